@@ -1,0 +1,41 @@
+//! Angles as people give them. A bare `f64` angle is always in radians.
+
+use nalgebra::{Rotation3, Vector3};
+
+/// An angle in degrees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Degrees(pub f64);
+
+impl Degrees {
+    /// The same angle in radians.
+    pub fn radians(self) -> f64 {
+        self.0.to_radians()
+    }
+
+    /// The sine and the cosine, exact at multiples of 90°, so that a camera can be exactly on the
+    /// axis or in the plane.
+    pub fn sin_cos(self) -> (f64, f64) {
+        let (sin, cos) = self.radians().sin_cos();
+        if self.0 % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }
+    }
+}
+
+/// Three turns of something that faces −x, with +y on its right and +z up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Turn {
+    /// First, to the right.
+    pub yaw: Degrees,
+    /// Then up.
+    pub pitch: Degrees,
+    /// Then clockwise, as seen from behind.
+    pub roll: Degrees,
+}
+
+impl Turn {
+    /// The rotation that takes a direction on the turned axes to the unturned ones.
+    pub(crate) fn rotation(self) -> Rotation3<f64> {
+        Rotation3::from_axis_angle(&Vector3::z_axis(), -self.yaw.radians())
+            * Rotation3::from_axis_angle(&Vector3::y_axis(), self.pitch.radians())
+            * Rotation3::from_axis_angle(&Vector3::x_axis(), -self.roll.radians())
+    }
+}

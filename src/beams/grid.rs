@@ -1,0 +1,115 @@
+//! One ray a pixel over a tile and its apron, and each ray's footprint from its neighbors.
+
+use nalgebra::Vector3;
+
+use super::breaks::{self, Edges};
+use super::{Beam, DiskPatch, PIXEL_SPREAD, Region, SkyPatch, Tile};
+use crate::camera::Pixel;
+use crate::trace::{Crossing, Escape, Ray, RayMap, Tracer};
+
+/// The slope of a direction that nothing is known about: a good part of the sky to a pixel.
+const UNKNOWN_SLOPE: f32 = 1.0;
+
+pub struct Grid {
+    /// The grid's rays row by row, and after them any that refinement adds.
+    pub rays: RayMap,
+    pub region: Region,
+    pub edges: Edges,
+    offset: [f64; 2],
+    apron: isize,
+    stride: isize,
+}
+
+impl Grid {
+    /// Traces rays that are `offset` from the pixels' centers, `apron` pixels beyond the region.
+    pub fn trace(tracer: &Tracer, region: Region, offset: [f64; 2], apron: isize) -> Self {
+        let (width, height) = (region.size.width as isize, region.size.height as isize);
+        let edges = Edges::new(tracer.optics().disk);
+        let stride = width + 2 * apron;
+        let mut grid = Self { rays: RayMap::default(), region, edges, offset, apron, stride };
+        let mut pixels = Vec::with_capacity((stride * (height + 2 * apron)) as usize);
+        for row in -apron..height + apron {
+            pixels.extend((-apron..width + apron).map(|col| grid.pixel([col as f32, row as f32])));
+        }
+        tracer.trace(&pixels, &mut grid.rays);
+        grid
+    }
+
+    /// The place in the picture of a place on the grid.
+    #[inline]
+    pub fn pixel(&self, [col, row]: [f32; 2]) -> Pixel {
+        let Region { left, top, .. } = self.region;
+        [
+            left as f64 + self.offset[0] + f64::from(col),
+            top as f64 + self.offset[1] + f64::from(row),
+        ]
+    }
+
+    #[inline]
+    pub fn ray(&self, col: isize, row: isize) -> Ray<'_> {
+        self.rays.ray(((row + self.apron) * self.stride + col + self.apron) as usize)
+    }
+
+    /// Adds the beam around one ray: a whole pixel, or this share of one.
+    #[inline]
+    pub fn add_beam(&self, col: isize, row: isize, share: Option<f32>, tile: &mut Tile) {
+        let ray = self.ray(col, row);
+        let around = [
+            [self.ray(col - 1, row), self.ray(col + 1, row)],
+            [self.ray(col, row - 1), self.ray(col, row + 1)],
+        ];
+        let spread = PIXEL_SPREAD * share.map_or(1.0, f32::sqrt);
+        let first = tile.patches.len() as u32;
+        for (order, crossing) in ray.crossings.iter().enumerate() {
+            if self.edges.contains(crossing.r) {
+                let axes = around.each_ref().map(|[before, after]| {
+                    disk_slope(before.crossings.get(order), crossing, after.crossings.get(order))
+                        .map(|slope| slope * spread)
+                });
+                tile.patches.push(DiskPatch { crossing: *crossing, coverage: 1.0, axes });
+            }
+        }
+        let sky = ray.sky.map(|Escape { direction, shift }| {
+            let slopes =
+                [0, 1].map(|axis| sky_slope(around[axis][0].sky, direction, around[axis][1].sky));
+            SkyPatch { direction, shift, slopes }
+        });
+        tile.beams.push(Beam {
+            place: [col as f32 + self.offset[0] as f32, row as f32 + self.offset[1] as f32],
+            share,
+            spread: [spread; 2],
+            sky,
+            patches: first..tile.patches.len() as u32,
+        });
+    }
+}
+
+/// A central difference, or a one-sided one beside the shadow.
+#[inline]
+fn sky_slope(before: Option<Escape>, here: Vector3<f32>, after: Option<Escape>) -> Vector3<f32> {
+    match (before, after) {
+        (Some(before), Some(after)) => (after.direction - before.direction) * 0.5,
+        (Some(before), None) => here - before.direction,
+        (None, Some(after)) => after.direction - here,
+        (None, None) => Vector3::repeat(UNKNOWN_SLOPE),
+    }
+}
+
+/// A central difference, or a one-sided one if a neighbor's crossing is missing or far away.
+#[inline]
+fn disk_slope(before: Option<&Crossing>, here: &Crossing, after: Option<&Crossing>) -> [f32; 2] {
+    let back = before.map(|before| (breaks::are_close(before, here), breaks::step(before, here)));
+    let on = after.map(|after| (breaks::are_close(here, after), breaks::step(here, after)));
+    match (back, on) {
+        (Some((true, a)), Some((true, b))) => [(a[0] + b[0]) * 0.5, (a[1] + b[1]) * 0.5],
+        (Some((_, a)), Some((_, b))) => {
+            if a[0].abs() < b[0].abs() {
+                a
+            } else {
+                b
+            }
+        }
+        (Some((_, step)), None) | (None, Some((_, step))) => step,
+        (None, None) => [here.r, 0.0],
+    }
+}

@@ -1,0 +1,85 @@
+//! How a camera moves past the FIDO, and the aberration that follows.
+//!
+//! The FIDO is the observer who keeps r and θ fixed and has no angular momentum. Its axes are
+//! (x, y, z) = (e_r, e_φ, −e_θ), and a camera's axes are the pure boost of these.
+
+use nalgebra::{Matrix4, Vector3};
+
+use crate::kerr::{BlackHole, Metric};
+
+/// A direction on the camera's axes, where an unturned camera looks along −x.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OnCamera(pub Vector3<f64>);
+
+/// A direction or a velocity on the FIDO's axes (e_r, e_φ, −e_θ).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OnFido(pub Vector3<f64>);
+
+impl OnCamera {
+    /// The direction at these angles on the camera's local sky, in radians (James et al. 2015, A.8).
+    pub fn from_local_sky(theta: f64, phi: f64) -> Self {
+        Self(Vector3::new(theta.sin() * phi.cos(), theta.sin() * phi.sin(), theta.cos()))
+    }
+
+    /// The angles θ and φ on the camera's local sky, in radians, with φ from 0 to 2π.
+    pub fn local_sky(self) -> (f64, f64) {
+        let n = self.0;
+        (n.xy().norm().atan2(n.z), n.y.atan2(n.x).rem_euclid(std::f64::consts::TAU))
+    }
+}
+
+impl OnFido {
+    /// The vector with these components along r, θ and φ.
+    pub fn from_spherical([r, theta, phi]: [f64; 3]) -> Self {
+        Self(Vector3::new(r, phi, -theta))
+    }
+
+    /// The components along r, θ and φ.
+    pub fn spherical(self) -> [f64; 3] {
+        [self.0.x, -self.0.z, self.0.y]
+    }
+}
+
+/// How a camera moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Motion {
+    /// With the FIDO, carried around by the dragging of space.
+    Fido,
+    /// At rest relative to the distant stars.
+    Static,
+    /// Toward +φ at the angular velocity of the circular orbit at its radius.
+    Orbit,
+    /// Dropped from rest at infinity.
+    FreeFall,
+    /// At this velocity relative to the FIDO.
+    Velocity(OnFido),
+}
+
+impl Motion {
+    /// The velocity relative to the FIDO. It is not a possible one unless its length is under 1.
+    pub(super) fn velocity(self, hole: BlackHole, r: f64, metric: &Metric) -> OnFido {
+        let circling = |rate: f64| OnFido::from_spherical([0.0, 0.0, metric.speed_at(rate)]);
+        match self {
+            Self::Fido => OnFido(Vector3::zeros()),
+            Self::Static => circling(0.0),
+            Self::Orbit => circling(hole.angular_velocity(r)),
+            Self::FreeFall => OnFido::from_spherical([-fall_speed(hole, r, metric), 0.0, 0.0]),
+            Self::Velocity(velocity) => velocity,
+        }
+    }
+}
+
+/// √(1 − α²), in a form that holds inside the horizon too.
+pub(super) fn fall_speed(hole: BlackHole, r: f64, metric: &Metric) -> f64 {
+    (2.0 * r * (r * r + hole.spin().powi(2))).sqrt() / metric.sigma
+}
+
+/// The pure boost that takes (energy, momentum) from a frame that moves at `v` to the one at rest.
+pub(super) fn boost(v: Vector3<f64>) -> Matrix4<f64> {
+    let gamma = 1.0 / (1.0 - v.norm_squared()).sqrt();
+    Matrix4::from_fn(|row, col| match (row, col) {
+        (0, 0) => gamma,
+        (0, i) | (i, 0) => gamma * v[i - 1],
+        (i, j) => f64::from(i == j) + gamma * gamma / (1.0 + gamma) * v[i - 1] * v[j - 1],
+    })
+}

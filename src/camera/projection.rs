@@ -1,0 +1,84 @@
+//! From a place in the picture to a direction of view.
+
+use crate::angle::Degrees;
+use crate::lanes::{Real, math};
+
+/// How the picture maps to directions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// A pinhole camera with this horizontal field.
+    Perspective(Degrees),
+    /// Longitude and latitude, with this span of longitude.
+    Equirectangular(Degrees),
+    /// An equidistant fisheye whose circle, as wide as the picture, spans this angle.
+    Fisheye(Degrees),
+    /// Bardeen's screen at infinity, this wide in M.
+    Distant(f64),
+}
+
+/// The size of a picture, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// The number of columns.
+    pub width: usize,
+    /// The number of rows.
+    pub height: usize,
+}
+
+/// A place in a picture, in pixels from the center of the top left one: column, then row.
+pub type Pixel = [f64; 2];
+
+impl Size {
+    /// The number of pixels.
+    pub fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    /// The exact center of the picture.
+    pub fn center(self) -> Pixel {
+        [self.width, self.height].map(|length| (length as f64 - 1.0) / 2.0)
+    }
+
+    /// How far across and upward of the center a place is, where the picture's width spans −1 to 1.
+    #[inline(always)]
+    pub(crate) fn screen_from_pixel(self, [col, row]: Pixel) -> [f64; 2] {
+        let ([middle_col, middle_row], unit) = (self.center(), 2.0 / self.width as f64);
+        [(col - middle_col) * unit, (middle_row - row) * unit]
+    }
+}
+
+impl Projection {
+    /// Whether a ray leaves through this place: a fisheye has none outside its circle.
+    pub fn covers(self, size: Size, pixel: Pixel) -> bool {
+        let [across, upward] = size.screen_from_pixel(pixel);
+        !matches!(self, Self::Fisheye(_)) || across * across + upward * upward <= 1.0
+    }
+
+    /// Half the picture's width on its own screen: a tangent, an angle, or a length in M.
+    pub(crate) fn half_width(self) -> f64 {
+        match self {
+            Self::Perspective(fov) => (fov.radians() / 2.0).tan(),
+            Self::Equirectangular(fov) | Self::Fisheye(fov) => fov.radians() / 2.0,
+            Self::Distant(field) => field / 2.0,
+        }
+    }
+
+    /// The view through a place on the screen, whose units are those of [`Self::half_width`], as
+    /// (forward, right, up). It is a unit vector, except that a distant camera's is (1, X, Y).
+    #[inline(always)]
+    pub(crate) fn view<V: Real>(self, x: V, y: V) -> [V; 3] {
+        match self {
+            Self::Perspective(_) => math::normalize([x.splat(1.0), x, y]),
+            Self::Equirectangular(_) => {
+                let (longitude, latitude) = (math::sin_cos(x), math::sin_cos(y));
+                [latitude.1 * longitude.1, latitude.1 * longitude.0, latitude.0]
+            }
+            Self::Fisheye(_) => {
+                let angle = (x * x + y * y).sqrt().at_least(1e-30);
+                let (sin, cos) = math::sin_cos(angle);
+                [cos, x * (sin / angle), y * (sin / angle)]
+            }
+            Self::Distant(_) => [x.splat(1.0), x, y],
+        }
+    }
+}

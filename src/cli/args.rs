@@ -1,0 +1,103 @@
+//! The command line. Help and completions are made from this one definition.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+const EXAMPLES: &str = "\
+Examples:
+  kerr-render gargantua                         a built-in scene, to gargantua.png
+  kerr-render new gargantua > my.toml           start a scene of your own
+  kerr-render my.toml -o my.exr --size 3840x2160 --set camera.theta=70
+  kerr-render ray my.toml --pixel 960,400       one ray's story";
+
+/// Render a spinning black hole from a TOML scene.
+#[derive(Debug, Parser)]
+#[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub scene: Option<SceneArguments>,
+    #[command(flatten)]
+    pub render: RenderArguments,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List the built-in scenes, or print one to start from
+    New {
+        /// The scene to print
+        name: Option<String>,
+    },
+    /// Check a scene and its files without rendering it
+    Check(SceneArguments),
+    /// Tell one ray's whole story
+    Ray(RayArguments),
+    /// Print the JSON schema of scene files, for editors
+    Schema,
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct SceneArguments {
+    /// A scene file, or the name of a built-in scene
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub scene: PathBuf,
+    /// The picture's size in pixels, such as 3840x2160
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Change one key of the scene; the value is TOML, or else a bare string
+    #[arg(long, value_name = "TABLE.KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct RenderArguments {
+    /// The file to write: .png, .jpg, .ppm or .exr [default: the scene's name as a new PNG]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    pub output: Option<PathBuf>,
+    /// Add the ray map to an EXR file, as data layers
+    #[arg(long)]
+    pub layers: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Print nothing but errors and warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct RayArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// The ray through this pixel, counted from 0 at the top left [default: the exact center]
+    #[arg(long, value_name = "COL,ROW", value_parser = pair, allow_hyphen_values = true)]
+    pub pixel: Option<[f64; 2]>,
+    /// The ray from these angles on the camera's local sky, in degrees; 90,180 is straight in
+    #[arg(long, value_name = "THETA,PHI", value_parser = pair, allow_hyphen_values = true, conflicts_with = "pixel")]
+    pub local_sky: Option<[f64; 2]>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
+    sides.ok_or("write a width and a height in pixels, such as 1920x1080")
+}
+
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|value: &f64| value.is_finite());
+    let pair =
+        text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));
+    pair.ok_or("write two numbers with a comma between them, such as 90,180")
+}

@@ -1,0 +1,143 @@
+//! Light and display color, as two types so that they cannot be mixed up.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+/// Linear light with sRGB primaries, and an alpha by which it is already multiplied.
+///
+/// A channel is negative for a color outside the sRGB gamut.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(16))]
+pub struct Linear(pub [f32; 4]);
+
+/// A color as a display takes it: sRGB-encoded, with each channel from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Display(pub [f32; 3]);
+
+/// CIE XYZ to linear sRGB (IEC 61966-2-1), from the primaries and D65 at full precision.
+const RGB_FROM_XYZ: [[f64; 3]; 3] = [
+    [3.240_969_94, -1.537_383_18, -0.498_610_76],
+    [-0.969_243_64, 1.875_967_50, 0.041_555_06],
+    [0.055_630_08, -0.203_976_96, 1.056_971_51],
+];
+
+impl Linear {
+    /// No light, and transparent.
+    pub const NONE: Self = Self([0.0; 4]);
+    /// Opaque white of luminance 1.
+    pub const WHITE: Self = Self([1.0; 4]);
+
+    /// An opaque color.
+    pub const fn rgb(red: f32, green: f32, blue: f32) -> Self {
+        Self([red, green, blue, 1.0])
+    }
+
+    pub(crate) fn from_xyz(xyz: [f64; 3]) -> Self {
+        let [red, green, blue] = crate::lanes::math::transform(&RGB_FROM_XYZ, xyz);
+        Self::rgb(red as f32, green as f32, blue as f32)
+    }
+
+    /// The luminance Y.
+    #[inline]
+    pub fn luminance(self) -> f32 {
+        0.212_639 * self.0[0] + 0.715_169 * self.0[1] + 0.072_192 * self.0[2]
+    }
+
+    /// How much of what is behind this hides.
+    #[inline]
+    pub fn alpha(self) -> f32 {
+        self.0[3]
+    }
+
+    #[inline]
+    pub(crate) fn with_alpha(self, alpha: f32) -> Self {
+        Self([self.0[0], self.0[1], self.0[2], alpha])
+    }
+
+    #[inline]
+    pub(crate) fn map(self, channel: impl Fn(f32) -> f32) -> Self {
+        Self(self.0.map(channel))
+    }
+
+    #[inline]
+    pub(crate) fn zip(self, other: Self, channel: impl Fn(f32, f32) -> f32) -> Self {
+        Self(std::array::from_fn(|i| channel(self.0[i], other.0[i])))
+    }
+
+    /// This color at `fraction` 0, and `other` at 1.
+    #[inline]
+    pub(crate) fn mix(self, other: Self, fraction: f32) -> Self {
+        self + (other - self) * fraction
+    }
+}
+
+impl Add for Linear {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        self.zip(other, |a, b| a + b)
+    }
+}
+
+impl AddAssign for Linear {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Linear {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, |a, b| a - b)
+    }
+}
+
+impl Mul for Linear {
+    type Output = Self;
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        self.zip(other, |a, b| a * b)
+    }
+}
+
+impl Mul<f32> for Linear {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: f32) -> Self {
+        self.map(|channel| channel * factor)
+    }
+}
+
+impl Sum for Linear {
+    fn sum<I: Iterator<Item = Self>>(colors: I) -> Self {
+        colors.fold(Self::NONE, Self::add)
+    }
+}
+
+impl Display {
+    /// The color with these 8-bit codes.
+    pub fn from_bytes(bytes: [u8; 3]) -> Self {
+        Self(bytes.map(|byte| f32::from(byte) / 255.0))
+    }
+
+    /// The light that a display gives for it.
+    pub fn linear(self) -> Linear {
+        let [red, green, blue] = self.0.map(linear_from_srgb);
+        Linear::rgb(red, green, blue)
+    }
+}
+
+/// The sRGB decoding curve.
+pub(crate) fn linear_from_srgb(code: f32) -> f32 {
+    if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) }
+}
+
+/// The sRGB encoding curve, for light from 0 to 1.
+#[inline(always)]
+pub(crate) fn srgb_from_linear<V: crate::lanes::Real>(light: V) -> V {
+    use crate::lanes::math::{exp, ln};
+    let curved = exp(ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
+    V::select(light.below(0.003_130_8), light * 12.92, curved)
+}

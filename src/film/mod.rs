@@ -1,0 +1,77 @@
+//! The film: exposure, white balance, glare and tone. It sees only light, and knows nothing of
+//! where that came from.
+
+mod exposure;
+mod glare;
+mod tone;
+
+pub(crate) use exposure::meter;
+pub use tone::ToneMap;
+pub(crate) use tone::quantize;
+
+use crate::camera::Projection;
+use crate::color::Linear;
+use crate::raster::{OutOfMemory, Raster};
+use crate::shade::Blackbody;
+
+/// How light becomes a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Film {
+    /// In stops, or `None` to meter the scene.
+    pub exposure: Option<f64>,
+    /// Stops that are added to either.
+    pub compensation: f64,
+    /// The part of all light that the lens scatters, from 0 to 1.
+    pub glare: f64,
+    /// The temperature of the blackbody that is shown as white.
+    pub white_balance: Option<f64>,
+    /// Stops that are added to green alone.
+    pub tint: f64,
+    /// How light is fitted to a display.
+    pub tone_map: ToneMap,
+    /// Whether rounding to whole numbers is dithered.
+    pub dither: bool,
+    /// Whether a PNG or a PPM has 16 bits a channel, and not 8.
+    pub deep: bool,
+}
+
+impl Film {
+    /// The factor on each channel, for an exposure in stops.
+    pub(crate) fn gain(&self, stops: f64) -> Linear {
+        let white = self
+            .white_balance
+            .map_or(Linear::WHITE, |kelvin| Blackbody::new(kelvin as f32).color());
+        let white = white * Linear::rgb(1.0, (-self.tint).exp2() as f32, 1.0);
+        white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)
+    }
+
+    /// Spreads the glare over exposed light, and leaves dark what the lens does not cover.
+    pub(crate) fn veil(
+        &self,
+        light: &mut Raster<Linear>,
+        projection: Projection,
+    ) -> Result<(), OutOfMemory> {
+        let size = light.size();
+        let mask = |light: &mut Raster<Linear>| {
+            if matches!(projection, Projection::Fisheye(_)) {
+                light.update_rows(|row, pixels| {
+                    let outside =
+                        |(col, _): &(usize, _)| !projection.covers(size, [*col as f64, row as f64]);
+                    pixels
+                        .iter_mut()
+                        .enumerate()
+                        .filter(outside)
+                        .for_each(|(_, pixel)| *pixel = Linear::NONE);
+                });
+            }
+        };
+        mask(light);
+        if self.glare > 0.0 {
+            let all_around =
+                matches!(projection, Projection::Equirectangular(fov) if fov.0 >= 360.0);
+            glare::spread(light, self.glare as f32, all_around)?;
+            mask(light);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! From light to what a display can show.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::color::{Display, Linear, srgb_from_linear};
+use crate::lanes::{InstructionSet, Kernel, Real};
+
+/// How light is fitted to a display.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ToneMap {
+    /// A long shoulder, on which bright colors go to white and keep their hue.
+    Filmic,
+    /// Each channel is clipped at 1.
+    None,
+}
+
+impl ToneMap {
+    /// The colors that a display shows for a row of light.
+    pub fn apply(self, light: &[Linear]) -> Vec<Display> {
+        let mut row = Row { tone_map: self, light, colors: vec![Display::default(); light.len()] };
+        InstructionSet::best().run_single(&mut row);
+        row.colors
+    }
+}
+
+struct Row<'a> {
+    tone_map: ToneMap,
+    light: &'a [Linear],
+    colors: Vec<Display>,
+}
+
+impl Kernel for Row<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, zero: V) {
+        for (light, colors) in self.light.chunks(V::LANES).zip(self.colors.chunks_mut(V::LANES)) {
+            let mut rgb = [zero; 3];
+            for (channel, values) in rgb.iter_mut().enumerate() {
+                let value =
+                    zero.fill(|lane| light.get(lane).map_or(0.0, |pixel| pixel.0[channel].into()));
+                *values = value.at_least(0.0).at_most(1e12);
+            }
+            if self.tone_map == ToneMap::Filmic {
+                rgb = filmic(rgb);
+            }
+            for (channel, values) in rgb.iter().enumerate() {
+                let codes = srgb_from_linear(values.at_most(1.0));
+                for (lane, color) in colors.iter_mut().enumerate() {
+                    color.0[channel] = codes.lane(lane) as f32;
+                }
+            }
+        }
+    }
+}
+
+/// The brightest channel follows an S-curve that keeps middle gray. The others keep their ratios to
+/// it, and then close the gap to it by one common factor, which leaves the hue as it is. That is
+/// done on square roots, where equal steps look equal: in linear light, orange would turn pink.
+#[inline(always)]
+fn filmic<V: Real>(mut rgb: [V; 3]) -> [V; 3] {
+    let peak = rgb[0].max(rgb[1]).max(rgb[2]).at_least(1e-12);
+    let steepened = peak * peak.sqrt().sqrt().sqrt();
+    let level = steepened / (steepened + 0.66);
+    let (whiteness, per_peak) = (level.square().square() * level, peak.recip());
+    for channel in &mut rgb {
+        let root = (*channel * per_peak).sqrt();
+        *channel = (-root + 1.0).mul_add(whiteness, root).square() * level;
+    }
+    rgb
+}
+
+/// The whole numbers up to `most` for a color, dithered if its place in the picture is given.
+///
+/// The threshold follows Roberts' R2 sequence, which is even at every scale and has no visible grid.
+#[inline]
+pub fn quantize(color: Display, most: u16, place: Option<[usize; 2]>) -> [u16; 3] {
+    let threshold = place.map_or(0.5, |[col, row]| {
+        let turn = (col as u32)
+            .wrapping_mul(3_242_174_889)
+            .wrapping_add((row as u32).wrapping_mul(2_447_445_414));
+        0.01 + 0.98 * (turn >> 8) as i32 as f32 / (1 << 24) as f32
+    });
+    color.0.map(|channel| (channel * f32::from(most) + threshold) as u16)
+}

@@ -1,0 +1,126 @@
+//! DN's test of whether a ray came from the sky or from the horizon (A.5, A.6), in the paper's own
+//! quantities. The formulas are rearranged so that they also hold without spin.
+
+use std::fmt;
+
+use super::Photon;
+
+/// Where a ray came from, if no disk is in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The celestial sphere.
+    Sky,
+    /// The horizon: the ray is part of the shadow.
+    Horizon,
+}
+
+/// Why a ray has its [`Origin`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// b1 < b < b2 and q < q0, so it never turns, and it arrives moving outward.
+    NeverTurnsAndRises,
+    /// b1 < b < b2 and q < q0, so it never turns, and it arrives moving inward.
+    NeverTurnsAndFalls,
+    /// It has turning points, and the camera is at or above the upper one.
+    AboveBarrier,
+    /// It has turning points, and the camera is below the upper one.
+    BelowBarrier,
+    /// Its energy at infinity is not positive.
+    NegativeEnergy,
+    /// It reaches a camera inside the horizon without having crossed that horizon.
+    NeverOutside,
+}
+
+impl Reason {
+    /// The origin that follows.
+    pub fn origin(self) -> Origin {
+        match self {
+            Self::NeverTurnsAndFalls | Self::AboveBarrier => Origin::Sky,
+            _ => Origin::Horizon,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NeverTurnsAndRises => {
+                "b1 < b < b2 and q < q0, so the ray never turns, and it arrives moving outward"
+            }
+            Self::NeverTurnsAndFalls => {
+                "b1 < b < b2 and q < q0, so the ray never turns, and it arrives moving inward"
+            }
+            Self::AboveBarrier => "the ray has turning points, and the camera is above them",
+            Self::BelowBarrier => "the ray has turning points, and the camera is below them",
+            Self::NegativeEnergy => "the ray's energy is not positive, so it was never far away",
+            Self::NeverOutside => "2 r+ E - a L is not positive, so the ray was never outside",
+        })
+    }
+}
+
+/// DN's quantities for one ray, and the verdict that they give.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Classification {
+    /// The axial angular momentum over the energy, L/E.
+    pub b: f64,
+    /// The Carter constant over the energy squared, Q/E².
+    pub q: f64,
+    /// The radius of the circular light orbit toward +φ.
+    pub r1: f64,
+    /// The radius of the circular light orbit toward −φ.
+    pub r2: f64,
+    /// The least b of a trapped ray.
+    pub b1: f64,
+    /// The greatest b of a trapped ray.
+    pub b2: f64,
+    /// The radius r0 and the q0 of the trapped ray with this b, if b1 < b < b2.
+    pub trapped: Option<(f64, f64)>,
+    /// The radii outside the horizon where R(r) = 0, lowest first.
+    pub turning_points: Vec<f64>,
+    /// The verdict, and why.
+    pub reason: Reason,
+}
+
+impl Classification {
+    /// Classifies a photon.
+    pub fn of(photon: &Photon) -> Self {
+        let (hole, energy) = (photon.hole, photon.energy);
+        let (a, horizon) = (hole.spin(), hole.outer_horizon());
+        let (b, q) = (photon.momentum / energy, photon.carter / (energy * energy));
+        let [r1, r2] = hole.photon_orbits();
+        let b1 = -a - 6.0 * (a.acos() / 3.0).cos();
+        let b2 = -a + 6.0 * ((-a).acos() / 3.0).cos();
+        let trapped = (b1 < b && b < b2).then(|| {
+            let r0 = trapped_radius(a, b);
+            let delta = hole.metric(r0, 0.0).delta;
+            (r0, 4.0 * r0 * r0 * delta / (r0 - 1.0).powi(2) - (b - a).powi(2))
+        });
+        let turning_points = photon.turning_points();
+
+        let r = 1.0 / photon.arrival.u;
+        let reason = if r <= horizon && 2.0 * horizon * energy <= a * photon.momentum {
+            Reason::NeverOutside
+        } else if energy <= 0.0 {
+            Reason::NegativeEnergy
+        } else if trapped.is_some_and(|(_, q0)| q < q0) {
+            let rises = photon.arrival.du > 0.0;
+            if rises { Reason::NeverTurnsAndRises } else { Reason::NeverTurnsAndFalls }
+        } else if r > turning_points.iter().sum::<f64>() / 2.0 {
+            // The camera cannot be between the two, so halfway decides, safely from rounding.
+            Reason::AboveBarrier
+        } else {
+            Reason::BelowBarrier
+        };
+        Self { b, q, r1, r2, b1, b2, trapped, turning_points, reason }
+    }
+}
+
+/// The largest root of r³ − 3r² + (a² + ab) r + a² − ab, by Viète.
+fn trapped_radius(a: f64, b: f64) -> f64 {
+    // With x = r − 1 it is x³ − 3m²x − 2(1 − a²).
+    let m = ((3.0 - a * a - a * b) / 3.0).sqrt();
+    let cosine = (1.0 - a * a) / m.powi(3);
+    let largest =
+        if cosine <= 1.0 { (cosine.acos() / 3.0).cos() } else { (cosine.acosh() / 3.0).cosh() };
+    1.0 + 2.0 * m * largest
+}

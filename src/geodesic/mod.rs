@@ -1,0 +1,14 @@
+//! Light rays: their constants of motion, where they came from, and the equations that they obey.
+//!
+//! "DN" is James, von Tunzelmann, Franklin and Thorne, Class. Quantum Grav. 32 (2015) 065001.
+//! Nothing here knows of pixels or color.
+
+mod classifier;
+pub(crate) mod hamiltonian;
+mod photon;
+pub(crate) mod rk45;
+pub(crate) mod separated;
+
+pub use classifier::{Classification, Origin, Reason};
+pub(crate) use photon::Arrival;
+pub use photon::Photon;

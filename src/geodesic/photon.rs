@@ -1,0 +1,157 @@
+//! A photon's constants of motion, and the verdict that they give on its origin.
+//!
+//! The constants are not divided by the energy, which can be zero or negative in the ergosphere.
+//! Radial motion is in u = 1/r and backward Mino time s, where (du/ds)² = U(u) = u⁴ R(r).
+
+use super::Origin;
+use crate::kerr::BlackHole;
+use crate::lanes::Real;
+
+/// A photon as it arrives at the camera.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival<V> {
+    /// 1/r, sinθ and cosθ of the camera.
+    pub u: f64,
+    pub sin: f64,
+    pub cos: f64,
+    pub energy: V,
+    /// du/ds = u² Δ p_r: positive if the ray, followed backward, goes inward.
+    pub du: V,
+    pub p_theta: V,
+    /// L/sinθ, which is regular on the axis.
+    pub ell: V,
+}
+
+/// A photon that arrives at the camera, which measures its energy as 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Photon<V = f64> {
+    pub(crate) hole: BlackHole,
+    pub(crate) arrival: Arrival<V>,
+    /// The energy at infinity, E = −p_t.
+    pub energy: V,
+    /// The angular momentum about the axis, L = p_φ.
+    pub momentum: V,
+    /// The Carter constant Q.
+    pub carter: V,
+}
+
+/// What the radial potential says of a photon.
+#[derive(Clone, Copy)]
+pub(crate) struct Verdict<V: Real> {
+    pub from_sky: V::Mask,
+    /// False for a ray that never was outside the horizon, which only a camera inside it sees.
+    pub from_outside: V::Mask,
+    /// How far the ray stays from being trapped on the photon shell: 0 on the critical curve, and
+    /// |1 − b²/27| without spin. Errors along the ray grow as its inverse.
+    pub margin: V,
+}
+
+impl<V: Real> Photon<V> {
+    #[inline(always)]
+    pub(crate) fn new(hole: BlackHole, arrival: Arrival<V>) -> Self {
+        let Arrival { sin, cos, energy, p_theta, ell, .. } = arrival;
+        let carter =
+            p_theta.square() + (ell.square() - (energy * hole.spin()).square()) * cos.powi(2);
+        Self { hole, arrival, energy, momentum: ell * sin, carter }
+    }
+
+    /// J = Q + L².
+    #[inline(always)]
+    pub(crate) fn j(&self) -> V {
+        self.momentum.mul_add(self.momentum, self.carter)
+    }
+
+    /// K = Q + (L − aE)², written as a sum of squares so that rounding cannot make it negative.
+    #[inline(always)]
+    pub(crate) fn k(&self) -> V {
+        let Arrival { sin, p_theta, ell, .. } = self.arrival;
+        p_theta.square() + (ell - self.energy * (self.hole.spin() * sin)).square()
+    }
+
+    /// a (aE − L), the coefficient of u² in p = u² P = E + a (aE − L) u².
+    #[inline(always)]
+    pub(crate) fn p_slope(&self) -> V {
+        (self.energy * self.hole.spin() - self.momentum) * self.hole.spin()
+    }
+
+    /// The coefficients of u, u² and u³ in d²u/ds² = U′(u)/2.
+    #[inline(always)]
+    pub(crate) fn radial_force(&self) -> [V; 3] {
+        let a = self.hole.spin();
+        [(self.energy * a).square() - self.j(), self.k() * 3.0, self.carter * (-2.0 * a * a)]
+    }
+
+    /// U(u) = p² − K u² Δ/r².
+    #[inline(always)]
+    pub(crate) fn potential(&self, u: V) -> V {
+        let p = self.p_slope().mul_add(u * u, self.energy);
+        p * p - self.k() * u * u * self.hole.scaled_delta(u)
+    }
+
+    /// The u at which U is least outside the horizon: the top of the barrier, if there is one.
+    /// U′/u is a quadratic, so this takes no iteration.
+    #[inline(always)]
+    pub(crate) fn barrier(&self) -> V {
+        let [c1, c2, c3] = self.radial_force();
+        let root = c1 * -2.0 / (c2 + (c2 * c2 - c1 * c3 * 4.0).sqrt());
+        let horizon = c1.splat(1.0 / self.hole.outer_horizon());
+        V::select(root.above(0.0), root.min(horizon), horizon)
+    }
+
+    #[inline(always)]
+    pub(crate) fn verdict(&self) -> Verdict<V> {
+        let Arrival { u, du, energy, .. } = self.arrival;
+        let horizon = 1.0 / self.hole.outer_horizon();
+        let top = self.barrier();
+        let margin = self.potential(top) / energy.square();
+        let (blocked, camera_above) = (margin.below(0.0) & top.below(horizon), top.above(u));
+        let outward = du.below(0.0);
+        let crosses_horizon = (self.p_slope() * horizon.powi(2) + energy).above(0.0);
+        let from_outside = crosses_horizon | du.splat(u).below(horizon);
+        let from_sky = (blocked & camera_above | !blocked & outward) & energy.above(0.0);
+        let nears_barrier = camera_above & !outward | !camera_above & !du.above(0.0);
+        // A ray that is already leaving the shell has still lingered if it starts close to it.
+        let leaving = (du / energy).square();
+        Verdict {
+            from_sky: from_sky & from_outside,
+            from_outside,
+            margin: V::select(nears_barrier, margin.abs(), margin.abs().max(leaving)).at_most(1.0),
+        }
+    }
+}
+
+impl Photon {
+    /// Where the photon came from, if no disk is in the way. This is the test that the renderer
+    /// uses, and it holds for every camera.
+    pub fn origin(&self) -> Origin {
+        if self.verdict().from_sky { Origin::Sky } else { Origin::Horizon }
+    }
+
+    /// Δ p_r, which is positive for a photon that arrives moving outward.
+    pub fn radial_momentum(&self) -> f64 {
+        self.arrival.du / self.arrival.u.powi(2)
+    }
+
+    /// The momentum p_θ as it arrives.
+    pub fn polar_momentum(&self) -> f64 {
+        self.arrival.p_theta
+    }
+
+    /// The radii outside the horizon at which the radial potential R vanishes, lowest first. A
+    /// photon can be below the first or above the second, and turns there.
+    pub fn turning_points(&self) -> Vec<f64> {
+        let (top, horizon) = (self.barrier(), 1.0 / self.hole.outer_horizon());
+        if self.potential(top) >= 0.0 || top >= horizon {
+            return Vec::new();
+        }
+        let root = |mut allowed: f64| {
+            let mut forbidden = top;
+            for _ in 0..128 {
+                let middle = (allowed + forbidden) / 2.0;
+                *if self.potential(middle) < 0.0 { &mut forbidden } else { &mut allowed } = middle;
+            }
+            1.0 / forbidden
+        };
+        vec![root(horizon), root(0.0)]
+    }
+}

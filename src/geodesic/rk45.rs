@@ -1,0 +1,189 @@
+//! The Dormand–Prince 5(4) method, with Shampine's interpolant, for any system on any lanes.
+//!
+//! Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. Each
+//! lane has its own step size. This module knows nothing of rays.
+
+use crate::lanes::Real;
+
+/// An autonomous system y′ = f(y).
+pub trait System<V: Real, const N: usize> {
+    /// f(y). Mark it `#[inline(always)]`.
+    fn slope(&self, y: &[V; N]) -> [V; N];
+}
+
+#[rustfmt::skip]
+const STAGES: [&[f64]; 6] = [
+    &[1. / 5.],
+    &[3. / 40., 9. / 40.],
+    &[44. / 45., -56. / 15., 32. / 9.],
+    &[19372. / 6561., -25360. / 2187., 64448. / 6561., -212. / 729.],
+    &[9017. / 3168., -355. / 33., 46732. / 5247., 49. / 176., -5103. / 18656.],
+    &[35. / 384., 0., 500. / 1113., 125. / 192., -2187. / 6784., 11. / 84.],
+];
+
+/// The fifth-order weights less the fourth-order ones.
+const ERROR: [f64; 7] =
+    [71. / 57600., 0., -71. / 16695., 71. / 1920., -17253. / 339200., 22. / 525., -1. / 40.];
+
+/// The weights of the interpolant's quartic term.
+const QUARTIC: [f64; 7] = [
+    -12715105075. / 11282082432.,
+    0.,
+    87487479700. / 32700410799.,
+    -10690763975. / 1880347072.,
+    701980252875. / 199316789632.,
+    -1453857185. / 822651844.,
+    69997945. / 29380423.,
+];
+
+/// One attempted step.
+pub struct Step<V, const N: usize> {
+    pub start: [V; N],
+    pub end: [V; N],
+    pub size: V,
+    slopes: [[V; N]; 7],
+}
+
+impl<V: Real, const N: usize> Step<V, N> {
+    /// Steps from `start`, where the slope is `slope`, by `size`.
+    #[inline(always)]
+    pub fn take(system: &impl System<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
+        let mut step = Self { start: *start, end: *start, size, slopes: [*slope; 7] };
+        step.stage::<1>(system);
+        step.stage::<2>(system);
+        step.stage::<3>(system);
+        step.stage::<4>(system);
+        step.stage::<5>(system);
+        step.stage::<6>(system);
+        step
+    }
+
+    #[inline(always)]
+    fn stage<const STAGE: usize>(&mut self, system: &impl System<V, N>) {
+        for i in 0..N {
+            self.end[i] = self.weigh(STAGES[STAGE - 1], i).mul_add(self.size, self.start[i]);
+        }
+        self.slopes[STAGE] = system.slope(&self.end);
+    }
+
+    #[inline(always)]
+    fn weigh(&self, weights: &[f64], i: usize) -> V {
+        let mut sum = self.slopes[0][i] * weights[0];
+        for (slope, &weight) in self.slopes[1..].iter().zip(&weights[1..]) {
+            if weight != 0.0 {
+                sum = slope[i].mul_add(sum.splat(weight), sum);
+            }
+        }
+        sum
+    }
+
+    /// The slope at the end, with which the next step starts.
+    #[inline(always)]
+    pub fn end_slope(&self) -> &[V; N] {
+        &self.slopes[6]
+    }
+
+    /// The sum of the squared errors of the first `M` variables, each multiplied by its weight.
+    /// The step is good where this is at most 1.
+    #[inline(always)]
+    pub fn error<const M: usize>(&self, weights: &[V; M]) -> V {
+        let mut sum = self.size.zero();
+        for (i, &weight) in weights.iter().enumerate() {
+            let error = self.weigh(&ERROR, i) * weight;
+            sum = error.mul_add(error, sum);
+        }
+        sum * self.size.square()
+    }
+
+    /// The size to try after this step, whose [`Self::error`] is given. NaN shrinks it most.
+    #[inline(always)]
+    pub fn next_size(&self, error: V) -> V {
+        self.size * (error.at_most(1e7).rough_inverse_tenth_root() * 0.85).at_most(4.0)
+    }
+
+    /// Variable `i` as a function of the fraction of the step.
+    #[inline(always)]
+    pub fn curve(&self, i: usize) -> Curve<V> {
+        let rise = self.end[i] - self.start[i];
+        let (first, last) = (self.slopes[0][i] * self.size, self.slopes[6][i] * self.size);
+        let quartic = self.weigh(&QUARTIC, i) * self.size;
+        let cubic = first + last - rise * 2.0;
+        Curve([
+            self.start[i],
+            first,
+            rise - first - cubic + quartic,
+            cubic - quartic * 2.0,
+            quartic,
+        ])
+    }
+
+    /// The state at a fraction of the step.
+    #[inline(always)]
+    pub fn at(&self, fraction: V) -> [V; N] {
+        let mut state = self.start;
+        for (i, value) in state.iter_mut().enumerate() {
+            *value = self.curve(i).at(fraction);
+        }
+        state
+    }
+}
+
+/// A quartic on [0, 1], lowest power first.
+#[derive(Clone, Copy)]
+pub struct Curve<V>(pub [V; 5]);
+
+impl<V: Real> Curve<V> {
+    #[inline(always)]
+    pub fn at(&self, x: V) -> V {
+        let [c0, c1, c2, c3, c4] = self.0;
+        c4.mul_add(x, c3).mul_add(x, c2).mul_add(x, c1).mul_add(x, c0)
+    }
+
+    /// Where the curve meets `level`, given that its ends are on opposite sides of it. A step is
+    /// too short to bend much, so Newton's method converges at once from the chord.
+    #[inline(always)]
+    pub fn solve(&self, level: f64) -> V {
+        let [c0, c1, c2, c3, c4] = self.0;
+        let mut x = (-c0 + level) / (c1 + c2 + c3 + c4);
+        for _ in 0..if V::SINGLE { 2 } else { 4 } {
+            let slope = (c4 * 4.0).mul_add(x, c3 * 3.0).mul_add(x, c2 * 2.0).mul_add(x, c1);
+            x = (x - (self.at(x) - level) / slope).at_least(0.0).at_most(1.0);
+        }
+        x
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Oscillator;
+
+    impl System<f64, 2> for Oscillator {
+        fn slope(&self, y: &[f64; 2]) -> [f64; 2] {
+            [y[1], -y[0]]
+        }
+    }
+
+    fn step(size: f64) -> Step<f64, 2> {
+        Step::take(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], size)
+    }
+
+    fn miss(state: [f64; 2], time: f64) -> f64 {
+        let (sin, cos) = (time + 0.6f64.asin()).sin_cos();
+        (state[0] - sin).hypot(state[1] - cos)
+    }
+
+    #[test]
+    fn a_step_is_of_fifth_order_and_its_interpolant_of_fourth() {
+        let order = |error: &dyn Fn(f64) -> f64| (error(0.1) / error(0.05)).log2() - 1.0;
+        assert!((order(&|h| miss(step(h).end, h)) - 5.0).abs() < 0.1);
+        assert!((order(&|h| miss(step(h).at(0.4), 0.4 * h)) - 4.0).abs() < 0.1);
+    }
+
+    #[test]
+    fn an_event_is_found_where_the_closed_form_has_it() {
+        let time = step(0.2).curve(0).solve(0.7) * 0.2;
+        assert!((time - (0.7f64.asin() - 0.6f64.asin())).abs() < 1e-6);
+    }
+}

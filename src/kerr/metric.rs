@@ -1,0 +1,45 @@
+//! The metric functions in Boyer–Lindquist coordinates.
+
+use super::BlackHole;
+
+/// The metric at one place, in the symbols of James et al. 2015 (A.1, A.2).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Metric {
+    /// ρ = √(r² + a² cos²θ).
+    pub rho: f64,
+    /// Δ = r² − 2r + a², which is negative between the horizons.
+    pub delta: f64,
+    /// Σ = √((r² + a²)² − a² Δ sin²θ).
+    pub sigma: f64,
+    /// The lapse α = ρ √Δ / Σ. It is NaN between the horizons, where there is no FIDO.
+    pub alpha: f64,
+    /// The angular velocity ω = 2ar/Σ² at which space is dragged.
+    pub omega: f64,
+    /// The circumference over 2π, ϖ = Σ sinθ / ρ.
+    pub varpi: f64,
+}
+
+impl BlackHole {
+    /// The metric at radius `r` and the polar angle `theta`, in radians.
+    pub fn metric(self, r: f64, theta: f64) -> Metric {
+        let (a, (sin, cos)) = (self.a, theta.sin_cos());
+        let rho = r.hypot(a * cos);
+        let delta = (r - self.outer_horizon()) * (r - self.inner_horizon());
+        let sigma = ((r * r + a * a).powi(2) - a * a * delta * sin * sin).sqrt();
+        Metric {
+            rho,
+            delta,
+            sigma,
+            alpha: rho * delta.sqrt() / sigma,
+            omega: 2.0 * a * r / (sigma * sigma),
+            varpi: sigma * sin / rho,
+        }
+    }
+}
+
+impl Metric {
+    /// The speed, relative to the FIDO, of a body that circles the axis at this angular velocity.
+    pub fn speed_at(&self, angular_velocity: f64) -> f64 {
+        self.varpi / self.alpha * (angular_velocity - self.omega)
+    }
+}

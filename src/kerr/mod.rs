@@ -1,0 +1,74 @@
+//! The Kerr spacetime: its metric, horizons and orbits, in units where G = c = M = 1.
+//!
+//! These are plain functions. They know nothing of cameras, rays or files.
+
+mod metric;
+mod orbits;
+
+pub use metric::Metric;
+pub(crate) use orbits::GasFlow;
+
+use crate::lanes::{Real, math};
+
+/// A black hole of unit mass that spins about +z.
+///
+/// ```
+/// let hole = kerr_render::kerr::BlackHole::new(0.6).expect("a spin between −1 and 1");
+/// assert!((hole.outer_horizon() - 1.8).abs() < 1e-15);
+/// assert!((hole.isco() - 3.8290694).abs() < 1e-7);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BlackHole {
+    a: f64,
+    /// √(1 − a²), half the distance between the horizons.
+    root: f64,
+}
+
+impl BlackHole {
+    /// The hole with this spin, or `None` unless −1 < spin < 1.
+    pub fn new(spin: f64) -> Option<Self> {
+        (spin.abs() < 1.0).then(|| Self { a: spin, root: ((1.0 - spin) * (1.0 + spin)).sqrt() })
+    }
+
+    /// The spin a. It is negative when the hole turns toward −φ.
+    pub fn spin(self) -> f64 {
+        self.a
+    }
+
+    /// The radius r₊ of the event horizon.
+    pub fn outer_horizon(self) -> f64 {
+        1.0 + self.root
+    }
+
+    /// The radius r₋ of the Cauchy horizon.
+    pub fn inner_horizon(self) -> f64 {
+        self.a * self.a / self.outer_horizon()
+    }
+
+    /// The radius of the ergosphere, inside which nothing can stand still, at a polar angle in
+    /// radians.
+    pub fn ergosphere(self, theta: f64) -> f64 {
+        1.0 + (1.0 - (self.a * theta.cos()).powi(2)).sqrt()
+    }
+
+    /// Δ/r², which is finite at infinity, at u = 1/r.
+    #[inline(always)]
+    pub(crate) fn scaled_delta<V: Real>(self, u: V) -> V {
+        (u * self.outer_horizon() - 1.0) * (u * self.inner_horizon() - 1.0)
+    }
+
+    /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r. It vanishes at infinity.
+    #[inline(always)]
+    pub(crate) fn azimuth_offset<V: Real>(self, u: V) -> V {
+        let ratio = (u * self.outer_horizon() - 1.0) / (u * self.inner_horizon() - 1.0);
+        math::ln(ratio.abs()) * (0.5 * self.a / self.root)
+    }
+
+    /// Ingoing minus Boyer–Lindquist time at u = 1/r. It tends to 2 ln r.
+    #[inline(always)]
+    pub(crate) fn time_offset<V: Real>(self, u: V) -> V {
+        let (r, outer, inner) = (u.recip(), self.outer_horizon(), self.inner_horizon());
+        let (to_outer, to_inner) = (math::ln((r - outer).abs()), math::ln((r - inner).abs()));
+        (to_outer * outer - to_inner * inner) * (1.0 / self.root)
+    }
+}

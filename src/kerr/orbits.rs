@@ -1,0 +1,101 @@
+//! Orbits in the equatorial plane. All run toward +φ, so a negative spin makes them retrograde.
+
+use std::f64::consts::PI;
+
+use super::BlackHole;
+use crate::lanes::Real;
+
+impl BlackHole {
+    /// The radius of the innermost stable circular orbit (Bardeen, Press and Teukolsky 1972, 2.21).
+    pub fn isco(self) -> f64 {
+        let a = self.a;
+        let z1 = 1.0 + (1.0 - a * a).cbrt() * ((1.0 + a).cbrt() + (1.0 - a).cbrt());
+        let z2 = (3.0 * a * a + z1 * z1).sqrt();
+        3.0 + z2 - ((3.0 - z1).max(0.0) * (3.0 + z1 + 2.0 * z2)).sqrt().copysign(a)
+    }
+
+    /// The radii r1 and r2 of the circular light orbits toward +φ and toward −φ (James et al. 2015,
+    /// A.6).
+    pub fn photon_orbits(self) -> [f64; 2] {
+        [-self.a, self.a].map(|a| 2.0 + 2.0 * (2.0 / 3.0 * a.acos()).cos())
+    }
+
+    /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
+    pub fn angular_velocity(self, r: f64) -> f64 {
+        self.angular_velocity_on_lanes(r)
+    }
+
+    #[inline(always)]
+    pub(crate) fn angular_velocity_on_lanes<V: Real>(self, r: V) -> V {
+        (r * r.sqrt() + self.a).recip()
+    }
+
+    /// The time that the circular orbit at radius `r` takes, on a distant clock.
+    pub fn orbital_period(self, r: f64) -> f64 {
+        2.0 * PI / self.angular_velocity(r)
+    }
+
+    /// The speed of the circular orbit at radius `r`, relative to the FIDO.
+    pub fn orbital_speed(self, r: f64) -> f64 {
+        self.metric(r, PI / 2.0).speed_at(self.angular_velocity(r))
+    }
+
+    /// The energy and angular momentum, per unit mass, of the circular orbit at radius `r`.
+    pub fn circular_orbit(self, r: f64) -> (f64, f64) {
+        let (e, x) = self.orbit_constants(1.0 / r);
+        (e, x + self.a * e)
+    }
+
+    /// The energy e and l − ae of the circular orbit at u = 1/r (Bardeen et al. 1972, 2.12, 2.13).
+    #[inline(always)]
+    fn orbit_constants<V: Real>(self, u: V) -> (V, V) {
+        let root = u.sqrt();
+        let twist = u * root * self.a;
+        let norm = (twist * 2.0 - u * 3.0 + 1.0).sqrt().recip();
+        ((twist - u * 2.0 + 1.0) * norm, (root.recip() - self.a) * norm)
+    }
+
+    /// The flux from one face of a thin disk at radius `r`, for an accretion rate of 1 (Page and
+    /// Thorne 1974, 15n). It is 0 inside the ISCO.
+    pub fn page_thorne_flux(self, r: f64) -> f64 {
+        let (a, x, x0) = (self.a, r.sqrt(), self.isco().sqrt());
+        if x <= x0 {
+            return 0.0;
+        }
+        // The roots of x³ − 3x + 2a. The paper's coefficient (xᵢ − a)²/xᵢ is 0/0 without spin,
+        // and equals xᵢ (xᵢ² − 1)²/4.
+        let roots = [-1.0, 1.0, 3.0].map(|k| 2.0 * ((a.acos() + k * PI) / 3.0).cos());
+        let logarithms: f64 =
+            roots.iter().map(|xi| xi * (xi * xi - 1.0) / 4.0 * ((x - xi) / (x0 - xi)).ln()).sum();
+        let bracket = x - x0 - 1.5 * a * (x / x0).ln() - logarithms;
+        (3.0 / (8.0 * PI) * bracket / (r * r * (x * r - 3.0 * x + 2.0 * a))).max(0.0)
+    }
+}
+
+/// The motion of disk gas: circular outside the ISCO, and inside it a plunge with the ISCO's energy
+/// and angular momentum (Cunningham 1975).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GasFlow {
+    hole: BlackHole,
+    isco: f64,
+}
+
+impl GasFlow {
+    pub fn new(hole: BlackHole) -> Self {
+        Self { hole, isco: hole.isco() }
+    }
+
+    /// The frequency ratio g, seen over emitted, for gas in the plane at u = 1/r. The photon has
+    /// energy 1 at the camera, and `du` is du/ds in backward Mino time.
+    #[inline(always)]
+    pub fn shift<V: Real>(self, energy: V, momentum: V, u: V, du: V) -> V {
+        let a = self.hole.a;
+        let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
+        let depth = (u * self.isco - 1.0).at_least(0.0);
+        let infall = depth * depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt();
+        let (photon_x, uu) = (momentum - energy * a, u * u);
+        let radial = (e - x * uu * a) * (energy - photon_x * uu * a) + du * infall;
+        let d = self.hole.scaled_delta(u);
+        d / (radial - d * uu * photon_x * x)
+    }
+}

@@ -1,0 +1,143 @@
+//! The scene keys as data, read from the schema of [`Settings`].
+
+use std::sync::LazyLock;
+
+use schemars::generate::SchemaSettings;
+use serde_json::Value as Json;
+
+use super::settings::Settings;
+
+/// One key, or one table of them.
+#[derive(Debug, Default)]
+pub struct Key {
+    pub name: String,
+    pub doc: String,
+    pub default: Option<Json>,
+    /// The keys in it, if it is a table.
+    pub members: Vec<Key>,
+    /// The words that it takes, with their meanings.
+    pub words: Vec<(String, String)>,
+    /// The least and the greatest number that it takes.
+    pub range: Option<[f64; 2]>,
+    pub whole: bool,
+    pub takes_flag: bool,
+    pub takes_path: bool,
+    /// What an inline table means, if it takes one in place of a word.
+    pub inline: Option<String>,
+}
+
+/// The table of all tables.
+pub static ROOT: LazyLock<Key> = LazyLock::new(|| Key::new("", &schema()));
+
+/// The JSON schema of a scene file, for editors.
+pub fn schema() -> Json {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<Settings>().to_value()
+}
+
+impl Key {
+    fn new(name: &str, schema: &Json) -> Self {
+        let default = schema.get("default").filter(|default| !default.is_null()).cloned();
+        let mut key = Self { name: name.into(), doc: doc(schema), default, ..Self::default() };
+        key.range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).map(Into::into);
+        key.allow(schema);
+        key
+    }
+
+    /// Notes what a schema and its alternatives allow.
+    fn allow(&mut self, schema: &Json) {
+        let is = |kind: &str| {
+            schema["type"] == kind
+                || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
+        };
+        self.whole |= is("integer");
+        self.takes_flag |= is("boolean");
+        match (schema["const"].as_str(), schema["properties"].as_object()) {
+            (Some(word), _) => self.words.push((word.into(), doc(schema))),
+            (_, Some(_)) if schema.get("required").is_some() => self.inline = Some(doc(schema)),
+            (_, Some(members)) => {
+                self.members.extend(members.iter().map(|(name, key)| Self::new(name, key)))
+            }
+            _ => self.takes_path |= is("string"),
+        }
+        let alternatives =
+            ["anyOf", "oneOf"].into_iter().filter_map(|list| schema[list].as_array());
+        alternatives.flatten().for_each(|alternative| self.allow(alternative));
+    }
+
+    /// The member with this name, however it is spelled.
+    pub fn member(&self, name: &str) -> Option<&Key> {
+        self.members.iter().find(|member| fold(&member.name) == fold(name))
+    }
+
+    /// The key at a dotted path.
+    pub fn at(path: &str) -> Option<&'static Key> {
+        path.split('.').try_fold(&*ROOT, |table, name| table.member(name))
+    }
+
+    /// What it takes, as the end of a sentence.
+    pub fn takes(&self) -> String {
+        let mut forms = Vec::new();
+        if let Some([low, high]) = self.range {
+            let kind = if self.whole { "a whole number" } else { "a number" };
+            forms.push(format!("{kind} from {} to {}", number(low), number(high)));
+        }
+        forms.extend(self.words.iter().map(|(word, _)| format!("\"{word}\"")));
+        forms.extend(self.takes_flag.then(|| "true or false".into()));
+        forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));
+        forms.extend(self.inline.iter().filter_map(|doc| doc.split('`').nth(1).map(String::from)));
+        forms.extend(
+            (!self.members.is_empty()).then(|| format!("a table, written [{}]", self.name)),
+        );
+        match forms.split_last() {
+            Some((last, [])) => last.clone(),
+            Some((last, others)) => format!("{} or {last}", others.join(", ")),
+            None => String::new(),
+        }
+    }
+}
+
+fn doc(schema: &Json) -> String {
+    schema["description"].as_str().unwrap_or_default().replace('\n', " ")
+}
+
+/// A number as a person would write it.
+pub fn number(value: f64) -> String {
+    let plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
+    let scientific = format!("{value:e}");
+    if plain || scientific.len() > 7 { value.to_string() } else { scientific }
+}
+
+/// A name without its letter case and separators.
+pub fn fold(name: &str) -> String {
+    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+}
+
+/// The candidate that a misspelled word most likely stands for.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = fold(word).chars().take(64).collect();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &fold(candidate));
+    let best = candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(best) > 0.78).then_some(best)
+}
+
+/// The reference to all keys, in Markdown.
+pub fn reference() -> String {
+    let mut page = String::new();
+    for table in &ROOT.members {
+        page += &format!("## `[{}]`\n\n{}\n\n", table.name, table.doc);
+        page += "| key | default | range | meaning |\n| --- | --- | --- | --- |\n";
+        for key in &table.members {
+            let default =
+                key.default.as_ref().map(|value| value.as_f64().map_or(value.to_string(), number));
+            let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
+            let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
+            let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
+            let forms: String =
+                words.chain(key.inline.iter().map(|doc| format!("<br>{doc}"))).collect();
+            page += &format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.doc);
+        }
+        page.push('\n');
+    }
+    page.trim_end().to_owned() + "\n"
+}

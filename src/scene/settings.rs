@@ -1,0 +1,292 @@
+//! A scene as it is written. These comments, defaults and ranges are the one definition of the
+//! keys: the checks, the JSON schema and `docs/scene.md` are all made from them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::film::ToneMap;
+use crate::shade::{Catalog, DiskTexture, Frame, Profile, Shifts, SkyTexture};
+
+/// Declares a table whose keys each have a default.
+macro_rules! table {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $key:ident: $type:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+        $(#[$about])*
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* pub $key: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+table! {
+    /// A scene for kerr-render. Lengths and times are in M, the hole's mass with G = c = 1, and
+    /// angles are in degrees.
+    #[schemars(title = "kerr-render scene")]
+    Settings {
+        /// The black hole.
+        black_hole: BlackHole = BlackHole::default(),
+        /// Where the camera is, how it moves and where it looks.
+        camera: Camera = Camera::default(),
+        /// The panorama on the celestial sphere.
+        sky: Sky = Sky::default(),
+        /// Stars, which are drawn as points and turn with the sky.
+        stars: Stars = Stars::default(),
+        /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
+        disk: Option<Disk> = None,
+        /// The picture's size, and how it is traced.
+        render: Render = Render::default(),
+        /// How light becomes a picture.
+        film: Film = Film::default(),
+    }
+}
+
+table! {
+    BlackHole {
+        /// The spin a, about +z. A negative spin turns against the disk. It cannot reach ±1.
+        #[schemars(range(min = -1, max = 1))]
+        spin: f64 = 0.0,
+    }
+}
+
+table! {
+    Camera {
+        /// The Boyer–Lindquist radius.
+        #[schemars(range(min = 0, max = 1e12))]
+        r: f64 = 60.0,
+        /// The angle from the spin axis: 0 is face-on, and 90 is edge-on.
+        #[schemars(range(min = 0, max = 180))]
+        theta: f64 = 82.0,
+        /// The azimuth. For a falling camera it is the ingoing one, which is finite at the horizon.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        phi: f64 = 0.0,
+        /// When the picture is taken. The disk turns as this grows.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        time: f64 = 0.0,
+        /// How the camera moves.
+        motion: Motion = Motion::Fido,
+        /// Where it looks before it is turned.
+        aim: Aim = Aim::Hole,
+        /// A turn to the right.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        yaw: f64 = 0.0,
+        /// A turn upward, after `yaw`.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        pitch: f64 = 0.0,
+        /// A turn clockwise as seen from behind the camera, after `pitch`.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        roll: f64 = 0.0,
+        /// How the picture maps to directions.
+        projection: Projection = Projection::Perspective,
+        /// The horizontal field of view. By default it is 45 in perspective, where it must be under
+        /// 180; 360 for an equirectangular picture; and 180 for a fisheye.
+        #[schemars(range(min = 1e-9, max = 360))]
+        fov: Option<f64> = None,
+        /// The width of a distant camera's picture, in M. It takes the place of `r` and `fov`.
+        #[schemars(range(min = 1e-6, max = 1e9))]
+        field: f64 = 50.0,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Motion {
+    /// With the FIDO, the observer who hovers and lets the spin of space carry it around.
+    Fido,
+    /// At rest relative to the distant stars, which is impossible inside the ergosphere.
+    Static,
+    /// Toward +φ, at the rate of the circular orbit at its radius.
+    Orbit,
+    /// Dropped from rest at infinity. This camera can also be between the horizons.
+    FreeFall,
+    /// `{ velocity = [v_r, v_theta, v_phi] }` is any velocity relative to the FIDO, in units of c.
+    Velocity([f64; 3]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Aim {
+    /// At the hole, wherever aberration moves it.
+    Hole,
+    /// Along its own inward axis, as in the Double Negative paper.
+    Radial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Projection {
+    /// An ordinary lens.
+    Perspective,
+    /// Longitude and latitude, as for a 360° picture.
+    Equirectangular,
+    /// An equidistant fisheye whose circle is as wide as the picture.
+    Fisheye,
+    /// A telescope at infinity.
+    Distant,
+}
+
+table! {
+    Sky {
+        /// An equirectangular PNG, JPEG, PPM, TIFF, HDR or EXR file, or a built-in panorama. Its
+        /// center is behind the hole as seen from `phi = 0`. A file that is not 2:1 is stretched to
+        /// cover the sphere.
+        texture: SkyTexture = SkyTexture::MilkyWay,
+        /// A factor on the panorama's light. By default it is 0.25 for the Milky Way, and otherwise
+        /// 1, at which a white texel is as bright as the disk's hottest ring.
+        #[schemars(range(min = 0, max = 1e6))]
+        brightness: Option<f64> = None,
+        /// Moves the panorama's center to the right.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        yaw: f64 = 0.0,
+        /// Then moves it up.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        pitch: f64 = 0.0,
+        /// Then turns the sky clockwise about it.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        roll: f64 = 0.0,
+        /// The panorama's coordinates, which say where stars belong on it.
+        frame: Frame = Frame::Galactic,
+    }
+}
+
+table! {
+    Stars {
+        /// A CSV file with the columns `ra_deg`, `dec_deg`, `vmag` and `b_v`, or a built-in catalog.
+        /// By default it is `"bright"` on the Milky Way, and `"none"` on any other panorama.
+        catalog: Option<Catalog> = None,
+        /// How many seeded faint stars to add, which follow the Milky Way. By default there are
+        /// 3,000,000 with the bright catalog, and none with any other.
+        #[schemars(range(min = 0, max = 2e9))]
+        faint: Option<u32> = None,
+        /// Which faint stars those are.
+        #[schemars(range(min = 0, max = u32::MAX))]
+        seed: u32 = 0,
+        /// A factor on the light of all stars. At 1, a star of magnitude 0 gives as much light as
+        /// 4 × 10⁻⁵ steradians of white panorama.
+        #[schemars(range(min = 0, max = 1e6))]
+        brightness: f64 = 1.0,
+    }
+}
+
+table! {
+    Disk {
+        /// `false` hides the disk and keeps its settings.
+        visible: bool = true,
+        /// The inner radius, outside the horizon. By default it is the innermost stable circular
+        /// orbit (ISCO). Gas inside that orbit plunges.
+        #[schemars(range(min = 1, max = 1e6))]
+        inner: Option<f64> = None,
+        /// The outer radius.
+        #[schemars(range(min = 1, max = 1e6))]
+        outer: f64 = 20.0,
+        /// An image file as seen from +z, or a built-in picture. Its inscribed circle is the disk's
+        /// outer edge, and its alpha lets through what is behind. Without it the disk is glowing gas.
+        texture: Option<DiskTexture> = None,
+        /// The gas's peak temperature, in kelvin.
+        #[schemars(range(min = 100, max = 1e9))]
+        temperature: f64 = 5500.0,
+        /// How the temperature falls with radius.
+        profile: Profile = Profile::PageThorne,
+        /// A factor on the disk's light. At 1 the peak temperature has luminance 1, unshifted.
+        #[schemars(range(min = 0, max = 1e6))]
+        brightness: f64 = 1.0,
+        /// How strongly the gas's temperature and opacity vary. With 0 and an `opacity` of 1, the
+        /// disk is smooth, opaque and sharp-edged. Any other gas thins out at its edges, and lets
+        /// light through wherever it is too dim to be seen.
+        #[schemars(range(min = 0, max = 2))]
+        turbulence: f64 = 0.7,
+        /// How opaque the disk is at its densest.
+        #[schemars(range(min = 0, max = 1))]
+        opacity: f64 = 1.0,
+        /// Which pattern the turbulence has.
+        #[schemars(range(min = 0, max = u32::MAX))]
+        seed: u32 = 0,
+        /// The time after which the turbulence repeats. By default it never does.
+        #[schemars(range(min = 1e-3, max = 1e9))]
+        period: Option<f64> = None,
+    }
+}
+
+table! {
+    Render {
+        /// In pixels. A picture has at most 2²⁹ of them, which is 32768 × 16384.
+        #[schemars(range(min = 1, max = 65535))]
+        width: u32 = 1920,
+        /// By default it is 9/16 of the width, or half for an equirectangular picture, or the whole
+        /// for a fisheye.
+        #[schemars(range(min = 1, max = 65535))]
+        height: Option<u32> = None,
+        /// Which equations the rays follow.
+        tracer: Tracer = Tracer::Kerr,
+        /// The error allowed in one step of the integrator. Rays near the edge of the shadow, and
+        /// rays in a narrow field, get a smaller one by themselves.
+        #[schemars(range(min = 1e-14, max = 1e-2))]
+        tolerance: f64 = 1e-5,
+        /// Exactly this many rays a pixel.
+        #[schemars(range(min = 1, max = 4096))]
+        samples: OrAuto<u32> = OrAuto::Auto,
+        /// Which effects of the Doppler and gravitational shifts are shown, on the disk and the sky.
+        shifts: Shifts = Shifts::All,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tracer {
+    /// The exact equations, separated and on SIMD lanes.
+    Kerr,
+    /// The same equations as the paper gives them: a slow reference, for a camera that is outside
+    /// the ergosphere, off the axis and not distant.
+    DoubleNegative,
+    /// Straight rays in flat space, past a black ball the size of the horizon.
+    Flat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum OrAuto<T> {
+    /// As the scene needs.
+    Auto,
+    #[serde(untagged)]
+    Given(T),
+}
+
+impl<T> OrAuto<T> {
+    pub fn given(self) -> Option<T> {
+        if let Self::Given(value) = self { Some(value) } else { None }
+    }
+}
+
+table! {
+    Film {
+        /// In stops: each doubles the light.
+        #[schemars(range(min = -100, max = 100))]
+        exposure: OrAuto<f64> = OrAuto::Auto,
+        /// Stops to add to the exposure, for a picture brighter or darker than the automatic one.
+        #[schemars(range(min = -20, max = 20))]
+        compensation: f64 = 0.0,
+        /// The part of all light that the lens scatters into a soft glow. 0 switches it off.
+        #[schemars(range(min = 0, max = 1))]
+        glare: f64 = 0.12,
+        /// How light is fitted to a display. An EXR file is written before it.
+        tone_map: ToneMap = ToneMap::Filmic,
+        /// The temperature, in kelvin, of the blackbody that is shown as white. By default colors
+        /// are left as they are.
+        #[schemars(range(min = 2500, max = 1e9))]
+        white_balance: Option<f64> = None,
+        /// Moves colors toward green, or toward magenta if it is negative, by this many stops.
+        #[schemars(range(min = -2, max = 2))]
+        tint: f64 = 0.0,
+        /// Whether rounding is dithered, which keeps dark gradients from banding.
+        dither: bool = true,
+        /// The bits in a channel of a PNG or a PPM: 8 or 16.
+        #[schemars(range(min = 8, max = 16))]
+        bit_depth: u32 = 8,
+    }
+}

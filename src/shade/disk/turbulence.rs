@@ -1,0 +1,97 @@
+//! A pattern that is born, shears with the orbit, and fades.
+//!
+//! One pattern that turned forever would wind up into rings. So each ring-shaped band of the disk
+//! has two patterns at a time, half a life apart, and a life is about one orbit of that band. The
+//! squares of all weights add up to 1, which keeps the contrast constant.
+
+use std::f32::consts::TAU;
+
+use super::noise::{Layer, Noise, Sample};
+use crate::kerr::BlackHole;
+use crate::shade::hash::Random;
+
+/// The width of a band, in ln r.
+const BAND: f32 = 0.35;
+/// A feature is born as if it had been sheared for this part of a life, and so already trails.
+const HEAD_START: f32 = 0.35;
+
+/// A place on the disk and in time, and its footprint.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub r: f32,
+    pub phi: f32,
+    pub time: f64,
+    /// The changes of (r, φ) over one standard deviation.
+    pub axes: [[f32; 2]; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Turbulence {
+    hole: BlackHole,
+    isco: f32,
+    noise: Noise,
+    bands: Vec<Band>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Band {
+    life: f32,
+    lives_per_time: f64,
+    /// How many lives pass before they repeat.
+    cycle: i64,
+    seed: u64,
+}
+
+impl Turbulence {
+    /// With a `period`, every band's life is a whole fraction of it, and the pattern repeats.
+    pub fn new(hole: BlackHole, outer: f64, seed: u32, period: Option<f64>) -> Self {
+        let (isco, mut random) = (hole.isco(), Random(seed.into()));
+        let bands = (0..(outer.ln() as f32 / BAND) as usize + 3).map(|index| {
+            let orbit = hole.orbital_period(f64::from(index as f32 * BAND).exp().max(isco));
+            let lives = period.map(|period| (period / orbit).round().max(1.0));
+            let life = period.zip(lives).map_or(orbit, |(period, lives)| period / lives);
+            let cycle = lives.map_or(i64::MAX, |lives| lives as i64);
+            Band { life: life as f32, lives_per_time: 1.0 / life, cycle, seed: random.bits() }
+        });
+        Self { hole, isco: isco as f32, noise: Noise::new(), bands: bands.collect() }
+    }
+
+    #[inline]
+    pub fn at(&self, spot: &Spot) -> Sample {
+        let ln_r = spot.r.ln();
+        let place = (ln_r / BAND).clamp(0.0, self.bands.len() as f32 - 1.001);
+        let (first, outward) = (place as usize, smoothstep(place - (place as i32) as f32));
+        // Plunging gas is carried around at the rate at which it left the last orbit.
+        let rate = self.hole.angular_velocity(spot.r.max(self.isco).into()) as f32;
+        let axes = spot.axes.map(|[dr, dphi]| [dr / spot.r, dphi]);
+
+        let mut layers = [Layer::default(); 4];
+        for (index, layer) in layers.iter_mut().enumerate() {
+            let band = &self.bands[first + index / 2];
+            let offset = 0.5 * (index % 2) as f64 + 0.382 * (first + index / 2) as f64;
+            let lives = spot.time * band.lives_per_time + offset;
+            let born = lives as i64 - i64::from(lives < 0.0);
+            let age = (lives - born as f64) as f32;
+            let born = if band.cycle == i64::MAX { born } else { born.rem_euclid(band.cycle) };
+
+            let carried = rate * band.life * age;
+            let shear = 1.5 * (carried + TAU * HEAD_START);
+            let turns = (spot.phi - carried + 1.5 * TAU * HEAD_START * ln_r) / TAU;
+            let share = if index < 2 { 1.0 - outward } else { outward };
+            *layer = Layer {
+                seed: Random(band.seed ^ ((born as u64) << 1 | index as u64 % 2)).bits() as u32,
+                weight: (share * smoothstep(1.0 - (2.0 * age - 1.0).abs())).max(0.0).sqrt(),
+                turns: turns - (turns as i32 - i32::from(turns < 0.0)) as f32,
+                blur: axes.iter().map(|[dx, dphi]| ((dphi + shear * dx) / TAU).powi(2)).sum(),
+            };
+        }
+        self.noise.sample(ln_r, axes[0][0].powi(2) + axes[1][0].powi(2), &layers)
+    }
+}
+
+/// An S from 0 to 1, with smoothstep(t) + smoothstep(1 − t) = 1.
+#[inline]
+pub fn smoothstep(t: f32) -> f32 {
+    let t = t.clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}

@@ -1,0 +1,125 @@
+//! The sky as the six faces of a cube, each a grid of cells, for finding what is near a direction.
+
+use std::ops::Range;
+
+use nalgebra::Vector3;
+
+/// A box around some directions.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    low: Vector3<f32>,
+    high: Vector3<f32>,
+}
+
+impl Bounds {
+    pub const EMPTY: Self =
+        Self { low: Vector3::new(9., 9., 9.), high: Vector3::new(-9., -9., -9.) };
+
+    #[inline]
+    pub fn around(center: Vector3<f32>, reach: Vector3<f32>) -> Self {
+        Self { low: center - reach, high: center + reach }
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: self.low.zip_map(&other.low, |a, b| if a < b { a } else { b }),
+            high: self.high.zip_map(&other.high, |a, b| if a > b { a } else { b }),
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, point: &Vector3<f32>) -> bool {
+        (0..3)
+            .fold(true, |inside, k| inside & (self.low[k] <= point[k]) & (point[k] <= self.high[k]))
+    }
+
+    #[inline]
+    pub fn diameter(&self) -> f32 {
+        (self.high - self.low).norm()
+    }
+}
+
+/// A place on the cube: a face, and two coordinates from −1 to 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub face: usize,
+    pub at: [f32; 2],
+}
+
+impl Place {
+    pub fn of(direction: &Vector3<f32>) -> Self {
+        let axis = direction.iamax();
+        let at = [1, 2].map(|next| direction[(axis + next) % 3] / direction[axis].abs());
+        Self { face: 2 * axis + usize::from(direction[axis] < 0.0), at }
+    }
+
+    /// The solid angle there, over the area on the face.
+    #[inline]
+    pub fn foreshortening(self) -> f32 {
+        let squared = 1.0 + self.at[0].powi(2) + self.at[1].powi(2);
+        1.0 / (squared * squared.sqrt())
+    }
+
+    pub fn direction(self) -> Vector3<f32> {
+        let (axis, mut point) = (self.face / 2, Vector3::zeros());
+        point[axis] = if self.face.is_multiple_of(2) { 1.0 } else { -1.0 };
+        [point[(axis + 1) % 3], point[(axis + 2) % 3]] = self.at;
+        point.normalize()
+    }
+}
+
+/// A cube with this many cells along each edge.
+#[derive(Clone, Copy, Debug)]
+pub struct Cube(pub usize);
+
+impl Cube {
+    pub fn cells(self) -> usize {
+        6 * self.0 * self.0
+    }
+
+    /// The width of a cell in the middle of a face, in radians.
+    pub fn cell_width(self) -> f32 {
+        2.0 / self.0 as f32
+    }
+
+    #[inline]
+    pub fn index(self, face: usize, row: usize, col: usize) -> usize {
+        (face * self.0 + row) * self.0 + col
+    }
+
+    pub fn index_of(self, direction: &Vector3<f32>) -> usize {
+        let Place { face, at } = Place::of(direction);
+        self.index(face, self.line(at[1]), self.line(at[0]))
+    }
+
+    #[inline]
+    fn line(self, coordinate: f32) -> usize {
+        ((((coordinate + 1.0) * 0.5 * self.0 as f32) as i32).max(0) as usize).min(self.0 - 1)
+    }
+
+    /// Calls `visit` with the face, row and columns of each run of cells that `bounds` may touch.
+    #[inline]
+    pub fn for_each_run(self, bounds: &Bounds, mut visit: impl FnMut(usize, usize, Range<usize>)) {
+        // No direction on a face is further than this from its axis.
+        const CORNER: f32 = 0.577;
+        for face in 0..6 {
+            let (axis, Bounds { low, high }) = (face / 2, bounds);
+            let (near, far) =
+                if face % 2 == 0 { (low[axis], high[axis]) } else { (-high[axis], -low[axis]) };
+            if far < CORNER {
+                continue;
+            }
+            let (most, least) = (1.0 / near.max(CORNER), 1.0 / far);
+            let [across, down] = [1, 2].map(|next| {
+                let (low, high) = (low[(axis + next) % 3], high[(axis + next) % 3]);
+                [(low * most).min(low * least), (high * most).max(high * least)]
+            });
+            if [across, down].iter().all(|[from, to]| *from <= 1.0 && *to >= -1.0) {
+                for row in self.line(down[0])..=self.line(down[1]) {
+                    visit(face, row, self.line(across[0])..self.line(across[1]) + 1);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The light of the stars in each beam of a tile.
+//!
+//! Neighboring beams see the same stars, so they are boxed into a tree. A tier is searched once, at
+//! the first box that is small on its grid, and the list is narrowed on the way down.
+
+use std::f32::consts::TAU;
+
+use nalgebra::Vector3;
+
+use super::cube::Bounds;
+use super::{Star, Starfield};
+use crate::color::Linear;
+use crate::shade::spectrum::{Shifts, TexelShift};
+
+/// The Gaussian ends at this many variances, and is lowered to reach 0 there.
+const CUTOFF: f32 = 12.0;
+const RIM: f32 = 0.002_478_752;
+/// The part of the Gaussian's integral that is then left.
+const KEPT: f32 = 1.0 - RIM * (1.0 + CUTOFF / 2.0);
+
+/// A tier fades from points to summed light as a beam's reach goes between these numbers of cells.
+const POINTS_WITHIN: f32 = 4.0;
+const SUMMED_BEYOND: f32 = 6.0;
+/// A tier is searched at the first box that is no more than this many cells across.
+const SEARCH_CELLS: f32 = 14.0;
+const BRANCHES: usize = 4;
+
+/// What one beam sees of the sky, in the panorama's frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Sight {
+    pub direction: Vector3<f32>,
+    /// Two conjugate semi-axes of its Gaussian at one standard deviation.
+    pub axes: [Vector3<f32>; 2],
+    pub shift: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    bounds: Bounds,
+    /// The least reach of a beam in it.
+    reach: f32,
+}
+
+/// Finds the starlight in beams.
+pub struct Gatherer<'a> {
+    field: &'a Starfield,
+    shifts: Shifts,
+    texel_shift: TexelShift,
+    /// The angular standard deviation of a star's own disk.
+    radius: f32,
+    cell_widths: Vec<f32>,
+}
+
+/// The search of one tile.
+struct Search<'a> {
+    gatherer: &'a Gatherer<'a>,
+    sights: &'a [Sight],
+    /// The beams' own boxes, then boxes of those, and so on up to one.
+    tree: &'a [Vec<Node>],
+    /// The stars in each box on the way down, and their tiers' cell widths.
+    stars: Vec<Star>,
+    widths: Vec<f32>,
+    light: Vec<Linear>,
+}
+
+/// The part of a tier that a beam sees as points.
+#[inline]
+fn as_points(reach: f32, cell_width: f32) -> f32 {
+    ((SUMMED_BEYOND - reach / cell_width) / (SUMMED_BEYOND - POINTS_WITHIN)).clamp(0.0, 1.0)
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(field: &'a Starfield, shifts: Shifts, radius: f32) -> Self {
+        let cell_widths = field.cubes().map(|cube| cube.cell_width()).collect();
+        Self { field, shifts, texel_shift: TexelShift::new(shifts), radius, cell_widths }
+    }
+
+    /// The starlight in each sight.
+    pub fn gather(&self, sights: &[Sight]) -> Vec<Linear> {
+        let finest = self.cell_widths.iter().copied().fold(f32::INFINITY, f32::min);
+        let coarsest = self.cell_widths.iter().copied().fold(0.0, f32::max);
+        let mut tree =
+            vec![sights.iter().map(|sight| self.leaf(sight, coarsest)).collect::<Vec<_>>()];
+        let summed = sights.iter().zip(&tree[0]).map(|(sight, leaf)| {
+            if leaf.reach <= POINTS_WITHIN * finest {
+                return Linear::NONE;
+            }
+            let light = self
+                .field
+                .summed(sight, |tier| 1.0 - as_points(leaf.reach, self.cell_widths[tier]));
+            light * self.texel_shift.factor(sight.shift)
+        });
+        let light = summed.collect();
+
+        while let Some(level) = tree.last().filter(|level| level.len() > 1) {
+            let join = |a: Node, b: &Node| Node {
+                bounds: a.bounds.union(b.bounds),
+                reach: a.reach.min(b.reach),
+            };
+            tree.push(
+                level
+                    .chunks(BRANCHES)
+                    .map(|nodes| nodes[1..].iter().fold(nodes[0], join))
+                    .collect(),
+            );
+        }
+        let (stars, widths) = (Vec::new(), Vec::new());
+        let mut search = Search { gatherer: self, sights, tree: &tree, stars, widths, light };
+        if !sights.is_empty() {
+            search.descend(tree.len() - 1, 0, 0, (1 << self.cell_widths.len()) - 1);
+        }
+        search.light
+    }
+
+    #[inline]
+    fn leaf(&self, sight: &Sight, coarsest: f32) -> Node {
+        let [a, b] = sight.axes;
+        let variance =
+            (a.component_mul(&a) + b.component_mul(&b)).add_scalar(self.radius.powi(2)) * CUTOFF;
+        let reach = variance.sum().sqrt();
+        // The sphere curves away from the footprint's plane by half the reach squared.
+        let extent = variance.map(|variance| variance.sqrt() + 0.5 * reach * reach);
+        let has_points = reach < SUMMED_BEYOND * coarsest;
+        Node {
+            bounds: if has_points {
+                Bounds::around(sight.direction, extent)
+            } else {
+                Bounds::EMPTY
+            },
+            reach,
+        }
+    }
+}
+
+impl Search<'_> {
+    /// Visits a node. Its parent's stars begin at `inherited`, and `pending` has a bit for each
+    /// tier that has not been searched.
+    fn descend(&mut self, level: usize, index: usize, inherited: usize, mut pending: u32) {
+        let (node, own) = (&self.tree[level][index], self.stars.len());
+        for at in inherited..own {
+            if node.bounds.contains(&self.stars[at].direction) {
+                self.stars.push(self.stars[at]);
+                self.widths.push(self.widths[at]);
+            }
+        }
+        if pending != 0 {
+            let diameter = node.bounds.diameter();
+            for (tier, &width) in self.gatherer.cell_widths.iter().enumerate() {
+                if node.reach >= SUMMED_BEYOND * width {
+                    pending &= !(1 << tier);
+                } else if pending >> tier & 1 == 1
+                    && (level == 0 || diameter < SEARCH_CELLS * width)
+                {
+                    pending &= !(1 << tier);
+                    self.gatherer.field.find(tier, &node.bounds, &mut self.stars);
+                    self.widths.resize(self.stars.len(), width);
+                }
+            }
+        }
+
+        if self.stars.len() > own && level == 0 {
+            self.weigh(index, own, node.reach);
+        } else if self.stars.len() > own || pending != 0 {
+            for child in (index * BRANCHES..self.tree[level - 1].len()).take(BRANCHES) {
+                self.descend(level - 1, child, own, pending);
+            }
+        }
+        self.stars.truncate(own);
+        self.widths.truncate(own);
+    }
+
+    /// Adds the stars from `first` on to a beam, under the Gaussian whose covariance is that of the
+    /// footprint plus that of a star. The star's part keeps it finite on a caustic.
+    fn weigh(&mut self, index: usize, first: usize, reach: f32) {
+        let (Sight { direction, axes: [a, b], shift }, size) =
+            (self.sights[index], self.gatherer.radius.powi(2));
+        let (across_a, across_b) = (direction.cross(&a), direction.cross(&b));
+        let determinant =
+            across_a.dot(&b).powi(2) + size * (a.norm_squared() + b.norm_squared() + size);
+        for (star, &width) in self.stars[first..].iter().zip(&self.widths[first..]) {
+            let offset = star.direction - direction;
+            let scaled = offset.dot(&across_a).powi(2)
+                + offset.dot(&across_b).powi(2)
+                + size * offset.norm_squared();
+            if scaled < CUTOFF * determinant {
+                let density =
+                    ((-0.5 * scaled / determinant).exp() - RIM) / (TAU * KEPT * determinant.sqrt());
+                self.light[index] +=
+                    star.light(self.gatherer.shifts, shift) * (density * as_points(reach, width));
+            }
+        }
+    }
+}

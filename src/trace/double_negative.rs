@@ -1,0 +1,94 @@
+//! `tracer = "double-negative"`: the paper's own equations, one ray at a time.
+//!
+//! It serves a camera that is at a finite distance, outside the ergosphere and off the axis.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics};
+use crate::geodesic::hamiltonian::{DELAY, Hamiltonian, P_R, PHI, R, State, THETA};
+use crate::geodesic::rk45::{Step, System};
+use crate::geodesic::{Classification, Origin, Photon};
+use crate::kerr::GasFlow;
+use crate::lanes::math;
+
+/// These equations take many more steps than the separated ones, whose errors add up.
+const STRICTNESS: f64 = 1e-3;
+
+/// See the same limit in the `kerr` tracer.
+const TRAPPED_STEPS: usize = 200_000;
+
+pub fn trace(batch: &mut Batch) {
+    let optics = batch.optics;
+    let mut crossings = Vec::new();
+    for (index, &pixel) in batch.pixels.iter().enumerate() {
+        let photon = optics.camera.photon_at(optics.size, pixel);
+        let from_sky = Classification::of(&photon).reason.origin() == Origin::Sky;
+        if from_sky || optics.disk.is_some() {
+            crossings.clear();
+            let direction = follow(optics, &photon, from_sky, &mut crossings);
+            let sky = from_sky.then(|| Escape::from_lane(&direction, &photon.energy.recip(), 0));
+            batch.map.set(batch.first + index, sky, &crossings);
+            batch.map.count_integrated(1);
+        }
+    }
+}
+
+/// Follows one ray to its end, notes its crossings, and returns its direction on the sky.
+fn follow(
+    optics: &Optics,
+    photon: &Photon,
+    from_sky: bool,
+    crossings: &mut Vec<Crossing>,
+) -> [f64; 3] {
+    let (ray, mut y) = Hamiltonian::new(photon);
+    [y[PHI], y[DELAY]] = optics.boyer_lindquist_origin();
+    let floor = match optics.disk {
+        Some(disk) if !from_sky => disk.inner,
+        _ => photon.hole.outer_horizon() * (1.0 + 1e-6),
+    };
+    // The bending that is left beyond r is of order b/r², and b is at most about the camera's r.
+    let far = (1e5 * y[R]).max(optics.disk.map_or(0.0, |disk| disk.outer));
+    let strictness = STRICTNESS * photon.verdict().margin;
+    let angle = 1.0 / (optics.tolerance * strictness).max(1e-15);
+    let lever = 1.0 + photon.j().abs().sqrt() / photon.energy;
+    let in_plane = photon.arrival.cos == 0.0 && photon.arrival.p_theta == 0.0;
+
+    let (mut slope, mut size) = (ray.slope(&y), 0.01 * y[R]);
+    for _ in 0..TRAPPED_STEPS {
+        let step = Step::take(&ray, &y, &slope, size);
+        let error =
+            step.error(&[angle / y[R], angle, angle, angle / (1.0 + y[P_R].abs()), angle / lever]);
+        // Far out the error is small for any step, and a long one could jump over the hole.
+        size = step.next_size(error).min(0.5 * y[R]);
+        if error <= 1.0 {
+            if let Some(fraction) =
+                crossing_of(&step).filter(|_| optics.disk.is_some() && !in_plane)
+            {
+                crossings.push(crossing(optics, photon, &step.at(fraction)));
+            }
+            (y, slope) = (step.end, *step.end_slope());
+            if y[R] > far || y[R] < floor && slope[R] < 0.0 {
+                break;
+            }
+        }
+    }
+    crossings.truncate(MAX_CROSSINGS);
+    ray.sky_direction(&y)
+}
+
+/// Where in a step θ passes an odd multiple of 90°. A ray through the pole takes θ out of 0 to π.
+fn crossing_of(step: &Step<f64, 6>) -> Option<f64> {
+    let (before, after) = (step.start[THETA], step.end[THETA]);
+    let plane = (before / PI).floor() * PI + FRAC_PI_2;
+    let crosses = before < plane && plane <= after || after <= plane && plane < before;
+    crosses.then(|| step.curve(THETA).solve(plane))
+}
+
+fn crossing(optics: &Optics, photon: &Photon, y: &State) -> Crossing {
+    let u = 1.0 / y[R];
+    let du = photon.hole.scaled_delta(u) * y[P_R] * photon.energy;
+    let phi = if y[THETA].sin() < 0.0 { y[PHI] + PI } else { y[PHI] };
+    let shift = GasFlow::new(photon.hole).shift(photon.energy, photon.momentum, u, du);
+    let delay = if optics.timed { y[DELAY] } else { 0.0 };
+    Crossing::from_lane(&[y[R], math::principal_angle(phi), shift, delay], 0)
+}

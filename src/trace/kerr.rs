@@ -1,0 +1,232 @@
+//! `tracer = "kerr"`: the separated equations, a packet of neighboring rays at a time.
+//!
+//! Each ray gets the tolerance that it needs, which is tighter near the critical curve and in a
+//! narrow field. Those whose tolerance `f32` can meet are traced in it, and the rest again in `f64`.
+
+use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics};
+use crate::camera::Motion;
+use crate::geodesic::rk45::{Step, System};
+use crate::geodesic::separated::{self, DU, N_Z, Separated, TIMED, U, UNTIMED};
+use crate::kerr::GasFlow;
+use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real, math};
+
+/// The tightest tolerances that rounding leaves room for.
+const SINGLE_TOLERANCE: f64 = 3e-7;
+const DOUBLE_TOLERANCE: f64 = 1e-14;
+
+/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the
+/// classifier's fate; its direction is lost to rounding however long one goes on.
+const TRAPPED_STEPS: usize = 100_000;
+
+pub fn trace(batch: &mut Batch, instructions: InstructionSet) {
+    let mut queue = batch.indices();
+    if suits_single_precision(batch.optics) {
+        queue = if batch.optics.timed {
+            let mut pass = Pass::<TIMED>::new(batch, queue);
+            instructions.run_single(&mut pass);
+            pass.deferred
+        } else {
+            let mut pass = Pass::<UNTIMED>::new(batch, queue);
+            instructions.run_single(&mut pass);
+            pass.deferred
+        };
+    }
+    if !queue.is_empty() {
+        instructions.run_double(&mut Pass::<TIMED>::new(batch, queue));
+    }
+}
+
+/// Whether `f32` can set up this camera's rays. It cancels away too many digits near the horizon,
+/// very far from it, at high speed, and between horizons that nearly meet.
+fn suits_single_precision(optics: &Optics) -> bool {
+    let camera = &optics.camera;
+    let slow = camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85);
+    let placed = camera.is_distant() || (4.0..=2000.0).contains(&camera.placement().r);
+    let modest = !camera.is_distant() || camera.pixel_width(optics.size) < 100.0;
+    slow && placed && modest && camera.hole().spin().abs() < 0.9995
+}
+
+/// One pass over some of a batch's rays, with `N` variables.
+struct Pass<'a, 'b, const N: usize> {
+    batch: &'a mut Batch<'b>,
+    queue: Vec<u32>,
+    /// The rays that need more precision than this pass has.
+    deferred: Vec<u32>,
+    origin: [[f64; 2]; 2],
+    gas: GasFlow,
+    crossings: [[Crossing; MAX_CROSSINGS]; MAX_LANES],
+    counts: [usize; MAX_LANES],
+}
+
+impl<const N: usize> Kernel for Pass<'_, '_, N> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, zero: V) {
+        for packet in std::mem::take(&mut self.queue).chunks(V::LANES) {
+            self.trace_packet(zero, packet);
+        }
+    }
+}
+
+impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
+    fn new(batch: &'a mut Batch<'b>, queue: Vec<u32>) -> Self {
+        Self {
+            queue,
+            deferred: Vec::new(),
+            origin: origin(batch.optics),
+            gas: GasFlow::new(batch.optics.camera.hole()),
+            crossings: [[Crossing::default(); MAX_CROSSINGS]; MAX_LANES],
+            counts: [0; MAX_LANES],
+            batch,
+        }
+    }
+
+    #[inline(always)]
+    fn trace_packet<V: Real>(&mut self, zero: V, packet: &[u32]) {
+        let optics = self.batch.optics;
+        let photon = optics.camera.photon(self.batch.views(zero, packet));
+        let verdict = photon.verdict();
+        let mut rays = Separated::new(photon, verdict.from_sky);
+        let tolerance = tolerance(optics, &rays, verdict.margin);
+
+        // The verdict settles a ray from the horizon, unless a disk may be in its way.
+        let in_packet = zero.fill(|lane| lane as f64).below(packet.len() as f64);
+        let too_fine = in_packet & tolerance.below(if V::SINGLE { SINGLE_TOLERANCE } else { 0.0 });
+        let open = if optics.disk.is_some() { verdict.from_outside } else { verdict.from_sky };
+        let live = in_packet & open & !too_fine;
+        self.deferred.extend(too_fine.lanes().map(|lane| packet[lane]));
+        if !live.any() {
+            return;
+        }
+
+        self.counts = [0; MAX_LANES];
+        let direction = self.integrate(&mut rays, live, verdict.from_sky, tolerance);
+        let (shift, from_sky) = (photon.energy.recip(), verdict.from_sky.bits());
+        for lane in live.lanes() {
+            let sky =
+                (from_sky >> lane & 1 == 1).then(|| Escape::from_lane(&direction, &shift, lane));
+            let crossings = &self.crossings[lane][..self.counts[lane]];
+            self.batch.map.set(self.batch.first + packet[lane] as usize, sky, crossings);
+        }
+        self.batch.map.count_integrated(live.bits().count_ones() as usize);
+    }
+
+    /// Follows the `live` rays to their ends, notes their crossings, and returns their directions
+    /// on the sky.
+    #[inline(always)]
+    fn integrate<V: Real>(
+        &mut self,
+        rays: &mut Separated<V>,
+        mut live: V::Mask,
+        from_sky: V::Mask,
+        tolerance: V,
+    ) -> [V; 3] {
+        let (disk, hole) = (self.batch.optics.disk, rays.photon.hole);
+        let horizon = tolerance.splat(1.0 / hole.outer_horizon());
+        let floor =
+            V::select(from_sky, horizon, horizon.splat(disk.map_or(0.0, |d| 1.0 / d.inner)));
+        let weights = error_weights(rays, tolerance);
+        let mut y: [V; N] = rays.start(&self.origin);
+        let mut slope = rays.slope(&y);
+        let mut size =
+            (tolerance.rough_inverse_tenth_root().square() * rays.frequency()).recip() * 4.0;
+
+        let mut steps = 0;
+        loop {
+            let step = Step::take(rays, &y, &slope, size);
+            let error = step.error(&weights);
+            let good = live & error.le(error.splat(1.0));
+            let (before, after) = (y[N_Z], step.end[N_Z]);
+            let crossed =
+                before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0);
+            if disk.is_some() && (good & crossed).any() {
+                self.note_crossings(rays, &step, good & crossed);
+            }
+
+            let escaped = !step.end[U].above(0.0);
+            let sunk = step.end[DU].above(0.0) & floor.lt(step.end[U]);
+            live = live & !(good & (escaped | sunk));
+            steps += 1;
+            if !live.any() || steps == TRAPPED_STEPS {
+                return separated::sky_direction(&step.at(step.curve(U).solve(0.0)));
+            }
+
+            // A finished lane repeats its last step, so that one event at the end serves all.
+            let advance = live & good;
+            for i in 0..N {
+                y[i] = V::select(advance, step.end[i], y[i]);
+                slope[i] = V::select(advance, step.end_slope()[i], slope[i]);
+            }
+            size = V::select(live, step.next_size(error), size);
+            let turned = advance & rays.has_turned(&y);
+            if turned.any() {
+                rays.begin_leg(turned, &mut y);
+                slope = rays.slope(&y);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn note_crossings<V: Real>(
+        &mut self,
+        rays: &Separated<V>,
+        step: &Step<V, N>,
+        crossed: V::Mask,
+    ) {
+        let (y, photon) = (step.at(step.curve(N_Z).solve(0.0)), &rays.photon);
+        // A last step may overshoot the sky, or the horizon on its way in.
+        let sunk = y[DU].above(0.0) & y[U].above(1.0 / photon.hole.outer_horizon());
+        let real = crossed & y[U].above(0.0) & !sunk;
+        let values = [
+            y[U].recip(),
+            math::principal_angle(rays.azimuth(&y)),
+            self.gas.shift(photon.energy, photon.momentum, y[U], y[DU]),
+            if self.batch.optics.timed { rays.delay(&y) } else { y[U].zero() },
+        ];
+        for lane in real.lanes() {
+            if let Some(crossing) = self.crossings[lane].get_mut(self.counts[lane]) {
+                *crossing = Crossing::from_lane(&values, lane);
+                self.counts[lane] += 1;
+            }
+        }
+    }
+}
+
+/// The twist and the delay at the camera, for a ray that starts outward and for one that starts
+/// inward. The first are in ingoing coordinates, and so are finite at the horizon.
+fn origin(optics: &Optics) -> [[f64; 2]; 2] {
+    let (hole, placement) = (optics.camera.hole(), optics.camera.placement());
+    if optics.camera.is_distant() {
+        return [[0.0; 2]; 2];
+    }
+    let (azimuth, time) =
+        (hole.azimuth_offset(1.0 / placement.r), hole.time_offset(1.0 / placement.r));
+    let ingoing_azimuth = if placement.motion == Motion::FreeFall { 0.0 } else { azimuth };
+    let ingoing_delay = placement.r - optics.lookback();
+    [
+        [ingoing_azimuth, ingoing_delay],
+        [ingoing_azimuth - 2.0 * azimuth, ingoing_delay + 2.0 * time],
+    ]
+}
+
+/// The error allowed in one step of each ray.
+#[inline(always)]
+fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
+    // An error in angle moves a crossing in proportion to its radius.
+    let ordinary = optics.tolerance * optics.disk.map_or(1.0, |disk| (25.0 / disk.outer).min(1.0));
+    // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
+    let ordinary = ordinary * (optics.camera.placement().r / 6.0).min(1.0).powi(2).max(0.02);
+    // A pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
+    let (width, r) = (optics.camera.pixel_width(optics.size), optics.camera.placement().r);
+    let (angle, length) = if r.is_finite() { (width, width * r) } else { (0.0, width) };
+    let footprint = (rays.photon.energy / rays.frequency()).square() * (4.0 * length) + angle;
+    (margin * ordinary).min(footprint * 0.1).at_least(DOUBLE_TOLERANCE)
+}
+
+/// One over the error allowed in each variable, from the size that it reaches along the ray.
+#[inline(always)]
+fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; UNTIMED] {
+    let (period, angle) = (rays.frequency().recip(), (tolerance * 3.0).recip());
+    let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
+    let rate = angle * period;
+    [depth, depth * period, angle, angle, angle, rate, rate, rate, angle]
+}

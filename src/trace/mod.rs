@@ -1,0 +1,157 @@
+//! The tracers. Each follows rays back from the camera and fills the same [`RayMap`].
+//!
+//! Tracing knows the camera, the hole and where the disk is. It knows nothing of color.
+
+mod double_negative;
+mod flat;
+mod kerr;
+mod map;
+
+pub use map::{Crossing, Escape, MAX_CROSSINGS, Ray, RayMap};
+
+use crate::camera::{Camera, Motion, Pixel, Size};
+use crate::lanes::{InstructionSet, Real};
+
+/// Which equations a [`Tracer`] solves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// The exact equations, separated, on SIMD lanes.
+    Kerr,
+    /// The exact equations as the Double Negative paper gives them.
+    DoubleNegative,
+    /// Straight rays past a black ball the size of the horizon.
+    Flat,
+}
+
+/// The part of the equatorial plane that a disk covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Annulus {
+    /// The inner radius, which is outside the horizon.
+    pub inner: f64,
+    /// The outer radius.
+    pub outer: f64,
+}
+
+impl Annulus {
+    /// Whether a crossing is on the disk.
+    pub fn contains(&self, crossing: &Crossing) -> bool {
+        (self.inner..=self.outer).contains(&crossing.r.into())
+    }
+
+    /// A ray's first crossing on the disk, and how many it made before that one.
+    pub fn first_hit(&self, ray: &Ray) -> Option<(usize, Crossing)> {
+        ray.crossings.iter().copied().enumerate().find(|(_, crossing)| self.contains(crossing))
+    }
+}
+
+/// All that a ray map depends on. Two scenes with equal optics can share one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Optics {
+    /// The camera, and with it the hole.
+    pub camera: Camera,
+    /// The picture's size.
+    pub size: Size,
+    /// The disk, if there is one.
+    pub disk: Option<Annulus>,
+    /// Which equations are solved.
+    pub method: Method,
+    /// The error allowed in one step of an ordinary ray.
+    pub tolerance: f64,
+    /// Whether crossings carry their delay.
+    pub timed: bool,
+}
+
+/// Traces the rays of one picture.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracer<'a> {
+    optics: &'a Optics,
+    instructions: InstructionSet,
+}
+
+impl<'a> Tracer<'a> {
+    /// A tracer on the best instructions that the machine has.
+    pub fn new(optics: &'a Optics) -> Self {
+        Self::with_instructions(optics, InstructionSet::best())
+    }
+
+    /// A tracer on these instructions.
+    pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
+        Self { optics, instructions }
+    }
+
+    /// What it traces.
+    pub fn optics(&self) -> &'a Optics {
+        self.optics
+    }
+
+    /// Traces a ray through each of these places, and appends them to `map` in the same order.
+    /// A ray's result does not depend on the others that are traced with it.
+    pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
+        let first = map.grow(pixels.len());
+        let mut batch = Batch { optics: self.optics, pixels, first, map };
+        match self.optics.method {
+            Method::Kerr => kerr::trace(&mut batch, self.instructions),
+            Method::DoubleNegative => double_negative::trace(&mut batch),
+            Method::Flat => flat::trace(&mut batch, self.instructions),
+        }
+    }
+
+    /// The Boyer–Lindquist time that light took from a crossing to the camera. There is none for a
+    /// camera at infinity, or at or inside the horizon.
+    pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
+        let camera = &self.optics.camera;
+        let outside = camera.velocity().is_some() && !camera.is_distant();
+        outside.then(|| f64::from(crossing.delay) - self.optics.boyer_lindquist_origin()[1])
+    }
+}
+
+impl Optics {
+    /// What a crossing's delay leaves out: about the time that light takes from the hole to the
+    /// camera, on the camera's ingoing clock.
+    pub(crate) fn lookback(&self) -> f64 {
+        let r = self.camera.placement().r;
+        if self.camera.is_distant() { 0.0 } else { r + 4.0 * r.ln() }
+    }
+
+    /// The azimuth and the delay of the camera itself, in the terms of a [`Crossing`].
+    fn boyer_lindquist_origin(&self) -> [f64; 2] {
+        let (hole, placement) = (self.camera.hole(), self.camera.placement());
+        let u = 1.0 / placement.r;
+        let falling = placement.motion == Motion::FreeFall;
+        match self.method {
+            _ if self.camera.is_distant() => [0.0, 0.0],
+            Method::Flat => [0.0, -placement.r],
+            _ => [
+                if falling { -hole.azimuth_offset(u) } else { 0.0 },
+                hole.time_offset(u) - self.lookback(),
+            ],
+        }
+    }
+}
+
+/// Rays to trace, and where they go in a map.
+struct Batch<'a> {
+    optics: &'a Optics,
+    pixels: &'a [Pixel],
+    first: usize,
+    map: &'a mut RayMap,
+}
+
+impl Batch<'_> {
+    /// The views of up to one vector of the batch's rays. Spare lanes repeat the last.
+    #[inline(always)]
+    fn views<V: Real>(&self, zero: V, packet: &[u32]) -> [V; 3] {
+        let mut screen = [[0.0; 2]; crate::lanes::MAX_LANES];
+        for (lane, place) in screen[..V::LANES].iter_mut().enumerate() {
+            let pixel = self.pixels[packet[lane.min(packet.len() - 1)] as usize];
+            *place = self.optics.size.screen_from_pixel(pixel);
+        }
+        self.optics
+            .camera
+            .view(zero.fill(|lane| screen[lane][0]), zero.fill(|lane| screen[lane][1]))
+    }
+
+    fn indices(&self) -> Vec<u32> {
+        (0..self.pixels.len() as u32).collect()
+    }
+}
