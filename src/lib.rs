@@ -27,7 +27,10 @@ pub mod film;
 pub mod geodesic;
 pub mod kerr;
 mod lanes;
+pub mod lens;
 pub mod output;
+#[cfg(feature = "terminal")]
+pub mod preview;
 pub mod raster;
 pub mod render;
 pub mod scene;

@@ -2,7 +2,7 @@
 //! the result. A picture's bytes do not depend on how many threads there are.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -63,6 +63,7 @@ pub struct Renderer<'a> {
     scene: &'a Scene,
     assets: &'a Assets,
     progress: &'a (dyn Fn(usize) + Sync),
+    stop: &'a AtomicBool,
 }
 
 /// The traced beams of a whole picture, kept to be shaded again with another look.
@@ -74,33 +75,45 @@ pub struct BeamMap {
 }
 
 impl BeamMap {
-    /// Traces a scene's beams.
-    pub fn trace(scene: &Scene) -> Self {
-        let (tracer, sampling) = (Tracer::new(&scene.optics), scene.sampling);
-        let passes = |region| {
-            (0..sampling.passes())
-                .map(|pass| Tile::trace(&tracer, region, sampling, pass))
-                .collect()
-        };
-        let tiles = tiles(scene.optics.size).into_par_iter().with_max_len(1).map(passes).collect();
-        Self { optics: scene.optics.clone(), sampling, tiles }
-    }
-
     /// Whether these are the beams of a scene.
     pub fn serves(&self, scene: &Scene) -> bool {
-        self.optics == scene.optics && self.sampling == scene.sampling
+        let complete =
+            self.tiles.iter().all(|passes| passes.len() == self.sampling.passes() as usize);
+        complete && self.optics == scene.optics && self.sampling == scene.sampling
     }
 }
 
 impl<'a> Renderer<'a> {
     /// A renderer for a scene, whose textures and stars are in `assets`.
     pub fn new(scene: &'a Scene, assets: &'a Assets) -> Self {
-        Self { scene, assets, progress: &|_| {} }
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { scene, assets, progress: &|_| {}, stop: &NEVER }
     }
 
     /// Calls `progress`, from any thread, with the number of pixels in each tile that is finished.
     pub fn on_progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
         Self { progress, ..self }
+    }
+
+    /// Skips all tiles once `stop` is set. What is then returned is incomplete.
+    pub fn until(self, stop: &'a AtomicBool) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// The passes of a tile that are still wanted.
+    fn passes(&self) -> impl Iterator<Item = u32> {
+        (0..self.scene.sampling.passes()).take_while(|_| !self.stop.load(Ordering::Relaxed))
+    }
+
+    /// Traces the scene's beams, to be kept.
+    pub fn trace(&self) -> BeamMap {
+        let Scene { optics, sampling, .. } = self.scene;
+        let tracer = Tracer::new(optics);
+        let trace = |region| {
+            self.passes().map(|pass| Tile::trace(&tracer, region, *sampling, pass)).collect()
+        };
+        let tiles = tiles(optics.size).into_par_iter().with_max_len(1).map(trace).collect();
+        BeamMap { optics: optics.clone(), sampling: *sampling, tiles }
     }
 
     /// Traces, shades and develops the picture. Each tile's rays are dropped once it is shaded.
@@ -143,7 +156,7 @@ impl<'a> Renderer<'a> {
         tiles(optics.size).into_par_iter().enumerate().with_max_len(1).for_each(
             |(index, region)| {
                 let mut pixels = vec![Passes::default(); region.size.area()];
-                for pass in 0..sampling.passes() {
+                for pass in self.passes() {
                     if let Some(map) = kept {
                         shader.shade(&map.tiles[index][pass as usize], &mut pixels);
                     } else {

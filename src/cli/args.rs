@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 const EXAMPLES: &str = "\
 Examples:
   kerr-render gargantua                         a built-in scene, to gargantua.png
   kerr-render new gargantua > my.toml           start a scene of your own
   kerr-render my.toml -o my.exr --size 3840x2160 --set camera.theta=70
+  kerr-render my.toml --preview terminal        fly around it, live
   kerr-render ray my.toml --pixel 960,400       one ray's story";
 
 /// Render a spinning black hole from a TOML scene.
@@ -35,6 +36,12 @@ pub enum Command {
     Check(SceneArguments),
     /// Tell one ray's whole story
     Ray(RayArguments),
+    /// Write the deflection lens as shaders for Unity, Godot and WebGL
+    Lens {
+        /// The folder to write, which is made if need be
+        #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+        output: PathBuf,
+    },
     /// Print the JSON schema of scene files, for editors
     Schema,
     /// Print completions for a shell
@@ -62,6 +69,13 @@ pub struct RenderArguments {
     /// The file to write: .png, .jpg, .ppm or .exr [default: the scene's name as a new PNG]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
+    /// Show the scene live; press ? there for the keys
+    #[arg(long, value_name = "WHERE", conflicts_with_all = ["output", "layers"], ignore_case = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "terminal")]
+    pub preview: Option<Preview>,
+    /// How the preview draws [default: the best that the terminal declares]
+    #[arg(long, value_name = "MODE", conflicts_with = "output", ignore_case = true)]
+    pub preview_mode: Option<PreviewMode>,
     /// Add the ray map to an EXR file, as data layers
     #[arg(long)]
     pub layers: bool,
@@ -71,6 +85,22 @@ pub struct RenderArguments {
     /// Print nothing but errors and warnings
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Preview {
+    Terminal,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum PreviewMode {
+    Truecolor,
+    #[value(name = "256")]
+    Ansi256,
+    Spaces,
+    Ascii,
+    Kitty,
+    Sixel,
 }
 
 #[derive(Debug, Args)]

@@ -1,18 +1,22 @@
 //! Arguments, subcommands and messages. Results go to standard output, and all else to standard error.
 
 mod args;
+mod preview;
 mod ray;
 mod render;
 
+use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use kerr_render::output::Destination;
 use kerr_render::raster::OutOfMemory;
 use kerr_render::scene::{self, BUILT_IN, Draft, Report, Scene, printable};
 use kerr_render::shade::Assets;
 
-use args::{Arguments, Command, SceneArguments};
+use args::{Arguments, Command, RenderArguments, SceneArguments};
 
 /// Why the program stops early.
 #[derive(Debug, thiserror::Error)]
@@ -45,13 +49,14 @@ pub fn run() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {
     match (arguments.command, arguments.scene) {
-        (None, Some(scene)) => render::run(&scene, &arguments.render),
+        (None, Some(scene)) => show(&scene, &arguments.render),
         (None, None) => {
             Err(Failure::Argument("name a scene; `kerr-render new` lists the built-in ones".into()))
         }
         (Some(Command::New { name }), _) => new(name.as_deref()),
         (Some(Command::Check(scene)), _) => check(&scene),
         (Some(Command::Ray(arguments)), _) => ray::run(&arguments),
+        (Some(Command::Lens { output }), _) => lens(&output),
         (Some(Command::Schema), _) => print(&format!("{:#}\n", scene::schema())),
         (Some(Command::Completions { shell }), _) => {
             let mut script = Vec::new();
@@ -96,6 +101,49 @@ fn load(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {
         Some(report) => report.into(),
         None => io::Error::other(error).into(),
     })
+}
+
+/// Renders a scene to wherever the arguments, or else the scene, say.
+fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
+    let threads = arguments.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build_global()
+        .map_err(io::Error::other)?;
+    let (draft, scene) = source.open()?;
+    let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
+    if asked || draft.wants_terminal() && arguments.output.is_none() && !arguments.layers {
+        preview::run(source, draft, &scene, arguments.preview_mode)
+    } else {
+        render::run(&draft, &scene, arguments)
+    }
+}
+
+fn lens(folder: &Path) -> Result<(), Failure> {
+    let refuse = |path: &Path, error: io::Error| {
+        Failure::Argument(format!("cannot write {}: {error}", path.display()))
+    };
+    fs::create_dir_all(folder).map_err(|error| refuse(folder, error))?;
+    let mut files = Vec::new();
+    for (name, text) in kerr_render::output::lens_shaders() {
+        // These are meant to be edited, and the folder may have a README of its own.
+        let path = folder.join(name);
+        if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
+            return Err(refuse(
+                &path,
+                io::Error::other("another file has that name; move it, or choose a new folder"),
+            ));
+        }
+        files.push((
+            Destination::replacing(&path, &[]).map_err(|error| refuse(&path, error))?,
+            text,
+        ));
+    }
+    for (destination, text) in files {
+        destination.write(|file| file.write_all(text.as_bytes()))?;
+    }
+    say(&format!("{}: open index.html, and see README.md for the shaders", folder.display()));
+    Ok(())
 }
 
 fn new(name: Option<&str>) -> Result<(), Failure> {

@@ -8,19 +8,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use kerr_render::InstructionSet;
 use kerr_render::output::{self, Destination, Format, Still};
 use kerr_render::render::Renderer;
+use kerr_render::scene::{Draft, Scene};
 
-use super::args::{RenderArguments, SceneArguments};
+use super::args::RenderArguments;
 use super::{Failure, load, say};
 
-pub fn run(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
+pub fn run(draft: &Draft, scene: &Scene, arguments: &RenderArguments) -> Result<(), Failure> {
     let started = Instant::now();
-    let threads = arguments.threads.map_or(0, usize::from);
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build_global()
-        .map_err(io::Error::other)?;
-    let (draft, scene) = source.open()?;
-
     let default = format!("{}.png", draft.name());
     let path = arguments.output.as_deref().unwrap_or(Path::new(&default));
     let refuse = |reason: &dyn std::fmt::Display| {
@@ -38,12 +32,12 @@ pub fn run(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), F
     let destination = destination.map_err(|error| refuse(&error))?;
     let path = arguments.output.as_deref().unwrap_or(destination.path());
 
-    let (assets, size) = (load(&draft, &scene)?, scene.optics.size);
+    let (assets, size) = (load(draft, scene)?, scene.optics.size);
     let bar = progress_bar(size.area() as u64, arguments.quiet);
     let picture =
-        Renderer::new(&scene, &assets).on_progress(&|pixels| bar.inc(pixels as u64)).render()?;
+        Renderer::new(scene, &assets).on_progress(&|pixels| bar.inc(pixels as u64)).render()?;
     let fates =
-        arguments.layers.then(|| output::fates(&scene, InstructionSet::best())).transpose()?;
+        arguments.layers.then(|| output::fates(scene, InstructionSet::best())).transpose()?;
     let still = Still { picture: &picture, scene: &draft.provenance(), fates: fates.as_ref() };
     still
         .save(format, &destination)

@@ -12,13 +12,13 @@ use crate::raster::{Border, OutOfMemory, Raster, Resampled};
 
 /// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
 const HALOS: [(f32, f32); 7] = [
-    (1.0 / 1024.0, 0.16),
-    (1.0 / 512.0, 0.16),
-    (1.0 / 256.0, 0.18),
-    (1.0 / 128.0, 0.2),
-    (1.0 / 64.0, 0.16),
-    (1.0 / 32.0, 0.09),
-    (1.0 / 12.0, 0.05),
+    (1.0 / 1024.0, 0.1),
+    (1.0 / 512.0, 0.15),
+    (1.0 / 256.0, 0.22),
+    (1.0 / 128.0, 0.27),
+    (1.0 / 64.0, 0.19),
+    (1.0 / 32.0, 0.045),
+    (1.0 / 10.0, 0.025),
 ];
 
 /// Scatters this `part` of the light. A picture that goes `all_around` is a map of the sphere.

@@ -7,7 +7,7 @@ mod tone;
 
 pub(crate) use exposure::meter;
 pub use tone::ToneMap;
-pub(crate) use tone::quantize;
+pub(crate) use tone::{quantize, threshold};
 
 use crate::camera::Projection;
 use crate::color::Linear;

@@ -54,32 +54,38 @@ impl Kernel for Row<'_> {
     }
 }
 
-/// The brightest channel follows an S-curve that keeps middle gray. The others keep their ratios to
-/// it, and then close the gap to it by one common factor, which leaves the hue as it is. That is
-/// done on square roots, where equal steps look equal: in linear light, orange would turn pink.
+/// How much the steep middle of the curve deepens pale colors, as a film's does.
+const RICHNESS: f64 = 0.65;
+
+/// The brightest channel follows an S-curve that keeps middle gray. The gaps from it to the others
+/// all change by one factor, which leaves the hue as it is, and they close on the shoulder. Gaps are
+/// taken between square roots, where equal steps look equal: in linear light, orange would turn pink.
 #[inline(always)]
 fn filmic<V: Real>(mut rgb: [V; 3]) -> [V; 3] {
     let peak = rgb[0].max(rgb[1]).max(rgb[2]).at_least(1e-12);
-    let steepened = peak * peak.sqrt().sqrt().sqrt();
-    let level = steepened / (steepened + 0.66);
-    let (whiteness, per_peak) = (level.square().square() * level, peak.recip());
+    let steepened = peak * peak.sqrt().sqrt();
+    let (level, per_peak) = (steepened / (steepened + 0.534), peak.recip());
+    let palest = (rgb[0].min(rgb[1]).min(rgb[2]) * per_peak).sqrt();
+    let gap = (palest * RICHNESS + 1.0) * (-level.square().square() * level + 1.0);
     for channel in &mut rgb {
-        let root = (*channel * per_peak).sqrt();
-        *channel = (-root + 1.0).mul_add(whiteness, root).square() * level;
+        *channel = (((*channel * per_peak).sqrt() - 1.0) * gap + 1.0).square() * level;
     }
     rgb
 }
 
 /// The whole numbers up to `most` for a color, dithered if its place in the picture is given.
-///
-/// The threshold follows Roberts' R2 sequence, which is even at every scale and has no visible grid.
 #[inline]
 pub fn quantize(color: Display, most: u16, place: Option<[usize; 2]>) -> [u16; 3] {
-    let threshold = place.map_or(0.5, |[col, row]| {
-        let turn = (col as u32)
-            .wrapping_mul(3_242_174_889)
-            .wrapping_add((row as u32).wrapping_mul(2_447_445_414));
-        0.01 + 0.98 * (turn >> 8) as i32 as f32 / (1 << 24) as f32
-    });
+    let threshold = place.map_or(0.5, threshold);
     color.0.map(|channel| (channel * f32::from(most) + threshold) as u16)
+}
+
+/// A dither threshold between 0 and 1. It follows Roberts' R2 sequence, which is even at every
+/// scale and has no visible grid.
+#[inline]
+pub fn threshold([col, row]: [usize; 2]) -> f32 {
+    let turn = (col as u32)
+        .wrapping_mul(3_242_174_889)
+        .wrapping_add((row as u32).wrapping_mul(2_447_445_414));
+    0.01 + 0.98 * (turn >> 8) as i32 as f32 / (1 << 24) as f32
 }

@@ -3,8 +3,12 @@
 
 mod destination;
 mod layers;
+mod palette;
+mod shaders;
 mod still;
 
 pub use destination::Destination;
 pub use layers::{Fate, fates};
+pub(crate) use palette::Palette;
+pub use shaders::lens_shaders;
 pub use still::{Format, Still};

@@ -9,6 +9,7 @@ use crate::beams::Sampling;
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection, Size};
 use crate::film::Film;
 use crate::kerr::BlackHole;
+use crate::lens::Lens;
 use crate::shade::{Catalog, Disk, DiskTexture, Gas, Look, Sky, SkyTexture, Stars};
 use crate::trace::{Annulus, Method, Optics};
 
@@ -146,6 +147,29 @@ fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
             refuse("flat", "a camera inside the horizon")
         }
         Tracer::Flat => Ok(Method::Flat),
+        Tracer::Lens => lens(settings, camera).map(Method::Lens),
+    }
+}
+
+fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
+    let lens = Lens { radius: settings.lens.radius };
+    let outside = |key: &str, what: &str, remedy: &str| {
+        Err(Problem::new(key, format!("{what} is outside the model of `render.tracer` \"lens\""))
+            .help(format!("{remedy}, or set tracer = \"kerr\"")))
+    };
+    let least = lens.shadow_radius().max(camera.hole().outer_horizon());
+    if camera.hole().spin() != 0.0 {
+        outside("black_hole.spin", "spin", "set `black_hole.spin` to 0")
+    } else if settings.disk.as_ref().is_some_and(|disk| disk.visible) {
+        outside("disk", "a disk", "remove the [disk] table")
+    } else if camera.placement().r <= least {
+        outside(
+            "camera.r",
+            "a camera in the lens's black core",
+            &format!("keep `camera.r` above {least:.6}"),
+        )
+    } else {
+        Ok(lens)
     }
 }
 
@@ -193,7 +217,7 @@ fn sky(sky: &settings::Sky, folder: &Path) -> Sky {
             built_in => built_in.clone(),
         },
         brightness: sky.brightness.unwrap_or(if sky.texture == SkyTexture::MilkyWay {
-            0.25
+            0.125
         } else {
             1.0
         }),

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::keys::{Key, ROOT, closest};
 use super::report::{Place, Problem, Report, span_of, syntax_help};
-use super::settings::Settings;
+use super::settings::{Backend, Settings};
 use super::{Scene, check, idle, tidy};
 use crate::shade::{LoadError, read_at_most};
 
@@ -69,6 +69,11 @@ impl Draft {
     /// Its name, without a folder or an extension.
     pub fn name(&self) -> String {
         Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Whether it asks for the live preview, and not for a file.
+    pub fn wants_terminal(&self) -> bool {
+        self.settings().is_ok_and(|settings| settings.render.backend == Backend::Terminal)
     }
 
     /// Gives a value to a key such as `"camera.r"`.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::settings::{Motion, Projection, Settings, Tracer};
 use super::{Problem, check};
-use crate::shade::{Catalog, SkyTexture};
+use crate::shade::{Catalog, DiskTexture, SkyTexture};
 
 /// Each such key and why, whether or not the scene gives it.
 pub fn keys(settings: &Settings) -> Vec<Problem> {
@@ -26,20 +26,22 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (!distant, "camera", &["field"], "unless projection = \"distant\"; use `fov`"),
         (!distant && unaberrated, "camera", &["aim"], "on a camera that does not move sideways"),
         (settings.disk.is_none(), "camera", &["time"], "without a disk"),
+        (render.tracer != Tracer::Lens, "lens", &["radius"], "unless tracer = \"lens\""),
         (black, "sky", &["brightness"], "on a black sky"),
         (black && starless, "sky", &["yaw", "pitch", "roll"], "on an empty sky"),
         (starless, "sky", &["frame"], "without stars"),
         (starless, "stars", &["brightness"], "without stars"),
         (stars.faint == 0, "stars", &["seed"], "without faint stars"),
+        (painted, "disk", &["temperature", "profile", "turbulence"], "on a disk with a texture"),
         (
-            painted,
+            painted && disk.texture != Some(DiskTexture::Swirl),
             "disk",
-            &["temperature", "profile", "turbulence", "seed", "period"],
-            "on a disk with a texture",
+            &["seed", "period"],
+            "on a disk with this texture",
         ),
         (!painted && disk.turbulence == 0.0, "disk", &["seed", "period"], "without turbulence"),
         (
-            render.tracer == Tracer::Flat,
+            matches!(render.tracer, Tracer::Flat | Tracer::Lens),
             "render",
             &["tolerance"],
             "on a tracer that integrates nothing",

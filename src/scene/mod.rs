@@ -48,7 +48,8 @@ macro_rules! built_in {
 }
 
 /// The scenes that are compiled in.
-pub const BUILT_IN: &[BuiltIn] = built_in!["gargantua", "gargantua-true", "single-ray",];
+pub const BUILT_IN: &[BuiltIn] =
+    built_in!["gargantua", "gargantua-true", "terminal", "lens", "single-ray",];
 
 /// The built-in scene with this name, however it is spelled.
 pub fn built_in(name: &str) -> Option<BuiltIn> {

@@ -40,6 +40,8 @@ table! {
         stars: Stars = Stars::default(),
         /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
         disk: Option<Disk> = None,
+        /// The deflection lens, for `tracer = "lens"`.
+        lens: Lens = Lens::default(),
         /// The picture's size, and how it is traced.
         render: Render = Render::default(),
         /// How light becomes a picture.
@@ -137,7 +139,7 @@ table! {
         /// center is behind the hole as seen from `phi = 0`. A file that is not 2:1 is stretched to
         /// cover the sphere.
         texture: SkyTexture = SkyTexture::MilkyWay,
-        /// A factor on the panorama's light. By default it is 0.25 for the Milky Way, and otherwise
+        /// A factor on the panorama's light. By default it is 0.125 for the Milky Way, and otherwise
         /// 1, at which a white texel is as bright as the disk's hottest ring.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: Option<f64> = None,
@@ -168,7 +170,7 @@ table! {
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
         /// A factor on the light of all stars. At 1, a star of magnitude 0 gives as much light as
-        /// 4 × 10⁻⁵ steradians of white panorama.
+        /// 2 × 10⁻⁵ steradians of white panorama.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: f64 = 1.0,
     }
@@ -214,6 +216,23 @@ table! {
 }
 
 table! {
+    Lens {
+        /// The radius of the sphere in which rays bend. The shadow nears its true size as this grows.
+        #[schemars(range(min = 1e-3, max = 1e12))]
+        radius: f64 = 40.0,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    /// A file.
+    Image,
+    /// The live preview.
+    Terminal,
+}
+
+table! {
     Render {
         /// In pixels. A picture has at most 2²⁹ of them, which is 32768 × 16384.
         #[schemars(range(min = 1, max = 65535))]
@@ -222,6 +241,8 @@ table! {
         /// for a fisheye.
         #[schemars(range(min = 1, max = 65535))]
         height: Option<u32> = None,
+        /// Where the picture goes. `-o` and `--preview` override it.
+        backend: Backend = Backend::Image,
         /// Which equations the rays follow.
         tracer: Tracer = Tracer::Kerr,
         /// The error allowed in one step of the integrator. Rays near the edge of the shadow, and
@@ -229,7 +250,7 @@ table! {
         #[schemars(range(min = 1e-14, max = 1e-2))]
         tolerance: f64 = 1e-5,
         /// Exactly this many rays a pixel.
-        #[schemars(range(min = 1, max = 4096))]
+        #[schemars(extend("minimum" = 1, "maximum" = 4096))]
         samples: OrAuto<u32> = OrAuto::Auto,
         /// Which effects of the Doppler and gravitational shifts are shown, on the disk and the sky.
         shifts: Shifts = Shifts::All,
@@ -244,6 +265,8 @@ pub enum Tracer {
     /// The same equations as the paper gives them: a slow reference, for a camera that is outside
     /// the ergosphere, off the axis and not distant.
     DoubleNegative,
+    /// One bend of each straight ray, as in a game: see `[lens]`. It has no spin and no disk.
+    Lens,
     /// Straight rays in flat space, past a black ball the size of the horizon.
     Flat,
 }
@@ -266,14 +289,14 @@ impl<T> OrAuto<T> {
 table! {
     Film {
         /// In stops: each doubles the light.
-        #[schemars(range(min = -100, max = 100))]
+        #[schemars(extend("minimum" = -100, "maximum" = 100))]
         exposure: OrAuto<f64> = OrAuto::Auto,
         /// Stops to add to the exposure, for a picture brighter or darker than the automatic one.
         #[schemars(range(min = -20, max = 20))]
         compensation: f64 = 0.0,
         /// The part of all light that the lens scatters into a soft glow. 0 switches it off.
         #[schemars(range(min = 0, max = 1))]
-        glare: f64 = 0.12,
+        glare: f64 = 0.2,
         /// How light is fitted to a display. An EXR file is written before it.
         tone_map: ToneMap = ToneMap::Filmic,
         /// The temperature, in kelvin, of the blackbody that is shown as white. By default colors

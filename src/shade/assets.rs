@@ -47,9 +47,10 @@ impl Assets {
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
         let wanted = Some(look.sky.texture.clone()).filter(|texture| *texture != SkyTexture::None);
         let sky = fill(&self.sky, wanted, sky_texture)?;
+        let painted = look.disk.as_ref().and_then(|disk| disk.texture.clone());
         let disk = fill(
             &self.disk,
-            look.disk.as_ref().and_then(|disk| disk.texture.clone()),
+            painted.filter(|texture| *texture != DiskTexture::Swirl),
             disk_texture,
         )?;
 
@@ -110,6 +111,7 @@ fn sky_texture(source: &SkyTexture) -> Result<Texture, LoadError> {
     let texels = match source {
         SkyTexture::File(path) => return image_file("sky.texture", path, Surface::Sphere),
         SkyTexture::Grid => builtin::grid()?,
+        SkyTexture::Nebula => builtin::nebula()?,
         SkyTexture::MilkyWay | SkyTexture::None => {
             builtin::milky_way().map_err(image_error("sky.texture", Path::new("milky-way")))?
         }
@@ -120,7 +122,7 @@ fn sky_texture(source: &SkyTexture) -> Result<Texture, LoadError> {
 fn disk_texture(source: &DiskTexture) -> Result<Texture, LoadError> {
     match source {
         DiskTexture::File(path) => image_file("disk.texture", path, Surface::Plane),
-        DiskTexture::Swatches => Ok(Texture::new(builtin::swatches()?, Surface::Plane)?),
+        _ => Ok(Texture::new(builtin::swatches()?, Surface::Plane)?),
     }
 }
 

@@ -21,6 +21,7 @@ pub use assets::{Assets, LoadError};
 pub use disk::{Disk, DiskTexture, Gas, Profile};
 pub use spectrum::{Blackbody, Shifts};
 pub use stars::Frame;
+pub(crate) use texture::builtin::MILKY_WAY_JPEG;
 
 use crate::angle::{Degrees, Turn};
 use crate::beams::{Beam, PIXEL_SPREAD, Tile};
@@ -43,6 +44,8 @@ pub enum SkyTexture {
     MilkyWay,
     /// Colored checks of 10°, a test pattern.
     Grid,
+    /// Stars on deep purple and blue clouds.
+    Nebula,
     /// Black.
     None,
     /// An image file.

@@ -5,12 +5,14 @@
 mod double_negative;
 mod flat;
 mod kerr;
+mod lens;
 mod map;
 
 pub use map::{Crossing, Escape, MAX_CROSSINGS, Ray, RayMap};
 
 use crate::camera::{Camera, Motion, Pixel, Size};
 use crate::lanes::{InstructionSet, Real};
+use crate::lens::Lens;
 
 /// Which equations a [`Tracer`] solves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +21,8 @@ pub enum Method {
     Kerr,
     /// The exact equations as the Double Negative paper gives them.
     DoubleNegative,
+    /// One bend of each straight ray. The hole has no spin, and there is no disk.
+    Lens(Lens),
     /// Straight rays past a black ball the size of the horizon.
     Flat,
 }
@@ -92,6 +96,7 @@ impl<'a> Tracer<'a> {
         match self.optics.method {
             Method::Kerr => kerr::trace(&mut batch, self.instructions),
             Method::DoubleNegative => double_negative::trace(&mut batch),
+            Method::Lens(lens) => lens::trace(&mut batch, lens, self.instructions),
             Method::Flat => flat::trace(&mut batch, self.instructions),
         }
     }

@@ -42,7 +42,7 @@ const STEPS: usize = 2048;
 /// peak temperature there, and cools as it falls.
 const PLUNGE_TEMPERATURE: f64 = 0.7;
 /// The standard deviations of ln T and of the logit of the opacity, at a turbulence of 1.
-const TEMPERATURE_CONTRAST: f32 = 0.12;
+const TEMPERATURE_CONTRAST: f32 = 0.13;
 const OPACITY_CONTRAST: f32 = 3.0;
 /// Gas that is seen with this much of the peak's luminance hides half of what it otherwise would.
 const DIM: f32 = 0.015;
@@ -99,7 +99,7 @@ impl GasShader {
         }
 
         // The logit of the opacity is high over the body of the disk, and falls to both edges.
-        let mut logit = 3.5 - 8.0 * outward.powi(5) - 6.0 * (1.0 - 12.0 * outward).max(0.0).powi(2);
+        let mut logit = 4.0 - 8.5 * outward.powi(4) - 6.0 * (1.0 - 12.0 * outward).max(0.0).powi(2);
         if self.strength > 0.0 {
             let sample = self.turbulence.at(spot);
             // Each has a term that restores the mean effect of the detail that is filtered out.

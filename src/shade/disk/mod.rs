@@ -2,6 +2,7 @@
 
 mod gas;
 mod noise;
+mod swirl;
 mod turbulence;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use crate::kerr::BlackHole;
 use crate::trace::Annulus;
 use gas::GasShader;
 pub use gas::{Gas, Profile};
+use swirl::Swirl;
 use turbulence::Spot;
 
 /// A picture for the disk.
@@ -25,6 +27,8 @@ use turbulence::Spot;
 pub enum DiskTexture {
     /// Paint swatches, a test pattern that shows each image of the disk.
     Swatches,
+    /// White-yellow through orange to deep red, with a gentle swirl.
+    Swirl,
     /// An image file.
     #[serde(untagged)]
     File(PathBuf),
@@ -45,6 +49,7 @@ pub struct Disk {
 
 enum Surface<'a> {
     Gas(GasShader),
+    Swirl(Swirl),
     Picture(&'a Texture),
 }
 
@@ -70,6 +75,7 @@ impl<'a> DiskShader<'a> {
     ) -> Self {
         let surface = match texture {
             Some(texture) => Surface::Picture(texture),
+            None if disk.texture.is_some() => Surface::Swirl(Swirl::new(&disk.gas, hole, edges)),
             None => Surface::Gas(GasShader::new(&disk.gas, disk.opacity, hole, edges)),
         };
         Self {
@@ -93,6 +99,10 @@ impl<'a> DiskShader<'a> {
         let spot = Spot { r: crossing.r, phi: crossing.phi + self.azimuth, time, axes };
         let light = match &self.surface {
             Surface::Gas(gas) => gas.light(gas.parcel(&spot), self.shifts, crossing.shift),
+            Surface::Swirl(swirl) => {
+                swirl.texel(&Spot { time: self.time, ..spot })
+                    * self.texel_shift.factor(crossing.shift)
+            }
             Surface::Picture(texture) => {
                 texture.sample(&self.footprint(&spot, longest))
                     * self.texel_shift.factor(crossing.shift)

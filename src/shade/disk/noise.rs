@@ -8,9 +8,9 @@ const OCTAVES: usize = 8;
 /// Lattice cells to a unit of ln r in the first octave, and the ratio from each to the next.
 const FIRST_FREQUENCY: f32 = 4.5;
 const LACUNARITY: f32 = 2.05;
-const GAIN: f32 = 0.8;
+const GAIN: f32 = 0.84;
 /// How much longer than wide a cell is, before it is sheared.
-const ELONGATION: f32 = 8.0;
+const ELONGATION: f32 = 4.5;
 /// The standard deviation of one octave, whose gradients are uniform in ±1.
 const DEVIATION: f32 = 0.176;
 

@@ -23,7 +23,7 @@ use cube::{Bounds, Cube};
 pub use gather::{Gatherer, Sight};
 
 /// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
-pub const ZERO_MAGNITUDE: f32 = 4e-5;
+pub const ZERO_MAGNITUDE: f32 = 2e-5;
 
 /// The coordinates of a panorama.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

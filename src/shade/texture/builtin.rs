@@ -1,16 +1,19 @@
 //! The textures that are compiled in or drawn at start-up.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
 use super::{Texel, file};
 use crate::camera::Size;
 use crate::color::{Display, Linear};
-use crate::raster::{OutOfMemory, Raster, Stored};
+use crate::raster::{Border, OutOfMemory, Raster, Resampled, Stored};
+use crate::shade::hash::Random;
 
 /// ESO/S. Brunier's panorama, in galactic coordinates and without its point stars.
+pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../../textures/milky-way.jpg");
+
 pub fn milky_way() -> Result<Raster<Texel>, file::Error> {
-    file::decode(Cursor::new(include_bytes!("../../../textures/milky-way.jpg")))
+    file::decode(Cursor::new(MILKY_WAY_JPEG))
 }
 
 /// A texture from its color at each place, in coordinates from 0 to 1.
@@ -26,7 +29,7 @@ fn draw(
     })
 }
 
-fn palette<const N: usize>(codes: [u32; N]) -> [Linear; N] {
+pub fn palette<const N: usize>(codes: [u32; N]) -> [Linear; N] {
     codes.map(|code| Display::from_bytes([16, 8, 0].map(|shift| (code >> shift) as u8)).linear())
 }
 
@@ -43,6 +46,40 @@ pub fn grid() -> Result<Raster<Texel>, OutOfMemory> {
         let hemisphere = if v < 0.5 { 0.8 } else { 0.25 };
         (quarters[(u * 4.0) as usize] * (check * hemisphere)).with_alpha(1.0)
     })
+}
+
+/// Hashed stars on clouds of deep purple and blue. The stars are part of the picture, so unlike a
+/// catalog's they are drawn out into arcs by the lens, which shows it even in a small terminal.
+pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
+    let [night, blue, purple] = palette([0x04021c, 0x0a1066, 0x4a0c66]);
+    let clouds = draw(Size { width: 512, height: 256 }, |[u, v]| {
+        let ((sin, cos), (level, z)) = ((u * TAU).sin_cos(), (v * PI).sin_cos());
+        let (x, y) = (level * cos, level * sin);
+        let ripple = 0.5 * (7.0 * y - 5.0 * z + 2.0 * (6.0 * x + 3.0 * z).sin()).sin();
+        let hue = 0.5 + 0.5 * (4.0 * z + 3.0 * y + ripple).sin();
+        let depth = 0.5 + 0.5 * (5.0 * y - 4.0 * z + 2.0 * x + 1.5 * ripple + 2.5).cos();
+        night.mix(blue.mix(purple, hue * hue), 0.15 + 0.85 * depth)
+    })?;
+
+    let size = Size { width: 2048, height: 1024 };
+    let mut sky = Resampled::new(&clouds, size, Border::Wrap).to_raster()?;
+    let ([cool, warm], mut random) = (palette([0xb8ccff, 0xffe6c0]), Random(1));
+    for _ in 0..1600 {
+        let (z, x) = (0.999 * (2.0 * random.uniform() - 1.0), random.uniform() * size.width as f32);
+        let (y, level) = (z.acos() / PI * size.height as f32, (1.0 - z * z).sqrt());
+        let light = cool.mix(warm, random.uniform()) * (0.5 + 9.0 * random.uniform().powi(5));
+        let reach = (3.0 / level) as isize;
+        for row in (y as isize - 3..=y as isize + 3).filter(|&row| (row as usize) < size.height) {
+            for col in x as isize - reach..=x as isize + reach {
+                let squared =
+                    ((col as f32 + 0.5 - x) * level).powi(2) + (row as f32 + 0.5 - y).powi(2);
+                let index = row as usize * size.width + Border::Wrap.index(col, size.width);
+                let texel = &mut sky.values_mut()[index];
+                *texel = Texel::store(texel.load() + light * (-squared / 0.9).exp());
+            }
+        }
+    }
+    Ok(sky)
 }
 
 /// Paint swatches with gaps between them: a hue to each 30° of azimuth, paler toward the center.

@@ -1,0 +1,77 @@
+//! The deflection lens: a hole without spin as one bend of each straight ray, cheap enough for a game.
+//!
+//! `shaders/lens.glsl` is the same model for a GPU, and takes its coefficients from here.
+
+use std::f64::consts::PI;
+
+use crate::lanes::{Real, math};
+
+/// The critical impact parameter b_c = 3√3, under which a ray is captured.
+pub const CRITICAL_IMPACT: f64 = 5.196_152_422_706_632;
+
+/// With x = b_c/b, the deflection is x (P(x) − L(x) ln(1 − x)). These are the coefficients of P and
+/// L, lowest power first, from `examples/fit_lens.rs`. They keep both limits exactly: 4/b far away,
+/// and Darwin's logarithm at b_c. The factor x keeps the logarithm's rounding small in `f32`.
+pub const POLYNOMIAL: [f64; 4] = [0.769_800_4, 0.0, 0.0, 0.0];
+/// See [`POLYNOMIAL`].
+pub const LOGARITHM: [f64; 2] = [1.0, 0.0];
+
+/// The lens's deflection, in radians, for an impact parameter b above [`CRITICAL_IMPACT`].
+pub fn deflection(b: f64) -> f64 {
+    blend(CRITICAL_IMPACT / b)
+}
+
+#[inline(always)]
+fn blend<V: Real>(x: V) -> V {
+    let logarithm = math::ln((-x + 1.0).at_least(1e-7));
+    x * (math::polynomial(x, &POLYNOMIAL) - math::polynomial(x, &LOGARITHM) * logarithm)
+}
+
+/// The exact deflection, in radians, by quadrature of (du/dφ)² = 1/b² − u² + 2u³.
+pub fn exact_deflection(b: f64) -> f64 {
+    // That cubic's roots, in order. The ray turns at the second.
+    let angle = 2.0 / 3.0 * (CRITICAL_IMPACT / b).asin();
+    let [u1, u2, u3] = [-2.0, 2.0, 0.0].map(|k| 1.0 / 6.0 + (k * PI / 3.0 - angle).cos() / 3.0);
+    // With u = u2 − (u3 − u2) sinh² w the integrand is smooth, and Simpson's rule is enough.
+    let (steps, end) = (512, (u2 / (u3 - u2)).sqrt().asinh());
+    let term = |step: i32| {
+        let weight = if step == 0 || step == steps { 1 } else { 2 + 2 * (step % 2) };
+        let w = end * f64::from(step) / f64::from(steps);
+        f64::from(weight) / (2.0 * (u2 - u1 - (u3 - u2) * w.sinh().powi(2))).sqrt()
+    };
+    4.0 * (0..=steps).map(term).sum::<f64>() * end / f64::from(3 * steps) - PI
+}
+
+/// A sphere around the hole, in which rays bend.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// Its radius S, in M.
+    pub radius: f64,
+}
+
+impl Lens {
+    /// The radius of the black ball that the lens shows: b_c, shrunk by the remap.
+    pub fn shadow_radius(self) -> f64 {
+        CRITICAL_IMPACT / (1.0 + CRITICAL_IMPACT / self.radius)
+    }
+
+    /// x = b_c/b for a line that passes the center at this distance d. The remap b = d/(1 − d/S)
+    /// takes the bending to zero at the sphere's edge.
+    #[inline(always)]
+    fn closeness<V: Real>(self, distance: V) -> V {
+        ((distance.recip() - 1.0 / self.radius) * CRITICAL_IMPACT).at_least(0.0).at_most(1.0)
+    }
+
+    /// The angle by which a line of sight is bent, and whether it is captured. It passes the center
+    /// at the distance `miss`, and the camera is `start` beyond that point.
+    ///
+    /// For a camera inside the sphere, some of the bending is behind it. That part is the
+    /// weak-field one, scaled by the deflection at the camera's own radius, which is 0 at the edge.
+    #[inline(always)]
+    pub(crate) fn bend<V: Real>(self, miss: V, start: V, camera_r: f64) -> (V, V::Mask) {
+        let (x, approaches) = (self.closeness(miss), start.below(0.0));
+        let far_side = miss * (0.5 * blend(self.closeness(camera_r)))
+            / (start.abs() + camera_r.min(self.radius));
+        (V::select(approaches, blend(x) - far_side, far_side), approaches & !x.below(1.0))
+    }
+}

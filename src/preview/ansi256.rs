@@ -1,0 +1,109 @@
+//! The ANSI palette of 256, dithered so that a patch gives the right light on average.
+//!
+//! Its color cube has nothing between 0 and 95, so the nearest entry to a dark color is a gray.
+//! Here a color is a mixture, in linear light, of four corners of its cell of the cube. Where two of
+//! them are gray, the finer ramp of grays takes their place.
+
+use std::sync::LazyLock;
+
+use crate::color::{Display, linear_from_srgb};
+
+const CUBE_CODES: [u8; 6] = [0, 95, 135, 175, 215, 255];
+
+/// A tint this faint would be a few stray dots, which look like noise and not like color.
+const FAINTEST_TINT: f32 = 0.05;
+
+struct Tables {
+    /// For each 8-bit code: the level of the cube under it, and how far its light is toward the next.
+    cube: [(usize, f32); 256],
+    levels: [f32; 6],
+    /// Each gray's light and index, darkest first.
+    grays: Vec<(f32, u8)>,
+}
+
+static TABLES: LazyLock<Tables> = LazyLock::new(|| {
+    let light = |code: u8| linear_from_srgb(f32::from(code) / 255.0);
+    let levels = CUBE_CODES.map(light);
+    let cube = std::array::from_fn(|code| {
+        let under = CUBE_CODES[1..5].partition_point(|&level| usize::from(level) <= code);
+        (under, (light(code as u8) - levels[under]) / (levels[under + 1] - levels[under]))
+    });
+    let ramp = (0..24).map(|step| (light(8 + 10 * step), 232 + step));
+    Tables {
+        cube,
+        levels,
+        grays: [(0.0, 16)].into_iter().chain(ramp).chain([(1.0, 231)]).collect(),
+    }
+});
+
+/// The palette index for a color at a place. The first 16 are never used, as themes change them.
+pub fn index(color: Display, [col, row]: [usize; 2]) -> u8 {
+    let Tables { cube, levels, grays } = &*TABLES;
+    let channels = crate::film::quantize(color, 255, None).map(|code| cube[usize::from(code)]);
+    let threshold = bayer(col, row);
+    let corner = |threshold: f32| {
+        let [r, g, b] = channels.map(|(under, toward)| under + usize::from(toward > threshold));
+        (16 + 36 * r + 6 * g + b) as u8
+    };
+    let level = channels[0].0;
+    if channels.iter().any(|&(under, _)| under != level) {
+        return corner(threshold);
+    }
+
+    let [r, g, b] = channels.map(|(_, toward)| toward);
+    let (least, most) = (r.min(g).min(b), r.max(g).max(b));
+    let tint = if most - least < FAINTEST_TINT { 0.0 } else { most - least };
+    if threshold < tint {
+        return corner(least + threshold);
+    }
+    let toward = if tint > 0.0 { least / (1.0 - tint) } else { (r + g + b) / 3.0 };
+    let light = levels[level] + (levels[level + 1] - levels[level]) * toward;
+    let above = grays[1..grays.len() - 1].partition_point(|&(gray, _)| gray <= light) + 1;
+    let ((dark, darker), (bright, brighter)) = (grays[above - 1], grays[above]);
+    if (light - dark) / (bright - dark) > (threshold - tint) / (1.0 - tint) {
+        brighter
+    } else {
+        darker
+    }
+}
+
+/// Bayer's 8 × 8 thresholds. On a grid this coarse, their regular patterns look calmer than noise.
+fn bayer(col: usize, row: usize) -> f32 {
+    let rank =
+        (0..3).fold(0, |rank, bit| rank << 2 | ((col ^ row) >> bit & 1) << 1 | row >> bit & 1);
+    (rank as f32 + 0.5) / 64.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// xterm's palette.
+    fn color_of(index: u8) -> [u8; 3] {
+        match usize::from(index) {
+            gray @ 232.. => [(8 + 10 * (gray - 232)) as u8; 3],
+            cube => [36, 6, 1].map(|stride| CUBE_CODES[(cube - 16) / stride % 6]),
+        }
+    }
+
+    #[test]
+    fn a_patch_gives_the_light_of_its_color_and_dark_purple_stays_purple() {
+        for bytes in [
+            [40, 10, 70],
+            [10, 16, 60],
+            [30, 30, 30],
+            [250, 160, 40],
+            [120, 100, 110],
+            [255; 3],
+            [0; 3],
+        ] {
+            let color = Display::from_bytes(bytes);
+            let shown = (0..64)
+                .map(|i| Display::from_bytes(color_of(index(color, [i % 8, i / 8]))).linear());
+            let mean = shown.sum::<crate::color::Linear>() * (1.0 / 64.0);
+            for (got, wanted) in mean.0.iter().zip(color.linear().0) {
+                assert!((got - wanted).abs() < 0.002 + 0.03 * wanted, "{bytes:?} gives {mean:?}");
+            }
+        }
+    }
+}

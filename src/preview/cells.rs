@@ -1,0 +1,134 @@
+//! A picture as character cells, and the fewest bytes that turn one grid of cells into another.
+
+use std::io::Write;
+
+use super::{Depth, Mode, ansi256};
+use crate::color::Display;
+use crate::film::quantize;
+
+const UPPER_HALF: char = '▀';
+const RAMP: &[u8] = b" .:-=+*#%@";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ink {
+    #[default]
+    Default,
+    Indexed(u8),
+    Rgb([u8; 3]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell {
+    pub glyph: char,
+    /// It is the default on a space, so that spaces compare equal.
+    pub ink: Ink,
+    pub paper: Ink,
+}
+
+impl Cell {
+    pub const BLANK: Self = Self { glyph: ' ', ink: Ink::Default, paper: Ink::Default };
+
+    /// A cell of the picture. `colors` are its upper and lower pixels, or its one pixel twice.
+    pub fn of_pixels(mode: Mode, colors: [Display; 2], [col, row]: [usize; 2]) -> Self {
+        let ink = |depth: Depth, color: Display, row: usize| match depth {
+            Depth::True => Ink::Rgb(quantize(color, 255, None).map(|code| code as u8)),
+            Depth::Ansi256 => Ink::Indexed(ansi256::index(color, [col, row])),
+        };
+        match mode {
+            Mode::HalfBlocks(depth) => {
+                match [0, 1].map(|half| ink(depth, colors[half], 2 * row + half)) {
+                    [upper, lower] if upper == lower => Self { paper: lower, ..Self::BLANK },
+                    [upper, lower] => Self { glyph: UPPER_HALF, ink: upper, paper: lower },
+                }
+            }
+            Mode::Spaces(depth) => Self { paper: ink(depth, colors[0], row), ..Self::BLANK },
+            _ => {
+                let [r, g, b] = colors[0].0;
+                let step =
+                    ((0.3 * r + 0.6 * g + 0.1 * b - 0.08) * 1.15 * RAMP.len() as f32) as usize;
+                Self { glyph: RAMP[step.min(RAMP.len() - 1)].into(), ..Self::BLANK }
+            }
+        }
+    }
+
+    /// A cell of a message. Only characters that are certain to be one cell wide are kept.
+    pub fn of_text(mode: Mode, glyph: char) -> Self {
+        let glyph = if matches!(glyph, ' '..='~' | '¡'..='¬' | '®'..='ſ' | 'Α'..='я') {
+            glyph
+        } else {
+            '?'
+        };
+        match mode {
+            Mode::Ascii => Self { glyph, ..Self::BLANK },
+            _ if glyph == ' ' => Self { paper: Ink::Indexed(234), ..Self::BLANK },
+            _ => Self { glyph, ink: Ink::Indexed(252), paper: Ink::Indexed(234) },
+        }
+    }
+}
+
+/// Writes cells, and remembers the terminal's colors so that a run of one shares an escape code.
+#[derive(Default)]
+pub struct Pen {
+    ink: Ink,
+    paper: Ink,
+}
+
+impl Pen {
+    pub fn write(&mut self, cell: Cell, out: &mut Vec<u8>) {
+        let new_ink = cell.glyph != ' ' && cell.ink != self.ink;
+        let changes = [(new_ink, b'3', cell.ink), (cell.paper != self.paper, b'4', cell.paper)];
+        let mut opening = &b"\x1b["[..];
+        for (_, layer, color) in changes.into_iter().filter(|&(changed, ..)| changed) {
+            out.extend(std::mem::replace(&mut opening, b";"));
+            out.push(layer);
+            let (kind, codes) = match &color {
+                Ink::Default => ("9", &[][..]),
+                Ink::Indexed(index) => ("8;5", std::slice::from_ref(index)),
+                Ink::Rgb(codes) => ("8;2", &codes[..]),
+            };
+            out.extend(kind.as_bytes());
+            for &code in codes {
+                let digits = [b';', b'0' + code / 100, b'0' + code / 10 % 10, b'0' + code % 10];
+                out.push(digits[0]);
+                out.extend(&digits[1 + usize::from(code < 100) + usize::from(code < 10)..]);
+            }
+        }
+        if opening == b";" {
+            out.push(b'm');
+        }
+        (self.ink, self.paper) = (if new_ink { cell.ink } else { self.ink }, cell.paper);
+        out.extend(cell.glyph.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+
+    /// Goes back to the terminal's own colors.
+    pub fn lift(self, out: &mut Vec<u8>) {
+        if (self.ink, self.paper) != (Ink::Default, Ink::Default) {
+            out.extend(b"\x1b[0m");
+        }
+    }
+}
+
+/// Writes the cells of `new` that differ from `old`, which is empty if the screen is unknown.
+/// `None` is a cell that is left as it is.
+pub fn write_changes(
+    old: &[Option<Cell>],
+    new: &[Option<Cell>],
+    columns: usize,
+    out: &mut Vec<u8>,
+) {
+    let (mut pen, mut cursor) = (Pen::default(), None);
+    for (index, cell) in
+        new.iter().enumerate().filter(|&(index, cell)| old.get(index) != Some(cell))
+    {
+        let (Some(cell), row, col) = (cell, index / columns, index % columns) else { continue };
+        // Writing to a list of bytes cannot fail.
+        let _ = match cursor {
+            Some((at_row, at_col)) if at_row == row && at_col == col => Ok(()),
+            Some((at_row, at_col)) if at_row == row => write!(out, "\x1b[{}C", col - at_col),
+            _ => write!(out, "\x1b[{};{}H", row + 1, col + 1),
+        };
+        pen.write(*cell, out);
+        cursor = Some((row, col + 1));
+    }
+    pen.lift(out);
+}

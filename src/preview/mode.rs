@@ -1,0 +1,47 @@
+//! How a terminal is drawn on. The choice rests on the environment alone, since a query can hang.
+
+use std::env;
+
+/// How many colors a cell can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// 24 bits.
+    True,
+    /// The ANSI palette of 256.
+    Ansi256,
+}
+
+/// How the picture is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Two pixels a cell.
+    HalfBlocks(Depth),
+    /// One pixel a cell, for a font without half blocks.
+    Spaces(Depth),
+    /// A ramp of characters, and no color.
+    Ascii,
+    /// Real pixels, by the kitty graphics protocol.
+    Kitty,
+    /// Real pixels, as sixels.
+    Sixel,
+}
+
+impl Depth {
+    /// What the terminal declares.
+    pub fn detect() -> Self {
+        if anstyle_query::truecolor() { Self::True } else { Self::Ansi256 }
+    }
+}
+
+impl Mode {
+    /// The best mode that is certain to work. Real pixels are only chosen for a `live` terminal.
+    pub fn detect(live: bool) -> Self {
+        let multiplexed = ["TMUX", "STY", "ZELLIJ"].iter().any(|name| env::var_os(name).is_some());
+        match env::var("TERM").unwrap_or_default().as_str() {
+            _ if anstyle_query::no_color() => Self::Ascii,
+            "xterm-kitty" | "xterm-ghostty" if live && !multiplexed => Self::Kitty,
+            "foot" | "foot-extra" if live && !multiplexed => Self::Sixel,
+            _ => Self::HalfBlocks(Depth::detect()),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What is on the terminal, and the bytes that change it. It does no input or output itself.
+
+use std::io;
+
+use super::cells::{self, Cell, Pen};
+use super::{Mode, graphics};
+use crate::camera::Size;
+use crate::raster::{Border, Resampled};
+use crate::render::Picture;
+
+/// Terminals that know these show what is between them at once, and others ignore them.
+const BEGIN_FRAME: &[u8] = b"\x1b[?2026h";
+const END_FRAME: &[u8] = b"\x1b[?2026l";
+
+/// The two kitty images that take turns, so that one is always showing.
+pub(super) const KITTY_IDS: [u32; 2] = [0x6b72_0001, 0x6b72_0002];
+
+/// The size of a terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    /// In cells.
+    pub cells: Size,
+    /// One cell, in pixels.
+    pub cell: Size,
+}
+
+impl Window {
+    /// A window whose cells are twice as tall as they are wide.
+    pub fn new(cells: Size) -> Self {
+        Self { cells, cell: Size { width: 8, height: 16 } }
+    }
+}
+
+/// A terminal's screen: a picture, any message over it, and a status line under it.
+#[derive(Debug)]
+pub struct Screen {
+    mode: Mode,
+    window: Window,
+    /// The cells that the picture fills.
+    area: Size,
+    /// Those cells, or `None` for each that shows real pixels.
+    picture: Vec<Option<Cell>>,
+    /// The real pixels, and whether they have yet to be sent.
+    image: Vec<u8>,
+    image_is_new: bool,
+    images: usize,
+    shown: Vec<Option<Cell>>,
+}
+
+impl Screen {
+    /// An empty screen. With a `status` line, the picture leaves the last row free if there are two.
+    pub fn new(mode: Mode, window: Window, status: bool) -> Self {
+        let height = (window.cells.height - usize::from(status)).max(1);
+        let area = Size { height, ..window.cells };
+        let picture = vec![Some(Cell::BLANK); area.area()];
+        Self {
+            mode,
+            window,
+            area,
+            picture,
+            image: Vec::new(),
+            image_is_new: false,
+            images: 0,
+            shown: Vec::new(),
+        }
+    }
+
+    /// The size at which a picture of square pixels fills the screen in full detail.
+    pub fn resolution(&self) -> Size {
+        let (Size { width, height }, cell) = (self.area, self.window.cell);
+        match self.mode {
+            Mode::Kitty => Size { width: width * cell.width, height: height * cell.height },
+            // A last band that reached into the next row could scroll the screen.
+            Mode::Sixel => {
+                Size { width: width * cell.width, height: (height * cell.height / 6 * 6).max(1) }
+            }
+            _ => Size {
+                width,
+                height: ((height * cell.height + cell.width / 2) / cell.width).max(1),
+            },
+        }
+    }
+
+    /// Takes a picture of any size, and fits it to the screen.
+    pub fn set_picture(&mut self, picture: &Picture) -> io::Result<()> {
+        let size = match self.mode {
+            Mode::Kitty => picture.light.size(),
+            Mode::Sixel => self.resolution(),
+            Mode::HalfBlocks(_) => Size { height: 2 * self.area.height, ..self.area },
+            Mode::Spaces(_) | Mode::Ascii => self.area,
+        };
+        let light = Resampled::new(&picture.light, size, Border::Mirror).to_raster()?;
+        if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
+            return self.set_image(&Picture { light, ..*picture });
+        }
+        let per_cell = size.height / self.area.height;
+        for (row, cells) in self.picture.chunks_mut(size.width).enumerate() {
+            let [upper, lower] = [0, per_cell - 1]
+                .map(|half| picture.film.tone_map.apply(light.row(row * per_cell + half)));
+            for (col, cell) in cells.iter_mut().enumerate() {
+                *cell = Some(Cell::of_pixels(self.mode, [upper[col], lower[col]], [col, row]));
+            }
+        }
+        Ok(())
+    }
+
+    fn set_image(&mut self, picture: &Picture) -> io::Result<()> {
+        let (bytes, size) = (picture.to_srgb(false)?, picture.light.size());
+        self.picture.fill(None);
+        self.image.clear();
+        (self.image_is_new, self.images) = (true, self.images + 1);
+        if self.mode == Mode::Sixel {
+            return graphics::sixel(bytes.as_chunks().0, size, &mut self.image);
+        }
+        graphics::kitty(
+            bytes.as_chunks().0,
+            size,
+            self.area,
+            KITTY_IDS[self.images % 2],
+            &mut self.image,
+        )?;
+        graphics::kitty_delete(KITTY_IDS[1 - self.images % 2], &mut self.image)
+    }
+
+    /// The picture as lines to print, with no movement of the cursor.
+    pub fn print(&self) -> Vec<u8> {
+        if self.mode == Mode::Kitty {
+            return [&self.image[..], &b"\n".repeat(self.area.height)].concat();
+        }
+        let mut out = self.image.clone();
+        for row in
+            self.picture.chunks(self.area.width).take(if out.is_empty() { usize::MAX } else { 1 })
+        {
+            let mut pen = Pen::default();
+            row.iter().flatten().for_each(|&cell| pen.write(cell, &mut out));
+            pen.lift(&mut out);
+            out.push(b'\n');
+        }
+        out
+    }
+
+    /// The bytes that bring the terminal up to date. There are none if nothing has changed.
+    pub fn update(&mut self, message: &str, status: &str) -> Vec<u8> {
+        let (columns, mut wanted) = (self.area.width, self.picture.clone());
+        let text = |line: &[char], width: usize| {
+            let padded = line.iter().copied().chain(std::iter::repeat(' ')).take(width);
+            padded.map(|glyph| Some(Cell::of_text(self.mode, glyph))).collect::<Vec<_>>()
+        };
+        let lines: Vec<Vec<char>> =
+            message.lines().map(|line| format!(" {line}").chars().collect()).collect();
+        let width = lines.iter().map(|line| line.len() + 1).max().unwrap_or(0).min(columns);
+        for (row, line) in
+            wanted.chunks_mut(columns).zip(lines.iter().flat_map(|line| line.chunks(columns)))
+        {
+            row[..width].copy_from_slice(&text(line, width));
+        }
+        if self.window.cells.height > self.area.height {
+            wanted.extend(text(&status.chars().collect::<Vec<_>>(), columns));
+        }
+
+        // Text that has gone from over real pixels is wiped, and sixels are then drawn again.
+        let wipe = |(old, new): (&Option<Cell>, &Option<Cell>)| {
+            old.and(new.is_none().then_some(Cell::BLANK))
+        };
+        let wiped: Vec<_> = self.shown.iter().zip(&wanted).map(wipe).collect();
+        let mut out = Vec::new();
+        cells::write_changes(&[], &wiped, columns, &mut out);
+        if std::mem::take(&mut self.image_is_new) || self.mode == Mode::Sixel && !out.is_empty() {
+            out.extend(b"\x1b[H".iter().chain(&self.image));
+            self.shown.iter_mut().take(self.area.area()).for_each(|cell| *cell = None);
+        }
+        cells::write_changes(&self.shown, &wanted, columns, &mut out);
+        self.shown = wanted;
+        if out.is_empty() { out } else { [BEGIN_FRAME, &out, END_FRAME].concat() }
+    }
+}

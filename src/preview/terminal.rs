@@ -1,0 +1,104 @@
+//! Taking over the terminal, and giving it back on every way out.
+
+use std::io::{self, Write};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossterm::{cursor, event, execute, style, terminal};
+
+use super::screen::KITTY_IDS;
+use super::{Mode, Window, graphics};
+use crate::camera::Size;
+
+static TAKEN: AtomicBool = AtomicBool::new(false);
+static HAS_IMAGES: AtomicBool = AtomicBool::new(false);
+
+/// The terminal in raw mode and on its other screen, until this is dropped.
+pub struct Terminal(Mode);
+
+impl Terminal {
+    pub fn take(mode: Mode) -> io::Result<Self> {
+        // A panic's message is printed before anything is dropped, and would vanish with the screen.
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                restore();
+                report(panic);
+            }));
+        });
+        let terminal = Self(mode);
+        terminal.resume().map(|()| terminal)
+    }
+
+    /// Takes the terminal, at the start or after the program was stopped, and clears it.
+    pub fn resume(&self) -> io::Result<()> {
+        HAS_IMAGES.store(self.0 == Mode::Kitty, Ordering::SeqCst);
+        // A shell resets the modes of a job that it finds stopped, and crossterm would not notice.
+        terminal::disable_raw_mode()?;
+        terminal::enable_raw_mode()?;
+        if !TAKEN.swap(true, Ordering::SeqCst) {
+            execute!(
+                io::stdout(),
+                terminal::EnterAlternateScreen,
+                cursor::Hide,
+                terminal::DisableLineWrap,
+                event::EnableMouseCapture
+            )?;
+        }
+        execute!(io::stdout(), terminal::Clear(terminal::ClearType::All))
+    }
+
+    /// Its size. One that does not know is taken for 80 × 24.
+    pub fn window(&self) -> Window {
+        let (columns, rows) = terminal::size()
+            .ok()
+            .filter(|&(columns, rows)| columns > 0 && rows > 0)
+            .unwrap_or((80, 24));
+        let mut window = Window::new(Size { width: columns.into(), height: rows.into() });
+        if let Ok(pixels) = terminal::window_size() {
+            let cell = Size {
+                width: (pixels.width / columns).into(),
+                height: (pixels.height / rows).into(),
+            };
+            if cell.width > 0 && (cell.width..=4 * cell.width).contains(&cell.height) {
+                window.cell = cell;
+            }
+        }
+        window
+    }
+
+    /// Sends a frame, and returns once the terminal has taken it. So a slow link slows the frames
+    /// down, and none waits in a queue of ours.
+    pub fn send(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        out.write_all(bytes)?;
+        out.flush()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Gives the terminal back. If that fails it has gone, and there is nothing left to do.
+pub fn restore() {
+    let _ = terminal::disable_raw_mode();
+    if TAKEN.swap(false, Ordering::SeqCst) {
+        let mut bytes = Vec::new();
+        for id in KITTY_IDS.into_iter().filter(|_| HAS_IMAGES.load(Ordering::SeqCst)) {
+            let _ = graphics::kitty_delete(id, &mut bytes);
+        }
+        let _ = io::stdout().write_all(&bytes);
+        let _ = execute!(
+            io::stdout(),
+            style::ResetColor,
+            event::DisableMouseCapture,
+            terminal::EnableLineWrap,
+            cursor::Show,
+            terminal::LeaveAlternateScreen
+        );
+    }
+}
