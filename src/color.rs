@@ -64,6 +64,12 @@ impl Linear {
         Self(std::array::from_fn(|i| channel(self.0[i], other.0[i])))
     }
 
+    /// This light in front of another, which it hides by its alpha.
+    #[inline]
+    pub(crate) fn over(self, behind: Self) -> Self {
+        self + behind * (1.0 - self.alpha())
+    }
+
     /// This color at `fraction` 0, and `other` at 1.
     #[inline]
     pub(crate) fn mix(self, other: Self, fraction: f32) -> Self {

@@ -12,9 +12,9 @@ pub const CRITICAL_IMPACT: f64 = 5.196_152_422_706_632;
 /// With x = b_c/b, the deflection is x (P(x) − L(x) ln(1 − x)). These are the coefficients of P and
 /// L, lowest power first, from `examples/fit_lens.rs`. They keep both limits exactly: 4/b far away,
 /// and Darwin's logarithm at b_c. The factor x keeps the logarithm's rounding small in `f32`.
-pub const POLYNOMIAL: [f64; 4] = [0.769_800_4, 0.0, 0.0, 0.0];
+pub const POLYNOMIAL: [f64; 5] = [0.769_800_4, -1.728_780_1, 0.444_852, -0.075_991_1, 0.189_888_7];
 /// See [`POLYNOMIAL`].
-pub const LOGARITHM: [f64; 2] = [1.0, 0.0];
+pub const LOGARITHM: [f64; 2] = [2.158_700_5, -1.158_700_5];
 
 /// The lens's deflection, in radians, for an impact parameter b above [`CRITICAL_IMPACT`].
 pub fn deflection(b: f64) -> f64 {

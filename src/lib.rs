@@ -28,6 +28,7 @@ pub mod geodesic;
 pub mod kerr;
 mod lanes;
 pub mod lens;
+pub mod line;
 pub mod output;
 #[cfg(feature = "terminal")]
 pub mod preview;

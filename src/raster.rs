@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::camera::Size;
+use crate::camera::{Pixel, Size};
 use crate::color::Linear;
 
 /// A rectangle of values, row by row from the top.
@@ -10,6 +10,61 @@ use crate::color::Linear;
 pub struct Raster<T> {
     size: Size,
     values: Vec<T>,
+}
+
+/// A rectangle of pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The column of its left edge.
+    pub left: usize,
+    /// The row of its top edge.
+    pub top: usize,
+    /// Its width and height.
+    pub size: Size,
+}
+
+impl Region {
+    /// All of a picture.
+    pub fn whole(size: Size) -> Self {
+        Self { left: 0, top: 0, size }
+    }
+
+    /// The centers of its pixels, row by row.
+    pub fn pixels(self) -> impl Iterator<Item = Pixel> {
+        let Self { left, top, size } = self;
+        (top..top + size.height)
+            .flat_map(move |row| (left..left + size.width).map(move |col| [col as f64, row as f64]))
+    }
+
+    /// The pixels that are in both, if there are any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let width =
+            (self.left + self.size.width).min(other.left + other.size.width).checked_sub(left)?;
+        let height =
+            (self.top + self.size.height).min(other.top + other.size.height).checked_sub(top)?;
+        (width > 0 && height > 0).then_some(Self { left, top, size: Size { width, height } })
+    }
+
+    /// With a margin on each side, as far as the frame allows.
+    pub(crate) fn grown(self, margin: usize, frame: Size) -> Self {
+        let (left, top) = (self.left.saturating_sub(margin), self.top.saturating_sub(margin));
+        let width = (self.left + self.size.width + margin).min(frame.width) - left;
+        Self {
+            left,
+            top,
+            size: Size {
+                width,
+                height: (self.top + self.size.height + margin).min(frame.height) - top,
+            },
+        }
+    }
+
+    /// Where a row of a part of it is, among its own pixels.
+    fn span(self, part: Self, row: usize) -> std::ops::Range<usize> {
+        let first = (row - self.top) * self.size.width + part.left - self.left;
+        first..first + part.size.width
+    }
 }
 
 /// The machine refused the memory for a picture or a texture.
@@ -64,6 +119,30 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
         let rows = self.values.par_chunks_mut(self.size.width).enumerate();
         rows.with_min_len(1 + 4096 / self.size.width).for_each(|(row, values)| update(row, values));
+    }
+
+    /// A part of it.
+    pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
+        let whole = Region::whole(self.size);
+        Self::from_rows(region.size, |row, values| {
+            values.copy_from_slice(&self.values[whole.span(region, region.top + row)])
+        })
+    }
+
+    /// Copies a `tile` of values into this raster, which stands for the region `own`.
+    pub(crate) fn paste<S>(
+        &mut self,
+        own: Region,
+        tile: Region,
+        values: &[S],
+        convert: impl Fn(&S) -> T,
+    ) {
+        let Some(shared) = own.overlap(tile) else { return };
+        for row in shared.top..shared.top + shared.size.height {
+            let pairs =
+                self.values[own.span(shared, row)].iter_mut().zip(&values[tile.span(shared, row)]);
+            pairs.for_each(|(old, new)| *old = convert(new));
+        }
     }
 
     /// Its width and height.

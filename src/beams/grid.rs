@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use super::breaks::{self, Edges};
+use super::motion::Drifts;
 use super::{Beam, DiskPatch, PIXEL_SPREAD, Region, SkyPatch, Tile};
 use crate::camera::Pixel;
 use crate::trace::{Crossing, Escape, Ray, RayMap, Tracer};
@@ -15,6 +16,8 @@ pub struct Grid {
     pub rays: RayMap,
     pub region: Region,
     pub edges: Edges,
+    pub drifts: Option<Drifts>,
+    pub has_volume: bool,
     offset: [f64; 2],
     apron: isize,
     stride: isize,
@@ -26,7 +29,16 @@ impl Grid {
         let (width, height) = (region.size.width as isize, region.size.height as isize);
         let edges = Edges::new(tracer.optics().disk);
         let stride = width + 2 * apron;
-        let mut grid = Self { rays: RayMap::default(), region, edges, offset, apron, stride };
+        let mut grid = Self {
+            rays: RayMap::default(),
+            region,
+            edges,
+            drifts: None,
+            has_volume: tracer.optics().volume.is_some(),
+            offset,
+            apron,
+            stride,
+        };
         let mut pixels = Vec::with_capacity((stride * (height + 2 * apron)) as usize);
         for row in -apron..height + apron {
             pixels.extend((-apron..width + apron).map(|col| grid.pixel([col as f32, row as f32])));
@@ -47,7 +59,22 @@ impl Grid {
 
     #[inline]
     pub fn ray(&self, col: isize, row: isize) -> Ray<'_> {
-        self.rays.ray(((row + self.apron) * self.stride + col + self.apron) as usize)
+        self.rays.ray(self.index(col, row))
+    }
+
+    #[inline]
+    fn index(&self, col: isize, row: isize) -> usize {
+        ((row + self.apron) * self.stride + col + self.apron) as usize
+    }
+
+    #[inline]
+    pub fn sky_drift(&self, col: isize, row: isize) -> Vector3<f32> {
+        self.drifts.as_ref().map_or(Vector3::zeros(), |drifts| drifts.on_sky(col, row))
+    }
+
+    #[inline]
+    pub fn disk_drift(&self, col: isize, row: isize, order: usize) -> [f32; 2] {
+        self.drifts.as_ref().map_or([0.0; 2], |drifts| drifts.on_disk(col, row, order))
     }
 
     /// Adds the beam around one ray: a whole pixel, or this share of one.
@@ -66,14 +93,25 @@ impl Grid {
                     disk_slope(before.crossings.get(order), crossing, after.crossings.get(order))
                         .map(|slope| slope * spread)
                 });
-                tile.patches.push(DiskPatch { crossing: *crossing, coverage: 1.0, axes });
+                tile.patches.push(DiskPatch {
+                    crossing: *crossing,
+                    coverage: 1.0,
+                    axes,
+                    drift: self.disk_drift(col, row, order),
+                });
             }
         }
         let sky = ray.sky.map(|Escape { direction, shift }| {
             let slopes =
                 [0, 1].map(|axis| sky_slope(around[axis][0].sky, direction, around[axis][1].sky));
-            SkyPatch { direction, shift, slopes }
+            SkyPatch { direction, shift, slopes, drift: self.sky_drift(col, row) }
         });
+        if self.has_volume {
+            let has_patch = |order: usize| {
+                ray.crossings.get(order).is_some_and(|crossing| self.edges.contains(crossing.r))
+            };
+            tile.add_veils(&[self.rays.veils(self.index(col, row))], has_patch);
+        }
         tile.beams.push(Beam {
             place: [col as f32 + self.offset[0] as f32, row as f32 + self.offset[1] as f32],
             share,

@@ -7,6 +7,7 @@
 
 mod breaks;
 mod grid;
+mod motion;
 mod refine;
 
 use std::ops::Range;
@@ -14,8 +15,11 @@ use std::ops::Range;
 use nalgebra::Vector3;
 
 use crate::camera::Size;
+use crate::color::Linear;
+use crate::raster::Region;
 use crate::trace::Tracer;
 use grid::Grid;
+pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};
 
 /// The standard deviation of the tent, in pixels.
 pub const PIXEL_SPREAD: f32 = 0.408_248_3;
@@ -38,31 +42,6 @@ impl Sampling {
     }
 }
 
-/// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// The column of its left edge.
-    pub left: usize,
-    /// The row of its top edge.
-    pub top: usize,
-    /// Its width and height.
-    pub size: Size,
-}
-
-impl Region {
-    /// All of a picture.
-    pub fn whole(size: Size) -> Self {
-        Self { left: 0, top: 0, size }
-    }
-
-    /// The centers of its pixels, row by row.
-    pub fn pixels(self) -> impl Iterator<Item = crate::camera::Pixel> {
-        let Self { left, top, size } = self;
-        (top..top + size.height)
-            .flat_map(move |row| (left..left + size.width).map(move |col| [col as f64, row as f64]))
-    }
-}
-
 /// Where a beam meets the celestial sphere.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SkyPatch {
@@ -70,6 +49,8 @@ pub(crate) struct SkyPatch {
     pub shift: f32,
     /// The change of direction for one pixel to the right, and for one pixel down.
     pub slopes: [Vector3<f32>; 2],
+    /// The change of direction while the shutter is open.
+    pub drift: Vector3<f32>,
 }
 
 /// Where a beam meets one image of the disk.
@@ -80,6 +61,8 @@ pub(crate) struct DiskPatch {
     pub coverage: f32,
     /// The changes of (r, φ) along the two axes of the footprint, over one standard deviation.
     pub axes: [[f32; 2]; 2],
+    /// The change of (r, φ) while the shutter is open.
+    pub drift: [f32; 2],
 }
 
 /// A bundle of rays that is narrow enough for the map to be linear across it.
@@ -101,6 +84,8 @@ pub(crate) struct Tile {
     pub region: Region,
     pub beams: Vec<Beam>,
     patches: Vec<DiskPatch>,
+    /// What a medium glows and hides in front of each patch, and behind each beam's last.
+    veils: Vec<Linear>,
     /// For each pixel, whether it sums small beams.
     summed: Vec<bool>,
     /// How many rays were traced for it.
@@ -110,16 +95,38 @@ pub(crate) struct Tile {
 impl Tile {
     /// Traces one of the sampling's passes over a region.
     pub fn trace(tracer: &Tracer, region: Region, sampling: Sampling, pass: u32) -> Self {
+        Self::sweep(tracer, region, sampling, pass, None)
+    }
+
+    /// The same, for beams that move as the `sweep` does.
+    pub fn sweep(
+        tracer: &Tracer,
+        region: Region,
+        sampling: Sampling,
+        pass: u32,
+        sweep: Option<Sweep>,
+    ) -> Self {
         let many = sampling.passes() > 1;
         let mut tile = Self {
             region,
             beams: Vec::with_capacity(region.size.area()),
             patches: Vec::new(),
+            veils: Vec::new(),
             summed: vec![many; region.size.area()],
             rays: 0,
         };
         let offset = if many { lattice_point(pass, sampling.passes()) } else { [0.0; 2] };
-        let mut grid = Grid::trace(tracer, region, offset, if many { 2 } else { 1 });
+        let (mut grid, swept) = match sweep {
+            Some(Sweep { middle, end }) if many => {
+                (Grid::trace(tracer, region, offset, 2), Some((Some(middle), end)))
+            }
+            Some(Sweep { middle, end }) => (middle, Some((None, end))),
+            None => (Grid::trace(tracer, region, offset, if many { 2 } else { 1 }), None),
+        };
+        if let Some((middle, end)) = swept {
+            grid.drifts = Some(motion::Drifts::new(middle.as_ref().unwrap_or(&grid), &end));
+            tile.rays += end.rays.len();
+        }
         let scans = match sampling {
             Sampling::Fixed(_) => None,
             _ => Some(refine::plan(&grid, &mut tile.summed, sampling)),
@@ -137,7 +144,7 @@ impl Tile {
         if let Some(scans) = scans {
             scans.add_beams(tracer, &mut grid, &mut tile);
         }
-        tile.rays = grid.rays.len();
+        tile.rays += grid.rays.len();
         tile
     }
 
@@ -145,6 +152,29 @@ impl Tile {
     #[inline]
     pub fn patches(&self, beam: &Beam) -> &[DiskPatch] {
         &self.patches[beam.patches.start as usize..beam.patches.end as usize]
+    }
+
+    /// What a medium leaves in front of each of the patches of the beam with this index, and behind
+    /// the last. It is empty without a medium.
+    #[inline]
+    pub fn veils(&self, index: usize) -> &[Linear] {
+        let Range { start, end } = self.beams[index].patches;
+        self.veils.get(start as usize + index..=end as usize + index).unwrap_or_default()
+    }
+
+    /// Adds a beam's veils, given those of its rays and the orders of the crossings that it has
+    /// patches for.
+    fn add_veils(&mut self, rays: &[&[Linear]], has_patch: impl Fn(usize) -> bool) {
+        let (mut veil, orders) =
+            (Linear::NONE, rays.iter().map(|veils| veils.len()).max().unwrap_or(0));
+        for order in 0..orders {
+            let sum: Linear = rays.iter().filter_map(|veils| veils.get(order)).copied().sum();
+            veil = veil.over(sum * (1.0 / rays.len() as f32));
+            if has_patch(order) {
+                self.veils.push(std::mem::take(&mut veil));
+            }
+        }
+        self.veils.push(veil);
     }
 
     /// Calls `add` with each pixel that a beam lights, as an index in the tile, and its weight.

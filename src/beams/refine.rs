@@ -177,8 +177,17 @@ impl Scans {
             if let Some((crossing, coverage, along)) = cover(grid, &a, &b, order) {
                 let sideways = cell.sideways(grid, order).map(|slope| slope * width);
                 let axes = [along, sideways].map(|axis| axis.map(|step| step * PIXEL_SPREAD));
-                tile.patches.push(DiskPatch { crossing, coverage, axes });
+                tile.patches.push(DiskPatch {
+                    crossing,
+                    coverage,
+                    axes,
+                    drift: grid.disk_drift(cell.col, cell.row, order),
+                });
             }
+        }
+        if grid.has_volume {
+            let veils = piece.ends.map(|end| grid.rays.veils(end as usize));
+            tile.add_veils(&veils, |order| cover(grid, &a, &b, order).is_some());
         }
         let mut spread = [width * PIXEL_SPREAD; 2];
         spread[cell.axis] = piece.length * PIXEL_SPREAD;
@@ -186,7 +195,7 @@ impl Scans {
             place: piece.middle,
             share: Some(piece.length * width),
             spread,
-            sky: sky_patch(cell, a.sky, b.sky, piece.length),
+            sky: sky_patch(grid, cell, a.sky, b.sky, piece.length),
             patches: first..tile.patches.len() as u32,
         });
     }
@@ -234,7 +243,13 @@ fn cover(grid: &Grid, a: &Ray, b: &Ray, order: usize) -> Option<(Crossing, f32, 
 
 /// A piece that the shadow's rim still cuts counts as sky if its first end does, which is right on
 /// average.
-fn sky_patch(cell: &Cell, a: Option<Escape>, b: Option<Escape>, length: f32) -> Option<SkyPatch> {
+fn sky_patch(
+    grid: &Grid,
+    cell: &Cell,
+    a: Option<Escape>,
+    b: Option<Escape>,
+    length: f32,
+) -> Option<SkyPatch> {
     let a = a?;
     let b = b.unwrap_or(a);
     let direction = (a.direction + b.direction).try_normalize(1e-3).unwrap_or(a.direction);
@@ -247,5 +262,10 @@ fn sky_patch(cell: &Cell, a: Option<Escape>, b: Option<Escape>, length: f32) -> 
         slopes[cell.axis] = along;
         slopes
     });
-    Some(SkyPatch { direction, shift: (a.shift + b.shift) / 2.0, slopes })
+    Some(SkyPatch {
+        direction,
+        shift: (a.shift + b.shift) / 2.0,
+        slopes,
+        drift: grid.sky_drift(cell.col, cell.row),
+    })
 }

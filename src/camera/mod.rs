@@ -19,7 +19,7 @@ use crate::lanes::{Real, math};
 /// Where a camera is, how it moves and where it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// The Boyer–Lindquist radius. A distant camera ignores it, and the motion, aim and turn.
+    /// The Boyer–Lindquist radius. A distant camera ignores it, its motion, and any turn but roll.
     pub r: f64,
     /// The angle from the spin axis.
     pub theta: Degrees,
@@ -29,8 +29,25 @@ pub struct Placement {
     pub aims_at_hole: bool,
     /// How it is turned about its own axes.
     pub turn: Turn,
+    /// A last turn upward, which takes a dome's zenith above what the camera faces.
+    pub lift: Degrees,
     /// How its picture maps to directions.
     pub projection: Projection,
+}
+
+impl Default for Placement {
+    /// A FIDO in the plane at r = 50 that looks at the hole through a field of 45°.
+    fn default() -> Self {
+        Self {
+            r: 50.0,
+            theta: Degrees(90.0),
+            motion: Motion::Fido,
+            aims_at_hole: true,
+            turn: Turn::default(),
+            lift: Degrees(0.0),
+            projection: Projection::Perspective(Degrees(45.0)),
+        }
+    }
 }
 
 /// Why there can be no camera with some [`Placement`].
@@ -74,7 +91,7 @@ impl Camera {
         let distant = matches!(placement.projection, Projection::Distant(_));
         if distant {
             (placement.r, placement.motion) = (f64::INFINITY, Motion::Fido);
-            placement.turn = Turn::default();
+            placement.turn = Turn { roll: placement.turn.roll, ..Turn::default() };
         }
         let velocity = checked_velocity(hole, &placement)?;
         let aim = if placement.aims_at_hole && placement.motion != Motion::FreeFall {
@@ -84,25 +101,18 @@ impl Camera {
         } else {
             Rotation3::identity()
         };
+        let lift = Turn { pitch: placement.lift, ..Turn::default() };
         let unturned = Matrix3::from_diagonal(&Vector3::new(-1.0, 1.0, 1.0));
         let mut camera = Self {
             hole,
             placement,
             velocity,
-            axes_from_view: (aim * placement.turn.rotation()).matrix() * unturned,
-            // Bardeen's screen: E = 1, du/ds = 1, p_θ = Y and L/sinθ = −X.
-            photon_from_view: [
-                [1., 0., 0., 0.],
-                [1., 0., 0., 0.],
-                [0., 0., 0., 1.],
-                [0., 0., -1., 0.],
-            ],
+            axes_from_view: (aim * placement.turn.rotation() * lift.rotation()).matrix() * unturned,
+            photon_from_view: [[0.0; 4]; 4],
             half_width: placement.projection.half_width(),
             sin_cos_theta: placement.theta.sin_cos(),
         };
-        if !distant {
-            camera.photon_from_view = rows(camera.photon_from_travel() * camera.travel_from_view());
-        }
+        camera.photon_from_view = rows(camera.photon_from_travel() * camera.travel_from_view());
         Ok(camera)
     }
 
@@ -194,6 +204,15 @@ impl Camera {
     #[rustfmt::skip]
     fn photon_from_travel(&self) -> Matrix4<f64> {
         let Placement { r, theta, motion, .. } = self.placement;
+        if self.is_distant() {
+            // Bardeen's screen, where k = (1, −X, −Y): E = du/ds = 1, p_θ = Y and L/sinθ = −X.
+            return Matrix4::new(
+                1.0, 0.0, 0.0,  0.0,
+                1.0, 0.0, 0.0,  0.0,
+                0.0, 0.0, 0.0, -1.0,
+                0.0, 0.0, 1.0,  0.0,
+            );
+        }
         let m = self.hole.metric(r, theta.radians());
         let drag = m.omega * m.sigma / m.rho * self.sin_cos_theta.0;
         if motion == Motion::FreeFall {

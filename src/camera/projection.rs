@@ -50,8 +50,13 @@ impl Size {
 impl Projection {
     /// Whether a ray leaves through this place: a fisheye has none outside its circle.
     pub fn covers(self, size: Size, pixel: Pixel) -> bool {
-        let [across, upward] = size.screen_from_pixel(pixel);
-        !matches!(self, Self::Fisheye(_)) || across * across + upward * upward <= 1.0
+        !matches!(self, Self::Fisheye(_))
+            || size.screen_from_pixel(pixel).iter().map(|at| at * at).sum::<f64>() <= 1.0
+    }
+
+    /// Whether the picture's left edge joins its right.
+    pub fn goes_all_around(self) -> bool {
+        matches!(self, Self::Equirectangular(fov) if fov.0 >= 360.0)
     }
 
     /// Half the picture's width on its own screen: a tangent, an angle, or a length in M.

@@ -3,6 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use kerr_render::camera::Size;
+use kerr_render::raster::Region;
+
+use super::frames::FrameList;
+
+const FILE_OPTIONS: [&str; 6] = ["output", "layers", "st_map", "region", "frames", "resume"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -10,6 +16,7 @@ Examples:
   kerr-render new gargantua > my.toml           start a scene of your own
   kerr-render my.toml -o my.exr --size 3840x2160 --set camera.theta=70
   kerr-render my.toml --preview terminal        fly around it, live
+  kerr-render orbit -o loop.mp4                 a film
   kerr-render ray my.toml --pixel 960,400       one ray's story";
 
 /// Render a spinning black hole from a TOML scene.
@@ -36,6 +43,8 @@ pub enum Command {
     Check(SceneArguments),
     /// Tell one ray's whole story
     Ray(RayArguments),
+    /// Find the profile of an emission line from the disk
+    Line(LineArguments),
     /// Write the deflection lens as shaders for Unity, Godot and WebGL
     Lens {
         /// The folder to write, which is made if need be
@@ -44,6 +53,8 @@ pub enum Command {
     },
     /// Print the JSON schema of scene files, for editors
     Schema,
+    /// Print the manual page, for `man`
+    Man,
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -66,19 +77,32 @@ pub struct SceneArguments {
 
 #[derive(Debug, Args)]
 pub struct RenderArguments {
-    /// The file to write: .png, .jpg, .ppm or .exr [default: the scene's name as a new PNG]
+    /// The file to write: .png, .jpg, .ppm, .exr, .fits, .mp4, .gif, or name.####.png
+    /// for numbered frames [default: the scene's name as a new PNG]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
     /// Show the scene live; press ? there for the keys
-    #[arg(long, value_name = "WHERE", conflicts_with_all = ["output", "layers"], ignore_case = true)]
+    #[arg(long, value_name = "WHERE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]
     #[arg(num_args = 0..=1, default_missing_value = "terminal")]
     pub preview: Option<Preview>,
     /// How the preview draws [default: the best that the terminal declares]
-    #[arg(long, value_name = "MODE", conflicts_with = "output", ignore_case = true)]
+    #[arg(long, value_name = "MODE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]
     pub preview_mode: Option<PreviewMode>,
-    /// Add the ray map to an EXR file, as data layers
+    /// Add passes, a matte and the ray map to an EXR file
     #[arg(long)]
     pub layers: bool,
+    /// Write an ST-map to an EXR file, and no picture
+    #[arg(long, conflicts_with = "layers")]
+    pub st_map: bool,
+    /// Render a crop: its left, its top and its size
+    #[arg(long, value_name = "X,Y,WxH", value_parser = region)]
+    pub region: Option<Region>,
+    /// Which frames of the film to render, such as 1-3,5,7-20:2
+    #[arg(long, value_name = "LIST", value_parser = FrameList::parse)]
+    pub frames: Option<FrameList>,
+    /// Skip the frames that are already finished from the same scene
+    #[arg(long)]
+    pub resume: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -116,6 +140,46 @@ pub struct RayArguments {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Draw its path from above and from the side, as an SVG file
+    #[arg(long, value_name = "OUT.svg", value_hint = ValueHint::FilePath)]
+    pub plot: Option<PathBuf>,
+    /// Draw a fan of this many rays, along the ray's row and its column
+    #[arg(long, value_name = "N", requires = "plot", value_parser = clap::value_parser!(u16).range(2..=500))]
+    pub fan: Option<u16>,
+}
+
+#[derive(Debug, Args)]
+pub struct LineArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// The file to write: .csv or .svg [default: a table on standard output]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    pub output: Option<PathBuf>,
+    /// Print nothing but errors and warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl RenderArguments {
+    /// Whether any option is about a file.
+    pub fn wants_file(&self) -> bool {
+        self.output.is_some()
+            || self.layers
+            || self.st_map
+            || self.region.is_some()
+            || self.frames.is_some()
+            || self.resume
+    }
+}
+
+fn region(text: &str) -> Result<Region, &'static str> {
+    let parsed = text.split_once(',').and_then(|(left, rest)| {
+        let (top, sides) = rest.split_once(',')?;
+        let [left, top] = [left, top].map(|at| at.trim().parse::<u16>().ok().map(usize::from));
+        let [width, height] = size(sides).ok()?.map(|side| side as usize);
+        Some(Region { left: left?, top: top?, size: Size { width, height } })
+    });
+    parsed.ok_or("write the left, the top and the size in pixels, such as 100,50,640x360")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

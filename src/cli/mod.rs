@@ -1,10 +1,14 @@
 //! Arguments, subcommands and messages. Results go to standard output, and all else to standard error.
 
 mod args;
+mod frames;
+mod line;
 mod preview;
 mod ray;
 mod render;
+mod target;
 
+use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,8 +17,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use kerr_render::output::Destination;
 use kerr_render::raster::OutOfMemory;
-use kerr_render::scene::{self, BUILT_IN, Draft, Report, Scene, printable};
+use kerr_render::render::MovieError;
+use kerr_render::scene::{self, Animation, BUILT_IN, Draft, Report, Scene, printable};
 use kerr_render::shade::Assets;
+use rayon::prelude::*;
 
 use args::{Arguments, Command, RenderArguments, SceneArguments};
 
@@ -29,6 +35,16 @@ enum Failure {
     Memory(#[from] OutOfMemory),
     #[error("error: {0}")]
     Io(#[from] io::Error),
+}
+
+impl From<MovieError> for Failure {
+    fn from(error: MovieError) -> Self {
+        match error {
+            MovieError::Scene(report) => report.into(),
+            MovieError::Memory(refusal) => refusal.into(),
+            MovieError::Load(error) => io::Error::other(error).into(),
+        }
+    }
 }
 
 pub fn run() -> ExitCode {
@@ -57,6 +73,10 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         (Some(Command::Check(scene)), _) => check(&scene),
         (Some(Command::Ray(arguments)), _) => ray::run(&arguments),
         (Some(Command::Lens { output }), _) => lens(&output),
+        (Some(Command::Line(arguments)), _) => line::run(&arguments),
+        (Some(Command::Man), _) => {
+            Ok(clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?)
+        }
         (Some(Command::Schema), _) => print(&format!("{:#}\n", scene::schema())),
         (Some(Command::Completions { shell }), _) => {
             let mut script = Vec::new();
@@ -88,12 +108,53 @@ impl SceneArguments {
     }
 
     /// The same, checked, with its warnings told.
-    fn open(&self) -> Result<(Draft, Scene), Report> {
-        let draft = self.draft()?;
-        let scene = draft.check()?;
-        draft.warnings().iter().for_each(|warning| say(&warning.to_string()));
-        Ok((draft, scene))
+    fn open(&self) -> Result<(Animation, Scene), Report> {
+        let animation = Animation::new(&self.draft()?)?;
+        let scene = animation.scene_at(0.0)?;
+        animation.warnings().iter().for_each(|warning| say(&warning.to_string()));
+        Ok((animation, scene))
     }
+}
+
+/// Checks that the scene is possible as each of these frames begins and ends. Where the shutter is
+/// open, the moments in between are checked as they are rendered.
+fn check_frames(animation: &Animation, frames: &[u32]) -> Result<(), Report> {
+    let fault = |&frame: &u32| {
+        animation.shutter(frame).into_iter().find_map(|seconds| animation.scene_at(seconds).err())
+    };
+    frames.par_iter().find_map_first(fault).map_or(Ok(()), Err)
+}
+
+fn refusal(path: &Path, reason: impl Display) -> Failure {
+    Failure::Argument(format!("cannot write {}: {reason}", path.display()))
+}
+
+/// A place for a file with one of these extensions, and which one that is.
+fn destination<'a>(
+    path: &Path,
+    extensions: &[&'a str],
+    draft: &Draft,
+) -> Result<(Destination, &'a str), Failure> {
+    let extension = extensions
+        .iter()
+        .find(|known| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(known)));
+    let extension = extension.ok_or_else(|| {
+        refusal(path, format!("its name must end in .{}", extensions.join(" or .")))
+    })?;
+    clean_up_on_interrupt();
+    Ok((
+        Destination::replacing(path, &draft.inputs()).map_err(|error| refusal(path, error))?,
+        extension,
+    ))
+}
+
+/// Makes Ctrl-C, and a polite kill, leave no unfinished file.
+fn clean_up_on_interrupt() {
+    // This fails if a signal is already spoken for, as under `nohup`, and then it is left so.
+    let _ = ctrlc::try_set_handler(|| {
+        kerr_render::output::abandon_writes();
+        std::process::exit(130);
+    });
 }
 
 fn load(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {
@@ -110,32 +171,29 @@ fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Fail
         .num_threads(threads)
         .build_global()
         .map_err(io::Error::other)?;
-    let (draft, scene) = source.open()?;
+    let (animation, scene) = source.open()?;
     let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
-    if asked || draft.wants_terminal() && arguments.output.is_none() && !arguments.layers {
-        preview::run(source, draft, &scene, arguments.preview_mode)
+    if asked || animation.draft().wants_terminal() && !arguments.wants_file() {
+        preview::run(source, animation, &scene, arguments.preview_mode)
     } else {
-        render::run(&draft, &scene, arguments)
+        render::run(&animation, &scene, arguments)
     }
 }
 
 fn lens(folder: &Path) -> Result<(), Failure> {
-    let refuse = |path: &Path, error: io::Error| {
-        Failure::Argument(format!("cannot write {}: {error}", path.display()))
-    };
-    fs::create_dir_all(folder).map_err(|error| refuse(folder, error))?;
+    fs::create_dir_all(folder).map_err(|error| refusal(folder, error))?;
     let mut files = Vec::new();
     for (name, text) in kerr_render::output::lens_shaders() {
         // These are meant to be edited, and the folder may have a README of its own.
         let path = folder.join(name);
         if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
-            return Err(refuse(
+            return Err(refusal(
                 &path,
-                io::Error::other("another file has that name; move it, or choose a new folder"),
+                "another file has that name; move it, or choose a new folder",
             ));
         }
         files.push((
-            Destination::replacing(&path, &[]).map_err(|error| refuse(&path, error))?,
+            Destination::replacing(&path, &[]).map_err(|error| refusal(&path, error))?,
             text,
         ));
     }
@@ -167,11 +225,14 @@ fn new(name: Option<&str>) -> Result<(), Failure> {
 }
 
 fn check(arguments: &SceneArguments) -> Result<(), Failure> {
-    let (draft, scene) = arguments.open()?;
-    load(&draft, &scene)?;
+    let (animation, scene) = arguments.open()?;
+    let frames = if animation.draft().is_animated() { animation.frames() } else { 1 };
+    check_frames(&animation, &(1..=frames).collect::<Vec<_>>())?;
+    load(animation.draft(), &scene)?;
+    let film = if frames > 1 { format!(", with {frames} frames") } else { String::new() };
     let size = scene.optics.size;
     say(&format!(
-        "{} is ready to render at {} × {}",
+        "{} is ready to render at {} × {}{film}",
         arguments.scene.display(),
         size.width,
         size.height

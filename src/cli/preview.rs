@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use kerr_render::camera::Size;
 use kerr_render::preview::{self, Depth, Mode, Painter, Quality, Screen, Window};
-use kerr_render::scene::{Draft, Scene};
+use kerr_render::scene::{Animation, Scene};
 
 use super::args::{PreviewMode, SceneArguments};
 use super::{Failure, load, say};
@@ -15,7 +15,7 @@ const MAX_CELLS: u32 = 2000;
 
 pub fn run(
     source: &SceneArguments,
-    draft: Draft,
+    animation: Animation,
     scene: &Scene,
     mode: Option<PreviewMode>,
 ) -> Result<(), Failure> {
@@ -29,9 +29,9 @@ pub fn run(
         Some(PreviewMode::Kitty) => Mode::Kitty,
         Some(PreviewMode::Sixel) => Mode::Sixel,
     };
-    let assets = load(&draft, scene)?;
+    let assets = load(animation.draft(), scene)?;
     if live {
-        let ending = preview::run(draft, assets, mode, &|| source.draft())?;
+        let ending = preview::run(animation, assets, mode, &|| source.draft())?;
         ending.notes.iter().for_each(|note| say(note));
         if let Some(render) = ending.render {
             say("finishing the render; Ctrl-C gives it up");

@@ -3,23 +3,31 @@
 //! The labels are those of the single-ray dump that W. T. Kearney published with
 //! blackHoleRaytracer, so that the two can be read side by side.
 
+use std::io::Write;
+
 use kerr_render::angle::{Degrees, Turn};
 use kerr_render::camera::{Camera, Pixel, Placement, Projection, Size};
 use kerr_render::geodesic::{Classification, Origin};
 use kerr_render::output::Fate;
+use kerr_render::output::plot::{self, Fan};
 use kerr_render::scene::Scene;
 use kerr_render::trace::{Optics, RayMap, Tracer};
 use serde_json::{Map, Value, json};
 
 use super::args::RayArguments;
-use super::{Failure, print};
+use super::{Failure, destination, print};
 
 /// A heading, and labelled values. A value that does not exist is null.
 type Section = (&'static str, Vec<(&'static str, Value)>);
 
 pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
-    let (_, scene) = arguments.scene.open()?;
+    let (animation, scene) = arguments.scene.open()?;
     let (optics, pixel) = choose(&scene, arguments)?;
+    if let Some(path) = &arguments.plot {
+        let (destination, _) = destination(path, &["svg"], animation.draft())?;
+        let [above, side] = fans(optics.size, pixel, arguments.fan);
+        destination.write(|file| file.write_all(plot::paths(&optics, &above, &side).as_bytes()))?;
+    }
     let sections = story(&scene, &optics, pixel);
     if arguments.json {
         let entries = sections.into_iter().flat_map(|(_, entries)| entries);
@@ -31,6 +39,25 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
         format!("{heading}\n{}", lines.collect::<String>())
     };
     print(&sections.iter().map(section).collect::<Vec<_>>().join("\n"))
+}
+
+/// The one ray for both panels of a plot, or else rays all along its row and its column.
+fn fans(size: Size, pixel: Pixel, count: Option<u16>) -> [Fan; 2] {
+    let Some(count) = count else {
+        return ["From above", "From the side"].map(|heading| Fan { heading, pixels: vec![pixel] });
+    };
+    let fan = |heading, axis: usize, length: usize| {
+        let place = |index: u16| {
+            let mut place = pixel;
+            place[axis] = (f64::from(index) + 0.5) / f64::from(count) * length as f64 - 0.5;
+            place
+        };
+        Fan { heading, pixels: (0..count).map(place).collect() }
+    };
+    [
+        fan("A row of the picture, from above", 0, size.width),
+        fan("A column of it, from the side", 1, size.height),
+    ]
 }
 
 /// The optics that trace the ray, and its place in their picture.
@@ -62,8 +89,13 @@ fn choose(scene: &Scene, arguments: &RayArguments) -> Result<(Optics, Pixel), Fa
     }
     // An unturned 360° picture with a pixel to a degree is a map of the local sky.
     let projection = Projection::Equirectangular(Degrees(360.0));
-    let unturned =
-        Placement { aims_at_hole: false, turn: Turn::default(), projection, ..placement };
+    let unturned = Placement {
+        aims_at_hole: false,
+        turn: Turn::default(),
+        lift: Degrees(0.0),
+        projection,
+        ..placement
+    };
     optics.camera = Camera::new(optics.camera.hole(), unturned)
         .map_err(|reason| Failure::Argument(reason.to_string()))?;
     optics.size = Size { width: 360, height: 180 };

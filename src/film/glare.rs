@@ -27,6 +27,12 @@ pub fn spread(light: &mut Raster<Linear>, part: f32, all_around: bool) -> Result
     lens.replace(light, 0, 1.0 - part)
 }
 
+/// A Gaussian blur with this standard deviation, in pixels.
+pub fn blur(light: &Raster<Linear>, deviation: f32) -> Result<Raster<Linear>, OutOfMemory> {
+    let size = light.size();
+    Lens { size, part: 1.0, all_around: false }.blur(light, deviation / size.width as f32)
+}
+
 struct Lens {
     size: Size,
     part: f32,

@@ -6,6 +6,7 @@ mod glare;
 mod tone;
 
 pub(crate) use exposure::meter;
+pub(crate) use glare::blur;
 pub use tone::ToneMap;
 pub(crate) use tone::{quantize, threshold};
 
@@ -51,26 +52,20 @@ impl Film {
         light: &mut Raster<Linear>,
         projection: Projection,
     ) -> Result<(), OutOfMemory> {
-        let size = light.size();
-        let mask = |light: &mut Raster<Linear>| {
-            if matches!(projection, Projection::Fisheye(_)) {
-                light.update_rows(|row, pixels| {
-                    let outside =
-                        |(col, _): &(usize, _)| !projection.covers(size, [*col as f64, row as f64]);
-                    pixels
-                        .iter_mut()
-                        .enumerate()
-                        .filter(outside)
-                        .for_each(|(_, pixel)| *pixel = Linear::NONE);
-                });
-            }
-        };
-        mask(light);
         if self.glare > 0.0 {
-            let all_around =
-                matches!(projection, Projection::Equirectangular(fov) if fov.0 >= 360.0);
-            glare::spread(light, self.glare as f32, all_around)?;
-            mask(light);
+            glare::spread(light, self.glare as f32, projection.goes_all_around())?;
+        }
+        if matches!(projection, Projection::Fisheye(_)) {
+            let size = light.size();
+            light.update_rows(|row, pixels| {
+                let outside =
+                    |(col, _): &(usize, _)| !projection.covers(size, [*col as f64, row as f64]);
+                pixels
+                    .iter_mut()
+                    .enumerate()
+                    .filter(outside)
+                    .for_each(|(_, pixel)| *pixel = Linear::NONE);
+            });
         }
         Ok(())
     }

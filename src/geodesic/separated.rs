@@ -7,6 +7,7 @@
 
 use super::Photon;
 use super::rk45::System;
+use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
 
 /// The places of the variables in a state. The error control sees all that come before `DELAY`.
@@ -16,6 +17,8 @@ pub const N_X: usize = 2;
 pub const N_Y: usize = 3;
 pub const N_Z: usize = 4;
 const DN_X: usize = 5;
+const DN_Y: usize = 6;
+pub const DN_Z: usize = 7;
 /// The twist ψ: the azimuth is that of n, plus this.
 pub const TWIST: usize = 8;
 /// The regular part of the light's travel time. Only a state of [`TIMED`] variables has it.
@@ -31,17 +34,14 @@ const PHOTON_SHELL: f64 = 0.25;
 /// The equations of one photon on each lane.
 pub struct Separated<V: Real> {
     pub photon: Photon<V>,
-    /// σ: the sign of du/ds at the start of the step.
-    leg: V,
+    pub chart: Chart<V>,
     radial_force: [V; 3],
     minus_j: V,
     k: V,
     a_e: V,
     a_e_squared: V,
     p_slope: V,
-    /// 1/E where the delay's term E/u² is integrated by parts, and otherwise 0.
-    by_parts: V,
-    /// E where that term is integrated as it is, and otherwise 0.
+    /// E where the delay's term E/u² is integrated as it is, and otherwise 0.
     direct: V,
 }
 
@@ -53,14 +53,17 @@ impl<V: Real> Separated<V> {
         let reaches_far = from_sky | zero.splat(photon.arrival.u).below(PHOTON_SHELL);
         Self {
             photon,
-            leg: V::select(photon.arrival.du.above(0.0), zero + 1.0, zero - 1.0),
+            chart: Chart {
+                hole: photon.hole,
+                leg: V::select(photon.arrival.du.above(0.0), zero + 1.0, zero - 1.0),
+                by_parts: V::select(reaches_far, energy.recip(), zero),
+            },
             radial_force: photon.radial_force(),
             minus_j: -photon.j(),
             k: photon.k(),
             a_e,
             a_e_squared: a_e * a_e,
             p_slope: photon.p_slope(),
-            by_parts: V::select(reaches_far, energy.recip(), zero),
             direct: V::select(reaches_far, zero, energy),
         }
     }
@@ -76,17 +79,17 @@ impl<V: Real> Separated<V> {
     #[inline(always)]
     pub fn start<const N: usize>(&self, origin: &[[f64; 2]; 2]) -> [V; N] {
         let at = self.photon.arrival;
-        let (zero, inward) = (at.du.zero(), self.leg.above(0.0));
+        let (zero, inward) = (at.du.zero(), self.chart.leg.above(0.0));
         let mut y = [zero; N];
         (y[U], y[DU]) = (zero + at.u, at.du);
         (y[N_X], y[N_Z]) = (zero + at.sin, zero + at.cos);
-        (y[DN_X], y[DN_X + 1], y[DN_X + 2]) = (at.p_theta * -at.cos, -at.ell, at.p_theta * at.sin);
+        (y[DN_X], y[DN_Y], y[DN_Z]) = (at.p_theta * -at.cos, -at.ell, at.p_theta * at.sin);
         y[TWIST] = V::select(inward, zero + origin[1][0], zero + origin[0][0]);
         if N == TIMED {
             y[DELAY] = V::select(inward, zero + origin[1][1], zero + origin[0][1]);
             if at.u > 0.0 {
                 // The boundary term less r, which the delay leaves out.
-                y[DELAY] = y[DELAY] + (at.du * self.by_parts - 1.0) * (1.0 / at.u);
+                y[DELAY] = y[DELAY] + (at.du * self.chart.by_parts - 1.0) * (1.0 / at.u);
             }
         }
         y
@@ -95,24 +98,36 @@ impl<V: Real> Separated<V> {
     /// The lanes whose ray has passed a turning point since the coordinates were chosen.
     #[inline(always)]
     pub fn has_turned<const N: usize>(&self, y: &[V; N]) -> V::Mask {
-        (y[DU] * self.leg).below(0.0)
+        (y[DU] * self.chart.leg).below(0.0)
     }
 
     /// Changes the coordinates of the `turned` lanes to those of their new leg.
     #[inline(always)]
     pub fn begin_leg<const N: usize>(&mut self, turned: V::Mask, y: &mut [V; N]) {
-        let (hole, twice) = (self.photon.hole, self.leg * 2.0);
+        let (hole, twice) = (self.photon.hole, self.chart.leg * 2.0);
         y[TWIST] = V::select(turned, hole.azimuth_offset(y[U]).mul_add(twice, y[TWIST]), y[TWIST]);
         if N == TIMED {
             y[DELAY] = V::select(turned, y[DELAY] - hole.time_offset(y[U]) * twice, y[DELAY]);
         }
-        self.leg = V::select(turned, -self.leg, self.leg);
+        self.chart.leg = V::select(turned, -self.chart.leg, self.chart.leg);
     }
+}
 
+/// The coordinates in which a state is given.
+#[derive(Clone, Copy)]
+pub struct Chart<V> {
+    pub hole: BlackHole,
+    /// σ: the sign of du/ds at the start of the step.
+    pub leg: V,
+    /// 1/E where the delay's term E/u² is integrated by parts, and otherwise 0.
+    pub by_parts: V,
+}
+
+impl<V: Real> Chart<V> {
     /// The Boyer–Lindquist azimuth of a state, not reduced to one turn.
     #[inline(always)]
     pub fn azimuth<const N: usize>(&self, y: &[V; N]) -> V {
-        let twist = self.photon.hole.azimuth_offset(y[U]).mul_add(self.leg, y[TWIST]);
+        let twist = self.hole.azimuth_offset(y[U]).mul_add(self.leg, y[TWIST]);
         math::atan2(y[N_Y], y[N_X]) + twist
     }
 
@@ -120,7 +135,7 @@ impl<V: Real> Separated<V> {
     #[inline(always)]
     pub fn delay<const N: usize>(&self, y: &[V; N]) -> V {
         if N == TIMED {
-            y[DELAY] - y[DU] * self.by_parts / y[U] - self.photon.hole.time_offset(y[U]) * self.leg
+            y[DELAY] - y[DU] * self.by_parts / y[U] - self.hole.time_offset(y[U]) * self.leg
         } else {
             y[U].zero()
         }
@@ -140,19 +155,19 @@ impl<V: Real, const N: usize> System<V, N> for Separated<V> {
         let (u, uu, [c1, c2, c3]) = (y[U], y[U].square(), self.radial_force);
         let flattening = self.a_e_squared * y[N_Z].square();
         let spring = flattening.mul_add(u.splat(-2.0), self.minus_j);
-        let drag =
-            self.k * u / self.p_slope.mul_add(uu, self.leg.mul_add(y[DU], self.photon.energy));
+        let drag = self.k * u
+            / self.p_slope.mul_add(uu, self.chart.leg.mul_add(y[DU], self.photon.energy));
 
         let mut slope = *y;
         slope[U] = y[DU];
         slope[DU] = c3.mul_add(u, c2).mul_add(uu, c1 * u);
-        (slope[N_X], slope[N_Y], slope[N_Z]) = (y[DN_X], y[DN_X + 1], y[DN_X + 2]);
+        (slope[N_X], slope[N_Y], slope[N_Z]) = (y[DN_X], y[DN_Y], y[DN_Z]);
         slope[DN_X] = spring * y[N_X];
-        slope[DN_X + 1] = spring * y[N_Y];
-        slope[DN_X + 2] = (spring + self.a_e_squared) * y[N_Z];
+        slope[DN_Y] = spring * y[N_Y];
+        slope[DN_Z] = (spring + self.a_e_squared) * y[N_Z];
         slope[TWIST] = drag.mul_add(u * -self.photon.hole.spin(), self.a_e);
         if N == TIMED {
-            let remainder = (c3 * 0.5).mul_add(u, self.k) * u * self.by_parts;
+            let remainder = (c3 * 0.5).mul_add(u, self.k) * u * self.chart.by_parts;
             let polar = self.a_e * self.photon.hole.spin() * y[N_Z].square();
             slope[DELAY] =
                 drag.mul_add(u.splat(2.0), polar) + remainder + self.direct / (uu + 1e-30);

@@ -20,6 +20,23 @@ impl BlackHole {
         [-self.a, self.a].map(|a| 2.0 + 2.0 * (2.0 / 3.0 * a.acos()).cos())
     }
 
+    /// The radii between which light can orbit through this polar angle, in radians: first the edge
+    /// that meets the orbit toward +φ in the plane.
+    pub fn photon_shell(self, theta: f64) -> [f64; 2] {
+        // R = R′ = 0 and Θ = 0 together give 2rΔ − (r − 1) ρ² = ∓2ar √Δ sinθ.
+        [self.a, -self.a].map(|a| {
+            let (mut low, mut high) = (self.outer_horizon(), 4.0);
+            for _ in 0..60 {
+                let r = (low + high) / 2.0;
+                let m = self.metric(r, theta);
+                let excess = 2.0 * r * (m.delta + a * m.delta.sqrt() * theta.sin().abs())
+                    - (r - 1.0) * m.rho.powi(2);
+                *if excess < 0.0 { &mut low } else { &mut high } = r;
+            }
+            low
+        })
+    }
+
     /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
     pub fn angular_velocity(self, r: f64) -> f64 {
         self.angular_velocity_on_lanes(r)

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::NamedTempFile;
+use tempfile::{TempDir, TempPath};
 
 /// A place that has been found fit to write to.
 #[derive(Clone, Debug)]
@@ -53,17 +54,16 @@ impl Destination {
     /// Writes the file under another name beside it, and renames it once it is complete.
     pub fn write(
         &self,
-        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
     ) -> io::Result<()> {
         let part = self.begin()?;
-        let mut writer = BufWriter::with_capacity(1 << 16, part.as_file());
+        let mut writer = BufWriter::with_capacity(1 << 16, File::create(part.path())?);
         write(&mut writer)?;
-        writer.into_inner().map_err(|error| error.into_error())?;
-        self.finish(part)
+        drop(writer.into_inner().map_err(|error| error.into_error())?);
+        part.finish()
     }
 
-    /// An empty file beside the destination, which is removed when it is dropped.
-    pub(super) fn begin(&self) -> io::Result<NamedTempFile> {
+    pub(super) fn begin(&self) -> io::Result<Part> {
         let folder = self
             .target
             .parent()
@@ -75,23 +75,60 @@ impl Destination {
                 format!("there is no folder {}", folder.display()),
             ));
         }
-        // Not `tempfile_in`, whose files only their owner can read.
-        tempfile::Builder::new()
-            .prefix(".kerr-render-")
-            .suffix(".part")
-            .make_in(folder, |path| File::create_new(path))
+        let mut unfinished = unfinished();
+        let made = tempfile::Builder::new().prefix(".kerr-render-").tempdir_in(folder);
+        let scratch = made.map_err(|error| io::Error::from(error.kind()))?;
+        unfinished.push(scratch.path().into());
+        Ok(Part { scratch, destination: self.clone() })
+    }
+}
+
+/// A file that is not finished, in a hidden folder beside its destination. Once that folder is
+/// removed, not even another program can leave anything there.
+pub(super) struct Part {
+    scratch: TempDir,
+    destination: Destination,
+}
+
+impl Part {
+    pub fn path(&self) -> PathBuf {
+        self.scratch.path().join("part")
     }
 
-    pub(super) fn finish(&self, part: NamedTempFile) -> io::Result<()> {
-        if let Ok(old) = fs::metadata(&self.target) {
-            part.as_file().set_permissions(old.permissions())?;
+    pub fn finish(self) -> io::Result<()> {
+        let (file, Destination { target, replace }) =
+            (File::options().write(true).open(self.path())?, &self.destination);
+        if let Ok(old) = fs::metadata(target) {
+            file.set_permissions(old.permissions())?;
         }
-        part.as_file().sync_data()?;
-        let kept = if self.replace {
-            part.persist(&self.target)
-        } else {
-            part.persist_noclobber(&self.target)
-        };
-        kept.map(drop).map_err(|failure| failure.error)
+        file.sync_data()?;
+        let part = TempPath::try_from_path(self.path())?;
+        if *replace { part.persist(target) } else { part.persist_noclobber(target) }
+            .map_err(|failure| failure.error)
     }
+}
+
+impl Drop for Part {
+    fn drop(&mut self) {
+        let mut unfinished = unfinished();
+        // The folder goes while the list is held, so that an interrupt cannot come between the two.
+        let _ = fs::remove_dir_all(self.scratch.path());
+        unfinished.retain(|folder| folder != self.scratch.path());
+    }
+}
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes all files that are being written, and blocks any further ones. It is for a program that
+/// has been interrupted and is about to exit.
+pub fn abandon_writes() {
+    let folders = unfinished();
+    // A second try takes a file that was made during the first.
+    folders
+        .iter()
+        .for_each(|folder| _ = fs::remove_dir_all(folder).or_else(|_| fs::remove_dir_all(folder)));
+    std::mem::forget(folders);
 }

@@ -1,14 +1,22 @@
-//! Pictures as files. Each is tagged with its color space where its format can be, and is replaced
-//! whole or not at all.
+//! Pictures and films as files. Each is tagged with its color space where its format can be, and is
+//! replaced whole or not at all.
 
 mod destination;
+mod exr;
+mod fits;
+mod gif;
 mod layers;
+mod mp4;
 mod palette;
+mod panorama;
+pub mod plot;
 mod shaders;
 mod still;
 
-pub use destination::Destination;
-pub use layers::{Fate, fates};
+pub use destination::{Destination, abandon_writes};
+pub use gif::Gif;
+pub use layers::{Fate, fates, save_st_map};
+pub use mp4::Mp4;
 pub(crate) use palette::Palette;
 pub use shaders::lens_shaders;
-pub use still::{Format, Still};
+pub use still::{Format, Still, holds_scene};

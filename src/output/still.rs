@@ -1,19 +1,19 @@
 //! The encoders of single pictures.
 
-use std::io::{self, Seek, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use exr::prelude as exr;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
-use rayon::prelude::*;
 
-use super::{Destination, Fate};
-use crate::raster::{OutOfMemory, Raster};
+use super::exr::{self, Channels};
+use super::{Destination, Fate, fits, panorama};
+use crate::raster::Raster;
 use crate::render::Picture;
 
 /// The name under which a file holds the scene that made it.
-const SCENE_KEY: &str = "kerr-render scene";
+pub(super) const SCENE_KEY: &str = "kerr-render scene";
 
 /// The format of a single picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub enum Format {
     Jpeg,
     /// OpenEXR: linear light in 32-bit floats, before the tone map.
     Exr,
+    /// FITS: a distant plasma's flux, in janskys per pixel.
+    Fits,
 }
 
 impl Format {
@@ -36,6 +38,7 @@ impl Format {
             "png" => Some(Self::Png),
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "exr" => Some(Self::Exr),
+            "fits" => Some(Self::Fits),
             _ => None,
         }
     }
@@ -59,7 +62,13 @@ impl Still<'_> {
             Format::Ppm => self.ppm(file),
             Format::Png => self.png(file),
             Format::Jpeg => self.jpeg(file),
-            Format::Exr => self.exr(file),
+            Format::Exr => Channels::of_picture(self.picture, self.fates)?.write(
+                self.picture.region,
+                self.picture.frame,
+                self.scene,
+                file,
+            ),
+            Format::Fits => fits::write(self.picture, file),
         })
     }
 
@@ -78,6 +87,9 @@ impl Still<'_> {
         // Dither leaves little for a slower setting to find.
         encoder.set_compression(png::Compression::Fast);
         encoder.add_itxt_chunk(SCENE_KEY.into(), self.scene.into())?;
+        if let Some(xmp) = panorama::xmp(self.picture) {
+            encoder.add_itxt_chunk("XML:com.adobe.xmp".into(), xmp)?;
+        }
         let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer_with_size(1 << 20)?;
         stream.write_all(&self.picture.to_srgb(deep)?)?;
@@ -85,57 +97,38 @@ impl Still<'_> {
         Ok(writer.finish()?)
     }
 
-    fn jpeg(&self, file: impl Write) -> io::Result<()> {
+    fn jpeg(&self, mut file: impl Write) -> io::Result<()> {
         let size = self.picture.light.size();
         let mut profile = moxcms::ColorProfile::new_srgb().encode().map_err(io::Error::other)?;
         // The header holds the time of its encoding, which would make every run's bytes differ.
         profile[24..36].copy_from_slice(&[7, 206, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]);
-        let mut encoder = JpegEncoder::new_with_quality(file, 95);
+        let mut jpeg = Vec::new();
+        let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, 95);
         encoder.set_icc_profile(profile).map_err(io::Error::other)?;
         let bytes = self.picture.to_srgb(false)?;
         encoder
             .write_image(&bytes, size.width as u32, size.height as u32, ExtendedColorType::Rgb8)
-            .map_err(io::Error::other)
-    }
-
-    fn exr(&self, file: impl Write + Seek) -> io::Result<()> {
-        let light = &self.picture.light;
-        let mut channels = Vec::new();
-        for (index, name) in ["R", "G", "B"].into_iter().enumerate() {
-            channels.push(channel(name, light, |pixel| pixel.0[index])?);
-        }
-        if let Some(fates) = self.fates {
-            for (index, name) in Fate::CHANNELS.into_iter().enumerate() {
-                channels.push(channel(name, fates, |fate| fate.channels()[index])?);
-            }
-        }
-        let mut attributes = exr::LayerAttributes::default();
-        let scene = exr::Text::from_slice_unchecked(self.scene.as_bytes());
-        attributes.other.insert(SCENE_KEY.into(), exr::AttributeValue::Text(scene));
-        let (size, channels) = (light.size(), exr::AnyChannels::sort(channels.into()));
-        let layer = exr::Layer::new(
-            (size.width, size.height),
-            attributes,
-            exr::Encoding::SMALL_LOSSLESS,
-            channels,
-        );
-        let mut image = exr::Image::from_layer(layer);
-        image.attributes.chromaticities = Some(exr::attribute::Chromaticities {
-            red: exr::Vec2(0.64, 0.33),
-            green: exr::Vec2(0.30, 0.60),
-            blue: exr::Vec2(0.15, 0.06),
-            white: exr::Vec2(0.3127, 0.3290),
-        });
-        exr::WritableImage::write(&image).to_buffered(file).map_err(io::Error::other)
+            .map_err(io::Error::other)?;
+        panorama::xmp(self.picture).iter().for_each(|xmp| panorama::add_to_jpeg(&mut jpeg, xmp));
+        file.write_all(&jpeg)
     }
 }
 
-fn channel<T: Copy + Default + Send + Sync>(
-    name: &str,
-    raster: &Raster<T>,
-    value: impl Fn(&T) -> f32 + Send + Sync,
-) -> Result<exr::AnyChannel<exr::FlatSamples>, OutOfMemory> {
-    let mut samples = OutOfMemory::reserve(raster.size(), 1)?;
-    samples.par_extend(raster.values().par_iter().map(value));
-    Ok(exr::AnyChannel::new(name, exr::FlatSamples::F32(samples)))
+/// Whether a PNG or an EXR file is whole, and holds this text as its scene.
+pub fn holds_scene(path: &Path, scene: &str) -> bool {
+    let in_png = || {
+        let mut decoder = png::Decoder::new(BufReader::new(File::open(path).ok()?));
+        decoder.set_limits(png::Limits { bytes: usize::MAX });
+        let mut reader = decoder.read_info().ok()?;
+        let text = reader
+            .info()
+            .utf8_text
+            .iter()
+            .find(|chunk| chunk.keyword == SCENE_KEY)?
+            .get_text()
+            .ok()?;
+        reader.finish().ok().map(|()| text.into_bytes())
+    };
+    let found = if Format::of(path) == Some(Format::Exr) { exr::scene_in(path) } else { in_png() };
+    found.is_some_and(|found| found == scene.as_bytes())
 }

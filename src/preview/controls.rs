@@ -1,9 +1,11 @@
 //! What each key does to the scene. Every change goes through the scene's own checks.
 
+use std::rc::Rc;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
 use crate::camera::Projection;
-use crate::scene::{Draft, Report, Scene};
+use crate::scene::{Animation, Draft, Report, Scene};
 use crate::shade::Shifts;
 use crate::trace::Method;
 
@@ -108,23 +110,36 @@ pub fn of_mouse(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
     }
 }
 
-/// A scene that is possible, and the draft that it came from.
+/// A scene that is possible, the draft that it came from, and any film that it is a moment of.
 #[derive(Clone)]
 pub struct View {
     pub draft: Draft,
     pub scene: Scene,
+    /// The film, and how many seconds into it this is.
+    pub film: Option<(Rc<Animation>, f64)>,
 }
 
 impl View {
-    pub fn new(draft: Draft) -> Result<Self, Report> {
-        draft.check().map(|scene| Self { draft, scene })
+    /// The view at a moment. Only a scene that speaks of time is played as a film.
+    pub fn new(animation: Rc<Animation>, seconds: f64) -> Result<Self, Report> {
+        let (draft, scene) = (animation.draft_at(seconds)?, animation.scene_at(seconds)?);
+        Ok(Self {
+            draft,
+            scene,
+            film: animation.draft().is_animated().then_some((animation, seconds)),
+        })
     }
 
-    /// Sets a key, unless that makes the scene impossible.
+    /// Sets a key, unless that makes the scene impossible. Setting one that a film drives takes
+    /// over from the film, at the moment that it has reached.
     pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
-        let mut draft = self.draft.clone();
+        let film = self.film.as_ref().filter(|(animation, _)| !animation.drives(key));
+        let mut draft = film.map_or(&self.draft, |(animation, _)| animation.draft()).clone();
         draft.set(key, value)?;
-        *self = Self::new(draft)?;
+        *self = match film {
+            Some(&(_, seconds)) => Self::new(Animation::new(&draft)?.into(), seconds)?,
+            None => Self { scene: draft.check()?, draft, film: None },
+        };
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::beams::Sampling;
 use crate::camera::Size;
 use crate::raster::OutOfMemory;
-use crate::render::{BeamMap, Picture, Renderer};
+use crate::render::{BeamMap, Options, Picture, Renderer};
 use crate::scene::Scene;
 use crate::shade::Assets;
 
@@ -55,6 +55,12 @@ impl Painter {
     ) -> Result<Option<Picture>, OutOfMemory> {
         let exposure = self.expose(scene, assets, quality);
         let mut frame = scene.clone();
+        // A volume's light is gathered as it is traced, so its rays cannot be kept.
+        let quality = if quality == Quality::Turning && scene.optics.volume.is_some() {
+            Quality::Moving
+        } else {
+            quality
+        };
         frame.optics.size = self.size(shape, quality);
         frame.sampling = if quality == Quality::Moving { Sampling::Quick } else { Sampling::Auto };
         let renderer = Renderer::new(&frame, assets);
@@ -62,7 +68,9 @@ impl Painter {
         self.last = (reused || quality == Quality::Moving)
             .then_some((quality, frame.optics.size.area() as f64));
         if quality == Quality::Final {
-            let picture = renderer.until(stop).develop(self.kept.as_ref(), exposure)?;
+            let picture = renderer
+                .with(Options { stop: Some(stop), ..Options::default() })
+                .develop(self.kept.as_ref(), exposure)?;
             return Ok((!stop.load(Ordering::Relaxed)).then_some(picture));
         }
         if quality == Quality::Turning && !reused {

@@ -91,7 +91,7 @@ impl Screen {
         };
         let light = Resampled::new(&picture.light, size, Border::Mirror).to_raster()?;
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
-            return self.set_image(&Picture { light, ..*picture });
+            return self.set_image(&Picture { light, passes: None, radio: None, ..*picture });
         }
         let per_cell = size.height / self.area.height;
         for (row, cells) in self.picture.chunks_mut(size.width).enumerate() {

@@ -15,7 +15,7 @@ use super::{Mode, Painter, Quality, Screen};
 use crate::camera::Projection;
 use crate::output::{Destination, Format, Still};
 use crate::render::Renderer;
-use crate::scene::{Draft, Report, Scene};
+use crate::scene::{Animation, Draft, Report, Scene};
 use crate::shade::Assets;
 
 /// How fast the camera circles, in degrees a second, and how long the disk's inner edge takes to go
@@ -68,12 +68,13 @@ struct Session<'a> {
 /// It takes over the process's terminal and its signals. A signal that ends programs ends this one,
 /// once the terminal is restored.
 pub fn run(
-    draft: Draft,
+    animation: Animation,
     assets: Assets,
     mode: Mode,
     reopen: &dyn Fn() -> Result<Draft, Report>,
 ) -> io::Result<Ending> {
-    let (view, events) = (View::new(draft).map_err(io::Error::other)?, Events::new()?);
+    let (view, events) =
+        (View::new(animation.into(), 0.0).map_err(io::Error::other)?, Events::new()?);
     let terminal = Terminal::take(mode)?;
     events.listen()?;
     let mut session = Session {
@@ -114,7 +115,8 @@ pub fn run(
 
 impl Session<'_> {
     fn quality(&self) -> Quality {
-        let turning = self.circling || self.view.scene.look.disk.is_some();
+        let turning =
+            self.circling || self.view.film.is_some() || self.view.scene.look.disk.is_some();
         match () {
             () if Instant::now() < self.moving => Quality::Moving,
             () if turning && !self.paused => Quality::Turning,
@@ -153,8 +155,20 @@ impl Session<'_> {
         self.terminal.send(&self.screen.update(&self.message, &status))
     }
 
-    /// Moves the camera and the disk on by some seconds.
+    /// Moves the film, or else the camera and the disk, on by some seconds.
     fn advance(&mut self, seconds: f64) {
+        if let Some((animation, now)) = self.view.film.clone() {
+            let time = if seconds.is_finite() {
+                (now + seconds).rem_euclid(animation.duration())
+            } else {
+                0.0
+            };
+            match View::new(animation, time) {
+                Ok(view) => _ = self.show(view),
+                Err(report) => (self.message, self.paused) = (report.to_string(), true),
+            }
+            return;
+        }
         let Scene { optics, look, .. } = &self.view.scene;
         let hole = optics.camera.hole();
         let rate = optics
@@ -189,8 +203,13 @@ impl Session<'_> {
             _ => format!("{:.0} fps", 1.0 / self.frame_time),
         };
         let (theta, phi, spin) = (camera.theta.0, look.azimuth.0, optics.camera.hole().spin());
+        let moment = self
+            .view
+            .film
+            .as_ref()
+            .map_or(format!("phi {phi:.0}"), |(_, seconds)| format!("at {seconds:.1} s"));
         format!(
-            " {place}  theta {theta:.1}  phi {phi:.0}  spin {spin:.3}  exp {:+.1}  {pace}  ? keys",
+            " {place}  theta {theta:.1}  {moment}  spin {spin:.3}  exp {:+.1}  {pace}  ? keys",
             self.exposure
         )
     }
@@ -259,7 +278,8 @@ impl Session<'_> {
         let mut view = self.view.clone();
         let outcome = view.change(change, &self.written.scene);
         let help = self.message == HELP;
-        self.circling &= !matches!(change, Change::Azimuth(_) | Change::Tilt(_));
+        self.circling &= view.film.is_some()
+            || self.view.film.is_none() && !matches!(change, Change::Azimuth(_) | Change::Tilt(_));
         if self.show(view) {
             self.message = match outcome {
                 Err(refusal) => refusal.message().into(),
@@ -298,14 +318,16 @@ impl Session<'_> {
 
     fn read_again(&mut self, all: bool) {
         let loaded = if all { Assets::default() } else { self.assets.clone() };
-        match (self.reopen)().and_then(View::new) {
-            Ok(view) if self.show_with(view.clone(), &loaded) => {
-                self.message = view
-                    .draft
-                    .warnings()
-                    .iter()
-                    .map(|warning| format!("{}\n", warning.message()))
-                    .collect();
+        let seconds = self.view.film.as_ref().map_or(0.0, |(_, seconds)| *seconds);
+        let opened =
+            (self.reopen)().and_then(|draft| Animation::new(&draft)).and_then(|animation| {
+                let (warnings, seconds) = (animation.warnings(), seconds.min(animation.duration()));
+                Ok((View::new(animation.into(), seconds)?, warnings))
+            });
+        match opened {
+            Ok((view, warnings)) if self.show_with(view.clone(), &loaded) => {
+                self.message =
+                    warnings.iter().map(|warning| format!("{}\n", warning.message())).collect();
                 self.written = view;
                 self.watch();
             }

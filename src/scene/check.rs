@@ -7,10 +7,10 @@ use super::{Problem, Scene};
 use crate::angle::{Degrees, Turn};
 use crate::beams::Sampling;
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection, Size};
-use crate::film::Film;
+use crate::film::{Film, ToneMap};
 use crate::kerr::BlackHole;
 use crate::lens::Lens;
-use crate::shade::{Catalog, Disk, DiskTexture, Gas, Look, Sky, SkyTexture, Stars};
+use crate::shade::{Catalog, Disk, DiskTexture, Gas, Look, Plasma, Sky, SkyTexture, Stars};
 use crate::trace::{Annulus, Method, Optics};
 
 const MAX_PIXELS: usize = 1 << 29;
@@ -30,19 +30,21 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         camera,
         size: size(settings)?,
         disk: disk.map(|disk| annulus(hole, disk)).transpose()?,
+        volume: volume(settings, hole)?,
         tolerance: settings.render.tolerance,
         timed: disk.is_some_and(|disk| disk.texture.is_none() && disk.turbulence > 0.0),
     };
     let look = Look {
-        sky: sky(&settings.sky, folder),
+        sky: sky(settings, folder),
         stars: stars(settings, folder),
         disk: disk.map(|disk| disk_look(disk, folder)),
+        plasma: settings.plasma.as_ref().map(|given| plasma(given, &settings.black_hole)),
         shifts: settings.render.shifts,
         azimuth: Degrees(settings.camera.phi),
         time: settings.camera.time,
     };
     let sampling = settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed);
-    Ok(Scene { optics, sampling, look, film: film(&settings.film)? })
+    Ok(Scene { optics, sampling, look, film: film(settings)?, line_index: settings.line.index })
 }
 
 fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
@@ -61,7 +63,9 @@ fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Problem>
         }
         settings::Projection::Perspective => Projection::Perspective(fov(45.0)),
         settings::Projection::Equirectangular => Projection::Equirectangular(fov(360.0)),
-        settings::Projection::Fisheye => Projection::Fisheye(fov(180.0)),
+        settings::Projection::Fisheye | settings::Projection::Dome => {
+            Projection::Fisheye(fov(180.0))
+        }
         settings::Projection::Distant => Projection::Distant(camera.field),
     };
     let motion = match camera.motion {
@@ -79,6 +83,11 @@ fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Problem>
         motion,
         aims_at_hole: camera.aim == Aim::Hole,
         turn: turn(camera.yaw, camera.pitch, camera.roll),
+        lift: Degrees(if camera.projection == settings::Projection::Dome {
+            90.0 - camera.tilt
+        } else {
+            0.0
+        }),
         projection,
     };
     Camera::new(hole, placement).map_err(|reason| impossible(hole, placement, reason))
@@ -177,7 +186,7 @@ fn size(settings: &Settings) -> Result<Size, Problem> {
     let width = settings.render.width as usize;
     let natural = match settings.camera.projection {
         settings::Projection::Equirectangular => width.div_ceil(2),
-        settings::Projection::Fisheye => width,
+        settings::Projection::Fisheye | settings::Projection::Dome => width,
         _ => (9 * width).div_ceil(16),
     };
     let height = settings.render.height.map_or(natural, |height| height as usize);
@@ -187,6 +196,12 @@ fn size(settings: &Settings) -> Result<Size, Problem> {
         );
         return Err(Problem::new("render.width", message)
             .help("a picture has at most 32768 × 16384 pixels"));
+    }
+    if settings.camera.projection == settings::Projection::Dome && width != height {
+        let message = format!("a dome master is square, and this picture is {width} × {height}");
+        return Err(
+            Problem::new("render.height", message).help(format!("{width}x{width} would work"))
+        );
     }
     Ok(Size { width, height })
 }
@@ -210,13 +225,58 @@ fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
     }
 }
 
-fn sky(sky: &settings::Sky, folder: &Path) -> Sky {
+/// The radius down to which a volume glows.
+fn volume(settings: &Settings, hole: BlackHole) -> Result<Option<f64>, Problem> {
+    let thick = settings.disk.as_ref().filter(|disk| disk.visible && disk.thickness > 0.0);
+    match (thick, &settings.plasma) {
+        (None, None) => Ok(None),
+        (Some(_), Some(_)) => {
+            Err(Problem::new("disk.thickness", "a scene has one volume: a thick disk or a plasma")
+                .help("a thin disk can go with a plasma"))
+        }
+        _ if settings.render.tracer != Tracer::Kerr => Err(Problem::new(
+            "render.tracer",
+            "only `render.tracer` \"kerr\" gathers the light of a thick disk or a plasma",
+        )),
+        (Some(disk), None) => Ok(Some(annulus(hole, disk)?.inner)),
+        (None, Some(_)) => Ok(Some(hole.outer_horizon())),
+    }
+}
+
+fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
+    let settings::Plasma {
+        frequency,
+        emissivity,
+        absorption,
+        spectral_index,
+        flattening,
+        rotation,
+        radius,
+        beam,
+    } = *plasma;
+    let (mass, distance, beam) = (hole.mass, hole.distance, Degrees(beam / 3.6e9).radians());
+    Plasma {
+        mass,
+        distance,
+        frequency,
+        emissivity,
+        absorption,
+        spectral_index,
+        radius,
+        flattening,
+        rotation,
+        beam,
+    }
+}
+
+fn sky(settings: &Settings, folder: &Path) -> Sky {
+    let (sky, texture) = (&settings.sky, settings.sky_texture());
     Sky {
-        texture: match &sky.texture {
+        texture: match &texture {
             SkyTexture::File(path) => SkyTexture::File(folder.join(path)),
             built_in => built_in.clone(),
         },
-        brightness: sky.brightness.unwrap_or(if sky.texture == SkyTexture::MilkyWay {
+        brightness: sky.brightness.unwrap_or(if texture == SkyTexture::MilkyWay {
             0.125
         } else {
             1.0
@@ -231,7 +291,7 @@ pub fn stars(settings: &Settings, folder: &Path) -> Stars {
     let catalog = match &stars.catalog {
         Some(Catalog::File(path)) => Catalog::File(folder.join(path)),
         Some(built_in) => built_in.clone(),
-        None if settings.sky.texture == SkyTexture::MilkyWay => Catalog::Bright,
+        None if settings.sky_texture() == SkyTexture::MilkyWay => Catalog::Bright,
         None => Catalog::None,
     };
     let faint = stars.faint.unwrap_or(if catalog == Catalog::Bright { 3_000_000 } else { 0 });
@@ -240,7 +300,15 @@ pub fn stars(settings: &Settings, folder: &Path) -> Stars {
 
 fn disk_look(disk: &settings::Disk, folder: &Path) -> Disk {
     let settings::Disk {
-        temperature, profile, turbulence, seed, period, brightness, opacity, ..
+        temperature,
+        profile,
+        turbulence,
+        seed,
+        period,
+        brightness,
+        opacity,
+        thickness,
+        ..
     } = *disk;
     let texture = disk.texture.as_ref().map(|texture| match texture {
         DiskTexture::File(path) => DiskTexture::File(folder.join(path)),
@@ -251,10 +319,11 @@ fn disk_look(disk: &settings::Disk, folder: &Path) -> Disk {
         gas: Gas { temperature, profile, turbulence, seed, period },
         brightness,
         opacity,
+        thickness,
     }
 }
 
-fn film(film: &settings::Film) -> Result<Film, Problem> {
+fn film(settings: &Settings) -> Result<Film, Problem> {
     let settings::Film {
         exposure,
         compensation,
@@ -264,10 +333,14 @@ fn film(film: &settings::Film) -> Result<Film, Problem> {
         tint,
         dither,
         bit_depth,
-    } = *film;
+    } = settings.film;
     if !matches!(bit_depth, 8 | 16) {
         return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
     }
-    let (exposure, deep) = (exposure.given(), bit_depth == 16);
+    // A plasma's false colors are shown as they are.
+    let plain = settings.plasma.is_some();
+    let (exposure, deep) = (exposure.given().or(plain.then_some(0.0)), bit_depth == 16);
+    let glare = glare.unwrap_or(if plain { 0.0 } else { 0.2 });
+    let tone_map = tone_map.unwrap_or(if plain { ToneMap::None } else { ToneMap::Filmic });
     Ok(Film { exposure, compensation, glare, white_balance, tint, tone_map, dither, deep })
 }

@@ -1,5 +1,7 @@
 //! A scene as it is written, with any changes laid over it.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::Level;
@@ -8,7 +10,7 @@ use toml::{Table, Value};
 use super::keys::{Key, ROOT, closest};
 use super::report::{Place, Problem, Report, span_of, syntax_help};
 use super::settings::{Backend, Settings};
-use super::{Scene, check, idle, tidy};
+use super::{Scene, check, tidy};
 use crate::shade::{LoadError, read_at_most};
 
 /// The most bytes in a scene file.
@@ -56,8 +58,7 @@ impl Draft {
         let written: Table = text.parse().map_err(|error| syntax_error(&name, &text, &error))?;
         let mut draft =
             Self { name, text: text.into(), file, table: Table::new(), changed: Vec::new() };
-        draft.table = tidy::table(&written, &ROOT, "")
-            .map_err(|problem| draft.report(Level::ERROR, &problem))?;
+        draft.table = tidy::table(&written, &ROOT, "").map_err(|problem| draft.error(&problem))?;
         Ok(draft)
     }
 
@@ -109,17 +110,42 @@ impl Draft {
         self.set(key, value.trim().parse().unwrap_or_else(|_| Value::from(value.trim())))
     }
 
-    /// The scene, if it is possible.
+    /// The scene, if it is possible. It leaves out any keyframes: see [`Animation`](super::Animation).
     pub fn check(&self) -> Result<Scene, Report> {
-        let checked = self.settings().and_then(|settings| check::scene(&settings, self.folder()));
-        checked.map_err(|problem| self.report(Level::ERROR, &problem))
+        self.scene().map_err(|problem| self.error(&problem))
     }
 
-    /// A warning for each key that has no effect with the other settings.
-    pub fn warnings(&self) -> Vec<Report> {
-        let idle = self.settings().map(|settings| idle::keys(&settings)).unwrap_or_default();
-        let given = idle.iter().filter(|problem| self.get(&problem.key).is_some());
-        given.map(|problem| self.report(Level::WARNING, problem)).collect()
+    /// Whether it says anything of how it changes with time.
+    pub fn is_animated(&self) -> bool {
+        self.table.len() > self.still().table.len()
+            || self.get("camera.path").is_some_and(|path| path.as_str() == Some("geodesic"))
+    }
+
+    /// The same without any of that.
+    pub(super) fn still(&self) -> Self {
+        let kept = self
+            .table
+            .iter()
+            .filter(|(name, _)| !matches!(name.as_str(), "animation" | "keyframe"));
+        let mut table: Table = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+        table.get_mut("camera").and_then(Value::as_table_mut).map(|camera| camera.remove("path"));
+        Self { table, ..self.clone() }
+    }
+
+    pub(super) fn scene(&self) -> Result<Scene, Problem> {
+        check::scene(&self.settings()?, self.folder())
+    }
+
+    pub(super) fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub(super) fn error(&self, problem: &Problem) -> Report {
+        self.report(Level::ERROR, problem)
+    }
+
+    pub(super) fn warning(&self, problem: &Problem) -> Report {
+        self.report(Level::WARNING, problem)
     }
 
     /// A failure to load one of its files, with the line that names the file.
@@ -139,7 +165,7 @@ impl Draft {
             problem =
                 problem.did_you_mean(closest(written, words).map(|word| format!("\"{word}\"")));
         }
-        Some(self.report(Level::ERROR, &problem))
+        Some(self.error(&problem))
     }
 
     /// The scene as TOML, with each file named as `rename` says, given its path.
@@ -155,10 +181,23 @@ impl Draft {
         table.to_string()
     }
 
-    /// The scene as it is stored in a picture: it names its files, and not where they are.
+    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
+    /// where they are.
     pub fn provenance(&self) -> String {
         let toml = self.to_toml(|path| path.file_name().unwrap_or_default().into());
-        format!("# Made by kerr-render {}\n\n{toml}", env!("CARGO_PKG_VERSION"))
+        let files = self.inputs().into_iter().filter(|path| Some(path) != self.file.as_ref());
+        let sums = files.filter_map(|path| {
+            Some(format!(
+                "# {:?} has the CRC-32 {:08x}\n",
+                path.file_name()?,
+                checksum(&path).ok()?
+            ))
+        });
+        format!(
+            "# Made by kerr-render {}\n{}\n{toml}",
+            env!("CARGO_PKG_VERSION"),
+            sums.collect::<String>()
+        )
     }
 
     /// The files that it is made from: its own, and those that it names.
@@ -169,14 +208,14 @@ impl Draft {
         keys.filter_map(|key| self.path_at(&key)).chain(self.file.clone()).collect()
     }
 
-    pub(crate) fn settings(&self) -> Result<Settings, Problem> {
+    pub(super) fn settings(&self) -> Result<Settings, Problem> {
         self.table
             .clone()
             .try_into()
             .map_err(|error: toml::de::Error| Problem::new("", error.message()))
     }
 
-    fn get(&self, key: &str) -> Option<&Value> {
+    pub(super) fn get(&self, key: &str) -> Option<&Value> {
         let (table, name) = key.split_once('.')?;
         self.table.get(table)?.get(name)
     }
@@ -202,6 +241,16 @@ impl Draft {
         };
         Report::new(level, problem, place)
     }
+}
+
+fn checksum(path: &Path) -> std::io::Result<u32> {
+    let (mut file, mut sum) = (BufReader::new(File::open(path)?), crc32fast::Hasher::new());
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        sum.update(bytes);
+        let count = bytes.len();
+        file.consume(count);
+    }
+    Ok(sum.finalize())
 }
 
 fn syntax_error(name: &str, text: &str, error: &toml::de::Error) -> Report {

@@ -8,22 +8,26 @@ use crate::shade::{Catalog, DiskTexture, SkyTexture};
 
 /// Each such key and why, whether or not the scene gives it.
 pub fn keys(settings: &Settings) -> Vec<Problem> {
-    let Settings { camera, sky, render, .. } = settings;
+    let Settings { camera, render, plasma, .. } = settings;
     let (stars, disk) =
         (check::stars(settings, Path::new("")), settings.disk.clone().unwrap_or_default());
     let distant = camera.projection == Projection::Distant;
     let starless = stars.catalog == Catalog::None && stars.faint == 0;
-    let (black, painted) = (sky.texture == SkyTexture::None, disk.texture.is_some());
-    let unaberrated = matches!(camera.motion, Motion::Fido | Motion::FreeFall);
+    let (black, painted) = (settings.sky_texture() == SkyTexture::None, disk.texture.is_some());
+    let unaberrated = matches!(camera.motion, Motion::FreeFall) || camera.motion == Motion::Fido;
 
     let rules: &[(bool, &str, &[&str], &str)] = &[
-        (
-            distant,
-            "camera",
-            &["r", "fov", "motion", "aim", "yaw", "pitch", "roll"],
-            "on a distant camera",
-        ),
+        (distant, "camera", &["r", "fov", "motion", "aim", "yaw", "pitch"], "on a distant camera"),
         (!distant, "camera", &["field"], "unless projection = \"distant\"; use `fov`"),
+        (
+            camera.projection != Projection::Dome,
+            "camera",
+            &["tilt"],
+            "unless projection = \"dome\"",
+        ),
+        (plasma.is_none(), "black_hole", &["mass", "distance"], "without a plasma"),
+        (!distant, "plasma", &["beam"], "unless projection = \"distant\""),
+        (settings.disk.is_none(), "line", &["index"], "without a disk"),
         (!distant && unaberrated, "camera", &["aim"], "on a camera that does not move sideways"),
         (settings.disk.is_none(), "camera", &["time"], "without a disk"),
         (render.tracer != Tracer::Lens, "lens", &["radius"], "unless tracer = \"lens\""),
@@ -36,7 +40,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (
             painted && disk.texture != Some(DiskTexture::Swirl),
             "disk",
-            &["seed", "period"],
+            &["seed"],
             "on a disk with this texture",
         ),
         (!painted && disk.turbulence == 0.0, "disk", &["seed", "period"], "without turbulence"),

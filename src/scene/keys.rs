@@ -22,6 +22,8 @@ pub struct Key {
     pub whole: bool,
     pub takes_flag: bool,
     pub takes_path: bool,
+    /// Whether it is a list of tables.
+    pub repeats: bool,
     /// What an inline table means, if it takes one in place of a word.
     pub inline: Option<String>,
 }
@@ -50,6 +52,10 @@ impl Key {
             schema["type"] == kind
                 || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
         };
+        if is("array") {
+            self.repeats = true;
+            return self.allow(&schema["items"]);
+        }
         self.whole |= is("integer");
         self.takes_flag |= is("boolean");
         match (schema["const"].as_str(), schema["properties"].as_object()) {
@@ -75,6 +81,10 @@ impl Key {
         path.split('.').try_fold(&*ROOT, |table, name| table.member(name))
     }
 
+    fn header(&self) -> String {
+        if self.repeats { format!("[[{}]]", self.name) } else { format!("[{}]", self.name) }
+    }
+
     /// What it takes, as the end of a sentence.
     pub fn takes(&self) -> String {
         let mut forms = Vec::new();
@@ -87,7 +97,7 @@ impl Key {
         forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));
         forms.extend(self.inline.iter().filter_map(|doc| doc.split('`').nth(1).map(String::from)));
         forms.extend(
-            (!self.members.is_empty()).then(|| format!("a table, written [{}]", self.name)),
+            (!self.members.is_empty()).then(|| format!("a table, written {}", self.header())),
         );
         match forms.split_last() {
             Some((last, [])) => last.clone(),
@@ -125,7 +135,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 pub fn reference() -> String {
     let mut page = String::new();
     for table in &ROOT.members {
-        page += &format!("## `[{}]`\n\n{}\n\n", table.name, table.doc);
+        page += &format!("## `{}`\n\n{}\n\n", table.header(), table.doc);
         page += "| key | default | range | meaning |\n| --- | --- | --- | --- |\n";
         for key in &table.members {
             let default =

@@ -40,12 +40,22 @@ table! {
         stars: Stars = Stars::default(),
         /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
         disk: Option<Disk> = None,
+        /// A glowing, absorbing plasma as a radio telescope sees it, in false color: the model of
+        /// Gold et al. (2020). Without this table there is none.
+        plasma: Option<Plasma> = None,
+        /// The emission line of `kerr-render line`.
+        line: Line = Line::default(),
         /// The deflection lens, for `tracer = "lens"`.
         lens: Lens = Lens::default(),
         /// The picture's size, and how it is traced.
         render: Render = Render::default(),
         /// How light becomes a picture.
         film: Film = Film::default(),
+        /// The timing of a film.
+        animation: Option<Animation> = None,
+        /// A moment of a film, with the values that any numeric keys have then, such as
+        /// `camera.r = 12`. A key that the scene also gives has that value at time 0.
+        keyframe: Vec<Keyframe> = Vec::new(),
     }
 }
 
@@ -54,6 +64,12 @@ table! {
         /// The spin a, about +z. A negative spin turns against the disk. It cannot reach ±1.
         #[schemars(range(min = -1, max = 1))]
         spin: f64 = 0.0,
+        /// In solar masses, for a plasma's physical units.
+        #[schemars(range(min = 1e-3, max = 1e13))]
+        mass: f64 = 4.063e6,
+        /// From us, in parsecs, for the same.
+        #[schemars(range(min = 1e-6, max = 1e11))]
+        distance: f64 = 7778.0,
     }
 }
 
@@ -73,6 +89,8 @@ table! {
         time: f64 = 0.0,
         /// How the camera moves.
         motion: Motion = Motion::Fido,
+        /// What moves it during a film.
+        path: CameraPath = CameraPath::Keyframes,
         /// Where it looks before it is turned.
         aim: Aim = Aim::Hole,
         /// A turn to the right.
@@ -87,9 +105,13 @@ table! {
         /// How the picture maps to directions.
         projection: Projection = Projection::Perspective,
         /// The horizontal field of view. By default it is 45 in perspective, where it must be under
-        /// 180; 360 for an equirectangular picture; and 180 for a fisheye.
+        /// 180; 360 for an equirectangular picture; and 180 for a fisheye or a dome.
         #[schemars(range(min = 1e-9, max = 360))]
         fov: Option<f64> = None,
+        /// On a dome, how far above its front edge the camera's view is centered. For a tilted
+        /// theater, add its tilt.
+        #[schemars(range(min = -180, max = 180))]
+        tilt: f64 = 30.0,
         /// The width of a distant camera's picture, in M. It takes the place of `r` and `fov`.
         #[schemars(range(min = 1e-6, max = 1e9))]
         field: f64 = 50.0,
@@ -113,6 +135,15 @@ pub enum Motion {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+pub enum CameraPath {
+    /// Any keyframes. They place it, and `motion` alone gives its aberration and shifts.
+    Keyframes,
+    /// Gravity, from this place and `motion`. The film then runs on the camera's own time.
+    Geodesic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Aim {
     /// At the hole, wherever aberration moves it.
     Hole,
@@ -129,6 +160,8 @@ pub enum Projection {
     Equirectangular,
     /// An equidistant fisheye whose circle is as wide as the picture.
     Fisheye,
+    /// A dome master: a square fisheye of the dome overhead, with its front at the bottom.
+    Dome,
     /// A telescope at infinity.
     Distant,
 }
@@ -137,8 +170,8 @@ table! {
     Sky {
         /// An equirectangular PNG, JPEG, PPM, TIFF, HDR or EXR file, or a built-in panorama. Its
         /// center is behind the hole as seen from `phi = 0`. A file that is not 2:1 is stretched to
-        /// cover the sphere.
-        texture: SkyTexture = SkyTexture::MilkyWay,
+        /// cover the sphere. By default it is `"milky-way"`, or `"none"` behind a plasma.
+        texture: Option<SkyTexture> = None,
         /// A factor on the panorama's light. By default it is 0.125 for the Milky Way, and otherwise
         /// 1, at which a white texel is as bright as the disk's hottest ring.
         #[schemars(range(min = 0, max = 1e6))]
@@ -187,6 +220,9 @@ table! {
         /// The outer radius.
         #[schemars(range(min = 1, max = 1e6))]
         outer: f64 = 20.0,
+        /// Its height over its radius. Above 0 it is a volume, which a camera can fly through.
+        #[schemars(range(min = 0, max = 0.5))]
+        thickness: f64 = 0.0,
         /// An image file as seen from +z, or a built-in picture. Its inscribed circle is the disk's
         /// outer edge, and its alpha lets through what is behind. Without it the disk is glowing gas.
         texture: Option<DiskTexture> = None,
@@ -209,9 +245,46 @@ table! {
         /// Which pattern the turbulence has.
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
-        /// The time after which the turbulence repeats. By default it never does.
+        /// The time after which the disk looks the same again. A film that loops sets it.
         #[schemars(range(min = 1e-3, max = 1e9))]
         period: Option<f64> = None,
+    }
+}
+
+table! {
+    Plasma {
+        /// The observed frequency ν_p, in hertz.
+        #[schemars(range(min = 1, max = 1e24))]
+        frequency: f64 = 230e9,
+        /// The emissivity C at the center, in erg/s/cm³/Hz/sr.
+        #[schemars(range(min = 0, max = 1))]
+        emissivity: f64 = 3e-18,
+        /// The absorption A: the absorption coefficient over the emissivity, at ν_p and in cgs.
+        #[schemars(range(min = 0, max = 1e20))]
+        absorption: f64 = 0.0,
+        /// The index α. The emissivity goes as ν^−α.
+        #[schemars(range(min = -3, max = 10))]
+        spectral_index: f64 = 0.0,
+        /// The flattening h. The density goes as exp(−½ (h cosθ)²).
+        #[schemars(range(min = 0, max = 1000))]
+        flattening: f64 = 0.0,
+        /// The rotation l₀. At 1 the plasma is nearly Keplerian, and at 0 it has no angular momentum.
+        #[schemars(range(min = -2, max = 2))]
+        rotation: f64 = 0.0,
+        /// The standard deviation of the density in radius.
+        #[schemars(range(min = 1, max = 1000))]
+        radius: f64 = 10.0,
+        /// The full width at half maximum of a telescope's Gaussian beam, in microarcseconds.
+        #[schemars(range(min = 0, max = 1e9))]
+        beam: f64 = 0.0,
+    }
+}
+
+table! {
+    Line {
+        /// The line's emissivity is r^−index.
+        #[schemars(range(min = -10, max = 20))]
+        index: f64 = 3.0,
     }
 }
 
@@ -238,7 +311,7 @@ table! {
         #[schemars(range(min = 1, max = 65535))]
         width: u32 = 1920,
         /// By default it is 9/16 of the width, or half for an equirectangular picture, or the whole
-        /// for a fisheye.
+        /// for a fisheye or a dome.
         #[schemars(range(min = 1, max = 65535))]
         height: Option<u32> = None,
         /// Where the picture goes. `-o` and `--preview` override it.
@@ -294,11 +367,13 @@ table! {
         /// Stops to add to the exposure, for a picture brighter or darker than the automatic one.
         #[schemars(range(min = -20, max = 20))]
         compensation: f64 = 0.0,
-        /// The part of all light that the lens scatters into a soft glow. 0 switches it off.
+        /// The part of all light that the lens scatters into a soft glow. 0 switches it off. By default it
+        /// is 0.2, or 0 for a plasma.
         #[schemars(range(min = 0, max = 1))]
-        glare: f64 = 0.2,
-        /// How light is fitted to a display. An EXR file is written before it.
-        tone_map: ToneMap = ToneMap::Filmic,
+        glare: Option<f64> = None,
+        /// How light is fitted to a display. An EXR file is written before it. By default it is
+        /// `"filmic"`, or `"none"` for a plasma.
+        tone_map: Option<ToneMap> = None,
         /// The temperature, in kelvin, of the blackbody that is shown as white. By default colors
         /// are left as they are.
         #[schemars(range(min = 2500, max = 1e9))]
@@ -311,5 +386,64 @@ table! {
         /// The bits in a channel of a PNG or a PPM: 8 or 16.
         #[schemars(range(min = 8, max = 16))]
         bit_depth: u32 = 8,
+    }
+}
+
+table! {
+    Animation {
+        /// Frames a second.
+        #[schemars(range(min = 0.01, max = 1000))]
+        fps: f64 = 24.0,
+        /// In seconds. By default it runs to the last keyframe, or else for one circular orbit or one
+        /// fall at the given `rate`, or else for 10. A film has at most a million frames.
+        #[schemars(range(min = 1e-3, max = 1e8))]
+        duration: Option<f64> = None,
+        /// The time in M that passes in a second of film. By default one circular orbit or one fall
+        /// just fills the film, and otherwise it is 10.
+        #[schemars(range(min = 0, max = 1e6))]
+        rate: Option<f64> = None,
+        /// The part of a frame for which the shutter is open. 0 is sharp, and the cinema's is 0.5.
+        #[schemars(range(min = 0, max = 1))]
+        shutter: f64 = 0.0,
+        /// Whether the end joins the start without a seam, for the keyframes and the disk.
+        #[serde(rename = "loop")]
+        loops: bool = false,
+    }
+}
+
+/// A keyframe's own keys. The others in it are those of the scene.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+pub struct Keyframe {
+    /// In seconds of film.
+    #[schemars(range(min = 0, max = 1e8))]
+    time: Option<f64>,
+    /// How the values pass through this keyframe. They never overshoot.
+    #[serde(default)]
+    ease: Ease,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ease {
+    /// Without a jolt, and without stopping unless they turn back.
+    #[default]
+    Smooth,
+    /// At a steady speed on each side.
+    Linear,
+    /// Slowing to a stop as they arrive.
+    In,
+    /// Starting from rest as they leave.
+    Out,
+    /// Both.
+    InOut,
+}
+
+impl Settings {
+    pub fn sky_texture(&self) -> SkyTexture {
+        self.sky.texture.clone().unwrap_or(if self.plasma.is_some() {
+            SkyTexture::None
+        } else {
+            SkyTexture::MilkyWay
+        })
     }
 }

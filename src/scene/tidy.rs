@@ -12,7 +12,9 @@ use super::keys::{Key, ROOT, closest, fold};
 pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem> {
     let mut tidy = Table::new();
     for (name, written) in written {
-        let key = known.member(name).ok_or_else(|| unknown(name, known, path))?;
+        // A keyframe holds any of the scene's tables, besides its own keys.
+        let borrowed = || ROOT.member(name).filter(|table| known.repeats && !table.repeats);
+        let key = known.member(name).or_else(borrowed).ok_or_else(|| unknown(name, known, path))?;
         let path = format!("{path}{}", key.name);
         if tidy.insert(key.name.clone(), value(written, key, &path)?).is_some() {
             return Err(Problem::new(&path, format!("`{path}` is given twice, in two spellings")));
@@ -34,7 +36,14 @@ fn value(written: &Value, key: &Key, path: &str) -> Result<Value, Problem> {
         Value::Integer(value) => number(*value as f64),
         Value::Float(value) => number(*value),
         Value::Boolean(_) if key.takes_flag => Ok(written.clone()),
-        Value::Table(members) if !key.members.is_empty() => {
+        Value::Array(items) if key.repeats => {
+            let item = |(index, item): (usize, &Value)| {
+                table(item.as_table().ok_or_else(wrong)?, key, &format!("{path}.{index}."))
+                    .map(Value::Table)
+            };
+            items.iter().enumerate().map(item).collect::<Result<_, _>>().map(Value::Array)
+        }
+        Value::Table(members) if !key.members.is_empty() && !key.repeats => {
             table(members, key, &format!("{path}.")).map(Value::Table)
         }
         Value::Table(members) if key.inline.is_some() => velocity(members).ok_or_else(wrong),
@@ -98,9 +107,11 @@ fn unknown(name: &str, known: &Key, path: &str) -> Problem {
     let homes = ROOT
         .members
         .iter()
+        .filter(|table| !table.repeats)
         .filter_map(|table| Some(format!("`{}.{}`", table.name, table.member(name)?.name)));
     let homes: Vec<_> = homes.collect();
-    match closest(name, names()) {
+    let tables = ROOT.members.iter().map(|table| table.name.as_str()).filter(|_| known.repeats);
+    match closest(name, names().chain(tables)) {
         _ if !homes.is_empty() => problem.did_you_mean(Some(homes.join(" or "))),
         Some(name) => problem.did_you_mean(Some(format!("`{name}`"))),
         None => {

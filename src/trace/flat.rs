@@ -5,10 +5,10 @@
 
 use super::{Batch, Crossing, Escape};
 use crate::camera::Camera;
-use crate::lanes::{InstructionSet, Kernel, Mask, Real, math};
+use crate::lanes::{Kernel, Mask, Real, math};
 
-pub fn trace(batch: &mut Batch, instructions: InstructionSet) {
-    instructions.run_double(&mut Flat(batch));
+pub fn trace(batch: &mut Batch) {
+    batch.instructions.run_double(&mut Flat(batch));
 }
 
 /// Straight lines of sight, in the hole's frame.
@@ -33,10 +33,10 @@ impl<V: Real> Lines<V> {
         let (one, r) = (up.splat(1.0), camera.placement().r);
         let (sin, cos) = camera.placement().theta.sin_cos();
         let hole_from_fido = [[sin, 0.0, -cos], [0.0, 1.0, 0.0], [cos, 0.0, sin]];
+        let [energy, x, y, z] = math::transform(fido_from_view, [one, forward, right, up]);
         let (nearest, direction, start, shift) = if camera.is_distant() {
-            ([one.zero(), right, up], [-one, one.zero(), one.zero()], one.splat(-1e30), one)
+            ([one.zero(), -y, -z], [-one, one.zero(), one.zero()], one.splat(-1e30), one)
         } else {
-            let [energy, x, y, z] = math::transform(fido_from_view, [one, forward, right, up]);
             let [x, y, z] = math::scale([x, y, z], -energy.recip());
             let start = x * r;
             ([(y * y + z * z) * r, -start * y, -start * z], [x, y, z], start, energy.recip())

@@ -3,12 +3,14 @@
 //! Each ray gets the tolerance that it needs, which is tighter near the critical curve and in a
 //! narrow field. Those whose tolerance `f32` can meet are traced in it, and the rest again in `f64`.
 
-use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics};
+use super::volume::{Passage, Stride, row};
+use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, lookback};
 use crate::camera::Motion;
+use crate::color::Linear;
 use crate::geodesic::rk45::{Step, System};
 use crate::geodesic::separated::{self, DU, N_Z, Separated, TIMED, U, UNTIMED};
 use crate::kerr::GasFlow;
-use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real, math};
+use crate::lanes::{Kernel, MAX_LANES, Mask, Real, math};
 
 /// The tightest tolerances that rounding leaves room for.
 const SINGLE_TOLERANCE: f64 = 3e-7;
@@ -18,10 +20,10 @@ const DOUBLE_TOLERANCE: f64 = 1e-14;
 /// classifier's fate; its direction is lost to rounding however long one goes on.
 const TRAPPED_STEPS: usize = 100_000;
 
-pub fn trace(batch: &mut Batch, instructions: InstructionSet) {
-    let mut queue = batch.indices();
+pub fn trace(batch: &mut Batch) {
+    let (mut queue, instructions) = (batch.indices(), batch.instructions);
     if suits_single_precision(batch.optics) {
-        queue = if batch.optics.timed {
+        queue = if batch.optics.timed || batch.medium.is_some() {
             let mut pass = Pass::<TIMED>::new(batch, queue);
             instructions.run_single(&mut pass);
             pass.deferred
@@ -56,6 +58,8 @@ struct Pass<'a, 'b, const N: usize> {
     gas: GasFlow,
     crossings: [[Crossing; MAX_CROSSINGS]; MAX_LANES],
     counts: [usize; MAX_LANES],
+    passage: Passage,
+    veils: [Vec<Linear>; MAX_LANES],
 }
 
 impl<const N: usize> Kernel for Pass<'_, '_, N> {
@@ -76,6 +80,8 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             gas: GasFlow::new(batch.optics.camera.hole()),
             crossings: [[Crossing::default(); MAX_CROSSINGS]; MAX_LANES],
             counts: [0; MAX_LANES],
+            passage: Passage::new(),
+            veils: Default::default(),
             batch,
         }
     }
@@ -88,10 +94,14 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let mut rays = Separated::new(photon, verdict.from_sky);
         let tolerance = tolerance(optics, &rays, verdict.margin);
 
-        // The verdict settles a ray from the horizon, unless a disk may be in its way.
+        // The verdict settles a ray from the horizon, unless something may glow in its way.
         let in_packet = zero.fill(|lane| lane as f64).below(packet.len() as f64);
         let too_fine = in_packet & tolerance.below(if V::SINGLE { SINGLE_TOLERANCE } else { 0.0 });
-        let open = if optics.disk.is_some() { verdict.from_outside } else { verdict.from_sky };
+        let open = if optics.disk.is_some() || self.batch.medium.is_some() {
+            verdict.from_outside
+        } else {
+            verdict.from_sky
+        };
         let live = in_packet & open & !too_fine;
         self.deferred.extend(too_fine.lanes().map(|lane| packet[lane]));
         if !live.any() {
@@ -108,6 +118,18 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             self.batch.map.set(self.batch.first + packet[lane] as usize, sky, crossings);
         }
         self.batch.map.count_integrated(live.bits().count_ones() as usize);
+        if self.batch.medium.is_some() {
+            self.store_veils(packet, live.bits());
+        }
+    }
+
+    fn store_veils(&mut self, packet: &[u32], live: u32) {
+        for (lane, &index) in packet.iter().enumerate().filter(|(lane, _)| live >> lane & 1 == 1) {
+            self.veils[lane].push(self.passage.take(lane));
+            self.batch.map.set_veils(self.batch.first + index as usize, &self.veils[lane]);
+            self.veils[lane].clear();
+        }
+        self.passage = Passage::new();
     }
 
     /// Follows the `live` rays to their ends, notes their crossings, and returns their directions
@@ -121,9 +143,10 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         tolerance: V,
     ) -> [V; 3] {
         let (disk, hole) = (self.batch.optics.disk, rays.photon.hole);
+        let volume = self.batch.optics.volume.filter(|_| self.batch.medium.is_some());
+        let deepest = volume.or(disk.map(|disk| disk.inner)).unwrap_or(f64::INFINITY);
         let horizon = tolerance.splat(1.0 / hole.outer_horizon());
-        let floor =
-            V::select(from_sky, horizon, horizon.splat(disk.map_or(0.0, |d| 1.0 / d.inner)));
+        let floor = V::select(from_sky, horizon, horizon.splat(1.0 / deepest));
         let weights = error_weights(rays, tolerance);
         let mut y: [V; N] = rays.start(&self.origin);
         let mut slope = rays.slope(&y);
@@ -138,8 +161,13 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             let (before, after) = (y[N_Z], step.end[N_Z]);
             let crossed =
                 before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0);
+            let mut noted = (0, size);
             if disk.is_some() && (good & crossed).any() {
-                self.note_crossings(rays, &step, good & crossed);
+                noted = self.note_crossings(rays, &step, good & crossed);
+            }
+            if N == TIMED && volume.is_some() {
+                let stride = Stride::new(rays, &step, self.batch.instructions);
+                self.pass_through(&stride, good.bits(), noted.0, &row(noted.1));
             }
 
             let escaped = !step.end[U].above(0.0);
@@ -165,29 +193,56 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         }
     }
 
+    /// Lets the medium gather along the `good` lanes' step, with a cut where the `crossed` ones cross.
+    fn pass_through(
+        &mut self,
+        stride: &Stride,
+        good: u32,
+        crossed: u32,
+        fractions: &[f32; MAX_LANES],
+    ) {
+        let Some(medium) = self.batch.medium else { return };
+        let ends: [f32; MAX_LANES] = std::array::from_fn(|lane| (good >> lane & 1) as f32);
+        self.passage.begin_stride();
+        if crossed != 0 {
+            let cuts = std::array::from_fn(|lane| {
+                if crossed >> lane & 1 == 1 { fractions[lane] } else { ends[lane] }
+            });
+            medium.advance(stride, &cuts, &mut self.passage);
+            for lane in (0..MAX_LANES).filter(|lane| crossed >> lane & 1 == 1) {
+                self.veils[lane].push(self.passage.take(lane));
+            }
+        }
+        medium.advance(stride, &ends, &mut self.passage);
+    }
+
+    /// Returns the lanes whose crossings were kept, as bits, and where in the step those are.
     #[inline(always)]
     fn note_crossings<V: Real>(
         &mut self,
         rays: &Separated<V>,
         step: &Step<V, N>,
         crossed: V::Mask,
-    ) {
-        let (y, photon) = (step.at(step.curve(N_Z).solve(0.0)), &rays.photon);
+    ) -> (u32, V) {
+        let (fraction, mut kept) = (step.curve(N_Z).solve(0.0), 0);
+        let (y, photon) = (step.at(fraction), &rays.photon);
         // A last step may overshoot the sky, or the horizon on its way in.
         let sunk = y[DU].above(0.0) & y[U].above(1.0 / photon.hole.outer_horizon());
         let real = crossed & y[U].above(0.0) & !sunk;
         let values = [
             y[U].recip(),
-            math::principal_angle(rays.azimuth(&y)),
+            math::principal_angle(rays.chart.azimuth(&y)),
             self.gas.shift(photon.energy, photon.momentum, y[U], y[DU]),
-            if self.batch.optics.timed { rays.delay(&y) } else { y[U].zero() },
+            if self.batch.optics.timed { rays.chart.delay(&y) } else { y[U].zero() },
         ];
         for lane in real.lanes() {
             if let Some(crossing) = self.crossings[lane].get_mut(self.counts[lane]) {
                 *crossing = Crossing::from_lane(&values, lane);
                 self.counts[lane] += 1;
+                kept |= 1 << lane;
             }
         }
+        (kept, fraction)
     }
 }
 
@@ -201,7 +256,7 @@ fn origin(optics: &Optics) -> [[f64; 2]; 2] {
     let (azimuth, time) =
         (hole.azimuth_offset(1.0 / placement.r), hole.time_offset(1.0 / placement.r));
     let ingoing_azimuth = if placement.motion == Motion::FreeFall { 0.0 } else { azimuth };
-    let ingoing_delay = placement.r - optics.lookback();
+    let ingoing_delay = placement.r - lookback(placement.r);
     [
         [ingoing_azimuth, ingoing_delay],
         [ingoing_azimuth - 2.0 * azimuth, ingoing_delay + 2.0 * time],

@@ -2,14 +2,14 @@
 
 use super::flat::Lines;
 use super::{Batch, Escape};
-use crate::lanes::{InstructionSet, Kernel, Mask, Real, math};
+use crate::lanes::{Kernel, Mask, Real, math};
 use crate::lens::Lens;
 
 /// `f32` places a ray to about this angle, a hundredth of the narrowest pixel that it serves.
 const SINGLE_ANGLE: f64 = 3e-7;
 
-pub fn trace(batch: &mut Batch, lens: Lens, instructions: InstructionSet) {
-    let camera = &batch.optics.camera;
+pub fn trace(batch: &mut Batch, lens: Lens) {
+    let (camera, instructions) = (&batch.optics.camera, batch.instructions);
     let resting = camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85);
     if resting && camera.pixel_width(batch.optics.size) > 100.0 * SINGLE_ANGLE {
         instructions.run_single(&mut Bend { batch, lens });

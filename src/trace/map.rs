@@ -2,6 +2,7 @@
 
 use nalgebra::Vector3;
 
+use crate::color::Linear;
 use crate::lanes::Real;
 
 /// The most crossings of the equatorial plane that are kept for one ray. Each image of the disk is
@@ -53,6 +54,9 @@ struct Entry {
 pub struct RayMap {
     entries: Vec<Entry>,
     crossings: Vec<Crossing>,
+    /// What a medium left, and where each ray's part of that begins.
+    veils: Vec<Linear>,
+    first_veils: Vec<u32>,
     integrated: usize,
 }
 
@@ -79,6 +83,17 @@ impl RayMap {
         Ray { sky, crossings: &self.crossings[first as usize..][..count as usize] }
     }
 
+    /// What a medium left on a ray before each crossing and after the last, if it passed through one.
+    #[inline]
+    pub(crate) fn veils(&self, index: usize) -> &[Linear] {
+        match self.first_veils.get(index) {
+            Some(&first) if first != u32::MAX => {
+                &self.veils[first as usize..][..=self.entries[index].count as usize]
+            }
+            _ => &[],
+        }
+    }
+
     /// All the rays, in order.
     pub fn rays(&self) -> impl Iterator<Item = Ray<'_>> {
         (0..self.len()).map(|index| self.ray(index))
@@ -100,6 +115,12 @@ impl RayMap {
         for &crossing in crossings {
             self.crossings.push(crossing);
         }
+    }
+
+    pub(super) fn set_veils(&mut self, index: usize, veils: &[Linear]) {
+        self.first_veils.resize(self.len(), u32::MAX);
+        self.first_veils[index] = self.veils.len() as u32;
+        self.veils.extend(veils);
     }
 
     pub(super) fn count_integrated(&mut self, rays: usize) {

@@ -7,8 +7,12 @@ mod flat;
 mod kerr;
 mod lens;
 mod map;
+mod path;
+mod volume;
 
 pub use map::{Crossing, Escape, MAX_CROSSINGS, Ray, RayMap};
+pub use path::path;
+pub(crate) use volume::{Medium, Piece, Sample, Substance};
 
 use crate::camera::{Camera, Motion, Pixel, Size};
 use crate::lanes::{InstructionSet, Real};
@@ -57,6 +61,8 @@ pub struct Optics {
     pub size: Size,
     /// The disk, if there is one.
     pub disk: Option<Annulus>,
+    /// The radius down to which a glowing volume reaches, if there is one.
+    pub volume: Option<f64>,
     /// Which equations are solved.
     pub method: Method,
     /// The error allowed in one step of an ordinary ray.
@@ -66,9 +72,10 @@ pub struct Optics {
 }
 
 /// Traces the rays of one picture.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Tracer<'a> {
     optics: &'a Optics,
+    medium: Option<&'a dyn Medium>,
     instructions: InstructionSet,
 }
 
@@ -80,7 +87,12 @@ impl<'a> Tracer<'a> {
 
     /// A tracer on these instructions.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
-        Self { optics, instructions }
+        Self { optics, medium: None, instructions }
+    }
+
+    /// The same tracer, gathering the light of the optics' volume from a medium.
+    pub(crate) fn through(self, medium: Option<&'a dyn Medium>) -> Self {
+        Self { medium, ..self }
     }
 
     /// What it traces.
@@ -92,12 +104,19 @@ impl<'a> Tracer<'a> {
     /// A ray's result does not depend on the others that are traced with it.
     pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
         let first = map.grow(pixels.len());
-        let mut batch = Batch { optics: self.optics, pixels, first, map };
+        let mut batch = Batch {
+            optics: self.optics,
+            medium: self.medium,
+            instructions: self.instructions,
+            pixels,
+            first,
+            map,
+        };
         match self.optics.method {
-            Method::Kerr => kerr::trace(&mut batch, self.instructions),
+            Method::Kerr => kerr::trace(&mut batch),
             Method::DoubleNegative => double_negative::trace(&mut batch),
-            Method::Lens(lens) => lens::trace(&mut batch, lens, self.instructions),
-            Method::Flat => flat::trace(&mut batch, self.instructions),
+            Method::Lens(lens) => lens::trace(&mut batch, lens),
+            Method::Flat => flat::trace(&mut batch),
         }
     }
 
@@ -110,14 +129,13 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Optics {
-    /// What a crossing's delay leaves out: about the time that light takes from the hole to the
-    /// camera, on the camera's ingoing clock.
-    pub(crate) fn lookback(&self) -> f64 {
-        let r = self.camera.placement().r;
-        if self.camera.is_distant() { 0.0 } else { r + 4.0 * r.ln() }
-    }
+/// What a crossing's delay leaves out: about the time that light takes from the hole to a camera at
+/// this radius, on the camera's ingoing clock.
+pub(crate) fn lookback(r: f64) -> f64 {
+    r + 4.0 * r.ln()
+}
 
+impl Optics {
     /// The azimuth and the delay of the camera itself, in the terms of a [`Crossing`].
     fn boyer_lindquist_origin(&self) -> [f64; 2] {
         let (hole, placement) = (self.camera.hole(), self.camera.placement());
@@ -128,7 +146,7 @@ impl Optics {
             Method::Flat => [0.0, -placement.r],
             _ => [
                 if falling { -hole.azimuth_offset(u) } else { 0.0 },
-                hole.time_offset(u) - self.lookback(),
+                hole.time_offset(u) - lookback(placement.r),
             ],
         }
     }
@@ -137,6 +155,8 @@ impl Optics {
 /// Rays to trace, and where they go in a map.
 struct Batch<'a> {
     optics: &'a Optics,
+    medium: Option<&'a dyn Medium>,
+    instructions: InstructionSet,
     pixels: &'a [Pixel],
     first: usize,
     map: &'a mut RayMap,

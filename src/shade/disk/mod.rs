@@ -3,6 +3,7 @@
 mod gas;
 mod noise;
 mod swirl;
+mod thick;
 mod turbulence;
 
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spectrum::{Shifts, TexelShift};
-use super::texture::{Footprint, Texture};
+use super::texture::{Footprint, Texture, with_streak};
 use crate::beams::DiskPatch;
 use crate::color::Linear;
 use crate::kerr::BlackHole;
@@ -19,6 +20,7 @@ use crate::trace::Annulus;
 use gas::GasShader;
 pub use gas::{Gas, Profile};
 use swirl::Swirl;
+pub(super) use thick::ThickDisk;
 use turbulence::Spot;
 
 /// A picture for the disk.
@@ -45,6 +47,8 @@ pub struct Disk {
     pub brightness: f64,
     /// A factor on how much of a beam it fills, from 0 to 1.
     pub opacity: f64,
+    /// Its height over its radius, which is 0 for a thin disk.
+    pub thickness: f64,
 }
 
 enum Surface<'a> {
@@ -63,6 +67,9 @@ pub(super) struct DiskShader<'a> {
     gain: Linear,
     azimuth: f32,
     time: f64,
+    period: Option<f64>,
+    /// How far the azimuth and the time go on while the shutter is open.
+    pub sweep: [f32; 2],
 }
 
 impl<'a> DiskShader<'a> {
@@ -88,33 +95,56 @@ impl<'a> DiskShader<'a> {
             gain: (Linear::WHITE * disk.brightness as f32).with_alpha(1.0) * disk.opacity as f32,
             azimuth: (look.azimuth.0 % 360.0).to_radians() as f32,
             time: look.time,
+            period: disk.gas.period,
+            sweep: [0.0; 2],
         }
     }
 
     /// The light of one image of the disk in a beam, with how much it hides as alpha.
     #[inline]
     pub fn light(&self, patch: &DiskPatch, longest: f32) -> Linear {
-        let DiskPatch { crossing, coverage, axes } = *patch;
-        let time = self.time - f64::from(crossing.delay);
-        let spot = Spot { r: crossing.r, phi: crossing.phi + self.azimuth, time, axes };
-        let light = match &self.surface {
-            Surface::Gas(gas) => gas.light(gas.parcel(&spot), self.shifts, crossing.shift),
-            Surface::Swirl(swirl) => {
-                swirl.texel(&Spot { time: self.time, ..spot })
-                    * self.texel_shift.factor(crossing.shift)
-            }
-            Surface::Picture(texture) => {
-                texture.sample(&self.footprint(&spot, longest))
-                    * self.texel_shift.factor(crossing.shift)
-            }
-        };
-        light * self.gain * coverage
+        let DiskPatch { crossing, coverage, axes, drift } = *patch;
+        let spot = self.spot(crossing.r, crossing.phi, crossing.delay, axes, drift);
+        self.light_at(&spot, crossing.shift, longest) * coverage
     }
 
-    /// Where a spot is on the picture. Each ring has turned at its own rate since time 0. The
-    /// light's delay is left out, so that a still shows the picture as it was drawn.
-    fn footprint(&self, spot: &Spot, longest: f32) -> Footprint {
-        let carried = self.hole.angular_velocity(spot.r.max(self.isco).into()) * self.time;
+    /// A place in the map's terms as a place in the gas, whose footprint covers its motion.
+    #[inline]
+    fn spot(&self, r: f32, phi: f32, delay: f32, mut axes: [[f32; 2]; 2], drift: [f32; 2]) -> Spot {
+        if self.sweep != [0.0; 2] || drift != [0.0; 2] {
+            let past_gas = drift[1] + self.sweep[0] - self.rate(r) as f32 * self.sweep[1];
+            axes = with_streak(axes, [drift[0], past_gas]);
+        }
+        Spot { r, phi: phi + self.azimuth, time: self.time - f64::from(delay), height: 0.0, axes }
+    }
+
+    #[inline]
+    fn light_at(&self, spot: &Spot, g: f32, longest: f32) -> Linear {
+        // A texture leaves out the light's delay, so that a still shows it as it was drawn.
+        let texel = match &self.surface {
+            Surface::Gas(gas) => return gas.light(gas.parcel(spot), self.shifts, g) * self.gain,
+            Surface::Swirl(swirl) => swirl.texel(&Spot { time: self.time, ..*spot }),
+            Surface::Picture(texture) => {
+                let after = |time: f64| texture.sample(&self.footprint(spot, time, longest));
+                match self.period.map(|period| (self.time.rem_euclid(period), period)) {
+                    // To repeat, the picture fades into a copy that is winding toward its start.
+                    Some((time, period)) => {
+                        after(time).mix(after(time - period), (time / period) as f32)
+                    }
+                    None => after(self.time),
+                }
+            }
+        };
+        texel * self.texel_shift.factor(g) * self.gain
+    }
+
+    fn rate(&self, r: f32) -> f64 {
+        self.hole.angular_velocity(r.max(self.isco).into())
+    }
+
+    /// Where a spot is on the picture, after each ring has turned at its own rate for some time.
+    fn footprint(&self, spot: &Spot, time: f64, longest: f32) -> Footprint {
+        let carried = self.rate(spot.r) * time;
         let (sin, cos) = ((f64::from(spot.phi) - carried) as f32).sin_cos();
         let (scale, shear) = (0.5 / self.outer, 1.5 * carried as f32);
         let on_picture = |outward: f32, along: f32| {

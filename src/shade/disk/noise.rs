@@ -19,6 +19,7 @@ const DEVIATION: f32 = 0.176;
 pub struct Layer {
     pub seed: u32,
     pub weight: f32,
+    pub ln_r: f32,
     /// The azimuth in turns, from 0 to 1.
     pub turns: f32,
     /// The footprint's variance in that azimuth, in turns².
@@ -54,13 +55,13 @@ impl Noise {
         }
     }
 
-    /// The weighted sum of some layers at ln r, where the footprint's variance is `radial_blur`.
-    pub fn sample(&self, ln_r: f32, radial_blur: f32, layers: &[Layer]) -> Sample {
-        dispatch!(self.level, simd => self.sample_on(simd, ln_r, radial_blur, layers))
+    /// The weighted sum of some layers, where the footprint's variance in ln r is `radial_blur`.
+    pub fn sample(&self, radial_blur: f32, layers: &[Layer]) -> Sample {
+        dispatch!(self.level, simd => self.sample_on(simd, radial_blur, layers))
     }
 
     #[inline(always)]
-    fn sample_on<S: Simd>(&self, simd: S, ln_r: f32, radial_blur: f32, layers: &[Layer]) -> Sample {
+    fn sample_on<S: Simd>(&self, simd: S, radial_blur: f32, layers: &[Layer]) -> Sample {
         let (radial, around) =
             (f32x8::load_array(simd, self.radial), f32x8::load_array(simd, self.around));
         let octave = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) * 0x3c6e_f372;
@@ -75,7 +76,7 @@ impl Noise {
 
             // Offsets keep the lattices of layers and octaves from lining up.
             let seed = mix(octave + layer.seed);
-            let x = radial * ln_r + byte(seed, 0);
+            let x = radial * layer.ln_r + byte(seed, 0);
             let y = around * layer.turns + (byte(seed, 1) + 1.0) * 0.5;
             let values = gradient_noise(seed, x, y, around);
             fields = [values[0].mul_add(weight, fields[0]), values[1].mul_add(weight, fields[1])];
@@ -147,7 +148,7 @@ mod tests {
     fn fields_have_unit_variance_and_close_around_the_circle() {
         let noise = Noise::new();
         let at = |ln_r, seed, turns| {
-            noise.sample(ln_r, 0.0, &[Layer { seed, weight: 1.0, turns, blur: 0.0 }])
+            noise.sample(0.0, &[Layer { seed, ln_r, weight: 1.0, turns, blur: 0.0 }])
         };
         let squares: f32 =
             (0..20_000).map(|i| at(2.0 + i as f32 * 1e-4, i, 0.3).fields[1].powi(2)).sum();

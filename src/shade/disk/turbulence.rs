@@ -15,12 +15,18 @@ const BAND: f32 = 0.35;
 /// A feature is born as if it had been sheared for this part of a life, and so already trails.
 const HEAD_START: f32 = 0.35;
 
+/// In a thick disk, going up is like going on in time, and the two patterns lean opposite ways.
+const LIVES_PER_HEIGHT: f32 = 4.0;
+const LEAN: f32 = 0.5;
+
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
 pub struct Spot {
     pub r: f32,
     pub phi: f32,
     pub time: f64,
+    /// cosθ, which is 0 in a thin disk.
+    pub height: f32,
     /// The changes of (r, φ) over one standard deviation.
     pub axes: [[f32; 2]; 2],
 }
@@ -69,23 +75,25 @@ impl Turbulence {
         for (index, layer) in layers.iter_mut().enumerate() {
             let band = &self.bands[first + index / 2];
             let offset = 0.5 * (index % 2) as f64 + 0.382 * (first + index / 2) as f64;
-            let lives = spot.time * band.lives_per_time + offset;
+            let aloft = spot.height * LIVES_PER_HEIGHT;
+            let lives = spot.time * band.lives_per_time + offset + f64::from(aloft);
             let born = lives as i64 - i64::from(lives < 0.0);
             let age = (lives - born as f64) as f32;
             let born = if band.cycle == i64::MAX { born } else { born.rem_euclid(band.cycle) };
 
-            let carried = rate * band.life * age;
+            let carried = rate * band.life * (age - aloft);
             let shear = 1.5 * (carried + TAU * HEAD_START);
             let turns = (spot.phi - carried + 1.5 * TAU * HEAD_START * ln_r) / TAU;
             let share = if index < 2 { 1.0 - outward } else { outward };
             *layer = Layer {
                 seed: Random(band.seed ^ ((born as u64) << 1 | index as u64 % 2)).bits() as u32,
                 weight: (share * smoothstep(1.0 - (2.0 * age - 1.0).abs())).max(0.0).sqrt(),
+                ln_r: ln_r + spot.height * if index % 2 == 0 { LEAN } else { -LEAN },
                 turns: turns - (turns as i32 - i32::from(turns < 0.0)) as f32,
                 blur: axes.iter().map(|[dx, dphi]| ((dphi + shear * dx) / TAU).powi(2)).sum(),
             };
         }
-        self.noise.sample(ln_r, axes[0][0].powi(2) + axes[1][0].powi(2), &layers)
+        self.noise.sample(axes[0][0].powi(2) + axes[1][0].powi(2), &layers)
     }
 }
 

@@ -51,7 +51,8 @@ impl Field {
                 .map(|i| 2.0 * i as f32 / DENSITY_CELLS as f32 - 1.0);
             let direction = to_galactic * Place { face: index / (side * side), at }.direction();
             let east = direction.cross(&Vector3::new(0.01, 0.02, 1.0)).normalize() * 0.012;
-            let footprint = Footprint::on_sphere(direction, [east, direction.cross(&east)], 4.0);
+            let footprint =
+                Footprint::on_sphere(direction, [east, direction.cross(&east)], None, 4.0);
             // The galaxy's plane has about ten times the stars of its poles.
             (milky_way.sample(&footprint).luminance() / 0.12).powf(0.6).min(1.0)
         });

@@ -15,8 +15,9 @@ use crate::shade::spectrum::{Shifts, TexelShift};
 /// The Gaussian ends at this many variances, and is lowered to reach 0 there.
 const CUTOFF: f32 = 12.0;
 const RIM: f32 = 0.002_478_752;
-/// The part of the Gaussian's integral that is then left.
+/// The part of the Gaussian's integral that is then left, over the plane and across a streak.
 const KEPT: f32 = 1.0 - RIM * (1.0 + CUTOFF / 2.0);
+const KEPT_ACROSS: f32 = 0.992_6;
 
 /// A tier fades from points to summed light as a beam's reach goes between these numbers of cells.
 const POINTS_WITHIN: f32 = 4.0;
@@ -31,6 +32,8 @@ pub struct Sight {
     pub direction: Vector3<f32>,
     /// Two conjugate semi-axes of its Gaussian at one standard deviation.
     pub axes: [Vector3<f32>; 2],
+    /// How far it moves while the shutter is open.
+    pub drift: Vector3<f32>,
     pub shift: f32,
 }
 
@@ -117,9 +120,12 @@ impl<'a> Gatherer<'a> {
         let [a, b] = sight.axes;
         let variance =
             (a.component_mul(&a) + b.component_mul(&b)).add_scalar(self.radius.powi(2)) * CUTOFF;
-        let reach = variance.sum().sqrt();
-        // The sphere curves away from the footprint's plane by half the reach squared.
-        let extent = variance.map(|variance| variance.sqrt() + 0.5 * reach * reach);
+        // A long streak is faint, so it soon gives way to summed light too.
+        let (width, streak) = (variance.sum().sqrt(), sight.drift.abs());
+        let (reach, farthest) = (width + 0.2 * streak.sum(), width + 0.5 * streak.sum());
+        // The sphere curves away from the footprint's plane by half the distance squared.
+        let extent =
+            variance.map(|variance| variance.sqrt() + 0.5 * farthest * farthest) + streak * 0.5;
         let has_points = reach < SUMMED_BEYOND * coarsest;
         Node {
             bounds: if has_points {
@@ -172,22 +178,51 @@ impl Search<'_> {
     /// Adds the stars from `first` on to a beam, under the Gaussian whose covariance is that of the
     /// footprint plus that of a star. The star's part keeps it finite on a caustic.
     fn weigh(&mut self, index: usize, first: usize, reach: f32) {
-        let (Sight { direction, axes: [a, b], shift }, size) =
+        let (Sight { direction, axes: [a, b], drift, shift }, size) =
             (self.sights[index], self.gatherer.radius.powi(2));
-        let (across_a, across_b) = (direction.cross(&a), direction.cross(&b));
-        let determinant =
-            across_a.dot(&b).powi(2) + size * (a.norm_squared() + b.norm_squared() + size);
+        let across = [direction.cross(&a), direction.cross(&b)];
+        let per_determinant =
+            1.0 / (across[0].dot(&b).powi(2) + size * (a.norm_squared() + b.norm_squared() + size));
+        // The product of two offsets, in units of the Gaussian's own variance.
+        let product = |x: &Vector3<f32>, y: &Vector3<f32>| {
+            (across.iter().map(|axis| x.dot(axis) * y.dot(axis)).sum::<f32>() + size * x.dot(y))
+                * per_determinant
+        };
+        let streak = product(&drift, &drift).sqrt();
         for (star, &width) in self.stars[first..].iter().zip(&self.widths[first..]) {
             let offset = star.direction - direction;
-            let scaled = offset.dot(&across_a).powi(2)
-                + offset.dot(&across_b).powi(2)
-                + size * offset.norm_squared();
-            if scaled < CUTOFF * determinant {
-                let density =
-                    ((-0.5 * scaled / determinant).exp() - RIM) / (TAU * KEPT * determinant.sqrt());
+            let weight = if streak < 0.3 {
+                gaussian(product(&offset, &offset)) / KEPT
+            } else {
+                let along = product(&offset, &drift) / streak;
+                let passing =
+                    normal_below(along + 0.5 * streak) - normal_below(along - 0.5 * streak);
+                gaussian((product(&offset, &offset) - along * along).max(0.0))
+                    * passing
+                    * TAU.sqrt()
+                    / (streak * KEPT_ACROSS)
+            };
+            if weight > 0.0 {
+                let density = weight * per_determinant.sqrt() / TAU;
                 self.light[index] +=
                     star.light(self.gatherer.shifts, shift) * (density * as_points(reach, width));
             }
         }
+    }
+}
+
+/// The Gaussian at this many variances from its center.
+#[inline]
+fn gaussian(squared: f32) -> f32 {
+    if squared < CUTOFF { (-0.5 * squared).exp() - RIM } else { 0.0 }
+}
+
+/// The normal distribution function, within 2e-4 (Page 1977), and exactly 0 or 1 past the cutoff.
+#[inline]
+fn normal_below(x: f32) -> f32 {
+    if x * x < CUTOFF {
+        1.0 / (1.0 + (-x * (1.5976 + 0.070_566 * x * x)).exp())
+    } else {
+        f32::from(x > 0.0)
     }
 }

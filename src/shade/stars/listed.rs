@@ -11,6 +11,7 @@ use super::{Frame, Sight, Star};
 use crate::camera::Size;
 use crate::color::Linear;
 use crate::raster::{Border, OutOfMemory, Raster, Stored};
+use crate::shade::place_on_panorama;
 use crate::shade::spectrum::Shifts;
 use crate::shade::texture::{Footprint, Surface, Texel, Texture};
 
@@ -73,7 +74,7 @@ impl Tier {
     }
 
     pub fn summed(&self, sight: &Sight) -> Linear {
-        self.light.sample(&Footprint::on_sphere(sight.direction, sight.axes, 1.5))
+        self.light.sample(&Footprint::on_sphere(sight.direction, sight.axes, None, 1.5))
     }
 }
 
@@ -81,7 +82,7 @@ impl Tier {
 fn summed_light(stars: &[Star], size: Size) -> Result<Texture, OutOfMemory> {
     let mut flux = Raster::<Linear>::new(size)?;
     for star in stars {
-        let [u, v] = Footprint::on_sphere(star.direction, [Vector3::zeros(); 2], 1.0).center;
+        let [u, v] = place_on_panorama(star.direction);
         let col = Border::Wrap.index((u * size.width as f32) as isize, size.width);
         let row = Border::Mirror.index((v * size.height as f32) as isize, size.height);
         flux.values_mut()[row * size.width + col] += star.light(Shifts::None, 1.0);

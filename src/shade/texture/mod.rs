@@ -65,20 +65,36 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// The part of a panorama around a unit direction in its own frame.
+    /// The part of a panorama around a unit direction in its own frame, which moves by any `drift`.
     #[inline]
-    pub fn on_sphere(d: Vector3<f32>, axes: [Vector3<f32>; 2], longest: f32) -> Self {
+    pub fn on_sphere(
+        d: Vector3<f32>,
+        axes: [Vector3<f32>; 2],
+        drift: Option<Vector3<f32>>,
+        longest: f32,
+    ) -> Self {
         let level = (d.x * d.x + d.y * d.y).max(1e-14).sqrt();
         let angle = |y: f32, x: f32| math::atan2(f64::from(y), f64::from(x)) as f32;
         let (per_level, center) =
             (1.0 / level, [0.5 + angle(d.y, -d.x) / TAU, angle(level, d.z) / PI]);
-        let axes = axes.map(|step| {
+        let on_map = |step: Vector3<f32>| {
             let east = (d.y * step.x - d.x * step.y) * per_level;
             let south = d.z * (d.x * step.x + d.y * step.y) * per_level - level * step.z;
             [east * per_level * (1.0 / TAU), south * (1.0 / PI)]
-        });
-        Self { center, axes, longest }
+        };
+        let axes = [on_map(axes[0]), on_map(axes[1])];
+        Self { center, axes: drift.map_or(axes, |drift| with_streak(axes, on_map(drift))), longest }
     }
+}
+
+/// The axes of a footprint that is drawn out evenly along a streak. Covariances add, and the sum's
+/// Cholesky factor is a pair of axes again.
+#[inline]
+pub fn with_streak([a, b]: [[f32; 2]; 2], streak: [f32; 2]) -> [[f32; 2]; 2] {
+    let moment = |i: usize, j: usize| a[i] * a[j] + b[i] * b[j] + streak[i] * streak[j] / 12.0;
+    let first = moment(0, 0).sqrt().max(1e-18);
+    let shared = moment(0, 1) / first;
+    [[first, shared], [0.0, (moment(1, 1) - shared * shared).max(0.0).sqrt()]]
 }
 
 /// A picture and its halvings, down to one texel.

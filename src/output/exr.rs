@@ -1,0 +1,118 @@
+//! OpenEXR files: linear light, passes, data layers and ST-maps, all in 32-bit floats.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use exr::prelude::*;
+use rayon::prelude::*;
+
+use super::Fate;
+use super::still::SCENE_KEY;
+use crate::camera::Size;
+use crate::color::Linear;
+use crate::raster::Region;
+use crate::raster::{OutOfMemory, Raster};
+use crate::render::Picture;
+use crate::shade::Passes;
+
+/// The channels of a file, as they are gathered.
+#[derive(Default)]
+pub struct Channels(Vec<AnyChannel<FlatSamples>>);
+
+impl Channels {
+    /// A picture's light and passes, and any data layers.
+    pub fn of_picture(picture: &Picture, fates: Option<&Raster<Fate>>) -> io::Result<Self> {
+        let mut channels = Self::default();
+        channels.add_color("", &picture.light, |&light| light)?;
+        if let Some(passes) = &picture.passes {
+            channels.add_color("disk_pass.", passes, |passes| passes.disk)?;
+            channels.add_color("sky_pass.", passes, |passes| passes.sky)?;
+            channels.add_color("star_pass.", passes, |passes| passes.stars)?;
+            channels.add("sky_matte.A", passes, Passes::sky_matte)?;
+        }
+        for (fates, (index, name)) in
+            fates.into_iter().cycle().zip(Fate::CHANNELS.into_iter().enumerate())
+        {
+            channels.add(name, fates, |fate| fate.channels()[index])?;
+        }
+        Ok(channels)
+    }
+
+    /// S in red and T in green, with alpha where there is sky.
+    pub fn of_st_map(places: &Raster<Option<[f32; 2]>>) -> io::Result<Self> {
+        let mut channels = Self::default();
+        channels.add_color("", places, |place| {
+            place.map_or(Linear::NONE, |[s, t]| Linear::rgb(s, t, 0.0))
+        })?;
+        channels.add("A", places, |place| place.is_some().into())?;
+        Ok(channels)
+    }
+
+    fn add_color<T: Copy + Default + Send + Sync>(
+        &mut self,
+        layer: &str,
+        raster: &Raster<T>,
+        color: impl Fn(&T) -> Linear + Sync,
+    ) -> io::Result<()> {
+        "RGB".chars().enumerate().try_for_each(|(index, name)| {
+            self.add(&format!("{layer}{name}"), raster, |value| color(value).0[index])
+        })
+    }
+
+    fn add<T: Copy + Default + Send + Sync>(
+        &mut self,
+        name: &str,
+        raster: &Raster<T>,
+        value: impl Fn(&T) -> f32 + Send + Sync,
+    ) -> io::Result<()> {
+        let mut samples = OutOfMemory::reserve(raster.size(), 1)?;
+        samples.par_extend(raster.values().par_iter().map(value));
+        self.0.push(AnyChannel::new(name, FlatSamples::F32(samples)));
+        Ok(())
+    }
+
+    /// Writes them as a `region` of a frame, so that a compositor puts a crop in its place.
+    pub fn write(
+        self,
+        region: Region,
+        frame: Size,
+        scene: &str,
+        file: impl Write + Seek,
+    ) -> io::Result<()> {
+        let mut attributes =
+            LayerAttributes::default().with_position(Vec2(region.left as i32, region.top as i32));
+        attributes.other.insert(
+            SCENE_KEY.into(),
+            AttributeValue::Text(Text::from_slice_unchecked(scene.as_bytes())),
+        );
+        let (size, channels) =
+            ((region.size.width, region.size.height), AnyChannels::sort(self.0.into()));
+        let mut image =
+            Image::from_layer(Layer::new(size, attributes, Encoding::SMALL_LOSSLESS, channels));
+        image.attributes.display_window =
+            IntegerBounds::from_dimensions((frame.width, frame.height));
+        image.attributes.chromaticities = Some(attribute::Chromaticities {
+            red: Vec2(0.64, 0.33),
+            green: Vec2(0.30, 0.60),
+            blue: Vec2(0.15, 0.06),
+            white: Vec2(0.3127, 0.3290),
+        });
+        image.write().to_buffered(file).map_err(io::Error::other)
+    }
+}
+
+/// The scene that a file holds, if the whole file can be read.
+pub fn scene_in(path: &Path) -> Option<Vec<u8>> {
+    let image = read_first_flat_layer_from_file(path).ok()?;
+    Some(
+        image
+            .layer_data
+            .attributes
+            .other
+            .get(&Text::from(SCENE_KEY))?
+            .to_text()
+            .ok()?
+            .bytes()
+            .to_vec(),
+    )
+}

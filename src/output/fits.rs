@@ -1,0 +1,60 @@
+//! FITS images in janskys per pixel, with world coordinates (Calabretta and Greisen 2002).
+
+use std::io::{self, Write};
+
+use fitsio_pure::header::{Card, serialize_header};
+use fitsio_pure::image::serialize_image_f32;
+use fitsio_pure::primary::build_primary_header;
+use fitsio_pure::value::Value::{self, Float};
+
+use crate::render::Picture;
+
+/// The hole is at right ascension and declination 0, with north up and east to the left.
+pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
+    let radio = picture
+        .radio
+        .as_ref()
+        .ok_or_else(|| io::Error::other("only a distant plasma has a flux in janskys"))?;
+    let (Picture { frame, region, .. }, plasma) = (picture, radio.plasma);
+    let ([col, row], pixel) = (frame.center(), radio.pixel.to_degrees());
+    let text = |text: &str| Value::String(text.into());
+    let mut keys = vec![
+        ("BUNIT", text("Jy/pixel"), "flux in each pixel"),
+        ("CTYPE1", text("RA---SIN"), "east is to the left"),
+        ("CTYPE2", text("DEC--SIN"), "north is up"),
+        ("CUNIT1", text("deg"), ""),
+        ("CUNIT2", text("deg"), ""),
+        ("CDELT1", Float(-pixel), ""),
+        ("CDELT2", Float(pixel), ""),
+        ("CRPIX1", Float(col + 1.0 - region.left as f64), "the black hole"),
+        ("CRPIX2", Float((region.top + region.size.height) as f64 - row), ""),
+        ("CRVAL1", Float(0.0), ""),
+        ("CRVAL2", Float(0.0), ""),
+        ("RADESYS", text("ICRS"), ""),
+        ("RESTFRQ", Float(plasma.frequency), "[Hz] observed frequency"),
+        ("FREQ", Float(plasma.frequency), "[Hz] the same, for eht-imaging"),
+        ("MASS", Float(plasma.mass), "[solMass]"),
+        ("DISTANCE", Float(plasma.distance), "[pc]"),
+        ("ORIGIN", text("kerr-render"), env!("CARGO_PKG_VERSION")),
+    ];
+    if plasma.beam > 0.0 {
+        let beam = plasma.beam.to_degrees();
+        keys.extend([
+            ("BMAJ", Float(beam), "[deg] FWHM"),
+            ("BMIN", Float(beam), "[deg] FWHM"),
+            ("BPA", Float(0.0), "[deg]"),
+        ]);
+    }
+
+    let mut cards = build_primary_header(-32, &[region.size.width, region.size.height])
+        .map_err(io::Error::other)?;
+    cards.extend(keys.into_iter().map(|(name, value, comment)| Card {
+        keyword: std::array::from_fn(|index| name.as_bytes().get(index).copied().unwrap_or(b' ')),
+        value: Some(value),
+        comment: (!comment.is_empty()).then(|| comment.into()),
+    }));
+    file.write_all(&serialize_header(&cards).map_err(io::Error::other)?)?;
+    // FITS counts rows from the bottom.
+    let rows: Vec<_> = radio.flux.values().rchunks(region.size.width).collect();
+    file.write_all(&serialize_image_f32(&rows.concat()))
+}

@@ -1,0 +1,67 @@
+//! A GIF that plays over and over, with one palette for all of its frames so that none flickers.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+
+use super::destination::Part;
+use super::{Destination, Palette};
+use crate::camera::Size;
+use crate::render::Picture;
+
+/// A GIF that is being written. If it is dropped unfinished, nothing of it is left.
+pub struct Gif {
+    encoder: gif::Encoder<BufWriter<File>>,
+    palette: Palette,
+    part: Part,
+    fps: f64,
+    frames: u32,
+}
+
+impl Gif {
+    /// Browsers slow down a GIF that is any faster than this.
+    pub const MAX_FPS: f64 = 50.0;
+
+    /// Starts a GIF whose palette suits the `samples`.
+    pub fn create(
+        destination: &Destination,
+        size: Size,
+        fps: f64,
+        samples: &[Picture],
+    ) -> io::Result<Self> {
+        let bytes = samples
+            .iter()
+            .map(|picture| picture.to_srgb(false))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        let (palette, part) = (Palette::new(bytes.as_chunks().0), destination.begin()?);
+        let file = BufWriter::new(File::create(part.path())?);
+        let mut encoder =
+            gif::Encoder::new(file, size.width as u16, size.height as u16, &palette.colors())
+                .map_err(io::Error::other)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        Ok(Self { encoder, palette, part, fps, frames: 0 })
+    }
+
+    /// Adds a frame.
+    pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
+        let size = picture.light.size();
+        let indices = self.palette.indices(picture.to_srgb(false)?.as_chunks().0, size.width);
+        let mut frame =
+            gif::Frame::from_indexed_pixels(size.width as u16, size.height as u16, indices, None);
+        // A delay is in hundredths of a second. Rounding each frame's start keeps the mean rate right.
+        let start = |frame: u32| (100.0 * f64::from(frame) / self.fps).round();
+        frame.delay = (start(self.frames + 1) - start(self.frames)) as u16;
+        self.frames += 1;
+        self.encoder.write_frame(&frame).map_err(io::Error::other)
+    }
+
+    /// Puts the file in its place.
+    pub fn finish(self) -> io::Result<()> {
+        self.encoder
+            .into_inner()
+            .map_err(io::Error::other)?
+            .into_inner()
+            .map_err(|error| error.into_error())?;
+        self.part.finish()
+    }
+}

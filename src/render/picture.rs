@@ -1,0 +1,70 @@
+//! A developed picture.
+
+use rayon::prelude::*;
+
+use super::Radio;
+use crate::camera::{Projection, Size};
+use crate::color::Linear;
+use crate::film::{self, Film};
+use crate::raster::Region;
+use crate::raster::{OutOfMemory, Raster};
+use crate::shade::Passes;
+
+/// A developed picture, or a crop of one.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// Its light, after exposure, white balance and glare, and before the tone map.
+    pub light: Raster<Linear>,
+    /// That light before the glare, by where it came from, if it was asked for.
+    pub passes: Option<Raster<Passes>>,
+    /// A distant plasma's flux.
+    pub radio: Option<Radio>,
+    /// Which part of the whole frame it is.
+    pub region: Region,
+    /// The size of that frame.
+    pub frame: Size,
+    /// The frame's projection.
+    pub projection: Projection,
+    /// The film that it is on.
+    pub film: Film,
+    /// The exposure that it got, in stops.
+    pub exposure: f64,
+    /// How many rays were traced for it.
+    pub rays: usize,
+}
+
+impl Picture {
+    /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
+    /// one first.
+    pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
+        let (size, each) = (self.light.size(), if deep { 6 } else { 3 });
+        let mut bytes = OutOfMemory::reserve(size, each)?;
+        bytes.resize(size.area() * each, 0);
+        bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
+            let colors = self.film.tone_map.apply(self.light.row(row));
+            let place = |col: usize| {
+                self.film.dither.then_some([self.region.left + col, self.region.top + row])
+            };
+            let codes = |most: u16| {
+                colors
+                    .iter()
+                    .enumerate()
+                    .map(move |(col, &color)| film::quantize(color, most, place(col)))
+            };
+            if deep {
+                let pixels = bytes.as_chunks_mut::<2>().0.as_chunks_mut::<3>().0;
+                pixels
+                    .iter_mut()
+                    .zip(codes(u16::MAX))
+                    .for_each(|(pixel, codes)| *pixel = codes.map(u16::to_be_bytes));
+            } else {
+                let pixels = bytes.as_chunks_mut::<3>().0;
+                pixels
+                    .iter_mut()
+                    .zip(codes(255))
+                    .for_each(|(pixel, codes)| *pixel = codes.map(|code| code as u8));
+            }
+        });
+        Ok(bytes)
+    }
+}

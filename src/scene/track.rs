@@ -1,0 +1,72 @@
+//! One number through its keyframes: a monotone cubic, which is smooth and never overshoots.
+
+use super::settings::Ease;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Knot {
+    pub time: f64,
+    pub value: f64,
+    pub ease: Ease,
+}
+
+#[derive(Clone, Debug)]
+pub struct Track {
+    /// In order of time, and at least one.
+    knots: Vec<Knot>,
+    /// Whether the last knot is the first again.
+    loops: bool,
+}
+
+impl Track {
+    pub fn new(knots: Vec<Knot>, loops: bool) -> Self {
+        Self { knots, loops }
+    }
+
+    pub fn greatest(&self) -> f64 {
+        self.knots.iter().map(|knot| knot.value).fold(f64::MIN, f64::max)
+    }
+
+    /// The value at a time. Outside its knots it holds still, unless it loops.
+    pub fn at(&self, time: f64) -> f64 {
+        let (first, last) = (self.knots[0], self.knots[self.knots.len() - 1]);
+        if self.loops && time < first.time {
+            return self.at(time + last.time - first.time) - (last.value - first.value);
+        }
+        let after = self.knots.partition_point(|knot| knot.time <= time);
+        let (Some(from), Some(to)) = (self.knots.get(after.wrapping_sub(1)), self.knots.get(after))
+        else {
+            return if after == 0 { first.value } else { last.value };
+        };
+        let (span, rise) = (to.time - from.time, to.value - from.value);
+        let slope = |index: usize, stops: Ease| match self.knots[index].ease {
+            ease if ease == stops || ease == Ease::InOut => 0.0,
+            Ease::Linear => rise,
+            _ => self.slope(index) * span,
+        };
+        let (start, end, t) =
+            (slope(after - 1, Ease::Out), slope(after, Ease::In), (time - from.time) / span);
+        let value = from.value
+            + t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)));
+        value.clamp(from.value.min(to.value), from.value.max(to.value))
+    }
+
+    /// Fritsch and Butland's weighted harmonic mean of the chords on either side of a knot.
+    fn slope(&self, index: usize) -> f64 {
+        let last = self.knots.len() - 2;
+        let chord = |first: usize| {
+            let (from, to) = (self.knots[first], self.knots[first + 1]);
+            (to.time - from.time, (to.value - from.value) / (to.time - from.time))
+        };
+        let (before, after) = match index {
+            0 => (if self.loops { last } else { 0 }, 0),
+            _ if index > last => (last, if self.loops { 0 } else { last }),
+            _ => (index - 1, index),
+        };
+        let ((h0, d0), (h1, d1)) = (chord(before), chord(after));
+        if d0 * d1 > 0.0 {
+            3.0 * (h0 + h1) / ((2.0 * h1 + h0) / d0 + (h1 + 2.0 * h0) / d1)
+        } else {
+            0.0
+        }
+    }
+}

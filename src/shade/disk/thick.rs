@@ -1,0 +1,134 @@
+//! `disk.thickness`: the thin disk's gas, spread into a Gaussian layer of height h r.
+//!
+//! A vertical column glows and hides just as the thin disk does at that place, with turbulence that
+//! changes with height. The thin disk is as opaque at any slant, and real gas is not. So a slanting
+//! path counts in full from a thickness of 0.1 on, and less and less below that, which makes the
+//! thin disk the limit.
+
+use std::f64::consts::{PI, TAU};
+
+use super::DiskShader;
+use super::turbulence::{Spot, smoothstep};
+use crate::color::Linear;
+use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
+use crate::kerr::GasFlow;
+use crate::lanes::{MAX_LANES, Mask, Real, math};
+use crate::trace::{Annulus, Optics, Piece, Sample, Substance};
+
+/// The layer ends at this many scale heights.
+const TOP: f64 = 3.6;
+/// What one piece of a ray may span: in scale heights, in ln r, and in radians about the hole.
+const VERTICAL_STEP: f64 = 0.45;
+const RADIAL_STEP: f64 = 0.03;
+const ANGULAR_STEP: f64 = 0.1;
+/// The thinnest layer that `f32` can place a piece in. It is far under a pixel.
+const THINNEST: f64 = 1e-4;
+const SOLID_FROM: f64 = 0.1;
+
+pub struct ThickDisk<'a> {
+    surface: DiskShader<'a>,
+    gas: GasFlow,
+    edges: Annulus,
+    thickness: f64,
+    camera_r: f64,
+    pixel_width: f64,
+}
+
+impl<'a> ThickDisk<'a> {
+    pub fn new(surface: DiskShader<'a>, thickness: f64, optics: &Optics, edges: Annulus) -> Self {
+        Self {
+            surface,
+            gas: GasFlow::new(optics.camera.hole()),
+            edges,
+            thickness: thickness.max(THINNEST),
+            camera_r: optics.camera.placement().r,
+            pixel_width: optics.camera.pixel_width(optics.size),
+        }
+    }
+
+    pub fn surface_mut(&mut self) -> &mut DiskShader<'a> {
+        &mut self.surface
+    }
+
+    /// About how wide a pixel's beam is here. Once rays have gone around the hole they part
+    /// exponentially.
+    #[inline(always)]
+    fn beam_width<V: Real>(&self, r: V, angle: V) -> V {
+        let spreading = (math::exp(angle - 3.6) + 1.0) * self.pixel_width;
+        if self.camera_r.is_infinite() {
+            return spreading;
+        }
+        let (_, cos) = math::sin_cos(angle.at_most(PI));
+        spreading
+            * (r * (r - cos * (2.0 * self.camera_r)) + self.camera_r.powi(2)).at_least(0.0).sqrt()
+    }
+
+    /// The light and the opacity of this part of a column.
+    #[inline]
+    fn column(&self, spot: &Spot, g: f32, part: f32) -> Linear {
+        let whole = self.surface.light_at(spot, g, 4.0);
+        let alpha = whole.alpha().clamp(1e-6, 0.9995);
+        // Even a smooth disk's walls are soft, or they would fall between the pieces.
+        let wall = (2.0 * self.thickness).min(0.12) as f32 * spot.r;
+        let inset = (spot.r - self.edges.inner as f32).min(self.edges.outer as f32 - spot.r);
+        let hidden = -((-alpha).ln_1p() * part * smoothstep(inset / wall)).exp_m1();
+        (whole * (hidden / alpha)).with_alpha(hidden)
+    }
+}
+
+impl Substance for ThickDisk<'_> {
+    #[inline(always)]
+    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+        let (y, h, zero) = (&piece.y, self.thickness, piece.length.zero());
+        let (u, rising) = (y[U].at_least(1e-9), y[DN_Z]);
+        let (r, height) = (u.recip(), y[N_Z] * (1.0 / h));
+        let rates = [
+            rising * (1.0 / (h * VERTICAL_STEP)),
+            y[DU] * r * (1.0 / RADIAL_STEP),
+            piece.frequency * (1.0 / ANGULAR_STEP),
+        ];
+        let fine = math::dot(rates, rates).sqrt().recip();
+
+        // Outside the gas, a piece goes well short of the soonest that the ray could reach it.
+        let above = (height.abs() - TOP) * h
+            / (rising.square() + (y[N_Z] * piece.frequency).square()).sqrt();
+        let beside = (u - 1.0 / self.edges.inner).max(-u + 1.0 / self.edges.outer)
+            / (y[DU].abs() + u * piece.frequency * 0.3);
+        let clear_for = above.max(beside);
+        let pace = (clear_for * 0.4).max(fine);
+        let inside = live & clear_for.below(0.0) & height.abs().below(TOP);
+        if !inside.any() {
+            return Sample { light: [zero; 3], transmission: zero + 1.0, pace };
+        }
+
+        let g = self.gas.shift(piece.energy, piece.momentum, u, y[DU]).at_least(1e-3).at_most(1e3);
+        let slant = (h / SOLID_FROM).min(1.0).powi(2);
+        let path =
+            (rising.square() * (1.0 - slant) + (r / g).square() * slant).sqrt() * piece.length;
+        let density = math::exp(height * height * -0.5) - (-0.5 * TOP * TOP).exp();
+        let part = density * path * (1.0 / (0.9953 * TAU.sqrt() * h));
+
+        // The turbulence is filtered over a piece, and over the beam's slanting track through the layer.
+        let width = self.beam_width(r, piece.angle) * 0.4;
+        let track = (width * u * (1.0 / (h * VERTICAL_STEP))).at_least(0.3) * fine;
+        let along = [-y[DU] * r * r * track, -piece.momentum * track];
+        let (phi, delay) = (piece.chart.azimuth(y), piece.chart.delay(y));
+
+        let mut columns = [Linear::NONE; MAX_LANES];
+        for lane in inside.lanes() {
+            let of = |values: &V| values.lane(lane) as f32;
+            let axes = [[of(&along[0]), of(&along[1])], [of(&width), 0.0]];
+            let spot = self.surface.spot(of(&r), of(&phi), of(&delay), axes, [0.0; 2]);
+            columns[lane] = self.column(&Spot { height: of(&y[N_Z]), ..spot }, of(&g), of(&part));
+        }
+        let mut channels = [zero; 4];
+        for (index, channel) in channels.iter_mut().enumerate() {
+            *channel = zero.fill(|lane| columns[lane].0[index].into());
+        }
+        Sample {
+            light: [channels[0], channels[1], channels[2]],
+            transmission: -channels[3] + 1.0,
+            pace,
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a scene looks like, apart from where its rays go.
+
+use std::path::PathBuf;
+
+use nalgebra::{Rotation3, Vector3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::texture::Footprint;
+use super::{Disk, Frame, Plasma, Shifts};
+use crate::angle::{Degrees, Turn};
+
+/// A panorama for the sky.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkyTexture {
+    /// ESO's photograph of the Milky Way.
+    MilkyWay,
+    /// Colored checks of 10°, a test pattern.
+    Grid,
+    /// Stars on deep purple and blue clouds.
+    Nebula,
+    /// Black.
+    None,
+    /// An image file.
+    #[serde(untagged)]
+    File(PathBuf),
+}
+
+/// A list of stars.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Catalog {
+    /// The 9,095 stars of the Bright Star Catalogue.
+    Bright,
+    /// No stars.
+    None,
+    /// A CSV file.
+    #[serde(untagged)]
+    File(PathBuf),
+}
+
+/// How the sky looks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sky {
+    /// Its panorama.
+    pub texture: SkyTexture,
+    /// A factor on the panorama's light.
+    pub brightness: f64,
+    /// How it is turned, stars included.
+    pub turn: Turn,
+    /// Where stars belong on the panorama.
+    pub frame: Frame,
+}
+
+/// Which stars there are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stars {
+    /// The stars that are listed.
+    pub catalog: Catalog,
+    /// How many seeded faint stars are added.
+    pub faint: u32,
+    /// Which those are.
+    pub seed: u32,
+    /// A factor on the light of all.
+    pub brightness: f64,
+}
+
+/// All that shading depends on. It can change without a new trace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    /// The sky.
+    pub sky: Sky,
+    /// The stars.
+    pub stars: Stars,
+    /// The disk, if there is one.
+    pub disk: Option<Disk>,
+    /// The plasma, if there is one.
+    pub plasma: Option<Plasma>,
+    /// Which effects of the shifts are shown.
+    pub shifts: Shifts,
+    /// The camera's azimuth φ.
+    pub azimuth: Degrees,
+    /// The time of the picture, in M.
+    pub time: f64,
+}
+
+impl Look {
+    /// Takes a direction in a ray map to the panorama's frame.
+    pub(crate) fn panorama_from_map(&self) -> Rotation3<f64> {
+        self.sky.turn.rotation().inverse()
+            * Rotation3::from_axis_angle(&Vector3::z_axis(), self.azimuth.radians())
+    }
+
+    /// The angle by which the sky turns from this look to another.
+    pub(crate) fn sky_turn_to(&self, other: &Self) -> f64 {
+        (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
+            / 2f64.sqrt()
+    }
+}
+
+/// Where a direction in a panorama's frame is on it, from 0 to 1 rightward and downward.
+pub(crate) fn place_on_panorama(direction: Vector3<f32>) -> [f32; 2] {
+    Footprint::on_sphere(direction, [Vector3::zeros(); 2], None, 1.0).center
+}

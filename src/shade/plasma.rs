@@ -1,0 +1,130 @@
+//! `[plasma]`: the analytic accretion flow of the Event Horizon Telescope's code comparison
+//! (Gold et al. 2020, ApJ 897, 148).
+
+use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
+use crate::kerr::BlackHole;
+use crate::lanes::{Real, math};
+use crate::trace::{Piece, Sample, Substance};
+
+/// GM☉/c² in centimeters.
+const SOLAR_LENGTH: f64 = 1.476_625e5;
+const PARSEC: f64 = 3.085_677_581e18;
+/// Janskys in an erg/s/cm²/Hz.
+const JANSKYS: f64 = 1e23;
+
+/// Nothing of the plasma is left beyond this many of its radii.
+const EDGE: f64 = 6.5;
+/// The path ends this near the horizon, in parts of its radius.
+const CLEARANCE: f64 = 1e-5;
+
+/// A glowing, absorbing plasma around a hole of known mass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plasma {
+    /// The hole's mass, in solar masses.
+    pub mass: f64,
+    /// Its distance, in parsecs.
+    pub distance: f64,
+    /// The observed frequency ν_p, in hertz.
+    pub frequency: f64,
+    /// The emissivity C at the center, in erg/s/cm³/Hz/sr.
+    pub emissivity: f64,
+    /// The absorption A.
+    pub absorption: f64,
+    /// The spectral index α.
+    pub spectral_index: f64,
+    /// The standard deviation of its density in radius, in M.
+    pub radius: f64,
+    /// The flattening h.
+    pub flattening: f64,
+    /// The rotation l₀.
+    pub rotation: f64,
+    /// The full width at half maximum of a telescope's beam, in radians.
+    pub beam: f64,
+}
+
+impl Plasma {
+    /// The angle that one M spans on our sky, in radians.
+    pub fn angular_scale(&self) -> f64 {
+        self.mass * SOLAR_LENGTH / (self.distance * PARSEC)
+    }
+
+    /// The janskys per steradian in one unit of the intensity that shading gathers.
+    pub(crate) fn intensity_unit(&self) -> f64 {
+        self.emissivity * self.mass * SOLAR_LENGTH * JANSKYS
+    }
+}
+
+pub struct PlasmaShader {
+    plasma: Plasma,
+    hole: BlackHole,
+}
+
+impl PlasmaShader {
+    pub fn new(plasma: Plasma, hole: BlackHole) -> Self {
+        Self { plasma, hole }
+    }
+
+    /// 1/g for gas with u_μ ∝ (−1, 0, 0, l), and whether any gas can move so.
+    #[inline(always)]
+    fn redshift<V: Real>(
+        &self,
+        piece: &Piece<V>,
+        r: V,
+        sin_squared: V,
+        rho_squared: V,
+    ) -> (V, V::Mask) {
+        let (a, cylinder) = (self.hole.spin(), r * sin_squared.sqrt());
+        let l = cylinder * cylinder.sqrt() * self.plasma.rotation / (cylinder + 1.0);
+        let delta = self.hole.scaled_delta(piece.y[U]) * r * r;
+        // The inverse metric's components −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
+        let tt = (r * r + a * a).square() - delta * sin_squared * (a * a);
+        let (t_phi, phi_phi) = (r * (2.0 * a), delta / sin_squared - a * a);
+        let (time, around) = (tt - t_phi * l, t_phi + phi_phi * l);
+        let norm = (time - around * l) * rho_squared * delta;
+        (
+            (piece.energy * time - piece.momentum * around) / norm.sqrt(),
+            norm.above(0.0) & delta.above(0.0),
+        )
+    }
+}
+
+impl Substance for PlasmaShader {
+    #[inline(always)]
+    fn sample<V: Real>(&self, piece: &Piece<V>, _: V::Mask) -> Sample<V> {
+        let (plasma, y, zero) = (&self.plasma, &piece.y, piece.length.zero());
+        let (u, cos) = (y[U].at_least(0.5 / (EDGE * plasma.radius)), y[N_Z]);
+        let (r, height) = (u.recip(), cos * plasma.flattening);
+        let rho_squared = r * r + (cos * self.hole.spin()).square();
+        let (redshift, possible) =
+            self.redshift(piece, r, (-cos * cos + 1.0).at_least(1e-7), rho_squared);
+        let gap = (-u * self.hole.outer_horizon() + 1.0).abs();
+        let present =
+            possible & redshift.above(0.0) & r.below(EDGE * plasma.radius) & gap.above(CLEARANCE);
+
+        // Per unit of Mino time: g³ j_ν and α_ν, each times the length ρ²/g in the gas's frame.
+        let ln_density = ((r * (1.0 / plasma.radius)).square() + height * height) * -0.5;
+        let ln_glow = ln_density - math::ln(redshift) * (2.0 + plasma.spectral_index);
+        let glow = V::select(present, math::exp(ln_glow.at_most(60.0)) * rho_squared, zero);
+        let opacity = plasma.absorption * plasma.emissivity * plasma.mass * SOLAR_LENGTH;
+        let dimming = V::select(present, glow * redshift.sqrt() * opacity.min(1e10), zero);
+
+        let depth = dimming * piece.length;
+        let transmission = math::exp(-depth);
+        let escaping =
+            V::select(depth.below(0.01), depth * -0.5 + 1.0, (-transmission + 1.0) / depth);
+
+        // How fast each thing changes, against how much of it one piece may span.
+        let radial = y[DU].abs() * (r * 16.0 + gap.at_least(CLEARANCE).recip() * 8.0);
+        let rising =
+            (y[DN_Z].square() + (cos * piece.frequency).square()).sqrt() * plasma.flattening;
+        let vertical = rising / ((height.abs() - 5.0) * 0.4).at_least(0.3);
+        let sunk = gap.below(CLEARANCE) | u.above(1.0 / self.hole.outer_horizon());
+        let rate = (radial.square() + vertical.square() + (piece.frequency * 14.0).square()).sqrt()
+            + dimming * 3.0;
+        Sample {
+            light: [glow * piece.length * escaping, zero, zero],
+            transmission,
+            pace: V::select(sunk & y[DU].above(0.0), piece.frequency.recip(), rate.recip()),
+        }
+    }
+}
