@@ -36,7 +36,7 @@ pub struct Arguments {
 pub enum Command {
     /// List the built-in scenes, or print one to start from
     New {
-        /// The scene to print
+        /// The scene to print. Its first line names .kerr-render.schema.json, which is written for editors
         name: Option<String>,
     },
     /// Check a scene and its files without rendering it

@@ -181,6 +181,12 @@ fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Fail
 }
 
 fn lens(folder: &Path) -> Result<(), Failure> {
+    if kerr_render::output::Format::of(folder).is_some() {
+        return Err(refusal(
+            folder,
+            "`lens` writes a folder of shaders; for a picture, start from `kerr-render new lens`",
+        ));
+    }
     fs::create_dir_all(folder).map_err(|error| refusal(folder, error))?;
     let mut files = Vec::new();
     for (name, text) in kerr_render::output::lens_shaders() {
@@ -216,12 +222,23 @@ fn new(name: Option<&str>) -> Result<(), Failure> {
         return print(&BUILT_IN.iter().map(line).collect::<String>());
     };
     match scene::built_in(name) {
-        Some(scene) => print(scene.text),
+        Some(scene) => print(&format!("{}{}", schema_line().unwrap_or_default(), scene.text)),
         None => Err(Failure::Argument(format!(
             "there is no built-in scene `{name}`; {}",
             scene::built_in_advice(name)
         ))),
     }
+}
+
+/// The line that leads an editor to the schema. There is no web site to hold it, so it is put in the
+/// current folder, where the scene is about to be saved. A scene works as well without it.
+fn schema_line() -> Option<String> {
+    let path = Path::new(".kerr-render.schema.json");
+    Destination::replacing(path, &[])
+        .ok()?
+        .write(|file| writeln!(file, "{:#}", scene::schema()))
+        .ok()?;
+    Some(format!("#:schema ./{}\n", path.display()))
 }
 
 fn check(arguments: &SceneArguments) -> Result<(), Failure> {

@@ -3,7 +3,7 @@
 use crate::color::Linear;
 
 /// The luminances to which the typical light of the disk and of the sky are exposed.
-const DISK_KEY: f64 = 1.75;
+const DISK_KEY: f64 = 1.9;
 const SKY_KEY: f64 = 0.3;
 
 /// The exposure, in stops, for a small picture given as the disk's and the sky's light in each

@@ -55,7 +55,7 @@ impl Kernel for Row<'_> {
 }
 
 /// How much the steep middle of the curve deepens pale colors, as a film's does.
-const RICHNESS: f64 = 0.65;
+const RICHNESS: f64 = 0.75;
 
 /// The brightest channel follows an S-curve that keeps middle gray. The gaps from it to the others
 /// all change by one factor, which leaves the hue as it is, and they close on the shoulder. Gaps are
@@ -66,7 +66,7 @@ fn filmic<V: Real>(mut rgb: [V; 3]) -> [V; 3] {
     let steepened = peak * peak.sqrt().sqrt();
     let (level, per_peak) = (steepened / (steepened + 0.534), peak.recip());
     let palest = (rgb[0].min(rgb[1]).min(rgb[2]) * per_peak).sqrt();
-    let gap = (palest * RICHNESS + 1.0) * (-level.square().square() * level + 1.0);
+    let gap = (palest * RICHNESS + 1.0) * (-(level.square() * level).square() * level + 1.0);
     for channel in &mut rgb {
         *channel = (((*channel * per_peak).sqrt() - 1.0) * gap + 1.0).square() * level;
     }

@@ -175,3 +175,50 @@ impl<V: Real, const N: usize> System<V, N> for Separated<V> {
         slope
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::super::rk45::Step;
+    use super::super::{Arrival, Classification, Origin};
+    use super::*;
+
+    /// A photon that a FIDO sees travel in this direction.
+    fn photon(a: f64, height: f64, theta: f64, [z, around]: [f64; 2]) -> Photon {
+        let hole = BlackHole::new(a).unwrap();
+        let (r, level) = (hole.outer_horizon() + height, (1.0 - z * z).sqrt());
+        let (m, (sin, cos)) = (hole.metric(r, theta), theta.sin_cos());
+        let ell = m.sigma / m.rho * level * around.sin();
+        let (energy, du) = (
+            m.alpha + m.omega * ell * sin,
+            m.rho * m.delta.sqrt() * level * around.cos() / (r * r),
+        );
+        Photon::new(hole, Arrival { u: 1.0 / r, sin, cos, energy, du, p_theta: -m.rho * z, ell })
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1968), failure_persistence: None, ..Config::default() })]
+
+        /// The integration here is told nothing of the verdict, and imposes no constraint.
+        #[test]
+        fn a_ray_ends_where_both_verdicts_say_and_keeps_its_constants(
+            a in prop_oneof![Just(0.0), -0.999..0.999], height in -2.0..1.2f64, theta in 0.0..3.1, z in -1.0..1.0, around in 0.0..6.3
+        ) {
+            let photon = photon(a, 10f64.powf(height), theta, [z, around]);
+            let mut rays = Separated::new(photon, false);
+            let (mut y, scale): ([f64; UNTIMED], f64) = (rays.start(&[[0.0; 2]; 2]), rays.frequency().powi(2));
+            while y[U] > 0.0 && y[U] < 1.0 / photon.hole.outer_horizon() {
+                let polar = y[DN_X].powi(2) + y[DN_Y].powi(2) + y[DN_Z].powi(2) - (a * photon.energy * y[N_Z]).powi(2);
+                prop_assert!((y[DU].powi(2) - photon.potential(y[U])).abs() < 1e-8 * scale);
+                prop_assert!((y[N_Y] * y[DN_X] - y[N_X] * y[DN_Y] - photon.momentum).abs() < 1e-8 * scale.sqrt());
+                prop_assert!((polar - photon.momentum.powi(2) - photon.carter).abs() < 1e-8 * scale);
+                y = Step::take(&rays, &y, &rays.slope(&y), 0.01 / scale.sqrt()).end;
+                rays.begin_leg(rays.has_turned(&y), &mut y);
+            }
+            let found = if y[U] > 0.0 { Origin::Horizon } else { Origin::Sky };
+            prop_assert_eq!([photon.origin(), Classification::of(&photon).reason.origin()], [found; 2]);
+        }
+    }
+}

@@ -102,3 +102,45 @@ pub fn restore() {
         );
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// The test runs itself again in a pseudo-terminal, where it fails in the way that it is told.
+    #[test]
+    fn the_terminal_is_restored_before_a_panic_or_an_error_is_told() -> io::Result<()> {
+        if let Ok(way) = std::env::var("FAIL_BY") {
+            let _terminal = Terminal::take(Mode::Ascii)?;
+            assert_ne!(way, "panic", "the reason");
+            return Err(io::Error::other("the reason"));
+        }
+        for way in ["panic", "error"] {
+            let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+            let modes = || pair.master.get_termios().unwrap().local_flags;
+            let (before, mut command) = (modes(), CommandBuilder::new(std::env::current_exe()?));
+            command.args(["the_terminal_is_restored_before", "--nocapture"]);
+            command.env("FAIL_BY", way);
+            command.env("RUST_BACKTRACE", "0");
+            let mut child = { pair.slave }.spawn_command(command).unwrap();
+            let (mut output, mut emulator) = (
+                Vec::new(),
+                vt100::Parser::new(50.try_into().unwrap(), 200.try_into().unwrap(), 0),
+            );
+            pair.master.try_clone_reader().unwrap().read_to_end(&mut output)?;
+            emulator.process(&output);
+            let screen = emulator.screen();
+            assert!(!child.wait()?.success() && modes() == before);
+            assert!(
+                !screen.alternate_screen()
+                    && !screen.hide_cursor()
+                    && screen.contents().contains("the reason")
+            );
+        }
+        Ok(())
+    }
+}

@@ -294,7 +294,7 @@ pub fn stars(settings: &Settings, folder: &Path) -> Stars {
         None if settings.sky_texture() == SkyTexture::MilkyWay => Catalog::Bright,
         None => Catalog::None,
     };
-    let faint = stars.faint.unwrap_or(if catalog == Catalog::Bright { 3_000_000 } else { 0 });
+    let faint = stars.faint.unwrap_or(if catalog == Catalog::Bright { 2_000_000 } else { 0 });
     Stars { catalog, faint, seed: stars.seed, brightness: stars.brightness }
 }
 

@@ -196,7 +196,7 @@ table! {
         /// By default it is `"bright"` on the Milky Way, and `"none"` on any other panorama.
         catalog: Option<Catalog> = None,
         /// How many seeded faint stars to add, which follow the Milky Way. By default there are
-        /// 3,000,000 with the bright catalog, and none with any other.
+        /// 2,000,000 with the bright catalog, and none with any other.
         #[schemars(range(min = 0, max = 2e9))]
         faint: Option<u32> = None,
         /// Which faint stars those are.

@@ -156,6 +156,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let mut steps = 0;
         loop {
             let step = Step::take(rays, &y, &slope, size);
+            self.batch.map.count_steps(live.bits().count_ones());
             let error = step.error(&weights);
             let good = live & error.le(error.splat(1.0));
             let (before, after) = (y[N_Z], step.end[N_Z]);

@@ -58,6 +58,7 @@ pub struct RayMap {
     veils: Vec<Linear>,
     first_veils: Vec<u32>,
     integrated: usize,
+    steps: usize,
 }
 
 impl RayMap {
@@ -74,6 +75,11 @@ impl RayMap {
     /// How many of the rays were integrated, and not settled by the classifier alone.
     pub fn integrated(&self) -> usize {
         self.integrated
+    }
+
+    /// How many steps the separated equations took for them, rejected ones included.
+    pub fn steps(&self) -> usize {
+        self.steps
     }
 
     /// The ray with this index.
@@ -121,6 +127,11 @@ impl RayMap {
         self.first_veils.resize(self.len(), u32::MAX);
         self.first_veils[index] = self.veils.len() as u32;
         self.veils.extend(veils);
+    }
+
+    #[inline(always)]
+    pub(super) fn count_steps(&mut self, steps: u32) {
+        self.steps += steps as usize;
     }
 
     pub(super) fn count_integrated(&mut self, rays: usize) {

@@ -116,14 +116,16 @@ impl Field {
     pub fn find(&self, tier: usize, bounds: &Bounds, found: &mut Vec<Star>) {
         let Tier { cube, seed, ranks, chance, .. } = self.tiers[tier];
         cube.for_each_run(bounds, |face, row, cols| {
+            // The density changes little over eight cells, and costs more than a draw.
+            let (mut block, mut likelihood) = (usize::MAX, 0.0);
             for col in cols {
-                let mut random = Random(seed ^ (cube.index(face, row, col) as u64) << 20);
-                let draw = random.uniform();
-                if draw >= chance {
-                    continue;
+                if block != col & !7 {
+                    block = col & !7;
+                    let middle = place_in(cube, face, row, block, [4.0, 0.5]);
+                    likelihood = chance * self.density(middle) * middle.foreshortening();
                 }
-                let middle = place_in(cube, face, row, col, [0.5; 2]);
-                if draw >= chance * self.density(middle) * middle.foreshortening() {
+                let mut random = Random(seed ^ (cube.index(face, row, col) as u64) << 20);
+                if random.uniform() >= likelihood {
                     continue;
                 }
                 let direction =

@@ -23,7 +23,7 @@ const KEPT_ACROSS: f32 = 0.992_6;
 const POINTS_WITHIN: f32 = 4.0;
 const SUMMED_BEYOND: f32 = 6.0;
 /// A tier is searched at the first box that is no more than this many cells across.
-const SEARCH_CELLS: f32 = 14.0;
+const SEARCH_CELLS: f32 = 28.0;
 const BRANCHES: usize = 4;
 
 /// What one beam sees of the sky, in the panorama's frame.

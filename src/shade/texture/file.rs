@@ -1,6 +1,6 @@
 //! Image files as texels in linear light.
 
-use std::io::{BufRead, Seek};
+use std::io::{self, BufRead, Seek};
 use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
@@ -31,7 +31,11 @@ pub enum Error {
 
 /// Decodes an image, turned as its EXIF says. Whole numbers are sRGB and floats are linear, unless
 /// it has a color profile.
-pub fn decode(source: impl BufRead + Seek) -> Result<Raster<Texel>, Error> {
+pub fn decode(mut source: impl BufRead + Seek) -> Result<Raster<Texel>, Error> {
+    if source.fill_buf()?.starts_with(&[0xff, 0xd8]) && !jpeg_is_whole(&mut source)? {
+        return Err(io::Error::other("it is cut short").into());
+    }
+    source.rewind()?;
     let mut reader = ImageReader::new(source).with_guessed_format()?;
     reader.limits(Limits::no_limits());
     let mut decoder = reader.into_decoder()?;
@@ -67,6 +71,24 @@ pub fn decode(source: impl BufRead + Seek) -> Result<Raster<Texel>, Error> {
         let samples = image.as_flat_samples_f32().map_or(&[][..], |flat| flat.samples);
         float_texels(size, samples)?
     })
+}
+
+/// Whether a JPEG's markers lead to its end. The decoder would fill in what is missing with gray.
+fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> io::Result<bool> {
+    let mut length = [0; 2];
+    while source.skip_until(0xff)? > 0 {
+        match source.fill_buf()?.first() {
+            Some(0xd9) => return Ok(true),
+            // A segment is skipped whole, since it may hold a thumbnail with an end of its own.
+            Some(0xc0..=0xcf | 0xda..=0xfe) => {
+                source.consume(1);
+                source.read_exact(&mut length)?;
+                source.seek_relative((i64::from(u16::from_be_bytes(length)) - 2).max(0))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(false)
 }
 
 fn size_of_image((width, height): (u32, u32)) -> Size {

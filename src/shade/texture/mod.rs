@@ -16,6 +16,8 @@ use crate::raster::{Border, OutOfMemory, Raster, Resampled, Stored};
 
 /// The variance, in texels², of the filter that joins the texels of one level into a picture.
 const RECONSTRUCTION: f32 = 0.2;
+/// Under this variance a footprint adds next to nothing to that.
+const MAGNIFIED: f32 = 0.1;
 /// The filter is (1 − d²/R²)³, whose R² is this many times its variance.
 const SUPPORT: f32 = 10.0;
 
@@ -119,6 +121,10 @@ impl Texture {
         let size = self.levels[0].size();
         let [a, b] = footprint.axes.map(|[u, v]| [u * size.width as f32, v * size.height as f32]);
         let (xx, yy) = (a[0] * a[0] + b[0] * b[0], a[1] * a[1] + b[1] * b[1]);
+        if let Some(light) = (xx + yy < MAGNIFIED).then(|| self.magnify(footprint.center)).flatten()
+        {
+            return light;
+        }
         let xy = a[0] * a[1] + b[0] * b[1];
         let major = 0.5 * (xx + yy) + (0.25 * (xx - yy).powi(2) + xy * xy).sqrt() + 1e-12;
         let minor = (a[0] * b[1] - a[1] * b[0]).powi(2) / major;
@@ -134,6 +140,28 @@ impl Texture {
         let pad = ((RECONSTRUCTION + 0.25) * shrink - 0.25).max(RECONSTRUCTION - minor * shrink);
         let determinant = (major * shrink + pad) * (minor * shrink + pad);
         self.average(index, footprint.center, xy * shrink, yy * shrink + pad, determinant)
+    }
+
+    /// The quadratic B-spline through the texels around a place, unless that is at an edge. It is
+    /// nearly the same filter, at a third of the cost.
+    #[inline]
+    fn magnify(&self, [u, v]: [f32; 2]) -> Option<Linear> {
+        let (level, size) = (&self.levels[0], self.levels[0].size());
+        let spline = |at: f32| {
+            let (whole, t) = (at as i32, at - (at as i32) as f32);
+            ((whole - 1) as usize, [0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t])
+        };
+        let ((left, across), (top, down)) =
+            (spline(u * size.width as f32), spline(v * size.height as f32));
+        (left < size.width.saturating_sub(2) && top < size.height.saturating_sub(2)).then(|| {
+            let line = |row: usize| {
+                let texels = &level.row(top + row)[left..][..3];
+                texels[0].load() * across[0]
+                    + texels[1].load() * across[1]
+                    + texels[2].load() * across[2]
+            };
+            line(0) * down[0] + line(1) * down[1] + line(2) * down[2]
+        })
     }
 
     /// The weighted mean on one level, given the filter's covariance there.

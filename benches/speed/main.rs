@@ -1,0 +1,24 @@
+//! Every figure of `docs/performance.md`, beside GYOTO and in one run.
+//!
+//!     cargo bench                  all of it
+//!     cargo bench -- tracing       only the sections that are named
+
+#[cfg(unix)]
+mod measure;
+#[cfg(unix)]
+mod sections;
+
+#[cfg(unix)]
+fn main() {
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    match &arguments[..] {
+        [flag, program, rest @ ..] if flag == "--watch" => measure::watch(program, rest),
+        names => sections::run(names),
+    }
+}
+
+#[cfg(not(unix))]
+fn main() {
+    println!("The benchmark reads CPU times as Unix reports them, and GYOTO runs only there.");
+}

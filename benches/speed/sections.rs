@@ -1,0 +1,256 @@
+//! The jobs that are measured.
+
+use std::hint::black_box;
+use std::sync::atomic::AtomicBool;
+
+use kerr_render::InstructionSet;
+use kerr_render::camera::Size;
+use kerr_render::preview::{Depth, Mode, Painter, Quality, Screen, Window};
+use kerr_render::raster::Region;
+use kerr_render::render::Renderer;
+use kerr_render::scene::{Draft, Scene};
+use kerr_render::shade::Assets;
+use kerr_render::trace::{RayMap, Tracer};
+use tempfile::TempDir;
+
+use crate::measure::{self, Cost, cpu};
+
+const VIEW: &str = include_str!("thin-disk.toml");
+const HD: f64 = 1920.0 * 1080.0;
+/// The multiplications and additions in one step of one ray, counted in `rk45` and `separated`:
+/// 8 × 35 + 11 for the stages, 6 × 25 for the slopes, and 9 × 14 for the error.
+const STEP_FLOPS: f64 = 567.0;
+
+struct Bench {
+    folder: TempDir,
+    /// GYOTO's rays per CPU second, or NaN without it.
+    yardstick: f64,
+}
+
+pub fn run(names: &[String]) {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool yet");
+    let folder = TempDir::new().expect("a scratch folder");
+    for (name, text) in [("gyoto.xml", include_str!("gyoto.xml")), ("view.toml", VIEW)] {
+        std::fs::write(folder.path().join(name), text).expect("room for a scene");
+    }
+    // GYOTO's start-up is not held against it.
+    std::fs::write(
+        folder.path().join("one.xml"),
+        include_str!("gyoto.xml").replace(">128<", ">1<"),
+    )
+    .expect("room for a scene");
+    let gyoto = |scene: &str| {
+        measure::process(3, folder.path(), "gyoto", &format!("{scene} !out.fits"))
+            .map_or(f64::NAN, |cost| cost.cpu)
+    };
+    let bench =
+        Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
+    println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
+
+    let sections: [(&str, fn(&Bench)); 6] = [
+        ("tracing", tracing),
+        ("stills", stills),
+        ("sizes", sizes),
+        ("films", films),
+        ("volumes", volumes),
+        ("preview", preview),
+    ];
+    for (name, section) in sections
+        .into_iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
+    {
+        println!("\n{name}");
+        section(&bench);
+    }
+}
+
+impl Bench {
+    fn program(&self, runs: usize, threads: usize, arguments: &str) -> Cost {
+        let arguments = format!("{arguments} --threads {threads}");
+        measure::process(runs, self.folder.path(), env!("CARGO_BIN_EXE_kerr-render"), &arguments)
+            .expect("the render succeeds")
+    }
+
+    fn rate(&self, job: &str, count: f64, seconds: f64) {
+        println!(
+            "  {job:<44} {:7.2} million a CPU second  {:6.0} × GYOTO",
+            count / seconds / 1e6,
+            count / seconds / self.yardstick
+        );
+    }
+}
+
+fn ratio(job: &str, value: f64, unit: &str) {
+    println!("  {job:<44} {value:7.2} {unit}");
+}
+
+fn scene(mut draft: Draft, settings: &str) -> Scene {
+    settings.split_whitespace().for_each(|setting| draft.apply(setting).expect("a valid setting"));
+    draft.check().expect("a valid scene")
+}
+
+fn built_in(name: &str, settings: &str) -> Scene {
+    scene(Draft::open(name).expect("a built-in scene"), settings)
+}
+
+/// The CPU seconds to trace a ray through every pixel, the rays integrated, and their steps.
+fn trace(scene: &Scene, instructions: InstructionSet) -> (f64, f64, f64) {
+    let (tracer, size) =
+        (Tracer::with_instructions(&scene.optics, instructions), scene.optics.size);
+    let rows: Vec<Vec<_>> = (0..size.height)
+        .map(|top| Region { left: 0, top, size: Size { height: 1, ..size } }.pixels().collect())
+        .collect();
+    let mut counts = (0, 0);
+    let seconds = cpu(3, || {
+        counts = rows.iter().fold((0, 0), |(rays, steps), row| {
+            let mut map = RayMap::default();
+            tracer.trace(row, &mut map);
+            (rays + black_box(&map).integrated(), steps + map.steps())
+        });
+    });
+    (seconds, counts.0 as f64, counts.1 as f64)
+}
+
+fn view(settings: &str) -> Scene {
+    scene(Draft::parse(VIEW).expect("a valid scene"), settings)
+}
+
+fn tracing(bench: &Bench) {
+    for (index, instructions) in InstructionSet::available().into_iter().enumerate() {
+        let (seconds, rays, steps) = trace(&view("disk.turbulence=0"), instructions);
+        bench.rate(&format!("rays of the view, {}", instructions.name()), rays, seconds);
+        if index == 0 {
+            let (flops, peak) = (steps * STEP_FLOPS / seconds, measure::peak_flops());
+            ratio("steps a ray", steps / rays, "");
+            ratio(
+                "their arithmetic",
+                flops / 1e9,
+                &format!("GFLOP/s, {:.0}% of the core's {:.0}", 100.0 * flops / peak, peak / 1e9),
+            );
+        }
+    }
+    for (job, scene) in [
+        ("the same, with each crossing's delay", view("")),
+        (
+            "the same, in the paper's own equations",
+            view("render.tracer=double-negative render.width=128 render.height=128"),
+        ),
+        ("rays of scenes/lens.toml, lens", built_in("lens", "")),
+        ("rays of scenes/lens.toml, exact", built_in("lens", "render.tracer=kerr")),
+    ] {
+        bench.rate(job, scene.optics.size.area() as f64, trace(&scene, InstructionSet::best()).0);
+    }
+}
+
+fn stills(bench: &Bench) {
+    let bare = "--set disk.turbulence=0 --set stars.catalog=none --set film.glare=0";
+    for (job, settings) in
+        [("the view to a PPM, samples = 1", ""), ("the same, smooth, with no stars or glare", bare)]
+    {
+        bench.rate(
+            job,
+            2048.0 * 2048.0,
+            bench
+                .program(3, 1, &format!("view.toml -o a.ppm --set render.samples=1 {settings}"))
+                .cpu,
+        );
+    }
+    let [one, two] =
+        [1, 2].map(|threads| bench.program(5, threads, &format!("gargantua -o {threads}.png")));
+    bench.rate("gargantua to a PNG", HD, one.cpu);
+    ratio(
+        "two threads against one",
+        one.wall / two.wall,
+        &format!("× ({:.2} s against {:.2} s)", two.wall, one.wall),
+    );
+    let [first, second] = [1, 2]
+        .map(|threads| std::fs::read(bench.folder.path().join(format!("{threads}.png"))).ok());
+    assert!(first == second, "the bytes depend on the threads");
+    ratio(
+        "64 × 64 against 1920 × 1080",
+        bench.program(5, 2, "gargantua -o a.png --size 64x64").wall / two.wall,
+        "× the time",
+    );
+}
+
+fn sizes(bench: &Bench) {
+    let (small, large) = (
+        bench.program(3, 2, "gargantua -o a.png"),
+        bench.program(1, 2, "gargantua -o a.png --size 7680x4320"),
+    );
+    ratio("7680 × 4320 against 1920 × 1080", large.cpu / small.cpu, "× the time");
+    ratio("its memory, textures and stars included", large.bytes / (16.0 * HD), "bytes a pixel");
+}
+
+fn films(bench: &Bench) {
+    // A frame's cost is what four more of them add, which leaves out the start.
+    let frame = |film: &str| {
+        let [few, more] = ["150-151", "150-155"]
+            .map(|frames| bench.program(2, 1, &format!("{film} -o f/#.png --frames {frames}")).cpu);
+        (more - few) / 4.0
+    };
+    let sharp = frame("orbit --set animation.shutter=0");
+    bench.rate("a frame of the orbit loop, sharp", HD, sharp);
+    ratio(
+        "that against a still of it",
+        sharp / bench.program(2, 1, "orbit --set animation.shutter=0 -o a.png").cpu,
+        "×",
+    );
+    ratio("motion blur against sharp, orbit", frame("orbit") / sharp, "×");
+    ratio(
+        "motion blur against sharp, fly-by",
+        frame("fly-by") / frame("fly-by --set animation.shutter=0"),
+        "×",
+    );
+    let [short, long] = [10, 200].map(|frames| {
+        bench.program(1, 2, &format!("fly-by --size 160x90 -o a.gif --frames 1-{frames}")).bytes
+    });
+    ratio("memory of 200 frames against 10", long / short, "×");
+}
+
+fn volumes(bench: &Bench) {
+    let plasma = built_in("eht-test-3", "render.width=512 render.height=512");
+    let assets = Assets::load(&plasma.look).expect("no files to load");
+    let seconds = cpu(3, || drop(black_box(Renderer::new(&plasma, &assets).render())));
+    let (thin, rays, _) = trace(&view("disk.turbulence=0"), InstructionSet::best());
+    ratio("a plasma pixel against a thin-disk ray", seconds / (512.0 * 512.0) / (thin / rays), "×");
+    for name in ["gargantua", "thick-disk", "skim"] {
+        let thickness = if name == "gargantua" { "--set disk.thickness=0.05" } else { "" };
+        let [thick, thin] = [thickness, "--set disk.thickness=0"]
+            .map(|setting| bench.program(1, 2, &format!("{name} -o a.png {setting}")).cpu);
+        ratio(&format!("thick against thin, {name}"), thick / thin, "×");
+    }
+}
+
+fn preview(bench: &Bench) {
+    let mut scene = built_in("terminal", "render.width=200 render.height=100");
+    let (assets, (tracing, ..)) = (
+        Assets::load(&scene.look).expect("no files to load"),
+        trace(&scene, InstructionSet::best()),
+    );
+    for (name, depth) in [("true color", Depth::True), ("256 colors", Depth::Ansi256)] {
+        let mut screen = Screen::new(
+            Mode::HalfBlocks(depth),
+            Window::new(Size { width: 200, height: 50 }),
+            false,
+        );
+        let (mut painter, mut bytes) = (Painter::default(), 0);
+        let seconds = cpu(20, || {
+            (scene.look.azimuth.0, scene.look.time) =
+                (scene.look.azimuth.0 + 0.2, scene.look.time + 0.6);
+            let picture = painter.paint(
+                &scene,
+                &assets,
+                screen.resolution(),
+                Quality::Moving,
+                &AtomicBool::new(false),
+            );
+            screen.set_picture(&picture.ok().flatten().expect("a frame")).expect("a frame");
+            bytes = screen.update("", "").len();
+        });
+        let pace =
+            format!("× its rays; {:.0} frames a CPU second, {bytes} bytes a frame", 1.0 / seconds);
+        ratio(&format!("a new 200 × 50 frame, {name}"), seconds / tracing, &pace);
+    }
+    ratio("start to first frame and exit", bench.program(5, 2, "terminal").wall, "s");
+}

@@ -1,0 +1,20 @@
+//! Renders a built-in scene with a change, and saves it as `example.png` or the next free name.
+//!
+//!     cargo run --release --example render
+
+use kerr_render::output::{Destination, Format, Still};
+use kerr_render::render::Renderer;
+use kerr_render::scene::Draft;
+use kerr_render::shade::Assets;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut draft = Draft::open("gargantua")?;
+    draft.set("camera.theta", 75)?;
+    let scene = draft.check()?;
+
+    let destination = Destination::unused("example", "png")?;
+    let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
+    Still { picture: &picture, scene: &draft.provenance(), fates: None }.save(Format::Png, &destination)?;
+    println!("{}: {} rays", destination.path().display(), picture.rays);
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! The program's arguments, messages and exit statuses.
+
+use kerr_render::scene::BUILT_IN;
+
+use crate::support::*;
+
+#[test]
+fn an_empty_scene_renders_to_its_own_name_and_never_over_a_file() {
+    let folder = Folder::new();
+    folder.write("empty.toml", "");
+    folder.write("empty.png", "precious");
+    let outcome = folder.ok("empty.toml --size 16x9");
+    assert!(
+        outcome.stdout.is_empty()
+            && outcome.stderr.lines().count() == 1
+            && outcome.stderr.starts_with("empty-2.png: 16 × 9")
+    );
+    assert_eq!(folder.read("empty.png"), b"precious");
+    assert_eq!(folder.ok("empty.toml --size 16x9 --quiet").stderr, "");
+}
+
+#[test]
+fn every_scene_in_the_project_is_built_in_and_checks_without_a_warning() {
+    let folder = Folder::new();
+    assert_eq!(std::fs::read_dir(project("scenes")).unwrap().count(), BUILT_IN.len());
+    let list = folder.ok("new").stdout;
+    for scene in BUILT_IN {
+        folder.write("mine.toml", folder.ok(&format!("new {}", scene.name)).stdout);
+        let said = folder.ok("check mine.toml").stderr;
+        assert!(said.lines().count() == 1 && list.contains(scene.name), "{said}");
+    }
+}
+
+#[test]
+fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
+    let folder = Folder::new();
+    for (text, words) in [
+        ("[black_hole]\nspin = nan", &["bad.toml:2", "black_hole.spin"][..]),
+        ("[black_hole]\nspin = 1.5", &["bad.toml:2", "from -1 to 1"]),
+        ("[black_hole]\n\nspin = 1", &["bad.toml:3", "0.999999"]),
+        ("[black_hole]\nspinn = 0.5", &["bad.toml:2", "did you mean `spin`"]),
+        ("[camrea]\nr = 5", &["bad.toml:1", "did you mean `camera`"]),
+        ("[camera]\nspin = 0.5", &["black_hole.spin"]),
+        ("[camera]\nmotion = \"orbt\"", &["did you mean \"orbit\""]),
+        ("[sky]\ntexture = \"milkyweg\"", &["bad.toml:2", "did you mean \"milky-way\""]),
+        ("[black_hole]\nspin = 0,6", &["bad.toml:2", "spin = 0.6"]),
+        ("[sky]\ntexture = \"C:\\Users\\sky.png\"", &["\"C:/Users/sky.png\""]),
+        ("[sky]\ntexture = \"my\\textures\\new.png\"", &["\"my/textures/new.png\""]),
+        ("[camera]\nr = 1.5", &["bad.toml:2", "horizon", "free-fall"]),
+        (
+            "black_hole.spin = 0.9\n[camera]\nr = 1.8\nmotion = \"static\"",
+            &["bad.toml:4", "ergosphere", "fido"],
+        ),
+        ("[camera]\nr = 2.5\ntheta = 90\nmotion = \"orbit\"", &["speed of light", "r = 3.00"]),
+        ("[disk]\ninner = 1.9", &["bad.toml:2", "outside the horizon"]),
+        ("[render]\nwidth = 60000\nheight = 60000", &["limit"]),
+        ("[render]\nsamples = 100000", &["4096"]),
+        ("[stars]\nfaint = 1e12", &["2e9"]),
+    ] {
+        folder.write("bad.toml", text);
+        folder.refuses("bad.toml -o out.png", words);
+    }
+    folder.write("bad.toml", format!("a = {}", "[".repeat(100_000)));
+    folder.refuses("bad.toml", &["bad.toml"]);
+    folder.write("bad.toml", "#\n".repeat(9 << 20));
+    folder.refuses("bad.toml", &["limit"]);
+    folder.refuses("gargantua --set camera.thet=3", &["did you mean `theta`"]);
+    folder.refuses("gargantuan", &["`gargantua`"]);
+    assert_eq!(folder.names("."), ["bad.toml"]);
+}
+
+#[test]
+fn a_key_that_has_no_effect_gets_a_warning() {
+    let said =
+        Folder::new().ok("check paper-13 --set disk.temperature=3000 --set camera.field=9").stderr;
+    assert!(
+        said.contains("`disk.temperature` has no effect")
+            && said.contains("`camera.field` has no effect"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_scenes_text_cannot_command_the_terminal() {
+    let folder = Folder::new();
+    folder.write("bad.toml", "\"\\u001b]0;title\\u0007\" = 1 # \u{9b}2J");
+    let said = folder.run("bad.toml").stderr;
+    assert!(
+        said.contains("unknown key") && !said.contains(|c: char| c.is_control() && c != '\n'),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn a_bad_output_is_found_before_the_first_ray() {
+    // This picture would take hours.
+    let (folder, huge) = (Folder::new(), "gargantua --size 8000x8000 --set render.samples=4096");
+    std::fs::create_dir(folder.path("folder.png")).unwrap();
+    folder.refuses(&format!("{huge} -o missing/out.png"), &["no folder missing"]);
+    folder.refuses(&format!("{huge} -o out.bmp"), &[".png"]);
+    folder.refuses(&format!("{huge} -o folder.png"), &["folder"]);
+    folder.refuses(&format!("{huge} -o out.png --layers"), &[".exr"]);
+    folder.refuses(&format!("{huge} -o out.fits"), &["[plasma]"]);
+}
+
+#[test]
+fn the_schema_completions_manual_and_help_are_printed() {
+    let folder = Folder::new();
+    let schema: serde_json::Value = serde_json::from_str(&folder.ok("schema").stdout).unwrap();
+    assert_eq!(schema["properties"]["black_hole"]["properties"]["spin"]["maximum"], 1);
+    assert!(folder.ok("completions bash").stdout.contains("--resume"));
+    assert!(folder.ok("man").stdout.contains(".TH kerr-render"));
+    let help = folder.ok("--help").stdout;
+    assert!(help.contains("Examples:") && help.lines().count() < 60);
+
+    // The first line of a new scene leads an editor to a schema that is really there.
+    let scene = folder.ok("new gargantua").stdout;
+    let address = scene.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read(address)).unwrap(), schema);
+}

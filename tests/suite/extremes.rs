@@ -1,0 +1,41 @@
+//! Valid scenes with extreme values end, with finite pixels or a clear error.
+
+use kerr_render::render::Renderer;
+use kerr_render::shade::Assets;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::support::*;
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn an_extreme_scene_gives_finite_pixels_or_a_clear_error(
+        a in select(&[0.0, 1e-300, 0.5, 0.999999, -0.999999f64][..]),
+        height in select(&[-0.001, 0.0, 1e-9, 1e-4, 1.0, 40.0, 1e5, 1e9][..]),
+        theta in select(&[0.0, 1e-9, 45.0, 89.999999, 90.0, 180.0][..]),
+        motion in select(&["fido", "static", "orbit", "free-fall", "{velocity=[0,0.999999,0]}", "{velocity=[-0.9999,0,0]}"][..]),
+        view in select(&["camera.fov=1e-6", "camera.fov=179.9", "camera.projection=fisheye camera.fov=360", "camera.projection=equirectangular",
+            "camera.projection=distant camera.field=1e-6", "camera.projection=distant camera.field=1e9", "camera.projection=distant"][..]),
+        matter in select(&["", "disk.outer=1e6 disk.temperature=1e9 disk.turbulence=2", "disk.temperature=100 disk.inner=2.000001 camera.time=-1e9",
+            "disk.thickness=0.5", "disk.thickness=1e-9", "disk.texture=swirl disk.period=1e-3", "plasma.absorption=1e20 plasma.flattening=1000",
+            "plasma.spectral_index=10 plasma.rotation=2 plasma.beam=1e9"][..]),
+        rest in select(&["", "render.tracer=flat", "render.tracer=lens", "render.tracer=double-negative render.samples=1", "render.tolerance=1e-2",
+            "render.samples=3 film.glare=1", "film.exposure=100 sky.brightness=1e6"][..]),
+        size in select(&[[1, 1], [1, 5], [4, 3]][..]),
+    ) {
+        static ASSETS: std::sync::LazyLock<Assets> = std::sync::LazyLock::new(|| Assets::load(&scene("").look).unwrap());
+        let r = 1.0 + (1.0 - a * a).sqrt() + height;
+        let [width, height] = size;
+        let camera = format!("camera.r={r:e} camera.theta={theta:e} camera.motion={motion} {view}");
+        match draft(&format!("black_hole.spin={a:e} {camera} {matter} {rest} render.width={width} render.height={height}")).check() {
+            Ok(scene) => {
+                let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).develop(None, scene.film.exposure.unwrap_or(0.0)).unwrap();
+                prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
+                prop_assert!(fates_of(&scene).values().iter().all(|fate| fate.channels().iter().all(|value| value.is_finite())));
+            }
+            Err(report) => prop_assert!(report.to_string().contains('`'), "{report}"),
+        }
+    }
+}

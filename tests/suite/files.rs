@@ -1,0 +1,212 @@
+//! The files that are written: their formats, their metadata, and what a failure leaves behind.
+
+use crate::support::*;
+
+const SMALL: &str = "gargantua --size 96x54";
+
+fn holds(bytes: &[u8], text: &str) -> bool {
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
+}
+
+#[test]
+fn every_format_holds_the_same_picture_and_says_its_color_space() {
+    let folder = Folder::new();
+    for name in ["a.ppm", "a.PNG", "a.jpg", "a.exr", "deep.png --set film.bit_depth=16"] {
+        folder.ok(&format!("{SMALL} --set film.tone_map=none -o {name}"));
+    }
+    let open = |name: &str| image::open(folder.path(name)).unwrap();
+    let codes = |name: &str| {
+        open(name).to_rgb32f().into_raw().into_iter().map(f64::from).collect::<Vec<_>>()
+    };
+    assert!(
+        folder.read("a.ppm").starts_with(b"P6\n96 54\n255\n")
+            && open("deep.png").color() == image::ColorType::Rgb16
+    );
+    assert_eq!(codes("a.ppm"), codes("a.PNG"));
+    let encoded: Vec<_> = codes("a.exr")
+        .iter()
+        .map(|light| light.clamp(0.0, 1.0))
+        .map(|x| if x < 0.0031308 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 })
+        .collect();
+    assert!(
+        difference(&codes("deep.png"), &encoded) < 2e-5
+            && difference(&codes("a.PNG"), &encoded) < 2e-3
+            && difference(&codes("a.jpg"), &encoded) < 0.02
+    );
+    assert!(
+        holds(&folder.read("a.PNG"), "sRGB")
+            && holds(&folder.read("a.jpg"), "ICC_PROFILE")
+            && holds(&folder.read("a.exr"), "chromaticities")
+    );
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() {
+    let folder = Folder::new();
+    for (scene, extension) in
+        [("gargantua", "exr --layers"), ("gargantua", "jpg"), ("thick-disk", "png")]
+    {
+        let bytes = [1, 2, 5].map(|threads| {
+            folder.ok(&format!("{scene} --size 130x70 --threads {threads} -o a.{extension}"));
+            folder.read(&format!("a.{}", &extension[..3]))
+        });
+        assert!(bytes[0] == bytes[1] && bytes[0] == bytes[2], "{extension}");
+    }
+}
+
+#[test]
+fn a_picture_holds_the_scene_that_made_it_and_no_path() {
+    let folder = Folder::new();
+    let sky = folder.gray("private-sky.png", 4, 2, |x, _| 60 * x as u8);
+    for name in ["a.png", "a.exr"] {
+        folder.ok(&format!("{SMALL} --set sky.texture={sky} -o {name}"));
+        assert!(
+            holds(&folder.read(name), "\"private-sky.png\"")
+                && !holds(&folder.read(name), folder.path("").to_str().unwrap())
+        );
+    }
+    let png = png::Decoder::new(std::io::Cursor::new(folder.read("a.png"))).read_info().unwrap();
+    folder.write("again.toml", png.info().utf8_text[0].get_text().unwrap());
+    folder.ok("again.toml -o again.png");
+    assert!(folder.read("again.png") == folder.read("a.png"));
+}
+
+#[test]
+fn a_360_picture_has_its_gpano_metadata() {
+    let folder = Folder::new();
+    for name in ["a.jpg", "a.png"] {
+        folder.ok(&format!("star-field --set camera.projection=equirectangular --set camera.fov=360 --size 64x32 -o {name}"));
+        let mut decoder =
+            image::ImageReader::open(folder.path(name)).unwrap().into_decoder().unwrap();
+        let xmp = image::ImageDecoder::xmp_metadata(&mut decoder).unwrap().unwrap();
+        assert!(
+            holds(&xmp, "GPano:ProjectionType=\"equirectangular\"")
+                && holds(&xmp, "FullPanoWidthPixels=\"64\"")
+        );
+    }
+}
+
+#[test]
+fn the_passes_add_up_to_the_picture() {
+    let folder = Folder::new();
+    folder.ok(&format!("{SMALL} --set film.glare=0 --layers -o a.exr"));
+    let file = folder.exr("a.exr");
+    let passes = ["disk_pass.G", "sky_pass.G", "star_pass.G"].map(|name| &file[name]);
+    let sum: Vec<f64> = (0..96 * 54).map(|i| passes.iter().map(|pass| pass[i]).sum()).collect();
+    assert!(
+        difference(&sum, &file["G"]) < 1e-6
+            && passes.iter().all(|pass| pass.iter().any(|&light| light > 1e-3))
+    );
+    let matte = &file["sky_matte.A"];
+    assert!(
+        matte[0] == 1.0
+            && matte[23 * 96 + 49] == 0.0
+            && matte.iter().any(|part| (0.2..0.8).contains(part))
+    );
+}
+
+#[test]
+fn the_st_map_applied_to_the_panorama_is_the_render() {
+    let folder = Folder::new();
+    let color = |s: f64, t: f64| {
+        0.5 + 0.4 * (std::f64::consts::TAU * s + 1.0).sin() * (std::f64::consts::PI * t).sin() * t
+    };
+    let sky = image::Rgb32FImage::from_fn(512, 256, |x, y| {
+        [color((f64::from(x) + 0.5) / 512.0, 1.0 - (f64::from(y) + 0.5) / 256.0) as f32; 3].into()
+    });
+    sky.save(folder.path("sky.exr")).unwrap();
+    let view = "star-field --size 192x108 --set sky.texture=sky.exr --set camera.phi=40 --set film.exposure=0 --set film.glare=0 --set render.samples=1";
+    folder.ok(&format!("{view} -o picture.exr"));
+    folder.ok(&format!("{view} -o map.exr --st-map"));
+    let map = folder.exr("map.exr");
+    let applied: Vec<f64> =
+        (0..192 * 108).map(|i| color(map["R"][i], map["G"][i]) * map["A"][i]).collect();
+    within(
+        "ST-map against the render",
+        difference(&applied, &folder.exr("picture.exr")["G"]),
+        0.02,
+    );
+}
+
+#[test]
+fn a_region_is_that_part_of_the_whole_picture_glare_included() {
+    let folder = Folder::new();
+    for (width, glare, limit) in [(1100, 0.0, 0.0), (1100, 0.2, 2e-4)] {
+        let view = format!("gargantua --size {width}x500 --set film.glare={glare}");
+        folder.ok(&format!("{view} -o whole.exr"));
+        folder.ok(&format!("{view} --region 500,150,70x40 -o part.exr"));
+        let whole: Vec<f64> = folder.exr("whole.exr")["R"]
+            .chunks(width)
+            .skip(150)
+            .take(40)
+            .flat_map(|row| row[500..570].to_vec())
+            .collect();
+        within(
+            "a region against the whole",
+            difference(&folder.exr("part.exr")["R"], &whole),
+            limit,
+        );
+    }
+    folder.refuses(&format!("{SMALL} --region 90,0,10x10"), &["96 × 54"]);
+}
+
+#[test]
+fn an_output_never_replaces_an_input_or_a_read_only_file() {
+    let folder = Folder::new();
+    folder.gray("sky.png", 4, 2, |_, _| 9);
+    folder.refuses(&format!("{SMALL} --set sky.texture=sky.png -o ./sky.png"), &["made from"]);
+    folder.write("scene.png", "");
+    folder.refuses("scene.png -o scene.png", &["made from"]);
+    let mut permissions = std::fs::metadata(folder.path("sky.png")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("sky.png"), permissions).unwrap();
+    folder.refuses(&format!("{SMALL} -o sky.png"), &["read-only"]);
+}
+
+/// Runs the program from a shell, after a command that sets its limits.
+#[cfg(unix)]
+pub fn limited(folder: &Folder, limits: &str, arguments: &str) -> Outcome {
+    outcome(
+        folder.command("sh", "-c").arg(format!("{limits}; exec \"$0\" {arguments}")).arg(PROGRAM),
+    )
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_litter() {
+    let folder = Folder::new();
+    for name in ["a.exr", "a.gif", "a.png"] {
+        folder.write(name, "earlier");
+        let outcome =
+            limited(&folder, "trap '' XFSZ; ulimit -f 2", &format!("{SMALL} --frames 1 -o {name}"));
+        assert!(outcome.status == Some(1) && outcome.stderr.contains(name), "{}", outcome.stderr);
+        assert_eq!(folder.read(name), b"earlier");
+    }
+    assert_eq!(folder.names("."), ["a.exr", "a.gif", "a.png"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_a_memory_cap_a_job_that_is_too_large_says_so() {
+    let folder = Folder::new();
+    folder.write("large.ppm", "P6 32768 16384 255\n");
+    folder.write("larger.ppm", "P6 60000 60000 255\n");
+    for (arguments, status, word) in [
+        ("--size 16384x16384", 1, "memory"),
+        ("--size 60000x60000", 2, "limit"),
+        ("--set sky.texture=large.ppm", 1, "memory"),
+        ("--set sky.texture=larger.ppm", 2, "limit"),
+        ("--size 64x36", 0, "a.png"),
+    ] {
+        let outcome = limited(
+            &folder,
+            "ulimit -v 1048576",
+            &format!("gargantua --threads 2 -o a.png {arguments}"),
+        );
+        assert!(
+            outcome.status == Some(status) && outcome.stderr.contains(word),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+    }
+}

@@ -1,0 +1,327 @@
+//! Keyframes, paths, motion blur, frames and videos.
+
+use kerr_render::render::{Movie, Options, Picture};
+use kerr_render::scene::{Animation, Draft};
+use kerr_render::shade::Assets;
+
+use crate::support::*;
+
+fn animation(text: &str, settings: &str) -> Animation {
+    Animation::new(&changed(Draft::parse(text).unwrap(), settings))
+        .unwrap_or_else(|report| panic!("{report}"))
+}
+
+fn built_in(name: &str, settings: &str) -> Animation {
+    animation(kerr_render::scene::built_in(name).unwrap().text, settings)
+}
+
+fn frame(animation: &Animation, frame: u32) -> Picture {
+    Movie::new(animation, Assets::default()).frame(frame, None, Options::default()).unwrap()
+}
+
+fn radius(animation: &Animation, seconds: f64) -> f64 {
+    animation.scene_at(seconds).unwrap().optics.camera.placement().r
+}
+
+#[test]
+fn keyframes_are_met_smoothly_and_without_overshoot() {
+    let film = animation(
+        "camera.r = 50\nkeyframe = [{ time = 1, camera.r = 11 }, { time = 4, camera.r = 10 }, { time = 5, camera.r = 30, ease = \"in\" }]",
+        "",
+    );
+    assert_eq!(
+        (film.frames(), [0.0, 1.0, 4.0, 5.0].map(|time| radius(&film, time))),
+        (120, [50.0, 11.0, 10.0, 30.0])
+    );
+    let falling: Vec<f64> = (0..=400).map(|step| radius(&film, f64::from(step) / 100.0)).collect();
+    assert!(falling.is_sorted_by(|a, b| a >= b));
+    let speed = |time: f64| (radius(&film, time + 1e-6) - radius(&film, time)) / 1e-6;
+    assert!((speed(1.0) - speed(1.0 - 1e-6)).abs() < 1e-2 && speed(5.0 - 1e-6).abs() < 1e-2);
+    assert_eq!(film.scene_at(2.0).unwrap().look.time, 20.0);
+}
+
+#[test]
+fn a_loop_ends_as_it_starts_with_gas_or_with_a_texture() {
+    for disk in ["", "disk.texture=swatches", "disk.texture=swirl"] {
+        let film = built_in("orbit", &format!("render.width=96 {disk}"));
+        let [start, middle, end] = [0.0, 10.0, 20.0 - 1e-9]
+            .map(|time| luminance(&develop(&film.scene_at(time).unwrap()).light));
+        assert!(difference(&end, &start) < 1e-4 && difference(&middle, &start) > 5e-3, "{disk}");
+    }
+}
+
+#[test]
+fn frames_with_the_same_rays_are_not_traced_again() {
+    let geodesic = animation(
+        "[camera]\nr = 10\ntheta = 90\nmotion = \"orbit\"\npath = \"geodesic\"\n[animation]\nloop = true",
+        "render.width=32",
+    );
+    // One orbit fills the film, and takes Kepler's time.
+    assert!(
+        (geodesic.scene_at(10.0).unwrap().look.time / (std::f64::consts::TAU * 1000f64.sqrt())
+            - 1.0)
+            .abs()
+            < 1e-12
+    );
+    for film in [built_in("orbit", "render.width=32"), geodesic] {
+        let mut movie = Movie::new(&film, Assets::default());
+        movie.frame(1, Some(2), Options::default()).unwrap();
+        let second = movie.frame(2, None, Options::default()).unwrap();
+        assert!(second.rays == 0 && second.light == frame(&film, 2).light);
+    }
+}
+
+#[test]
+fn the_plunge_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
+    let film = built_in("plunge", "render.width=48 render.height=48 animation.shutter=0");
+    let crossing =
+        (1..=film.frames()).find(|&frame| radius(&film, film.shutter(frame)[0]) < 1.436).unwrap();
+    assert!((0.564..1.0).contains(&radius(&film, 1e3)));
+    let frames: Vec<_> = (crossing - 3..crossing + 3).map(|number| frame(&film, number)).collect();
+    let steps: Vec<_> = frames
+        .windows(2)
+        .map(|pair| difference(&luminance(&pair[0].light), &luminance(&pair[1].light)))
+        .collect();
+    assert!(steps[2] < 1.3 * steps[1].max(steps[3]), "{steps:?}");
+    assert!(frames.windows(3).all(|three| {
+        (three[0].exposure - 2.0 * three[1].exposure + three[2].exposure).abs() < 0.01
+    }));
+}
+
+#[test]
+fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
+    let folder = Folder::new();
+    for turning in ["camera.phi", "camera.yaw", "sky.yaw"] {
+        let star = format!(
+            "{} render.tracer=flat camera.r=1e6 camera.pitch=2 camera.fov=10 render.width=200 render.height=9",
+            crate::stars::one_star(&folder, 0.0, 2.0)
+        );
+        let text = format!(
+            "keyframe = [{{ time = 0, {turning} = -1.5 }}, {{ time = 1, {turning} = 1.5 }}]\nanimation.fps = 1"
+        );
+        let [sharp, blurred] = [0, 1].map(|shutter| {
+            luminance(
+                &frame(&animation(&text, &format!("{star} animation.shutter={shutter}")), 1).light,
+            )
+        });
+        within(
+            "a streak's flux",
+            blurred.iter().sum::<f64>() / sharp.iter().sum::<f64>() - 1.0,
+            0.02,
+        );
+        let columns: Vec<f64> =
+            (75..125).map(|col| blurred.iter().skip(col).step_by(200).sum()).collect();
+        within(
+            "a streak's ripple",
+            columns.iter().copied().fold(0.0, f64::max)
+                / columns.iter().copied().fold(1e9, f64::min)
+                - 1.0,
+            0.03,
+        );
+    }
+}
+
+#[test]
+fn motion_blur_is_the_mean_of_many_sharp_pictures() {
+    let film = built_in(
+        "fly-by",
+        "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1",
+    );
+    let ([open, close], mut mean) = (film.shutter(14), vec![0.0; 128 * 72]);
+    let assets = Assets::load(&film.scene_at(0.0).unwrap().look).unwrap();
+    for step in 0..32 {
+        let scene = film.scene_at(open + (close - open) * (f64::from(step) + 0.5) / 32.0).unwrap();
+        let sharp = kerr_render::render::Renderer::new(&scene, &assets).render().unwrap();
+        mean.iter_mut().zip(luminance(&sharp.light)).for_each(|(sum, light)| *sum += light / 32.0);
+    }
+    within("motion blur", difference(&luminance(&frame(&film, 14).light), &mean), 0.01);
+}
+
+#[test]
+fn a_dome_has_its_front_at_the_bottom() {
+    let fates =
+        fates_of(&scene("camera.projection=dome camera.tilt=30 camera.r=100 render.width=181"));
+    let dark: Vec<_> = (0..181 * 181)
+        .filter(|&i| fates.values()[i] == kerr_render::output::Fate::Horizon)
+        .collect();
+    // A pixel is about a degree, so the hole is 60 below the middle.
+    assert_eq!((dark[dark.len() / 2] % 181, dark[dark.len() / 2] / 181), (90, 150));
+}
+
+const FILM: &str = "fly-by --size 32x18 --set sky.texture=none --set animation.fps=1";
+
+#[test]
+fn a_frame_has_the_same_bytes_alone_and_in_sequence() {
+    let folder = Folder::new();
+    folder.ok(&format!("{FILM} -o all/a.####.png"));
+    folder.ok(&format!("{FILM} -o some/a.####.png --frames 1-3,5,7-12:2"));
+    folder.ok(&format!("{FILM} -o alone.png --frames 9"));
+    folder.ok(&format!("{FILM} -o first.png"));
+    assert_eq!((folder.names("all").len(), folder.names("some").len()), (12, 7));
+    assert!(folder.names("some").iter().all(|name| folder.read(&format!("some/{name}")) == folder.read(&format!("all/{name}"))));
+    assert!(
+        folder.read("alone.png") == folder.read("all/a.0009.png")
+            && folder.read("first.png") == folder.read("all/a.0001.png")
+    );
+}
+
+#[test]
+fn resume_renders_what_a_kill_or_a_change_left_undone() {
+    for extension in ["png", "exr"] {
+        let (folder, film) =
+            (Folder::new(), format!("{FILM} --set animation.fps=6 --resume -o a.##.{extension}"));
+        let mut child = folder.command(PROGRAM, &film).spawn().unwrap();
+        eventually("two frames", || folder.path(&format!("a.02.{extension}")).exists());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let done: Vec<_> =
+            folder.names(".").into_iter().filter(|name| name.starts_with("a.")).collect();
+        assert!(done.iter().all(|name| image::open(folder.path(name)).is_ok()));
+        let first = folder.read(&done[0]);
+        folder.write(&done[0], &first[..first.len() - 40]);
+        assert!(
+            folder.ok(&film).stderr.contains(&format!("and {} already finished", done.len() - 1))
+        );
+        assert!(folder.read(&done[0]) == first);
+
+        let again = |settings: &str| {
+            folder
+                .ok(&format!("{film} --frames 1-2 {settings}"))
+                .stderr
+                .contains("already finished")
+        };
+        assert!(again("") && !again("--set disk.seed=1"));
+        for code in [10, 20] {
+            folder.gray("sky.png", 2, 1, |_, _| code);
+            assert!(!again("--set sky.texture=sky.png") && again("--set sky.texture=sky.png"));
+        }
+    }
+}
+
+#[test]
+fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
+    let folder = Folder::new();
+    folder.refuses("orbit -o a.mp4 --size 33x18", &["34x18"]);
+    folder.refuses("orbit -o a.mp4 --resume", &["####"]);
+    folder.refuses("orbit -o a.png --frames 1-2", &["####"]);
+    folder.refuses("orbit -o a.##.png --frames 481", &["480"]);
+    folder.refuses("orbit -o a.gif --set animation.duration=1e6", &["limit"]);
+    let missing = outcome(folder.command(PROGRAM, "orbit -o a.mp4").env("PATH", ""));
+    assert!(missing.status == Some(1) && missing.stderr.contains("ffmpeg"));
+    folder.write("in.toml", "camera.r = 9\n[[keyframe]]\ntime = 5\ncamera.r = 1");
+    folder.refuses("in.toml -o a.gif", &["in.toml:4", "horizon", "s of the film"]);
+    assert_eq!(folder.names("."), ["in.toml"]);
+}
+
+#[test]
+fn a_gif_has_every_frame_at_the_right_pace() {
+    let folder = Folder::new();
+    folder.ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.gif"));
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let frames: Vec<_> = options
+        .read_info(&folder.read("a.gif")[..])
+        .unwrap()
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (12, 50));
+    folder.ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png"));
+    let numbers = |bytes: &[u8]| bytes.iter().map(|&code| f64::from(code)).collect::<Vec<_>>();
+    assert!(
+        difference(
+            &numbers(&frames[0].buffer),
+            &numbers(&image::open(folder.path("a.png")).unwrap().to_rgba8())
+        ) < 0.02
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
+    use nix::sys::signal::{Signal, kill};
+    let folder = Folder::new();
+    folder.write("a.mp4", "earlier");
+    folder.write("a.gif", "earlier");
+    std::fs::create_dir(folder.path("bin")).unwrap();
+    std::os::unix::fs::symlink("/bin/ls", folder.path("bin/ffmpeg")).unwrap();
+    let died = outcome(
+        folder.command(PROGRAM, &format!("{FILM} -o a.mp4")).env("PATH", folder.path("bin")),
+    );
+    assert!(died.status == Some(1) && died.stderr.contains("ffmpeg failed"), "{}", died.stderr);
+
+    let mut child = folder
+        .command(PROGRAM, &format!("{FILM} --set animation.fps=50 --size 640x360 -o a.gif"))
+        .spawn()
+        .unwrap();
+    eventually("the film to start", || {
+        folder.names(".").iter().any(|name| folder.path(name).join("part").exists())
+    });
+    kill(nix::unistd::Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(folder.names("."), ["a.gif", "a.mp4", "bin"]);
+    assert!(folder.read("a.mp4") == b"earlier" && folder.read("a.gif") == b"earlier");
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures() {
+    let (folder, film) = (
+        Folder::new(),
+        "terminal --size 320x180 --set animation.duration=0.5 --set animation.fps=30",
+    );
+    folder.ok(&format!("{film} --output=-a.mp4"));
+    let found = folder.tool("ffprobe", "-v error -count_frames -show_streams ./-a.mp4").stdout;
+    for line in [
+        "codec_name=h264",
+        "pix_fmt=yuv420p",
+        "nb_read_frames=15",
+        "r_frame_rate=30/1",
+        "color_range=tv",
+        "color_space=bt709",
+        "color_primaries=bt709",
+        "color_transfer=iec61966-2-1",
+    ] {
+        assert!(found.lines().any(|found| found == line), "no {line} in {found}");
+    }
+    folder.ok(&format!("{film} -o a.png"));
+    folder.tool(
+        "ffmpeg",
+        "-v error -i ./-a.mp4 -frames:v 1 -sws_flags accurate_rnd+full_chroma_int b.png",
+    );
+    let [ours, decoded] =
+        ["a.png", "b.png"].map(|name| image::open(folder.path(name)).unwrap().to_rgb8());
+    for channel in 0..3 {
+        let mean = |image: &image::RgbImage| {
+            image.pixels().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / 57600.0
+        };
+        within("a video's mean color, in codes", mean(&ours) - mean(&decoded), 1.5);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_slurm_scripts_tasks_share_out_every_frame() {
+    let folder = Folder::new();
+    let path = format!(
+        "{}:{}",
+        std::path::Path::new(PROGRAM).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    for task in ["0", "1", "2", "3", "4"] {
+        let array = [("ID", task), ("MIN", "0"), ("STEP", "1"), ("COUNT", "5")]
+            .map(|(name, value)| (format!("SLURM_ARRAY_TASK_{name}"), value));
+        let mut script = folder.command("bash", "");
+        script
+            .arg(project("examples/slurm-frames.sh"))
+            .args(FILM.replacen(' ', " a.##.png ", 1).split(' '))
+            .envs(array)
+            .env("PATH", &path);
+        assert!(outcome(&mut script).stderr.contains(if task < "2" {
+            ", 3 frames"
+        } else {
+            ", 2 frames"
+        }));
+    }
+    assert_eq!(folder.names(".").len(), 12);
+}

@@ -1,0 +1,263 @@
+//! Scenes, textures and catalogs as people really have them.
+
+use image::{DynamicImage, ImageEncoder, codecs::png::PngEncoder};
+use kerr_render::scene::Draft;
+
+use crate::support::*;
+
+#[test]
+fn a_scene_is_the_same_however_it_is_saved_or_spelled() {
+    let (folder, clean) = (
+        Folder::new(),
+        "[black_hole]\nspin = 0.5\n[camera]\nr = 10.0\nmotion = \"free-fall\"\n[render]\nwidth = 100\n",
+    );
+    let utf16: Vec<u8> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
+        clean.replace("10.0", "10").replace("100", "1e2").into_bytes(),
+        clean
+            .replace("free-fall", "Free_Fall")
+            .replace("black_hole", "Black-Hole")
+            .replace("spin", "SPIN")
+            .into_bytes(),
+        [b"# caf\xe9\n\n", clean.as_bytes()].concat(),
+        utf16,
+    ] {
+        assert_eq!(
+            Draft::open(folder.write("Scène 1.TOML", bytes)).unwrap().check().unwrap(),
+            Draft::parse(clean).unwrap().check().unwrap()
+        );
+    }
+}
+
+#[test]
+fn a_path_is_relative_to_the_scene_and_may_have_spaces_and_accents() {
+    let folder = Folder::new();
+    folder.write("scenes/a.toml", "sky.texture = \"Voie lactée.PNG\"");
+    folder.gray("scenes/Voie lactée.PNG", 2, 1, |_, _| 1);
+    assert!(folder.ok("check scenes/a.toml").stderr.contains("ready"));
+}
+
+/// The light of a panorama's upper and lower halves.
+fn halves(folder: &Folder, name: &str) -> [[f32; 3]; 2] {
+    let view = "render.tracer=flat camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=1 render.width=1 render.height=91";
+    let light = render(&format!("{PLAIN} {view} sky.texture={}", folder.path(name).display()));
+    [0, 90].map(|row| [0, 1, 2].map(|channel| light.row(row)[0].0[channel]))
+}
+
+#[track_caller]
+fn assert_colors(found: [[f32; 3]; 2], wanted: [[f32; 3]; 2], what: &str) {
+    assert!(
+        found.as_flattened().iter().zip(wanted.as_flattened()).all(|(a, b)| (a - b).abs() < 0.012),
+        "{what}: {found:?}"
+    );
+}
+
+/// sRGB's code 188 is half of white's light.
+const GRAY_OVER_BLACK: [[f32; 3]; 2] = [[0.5029; 3], [0.0; 3]];
+
+fn gray_over_black(width: u32) -> DynamicImage {
+    image::GrayImage::from_fn(width, 32, |_, y| [if y < 16 { 188 } else { 0 }].into()).into()
+}
+
+#[test]
+fn a_texture_gives_the_same_light_in_every_format_and_shape() {
+    let (folder, image) = (Folder::new(), gray_over_black(64));
+    let linear: DynamicImage =
+        image::Rgb32FImage::from_fn(64, 32, |_, y| GRAY_OVER_BLACK[y as usize / 16].into()).into();
+    for (name, image) in [
+        ("gray.png", image.clone()),
+        ("gray-alpha.png", image.to_luma_alpha16().into()),
+        ("deep.png", image.to_rgba16().into()),
+        ("a.jpg", image.to_rgb8().into()),
+        ("a.ppm", image.to_rgb8().into()),
+        ("a.tiff", image.to_rgb16().into()),
+        ("square.png", gray_over_black(32)),
+        ("a.hdr", linear.clone()),
+        ("a.exr", linear),
+    ] {
+        image.save(folder.path(name)).unwrap();
+        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, name);
+    }
+}
+
+#[test]
+fn a_half_float_exr_is_read_in_each_compression() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let all = [
+        Compression::Uncompressed,
+        Compression::RLE,
+        Compression::ZIP1,
+        Compression::ZIP16,
+        Compression::PIZ,
+        Compression::PXR24,
+        Compression::B44,
+        Compression::B44A,
+    ];
+    for compression in all {
+        let pixels = SpecificChannels::rgb(|at: Vec2<usize>| {
+            <(f16, f16, f16)>::from(GRAY_OVER_BLACK[at.y() / 16].map(f16::from_f32))
+        });
+        Image::from_encoded_channels(
+            (64, 32),
+            Encoding { compression, ..Encoding::default() },
+            pixels,
+        )
+        .write()
+        .to_file(folder.path("a.exr"))
+        .unwrap();
+        assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, &compression.to_string());
+    }
+}
+
+#[test]
+fn a_textures_exif_rotation_and_color_profile_are_applied() {
+    let folder = Folder::new();
+    let save = |image: DynamicImage, tag: &dyn Fn(&mut PngEncoder<&mut Vec<u8>>)| {
+        let mut bytes = Vec::new();
+        let mut encoder = PngEncoder::new(&mut bytes);
+        tag(&mut encoder);
+        image.write_with_encoder(encoder).unwrap();
+        folder.write("a.png", bytes);
+        halves(&folder, "a.png")
+    };
+    // Orientation 6 says to turn it a quarter clockwise.
+    let exif = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    assert_colors(
+        save(gray_over_black(64).rotate270(), &|encoder| {
+            encoder.set_exif_metadata(exif.into()).unwrap()
+        }),
+        GRAY_OVER_BLACK,
+        "EXIF",
+    );
+
+    // sRGB's red is (234, 51, 35) in Display P3.
+    let (red, p3) = (
+        image::RgbImage::from_pixel(8, 4, [234, 51, 35].into()),
+        moxcms::ColorProfile::new_display_p3().encode().unwrap(),
+    );
+    assert_colors(
+        save(red.into(), &|encoder| encoder.set_icc_profile(p3.clone()).unwrap()),
+        [[1.0, 0.0, 0.0]; 2],
+        "P3",
+    );
+    let linear = moxcms::ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
+    assert_colors(
+        save(gray_over_black(64), &|encoder| encoder.set_icc_profile(linear.clone()).unwrap()),
+        [[188.0 / 255.0; 3], [0.0; 3]],
+        "gray",
+    );
+}
+
+#[test]
+#[ignore = "needs ImageMagick"]
+fn palette_progressive_and_cmyk_files_give_the_same_light() {
+    let folder = Folder::new();
+    gray_over_black(64).to_rgb8().save(folder.path("a.png")).unwrap();
+    for (options, name) in [
+        ("-type Palette PNG8:", "b.png"),
+        ("-type TrueColor -interlace Plane ", "b.jpg"),
+        ("-colorspace CMYK ", "c.jpg"),
+        ("-compress LZW ", "b.tif"),
+    ] {
+        folder.tool("convert", &format!("a.png {options}{name}"));
+        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, options);
+    }
+}
+
+#[test]
+fn texels_that_are_not_light_do_not_spread() {
+    let folder = Folder::new();
+    let texel = |x: u32, y: u32| {
+        if y == 100 {
+            [f32::NAN, f32::INFINITY, -1e9].get(x as usize).copied().unwrap_or(1.0)
+        } else {
+            1.0
+        }
+    };
+    image::Rgb32FImage::from_fn(512, 256, |x, y| [texel(x, y); 3].into())
+        .save(folder.path("a.exr"))
+        .unwrap();
+    let view = "render.tracer=flat camera.r=1e6 camera.projection=equirectangular render.width=16 render.samples=1";
+    let light = luminance(&render(&format!(
+        "{PLAIN} {view} sky.texture={}",
+        folder.path("a.exr").display()
+    )));
+    assert!(light.iter().all(|value| (0.98..1.001).contains(value)), "{light:?}");
+}
+
+#[test]
+fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
+    let folder = Folder::new();
+    let noise: DynamicImage =
+        image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into())
+            .into();
+    for name in ["a.png", "a.jpg", "a.ppm", "a.tiff", "a.hdr", "a.exr"] {
+        if name == "a.hdr" || name == "a.exr" {
+            noise.to_rgb32f().save(folder.path(name))
+        } else {
+            noise.save(folder.path(name))
+        }
+        .unwrap();
+        let bytes = folder.read(name);
+        folder.write(name, &bytes[..bytes.len() * 2 / 3]);
+        folder.refuses(
+            &format!("check paper-13 --set sky.texture={name}"),
+            &[&format!("cannot read {name}")],
+        );
+    }
+}
+
+#[test]
+fn a_catalog_is_the_same_however_it_is_exported() {
+    let folder = Folder::new();
+    let picture = |text: &str| {
+        let view = "sky.frame=equatorial render.tracer=flat camera.theta=90 render.width=48";
+        render(&format!("{PLAIN} {view} stars.catalog={}", folder.write("stars.csv", text)))
+    };
+    let clean = picture("ra_deg,dec_deg,vmag,b_v\n10.5,-3.25,1.5,1.2\n350,4,2,0.65\n");
+    assert!((2..20).contains(&luminance(&clean).iter().filter(|&&light| light > 3e-4).count()));
+    for text in [
+        "\u{feff}My stars;;;\r\n\r\nRA_DEG;Dec_Deg;Vmag;B-V\r\n10,5;-3,25;1,5;1,2\r\n;;;\r\n350;4;2;\r\n",
+        "# exported\nname\tvmag\tra deg\tdec deg\tb_v\n\"A, b\"\t1.5\t10.5\t-3.25\t1.2\n# more\nB\t2\t350\t+4\tNaN",
+        "_RAJ2000|_DEJ2000|Vmag|B-V\ndeg|deg|mag|mag\n---|---|---|---\n10.5| -3.25|1.5|1.2\n350|4|2| \n",
+    ] {
+        assert!(picture(text) == clean, "{text}");
+    }
+    for (text, word) in [
+        ("ra_deg,dec_deg,vmag\n1,2,3\n\n1,95,3", "line 4: dec_deg"),
+        ("ra_deg,dec_deg,vmag\n1,5,2,3", "decimal commas"),
+        ("ra,dec\n1,2", "ra_deg"),
+    ] {
+        folder.write("stars.csv", text);
+        folder.refuses("check gargantua --set stars.catalog=stars.csv", &["stars.csv", word]);
+    }
+}
+
+#[test]
+fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
+    use std::io::Write;
+    let (folder, count, mut text) = (Folder::new(), 10_000_000, b"ra_deg,dec_deg,vmag\n".to_vec());
+    for index in 0..count {
+        let (ra, dec) = (
+            (f64::from(index) * 137.507_764) % 360.0,
+            (2.0 * (f64::from(index) + 0.5) / f64::from(count) - 1.0).asin().to_degrees(),
+        );
+        writeln!(text, "{}e-3,{}e-3,10", (ra * 1e3) as i32, (dec * 1e3) as i32).unwrap();
+    }
+    let view = "render.tracer=flat camera.yaw=90 render.width=32";
+    let light = luminance(&render(&format!(
+        "{PLAIN} {view} stars.catalog={}",
+        folder.write("many.csv", text)
+    )));
+    within(
+        "ten million stars",
+        light.iter().sum::<f64>()
+            / light.len() as f64
+            / (1e7 * 2e-9 / (4.0 * std::f64::consts::PI))
+            - 1.0,
+        0.02,
+    );
+}

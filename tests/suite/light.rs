@@ -1,0 +1,413 @@
+//! Filtering, the disk's light and the film.
+
+use std::f64::consts::TAU;
+
+use kerr_render::color::Linear;
+use kerr_render::film::ToneMap;
+use kerr_render::kerr::BlackHole;
+use kerr_render::output::Fate;
+use kerr_render::scene::Draft;
+
+use crate::physics::chromaticity;
+use crate::support::*;
+
+fn gargantua(settings: &str) -> kerr_render::scene::Scene {
+    changed(Draft::open("gargantua").unwrap(), settings).check().unwrap()
+}
+
+/// For each pixel that is on the sky with its four neighbors, the length of its footprint over its width.
+fn sky_aspects(settings: &str) -> Vec<Option<f64>> {
+    let fates = fates_of(&scene(settings));
+    let width = fates.size().width;
+    let sky = |index: usize| match fates.values().get(index)? {
+        Fate::Sky { direction, .. } => Some(nalgebra::Vector3::from(*direction).cast::<f64>()),
+        _ => None,
+    };
+    let aspect = |i: usize| {
+        let (a, b) =
+            (sky(i + 1)? - sky(i.checked_sub(1)?)?, sky(i + width)? - sky(i.checked_sub(width)?)?);
+        let ratio = (a.norm_squared() + b.norm_squared()) / (2.0 * a.cross(&b).norm());
+        (!i.is_multiple_of(width) && i % width + 1 < width)
+            .then(|| ratio + (ratio * ratio - 1.0).max(0.0).sqrt())
+    };
+    (0..fates.values().len()).map(aspect).collect()
+}
+
+#[test]
+fn checks_finer_than_the_pixels_are_even_gray_up_to_the_shadow() {
+    let folder = Folder::new();
+    let [checks, white] = [1, 0].map(|step| {
+        folder.gray(&format!("{step}.png"), 4096, 2048, |x, y| {
+            if (x + y) * step % 2 == 0 { 255 } else { 0 }
+        })
+    });
+    let view = format!(
+        "{PLAIN} render.shifts=none black_hole.spin=0.9 camera.r=15 camera.fov=90 render.width=320 render.height=240"
+    );
+    let [checks, coverage] =
+        [checks, white].map(|sky| luminance(&render(&format!("{view} sky.texture={sky}"))));
+    let errors = checks
+        .iter()
+        .zip(&coverage)
+        .filter(|(_, coverage)| **coverage > 0.1)
+        .map(|(gray, coverage)| 2.0 * gray / coverage - 1.0);
+    within("one-texel checks", rms(errors), 0.02);
+}
+
+#[test]
+fn stripes_four_pixels_apart_keep_over_half_their_contrast() {
+    let folder = Folder::new();
+    let stripes = folder.gray("stripes.png", 2880, 1440, |x, _| if x % 8 < 4 { 255 } else { 0 });
+    let view = "render.shifts=none camera.r=1e9 camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=16 render.width=64 render.height=4";
+    let light = luminance(&render(&format!("{PLAIN} {view} sky.texture={stripes}")));
+    let contrast =
+        light.iter().copied().fold(0.0, f64::max) - light.iter().copied().fold(1.0, f64::min);
+    within("contrast that stripes lose", 1.0 - contrast, 0.5);
+}
+
+#[test]
+fn a_striped_sky_is_near_its_picture_with_256_rays_even_in_long_footprints() {
+    let folder = Folder::new();
+    let stripes =
+        folder.gray("stripes.png", 1024, 512, |x, y| if (x + y / 2) % 16 < 8 { 255 } else { 0 });
+    let view = format!(
+        "{PLAIN} sky.texture={stripes} render.shifts=none black_hole.spin=0.9 camera.r=20 camera.fov=70 render.width=128 render.height=96"
+    );
+    let [default, many] = ["auto", "256"]
+        .map(|samples| luminance(&render(&format!("{view} render.samples={samples}"))));
+    within("striped sky", difference(&default, &many), 0.03);
+    let long = sky_aspects(&view)
+        .into_iter()
+        .enumerate()
+        .filter(|(_, aspect)| aspect.is_some_and(|aspect| aspect > 8.0));
+    within("striped sky, footprints over 8:1", rms(long.map(|(i, _)| default[i] - many[i])), 0.03);
+}
+
+#[test]
+fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
+    let view = format!("{PLAIN} camera.fov=30 render.width=192 render.height=96");
+    let [default, many] = ["auto", "256"].map(|samples| {
+        luminance(&develop(&gargantua(&format!("{view} render.samples={samples}"))).light)
+    });
+    let (fates, peak) = (fates_of(&gargantua(&view)), many.iter().copied().fold(0.0, f64::max));
+    let on_disk = |i: usize| match fates.values().get(i)? {
+        Fate::Disk { r, phi, .. } => {
+            Some(nalgebra::Vector2::new(phi.to_radians().cos(), phi.to_radians().sin()) * *r)
+        }
+        _ => None,
+    };
+    let is_long = |i: usize| {
+        let (a, b) = (on_disk(i + 1)? - on_disk(i)?, on_disk(i + 192)? - on_disk(i)?);
+        Some(a.norm_squared() + b.norm_squared() > 8.125 * a.perp(&b).abs())
+    };
+    let error = |chosen: &dyn Fn(usize) -> bool| {
+        rms((0..many.len()).filter(|&i| chosen(i)).map(|i| default[i] - many[i])) / peak
+    };
+    within("gas disk", error(&|i| on_disk(i).is_some()), 0.03);
+    within("gas disk, footprints over 8:1", error(&|i| is_long(i) == Some(true)), 0.03);
+}
+
+#[test]
+fn the_photon_ring_has_its_flux_in_every_sector() {
+    // From near the axis, the ring stands alone in the disk's hole. It is a fifth of a pixel wide.
+    let view = format!(
+        "{PLAIN} {SMOOTH} black_hole.spin=0.6 disk.inner=12 disk.profile=uniform camera.projection=distant camera.theta=25 camera.field=18 render.width=72 render.height=72"
+    );
+    let sectors = |samples: &str| {
+        let mut flux = [0.0; 72];
+        for (i, light) in
+            luminance(&render(&format!("{view} render.samples={samples}"))).into_iter().enumerate()
+        {
+            let (x, y) = ((i % 72) as f64 - 35.5, (i / 72) as f64 - 35.5);
+            flux[(y.atan2(x) / TAU * 72.0 + 72.0) as usize % 72] +=
+                if x.hypot(y) < 34.0 { light } else { 0.0 };
+        }
+        flux
+    };
+    let errors = sectors("auto")
+        .into_iter()
+        .zip(sectors("256"))
+        .map(|(ours, many)| (ours / many - 1.0).abs());
+    within("photon ring's worst sector", errors.max_by(f64::total_cmp).unwrap(), 0.1);
+}
+
+/// X, Y and Z of a blackbody, summed at every nanometer of the CIE table.
+fn planck(kelvin: f64) -> [f64; 3] {
+    include_str!("../../data/cie-1931.csv").lines().skip(1).fold([0.0; 3], |sum, line| {
+        let row: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        let radiance = row[0].powi(-5) / (1.438777e7 / (row[0] * kelvin)).exp_m1();
+        [0, 1, 2].map(|i| sum[i] + radiance * row[i + 1])
+    })
+}
+
+#[test]
+fn a_smooth_disks_pixel_is_a_blackbody_at_the_shifted_temperature() {
+    let hole = BlackHole::new(0.9).unwrap();
+    for shifts in ["all", "color", "none"] {
+        let view = scene(&format!(
+            "{PLAIN} {SMOOTH} black_hole.spin=0.9 disk.temperature=6000 camera.theta=65 render.width=48 render.samples=1 render.shifts={shifts}"
+        ));
+        let (mut color, mut brightness, mut count) = (0f64, 0f64, 0);
+        for (fate, light) in fates_of(&view).values().iter().zip(develop(&view).light.values()) {
+            let &Fate::Disk { r, shift, .. } = fate else { continue };
+            let kelvin = 6000.0 * (hole.page_thorne_flux(r.into()) / 3.39229e-4).powf(0.25);
+            let (seen, own) = (
+                planck(kelvin * if shifts == "none" { 1.0 } else { shift.into() }),
+                planck(kelvin),
+            );
+            let ([x, y], sum) = (chromaticity(*light), seen.iter().sum::<f64>());
+            color = color.max((x - seen[0] / sum).hypot(y - seen[1] / sum));
+            let wanted = if shifts == "color" { own[1] } else { seen[1] } / planck(6000.0)[1];
+            (brightness, count) =
+                (brightness.max((f64::from(light.luminance()) / wanted - 1.0).abs()), count + 1);
+        }
+        assert!(count > 300);
+        within("disk's chromaticity", color, 0.002);
+        within("disk's luminance", brightness, 0.01);
+    }
+}
+
+#[test]
+fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
+    let folder = Folder::new();
+    image::RgbaImage::from_pixel(4, 4, [255, 0, 0, 51].into())
+        .save(folder.path("red.png"))
+        .unwrap();
+    image::RgbImage::from_pixel(4, 2, [0, 255, 0].into()).save(folder.path("green.png")).unwrap();
+    let [red, green] = ["red.png", "green.png"].map(|name| folder.path(name).display().to_string());
+    let light = render(&format!(
+        "{PLAIN} disk.texture={red} sky.texture={green} render.shifts=none render.samples=1 render.width=128"
+    ));
+    // Each image of the disk adds a fifth of what is left.
+    let count = |layers: i32| {
+        let left = 0.8f32.powi(layers);
+        light
+            .values()
+            .iter()
+            .filter(|pixel| {
+                (pixel.0[0] - 1.0 + left).abs() < 1e-3 && (pixel.0[1] - left).abs() < 1e-3
+            })
+            .count()
+    };
+    assert!(
+        count(0) > 1000 && count(1) > 500 && count(2) > 20,
+        "{} {} {}",
+        count(0),
+        count(1),
+        count(2)
+    );
+}
+
+#[test]
+fn dim_gas_is_no_dark_plate_against_the_sky() {
+    let folder = Folder::new();
+    let gray = folder.gray("gray.png", 2, 1, |_, _| 255);
+    let view = format!(
+        "{PLAIN} sky.texture={gray} sky.brightness=0.005 black_hole.spin=0.999 disk.temperature=4500 render.width=96"
+    );
+    let [with, without] = ["true", "false"]
+        .map(|visible| luminance(&render(&format!("{view} disk.visible={visible}"))));
+    assert!(with.iter().zip(&without).all(|(with, without)| *with > 0.9 * without));
+}
+
+const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=distant camera.theta=0 camera.field=40 disk.inner=6 \
+                       disk.profile=uniform render.width=400 render.height=400 render.samples=1";
+
+/// The logarithm of the light on circles from r = 8 to 12, at steps of 0.1 in both directions.
+fn gas_pattern(settings: &str) -> Vec<Vec<f64>> {
+    let light = luminance(&render(&format!("{PLAIN} {FACE_ON} {settings}")));
+    let at = |r: f64, phi: f64| {
+        let [x, y] = [phi.cos(), phi.sin()].map(|part| 199.5 + r * part);
+        let corner = |dx: usize, dy: usize| {
+            light[(y as usize + dy) * 400 + x as usize + dx]
+                * (1.0 - dx as f64 - x.fract()).abs()
+                * (1.0 - dy as f64 - y.fract()).abs()
+        };
+        (corner(0, 0) + corner(1, 0) + corner(0, 1) + corner(1, 1)).ln()
+    };
+    (80..120)
+        .map(|r| (0..628).map(|step| at(f64::from(r), f64::from(step) * 0.01)).collect())
+        .collect()
+}
+
+fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let center = |values: &[f64]| {
+        values
+            .iter()
+            .map(|value| value - values.iter().sum::<f64>() / values.len() as f64)
+            .collect::<Vec<_>>()
+    };
+    let (a, b) = (center(a), center(b));
+    a.iter().zip(&b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64 / (rms(a.clone()) * rms(b))
+}
+
+#[test]
+fn filaments_are_at_least_ten_times_longer_than_wide() {
+    // The structure tensor's axes give the features' length over their width, at any pitch.
+    let pattern = gas_pattern("");
+    let (mut across, mut along, mut mixed) = (0.0, 0.0, 0.0);
+    for (ring, step) in (1..39).flat_map(|ring| (2..626).map(move |step| (ring, step))) {
+        let radial = pattern[ring + 1][step] - pattern[ring - 1][step];
+        let around =
+            (pattern[ring][step + 2] - pattern[ring][step - 2]) * 50.0 / (80 + ring) as f64;
+        (across, along, mixed) =
+            (across + radial * radial, along + around * around, mixed + radial * around);
+    }
+    within("filaments' width over length", ((along - mixed * mixed / across) / across).sqrt(), 0.1);
+}
+
+#[test]
+fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
+    let (orbit, start) = (BlackHole::new(0.0).unwrap().orbital_period(10.0), gas_pattern(""));
+    // The picture's angle is φ, turned and mirrored. Each ring is followed along its own orbit.
+    let likeness = |time: f64| {
+        let later = gas_pattern(&format!("camera.time={time}"));
+        let followed = |ring: usize| {
+            let mut values = later[ring].clone();
+            values.rotate_right(
+                (time / ((80 + ring) as f64 / 10.0).powf(1.5) * 100.0).round() as usize % 628,
+            );
+            correlation(&start[ring], &values)
+        };
+        let mean = later.concat().iter().sum::<f64>() / (40.0 * 628.0);
+        (
+            (0..40).map(followed).sum::<f64>() / 40.0,
+            rms(later.concat().iter().map(|value| value - mean)),
+        )
+    };
+    let found = [0.05, 0.3, 0.55, 0.8, 1.3].map(|orbits| likeness(orbits * orbit));
+    assert!(found[0].0 > 0.9 && found[4].0.abs() < 0.2, "{found:?}");
+    assert!(
+        found.iter().all(|(_, contrast)| (contrast / found[0].1 - 1.0).abs() < 0.3),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
+    for settings in [
+        "disk.temperature=300",
+        "disk.temperature=1200",
+        "disk.temperature=1e7",
+        "disk.brightness=1e-5 sky.texture=none",
+        "",
+    ] {
+        let mut codes =
+            develop(&scene(&format!("{settings} render.width=160"))).to_srgb(false).unwrap();
+        codes.sort();
+        let (middle, bright) = (codes[codes.len() / 2], codes[codes.len() - 30]);
+        assert!(middle < 128 && bright > 150, "{settings}: {middle} and {bright}");
+    }
+}
+
+#[test]
+fn glare_makes_no_light_and_wraps_around_a_360_picture() {
+    let sum = |light: &[f64]| light.iter().sum::<f64>();
+    let picture = |settings: &str| luminance(&render(&format!("{PLAIN} {SMOOTH} {settings}")));
+    for size in
+        ["render.width=301 render.height=173", "render.width=40 render.height=200 camera.yaw=20"]
+    {
+        within(
+            "light that glare makes",
+            sum(&picture(&format!("{size} film.glare=1"))) / sum(&picture(size)) - 1.0,
+            2e-3,
+        );
+    }
+    let [ahead, behind] = [0, 180].map(|yaw| {
+        picture(&format!(
+            "camera.projection=equirectangular render.width=256 film.glare=0.5 camera.yaw={yaw}"
+        ))
+    });
+    let turned: Vec<f64> =
+        behind.chunks(256).flat_map(|row| [&row[128..], &row[..128]].concat()).collect();
+    assert!(difference(&turned, &ahead) < 1e-4);
+}
+
+#[test]
+fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
+    let pair = |settings: &str| {
+        [160, 640].map(|width| {
+            develop(&gargantua(&format!(
+                "{settings} render.width={width} render.height={}",
+                width / 2
+            )))
+        })
+    };
+    let [small, large] = pair("");
+    within("exposure, in stops", small.exposure - large.exposure, 0.02);
+
+    // In the shadow and far from the disk, all light is glare.
+    let ([small, large], [bare, _]) =
+        (pair("sky.texture=none"), pair("sky.texture=none film.glare=0"));
+    let (small, large, bare) =
+        (luminance(&small.light), shrink(&luminance(&large.light), 640, 4), luminance(&bare.light));
+    let clear = |i: usize| {
+        (0..49).all(|near| {
+            bare.get((i + near / 7 * 160 + near % 7).wrapping_sub(483))
+                .is_none_or(|&light| light == 0.0)
+        })
+    };
+    let glare =
+        |light: &[f64]| (0..bare.len()).filter(|&i| clear(i)).map(|i| light[i]).sum::<f64>();
+    within("glare", glare(&small) / glare(&large) - 1.0, 0.02);
+
+    let [small, large] = pair("film.exposure=0 sky.brightness=0 disk.visible=false")
+        .map(|picture| luminance(&picture.light).iter().sum::<f64>());
+    within("total starlight", 16.0 * small / large - 1.0, 0.02);
+}
+
+#[test]
+fn bright_colors_go_to_white_and_keep_their_hue() {
+    for color in
+        [Linear::rgb(1.0, 0.4, 0.1), Linear::rgb(0.1, 0.3, 1.0), Linear::rgb(0.5, 1.0, 0.2)]
+    {
+        let shown =
+            ToneMap::Filmic.apply(&[0.1, 0.5, 2.0, 8.0, 1000.0].map(|factor| color * factor));
+        let hue = |[r, g, b]: [f32; 3]| (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b).to_degrees();
+        let original = hue(ToneMap::None.apply(&[color * 0.5])[0].0);
+        assert!(shown[..4].iter().all(|color| (hue(color.0) - original).abs() < 2.0), "{shown:?}");
+        assert!(shown[4].0.iter().all(|&channel| channel > 0.995));
+        assert!(shown.is_sorted_by_key(|color| color.0.iter().sum::<f32>()));
+    }
+}
+
+#[test]
+fn white_balance_makes_its_blackbody_white() {
+    let light = render(&format!(
+        "{PLAIN} {SMOOTH} {FACE_ON} render.width=8 render.height=8 disk.temperature=3200 film.white_balance=3200"
+    ));
+    assert!(
+        light.row(3)[1].0[..3].iter().all(|channel| (channel - 1.0).abs() < 1e-4),
+        "{:?}",
+        light.row(3)[1]
+    );
+}
+
+#[test]
+fn dither_keeps_the_mean_between_two_codes() {
+    let light = 2.3 / 255.0 / 12.92;
+    let folder = Folder::new();
+    let view = format!(
+        "{PLAIN} sky.texture={} sky.brightness={light} render.shifts=none camera.yaw=180 render.width=64",
+        folder.gray("white.png", 2, 1, |_, _| 255)
+    );
+    let mean = |dither: bool| {
+        let codes =
+            develop(&scene(&format!("{view} film.dither={dither}"))).to_srgb(false).unwrap();
+        codes.iter().map(|&code| f64::from(code)).sum::<f64>() / codes.len() as f64
+    };
+    assert!((mean(true) - 2.3).abs() < 0.02 && mean(false) == 2.0);
+}
+
+#[test]
+fn gargantua_runs_from_white_to_amber_around_a_black_shadow() {
+    let codes = develop(&gargantua("render.width=320")).to_srgb(false).unwrap();
+    let at =
+        |col: usize, row: usize| [0, 1, 2].map(|channel| codes[3 * (320 * row + col) + channel]);
+    let (shadow, inside, outside) =
+        (at(165, 76), (48..58).map(|row| at(165, row)).max().unwrap(), at(165, 37));
+    assert!(
+        shadow[0] < 20 && inside[2] > 190 && outside[0] > 100 && outside[2] < outside[0] / 2,
+        "{shadow:?} {inside:?} {outside:?}"
+    );
+}

@@ -1,0 +1,108 @@
+//! The manual says what the program does.
+
+use crate::support::*;
+
+fn pages() -> Vec<(String, String)> {
+    let docs = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .chain([project("README.md")])
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// To write it anew, run this test with `UPDATE_DOCS=1`.
+#[test]
+fn the_scene_reference_is_the_codes_own() {
+    let (path, mark) = (
+        project("docs/scene.md"),
+        "<!-- The rest is made from src/scene/settings.rs by a test. -->\n\n",
+    );
+    let page = std::fs::read_to_string(&path).unwrap();
+    let wanted =
+        format!("{}{mark}{}", page.split_once(mark).unwrap().0, kerr_render::scene::reference());
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&path, &wanted).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == wanted, "run this test with UPDATE_DOCS=1");
+}
+
+/// Runs each page's commands in order, at a small size. A TOML block is a scene, and is saved under
+/// the name in its first line.
+fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
+    let mut count = 0;
+    for (_, page) in pages() {
+        let folder = Folder::new();
+        for block in page.split("```").skip(1).step_by(2) {
+            if let Some(scene) = block.strip_prefix("toml\n") {
+                let name = scene.lines().next().unwrap().trim_start_matches("# ");
+                folder.write(name, scene);
+                assert_eq!(
+                    folder.ok(&format!("check {name}")).stderr.lines().count(),
+                    1,
+                    "{scene}"
+                );
+            }
+            let commands = block.lines().filter_map(|line| {
+                line.strip_prefix("kerr-render ").or(line.strip_prefix("cargo run --release -- "))
+            });
+            for command in commands
+                .map(|line| line.split("  #").next().unwrap().replace('\'', ""))
+                .filter(|line| wanted(line))
+            {
+                let (command, saved) = command.split_once(" > ").unwrap_or((&command, "printed"));
+                let words: Vec<_> = command.split_whitespace().collect();
+                let renders = !["new", "ray", "line", "lens", "schema", "man", "completions"]
+                    .contains(&words[0])
+                    && !command.contains("--region");
+                let sized = words.iter().enumerate().filter(|&(i, word)| {
+                    !renders || *word != "--size" && (i == 0 || words[i - 1] != "--size")
+                });
+                let film =
+                    command.contains(".mp4") || command.contains(".gif") || command.contains('#');
+                let small = [
+                    (renders, "--size 16x16"),
+                    (film && !command.contains("--frames"), "--frames 1-2"),
+                ];
+                let words: Vec<_> = sized
+                    .map(|(_, word)| *word)
+                    .chain(small.into_iter().filter(|(used, _)| *used).map(|(_, words)| words))
+                    .collect();
+                folder.write(
+                    saved.trim(),
+                    folder
+                        .ok(&words
+                            .join(" ")
+                            .replace("scenes/", &format!("{}/", project("scenes").display())))
+                        .stdout,
+                );
+                count += 1;
+            }
+        }
+    }
+    count
+}
+
+#[test]
+fn the_manuals_commands_and_scenes_work() {
+    assert!(run_pages(|command| !command.contains(".mp4")) > 30);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn the_manuals_videos_work() {
+    assert!(run_pages(|command| command.contains(".mp4") || command.starts_with("new")) > 2);
+}
+
+#[test]
+fn the_manuals_links_lead_somewhere() {
+    for (path, page) in pages() {
+        for link in page
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|link| !link.contains("://"))
+        {
+            assert!(std::path::Path::new(&path).with_file_name(link).exists(), "{path}: {link}");
+        }
+    }
+}

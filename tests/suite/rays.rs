@@ -1,0 +1,232 @@
+//! The tracers against the tables in `tests/rays`, which come from an independent solver.
+
+use kerr_render::InstructionSet;
+use kerr_render::output::{Fate, fates};
+use kerr_render::raster::Region;
+use kerr_render::scene::Draft;
+
+use crate::support::*;
+
+fn table_names() -> Vec<String> {
+    let files =
+        std::fs::read_dir(project("tests/rays")).unwrap().map(|entry| entry.unwrap().path());
+    let tables = files.filter(|path| path.extension().unwrap() == "csv");
+    let names: Vec<_> =
+        tables.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
+    assert!(names.len() >= 12);
+    names
+}
+
+/// Every fate and order must match. Returns the greatest median error of a quantity, and the worst.
+fn errors(name: &str, settings: &str, instructions: InstructionSet) -> [f64; 2] {
+    let scene =
+        changed(Draft::open(project(&format!("tests/rays/{name}.toml"))).unwrap(), settings)
+            .check()
+            .unwrap();
+    let fates = fates(&scene, Region::whole(scene.optics.size), instructions).unwrap();
+    let table = std::fs::read_to_string(project(&format!("tests/rays/{name}.csv"))).unwrap();
+    let mut errors = vec![Vec::new(); 5];
+    for line in table.lines().skip(1) {
+        let cells: Vec<f64> =
+            line.split(',').map(|cell| cell.parse().unwrap_or(f64::NAN)).collect();
+        let [col, row, fate, x, y, z, r, phi, shift, order, delay] = cells[..] else {
+            panic!("{line}")
+        };
+        let got = fates.row(row as usize)[col as usize].channels().map(f64::from);
+        assert!(got.iter().all(|value| value.is_finite()));
+        assert!(
+            got[0] == fate && (fate != 2.0 || got[7] == order),
+            "{name} on {}: {got:?} for {line}",
+            instructions.name()
+        );
+        let found = [
+            (got[1] - x).hypot(got[2] - y).hypot(got[3] - z),
+            got[4] / r - 1.0,
+            ((got[5] - phi + 540.0) % 360.0 - 180.0).to_radians(),
+            got[6] / shift - 1.0,
+            got[8] / delay - 1.0,
+        ];
+        errors
+            .iter_mut()
+            .zip(found)
+            .filter(|(_, error)| !error.is_nan())
+            .for_each(|(list, error)| list.push(error.abs()));
+    }
+    assert_eq!(
+        fates.values().iter().filter(|&&fate| fate != Fate::NoRay).count(),
+        table.lines().count() - 1
+    );
+    errors.retain(|list| !list.is_empty());
+    errors.iter_mut().for_each(|list| list.sort_by(f64::total_cmp));
+    [0.5, 1.0].map(|quantile| {
+        errors
+            .iter()
+            .map(|list| list[((list.len() - 1) as f64 * quantile) as usize])
+            .fold(0.0, f64::max)
+    })
+}
+
+fn check(what: &str, names: &[String], settings: &str, instructions: InstructionSet, limit: f64) {
+    let all: Vec<_> = names.iter().map(|name| errors(name, settings, instructions)).collect();
+    within(
+        &format!("{what}, {}, median", instructions.name()),
+        all.iter().map(|pair| pair[0]).fold(0.0, f64::max),
+        3e-5,
+    );
+    within(
+        &format!("{what}, {}, worst", instructions.name()),
+        all.iter().map(|pair| pair[1]).fold(0.0, f64::max),
+        limit,
+    );
+}
+
+#[test]
+fn every_table_matches_on_every_instruction_set() {
+    for instructions in InstructionSet::available() {
+        check("default tolerance", &table_names(), "", instructions, 1e-3);
+        check("tight tolerance", &table_names(), "render.tolerance=1e-10", instructions, 2e-6);
+    }
+}
+
+#[test]
+fn the_papers_own_equations_match_the_tables_that_they_can_serve() {
+    let names = [
+        "gargantua",
+        "orbit-sphere",
+        "retrograde",
+        "schwarzschild",
+        "over-the-pole",
+        "plunging",
+        "fast-flyby",
+    ]
+    .map(String::from);
+    let tracer = "render.tracer=double-negative";
+    check("double-negative", &names, tracer, InstructionSet::SCALAR, 1e-3);
+    check(
+        "double-negative, tight",
+        &names,
+        &format!("{tracer} render.tolerance=1e-10"),
+        InstructionSet::SCALAR,
+        2e-6,
+    );
+}
+
+#[test]
+fn the_papers_own_equations_refuse_the_cameras_that_they_cannot_serve() {
+    for (name, reason) in [
+        ("distant", "infinity"),
+        ("ergosphere", "ergosphere"),
+        ("inside-horizon", "ergosphere"),
+        ("on-axis", "axis"),
+    ] {
+        let draft = changed(
+            Draft::open(project(&format!("tests/rays/{name}.toml"))).unwrap(),
+            "render.tracer=double-negative",
+        );
+        assert!(draft.check().unwrap_err().message().contains(reason), "{name}");
+    }
+}
+
+#[test]
+fn the_layers_of_an_exr_file_are_the_ray_map() {
+    let (folder, path) = (Folder::new(), project("tests/rays/fast-flyby.toml"));
+    folder.write("scene.toml", std::fs::read(&path).unwrap());
+    folder.ok("scene.toml -o layers.exr --layers");
+    let (file, fates) =
+        (folder.exr("layers.exr"), fates_of(&Draft::open(path).unwrap().check().unwrap()));
+    for (index, name) in Fate::CHANNELS.into_iter().enumerate() {
+        assert_eq!(
+            file[name],
+            fates.values().iter().map(|fate| f64::from(fate.channels()[index])).collect::<Vec<_>>()
+        );
+    }
+}
+
+/// The values of `kerr-render ray`, by label.
+fn dump() -> impl Fn(&str) -> String {
+    let text = outcome(
+        std::process::Command::new(PROGRAM).arg("ray").arg(project("scenes/single-ray.toml")),
+    )
+    .stdout;
+    move |label| {
+        text.lines()
+            .find_map(|line| line.trim().strip_prefix(&format!("{label}: ")))
+            .expect(label)
+            .to_owned()
+    }
+}
+
+/// From the write-up of github.com/wtkearney/blackHoleRaytracer.
+#[test]
+fn the_single_ray_has_every_published_value_to_six_decimals() {
+    #[rustfmt::skip]
+    let published: &[(&str, &[f64])] = &[
+        ("arcLengthHoriz", &[30f64.to_radians()]), ("arcLengthVert", &[22.5f64.to_radians()]),
+        ("Theta", &[90f64.to_radians()]), ("Phi", &[180f64.to_radians()]),
+        ("Nx", &[-1.0]), ("Ny", &[0.0]), ("Nz", &[0.0]),
+        ("Fx", &[0.942466]), ("Fy", &[0.334301]), ("Fz", &[0.0]),
+        ("Fr", &[0.942466]), ("Ftheta", &[0.0]), ("Fphi", &[0.334301]),
+        ("Pt", &[-1.0]), ("Pr", &[1.170099]), ("Ptheta", &[0.0]), ("Pphi", &[3.728645]),
+        ("b", &[3.728645]), ("q", &[0.0]), ("r1", &[2.188914]), ("r2", &[3.629850]),
+        ("b1", &[-6.315649]), ("b2", &[3.838494]), ("r", &[2.0]), ("a", &[0.6]),
+        ("location", &[10.0, 90f64.to_radians(), 0.0]), ("speed", &[0.334301]), ("motion components", &[0.0, 0.0, 1.0]),
+        ("rho", &[10.0]), ("delta", &[80.36]), ("sigma", &[100.215767]),
+        ("alpha", &[0.894507]), ("omega", &[0.001195]), ("nu", &[10.021577]),
+    ];
+    let value = dump();
+    for (label, numbers) in published {
+        assert_eq!(
+            value(label),
+            numbers.iter().map(|number| format!("{number:.6}")).collect::<Vec<_>>().join(", "),
+            "{label}"
+        );
+    }
+    assert_eq!([value("arcLengthHoriz"), value("arcLengthVert")], ["0.523599", "0.392699"]);
+    assert_eq!([value("origin"), value("end")], ["horizon"; 2]);
+}
+
+#[test]
+fn the_published_r0_and_q0_follow_from_two_slips_and_ours_from_the_paper() {
+    let json: serde_json::Value =
+        serde_json::from_str(&Folder::new().ok("ray single-ray --json").stdout).unwrap();
+    let [a, b, r0, q0] = ["a", "b", "r0", "q0"].map(|label| json[label].as_f64().unwrap());
+    assert_eq!([dump()("r0"), dump()("q0")], ["2.208957", "1.182958"]);
+
+    // The paper's b0(r) and q0(r), (A.5), with the number that the dump has in place of r0 − 1.
+    let b_of = |r: f64| -(r.powi(3) - 3.0 * r * r + a * a * r + a * a) / (a * (r - 1.0));
+    let q_of = |r: f64, less_one: f64| {
+        -r.powi(3) * (r.powi(3) - 6.0 * r * r + 9.0 * r - 4.0 * a * a) / (a * less_one).powi(2)
+    };
+    assert!((b_of(r0) - b).abs() < 1e-9 && (q_of(r0, r0 - 1.0) - q0).abs() < 1e-9);
+
+    let (u, c, root2) = (a * a + a * b - 3.0, 54.0 - 54.0 * a * a, 2f64.cbrt());
+    let t = ((108.0 * u.powi(3) + c * c).sqrt() + c).cbrt();
+    assert!((1.0 - root2 * u / t + t / (3.0 * root2) - r0).abs() < 1e-9);
+    let slipped = 1.0 - root2 * u / t + t / 3.0 * root2;
+    assert_eq!(
+        format!("{slipped:.6} {:.6} {:.2}", q_of(slipped, b - 1.0), b_of(slipped)),
+        "2.846423 11.812165 -0.13"
+    );
+}
+
+#[test]
+fn a_ray_is_the_same_by_its_pixel_and_by_its_place_on_the_local_sky() {
+    let folder = Folder::new();
+    let json = |arguments: &str| {
+        serde_json::from_str::<serde_json::Value>(
+            &folder.ok(&format!("ray fly-by --json {arguments}")).stdout,
+        )
+        .unwrap()
+    };
+    let by_pixel = json("--pixel 300,200");
+    let [theta, phi] = ["Theta", "Phi"].map(|label| by_pixel[label].as_f64().unwrap().to_degrees());
+    let by_sky = json(&format!("--local-sky {theta},{phi}"));
+    for label in ["b", "q", "Pr", "shift"] {
+        assert!(
+            (by_pixel[label].as_f64().unwrap() / by_sky[label].as_f64().unwrap() - 1.0).abs()
+                < 1e-6,
+            "{label}"
+        );
+    }
+    folder.refuses("ray fly-by --pixel 5000,1", &["1920 × 1080"]);
+}

@@ -1,0 +1,178 @@
+//! Stars as points.
+
+use std::f64::consts::TAU;
+
+use crate::support::*;
+
+/// The flux of a star of magnitude 0, as `docs/scene.md` gives it.
+const UNIT_FLUX: f64 = 2e-5;
+
+/// One star of magnitude 0 at a longitude and a latitude of the panorama.
+pub fn one_star(folder: &Folder, longitude: f64, latitude: f64) -> String {
+    let path = folder
+        .write("star.csv", format!("ra_deg,dec_deg,vmag,b_v\n{longitude},{latitude},0,0.6\n"));
+    format!("{PLAIN} stars.catalog={path} sky.frame=equatorial camera.theta=90 render.shifts=none")
+}
+
+/// A spot's flux, its center in degrees to the right and up, and its greatest standard deviation in
+/// pixels, in a narrow view that is centered at this yaw.
+fn spot(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
+    let light = luminance(&render(&format!(
+        "{settings} camera.yaw={yaw} camera.fov={} render.width=21 render.height=21",
+        21.0 * pixel
+    )));
+    let moment = |f: &dyn Fn(f64, f64) -> f64| {
+        light
+            .iter()
+            .enumerate()
+            .map(|(i, value)| value * f((i % 21) as f64 - 10.0, 10.0 - (i / 21) as f64))
+            .sum::<f64>()
+    };
+    let total = moment(&|_, _| 1.0);
+    let (x, y) = (moment(&|x, _| x) / total, moment(&|_, y| y) / total);
+    let spread =
+        moment(&|col, _| (col - x).powi(2)).max(moment(&|_, row| (row - y).powi(2))) / total;
+    [total * pixel.to_radians().powi(2), yaw + x * pixel, y * pixel, spread.sqrt()]
+}
+
+#[test]
+fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
+    let folder = Folder::new();
+    let star = format!("{} camera.r=30", one_star(&folder, -10.0, 0.0));
+    let fluxes: Vec<f64> = (0..25)
+        .map(|step| {
+            spot(
+                &format!("{star} camera.pitch={}", 0.02 * f64::from(step / 5)),
+                28.5 + 0.02 * f64::from(step % 5),
+                0.1,
+            )[0]
+        })
+        .collect();
+    within(
+        "a star's flux across a pixel",
+        fluxes.iter().copied().fold(0.0, f64::max) / fluxes.iter().copied().fold(1.0, f64::min)
+            - 1.0,
+        0.01,
+    );
+}
+
+/// For a static camera at r = 30 without spin, by quadrature.
+#[test]
+fn both_images_of_a_star_have_the_tables_places_and_magnifications() {
+    let folder = Folder::new();
+    for (star, images) in [
+        (10.0, [[28.52972, 1.49249], [-20.05655, 0.615211]]),
+        (40.0, [[49.32143, 0.954299], [-14.12381, 0.0441852]]),
+    ] {
+        for [angle, magnification] in images {
+            let [flux, x, y, _] =
+                spot(&format!("{} camera.r=30", one_star(&folder, -star, 0.0)), angle + 0.037, 0.1);
+            within("an image's place, in pixels", (x - angle).hypot(y) / 0.1, 0.2);
+            within("an image's flux", flux / UNIT_FLUX / magnification - 1.0, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_star_that_is_magnified_ten_times_is_still_a_point() {
+    let folder = Folder::new();
+    let unlensed =
+        spot(&format!("{} render.tracer=flat", one_star(&folder, -25.0, 0.0)), 25.0, 0.1);
+    let lensed = spot(&format!("{} camera.r=30", one_star(&folder, -1.0, 0.0)), 24.2, 0.1);
+    assert!(
+        (unlensed[0] / UNIT_FLUX - 1.0).abs() < 0.01 && lensed[0] > 10.0 * UNIT_FLUX,
+        "{unlensed:?} {lensed:?}"
+    );
+    within("a magnified star's width", lensed[3] / unlensed[3] - 1.0, 0.2);
+}
+
+#[test]
+fn a_star_right_behind_the_hole_is_a_finite_unbroken_ring() {
+    let folder = Folder::new();
+    let light = luminance(&render(&format!(
+        "{} camera.r=30 camera.fov=60 render.width=300 render.height=300",
+        one_star(&folder, 0.0, 0.0)
+    )));
+    let mut sectors = [0.0; 36];
+    for (i, value) in light.iter().enumerate() {
+        sectors[(((i / 300) as f64 - 149.5).atan2((i % 300) as f64 - 149.5) / TAU * 36.0 + 36.0)
+            as usize
+            % 36] += value;
+    }
+    let mean = sectors.iter().sum::<f64>() / 36.0;
+    assert!(
+        mean.is_finite() && sectors.iter().all(|sector| (sector / mean - 1.0).abs() < 0.15),
+        "{sectors:?}"
+    );
+}
+
+#[test]
+fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
+    let folder = Folder::new();
+    let [flux, .., width] = spot(
+        &format!("{} render.tracer=flat camera.pitch=90", one_star(&folder, 0.0, 90.0)),
+        0.0,
+        0.1,
+    );
+    assert!((flux / UNIT_FLUX - 1.0).abs() < 0.01 && width < 0.62);
+}
+
+#[test]
+fn a_stars_color_follows_its_index_and_its_shift() {
+    let folder = Folder::new();
+    let blueness = |index: f64, speed: f64| {
+        let star = one_star(&folder, 180.0, 0.0);
+        folder.write("star.csv", format!("ra_deg,dec_deg,vmag,b_v\n180,0,0,{index}\n"));
+        let view = "render.shifts=all camera.r=1e9 camera.yaw=180 camera.fov=1 render.width=1";
+        let [red, _, blue, _] =
+            render(&format!("{star} {view} camera.motion={{velocity=[{speed},0,0]}}")).values()[0]
+                .0;
+        blue / red
+    };
+    assert!(
+        blueness(1.5, 0.0) < 0.5
+            && blueness(-0.2, 0.0) > 1.5
+            && blueness(1.5, 0.8) > 1.3
+            && blueness(5.7, 0.0) > 0.1
+    );
+}
+
+/// Galactic coordinates from SIMBAD.
+#[test]
+fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
+    for (l, b, magnitude) in [
+        (227.23, -8.89, -1.46),
+        (261.21, -25.29, -0.72),
+        (15.05, 69.11, -0.04),
+        (67.45, 19.24, 0.03),
+    ] {
+        let view = format!(
+            "{PLAIN} stars.catalog=bright stars.faint=0 render.tracer=flat camera.theta=90 camera.pitch={b}"
+        );
+        let [flux, x, y, _] = spot(&view, -l, 0.02);
+        assert!(
+            (x + l).hypot(y) < 0.015
+                && (flux / UNIT_FLUX / 10f64.powf(-0.4 * magnitude) - 1.0).abs() < 0.02,
+            "l = {l}"
+        );
+    }
+}
+
+#[test]
+fn faint_stars_crowd_the_galactic_plane_and_sum_to_the_same_light_in_a_small_picture() {
+    let light = |pitch: f64, width: f64| {
+        let view = format!(
+            "{PLAIN} stars.faint=3000000 render.tracer=flat camera.theta=90 camera.yaw=70 camera.fov=40"
+        );
+        luminance(&render(&format!(
+            "{view} camera.pitch={pitch} render.width={width} render.height={}",
+            width / 4.0
+        )))
+        .iter()
+        .sum::<f64>()
+            / width
+            / width
+    };
+    assert!(light(0.0, 800.0) > 3.0 * light(80.0, 800.0));
+    within("summed light against points", light(0.0, 12.0) / light(0.0, 800.0) - 1.0, 0.05);
+}
