@@ -14,7 +14,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let destination = Destination::unused("example", "png")?;
     let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
-    Still { picture: &picture, scene: &draft.provenance(), fates: None }.save(Format::Png, &destination)?;
+    Still { picture: &picture, scene: &draft.provenance(), fates: None }
+        .save(Format::Png, &destination)?;
     println!("{}: {} rays", destination.path().display(), picture.rays);
     Ok(())
 }

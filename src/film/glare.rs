@@ -85,9 +85,12 @@ impl Lens {
 
     fn blur(&self, light: &Raster<Linear>, width: f32) -> Result<Raster<Linear>, OutOfMemory> {
         let size = light.size();
-        // The variance that is left to add, after that of the way down the pyramid and back up.
+        // The variance that is left to add, after that of the way down the pyramid and back up, and
+        // that by which a pixel's tent is wider than its square.
         let variance = |scale: f32, stretch: f32| {
-            (width * self.size.width as f32 * scale * stretch).powi(2) - 0.5 * (1.0 - scale * scale)
+            (width * self.size.width as f32 * scale * stretch).powi(2)
+                - 0.5 * (1.0 - scale * scale)
+                - scale * scale / 12.0
         };
         let vertical =
             kernel(variance(size.height as f32 / self.size.height as f32, 1.0), size.height);

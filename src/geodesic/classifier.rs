@@ -115,12 +115,14 @@ impl Classification {
     }
 }
 
-/// The largest root of r³ − 3r² + (a² + ab) r + a² − ab, by Viète.
+/// The largest root of r³ − 3r² + (a² + ab) r + a² − ab.
 fn trapped_radius(a: f64, b: f64) -> f64 {
-    // With x = r − 1 it is x³ − 3m²x − 2(1 − a²).
-    let m = ((3.0 - a * a - a * b) / 3.0).sqrt();
-    let cosine = (1.0 - a * a) / m.powi(3);
-    let largest =
-        if cosine <= 1.0 { (cosine.acos() / 3.0).cos() } else { (cosine.acosh() / 3.0).cosh() };
-    1.0 + 2.0 * m * largest
+    // With x = r − 1 it is x³ − 3mx − 2c, which has one real root or three.
+    let (m, c) = ((3.0 - a * a - a * b) / 3.0, 1.0 - a * a);
+    let root = (c * c - m.powi(3)).sqrt();
+    if root.is_nan() {
+        1.0 + 2.0 * m.sqrt() * ((c / m.powf(1.5)).min(1.0).acos() / 3.0).cos()
+    } else {
+        1.0 + (c + root).cbrt() + m / (c + root).cbrt()
+    }
 }

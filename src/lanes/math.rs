@@ -80,12 +80,23 @@ pub fn sin_cos<V: Real>(angle: V) -> (V, V) {
 /// The angle of the point (x, y), from −π to π.
 #[inline(always)]
 pub fn atan2<V: Real>(y: V, x: V) -> V {
+    if V::SINGLE { rough_atan2(y, x) } else { atan2_from(y, x, &ODD_RECIPROCALS) }
+}
+
+/// The same at the precision of `f32`, on any lanes.
+#[inline(always)]
+pub fn rough_atan2<V: Real>(y: V, x: V) -> V {
+    atan2_from(y, x, &ODD_RECIPROCALS[..7])
+}
+
+#[inline(always)]
+fn atan2_from<V: Real>(y: V, x: V, terms: &[f64]) -> V {
     let (small, large) = (y.abs().min(x.abs()), y.abs().max(x.abs()));
     let past_eighth = (large * (SQRT_2 - 1.0)).lt(small);
     let z = V::select(past_eighth, small - large, small)
         / V::select(past_eighth, small + large, large).at_least(1e-37);
     let offset = V::select(past_eighth, x.splat(FRAC_PI_4), x.zero());
-    let angle = z.mul_add(series(-(z * z), &ODD_RECIPROCALS, 8), offset);
+    let angle = z.mul_add(polynomial(-(z * z), terms), offset);
     let angle = V::select(x.abs().lt(y.abs()), -angle + FRAC_PI_2, angle);
     let angle = V::select(x.below(0.0), -angle + PI, angle);
     V::select(y.below(0.0), -angle, angle)

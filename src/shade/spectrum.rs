@@ -75,7 +75,7 @@ impl Blackbody {
     /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
     #[inline]
     pub fn luminance_over(self, other: Self) -> f32 {
-        (self.0.alpha() - other.0.alpha()).clamp(-60.0, 46.0).exp()
+        (self.0.alpha() - other.0.alpha()).clamp(-80.0, 46.0).exp()
     }
 }
 

@@ -270,9 +270,10 @@ fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
     // An error in angle moves a crossing in proportion to its radius.
     let ordinary = optics.tolerance * optics.disk.map_or(1.0, |disk| (25.0 / disk.outer).min(1.0));
     // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
-    let ordinary = ordinary * (optics.camera.placement().r / 6.0).min(1.0).powi(2).max(0.02);
+    let r = optics.camera.placement().r;
+    let ordinary = ordinary * (r / 6.0).min(1.0).powi(2) * r.min(1.0).powi(2);
     // A pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
-    let (width, r) = (optics.camera.pixel_width(optics.size), optics.camera.placement().r);
+    let width = optics.camera.pixel_width(optics.size);
     let (angle, length) = if r.is_finite() { (width, width * r) } else { (0.0, width) };
     let footprint = (rays.photon.energy / rays.frequency()).square() * (4.0 * length) + angle;
     (margin * ordinary).min(footprint * 0.1).at_least(DOUBLE_TOLERANCE)

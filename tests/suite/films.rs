@@ -145,7 +145,10 @@ fn a_dome_has_its_front_at_the_bottom() {
         .filter(|&i| fates.values()[i] == kerr_render::output::Fate::Horizon)
         .collect();
     // A pixel is about a degree, so the hole is 60 below the middle.
-    assert_eq!((dark[dark.len() / 2] % 181, dark[dark.len() / 2] / 181), (90, 150));
+    let mean = |of: fn(&usize) -> usize| {
+        (dark.iter().map(of).sum::<usize>() as f64 / dark.len() as f64).round()
+    };
+    assert_eq!([mean(|i| i % 181), mean(|i| i / 181)], [90.0, 150.0]);
 }
 
 const FILM: &str = "fly-by --size 32x18 --set sky.texture=none --set animation.fps=1";

@@ -203,7 +203,7 @@ fn dim_gas_is_no_dark_plate_against_the_sky() {
     let folder = Folder::new();
     let gray = folder.gray("gray.png", 2, 1, |_, _| 255);
     let view = format!(
-        "{PLAIN} sky.texture={gray} sky.brightness=0.005 black_hole.spin=0.999 disk.temperature=4500 render.width=96"
+        "{PLAIN} sky.texture={gray} sky.brightness=0.005 black_hole.spin=0.999 disk.temperature=4500 render.width=96 render.samples=1"
     );
     let [with, without] = ["true", "false"]
         .map(|visible| luminance(&render(&format!("{view} disk.visible={visible}"))));

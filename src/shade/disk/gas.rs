@@ -48,8 +48,8 @@ const OPACITY_CONTRAST: f32 = 3.0;
 const DIM: f32 = 0.015;
 
 pub struct GasShader {
-    /// (T/T_peak)⁴, which unlike T has a finite slope at the ISCO.
-    flux: Vec<f32>,
+    /// (T/T_peak)², which rises linearly from the ISCO.
+    squares: Vec<f32>,
     inner: f32,
     per_span: f32,
     peak_kelvin: f32,
@@ -75,7 +75,7 @@ impl GasShader {
         let flux: Vec<f64> = radii.map(|r| gas.profile.flux(hole, disk, r)).collect();
         let most = flux.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         Self {
-            flux: flux.iter().map(|flux| (flux / most) as f32).collect(),
+            squares: flux.iter().map(|flux| (flux / most).sqrt() as f32).collect(),
             inner: disk.inner as f32,
             per_span: 1.0 / span as f32,
             peak_kelvin: gas.temperature as f32,
@@ -91,9 +91,9 @@ impl GasShader {
         let outward = ((spot.r / self.inner).ln() * self.per_span).clamp(0.0, 1.0);
         let (place, last) = (outward * STEPS as f32, STEPS - 1);
         let step = (place as usize).min(last);
-        let flux =
-            self.flux[step] + (self.flux[step + 1] - self.flux[step]) * (place - step as f32);
-        let mut kelvin = self.peak_kelvin * flux.sqrt().sqrt();
+        let square = self.squares[step]
+            + (self.squares[step + 1] - self.squares[step]) * (place - step as f32);
+        let mut kelvin = self.peak_kelvin * square.sqrt();
         if self.softness == 0.0 {
             return Parcel { kelvin, fill: 1.0 };
         }

@@ -30,8 +30,8 @@ impl Bounds {
 
     #[inline]
     pub fn contains(&self, point: &Vector3<f32>) -> bool {
-        (0..3)
-            .fold(true, |inside, k| inside & (self.low[k] <= point[k]) & (point[k] <= self.high[k]))
+        let within = |k: usize| (self.low[k] <= point[k]) & (point[k] <= self.high[k]);
+        within(0) & within(1) & within(2)
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! the first box that is small on its grid, and the list is narrowed on the way down.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 
 use nalgebra::Vector3;
 
@@ -23,7 +24,7 @@ const KEPT_ACROSS: f32 = 0.992_6;
 const POINTS_WITHIN: f32 = 4.0;
 const SUMMED_BEYOND: f32 = 6.0;
 /// A tier is searched at the first box that is no more than this many cells across.
-const SEARCH_CELLS: f32 = 28.0;
+const SEARCH_CELLS: f32 = 20.0;
 const BRANCHES: usize = 4;
 
 /// What one beam sees of the sky, in the panorama's frame.
@@ -60,9 +61,11 @@ struct Search<'a> {
     sights: &'a [Sight],
     /// The beams' own boxes, then boxes of those, and so on up to one.
     tree: &'a [Vec<Node>],
-    /// The stars in each box on the way down, and their tiers' cell widths.
+    /// The stars that have been found, and their tiers' cell widths.
     stars: Vec<Star>,
     widths: Vec<f32>,
+    /// The direction and the index of those in each box on the way down.
+    near: Vec<(Vector3<f32>, u32)>,
     light: Vec<Linear>,
 }
 
@@ -108,9 +111,10 @@ impl<'a> Gatherer<'a> {
             );
         }
         let (stars, widths) = (Vec::new(), Vec::new());
-        let mut search = Search { gatherer: self, sights, tree: &tree, stars, widths, light };
+        let mut search =
+            Search { gatherer: self, sights, tree: &tree, stars, widths, near: Vec::new(), light };
         if !sights.is_empty() {
-            search.descend(tree.len() - 1, 0, 0, (1 << self.cell_widths.len()) - 1);
+            search.descend(tree.len() - 1, 0, 0..0, (1 << self.cell_widths.len()) - 1);
         }
         search.light
     }
@@ -139,45 +143,59 @@ impl<'a> Gatherer<'a> {
 }
 
 impl Search<'_> {
-    /// Visits a node. Its parent's stars begin at `inherited`, and `pending` has a bit for each
-    /// tier that has not been searched.
-    fn descend(&mut self, level: usize, index: usize, inherited: usize, mut pending: u32) {
-        let (node, own) = (&self.tree[level][index], self.stars.len());
-        for at in inherited..own {
-            if node.bounds.contains(&self.stars[at].direction) {
-                self.stars.push(self.stars[at]);
-                self.widths.push(self.widths[at]);
-            }
+    /// Visits a node, given its parent's part of `near`, and a bit for each tier that has not been
+    /// searched.
+    fn descend(&mut self, level: usize, index: usize, inherited: Range<usize>, mut pending: u32) {
+        let (node, found) = (&self.tree[level][index], self.stars.len());
+        let mut own = inherited.end..inherited.end;
+        if self.near.len() < own.end + inherited.len() {
+            self.near.resize(2 * own.end + inherited.len(), Default::default());
+        }
+        // Whether a star is inside cannot be predicted, so each is copied, and kept without a branch.
+        for at in inherited {
+            self.near[own.end] = self.near[at];
+            own.end += usize::from(node.bounds.contains(&self.near[at].0));
         }
         if pending != 0 {
-            let diameter = node.bounds.diameter();
-            for (tier, &width) in self.gatherer.cell_widths.iter().enumerate() {
-                if node.reach >= SUMMED_BEYOND * width {
-                    pending &= !(1 << tier);
-                } else if pending >> tier & 1 == 1
-                    && (level == 0 || diameter < SEARCH_CELLS * width)
-                {
-                    pending &= !(1 << tier);
-                    self.gatherer.field.find(tier, &node.bounds, &mut self.stars);
-                    self.widths.resize(self.stars.len(), width);
-                }
-            }
+            pending = self.search(node, level, pending);
+        }
+        if self.stars.len() > found {
+            self.near.truncate(own.end);
+            self.near.extend(
+                (found..self.stars.len()).map(|star| (self.stars[star].direction, star as u32)),
+            );
+            own.end = self.near.len();
         }
 
-        if self.stars.len() > own && level == 0 {
+        if !own.is_empty() && level == 0 {
             self.weigh(index, own, node.reach);
-        } else if self.stars.len() > own || pending != 0 {
-            for child in (index * BRANCHES..self.tree[level - 1].len()).take(BRANCHES) {
-                self.descend(level - 1, child, own, pending);
+        } else if !own.is_empty() || pending != 0 {
+            for child in index * BRANCHES..self.tree[level - 1].len().min((index + 1) * BRANCHES) {
+                self.descend(level - 1, child, own.clone(), pending);
             }
         }
-        self.stars.truncate(own);
-        self.widths.truncate(own);
+        self.stars.truncate(found);
+        self.widths.truncate(found);
     }
 
-    /// Adds the stars from `first` on to a beam, under the Gaussian whose covariance is that of the
+    /// Searches the pending tiers for which a node is small enough, and returns those that are left.
+    fn search(&mut self, node: &Node, level: usize, mut pending: u32) -> u32 {
+        let diameter = node.bounds.diameter();
+        for (tier, &width) in self.gatherer.cell_widths.iter().enumerate() {
+            if node.reach >= SUMMED_BEYOND * width {
+                pending &= !(1 << tier);
+            } else if pending >> tier & 1 == 1 && (level == 0 || diameter < SEARCH_CELLS * width) {
+                pending &= !(1 << tier);
+                self.gatherer.field.find(tier, &node.bounds, &mut self.stars);
+                self.widths.resize(self.stars.len(), width);
+            }
+        }
+        pending
+    }
+
+    /// Adds some of the `near` stars to a beam, under the Gaussian whose covariance is that of the
     /// footprint plus that of a star. The star's part keeps it finite on a caustic.
-    fn weigh(&mut self, index: usize, first: usize, reach: f32) {
+    fn weigh(&mut self, index: usize, near: Range<usize>, reach: f32) {
         let (Sight { direction, axes: [a, b], drift, shift }, size) =
             (self.sights[index], self.gatherer.radius.powi(2));
         let across = [direction.cross(&a), direction.cross(&b)];
@@ -185,12 +203,14 @@ impl Search<'_> {
             1.0 / (across[0].dot(&b).powi(2) + size * (a.norm_squared() + b.norm_squared() + size));
         // The product of two offsets, in units of the Gaussian's own variance.
         let product = |x: &Vector3<f32>, y: &Vector3<f32>| {
-            (across.iter().map(|axis| x.dot(axis) * y.dot(axis)).sum::<f32>() + size * x.dot(y))
+            (x.dot(&across[0]) * y.dot(&across[0])
+                + x.dot(&across[1]) * y.dot(&across[1])
+                + size * x.dot(y))
                 * per_determinant
         };
         let streak = product(&drift, &drift).sqrt();
-        for (star, &width) in self.stars[first..].iter().zip(&self.widths[first..]) {
-            let offset = star.direction - direction;
+        for &(place, star) in &self.near[near] {
+            let offset = place - direction;
             let weight = if streak < 0.3 {
                 gaussian(product(&offset, &offset)) / KEPT
             } else {
@@ -203,6 +223,7 @@ impl Search<'_> {
                     / (streak * KEPT_ACROSS)
             };
             if weight > 0.0 {
+                let (width, star) = (self.widths[star as usize], &self.stars[star as usize]);
                 let density = weight * per_determinant.sqrt() / TAU;
                 self.light[index] +=
                     star.light(self.gatherer.shifts, shift) * (density * as_points(reach, width));

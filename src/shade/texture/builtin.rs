@@ -93,14 +93,14 @@ pub fn swatches() -> Result<Raster<Texel>, OutOfMemory> {
         let (x, y) = (2.0 * u - 1.0, 1.0 - 2.0 * v);
         let radius = (x * x + y * y).sqrt();
         let turns = crate::lanes::math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
-        let (ring, sector) = (radius * 8.0, turns * 24.0);
+        let (ring, sector) = (radius * 8.0, turns * 48.0 + 0.5);
         // The distance to the nearest gap, in texels.
         let to_edge = |at: f32| (at - (at + 0.5) as u32 as f32).abs();
         let inset =
-            (to_edge(ring) / 8.0).min(to_edge(sector) / 24.0 * TAU * radius) * side as f32 / 2.0;
+            (to_edge(ring) / 8.0).min(to_edge(sector) / 48.0 * TAU * radius) * side as f32 / 2.0;
         let paleness = (7.0 - (ring as u32).min(7) as f32) / 7.0;
-        let color = hues[sector as usize / 2 % 12].mix(Linear::WHITE, 0.9 * paleness.powi(2));
+        let color = hues[sector as usize / 4 % 12].mix(Linear::WHITE, 0.9 * paleness.powi(2));
         let shade = if (sector as u32).is_multiple_of(2) { 1.0 } else { 0.62 };
-        (color * shade).with_alpha(1.0) * (inset - 7.0).clamp(0.0, 1.0)
+        (color * shade).with_alpha(1.0) * (inset - 4.0).clamp(0.0, 1.0)
     })
 }

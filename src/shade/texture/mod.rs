@@ -17,7 +17,7 @@ use crate::raster::{Border, OutOfMemory, Raster, Resampled, Stored};
 /// The variance, in texels², of the filter that joins the texels of one level into a picture.
 const RECONSTRUCTION: f32 = 0.2;
 /// Under this variance a footprint adds next to nothing to that.
-const MAGNIFIED: f32 = 0.1;
+const MAGNIFIED: f32 = 0.16;
 /// The filter is (1 − d²/R²)³, whose R² is this many times its variance.
 const SUPPORT: f32 = 10.0;
 
@@ -76,7 +76,7 @@ impl Footprint {
         longest: f32,
     ) -> Self {
         let level = (d.x * d.x + d.y * d.y).max(1e-14).sqrt();
-        let angle = |y: f32, x: f32| math::atan2(f64::from(y), f64::from(x)) as f32;
+        let angle = |y: f32, x: f32| math::rough_atan2(f64::from(y), f64::from(x)) as f32;
         let (per_level, center) =
             (1.0 / level, [0.5 + angle(d.y, -d.x) / TAU, angle(level, d.z) / PI]);
         let on_map = |step: Vector3<f32>| {
@@ -153,15 +153,18 @@ impl Texture {
         };
         let ((left, across), (top, down)) =
             (spline(u * size.width as f32), spline(v * size.height as f32));
-        (left < size.width.saturating_sub(2) && top < size.height.saturating_sub(2)).then(|| {
-            let line = |row: usize| {
-                let texels = &level.row(top + row)[left..][..3];
-                texels[0].load() * across[0]
-                    + texels[1].load() * across[1]
-                    + texels[2].load() * across[2]
-            };
-            line(0) * down[0] + line(1) * down[1] + line(2) * down[2]
-        })
+        if left >= size.width.saturating_sub(2) || top >= size.height.saturating_sub(2) {
+            return None;
+        }
+        let mut sum = Linear::NONE;
+        for (row, weight) in (top..).zip(down) {
+            let texels = &level.row(row)[left..][..3];
+            sum += (texels[0].load() * across[0]
+                + texels[1].load() * across[1]
+                + texels[2].load() * across[2])
+                * weight;
+        }
+        Some(sum)
     }
 
     /// The weighted mean on one level, given the filter's covariance there.
