@@ -56,12 +56,14 @@ impl Linear {
 
     #[inline]
     pub(crate) fn map(self, channel: impl Fn(f32) -> f32) -> Self {
-        Self(self.0.map(channel))
+        self.zip(self, |value, _| channel(value))
     }
 
     #[inline]
     pub(crate) fn zip(self, other: Self, channel: impl Fn(f32, f32) -> f32) -> Self {
-        Self(std::array::from_fn(|i| channel(self.0[i], other.0[i])))
+        // Spelled out, since the compiler does not always inline `array::map` and then cannot vectorize.
+        let ([r, g, b, a], [r2, g2, b2, a2]) = (self.0, other.0);
+        Self([channel(r, r2), channel(g, g2), channel(b, b2), channel(a, a2)])
     }
 
     /// This light in front of another, which it hides by its alpha.

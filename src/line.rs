@@ -12,7 +12,8 @@ use crate::trace::{Annulus, Method, Optics, RayMap, Tracer};
 /// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
 /// the bright inner disk gets its share of rays however large the disk is.
 const RINGS: u32 = 2400;
-const SPOKES: u32 = 1024;
+const SPOKES: u32 = 2584;
+const GOLDEN: f64 = 0.618_033_988_749_895;
 /// The smallest ring, which is well inside the image of the horizon.
 const SMALLEST: f64 = 0.05;
 
@@ -46,22 +47,24 @@ impl LineProfile {
         let growth = ((disk.outer + 8.0) / SMALLEST).ln() / f64::from(RINGS);
 
         let ring = |ring: u32| {
-            let radius = SMALLEST * (growth * (f64::from(ring) + 0.5)).exp();
-            let angles = (0..SPOKES).map(|spoke| {
-                (f64::from(spoke) + f64::from(ring) * 0.618_033_988_75) * TAU / f64::from(SPOKES)
-            });
-            let (mut map, mut flux) = (RayMap::default(), Vec::new());
-            Tracer::new(&optics).trace(
-                &angles
-                    .map(|angle| [radius * angle.cos(), radius * angle.sin()])
-                    .collect::<Vec<_>>(),
-                &mut map,
-            );
-            for (_, hit) in map.rays().filter_map(|ray| disk.first_hit(&ray)) {
+            // Each spoke has its own place across the ring, or a face-on disk would give a comb.
+            let place = |spoke: u32| {
+                let radius = SMALLEST
+                    * (growth * (f64::from(ring) + (f64::from(spoke) * GOLDEN).fract())).exp();
+                let (sin, cos) = ((f64::from(spoke) + f64::from(ring) * GOLDEN) * TAU
+                    / f64::from(SPOKES))
+                .sin_cos();
+                [radius * cos, radius * sin]
+            };
+            let (places, mut map, mut flux) =
+                ((0..SPOKES).map(place).collect::<Vec<_>>(), RayMap::default(), Vec::new());
+            Tracer::new(&optics).trace(&places, &mut map);
+            for (ray, [x, y]) in map.rays().zip(places) {
+                let Some((_, hit)) = disk.first_hit(&ray) else { continue };
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, 1e5) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
-                flux[bin] += radius * radius * g.powi(4) * (r / disk.inner).powf(-index);
+                flux[bin] += (x * x + y * y) * g.powi(4) * (r / disk.inner).powf(-index);
             }
             flux
         };

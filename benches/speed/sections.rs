@@ -18,8 +18,8 @@ use crate::measure::{self, Cost, cpu};
 const VIEW: &str = include_str!("thin-disk.toml");
 const HD: f64 = 1920.0 * 1080.0;
 /// The multiplications and additions in one step of one ray, counted in `rk45` and `separated`:
-/// 8 × 35 + 11 for the stages, 6 × 25 for the slopes, and 9 × 14 for the error.
-const STEP_FLOPS: f64 = 567.0;
+/// 4 × 48 + 40 + 4 × 10 for the stages, 7 × 25 for the slopes, and 9 × 14 for the error.
+const STEP_FLOPS: f64 = 573.0;
 
 struct Bench {
     folder: TempDir,

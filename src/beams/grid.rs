@@ -80,37 +80,37 @@ impl Grid {
     /// Adds the beam around one ray: a whole pixel, or this share of one.
     #[inline]
     pub fn add_beam(&self, col: isize, row: isize, share: Option<f32>, tile: &mut Tile) {
-        let ray = self.ray(col, row);
-        let around = [
-            [self.ray(col - 1, row), self.ray(col + 1, row)],
-            [self.ray(col, row - 1), self.ray(col, row + 1)],
-        ];
-        let spread = PIXEL_SPREAD * share.map_or(1.0, f32::sqrt);
+        let (index, stride) = (self.index(col, row), self.stride as usize);
+        let (ray, spread) = (self.rays.ray(index), PIXEL_SPREAD * share.map_or(1.0, f32::sqrt));
         let first = tile.patches.len() as u32;
         for (order, crossing) in ray.crossings.iter().enumerate() {
             if self.edges.contains(crossing.r) {
-                let axes = around.each_ref().map(|[before, after]| {
-                    disk_slope(before.crossings.get(order), crossing, after.crossings.get(order))
-                        .map(|slope| slope * spread)
-                });
-                tile.patches.push(DiskPatch {
-                    crossing: *crossing,
-                    coverage: 1.0,
-                    axes,
-                    drift: self.disk_drift(col, row, order),
-                });
+                let axis = |step: usize| {
+                    let neighbor = |index: usize| self.rays.ray(index).crossings.get(order);
+                    let [dr, dphi] =
+                        disk_slope(neighbor(index - step), crossing, neighbor(index + step));
+                    [dr * spread, dphi * spread]
+                };
+                let (axes, drift) = ([axis(1), axis(stride)], self.disk_drift(col, row, order));
+                tile.patches.push(DiskPatch { crossing: *crossing, coverage: 1.0, axes, drift });
             }
         }
-        let sky = ray.sky.map(|Escape { direction, shift }| {
-            let slopes =
-                [0, 1].map(|axis| sky_slope(around[axis][0].sky, direction, around[axis][1].sky));
-            SkyPatch { direction, shift, slopes, drift: self.sky_drift(col, row) }
+        let sky = self.rays.escape(index).map(|&Escape { direction, shift }| {
+            let slope = |step: usize| {
+                sky_slope(self.rays.escape(index - step), direction, self.rays.escape(index + step))
+            };
+            SkyPatch {
+                direction,
+                shift,
+                slopes: [slope(1), slope(stride)],
+                drift: self.sky_drift(col, row),
+            }
         });
         if self.has_volume {
             let has_patch = |order: usize| {
                 ray.crossings.get(order).is_some_and(|crossing| self.edges.contains(crossing.r))
             };
-            tile.add_veils(&[self.rays.veils(self.index(col, row))], has_patch);
+            tile.add_veils(&[self.rays.veils(index)], has_patch);
         }
         tile.beams.push(Beam {
             place: [col as f32 + self.offset[0] as f32, row as f32 + self.offset[1] as f32],
@@ -124,7 +124,7 @@ impl Grid {
 
 /// A central difference, or a one-sided one beside the shadow.
 #[inline]
-fn sky_slope(before: Option<Escape>, here: Vector3<f32>, after: Option<Escape>) -> Vector3<f32> {
+fn sky_slope(before: Option<&Escape>, here: Vector3<f32>, after: Option<&Escape>) -> Vector3<f32> {
     match (before, after) {
         (Some(before), Some(after)) => (after.direction - before.direction) * 0.5,
         (Some(before), None) => here - before.direction,

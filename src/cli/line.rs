@@ -4,6 +4,8 @@ use std::io::Write;
 
 use kerr_render::line::LineProfile;
 use kerr_render::output::plot;
+use kerr_render::shade::Shifts;
+use kerr_render::trace::Method;
 
 use super::args::LineArguments;
 use super::{Failure, destination, print, say};
@@ -13,7 +15,9 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     let (hole, theta, index) =
         (scene.optics.camera.hole(), scene.optics.camera.placement().theta, scene.line_index);
     let disk = scene.optics.disk.ok_or_else(|| {
-        Failure::Argument("a line comes from the disk, so the scene needs a [disk] table".into())
+        Failure::Argument(
+            "a line comes from the disk, so the scene needs a [disk] that is visible".into(),
+        )
     })?;
     let target = arguments
         .output
@@ -26,6 +30,11 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
         )
     })?;
 
+    if matches!(scene.optics.method, Method::Flat) || scene.look.shifts != Shifts::All {
+        say(
+            "warning: `render.tracer` and `render.shifts` have no effect on a line, which is always exact",
+        );
+    }
     let table = || {
         profile
             .bins

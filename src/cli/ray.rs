@@ -11,7 +11,7 @@ use kerr_render::geodesic::{Classification, Origin};
 use kerr_render::output::Fate;
 use kerr_render::output::plot::{self, Fan};
 use kerr_render::scene::Scene;
-use kerr_render::trace::{Optics, RayMap, Tracer};
+use kerr_render::trace::{Method, Optics, RayMap, Tracer};
 use serde_json::{Map, Value, json};
 
 use super::args::RayArguments;
@@ -24,6 +24,11 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     let (optics, pixel) = choose(&scene, arguments)?;
     if let Some(path) = &arguments.plot {
+        if matches!(optics.method, Method::Flat | Method::Lens(_)) {
+            return Err(Failure::Argument(
+                "--plot draws exact rays; add --set render.tracer=kerr".into(),
+            ));
+        }
         let (destination, _) = destination(path, &["svg"], animation.draft())?;
         let [above, side] = fans(optics.size, pixel, arguments.fan);
         destination.write(|file| file.write_all(plot::paths(&optics, &above, &side).as_bytes()))?;
@@ -189,7 +194,7 @@ fn story(scene: &Scene, optics: &Optics, pixel: Pixel) -> Vec<Section> {
             ],
         ),
         (
-            "Verdict",
+            "Verdict for the exact ray, if no disk is in its way",
             vec![
                 ("origin", json!(origin)),
                 ("reason", json!(class.reason.to_string())),

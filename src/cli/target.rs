@@ -57,13 +57,22 @@ impl Target {
         target
             .check(arguments, animation.fps(), scene)
             .map_err(|reason| refusal(&target.path, reason))?;
+        if scene.film.deep && !matches!(target.format(), Some(Format::Png | Format::Ppm)) {
+            super::say("warning: `film.bit_depth` has no effect except on a PNG or a PPM");
+        }
         Ok(target)
     }
 
     fn check(&self, arguments: &RenderArguments, fps: f64, scene: &Scene) -> Result<(), String> {
         let (Size { width, height }, format) = (self.size, self.format());
         let numbered = "numbered frames, such as -o frames/shot.####.png";
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let printf = name
+            .split('%')
+            .skip(1)
+            .any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("d."));
         let faults = [
+        (printf, format!("frame numbers are written with #, as in {numbered}")),
 (self.frames.is_empty() && !matches!(self.kind, Kind::Sequence(_)), "--frames names none of the film's frames".into()),
             (arguments.layers && format != Some(Format::Exr), "--layers needs a name that ends in .exr".into()),
             (arguments.st_map && format != Some(Format::Exr), "--st-map needs a name that ends in .exr".into()),

@@ -36,6 +36,12 @@ pub struct Film {
     pub deep: bool,
 }
 
+/// Light after a [`Film::gain`]. The limit keeps the glare's sums finite.
+#[inline]
+pub(crate) fn expose(light: Linear, gain: Linear) -> Linear {
+    (light * gain).map(|channel| channel.clamp(-1e30, 1e30))
+}
+
 impl Film {
     /// The factor on each channel, for an exposure in stops.
     pub(crate) fn gain(&self, stops: f64) -> Linear {
@@ -43,7 +49,7 @@ impl Film {
             .white_balance
             .map_or(Linear::WHITE, |kelvin| Blackbody::new(kelvin as f32).color());
         let white = white * Linear::rgb(1.0, (-self.tint).exp2() as f32, 1.0);
-        white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)
+        (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
     /// Spreads the glare over exposed light, and leaves dark what the lens does not cover.

@@ -11,66 +11,107 @@ pub trait System<V: Real, const N: usize> {
     fn slope(&self, y: &[V; N]) -> [V; N];
 }
 
+/// Runs a block for each index below a constant of at most 10. Left to itself the compiler keeps
+/// such loops, and then cannot see which of their results are never used.
+macro_rules! unrolled {
+    ($index:ident < $count:expr => $body:block) => {
+        unrolled!(@ $index, $count, $body, 0 1 2 3 4 5 6 7 8 9)
+    };
+    (@ $index:ident, $count:expr, $body:block, $($value:literal)*) => {{
+        const { assert!($count <= 10) };
+        $(if let Some($index) = Some::<usize>($value).filter(|&index| index < $count) $body)*
+    }};
+}
+pub(crate) use unrolled;
+
+/// The weights of the slopes in each of the six stages; then the fifth-order weights less the
+/// fourth-order ones; then those of the interpolant's quartic term.
 #[rustfmt::skip]
-const STAGES: [&[f64]; 6] = [
-    &[1. / 5.],
-    &[3. / 40., 9. / 40.],
-    &[44. / 45., -56. / 15., 32. / 9.],
-    &[19372. / 6561., -25360. / 2187., 64448. / 6561., -212. / 729.],
-    &[9017. / 3168., -355. / 33., 46732. / 5247., 49. / 176., -5103. / 18656.],
-    &[35. / 384., 0., 500. / 1113., 125. / 192., -2187. / 6784., 11. / 84.],
+const WEIGHTS: [[f64; 7]; 8] = [
+    [1. / 5., 0., 0., 0., 0., 0., 0.],
+    [3. / 40., 9. / 40., 0., 0., 0., 0., 0.],
+    [44. / 45., -56. / 15., 32. / 9., 0., 0., 0., 0.],
+    [19372. / 6561., -25360. / 2187., 64448. / 6561., -212. / 729., 0., 0., 0.],
+    [9017. / 3168., -355. / 33., 46732. / 5247., 49. / 176., -5103. / 18656., 0., 0.],
+    [35. / 384., 0., 500. / 1113., 125. / 192., -2187. / 6784., 11. / 84., 0.],
+    [71. / 57600., 0., -71. / 16695., 71. / 1920., -17253. / 339200., 22. / 525., -1. / 40.],
+    [
+        -12715105075. / 11282082432., 0., 87487479700. / 32700410799., -10690763975. / 1880347072.,
+        701980252875. / 199316789632., -1453857185. / 822651844., 69997945. / 29380423.,
+    ],
 ];
+const ERROR: usize = 6;
+const QUARTIC: usize = 7;
 
-/// The fifth-order weights less the fourth-order ones.
-const ERROR: [f64; 7] =
-    [71. / 57600., 0., -71. / 16695., 71. / 1920., -17253. / 339200., 22. / 525., -1. / 40.];
+/// The same sums for a position, whose slope is a velocity: the weight of the first velocity, and
+/// those of the accelerations (Nyström's form). The stages' own velocities are then never needed.
+const POSITION_WEIGHTS: [(f64, [f64; 7]); 8] = {
+    let mut rows = [(0.0, [0.0; 7]); 8];
+    let mut entry = 0;
+    while entry < 8 * 7 {
+        let (row, column) = (entry / 7, entry % 7);
+        rows[row].0 += WEIGHTS[row][column];
+        let mut stage = 1;
+        while stage < 7 {
+            rows[row].1[column] += WEIGHTS[row][stage] * WEIGHTS[stage - 1][column];
+            stage += 1;
+        }
+        entry += 1;
+    }
+    rows
+};
 
-/// The weights of the interpolant's quartic term.
-const QUARTIC: [f64; 7] = [
-    -12715105075. / 11282082432.,
-    0.,
-    87487479700. / 32700410799.,
-    -10690763975. / 1880347072.,
-    701980252875. / 199316789632.,
-    -1453857185. / 822651844.,
-    69997945. / 29380423.,
-];
-
-/// One attempted step.
-pub struct Step<V, const N: usize> {
+/// One attempted step. The first `POSITIONS` variables have the next `POSITIONS` as their slopes.
+pub struct Step<V, const N: usize, const POSITIONS: usize = 0> {
     pub start: [V; N],
     pub end: [V; N],
     pub size: V,
     slopes: [[V; N]; 7],
 }
 
-impl<V: Real, const N: usize> Step<V, N> {
+impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     /// Steps from `start`, where the slope is `slope`, by `size`.
     #[inline(always)]
     pub fn take(system: &impl System<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
         let mut step = Self { start: *start, end: *start, size, slopes: [*slope; 7] };
+        step.stage::<0>(system);
         step.stage::<1>(system);
         step.stage::<2>(system);
         step.stage::<3>(system);
         step.stage::<4>(system);
         step.stage::<5>(system);
-        step.stage::<6>(system);
         step
     }
 
     #[inline(always)]
-    fn stage<const STAGE: usize>(&mut self, system: &impl System<V, N>) {
-        for i in 0..N {
-            self.end[i] = self.weigh(STAGES[STAGE - 1], i).mul_add(self.size, self.start[i]);
+    fn stage<const ROW: usize>(&mut self, system: &impl System<V, N>) {
+        unrolled!(i < N => {
+            self.end[i] = self.weigh::<ROW>(i).mul_add(self.size, self.start[i]);
+        });
+        self.slopes[ROW + 1] = system.slope(&self.end);
+    }
+
+    /// The slopes of variable `i`, summed with one row of weights.
+    #[inline(always)]
+    fn weigh<const ROW: usize>(&self, i: usize) -> V {
+        if i >= POSITIONS {
+            return self.sum(&WEIGHTS[ROW], i);
         }
-        self.slopes[STAGE] = system.slope(&self.end);
+        let (first, accelerations) = &POSITION_WEIGHTS[ROW];
+        let velocity = self.start[i + POSITIONS] * *first;
+        match ROW {
+            0 => velocity,
+            ERROR | QUARTIC => self.sum(accelerations, i + POSITIONS) * self.size,
+            _ => self.sum(accelerations, i + POSITIONS).mul_add(self.size, velocity),
+        }
     }
 
     #[inline(always)]
-    fn weigh(&self, weights: &[f64], i: usize) -> V {
+    fn sum(&self, weights: &[f64; 7], i: usize) -> V {
         let mut sum = self.slopes[0][i] * weights[0];
         for (slope, &weight) in self.slopes[1..].iter().zip(&weights[1..]) {
-            if weight != 0.0 {
+            // A weight that is zero but for rounding would cost as much as any other.
+            if weight.abs() > 1e-14 {
                 sum = slope[i].mul_add(sum.splat(weight), sum);
             }
         }
@@ -88,10 +129,10 @@ impl<V: Real, const N: usize> Step<V, N> {
     #[inline(always)]
     pub fn error<const M: usize>(&self, weights: &[V; M]) -> V {
         let mut sum = self.size.zero();
-        for (i, &weight) in weights.iter().enumerate() {
-            let error = self.weigh(&ERROR, i) * weight;
+        unrolled!(i < M => {
+            let error = self.weigh::<ERROR>(i) * weights[i];
             sum = error.mul_add(error, sum);
-        }
+        });
         sum * self.size.square()
     }
 
@@ -106,7 +147,7 @@ impl<V: Real, const N: usize> Step<V, N> {
     pub fn curve(&self, i: usize) -> Curve<V> {
         let rise = self.end[i] - self.start[i];
         let (first, last) = (self.slopes[0][i] * self.size, self.slopes[6][i] * self.size);
-        let quartic = self.weigh(&QUARTIC, i) * self.size;
+        let quartic = self.weigh::<QUARTIC>(i) * self.size;
         let cubic = first + last - rise * 2.0;
         Curve([
             self.start[i],
@@ -121,9 +162,9 @@ impl<V: Real, const N: usize> Step<V, N> {
     #[inline(always)]
     pub fn at(&self, fraction: V) -> [V; N] {
         let mut state = self.start;
-        for (i, value) in state.iter_mut().enumerate() {
-            *value = self.curve(i).at(fraction);
-        }
+        unrolled!(i < N => {
+            state[i] = self.curve(i).at(fraction);
+        });
         state
     }
 }
@@ -165,7 +206,7 @@ mod tests {
         }
     }
 
-    fn step(size: f64) -> Step<f64, 2> {
+    fn step(size: f64) -> Step<f64, 2, 1> {
         Step::take(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], size)
     }
 
@@ -179,6 +220,13 @@ mod tests {
         let order = |error: &dyn Fn(f64) -> f64| (error(0.1) / error(0.05)).log2() - 1.0;
         assert!((order(&|h| miss(step(h).end, h)) - 5.0).abs() < 0.1);
         assert!((order(&|h| miss(step(h).at(0.4), 0.4 * h)) - 4.0).abs() < 0.1);
+    }
+
+    #[test]
+    fn nystroms_form_is_the_same_method() {
+        let plain: Step<f64, 2> = Step::take(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], 0.3);
+        assert!((plain.at(0.4)[0] - step(0.3).at(0.4)[0]).abs() < 1e-14);
+        assert!((plain.error(&[1.0; 2]) / step(0.3).error(&[1.0; 2]) - 1.0).abs() < 1e-8);
     }
 
     #[test]

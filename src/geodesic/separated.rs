@@ -6,16 +6,16 @@
 //! inward (σ = 1), and ingoing ones while it runs outward (σ = −1). `docs/physics.md` derives this.
 
 use super::Photon;
-use super::rk45::System;
+use super::rk45::{Step, System};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
 
 /// The places of the variables in a state. The error control sees all that come before `DELAY`.
 pub const U: usize = 0;
-pub const DU: usize = 1;
-pub const N_X: usize = 2;
-pub const N_Y: usize = 3;
-pub const N_Z: usize = 4;
+pub const N_X: usize = 1;
+pub const N_Y: usize = 2;
+pub const N_Z: usize = 3;
+pub const DU: usize = 4;
 const DN_X: usize = 5;
 const DN_Y: usize = 6;
 pub const DN_Z: usize = 7;
@@ -27,6 +27,9 @@ pub const DELAY: usize = 9;
 /// The lengths of a state without and with the delay.
 pub const UNTIMED: usize = 9;
 pub const TIMED: usize = 10;
+
+/// A step of these equations, in which u and n are positions.
+pub type RayStep<V, const N: usize> = Step<V, N, DU>;
 
 /// Within this u, a ray that is not from the sky may have almost no energy.
 const PHOTON_SHELL: f64 = 0.25;
@@ -181,7 +184,6 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
-    use super::super::rk45::Step;
     use super::super::{Arrival, Classification, Origin};
     use super::*;
 
@@ -214,7 +216,7 @@ mod tests {
                 prop_assert!((y[DU].powi(2) - photon.potential(y[U])).abs() < 1e-8 * scale);
                 prop_assert!((y[N_Y] * y[DN_X] - y[N_X] * y[DN_Y] - photon.momentum).abs() < 1e-8 * scale.sqrt());
                 prop_assert!((polar - photon.momentum.powi(2) - photon.carter).abs() < 1e-8 * scale);
-                y = Step::take(&rays, &y, &rays.slope(&y), 0.01 / scale.sqrt()).end;
+                y = RayStep::take(&rays, &y, &rays.slope(&y), 0.01 / scale.sqrt()).end;
                 rays.begin_leg(rays.has_turned(&y), &mut y);
             }
             let found = if y[U] > 0.0 { Origin::Horizon } else { Origin::Sky };

@@ -74,7 +74,7 @@ impl Worldline {
         let (mut steps, mut time, mut azimuth) = (Vec::new(), 0.0, 0.0);
         let turning = 1.0 + (body.carter + body.momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
-            let step = Step::take(&body, &y, &slope, size);
+            let step: Step<f64, 10> = Step::take(&body, &y, &slope, size);
             let scales =
                 [y[R], y[R] * y[R] + y[DR].abs(), 1., 1., 1., turning, turning, turning, 1.];
             let error = step.error(&scales.map(|scale| 1.0 / (scale * TOLERANCE)));

@@ -17,7 +17,7 @@ pub use radio::Radio;
 pub use shutter::Shutter;
 
 use crate::beams::{Sampling, Tile};
-use crate::camera::Size;
+use crate::camera::{Projection, Size};
 use crate::color::Linear;
 use crate::film;
 use crate::raster::Region;
@@ -168,19 +168,23 @@ impl<'a> Renderer<'a> {
                     Ordering::Relaxed,
                 );
             }
-            for (pixel, at) in pixels.iter_mut().zip(region.pixels()) {
-                *pixel = if projection.covers(frame, at) {
-                    pixel.exposed(gain)
-                } else {
-                    Passes::default()
-                };
+            if matches!(projection, Projection::Fisheye(_)) {
+                let outside = pixels
+                    .iter_mut()
+                    .zip(region.pixels())
+                    .filter(|(_, at)| !projection.covers(frame, *at));
+                outside.for_each(|(pixel, _)| *pixel = Passes::default());
             }
             let (light, passes, intensity) =
                 &mut *canvas.lock().unwrap_or_else(PoisonError::into_inner);
-            light.paste(Region::whole(frame), region, &pixels, Passes::total);
-            passes
-                .iter_mut()
-                .for_each(|passes| passes.paste(wanted, region, &pixels, |&pixel| pixel));
+            light.paste(Region::whole(frame), region, &pixels, |pixel| {
+                film::expose(pixel.total(), gain)
+            });
+            passes.iter_mut().for_each(|passes| {
+                passes.paste(wanted, region, &pixels, |pixel| {
+                    pixel.map(|light| film::expose(light, gain))
+                })
+            });
             let radio = |pixel: &Passes| Linear::rgb(pixel.radio(), 0.0, 0.0);
             intensity.iter_mut().for_each(|intensity| {
                 intensity.paste(Region::whole(frame), region, &pixels, radio)

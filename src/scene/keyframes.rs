@@ -3,6 +3,7 @@
 use toml::{Table, Value};
 
 use super::Problem;
+use super::keys::Key;
 use super::settings::Ease;
 use super::track::{Knot, Track};
 
@@ -101,7 +102,12 @@ fn keyed(
     let (place, (table, name)) =
         (entries[0].place.clone(), key.split_once('.').unwrap_or_default());
     let written = scene.get(table).and_then(|table| table.get(name)).and_then(numbers);
-    if let Some(numbers) = written.filter(|_| entries[0].time > 0.0) {
+    // With only one keyframe, there would be no motion unless it started from the default.
+    let default =
+        Key::at(&key).and_then(|key| key.default.as_ref()?.as_f64()).filter(|_| entries.len() == 1);
+    if let Some(numbers) =
+        written.or(default.map(|default| vec![default])).filter(|_| entries[0].time > 0.0)
+    {
         entries.insert(0, Entry { place: key.clone(), time: 0.0, ease: Ease::Smooth, numbers });
     }
     let track = |part: usize| {

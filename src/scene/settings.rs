@@ -54,7 +54,8 @@ table! {
         /// The timing of a film.
         animation: Option<Animation> = None,
         /// A moment of a film, with the values that any numeric keys have then, such as
-        /// `camera.r = 12`. A key that the scene also gives has that value at time 0.
+        /// `camera.r = 12`. A key starts at time 0 from the value that the scene gives it, or from its
+        /// default if it has just one keyframe.
         keyframe: Vec<Keyframe> = Vec::new(),
     }
 }

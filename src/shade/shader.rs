@@ -44,13 +44,8 @@ impl Passes {
         self.stars.alpha()
     }
 
-    /// After a gain on each color. The limit keeps the glare's sums finite.
-    #[inline]
-    pub(crate) fn exposed(&self, gain: Linear) -> Self {
-        let expose = |light: Linear| {
-            (light * gain.with_alpha(1.0)).map(|channel| channel.clamp(-1e30, 1e30))
-        };
-        Self { disk: expose(self.disk), sky: expose(self.sky), stars: expose(self.stars) }
+    pub(crate) fn map(&self, change: impl Fn(Linear) -> Linear) -> Self {
+        Self { disk: change(self.disk), sky: change(self.sky), stars: change(self.stars) }
     }
 }
 

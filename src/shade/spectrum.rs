@@ -57,7 +57,7 @@ pub struct Blackbody(Linear);
 
 impl Blackbody {
     /// The blackbody at this temperature.
-    #[inline]
+    #[inline(always)]
     pub fn new(kelvin: f32) -> Self {
         let bits =
             (kelvin.max(COLDEST).to_bits() - COLDEST.to_bits()).min((ENTRIES << DROPPED_BITS) - 1);

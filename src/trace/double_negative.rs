@@ -55,7 +55,7 @@ fn follow(
 
     let (mut slope, mut size) = (ray.slope(&y), 0.01 * y[R]);
     for _ in 0..TRAPPED_STEPS {
-        let step = Step::take(&ray, &y, &slope, size);
+        let step: Step<f64, 6> = Step::take(&ray, &y, &slope, size);
         let error =
             step.error(&[angle / y[R], angle, angle, angle / (1.0 + y[P_R].abs()), angle / lever]);
         // Far out the error is small for any step, and a long one could jump over the hole.

@@ -7,8 +7,8 @@ use super::volume::{Passage, Stride, row};
 use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, lookback};
 use crate::camera::Motion;
 use crate::color::Linear;
-use crate::geodesic::rk45::{Step, System};
-use crate::geodesic::separated::{self, DU, N_Z, Separated, TIMED, U, UNTIMED};
+use crate::geodesic::rk45::{System, unrolled};
+use crate::geodesic::separated::{self, DU, N_Z, RayStep, Separated, TIMED, U, UNTIMED};
 use crate::kerr::GasFlow;
 use crate::lanes::{Kernel, MAX_LANES, Mask, Real, math};
 
@@ -149,13 +149,13 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let floor = V::select(from_sky, horizon, horizon.splat(1.0 / deepest));
         let weights = error_weights(rays, tolerance);
         let mut y: [V; N] = rays.start(&self.origin);
-        let mut slope = rays.slope(&y);
         let mut size =
             (tolerance.rough_inverse_tenth_root().square() * rays.frequency()).recip() * 4.0;
 
         let mut steps = 0;
         loop {
-            let step = Step::take(rays, &y, &slope, size);
+            // Finding the first slope again costs less than keeping the last one for each lane.
+            let step = RayStep::take(rays, &y, &rays.slope(&y), size);
             self.batch.map.count_steps(live.bits().count_ones());
             let error = step.error(&weights);
             let good = live & error.le(error.splat(1.0));
@@ -181,15 +181,13 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
 
             // A finished lane repeats its last step, so that one event at the end serves all.
             let advance = live & good;
-            for i in 0..N {
-                y[i] = V::select(advance, step.end[i], y[i]);
-                slope[i] = V::select(advance, step.end_slope()[i], slope[i]);
-            }
+            unrolled!(i < N => {
+                            y[i] = V::select(advance, step.end[i], y[i]);
+            });
             size = V::select(live, step.next_size(error), size);
             let turned = advance & rays.has_turned(&y);
             if turned.any() {
                 rays.begin_leg(turned, &mut y);
-                slope = rays.slope(&y);
             }
         }
     }
@@ -222,7 +220,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
     fn note_crossings<V: Real>(
         &mut self,
         rays: &Separated<V>,
-        step: &Step<V, N>,
+        step: &RayStep<V, N>,
         crossed: V::Mask,
     ) -> (u32, V) {
         let (fraction, mut kept) = (step.curve(N_Z).solve(0.0), 0);
@@ -285,5 +283,5 @@ fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; UNTIMED] {
     let (period, angle) = (rays.frequency().recip(), (tolerance * 3.0).recip());
     let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
     let rate = angle * period;
-    [depth, depth * period, angle, angle, angle, rate, rate, rate, angle]
+    [depth, angle, angle, angle, depth * period, rate, rate, rate, angle]
 }

@@ -89,6 +89,12 @@ impl RayMap {
         Ray { sky, crossings: &self.crossings[first as usize..][..count as usize] }
     }
 
+    /// Only where the ray with this index ended.
+    #[inline]
+    pub(crate) fn escape(&self, index: usize) -> Option<&Escape> {
+        self.entries[index].sky.as_ref()
+    }
+
     /// What a medium left on a ray before each crossing and after the last, if it passed through one.
     #[inline]
     pub(crate) fn veils(&self, index: usize) -> &[Linear] {

@@ -4,8 +4,8 @@
 //! leaves what it glows and hides between one crossing and the next. The tracer only stores that.
 
 use crate::color::Linear;
-use crate::geodesic::rk45::{Curve, Step};
-use crate::geodesic::separated::{Chart, Separated, TIMED};
+use crate::geodesic::rk45::Curve;
+use crate::geodesic::separated::{Chart, RayStep, Separated, TIMED};
 use crate::kerr::BlackHole;
 use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real};
 
@@ -93,7 +93,7 @@ impl Stride {
     #[inline(always)]
     pub(super) fn new<V: Real, const N: usize>(
         rays: &Separated<V>,
-        step: &Step<V, N>,
+        step: &RayStep<V, N>,
         instructions: InstructionSet,
     ) -> Self {
         let mut curves = [[[0.0; MAX_LANES]; 5]; TIMED];

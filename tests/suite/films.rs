@@ -37,6 +37,7 @@ fn keyframes_are_met_smoothly_and_without_overshoot() {
     assert!(falling.is_sorted_by(|a, b| a >= b));
     let speed = |time: f64| (radius(&film, time + 1e-6) - radius(&film, time)) / 1e-6;
     assert!((speed(1.0) - speed(1.0 - 1e-6)).abs() < 1e-2 && speed(5.0 - 1e-6).abs() < 1e-2);
+    assert_eq!(radius(&animation("keyframe = [{ time = 2, camera.r = 20 }]", ""), 1.0), 40.0);
     assert_eq!(film.scene_at(2.0).unwrap().look.time, 20.0);
 }
 
@@ -207,6 +208,7 @@ fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
     folder.refuses("orbit -o a.mp4 --size 33x18", &["34x18"]);
     folder.refuses("orbit -o a.mp4 --resume", &["####"]);
     folder.refuses("orbit -o a.png --frames 1-2", &["####"]);
+    folder.refuses("orbit -o a%04d.png", &["####"]);
     folder.refuses("orbit -o a.##.png --frames 481", &["480"]);
     folder.refuses("orbit -o a.gif --set animation.duration=1e6", &["limit"]);
     let missing = outcome(folder.command(PROGRAM, "orbit -o a.mp4").env("PATH", ""));

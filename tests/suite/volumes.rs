@@ -122,6 +122,28 @@ fn line_profiles_match_the_table() {
 }
 
 #[test]
+fn a_face_on_line_is_smooth() {
+    let scene = scene("disk.outer=20");
+    let profile = kerr_render::line::LineProfile::new(
+        scene.optics.camera.hole(),
+        scene.optics.disk.unwrap(),
+        kerr_render::angle::Degrees(0.0),
+        3.0,
+    )
+    .unwrap();
+    // Face-on, g = √(1 − 3/r) runs from 0.707 to 0.922.
+    let middle: Vec<f64> = profile
+        .bins
+        .iter()
+        .filter(|[g, _]| (0.72..0.9).contains(g))
+        .map(|[_, flux]| *flux)
+        .collect();
+    assert!(
+        middle.len() == 180 && middle.windows(2).all(|pair| (pair[1] / pair[0] - 1.0).abs() < 0.02)
+    );
+}
+
+#[test]
 fn a_plotted_ray_turns_at_the_root_of_its_potential() {
     // Without spin, b² = r³/(r − 2): the ray with b = √54 turns at r = 6.
     let scene = scene(

@@ -66,11 +66,13 @@ pub fn paths(optics: &Optics, above: &Fan, side: &Fan) -> String {
             let dot = outline(|_| reach / 45.0).map(|[dx, dy]| [x + dx, y + dy]);
             figure.line(&panel, dot, &format!("fill='#fff' stroke='{INK}' stroke-width='3'"));
             let [x, y] = panel.point([x, y]);
-            figure.text(
-                [x.clamp(left + 45.0, left + 605.0), y + 34.0],
-                "text-anchor='middle' font-size='21'",
-                "camera",
-            );
+            for outline in ["stroke='#fff' stroke-width='6'", ""] {
+                figure.text(
+                    [x.clamp(left + 45.0, left + 605.0), y + 34.0],
+                    &format!("text-anchor='middle' font-size='21' {outline}"),
+                    "camera",
+                );
+            }
         }
         figure.axes(&panel, "x / M", if upward == 1 { "y / M" } else { "z / M" });
         figure.text([left + 325.0, 102.0], "text-anchor='middle'", fan.heading);

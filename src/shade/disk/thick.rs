@@ -8,7 +8,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::DiskShader;
-use super::turbulence::{Spot, smoothstep};
+use super::turbulence::{LEAN, Spot, smoothstep};
 use crate::color::Linear;
 use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
 use crate::kerr::GasFlow;
@@ -19,7 +19,7 @@ use crate::trace::{Annulus, Optics, Piece, Sample, Substance};
 const TOP: f64 = 3.6;
 /// What one piece of a ray may span: in scale heights, in ln r, and in radians about the hole.
 const VERTICAL_STEP: f64 = 0.45;
-const RADIAL_STEP: f64 = 0.03;
+const RADIAL_STEP: f64 = 0.025;
 const ANGULAR_STEP: f64 = 0.1;
 /// The thinnest layer that `f32` can place a piece in. It is far under a pixel.
 const THINNEST: f64 = 1e-4;
@@ -110,8 +110,9 @@ impl Substance for ThickDisk<'_> {
 
         // The turbulence is filtered over a piece, and over the beam's slanting track through the layer.
         let width = self.beam_width(r, piece.angle) * 0.4;
-        let track = (width * u * (1.0 / (h * VERTICAL_STEP))).at_least(0.3) * fine;
-        let along = [-y[DU] * r * r * track, -piece.momentum * track];
+        let track = (width * u * (1.0 / (h * VERTICAL_STEP))).at_least(0.6) * fine;
+        let radial = (y[DU].abs() * r + rising.abs() * f64::from(LEAN)) * r;
+        let along = [radial * track, piece.momentum.abs() * track];
         let (phi, delay) = (piece.chart.azimuth(y), piece.chart.delay(y));
 
         let mut columns = [Linear::NONE; MAX_LANES];

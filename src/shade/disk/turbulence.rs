@@ -17,7 +17,7 @@ const HEAD_START: f32 = 0.35;
 
 /// In a thick disk, going up is like going on in time, and the two patterns lean opposite ways.
 const LIVES_PER_HEIGHT: f32 = 4.0;
-const LEAN: f32 = 0.5;
+pub const LEAN: f32 = 0.5;
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]

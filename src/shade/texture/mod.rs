@@ -44,7 +44,8 @@ impl Stored for Texel {
 
     #[inline]
     fn load(self) -> Linear {
-        Linear(self.0.map(|bits| f32::from_bits(u32::from(bits) << 13))) * Self::BIAS
+        let unpack = |channel: usize| f32::from_bits(u32::from(self.0[channel]) << 13);
+        Linear([unpack(0), unpack(1), unpack(2), unpack(3)]) * Self::BIAS
     }
 }
 
