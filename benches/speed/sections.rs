@@ -21,6 +21,8 @@ const HD: f64 = 1920.0 * 1080.0;
 /// 4 × 48 + 40 + 4 × 10 for the stages, 7 × 25 for the slopes, and 9 × 14 for the error.
 const STEP_FLOPS: f64 = 573.0;
 
+type Section = (&'static str, fn(&Bench));
+
 struct Bench {
     folder: TempDir,
     /// GYOTO's rays per CPU second, or NaN without it.
@@ -47,13 +49,14 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [(&str, fn(&Bench)); 6] = [
+    let sections: [Section; 7] = [
         ("tracing", tracing),
         ("stills", stills),
         ("sizes", sizes),
         ("films", films),
         ("volumes", volumes),
         ("preview", preview),
+        ("peers", peers),
     ];
     for (name, section) in sections
         .into_iter()
@@ -73,7 +76,7 @@ impl Bench {
 
     fn rate(&self, job: &str, count: f64, seconds: f64) {
         println!(
-            "  {job:<44} {:7.2} million a CPU second  {:6.0} × GYOTO",
+            "  {job:<44} {:7.3} million a CPU second  {:6.1} × GYOTO",
             count / seconds / 1e6,
             count / seconds / self.yardstick
         );
@@ -219,6 +222,27 @@ fn volumes(bench: &Bench) {
         let [thick, thin] = [thickness, "--set disk.thickness=0"]
             .map(|setting| bench.program(1, 2, &format!("{name} -o a.png {setting}")).cpu);
         ratio(&format!("thick against thin, {name}"), thick / thin, "×");
+    }
+}
+
+/// The same view in other renderers, if they are installed. Their start-up is left out, as GYOTO's is.
+fn peers(bench: &Bench) {
+    let (folder, scene) = (bench.folder.path(), include_str!("nullgeo.toml"));
+    for (name, text) in [
+        ("128.toml", scene),
+        ("2.toml", &scene.replace("128", "2")),
+        ("view.py", include_str!("aart_view.py")),
+    ] {
+        std::fs::write(folder.join(name), text).expect("room for a scene");
+    }
+    for (job, program, arguments, side) in [
+        ("nullgeo-cli, to a PNG", "nullgeo", ["render 128.toml", "render 2.toml"], 128.0),
+        ("aart, first crossings only", "python3", ["view.py 1024", "view.py 2"], 1024.0),
+    ] {
+        match arguments.map(|arguments| measure::process(2, folder, program, arguments)) {
+            [Some(all), Some(start)] => bench.rate(job, side * side, all.cpu - start.cpu),
+            _ => println!("  {job:<44} not installed"),
+        }
     }
 }
 

@@ -202,7 +202,8 @@ impl Tile {
 /// Point `index` of a rank-1 lattice of `count` points in the unit square, whose generator is near
 /// the golden ratio so that the points are even in every direction.
 fn lattice_point(index: u32, count: u32) -> [f64; 2] {
-    let coprime = |step: &u32| (2..=*step).all(|d| step % d != 0 || count % d != 0);
+    let coprime =
+        |step: &u32| (2..=*step).all(|d| !(step.is_multiple_of(d) && count.is_multiple_of(d)));
     let step = ((f64::from(count) * 0.618).round() as u32..).find(coprime).unwrap_or(1);
     [index, index * step % count].map(|place| (f64::from(place) + 0.5) / f64::from(count))
 }

@@ -86,7 +86,7 @@ impl Turbulence {
             let turns = (spot.phi - carried + 1.5 * TAU * HEAD_START * ln_r) / TAU;
             let share = if index < 2 { 1.0 - outward } else { outward };
             *layer = Layer {
-                seed: Random(band.seed ^ ((born as u64) << 1 | index as u64 % 2)).bits() as u32,
+                seed: Random(band.seed ^ ((born as u64) << 1) ^ (index as u64 % 2)).bits() as u32,
                 weight: (share * smoothstep(1.0 - (2.0 * age - 1.0).abs())).max(0.0).sqrt(),
                 ln_r: ln_r + spot.height * if index % 2 == 0 { LEAN } else { -LEAN },
                 turns: turns - (turns as i32 - i32::from(turns < 0.0)) as f32,
