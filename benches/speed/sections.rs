@@ -120,7 +120,9 @@ fn view(settings: &str) -> Scene {
 
 fn tracing(bench: &Bench) {
     for (index, instructions) in InstructionSet::available().into_iter().enumerate() {
-        let (seconds, rays, steps) = trace(&view("disk.turbulence=0"), instructions);
+        let size = if index == 0 { "" } else { "render.width=1024 render.height=1024" };
+        let (seconds, rays, steps) =
+            trace(&view(&format!("disk.turbulence=0 {size}")), instructions);
         bench.rate(&format!("rays of the view, {}", instructions.name()), rays, seconds);
         if index == 0 {
             let (flops, peak) = (steps * STEP_FLOPS / seconds, measure::peak_flops());
@@ -154,12 +156,12 @@ fn stills(bench: &Bench) {
             job,
             2048.0 * 2048.0,
             bench
-                .program(3, 1, &format!("view.toml -o a.ppm --set render.samples=1 {settings}"))
+                .program(2, 1, &format!("view.toml -o a.ppm --set render.samples=1 {settings}"))
                 .cpu,
         );
     }
     let [one, two] =
-        [1, 2].map(|threads| bench.program(5, threads, &format!("gargantua -o {threads}.png")));
+        [1, 2].map(|threads| bench.program(4, threads, &format!("gargantua -o {threads}.png")));
     bench.rate("gargantua to a PNG", HD, one.cpu);
     ratio(
         "two threads against one",
@@ -189,7 +191,7 @@ fn films(bench: &Bench) {
     // A frame's cost is what four more of them add, which leaves out the start.
     let frame = |film: &str| {
         let [few, more] = ["150-151", "150-155"]
-            .map(|frames| bench.program(2, 1, &format!("{film} -o f/#.png --frames {frames}")).cpu);
+            .map(|frames| bench.program(1, 1, &format!("{film} -o f/#.png --frames {frames}")).cpu);
         (more - few) / 4.0
     };
     let sharp = frame("orbit --set animation.shutter=0");
@@ -200,15 +202,24 @@ fn films(bench: &Bench) {
         "×",
     );
     ratio("motion blur against sharp, orbit", frame("orbit") / sharp, "×");
-    ratio(
-        "motion blur against sharp, fly-by",
-        frame("fly-by") / frame("fly-by --set animation.shutter=0"),
-        "×",
-    );
-    let [short, long] = [10, 200].map(|frames| {
+    for film in ["fly-by", "plunge"] {
+        let [blurred, sharp] = [0.5, 0.0].map(|shutter| {
+            bench
+                .program(
+                    1,
+                    2,
+                    &format!(
+                        "{film} -o f/#.png --frames 60,150,240 --set animation.shutter={shutter}"
+                    ),
+                )
+                .cpu
+        });
+        ratio(&format!("motion blur against sharp, {film}"), blurred / sharp, "×");
+    }
+    let [short, long] = [10, 100].map(|frames| {
         bench.program(1, 2, &format!("fly-by --size 160x90 -o a.gif --frames 1-{frames}")).bytes
     });
-    ratio("memory of 200 frames against 10", long / short, "×");
+    ratio("memory of 100 frames against 10", long / short, "×");
 }
 
 fn volumes(bench: &Bench) {
@@ -219,8 +230,9 @@ fn volumes(bench: &Bench) {
     ratio("a plasma pixel against a thin-disk ray", seconds / (512.0 * 512.0) / (thin / rays), "×");
     for name in ["gargantua", "thick-disk", "skim"] {
         let thickness = if name == "gargantua" { "--set disk.thickness=0.05" } else { "" };
-        let [thick, thin] = [thickness, "--set disk.thickness=0"]
-            .map(|setting| bench.program(1, 2, &format!("{name} -o a.png {setting}")).cpu);
+        let [thick, thin] = [thickness, "--set disk.thickness=0"].map(|setting| {
+            bench.program(1, 2, &format!("{name} -o a.png --size 960x540 {setting}")).cpu
+        });
         ratio(&format!("thick against thin, {name}"), thick / thin, "×");
     }
 }

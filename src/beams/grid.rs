@@ -11,19 +11,19 @@ use crate::trace::{Crossing, Escape, Ray, RayMap, Tracer};
 /// The slope of a direction that nothing is known about: a good part of the sky to a pixel.
 const UNKNOWN_SLOPE: f32 = 1.0;
 
-pub struct Grid {
+pub struct Grid<'a> {
     /// The grid's rays row by row, and after them any that refinement adds.
     pub rays: RayMap,
     pub region: Region,
     pub edges: Edges,
-    pub drifts: Option<Drifts>,
+    pub drifts: Option<&'a Drifts>,
     pub has_volume: bool,
     offset: [f64; 2],
     apron: isize,
     stride: isize,
 }
 
-impl Grid {
+impl Grid<'_> {
     /// Traces rays that are `offset` from the pixels' centers, `apron` pixels beyond the region.
     pub fn trace(tracer: &Tracer, region: Region, offset: [f64; 2], apron: isize) -> Self {
         let (width, height) = (region.size.width as isize, region.size.height as isize);

@@ -19,7 +19,7 @@ use crate::color::Linear;
 use crate::raster::Region;
 use crate::trace::Tracer;
 use grid::Grid;
-pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};
+pub(crate) use motion::{Drifts, STRAIGHT_DRIFT, Sweep};
 
 /// The standard deviation of the tent, in pixels.
 pub const PIXEL_SPREAD: f32 = 0.408_248_3;
@@ -95,16 +95,17 @@ pub(crate) struct Tile {
 impl Tile {
     /// Traces one of the sampling's passes over a region.
     pub fn trace(tracer: &Tracer, region: Region, sampling: Sampling, pass: u32) -> Self {
-        Self::sweep(tracer, region, sampling, pass, None)
+        Self::moving(tracer, region, sampling, pass, None, None)
     }
 
-    /// The same, for beams that move as the `sweep` does.
-    pub fn sweep(
+    /// The same, for beams that drift. A `sweep` of the tracer's own moment saves tracing them again.
+    pub fn moving(
         tracer: &Tracer,
         region: Region,
         sampling: Sampling,
         pass: u32,
         sweep: Option<Sweep>,
+        drifts: Option<&Drifts>,
     ) -> Self {
         let many = sampling.passes() > 1;
         let mut tile = Self {
@@ -116,20 +117,13 @@ impl Tile {
             rays: 0,
         };
         let offset = if many { lattice_point(pass, sampling.passes()) } else { [0.0; 2] };
-        let (mut grid, swept) = match sweep {
-            Some(Sweep { middle, end }) if many => {
-                (Grid::trace(tracer, region, offset, 2), Some((Some(middle), end)))
-            }
-            Some(Sweep { middle, end }) => (middle, Some((None, end))),
-            None => (Grid::trace(tracer, region, offset, if many { 2 } else { 1 }), None),
-        };
-        if let Some((middle, end)) = swept {
-            grid.drifts = Some(motion::Drifts::new(middle.as_ref().unwrap_or(&grid), &end));
-            tile.rays += end.rays.len();
-        }
+        let traced = sweep.filter(|_| !many).map(|sweep| sweep.middle);
+        let mut grid =
+            traced.unwrap_or_else(|| Grid::trace(tracer, region, offset, if many { 2 } else { 1 }));
+        grid.drifts = drifts;
         let scans = match sampling {
             Sampling::Fixed(_) => None,
-            _ => Some(refine::plan(&grid, &mut tile.summed, sampling)),
+            _ => Some(refine::plan(tracer, &grid, &mut tile.summed, sampling)),
         };
 
         let share = many.then(|| 1.0 / sampling.passes() as f32);

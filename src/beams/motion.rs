@@ -13,12 +13,12 @@ use crate::trace::Tracer;
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const STRAIGHT_DRIFT: f32 = 0.04;
 /// How far an edge may move from one moment to the next, in pixels. The tent hides steps this long.
-const EDGE_STEP: f32 = 1.25;
+const EDGE_STEP: f32 = 1.5;
 
-/// The rays of a tile in the middle of a moment, and at its end.
+/// The rays of a tile in the middle of an exposure, and at its end.
 pub struct Sweep {
-    pub(super) middle: Grid,
-    pub(super) end: Grid,
+    pub(super) middle: Grid<'static>,
+    end: Grid<'static>,
 }
 
 impl Sweep {
@@ -29,7 +29,12 @@ impl Sweep {
         }
     }
 
-    /// Into how many moments this one should be split.
+    /// How many rays it traced for the end.
+    pub fn rays(&self) -> usize {
+        self.end.rays.len()
+    }
+
+    /// Into how many moments it should be split.
     pub fn moments(&self) -> f32 {
         let size = self.middle.region.size;
         let (mut slowest, mut thickest) = (f32::INFINITY, 0);
@@ -53,14 +58,14 @@ impl Sweep {
                 }
             }
         }
-        // The two grids are half of the moment apart.
+        // The two grids are half of the exposure apart.
         let drift = if slowest.is_finite() { slowest.sqrt() / STRAIGHT_DRIFT } else { 0.0 };
         2.0 * drift.max(thickest as f32 / EDGE_STEP)
     }
 }
 
 /// How far each ray of a tile's grid moves in a moment.
-pub(super) struct Drifts {
+pub struct Drifts {
     stride: isize,
     sky: Vec<Vector3<f32>>,
     /// The changes of (r, φ) of the first crossings. Later images are too thin to show any blur.
@@ -68,18 +73,20 @@ pub(super) struct Drifts {
 }
 
 impl Drifts {
-    pub fn new(middle: &Grid, end: &Grid) -> Self {
+    /// For each of this many moments of a sweep.
+    pub fn new(Sweep { middle, end }: &Sweep, moments: usize) -> Self {
+        let scale = 2.0 / moments as f32;
         let pairs = || middle.rays.rays().zip(end.rays.rays());
         let sky = pairs().map(|(now, then)| {
             now.sky
                 .zip(then.sky)
-                .map_or(Vector3::zeros(), |(now, then)| (then.direction - now.direction) * 2.0)
+                .map_or(Vector3::zeros(), |(now, then)| (then.direction - now.direction) * scale)
         });
         let disk = pairs().map(|(now, then)| {
             std::array::from_fn(|order| {
                 match (now.crossings.get(order), then.crossings.get(order)) {
                     (Some(now), Some(then)) if breaks::are_close(now, then) => {
-                        breaks::step(now, then).map(|step| 2.0 * step)
+                        breaks::step(now, then).map(|step| scale * step)
                     }
                     _ => [0.0; 2],
                 }

@@ -10,7 +10,7 @@ use nalgebra::Vector3;
 use super::breaks::{self, Break};
 use super::grid::Grid;
 use super::{Beam, DiskPatch, PIXEL_SPREAD, Sampling, SkyPatch, Tile, in_blocks};
-use crate::trace::{Crossing, Escape, Ray, Tracer};
+use crate::trace::{Crossing, Escape, Optics, Ray, Tracer};
 
 /// The cells of a tile that need scans.
 pub struct Scans {
@@ -41,7 +41,7 @@ struct Piece {
 }
 
 /// Marks the pixels whose tents hold a break as `summed`, and lists the cells under them.
-pub fn plan(grid: &Grid, summed: &mut [bool], sampling: Sampling) -> Scans {
+pub fn plan(tracer: &Tracer, grid: &Grid, summed: &mut [bool], sampling: Sampling) -> Scans {
     let (width, height) = (grid.region.size.width as isize, grid.region.size.height as isize);
     let cell_index = |col: isize, row: isize| ((row + 1) * (width + 1) + col + 1) as usize;
     let mut needed = vec![false; ((width + 1) * (height + 1)) as usize];
@@ -74,8 +74,16 @@ pub fn plan(grid: &Grid, summed: &mut [bool], sampling: Sampling) -> Scans {
             in_blocks(-1..width, -1..height).filter(|&(col, row)| needed[cell_index(col, row)]);
         cells.extend(places.map(|(col, row)| Cell::new(grid, col, row)));
     }
-    let (lines, finest) =
-        if sampling == Sampling::Quick { (1, 1.0 / 8.0) } else { (2, 1.0 / 128.0) };
+    // The rings have their widths in M, so a large picture needs less of its pixels' width.
+    let Optics { camera, size, .. } = tracer.optics();
+    let length =
+        camera.pixel_width(*size) * if camera.is_distant() { 1.0 } else { camera.placement().r };
+    let fine = (0.001 / length) as f32;
+    let (lines, finest) = if sampling == Sampling::Quick {
+        (1, 1.0 / 8.0)
+    } else {
+        (2, fine.clamp(1.0 / 128.0, 1.0 / 32.0))
+    };
     Scans { cells, lines, finest }
 }
 
@@ -93,7 +101,7 @@ impl Cell {
     }
 
     /// The rays at the ends of the two sides that run to the right, and of the two that run down.
-    fn sides(grid: &Grid, col: isize, row: isize) -> [[[Ray<'_>; 2]; 2]; 2] {
+    fn sides<'a>(grid: &'a Grid, col: isize, row: isize) -> [[[Ray<'a>; 2]; 2]; 2] {
         let [a, b, c, d] =
             [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| grid.ray(col + x, row + y));
         [[[a, b], [c, d]], [[a, c], [b, d]]]

@@ -73,6 +73,11 @@ pub struct BeamMap {
 }
 
 impl BeamMap {
+    /// How many rays were traced for it.
+    pub fn rays(&self) -> usize {
+        self.tiles.iter().flatten().map(|tile| tile.rays).sum()
+    }
+
     /// Whether these are the beams of a scene.
     pub fn serves(&self, scene: &Scene) -> bool {
         self.optics == scene.optics && self.sampling == scene.sampling

@@ -74,6 +74,7 @@ impl<'a> Movie<'a> {
         let renderer = renderer.with(options);
         self.kept.take_if(|map| !map.serves(&scene));
         let (size, passes) = (scene.optics.size, scene.sampling.passes() as usize);
+        let mut rays = 0;
         if self.kept.is_none()
             && next.is_some_and(|next| {
                 (&next.optics, next.sampling) == (&scene.optics, scene.sampling)
@@ -81,9 +82,10 @@ impl<'a> Movie<'a> {
             && size.area() * passes <= MOST_KEPT
             && OutOfMemory::probe(size, 2 * BEAM_BYTES * passes).is_ok()
         {
-            self.kept = Some(renderer.trace());
+            rays = self.kept.insert(renderer.trace()).rays();
         }
-        Ok(renderer.develop(self.kept.as_ref(), exposure)?)
+        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
+        Ok(Picture { rays: rays + picture.rays, ..picture })
     }
 
     /// A small, sharp picture of a moment, to learn the film's colors from.

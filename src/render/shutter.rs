@@ -2,15 +2,15 @@
 
 use std::sync::OnceLock;
 
-use crate::beams::{STRAIGHT_DRIFT, Sampling, Sweep, Tile};
+use crate::beams::{Drifts, STRAIGHT_DRIFT, Sampling, Sweep, Tile};
 use crate::raster::Region;
 use crate::scene::Scene;
 use crate::shade::{Assets, Passes, Shader};
 use crate::trace::Tracer;
 
-/// The most moments into which an exposure is split, and the steps that give each a middle.
-const MOST_MOMENTS: usize = 32;
-const STEPS: usize = 2 * MOST_MOMENTS;
+/// The numbers of moments into which an exposure can be split, and the steps that give each a middle.
+const SPLITS: [usize; 9] = [1, 2, 3, 4, 6, 8, 12, 24, 48];
+const STEPS: usize = 96;
 
 /// The scenes of one exposure, from its start to its end.
 #[derive(Clone, Debug)]
@@ -40,43 +40,47 @@ impl Shutter {
 pub(super) struct Exposure<'a> {
     scenes: &'a [Scene],
     assets: &'a Assets,
-    /// The shader of the moment around each step. The larger the power of two that divides the
-    /// step, the longer that moment is.
-    shaders: Vec<OnceLock<Shader<'a>>>,
+    /// For each split, the shader of each moment.
+    shaders: Vec<Vec<OnceLock<Shader<'a>>>>,
     rays_move: bool,
-    /// The moments that the turning of the sky needs.
-    least_moments: usize,
+    /// The split that the turning of the sky needs.
+    least_split: usize,
 }
 
 impl<'a> Exposure<'a> {
     pub fn new(scene: &'a Scene, shutter: Option<&'a Shutter>, assets: &'a Assets) -> Self {
         let scenes = shutter.map_or(std::slice::from_ref(scene), |shutter| &shutter.0);
+        let splits = if shutter.is_some() { &SPLITS[..] } else { &SPLITS[..1] };
         let turn: f64 = scenes.windows(2).map(|pair| pair[0].look.sky_turn_to(&pair[1].look)).sum();
         Self {
             scenes,
             assets,
-            shaders: scenes.iter().map(|_| OnceLock::new()).collect(),
+            shaders: splits
+                .iter()
+                .map(|&moments| (0..moments).map(|_| OnceLock::new()).collect())
+                .collect(),
             rays_move: shutter.is_some_and(|shutter| !shutter.keeps_rays()),
-            least_moments: whole_moments(turn as f32 / STRAIGHT_DRIFT),
+            least_split: split_for(turn as f32 / STRAIGHT_DRIFT),
         }
     }
 
-    /// The middle and the last step of each of this many moments.
-    fn steps(&self, moments: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let half = self.scenes.len() / (2 * moments);
-        (0..moments).map(move |moment| ((2 * moment + 1) * half, (2 * moment + 2) * half))
+    /// The scenes at the start, in the middle and at the end of a moment.
+    fn scenes(&self, split: usize, moment: usize) -> [&'a Scene; 3] {
+        let half = self.scenes.len() / (2 * SPLITS[split]);
+        [0, 1, 2].map(|step| &self.scenes[(2 * moment + step) * half])
     }
 
-    fn shader(&self, middle: usize, end: usize) -> &Shader<'a> {
-        let [open, scene, close] = [2 * middle - end, middle, end].map(|step| &self.scenes[step]);
-        self.shaders[middle].get_or_init(|| {
+    fn shader(&self, split: usize, moment: usize) -> &Shader<'a> {
+        self.shaders[split][moment].get_or_init(|| {
+            let [open, scene, close] = self.scenes(split, moment);
             let shader = Shader::new(&scene.optics, &scene.look, self.assets);
-            if end > middle { shader.during(&open.look, &close.look) } else { shader }
+            if self.scenes.len() > 1 { shader.during(&open.look, &close.look) } else { shader }
         })
     }
 
-    fn tracer(&self, middle: usize, end: usize) -> Tracer<'_> {
-        Tracer::new(&self.scenes[middle].optics).through(self.shader(middle, end).medium())
+    fn tracer(&self, split: usize, moment: usize) -> Tracer<'_> {
+        Tracer::new(&self.scenes(split, moment)[1].optics)
+            .through(self.shader(split, moment).medium())
     }
 
     /// Adds one pass of a tile's light to its pixels, and returns how many rays that took.
@@ -88,44 +92,46 @@ impl<'a> Exposure<'a> {
         kept: Option<&Tile>,
         pixels: &mut [Passes],
     ) -> usize {
-        let (mut moments, mut rays) = (self.least_moments, 0);
-        let mut shade = |tile: &Tile, (middle, end): (usize, usize), moments: usize| {
-            self.shader(middle, end).shade(tile, 1.0 / moments as f32, pixels);
+        let mut shade = |tile: &Tile, split: usize, moment: usize| {
+            self.shader(split, moment).shade(tile, 1.0 / SPLITS[split] as f32, pixels);
         };
-        let whole = (self.scenes.len() / 2, self.scenes.len() - 1);
-        if !self.rays_move && self.shader(whole.0, whole.1).medium().is_none() {
-            let traced = kept
-                .is_none()
-                .then(|| Tile::trace(&self.tracer(whole.0, whole.1), region, sampling, pass));
+        if !self.rays_move && self.shader(0, 0).medium().is_none() {
+            let traced =
+                kept.is_none().then(|| Tile::trace(&self.tracer(0, 0), region, sampling, pass));
             if let Some(tile) = kept.or(traced.as_ref()) {
-                self.steps(moments).for_each(|steps| shade(tile, steps, moments));
+                (0..SPLITS[self.least_split])
+                    .for_each(|moment| shade(tile, self.least_split, moment));
             }
             return traced.map_or(0, |tile| tile.rays);
         }
 
-        let sweep = |(middle, end): (usize, usize)| {
-            Sweep::trace(&self.tracer(middle, end), &Tracer::new(&self.scenes[end].optics), region)
-        };
-        let mut first = self.rays_move.then(|| sweep(whole));
-        if let Some(first) = &first {
-            moments = moments.max(whole_moments(first.moments()));
-        }
+        let end = Tracer::new(&self.scenes(0, 0)[2].optics);
+        let mut sweep = self.rays_move.then(|| Sweep::trace(&self.tracer(0, 0), &end, region));
+        let split =
+            sweep.as_ref().map_or(0, |sweep| split_for(sweep.moments())).max(self.least_split);
+        let drifts = sweep.as_ref().map(|sweep| Drifts::new(sweep, SPLITS[split]));
         // Many moments smooth an edge by themselves.
         let sampling =
-            if moments > 2 && sampling == Sampling::Auto { Sampling::Quick } else { sampling };
-        for (middle, end) in self.steps(moments) {
-            let sweep = first
-                .take()
-                .filter(|_| moments == 1)
-                .or_else(|| self.rays_move.then(|| sweep((middle, end))));
-            let tile = Tile::sweep(&self.tracer(middle, end), region, sampling, pass, sweep);
-            shade(&tile, (middle, end), moments);
+            if split > 1 && sampling == Sampling::Auto { Sampling::Quick } else { sampling };
+        let mut rays = sweep.as_ref().map_or(0, Sweep::rays);
+        for moment in 0..SPLITS[split] {
+            let middle = sweep.take_if(|_| 2 * moment + 1 == SPLITS[split]);
+            let tile = Tile::moving(
+                &self.tracer(split, moment),
+                region,
+                sampling,
+                pass,
+                middle,
+                drifts.as_ref(),
+            );
+            shade(&tile, split, moment);
             rays += tile.rays;
         }
         rays
     }
 }
 
-fn whole_moments(wanted: f32) -> usize {
-    (wanted.ceil() as usize).clamp(1, MOST_MOMENTS).next_power_of_two()
+/// The least split with this many moments, or else the greatest.
+fn split_for(moments: f32) -> usize {
+    SPLITS[..SPLITS.len() - 1].partition_point(|&split| (split as f32) < moments)
 }

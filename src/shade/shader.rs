@@ -116,11 +116,14 @@ impl<'a> Shader<'a> {
         let (mut sights, mut seers) = (Vec::with_capacity(room), Vec::with_capacity(room));
         for (index, beam) in tile.beams.iter().enumerate() {
             // Many small beams average each other, so they can do with rounder footprints.
-            let longest = (48.0 / PIXEL_SPREAD * beam.spread[0].min(beam.spread[1])).max(6.0);
+            let longest =
+                (48.0 * (beam.spread[0].min(beam.spread[1]) / PIXEL_SPREAD).powi(2)).max(4.0);
             let (disk, radio) = self.foreground(tile, index, longest);
             let (clear, mut sky) = (1.0 - disk.alpha(), Linear::NONE);
             if let Some(patch) = beam.sky.as_ref().filter(|_| clear > 0.0) {
                 let patch = self.on_panorama(patch);
+                // So can a sky that is nearly hidden.
+                let longest = (longest * (3.0 * clear).min(1.0)).max(3.0);
                 sky = self.panorama_light(&patch, beam, longest).with_alpha(1.0) * clear;
                 if self.stars.is_some() {
                     sights.push(sight(&patch, beam));

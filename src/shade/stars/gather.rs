@@ -21,8 +21,8 @@ const KEPT: f32 = 1.0 - RIM * (1.0 + CUTOFF / 2.0);
 const KEPT_ACROSS: f32 = 0.992_6;
 
 /// A tier fades from points to summed light as a beam's reach goes between these numbers of cells.
-const POINTS_WITHIN: f32 = 4.0;
-const SUMMED_BEYOND: f32 = 6.0;
+const POINTS_WITHIN: f32 = 3.0;
+const SUMMED_BEYOND: f32 = 4.5;
 /// A tier is searched at the first box that is no more than this many cells across.
 const SEARCH_CELLS: f32 = 20.0;
 const BRANCHES: usize = 4;
