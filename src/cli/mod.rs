@@ -150,11 +150,17 @@ fn destination<'a>(
 
 /// Makes Ctrl-C, and a polite kill, leave no unfinished file.
 fn clean_up_on_interrupt() {
-    // This fails if a signal is already spoken for, as under `nohup`, and then it is left so.
-    let _ = ctrlc::try_set_handler(|| {
+    fn give_up(status: i32) {
         kerr_render::output::abandon_writes();
-        std::process::exit(130);
-    });
+        std::process::exit(status);
+    }
+    // If these fail, an interrupt still leaves every finished file whole.
+    let _ = ctrlc::set_handler(|| give_up(130));
+    #[cfg(unix)]
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        let _ = std::thread::Builder::new()
+            .spawn(move || signals.forever().for_each(|signal| give_up(128 + signal)));
+    }
 }
 
 fn load(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::stars::{Starfield, catalog};
@@ -32,8 +32,8 @@ type Slot<K, V> = Option<(K, Arc<V>)>;
 /// The textures and stars of a look. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
-    sky: Slot<SkyTexture, Texture>,
-    disk: Slot<DiskTexture, Texture>,
+    sky: Slot<Source, Texture>,
+    disk: Slot<Source, Texture>,
     stars: Slot<(Catalog, u32, u32, Frame), Starfield>,
 }
 
@@ -45,20 +45,19 @@ impl Assets {
 
     /// Loads what a look needs, and shares whatever of that is already here.
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
-        let wanted = Some(look.sky.texture.clone()).filter(|texture| *texture != SkyTexture::None);
-        let sky = fill(&self.sky, wanted, sky_texture)?;
-        let painted = look.disk.as_ref().and_then(|disk| disk.texture.clone());
-        let disk = fill(
-            &self.disk,
-            painted.filter(|texture| *texture != DiskTexture::Swirl),
-            disk_texture,
-        )?;
+        let sky = fill(&self.sky, Source::of_sky(&look.sky.texture), |source| {
+            source.load("sky.texture", Surface::Sphere)
+        })?;
+        let painted = look.disk.as_ref().and_then(|disk| Source::of_disk(disk.texture.as_ref()?));
+        let disk = fill(&self.disk, painted, |source| source.load("disk.texture", Surface::Plane))?;
 
         let stars = &look.stars;
         let any = stars.catalog != Catalog::None || stars.faint > 0;
         let wanted = any.then(|| (stars.catalog.clone(), stars.faint, stars.seed, look.sky.frame));
         let stars = fill(&self.stars, wanted, |(source, count, seed, frame)| {
-            let milky_way = fill(&sky, (*count > 0).then_some(SkyTexture::MilkyWay), sky_texture)?;
+            let milky_way = fill(&sky, (*count > 0).then_some(Source::MilkyWay), |source| {
+                source.load("stars.faint", Surface::Sphere)
+            })?;
             let faint = milky_way.as_ref().map(|(_, texture)| (*count, *seed, &**texture));
             Ok(Starfield::new(entries(source)?, faint, *frame)?)
         })?;
@@ -94,35 +93,52 @@ fn unreadable(key: &'static str, path: &Path, cause: impl std::fmt::Display) -> 
     LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
 }
 
-fn image_error(key: &'static str, path: &Path) -> impl Fn(file::Error) -> LoadError {
-    move |error| match error {
-        file::Error::Memory(refusal) => refusal.into(),
-        other => unreadable(key, path, other),
-    }
+/// Where a texture's texels come from.
+#[derive(Clone, Debug, PartialEq)]
+enum Source {
+    File(PathBuf),
+    MilkyWay,
+    Grid,
+    Nebula,
+    Swatches,
 }
 
-fn image_file(key: &'static str, path: &Path, surface: Surface) -> Result<Texture, LoadError> {
-    let opened = File::open(path).map_err(|error| unreadable(key, path, error))?;
-    let texels = file::decode(BufReader::new(opened)).map_err(image_error(key, path))?;
-    Ok(Texture::new(texels, surface)?)
-}
-
-fn sky_texture(source: &SkyTexture) -> Result<Texture, LoadError> {
-    let texels = match source {
-        SkyTexture::File(path) => return image_file("sky.texture", path, Surface::Sphere),
-        SkyTexture::Grid => builtin::grid()?,
-        SkyTexture::Nebula => builtin::nebula()?,
-        SkyTexture::MilkyWay | SkyTexture::None => {
-            builtin::milky_way().map_err(image_error("sky.texture", Path::new("milky-way")))?
+impl Source {
+    fn of_sky(texture: &SkyTexture) -> Option<Self> {
+        match texture {
+            SkyTexture::File(path) => Some(Self::File(path.clone())),
+            SkyTexture::MilkyWay => Some(Self::MilkyWay),
+            SkyTexture::Grid => Some(Self::Grid),
+            SkyTexture::Nebula => Some(Self::Nebula),
+            SkyTexture::None => None,
         }
-    };
-    Ok(Texture::new(texels, Surface::Sphere)?)
-}
+    }
 
-fn disk_texture(source: &DiskTexture) -> Result<Texture, LoadError> {
-    match source {
-        DiskTexture::File(path) => image_file("disk.texture", path, Surface::Plane),
-        _ => Ok(Texture::new(builtin::swatches()?, Surface::Plane)?),
+    fn of_disk(texture: &DiskTexture) -> Option<Self> {
+        match texture {
+            DiskTexture::File(path) => Some(Self::File(path.clone())),
+            DiskTexture::Swatches => Some(Self::Swatches),
+            DiskTexture::Swirl => None,
+        }
+    }
+
+    fn load(&self, key: &'static str, surface: Surface) -> Result<Texture, LoadError> {
+        let decoded = |path: &Path, texels| match texels {
+            Ok(texels) => Ok(texels),
+            Err(file::Error::Memory(refusal)) => Err(refusal.into()),
+            Err(other) => Err(unreadable(key, path, other)),
+        };
+        let texels = match self {
+            Self::File(path) => {
+                let opened = File::open(path).map_err(|error| unreadable(key, path, error))?;
+                decoded(path, file::decode(BufReader::new(opened)))?
+            }
+            Self::MilkyWay => decoded(Path::new("milky-way"), builtin::milky_way())?,
+            Self::Grid => builtin::grid()?,
+            Self::Nebula => builtin::nebula()?,
+            Self::Swatches => builtin::swatches()?,
+        };
+        Ok(Texture::new(texels, surface)?)
     }
 }
 

@@ -145,9 +145,14 @@ pub fn line_profile(profile: &LineProfile, title: &str) -> String {
         format!("stroke='{INK}' stroke-width='1.5' stroke-dasharray='7 7'"),
     );
     let mut figure = Figure::new(title);
+    // Four bins together are still finer than the line that is drawn, and far less noisy.
+    let mean = |bins: &[[f64; 2]]| {
+        [0, 1].map(|axis| bins.iter().map(|bin| bin[axis]).sum::<f64>() / bins.len() as f64)
+    };
+    let ends = profile.bins.first().into_iter().copied().chain(profile.bins.chunks(4).map(mean));
     figure.line(
         &panel,
-        profile.bins.iter().copied(),
+        ends.chain(profile.bins.last().copied()),
         &format!("{line} fill='{BLUE}' fill-opacity='0.12'"),
     );
     figure.line(&panel, [[1.0, 0.0], [1.0, 2.0 * peak]], &rest);

@@ -51,14 +51,15 @@ pub fn grid() -> Result<Raster<Texel>, OutOfMemory> {
 /// Hashed stars on clouds of deep purple and blue. The stars are part of the picture, so unlike a
 /// catalog's they are drawn out into arcs by the lens, which shows it even in a small terminal.
 pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
-    let [night, blue, purple] = palette([0x04021c, 0x0a1066, 0x4a0c66]);
+    // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
+    let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
     let clouds = draw(Size { width: 512, height: 256 }, |[u, v]| {
         let ((sin, cos), (level, z)) = ((u * TAU).sin_cos(), (v * PI).sin_cos());
         let (x, y) = (level * cos, level * sin);
         let ripple = 0.5 * (7.0 * y - 5.0 * z + 2.0 * (6.0 * x + 3.0 * z).sin()).sin();
         let hue = 0.5 + 0.5 * (4.0 * z + 3.0 * y + ripple).sin();
         let depth = 0.5 + 0.5 * (5.0 * y - 4.0 * z + 2.0 * x + 1.5 * ripple + 2.5).cos();
-        night.mix(blue.mix(purple, hue * hue), 0.15 + 0.85 * depth)
+        night.mix(blue.mix(purple, (1.8 * hue - 0.8).max(0.0)), (0.3 + 1.6 * depth).min(1.0))
     })?;
 
     let size = Size { width: 2048, height: 1024 };
