@@ -115,7 +115,7 @@ fn the_st_map_applied_to_the_panorama_is_the_render() {
         [color((f64::from(x) + 0.5) / 512.0, 1.0 - (f64::from(y) + 0.5) / 256.0) as f32; 3].into()
     });
     sky.save(folder.path("sky.exr")).unwrap();
-    let view = "star-field --size 192x108 --set sky.texture=sky.exr --set camera.phi=40 --set film.exposure=0 --set film.glare=0 --set render.samples=1";
+    let view = "star-field --size 192x108 --set sky.texture=sky.exr --set camera.phi=40 --set film.exposure=0 --set film.compensation=0 --set film.glare=0 --set render.samples=1";
     folder.ok(&format!("{view} -o picture.exr"));
     folder.ok(&format!("{view} -o map.exr --st-map"));
     let map = folder.exr("map.exr");

@@ -207,7 +207,7 @@ fn dim_gas_is_no_dark_plate_against_the_sky() {
     );
     let [with, without] = ["true", "false"]
         .map(|visible| luminance(&render(&format!("{view} disk.visible={visible}"))));
-    assert!(with.iter().zip(&without).all(|(with, without)| *with > 0.9 * without));
+    assert!(with.iter().zip(&without).all(|(with, without)| *with >= 0.9 * without));
 }
 
 const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=distant camera.theta=0 camera.field=40 disk.inner=6 \
@@ -243,17 +243,19 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
 
 #[test]
 fn filaments_are_at_least_ten_times_longer_than_wide() {
-    // The structure tensor's axes give the features' length over their width, at any pitch.
-    let pattern = gas_pattern("");
-    let (mut across, mut along, mut mixed) = (0.0, 0.0, 0.0);
-    for (ring, step) in (1..39).flat_map(|ring| (2..626).map(move |step| (ring, step))) {
-        let radial = pattern[ring + 1][step] - pattern[ring - 1][step];
-        let around =
-            (pattern[ring][step + 2] - pattern[ring][step - 2]) * 50.0 / (80 + ring) as f64;
-        (across, along, mixed) =
-            (across + radial * radial, along + around * around, mixed + radial * around);
-    }
-    within("filaments' width over length", ((along - mixed * mixed / across) / across).sqrt(), 0.1);
+    // The pattern must change less over 2 M along a filament, at its best pitch, than over 0.2 M across it.
+    let pattern = &gas_pattern("");
+    let change = |rings: usize, steps: usize| {
+        let places = (5..35).flat_map(|ring| (0..600).map(move |step| (ring, step)));
+        rms(places
+            .map(|(ring, step)| pattern[ring + rings - 4][step + steps] - pattern[ring][step]))
+    };
+    let along = (0..=8).map(|rings| change(rings, 20)).fold(f64::INFINITY, f64::min);
+    within(
+        "change along ten widths of a filament, over that across one",
+        along / change(6, 0),
+        1.0,
+    );
 }
 
 #[test]

@@ -86,6 +86,10 @@ impl GasShader {
         }
     }
 
+    pub fn is_turbulent(&self) -> bool {
+        self.strength > 0.0
+    }
+
     #[inline]
     pub fn parcel(&self, spot: &Spot) -> Parcel {
         let outward = ((spot.r / self.inner).ln() * self.per_span).clamp(0.0, 1.0);
@@ -100,7 +104,7 @@ impl GasShader {
 
         // The logit of the opacity is high over the body of the disk, and falls to both edges.
         let mut logit = 4.0 - 8.5 * outward.powi(4) - 6.0 * (1.0 - 12.0 * outward).max(0.0).powi(2);
-        if self.strength > 0.0 {
+        if self.is_turbulent() {
             let sample = self.turbulence.at(spot);
             // Each has a term that restores the mean effect of the detail that is filtered out.
             let heat = TEMPERATURE_CONTRAST * self.strength;

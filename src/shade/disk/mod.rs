@@ -105,7 +105,14 @@ impl<'a> DiskShader<'a> {
     pub fn light(&self, patch: &DiskPatch, longest: f32) -> Linear {
         let DiskPatch { crossing, coverage, axes, drift } = *patch;
         let spot = self.spot(crossing.r, crossing.phi, crossing.delay, axes, drift);
-        self.light_at(&spot, crossing.shift, longest) * coverage
+        let light = |spot: &Spot| self.light_at(spot, crossing.shift, longest);
+        match spot
+            .quarters()
+            .filter(|_| matches!(&self.surface, Surface::Gas(gas) if gas.is_turbulent()))
+        {
+            Some(quarters) => quarters.iter().map(light).sum::<Linear>() * (0.25 * coverage),
+            None => light(&spot) * coverage,
+        }
     }
 
     /// A place in the map's terms as a place in the gas, whose footprint covers its motion.

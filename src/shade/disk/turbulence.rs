@@ -10,6 +10,8 @@ use super::noise::{Layer, Noise, Sample};
 use crate::kerr::BlackHole;
 use crate::shade::hash::Random;
 
+/// A footprint counts as wide from this standard deviation in ln r.
+const WIDE: f32 = 0.006;
 /// The width of a band, in ln r.
 const BAND: f32 = 0.35;
 /// A feature is born as if it had been sheared for this part of a life, and so already trails.
@@ -29,6 +31,28 @@ pub struct Spot {
     pub height: f32,
     /// The changes of (r, φ) over one standard deviation.
     pub axes: [[f32; 2]; 2],
+}
+
+impl Spot {
+    /// Four narrower spots side by side, if this one is wide enough in radius to fade strong
+    /// octaves. Fading is right only on average, so a true mean is then worth its cost.
+    #[inline]
+    pub fn quarters(&self) -> Option<[Self; 4]> {
+        let [a, b] = self.axes;
+        let radial = (a[0] * a[0] + b[0] * b[0]).sqrt();
+        (radial > WIDE * self.r && radial < 0.5 * self.r).then(|| {
+            // The same ellipse, as one axis that holds all the change of r and one that holds none.
+            let (lean, along) =
+                ((a[0] * a[1] + b[0] * b[1]) / radial, (a[0] * b[1] - a[1] * b[0]) / radial);
+            let axes = [[0.38 * radial, 0.38 * lean], [0.0, along]];
+            [-1.26, -0.35, 0.35, 1.26].map(|step| Self {
+                r: self.r + step * radial,
+                phi: self.phi + step * lean,
+                axes,
+                ..*self
+            })
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
