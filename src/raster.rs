@@ -260,14 +260,30 @@ impl<'a, T: Stored> Resampled<'a, T> {
 
     /// The light along one row.
     pub fn row(&self, row: usize) -> impl Iterator<Item = Linear> {
-        let mut line = vec![Linear::NONE; self.source.size.width];
-        for &(source, weight) in self.rows.of(row) {
-            for (sum, value) in line.iter_mut().zip(self.source.row(source)) {
-                *sum += value.load() * weight;
+        // Doubling has two taps and halving four, and these are worth having in one pass each.
+        let mut line: Vec<Linear> = Vec::new();
+        for pair in self.rows.of(row).chunks(2) {
+            let ((a, wa), (b, wb)) = (pair[0], pair.get(1).copied().unwrap_or((0, 0.0)));
+            let sums = self
+                .source
+                .row(a)
+                .iter()
+                .zip(self.source.row(b))
+                .map(|(a, b)| a.load() * wa + b.load() * wb);
+            if line.is_empty() {
+                line.extend(sums);
+            } else {
+                line.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
             }
         }
         let columns = self.columns.taps.chunks_exact(self.columns.each);
-        columns.map(move |taps| taps.iter().map(|&(source, weight)| line[source] * weight).sum())
+        columns.map(move |taps| match *taps {
+            [(a, wa), (b, wb)] => line[a] * wa + line[b] * wb,
+            [(a, wa), (b, wb), (c, wc), (d, wd)] => {
+                line[a] * wa + line[b] * wb + (line[c] * wc + line[d] * wd)
+            }
+            _ => taps.iter().map(|&(source, weight)| line[source] * weight).sum(),
+        })
     }
 
     pub fn to_raster(&self) -> Result<Raster<T>, OutOfMemory> {

@@ -18,8 +18,8 @@ use crate::measure::{self, Cost, cpu};
 const VIEW: &str = include_str!("thin-disk.toml");
 const HD: f64 = 1920.0 * 1080.0;
 /// The multiplications and additions in one step of one ray, counted in `rk45` and `separated`:
-/// 4 × 48 + 40 + 4 × 10 for the stages, 7 × 25 for the slopes, and 9 × 14 for the error.
-const STEP_FLOPS: f64 = 573.0;
+/// 4 × 46 + 36 + 4 × 11 for the stages, 7 × 25 for the slopes, and 6 × 14 for the error.
+const STEP_FLOPS: f64 = 523.0;
 
 type Section = (&'static str, fn(&Bench));
 
@@ -76,7 +76,7 @@ impl Bench {
 
     fn rate(&self, job: &str, count: f64, seconds: f64) {
         println!(
-            "  {job:<44} {:7.3} million a CPU second  {:6.1} × GYOTO",
+            "  {job:<44} {:7.4} million a CPU second  {:7.2} × GYOTO",
             count / seconds / 1e6,
             count / seconds / self.yardstick
         );

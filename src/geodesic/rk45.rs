@@ -85,24 +85,26 @@ impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
 
     #[inline(always)]
     fn stage<const ROW: usize>(&mut self, system: &impl System<V, N>) {
+        let (first, accelerations) = &POSITION_WEIGHTS[ROW];
+        let (reach, squared) = (self.size * *first, self.size.square());
         unrolled!(i < N => {
-            self.end[i] = self.weigh::<ROW>(i).mul_add(self.size, self.start[i]);
+            self.end[i] = if i < POSITIONS {
+                let coasting = self.start[i + POSITIONS].mul_add(reach, self.start[i]);
+                if ROW == 0 { coasting } else { self.sum(accelerations, i + POSITIONS).mul_add(squared, coasting) }
+            } else {
+                self.sum(&WEIGHTS[ROW], i).mul_add(self.size, self.start[i])
+            };
         });
         self.slopes[ROW + 1] = system.slope(&self.end);
     }
 
-    /// The slopes of variable `i`, summed with one row of weights.
+    /// The slopes of variable `i`, summed with a row of weights that add up to 0.
     #[inline(always)]
     fn weigh<const ROW: usize>(&self, i: usize) -> V {
-        if i >= POSITIONS {
-            return self.sum(&WEIGHTS[ROW], i);
-        }
-        let (first, accelerations) = &POSITION_WEIGHTS[ROW];
-        let velocity = self.start[i + POSITIONS] * *first;
-        match ROW {
-            0 => velocity,
-            ERROR | QUARTIC => self.sum(accelerations, i + POSITIONS) * self.size,
-            _ => self.sum(accelerations, i + POSITIONS).mul_add(self.size, velocity),
+        if i < POSITIONS {
+            self.sum(&POSITION_WEIGHTS[ROW].1, i + POSITIONS) * self.size
+        } else {
+            self.sum(&WEIGHTS[ROW], i)
         }
     }
 
@@ -128,9 +130,15 @@ impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     /// The step is good where this is at most 1.
     #[inline(always)]
     pub fn error<const M: usize>(&self, weights: &[V; M]) -> V {
+        self.error_of(std::array::from_fn(|i| i), weights)
+    }
+
+    /// The same for the variables with these indices.
+    #[inline(always)]
+    pub fn error_of<const M: usize>(&self, variables: [usize; M], weights: &[V; M]) -> V {
         let mut sum = self.size.zero();
         unrolled!(i < M => {
-            let error = self.weigh::<ERROR>(i) * weights[i];
+            let error = self.weigh::<ERROR>(variables[i]) * weights[i];
             sum = error.mul_add(error, sum);
         });
         sum * self.size.square()

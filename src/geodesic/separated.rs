@@ -10,7 +10,7 @@ use super::rk45::{Step, System};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
 
-/// The places of the variables in a state. The error control sees all that come before `DELAY`.
+/// The places of the variables in a state.
 pub const U: usize = 0;
 pub const N_X: usize = 1;
 pub const N_Y: usize = 2;
@@ -23,6 +23,10 @@ pub const DN_Z: usize = 7;
 pub const TWIST: usize = 8;
 /// The regular part of the light's travel time. Only a state of [`TIMED`] variables has it.
 pub const DELAY: usize = 9;
+
+/// The variables that the error control sees. As n turns, its error and that of its rate are at right
+/// angles and in proportion, so the rate can stand for both.
+pub const CONTROLLED: [usize; 6] = [U, DU, DN_X, DN_Y, DN_Z, TWIST];
 
 /// The lengths of a state without and with the delay.
 pub const UNTIMED: usize = 9;

@@ -8,7 +8,9 @@ use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, lookback};
 use crate::camera::Motion;
 use crate::color::Linear;
 use crate::geodesic::rk45::{System, unrolled};
-use crate::geodesic::separated::{self, DU, N_Z, RayStep, Separated, TIMED, U, UNTIMED};
+use crate::geodesic::separated::{
+    self, CONTROLLED, DU, N_Z, RayStep, Separated, TIMED, U, UNTIMED,
+};
 use crate::kerr::GasFlow;
 use crate::lanes::{Kernel, MAX_LANES, Mask, Real, math};
 
@@ -157,7 +159,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             // Finding the first slope again costs less than keeping the last one for each lane.
             let step = RayStep::take(rays, &y, &rays.slope(&y), size);
             self.batch.map.count_steps(live.bits().count_ones());
-            let error = step.error(&weights);
+            let error = step.error_of(CONTROLLED, &weights);
             let good = live & error.le(error.splat(1.0));
             let (before, after) = (y[N_Z], step.end[N_Z]);
             let crossed =
@@ -279,9 +281,9 @@ fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
 
 /// One over the error allowed in each variable, from the size that it reaches along the ray.
 #[inline(always)]
-fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; UNTIMED] {
+fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
     let (period, angle) = (rays.frequency().recip(), (tolerance * 3.0).recip());
     let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
-    let rate = angle * period;
-    [depth, angle, angle, angle, depth * period, rate, rate, rate, angle]
+    let rate = angle * period * 1.5;
+    [depth, depth * period, rate, rate, rate, angle]
 }

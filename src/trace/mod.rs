@@ -163,13 +163,12 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// The views of up to one vector of the batch's rays. Spare lanes repeat the last.
+    /// The views of up to one vector of the batch's rays. Spare lanes look at the center.
     #[inline(always)]
     fn views<V: Real>(&self, zero: V, packet: &[u32]) -> [V; 3] {
         let mut screen = [[0.0; 2]; crate::lanes::MAX_LANES];
-        for (lane, place) in screen[..V::LANES].iter_mut().enumerate() {
-            let pixel = self.pixels[packet[lane.min(packet.len() - 1)] as usize];
-            *place = self.optics.size.screen_from_pixel(pixel);
+        for (place, &index) in screen[..V::LANES].iter_mut().zip(packet) {
+            *place = self.optics.size.screen_from_pixel(self.pixels[index as usize]);
         }
         self.optics
             .camera

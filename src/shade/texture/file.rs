@@ -8,7 +8,7 @@ use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout, TransformF32Executo
 
 use super::Texel;
 use crate::camera::Size;
-use crate::color::{Linear, linear_from_srgb};
+use crate::color::{Display, Linear, linear_from_srgb};
 use crate::raster::{OutOfMemory, Raster, Stored};
 
 /// The most texels in a texture, and on one side of it.
@@ -61,7 +61,9 @@ pub fn decode(mut source: impl BufRead + Seek) -> Result<Raster<Texel>, Error> {
         fractions.map(|x| [if conversion.is_some() { x } else { linear_from_srgb(x) }, x]).collect()
     };
     let (size, conversion) = (size_of_image((image.width(), image.height())), conversion.as_ref());
-    Ok(if let Some(flat) = image.as_flat_samples_u8() {
+    Ok(if let (Some(plain), None) = (image.as_rgb8(), conversion) {
+        plain_texels(size, plain)?
+    } else if let Some(flat) = image.as_flat_samples_u8() {
         let curve = curve(u8::MAX.into());
         texels(size, flat.samples, |code| curve[usize::from(code)], conversion)?
     } else if let Some(flat) = image.as_flat_samples_u16() {
@@ -93,6 +95,19 @@ fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> io::Result<bool> {
 
 fn size_of_image((width, height): (u32, u32)) -> Size {
     Size { width: width as usize, height: height as usize }
+}
+
+/// Opaque 8-bit sRGB, as most panoramas are, needs no arithmetic: each code has its own bits.
+fn plain_texels(size: Size, samples: &[u8]) -> Result<Raster<Texel>, OutOfMemory> {
+    let grays: [Texel; 256] =
+        std::array::from_fn(|code| Texel::store(Display::from_bytes([code as u8; 3]).linear()));
+    Raster::from_rows(size, |row, texels| {
+        for (texel, codes) in texels.iter_mut().zip(&samples.as_chunks::<3>().0[row * size.width..])
+        {
+            let bits = |channel: usize| grays[usize::from(codes[channel])].0[0];
+            *texel = Texel([bits(0), bits(1), bits(2), grays[0].0[3]]);
+        }
+    })
 }
 
 /// `decode` gives a sample's value as a color and as an alpha.

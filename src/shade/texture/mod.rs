@@ -7,6 +7,7 @@ pub mod builtin;
 pub mod file;
 
 use std::f32::consts::{PI, TAU};
+use std::ops::Range;
 
 use nalgebra::Vector3;
 
@@ -28,18 +29,20 @@ pub struct Texel([u16; 4]);
 
 impl Texel {
     const BIAS: f32 = (1u128 << 96) as f32;
-    const RANGE: std::ops::Range<f32> = 1e-9..4e9;
+    const RANGE: Range<f32> = 1e-9..4e9;
 }
 
 impl Stored for Texel {
     /// NaN, infinite and negative channels become 0, so that they cannot spread.
     #[inline]
     fn store(light: Linear) -> Self {
-        Self(light.0.map(|channel| {
-            let usable = channel > Self::RANGE.start && channel < f32::INFINITY;
-            let value = if usable { channel.min(Self::RANGE.end) } else { 0.0 };
-            (((value / Self::BIAS).to_bits() + (1 << 12)) >> 13) as u16
-        }))
+        let Range { start, end } = Self::RANGE;
+        let light = light.map(|channel| if channel > start { channel } else { 0.0 });
+        let light = light.map(|channel| if channel < f32::INFINITY { channel } else { 0.0 });
+        let light =
+            light.map(|channel| if channel < end { channel } else { end }) * (1.0 / Self::BIAS);
+        let pack = |channel: usize| ((light.0[channel].to_bits() + (1 << 12)) >> 13) as u16;
+        Self([pack(0), pack(1), pack(2), pack(3)])
     }
 
     #[inline]
