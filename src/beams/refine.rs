@@ -10,7 +10,7 @@ use nalgebra::Vector3;
 use super::breaks::{self, Break};
 use super::grid::Grid;
 use super::{Beam, DiskPatch, PIXEL_SPREAD, Sampling, SkyPatch, Tile, in_blocks};
-use crate::trace::{Crossing, Escape, Optics, Ray, Tracer};
+use crate::trace::{Crossing, Escape, Ray, Tracer};
 
 /// The cells of a tile that need scans.
 pub struct Scans {
@@ -75,10 +75,7 @@ pub fn plan(tracer: &Tracer, grid: &Grid, summed: &mut [bool], sampling: Samplin
         cells.extend(places.map(|(col, row)| Cell::new(grid, col, row)));
     }
     // The rings have their widths in M, so a large picture needs less of its pixels' width.
-    let Optics { camera, size, .. } = tracer.optics();
-    let length =
-        camera.pixel_width(*size) * if camera.is_distant() { 1.0 } else { camera.placement().r };
-    let fine = (0.001 / length) as f32;
+    let fine = (0.001 / tracer.optics().pixel_length()) as f32;
     let (lines, finest) = if sampling == Sampling::Quick {
         (1, 1.0 / 8.0)
     } else {

@@ -67,7 +67,7 @@ impl<'a> Shader<'a> {
     pub fn new(optics: &Optics, look: &Look, assets: &'a Assets) -> Self {
         let (hole, mut thin, mut thick) = (optics.camera.hole(), None, None);
         if let Some((disk, edges)) = look.disk.as_ref().zip(optics.disk) {
-            let surface = DiskShader::new(look, disk, assets.disk(), hole, edges);
+            let surface = DiskShader::new(look, disk, assets.disk(), optics, edges);
             if disk.thickness > 0.0 {
                 thick = Some(ThickDisk::new(surface, disk.thickness, optics, edges));
             } else {

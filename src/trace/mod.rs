@@ -136,6 +136,12 @@ pub(crate) fn lookback(r: f64) -> f64 {
 }
 
 impl Optics {
+    /// About how wide a pixel is at the hole, in M.
+    pub(crate) fn pixel_length(&self) -> f64 {
+        let distance = if self.camera.is_distant() { 1.0 } else { self.camera.placement().r };
+        self.camera.pixel_width(self.size) * distance
+    }
+
     /// The azimuth and the delay of the camera itself, in the terms of a [`Crossing`].
     fn boyer_lindquist_origin(&self) -> [f64; 2] {
         let (hole, placement) = (self.camera.hole(), self.camera.placement());

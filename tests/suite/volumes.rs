@@ -64,7 +64,7 @@ fn a_thick_disk_tends_to_the_thin_one() {
     for gas in [SMOOTH, "disk.turbulence=0.7"] {
         let picture = |thickness: f64| {
             luminance(&render(&format!(
-                "{PLAIN} {gas} black_hole.spin=0.6 camera.theta=70 render.width=160 disk.thickness={thickness}"
+                "{PLAIN} {gas} black_hole.spin=0.6 camera.theta=70 render.width=400 disk.thickness={thickness}"
             )))
         };
         let thin = picture(0.0);

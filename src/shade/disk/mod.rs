@@ -16,7 +16,7 @@ use super::texture::{Footprint, Texture, with_streak};
 use crate::beams::DiskPatch;
 use crate::color::Linear;
 use crate::kerr::BlackHole;
-use crate::trace::Annulus;
+use crate::trace::{Annulus, Optics};
 use gas::GasShader;
 pub use gas::{Gas, Profile};
 use swirl::Swirl;
@@ -68,6 +68,8 @@ pub(super) struct DiskShader<'a> {
     azimuth: f32,
     time: f64,
     period: Option<f64>,
+    /// How often a wide footprint on turbulent gas is split in four.
+    splits: u32,
     /// How far the azimuth and the time go on while the shutter is open.
     pub sweep: [f32; 2],
 }
@@ -77,16 +79,23 @@ impl<'a> DiskShader<'a> {
         look: &super::Look,
         disk: &Disk,
         texture: Option<&'a Texture>,
-        hole: BlackHole,
+        optics: &Optics,
         edges: Annulus,
     ) -> Self {
+        let hole = optics.camera.hole();
         let surface = match texture {
             Some(texture) => Surface::Picture(texture),
             None if disk.texture.is_some() => Surface::Swirl(Swirl::new(&disk.gas, hole, edges)),
             None => Surface::Gas(GasShader::new(&disk.gas, disk.opacity, hole, edges)),
         };
+        // In a small picture all of the disk has wide footprints, and there are few of them.
+        let splits = match &surface {
+            Surface::Gas(gas) if gas.is_turbulent() => 1 + u32::from(optics.pixel_length() > 0.2),
+            _ => 0,
+        };
         Self {
             surface,
+            splits,
             hole,
             isco: hole.isco() as f32,
             outer: edges.outer as f32,
@@ -105,13 +114,19 @@ impl<'a> DiskShader<'a> {
     pub fn light(&self, patch: &DiskPatch, longest: f32) -> Linear {
         let DiskPatch { crossing, coverage, axes, drift } = *patch;
         let spot = self.spot(crossing.r, crossing.phi, crossing.delay, axes, drift);
-        let light = |spot: &Spot| self.light_at(spot, crossing.shift, longest);
-        match spot
-            .quarters()
-            .filter(|_| matches!(&self.surface, Surface::Gas(gas) if gas.is_turbulent()))
-        {
-            Some(quarters) => quarters.iter().map(light).sum::<Linear>() * (0.25 * coverage),
-            None => light(&spot) * coverage,
+        self.mean_light(&spot, crossing.shift, longest, self.splits) * coverage
+    }
+
+    fn mean_light(&self, spot: &Spot, g: f32, longest: f32, splits: u32) -> Linear {
+        match spot.quarters().filter(|_| splits > 0) {
+            Some(quarters) => {
+                quarters
+                    .iter()
+                    .map(|spot| self.mean_light(spot, g, longest, splits - 1))
+                    .sum::<Linear>()
+                    * 0.25
+            }
+            None => self.light_at(spot, g, longest),
         }
     }
 
