@@ -15,7 +15,8 @@ fn main() {
     let equation = |step: u32| {
         let b = CRITICAL_IMPACT * (1.0 + 1e-4 * 2e7f64.powf(f64::from(step) / 2000.0));
         let x = CRITICAL_IMPACT / b;
-        let (log, exact) = ((1.0 - x).ln(), exact_deflection(b) / x);
+        let log = (1.0 - x).ln();
+        let exact = exact_deflection(b) / x;
         let known = far + (near - far) * x.powi(4) - x * log;
         let terms =
             Vector4::new(x - x.powi(4), x * x - x.powi(4), x.powi(3) - x.powi(4), (x - 1.0) * log);
@@ -24,7 +25,8 @@ fn main() {
     let equations: Vec<_> = (0..=2000).map(equation).collect();
 
     // Lawson's iteration: least squares, with more and more weight where the error is largest.
-    let (mut weights, mut unknowns) = (vec![1.0; equations.len()], Vector4::zeros());
+    let mut weights = vec![1.0; equations.len()];
+    let mut unknowns = Vector4::zeros();
     let mut worst = 0.0;
     for _ in 0..2000 {
         let weighted = || equations.iter().zip(&weights);

@@ -2,9 +2,10 @@
 //!
 //!     cargo run --example shadow
 
-use kerr_render::camera::{Camera, Placement, Projection, Size};
+use kerr_render::camera::{Camera, Placement, Projection};
 use kerr_render::geodesic::{Classification, Origin};
 use kerr_render::kerr::BlackHole;
+use kerr_render::raster::Size;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let hole = BlackHole::new(0.999).ok_or("the spin must be between -1 and 1")?;

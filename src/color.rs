@@ -62,7 +62,8 @@ impl Linear {
     #[inline]
     pub(crate) fn zip(self, other: Self, channel: impl Fn(f32, f32) -> f32) -> Self {
         // Spelled out, since the compiler does not always inline `array::map` and then cannot vectorize.
-        let ([r, g, b, a], [r2, g2, b2, a2]) = (self.0, other.0);
+        let [r, g, b, a] = self.0;
+        let [r2, g2, b2, a2] = other.0;
         Self([channel(r, r2), channel(g, g2), channel(b, b2), channel(a, a2)])
     }
 

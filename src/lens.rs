@@ -33,7 +33,8 @@ pub fn exact_deflection(b: f64) -> f64 {
     let angle = 2.0 / 3.0 * (CRITICAL_IMPACT / b).asin();
     let [u1, u2, u3] = [-2.0, 2.0, 0.0].map(|k| 1.0 / 6.0 + (k * PI / 3.0 - angle).cos() / 3.0);
     // With u = u2 − (u3 − u2) sinh² w the integrand is smooth, and Simpson's rule is enough.
-    let (steps, end) = (512, (u2 / (u3 - u2)).sqrt().asinh());
+    let steps = 512;
+    let end = (u2 / (u3 - u2)).sqrt().asinh();
     let term = |step: i32| {
         let weight = if step == 0 || step == steps { 1 } else { 2 + 2 * (step % 2) };
         let w = end * f64::from(step) / f64::from(steps);
@@ -69,7 +70,8 @@ impl Lens {
     /// weak-field one, scaled by the deflection at the camera's own radius, which is 0 at the edge.
     #[inline(always)]
     pub(crate) fn bend<V: Real>(self, miss: V, start: V, camera_r: f64) -> (V, V::Mask) {
-        let (x, approaches) = (self.closeness(miss), start.below(0.0));
+        let x = self.closeness(miss);
+        let approaches = start.below(0.0);
         let far_side = miss * (0.5 * blend(self.closeness(camera_r)))
             / (start.abs() + camera_r.min(self.radius));
         (V::select(approaches, blend(x) - far_side, far_side), approaches & !x.below(1.0))

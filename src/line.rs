@@ -5,8 +5,9 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 
 use crate::angle::Degrees;
-use crate::camera::{Camera, Placement, Projection, Size};
+use crate::camera::{Camera, Placement, Projection};
 use crate::kerr::BlackHole;
+use crate::raster::Size;
 use crate::trace::{Annulus, Method, Optics, RayMap, Tracer};
 
 /// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
@@ -34,7 +35,8 @@ impl LineProfile {
         // The screen's unit is M, and the tolerance is not tightened for pixels.
         let placement =
             Placement { theta, projection: Projection::Distant(1.0), ..Placement::default() };
-        let (camera, size) = (Camera::new(hole, placement).ok()?, Size { width: 1, height: 1 });
+        let camera = Camera::new(hole, placement).ok()?;
+        let size = Size { width: 1, height: 1 };
         let optics = Optics {
             camera,
             size,
@@ -56,8 +58,9 @@ impl LineProfile {
                 .sin_cos();
                 [radius * cos, radius * sin]
             };
-            let (places, mut map, mut flux) =
-                ((0..SPOKES).map(place).collect::<Vec<_>>(), RayMap::default(), Vec::new());
+            let places = (0..SPOKES).map(place).collect::<Vec<_>>();
+            let mut map = RayMap::default();
+            let mut flux = Vec::new();
             Tracer::new(&optics).trace(&places, &mut map);
             for (ray, [x, y]) in map.rays().zip(places) {
                 let Some((_, hit)) = disk.first_hit(&ray) else { continue };
@@ -72,8 +75,8 @@ impl LineProfile {
         let count = rings.iter().map(Vec::len).max()?;
         let flux: Vec<f64> =
             (0..=count).map(|bin| rings.iter().filter_map(|ring| ring.get(bin)).sum()).collect();
-        let (first, area) =
-            (flux.iter().position(|&flux| flux > 0.0)?, flux.iter().sum::<f64>() * Self::STEP);
+        let first = flux.iter().position(|&flux| flux > 0.0)?;
+        let area = flux.iter().sum::<f64>() * Self::STEP;
         let bins = (first.saturating_sub(1)..=count)
             .map(|bin| [(bin as f64 + 0.5) * Self::STEP, flux[bin] / area]);
         (theta.0 != 90.0).then(|| Self { bins: bins.collect() })

@@ -4,9 +4,8 @@ use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 
 use kerr_render::InstructionSet;
-use kerr_render::camera::Size;
 use kerr_render::preview::{Depth, Mode, Painter, Quality, Screen, Window};
-use kerr_render::raster::Region;
+use kerr_render::raster::{Region, Size};
 use kerr_render::render::Renderer;
 use kerr_render::scene::{Draft, Scene};
 use kerr_render::shade::Assets;
@@ -98,8 +97,8 @@ fn built_in(name: &str, settings: &str) -> Scene {
 
 /// The CPU seconds to trace a ray through every pixel, the rays integrated, and their steps.
 fn trace(scene: &Scene, instructions: InstructionSet) -> (f64, f64, f64) {
-    let (tracer, size) =
-        (Tracer::with_instructions(&scene.optics, instructions), scene.optics.size);
+    let tracer = Tracer::with_instructions(&scene.optics, instructions);
+    let size = scene.optics.size;
     let rows: Vec<Vec<_>> = (0..size.height)
         .map(|top| Region { left: 0, top, size: Size { height: 1, ..size } }.pixels().collect())
         .collect();
@@ -125,7 +124,8 @@ fn tracing(bench: &Bench) {
             trace(&view(&format!("disk.turbulence=0 {size}")), instructions);
         bench.rate(&format!("rays of the view, {}", instructions.name()), rays, seconds);
         if index == 0 {
-            let (flops, peak) = (steps * STEP_FLOPS / seconds, measure::peak_flops());
+            let flops = steps * STEP_FLOPS / seconds;
+            let peak = measure::peak_flops();
             ratio("steps a ray", steps / rays, "");
             ratio(
                 "their arithmetic",
@@ -179,10 +179,8 @@ fn stills(bench: &Bench) {
 }
 
 fn sizes(bench: &Bench) {
-    let (small, large) = (
-        bench.program(3, 2, "gargantua -o a.png"),
-        bench.program(1, 2, "gargantua -o a.png --size 7680x4320"),
-    );
+    let small = bench.program(3, 2, "gargantua -o a.png");
+    let large = bench.program(1, 2, "gargantua -o a.png --size 7680x4320");
     ratio("7680 × 4320 against 1920 × 1080", large.cpu / small.cpu, "× the time");
     ratio("its memory, textures and stars included", large.bytes / (16.0 * HD), "bytes a pixel");
 }
@@ -239,7 +237,8 @@ fn volumes(bench: &Bench) {
 
 /// The same view in other renderers, if they are installed. Their start-up is left out, as GYOTO's is.
 fn peers(bench: &Bench) {
-    let (folder, scene) = (bench.folder.path(), include_str!("nullgeo.toml"));
+    let folder = bench.folder.path();
+    let scene = include_str!("nullgeo.toml");
     for (name, text) in [
         ("128.toml", scene),
         ("2.toml", &scene.replace("128", "2")),
@@ -260,17 +259,16 @@ fn peers(bench: &Bench) {
 
 fn preview(bench: &Bench) {
     let mut scene = built_in("terminal", "render.width=200 render.height=100");
-    let (assets, (tracing, ..)) = (
-        Assets::load(&scene.look).expect("no files to load"),
-        trace(&scene, InstructionSet::best()),
-    );
+    let assets = Assets::load(&scene.look).expect("no files to load");
+    let (tracing, ..) = trace(&scene, InstructionSet::best());
     for (name, depth) in [("true color", Depth::True), ("256 colors", Depth::Ansi256)] {
         let mut screen = Screen::new(
             Mode::HalfBlocks(depth),
             Window::new(Size { width: 200, height: 50 }),
             false,
         );
-        let (mut painter, mut bytes) = (Painter::default(), 0);
+        let mut painter = Painter::default();
+        let mut bytes = 0;
         let seconds = cpu(20, || {
             (scene.look.azimuth.0, scene.look.time) =
                 (scene.look.azimuth.0 + 0.2, scene.look.time + 0.6);

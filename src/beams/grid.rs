@@ -5,7 +5,7 @@ use nalgebra::Vector3;
 use super::breaks::{self, Edges};
 use super::motion::Drifts;
 use super::{Beam, DiskPatch, PIXEL_SPREAD, Region, SkyPatch, Tile};
-use crate::camera::Pixel;
+use crate::raster::Pixel;
 use crate::trace::{Crossing, Escape, Ray, RayMap, Tracer};
 
 /// The slope of a direction that nothing is known about: a good part of the sky to a pixel.
@@ -80,8 +80,10 @@ impl Grid<'_> {
     /// Adds the beam around one ray: a whole pixel, or this share of one.
     #[inline]
     pub fn add_beam(&self, col: isize, row: isize, share: Option<f32>, tile: &mut Tile) {
-        let (index, stride) = (self.index(col, row), self.stride as usize);
-        let (ray, spread) = (self.rays.ray(index), PIXEL_SPREAD * share.map_or(1.0, f32::sqrt));
+        let index = self.index(col, row);
+        let stride = self.stride as usize;
+        let ray = self.rays.ray(index);
+        let spread = PIXEL_SPREAD * share.map_or(1.0, f32::sqrt);
         let first = tile.patches.len() as u32;
         for (order, crossing) in ray.crossings.iter().enumerate() {
             if self.edges.contains(crossing.r) {
@@ -91,7 +93,8 @@ impl Grid<'_> {
                         disk_slope(neighbor(index - step), crossing, neighbor(index + step));
                     [dr * spread, dphi * spread]
                 };
-                let (axes, drift) = ([axis(1), axis(stride)], self.disk_drift(col, row, order));
+                let axes = [axis(1), axis(stride)];
+                let drift = self.disk_drift(col, row, order);
                 tile.patches.push(DiskPatch { crossing: *crossing, coverage: 1.0, axes, drift });
             }
         }

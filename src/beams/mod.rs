@@ -14,9 +14,8 @@ use std::ops::Range;
 
 use nalgebra::Vector3;
 
-use crate::camera::Size;
 use crate::color::Linear;
-use crate::raster::Region;
+use crate::raster::{Region, Size};
 use crate::trace::Tracer;
 use grid::Grid;
 pub(crate) use motion::{Drifts, STRAIGHT_DRIFT, Sweep};
@@ -159,8 +158,8 @@ impl Tile {
     /// Adds a beam's veils, given those of its rays and the orders of the crossings that it has
     /// patches for.
     fn add_veils(&mut self, rays: &[&[Linear]], has_patch: impl Fn(usize) -> bool) {
-        let (mut veil, orders) =
-            (Linear::NONE, rays.iter().map(|veils| veils.len()).max().unwrap_or(0));
+        let mut veil = Linear::NONE;
+        let orders = rays.iter().map(|veils| veils.len()).max().unwrap_or(0);
         for order in 0..orders {
             let sum: Linear = rays.iter().filter_map(|veils| veils.get(order)).copied().sum();
             veil = veil.over(sum * (1.0 / rays.len() as f32));

@@ -37,7 +37,8 @@ impl Sweep {
     /// Into how many moments it should be split.
     pub fn moments(&self) -> f32 {
         let size = self.middle.region.size;
-        let (mut slowest, mut thickest) = (f32::INFINITY, 0);
+        let mut slowest = f32::INFINITY;
+        let mut thickest = 0;
         // The side of the largest square of swept pixels that ends at each place in a row.
         let mut squares = vec![0; size.width + 3];
         for row in -1..=size.height as isize {

@@ -106,8 +106,10 @@ impl Cell {
 
     /// The change of (r, φ) for one pixel at right angles to the scans, where it is known.
     fn sideways(&self, grid: &Grid, order: usize) -> [f32; 2] {
-        let (dx, dy) = (self.axis as isize, 1 - self.axis as isize);
-        let (a, b) = (grid.ray(self.col, self.row), grid.ray(self.col + dx, self.row + dy));
+        let dx = self.axis as isize;
+        let dy = 1 - self.axis as isize;
+        let a = grid.ray(self.col, self.row);
+        let b = grid.ray(self.col + dx, self.row + dy);
         match (a.crossings.get(order), b.crossings.get(order)) {
             (Some(a), Some(b)) if breaks::are_close(a, b) => breaks::step(a, b),
             _ => [0.0; 2],
@@ -175,7 +177,8 @@ impl Scans {
     }
 
     fn add_beam(&self, piece: &Piece, grid: &Grid, tile: &mut Tile) {
-        let (cell, width) = (&self.cells[piece.cell as usize], 1.0 / self.lines as f32);
+        let cell = &self.cells[piece.cell as usize];
+        let width = 1.0 / self.lines as f32;
         let [a, b] = piece.ends.map(|end| grid.rays.ray(end as usize));
         let first = tile.patches.len() as u32;
         for order in 0..a.crossings.len().max(b.crossings.len()) {
@@ -235,7 +238,8 @@ fn cover(grid: &Grid, a: &Ray, b: &Ray, order: usize) -> Option<(Crossing, f32, 
     } else {
         [edges.inner, edges.outer].map(|edge| ((edge - a.r) / dr).clamp(0.0, 1.0))
     };
-    let (coverage, middle) = ((to - from).abs(), (from + to) / 2.0);
+    let coverage = (to - from).abs();
+    let middle = (from + to) / 2.0;
     let mix = |a: f32, b: f32| a + (b - a) * middle;
     let crossing = Crossing {
         r: mix(a.r, b.r),

@@ -9,12 +9,13 @@ mod projection;
 use nalgebra::{Matrix3, Matrix4, Rotation3, Vector3, Vector4};
 
 pub use motion::{Motion, OnCamera, OnFido};
-pub use projection::{Pixel, Projection, Size};
+pub use projection::Projection;
 
 use crate::angle::{Degrees, Turn};
 use crate::geodesic::{Arrival, Photon};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
+use crate::raster::{Pixel, Size};
 
 /// Where a camera is, how it moves and where it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -184,7 +185,8 @@ impl Camera {
     pub(crate) fn photon<V: Real>(&self, [forward, right, up]: [V; 3]) -> Photon<V> {
         let [energy, du, p_theta, ell] =
             math::transform(&self.photon_from_view, [up.splat(1.0), forward, right, up]);
-        let (u, (sin, cos)) = (1.0 / self.placement.r, self.sin_cos_theta);
+        let u = 1.0 / self.placement.r;
+        let (sin, cos) = self.sin_cos_theta;
         Photon::new(self.hole, Arrival { u, sin, cos, energy, du, p_theta, ell })
     }
 
@@ -217,7 +219,8 @@ impl Camera {
         let drag = m.omega * m.sigma / m.rho * self.sin_cos_theta.0;
         if motion == Motion::FreeFall {
             // The boost and the metric both diverge at the horizon; their product does not.
-            let (s, radial) = (motion::fall_speed(self.hole, r, &m), m.sigma / (r * r));
+            let s = motion::fall_speed(self.hole, r, &m);
+            let radial = m.sigma / (r * r);
             return Matrix4::new(
                 1.0,         -s,     drag,            0.0,
                 -s * radial, radial, 0.0,             0.0,
@@ -242,7 +245,8 @@ fn rows(matrix: Matrix4<f64>) -> [[f64; 4]; 4] {
 fn checked_velocity(hole: BlackHole, placement: &Placement) -> Result<OnFido, Impossible> {
     let Placement { r, theta, motion, .. } = *placement;
     let velocity = motion.velocity(hole, r, &hole.metric(r, theta.radians()));
-    let (speed, ergosphere) = (velocity.0.norm(), hole.ergosphere(theta.radians()));
+    let speed = velocity.0.norm();
+    let ergosphere = hole.ergosphere(theta.radians());
     match motion {
         Motion::FreeFall if r > hole.inner_horizon() => Ok(velocity),
         Motion::FreeFall => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),

@@ -2,6 +2,7 @@
 
 use crate::angle::Degrees;
 use crate::lanes::{Real, math};
+use crate::raster::{Pixel, Size};
 
 /// How the picture maps to directions.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,37 +15,6 @@ pub enum Projection {
     Fisheye(Degrees),
     /// Bardeen's screen at infinity, this wide in M.
     Distant(f64),
-}
-
-/// The size of a picture, in pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
-    /// The number of columns.
-    pub width: usize,
-    /// The number of rows.
-    pub height: usize,
-}
-
-/// A place in a picture, in pixels from the center of the top left one: column, then row.
-pub type Pixel = [f64; 2];
-
-impl Size {
-    /// The number of pixels.
-    pub fn area(self) -> usize {
-        self.width * self.height
-    }
-
-    /// The exact center of the picture.
-    pub fn center(self) -> Pixel {
-        [self.width, self.height].map(|length| (length as f64 - 1.0) / 2.0)
-    }
-
-    /// How far across and upward of the center a place is, where the picture's width spans −1 to 1.
-    #[inline(always)]
-    pub(crate) fn screen_from_pixel(self, [col, row]: Pixel) -> [f64; 2] {
-        let ([middle_col, middle_row], unit) = (self.center(), 2.0 / self.width as f64);
-        [(col - middle_col) * unit, (middle_row - row) * unit]
-    }
 }
 
 impl Projection {

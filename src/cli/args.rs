@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use kerr_render::camera::Size;
-use kerr_render::raster::Region;
+use kerr_render::raster::{Region, Size};
 
 use super::frames::FrameList;
 

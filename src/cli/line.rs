@@ -12,8 +12,9 @@ use super::{Failure, destination, print, say};
 
 pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
-    let (hole, theta, index) =
-        (scene.optics.camera.hole(), scene.optics.camera.placement().theta, scene.line_index);
+    let hole = scene.optics.camera.hole();
+    let theta = scene.optics.camera.placement().theta;
+    let index = scene.line_index;
     let disk = scene.optics.disk.ok_or_else(|| {
         Failure::Argument(
             "a line comes from the disk, so the scene needs a [disk] that is visible".into(),

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::AtomicBool;
 
-use kerr_render::camera::Size;
 use kerr_render::preview::{self, Depth, Mode, Painter, Quality, Screen, Window};
+use kerr_render::raster::Size;
 use kerr_render::scene::{Animation, Scene};
 
 use super::args::{PreviewMode, SceneArguments};

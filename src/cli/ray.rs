@@ -6,10 +6,11 @@
 use std::io::Write;
 
 use kerr_render::angle::{Degrees, Turn};
-use kerr_render::camera::{Camera, Pixel, Placement, Projection, Size};
+use kerr_render::camera::{Camera, Placement, Projection};
 use kerr_render::geodesic::{Classification, Origin};
 use kerr_render::output::Fate;
 use kerr_render::output::plot::{self, Fan};
+use kerr_render::raster::{Pixel, Size};
 use kerr_render::scene::Scene;
 use kerr_render::trace::{Method, Optics, RayMap, Tracer};
 use serde_json::{Map, Value, json};
@@ -72,7 +73,8 @@ fn choose(scene: &Scene, arguments: &RayArguments) -> Result<(Optics, Pixel), Fa
         tolerance: scene.optics.tolerance.min(1e-10),
         ..scene.optics.clone()
     };
-    let (size, placement) = (optics.size, *optics.camera.placement());
+    let size = optics.size;
+    let placement = *optics.camera.placement();
     let Some([theta, phi]) = arguments.local_sky else {
         let [col, row] = arguments.pixel.unwrap_or(size.center());
         let within = |at: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&at);
@@ -108,11 +110,14 @@ fn choose(scene: &Scene, arguments: &RayArguments) -> Result<(Optics, Pixel), Fa
 }
 
 fn story(scene: &Scene, optics: &Optics, pixel: Pixel) -> Vec<Section> {
-    let (camera, hole) = (&optics.camera, optics.camera.hole());
+    let camera = &optics.camera;
+    let hole = optics.camera.hole();
     let Placement { r, theta, .. } = *camera.placement();
     let (look, photon) = (camera.look(optics.size, pixel), camera.photon_at(optics.size, pixel));
-    let (metric, class) = (hole.metric(r, theta.radians()), Classification::of(&photon));
-    let (travel, velocity) = (camera.travel_on_fido(look), camera.velocity());
+    let metric = hole.metric(r, theta.radians());
+    let class = Classification::of(&photon);
+    let travel = camera.travel_on_fido(look);
+    let velocity = camera.velocity();
     let heading =
         velocity.map(|v| v.spherical().map(|part| part / v.0.norm().max(f64::MIN_POSITIVE)));
     let [horizontal, vertical] = window(&scene.optics);
@@ -220,7 +225,8 @@ fn window(optics: &Optics) -> [Option<f64>; 2] {
 }
 
 fn ending(scene: &Scene, optics: &Optics, pixel: Pixel) -> Vec<(&'static str, Value)> {
-    let (tracer, mut map) = (Tracer::new(optics), RayMap::default());
+    let tracer = Tracer::new(optics);
+    let mut map = RayMap::default();
     tracer.trace(&[pixel], &mut map);
     match Fate::of(&map.ray(0), &tracer, scene.look.azimuth.radians()) {
         Fate::NoRay | Fate::Horizon => vec![("end", json!("horizon"))],

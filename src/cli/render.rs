@@ -39,7 +39,8 @@ pub fn run(
     scene: &Scene,
     arguments: &RenderArguments,
 ) -> Result<(), Failure> {
-    let (started, draft) = (Instant::now(), animation.draft());
+    let started = Instant::now();
+    let draft = animation.draft();
     clean_up_on_interrupt();
     let target = Target::new(animation, scene, arguments)?;
     let is_film =
@@ -146,8 +147,9 @@ impl Job<'_> {
 
     fn stills(&mut self, frames: &[u32], format: Format) -> Result<(), Failure> {
         for (index, &frame) in frames.iter().enumerate() {
-            let (destination, stamp, scene) =
-                (self.target.destination(frame)?, self.stamp(frame), self.movie.scene(frame)?);
+            let destination = self.target.destination(frame)?;
+            let stamp = self.stamp(frame);
+            let scene = self.movie.scene(frame)?;
             let region = self.arguments.region.unwrap_or(Region::whole(scene.optics.size));
             if self.arguments.st_map {
                 output::save_st_map(&scene, region, &stamp, &destination)?;

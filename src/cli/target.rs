@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kerr_render::camera::Size;
 use kerr_render::output::{Destination, Format, Gif};
-use kerr_render::raster::Region;
+use kerr_render::raster::{Region, Size};
 use kerr_render::scene::{Animation, Scene};
 
 use super::args::RenderArguments;
@@ -64,7 +63,8 @@ impl Target {
     }
 
     fn check(&self, arguments: &RenderArguments, fps: f64, scene: &Scene) -> Result<(), String> {
-        let (Size { width, height }, format) = (self.size, self.format());
+        let Size { width, height } = self.size;
+        let format = self.format();
         let numbered = "numbered frames, such as -o frames/shot.####.png";
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let printf = name

@@ -6,9 +6,8 @@
 
 use std::f32::consts::TAU;
 
-use crate::camera::Size;
 use crate::color::Linear;
-use crate::raster::{Border, OutOfMemory, Raster, Resampled};
+use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
 
 /// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
 const HALOS: [(f32, f32); 7] = [

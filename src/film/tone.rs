@@ -64,7 +64,8 @@ const RICHNESS: f64 = 0.75;
 fn filmic<V: Real>(mut rgb: [V; 3]) -> [V; 3] {
     let peak = rgb[0].max(rgb[1]).max(rgb[2]).at_least(1e-12);
     let steepened = peak * peak.sqrt().sqrt();
-    let (level, per_peak) = (steepened / (steepened + 0.534), peak.recip());
+    let level = steepened / (steepened + 0.534);
+    let per_peak = peak.recip();
     let palest = (rgb[0].min(rgb[1]).min(rgb[2]) * per_peak).sqrt();
     let gap = (palest * RICHNESS + 1.0) * (-(level.square() * level).square() * level + 1.0);
     for channel in &mut rgb {

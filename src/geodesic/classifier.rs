@@ -86,7 +86,8 @@ impl Classification {
     pub fn of(photon: &Photon) -> Self {
         let (hole, energy) = (photon.hole, photon.energy);
         let (a, horizon) = (hole.spin(), hole.outer_horizon());
-        let (b, q) = (photon.momentum / energy, photon.carter / (energy * energy));
+        let b = photon.momentum / energy;
+        let q = photon.carter / (energy * energy);
         let [r1, r2] = hole.photon_orbits();
         let b1 = -a - 6.0 * (a.acos() / 3.0).cos();
         let b2 = -a + 6.0 * ((-a).acos() / 3.0).cos();
@@ -118,7 +119,8 @@ impl Classification {
 /// The largest root of r³ − 3r² + (a² + ab) r + a² − ab.
 fn trapped_radius(a: f64, b: f64) -> f64 {
     // With x = r − 1 it is x³ − 3mx − 2c, which has one real root or three.
-    let (m, c) = ((3.0 - a * a - a * b) / 3.0, 1.0 - a * a);
+    let m = (3.0 - a * a - a * b) / 3.0;
+    let c = 1.0 - a * a;
     let root = (c * c - m.powi(3)).sqrt();
     if root.is_nan() {
         1.0 + 2.0 * m.sqrt() * ((c / m.powf(1.5)).min(1.0).acos() / 3.0).cos()

@@ -35,9 +35,12 @@ impl Hamiltonian {
 
     /// The direction on the celestial sphere, from a state far enough out for the ray to be straight.
     pub fn sky_direction(&self, y: &State) -> [f64; 3] {
-        let (slope, (sin, cos), (sin_phi, cos_phi)) =
-            (self.slope(y), y[THETA].sin_cos(), y[PHI].sin_cos());
-        let (radial, polar, around) = (slope[R], y[R] * slope[THETA], y[R] * sin * slope[PHI]);
+        let slope = self.slope(y);
+        let (sin, cos) = y[THETA].sin_cos();
+        let (sin_phi, cos_phi) = y[PHI].sin_cos();
+        let radial = slope[R];
+        let polar = y[R] * slope[THETA];
+        let around = y[R] * sin * slope[PHI];
         let level = radial * sin + polar * cos;
         crate::lanes::math::normalize([
             level * cos_phi - around * sin_phi,
@@ -49,7 +52,8 @@ impl Hamiltonian {
 
 impl System<f64, 6> for Hamiltonian {
     fn slope(&self, y: &State) -> State {
-        let (Self { a, b }, [r, theta, _, p_r, p_theta, _]) = (*self, *y);
+        let Self { a, b } = *self;
+        let [r, theta, _, p_r, p_theta, _] = *y;
         let (sin, cos) = theta.sin_cos();
         let rho2 = r * r + a * a * cos * cos;
         let delta = r * r - 2.0 * r + a * a;

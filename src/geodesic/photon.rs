@@ -104,7 +104,8 @@ impl<V: Real> Photon<V> {
         let horizon = 1.0 / self.hole.outer_horizon();
         let top = self.barrier();
         let margin = self.potential(top) / energy.square();
-        let (blocked, camera_above) = (margin.below(0.0) & top.below(horizon), top.above(u));
+        let blocked = margin.below(0.0) & top.below(horizon);
+        let camera_above = top.above(u);
         let outward = du.below(0.0);
         let crosses_horizon = (self.p_slope() * horizon.powi(2) + energy).above(0.0);
         let from_outside = crosses_horizon | du.splat(u).below(horizon);
@@ -140,7 +141,8 @@ impl Photon {
     /// The radii outside the horizon at which the radial potential R vanishes, lowest first. A
     /// photon can be below the first or above the second, and turns there.
     pub fn turning_points(&self) -> Vec<f64> {
-        let (top, horizon) = (self.barrier(), 1.0 / self.hole.outer_horizon());
+        let top = self.barrier();
+        let horizon = 1.0 / self.hole.outer_horizon();
         if self.potential(top) >= 0.0 || top >= horizon {
             return Vec::new();
         }

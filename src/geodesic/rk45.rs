@@ -49,7 +49,8 @@ const POSITION_WEIGHTS: [(f64, [f64; 7]); 8] = {
     let mut rows = [(0.0, [0.0; 7]); 8];
     let mut entry = 0;
     while entry < 8 * 7 {
-        let (row, column) = (entry / 7, entry % 7);
+        let row = entry / 7;
+        let column = entry % 7;
         rows[row].0 += WEIGHTS[row][column];
         let mut stage = 1;
         while stage < 7 {
@@ -86,7 +87,8 @@ impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     #[inline(always)]
     fn stage<const ROW: usize>(&mut self, system: &impl System<V, N>) {
         let (first, accelerations) = &POSITION_WEIGHTS[ROW];
-        let (reach, squared) = (self.size * *first, self.size.square());
+        let reach = self.size * *first;
+        let squared = self.size.square();
         unrolled!(i < N => {
             self.end[i] = if i < POSITIONS {
                 let coasting = self.start[i + POSITIONS].mul_add(reach, self.start[i]);

@@ -55,7 +55,8 @@ pub struct Separated<V: Real> {
 impl<V: Real> Separated<V> {
     #[inline(always)]
     pub fn new(photon: Photon<V>, from_sky: V::Mask) -> Self {
-        let (energy, zero) = (photon.energy, photon.energy.zero());
+        let energy = photon.energy;
+        let zero = photon.energy.zero();
         let a_e = energy * photon.hole.spin();
         let reaches_far = from_sky | zero.splat(photon.arrival.u).below(PHOTON_SHELL);
         Self {
@@ -86,7 +87,8 @@ impl<V: Real> Separated<V> {
     #[inline(always)]
     pub fn start<const N: usize>(&self, origin: &[[f64; 2]; 2]) -> [V; N] {
         let at = self.photon.arrival;
-        let (zero, inward) = (at.du.zero(), self.chart.leg.above(0.0));
+        let zero = at.du.zero();
+        let inward = self.chart.leg.above(0.0);
         let mut y = [zero; N];
         (y[U], y[DU]) = (zero + at.u, at.du);
         (y[N_X], y[N_Z]) = (zero + at.sin, zero + at.cos);
@@ -111,7 +113,8 @@ impl<V: Real> Separated<V> {
     /// Changes the coordinates of the `turned` lanes to those of their new leg.
     #[inline(always)]
     pub fn begin_leg<const N: usize>(&mut self, turned: V::Mask, y: &mut [V; N]) {
-        let (hole, twice) = (self.photon.hole, self.chart.leg * 2.0);
+        let hole = self.photon.hole;
+        let twice = self.chart.leg * 2.0;
         y[TWIST] = V::select(turned, hole.azimuth_offset(y[U]).mul_add(twice, y[TWIST]), y[TWIST]);
         if N == TIMED {
             y[DELAY] = V::select(turned, y[DELAY] - hole.time_offset(y[U]) * twice, y[DELAY]);
@@ -159,7 +162,9 @@ pub fn sky_direction<V: Real, const N: usize>(y: &[V; N]) -> [V; 3] {
 impl<V: Real, const N: usize> System<V, N> for Separated<V> {
     #[inline(always)]
     fn slope(&self, y: &[V; N]) -> [V; N] {
-        let (u, uu, [c1, c2, c3]) = (y[U], y[U].square(), self.radial_force);
+        let u = y[U];
+        let uu = y[U].square();
+        let [c1, c2, c3] = self.radial_force;
         let flattening = self.a_e_squared * y[N_Z].square();
         let spring = flattening.mul_add(u.splat(-2.0), self.minus_j);
         let drag = self.k * u
@@ -194,13 +199,13 @@ mod tests {
     /// A photon that a FIDO sees travel in this direction.
     fn photon(a: f64, height: f64, theta: f64, [z, around]: [f64; 2]) -> Photon {
         let hole = BlackHole::new(a).unwrap();
-        let (r, level) = (hole.outer_horizon() + height, (1.0 - z * z).sqrt());
-        let (m, (sin, cos)) = (hole.metric(r, theta), theta.sin_cos());
+        let r = hole.outer_horizon() + height;
+        let level = (1.0 - z * z).sqrt();
+        let m = hole.metric(r, theta);
+        let (sin, cos) = theta.sin_cos();
         let ell = m.sigma / m.rho * level * around.sin();
-        let (energy, du) = (
-            m.alpha + m.omega * ell * sin,
-            m.rho * m.delta.sqrt() * level * around.cos() / (r * r),
-        );
+        let energy = m.alpha + m.omega * ell * sin;
+        let du = m.rho * m.delta.sqrt() * level * around.cos() / (r * r);
         Photon::new(hole, Arrival { u: 1.0 / r, sin, cos, energy, du, p_theta: -m.rho * z, ell })
     }
 

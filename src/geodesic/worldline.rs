@@ -70,8 +70,11 @@ impl Worldline {
         floor: f64,
     ) -> Option<Self> {
         let (body, mut y) = Body::launch(hole, r, theta, velocity);
-        let (mut slope, mut size) = (body.slope(&y), 1e-3 * r);
-        let (mut steps, mut time, mut azimuth) = (Vec::new(), 0.0, 0.0);
+        let mut slope = body.slope(&y);
+        let mut size = 1e-3 * r;
+        let mut steps = Vec::new();
+        let mut time = 0.0;
+        let mut azimuth = 0.0;
         let turning = 1.0 + (body.carter + body.momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
             let step: Step<f64, 10> = Step::take(&body, &y, &slope, size);
@@ -104,11 +107,10 @@ impl Worldline {
         let (start, azimuth, step) =
             &self.steps[self.steps[1..].partition_point(|(start, ..)| *start <= time)];
         let y = step.at((time - start) / step.size);
-        let (n, dn) = (
-            Vector3::from_row_slice(&y[N..DN]).normalize(),
-            Vector3::from_row_slice(&y[DN..TWIST]),
-        );
-        let (theta, around) = (n.xy().norm().atan2(n.z), unwrapped(&y, *azimuth));
+        let n = Vector3::from_row_slice(&y[N..DN]).normalize();
+        let dn = Vector3::from_row_slice(&y[DN..TWIST]);
+        let theta = n.xy().norm().atan2(n.z);
+        let around = unwrapped(&y, *azimuth);
         let p_theta = dn.dot(&Vector3::new(n.z * around.cos(), n.z * around.sin(), -theta.sin()));
         let ell = dn.dot(&Vector3::new(-around.sin(), around.cos(), 0.0));
 
@@ -137,7 +139,9 @@ impl Body {
         theta: Degrees,
         velocity: Option<[f64; 3]>,
     ) -> (Self, State) {
-        let (a, m, (sin, cos)) = (hole.spin(), hole.metric(r, theta.radians()), theta.sin_cos());
+        let a = hole.spin();
+        let m = hole.metric(r, theta.radians());
+        let (sin, cos) = theta.sin_cos();
         let fall = [1.0, -(2.0 * r * (r * r + a * a)).sqrt(), 0.0, 0.0];
         let [energy, dr, p_theta, ell] = velocity.map_or(fall, |[v_r, v_theta, v_phi]| {
             let gamma = 1.0 / (1.0 - v_r * v_r - v_theta * v_theta - v_phi * v_phi).sqrt();
@@ -159,10 +163,11 @@ impl Body {
 
 impl System<f64, 10> for Body {
     fn slope(&self, y: &State) -> State {
-        let (Self { hole, energy: e, momentum: l, carter }, [r, dr, nx, ny, nz, dnx, dny, dnz, ..]) =
-            (*self, *y);
+        let Self { hole, energy: e, momentum: l, carter } = *self;
+        let [r, dr, nx, ny, nz, dnx, dny, dnz, ..] = *y;
         let a = hole.spin();
-        let (p, k) = (e * (r * r + a * a) - a * l, carter + (l - a * e).powi(2));
+        let p = e * (r * r + a * a) - a * l;
+        let k = carter + (l - a * e).powi(2);
         let delta = hole.scaled_delta(1.0 / r) * r * r;
         let flattening = a * a * (e * e - 1.0);
         let spring = -(carter + l * l + 2.0 * flattening * nz * nz);

@@ -22,7 +22,8 @@ pub struct Metric {
 impl BlackHole {
     /// The metric at radius `r` and the polar angle `theta`, in radians.
     pub fn metric(self, r: f64, theta: f64) -> Metric {
-        let (a, (sin, cos)) = (self.a, theta.sin_cos());
+        let a = self.a;
+        let (sin, cos) = theta.sin_cos();
         let rho = r.hypot(a * cos);
         let delta = (r - self.outer_horizon()) * (r - self.inner_horizon());
         let sigma = ((r * r + a * a).powi(2) - a * a * delta * sin * sin).sqrt();

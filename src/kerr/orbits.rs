@@ -25,7 +25,8 @@ impl BlackHole {
     pub fn photon_shell(self, theta: f64) -> [f64; 2] {
         // R = R′ = 0 and Θ = 0 together give 2rΔ − (r − 1) ρ² = ∓2ar √Δ sinθ.
         [self.a, -self.a].map(|a| {
-            let (mut low, mut high) = (self.outer_horizon(), 4.0);
+            let mut low = self.outer_horizon();
+            let mut high = 4.0;
             for _ in 0..60 {
                 let r = (low + high) / 2.0;
                 let m = self.metric(r, theta);
@@ -75,7 +76,9 @@ impl BlackHole {
     /// The flux from one face of a thin disk at radius `r`, for an accretion rate of 1 (Page and
     /// Thorne 1974, 15n). It is 0 inside the ISCO.
     pub fn page_thorne_flux(self, r: f64) -> f64 {
-        let (a, x, x0) = (self.a, r.sqrt(), self.isco().sqrt());
+        let a = self.a;
+        let x = r.sqrt();
+        let x0 = self.isco().sqrt();
         if x <= x0 {
             return 0.0;
         }
@@ -110,7 +113,8 @@ impl GasFlow {
         let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
         let depth = (u * self.isco - 1.0).at_least(0.0);
         let infall = depth * depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt();
-        let (photon_x, uu) = (momentum - energy * a, u * u);
+        let photon_x = momentum - energy * a;
+        let uu = u * u;
         let radial = (e - x * uu * a) * (energy - photon_x * uu * a) + du * infall;
         let d = self.hole.scaled_delta(u);
         d / (radial - d * uu * photon_x * x)

@@ -73,7 +73,8 @@ pub fn sin_cos<V: Real>(angle: V) -> (V, V) {
     let half_turns = (angle * (1.0 / PI)).round();
     let x = half_turns.mul_add(angle.splat(-PI), angle);
     let odd = (half_turns - (half_turns * 0.5).round() * 2.0).abs();
-    let (sign, square) = (odd * -2.0 + 1.0, -(x * x));
+    let sign = odd * -2.0 + 1.0;
+    let square = -(x * x);
     (series(square, &SINE, 6) * x * sign, series(square, &COSINE, 7) * sign)
 }
 

@@ -166,7 +166,8 @@ macro_rules! lanes {
             /// A float's bits are nearly its logarithm, and 1/16 + 1/32 + 1/128 is nearly 1/10.
             #[inline(always)]
             fn rough_inverse_tenth_root(self) -> Self {
-                let (bits, one) = (self.0.abs().to_bits(), self.splat(1.0).0.to_bits());
+                let bits = self.0.abs().to_bits();
+                let one = self.splat(1.0).0.to_bits();
                 let offset = one + (one >> 4) + (one >> 5) + (one >> 7);
                 Self(S::$floats::from_bits(offset - (bits >> 4) - (bits >> 5) - (bits >> 7)))
             }

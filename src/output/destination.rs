@@ -96,8 +96,8 @@ impl Part {
     }
 
     pub fn finish(self) -> io::Result<()> {
-        let (file, Destination { target, replace }) =
-            (File::options().write(true).open(self.path())?, &self.destination);
+        let file = File::options().write(true).open(self.path())?;
+        let Destination { target, replace } = &self.destination;
         if let Ok(old) = fs::metadata(target) {
             file.set_permissions(old.permissions())?;
         }

@@ -8,10 +8,8 @@ use rayon::prelude::*;
 
 use super::Fate;
 use super::still::SCENE_KEY;
-use crate::camera::Size;
 use crate::color::Linear;
-use crate::raster::Region;
-use crate::raster::{OutOfMemory, Raster};
+use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::render::Picture;
 use crate::shade::Passes;
 
@@ -85,8 +83,8 @@ impl Channels {
             SCENE_KEY.into(),
             AttributeValue::Text(Text::from_slice_unchecked(scene.as_bytes())),
         );
-        let (size, channels) =
-            ((region.size.width, region.size.height), AnyChannels::sort(self.0.into()));
+        let size = (region.size.width, region.size.height);
+        let channels = AnyChannels::sort(self.0.into());
         let mut image =
             Image::from_layer(Layer::new(size, attributes, Encoding::SMALL_LOSSLESS, channels));
         image.attributes.display_window =

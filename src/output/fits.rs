@@ -15,8 +15,10 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         .radio
         .as_ref()
         .ok_or_else(|| io::Error::other("only a distant plasma has a flux in janskys"))?;
-    let (Picture { frame, region, .. }, plasma) = (picture, radio.plasma);
-    let ([col, row], pixel) = (frame.center(), radio.pixel.to_degrees());
+    let Picture { frame, region, .. } = picture;
+    let plasma = radio.plasma;
+    let [col, row] = frame.center();
+    let pixel = radio.pixel.to_degrees();
     let text = |text: &str| Value::String(text.into());
     let mut keys = vec![
         ("BUNIT", text("Jy/pixel"), "flux in each pixel"),

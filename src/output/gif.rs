@@ -5,7 +5,7 @@ use std::io::{self, BufWriter};
 
 use super::destination::Part;
 use super::{Destination, Palette};
-use crate::camera::Size;
+use crate::raster::Size;
 use crate::render::Picture;
 
 /// A GIF that is being written. If it is dropped unfinished, nothing of it is left.
@@ -33,7 +33,8 @@ impl Gif {
             .map(|picture| picture.to_srgb(false))
             .collect::<Result<Vec<_>, _>>()?
             .concat();
-        let (palette, part) = (Palette::new(bytes.as_chunks().0), destination.begin()?);
+        let palette = Palette::new(bytes.as_chunks().0);
+        let part = destination.begin()?;
         let file = BufWriter::new(File::create(part.path())?);
         let mut encoder =
             gif::Encoder::new(file, size.width as u16, size.height as u16, &palette.colors())

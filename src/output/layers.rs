@@ -6,10 +6,8 @@ use nalgebra::{Rotation3, Vector3};
 
 use super::Destination;
 use super::exr::Channels;
-use crate::camera::Size;
 use crate::lanes::InstructionSet;
-use crate::raster::Region;
-use crate::raster::{OutOfMemory, Raster};
+use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::scene::Scene;
 use crate::shade::place_on_panorama;
 use crate::trace::{Optics, Ray, RayMap, Tracer};
@@ -101,10 +99,8 @@ pub fn save_st_map(
     text: &str,
     destination: &Destination,
 ) -> io::Result<()> {
-    let (optics, turn) = (
-        Optics { disk: None, ..scene.optics.clone() },
-        scene.look.panorama_from_map().cast::<f32>(),
-    );
+    let optics = Optics { disk: None, ..scene.optics.clone() };
+    let turn = scene.look.panorama_from_map().cast::<f32>();
     let places = map_rays(&Tracer::new(&optics), region, |ray| {
         let [u, v] = place_on_panorama(turn * ray.sky?.direction);
         Some([u, 1.0 - v])
@@ -122,7 +118,8 @@ fn map_rays<T: Copy + Default + Send + Sync>(
     Raster::from_rows(region.size, |row, values| {
         let line =
             Region { top: region.top + row, size: Size { height: 1, ..region.size }, ..region };
-        let (pixels, mut map) = (line.pixels().collect::<Vec<_>>(), RayMap::default());
+        let pixels = line.pixels().collect::<Vec<_>>();
+        let mut map = RayMap::default();
         tracer.trace(&pixels, &mut map);
         for ((slot, ray), pixel) in values.iter_mut().zip(map.rays()).zip(pixels) {
             if camera.placement().projection.covers(*size, pixel) {

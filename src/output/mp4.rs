@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use super::Destination;
 use super::destination::Part;
-use crate::camera::Size;
+use crate::raster::Size;
 use crate::render::Picture;
 
 /// The pixels are sRGB: BT.709's primaries, with sRGB's own curve. They are converted with BT.709's

@@ -73,13 +73,15 @@ impl Still<'_> {
     }
 
     fn ppm(&self, mut file: impl Write) -> io::Result<()> {
-        let (size, deep) = (self.picture.light.size(), self.picture.film.deep);
+        let size = self.picture.light.size();
+        let deep = self.picture.film.deep;
         write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
         file.write_all(&self.picture.to_srgb(deep)?)
     }
 
     fn png(&self, file: impl Write) -> io::Result<()> {
-        let (size, deep) = (self.picture.light.size(), self.picture.film.deep);
+        let size = self.picture.light.size();
+        let deep = self.picture.film.deep;
         let mut encoder = png::Encoder::new(file, size.width as u32, size.height as u32);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_depth(if deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });

@@ -59,7 +59,8 @@ pub fn index(color: Display, [col, row]: [usize; 2]) -> u8 {
     let toward = if tint > 0.0 { least / (1.0 - tint) } else { (r + g + b) / 3.0 };
     let light = levels[level] + (levels[level + 1] - levels[level]) * toward;
     let above = grays[1..grays.len() - 1].partition_point(|&(gray, _)| gray <= light) + 1;
-    let ((dark, darker), (bright, brighter)) = (grays[above - 1], grays[above]);
+    let (dark, darker) = grays[above - 1];
+    let (bright, brighter) = grays[above];
     if (light - dark) / (bright - dark) > (threshold - tint) / (1.0 - tint) {
         brighter
     } else {

@@ -116,7 +116,8 @@ pub fn write_changes(
     columns: usize,
     out: &mut Vec<u8>,
 ) {
-    let (mut pen, mut cursor) = (Pen::default(), None);
+    let mut pen = Pen::default();
+    let mut cursor = None;
     for (index, cell) in
         new.iter().enumerate().filter(|&(index, cell)| old.get(index) != Some(cell))
     {

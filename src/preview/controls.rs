@@ -147,7 +147,8 @@ impl View {
     /// scene before any change.
     pub fn change(&mut self, change: Change, written: &Scene) -> Result<(), Report> {
         let Scene { optics, look, film, .. } = &self.scene;
-        let (placement, spin) = (optics.camera.placement(), optics.camera.hole().spin());
+        let placement = optics.camera.placement();
+        let spin = optics.camera.hole().spin();
         let (field_key, field) = match placement.projection {
             Projection::Distant(field) => ("camera.field", field),
             Projection::Perspective(fov)

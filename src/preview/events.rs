@@ -79,7 +79,8 @@ impl Events {
     /// by replacing a file.
     pub fn watch(&mut self, files: &[PathBuf]) -> notify::Result<()> {
         let files: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let (post, watched) = (self.post.clone(), files.clone());
+        let post = self.post.clone();
+        let watched = files.clone();
         let mut watcher =
             notify::recommended_watcher(move |change: notify::Result<notify::Event>| {
                 let paths = change

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::ZlibEncoder};
 
-use crate::camera::Size;
 use crate::output::Palette;
+use crate::raster::Size;
 
 /// Kitty draws an image under cells that have a background color if its z is below −2³⁰.
 const UNDER_TEXT: i32 = -(1 << 30) - 1;

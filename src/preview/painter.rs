@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::beams::Sampling;
-use crate::camera::Size;
-use crate::raster::OutOfMemory;
+use crate::raster::{OutOfMemory, Size};
 use crate::render::{BeamMap, Options, Picture, Renderer};
 use crate::scene::Scene;
 use crate::shade::Assets;

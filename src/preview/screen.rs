@@ -4,8 +4,7 @@ use std::io;
 
 use super::cells::{self, Cell, Pen};
 use super::{Mode, graphics};
-use crate::camera::Size;
-use crate::raster::{Border, Resampled};
+use crate::raster::{Border, Resampled, Size};
 use crate::render::Picture;
 
 /// Terminals that know these show what is between them at once, and others ignore them.
@@ -67,7 +66,8 @@ impl Screen {
 
     /// The size at which a picture of square pixels fills the screen in full detail.
     pub fn resolution(&self) -> Size {
-        let (Size { width, height }, cell) = (self.area, self.window.cell);
+        let Size { width, height } = self.area;
+        let cell = self.window.cell;
         match self.mode {
             Mode::Kitty => Size { width: width * cell.width, height: height * cell.height },
             // A last band that reached into the next row could scroll the screen.
@@ -105,7 +105,8 @@ impl Screen {
     }
 
     fn set_image(&mut self, picture: &Picture) -> io::Result<()> {
-        let (bytes, size) = (picture.to_srgb(false)?, picture.light.size());
+        let bytes = picture.to_srgb(false)?;
+        let size = picture.light.size();
         self.picture.fill(None);
         self.image.clear();
         (self.image_is_new, self.images) = (true, self.images + 1);
@@ -141,7 +142,8 @@ impl Screen {
 
     /// The bytes that bring the terminal up to date. There are none if nothing has changed.
     pub fn update(&mut self, message: &str, status: &str) -> Vec<u8> {
-        let (columns, mut wanted) = (self.area.width, self.picture.clone());
+        let columns = self.area.width;
+        let mut wanted = self.picture.clone();
         let text = |line: &[char], width: usize| {
             let padded = line.iter().copied().chain(std::iter::repeat(' ')).take(width);
             padded.map(|glyph| Some(Cell::of_text(self.mode, glyph))).collect::<Vec<_>>()

@@ -73,8 +73,8 @@ pub fn run(
     mode: Mode,
     reopen: &dyn Fn() -> Result<Draft, Report>,
 ) -> io::Result<Ending> {
-    let (view, events) =
-        (View::new(animation.into(), 0.0).map_err(io::Error::other)?, Events::new()?);
+    let view = View::new(animation.into(), 0.0).map_err(io::Error::other)?;
+    let events = Events::new()?;
     let terminal = Terminal::take(mode)?;
     events.listen()?;
     let mut session = Session {
@@ -142,7 +142,8 @@ impl Session<'_> {
             self.advance(elapsed.min(2.0));
         }
         if self.drawn != Some(quality) {
-            let (scene, shape) = (&self.view.scene, self.screen.resolution());
+            let scene = &self.view.scene;
+            let shape = self.screen.resolution();
             if let Some(picture) =
                 self.painter.paint(scene, &self.assets, shape, quality, self.events.waiting())?
             {
@@ -202,7 +203,9 @@ impl Session<'_> {
             Quality::Final => "still".into(),
             _ => format!("{:.0} fps", 1.0 / self.frame_time),
         };
-        let (theta, phi, spin) = (camera.theta.0, look.azimuth.0, optics.camera.hole().spin());
+        let theta = camera.theta.0;
+        let phi = look.azimuth.0;
+        let spin = optics.camera.hole().spin();
         let moment = self
             .view
             .film
@@ -321,7 +324,8 @@ impl Session<'_> {
         let seconds = self.view.film.as_ref().map_or(0.0, |(_, seconds)| *seconds);
         let opened =
             (self.reopen)().and_then(|draft| Animation::new(&draft)).and_then(|animation| {
-                let (warnings, seconds) = (animation.warnings(), seconds.min(animation.duration()));
+                let warnings = animation.warnings();
+                let seconds = seconds.min(animation.duration());
                 Ok((View::new(animation.into(), seconds)?, warnings))
             });
         match opened {
@@ -382,13 +386,15 @@ impl Session<'_> {
 
     /// Starts a render on threads of its own, so that the preview goes on.
     fn render(&mut self) -> io::Result<String> {
-        let (draft, scene, assets) =
-            (self.for_file()?, self.view.scene.clone(), self.assets.clone());
+        let draft = self.for_file()?;
+        let scene = self.view.scene.clone();
+        let assets = self.assets.clone();
         let destination = Destination::unused(&format!("{}-view", draft.name()), "png")?;
-        let (name, post) = (destination.path().display().to_string(), self.events.post.clone());
+        let name = destination.path().display().to_string();
+        let post = self.events.post.clone();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
-        let (pool, started) =
-            (pool.build().map_err(io::Error::other)?, format!("rendering {name} ..."));
+        let pool = pool.build().map_err(io::Error::other)?;
+        let started = format!("rendering {name} ...");
         let job = move || {
             let saved = pool.install(|| {
                 let picture = Renderer::new(&scene, &assets).render()?;

@@ -8,7 +8,7 @@ use crossterm::{cursor, event, execute, style, terminal};
 
 use super::screen::KITTY_IDS;
 use super::{Mode, Window, graphics};
-use crate::camera::Size;
+use crate::raster::Size;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 static HAS_IMAGES: AtomicBool = AtomicBool::new(false);
@@ -122,15 +122,15 @@ mod tests {
         for way in ["panic", "error"] {
             let pair = native_pty_system().openpty(PtySize::default()).unwrap();
             let modes = || pair.master.get_termios().unwrap().local_flags;
-            let (before, mut command) = (modes(), CommandBuilder::new(std::env::current_exe()?));
+            let before = modes();
+            let mut command = CommandBuilder::new(std::env::current_exe()?);
             command.args(["the_terminal_is_restored_before", "--nocapture"]);
             command.env("FAIL_BY", way);
             command.env("RUST_BACKTRACE", "0");
             let mut child = { pair.slave }.spawn_command(command).unwrap();
-            let (mut output, mut emulator) = (
-                Vec::new(),
-                vt100::Parser::new(50.try_into().unwrap(), 200.try_into().unwrap(), 0),
-            );
+            let mut output = Vec::new();
+            let mut emulator =
+                vt100::Parser::new(50.try_into().unwrap(), 200.try_into().unwrap(), 0);
             pair.master.try_clone_reader().unwrap().read_to_end(&mut output)?;
             emulator.process(&output);
             let screen = emulator.screen();

@@ -17,11 +17,10 @@ pub use radio::Radio;
 pub use shutter::Shutter;
 
 use crate::beams::{Sampling, Tile};
-use crate::camera::{Projection, Size};
+use crate::camera::Projection;
 use crate::color::Linear;
 use crate::film;
-use crate::raster::Region;
-use crate::raster::{Border, OutOfMemory, Raster, Resampled};
+use crate::raster::{Border, OutOfMemory, Raster, Region, Resampled, Size};
 use crate::scene::Scene;
 use crate::shade::{Assets, Passes};
 use crate::trace::{Optics, Tracer};
@@ -109,7 +108,8 @@ impl<'a> Renderer<'a> {
     /// light is gathered as it is traced.
     pub fn trace(&self) -> BeamMap {
         let Scene { optics, sampling, .. } = self.scene;
-        let (tracer, needed) = (Tracer::new(optics), self.needed());
+        let tracer = Tracer::new(optics);
+        let needed = self.needed();
         let trace = |region: Region| {
             let passes = self
                 .passes()
@@ -124,8 +124,8 @@ impl<'a> Renderer<'a> {
     pub fn exposure(&self) -> f64 {
         let metered = || {
             let probe = Scene { sampling: Sampling::Quick, ..self.scene.with_pixels(PROBE_PIXELS) };
-            let (exposure, Optics { camera, size, .. }) =
-                (Exposure::new(&probe, None, self.assets), &probe.optics);
+            let exposure = Exposure::new(&probe, None, self.assets);
+            let Optics { camera, size, .. } = &probe.optics;
             let meter_tile = |region: Region| {
                 let mut pixels = vec![Passes::default(); region.size.area()];
                 exposure.light(region, probe.sampling, 0, None, &mut pixels);
@@ -154,14 +154,16 @@ impl<'a> Renderer<'a> {
     /// The whole frame's exposed light, and the passes of the part that is wanted.
     fn expose(&self, kept: Option<&BeamMap>, stops: f64) -> Result<Picture, OutOfMemory> {
         let Scene { optics, sampling, film, .. } = self.scene;
-        let (frame, projection) = (optics.size, optics.camera.placement().projection);
-        let (wanted, needed) = (self.options.region.unwrap_or(Region::whole(frame)), self.needed());
+        let frame = optics.size;
+        let projection = optics.camera.placement().projection;
+        let wanted = self.options.region.unwrap_or(Region::whole(frame));
+        let needed = self.needed();
         let passes = self.options.passes.then(|| Raster::new(wanted.size)).transpose()?;
         let intensity = self.scene.look.plasma.map(|_| Raster::new(frame)).transpose()?;
-        let (canvas, rays) =
-            (Mutex::new((self.backdrop(stops)?, passes, intensity)), AtomicUsize::new(0));
-        let (exposure, gain) =
-            (Exposure::new(self.scene, self.shutter, self.assets), film.gain(stops));
+        let canvas = Mutex::new((self.backdrop(stops)?, passes, intensity));
+        let rays = AtomicUsize::new(0);
+        let exposure = Exposure::new(self.scene, self.shutter, self.assets);
+        let gain = film.gain(stops);
 
         tiles(frame).into_par_iter().enumerate().with_max_len(1).for_each(|(index, region)| {
             let Some(part) = region.overlap(needed) else { return };
@@ -223,8 +225,8 @@ impl<'a> Renderer<'a> {
 
     /// The part of the frame that must be rendered in full. A plasma's colors depend on all of it.
     fn needed(&self) -> Region {
-        let (frame, projection) =
-            (self.scene.optics.size, self.scene.optics.camera.placement().projection);
+        let frame = self.scene.optics.size;
+        let projection = self.scene.optics.camera.placement().projection;
         match self.options.region.filter(|_| self.scene.look.plasma.is_none()) {
             Some(region) if self.scene.film.glare == 0.0 => region,
             Some(region) if frame.area() > 4 * BACKDROP_PIXELS && !projection.goes_all_around() => {

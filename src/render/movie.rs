@@ -60,10 +60,12 @@ impl<'a> Movie<'a> {
         next: Option<u32>,
         options: Options,
     ) -> Result<Picture, MovieError> {
-        let ([open, close], scene) = (self.animation.shutter(frame), self.scene(frame)?);
+        let [open, close] = self.animation.shutter(frame);
+        let scene = self.scene(frame)?;
         let shutter = (close > open)
             .then(|| Shutter::new(|part| self.animation.scene_at(open + (close - open) * part)));
-        let (shutter, exposure) = (shutter.transpose()?, self.exposure(&scene, open)?);
+        let shutter = shutter.transpose()?;
+        let exposure = self.exposure(&scene, open)?;
         self.assets = self.assets.reload(&scene.look)?;
         let next = next.map(|next| self.scene(next)).transpose()?;
 
@@ -73,7 +75,8 @@ impl<'a> Movie<'a> {
         };
         let renderer = renderer.with(options);
         self.kept.take_if(|map| !map.serves(&scene));
-        let (size, passes) = (scene.optics.size, scene.sampling.passes() as usize);
+        let size = scene.optics.size;
+        let passes = scene.sampling.passes() as usize;
         let mut rays = 0;
         if self.kept.is_none()
             && next.is_some_and(|next| {
@@ -108,7 +111,8 @@ impl<'a> Movie<'a> {
             None => {
                 let spans = (duration / METERING).round().max(LEAST_READINGS);
                 let place = seconds / duration * spans;
-                let (t, s) = (place.fract(), 1.0 - place.fract());
+                let t = place.fract();
+                let s = 1.0 - place.fract();
                 let weights = [
                     s * s * s,
                     4.0 + 3.0 * t * t * (t - 2.0),

@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 
 use super::Radio;
-use crate::camera::{Projection, Size};
+use crate::camera::Projection;
 use crate::color::Linear;
 use crate::film::{self, Film};
-use crate::raster::Region;
-use crate::raster::{OutOfMemory, Raster};
+use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::shade::Passes;
 
 /// A developed picture, or a crop of one.
@@ -37,7 +36,8 @@ impl Picture {
     /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
-        let (size, each) = (self.light.size(), if deep { 6 } else { 3 });
+        let size = self.light.size();
+        let each = if deep { 6 } else { 3 };
         let mut bytes = OutOfMemory::reserve(size, each)?;
         bytes.resize(size.area() * each, 0);
         bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {

@@ -40,7 +40,8 @@ pub(super) fn develop(
         if plasma.beam > 0.0 {
             intensity = film::blur(&intensity, (plasma.beam / FULL_WIDTH / pixel) as f32)?;
         }
-        let (seen, unit) = (intensity.crop(region)?, plasma.intensity_unit() * pixel * pixel);
+        let seen = intensity.crop(region)?;
+        let unit = plasma.intensity_unit() * pixel * pixel;
         let flux = Raster::from_rows(region.size, |row, flux| {
             flux.iter_mut()
                 .zip(seen.row(row))

@@ -6,10 +6,11 @@ use super::settings::{self, Aim, Settings, Tracer};
 use super::{Problem, Scene};
 use crate::angle::{Degrees, Turn};
 use crate::beams::Sampling;
-use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection, Size};
+use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
 use crate::film::{Film, ToneMap};
 use crate::kerr::BlackHole;
 use crate::lens::Lens;
+use crate::raster::Size;
 use crate::shade::{Catalog, Disk, DiskTexture, Gas, Look, Plasma, Sky, SkyTexture, Stars};
 use crate::trace::{Annulus, Method, Optics};
 
@@ -128,7 +129,8 @@ fn impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Prob
 }
 
 fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
-    let (hole, Placement { r, theta, .. }) = (camera.hole(), *camera.placement());
+    let hole = camera.hole();
+    let Placement { r, theta, .. } = *camera.placement();
     let refuse = |tracer: &str, what: &str| {
         Err(Problem::new(
             "render.tracer",
@@ -207,8 +209,9 @@ fn size(settings: &Settings) -> Result<Size, Problem> {
 }
 
 fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
-    let (inner, outer, horizon) =
-        (disk.inner.unwrap_or(hole.isco()), disk.outer, hole.outer_horizon());
+    let inner = disk.inner.unwrap_or(hole.isco());
+    let outer = disk.outer;
+    let horizon = hole.outer_horizon();
     if inner <= horizon {
         let message = format!("`disk.inner` must be outside the horizon, at r = {horizon:.6}");
         Err(Problem::new("disk.inner", message)
@@ -254,7 +257,9 @@ fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
         radius,
         beam,
     } = *plasma;
-    let (mass, distance, beam) = (hole.mass, hole.distance, Degrees(beam / 3.6e9).radians());
+    let mass = hole.mass;
+    let distance = hole.distance;
+    let beam = Degrees(beam / 3.6e9).radians();
     Plasma {
         mass,
         distance,
@@ -270,7 +275,8 @@ fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
 }
 
 fn sky(settings: &Settings, folder: &Path) -> Sky {
-    let (sky, texture) = (&settings.sky, settings.sky_texture());
+    let sky = &settings.sky;
+    let texture = settings.sky_texture();
     Sky {
         texture: match &texture {
             SkyTexture::File(path) => SkyTexture::File(folder.join(path)),
@@ -339,7 +345,8 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
     }
     // A plasma's false colors are shown as they are.
     let plain = settings.plasma.is_some();
-    let (exposure, deep) = (exposure.given().or(plain.then_some(0.0)), bit_depth == 16);
+    let exposure = exposure.given().or(plain.then_some(0.0));
+    let deep = bit_depth == 16;
     let glare = glare.unwrap_or(if plain { 0.0 } else { 0.2 });
     let tone_map = tone_map.unwrap_or(if plain { ToneMap::None } else { ToneMap::Filmic });
     Ok(Film { exposure, compensation, glare, white_balance, tint, tone_map, dither, deep })

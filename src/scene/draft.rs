@@ -151,8 +151,8 @@ impl Draft {
     /// A failure to load one of its files, with the line that names the file.
     pub fn locate(&self, error: &LoadError) -> Option<Report> {
         let LoadError::File { key, message } = error else { return None };
-        let (mut problem, written) =
-            (Problem::new(key, message), self.get(key).and_then(Value::as_str)?);
+        let mut problem = Problem::new(key, message);
+        let written = self.get(key).and_then(Value::as_str)?;
         if !self.folder().join(written).exists() {
             let words = Key::at(key)?.words.iter().map(|(word, _)| word.as_str());
             problem = match written.contains('\\') {
@@ -221,7 +221,8 @@ impl Draft {
     }
 
     fn path_at(&self, key: &str) -> Option<PathBuf> {
-        let (known, text) = (Key::at(key)?, self.get(key)?.as_str()?);
+        let known = Key::at(key)?;
+        let text = self.get(key)?.as_str()?;
         (known.takes_path && known.words.iter().all(|(word, _)| word != text))
             .then(|| self.folder().join(text))
     }
@@ -244,7 +245,8 @@ impl Draft {
 }
 
 fn checksum(path: &Path) -> std::io::Result<u32> {
-    let (mut file, mut sum) = (BufReader::new(File::open(path)?), crc32fast::Hasher::new());
+    let mut file = BufReader::new(File::open(path)?);
+    let mut sum = crc32fast::Hasher::new();
     while let bytes @ [_, ..] = file.fill_buf()? {
         sum.update(bytes);
         let count = bytes.len();

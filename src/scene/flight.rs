@@ -35,9 +35,10 @@ impl Flight {
 
     /// The flight of a scene's camera for a proper time, or for as much of it as is possible.
     pub fn new(scene: &Scene, duration: f64) -> Result<Self, Problem> {
-        let (start, refuse) =
-            (scene.optics.camera.clone(), |what: &str| Problem::new("camera.path", what));
-        let (hole, placement) = (start.hole(), *start.placement());
+        let start = scene.optics.camera.clone();
+        let refuse = |what: &str| Problem::new("camera.path", what);
+        let hole = start.hole();
+        let placement = *start.placement();
         if start.is_distant() {
             return Err(refuse("a distant camera cannot follow a geodesic"));
         }
@@ -80,7 +81,8 @@ impl Flight {
     /// The picture's time after a proper time. It leaves out the light's way to the camera, as the
     /// delay of a ray does.
     pub fn picture_time(&self, proper_time: f64) -> f64 {
-        let (hole, r) = (self.start.hole(), self.start.placement().r);
+        let hole = self.start.hole();
+        let r = self.start.placement().r;
         self.time
             + match (&self.worldline, Self::circular_period(&self.start)) {
                 (Some(worldline), _) => {

@@ -9,11 +9,12 @@ use crate::shade::{Catalog, DiskTexture, SkyTexture};
 /// Each such key and why, whether or not the scene gives it.
 pub fn keys(settings: &Settings) -> Vec<Problem> {
     let Settings { camera, render, plasma, .. } = settings;
-    let (stars, disk) =
-        (check::stars(settings, Path::new("")), settings.disk.clone().unwrap_or_default());
+    let stars = check::stars(settings, Path::new(""));
+    let disk = settings.disk.clone().unwrap_or_default();
     let distant = camera.projection == Projection::Distant;
     let starless = stars.catalog == Catalog::None && stars.faint == 0;
-    let (black, painted) = (settings.sky_texture() == SkyTexture::None, disk.texture.is_some());
+    let black = settings.sky_texture() == SkyTexture::None;
+    let painted = disk.texture.is_some();
     let unaberrated = matches!(camera.motion, Motion::FreeFall) || camera.motion == Motion::Fido;
 
     let rules: &[(bool, &str, &[&str], &str)] = &[

@@ -68,7 +68,8 @@ pub fn tracks(scene: &Table, period: Option<f64>) -> Result<Vec<Keyed>, Problem>
             .unwrap_or(Ease::Smooth);
         for (table, members) in keyframe {
             for (name, value) in members.as_table().into_iter().flatten() {
-                let (key, place) = (format!("{table}.{name}"), format!("{place}.{table}.{name}"));
+                let key = format!("{table}.{name}");
+                let place = format!("{place}.{table}.{name}");
                 let Some(numbers) =
                     numbers(value).filter(|_| !FIXED.iter().any(|fixed| key.starts_with(fixed)))
                 else {
@@ -99,8 +100,8 @@ fn keyed(
             format!("two keyframes set `{key}` at {} s", pair[1].time),
         ));
     }
-    let (place, (table, name)) =
-        (entries[0].place.clone(), key.split_once('.').unwrap_or_default());
+    let place = entries[0].place.clone();
+    let (table, name) = key.split_once('.').unwrap_or_default();
     let written = scene.get(table).and_then(|table| table.get(name)).and_then(numbers);
     // With only one keyframe, there would be no motion unless it started from the default.
     let default =
@@ -130,7 +131,8 @@ fn keyed(
 
 /// Makes the last knot the first again, a period later.
 fn close(knots: &mut Vec<Knot>, period: f64, is_angle: bool) -> Result<(), &'static str> {
-    let (first, last) = (knots[0], knots[knots.len() - 1]);
+    let first = knots[0];
+    let last = knots[knots.len() - 1];
     let turns = if is_angle { ((last.value - first.value) / 360.0).round() } else { 0.0 };
     let again = Knot { time: first.time + period, value: first.value + 360.0 * turns, ..first };
     if last.time > period * (1.0 + 1e-9) {

@@ -20,8 +20,8 @@ use report::Problem;
 pub use report::{Report, printable};
 
 use crate::beams::Sampling;
-use crate::camera::Size;
 use crate::film::Film;
+use crate::raster::Size;
 use crate::shade::{Look, Plasma};
 use crate::trace::Optics;
 
@@ -54,7 +54,8 @@ impl Scene {
 
     /// For a distant camera on a plasma: that plasma, and the angle across a pixel on our sky.
     pub fn telescope(&self) -> Option<(Plasma, f64)> {
-        let (camera, plasma) = (&self.optics.camera, self.look.plasma?);
+        let camera = &self.optics.camera;
+        let plasma = self.look.plasma?;
         camera
             .is_distant()
             .then(|| (plasma, camera.pixel_width(self.optics.size) * plasma.angular_scale()))

@@ -80,7 +80,8 @@ pub fn printable(text: &str) -> String {
 /// Where a key and its value stand in a text, however the key is spelled there.
 pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let (mut value, mut span) = (&root, None);
+    let mut value = &root;
+    let mut span = None;
     for name in key.split('.') {
         if let (Some(list), Ok(index)) = (value.as_array(), name.parse::<usize>()) {
             let item = list.get(index)?;
@@ -98,7 +99,8 @@ pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
 /// Advice on a line that is not TOML, for the mistakes that people make most.
 pub fn syntax_help(line: &str) -> Option<String> {
     let (key, value) = line.split('#').next()?.split_once(['=', ':'])?;
-    let (key, value) = (key.trim(), value.trim().trim_end_matches([';', ',']));
+    let key = key.trim();
+    let value = value.trim().trim_end_matches([';', ',']);
     let bare = value.trim_matches(['"', '\'', '“', '”', '‘', '’', '„']);
     let (advice, meant) =
         if let Ok(number) = value.replace(',', ".").trim_end_matches('°').parse::<f64>() {

@@ -28,7 +28,8 @@ impl Track {
 
     /// The value at a time. Outside its knots it holds still, unless it loops.
     pub fn at(&self, time: f64) -> f64 {
-        let (first, last) = (self.knots[0], self.knots[self.knots.len() - 1]);
+        let first = self.knots[0];
+        let last = self.knots[self.knots.len() - 1];
         if self.loops && time < first.time {
             return self.at(time + last.time - first.time) - (last.value - first.value);
         }
@@ -43,8 +44,9 @@ impl Track {
             Ease::Linear => rise,
             _ => self.slope(index) * span,
         };
-        let (start, end, t) =
-            (slope(after - 1, Ease::Out), slope(after, Ease::In), (time - from.time) / span);
+        let start = slope(after - 1, Ease::Out);
+        let end = slope(after, Ease::In);
+        let t = (time - from.time) / span;
         let value = from.value
             + t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)));
         value.clamp(from.value.min(to.value), from.value.max(to.value))
@@ -54,7 +56,8 @@ impl Track {
     fn slope(&self, index: usize) -> f64 {
         let last = self.knots.len() - 2;
         let chord = |first: usize| {
-            let (from, to) = (self.knots[first], self.knots[first + 1]);
+            let from = self.knots[first];
+            let to = self.knots[first + 1];
             (to.time - from.time, (to.value - from.value) / (to.time - from.time))
         };
         let (before, after) = match index {
@@ -62,7 +65,8 @@ impl Track {
             _ if index > last => (last, if self.loops { 0 } else { last }),
             _ => (index - 1, index),
         };
-        let ((h0, d0), (h1, d1)) = (chord(before), chord(after));
+        let (h0, d0) = chord(before);
+        let (h1, d1) = chord(after);
         if d0 * d1 > 0.0 {
             3.0 * (h0 + h1) / ((2.0 * h1 + h0) / d0 + (h1 + 2.0 * h0) / d1)
         } else {

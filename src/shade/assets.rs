@@ -158,7 +158,8 @@ fn entries(source: &Catalog) -> Result<Vec<catalog::Entry>, LoadError> {
 
 /// The bytes of a file, unless there are more than `limit`.
 pub(crate) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
     let length = file.metadata()?.len();
     if length <= limit {
         bytes.try_reserve_exact(length as usize)?;

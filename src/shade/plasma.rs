@@ -73,12 +73,14 @@ impl PlasmaShader {
         sin_squared: V,
         rho_squared: V,
     ) -> (V, V::Mask) {
-        let (a, cylinder) = (self.hole.spin(), r * sin_squared.sqrt());
+        let a = self.hole.spin();
+        let cylinder = r * sin_squared.sqrt();
         let l = cylinder * cylinder.sqrt() * self.plasma.rotation / (cylinder + 1.0);
         let delta = self.hole.scaled_delta(piece.y[U]) * r * r;
         // The inverse metric's components −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
         let tt = (r * r + a * a).square() - delta * sin_squared * (a * a);
-        let (t_phi, phi_phi) = (r * (2.0 * a), delta / sin_squared - a * a);
+        let t_phi = r * (2.0 * a);
+        let phi_phi = delta / sin_squared - a * a;
         let (time, around) = (tt - t_phi * l, t_phi + phi_phi * l);
         let norm = (time - around * l) * rho_squared * delta;
         (
@@ -91,9 +93,13 @@ impl PlasmaShader {
 impl Substance for PlasmaShader {
     #[inline(always)]
     fn sample<V: Real>(&self, piece: &Piece<V>, _: V::Mask) -> Sample<V> {
-        let (plasma, y, zero) = (&self.plasma, &piece.y, piece.length.zero());
-        let (u, cos) = (y[U].at_least(0.5 / (EDGE * plasma.radius)), y[N_Z]);
-        let (r, height) = (u.recip(), cos * plasma.flattening);
+        let plasma = &self.plasma;
+        let y = &piece.y;
+        let zero = piece.length.zero();
+        let u = y[U].at_least(0.5 / (EDGE * plasma.radius));
+        let cos = y[N_Z];
+        let r = u.recip();
+        let height = cos * plasma.flattening;
         let rho_squared = r * r + (cos * self.hole.spin()).square();
         let (redshift, possible) =
             self.redshift(piece, r, (-cos * cos + 1.0).at_least(1e-7), rho_squared);

@@ -65,7 +65,9 @@ pub(crate) struct Shader<'a> {
 
 impl<'a> Shader<'a> {
     pub fn new(optics: &Optics, look: &Look, assets: &'a Assets) -> Self {
-        let (hole, mut thin, mut thick) = (optics.camera.hole(), None, None);
+        let hole = optics.camera.hole();
+        let mut thin = None;
+        let mut thick = None;
         if let Some((disk, edges)) = look.disk.as_ref().zip(optics.disk) {
             let surface = DiskShader::new(look, disk, assets.disk(), optics, edges);
             if disk.thickness > 0.0 {
@@ -119,7 +121,8 @@ impl<'a> Shader<'a> {
             let longest =
                 (48.0 * (beam.spread[0].min(beam.spread[1]) / PIXEL_SPREAD).powi(2)).max(4.0);
             let (disk, radio) = self.foreground(tile, index, longest);
-            let (clear, mut sky) = (1.0 - disk.alpha(), Linear::NONE);
+            let clear = 1.0 - disk.alpha();
+            let mut sky = Linear::NONE;
             if let Some(patch) = beam.sky.as_ref().filter(|_| clear > 0.0) {
                 let patch = self.on_panorama(patch);
                 // So can a sky that is nearly hidden.
@@ -131,7 +134,8 @@ impl<'a> Shader<'a> {
                 }
             }
             tile.spread(beam, |index, share| {
-                let (pixel, share) = (&mut pixels[index], share * weight);
+                let pixel = &mut pixels[index];
+                let share = share * weight;
                 pixel.disk += disk * share;
                 pixel.sky += sky * share;
                 pixel.stars.0[3] += radio * share;
@@ -148,8 +152,10 @@ impl<'a> Shader<'a> {
     /// All that is in front of the sky in a beam, nearest first, and a plasma's intensity.
     #[inline]
     fn foreground(&self, tile: &Tile, index: usize, longest: f32) -> (Linear, f32) {
-        let (patches, veils) = (tile.patches(&tile.beams[index]), tile.veils(index));
-        let (mut light, mut radio) = (Linear::NONE, 0.0);
+        let patches = tile.patches(&tile.beams[index]);
+        let veils = tile.veils(index);
+        let mut light = Linear::NONE;
+        let mut radio = 0.0;
         for order in 0..patches.len().max(veils.len()) {
             if let Some(&veil) = veils.get(order) {
                 let is_radio = self.plasma.is_some();
@@ -201,7 +207,8 @@ fn sight(patch: &SkyPatch, beam: &Beam) -> Sight {
 /// The angular size of a star. It is far under a pixel, and just enough to cover the curvature of
 /// a footprint on the Einstein ring, which would otherwise break a star's ring into beads.
 fn star_radius(optics: &Optics) -> f32 {
-    let (width, r) = (optics.camera.pixel_width(optics.size), optics.camera.placement().r);
+    let width = optics.camera.pixel_width(optics.size);
+    let r = optics.camera.placement().r;
     // A distant camera's pixel spans the change of the deflection 4/b across it, here at b = 20.
     let (pixel, einstein) =
         if r.is_finite() { (width, 2.0 / r.sqrt()) } else { (width / 100.0, 1.0) };

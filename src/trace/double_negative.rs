@@ -53,7 +53,8 @@ fn follow(
     let lever = 1.0 + photon.j().abs().sqrt() / photon.energy;
     let in_plane = photon.arrival.cos == 0.0 && photon.arrival.p_theta == 0.0;
 
-    let (mut slope, mut size) = (ray.slope(&y), 0.01 * y[R]);
+    let mut slope = ray.slope(&y);
+    let mut size = 0.01 * y[R];
     for _ in 0..TRAPPED_STEPS {
         let step: Step<f64, 6> = Step::take(&ray, &y, &slope, size);
         let error =

@@ -30,7 +30,8 @@ impl<V: Real> Lines<V> {
         fido_from_view: &[[f64; 4]; 4],
         [forward, right, up]: [V; 3],
     ) -> Self {
-        let (one, r) = (up.splat(1.0), camera.placement().r);
+        let one = up.splat(1.0);
+        let r = camera.placement().r;
         let (sin, cos) = camera.placement().theta.sin_cos();
         let hole_from_fido = [[sin, 0.0, -cos], [0.0, 1.0, 0.0], [cos, 0.0, sin]];
         let [energy, x, y, z] = math::transform(fido_from_view, [one, forward, right, up]);
@@ -57,7 +58,8 @@ impl Kernel for Flat<'_, '_> {
     fn run<V: Real>(&mut self, zero: V) {
         let batch = &mut *self.0;
         let camera = &batch.optics.camera;
-        let (fido_from_view, horizon) = (camera.fido_from_view(), camera.hole().outer_horizon());
+        let fido_from_view = camera.fido_from_view();
+        let horizon = camera.hole().outer_horizon();
         for packet in batch.indices().chunks(V::LANES) {
             let lines = Lines::new(camera, &fido_from_view, batch.views(zero, packet));
             let through_ball = math::dot(lines.nearest, lines.nearest).below(horizon * horizon);
@@ -82,9 +84,11 @@ fn crossing<V: Real>(
     lane: usize,
     blocked: bool,
 ) -> Option<Crossing> {
-    let (camera, hole) = (&batch.optics.camera, batch.optics.camera.hole());
+    let camera = &batch.optics.camera;
+    let hole = batch.optics.camera.hole();
     let [nearest, direction] = [&lines.nearest, &lines.direction].map(|v| v.map(|v| v.lane(lane)));
-    let (along, start) = (-nearest[2] / direction[2], lines.start.lane(lane));
+    let along = -nearest[2] / direction[2];
+    let start = lines.start.lane(lane);
     let [x, y] = [0, 1].map(|axis| nearest[axis] + along * direction[axis]);
     let r = x.hypot(y);
     let ahead = along > start && camera.placement().theta.sin_cos().1 != 0.0;

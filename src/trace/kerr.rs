@@ -23,7 +23,8 @@ const DOUBLE_TOLERANCE: f64 = 1e-14;
 const TRAPPED_STEPS: usize = 100_000;
 
 pub fn trace(batch: &mut Batch) {
-    let (mut queue, instructions) = (batch.indices(), batch.instructions);
+    let mut queue = batch.indices();
+    let instructions = batch.instructions;
     if suits_single_precision(batch.optics) {
         queue = if batch.optics.timed || batch.medium.is_some() {
             let mut pass = Pass::<TIMED>::new(batch, queue);
@@ -144,7 +145,8 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         from_sky: V::Mask,
         tolerance: V,
     ) -> [V; 3] {
-        let (disk, hole) = (self.batch.optics.disk, rays.photon.hole);
+        let disk = self.batch.optics.disk;
+        let hole = rays.photon.hole;
         let volume = self.batch.optics.volume.filter(|_| self.batch.medium.is_some());
         let deepest = volume.or(disk.map(|disk| disk.inner)).unwrap_or(f64::INFINITY);
         let horizon = tolerance.splat(1.0 / hole.outer_horizon());
@@ -161,7 +163,8 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             self.batch.map.count_steps(live.bits().count_ones());
             let error = step.error_of(CONTROLLED, &weights);
             let good = live & error.le(error.splat(1.0));
-            let (before, after) = (y[N_Z], step.end[N_Z]);
+            let before = y[N_Z];
+            let after = step.end[N_Z];
             let crossed =
                 before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0);
             let mut noted = (0, size);
@@ -225,8 +228,10 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         step: &RayStep<V, N>,
         crossed: V::Mask,
     ) -> (u32, V) {
-        let (fraction, mut kept) = (step.curve(N_Z).solve(0.0), 0);
-        let (y, photon) = (step.at(fraction), &rays.photon);
+        let fraction = step.curve(N_Z).solve(0.0);
+        let mut kept = 0;
+        let y = step.at(fraction);
+        let photon = &rays.photon;
         // A last step may overshoot the sky, or the horizon on its way in.
         let sunk = y[DU].above(0.0) & y[U].above(1.0 / photon.hole.outer_horizon());
         let real = crossed & y[U].above(0.0) & !sunk;
@@ -254,8 +259,8 @@ fn origin(optics: &Optics) -> [[f64; 2]; 2] {
     if optics.camera.is_distant() {
         return [[0.0; 2]; 2];
     }
-    let (azimuth, time) =
-        (hole.azimuth_offset(1.0 / placement.r), hole.time_offset(1.0 / placement.r));
+    let azimuth = hole.azimuth_offset(1.0 / placement.r);
+    let time = hole.time_offset(1.0 / placement.r);
     let ingoing_azimuth = if placement.motion == Motion::FreeFall { 0.0 } else { azimuth };
     let ingoing_delay = placement.r - lookback(placement.r);
     [
@@ -282,7 +287,8 @@ fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
 /// One over the error allowed in each variable, from the size that it reaches along the ray.
 #[inline(always)]
 fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
-    let (period, angle) = (rays.frequency().recip(), (tolerance * 3.0).recip());
+    let period = rays.frequency().recip();
+    let angle = (tolerance * 3.0).recip();
     let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
     let rate = angle * period * 1.5;
     [depth, depth * period, rate, rate, rate, angle]

@@ -9,7 +9,8 @@ use crate::lens::Lens;
 const SINGLE_ANGLE: f64 = 3e-7;
 
 pub fn trace(batch: &mut Batch, lens: Lens) {
-    let (camera, instructions) = (&batch.optics.camera, batch.instructions);
+    let camera = &batch.optics.camera;
+    let instructions = batch.instructions;
     let resting = camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85);
     if resting && camera.pixel_width(batch.optics.size) > 100.0 * SINGLE_ANGLE {
         instructions.run_single(&mut Bend { batch, lens });

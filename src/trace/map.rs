@@ -121,7 +121,8 @@ impl RayMap {
 
     #[inline(always)]
     pub(super) fn set(&mut self, index: usize, sky: Option<Escape>, crossings: &[Crossing]) {
-        let (first, count) = (self.crossings.len() as u32, crossings.len() as u32);
+        let first = self.crossings.len() as u32;
+        let count = crossings.len() as u32;
         self.entries[index] = Entry { sky, first, count };
         // There are one or two as a rule, which is too few to be worth a call to copy memory.
         for &crossing in crossings {

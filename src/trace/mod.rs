@@ -14,9 +14,10 @@ pub use map::{Crossing, Escape, MAX_CROSSINGS, Ray, RayMap};
 pub use path::path;
 pub(crate) use volume::{Medium, Piece, Sample, Substance};
 
-use crate::camera::{Camera, Motion, Pixel, Size};
+use crate::camera::{Camera, Motion};
 use crate::lanes::{InstructionSet, Real};
 use crate::lens::Lens;
+use crate::raster::{Pixel, Size};
 
 /// Which equations a [`Tracer`] solves.
 #[derive(Clone, Copy, Debug, PartialEq)]

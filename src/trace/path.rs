@@ -6,9 +6,9 @@ use nalgebra::Vector3;
 
 use super::volume::{Piece, Sample, Substance};
 use super::{Annulus, Method, Optics, RayMap, Tracer};
-use crate::camera::Pixel;
 use crate::geodesic::separated::{DU, N_Z, U};
 use crate::lanes::{InstructionSet, Mask, Real};
+use crate::raster::Pixel;
 
 /// The angle about the hole from one point to the next.
 const SPACING: f64 = 0.01;
@@ -20,7 +20,8 @@ struct Recorder(Mutex<Vec<[f64; 3]>>);
 impl Substance for Recorder {
     #[inline(always)]
     fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
-        let (y, zero) = (&piece.y, piece.length.zero());
+        let y = &piece.y;
+        let zero = piece.length.zero();
         let point = [y[U].recip().lane(0), y[N_Z].lane(0), piece.chart.azimuth(y).lane(0)];
         self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(live.any().then_some(point));
         let rate = piece.frequency + y[DU].abs() / y[U].at_least(1e-3);

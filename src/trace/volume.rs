@@ -172,17 +172,19 @@ impl<S: Substance> Kernel for March<'_, S> {
 impl<S: Substance> March<'_, S> {
     #[inline(always)]
     fn march<V: Real>(&mut self, zero: V, first: usize) {
-        let (stride, Passage { fraction, angle, pace, clear, veil }) =
-            (self.stride, &mut *self.passage);
+        let stride = self.stride;
+        let Passage { fraction, angle, pace, clear, veil } = &mut *self.passage;
         let [red, green, blue, through] = veil;
         let mut rows = [fraction, angle, pace, clear, red, green, blue, through];
-        let (mut state, mut constants, mut curves) =
-            ([zero; 8], [zero; 6], [Curve([zero; 5]); TIMED]);
+        let mut state = [zero; 8];
+        let mut constants = [zero; 6];
+        let mut curves = [Curve([zero; 5]); TIMED];
         for i in 0..state.len() {
             state[i] = load(zero, rows[i], first);
         }
         let [mut at, mut angle, mut pace, mut clear, red, green, blue, mut through] = state;
-        let (mut light, until) = ([red, green, blue], load(zero, self.until, first));
+        let mut light = [red, green, blue];
+        let until = load(zero, self.until, first);
         if !(at.lt(until) & clear.above(OPAQUE)).any() {
             return;
         }

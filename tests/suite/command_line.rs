@@ -94,7 +94,8 @@ fn a_scenes_text_cannot_command_the_terminal() {
 #[test]
 fn a_bad_output_is_found_before_the_first_ray() {
     // This picture would take hours.
-    let (folder, huge) = (Folder::new(), "gargantua --size 8000x8000 --set render.samples=4096");
+    let folder = Folder::new();
+    let huge = "gargantua --size 8000x8000 --set render.samples=4096";
     std::fs::create_dir(folder.path("folder.png")).unwrap();
     folder.refuses(&format!("{huge} -o missing/out.png"), &["no folder missing"]);
     folder.refuses(&format!("{huge} -o out.bmp"), &[".png"]);

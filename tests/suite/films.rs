@@ -128,7 +128,8 @@ fn motion_blur_is_the_mean_of_many_sharp_pictures() {
         "fly-by",
         "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1",
     );
-    let ([open, close], mut mean) = (film.shutter(14), vec![0.0; 128 * 72]);
+    let [open, close] = film.shutter(14);
+    let mut mean = vec![0.0; 128 * 72];
     let assets = Assets::load(&film.scene_at(0.0).unwrap().look).unwrap();
     for step in 0..32 {
         let scene = film.scene_at(open + (close - open) * (f64::from(step) + 0.5) / 32.0).unwrap();
@@ -172,8 +173,8 @@ fn a_frame_has_the_same_bytes_alone_and_in_sequence() {
 #[test]
 fn resume_renders_what_a_kill_or_a_change_left_undone() {
     for extension in ["png", "exr"] {
-        let (folder, film) =
-            (Folder::new(), format!("{FILM} --set animation.fps=6 --resume -o a.##.{extension}"));
+        let folder = Folder::new();
+        let film = format!("{FILM} --set animation.fps=6 --resume -o a.##.{extension}");
         let mut child = folder.command(PROGRAM, &film).spawn().unwrap();
         eventually("two frames", || folder.path(&format!("a.02.{extension}")).exists());
         child.kill().unwrap();
@@ -271,10 +272,8 @@ fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
 #[test]
 #[ignore = "needs ffmpeg"]
 fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures() {
-    let (folder, film) = (
-        Folder::new(),
-        "terminal --size 320x180 --set animation.duration=0.5 --set animation.fps=30",
-    );
+    let folder = Folder::new();
+    let film = "terminal --size 320x180 --set animation.duration=0.5 --set animation.fps=30";
     folder.ok(&format!("{film} --output=-a.mp4"));
     let found = folder.tool("ffprobe", "-v error -count_frames -show_streams ./-a.mp4").stdout;
     for line in [

@@ -91,7 +91,8 @@ fn any_camera() -> impl Strategy<Value = String> {
     let theta = prop_oneof![Just(0.0), Just(180.0), 0.0..180.0, 80.0..100.0];
     (spin, theta, -2.5..5.0f64, 0..5, prop::array::uniform3(-0.55..0.55)).prop_map(
         |(a, theta, height, kind, [x, y, z])| {
-            let (outer, gap) = (1.0 + (1.0 - a * a).sqrt(), 10f64.powf(height));
+            let outer = 1.0 + (1.0 - a * a).sqrt();
+            let gap = 10f64.powf(height);
             let view = if gap > 15.0 {
                 format!("camera.fov={}", 1200.0 / gap)
             } else {
@@ -135,7 +136,8 @@ proptest! {
     #[test]
     fn any_camera_meets_the_tables_limits_at_the_default_tolerance(camera in any_camera(), outer in 9.5..200.0) {
         let settings = format!("{camera} disk.outer={outer}");
-        let (fast, exact) = (fates_of(&scene(&settings)), fates_of(&scene(&format!("{settings} render.tolerance=1e-11"))));
+        let fast = fates_of(&scene(&settings));
+        let exact = fates_of(&scene(&format!("{settings} render.tolerance=1e-11")));
         for (got, wanted) in fast.values().iter().zip(exact.values()) {
             let [got, wanted] = [got, wanted].map(|fate| fate.channels().map(f64::from));
             prop_assert_eq!([got[0], got[7]], [wanted[0], wanted[7]]);

@@ -7,10 +7,8 @@ use crate::support::*;
 
 #[test]
 fn a_scene_is_the_same_however_it_is_saved_or_spelled() {
-    let (folder, clean) = (
-        Folder::new(),
-        "[black_hole]\nspin = 0.5\n[camera]\nr = 10.0\nmotion = \"free-fall\"\n[render]\nwidth = 100\n",
-    );
+    let folder = Folder::new();
+    let clean = "[black_hole]\nspin = 0.5\n[camera]\nr = 10.0\nmotion = \"free-fall\"\n[render]\nwidth = 100\n";
     let utf16: Vec<u8> =
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
@@ -63,7 +61,8 @@ fn gray_over_black(width: u32) -> DynamicImage {
 
 #[test]
 fn a_texture_gives_the_same_light_in_every_format_and_shape() {
-    let (folder, image) = (Folder::new(), gray_over_black(64));
+    let folder = Folder::new();
+    let image = gray_over_black(64);
     let linear: DynamicImage =
         image::Rgb32FImage::from_fn(64, 32, |_, y| GRAY_OVER_BLACK[y as usize / 16].into()).into();
     for (name, image) in [
@@ -134,10 +133,8 @@ fn a_textures_exif_rotation_and_color_profile_are_applied() {
     );
 
     // sRGB's red is (234, 51, 35) in Display P3.
-    let (red, p3) = (
-        image::RgbImage::from_pixel(8, 4, [234, 51, 35].into()),
-        moxcms::ColorProfile::new_display_p3().encode().unwrap(),
-    );
+    let red = image::RgbImage::from_pixel(8, 4, [234, 51, 35].into());
+    let p3 = moxcms::ColorProfile::new_display_p3().encode().unwrap();
     assert_colors(
         save(red.into(), &|encoder| encoder.set_icc_profile(p3.clone()).unwrap()),
         [[1.0, 0.0, 0.0]; 2],
@@ -239,12 +236,12 @@ fn a_catalog_is_the_same_however_it_is_exported() {
 #[test]
 fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
     use std::io::Write;
-    let (folder, count, mut text) = (Folder::new(), 10_000_000, b"ra_deg,dec_deg,vmag\n".to_vec());
+    let folder = Folder::new();
+    let count = 10_000_000;
+    let mut text = b"ra_deg,dec_deg,vmag\n".to_vec();
     for index in 0..count {
-        let (ra, dec) = (
-            (f64::from(index) * 137.507_764) % 360.0,
-            (2.0 * (f64::from(index) + 0.5) / f64::from(count) - 1.0).asin().to_degrees(),
-        );
+        let ra = (f64::from(index) * 137.507_764) % 360.0;
+        let dec = (2.0 * (f64::from(index) + 0.5) / f64::from(count) - 1.0).asin().to_degrees();
         writeln!(text, "{}e-3,{}e-3,10", (ra * 1e3) as i32, (dec * 1e3) as i32).unwrap();
     }
     let view = "render.tracer=flat camera.yaw=90 render.width=32";

@@ -24,8 +24,8 @@ fn sky_aspects(settings: &str) -> Vec<Option<f64>> {
         _ => None,
     };
     let aspect = |i: usize| {
-        let (a, b) =
-            (sky(i + 1)? - sky(i.checked_sub(1)?)?, sky(i + width)? - sky(i.checked_sub(width)?)?);
+        let a = sky(i + 1)? - sky(i.checked_sub(1)?)?;
+        let b = sky(i + width)? - sky(i.checked_sub(width)?)?;
         let ratio = (a.norm_squared() + b.norm_squared()) / (2.0 * a.cross(&b).norm());
         (!i.is_multiple_of(width) && i % width + 1 < width)
             .then(|| ratio + (ratio * ratio - 1.0).max(0.0).sqrt())
@@ -89,7 +89,8 @@ fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
     let [default, many] = ["auto", "256"].map(|samples| {
         luminance(&develop(&gargantua(&format!("{view} render.samples={samples}"))).light)
     });
-    let (fates, peak) = (fates_of(&gargantua(&view)), many.iter().copied().fold(0.0, f64::max));
+    let fates = fates_of(&gargantua(&view));
+    let peak = many.iter().copied().fold(0.0, f64::max);
     let on_disk = |i: usize| match fates.values().get(i)? {
         Fate::Disk { r, phi, .. } => {
             Some(nalgebra::Vector2::new(phi.to_radians().cos(), phi.to_radians().sin()) * *r)
@@ -118,7 +119,8 @@ fn the_photon_ring_has_its_flux_in_every_sector() {
         for (i, light) in
             luminance(&render(&format!("{view} render.samples={samples}"))).into_iter().enumerate()
         {
-            let (x, y) = ((i % 72) as f64 - 35.5, (i / 72) as f64 - 35.5);
+            let x = (i % 72) as f64 - 35.5;
+            let y = (i / 72) as f64 - 35.5;
             flux[(y.atan2(x) / TAU * 72.0 + 72.0) as usize % 72] +=
                 if x.hypot(y) < 34.0 { light } else { 0.0 };
         }
@@ -151,11 +153,10 @@ fn a_smooth_disks_pixel_is_a_blackbody_at_the_shifted_temperature() {
         for (fate, light) in fates_of(&view).values().iter().zip(develop(&view).light.values()) {
             let &Fate::Disk { r, shift, .. } = fate else { continue };
             let kelvin = 6000.0 * (hole.page_thorne_flux(r.into()) / 3.39229e-4).powf(0.25);
-            let (seen, own) = (
-                planck(kelvin * if shifts == "none" { 1.0 } else { shift.into() }),
-                planck(kelvin),
-            );
-            let ([x, y], sum) = (chromaticity(*light), seen.iter().sum::<f64>());
+            let seen = planck(kelvin * if shifts == "none" { 1.0 } else { shift.into() });
+            let own = planck(kelvin);
+            let [x, y] = chromaticity(*light);
+            let sum = seen.iter().sum::<f64>();
             color = color.max((x - seen[0] / sum).hypot(y - seen[1] / sum));
             let wanted = if shifts == "color" { own[1] } else { seen[1] } / planck(6000.0)[1];
             (brightness, count) =
@@ -260,7 +261,8 @@ fn filaments_are_at_least_ten_times_longer_than_wide() {
 
 #[test]
 fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
-    let (orbit, start) = (BlackHole::new(0.0).unwrap().orbital_period(10.0), gas_pattern(""));
+    let orbit = BlackHole::new(0.0).unwrap().orbital_period(10.0);
+    let start = gas_pattern("");
     // The picture's angle is φ, turned and mirrored. Each ring is followed along its own orbit.
     let likeness = |time: f64| {
         let later = gas_pattern(&format!("camera.time={time}"));
@@ -297,7 +299,8 @@ fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
         let mut codes =
             develop(&scene(&format!("{settings} render.width=160"))).to_srgb(false).unwrap();
         codes.sort();
-        let (middle, bright) = (codes[codes.len() / 2], codes[codes.len() - 30]);
+        let middle = codes[codes.len() / 2];
+        let bright = codes[codes.len() - 30];
         assert!(middle < 128 && bright > 150, "{settings}: {middle} and {bright}");
     }
 }
@@ -339,10 +342,11 @@ fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
     within("exposure, in stops", small.exposure - large.exposure, 0.02);
 
     // In the shadow and far from the disk, all light is glare.
-    let ([small, large], [bare, _]) =
-        (pair("sky.texture=none"), pair("sky.texture=none film.glare=0"));
-    let (small, large, bare) =
-        (luminance(&small.light), shrink(&luminance(&large.light), 640, 4), luminance(&bare.light));
+    let [small, large] = pair("sky.texture=none");
+    let [bare, _] = pair("sky.texture=none film.glare=0");
+    let small = luminance(&small.light);
+    let large = shrink(&luminance(&large.light), 640, 4);
+    let bare = luminance(&bare.light);
     let clear = |i: usize| {
         (0..49).all(|near| {
             bare.get((i + near / 7 * 160 + near % 7).wrapping_sub(483))
@@ -406,8 +410,9 @@ fn gargantua_runs_from_white_to_amber_around_a_black_shadow() {
     let codes = develop(&gargantua("render.width=320")).to_srgb(false).unwrap();
     let at =
         |col: usize, row: usize| [0, 1, 2].map(|channel| codes[3 * (320 * row + col) + channel]);
-    let (shadow, inside, outside) =
-        (at(165, 76), (48..58).map(|row| at(165, row)).max().unwrap(), at(165, 37));
+    let shadow = at(165, 76);
+    let inside = (48..58).map(|row| at(165, row)).max().unwrap();
+    let outside = at(165, 37);
     assert!(
         shadow[0] < 20 && inside[2] > 190 && outside[0] > 100 && outside[2] < outside[0] / 2,
         "{shadow:?} {inside:?} {outside:?}"

@@ -13,10 +13,8 @@ fn pages() -> Vec<(String, String)> {
 /// To write it anew, run this test with `UPDATE_DOCS=1`.
 #[test]
 fn the_scene_reference_is_the_codes_own() {
-    let (path, mark) = (
-        project("docs/scene.md"),
-        "<!-- The rest is made from src/scene/settings.rs by a test. -->\n\n",
-    );
+    let path = project("docs/scene.md");
+    let mark = "<!-- The rest is made from src/scene/settings.rs by a test. -->\n\n";
     let page = std::fs::read_to_string(&path).unwrap();
     let wanted =
         format!("{}{mark}{}", page.split_once(mark).unwrap().0, kerr_render::scene::reference());

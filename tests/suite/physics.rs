@@ -112,10 +112,9 @@ fn a_circular_orbit_has_keplers_period_and_a_radial_fall_the_cycloids_time() {
         from_infinity.duration() / (2f64.sqrt() / 3.0 * (30f64.powf(1.5) - 0.5f64.powf(1.5))) - 1.0,
         1e-9,
     );
-    let (from_rest, eta) = (
-        Worldline::new(hole(0.0), 20.0, Degrees(70.0), Some([0.0; 3]), 1e9, 2.5).unwrap(),
-        (2.0 * 2.5 / 20.0 - 1f64).acos(),
-    );
+    let from_rest =
+        Worldline::new(hole(0.0), 20.0, Degrees(70.0), Some([0.0; 3]), 1e9, 2.5).unwrap();
+    let eta = (2.0 * 2.5 / 20.0 - 1f64).acos();
     within(
         "fall from rest",
         from_rest.duration() / ((20f64.powi(3) / 8.0).sqrt() * (eta + eta.sin())) - 1.0,
@@ -150,7 +149,8 @@ proptest! {
     ) {
         let hole = hole(a);
         let constants = |r: f64, theta: Degrees, [v_r, v_theta, v_phi]: [f64; 3]| {
-            let (m, (sin, cos)) = (hole.metric(r, theta.radians()), theta.sin_cos());
+            let m = hole.metric(r, theta.radians());
+            let (sin, cos) = theta.sin_cos();
             let gamma = (1.0 - v_r * v_r - v_theta * v_theta - v_phi * v_phi).powf(-0.5);
             let l = gamma * m.varpi * v_phi;
             let e = gamma * m.alpha + m.omega * l;

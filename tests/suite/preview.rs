@@ -31,11 +31,10 @@ impl Terminal {
         command.cwd(folder.path("."));
         command.env_clear();
         command.env("COLORTERM", "truecolor");
-        let (emulator, modes) = (
-            Arc::new(Mutex::new((vt100::Parser::new(side(33), side(80), 0), 0))),
-            format!("{:?}", pair.master.get_termios().unwrap().local_flags),
-        );
-        let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), emulator.clone());
+        let emulator = Arc::new(Mutex::new((vt100::Parser::new(side(33), side(80), 0), 0)));
+        let modes = format!("{:?}", pair.master.get_termios().unwrap().local_flags);
+        let mut output = pair.master.try_clone_reader().unwrap();
+        let shared = emulator.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
             while let Ok(count @ 1..) = output.read(&mut buffer) {
@@ -235,8 +234,9 @@ fn without_a_terminal_it_prints_one_frame_in_each_mode() {
         )
         .stdout
     };
-    let (plain, indexed, full) =
-        (print("", "NO_COLOR"), print("", "OTHER"), print("--size 40x10", "COLORTERM"));
+    let plain = print("", "NO_COLOR");
+    let indexed = print("", "OTHER");
+    let full = print("--size 40x10", "COLORTERM");
     assert!(
         plain.lines().map(str::len).eq([80; 32]) && plain.contains('@') && !plain.contains('\x1b')
     );
@@ -288,10 +288,8 @@ fn the_sixels_are_the_pictures() {
     let folder = Folder::new();
     folder.write("a.six", folder.ok("terminal --preview-mode sixel --size 30x12").stdout);
     folder.tool("sixel2png", "-i a.six -o a.png");
-    let (sent, wanted) = (
-        image::open(folder.path("a.png")).unwrap().to_rgb8(),
-        file_pixels(&folder, "terminal --size 240x192"),
-    );
+    let sent = image::open(folder.path("a.png")).unwrap().to_rgb8();
+    let wanted = file_pixels(&folder, "terminal --size 240x192");
     assert_eq!(sent.len(), wanted.len());
     within(
         "sixels",

@@ -129,11 +129,12 @@ fn the_papers_own_equations_refuse_the_cameras_that_they_cannot_serve() {
 
 #[test]
 fn the_layers_of_an_exr_file_are_the_ray_map() {
-    let (folder, path) = (Folder::new(), project("tests/rays/fast-flyby.toml"));
+    let folder = Folder::new();
+    let path = project("tests/rays/fast-flyby.toml");
     folder.write("scene.toml", std::fs::read(&path).unwrap());
     folder.ok("scene.toml -o layers.exr --layers");
-    let (file, fates) =
-        (folder.exr("layers.exr"), fates_of(&Draft::open(path).unwrap().check().unwrap()));
+    let file = folder.exr("layers.exr");
+    let fates = fates_of(&Draft::open(path).unwrap().check().unwrap());
     for (index, name) in Fate::CHANNELS.into_iter().enumerate() {
         assert_eq!(
             file[name],
@@ -199,7 +200,9 @@ fn the_published_r0_and_q0_follow_from_two_slips_and_ours_from_the_paper() {
     };
     assert!((b_of(r0) - b).abs() < 1e-9 && (q_of(r0, r0 - 1.0) - q0).abs() < 1e-9);
 
-    let (u, c, root2) = (a * a + a * b - 3.0, 54.0 - 54.0 * a * a, 2f64.cbrt());
+    let u = a * a + a * b - 3.0;
+    let c = 54.0 - 54.0 * a * a;
+    let root2 = 2f64.cbrt();
     let t = ((108.0 * u.powi(3) + c * c).sqrt() + c).cbrt();
     assert!((1.0 - root2 * u / t + t / (3.0 * root2) - r0).abs() < 1e-9);
     let slipped = 1.0 - root2 * u / t + t / 3.0 * root2;

@@ -140,10 +140,8 @@ pub fn line_profile(profile: &LineProfile, title: &str) -> String {
         x: [(low - 0.05).max(0.0), high + 0.05],
         y: [0.0, 1.08 * peak],
     };
-    let (line, rest) = (
-        format!("stroke='{BLUE}' stroke-width='3.5'"),
-        format!("stroke='{INK}' stroke-width='1.5' stroke-dasharray='7 7'"),
-    );
+    let line = format!("stroke='{BLUE}' stroke-width='3.5'");
+    let rest = format!("stroke='{INK}' stroke-width='1.5' stroke-dasharray='7 7'");
     let mut figure = Figure::new(title);
     // Four bins together are still finer than the line that is drawn, and far less noisy.
     let mean = |bins: &[[f64; 2]]| {

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use nalgebra::Vector3;
 
 use super::{BLUE, Figure, GREEN, INK, ORANGE, Panel};
-use crate::camera::Pixel;
 use crate::output::Fate;
+use crate::raster::Pixel;
 use crate::trace::{self, Optics, RayMap, Tracer};
 
 const HORIZON: &str = "stroke='#000' stroke-width='16'";
@@ -49,7 +49,8 @@ pub fn paths(optics: &Optics, above: &Fan, side: &Fan) -> String {
             draw_from_the_side(&mut figure, &panel, optics)
         }
 
-        let (tracer, mut map) = (Tracer::new(optics), RayMap::default());
+        let tracer = Tracer::new(optics);
+        let mut map = RayMap::default();
         tracer.trace(&fan.pixels, &mut map);
         for (&pixel, ray) in fan.pixels.iter().zip(map.rays()) {
             let stroke = match Fate::of(&ray, &tracer, 0.0) {

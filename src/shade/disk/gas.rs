@@ -93,7 +93,8 @@ impl GasShader {
     #[inline]
     pub fn parcel(&self, spot: &Spot) -> Parcel {
         let outward = ((spot.r / self.inner).ln() * self.per_span).clamp(0.0, 1.0);
-        let (place, last) = (outward * STEPS as f32, STEPS - 1);
+        let place = outward * STEPS as f32;
+        let last = STEPS - 1;
         let step = (place as usize).min(last);
         let square = self.squares[step]
             + (self.squares[step + 1] - self.squares[step]) * (place - step as f32);

@@ -168,7 +168,8 @@ impl<'a> DiskShader<'a> {
     fn footprint(&self, spot: &Spot, time: f64, longest: f32) -> Footprint {
         let carried = self.rate(spot.r) * time;
         let (sin, cos) = ((f64::from(spot.phi) - carried) as f32).sin_cos();
-        let (scale, shear) = (0.5 / self.outer, 1.5 * carried as f32);
+        let scale = 0.5 / self.outer;
+        let shear = 1.5 * carried as f32;
         let on_picture = |outward: f32, along: f32| {
             [(outward * cos - along * sin) * scale, -(outward * sin + along * cos) * scale]
         };

@@ -62,11 +62,12 @@ impl Noise {
 
     #[inline(always)]
     fn sample_on<S: Simd>(&self, simd: S, radial_blur: f32, layers: &[Layer]) -> Sample {
-        let (radial, around) =
-            (f32x8::load_array(simd, self.radial), f32x8::load_array(simd, self.around));
+        let radial = f32x8::load_array(simd, self.radial);
+        let around = f32x8::load_array(simd, self.around);
         let octave = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) * 0x3c6e_f372;
         let zero = f32x8::splat(simd, 0.0);
-        let (mut fields, mut kept) = ([zero; 2], zero);
+        let mut fields = [zero; 2];
+        let mut kept = zero;
         for layer in layers {
             // Nearly a Gaussian's response to the octave's band of frequencies.
             let blur = radial * radial * radial_blur + around * around * layer.blur;

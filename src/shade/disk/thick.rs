@@ -79,9 +79,13 @@ impl<'a> ThickDisk<'a> {
 impl Substance for ThickDisk<'_> {
     #[inline(always)]
     fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
-        let (y, h, zero) = (&piece.y, self.thickness, piece.length.zero());
-        let (u, rising) = (y[U].at_least(1e-9), y[DN_Z]);
-        let (r, height) = (u.recip(), y[N_Z] * (1.0 / h));
+        let y = &piece.y;
+        let h = self.thickness;
+        let zero = piece.length.zero();
+        let u = y[U].at_least(1e-9);
+        let rising = y[DN_Z];
+        let r = u.recip();
+        let height = y[N_Z] * (1.0 / h);
         let rates = [
             rising * (1.0 / (h * VERTICAL_STEP)),
             y[DU] * r * (1.0 / RADIAL_STEP),

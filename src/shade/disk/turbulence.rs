@@ -42,8 +42,8 @@ impl Spot {
         let radial = (a[0] * a[0] + b[0] * b[0]).sqrt();
         (radial > WIDE * self.r && radial < 0.5 * self.r).then(|| {
             // The same ellipse, as one axis that holds all the change of r and one that holds none.
-            let (lean, along) =
-                ((a[0] * a[1] + b[0] * b[1]) / radial, (a[0] * b[1] - a[1] * b[0]) / radial);
+            let lean = (a[0] * a[1] + b[0] * b[1]) / radial;
+            let along = (a[0] * b[1] - a[1] * b[0]) / radial;
             let axes = [[0.38 * radial, 0.38 * lean], [0.0, along]];
             [-1.26, -0.35, 0.35, 1.26].map(|step| Self {
                 r: self.r + step * radial,
@@ -75,7 +75,8 @@ struct Band {
 impl Turbulence {
     /// With a `period`, every band's life is a whole fraction of it, and the pattern repeats.
     pub fn new(hole: BlackHole, outer: f64, seed: u32, period: Option<f64>) -> Self {
-        let (isco, mut random) = (hole.isco(), Random(seed.into()));
+        let isco = hole.isco();
+        let mut random = Random(seed.into());
         let bands = (0..(outer.ln() as f32 / BAND) as usize + 3).map(|index| {
             let orbit = hole.orbital_period(f64::from(index as f32 * BAND).exp().max(isco));
             let lives = period.map(|period| (period / orbit).round().max(1.0));
@@ -90,7 +91,8 @@ impl Turbulence {
     pub fn at(&self, spot: &Spot) -> Sample {
         let ln_r = spot.r.ln();
         let place = (ln_r / BAND).clamp(0.0, self.bands.len() as f32 - 1.001);
-        let (first, outward) = (place as usize, smoothstep(place - (place as i32) as f32));
+        let first = place as usize;
+        let outward = smoothstep(place - (place as i32) as f32);
         // Plunging gas is carried around at the rate at which it left the last orbit.
         let rate = self.hole.angular_velocity(spot.r.max(self.isco).into()) as f32;
         let axes = spot.axes.map(|[dr, dphi]| [dr / spot.r, dphi]);

@@ -39,7 +39,8 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
         "no line names the columns ra_deg, dec_deg and vmag (and b_v, if the stars have colors)",
     )?;
     let mut reader = reader(&text[header.end..], header.delimiter);
-    let (mut entries, mut row) = (Vec::new(), csv::StringRecord::new());
+    let mut entries = Vec::new();
+    let mut row = csv::StringRecord::new();
     while reader.read_record(&mut row).map_err(|error| error.to_string())? {
         let cells = || row.iter().map(str::trim);
         // Archives rule off the header with dashes, and give its units between the two.
@@ -106,7 +107,8 @@ impl Header {
             ));
         }
         let number = |column: usize, low: f32, high: f32| {
-            let (name, cell) = (COLUMNS[column].0, self.cell(row, column));
+            let name = COLUMNS[column].0;
+            let cell = self.cell(row, column);
             let plain = match cell.contains([',', '−']) {
                 true => Cow::Owned(cell.replace(',', ".").replace('−', "-")),
                 false => Cow::Borrowed(cell),

@@ -62,7 +62,8 @@ impl Place {
     }
 
     pub fn direction(self) -> Vector3<f32> {
-        let (axis, mut point) = (self.face / 2, Vector3::zeros());
+        let axis = self.face / 2;
+        let mut point = Vector3::zeros();
         point[axis] = if self.face.is_multiple_of(2) { 1.0 } else { -1.0 };
         [point[(axis + 1) % 3], point[(axis + 2) % 3]] = self.at;
         point.normalize()
@@ -104,13 +105,15 @@ impl Cube {
         // No direction on a face is further than this from its axis.
         const CORNER: f32 = 0.577;
         for face in 0..6 {
-            let (axis, Bounds { low, high }) = (face / 2, bounds);
+            let axis = face / 2;
+            let Bounds { low, high } = bounds;
             let (near, far) =
                 if face % 2 == 0 { (low[axis], high[axis]) } else { (-high[axis], -low[axis]) };
             if far < CORNER {
                 continue;
             }
-            let (most, least) = (1.0 / near.max(CORNER), 1.0 / far);
+            let most = 1.0 / near.max(CORNER);
+            let least = 1.0 / far;
             let [across, down] = [1, 2].map(|next| {
                 let (low, high) = (low[(axis + next) % 3], high[(axis + next) % 3]);
                 [(low * most).min(low * least), (high * most).max(high * least)]

@@ -65,8 +65,10 @@ impl Field {
                 * (1.0 / 64.0),
         };
 
-        let (solid_angle, last) = (field.weighted_solid_angle(), 1.0 + count as f32 / FIRST_RANK);
-        let (mut first, mut random) = (1.0f32, Random(seed.into()));
+        let solid_angle = field.weighted_solid_angle();
+        let last = 1.0 + count as f32 / FIRST_RANK;
+        let mut first = 1.0f32;
+        let mut random = Random(seed.into());
         while first < last {
             let ranks = [first, last.min(4.0 * first)];
             let per_steradian = FIRST_RANK / solid_angle;
@@ -117,7 +119,8 @@ impl Field {
         let Tier { cube, seed, ranks, chance, .. } = self.tiers[tier];
         cube.for_each_run(bounds, |face, row, cols| {
             // The density changes little over eight cells, and costs more than a draw.
-            let (mut block, mut likelihood) = (usize::MAX, 0.0);
+            let mut block = usize::MAX;
+            let mut likelihood = 0.0;
             for col in cols {
                 if block != col & !7 {
                     block = col & !7;

@@ -125,7 +125,8 @@ impl<'a> Gatherer<'a> {
         let variance =
             (a.component_mul(&a) + b.component_mul(&b)).add_scalar(self.radius.powi(2)) * CUTOFF;
         // A long streak is faint, so it soon gives way to summed light too.
-        let (width, streak) = (variance.sum().sqrt(), sight.drift.abs());
+        let width = variance.sum().sqrt();
+        let streak = sight.drift.abs();
         let (reach, farthest) = (width + 0.2 * streak.sum(), width + 0.5 * streak.sum());
         // The sphere curves away from the footprint's plane by half the distance squared.
         let extent =
@@ -146,7 +147,8 @@ impl Search<'_> {
     /// Visits a node, given its parent's part of `near`, and a bit for each tier that has not been
     /// searched.
     fn descend(&mut self, level: usize, index: usize, inherited: Range<usize>, mut pending: u32) {
-        let (node, found) = (&self.tree[level][index], self.stars.len());
+        let node = &self.tree[level][index];
+        let found = self.stars.len();
         let mut own = inherited.end..inherited.end;
         if self.near.len() < own.end + inherited.len() {
             self.near.resize(2 * own.end + inherited.len(), Default::default());
@@ -196,8 +198,8 @@ impl Search<'_> {
     /// Adds some of the `near` stars to a beam, under the Gaussian whose covariance is that of the
     /// footprint plus that of a star. The star's part keeps it finite on a caustic.
     fn weigh(&mut self, index: usize, near: Range<usize>, reach: f32) {
-        let (Sight { direction, axes: [a, b], drift, shift }, size) =
-            (self.sights[index], self.gatherer.radius.powi(2));
+        let Sight { direction, axes: [a, b], drift, shift } = self.sights[index];
+        let size = self.gatherer.radius.powi(2);
         let across = [direction.cross(&a), direction.cross(&b)];
         let per_determinant =
             1.0 / (across[0].dot(&b).powi(2) + size * (a.norm_squared() + b.norm_squared() + size));
@@ -223,7 +225,8 @@ impl Search<'_> {
                     / (streak * KEPT_ACROSS)
             };
             if weight > 0.0 {
-                let (width, star) = (self.widths[star as usize], &self.stars[star as usize]);
+                let width = self.widths[star as usize];
+                let star = &self.stars[star as usize];
                 let density = weight * per_determinant.sqrt() / TAU;
                 self.light[index] +=
                     star.light(self.gatherer.shifts, shift) * (density * as_points(reach, width));

@@ -8,9 +8,8 @@ use rayon::prelude::*;
 use super::catalog::Entry;
 use super::cube::{Bounds, Cube};
 use super::{Frame, Sight, Star};
-use crate::camera::Size;
 use crate::color::Linear;
-use crate::raster::{Border, OutOfMemory, Raster, Stored};
+use crate::raster::{Border, OutOfMemory, Raster, Size, Stored};
 use crate::shade::place_on_panorama;
 use crate::shade::spectrum::Shifts;
 use crate::shade::texture::{Footprint, Surface, Texel, Texture};
@@ -40,7 +39,9 @@ pub fn tiers(mut catalog: Vec<Entry>, frame: Frame) -> Result<Vec<Tier>, OutOfMe
             kelvin: Star::kelvin_of(entry.color_index),
         }
     };
-    let (mut tiers, mut rest, mut room) = (Vec::new(), &catalog[..], FIRST_TIER);
+    let mut tiers = Vec::new();
+    let mut rest = &catalog[..];
+    let mut room = FIRST_TIER;
     while !rest.is_empty() {
         let (entries, fainter) = rest.split_at(room.min(rest.len()));
         tiers.push(Tier::new(entries.par_iter().map(star).collect())?);

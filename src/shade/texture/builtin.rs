@@ -4,9 +4,8 @@ use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
 use super::{Texel, file};
-use crate::camera::Size;
 use crate::color::{Display, Linear};
-use crate::raster::{Border, OutOfMemory, Raster, Resampled, Stored};
+use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size, Stored};
 use crate::shade::hash::Random;
 
 /// ESO/S. Brunier's panorama, in galactic coordinates and without its point stars.
@@ -54,7 +53,8 @@ pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
     // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
     let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
     let clouds = draw(Size { width: 512, height: 256 }, |[u, v]| {
-        let ((sin, cos), (level, z)) = ((u * TAU).sin_cos(), (v * PI).sin_cos());
+        let (sin, cos) = (u * TAU).sin_cos();
+        let (level, z) = (v * PI).sin_cos();
         let (x, y) = (level * cos, level * sin);
         let ripple = 0.5 * (7.0 * y - 5.0 * z + 2.0 * (6.0 * x + 3.0 * z).sin()).sin();
         let hue = 0.5 + 0.5 * (4.0 * z + 3.0 * y + ripple).sin();
@@ -64,10 +64,13 @@ pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
 
     let size = Size { width: 2048, height: 1024 };
     let mut sky = Resampled::new(&clouds, size, Border::Wrap).to_raster()?;
-    let ([cool, warm], mut random) = (palette([0xb8ccff, 0xffe6c0]), Random(1));
+    let [cool, warm] = palette([0xb8ccff, 0xffe6c0]);
+    let mut random = Random(1);
     for _ in 0..1600 {
-        let (z, x) = (0.999 * (2.0 * random.uniform() - 1.0), random.uniform() * size.width as f32);
-        let (y, level) = (z.acos() / PI * size.height as f32, (1.0 - z * z).sqrt());
+        let z = 0.999 * (2.0 * random.uniform() - 1.0);
+        let x = random.uniform() * size.width as f32;
+        let y = z.acos() / PI * size.height as f32;
+        let level = (1.0 - z * z).sqrt();
         let light = cool.mix(warm, random.uniform()) * (0.5 + 9.0 * random.uniform().powi(5));
         let reach = (3.0 / level) as isize;
         for row in (y as isize - 3..=y as isize + 3).filter(|&row| (row as usize) < size.height) {
@@ -91,10 +94,12 @@ pub fn swatches() -> Result<Raster<Texel>, OutOfMemory> {
     ]);
     let side = 2048;
     draw(Size { width: side, height: side }, |[u, v]| {
-        let (x, y) = (2.0 * u - 1.0, 1.0 - 2.0 * v);
+        let x = 2.0 * u - 1.0;
+        let y = 1.0 - 2.0 * v;
         let radius = (x * x + y * y).sqrt();
         let turns = crate::lanes::math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
-        let (ring, sector) = (radius * 8.0, turns * 48.0 + 0.5);
+        let ring = radius * 8.0;
+        let sector = turns * 48.0 + 0.5;
         // The distance to the nearest gap, in texels.
         let to_edge = |at: f32| (at - (at + 0.5) as u32 as f32).abs();
         let inset =

@@ -7,9 +7,8 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
 use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout, TransformF32Executor};
 
 use super::Texel;
-use crate::camera::Size;
 use crate::color::{Display, Linear, linear_from_srgb};
-use crate::raster::{OutOfMemory, Raster, Stored};
+use crate::raster::{OutOfMemory, Raster, Size, Stored};
 
 /// The most texels in a texture, and on one side of it.
 pub const MAX_TEXELS: usize = 32768 * 16384;
@@ -60,7 +59,8 @@ pub fn decode(mut source: impl BufRead + Seek) -> Result<Raster<Texel>, Error> {
         let fractions = (0..=codes).map(|code| code as f32 / codes as f32);
         fractions.map(|x| [if conversion.is_some() { x } else { linear_from_srgb(x) }, x]).collect()
     };
-    let (size, conversion) = (size_of_image((image.width(), image.height())), conversion.as_ref());
+    let size = size_of_image((image.width(), image.height()));
+    let conversion = conversion.as_ref();
     Ok(if let (Some(plain), None) = (image.as_rgb8(), conversion) {
         plain_texels(size, plain)?
     } else if let Some(flat) = image.as_flat_samples_u8() {

@@ -81,8 +81,8 @@ impl Footprint {
     ) -> Self {
         let level = (d.x * d.x + d.y * d.y).max(1e-14).sqrt();
         let angle = |y: f32, x: f32| math::rough_atan2(f64::from(y), f64::from(x)) as f32;
-        let (per_level, center) =
-            (1.0 / level, [0.5 + angle(d.y, -d.x) / TAU, angle(level, d.z) / PI]);
+        let per_level = 1.0 / level;
+        let center = [0.5 + angle(d.y, -d.x) / TAU, angle(level, d.z) / PI];
         let on_map = |step: Vector3<f32>| {
             let east = (d.y * step.x - d.x * step.y) * per_level;
             let south = d.z * (d.x * step.x + d.y * step.y) * per_level - level * step.z;
@@ -150,13 +150,15 @@ impl Texture {
     /// nearly the same filter, at a third of the cost.
     #[inline]
     fn magnify(&self, [u, v]: [f32; 2]) -> Option<Linear> {
-        let (level, size) = (&self.levels[0], self.levels[0].size());
+        let level = &self.levels[0];
+        let size = self.levels[0].size();
         let spline = |at: f32| {
-            let (whole, t) = (at as i32, at - (at as i32) as f32);
+            let whole = at as i32;
+            let t = at - (at as i32) as f32;
             ((whole - 1) as usize, [0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t])
         };
-        let ((left, across), (top, down)) =
-            (spline(u * size.width as f32), spline(v * size.height as f32));
+        let (left, across) = spline(u * size.width as f32);
+        let (top, down) = spline(v * size.height as f32);
         if left >= size.width.saturating_sub(2) || top >= size.height.saturating_sub(2) {
             return None;
         }
@@ -181,18 +183,23 @@ impl Texture {
         yy: f32,
         determinant: f32,
     ) -> Linear {
-        let (level, size) = (&self.levels[index], self.levels[index].size());
+        let level = &self.levels[index];
+        let size = self.levels[index].size();
         let (x, y) = (center[0] * size.width as f32 - 0.5, center[1] * size.height as f32 - 0.5);
-        let (half_height, half_width) =
-            ((SUPPORT * yy).sqrt(), (SUPPORT * determinant / yy).sqrt());
-        let (lean, per_height, per_width) = (xy / yy, 1.0 / half_height, 1.0 / half_width);
+        let half_height = (SUPPORT * yy).sqrt();
+        let half_width = (SUPPORT * determinant / yy).sqrt();
+        let lean = xy / yy;
+        let per_height = 1.0 / half_height;
+        let per_width = 1.0 / half_width;
         let (rows, columns) = ((2.0 * half_height) as isize + 1, (2.0 * half_width) as usize + 1);
 
-        let (mut sum, mut total) = (Linear::NONE, 0.0);
+        let mut sum = Linear::NONE;
+        let mut total = 0.0;
         let top = next_whole(y - half_height);
         for row in top..top + rows {
             let down = row as f32 - y;
-            let (middle, height) = (x + lean * down, 1.0 - (down * per_height).powi(2));
+            let middle = x + lean * down;
+            let height = 1.0 - (down * per_height).powi(2);
             let first = next_whole(middle - half_width);
             let mut across = (first as f32 - middle) * per_width;
             let mut add = |texel: &Texel| {

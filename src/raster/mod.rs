@@ -1,0 +1,89 @@
+//! Rectangles of values: pictures, textures and layers. They know nothing of cameras or files.
+
+mod memory;
+mod region;
+mod resample;
+
+use rayon::prelude::*;
+
+pub use memory::OutOfMemory;
+pub use region::{Pixel, Region, Size};
+pub(crate) use resample::{Border, Resampled, Stored};
+
+/// A rectangle of values, row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Raster<T> {
+    size: Size,
+    values: Vec<T>,
+}
+
+impl<T: Copy + Default + Send + Sync> Raster<T> {
+    /// A raster of default values.
+    pub fn new(size: Size) -> Result<Self, OutOfMemory> {
+        let mut values = OutOfMemory::reserve(size, 1)?;
+        // The first touch of fresh memory is slow enough to be worth sharing out.
+        values.par_extend(rayon::iter::repeat_n(T::default(), size.area()).with_min_len(1 << 16));
+        Ok(Self { size, values })
+    }
+
+    /// A raster whose rows are filled in parallel, each given its index.
+    pub fn from_rows(
+        size: Size,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Result<Self, OutOfMemory> {
+        let mut raster = Self::new(size)?;
+        raster.update_rows(fill);
+        Ok(raster)
+    }
+
+    /// Changes each row, given its index, in parallel.
+    pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
+        let rows = self.values.par_chunks_mut(self.size.width).enumerate();
+        rows.with_min_len(1 + 4096 / self.size.width).for_each(|(row, values)| update(row, values));
+    }
+
+    /// A part of it.
+    pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
+        let whole = Region::whole(self.size);
+        Self::from_rows(region.size, |row, values| {
+            values.copy_from_slice(&self.values[whole.span(region, region.top + row)])
+        })
+    }
+
+    /// Copies a `tile` of values into this raster, which stands for the region `own`.
+    pub(crate) fn paste<S>(
+        &mut self,
+        own: Region,
+        tile: Region,
+        values: &[S],
+        convert: impl Fn(&S) -> T,
+    ) {
+        let Some(shared) = own.overlap(tile) else { return };
+        for row in shared.top..shared.top + shared.size.height {
+            let pairs =
+                self.values[own.span(shared, row)].iter_mut().zip(&values[tile.span(shared, row)]);
+            pairs.for_each(|(old, new)| *old = convert(new));
+        }
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[T] {
+        &self.values[row * self.size.width..][..self.size.width]
+    }
+
+    /// All values, row by row.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// All values, row by row.
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+}

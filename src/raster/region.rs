@@ -1,0 +1,98 @@
+//! Sizes, places and rectangles, in pixels.
+
+/// The size of a picture, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// The number of columns.
+    pub width: usize,
+    /// The number of rows.
+    pub height: usize,
+}
+
+/// A place in a picture, in pixels from the center of the top left one: column, then row.
+pub type Pixel = [f64; 2];
+
+impl Size {
+    /// The number of pixels.
+    pub fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    /// The exact center of the picture.
+    pub fn center(self) -> Pixel {
+        [self.width, self.height].map(|length| (length as f64 - 1.0) / 2.0)
+    }
+
+    /// Half the size, rounded up.
+    pub(crate) fn halved(self) -> Self {
+        Self { width: self.width.div_ceil(2), height: self.height.div_ceil(2) }
+    }
+
+    /// How far across and upward of the center a place is, where the picture's width spans −1 to 1.
+    #[inline(always)]
+    pub(crate) fn screen_from_pixel(self, [col, row]: Pixel) -> [f64; 2] {
+        let [middle_col, middle_row] = self.center();
+        let unit = 2.0 / self.width as f64;
+        [(col - middle_col) * unit, (middle_row - row) * unit]
+    }
+}
+
+/// A rectangle of pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The column of its left edge.
+    pub left: usize,
+    /// The row of its top edge.
+    pub top: usize,
+    /// Its width and height.
+    pub size: Size,
+}
+
+impl Region {
+    /// All of a picture.
+    pub fn whole(size: Size) -> Self {
+        Self { left: 0, top: 0, size }
+    }
+
+    /// The centers of its pixels, row by row.
+    pub fn pixels(self) -> impl Iterator<Item = Pixel> {
+        let Self { left, top, size } = self;
+        (top..top + size.height)
+            .flat_map(move |row| (left..left + size.width).map(move |col| [col as f64, row as f64]))
+    }
+
+    /// One of its rows, counted from its own top.
+    pub(crate) fn row(self, row: usize) -> Self {
+        Self { top: self.top + row, size: Size { height: 1, ..self.size }, ..self }
+    }
+
+    /// The pixels that are in both, if there are any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let width = self.right().min(other.right()).checked_sub(left)?;
+        let height = self.bottom().min(other.bottom()).checked_sub(top)?;
+        (width > 0 && height > 0).then_some(Self { left, top, size: Size { width, height } })
+    }
+
+    /// With a margin on each side, as far as the frame allows.
+    pub(crate) fn grown(self, margin: usize, frame: Size) -> Self {
+        let (left, top) = (self.left.saturating_sub(margin), self.top.saturating_sub(margin));
+        let width = (self.right() + margin).min(frame.width) - left;
+        let height = (self.bottom() + margin).min(frame.height) - top;
+        Self { left, top, size: Size { width, height } }
+    }
+
+    fn right(self) -> usize {
+        self.left + self.size.width
+    }
+
+    fn bottom(self) -> usize {
+        self.top + self.size.height
+    }
+
+    /// Where a row of a part of it is, among its own pixels.
+    pub(super) fn span(self, part: Self, row: usize) -> std::ops::Range<usize> {
+        let first = (row - self.top) * self.size.width + part.left - self.left;
+        first..first + part.size.width
+    }
+}

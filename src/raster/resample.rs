@@ -1,0 +1,134 @@
+//! A raster of light at another size. Mipmaps, glare and the preview all use this one filter.
+
+use super::{OutOfMemory, Raster, Size};
+use crate::color::Linear;
+
+/// A way of storing light in a raster.
+pub(crate) trait Stored: Copy + Default + Send + Sync {
+    fn store(light: Linear) -> Self;
+    fn load(self) -> Linear;
+}
+
+impl Stored for Linear {
+    #[inline]
+    fn store(light: Linear) -> Self {
+        light
+    }
+
+    #[inline]
+    fn load(self) -> Linear {
+        self
+    }
+}
+
+/// What lies past the ends of a row or a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Border {
+    Mirror,
+    Wrap,
+}
+
+impl Border {
+    /// The index that stands for any `index`, in a line of this length.
+    #[inline]
+    pub fn index(self, index: isize, length: usize) -> usize {
+        if (0..length as isize).contains(&index) {
+            return index as usize;
+        }
+        match self {
+            Self::Wrap => index.rem_euclid(length as isize) as usize,
+            Self::Mirror => {
+                let folded = index.rem_euclid(2 * length as isize) as usize;
+                folded.min(2 * length - 1 - folded)
+            }
+        }
+    }
+}
+
+/// A tent filter from one length to another, as wide as the larger of their pixels on each side.
+/// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
+struct Taps {
+    each: usize,
+    taps: Vec<(usize, f32)>,
+}
+
+impl Taps {
+    fn new(from: usize, to: usize, border: Border) -> Self {
+        let ratio = from as f64 / to as f64;
+        let radius = ratio.max(1.0);
+        let each = (2.0 * radius).ceil() as usize;
+        let mut taps = Vec::with_capacity(each * to);
+        for index in 0..to {
+            let center = (index as f64 + 0.5) * ratio - 0.5;
+            let sources = ((center - radius).floor() as isize + 1..).take(each);
+            let weight = |source: isize| (radius - (source as f64 - center).abs()).max(0.0);
+            let total: f64 = sources.clone().map(weight).sum();
+            taps.extend(sources.map(|at| (border.index(at, from), (weight(at) / total) as f32)));
+        }
+        Self { each, taps }
+    }
+
+    #[inline]
+    fn of(&self, index: usize) -> &[(usize, f32)] {
+        &self.taps[index * self.each..][..self.each]
+    }
+}
+
+/// A raster as seen at another size.
+pub(crate) struct Resampled<'a, T> {
+    source: &'a Raster<T>,
+    size: Size,
+    columns: Taps,
+    rows: Taps,
+}
+
+impl<'a, T: Stored> Resampled<'a, T> {
+    /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
+    pub fn new(source: &'a Raster<T>, size: Size, sides: Border) -> Self {
+        let columns = Taps::new(source.size.width, size.width, sides);
+        Self {
+            source,
+            size,
+            columns,
+            rows: Taps::new(source.size.height, size.height, Border::Mirror),
+        }
+    }
+
+    /// The light along one row.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = Linear> {
+        // Doubling has two taps and halving four, and these are worth having in one pass each.
+        let mut line: Vec<Linear> = Vec::new();
+        for pair in self.rows.of(row).chunks(2) {
+            let (a, wa) = pair[0];
+            let (b, wb) = pair.get(1).copied().unwrap_or((0, 0.0));
+            let sums = self
+                .source
+                .row(a)
+                .iter()
+                .zip(self.source.row(b))
+                .map(|(a, b)| a.load() * wa + b.load() * wb);
+            if line.is_empty() {
+                line.extend(sums);
+            } else {
+                line.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
+            }
+        }
+        let columns = self.columns.taps.chunks_exact(self.columns.each);
+        columns.map(move |taps| match *taps {
+            [(a, wa), (b, wb)] => line[a] * wa + line[b] * wb,
+            [(a, wa), (b, wb), (c, wc), (d, wd)] => {
+                line[a] * wa + line[b] * wb + (line[c] * wc + line[d] * wd)
+            }
+            _ => taps.iter().map(|&(source, weight)| line[source] * weight).sum(),
+        })
+    }
+
+    pub fn to_raster(&self) -> Result<Raster<T>, OutOfMemory> {
+        Raster::from_rows(self.size, |row, values| {
+            values
+                .iter_mut()
+                .zip(self.row(row))
+                .for_each(|(value, light)| *value = T::store(light));
+        })
+    }
+}
