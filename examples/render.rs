@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --example render
 
-use kerr_render::output::{Destination, Format, Still};
+use kerr_render::output::{self, Destination, Format};
 use kerr_render::render::Renderer;
 use kerr_render::scene::Draft;
 use kerr_render::shade::Assets;
@@ -14,8 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let destination = Destination::unused("example", "png")?;
     let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
-    Still { picture: &picture, scene: &draft.provenance(), fates: None }
-        .save(Format::Png, &destination)?;
+    output::save(&picture, &draft.provenance(), Format::Png, &destination)?;
     println!("{}: {} rays", destination.path().display(), picture.rays);
     Ok(())
 }

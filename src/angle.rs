@@ -3,6 +3,10 @@
 use nalgebra::{Rotation3, Vector3};
 
 /// An angle in degrees.
+///
+/// ```
+/// assert_eq!(kerr_render::angle::Degrees(90.0).sin_cos(), (1.0, 0.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Degrees(pub f64);
 
@@ -32,6 +36,14 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// The same turns, made after a roll about the unturned line of sight.
+    pub(crate) fn after_roll(self, roll: Degrees) -> Self {
+        let rolled = Self { roll, ..Self::default() }.rotation() * self.rotation();
+        let (roll, pitch, yaw) = rolled.euler_angles();
+        let [yaw, pitch, roll] = [-yaw, pitch, -roll].map(|angle| Degrees(angle.to_degrees()));
+        Self { yaw, pitch, roll }
+    }
+
     /// The rotation that takes a direction on the turned axes to the unturned ones.
     pub(crate) fn rotation(self) -> Rotation3<f64> {
         Rotation3::from_axis_angle(&Vector3::z_axis(), -self.yaw.radians())

@@ -2,6 +2,9 @@
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};
+use std::sync::LazyLock;
+
+use crate::lanes::{Real, math};
 
 /// Linear light with sRGB primaries, and an alpha by which it is already multiplied.
 ///
@@ -33,7 +36,7 @@ impl Linear {
     }
 
     pub(crate) fn from_xyz(xyz: [f64; 3]) -> Self {
-        let [red, green, blue] = crate::lanes::math::transform(&RGB_FROM_XYZ, xyz);
+        let [red, green, blue] = math::transform(&RGB_FROM_XYZ, xyz);
         Self::rgb(red as f32, green as f32, blue as f32)
     }
 
@@ -125,16 +128,19 @@ impl Sum for Linear {
     }
 }
 
-impl Display {
-    /// The color with these 8-bit codes.
-    pub fn from_bytes(bytes: [u8; 3]) -> Self {
-        Self(bytes.map(|byte| f32::from(byte) / 255.0))
-    }
-
-    /// The light that a display gives for it.
-    pub fn linear(self) -> Linear {
-        let [red, green, blue] = self.0.map(linear_from_srgb);
-        Linear::rgb(red, green, blue)
+/// The light that a display gives for 8-bit sRGB codes.
+///
+/// ```
+/// let gray = kerr_render::color::Linear::from([188u8; 3]);
+/// assert!((gray.luminance() - 0.5).abs() < 0.01);
+/// ```
+impl From<[u8; 3]> for Linear {
+    #[inline]
+    fn from([red, green, blue]: [u8; 3]) -> Self {
+        static CURVE: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f32 / 255.0)));
+        let curve = &*CURVE;
+        Self::rgb(curve[usize::from(red)], curve[usize::from(green)], curve[usize::from(blue)])
     }
 }
 
@@ -145,8 +151,7 @@ pub(crate) fn linear_from_srgb(code: f32) -> f32 {
 
 /// The sRGB encoding curve, for light from 0 to 1.
 #[inline(always)]
-pub(crate) fn srgb_from_linear<V: crate::lanes::Real>(light: V) -> V {
-    use crate::lanes::math::{exp, ln};
-    let curved = exp(ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
+pub(crate) fn srgb_from_linear<V: Real>(light: V) -> V {
+    let curved = math::exp(math::ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
     V::select(light.below(0.003_130_8), light * 12.92, curved)
 }

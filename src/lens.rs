@@ -17,6 +17,13 @@ pub const POLYNOMIAL: [f64; 5] = [0.769_800_4, -1.728_780_1, 0.444_852, -0.075_9
 pub const LOGARITHM: [f64; 2] = [2.158_700_5, -1.158_700_5];
 
 /// The lens's deflection, in radians, for an impact parameter b above [`CRITICAL_IMPACT`].
+///
+/// ```
+/// use kerr_render::lens::{deflection, exact_deflection};
+///
+/// assert!((deflection(6.0) / exact_deflection(6.0) - 1.0).abs() < 1e-3);
+/// assert!((deflection(1e6) / 4e-6 - 1.0).abs() < 1e-3); // Einstein's 4/b
+/// ```
 pub fn deflection(b: f64) -> f64 {
     blend(CRITICAL_IMPACT / b)
 }

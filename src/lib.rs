@@ -12,30 +12,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Data flows one way, and a module uses only those before it:
-//!
-//! [`kerr`] → [`geodesic`] → [`camera`] → [`trace`] → [`beams`] → [`shade`] → [`film`] →
-//! [`scene`] → [`render`] → [`output`]
+//! For pictures and films, start from [`scene`], [`render`] and [`output`]. For the physics alone,
+//! start from [`kerr`], [`camera`] and [`trace`].
 //!
 //! Units are G = c = M = 1. An angle is in radians unless it is an [`angle::Degrees`].
 
-pub mod angle;
-pub mod beams;
-pub mod camera;
-pub mod color;
-pub mod film;
-pub mod geodesic;
-pub mod kerr;
+// A module uses only those that are declared before it, and a test holds them to that.
+
+mod input;
 mod lanes;
+
+pub mod angle;
+pub mod color;
+pub mod raster;
+
+pub mod kerr;
 pub mod lens;
+
+pub mod geodesic;
+
+pub mod camera;
+
+pub mod trace;
+
+mod beams;
 pub mod line;
+
+pub mod shade;
+
+pub mod film;
+
+pub mod scene;
+
+pub mod render;
+
 pub mod output;
+
 #[cfg(feature = "terminal")]
 pub mod preview;
-pub mod raster;
-pub mod render;
-pub mod scene;
-pub mod shade;
-pub mod trace;
 
 pub use lanes::InstructionSet;

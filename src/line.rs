@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use crate::angle::Degrees;
 use crate::camera::{Camera, Placement, Projection};
 use crate::kerr::BlackHole;
-use crate::raster::Size;
-use crate::trace::{Annulus, Method, Optics, RayMap, Tracer};
+use crate::raster::{Pixel, Size};
+use crate::trace::{Annulus, Method, Optics, Tracer};
 
 /// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
 /// the bright inner disk gets its share of rays however large the disk is.
@@ -19,6 +19,15 @@ const GOLDEN: f64 = 0.618_033_988_749_895;
 const SMALLEST: f64 = 0.05;
 
 /// The energy flux at each shift g.
+///
+/// ```
+/// use kerr_render::{angle::Degrees, kerr::BlackHole, line::LineProfile, trace::Annulus};
+///
+/// // Seen face-on without spin, a ring at r = 12 has g = √(1 − 3/r).
+/// let ring = Annulus { inner: 11.9, outer: 12.1 };
+/// let line = LineProfile::new(BlackHole::new(0.0).unwrap(), ring, Degrees(0.0), 3.0).unwrap();
+/// assert!((line.moments().0 - 0.75f64.sqrt()).abs() < 1e-3);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct LineProfile {
     /// Pairs of g and the flux per unit g, at even steps of [`Self::STEP`]. The area under it is 1.
@@ -32,37 +41,25 @@ impl LineProfile {
     /// The profile of an opaque disk whose emissivity is r^−index, seen from the angle `theta`.
     /// There is none from exactly edge-on.
     pub fn new(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Option<Self> {
-        // The screen's unit is M, and the tolerance is not tightened for pixels.
-        let placement =
-            Placement { theta, projection: Projection::Distant(1.0), ..Placement::default() };
-        let camera = Camera::new(hole, placement).ok()?;
-        let size = Size { width: 1, height: 1 };
+        if theta.0 == 90.0 {
+            return None;
+        }
+        // One pixel of 1 M makes a place on the screen its own coordinates.
+        let projection = Projection::Distant(1.0);
         let optics = Optics {
-            camera,
-            size,
+            camera: Camera::new(hole, Placement { theta, projection, ..Placement::default() })
+                .ok()?,
+            size: Size { width: 1, height: 1 },
             disk: Some(disk),
             volume: None,
             method: Method::Kerr,
             tolerance: 1e-5,
             timed: false,
         };
-        let growth = ((disk.outer + 8.0) / SMALLEST).ln() / f64::from(RINGS);
-
-        let ring = |ring: u32| {
-            // Each spoke has its own place across the ring, or a face-on disk would give a comb.
-            let place = |spoke: u32| {
-                let radius = SMALLEST
-                    * (growth * (f64::from(ring) + (f64::from(spoke) * GOLDEN).fract())).exp();
-                let (sin, cos) = ((f64::from(spoke) + f64::from(ring) * GOLDEN) * TAU
-                    / f64::from(SPOKES))
-                .sin_cos();
-                [radius * cos, radius * sin]
-            };
-            let places = (0..SPOKES).map(place).collect::<Vec<_>>();
-            let mut map = RayMap::default();
+        let ring_flux = |ring: u32| {
+            let places = places_on(ring, disk.outer + 8.0);
             let mut flux = Vec::new();
-            Tracer::new(&optics).trace(&places, &mut map);
-            for (ray, [x, y]) in map.rays().zip(places) {
+            for (ray, [x, y]) in Tracer::new(&optics).map(&places).rays().zip(places) {
                 let Some((_, hit)) = disk.first_hit(&ray) else { continue };
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, 1e5) as usize;
@@ -71,15 +68,16 @@ impl LineProfile {
             }
             flux
         };
-        let rings: Vec<Vec<f64>> = (0..RINGS).into_par_iter().map(ring).collect();
-        let count = rings.iter().map(Vec::len).max()?;
+        let rings: Vec<Vec<f64>> = (0..RINGS).into_par_iter().map(ring_flux).collect();
+
+        // An empty bin is kept at each end.
+        let last = rings.iter().map(Vec::len).max()?;
         let flux: Vec<f64> =
-            (0..=count).map(|bin| rings.iter().filter_map(|ring| ring.get(bin)).sum()).collect();
-        let first = flux.iter().position(|&flux| flux > 0.0)?;
+            (0..=last).map(|bin| rings.iter().filter_map(|ring| ring.get(bin)).sum()).collect();
+        let first = flux.iter().position(|&flux| flux > 0.0)?.saturating_sub(1);
         let area = flux.iter().sum::<f64>() * Self::STEP;
-        let bins = (first.saturating_sub(1)..=count)
-            .map(|bin| [(bin as f64 + 0.5) * Self::STEP, flux[bin] / area]);
-        (theta.0 != 90.0).then(|| Self { bins: bins.collect() })
+        let bins = (first..=last).map(|bin| [(bin as f64 + 0.5) * Self::STEP, flux[bin] / area]);
+        Some(Self { bins: bins.collect() })
     }
 
     /// The mean of g, and its standard deviation.
@@ -89,4 +87,17 @@ impl LineProfile {
         };
         (moment(1), (moment(2) - moment(1).powi(2)).max(0.0).sqrt())
     }
+}
+
+/// The places of one ring's rays, on a screen of this radius.
+fn places_on(ring: u32, screen: f64) -> Vec<Pixel> {
+    let growth = (screen / SMALLEST).ln() / f64::from(RINGS);
+    let ring = f64::from(ring);
+    let place = |spoke: f64| {
+        // Each spoke has its own place across the ring, or a face-on disk would give a comb.
+        let radius = SMALLEST * (growth * (ring + (spoke * GOLDEN).fract())).exp();
+        let (sin, cos) = ((spoke + ring * GOLDEN) * TAU / f64::from(SPOKES)).sin_cos();
+        [radius * cos, radius * sin]
+    };
+    (0..SPOKES).map(f64::from).map(place).collect()
 }

@@ -17,8 +17,8 @@ use crate::measure::{self, Cost, cpu};
 const VIEW: &str = include_str!("thin-disk.toml");
 const HD: f64 = 1920.0 * 1080.0;
 /// The multiplications and additions in one step of one ray, counted in `rk45` and `separated`:
-/// 4 × 46 + 36 + 4 × 11 for the stages, 7 × 25 for the slopes, and 6 × 14 for the error.
-const STEP_FLOPS: f64 = 523.0;
+/// 4 × 46 + 36 + 4 × 11 for the stages, 6 × 21 for the slopes, and 6 × 14 for the error.
+const STEP_FLOPS: f64 = 474.0;
 
 type Section = (&'static str, fn(&Bench));
 

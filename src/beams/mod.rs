@@ -16,7 +16,7 @@ use nalgebra::Vector3;
 
 use crate::color::Linear;
 use crate::raster::{Region, Size};
-use crate::trace::Tracer;
+use crate::trace::{Crossing, Tracer};
 use grid::Grid;
 pub(crate) use motion::{Drifts, STRAIGHT_DRIFT, Sweep};
 
@@ -55,7 +55,7 @@ pub(crate) struct SkyPatch {
 /// Where a beam meets one image of the disk.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DiskPatch {
-    pub crossing: crate::trace::Crossing,
+    pub crossing: Crossing,
     /// The part of the beam that is between the disk's edges.
     pub coverage: f32,
     /// The changes of (r, φ) along the two axes of the footprint, over one standard deviation.

@@ -4,74 +4,34 @@
 //! φ = 0 here: the spacetime is the same at every azimuth, so shading adds the real one.
 
 mod motion;
+mod placement;
 mod projection;
 
 use nalgebra::{Matrix3, Matrix4, Rotation3, Vector3, Vector4};
 
 pub use motion::{Motion, OnCamera, OnFido};
+pub use placement::{Impossible, Placement};
 pub use projection::Projection;
 
-use crate::angle::{Degrees, Turn};
+use crate::angle::Turn;
 use crate::geodesic::{Arrival, Photon};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
 use crate::raster::{Pixel, Size};
 
-/// Where a camera is, how it moves and where it looks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Placement {
-    /// The Boyer–Lindquist radius. A distant camera ignores it, its motion, and any turn but roll.
-    pub r: f64,
-    /// The angle from the spin axis.
-    pub theta: Degrees,
-    /// How it moves.
-    pub motion: Motion,
-    /// Whether it turns against aberration, to keep the hole in the frame.
-    pub aims_at_hole: bool,
-    /// How it is turned about its own axes.
-    pub turn: Turn,
-    /// A last turn upward, which takes a dome's zenith above what the camera faces.
-    pub lift: Degrees,
-    /// How its picture maps to directions.
-    pub projection: Projection,
-}
-
-impl Default for Placement {
-    /// A FIDO in the plane at r = 50 that looks at the hole through a field of 45°.
-    fn default() -> Self {
-        Self {
-            r: 50.0,
-            theta: Degrees(90.0),
-            motion: Motion::Fido,
-            aims_at_hole: true,
-            turn: Turn::default(),
-            lift: Degrees(0.0),
-            projection: Projection::Perspective(Degrees(45.0)),
-        }
-    }
-}
-
-/// Why there can be no camera with some [`Placement`].
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Impossible {
-    /// It is at or under the inner horizon, whose radius this is.
-    #[error("the camera is not above the inner horizon at r = {0:.6}, where prediction ends")]
-    UnderInnerHorizon(f64),
-    /// It is not falling freely, and at or under the event horizon, whose radius this is.
-    #[error("the camera is not above the horizon at r = {0:.6}, where everything must fall")]
-    UnderHorizon(f64),
-    /// It is static, and at or inside the ergosphere, whose radius this is.
-    #[error(
-        "nothing can stand still inside the ergosphere (r = {0:.6} at this theta), where space is \
-         dragged around faster than light"
-    )]
-    StaticInErgosphere(f64),
-    /// It would move past the FIDO at this multiple of the speed of light.
-    #[error("the camera would move at {0:.4} times the speed of light")]
-    FasterThanLight(f64),
-}
-
 /// A camera that can exist.
+///
+/// ```
+/// use kerr_render::camera::{Camera, Impossible, Motion, Placement};
+/// use kerr_render::kerr::BlackHole;
+///
+/// let hole = BlackHole::new(0.9).unwrap();
+/// let hovering = Placement { r: 1.8, ..Placement::default() };
+/// assert!(Camera::new(hole, hovering).is_ok());
+///
+/// let standing = Placement { motion: Motion::Static, ..hovering };
+/// assert_eq!(Camera::new(hole, standing), Err(Impossible::StaticInErgosphere(2.0)));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
     hole: BlackHole,
@@ -94,7 +54,7 @@ impl Camera {
             (placement.r, placement.motion) = (f64::INFINITY, Motion::Fido);
             placement.turn = Turn { roll: placement.turn.roll, ..Turn::default() };
         }
-        let velocity = checked_velocity(hole, &placement)?;
+        let velocity = placement.velocity(hole)?;
         let aim = if placement.aims_at_hole && placement.motion != Motion::FreeFall {
             let outward = motion::boost(-velocity.0) * Vector4::new(1.0, 1.0, 0.0, 0.0);
             let seen = outward.fixed_rows::<3>(1).into_owned();
@@ -150,21 +110,12 @@ impl Camera {
         self.photon(self.view_of(size, pixel))
     }
 
-    /// The photon that arrives from a direction, or `None` for a distant camera, whose rays all
-    /// arrive from the same one.
-    pub fn photon_from(&self, look: OnCamera) -> Option<Photon> {
-        (!self.is_distant()).then(|| self.photon(self.view_from_look(look)))
-    }
-
-    pub(crate) fn is_distant(&self) -> bool {
+    /// Whether it is a telescope at infinity.
+    pub fn is_distant(&self) -> bool {
         self.placement.r.is_infinite()
     }
 
-    pub(crate) fn view_from_look(&self, look: OnCamera) -> [f64; 3] {
-        (self.axes_from_view.transpose() * look.0).into()
-    }
-
-    pub(crate) fn view_of(&self, size: Size, pixel: Pixel) -> [f64; 3] {
+    fn view_of(&self, size: Size, pixel: Pixel) -> [f64; 3] {
         let [across, upward] = size.screen_from_pixel(pixel);
         self.view(across, upward)
     }
@@ -216,43 +167,28 @@ impl Camera {
             );
         }
         let m = self.hole.metric(r, theta.radians());
-        let drag = m.omega * m.sigma / m.rho * self.sin_cos_theta.0;
+        let [radial, polar, around] = m.scale_factors();
+        let drag = m.omega * around * self.sin_cos_theta.0;
         if motion == Motion::FreeFall {
             // The boost and the metric both diverge at the horizon; their product does not.
-            let s = motion::fall_speed(self.hole, r, &m);
+            let s = self.hole.infall(r) / m.sigma;
             let radial = m.sigma / (r * r);
             return Matrix4::new(
-                1.0,         -s,     drag,            0.0,
-                -s * radial, radial, 0.0,             0.0,
-                0.0,         0.0,    0.0,             -m.rho,
-                0.0,         0.0,    m.sigma / m.rho, 0.0,
+                1.0,         -s,     drag,   0.0,
+                -s * radial, radial, 0.0,    0.0,
+                0.0,         0.0,    0.0,    -polar,
+                0.0,         0.0,    around, 0.0,
             );
         }
-        let radial = m.rho * m.delta.sqrt() / (r * r);
         Matrix4::new(
-            m.alpha, 0.0,    drag,            0.0,
-            0.0,     radial, 0.0,             0.0,
-            0.0,     0.0,    0.0,             -m.rho,
-            0.0,     0.0,    m.sigma / m.rho, 0.0,
+            m.alpha, 0.0,              drag,   0.0,
+            0.0,     radial / (r * r), 0.0,    0.0,
+            0.0,     0.0,              0.0,    -polar,
+            0.0,     0.0,              around, 0.0,
         ) * motion::boost(self.velocity.0)
     }
 }
 
 fn rows(matrix: Matrix4<f64>) -> [[f64; 4]; 4] {
     matrix.transpose().into()
-}
-
-fn checked_velocity(hole: BlackHole, placement: &Placement) -> Result<OnFido, Impossible> {
-    let Placement { r, theta, motion, .. } = *placement;
-    let velocity = motion.velocity(hole, r, &hole.metric(r, theta.radians()));
-    let speed = velocity.0.norm();
-    let ergosphere = hole.ergosphere(theta.radians());
-    match motion {
-        Motion::FreeFall if r > hole.inner_horizon() => Ok(velocity),
-        Motion::FreeFall => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),
-        _ if r <= hole.outer_horizon() => Err(Impossible::UnderHorizon(hole.outer_horizon())),
-        Motion::Static if r <= ergosphere => Err(Impossible::StaticInErgosphere(ergosphere)),
-        _ if speed < 1.0 => Ok(velocity),
-        _ => Err(Impossible::FasterThanLight(speed)),
-    }
 }

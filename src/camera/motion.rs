@@ -63,15 +63,10 @@ impl Motion {
             Self::Fido => OnFido(Vector3::zeros()),
             Self::Static => circling(0.0),
             Self::Orbit => circling(hole.angular_velocity(r)),
-            Self::FreeFall => OnFido::from_spherical([-fall_speed(hole, r, metric), 0.0, 0.0]),
+            Self::FreeFall => OnFido::from_spherical([-hole.infall(r) / metric.sigma, 0.0, 0.0]),
             Self::Velocity(velocity) => velocity,
         }
     }
-}
-
-/// √(1 − α²), in a form that holds inside the horizon too.
-pub(super) fn fall_speed(hole: BlackHole, r: f64, metric: &Metric) -> f64 {
-    (2.0 * r * (r * r + hole.spin().powi(2))).sqrt() / metric.sigma
 }
 
 /// The pure boost that takes (energy, momentum) from a frame that moves at `v` to the one at rest.

@@ -2,7 +2,7 @@
 
 use crate::angle::Degrees;
 use crate::lanes::{Real, math};
-use crate::raster::{Pixel, Size};
+use crate::raster::{Pixel, Region, Size};
 
 /// How the picture maps to directions.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,37 @@ impl Projection {
     pub fn covers(self, size: Size, pixel: Pixel) -> bool {
         !matches!(self, Self::Fisheye(_))
             || size.screen_from_pixel(pixel).iter().map(|at| at * at).sum::<f64>() <= 1.0
+    }
+
+    /// Resets those of a region's values through which no ray leaves.
+    pub(crate) fn mask<T: Default>(self, size: Size, region: Region, values: &mut [T]) {
+        if matches!(self, Self::Fisheye(_)) {
+            for (value, pixel) in values.iter_mut().zip(region.pixels()) {
+                if !self.covers(size, pixel) {
+                    *value = T::default();
+                }
+            }
+        }
+    }
+
+    /// The angles that a picture spans through its middle, across and upward, in radians. A distant
+    /// camera has none.
+    pub fn spans(self, size: Size) -> Option<[f64; 2]> {
+        let aspect = size.height as f64 / size.width as f64;
+        let halves = [self.half_width(), self.half_width() * aspect];
+        match self {
+            Self::Perspective(_) => Some(halves.map(|half| 2.0 * half.atan())),
+            Self::Equirectangular(_) | Self::Fisheye(_) => Some(halves.map(|half| 2.0 * half)),
+            Self::Distant(_) => None,
+        }
+    }
+
+    /// Its field as a scene gives it: in degrees, or for a distant camera in M.
+    pub fn field(self) -> f64 {
+        match self {
+            Self::Perspective(fov) | Self::Equirectangular(fov) | Self::Fisheye(fov) => fov.0,
+            Self::Distant(field) => field,
+        }
     }
 
     /// Whether the picture's left edge joins its right.

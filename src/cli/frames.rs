@@ -44,3 +44,10 @@ pub fn numbered(pattern: &Path, frame: u32) -> Option<PathBuf> {
     let is_name = digits == 1 && after.starts_with(|next: char| next.is_ascii_digit());
     (!is_name).then(|| pattern.with_file_name(format!("{stem}{frame:0digits$}{after}")))
 }
+
+/// Whether a name has a frame number as ffmpeg writes it, such as `%04d`.
+pub fn is_printf_pattern(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut conversions = name.split('%').skip(1);
+    conversions.any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("d."))
+}

@@ -8,56 +8,49 @@ use kerr_render::shade::Shifts;
 use kerr_render::trace::Method;
 
 use super::args::LineArguments;
-use super::{Failure, destination, print, say};
+use super::{Failure, print, say, target};
+
+const NO_DISK: &str = "a line comes from the disk, so the scene needs a [disk] that is visible";
+const EDGE_ON: &str =
+    "a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less";
+const EXACT: &str =
+    "`render.tracer` and `render.shifts` have no effect on a line, which is always exact";
 
 pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     let hole = scene.optics.camera.hole();
     let theta = scene.optics.camera.placement().theta;
-    let index = scene.line_index;
-    let disk = scene.optics.disk.ok_or_else(|| {
-        Failure::Argument(
-            "a line comes from the disk, so the scene needs a [disk] that is visible".into(),
-        )
-    })?;
-    let target = arguments
-        .output
-        .as_ref()
-        .map(|path| destination(path, &["csv", "svg"], animation.draft()))
-        .transpose()?;
-    let profile = LineProfile::new(hole, disk, theta, index).ok_or_else(|| {
-        Failure::Argument(
-            "a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less".into(),
-        )
-    })?;
-
-    if matches!(scene.optics.method, Method::Flat) || scene.look.shifts != Shifts::All {
-        say(
-            "warning: `render.tracer` and `render.shifts` have no effect on a line, which is always exact",
-        );
-    }
-    let table = || {
-        profile
-            .bins
-            .iter()
-            .fold("g,flux\n".to_owned(), |table, [g, flux]| table + &format!("{g:.4},{flux:.6e}\n"))
+    let disk = scene.optics.disk.ok_or_else(|| Failure::argument(NO_DISK))?;
+    let file = match &arguments.output {
+        Some(path) => Some((path, target::document(path, &["csv", "svg"], animation.draft())?)),
+        None => None,
     };
-    let Some((destination, extension)) = target else { return print(&table()) };
+    if scene.optics.method == Method::Flat || scene.look.shifts != Shifts::All {
+        say(format!("warning: {EXACT}"));
+    }
+    let profile = LineProfile::new(hole, disk, theta, scene.line_index)
+        .ok_or_else(|| Failure::argument(EDGE_ON))?;
+
+    let Some((path, (destination, extension))) = file else { return print(table(&profile)) };
     let title = format!(
-        "A line from r = {:.2} to {} M: spin {}, θ = {}°, emissivity index {index}",
+        "A line from r = {:.2} to {} M: spin {}, θ = {}°, emissivity index {}",
         disk.inner,
         disk.outer,
         hole.spin(),
-        theta.0
+        theta.0,
+        scene.line_index
     );
-    let text = if extension == "svg" { plot::line_profile(&profile, &title) } else { table() };
+    let text =
+        if extension == "svg" { plot::line_profile(&profile, &title) } else { table(&profile) };
     destination.write(|file| file.write_all(text.as_bytes()))?;
-    let (mean, deviation) = profile.moments();
     if !arguments.quiet {
-        say(&format!(
-            "{}: mean g {mean:.4}, standard deviation {deviation:.4}",
-            arguments.output.clone().unwrap_or_default().display()
-        ));
+        let (mean, deviation) = profile.moments();
+        say(format!("{}: mean g {mean:.4}, standard deviation {deviation:.4}", path.display()));
     }
     Ok(())
+}
+
+fn table(profile: &LineProfile) -> String {
+    let rows = profile.bins.iter().map(|[g, flux]| format!("{g:.4},{flux:.6e}\n"));
+    format!("g,flux\n{}", rows.collect::<String>())
 }

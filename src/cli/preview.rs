@@ -1,17 +1,17 @@
 //! A scene in the terminal: live, or as one printed frame when standard output is not one.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::AtomicBool;
+use std::io::{self, IsTerminal};
 
-use kerr_render::preview::{self, Depth, Mode, Painter, Quality, Screen, Window};
+use kerr_render::preview::{self, Depth, Mode};
 use kerr_render::raster::Size;
 use kerr_render::scene::{Animation, Scene};
 
 use super::args::{PreviewMode, SceneArguments};
-use super::{Failure, load, say};
+use super::source::load;
+use super::{Failure, print, say};
 
 /// The most cells along a side of a printed frame.
-const MAX_CELLS: u32 = 2000;
+const MAX_CELLS: usize = 2000;
 
 pub fn run(
     source: &SceneArguments,
@@ -32,32 +32,18 @@ pub fn run(
     let assets = load(animation.draft(), scene)?;
     if live {
         let ending = preview::run(animation, assets, mode, &|| source.draft())?;
-        ending.notes.iter().for_each(|note| say(note));
+        ending.notes.into_iter().for_each(say);
         if let Some(render) = ending.render {
             say("finishing the render; Ctrl-C gives it up");
-            render.join().iter().for_each(|note| say(note));
+            render.join().into_iter().for_each(say);
         }
         return Ok(());
     }
 
-    let [width, height] = source.size.unwrap_or([80, 32]);
+    let [width, height] = source.size.unwrap_or([80, 32]).map(|side| side as usize);
     if width.max(height) > MAX_CELLS {
-        return Err(Failure::Argument(format!(
-            "a printed frame's --size is in cells, up to {MAX_CELLS} each way"
-        )));
+        let message = format!("a printed frame's --size is in cells, up to {MAX_CELLS} each way");
+        return Err(Failure::Argument(message));
     }
-    let mut screen = Screen::new(
-        mode,
-        Window::new(Size { width: width as usize, height: height as usize }),
-        false,
-    );
-    let picture = Painter::default().paint(
-        scene,
-        &assets,
-        screen.resolution(),
-        Quality::Final,
-        &AtomicBool::new(false),
-    )?;
-    picture.iter().try_for_each(|picture| screen.set_picture(picture))?;
-    Ok(io::stdout().write_all(&screen.print())?)
+    print(preview::frame(scene, &assets, mode, Size { width, height })?)
 }

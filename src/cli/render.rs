@@ -4,31 +4,32 @@ use std::io;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use kerr_render::InstructionSet;
-use kerr_render::output::{self, Format, Gif, Mp4, Still};
+use kerr_render::output::{self, Format, Gif, Mp4};
 use kerr_render::raster::Region;
-use kerr_render::render::{Movie, Options, Picture, Renderer};
+use kerr_render::render::{Movie, Options, Picture, StMap};
 use kerr_render::scene::{Animation, Scene};
-use kerr_render::shade::Assets;
 use rayon::prelude::*;
 
 use super::args::RenderArguments;
+use super::source::load;
 use super::target::{Kind, Target};
-use super::{Failure, check_frames, clean_up_on_interrupt, load, say};
+use super::{Failure, say};
 
 /// The progress bar's steps to a frame.
 const TICKS: f64 = 1e6;
+/// A GIF's palette is learned from about this many frames.
+const PALETTE_FRAMES: usize = 8;
 
 struct Job<'a> {
-    animation: &'a Animation,
     arguments: &'a RenderArguments,
     target: &'a Target,
-    assets: Assets,
     movie: Movie<'a>,
-    bar: ProgressBar,
     /// Whether its pictures are frames of a film, and not the one still of a scene without time.
     is_film: bool,
     provenance: String,
+    /// The frames that are left to render, last first.
+    queue: Vec<u32>,
+    bar: ProgressBar,
     rays: usize,
     /// What the summary says of a single picture.
     remark: String,
@@ -41,59 +42,53 @@ pub fn run(
 ) -> Result<(), Failure> {
     let started = Instant::now();
     let draft = animation.draft();
-    clean_up_on_interrupt();
     let target = Target::new(animation, scene, arguments)?;
     let is_film =
         draft.is_animated() || !matches!(target.kind, Kind::Still(_)) || target.frames != [1];
     if is_film {
-        check_frames(animation, &target.frames)?;
+        animation.check_frames(&target.frames)?;
     }
     target.prepare()?;
-    let create = || {
-        Mp4::create(&target.destination(1)?, target.size, animation.fps()).map_err(Failure::from)
-    };
-    let mp4 = (target.kind == Kind::Mp4).then(create).transpose()?;
-    let assets = load(draft, scene)?;
     let mut job = Job {
-        movie: Movie::new(animation, assets.clone()),
-        bar: ProgressBar::hidden(),
-        provenance: draft.provenance(),
-        target: &target,
-        animation,
         arguments,
-        assets,
+        target: &target,
+        movie: Movie::new(animation, load(draft, scene)?),
         is_film,
+        provenance: draft.provenance(),
+        queue: Vec::new(),
+        bar: ProgressBar::hidden(),
         rays: 0,
         remark: String::new(),
     };
+    job.queue =
+        target.frames.par_iter().rev().copied().filter(|&frame| !job.is_done(frame)).collect();
+    let count = job.queue.len();
+    job.bar = progress_bar(count, arguments.quiet);
 
-    let finished = |frame: u32| {
-        arguments.resume && output::holds_scene(&target.file(frame), &job.stamp(frame))
-    };
-    let frames: Vec<u32> =
-        target.frames.par_iter().copied().filter(|&frame| !finished(frame)).collect();
-    job.bar = progress_bar(frames.len(), arguments.quiet);
-    let written = match (mp4, target.format()) {
-        (_, Some(format)) => job.stills(&frames, format),
-        (Some(mut mp4), _) => {
-            job.each(&frames, |picture| mp4.add(picture)).and_then(|()| Ok(mp4.finish()?))
-        }
-        (None, None) => job.gif(&frames),
+    let written = match target.kind {
+        _ if arguments.st_map => job.st_maps(),
+        Kind::Still(format) | Kind::Sequence(format) => job.stills(format),
+        Kind::Mp4 => job.mp4(animation.fps()),
+        Kind::Gif => job.gif(animation.fps()),
     };
     job.bar.finish_and_clear();
-    written.map_err(|failure| match failure {
-        Failure::Io(error) => {
+    if let Err(Failure::Io(error)) = written {
+        return Err(
             io::Error::other(format!("cannot write {}: {error}", target.path.display())).into()
-        }
-        other => other,
-    })?;
+        );
+    }
+    written?;
     if !arguments.quiet {
-        say(&format!("{}, {:.2} s", job.summary(frames.len()), started.elapsed().as_secs_f64()));
+        say(format!("{}, {:.2} s", job.summary(count), started.elapsed().as_secs_f64()));
     }
     Ok(())
 }
 
 impl Job<'_> {
+    fn is_done(&self, frame: u32) -> bool {
+        self.arguments.resume && output::holds_scene(&self.target.file(frame), &self.stamp(frame))
+    }
+
     /// All that decides a file's pixels, as the text that is stored in it.
     fn stamp(&self, frame: u32) -> String {
         let RenderArguments { layers, st_map, region, .. } = *self.arguments;
@@ -113,93 +108,74 @@ impl Job<'_> {
         }
     }
 
-    fn picture(&mut self, frame: u32, next: Option<u32>) -> Result<Picture, Failure> {
-        let progress = |part: f64| self.bar.inc((part * TICKS) as u64);
+    /// Renders the next frame in the queue, and returns it with its number.
+    fn next(&mut self) -> Result<Option<(u32, Picture)>, Failure> {
+        let Some(frame) = self.queue.pop() else { return Ok(None) };
         let options = Options {
             region: self.arguments.region,
-            passes: self.arguments.layers,
-            progress: &progress,
+            layers: self.arguments.layers,
+            progress: &|part| self.bar.inc((part * TICKS) as u64),
             stop: None,
         };
-        let picture = match self.is_film {
-            true => self.movie.frame(frame, next, options)?,
-            false => {
-                Renderer::new(&self.movie.scene(frame)?, &self.assets).with(options).render()?
-            }
+        let picture = if self.is_film {
+            self.movie.frame(frame, self.queue.last().copied(), options)?
+        } else {
+            self.movie.still(options)?
         };
         self.rays += picture.rays;
         self.remark = match &picture.radio {
             Some(radio) => format!(", total flux {} Jy", significant(radio.total_flux())),
             None => format!(", exposure {:+.2} stops", picture.exposure),
         };
-        Ok(picture)
+        Ok(Some((frame, picture)))
     }
 
-    fn each(
-        &mut self,
-        frames: &[u32],
-        mut add: impl FnMut(&Picture) -> io::Result<()>,
-    ) -> Result<(), Failure> {
-        frames.iter().enumerate().try_for_each(|(index, &frame)| {
-            Ok(add(&self.picture(frame, frames.get(index + 1).copied())?)?)
-        })
-    }
-
-    fn stills(&mut self, frames: &[u32], format: Format) -> Result<(), Failure> {
-        for (index, &frame) in frames.iter().enumerate() {
-            let destination = self.target.destination(frame)?;
-            let stamp = self.stamp(frame);
-            let scene = self.movie.scene(frame)?;
-            let region = self.arguments.region.unwrap_or(Region::whole(scene.optics.size));
-            if self.arguments.st_map {
-                output::save_st_map(&scene, region, &stamp, &destination)?;
-                self.rays += region.size.area();
-                self.bar.inc(TICKS as u64);
-                continue;
-            }
-            let picture = self.picture(frame, frames.get(index + 1).copied())?;
-            let fates = self
-                .arguments
-                .layers
-                .then(|| output::fates(&scene, region, InstructionSet::best()))
-                .transpose()?;
-            Still { picture: &picture, scene: &stamp, fates: fates.as_ref() }
-                .save(format, &destination)?;
+    fn stills(&mut self, format: Format) -> Result<(), Failure> {
+        while let Some((frame, picture)) = self.next()? {
+            output::save(&picture, &self.stamp(frame), format, &self.target.destination(frame)?)?;
         }
         Ok(())
     }
 
-    fn gif(&mut self, frames: &[u32]) -> Result<(), Failure> {
-        let moments = frames
-            .iter()
-            .step_by(frames.len().div_ceil(8))
-            .map(|&frame| self.animation.shutter(frame)[0]);
-        let samples =
-            moments.map(|seconds| self.movie.thumbnail(seconds)).collect::<Result<Vec<_>, _>>()?;
-        let mut gif = Gif::create(
-            &self.target.destination(1)?,
-            self.target.size,
-            self.animation.fps(),
-            &samples,
-        )?;
-        self.each(frames, |picture| gif.add(picture))?;
+    fn st_maps(&mut self) -> Result<(), Failure> {
+        while let Some(frame) = self.queue.pop() {
+            let map = StMap::new(&self.movie.scene(frame)?, self.target.region)?;
+            output::save_st_map(&map, &self.stamp(frame), &self.target.destination(frame)?)?;
+            self.rays += map.region.size.area();
+            self.bar.inc(TICKS as u64);
+        }
+        Ok(())
+    }
+
+    fn mp4(&mut self, fps: f64) -> Result<(), Failure> {
+        let mut mp4 = Mp4::create(&self.target.destination(1)?, self.target.region.size, fps)?;
+        while let Some((_, picture)) = self.next()? {
+            mp4.add(&picture)?;
+        }
+        Ok(mp4.finish()?)
+    }
+
+    fn gif(&mut self, fps: f64) -> Result<(), Failure> {
+        let frames = self.target.frames.iter().step_by(self.queue.len().div_ceil(PALETTE_FRAMES));
+        let samples: Vec<_> =
+            frames.map(|&frame| self.movie.thumbnail(frame)).collect::<Result<_, _>>()?;
+        let mut gif =
+            Gif::create(&self.target.destination(1)?, self.target.region.size, fps, &samples)?;
+        while let Some((_, picture)) = self.next()? {
+            gif.add(&picture)?;
+        }
         Ok(gif.finish()?)
     }
 
     fn summary(&self, rendered: usize) -> String {
-        let Target { path, size, frames, kind, .. } = self.target;
+        let Target { path, region, frames, kind, .. } = self.target;
         let rays = self.rays as f64 / 1e6;
         let detail = match (kind, frames.len() - rendered) {
             (Kind::Still(_), 0) => self.remark.clone(),
             (_, 0) => format!(", {rendered} frames"),
             (_, kept) => format!(", {rendered} frames rendered and {kept} already finished"),
         };
-        format!(
-            "{}: {} × {}{detail}, {rays:.2} million rays",
-            path.display(),
-            size.width,
-            size.height
-        )
+        format!("{}: {}{detail}, {rays:.2} million rays", path.display(), region.size)
     }
 }
 

@@ -3,12 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kerr_render::output::{Destination, Format, Gif};
-use kerr_render::raster::{Region, Size};
-use kerr_render::scene::{Animation, Scene};
+use kerr_render::output::{Destination, Format, Gif, Mp4};
+use kerr_render::raster::Region;
+use kerr_render::scene::{Animation, Draft, Scene};
 
 use super::args::RenderArguments;
-use super::{Failure, frames, refusal};
+use super::{Failure, frames, interrupt, say};
+
+const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
+/// The longest side that H.264 allows.
+const MAX_VIDEO_SIDE: usize = 16384;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -23,8 +27,8 @@ pub struct Target {
     pub path: PathBuf,
     pub kind: Kind,
     pub frames: Vec<u32>,
-    /// The picture's size, after any crop.
-    pub size: Size,
+    /// The part of the frame that is written.
+    pub region: Region,
     /// The name, if it was made up and so must not replace a file.
     unused: Option<Destination>,
     inputs: Vec<PathBuf>,
@@ -36,75 +40,92 @@ impl Target {
         scene: &Scene,
         arguments: &RenderArguments,
     ) -> Result<Self, Failure> {
-        let name = animation.draft().name();
-        let unused =
-            arguments.output.is_none().then(|| Destination::unused(&name, "png")).transpose();
-        let unused = unused.map_err(|error| refusal(Path::new(&format!("{name}.png")), error))?;
-        let path = arguments
-            .output
-            .clone()
-            .or(unused.as_ref().map(|unused| unused.path().into()))
-            .unwrap_or_default();
+        interrupt::clean_up_first();
+        let (path, unused) = match &arguments.output {
+            Some(path) => (path.clone(), None),
+            None => {
+                let name = animation.draft().name();
+                let unused = Destination::unused(&name, "png").map_err(|error| {
+                    Failure::cannot_write(Path::new(&format!("{name}.png")), error)
+                })?;
+                (unused.path().into(), Some(unused))
+            }
+        };
         let kind = kind_of(&path)?;
         let frames = match &arguments.frames {
             Some(list) => list.within(animation.frames()).map_err(Failure::Argument)?,
             None if matches!(kind, Kind::Still(_)) => vec![1],
             None => (1..=animation.frames()).collect(),
         };
-        let size = cropped(scene.optics.size, arguments.region)?;
-        let target = Self { path, kind, frames, size, unused, inputs: animation.draft().inputs() };
-        target
-            .check(arguments, animation.fps(), scene)
-            .map_err(|reason| refusal(&target.path, reason))?;
+        let frame = Region::whole(scene.optics.size);
+        let region = arguments.region.unwrap_or(frame);
+        if region.overlap(frame) != Some(region) {
+            return Err(Failure::Argument(format!(
+                "--region must be within the {} picture",
+                frame.size
+            )));
+        }
+        let target =
+            Self { path, kind, frames, region, unused, inputs: animation.draft().inputs() };
+        if let Some(fault) =
+            target.fault_in_options(arguments).or_else(|| target.fault_in_format(animation, scene))
+        {
+            return Err(Failure::cannot_write(&target.path, fault));
+        }
         if scene.film.deep && !matches!(target.format(), Some(Format::Png | Format::Ppm)) {
-            super::say("warning: `film.bit_depth` has no effect except on a PNG or a PPM");
+            say("warning: `film.bit_depth` has no effect except on a PNG or a PPM");
         }
         Ok(target)
     }
 
-    fn check(&self, arguments: &RenderArguments, fps: f64, scene: &Scene) -> Result<(), String> {
-        let Size { width, height } = self.size;
-        let format = self.format();
-        let numbered = "numbered frames, such as -o frames/shot.####.png";
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let printf = name
-            .split('%')
-            .skip(1)
-            .any(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("d."));
-        let faults = [
-        (printf, format!("frame numbers are written with #, as in {numbered}")),
-(self.frames.is_empty() && !matches!(self.kind, Kind::Sequence(_)), "--frames names none of the film's frames".into()),
-            (arguments.layers && format != Some(Format::Exr), "--layers needs a name that ends in .exr".into()),
-            (arguments.st_map && format != Some(Format::Exr), "--st-map needs a name that ends in .exr".into()),
-            (
-                arguments.resume && !matches!(format, Some(Format::Png | Format::Exr)),
-                format!("--resume needs PNG or EXR files, which hold their scene; render {numbered}, and join them with ffmpeg"),
+    fn fault_in_options(&self, arguments: &RenderArguments) -> Option<String> {
+        let is_exr = self.format() == Some(Format::Exr);
+        let holds_scene = is_exr || self.format() == Some(Format::Png);
+        Some(match (self.kind, self.frames.len()) {
+            _ if frames::is_printf_pattern(&self.path) => {
+                format!("frame numbers are written with #, as in {NUMBERED}")
+            }
+            _ if arguments.layers && !is_exr => "--layers needs a name that ends in .exr".into(),
+            _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
+            _ if arguments.resume && !holds_scene => format!(
+                "--resume needs PNG or EXR files, which hold their scene; \
+                 render {NUMBERED}, and join them with ffmpeg"
             ),
-            (
-                matches!(self.kind, Kind::Still(_)) && self.frames.len() > 1,
-                format!("it holds one frame, and --frames names {}; write {numbered}", self.frames.len()),
-            ),
-            (
-                self.kind == Kind::Mp4 && (width | height) & 1 == 1,
-                format!("an MP4's sides must be even, and this is {width} × {height}; {}x{} would work", width + width % 2, height + height % 2),
-            ),
-            (
-                self.kind == Kind::Mp4 && width.max(height) > 16384,
-                format!("H.264 has at most 16384 pixels on a side; write {numbered}"),
-            ),
-            (
-                self.kind == Kind::Gif && fps > Gif::MAX_FPS,
-                format!("a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4", Gif::MAX_FPS),
-            ),
-            (
-                format == Some(Format::Fits) && scene.telescope().is_none(),
-                "a FITS file is in Jy per pixel, so the scene needs [plasma] and projection = \"distant\"".into(),
-            ),
-        ];
-        faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(fault))
+            // One task of a job array may well have no frames.
+            (Kind::Sequence(_), _) => return None,
+            (_, 0) => "--frames names none of the film's frames".into(),
+            (Kind::Still(_), count @ 2..) => {
+                format!("it holds one frame, and --frames names {count}; write {NUMBERED}")
+            }
+            _ => return None,
+        })
     }
 
-    pub fn format(&self) -> Option<Format> {
+    fn fault_in_format(&self, animation: &Animation, scene: &Scene) -> Option<String> {
+        let size = self.region.size;
+        let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
+        Some(match self.kind {
+            Kind::Mp4 if width * height != size.area() => {
+                format!(
+                    "an MP4's sides must be even, and this is {size}; {width}x{height} would work"
+                )
+            }
+            Kind::Mp4 if width.max(height) > MAX_VIDEO_SIDE => {
+                format!("H.264 has at most {MAX_VIDEO_SIDE} pixels on a side; write {NUMBERED}")
+            }
+            Kind::Gif if animation.fps() > Gif::MAX_FPS => format!(
+                "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
+                Gif::MAX_FPS
+            ),
+            _ if self.format() == Some(Format::Fits) && scene.telescope().is_none() => {
+                let needs = "[plasma] and projection = \"distant\"";
+                format!("a FITS file is in Jy per pixel, so the scene needs {needs}")
+            }
+            _ => return None,
+        })
+    }
+
+    fn format(&self) -> Option<Format> {
         match self.kind {
             Kind::Still(format) | Kind::Sequence(format) => Some(format),
             Kind::Mp4 | Kind::Gif => None,
@@ -114,16 +135,19 @@ impl Target {
     /// Makes a sequence's folder, and checks that the first file can be written and that no other
     /// is in the way.
     pub fn prepare(&self) -> Result<(), Failure> {
+        let mut frames = self.frames.iter().copied();
+        let first = frames.next();
         if let (Kind::Sequence(_), Some(folder)) = (self.kind, self.path.parent()) {
-            fs::create_dir_all(folder).map_err(|error| refusal(&self.path, error))?;
+            fs::create_dir_all(folder).map_err(|error| Failure::cannot_write(&self.path, error))?;
+            for frame in frames.filter(|&frame| self.file(frame).exists()) {
+                self.destination(frame)?;
+            }
         }
-        let existing =
-            |frame: &&u32| matches!(self.kind, Kind::Sequence(_)) && self.file(**frame).exists();
-        self.frames
-            .iter()
-            .take(1)
-            .chain(self.frames.iter().filter(existing))
-            .try_for_each(|&frame| self.destination(frame).map(drop))
+        first.map(|frame| self.destination(frame)).transpose()?;
+        if self.kind == Kind::Mp4 {
+            Mp4::check()?;
+        }
+        Ok(())
     }
 
     pub fn file(&self, frame: u32) -> PathBuf {
@@ -137,7 +161,7 @@ impl Target {
         self.unused
             .clone()
             .map_or_else(|| Destination::replacing(&path, &self.inputs), Ok)
-            .map_err(|error| refusal(&path, error))
+            .map_err(|error| Failure::cannot_write(&path, error))
     }
 }
 
@@ -148,18 +172,25 @@ fn kind_of(path: &Path) -> Result<Kind, Failure> {
         (Some(format), _) => Ok(Kind::Still(format)),
         (_, Some("mp4")) => Ok(Kind::Mp4),
         (_, Some("gif")) => Ok(Kind::Gif),
-        _ => Err(refusal(path, "its name must end in .png, .jpg, .ppm, .exr, .fits, .mp4 or .gif")),
+        _ => Err(Failure::cannot_write(
+            path,
+            "its name must end in .png, .jpg, .ppm, .exr, .fits, .mp4 or .gif",
+        )),
     }
 }
 
-fn cropped(frame: Size, region: Option<Region>) -> Result<Size, Failure> {
-    match region {
-        Some(region) if region.overlap(Region::whole(frame)) != Some(region) => {
-            Err(Failure::Argument(format!(
-                "--region must be within the {} × {} picture",
-                frame.width, frame.height
-            )))
-        }
-        _ => Ok(region.map_or(frame, |region| region.size)),
-    }
+/// A place for a table or a figure with one of these extensions, and which one that is.
+pub fn document<'a>(
+    path: &Path,
+    extensions: &[&'a str],
+    draft: &Draft,
+) -> Result<(Destination, &'a str), Failure> {
+    let given = path.extension().unwrap_or_default();
+    let Some(extension) = extensions.iter().find(|known| given.eq_ignore_ascii_case(known)) else {
+        let reason = format!("its name must end in .{}", extensions.join(" or ."));
+        return Err(Failure::cannot_write(path, reason));
+    };
+    interrupt::clean_up_first();
+    let destination = Destination::replacing(path, &draft.inputs());
+    Ok((destination.map_err(|error| Failure::cannot_write(path, error))?, extension))
 }

@@ -12,7 +12,7 @@ pub(crate) use tone::{quantize, threshold};
 
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::raster::{OutOfMemory, Raster};
+use crate::raster::{OutOfMemory, Raster, Region};
 use crate::shade::Blackbody;
 
 /// How light becomes a picture.
@@ -61,18 +61,8 @@ impl Film {
         if self.glare > 0.0 {
             glare::spread(light, self.glare as f32, projection.goes_all_around())?;
         }
-        if matches!(projection, Projection::Fisheye(_)) {
-            let size = light.size();
-            light.update_rows(|row, pixels| {
-                let outside =
-                    |(col, _): &(usize, _)| !projection.covers(size, [*col as f64, row as f64]);
-                pixels
-                    .iter_mut()
-                    .enumerate()
-                    .filter(outside)
-                    .for_each(|(_, pixel)| *pixel = Linear::NONE);
-            });
-        }
+        let frame = Region::whole(light.size());
+        light.update_rows(|row, pixels| projection.mask(frame.size, frame.row(row), pixels));
         Ok(())
     }
 }

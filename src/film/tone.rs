@@ -18,6 +18,13 @@ pub enum ToneMap {
 
 impl ToneMap {
     /// The colors that a display shows for a row of light.
+    ///
+    /// ```
+    /// use kerr_render::{color::Linear, film::ToneMap};
+    ///
+    /// let shown = ToneMap::Filmic.apply(&[Linear::rgb(1.0, 0.5, 0.1) * 1000.0]);
+    /// assert!(shown[0].0.iter().all(|&channel| channel > 0.99)); // bright orange goes to white
+    /// ```
     pub fn apply(self, light: &[Linear]) -> Vec<Display> {
         let mut row = Row { tone_map: self, light, colors: vec![Display::default(); light.len()] };
         InstructionSet::best().run_single(&mut row);

@@ -59,6 +59,20 @@ impl fmt::Display for Reason {
 }
 
 /// DN's quantities for one ray, and the verdict that they give.
+///
+/// ```
+/// use kerr_render::camera::{Camera, Placement, Projection};
+/// use kerr_render::geodesic::{Classification, Origin};
+/// use kerr_render::{kerr::BlackHole, raster::Size};
+///
+/// // Without spin the shadow's radius is √27 = 5.196, and here a pixel is 1 M wide.
+/// let telescope = Placement { projection: Projection::Distant(1.0), ..Placement::default() };
+/// let camera = Camera::new(BlackHole::new(0.0).unwrap(), telescope)?;
+/// let at = |b| Classification::of(&camera.photon_at(Size { width: 1, height: 1 }, [b, 0.0]));
+/// assert_eq!(at(5.19).reason.origin(), Origin::Horizon);
+/// assert_eq!(at(5.20).reason.origin(), Origin::Sky);
+/// # Ok::<(), kerr_render::camera::Impossible>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Classification {
     /// The axial angular momentum over the energy, L/E.
@@ -73,8 +87,10 @@ pub struct Classification {
     pub b1: f64,
     /// The greatest b of a trapped ray.
     pub b2: f64,
-    /// The radius r0 and the q0 of the trapped ray with this b, if b1 < b < b2.
-    pub trapped: Option<(f64, f64)>,
+    /// The radius of the trapped ray with this b, if b1 < b < b2.
+    pub r0: Option<f64>,
+    /// The q of that ray.
+    pub q0: Option<f64>,
     /// The radii outside the horizon where R(r) = 0, lowest first.
     pub turning_points: Vec<f64>,
     /// The verdict, and why.
@@ -91,10 +107,10 @@ impl Classification {
         let [r1, r2] = hole.photon_orbits();
         let b1 = -a - 6.0 * (a.acos() / 3.0).cos();
         let b2 = -a + 6.0 * ((-a).acos() / 3.0).cos();
-        let trapped = (b1 < b && b < b2).then(|| {
-            let r0 = trapped_radius(a, b);
+        let r0 = (b1 < b && b < b2).then(|| trapped_radius(a, b));
+        let q0 = r0.map(|r0| {
             let delta = hole.metric(r0, 0.0).delta;
-            (r0, 4.0 * r0 * r0 * delta / (r0 - 1.0).powi(2) - (b - a).powi(2))
+            4.0 * r0 * r0 * delta / (r0 - 1.0).powi(2) - (b - a).powi(2)
         });
         let turning_points = photon.turning_points();
 
@@ -103,7 +119,7 @@ impl Classification {
             Reason::NeverOutside
         } else if energy <= 0.0 {
             Reason::NegativeEnergy
-        } else if trapped.is_some_and(|(_, q0)| q < q0) {
+        } else if q0.is_some_and(|q0| q < q0) {
             let rises = photon.arrival.du > 0.0;
             if rises { Reason::NeverTurnsAndRises } else { Reason::NeverTurnsAndFalls }
         } else if r > turning_points.iter().sum::<f64>() / 2.0 {
@@ -112,7 +128,7 @@ impl Classification {
         } else {
             Reason::BelowBarrier
         };
-        Self { b, q, r1, r2, b1, b2, trapped, turning_points, reason }
+        Self { b, q, r1, r2, b1, b2, r0, q0, turning_points, reason }
     }
 }
 

@@ -26,7 +26,7 @@ impl Hamiltonian {
     /// The equations of a photon of positive energy, and its state at the camera.
     pub fn new(photon: &Photon) -> (Self, State) {
         let (at, energy) = (photon.arrival, photon.energy);
-        let p_r = at.du / photon.hole.scaled_delta(at.u) / energy;
+        let p_r = photon.radial_momentum() / energy;
         (
             Self { a: photon.hole.spin(), b: photon.momentum / energy },
             [1.0 / at.u, at.sin.atan2(at.cos), 0.0, p_r, at.p_theta / energy, 0.0],

@@ -128,9 +128,9 @@ impl Photon {
         if self.verdict().from_sky { Origin::Sky } else { Origin::Horizon }
     }
 
-    /// Δ p_r, which is positive for a photon that arrives moving outward.
+    /// The momentum p_r as it arrives. Outside the horizon it is positive if the photon is rising.
     pub fn radial_momentum(&self) -> f64 {
-        self.arrival.du / self.arrival.u.powi(2)
+        self.arrival.du / self.hole.scaled_delta(self.arrival.u)
     }
 
     /// The momentum p_θ as it arrives.

@@ -38,16 +38,28 @@ pub type RayStep<V, const N: usize> = Step<V, N, DU>;
 /// Within this u, a ray that is not from the sky may have almost no energy.
 const PHOTON_SHELL: f64 = 0.25;
 
+/// The azimuth and the delay that a ray has at the camera.
+#[derive(Clone, Copy, Default)]
+pub struct Offsets {
+    pub azimuth: f64,
+    pub delay: f64,
+}
+
 /// The equations of one photon on each lane.
 pub struct Separated<V: Real> {
     pub photon: Photon<V>,
     pub chart: Chart<V>,
     radial_force: [V; 3],
     minus_j: V,
-    k: V,
+    /// −2a²E².
+    stiffening: V,
+    minus_a_k: V,
+    twice_k: V,
     a_e: V,
     a_e_squared: V,
     p_slope: V,
+    /// The coefficients of u, u² and n_z² in the slope of the delay.
+    delay_terms: [V; 3],
     /// E where the delay's term E/u² is integrated as it is, and otherwise 0.
     direct: V,
 }
@@ -55,22 +67,25 @@ pub struct Separated<V: Real> {
 impl<V: Real> Separated<V> {
     #[inline(always)]
     pub fn new(photon: Photon<V>, from_sky: V::Mask) -> Self {
-        let energy = photon.energy;
-        let zero = photon.energy.zero();
-        let a_e = energy * photon.hole.spin();
-        let reaches_far = from_sky | zero.splat(photon.arrival.u).below(PHOTON_SHELL);
+        let Photon { hole, energy, arrival, .. } = photon;
+        let (a, k) = (hole.spin(), photon.k());
+        let a_e = energy * a;
+        let zero = energy.zero();
+        let reaches_far = from_sky | zero.splat(arrival.u).below(PHOTON_SHELL);
+        let by_parts = V::select(reaches_far, energy.recip(), zero);
+        let leg = V::select(arrival.du.above(0.0), zero + 1.0, zero - 1.0);
+        let radial_force = photon.radial_force();
         Self {
             photon,
-            chart: Chart {
-                hole: photon.hole,
-                leg: V::select(photon.arrival.du.above(0.0), zero + 1.0, zero - 1.0),
-                by_parts: V::select(reaches_far, energy.recip(), zero),
-            },
-            radial_force: photon.radial_force(),
+            chart: Chart { hole, leg, by_parts },
+            radial_force,
             minus_j: -photon.j(),
-            k: photon.k(),
+            stiffening: a_e * a_e * -2.0,
+            minus_a_k: k * -a,
+            twice_k: k * 2.0,
             a_e,
             a_e_squared: a_e * a_e,
+            delay_terms: [k * by_parts, radial_force[2] * by_parts * 0.5, a_e * a],
             p_slope: photon.p_slope(),
             direct: V::select(reaches_far, zero, energy),
         }
@@ -82,20 +97,20 @@ impl<V: Real> Separated<V> {
         (self.a_e_squared - self.minus_j + self.photon.energy.square() * 4.0).sqrt()
     }
 
-    /// The state at the camera. `origin` is the camera's (azimuth, delay) for a ray that starts
-    /// outward, and for one that starts inward.
+    /// The state at the camera, given the offsets for a ray that starts outward and for one that
+    /// starts inward.
     #[inline(always)]
-    pub fn start<const N: usize>(&self, origin: &[[f64; 2]; 2]) -> [V; N] {
+    pub fn start<const N: usize>(&self, [outward, inward]: &[Offsets; 2]) -> [V; N] {
         let at = self.photon.arrival;
         let zero = at.du.zero();
-        let inward = self.chart.leg.above(0.0);
+        let sinks = self.chart.leg.above(0.0);
         let mut y = [zero; N];
         (y[U], y[DU]) = (zero + at.u, at.du);
         (y[N_X], y[N_Z]) = (zero + at.sin, zero + at.cos);
         (y[DN_X], y[DN_Y], y[DN_Z]) = (at.p_theta * -at.cos, -at.ell, at.p_theta * at.sin);
-        y[TWIST] = V::select(inward, zero + origin[1][0], zero + origin[0][0]);
+        y[TWIST] = V::select(sinks, zero + inward.azimuth, zero + outward.azimuth);
         if N == TIMED {
-            y[DELAY] = V::select(inward, zero + origin[1][1], zero + origin[0][1]);
+            y[DELAY] = V::select(sinks, zero + inward.delay, zero + outward.delay);
             if at.u > 0.0 {
                 // The boundary term less r, which the delay leaves out.
                 y[DELAY] = y[DELAY] + (at.du * self.chart.by_parts - 1.0) * (1.0 / at.u);
@@ -163,26 +178,24 @@ impl<V: Real, const N: usize> System<V, N> for Separated<V> {
     #[inline(always)]
     fn slope(&self, y: &[V; N]) -> [V; N] {
         let u = y[U];
-        let uu = y[U].square();
         let [c1, c2, c3] = self.radial_force;
-        let flattening = self.a_e_squared * y[N_Z].square();
-        let spring = flattening.mul_add(u.splat(-2.0), self.minus_j);
-        let drag = self.k * u
-            / self.p_slope.mul_add(uu, self.chart.leg.mul_add(y[DU], self.photon.energy));
+        let spring = y[N_Z].square().mul_add(self.stiffening, self.minus_j);
+        // u/(p + σu′), which is all that is left of the 1/Δ in Boyer–Lindquist φ′ and t′.
+        let p = self.p_slope.mul_add(u * u, self.photon.energy);
+        let drag = u / self.chart.leg.mul_add(y[DU], p);
 
         let mut slope = *y;
         slope[U] = y[DU];
-        slope[DU] = c3.mul_add(u, c2).mul_add(uu, c1 * u);
+        slope[DU] = c3.mul_add(u, c2).mul_add(u, c1) * u;
         (slope[N_X], slope[N_Y], slope[N_Z]) = (y[DN_X], y[DN_Y], y[DN_Z]);
         slope[DN_X] = spring * y[N_X];
         slope[DN_Y] = spring * y[N_Y];
         slope[DN_Z] = (spring + self.a_e_squared) * y[N_Z];
-        slope[TWIST] = drag.mul_add(u * -self.photon.hole.spin(), self.a_e);
+        slope[TWIST] = (drag * u).mul_add(self.minus_a_k, self.a_e);
         if N == TIMED {
-            let remainder = (c3 * 0.5).mul_add(u, self.k) * u * self.chart.by_parts;
-            let polar = self.a_e * self.photon.hole.spin() * y[N_Z].square();
-            slope[DELAY] =
-                drag.mul_add(u.splat(2.0), polar) + remainder + self.direct / (uu + 1e-30);
+            let [d0, d1, polar] = self.delay_terms;
+            let regular = y[N_Z].square().mul_add(polar, d1.mul_add(u, d0) * u);
+            slope[DELAY] = drag.mul_add(self.twice_k, regular) + self.direct / (u * u + 1e-30);
         }
         slope
     }
@@ -219,7 +232,7 @@ mod tests {
         ) {
             let photon = photon(a, 10f64.powf(height), theta, [z, around]);
             let mut rays = Separated::new(photon, false);
-            let (mut y, scale): ([f64; UNTIMED], f64) = (rays.start(&[[0.0; 2]; 2]), rays.frequency().powi(2));
+            let (mut y, scale): ([f64; UNTIMED], f64) = (rays.start(&Default::default()), rays.frequency().powi(2));
             while y[U] > 0.0 && y[U] < 1.0 / photon.hole.outer_horizon() {
                 let polar = y[DN_X].powi(2) + y[DN_Y].powi(2) + y[DN_Z].powi(2) - (a * photon.energy * y[N_Z]).powi(2);
                 prop_assert!((y[DU].powi(2) - photon.potential(y[U])).abs() < 1e-8 * scale);

@@ -3,13 +3,12 @@
 //! Its equations separate as a ray's do, with a²(E² − 1) in place of a²E². They are followed forward
 //! in proper time and in ingoing coordinates, which are regular at the event horizon.
 
-use std::f64::consts::{PI, TAU};
-
-use nalgebra::Vector3;
+use nalgebra::{Rotation3, Vector3};
 
 use super::rk45::{Step, System};
 use crate::angle::Degrees;
 use crate::kerr::BlackHole;
+use crate::lanes::math::principal_angle;
 
 /// The places in a state of r, dr/dλ, n, dn/dλ, the twist and the time, where λ is Mino time.
 const R: usize = 0;
@@ -37,14 +36,48 @@ pub struct Event {
     pub time: f64,
     /// The velocity relative to the FIDO along r, θ and φ. It is NaN inside the horizon.
     pub velocity: [f64; 3],
+    /// Where an arrow points that started toward the north pole and was never turned about the radial
+    /// direction: clockwise from north, as seen looking inward. It stays smooth over a pole.
+    pub bearing: Degrees,
 }
 
 /// A timelike geodesic, for some span of proper time.
+///
+/// ```
+/// use kerr_render::{angle::Degrees, geodesic::Worldline, kerr::BlackHole};
+///
+/// // Without spin, a fall from rest at infinity takes (√2/3) (r₁^1.5 − r₂^1.5).
+/// let hole = BlackHole::new(0.0).unwrap();
+/// let fall = Worldline::new(hole, 18.0, Degrees(90.0), None, 100.0, 2.0).unwrap();
+/// assert!((fall.duration() - 104.0 / 3.0).abs() < 1e-6);
+/// ```
 pub struct Worldline {
     body: Body,
-    /// Each step, after the proper time at its start, and the azimuth of n there in whole turns and all.
-    steps: Vec<(f64, f64, Step<f64, 10>)>,
+    legs: Vec<Leg>,
     duration: f64,
+}
+
+/// One step of the integrator, and what is known at its start.
+struct Leg {
+    step: Step<f64, 10>,
+    proper_time: f64,
+    /// The azimuth of n, with its whole turns.
+    azimuth: f64,
+    /// The arrow of [`Event::bearing`].
+    arrow: Vector3<f64>,
+}
+
+impl Leg {
+    /// The azimuth of n and the arrow, for a state within this step.
+    fn carried_to(&self, y: &State) -> (f64, Vector3<f64>) {
+        let (from, to) = (direction(&self.step.start), direction(y));
+        let turn = Rotation3::rotation_between(&from, &to).unwrap_or_default();
+        (self.azimuth + principal_angle(to.y.atan2(to.x) - self.azimuth), turn * self.arrow)
+    }
+}
+
+fn direction(y: &State) -> Vector3<f64> {
+    Vector3::from_row_slice(&y[N..DN]).normalize()
 }
 
 /// The constants of motion, per unit mass.
@@ -72,9 +105,11 @@ impl Worldline {
         let (body, mut y) = Body::launch(hole, r, theta, velocity);
         let mut slope = body.slope(&y);
         let mut size = 1e-3 * r;
-        let mut steps = Vec::new();
-        let mut time = 0.0;
+        let mut legs = Vec::new();
+        let (sin, cos) = theta.sin_cos();
+        let mut proper_time = 0.0;
         let mut azimuth = 0.0;
+        let mut arrow = Vector3::new(-cos, 0.0, sin);
         let turning = 1.0 + (body.carter + body.momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
             let step: Step<f64, 10> = Step::take(&body, &y, &slope, size);
@@ -84,12 +119,14 @@ impl Worldline {
             size = step.next_size(error).min(y[R] * y[R].max(1.0).sqrt());
             if error <= 1.0 {
                 let fallen = step.end[R] <= floor;
-                let end = time + step.size * if fallen { step.curve(R).solve(floor) } else { 1.0 };
+                let part = if fallen { step.curve(R).solve(floor) } else { 1.0 };
                 (y, slope) = (step.end, *step.end_slope());
-                steps.push((time, azimuth, step));
-                (time, azimuth) = (end, unwrapped(&y, azimuth));
-                if fallen || time >= duration {
-                    return Some(Self { body, steps, duration: time.min(duration) });
+                let leg = Leg { step, proper_time, azimuth, arrow };
+                (azimuth, arrow) = leg.carried_to(&y);
+                proper_time += leg.step.size * part;
+                legs.push(leg);
+                if fallen || proper_time >= duration {
+                    return Some(Self { body, legs, duration: proper_time.min(duration) });
                 }
             }
         }
@@ -101,35 +138,36 @@ impl Worldline {
         self.duration
     }
 
+    /// The least angle between the body and the spin axis, at any time that it was followed.
+    pub fn nearest_to_axis(&self) -> Degrees {
+        let heights = self.legs.iter().map(|leg| direction(&leg.step.start).z.abs());
+        Degrees(heights.fold(0.0, f64::max).min(1.0).acos().to_degrees())
+    }
+
     /// The body at a proper time. Past the end it stays where it ended.
     pub fn at(&self, proper_time: f64) -> Event {
         let time = proper_time.clamp(0.0, self.duration);
-        let (start, azimuth, step) =
-            &self.steps[self.steps[1..].partition_point(|(start, ..)| *start <= time)];
-        let y = step.at((time - start) / step.size);
-        let n = Vector3::from_row_slice(&y[N..DN]).normalize();
-        let dn = Vector3::from_row_slice(&y[DN..TWIST]);
+        let leg = &self.legs[self.legs[1..].partition_point(|leg| leg.proper_time <= time)];
+        let y = leg.step.at((time - leg.proper_time) / leg.step.size);
+        let (azimuth, arrow) = leg.carried_to(&y);
+        let n = direction(&y);
         let theta = n.xy().norm().atan2(n.z);
-        let around = unwrapped(&y, *azimuth);
-        let p_theta = dn.dot(&Vector3::new(n.z * around.cos(), n.z * around.sin(), -theta.sin()));
-        let ell = dn.dot(&Vector3::new(-around.sin(), around.cos(), 0.0));
+        let east = Vector3::new(-azimuth.sin(), azimuth.cos(), 0.0);
+        let south = east.cross(&n);
 
         let m = self.body.hole.metric(y[R], theta);
         let gamma = (self.body.energy - m.omega * self.body.momentum) / m.alpha;
-        let momentum = [y[DR] / (m.rho * m.delta.sqrt()), p_theta / m.rho, ell * m.rho / m.sigma];
+        let dn = Vector3::from_row_slice(&y[DN..TWIST]);
+        let momenta = [y[DR], dn.dot(&south), dn.dot(&east)];
         Event {
             r: y[R],
             theta: Degrees(theta.to_degrees()),
-            azimuth: around + y[TWIST],
+            azimuth: azimuth + y[TWIST],
             time: y[TIME],
-            velocity: momentum.map(|part| part / gamma),
+            velocity: std::array::from_fn(|axis| momenta[axis] / m.scale_factors()[axis] / gamma),
+            bearing: Degrees(arrow.dot(&east).atan2(-arrow.dot(&south)).to_degrees()),
         }
     }
-}
-
-/// The azimuth of n that is nearest to an earlier one.
-fn unwrapped(y: &State, earlier: f64) -> f64 {
-    earlier + (y[N + 1].atan2(y[N]) - earlier + PI).rem_euclid(TAU) - PI
 }
 
 impl Body {
@@ -142,16 +180,12 @@ impl Body {
         let a = hole.spin();
         let m = hole.metric(r, theta.radians());
         let (sin, cos) = theta.sin_cos();
-        let fall = [1.0, -(2.0 * r * (r * r + a * a)).sqrt(), 0.0, 0.0];
+        let fall = [1.0, -hole.infall(r), 0.0, 0.0];
         let [energy, dr, p_theta, ell] = velocity.map_or(fall, |[v_r, v_theta, v_phi]| {
             let gamma = 1.0 / (1.0 - v_r * v_r - v_theta * v_theta - v_phi * v_phi).sqrt();
-            let parts = [
-                m.alpha + m.omega * m.varpi * v_phi,
-                m.rho * m.delta.sqrt() * v_r,
-                m.rho * v_theta,
-                m.sigma / m.rho * v_phi,
-            ];
-            parts.map(|part| gamma * part)
+            let [radial, polar, around] = m.scale_factors();
+            let energy = m.alpha + m.omega * m.varpi * v_phi;
+            [energy, radial * v_r, polar * v_theta, around * v_phi].map(|part| gamma * part)
         });
         let carter = p_theta * p_theta + cos * cos * (a * a * (1.0 - energy * energy) + ell * ell);
         (

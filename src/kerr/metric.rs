@@ -39,6 +39,12 @@ impl BlackHole {
 }
 
 impl Metric {
+    /// What a unit of momentum along r, θ and φ, as the FIDO measures it, is as Δp_r, p_θ and
+    /// L/sinθ (James et al. 2015, A.11).
+    pub(crate) fn scale_factors(&self) -> [f64; 3] {
+        [self.rho * self.delta.sqrt(), self.rho, self.sigma / self.rho]
+    }
+
     /// The speed, relative to the FIDO, of a body that circles the axis at this angular velocity.
     pub fn speed_at(&self, angular_velocity: f64) -> f64 {
         self.varpi / self.alpha * (angular_velocity - self.omega)

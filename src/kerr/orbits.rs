@@ -1,4 +1,4 @@
-//! Orbits in the equatorial plane. All run toward +φ, so a negative spin makes them retrograde.
+//! Orbits and falls. Those in the equatorial plane run toward +φ, so a negative spin makes them retrograde.
 
 use std::f64::consts::PI;
 
@@ -38,6 +38,12 @@ impl BlackHole {
         })
     }
 
+    /// −ρ² dr/dτ for a body that is dropped from rest at infinity. It is Σ √(1 − α²), in a form
+    /// that holds inside the horizon too.
+    pub(crate) fn infall(self, r: f64) -> f64 {
+        (2.0 * r * (r * r + self.a * self.a)).sqrt()
+    }
+
     /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
     pub fn angular_velocity(self, r: f64) -> f64 {
         self.angular_velocity_on_lanes(r)
@@ -56,6 +62,12 @@ impl BlackHole {
     /// The speed of the circular orbit at radius `r`, relative to the FIDO.
     pub fn orbital_speed(self, r: f64) -> f64 {
         self.metric(r, PI / 2.0).speed_at(self.angular_velocity(r))
+    }
+
+    /// The time that the same orbit takes on its own clock.
+    pub fn proper_period(self, r: f64) -> f64 {
+        let slowing = self.metric(r, PI / 2.0).alpha * (1.0 - self.orbital_speed(r).powi(2)).sqrt();
+        self.orbital_period(r) * slowing
     }
 
     /// The energy and angular momentum, per unit mass, of the circular orbit at radius `r`.

@@ -9,6 +9,7 @@ mod scalar;
 mod vector;
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
 
@@ -123,6 +124,11 @@ pub trait Kernel {
 }
 
 /// An instruction set that this machine has.
+///
+/// ```
+/// let sets = kerr_render::InstructionSet::available();
+/// assert_eq!(sets.last().unwrap().name(), "scalar");
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet {
     name: &'static str,
@@ -135,7 +141,8 @@ impl InstructionSet {
 
     /// The widest set that the machine has.
     pub fn best() -> Self {
-        Self::available()[0]
+        static BEST: LazyLock<InstructionSet> = LazyLock::new(|| InstructionSet::available()[0]);
+        *BEST
     }
 
     /// Every set that the machine has, from the widest down to the scalar fallback.

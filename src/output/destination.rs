@@ -8,6 +8,18 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::{TempDir, TempPath};
 
 /// A place that has been found fit to write to.
+///
+/// ```
+/// use std::io::{Error, Write};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("notes.txt");
+///
+/// let destination = kerr_render::output::Destination::replacing(&path, &[])?;
+/// destination.write(|file| file.write_all(b"whole"))?;
+/// let failed = destination.write(|file| file.write_all(b"half").and(Err(Error::other("oops"))));
+/// assert!(failed.is_err() && std::fs::read(&path)? == b"whole");
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Destination {
     /// Where the bytes go: the path as given, with any link followed.

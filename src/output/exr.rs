@@ -6,46 +6,43 @@ use std::path::Path;
 use exr::prelude::*;
 use rayon::prelude::*;
 
-use super::Fate;
 use super::still::SCENE_KEY;
 use crate::color::Linear;
 use crate::raster::{OutOfMemory, Raster, Region, Size};
-use crate::render::Picture;
+use crate::render::{self, Picture, StMap};
 use crate::shade::Passes;
+use crate::trace::Fate;
+
+/// Writes a picture's light, and any layers.
+pub fn write(picture: &Picture, scene: &str, file: impl Write + Seek) -> io::Result<()> {
+    let mut channels = Channels::default();
+    channels.add_color("", &picture.light, |&light| light)?;
+    if let Some(render::Layers { passes, fates }) = &picture.layers {
+        channels.add_color("disk_pass.", passes, |passes| passes.disk)?;
+        channels.add_color("sky_pass.", passes, |passes| passes.sky)?;
+        channels.add_color("star_pass.", passes, |passes| passes.stars)?;
+        channels.add("sky_matte.A", passes, Passes::sky_matte)?;
+        for (index, name) in Fate::CHANNELS.into_iter().enumerate() {
+            channels.add(name, fates, |fate| fate.channels()[index])?;
+        }
+    }
+    channels.write(picture.region, picture.frame, scene, file)
+}
+
+pub fn write_st_map(map: &StMap, scene: &str, file: impl Write + Seek) -> io::Result<()> {
+    let mut channels = Channels::default();
+    let color =
+        |place: &Option<[f32; 2]>| place.map_or(Linear::NONE, |[s, t]| Linear::rgb(s, t, 0.0));
+    channels.add_color("", &map.places, color)?;
+    channels.add("A", &map.places, |place| place.is_some().into())?;
+    channels.write(map.region, map.frame, scene, file)
+}
 
 /// The channels of a file, as they are gathered.
 #[derive(Default)]
-pub struct Channels(Vec<AnyChannel<FlatSamples>>);
+struct Channels(Vec<AnyChannel<FlatSamples>>);
 
 impl Channels {
-    /// A picture's light and passes, and any data layers.
-    pub fn of_picture(picture: &Picture, fates: Option<&Raster<Fate>>) -> io::Result<Self> {
-        let mut channels = Self::default();
-        channels.add_color("", &picture.light, |&light| light)?;
-        if let Some(passes) = &picture.passes {
-            channels.add_color("disk_pass.", passes, |passes| passes.disk)?;
-            channels.add_color("sky_pass.", passes, |passes| passes.sky)?;
-            channels.add_color("star_pass.", passes, |passes| passes.stars)?;
-            channels.add("sky_matte.A", passes, Passes::sky_matte)?;
-        }
-        for (fates, (index, name)) in
-            fates.into_iter().cycle().zip(Fate::CHANNELS.into_iter().enumerate())
-        {
-            channels.add(name, fates, |fate| fate.channels()[index])?;
-        }
-        Ok(channels)
-    }
-
-    /// S in red and T in green, with alpha where there is sky.
-    pub fn of_st_map(places: &Raster<Option<[f32; 2]>>) -> io::Result<Self> {
-        let mut channels = Self::default();
-        channels.add_color("", places, |place| {
-            place.map_or(Linear::NONE, |[s, t]| Linear::rgb(s, t, 0.0))
-        })?;
-        channels.add("A", places, |place| place.is_some().into())?;
-        Ok(channels)
-    }
-
     fn add_color<T: Copy + Default + Send + Sync>(
         &mut self,
         layer: &str,
@@ -70,7 +67,7 @@ impl Channels {
     }
 
     /// Writes them as a `region` of a frame, so that a compositor puts a crop in its place.
-    pub fn write(
+    fn write(
         self,
         region: Region,
         frame: Size,
@@ -100,17 +97,8 @@ impl Channels {
 }
 
 /// The scene that a file holds, if the whole file can be read.
-pub fn scene_in(path: &Path) -> Option<Vec<u8>> {
-    let image = read_first_flat_layer_from_file(path).ok()?;
-    Some(
-        image
-            .layer_data
-            .attributes
-            .other
-            .get(&Text::from(SCENE_KEY))?
-            .to_text()
-            .ok()?
-            .bytes()
-            .to_vec(),
-    )
+pub fn scene_in(path: &Path) -> Option<String> {
+    let attributes = read_first_flat_layer_from_file(path).ok()?.layer_data.attributes;
+    let text = attributes.other.get(&Text::from(SCENE_KEY))?.to_text().ok()?;
+    String::from_utf8(text.bytes().into()).ok()
 }

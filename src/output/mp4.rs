@@ -10,6 +10,8 @@ use super::destination::Part;
 use crate::raster::Size;
 use crate::render::Picture;
 
+const INPUT: &str = "-hide_banner -loglevel error -f rawvideo -pixel_format rgb24";
+
 /// The pixels are sRGB: BT.709's primaries, with sRGB's own curve. They are converted with BT.709's
 /// matrix, which is not ffmpeg's default, and both the frames and the stream are tagged so.
 const ENCODING: &str = "\
@@ -34,8 +36,8 @@ impl Drop for Encoder {
 }
 
 impl Mp4 {
-    /// Starts ffmpeg, or says what is wrong with it. The sides of `size` must be even.
-    pub fn create(destination: &Destination, size: Size, fps: f64) -> io::Result<Self> {
+    /// Checks that there is an ffmpeg that can do this, or says what would work.
+    pub fn check() -> io::Result<()> {
         let advice = "install it, or write a .gif or numbered frames such as frames/shot.####.png";
         let encoders = Command::new("ffmpeg")
             .args(["-hide_banner", "-encoders"])
@@ -50,28 +52,19 @@ impl Mp4 {
             return Err(io::Error::other(format!("an MP4 needs an ffmpeg with libx264; {advice}")));
         }
 
+        Ok(())
+    }
+
+    /// Starts ffmpeg. The sides of `size` must be even.
+    pub fn create(destination: &Destination, size: Size, fps: f64) -> io::Result<Self> {
         let part = destination.begin()?;
         // With this prefix, no name can be taken for an option or a protocol.
         let mut name = OsString::from("file:");
         name.push(part.path());
         let child = Command::new("ffmpeg")
-            .args([
-                "-hide_banner",
-                "-loglevel",
-                "error",
-                "-f",
-                "rawvideo",
-                "-pixel_format",
-                "rgb24",
-            ])
-            .args([
-                "-video_size",
-                &format!("{}x{}", size.width, size.height),
-                "-framerate",
-                &fps.to_string(),
-                "-i",
-                "pipe:0",
-            ])
+            .args(INPUT.split(' '))
+            .args(["-video_size", &format!("{}x{}", size.width, size.height)])
+            .args(["-framerate", &fps.to_string(), "-i", "pipe:0"])
             .args(ENCODING.split(' '))
             .arg(name)
             .stdin(Stdio::piped())

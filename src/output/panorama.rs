@@ -33,11 +33,3 @@ pub fn xmp(picture: &Picture) -> Option<String> {
         BOM = '\u{feff}'
     ))
 }
-
-/// Puts an XMP packet in a JPEG file, as an APP1 segment after the JFIF one.
-pub fn add_to_jpeg(jpeg: &mut Vec<u8>, xmp: &str) {
-    let body = [b"http://ns.adobe.com/xap/1.0/\0", xmp.as_bytes()].concat();
-    let after_jfif = 4 + usize::from(u16::from_be_bytes([jpeg[4], jpeg[5]]));
-    let segment = [&[0xff, 0xe1], &(body.len() as u16 + 2).to_be_bytes(), &body[..]].concat();
-    jpeg.splice(after_jfif..after_jfif, segment);
-}

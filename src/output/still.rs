@@ -1,16 +1,10 @@
-//! The encoders of single pictures.
+//! Single pictures, in the format that a file's name asks for.
 
-use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use image::codecs::jpeg::JpegEncoder;
-use image::{ExtendedColorType, ImageEncoder};
-
-use super::exr::{self, Channels};
-use super::{Destination, Fate, fits, panorama};
-use crate::raster::Raster;
-use crate::render::Picture;
+use super::{Destination, exr, fits, jpeg, png};
+use crate::render::{Picture, StMap};
 
 /// The name under which a file holds the scene that made it.
 pub(super) const SCENE_KEY: &str = "kerr-render scene";
@@ -44,93 +38,54 @@ impl Format {
     }
 }
 
-/// A picture, and what goes into a file with it.
-#[derive(Clone, Copy, Debug)]
-pub struct Still<'a> {
-    /// The picture.
-    pub picture: &'a Picture,
-    /// The scene that made it, for a PNG or an EXR.
-    pub scene: &'a str,
-    /// Data layers, for an EXR.
-    pub fates: Option<&'a Raster<Fate>>,
+/// Writes a picture. A PNG or an EXR also holds the text of the `scene` that made it.
+///
+/// ```
+/// use kerr_render::output::{self, Destination, Format};
+/// use kerr_render::{render::Renderer, scene::Draft, shade::Assets};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("hole.png");
+///
+/// let draft = Draft::parse("render.width = 32\nsky.texture = 'nebula'")?;
+/// let destination = Destination::replacing(&path, &draft.inputs())?;
+/// let scene = draft.check()?;
+/// let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
+/// output::save(&picture, &draft.provenance(), Format::Png, &destination)?;
+/// assert!(output::holds_scene(&path, &draft.provenance()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn save(
+    picture: &Picture,
+    scene: &str,
+    format: Format,
+    destination: &Destination,
+) -> io::Result<()> {
+    destination.write(|file| match format {
+        Format::Ppm => write_ppm(picture, file),
+        Format::Png => png::write(picture, scene, file),
+        Format::Jpeg => jpeg::write(picture, file),
+        Format::Exr => exr::write(picture, scene, file),
+        Format::Fits => fits::write(picture, file),
+    })
 }
 
-impl Still<'_> {
-    /// Writes the file.
-    pub fn save(&self, format: Format, destination: &Destination) -> io::Result<()> {
-        destination.write(|file| match format {
-            Format::Ppm => self.ppm(file),
-            Format::Png => self.png(file),
-            Format::Jpeg => self.jpeg(file),
-            Format::Exr => Channels::of_picture(self.picture, self.fates)?.write(
-                self.picture.region,
-                self.picture.frame,
-                self.scene,
-                file,
-            ),
-            Format::Fits => fits::write(self.picture, file),
-        })
-    }
-
-    fn ppm(&self, mut file: impl Write) -> io::Result<()> {
-        let size = self.picture.light.size();
-        let deep = self.picture.film.deep;
-        write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
-        file.write_all(&self.picture.to_srgb(deep)?)
-    }
-
-    fn png(&self, file: impl Write) -> io::Result<()> {
-        let size = self.picture.light.size();
-        let deep = self.picture.film.deep;
-        let mut encoder = png::Encoder::new(file, size.width as u32, size.height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_depth(if deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        // Dither leaves little for a slower setting to find.
-        encoder.set_compression(png::Compression::Fast);
-        encoder.add_itxt_chunk(SCENE_KEY.into(), self.scene.into())?;
-        if let Some(xmp) = panorama::xmp(self.picture) {
-            encoder.add_itxt_chunk("XML:com.adobe.xmp".into(), xmp)?;
-        }
-        let mut writer = encoder.write_header()?;
-        let mut stream = writer.stream_writer_with_size(1 << 20)?;
-        stream.write_all(&self.picture.to_srgb(deep)?)?;
-        stream.finish()?;
-        Ok(writer.finish()?)
-    }
-
-    fn jpeg(&self, mut file: impl Write) -> io::Result<()> {
-        let size = self.picture.light.size();
-        let mut profile = moxcms::ColorProfile::new_srgb().encode().map_err(io::Error::other)?;
-        // The header holds the time of its encoding, which would make every run's bytes differ.
-        profile[24..36].copy_from_slice(&[7, 206, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]);
-        let mut jpeg = Vec::new();
-        let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, 95);
-        encoder.set_icc_profile(profile).map_err(io::Error::other)?;
-        let bytes = self.picture.to_srgb(false)?;
-        encoder
-            .write_image(&bytes, size.width as u32, size.height as u32, ExtendedColorType::Rgb8)
-            .map_err(io::Error::other)?;
-        panorama::xmp(self.picture).iter().for_each(|xmp| panorama::add_to_jpeg(&mut jpeg, xmp));
-        file.write_all(&jpeg)
-    }
+/// Writes an ST-map as an EXR, with S in red, T in green and alpha where there is sky.
+pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<()> {
+    destination.write(|file| exr::write_st_map(map, scene, file))
 }
 
 /// Whether a PNG or an EXR file is whole, and holds this text as its scene.
 pub fn holds_scene(path: &Path, scene: &str) -> bool {
-    let in_png = || {
-        let mut decoder = png::Decoder::new(BufReader::new(File::open(path).ok()?));
-        decoder.set_limits(png::Limits { bytes: usize::MAX });
-        let mut reader = decoder.read_info().ok()?;
-        let text = reader
-            .info()
-            .utf8_text
-            .iter()
-            .find(|chunk| chunk.keyword == SCENE_KEY)?
-            .get_text()
-            .ok()?;
-        reader.finish().ok().map(|()| text.into_bytes())
+    let found = match Format::of(path) {
+        Some(Format::Exr) => exr::scene_in(path),
+        _ => png::scene_in(path),
     };
-    let found = if Format::of(path) == Some(Format::Exr) { exr::scene_in(path) } else { in_png() };
-    found.is_some_and(|found| found == scene.as_bytes())
+    found.as_deref() == Some(scene)
+}
+
+fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
+    let size = picture.light.size();
+    let deep = picture.film.deep;
+    write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
+    file.write_all(&picture.to_srgb(deep)?)
 }

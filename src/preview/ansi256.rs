@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use crate::color::{Display, linear_from_srgb};
+use crate::color::{Display, Linear};
 
 const CUBE_CODES: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
@@ -22,7 +22,7 @@ struct Tables {
 }
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| {
-    let light = |code: u8| linear_from_srgb(f32::from(code) / 255.0);
+    let light = |code: u8| Linear::from([code; 3]).0[0];
     let levels = CUBE_CODES.map(light);
     let cube = std::array::from_fn(|code| {
         let under = CUBE_CODES[1..5].partition_point(|&level| usize::from(level) <= code);
@@ -98,11 +98,10 @@ mod tests {
             [255; 3],
             [0; 3],
         ] {
-            let color = Display::from_bytes(bytes);
-            let shown = (0..64)
-                .map(|i| Display::from_bytes(color_of(index(color, [i % 8, i / 8]))).linear());
-            let mean = shown.sum::<crate::color::Linear>() * (1.0 / 64.0);
-            for (got, wanted) in mean.0.iter().zip(color.linear().0) {
+            let color = Display(bytes.map(|code: u8| f32::from(code) / 255.0));
+            let shown = (0..64).map(|i| Linear::from(color_of(index(color, [i % 8, i / 8]))));
+            let mean = shown.sum::<Linear>() * (1.0 / 64.0);
+            for (got, wanted) in mean.0.iter().zip(Linear::from(bytes).0) {
                 assert!((got - wanted).abs() < 0.002 + 0.03 * wanted, "{bytes:?} gives {mean:?}");
             }
         }

@@ -4,14 +4,50 @@ mod ansi256;
 mod cells;
 mod controls;
 mod events;
+mod export;
 mod graphics;
 mod mode;
+mod pace;
 mod painter;
 mod screen;
 mod session;
 mod terminal;
+mod view;
+
+use std::io;
+use std::sync::atomic::AtomicBool;
 
 pub use mode::{Depth, Mode};
+// The benchmark times a frame's parts.
+#[doc(hidden)]
 pub use painter::{Painter, Quality};
+#[doc(hidden)]
 pub use screen::{Screen, Window};
 pub use session::{Ending, run};
+
+use crate::raster::Size;
+use crate::scene::Scene;
+use crate::shade::Assets;
+
+/// One finished frame of this many cells, as lines to print.
+///
+/// ```
+/// use kerr_render::preview::{self, Mode};
+/// use kerr_render::{raster::Size, scene::Draft, shade::Assets};
+///
+/// let scene = Draft::open("terminal")?.check()?;
+/// let cells = Size { width: 60, height: 16 };
+/// let frame = preview::frame(&scene, &Assets::load(&scene.look)?, Mode::Ascii, cells)?;
+/// assert_eq!(String::from_utf8(frame)?.lines().count(), 16);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn frame(scene: &Scene, assets: &Assets, mode: Mode, cells: Size) -> io::Result<Vec<u8>> {
+    let mut screen = Screen::new(mode, Window::new(cells), false);
+    let never = AtomicBool::new(false);
+    if let Some(picture) =
+        Painter::default().paint(scene, assets, screen.resolution(), Quality::Final, &never)?
+    {
+        screen.set_picture(&picture)?;
+    }
+    Ok(screen.print())
+}

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::beams::Sampling;
 use crate::raster::{OutOfMemory, Size};
-use crate::render::{BeamMap, Options, Picture, Renderer};
+use crate::render::{BeamMap, Options, Picture, Renderer, meter};
 use crate::scene::Scene;
 use crate::shade::Assets;
 
@@ -33,12 +33,19 @@ pub enum Quality {
 #[derive(Debug, Default)]
 pub struct Painter {
     kept: Option<BeamMap>,
-    /// The exposure in use and the last reading, both without compensation, and when that was taken.
-    exposure: Option<(f64, f64, Instant)>,
+    metered: Option<Metered>,
     /// How many pixels fit in a frame's time, when moving and when turning.
     budgets: [Option<f64>; 2],
     /// The last frame's quality and pixels, if its cost is typical of that quality.
     last: Option<(Quality, f64)>,
+}
+
+/// The exposure in use and the last reading, both without compensation, and when that was taken.
+#[derive(Debug)]
+struct Metered {
+    used: f64,
+    reading: f64,
+    at: Instant,
 }
 
 impl Painter {
@@ -107,25 +114,19 @@ impl Painter {
 
     /// The exposure is metered on the scene's own frame, so it is the one that a file would get.
     fn expose(&mut self, scene: &Scene, assets: &Assets, quality: Quality) -> f64 {
-        let meter = || Renderer::new(scene, assets).exposure() - scene.film.compensation;
-        let exposure = match self.exposure {
-            Some((used, reading, at))
-                if quality != Quality::Final && scene.film.exposure.is_none() =>
-            {
-                let (reading, at) =
-                    if at.elapsed() > METERING { (meter(), Instant::now()) } else { (reading, at) };
-                let used = if (reading - used).abs() < 0.01 {
-                    used
-                } else {
-                    used + 0.2 * (reading - used)
-                };
-                (used, reading, at)
-            }
-            _ => {
-                let reading = meter();
-                (reading, reading, Instant::now())
-            }
-        };
-        self.exposure.insert(exposure).0 + scene.film.compensation
+        let eases = quality != Quality::Final && scene.film.exposure.is_none();
+        let metered = self.metered.take().filter(|_| eases).unwrap_or_else(|| {
+            let reading = meter(scene, assets);
+            Metered { used: reading, reading, at: Instant::now() }
+        });
+        let metered = self.metered.insert(metered);
+        if metered.at.elapsed() > METERING {
+            metered.reading = meter(scene, assets);
+            metered.at = Instant::now();
+        }
+        if (metered.reading - metered.used).abs() >= 0.01 {
+            metered.used += 0.2 * (metered.reading - metered.used);
+        }
+        metered.used + scene.film.compensation
     }
 }

@@ -4,7 +4,8 @@ use std::io;
 
 use super::cells::{self, Cell, Pen};
 use super::{Mode, graphics};
-use crate::raster::{Border, Resampled, Size};
+use crate::color::Linear;
+use crate::raster::{Border, Raster, Resampled, Size};
 use crate::render::Picture;
 
 /// Terminals that know these show what is between them at once, and others ignore them.
@@ -89,9 +90,10 @@ impl Screen {
             Mode::HalfBlocks(_) => Size { height: 2 * self.area.height, ..self.area },
             Mode::Spaces(_) | Mode::Ascii => self.area,
         };
-        let light = Resampled::new(&picture.light, size, Border::Mirror).to_raster()?;
+        let light: Raster<Linear> =
+            Resampled::new(&picture.light, size, Border::Mirror).to_raster()?;
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
-            return self.set_image(&Picture { light, passes: None, radio: None, ..*picture });
+            return self.set_image(&Picture { light, layers: None, radio: None, ..*picture });
         }
         let per_cell = size.height / self.area.height;
         for (row, cells) in self.picture.chunks_mut(size.width).enumerate() {

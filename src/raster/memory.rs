@@ -4,7 +4,7 @@ use super::Size;
 
 /// The machine refused the memory for a picture or a texture.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("not enough memory: {} MiB more are needed for {} × {} pixels", .bytes >> 20, .size.width, .size.height)]
+#[error("not enough memory: {} MiB more are needed for {size} pixels", .bytes >> 20)]
 pub struct OutOfMemory {
     size: Size,
     bytes: usize,

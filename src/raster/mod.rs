@@ -8,9 +8,19 @@ use rayon::prelude::*;
 
 pub use memory::OutOfMemory;
 pub use region::{Pixel, Region, Size};
-pub(crate) use resample::{Border, Resampled, Stored};
+pub(crate) use resample::{Border, Light, Resampled};
 
 /// A rectangle of values, row by row from the top.
+///
+/// ```
+/// use kerr_render::raster::{Raster, Region, Size};
+///
+/// let size = Size { width: 4, height: 3 };
+/// let rows = Raster::from_rows(size, |row, values| values.fill(row))?;
+/// let part = rows.crop(Region { left: 3, top: 1, size: Size { width: 1, height: 2 } })?;
+/// assert_eq!(part.values(), [1, 2]);
+/// # Ok::<(), kerr_render::raster::OutOfMemory>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster<T> {
     size: Size,

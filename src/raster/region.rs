@@ -1,5 +1,8 @@
 //! Sizes, places and rectangles, in pixels.
 
+use std::fmt;
+use std::ops::Range;
+
 /// The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -11,6 +14,12 @@ pub struct Size {
 
 /// A place in a picture, in pixels from the center of the top left one: column, then row.
 pub type Pixel = [f64; 2];
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} × {}", self.width, self.height)
+    }
+}
 
 impl Size {
     /// The number of pixels.
@@ -91,7 +100,7 @@ impl Region {
     }
 
     /// Where a row of a part of it is, among its own pixels.
-    pub(super) fn span(self, part: Self, row: usize) -> std::ops::Range<usize> {
+    pub(super) fn span(self, part: Self, row: usize) -> Range<usize> {
         let first = (row - self.top) * self.size.width + part.left - self.left;
         first..first + part.size.width
     }

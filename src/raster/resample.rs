@@ -4,22 +4,9 @@ use super::{OutOfMemory, Raster, Size};
 use crate::color::Linear;
 
 /// A way of storing light in a raster.
-pub(crate) trait Stored: Copy + Default + Send + Sync {
-    fn store(light: Linear) -> Self;
-    fn load(self) -> Linear;
-}
+pub(crate) trait Light: Copy + Default + Send + Sync + Into<Linear> {}
 
-impl Stored for Linear {
-    #[inline]
-    fn store(light: Linear) -> Self {
-        light
-    }
-
-    #[inline]
-    fn load(self) -> Linear {
-        self
-    }
-}
+impl<T: Copy + Default + Send + Sync + Into<Linear>> Light for T {}
 
 /// What lies past the ends of a row or a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +69,7 @@ pub(crate) struct Resampled<'a, T> {
     rows: Taps,
 }
 
-impl<'a, T: Stored> Resampled<'a, T> {
+impl<'a, T: Light> Resampled<'a, T> {
     /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
     pub fn new(source: &'a Raster<T>, size: Size, sides: Border) -> Self {
         let columns = Taps::new(source.size.width, size.width, sides);
@@ -96,23 +83,20 @@ impl<'a, T: Stored> Resampled<'a, T> {
 
     /// The light along one row.
     pub fn row(&self, row: usize) -> impl Iterator<Item = Linear> {
+        let rows = self.rows.of(row);
+        let light = |tap: usize| {
+            let (source, weight) = rows[tap];
+            self.source.row(source).iter().map(move |&value| value.into() * weight)
+        };
+        let pair = |tap: usize| light(tap).zip(light(tap + 1)).map(|(a, b)| a + b);
         // Doubling has two taps and halving four, and these are worth having in one pass each.
-        let mut line: Vec<Linear> = Vec::new();
-        for pair in self.rows.of(row).chunks(2) {
-            let (a, wa) = pair[0];
-            let (b, wb) = pair.get(1).copied().unwrap_or((0, 0.0));
-            let sums = self
-                .source
-                .row(a)
-                .iter()
-                .zip(self.source.row(b))
-                .map(|(a, b)| a.load() * wa + b.load() * wb);
-            if line.is_empty() {
-                line.extend(sums);
-            } else {
-                line.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
-            }
-        }
+        let line: Vec<Linear> = match rows.len() {
+            2 => pair(0).collect(),
+            4 => pair(0).zip(pair(2)).map(|(a, b)| a + b).collect(),
+            taps => (1..taps).fold(light(0).collect(), |line: Vec<_>, tap| {
+                line.into_iter().zip(light(tap)).map(|(sum, more)| sum + more).collect()
+            }),
+        };
         let columns = self.columns.taps.chunks_exact(self.columns.each);
         columns.map(move |taps| match *taps {
             [(a, wa), (b, wb)] => line[a] * wa + line[b] * wb,
@@ -123,12 +107,11 @@ impl<'a, T: Stored> Resampled<'a, T> {
         })
     }
 
-    pub fn to_raster(&self) -> Result<Raster<T>, OutOfMemory> {
+    pub fn to_raster<U: Light + From<Linear>>(&self) -> Result<Raster<U>, OutOfMemory> {
         Raster::from_rows(self.size, |row, values| {
-            values
-                .iter_mut()
-                .zip(self.row(row))
-                .for_each(|(value, light)| *value = T::store(light));
+            for (value, light) in values.iter_mut().zip(self.row(row)) {
+                *value = light.into();
+            }
         })
     }
 }

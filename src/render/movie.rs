@@ -3,20 +3,14 @@
 
 use std::collections::HashMap;
 
+use super::meter::{meter, readings};
 use super::{BeamMap, Options, Picture, Renderer, Shutter};
 use crate::raster::OutOfMemory;
 use crate::scene::{Animation, Report, Scene};
 use crate::shade::{Assets, LoadError};
 
-/// The exposure is metered about this often, in seconds, and at least at this many places.
-const METERING: f64 = 1.0;
-const LEAST_READINGS: f64 = 4.0;
-/// A loop gets one exposure, the mean of this many readings.
-const LOOP_READINGS: u32 = 6;
-
-/// Beams are kept if there are no more than this many, which take about this many bytes each.
-const MOST_KEPT: usize = 1 << 25;
-const BEAM_BYTES: usize = 128;
+/// About how many pixels a thumbnail has.
+const THUMBNAIL_PIXELS: usize = 1 << 14;
 
 /// Why a frame could not be rendered.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +27,20 @@ pub enum MovieError {
 }
 
 /// Renders the frames of an animation.
+///
+/// ```
+/// use kerr_render::render::{Movie, Options};
+/// use kerr_render::scene::{Animation, Draft};
+///
+/// let mut draft = Draft::open("orbit")?;
+/// draft.set("render.width", 32)?;
+/// let animation = Animation::new(&draft)?;
+/// let mut movie = Movie::new(&animation, Default::default());
+/// movie.frame(1, Some(2), Options::default())?;
+/// // The camera only circles, so the first frame's rays serve the second.
+/// assert_eq!(movie.frame(2, None, Options::default())?.rays, 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Movie<'a> {
     animation: &'a Animation,
     assets: Assets,
@@ -60,73 +68,49 @@ impl<'a> Movie<'a> {
         next: Option<u32>,
         options: Options,
     ) -> Result<Picture, MovieError> {
-        let [open, close] = self.animation.shutter(frame);
         let scene = self.scene(frame)?;
-        let shutter = (close > open)
-            .then(|| Shutter::new(|part| self.animation.scene_at(open + (close - open) * part)));
-        let shutter = shutter.transpose()?;
-        let exposure = self.exposure(&scene, open)?;
+        let [open, close] = self.animation.shutter(frame);
+        let during = |part: f64| self.animation.scene_at(open + (close - open) * part);
+        let shutter = (close > open).then(|| Shutter::new(during)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
+        let stops = self.exposure(&scene, open)?;
         let next = next.map(|next| self.scene(next)).transpose()?;
 
-        let renderer = match &shutter {
-            Some(shutter) => Renderer::blurred(shutter, &self.assets),
-            None => Renderer::new(&scene, &self.assets),
-        };
-        let renderer = renderer.with(options);
+        let renderer =
+            Renderer { scene: &scene, shutter: shutter.as_ref(), assets: &self.assets, options };
         self.kept.take_if(|map| !map.serves(&scene));
-        let size = scene.optics.size;
-        let passes = scene.sampling.passes() as usize;
-        let mut rays = 0;
-        if self.kept.is_none()
-            && next.is_some_and(|next| {
-                (&next.optics, next.sampling) == (&scene.optics, scene.sampling)
-            })
-            && size.area() * passes <= MOST_KEPT
-            && OutOfMemory::probe(size, 2 * BEAM_BYTES * passes).is_ok()
-        {
-            rays = self.kept.insert(renderer.trace()).rays();
+        let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
+        let mut traced = 0;
+        if self.kept.is_none() && will_serve && BeamMap::can_keep(&scene) {
+            traced = self.kept.insert(renderer.trace()).rays();
         }
-        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
-        Ok(Picture { rays: rays + picture.rays, ..picture })
+        let picture = renderer.develop(self.kept.as_ref(), stops)?;
+        Ok(Picture { rays: traced + picture.rays, ..picture })
     }
 
-    /// A small, sharp picture of a moment, to learn the film's colors from.
-    pub fn thumbnail(&mut self, seconds: f64) -> Result<Picture, MovieError> {
-        let scene = self.animation.scene_at(seconds)?.with_pixels(1 << 14);
-        let exposure = self.exposure(&scene, seconds)?;
-        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, exposure)?)
+    /// Renders the start as a still, which is sharp and is metered on itself alone.
+    pub fn still(&self, options: Options) -> Result<Picture, MovieError> {
+        let scene = self.animation.scene_at(0.0)?;
+        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).with(options).render()?)
     }
 
-    /// The exposure in stops of the scene at a moment. An automatic one is a cubic B-spline through
-    /// readings at fixed times, so it cannot flicker.
-    pub fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<f64, MovieError> {
-        let duration = self.animation.duration();
-        let readings: Vec<(f64, f64)> = match scene.film.exposure {
-            Some(stops) => return Ok(stops + scene.film.compensation),
-            None if self.animation.loops() => {
-                let part = 1.0 / f64::from(LOOP_READINGS);
-                (0..LOOP_READINGS).map(|index| (f64::from(index) * part * duration, part)).collect()
+    /// A small, sharp picture of a frame, to learn the film's colors from.
+    pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, MovieError> {
+        let [open, _] = self.animation.shutter(frame);
+        let scene = self.animation.scene_at(open)?.with_pixels(THUMBNAIL_PIXELS);
+        let stops = self.exposure(&scene, open)?;
+        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, stops)?)
+    }
+
+    /// The exposure in stops of the scene at a moment.
+    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<f64, MovieError> {
+        let mut stops = scene.film.exposure.unwrap_or(0.0);
+        if scene.film.exposure.is_none() {
+            for (time, weight) in readings(self.animation, seconds) {
+                stops += self.reading(time)? * weight;
             }
-            None => {
-                let spans = (duration / METERING).round().max(LEAST_READINGS);
-                let place = seconds / duration * spans;
-                let t = place.fract();
-                let s = 1.0 - place.fract();
-                let weights = [
-                    s * s * s,
-                    4.0 + 3.0 * t * t * (t - 2.0),
-                    4.0 + 3.0 * s * s * (s - 2.0),
-                    t * t * t,
-                ];
-                let time = |offset: i32| {
-                    (place.floor() + f64::from(offset)).clamp(0.0, spans) / spans * duration
-                };
-                (-1..).zip(weights).map(|(offset, weight)| (time(offset), weight / 6.0)).collect()
-            }
-        };
-        let weighed = readings.into_iter().map(|(time, weight)| Ok(self.reading(time)? * weight));
-        Ok(weighed.sum::<Result<f64, MovieError>>()? + scene.film.compensation)
+        }
+        Ok(stops + scene.film.compensation)
     }
 
     fn reading(&mut self, seconds: f64) -> Result<f64, MovieError> {
@@ -134,10 +118,9 @@ impl<'a> Movie<'a> {
             return Ok(stops);
         }
         // The film's very end is in no frame, and need not be possible.
-        let scene = self
-            .animation
-            .metered_at(seconds.min(self.animation.shutter(self.animation.frames())[0]))?;
-        let stops = Renderer::new(&scene, &self.assets.reload(&scene.look)?).exposure();
+        let [last, _] = self.animation.shutter(self.animation.frames());
+        let scene = self.animation.metered_at(seconds.min(last))?;
+        let stops = meter(&scene, &self.assets.reload(&scene.look)?);
         self.readings.insert(seconds.to_bits(), stops);
         Ok(stops)
     }

@@ -2,20 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::Radio;
+use super::{Layers, Radio};
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::film::{self, Film};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
-use crate::shade::Passes;
 
 /// A developed picture, or a crop of one.
 #[derive(Clone, Debug)]
 pub struct Picture {
     /// Its light, after exposure, white balance and glare, and before the tone map.
     pub light: Raster<Linear>,
-    /// That light before the glare, by where it came from, if it was asked for.
-    pub passes: Option<Raster<Passes>>,
+    /// Its layers, if they were asked for.
+    pub layers: Option<Layers>,
     /// A distant plasma's flux.
     pub radio: Option<Radio>,
     /// Which part of the whole frame it is.
@@ -42,27 +41,19 @@ impl Picture {
         bytes.resize(size.area() * each, 0);
         bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
             let colors = self.film.tone_map.apply(self.light.row(row));
-            let place = |col: usize| {
-                self.film.dither.then_some([self.region.left + col, self.region.top + row])
-            };
-            let codes = |most: u16| {
-                colors
-                    .iter()
-                    .enumerate()
-                    .map(move |(col, &color)| film::quantize(color, most, place(col)))
+            let codes = |col: usize, most: u16| {
+                let place = [self.region.left + col, self.region.top + row];
+                film::quantize(colors[col], most, self.film.dither.then_some(place))
             };
             if deep {
                 let pixels = bytes.as_chunks_mut::<2>().0.as_chunks_mut::<3>().0;
-                pixels
-                    .iter_mut()
-                    .zip(codes(u16::MAX))
-                    .for_each(|(pixel, codes)| *pixel = codes.map(u16::to_be_bytes));
+                for (col, pixel) in pixels.iter_mut().enumerate() {
+                    *pixel = codes(col, u16::MAX).map(u16::to_be_bytes);
+                }
             } else {
-                let pixels = bytes.as_chunks_mut::<3>().0;
-                pixels
-                    .iter_mut()
-                    .zip(codes(255))
-                    .for_each(|(pixel, codes)| *pixel = codes.map(|code| code as u8));
+                for (col, pixel) in bytes.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+                    *pixel = codes(col, u8::MAX.into()).map(|code| code as u8);
+                }
             }
         });
         Ok(bytes)

@@ -1,11 +1,10 @@
 //! A plasma's picture as a radio telescope has it: janskys in each pixel, and false color.
 
-use super::Picture;
-use crate::color::{Display, Linear};
+use crate::color::Linear;
 use crate::film;
-use crate::raster::{OutOfMemory, Raster};
+use crate::raster::{OutOfMemory, Raster, Region};
 use crate::scene::Scene;
-use crate::shade::Plasma;
+use crate::shade::{Passes, Plasma};
 
 /// The full width at half maximum of a Gaussian, over its standard deviation.
 const FULL_WIDTH: f64 = 2.354_820_045;
@@ -28,47 +27,54 @@ impl Radio {
     }
 }
 
-/// Adds the gathered intensity, which is in the first channel, to a whole frame's picture as false
-/// color. For a distant camera it also adds the flux.
-pub(super) fn develop(
-    mut intensity: Raster<Linear>,
+/// Blurs a frame's intensity by any telescope's beam, and returns the flux in a region. Only a distant
+/// camera has one.
+pub(super) fn observe(
+    intensity: &mut Raster<Linear>,
     scene: &Scene,
-    picture: &mut Picture,
-) -> Result<(), OutOfMemory> {
-    let region = picture.region;
-    if let Some((plasma, pixel)) = scene.telescope() {
-        if plasma.beam > 0.0 {
-            intensity = film::blur(&intensity, (plasma.beam / FULL_WIDTH / pixel) as f32)?;
-        }
-        let seen = intensity.crop(region)?;
-        let unit = plasma.intensity_unit() * pixel * pixel;
-        let flux = Raster::from_rows(region.size, |row, flux| {
-            flux.iter_mut()
-                .zip(seen.row(row))
-                .for_each(|(flux, seen)| *flux = (f64::from(seen.0[0]) * unit) as f32);
-        })?;
-        picture.radio = Some(Radio { flux, pixel, plasma });
+    region: Region,
+) -> Result<Option<Radio>, OutOfMemory> {
+    let Some((plasma, pixel)) = scene.telescope() else { return Ok(None) };
+    if plasma.beam > 0.0 {
+        *intensity = film::blur(intensity, (plasma.beam / FULL_WIDTH / pixel) as f32)?;
     }
+    let unit = plasma.intensity_unit() * pixel * pixel;
+    let flux = Raster::from_rows(region.size, |row, fluxes| {
+        for (flux, seen) in fluxes.iter_mut().zip(&intensity.row(region.top + row)[region.left..]) {
+            *flux = (f64::from(seen.0[0]) * unit) as f32;
+        }
+    })?;
+    Ok(Some(Radio { flux, pixel, plasma }))
+}
 
-    // "Inferno" (Smith and van der Walt 2015) is even to the eye, and so invents no edges.
+/// Adds a frame's intensity to its light, and to the disk's pass of a region.
+pub(super) fn add_false_color(
+    mut intensity: Raster<Linear>,
+    stops: f64,
+    light: &mut Raster<Linear>,
+    passes: Option<&mut Raster<Passes>>,
+    region: Region,
+) {
     let peak = intensity.values().iter().map(|pixel| pixel.0[0]).fold(f32::MIN_POSITIVE, f32::max);
-    let gain = picture.exposure.exp2() / f64::from(peak);
+    let gain = stops.exp2() / f64::from(peak);
     intensity.update_rows(|_, pixels| {
         for pixel in pixels {
-            *pixel = Display::from_bytes(
-                colorous::INFERNO.eval_continuous(f64::from(pixel.0[0]) * gain).into_array(),
-            )
-            .linear();
+            // "Inferno" (Smith and van der Walt 2015) is even to the eye, and so invents no edges.
+            let color = colorous::INFERNO.eval_continuous(f64::from(pixel.0[0]) * gain);
+            *pixel = color.into_array().into();
         }
     });
-    picture.light.update_rows(|row, pixels| {
-        pixels.iter_mut().zip(intensity.row(row)).for_each(|(pixel, &color)| *pixel += color)
+    light.update_rows(|row, pixels| {
+        for (pixel, &color) in pixels.iter_mut().zip(intensity.row(row)) {
+            *pixel += color;
+        }
     });
-    if let Some(passes) = &mut picture.passes {
-        passes.update_rows(|row, pixels| {
-            let colors = &intensity.row(region.top + row)[region.left..];
-            pixels.iter_mut().zip(colors).for_each(|(pixel, &color)| pixel.disk += color);
-        });
-    }
-    Ok(())
+    let Some(passes) = passes else { return };
+    passes.update_rows(|row, pixels| {
+        for (pixel, &color) in
+            pixels.iter_mut().zip(&intensity.row(region.top + row)[region.left..])
+        {
+            pixel.disk += color;
+        }
+    });
 }

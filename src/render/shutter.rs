@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::beams::{Drifts, STRAIGHT_DRIFT, Sampling, Sweep, Tile};
 use crate::raster::Region;
 use crate::scene::Scene;
-use crate::shade::{Assets, Passes, Shader};
+use crate::shade::{Assets, Shader, Tally};
 use crate::trace::Tracer;
 
 /// The numbers of moments into which an exposure can be split, and the steps that give each a middle.
@@ -25,19 +25,14 @@ impl Shutter {
             .map(Self)
     }
 
-    /// The scene halfway through.
-    pub fn middle(&self) -> &Scene {
-        &self.0[STEPS / 2]
-    }
-
     /// Whether the rays stay the same throughout, and only the sky and the disk move under them.
-    pub fn keeps_rays(&self) -> bool {
+    fn keeps_rays(&self) -> bool {
         self.0.iter().all(|scene| scene.optics == self.0[0].optics)
     }
 }
 
 /// Lights tiles over an exposure, which may be an instant.
-pub(super) struct Exposure<'a> {
+pub struct Exposure<'a> {
     scenes: &'a [Scene],
     assets: &'a Assets,
     /// For each split, the shader of each moment.
@@ -83,48 +78,60 @@ impl<'a> Exposure<'a> {
             .through(self.shader(split, moment).medium())
     }
 
-    /// Adds one pass of a tile's light to its pixels, and returns how many rays that took.
+    /// The light in a tile, from its `kept` passes if there are any, and how many rays were traced.
+    /// It ends early once it is `stopped`.
     pub fn light(
         &self,
         region: Region,
-        sampling: Sampling,
-        pass: u32,
-        kept: Option<&Tile>,
-        pixels: &mut [Passes],
-    ) -> usize {
-        let mut shade = |tile: &Tile, split: usize, moment: usize| {
-            self.shader(split, moment).shade(tile, 1.0 / SPLITS[split] as f32, pixels);
-        };
-        if !self.rays_move && self.shader(0, 0).medium().is_none() {
-            let traced =
-                kept.is_none().then(|| Tile::trace(&self.tracer(0, 0), region, sampling, pass));
-            if let Some(tile) = kept.or(traced.as_ref()) {
-                (0..SPLITS[self.least_split])
-                    .for_each(|moment| shade(tile, self.least_split, moment));
+        kept: &[Tile],
+        stopped: impl Fn() -> bool,
+    ) -> (Tally, usize) {
+        let [_, Scene { optics, sampling, look, .. }, _] = self.scenes(0, 0);
+        let mut tally = Tally::new(region.size.area(), look.plasma.is_some());
+        let mut rays = 0;
+        for pass in (0..sampling.passes()).take_while(|_| !stopped()) {
+            if self.rays_move || self.shader(0, 0).medium().is_some() {
+                rays += self.retrace(region, *sampling, pass, &mut tally);
+            } else if let Some(tile) = kept.get(pass as usize) {
+                self.reshade(tile, &mut tally);
+            } else {
+                let tile = Tile::trace(&self.tracer(0, 0), region, *sampling, pass);
+                self.reshade(&tile, &mut tally);
+                rays += tile.rays;
             }
-            return traced.map_or(0, |tile| tile.rays);
         }
+        let projection = optics.camera.placement().projection;
+        projection.mask(optics.size, region, &mut tally.passes);
+        projection.mask(optics.size, region, &mut tally.intensity);
+        (tally, rays)
+    }
 
-        let end = Tracer::new(&self.scenes(0, 0)[2].optics);
+    /// Shades the same beams at each moment.
+    fn reshade(&self, tile: &Tile, tally: &mut Tally) {
+        let moments = SPLITS[self.least_split];
+        for moment in 0..moments {
+            self.shader(self.least_split, moment).shade(tile, 1.0 / moments as f32, tally);
+        }
+    }
+
+    /// Traces and shades a pass at each moment, and returns how many rays that took.
+    fn retrace(&self, region: Region, sampling: Sampling, pass: u32, tally: &mut Tally) -> usize {
+        let [.., close] = self.scenes(0, 0);
+        let end = Tracer::new(&close.optics);
         let mut sweep = self.rays_move.then(|| Sweep::trace(&self.tracer(0, 0), &end, region));
         let split =
             sweep.as_ref().map_or(0, |sweep| split_for(sweep.moments())).max(self.least_split);
-        let drifts = sweep.as_ref().map(|sweep| Drifts::new(sweep, SPLITS[split]));
+        let moments = SPLITS[split];
+        let drifts = sweep.as_ref().map(|sweep| Drifts::new(sweep, moments));
         // Many moments smooth an edge by themselves.
         let sampling =
             if split > 1 && sampling == Sampling::Auto { Sampling::Quick } else { sampling };
         let mut rays = sweep.as_ref().map_or(0, Sweep::rays);
-        for moment in 0..SPLITS[split] {
-            let middle = sweep.take_if(|_| 2 * moment + 1 == SPLITS[split]);
-            let tile = Tile::moving(
-                &self.tracer(split, moment),
-                region,
-                sampling,
-                pass,
-                middle,
-                drifts.as_ref(),
-            );
-            shade(&tile, split, moment);
+        for moment in 0..moments {
+            let middle = sweep.take_if(|_| 2 * moment + 1 == moments);
+            let tracer = self.tracer(split, moment);
+            let tile = Tile::moving(&tracer, region, sampling, pass, middle, drifts.as_ref());
+            self.shader(split, moment).shade(&tile, 1.0 / moments as f32, tally);
             rays += tile.rays;
         }
         rays

@@ -1,12 +1,11 @@
 //! A film, as the still scene at each of its moments.
 
-use toml::{Table, Value};
+use rayon::prelude::*;
 
 use super::flight::Flight;
 use super::keyframes::{self, Keyed};
-use super::keys::Key;
 use super::settings::{self, CameraPath};
-use super::{Draft, Problem, Report, Scene, idle};
+use super::{Draft, Problem, Report, Scene};
 
 /// The most frames in a film: over eleven hours at 24 a second.
 const MAX_FRAMES: f64 = 1e6;
@@ -16,6 +15,16 @@ const DEFAULT_DURATION: f64 = 10.0;
 const DEFAULT_RATE: f64 = 10.0;
 
 /// A scene that changes with time. Any scene is one: its disk turns, if nothing else does.
+///
+/// ```
+/// use kerr_render::scene::{Animation, Draft};
+///
+/// let draft = Draft::parse("camera.r = 60\nkeyframe = [{ time = 2, camera.r = 20 }]")?;
+/// let film = Animation::new(&draft)?;
+/// assert_eq!(film.frames(), 48);
+/// assert_eq!(film.scene_at(1.0)?.optics.camera.placement().r, 40.0);
+/// # Ok::<(), kerr_render::scene::Report>(())
+/// ```
 pub struct Animation {
     /// The scene without its keyframes, and as it was written.
     base: Draft,
@@ -24,7 +33,7 @@ pub struct Animation {
     frames: u32,
     rate: f64,
     start_time: f64,
-    keyed: Vec<Keyed>,
+    pub(super) keyed: Vec<Keyed>,
     flight: Option<Flight>,
 }
 
@@ -71,35 +80,31 @@ impl Animation {
         if let Some(start) = &start {
             animation.check_flight(start)?;
         }
-        if animation.settings.loops && all.disk.is_some() {
-            let span = (animation.picture_time(length) - animation.picture_time(0.0)).abs();
-            if span > 0.0 {
-                animation
-                    .base
-                    .set("disk.period", span)
-                    .map_err(|report| Problem::new("animation.rate", report.message()))?;
-            }
+        let span = (animation.picture_time(length) - animation.picture_time(0.0)).abs();
+        if animation.loops() && all.disk.is_some() && span > 0.0 {
+            let too_long = |report: Report| Problem::new("animation.rate", report.message());
+            animation.base.set("disk.period", span).map_err(too_long)?;
         }
         Ok(animation)
     }
 
     fn check_flight(&self, start: &Scene) -> Result<(), Problem> {
-        if let Some(keyed) =
-            self.keyed.iter().find(|keyed| Flight::KEYS.contains(&keyed.key.as_str()))
+        if let Some(Keyed { key, place, .. }) = Flight::KEYS.iter().find_map(|key| self.keyed(key))
         {
-            return Err(Problem::new(
-                &keyed.place,
-                format!("a keyframe cannot set `{}` on a geodesic", keyed.key),
-            )
-            .help("gravity moves this camera; keyframes can turn it, and change anything else"));
+            let advice =
+                "gravity moves this camera; keyframes can turn it, and change anything else";
+            let message = format!("a keyframe cannot set `{key}` on a geodesic");
+            return Err(Problem::new(place, message).help(advice));
         }
-        let orbits = Flight::circular_period(&start.optics.camera)
-            .map(|period| self.rate * self.duration() / period);
-        if self.settings.loops
-            && !orbits.is_some_and(|orbits| (orbits - orbits.round()).abs() < 1e-6 * orbits)
-        {
-            return Err(Problem::new("animation.loop", "this geodesic does not end where it starts, so the film cannot loop")
-                .help("motion = \"orbit\" at theta = 90 does, and without `animation.rate` it goes around just once"));
+        let closes = Flight::circular_period(&start.optics.camera).is_some_and(|period| {
+            let orbits = self.rate * self.duration() / period;
+            (orbits - orbits.round()).abs() < 1e-6 * orbits
+        });
+        if self.loops() && !closes {
+            let message = "this geodesic does not end where it starts, so the film cannot loop";
+            let advice = "motion = \"orbit\" at theta = 90 does, \
+                and without `animation.rate` it goes around just once";
+            return Err(Problem::new("animation.loop", message).help(advice));
         }
         Ok(())
     }
@@ -135,76 +140,23 @@ impl Animation {
     }
 
     /// Whether the film itself sets this key.
-    pub fn drives(&self, key: &str) -> bool {
-        self.keyed.iter().any(|keyed| keyed.key == key)
-            || self.flight.is_some() && Flight::KEYS.contains(&key)
+    #[cfg(feature = "terminal")]
+    pub(crate) fn drives(&self, key: &str) -> bool {
+        self.keyed(key).is_some() || self.flight.is_some() && Flight::KEYS.contains(&key)
     }
 
-    /// Warnings about keys that have no effect, and about a fall that ends before the film does.
-    pub fn warnings(&self) -> Vec<Report> {
-        // A key is idle only if it is so both at the start and later on.
-        let idle_at = |seconds: f64| {
-            self.draft_at(seconds)
-                .ok()
-                .and_then(|draft| draft.settings().ok())
-                .map(|settings| idle::keys(&settings))
-        };
-        let [mut idle, later] =
-            [0.0, 0.618 * self.duration()].map(|seconds| idle_at(seconds).unwrap_or_default());
-        idle.retain(|problem| later.contains(problem));
-        if self.settings.loops {
-            idle.push(Problem::new(
-                "disk.period",
-                "`disk.period` has no effect in a film that loops, which sets it",
-            ));
-        }
-        let given = idle.into_iter().filter_map(|problem| {
-            let keyed = self
-                .keyed
-                .iter()
-                .find(|keyed| keyed.key == problem.key)
-                .map(|keyed| keyed.place.clone());
-            Some(Problem {
-                key: keyed.or(self.written.get(&problem.key).map(|_| problem.key.clone()))?,
-                ..problem
-            })
-        });
-        let mut warnings: Vec<_> =
-            given.chain(self.overruled()).map(|problem| self.written.warning(&problem)).collect();
-        let seconds =
-            self.flight.as_ref().map_or(f64::INFINITY, |flight| flight.duration() / self.rate);
-        if seconds < self.duration() - 1.0 / self.settings.fps {
-            let problem = Problem::new(
-                "camera.path",
-                format!("the fall ends after {seconds:.2} s, and the camera then stays there"),
-            );
-            warnings.push(
-                self.written.warning(
-                    &problem.help("without `animation.rate`, the fall just fills the film"),
-                ),
-            );
-        }
-        warnings
+    pub(super) fn keyed(&self, key: &str) -> Option<&Keyed> {
+        self.keyed.iter().find(|keyed| keyed.key == key)
     }
 
-    /// The keys that the scene gives, and that a keyframe at time 0 gives another value.
-    fn overruled(&self) -> impl Iterator<Item = Problem> {
-        let differs = |keyed: &&Keyed| {
-            self.written
-                .get(&keyed.key)
-                .and_then(Value::as_float)
-                .is_some_and(|value| value != keyed.tracks[0].at(0.0))
-        };
-        self.keyed.iter().filter(differs).map(|Keyed { key, .. }| {
-            Problem::new(
-                key,
-                format!("`{key}` has no effect here, since a keyframe sets it at time 0"),
-            )
-        })
+    /// The seconds after which a falling camera has stopped, if that is before the last frame.
+    pub(super) fn early_stop(&self) -> Option<f64> {
+        let seconds = self.flight.as_ref()?.duration() / self.rate;
+        (seconds < self.duration() - 1.0 / self.settings.fps).then_some(seconds)
     }
 
     fn picture_time(&self, seconds: f64) -> f64 {
-        match (&self.flight, self.keyed.iter().find(|keyed| keyed.key == "camera.time")) {
+        match (&self.flight, self.keyed("camera.time")) {
             (Some(flight), _) => flight.picture_time(self.rate * seconds),
             (None, Some(keyed)) => keyed.tracks[0].at(seconds),
             (None, None) => self.start_time + self.rate * seconds,
@@ -215,17 +167,11 @@ impl Animation {
     pub fn draft_at(&self, seconds: f64) -> Result<Draft, Report> {
         let mut draft = self.base.clone();
         draft.set("camera.time", self.picture_time(seconds))?;
-        for (key, value) in self.flight.iter().flat_map(|flight| flight.keys(self.rate * seconds)) {
-            draft.set(key, value)?;
+        for keyed in &self.keyed {
+            draft.set(&keyed.key, keyed.at(seconds))?;
         }
-        for Keyed { key, tracks, .. } in &self.keyed {
-            let numbers: Vec<_> = tracks.iter().map(|track| track.at(seconds)).collect();
-            let value = match numbers[..] {
-                [number] if Key::at(key).is_some_and(|key| key.whole) => number.round().into(),
-                [number] => number.into(),
-                _ => Value::Table(Table::from_iter([("velocity".into(), numbers.into())])),
-            };
-            draft.set(key, value)?;
+        if let Some(flight) = &self.flight {
+            flight.place(&mut draft, self.rate * seconds)?;
         }
         Ok(draft)
     }
@@ -234,14 +180,20 @@ impl Animation {
     pub fn scene_at(&self, seconds: f64) -> Result<Scene, Report> {
         self.draft_at(seconds)?.scene().map_err(|mut problem| {
             if seconds > 0.0 {
-                problem.message = format!("{} (at {seconds:.3} s of the film)", problem.message);
+                problem.message += &format!(" (at {seconds:.3} s of the film)");
             }
-            let keyed = self.keyed.iter().find(|keyed| keyed.key == problem.key);
-            self.written.error(&Problem {
-                key: keyed.map_or(problem.key.clone(), |keyed| keyed.place.clone()),
-                ..problem
-            })
+            if let Some(keyed) = self.keyed(&problem.key) {
+                problem.key.clone_from(&keyed.place);
+            }
+            self.written.error(&problem)
         })
+    }
+
+    /// Checks that the scene is possible as each of these frames begins and ends. Where the shutter
+    /// is open, the moments in between are checked as they are rendered.
+    pub fn check_frames(&self, frames: &[u32]) -> Result<(), Report> {
+        let moments = frames.par_iter().flat_map_iter(|&frame| self.shutter(frame));
+        moments.find_map_first(|seconds| self.scene_at(seconds).err()).map_or(Ok(()), Err)
     }
 
     /// The scene on which the exposure at a moment is metered. Any brightness that has keyframes is
@@ -251,7 +203,7 @@ impl Animation {
         for keyed in self.keyed.iter().filter(|keyed| keyed.key.ends_with(".brightness")) {
             draft.set(&keyed.key, keyed.tracks[0].greatest())?;
         }
-        draft.set("film.compensation", 0)?;
+
         draft.check()
     }
 }

@@ -1,27 +1,40 @@
 //! A scene as it is written, with any changes laid over it.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use annotate_snippets::Level;
 use toml::{Table, Value};
 
-use super::keys::{Key, ROOT, closest};
-use super::report::{Place, Problem, Report, span_of, syntax_help};
+use super::keys::ROOT;
+use super::report::{Place, Problem, Report, span_of};
 use super::settings::{Backend, Settings};
-use super::{Scene, check, tidy};
-use crate::shade::{LoadError, read_at_most};
+use super::spelling::syntax_help;
+use super::{BuiltIn, Scene, built_in, check, tidy};
+use crate::input::read_at_most;
 
 /// The most bytes in a scene file.
 const MAX_BYTES: u64 = 16 << 20;
 
+/// The tables that make a scene a film.
+const TIME_TABLES: [&str; 2] = ["animation", "keyframe"];
+
 /// A scene whose keys are all known, and whose values are each in range. [`Draft::check`] finds
 /// whether they are possible together.
+///
+/// ```
+/// let mut draft = kerr_render::scene::Draft::parse("black_hole.spin = 0.9")?;
+/// draft.set("camera.r", 1.2)?;
+/// assert!(draft.check().unwrap_err().message().contains("horizon"));
+///
+/// draft.apply("camera.motion=free-fall")?;
+/// assert_eq!(draft.check()?.optics.camera.placement().r, 1.2);
+/// # Ok::<(), kerr_render::scene::Report>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Draft {
     name: String,
-    text: std::sync::Arc<str>,
+    text: Arc<str>,
     file: Option<PathBuf>,
     table: Table,
     /// The keys whose values no longer come from the text.
@@ -35,14 +48,11 @@ impl Draft {
         let name = path.display().to_string();
         match read_at_most(path, MAX_BYTES) {
             Ok(bytes) => Self::new(name, &encoding_rs::UTF_8.decode(&bytes).0, Some(path.into())),
-            Err(error) => match super::built_in(&name).filter(|_| !path.is_file()) {
-                Some(scene) => Self::new(scene.name.into(), scene.text, None),
-                None => {
-                    let problem =
-                        Problem::new("", format!("cannot read the scene {name}: {error}"))
-                            .help(super::built_in_advice(&name));
-                    Err(Report::new(Level::ERROR, &problem, Place::Elsewhere(String::new())))
-                }
+            Err(error) => match BuiltIn::named(&name) {
+                Ok(scene) if !path.is_file() => Self::new(scene.name.into(), scene.text, None),
+                _ => Err(Problem::new("", format!("cannot read the scene {name}: {error}"))
+                    .help(built_in::advice(&name))
+                    .into_report()),
             },
         }
     }
@@ -84,10 +94,9 @@ impl Draft {
         let nest =
             |value, name: &str| Value::Table(Table::from_iter([(name.trim().into(), value)]));
         let nested = key.rsplitn(4, '.').fold(value, nest);
-        let change = tidy::table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "");
-        for (name, change) in
-            change.map_err(|problem| Report::new(Level::ERROR, &problem, Place::Elsewhere(note)))?
-        {
+        let changes = tidy::table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "")
+            .map_err(|problem| Report::new(Level::ERROR, &problem, Place::Elsewhere(note)))?;
+        for (name, change) in changes {
             let keys = change.as_table().into_iter().flat_map(|members| members.keys());
             self.changed.extend(keys.map(|key| format!("{name}.{key}")));
             match (self.table.get_mut(&name), change) {
@@ -105,7 +114,7 @@ impl Draft {
         let Some((key, value)) = setting.split_once('=') else {
             let problem = Problem::new("", format!("the setting `{setting}` has no value"))
                 .help("write it as table.key=value, such as camera.r=12");
-            return Err(Report::new(Level::ERROR, &problem, Place::Elsewhere(String::new())));
+            return Err(problem.into_report());
         };
         self.set(key, value.trim().parse().unwrap_or_else(|_| Value::from(value.trim())))
     }
@@ -117,19 +126,18 @@ impl Draft {
 
     /// Whether it says anything of how it changes with time.
     pub fn is_animated(&self) -> bool {
-        self.table.len() > self.still().table.len()
-            || self.get("camera.path").is_some_and(|path| path.as_str() == Some("geodesic"))
+        let falls = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
+        falls || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
     }
 
     /// The same without any of that.
     pub(super) fn still(&self) -> Self {
-        let kept = self
-            .table
-            .iter()
-            .filter(|(name, _)| !matches!(name.as_str(), "animation" | "keyframe"));
-        let mut table: Table = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
-        table.get_mut("camera").and_then(Value::as_table_mut).map(|camera| camera.remove("path"));
-        Self { table, ..self.clone() }
+        let mut still = self.clone();
+        still.table.retain(|name, _| !TIME_TABLES.contains(&name));
+        if let Some(Value::Table(camera)) = still.table.get_mut("camera") {
+            camera.remove("path");
+        }
+        still
     }
 
     pub(super) fn scene(&self) -> Result<Scene, Problem> {
@@ -148,66 +156,6 @@ impl Draft {
         self.report(Level::WARNING, problem)
     }
 
-    /// A failure to load one of its files, with the line that names the file.
-    pub fn locate(&self, error: &LoadError) -> Option<Report> {
-        let LoadError::File { key, message } = error else { return None };
-        let mut problem = Problem::new(key, message);
-        let written = self.get(key).and_then(Value::as_str)?;
-        if !self.folder().join(written).exists() {
-            let words = Key::at(key)?.words.iter().map(|(word, _)| word.as_str());
-            problem = match written.contains('\\') {
-                true => problem.help(format!(
-                    "write the path with forward slashes: \"{}\"",
-                    written.replace('\\', "/")
-                )),
-                false => problem.help("paths are relative to the scene file"),
-            };
-            problem =
-                problem.did_you_mean(closest(written, words).map(|word| format!("\"{word}\"")));
-        }
-        Some(self.error(&problem))
-    }
-
-    /// The scene as TOML, with each file named as `rename` says, given its path.
-    pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
-        let mut table = self.table.clone();
-        for (name, members) in table.iter_mut() {
-            for (member, value) in members.as_table_mut().into_iter().flatten() {
-                if let Some(path) = self.path_at(&format!("{name}.{member}")) {
-                    *value = rename(&path).to_string_lossy().as_ref().into();
-                }
-            }
-        }
-        table.to_string()
-    }
-
-    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
-    /// where they are.
-    pub fn provenance(&self) -> String {
-        let toml = self.to_toml(|path| path.file_name().unwrap_or_default().into());
-        let files = self.inputs().into_iter().filter(|path| Some(path) != self.file.as_ref());
-        let sums = files.filter_map(|path| {
-            Some(format!(
-                "# {:?} has the CRC-32 {:08x}\n",
-                path.file_name()?,
-                checksum(&path).ok()?
-            ))
-        });
-        format!(
-            "# Made by kerr-render {}\n{}\n{toml}",
-            env!("CARGO_PKG_VERSION"),
-            sums.collect::<String>()
-        )
-    }
-
-    /// The files that it is made from: its own, and those that it names.
-    pub fn inputs(&self) -> Vec<PathBuf> {
-        let keys = ROOT.members.iter().flat_map(|table| {
-            table.members.iter().map(|key| format!("{}.{}", table.name, key.name))
-        });
-        keys.filter_map(|key| self.path_at(&key)).chain(self.file.clone()).collect()
-    }
-
     pub(super) fn settings(&self) -> Result<Settings, Problem> {
         self.table
             .clone()
@@ -220,14 +168,7 @@ impl Draft {
         self.table.get(table)?.get(name)
     }
 
-    fn path_at(&self, key: &str) -> Option<PathBuf> {
-        let known = Key::at(key)?;
-        let text = self.get(key)?.as_str()?;
-        (known.takes_path && known.words.iter().all(|(word, _)| word != text))
-            .then(|| self.folder().join(text))
-    }
-
-    fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 
@@ -242,17 +183,6 @@ impl Draft {
         };
         Report::new(level, problem, place)
     }
-}
-
-fn checksum(path: &Path) -> std::io::Result<u32> {
-    let mut file = BufReader::new(File::open(path)?);
-    let mut sum = crc32fast::Hasher::new();
-    while let bytes @ [_, ..] = file.fill_buf()? {
-        sum.update(bytes);
-        let count = bytes.len();
-        file.consume(count);
-    }
-    Ok(sum.finalize())
 }
 
 fn syntax_error(name: &str, text: &str, error: &toml::de::Error) -> Report {

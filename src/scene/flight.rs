@@ -1,25 +1,32 @@
 //! A camera that falls freely, as the scene keys that place it at each proper time.
 
-use std::f64::consts::TAU;
-
-use toml::{Table, Value};
-
-use super::{Problem, Scene};
+use super::settings::velocity_table;
+use super::{Draft, Problem, Report, Scene};
+use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Motion};
-use crate::geodesic::Worldline;
+use crate::geodesic::{Event, Worldline};
 use crate::trace::lookback;
 
 /// The fall from rest at infinity ends this part of the way from the outer horizon to the inner.
 const DEPTH: f64 = 0.7;
 /// Any other ends this little above the outer one, in parts of its radius.
 const CLEARANCE: f64 = 1e-3;
+/// A camera keeps north upward, unless its path comes this near a pole, where north swings around.
+const POLAR: Degrees = Degrees(30.0);
 
 pub struct Flight {
     start: Camera,
-    azimuth: f64,
+    azimuth: Degrees,
     time: f64,
-    /// `None` on a circular orbit, whose closed form keeps the rays exactly the same in every frame.
-    worldline: Option<Worldline>,
+    path: Path,
+}
+
+enum Path {
+    /// A circular orbit with this proper period. Its closed form keeps the rays exactly the same in
+    /// every frame.
+    Circle(f64),
+    /// Any other, and whether it comes near a pole.
+    Free { line: Worldline, polar: bool },
 }
 
 impl Flight {
@@ -36,82 +43,103 @@ impl Flight {
     /// The flight of a scene's camera for a proper time, or for as much of it as is possible.
     pub fn new(scene: &Scene, duration: f64) -> Result<Self, Problem> {
         let start = scene.optics.camera.clone();
-        let refuse = |what: &str| Problem::new("camera.path", what);
-        let hole = start.hole();
-        let placement = *start.placement();
-        if start.is_distant() {
-            return Err(refuse("a distant camera cannot follow a geodesic"));
-        }
-        let (outer, inner) = (hole.outer_horizon(), hole.inner_horizon());
-        let (velocity, floor) =
-            match start.velocity().filter(|_| placement.motion != Motion::FreeFall) {
-                Some(velocity) => (Some(velocity.spherical()), outer * (1.0 + CLEARANCE)),
-                None => (None, outer + (inner - outer) * DEPTH),
-            };
-        if placement.r <= floor {
-            return Err(refuse(&format!(
-                "this geodesic ends at r = {floor:.4}, so the camera must start above that"
-            )));
-        }
-        let follow = || {
-            Worldline::new(hole, placement.r, placement.theta, velocity, duration, floor)
-                .ok_or_else(|| {
-                    refuse("the camera would circle the hole more than a thousand times")
-                        .help("lower `animation.rate`")
-                })
+        let path = match Self::circular_period(&start) {
+            Some(period) => Path::Circle(period),
+            None => {
+                let line = follow(&start, duration)?;
+                Path::Free { polar: line.nearest_to_axis() < POLAR, line }
+            }
         };
-        let worldline = Self::circular_period(&start).is_none().then(follow).transpose()?;
-        Ok(Self { start, azimuth: scene.look.azimuth.radians(), time: scene.look.time, worldline })
+        Ok(Self { start, azimuth: scene.look.azimuth, time: scene.look.time, path })
     }
 
     /// The proper time of one orbit, for a camera on a circular one.
     pub fn circular_period(camera: &Camera) -> Option<f64> {
-        let (hole, at) = (camera.hole(), camera.placement());
-        let circles = at.motion == Motion::Orbit && at.theta.0 == 90.0;
-        let slowing = hole.metric(at.r, at.theta.radians()).alpha
-            * (1.0 - hole.orbital_speed(at.r).powi(2)).sqrt();
-        circles.then(|| hole.orbital_period(at.r) * slowing)
+        let at = camera.placement();
+        (at.motion == Motion::Orbit && at.theta.0 == 90.0)
+            .then(|| camera.hole().proper_period(at.r))
     }
 
     /// The proper time for which it is followed.
     pub fn duration(&self) -> f64 {
-        self.worldline.as_ref().map_or(f64::INFINITY, Worldline::duration)
+        match &self.path {
+            Path::Circle(_) => f64::INFINITY,
+            Path::Free { line, .. } => line.duration(),
+        }
     }
 
     /// The picture's time after a proper time. It leaves out the light's way to the camera, as the
     /// delay of a ray does.
     pub fn picture_time(&self, proper_time: f64) -> f64 {
-        let hole = self.start.hole();
         let r = self.start.placement().r;
-        self.time
-            + match (&self.worldline, Self::circular_period(&self.start)) {
-                (Some(worldline), _) => {
-                    let event = worldline.at(proper_time);
-                    event.time - lookback(event.r) + lookback(r)
-                }
-                (None, period) => hole.orbital_period(r) * proper_time / period.unwrap_or(1.0),
+        let passed = match &self.path {
+            Path::Circle(period) => self.start.hole().orbital_period(r) * proper_time / period,
+            Path::Free { line, .. } => {
+                let event = line.at(proper_time);
+                event.time - lookback(event.r) + lookback(r)
             }
+        };
+        self.time + passed
     }
 
-    pub fn keys(&self, proper_time: f64) -> Vec<(&'static str, Value)> {
-        let (hole, start) = (self.start.hole(), self.start.placement());
-        let mut keys = vec![("camera.time", self.picture_time(proper_time).into())];
-        let mut azimuth = self.azimuth;
-        if let Some(worldline) = &self.worldline {
-            let event = worldline.at(proper_time);
-            azimuth += event.azimuth;
-            keys.extend([("camera.r", event.r.into()), ("camera.theta", event.theta.0.into())]);
-            if start.motion != Motion::FreeFall {
-                azimuth += hole.azimuth_offset(1.0 / start.r) - hole.azimuth_offset(1.0 / event.r);
-                keys.push((
-                    "camera.motion",
-                    Table::from_iter([("velocity".into(), event.velocity.to_vec().into())]).into(),
-                ));
+    /// Puts a draft's camera where the flight is after a proper time.
+    pub fn place(&self, draft: &mut Draft, proper_time: f64) -> Result<(), Report> {
+        match &self.path {
+            Path::Circle(period) => {
+                draft.set("camera.phi", self.azimuth.0 + 360.0 * (proper_time / period).fract())
             }
-        } else if let Some(period) = Self::circular_period(&self.start) {
-            azimuth += TAU * (proper_time / period).fract();
+            Path::Free { line, polar } => {
+                let event = line.at(proper_time);
+                self.place_at(draft, &event)?;
+                if *polar { roll(draft, event.bearing) } else { Ok(()) }
+            }
         }
-        keys.push(("camera.phi", azimuth.to_degrees().into()));
-        keys
     }
+
+    fn place_at(&self, draft: &mut Draft, event: &Event) -> Result<(), Report> {
+        let start = self.start.placement();
+        let mut turn = event.azimuth;
+        if start.motion != Motion::FreeFall {
+            // Only a camera that falls from infinity has the ingoing azimuth as its `phi`.
+            let hole = self.start.hole();
+            turn += hole.azimuth_offset(1.0 / start.r) - hole.azimuth_offset(1.0 / event.r);
+            draft.set("camera.motion", velocity_table(event.velocity.into()))?;
+        }
+        draft.set("camera.r", event.r)?;
+        draft.set("camera.theta", event.theta.0)?;
+        draft.set("camera.phi", self.azimuth.0 + turn.to_degrees())
+    }
+}
+
+fn follow(start: &Camera, duration: f64) -> Result<Worldline, Problem> {
+    let refuse = |message: &str| Problem::new("camera.path", message);
+    if start.is_distant() {
+        return Err(refuse("a distant camera cannot follow a geodesic"));
+    }
+    let hole = start.hole();
+    let at = start.placement();
+    let (outer, inner) = (hole.outer_horizon(), hole.inner_horizon());
+    let (velocity, floor) = match start.velocity().filter(|_| at.motion != Motion::FreeFall) {
+        Some(velocity) => (Some(velocity.spherical()), outer * (1.0 + CLEARANCE)),
+        None => (None, outer + (inner - outer) * DEPTH),
+    };
+    if at.r <= floor {
+        let message =
+            format!("this geodesic ends at r = {floor:.4}, so the camera must start above that");
+        return Err(refuse(&message));
+    }
+    Worldline::new(hole, at.r, at.theta, velocity, duration, floor).ok_or_else(|| {
+        refuse("the camera would circle the hole more than a thousand times")
+            .help("lower `animation.rate`")
+    })
+}
+
+/// Rolls a draft's camera about the radial direction, under whatever turns it already has.
+fn roll(draft: &mut Draft, bearing: Degrees) -> Result<(), Report> {
+    let [yaw, pitch, roll] = ["camera.yaw", "camera.pitch", "camera.roll"]
+        .map(|key| Degrees(draft.get(key).and_then(toml::Value::as_float).unwrap_or(0.0)));
+    let turn = Turn { yaw, pitch, roll }.after_roll(bearing);
+    draft.set("camera.yaw", turn.yaw.0)?;
+    draft.set("camera.pitch", turn.pitch.0)?;
+    draft.set("camera.roll", turn.roll.0)
 }

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::Key;
-use super::settings::Ease;
+use super::settings::{Ease, velocity_table};
 use super::track::{Knot, Track};
 
 /// The keys that make a film what it is, and so cannot change within it.
@@ -20,6 +20,18 @@ pub struct Keyed {
     /// Where it first appears, for messages.
     pub place: String,
     pub tracks: Vec<Track>,
+}
+
+impl Keyed {
+    /// The key's value at a moment.
+    pub fn at(&self, seconds: f64) -> Value {
+        let numbers: Vec<_> = self.tracks.iter().map(|track| track.at(seconds)).collect();
+        match numbers[..] {
+            [number] if Key::at(&self.key).is_some_and(|key| key.whole) => number.round().into(),
+            [number] => number.into(),
+            _ => velocity_table(numbers),
+        }
+    }
 }
 
 struct Entry {
@@ -70,12 +82,9 @@ pub fn tracks(scene: &Table, period: Option<f64>) -> Result<Vec<Keyed>, Problem>
             for (name, value) in members.as_table().into_iter().flatten() {
                 let key = format!("{table}.{name}");
                 let place = format!("{place}.{table}.{name}");
-                let Some(numbers) =
-                    numbers(value).filter(|_| !FIXED.iter().any(|fixed| key.starts_with(fixed)))
-                else {
-                    return Err(Problem::new(&place, format!("`{key}` cannot change like this during a film"))
-                        .help("a keyframe sets numbers, but not the picture's size or those of [animation]"));
-                };
+                let is_fixed = FIXED.iter().any(|fixed| key.starts_with(fixed));
+                let numbers =
+                    numbers(value).filter(|_| !is_fixed).ok_or_else(|| fixed(&key, &place))?;
                 let entry = Entry { place, time, ease, numbers };
                 match keys.iter_mut().find(|(known, _)| *known == key) {
                     Some((_, entries)) => entries.push(entry),
@@ -85,6 +94,11 @@ pub fn tracks(scene: &Table, period: Option<f64>) -> Result<Vec<Keyed>, Problem>
         }
     }
     keys.into_iter().map(|(key, entries)| keyed(scene, key, entries, period)).collect()
+}
+
+fn fixed(key: &str, place: &str) -> Problem {
+    Problem::new(place, format!("`{key}` cannot change like this during a film"))
+        .help("a keyframe sets numbers, but not the picture's size or those of [animation]")
 }
 
 fn keyed(
@@ -118,9 +132,10 @@ fn keyed(
             .collect();
         if let Some(period) = period {
             let last = &entries[entries.len() - 1].place;
+            let advice = "a key goes back to its first value by itself, \
+                if its last keyframe is before the end";
             close(&mut knots, period, ANGLES.contains(&name)).map_err(|fault| {
-                Problem::new(last, format!("`{key}` {fault}, so the film cannot loop"))
-                    .help("a key goes back to its first value by itself, if its last keyframe is before the end")
+                Problem::new(last, format!("`{key}` {fault}, so the film cannot loop")).help(advice)
             })?;
         }
         Ok(Track::new(knots, period.is_some()))

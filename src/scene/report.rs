@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use toml::de::{DeTable, DeValue};
 
-use super::keys::fold;
+use super::spelling::fold;
 
 /// Something that is wrong with one key.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,12 +26,23 @@ impl Problem {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// The error, for a problem that has no place in a file.
+    pub fn into_report(self) -> Report {
+        Report::new(Level::ERROR, &self, Place::Nowhere)
+    }
+
     pub fn did_you_mean(self, guess: Option<String>) -> Self {
         Self { help: guess.map(|guess| format!("did you mean {guess}?")).or(self.help), ..self }
     }
 }
 
 /// An error or a warning about a scene. Displayed, it quotes the line and says what would work.
+///
+/// ```
+/// let report = kerr_render::scene::Draft::parse("[camera]\nthetha = 80").unwrap_err();
+/// assert_eq!(report.message(), "unknown key `camera.thetha`");
+/// assert!(report.to_string().contains("did you mean `theta`?"));
+/// ```
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{text}")]
 pub struct Report {
@@ -41,8 +52,14 @@ pub struct Report {
 
 /// Where a problem is.
 pub enum Place<'a> {
-    File { name: &'a str, text: &'a str, span: Range<usize> },
+    File {
+        name: &'a str,
+        text: &'a str,
+        span: Range<usize>,
+    },
+    /// Outside the text, as this note says.
     Elsewhere(String),
+    Nowhere,
 }
 
 impl Report {
@@ -57,7 +74,7 @@ impl Report {
             Place::File { name, text, span } => group.element(
                 Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span)),
             ),
-            Place::Elsewhere(note) if note.is_empty() => group,
+            Place::Nowhere => group,
             Place::Elsewhere(note) => group.element(Level::NOTE.message(note)),
         };
         if let Some(help) = &problem.help {
@@ -94,36 +111,4 @@ pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
         (value, span) = (inner.get_ref(), Some(written.span().start..written.span().end.max(end)));
     }
     span
-}
-
-/// Advice on a line that is not TOML, for the mistakes that people make most.
-pub fn syntax_help(line: &str) -> Option<String> {
-    let (key, value) = line.split('#').next()?.split_once(['=', ':'])?;
-    let key = key.trim();
-    let value = value.trim().trim_end_matches([';', ',']);
-    let bare = value.trim_matches(['"', '\'', '“', '”', '‘', '’', '„']);
-    let (advice, meant) =
-        if let Ok(number) = value.replace(',', ".").trim_end_matches('°').parse::<f64>() {
-            let advice = if value.contains(',') {
-                "write a decimal point, and no thousands separator"
-            } else {
-                "write it so"
-            };
-            (advice, number.to_string())
-        } else if value.contains('\\') {
-            (
-                "write the path with forward slashes",
-                format!("\"{}\"", bare.replace("\\\\", "/").replace('\\', "/")),
-            )
-        } else if let Ok(flag) = value.to_lowercase().parse::<bool>() {
-            ("write it in lower case", flag.to_string())
-        } else if bare.starts_with(char::is_alphabetic) {
-            ("put words in straight quotes", format!("\"{bare}\""))
-        } else {
-            return None;
-        };
-    let mended = format!("{key} = {meant}");
-    (fold(&mended) != fold(line.trim())
-        || mended.to_lowercase() == line.trim().to_lowercase() && mended != line.trim())
-    .then(|| format!("{advice}: {mended}"))
 }

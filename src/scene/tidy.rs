@@ -6,7 +6,9 @@
 use toml::{Table, Value};
 
 use super::Problem;
-use super::keys::{Key, ROOT, closest, fold};
+use super::keys::{Key, ROOT};
+use super::settings::velocity_table;
+use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes};
 
 /// The tidy form of a table whose keys are `known`. `path` is its dotted name with a final dot.
 pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem> {
@@ -24,49 +26,56 @@ pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem>
 }
 
 fn value(written: &Value, key: &Key, path: &str) -> Result<Value, Problem> {
-    let wrong = || Problem::new(path, format!("`{path}` must be {}", key.takes()));
-    let number = |value: f64| match key.range {
-        Some([low, high]) if (low..=high).contains(&value) && !key.whole => Ok(Value::Float(value)),
-        Some([low, high]) if (low..=high).contains(&value) && value.fract() == 0.0 => {
-            Ok(Value::Integer(value as i64))
-        }
-        _ => Err(wrong()),
-    };
     match written {
-        Value::Integer(value) => number(*value as f64),
-        Value::Float(value) => number(*value),
+        Value::Integer(whole) => number(*whole as f64, key, path),
+        Value::Float(float) => number(*float, key, path),
+        Value::String(text) => quoted(text, key, path),
         Value::Boolean(_) if key.takes_flag => Ok(written.clone()),
         Value::Array(items) if key.repeats => {
             let item = |(index, item): (usize, &Value)| {
-                table(item.as_table().ok_or_else(wrong)?, key, &format!("{path}.{index}."))
-                    .map(Value::Table)
+                let members = item.as_table().ok_or_else(|| wrong(key, path))?;
+                table(members, key, &format!("{path}.{index}.")).map(Value::Table)
             };
             items.iter().enumerate().map(item).collect::<Result<_, _>>().map(Value::Array)
         }
         Value::Table(members) if !key.members.is_empty() && !key.repeats => {
             table(members, key, &format!("{path}.")).map(Value::Table)
         }
-        Value::Table(members) if key.inline.is_some() => velocity(members).ok_or_else(wrong),
-        Value::String(text) => {
-            let words = || key.words.iter().map(|(word, _)| word.as_str());
-            if let Some(word) = words().find(|word| fold(word) == fold(text)) {
-                Ok(word.into())
-            } else if let (true, Ok(flag)) = (key.takes_flag, fold(text).parse()) {
-                Ok(Value::Boolean(flag))
-            } else if let (Some(_), Ok(value)) = (key.range, text.trim().parse()) {
-                number(value)
-            } else if let (Some(_), Ok(value)) =
-                (key.range, text.trim().replace(',', ".").parse::<f64>())
-            {
-                Err(wrong()
-                    .help(format!("write a decimal point, and no thousands separator: {value}")))
-            } else if key.takes_path {
-                file_name(text, path)
-            } else {
-                Err(wrong().did_you_mean(closest(text, words()).map(|word| format!("\"{word}\""))))
-            }
+        Value::Table(members) if key.inline.is_some() => {
+            velocity(members).ok_or_else(|| wrong(key, path))
         }
-        _ => Err(wrong()),
+        _ => Err(wrong(key, path)),
+    }
+}
+
+fn wrong(key: &Key, path: &str) -> Problem {
+    Problem::new(path, format!("`{path}` must be {}", key.takes()))
+}
+
+fn number(value: f64, key: &Key, path: &str) -> Result<Value, Problem> {
+    let in_range = key.range.is_some_and(|[low, high]| (low..=high).contains(&value));
+    match (in_range, key.whole) {
+        (true, false) => Ok(Value::Float(value)),
+        (true, true) if value.fract() == 0.0 => Ok(Value::Integer(value as i64)),
+        _ => Err(wrong(key, path)),
+    }
+}
+
+/// A word or a file's name, or a number or a flag that was put in quotes.
+fn quoted(text: &str, key: &Key, path: &str) -> Result<Value, Problem> {
+    let as_number =
+        text.trim().replace(',', ".").parse::<f64>().ok().filter(|_| key.range.is_some());
+    if let Some(word) = key.words().find(|word| fold(word) == fold(text)) {
+        return Ok(word.into());
+    }
+    match (as_number, fold(text).parse()) {
+        (_, Ok(flag)) if key.takes_flag => Ok(Value::Boolean(flag)),
+        (Some(value), _) if text.contains(',') => {
+            Err(wrong(key, path).help(format!("{DECIMAL_POINT}: {value}")))
+        }
+        (Some(value), _) => number(value, key, path),
+        _ if key.takes_path => file_name(text, path),
+        _ => Err(wrong(key, path).did_you_mean(key.word_like(text))),
     }
 }
 
@@ -75,19 +84,11 @@ fn file_name(text: &str, path: &str) -> Result<Value, Problem> {
     if !text.contains(char::is_control) {
         return Ok(text.into());
     }
-    let escapes = [
-        ('\t', "/t"),
-        ('\n', "/n"),
-        ('\r', "/r"),
-        ('\x08', "/b"),
-        ('\x0c', "/f"),
-        ('\x1b', "/e"),
-        ('\\', "/"),
-    ];
-    let meant =
-        escapes.iter().fold(text.to_owned(), |text, (read, typed)| text.replace(*read, typed));
+    let escapes = "\t\n\r\x08\x0c\x1b".chars().zip("tnrbfe".chars());
+    let typed = escapes
+        .fold(text.to_owned(), |text, (read, letter)| text.replace(read, &format!("\\{letter}")));
     Err(Problem::new(path, format!("a backslash in `{path}` was read as an escape"))
-        .help(format!("write the path with forward slashes: \"{meant}\"")))
+        .help(format!("{FORWARD_SLASHES}: {}", with_slashes(&typed))))
 }
 
 fn velocity(members: &Table) -> Option<Value> {
@@ -97,7 +98,7 @@ fn velocity(members: &Table) -> Option<Value> {
     let sound = fold(name) == "velocity"
         && components.len() == 3
         && components.iter().all(|v| v.is_finite());
-    sound.then(|| Value::Table(Table::from_iter([("velocity".into(), components.into())])))
+    sound.then(|| velocity_table(components))
 }
 
 fn unknown(name: &str, known: &Key, path: &str) -> Problem {

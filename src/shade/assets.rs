@@ -1,13 +1,14 @@
 //! The textures and stars of a look, loaded once and kept while they are in use.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::stars::{Starfield, catalog};
-use super::texture::{Surface, Texture, builtin, file};
-use super::{Catalog, DiskTexture, Frame, Look, SkyTexture};
+use super::stars::{FaintStars, Starfield, Tier, catalog, tiers};
+use super::texture::{Surface, Texels, Texture, builtin, file};
+use super::{Catalog, DiskTexture, Frame, Look, Sky, SkyTexture};
+use crate::input::read_at_most;
 use crate::raster::OutOfMemory;
 
 /// Why a look's files could not be loaded.
@@ -27,14 +28,34 @@ pub enum LoadError {
 }
 
 /// Something loaded, and what it was loaded from.
-type Slot<K, V> = Option<(K, Arc<V>)>;
+#[derive(Debug)]
+struct Loaded<K, V> {
+    source: K,
+    value: V,
+}
+
+type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 
 /// The textures and stars of a look. It is cheap to clone.
+///
+/// ```
+/// use kerr_render::{scene::Draft, shade::Assets};
+///
+/// let mut draft = Draft::open("terminal")?;
+/// let assets = Assets::load(&draft.check()?.look)?;
+///
+/// draft.set("sky.texture", "missing.png")?;
+/// let error = assets.reload(&draft.check()?.look).unwrap_err();
+/// assert!(error.to_string().contains("missing.png"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
     sky: Slot<Source, Texture>,
     disk: Slot<Source, Texture>,
-    stars: Slot<(Catalog, u32, u32, Frame), Starfield>,
+    listed: Slot<(Catalog, Frame), Listed>,
+    /// By their count and their seed.
+    faint: Slot<(u32, u32, Frame), FaintStars>,
 }
 
 impl Assets {
@@ -45,47 +66,61 @@ impl Assets {
 
     /// Loads what a look needs, and shares whatever of that is already here.
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
-        let sky = fill(&self.sky, Source::of_sky(&look.sky.texture), |source| {
-            source.load("sky.texture", Surface::Sphere)
-        })?;
-        let painted = look.disk.as_ref().and_then(|disk| Source::of_disk(disk.texture.as_ref()?));
+        let Look { sky: Sky { texture, frame, .. }, stars, disk, .. } = look;
+        let catalog = (stars.catalog != Catalog::None).then(|| (stars.catalog.clone(), *frame));
+        let (sky, listed) = rayon::join(
+            || {
+                fill(&self.sky, Source::of_sky(texture), |source| {
+                    source.load("sky.texture", Surface::Sphere)
+                })
+            },
+            || fill(&self.listed, catalog, |(catalog, frame)| Listed::load(catalog, *frame)),
+        );
+        let (sky, listed) = (sky?, listed?);
+        let painted = disk.as_ref().and_then(|disk| Source::of_disk(disk.texture.as_ref()?));
         let disk = fill(&self.disk, painted, |source| source.load("disk.texture", Surface::Plane))?;
 
-        let stars = &look.stars;
-        let any = stars.catalog != Catalog::None || stars.faint > 0;
-        let wanted = any.then(|| (stars.catalog.clone(), stars.faint, stars.seed, look.sky.frame));
-        let stars = fill(&self.stars, wanted, |(source, count, seed, frame)| {
-            let milky_way = fill(&sky, (*count > 0).then_some(Source::MilkyWay), |source| {
-                source.load("stars.faint", Surface::Sphere)
-            })?;
-            let faint = milky_way.as_ref().map(|(_, texture)| (*count, *seed, &**texture));
-            Ok(Starfield::new(entries(source)?, faint, *frame)?)
+        let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
+        let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
+            let follow = |milky_way: &Texture| FaintStars::new(count, seed, milky_way, frame);
+            Ok(match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
+                Some(sky) => follow(&sky.value),
+                None => follow(&Source::MilkyWay.load("stars.faint", Surface::Sphere)?),
+            })
         })?;
-        Ok(Self { sky, disk, stars })
+        Ok(Self { sky, disk, listed, faint })
+    }
+
+    /// What its user should be told about a file that was loaded.
+    pub fn warning(&self) -> Option<&str> {
+        self.listed.as_ref()?.value.warning.as_deref()
     }
 
     pub(super) fn sky(&self) -> Option<&Texture> {
-        self.sky.as_ref().map(|(_, texture)| &**texture)
+        Some(&self.sky.as_ref()?.value)
     }
 
     pub(super) fn disk(&self) -> Option<&Texture> {
-        self.disk.as_ref().map(|(_, texture)| &**texture)
+        Some(&self.disk.as_ref()?.value)
     }
 
-    pub(super) fn stars(&self) -> Option<&Starfield> {
-        self.stars.as_ref().map(|(_, field)| &**field)
+    pub(super) fn stars(&self) -> Option<Starfield<'_>> {
+        let listed = self.listed.as_ref().map_or(&[][..], |listed| &listed.value.tiers);
+        let faint = self.faint.as_ref().map(|faint| &faint.value);
+        (!listed.is_empty() || faint.is_some()).then_some(Starfield { listed, faint })
     }
 }
 
-fn fill<K: Clone + PartialEq, V>(
+/// What is `wanted`, from an `old` slot if that holds it.
+fn fill<K: PartialEq, V>(
     old: &Slot<K, V>,
     wanted: Option<K>,
     load: impl FnOnce(&K) -> Result<V, LoadError>,
 ) -> Result<Slot<K, V>, LoadError> {
     match (old, wanted) {
         (_, None) => Ok(None),
-        (Some((key, _)), Some(wanted)) if *key == wanted => Ok(old.clone()),
-        (_, Some(wanted)) => load(&wanted).map(|value| Some((wanted, Arc::new(value)))),
+        (Some(loaded), Some(source)) if loaded.source == source => Ok(old.clone()),
+        (_, Some(source)) => Ok(Some(Arc::new(Loaded { value: load(&source)?, source }))),
     }
 }
 
@@ -134,39 +169,38 @@ impl Source {
                 decoded(path, file::decode(BufReader::new(opened)))?
             }
             Self::MilkyWay => decoded(Path::new("milky-way"), builtin::milky_way())?,
-            Self::Grid => builtin::grid()?,
-            Self::Nebula => builtin::nebula()?,
-            Self::Swatches => builtin::swatches()?,
+            Self::Grid => Texels::Floats(builtin::grid()?),
+            Self::Nebula => Texels::Floats(builtin::nebula()?),
+            Self::Swatches => Texels::Floats(builtin::swatches()?),
         };
         Ok(Texture::new(texels, surface)?)
     }
 }
 
-fn entries(source: &Catalog) -> Result<Vec<catalog::Entry>, LoadError> {
-    let parse = |path: &Path, bytes: &[u8]| {
-        catalog::parse(bytes).map_err(|problem| unreadable("stars.catalog", path, problem))
-    };
-    match source {
-        Catalog::None => Ok(Vec::new()),
-        Catalog::Bright => parse(Path::new("bright"), catalog::BRIGHT),
-        Catalog::File(path) => {
-            let bytes = read_at_most(path, catalog::MAX_BYTES);
-            parse(path, &bytes.map_err(|error| unreadable("stars.catalog", path, error))?)
-        }
-    }
+/// The stars of a catalog, and any warning about it.
+#[derive(Debug)]
+struct Listed {
+    tiers: Vec<Tier>,
+    warning: Option<String>,
 }
 
-/// The bytes of a file, unless there are more than `limit`.
-pub(crate) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let mut bytes = Vec::new();
-    let length = file.metadata()?.len();
-    if length <= limit {
-        bytes.try_reserve_exact(length as usize)?;
-        file.take(limit + 1).read_to_end(&mut bytes)?;
+impl Listed {
+    fn load(catalog: &Catalog, frame: Frame) -> Result<Self, LoadError> {
+        let (path, rows) = match catalog {
+            Catalog::File(path) => {
+                let bytes =
+                    read_at_most(path, catalog::MAX_BYTES).map_err(|error| error.to_string());
+                (path.as_path(), bytes.and_then(|bytes| catalog::parse(&bytes)))
+            }
+            _ => (Path::new("bright"), catalog::parse(catalog::BRIGHT)),
+        };
+        let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
+        let warning = rows.unlit.map(|(count, line)| {
+            format!(
+                "{}: rows with no vmag are left out: {count}, from line {line} on",
+                path.display()
+            )
+        });
+        Ok(Self { tiers: tiers(rows.entries, frame)?, warning })
     }
-    if length.max(bytes.len() as u64) > limit {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)));
-    }
-    Ok(bytes)
 }

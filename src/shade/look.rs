@@ -6,7 +6,6 @@ use nalgebra::{Rotation3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::texture::Footprint;
 use super::{Disk, Frame, Plasma, Shifts};
 use crate::angle::{Degrees, Turn};
 
@@ -97,9 +96,4 @@ impl Look {
         (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
             / 2f64.sqrt()
     }
-}
-
-/// Where a direction in a panorama's frame is on it, from 0 to 1 rightward and downward.
-pub(crate) fn place_on_panorama(direction: Vector3<f32>) -> [f32; 2] {
-    Footprint::on_sphere(direction, [Vector3::zeros(); 2], None, 1.0).center
 }

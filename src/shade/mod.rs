@@ -5,22 +5,25 @@
 
 mod assets;
 mod disk;
-mod hash;
 mod look;
+mod passes;
 mod plasma;
+mod random;
 mod shader;
+mod sky;
 mod spectrum;
 mod stars;
 mod texture;
 
-pub(crate) use assets::read_at_most;
 pub use assets::{Assets, LoadError};
 pub use disk::{Disk, DiskTexture, Gas, Profile};
-pub(crate) use look::place_on_panorama;
+
 pub use look::{Catalog, Look, Sky, SkyTexture, Stars};
+pub use passes::Passes;
+pub(crate) use passes::Tally;
 pub use plasma::Plasma;
-pub use shader::Passes;
 pub(crate) use shader::Shader;
 pub use spectrum::{Blackbody, Shifts};
 pub use stars::Frame;
 pub(crate) use texture::builtin::MILKY_WAY_JPEG;
+pub(crate) use texture::place_on_panorama;

@@ -52,6 +52,13 @@ static TABLE: LazyLock<Vec<Linear>> = LazyLock::new(|| {
 });
 
 /// The light of a blackbody.
+///
+/// ```
+/// use kerr_render::shade::Blackbody;
+///
+/// let [red, green, blue, _] = Blackbody::new(3000.0).color().0;
+/// assert!(red > green && green > blue);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Blackbody(Linear);
 

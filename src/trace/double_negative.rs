@@ -4,7 +4,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics};
+use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, clock};
 use crate::geodesic::hamiltonian::{DELAY, Hamiltonian, P_R, PHI, R, State, THETA};
 use crate::geodesic::rk45::{Step, System};
 use crate::geodesic::{Classification, Origin, Photon};
@@ -41,7 +41,8 @@ fn follow(
     crossings: &mut Vec<Crossing>,
 ) -> [f64; 3] {
     let (ray, mut y) = Hamiltonian::new(photon);
-    [y[PHI], y[DELAY]] = optics.boyer_lindquist_origin();
+    let offsets = clock::boyer_lindquist(optics);
+    (y[PHI], y[DELAY]) = (offsets.azimuth, offsets.delay);
     let floor = match optics.disk {
         Some(disk) if !from_sky => disk.inner,
         _ => photon.hole.outer_horizon() * (1.0 + 1e-6),

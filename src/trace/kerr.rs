@@ -3,20 +3,16 @@
 //! Each ray gets the tolerance that it needs, which is tighter near the critical curve and in a
 //! narrow field. Those whose tolerance `f32` can meet are traced in it, and the rest again in `f64`.
 
+use super::precision::{self, SINGLE_TOLERANCE};
 use super::volume::{Passage, Stride, row};
-use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, lookback};
-use crate::camera::Motion;
+use super::{Batch, Crossing, Escape, MAX_CROSSINGS, clock};
 use crate::color::Linear;
 use crate::geodesic::rk45::{System, unrolled};
 use crate::geodesic::separated::{
-    self, CONTROLLED, DU, N_Z, RayStep, Separated, TIMED, U, UNTIMED,
+    self, CONTROLLED, DU, N_Z, Offsets, RayStep, Separated, TIMED, U, UNTIMED,
 };
 use crate::kerr::GasFlow;
 use crate::lanes::{Kernel, MAX_LANES, Mask, Real, math};
-
-/// The tightest tolerances that rounding leaves room for.
-const SINGLE_TOLERANCE: f64 = 3e-7;
-const DOUBLE_TOLERANCE: f64 = 1e-14;
 
 /// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the
 /// classifier's fate; its direction is lost to rounding however long one goes on.
@@ -25,7 +21,7 @@ const TRAPPED_STEPS: usize = 100_000;
 pub fn trace(batch: &mut Batch) {
     let mut queue = batch.indices();
     let instructions = batch.instructions;
-    if suits_single_precision(batch.optics) {
+    if precision::suits_single(batch.optics) {
         queue = if batch.optics.timed || batch.medium.is_some() {
             let mut pass = Pass::<TIMED>::new(batch, queue);
             instructions.run_single(&mut pass);
@@ -41,23 +37,13 @@ pub fn trace(batch: &mut Batch) {
     }
 }
 
-/// Whether `f32` can set up this camera's rays. It cancels away too many digits near the horizon,
-/// very far from it, at high speed, and between horizons that nearly meet.
-fn suits_single_precision(optics: &Optics) -> bool {
-    let camera = &optics.camera;
-    let slow = camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85);
-    let placed = camera.is_distant() || (4.0..=2000.0).contains(&camera.placement().r);
-    let modest = !camera.is_distant() || camera.pixel_width(optics.size) < 100.0;
-    slow && placed && modest && camera.hole().spin().abs() < 0.9995
-}
-
 /// One pass over some of a batch's rays, with `N` variables.
 struct Pass<'a, 'b, const N: usize> {
     batch: &'a mut Batch<'b>,
     queue: Vec<u32>,
     /// The rays that need more precision than this pass has.
     deferred: Vec<u32>,
-    origin: [[f64; 2]; 2],
+    offsets: [Offsets; 2],
     gas: GasFlow,
     crossings: [[Crossing; MAX_CROSSINGS]; MAX_LANES],
     counts: [usize; MAX_LANES],
@@ -79,7 +65,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         Self {
             queue,
             deferred: Vec::new(),
-            origin: origin(batch.optics),
+            offsets: clock::of_legs(batch.optics),
             gas: GasFlow::new(batch.optics.camera.hole()),
             crossings: [[Crossing::default(); MAX_CROSSINGS]; MAX_LANES],
             counts: [0; MAX_LANES],
@@ -95,7 +81,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let photon = optics.camera.photon(self.batch.views(zero, packet));
         let verdict = photon.verdict();
         let mut rays = Separated::new(photon, verdict.from_sky);
-        let tolerance = tolerance(optics, &rays, verdict.margin);
+        let tolerance = precision::tolerance(optics, &rays, verdict.margin);
 
         // The verdict settles a ray from the horizon, unless something may glow in its way.
         let in_packet = zero.fill(|lane| lane as f64).below(packet.len() as f64);
@@ -151,15 +137,15 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let deepest = volume.or(disk.map(|disk| disk.inner)).unwrap_or(f64::INFINITY);
         let horizon = tolerance.splat(1.0 / hole.outer_horizon());
         let floor = V::select(from_sky, horizon, horizon.splat(1.0 / deepest));
-        let weights = error_weights(rays, tolerance);
-        let mut y: [V; N] = rays.start(&self.origin);
+        let weights = precision::error_weights(rays, tolerance);
+        let mut y: [V; N] = rays.start(&self.offsets);
         let mut size =
             (tolerance.rough_inverse_tenth_root().square() * rays.frequency()).recip() * 4.0;
 
+        let mut slope = rays.slope(&y);
         let mut steps = 0;
         loop {
-            // Finding the first slope again costs less than keeping the last one for each lane.
-            let step = RayStep::take(rays, &y, &rays.slope(&y), size);
+            let step = RayStep::take(rays, &y, &slope, size);
             self.batch.map.count_steps(live.bits().count_ones());
             let error = step.error_of(CONTROLLED, &weights);
             let good = live & error.le(error.splat(1.0));
@@ -184,16 +170,19 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
                 return separated::sky_direction(&step.at(step.curve(U).solve(0.0)));
             }
 
-            // A finished lane repeats its last step, so that one event at the end serves all.
-            let advance = live & good;
-            unrolled!(i < N => {
-                            y[i] = V::select(advance, step.end[i], y[i]);
-            });
             size = V::select(live, step.next_size(error), size);
-            let turned = advance & rays.has_turned(&y);
+            let advance = live & good;
+            let turned = advance & rays.has_turned(&step.end);
+            if !(!advance | turned).any() {
+                (y, slope) = (step.end, *step.end_slope());
+                continue;
+            }
+            // A finished lane repeats its last step, so that one event at the end serves all.
+            unrolled!(i < N => { y[i] = V::select(advance, step.end[i], y[i]) });
             if turned.any() {
                 rays.begin_leg(turned, &mut y);
             }
+            slope = rays.slope(&y);
         }
     }
 
@@ -250,46 +239,4 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         }
         (kept, fraction)
     }
-}
-
-/// The twist and the delay at the camera, for a ray that starts outward and for one that starts
-/// inward. The first are in ingoing coordinates, and so are finite at the horizon.
-fn origin(optics: &Optics) -> [[f64; 2]; 2] {
-    let (hole, placement) = (optics.camera.hole(), optics.camera.placement());
-    if optics.camera.is_distant() {
-        return [[0.0; 2]; 2];
-    }
-    let azimuth = hole.azimuth_offset(1.0 / placement.r);
-    let time = hole.time_offset(1.0 / placement.r);
-    let ingoing_azimuth = if placement.motion == Motion::FreeFall { 0.0 } else { azimuth };
-    let ingoing_delay = placement.r - lookback(placement.r);
-    [
-        [ingoing_azimuth, ingoing_delay],
-        [ingoing_azimuth - 2.0 * azimuth, ingoing_delay + 2.0 * time],
-    ]
-}
-
-/// The error allowed in one step of each ray.
-#[inline(always)]
-fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
-    // An error in angle moves a crossing in proportion to its radius.
-    let ordinary = optics.tolerance * optics.disk.map_or(1.0, |disk| (25.0 / disk.outer).min(1.0));
-    // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
-    let r = optics.camera.placement().r;
-    let ordinary = ordinary * (r / 6.0).min(1.0).powi(2) * r.min(1.0).powi(2);
-    // A pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
-    let width = optics.camera.pixel_width(optics.size);
-    let (angle, length) = if r.is_finite() { (width, width * r) } else { (0.0, width) };
-    let footprint = (rays.photon.energy / rays.frequency()).square() * (4.0 * length) + angle;
-    (margin * ordinary).min(footprint * 0.1).at_least(DOUBLE_TOLERANCE)
-}
-
-/// One over the error allowed in each variable, from the size that it reaches along the ray.
-#[inline(always)]
-fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
-    let period = rays.frequency().recip();
-    let angle = (tolerance * 3.0).recip();
-    let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
-    let rate = angle * period * 1.5;
-    [depth, depth * period, rate, rate, rate, angle]
 }

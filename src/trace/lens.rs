@@ -1,7 +1,7 @@
 //! `tracer = "lens"`: the straight rays of flat space, each turned once toward the hole.
 
 use super::flat::Lines;
-use super::{Batch, Escape};
+use super::{Batch, Escape, precision};
 use crate::lanes::{Kernel, Mask, Real, math};
 use crate::lens::Lens;
 
@@ -11,8 +11,7 @@ const SINGLE_ANGLE: f64 = 3e-7;
 pub fn trace(batch: &mut Batch, lens: Lens) {
     let camera = &batch.optics.camera;
     let instructions = batch.instructions;
-    let resting = camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85);
-    if resting && camera.pixel_width(batch.optics.size) > 100.0 * SINGLE_ANGLE {
+    if precision::is_slow(camera) && camera.pixel_width(batch.optics.size) > 100.0 * SINGLE_ANGLE {
         instructions.run_single(&mut Bend { batch, lens });
     } else {
         instructions.run_double(&mut Bend { batch, lens });

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use nalgebra::Vector3;
 
 use super::volume::{Piece, Sample, Substance};
-use super::{Annulus, Method, Optics, RayMap, Tracer};
+use super::{Annulus, Method, Optics, Tracer};
 use crate::geodesic::separated::{DU, N_Z, U};
 use crate::lanes::{InstructionSet, Mask, Real};
 use crate::raster::Pixel;
@@ -37,7 +37,7 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let recorder = Recorder(Mutex::default());
     Tracer::with_instructions(&exact, InstructionSet::SCALAR)
         .through(Some(&recorder))
-        .trace(&[pixel], &mut RayMap::default());
+        .map(&[pixel]);
 
     let recorded = recorder.0.into_inner().unwrap_or_else(PoisonError::into_inner);
     let outside = recorded.into_iter().filter(|&[r, ..]| r > horizon * CLEARANCE && r.is_finite());
@@ -58,6 +58,5 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
 
 fn hit(from: &Vector3<f64>, to: &Vector3<f64>, disk: Annulus) -> Option<Vector3<f64>> {
     let crossing = from.lerp(to, from.z / (from.z - to.z));
-    (from.z * to.z < 0.0 && (disk.inner..=disk.outer).contains(&crossing.norm()))
-        .then_some(crossing)
+    (from.z * to.z < 0.0 && disk.contains(crossing.norm())).then_some(crossing)
 }

@@ -31,7 +31,7 @@ proptest! {
         let camera = format!("camera.r={r:e} camera.theta={theta:e} camera.motion={motion} {view}");
         match draft(&format!("black_hole.spin={a:e} {camera} {matter} {rest} render.width={width} render.height={height}")).check() {
             Ok(scene) => {
-                let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).develop(None, scene.film.exposure.unwrap_or(0.0)).unwrap();
+                let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).render().unwrap();
                 prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
                 prop_assert!(fates_of(&scene).values().iter().all(|fate| fate.channels().iter().all(|value| value.is_finite())));
             }

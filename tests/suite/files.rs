@@ -163,6 +163,36 @@ fn an_output_never_replaces_an_input_or_a_read_only_file() {
     folder.refuses(&format!("{SMALL} -o sky.png"), &["read-only"]);
 }
 
+#[test]
+#[cfg(unix)]
+fn a_read_only_folder_is_refused_and_keeps_its_earlier_file() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    let folder = Folder::new();
+    let allow = |name: &str, mode| {
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    };
+    folder.write("out/a.png", "earlier");
+    outcome(folder.command("cp", "").args([PROGRAM, "program"]));
+    allow("out/a.png", 0o666);
+    allow("out", 0o555);
+    allow(".", 0o755);
+    for name in ["out/a.png", "out/a.gif", "out/frames/a.##.png"] {
+        let mut command = folder.command("./program", &format!("{SMALL} -o {name}"));
+        // Nothing is read-only to root.
+        if folder.path(".").metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        let Outcome { status, stderr, .. } = outcome(&mut command);
+        assert!(
+            status == Some(2) && stderr.contains(name) && stderr.contains("denied"),
+            "{stderr}"
+        );
+    }
+    assert!(folder.names("out") == ["a.png"] && folder.read("out/a.png") == b"earlier");
+    allow("out", 0o755);
+}
+
 /// Runs the program from a shell, after a command that sets its limits.
 #[cfg(unix)]
 pub fn limited(folder: &Folder, limits: &str, arguments: &str) -> Outcome {

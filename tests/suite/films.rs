@@ -12,7 +12,7 @@ fn animation(text: &str, settings: &str) -> Animation {
 }
 
 fn built_in(name: &str, settings: &str) -> Animation {
-    animation(kerr_render::scene::built_in(name).unwrap().text, settings)
+    animation(kerr_render::scene::BuiltIn::named(name).unwrap().text, settings)
 }
 
 fn frame(animation: &Animation, frame: u32) -> Picture {
@@ -89,6 +89,32 @@ fn the_plunge_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() 
     }));
 }
 
+/// Without spin a polar orbit keeps to a plane, so the sky must move at one steady rate.
+#[test]
+fn a_camera_passes_over_a_pole_without_turning_over() {
+    for (east, turn) in
+        [(0.0, ""), (0.01, "camera.yaw=50 camera.pitch=20"), (-0.1, "camera.roll=30")]
+    {
+        // At r = 18 a circular orbit has the speed 1/4, and passes the pole after about 110 M.
+        let north = -f64::sqrt(0.0625 - east * east);
+        let film = animation(
+            &format!(
+                "camera = {{ r = 18, theta = 90, path = 'geodesic', motion.velocity = [0, {north}, {east}] }}"
+            ),
+            &format!("animation.rate=20 render.width=2 render.height=2 camera.fov=120 {turn}"),
+        );
+        let corner = |step: i32| match fates_of(&film.scene_at(f64::from(step) * 0.1).unwrap())
+            .values()[0]
+        {
+            kerr_render::trace::Fate::Sky { direction, .. } => nalgebra::Vector3::from(direction),
+            other => panic!("{other:?}"),
+        };
+        let moves: Vec<f32> =
+            (0..100).map(|step| (corner(step + 1) - corner(step)).norm()).collect();
+        assert!(moves.iter().all(|step| (step / moves[0] - 1.0).abs() < 0.01), "{moves:?}");
+    }
+}
+
 #[test]
 fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
     let folder = Folder::new();
@@ -144,7 +170,7 @@ fn a_dome_has_its_front_at_the_bottom() {
     let fates =
         fates_of(&scene("camera.projection=dome camera.tilt=30 camera.r=100 render.width=181"));
     let dark: Vec<_> = (0..181 * 181)
-        .filter(|&i| fates.values()[i] == kerr_render::output::Fate::Horizon)
+        .filter(|&i| fates.values()[i] == kerr_render::trace::Fate::Horizon)
         .collect();
     // A pixel is about a degree, so the hole is 60 below the middle.
     let mean = |of: fn(&usize) -> usize| {

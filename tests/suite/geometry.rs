@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 
 use kerr_render::geodesic::Classification;
-use kerr_render::output::Fate;
 use kerr_render::raster::Region;
 use kerr_render::scene::Scene;
+use kerr_render::trace::Fate;
 use kerr_render::trace::{RayMap, Tracer};
 use proptest::prelude::*;
 

@@ -112,6 +112,62 @@ fn a_half_float_exr_is_read_in_each_compression() {
 }
 
 #[test]
+#[ignore = "needs OpenEXR's tools"]
+fn a_tiled_exr_with_mipmaps_is_read_in_dreamworks_compressions() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let color = |_, y: usize| <(f16, f16, f16)>::from(GRAY_OVER_BLACK[y / 16].map(f16::from_f32));
+    write_rgb_file(folder.path("a.exr"), 64, 32, color).unwrap();
+    for options in ["-z dwaa", "-z dwab -m"] {
+        folder.tool("exrmaketiled", &format!("{options} a.exr b.exr"));
+        assert_colors(halves(&folder, "b.exr"), GRAY_OVER_BLACK, options);
+    }
+}
+
+#[test]
+fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let gray =
+        |name| SpecificChannels::build().with_channel::<f32>(name).with_pixel_fn(|_| (0.5029,));
+    let mut upper_half = Image::from_channels((64, 16), gray("Y"));
+    upper_half.attributes.display_window = IntegerBounds::from_dimensions((64, 32));
+    upper_half.write().to_file(folder.path("a.exr")).unwrap();
+    assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, "gray");
+
+    // sRGB's red is (0.6131, 0.0702, 0.0206) in ACEScg.
+    let mut red =
+        Image::from_channels((8, 4), SpecificChannels::rgb(|_| (0.6131f32, 0.0702f32, 0.0206f32)));
+    red.attributes.chromaticities = Some(attribute::Chromaticities {
+        red: Vec2(0.713, 0.293),
+        green: Vec2(0.165, 0.830),
+        blue: Vec2(0.128, 0.044),
+        white: Vec2(0.32168, 0.33767),
+    });
+    red.write().to_file(folder.path("a.exr")).unwrap();
+    assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], "ACEScg");
+
+    Image::from_channels((8, 4), gray("Z")).write().to_file(folder.path("a.exr")).unwrap();
+    folder.refuses("check paper-13 --set sky.texture=a.exr", &["a.exr", "R, G and B"]);
+}
+
+#[test]
+#[ignore = "needs 4 GB of memory"]
+fn a_panorama_of_the_largest_size_is_read() {
+    use std::io::{Seek, SeekFrom, Write};
+    const ROW: u64 = 3 * 32768;
+    let folder = Folder::new();
+    let mut file = std::fs::File::create(folder.path("a.ppm")).unwrap();
+    let header = b"P6 32768 16384 255\n";
+    file.write_all(header).unwrap();
+    file.set_len(header.len() as u64 + 16384 * ROW).unwrap();
+    // Only the rows around latitude 45° are looked at.
+    file.seek(SeekFrom::Current(3700 * ROW as i64)).unwrap();
+    file.write_all(&vec![188; 800 * ROW as usize]).unwrap();
+    assert_colors(halves(&folder, "a.ppm"), GRAY_OVER_BLACK, "32768 × 16384");
+}
+
+#[test]
 fn a_textures_exif_rotation_and_color_profile_are_applied() {
     let folder = Folder::new();
     let save = |image: DynamicImage, tag: &dyn Fn(&mut PngEncoder<&mut Vec<u8>>)| {
@@ -231,6 +287,21 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         folder.write("stars.csv", text);
         folder.refuses("check gargantua --set stars.catalog=stars.csv", &["stars.csv", word]);
     }
+}
+
+#[test]
+fn a_row_without_a_magnitude_is_left_out_with_a_warning_unless_it_is_cut_short() {
+    let folder = Folder::new();
+    let check = "check paper-13 --set stars.catalog=stars.csv";
+    folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nnova,,,\nB,4,5,NaN\n");
+    assert!(
+        folder
+            .ok(check)
+            .stderr
+            .contains("stars.csv: rows with no vmag are left out: 2, from line 3")
+    );
+    folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nB,4,5");
+    folder.refuses(check, &["line 3: vmag"]);
 }
 
 #[test]

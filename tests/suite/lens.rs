@@ -1,7 +1,7 @@
 //! The deflection lens, and its shaders.
 
 use kerr_render::lens::{CRITICAL_IMPACT, Lens, deflection, exact_deflection};
-use kerr_render::output::Fate;
+use kerr_render::trace::Fate;
 
 use crate::support::*;
 

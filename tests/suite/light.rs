@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use kerr_render::color::Linear;
 use kerr_render::film::ToneMap;
 use kerr_render::kerr::BlackHole;
-use kerr_render::output::Fate;
 use kerr_render::scene::Draft;
+use kerr_render::trace::Fate;
 
 use crate::physics::chromaticity;
 use crate::support::*;

@@ -14,6 +14,7 @@ mod pitfalls;
 #[cfg(unix)]
 mod preview;
 mod rays;
+mod source;
 mod stars;
 mod support;
 mod volumes;

@@ -10,20 +10,6 @@ fn pages() -> Vec<(String, String)> {
     pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
-/// To write it anew, run this test with `UPDATE_DOCS=1`.
-#[test]
-fn the_scene_reference_is_the_codes_own() {
-    let path = project("docs/scene.md");
-    let mark = "<!-- The rest is made from src/scene/settings.rs by a test. -->\n\n";
-    let page = std::fs::read_to_string(&path).unwrap();
-    let wanted =
-        format!("{}{mark}{}", page.split_once(mark).unwrap().0, kerr_render::scene::reference());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&path, &wanted).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == wanted, "run this test with UPDATE_DOCS=1");
-}
-
 /// Runs each page's commands in order, at a small size. A TOML block is a scene, and is saved under
 /// the name in its first line.
 fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {

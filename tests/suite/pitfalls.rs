@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use kerr_render::output::Fate;
 use kerr_render::raster::Raster;
+use kerr_render::trace::Fate;
 
 use crate::support::*;
 

@@ -1,9 +1,10 @@
 //! The tracers against the tables in `tests/rays`, which come from an independent solver.
 
 use kerr_render::InstructionSet;
-use kerr_render::output::{Fate, fates};
 use kerr_render::raster::Region;
+use kerr_render::render::fates;
 use kerr_render::scene::Draft;
+use kerr_render::trace::Fate;
 
 use crate::support::*;
 

@@ -6,11 +6,12 @@ use std::process::Command;
 
 use kerr_render::InstructionSet;
 use kerr_render::color::Linear;
-use kerr_render::output::{Fate, fates};
 use kerr_render::raster::{Raster, Region};
+use kerr_render::render::fates;
 use kerr_render::render::{Picture, Renderer};
 use kerr_render::scene::{Draft, Scene};
 use kerr_render::shade::Assets;
+use kerr_render::trace::Fate;
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 

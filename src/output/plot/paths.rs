@@ -1,139 +1,164 @@
 //! The paths of rays past the hole, from above and from the side.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use nalgebra::Vector3;
 
-use super::{BLUE, Figure, GREEN, INK, ORANGE, Panel};
-use crate::output::Fate;
+use super::figure::{BLUE, Figure, GREEN, INK, ORANGE, PAPER, Panel, Style, label};
 use crate::raster::Pixel;
-use crate::trace::{self, Optics, RayMap, Tracer};
+use crate::trace::{self, Fate, Optics, Tracer};
 
-const HORIZON: &str = "stroke='#000' stroke-width='16'";
-const ERGOSPHERE: &str = "stroke='#d9d0ec' stroke-width='16'";
-const DISK: &str = "stroke='#fbd9a0' stroke-width='16'";
-const PHOTON_ORBIT: &str = "stroke='#555' stroke-width='1.8' stroke-dasharray='7 6'";
+const HORIZON: Style = Style::area("#000");
+const ERGOSPHERE: Style = Style::area("#d9d0ec");
+const DISK_COLOR: &str = "#fbd9a0";
+const DISK: Style = Style::area(DISK_COLOR).filled(0.6);
+const PHOTON_ORBIT: Style = Style::line("#555", 1.8).dashed();
 
-/// The rays of one panel, and its heading.
-#[derive(Clone, Debug)]
-pub struct Fan {
-    /// What the panel shows.
-    pub heading: &'static str,
-    /// The places in the picture whose rays it shows.
-    pub pixels: Vec<Pixel>,
-}
+/// The side of each panel.
+const SIDE: f64 = 650.0;
 
-/// The figure of two fans of rays, one seen from above and one from the side.
-pub fn paths(optics: &Optics, above: &Fan, side: &Fan) -> String {
-    let (hole, camera) = (optics.camera.hole(), optics.camera.placement());
+/// The figure of the ray through a place in the picture, or else of a `fan` of this many along that
+/// place's row and along its column.
+pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
+    let camera = optics.camera.placement();
     let place =
         if camera.r.is_finite() { format!("r = {} M", camera.r) } else { "infinity".into() };
     let mut figure = Figure::new(&format!(
         "Light near a black hole of spin {}, to a camera at {place}, θ = {}°",
-        hole.spin(),
+        optics.camera.hole().spin(),
         camera.theta.0
     ));
     // The camera is in the figure if that leaves the hole large enough to see.
     let disk = optics.disk.map_or(0.0, |disk| disk.outer.min(30.0));
     let reach = 1.15 * disk.max(if camera.r < 25.0 { camera.r } else { 12.0 }).max(5.0);
-    let (sin, cos) = camera.theta.sin_cos();
-    let colors = [BLUE, ORANGE, GREEN].map(|color| format!("stroke='{color}' stroke-width='3'"));
+    let panel =
+        |left| Panel { place: [left, 115.0, SIDE, SIDE], x: [-reach, reach], y: [-reach, reach] };
 
-    for (fan, left, upward) in [(above, 115.0, 1), (side, 890.0, 2)] {
-        let panel =
-            Panel { place: [left, 115.0, 650.0, 650.0], x: [-reach, reach], y: [-reach, reach] };
-        let flat = |point: &Vector3<f64>| [point.x, point[upward]];
-        if upward == 1 {
-            draw_from_above(&mut figure, &panel, optics)
-        } else {
-            draw_from_the_side(&mut figure, &panel, optics)
-        }
+    let mut above = View { figure: &mut figure, optics, panel: panel(115.0), upward: 1 };
+    above.draw_plane();
+    above.draw_rays(&spread(pixel, 0, optics.size.width, fan));
+    above.finish(
+        if fan.is_some() { "A row of the picture, from above" } else { "From above" },
+        "y / M",
+    );
 
-        let tracer = Tracer::new(optics);
-        let mut map = RayMap::default();
-        tracer.trace(&fan.pixels, &mut map);
-        for (&pixel, ray) in fan.pixels.iter().zip(map.rays()) {
-            let stroke = match Fate::of(&ray, &tracer, 0.0) {
-                Fate::Sky { .. } => &colors[0],
-                Fate::Disk { .. } => &colors[1],
-                _ => &colors[2],
-            };
-            let stroke =
-                if fan.pixels.len() > 5 { stroke.replace("'3'", "'2'") } else { stroke.clone() };
-            figure.line(&panel, trace::path(optics, pixel).iter().map(flat), &stroke);
-        }
-        if camera.r < reach {
-            let [x, y] = flat(&(Vector3::new(sin, 0.0, cos) * camera.r));
-            let dot = outline(|_| reach / 45.0).map(|[dx, dy]| [x + dx, y + dy]);
-            figure.line(&panel, dot, &format!("fill='#fff' stroke='{INK}' stroke-width='3'"));
-            let [x, y] = panel.point([x, y]);
-            for outline in ["stroke='#fff' stroke-width='6'", ""] {
-                figure.text(
-                    [x.clamp(left + 45.0, left + 605.0), y + 34.0],
-                    &format!("text-anchor='middle' font-size='21' {outline}"),
-                    "camera",
-                );
-            }
-        }
-        figure.axes(&panel, "x / M", if upward == 1 { "y / M" } else { "z / M" });
-        figure.text([left + 325.0, 102.0], "text-anchor='middle'", fan.heading);
-    }
+    let mut side = View { figure: &mut figure, optics, panel: panel(890.0), upward: 2 };
+    side.draw_section();
+    side.draw_rays(&spread(pixel, 1, optics.size.height, fan));
+    side.finish(
+        if fan.is_some() { "A column of it, from the side" } else { "From the side" },
+        "z / M",
+    );
 
     let mut legend =
         vec![(HORIZON, "horizon"), (ERGOSPHERE, "ergosphere"), (PHOTON_ORBIT, "photon orbits")];
     legend.extend(optics.disk.map(|_| (DISK, "disk")));
-    legend.extend([(&*colors[0], "from the sky"), (&*colors[2], "from the horizon")]);
-    legend.extend(optics.disk.map(|_| (&*colors[1], "from the disk")));
+    legend.push((Style::line(BLUE, 3.0), "from the sky"));
+    legend.push((Style::line(GREEN, 3.0), "from the horizon"));
+    legend.extend(optics.disk.map(|_| (Style::line(ORANGE, 3.0), "from the disk")));
     figure.legend(&legend);
     figure.finish()
 }
 
-/// The closed curve whose radius at each angle from the upward axis is given.
-fn outline(radius: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
-    (0..=240)
-        .map(|step| f64::from(step) * TAU / 240.0)
-        .map(move |angle| [radius(angle) * angle.sin(), radius(angle) * angle.cos()])
+/// A place alone, or `count` places that are spread evenly along one axis of the picture.
+fn spread(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<Pixel> {
+    let Some(count) = count else { return vec![pixel] };
+    let place = |index: u16| {
+        let mut place = pixel;
+        place[axis] = (f64::from(index) + 0.5) / f64::from(count) * length as f64 - 0.5;
+        place
+    };
+    (0..count).map(place).collect()
 }
 
-/// A stroke's color as a fill.
-fn filled(stroke: &str) -> String {
-    stroke.replacen("stroke=", "fill=", 1)
+/// One panel, which has x to the right and the axis with the index `upward` up.
+struct View<'a> {
+    figure: &'a mut Figure,
+    optics: &'a Optics,
+    panel: Panel,
+    upward: usize,
 }
 
-fn draw_from_above(figure: &mut Figure, panel: &Panel, optics: &Optics) {
-    let hole = optics.camera.hole();
-    if let Some(disk) = optics.disk {
-        figure.line(
-            panel,
-            outline(|_| disk.outer),
-            &format!("{} fill-opacity='0.6'", filled(DISK)),
-        );
-        figure.line(panel, outline(|_| disk.inner), "fill='#fff'");
+impl View<'_> {
+    fn flatten(&self, point: &Vector3<f64>) -> [f64; 2] {
+        [point.x, point[self.upward]]
     }
-    figure.line(panel, outline(|_| hole.ergosphere(TAU / 4.0)), &filled(ERGOSPHERE));
-    figure.line(panel, outline(|_| hole.outer_horizon()), &filled(HORIZON));
-    let [prograde, retrograde] = hole.photon_orbits();
-    figure.line(panel, outline(|_| prograde), PHOTON_ORBIT);
-    if hole.spin() != 0.0 {
-        figure.line(panel, outline(|_| retrograde), PHOTON_ORBIT);
-    }
-}
 
-fn draw_from_the_side(figure: &mut Figure, panel: &Panel, optics: &Optics) {
-    let hole = optics.camera.hole();
-    figure.line(panel, outline(|theta| hole.ergosphere(theta)), &filled(ERGOSPHERE));
-    figure.line(panel, outline(|_| hole.outer_horizon()), &filled(HORIZON));
-    for side in [-1.0, 1.0] {
-        if let Some(disk) = optics.disk {
-            figure.line(
-                panel,
-                [[side * disk.inner, 0.0], [side * disk.outer, 0.0]],
-                &DISK.replace("16", "9"),
-            );
+    /// Draws the closed curve whose radius at each angle from the upward axis is given.
+    fn outline(&mut self, [x, y]: [f64; 2], radius: impl Fn(f64) -> f64, style: Style) {
+        let angles = (0..=240).map(|step| f64::from(step) * TAU / 240.0);
+        let points = angles.map(|at| [x + radius(at) * at.sin(), y + radius(at) * at.cos()]);
+        self.figure.curve(&self.panel, points, style);
+    }
+
+    fn circle(&mut self, radius: f64, style: Style) {
+        self.outline([0.0; 2], |_| radius, style);
+    }
+
+    fn draw_plane(&mut self) {
+        let hole = self.optics.camera.hole();
+        if let Some(disk) = self.optics.disk {
+            self.circle(disk.outer, DISK);
+            self.circle(disk.inner, Style::area(PAPER));
+        }
+        self.circle(hole.ergosphere(FRAC_PI_2), ERGOSPHERE);
+        self.circle(hole.outer_horizon(), HORIZON);
+        for edge in self.photon_edges() {
+            self.circle(hole.photon_orbits()[edge], PHOTON_ORBIT);
         }
     }
-    // The edges of the photon shell, between which light can orbit at each latitude.
-    for edge in 0..if hole.spin() == 0.0 { 1 } else { 2 } {
-        figure.line(panel, outline(|theta| hole.photon_shell(theta)[edge]), PHOTON_ORBIT);
+
+    fn draw_section(&mut self) {
+        let hole = self.optics.camera.hole();
+        self.outline([0.0; 2], |theta| hole.ergosphere(theta), ERGOSPHERE);
+        self.circle(hole.outer_horizon(), HORIZON);
+        if let Some(disk) = self.optics.disk {
+            for side in [-1.0, 1.0] {
+                let ends = [[side * disk.inner, 0.0], [side * disk.outer, 0.0]];
+                self.figure.curve(&self.panel, ends, Style::line(DISK_COLOR, 9.0));
+            }
+        }
+        for edge in self.photon_edges() {
+            self.outline([0.0; 2], |theta| hole.photon_shell(theta)[edge], PHOTON_ORBIT);
+        }
+    }
+
+    /// The photon shell has two edges, which are the same without spin.
+    fn photon_edges(&self) -> std::ops::Range<usize> {
+        0..if self.optics.camera.hole().spin() == 0.0 { 1 } else { 2 }
+    }
+
+    fn draw_rays(&mut self, pixels: &[Pixel]) {
+        let tracer = Tracer::new(self.optics);
+        let width = if pixels.len() > 5 { 2.0 } else { 3.0 };
+        for (&pixel, ray) in pixels.iter().zip(tracer.map(pixels).rays()) {
+            let color = match Fate::of(&ray, &tracer, 0.0) {
+                Fate::Sky { .. } => BLUE,
+                Fate::Disk { .. } => ORANGE,
+                Fate::Horizon | Fate::NoRay => GREEN,
+            };
+            let path = trace::path(self.optics, pixel);
+            let points: Vec<_> = path.iter().map(|point| self.flatten(point)).collect();
+            self.figure.curve(&self.panel, points, Style::line(color, width));
+        }
+    }
+
+    /// Marks the camera if it is in sight, and labels the panel.
+    fn finish(mut self, heading: &str, y_name: &str) {
+        let camera = self.optics.camera.placement();
+        let [left, top, ..] = self.panel.place;
+        let [_, reach] = self.panel.x;
+        if camera.r < reach {
+            let (sin, cos) = camera.theta.sin_cos();
+            let place = self.flatten(&(Vector3::new(sin, 0.0, cos) * camera.r));
+            self.outline(place, |_| reach / 45.0, Style::area(PAPER));
+            self.outline(place, |_| reach / 45.0, Style::line(INK, 3.0));
+            let [x, y] = self.panel.point(place);
+            let name = label([x.clamp(left + 45.0, left + SIDE - 45.0), y + 34.0], 21, "camera");
+            self.figure.write(name.clone().set("stroke", PAPER).set("stroke-width", 6));
+            self.figure.write(name);
+        }
+        self.figure.axes(&self.panel, "x / M", y_name);
+        self.figure.write(label([left + SIDE / 2.0, top - 13.0], 24, heading));
     }
 }

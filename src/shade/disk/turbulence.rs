@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 
 use super::noise::{Layer, Noise, Sample};
 use crate::kerr::BlackHole;
-use crate::shade::hash::Random;
+use crate::shade::random::Random;
 
 /// A footprint counts as wide from this standard deviation in ln r.
 const WIDE: f32 = 0.006;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The most stars in a catalog, and the most bytes in its file.
-pub const MAX_STARS: usize = 50_000_000;
+const MAX_STARS: usize = 50_000_000;
 pub const MAX_BYTES: u64 = 4 << 30;
 
 /// The header may follow this many lines of titles and comments.
@@ -19,6 +19,10 @@ const COLUMNS: [(&str, &[&str]); 4] = [
     ("vmag", &["vmag"]),
     ("b_v", &["bv"]),
 ];
+const RIGHT_ASCENSION: usize = 0;
+const DECLINATION: usize = 1;
+const MAGNITUDE: usize = 2;
+const COLOR: usize = 3;
 
 /// One row: J2000 degrees, the V magnitude and B−V.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,20 +36,29 @@ pub struct Entry {
 /// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
 pub const BRIGHT: &[u8] = include_bytes!("../../../data/bright-stars.csv");
 
+/// What a catalog holds.
+pub struct Rows {
+    pub entries: Vec<Entry>,
+    /// How many rows have no magnitude, and the line of the first. Archives have such rows.
+    pub unlit: Option<(usize, usize)>,
+}
+
 /// The rows of a catalog, or what is wrong with it.
-pub fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
+pub fn parse(bytes: &[u8]) -> Result<Rows, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let header = Header::find(&text).ok_or(
         "no line names the columns ra_deg, dec_deg and vmag (and b_v, if the stars have colors)",
     )?;
     let mut reader = reader(&text[header.end..], header.delimiter);
     let mut entries = Vec::new();
+    let mut unlit = None;
     let mut row = csv::StringRecord::new();
     while reader.read_record(&mut row).map_err(|error| error.to_string())? {
         let cells = || row.iter().map(str::trim);
         // Archives rule off the header with dashes, and give its units between the two.
         let is_rule = cells().all(|cell| cell.bytes().all(|byte| byte == b'-'));
-        let is_units = entries.is_empty() && header.cell(&row, 0).eq_ignore_ascii_case("deg");
+        let is_units =
+            entries.is_empty() && header.cell(&row, RIGHT_ASCENSION).eq_ignore_ascii_case("deg");
         if is_rule || is_units || row[0].trim_start().starts_with('#') {
             continue;
         }
@@ -54,6 +67,10 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
             let blank = text[start..].len() - text[start..].trim_start().len();
             text[..start + blank].matches('\n').count() + 1
         };
+        if row.len() == header.width && is_blank(header.cell(&row, MAGNITUDE)) {
+            unlit.get_or_insert_with(|| (0, line())).0 += 1;
+            continue;
+        }
         if entries.len() == MAX_STARS || entries.try_reserve(1).is_err() {
             return Err(format!(
                 "line {}: no room for more stars; the limit is {MAX_STARS}",
@@ -62,7 +79,10 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
         }
         entries.push(header.entry(&row).map_err(|problem| format!("line {}: {problem}", line()))?);
     }
-    if entries.is_empty() { Err("it has a header, and no stars".into()) } else { Ok(entries) }
+    if entries.is_empty() {
+        return Err("it has a header, and no star with a magnitude".into());
+    }
+    Ok(Rows { entries, unlit })
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -88,7 +108,7 @@ impl Header {
                 let row = reader(line, delimiter).records().next()?.ok()?;
                 let places = COLUMNS
                     .map(|(_, names)| row.iter().position(|cell| names.contains(&&*fold(cell))));
-                let complete = places[..3].iter().all(Option::is_some);
+                let complete = places[..COLOR].iter().all(Option::is_some);
                 complete.then_some(Self { delimiter, places, width: row.len(), end })
             })
         })
@@ -118,14 +138,20 @@ impl Header {
                 format!("{name} is {cell:.40?}, and must be a number from {low} to {high}")
             })
         };
-        let colorless = ["", "na", "nan", "null"].contains(&&*fold(self.cell(row, 3)));
+        let colorless = is_blank(self.cell(row, COLOR));
         Ok(Entry {
-            right_ascension: number(0, -360.0, 360.0)?,
-            declination: number(1, -90.0, 90.0)?,
-            magnitude: number(2, -30.0, 40.0)?,
-            color_index: if colorless { UNKNOWN_COLOR } else { number(3, -10.0, 10.0)? },
+            right_ascension: number(RIGHT_ASCENSION, -360.0, 360.0)?,
+            declination: number(DECLINATION, -90.0, 90.0)?,
+            magnitude: number(MAGNITUDE, -30.0, 40.0)?,
+            color_index: if colorless { UNKNOWN_COLOR } else { number(COLOR, -10.0, 10.0)? },
         })
     }
+}
+
+/// Whether a cell says that its value is unknown.
+fn is_blank(cell: &str) -> bool {
+    !cell.contains(|c: char| c.is_ascii_digit())
+        && ["", "na", "nan", "null"].contains(&&*fold(cell))
 }
 
 fn fold(name: &str) -> String {

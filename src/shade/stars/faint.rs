@@ -3,11 +3,12 @@
 //! Each cell of a tier's grid holds at most one, which a hash of the cell's index makes or omits.
 
 use nalgebra::Vector3;
+use rayon::prelude::*;
 
 use super::cube::{Bounds, Cube, Place};
 use super::{Frame, Star};
 use crate::color::Linear;
-use crate::shade::hash::Random;
+use crate::shade::random::Random;
 use crate::shade::spectrum::Shifts;
 use crate::shade::texture::{Footprint, Texture};
 
@@ -21,7 +22,7 @@ const FLUX_INDEX: f32 = -0.4 / 0.45;
 const DENSITY_CELLS: usize = 48;
 
 #[derive(Debug)]
-pub struct Field {
+pub struct FaintStars {
     /// The chance of a star at each corner, from 0 to 1.
     density: Vec<f32>,
     tiers: Vec<Tier>,
@@ -41,12 +42,12 @@ struct Tier {
     radiance: f32,
 }
 
-impl Field {
+impl FaintStars {
     pub fn new(count: u32, seed: u32, milky_way: &Texture, frame: Frame) -> Self {
         let to_galactic =
             Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
         let side = DENSITY_CELLS + 1;
-        let corners = (0..6 * side * side).map(|index| {
+        let corners = (0..6 * side * side).into_par_iter().map(|index| {
             let at = [index % side, index / side % side]
                 .map(|i| 2.0 * i as f32 / DENSITY_CELLS as f32 - 1.0);
             let direction = to_galactic * Place { face: index / (side * side), at }.direction();
@@ -111,11 +112,11 @@ impl Field {
         top + (bottom - top) * down
     }
 
-    pub fn cubes(&self) -> impl Iterator<Item = Cube> {
+    pub(super) fn cubes(&self) -> impl Iterator<Item = Cube> {
         self.tiers.iter().map(|tier| tier.cube)
     }
 
-    pub fn find(&self, tier: usize, bounds: &Bounds, found: &mut Vec<Star>) {
+    pub(super) fn find(&self, tier: usize, bounds: &Bounds, found: &mut Vec<Star>) {
         let Tier { cube, seed, ranks, chance, .. } = self.tiers[tier];
         cube.for_each_run(bounds, |face, row, cols| {
             // The density changes little over eight cells, and costs more than a draw.
@@ -147,7 +148,7 @@ impl Field {
     }
 
     /// The expected light of the part `share(tier)` of each tier.
-    pub fn summed(&self, direction: &Vector3<f32>, share: impl Fn(usize) -> f32) -> Linear {
+    pub(super) fn summed(&self, direction: &Vector3<f32>, share: impl Fn(usize) -> f32) -> Linear {
         let tiers = self.tiers.iter().enumerate();
         let radiance: f32 = tiers.map(|(index, tier)| tier.radiance * share(index)).sum();
         self.mean_color * (radiance * self.density(Place::of(direction)))

@@ -47,7 +47,7 @@ struct Node {
 
 /// Finds the starlight in beams.
 pub struct Gatherer<'a> {
-    field: &'a Starfield,
+    field: Starfield<'a>,
     shifts: Shifts,
     texel_shift: TexelShift,
     /// The angular standard deviation of a star's own disk.
@@ -76,7 +76,7 @@ fn as_points(reach: f32, cell_width: f32) -> f32 {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(field: &'a Starfield, shifts: Shifts, radius: f32) -> Self {
+    pub fn new(field: Starfield<'a>, shifts: Shifts, radius: f32) -> Self {
         let cell_widths = field.cubes().map(|cube| cube.cell_width()).collect();
         Self { field, shifts, texel_shift: TexelShift::new(shifts), radius, cell_widths }
     }

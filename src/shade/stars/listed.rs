@@ -9,17 +9,17 @@ use super::catalog::Entry;
 use super::cube::{Bounds, Cube};
 use super::{Frame, Sight, Star};
 use crate::color::Linear;
-use crate::raster::{Border, OutOfMemory, Raster, Size, Stored};
+use crate::raster::{Border, OutOfMemory, Raster, Size};
 use crate::shade::place_on_panorama;
 use crate::shade::spectrum::Shifts;
-use crate::shade::texture::{Footprint, Surface, Texel, Texture};
+use crate::shade::texture::{Footprint, Surface, Texel, Texels, Texture};
 
 /// The brightest tier holds every star that the eye can see, and each next one four times as many.
 const FIRST_TIER: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Tier {
-    pub cube: Cube,
+    pub(super) cube: Cube,
     /// In the order of their cells.
     stars: Vec<Star>,
     /// Where each cell's stars begin, and where the last one's end.
@@ -65,7 +65,7 @@ impl Tier {
         Ok(Self { cube, stars, starts, light })
     }
 
-    pub fn find(&self, bounds: &Bounds, found: &mut Vec<Star>) {
+    pub(super) fn find(&self, bounds: &Bounds, found: &mut Vec<Star>) {
         self.cube.for_each_run(bounds, |face, row, cols| {
             let [from, to] =
                 [cols.start, cols.end].map(|col| self.starts[self.cube.index(face, row, col)]);
@@ -74,7 +74,7 @@ impl Tier {
         });
     }
 
-    pub fn summed(&self, sight: &Sight) -> Linear {
+    pub(super) fn summed(&self, sight: &Sight) -> Linear {
         self.light.sample(&Footprint::on_sphere(sight.direction, sight.axes, None, 1.5))
     }
 }
@@ -93,8 +93,8 @@ fn summed_light(stars: &[Star], size: Size) -> Result<Texture, OutOfMemory> {
             [row, row + 1].map(|edge| (PI * edge as f32 / size.height as f32).cos());
         let per_steradian = size.width as f32 / (TAU * (top - bottom));
         for (texel, &flux) in texels.iter_mut().zip(flux.row(row)) {
-            *texel = Texel::store(flux * per_steradian);
+            *texel = Texel::from(flux * per_steradian);
         }
     })?;
-    Texture::new(texels, Surface::Sphere)
+    Texture::new(Texels::Floats(texels), Surface::Sphere)
 }

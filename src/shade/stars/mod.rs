@@ -16,14 +16,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spectrum::{Blackbody, Shifts};
-use super::texture::Texture;
+
 use crate::color::Linear;
-use crate::raster::OutOfMemory;
+
 use cube::{Bounds, Cube};
+pub use faint::FaintStars;
 pub use gather::{Gatherer, Sight};
+pub use listed::{Tier, tiers};
 
 /// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
-pub const ZERO_MAGNITUDE: f32 = 2e-5;
+const ZERO_MAGNITUDE: f32 = 2e-5;
 
 /// The coordinates of a panorama.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -77,26 +79,13 @@ impl Star {
 }
 
 /// All the stars of a scene.
-#[derive(Debug)]
-pub struct Starfield {
-    listed: Vec<listed::Tier>,
-    faint: Option<faint::Field>,
+#[derive(Clone, Copy)]
+pub struct Starfield<'a> {
+    pub listed: &'a [Tier],
+    pub faint: Option<&'a FaintStars>,
 }
 
-impl Starfield {
-    /// The stars of a catalog, and a number of seeded ones that follow the light of the Milky Way.
-    pub fn new(
-        catalog: Vec<catalog::Entry>,
-        faint: Option<(u32, u32, &Texture)>,
-        frame: Frame,
-    ) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            listed: listed::tiers(catalog, frame)?,
-            faint: faint
-                .map(|(count, seed, milky_way)| faint::Field::new(count, seed, milky_way, frame)),
-        })
-    }
-
+impl Starfield<'_> {
     /// Each tier's grid: the catalog's tiers, and then the faint ones.
     fn cubes(&self) -> impl Iterator<Item = Cube> {
         let faint = self.faint.iter().flat_map(|field| field.cubes());

@@ -3,15 +3,16 @@
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
-use super::{Texel, file};
-use crate::color::{Display, Linear};
-use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size, Stored};
-use crate::shade::hash::Random;
+use super::{Texel, Texels, file};
+use crate::color::Linear;
+use crate::lanes::math;
+use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
+use crate::shade::random::Random;
 
 /// ESO/S. Brunier's panorama, in galactic coordinates and without its point stars.
 pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../../textures/milky-way.jpg");
 
-pub fn milky_way() -> Result<Raster<Texel>, file::Error> {
+pub fn milky_way() -> Result<Texels, file::Error> {
     file::decode(Cursor::new(MILKY_WAY_JPEG))
 }
 
@@ -23,13 +24,13 @@ fn draw(
     Raster::from_rows(size, |row, texels| {
         let v = (row as f32 + 0.5) / size.height as f32;
         for (col, texel) in texels.iter_mut().enumerate() {
-            *texel = Texel::store(color([(col as f32 + 0.5) / size.width as f32, v]));
+            *texel = Texel::from(color([(col as f32 + 0.5) / size.width as f32, v]));
         }
     })
 }
 
 pub fn palette<const N: usize>(codes: [u32; N]) -> [Linear; N] {
-    codes.map(|code| Display::from_bytes([16, 8, 0].map(|shift| (code >> shift) as u8)).linear())
+    codes.map(|code| [16, 8, 0].map(|shift| (code >> shift) as u8).into())
 }
 
 /// Checks of 10°, with a color to each quarter of longitude that is darker in the south.
@@ -63,7 +64,7 @@ pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
     })?;
 
     let size = Size { width: 2048, height: 1024 };
-    let mut sky = Resampled::new(&clouds, size, Border::Wrap).to_raster()?;
+    let mut sky: Raster<Texel> = Resampled::new(&clouds, size, Border::Wrap).to_raster()?;
     let [cool, warm] = palette([0xb8ccff, 0xffe6c0]);
     let mut random = Random(1);
     for _ in 0..1600 {
@@ -79,7 +80,7 @@ pub fn nebula() -> Result<Raster<Texel>, OutOfMemory> {
                     ((col as f32 + 0.5 - x) * level).powi(2) + (row as f32 + 0.5 - y).powi(2);
                 let index = row as usize * size.width + Border::Wrap.index(col, size.width);
                 let texel = &mut sky.values_mut()[index];
-                *texel = Texel::store(texel.load() + light * (-squared / 0.9).exp());
+                *texel = Texel::from(Linear::from(*texel) + light * (-squared / 0.9).exp());
             }
         }
     }
@@ -97,7 +98,7 @@ pub fn swatches() -> Result<Raster<Texel>, OutOfMemory> {
         let x = 2.0 * u - 1.0;
         let y = 1.0 - 2.0 * v;
         let radius = (x * x + y * y).sqrt();
-        let turns = crate::lanes::math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
+        let turns = math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
         let ring = radius * 8.0;
         let sector = turns * 48.0 + 0.5;
         // The distance to the nearest gap, in texels.

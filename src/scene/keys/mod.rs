@@ -6,17 +6,20 @@ use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 
 use super::settings::Settings;
+use super::spelling::{closest, fold};
 
 /// One key, or one table of them.
 #[derive(Debug, Default)]
 pub struct Key {
     pub name: String,
-    pub doc: String,
+    #[cfg(test)]
+    doc: String,
+
     pub default: Option<Json>,
     /// The keys in it, if it is a table.
     pub members: Vec<Key>,
     /// The words that it takes, with their meanings.
-    pub words: Vec<(String, String)>,
+    words: Vec<(String, String)>,
     /// The least and the greatest number that it takes.
     pub range: Option<[f64; 2]>,
     pub whole: bool,
@@ -40,7 +43,13 @@ pub fn schema() -> Json {
 impl Key {
     fn new(name: &str, schema: &Json) -> Self {
         let default = schema.get("default").filter(|default| !default.is_null()).cloned();
-        let mut key = Self { name: name.into(), doc: doc(schema), default, ..Self::default() };
+        let mut key = Self {
+            name: name.into(),
+            #[cfg(test)]
+            doc: doc(schema),
+            default,
+            ..Self::default()
+        };
         key.range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).map(Into::into);
         key.allow(schema);
         key
@@ -81,6 +90,15 @@ impl Key {
         path.split('.').try_fold(&*ROOT, |table, name| table.member(name))
     }
 
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(|(word, _)| word.as_str())
+    }
+
+    /// The word that a misspelled one most likely stands for, in quotes.
+    pub fn word_like(&self, written: &str) -> Option<String> {
+        closest(written, self.words()).map(|word| format!("\"{word}\""))
+    }
+
     fn header(&self) -> String {
         if self.repeats { format!("[[{}]]", self.name) } else { format!("[{}]", self.name) }
     }
@@ -92,7 +110,7 @@ impl Key {
             let kind = if self.whole { "a whole number" } else { "a number" };
             forms.push(format!("{kind} from {} to {}", number(low), number(high)));
         }
-        forms.extend(self.words.iter().map(|(word, _)| format!("\"{word}\"")));
+        forms.extend(self.words().map(|word| format!("\"{word}\"")));
         forms.extend(self.takes_flag.then(|| "true or false".into()));
         forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));
         forms.extend(self.inline.iter().filter_map(|doc| doc.split('`').nth(1).map(String::from)));
@@ -112,42 +130,11 @@ fn doc(schema: &Json) -> String {
 }
 
 /// A number as a person would write it.
-pub fn number(value: f64) -> String {
+fn number(value: f64) -> String {
     let plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
     let scientific = format!("{value:e}");
     if plain || scientific.len() > 7 { value.to_string() } else { scientific }
 }
 
-/// A name without its letter case and separators.
-pub fn fold(name: &str) -> String {
-    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
-}
-
-/// The candidate that a misspelled word most likely stands for.
-pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = fold(word).chars().take(64).collect();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &fold(candidate));
-    let best = candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(best) > 0.78).then_some(best)
-}
-
-/// The reference to all keys, in Markdown.
-pub fn reference() -> String {
-    let mut page = String::new();
-    for table in &ROOT.members {
-        page += &format!("## `{}`\n\n{}\n\n", table.header(), table.doc);
-        page += "| key | default | range | meaning |\n| --- | --- | --- | --- |\n";
-        for key in &table.members {
-            let default =
-                key.default.as_ref().map(|value| value.as_f64().map_or(value.to_string(), number));
-            let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
-            let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
-            let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
-            let forms: String =
-                words.chain(key.inline.iter().map(|doc| format!("<br>{doc}"))).collect();
-            page += &format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.doc);
-        }
-        page.push('\n');
-    }
-    page.trim_end().to_owned() + "\n"
-}
+#[cfg(test)]
+mod reference;

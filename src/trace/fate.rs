@@ -1,16 +1,8 @@
-//! The ray map as data layers, which describe the ray through each pixel's center.
-
-use std::io;
+//! One ray of a map, summed up in the hole's own frame.
 
 use nalgebra::{Rotation3, Vector3};
 
-use super::Destination;
-use super::exr::Channels;
-use crate::lanes::InstructionSet;
-use crate::raster::{OutOfMemory, Raster, Region, Size};
-use crate::scene::Scene;
-use crate::shade::place_on_panorama;
-use crate::trace::{Optics, Ray, RayMap, Tracer};
+use super::{Ray, Tracer};
 
 /// Where a ray ended, with the disk taken as opaque.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,54 +69,4 @@ impl Fate {
             }
         }
     }
-}
-
-/// The fate of the ray through the center of each pixel in a region, by the tracer that makes the
-/// picture.
-pub fn fates(
-    scene: &Scene,
-    region: Region,
-    instructions: InstructionSet,
-) -> Result<Raster<Fate>, OutOfMemory> {
-    let optics = Optics { timed: true, ..scene.optics.clone() };
-    let tracer = Tracer::with_instructions(&optics, instructions);
-    map_rays(&tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
-}
-
-/// Writes an EXR file of where on the panorama each pixel of a region looks, even behind the disk:
-/// S in red and T in green, from 0 to 1 with the origin at the bottom left.
-pub fn save_st_map(
-    scene: &Scene,
-    region: Region,
-    text: &str,
-    destination: &Destination,
-) -> io::Result<()> {
-    let optics = Optics { disk: None, ..scene.optics.clone() };
-    let turn = scene.look.panorama_from_map().cast::<f32>();
-    let places = map_rays(&Tracer::new(&optics), region, |ray| {
-        let [u, v] = place_on_panorama(turn * ray.sky?.direction);
-        Some([u, 1.0 - v])
-    })?;
-    destination.write(|file| Channels::of_st_map(&places)?.write(region, optics.size, text, file))
-}
-
-/// A value for each pixel's ray, or the default for a pixel that has none.
-fn map_rays<T: Copy + Default + Send + Sync>(
-    tracer: &Tracer,
-    region: Region,
-    value: impl Fn(&Ray) -> T + Sync,
-) -> Result<Raster<T>, OutOfMemory> {
-    let Optics { camera, size, .. } = tracer.optics();
-    Raster::from_rows(region.size, |row, values| {
-        let line =
-            Region { top: region.top + row, size: Size { height: 1, ..region.size }, ..region };
-        let pixels = line.pixels().collect::<Vec<_>>();
-        let mut map = RayMap::default();
-        tracer.trace(&pixels, &mut map);
-        for ((slot, ray), pixel) in values.iter_mut().zip(map.rays()).zip(pixels) {
-            if camera.placement().projection.covers(*size, pixel) {
-                *slot = value(&ray);
-            }
-        }
-    })
 }

@@ -1,0 +1,77 @@
+//! Where a camera is asked to be, and whether physics allows that.
+
+use super::{Motion, OnFido, Projection};
+use crate::angle::{Degrees, Turn};
+use crate::kerr::BlackHole;
+
+/// Where a camera is, how it moves and where it looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// The Boyer–Lindquist radius. A distant camera ignores it, its motion, and any turn but roll.
+    pub r: f64,
+    /// The angle from the spin axis.
+    pub theta: Degrees,
+    /// How it moves.
+    pub motion: Motion,
+    /// Whether it turns against aberration, to keep the hole in the frame.
+    pub aims_at_hole: bool,
+    /// How it is turned about its own axes.
+    pub turn: Turn,
+    /// A last turn upward, which takes a dome's zenith above what the camera faces.
+    pub lift: Degrees,
+    /// How its picture maps to directions.
+    pub projection: Projection,
+}
+
+impl Default for Placement {
+    /// A FIDO in the plane at r = 50 that looks at the hole through a field of 45°.
+    fn default() -> Self {
+        Self {
+            r: 50.0,
+            theta: Degrees(90.0),
+            motion: Motion::Fido,
+            aims_at_hole: true,
+            turn: Turn::default(),
+            lift: Degrees(0.0),
+            projection: Projection::Perspective(Degrees(45.0)),
+        }
+    }
+}
+
+/// Why there can be no camera with some [`Placement`].
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Impossible {
+    /// It is at or under the inner horizon, whose radius this is.
+    #[error("the camera is not above the inner horizon at r = {0:.6}, where prediction ends")]
+    UnderInnerHorizon(f64),
+    /// It is not falling freely, and at or under the event horizon, whose radius this is.
+    #[error("the camera is not above the horizon at r = {0:.6}, where everything must fall")]
+    UnderHorizon(f64),
+    /// It is static, and at or inside the ergosphere, whose radius this is.
+    #[error(
+        "nothing can stand still inside the ergosphere (r = {0:.6} at this theta), where space is \
+         dragged around faster than light"
+    )]
+    StaticInErgosphere(f64),
+    /// It would move past the FIDO at this multiple of the speed of light.
+    #[error("the camera would move at {0:.4} times the speed of light")]
+    FasterThanLight(f64),
+}
+
+impl Placement {
+    /// Its velocity relative to the FIDO, if there can be a camera like this.
+    pub(super) fn velocity(&self, hole: BlackHole) -> Result<OnFido, Impossible> {
+        let Placement { r, theta, motion, .. } = *self;
+        let velocity = motion.velocity(hole, r, &hole.metric(r, theta.radians()));
+        let speed = velocity.0.norm();
+        let ergosphere = hole.ergosphere(theta.radians());
+        match motion {
+            Motion::FreeFall if r > hole.inner_horizon() => Ok(velocity),
+            Motion::FreeFall => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),
+            _ if r <= hole.outer_horizon() => Err(Impossible::UnderHorizon(hole.outer_horizon())),
+            Motion::Static if r <= ergosphere => Err(Impossible::StaticInErgosphere(ergosphere)),
+            _ if speed < 1.0 => Ok(velocity),
+            _ => Err(Impossible::FasterThanLight(speed)),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `kerr-render lens`: the deflection lens as a folder of shaders.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use kerr_render::output::{Destination, Format, lens_shaders};
+
+use super::{Failure, say};
+
+pub fn run(folder: &Path) -> Result<(), Failure> {
+    if Format::of(folder).is_some() {
+        let reason =
+            "`lens` writes a folder of shaders; for a picture, start from `kerr-render new lens`";
+        return Err(Failure::cannot_write(folder, reason));
+    }
+    fs::create_dir_all(folder).map_err(|error| Failure::cannot_write(folder, error))?;
+    let mut files = Vec::new();
+    for (name, text) in lens_shaders() {
+        let path = folder.join(name);
+        // These are meant to be edited, and the folder may have a README of its own.
+        if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
+            let reason = "another file has that name; move it, or choose a new folder";
+            return Err(Failure::cannot_write(&path, reason));
+        }
+        let destination = Destination::replacing(&path, &[])
+            .map_err(|error| Failure::cannot_write(&path, error))?;
+        files.push((destination, text));
+    }
+    for (destination, text) in files {
+        destination.write(|file| file.write_all(text.as_bytes()))?;
+    }
+    say(format!("{}: open index.html, and see README.md for the shaders", folder.display()));
+    Ok(())
+}

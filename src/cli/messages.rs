@@ -1,0 +1,68 @@
+//! What the program says, and how it ends.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use kerr_render::raster::OutOfMemory;
+use kerr_render::render::MovieError;
+use kerr_render::scene::{Report, printable};
+
+/// Why the program stops early.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Scene(#[from] Report),
+    #[error("error: {0}")]
+    Argument(String),
+    #[error("error: {0}")]
+    Memory(#[from] OutOfMemory),
+    #[error("error: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl From<MovieError> for Failure {
+    fn from(error: MovieError) -> Self {
+        match error {
+            MovieError::Scene(report) => report.into(),
+            MovieError::Memory(refusal) => refusal.into(),
+            MovieError::Load(error) => io::Error::other(error).into(),
+        }
+    }
+}
+
+impl Failure {
+    pub fn argument(message: impl ToString) -> Self {
+        Self::Argument(message.to_string())
+    }
+
+    /// An output that was found to be wrong before any work.
+    pub fn cannot_write(path: &Path, reason: impl Display) -> Self {
+        Self::Argument(format!("cannot write {}: {reason}", path.display()))
+    }
+
+    /// Says what went wrong, and returns the status to exit with.
+    pub fn tell(self) -> ExitCode {
+        let status = match &self {
+            // Whoever was reading has all that they want.
+            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Scene(_) | Self::Argument(_) => 2,
+            Self::Memory(_) | Self::Io(_) => 1,
+        };
+        say(self);
+        status.into()
+    }
+}
+
+/// Writes a result to standard output.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    Ok(io::stdout().write_all(bytes.as_ref())?)
+}
+
+/// Writes a line to standard error. If that is closed, there is no one to tell.
+pub fn say(message: impl ToString) {
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}

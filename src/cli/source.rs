@@ -1,0 +1,43 @@
+//! The scene that the arguments name, and its files.
+
+use std::io;
+
+use kerr_render::scene::{Animation, Draft, Report, Scene};
+use kerr_render::shade::Assets;
+
+use super::{Failure, SceneArguments, say};
+
+impl SceneArguments {
+    /// The scene as it is written, with the command line's changes.
+    pub fn draft(&self) -> Result<Draft, Report> {
+        let mut draft = Draft::open(&self.scene)?;
+        for setting in &self.set {
+            draft.apply(setting)?;
+        }
+        if let Some([width, height]) = self.size {
+            draft.set("render.width", width)?;
+            draft.set("render.height", height)?;
+        }
+        Ok(draft)
+    }
+
+    /// The same as a film and as its first moment, checked and with its warnings told.
+    pub fn open(&self) -> Result<(Animation, Scene), Report> {
+        let animation = Animation::new(&self.draft()?)?;
+        let scene = animation.scene_at(0.0)?;
+        animation.warnings().into_iter().for_each(say);
+        Ok((animation, scene))
+    }
+}
+
+/// Loads a scene's textures and stars, and tells any warning about them.
+pub fn load(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {
+    let assets = Assets::load(&scene.look).map_err(|error| match draft.locate(&error) {
+        Some(report) => Failure::from(report),
+        None => io::Error::other(error).into(),
+    })?;
+    if let Some(warning) = assets.warning() {
+        say(format!("warning: {warning}"));
+    }
+    Ok(assets)
+}

@@ -1,0 +1,161 @@
+//! The parts that all figures share: panels, axes, curves and a legend. It knows no physics.
+
+use svg::node::element::{Polyline, Rectangle, SVG, Text};
+use svg::{Document, Node};
+
+/// Okabe and Ito's colors, which stay apart for color-blind readers.
+pub const BLUE: &str = "#0072b2";
+pub const ORANGE: &str = "#d55e00";
+pub const GREEN: &str = "#009e73";
+pub const INK: &str = "#222";
+pub const PAPER: &str = "#fff";
+
+/// A figure of 1600 × 900 units.
+pub struct Figure(Document);
+
+/// A part of a figure, with its own coordinates.
+#[derive(Clone, Copy)]
+pub struct Panel {
+    /// Its left, top, width and height in the figure.
+    pub place: [f64; 4],
+    /// Its least and greatest x and y.
+    pub x: [f64; 2],
+    pub y: [f64; 2],
+}
+
+/// How a curve is drawn.
+#[derive(Clone, Copy)]
+pub struct Style {
+    color: &'static str,
+    width: f64,
+    dashed: bool,
+    /// How opaque its inside is.
+    fill: f64,
+}
+
+impl Style {
+    pub const fn line(color: &'static str, width: f64) -> Self {
+        Self { color, width, dashed: false, fill: 0.0 }
+    }
+
+    pub const fn area(color: &'static str) -> Self {
+        Self::line(color, 0.0).filled(1.0)
+    }
+
+    pub const fn dashed(self) -> Self {
+        Self { dashed: true, ..self }
+    }
+
+    pub const fn filled(self, fill: f64) -> Self {
+        Self { fill, ..self }
+    }
+
+    fn through(self, points: &[[f64; 2]]) -> Polyline {
+        let points: Vec<_> = points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+        Polyline::new()
+            .set("points", points)
+            .set("stroke", self.color)
+            .set("stroke-width", self.width)
+            .set("stroke-dasharray", if self.dashed { "8 7" } else { "none" })
+            .set("fill", self.color)
+            .set("fill-opacity", self.fill)
+    }
+}
+
+impl Panel {
+    pub fn point(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let [left, top, width, height] = self.place;
+        [
+            left + width * (x - self.x[0]) / (self.x[1] - self.x[0]),
+            top + height * (self.y[1] - y) / (self.y[1] - self.y[0]),
+        ]
+    }
+}
+
+/// Text that is centered on a place in the figure.
+pub fn label([x, y]: [f64; 2], size: u32, text: &str) -> Text {
+    Text::new(text).set("x", x.round()).set("y", y.round()).set("font-size", size)
+}
+
+impl Figure {
+    pub fn new(title: &str) -> Self {
+        let document = Document::new()
+            .set("viewBox", (0, 0, 1600, 900))
+            .set("font-family", "Helvetica, Arial, sans-serif")
+            .set("text-anchor", "middle")
+            .set("stroke-linejoin", "round")
+            .set("fill", INK)
+            .add(Rectangle::new().set("width", 1600).set("height", 900).set("fill", PAPER));
+        Self(document.add(label([800.0, 54.0], 34, title)))
+    }
+
+    pub fn write(&mut self, text: Text) {
+        self.0.append(text);
+    }
+
+    /// Draws a curve through points in a panel, cut off at the panel's edges.
+    pub fn curve(
+        &mut self,
+        panel: &Panel,
+        points: impl IntoIterator<Item = [f64; 2]>,
+        style: Style,
+    ) {
+        let on_figure = |point| panel.point(point).map(|at| at.clamp(-1e6, 1e6));
+        let mut points: Vec<_> = points.into_iter().map(on_figure).collect();
+        points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < 1.5);
+        let [left, top, width, height] = panel.place;
+        let window = SVG::new().set("viewBox", (left, top, width, height));
+        let window = window.set("x", left).set("y", top).set("width", width).set("height", height);
+        self.0.append(window.add(style.through(&points)));
+    }
+
+    /// Draws a panel's frame, with round numbers along it and a name for each axis.
+    pub fn axes(&mut self, panel: &Panel, x_name: &str, y_name: &str) {
+        let [left, top, width, height] = panel.place;
+        let (right, bottom) = (left + width, top + height);
+        let rule = Style::line(INK, 1.0);
+        for (value, number) in ticks(panel.x) {
+            let [x, _] = panel.point([value, 0.0]);
+            self.0.append(rule.through(&[[x, bottom], [x, bottom + 8.0]]));
+            self.write(label([x, bottom + 32.0], 20, &number));
+        }
+        for (value, number) in ticks(panel.y) {
+            let [_, y] = panel.point([0.0, value]);
+            self.0.append(rule.through(&[[left, y], [left - 8.0, y]]));
+            self.write(label([left - 13.0, y + 7.0], 20, &number).set("text-anchor", "end"));
+        }
+        let corners = [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]];
+        self.0.append(rule.through(&corners));
+        self.write(label([left + width / 2.0, bottom + 64.0], 24, x_name));
+        let upright = label([-top - height / 2.0, left - 62.0], 24, y_name);
+        self.write(upright.set("transform", "rotate(-90)"));
+    }
+
+    /// Explains styles in a row along the bottom.
+    pub fn legend(&mut self, entries: &[(Style, &str)]) {
+        let width = |meaning: &str| 78.0 + 11.0 * meaning.chars().count() as f64;
+        let mut x = 810.0 - entries.iter().map(|(_, meaning)| width(meaning)).sum::<f64>() / 2.0;
+        for &(style, meaning) in entries {
+            let sample = if style.width > 0.0 { style } else { Style::line(style.color, 16.0) };
+            self.0.append(sample.through(&[[x, 865.0], [x + 38.0, 865.0]]));
+            self.write(label([x + 47.0, 872.0], 21, meaning).set("text-anchor", "start"));
+            x += width(meaning);
+        }
+    }
+
+    /// The text of its file.
+    pub fn finish(self) -> String {
+        format!("{}\n", self.0)
+    }
+}
+
+/// A few multiples of 1, 2 or 5 times a power of ten.
+fn ticks([low, high]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
+    let decade = ((high - low) / 7.0).log10().floor();
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10f64.powf(decade));
+    let step = steps.into_iter().find(|step| (high - low) / step <= 7.0).unwrap_or(steps[3]);
+    let decimals = (-(step.log10() + 1e-9).floor()).max(0.0) as usize;
+    let indices = (low / step).ceil() as i64..=(high / step).floor() as i64;
+    let values = indices.map(move |index| index as f64 * step);
+    values.map(move |value| (value, format!("{value:.decimals$}").replace('-', "−")))
+}

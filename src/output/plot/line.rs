@@ -1,0 +1,30 @@
+//! The profile of an emission line.
+
+use super::figure::{BLUE, Figure, INK, Panel, Style};
+use crate::line::LineProfile;
+
+const SEEN: Style = Style::line(BLUE, 3.5).filled(0.12);
+const EMITTED: Style = Style::line(INK, 1.5).dashed();
+
+/// The figure of an emission line's profile.
+pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
+    let peak = bins.iter().map(|[_, flux]| *flux).fold(0.0, f64::max);
+    let [low, high] = [f64::min, f64::max].map(|pick| bins.iter().map(|[g, _]| *g).fold(1.0, pick));
+    let panel = Panel {
+        place: [130.0, 90.0, 1400.0, 660.0],
+        x: [(low - 0.05).max(0.0), high + 0.05],
+        y: [0.0, 1.08 * peak],
+    };
+    // Four bins together are still finer than the line that is drawn, and far less noisy.
+    let means = bins.chunks(4).map(|bins| {
+        [0, 1].map(|axis| bins.iter().map(|bin| bin[axis]).sum::<f64>() / bins.len() as f64)
+    });
+    let points = bins.first().copied().into_iter().chain(means).chain(bins.last().copied());
+
+    let mut figure = Figure::new(title);
+    figure.curve(&panel, points, SEEN);
+    figure.curve(&panel, [[1.0, 0.0], [1.0, 2.0 * peak]], EMITTED);
+    figure.axes(&panel, "g = observed energy / emitted energy", "energy flux per unit g");
+    figure.legend(&[(SEEN, "the line as it is seen"), (EMITTED, "the line as it is emitted")]);
+    figure.finish()
+}

@@ -1,0 +1,53 @@
+//! From the preview to files: a view as a new scene, or as a new picture at full size.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::thread::{self, JoinHandle};
+
+use super::events::{Event, Post};
+use super::view::View;
+use crate::output::{self, Destination, Format};
+use crate::render::Renderer;
+use crate::scene::Draft;
+use crate::shade::Assets;
+
+/// The view as a scene that renders to a file, and an unused name with this extension.
+fn prepare(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
+    let mut draft = view.draft.clone();
+    if draft.wants_terminal() {
+        draft.set("render.backend", "image").map_err(io::Error::other)?;
+    }
+    let destination = Destination::unused(&format!("{}-view", draft.name()), extension)?;
+    Ok((draft, destination))
+}
+
+/// Saves the scene, and returns what to say.
+pub fn save(view: &View) -> io::Result<String> {
+    let (draft, destination) = prepare(view, "toml")?;
+    destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
+    Ok(format!("saved {}", destination.path().display()))
+}
+
+/// Starts a render on threads of its own, so that the preview goes on, and returns what to say
+/// meanwhile. What it has to say at the end is both posted and returned by the thread.
+pub fn render(view: &View, assets: Assets, post: Post) -> io::Result<(String, JoinHandle<String>)> {
+    let (draft, destination) = prepare(view, "png")?;
+    let scene = view.scene.clone();
+    let name = destination.path().display().to_string();
+    let started = format!("rendering {name} ...");
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+    let pool = pool.build().map_err(io::Error::other)?;
+    let job = move || {
+        let saved = pool.install(|| {
+            let picture = Renderer::new(&scene, &assets).render()?;
+            output::save(&picture, &draft.provenance(), Format::Png, &destination)
+        });
+        let note = match saved {
+            Ok(()) => format!("rendered {name}"),
+            Err(error) => format!("cannot write {name}: {error}"),
+        };
+        post.send(Event::Rendered(note.clone()));
+        note
+    };
+    Ok((started, thread::Builder::new().spawn(job)?))
+}

@@ -1,0 +1,175 @@
+//! The scene that the preview shows, as its user and time change it. Every change goes through the
+//! scene's own checks, so none can make it impossible.
+
+use std::rc::Rc;
+
+use crate::scene::{Animation, Draft, Report, Scene};
+use crate::shade::Shifts;
+use crate::trace::Method;
+
+/// How fast the camera circles, in degrees a second, and how long the disk's inner edge takes to go
+/// around, in seconds.
+const CIRCLING: f64 = 6.0;
+const INNER_ORBIT: f64 = 5.0;
+
+/// The fastest spin that the keys reach.
+const MOST_SPIN: f64 = 0.999;
+
+/// A change to the scene. Numbers are steps of a key, and may be negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Azimuth(f64),
+    Tilt(f64),
+    Distance(f64),
+    Field(f64),
+    Spin(f64),
+    Exposure(f64),
+    Disk,
+    Shifts,
+    Lensing,
+}
+
+/// A scene that is possible, the draft that it came from, and any film that it is a moment of.
+#[derive(Clone)]
+pub struct View {
+    pub draft: Draft,
+    pub scene: Scene,
+    /// The film, and how many seconds into it this is.
+    pub film: Option<(Rc<Animation>, f64)>,
+}
+
+impl View {
+    /// The view at a moment. Only a scene that speaks of time is played as a film.
+    pub fn new(animation: Rc<Animation>, seconds: f64) -> Result<Self, Report> {
+        let (draft, scene) = (animation.draft_at(seconds)?, animation.scene_at(seconds)?);
+        Ok(Self {
+            draft,
+            scene,
+            film: animation.draft().is_animated().then_some((animation, seconds)),
+        })
+    }
+
+    /// The view some seconds later: the film's, or else with the disk turned and the camera `circling`.
+    pub fn later(&self, seconds: f64, circling: bool) -> Result<Self, Report> {
+        if let Some((animation, now)) = &self.film {
+            return Self::new(animation.clone(), (now + seconds).rem_euclid(animation.duration()));
+        }
+        let Scene { optics, look, .. } = &self.scene;
+        let hole = optics.camera.hole();
+        let orbit =
+            optics.disk.map_or(0.0, |disk| hole.orbital_period(disk.inner.max(hole.isco())));
+        let turn = if circling { CIRCLING * seconds } else { 0.0 };
+        let mut later = self.clone();
+        // This fails only when time has run to the end of its range, where it can stay.
+        let _ = later.set("camera.time", look.time + orbit / INNER_ORBIT * seconds);
+        later.set("camera.phi", (look.azimuth.0 + turn).rem_euclid(360.0))?;
+        Ok(later)
+    }
+
+    /// The view at the start of the film, or else at the time that is `written`.
+    pub fn rewound(&self, written: &Scene) -> Result<Self, Report> {
+        if let Some((animation, _)) = &self.film {
+            return Self::new(animation.clone(), 0.0);
+        }
+        let mut start = self.clone();
+        start.set("camera.time", written.look.time).map(|()| start)
+    }
+
+    /// Its values, for the status line.
+    pub fn summary(&self) -> String {
+        let Scene { optics, look, .. } = &self.scene;
+        let at = optics.camera.placement();
+        let place = if optics.camera.is_distant() {
+            format!("field {:.1}", at.projection.field())
+        } else {
+            format!("r {:.2}  fov {:.1}", at.r, at.projection.field())
+        };
+        let moment = match &self.film {
+            Some((_, seconds)) => format!("at {seconds:.1} s"),
+            None => format!("phi {:.0}", look.azimuth.0),
+        };
+        format!(
+            "{place}  theta {:.1}  {moment}  spin {:.3}",
+            at.theta.0,
+            optics.camera.hole().spin()
+        )
+    }
+
+    /// Sets a key, unless that makes the scene impossible. Setting one that a film drives takes
+    /// over from the film, at the moment that it has reached.
+    fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
+        let film = self.film.as_ref().filter(|(animation, _)| !animation.drives(key));
+        let mut draft = film.map_or(&self.draft, |(animation, _)| animation.draft()).clone();
+        draft.set(key, value)?;
+        *self = match film {
+            Some(&(_, seconds)) => Self::new(Animation::new(&draft)?.into(), seconds)?,
+            None => Self { scene: draft.check()?, draft, film: None },
+        };
+        Ok(())
+    }
+
+    /// Makes as much of a change as is possible, and says why if that is not all. `written` is the
+    /// scene before any change.
+    pub fn change(&mut self, change: Change, written: &Scene) -> Result<(), Report> {
+        let Scene { optics, look, film, .. } = &self.scene;
+        let placement = optics.camera.placement();
+        let spin = optics.camera.hole().spin();
+        let field = placement.projection.field();
+        let field_key = if optics.camera.is_distant() { "camera.field" } else { "camera.fov" };
+        match change {
+            Change::Azimuth(steps) => {
+                self.set("camera.phi", rounded((look.azimuth.0 + 5.0 * steps).rem_euclid(360.0)))
+            }
+            Change::Tilt(steps) => {
+                self.slide("camera.theta", placement.theta.0, placement.theta.0 + 2.0 * steps)
+            }
+            Change::Distance(steps) if placement.r.is_finite() => {
+                self.slide("camera.r", placement.r, placement.r * 1.08f64.powf(steps))
+            }
+            Change::Distance(steps) | Change::Field(steps) => {
+                self.slide(field_key, field, field * 1.08f64.powf(steps))
+            }
+            Change::Spin(steps) => {
+                let wanted = ((spin * 20.0).round() + steps) / 20.0;
+                if wanted.abs() > MOST_SPIN && spin.abs() < MOST_SPIN {
+                    self.slide("black_hole.spin", spin, MOST_SPIN.copysign(wanted))
+                } else if wanted.abs() > MOST_SPIN {
+                    self.set("black_hole.spin", wanted.signum())
+                } else {
+                    self.slide("black_hole.spin", spin, wanted)
+                }
+            }
+            Change::Exposure(steps) => {
+                self.slide("film.compensation", film.compensation, film.compensation + 0.25 * steps)
+            }
+            Change::Disk => self.set("disk.visible", look.disk.is_none()),
+            Change::Shifts if look.shifts != Shifts::None => self.set("render.shifts", "none"),
+            Change::Shifts => self.set(
+                "render.shifts",
+                if written.look.shifts == Shifts::Color { "color" } else { "all" },
+            ),
+            Change::Lensing if optics.method != Method::Flat => self.set("render.tracer", "flat"),
+            Change::Lensing => self.set(
+                "render.tracer",
+                if matches!(written.optics.method, Method::Lens(_)) { "lens" } else { "kerr" },
+            ),
+        }
+    }
+
+    /// Moves a number toward a goal, and stops at the last possible value on the way.
+    fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
+        let refusal = self.set(key, rounded(goal));
+        while refusal.is_err()
+            && (goal - from).abs() > 1e-3 * (goal.abs().max(from.abs())).max(1e-6)
+        {
+            let middle = rounded((from + goal) / 2.0);
+            *if self.set(key, middle).is_ok() { &mut from } else { &mut goal } = middle;
+        }
+        refusal
+    }
+}
+
+/// Five significant digits, so that a saved scene is pleasant to read.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.4e}").parse().unwrap_or(value)
+}

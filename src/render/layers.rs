@@ -1,0 +1,68 @@
+//! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
+
+use crate::lanes::InstructionSet;
+use crate::raster::{OutOfMemory, Raster, Region, Size};
+use crate::scene::Scene;
+use crate::shade::{Passes, place_on_panorama};
+use crate::trace::{Fate, Optics, Ray, Tracer};
+
+/// A picture taken apart.
+#[derive(Clone, Debug)]
+pub struct Layers {
+    /// Its light before the glare, by where it came from.
+    pub passes: Raster<Passes>,
+    /// The fate of the ray through each pixel's center.
+    pub fates: Raster<Fate>,
+}
+
+/// Where on the panorama each pixel looks, even behind the disk.
+#[derive(Clone, Debug)]
+pub struct StMap {
+    /// S and T, from 0 to 1 with the origin at the bottom left, or `None` in the shadow.
+    pub places: Raster<Option<[f32; 2]>>,
+    /// Which part of the whole frame it is.
+    pub region: Region,
+    /// The size of that frame.
+    pub frame: Size,
+}
+
+impl StMap {
+    /// Traces a region of a scene.
+    pub fn new(scene: &Scene, region: Region) -> Result<Self, OutOfMemory> {
+        let optics = Optics { disk: None, ..scene.optics.clone() };
+        let turn = scene.look.panorama_from_map().cast::<f32>();
+        let places = map_rays(&Tracer::new(&optics), region, |ray| {
+            let [u, v] = place_on_panorama(turn * ray.sky?.direction);
+            Some([u, 1.0 - v])
+        })?;
+        Ok(Self { places, region, frame: optics.size })
+    }
+}
+
+/// The fate of the ray through the center of each pixel in a region, by the tracer that makes the
+/// picture.
+pub fn fates(
+    scene: &Scene,
+    region: Region,
+    instructions: InstructionSet,
+) -> Result<Raster<Fate>, OutOfMemory> {
+    let optics = Optics { timed: true, ..scene.optics.clone() };
+    let tracer = Tracer::with_instructions(&optics, instructions);
+    map_rays(&tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
+}
+
+/// A value for each pixel's ray, or the default for a pixel that has none.
+fn map_rays<T: Copy + Default + Send + Sync>(
+    tracer: &Tracer,
+    region: Region,
+    value: impl Fn(&Ray) -> T + Sync,
+) -> Result<Raster<T>, OutOfMemory> {
+    let Optics { camera, size, .. } = tracer.optics();
+    Raster::from_rows(region.size, |row, values| {
+        let pixels: Vec<_> = region.row(row).pixels().collect();
+        for (slot, ray) in values.iter_mut().zip(tracer.map(&pixels).rays()) {
+            *slot = value(&ray);
+        }
+        camera.placement().projection.mask(*size, region.row(row), values);
+    })
+}

@@ -1,0 +1,79 @@
+//! The camera that a scene asks for, or why there can be none and what would work.
+
+use super::turn;
+use crate::angle::Degrees;
+use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
+use crate::kerr::BlackHole;
+use crate::scene::Problem;
+use crate::scene::settings::{self, Aim};
+
+pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Problem> {
+    let fov = |default: f64| Degrees(camera.fov.unwrap_or(default));
+    let projection = match camera.projection {
+        settings::Projection::Perspective if fov(0.0) >= Degrees(180.0) => {
+            return Err(Problem::new(
+                "camera.fov",
+                "in perspective, `camera.fov` must be under 180",
+            )
+            .help("for a wider view, set projection = \"fisheye\" or \"equirectangular\""));
+        }
+        settings::Projection::Perspective => Projection::Perspective(fov(45.0)),
+        settings::Projection::Equirectangular => Projection::Equirectangular(fov(360.0)),
+        settings::Projection::Fisheye | settings::Projection::Dome => {
+            Projection::Fisheye(fov(180.0))
+        }
+        settings::Projection::Distant => Projection::Distant(camera.field),
+    };
+    let motion = match camera.motion {
+        settings::Motion::Fido => Motion::Fido,
+        settings::Motion::Static => Motion::Static,
+        settings::Motion::Orbit => Motion::Orbit,
+        settings::Motion::FreeFall => Motion::FreeFall,
+        settings::Motion::Velocity(components) => {
+            Motion::Velocity(OnFido::from_spherical(components))
+        }
+    };
+    let is_dome = camera.projection == settings::Projection::Dome;
+    let placement = Placement {
+        r: camera.r,
+        theta: Degrees(camera.theta),
+        motion,
+        aims_at_hole: camera.aim == Aim::Hole,
+        turn: turn(camera.yaw, camera.pitch, camera.roll),
+        lift: Degrees(if is_dome { 90.0 - camera.tilt } else { 0.0 }),
+        projection,
+    };
+    Camera::new(hole, placement).map_err(|reason| impossible(hole, placement, reason))
+}
+
+fn impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Problem {
+    let (key, advice) = match (reason, placement.motion) {
+        (Impossible::UnderInnerHorizon(limit), _) => {
+            ("camera.r", format!("keep r above {limit:.6}"))
+        }
+        (Impossible::UnderHorizon(limit), _) => (
+            "camera.r",
+            format!("move out to r > {limit:.6}, or set motion = \"free-fall\" to fall in"),
+        ),
+        (Impossible::StaticInErgosphere(limit), _) => (
+            "camera.motion",
+            format!("move out to r > {limit:.6}, or set motion = \"fido\" to be carried along"),
+        ),
+        (Impossible::FasterThanLight(_), Motion::Orbit) => {
+            let mut radii = (0..5000).map(|step| placement.r + 1e-3 * f64::from(step));
+            let possible = radii.find(|&r| Camera::new(hole, Placement { r, ..placement }).is_ok());
+            let least = possible.unwrap_or(hole.photon_orbits()[0]) + 5e-4;
+            (
+                "camera.motion",
+                format!(
+                    "an orbit here needs r = {least:.3} or more; motion = \"fido\" works closer in"
+                ),
+            )
+        }
+        (Impossible::FasterThanLight(_), _) => (
+            "camera.motion",
+            "the velocity is in units of c, and its length must be under 1".into(),
+        ),
+    };
+    Problem::new(key, format!("`{key}` is impossible: {reason}")).help(advice)
+}

@@ -1,0 +1,46 @@
+//! From settings that are each in range to a scene that is possible as a whole.
+
+mod camera;
+mod look;
+mod optics;
+
+use std::path::Path;
+
+use super::settings::Settings;
+use super::{Problem, Scene};
+use crate::angle::{Degrees, Turn};
+use crate::beams::Sampling;
+use crate::film::{Film, ToneMap};
+
+/// The scene that some settings describe, whose paths are relative to `folder`.
+pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
+    Ok(Scene {
+        optics: optics::optics(settings)?,
+        sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
+        look: look::look(settings, folder),
+        film: film(settings)?,
+        line_index: settings.line.index,
+    })
+}
+
+fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
+    Turn { yaw: Degrees(yaw), pitch: Degrees(pitch), roll: Degrees(roll) }
+}
+
+fn film(Settings { film, plasma, .. }: &Settings) -> Result<Film, Problem> {
+    if !matches!(film.bit_depth, 8 | 16) {
+        return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
+    }
+    // A plasma's false colors are shown as they are.
+    let plain = plasma.is_some();
+    Ok(Film {
+        exposure: film.exposure.given().or(plain.then_some(0.0)),
+        compensation: film.compensation,
+        glare: film.glare.unwrap_or(if plain { 0.0 } else { 0.2 }),
+        white_balance: film.white_balance,
+        tint: film.tint,
+        tone_map: film.tone_map.unwrap_or(if plain { ToneMap::None } else { ToneMap::Filmic }),
+        dither: film.dither,
+        deep: film.bit_depth == 16,
+    })
+}

@@ -1,0 +1,85 @@
+//! The files that a scene names: where they are, and how they are written down.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use toml::Value;
+
+use super::keys::{Key, ROOT};
+use super::spelling::{FORWARD_SLASHES, with_slashes};
+use super::{Draft, Problem, Report};
+use crate::shade::LoadError;
+
+impl Draft {
+    /// The files that it is made from: its own, and those that it names.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.named_files().chain(self.file().map(PathBuf::from)).collect()
+    }
+
+    /// The scene as TOML, with each file named as `rename` says, given its path.
+    pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
+        let mut table = self.table().clone();
+        for (name, members) in &mut table {
+            for (member, value) in members.as_table_mut().into_iter().flatten() {
+                if let Some(path) = self.path_at(&format!("{name}.{member}")) {
+                    *value = rename(&path).to_string_lossy().as_ref().into();
+                }
+            }
+        }
+        table.to_string()
+    }
+
+    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
+    /// where they are.
+    pub fn provenance(&self) -> String {
+        let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+        let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
+        for path in self.named_files() {
+            if let Ok(sum) = checksum(&path) {
+                text += &format!("# {:?} has the CRC-32 {sum:08x}\n", name(&path));
+            }
+        }
+        format!("{text}\n{}", self.to_toml(name))
+    }
+
+    /// A failure to load one of its files, with the line that names the file.
+    pub fn locate(&self, error: &LoadError) -> Option<Report> {
+        let LoadError::File { key, message } = error else { return None };
+        let written = self.get(key).and_then(Value::as_str)?;
+        let problem = Problem::new(key, message);
+        Some(self.error(&if self.folder().join(written).exists() {
+            problem
+        } else if written.contains('\\') {
+            problem.help(format!("{FORWARD_SLASHES}: {}", with_slashes(written)))
+        } else {
+            let guess = Key::at(key)?.word_like(written);
+            problem.help("paths are relative to the scene file").did_you_mean(guess)
+        }))
+    }
+
+    fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        let keys = ROOT.members.iter().flat_map(|table| {
+            table.members.iter().map(|key| format!("{}.{}", table.name, key.name))
+        });
+        keys.filter_map(|key| self.path_at(&key))
+    }
+
+    fn path_at(&self, key: &str) -> Option<PathBuf> {
+        let known = Key::at(key)?;
+        let text = self.get(key)?.as_str()?;
+        (known.takes_path && known.words().all(|word| word != text))
+            .then(|| self.folder().join(text))
+    }
+}
+
+fn checksum(path: &Path) -> io::Result<u32> {
+    let mut file = BufReader::new(File::open(path)?);
+    let mut sum = crc32fast::Hasher::new();
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        sum.update(bytes);
+        let count = bytes.len();
+        file.consume(count);
+    }
+    Ok(sum.finalize())
+}

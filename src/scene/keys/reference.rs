@@ -1,0 +1,34 @@
+//! The reference to all keys in `docs/scene.md`, and the test that keeps it the code's own.
+
+use super::{Key, ROOT, number};
+
+const MARK: &str = "<!-- The rest is made from src/scene/settings by a test. -->\n";
+
+fn row(key: &Key) -> String {
+    let default =
+        key.default.as_ref().map(|value| value.as_f64().map_or(value.to_string(), number));
+    let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
+    let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
+    let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
+    let forms: String = words.chain(key.inline.iter().map(|doc| format!("<br>{doc}"))).collect();
+    format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.doc)
+}
+
+fn section(table: &Key) -> String {
+    let heading = "| key | default | range | meaning |\n| --- | --- | --- | --- |";
+    let rows: String = table.members.iter().map(row).collect();
+    format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), table.doc)
+}
+
+/// To write it anew, run this test with `UPDATE_DOCS=1`.
+#[test]
+fn the_scene_reference_is_the_codes_own() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scene.md");
+    let read = || std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let sections: String = ROOT.members.iter().map(section).collect();
+    let wanted = format!("{}{MARK}{sections}", read().split_once(MARK).unwrap().0);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &wanted).unwrap();
+    }
+    assert!(read() == wanted, "run this test with UPDATE_DOCS=1");
+}

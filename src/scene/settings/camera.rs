@@ -1,0 +1,102 @@
+//! The keys of `[camera]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+table! {
+    Camera {
+        /// The Boyer–Lindquist radius.
+        #[schemars(range(min = 0, max = 1e12))]
+        r: f64 = 60.0,
+        /// The angle from the spin axis: 0 is face-on, and 90 is edge-on.
+        #[schemars(range(min = 0, max = 180))]
+        theta: f64 = 82.0,
+        /// The azimuth. For a falling camera it is the ingoing one, which is finite at the horizon.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        phi: f64 = 0.0,
+        /// When the picture is taken. The disk turns as this grows.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        time: f64 = 0.0,
+        /// How the camera moves.
+        motion: Motion = Motion::Fido,
+        /// What moves it during a film.
+        path: CameraPath = CameraPath::Keyframes,
+        /// Where it looks before it is turned.
+        aim: Aim = Aim::Hole,
+        /// A turn to the right.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        yaw: f64 = 0.0,
+        /// A turn upward, after `yaw`.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        pitch: f64 = 0.0,
+        /// A turn clockwise as seen from behind the camera, after `pitch`.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        roll: f64 = 0.0,
+        /// How the picture maps to directions.
+        projection: Projection = Projection::Perspective,
+        /// The horizontal field of view. By default it is 45 in perspective, where it must be under
+        /// 180; 360 for an equirectangular picture; and 180 for a fisheye or a dome.
+        #[schemars(range(min = 1e-9, max = 360))]
+        fov: Option<f64> = None,
+        /// On a dome, how far above its front edge the camera's view is centered. For a tilted
+        /// theater, add its tilt.
+        #[schemars(range(min = -180, max = 180))]
+        tilt: f64 = 30.0,
+        /// The width of a distant camera's picture, in M. It takes the place of `r` and `fov`.
+        #[schemars(range(min = 1e-6, max = 1e9))]
+        field: f64 = 50.0,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Motion {
+    /// With the FIDO, the observer who hovers and lets the spin of space carry it around.
+    Fido,
+    /// At rest relative to the distant stars, which is impossible inside the ergosphere.
+    Static,
+    /// Toward +φ, at the rate of the circular orbit at its radius.
+    Orbit,
+    /// Dropped from rest at infinity. This camera can also be between the horizons.
+    FreeFall,
+    /// `{ velocity = [v_r, v_theta, v_phi] }` is any velocity relative to the FIDO, in units of c.
+    Velocity([f64; 3]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CameraPath {
+    /// Any keyframes. They place it, and `motion` alone gives its aberration and shifts.
+    Keyframes,
+    /// Gravity, from this place and `motion`. The film then runs on the camera's own time.
+    Geodesic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Aim {
+    /// At the hole, wherever aberration moves it.
+    Hole,
+    /// Along its own inward axis, as in the Double Negative paper.
+    Radial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Projection {
+    /// An ordinary lens.
+    Perspective,
+    /// Longitude and latitude, as for a 360° picture.
+    Equirectangular,
+    /// An equidistant fisheye whose circle is as wide as the picture.
+    Fisheye,
+    /// A dome master: a square fisheye of the dome overhead, with its front at the bottom.
+    Dome,
+    /// A telescope at infinity.
+    Distant,
+}
+
+/// A `motion` at this velocity, as a scene writes it.
+pub fn velocity_table(components: Vec<f64>) -> toml::Value {
+    toml::Table::from_iter([("velocity".into(), components.into())]).into()
+}

@@ -1,0 +1,106 @@
+//! A scene as it is written. These comments, defaults and ranges are the one definition of the
+//! keys: the checks, the JSON schema and `docs/scene.md` are all made from them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::shade::{Catalog, SkyTexture};
+
+/// Declares a table whose keys each have a default.
+macro_rules! table {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $key:ident: $type:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+        $(#[$about])*
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* pub $key: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+mod animation;
+mod camera;
+mod matter;
+mod picture;
+mod sky;
+
+pub use animation::{Animation, Ease, Keyframe};
+pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
+pub use matter::{Disk, Line, Plasma};
+pub use picture::{Backend, Film, Lens, Render, Tracer};
+pub use sky::{Sky, Stars};
+
+table! {
+    /// A scene for kerr-render. Lengths and times are in M, the hole's mass with G = c = 1, and
+    /// angles are in degrees.
+    #[schemars(title = "kerr-render scene")]
+    Settings {
+        /// The black hole.
+        black_hole: BlackHole = BlackHole::default(),
+        /// Where the camera is, how it moves and where it looks.
+        camera: Camera = Camera::default(),
+        /// The panorama on the celestial sphere.
+        sky: Sky = Sky::default(),
+        /// Stars, which are drawn as points and turn with the sky.
+        stars: Stars = Stars::default(),
+        /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
+        disk: Option<Disk> = None,
+        /// A glowing, absorbing plasma as a radio telescope sees it, in false color: the model of
+        /// Gold et al. (2020). Without this table there is none.
+        plasma: Option<Plasma> = None,
+        /// The emission line of `kerr-render line`.
+        line: Line = Line::default(),
+        /// The deflection lens, for `tracer = "lens"`.
+        lens: Lens = Lens::default(),
+        /// The picture's size, and how it is traced.
+        render: Render = Render::default(),
+        /// How light becomes a picture.
+        film: Film = Film::default(),
+        /// The timing of a film.
+        animation: Option<Animation> = None,
+        /// A moment of a film, with the values that any numeric keys have then, such as
+        /// `camera.r = 12`. A key starts at time 0 from the value that the scene gives it, or from its
+        /// default if it has just one keyframe.
+        keyframe: Vec<Keyframe> = Vec::new(),
+    }
+}
+
+table! {
+    BlackHole {
+        /// The spin a, about +z. A negative spin turns against the disk. It cannot reach ±1.
+        #[schemars(range(min = -1, max = 1))]
+        spin: f64 = 0.0,
+        /// In solar masses, for a plasma's physical units.
+        #[schemars(range(min = 1e-3, max = 1e13))]
+        mass: f64 = 4.063e6,
+        /// From us, in parsecs, for the same.
+        #[schemars(range(min = 1e-6, max = 1e11))]
+        distance: f64 = 7778.0,
+    }
+}
+
+impl Settings {
+    pub fn sky_texture(&self) -> SkyTexture {
+        let default = if self.plasma.is_some() { SkyTexture::None } else { SkyTexture::MilkyWay };
+        self.sky.texture.clone().unwrap_or(default)
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        let real_sky = self.sky_texture() == SkyTexture::MilkyWay;
+        self.stars.catalog.clone().unwrap_or(if real_sky { Catalog::Bright } else { Catalog::None })
+    }
+
+    pub fn faint_stars(&self) -> u32 {
+        self.stars.faint.unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
+    }
+
+    pub fn visible_disk(&self) -> Option<&Disk> {
+        self.disk.as_ref().filter(|disk| disk.visible)
+    }
+}

@@ -1,0 +1,49 @@
+//! The keys of `[sky]` and `[stars]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::shade::{Catalog, Frame, SkyTexture};
+
+table! {
+    Sky {
+        /// An equirectangular PNG, JPEG, PPM, TIFF, HDR or EXR file, or a built-in panorama. Its
+        /// center is behind the hole as seen from `phi = 0`. A file that is not 2:1 is stretched to
+        /// cover the sphere. By default it is `"milky-way"`, or `"none"` behind a plasma.
+        texture: Option<SkyTexture> = None,
+        /// A factor on the panorama's light. By default it is 0.125 for the Milky Way, and otherwise
+        /// 1, at which a white texel is as bright as the disk's hottest ring.
+        #[schemars(range(min = 0, max = 1e6))]
+        brightness: Option<f64> = None,
+        /// Moves the panorama's center to the right.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        yaw: f64 = 0.0,
+        /// Then moves it up.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        pitch: f64 = 0.0,
+        /// Then turns the sky clockwise about it.
+        #[schemars(range(min = -1e9, max = 1e9))]
+        roll: f64 = 0.0,
+        /// The panorama's coordinates, which say where stars belong on it.
+        frame: Frame = Frame::Galactic,
+    }
+}
+
+table! {
+    Stars {
+        /// A CSV file with the columns `ra_deg`, `dec_deg`, `vmag` and `b_v`, or a built-in catalog.
+        /// By default it is `"bright"` on the Milky Way, and `"none"` on any other panorama.
+        catalog: Option<Catalog> = None,
+        /// How many seeded faint stars to add, which follow the Milky Way. By default there are
+        /// 2,000,000 with the bright catalog, and none with any other.
+        #[schemars(range(min = 0, max = 2e9))]
+        faint: Option<u32> = None,
+        /// Which faint stars those are.
+        #[schemars(range(min = 0, max = u32::MAX))]
+        seed: u32 = 0,
+        /// A factor on the light of all stars. At 1, a star of magnitude 0 gives as much light as
+        /// 2 × 10⁻⁵ steradians of white panorama.
+        #[schemars(range(min = 0, max = 1e6))]
+        brightness: f64 = 1.0,
+    }
+}

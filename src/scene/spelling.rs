@@ -1,0 +1,44 @@
+//! Names and lines as people type them, and guesses at what they meant.
+
+pub const DECIMAL_POINT: &str = "write a decimal point, and no thousands separator";
+pub const FORWARD_SLASHES: &str = "write the path with forward slashes";
+
+/// A name without its letter case and separators.
+pub fn fold(name: &str) -> String {
+    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+}
+
+/// The candidate that a misspelled word most likely stands for.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = fold(word).chars().take(64).collect();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &fold(candidate));
+    let best = candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(best) > 0.78).then_some(best)
+}
+
+/// Advice on a line that is not TOML, for the mistakes that people make most.
+pub fn syntax_help(line: &str) -> Option<String> {
+    let (key, value) = line.split('#').next()?.split_once(['=', ':'])?;
+    let key = key.trim();
+    let value = value.trim().trim_end_matches([';', ',']);
+    let bare = value.trim_matches(['"', '\'', '“', '”', '‘', '’', '„']);
+    let number = value.replace(',', ".").trim_end_matches('°').parse::<f64>();
+    let (advice, meant) = match (number, value.to_lowercase().parse::<bool>()) {
+        (Ok(number), _) if value.contains(',') => (DECIMAL_POINT, number.to_string()),
+        (Ok(number), _) => ("write it so", number.to_string()),
+        (_, Ok(flag)) => ("write it in lower case", flag.to_string()),
+        _ if value.contains('\\') => (FORWARD_SLASHES, with_slashes(bare)),
+        _ if bare.starts_with(char::is_alphabetic) => {
+            ("put words in straight quotes", format!("\"{bare}\""))
+        }
+        _ => return None,
+    };
+    // A line that is TOML by itself has some other fault, such as a key that is given twice.
+    let is_sound = line.parse::<toml::Table>().is_ok();
+    (!is_sound).then(|| format!("{advice}: {key} = {meant}"))
+}
+
+/// A Windows path as a scene should have it.
+pub fn with_slashes(path: &str) -> String {
+    format!("\"{}\"", path.replace("\\\\", "/").replace('\\', "/"))
+}

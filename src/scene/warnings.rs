@@ -1,0 +1,46 @@
+//! What is allowed in a scene, and probably not what its author meant.
+
+use toml::Value;
+
+use super::idle::{self, no_effect};
+use super::{Animation, Problem, Report};
+
+impl Animation {
+    /// Warnings about keys that have no effect, and about a fall that ends before the film does.
+    pub fn warnings(&self) -> Vec<Report> {
+        let stop = self.early_stop().map(|seconds| {
+            let message =
+                format!("the fall ends after {seconds:.2} s, and the camera then stays there");
+            Problem::new("camera.path", message)
+                .help("without `animation.rate`, the fall just fills the film")
+        });
+        let given = self.idle().into_iter().filter_map(|problem| match self.keyed(&problem.key) {
+            Some(keyed) => Some(Problem { key: keyed.place.clone(), ..problem }),
+            None => self.draft().get(&problem.key).is_some().then_some(problem),
+        });
+        let problems = given.chain(self.overruled()).chain(stop);
+        problems.map(|problem| self.draft().warning(&problem)).collect()
+    }
+
+    /// The keys that are idle both at the start and later on, whether or not they are given.
+    fn idle(&self) -> Vec<Problem> {
+        let idle_at =
+            |seconds: f64| Some(idle::keys(&self.draft_at(seconds).ok()?.settings().ok()?));
+        let later = idle_at(0.618 * self.duration()).unwrap_or_default();
+        let mut idle = idle_at(0.0).unwrap_or_default();
+        idle.retain(|problem| later.contains(problem));
+        idle.extend(
+            self.loops().then(|| no_effect("disk.period", "in a film that loops, which sets it")),
+        );
+        idle
+    }
+
+    /// The keys that the scene gives, and that a keyframe at time 0 gives another value.
+    fn overruled(&self) -> impl Iterator<Item = Problem> {
+        self.keyed.iter().filter_map(|keyed| {
+            let written = self.draft().get(&keyed.key).and_then(Value::as_float)?;
+            let why = "here, since a keyframe sets it at time 0";
+            (written != keyed.tracks[0].at(0.0)).then(|| no_effect(&keyed.key, why))
+        })
+    }
+}
