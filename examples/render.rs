@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let destination = Destination::unused("example", "png")?;
     let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
-    output::save(&picture, &draft.provenance(), Format::Png, &destination)?;
-    println!("{}: {} rays", destination.path().display(), picture.rays);
+    let name = output::save(&picture, &draft.provenance(), Format::Png, &destination)?;
+    println!("{}: {} rays", name.display(), picture.rays);
     Ok(())
 }

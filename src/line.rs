@@ -34,16 +34,30 @@ pub struct LineProfile {
     pub bins: Vec<[f64; 2]>,
 }
 
+/// Why a disk gives no line.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Unseen {
+    /// It has no area on the sky.
+    #[error("a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less")]
+    EdgeOn,
+    /// It falls between the rays.
+    #[error("no ray meets so narrow a disk; move `disk.inner` and `disk.outer` apart")]
+    TooNarrow,
+}
+
 impl LineProfile {
     /// The width of a bin.
     pub const STEP: f64 = 0.001;
 
     /// The profile of an opaque disk whose emissivity is r^−index, seen from the angle `theta`.
-    /// There is none from exactly edge-on.
-    pub fn new(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Option<Self> {
+    pub fn new(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Result<Self, Unseen> {
         if theta.0 == 90.0 {
-            return None;
+            return Err(Unseen::EdgeOn);
         }
+        Self::gather(hole, disk, theta, index).ok_or(Unseen::TooNarrow)
+    }
+
+    fn gather(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Option<Self> {
         // One pixel of 1 M makes a place on the screen its own coordinates.
         let projection = Projection::Distant(1.0);
         let optics = Optics {

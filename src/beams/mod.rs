@@ -151,6 +151,7 @@ impl Tile {
     /// the last. It is empty without a medium.
     #[inline]
     pub fn veils(&self, index: usize) -> &[Linear] {
+        // Each beam has one more veil than it has patches, so each earlier beam moves these on by one.
         let Range { start, end } = self.beams[index].patches;
         self.veils.get(start as usize + index..=end as usize + index).unwrap_or_default()
     }

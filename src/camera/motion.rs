@@ -16,11 +16,6 @@ pub struct OnCamera(pub Vector3<f64>);
 pub struct OnFido(pub Vector3<f64>);
 
 impl OnCamera {
-    /// The direction at these angles on the camera's local sky, in radians (James et al. 2015, A.8).
-    pub fn from_local_sky(theta: f64, phi: f64) -> Self {
-        Self(Vector3::new(theta.sin() * phi.cos(), theta.sin() * phi.sin(), theta.cos()))
-    }
-
     /// The angles θ and φ on the camera's local sky, in radians, with φ from 0 to 2π.
     pub fn local_sky(self) -> (f64, f64) {
         let n = self.0;

@@ -104,7 +104,7 @@ pub struct RenderArguments {
     #[arg(long, value_name = "LIST", value_parser = FrameList::parse)]
     pub frames: Option<FrameList>,
     /// Skip the frames that are already finished from the same scene
-    #[arg(long)]
+    #[arg(long, requires = "output")]
     pub resume: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]

@@ -1,13 +1,22 @@
-//! Ctrl-C and a polite kill, while a file is being written.
+//! Ctrl-C, a polite kill and a closed terminal, while a file is being written.
 
 /// Makes them leave no unfinished file. If that fails, they still leave every finished file whole.
+#[cfg(unix)]
 pub fn clean_up_first() {
-    let _ = ctrlc::set_handler(|| give_up(130));
-    #[cfg(unix)]
-    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    // Under `nohup` a job is meant to outlive its terminal, and then its messages go elsewhere.
+    let hang_up = std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(SIGHUP);
+    let wanted = [SIGINT, SIGTERM].into_iter().chain(hang_up);
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) {
         let watch = move || signals.forever().for_each(|signal| give_up(128 + signal));
         let _ = std::thread::Builder::new().spawn(watch);
     }
+}
+
+#[cfg(not(unix))]
+pub fn clean_up_first() {
+    let _ = ctrlc::set_handler(|| give_up(130));
 }
 
 fn give_up(status: i32) {

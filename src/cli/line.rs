@@ -11,8 +11,6 @@ use super::args::LineArguments;
 use super::{Failure, print, say, target};
 
 const NO_DISK: &str = "a line comes from the disk, so the scene needs a [disk] that is visible";
-const EDGE_ON: &str =
-    "a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less";
 const EXACT: &str =
     "`render.tracer` and `render.shifts` have no effect on a line, which is always exact";
 
@@ -28,8 +26,8 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     if scene.optics.method == Method::Flat || scene.look.shifts != Shifts::All {
         say(format!("warning: {EXACT}"));
     }
-    let profile = LineProfile::new(hole, disk, theta, scene.line_index)
-        .ok_or_else(|| Failure::argument(EDGE_ON))?;
+    let profile =
+        LineProfile::new(hole, disk, theta, scene.line_index).map_err(Failure::argument)?;
 
     let Some((path, (destination, extension))) = file else { return print(table(&profile)) };
     let title = format!(

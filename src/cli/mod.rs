@@ -54,11 +54,12 @@ fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Fail
     let threads = arguments.threads.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
     pool.build_global().map_err(io::Error::other)?;
-    let (animation, scene) = source.open()?;
     let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
-    if asked || animation.draft().wants_terminal() && !arguments.wants_file() {
-        preview::run(source, animation, &scene, arguments.preview_mode)
+    let draft = source.read()?;
+    if asked || draft.wants_terminal() && !arguments.wants_file() {
+        preview::run(source, draft, arguments.preview_mode)
     } else {
+        let (animation, scene) = source::checked(&source.sized(draft)?)?;
         render::run(&animation, &scene, arguments)
     }
 }

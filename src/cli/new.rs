@@ -1,7 +1,7 @@
 //! `kerr-render new`: the built-in scenes, to start from.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kerr_render::output::Destination;
 use kerr_render::scene::{self, BUILT_IN, BuiltIn};
@@ -26,7 +26,7 @@ pub fn run(name: Option<&str>) -> Result<(), Failure> {
     print(scene.text)
 }
 
-fn write_schema() -> io::Result<()> {
+fn write_schema() -> io::Result<PathBuf> {
     Destination::replacing(Path::new(SCHEMA), &[])?
         .write(|file| writeln!(file, "{:#}", scene::schema()))
 }

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 
 use kerr_render::preview::{self, Depth, Mode};
 use kerr_render::raster::Size;
-use kerr_render::scene::{Animation, Scene};
+use kerr_render::scene::Draft;
 
 use super::args::{PreviewMode, SceneArguments};
-use super::source::load;
+use super::source::{checked, load};
 use super::{Failure, print, say};
 
 /// The most cells along a side of a printed frame.
@@ -15,11 +15,12 @@ const MAX_CELLS: usize = 2000;
 
 pub fn run(
     source: &SceneArguments,
-    animation: Animation,
-    scene: &Scene,
+    draft: Draft,
     mode: Option<PreviewMode>,
 ) -> Result<(), Failure> {
     let live = io::stdout().is_terminal();
+    // For a printed frame `--size` is in cells, and so is not the scene's.
+    let (animation, scene) = checked(&if live { source.sized(draft)? } else { draft })?;
     let mode = match mode {
         None => Mode::detect(live),
         Some(PreviewMode::Truecolor) => Mode::HalfBlocks(Depth::True),
@@ -29,9 +30,9 @@ pub fn run(
         Some(PreviewMode::Kitty) => Mode::Kitty,
         Some(PreviewMode::Sixel) => Mode::Sixel,
     };
-    let assets = load(animation.draft(), scene)?;
+    let assets = load(animation.draft(), &scene)?;
     if live {
-        let ending = preview::run(animation, assets, mode, &|| source.draft())?;
+        let ending = preview::run(animation, assets, mode, &|| source.sized(source.read()?))?;
         ending.notes.into_iter().for_each(say);
         if let Some(render) = ending.render {
             say("finishing the render; Ctrl-C gives it up");
@@ -41,9 +42,10 @@ pub fn run(
     }
 
     let [width, height] = source.size.unwrap_or([80, 32]).map(|side| side as usize);
-    if width.max(height) > MAX_CELLS {
-        let message = format!("a printed frame's --size is in cells, up to {MAX_CELLS} each way");
+    if width.max(height) > MAX_CELLS || width.min(height) == 0 {
+        let message =
+            format!("a printed frame's --size is in cells, from 1 to {MAX_CELLS} each way");
         return Err(Failure::Argument(message));
     }
-    print(preview::frame(scene, &assets, mode, Size { width, height })?)
+    print(preview::frame(&scene, &assets, mode, Size { width, height })?)
 }

@@ -43,7 +43,8 @@ fn draw(
         return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
     }
     let (destination, _) = target::document(path, &["svg"], draft)?;
-    Ok(destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?)
+    destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?;
+    Ok(())
 }
 
 fn in_picture(optics: Optics, pixel: Option<Pixel>) -> Result<(Optics, Pixel), Failure> {

@@ -1,6 +1,7 @@
 //! The main job: a scene to a picture, numbered frames or a video.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -31,7 +32,8 @@ struct Job<'a> {
     queue: Vec<u32>,
     bar: ProgressBar,
     rays: usize,
-    /// What the summary says of a single picture.
+    /// What the summary calls the output, and what it says of a single picture.
+    name: PathBuf,
     remark: String,
 }
 
@@ -58,6 +60,7 @@ pub fn run(
         queue: Vec::new(),
         bar: ProgressBar::hidden(),
         rays: 0,
+        name: target.path.clone(),
         remark: String::new(),
     };
     job.queue =
@@ -132,7 +135,15 @@ impl Job<'_> {
 
     fn stills(&mut self, format: Format) -> Result<(), Failure> {
         while let Some((frame, picture)) = self.next()? {
-            output::save(&picture, &self.stamp(frame), format, &self.target.destination(frame)?)?;
+            let name = output::save(
+                &picture,
+                &self.stamp(frame),
+                format,
+                &self.target.destination(frame)?,
+            )?;
+            if self.arguments.output.is_none() {
+                self.name = name;
+            }
         }
         Ok(())
     }
@@ -168,14 +179,14 @@ impl Job<'_> {
     }
 
     fn summary(&self, rendered: usize) -> String {
-        let Target { path, region, frames, kind, .. } = self.target;
+        let Target { region, frames, kind, .. } = self.target;
         let rays = self.rays as f64 / 1e6;
         let detail = match (kind, frames.len() - rendered) {
             (Kind::Still(_), 0) => self.remark.clone(),
             (_, 0) => format!(", {rendered} frames"),
             (_, kept) => format!(", {rendered} frames rendered and {kept} already finished"),
         };
-        format!("{}: {}{detail}, {rays:.2} million rays", path.display(), region.size)
+        format!("{}: {}{detail}, {rays:.2} million rays", self.name.display(), region.size)
     }
 }
 

@@ -8,12 +8,17 @@ use kerr_render::shade::Assets;
 use super::{Failure, SceneArguments, say};
 
 impl SceneArguments {
-    /// The scene as it is written, with the command line's changes.
-    pub fn draft(&self) -> Result<Draft, Report> {
+    /// The scene as it is written, with any `--set`.
+    pub fn read(&self) -> Result<Draft, Report> {
         let mut draft = Draft::open(&self.scene)?;
         for setting in &self.set {
             draft.apply(setting)?;
         }
+        Ok(draft)
+    }
+
+    /// A draft with any `--size`.
+    pub fn sized(&self, mut draft: Draft) -> Result<Draft, Report> {
         if let Some([width, height]) = self.size {
             draft.set("render.width", width)?;
             draft.set("render.height", height)?;
@@ -21,13 +26,18 @@ impl SceneArguments {
         Ok(draft)
     }
 
-    /// The same as a film and as its first moment, checked and with its warnings told.
+    /// The scene with both, [`checked`].
     pub fn open(&self) -> Result<(Animation, Scene), Report> {
-        let animation = Animation::new(&self.draft()?)?;
-        let scene = animation.scene_at(0.0)?;
-        animation.warnings().into_iter().for_each(say);
-        Ok((animation, scene))
+        checked(&self.sized(self.read()?)?)
     }
+}
+
+/// A draft as a film and as its first moment, with its warnings told.
+pub fn checked(draft: &Draft) -> Result<(Animation, Scene), Report> {
+    let animation = Animation::new(draft)?;
+    let scene = animation.scene_at(0.0)?;
+    animation.warnings().into_iter().for_each(say);
+    Ok((animation, scene))
 }
 
 /// Loads a scene's textures and stars, and tells any warning about them.

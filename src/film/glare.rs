@@ -22,23 +22,23 @@ const HALOS: [(f32, f32); 7] = [
 
 /// Scatters this `part` of the light. A picture that goes `all_around` is a map of the sphere.
 pub fn spread(light: &mut Raster<Linear>, part: f32, all_around: bool) -> Result<(), OutOfMemory> {
-    let lens = Lens { size: light.size(), part, all_around };
-    lens.replace(light, 0, 1.0 - part)
+    let pyramid = Pyramid { size: light.size(), part, all_around };
+    pyramid.add_halos(light, 0, 1.0 - part)
 }
 
 /// A Gaussian blur with this standard deviation, in pixels.
 pub fn blur(light: &Raster<Linear>, deviation: f32) -> Result<Raster<Linear>, OutOfMemory> {
     let size = light.size();
-    Lens { size, part: 1.0, all_around: false }.blur(light, deviation / size.width as f32)
+    Pyramid { size, part: 1.0, all_around: false }.blur(light, deviation / size.width as f32)
 }
 
-struct Lens {
+struct Pyramid {
     size: Size,
     part: f32,
     all_around: bool,
 }
 
-impl Lens {
+impl Pyramid {
     fn sides(&self) -> Border {
         if self.all_around { Border::Wrap } else { Border::Mirror }
     }
@@ -47,8 +47,9 @@ impl Lens {
         (width * self.size.width as f32 / 0.9).log2().max(0.0) as u32
     }
 
-    /// Replaces one level of the pyramid with `direct` of itself, plus its halos and all wider ones.
-    fn replace(
+    /// Replaces one level of the pyramid with `direct` of itself, plus its halos and all wider ones,
+    /// which come back up from the next level.
+    fn add_halos(
         &self,
         light: &mut Raster<Linear>,
         level: u32,
@@ -59,7 +60,7 @@ impl Lens {
         if HALOS.iter().any(|&(width, _)| self.level_of(width) > level) {
             let coarse =
                 wider.insert(Resampled::new(light, size.halved(), self.sides()).to_raster()?);
-            self.replace(coarse, level + 1, 0.0)?;
+            self.add_halos(coarse, level + 1, 0.0)?;
         }
         let halos = HALOS.iter().filter(|&&(width, _)| self.level_of(width) == level);
         let blurred =

@@ -5,7 +5,7 @@
 
 use super::Origin;
 use crate::kerr::BlackHole;
-use crate::lanes::Real;
+use crate::lanes::{Real, math};
 
 /// A photon as it arrives at the camera.
 #[derive(Clone, Copy, Debug)]
@@ -146,14 +146,7 @@ impl Photon {
         if self.potential(top) >= 0.0 || top >= horizon {
             return Vec::new();
         }
-        let root = |mut allowed: f64| {
-            let mut forbidden = top;
-            for _ in 0..128 {
-                let middle = (allowed + forbidden) / 2.0;
-                *if self.potential(middle) < 0.0 { &mut forbidden } else { &mut allowed } = middle;
-            }
-            1.0 / forbidden
-        };
+        let root = |allowed: f64| 1.0 / math::bisect(top, allowed, |u| self.potential(u) < 0.0);
         vec![root(horizon), root(0.0)]
     }
 }

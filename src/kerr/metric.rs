@@ -1,6 +1,7 @@
 //! The metric functions in Boyer–Lindquist coordinates.
 
 use super::BlackHole;
+use crate::lanes::Real;
 
 /// The metric at one place, in the symbols of James et al. 2015 (A.1, A.2).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +27,7 @@ impl BlackHole {
         let (sin, cos) = theta.sin_cos();
         let rho = r.hypot(a * cos);
         let delta = (r - self.outer_horizon()) * (r - self.inner_horizon());
-        let sigma = ((r * r + a * a).powi(2) - a * a * delta * sin * sin).sqrt();
+        let sigma = self.sigma_squared(r, delta, sin * sin).sqrt();
         Metric {
             rho,
             delta,
@@ -35,6 +36,18 @@ impl BlackHole {
             omega: 2.0 * a * r / (sigma * sigma),
             varpi: sigma * sin / rho,
         }
+    }
+
+    /// The inverse metric's components −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
+    #[inline(always)]
+    pub(crate) fn scaled_inverse_metric<V: Real>(self, r: V, delta: V, sin_squared: V) -> [V; 3] {
+        let a = self.a;
+        [self.sigma_squared(r, delta, sin_squared), r * (2.0 * a), delta / sin_squared - a * a]
+    }
+
+    #[inline(always)]
+    fn sigma_squared<V: Real>(self, r: V, delta: V, sin_squared: V) -> V {
+        (r * r + self.a * self.a).square() - delta * sin_squared * (self.a * self.a)
     }
 }
 

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::BlackHole;
 use crate::lanes::Real;
+use crate::lanes::math::bisect;
 
 impl BlackHole {
     /// The radius of the innermost stable circular orbit (Bardeen, Press and Teukolsky 1972, 2.21).
@@ -25,16 +26,11 @@ impl BlackHole {
     pub fn photon_shell(self, theta: f64) -> [f64; 2] {
         // R = R′ = 0 and Θ = 0 together give 2rΔ − (r − 1) ρ² = ∓2ar √Δ sinθ.
         [self.a, -self.a].map(|a| {
-            let mut low = self.outer_horizon();
-            let mut high = 4.0;
-            for _ in 0..60 {
-                let r = (low + high) / 2.0;
+            bisect(self.outer_horizon(), 4.0, |r| {
                 let m = self.metric(r, theta);
-                let excess = 2.0 * r * (m.delta + a * m.delta.sqrt() * theta.sin().abs())
-                    - (r - 1.0) * m.rho.powi(2);
-                *if excess < 0.0 { &mut low } else { &mut high } = r;
-            }
-            low
+                2.0 * r * (m.delta + a * m.delta.sqrt() * theta.sin().abs())
+                    < (r - 1.0) * m.rho.powi(2)
+            })
         })
     }
 
@@ -46,12 +42,7 @@ impl BlackHole {
 
     /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
     pub fn angular_velocity(self, r: f64) -> f64 {
-        self.angular_velocity_on_lanes(r)
-    }
-
-    #[inline(always)]
-    pub(crate) fn angular_velocity_on_lanes<V: Real>(self, r: V) -> V {
-        (r * r.sqrt() + self.a).recip()
+        1.0 / (r * r.sqrt() + self.a)
     }
 
     /// The time that the circular orbit at radius `r` takes, on a distant clock.
@@ -115,6 +106,22 @@ pub(crate) struct GasFlow {
 impl GasFlow {
     pub fn new(hole: BlackHole) -> Self {
         Self { hole, isco: hole.isco() }
+    }
+
+    /// The radius of the circular orbit that the gas at `r` keeps pace with, in a picture. Plunging gas is
+    /// carried around as it was when it left the last one.
+    #[inline]
+    pub fn orbit_at(self, r: f64) -> f64 {
+        r.max(self.isco)
+    }
+
+    #[inline]
+    pub fn rate(self, r: f64) -> f64 {
+        self.hole.angular_velocity(self.orbit_at(r))
+    }
+
+    pub fn period(self, r: f64) -> f64 {
+        self.hole.orbital_period(self.orbit_at(r))
     }
 
     /// The frequency ratio g, seen over emitted, for gas in the plane at u = 1/r. The photon has

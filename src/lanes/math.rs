@@ -109,6 +109,15 @@ pub fn principal_angle<V: Real>(angle: V) -> V {
     (angle * (1.0 / TAU)).round().mul_add(angle.splat(-TAU), angle)
 }
 
+/// The last number on the way from `inside` to `outside` for which a test holds.
+pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..128 {
+        let middle = (inside + outside) / 2.0;
+        *if holds(middle) { &mut inside } else { &mut outside } = middle;
+    }
+    inside
+}
+
 /// The product of a matrix, given by rows, and a vector.
 #[inline(always)]
 pub fn transform<V: Real, const ROWS: usize, const N: usize>(

@@ -24,7 +24,8 @@ use tempfile::{TempDir, TempPath};
 pub struct Destination {
     /// Where the bytes go: the path as given, with any link followed.
     target: PathBuf,
-    replace: bool,
+    /// For a name that was made up and must not replace a file: its stem and its extension.
+    made_up: Option<(String, String)>,
 }
 
 impl Destination {
@@ -44,17 +45,15 @@ impl Destination {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        let destination = Self { target, replace: true };
+        let destination = Self { target, made_up: None };
         destination.begin().map(|_| destination)
     }
 
-    /// The first of `stem.extension`, `stem-2.extension` and so on that does not exist yet.
+    /// The first of `stem.extension`, `stem-2.extension` and so on that does not exist yet. If that is
+    /// taken by the time the file is complete, it gets the next.
     pub fn unused(stem: &str, extension: &str) -> io::Result<Self> {
-        let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}.{extension}"));
-        let mut names =
-            std::iter::once(format!("{stem}.{extension}")).chain(numbered).map(PathBuf::from);
-        let target = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
-        let destination = Self { target, replace: false };
+        let made_up = Some((stem.into(), extension.into()));
+        let destination = Self { target: unused_name(stem, extension), made_up };
         destination.begin().map(|_| destination)
     }
 
@@ -63,11 +62,12 @@ impl Destination {
         &self.target
     }
 
-    /// Writes the file under another name beside it, and renames it once it is complete.
+    /// Writes the file under another name beside it, and renames it once it is complete. Returns the
+    /// name that it got.
     pub fn write(
         &self,
         write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-    ) -> io::Result<()> {
+    ) -> io::Result<PathBuf> {
         let part = self.begin()?;
         let mut writer = BufWriter::with_capacity(1 << 16, File::create(part.path())?);
         write(&mut writer)?;
@@ -107,17 +107,33 @@ impl Part {
         self.scratch.path().join("part")
     }
 
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> io::Result<PathBuf> {
+        let Destination { target, made_up } = &self.destination;
         let file = File::options().write(true).open(self.path())?;
-        let Destination { target, replace } = &self.destination;
-        if let Ok(old) = fs::metadata(target) {
-            file.set_permissions(old.permissions())?;
-        }
         file.sync_data()?;
-        let part = TempPath::try_from_path(self.path())?;
-        if *replace { part.persist(target) } else { part.persist_noclobber(target) }
-            .map_err(|failure| failure.error)
+        let mut part = TempPath::try_from_path(self.path())?;
+        let Some((stem, extension)) = made_up else {
+            if let Ok(old) = fs::metadata(target) {
+                file.set_permissions(old.permissions())?;
+            }
+            part.persist(target)?;
+            return Ok(target.clone());
+        };
+        loop {
+            let name = unused_name(stem, extension);
+            match part.persist_noclobber(&name) {
+                Err(lost) if lost.error.kind() == io::ErrorKind::AlreadyExists => part = lost.path,
+                outcome => return Ok(outcome.map(|()| name)?),
+            }
+        }
     }
+}
+
+fn unused_name(stem: &str, extension: &str) -> PathBuf {
+    let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}.{extension}"));
+    let mut names =
+        std::iter::once(format!("{stem}.{extension}")).chain(numbered).map(PathBuf::from);
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 impl Drop for Part {

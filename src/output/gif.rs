@@ -63,6 +63,6 @@ impl Gif {
             .map_err(io::Error::other)?
             .into_inner()
             .map_err(|error| error.into_error())?;
-        self.part.finish()
+        self.part.finish().map(drop)
     }
 }

@@ -86,7 +86,7 @@ impl Mp4 {
     /// Waits for ffmpeg, and puts the file in its place.
     pub fn finish(mut self) -> io::Result<()> {
         self.wait()?;
-        self.part.finish()
+        self.part.finish().map(drop)
     }
 
     fn wait(&mut self) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Single pictures, in the format that a file's name asks for.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Destination, exr, fits, jpeg, png};
 use crate::render::{Picture, StMap};
@@ -38,7 +38,7 @@ impl Format {
     }
 }
 
-/// Writes a picture. A PNG or an EXR also holds the text of the `scene` that made it.
+/// Writes a picture, and returns the name that it got. A PNG or an EXR also holds the text of the `scene` that made it.
 ///
 /// ```
 /// use kerr_render::output::{self, Destination, Format};
@@ -59,7 +59,7 @@ pub fn save(
     scene: &str,
     format: Format,
     destination: &Destination,
-) -> io::Result<()> {
+) -> io::Result<PathBuf> {
     destination.write(|file| match format {
         Format::Ppm => write_ppm(picture, file),
         Format::Png => png::write(picture, scene, file),
@@ -70,7 +70,7 @@ pub fn save(
 }
 
 /// Writes an ST-map as an EXR, with S in red, T in green and alpha where there is sky.
-pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<()> {
+pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<PathBuf> {
     destination.write(|file| exr::write_st_map(map, scene, file))
 }
 

@@ -88,9 +88,8 @@ impl Pen {
             };
             out.extend(kind.as_bytes());
             for &code in codes {
-                let digits = [b';', b'0' + code / 100, b'0' + code / 10 % 10, b'0' + code % 10];
-                out.push(digits[0]);
-                out.extend(&digits[1 + usize::from(code < 100) + usize::from(code < 10)..]);
+                out.push(b';');
+                out.extend(itoa::Buffer::new().format(code).as_bytes());
             }
         }
         if opening == b";" {

@@ -24,8 +24,9 @@ fn prepare(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
 /// Saves the scene, and returns what to say.
 pub fn save(view: &View) -> io::Result<String> {
     let (draft, destination) = prepare(view, "toml")?;
-    destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
-    Ok(format!("saved {}", destination.path().display()))
+    let name =
+        destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
+    Ok(format!("saved {}", name.display()))
 }
 
 /// Starts a render on threads of its own, so that the preview goes on, and returns what to say
@@ -43,7 +44,7 @@ pub fn render(view: &View, assets: Assets, post: Post) -> io::Result<(String, Jo
             output::save(&picture, &draft.provenance(), Format::Png, &destination)
         });
         let note = match saved {
-            Ok(()) => format!("rendered {name}"),
+            Ok(name) => format!("rendered {}", name.display()),
             Err(error) => format!("cannot write {name}: {error}"),
         };
         post.send(Event::Rendered(note.clone()));

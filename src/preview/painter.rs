@@ -17,6 +17,7 @@ const METERING: Duration = Duration::from_millis(400);
 
 /// A moving picture starts with no more pixels than this, until its cost is known.
 const FIRST_PIXELS: f64 = 60_000.0;
+const FEWEST_PIXELS: f64 = 4096.0;
 
 /// How good a frame must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +35,10 @@ pub enum Quality {
 pub struct Painter {
     kept: Option<BeamMap>,
     metered: Option<Metered>,
-    /// How many pixels fit in a frame's time, when moving and when turning.
-    budgets: [Option<f64>; 2],
-    /// The last frame's quality and pixels, if its cost is typical of that quality.
-    last: Option<(Quality, f64)>,
+    moving: Budget,
+    turning: Budget,
+    /// The last frame's quality and size, if its cost is typical of that quality.
+    last: Option<(Quality, Size)>,
 }
 
 /// The exposure in use and the last reading, both without compensation, and when that was taken.
@@ -61,55 +62,39 @@ impl Painter {
     ) -> Result<Option<Picture>, OutOfMemory> {
         let exposure = self.expose(scene, assets, quality);
         let mut frame = scene.clone();
-        // A volume's light is gathered as it is traced, so its rays cannot be kept.
-        let quality = if quality == Quality::Turning && scene.optics.volume.is_some() {
-            Quality::Moving
-        } else {
-            quality
-        };
-        frame.optics.size = self.size(shape, quality);
-        frame.sampling = if quality == Quality::Moving { Sampling::Quick } else { Sampling::Auto };
-        let renderer = Renderer::new(&frame, assets);
-        let reused = self.kept.as_ref().is_some_and(|map| map.serves(&frame));
-        self.last = (reused || quality == Quality::Moving)
-            .then_some((quality, frame.optics.size.area() as f64));
-        if quality == Quality::Final {
-            let picture = renderer
-                .with(Options { stop: Some(stop), ..Options::default() })
-                .develop(self.kept.as_ref(), exposure)?;
-            return Ok((!stop.load(Ordering::Relaxed)).then_some(picture));
+        let mut quality = quality;
+        if quality == Quality::Turning {
+            frame.optics.size = self.turning.fit(shape);
+            frame.sampling = Sampling::Auto;
+            if !BeamMap::can_keep(&frame) {
+                quality = Quality::Moving;
+            }
         }
+        match quality {
+            Quality::Moving => {
+                (frame.optics.size, frame.sampling) = (self.moving.fit(shape), Sampling::Quick)
+            }
+            Quality::Turning => {}
+            Quality::Final => frame.optics.size = shape,
+        }
+        let stop = (quality == Quality::Final).then_some(stop);
+        let renderer = Renderer::new(&frame, assets).with(Options { stop, ..Options::default() });
+        let reused = self.kept.as_ref().is_some_and(|map| map.serves(&frame));
+        self.last = (reused || quality == Quality::Moving).then_some((quality, frame.optics.size));
         if quality == Quality::Turning && !reused {
             self.kept = Some(renderer.trace());
         }
-        renderer.develop(self.kept.as_ref(), exposure).map(Some)
+        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
+        Ok((!stop.is_some_and(|stop| stop.load(Ordering::Relaxed))).then_some(picture))
     }
 
-    /// Takes note of how long the last frame took to make. Its size changes only when it is well off
-    /// the pace, since each change costs a new trace.
+    /// Takes note of how long the last frame took to make.
     pub fn took(&mut self, time: Duration) {
-        let Some((quality, pixels)) = self.last.take() else { return };
-        if let Some(budget) = self.budgets.get_mut(quality as usize) {
-            let load = time.as_secs_f64() / FRAME.as_secs_f64();
-            let old = budget.unwrap_or(FIRST_PIXELS);
-            let ease = if load > 0.95 {
-                0.25
-            } else if load < 0.4 {
-                0.1
-            } else {
-                0.0
-            };
-            *budget = Some((old * (0.7 * pixels / load / old).powf(ease)).max(4096.0));
+        match self.last.take() {
+            Some((Quality::Moving, size)) => self.moving.adjust(size, time),
+            Some((Quality::Turning, size)) => self.turning.adjust(size, time),
+            Some((Quality::Final, _)) | None => {}
         }
-    }
-
-    fn size(&self, shape: Size, quality: Quality) -> Size {
-        let Some(budget) = self.budgets.get(quality as usize) else { return shape };
-        let halvings =
-            (shape.area() as f64 / budget.unwrap_or(FIRST_PIXELS)).log2().round().max(0.0);
-        let [width, height] = [shape.width, shape.height]
-            .map(|side| (side as f64 / (halvings / 2.0).exp2()).ceil() as usize);
-        Size { width, height }
     }
 
     /// The exposure is metered on the scene's own frame, so it is the one that a file would get.
@@ -128,5 +113,37 @@ impl Painter {
             metered.used += 0.2 * (metered.reading - metered.used);
         }
         metered.used + scene.film.compensation
+    }
+}
+
+/// How many pixels fit in a frame's time.
+#[derive(Debug)]
+struct Budget(f64);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(FIRST_PIXELS)
+    }
+}
+
+impl Budget {
+    /// A shape, with its area halved until it fits.
+    fn fit(&self, shape: Size) -> Size {
+        let halvings = (shape.area() as f64 / self.0).log2().round().max(0.0);
+        let shrunk = |side: usize| (side as f64 / (halvings / 2.0).exp2()).ceil() as usize;
+        Size { width: shrunk(shape.width), height: shrunk(shape.height) }
+    }
+
+    /// Moves toward a frame that takes 70% of its time, but only when one is well off that pace, since
+    /// each change of size costs a new trace.
+    fn adjust(&mut self, size: Size, took: Duration) {
+        let load = took.as_secs_f64() / FRAME.as_secs_f64();
+        let haste = match load {
+            0.95.. => 0.25,
+            ..0.4 => 0.1,
+            _ => return,
+        };
+        let goal = 0.7 * size.area() as f64 / load;
+        self.0 = (self.0 * (goal / self.0).powf(haste)).max(FEWEST_PIXELS);
     }
 }

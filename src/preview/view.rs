@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use crate::kerr::GasFlow;
 use crate::scene::{Animation, Draft, Report, Scene};
 use crate::shade::Shifts;
 use crate::trace::Method;
@@ -55,9 +56,8 @@ impl View {
             return Self::new(animation.clone(), (now + seconds).rem_euclid(animation.duration()));
         }
         let Scene { optics, look, .. } = &self.scene;
-        let hole = optics.camera.hole();
-        let orbit =
-            optics.disk.map_or(0.0, |disk| hole.orbital_period(disk.inner.max(hole.isco())));
+        let flow = GasFlow::new(optics.camera.hole());
+        let orbit = optics.disk.map_or(0.0, |disk| flow.period(disk.inner));
         let turn = if circling { CIRCLING * seconds } else { 0.0 };
         let mut later = self.clone();
         // This fails only when time has run to the end of its range, where it can stay.
@@ -134,6 +134,7 @@ impl View {
                 if wanted.abs() > MOST_SPIN && spin.abs() < MOST_SPIN {
                     self.slide("black_hole.spin", spin, MOST_SPIN.copysign(wanted))
                 } else if wanted.abs() > MOST_SPIN {
+                    // This is refused, with the reason why there is no further step.
                     self.set("black_hole.spin", wanted.signum())
                 } else {
                     self.slide("black_hole.spin", spin, wanted)

@@ -22,6 +22,9 @@ impl fmt::Display for Size {
 }
 
 impl Size {
+    /// The most pixels in a picture or a texture.
+    pub(crate) const LARGEST: Self = Self { width: 32768, height: 16384 };
+
     /// The number of pixels.
     pub fn area(self) -> usize {
         self.width * self.height

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::{Exposure, tiles};
+use super::{Lighting, tiles};
 use crate::film;
 use crate::scene::{Animation, Sampling, Scene};
 use crate::shade::Assets;
@@ -21,8 +21,8 @@ const LOOP_READINGS: u32 = 6;
 pub fn meter(scene: &Scene, assets: &Assets) -> f64 {
     scene.film.exposure.unwrap_or_else(|| {
         let probe = Scene { sampling: Sampling::Quick, ..scene.with_pixels(PROBE_PIXELS) };
-        let exposure = Exposure::new(&probe, None, assets);
-        let light = |region| exposure.light(region, &[], || false).0.passes;
+        let lighting = Lighting::new(&probe, None, assets);
+        let light = |region| lighting.light(region, &[], || false).0.passes;
         let tiles: Vec<_> = tiles(probe.optics.size).into_par_iter().map(light).collect();
         film::meter(tiles.iter().flatten().map(|pixel| [pixel.disk, pixel.sky + pixel.stars]))
     })

@@ -5,6 +5,7 @@ mod beam_map;
 mod canvas;
 mod crop;
 mod layers;
+mod lighting;
 mod meter;
 mod movie;
 mod picture;
@@ -28,7 +29,8 @@ use crate::raster::{OutOfMemory, Region};
 use crate::scene::Scene;
 use crate::shade::Assets;
 use canvas::Canvas;
-use shutter::{Exposure, Shutter};
+use lighting::Lighting;
+use shutter::Shutter;
 use tiling::tiles;
 
 /// What is wanted of a render, besides the picture of its scene.
@@ -118,14 +120,14 @@ impl<'a> Renderer<'a> {
         let backdrop = crop::backdrop(scene, assets, needed, stops)?;
         let canvas =
             Mutex::new(Canvas::new(scene, stops, backdrop, self.wanted(), options.layers)?);
-        let exposure = Exposure::new(scene, shutter, assets);
+        let lighting = Lighting::new(scene, shutter, assets);
         let stopped = || options.stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
 
         let tiles = tiles(scene.optics.size).into_par_iter().enumerate().with_max_len(1);
         tiles.for_each(|(index, region)| {
             let Some(part) = region.overlap(needed) else { return };
             let kept = kept.map_or(&[][..], |map| map.passes(index));
-            let (tally, rays) = exposure.light(region, kept, stopped);
+            let (tally, rays) = lighting.light(region, kept, stopped);
             canvas.lock().unwrap_or_else(PoisonError::into_inner).paint(region, &tally, rays);
             (options.progress)(part.size.area() as f64 / needed.size.area() as f64);
         });

@@ -46,33 +46,28 @@ impl Animation {
 
     fn plan(draft: &Draft) -> Result<Self, Problem> {
         let all = draft.settings()?;
-        let settings = all.animation.unwrap_or_default();
+        let settings = all.animation.clone().unwrap_or_default();
         let start = (all.camera.path == CameraPath::Geodesic).then(|| draft.scene()).transpose()?;
-        let natural = start.as_ref().and_then(natural_span);
-        let fitted = natural.zip(settings.rate).map(|(span, rate)| span / rate);
-        let duration = settings
+        let whole_flight = start.as_ref().and_then(natural_proper_time);
+        let flight_seconds = whole_flight
+            .zip(settings.rate.filter(|&rate| rate > 0.0))
+            .map(|(time, rate)| time / rate);
+        let asked_seconds = settings
             .duration
             .or(keyframes::end(draft.table()))
-            .or(fitted)
+            .or(flight_seconds)
             .unwrap_or(DEFAULT_DURATION);
-        let frames = (duration * settings.fps).round().max(1.0);
-        if frames > MAX_FRAMES {
-            let message = format!(
-                "`animation.fps` × `animation.duration` is {frames} frames, and the limit is {MAX_FRAMES}"
-            );
-            return Err(Problem::new("animation.duration", message));
-        }
-        let length = frames / settings.fps;
-        let rate = settings.rate.or(natural.map(|span| span / length)).unwrap_or(DEFAULT_RATE);
+        let frames = frame_count(asked_seconds, settings.fps)?;
+        let seconds = f64::from(frames) / settings.fps;
+        let rate =
+            settings.rate.or(whole_flight.map(|time| time / seconds)).unwrap_or(DEFAULT_RATE);
+        let fly = |scene: &Scene| Flight::new(scene, rate * seconds * (1.0 + 1e-9));
         let mut animation = Self {
-            keyed: keyframes::tracks(draft.table(), settings.loops.then_some(duration))?,
-            flight: start
-                .as_ref()
-                .map(|scene| Flight::new(scene, rate * length * (1.0 + 1e-9)))
-                .transpose()?,
+            keyed: keyframes::tracks(draft.table(), &all, settings.loops.then_some(asked_seconds))?,
+            flight: start.as_ref().map(fly).transpose()?,
             base: draft.still(),
             written: draft.clone(),
-            frames: frames as u32,
+            frames,
             start_time: all.camera.time,
             settings,
             rate,
@@ -80,10 +75,12 @@ impl Animation {
         if let Some(start) = &start {
             animation.check_flight(start)?;
         }
-        let span = (animation.picture_time(length) - animation.picture_time(0.0)).abs();
-        if animation.loops() && all.disk.is_some() && span > 0.0 {
-            let too_long = |report: Report| Problem::new("animation.rate", report.message());
-            animation.base.set("disk.period", span).map_err(too_long)?;
+        let has_disk = all.disk.is_some()
+            || animation.keyed.iter().any(|keyed| keyed.key.starts_with("disk."));
+        let period = (animation.picture_time(seconds) - animation.picture_time(0.0)).abs();
+        if animation.loops() && has_disk && period > 0.0 {
+            let out_of_range = |report: Report| Problem::new("animation.rate", report.message());
+            animation.base.set("disk.period", period).map_err(out_of_range)?;
         }
         Ok(animation)
     }
@@ -208,9 +205,21 @@ impl Animation {
     }
 }
 
+fn frame_count(seconds: f64, fps: f64) -> Result<u32, Problem> {
+    let frames = (seconds * fps).round().max(1.0);
+    if frames > MAX_FRAMES {
+        let count = format!("`animation.fps` × `animation.duration` is {frames} frames");
+        return Err(Problem::new(
+            "animation.duration",
+            format!("{count}, and the limit is {MAX_FRAMES}"),
+        ));
+    }
+    Ok(frames as u32)
+}
+
 /// The proper time of a camera's one circular orbit, or of its fall if that ends soon: within about
 /// what a fall from rest takes, or a few orbits.
-fn natural_span(start: &Scene) -> Option<f64> {
+fn natural_proper_time(start: &Scene) -> Option<f64> {
     let patience = 30.0 * start.optics.camera.placement().r.powf(1.5);
     let fall = || {
         Some(Flight::new(start, patience).ok()?.duration()).filter(|&duration| duration < patience)

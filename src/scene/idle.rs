@@ -19,6 +19,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let no_faint = settings.faint_stars() == 0;
     let starless = no_faint && settings.catalog() == Catalog::None;
     let black = settings.sky_texture() == SkyTexture::None;
+    let only_plasma = plasma.is_some() && no_disk && black && starless;
     let lens = render.tracer == Tracer::Lens;
     let straight = lens || render.tracer == Tracer::Flat;
 
@@ -32,7 +33,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (black,             "sky",        "brightness",                     "on a black sky"),
         (black && starless, "sky",        "yaw pitch roll",                 "on an empty sky"),
         (starless,          "sky",        "frame",                          "without stars"),
-        (starless,          "stars",      "brightness",                     "without stars"),
+        (starless,          "stars",      "brightness",                     "without stars; catalog = \"bright\" adds some"),
         (no_faint,          "stars",      "seed",                           "without faint stars"),
         (painted,           "disk",       "temperature profile turbulence", "on a disk with a texture"),
         (unseeded,          "disk",       "seed",                           "on a disk with this texture"),
@@ -41,6 +42,8 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (no_disk,           "line",       "index",                          "without a disk"),
         (!lens,             "lens",       "radius",                         "unless tracer = \"lens\""),
         (straight,          "render",     "tolerance",                      "on a tracer that integrates nothing"),
+        (only_plasma,       "render",     "shifts",                         "on a plasma, which has them all"),
+        (only_plasma,       "film",       "white_balance tint",             "on a plasma's false color"),
     ];
     let idle = rules.into_iter().filter(|(applies, ..)| *applies);
     idle.flat_map(|(_, table, names, why)| {

@@ -4,14 +4,14 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::Key;
-use super::settings::{Ease, velocity_table};
+use super::settings::{Ease, Settings, velocity_table};
 use super::track::{Knot, Track};
 
 /// The keys that make a film what it is, and so cannot change within it.
 const FIXED: [&str; 4] = ["render.width", "render.height", "film.bit_depth", "animation."];
 
 /// The keys that mean the same after a whole turn.
-const ANGLES: [&str; 4] = ["phi", "yaw", "pitch", "roll"];
+const ANGLES: [&str; 4] = [".phi", ".yaw", ".pitch", ".roll"];
 
 /// A key, and a track for each of its numbers: one, or three for a velocity.
 #[derive(Clone, Debug)]
@@ -67,8 +67,12 @@ fn numbers(value: &Value) -> Option<Vec<f64>> {
     }
 }
 
-/// The tracks of a tidy scene. A film that loops does so after `period` seconds.
-pub fn tracks(scene: &Table, period: Option<f64>) -> Result<Vec<Keyed>, Problem> {
+/// The tracks of a tidy scene with these settings. A film that loops does so after `period` seconds.
+pub fn tracks(
+    scene: &Table,
+    settings: &Settings,
+    period: Option<f64>,
+) -> Result<Vec<Keyed>, Problem> {
     let mut keys: Vec<(String, Vec<Entry>)> = Vec::new();
     for (index, keyframe) in keyframes(scene).enumerate() {
         let place = format!("keyframe.{index}");
@@ -93,7 +97,15 @@ pub fn tracks(scene: &Table, period: Option<f64>) -> Result<Vec<Keyed>, Problem>
             }
         }
     }
-    keys.into_iter().map(|(key, entries)| keyed(scene, key, entries, period)).collect()
+    let defaults = Table::try_from(settings.filled()).unwrap_or_default();
+    let track = |(key, entries): (String, Vec<Entry>)| {
+        // With only one keyframe, there would be no motion unless it started from the default.
+        let source = if entries.len() == 1 { &defaults } else { scene };
+        let start =
+            key.split_once('.').and_then(|(table, name)| numbers(source.get(table)?.get(name)?));
+        keyed(key, start, entries, period)
+    };
+    keys.into_iter().map(track).collect()
 }
 
 fn fixed(key: &str, place: &str) -> Problem {
@@ -101,9 +113,10 @@ fn fixed(key: &str, place: &str) -> Problem {
         .help("a keyframe sets numbers, but not the picture's size or those of [animation]")
 }
 
+/// The tracks through a key's entries, from the value that it has at the `start` if it has one.
 fn keyed(
-    scene: &Table,
     key: String,
+    start: Option<Vec<f64>>,
     mut entries: Vec<Entry>,
     period: Option<f64>,
 ) -> Result<Keyed, Problem> {
@@ -115,16 +128,18 @@ fn keyed(
         ));
     }
     let place = entries[0].place.clone();
-    let (table, name) = key.split_once('.').unwrap_or_default();
-    let written = scene.get(table).and_then(|table| table.get(name)).and_then(numbers);
-    // With only one keyframe, there would be no motion unless it started from the default.
-    let default =
-        Key::at(&key).and_then(|key| key.default.as_ref()?.as_f64()).filter(|_| entries.len() == 1);
-    if let Some(numbers) =
-        written.or(default.map(|default| vec![default])).filter(|_| entries[0].time > 0.0)
-    {
-        entries.insert(0, Entry { place: key.clone(), time: 0.0, ease: Ease::Smooth, numbers });
+    match start {
+        _ if entries[0].time == 0.0 => {}
+        Some(numbers) => {
+            entries.insert(0, Entry { place: key.clone(), time: 0.0, ease: Ease::Smooth, numbers });
+        }
+        None if entries.len() == 1 => {
+            return Err(Problem::new(&place, format!("`{key}` has no number to start from"))
+                .help("give it one in its own table, or in a keyframe at time 0"));
+        }
+        None => {}
     }
+    let is_angle = ANGLES.iter().any(|name| key.ends_with(name));
     let track = |part: usize| {
         let mut knots: Vec<_> = entries
             .iter()
@@ -134,7 +149,7 @@ fn keyed(
             let last = &entries[entries.len() - 1].place;
             let advice = "a key goes back to its first value by itself, \
                 if its last keyframe is before the end";
-            close(&mut knots, period, ANGLES.contains(&name)).map_err(|fault| {
+            close(&mut knots, period, is_angle).map_err(|fault| {
                 Problem::new(last, format!("`{key}` {fault}, so the film cannot loop")).help(advice)
             })?;
         }

@@ -26,7 +26,8 @@ impl Animation {
     fn idle(&self) -> Vec<Problem> {
         let idle_at =
             |seconds: f64| Some(idle::keys(&self.draft_at(seconds).ok()?.settings().ok()?));
-        let later = idle_at(0.618 * self.duration()).unwrap_or_default();
+        // A key that swings to and fro is unlikely to be back at its start at this odd moment.
+        let later = idle_at(0.63 * self.duration()).unwrap_or_default();
         let mut idle = idle_at(0.0).unwrap_or_default();
         idle.retain(|problem| later.contains(problem));
         idle.extend(

@@ -17,6 +17,13 @@ const EDGE: f64 = 6.5;
 /// The path ends this near the horizon, in parts of its radius.
 const CLEARANCE: f64 = 1e-5;
 
+/// The pieces of a ray to a unit of ln r, of the logarithm of its height over the horizon, of its angle
+/// about the hole, and of optical depth.
+const PER_LN_R: f64 = 16.0;
+const PER_LN_GAP: f64 = 8.0;
+const PER_RADIAN: f64 = 14.0;
+const PER_DEPTH: f64 = 3.0;
+
 /// A glowing, absorbing plasma around a hole of known mass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plasma {
@@ -73,20 +80,28 @@ impl PlasmaShader {
         sin_squared: V,
         rho_squared: V,
     ) -> (V, V::Mask) {
-        let a = self.hole.spin();
         let cylinder = r * sin_squared.sqrt();
         let l = cylinder * cylinder.sqrt() * self.plasma.rotation / (cylinder + 1.0);
         let delta = self.hole.scaled_delta(piece.y[U]) * r * r;
-        // The inverse metric's components −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
-        let tt = (r * r + a * a).square() - delta * sin_squared * (a * a);
-        let t_phi = r * (2.0 * a);
-        let phi_phi = delta / sin_squared - a * a;
-        let (time, around) = (tt - t_phi * l, t_phi + phi_phi * l);
+        let [tt, t_phi, phi_phi] = self.hole.scaled_inverse_metric(r, delta, sin_squared);
+        let time = tt - t_phi * l;
+        let around = t_phi + phi_phi * l;
         let norm = (time - around * l) * rho_squared * delta;
-        (
-            (piece.energy * time - piece.momentum * around) / norm.sqrt(),
-            norm.above(0.0) & delta.above(0.0),
-        )
+        let redshift = (piece.energy * time - piece.momentum * around) / norm.sqrt();
+        (redshift, norm.above(0.0) & delta.above(0.0))
+    }
+
+    /// How many pieces a unit of Mino time needs, for the changes of place alone. `gap` is the height
+    /// over the horizon, in parts of r.
+    #[inline(always)]
+    fn pieces<V: Real>(&self, piece: &Piece<V>, r: V, gap: V) -> V {
+        let y = &piece.y;
+        let flattening = self.plasma.flattening;
+        let radial = y[DU].abs() * (r * PER_LN_R + gap.at_least(CLEARANCE).recip() * PER_LN_GAP);
+        let rising = (y[DN_Z].square() + (y[N_Z] * piece.frequency).square()).sqrt() * flattening;
+        // In scale heights, a piece spans 0.3 within the layer, and more the further it is above.
+        let vertical = rising / (((y[N_Z] * flattening).abs() - 5.0) * 0.4).at_least(0.3);
+        (radial.square() + vertical.square() + (piece.frequency * PER_RADIAN).square()).sqrt()
     }
 }
 
@@ -119,16 +134,14 @@ impl Substance for PlasmaShader {
         let escaping =
             V::select(depth.below(0.01), depth * -0.5 + 1.0, (-transmission + 1.0) / depth);
 
-        // How fast each thing changes, against how much of it one piece may span.
-        let radial = y[DU].abs() * (r * 16.0 + gap.at_least(CLEARANCE).recip() * 8.0);
-        let rising =
-            (y[DN_Z].square() + (cos * piece.frequency).square()).sqrt() * plasma.flattening;
-        let vertical = rising / ((height.abs() - 5.0) * 0.4).at_least(0.3);
         let sunk = gap.below(CLEARANCE) | u.above(1.0 / self.hole.outer_horizon());
-        let rate = (radial.square() + vertical.square() + (piece.frequency * 14.0).square()).sqrt()
-            + dimming * 3.0;
+        let rate = self.pieces(piece, r, gap) + dimming * PER_DEPTH;
         Sample {
-            light: [glow * piece.length * escaping, zero, zero],
+            light: [
+                glow * piece.length * escaping * f64::from(plasma.emissivity > 0.0),
+                zero,
+                zero,
+            ],
             transmission,
             pace: V::select(sunk & y[DU].above(0.0), piece.frequency.recip(), rate.recip()),
         }

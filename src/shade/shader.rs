@@ -15,6 +15,10 @@ use crate::trace::{Medium, Optics};
 /// it moved across them.
 const STAR_SPREAD: f32 = 0.6;
 
+/// The most texels that one standard deviation of a whole pixel's footprint may span. A longer one is
+/// read from a coarser level.
+const LONGEST: f32 = 48.0;
+
 pub(crate) struct Shader<'a> {
     thin: Option<DiskShader<'a>>,
     thick: Option<ThickDisk<'a>>,
@@ -70,13 +74,13 @@ impl<'a> Shader<'a> {
     /// Adds the light of a tile's beams to its pixels, with a weight.
     pub fn shade(&self, tile: &Tile, weight: f32, tally: &mut Tally) {
         let room = if self.stars.is_some() { tile.beams.len() } else { 0 };
-        let (mut sights, mut seers) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let (mut sights, mut starlit) = (Vec::with_capacity(room), Vec::with_capacity(room));
         for (index, (beam, place)) in
             tile.beams.iter().zip(self.sky.places(&tile.beams)).enumerate()
         {
             // Many small beams average each other, so they can do with rounder footprints.
             let longest =
-                (48.0 * (beam.spread[0].min(beam.spread[1]) / PIXEL_SPREAD).powi(2)).max(4.0);
+                (LONGEST * (beam.spread[0].min(beam.spread[1]) / PIXEL_SPREAD).powi(2)).max(4.0);
             let (disk, intensity) = self.foreground(tile, index, longest);
             let clear = 1.0 - disk.alpha();
             let mut sky = Linear::NONE;
@@ -87,7 +91,7 @@ impl<'a> Shader<'a> {
                 sky = self.sky.light(beam, place, &patch, longest).with_alpha(1.0) * clear;
                 if self.stars.is_some() {
                     sights.push(sight(&patch, beam));
-                    seers.push((beam, clear * self.star_brightness * weight));
+                    starlit.push((beam, clear * self.star_brightness * weight));
                 }
             }
             tile.spread(beam, |index, share| {
@@ -100,7 +104,7 @@ impl<'a> Shader<'a> {
             });
         }
         let Some(stars) = &self.stars else { return };
-        for ((beam, gain), light) in seers.into_iter().zip(stars.gather(&sights)) {
+        for ((beam, gain), light) in starlit.into_iter().zip(stars.gather(&sights)) {
             tile.spread(beam, |index, share| tally.passes[index].stars += light * (gain * share));
         }
     }

@@ -5,6 +5,7 @@
 
 use super::{Batch, Crossing, Escape};
 use crate::camera::Camera;
+use crate::kerr::GasFlow;
 use crate::lanes::{Kernel, Mask, Real, math};
 
 pub fn trace(batch: &mut Batch) {
@@ -93,7 +94,7 @@ fn crossing<V: Real>(
     let r = x.hypot(y);
     let ahead = along > start && camera.placement().theta.sin_cos().1 != 0.0;
     (ahead && r.is_finite() && r > hole.outer_horizon() && !(blocked && along > 0.0)).then(|| {
-        let speed = hole.orbital_speed(r.max(hole.isco()));
+        let speed = hole.orbital_speed(GasFlow::new(hole).orbit_at(r));
         let receding = speed * (x * direction[1] - y * direction[0]) / r;
         let shift = lines.shift.lane(lane) * (1.0 - speed * speed).sqrt() / (1.0 + receding);
         let lead = if camera.is_distant() { 0.0 } else { -start - camera.placement().r };

@@ -149,18 +149,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
             self.batch.map.count_steps(live.bits().count_ones());
             let error = step.error_of(CONTROLLED, &weights);
             let good = live & error.le(error.splat(1.0));
-            let before = y[N_Z];
-            let after = step.end[N_Z];
-            let crossed =
-                before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0);
-            let mut noted = (0, size);
-            if disk.is_some() && (good & crossed).any() {
-                noted = self.note_crossings(rays, &step, good & crossed);
-            }
-            if N == TIMED && volume.is_some() {
-                let stride = Stride::new(rays, &step, self.batch.instructions);
-                self.pass_through(&stride, good.bits(), noted.0, &row(noted.1));
-            }
+            self.observe(rays, &step, good);
 
             let escaped = !step.end[U].above(0.0);
             let sunk = step.end[DU].above(0.0) & floor.lt(step.end[U]);
@@ -183,6 +172,23 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
                 rays.begin_leg(turned, &mut y);
             }
             slope = rays.slope(&y);
+        }
+    }
+
+    /// Notes what the `good` lanes meet in a step: the equatorial plane, and any medium.
+    #[inline(always)]
+    fn observe<V: Real>(&mut self, rays: &Separated<V>, step: &RayStep<V, N>, good: V::Mask) {
+        let [before, after] = [step.start[N_Z], step.end[N_Z]];
+        let crossed =
+            good & (before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0));
+        let (kept, fractions) = if self.batch.optics.disk.is_some() && crossed.any() {
+            self.note_crossings(rays, step, crossed)
+        } else {
+            (0, step.size.zero())
+        };
+        if N == TIMED && self.batch.medium.is_some() {
+            let stride = Stride::new(rays, step, self.batch.instructions);
+            self.pass_through(&stride, good.bits(), kept, &row(fractions));
         }
     }
 

@@ -73,11 +73,13 @@ impl RayMap {
     }
 
     /// How many of the rays were integrated, and not settled by the classifier alone.
+    #[doc(hidden)]
     pub fn integrated(&self) -> usize {
         self.integrated
     }
 
     /// How many steps the separated equations took for them, rejected ones included.
+    #[doc(hidden)]
     pub fn steps(&self) -> usize {
         self.steps
     }

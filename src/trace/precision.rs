@@ -34,18 +34,19 @@ pub fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V 
     // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
     let r = optics.camera.placement().r;
     let ordinary = ordinary * (r / 6.0).min(1.0).powi(2) * r.min(1.0).powi(2);
-    // A pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
+    // No error may near a pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
     let angle = if r.is_finite() { optics.camera.pixel_width(optics.size) } else { 0.0 };
     let bending = (rays.photon.energy / rays.frequency()).square() * (4.0 * optics.pixel_length());
     (margin * ordinary).min((bending + angle) * 0.1).at_least(DOUBLE_TOLERANCE)
 }
 
-/// One over the error allowed in each variable, from the size that it reaches along the ray.
+/// One over the error allowed in each variable, from the size that it reaches along the ray. The factors
+/// even out the errors that the reference tables show.
 #[inline(always)]
 pub fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
     let period = rays.frequency().recip();
-    let angle = (tolerance * 3.0).recip();
-    let depth = angle / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
-    let rate = angle * period * 1.5;
-    [depth, depth * period, rate, rate, rate, angle]
+    let turn = (tolerance * 3.0).recip();
+    let depth = turn / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);
+    let rate = turn * period * 1.5;
+    [depth, depth * period, rate, rate, rate, turn]
 }

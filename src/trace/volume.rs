@@ -54,19 +54,25 @@ pub struct Stride {
     instructions: InstructionSet,
     lanes: usize,
     curves: [[Row; 5]; TIMED],
-    /// The step's size, then E, L, the frequency, and the chart's two numbers.
-    constants: [Row; 6],
+    size: Row,
+    energy: Row,
+    momentum: Row,
+    frequency: Row,
+    leg: Row,
+    by_parts: Row,
 }
 
-/// How far a packet of rays has got, and what it has gathered.
-pub struct Passage {
-    fraction: Row,
-    angle: Row,
-    pace: Row,
+/// How far a packet of rays has got, and what it has gathered: in rows, or in one vector of each.
+pub struct Passage<T = Row> {
+    /// The part of the stride that is done.
+    fraction: T,
+    angle: T,
+    pace: T,
     /// The transmission from the camera.
-    clear: Row,
+    clear: T,
     /// The light and the transmission since the last crossing.
-    veil: [Row; 4],
+    light: [T; 3],
+    through: T,
 }
 
 #[inline(always)]
@@ -103,15 +109,18 @@ impl Stride {
             }
         }
         let (photon, chart) = (&rays.photon, &rays.chart);
-        let constants = [
-            row(step.size),
-            row(photon.energy),
-            row(photon.momentum),
-            row(rays.frequency()),
-            row(chart.leg),
-            row(chart.by_parts),
-        ];
-        Self { hole: photon.hole, instructions, lanes: V::LANES, curves, constants }
+        Self {
+            hole: photon.hole,
+            instructions,
+            lanes: V::LANES,
+            curves,
+            size: row(step.size),
+            energy: row(photon.energy),
+            momentum: row(photon.momentum),
+            frequency: row(rays.frequency()),
+            leg: row(chart.leg),
+            by_parts: row(chart.by_parts),
+        }
     }
 }
 
@@ -123,7 +132,8 @@ impl Passage {
             angle: zeros,
             pace: zeros,
             clear: ones,
-            veil: [zeros, zeros, zeros, ones],
+            light: [zeros; 3],
+            through: ones,
         }
     }
 
@@ -133,15 +143,53 @@ impl Passage {
 
     /// Takes what one ray has gathered since this was last called, with what it hides as alpha.
     pub(super) fn take(&mut self, lane: usize) -> Linear {
-        let [red, green, blue, clear] = std::array::from_fn(|channel| {
-            std::mem::replace(&mut self.veil[channel][lane], if channel == 3 { 1.0 } else { 0.0 })
-        });
-        Linear([
-            red,
-            green,
-            blue,
-            if f64::from(self.clear[lane]) > OPAQUE { 1.0 - clear } else { 1.0 },
-        ])
+        let [red, green, blue] = self.light.each_mut().map(|row| std::mem::take(&mut row[lane]));
+        let through = std::mem::replace(&mut self.through[lane], 1.0);
+        let is_opaque = f64::from(self.clear[lane]) <= OPAQUE;
+        Linear([red, green, blue, if is_opaque { 1.0 } else { 1.0 - through }])
+    }
+
+    #[inline(always)]
+    fn load<V: Real>(&self, zero: V, first: usize) -> Passage<V> {
+        let [red, green, blue] = &self.light;
+        Passage {
+            fraction: load(zero, &self.fraction, first),
+            angle: load(zero, &self.angle, first),
+            pace: load(zero, &self.pace, first),
+            clear: load(zero, &self.clear, first),
+            light: [load(zero, red, first), load(zero, green, first), load(zero, blue, first)],
+            through: load(zero, &self.through, first),
+        }
+    }
+
+    #[inline(always)]
+    fn store<V: Real>(&mut self, lanes: &Passage<V>, first: usize) {
+        store(lanes.fraction, &mut self.fraction, first);
+        store(lanes.angle, &mut self.angle, first);
+        store(lanes.pace, &mut self.pace, first);
+        store(lanes.clear, &mut self.clear, first);
+        for (&values, row) in lanes.light.iter().zip(&mut self.light) {
+            store(values, row, first);
+        }
+        store(lanes.through, &mut self.through, first);
+    }
+}
+
+impl<V: Real> Passage<V> {
+    /// The rays that have yet to reach a fraction, and can still be seen.
+    #[inline(always)]
+    fn short_of(&self, until: V) -> V::Mask {
+        self.fraction.lt(until) & self.clear.above(OPAQUE)
+    }
+
+    #[inline(always)]
+    fn gather(&mut self, sample: Sample<V>, live: V::Mask) {
+        for (sum, added) in self.light.iter_mut().zip(sample.light) {
+            *sum = V::select(live, added.mul_add(self.through, *sum), *sum);
+        }
+        self.through = V::select(live, self.through * sample.transmission, self.through);
+        self.clear = V::select(live, self.clear * sample.transmission, self.clear);
+        self.pace = V::select(live, sample.pace, self.pace);
     }
 }
 
@@ -173,64 +221,44 @@ impl<S: Substance> March<'_, S> {
     #[inline(always)]
     fn march<V: Real>(&mut self, zero: V, first: usize) {
         let stride = self.stride;
-        let Passage { fraction, angle, pace, clear, veil } = &mut *self.passage;
-        let [red, green, blue, through] = veil;
-        let mut rows = [fraction, angle, pace, clear, red, green, blue, through];
-        let mut state = [zero; 8];
-        let mut constants = [zero; 6];
-        let mut curves = [Curve([zero; 5]); TIMED];
-        for i in 0..state.len() {
-            state[i] = load(zero, rows[i], first);
-        }
-        let [mut at, mut angle, mut pace, mut clear, red, green, blue, mut through] = state;
-        let mut light = [red, green, blue];
+        let mut rays = self.passage.load(zero, first);
         let until = load(zero, self.until, first);
-        if !(at.lt(until) & clear.above(OPAQUE)).any() {
+        let mut live = rays.short_of(until);
+        if !live.any() {
             return;
         }
-        for (value, row) in constants.iter_mut().zip(&stride.constants) {
-            *value = load(zero, row, first);
-        }
+        let mut curves = [Curve([zero; 5]); TIMED];
         for (curve, rows) in curves.iter_mut().zip(&stride.curves) {
             for (coefficient, row) in curve.0.iter_mut().zip(rows) {
                 *coefficient = load(zero, row, first);
             }
         }
-        let [size, energy, momentum, frequency, leg, by_parts] = constants;
-        let chart = Chart { hole: stride.hole, leg, by_parts };
+        let size = load(zero, &stride.size, first);
+        let (leg, by_parts) = (load(zero, &stride.leg, first), load(zero, &stride.by_parts, first));
+        let mut piece = Piece {
+            y: [zero; TIMED],
+            chart: Chart { hole: stride.hole, leg, by_parts },
+            length: zero,
+            energy: load(zero, &stride.energy, first),
+            momentum: load(zero, &stride.momentum, first),
+            frequency: load(zero, &stride.frequency, first),
+            angle: zero,
+        };
 
-        loop {
-            let live = at.lt(until) & clear.above(OPAQUE);
-            if !live.any() {
-                break;
-            }
-            let part = V::select(live, (pace / size).at_least(1e-6).min(until - at), zero);
-            let mut piece = Piece {
-                y: [zero; TIMED],
-                chart,
-                length: part * size,
-                energy,
-                momentum,
-                frequency,
-                angle,
-            };
+        while live.any() {
+            let left = until - rays.fraction;
+            let part = V::select(live, (rays.pace / size).at_least(1e-6).min(left), zero);
             for (value, curve) in piece.y.iter_mut().zip(&curves) {
-                *value = curve.at(part * 0.5 + at);
+                *value = curve.at(part * 0.5 + rays.fraction);
             }
-            let sample = self.substance.sample(&piece, live);
-            for (sum, added) in light.iter_mut().zip(sample.light) {
-                *sum = V::select(live, added.mul_add(through, *sum), *sum);
-            }
-            let transmission = V::select(live, sample.transmission, zero + 1.0);
-            (through, clear) = (through * transmission, clear * transmission);
-            pace = V::select(live, sample.pace, pace);
-            angle = V::select(live, piece.length.mul_add(frequency, angle), angle);
-            at = V::select(part.lt(until - at), at + part, until.max(at));
+            (piece.length, piece.angle) = (part * size, rays.angle);
+            rays.gather(self.substance.sample(&piece, live), live);
+            rays.angle =
+                V::select(live, piece.length.mul_add(piece.frequency, rays.angle), rays.angle);
+            rays.fraction =
+                V::select(part.lt(left), rays.fraction + part, until.max(rays.fraction));
+            live = rays.short_of(until);
         }
-        for (row, value) in
-            rows.iter_mut().zip([at, angle, pace, clear, light[0], light[1], light[2], through])
-        {
-            store(value, row, first);
-        }
+        self.passage.store(&rays, first);
     }
 }

@@ -151,6 +151,18 @@ fn a_region_is_that_part_of_the_whole_picture_glare_included() {
 }
 
 #[test]
+fn a_made_up_name_that_is_taken_meanwhile_gives_way_to_the_next() {
+    use std::io::Write;
+    let folder = Folder::new();
+    let destination =
+        kerr_render::output::Destination::unused(folder.path("a").to_str().unwrap(), "png")
+            .unwrap();
+    folder.write("a.png", "theirs");
+    assert_eq!(destination.write(|file| file.write_all(b"ours")).unwrap(), folder.path("a-2.png"));
+    assert!(folder.read("a.png") == b"theirs" && folder.read("a-2.png") == b"ours");
+}
+
+#[test]
 fn an_output_never_replaces_an_input_or_a_read_only_file() {
     let folder = Folder::new();
     folder.gray("sky.png", 4, 2, |_, _| 9);

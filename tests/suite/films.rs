@@ -42,6 +42,30 @@ fn keyframes_are_met_smoothly_and_without_overshoot() {
 }
 
 #[test]
+fn a_lone_keyframe_starts_from_the_default_that_the_manual_gives() {
+    let keys = "camera.fov = 15, sky.brightness = 0.375, film.glare = 0, disk.inner = 8";
+    let halfway =
+        animation(&format!("keyframe = [{{ time = 2, {keys} }}]"), "").scene_at(1.0).unwrap();
+    assert_eq!(halfway.optics.camera.placement().projection.field(), 30.0);
+    assert_eq!(
+        [halfway.look.sky.brightness, halfway.film.glare, halfway.optics.disk.unwrap().inner],
+        [0.25, 0.1, 7.0]
+    );
+
+    let automatic = Draft::parse("keyframe = [{ time = 2, film.exposure = 1 }]").unwrap();
+    assert!(Animation::new(&automatic).err().unwrap().message().contains("start from"));
+}
+
+#[test]
+fn a_disk_that_only_keyframes_speak_of_repeats_in_a_loop() {
+    let film = animation(
+        "keyframe = [{ time = 1, disk.outer = 12 }]",
+        "animation.loop=true animation.duration=2",
+    );
+    assert_eq!(film.scene_at(0.0).unwrap().look.disk.unwrap().gas.period, Some(20.0));
+}
+
+#[test]
 fn a_loop_ends_as_it_starts_with_gas_or_with_a_texture() {
     for disk in ["", "disk.texture=swatches", "disk.texture=swirl"] {
         let film = built_in("orbit", &format!("render.width=96 {disk}"));
@@ -234,6 +258,7 @@ fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
     let folder = Folder::new();
     folder.refuses("orbit -o a.mp4 --size 33x18", &["34x18"]);
     folder.refuses("orbit -o a.mp4 --resume", &["####"]);
+    folder.refuses("orbit --resume", &["--output"]);
     folder.refuses("orbit -o a.png --frames 1-2", &["####"]);
     folder.refuses("orbit -o a%04d.png", &["####"]);
     folder.refuses("orbit -o a.##.png --frames 481", &["480"]);

@@ -283,6 +283,7 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         ("ra_deg,dec_deg,vmag\n1,2,3\n\n1,95,3", "line 4: dec_deg"),
         ("ra_deg,dec_deg,vmag\n1,5,2,3", "decimal commas"),
         ("ra,dec\n1,2", "ra_deg"),
+        ("ra_deg,dec_deg,vmag\n1,2,3\n#DIV/0!,2,3", "line 3: ra_deg"),
     ] {
         folder.write("stars.csv", text);
         folder.refuses("check gargantua --set stars.catalog=stars.csv", &["stars.csv", word]);

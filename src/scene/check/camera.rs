@@ -8,20 +8,18 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Aim};
 
 pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Problem> {
-    let fov = |default: f64| Degrees(camera.fov.unwrap_or(default));
+    let fov = Degrees(camera.fov());
     let projection = match camera.projection {
-        settings::Projection::Perspective if fov(0.0) >= Degrees(180.0) => {
+        settings::Projection::Perspective if fov >= Degrees(180.0) => {
             return Err(Problem::new(
                 "camera.fov",
                 "in perspective, `camera.fov` must be under 180",
             )
             .help("for a wider view, set projection = \"fisheye\" or \"equirectangular\""));
         }
-        settings::Projection::Perspective => Projection::Perspective(fov(45.0)),
-        settings::Projection::Equirectangular => Projection::Equirectangular(fov(360.0)),
-        settings::Projection::Fisheye | settings::Projection::Dome => {
-            Projection::Fisheye(fov(180.0))
-        }
+        settings::Projection::Perspective => Projection::Perspective(fov),
+        settings::Projection::Equirectangular => Projection::Equirectangular(fov),
+        settings::Projection::Fisheye | settings::Projection::Dome => Projection::Fisheye(fov),
         settings::Projection::Distant => Projection::Distant(camera.field),
     };
     let motion = match camera.motion {

@@ -23,14 +23,12 @@ pub fn look(settings: &Settings, folder: &Path) -> Look {
 
 fn sky(settings: &Settings, folder: &Path) -> Sky {
     let sky = &settings.sky;
-    let (texture, brightness) = match settings.sky_texture() {
-        SkyTexture::File(path) => (SkyTexture::File(folder.join(path)), 1.0),
-        SkyTexture::MilkyWay => (SkyTexture::MilkyWay, 0.125),
-        built_in => (built_in, 1.0),
-    };
     Sky {
-        texture,
-        brightness: sky.brightness.unwrap_or(brightness),
+        texture: match settings.sky_texture() {
+            SkyTexture::File(path) => SkyTexture::File(folder.join(path)),
+            built_in => built_in,
+        },
+        brightness: settings.sky_brightness(),
         turn: turn(sky.yaw, sky.pitch, sky.roll),
         frame: sky.frame,
     }

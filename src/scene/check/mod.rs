@@ -27,16 +27,17 @@ fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
     Turn { yaw: Degrees(yaw), pitch: Degrees(pitch), roll: Degrees(roll) }
 }
 
-fn film(Settings { film, plasma, .. }: &Settings) -> Result<Film, Problem> {
+fn film(settings: &Settings) -> Result<Film, Problem> {
+    let film = &settings.film;
     if !matches!(film.bit_depth, 8 | 16) {
         return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
     }
     // A plasma's false colors are shown as they are.
-    let plain = plasma.is_some();
+    let plain = settings.plasma.is_some();
     Ok(Film {
         exposure: film.exposure.given().or(plain.then_some(0.0)),
         compensation: film.compensation,
-        glare: film.glare.unwrap_or(if plain { 0.0 } else { 0.2 }),
+        glare: settings.glare(),
         white_balance: film.white_balance,
         tint: film.tint,
         tone_map: film.tone_map.unwrap_or(if plain { ToneMap::None } else { ToneMap::Filmic }),

@@ -9,8 +9,6 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Settings, Tracer};
 use crate::trace::{Annulus, Method, Optics};
 
-const MAX_PIXELS: usize = 1 << 29;
-
 pub fn optics(settings: &Settings) -> Result<Optics, Problem> {
     let hole = BlackHole::new(settings.black_hole.spin).ok_or_else(|| {
         let message = "`black_hole.spin` cannot reach ±1, where the two horizons meet";
@@ -94,12 +92,12 @@ fn size(settings: &Settings) -> Result<Size, Problem> {
         _ => (9 * width).div_ceil(16),
     };
     let height = settings.render.height.map_or(natural, |height| height as usize);
-    if width * height > MAX_PIXELS {
+    if width * height > Size::LARGEST.area() {
         let message = format!(
             "`render.width` × `render.height` is {width} × {height}, which is over the limit"
         );
         return Err(Problem::new("render.width", message)
-            .help("a picture has at most 32768 × 16384 pixels"));
+            .help(format!("a picture has at most {} pixels", Size::LARGEST)));
     }
     if settings.camera.projection == settings::Projection::Dome && width != height {
         let message = format!("a dome master is square, and this picture is {width} × {height}");

@@ -12,10 +12,9 @@ use super::spelling::{closest, fold};
 #[derive(Debug, Default)]
 pub struct Key {
     pub name: String,
+    /// What it was read from, for the reference.
     #[cfg(test)]
-    doc: String,
-
-    pub default: Option<Json>,
+    schema: Json,
     /// The keys in it, if it is a table.
     pub members: Vec<Key>,
     /// The words that it takes, with their meanings.
@@ -42,14 +41,11 @@ pub fn schema() -> Json {
 
 impl Key {
     fn new(name: &str, schema: &Json) -> Self {
-        let default = schema.get("default").filter(|default| !default.is_null()).cloned();
-        let mut key = Self {
-            name: name.into(),
-            #[cfg(test)]
-            doc: doc(schema),
-            default,
-            ..Self::default()
-        };
+        let mut key = Self { name: name.into(), ..Self::default() };
+        #[cfg(test)]
+        {
+            key.schema = schema.clone();
+        }
         key.range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).map(Into::into);
         key.allow(schema);
         key

@@ -1,23 +1,23 @@
 //! The reference to all keys in `docs/scene.md`, and the test that keeps it the code's own.
 
-use super::{Key, ROOT, number};
+use super::{Key, ROOT, doc, number};
 
 const MARK: &str = "<!-- The rest is made from src/scene/settings by a test. -->\n";
 
 fn row(key: &Key) -> String {
-    let default =
-        key.default.as_ref().map(|value| value.as_f64().map_or(value.to_string(), number));
+    let default = key.schema.get("default").filter(|value| !value.is_null());
+    let default = default.map(|value| value.as_f64().map_or(value.to_string(), number));
     let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
     let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
     let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
     let forms: String = words.chain(key.inline.iter().map(|doc| format!("<br>{doc}"))).collect();
-    format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.doc)
+    format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, doc(&key.schema))
 }
 
 fn section(table: &Key) -> String {
     let heading = "| key | default | range | meaning |\n| --- | --- | --- | --- |";
     let rows: String = table.members.iter().map(row).collect();
-    format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), table.doc)
+    format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), doc(&table.schema))
 }
 
 /// To write it anew, run this test with `UPDATE_DOCS=1`.

@@ -96,6 +96,16 @@ pub enum Projection {
     Distant,
 }
 
+impl Camera {
+    pub fn fov(&self) -> f64 {
+        self.fov.unwrap_or(match self.projection {
+            Projection::Perspective | Projection::Distant => 45.0,
+            Projection::Equirectangular => 360.0,
+            Projection::Fisheye | Projection::Dome => 180.0,
+        })
+    }
+}
+
 /// A `motion` at this velocity, as a scene writes it.
 pub fn velocity_table(components: Vec<f64>) -> toml::Value {
     toml::Table::from_iter([("velocity".into(), components.into())]).into()

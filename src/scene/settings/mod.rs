@@ -4,6 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::kerr;
 use crate::shade::{Catalog, SkyTexture};
 
 /// Declares a table whose keys each have a default.
@@ -85,10 +86,19 @@ table! {
     }
 }
 
+/// The defaults that depend on other keys.
 impl Settings {
     pub fn sky_texture(&self) -> SkyTexture {
         let default = if self.plasma.is_some() { SkyTexture::None } else { SkyTexture::MilkyWay };
         self.sky.texture.clone().unwrap_or(default)
+    }
+
+    pub fn sky_brightness(&self) -> f64 {
+        self.sky.brightness.unwrap_or(if self.sky_texture() == SkyTexture::MilkyWay {
+            0.125
+        } else {
+            1.0
+        })
     }
 
     pub fn catalog(&self) -> Catalog {
@@ -98,6 +108,27 @@ impl Settings {
 
     pub fn faint_stars(&self) -> u32 {
         self.stars.faint.unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
+    }
+
+    pub fn glare(&self) -> f64 {
+        self.film.glare.unwrap_or(if self.plasma.is_some() { 0.0 } else { 0.2 })
+    }
+
+    /// The same with every default spelled out that is a number, in tables that are absent too.
+    pub fn filled(&self) -> Self {
+        let mut filled = self.clone();
+        filled.camera.fov = Some(self.camera.fov());
+        if self.camera.motion == Motion::Fido {
+            filled.camera.motion = Motion::Velocity([0.0; 3]);
+        }
+        filled.sky.brightness = Some(self.sky_brightness());
+        filled.stars.faint = Some(self.faint_stars());
+        filled.film.glare = Some(self.glare());
+        filled.plasma.get_or_insert_default();
+        let disk = filled.disk.get_or_insert_default();
+        disk.inner =
+            disk.inner.or(kerr::BlackHole::new(self.black_hole.spin).map(|hole| hole.isco()));
+        filled
     }
 
     pub fn visible_disk(&self) -> Option<&Disk> {

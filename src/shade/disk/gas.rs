@@ -44,6 +44,8 @@ const PLUNGE_TEMPERATURE: f64 = 0.7;
 /// The standard deviations of ln T and of the logit of the opacity, at a turbulence of 1.
 const TEMPERATURE_CONTRAST: f32 = 0.13;
 const OPACITY_CONTRAST: f32 = 3.0;
+/// hc/λk at 555 nm. By Wien's law, luminance rises as T to the power of about this over T.
+const GREEN_KELVIN: f32 = 26_000.0;
 /// Gas that is seen with this much of the peak's luminance hides half of what it otherwise would.
 const DIM: f32 = 0.015;
 
@@ -103,21 +105,20 @@ impl GasShader {
             return Parcel { kelvin, fill: 1.0 };
         }
 
-        // The logit of the opacity is high over the body of the disk, and falls to both edges.
-        let mut logit = 4.0 - 8.5 * outward.powi(4) - 6.0 * (1.0 - 12.0 * outward).max(0.0).powi(2);
+        let (mut logit, rim) = edges(outward);
         if self.is_turbulent() {
             let sample = self.turbulence.at(spot);
             // Each has a term that restores the mean effect of the detail that is filtered out.
             let heat = TEMPERATURE_CONTRAST * self.strength;
-            let steepness = (0.5 + 26_000.0 / kelvin).min(12.0);
+            let steepness = (0.5 + GREEN_KELVIN / kelvin).min(12.0);
             kelvin *= (heat * sample.fields[0]
                 + 0.5 * (steepness * heat * heat) * (sample.lost - 1.0))
                 .exp();
+            // Noise of variance v flattens the logistic curve by √(1 + πv/8) (MacKay 1992).
             let clumping = OPACITY_CONTRAST * self.strength;
             logit = (logit + clumping * sample.fields[1])
                 / (1.0 + 0.39 * clumping.powi(2) * sample.lost).sqrt();
         }
-        let rim = smoothstep(60.0 * outward) * smoothstep(12.0 * (1.0 - outward));
         Parcel { kelvin, fill: 1.0 + self.softness * (rim / (1.0 + (-logit).exp()) - 1.0) }
     }
 
@@ -129,6 +130,15 @@ impl GasShader {
         let clear = self.softness * DIM / (DIM + light.luminance());
         light.with_alpha(1.0 - clear) * parcel.fill
     }
+}
+
+/// How the gas thins out, at a place from 0 on the inner edge to 1 on the outer. The numbers are chosen by
+/// eye. The logit of the opacity is high over the body of the disk and falls to both edges, which
+/// turbulence tears into wisps. The factor after it takes what is left to nothing.
+#[inline]
+fn edges(outward: f32) -> (f32, f32) {
+    let logit = 4.0 - 8.5 * outward.powi(4) - 6.0 * (1.0 - 12.0 * outward).max(0.0).powi(2);
+    (logit, smoothstep(60.0 * outward) * smoothstep(12.0 * (1.0 - outward)))
 }
 
 impl Profile {

@@ -15,7 +15,7 @@ use super::spectrum::{Shifts, TexelShift};
 use super::texture::{Footprint, Texture, with_streak};
 use crate::beams::DiskPatch;
 use crate::color::Linear;
-use crate::kerr::BlackHole;
+use crate::kerr::GasFlow;
 use crate::trace::{Annulus, Optics};
 use gas::GasShader;
 pub use gas::{Gas, Profile};
@@ -59,8 +59,7 @@ enum Surface<'a> {
 
 pub(super) struct DiskShader<'a> {
     surface: Surface<'a>,
-    hole: BlackHole,
-    isco: f32,
+    flow: GasFlow,
     outer: f32,
     shifts: Shifts,
     texel_shift: TexelShift,
@@ -96,8 +95,7 @@ impl<'a> DiskShader<'a> {
         Self {
             surface,
             splits,
-            hole,
-            isco: hole.isco() as f32,
+            flow: GasFlow::new(hole),
             outer: edges.outer as f32,
             shifts: look.shifts,
             texel_shift: TexelShift::new(look.shifts),
@@ -134,7 +132,8 @@ impl<'a> DiskShader<'a> {
     #[inline]
     fn spot(&self, r: f32, phi: f32, delay: f32, mut axes: [[f32; 2]; 2], drift: [f32; 2]) -> Spot {
         if self.sweep != [0.0; 2] || drift != [0.0; 2] {
-            let past_gas = drift[1] + self.sweep[0] - self.rate(r) as f32 * self.sweep[1];
+            let past_gas =
+                drift[1] + self.sweep[0] - self.flow.rate(r.into()) as f32 * self.sweep[1];
             axes = with_streak(axes, [drift[0], past_gas]);
         }
         Spot { r, phi: phi + self.azimuth, time: self.time - f64::from(delay), height: 0.0, axes }
@@ -160,13 +159,9 @@ impl<'a> DiskShader<'a> {
         texel * self.texel_shift.factor(g) * self.gain
     }
 
-    fn rate(&self, r: f32) -> f64 {
-        self.hole.angular_velocity(r.max(self.isco).into())
-    }
-
     /// Where a spot is on the picture, after each ring has turned at its own rate for some time.
     fn footprint(&self, spot: &Spot, time: f64, longest: f32) -> Footprint {
-        let carried = self.rate(spot.r) * time;
+        let carried = self.flow.rate(spot.r.into()) * time;
         let (sin, cos) = ((f64::from(spot.phi) - carried) as f32).sin_cos();
         let scale = 0.5 / self.outer;
         let shear = 1.5 * carried as f32;

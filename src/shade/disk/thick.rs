@@ -9,6 +9,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::DiskShader;
 use super::turbulence::{LEAN, Spot, smoothstep};
+use crate::beams::PIXEL_SPREAD;
 use crate::color::Linear;
 use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
 use crate::kerr::GasFlow;
@@ -17,12 +18,17 @@ use crate::trace::{Annulus, Optics, Piece, Sample, Substance};
 
 /// The layer ends at this many scale heights.
 const TOP: f64 = 3.6;
+/// The part of the Gaussian's integral that is left, once it is lowered to reach 0 there.
+const KEPT: f64 = 0.9953;
+/// The angle about the hole at which neighboring rays have parted to twice their straight distance.
+const PARTING: f64 = 3.6;
 /// What one piece of a ray may span: in scale heights, in ln r, and in radians about the hole.
 const VERTICAL_STEP: f64 = 0.45;
 const RADIAL_STEP: f64 = 0.025;
 const ANGULAR_STEP: f64 = 0.1;
 /// The thinnest layer that `f32` can place a piece in. It is far under a pixel.
 const THINNEST: f64 = 1e-4;
+/// The thickness from which a slanting path counts in full.
 const SOLID_FROM: f64 = 0.1;
 
 pub struct ThickDisk<'a> {
@@ -54,13 +60,34 @@ impl<'a> ThickDisk<'a> {
     /// exponentially.
     #[inline(always)]
     fn beam_width<V: Real>(&self, r: V, angle: V) -> V {
-        let spreading = (math::exp(angle - 3.6) + 1.0) * self.pixel_width;
+        let spreading = (math::exp(angle - PARTING) + 1.0) * self.pixel_width;
         if self.camera_r.is_infinite() {
             return spreading;
         }
         let (_, cos) = math::sin_cos(angle.at_most(PI));
         spreading
             * (r * (r - cos * (2.0 * self.camera_r)) + self.camera_r.powi(2)).at_least(0.0).sqrt()
+    }
+
+    /// The length that a piece may have within the gas.
+    #[inline(always)]
+    fn piece_within<V: Real>(&self, piece: &Piece<V>, r: V) -> V {
+        let rates = [
+            piece.y[DN_Z] * (1.0 / (self.thickness * VERTICAL_STEP)),
+            piece.y[DU] * r * (1.0 / RADIAL_STEP),
+            piece.frequency * (1.0 / ANGULAR_STEP),
+        ];
+        math::dot(rates, rates).sqrt().recip()
+    }
+
+    /// About the soonest that a ray could reach the gas, which is negative within it. Each speed has a
+    /// term for a ray that is turning and has none yet.
+    #[inline(always)]
+    fn time_to_gas<V: Real>(&self, Piece { y, frequency, .. }: &Piece<V>, u: V) -> V {
+        let above = y[N_Z].abs() - TOP * self.thickness;
+        let rising = (y[DN_Z].square() + (y[N_Z] * *frequency).square()).sqrt();
+        let beside = (u - 1.0 / self.edges.inner).max(-u + 1.0 / self.edges.outer);
+        (above / rising).max(beside / (y[DU].abs() + u * *frequency * 0.3))
     }
 
     /// The light and the opacity of this part of a column.
@@ -86,19 +113,9 @@ impl Substance for ThickDisk<'_> {
         let rising = y[DN_Z];
         let r = u.recip();
         let height = y[N_Z] * (1.0 / h);
-        let rates = [
-            rising * (1.0 / (h * VERTICAL_STEP)),
-            y[DU] * r * (1.0 / RADIAL_STEP),
-            piece.frequency * (1.0 / ANGULAR_STEP),
-        ];
-        let fine = math::dot(rates, rates).sqrt().recip();
-
-        // Outside the gas, a piece goes well short of the soonest that the ray could reach it.
-        let above = (height.abs() - TOP) * h
-            / (rising.square() + (y[N_Z] * piece.frequency).square()).sqrt();
-        let beside = (u - 1.0 / self.edges.inner).max(-u + 1.0 / self.edges.outer)
-            / (y[DU].abs() + u * piece.frequency * 0.3);
-        let clear_for = above.max(beside);
+        let fine = self.piece_within(piece, r);
+        let clear_for = self.time_to_gas(piece, u);
+        // Outside the gas, a piece goes well short of that.
         let pace = (clear_for * 0.4).max(fine);
         let inside = live & clear_for.below(0.0) & height.abs().below(TOP);
         if !inside.any() {
@@ -110,10 +127,10 @@ impl Substance for ThickDisk<'_> {
         let path =
             (rising.square() * (1.0 - slant) + (r / g).square() * slant).sqrt() * piece.length;
         let density = math::exp(height * height * -0.5) - (-0.5 * TOP * TOP).exp();
-        let part = density * path * (1.0 / (0.9953 * TAU.sqrt() * h));
+        let part = density * path * (1.0 / (KEPT * TAU.sqrt() * h));
 
         // The turbulence is filtered over a piece, and over the beam's slanting track through the layer.
-        let width = self.beam_width(r, piece.angle) * 0.4;
+        let width = self.beam_width(r, piece.angle) * f64::from(PIXEL_SPREAD);
         let track = (width * u * (1.0 / (h * VERTICAL_STEP))).at_least(0.6) * fine;
         let radial = (y[DU].abs() * r + rising.abs() * f64::from(LEAN)) * r;
         let along = [radial * track, piece.momentum.abs() * track];

@@ -7,7 +7,7 @@
 use std::f32::consts::TAU;
 
 use super::noise::{Layer, Noise, Sample};
-use crate::kerr::BlackHole;
+use crate::kerr::{BlackHole, GasFlow};
 use crate::shade::random::Random;
 
 /// A footprint counts as wide from this standard deviation in ln r.
@@ -57,8 +57,7 @@ impl Spot {
 
 #[derive(Clone, Debug)]
 pub struct Turbulence {
-    hole: BlackHole,
-    isco: f32,
+    flow: GasFlow,
     noise: Noise,
     bands: Vec<Band>,
 }
@@ -75,16 +74,16 @@ struct Band {
 impl Turbulence {
     /// With a `period`, every band's life is a whole fraction of it, and the pattern repeats.
     pub fn new(hole: BlackHole, outer: f64, seed: u32, period: Option<f64>) -> Self {
-        let isco = hole.isco();
+        let flow = GasFlow::new(hole);
         let mut random = Random(seed.into());
         let bands = (0..(outer.ln() as f32 / BAND) as usize + 3).map(|index| {
-            let orbit = hole.orbital_period(f64::from(index as f32 * BAND).exp().max(isco));
+            let orbit = flow.period(f64::from(index as f32 * BAND).exp());
             let lives = period.map(|period| (period / orbit).round().max(1.0));
             let life = period.zip(lives).map_or(orbit, |(period, lives)| period / lives);
             let cycle = lives.map_or(i64::MAX, |lives| lives as i64);
             Band { life: life as f32, lives_per_time: 1.0 / life, cycle, seed: random.bits() }
         });
-        Self { hole, isco: isco as f32, noise: Noise::new(), bands: bands.collect() }
+        Self { flow, noise: Noise::new(), bands: bands.collect() }
     }
 
     #[inline]
@@ -93,8 +92,7 @@ impl Turbulence {
         let place = (ln_r / BAND).clamp(0.0, self.bands.len() as f32 - 1.001);
         let first = place as usize;
         let outward = smoothstep(place - (place as i32) as f32);
-        // Plunging gas is carried around at the rate at which it left the last orbit.
-        let rate = self.hole.angular_velocity(spot.r.max(self.isco).into()) as f32;
+        let rate = self.flow.rate(spot.r.into()) as f32;
         let axes = spot.axes.map(|[dr, dphi]| [dr / spot.r, dphi]);
 
         let mut layers = [Layer::default(); 4];

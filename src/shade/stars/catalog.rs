@@ -59,7 +59,7 @@ pub fn parse(bytes: &[u8]) -> Result<Rows, String> {
         let is_rule = cells().all(|cell| cell.bytes().all(|byte| byte == b'-'));
         let is_units =
             entries.is_empty() && header.cell(&row, RIGHT_ASCENSION).eq_ignore_ascii_case("deg");
-        if is_rule || is_units || row[0].trim_start().starts_with('#') {
+        if is_rule || is_units || is_comment(row[0].trim()) {
             continue;
         }
         let line = || {
@@ -146,6 +146,12 @@ impl Header {
             color_index: if colorless { UNKNOWN_COLOR } else { number(COLOR, -10.0, 10.0)? },
         })
     }
+}
+
+/// Whether a row's first cell makes it a comment. A spreadsheet's errors begin in the same way.
+fn is_comment(cell: &str) -> bool {
+    cell.starts_with('#')
+        && !["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"].contains(&cell)
 }
 
 /// Whether a cell says that its value is unknown.

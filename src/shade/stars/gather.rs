@@ -64,7 +64,8 @@ struct Search<'a> {
     /// The stars that have been found, and their tiers' cell widths.
     stars: Vec<Star>,
     widths: Vec<f32>,
-    /// The direction and the index of those in each box on the way down.
+    /// A stack: for each box on the way down, the direction and the index of the stars in it. A box's run
+    /// begins where its parent's ends, and whatever lies beyond the last run is scrap.
     near: Vec<(Vector3<f32>, u32)>,
     light: Vec<Linear>,
 }

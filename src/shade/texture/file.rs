@@ -10,8 +10,7 @@ use super::{Texel, Texels};
 use crate::color::{Linear, linear_from_srgb};
 use crate::raster::{OutOfMemory, Raster, Size};
 
-/// The most texels in a texture, and on one side of it.
-const MAX_TEXELS: usize = 32768 * 16384;
+/// The most texels on one side of a texture.
 const MAX_SIDE: usize = 65536;
 
 #[derive(Debug, thiserror::Error)]
@@ -28,14 +27,14 @@ pub enum Error {
     Channels,
     #[error("its color profile is damaged or of an unknown kind ({0})")]
     Profile(#[from] moxcms::CmsError),
-    #[error("it is {0} texels, and the limits are 1 and 32768 × 16384")]
+    #[error("it is {0} texels, and the limits are 1 and {most}", most = Size::LARGEST)]
     Size(Size),
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
 }
 
-/// Decodes an image, turned as its EXIF says. Whole numbers are sRGB and floats are linear, unless
-/// it has a color profile.
+/// Decodes an image, turned as its EXIF says. Floats are linear, and whole numbers are sRGB unless
+/// they have a color profile.
 pub fn decode(mut source: impl BufRead + Seek) -> Result<Texels, Error> {
     match image::guess_format(source.fill_buf()?) {
         Ok(ImageFormat::OpenExr) => return super::exr::decode(source).map(Texels::Floats),
@@ -70,7 +69,7 @@ pub fn decode(mut source: impl BufRead + Seek) -> Result<Texels, Error> {
 
 pub(super) fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
     let size = Size { width, height };
-    let fits = width.max(height) <= MAX_SIDE && (1..=MAX_TEXELS).contains(&size.area());
+    let fits = width.max(height) <= MAX_SIDE && (1..=Size::LARGEST.area()).contains(&size.area());
     if fits { Ok(size) } else { Err(Error::Size(size)) }
 }
 

@@ -80,11 +80,11 @@ impl Texture {
         // Level n has already been blurred by a variance of (4ⁿ − 1)/4 texels² of level 0.
         let room = (minor + RECONSTRUCTION + 0.25) / (RECONSTRUCTION + 0.25);
         let coarseness = room.max(4.0 * major / longest.powi(2)).max(1.0);
-        let level = ((coarseness.to_bits() >> 23) as usize - 127) / 2;
+        let level = whole_log4(coarseness);
         if level >= self.halvings.len() || !major.is_finite() {
             return self.halvings[self.halvings.len() - 1].values()[0].into();
         }
-        let shrink = f32::from_bits((127 - 2 * level as u32) << 23);
+        let shrink = 1.0 / (1u64 << (2 * level)) as f32;
         let pad = ((RECONSTRUCTION + 0.25) * shrink - 0.25).max(RECONSTRUCTION - minor * shrink);
         let determinant = (major * shrink + pad) * (minor * shrink + pad);
         let ellipse = Ellipse { xy: xy * shrink, yy: yy * shrink + pad, determinant };
@@ -174,6 +174,12 @@ fn magnify<T: Light>(level: &Raster<T>, [u, v]: [f32; 2]) -> Option<Linear> {
         sum += (light(0) + light(1) + light(2)) * weight;
     }
     Some(sum)
+}
+
+/// The logarithm to the base 4 of a number of at least 1, rounded down, from its exponent's bits.
+#[inline]
+fn whole_log4(x: f32) -> usize {
+    ((x.to_bits() >> 23) as usize - 127) / 2
 }
 
 /// The least whole number above `x`.
