@@ -11,12 +11,12 @@ const FILE_OPTIONS: [&str; 6] = ["output", "layers", "st_map", "region", "frames
 
 const EXAMPLES: &str = "\
 Examples:
-  kerr-render gargantua                         a built-in scene, to gargantua.png
-  kerr-render new gargantua > my.toml           start a scene of your own
-  kerr-render my.toml -o my.exr --size 3840x2160 --set camera.theta=70
-  kerr-render my.toml --preview terminal        fly around it, live
-  kerr-render orbit -o loop.mp4                 a film
-  kerr-render ray my.toml --pixel 960,400       one ray's story";
+  kerr-render gargantua                     a built-in scene, as a PNG
+  kerr-render new gargantua > my.toml       start a scene of your own
+  kerr-render my.toml --preview terminal    fly around it, live
+  kerr-render ray my.toml --pixel 960,400   one ray's story
+  kerr-render orbit -o loop.mp4             a film
+  kerr-render my.toml -o my.exr --size 3840x2160 --set camera.theta=70";
 
 /// Render a spinning black hole from a TOML scene.
 #[derive(Debug, Parser)]
@@ -82,7 +82,7 @@ pub struct SceneArguments {
 pub struct RenderArguments {
     /// The file to write: .png, .jpg, .ppm, .exr, .fits, .mp4, .gif, or name.####.png
     /// for numbered frames [default: the scene's name as a new PNG]
-    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath, allow_hyphen_values = true)]
     pub output: Option<PathBuf>,
     /// Show the scene live; press ? there for the keys
     #[arg(long, value_name = "WHERE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]

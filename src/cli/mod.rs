@@ -5,6 +5,7 @@ mod frames;
 mod interrupt;
 mod lens;
 mod line;
+mod man;
 mod messages;
 mod new;
 mod preview;
@@ -39,7 +40,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::Line(arguments) => line::run(&arguments),
         Command::Lens { output } => lens::run(&output),
         Command::Schema => print(format!("{:#}\n", kerr_render::scene::schema())),
-        Command::Man => Ok(clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?),
+        Command::Man => print(man::page()?),
         Command::Completions { shell } => {
             // Written straight to a pipe that has closed, it would panic.
             let mut script = Vec::new();
@@ -53,7 +54,9 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
 fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
     let threads = arguments.threads.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-    pool.build_global().map_err(io::Error::other)?;
+    pool.build_global().map_err(|error| {
+        io::Error::other(format!("cannot start the threads ({error}); try fewer --threads"))
+    })?;
     let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
     let draft = source.read()?;
     if asked || draft.wants_terminal() && !arguments.wants_file() {

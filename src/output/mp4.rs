@@ -91,13 +91,12 @@ impl Mp4 {
 
     fn wait(&mut self) -> io::Result<()> {
         let status = self.ffmpeg.0.wait()?;
-        if status.success() {
+        let log = fs::read(self.part.path().with_extension("log"))?;
+        let log = String::from_utf8_lossy(&log);
+        // Version 5 exits with 0 when there was no room for the end of the file.
+        if status.success() && !log.contains("Error") {
             return Ok(());
         }
-        let log = fs::read(self.part.path().with_extension("log"))?;
-        Err(io::Error::other(format!(
-            "ffmpeg failed ({status}) {:.2000}",
-            String::from_utf8_lossy(&log).trim()
-        )))
+        Err(io::Error::other(format!("ffmpeg failed ({status}) {:.2000}", log.trim())))
     }
 }

@@ -1,5 +1,7 @@
 //! Large allocations, which are asked for politely so that a refusal is an error and not an abort.
 
+use bytemuck::Zeroable;
+
 use super::Size;
 
 /// The machine refused the memory for a picture or a texture.
@@ -24,6 +26,13 @@ impl OutOfMemory {
         let refusal = Self { size, bytes: count.saturating_mul(size_of::<T>()) };
         values.try_reserve_exact(count).map_err(|_| refusal)?;
         Ok(values)
+    }
+
+    /// A list of this many zeros a pixel, whose memory is not touched until it is used.
+    pub(crate) fn zeroed<T: Zeroable>(size: Size, each: usize) -> Result<Vec<T>, Self> {
+        let count = size.area().saturating_mul(each);
+        bytemuck::try_zeroed_vec(count)
+            .map_err(|()| Self { size, bytes: count.saturating_mul(size_of::<T>()) })
     }
 
     /// Checks that this many bytes a pixel are to be had, before work that cannot ask politely.

@@ -36,6 +36,11 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(Self { size, values })
     }
 
+    pub(crate) fn from_values(size: Size, values: Vec<T>) -> Self {
+        assert_eq!(values.len(), size.area());
+        Self { size, values }
+    }
+
     /// A raster whose rows are filled in parallel, each given its index.
     pub fn from_rows(
         size: Size,

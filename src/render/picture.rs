@@ -37,8 +37,7 @@ impl Picture {
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
         let size = self.light.size();
         let each = if deep { 6 } else { 3 };
-        let mut bytes = OutOfMemory::reserve(size, each)?;
-        bytes.resize(size.area() * each, 0);
+        let mut bytes = OutOfMemory::zeroed(size, each)?;
         bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
             let colors = self.film.tone_map.apply(self.light.row(row));
             let codes = |col: usize, most: u16| {

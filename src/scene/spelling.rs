@@ -24,7 +24,7 @@ pub fn syntax_help(line: &str) -> Option<String> {
     let bare = value.trim_matches(['"', '\'', '“', '”', '‘', '’', '„']);
     let number = value.replace(',', ".").trim_end_matches('°').parse::<f64>();
     let (advice, meant) = match (number, value.to_lowercase().parse::<bool>()) {
-        (Ok(number), _) if value.contains(',') => (DECIMAL_POINT, number.to_string()),
+        (Ok(_), _) if value.contains(',') => (DECIMAL_POINT, without_comma(value)),
         (Ok(number), _) => ("write it so", number.to_string()),
         (_, Ok(flag)) => ("write it in lower case", flag.to_string()),
         _ if value.contains('\\') => (FORWARD_SLASHES, with_slashes(bare)),
@@ -36,6 +36,20 @@ pub fn syntax_help(line: &str) -> Option<String> {
     // A line that is TOML by itself has some other fault, such as a key that is given twice.
     let is_sound = line.parse::<toml::Table>().is_ok();
     (!is_sound).then(|| format!("{advice}: {key} = {meant}"))
+}
+
+/// A number with a comma as a scene should have it: both ways, if the comma could part thousands.
+pub fn without_comma(number: &str) -> String {
+    let number = number.trim().trim_end_matches('°');
+    let decimal = number.replace(',', ".");
+    match number.split_once(',') {
+        Some((whole, rest))
+            if rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0') =>
+        {
+            format!("{whole}{rest} or {decimal}")
+        }
+        _ => decimal,
+    }
 }
 
 /// A Windows path as a scene should have it.

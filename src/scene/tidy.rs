@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::Problem;
 use super::keys::{Key, ROOT};
 use super::settings::velocity_table;
-use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes};
+use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes, without_comma};
 
 /// The tidy form of a table whose keys are `known`. `path` is its dotted name with a final dot.
 pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem> {
@@ -70,8 +70,8 @@ fn quoted(text: &str, key: &Key, path: &str) -> Result<Value, Problem> {
     }
     match (as_number, fold(text).parse()) {
         (_, Ok(flag)) if key.takes_flag => Ok(Value::Boolean(flag)),
-        (Some(value), _) if text.contains(',') => {
-            Err(wrong(key, path).help(format!("{DECIMAL_POINT}: {value}")))
+        (Some(_), _) if text.contains(',') => {
+            Err(wrong(key, path).help(format!("{DECIMAL_POINT}: {}", without_comma(text))))
         }
         (Some(value), _) => number(value, key, path),
         _ if key.takes_path => file_name(text, path),

@@ -197,7 +197,7 @@ impl Listed {
         let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
         let warning = rows.unlit.map(|(count, line)| {
             format!(
-                "{}: rows with no vmag are left out: {count}, from line {line} on",
+                "{}: rows with no place or vmag are left out: {count}, from line {line} on",
                 path.display()
             )
         });

@@ -43,13 +43,13 @@ fn keyframes_are_met_smoothly_and_without_overshoot() {
 
 #[test]
 fn a_lone_keyframe_starts_from_the_default_that_the_manual_gives() {
-    let keys = "camera.fov = 15, sky.brightness = 0.375, film.glare = 0, disk.inner = 8";
+    let keys = "camera.fov = 15, sky.brightness = 0.375, film.glare = 0.8, disk.inner = 8";
     let halfway =
         animation(&format!("keyframe = [{{ time = 2, {keys} }}]"), "").scene_at(1.0).unwrap();
     assert_eq!(halfway.optics.camera.placement().projection.field(), 30.0);
     assert_eq!(
         [halfway.look.sky.brightness, halfway.film.glare, halfway.optics.disk.unwrap().inner],
-        [0.25, 0.1, 7.0]
+        [0.25, 0.5, 7.0]
     );
 
     let automatic = Draft::parse("keyframe = [{ time = 2, film.exposure = 1 }]").unwrap();
@@ -352,6 +352,18 @@ fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures(
         };
         within("a video's mean color, in codes", mean(&ours) - mean(&decoded), 1.5);
     }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs ffmpeg"]
+fn a_video_that_runs_out_of_room_leaves_the_earlier_file() {
+    let folder = Folder::new();
+    folder.write("-a.mp4", "earlier");
+    let film = "terminal --size 320x180 --set animation.duration=0.25 -o -a.mp4";
+    let outcome = crate::files::limited(&folder, "trap '' XFSZ; ulimit -f 4", film);
+    assert!(outcome.status == Some(1) && outcome.stderr.contains("-a.mp4"), "{}", outcome.stderr);
+    assert!(folder.names(".") == ["-a.mp4"] && folder.read("-a.mp4") == b"earlier");
 }
 
 #[test]

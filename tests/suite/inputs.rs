@@ -168,7 +168,7 @@ fn a_panorama_of_the_largest_size_is_read() {
 }
 
 #[test]
-fn a_textures_exif_rotation_and_color_profile_are_applied() {
+fn a_textures_color_profile_is_applied() {
     let folder = Folder::new();
     let save = |image: DynamicImage, tag: &dyn Fn(&mut PngEncoder<&mut Vec<u8>>)| {
         let mut bytes = Vec::new();
@@ -178,16 +178,6 @@ fn a_textures_exif_rotation_and_color_profile_are_applied() {
         folder.write("a.png", bytes);
         halves(&folder, "a.png")
     };
-    // Orientation 6 says to turn it a quarter clockwise.
-    let exif = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-    assert_colors(
-        save(gray_over_black(64).rotate270(), &|encoder| {
-            encoder.set_exif_metadata(exif.into()).unwrap()
-        }),
-        GRAY_OVER_BLACK,
-        "EXIF",
-    );
-
     // sRGB's red is (234, 51, 35) in Display P3.
     let red = image::RgbImage::from_pixel(8, 4, [234, 51, 35].into());
     let p3 = moxcms::ColorProfile::new_display_p3().encode().unwrap();
@@ -206,17 +196,75 @@ fn a_textures_exif_rotation_and_color_profile_are_applied() {
 
 #[test]
 #[ignore = "needs ImageMagick"]
-fn palette_progressive_and_cmyk_files_give_the_same_light() {
+fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
     let folder = Folder::new();
     gray_over_black(64).to_rgb8().save(folder.path("a.png")).unwrap();
     for (options, name) in [
         ("-type Palette PNG8:", "b.png"),
+        ("-colorspace RGB -depth 16 PNG48:", "linear.png"),
         ("-type TrueColor -interlace Plane ", "b.jpg"),
         ("-colorspace CMYK ", "c.jpg"),
         ("-compress LZW ", "b.tif"),
+        ("-colorspace CMYK ", "c.tif"),
+        ("-depth 32 TIFF64:", "big.tif"),
+        (
+            "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip ",
+            "half.tif",
+        ),
+        (
+            "-type TrueColor -resize 70x35 -interlace Plane -define tiff:tile-geometry=32x32 ",
+            "planes.tif",
+        ),
     ] {
         folder.tool("convert", &format!("a.png {options}{name}"));
         assert_colors(halves(&folder, name), GRAY_OVER_BLACK, options);
+    }
+    for kind in ["associated", "unassociated"] {
+        let veil = "-alpha set -channel A -evaluate set 50% +channel";
+        folder.tool("convert", &format!("a.png {veil} -define tiff:alpha={kind} veil.tif"));
+        assert_colors(halves(&folder, "veil.tif"), [[0.2515; 3], [0.0; 3]], kind);
+    }
+}
+
+#[test]
+#[ignore = "needs ImageMagick, and Ghostscript's color profiles"]
+fn a_cmyk_jpeg_is_converted_by_its_profile() {
+    let folder = Folder::new();
+    // A brick red that inks can print: sRGB (188, 89, 63).
+    let profiles = "/usr/share/color/icc/ghostscript";
+    let inks = format!(
+        "-profile {profiles}/srgb.icc -intent Relative -profile {profiles}/default_cmyk.icc"
+    );
+    folder.tool("convert", &format!("-size 16x8 xc:#bc593f {inks} a.jpg"));
+    let brick = halves(&folder, "a.jpg")[0];
+    for (found, wanted) in brick.into_iter().zip([0.503, 0.1, 0.05]) {
+        within("a printed color", f64::from(found) - wanted, 0.03);
+    }
+}
+
+#[test]
+fn each_exif_orientation_is_undone() {
+    let folder = Folder::new();
+    let upright: DynamicImage =
+        image::RgbImage::from_fn(8, 4, |x, y| [30 * x as u8, 60 * y as u8, 9].into()).into();
+    let picture = |orientation: u8, stored: &DynamicImage| {
+        let mut bytes = Vec::new();
+        let mut encoder = PngEncoder::new(&mut bytes);
+        let exif =
+            [b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0", &[orientation][..], &[0; 6]];
+        encoder.set_exif_metadata(exif.concat()).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        let view = "camera.projection=equirectangular render.width=16";
+        luminance(&render(&format!("{PLAIN} {view} sky.texture={}", folder.write("a.png", bytes))))
+    };
+    // Each is its own inverse, but for the two quarter turns.
+    for (orientation, inverse) in [(2, 2), (3, 3), (4, 4), (5, 5), (6, 8), (7, 7), (8, 6)] {
+        let mut stored = upright.clone();
+        stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
+        assert!(
+            difference(&picture(orientation, &stored), &picture(1, &upright)) < 1e-3,
+            "{orientation}"
+        );
     }
 }
 
@@ -255,11 +303,13 @@ fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
         }
         .unwrap();
         let bytes = folder.read(name);
-        folder.write(name, &bytes[..bytes.len() * 2 / 3]);
-        folder.refuses(
-            &format!("check paper-13 --set sky.texture={name}"),
-            &[&format!("cannot read {name}")],
-        );
+        for length in [0, 40, bytes.len() / 3, bytes.len() * 2 / 3, bytes.len() - 30] {
+            folder.write(name, &bytes[..length]);
+            folder.refuses(
+                &format!("check paper-13 --set sky.texture={name}"),
+                &[&format!("cannot read {name}")],
+            );
+        }
     }
 }
 
@@ -275,6 +325,9 @@ fn a_catalog_is_the_same_however_it_is_exported() {
     for text in [
         "\u{feff}My stars;;;\r\n\r\nRA_DEG;Dec_Deg;Vmag;B-V\r\n10,5;-3,25;1,5;1,2\r\n;;;\r\n350;4;2;\r\n",
         "# exported\nname\tvmag\tra deg\tdec deg\tb_v\n\"A, b\"\t1.5\t10.5\t-3.25\t1.2\n# more\nB\t2\t350\t+4\tNaN",
+        "name,ra,dec,Vmag (mag),B-V (mag)\n#N/A,10.5,-3.25,1.5,1.2\n#12,350,4,2,\n",
+        "# %ECSV 1.0\nra_deg dec_deg vmag b_v\n10.5 -3.25 1.5 1.2\n350 4 2 \"\"\n",
+        "RAJ2000;_RAJ2000;_DEJ2000;Vmag;B-V\n00 42 00;10.5;-3.25;1.5;1.2\n23 20 00;350;4;2;99.99\n",
         "_RAJ2000|_DEJ2000|Vmag|B-V\ndeg|deg|mag|mag\n---|---|---|---\n10.5| -3.25|1.5|1.2\n350|4|2| \n",
     ] {
         assert!(picture(text) == clean, "{text}");
@@ -283,6 +336,8 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         ("ra_deg,dec_deg,vmag\n1,2,3\n\n1,95,3", "line 4: dec_deg"),
         ("ra_deg,dec_deg,vmag\n1,5,2,3", "decimal commas"),
         ("ra,dec\n1,2", "ra_deg"),
+        ("ra,dec,vmag\n23.5,2,3", "hours"),
+        ("ra_deg,dec_deg,vmag,name\n1,2,3,\"A\n4,5,6,B\n", "line 2: a quotation mark"),
         ("ra_deg,dec_deg,vmag\n1,2,3\n#DIV/0!,2,3", "line 3: ra_deg"),
     ] {
         folder.write("stars.csv", text);
@@ -299,7 +354,7 @@ fn a_row_without_a_magnitude_is_left_out_with_a_warning_unless_it_is_cut_short()
         folder
             .ok(check)
             .stderr
-            .contains("stars.csv: rows with no vmag are left out: 2, from line 3")
+            .contains("stars.csv: rows with no place or vmag are left out: 2, from line 3")
     );
     folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nB,4,5");
     folder.refuses(check, &["line 3: vmag"]);

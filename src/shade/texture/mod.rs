@@ -4,8 +4,7 @@
 //! just finer than the ellipse is narrow.
 
 pub mod builtin;
-mod color_profile;
-mod exr;
+
 pub mod file;
 mod footprint;
 mod texel;
