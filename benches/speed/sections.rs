@@ -41,7 +41,7 @@ pub fn run(names: &[String]) {
     )
     .expect("room for a scene");
     let gyoto = |scene: &str| {
-        measure::process(3, folder.path(), "gyoto", &format!("{scene} !out.fits"))
+        measure::process(5, folder.path(), "gyoto", &format!("{scene} !out.fits"))
             .map_or(f64::NAN, |cost| cost.cpu)
     };
     let bench =
@@ -103,7 +103,7 @@ fn trace(scene: &Scene, instructions: InstructionSet) -> (f64, f64, f64) {
         .map(|top| Region { left: 0, top, size: Size { height: 1, ..size } }.pixels().collect())
         .collect();
     let mut counts = (0, 0);
-    let seconds = cpu(3, || {
+    let seconds = cpu(5, || {
         counts = rows.iter().fold((0, 0), |(rays, steps), row| {
             let mut map = RayMap::default();
             tracer.trace(row, &mut map);

@@ -15,6 +15,7 @@ use std::ops::Range;
 use nalgebra::Vector3;
 
 use crate::color::Linear;
+use crate::lanes::math;
 use crate::raster::{Region, Size};
 use crate::trace::{Crossing, Tracer};
 use grid::Grid;
@@ -176,12 +177,13 @@ impl Tile {
     pub fn spread(&self, beam: &Beam, mut add: impl FnMut(usize, f32)) {
         let Size { width, height } = self.region.size;
         let Some(share) = beam.share else {
-            return add(beam.place[1] as usize * width + beam.place[0] as usize, 1.0);
+            let [col, row] = beam.place.map(|at| math::nearest(at) as usize);
+            return add(row * width + col, 1.0);
         };
         let [columns, rows] = beam.place.map(|at| {
-            let after = (at + 1.0) as usize;
-            let rest = after as f32 - at;
-            [(after.wrapping_sub(1), rest), (after, 1.0 - rest)]
+            let before = math::cell(at);
+            let past = at - before as f32;
+            [(before as usize, 1.0 - past), ((before + 1) as usize, past)]
         });
         for (row, down) in rows {
             for (col, across) in columns {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::{Display, Linear, srgb_from_linear};
-use crate::lanes::{InstructionSet, Kernel, Real};
+use crate::lanes::{InstructionSet, Kernel, Real, math};
 
 /// How light is fitted to a display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -85,7 +85,7 @@ fn filmic<V: Real>(mut rgb: [V; 3]) -> [V; 3] {
 #[inline]
 pub fn quantize(color: Display, most: u16, place: Option<[usize; 2]>) -> [u16; 3] {
     let threshold = place.map_or(0.5, threshold);
-    color.0.map(|channel| (channel * f32::from(most) + threshold) as i32 as u16)
+    color.0.map(|channel| math::cell(channel * f32::from(most) + threshold) as u16)
 }
 
 /// A dither threshold between 0 and 1. It follows Roberts' R2 sequence, which is even at every

@@ -36,7 +36,7 @@ pub const TIMED: usize = 10;
 pub type RayStep<V, const N: usize> = Step<V, N, DU>;
 
 /// Within this u, a ray that is not from the sky may have almost no energy.
-const PHOTON_SHELL: f64 = 0.25;
+pub const PHOTON_SHELL: f64 = 0.25;
 
 /// The azimuth and the delay that a ray has at the camera.
 #[derive(Clone, Copy, Default)]
@@ -195,7 +195,11 @@ impl<V: Real, const N: usize> System<V, N> for Separated<V> {
         if N == TIMED {
             let [d0, d1, polar] = self.delay_terms;
             let regular = y[N_Z].square().mul_add(polar, d1.mul_add(u, d0) * u);
-            slope[DELAY] = drag.mul_add(self.twice_k, regular) + self.direct / (u * u + 1e-30);
+            slope[DELAY] = drag.mul_add(self.twice_k, regular);
+            // No camera within the photon shell is traced in `f32`.
+            if !V::SINGLE {
+                slope[DELAY] = slope[DELAY] + self.direct / (u * u + 1e-30);
+            }
         }
         slope
     }

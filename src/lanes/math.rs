@@ -109,6 +109,20 @@ pub fn principal_angle<V: Real>(angle: V) -> V {
     (angle * (1.0 / TAU)).round().mul_add(angle.splat(-TAU), angle)
 }
 
+/// The nearest whole number, for x within ±2²². It is a few times as fast as `as`, which saturates: the
+/// sum's last bits are that number.
+#[inline(always)]
+pub fn nearest(x: f32) -> i32 {
+    const SHIFTER: f32 = (3 << 22) as f32;
+    (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
+}
+
+/// The index of the unit cell that holds x. On the border of two, it may be either.
+#[inline(always)]
+pub fn cell(x: f32) -> i32 {
+    nearest(x - 0.5)
+}
+
 /// The last number on the way from `inside` to `outside` for which a test holds.
 pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..128 {

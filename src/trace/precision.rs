@@ -2,7 +2,7 @@
 
 use super::Optics;
 use crate::camera::Camera;
-use crate::geodesic::separated::{CONTROLLED, Separated};
+use crate::geodesic::separated::{CONTROLLED, PHOTON_SHELL, Separated};
 use crate::lanes::Real;
 
 /// The tightest tolerances that rounding leaves room for.
@@ -21,7 +21,7 @@ pub fn suits_single(optics: &Optics) -> bool {
     let placed = if camera.is_distant() {
         optics.pixel_length() < 100.0
     } else {
-        (4.0..=2000.0).contains(&camera.placement().r)
+        (1.001 / PHOTON_SHELL..=2000.0).contains(&camera.placement().r)
     };
     is_slow(camera) && placed && camera.hole().spin().abs() < 0.9995
 }

@@ -4,7 +4,7 @@
 //! leaves what it glows and hides between one crossing and the next. The tracer only stores that.
 
 use crate::color::Linear;
-use crate::geodesic::rk45::Curve;
+use crate::geodesic::rk45::{Curve, unrolled};
 use crate::geodesic::separated::{Chart, RayStep, Separated, TIMED};
 use crate::kerr::BlackHole;
 use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real};
@@ -103,11 +103,11 @@ impl Stride {
         instructions: InstructionSet,
     ) -> Self {
         let mut curves = [[[0.0; MAX_LANES]; 5]; TIMED];
-        for (variable, rows) in curves.iter_mut().enumerate().take(N) {
-            for (stored, coefficient) in rows.iter_mut().zip(step.curve(variable).0) {
-                *stored = row(coefficient);
-            }
-        }
+        // A loop would index the step, which would then be kept whole in memory for every scene.
+        unrolled!(variable < N => {
+            let [c0, c1, c2, c3, c4] = step.curve(variable).0;
+            curves[variable] = [row(c0), row(c1), row(c2), row(c3), row(c4)];
+        });
         let (photon, chart) = (&rays.photon, &rays.chart);
         Self {
             hole: photon.hole,

@@ -2,22 +2,27 @@
 
 use std::ops::Range;
 
-use nalgebra::Vector3;
+use nalgebra::{Vector3, Vector4};
 
-/// A box around some directions.
+/// A box around some directions. Its corners have a fourth coordinate that holds everything, so that
+/// a test is one SIMD comparison with each.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
-    low: Vector3<f32>,
-    high: Vector3<f32>,
+    low: Vector4<f32>,
+    high: Vector4<f32>,
 }
 
 impl Bounds {
     pub const EMPTY: Self =
-        Self { low: Vector3::new(9., 9., 9.), high: Vector3::new(-9., -9., -9.) };
+        Self { low: Vector4::new(9., 9., 9., 9.), high: Vector4::new(-9., -9., -9., -9.) };
 
     #[inline]
     pub fn around(center: Vector3<f32>, reach: Vector3<f32>) -> Self {
-        Self { low: center - reach, high: center + reach }
+        let (low, high) = (center - reach, center + reach);
+        Self {
+            low: Vector4::new(low.x, low.y, low.z, f32::MIN),
+            high: Vector4::new(high.x, high.y, high.z, f32::MAX),
+        }
     }
 
     #[inline]
@@ -29,14 +34,19 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn contains(&self, point: &Vector3<f32>) -> bool {
-        let within = |k: usize| (self.low[k] <= point[k]) & (point[k] <= self.high[k]);
-        within(0) & within(1) & within(2)
+    pub fn contains(&self, direction: &Vector3<f32>) -> bool {
+        self.holds(&Vector4::new(direction.x, direction.y, direction.z, 0.0))
+    }
+
+    /// The same for a direction with any fourth coordinate.
+    #[inline]
+    pub fn holds(&self, point: &Vector4<f32>) -> bool {
+        (0..4).fold(true, |all, k| all & (self.low[k] <= point[k]) & (point[k] <= self.high[k]))
     }
 
     #[inline]
     pub fn diameter(&self) -> f32 {
-        (self.high - self.low).norm()
+        (self.high - self.low).xyz().norm()
     }
 }
 

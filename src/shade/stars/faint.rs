@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::cube::{Bounds, Cube, Place};
 use super::{Frame, Star};
 use crate::color::Linear;
+use crate::lanes::math;
 use crate::shade::random::Random;
 use crate::shade::spectrum::Shifts;
 use crate::shade::texture::{Footprint, Texture};
@@ -102,7 +103,7 @@ impl FaintStars {
     fn density(&self, Place { face, at }: Place) -> f32 {
         let [(col, across), (row, down)] = at.map(|at| {
             let scaled = (at + 1.0) * (DENSITY_CELLS as f32 / 2.0);
-            let whole = (scaled as i32).clamp(0, DENSITY_CELLS as i32 - 1);
+            let whole = math::cell(scaled).clamp(0, DENSITY_CELLS as i32 - 1);
             (whole as usize, scaled - whole as f32)
         });
         let [top, bottom] = [row, row + 1].map(|row| {

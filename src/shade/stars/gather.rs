@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use nalgebra::Vector3;
+use nalgebra::{Vector3, Vector4};
 
 use super::cube::Bounds;
 use super::{Star, Starfield};
@@ -66,14 +66,17 @@ struct Search<'a> {
     widths: Vec<f32>,
     /// A stack: for each box on the way down, the direction and the index of the stars in it. A box's run
     /// begins where its parent's ends, and whatever lies beyond the last run is scrap.
-    near: Vec<(Vector3<f32>, u32)>,
+    near: Vec<Vector4<f32>>,
     light: Vec<Linear>,
 }
 
 /// The part of a tier that a beam sees as points.
 #[inline]
 fn as_points(reach: f32, cell_width: f32) -> f32 {
-    ((SUMMED_BEYOND - reach / cell_width) / (SUMMED_BEYOND - POINTS_WITHIN)).clamp(0.0, 1.0)
+    if reach <= POINTS_WITHIN * cell_width {
+        return 1.0;
+    }
+    ((SUMMED_BEYOND - reach / cell_width) / (SUMMED_BEYOND - POINTS_WITHIN)).max(0.0)
 }
 
 impl<'a> Gatherer<'a> {
@@ -155,17 +158,20 @@ impl Search<'_> {
             self.near.resize(2 * own.end + inherited.len(), Default::default());
         }
         // Whether a star is inside cannot be predicted, so each is copied, and kept without a branch.
-        for at in inherited {
-            self.near[own.end] = self.near[at];
-            own.end += usize::from(node.bounds.contains(&self.near[at].0));
+        let (parents, room) = self.near.split_at_mut(own.start);
+        let mut kept = 0;
+        for star in &parents[inherited] {
+            room[kept] = *star;
+            kept += usize::from(node.bounds.holds(star));
         }
+        own.end += kept;
         if pending != 0 {
             pending = self.search(node, level, pending);
         }
         if self.stars.len() > found {
             self.near.truncate(own.end);
             self.near.extend(
-                (found..self.stars.len()).map(|star| (self.stars[star].direction, star as u32)),
+                (found..self.stars.len()).map(|star| self.stars[star].direction.push(star as f32)),
             );
             own.end = self.near.len();
         }
@@ -211,26 +217,23 @@ impl Search<'_> {
                 + size * x.dot(y))
                 * per_determinant
         };
-        let streak = product(&drift, &drift).sqrt();
-        for &(place, star) in &self.near[near] {
-            let offset = place - direction;
+        let streak = if drift == Vector3::zeros() { 0.0 } else { product(&drift, &drift).sqrt() };
+        let peak = per_determinant.sqrt() * (1.0 / TAU);
+        for near in &self.near[near] {
+            let offset = near.xyz() - direction;
             let weight = if streak < 0.3 {
-                gaussian(product(&offset, &offset)) / KEPT
+                gaussian(product(&offset, &offset)) * (1.0 / KEPT)
             } else {
                 let along = product(&offset, &drift) / streak;
                 let passing =
                     normal_below(along + 0.5 * streak) - normal_below(along - 0.5 * streak);
-                gaussian((product(&offset, &offset) - along * along).max(0.0))
-                    * passing
-                    * TAU.sqrt()
-                    / (streak * KEPT_ACROSS)
+                let across = gaussian((product(&offset, &offset) - along * along).max(0.0));
+                across * passing * TAU.sqrt() / (streak * KEPT_ACROSS)
             };
             if weight > 0.0 {
-                let width = self.widths[star as usize];
-                let star = &self.stars[star as usize];
-                let density = weight * per_determinant.sqrt() / TAU;
-                self.light[index] +=
-                    star.light(self.gatherer.shifts, shift) * (density * as_points(reach, width));
+                let star = near.w as u32 as usize;
+                let share = weight * peak * as_points(reach, self.widths[star]);
+                self.light[index] += self.stars[star].light(self.gatherer.shifts, shift) * share;
             }
         }
     }

@@ -74,7 +74,13 @@ impl Star {
 
     #[inline]
     fn light(&self, shifts: Shifts, g: f32) -> Linear {
-        shifts.blackbody(self.kelvin, g, Blackbody::new(self.kelvin)) * self.flux
+        let at_rest = Blackbody::new(self.kelvin);
+        let light = if shifts == Shifts::None {
+            at_rest.color()
+        } else {
+            shifts.blackbody(self.kelvin, g, at_rest)
+        };
+        light * self.flux
     }
 }
 

@@ -13,6 +13,7 @@ pub use footprint::{Footprint, place_on_lanes, place_on_panorama, with_streak};
 pub use texel::{Texel, Texels};
 
 use crate::color::Linear;
+use crate::lanes::math::cell;
 use crate::raster::{Border, Light, OutOfMemory, Raster, Resampled, Size};
 
 /// The variance, in texels², of the filter that joins the texels of one level into a picture.
@@ -80,7 +81,7 @@ impl Texture {
         let room = (minor + RECONSTRUCTION + 0.25) / (RECONSTRUCTION + 0.25);
         let coarseness = room.max(4.0 * major / longest.powi(2)).max(1.0);
         let level = whole_log4(coarseness);
-        if level >= self.halvings.len() || !major.is_finite() {
+        if level >= self.halvings.len() || !(major + center[0] + center[1]).is_finite() {
             return self.halvings[self.halvings.len() - 1].values()[0].into();
         }
         let shrink = 1.0 / (1u64 << (2 * level)) as f32;
@@ -104,16 +105,16 @@ impl Texture {
         let half_width = (SUPPORT * determinant / yy).sqrt();
         let (per_height, per_width) = (1.0 / half_height, 1.0 / half_width);
         let lean = xy / yy;
-        let columns = (2.0 * half_width) as usize + 1;
+        let columns = cell(2.0 * half_width) as usize + 1;
 
         let mut sum = Linear::NONE;
         let mut total = 0.0;
-        let top = next_whole(y - half_height);
-        for row in top..top + (2.0 * half_height) as isize + 1 {
+        let top = cell(y - half_height) as isize + 1;
+        for row in top..top + cell(2.0 * half_height) as isize + 1 {
             let down = row as f32 - y;
             let middle = x + lean * down;
             let height = 1.0 - (down * per_height).powi(2);
-            let first = next_whole(middle - half_width);
+            let first = cell(middle - half_width) as isize + 1;
             let mut across = (first as f32 - middle) * per_width;
             let add = |texel: T| {
                 let root = height - across * across;
@@ -157,7 +158,7 @@ fn halve<T: Light>(level: &Raster<T>, surface: Surface) -> Result<Raster<Texel>,
 fn magnify<T: Light>(level: &Raster<T>, [u, v]: [f32; 2]) -> Option<Linear> {
     let size = level.size();
     let spline = |at: f32| {
-        let whole = at as i32;
+        let whole = cell(at);
         let t = at - whole as f32;
         ((whole - 1) as usize, [0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t])
     };
@@ -179,11 +180,4 @@ fn magnify<T: Light>(level: &Raster<T>, [u, v]: [f32; 2]) -> Option<Linear> {
 #[inline]
 fn whole_log4(x: f32) -> usize {
     ((x.to_bits() >> 23) as usize - 127) / 2
-}
-
-/// The least whole number above `x`.
-#[inline]
-fn next_whole(x: f32) -> isize {
-    let truncated = x as i32;
-    (truncated + i32::from(truncated as f32 <= x)) as isize
 }
