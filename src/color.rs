@@ -2,7 +2,6 @@
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};
-use std::sync::LazyLock;
 
 use crate::lanes::{Real, math};
 
@@ -137,16 +136,34 @@ impl Sum for Linear {
 impl From<[u8; 3]> for Linear {
     #[inline]
     fn from([red, green, blue]: [u8; 3]) -> Self {
-        static CURVE: LazyLock<[f32; 256]> =
-            LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f32 / 255.0)));
-        let curve = &*CURVE;
-        Self::rgb(curve[usize::from(red)], curve[usize::from(green)], curve[usize::from(blue)])
+        static CURVE: [f32; 256] = {
+            let mut curve = [0.0; 256];
+            let mut code = 0;
+            while code < 256 {
+                curve[code] = linear_from_srgb(code as f32 / 255.0);
+                code += 1;
+            }
+            curve
+        };
+        Self::rgb(CURVE[usize::from(red)], CURVE[usize::from(green)], CURVE[usize::from(blue)])
     }
 }
 
-/// The sRGB decoding curve.
-pub(crate) fn linear_from_srgb(code: f32) -> f32 {
-    if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) }
+/// The sRGB decoding curve, for a code from 0 to 1.
+pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
+    if code <= 0.04045 {
+        return code / 12.92;
+    }
+    // `powf` cannot make a constant. The power 2.4 is a square times its own fifth root, by Newton.
+    let base = (code as f64 + 0.055) / 1.055;
+    let square = base * base;
+    let mut root = 1.0;
+    let mut step = 0;
+    while step < 10 {
+        root = 0.8 * root + 0.2 * square / (root * root * root * root);
+        step += 1;
+    }
+    (square * root) as f32
 }
 
 /// The sRGB encoding curve, for light from 0 to 1.
@@ -154,4 +171,15 @@ pub(crate) fn linear_from_srgb(code: f32) -> f32 {
 pub(crate) fn srgb_from_linear<V: Real>(light: V) -> V {
     let curved = math::exp(math::ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
     V::select(light.below(0.003_130_8), light * 12.92, curved)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_decoding_curve_is_the_standards_power() {
+        for code in 11..=255 {
+            let power = ((f64::from(code) / 255.0 + 0.055) / 1.055).powf(2.4);
+            assert!((f64::from(super::Linear::from([code; 3]).0[0]) / power - 1.0).abs() < 1e-6);
+        }
+    }
 }

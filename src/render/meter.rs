@@ -23,7 +23,8 @@ pub fn meter(scene: &Scene, assets: &Assets) -> f64 {
         let probe = Scene { sampling: Sampling::Quick, ..scene.with_pixels(PROBE_PIXELS) };
         let lighting = Lighting::new(&probe, None, assets);
         let light = |region| lighting.light(region, &[], || false).0.passes;
-        let tiles: Vec<_> = tiles(probe.optics.size).into_par_iter().map(light).collect();
+        let tiles: Vec<_> =
+            tiles(probe.optics.size).into_par_iter().with_max_len(1).map(light).collect();
         film::meter(tiles.iter().flatten().map(|pixel| [pixel.disk, pixel.sky + pixel.stars]))
     })
 }

@@ -114,13 +114,14 @@ impl Batch<'_> {
     /// The views of up to one vector of the batch's rays. Spare lanes look at the center.
     #[inline(always)]
     fn views<V: Real>(&self, zero: V, packet: &[u32]) -> [V; 3] {
-        let mut screen = [[0.0; 2]; MAX_LANES];
-        for (place, &index) in screen[..V::LANES].iter_mut().zip(packet) {
-            *place = self.optics.size.screen_from_pixel(self.pixels[index as usize]);
+        let size = self.optics.size;
+        let mut pixels = [size.center(); MAX_LANES];
+        for (pixel, &index) in pixels[..V::LANES].iter_mut().zip(packet) {
+            *pixel = self.pixels[index as usize];
         }
-        self.optics
-            .camera
-            .view(zero.fill(|lane| screen[lane][0]), zero.fill(|lane| screen[lane][1]))
+        let across = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[0]);
+        let upward = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[1]);
+        self.optics.camera.view(across, upward)
     }
 
     fn indices(&self) -> Vec<u32> {

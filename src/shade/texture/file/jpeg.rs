@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use moxcms::ColorProfile;
+use rayon::prelude::*;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -51,6 +52,8 @@ pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
     };
 
     let mut codes = OutOfMemory::zeroed(size, colors.channels())?;
+    // Decoding has one thread, and the first touch of fresh memory is worth sharing out.
+    codes.par_chunks_mut(1 << 18).for_each(|codes| codes.fill(u8::MAX));
     if decoder.buffers_all_coefficients() == Some(true) {
         OutOfMemory::probe(size, size_of::<i16>() * colors.channels())?;
     }
