@@ -233,10 +233,19 @@ fn under_a_memory_cap_a_job_that_is_too_large_says_so() {
     let folder = Folder::new();
     folder.write("large.ppm", "P6 32768 16384 255\n");
     folder.write("larger.ppm", "P6 60000 60000 255\n");
+    // A progressive JPEG whose header claims 10000 × 7000 pixels, in 8 bits and three channels.
+    let mut jpeg = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut jpeg, 95);
+    encoder.set_progressive(true);
+    encoder.encode(&[0; 3], 1, 1, jpeg_encoder::ColorType::Rgb).unwrap();
+    let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc2]).unwrap();
+    jpeg[frame + 5..][..4].copy_from_slice([7000, 10000].map(u16::to_be_bytes).as_flattened());
+    folder.write("large.jpg", jpeg);
     for (arguments, status, word) in [
         ("--size 16384x16384", 1, "memory"),
         ("--size 60000x60000", 2, "limit"),
         ("--set sky.texture=large.ppm", 1, "memory"),
+        ("--set sky.texture=large.jpg", 1, "memory"),
         ("--set sky.texture=larger.ppm", 2, "limit"),
         ("--size 64x36", 0, "a.png"),
     ] {

@@ -3,12 +3,11 @@
 use std::io::Read;
 
 use moxcms::ColorProfile;
-use rayon::prelude::*;
-use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
+use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
 use super::color::Colors;
 use super::samples::{Layout, Samples, orientation};
@@ -33,7 +32,7 @@ pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
         .set_strict_mode(false)
         .set_max_width(MAX_SIDE)
         .set_max_height(MAX_SIDE);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes), options);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
     // This makes an early end an error, and still forgives the quirks that strict mode would not.
     decoder.set_incremental_mode(true);
     decoder.decode_headers()?;
@@ -52,15 +51,39 @@ pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
     };
 
     let mut codes = OutOfMemory::zeroed(size, colors.channels())?;
-    // Decoding has one thread, and the first touch of fresh memory is worth sharing out.
-    codes.par_chunks_mut(1 << 18).for_each(|codes| codes.fill(u8::MAX));
     if decoder.buffers_all_coefficients() == Some(true) {
-        OutOfMemory::probe(size, size_of::<i16>() * colors.channels())?;
+        // The decoder keeps them twice, with a bit for each, and would call a refusal damage.
+        OutOfMemory::probe(size, 2 * size_of::<i16>() * colors.channels() + 1)?;
     }
-    decoder.decode_into(&mut codes)?;
+    decode_rows(decoder, &mut codes, size.width * colors.channels())?;
     if colors == Colors::Cmyk {
         // Adobe's files, and so all others, hold the paper that is left and not the ink.
         codes.iter_mut().for_each(|code| *code = !*code);
     }
     layout.texels(Samples::Bytes(codes))
+}
+
+/// Decodes a band of rows at a time. That takes one thread, so another makes the slow first touch of
+/// the next band's memory.
+fn decode_rows(
+    mut decoder: JpegDecoder<ZCursor<&[u8]>>,
+    codes: &mut [u8],
+    stride: usize,
+) -> Result<(), Error> {
+    let mut scanlines = decoder.scanline_output();
+    let mut read = |mut band: &mut [u8]| {
+        while !band.is_empty() {
+            match scanlines.read_scanlines(band, stride)? {
+                ScanlineReadStatus::RowsProcessed { rows } => band = &mut band[rows * stride..],
+                _ => return Err(damaged("it ends too soon")),
+            }
+        }
+        Ok(())
+    };
+    let mut bands = codes.chunks_mut(stride * 128).peekable();
+    while let Some(band) = bands.next() {
+        let next = bands.peek_mut();
+        rayon::join(|| read(band), || next.map(|next| next.fill(u8::MAX))).0?;
+    }
+    Ok(())
 }
