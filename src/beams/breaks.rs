@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use crate::trace::{Annulus, Crossing, Ray};
+use crate::trace::{Annulus, Crossing, Optics, Ray};
 
 /// How the map behaves between two rays, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +17,8 @@ pub enum Break {
     Shadow,
     /// An image of the disk may lie between them, where they are too far apart to interpolate.
     Disk,
+    /// A volume or an edge-on disk may lie between them, and touch neither.
+    Sliver,
 }
 
 /// The largest steps across which the map counts as linear: on the sky in radians, and in the plane
@@ -25,7 +27,50 @@ const SKY_STEP: f32 = 0.3;
 const RADIAL_STEP: f32 = 0.15;
 const AZIMUTH_STEP: f32 = 0.25;
 
-/// The disk's edges at the precision of the map.
+/// A volume has no coverage to tell how much of a piece is on it, so at least this many pieces cross it.
+const PIECES_ACROSS: f32 = 8.0;
+
+/// What lies in the plane, and so can break the map.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    pub disk: Edges,
+    /// Whether that disk is a volume.
+    is_thick: bool,
+    /// A flat volume that fades out and has no edge.
+    haze: Option<Edges>,
+}
+
+impl Plane {
+    pub fn new(optics: &Optics) -> Self {
+        let is_thick = optics.volume.is_some_and(|volume| Some(volume.extent) == optics.disk);
+        let haze = optics.volume.filter(|volume| !is_thick && volume.is_flat());
+        Self {
+            disk: Edges::new(optics.disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 })),
+            is_thick,
+            haze: haze.map(|volume| Edges::new(volume.extent)),
+        }
+    }
+
+    #[inline]
+    pub fn between(&self, a: &Ray, b: &Ray) -> Break {
+        let on_sky = match (a.sky, b.sky) {
+            (Some(a), Some(b)) if (a.direction - b.direction).norm_squared() > SKY_STEP.powi(2) => {
+                Break::Sky
+            }
+            (Some(_), None) | (None, Some(_)) => Break::Shadow,
+            _ => Break::None,
+        };
+        if self.haze.is_some_and(|haze| haze.between(a, b) == Break::Disk) {
+            return Break::Disk;
+        }
+        match self.disk.between(a, b) {
+            Break::Edge if self.is_thick && self.disk.is_narrow_between(a, b) => Break::Sliver,
+            on_disk => on_disk.max(on_sky),
+        }
+    }
+}
+
+/// The radii of something flat, at the precision of the map.
 #[derive(Clone, Copy, Debug)]
 pub struct Edges {
     pub inner: f32,
@@ -40,8 +85,7 @@ enum Zone {
 }
 
 impl Edges {
-    pub fn new(disk: Option<Annulus>) -> Self {
-        let Annulus { inner, outer } = disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 });
+    fn new(Annulus { inner, outer }: Annulus) -> Self {
         Self { inner: inner as f32, outer: outer as f32 }
     }
 
@@ -63,14 +107,11 @@ impl Edges {
     }
 
     #[inline]
-    pub fn between(self, a: &Ray, b: &Ray) -> Break {
-        let mut worst = match (a.sky, b.sky) {
-            (Some(a), Some(b)) if (a.direction - b.direction).norm_squared() > SKY_STEP.powi(2) => {
-                Break::Sky
-            }
-            (Some(_), None) | (None, Some(_)) => Break::Shadow,
-            _ => Break::None,
-        };
+    fn between(self, a: &Ray, b: &Ray) -> Break {
+        let mut worst = Break::None;
+        if self.outer == 0.0 {
+            return worst;
+        }
         for order in 0..a.crossings.len().max(b.crossings.len()) {
             let close = match (a.crossings.get(order), b.crossings.get(order)) {
                 (Some(a), Some(b)) => are_close(a, b),
@@ -85,6 +126,14 @@ impl Edges {
             });
         }
         worst
+    }
+
+    /// Whether a good part of its width lies between two rays that have one of its edges between them.
+    fn is_narrow_between(self, a: &Ray, b: &Ray) -> bool {
+        a.crossings.iter().zip(b.crossings).enumerate().any(|(order, (from, to))| {
+            self.zone(a, order) != self.zone(b, order)
+                && PIECES_ACROSS * (to.r - from.r).abs() > self.outer - self.inner
+        })
     }
 
     /// Whether the line between two crossings outside the disk passes over it, as it does across
@@ -117,10 +166,15 @@ pub fn turn(from: f32, to: f32) -> f32 {
     }
 }
 
-/// The change of (r, φ) from one crossing to another.
+/// The change from one crossing to another.
 #[inline]
-pub fn step(from: &Crossing, to: &Crossing) -> [f32; 2] {
-    [to.r - from.r, turn(from.phi, to.phi)]
+pub fn step(from: &Crossing, to: &Crossing) -> Crossing {
+    Crossing {
+        r: to.r - from.r,
+        phi: turn(from.phi, to.phi),
+        shift: to.shift - from.shift,
+        delay: to.delay - from.delay,
+    }
 }
 
 /// A rough measure of how different two rays are, which grows across a break.

@@ -1,122 +1,142 @@
-//! One ray a pixel over a tile and its apron, and each ray's footprint from its neighbors.
+//! The rays through some points of a lattice and their neighbors, and the footprints that those give.
 
 use nalgebra::Vector3;
 
-use super::breaks::{self, Edges};
-use super::motion::Drifts;
-use super::{Beam, DiskPatch, PIXEL_SPREAD, Region, SkyPatch, Tile};
-use crate::raster::Pixel;
-use crate::trace::{Crossing, Escape, Ray, RayMap, Tracer};
+use super::bearing::Bearing;
+use super::breaks::{self, Plane};
+use super::lattice::{Lattice, Point};
+use super::motion::Sweep;
+use super::{Beam, DiskPatch, PIXEL_SPREAD, SkyPatch, Tile};
+use crate::trace::{Crossing, Escape, Optics, Ray, RayMap, Tracer};
 
 /// The slope of a direction that nothing is known about: a good part of the sky to a pixel.
 const UNKNOWN_SLOPE: f32 = 1.0;
+/// The slot of a point that has no ray.
+const UNTRACED: u32 = u32::MAX;
 
 pub struct Grid<'a> {
-    /// The grid's rays row by row, and after them any that refinement adds.
-    pub rays: RayMap,
-    pub region: Region,
-    pub edges: Edges,
-    pub drifts: Option<&'a Drifts>,
-    pub has_volume: bool,
-    offset: [f64; 2],
-    apron: isize,
-    stride: isize,
+    pub(super) optics: &'a Optics,
+    pub(super) lattice: Lattice,
+    pub(super) plane: Plane,
+    /// The points that have rays.
+    pub(super) points: Vec<Point>,
+    /// Their rays in the same order, and after them any that refinement adds.
+    pub(super) rays: RayMap,
+    /// For each point of the lattice, the index of its ray.
+    slots: Vec<u32>,
 }
 
-impl Grid<'_> {
-    /// Traces rays that are `offset` from the pixels' centers, `apron` pixels beyond the region.
-    pub fn trace(tracer: &Tracer, region: Region, offset: [f64; 2], apron: isize) -> Self {
-        let (width, height) = (region.size.width as isize, region.size.height as isize);
-        let edges = Edges::new(tracer.optics().disk);
-        let stride = width + 2 * apron;
-        let mut grid = Self {
-            rays: RayMap::default(),
-            region,
-            edges,
-            drifts: None,
-            has_volume: tracer.optics().volume.is_some(),
-            offset,
-            apron,
-            stride,
-        };
-        let mut pixels = Vec::with_capacity((stride * (height + 2 * apron)) as usize);
-        for row in -apron..height + apron {
-            pixels.extend((-apron..width + apron).map(|col| grid.pixel([col as f32, row as f32])));
+impl<'a> Grid<'a> {
+    /// Traces the rays that the beams at these points need.
+    pub fn trace(tracer: &Tracer<'a>, lattice: Lattice, points: &[Point]) -> Self {
+        let points = lattice.surround(points);
+        let mut slots = lattice.table(UNTRACED);
+        for (slot, &point) in (0..).zip(&points) {
+            slots[lattice.index(point)] = slot;
         }
-        tracer.trace(&pixels, &mut grid.rays);
-        grid
+        let pixels: Vec<_> = points.iter().map(|at| lattice.pixel(at.map(f64::from))).collect();
+        let optics = tracer.optics();
+        Self {
+            optics,
+            lattice,
+            plane: Plane::new(optics),
+            points,
+            rays: tracer.map(&pixels),
+            slots,
+        }
     }
 
-    /// The place in the picture of a place on the grid.
+    /// How many rays were traced for it.
+    pub fn traced(&self) -> usize {
+        self.rays.len()
+    }
+
+    /// The index of a point's ray, if it has one.
     #[inline]
-    pub fn pixel(&self, [col, row]: [f32; 2]) -> Pixel {
-        let Region { left, top, .. } = self.region;
+    pub(super) fn find(&self, point: Point) -> Option<usize> {
+        Some(self.slot(point)).filter(|&slot| slot != UNTRACED as usize)
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, point: Point) -> usize {
+        self.slots[self.lattice.index(point)] as usize
+    }
+
+    #[inline]
+    pub(super) fn ray(&self, point: Point) -> Ray<'_> {
+        self.rays.ray(self.slot(point))
+    }
+
+    #[inline]
+    pub(super) fn bearing(&self, place: [f64; 2]) -> Bearing {
+        Bearing::at(self.optics, self.lattice.pixel(place))
+    }
+
+    /// The change of a point's direction on the sky for one pixel to the right, and for one down.
+    #[inline]
+    pub(super) fn sky_slopes(&self, point: Point, direction: Vector3<f32>) -> [Vector3<f32>; 2] {
+        let slope = |[before, after]: [usize; 2]| {
+            sky_slope(self.rays.escape(before), direction, self.rays.escape(after))
+        };
+        let [across, down] = self.neighbors(point);
+        [slope(across), slope(down)]
+    }
+
+    /// The same for one of its crossings.
+    #[inline]
+    pub(super) fn disk_slopes(&self, point: Point, order: usize, here: &Crossing) -> [Crossing; 2] {
+        let crossing = |slot: usize| self.rays.ray(slot).crossings.get(order);
+        let slope =
+            |[before, after]: [usize; 2]| disk_slope(crossing(before), here, crossing(after));
+        let [across, down] = self.neighbors(point);
+        [slope(across), slope(down)]
+    }
+
+    /// The rays to the left and the right of a point, and those above and below it.
+    #[inline]
+    fn neighbors(&self, [col, row]: Point) -> [[usize; 2]; 2] {
         [
-            left as f64 + self.offset[0] + f64::from(col),
-            top as f64 + self.offset[1] + f64::from(row),
+            [self.slot([col - 1, row]), self.slot([col + 1, row])],
+            [self.slot([col, row - 1]), self.slot([col, row + 1])],
         ]
     }
 
+    /// Adds the beam around one point's ray.
     #[inline]
-    pub fn ray(&self, col: isize, row: isize) -> Ray<'_> {
-        self.rays.ray(self.index(col, row))
-    }
-
-    #[inline]
-    fn index(&self, col: isize, row: isize) -> usize {
-        ((row + self.apron) * self.stride + col + self.apron) as usize
-    }
-
-    #[inline]
-    pub fn sky_drift(&self, col: isize, row: isize) -> Vector3<f32> {
-        self.drifts.as_ref().map_or(Vector3::zeros(), |drifts| drifts.on_sky(col, row))
-    }
-
-    #[inline]
-    pub fn disk_drift(&self, col: isize, row: isize, order: usize) -> [f32; 2] {
-        self.drifts.as_ref().map_or([0.0; 2], |drifts| drifts.on_disk(col, row, order))
-    }
-
-    /// Adds the beam around one ray: a whole pixel, or this share of one.
-    #[inline]
-    pub fn add_beam(&self, col: isize, row: isize, share: Option<f32>, tile: &mut Tile) {
-        let index = self.index(col, row);
-        let stride = self.stride as usize;
-        let ray = self.rays.ray(index);
+    pub(super) fn add_beam(&self, point: Point, sweep: Option<&Sweep>, tile: &mut Tile) {
+        let slot = self.slot(point);
+        let ray = self.rays.ray(slot);
+        let share = self.lattice.share();
         let spread = PIXEL_SPREAD * share.map_or(1.0, f32::sqrt);
         let first = tile.patches.len() as u32;
         for (order, crossing) in ray.crossings.iter().enumerate() {
-            if self.edges.contains(crossing.r) {
-                let axis = |step: usize| {
-                    let neighbor = |index: usize| self.rays.ray(index).crossings.get(order);
-                    let [dr, dphi] =
-                        disk_slope(neighbor(index - step), crossing, neighbor(index + step));
-                    [dr * spread, dphi * spread]
-                };
-                let axes = [axis(1), axis(stride)];
-                let drift = self.disk_drift(col, row, order);
-                tile.patches.push(DiskPatch { crossing: *crossing, coverage: 1.0, axes, drift });
+            if self.plane.disk.contains(crossing.r) {
+                let [across, down] = self.disk_slopes(point, order, crossing);
+                tile.patches.push(DiskPatch {
+                    crossing: *crossing,
+                    coverage: 1.0,
+                    axes: [across.times(spread), down.times(spread)],
+                    drift: sweep.map(|sweep| sweep.on_disk(point, order)).unwrap_or_default(),
+                });
             }
         }
-        let sky = self.rays.escape(index).map(|&Escape { direction, shift }| {
-            let slope = |step: usize| {
-                sky_slope(self.rays.escape(index - step), direction, self.rays.escape(index + step))
-            };
-            SkyPatch {
-                direction,
-                shift,
-                slopes: [slope(1), slope(stride)],
-                drift: self.sky_drift(col, row),
-            }
+        let sky = self.rays.escape(slot).map(|&Escape { direction, shift }| SkyPatch {
+            direction,
+            shift,
+            slopes: self.sky_slopes(point, direction),
+            drift: sweep.map(|sweep| sweep.on_sky(point)).unwrap_or_default(),
         });
-        if self.has_volume {
+        if self.optics.volume.is_some() {
             let has_patch = |order: usize| {
-                ray.crossings.get(order).is_some_and(|crossing| self.edges.contains(crossing.r))
+                ray.crossings
+                    .get(order)
+                    .is_some_and(|crossing| self.plane.disk.contains(crossing.r))
             };
-            tile.add_veils(&[self.rays.veils(index)], has_patch);
+            tile.add_veils(&[self.rays.veils(slot)], has_patch);
         }
+        let [across, down] = self.lattice.offset;
         tile.beams.push(Beam {
-            place: [col as f32 + self.offset[0] as f32, row as f32 + self.offset[1] as f32],
+            place: [point[0] as f32 + across as f32, point[1] as f32 + down as f32],
             share,
             spread: [spread; 2],
             sky,
@@ -138,19 +158,13 @@ fn sky_slope(before: Option<&Escape>, here: Vector3<f32>, after: Option<&Escape>
 
 /// A central difference, or a one-sided one if a neighbor's crossing is missing or far away.
 #[inline]
-fn disk_slope(before: Option<&Crossing>, here: &Crossing, after: Option<&Crossing>) -> [f32; 2] {
+fn disk_slope(before: Option<&Crossing>, here: &Crossing, after: Option<&Crossing>) -> Crossing {
     let back = before.map(|before| (breaks::are_close(before, here), breaks::step(before, here)));
     let on = after.map(|after| (breaks::are_close(here, after), breaks::step(here, after)));
     match (back, on) {
-        (Some((true, a)), Some((true, b))) => [(a[0] + b[0]) * 0.5, (a[1] + b[1]) * 0.5],
-        (Some((_, a)), Some((_, b))) => {
-            if a[0].abs() < b[0].abs() {
-                a
-            } else {
-                b
-            }
-        }
-        (Some((_, step)), None) | (None, Some((_, step))) => step,
-        (None, None) => [here.r, 0.0],
+        (Some((true, a)), Some((true, b))) => a.times(0.5).plus(b, 0.5),
+        (Some((_, a)), Some((_, b))) if a.r.abs() < b.r.abs() => a,
+        (_, Some((_, step))) | (Some((_, step)), None) => step,
+        (None, None) => Crossing { r: here.r, ..Crossing::default() },
     }
 }

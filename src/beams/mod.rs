@@ -5,8 +5,11 @@
 //! under that tent, one beam stands for it all. Elsewhere the pixel sums many small beams. All of
 //! this depends on geometry and never on color, so a tile can be kept and shaded again.
 
+mod bearing;
 mod breaks;
+mod cells;
 mod grid;
+mod lattice;
 mod motion;
 mod refine;
 
@@ -16,10 +19,12 @@ use nalgebra::Vector3;
 
 use crate::color::Linear;
 use crate::lanes::math;
-use crate::raster::{Region, Size};
+use crate::raster::{Pixel, Region, Size};
 use crate::trace::{Crossing, Tracer};
-use grid::Grid;
-pub(crate) use motion::{Drifts, STRAIGHT_DRIFT, Sweep};
+pub(crate) use grid::Grid;
+pub(crate) use lattice::{Lattice, Point};
+pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};
+use refine::Scans;
 
 /// The standard deviation of the tent, in pixels.
 pub const PIXEL_SPREAD: f32 = 0.408_248_3;
@@ -59,10 +64,10 @@ pub(crate) struct DiskPatch {
     pub crossing: Crossing,
     /// The part of the beam that is between the disk's edges.
     pub coverage: f32,
-    /// The changes of (r, φ) along the two axes of the footprint, over one standard deviation.
-    pub axes: [[f32; 2]; 2],
-    /// The change of (r, φ) while the shutter is open.
-    pub drift: [f32; 2],
+    /// Its changes along the two axes of the footprint, over one standard deviation.
+    pub axes: [Crossing; 2],
+    /// Its change while the shutter is open.
+    pub drift: Crossing,
 }
 
 /// A bundle of rays that is narrow enough for the map to be linear across it.
@@ -93,53 +98,50 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    /// Traces one of the sampling's passes over a region.
-    pub fn trace(tracer: &Tracer, region: Region, sampling: Sampling, pass: u32) -> Self {
-        Self::moving(tracer, region, sampling, pass, None, None)
+    /// Traces the beams of a whole lattice.
+    pub fn trace(tracer: &Tracer, lattice: Lattice) -> Self {
+        let points = lattice.points();
+        Self::new(tracer, &mut Grid::trace(tracer, lattice, &points), &points, None)
     }
 
-    /// The same, for beams that drift. A `sweep` of the tracer's own moment saves tracing them again.
-    pub fn moving(
-        tracer: &Tracer,
-        region: Region,
-        sampling: Sampling,
-        pass: u32,
-        sweep: Option<Sweep>,
-        drifts: Option<&Drifts>,
-    ) -> Self {
-        let many = sampling.passes() > 1;
+    /// The beams of some of a grid's points, which drift as any `sweep` says. Rays that they need are
+    /// added to the grid.
+    pub fn new(tracer: &Tracer, grid: &mut Grid, points: &[Point], sweep: Option<&Sweep>) -> Self {
+        let lattice = grid.lattice;
+        let Lattice { region, sampling, .. } = lattice;
+        let is_shared = lattice.share().is_some();
         let mut tile = Self {
             region,
-            beams: Vec::with_capacity(region.size.area()),
+            beams: Vec::with_capacity(points.len()),
             patches: Vec::new(),
             veils: Vec::new(),
-            summed: vec![many; region.size.area()],
+            summed: vec![is_shared; region.size.area()],
             rays: 0,
         };
-        let offset = if many { lattice_point(pass, sampling.passes()) } else { [0.0; 2] };
-        let traced = sweep.filter(|_| !many).map(|sweep| sweep.middle);
-        let mut grid =
-            traced.unwrap_or_else(|| Grid::trace(tracer, region, offset, if many { 2 } else { 1 }));
-        grid.drifts = drifts;
-        let scans = match sampling {
-            Sampling::Fixed(_) => None,
-            _ => Some(refine::plan(tracer, &grid, &mut tile.summed, sampling)),
+        let broken = match sampling {
+            Sampling::Fixed(_) => Vec::new(),
+            Sampling::Auto | Sampling::Quick => cells::broken(grid, points),
         };
-
-        let share = many.then(|| 1.0 / sampling.passes() as f32);
-        // The tent of a shifted ray reaches into the tile from the row and the column before it.
-        let first = -isize::from(many);
-        let Size { width, height } = region.size;
-        for (col, row) in in_blocks(first..width as isize, first..height as isize) {
-            if many || !tile.summed[row as usize * width + col as usize] {
-                grid.add_beam(col, row, share, &mut tile);
+        let index = |[col, row]: Point| row as usize * region.size.width + col as usize;
+        broken.iter().for_each(|&point| tile.summed[index(point)] = true);
+        for &point in points {
+            if is_shared || !tile.summed[index(point)] {
+                grid.add_beam(point, sweep, &mut tile);
             }
         }
-        if let Some(scans) = scans {
-            scans.add_beams(tracer, &mut grid, &mut tile);
+        if !broken.is_empty() {
+            let cells = cells::under(tracer, grid, &broken);
+            Scans::new(cells, grid).add_beams(tracer, grid, sweep, &mut tile);
         }
-        tile.rays += grid.rays.len();
+        tile.rays = grid.traced();
         tile
+    }
+
+    /// Where a beam is in the picture.
+    #[inline]
+    pub fn pixel(&self, beam: &Beam) -> Pixel {
+        let [col, row] = beam.place.map(f64::from);
+        [self.region.left as f64 + col, self.region.top as f64 + row]
     }
 
     /// The images of the disk in a beam, nearest first.
@@ -172,9 +174,23 @@ impl Tile {
         self.veils.push(veil);
     }
 
-    /// Calls `add` with each pixel that a beam lights, as an index in the tile, and its weight.
+    /// Calls `add` with each pixel that a beam lights, as an index in the tile, and its weight under
+    /// that pixel's tent.
     #[inline]
-    pub fn spread(&self, beam: &Beam, mut add: impl FnMut(usize, f32)) {
+    pub fn spread(&self, beam: &Beam, add: impl FnMut(usize, f32)) {
+        self.share_out(beam, |past| past, add);
+    }
+
+    /// The same for pixels that are squares, as a telescope's are.
+    #[inline]
+    pub fn bin(&self, beam: &Beam, add: impl FnMut(usize, f32)) {
+        // A beam that is right on the border of two gives half to each.
+        self.share_out(beam, |past| (0.5 + (past - 0.5) * 1e9).clamp(0.0, 1.0), add);
+    }
+
+    /// `onward` is the part of a beam that goes to the next pixel, given how far it is past a center.
+    #[inline]
+    fn share_out(&self, beam: &Beam, onward: impl Fn(f32) -> f32, mut add: impl FnMut(usize, f32)) {
         let Size { width, height } = self.region.size;
         let Some(share) = beam.share else {
             let [col, row] = beam.place.map(|at| math::nearest(at) as usize);
@@ -182,7 +198,7 @@ impl Tile {
         };
         let [columns, rows] = beam.place.map(|at| {
             let before = math::cell(at);
-            let past = at - before as f32;
+            let past = onward(at - before as f32);
             [(before as usize, 1.0 - past), ((before + 1) as usize, past)]
         });
         for (row, down) in rows {
@@ -193,27 +209,4 @@ impl Tile {
             }
         }
     }
-}
-
-/// Point `index` of a rank-1 lattice of `count` points in the unit square, whose generator is near
-/// the golden ratio so that the points are even in every direction.
-fn lattice_point(index: u32, count: u32) -> [f64; 2] {
-    let coprime =
-        |step: &u32| (2..=*step).all(|d| !(step.is_multiple_of(d) && count.is_multiple_of(d)));
-    let step = ((f64::from(count) * 0.618).round() as u32..).find(coprime).unwrap_or(1);
-    [index, index * step % count].map(|place| (f64::from(place) + 0.5) / f64::from(count))
-}
-
-/// The points of a rectangle in Z order, which keeps each run of them compact.
-fn in_blocks(columns: Range<isize>, rows: Range<isize>) -> impl Iterator<Item = (isize, isize)> {
-    let even_bits = |index: usize| {
-        let bits = index & 0x5555;
-        let bits = (bits | bits >> 1) & 0x3333;
-        let bits = (bits | bits >> 2) & 0x0f0f;
-        ((bits | bits >> 4) & 0xff) as isize
-    };
-    let side = columns.len().max(rows.len()).next_power_of_two();
-    (0..side * side)
-        .map(move |index| (columns.start + even_bits(index), rows.start + even_bits(index >> 1)))
-        .filter(move |&(col, row)| col < columns.end && row < rows.end)
 }

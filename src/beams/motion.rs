@@ -1,116 +1,224 @@
 //! Beams that move while the shutter is open.
 //!
-//! Where the map is smooth, a beam only drifts over the sky and the disk, and shading draws that
-//! drift exactly. An edge that sweeps over pixels needs several moments instead.
+//! Where the map changes steadily, a beam only drifts over the sky and the disk, and shading draws that
+//! drift. Any other pixel needs shorter moments. Each pixel is judged by its own rays and its neighbors',
+//! so no choice follows the border of a tile.
 
 use nalgebra::Vector3;
 
-use super::Region;
+use super::bearing::{Bearing, ROUGH_BEARING_STEP};
 use super::breaks::{self, Break};
 use super::grid::Grid;
-use crate::trace::Tracer;
+use super::lattice::Point;
+use crate::trace::{Crossing, Volume};
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const STRAIGHT_DRIFT: f32 = 0.04;
-/// How far an edge may move from one moment to the next, in pixels. The tent hides steps this long.
-const EDGE_STEP: f32 = 1.5;
+/// How far, in pixels, an edge may move in a moment, and a volume. The tent hides steps this long.
+const EDGE_STEP: f32 = 0.7;
+const VOLUME_STEP: f32 = 1.0;
+/// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
+const BOW: f32 = 0.15;
+const DEFORMATION: f32 = 0.3;
+/// A crossing within this factor of the disk's radii tells how fast its edges move.
+const NEAR_EDGE: f32 = 1.5;
+/// The light of a volume comes from within this many of its thicknesses of the plane.
+const DEPTH: f64 = 3.0;
 
-/// The rays of a tile in the middle of an exposure, and at its end.
-pub struct Sweep {
-    pub(super) middle: Grid<'static>,
-    end: Grid<'static>,
+/// The rays at the start and at the end of a moment.
+pub struct Sweep<'a> {
+    pub open: &'a Grid<'a>,
+    pub close: &'a Grid<'a>,
 }
 
-impl Sweep {
-    pub fn trace(middle: &Tracer, end: &Tracer, region: Region) -> Self {
-        Self {
-            middle: Grid::trace(middle, region, [0.0; 2], 1),
-            end: Grid::trace(end, region, [0.0; 2], 1),
-        }
+impl Sweep<'_> {
+    /// How far a point's ray moves over the sky, or nothing if that is too far to follow.
+    #[inline]
+    pub(super) fn on_sky(&self, point: Point) -> Vector3<f32> {
+        let ends = self.open.ray(point).sky.zip(self.close.ray(point).sky);
+        let drift = ends.map(|(open, close)| close.direction - open.direction);
+        drift.filter(|drift| drift.norm_squared() < 0.25).unwrap_or_default()
     }
 
-    /// How many rays it traced for the end.
-    pub fn rays(&self) -> usize {
-        self.end.rays.len()
-    }
-
-    /// Into how many moments it should be split.
-    pub fn moments(&self) -> f32 {
-        let size = self.middle.region.size;
-        let mut slowest = f32::INFINITY;
-        let mut thickest = 0;
-        // The side of the largest square of swept pixels that ends at each place in a row.
-        let mut squares = vec![0; size.width + 3];
-        for row in -1..=size.height as isize {
-            let mut diagonal = 0;
-            for (index, col) in (1..).zip(-1..=size.width as isize) {
-                let (now, then) = (self.middle.ray(col, row), self.end.ray(col, row));
-                let swept =
-                    !matches!(self.middle.edges.between(&now, &then), Break::None | Break::Sky);
-                let side = if swept {
-                    1 + squares[index].min(squares[index - 1]).min(diagonal)
-                } else {
-                    0
-                };
-                diagonal = std::mem::replace(&mut squares[index], side);
-                thickest = thickest.max(side);
-                if let Some((now, then)) = now.sky.zip(then.sky) {
-                    slowest = slowest.min((then.direction - now.direction).norm_squared());
-                }
-            }
-        }
-        // The two grids are half of the exposure apart.
-        let drift = if slowest.is_finite() { slowest.sqrt() / STRAIGHT_DRIFT } else { 0.0 };
-        2.0 * drift.max(thickest as f32 / EDGE_STEP)
-    }
-}
-
-/// How far each ray of a tile's grid moves in a moment.
-pub struct Drifts {
-    stride: isize,
-    sky: Vec<Vector3<f32>>,
-    /// The changes of (r, φ) of the first crossings. Later images are too thin to show any blur.
-    disk: Vec<[[f32; 2]; 3]>,
-}
-
-impl Drifts {
-    /// For each of this many moments of a sweep.
-    pub fn new(Sweep { middle, end }: &Sweep, moments: usize) -> Self {
-        let scale = 2.0 / moments as f32;
-        let pairs = || middle.rays.rays().zip(end.rays.rays());
-        let sky = pairs().map(|(now, then)| {
-            now.sky
-                .zip(then.sky)
-                .map_or(Vector3::zeros(), |(now, then)| (then.direction - now.direction) * scale)
-        });
-        let disk = pairs().map(|(now, then)| {
-            std::array::from_fn(|order| {
-                match (now.crossings.get(order), then.crossings.get(order)) {
-                    (Some(now), Some(then)) if breaks::are_close(now, then) => {
-                        breaks::step(now, then).map(|step| scale * step)
-                    }
-                    _ => [0.0; 2],
-                }
-            })
-        });
-        Self {
-            stride: middle.region.size.width as isize + 2,
-            sky: sky.collect(),
-            disk: disk.collect(),
-        }
-    }
-
-    fn index(&self, col: isize, row: isize) -> usize {
-        ((row + 1) * self.stride + col + 1) as usize
+    /// The same for one of its crossings.
+    #[inline]
+    pub(super) fn on_disk(&self, point: Point, order: usize) -> Crossing {
+        let ends =
+            self.crossings(point, order).filter(|(open, close)| breaks::are_close(open, close));
+        ends.map(|(open, close)| breaks::step(open, close)).unwrap_or_default()
     }
 
     #[inline]
-    pub fn on_sky(&self, col: isize, row: isize) -> Vector3<f32> {
-        self.sky[self.index(col, row)]
+    fn crossings(&self, point: Point, order: usize) -> Option<(&Crossing, &Crossing)> {
+        self.open.ray(point).crossings.get(order).zip(self.close.ray(point).crossings.get(order))
+    }
+
+    /// Sorts points into those for which the `middle` of the moment can stand, and the others.
+    pub fn sort(&self, middle: &Grid, points: &[Point]) -> (Vec<Point>, Vec<Point>) {
+        let is_swept: Vec<_> = middle.points.iter().map(|&at| self.is_swept(middle, at)).collect();
+        points.iter().partition(|&&[col, row]| {
+            let point = [col, row];
+            let is_near_edge = (row - 1..=row + 1)
+                .any(|row| is_swept[middle.slot([col - 1, row])..][..3].contains(&true));
+            self.is_straight_on_sky(middle, point)
+                && self.is_straight_on_disk(middle, point)
+                && !(is_near_edge && self.edges_move(middle, point) > EDGE_STEP)
+                && !middle
+                    .optics
+                    .volume
+                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > VOLUME_STEP)
+        })
+    }
+
+    /// Whether anything that breaks the map passes over a point.
+    #[inline]
+    fn is_swept(&self, middle: &Grid, point: Point) -> bool {
+        let now = middle.ray(point);
+        [self.open, self.close].into_iter().any(|end| {
+            let then = end.ray(point);
+            let is_passed = |(now, then): (&Crossing, &Crossing)| {
+                middle.plane.disk.contains(now.r) != end.plane.disk.contains(then.r)
+            };
+            middle.plane.between(&then, &now) != Break::None
+                || now.crossings.iter().zip(then.crossings).any(is_passed)
+        })
     }
 
     #[inline]
-    pub fn on_disk(&self, col: isize, row: isize, order: usize) -> [f32; 2] {
-        self.disk[self.index(col, row)].get(order).copied().unwrap_or_default()
+    fn is_straight_on_sky(&self, middle: &Grid, point: Point) -> bool {
+        let [Some(open), Some(now), Some(close)] =
+            [self.open, middle, self.close].map(|grid| Some(grid.ray(point).sky?.direction))
+        else {
+            return true;
+        };
+        let footprint = Footprint::new(middle.sky_slopes(point, now));
+        let is_deformed = || {
+            let (before, after) =
+                (self.open.sky_slopes(point, open), self.close.sky_slopes(point, close));
+            let along_sky = |change: Vector3<f32>| change - now * now.dot(&change);
+            (0..2).any(|axis| footprint.pixels(along_sky(after[axis] - before[axis])) > DEFORMATION)
+        };
+        footprint.pixels(close - open) <= EDGE_STEP
+            || (close - open).norm() < STRAIGHT_DRIFT
+                && footprint.pixels(now - (open + close).normalize()) < BOW
+                && !is_deformed()
+                && !self.passes_core(point)
+    }
+
+    /// Whether the hole may have passed over a point between the rays. Only one that is small in the
+    /// picture can, within a straight drift.
+    fn passes_core(&self, point: Point) -> bool {
+        self.open.optics.camera.placement().r * f64::from(STRAIGHT_DRIFT) > 4.0 && {
+            let [open, close] =
+                [self.open, self.close].map(|end| end.bearing(point.map(f64::from)));
+            open.straddles_core(&close, self.open.optics, ROUGH_BEARING_STEP)
+        }
+    }
+
+    #[inline]
+    fn is_straight_on_disk(&self, middle: &Grid, point: Point) -> bool {
+        let crossings = middle.ray(point).crossings.iter().enumerate();
+        crossings.filter(|(_, now)| middle.plane.disk.contains(now.r)).all(|(order, now)| {
+            // An image that comes or goes has edges, which are judged by their speed.
+            let Some((open, close)) = self.crossings(point, order) else { return true };
+            let footprint = Footprint::in_plane(middle, point, order, now);
+            let (first, second) = (breaks::step(open, now), breaks::step(now, close));
+            footprint.pixels(in_plane(first.plus(second, 1.0), now)) <= EDGE_STEP
+                || breaks::are_close(open, close)
+                    && footprint.pixels(in_plane(second.plus(first, -1.0), now)) < 2.0 * BOW
+        })
+    }
+
+    /// About how many pixels the edges near a point move.
+    fn edges_move(&self, middle: &Grid, point: Point) -> f32 {
+        let [before, now, after] = [self.open, middle, self.close].map(|grid| grid.plane.disk);
+        let resized = (after.inner - before.inner).abs().max((after.outer - before.outer).abs());
+        let crossings = middle.ray(point).crossings.iter().enumerate();
+        let near = crossings
+            .filter(|(_, at)| (now.inner / NEAR_EDGE..now.outer * NEAR_EDGE).contains(&at.r));
+        let speeds = near.filter_map(|(order, crossing)| {
+            let (open, close) = self.crossings(point, order)?;
+            let [across, down] = middle.disk_slopes(point, order, crossing);
+            Some(((close.r - open.r).abs() + resized) / across.r.hypot(down.r))
+        });
+        speeds.fold(self.hole_moves(middle, point), f32::max)
+    }
+
+    /// About how many pixels the shadow and its rings move at a point, or the rim of an edge-on disk.
+    fn hole_moves(&self, middle: &Grid, point: Point) -> f32 {
+        let [col, row] = point.map(f64::from);
+        let change = |from: Bearing, to: Bearing| (to.impact - from.impact).cast::<f32>();
+        let slope = |[right, down]: [f64; 2]| {
+            change(
+                middle.bearing([col - right, row - down]),
+                middle.bearing([col + right, row + down]),
+            )
+        };
+        let drift = change(self.open.bearing([col, row]), self.close.bearing([col, row]));
+        let [before, after] = [self.open, self.close].map(|end| end.optics.camera.placement());
+        let rim = middle.optics.outermost().min(before.r);
+        let opening = rim * (after.theta.radians() - before.theta.radians()).abs();
+        let sideways = Footprint::new([slope([0.5, 0.0]), slope([0.0, 0.5])]).pixels(drift);
+        sideways.max((opening / middle.optics.pixel_length()) as f32)
+    }
+
+    /// About how many pixels a volume moves at a point. Nothing draws its drift.
+    fn volume_moves(&self, middle: &Grid, point: Point, volume: Volume) -> f32 {
+        let ray = middle.ray(point);
+        let height = middle.optics.camera.placement().theta.sin_cos().1.abs();
+        let top = DEPTH * volume.thickness;
+        // A ray that never crosses the plane is nearest to it at one of its ends.
+        let stays_above = ray.crossings.is_empty()
+            && ray.sky.is_some_and(|sky| height.min(sky.direction.z.abs().into()) > top);
+        let bearing = middle.bearing(point.map(f64::from));
+        if stays_above || !bearing.may_meet(middle.optics) {
+            return 0.0;
+        }
+        let crossings = ray.crossings.iter().enumerate();
+        let within = crossings.filter(|(_, now)| volume.extent.contains(now.r.into()));
+        let speeds = within.filter_map(|(order, now)| {
+            let (open, close) = self.crossings(point, order)?;
+            let footprint = Footprint::in_plane(middle, point, order, now);
+            Some(footprint.pixels(in_plane(breaks::step(open, close), now)))
+        });
+        speeds.fold(self.hole_moves(middle, point), f32::max)
+    }
+}
+
+/// A change of a crossing, as lengths outward and around.
+#[inline]
+fn in_plane(change: Crossing, at: &Crossing) -> Vector3<f32> {
+    Vector3::new(change.r, change.phi * at.r, 0.0)
+}
+
+/// What one pixel to the right and one down are on some surface, as a measure of lengths there.
+struct Footprint {
+    slopes: [Vector3<f32>; 2],
+    /// The square of a least width, which keeps the measure finite where the map folds, and above the
+    /// rounding of the rays.
+    width: f32,
+    per_determinant: f32,
+}
+
+impl Footprint {
+    #[inline]
+    fn new([a, b]: [Vector3<f32>; 2]) -> Self {
+        let trace = a.norm_squared() + b.norm_squared();
+        let width = 1e-4 * trace + 1e-12;
+        let determinant = a.cross(&b).norm_squared() + width * (trace + width);
+        Self { slopes: [a, b], width, per_determinant: 1.0 / determinant }
+    }
+
+    #[inline]
+    fn in_plane(grid: &Grid, point: Point, order: usize, at: &Crossing) -> Self {
+        Self::new(grid.disk_slopes(point, order, at).map(|slope| in_plane(slope, at)))
+    }
+
+    /// The length in pixels of a step along the surface.
+    #[inline]
+    fn pixels(&self, step: Vector3<f32>) -> f32 {
+        let [a, b] = &self.slopes;
+        let across = step.cross(a).norm_squared() + step.cross(b).norm_squared();
+        ((across + self.width * step.norm_squared()) * self.per_determinant).sqrt()
     }
 }

@@ -77,6 +77,11 @@ impl Camera {
         Ok(camera)
     }
 
+    /// Gives it a wider or a narrower projection of the same kind.
+    pub(crate) fn zoom(&mut self, projection: Projection) {
+        (self.placement.projection, self.half_width) = (projection, projection.half_width());
+    }
+
     /// The hole that it is near.
     pub fn hole(&self) -> BlackHole {
         self.hole
@@ -123,6 +128,12 @@ impl Camera {
     /// The width of a pixel in the middle of the picture: an angle, or for a distant camera a length.
     pub(crate) fn pixel_width(&self, size: Size) -> f64 {
         2.0 * self.half_width / size.width as f64
+    }
+
+    /// The most by which its speed magnifies or shrinks any part of its view.
+    pub(crate) fn aberration(&self) -> f64 {
+        let speed = self.velocity().map_or(1.0, |velocity| velocity.0.norm());
+        ((1.0 + speed) / (1.0 - speed)).sqrt()
     }
 
     /// The view (forward, right, up) through a place on the screen.

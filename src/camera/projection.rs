@@ -60,6 +60,22 @@ impl Projection {
         matches!(self, Self::Equirectangular(fov) if fov.0 >= 360.0)
     }
 
+    /// How a map of the sphere draws out what is round there: a unit vector in the picture, and the
+    /// factor along it. Any other picture is looked at flat, and has no stretch.
+    #[inline]
+    pub(crate) fn stretch(self, size: Size, pixel: Pixel) -> Option<([f64; 2], f64)> {
+        let on_screen = || size.screen_from_pixel(pixel).map(|at| at * self.half_width());
+        match self {
+            Self::Equirectangular(_) => Some(([1.0, 0.0], 1.0 / on_screen()[1].cos().abs())),
+            Self::Fisheye(_) => {
+                let [x, y] = on_screen();
+                let angle = (x * x + y * y).sqrt();
+                (angle > 0.0).then(|| ([y / angle, x / angle], angle / angle.sin().abs()))
+            }
+            Self::Perspective(_) | Self::Distant(_) => None,
+        }
+    }
+
     /// Half the picture's width on its own screen: a tangent, an angle, or a length in M.
     pub(crate) fn half_width(self) -> f64 {
         match self {

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use kerr_render::raster::{Region, Size};
+use kerr_render::shade::CREDITS;
 
 use super::frames::FrameList;
+use super::target::is_picture;
 
 const FILE_OPTIONS: [&str; 6] = ["output", "layers", "st_map", "region", "frames", "resume"];
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Examples:
   kerr-render gargantua                     a built-in scene, as a PNG
   kerr-render new gargantua > my.toml       start a scene of your own
@@ -20,7 +22,7 @@ Examples:
 
 /// Render a spinning black hole from a TOML scene.
 #[derive(Debug, Parser)]
-#[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(version, after_help = format!("{EXAMPLES}\n\nData:\n{}", CREDITS.join("\n")), arg_required_else_help = true)]
 #[command(
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
@@ -39,7 +41,7 @@ pub struct Arguments {
 pub enum Command {
     /// List the built-in scenes, or print one to start from
     New {
-        /// The scene to print. Its first line names .kerr-render.schema.json, which is written for editors
+        /// The scene to print. Its first line names a .kerr-render.schema.json, which is written for editors
         name: Option<String>,
     },
     /// Check a scene and its files without rendering it
@@ -48,7 +50,7 @@ pub enum Command {
     Ray(RayArguments),
     /// Find the profile of an emission line from the disk
     Line(LineArguments),
-    /// Write the deflection lens as shaders for Unity, Godot and WebGL
+    /// Write the deflection lens as a folder of shaders for Unity, Godot and WebGL
     Lens {
         /// The folder to write, which is made if need be
         #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
@@ -161,6 +163,25 @@ pub struct LineArguments {
     /// Print nothing but errors and warnings
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+impl Arguments {
+    /// The program's arguments. `lens` is both a command and a built-in scene, and is the command only
+    /// where that is asked for its help or given a folder.
+    pub fn read() -> Self {
+        let mut words: Vec<_> = std::env::args_os().collect();
+        let is_scene = words.get(1).is_some_and(|word| word == "lens")
+            && match Self::try_parse_from(&words) {
+                Ok(Self { command: Some(Command::Lens { output }), .. }) => is_picture(&output),
+                Ok(_) => false,
+                Err(error) => error.use_stderr(),
+            };
+        if is_scene {
+            let scene = words.remove(1);
+            words.extend(["--".into(), scene]);
+        }
+        Self::parse_from(words)
+    }
 }
 
 impl RenderArguments {

@@ -4,16 +4,11 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use kerr_render::output::{Destination, Format, lens_shaders};
+use kerr_render::output::{Destination, lens_shaders};
 
 use super::{Failure, say};
 
 pub fn run(folder: &Path) -> Result<(), Failure> {
-    if Format::of(folder).is_some() {
-        let reason =
-            "`lens` writes a folder of shaders; for a picture, start from `kerr-render new lens`";
-        return Err(Failure::cannot_write(folder, reason));
-    }
     fs::create_dir_all(folder).map_err(|error| Failure::cannot_write(folder, error))?;
     let mut files = Vec::new();
     for (name, text) in lens_shaders() {

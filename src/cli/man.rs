@@ -6,7 +6,9 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::Arguments;
+use kerr_render::shade::CREDITS;
+
+use super::args::{Arguments, EXAMPLES};
 
 pub fn page() -> io::Result<Vec<u8>> {
     let mut command = Arguments::command().disable_help_subcommand(true).term_width(72);
@@ -29,8 +31,12 @@ pub fn page() -> io::Result<Vec<u8>> {
         verbatim(&mut rest, subcommand.render_help().to_string().lines());
     }
     rest.control("SH", ["EXAMPLES"]);
-    let examples = command.get_after_help().unwrap_or_default().to_string();
-    verbatim(&mut rest, examples.lines().skip(1).map(str::trim));
+
+    verbatim(&mut rest, EXAMPLES.lines().skip(1).map(str::trim));
+    rest.control("SH", ["CREDITS"]);
+    for credit in CREDITS {
+        rest.control("PP", []).text([roman(credit)]);
+    }
     rest.to_writer(&mut page)?;
     Ok(page)
 }

@@ -18,13 +18,13 @@ mod target;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use args::{Arguments, Command, RenderArguments, SceneArguments};
 use messages::{Failure, print, say};
 
 pub fn run() -> ExitCode {
-    dispatch(Arguments::parse()).map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
+    dispatch(Arguments::read()).map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
 }
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {

@@ -1,15 +1,14 @@
 //! `kerr-render new`: the built-in scenes, to start from.
 
+use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use kerr_render::output::Destination;
-use kerr_render::scene::{self, BUILT_IN, BuiltIn};
+use kerr_render::scene::{self, BUILT_IN, BuiltIn, printable};
 
 use super::{Failure, print};
 
-/// There is no web site to hold the schema, so it is put in the current folder, where the scene is
-/// about to be saved.
+/// There is no web site to hold the schema, so it is put in a file.
 const SCHEMA: &str = ".kerr-render.schema.json";
 
 pub fn run(name: Option<&str>) -> Result<(), Failure> {
@@ -20,13 +19,27 @@ pub fn run(name: Option<&str>) -> Result<(), Failure> {
     };
     let scene = BuiltIn::named(name)?;
     // A scene works as well without the line that leads an editor to the schema.
-    if write_schema().is_ok() {
-        print(format!("#:schema ./{SCHEMA}\n"))?;
+    if let Ok(address) = write_schema() {
+        print(format!("#:schema {address}\n"))?;
     }
     print(scene.text)
 }
 
-fn write_schema() -> io::Result<PathBuf> {
-    Destination::replacing(Path::new(SCHEMA), &[])?
-        .write(|file| writeln!(file, "{:#}", scene::schema()))
+/// Writes the schema, and returns its address for an editor, which starts from the scene's folder. Where
+/// that folder is not known, the schema is in the current one and its address is absolute.
+fn write_schema() -> io::Result<String> {
+    let scene = fs::canonicalize("/dev/stdout")
+        .ok()
+        .filter(|path| path.is_file() && !path.starts_with("/dev"));
+    let path = match &scene {
+        Some(scene) => scene.with_file_name(SCHEMA),
+        None => std::path::absolute(SCHEMA)?,
+    };
+    Destination::replacing(&path, &[])?.write(|file| writeln!(file, "{:#}", scene::schema()))?;
+    let absolute = printable(&path.to_string_lossy()).replace('\n', "%0A").replace(' ', "%20");
+    Ok(match scene {
+        Some(_) => format!("./{SCHEMA}"),
+        None if cfg!(windows) => format!("file:///{}", absolute.replace('\\', "/")),
+        None => absolute,
+    })
 }

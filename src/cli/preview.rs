@@ -18,7 +18,7 @@ pub fn run(
     draft: Draft,
     mode: Option<PreviewMode>,
 ) -> Result<(), Failure> {
-    let live = io::stdout().is_terminal();
+    let live = io::stdout().is_terminal() && !preview::is_dumb();
     // For a printed frame `--size` is in cells, and so is not the scene's.
     let (animation, scene) = checked(&if live { source.sized(draft)? } else { draft })?;
     let mode = match mode {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressStyle};
 use kerr_render::output::{self, Format, Gif, Mp4};
 use kerr_render::raster::Region;
-use kerr_render::render::{Movie, Options, Picture, StMap};
+use kerr_render::render::{Movie, Options, Picture, Renderer, StMap};
 use kerr_render::scene::{Animation, Scene};
 use rayon::prelude::*;
 
@@ -20,6 +20,9 @@ use super::{Failure, say};
 const TICKS: f64 = 1e6;
 /// A GIF's palette is learned from about this many frames.
 const PALETTE_FRAMES: usize = 8;
+
+/// A part of a plasma's whole flux that is this small may be only the error of summing it.
+const SURVEY_ERROR: f64 = 0.005;
 
 struct Job<'a> {
     arguments: &'a RenderArguments,
@@ -51,10 +54,11 @@ pub fn run(
         animation.check_frames(&target.frames)?;
     }
     target.prepare()?;
+    let movie = Movie::new(animation, load(draft, scene)?);
     let mut job = Job {
         arguments,
         target: &target,
-        movie: Movie::new(animation, load(draft, scene)?),
+        movie: if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie },
         is_film,
         provenance: draft.provenance(),
         queue: Vec::new(),
@@ -71,7 +75,7 @@ pub fn run(
     let written = match target.kind {
         _ if arguments.st_map => job.st_maps(),
         Kind::Still(format) | Kind::Sequence(format) => job.stills(format),
-        Kind::Mp4 => job.mp4(animation.fps()),
+        Kind::Mp4 => job.mp4(animation),
         Kind::Gif => job.gif(animation.fps()),
     };
     job.bar.finish_and_clear();
@@ -126,11 +130,29 @@ impl Job<'_> {
             self.movie.still(options)?
         };
         self.rays += picture.rays;
-        self.remark = match &picture.radio {
-            Some(radio) => format!(", total flux {} Jy", significant(radio.total_flux())),
-            None => format!(", exposure {:+.2} stops", picture.exposure),
-        };
+        if matches!(self.target.kind, Kind::Still(_)) && !self.arguments.quiet {
+            self.remark = self.remark(&picture)?;
+        }
         Ok(Some((frame, picture)))
+    }
+
+    fn remark(&self, picture: &Picture) -> Result<String, Failure> {
+        let Some(radio) = &picture.radio else {
+            return Ok(format!(", exposure {:+.2} stops", picture.exposure));
+        };
+        let inside = radio.total_flux();
+        let whole =
+            Renderer::new(&radio.scene, self.movie.assets()).whole_flux()?.unwrap_or(inside);
+        Ok(if whole - inside > SURVEY_ERROR * whole {
+            let part = if self.arguments.region.is_some() { "region" } else { "frame" };
+            format!(
+                ", flux {} Jy in the {part} and {} Jy outside it",
+                significant(inside, 5),
+                significant(whole - inside, 2)
+            )
+        } else {
+            format!(", total flux {} Jy", significant(inside, 5))
+        })
     }
 
     fn stills(&mut self, format: Format) -> Result<(), Failure> {
@@ -158,8 +180,10 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn mp4(&mut self, fps: f64) -> Result<(), Failure> {
-        let mut mp4 = Mp4::create(&self.target.destination(1)?, self.target.region.size, fps)?;
+    fn mp4(&mut self, animation: &Animation) -> Result<(), Failure> {
+        let mp4 =
+            Mp4::create(&self.target.destination(1)?, self.target.region.size, animation.fps())?;
+        let mut mp4 = if animation.drives("camera.fov") { mp4.flat() } else { mp4 };
         while let Some((_, picture)) = self.next()? {
             mp4.add(&picture)?;
         }
@@ -190,9 +214,13 @@ impl Job<'_> {
     }
 }
 
-/// A number to five significant digits.
-fn significant(value: f64) -> String {
-    let decimals = if value > 0.0 { (4.0 - value.log10().floor()).clamp(0.0, 60.0) } else { 0.0 };
+/// A number to some significant digits.
+fn significant(value: f64, digits: u8) -> String {
+    let decimals = if value > 0.0 {
+        (f64::from(digits) - 1.0 - value.log10().floor()).clamp(0.0, 60.0)
+    } else {
+        0.0
+    };
     format!("{value:.*}", decimals as usize)
 }
 

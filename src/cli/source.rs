@@ -46,7 +46,7 @@ pub fn load(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {
         Some(report) => Failure::from(report),
         None => io::Error::other(error).into(),
     })?;
-    if let Some(warning) = assets.warning() {
+    for warning in assets.warning().unwrap_or_default().lines() {
         say(format!("warning: {warning}"));
     }
     Ok(assets)

@@ -20,7 +20,7 @@ impl Story {
         story.tell_camera(scene);
         story.tell_directions(&optics.camera, optics.camera.look(optics.size, pixel));
         story.tell_photon(&optics.camera.photon_at(optics.size, pixel));
-        let tracer = Tracer::new(optics);
+        let tracer = Tracer::new(optics).with_travel_times();
         story.tell_fate(Fate::of(
             &tracer.map(&[pixel]).ray(0),
             &tracer,

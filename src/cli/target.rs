@@ -8,11 +8,10 @@ use kerr_render::raster::Region;
 use kerr_render::scene::{Animation, Draft, Scene};
 
 use super::args::RenderArguments;
-use super::{Failure, frames, interrupt, say};
+use super::frames::Numbered;
+use super::{Failure, interrupt, say};
 
 const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
-/// The longest side that H.264 allows.
-const MAX_VIDEO_SIDE: usize = 16384;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -29,6 +28,8 @@ pub struct Target {
     pub frames: Vec<u32>,
     /// The part of the frame that is written.
     pub region: Region,
+    /// The names of a sequence's files.
+    numbered: Option<Numbered>,
     /// The name, if it was made up and so must not replace a file.
     unused: Option<Destination>,
     inputs: Vec<PathBuf>,
@@ -51,7 +52,10 @@ impl Target {
                 (unused.path().into(), Some(unused))
             }
         };
-        let kind = kind_of(&path)?;
+        // A name that was made up is the scene's own, whatever is in it.
+        let numbered =
+            Numbered::of(&path).filter(|_| unused.is_none() && Format::of(&path).is_some());
+        let kind = kind_of(&path, numbered.is_some())?;
         let frames = match &arguments.frames {
             Some(list) => list.within(animation.frames()).map_err(Failure::Argument)?,
             None if matches!(kind, Kind::Still(_)) => vec![1],
@@ -65,8 +69,15 @@ impl Target {
                 frame.size
             )));
         }
-        let target =
-            Self { path, kind, frames, region, unused, inputs: animation.draft().inputs() };
+        let target = Self {
+            path,
+            kind,
+            frames,
+            region,
+            numbered,
+            unused,
+            inputs: animation.draft().inputs(),
+        };
         if let Some(fault) =
             target.fault_in_options(arguments).or_else(|| target.fault_in_format(animation, scene))
         {
@@ -75,20 +86,34 @@ impl Target {
         if scene.film.deep && !matches!(target.format(), Some(Format::Png | Format::Ppm)) {
             say("warning: `film.bit_depth` has no effect except on a PNG or a PPM");
         }
+        target.warn_of_strays(animation.frames());
         Ok(target)
+    }
+
+    /// A program that joins the frames would take in those of an earlier, longer film.
+    fn warn_of_strays(&self, frames: u32) {
+        let strays = self.numbered.as_ref().map(|names| names.strays(frames)).unwrap_or_default();
+        let which = match &strays[..] {
+            [] => return,
+            [only] => format!("{} is", only.display()),
+            [first, .., last] => format!(
+                "{} files, from {} to {}, are",
+                strays.len(),
+                first.display(),
+                last.display()
+            ),
+        };
+        say(format!("warning: the film ends at frame {frames}, so {which} not part of it"));
     }
 
     fn fault_in_options(&self, arguments: &RenderArguments) -> Option<String> {
         let is_exr = self.format() == Some(Format::Exr);
-        let holds_scene = is_exr || self.format() == Some(Format::Png);
+        let holds_scene = self.format().is_some_and(Format::holds_scene);
         Some(match (self.kind, self.frames.len()) {
-            _ if frames::is_printf_pattern(&self.path) => {
-                format!("frame numbers are written with #, as in {NUMBERED}")
-            }
             _ if arguments.layers && !is_exr => "--layers needs a name that ends in .exr".into(),
             _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
             _ if arguments.resume && !holds_scene => format!(
-                "--resume needs PNG or EXR files, which hold their scene; \
+                "--resume needs PNG, JPEG or EXR files, which hold their scene; \
                  render {NUMBERED}, and join them with ffmpeg"
             ),
             // One task of a job array may well have no frames.
@@ -110,9 +135,11 @@ impl Target {
                     "an MP4's sides must be even, and this is {size}; {width}x{height} would work"
                 )
             }
-            Kind::Mp4 if width.max(height) > MAX_VIDEO_SIDE => {
-                format!("H.264 has at most {MAX_VIDEO_SIDE} pixels on a side; write {NUMBERED}")
-            }
+            Kind::Mp4 if !Mp4::can_hold(size, animation.fps()) => format!(
+                "{size} at this rate is past H.264's highest level, which holds 8192 × 4320 at 120 frames \
+                 a second, so players would refuse it. ProRes can hold it: write {NUMBERED}, and join \
+                 them with ffmpeg's -c:v prores_ks"
+            ),
             Kind::Gif if animation.fps() > Gif::MAX_FPS => format!(
                 "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
                 Gif::MAX_FPS
@@ -125,7 +152,7 @@ impl Target {
         })
     }
 
-    fn format(&self) -> Option<Format> {
+    pub fn format(&self) -> Option<Format> {
         match self.kind {
             Kind::Still(format) | Kind::Sequence(format) => Some(format),
             Kind::Mp4 | Kind::Gif => None,
@@ -151,9 +178,7 @@ impl Target {
     }
 
     pub fn file(&self, frame: u32) -> PathBuf {
-        let numbered =
-            frames::numbered(&self.path, frame).filter(|_| matches!(self.kind, Kind::Sequence(_)));
-        numbered.unwrap_or_else(|| self.path.clone())
+        self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
     }
 
     pub fn destination(&self, frame: u32) -> Result<Destination, Failure> {
@@ -165,10 +190,15 @@ impl Target {
     }
 }
 
-fn kind_of(path: &Path) -> Result<Kind, Failure> {
+/// Whether a name is that of a picture or a film.
+pub fn is_picture(path: &Path) -> bool {
+    kind_of(path, false).is_ok()
+}
+
+fn kind_of(path: &Path, is_numbered: bool) -> Result<Kind, Failure> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match (Format::of(path), extension.to_str()) {
-        (Some(format), _) if frames::numbered(path, 1).is_some() => Ok(Kind::Sequence(format)),
+        (Some(format), _) if is_numbered => Ok(Kind::Sequence(format)),
         (Some(format), _) => Ok(Kind::Still(format)),
         (_, Some("mp4")) => Ok(Kind::Mp4),
         (_, Some("gif")) => Ok(Kind::Gif),

@@ -3,16 +3,17 @@
 
 mod exposure;
 mod glare;
+mod level;
 mod tone;
 
-pub(crate) use exposure::meter;
-pub(crate) use glare::blur;
+pub(crate) use exposure::stops_for;
+use glare::Surroundings;
 pub use tone::ToneMap;
 pub(crate) use tone::{quantize, threshold};
 
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::raster::{OutOfMemory, Raster, Region};
+use crate::raster::{Border, Cutout, OutOfMemory, Raster, Region, Size};
 use crate::shade::Blackbody;
 
 /// How light becomes a picture.
@@ -52,17 +53,31 @@ impl Film {
         (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
-    /// Spreads the glare over exposed light, and leaves dark what the lens does not cover.
-    pub(crate) fn veil(
+    /// The part of a frame whose light [`Self::finish`] needs, to give a region of it.
+    pub(crate) fn needs(&self, frame: Size, region: Region, projection: Projection) -> Cutout {
+        let sides = if projection.goes_all_around() { Border::Wrap } else { Border::Mirror };
+        let cutout = Cutout::new(frame, region, sides);
+        if self.glare > 0.0 { level::with_margin(cutout, projection) } else { cutout }
+    }
+
+    /// Spreads the glare over the exposed light that a region [needs](Self::needs), crops it to that
+    /// region, and leaves dark what the lens does not cover.
+    pub(crate) fn finish(
         &self,
-        light: &mut Raster<Linear>,
+        mut light: Raster<Linear>,
+        frame: Size,
+        region: Region,
         projection: Projection,
-    ) -> Result<(), OutOfMemory> {
+        surroundings: Surroundings,
+    ) -> Result<Raster<Linear>, OutOfMemory> {
+        let cutout = self.needs(frame, region, projection);
         if self.glare > 0.0 {
-            glare::spread(light, self.glare as f32, projection.goes_all_around())?;
+            glare::spread(&mut light, cutout, projection, self.glare as f32, surroundings)?;
         }
-        let frame = Region::whole(light.size());
-        light.update_rows(|row, pixels| projection.mask(frame.size, frame.row(row), pixels));
-        Ok(())
+        if light.size() != region.size {
+            light = light.crop(cutout.place_of(region))?;
+        }
+        light.update_rows(|row, pixels| projection.mask(frame, region.row(row), pixels));
+        Ok(light)
     }
 }

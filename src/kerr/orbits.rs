@@ -120,6 +120,12 @@ impl GasFlow {
         self.hole.angular_velocity(self.orbit_at(r))
     }
 
+    /// −d ln Ω/d ln r of that rate: how a turn of the gas shears what it carries.
+    #[inline]
+    pub fn shear(self, r: f64) -> f64 {
+        if r > self.isco { 1.5 * (1.0 - self.hole.a * self.rate(r)) } else { 0.0 }
+    }
+
     pub fn period(self, r: f64) -> f64 {
         self.hole.orbital_period(self.orbit_at(r))
     }

@@ -13,11 +13,22 @@ use crate::render::{self, Picture, StMap};
 use crate::shade::Passes;
 use crate::trace::Fate;
 
+/// The attribute that holds the exposure, in stops.
+const EXPOSURE_KEY: &str = "exposureStops";
+
 /// Writes a picture's light, and any layers.
 pub fn write(picture: &Picture, scene: &str, file: impl Write + Seek) -> io::Result<()> {
     let mut channels = Channels::default();
+    channels.exposure = Some(picture.exposure);
+    let unit = picture.peak.map(|peak| peak / picture.exposure.exp2());
+    channels.notes.extend(unit.map(|unit| format!("A plasma's light of 1 is {unit:e} Jy/sr")));
+    channels.notes.extend(picture.credits.iter().map(ToString::to_string));
     channels.add_color("", &picture.light, |&light| light)?;
-    if let Some(render::Layers { passes, fates }) = &picture.layers {
+    if let Some(render::Layers { passes, fates, shared_delay }) = &picture.layers {
+        channels.notes.extend(
+            (*shared_delay > 0.0)
+                .then(|| format!("Each delay leaves out r + 2 ln r = {shared_delay} M")),
+        );
         channels.add_color("disk_pass.", passes, |passes| passes.disk)?;
         channels.add_color("sky_pass.", passes, |passes| passes.sky)?;
         channels.add_color("star_pass.", passes, |passes| passes.stars)?;
@@ -31,16 +42,21 @@ pub fn write(picture: &Picture, scene: &str, file: impl Write + Seek) -> io::Res
 
 pub fn write_st_map(map: &StMap, scene: &str, file: impl Write + Seek) -> io::Result<()> {
     let mut channels = Channels::default();
+    // Blender's Map UV takes the third channel as alpha.
     let color =
-        |place: &Option<[f32; 2]>| place.map_or(Linear::NONE, |[s, t]| Linear::rgb(s, t, 0.0));
+        |place: &Option<[f32; 2]>| place.map_or(Linear::NONE, |[s, t]| Linear::rgb(s, t, 1.0));
     channels.add_color("", &map.places, color)?;
     channels.add("A", &map.places, |place| place.is_some().into())?;
     channels.write(map.region, map.frame, scene, file)
 }
 
-/// The channels of a file, as they are gathered.
+/// The channels of a file as they are gathered, and what its header says of them.
 #[derive(Default)]
-struct Channels(Vec<AnyChannel<FlatSamples>>);
+struct Channels {
+    list: Vec<AnyChannel<FlatSamples>>,
+    exposure: Option<f64>,
+    notes: Vec<String>,
+}
 
 impl Channels {
     fn add_color<T: Copy + Default + Send + Sync>(
@@ -62,7 +78,7 @@ impl Channels {
     ) -> io::Result<()> {
         let mut samples = OutOfMemory::reserve(raster.size(), 1)?;
         samples.par_extend(raster.values().par_iter().map(value));
-        self.0.push(AnyChannel::new(name, FlatSamples::F32(samples)));
+        self.list.push(AnyChannel::new(name, FlatSamples::F32(samples)));
         Ok(())
     }
 
@@ -80,10 +96,20 @@ impl Channels {
             SCENE_KEY.into(),
             AttributeValue::Text(Text::from_slice_unchecked(scene.as_bytes())),
         );
+        attributes.comments =
+            Text::new_or_none(self.notes.join("\n")).filter(|_| !self.notes.is_empty());
+        // The encoder has threads of its own, and several copies of a block of rows on each.
+        let block = Size { height: 16 * rayon::current_num_threads(), ..region.size };
+        OutOfMemory::probe(block, 8 * size_of::<f32>() * self.list.len())?;
         let size = (region.size.width, region.size.height);
-        let channels = AnyChannels::sort(self.0.into());
+        let channels = AnyChannels::sort(self.list.into());
         let mut image =
             Image::from_layer(Layer::new(size, attributes, Encoding::SMALL_LOSSLESS, channels));
+        // The crate writes the attributes of one map in a random order, so each map has only one.
+        image
+            .attributes
+            .other
+            .extend(self.exposure.map(|stops| (EXPOSURE_KEY.into(), AttributeValue::F64(stops))));
         image.attributes.display_window =
             IntegerBounds::from_dimensions((frame.width, frame.height));
         image.attributes.chromaticities = Some(attribute::Chromaticities {

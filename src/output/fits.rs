@@ -9,14 +9,15 @@ use fitsio_pure::value::Value::{self, Float};
 
 use crate::render::Picture;
 
-/// The hole is at right ascension and declination 0, with north up and east to the left.
+/// North is up, and east is to the left.
 pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     let radio = picture
         .radio
         .as_ref()
         .ok_or_else(|| io::Error::other("only a distant plasma has a flux in janskys"))?;
     let Picture { frame, region, .. } = picture;
-    let plasma = radio.plasma;
+    let (plasma, source) = (radio.plasma, &radio.scene.source);
+    let camera = &radio.scene.optics.camera;
     let [col, row] = frame.center();
     let pixel = radio.pixel.to_degrees();
     let text = |text: &str| Value::String(text.into());
@@ -30,15 +31,21 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         ("CDELT2", Float(pixel), ""),
         ("CRPIX1", Float(col + 1.0 - region.left as f64), "the black hole"),
         ("CRPIX2", Float((region.top + region.size.height) as f64 - row), ""),
-        ("CRVAL1", Float(0.0), ""),
-        ("CRVAL2", Float(0.0), ""),
+        ("CRVAL1", Float(source.right_ascension.0), ""),
+        ("CRVAL2", Float(source.declination.0), ""),
+        ("OBSRA", Float(source.right_ascension.0), "[deg]"),
+        ("OBSDEC", Float(source.declination.0), "[deg]"),
         ("RADESYS", text("ICRS"), ""),
         ("RESTFRQ", Float(plasma.frequency), "[Hz] observed frequency"),
         ("FREQ", Float(plasma.frequency), "[Hz] the same, for eht-imaging"),
         ("MASS", Float(plasma.mass), "[solMass]"),
         ("DISTANCE", Float(plasma.distance), "[pc]"),
+        ("SPIN", Float(camera.hole().spin()), "a/M, about the axis"),
+        ("INCL", Float(camera.placement().theta.0), "[deg] from the axis to the observer"),
+        ("POSANGLE", Float(camera.placement().turn.roll.0), "[deg] of the axis, east of north"),
         ("ORIGIN", text("kerr-render"), env!("CARGO_PKG_VERSION")),
     ];
+    keys.extend(source.name.as_deref().map(|name| ("OBJECT", text(name), "")));
     if plasma.beam > 0.0 {
         let beam = plasma.beam.to_degrees();
         keys.extend([

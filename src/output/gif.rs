@@ -40,6 +40,12 @@ impl Gif {
             gif::Encoder::new(file, size.width as u16, size.height as u16, &palette.colors())
                 .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        if let Some(first) = samples.first().filter(|first| !first.credits.is_empty()) {
+            let credits = first.credits.join("\n");
+            encoder
+                .write_raw_extension(gif::Extension::Comment.into(), &[credits.as_bytes()])
+                .map_err(io::Error::other)?;
+        }
         Ok(Self { encoder, palette, part, fps, frames: 0 })
     }
 

@@ -1,24 +1,43 @@
-//! JPEG files, with an sRGB profile.
+//! JPEG files, with an sRGB profile and holding their scene.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
+use moxcms::{ColorProfile, ProfileText};
 
 use super::panorama;
+use super::still::SCENE_KEY;
 use crate::render::Picture;
 
 const QUALITY: u8 = 95;
+/// The scene is in application segments with this number, each of which holds this much of it.
+const SCENE_SEGMENT: u8 = 15;
+const SCENE_PART: usize = 65_000;
+
 /// An ICC header holds the time of its encoding, which would make every run's bytes differ.
 const PROFILE_DATE: [u8; 12] = [7, 206, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0];
+/// D50 to the last bit, as ICC.1 section 7.2.16 has it. The crate rounds it otherwise.
+const PROFILE_ILLUMINANT: [u8; 12] = [0, 0, 0xf6, 0xd6, 0, 1, 0, 0, 0, 0, 0xd3, 0x2d];
 
-pub fn write(picture: &Picture, file: impl Write) -> io::Result<()> {
-    let mut profile = moxcms::ColorProfile::new_srgb().encode().map_err(io::Error::other)?;
-    profile[24..36].copy_from_slice(&PROFILE_DATE);
-    encode(picture, &picture.to_srgb(false)?, &profile, file).map_err(io::Error::other)
+pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
+    encode(picture, scene, &picture.to_srgb(false)?, &profile()?, file).map_err(io::Error::other)
+}
+
+fn profile() -> io::Result<Vec<u8>> {
+    // The crate does not pad its tags, so each text has an even number of two-byte characters.
+    let text = |text: &str| Some(ProfileText::PlainString(text.into()));
+    let mut profile = ColorProfile::new_srgb();
+    (profile.description, profile.copyright) = (text("sRGB"), text("No copyright"));
+    let mut bytes = profile.encode().map_err(io::Error::other)?;
+    bytes[24..36].copy_from_slice(&PROFILE_DATE);
+    bytes[68..80].copy_from_slice(&PROFILE_ILLUMINANT);
+    Ok(bytes)
 }
 
 fn encode(
     picture: &Picture,
+    scene: &str,
     codes: &[u8],
     profile: &[u8],
     file: impl Write,
@@ -30,6 +49,23 @@ fn encode(
         encoder.add_app_segment(1, format!("http://ns.adobe.com/xap/1.0/\0{xmp}").into())?;
     }
     encoder.add_icc_profile(profile)?;
+    for part in scene.as_bytes().chunks(SCENE_PART) {
+        encoder.add_app_segment(SCENE_SEGMENT, [SCENE_KEY.as_bytes(), part].concat())?;
+    }
     let size = picture.light.size();
     encoder.encode(codes, size.width as u16, size.height as u16, ColorType::Rgb)
+}
+
+/// The scene that a file holds, if the file has its end.
+pub fn scene_in(path: &Path) -> Option<String> {
+    let bytes = std::fs::read(path).ok()?;
+    let mut rest = bytes.strip_prefix(b"\xff\xd8")?.strip_suffix(b"\xff\xd9")?;
+    let mut scene = Vec::new();
+    while let &[0xff, 0xe0..=0xef, high, low, ..] = rest {
+        let (segment, after) =
+            rest.split_at_checked(2 + usize::from(u16::from_be_bytes([high, low])))?;
+        scene.extend(segment.get(4..)?.strip_prefix(SCENE_KEY.as_bytes()).unwrap_or_default());
+        rest = after;
+    }
+    String::from_utf8(scene).ok()
 }

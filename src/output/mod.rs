@@ -12,6 +12,7 @@ mod panorama;
 pub mod plot;
 mod png;
 mod shaders;
+mod spherical;
 mod still;
 
 pub use destination::{Destination, abandon_writes};

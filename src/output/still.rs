@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Destination, exr, fits, jpeg, png};
 use crate::render::{Picture, StMap};
+use crate::scene::same_meaning;
 
 /// The name under which a file holds the scene that made it.
 pub(super) const SCENE_KEY: &str = "kerr-render scene";
@@ -36,9 +37,15 @@ impl Format {
             _ => None,
         }
     }
+
+    /// Whether a file of this format holds the scene that made it.
+    pub fn holds_scene(self) -> bool {
+        matches!(self, Self::Png | Self::Jpeg | Self::Exr)
+    }
 }
 
-/// Writes a picture, and returns the name that it got. A PNG or an EXR also holds the text of the `scene` that made it.
+/// Writes a picture, and returns the name that it got. It also holds the text of the `scene` that made
+/// it, if its format [can](Format::holds_scene).
 ///
 /// ```
 /// use kerr_render::output::{self, Destination, Format};
@@ -63,24 +70,25 @@ pub fn save(
     destination.write(|file| match format {
         Format::Ppm => write_ppm(picture, file),
         Format::Png => png::write(picture, scene, file),
-        Format::Jpeg => jpeg::write(picture, file),
+        Format::Jpeg => jpeg::write(picture, scene, file),
         Format::Exr => exr::write(picture, scene, file),
         Format::Fits => fits::write(picture, file),
     })
 }
 
-/// Writes an ST-map as an EXR, with S in red, T in green and alpha where there is sky.
+/// Writes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha where there is sky.
 pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<PathBuf> {
     destination.write(|file| exr::write_st_map(map, scene, file))
 }
 
-/// Whether a PNG or an EXR file is whole, and holds this text as its scene.
+/// Whether a file is whole, and holds a scene that [means the same](same_meaning) as this text.
 pub fn holds_scene(path: &Path, scene: &str) -> bool {
     let found = match Format::of(path) {
         Some(Format::Exr) => exr::scene_in(path),
+        Some(Format::Jpeg) => jpeg::scene_in(path),
         _ => png::scene_in(path),
     };
-    found.as_deref() == Some(scene)
+    found.is_some_and(|found| same_meaning(&found, scene))
 }
 
 fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {

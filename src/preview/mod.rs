@@ -17,7 +17,7 @@ mod view;
 use std::io;
 use std::sync::atomic::AtomicBool;
 
-pub use mode::{Depth, Mode};
+pub use mode::{Depth, Mode, is_dumb};
 // The benchmark times a frame's parts.
 #[doc(hidden)]
 pub use painter::{Painter, Quality};

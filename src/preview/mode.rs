@@ -29,7 +29,7 @@ pub enum Mode {
 impl Depth {
     /// What the terminal declares.
     pub fn detect() -> Self {
-        if anstyle_query::truecolor() { Self::True } else { Self::Ansi256 }
+        if anstyle_query::truecolor() || is_windows_terminal() { Self::True } else { Self::Ansi256 }
     }
 }
 
@@ -38,10 +38,20 @@ impl Mode {
     pub fn detect(live: bool) -> Self {
         let multiplexed = ["TMUX", "STY", "ZELLIJ"].iter().any(|name| env::var_os(name).is_some());
         match env::var("TERM").unwrap_or_default().as_str() {
-            _ if anstyle_query::no_color() => Self::Ascii,
+            _ if anstyle_query::no_color() || is_dumb() => Self::Ascii,
             "xterm-kitty" | "xterm-ghostty" if live && !multiplexed => Self::Kitty,
             "foot" | "foot-extra" if live && !multiplexed => Self::Sixel,
             _ => Self::HalfBlocks(Depth::detect()),
         }
     }
+}
+
+/// Whether the terminal takes no escapes at all, and so can only be printed to.
+pub fn is_dumb() -> bool {
+    env::var_os("TERM").is_some_and(|name| name == "dumb")
+}
+
+/// Windows Terminal has true color and does not declare it.
+pub(super) fn is_windows_terminal() -> bool {
+    env::var_os("WT_SESSION").is_some()
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::beams::Sampling;
 use crate::raster::{OutOfMemory, Size};
-use crate::render::{BeamMap, Options, Picture, Renderer, meter};
+use crate::render::{BeamMap, Exposure, Options, Picture, Renderer, meter};
 use crate::scene::Scene;
 use crate::shade::Assets;
 
@@ -60,7 +60,7 @@ impl Painter {
         quality: Quality,
         stop: &AtomicBool,
     ) -> Result<Option<Picture>, OutOfMemory> {
-        let exposure = self.expose(scene, assets, quality);
+        let exposure = Exposure { stops: self.expose(scene, assets, quality), peak: None };
         let mut frame = scene.clone();
         let mut quality = quality;
         if quality == Quality::Turning {
@@ -97,7 +97,7 @@ impl Painter {
         }
     }
 
-    /// The exposure is metered on the scene's own frame, so it is the one that a file would get.
+    /// The exposure in stops that a file would get, or while the picture moves one that eases toward it.
     fn expose(&mut self, scene: &Scene, assets: &Assets, quality: Quality) -> f64 {
         let eases = quality != Quality::Final && scene.film.exposure.is_none();
         let metered = self.metered.take().filter(|_| eases).unwrap_or_else(|| {

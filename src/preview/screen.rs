@@ -3,6 +3,7 @@
 use std::io;
 
 use super::cells::{self, Cell, Pen};
+use super::mode::is_windows_terminal;
 use super::{Mode, graphics};
 use crate::color::Linear;
 use crate::raster::{Border, Raster, Resampled, Size};
@@ -27,7 +28,9 @@ pub struct Window {
 impl Window {
     /// A window whose cells are twice as tall as they are wide.
     pub fn new(cells: Size) -> Self {
-        Self { cells, cell: Size { width: 8, height: 16 } }
+        // Windows Terminal lays sixels out on the VT340's cells, whatever its font.
+        let width = if is_windows_terminal() { 10 } else { 8 };
+        Self { cells, cell: Size { width, height: 2 * width } }
     }
 }
 
@@ -91,9 +94,16 @@ impl Screen {
             Mode::Spaces(_) | Mode::Ascii => self.area,
         };
         let light: Raster<Linear> =
-            Resampled::new(&picture.light, size, Border::Mirror).to_raster()?;
+            Resampled::new(picture.shown(), size, Border::Mirror).to_raster()?;
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
-            return self.set_image(&Picture { light, layers: None, radio: None, ..*picture });
+            return self.set_image(&Picture {
+                light,
+                false_color: None,
+                layers: None,
+                radio: None,
+                credits: Vec::new(),
+                ..*picture
+            });
         }
         let per_cell = size.height / self.area.height;
         for (row, cells) in self.picture.chunks_mut(size.width).enumerate() {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::{cursor, event, execute, style, terminal};
 
+use super::mode::is_windows_terminal;
 use super::screen::KITTY_IDS;
 use super::{Mode, Window, graphics};
 use crate::raster::Size;
@@ -56,7 +57,9 @@ impl Terminal {
             .filter(|&(columns, rows)| columns > 0 && rows > 0)
             .unwrap_or((80, 24));
         let mut window = Window::new(Size { width: columns.into(), height: rows.into() });
-        if let Ok(pixels) = terminal::window_size() {
+        if let Ok(pixels) = terminal::window_size()
+            && !is_windows_terminal()
+        {
             let cell = Size {
                 width: (pixels.width / columns).into(),
                 height: (pixels.height / rows).into(),

@@ -4,6 +4,10 @@ use bytemuck::Zeroable;
 
 use super::Size;
 
+/// What each thread may need for its small allocations, which cannot be asked for politely. A large one
+/// counts as refused if it leaves less than that.
+const WORKING_ROOM: usize = 6 << 20;
+
 /// The machine refused the memory for a picture or a texture.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("not enough memory: {} MiB more are needed for {size} pixels", .bytes >> 20)]
@@ -21,22 +25,23 @@ impl From<OutOfMemory> for std::io::Error {
 impl OutOfMemory {
     /// An empty list with room for this many values a pixel.
     pub(crate) fn reserve<T>(size: Size, each: usize) -> Result<Vec<T>, Self> {
-        let mut values = Vec::new();
-        let count = size.area().saturating_mul(each);
-        let refusal = Self { size, bytes: count.saturating_mul(size_of::<T>()) };
-        values.try_reserve_exact(count).map_err(|_| refusal)?;
-        Ok(values)
+        Self::probe(size, each.saturating_mul(size_of::<T>()))?;
+        Ok(Vec::with_capacity(size.area() * each))
     }
 
     /// A list of this many zeros a pixel, whose memory is not touched until it is used.
     pub(crate) fn zeroed<T: Zeroable>(size: Size, each: usize) -> Result<Vec<T>, Self> {
-        let count = size.area().saturating_mul(each);
-        bytemuck::try_zeroed_vec(count)
-            .map_err(|()| Self { size, bytes: count.saturating_mul(size_of::<T>()) })
+        Self::probe(size, each.saturating_mul(size_of::<T>()))?;
+        Ok(bytemuck::zeroed_vec(size.area() * each))
     }
 
     /// Checks that this many bytes a pixel are to be had, before work that cannot ask politely.
-    pub(crate) fn probe(size: Size, bytes: usize) -> Result<(), Self> {
-        Self::reserve::<u8>(size, bytes).map(|room| drop(std::hint::black_box(room)))
+    pub(crate) fn probe(size: Size, each: usize) -> Result<(), Self> {
+        let room = WORKING_ROOM * rayon::current_num_threads();
+        let bytes = size.area().saturating_mul(each).saturating_add(room);
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(bytes).map_err(|_| Self { size, bytes })?;
+        drop(std::hint::black_box(trial));
+        Ok(())
     }
 }

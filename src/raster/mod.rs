@@ -1,14 +1,16 @@
 //! Rectangles of values: pictures, textures and layers. They know nothing of cameras or files.
 
+mod cutout;
 mod memory;
 mod region;
 mod resample;
 
 use rayon::prelude::*;
 
+pub(crate) use cutout::{Border, Cutout, Span};
 pub use memory::OutOfMemory;
 pub use region::{Pixel, Region, Size};
-pub(crate) use resample::{Border, Light, Resampled};
+pub(crate) use resample::{Light, Resampled};
 
 /// A rectangle of values, row by row from the top.
 ///
@@ -62,6 +64,16 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         let whole = Region::whole(self.size);
         Self::from_rows(region.size, |row, values| {
             values.copy_from_slice(&self.values[whole.span(region, region.top + row)])
+        })
+    }
+
+    /// A raster of what each of its values becomes.
+    pub(crate) fn map<U: Copy + Default + Send + Sync>(
+        &self,
+        change: impl Fn(T) -> U + Sync,
+    ) -> Result<Raster<U>, OutOfMemory> {
+        Raster::from_rows(self.size, |row, values| {
+            values.iter_mut().zip(self.row(row)).for_each(|(new, &old)| *new = change(old))
         })
     }
 

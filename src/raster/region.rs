@@ -86,14 +86,6 @@ impl Region {
         (width > 0 && height > 0).then_some(Self { left, top, size: Size { width, height } })
     }
 
-    /// With a margin on each side, as far as the frame allows.
-    pub(crate) fn grown(self, margin: usize, frame: Size) -> Self {
-        let (left, top) = (self.left.saturating_sub(margin), self.top.saturating_sub(margin));
-        let width = (self.right() + margin).min(frame.width) - left;
-        let height = (self.bottom() + margin).min(frame.height) - top;
-        Self { left, top, size: Size { width, height } }
-    }
-
     fn right(self) -> usize {
         self.left + self.size.width
     }

@@ -1,6 +1,6 @@
 //! A raster of light at another size. Mipmaps, glare and the preview all use this one filter.
 
-use super::{OutOfMemory, Raster, Size};
+use super::{Border, Cutout, OutOfMemory, Raster, Size, Span};
 use crate::color::Linear;
 
 /// A way of storing light in a raster.
@@ -8,51 +8,31 @@ pub(crate) trait Light: Copy + Default + Send + Sync + Into<Linear> {}
 
 impl<T: Copy + Default + Send + Sync + Into<Linear>> Light for T {}
 
-/// What lies past the ends of a row or a column.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Border {
-    Mirror,
-    Wrap,
-}
-
-impl Border {
-    /// The index that stands for any `index`, in a line of this length.
-    #[inline]
-    pub fn index(self, index: isize, length: usize) -> usize {
-        if (0..length as isize).contains(&index) {
-            return index as usize;
-        }
-        match self {
-            Self::Wrap => index.rem_euclid(length as isize) as usize,
-            Self::Mirror => {
-                let folded = index.rem_euclid(2 * length as isize) as usize;
-                folded.min(2 * length - 1 - folded)
-            }
-        }
-    }
-}
-
 /// A tent filter from one length to another, as wide as the larger of their pixels on each side.
 /// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
 struct Taps {
     each: usize,
     taps: Vec<(usize, f32)>,
+    /// For each result, whether the source holds all that it is made of.
+    is_exact: Vec<bool>,
 }
 
 impl Taps {
-    fn new(from: usize, to: usize, border: Border) -> Self {
-        let ratio = from as f64 / to as f64;
+    fn new(from: Span, to: Span) -> Self {
+        let ratio = from.length as f64 / to.length as f64;
         let radius = ratio.max(1.0);
         let each = (2.0 * radius).ceil() as usize;
-        let mut taps = Vec::with_capacity(each * to);
-        for index in 0..to {
+        let mut taps = Vec::with_capacity(each * to.count);
+        let mut is_exact = Vec::with_capacity(to.count);
+        for index in to.indices() {
             let center = (index as f64 + 0.5) * ratio - 0.5;
             let sources = ((center - radius).floor() as isize + 1..).take(each);
             let weight = |source: isize| (radius - (source as f64 - center).abs()).max(0.0);
             let total: f64 = sources.clone().map(weight).sum();
-            taps.extend(sources.map(|at| (border.index(at, from), (weight(at) / total) as f32)));
+            is_exact.push(sources.clone().all(|at| from.find(at).is_ok()));
+            taps.extend(sources.map(|at| (from.nearest(at), (weight(at) / total) as f32)));
         }
-        Self { each, taps }
+        Self { each, taps, is_exact }
     }
 
     #[inline]
@@ -72,13 +52,18 @@ pub(crate) struct Resampled<'a, T> {
 impl<'a, T: Light> Resampled<'a, T> {
     /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
     pub fn new(source: &'a Raster<T>, size: Size, sides: Border) -> Self {
-        let columns = Taps::new(source.size.width, size.width, sides);
-        Self {
-            source,
-            size,
-            columns,
-            rows: Taps::new(source.size.height, size.height, Border::Mirror),
-        }
+        Self::between(source, Cutout::whole(source.size, sides), Cutout::whole(size, sides))
+    }
+
+    /// The same for a raster that holds one cutout, as another cutout of the frame at another size.
+    pub fn between(source: &'a Raster<T>, from: Cutout, to: Cutout) -> Self {
+        let (columns, rows) = (Taps::new(from.columns, to.columns), Taps::new(from.rows, to.rows));
+        Self { source, size: to.size(), columns, rows }
+    }
+
+    /// Whether the source holds all that a pixel is made of.
+    pub fn is_exact(&self, col: usize, row: usize) -> bool {
+        self.columns.is_exact[col] && self.rows.is_exact[row]
     }
 
     /// The light along one row.

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::tiles;
-use crate::beams::Tile;
-use crate::raster::{OutOfMemory, Region};
+use crate::beams::{Lattice, Tile};
+use crate::raster::{Cutout, OutOfMemory, Region};
 use crate::scene::Scene;
 use crate::trace::Tracer;
 
@@ -15,7 +15,8 @@ const BEAM_BYTES: usize = 128;
 #[derive(Debug)]
 pub struct BeamMap {
     scene: Scene,
-    /// The passes of each tile. One that was not needed has none.
+    cutout: Cutout,
+    /// The passes of each of its tiles.
     tiles: Vec<Vec<Tile>>,
 }
 
@@ -29,15 +30,17 @@ impl BeamMap {
             && OutOfMemory::probe(scene.optics.size, 2 * BEAM_BYTES * passes).is_ok()
     }
 
-    /// Traces the tiles that touch a region.
-    pub(super) fn trace(scene: &Scene, needed: Region) -> Self {
+    /// Traces the tiles that touch a cutout.
+    pub(super) fn trace(scene: &Scene, cutout: Cutout) -> Self {
         let tracer = Tracer::new(&scene.optics);
         let trace = |region: Region| {
-            let passes = if region.overlap(needed).is_some() { scene.sampling.passes() } else { 0 };
-            (0..passes).map(|pass| Tile::trace(&tracer, region, scene.sampling, pass)).collect()
+            let passes = 0..scene.sampling.passes();
+            passes
+                .map(|pass| Tile::trace(&tracer, Lattice::new(region, scene.sampling, pass)))
+                .collect()
         };
-        let tiles = tiles(scene.optics.size).into_par_iter().with_max_len(1).map(trace).collect();
-        Self { scene: scene.clone(), tiles }
+        let tiles = tiles(cutout).into_par_iter().with_max_len(1).map(trace).collect();
+        Self { scene: scene.clone(), cutout, tiles }
     }
 
     /// How many rays were traced for it.
@@ -50,7 +53,8 @@ impl BeamMap {
         self.scene.shares_beams_with(scene)
     }
 
-    pub(super) fn passes(&self, tile: usize) -> &[Tile] {
-        &self.tiles[tile]
+    /// The passes of a cutout's tile with this index, or none if it was traced for another cutout.
+    pub(super) fn passes(&self, cutout: Cutout, tile: usize) -> &[Tile] {
+        if cutout == self.cutout { &self.tiles[tile] } else { &[] }
     }
 }

@@ -13,6 +13,8 @@ pub struct Layers {
     pub passes: Raster<Passes>,
     /// The fate of the ray through each pixel's center.
     pub fates: Raster<Fate>,
+    /// The travel time that all their delays leave out: 0, or r + 2 ln r for a camera beyond r = 10⁵.
+    pub shared_delay: f64,
 }
 
 /// Where on the panorama each pixel looks, even behind the disk.
@@ -47,7 +49,7 @@ pub fn fates(
     instructions: InstructionSet,
 ) -> Result<Raster<Fate>, OutOfMemory> {
     let optics = Optics { timed: true, ..scene.optics.clone() };
-    let tracer = Tracer::with_instructions(&optics, instructions);
+    let tracer = Tracer::with_instructions(&optics, instructions).with_travel_times();
     map_rays(&tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
 }
 

@@ -1,97 +1,123 @@
-//! The light of one tile: its beams, traced and shaded at as many moments as their motion needs.
+//! The light of one tile: its beams, traced and shaded at as many moments as each pixel's motion needs.
 
 use std::sync::OnceLock;
 
-use super::shutter::{Moment, Shutter};
-use crate::beams::{Drifts, STRAIGHT_DRIFT, Sampling, Sweep, Tile};
+use super::shutter::{DEEPEST, Moment, Shutter};
+use crate::beams::{Grid, Lattice, Point, STRAIGHT_DRIFT, Sweep, Tile};
 use crate::raster::Region;
 use crate::scene::Scene;
 use crate::shade::{Assets, Shader, Tally};
 use crate::trace::Tracer;
 
+/// How often the exposure is halved for a volume, all of whose pixels are marched through each time.
+const DEEPEST_IN_VOLUME: u32 = 6;
+
 pub struct Lighting<'a> {
     scene: &'a Scene,
     /// `None` for a sharp picture.
-    shutter: Option<&'a Shutter>,
+    shutter: Option<&'a Shutter<'a>>,
     assets: &'a Assets,
     /// The shader of each moment, by its id, once a tile has needed it.
-    shaders: Vec<OnceLock<Shader<'a>>>,
+    shaders: Vec<OnceLock<Box<Shader<'a>>>>,
     rays_move: bool,
-    /// The moments that the turning of the sky needs.
-    least_moments: usize,
+    /// How often the exposure is halved for the turning of the sky, and at the most.
+    shallowest: u32,
+    deepest: u32,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(scene: &'a Scene, shutter: Option<&'a Shutter>, assets: &'a Assets) -> Self {
-        let turn = shutter.map_or(0.0, Shutter::sky_turn);
+        let drifts = shutter.map_or(0.0, Shutter::sky_turn) / f64::from(STRAIGHT_DRIFT);
+        let deepest = if scene.optics.volume.is_some() { DEEPEST_IN_VOLUME } else { DEEPEST };
+        let moments = if shutter.is_some() { Moment::IDS } else { Moment::WHOLE.id() + 1 };
         Self {
             scene,
             shutter,
             assets,
-            shaders: (0..shutter.map_or(1, |_| Moment::ids())).map(|_| OnceLock::new()).collect(),
+            shaders: (0..moments).map(|_| OnceLock::new()).collect(),
             rays_move: shutter.is_some_and(Shutter::moves_rays),
-            least_moments: Moment::count_for(turn as f32 / STRAIGHT_DRIFT),
+            shallowest: (drifts.log2().ceil() as u32).min(deepest),
+            deepest,
         }
     }
 
-    /// The light in a tile, from its `kept` passes if there are any, and how many rays were traced.
-    /// It ends early once it is `stopped`.
-    pub fn light(
-        &self,
-        region: Region,
-        kept: &[Tile],
-        stopped: impl Fn() -> bool,
-    ) -> (Tally, usize) {
+    /// The light in a tile, from its `kept` passes if there are any. It ends early once it is `stopped`.
+    pub fn light(&self, region: Region, kept: &[Tile], stopped: impl Fn() -> bool) -> Tally {
         let Scene { optics, sampling, look, .. } = self.scene;
         let mut tally = Tally::new(region.size.area(), look.plasma.is_some());
-        let mut rays = 0;
         for pass in (0..sampling.passes()).take_while(|_| !stopped()) {
-            if self.rays_move || optics.volume.is_some() {
-                rays += self.retrace(region, pass, &mut tally);
+            let lattice = Lattice::new(region, *sampling, pass);
+            if self.rays_move {
+                self.follow(lattice, &mut tally);
+            } else if optics.volume.is_some() {
+                for moment in Moment::all(self.shallowest) {
+                    let tile = Tile::trace(&self.tracer(moment), lattice);
+                    self.shader(moment).shade(&tile, moment.length(), &mut tally);
+                    tally.rays += tile.rays;
+                }
             } else if let Some(tile) = kept.get(pass as usize) {
                 self.reshade(tile, &mut tally);
             } else {
-                let tile = Tile::trace(&Tracer::new(optics), region, *sampling, pass);
+                let tile = Tile::trace(&Tracer::new(optics), lattice);
                 self.reshade(&tile, &mut tally);
-                rays += tile.rays;
+                tally.rays += tile.rays;
             }
         }
         let projection = optics.camera.placement().projection;
         projection.mask(optics.size, region, &mut tally.passes);
         projection.mask(optics.size, region, &mut tally.intensity);
-        (tally, rays)
+        tally
     }
 
     /// Shades the same beams at each moment.
     fn reshade(&self, tile: &Tile, tally: &mut Tally) {
-        for moment in Moment::all(self.least_moments) {
-            self.shader(moment).shade(tile, 1.0 / moment.count as f32, tally);
+        for moment in Moment::all(self.shallowest) {
+            self.shader(moment).shade(tile, moment.length(), tally);
         }
     }
 
-    /// Traces and shades a pass at each moment, and returns how many rays that took.
-    fn retrace(&self, region: Region, pass: u32, tally: &mut Tally) -> usize {
-        let [.., close] = self.scenes(Moment::WHOLE);
-        let end = Tracer::new(&close.optics);
-        let mut sweep =
-            self.rays_move.then(|| Sweep::trace(&self.tracer(Moment::WHOLE), &end, region));
-        let count =
-            Moment::count_for(sweep.as_ref().map_or(0.0, Sweep::moments)).max(self.least_moments);
-        let drifts = sweep.as_ref().map(|sweep| Drifts::new(sweep, count));
-        let sampling = match self.scene.sampling {
-            // Many moments smooth an edge by themselves.
-            Sampling::Auto if count > 2 => Sampling::Quick,
-            sampling => sampling,
+    /// Traces and shades a lattice whose rays move.
+    fn follow(&self, lattice: Lattice, tally: &mut Tally) {
+        let points = lattice.points();
+        let [open, _, close] = self.scenes(Moment::WHOLE);
+        let [open, close] =
+            [open, close].map(|scene| Grid::trace(&Tracer::new(&scene.optics), lattice, &points));
+        tally.rays += open.traced() + close.traced();
+        self.expose(Moment::WHOLE, Sweep { open: &open, close: &close }, lattice, &points, tally);
+    }
+
+    /// Adds the light of some points during a moment: at once for those that drift steadily, and for the
+    /// others in each half of it.
+    fn expose(
+        &self,
+        moment: Moment,
+        sweep: Sweep,
+        lattice: Lattice,
+        points: &[Point],
+        tally: &mut Tally,
+    ) {
+        let [_, scene, _] = self.scenes(moment);
+        let mut middle = Grid::trace(&Tracer::new(&scene.optics), lattice, points);
+        let (steady, restless) = match moment.depth {
+            depth if depth < self.shallowest => (Vec::new(), points.to_vec()),
+            depth if depth < self.deepest => sweep.sort(&middle, points),
+            _ => (points.to_vec(), Vec::new()),
         };
-        let mut rays = sweep.as_ref().map_or(0, Sweep::rays);
-        for moment in Moment::all(count) {
-            let middle = sweep.take_if(|_| 2 * moment.index + 1 == count);
+        if !steady.is_empty() {
+            let tracer = self.tracer(moment);
+            // Only the rays that are shaded now go through a volume.
+            let mut marched = scene.optics.volume.map(|_| Grid::trace(&tracer, lattice, &steady));
             let tile =
-                Tile::moving(&self.tracer(moment), region, sampling, pass, middle, drifts.as_ref());
-            self.shader(moment).shade(&tile, 1.0 / count as f32, tally);
-            rays += tile.rays;
+                Tile::new(&tracer, marched.as_mut().unwrap_or(&mut middle), &steady, Some(&sweep));
+            self.shader(moment).shade(&tile, moment.length(), tally);
+            tally.rays += marched.map_or(0, |grid| grid.traced());
         }
-        rays
+        tally.rays += middle.traced();
+        if !restless.is_empty() {
+            let [first, second] = moment.halves();
+            self.expose(first, Sweep { close: &middle, ..sweep }, lattice, &restless, tally);
+            self.expose(second, Sweep { open: &middle, ..sweep }, lattice, &restless, tally);
+        }
     }
 
     fn scenes(&self, moment: Moment) -> [&'a Scene; 3] {
@@ -102,7 +128,11 @@ impl<'a> Lighting<'a> {
         self.shaders[moment.id()].get_or_init(|| {
             let [open, scene, close] = self.scenes(moment);
             let shader = Shader::new(&scene.optics, &scene.look, self.assets);
-            if self.shutter.is_some() { shader.during(&open.look, &close.look) } else { shader }
+            Box::new(if self.shutter.is_some() {
+                shader.during(&open.look, &close.look)
+            } else {
+                shader
+            })
         })
     }
 

@@ -1,44 +1,149 @@
-//! The light meter. It reads small pictures of a fixed size, and for a film at fixed times, so an
-//! exposure depends neither on the picture's size nor on which frames are rendered.
+//! The light meter. It reads the disk and the sky as they are from the camera's place, wherever the camera
+//! looks and whatever its lens, so no pan or zoom changes the exposure.
 
 use rayon::prelude::*;
 
 use super::{Lighting, tiles};
+use crate::angle::{Degrees, Turn};
+use crate::camera::{Camera, Placement, Projection};
 use crate::film;
+use crate::raster::{Border, Cutout, Pixel, Region, Size};
 use crate::scene::{Animation, Sampling, Scene};
-use crate::shade::Assets;
+use crate::shade::typical::{self, Typical};
+use crate::shade::{Assets, Look};
+use crate::trace::{Method, Optics, Tracer};
 
-/// About how many pixels a reading is taken on.
-const PROBE_PIXELS: usize = 4096;
+/// The disk is read on pictures of this size, each of which shows the middle of the last this much larger,
+/// until a pixel is no more than this many M.
+const DISK_PICTURE: Size = Size { width: 56, height: 56 };
+const ZOOM: f64 = 4.0;
+const FINE_ENOUGH: f64 = 1.5;
+/// The sky's shifts are read on one of this size. Its middle is the zenith, where the last of the sky is.
+const SKY_PICTURE: Size = Size { width: 31, height: 31 };
+const ALL_AROUND: Degrees = Degrees(360.0);
+/// Without lensing an edge-on disk has no area, so it is read from at least this far out of its plane.
+const FLAT_OPENING: f64 = 10.0;
 
 /// A film is read about this often, in seconds, and at least at this many places.
 const INTERVAL: f64 = 1.0;
 const LEAST_READINGS: f64 = 4.0;
-/// A loop gets one exposure, the mean of this many readings.
-const LOOP_READINGS: u32 = 6;
+/// A film with one exposure gets the mean of this many readings.
+const STEADY_READINGS: u32 = 8;
 
 /// A scene's exposure in stops, before its compensation: its own, or else a reading.
 pub fn meter(scene: &Scene, assets: &Assets) -> f64 {
     scene.film.exposure.unwrap_or_else(|| {
-        let probe = Scene { sampling: Sampling::Quick, ..scene.with_pixels(PROBE_PIXELS) };
-        let lighting = Lighting::new(&probe, None, assets);
-        let light = |region| lighting.light(region, &[], || false).0.passes;
-        let tiles: Vec<_> =
-            tiles(probe.optics.size).into_par_iter().with_max_len(1).map(light).collect();
-        film::meter(tiles.iter().flatten().map(|pixel| [pixel.disk, pixel.sky + pixel.stars]))
+        let (disk, sky) = rayon::join(|| disk_level(scene, assets), || sky_level(scene, assets));
+        film::stops_for(disk, sky)
     })
 }
 
-/// The times of the readings that make up a film's exposure at a moment, and their weights. They are
-/// a cubic B-spline's, so it cannot flicker.
+/// A camera at the scene's place that faces the hole, and sees its disk if nothing else.
+fn facing(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Optics> {
+    let optics = &scene.optics;
+    let unturned = Placement {
+        aims_at_hole: true,
+        turn: Turn::default(),
+        lift: Degrees(0.0),
+        ..*optics.camera.placement()
+    };
+    let camera = Camera::new(optics.camera.hole(), change(unturned)).ok()?;
+    let method = if optics.method == Method::DoubleNegative { Method::Kerr } else { optics.method };
+    Some(Optics { camera, method, ..optics.clone() })
+}
+
+/// The part of the sphere, or of a distant camera's screen, that a pixel takes in.
+fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
+    let projection = optics.camera.placement().projection;
+    let stretch = projection.stretch(optics.size, pixel).map_or(1.0, |(_, stretch)| stretch);
+    optics.camera.pixel_width(optics.size).powi(2) / stretch
+        * f64::from(projection.covers(optics.size, pixel))
+}
+
+/// The typical luminance of the whole disk.
+fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
+    let Optics { camera, disk: Some(_), method, .. } = &scene.optics else { return 0.0 };
+    let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
+    let angle =
+        if r > radius { 2.0 * (radius / r).asin() * camera.aberration() } else { f64::INFINITY };
+    let off_plane = |theta: Degrees| match method {
+        Method::Flat if (theta.0 - 90.0).abs() < FLAT_OPENING => Degrees(90.0 - FLAT_OPENING),
+        _ => theta,
+    };
+    // The gas is read as it is at one time and from one side, so that its weather does not show.
+    let look = Look { azimuth: Degrees(0.0), time: 0.0, ..scene.look.clone() };
+    let assets = assets.without_sky();
+    let mut level = Typical::default();
+    for zoom in (0..).map(|step| ZOOM.powi(step)) {
+        let projection = match camera.is_distant() {
+            true => Projection::Distant(2.0 * radius / zoom),
+            false => Projection::Fisheye(Degrees(angle.to_degrees().min(ALL_AROUND.0) / zoom)),
+        };
+        let Some(optics) =
+            facing(scene, |at| Placement { projection, theta: off_plane(at.theta), ..at })
+        else {
+            break;
+        };
+        let optics = Optics { size: DISK_PICTURE, ..optics };
+        let is_last = optics.pixel_length() < FINE_ENOUGH;
+        let probe =
+            Scene { optics, sampling: Sampling::Quick, look: look.clone(), ..scene.clone() };
+        for (pixel, luminance) in disk_light(&probe, &assets) {
+            let [x, y] = DISK_PICTURE.screen_from_pixel(pixel);
+            if x.hypot(y) <= 1.0 && (is_last || x.hypot(y) > 1.0 / ZOOM) {
+                level.add(luminance.into(), solid_angle(&probe.optics, pixel));
+            }
+        }
+        if is_last {
+            break;
+        }
+    }
+    level.luminance()
+}
+
+/// The disk's luminance in each pixel.
+fn disk_light(probe: &Scene, assets: &Assets) -> Vec<(Pixel, f32)> {
+    let lighting = Lighting::new(probe, None, assets);
+    let tiles =
+        tiles(Cutout::whole(probe.optics.size, Border::Mirror)).into_par_iter().with_max_len(1);
+    let light = |tile: Region| {
+        let passes = lighting.light(tile, &[], || false).passes;
+        tile.pixels().zip(passes.into_iter().map(|pixel| pixel.disk.luminance()))
+    };
+    tiles.flat_map_iter(light).collect()
+}
+
+/// The typical luminance of the whole sky.
+fn sky_level(scene: &Scene, assets: &Assets) -> f64 {
+    let outward = |at: Placement| Placement {
+        // A distant camera sees no shift, and neither does one that is only very far.
+        r: at.r.min(1e6),
+        turn: Turn { yaw: Degrees(180.0), ..Turn::default() },
+        projection: Projection::Fisheye(ALL_AROUND),
+        ..at
+    };
+    let Some(optics) = facing(scene, outward) else { return 0.0 };
+    let optics = Optics { size: SKY_PICTURE, disk: None, volume: None, timed: false, ..optics };
+    let pixels: Vec<_> = Region::whole(SKY_PICTURE).pixels().collect();
+    let map = Tracer::new(&optics).map(&pixels);
+    let shifts = map
+        .rays()
+        .zip(pixels.iter())
+        .filter_map(|(ray, &pixel)| Some((ray.sky?.shift, solid_angle(&optics, pixel))));
+    typical::sky(&scene.look, assets, shifts)
+}
+
+/// The times of the readings that make up the one exposure of a whole film, and their weights.
+pub fn steady_readings(animation: &Animation) -> Vec<(f64, f64)> {
+    let part = 1.0 / f64::from(STEADY_READINGS);
+    let time = |index: u32| (f64::from(index) + 0.5) * part * animation.duration();
+    (0..STEADY_READINGS).map(|index| (time(index), part)).collect()
+}
+
+/// The same for an exposure that follows the light, at a moment. The weights are a cubic B-spline's, so
+/// it cannot flicker.
 pub fn readings(animation: &Animation, seconds: f64) -> Vec<(f64, f64)> {
     let duration = animation.duration();
-    if animation.loops() {
-        let part = 1.0 / f64::from(LOOP_READINGS);
-        return (0..LOOP_READINGS)
-            .map(|index| (f64::from(index) * part * duration, part))
-            .collect();
-    }
     let spans = (duration / INTERVAL).round().max(LEAST_READINGS);
     let place = seconds / duration * spans;
     let t = place.fract();

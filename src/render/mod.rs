@@ -3,7 +3,7 @@
 
 mod beam_map;
 mod canvas;
-mod crop;
+mod develop;
 mod layers;
 mod lighting;
 mod meter;
@@ -11,6 +11,7 @@ mod movie;
 mod picture;
 mod radio;
 mod shutter;
+mod telescope;
 mod tiling;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,7 +26,8 @@ pub use movie::{Movie, MovieError};
 pub use picture::Picture;
 pub use radio::Radio;
 
-use crate::raster::{OutOfMemory, Region};
+use crate::camera::Projection;
+use crate::raster::{Cutout, OutOfMemory, Region};
 use crate::scene::Scene;
 use crate::shade::Assets;
 use canvas::Canvas;
@@ -52,6 +54,15 @@ impl Default for Options<'_> {
     }
 }
 
+/// How light is scaled.
+#[derive(Clone, Copy)]
+pub(crate) struct Exposure {
+    pub stops: f64,
+    /// The intensity of a plasma, in janskys per steradian, that has the light 1 at 0 stops. Without it,
+    /// that is the picture's greatest.
+    pub peak: Option<f64>,
+}
+
 /// Renders a scene.
 ///
 /// ```
@@ -73,7 +84,7 @@ impl Default for Options<'_> {
 #[derive(Clone, Copy)]
 pub struct Renderer<'a> {
     scene: &'a Scene,
-    shutter: Option<&'a Shutter>,
+    shutter: Option<&'a Shutter<'a>>,
     assets: &'a Assets,
     options: Options<'a>,
 }
@@ -91,21 +102,27 @@ impl<'a> Renderer<'a> {
 
     /// Traces, shades and develops the picture. Each tile's rays are dropped once it is shaded.
     pub fn render(&self) -> Result<Picture, OutOfMemory> {
-        self.develop(None, meter(self.scene, self.assets) + self.scene.film.compensation)
+        let stops = meter(self.scene, self.assets) + self.scene.film.compensation;
+        self.develop(None, Exposure { stops, peak: None })
     }
 
     /// Traces the scene's beams, to be kept.
     pub(crate) fn trace(&self) -> BeamMap {
-        BeamMap::trace(self.scene, crop::needed(self.scene, self.wanted()))
+        BeamMap::trace(self.scene, self.needed())
     }
 
-    /// Makes the picture at an exposure in stops, from kept beams if they serve the scene.
+    /// Makes the picture, from kept beams if they serve the scene.
     pub(crate) fn develop(
         &self,
         kept: Option<&BeamMap>,
-        stops: f64,
+        exposure: Exposure,
     ) -> Result<Picture, OutOfMemory> {
-        self.expose(kept.filter(|map| map.serves(self.scene)), stops)?.develop()
+        let kept = kept.filter(|map| map.serves(self.scene));
+        self.finish(self.expose(kept, self.needed(), exposure.stops)?, exposure)
+    }
+
+    fn projection(&self) -> Projection {
+        self.scene.optics.camera.placement().projection
     }
 
     fn wanted(&self) -> Region {
@@ -113,23 +130,63 @@ impl<'a> Renderer<'a> {
         self.options.region.and_then(|region| region.overlap(frame)).unwrap_or(frame)
     }
 
-    /// Lights the tiles that are needed, on all threads.
-    fn expose(&self, kept: Option<&BeamMap>, stops: f64) -> Result<Canvas<'a>, OutOfMemory> {
+    /// The part of the frame that must be rendered in full.
+    fn needed(&self) -> Cutout {
+        self.scene.film.needs(self.scene.optics.size, self.wanted(), self.projection())
+    }
+
+    /// Does some work with a renderer of a changed scene, over the same shutter and with no options.
+    fn changed<T>(
+        &self,
+        change: impl Fn(&Scene) -> Scene + Sync,
+        work: impl FnOnce(&Renderer) -> T,
+    ) -> T {
+        let scene = change(self.scene);
+        let shutter = self.shutter.map(|shutter| shutter.changed(&change));
+        let options = Options { stop: self.options.stop, ..Options::default() };
+        work(&Renderer { scene: &scene, shutter: shutter.as_ref(), assets: self.assets, options })
+    }
+
+    /// The light in a cutout, with any plasma as seen through its telescope's beam.
+    fn expose(
+        &self,
+        kept: Option<&BeamMap>,
+        cutout: Cutout,
+        stops: f64,
+    ) -> Result<Canvas, OutOfMemory> {
+        let Some(deviation) = telescope::beam_of(self.scene) else {
+            return self.paint(kept, cutout, stops);
+        };
+        let is_bare =
+            self.scene.optics.disk.is_none() && self.assets.has_no_sky() && !self.options.layers;
+        let mut canvas = match is_bare {
+            true => Canvas::new(self.scene, stops, cutout, None)?,
+            false => self
+                .with(Options { progress: &|_| {}, ..self.options })
+                .paint(kept, cutout, stops)?,
+        };
+        let (intensity, rays) = telescope::observe(self, cutout, deviation)?;
+        (canvas.intensity, canvas.rays) = (Some(intensity), canvas.rays + rays);
+        Ok(canvas)
+    }
+
+    /// Lights the tiles of a cutout, on all threads.
+    fn paint(
+        &self,
+        kept: Option<&BeamMap>,
+        cutout: Cutout,
+        stops: f64,
+    ) -> Result<Canvas, OutOfMemory> {
         let Self { scene, shutter, assets, options } = *self;
-        let needed = crop::needed(scene, self.wanted());
-        let backdrop = crop::backdrop(scene, assets, needed, stops)?;
-        let canvas =
-            Mutex::new(Canvas::new(scene, stops, backdrop, self.wanted(), options.layers)?);
+        let layered = options.layers.then(|| self.wanted());
+        let canvas = Mutex::new(Canvas::new(scene, stops, cutout, layered)?);
         let lighting = Lighting::new(scene, shutter, assets);
         let stopped = || options.stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
-
-        let tiles = tiles(scene.optics.size).into_par_iter().enumerate().with_max_len(1);
-        tiles.for_each(|(index, region)| {
-            let Some(part) = region.overlap(needed) else { return };
-            let kept = kept.map_or(&[][..], |map| map.passes(index));
-            let (tally, rays) = lighting.light(region, kept, stopped);
-            canvas.lock().unwrap_or_else(PoisonError::into_inner).paint(region, &tally, rays);
-            (options.progress)(part.size.area() as f64 / needed.size.area() as f64);
+        tiles(cutout).into_par_iter().enumerate().with_max_len(1).for_each(|(index, tile)| {
+            let tally =
+                lighting.light(tile, kept.map_or(&[], |map| map.passes(cutout, index)), stopped);
+            canvas.lock().unwrap_or_else(PoisonError::into_inner).paint(tile, &tally);
+            (options.progress)(cutout.shared(tile) as f64 / cutout.size().area() as f64);
         });
         Ok(canvas.into_inner().unwrap_or_else(PoisonError::into_inner))
     }

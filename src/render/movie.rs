@@ -3,14 +3,19 @@
 
 use std::collections::HashMap;
 
-use super::meter::{meter, readings};
-use super::{BeamMap, Options, Picture, Renderer, Shutter};
+use super::meter::{meter, readings, steady_readings};
+use super::{BeamMap, Exposure, Options, Picture, Renderer, Shutter};
 use crate::raster::OutOfMemory;
 use crate::scene::{Animation, Report, Scene};
 use crate::shade::{Assets, LoadError};
 
 /// About how many pixels a thumbnail has.
 const THUMBNAIL_PIXELS: usize = 1 << 14;
+
+/// A plasma's brightest moment is found on pictures of this many pixels, and its peak then on one of at
+/// most this many.
+const SURVEY_PIXELS: usize = 1 << 10;
+const PEAK_PIXELS: usize = 1 << 20;
 
 /// Why a frame could not be rendered.
 #[derive(Debug, thiserror::Error)]
@@ -47,12 +52,28 @@ pub struct Movie<'a> {
     kept: Option<BeamMap>,
     /// The meter's readings so far, by the bits of their times.
     readings: HashMap<u64, f64>,
+    /// Whether all frames get one exposure.
+    is_steady: bool,
+    /// The greatest intensity of a plasma in the whole film, once that is known.
+    peak: Option<f64>,
 }
 
 impl<'a> Movie<'a> {
     /// A renderer of this animation, which starts with any `assets` that are already loaded.
     pub fn new(animation: &'a Animation, assets: Assets) -> Self {
-        Self { animation, assets, kept: None, readings: HashMap::new() }
+        let is_steady = animation.loops();
+        Self { animation, assets, kept: None, readings: HashMap::new(), is_steady, peak: None }
+    }
+
+    /// The same with one automatic exposure for the whole film, so that its frames' linear light can be
+    /// compared. Otherwise the exposure follows the light, except in a loop.
+    pub fn with_one_exposure(self) -> Self {
+        Self { is_steady: true, ..self }
+    }
+
+    /// The textures and stars of the last frame.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
     }
 
     /// The scene in the middle of a frame's exposure.
@@ -70,10 +91,11 @@ impl<'a> Movie<'a> {
     ) -> Result<Picture, MovieError> {
         let scene = self.scene(frame)?;
         let [open, close] = self.animation.shutter(frame);
-        let during = |part: f64| self.animation.scene_at(open + (close - open) * part);
+        let animation = self.animation;
+        let during = move |part: f64| animation.scene_at(open + (close - open) * part);
         let shutter = (close > open).then(|| Shutter::new(during)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
-        let stops = self.exposure(&scene, open)?;
+        let exposure = self.exposure(&scene, open)?;
         let next = next.map(|next| self.scene(next)).transpose()?;
 
         let renderer =
@@ -84,7 +106,8 @@ impl<'a> Movie<'a> {
         if self.kept.is_none() && will_serve && BeamMap::can_keep(&scene) {
             traced = self.kept.insert(renderer.trace()).rays();
         }
-        let picture = renderer.develop(self.kept.as_ref(), stops)?;
+        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
+        shutter.as_ref().map(Shutter::check).transpose()?;
         Ok(Picture { rays: traced + picture.rays, ..picture })
     }
 
@@ -98,28 +121,56 @@ impl<'a> Movie<'a> {
     pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, MovieError> {
         let [open, _] = self.animation.shutter(frame);
         let scene = self.animation.scene_at(open)?.with_pixels(THUMBNAIL_PIXELS);
-        let stops = self.exposure(&scene, open)?;
-        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, stops)?)
+        let exposure = self.exposure(&scene, open)?;
+        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, exposure)?)
     }
 
-    /// The exposure in stops of the scene at a moment.
-    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<f64, MovieError> {
+    /// The exposure of the scene at a moment.
+    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, MovieError> {
         let mut stops = scene.film.exposure.unwrap_or(0.0);
         if scene.film.exposure.is_none() {
-            for (time, weight) in readings(self.animation, seconds) {
+            let readings = match self.is_steady {
+                true => steady_readings(self.animation),
+                false => readings(self.animation, seconds),
+            };
+            for (time, weight) in readings {
                 stops += self.reading(time)? * weight;
             }
         }
-        Ok(stops + scene.film.compensation)
+        if scene.look.plasma.is_some() && self.peak.is_none() {
+            self.peak = Some(self.greatest_intensity()?);
+        }
+        Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak })
+    }
+
+    /// A plasma's peak at the brightest of some moments: even ones, and those at which a key is at an extreme.
+    fn greatest_intensity(&self) -> Result<f64, MovieError> {
+        let peak_at = |seconds: f64, pixels: usize| -> Result<f64, MovieError> {
+            let scene = self.metered_at(seconds)?;
+            Ok(Renderer::new(&scene, &self.assets.without_sky()).peak(pixels)?)
+        };
+        let even = steady_readings(self.animation).into_iter().map(|(seconds, _)| seconds);
+        let mut brightest = (0.0, 0.0);
+        for seconds in [0.0, f64::MAX].into_iter().chain(even).chain(self.animation.extremes()) {
+            let peak = peak_at(seconds, SURVEY_PIXELS)?;
+            if peak > brightest.1 {
+                brightest = (seconds, peak);
+            }
+        }
+        peak_at(brightest.0, PEAK_PIXELS)
+    }
+
+    fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
+        // The film's very end is in no frame, and need not be possible.
+        let [last, _] = self.animation.shutter(self.animation.frames());
+        self.animation.metered_at(seconds.min(last))
     }
 
     fn reading(&mut self, seconds: f64) -> Result<f64, MovieError> {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);
         }
-        // The film's very end is in no frame, and need not be possible.
-        let [last, _] = self.animation.shutter(self.animation.frames());
-        let scene = self.animation.metered_at(seconds.min(last))?;
+        let scene = self.metered_at(seconds)?;
         let stops = meter(&scene, &self.assets.reload(&scene.look)?);
         self.readings.insert(seconds.to_bits(), stops);
         Ok(stops)

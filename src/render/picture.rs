@@ -11,8 +11,11 @@ use crate::raster::{OutOfMemory, Raster, Region, Size};
 /// A developed picture, or a crop of one.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    /// Its light, after exposure, white balance and glare, and before the tone map.
+    /// Its light, after exposure, white balance and glare, and before the tone map. A plasma is gray
+    /// here, in proportion to its intensity.
     pub light: Raster<Linear>,
+    /// The same with the plasma in false color, if there is one.
+    pub false_color: Option<Raster<Linear>>,
     /// Its layers, if they were asked for.
     pub layers: Option<Layers>,
     /// A distant plasma's flux.
@@ -27,11 +30,20 @@ pub struct Picture {
     pub film: Film,
     /// The exposure that it got, in stops.
     pub exposure: f64,
+    /// The intensity of a plasma, in janskys per steradian, that has the light 1 at an exposure of 0.
+    pub peak: Option<f64>,
+    /// The credits for the data that it shows.
+    pub credits: Vec<&'static str>,
     /// How many rays were traced for it.
     pub rays: usize,
 }
 
 impl Picture {
+    /// The light that is meant for a display.
+    pub fn shown(&self) -> &Raster<Linear> {
+        self.false_color.as_ref().unwrap_or(&self.light)
+    }
+
     /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
@@ -39,7 +51,7 @@ impl Picture {
         let each = if deep { 6 } else { 3 };
         let mut bytes = OutOfMemory::zeroed(size, each)?;
         bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
-            let colors = self.film.tone_map.apply(self.light.row(row));
+            let colors = self.film.tone_map.apply(self.shown().row(row));
             let codes = |col: usize, most: u16| {
                 let place = [self.region.left + col, self.region.top + row];
                 film::quantize(colors[col], most, self.film.dither.then_some(place))

@@ -1,65 +1,106 @@
-//! The time for which a frame is exposed, as the scenes at even steps through it.
+//! The time for which a frame is exposed, halved again and again into moments.
 
-use crate::scene::Scene;
+use std::sync::OnceLock;
 
-/// The numbers of moments into which that time can be split, and the steps that give each a middle.
-const SPLITS: [usize; 9] = [1, 2, 3, 4, 6, 8, 12, 24, 48];
-const STEPS: usize = 96;
+use crate::scene::{Report, Scene};
 
-/// The scenes from a shutter's opening to its closing.
-#[derive(Clone, Debug)]
-pub struct Shutter(Vec<Scene>);
+/// How often that time can be halved, and the steps that then give each moment a middle.
+pub const DEEPEST: u32 = 8;
+const STEPS: usize = 2 << DEEPEST;
+/// What changes while it is open is found from the scenes at the ends of this many equal parts.
+const SURVEYED: usize = 4;
 
-/// One of `count` equal parts of the time that a shutter is open.
+/// The scenes from a shutter's opening to its closing, each made when it is first needed.
+pub struct Shutter<'a> {
+    scene_at: Box<dyn Fn(usize) -> Result<Scene, Report> + Sync + 'a>,
+    steps: Vec<OnceLock<Box<Result<Scene, Report>>>>,
+    /// The scene in the middle. It stands in for any that is impossible, until [`Self::check`] tells of that.
+    middle: Scene,
+}
+
+/// One of the 2^`depth` equal parts of the time that a shutter is open.
 #[derive(Clone, Copy)]
 pub struct Moment {
-    pub index: usize,
-    pub count: usize,
+    pub depth: u32,
+    index: usize,
 }
 
 impl Moment {
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
+    pub const WHOLE: Self = Self { depth: 0, index: 0 };
+    /// A number that no [`Self::id`] reaches.
+    pub const IDS: usize = STEPS;
 
-    /// The fewest moments that are at least this many, or else the most that there can be.
-    pub fn count_for(wanted: f32) -> usize {
-        SPLITS[SPLITS[..SPLITS.len() - 1].partition_point(|&count| (count as f32) < wanted)]
+    pub fn all(depth: u32) -> impl Iterator<Item = Self> {
+        (0..1 << depth).map(move |index| Self { depth, index })
     }
 
-    pub fn all(count: usize) -> impl Iterator<Item = Self> {
-        (0..count).map(move |index| Self { index, count })
+    pub fn halves(self) -> [Self; 2] {
+        [0, 1].map(|half| Self { depth: self.depth + 1, index: 2 * self.index + half })
     }
 
-    /// A number that no other moment has, under [`Self::ids`].
+    /// Its part of the whole time.
+    pub fn length(self) -> f32 {
+        1.0 / (1 << self.depth) as f32
+    }
+
+    /// A number that no other moment has.
     pub fn id(self) -> usize {
-        SPLITS.iter().take_while(|&&count| count < self.count).sum::<usize>() + self.index
-    }
-
-    pub fn ids() -> usize {
-        SPLITS.iter().sum()
+        (1 << self.depth) + self.index
     }
 }
 
-impl Shutter {
+impl<'a> Shutter<'a> {
     /// The shutter whose scene at each fraction from 0 to 1 is given.
-    pub fn new<E>(scene: impl Fn(f64) -> Result<Scene, E>) -> Result<Self, E> {
-        (0..=STEPS)
-            .map(|step| scene(step as f64 / STEPS as f64))
-            .collect::<Result<_, _>>()
-            .map(Self)
+    pub fn new(
+        scene_at: impl Fn(f64) -> Result<Scene, Report> + Sync + 'a,
+    ) -> Result<Self, Report> {
+        let middle = scene_at(0.5)?;
+        Ok(Self::of_steps(middle, move |step| scene_at(step as f64 / STEPS as f64)))
+    }
+
+    fn of_steps(
+        middle: Scene,
+        scene_at: impl Fn(usize) -> Result<Scene, Report> + Sync + 'a,
+    ) -> Self {
+        let steps = (0..=STEPS).map(|_| OnceLock::new()).collect();
+        Self { scene_at: Box::new(scene_at), steps, middle }
+    }
+
+    /// The same shutter, with a change to each of its scenes.
+    pub fn changed<'b>(&'b self, change: impl Fn(&Scene) -> Scene + Sync + 'b) -> Shutter<'b> {
+        Shutter::of_steps(change(&self.middle), move |step| Ok(change(self.step(step))))
     }
 
     /// The scenes at the start, in the middle and at the end of a moment.
-    pub fn scenes(&self, Moment { index, count }: Moment) -> [&Scene; 3] {
-        [0, 1, 2].map(|half| &self.0[(2 * index + half) * STEPS / (2 * count)])
+    pub fn scenes(&self, Moment { depth, index }: Moment) -> [&Scene; 3] {
+        [0, 1, 2].map(|half| self.step((2 * index + half) << (DEEPEST - depth)))
     }
 
     /// Whether the rays change, and not only the sky and the disk under them.
     pub fn moves_rays(&self) -> bool {
-        self.0.iter().any(|scene| scene.optics != self.0[0].optics)
+        self.survey().any(|scene| scene.optics != self.middle.optics)
     }
 
     /// The angle through which the sky turns.
     pub fn sky_turn(&self) -> f64 {
-        self.0.windows(2).map(|pair| pair[0].look.sky_turn_to(&pair[1].look)).sum()
+        self.survey()
+            .zip(self.survey().skip(1))
+            .map(|(from, to)| from.look.sky_turn_to(&to.look))
+            .sum()
+    }
+
+    /// Whether all the scenes that were asked for are possible.
+    pub fn check(&self) -> Result<(), Report> {
+        let impossible = self.steps.iter().find_map(|step| step.get()?.as_ref().as_ref().err());
+        impossible.cloned().map_or(Ok(()), Err)
+    }
+
+    fn survey(&self) -> impl Iterator<Item = &Scene> {
+        (0..=SURVEYED).map(|part| self.step(part * STEPS / SURVEYED))
+    }
+
+    fn step(&self, step: usize) -> &Scene {
+        let scene = self.steps[step].get_or_init(|| Box::new((self.scene_at)(step)));
+        scene.as_ref().as_ref().unwrap_or(&self.middle)
     }
 }

@@ -1,24 +1,27 @@
 //! How a picture is shared out among threads. It depends on the size alone.
 
-use crate::raster::{Region, Size};
+use crate::raster::{Cutout, Region, Size, Span};
 
-/// The tiles of a picture. With its apron a tile is a whole number of SIMD vectors wide, and a
-/// small picture has small ones so that every thread gets some.
-pub fn tiles(size: Size) -> Vec<Region> {
-    let side = match size.area() {
+/// The tiles of a picture that touch a cutout of it. With its apron a tile is a whole number of SIMD
+/// vectors wide, and a small picture has small ones so that every thread gets some.
+pub fn tiles(cutout: Cutout) -> Vec<Region> {
+    let side = match cutout.frame().area() {
         ..8192 => 14,
         8192..131_072 => 30,
         _ => 62,
     };
-    let spans = |length: usize| {
-        (0..length).step_by(side).map(move |start| (start, side.min(length - start)))
+    let runs = |span: Span| {
+        let all = (0..span.length).step_by(side).map(|start| start..span.length.min(start + side));
+        all.filter(|run| run.clone().any(|index| span.find(index as isize).is_ok()))
+            .collect::<Vec<_>>()
     };
-    let row = |(top, height)| {
-        spans(size.width).map(move |(left, width)| Region {
-            left,
-            top,
-            size: Size { width, height },
+    let columns = runs(cutout.columns);
+    let row = |rows: std::ops::Range<usize>| {
+        columns.iter().map(move |columns| Region {
+            left: columns.start,
+            top: rows.start,
+            size: Size { width: columns.len(), height: rows.len() },
         })
     };
-    spans(size.height).flat_map(row).collect()
+    runs(cutout.rows).into_iter().flat_map(row).collect()
 }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::flight::Flight;
 use super::keyframes::{self, Keyed};
 use super::settings::{self, CameraPath};
-use super::{Draft, Problem, Report, Scene};
+use super::track::Track;
+use super::{Draft, Problem, Report, Scene, frame_rate};
 
 /// The most frames in a film: over eleven hours at 24 a second.
 const MAX_FRAMES: f64 = 1e6;
@@ -46,24 +47,34 @@ impl Animation {
 
     fn plan(draft: &Draft) -> Result<Self, Problem> {
         let all = draft.settings()?;
-        let settings = all.animation.clone().unwrap_or_default();
+        let mut settings = all.animation.clone().unwrap_or_default();
+        settings.fps = frame_rate::exact(settings.fps);
         let start = (all.camera.path == CameraPath::Geodesic).then(|| draft.scene()).transpose()?;
         let whole_flight = start.as_ref().and_then(natural_proper_time);
         let flight_seconds = whole_flight
             .zip(settings.rate.filter(|&rate| rate > 0.0))
             .map(|(time, rate)| time / rate);
-        let asked_seconds = settings
-            .duration
-            .or(keyframes::end(draft.table()))
-            .or(flight_seconds)
-            .unwrap_or(DEFAULT_DURATION);
+        let tracks = |seconds: f64| {
+            keyframes::tracks(draft.table(), &all, settings.fps, settings.loops.then_some(seconds))
+        };
+        let keyed_seconds = keyframes::end(draft.table()).map(|end| {
+            // A baked move's last keyframe is a frame too, unless it is the first again in a loop.
+            let is_closed = settings.loops && tracks(end).is_ok();
+            if keyframes::are_baked(draft.table(), settings.fps) && !is_closed {
+                end + 1.0 / settings.fps
+            } else {
+                end
+            }
+        });
+        let asked_seconds =
+            settings.duration.or(keyed_seconds).or(flight_seconds).unwrap_or(DEFAULT_DURATION);
         let frames = frame_count(asked_seconds, settings.fps)?;
         let seconds = f64::from(frames) / settings.fps;
         let rate =
             settings.rate.or(whole_flight.map(|time| time / seconds)).unwrap_or(DEFAULT_RATE);
         let fly = |scene: &Scene| Flight::new(scene, rate * seconds * (1.0 + 1e-9));
         let mut animation = Self {
-            keyed: keyframes::tracks(draft.table(), &all, settings.loops.then_some(asked_seconds))?,
+            keyed: tracks(asked_seconds)?,
             flight: start.as_ref().map(fly).transpose()?,
             base: draft.still(),
             written: draft.clone(),
@@ -86,12 +97,12 @@ impl Animation {
     }
 
     fn check_flight(&self, start: &Scene) -> Result<(), Problem> {
-        if let Some(Keyed { key, place, .. }) = Flight::KEYS.iter().find_map(|key| self.keyed(key))
+        if let Some(keyed @ Keyed { key, .. }) = Flight::KEYS.iter().find_map(|key| self.keyed(key))
         {
             let advice =
                 "gravity moves this camera; keyframes can turn it, and change anything else";
             let message = format!("a keyframe cannot set `{key}` on a geodesic");
-            return Err(Problem::new(place, message).help(advice));
+            return Err(Problem::new(keyed.first_place(), message).help(advice));
         }
         let closes = Flight::circular_period(&start.optics.camera).is_some_and(|period| {
             let orbits = self.rate * self.duration() / period;
@@ -136,9 +147,8 @@ impl Animation {
         &self.written
     }
 
-    /// Whether the film itself sets this key.
-    #[cfg(feature = "terminal")]
-    pub(crate) fn drives(&self, key: &str) -> bool {
+    /// Whether the film itself sets a key, such as `"camera.fov"`.
+    pub fn drives(&self, key: &str) -> bool {
         self.keyed(key).is_some() || self.flight.is_some() && Flight::KEYS.contains(&key)
     }
 
@@ -179,11 +189,40 @@ impl Animation {
             if seconds > 0.0 {
                 problem.message += &format!(" (at {seconds:.3} s of the film)");
             }
-            if let Some(keyed) = self.keyed(&problem.key) {
-                problem.key.clone_from(&keyed.place);
+            if let Some(place) = self.keyframe_at_fault(&problem.key, seconds) {
+                problem.key = place.into();
             }
             self.written.error(&problem)
         })
+    }
+
+    /// The place of the keyframe that makes a key impossible at a moment, if one does. It may set another
+    /// key, as one for the spin can put the camera inside the horizon.
+    fn keyframe_at_fault(&self, key: &str, seconds: f64) -> Option<&str> {
+        let is_cause = |keyed: &&Keyed| {
+            let Ok(mut draft) = self.draft_at(seconds) else { return false };
+            draft.set(&keyed.key, keyed.at(0.0)).is_ok() && draft.scene().is_ok()
+        };
+        let keyed = self.keyed.iter().find(is_cause).or_else(|| self.keyed(key))?;
+        let is_impossible =
+            |time: f64| self.draft_at(time).is_ok_and(|draft| draft.scene().is_err());
+        let next = keyed.places.partition_point(|(time, _)| *time <= seconds);
+        let before = keyed.places.get(next.wrapping_sub(1));
+        let (_, place) = before
+            .filter(|(time, _)| is_impossible(*time))
+            .or(keyed.places.get(next))
+            .or(before)?;
+        Some(place)
+    }
+
+    /// All that decides its frames, as text that does not depend on how the scene was written.
+    pub(super) fn meaning(&self) -> Result<String, Report> {
+        let mut tracks: Vec<_> =
+            self.keyed.iter().map(|keyed| (&keyed.key, &keyed.tracks)).collect();
+        tracks.sort_by_key(|(key, _)| *key);
+        let settings::Animation { fps, shutter, loops, .. } = self.settings;
+        let timing = (fps, shutter, loops, self.frames, self.rate, self.flight.is_some());
+        Ok(format!("{:?}", (self.scene_at(0.0)?, timing, tracks)))
     }
 
     /// Checks that the scene is possible as each of these frames begins and ends. Where the shutter
@@ -191,6 +230,11 @@ impl Animation {
     pub fn check_frames(&self, frames: &[u32]) -> Result<(), Report> {
         let moments = frames.par_iter().flat_map_iter(|&frame| self.shutter(frame));
         moments.find_map_first(|seconds| self.scene_at(seconds).err()).map_or(Ok(()), Err)
+    }
+
+    /// The seconds at which some key is at its least or its greatest.
+    pub(crate) fn extremes(&self) -> impl Iterator<Item = f64> {
+        self.keyed.iter().flat_map(|keyed| &keyed.tracks).flat_map(Track::extremes)
     }
 
     /// The scene on which the exposure at a moment is metered. Any brightness that has keyframes is

@@ -1,7 +1,5 @@
 //! The files that a scene names: where they are, and how they are written down.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use toml::Value;
@@ -30,19 +28,6 @@ impl Draft {
         table.to_string()
     }
 
-    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
-    /// where they are.
-    pub fn provenance(&self) -> String {
-        let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
-        let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
-        for path in self.named_files() {
-            if let Ok(sum) = checksum(&path) {
-                text += &format!("# {:?} has the CRC-32 {sum:08x}\n", name(&path));
-            }
-        }
-        format!("{text}\n{}", self.to_toml(name))
-    }
-
     /// A failure to load one of its files, with the line that names the file.
     pub fn locate(&self, error: &LoadError) -> Option<Report> {
         let LoadError::File { key, message } = error else { return None };
@@ -58,7 +43,7 @@ impl Draft {
         }))
     }
 
-    fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         let keys = ROOT.members.iter().flat_map(|table| {
             table.members.iter().map(|key| format!("{}.{}", table.name, key.name))
         });
@@ -71,15 +56,4 @@ impl Draft {
         (known.takes_path && known.words().all(|word| word != text))
             .then(|| self.folder().join(text))
     }
-}
-
-fn checksum(path: &Path) -> io::Result<u32> {
-    let mut file = BufReader::new(File::open(path)?);
-    let mut sum = crc32fast::Hasher::new();
-    while let bytes @ [_, ..] = file.fill_buf()? {
-        sum.update(bytes);
-        let count = bytes.len();
-        file.consume(count);
-    }
-    Ok(sum.finalize())
 }

@@ -4,6 +4,8 @@ use super::Problem;
 use super::settings::{Motion, Projection, Settings, Tracer};
 use crate::shade::{Catalog, DiskTexture, SkyTexture};
 
+const COLUMNS: &str = "ra_column dec_column magnitude_column color_column ra_unit";
+
 /// Each such key and why, whether or not the scene gives it.
 #[rustfmt::skip]
 pub fn keys(settings: &Settings) -> Vec<Problem> {
@@ -18,13 +20,14 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let radial = !distant && matches!(camera.motion, Motion::Fido | Motion::FreeFall);
     let no_faint = settings.faint_stars() == 0;
     let starless = no_faint && settings.catalog() == Catalog::None;
+    let listed = matches!(settings.catalog(), Catalog::File(_));
     let black = settings.sky_texture() == SkyTexture::None;
     let only_plasma = plasma.is_some() && no_disk && black && starless;
     let lens = render.tracer == Tracer::Lens;
     let straight = lens || render.tracer == Tracer::Flat;
 
     let rules = [
-        (plasma.is_none(),  "black_hole", "mass distance",                  "without a plasma"),
+        (plasma.is_none(),  "black_hole", "mass distance name ra dec",      "without a plasma"),
         (distant,           "camera",     "r fov motion aim yaw pitch",     "on a distant camera"),
         (!distant,          "camera",     "field",                          "unless projection = \"distant\"; use `fov`"),
         (!dome,             "camera",     "tilt",                           "unless projection = \"dome\""),
@@ -34,8 +37,10 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (black && starless, "sky",        "yaw pitch roll",                 "on an empty sky"),
         (starless,          "sky",        "frame",                          "without stars"),
         (starless,          "stars",      "brightness",                     "without stars; catalog = \"bright\" adds some"),
+        (!listed,           "stars",      COLUMNS,                          "without a catalog file"),
         (no_faint,          "stars",      "seed",                           "without faint stars"),
         (painted,           "disk",       "temperature profile turbulence", "on a disk with a texture"),
+        (!painted,          "disk",       "turning",                        "without a texture"),
         (unseeded,          "disk",       "seed",                           "on a disk with this texture"),
         (smooth,            "disk",       "seed period",                    "without turbulence"),
         (!distant,          "plasma",     "beam",                           "unless projection = \"distant\""),

@@ -13,16 +13,26 @@ const FIXED: [&str; 4] = ["render.width", "render.height", "film.bit_depth", "an
 /// The keys that mean the same after a whole turn.
 const ANGLES: [&str; 4] = [".phi", ".yaw", ".pitch", ".roll"];
 
+/// Keyframes that are no further apart than a frame and a half, or than this many seconds, were written by
+/// a program. Its angles may wrap around.
+const BAKED_GAP: f64 = 0.25;
+
 /// A key, and a track for each of its numbers: one, or three for a velocity.
 #[derive(Clone, Debug)]
 pub struct Keyed {
     pub key: String,
-    /// Where it first appears, for messages.
-    pub place: String,
+    /// The time of each value that it is given, in order, and where that is written.
+    pub places: Vec<(f64, String)>,
     pub tracks: Vec<Track>,
 }
 
 impl Keyed {
+    /// Where a keyframe first sets it.
+    pub fn first_place(&self) -> &str {
+        let mut places = self.places.iter().map(|(_, place)| place);
+        places.find(|place| **place != self.key).unwrap_or(&self.key)
+    }
+
     /// The key's value at a moment.
     pub fn at(&self, seconds: f64) -> Value {
         let numbers: Vec<_> = self.tracks.iter().map(|track| track.at(seconds)).collect();
@@ -59,6 +69,16 @@ pub fn end(scene: &Table) -> Option<f64> {
     keyframes(scene).filter_map(time_of).filter(|&time| time > 0.0).reduce(f64::max)
 }
 
+/// Whether the keyframes begin at the start, and end one to a frame.
+pub fn are_baked(scene: &Table, fps: f64) -> bool {
+    let times = || keyframes(scene).filter_map(time_of);
+    let Some(end) = end(scene) else { return false };
+    // Times are written rounded.
+    let is_frame_before_end = |time: f64| ((end - time) * fps - 1.0).abs() < 0.25;
+    times().any(|time| time == 0.0)
+        && times().filter(|&time| time < end).reduce(f64::max).is_some_and(is_frame_before_end)
+}
+
 fn numbers(value: &Value) -> Option<Vec<f64>> {
     match value {
         Value::Float(number) => Some(vec![*number]),
@@ -71,6 +91,7 @@ fn numbers(value: &Value) -> Option<Vec<f64>> {
 pub fn tracks(
     scene: &Table,
     settings: &Settings,
+    fps: f64,
     period: Option<f64>,
 ) -> Result<Vec<Keyed>, Problem> {
     let mut keys: Vec<(String, Vec<Entry>)> = Vec::new();
@@ -103,7 +124,7 @@ pub fn tracks(
         let source = if entries.len() == 1 { &defaults } else { scene };
         let start =
             key.split_once('.').and_then(|(table, name)| numbers(source.get(table)?.get(name)?));
-        keyed(key, start, entries, period)
+        keyed(key, start, entries, fps, period)
     };
     keys.into_iter().map(track).collect()
 }
@@ -118,6 +139,7 @@ fn keyed(
     key: String,
     start: Option<Vec<f64>>,
     mut entries: Vec<Entry>,
+    fps: f64,
     period: Option<f64>,
 ) -> Result<Keyed, Problem> {
     entries.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -127,15 +149,18 @@ fn keyed(
             format!("two keyframes set `{key}` at {} s", pair[1].time),
         ));
     }
-    let place = entries[0].place.clone();
+
     match start {
         _ if entries[0].time == 0.0 => {}
         Some(numbers) => {
             entries.insert(0, Entry { place: key.clone(), time: 0.0, ease: Ease::Smooth, numbers });
         }
         None if entries.len() == 1 => {
-            return Err(Problem::new(&place, format!("`{key}` has no number to start from"))
-                .help("give it one in its own table, or in a keyframe at time 0"));
+            return Err(Problem::new(
+                &entries[0].place,
+                format!("`{key}` has no number to start from"),
+            )
+            .help("give it one in its own table, or in a keyframe at time 0"));
         }
         None => {}
     }
@@ -145,6 +170,9 @@ fn keyed(
             .iter()
             .map(|entry| Knot { time: entry.time, value: entry.numbers[part], ease: entry.ease })
             .collect();
+        if is_angle {
+            unwrap(&mut knots, fps);
+        }
         if let Some(period) = period {
             let last = &entries[entries.len() - 1].place;
             let advice = "a key goes back to its first value by itself, \
@@ -156,7 +184,23 @@ fn keyed(
         Ok(Track::new(knots, period.is_some()))
     };
     let tracks = (0..entries[0].numbers.len()).map(track).collect::<Result<_, _>>()?;
-    Ok(Keyed { key, place, tracks })
+    let places = entries.into_iter().map(|entry| (entry.time, entry.place)).collect();
+    Ok(Keyed { key, places, tracks })
+}
+
+/// Adds whole turns to an angle's knots, so that it goes the short way between those that were baked.
+fn unwrap(knots: &mut [Knot], fps: f64) {
+    let mut turns = 0.0;
+    for index in 1..knots.len() {
+        let (last, next) = (knots[index - 1], &mut knots[index]);
+        let (gap, step) = (next.time - last.time, next.value + 360.0 * turns - last.value);
+        // One whole turn in one long frame is how star trails are made.
+        let is_trail = gap > BAKED_GAP && step % 360.0 == 0.0;
+        if gap <= BAKED_GAP.max(1.5 / fps) && step.abs() > 180.0 && !is_trail {
+            turns -= (step / 360.0).round();
+        }
+        next.value += 360.0 * turns;
+    }
 }
 
 /// Makes the last knot the first again, a period later.

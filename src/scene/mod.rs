@@ -7,9 +7,11 @@ mod check;
 mod draft;
 mod files;
 mod flight;
+mod frame_rate;
 mod idle;
 mod keyframes;
 mod keys;
+mod provenance;
 mod report;
 mod settings;
 mod spelling;
@@ -20,11 +22,15 @@ mod warnings;
 pub use animation::Animation;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use draft::Draft;
+pub(crate) use frame_rate::ntsc_numerator;
 pub use keys::schema;
+pub use provenance::same_meaning;
 use report::Problem;
 pub use report::{Report, printable};
 
+use crate::angle::Degrees;
 pub use crate::beams::Sampling;
+use crate::camera::Projection;
 use crate::film::Film;
 use crate::raster::Size;
 use crate::shade::{Look, Plasma};
@@ -43,6 +49,19 @@ pub struct Scene {
     pub film: Film,
     /// The index of its emission line's emissivity, r^−index.
     pub line_index: f64,
+    /// Which source on our sky it stands for.
+    pub source: Source,
+}
+
+/// A source on our sky, for a FITS header.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// Its name, in printable ASCII.
+    pub name: Option<String>,
+    /// Its ICRS right ascension.
+    pub right_ascension: Degrees,
+    /// Its ICRS declination.
+    pub declination: Degrees,
 }
 
 impl Scene {
@@ -51,10 +70,18 @@ impl Scene {
         let aspect = self.optics.size.width as f64 / self.optics.size.height as f64;
         let [width, height] =
             [aspect, 1.0 / aspect].map(|ratio| (pixels as f64 * ratio).sqrt().ceil() as usize);
-        Self {
-            optics: Optics { size: Size { width, height }, ..self.optics.clone() },
-            ..self.clone()
-        }
+        self.with_size(Size { width, height })
+    }
+
+    pub(crate) fn with_size(&self, size: Size) -> Self {
+        Self { optics: Optics { size, ..self.optics.clone() }, ..self.clone() }
+    }
+
+    /// The same scene in another picture, through a wider or a narrower lens of the same kind.
+    pub(crate) fn with_view(&self, size: Size, projection: Projection) -> Self {
+        let mut scene = self.with_size(size);
+        scene.optics.camera.zoom(projection);
+        scene
     }
 
     /// Whether another scene has the same beams, and differs only in how they are shaded.

@@ -28,6 +28,9 @@ pub fn syntax_help(line: &str) -> Option<String> {
         (Ok(number), _) => ("write it so", number.to_string()),
         (_, Ok(flag)) => ("write it in lower case", flag.to_string()),
         _ if value.contains('\\') => (FORWARD_SLASHES, with_slashes(bare)),
+        _ if fold(key).ends_with("fps") && bare.contains('/') => {
+            ("put a ratio in quotes", format!("\"{bare}\""))
+        }
         _ if bare.starts_with(char::is_alphabetic) => {
             ("put words in straight quotes", format!("\"{bare}\""))
         }

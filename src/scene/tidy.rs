@@ -63,8 +63,13 @@ fn number(value: f64, key: &Key, path: &str) -> Result<Value, Problem> {
 
 /// A word or a file's name, or a number or a flag that was put in quotes.
 fn quoted(text: &str, key: &Key, path: &str) -> Result<Value, Problem> {
-    let as_number =
-        text.trim().replace(',', ".").parse::<f64>().ok().filter(|_| key.range.is_some());
+    let parse = |text: &str| text.trim().replace(',', ".").parse::<f64>().ok();
+    let as_number = match text.split_once('/') {
+        Some((over, under)) if key.takes_ratio => {
+            parse(over).zip(parse(under)).map(|(over, under)| over / under)
+        }
+        _ => parse(text).filter(|_| key.range.is_some()),
+    };
     if let Some(word) = key.words().find(|word| fold(word) == fold(text)) {
         return Ok(word.into());
     }
@@ -74,6 +79,7 @@ fn quoted(text: &str, key: &Key, path: &str) -> Result<Value, Problem> {
             Err(wrong(key, path).help(format!("{DECIMAL_POINT}: {}", without_comma(text))))
         }
         (Some(value), _) => number(value, key, path),
+        _ if key.takes_text => Ok(text.into()),
         _ if key.takes_path => file_name(text, path),
         _ => Err(wrong(key, path).did_you_mean(key.word_like(text))),
     }

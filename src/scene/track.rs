@@ -22,6 +22,18 @@ impl Track {
         Self { knots, loops }
     }
 
+    /// The times at which it is least and greatest.
+    pub fn extremes(&self) -> impl Iterator<Item = f64> {
+        let by_value = |a: &&Knot, b: &&Knot| a.value.total_cmp(&b.value);
+        let knots = self
+            .knots
+            .iter()
+            .min_by(by_value)
+            .into_iter()
+            .chain(self.knots.iter().max_by(by_value));
+        knots.map(|knot| knot.time)
+    }
+
     pub fn greatest(&self) -> f64 {
         self.knots.iter().map(|knot| knot.value).fold(f64::MIN, f64::max)
     }

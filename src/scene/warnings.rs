@@ -3,10 +3,15 @@
 use toml::Value;
 
 use super::idle::{self, no_effect};
+use super::settings::Projection;
 use super::{Animation, Problem, Report};
 
+/// No theater shows less of the sky than this, in degrees.
+const NARROWEST_DOME: f64 = 140.0;
+
 impl Animation {
-    /// Warnings about keys that have no effect, and about a fall that ends before the film does.
+    /// Warnings about keys that have no effect, a fall that ends before the film does, and a dome with
+    /// the field of an ordinary lens.
     pub fn warnings(&self) -> Vec<Report> {
         let stop = self.early_stop().map(|seconds| {
             let message =
@@ -15,11 +20,27 @@ impl Animation {
                 .help("without `animation.rate`, the fall just fills the film")
         });
         let given = self.idle().into_iter().filter_map(|problem| match self.keyed(&problem.key) {
-            Some(keyed) => Some(Problem { key: keyed.place.clone(), ..problem }),
+            Some(keyed) => Some(Problem { key: keyed.first_place().into(), ..problem }),
             None => self.draft().get(&problem.key).is_some().then_some(problem),
         });
-        let problems = given.chain(self.overruled()).chain(stop);
+        let problems = given.chain(self.overruled()).chain(stop).chain(self.narrow_dome());
         problems.map(|problem| self.draft().warning(&problem)).collect()
+    }
+
+    fn narrow_dome(&self) -> Option<Problem> {
+        let camera = self.draft_at(0.0).ok()?.settings().ok()?.camera;
+        let fov = camera.fov();
+        let misses_hole = fov < 180.0 && (90.0 - camera.tilt).abs() > fov / 2.0;
+        (camera.projection == Projection::Dome && (fov < NARROWEST_DOME || misses_hole)).then(
+            || {
+                let lost = if misses_hole { ", and the hole is outside that" } else { "" };
+                let message = format!(
+                    "with this `camera.fov` the dome shows only the {fov}° around its zenith{lost}"
+                );
+                Problem::new("camera.fov", message)
+                    .help("a whole dome has fov = 180: add --set camera.fov=180")
+            },
+        )
     }
 
     /// The keys that are idle both at the start and later on, whether or not they are given.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::stars::{FaintStars, Starfield, Tier, catalog, tiers};
-use super::texture::{Surface, Texels, Texture, builtin, file};
-use super::{Catalog, DiskTexture, Frame, Look, Sky, SkyTexture};
+use super::texture::{Surface, Texels, Texture, builtin, file, sphere};
+use super::{Catalog, Columns, DiskTexture, Frame, Look, Sky, SkyTexture};
 use crate::input::read_at_most;
 use crate::raster::OutOfMemory;
 
@@ -32,7 +32,12 @@ pub enum LoadError {
 struct Loaded<K, V> {
     source: K,
     value: V,
+    /// What its user should be told about it.
+    warning: Option<String>,
 }
+
+/// Something that has just been loaded, and any warning about it.
+type Warned<V> = Result<(V, Option<String>), LoadError>;
 
 type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 
@@ -53,9 +58,10 @@ type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 pub struct Assets {
     sky: Slot<Source, Texture>,
     disk: Slot<Source, Texture>,
-    listed: Slot<(Catalog, Frame), Listed>,
+    listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
     /// By their count and their seed.
     faint: Slot<(u32, u32, Frame), FaintStars>,
+    warnings: String,
 }
 
 impl Assets {
@@ -67,14 +73,19 @@ impl Assets {
     /// Loads what a look needs, and shares whatever of that is already here.
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
         let Look { sky: Sky { texture, frame, .. }, stars, disk, .. } = look;
-        let catalog = (stars.catalog != Catalog::None).then(|| (stars.catalog.clone(), *frame));
+        let catalog = (stars.catalog != Catalog::None)
+            .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
         let (sky, listed) = rayon::join(
             || {
                 fill(&self.sky, Source::of_sky(texture), |source| {
                     source.load("sky.texture", Surface::Sphere)
                 })
             },
-            || fill(&self.listed, catalog, |(catalog, frame)| Listed::load(catalog, *frame)),
+            || {
+                fill(&self.listed, catalog, |(catalog, columns, frame)| {
+                    load_stars(catalog, columns, *frame)
+                })
+            },
         );
         let (sky, listed) = (sky?, listed?);
         let painted = disk.as_ref().and_then(|disk| Source::of_disk(disk.texture.as_ref()?));
@@ -83,17 +94,32 @@ impl Assets {
         let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
         let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
             let follow = |milky_way: &Texture| FaintStars::new(count, seed, milky_way, frame);
-            Ok(match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
+            let stars = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
                 Some(sky) => follow(&sky.value),
-                None => follow(&Source::MilkyWay.load("stars.faint", Surface::Sphere)?),
-            })
+                None => follow(&Source::MilkyWay.load("stars.faint", Surface::Sphere)?.0),
+            };
+            Ok((stars?, None))
         })?;
-        Ok(Self { sky, disk, listed, faint })
+        let warnings =
+            [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
+        let warnings =
+            warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
+        Ok(Self { sky, disk, listed, faint, warnings })
     }
 
-    /// What its user should be told about a file that was loaded.
+    /// What its user should be told about the files that were loaded, a line for each thing.
     pub fn warning(&self) -> Option<&str> {
-        self.listed.as_ref()?.value.warning.as_deref()
+        Some(&*self.warnings).filter(|warnings| !warnings.is_empty())
+    }
+
+    /// The same with only what the disk needs.
+    pub(crate) fn without_sky(&self) -> Self {
+        Self { disk: self.disk.clone(), ..Self::default() }
+    }
+
+    /// Whether it has neither a panorama nor stars.
+    pub(crate) fn has_no_sky(&self) -> bool {
+        self.sky.is_none() && self.stars().is_none()
     }
 
     pub(super) fn sky(&self) -> Option<&Texture> {
@@ -105,7 +131,7 @@ impl Assets {
     }
 
     pub(super) fn stars(&self) -> Option<Starfield<'_>> {
-        let listed = self.listed.as_ref().map_or(&[][..], |listed| &listed.value.tiers);
+        let listed = self.listed.as_ref().map_or(&[][..], |listed| &listed.value);
         let faint = self.faint.as_ref().map(|faint| &faint.value);
         (!listed.is_empty() || faint.is_some()).then_some(Starfield { listed, faint })
     }
@@ -115,12 +141,15 @@ impl Assets {
 fn fill<K: PartialEq, V>(
     old: &Slot<K, V>,
     wanted: Option<K>,
-    load: impl FnOnce(&K) -> Result<V, LoadError>,
+    load: impl FnOnce(&K) -> Warned<V>,
 ) -> Result<Slot<K, V>, LoadError> {
     match (old, wanted) {
         (_, None) => Ok(None),
         (Some(loaded), Some(source)) if loaded.source == source => Ok(old.clone()),
-        (_, Some(source)) => Ok(Some(Arc::new(Loaded { value: load(&source)?, source }))),
+        (_, Some(source)) => {
+            let (value, warning) = load(&source)?;
+            Ok(Some(Arc::new(Loaded { source, value, warning })))
+        }
     }
 }
 
@@ -157,50 +186,46 @@ impl Source {
         }
     }
 
-    fn load(&self, key: &'static str, surface: Surface) -> Result<Texture, LoadError> {
-        let decoded = |path: &Path, texels| match texels {
-            Ok(texels) => Ok(texels),
-            Err(file::Error::Memory(refusal)) => Err(refusal.into()),
-            Err(other) => Err(unreadable(key, path, other)),
+    fn load(&self, key: &'static str, surface: Surface) -> Warned<Texture> {
+        let failed = |path: &Path, error: file::Error| match error {
+            file::Error::Memory(refusal) => refusal.into(),
+            other => unreadable(key, path, other),
         };
-        let texels = match self {
-            Self::File(path) => {
-                let opened = File::open(path).map_err(|error| unreadable(key, path, error))?;
-                decoded(path, file::decode(BufReader::new(opened)))?
+        let (texels, warning) = match self {
+            Self::File(path) => load_image(path, surface).map_err(|error| failed(path, error))?,
+            Self::MilkyWay => {
+                (builtin::milky_way().map_err(|error| failed("milky-way".as_ref(), error))?, None)
             }
-            Self::MilkyWay => decoded(Path::new("milky-way"), builtin::milky_way())?,
-            Self::Grid => Texels::Floats(builtin::grid()?),
-            Self::Nebula => Texels::Floats(builtin::nebula()?),
-            Self::Swatches => Texels::Floats(builtin::swatches()?),
+            Self::Grid => (Texels::Floats(builtin::grid()?), None),
+            Self::Nebula => (Texels::Floats(builtin::nebula()?), None),
+            Self::Swatches => (Texels::Floats(builtin::swatches()?), None),
         };
-        Ok(Texture::new(texels, surface)?)
+        Ok((Texture::new(texels, surface)?, warning))
     }
 }
 
-/// The stars of a catalog, and any warning about it.
-#[derive(Debug)]
-struct Listed {
-    tiers: Vec<Tier>,
-    warning: Option<String>,
+fn load_image(path: &Path, surface: Surface) -> Result<(Texels, Option<String>), file::Error> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    Ok(match (file::decode(BufReader::new(File::open(path)?), &extension)?, surface) {
+        ((texels, _), Surface::Plane) => (texels, None),
+        ((texels, Some(layout)), Surface::Sphere) => (layout.spread(texels)?, None),
+        ((texels, None), Surface::Sphere) => {
+            let doubt = sphere::doubt(texels.size());
+            (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
+        }
+    })
 }
 
-impl Listed {
-    fn load(catalog: &Catalog, frame: Frame) -> Result<Self, LoadError> {
-        let (path, rows) = match catalog {
-            Catalog::File(path) => {
-                let bytes =
-                    read_at_most(path, catalog::MAX_BYTES).map_err(|error| error.to_string());
-                (path.as_path(), bytes.and_then(|bytes| catalog::parse(&bytes)))
-            }
-            _ => (Path::new("bright"), catalog::parse(catalog::BRIGHT)),
-        };
-        let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
-        let warning = rows.unlit.map(|(count, line)| {
-            format!(
-                "{}: rows with no place or vmag are left out: {count}, from line {line} on",
-                path.display()
-            )
-        });
-        Ok(Self { tiers: tiers(rows.entries, frame)?, warning })
-    }
+fn load_stars(catalog: &Catalog, columns: &Columns, frame: Frame) -> Warned<Vec<Tier>> {
+    let (path, rows) = match catalog {
+        Catalog::File(path) => {
+            let bytes = read_at_most(path, catalog::MAX_BYTES).map_err(|error| error.to_string());
+            (path.as_path(), bytes.and_then(|bytes| catalog::parse(&bytes, columns)))
+        }
+        _ => (Path::new("bright"), catalog::parse(catalog::BRIGHT, &Columns::default())),
+    };
+    let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
+    let warnings: Vec<_> =
+        rows.warnings().map(|warning| format!("{}: {warning}", path.display())).collect();
+    Ok((tiers(rows.entries, frame)?, (!warnings.is_empty()).then(|| warnings.join("\n"))))
 }

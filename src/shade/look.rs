@@ -6,14 +6,14 @@ use nalgebra::{Rotation3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Disk, Frame, Plasma, Shifts};
+use super::{Columns, Disk, Frame, Plasma, Shifts};
 use crate::angle::{Degrees, Turn};
 
 /// A panorama for the sky.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum SkyTexture {
-    /// ESO's photograph of the Milky Way.
+    /// The Milky Way, from NASA's Deep Star Maps.
     MilkyWay,
     /// Colored checks of 10°, a test pattern.
     Grid,
@@ -57,6 +57,8 @@ pub struct Sky {
 pub struct Stars {
     /// The stars that are listed.
     pub catalog: Catalog,
+    /// Which of its columns are read.
+    pub columns: Columns,
     /// How many seeded faint stars are added.
     pub faint: u32,
     /// Which those are.

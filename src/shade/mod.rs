@@ -4,6 +4,7 @@
 //! disk's peak temperature, unshifted.
 
 mod assets;
+mod credits;
 mod disk;
 mod look;
 mod passes;
@@ -13,9 +14,13 @@ mod shader;
 mod sky;
 mod spectrum;
 mod stars;
+mod tap;
 mod texture;
+pub(crate) mod typical;
 
 pub use assets::{Assets, LoadError};
+pub use credits::CREDITS;
+pub(crate) use credits::credits;
 pub use disk::{Disk, DiskTexture, Gas, Profile};
 
 pub use look::{Catalog, Look, Sky, SkyTexture, Stars};
@@ -25,5 +30,6 @@ pub use plasma::Plasma;
 pub(crate) use shader::Shader;
 pub use spectrum::{Blackbody, Shifts};
 pub use stars::Frame;
+pub use stars::catalog::{AngleUnit, Columns};
 pub(crate) use texture::builtin::MILKY_WAY_JPEG;
 pub(crate) use texture::place_on_panorama;

@@ -35,6 +35,8 @@ pub struct Tally {
     pub passes: Vec<Passes>,
     /// A plasma's intensity, which has no color. It is empty without a plasma.
     pub intensity: Vec<f32>,
+    /// How many rays were traced for it.
+    pub rays: usize,
 }
 
 impl Tally {
@@ -42,6 +44,7 @@ impl Tally {
         Self {
             passes: vec![Passes::default(); pixels],
             intensity: vec![0.0; if plasma { pixels } else { 0 }],
+            rays: 0,
         }
     }
 }

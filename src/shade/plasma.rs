@@ -4,7 +4,7 @@
 use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
-use crate::trace::{Piece, Sample, Substance};
+use crate::trace::{Annulus, Piece, Sample, Substance, Volume};
 
 /// GM☉/c² in centimeters.
 const SOLAR_LENGTH: f64 = 1.476_625e5;
@@ -12,7 +12,7 @@ const PARSEC: f64 = 3.085_677_581e18;
 /// Janskys in an erg/s/cm²/Hz.
 const JANSKYS: f64 = 1e23;
 
-/// Nothing of the plasma is left beyond this many of its radii.
+/// Nothing of the plasma is left beyond this many of its radii, or of its scale heights.
 const EDGE: f64 = 6.5;
 /// The path ends this near the horizon, in parts of its radius.
 const CLEARANCE: f64 = 1e-5;
@@ -23,6 +23,10 @@ const PER_LN_R: f64 = 16.0;
 const PER_LN_GAP: f64 = 8.0;
 const PER_RADIAN: f64 = 14.0;
 const PER_DEPTH: f64 = 3.0;
+/// The same for a scale height.
+const PER_HEIGHT: f64 = 3.3;
+/// The greatest opacity that is marched through. One that is greater has its surface in the same place.
+const MOST_OPAQUE: f64 = 1e10;
 
 /// A glowing, absorbing plasma around a hole of known mass.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,8 +35,10 @@ pub struct Plasma {
     pub mass: f64,
     /// Its distance, in parsecs.
     pub distance: f64,
-    /// The observed frequency ν_p, in hertz.
+    /// The observed frequency, in hertz.
     pub frequency: f64,
+    /// The frequency ν_p at which its emissivity and its absorption are given.
+    pub reference_frequency: f64,
     /// The emissivity C at the center, in erg/s/cm³/Hz/sr.
     pub emissivity: f64,
     /// The absorption A.
@@ -55,20 +61,39 @@ impl Plasma {
         self.mass * SOLAR_LENGTH / (self.distance * PARSEC)
     }
 
+    /// Where it is, around a hole.
+    pub(crate) fn volume(&self, hole: BlackHole) -> Volume {
+        let extent = Annulus { inner: hole.outer_horizon(), outer: EDGE * self.radius };
+        Volume { extent, thickness: 1.0 / self.flattening }
+    }
+
     /// The janskys per steradian in one unit of the intensity that shading gathers.
     pub(crate) fn intensity_unit(&self) -> f64 {
-        self.emissivity * self.mass * SOLAR_LENGTH * JANSKYS
+        // An opacity that is held down takes the emissivity with it, which keeps the source function.
+        self.column() * JANSKYS * (MOST_OPAQUE / self.opacity()).min(1.0)
+    }
+
+    /// The intensity, in cgs, from one M of the densest plasma at rest, at the observed frequency.
+    fn column(&self) -> f64 {
+        let spectrum = (self.frequency / self.reference_frequency).powf(-self.spectral_index);
+        self.emissivity * spectrum * self.mass * SOLAR_LENGTH
+    }
+
+    /// The optical depth of the same.
+    fn opacity(&self) -> f64 {
+        self.absorption * self.column() * (self.frequency / self.reference_frequency).powf(-2.5)
     }
 }
 
 pub struct PlasmaShader {
     plasma: Plasma,
     hole: BlackHole,
+    opacity: f64,
 }
 
 impl PlasmaShader {
     pub fn new(plasma: Plasma, hole: BlackHole) -> Self {
-        Self { plasma, hole }
+        Self { plasma, hole, opacity: plasma.opacity().min(MOST_OPAQUE) }
     }
 
     /// 1/g for gas with u_μ ∝ (−1, 0, 0, l), and whether any gas can move so.
@@ -91,17 +116,15 @@ impl PlasmaShader {
         (redshift, norm.above(0.0) & delta.above(0.0))
     }
 
-    /// How many pieces a unit of Mino time needs, for the changes of place alone. `gap` is the height
-    /// over the horizon, in parts of r.
+    /// How many pieces a unit of Mino time needs for the ray's course, at a `gap` over the horizon that is
+    /// in parts of r. Then the scale heights that it may rise or fall by in that time.
     #[inline(always)]
-    fn pieces<V: Real>(&self, piece: &Piece<V>, r: V, gap: V) -> V {
+    fn rates<V: Real>(&self, piece: &Piece<V>, r: V, gap: V) -> (V, V) {
         let y = &piece.y;
-        let flattening = self.plasma.flattening;
         let radial = y[DU].abs() * (r * PER_LN_R + gap.at_least(CLEARANCE).recip() * PER_LN_GAP);
-        let rising = (y[DN_Z].square() + (y[N_Z] * piece.frequency).square()).sqrt() * flattening;
-        // In scale heights, a piece spans 0.3 within the layer, and more the further it is above.
-        let vertical = rising / (((y[N_Z] * flattening).abs() - 5.0) * 0.4).at_least(0.3);
-        (radial.square() + vertical.square() + (piece.frequency * PER_RADIAN).square()).sqrt()
+        let rising = (y[DN_Z].square() + (y[N_Z] * piece.frequency).square()).sqrt();
+        let course = (radial.square() + (piece.frequency * PER_RADIAN).square()).sqrt();
+        (course, rising * self.plasma.flattening)
     }
 }
 
@@ -126,8 +149,8 @@ impl Substance for PlasmaShader {
         let ln_density = ((r * (1.0 / plasma.radius)).square() + height * height) * -0.5;
         let ln_glow = ln_density - math::ln(redshift) * (2.0 + plasma.spectral_index);
         let glow = V::select(present, math::exp(ln_glow.at_most(60.0)) * rho_squared, zero);
-        let opacity = plasma.absorption * plasma.emissivity * plasma.mass * SOLAR_LENGTH;
-        let dimming = V::select(present, glow * redshift.sqrt() * opacity.min(1e10), zero);
+
+        let dimming = V::select(present, glow * redshift.sqrt() * self.opacity, zero);
 
         let depth = dimming * piece.length;
         let transmission = math::exp(-depth);
@@ -135,15 +158,13 @@ impl Substance for PlasmaShader {
             V::select(depth.below(0.01), depth * -0.5 + 1.0, (-transmission + 1.0) / depth);
 
         let sunk = gap.below(CLEARANCE) | u.above(1.0 / self.hole.outer_horizon());
-        let rate = self.pieces(piece, r, gap) + dimming * PER_DEPTH;
+        let (course, rising) = self.rates(piece, r, gap);
+        let rate = (course.square() + (rising * PER_HEIGHT).square()).sqrt() + dimming * PER_DEPTH;
         Sample {
-            light: [
-                glow * piece.length * escaping * f64::from(plasma.emissivity > 0.0),
-                zero,
-                zero,
-            ],
+            light: [glow * piece.length * escaping, zero, zero],
             transmission,
             pace: V::select(sunk & y[DU].above(0.0), piece.frequency.recip(), rate.recip()),
+            clearance: (height.abs() - EDGE) / rising.at_least(1e-20),
         }
     }
 }

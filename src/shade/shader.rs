@@ -3,17 +3,14 @@
 use super::disk::{DiskShader, ThickDisk};
 use super::plasma::PlasmaShader;
 use super::sky::SkyShader;
-use super::stars::{Gatherer, Sight};
+use super::stars::{Gatherer, StarImage};
+use super::tap::Tap;
 
 use super::{Assets, Look, Tally};
-use crate::beams::{Beam, PIXEL_SPREAD, SkyPatch, Tile};
+use crate::beams::{PIXEL_SPREAD, Tile};
 use crate::color::Linear;
 use crate::lanes::math::principal_angle;
 use crate::trace::{Medium, Optics};
-
-/// The standard deviation of a star's image, in pixels. Any narrower, and its flux would vary as
-/// it moved across them.
-const STAR_SPREAD: f32 = 0.6;
 
 /// The most texels that one standard deviation of a whole pixel's footprint may span. A longer one is
 /// read from a coarser level.
@@ -25,6 +22,7 @@ pub(crate) struct Shader<'a> {
     plasma: Option<PlasmaShader>,
     sky: SkyShader<'a>,
     stars: Option<Gatherer<'a>>,
+    star_image: StarImage,
     star_brightness: f32,
 }
 
@@ -35,20 +33,19 @@ impl<'a> Shader<'a> {
         let mut thick = None;
         if let Some((disk, edges)) = look.disk.as_ref().zip(optics.disk) {
             let surface = DiskShader::new(look, disk, assets.disk(), optics, edges);
-            if disk.thickness > 0.0 {
-                thick = Some(ThickDisk::new(surface, disk.thickness, optics, edges));
-            } else {
-                thin = Some(surface);
+            match optics.volume.filter(|_| disk.thickness > 0.0) {
+                Some(volume) => thick = Some(ThickDisk::new(surface, volume, optics)),
+                None => thin = Some(surface),
             }
         }
+        let star_image = StarImage::new(optics);
         Self {
             thin,
             thick,
             plasma: look.plasma.map(|plasma| PlasmaShader::new(plasma, hole)),
             sky: SkyShader::new(look, assets.sky()),
-            stars: assets
-                .stars()
-                .map(|field| Gatherer::new(field, look.shifts, star_radius(optics))),
+            stars: assets.stars().map(|field| Gatherer::new(field, look.shifts, star_image.radius)),
+            star_image,
             star_brightness: look.stars.brightness as f32,
         }
     }
@@ -58,7 +55,7 @@ impl<'a> Shader<'a> {
         self.sky.turn(open, close);
         let turn = principal_angle(close.azimuth.radians() - open.azimuth.radians());
         for disk in self.thin.iter_mut().chain(self.thick.iter_mut().map(ThickDisk::surface_mut)) {
-            disk.sweep = [turn as f32, (close.time - open.time) as f32];
+            disk.sweep = Some([turn as f32, (close.time - open.time) as f32]);
         }
         self
     }
@@ -90,7 +87,7 @@ impl<'a> Shader<'a> {
                 let longest = (longest * (3.0 * clear).min(1.0)).max(3.0);
                 sky = self.sky.light(beam, place, &patch, longest).with_alpha(1.0) * clear;
                 if self.stars.is_some() {
-                    sights.push(sight(&patch, beam));
+                    sights.push(self.star_image.sight(&patch, beam, tile.pixel(beam)));
                     starlit.push((beam, clear * self.star_brightness * weight));
                 }
             }
@@ -98,10 +95,10 @@ impl<'a> Shader<'a> {
                 let pixel = &mut tally.passes[index];
                 pixel.disk += disk * (share * weight);
                 pixel.sky += sky * (share * weight);
-                if let Some(sum) = tally.intensity.get_mut(index) {
-                    *sum += intensity * (share * weight);
-                }
             });
+            if self.plasma.is_some() {
+                tile.bin(beam, |index, share| tally.intensity[index] += intensity * share * weight);
+            }
         }
         let Some(stars) = &self.stars else { return };
         for ((beam, gain), light) in starlit.into_iter().zip(stars.gather(&sights)) {
@@ -112,6 +109,24 @@ impl<'a> Shader<'a> {
     /// All that is in front of the sky in a beam, nearest first, and a plasma's intensity.
     #[inline]
     fn foreground(&self, tile: &Tile, index: usize, longest: f32) -> (Linear, f32) {
+        let patches = tile.patches(&tile.beams[index]);
+        let taps =
+            self.thin.as_ref().and_then(|disk| patches.iter().map(|patch| disk.taps(patch)).max());
+        let Some(taps @ 2..) = taps else {
+            return self.foreground_at(tile, index, Tap::WHOLE, longest);
+        };
+        // All images are taken at each tap, since what one hides of the next changes as they drift.
+        let mut intensity = 0.0;
+        let light = Tap::mean(taps, |tap| {
+            let (light, more) = self.foreground_at(tile, index, tap, longest);
+            intensity += more / taps as f32;
+            light
+        });
+        (light, intensity)
+    }
+
+    #[inline]
+    fn foreground_at(&self, tile: &Tile, index: usize, tap: Tap, longest: f32) -> (Linear, f32) {
         let patches = tile.patches(&tile.beams[index]);
         let veils = tile.veils(index);
         let mut light = Linear::NONE;
@@ -128,29 +143,9 @@ impl<'a> Shader<'a> {
             if let (Some(disk), Some(patch)) = (&self.thin, patches.get(order))
                 && light.alpha() < 1.0
             {
-                light = light.over(disk.light(patch, longest));
+                light = light.over(disk.light(patch, tap, longest));
             }
         }
         (light, intensity)
     }
-}
-
-#[inline]
-fn sight(patch: &SkyPatch, beam: &Beam) -> Sight {
-    // The tent widens what it sums.
-    let tent = if beam.share.is_some() { PIXEL_SPREAD } else { 0.0 };
-    let spread = (STAR_SPREAD.powi(2) - tent.powi(2)).sqrt();
-    let SkyPatch { direction, slopes: [right, down], drift, shift } = *patch;
-    Sight { direction, axes: [right * spread, down * spread], drift, shift }
-}
-
-/// The angular size of a star. It is far under a pixel, and just enough to cover the curvature of
-/// a footprint on the Einstein ring, which would otherwise break a star's ring into beads.
-fn star_radius(optics: &Optics) -> f32 {
-    let width = optics.camera.pixel_width(optics.size);
-    let r = optics.camera.placement().r;
-    // A distant camera's pixel spans the change of the deflection 4/b across it, here at b = 20.
-    let (pixel, einstein) =
-        if r.is_finite() { (width, 2.0 / r.sqrt()) } else { (width / 100.0, 1.0) };
-    (pixel * (0.7 * pixel / einstein).clamp(0.004, 0.05)).max(1e-7) as f32
 }

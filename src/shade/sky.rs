@@ -1,13 +1,21 @@
 //! The light of the panorama, and the frame that it shares with the stars.
 
+use std::f32::consts::PI;
+
 use nalgebra::Matrix3;
 
 use super::Look;
 use super::spectrum::TexelShift;
+use super::tap::Tap;
 use super::texture::{Footprint, Texture, place_on_lanes};
 use crate::beams::{Beam, SkyPatch};
 use crate::color::Linear;
 use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Real, math};
+
+/// A streak is taken in parts of about this many standard deviations of the footprint or of a texel,
+/// whichever is wider, and in at most this many parts. One Gaussian for all of it would have no ends.
+const STREAK_PART: f32 = 5.0;
+const MOST_PARTS: f32 = 16.0;
 
 pub struct SkyShader<'a> {
     panorama: Option<&'a Texture>,
@@ -64,9 +72,24 @@ impl<'a> SkyShader<'a> {
     pub fn light(&self, beam: &Beam, place: [f32; 2], patch: &SkyPatch, longest: f32) -> Linear {
         let Some(panorama) = self.panorama else { return Linear::NONE };
         let axes = [patch.slopes[0] * beam.spread[0], patch.slopes[1] * beam.spread[1]];
-        let drift = self.turning.map(|_| patch.drift);
-        let footprint = Footprint::around(place, patch.direction, axes, drift, longest);
-        panorama.sample(&footprint) * self.shift.factor(patch.shift) * self.brightness
+        let mut parts = 1;
+        if self.turning.is_some() {
+            let texel = PI / panorama.size().height as f32;
+            let variance =
+                axes[0].norm_squared().min(axes[1].norm_squared()) + (0.5 * texel).powi(2);
+            parts += ((patch.drift.norm_squared() / variance).sqrt() / STREAK_PART)
+                .min(MOST_PARTS - 1.0) as u32;
+        }
+        let drift = self.turning.map(|_| patch.drift / parts as f32);
+        let light = if parts == 1 {
+            panorama.sample(&Footprint::around(place, patch.direction, axes, drift, longest))
+        } else {
+            Tap::mean(parts, |tap| {
+                let direction = (patch.direction + patch.drift * tap.offset).normalize();
+                panorama.sample(&Footprint::on_sphere(direction, axes, drift, longest))
+            })
+        };
+        light * self.shift.factor(patch.shift) * self.brightness
     }
 }
 

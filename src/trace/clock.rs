@@ -4,41 +4,60 @@
 //! camera's azimuth. The disk's are Boyer–Lindquist's.
 
 use super::{Method, Optics};
-use crate::camera::Motion;
+use crate::camera::{Camera, Motion};
 use crate::geodesic::separated::Offsets;
 
-/// What a crossing's delay leaves out: about the time that light takes from the hole to a camera at
-/// this radius, on the camera's ingoing clock.
+/// Beyond this radius, an `f32` that held the whole travel time would not tell hundredths of M apart.
+const FAR: f64 = 1e5;
+
+/// What the delay of a crossing is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Clock {
+    /// How long before the picture's time the light left. That leaves out the [`lookback`].
+    Picture,
+    /// The Boyer–Lindquist time that it took to reach the camera, less any [`shared_delay`].
+    Travel,
+}
+
+/// About the time that light takes from the hole to a camera at this radius, on the camera's ingoing
+/// clock.
 pub fn lookback(r: f64) -> f64 {
     r + 4.0 * r.ln()
 }
 
+/// The part of the travel time that all rays of a far camera share, and that their delays leave out so
+/// as to keep their digits. It is r + 2 ln r beyond r = 10⁵, and 0 within that.
+pub fn shared_delay(camera: &Camera) -> f64 {
+    let r = camera.placement().r;
+    if r > FAR { r + 2.0 * r.ln() } else { 0.0 }
+}
+
 /// The azimuth and the delay of the camera itself, in the terms of a crossing.
-pub fn boyer_lindquist(optics: &Optics) -> Offsets {
-    let hole = optics.camera.hole();
-    let r = optics.camera.placement().r;
-    let falling = optics.camera.placement().motion == Motion::FreeFall;
-    match optics.method {
-        _ if optics.camera.is_distant() => Offsets::default(),
-        Method::Flat => Offsets { azimuth: 0.0, delay: -r },
-        _ => Offsets {
-            azimuth: if falling { -hole.azimuth_offset(1.0 / r) } else { 0.0 },
-            delay: hole.time_offset(1.0 / r) - lookback(r),
-        },
-    }
+pub fn boyer_lindquist(optics: &Optics, clock: Clock) -> Offsets {
+    let camera = &optics.camera;
+    let (hole, r) = (camera.hole(), camera.placement().r);
+    let falling = camera.placement().motion == Motion::FreeFall;
+    let delay = match clock {
+        _ if camera.is_distant() => return Offsets::default(),
+        Clock::Travel => -shared_delay(camera),
+        Clock::Picture if optics.method == Method::Flat => -r,
+        Clock::Picture => hole.time_offset(1.0 / r) - lookback(r),
+    };
+    Offsets { azimuth: if falling { -hole.azimuth_offset(1.0 / r) } else { 0.0 }, delay }
 }
 
 /// The same in the coordinates of a ray that starts outward, which are finite at the horizon, and
 /// in those of one that starts inward.
-pub fn of_legs(optics: &Optics) -> [Offsets; 2] {
-    if optics.camera.is_distant() {
+pub fn of_legs(optics: &Optics, clock: Clock) -> [Offsets; 2] {
+    let camera = &optics.camera;
+    if camera.is_distant() {
         return Default::default();
     }
-    let hole = optics.camera.hole();
-    let r = optics.camera.placement().r;
-    let falling = optics.camera.placement().motion == Motion::FreeFall;
+    let (hole, r) = (camera.hole(), camera.placement().r);
+    let falling = camera.placement().motion == Motion::FreeFall;
     let (twist, lag) = (hole.azimuth_offset(1.0 / r), hole.time_offset(1.0 / r));
-    let outward = Offsets { azimuth: if falling { 0.0 } else { twist }, delay: r - lookback(r) };
+    let left_out = if clock == Clock::Travel { shared_delay(camera) + lag } else { lookback(r) };
+    let outward = Offsets { azimuth: if falling { 0.0 } else { twist }, delay: r - left_out };
     let inward =
         Offsets { azimuth: outward.azimuth - 2.0 * twist, delay: outward.delay + 2.0 * lag };
     [outward, inward]

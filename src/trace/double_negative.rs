@@ -7,6 +7,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, clock};
 use crate::geodesic::hamiltonian::{DELAY, Hamiltonian, P_R, PHI, R, State, THETA};
 use crate::geodesic::rk45::{Step, System};
+use crate::geodesic::separated::Offsets;
 use crate::geodesic::{Classification, Origin, Photon};
 use crate::kerr::GasFlow;
 use crate::lanes::math;
@@ -19,13 +20,14 @@ const TRAPPED_STEPS: usize = 200_000;
 
 pub fn trace(batch: &mut Batch) {
     let optics = batch.optics;
+    let offsets = clock::boyer_lindquist(optics, batch.clock);
     let mut crossings = Vec::new();
     for (index, &pixel) in batch.pixels.iter().enumerate() {
         let photon = optics.camera.photon_at(optics.size, pixel);
         let from_sky = Classification::of(&photon).reason.origin() == Origin::Sky;
         if from_sky || optics.disk.is_some() {
             crossings.clear();
-            let direction = follow(optics, &photon, from_sky, &mut crossings);
+            let direction = follow(optics, &photon, offsets, from_sky, &mut crossings);
             let sky = from_sky.then(|| Escape::from_lane(&direction, &photon.energy.recip(), 0));
             batch.map.set(batch.first + index, sky, &crossings);
             batch.map.count_integrated(1);
@@ -37,11 +39,12 @@ pub fn trace(batch: &mut Batch) {
 fn follow(
     optics: &Optics,
     photon: &Photon,
+    offsets: Offsets,
     from_sky: bool,
     crossings: &mut Vec<Crossing>,
 ) -> [f64; 3] {
     let (ray, mut y) = Hamiltonian::new(photon);
-    let offsets = clock::boyer_lindquist(optics);
+
     (y[PHI], y[DELAY]) = (offsets.azimuth, offsets.delay);
     let floor = match optics.disk {
         Some(disk) if !from_sky => disk.inner,

@@ -29,7 +29,7 @@ pub enum Fate {
         shift: f32,
         /// How often the ray had crossed the equatorial plane before.
         order: u8,
-        /// The Boyer–Lindquist time from there to the camera, or 0 if there is none.
+        /// The [light time](Tracer::light_time) from there to the camera, or 0 if there is none.
         delay: f32,
     },
 }

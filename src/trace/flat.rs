@@ -3,7 +3,7 @@
 //! Rays are straight, and the hole is a black ball the size of its horizon. The camera and the gas
 //! keep their speeds past the FIDO, so aberration and Doppler shifts remain.
 
-use super::{Batch, Crossing, Escape};
+use super::{Batch, Crossing, Escape, clock};
 use crate::camera::Camera;
 use crate::kerr::GasFlow;
 use crate::lanes::{Kernel, Mask, Real, math};
@@ -97,7 +97,11 @@ fn crossing<V: Real>(
         let speed = hole.orbital_speed(GasFlow::new(hole).orbit_at(r));
         let receding = speed * (x * direction[1] - y * direction[0]) / r;
         let shift = lines.shift.lane(lane) * (1.0 - speed * speed).sqrt() / (1.0 + receding);
-        let lead = if camera.is_distant() { 0.0 } else { -start - camera.placement().r };
+        let lead = if camera.is_distant() {
+            0.0
+        } else {
+            clock::boyer_lindquist(batch.optics, batch.clock).delay - start
+        };
         let delay = if batch.optics.timed { along + lead } else { 0.0 };
         Crossing::from_lane(&[r, y.atan2(x), shift, delay], 0)
     })

@@ -21,7 +21,7 @@ const TRAPPED_STEPS: usize = 100_000;
 pub fn trace(batch: &mut Batch) {
     let mut queue = batch.indices();
     let instructions = batch.instructions;
-    if precision::suits_single(batch.optics) {
+    if precision::suits_single(batch.optics, batch.clock) {
         queue = if batch.optics.timed || batch.medium.is_some() {
             let mut pass = Pass::<TIMED>::new(batch, queue);
             instructions.run_single(&mut pass);
@@ -45,6 +45,7 @@ struct Pass<'a, 'b, const N: usize> {
     deferred: Vec<u32>,
     offsets: [Offsets; 2],
     gas: GasFlow,
+    keeps_crossings: bool,
     crossings: [[Crossing; MAX_CROSSINGS]; MAX_LANES],
     counts: [usize; MAX_LANES],
     passage: Passage,
@@ -65,7 +66,9 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         Self {
             queue,
             deferred: Vec::new(),
-            offsets: clock::of_legs(batch.optics),
+            offsets: clock::of_legs(batch.optics, batch.clock),
+            keeps_crossings: batch.optics.disk.is_some()
+                || batch.volume().is_some_and(|volume| volume.is_flat()),
             gas: GasFlow::new(batch.optics.camera.hole()),
             crossings: [[Crossing::default(); MAX_CROSSINGS]; MAX_LANES],
             counts: [0; MAX_LANES],
@@ -133,8 +136,8 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
     ) -> [V; 3] {
         let disk = self.batch.optics.disk;
         let hole = rays.photon.hole;
-        let volume = self.batch.optics.volume.filter(|_| self.batch.medium.is_some());
-        let deepest = volume.or(disk.map(|disk| disk.inner)).unwrap_or(f64::INFINITY);
+        let extent = self.batch.volume().map(|volume| volume.extent).or(disk);
+        let deepest = extent.map_or(f64::INFINITY, |extent| extent.inner);
         let horizon = tolerance.splat(1.0 / hole.outer_horizon());
         let floor = V::select(from_sky, horizon, horizon.splat(1.0 / deepest));
         let weights = precision::error_weights(rays, tolerance);
@@ -181,7 +184,7 @@ impl<'a, 'b, const N: usize> Pass<'a, 'b, N> {
         let [before, after] = [step.start[N_Z], step.end[N_Z]];
         let crossed =
             good & (before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0));
-        let (kept, fractions) = if self.batch.optics.disk.is_some() && crossed.any() {
+        let (kept, fractions) = if self.keeps_crossings && crossed.any() {
             self.note_crossings(rays, step, crossed)
         } else {
             (0, step.size.zero())

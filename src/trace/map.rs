@@ -28,9 +28,28 @@ pub struct Crossing {
     /// The frequency ratio g for disk gas there, seen over emitted.
     pub shift: f32,
     /// How long before the picture's time the light left, less a constant of the camera that keeps
-    /// it small. [`Tracer::light_time`](super::Tracer::light_time) gives the whole. It is 0 if the
-    /// tracer is not timed.
+    /// it small. [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 if
+    /// the tracer is not timed.
     pub delay: f32,
+}
+
+impl Crossing {
+    /// Each of its numbers times a factor, for the change from one crossing to another.
+    #[inline]
+    pub(crate) fn times(self, factor: f32) -> Self {
+        Self::default().plus(self, factor)
+    }
+
+    /// This with a part of a change added.
+    #[inline]
+    pub(crate) fn plus(self, change: Self, part: f32) -> Self {
+        Self {
+            r: self.r + change.r * part,
+            phi: self.phi + change.phi * part,
+            shift: self.shift + change.shift * part,
+            delay: self.delay + change.delay * part,
+        }
+    }
 }
 
 /// One ray, followed back from the camera.
@@ -38,7 +57,7 @@ pub struct Crossing {
 pub struct Ray<'a> {
     /// Where it ended, even behind an opaque disk: on the sky, or else on the horizon.
     pub sky: Option<Escape>,
-    /// Its crossings, nearest to the camera first. There are none in a scene without a disk.
+    /// Its crossings, nearest to the camera first. There are none in a scene with nothing in the plane.
     pub crossings: &'a [Crossing],
 }
 

@@ -14,11 +14,12 @@ mod path;
 mod precision;
 mod volume;
 
-pub(crate) use clock::lookback;
+use clock::Clock;
+pub(crate) use clock::{lookback, shared_delay};
 pub use fate::Fate;
 use map::MAX_CROSSINGS;
 pub use map::{Crossing, Escape, Ray, RayMap};
-pub use optics::{Annulus, Method, Optics};
+pub use optics::{Annulus, Method, Optics, Volume};
 pub use path::path;
 pub(crate) use volume::{Medium, Piece, Sample, Substance};
 
@@ -41,6 +42,7 @@ pub struct Tracer<'a> {
     optics: &'a Optics,
     medium: Option<&'a dyn Medium>,
     instructions: InstructionSet,
+    clock: Clock,
 }
 
 impl<'a> Tracer<'a> {
@@ -51,12 +53,19 @@ impl<'a> Tracer<'a> {
 
     /// A tracer on these instructions.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
-        Self { optics, medium: None, instructions }
+        Self { optics, medium: None, instructions, clock: Clock::Picture }
     }
 
     /// The same tracer, gathering the light of the optics' volume from a medium.
     pub(crate) fn through(self, medium: Option<&'a dyn Medium>) -> Self {
         Self { medium, ..self }
+    }
+
+    /// The same tracer, whose crossings hold the light's travel time to all their digits, wherever the
+    /// camera has one. It is for measuring, and not for shading.
+    pub fn with_travel_times(self) -> Self {
+        let is_outside = self.optics.camera.velocity().is_some();
+        Self { clock: if is_outside { Clock::Travel } else { Clock::Picture }, ..self }
     }
 
     /// What it traces.
@@ -72,6 +81,7 @@ impl<'a> Tracer<'a> {
             optics: self.optics,
             medium: self.medium,
             instructions: self.instructions,
+            clock: self.clock,
             pixels,
             first,
             map,
@@ -91,12 +101,12 @@ impl<'a> Tracer<'a> {
         map
     }
 
-    /// The Boyer–Lindquist time that light took from a crossing to the camera. There is none for a
-    /// camera at infinity, or at or inside the horizon.
+    /// The Boyer–Lindquist time that light took from a crossing to the camera, less r + 2 ln r if the
+    /// camera is distant or beyond r = 10⁵. There is none for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
-        let camera = &self.optics.camera;
-        let outside = camera.velocity().is_some() && !camera.is_distant();
-        outside.then(|| f64::from(crossing.delay) - clock::boyer_lindquist(self.optics).delay)
+        self.optics.camera.velocity()?;
+        let start = |clock: Clock| clock::boyer_lindquist(self.optics, clock).delay;
+        Some(f64::from(crossing.delay) + (start(Clock::Travel) - start(self.clock)))
     }
 }
 
@@ -105,6 +115,7 @@ struct Batch<'a> {
     optics: &'a Optics,
     medium: Option<&'a dyn Medium>,
     instructions: InstructionSet,
+    clock: Clock,
     pixels: &'a [Pixel],
     first: usize,
     map: &'a mut RayMap,
@@ -122,6 +133,11 @@ impl Batch<'_> {
         let across = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[0]);
         let upward = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[1]);
         self.optics.camera.view(across, upward)
+    }
+
+    /// The volume, if its light is being gathered.
+    fn volume(&self) -> Option<Volume> {
+        self.medium.and(self.optics.volume)
     }
 
     fn indices(&self) -> Vec<u32> {

@@ -40,6 +40,25 @@ impl Annulus {
     }
 }
 
+/// Where a glowing volume is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volume {
+    /// The radii between which it lies.
+    pub extent: Annulus,
+    /// The standard deviation of its density in cosθ, which is infinite if it is round.
+    pub thickness: f64,
+}
+
+impl Volume {
+    /// The thinnest layer that `f32` can place a piece of a ray in. It is far under a pixel.
+    pub(crate) const THINNEST: f64 = 1e-4;
+
+    /// Whether it is so flat that it has images of its own, as a disk has.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.thickness < 0.5
+    }
+}
+
 /// All that a ray map depends on. Two scenes with equal optics can share one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Optics {
@@ -49,8 +68,8 @@ pub struct Optics {
     pub size: Size,
     /// The disk, if there is one.
     pub disk: Option<Annulus>,
-    /// The radius down to which a glowing volume reaches, if there is one.
-    pub volume: Option<f64>,
+    /// The glowing volume, if there is one.
+    pub volume: Option<Volume>,
     /// Which equations are solved.
     pub method: Method,
     /// The error allowed in one step of an ordinary ray.
@@ -64,5 +83,17 @@ impl Optics {
     pub(crate) fn pixel_length(&self) -> f64 {
         let distance = if self.camera.is_distant() { 1.0 } else { self.camera.placement().r };
         self.camera.pixel_width(self.size) * distance
+    }
+
+    /// The impact parameter beyond which a ray meets nothing that glows. Rays are bent in by about 1 M,
+    /// and those that go around the hole come from within 7 M.
+    pub(crate) fn image_radius(&self) -> f64 {
+        self.outermost() + 7.0
+    }
+
+    /// The radius beyond which nothing glows, or 0 if nothing does at all.
+    pub(crate) fn outermost(&self) -> f64 {
+        let extents = self.disk.into_iter().chain(self.volume.map(|volume| volume.extent));
+        extents.map(|extent| extent.outer).fold(0.0, f64::max)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use nalgebra::Vector3;
 
 use super::volume::{Piece, Sample, Substance};
-use super::{Annulus, Method, Optics, Tracer};
+use super::{Annulus, Method, Optics, Tracer, Volume};
 use crate::geodesic::separated::{DU, N_Z, U};
 use crate::lanes::{InstructionSet, Mask, Real};
 use crate::raster::Pixel;
@@ -25,7 +25,7 @@ impl Substance for Recorder {
         let point = [y[U].recip().lane(0), y[N_Z].lane(0), piece.chart.azimuth(y).lane(0)];
         self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(live.any().then_some(point));
         let rate = piece.frequency + y[DU].abs() / y[U].at_least(1e-3);
-        Sample { light: [zero; 3], transmission: zero + 1.0, pace: rate.recip() * SPACING }
+        Sample::empty(rate.recip() * SPACING, zero)
     }
 }
 
@@ -33,7 +33,9 @@ impl Substance for Recorder {
 /// disk. They are Boyer–Lindquist r, θ and φ taken as spherical coordinates, with the camera at φ = 0.
 pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let horizon = optics.camera.hole().outer_horizon();
-    let exact = Optics { method: Method::Kerr, volume: Some(horizon), ..optics.clone() };
+    let extent = Annulus { inner: horizon, outer: f64::INFINITY };
+    let volume = Some(Volume { extent, thickness: f64::INFINITY });
+    let exact = Optics { method: Method::Kerr, volume, ..optics.clone() };
     let recorder = Recorder(Mutex::default());
     Tracer::with_instructions(&exact, InstructionSet::SCALAR)
         .through(Some(&recorder))

@@ -1,7 +1,7 @@
 //! How precisely each ray must be traced, and whether `f32` is enough for that.
 
-use super::Optics;
-use crate::camera::Camera;
+use super::{Clock, Optics};
+use crate::camera::{Camera, Placement};
 use crate::geodesic::separated::{CONTROLLED, PHOTON_SHELL, Separated};
 use crate::lanes::Real;
 
@@ -15,15 +15,24 @@ pub fn is_slow(camera: &Camera) -> bool {
 }
 
 /// Whether `f32` can set up this camera's exact rays. It also loses too many digits near the horizon,
-/// very far from it, and between horizons that nearly meet.
-pub fn suits_single(optics: &Optics) -> bool {
+/// very far from it, between horizons that nearly meet, and in a travel time that is much less than r.
+pub fn suits_single(optics: &Optics, clock: Clock) -> bool {
     let camera = &optics.camera;
+    if clock == Clock::Travel && is_near_disk(optics) {
+        return false;
+    }
     let placed = if camera.is_distant() {
         optics.pixel_length() < 100.0
     } else {
         (1.001 / PHOTON_SHELL..=2000.0).contains(&camera.placement().r)
     };
     is_slow(camera) && placed && camera.hole().spin().abs() < 0.9995
+}
+
+/// Whether the camera is within a tenth of its own radius of the disk.
+fn is_near_disk(optics: &Optics) -> bool {
+    let Placement { r, theta, .. } = *optics.camera.placement();
+    optics.disk.is_some_and(|disk| (1.0 - disk.outer / r).max(0.0).hypot(theta.sin_cos().1) < 0.1)
 }
 
 /// The error allowed in one step of each ray, given its margin from the critical curve.

@@ -12,6 +12,9 @@ use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real};
 /// What lies behind less transmission than this is not gathered.
 const OPAQUE: f64 = 2e-4;
 
+/// A piece goes this part of the way to a substance that is ahead. It must never step over it.
+const APPROACH: f64 = 0.6;
+
 type Row = [f32; MAX_LANES];
 
 /// Something that rays pass through.
@@ -44,8 +47,18 @@ pub struct Sample<V> {
     /// The light that leaves the piece toward the camera.
     pub light: [V; 3],
     pub transmission: V,
-    /// The length that the next piece may have.
+    /// The length that a piece may have within the substance.
     pub pace: V,
+    /// About the least length from this piece's middle to the substance, which is not above 0 within it.
+    pub clearance: V,
+}
+
+impl<V: Real> Sample<V> {
+    /// A piece with nothing in it.
+    #[inline(always)]
+    pub fn empty(pace: V, clearance: V) -> Self {
+        Self { light: [pace.zero(); 3], transmission: pace.splat(1.0), pace, clearance }
+    }
 }
 
 /// One step of a packet of rays, at the precision that light needs.
@@ -183,13 +196,14 @@ impl<V: Real> Passage<V> {
     }
 
     #[inline(always)]
-    fn gather(&mut self, sample: Sample<V>, live: V::Mask) {
+    fn gather(&mut self, sample: Sample<V>, length: V, live: V::Mask) {
         for (sum, added) in self.light.iter_mut().zip(sample.light) {
             *sum = V::select(live, added.mul_add(self.through, *sum), *sum);
         }
         self.through = V::select(live, self.through * sample.transmission, self.through);
         self.clear = V::select(live, self.clear * sample.transmission, self.clear);
-        self.pace = V::select(live, sample.pace, self.pace);
+        let ahead = (sample.clearance - length * 0.5) * APPROACH;
+        self.pace = V::select(live, ahead.max(sample.pace), self.pace);
     }
 }
 
@@ -252,7 +266,7 @@ impl<S: Substance> March<'_, S> {
                 *value = curve.at(part * 0.5 + rays.fraction);
             }
             (piece.length, piece.angle) = (part * size, rays.angle);
-            rays.gather(self.substance.sample(&piece, live), live);
+            rays.gather(self.substance.sample(&piece, live), piece.length, live);
             rays.angle =
                 V::select(live, piece.length.mul_add(piece.frequency, rays.angle), rays.angle);
             rays.fraction =

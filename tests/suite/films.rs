@@ -260,7 +260,7 @@ fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
     folder.refuses("orbit -o a.mp4 --resume", &["####"]);
     folder.refuses("orbit --resume", &["--output"]);
     folder.refuses("orbit -o a.png --frames 1-2", &["####"]);
-    folder.refuses("orbit -o a%04d.png", &["####"]);
+
     folder.refuses("orbit -o a.##.png --frames 481", &["480"]);
     folder.refuses("orbit -o a.gif --set animation.duration=1e6", &["limit"]);
     let missing = outcome(folder.command(PROGRAM, "orbit -o a.mp4").env("PATH", ""));

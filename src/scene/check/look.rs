@@ -5,7 +5,9 @@ use std::path::Path;
 use super::turn;
 use crate::angle::Degrees;
 use crate::scene::settings::{self, Settings};
-use crate::shade::{Catalog, Disk, DiskTexture, Gas, Look, Plasma, Sky, SkyTexture, Stars};
+use crate::shade::{
+    Catalog, Columns, Disk, DiskTexture, Gas, Look, Plasma, Sky, SkyTexture, Stars,
+};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
 
@@ -35,14 +37,22 @@ fn sky(settings: &Settings, folder: &Path) -> Sky {
 }
 
 fn stars(settings: &Settings, folder: &Path) -> Stars {
+    let given = &settings.stars;
     Stars {
         catalog: match settings.catalog() {
             Catalog::File(path) => Catalog::File(folder.join(path)),
             built_in => built_in,
         },
+        columns: Columns {
+            right_ascension: given.ra_column.clone(),
+            declination: given.dec_column.clone(),
+            magnitude: given.magnitude_column.clone(),
+            color: given.color_column.clone(),
+            unit: given.ra_unit,
+        },
         faint: settings.faint_stars(),
-        seed: settings.stars.seed,
-        brightness: settings.stars.brightness,
+        seed: given.seed,
+        brightness: given.brightness,
     }
 }
 
@@ -53,6 +63,7 @@ fn disk(disk: &settings::Disk, folder: &Path) -> Disk {
             Some(DiskTexture::File(path)) => Some(DiskTexture::File(folder.join(path))),
             other => other.clone(),
         },
+        turning: disk.turning,
         gas: Gas { temperature, profile, turbulence, seed, period },
         brightness: disk.brightness,
         opacity: disk.opacity,
@@ -60,11 +71,12 @@ fn disk(disk: &settings::Disk, folder: &Path) -> Disk {
     }
 }
 
-fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
+pub fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
     Plasma {
         mass: hole.mass,
         distance: hole.distance,
         frequency: plasma.frequency,
+        reference_frequency: plasma.reference_frequency,
         emissivity: plasma.emissivity,
         absorption: plasma.absorption,
         spectral_index: plasma.spectral_index,

@@ -7,7 +7,7 @@ mod optics;
 use std::path::Path;
 
 use super::settings::Settings;
-use super::{Problem, Scene};
+use super::{Problem, Scene, Source};
 use crate::angle::{Degrees, Turn};
 use crate::beams::Sampling;
 use crate::film::{Film, ToneMap};
@@ -20,11 +20,31 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         look: look::look(settings, folder),
         film: film(settings)?,
         line_index: settings.line.index,
+        source: source(settings)?,
     })
 }
 
 fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
     Turn { yaw: Degrees(yaw), pitch: Degrees(pitch), roll: Degrees(roll) }
+}
+
+fn source(settings: &Settings) -> Result<Source, Problem> {
+    let hole = &settings.black_hole;
+    // A header's card has room for 68 characters, and an apostrophe takes two.
+    let fits = |name: &String| {
+        name.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+            && name.len() + name.matches('\'').count() <= 68
+    };
+    if !hole.name.iter().all(fits) {
+        let message =
+            "`black_hole.name` goes in a FITS header, which takes up to 68 ASCII characters";
+        return Err(Problem::new("black_hole.name", message));
+    }
+    Ok(Source {
+        name: hole.name.clone(),
+        right_ascension: Degrees(hole.ra),
+        declination: Degrees(hole.dec),
+    })
 }
 
 fn film(settings: &Settings) -> Result<Film, Problem> {

@@ -1,13 +1,14 @@
 //! What a scene traces, if its hole, camera, disk and tracer are possible together.
 
 use super::camera::camera;
+use super::look::plasma;
 use crate::camera::{Camera, Placement};
 use crate::kerr::BlackHole;
 use crate::lens::Lens;
 use crate::raster::Size;
 use crate::scene::Problem;
 use crate::scene::settings::{self, Settings, Tracer};
-use crate::trace::{Annulus, Method, Optics};
+use crate::trace::{Annulus, Method, Optics, Volume};
 
 pub fn optics(settings: &Settings) -> Result<Optics, Problem> {
     let hole = BlackHole::new(settings.black_hole.spin).ok_or_else(|| {
@@ -24,7 +25,9 @@ pub fn optics(settings: &Settings) -> Result<Optics, Problem> {
         disk: disk.map(|disk| annulus(hole, disk)).transpose()?,
         volume: volume(settings, hole)?,
         tolerance: settings.render.tolerance,
-        timed: disk.is_some_and(|disk| disk.texture.is_none() && disk.turbulence > 0.0),
+        timed: disk.is_some_and(|disk| {
+            if disk.texture.is_some() { disk.turning } else { disk.turbulence > 0.0 }
+        }),
     })
 }
 
@@ -128,8 +131,7 @@ fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
     }
 }
 
-/// The radius down to which a volume glows.
-fn volume(settings: &Settings, hole: BlackHole) -> Result<Option<f64>, Problem> {
+fn volume(settings: &Settings, hole: BlackHole) -> Result<Option<Volume>, Problem> {
     let thick = settings.visible_disk().filter(|disk| disk.thickness > 0.0);
     match (thick, &settings.plasma) {
         (None, None) => Ok(None),
@@ -141,7 +143,10 @@ fn volume(settings: &Settings, hole: BlackHole) -> Result<Option<f64>, Problem> 
             "render.tracer",
             "only `render.tracer` \"kerr\" gathers the light of a thick disk or a plasma",
         )),
-        (Some(disk), None) => Ok(Some(annulus(hole, disk)?.inner)),
-        (None, Some(_)) => Ok(Some(hole.outer_horizon())),
+        (Some(disk), None) => {
+            let thickness = disk.thickness.max(Volume::THINNEST);
+            Ok(Some(Volume { extent: annulus(hole, disk)?, thickness }))
+        }
+        (None, Some(given)) => Ok(Some(plasma(given, &settings.black_hole).volume(hole))),
     }
 }

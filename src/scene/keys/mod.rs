@@ -24,6 +24,9 @@ pub struct Key {
     pub whole: bool,
     pub takes_flag: bool,
     pub takes_path: bool,
+    pub takes_text: bool,
+    /// Whether a number may be written as one over another.
+    pub takes_ratio: bool,
     /// Whether it is a list of tables.
     pub repeats: bool,
     /// What an inline table means, if it takes one in place of a word.
@@ -69,6 +72,8 @@ impl Key {
             (_, Some(members)) => {
                 self.members.extend(members.iter().map(|(name, key)| Self::new(name, key)))
             }
+            _ if schema.get("pattern").is_some() => self.takes_ratio = true,
+            _ if schema.get("maxLength").is_some() => self.takes_text = true,
             _ => self.takes_path |= is("string"),
         }
         let alternatives =
@@ -108,6 +113,8 @@ impl Key {
         }
         forms.extend(self.words().map(|word| format!("\"{word}\"")));
         forms.extend(self.takes_flag.then(|| "true or false".into()));
+        forms.extend(self.takes_ratio.then(|| "a ratio in quotes".into()));
+        forms.extend(self.takes_text.then(|| "text in quotes".into()));
         forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));
         forms.extend(self.inline.iter().filter_map(|doc| doc.split('`').nth(1).map(String::from)));
         forms.extend(

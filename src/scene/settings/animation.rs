@@ -5,11 +5,14 @@ use serde::{Deserialize, Serialize};
 
 table! {
     Animation {
-        /// Frames a second.
+        /// Frames a second, or a ratio such as `"24000/1001"`. 23.976, 29.97 and their like stand for the
+        /// exact NTSC rates.
         #[schemars(range(min = 0.01, max = 1000))]
+        #[schemars(extend("type" = ["number", "string"], "pattern" = "^[0-9]+ */ *[0-9]+$"))]
         fps: f64 = 24.0,
-        /// In seconds. By default it runs to the last keyframe, or else for one circular orbit or one
-        /// fall at the given `rate`, or else for 10. A film has at most a million frames.
+        /// In seconds. By default it runs to the last keyframe, and through it if there is one for each
+        /// frame; or else for one circular orbit or one fall at the given `rate`; or else for 10. A film
+        /// has at most a million frames.
         #[schemars(range(min = 1e-3, max = 1e8))]
         duration: Option<f64> = None,
         /// The time in M that passes in a second of film. By default one circular orbit or one fall

@@ -22,6 +22,9 @@ table! {
         /// An image file as seen from +z, or a built-in picture. Its inscribed circle is the disk's
         /// outer edge, and its alpha lets through what is behind. Without it the disk is glowing gas.
         texture: Option<DiskTexture> = None,
+        /// Whether the gas carries the texture around, each ring at its own rate. It is then seen as it
+        /// was when the light left. `false` holds it at rest.
+        turning: bool = true,
         /// The gas's peak temperature, in kelvin.
         #[schemars(range(min = 100, max = 1e9))]
         temperature: f64 = 5500.0,
@@ -49,10 +52,13 @@ table! {
 
 table! {
     Plasma {
-        /// The observed frequency ν_p, in hertz.
+        /// The observed frequency, in hertz.
         #[schemars(range(min = 1, max = 1e24))]
         frequency: f64 = 230e9,
-        /// The emissivity C at the center, in erg/s/cm³/Hz/sr.
+        /// The frequency ν_p at which `emissivity` and `absorption` are given, in hertz.
+        #[schemars(range(min = 1, max = 1e24))]
+        reference_frequency: f64 = 230e9,
+        /// The emissivity C at the center and at ν_p, in erg/s/cm³/Hz/sr.
         #[schemars(range(min = 0, max = 1))]
         emissivity: f64 = 3e-18,
         /// The absorption A: the absorption coefficient over the emissivity, at ν_p and in cgs.

@@ -83,6 +83,15 @@ table! {
         /// From us, in parsecs, for the same.
         #[schemars(range(min = 1e-6, max = 1e11))]
         distance: f64 = 7778.0,
+        /// The source's name, for a FITS header.
+        #[schemars(length(max = 68))]
+        name: Option<String> = None,
+        /// Its ICRS right ascension in degrees, for the same.
+        #[schemars(range(min = 0, max = 360))]
+        ra: f64 = 0.0,
+        /// Its declination.
+        #[schemars(range(min = -90, max = 90))]
+        dec: f64 = 0.0,
     }
 }
 

@@ -3,13 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::shade::{Catalog, Frame, SkyTexture};
+use crate::shade::{AngleUnit, Catalog, Frame, SkyTexture};
 
 table! {
     Sky {
-        /// An equirectangular PNG, JPEG, PPM, TIFF, HDR or EXR file, or a built-in panorama. Its
-        /// center is behind the hole as seen from `phi = 0`. A file that is not 2:1 is stretched to
-        /// cover the sphere. By default it is `"milky-way"`, or `"none"` behind a plasma.
+        /// An equirectangular [image file](#textures), or a built-in panorama. Its center is behind the
+        /// hole as seen from `phi = 0`. By default it is `"milky-way"`, or `"none"` behind a plasma.
         texture: Option<SkyTexture> = None,
         /// A factor on the panorama's light. By default it is 0.125 for the Milky Way, and otherwise
         /// 1, at which a white texel is as bright as the disk's hottest ring.
@@ -31,9 +30,23 @@ table! {
 
 table! {
     Stars {
-        /// A CSV file with the columns `ra_deg`, `dec_deg`, `vmag` and `b_v`, or a built-in catalog.
+        /// A [catalog's file](#star-catalogs), or a built-in catalog.
         /// By default it is `"bright"` on the Milky Way, and `"none"` on any other panorama.
         catalog: Option<Catalog> = None,
+        /// The file's column of right ascension. By default each column is known by its name.
+        #[schemars(length(max = 1000))]
+        ra_column: Option<String> = None,
+        /// Its column of declination.
+        #[schemars(length(max = 1000))]
+        dec_column: Option<String> = None,
+        /// Its column of apparent magnitude, which is taken as V unless its name is another band's.
+        #[schemars(length(max = 1000))]
+        magnitude_column: Option<String> = None,
+        /// Its column of color, which is taken as B−V unless its name is BP−RP's.
+        #[schemars(length(max = 1000))]
+        color_column: Option<String> = None,
+        /// The unit of its right ascension. By default the file must leave no doubt of it.
+        ra_unit: Option<AngleUnit> = None,
         /// How many seeded faint stars to add, which follow the Milky Way. By default there are
         /// 2,000,000 with the bright catalog, and none with any other.
         #[schemars(range(min = 0, max = 2e9))]

@@ -12,11 +12,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spectrum::{Shifts, TexelShift};
+use super::tap::Tap;
 use super::texture::{Footprint, Texture, with_streak};
 use crate::beams::DiskPatch;
 use crate::color::Linear;
 use crate::kerr::GasFlow;
-use crate::trace::{Annulus, Optics};
+use crate::lanes::math::principal_angle;
+use crate::trace::{Annulus, Crossing, Optics};
 use gas::GasShader;
 pub use gas::{Gas, Profile};
 use swirl::Swirl;
@@ -41,6 +43,8 @@ pub enum DiskTexture {
 pub struct Disk {
     /// Its picture. Without one it is glowing gas.
     pub texture: Option<DiskTexture>,
+    /// Whether the gas carries that picture around.
+    pub turning: bool,
     /// That gas.
     pub gas: Gas,
     /// A factor on its light.
@@ -50,6 +54,13 @@ pub struct Disk {
     /// Its height over its radius, which is 0 for a thin disk.
     pub thickness: f64,
 }
+
+/// The most taps along a beam's drift. Each is blurred over its own part of it, so a longer drift only
+/// loses fine detail.
+const MOST_TAPS: f32 = 32.0;
+/// The most that one tap spans in ln r, and the most variance that it adds to a footprint's own.
+const RADIAL_TAP: f32 = 0.03;
+const TAP_BLUR: f32 = 0.5;
 
 enum Surface<'a> {
     Gas(GasShader),
@@ -67,10 +78,12 @@ pub(super) struct DiskShader<'a> {
     azimuth: f32,
     time: f64,
     period: Option<f64>,
+    /// Whether its pattern goes around with the gas.
+    turns: bool,
     /// How often a wide footprint on turbulent gas is split in four.
     splits: u32,
-    /// How far the azimuth and the time go on while the shutter is open.
-    pub sweep: [f32; 2],
+    /// How far the azimuth and the time go on while the shutter is open, if it is open for any time.
+    pub sweep: Option<[f32; 2]>,
 }
 
 impl<'a> DiskShader<'a> {
@@ -103,16 +116,35 @@ impl<'a> DiskShader<'a> {
             azimuth: (look.azimuth.0 % 360.0).to_radians() as f32,
             time: look.time,
             period: disk.gas.period,
-            sweep: [0.0; 2],
+            turns: disk.turning || disk.texture.is_none(),
+            sweep: None,
         }
+    }
+
+    /// How many taps a patch needs, for their mean to be the mean over its drift.
+    #[inline]
+    pub fn taps(&self, patch: &DiskPatch) -> u32 {
+        let Some(streak) = self.streak(patch) else { return 1 };
+        let r = patch.crossing.r;
+        // The square of a length, in a measure in which the pattern is alike in all directions.
+        let (squared, finest): (fn([f32; 2]) -> f32, f32) = match &self.surface {
+            Surface::Gas(gas) if !gas.is_turbulent() => (|_| 0.0, 1.0),
+            Surface::Gas(_) | Surface::Swirl(_) => (turbulence::squared_length, turbulence::FINEST),
+            Surface::Picture(texture) => {
+                (|[x, y]| x * x + y * y, self.outer / (r * texture.size().width as f32))
+            }
+        };
+        let of = |[dr, dphi]: [f32; 2]| squared([dr / r, dphi]);
+        let [a, b] = patch.axes.map(|axis| of(self.past_gas(r, axis)));
+        let for_pattern = (of(streak) / (12.0 * TAP_BLUR * (a + b + finest * finest))).sqrt();
+        for_pattern.max(streak[0].abs() / (RADIAL_TAP * r)).min(MOST_TAPS - 1.0) as u32 + 1
     }
 
     /// The light of one image of the disk in a beam, with how much it hides as alpha.
     #[inline]
-    pub fn light(&self, patch: &DiskPatch, longest: f32) -> Linear {
-        let DiskPatch { crossing, coverage, axes, drift } = *patch;
-        let spot = self.spot(crossing.r, crossing.phi, crossing.delay, axes, drift);
-        self.mean_light(&spot, crossing.shift, longest, self.splits) * coverage
+    pub fn light(&self, patch: &DiskPatch, tap: Tap, longest: f32) -> Linear {
+        let shift = patch.crossing.shift + patch.drift.shift * tap.offset;
+        self.mean_light(&self.spot(patch, tap), shift, longest, self.splits) * patch.coverage
     }
 
     fn mean_light(&self, spot: &Spot, g: f32, longest: f32, splits: u32) -> Linear {
@@ -128,31 +160,52 @@ impl<'a> DiskShader<'a> {
         }
     }
 
-    /// A place in the map's terms as a place in the gas, whose footprint covers its motion.
+    /// The rate at which the pattern goes around at a radius.
     #[inline]
-    fn spot(&self, r: f32, phi: f32, delay: f32, mut axes: [[f32; 2]; 2], drift: [f32; 2]) -> Spot {
-        if self.sweep != [0.0; 2] || drift != [0.0; 2] {
-            let past_gas =
-                drift[1] + self.sweep[0] - self.flow.rate(r.into()) as f32 * self.sweep[1];
-            axes = with_streak(axes, [drift[0], past_gas]);
+    fn rate(&self, r: f32) -> f64 {
+        if self.turns { self.flow.rate(r.into()) } else { 0.0 }
+    }
+
+    /// A change of a crossing, as one of (r, φ) in the pattern. Light that left sooner saw it less turned.
+    #[inline]
+    fn past_gas(&self, r: f32, change: Crossing) -> [f32; 2] {
+        [change.r, change.phi + self.rate(r) as f32 * change.delay]
+    }
+
+    /// How far a patch moves through the pattern while the shutter is open.
+    #[inline]
+    fn streak(&self, patch: &DiskPatch) -> Option<[f32; 2]> {
+        let [turn, time] = self.sweep?;
+        let own = Crossing { phi: turn, delay: -time, ..Crossing::default() };
+        Some(self.past_gas(patch.crossing.r, patch.drift.plus(own, 1.0)))
+    }
+
+    /// A patch at one tap, as a place in the gas whose footprint covers its motion.
+    #[inline]
+    fn spot(&self, patch: &DiskPatch, tap: Tap) -> Spot {
+        let Crossing { r, phi, delay, .. } = patch.crossing.plus(patch.drift, tap.offset);
+        let [turn, later] = self.sweep.unwrap_or_default().map(|sweep| sweep * tap.offset);
+        let mut axes = [self.past_gas(r, patch.axes[0]), self.past_gas(r, patch.axes[1])];
+        if let Some(streak) = self.streak(patch) {
+            axes = with_streak(axes, streak.map(|step| step * tap.length));
         }
-        Spot { r, phi: phi + self.azimuth, time: self.time - f64::from(delay), height: 0.0, axes }
+        let time = if self.turns { self.time + f64::from(later - delay) } else { 0.0 };
+        Spot { r, phi: phi + self.azimuth + turn, time, height: 0.0, axes }
     }
 
     #[inline]
     fn light_at(&self, spot: &Spot, g: f32, longest: f32) -> Linear {
-        // A texture leaves out the light's delay, so that a still shows it as it was drawn.
         let texel = match &self.surface {
             Surface::Gas(gas) => return gas.light(gas.parcel(spot), self.shifts, g) * self.gain,
-            Surface::Swirl(swirl) => swirl.texel(&Spot { time: self.time, ..*spot }),
+            Surface::Swirl(swirl) => swirl.texel(spot),
             Surface::Picture(texture) => {
                 let after = |time: f64| texture.sample(&self.footprint(spot, time, longest));
-                match self.period.map(|period| (self.time.rem_euclid(period), period)) {
+                match self.period.map(|period| (spot.time.rem_euclid(period), period)) {
                     // To repeat, the picture fades into a copy that is winding toward its start.
                     Some((time, period)) => {
                         after(time).mix(after(time - period), (time / period) as f32)
                     }
-                    None => after(self.time),
+                    None => after(spot.time),
                 }
             }
         };
@@ -161,10 +214,10 @@ impl<'a> DiskShader<'a> {
 
     /// Where a spot is on the picture, after each ring has turned at its own rate for some time.
     fn footprint(&self, spot: &Spot, time: f64, longest: f32) -> Footprint {
-        let carried = self.flow.rate(spot.r.into()) * time;
-        let (sin, cos) = ((f64::from(spot.phi) - carried) as f32).sin_cos();
+        let carried = self.rate(spot.r) * time;
+        let (sin, cos) = (principal_angle(f64::from(spot.phi) - carried) as f32).sin_cos();
         let scale = 0.5 / self.outer;
-        let shear = 1.5 * carried as f32;
+        let shear = (self.flow.shear(spot.r.into()) * carried) as f32;
         let on_picture = |outward: f32, along: f32| {
             [(outward * cos - along * sin) * scale, -(outward * sin + along * cos) * scale]
         };

@@ -10,7 +10,7 @@ const FIRST_FREQUENCY: f32 = 4.5;
 const LACUNARITY: f32 = 2.05;
 const GAIN: f32 = 0.84;
 /// How much longer than wide a cell is, before it is sheared.
-const ELONGATION: f32 = 6.5;
+pub const ELONGATION: f32 = 6.5;
 /// The standard deviation of one octave, whose gradients are uniform in ±1.
 const DEVIATION: f32 = 0.176;
 

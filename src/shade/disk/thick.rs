@@ -9,12 +9,13 @@ use std::f64::consts::{PI, TAU};
 
 use super::DiskShader;
 use super::turbulence::{LEAN, Spot, smoothstep};
-use crate::beams::PIXEL_SPREAD;
+use crate::beams::{DiskPatch, PIXEL_SPREAD};
 use crate::color::Linear;
 use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
 use crate::kerr::GasFlow;
 use crate::lanes::{MAX_LANES, Mask, Real, math};
-use crate::trace::{Annulus, Optics, Piece, Sample, Substance};
+use crate::shade::tap::Tap;
+use crate::trace::{Annulus, Crossing, Optics, Piece, Sample, Substance, Volume};
 
 /// The layer ends at this many scale heights.
 const TOP: f64 = 3.6;
@@ -26,8 +27,6 @@ const PARTING: f64 = 3.6;
 const VERTICAL_STEP: f64 = 0.45;
 const RADIAL_STEP: f64 = 0.025;
 const ANGULAR_STEP: f64 = 0.1;
-/// The thinnest layer that `f32` can place a piece in. It is far under a pixel.
-const THINNEST: f64 = 1e-4;
 /// The thickness from which a slanting path counts in full.
 const SOLID_FROM: f64 = 0.1;
 
@@ -41,12 +40,12 @@ pub struct ThickDisk<'a> {
 }
 
 impl<'a> ThickDisk<'a> {
-    pub fn new(surface: DiskShader<'a>, thickness: f64, optics: &Optics, edges: Annulus) -> Self {
+    pub fn new(surface: DiskShader<'a>, volume: Volume, optics: &Optics) -> Self {
         Self {
             surface,
             gas: GasFlow::new(optics.camera.hole()),
-            edges,
-            thickness: thickness.max(THINNEST),
+            edges: volume.extent,
+            thickness: volume.thickness,
             camera_r: optics.camera.placement().r,
             pixel_width: optics.camera.pixel_width(optics.size),
         }
@@ -90,14 +89,17 @@ impl<'a> ThickDisk<'a> {
         (above / rising).max(beside / (y[DU].abs() + u * *frequency * 0.3))
     }
 
-    /// The light and the opacity of this part of a column.
+    /// The light and the opacity of a part of the column at a patch, which is at a height in cosθ.
     #[inline]
-    fn column(&self, spot: &Spot, g: f32, part: f32) -> Linear {
-        let whole = self.surface.light_at(spot, g, 4.0);
+    fn column(&self, patch: &DiskPatch, height: f32, part: f32) -> Linear {
+        let Crossing { r, shift, .. } = patch.crossing;
+        let whole = Tap::mean(self.surface.taps(patch), |tap| {
+            self.surface.light_at(&Spot { height, ..self.surface.spot(patch, tap) }, shift, 4.0)
+        });
         let alpha = whole.alpha().clamp(1e-6, 0.9995);
         // Even a smooth disk's walls are soft, or they would fall between the pieces.
-        let wall = (2.0 * self.thickness).min(0.12) as f32 * spot.r;
-        let inset = (spot.r - self.edges.inner as f32).min(self.edges.outer as f32 - spot.r);
+        let wall = (2.0 * self.thickness).min(0.12) as f32 * r;
+        let inset = (r - self.edges.inner as f32).min(self.edges.outer as f32 - r);
         let hidden = -((-alpha).ln_1p() * part * smoothstep(inset / wall)).exp_m1();
         (whole * (hidden / alpha)).with_alpha(hidden)
     }
@@ -114,12 +116,10 @@ impl Substance for ThickDisk<'_> {
         let r = u.recip();
         let height = y[N_Z] * (1.0 / h);
         let fine = self.piece_within(piece, r);
-        let clear_for = self.time_to_gas(piece, u);
-        // Outside the gas, a piece goes well short of that.
-        let pace = (clear_for * 0.4).max(fine);
-        let inside = live & clear_for.below(0.0) & height.abs().below(TOP);
+        let clearance = self.time_to_gas(piece, u);
+        let inside = live & clearance.below(0.0) & height.abs().below(TOP);
         if !inside.any() {
-            return Sample { light: [zero; 3], transmission: zero + 1.0, pace };
+            return Sample::empty(fine, clearance);
         }
 
         let g = self.gas.shift(piece.energy, piece.momentum, u, y[DU]).at_least(1e-3).at_most(1e3);
@@ -139,9 +139,14 @@ impl Substance for ThickDisk<'_> {
         let mut columns = [Linear::NONE; MAX_LANES];
         for lane in inside.lanes() {
             let of = |values: &V| values.lane(lane) as f32;
-            let axes = [[of(&along[0]), of(&along[1])], [of(&width), 0.0]];
-            let spot = self.surface.spot(of(&r), of(&phi), of(&delay), axes, [0.0; 2]);
-            columns[lane] = self.column(&Spot { height: of(&y[N_Z]), ..spot }, of(&g), of(&part));
+            let change = |r: f32, phi: f32| Crossing { r, phi, ..Crossing::default() };
+            let patch = DiskPatch {
+                crossing: Crossing { r: of(&r), phi: of(&phi), shift: of(&g), delay: of(&delay) },
+                coverage: 1.0,
+                axes: [change(of(&along[0]), of(&along[1])), change(of(&width), 0.0)],
+                drift: Crossing::default(),
+            };
+            columns[lane] = self.column(&patch, of(&y[N_Z]), of(&part));
         }
         let mut channels = [zero; 4];
         for (index, channel) in channels.iter_mut().enumerate() {
@@ -150,7 +155,8 @@ impl Substance for ThickDisk<'_> {
         Sample {
             light: [channels[0], channels[1], channels[2]],
             transmission: -channels[3] + 1.0,
-            pace,
+            pace: fine,
+            clearance,
         }
     }
 }

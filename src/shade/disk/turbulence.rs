@@ -6,7 +6,7 @@
 
 use std::f32::consts::TAU;
 
-use super::noise::{Layer, Noise, Sample};
+use super::noise::{ELONGATION, Layer, Noise, Sample};
 use crate::kerr::{BlackHole, GasFlow};
 use crate::shade::random::Random;
 
@@ -20,6 +20,15 @@ const HEAD_START: f32 = 0.35;
 /// In a thick disk, going up is like going on in time, and the two patterns lean opposite ways.
 const LIVES_PER_HEIGHT: f32 = 4.0;
 pub const LEAN: f32 = 0.5;
+
+/// The footprint, in ln r, under which the finest octave is hardly blurred.
+pub const FINEST: f32 = 4e-4;
+
+/// The square of a change of (ln r, φ), as that of ln r which crosses as many features of middle age.
+pub fn squared_length([outward, around]: [f32; 2]) -> f32 {
+    let shear = 1.5 * TAU * (HEAD_START + 0.5);
+    outward.powi(2) + ((around + shear * outward) / ELONGATION).powi(2)
+}
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +102,7 @@ impl Turbulence {
         let first = place as usize;
         let outward = smoothstep(place - (place as i32) as f32);
         let rate = self.flow.rate(spot.r.into()) as f32;
+        let steepness = self.flow.shear(spot.r.into()) as f32;
         let axes = spot.axes.map(|[dr, dphi]| [dr / spot.r, dphi]);
 
         let mut layers = [Layer::default(); 4];
@@ -106,7 +116,7 @@ impl Turbulence {
             let born = if band.cycle == i64::MAX { born } else { born.rem_euclid(band.cycle) };
 
             let carried = rate * band.life * (age - aloft);
-            let shear = 1.5 * (carried + TAU * HEAD_START);
+            let shear = steepness * carried + 1.5 * TAU * HEAD_START;
             let turns = (spot.phi - carried + 1.5 * TAU * HEAD_START * ln_r) / TAU;
             let share = if index < 2 { 1.0 - outward } else { outward };
             *layer = Layer {

@@ -99,6 +99,13 @@ impl Cube {
         (face * self.0 + row) * self.0 + col
     }
 
+    /// The place that is these parts of a cell from a cell's corner.
+    #[inline]
+    pub fn place(self, face: usize, row: usize, col: usize, within: [f32; 2]) -> Place {
+        let at = [col as i32 as f32 + within[0], row as i32 as f32 + within[1]];
+        Place { face, at: at.map(|at| at * self.cell_width() - 1.0) }
+    }
+
     pub fn index_of(self, direction: &Vector3<f32>) -> usize {
         let Place { face, at } = Place::of(direction);
         self.index(face, self.line(at[1]), self.line(at[0]))

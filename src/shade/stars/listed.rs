@@ -1,7 +1,5 @@
 //! The stars of a catalog, sorted into tiers and cells.
 
-use std::f32::consts::{PI, TAU};
-
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
@@ -12,7 +10,7 @@ use crate::color::Linear;
 use crate::raster::{Border, OutOfMemory, Raster, Size};
 use crate::shade::place_on_panorama;
 use crate::shade::spectrum::Shifts;
-use crate::shade::texture::{Footprint, Surface, Texel, Texels, Texture};
+use crate::shade::texture::{Footprint, Surface, Texel, Texels, Texture, solid_angle};
 
 /// The brightest tier holds every star that the eye can see, and each next one four times as many.
 const FIRST_TIER: usize = 10_000;
@@ -25,6 +23,8 @@ pub struct Tier {
     /// Where each cell's stars begin, and where the last one's end.
     starts: Vec<u32>,
     light: Texture,
+    /// The sums of their fluxes, and of the squares of those.
+    pub(super) moments: [f64; 2],
 }
 
 pub fn tiers(mut catalog: Vec<Entry>, frame: Frame) -> Result<Vec<Tier>, OutOfMemory> {
@@ -62,7 +62,9 @@ impl Tier {
             starts[cell + 1] += starts[cell];
         }
         let light = summed_light(&stars, Size { width: 2 * cube.0, height: cube.0 })?;
-        Ok(Self { cube, stars, starts, light })
+        let moments =
+            [1, 2].map(|power| stars.iter().map(|star| f64::from(star.flux).powi(power)).sum());
+        Ok(Self { cube, stars, starts, light, moments })
     }
 
     pub(super) fn find(&self, bounds: &Bounds, found: &mut Vec<Star>) {
@@ -89,9 +91,7 @@ fn summed_light(stars: &[Star], size: Size) -> Result<Texture, OutOfMemory> {
         flux.values_mut()[row * size.width + col] += star.light(Shifts::None, 1.0);
     }
     let texels = Raster::from_rows(size, |row, texels| {
-        let [top, bottom] =
-            [row, row + 1].map(|edge| (PI * edge as f32 / size.height as f32).cos());
-        let per_steradian = size.width as f32 / (TAU * (top - bottom));
+        let per_steradian = 1.0 / solid_angle(size, row);
         for (texel, &flux) in texels.iter_mut().zip(flux.row(row)) {
             *texel = Texel::from(flux * per_steradian);
         }

@@ -6,9 +6,11 @@
 //! many of one tier, that tier's summed light takes their place.
 
 pub mod catalog;
+mod crowding;
 mod cube;
 mod faint;
 mod gather;
+mod image;
 mod listed;
 
 use nalgebra::{Matrix3, Vector3};
@@ -22,6 +24,7 @@ use crate::color::Linear;
 use cube::{Bounds, Cube};
 pub use faint::FaintStars;
 pub use gather::{Gatherer, Sight};
+pub use image::StarImage;
 pub use listed::{Tier, tiers};
 
 /// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
@@ -98,6 +101,13 @@ impl Starfield<'_> {
         self.listed.iter().map(|tier| tier.cube).chain(faint)
     }
 
+    /// The sums of all stars' fluxes, and of the squares of those.
+    pub fn flux_moments(&self) -> [f64; 2] {
+        let all =
+            self.listed.iter().map(|tier| tier.moments).chain(self.faint.map(FaintStars::moments));
+        all.fold([0.0; 2], |sums, more| [sums[0] + more[0], sums[1] + more[1]])
+    }
+
     /// Appends the stars of one tier that are within `bounds`.
     fn find(&self, tier: usize, bounds: &Bounds, found: &mut Vec<Star>) {
         match (self.listed.get(tier), &self.faint) {
@@ -112,7 +122,7 @@ impl Starfield<'_> {
         let listed = self.listed.iter().enumerate().filter(|&(tier, _)| share(tier) > 0.0);
         let light: Linear = listed.map(|(tier, listed)| listed.summed(sight) * share(tier)).sum();
         self.faint.as_ref().map_or(light, |field| {
-            light + field.summed(&sight.direction, |tier| share(tier + self.listed.len()))
+            light + field.summed(sight, |tier| share(tier + self.listed.len()))
         })
     }
 }

@@ -9,11 +9,11 @@ use crate::lanes::math;
 use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
 use crate::shade::random::Random;
 
-/// ESO/S. Brunier's panorama, in galactic coordinates and without its point stars.
+/// NASA's Deep Star Maps 2020, in galactic coordinates and without its point stars.
 pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../../textures/milky-way.jpg");
 
 pub fn milky_way() -> Result<Texels, file::Error> {
-    file::decode(Cursor::new(MILKY_WAY_JPEG))
+    Ok(file::decode(Cursor::new(MILKY_WAY_JPEG), "jpg")?.0)
 }
 
 /// A texture from its color at each place, in coordinates from 0 to 1.

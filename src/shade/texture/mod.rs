@@ -7,7 +7,10 @@ pub mod builtin;
 
 pub mod file;
 mod footprint;
+pub mod sphere;
 mod texel;
+
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 pub use footprint::{Footprint, place_on_lanes, place_on_panorama, with_streak};
 pub use texel::{Texel, Texels};
@@ -51,15 +54,36 @@ struct Ellipse {
 
 impl Texture {
     pub fn new(full: Texels, surface: Surface) -> Result<Self, OutOfMemory> {
-        let (size, first) = match &full {
-            Texels::Codes(codes) => (codes.size(), halve(codes, surface)?),
-            Texels::Floats(texels) => (texels.size(), halve(texels, surface)?),
+        let first = match &full {
+            Texels::Codes(codes) => halve(codes, surface)?,
+            Texels::Floats(texels) => halve(texels, surface)?,
         };
         let mut halvings = vec![first];
         while let Some(last) = halvings.last().filter(|level| level.size().area() > 1) {
             halvings.push(halve(last, surface)?);
         }
-        Ok(Self { surface, size, full, halvings })
+        Ok(Self { surface, size: full.size(), full, halvings })
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The finest halving that is at most this wide.
+    pub fn reduced(&self, width: usize) -> &Raster<Texel> {
+        let wider = self.halvings.partition_point(|level| level.size().width > width);
+        &self.halvings[wider.min(self.halvings.len() - 1)]
+    }
+
+    /// The luminance and the solid angle of each patch of a panorama, a few degrees across.
+    pub fn patches(&self) -> Vec<[f64; 2]> {
+        let level = self.reduced(128);
+        let size = level.size();
+        let patches = (0..size.height).flat_map(|row| {
+            let angle = solid_angle(size, row).into();
+            level.row(row).iter().map(move |&texel| [Linear::from(texel).luminance().into(), angle])
+        });
+        patches.collect()
     }
 
     /// The mean light over a footprint.
@@ -145,6 +169,12 @@ impl Texture {
         };
         level.row(Border::Mirror.index(row, size.height))[col]
     }
+}
+
+/// The solid angle of a texel in one row of a panorama.
+pub fn solid_angle(size: Size, row: usize) -> f32 {
+    let half_row = FRAC_PI_2 / size.height as f32;
+    2.0 * TAU * (half_row * (2 * row + 1) as f32).sin() * half_row.sin() / size.width as f32
 }
 
 fn halve<T: Light>(level: &Raster<T>, surface: Surface) -> Result<Raster<Texel>, OutOfMemory> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::color::Linear;
-use crate::raster::Raster;
+use crate::raster::{Raster, Size};
 
 /// A texture at its full size.
 #[derive(Debug)]
@@ -11,6 +11,15 @@ pub enum Texels {
     /// Opaque 8-bit sRGB, as most panoramas are. It is kept so, in under half the memory.
     Codes(Raster<[u8; 3]>),
     Floats(Raster<Texel>),
+}
+
+impl Texels {
+    pub fn size(&self) -> Size {
+        match self {
+            Self::Codes(codes) => codes.size(),
+            Self::Floats(texels) => texels.size(),
+        }
+    }
 }
 
 /// Four unsigned 16-bit floats, each with 6 bits of exponent and 10 of mantissa. Unlike IEEE

@@ -1,22 +1,42 @@
-//! From a file's own colors to linear sRGB.
+//! From a file's own colors to linear sRGB. Every format's color tags are applied here.
 
 use std::sync::{Arc, LazyLock};
 
 use moxcms::{
-    Chromaticity, CmsError, ColorPrimaries, ColorProfile, DataColorSpace, Layout,
-    TransformF32Executor,
+    Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, DataColorSpace, Layout,
+    MatrixCoefficients, TransformF32Executor, curve_from_gamma,
 };
 use nalgebra::{Matrix3, Vector3};
 
+use super::{Error, damaged, unsupported};
 use crate::color::linear_from_srgb;
+
+/// The chromaticities of red, green, blue and white.
+pub type Primaries = [[f32; 2]; 4];
+
+const D65: [f32; 2] = [0.3127, 0.3290];
+const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], D65];
+pub const ADOBE_RGB: Primaries = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], D65];
+pub const XYZ: Primaries = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [1.0 / 3.0; 2]];
+/// By their names in the Color Interop Forum's IDs.
+const NAMED: [(&str, Primaries); 7] = [
+    ("rec709", SRGB),
+    ("adobergb", ADOBE_RGB),
+    ("ciexyzd65", XYZ),
+    ("p3d65", [[0.68, 0.32], [0.265, 0.69], [0.15, 0.06], D65]),
+    ("rec2020", [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046], D65]),
+    ("ap1", [[0.713, 0.293], [0.165, 0.83], [0.128, 0.044], [0.32168, 0.33767]]),
+    ("ap0", [[0.7347, 0.2653], [0.0, 1.0], [0.0001, -0.077], [0.32168, 0.33767]]),
+];
+/// The transfer functions of HDR television, in ITU-T H.273.
+const PQ: u8 = 16;
+const HLG: u8 = 18;
 
 /// What the first samples of a pixel are.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Colors {
     Gray,
     Rgb,
-    /// With JPEG's matrix.
-    YCbCr,
     /// Amounts of ink.
     Cmyk,
 }
@@ -25,7 +45,7 @@ impl Colors {
     pub fn channels(self) -> usize {
         match self {
             Self::Gray => 1,
-            Self::Rgb | Self::YCbCr => 3,
+            Self::Rgb => 3,
             Self::Cmyk => 4,
         }
     }
@@ -35,17 +55,99 @@ impl Colors {
         match self {
             Self::Gray => [pixel[0]; 3],
             Self::Rgb => [pixel[0], pixel[1], pixel[2]],
-            Self::YCbCr => {
-                let [y, cb, cr] = [pixel[0], pixel[1] - 128.0 / 255.0, pixel[2] - 128.0 / 255.0];
-                [y + 1.402 * cr, y - 0.344_136 * cb - 0.714_136 * cr, y + 1.772 * cb]
-            }
             Self::Cmyk => [0, 1, 2].map(|ink| (1.0 - pixel[ink]) * (1.0 - pixel[3])),
         }
     }
 }
 
+/// A file's color tags, of which the earlier overrule the later. Without any, whole numbers are sRGB and
+/// floats are linear with its primaries.
+#[derive(Default)]
+pub struct Space {
+    /// Whether black and white are television's 16 and 235.
+    pub is_narrow: bool,
+    /// The primaries and the transfer function, by their numbers in ITU-T H.273.
+    pub code_points: Option<[u8; 2]>,
+    pub icc: Option<Vec<u8>>,
+    pub gamma: Option<f32>,
+    pub primaries: Option<Primaries>,
+}
+
+impl Space {
+    pub fn is_srgb(&self) -> bool {
+        matches!(self.profile(), Ok(None))
+    }
+
+    fn profile(&self) -> Result<Option<ColorProfile>, Error> {
+        // Many programs write a gamma of 2.2 and sRGB's primaries where they mean sRGB.
+        let gamma = self.gamma.filter(|gamma| (gamma - 2.2).abs() > 0.05);
+        let is_other = |given: &Primaries| {
+            given.as_flattened().iter().zip(SRGB.as_flattened()).any(|(a, b)| (a - b).abs() > 0.01)
+        };
+        let primaries = self.primaries.filter(is_other);
+        Ok(Some(match (self.code_points, &self.icc) {
+            (Some([_, PQ | HLG]), _) => return Err(unsupported("PQ or HLG")),
+            (Some([primaries, transfer]), _) => ColorProfile::new_from_cicp(CicpProfile {
+                color_primaries: primaries.try_into()?,
+                transfer_characteristics: transfer.try_into()?,
+                matrix_coefficients: MatrixCoefficients::Identity,
+                full_range: true,
+            }),
+            (None, Some(icc)) => ColorProfile::new_from_slice(icc)?,
+            _ if gamma.is_none() && primaries.is_none() => return Ok(None),
+            _ => {
+                let [red, green, blue, white] =
+                    primaries.unwrap_or(SRGB).map(|[x, y]| Chromaticity::new(x, y));
+                let mut profile = ColorProfile::new_srgb();
+                profile
+                    .update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
+                profile.cicp = None;
+                if let Some(curve) = gamma.map(curve_from_gamma) {
+                    [profile.red_trc, profile.green_trc, profile.blue_trc] =
+                        [(); 3].map(|()| Some(curve.clone()));
+                }
+                profile
+            }
+        }))
+    }
+}
+
+/// The primaries of a linear space with a Color Interop ID, such as `lin_ap1_scene`.
+pub fn primaries_named(id: &str) -> Result<Option<Primaries>, Error> {
+    let named = NAMED.iter().find(|(name, _)| id.contains(&format!("lin_{name}")));
+    match id {
+        "" | "data" | "unknown" => Ok(None),
+        _ => Ok(Some(named.ok_or_else(|| unsupported(format!("the color space {id:.40}")))?.1)),
+    }
+}
+
+/// The matrix to linear sRGB from light with other primaries. It takes their white to white by Bradford's
+/// adaptation, except that XYZ is taken as it is.
+pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
+    let point = |[x, y]: [f32; 2]| Vector3::new(x, y, 1.0 - x - y).cast::<f64>();
+    let white = |at: [f32; 2]| point(at) / f64::from(at[1]);
+    let xyz_from = |[red, green, blue, own]: Primaries| {
+        let columns = Matrix3::from_columns(&[red, green, blue].map(point));
+        Some(columns * Matrix3::from_diagonal(&(columns.try_inverse()? * white(own))))
+    };
+    let cones =
+        Matrix3::new(0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296);
+    let gains = (cones * white(D65)).component_div(&(cones * white(primaries[3])));
+    let matrix = || {
+        let adapted =
+            cones.try_inverse()? * Matrix3::from_diagonal(&gains) * cones * xyz_from(primaries)?;
+        let xyz = if primaries[..3] == XYZ[..3] { Matrix3::identity() } else { adapted };
+        Some((xyz_from(SRGB)?.try_inverse()? * xyz).cast::<f32>())
+    };
+    matrix()
+        .filter(|matrix| matrix.sum().is_finite())
+        .ok_or_else(|| damaged("its primaries are no colors"))
+}
+
 pub struct Conversion {
     colors: Colors,
+    /// The samples of black and of white.
+    range: [f32; 2],
     kind: Kind,
 }
 
@@ -59,27 +161,23 @@ enum Kind {
 }
 
 impl Conversion {
-    /// A profile for other kinds of colors than these says nothing about them.
-    pub fn new(
-        colors: Colors,
-        profile: Option<&ColorProfile>,
-        is_linear: bool,
-    ) -> Result<Self, CmsError> {
+    /// `white` is the greatest code, or `None` for floats. A profile for other kinds of colors than these
+    /// says nothing about them.
+    pub fn new(colors: Colors, space: &Space, white: Option<f32>) -> Result<Self, Error> {
+        let srgb = ColorProfile::new_srgb();
         let to_srgb = |profile: &ColorProfile, layout: Layout| {
-            profile.create_transform_f32(
-                layout,
-                &ColorProfile::new_srgb(),
-                Layout::Rgb,
-                Default::default(),
-            )
+            profile.create_transform_f32(layout, &srgb, Layout::Rgb, Default::default())
         };
-        let kind = match (profile.map(|profile| (profile, profile.color_space)), colors) {
+        let profile = space.profile()?;
+        let kind = match (profile.as_ref().map(|profile| (profile, profile.color_space)), colors) {
             (Some((profile, DataColorSpace::Rgb)), _)
-                if is_linear && profile.is_matrix_shaper() =>
+                if white.is_none() && space.icc.is_some() && profile.is_matrix_shaper() =>
             {
-                Kind::Linear(srgb_from(profile))
+                Kind::Linear(Matrix3::from(profile.transform_matrix(&srgb).v).transpose().cast())
             }
-            _ if is_linear => Kind::Linear(Matrix3::identity()),
+            _ if white.is_none() => {
+                Kind::Linear(space.primaries.map_or(Ok(Matrix3::identity()), srgb_from)?)
+            }
             (Some((profile, DataColorSpace::Rgb)), _) => {
                 Kind::FromRgb(to_srgb(profile, Layout::Rgb)?)
             }
@@ -92,11 +190,22 @@ impl Conversion {
             }
             _ => Kind::Srgb,
         };
-        Ok(Self { colors, kind })
+        let narrow = |white: f32| [16.0, 235.0].map(|code| code * (white + 1.0) / 256.0 / white);
+        Ok(Self {
+            colors,
+            range: white.filter(|_| space.is_narrow).map_or([0.0, 1.0], narrow),
+            kind,
+        })
     }
 
     /// The light of a line of pixels, whose samples are 1 at their greatest code.
-    pub fn light(&self, samples: Vec<f32>) -> Vec<[f32; 3]> {
+    pub fn light(&self, mut samples: Vec<f32>) -> Vec<[f32; 3]> {
+        let [black, white] = self.range;
+        if black > 0.0 {
+            samples
+                .iter_mut()
+                .for_each(|code| *code = ((*code - black) / (white - black)).clamp(0.0, 1.0));
+        }
         let pixels = samples.chunks_exact(self.colors.channels());
         let mut line: Vec<_> = pixels.map(|pixel| self.colors.rgb(pixel)).collect();
         // A transform fails only for lines of unequal lengths.
@@ -118,17 +227,4 @@ impl Conversion {
         }
         line
     }
-}
-
-/// sRGB's profile with the chromaticities of another red, green, blue and white.
-pub fn with_primaries(chromaticities: [(f32, f32); 4]) -> ColorProfile {
-    let [red, green, blue, white] = chromaticities.map(|(x, y)| Chromaticity::new(x, y));
-    let mut profile = ColorProfile::new_srgb();
-    profile.update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
-    profile
-}
-
-/// The matrix from light with a profile's primaries, which takes its white to white.
-pub fn srgb_from(profile: &ColorProfile) -> Matrix3<f32> {
-    Matrix3::from(profile.transform_matrix(&ColorProfile::new_srgb()).v).transpose().cast()
 }

@@ -2,14 +2,16 @@
 
 use std::io::{Read, Seek};
 
+use exr::meta::attribute::EnvironmentMap;
 use exr::meta::header::Header;
-use exr::prelude::{Vec2, read, traits::*};
+use exr::prelude::{Text, Vec2, read, traits::*};
 use nalgebra::{Matrix3, Vector3};
 
-use super::color::{srgb_from, with_primaries};
-use super::{Error, checked_size, damaged, unsupported};
+use super::color::{primaries_named, srgb_from};
+use super::{Decoded, Error, checked_size, damaged, unsupported};
 use crate::color::Linear;
 use crate::raster::{OutOfMemory, Raster};
+use crate::shade::texture::sphere::Layout;
 use crate::shade::texture::{Texel, Texels};
 
 impl From<exr::error::Error> for Error {
@@ -21,18 +23,27 @@ impl From<exr::error::Error> for Error {
     }
 }
 
-pub fn decode(source: impl Read + Seek) -> Result<Texels, Error> {
+pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let reader = exr::block::read(source, false)?;
     let (header, first) = picture(reader.headers())?;
     let is_gray = first == "Y";
+    if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
+        return Err(unsupported("its colors are stored as luminance and chroma"));
+    }
     let layer = &first[..first.len() - 1];
     let [green, blue, alpha] = ["G", "B", "A"].map(|name| format!("{layer}{name}"));
     // What a viewer shows is the display window, which the pixels may underfill or overflow.
     let window = header.shared_attributes.display_window;
     let offset = header.own_attributes.layer_position - window.position;
     let size = checked_size(window.size.width(), window.size.height())?;
-    let to_srgb = header.shared_attributes.chromaticities.map_or(Matrix3::identity(), |at| {
-        srgb_from(&with_primaries([at.red, at.green, at.blue, at.white].map(Into::into)))
+    let id = header.own_attributes.other.get(&Text::from("colorInteropID"));
+    let id = id.and_then(|id| id.to_text().ok()).map(Text::to_string).unwrap_or_default();
+    let given = header.shared_attributes.chromaticities;
+    let given = given.map(|at| [at.red, at.green, at.blue, at.white].map(|Vec2(x, y)| [x, y]));
+    let to_srgb = primaries_named(&id)?.or(given).map_or(Ok(Matrix3::identity()), srgb_from)?;
+    let layout = header.own_attributes.environment_map.map(|map| match map {
+        EnvironmentMap::LatitudeLongitude => Layout::Whole,
+        EnvironmentMap::Cube => Layout::Cube,
     });
 
     // A refusal of memory should not wait until the whole file has been read.
@@ -58,7 +69,7 @@ pub fn decode(source: impl Read + Seek) -> Result<Texels, Error> {
         .optional(&*blue, 0.0)
         .optional(&*alpha, 1.0);
     let image = channels.collect_pixels(create, set).first_valid_layer().all_attributes();
-    Ok(Texels::Floats(image.from_chunks(reader)?.layer_data.channel_data.pixels?))
+    Ok((Texels::Floats(image.from_chunks(reader)?.layer_data.channel_data.pixels?), layout))
 }
 
 /// The part that holds the picture, and its first channel: `R`, or else that of a render's main layer,

@@ -2,18 +2,17 @@
 
 use std::io::Read;
 
-use moxcms::ColorProfile;
+use image::metadata::Orientation;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
-use super::color::Colors;
-use super::samples::{Layout, Samples, orientation};
-use super::{Error, MAX_SIDE, checked_size, damaged, unsupported};
+use super::color::{ADOBE_RGB, Colors, Space};
+use super::samples::{Alpha, Samples};
+use super::{Decoded, Error, MAX_SIDE, Tags, checked_size, damaged, unsupported};
 use crate::raster::OutOfMemory;
-use crate::shade::texture::Texels;
 
 impl From<DecodeErrors> for Error {
     fn from(error: DecodeErrors) -> Self {
@@ -25,7 +24,7 @@ impl From<DecodeErrors> for Error {
     }
 }
 
-pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
+pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
     let options = DecoderOptions::default()
@@ -44,12 +43,21 @@ pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
         _ => (Colors::Rgb, ColorSpace::RGB),
     };
     decoder.set_options(options.jpeg_set_out_colorspace(space));
-    let layout = Layout {
-        profile: decoder.icc_profile().map(|icc| ColorProfile::new_from_slice(&icc)).transpose()?,
-        orientation: orientation(decoder.exif().map(Vec::as_slice)),
-        ..Layout::plain(size, colors)
+    let exif = decoder.exif().map_or(&[][..], Vec::as_slice);
+    // A camera that shoots in Adobe RGB says so only by "R03" in the interoperability index of its EXIF.
+    let is_adobe = exif.windows(5).any(|bytes| matches!(bytes, b"\0R03\0" | b"\x04R03\0"));
+    let tags = Tags {
+        size,
+        colors,
+        alpha: Alpha::None,
+        space: Space {
+            icc: decoder.icc_profile(),
+            primaries: is_adobe.then_some(ADOBE_RGB),
+            ..Space::default()
+        },
+        orientation: Orientation::from_exif_chunk(exif).unwrap_or(Orientation::NoTransforms),
+        xmp: decoder.xmp().cloned(),
     };
-
     let mut codes = OutOfMemory::zeroed(size, colors.channels())?;
     if decoder.buffers_all_coefficients() == Some(true) {
         // The decoder keeps them twice, with a bit for each, and would call a refusal damage.
@@ -60,7 +68,7 @@ pub fn decode(mut source: impl Read) -> Result<Texels, Error> {
         // Adobe's files, and so all others, hold the paper that is left and not the ink.
         codes.iter_mut().for_each(|code| *code = !*code);
     }
-    layout.texels(Samples::Bytes(codes))
+    tags.apply(Samples::Bytes(codes))
 }
 
 /// Decodes a band of rows at a time. That takes one thread, so another makes the slow first touch of

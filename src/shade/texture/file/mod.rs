@@ -1,15 +1,15 @@
 //! Image files as texels in linear light.
 //!
-//! A file for each format says what its decoder's samples mean, and `samples` turns any of them into
-//! light. The formats' own crates are called, since `image` hides CMYK, kinds of alpha and most color
-//! tags, and fills in a truncated JPEG with gray.
+//! A reader gives a file's samples and its [`Tags`], and `samples` turns any of them into light. `image`
+//! reads every format that it reads rightly. The tests show what it does to the other three: it fills a
+//! cut JPEG with gray and hides its inks; it misreads a TIFF's alpha and refuses its palette; and it
+//! cannot read an EXR that is gray or has layers.
 
 mod color;
+mod common;
 mod exr;
 mod jpeg;
-mod png;
 mod samples;
-mod simple;
 mod tiff;
 
 use std::io::{self, BufRead, Seek};
@@ -17,21 +17,26 @@ use std::io::{self, BufRead, Seek};
 use image::ImageFormat;
 
 use super::Texels;
+use super::sphere::Layout;
 use crate::raster::{OutOfMemory, Size};
+use samples::Tags;
 
 /// The most texels on one side of a texture.
 const MAX_SIDE: usize = 65536;
+
+/// An image, and how it lies on the sphere if its tags say so.
+pub type Decoded = (Texels, Option<Layout>);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
     Io(#[from] io::Error),
-    #[error("it is not a PNG, JPEG, PPM, TIFF, HDR or EXR image")]
+    #[error("it is not a PNG, JPEG, WebP, TIFF, BMP, TGA, GIF, QOI, PPM, HDR or EXR image")]
     Format,
     #[error("it is cut short or damaged ({0})")]
     Damaged(String),
     #[error(
-        "it is of a kind that cannot be read ({0}); save it as an RGB PNG, or an EXR with ZIP compression"
+        "it is of a kind that cannot be read ({0}); save it as an RGB PNG, or an RGB EXR with ZIP compression"
     )]
     Unsupported(String),
     #[error("its color profile is damaged or of an unknown kind ({0})")]
@@ -46,25 +51,29 @@ fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string().trim().into())
 }
 
-fn unsupported(kind: impl ToString) -> Error {
+pub fn unsupported(kind: impl ToString) -> Error {
     Error::Unsupported(kind.to_string())
 }
 
-/// Decodes an image of any format, whatever its name, and turns it as its EXIF says.
-pub fn decode(mut source: impl BufRead + Seek) -> Result<Texels, Error> {
-    let start = source.fill_buf()?;
-    let is_big_tiff = start.starts_with(b"II+\0") || start.starts_with(b"MM\0+");
-    match if is_big_tiff { Ok(ImageFormat::Tiff) } else { image::guess_format(start) } {
+/// Decodes an image, upright. Only a TGA file, which has no signature, is known by its name's `extension`.
+pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decoded, Error> {
+    let format = match source.fill_buf()? {
+        [b'I', b'I', b'+', 0, ..] | [b'M', b'M', 0, b'+', ..] => Ok(ImageFormat::Tiff),
+        [b'#', b'?', ..] => Ok(ImageFormat::Hdr),
+        start => image::guess_format(start),
+    };
+    match format {
         Ok(ImageFormat::OpenExr) => exr::decode(source),
         Ok(ImageFormat::Jpeg) => jpeg::decode(source),
-        Ok(ImageFormat::Png) => png::decode(source),
         Ok(ImageFormat::Tiff) => tiff::decode(source),
-        Ok(format @ (ImageFormat::Pnm | ImageFormat::Hdr)) => simple::decode(source, format),
+        Ok(ImageFormat::Hdr) => common::decode_radiance(source),
+        Ok(format) if format.reading_enabled() => common::decode(source, format),
+        _ if extension.eq_ignore_ascii_case("tga") => common::decode(source, ImageFormat::Tga),
         _ => Err(Error::Format),
     }
 }
 
-fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
+pub fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
     let size = Size { width, height };
     let fits = width.max(height) <= MAX_SIDE && (1..=Size::LARGEST.area()).contains(&size.area());
     if fits { Ok(size) } else { Err(Error::Size(size)) }

@@ -1,23 +1,23 @@
 //! A decoder's samples, and what they mean, as texels.
 
 use image::metadata::Orientation;
-use moxcms::ColorProfile;
 
-use super::Error;
-use super::color::{Colors, Conversion};
+use super::color::{Colors, Conversion, Space};
+use super::{Decoded, Error};
 use crate::color::Linear;
 use crate::raster::{Raster, Size};
+use crate::shade::texture::sphere::Layout;
 use crate::shade::texture::{Texel, Texels};
 
 /// What an image's samples mean. They come pixel by pixel, and row by row.
-pub struct Layout {
+pub struct Tags {
     pub size: Size,
     pub colors: Colors,
     /// What the sample after those is, in each pixel.
     pub alpha: Alpha,
-    /// Without one, whole numbers are sRGB and floats are linear with its primaries.
-    pub profile: Option<ColorProfile>,
+    pub space: Space,
     pub orientation: Orientation,
+    pub xmp: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,30 +33,20 @@ pub enum Samples {
     Floats(Vec<f32>),
 }
 
-impl Layout {
-    /// An upright, opaque image with no profile.
-    pub fn plain(size: Size, colors: Colors) -> Self {
-        Self {
-            size,
-            colors,
-            alpha: Alpha::None,
-            profile: None,
-            orientation: Orientation::NoTransforms,
-        }
-    }
-
-    pub fn texels(&self, samples: Samples) -> Result<Texels, Error> {
+impl Tags {
+    pub fn apply(&self, samples: Samples) -> Result<Decoded, Error> {
         let is_plain = self.colors == Colors::Rgb
-            && self.profile.is_none()
+            && self.space.is_srgb()
             && self.orientation == Orientation::NoTransforms;
-        match samples {
+        let texels = match samples {
             Samples::Bytes(codes) if is_plain && codes.len() == 3 * self.size.area() => {
-                Ok(Texels::Codes(Raster::from_values(self.size, bytemuck::cast_vec(codes))))
+                Texels::Codes(Raster::from_values(self.size, bytemuck::cast_vec(codes)))
             }
-            Samples::Bytes(codes) => self.convert(&codes, Some(u8::MAX.into())),
-            Samples::Words(codes) => self.convert(&codes, Some(u16::MAX.into())),
-            Samples::Floats(floats) => self.convert(&floats, None),
-        }
+            Samples::Bytes(codes) => self.convert(&codes, Some(u8::MAX.into()))?,
+            Samples::Words(codes) => self.convert(&codes, Some(u16::MAX.into()))?,
+            Samples::Floats(floats) => self.convert(&floats, None)?,
+        };
+        Ok((texels, self.xmp.as_deref().and_then(Layout::from_xmp)))
     }
 
     /// `white` is the greatest code, for samples that are whole numbers.
@@ -65,7 +55,7 @@ impl Layout {
         samples: &[T],
         white: Option<f32>,
     ) -> Result<Texels, Error> {
-        let conversion = Conversion::new(self.colors, self.profile.as_ref(), white.is_none())?;
+        let conversion = Conversion::new(self.colors, &self.space, white)?;
         let channels = self.colors.channels();
         let each = samples.len() / self.size.area();
         let value = |sample: T| sample.into() / white.unwrap_or(1.0);
@@ -113,9 +103,4 @@ impl Layout {
         let y = if matches!(orientation, 3 | 4 | 6 | 7) { self.size.height - 1 - y } else { y };
         y * self.size.width + x
     }
-}
-
-/// The orientation in a block of EXIF, if there is one.
-pub fn orientation(exif: Option<&[u8]>) -> Orientation {
-    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
 }

@@ -1,0 +1,118 @@
+//! From a canvas to a picture: a plasma's light, the glare and the crop.
+
+use super::canvas::Canvas;
+use super::{Exposure, Layers, Picture, Radio, Renderer, fates};
+use crate::color::Linear;
+use crate::lanes::InstructionSet;
+use crate::raster::{Cutout, OutOfMemory, Raster};
+use crate::scene::Scene;
+use crate::shade::credits;
+use crate::trace::shared_delay;
+
+/// A crop of a plasma has the scale of the whole picture at no more than this many pixels.
+const SCALE_PIXELS: usize = 1 << 19;
+
+/// The light of a plasma's intensity, over the one that is shown as the brightest.
+type Paint = fn(f32) -> Linear;
+
+const GRAY: Paint = |intensity| Linear::rgb(intensity, intensity, intensity);
+/// "Inferno" (Smith and van der Walt 2015) is even to the eye, and so invents no edges.
+const FALSE_COLOR: Paint =
+    |intensity| colorous::INFERNO.eval_continuous(intensity.into()).into_array().into();
+
+impl Renderer<'_> {
+    /// Makes the picture from the canvas that it needs.
+    pub(super) fn finish(
+        &self,
+        canvas: Canvas,
+        Exposure { stops, peak }: Exposure,
+    ) -> Result<Picture, OutOfMemory> {
+        let (scene, region) = (self.scene, self.wanted());
+        let peak = match (peak, scene.look.plasma) {
+            (_, None) => None,
+            (None, _) if canvas.cutout.is_whole() => Some(peak_of(&canvas, scene)),
+            (None, _) => Some(self.peak(SCALE_PIXELS)?),
+            (given, _) => given,
+        };
+        let per_peak =
+            scene.look.plasma.zip(peak).map(|(plasma, peak)| plasma.intensity_unit() / peak);
+        // With no plasma to be seen, there is nothing to scale.
+        let gain = per_peak.filter(|gain| gain.is_finite()).unwrap_or(0.0) * stops.exp2();
+        let develop = |light: Raster<Linear>, intensity: Option<&Raster<f32>>, paint: Paint| {
+            let surroundings = |cutout: Cutout| {
+                let shrink = |scene: &Scene| scene.with_size(cutout.frame());
+                let canvas = self.changed(shrink, |small| small.expose(None, cutout, stops))?;
+                Ok(with_plasma(canvas.light, canvas.intensity.as_ref(), gain, paint))
+            };
+            let light = with_plasma(light, intensity, gain, paint);
+            scene.film.finish(light, scene.optics.size, region, self.projection(), &surroundings)
+        };
+
+        let Canvas { cutout, light, intensity, passes, rays, .. } = canvas;
+        let own = intensity.as_ref().map(|all| all.crop(cutout.place_of(region))).transpose()?;
+        let colored = |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
+        let false_color = intensity.as_ref().map(colored).transpose()?;
+        let layers = passes.map(|(_, mut passes)| {
+            for (pixel, &own) in
+                passes.values_mut().iter_mut().zip(own.iter().flat_map(Raster::values))
+            {
+                pixel.disk += GRAY(scaled(own, gain));
+            }
+            Ok(Layers {
+                passes,
+                fates: fates(scene, region, InstructionSet::best())?,
+                shared_delay: shared_delay(&scene.optics.camera),
+            })
+        });
+        Ok(Picture {
+            light: develop(light, intensity.as_ref(), GRAY)?,
+            false_color,
+            layers: layers.transpose()?,
+            radio: own.and_then(|intensity| Radio::new(intensity, scene)),
+            region,
+            frame: scene.optics.size,
+            projection: self.projection(),
+            film: scene.film,
+            exposure: stops,
+            peak,
+            credits: credits(&scene.look),
+            rays,
+        })
+    }
+
+    /// The greatest intensity of a plasma, in janskys per steradian, with no more than about this many
+    /// pixels in the picture.
+    pub(super) fn peak(&self, pixels: usize) -> Result<f64, OutOfMemory> {
+        let is_small = self.scene.optics.size.area() <= pixels;
+        let shrink =
+            |scene: &Scene| if is_small { scene.clone() } else { scene.with_pixels(pixels) };
+        self.changed(shrink, |small| {
+            Ok(peak_of(&small.expose(None, small.needed(), 0.0)?, small.scene))
+        })
+    }
+}
+
+fn peak_of(canvas: &Canvas, scene: &Scene) -> f64 {
+    let peak = canvas.intensity.iter().flat_map(Raster::values).copied().fold(0.0, f32::max);
+    scene.look.plasma.map_or(0.0, |plasma| plasma.intensity_unit() * f64::from(peak))
+}
+
+fn scaled(intensity: f32, gain: f64) -> f32 {
+    (f64::from(intensity) * gain).min(1e30) as f32
+}
+
+fn with_plasma(
+    mut light: Raster<Linear>,
+    intensity: Option<&Raster<f32>>,
+    gain: f64,
+    paint: Paint,
+) -> Raster<Linear> {
+    if let Some(intensity) = intensity {
+        light.update_rows(|row, pixels| {
+            for (pixel, &intensity) in pixels.iter_mut().zip(intensity.row(row)) {
+                *pixel += paint(scaled(intensity, gain));
+            }
+        });
+    }
+    light
+}

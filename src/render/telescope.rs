@@ -1,0 +1,122 @@
+//! A plasma through a telescope's Gaussian beam.
+//!
+//! The beam brings light in from beyond the frame and takes light out of it. So it is laid over a picture
+//! of its own, which is wider than the frame and no finer than the beam can tell.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use super::{Options, Renderer};
+use crate::camera::Projection;
+use crate::raster::{Border, Cutout, OutOfMemory, Raster, Region, Size, Span};
+use crate::scene::{Sampling, Scene};
+
+/// The full width at half maximum of a Gaussian, over its standard deviation.
+const FULL_WIDTH: f64 = 2.354_820_045;
+/// How many standard deviations the beam reaches.
+const REACH: f64 = 4.5;
+/// The fewest pixels of the wider picture to one standard deviation, and to the plasma's radius.
+const PER_DEVIATION: f64 = 10.0;
+const PER_RADIUS: f64 = 32.0;
+
+/// The standard deviation of a scene's beam, in pixels, if it has one.
+pub fn beam_of(scene: &Scene) -> Option<f64> {
+    let (plasma, pixel) = scene.telescope()?;
+    (plasma.beam > 0.0).then_some(plasma.beam / FULL_WIDTH / pixel)
+}
+
+/// The intensity in a cutout through a beam of this standard deviation, and how many rays that took.
+pub fn observe(
+    renderer: &Renderer,
+    cutout: Cutout,
+    deviation: f64,
+) -> Result<(Raster<f32>, usize), OutOfMemory> {
+    let optics = &renderer.scene.optics;
+    let radius = optics.image_radius() / optics.pixel_length();
+    let scale = (deviation / PER_DEVIATION).min(radius / PER_RADIUS).max(1.0);
+    let [columns, rows] =
+        [cutout.columns, cutout.rows].map(|span| Axis::new(span, deviation, scale, radius));
+    let size = Size { width: columns.length, height: rows.length };
+    let [across, down] = [&columns, &rows].map(Axis::needed);
+    let needed = Region {
+        left: across.start,
+        top: down.start,
+        size: Size { width: across.len(), height: down.len() },
+    };
+
+    let zoom = scale * size.width as f64 / optics.size.width as f64;
+    let widen = |scene: &Scene| {
+        let field = Projection::Distant(scene.optics.camera.placement().projection.field() * zoom);
+        let sampling = if scale > 1.0 { Sampling::Auto } else { scene.sampling };
+        Scene { sampling, ..scene.with_view(size, field) }
+    };
+    let canvas = renderer.changed(widen, |wide| {
+        let options = Options { progress: renderer.options.progress, ..wide.options };
+        wide.with(options).paint(None, Cutout::new(size, needed, Border::Mirror), 0.0)
+    })?;
+    let sharp = canvas.intensity.map_or_else(|| Raster::new(needed.size), Ok)?;
+
+    let blurred = Raster::from_rows(cutout.size(), |row, values| {
+        let mut line = vec![0.0; across.len()];
+        let (sources, weights) = &rows.taps[row];
+        for (source, weight) in sources.clone().zip(weights) {
+            let intensities = sharp.row(source - down.start);
+            line.iter_mut().zip(intensities).for_each(|(sum, value)| *sum += value * weight);
+        }
+        for (value, (sources, weights)) in values.iter_mut().zip(&columns.taps) {
+            *value = sources
+                .clone()
+                .zip(weights)
+                .map(|(source, weight)| line[source - across.start] * weight)
+                .sum();
+        }
+    })?;
+    Ok((blurred, canvas.rays))
+}
+
+/// The beam along the rows or the columns.
+struct Axis {
+    /// The side of the wider picture.
+    length: usize,
+    /// For each pixel of the cutout, those of the wider picture that light it, and their weights.
+    taps: Vec<(Range<usize>, Vec<f32>)>,
+}
+
+impl Axis {
+    /// The wider picture's pixels are `scale` of the frame's, and it need not reach beyond a `radius`.
+    fn new(span: Span, deviation: f64, scale: f64, radius: f64) -> Self {
+        // Larger pixels have blurred it a little already.
+        let variance = deviation.powi(2) - (scale.powi(2) - 1.0) / 12.0;
+        let reach = (REACH * deviation).max(1.0);
+        let half = (span.length as f64 / 2.0 + reach).min(radius);
+        // Where the pixels are the same, their centers must be too.
+        let length = 2 * (half / scale).ceil().max(1.0) as usize + span.length % 2;
+        let taps = span.indices().map(|index| {
+            let center =
+                (index as f64 + 0.5 - span.length as f64 / 2.0) / scale + length as f64 / 2.0 - 0.5;
+            let [first, end] =
+                [(center - reach / scale).ceil(), (center + reach / scale).floor() + 1.0]
+                    .map(|at| at.clamp(0.0, length as f64) as usize);
+            let weight =
+                |source: usize| scale * gaussian((source as f64 - center) * scale, variance);
+            (first..end, (first..end).map(|source| weight(source) as f32).collect())
+        });
+        Self { length, taps: taps.collect() }
+    }
+
+    /// The pixels of the wider picture that light the cutout, and at least one.
+    fn needed(&self) -> Range<usize> {
+        let start = self.taps[0].0.start.min(self.length - 1);
+        start..self.taps[self.taps.len() - 1].0.end.max(start + 1)
+    }
+}
+
+/// The weight of a pixel at this offset. A Gaussian that is narrower than the pixels would not add up to 1.
+fn gaussian(offset: f64, variance: f64) -> f64 {
+    match offset.abs() {
+        _ if variance >= 0.5 => (-0.5 * offset * offset / variance).exp() / (TAU * variance).sqrt(),
+        ..0.5 => 1.0 - variance,
+        ..1.5 => variance / 2.0,
+        _ => 0.0,
+    }
+}

@@ -1,0 +1,47 @@
+//! The text by which a picture says what it was made from, and whether two such texts mean the same.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use super::{Animation, Draft};
+
+const MEANING: &str = "# What this scene means has the CRC-32";
+
+impl Draft {
+    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
+    /// where they are.
+    pub fn provenance(&self) -> String {
+        let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+        let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
+        for path in self.named_files() {
+            if let Ok(sum) = checksum(&path) {
+                text += &format!("# {:?} has the CRC-32 {sum:08x}\n", name(&path));
+            }
+        }
+        let scene = self.to_toml(name);
+        if let Ok(meaning) = Self::parse(&scene).and_then(|bare| Animation::new(&bare)?.meaning()) {
+            text += &format!("{MEANING} {:08x}\n", crc32fast::hash(meaning.as_bytes()));
+        }
+        format!("{text}\n{scene}")
+    }
+}
+
+/// Whether two [provenances](Draft::provenance), with any comments added, are of the same pictures. They
+/// may order their tables and keyframes otherwise, or spell out defaults.
+pub fn same_meaning(first: &str, second: &str) -> bool {
+    let [ours, theirs] =
+        [first, second].map(|text| text.lines().filter(|line| line.starts_with('#')));
+    first == second || first.contains(MEANING) && ours.eq(theirs)
+}
+
+fn checksum(path: &Path) -> io::Result<u32> {
+    let mut file = BufReader::new(File::open(path)?);
+    let mut sum = crc32fast::Hasher::new();
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        sum.update(bytes);
+        let count = bytes.len();
+        file.consume(count);
+    }
+    Ok(sum.finalize())
+}

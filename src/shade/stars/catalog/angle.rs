@@ -1,0 +1,101 @@
+//! A star's place, as one number or as sexagesimal ones.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use super::columns::{Roles, Unit};
+use super::{Entry, fold, number};
+
+/// The degrees in a cell with a right ascension. One whose unit is still open is left as it is.
+pub fn right_ascension(cell: &str, unit: &mut Unit) -> Option<f64> {
+    if let Some(value) = number(cell) {
+        return in_degrees(value, *unit, 360.0);
+    }
+    if *unit >= Unit::NamedRadians {
+        *unit = Unit::Hours;
+    }
+    in_degrees(
+        sexagesimal(cell)?,
+        if cell.contains(['d', '°']) { Unit::Degrees } else { Unit::Hours },
+        360.0,
+    )
+}
+
+/// The same for a declination.
+pub fn declination(cell: &str, unit: Unit) -> Option<f64> {
+    match number(cell) {
+        Some(value) => in_degrees(value, unit, 90.0),
+        None => in_degrees(sexagesimal(cell)?, Unit::Degrees, 90.0),
+    }
+}
+
+/// The two angles in a cell that has both, which have as many parts each.
+pub fn halves(cell: &str) -> [&str; 2] {
+    let second = cell.split_whitespace().nth(cell.split_whitespace().count() / 2).unwrap_or(cell);
+    let (first, second) = cell.split_at(second.as_ptr().addr() - cell.as_ptr().addr());
+    [first.trim(), second]
+}
+
+/// The unit in a cell of the row of units that archives put under a header.
+pub fn unit_named(cell: &str) -> Option<Unit> {
+    match &*fold(cell) {
+        "deg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
+        "h" | "hour" | "hours" | "hourangle" | "hms" => Some(Unit::Hours),
+        "rad" | "radians" => Some(Unit::Radians),
+        _ => None,
+    }
+}
+
+/// Puts a whole table into degrees, where only the range of its numbers can tell their unit.
+pub fn settle(entries: &mut [Entry], roles: &Roles) -> Result<(), String> {
+    let (ra, dec) = (&roles.right_ascension[0], &roles.declination[0]);
+    let all = |test: &dyn Fn(&Entry) -> bool| entries.iter().all(test);
+    if ra.holds == Unit::Unnamed
+        && !entries.is_empty()
+        && all(&|entry| entry.right_ascension <= 24.0)
+    {
+        return Err(format!(
+            "its column {} may be in hours or in degrees; say which with `stars.ra_unit`",
+            ra.name
+        ));
+    }
+    // Rounding can take a number just past the end of its range.
+    let is_within =
+        |angle: f32, unit: Unit, end: f32| unit != Unit::NamedRadians || angle.abs() < end + 1e-3;
+    if all(&|entry| {
+        is_within(entry.right_ascension, ra.holds, TAU)
+            && is_within(entry.declination, dec.holds, FRAC_PI_2)
+    }) {
+        let [across, up] = [ra, dec]
+            .map(|column| if column.holds == Unit::NamedRadians { 1f32.to_degrees() } else { 1.0 });
+        for entry in entries {
+            (entry.right_ascension, entry.declination) =
+                (entry.right_ascension * across, entry.declination * up);
+        }
+    }
+    Ok(())
+}
+
+fn in_degrees(value: f64, unit: Unit, most: f64) -> Option<f64> {
+    let degrees = match unit {
+        Unit::Hours => 15.0 * value,
+        Unit::Radians => value.to_degrees(),
+        _ => value,
+    };
+    (degrees.abs() < most + 0.01).then_some(degrees)
+}
+
+/// A number such as `-00 30 15.2`, `06:45:09` or `6h45m`.
+fn sexagesimal(cell: &str) -> Option<f64> {
+    let digits = cell.trim_start_matches(['+', '-', '−']);
+    let parts = digits
+        .split([' ', ':', 'h', 'd', 'm', 's', '°', '\'', '"', '′', '″'])
+        .filter(|part| !part.is_empty());
+    let parts: Vec<f64> = parts.map(number).collect::<Option<_>>()?;
+    let (last, wholes) = parts.split_last()?;
+    let is_sound = parts.len() <= 3
+        && wholes.iter().all(|part| part.fract() == 0.0)
+        && *last >= 0.0
+        && parts[1..].iter().all(|part| (0.0..=60.0).contains(part));
+    let size = parts.iter().rev().fold(0.0, |smaller, part| part + smaller / 60.0);
+    is_sound.then_some(if cell.starts_with(['-', '−']) { -size } else { size })
+}

@@ -1,0 +1,248 @@
+//! What the names in a catalog's header mean.
+
+use super::photometry::Band;
+use super::{AngleUnit, Columns, fold};
+
+/// What archives call each band, in lower case and without punctuation.
+const BANDS: [(Band, &[&str]); 11] = [
+    (Band::V, &["vmag", "magv", "fluxv", "v"]),
+    (Band::Hp, &["hpmag", "hp"]),
+    (Band::Vt, &["vtmag", "vt"]),
+    (Band::G, &["photgmeanmag", "gmag", "magg", "fluxg", "g"]),
+    (Band::Unnamed, &["mag", "magnitude", "appmag", "apparentmagnitude"]),
+    (Band::Bt, &["btmag", "bt"]),
+    (Band::B, &["bmag", "magb", "fluxb", "b"]),
+    (Band::Bp, &["photbpmeanmag", "bpmag"]),
+    (Band::Rp, &["photrpmeanmag", "rpmag"]),
+    (Band::BLessV, &["bv", "bvcolor", "bvcolour", "ci", "colorindex", "colourindex"]),
+    (Band::BpLessRp, &["bprp"]),
+];
+/// Columns that only Gaia's archive and SIMBAD have, whose `ra` is in degrees. Then those that only the
+/// HYG catalogs have, whose `ra` is in hours.
+const DEGREES_BESIDE: [&str; 4] = ["photgmeanmag", "sourceid", "mainid", "bprp"];
+const HOURS_BESIDE: [&str; 2] = ["proper", "propername"];
+
+/// What a column's name says of its unit, from the most telling to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unit {
+    Degrees,
+    Hours,
+    Radians,
+    /// The name says radians, but VizieR gives degrees under such names.
+    NamedRadians,
+    Unnamed,
+}
+
+impl From<AngleUnit> for Unit {
+    fn from(unit: AngleUnit) -> Self {
+        match unit {
+            AngleUnit::Degrees => Self::Degrees,
+            AngleUnit::Hours => Self::Hours,
+            AngleUnit::Radians => Self::Radians,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column<T> {
+    pub index: usize,
+    pub name: String,
+    pub holds: T,
+}
+
+/// The columns that are read. A star's angle is in the first of its columns that is not blank.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Roles {
+    pub right_ascension: Vec<Column<Unit>>,
+    pub declination: Vec<Column<Unit>>,
+    pub bands: Vec<Column<Band>>,
+}
+
+/// What a line is, if it is read as a header.
+pub enum Header {
+    /// It names no place on the sky.
+    None,
+    /// It cannot be used, for this reason.
+    Lacking(String),
+    Ambiguous(String),
+    Whole(Roles),
+}
+
+impl Header {
+    pub fn of(names: &[&str], asked: &Columns) -> Self {
+        let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
+        let has = |wanted: &[&str]| folded.iter().any(|name| wanted.contains(&name.as_str()));
+        let mut right_ascension = angles(names, &asked.right_ascension, &["rightascension", "ra"]);
+        let mut declination =
+            angles(names, &asked.declination, &["declination", "decl", "dec", "de"]);
+        // Hours and minutes in columns of their own are not read.
+        right_ascension.retain(|column| !(folded[column.index] == "rah" && has(&["ram"])));
+        if right_ascension.is_empty() || declination.is_empty() {
+            return Self::None;
+        }
+        for column in &mut right_ascension {
+            column.holds = match (asked.unit, column.holds) {
+                (Some(unit), _) => unit.into(),
+                (None, Unit::Unnamed) if has(&HOURS_BESIDE) && has(&["absmag"]) => Unit::Hours,
+                (None, Unit::Unnamed) if has(&DEGREES_BESIDE) => Unit::Degrees,
+                (None, named) => named,
+            };
+        }
+        right_ascension.sort_by_key(|column| column.holds);
+        for column in declination
+            .iter_mut()
+            .filter(|column| matches!(column.holds, Unit::Unnamed | Unit::Hours))
+        {
+            column.holds =
+                if asked.unit == Some(AngleUnit::Radians) { Unit::Radians } else { Unit::Degrees };
+        }
+        // Numbers whose unit only all of them together can tell are not mixed with others.
+        for columns in [&mut right_ascension, &mut declination] {
+            let told =
+                columns.iter().take_while(|column| column.holds < Unit::NamedRadians).count();
+            columns.truncate(if asked.unit.is_some() { 1 } else { told.max(1) });
+        }
+        match bands(names, asked) {
+            Ok(bands) if bands.iter().any(|column| column.holds <= Band::Unnamed) => {
+                Self::Whole(Roles { right_ascension, declination, bands })
+            }
+            Ok(_) => Self::Lacking(format!(
+                "none of its columns ({:.300}) is known as a magnitude; name one with `stars.magnitude_column`",
+                names.join(", ")
+            )),
+            Err(header) => header,
+        }
+    }
+}
+
+/// The index of the column that a scene names, however it is spelled.
+fn named(names: &[&str], wanted: &str) -> Option<usize> {
+    let alike = || names.iter().position(|name| fold(name) == fold(wanted));
+    names.iter().position(|name| *name == wanted.trim()).or_else(alike)
+}
+
+/// The columns of one J2000 angle, best first.
+fn angles(names: &[&str], asked: &Option<String>, stems: &[&str]) -> Vec<Column<Unit>> {
+    let column = |index: usize, holds: Unit| Column { index, name: names[index].into(), holds };
+    if let Some(wanted) = asked {
+        let found = named(names, wanted);
+        return Vec::from_iter(
+            found.map(|index| column(index, unit_in(names[index], stems).unwrap_or(Unit::Unnamed))),
+        );
+    }
+    let mut found: Vec<_> = (0..names.len())
+        .filter_map(|index| Some(column(index, unit_in(names[index], stems)?)))
+        .collect();
+    // VizieR's own columns begin with `_`, and are in degrees where the catalog's may not be.
+    found.sort_by_key(|column| (column.holds, !column.name.starts_with('_')));
+    found
+}
+
+/// The unit in a name that is one of these stems with any frame and unit after it.
+fn unit_in(name: &str, stems: &[&str]) -> Option<Unit> {
+    let folded = fold(name);
+    // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".
+    if folded.starts_with("coord") && (folded.contains("icrs") || folded.contains("fk5j2000")) {
+        return Some(Unit::Degrees);
+    }
+    let bare = folded.replace("j2000", "").replace("2000", "").replace("icrs", "");
+    let is_parted = name.contains(|c: char| !c.is_alphanumeric());
+    stems.iter().find_map(|stem| match bare.strip_prefix(stem)? {
+        "" if bare == folded => Some(Unit::Unnamed),
+        "" | "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
+        // "rad" by itself is a radius.
+        "d" if is_parted => Some(Unit::Degrees),
+        "h" | "hr" | "hour" | "hours" | "hms" => Some(Unit::Hours),
+        "rad" | "radians" => Some(Unit::NamedRadians),
+        _ => None,
+    })
+}
+
+/// The columns of magnitudes and colors, one for each band.
+fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
+    let mut found = Vec::new();
+    let keys = [
+        ("magnitude", &asked.magnitude, Band::V..=Band::Unnamed),
+        ("color", &asked.color, Band::BLessV..=Band::BpLessRp),
+    ];
+    let mut settled = Vec::new();
+    for (key, wanted, kinds) in keys {
+        let Some(wanted) = wanted else { continue };
+        let missing = || {
+            Header::Lacking(format!(
+                "it has no column {wanted:?} for `stars.{key}_column`, but only {:.300}",
+                names.join(", ")
+            ))
+        };
+        let index = named(names, wanted).ok_or_else(missing)?;
+        let holds =
+            band_of(names[index]).filter(|band| kinds.contains(band)).unwrap_or(*kinds.start());
+        found.push(Column { index, name: names[index].into(), holds });
+        settled.push(kinds);
+    }
+    let mut doubt = None;
+    for (holds, _) in
+        BANDS.into_iter().filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
+    {
+        let alike = (0..names.len()).filter(|&index| band_of(names[index]) == Some(holds));
+        let (sure, doubtful): (Vec<_>, Vec<_>) =
+            alike.partition(|&index| other_meaning(names, index).is_none());
+        let is_needed =
+            holds <= Band::Unnamed && !found.iter().any(|column| column.holds <= Band::Unnamed);
+        match (&sure[..], doubtful.first()) {
+            (&[first, second, ..], _) if is_needed => {
+                return Err(ambiguous(format!(
+                    "both {} and {} could be the magnitude",
+                    names[first], names[second]
+                )));
+            }
+            (&[index, ..], _) => found.push(Column { index, name: names[index].into(), holds }),
+            (_, Some(&index)) if is_needed => {
+                doubt = doubt.or(other_meaning(names, index).map(|meaning| (names[index], meaning)))
+            }
+            _ => {}
+        }
+    }
+    match doubt.filter(|_| found.iter().all(|column| column.holds > Band::Unnamed)) {
+        Some((name, meaning)) => Err(ambiguous(format!("its column {name} may be {meaning}"))),
+        None => Ok(found),
+    }
+}
+
+fn ambiguous(problem: String) -> Header {
+    Header::Ambiguous(format!(
+        "{problem}; name the apparent magnitude with `stars.magnitude_column`"
+    ))
+}
+
+/// The band in a name, which may end with its unit.
+fn band_of(name: &str) -> Option<Band> {
+    let folded = fold(name);
+    let is = |known: &&str| {
+        folded.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest == "mag")
+    };
+    BANDS.into_iter().find(|(_, names)| names.iter().any(is)).map(|(band, _)| band)
+}
+
+/// What else archives mean by a column's name. They tell some quantities apart by letter case alone.
+fn other_meaning(names: &[&str], index: usize) -> Option<&'static str> {
+    let has = |test: &dyn Fn(&str) -> bool| names.iter().any(|name| test(name));
+    let name = names[index];
+    let is_gaia = || has(&|name| matches!(band_of(name), Some(Band::BpLessRp | Band::Bp)));
+    let has_twin = || {
+        has(&|other| other != name && other.eq_ignore_ascii_case(name) && other.ends_with("mag"))
+    };
+    match name.split([' ', '(', '[']).next().unwrap_or(name) {
+        "VMag" | "GMag" | "BMag" => Some("an absolute magnitude, as it is in VizieR"),
+        "VMAG" | "GMAG" | "BMAG" if has_twin() => Some("an absolute magnitude"),
+        "gmag" | "g_mag" | "g" if !is_gaia() || has(&|name| name == "Gmag") => {
+            Some("the g band, and not Gaia's G")
+        }
+        _ if matches!(name, "Mag g" | "mag_g" | "FLUX_g") => Some("the g band, and not Gaia's G"),
+        _ if name == "v" => Some("a velocity"),
+        _ if fold(name) == "b" && (name == "b" || has(&|name| fold(name) == "l")) => {
+            Some("a galactic latitude")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,89 @@
+//! One row of a catalog, as a star.
+
+use csv::StringRecord;
+
+use super::columns::{Column, Roles, Unit};
+use super::photometry::{self, Band};
+use super::{Columns, Entry, angle, fold, number};
+
+/// HYG begins with the Sun, which is not a star of the sky.
+const SUN: f64 = -26.0;
+
+pub enum Row {
+    Star(Entry),
+    /// It says that its place or its magnitude is unknown.
+    Unlit,
+    Other,
+}
+
+/// Reads a row. One of units, or with a sexagesimal angle, settles what the roles left open.
+pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<Row, String> {
+    let text = |index: usize| cells.get(index).unwrap_or_default().trim();
+    let first = text(roles.right_ascension[0].index);
+    if !has_digit(first) && angle::unit_named(first).is_some() {
+        let columns = roles.right_ascension.iter_mut().chain(&mut roles.declination);
+        for column in columns.filter(|_| asked.unit.is_none()) {
+            column.holds = angle::unit_named(text(column.index)).unwrap_or(column.holds);
+        }
+        return Ok(Row::Other);
+    }
+
+    // A cell that a short row lacks is not blank, but wrong.
+    let is_given = |index: usize| !cells.get(index).is_some_and(is_blank);
+    let mut magnitudes = [None; Band::BpLessRp as usize + 1];
+    for Column { index, name, holds } in roles.bands.iter().filter(|column| is_given(column.index))
+    {
+        let most = if *holds >= Band::BLessV { 10.0 } else { 40.0 };
+        magnitudes[*holds as usize] = match number(text(*index)) {
+            // Some archives write 99.99 for an unknown magnitude.
+            Some(unknown)
+                if unknown.abs() >= 99.0
+                    && text(*index).trim_start_matches('-').starts_with("99") =>
+            {
+                None
+            }
+            Some(value) if value.abs() <= most => Some(value),
+            None if *index >= cells.len() && *holds > Band::Unnamed => None,
+            _ => {
+                return Err(format!(
+                    "{name} is {:.40?}, and must be a number from -{most} to {most}",
+                    text(*index)
+                ));
+            }
+        };
+    }
+    let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
+    let dec = roles.declination.iter().find(|column| is_given(column.index));
+    let (Some(ra), Some(dec), Some([magnitude, color])) =
+        (ra, dec, photometry::johnson(|band| magnitudes[band as usize]))
+    else {
+        return Ok(Row::Unlit);
+    };
+    let [across, up] = if ra.index == dec.index {
+        angle::halves(text(ra.index))
+    } else {
+        [text(ra.index), text(dec.index)]
+    };
+    let wrong = |column: &Column<Unit>, cell: &str, range: &str| {
+        format!("{} is {cell:.40?}, and must be {range}", column.name)
+    };
+    let right_ascension = angle::right_ascension(across, &mut ra.holds)
+        .ok_or_else(|| wrong(ra, across, "a right ascension of up to 360 degrees or 24 hours"))?;
+    let declination = angle::declination(up, dec.holds)
+        .ok_or_else(|| wrong(dec, up, "a declination from -90 to 90 degrees"))?;
+    if magnitude < SUN && right_ascension == 0.0 && declination == 0.0 {
+        return Ok(Row::Other);
+    }
+    let [right_ascension, declination, magnitude, color_index] =
+        [right_ascension, declination, magnitude, color].map(|value| value as f32);
+    Ok(Row::Star(Entry { right_ascension, declination, magnitude, color_index }))
+}
+
+pub fn has_digit(cell: &str) -> bool {
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Whether a cell says that its value is unknown.
+fn is_blank(cell: &str) -> bool {
+    !has_digit(cell) && ["", "na", "nan", "null", "none", "nocoord"].contains(&&*fold(cell))
+}

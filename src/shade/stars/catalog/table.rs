@@ -1,0 +1,310 @@
+//! Where a table is in a text, and the cells of its rows.
+
+use std::ops::Range;
+
+use csv::StringRecord;
+
+use super::columns::{Header, Roles};
+use super::star::has_digit;
+use super::{Columns, fold, line_at};
+
+/// A header may follow this many lines of titles and comments, and be this long.
+const MAX_PREAMBLE: usize = 10_000;
+const MAX_HEADER: usize = 1 << 16;
+const DELIMITERS: [u8; 5] = *b",;\t| ";
+const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
+    dec_deg and vmag, or name them with `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`";
+
+/// The files that CDS publishes with no header, by their delimiter, their number of columns, and those of
+/// their columns that are read: hip_main.dat (I/239), tyc2.dat (I/259) and hip2.dat (I/311).
+type Headless = (u8, usize, &'static [(usize, &'static str)]);
+const HEADLESS: [Headless; 3] = [
+    (
+        b'|',
+        78,
+        &[(3, "RAhms"), (4, "DEdms"), (5, "Vmag"), (8, "_RAdeg"), (9, "_DEdeg"), (37, "B-V")],
+    ),
+    (
+        b'|',
+        32,
+        &[
+            (2, "_RAmdeg"),
+            (3, "_DEmdeg"),
+            (17, "BTmag"),
+            (19, "VTmag"),
+            (24, "RAdeg"),
+            (25, "DEdeg"),
+        ],
+    ),
+    (b' ', 41, &[(4, "RArad"), (5, "DErad"), (19, "Hpmag"), (23, "B-V")]),
+];
+
+pub struct Table {
+    pub roles: Roles,
+    /// A space stands for any run of them.
+    delimiter: u8,
+    names: Vec<String>,
+    /// For aligned text: the characters of a line that each name, or the dashes under it, stand over.
+    spans: Vec<Range<usize>>,
+    is_ruled: bool,
+    /// The offset of the line after the header.
+    start: usize,
+}
+
+impl Table {
+    /// The first table of stars from an offset on, or else why there is none. It fails on one that is
+    /// ambiguous.
+    pub fn find(text: &str, from: usize, asked: &Columns) -> Result<Result<Self, String>, String> {
+        let mut found = Self::headless(text, from, asked).ok_or(NO_HEADER.into());
+        let limit = if from == 0 { MAX_PREAMBLE } else { usize::MAX };
+        for (offset, line) in lines(text, from).take(if found.is_ok() { 0 } else { limit }) {
+            let is_comment = line.trim_start().starts_with('#');
+            match Self::headed(text, offset, line, asked) {
+                // A comment may only speak of the columns, and then the true header comes after it.
+                Some(Ok(table)) if is_comment => found = Ok(table),
+                Some(Ok(table)) => return Ok(Ok(table)),
+                Some(Err(Header::Ambiguous(problem))) if !is_comment => return Err(problem),
+                Some(Err(Header::Lacking(problem) | Header::Ambiguous(problem)))
+                    if !is_comment || found.is_err() =>
+                {
+                    found = Err(problem)
+                }
+                _ if found.is_ok() && !is_comment => break,
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// The table whose header a line is, or what keeps it from being one if it names a place on the sky.
+    fn headed(
+        text: &str,
+        offset: usize,
+        line: &str,
+        asked: &Columns,
+    ) -> Option<Result<Self, Header>> {
+        let hint = asked.right_ascension.as_deref().map(fold);
+        let folded = fold(line.get(..MAX_HEADER).unwrap_or(line));
+        if !["ra", "rightascension", "coord"]
+            .into_iter()
+            .chain(hint.as_deref())
+            .any(|stem| folded.contains(stem))
+            || line.len() > MAX_HEADER
+        {
+            return None;
+        }
+        let start = offset + line.len();
+        let mut problem = None;
+        for delimiter in
+            DELIMITERS.into_iter().filter(|&delimiter| line.contains(char::from(delimiter)))
+        {
+            let mut names = split(line, delimiter);
+            if !is_header(names.iter().map(String::as_str), asked) {
+                continue;
+            }
+            let mut below = lines(text, start)
+                .take(MAX_PREAMBLE)
+                .map(|(_, line)| line)
+                .filter(|line| !line.starts_with('#'))
+                .take(3);
+            let first = below.clone().find(|line| has_digit(line));
+            let rule = below.find(|line| is_rule(line)).map(words).unwrap_or_default();
+            let mut spans = words(line);
+            // A `#` by itself begins a comment, unless the rows have a column for it, as SIMBAD's have.
+            let cells = first.map(|line| split(line, delimiter).len());
+            if names.first().is_some_and(|name| name == "#") && cells != Some(names.len()) {
+                names.remove(0);
+                spans.remove(0);
+            }
+            let is_ruled = rule.len() == names.len();
+            let is_sentence = line.trim_start().starts_with('#')
+                && delimiter == b' '
+                && cells != Some(names.len())
+                && !is_ruled;
+            match Header::of(
+                &Vec::from_iter(names.iter().map(|name| name.trim_start_matches(['#', ' ']))),
+                asked,
+            ) {
+                Header::None => {}
+                _ if is_sentence => {}
+                Header::Whole(roles) => {
+                    let spans = if is_ruled { rule } else { spans };
+                    return Some(Ok(Self { roles, delimiter, names, spans, is_ruled, start }));
+                }
+                other => problem = problem.or(Some(other)),
+            }
+        }
+        problem.map(Err)
+    }
+
+    fn headless(text: &str, from: usize, asked: &Columns) -> Option<Self> {
+        let (_, line) =
+            lines(text, from).next().filter(|(_, line)| from == 0 && line.len() < MAX_HEADER)?;
+        let is_data = line.starts_with("H|")
+            || !line.contains(|c: char| c.is_ascii_lowercase())
+                && line.trim_start().starts_with(|c: char| c.is_ascii_digit());
+        let &(delimiter, width, known) = HEADLESS
+            .iter()
+            .find(|(delimiter, width, _)| is_data && split(line, *delimiter).len() == *width)?;
+        let mut names = vec![""; width];
+        known.iter().for_each(|&(index, name)| names[index] = name);
+        let Header::Whole(roles) = Header::of(&names, asked) else { return None };
+        let names = names.into_iter().map(String::from).collect();
+        Some(Self { roles, delimiter, names, spans: Vec::new(), is_ruled: false, start: 0 })
+    }
+
+    /// Calls `read` with the cells and the offset of each row, and returns the offset at which the table ends.
+    pub fn for_each_row(
+        &self,
+        text: &str,
+        mut read: impl FnMut(&StringRecord, usize) -> Result<(), String>,
+    ) -> Result<usize, String> {
+        let mut delimited = reader(&text[self.start..], self.delimiter);
+        let mut aligned = lines(text, self.start);
+        let mut cells = StringRecord::new();
+        loop {
+            let (offset, fits) = if self.delimiter == b' ' {
+                let Some((offset, line)) = aligned.next() else { return Ok(text.len()) };
+                (offset, self.align(line, &mut cells))
+            } else if delimited.read_record(&mut cells).map_err(|error| error.to_string())? {
+                (
+                    self.start + cells.position().map_or(0, |at| at.byte() as usize),
+                    self.check(&cells),
+                )
+            } else {
+                return Ok(text.len());
+            };
+            let line = text[offset..].trim_start();
+            if line.starts_with("#Table") || line.starts_with("#RESOURCE") {
+                return Ok(offset);
+            }
+            if self.is_decoration(&cells) {
+                continue;
+            }
+            match fits.and_then(|()| read(&cells, offset)) {
+                Err(_) if is_header(cells.iter(), &Columns::default()) => return Ok(offset),
+                outcome => outcome
+                    .map_err(|problem| format!("line {}: {problem}", line_at(text, offset)))?,
+            }
+        }
+    }
+
+    /// Whether a row is empty, a comment, or a rule.
+    fn is_decoration(&self, cells: &StringRecord) -> bool {
+        let first = cells.get(0).unwrap_or_default().trim();
+        // A spreadsheet's errors, and names such as #12, begin as comments do.
+        let is_name =
+            || self.roles.right_ascension[0].index > 0 && first[1..].parse::<u64>().is_ok();
+        let is_error =
+            || ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"].contains(&first);
+        first.starts_with('#') && !is_name() && !is_error() || cells.iter().all(is_rule)
+    }
+
+    fn check(&self, cells: &StringRecord) -> Result<(), String> {
+        // A note may have several lines, but hardly a star's three numbers.
+        let has_rows = |cell: &str| {
+            let pieces = cell.split([char::from(self.delimiter), '\n']);
+            cell.contains('\n')
+                && pieces.filter_map(|piece| super::number(piece.trim())).count() >= 3
+        };
+        if cells.as_slice().contains('\n') && cells.iter().any(has_rows) {
+            return Err("a quotation mark is not closed, and takes in the rows after it".into());
+        }
+        if cells.iter().skip(self.names.len()).any(|cell| !cell.trim().is_empty()) {
+            return Err(format!(
+                "{} cells under a header of {}; with decimal commas, separate cells with semicolons",
+                cells.len(),
+                self.names.len()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Splits a line at its spaces. Where a cell is empty or has spaces in it, each word belongs to the
+    /// column that it stands under.
+    fn align(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
+        let width = self.names.len();
+        cells.clear();
+        cells.extend(line.split_whitespace());
+        if cells.len() == width && !self.is_ruled && !line.contains('"') {
+            return Ok(());
+        }
+        let plain = split(line, b' ');
+        let mut placed = vec![String::new(); width];
+        let is_placed = (self.is_ruled || plain.len() != width)
+            && words(line).iter().zip(&plain).all(|(word, text)| {
+                let mut under = (0..self.spans.len()).filter(|&index| {
+                    word.start < self.spans[index].end && self.spans[index].start < word.end
+                });
+                let (Some(column), None) = (under.next(), under.next()) else { return false };
+                placed[column] = format!("{} {text}", placed[column]);
+                true
+            });
+        let singly: Vec<_> = line.trim_end_matches(['\r', '\n']).split(' ').collect();
+        *cells = match plain.len() {
+            _ if line.trim_start().starts_with('#') => plain.into(),
+            _ if is_placed => placed.into(),
+            count if count != width && singly.len() == width => singly.into(),
+            _ => plain.into(),
+        };
+        match cells.len() {
+            count if count == width => Ok(()),
+            count => Err(format!(
+                "{count} cells under a header of {width}, and they do not line up with it; separate cells with commas"
+            )),
+        }
+    }
+}
+
+/// The lines with anything in them from an offset on, each with its own.
+fn lines(text: &str, from: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let all = text[from..].split_inclusive(['\n', '\r']);
+    let placed =
+        all.scan(from, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+    placed.filter(|(_, line)| !line.trim().is_empty())
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+fn split(line: &str, delimiter: u8) -> Vec<String> {
+    if delimiter == b' ' {
+        let letters: Vec<_> = line.chars().collect();
+        return words(line)
+            .into_iter()
+            .map(|word| String::from_iter(&letters[word]).trim_matches('"').into())
+            .collect();
+    }
+    let cells = reader(line, delimiter).records().next().and_then(Result::ok).unwrap_or_default();
+    cells.iter().map(|cell| cell.trim().into()).collect()
+}
+
+/// Which characters each word of a line is. One in quotes may have spaces in it.
+fn words(line: &str) -> Vec<Range<usize>> {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    let mut is_quoted = false;
+    for (place, letter) in
+        line.chars().enumerate().filter(|(_, letter)| !matches!(letter, '\r' | '\n'))
+    {
+        match words.last_mut().filter(|word| word.end == place) {
+            _ if letter.is_whitespace() && !is_quoted => continue,
+            Some(word) => (word.end, is_quoted) = (place + 1, is_quoted && letter != '"'),
+            None => {
+                words.push(place..place + 1);
+                is_quoted = letter == '"';
+            }
+        }
+    }
+    words
+}
+
+fn is_rule(text: &str) -> bool {
+    text.trim().bytes().all(|byte| matches!(byte, b'-' | b'=' | b' '))
+}
+
+/// Whether some cells name a place on the sky.
+fn is_header<'a>(cells: impl Iterator<Item = &'a str>, asked: &Columns) -> bool {
+    !matches!(Header::of(&Vec::from_iter(cells.map(str::trim)), asked), Header::None)
+}

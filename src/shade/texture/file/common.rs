@@ -1,0 +1,124 @@
+//! The formats that `image` reads: PNG, WebP, BMP, TGA, GIF, QOI, PPM and Radiance HDR.
+
+use std::io::{BufRead, Cursor, Read, Seek};
+
+use image::codecs::hdr::HdrDecoder;
+use image::metadata::Orientation;
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+
+use super::color::{Colors, Space, XYZ};
+use super::samples::{Alpha, Samples};
+use super::{Decoded, Error, Tags, checked_size, damaged, unsupported};
+use crate::raster::{OutOfMemory, Size};
+
+/// The most bytes in a file's header and metadata.
+const MAX_METADATA: usize = 256 << 20;
+/// The first and the second axis of a Radiance file, in the order of EXIF's orientations.
+const RADIANCE_AXES: [&str; 8] = ["-Y+X", "-Y-X", "+Y-X", "+Y+X", "+X-Y", "-X-Y", "-X+Y", "+X+Y"];
+
+impl From<ImageError> for Error {
+    fn from(error: ImageError) -> Self {
+        if matches!(error, ImageError::Unsupported(_)) {
+            unsupported(error)
+        } else {
+            damaged(error)
+        }
+    }
+}
+
+pub fn decode(mut source: impl BufRead + Seek, format: ImageFormat) -> Result<Decoded, Error> {
+    let space = if format == ImageFormat::Png { png_space(&mut source)? } else { Space::default() };
+    source.rewind()?;
+    let mut reader = ImageReader::with_format(source, format);
+    reader.limits(Limits::no_limits());
+    let mut decoder = reader.into_decoder()?;
+    let space = Space { icc: decoder.icc_profile()?, ..space };
+    let orientation = decoder.orientation()?;
+    read(decoder, space, orientation)
+}
+
+/// The color tags of a PNG that `image` does not give.
+fn png_space(source: impl BufRead + Seek) -> Result<Space, Error> {
+    let decoder = png::Decoder::new_with_limits(source, png::Limits { bytes: MAX_METADATA });
+    let reader = decoder.read_info().map_err(damaged)?;
+    let info = reader.info();
+    let points = info.coding_independent_code_points;
+    Ok(Space {
+        code_points: points.map(|points| [points.color_primaries, points.transfer_function]),
+        is_narrow: points.is_some_and(|points| !points.is_video_full_range_image),
+        gamma: info.gamma().map(|gamma| 1.0 / gamma.into_value()),
+        primaries: info.chromaticities().map(|at| {
+            [at.red, at.green, at.blue, at.white].map(|(x, y)| [x.into_value(), y.into_value()])
+        }),
+        icc: None,
+    })
+}
+
+/// `image` takes only one of a Radiance file's signatures, orientations and color spaces. So the header is
+/// read here, and it is given a plain one.
+pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
+    let mut lines = (&mut source).take(MAX_METADATA as u64).split(b'\n');
+    let mut line = || {
+        Ok::<_, Error>(
+            String::from_utf8_lossy(&lines.next().ok_or(damaged("in its header"))??).into_owned(),
+        )
+    };
+    let mut space = Space::default();
+    loop {
+        let entry = line()?;
+        match entry.split_once('=') {
+            None if entry.trim().is_empty() => break,
+            Some(("FORMAT", format)) if format.trim().ends_with("xyze") => {
+                space.primaries = Some(XYZ)
+            }
+            Some(("PRIMARIES", numbers)) if space.primaries.is_none() => {
+                let numbers: Vec<f32> = numbers.split_whitespace().flat_map(str::parse).collect();
+                // Some programs write zeros for none.
+                space.primaries =
+                    numbers.as_chunks().0.try_into().ok().filter(|_| numbers[7] > 0.0);
+            }
+            _ => {}
+        }
+    }
+    let sides = line()?;
+    let [first, rows, second, columns] = sides.split_whitespace().collect::<Vec<_>>()[..] else {
+        return Err(damaged("it has no size"));
+    };
+    let turn = (1..).zip(RADIANCE_AXES).find(|(_, axes)| *axes == [first, second].concat());
+    let orientation =
+        turn.and_then(|(turn, _)| Orientation::from_exif(turn)).ok_or(damaged("it has no axes"))?;
+    let header = Cursor::new(format!("#?RADIANCE\n\n-Y {rows} +X {columns}\n"));
+    read(HdrDecoder::new(header.chain(source))?, space, orientation)
+}
+
+fn read(
+    mut decoder: impl ImageDecoder,
+    space: Space,
+    orientation: Orientation,
+) -> Result<Decoded, Error> {
+    let (width, height) = decoder.dimensions();
+    let size = checked_size(width as usize, height as usize)?;
+    let kind = decoder.color_type();
+    let tags = Tags {
+        size,
+        colors: if kind.has_color() { Colors::Rgb } else { Colors::Gray },
+        alpha: if kind.has_alpha() { Alpha::Straight } else { Alpha::None },
+        space,
+        orientation,
+        xmp: decoder.xmp_metadata().unwrap_or_default(),
+    };
+    tags.apply(match kind.bytes_per_pixel() / kind.channel_count() {
+        1 => Samples::Bytes(samples(decoder, size)?),
+        2 => Samples::Words(samples(decoder, size)?),
+        _ => Samples::Floats(samples(decoder, size)?),
+    })
+}
+
+fn samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
+    let kind = decoder.color_type();
+    let mut samples = OutOfMemory::zeroed(size, kind.channel_count().into())?;
+    // A decoder may hold the image once more, and would abort if it were refused.
+    OutOfMemory::probe(size, kind.bytes_per_pixel().max(4).into())?;
+    decoder.read_image(bytemuck::cast_slice_mut(&mut samples))?;
+    Ok(samples)
+}

@@ -1,0 +1,57 @@
+//! How bright the sky is as a whole, for the light meter.
+
+use std::f64::consts::PI;
+
+use super::spectrum::TexelShift;
+use super::{Assets, Look};
+
+/// The solid angle over which the eye takes in a star: about that of a degree across.
+const STAR_SOLID_ANGLE: f64 = 3e-4;
+/// The brightest part of a panorama that is let burn out, as a sun in it should.
+const HIGHLIGHTS: f64 = 0.01;
+
+/// The luminance at which the typical photon arrives. Most of a picture of space is dark, so a mean would
+/// say only how much of it is filled; here each part is weighed by its own light.
+#[derive(Clone, Copy, Default)]
+pub struct Typical {
+    light: f64,
+    squared: f64,
+}
+
+impl Typical {
+    /// Takes in a luminance that fills a solid angle.
+    pub fn add(&mut self, luminance: f64, solid_angle: f64) {
+        self.light += luminance.max(0.0) * solid_angle;
+        self.squared += luminance.max(0.0).powi(2) * solid_angle;
+    }
+
+    pub fn luminance(self) -> f64 {
+        if self.light > 0.0 { self.squared / self.light } else { 0.0 }
+    }
+}
+
+/// The typical luminance of the panorama and the stars, for a camera that sees them with these shifts,
+/// each over a solid angle.
+pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)>) -> f64 {
+    let mut gain = Typical::default();
+    let texel_shift = TexelShift::new(look.shifts);
+    shifts.for_each(|(g, angle)| gain.add(texel_shift.factor(g).luminance().into(), angle));
+
+    let [flux, squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
+    let starlight = look.stars.brightness * flux / (4.0 * PI);
+    let points = look.stars.brightness.powi(2) * squared / STAR_SOLID_ANGLE;
+    let mut sky = Typical { light: 0.0, squared: points };
+    let mut patches = assets.sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.patches());
+    patches.sort_by(|a, b| b[0].total_cmp(&a[0]));
+    let mean = patches.iter().map(|[luminance, angle]| luminance * angle).sum::<f64>() / (4.0 * PI);
+    let mut room = HIGHLIGHTS * 4.0 * PI;
+    let brightest = patches.iter().find(|[_, angle]| {
+        room -= angle;
+        room < 0.0
+    });
+    let most = brightest.map_or(mean, |[luminance, _]| luminance.max(mean));
+    for [luminance, angle] in patches {
+        sky.add(luminance.min(most) * look.sky.brightness + starlight, angle);
+    }
+    sky.luminance() * gain.luminance()
+}
