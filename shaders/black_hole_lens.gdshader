@@ -1,4 +1,4 @@
-// For Godot 4. Put a ShaderMaterial with this shader on a SphereMesh: see README.md.
+// For Godot 4.2 or later. Put a ShaderMaterial with this shader on a SphereMesh: see README.md.
 shader_type spatial;
 // The far side is drawn, so that the camera can be inside the sphere.
 render_mode unshaded, cull_front, fog_disabled;
@@ -11,11 +11,26 @@ uniform float hole_size : hint_range(0.001, 0.3) = 0.05;
 uniform float mesh_radius = 0.5;
 // As the sky's energy multiplier.
 uniform float energy = 1.0;
+// As the Environment's Sky Rotation, in the degrees that the inspector shows.
+uniform vec3 sky_rotation = vec3(0.0);
 
 varying vec3 world;
 varying vec4 sphere;
 
 {{LENS}}
+vec2 turned(vec2 point, float angle) {
+    return vec2(cos(angle) * point.x - sin(angle) * point.y, sin(angle) * point.x + cos(angle) * point.y);
+}
+
+// Undoes the sky's rotation, whose Euler angles are in the order YXZ.
+vec3 on_sky(vec3 direction) {
+    vec3 angles = -radians(sky_rotation);
+    direction.zx = turned(direction.zx, angles.y);
+    direction.yz = turned(direction.yz, angles.x);
+    direction.xy = turned(direction.xy, angles.z);
+    return direction;
+}
+
 void vertex() {
     world = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
     // The lens ends just inside the mesh's flat faces.
@@ -25,6 +40,7 @@ void vertex() {
 void fragment() {
     vec3 camera = INV_VIEW_MATRIX[3].xyz;
     vec4 bent = black_hole_lens(camera - sphere.xyz, normalize(world - camera), sphere.w, hole_size * sphere.w);
+    bent.xyz = on_sky(bent.xyz);
     vec2 uv = vec2(atan(bent.x, -bent.z) / TAU, acos(clamp(bent.y, -1.0, 1.0)) / PI);
     // The longitude jumps by a whole turn at the panorama's seam, and its slopes must not.
     vec2 across = dFdx(uv);

@@ -6,6 +6,7 @@
 
 use nalgebra::Vector3;
 
+use super::{Grid, Sampling};
 use crate::raster::Pixel;
 use crate::trace::Optics;
 
@@ -63,7 +64,9 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn of(optics: &Optics) -> Option<Self> {
+    /// The layer that a grid's rays must look out for, if any.
+    pub fn of(grid: &Grid) -> Option<Self> {
+        let optics = Some(grid.optics).filter(|_| grid.lattice.sampling != Sampling::Quick)?;
         let sin_cos_theta = optics.camera.placement().theta.sin_cos();
         let opening = optics.outermost() * sin_cos_theta.1.abs();
         let is_sliver = opening > 0.0 && opening < 0.25 * optics.pixel_length();

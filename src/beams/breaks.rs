@@ -23,7 +23,7 @@ pub enum Break {
 
 /// The largest steps across which the map counts as linear: on the sky in radians, and in the plane
 /// in ln r and in radians.
-const SKY_STEP: f32 = 0.3;
+pub const SKY_STEP: f32 = 0.3;
 const RADIAL_STEP: f32 = 0.15;
 const AZIMUTH_STEP: f32 = 0.25;
 
@@ -53,19 +53,12 @@ impl Plane {
 
     #[inline]
     pub fn between(&self, a: &Ray, b: &Ray) -> Break {
-        let on_sky = match (a.sky, b.sky) {
-            (Some(a), Some(b)) if (a.direction - b.direction).norm_squared() > SKY_STEP.powi(2) => {
-                Break::Sky
-            }
-            (Some(_), None) | (None, Some(_)) => Break::Shadow,
-            _ => Break::None,
-        };
         if self.haze.is_some_and(|haze| haze.between(a, b) == Break::Disk) {
             return Break::Disk;
         }
         match self.disk.between(a, b) {
             Break::Edge if self.is_thick && self.disk.is_narrow_between(a, b) => Break::Sliver,
-            on_disk => on_disk.max(on_sky),
+            on_disk => on_disk.max(on_sky(a, b)),
         }
     }
 }
@@ -148,6 +141,17 @@ impl Edges {
         });
         // The margin allows for the bending of that line by the hole.
         turn(a.0, b.0).abs() > 0.7 * (a.1 + b.1)
+    }
+}
+
+#[inline]
+pub fn on_sky(a: &Ray, b: &Ray) -> Break {
+    match (a.sky, b.sky) {
+        (Some(a), Some(b)) if (a.direction - b.direction).norm_squared() > SKY_STEP.powi(2) => {
+            Break::Sky
+        }
+        (Some(_), None) | (None, Some(_)) => Break::Shadow,
+        _ => Break::None,
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::Sampling;
 use super::bearing::{BEARING_STEP, Bearing, Layer, ROUGH_BEARING_STEP};
-use super::breaks::Break;
+use super::breaks::{self, Break};
 use super::grid::Grid;
 use super::lattice::Point;
 use crate::trace::Tracer;
@@ -13,6 +13,8 @@ use crate::trace::Tracer;
 /// The side of the smallest cell, in pixels: for what glows, and for a shadow, which can only take away.
 const SMALLEST_LIT: f64 = 1e-9;
 const SMALLEST_DARK: f64 = 1e-2;
+/// The same where a ring crosses a layer, and no one direction of scanning serves both.
+const SMALLEST_AT_CROSSING: f64 = 1.0 / 8.0;
 /// A point has far fewer cells of one size around it than this. More are made only where a map draws the
 /// hole out into a line, as at a pole, and scans serve there.
 const MOST_CELLS: usize = 8192;
@@ -37,7 +39,7 @@ fn bearing_step(sampling: Sampling) -> f64 {
 pub fn broken(grid: &Grid, points: &[Point]) -> Vec<Point> {
     let lattice = grid.lattice;
     let step = bearing_step(lattice.sampling);
-    let layer = Layer::of(grid.optics).filter(|_| lattice.sampling != Sampling::Quick);
+    let layer = Layer::of(grid);
     let mut bearings = Vec::new();
     if layer.is_some() || Bearing::may_be_coarse(grid.optics, step) {
         bearings.extend(grid.points.iter().map(|point| grid.bearing(point.map(f64::from))));
@@ -80,7 +82,7 @@ pub fn under(tracer: &Tracer, grid: &mut Grid, points: &[Point]) -> Vec<Cell> {
     });
     let cells = cells.collect();
     let step = bearing_step(grid.lattice.sampling);
-    if Bearing::may_be_coarse(grid.optics, step) {
+    if Layer::of(grid).is_some() || Bearing::may_be_coarse(grid.optics, step) {
         quarter(tracer, grid, cells, step)
     } else {
         cells
@@ -90,6 +92,7 @@ pub fn under(tracer: &Tracer, grid: &mut Grid, points: &[Point]) -> Vec<Cell> {
 /// Quarters the cells that are too large for how near the center they are, until none is.
 fn quarter(tracer: &Tracer, grid: &mut Grid, mut cells: Vec<Cell>, step: f64) -> Vec<Cell> {
     let smallest = if grid.optics.outermost() > 0.0 { SMALLEST_LIT } else { SMALLEST_DARK };
+    let layer = Layer::of(grid);
     let mut done = Vec::new();
     while (1..MOST_CELLS).contains(&cells.len()) {
         let mut pixels = Vec::new();
@@ -97,8 +100,12 @@ fn quarter(tracer: &Tracer, grid: &mut Grid, mut cells: Vec<Cell>, step: f64) ->
             let [a, b, c, d] =
                 [[0., 0.], [1., 0.], [0., 1.], [1., 1.]].map(|at| grid.bearing(cell.place(at)));
             let sides = [(a, b), (c, d), (a, c), (b, d)];
+            let is_on_layer = layer.is_some_and(|layer| {
+                sides.iter().any(|(a, b)| layer.is_between(grid.optics, a, b))
+            });
             if cell.side > smallest
                 && sides.iter().any(|(a, b)| a.straddles_core(b, grid.optics, step))
+                || cell.side > SMALLEST_AT_CROSSING && is_on_layer && cell.has_ring(grid)
             {
                 cells.extend(cell.quarters(grid.rays.len() + pixels.len()));
                 pixels.extend(Cell::BETWEEN.map(|at| grid.lattice.pixel(cell.place(at))));
@@ -120,6 +127,12 @@ impl Cell {
     #[inline]
     pub fn place(&self, [across, down]: [f64; 2]) -> [f64; 2] {
         [self.corner[0] + across * self.side, self.corner[1] + down * self.side]
+    }
+
+    /// Whether the photon ring, or the sky that is wound up beside it, runs through it.
+    fn has_ring(&self, grid: &Grid) -> bool {
+        let [a, b, c, d] = self.rays.map(|slot| grid.rays.ray(slot));
+        [(a, d), (b, c)].iter().any(|(from, to)| breaks::on_sky(from, to) != Break::None)
     }
 
     /// Its quarters, if the rays [between](Self::BETWEEN) its corners begin at `first`.

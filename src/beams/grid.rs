@@ -116,7 +116,9 @@ impl<'a> Grid<'a> {
                     crossing: *crossing,
                     coverage: 1.0,
                     axes: [across.times(spread), down.times(spread)],
-                    drift: sweep.map(|sweep| sweep.on_disk(point, order)).unwrap_or_default(),
+                    drift: sweep
+                        .map(|sweep| sweep.on_disk(point, order, crossing))
+                        .unwrap_or_default(),
                 });
             }
         }

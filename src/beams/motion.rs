@@ -7,16 +7,19 @@
 use nalgebra::Vector3;
 
 use super::bearing::{Bearing, ROUGH_BEARING_STEP};
-use super::breaks::{self, Break};
+use super::breaks::{self, Break, SKY_STEP};
 use super::grid::Grid;
 use super::lattice::Point;
 use crate::trace::{Crossing, Volume};
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const STRAIGHT_DRIFT: f32 = 0.04;
-/// How far, in pixels, an edge may move in a moment, and a volume. The tent hides steps this long.
-const EDGE_STEP: f32 = 0.7;
-const VOLUME_STEP: f32 = 1.0;
+/// How far, in pixels, an edge or a volume may move in a moment. The tent hides steps this long.
+const STEP: f32 = 1.0;
+/// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
+/// proportion, down to this many pixels.
+const SMALL_PICTURE: f32 = 1e6;
+const SHORTEST_STEP: f32 = 0.25;
 /// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
 const BOW: f32 = 0.15;
 const DEFORMATION: f32 = 0.3;
@@ -40,11 +43,12 @@ impl Sweep<'_> {
         drift.filter(|drift| drift.norm_squared() < 0.25).unwrap_or_default()
     }
 
-    /// The same for one of its crossings.
+    /// The same for a crossing that is at a point, or is like the one there.
     #[inline]
-    pub(super) fn on_disk(&self, point: Point, order: usize) -> Crossing {
-        let ends =
-            self.crossings(point, order).filter(|(open, close)| breaks::are_close(open, close));
+    pub(super) fn on_disk(&self, point: Point, order: usize, crossing: &Crossing) -> Crossing {
+        let ends = self.crossings(point, order).filter(|(open, close)| {
+            breaks::are_close(open, crossing) && breaks::are_close(crossing, close)
+        });
         ends.map(|(open, close)| breaks::step(open, close)).unwrap_or_default()
     }
 
@@ -55,18 +59,24 @@ impl Sweep<'_> {
 
     /// Sorts points into those for which the `middle` of the moment can stand, and the others.
     pub fn sort(&self, middle: &Grid, points: &[Point]) -> (Vec<Point>, Vec<Point>) {
-        let is_swept: Vec<_> = middle.points.iter().map(|&at| self.is_swept(middle, at)).collect();
+        let edge_step =
+            (middle.optics.size.area() as f32 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
+        let is_swept: Vec<_> = middle
+            .points
+            .iter()
+            .map(|&at| self.is_swept(middle, at) || edge_step < STEP && is_beside_break(middle, at))
+            .collect();
         points.iter().partition(|&&[col, row]| {
             let point = [col, row];
             let is_near_edge = (row - 1..=row + 1)
                 .any(|row| is_swept[middle.slot([col - 1, row])..][..3].contains(&true));
             self.is_straight_on_sky(middle, point)
                 && self.is_straight_on_disk(middle, point)
-                && !(is_near_edge && self.edges_move(middle, point) > EDGE_STEP)
+                && !(is_near_edge && self.edges_move(middle, point) > edge_step)
                 && !middle
                     .optics
                     .volume
-                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > VOLUME_STEP)
+                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > STEP)
         })
     }
 
@@ -91,14 +101,19 @@ impl Sweep<'_> {
         else {
             return true;
         };
-        let footprint = Footprint::new(middle.sky_slopes(point, now));
+        let slopes = middle.sky_slopes(point, now);
+        // Beside the shadow the sky is wound up so tightly that no motion of it shows.
+        if slopes.iter().any(|slope| slope.norm_squared() > (0.5 * SKY_STEP).powi(2)) {
+            return true;
+        }
+        let footprint = Footprint::new(slopes);
         let is_deformed = || {
             let (before, after) =
                 (self.open.sky_slopes(point, open), self.close.sky_slopes(point, close));
             let along_sky = |change: Vector3<f32>| change - now * now.dot(&change);
             (0..2).any(|axis| footprint.pixels(along_sky(after[axis] - before[axis])) > DEFORMATION)
         };
-        footprint.pixels(close - open) <= EDGE_STEP
+        footprint.pixels(close - open) <= STEP
             || (close - open).norm() < STRAIGHT_DRIFT
                 && footprint.pixels(now - (open + close).normalize()) < BOW
                 && !is_deformed()
@@ -119,11 +134,13 @@ impl Sweep<'_> {
     fn is_straight_on_disk(&self, middle: &Grid, point: Point) -> bool {
         let crossings = middle.ray(point).crossings.iter().enumerate();
         crossings.filter(|(_, now)| middle.plane.disk.contains(now.r)).all(|(order, now)| {
-            // An image that comes or goes has edges, which are judged by their speed.
+            // An image that comes or goes, or is thinner than a pixel, is judged by the speed of its edges.
             let Some((open, close)) = self.crossings(point, order) else { return true };
-            let footprint = Footprint::in_plane(middle, point, order, now);
+            let Some(footprint) = Footprint::in_plane(middle, point, order, now) else {
+                return true;
+            };
             let (first, second) = (breaks::step(open, now), breaks::step(now, close));
-            footprint.pixels(in_plane(first.plus(second, 1.0), now)) <= EDGE_STEP
+            footprint.pixels(in_plane(first.plus(second, 1.0), now)) <= STEP
                 || breaks::are_close(open, close)
                     && footprint.pixels(in_plane(second.plus(first, -1.0), now)) < 2.0 * BOW
         })
@@ -138,8 +155,8 @@ impl Sweep<'_> {
             .filter(|(_, at)| (now.inner / NEAR_EDGE..now.outer * NEAR_EDGE).contains(&at.r));
         let speeds = near.filter_map(|(order, crossing)| {
             let (open, close) = self.crossings(point, order)?;
-            let [across, down] = middle.disk_slopes(point, order, crossing);
-            Some(((close.r - open.r).abs() + resized) / across.r.hypot(down.r))
+            let [across, down] = Footprint::in_plane(middle, point, order, crossing)?.slopes;
+            Some(((close.r - open.r).abs() + resized) / across.x.hypot(down.x))
         });
         speeds.fold(self.hole_moves(middle, point), f32::max)
     }
@@ -178,11 +195,18 @@ impl Sweep<'_> {
         let within = crossings.filter(|(_, now)| volume.extent.contains(now.r.into()));
         let speeds = within.filter_map(|(order, now)| {
             let (open, close) = self.crossings(point, order)?;
-            let footprint = Footprint::in_plane(middle, point, order, now);
+            let footprint = Footprint::in_plane(middle, point, order, now)?;
             Some(footprint.pixels(in_plane(breaks::step(open, close), now)))
         });
         speeds.fold(self.hole_moves(middle, point), f32::max)
     }
+}
+
+/// Whether the map breaks between a point and the next to its right or below it. An edge that moves by less
+/// than a pixel may pass over no point at all.
+fn is_beside_break(grid: &Grid, [col, row]: Point) -> bool {
+    let mut next = [[col + 1, row], [col, row + 1]].into_iter().filter_map(|next| grid.find(next));
+    next.any(|slot| grid.plane.between(&grid.ray([col, row]), &grid.rays.ray(slot)) != Break::None)
 }
 
 /// A change of a crossing, as lengths outward and around.
@@ -209,9 +233,12 @@ impl Footprint {
         Self { slopes: [a, b], width, per_determinant: 1.0 / determinant }
     }
 
+    /// That of a crossing, unless its neighbors are too far from it to tell.
     #[inline]
-    fn in_plane(grid: &Grid, point: Point, order: usize, at: &Crossing) -> Self {
-        Self::new(grid.disk_slopes(point, order, at).map(|slope| in_plane(slope, at)))
+    fn in_plane(grid: &Grid, point: Point, order: usize, at: &Crossing) -> Option<Self> {
+        let slopes = grid.disk_slopes(point, order, at);
+        let is_linear = slopes.iter().all(|&slope| breaks::are_close(at, &at.plus(slope, 1.0)));
+        is_linear.then(|| Self::new(slopes.map(|slope| in_plane(slope, at))))
     }
 
     /// The length in pixels of a step along the surface.

@@ -98,7 +98,7 @@ impl Scanned {
 impl Scans {
     pub fn new(cells: Vec<Cell>, grid: &Grid) -> Self {
         let is_quick = grid.lattice.sampling == Sampling::Quick;
-        let layer = Layer::of(grid.optics).filter(|_| !is_quick);
+        let layer = Layer::of(grid);
         let cells = cells.into_iter().map(|cell| Scanned::new(cell, grid, layer)).collect();
         Self { cells, lines: if is_quick { 1 } else { 2 }, layer }
     }
@@ -185,7 +185,9 @@ impl Scans {
                     crossing,
                     coverage,
                     axes: [along.times(PIXEL_SPREAD), sideways.times(PIXEL_SPREAD)],
-                    drift: sweep.map(|sweep| sweep.on_disk(home, order)).unwrap_or_default(),
+                    drift: sweep
+                        .map(|sweep| sweep.on_disk(home, order, &crossing))
+                        .unwrap_or_default(),
                 });
             }
         }

@@ -1,6 +1,7 @@
-//! Ctrl-C, a polite kill and a closed terminal, while a file is being written.
+//! The ways in which the program is ended early.
 
-/// Makes them leave no unfinished file. If that fails, they still leave every finished file whole.
+/// Makes Ctrl-C, a polite kill and a closed terminal leave no unfinished file. If that fails, they still
+/// leave every finished file whole.
 #[cfg(unix)]
 pub fn clean_up_first() {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -22,4 +23,15 @@ pub fn clean_up_first() {
 fn give_up(status: i32) {
     kerr_render::output::abandon_writes();
     std::process::exit(status);
+}
+
+/// Large allocations are asked for politely, but under a tight cap a small one can still be refused. Rust
+/// then says so and aborts, and this makes that an ordinary failure.
+pub fn fail_in_place_of_abort() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register_conditional_shutdown(
+        signal_hook::consts::SIGABRT,
+        1,
+        std::sync::Arc::new(true.into()),
+    );
 }

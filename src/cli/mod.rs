@@ -24,6 +24,7 @@ use args::{Arguments, Command, RenderArguments, SceneArguments};
 use messages::{Failure, print, say};
 
 pub fn run() -> ExitCode {
+    interrupt::fail_in_place_of_abort();
     dispatch(Arguments::read()).map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
 }
 

@@ -1,8 +1,8 @@
 //! Automatic exposure.
 
 /// The luminances to which the typical light of the disk and of the sky are exposed.
-const DISK_KEY: f64 = 1.9;
-const SKY_KEY: f64 = 0.3;
+const DISK_KEY: f64 = 1.72;
+const SKY_KEY: f64 = 0.2;
 
 /// The exposure, in stops, for the typical luminances of the disk and of the sky. The disk decides,
 /// unless that would burn out the sky.

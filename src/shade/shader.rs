@@ -110,8 +110,11 @@ impl<'a> Shader<'a> {
     #[inline]
     fn foreground(&self, tile: &Tile, index: usize, longest: f32) -> (Linear, f32) {
         let patches = tile.patches(&tile.beams[index]);
-        let taps =
-            self.thin.as_ref().and_then(|disk| patches.iter().map(|patch| disk.taps(patch)).max());
+        let share = tile.beams[index].share.unwrap_or(1.0);
+        let taps = self
+            .thin
+            .as_ref()
+            .and_then(|disk| patches.iter().map(|patch| disk.taps(patch, share)).max());
         let Some(taps @ 2..) = taps else {
             return self.foreground_at(tile, index, Tap::WHOLE, longest);
         };
@@ -128,6 +131,7 @@ impl<'a> Shader<'a> {
     #[inline]
     fn foreground_at(&self, tile: &Tile, index: usize, tap: Tap, longest: f32) -> (Linear, f32) {
         let patches = tile.patches(&tile.beams[index]);
+        let tap = if tile.beams[index].share.is_some() { tap.staggered(index) } else { tap };
         let veils = tile.veils(index);
         let mut light = Linear::NONE;
         let mut intensity = 0.0;

@@ -7,8 +7,10 @@ use super::{Assets, Look};
 
 /// The solid angle over which the eye takes in a star: about that of a degree across.
 const STAR_SOLID_ANGLE: f64 = 3e-4;
-/// The brightest part of a panorama that is let burn out, as a sun in it should.
-const HIGHLIGHTS: f64 = 0.01;
+/// The brightest part of the sphere that is read, which about fills an ordinary lens; and the brightest part
+/// that is let burn out, as a sun should.
+const VIEW: f64 = 0.04;
+const HIGHLIGHTS: f64 = 0.005;
 
 /// The luminance at which the typical photon arrives. Most of a picture of space is dark, so a mean would
 /// say only how much of it is filled; here each part is weighed by its own light.
@@ -30,8 +32,8 @@ impl Typical {
     }
 }
 
-/// The typical luminance of the panorama and the stars, for a camera that sees them with these shifts,
-/// each over a solid angle.
+/// The typical luminance of the panorama and the stars where they are brightest, for a camera that sees
+/// them with these shifts, each over a solid angle.
 pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)>) -> f64 {
     let mut gain = Typical::default();
     let texel_shift = TexelShift::new(look.shifts);
@@ -40,7 +42,7 @@ pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)
     let [flux, squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
     let starlight = look.stars.brightness * flux / (4.0 * PI);
     let points = look.stars.brightness.powi(2) * squared / STAR_SOLID_ANGLE;
-    let mut sky = Typical { light: 0.0, squared: points };
+    let mut sky = Typical { light: 0.0, squared: points * VIEW };
     let mut patches = assets.sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.patches());
     patches.sort_by(|a, b| b[0].total_cmp(&a[0]));
     let mean = patches.iter().map(|[luminance, angle]| luminance * angle).sum::<f64>() / (4.0 * PI);
@@ -50,8 +52,10 @@ pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)
         room < 0.0
     });
     let most = brightest.map_or(mean, |[luminance, _]| luminance.max(mean));
+    let mut left = VIEW * 4.0 * PI;
     for [luminance, angle] in patches {
-        sky.add(luminance.min(most) * look.sky.brightness + starlight, angle);
+        sky.add(luminance.min(most) * look.sky.brightness + starlight, angle.min(left));
+        left -= angle.min(left);
     }
     sky.luminance() * gain.luminance()
 }

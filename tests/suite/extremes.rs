@@ -33,6 +33,12 @@ proptest! {
             Ok(scene) => {
                 let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).render().unwrap();
                 prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
+                // The film holds light to ±10³⁰. At −100 stops no finite `f32` comes near that, and infinity does.
+                let mut dim = scene.clone();
+                (dim.film.exposure, dim.film.glare) = (Some(-100.0), 0.0);
+                let dim = Renderer::new(&dim, &ASSETS.reload(&dim.look).unwrap()).render().unwrap();
+                prop_assert!(dim.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.abs() < 1e9)));
+                prop_assert!(dim.radio.iter().flat_map(|radio| radio.flux.values()).all(|&flux| flux < f32::MAX));
                 prop_assert!(fates_of(&scene).values().iter().all(|fate| fate.channels().iter().all(|value| value.is_finite())));
             }
             Err(report) => prop_assert!(report.to_string().contains('`'), "{report}"),

@@ -4,10 +4,6 @@ use crate::support::*;
 
 const SMALL: &str = "gargantua --size 96x54";
 
-fn holds(bytes: &[u8], text: &str) -> bool {
-    bytes.windows(text.len()).any(|window| window == text.as_bytes())
-}
-
 #[test]
 fn every_format_holds_the_same_picture_and_says_its_color_space() {
     let folder = Folder::new();

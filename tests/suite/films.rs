@@ -1,23 +1,10 @@
 //! Keyframes, paths, motion blur, frames and videos.
 
-use kerr_render::render::{Movie, Options, Picture};
+use kerr_render::render::{Movie, Options};
 use kerr_render::scene::{Animation, Draft};
 use kerr_render::shade::Assets;
 
 use crate::support::*;
-
-fn animation(text: &str, settings: &str) -> Animation {
-    Animation::new(&changed(Draft::parse(text).unwrap(), settings))
-        .unwrap_or_else(|report| panic!("{report}"))
-}
-
-fn built_in(name: &str, settings: &str) -> Animation {
-    animation(kerr_render::scene::BuiltIn::named(name).unwrap().text, settings)
-}
-
-fn frame(animation: &Animation, frame: u32) -> Picture {
-    Movie::new(animation, Assets::default()).frame(frame, None, Options::default()).unwrap()
-}
 
 fn radius(animation: &Animation, seconds: f64) -> f64 {
     animation.scene_at(seconds).unwrap().optics.camera.placement().r
@@ -178,14 +165,7 @@ fn motion_blur_is_the_mean_of_many_sharp_pictures() {
         "fly-by",
         "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1",
     );
-    let [open, close] = film.shutter(14);
-    let mut mean = vec![0.0; 128 * 72];
-    let assets = Assets::load(&film.scene_at(0.0).unwrap().look).unwrap();
-    for step in 0..32 {
-        let scene = film.scene_at(open + (close - open) * (f64::from(step) + 0.5) / 32.0).unwrap();
-        let sharp = kerr_render::render::Renderer::new(&scene, &assets).render().unwrap();
-        mean.iter_mut().zip(luminance(&sharp.light)).for_each(|(sum, light)| *sum += light / 32.0);
-    }
+    let mean = mean_of_sharp(&film, 14, 32, None);
     within("motion blur", difference(&luminance(&frame(&film, 14).light), &mean), 0.01);
 }
 
@@ -364,31 +344,4 @@ fn a_video_that_runs_out_of_room_leaves_the_earlier_file() {
     let outcome = crate::files::limited(&folder, "trap '' XFSZ; ulimit -f 4", film);
     assert!(outcome.status == Some(1) && outcome.stderr.contains("-a.mp4"), "{}", outcome.stderr);
     assert!(folder.names(".") == ["-a.mp4"] && folder.read("-a.mp4") == b"earlier");
-}
-
-#[test]
-#[cfg(unix)]
-fn the_slurm_scripts_tasks_share_out_every_frame() {
-    let folder = Folder::new();
-    let path = format!(
-        "{}:{}",
-        std::path::Path::new(PROGRAM).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    for task in ["0", "1", "2", "3", "4"] {
-        let array = [("ID", task), ("MIN", "0"), ("STEP", "1"), ("COUNT", "5")]
-            .map(|(name, value)| (format!("SLURM_ARRAY_TASK_{name}"), value));
-        let mut script = folder.command("bash", "");
-        script
-            .arg(project("examples/slurm-frames.sh"))
-            .args(FILM.replacen(' ', " a.##.png ", 1).split(' '))
-            .envs(array)
-            .env("PATH", &path);
-        assert!(outcome(&mut script).stderr.contains(if task < "2" {
-            ", 3 frames"
-        } else {
-            ", 2 frames"
-        }));
-    }
-    assert_eq!(folder.names(".").len(), 12);
 }

@@ -143,7 +143,9 @@ proptest! {
             prop_assert_eq!([got[0], got[7]], [wanted[0], wanted[7]]);
             let sky = (1..4).map(|axis| (got[axis] - wanted[axis]).powi(2)).sum::<f64>().sqrt();
             let turn = ((got[5] - wanted[5] + 540.0) % 360.0 - 180.0).to_radians().abs();
-            let relative = [4, 6, 8].map(|i| (got[i] - wanted[i]).abs() / wanted[i].abs().max(1e-30));
+            // A distant camera's delay passes through 0, and its scale is the crossing's radius.
+            let least = |i: usize| if i == 8 && camera.contains("distant") { wanted[4] } else { 0.0 };
+            let relative = [4, 6, 8].map(|i| (got[i] - wanted[i]).abs() / wanted[i].abs().max(least(i)).max(1e-30));
             prop_assert!(relative.into_iter().fold(sky.max(turn), f64::max) < 1e-3, "{got:?} for {wanted:?}");
         }
     }

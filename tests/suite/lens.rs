@@ -141,6 +141,10 @@ fn the_unity_shaders_hlsl_and_the_plain_glsl_compile() {
     let text = |name: &str| String::from_utf8(folder.read(name)).unwrap();
     // What Unity declares for the shader, in today's HLSL.
     let unity = "#define samplerCUBE TextureCube\n#define texCUBE(sky, direction) sky.Sample(state, direction)\nSamplerState state;\n\
+                 #define UNITY_VERTEX_INPUT_INSTANCE_ID uint id : SV_InstanceID;\n#define UNITY_VERTEX_OUTPUT_STEREO nointerpolation uint eye : TEXCOORD7;\n\
+                 #define UNITY_SETUP_INSTANCE_ID(v) uint instance = v.id;\n#define UNITY_INITIALIZE_OUTPUT(type, v) v = (type)0;\n\
+                 #define UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(v) v.eye = instance;\n\
+                 #define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(v) uint eye_index = v.eye;\n\
                  float4x4 unity_ObjectToWorld; float3 _WorldSpaceCameraPos;\n\
                  float4 UnityObjectToClipPos(float3 p) { return float4(p, 1); }\nhalf3 DecodeHDR(half4 data, half4 how) { return data.rgb * how.x; }";
     let program = text("BlackHoleLens.shader")

@@ -209,6 +209,16 @@ fn dim_gas_is_no_dark_plate_against_the_sky() {
     let [with, without] = ["true", "false"]
         .map(|visible| luminance(&render(&format!("{view} disk.visible={visible}"))));
     assert!(with.iter().zip(&without).all(|(with, without)| *with >= 0.9 * without));
+    // The disk is there, and much of it is so dim that it would be a dark plate if it were opaque.
+    let own = luminance(&render(&format!("{view} sky.brightness=0")));
+    let count =
+        |range: std::ops::Range<f64>| own.iter().filter(|light| range.contains(light)).count();
+    assert!(
+        count(0.05..1e9) > 20 && count(1e-7..0.0025) > 100,
+        "{} {}",
+        count(0.05..1e9),
+        count(1e-7..0.0025)
+    );
 }
 
 const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=distant camera.theta=0 camera.field=40 disk.inner=6 \

@@ -1,20 +1,30 @@
 //! The tests of the library and the program, as one binary so that they link once.
 
+mod blur;
+mod catalogs;
 mod command_line;
+mod exposure;
 mod extremes;
+mod fidelity;
 mod files;
 mod films;
 mod geometry;
 mod inputs;
+mod jobs;
 mod lens;
 mod light;
 mod manual;
+mod panoramas;
 mod physics;
 mod pitfalls;
 #[cfg(unix)]
 mod preview;
+mod radio;
 mod rays;
+mod small;
 mod source;
 mod stars;
 mod support;
+mod textures;
+mod turning;
 mod volumes;

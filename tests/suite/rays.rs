@@ -188,29 +188,24 @@ fn the_single_ray_has_every_published_value_to_six_decimals() {
 }
 
 #[test]
-fn the_published_r0_and_q0_follow_from_two_slips_and_ours_from_the_paper() {
+fn our_r0_and_q0_are_a_trapped_rays_and_the_published_ones_are_not() {
     let json: serde_json::Value =
         serde_json::from_str(&Folder::new().ok("ray single-ray --json").stdout).unwrap();
     let [a, b, r0, q0] = ["a", "b", "r0", "q0"].map(|label| json[label].as_f64().unwrap());
     assert_eq!([dump()("r0"), dump()("q0")], ["2.208957", "1.182958"]);
 
-    // The paper's b0(r) and q0(r), (A.5), with the number that the dump has in place of r0 − 1.
-    let b_of = |r: f64| -(r.powi(3) - 3.0 * r * r + a * a * r + a * a) / (a * (r - 1.0));
-    let q_of = |r: f64, less_one: f64| {
-        -r.powi(3) * (r.powi(3) - 6.0 * r * r + 9.0 * r - 4.0 * a * a) / (a * less_one).powi(2)
+    // From infinity in the plane, the ray with b and q is at (−b, √q) on Bardeen's screen.
+    let telescope = scene(&format!(
+        "black_hole.spin={a} camera.projection=distant camera.theta=90 camera.field=1 render.width=1 render.height=1 render.tolerance=1e-12"
+    ));
+    let lowest = |q: f64| {
+        let path = kerr_render::trace::path(&telescope.optics, [-b, -q.sqrt()]);
+        -most(path.iter().map(|point| -point.norm()))
     };
-    assert!((b_of(r0) - b).abs() < 1e-9 && (q_of(r0, r0 - 1.0) - q0).abs() < 1e-9);
-
-    let u = a * a + a * b - 3.0;
-    let c = 54.0 - 54.0 * a * a;
-    let root2 = 2f64.cbrt();
-    let t = ((108.0 * u.powi(3) + c * c).sqrt() + c).cbrt();
-    assert!((1.0 - root2 * u / t + t / (3.0 * root2) - r0).abs() < 1e-9);
-    let slipped = 1.0 - root2 * u / t + t / 3.0 * root2;
-    assert_eq!(
-        format!("{slipped:.6} {:.6} {:.2}", q_of(slipped, b - 1.0), b_of(slipped)),
-        "2.846423 11.812165 -0.13"
-    );
+    // Just outside the critical curve a ray turns at r0, and just inside it falls to the horizon at 1.8.
+    within("the trapped ray's radius", lowest(q0 * (1.0 + 1e-8)) - r0, 1e-3);
+    assert!(lowest(q0 * (1.0 - 1e-8)) < 1.9);
+    assert!(lowest(11.812165) > 2.846423 + 0.5);
 }
 
 #[test]

@@ -159,6 +159,25 @@ fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
 }
 
 #[test]
+fn faint_stars_thin_out_in_a_dust_lane_as_the_milky_ways_own_light_does() {
+    let view = format!(
+        "{PLAIN} render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=30 camera.yaw=-15 render.width=600 render.height=200"
+    );
+    let [stars, clouds] = ["stars.faint=100000000", "sky.texture=milky-way stars.catalog=none"]
+        .map(|source| shrink(&luminance(&render(&format!("{view} {source}"))), 600, 10));
+    // Each block is half a degree. A lane is a block with under 60% of the light within 1° of it.
+    let around = |light: &[f64], at: usize| {
+        (0..25).map(|near| light[at + near / 5 * 60 + near % 5 - 122]).sum::<f64>() / 25.0
+    };
+    let lanes: Vec<_> = (122..1078)
+        .filter(|&at| (2..58).contains(&(at % 60)) && clouds[at] < 0.6 * around(&clouds, at))
+        .collect();
+    let thinning =
+        lanes.iter().map(|&at| stars[at] / around(&stars, at)).sum::<f64>() / lanes.len() as f64;
+    assert!(lanes.len() > 10 && thinning < 0.8, "{} lanes have {thinning}", lanes.len());
+}
+
+#[test]
 fn faint_stars_crowd_the_galactic_plane_and_sum_to_the_same_light_in_a_small_picture() {
     let light = |pitch: f64, width: f64| {
         let view = format!(

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use kerr_render::InstructionSet;
 use kerr_render::color::Linear;
-use kerr_render::raster::{Raster, Region};
+use kerr_render::raster::{Raster, Region, Size};
 use kerr_render::render::fates;
-use kerr_render::render::{Picture, Renderer};
-use kerr_render::scene::{Draft, Scene};
+use kerr_render::render::{Movie, Options, Picture, Renderer};
+use kerr_render::scene::{Animation, Draft, Scene};
 use kerr_render::shade::Assets;
 use kerr_render::trace::Fate;
 use proptest::test_runner::{Config, RngSeed};
@@ -53,6 +53,62 @@ pub fn develop(scene: &Scene) -> Picture {
 
 pub fn render(settings: &str) -> Raster<Linear> {
     develop(&scene(settings)).light
+}
+
+pub fn animation(text: &str, settings: &str) -> Animation {
+    Animation::new(&changed(Draft::parse(text).unwrap(), settings))
+        .unwrap_or_else(|report| panic!("{report}"))
+}
+
+pub fn built_in(name: &str, settings: &str) -> Animation {
+    animation(kerr_render::scene::BuiltIn::named(name).unwrap().text, settings)
+}
+
+pub fn frame(animation: &Animation, frame: u32) -> Picture {
+    Movie::new(animation, Assets::default()).frame(frame, None, Options::default()).unwrap()
+}
+
+/// The luminance in a region of a frame, as the mean of sharp pictures at even moments.
+pub fn mean_of_sharp(
+    film: &Animation,
+    frame: u32,
+    moments: u32,
+    region: Option<Region>,
+) -> Vec<f64> {
+    let [open, close] = film.shutter(frame);
+    let assets = Assets::load(&film.scene_at(open).unwrap().look).unwrap();
+    let pictures = (0..moments).map(|step| {
+        let scene = film
+            .scene_at(open + (close - open) * (f64::from(step) + 0.5) / f64::from(moments))
+            .unwrap();
+        let options = Options { region, ..Options::default() };
+        physical(&Renderer::new(&scene, &assets).with(options).render().unwrap())
+    });
+    let sums = pictures.reduce(|sums, more| sums.iter().zip(more).map(|(a, b)| a + b).collect());
+    sums.unwrap().iter().map(|sum| sum / f64::from(moments)).collect()
+}
+
+/// A picture's luminance, which for a plasma is in 10¹⁶ Jy/sr and not in parts of its peak.
+pub fn physical(picture: &Picture) -> Vec<f64> {
+    let unit = picture.peak.map_or(1.0, |peak| peak / 1e16);
+    luminance(&picture.light).iter().map(|light| light * unit).collect()
+}
+
+pub fn region(left: usize, top: usize, width: usize, height: usize) -> Region {
+    Region { left, top, size: Size { width, height } }
+}
+
+pub fn most(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().max_by(f64::total_cmp).unwrap()
+}
+
+/// The greatest of some values over the least, less 1.
+pub fn spread(values: &[f64]) -> f64 {
+    most(values.iter().copied()) / -most(values.iter().map(|value| -value)) - 1.0
+}
+
+pub fn holds(bytes: &[u8], text: &str) -> bool {
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
 pub fn luminance(light: &Raster<Linear>) -> Vec<f64> {
@@ -145,7 +201,7 @@ impl Folder {
     pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        for name in ["NO_COLOR", "COLORTERM", "TMUX", "STY", "ZELLIJ"] {
+        for name in ["NO_COLOR", "COLORTERM", "TMUX", "STY", "ZELLIJ", "TERM", "WT_SESSION"] {
             command.env_remove(name);
         }
         command

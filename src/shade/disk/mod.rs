@@ -55,12 +55,11 @@ pub struct Disk {
     pub thickness: f64,
 }
 
-/// The most taps along a beam's drift. Each is blurred over its own part of it, so a longer drift only
-/// loses fine detail.
+/// The most taps along a beam's drift. If it needs more, each is blurred over its own part of it.
 const MOST_TAPS: f32 = 32.0;
-/// The most that one tap spans in ln r, and the most variance that it adds to a footprint's own.
+/// The most that taps are apart: in ln r, and in standard deviations of the footprint.
 const RADIAL_TAP: f32 = 0.03;
-const TAP_BLUR: f32 = 0.5;
+const PATTERN_TAP: f32 = 1.2;
 
 enum Surface<'a> {
     Gas(GasShader),
@@ -121,9 +120,10 @@ impl<'a> DiskShader<'a> {
         }
     }
 
-    /// How many taps a patch needs, for their mean to be the mean over its drift.
+    /// How many taps a patch needs, for their mean to be the mean over its drift. One that has only a
+    /// `share` of a pixel needs fewer, since its neighbors are taken at other times.
     #[inline]
-    pub fn taps(&self, patch: &DiskPatch) -> u32 {
+    pub fn taps(&self, patch: &DiskPatch, share: f32) -> u32 {
         let Some(streak) = self.streak(patch) else { return 1 };
         let r = patch.crossing.r;
         // The square of a length, in a measure in which the pattern is alike in all directions.
@@ -136,7 +136,7 @@ impl<'a> DiskShader<'a> {
         };
         let of = |[dr, dphi]: [f32; 2]| squared([dr / r, dphi]);
         let [a, b] = patch.axes.map(|axis| of(self.past_gas(r, axis)));
-        let for_pattern = (of(streak) / (12.0 * TAP_BLUR * (a + b + finest * finest))).sqrt();
+        let for_pattern = (share * of(streak) / (a + b + finest * finest)).sqrt() / PATTERN_TAP;
         for_pattern.max(streak[0].abs() / (RADIAL_TAP * r)).min(MOST_TAPS - 1.0) as u32 + 1
     }
 
@@ -180,13 +180,15 @@ impl<'a> DiskShader<'a> {
         Some(self.past_gas(patch.crossing.r, patch.drift.plus(own, 1.0)))
     }
 
-    /// A patch at one tap, as a place in the gas whose footprint covers its motion.
+    /// A patch at one tap, as a place in the gas.
     #[inline]
     fn spot(&self, patch: &DiskPatch, tap: Tap) -> Spot {
         let Crossing { r, phi, delay, .. } = patch.crossing.plus(patch.drift, tap.offset);
         let [turn, later] = self.sweep.unwrap_or_default().map(|sweep| sweep * tap.offset);
         let mut axes = [self.past_gas(r, patch.axes[0]), self.past_gas(r, patch.axes[1])];
-        if let Some(streak) = self.streak(patch) {
+        if tap.length * MOST_TAPS <= 1.0
+            && let Some(streak) = self.streak(patch)
+        {
             axes = with_streak(axes, streak.map(|step| step * tap.length));
         }
         let time = if self.turns { self.time + f64::from(later - delay) } else { 0.0 };

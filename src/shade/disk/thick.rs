@@ -21,12 +21,15 @@ use crate::trace::{Annulus, Crossing, Optics, Piece, Sample, Substance, Volume};
 const TOP: f64 = 3.6;
 /// The part of the Gaussian's integral that is left, once it is lowered to reach 0 there.
 const KEPT: f64 = 0.9953;
-/// The angle about the hole at which neighboring rays have parted to twice their straight distance.
-const PARTING: f64 = 3.6;
+/// Rays that are bent by α part by α²/4 for each M between them, and once they go around the hole by this
+/// part of e^α times more.
+const WINDING: f64 = 1.0 / 18.0;
 /// What one piece of a ray may span: in scale heights, in ln r, and in radians about the hole.
 const VERTICAL_STEP: f64 = 0.45;
 const RADIAL_STEP: f64 = 0.025;
 const ANGULAR_STEP: f64 = 0.1;
+/// The standard deviation of the blur that hides the pieces, in their lengths.
+const PIECE_BLUR: f64 = 0.6;
 /// The thickness from which a slanting path counts in full.
 const SOLID_FROM: f64 = 0.1;
 
@@ -36,7 +39,7 @@ pub struct ThickDisk<'a> {
     edges: Annulus,
     thickness: f64,
     camera_r: f64,
-    pixel_width: f64,
+    pixel_length: f64,
 }
 
 impl<'a> ThickDisk<'a> {
@@ -47,7 +50,7 @@ impl<'a> ThickDisk<'a> {
             edges: volume.extent,
             thickness: volume.thickness,
             camera_r: optics.camera.placement().r,
-            pixel_width: optics.camera.pixel_width(optics.size),
+            pixel_length: optics.pixel_length(),
         }
     }
 
@@ -55,17 +58,24 @@ impl<'a> ThickDisk<'a> {
         &mut self.surface
     }
 
-    /// About how wide a pixel's beam is here. Once rays have gone around the hole they part
-    /// exponentially.
+    /// About how wide a pixel's beam is here: across the plane of its orbit, and in that plane, where
+    /// lensing has fanned it out.
     #[inline(always)]
-    fn beam_width<V: Real>(&self, r: V, angle: V) -> V {
-        let spreading = (math::exp(angle - PARTING) + 1.0) * self.pixel_width;
-        if self.camera_r.is_infinite() {
-            return spreading;
-        }
-        let (_, cos) = math::sin_cos(angle.at_most(PI));
-        spreading
-            * (r * (r - cos * (2.0 * self.camera_r)) + self.camera_r.powi(2)).at_least(0.0).sqrt()
+    fn beam_widths<V: Real>(&self, piece: &Piece<V>, r: V) -> [V; 2] {
+        let straight = if self.camera_r.is_infinite() {
+            r.splat(self.pixel_length)
+        } else {
+            let (_, cos) = math::sin_cos(piece.angle.at_most(PI));
+            let squared = r * (r - cos * (2.0 * self.camera_r)) + self.camera_r.powi(2);
+            squared.at_least(0.0).sqrt() * (self.pixel_length / self.camera_r)
+        };
+        // A straight ray's slope to the circles around the hole changes by just the angle that it sweeps.
+        let sideways = (piece.frequency / piece.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
+        let first = math::rough_atan2((-sideways.square() + 1.0).sqrt(), sideways);
+        let slope = math::rough_atan2(piece.y[DU] * r, piece.frequency);
+        let bent = (piece.angle - (first - slope)).at_least(0.0).at_most(20.0);
+        let parting = bent.square() * 0.25 * (math::exp(bent) * WINDING + 1.0);
+        [straight, (parting * r).mul_add(r.splat(self.pixel_length), straight)]
     }
 
     /// The length that a piece may have within the gas.
@@ -89,11 +99,29 @@ impl<'a> ThickDisk<'a> {
         (above / rising).max(beside / (y[DU].abs() + u * *frequency * 0.3))
     }
 
+    /// The changes of (r, φ) over which the turbulence is filtered: along the ray, for a piece that is
+    /// `fine` long or for the beam's slanting track through the layer; and across it, for the beam's width.
+    #[inline(always)]
+    fn footprint<V: Real>(&self, piece: &Piece<V>, r: V, fine: V) -> [[V; 2]; 2] {
+        let [width, fanned] = self.beam_widths(piece, r);
+        let (width, fanned) = (width * f64::from(PIXEL_SPREAD), fanned * f64::from(PIXEL_SPREAD));
+        let track = (fanned / (r * (self.thickness * VERTICAL_STEP))).at_least(PIECE_BLUR) * fine;
+        let (outward, around) = (piece.y[DU] * r * r, piece.momentum * r + 1e-9);
+        let speed = (outward.square() + around.square()).sqrt();
+        let (cos, sin) = (outward / speed, around / speed);
+        let squared = (speed * track).square() + fanned.square();
+        // The pattern leans, so a piece that climbs also crosses it.
+        let leaning = (piece.y[DN_Z] * r * fine * (PIECE_BLUR * f64::from(LEAN))).square();
+        let sideways = (width.square() + leaning).sqrt();
+        let length = (squared + leaning).sqrt();
+        [[cos * length, sin * length / r], [-sin * sideways, cos * sideways / r]]
+    }
+
     /// The light and the opacity of a part of the column at a patch, which is at a height in cosθ.
     #[inline]
     fn column(&self, patch: &DiskPatch, height: f32, part: f32) -> Linear {
         let Crossing { r, shift, .. } = patch.crossing;
-        let whole = Tap::mean(self.surface.taps(patch), |tap| {
+        let whole = Tap::mean(self.surface.taps(patch, 1.0), |tap| {
             self.surface.light_at(&Spot { height, ..self.surface.spot(patch, tap) }, shift, 4.0)
         });
         let alpha = whole.alpha().clamp(1e-6, 0.9995);
@@ -129,21 +157,21 @@ impl Substance for ThickDisk<'_> {
         let density = math::exp(height * height * -0.5) - (-0.5 * TOP * TOP).exp();
         let part = density * path * (1.0 / (KEPT * TAU.sqrt() * h));
 
-        // The turbulence is filtered over a piece, and over the beam's slanting track through the layer.
-        let width = self.beam_width(r, piece.angle) * f64::from(PIXEL_SPREAD);
-        let track = (width * u * (1.0 / (h * VERTICAL_STEP))).at_least(0.6) * fine;
-        let radial = (y[DU].abs() * r + rising.abs() * f64::from(LEAN)) * r;
-        let along = [radial * track, piece.momentum.abs() * track];
+        let [along, across] = self.footprint(piece, r, fine);
         let (phi, delay) = (piece.chart.azimuth(y), piece.chart.delay(y));
 
         let mut columns = [Linear::NONE; MAX_LANES];
         for lane in inside.lanes() {
             let of = |values: &V| values.lane(lane) as f32;
-            let change = |r: f32, phi: f32| Crossing { r, phi, ..Crossing::default() };
+
             let patch = DiskPatch {
                 crossing: Crossing { r: of(&r), phi: of(&phi), shift: of(&g), delay: of(&delay) },
                 coverage: 1.0,
-                axes: [change(of(&along[0]), of(&along[1])), change(of(&width), 0.0)],
+                axes: [along, across].map(|[r, phi]| Crossing {
+                    r: of(&r),
+                    phi: of(&phi),
+                    ..Crossing::default()
+                }),
                 drift: Crossing::default(),
             };
             columns[lane] = self.column(&patch, of(&y[N_Z]), of(&part));

@@ -16,9 +16,8 @@ use crate::shade::spectrum::{Shifts, TexelShift};
 /// The Gaussian ends at this many variances, and is lowered to reach 0 there.
 const CUTOFF: f32 = 12.0;
 const RIM: f32 = 0.002_478_752;
-/// The part of the Gaussian's integral that is then left, over the plane and across a streak.
+/// The part of the Gaussian's integral that is then left.
 const KEPT: f32 = 1.0 - RIM * (1.0 + CUTOFF / 2.0);
-const KEPT_ACROSS: f32 = 0.992_6;
 
 /// A tier fades from points to summed light as a beam's reach goes between these numbers of cells.
 const POINTS_WITHIN: f32 = 3.0;
@@ -128,10 +127,9 @@ impl<'a> Gatherer<'a> {
         let [a, b] = sight.axes;
         let variance =
             (a.component_mul(&a) + b.component_mul(&b)).add_scalar(self.radius.powi(2)) * CUTOFF;
-        // A long streak is faint, so it soon gives way to summed light too.
-        let width = variance.sum().sqrt();
+        let reach = variance.sum().sqrt();
         let streak = sight.drift.abs();
-        let (reach, farthest) = (width + 0.2 * streak.sum(), width + 0.5 * streak.sum());
+        let farthest = reach + 0.5 * streak.sum();
         // The sphere curves away from the footprint's plane by half the distance squared.
         let extent =
             variance.map(|variance| variance.sqrt() + 0.5 * farthest * farthest) + streak * 0.5;
@@ -218,17 +216,14 @@ impl Search<'_> {
                 * per_determinant
         };
         let streak = if drift == Vector3::zeros() { 0.0 } else { product(&drift, &drift).sqrt() };
-        let peak = per_determinant.sqrt() * (1.0 / TAU);
+        let peak = per_determinant.sqrt() * (1.0 / (TAU * KEPT));
         for near in &self.near[near] {
             let offset = near.xyz() - direction;
             let weight = if streak < 0.3 {
-                gaussian(product(&offset, &offset)) * (1.0 / KEPT)
+                gaussian(product(&offset, &offset))
             } else {
                 let along = product(&offset, &drift) / streak;
-                let passing =
-                    normal_below(along + 0.5 * streak) - normal_below(along - 0.5 * streak);
-                let across = gaussian((product(&offset, &offset) - along * along).max(0.0));
-                across * passing * TAU.sqrt() / (streak * KEPT_ACROSS)
+                streaked(along, (product(&offset, &offset) - along * along).max(0.0), streak)
             };
             if weight > 0.0 {
                 let star = near.w as u32 as usize;
@@ -245,12 +240,23 @@ fn gaussian(squared: f32) -> f32 {
     if squared < CUTOFF { (-0.5 * squared).exp() - RIM } else { 0.0 }
 }
 
-/// The normal distribution function, within 2e-4 (Page 1977), and exactly 0 or 1 past the cutoff.
+/// Its mean along a line of this length, whose middle is `along` the line and this many variances to the side.
 #[inline]
-fn normal_below(x: f32) -> f32 {
-    if x * x < CUTOFF {
-        1.0 / (1.0 + (-x * (1.5976 + 0.070_566 * x * x)).exp())
-    } else {
-        f32::from(x > 0.0)
+fn streaked(along: f32, aside: f32, length: f32) -> f32 {
+    let chord = (CUTOFF - aside).max(0.0).sqrt();
+    let [from, to] =
+        [along - 0.5 * length, along + 0.5 * length].map(|end| end.clamp(-chord, chord));
+    if from == to {
+        return 0.0;
     }
+    let passing = TAU.sqrt() * (normal_integral(to) - normal_integral(from));
+    ((-0.5 * aside).exp() * passing - RIM * (to - from)) / length
+}
+
+/// The normal distribution's integral from 0, within 1e-5 (Abramowitz and Stegun 1964, 26.2.16).
+#[inline]
+fn normal_integral(x: f32) -> f32 {
+    let t = 1.0 / (1.0 + 0.33267 * x.abs());
+    let tail = (-0.5 * x * x).exp() * t * (0.436_183_6 + t * (0.937_298 * t - 0.120_167_6));
+    (0.5 - tail / TAU.sqrt()).copysign(x)
 }

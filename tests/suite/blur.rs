@@ -1,0 +1,121 @@
+//! Motion blur against the mean of many sharp pictures, and moves that were baked by another program.
+
+use kerr_render::raster::Region;
+use kerr_render::render::{Movie, Options};
+use kerr_render::scene::Animation;
+use kerr_render::shade::Assets;
+
+use crate::support::*;
+
+/// Light under this is black on a display, after the exposure that each film gets.
+const DARK: f64 = 2e-4;
+
+/// How much brighter each pixel of a blurred frame is than the mean of sharp ones, as a part of that.
+fn errors(film: &Animation, frame: u32, region: Region, moments: u32) -> Vec<f64> {
+    let options = Options { region: Some(region), ..Options::default() };
+    let blurred = Movie::new(film, Assets::default()).frame(frame, None, options).unwrap();
+    let mean = mean_of_sharp(film, frame, moments, Some(region));
+    luminance(&blurred.light)
+        .iter()
+        .zip(mean)
+        .map(|(ours, mean)| (ours - mean) / mean.max(DARK))
+        .collect()
+}
+
+#[test]
+fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_of_sharp_pictures()
+{
+    for (name, height, frames) in [
+        ("plunge", 180, &[60, 250, 350][..]),
+        ("fly-by", 180, &[40, 150]),
+        ("orbit", 180, &[100]),
+        ("dome", 320, &[100]),
+    ] {
+        let film = built_in(
+            name,
+            &format!(
+                "film.exposure=0 film.compensation=0 film.glare=0 render.width=320 render.height={height}"
+            ),
+        );
+        for &frame in frames {
+            let mut errors = errors(&film, frame, region(0, 0, 320, height), 24);
+            errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+            within(
+                &format!("{name}, frame {frame}, 99th percentile"),
+                errors[errors.len() * 99 / 100],
+                0.05,
+            );
+        }
+    }
+}
+
+#[test]
+fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
+    let film =
+        built_in("plunge", "film.exposure=0 film.glare=0 render.width=1280 render.height=720");
+    let errors = errors(&film, 350, region(372, 496, 248, 186), 48);
+    // The tiles are 62 pixels wide. A seam is a step in the error along the whole side of one.
+    let step = |first: usize, along: usize, across: usize| {
+        (0..62)
+            .map(|place| first + place * along)
+            .map(|at| (errors[at] - errors[at - across]).abs())
+            .sum::<f64>()
+            / 62.0
+    };
+    let corners = (0..3).flat_map(|row| (0..4).map(move |col| (col * 62, row * 62)));
+    let steps = corners.flat_map(|(col, row)| {
+        [
+            (col > 0).then(|| step(row * 248 + col, 248, 1)),
+            (row > 0).then(|| step(row * 248 + col, 1, 248)),
+        ]
+    });
+    within("the step at a tile's side", most(steps.flatten()), 0.01);
+    let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
+    within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
+}
+
+/// A move with a keyframe for each of these values of a key, at 24 frames a second.
+fn baked(key: &str, values: &[f64]) -> String {
+    let keyframe = |(frame, value): (usize, &f64)| {
+        format!("[[keyframe]]\ntime = {:.4}\n{key} = {value}\n", frame as f64 / 24.0)
+    };
+    values.iter().enumerate().map(keyframe).collect()
+}
+
+#[test]
+fn a_baked_angle_goes_the_short_way_where_it_wraps() {
+    let settings = format!("{PLAIN} sky.texture=grid animation.shutter=0.5 render.width=48");
+    for key in ["camera.phi", "camera.yaw", "camera.roll", "sky.pitch"] {
+        for (wrapped, plain) in [
+            ([177.0, 179.0, -179.0, -177.0], [177.0, 179.0, 181.0, 183.0]),
+            ([3.0, 1.0, 359.0, 357.0], [3.0, 1.0, -1.0, -3.0]),
+        ] {
+            let [wrapped, plain] = [wrapped, plain].map(|values| {
+                luminance(&frame(&animation(&baked(key, &values), &settings), 2).light)
+            });
+            assert!(difference(&wrapped, &plain) < 1e-4, "{key}");
+        }
+    }
+    // Keyframes that a person has set far apart mean the long way.
+    let film = animation(
+        "keyframe = [{ time = 0, camera.phi = 179 }, { time = 2, camera.phi = -179 }]",
+        "",
+    );
+    assert_eq!(film.scene_at(1.0).unwrap().look.azimuth.0, 0.0);
+}
+
+#[test]
+fn n_baked_frames_give_n_frames() {
+    let steps: Vec<f64> = (0..12).map(|step| f64::from(step) * 30.0).collect();
+    for looping in ["", "animation.loop=true"] {
+        let film = animation(&baked("camera.phi", &steps), looping);
+        assert_eq!(film.frames(), 12);
+        assert!((film.scene_at(film.shutter(12)[0]).unwrap().look.azimuth.0 - 330.0).abs() < 0.1);
+    }
+    // A loop's last keyframe may be its first again.
+    assert_eq!(
+        animation(&baked("camera.phi", &[&steps[..], &[360.0]].concat()), "animation.loop=true")
+            .frames(),
+        12
+    );
+}

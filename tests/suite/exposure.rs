@@ -1,0 +1,102 @@
+//! Automatic exposure, in stills and in films.
+
+use exr::prelude::{AttributeValue, Text};
+
+use crate::support::*;
+
+fn stops(settings: &str) -> f64 {
+    develop(&scene(&format!("render.width=16 {settings}"))).exposure
+}
+
+#[test]
+fn no_pan_zoom_or_lens_changes_the_exposure() {
+    for matter in ["disk.outer=20", "disk.thickness=0.05 camera.r=15", ""] {
+        let views = [
+            "",
+            "camera.yaw=70",
+            "camera.pitch=-90 camera.phi=40",
+            "camera.fov=2",
+            "camera.projection=equirectangular",
+            "sky.yaw=90",
+        ];
+        let all = views.map(|view| stops(&format!("{matter} {view}")));
+        within(
+            "exposure over a pan, in stops",
+            most(all.map(|stops| (stops - all[0]).abs())),
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
+    let film = animation(
+        "keyframe = [{ time = 0, camera.yaw = 70 }, { time = 2, camera.yaw = 70 }, { time = 6, camera.yaw = 0 }]",
+        "disk.outer=20 render.width=64",
+    );
+    let [away, edge, facing] = [1, 110, 144].map(|number| frame(&film, number));
+    within(
+        "exposure in a pan, in stops",
+        (away.exposure - facing.exposure).abs().max((edge.exposure - facing.exposure).abs()),
+        0.01,
+    );
+    let mut codes = away.to_srgb(false).unwrap();
+    codes.sort();
+    assert!(codes[codes.len() / 2] < 32, "{}", codes[codes.len() / 2]);
+}
+
+#[test]
+fn a_disk_is_exposed_alike_whatever_its_size_in_the_frame() {
+    // Surface brightness does not change with distance.
+    let all = [300.0, 2e3, 1e6, 1e9]
+        .map(|r| stops(&format!("disk.outer=20 sky.texture=none camera.r={r}")));
+    within(
+        "exposure against distance, in stops",
+        most(all.map(|stops| (stops - all[0]).abs())),
+        0.1,
+    );
+    // Hardly any light comes from beyond r = 100.
+    let wide =
+        |outer: f64| stops(&format!("{SMOOTH} camera.r=1e5 sky.texture=none disk.outer={outer}"));
+    within("exposure against the disk's width, in stops", wide(1e4) - wide(100.0), 0.15);
+}
+
+#[test]
+fn a_sun_in_a_panorama_burns_out_and_leaves_the_rest_exposed() {
+    let folder = Folder::new();
+    let [plain, sunny] = [1.0, 1e5].map(|sun| {
+        image::Rgb32FImage::from_fn(512, 256, |x, y| {
+            [if (x, y) == (40, 90) { sun } else { 1.0 }; 3].into()
+        })
+        .save(folder.path("sky.exr"))
+        .unwrap();
+        stops(&format!("sky.texture={}", folder.path("sky.exr").display()))
+    });
+    within("a sun's pull on the exposure, in stops", plain - sunny, 1.0);
+}
+
+#[test]
+fn an_exr_sequence_has_one_exposure_and_states_it() {
+    let folder = Folder::new();
+    let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0";
+    folder.ok(&format!("{film} -o auto.#.exr"));
+    folder.ok(&format!("{film} -o fixed.#.exr --set film.exposure=0"));
+    for frame in 1..=6 {
+        let [auto, fixed] = ["auto", "fixed"]
+            .map(|name| folder.exr(&format!("{name}.{frame}.exr"))["G"].iter().sum::<f64>());
+        // Every frame is held to the exposure that the first one states.
+        let header = exr::meta::MetaData::read_from_file(folder.path("auto.1.exr"), false)
+            .unwrap()
+            .headers
+            .remove(0);
+        let AttributeValue::F64(stated) = header.own_attributes.other[&Text::from("exposureStops")]
+        else {
+            panic!("{header:?}")
+        };
+        within(
+            "an EXR's exposure against its header's, in stops",
+            (auto / fixed).log2() - stated,
+            1e-4,
+        );
+    }
+}

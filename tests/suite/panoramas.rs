@@ -1,0 +1,192 @@
+//! Pictures that are maps of the sphere: their stars, their glare, their crops and their tags.
+
+use std::f64::consts::PI;
+
+use kerr_render::render::{Options, Renderer};
+use kerr_render::shade::Assets;
+
+use crate::stars::one_star;
+use crate::support::*;
+
+const FLAT: &str = "render.tracer=flat camera.r=1e9";
+
+/// The standard deviations of a spot across and down, in pixels, within some distance of its peak.
+fn widths(light: &[f64], width: usize, reach: [f64; 2]) -> [f64; 2] {
+    let place = |index: usize| [(index % width) as f64, (index / width) as f64];
+    let peak = place((0..light.len()).max_by(|&a, &b| light[a].total_cmp(&light[b])).unwrap());
+    let near = |index: &usize| {
+        (0..2).map(|axis| ((place(*index)[axis] - peak[axis]) / reach[axis]).powi(2)).sum::<f64>()
+            < 1.0
+    };
+    [0, 1].map(|axis| {
+        let moment = |power: i32| {
+            (0..light.len())
+                .filter(near)
+                .map(|index| light[index] * place(index)[axis].powi(power))
+                .sum::<f64>()
+        };
+        (moment(2) / moment(0) - (moment(1) / moment(0)).powi(2)).sqrt()
+    })
+}
+
+#[test]
+fn a_star_and_its_glare_are_round_on_the_sphere_near_a_pole() {
+    let folder = Folder::new();
+    let stretch = 1.0 / 80.1f64.to_radians().cos();
+    for projection in [
+        "camera.projection=equirectangular",
+        "camera.projection=equirectangular camera.fov=180 render.width=360 render.height=360",
+    ] {
+        let view =
+            format!("{} {FLAT} render.width=720 {projection}", one_star(&folder, 40.1, 80.1));
+        let light = render(&view);
+        let [across, down] = widths(&luminance(&light), light.size().width, [20.0, 4.0]);
+        within("a polar star's width", across / 3.4 - 1.0, 0.05);
+        within("its height", down / 0.59 - 1.0, 0.05);
+        let [across, down] = widths(
+            &luminance(&render(&format!("{view} film.glare=1"))),
+            light.size().width,
+            [6.0 * stretch, 6.0],
+        );
+        within("its glare's roundness", across / down / stretch - 1.0, 0.1);
+    }
+}
+
+#[test]
+fn a_star_and_its_glare_are_round_on_the_dome_at_a_fisheyes_rim() {
+    let folder = Folder::new();
+    // An equidistant fisheye draws the sky out along its circles by θ/sinθ.
+    let stretch = 80f64.to_radians() / 80f64.to_radians().sin();
+    let view = format!(
+        "{} {FLAT} camera.projection=fisheye render.width=600",
+        one_star(&folder, 80.0, 0.0)
+    );
+    for (glare, reach) in [(0, 4.0), (1, 12.0)] {
+        let [outward, around] = widths(
+            &luminance(&render(&format!("{view} film.glare={glare}"))),
+            600,
+            [reach, reach * stretch],
+        );
+        within("roundness at a fisheye's rim", around / outward / stretch - 1.0, 0.05);
+    }
+}
+
+#[test]
+fn glare_keeps_the_light_on_the_sphere_at_a_pole_and_an_even_sky_even_at_a_rim() {
+    let folder = Folder::new();
+    let on_sphere = |glare: u8| {
+        let view = format!(
+            "{} {FLAT} camera.projection=equirectangular render.width=512",
+            one_star(&folder, 10.0, 89.6)
+        );
+        let light = luminance(&render(&format!("{view} film.glare={glare}")));
+        (0..)
+            .zip(light.chunks(512))
+            .map(|(row, light)| {
+                (PI * (f64::from(row) + 0.5) / 256.0).sin() * light.iter().sum::<f64>()
+            })
+            .sum::<f64>()
+    };
+    within("light that glare makes at a pole", on_sphere(1) / on_sphere(0) - 1.0, 0.01);
+
+    let white = folder.gray("white.png", 2, 1, |_, _| 255);
+    let dome = luminance(&render(&format!(
+        "{PLAIN} {FLAT} sky.texture={white} camera.projection=dome camera.yaw=180 render.width=200 film.glare=1"
+    )));
+    within(
+        "an even sky under glare",
+        most(dome.iter().filter(|&&light| light > 0.0).map(|light| (light - 1.0).abs())),
+        0.005,
+    );
+}
+
+#[test]
+fn a_crop_of_a_map_has_the_whole_pictures_glare_over_the_seam_and_at_the_rim() {
+    for (view, crop) in [
+        (
+            "camera.projection=equirectangular camera.yaw=170 render.width=900",
+            region(0, 200, 30, 40),
+        ),
+        (
+            "camera.projection=equirectangular camera.pitch=-75 render.width=900",
+            region(400, 0, 30, 40),
+        ),
+        ("camera.projection=dome camera.tilt=10 render.width=700", region(330, 650, 40, 50)),
+    ] {
+        let scene = scene(&format!("{SMOOTH} camera.r=40 sky.texture=none {view}"));
+        let options = Options { region: Some(crop), ..Options::default() };
+        let part = Renderer::new(&scene, &Assets::default()).with(options).render().unwrap().light;
+        let whole = develop(&scene).light.crop(crop).unwrap();
+        within(
+            "a map's crop against the whole",
+            difference(&luminance(&part), &luminance(&whole)),
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn a_360_picture_of_any_shape_is_tagged_and_is_read_back_as_the_same_sky() {
+    let folder = Folder::new();
+    let view = format!("{PLAIN} {FLAT} camera.theta=90 camera.projection=equirectangular");
+    let settings: String = view.split(' ').map(|setting| format!(" --set {setting}")).collect();
+    folder.write("empty.toml", "");
+    let wanted = luminance(&render(&format!("{view} sky.texture=grid render.width=32")));
+    for (name, size, rows) in [
+        ("tall.jpg", "640x360", 0..16),
+        ("square.png", "400x400", 0..16),
+        ("band.png", "640x160", 5..11),
+    ] {
+        folder.ok(&format!("empty.toml {settings} --set sky.texture=grid --size {size} -o {name}"));
+        assert!(holds(&folder.read(name), "GPano:ProjectionType=\"equirectangular\""));
+        assert_eq!(
+            folder.ok(&format!("check empty.toml --set sky.texture={name}")).stderr.lines().count(),
+            1
+        );
+        let again = luminance(&render(&format!(
+            "{view} sky.texture={} render.width=32",
+            folder.path(name).display()
+        )));
+        let shown = 32 * rows.start..32 * rows.end;
+        within("a panorama read back", difference(&again[shown.clone()], &wanted[shown]), 0.02);
+        assert!(rows.start == 0 || again[..64].iter().all(|&light| light < 1e-3));
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ffprobe_shows_a_360_films_mapping_and_its_frames_still_decode() {
+    let folder = Folder::new();
+    folder.write(
+        "all.toml",
+        "camera.projection = 'equirectangular'\nsky.texture = 'grid'\nanimation.duration = 0.2",
+    );
+    let probe = |options: &str| {
+        folder.ok(&format!("all.toml -o a.mp4 {options}"));
+        let outcome = folder.tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
+        assert!(
+            outcome.stdout.contains("nb_read_frames=5") && outcome.stderr.is_empty(),
+            "{}",
+            outcome.stderr
+        );
+        outcome.stdout
+    };
+    for size in ["128x64", "128x72"] {
+        let found = probe(&format!("--size {size}"));
+        assert!(
+            found.contains("Spherical Mapping") && found.contains("projection=equirectangular"),
+            "{found}"
+        );
+    }
+    // Half of the longitudes: the whole sphere would have 32 more pixels on each side.
+    let half = probe("--size 64x64 --set camera.fov=180");
+    assert!(
+        half.contains("tiled equirectangular")
+            && half.contains("bound_top=0")
+            && half.contains("bound_left=3"),
+        "{half}"
+    );
+    assert!(
+        !probe("--size 64x64 --set keyframe=[{time=0.2,camera.fov=200}]").contains("Spherical")
+    );
+}

@@ -1,0 +1,93 @@
+//! What is thinner or smaller than a pixel keeps its light.
+
+use crate::support::*;
+
+fn total(settings: &str) -> f64 {
+    luminance(&render(&format!("{PLAIN} {settings}"))).iter().sum()
+}
+
+#[test]
+fn a_volume_has_the_thin_disks_light_at_any_thickness_toward_0() {
+    let picture = |thickness: f64| {
+        luminance(&render(&format!(
+            "{PLAIN} camera.theta=40 render.width=160 disk.thickness={thickness:e}"
+        )))
+    };
+    let thin = picture(0.0);
+    for thickness in [1e-9, 1e-4, 3e-4, 1e-3] {
+        let thick = picture(thickness);
+        within(
+            "a very thin volume's light",
+            thick.iter().sum::<f64>() / thin.iter().sum::<f64>() - 1.0,
+            0.01,
+        );
+        within("its pixels", difference(&thick, &thin), 0.015);
+    }
+}
+
+#[test]
+fn a_flat_plasma_seen_edge_on_has_one_flux_at_any_size() {
+    let flux = |side: u32, more: &str| {
+        let view = format!(
+            "camera.projection=distant camera.theta=90 render.width={side} render.height={side}"
+        );
+        develop(&scene(&format!("{view} {more}"))).radio.unwrap().total_flux()
+    };
+    for side in [16, 64, 65] {
+        within("a flat plasma's flux", flux(side, "plasma.flattening=100") / 0.0327 - 1.0, 0.01);
+    }
+    let fluxes = [(256, 0), (32, 0), (33, 35)].map(|(side, roll)| {
+        flux(side, &format!("plasma.radius=4 plasma.flattening=1000 camera.roll={roll}"))
+    });
+    within("the thinnest layer, at any size and roll", spread(&fluxes), 0.01);
+}
+
+#[test]
+fn a_plasma_that_is_smaller_than_a_pixel_keeps_its_flux() {
+    let fluxes = [(50.0, 128), (2e3, 16), (2e3, 17), (1e7, 2)].map(|(field, side)| {
+        let view = format!("camera.projection=distant camera.field={field} render.width={side} render.height={side}");
+        develop(&scene(&format!("{view} plasma.radius=4 plasma.rotation=1"))).radio.unwrap().total_flux()
+    });
+    within("a small plasma's flux", spread(&fluxes), 0.01);
+}
+
+#[test]
+fn the_core_of_a_wide_disk_is_steady_as_the_camera_turns() {
+    // A pixel is 13 M, or 0.025°.
+    let view = "black_hole.spin=0.9 camera.r=30000 camera.theta=60 disk.outer=10000 camera.fov=1 render.width=40 render.height=40";
+    let mut totals =
+        [0.0, 0.006, 0.012, 0.018].map(|yaw| total(&format!("{view} camera.yaw={yaw}"))).to_vec();
+    totals.push(total(&format!("{view} render.width=640 render.height=640")) / 256.0);
+    within("a wide disk's core", spread(&totals), 0.02);
+}
+
+#[test]
+fn a_whole_disk_between_the_rays_dims_as_the_square_of_its_distance() {
+    for matter in [SMOOTH, "disk.turbulence=0 disk.thickness=0.05"] {
+        let view =
+            format!("{matter} camera.theta=70 camera.fov=1 render.width=64 render.height=64");
+        let totals = [4e3, 2e5, 1e7f64].map(|r| total(&format!("{view} camera.r={r}")) * r * r);
+        within("a far disk's light", spread(&totals), 0.02);
+    }
+}
+
+#[test]
+fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
+    // In flat space a disk's area on the sky is its own times cosθ, less the little that the ball hides.
+    let flat = format!(
+        "{SMOOTH} disk.profile=uniform render.shifts=none camera.projection=distant render.width=50 render.height=50"
+    );
+    let area = total(&format!("{flat} render.tracer=flat disk.inner=15 camera.theta=89.995"));
+    let hidden = 4.0 * 5.0;
+    within(
+        "a sliver's area",
+        area / ((std::f64::consts::PI * 175.0 - hidden) * 89.995f64.to_radians().cos()) - 1.0,
+        0.05,
+    );
+    let ring = |thickness: f64| {
+        total(&format!(
+            "{flat} camera.theta=30 disk.inner=15 disk.outer=15.05 disk.thickness={thickness}"
+        ))
+    };
+    within("a narrow ring's light", ring(1e-4) / ring(0.0) - 1.0, 0.1);
+}

@@ -1,0 +1,587 @@
+//! Textures as programs really write them.
+
+use image::{DynamicImage, ImageEncoder, codecs::png::PngEncoder};
+
+use crate::support::*;
+
+/// The light of a panorama's upper and lower halves.
+fn halves(folder: &Folder, name: &str) -> [[f32; 3]; 2] {
+    let view = "render.tracer=flat camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=1 render.width=1 render.height=91";
+    let light = render(&format!("{PLAIN} {view} sky.texture={}", folder.path(name).display()));
+    [0, 90].map(|row| [0, 1, 2].map(|channel| light.row(row)[0].0[channel]))
+}
+
+#[track_caller]
+fn assert_colors(found: [[f32; 3]; 2], wanted: [[f32; 3]; 2], what: &str) {
+    assert!(
+        found.as_flattened().iter().zip(wanted.as_flattened()).all(|(a, b)| (a - b).abs() < 0.012),
+        "{what}: {found:?}"
+    );
+}
+
+/// sRGB's code 188 is half of white's light.
+const GRAY_OVER_BLACK: [[f32; 3]; 2] = [[0.5029; 3], [0.0; 3]];
+
+fn gray_over_black(width: u32) -> DynamicImage {
+    image::GrayImage::from_fn(width, 32, |_, y| [if y < 16 { 188 } else { 0 }].into()).into()
+}
+
+#[test]
+fn a_texture_gives_the_same_light_in_every_format_and_shape() {
+    let folder = Folder::new();
+    let image = gray_over_black(64);
+    let linear: DynamicImage =
+        image::Rgb32FImage::from_fn(64, 32, |_, y| GRAY_OVER_BLACK[y as usize / 16].into()).into();
+    for (name, image) in [
+        ("gray.png", image.clone()),
+        ("gray-alpha.png", image.to_luma_alpha16().into()),
+        ("deep.png", image.to_rgba16().into()),
+        ("a.jpg", image.to_rgb8().into()),
+        ("a.ppm", image.to_rgb8().into()),
+        ("a.tiff", image.to_rgb16().into()),
+        ("square.png", gray_over_black(32)),
+        ("a.hdr", linear.clone()),
+        ("a.exr", linear),
+    ] {
+        image.save(folder.path(name)).unwrap();
+        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, name);
+    }
+}
+
+#[test]
+fn a_half_float_exr_is_read_in_each_compression() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let all = [
+        Compression::Uncompressed,
+        Compression::RLE,
+        Compression::ZIP1,
+        Compression::ZIP16,
+        Compression::PIZ,
+        Compression::PXR24,
+        Compression::B44,
+        Compression::B44A,
+    ];
+    for compression in all {
+        let pixels = SpecificChannels::rgb(|at: Vec2<usize>| {
+            <(f16, f16, f16)>::from(GRAY_OVER_BLACK[at.y() / 16].map(f16::from_f32))
+        });
+        Image::from_encoded_channels(
+            (64, 32),
+            Encoding { compression, ..Encoding::default() },
+            pixels,
+        )
+        .write()
+        .to_file(folder.path("a.exr"))
+        .unwrap();
+        assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, &compression.to_string());
+    }
+}
+
+#[test]
+#[ignore = "needs OpenEXR's tools"]
+fn a_tiled_exr_with_mipmaps_is_read_in_dreamworks_compressions() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let color = |_, y: usize| <(f16, f16, f16)>::from(GRAY_OVER_BLACK[y / 16].map(f16::from_f32));
+    write_rgb_file(folder.path("a.exr"), 64, 32, color).unwrap();
+    for options in ["-z dwaa", "-z dwab -m"] {
+        folder.tool("exrmaketiled", &format!("{options} a.exr b.exr"));
+        assert_colors(halves(&folder, "b.exr"), GRAY_OVER_BLACK, options);
+    }
+}
+
+#[test]
+fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let gray =
+        |name| SpecificChannels::build().with_channel::<f32>(name).with_pixel_fn(|_| (0.5029,));
+    let mut upper_half = Image::from_channels((64, 16), gray("Y"));
+    upper_half.attributes.display_window = IntegerBounds::from_dimensions((64, 32));
+    upper_half.write().to_file(folder.path("a.exr")).unwrap();
+    assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, "gray");
+
+    // sRGB's red is (0.6131, 0.0702, 0.0206) in ACEScg.
+    let mut red =
+        Image::from_channels((8, 4), SpecificChannels::rgb(|_| (0.6131f32, 0.0702f32, 0.0206f32)));
+    red.attributes.chromaticities = Some(attribute::Chromaticities {
+        red: Vec2(0.713, 0.293),
+        green: Vec2(0.165, 0.830),
+        blue: Vec2(0.128, 0.044),
+        white: Vec2(0.32168, 0.33767),
+    });
+    red.write().to_file(folder.path("a.exr")).unwrap();
+    assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], "ACEScg");
+
+    Image::from_channels((8, 4), gray("Z")).write().to_file(folder.path("a.exr")).unwrap();
+    folder.refuses("check paper-13 --set sky.texture=a.exr", &["a.exr", "R, G and B"]);
+}
+
+#[test]
+#[ignore = "needs 4 GB of memory"]
+fn a_panorama_of_the_largest_size_is_read() {
+    use std::io::{Seek, SeekFrom, Write};
+    const ROW: u64 = 3 * 32768;
+    let folder = Folder::new();
+    let mut file = std::fs::File::create(folder.path("a.ppm")).unwrap();
+    let header = b"P6 32768 16384 255\n";
+    file.write_all(header).unwrap();
+    file.set_len(header.len() as u64 + 16384 * ROW).unwrap();
+    // Only the rows around latitude 45° are looked at.
+    file.seek(SeekFrom::Current(3700 * ROW as i64)).unwrap();
+    file.write_all(&vec![188; 800 * ROW as usize]).unwrap();
+    assert_colors(halves(&folder, "a.ppm"), GRAY_OVER_BLACK, "32768 × 16384");
+}
+
+#[test]
+fn a_textures_color_profile_is_applied() {
+    let folder = Folder::new();
+    let save = |image: DynamicImage, tag: &dyn Fn(&mut PngEncoder<&mut Vec<u8>>)| {
+        let mut bytes = Vec::new();
+        let mut encoder = PngEncoder::new(&mut bytes);
+        tag(&mut encoder);
+        image.write_with_encoder(encoder).unwrap();
+        folder.write("a.png", bytes);
+        halves(&folder, "a.png")
+    };
+    // sRGB's red is (234, 51, 35) in Display P3.
+    let red = image::RgbImage::from_pixel(8, 4, [234, 51, 35].into());
+    let p3 = moxcms::ColorProfile::new_display_p3().encode().unwrap();
+    assert_colors(
+        save(red.into(), &|encoder| encoder.set_icc_profile(p3.clone()).unwrap()),
+        [[1.0, 0.0, 0.0]; 2],
+        "P3",
+    );
+    let linear = moxcms::ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
+    assert_colors(
+        save(gray_over_black(64), &|encoder| encoder.set_icc_profile(linear.clone()).unwrap()),
+        [[188.0 / 255.0; 3], [0.0; 3]],
+        "gray",
+    );
+}
+
+#[test]
+#[ignore = "needs ImageMagick"]
+fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
+    let folder = Folder::new();
+    gray_over_black(64).to_rgb8().save(folder.path("a.png")).unwrap();
+    for (options, name) in [
+        ("-type Palette PNG8:", "b.png"),
+        ("-colorspace RGB -depth 16 PNG48:", "linear.png"),
+        ("-type TrueColor -interlace Plane ", "b.jpg"),
+        ("-colorspace CMYK ", "c.jpg"),
+        ("-compress LZW ", "b.tif"),
+        ("-colorspace CMYK ", "c.tif"),
+        ("-depth 32 TIFF64:", "big.tif"),
+        (
+            "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip ",
+            "half.tif",
+        ),
+        (
+            "-type TrueColor -resize 70x35 -interlace Plane -define tiff:tile-geometry=32x32 ",
+            "planes.tif",
+        ),
+    ] {
+        folder.tool("convert", &format!("a.png {options}{name}"));
+        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, options);
+    }
+    for kind in ["associated", "unassociated"] {
+        let veil = "-alpha set -channel A -evaluate set 50% +channel";
+        folder.tool("convert", &format!("a.png {veil} -define tiff:alpha={kind} veil.tif"));
+        assert_colors(halves(&folder, "veil.tif"), [[0.2515; 3], [0.0; 3]], kind);
+    }
+}
+
+#[test]
+#[ignore = "needs ImageMagick, and Ghostscript's color profiles"]
+fn a_cmyk_jpeg_is_converted_by_its_profile() {
+    let folder = Folder::new();
+    // A brick red that inks can print: sRGB (188, 89, 63).
+    let profiles = "/usr/share/color/icc/ghostscript";
+    let inks = format!(
+        "-profile {profiles}/srgb.icc -intent Relative -profile {profiles}/default_cmyk.icc"
+    );
+    folder.tool("convert", &format!("-size 16x8 xc:#bc593f {inks} a.jpg"));
+    let brick = halves(&folder, "a.jpg")[0];
+    for (found, wanted) in brick.into_iter().zip([0.503, 0.1, 0.05]) {
+        within("a printed color", f64::from(found) - wanted, 0.03);
+    }
+}
+
+#[test]
+fn each_exif_orientation_is_undone() {
+    let folder = Folder::new();
+    let upright: DynamicImage =
+        image::RgbImage::from_fn(8, 4, |x, y| [30 * x as u8, 60 * y as u8, 9].into()).into();
+    let picture = |orientation: u8, stored: &DynamicImage| {
+        let mut bytes = Vec::new();
+        let mut encoder = PngEncoder::new(&mut bytes);
+        let exif =
+            [b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0", &[orientation][..], &[0; 6]];
+        encoder.set_exif_metadata(exif.concat()).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        let view = "camera.projection=equirectangular render.width=16";
+        luminance(&render(&format!("{PLAIN} {view} sky.texture={}", folder.write("a.png", bytes))))
+    };
+    // Each is its own inverse, but for the two quarter turns.
+    for (orientation, inverse) in [(2, 2), (3, 3), (4, 4), (5, 5), (6, 8), (7, 7), (8, 6)] {
+        let mut stored = upright.clone();
+        stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
+        assert!(
+            difference(&picture(orientation, &stored), &picture(1, &upright)) < 1e-3,
+            "{orientation}"
+        );
+    }
+}
+
+#[test]
+fn texels_that_are_not_light_do_not_spread() {
+    let folder = Folder::new();
+    let texel = |x: u32, y: u32| {
+        if y == 100 {
+            [f32::NAN, f32::INFINITY, -1e9].get(x as usize).copied().unwrap_or(1.0)
+        } else {
+            1.0
+        }
+    };
+    image::Rgb32FImage::from_fn(512, 256, |x, y| [texel(x, y); 3].into())
+        .save(folder.path("a.exr"))
+        .unwrap();
+    let view = "render.tracer=flat camera.r=1e6 camera.projection=equirectangular render.width=16 render.samples=1";
+    let light = luminance(&render(&format!(
+        "{PLAIN} {view} sky.texture={}",
+        folder.path("a.exr").display()
+    )));
+    assert!(light.iter().all(|value| (0.98..1.001).contains(value)), "{light:?}");
+}
+
+#[test]
+fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
+    let folder = Folder::new();
+    let noise: DynamicImage =
+        image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into())
+            .into();
+    for name in ["a.png", "a.jpg", "a.ppm", "a.tiff", "a.hdr", "a.exr"] {
+        if name == "a.hdr" || name == "a.exr" {
+            noise.to_rgb32f().save(folder.path(name))
+        } else {
+            noise.save(folder.path(name))
+        }
+        .unwrap();
+        let bytes = folder.read(name);
+        for length in [0, 40, bytes.len() / 3, bytes.len() * 2 / 3, bytes.len() - 30] {
+            folder.write(name, &bytes[..length]);
+            folder.refuses(
+                &format!("check paper-13 --set sky.texture={name}"),
+                &[&format!("cannot read {name}")],
+            );
+        }
+    }
+}
+
+/// The light of the sRGB codes (200, 120, 60).
+const ORANGE: [f32; 3] = [0.578, 0.188, 0.045];
+
+fn orange_over_black() -> image::RgbImage {
+    image::RgbImage::from_fn(64, 32, |_, y| if y < 16 { [200, 120, 60] } else { [0; 3] }.into())
+}
+
+/// An uncompressed TIFF of 4 × 2 pixels in one strip, with these other tags.
+fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
+    let length = [strip.len() as u16];
+    let mut tags =
+        [&[(256, &[4][..]), (257, &[2]), (273, &[8]), (278, &[2]), (279, &length)], tags].concat();
+    tags.sort();
+    let (mut data, mut entries) = (strip.to_vec(), Vec::new());
+    for (tag, values) in &tags {
+        let mut bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        if values.len() > 2 {
+            let offset = (8 + data.len() as u32).to_le_bytes().to_vec();
+            data.extend(std::mem::replace(&mut bytes, offset));
+        }
+        bytes.resize(4, 0);
+        entries.extend(
+            [&tag.to_le_bytes()[..], &[3, 0], &(values.len() as u32).to_le_bytes(), &bytes]
+                .concat(),
+        );
+    }
+    [
+        &b"II*\0"[..],
+        &(8 + data.len() as u32).to_le_bytes(),
+        &data,
+        &(tags.len() as u16).to_le_bytes(),
+        &entries,
+        &[0; 4],
+    ]
+    .concat()
+}
+
+#[test]
+fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
+    let folder = Folder::new();
+    let palette: Vec<u16> = [200, 120, 60].iter().flat_map(|code| [code * 257; 256]).collect();
+    let rgb_and = |extra: &'static [u16], predictor: &'static [u16]| {
+        [(258, &[8; 4][..]), (262, &[2]), (277, &[4]), (317, predictor), (338, extra)]
+    };
+    let differences = [[200, 120, 60, 77], [0; 4], [0; 4], [0; 4]].concat().repeat(2);
+    for (what, bytes, wanted) in [
+        (
+            "an unspecified fourth sample, with a predictor",
+            tiff(&rgb_and(&[0], &[2]), &differences),
+            ORANGE,
+        ),
+        (
+            "premultiplied alpha",
+            tiff(&rgb_and(&[1], &[1]), &[100, 60, 30, 128].repeat(8)),
+            ORANGE.map(|light| light / 2.0),
+        ),
+        (
+            "a palette",
+            tiff(&[(258, &[8]), (262, &[3]), (277, &[1]), (320, &palette)], &[7; 8]),
+            ORANGE,
+        ),
+        // JPEG's matrix gives (137, 85, 173). Each block has four lumas and one pair of chromas.
+        (
+            "subsampled YCbCr",
+            tiff(
+                &[(258, &[8; 3]), (262, &[6]), (277, &[3]), (530, &[2, 2])],
+                &[137, 137, 137, 137, 85, 173].repeat(2),
+            ),
+            ORANGE,
+        ),
+    ] {
+        folder.write("a.tif", &bytes);
+        assert_colors(halves(&folder, "a.tif"), [wanted; 2], what);
+        let by_image =
+            image::load_from_memory(&bytes).map(|image| image.to_rgba8().get_pixel(3, 0).0);
+        assert!(
+            !by_image.is_ok_and(|pixel| pixel[0].abs_diff(200) < 3),
+            "`image` now reads {what}"
+        );
+    }
+}
+
+#[test]
+fn image_fills_a_cut_jpeg_with_gray_and_cannot_read_a_gray_exr() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let noise =
+        image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into());
+    noise.save(folder.path("a.jpg")).unwrap();
+    let bytes = folder.read("a.jpg");
+    assert!(image::load_from_memory(&bytes[..bytes.len() / 2]).is_ok());
+    let gray = SpecificChannels::build().with_channel::<f32>("Y").with_pixel_fn(|_| (0.5,));
+    Image::from_channels((8, 4), gray).write().to_file(folder.path("a.exr")).unwrap();
+    assert!(image::open(folder.path("a.exr")).is_err());
+}
+
+#[test]
+fn webp_bmp_tga_gif_and_qoi_are_read() {
+    let folder = Folder::new();
+    for name in ["a.webp", "a.bmp", "a.TGA", "a.gif", "a.qoi"] {
+        orange_over_black().save(folder.path(name)).unwrap();
+        assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
+        let bytes = folder.read(name);
+        folder.write(name, &bytes[..bytes.len() / 2]);
+        folder.refuses(&format!("check paper-13 --set sky.texture={name}"), &[name]);
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg and ImageMagick"]
+fn what_ffmpeg_and_imagemagick_write_is_read() {
+    let folder = Folder::new();
+    orange_over_black().save(folder.path("a.png")).unwrap();
+    for (options, name) in [
+        ("-pix_fmt yuv420p", "420.tif"),
+        ("-pix_fmt yuv422p -compression_algo lzw", "422.tif"),
+        ("-pix_fmt yuv444p", "444.tif"),
+        ("-pix_fmt rgba", "b.tga"),
+        ("-pix_fmt bgra", "b.bmp"),
+        ("-quality 100", "b.webp"),
+    ] {
+        folder.tool("ffmpeg", &format!("-v error -i a.png {options} {name}"));
+        assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
+    }
+    for options in [
+        "-type Palette",
+        "-type Palette -compress LZW",
+        "-compress JPEG -quality 100",
+        "-compress Zstd",
+        "-colorspace YCbCr",
+    ] {
+        folder.tool("convert", &format!("a.png -type TrueColor {options} c.tif"));
+        assert_colors(halves(&folder, "c.tif"), [ORANGE, [0.0; 3]], options);
+    }
+}
+
+#[test]
+fn a_narrow_range_png_has_its_black_at_16_and_its_white_at_235() {
+    let folder = Folder::new();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 64, 32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_chunk(png::chunk::cICP, &[1, 13, 0, 0]).unwrap();
+    let codes = orange_over_black()
+        .iter()
+        .map(|&code| (16.0 + f32::from(code) * 219.0 / 255.0).round() as u8)
+        .collect::<Vec<_>>();
+    writer.write_image_data(&codes).unwrap();
+    writer.finish().unwrap();
+    folder.write("a.png", bytes);
+    let found = halves(&folder, "a.png");
+    assert_colors(found, [ORANGE, [0.0; 3]], "narrow range");
+    assert_eq!(found[1], [0.0; 3]);
+}
+
+/// A linear sRGB color, and its CIE XYZ by the matrix of IEC 61966-2-1.
+const BROWN: [f32; 3] = [0.5, 0.25, 0.125];
+const BROWN_XYZ: [f32; 3] = [0.3182, 0.2941, 0.1583];
+
+#[test]
+fn an_exrs_color_space_may_be_named_or_be_xyz() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let save = |color: [f32; 3], id: Option<&str>, white: Option<Vec2<f32>>| {
+        let mut image = Image::from_channels(
+            (8, 4),
+            SpecificChannels::rgb(move |_| <(f32, f32, f32)>::from(color)),
+        );
+        image
+            .layer_data
+            .attributes
+            .other
+            .extend(id.map(|id| ("colorInteropID".into(), AttributeValue::Text(id.into()))));
+        image.attributes.chromaticities = white.map(|white| attribute::Chromaticities {
+            red: Vec2(1.0, 0.0),
+            green: Vec2(0.0, 1.0),
+            blue: Vec2(0.0, 0.0),
+            white,
+        });
+        image.write().to_file(folder.path("a.exr")).unwrap();
+    };
+    // sRGB's red in ACEScg, in ACES 2065-1 and in BT.2020 (ITU-R BT.2087).
+    for (id, red) in [
+        ("lin_ap1_scene", [0.6131, 0.0702, 0.0206]),
+        ("lin_ap0_scene", [0.4396, 0.0898, 0.0175]),
+        ("lin_rec2020_scene", [0.6274, 0.0691, 0.0164]),
+    ] {
+        save(red, Some(id), None);
+        assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], id);
+    }
+    for white in [Vec2(0.3127, 0.329), Vec2(1.0 / 3.0, 1.0 / 3.0)] {
+        save(BROWN_XYZ, None, Some(white));
+        assert_colors(halves(&folder, "a.exr"), [BROWN; 2], "XYZ");
+    }
+    save(BROWN, Some("acescct"), None);
+    folder.refuses("check paper-13 --set sky.texture=a.exr", &["acescct"]);
+}
+
+#[test]
+fn an_exr_of_luminance_and_chroma_is_refused_for_that_reason() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    let channels = SpecificChannels::build()
+        .with_channel::<f32>("BY")
+        .with_channel::<f32>("RY")
+        .with_channel::<f32>("Y");
+    Image::from_channels((8, 4), channels.with_pixel_fn(|_| (-0.5, 0.7, 0.3)))
+        .write()
+        .to_file(folder.path("a.exr"))
+        .unwrap();
+    folder.refuses("check paper-13 --set sky.texture=a.exr", &["luminance and chroma"]);
+}
+
+#[test]
+fn a_radiance_file_may_have_either_signature_any_orientation_or_xyz() {
+    let folder = Folder::new();
+    // Each byte is a 256th of the power of two that the last one gives, over 128.
+    let pixel = |color: [f32; 3]| {
+        [color.map(|light| (light * 256.0).round() as u8).as_slice(), &[128]].concat()
+    };
+    let upper_first = [pixel(BROWN).repeat(7 * 8), vec![0; 4 * 7 * 8]];
+    let lower_first = [upper_first[1].clone(), upper_first[0].clone()];
+    let columns = [pixel(BROWN).repeat(3), vec![0; 12]].concat().repeat(4);
+    for (header, pixels) in [
+        ("#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16 +X 7\n", upper_first.concat()),
+        ("#?RADIANCE\n\n+Y 16 +X 7\n", lower_first.concat()),
+        ("#?RADIANCE\n\n+X 4 -Y 6\n", columns),
+        (
+            "#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 16 +X 7\n",
+            [pixel(BROWN_XYZ).repeat(56), vec![0; 224]].concat(),
+        ),
+    ] {
+        folder.write("a.hdr", [header.as_bytes(), &pixels].concat());
+        assert_colors(halves(&folder, "a.hdr"), [BROWN, [0.0; 3]], header);
+    }
+}
+
+#[test]
+fn an_exr_cube_map_has_its_faces_where_openexr_says() {
+    use exr::prelude::*;
+    let folder = Folder::new();
+    // The faces are +X, −X, +Y, −Y, +Z and −Z, where +Y is up, +Z is the center and +X is to its left.
+    let mut cube = Image::from_channels(
+        (8, 48),
+        SpecificChannels::rgb(|at: Vec2<usize>| {
+            <(f32, f32, f32)>::from([(at.y() / 8) as f32 + 1.0; 3])
+        }),
+    );
+    cube.layer_data.attributes.environment_map = Some(attribute::EnvironmentMap::Cube);
+    cube.write().to_file(folder.path("a.exr")).unwrap();
+    for (face, turn) in
+        (1..).zip(["yaw=-90", "yaw=90", "pitch=90", "pitch=-90", "yaw=5", "yaw=180"])
+    {
+        let view = format!(
+            "render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=1 render.width=1 camera.{turn}"
+        );
+        let light = luminance(&render(&format!(
+            "{PLAIN} {view} sky.texture={}",
+            folder.path("a.exr").display()
+        )));
+        assert!((light[0] - f64::from(face)).abs() < 0.01, "{turn}: {light:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs OpenEXR's tools and ffmpeg"]
+fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
+    let folder = Folder::new();
+    let smooth = |x: usize, y: usize| {
+        let (level, up) = (y as f32 / 127.0 * std::f32::consts::PI).sin_cos();
+        let (sin, cos) = (x as f32 / 255.0 * std::f32::consts::TAU).sin_cos();
+        (1.0 + level * sin, 1.0 + up, 1.0 + level * cos)
+    };
+    exr::prelude::write_rgb_file(folder.path("a.exr"), 256, 128, smooth).unwrap();
+    // The tool would copy the count of chunks that the crate writes, which is wrong for the cube.
+    folder.tool("ffmpeg", "-v error -i a.exr plain.exr");
+    folder.tool("exrenvmap", "-li -c -w 64 plain.exr cube.exr");
+    let [flat, cube] = ["a.exr", "cube.exr"].map(|name| {
+        let view =
+            "render.tracer=flat camera.r=1e9 camera.projection=equirectangular render.width=48";
+        let light = render(&format!("{PLAIN} {view} sky.texture={}", folder.path(name).display()));
+        light.values().iter().flat_map(|pixel| pixel.0).map(f64::from).collect::<Vec<_>>()
+    });
+    within(
+        "a cube map against its panorama",
+        most(flat.iter().zip(&cube).map(|(a, b)| (a - b).abs())),
+        0.03,
+    );
+}
+
+#[test]
+fn a_panorama_that_is_not_two_to_one_and_has_no_tags_gets_a_message() {
+    let folder = Folder::new();
+    let told = |width: u32, height: u32| {
+        folder.gray("a.png", width, height, |_, _| 9);
+        folder.ok("check paper-13 --set sky.texture=a.png").stderr
+    };
+    assert!(
+        [told(48, 32), told(96, 16), told(16, 96)]
+            .iter()
+            .all(|text| text.contains("warning: a.png") && text.contains("cube map"))
+    );
+    assert!(told(96, 24).contains("GPano") && !told(129, 64).contains("warning"));
+}

@@ -1,0 +1,72 @@
+//! A texture that the gas carries around.
+
+use kerr_render::trace::Fate;
+
+use crate::support::*;
+
+/// A disk's texture whose red and green are the cosine and the sine of its own azimuth, about a half.
+fn compass(folder: &Folder) -> String {
+    let image = image::Rgb32FImage::from_fn(256, 256, |x, y| {
+        let (sin, cos) = (127.5 - y as f32).atan2(x as f32 - 127.5).sin_cos();
+        [0.5 + 0.5 * cos, 0.5 + 0.5 * sin, 0.0].into()
+    });
+    image.save(folder.path("compass.exr")).unwrap();
+    format!(
+        "{PLAIN} render.shifts=none render.samples=1 disk.texture={}",
+        folder.path("compass.exr").display()
+    )
+}
+
+/// For each pixel on the ring r = 9: the order of its image, its delay, and how far the texture has been
+/// carried there, in degrees.
+fn ring(settings: &str) -> Vec<(u8, f64, f64)> {
+    let scene = scene(&format!(
+        "{settings} camera.theta=60 camera.fov=22 render.width=500 render.height=400"
+    ));
+    let (fates, light) = (fates_of(&scene), develop(&scene).light);
+    let on_ring =
+        fates.values().iter().zip(light.values()).filter_map(|(fate, light)| match *fate {
+            Fate::Disk { r, phi, order, delay, .. } if (r - 9.0).abs() < 0.01 && order < 2 => {
+                let own = (light.0[1] - 0.5).atan2(light.0[0] - 0.5).to_degrees();
+                Some((order, delay.into(), (phi - own).into()))
+            }
+            _ => None,
+        });
+    on_ring.collect()
+}
+
+#[test]
+fn a_texture_is_seen_as_it_was_when_the_light_left() {
+    // Kepler's rate at r = 9 is 1/27, so light that is 39.9 M late shows the ring 85° behind.
+    let folder = Folder::new();
+    let seen = ring(&compass(&folder));
+    let (_, first_delay, first_turn) = seen[0];
+    let misses = seen.iter().map(|(_, delay, turn)| {
+        let behind = ((delay - first_delay) / 27.0).to_degrees();
+        ((turn - first_turn + behind + 900.0) % 360.0 - 180.0).abs()
+    });
+    assert!(seen.iter().any(|(order, delay, _)| *order == 1 && *delay > first_delay + 10.0));
+    within("a texture's lag, in degrees", most(misses), 2.0);
+}
+
+#[test]
+fn a_texture_that_is_not_turning_stays_as_it_was_drawn() {
+    let folder = Folder::new();
+    let seen = ring(&format!("{} disk.turning=false camera.time=77", compass(&folder)));
+    within(
+        "a resting texture's turn",
+        most(seen.iter().map(|(.., turn)| ((turn + 540.0) % 360.0 - 180.0).abs())),
+        1.0,
+    );
+}
+
+#[test]
+fn inside_the_isco_a_texture_turns_whole_and_stays_sharp() {
+    // There all the gas goes around at the ISCO's rate, so after four of its turns nothing has changed.
+    let view = format!(
+        "{PLAIN} disk.texture=swatches disk.inner=2.2 disk.outer=5.9 camera.theta=0 camera.fov=14 render.shifts=none render.width=128"
+    );
+    let [early, late] = [0.0, 4.0 * std::f64::consts::TAU * 6f64.powf(1.5)]
+        .map(|time| luminance(&render(&format!("{view} camera.time={time}"))));
+    within("false blur inside the ISCO", difference(&late, &early), 1e-3);
+}
