@@ -18,6 +18,9 @@ pub const BEARING_STEP: f64 = 0.125;
 /// The same where it is enough that the center is not missed.
 pub const ROUGH_BEARING_STEP: f64 = 0.5;
 
+/// Within this many thicknesses of a layer its light is smooth, and rays can be evenly spaced.
+const EVEN_THICKNESSES: f64 = 4.0;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Bearing {
     /// The unit vector along (the impact parameter toward θ, the same toward φ, [`CORE`]). It turns
@@ -80,7 +83,8 @@ impl Layer {
     pub fn is_between(&self, optics: &Optics, a: &Bearing, b: &Bearing) -> bool {
         let (sin, cos) = self.sin_cos_theta;
         let [from, to] = [a, b].map(|bearing| sin * bearing.impact.x);
-        let flattest = from.abs().min(to.abs()).max(cos.abs()).max(self.thickness);
+        let flattest =
+            from.abs().min(to.abs()).max(cos.abs()).max(EVEN_THICKNESSES * self.thickness);
         (to - from).abs() > BEARING_STEP * flattest && (a.may_meet(optics) || b.may_meet(optics))
     }
 }

@@ -34,8 +34,8 @@ const PIECES_ACROSS: f32 = 8.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
     pub disk: Edges,
-    /// Whether that disk is a volume.
-    is_thick: bool,
+    /// That disk's thickness, if it is a volume.
+    thickness: Option<f32>,
     /// A flat volume that fades out and has no edge.
     haze: Option<Edges>,
 }
@@ -46,20 +46,21 @@ impl Plane {
         let haze = optics.volume.filter(|volume| !is_thick && volume.is_flat());
         Self {
             disk: Edges::new(optics.disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 })),
-            is_thick,
+            thickness: optics.volume.filter(|_| is_thick).map(|volume| volume.thickness as f32),
             haze: haze.map(|volume| Edges::new(volume.extent)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn between(&self, a: &Ray, b: &Ray) -> Break {
         if self.haze.is_some_and(|haze| haze.between(a, b) == Break::Disk) {
             return Break::Disk;
         }
-        match self.disk.between(a, b) {
-            Break::Edge if self.is_thick && self.disk.is_narrow_between(a, b) => Break::Sliver,
-            on_disk => on_disk.max(on_sky(a, b)),
-        }
+        let on_disk = match (self.disk.between(a, b), self.thickness) {
+            (Break::Edge, Some(thickness)) => self.disk.wall_between(a, b, thickness),
+            (on_disk, _) => on_disk,
+        };
+        on_disk.max(on_sky(a, b))
     }
 }
 
@@ -99,7 +100,7 @@ impl Edges {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn between(self, a: &Ray, b: &Ray) -> Break {
         let mut worst = Break::None;
         if self.outer == 0.0 {
@@ -121,12 +122,17 @@ impl Edges {
         worst
     }
 
-    /// Whether a good part of its width lies between two rays that have one of its edges between them.
-    fn is_narrow_between(self, a: &Ray, b: &Ray) -> bool {
-        a.crossings.iter().zip(b.crossings).enumerate().any(|(order, (from, to))| {
-            self.zone(a, order) != self.zone(b, order)
-                && PIECES_ACROSS * (to.r - from.r).abs() > self.outer - self.inner
-        })
+    /// The break between two rays that have an edge of a thick disk between them. Its walls are as soft as
+    /// it is thick, but all of it may be narrow.
+    fn wall_between(self, a: &Ray, b: &Ray, thickness: f32) -> Break {
+        let crossings = a.crossings.iter().zip(b.crossings).enumerate();
+        let walls = crossings.filter(|&(order, _)| self.zone(a, order) != self.zone(b, order));
+        let breaks = walls.map(|(_, (from, to))| match (to.r - from.r).abs() {
+            step if PIECES_ACROSS * step > self.outer - self.inner => Break::Sliver,
+            step if 2.0 * step > thickness * from.r => Break::Edge,
+            _ => Break::None,
+        });
+        breaks.max().unwrap_or(Break::None)
     }
 
     /// Whether the line between two crossings outside the disk passes over it, as it does across

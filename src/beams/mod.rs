@@ -131,7 +131,8 @@ impl Tile {
         }
         if !broken.is_empty() {
             let cells = cells::under(tracer, grid, &broken);
-            Scans::new(cells, grid).add_beams(tracer, grid, sweep, &mut tile);
+            Scans::new(cells, grid, sweep.is_some_and(Sweep::needs_one_scan))
+                .add_beams(tracer, grid, sweep, &mut tile);
         }
         tile.rays = grid.traced();
         tile

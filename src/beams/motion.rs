@@ -16,6 +16,8 @@ use crate::trace::{Crossing, Volume};
 pub const STRAIGHT_DRIFT: f32 = 0.04;
 /// How far, in pixels, an edge or a volume may move in a moment. The tent hides steps this long.
 const STEP: f32 = 1.0;
+/// The same for a volume, which has no detail finer than a pixel, once there are many moments.
+const BRIEF_STEP: f32 = 2.0;
 /// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
 /// proportion, down to this many pixels.
 const SMALL_PICTURE: f32 = 1e6;
@@ -32,6 +34,8 @@ const DEPTH: f64 = 3.0;
 pub struct Sweep<'a> {
     pub open: &'a Grid<'a>,
     pub close: &'a Grid<'a>,
+    /// Whether the moment is one of so many that they smooth one another's edges.
+    pub is_brief: bool,
 }
 
 impl Sweep<'_> {
@@ -57,10 +61,19 @@ impl Sweep<'_> {
         self.open.ray(point).crossings.get(order).zip(self.close.ray(point).crossings.get(order))
     }
 
+    /// Whether one scan of each cell is enough. In a small picture edges count for too much, unless they
+    /// are those of a volume, which are soft.
+    pub(super) fn needs_one_scan(&self) -> bool {
+        let optics = self.open.optics;
+        self.is_brief
+            && (optics.volume.is_some() || 2.0 * optics.size.area() as f32 > SMALL_PICTURE)
+    }
+
     /// Sorts points into those for which the `middle` of the moment can stand, and the others.
     pub fn sort(&self, middle: &Grid, points: &[Point]) -> (Vec<Point>, Vec<Point>) {
         let edge_step =
             (middle.optics.size.area() as f32 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
+        let volume_step = if self.is_brief { BRIEF_STEP } else { STEP };
         let is_swept: Vec<_> = middle
             .points
             .iter()
@@ -76,7 +89,7 @@ impl Sweep<'_> {
                 && !middle
                     .optics
                     .volume
-                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > STEP)
+                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > volume_step)
         })
     }
 

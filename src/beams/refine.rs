@@ -24,6 +24,7 @@ pub struct Scans {
     cells: Vec<Scanned>,
     /// Scans to a cell, and the pieces that each starts with.
     lines: usize,
+    pieces: usize,
     layer: Option<Layer>,
 }
 
@@ -96,11 +97,12 @@ impl Scanned {
 }
 
 impl Scans {
-    pub fn new(cells: Vec<Cell>, grid: &Grid) -> Self {
+    pub fn new(cells: Vec<Cell>, grid: &Grid, is_single: bool) -> Self {
         let is_quick = grid.lattice.sampling == Sampling::Quick;
         let layer = Layer::of(grid);
         let cells = cells.into_iter().map(|cell| Scanned::new(cell, grid, layer)).collect();
-        Self { cells, lines: if is_quick { 1 } else { 2 }, layer }
+        let pieces = if is_quick { 1 } else { 2 };
+        Self { cells, lines: if is_single { 1 } else { pieces }, pieces, layer }
     }
 
     /// Traces the scans, and adds a beam for each of their pieces.
@@ -151,17 +153,17 @@ impl Scans {
     /// The pieces that the scans start with, and the places of the rays that end them.
     fn first_pieces(&self, grid: &Grid) -> (Vec<Piece>, Vec<[f64; 2]>) {
         let (mut pieces, mut places) = (Vec::new(), Vec::new());
-        let length = 1.0 / self.lines as f64;
+        let length = 1.0 / self.pieces as f64;
         for (index, Scanned { cell, axis, .. }) in self.cells.iter().enumerate() {
             for line in 0..self.lines {
                 let at = |along: f64| {
-                    let mut at = [(line as f64 + 0.5) * length; 2];
+                    let mut at = [(line as f64 + 0.5) / self.lines as f64; 2];
                     at[*axis] = along * length;
                     at
                 };
                 let first = grid.rays.len() + places.len();
-                places.extend((0..=self.lines).map(|end| cell.place(at(end as f64))));
-                pieces.extend((0..self.lines).map(|piece| Piece {
+                places.extend((0..=self.pieces).map(|end| cell.place(at(end as f64))));
+                pieces.extend((0..self.pieces).map(|piece| Piece {
                     cell: index,
                     ends: [first + piece, first + piece + 1],
                     middle: at(piece as f64 + 0.5),

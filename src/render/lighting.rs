@@ -12,6 +12,9 @@ use crate::trace::Tracer;
 /// How often the exposure is halved for a volume, all of whose pixels are marched through each time.
 const DEEPEST_IN_VOLUME: u32 = 6;
 
+/// After it is halved this often, its moments are brief.
+const BRIEF: u32 = 3;
+
 pub struct Lighting<'a> {
     scene: &'a Scene,
     /// `None` for a sharp picture.
@@ -83,7 +86,13 @@ impl<'a> Lighting<'a> {
         let [open, close] =
             [open, close].map(|scene| Grid::trace(&Tracer::new(&scene.optics), lattice, &points));
         tally.rays += open.traced() + close.traced();
-        self.expose(Moment::WHOLE, Sweep { open: &open, close: &close }, lattice, &points, tally);
+        self.expose(
+            Moment::WHOLE,
+            Sweep { open: &open, close: &close, is_brief: false },
+            lattice,
+            &points,
+            tally,
+        );
     }
 
     /// Adds the light of some points during a moment: at once for those that drift steadily, and for the
@@ -115,6 +124,7 @@ impl<'a> Lighting<'a> {
         tally.rays += middle.traced();
         if !restless.is_empty() {
             let [first, second] = moment.halves();
+            let sweep = Sweep { is_brief: first.depth >= BRIEF, ..sweep };
             self.expose(first, Sweep { close: &middle, ..sweep }, lattice, &restless, tally);
             self.expose(second, Sweep { open: &middle, ..sweep }, lattice, &restless, tally);
         }

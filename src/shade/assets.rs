@@ -98,7 +98,7 @@ impl Assets {
                 Some(sky) => follow(&sky.value),
                 None => follow(&Source::MilkyWay.load("stars.faint", Surface::Sphere)?.0),
             };
-            Ok((stars?, None))
+            Ok((stars, None))
         })?;
         let warnings =
             [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];

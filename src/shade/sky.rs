@@ -14,7 +14,7 @@ use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Real, math};
 
 /// A streak is taken in parts of about this many standard deviations of the footprint or of a texel,
 /// whichever is wider, and in at most this many parts. One Gaussian for all of it would have no ends.
-const STREAK_PART: f32 = 5.0;
+const STREAK_PART: f32 = 8.0;
 const MOST_PARTS: f32 = 16.0;
 
 pub struct SkyShader<'a> {

@@ -55,7 +55,7 @@ impl Volume {
 
     /// Whether it is so flat that it has images of its own, as a disk has.
     pub(crate) fn is_flat(&self) -> bool {
-        self.thickness < 0.5
+        self.thickness < 0.2
     }
 }
 

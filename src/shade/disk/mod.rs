@@ -57,9 +57,11 @@ pub struct Disk {
 
 /// The most taps along a beam's drift. If it needs more, each is blurred over its own part of it.
 const MOST_TAPS: f32 = 32.0;
-/// The most that taps are apart: in ln r, and in standard deviations of the footprint.
+/// The most that taps are apart: in ln r, and in standard deviations of the footprint. The first few must be
+/// closer than the rest, whose errors cancel.
 const RADIAL_TAP: f32 = 0.03;
-const PATTERN_TAP: f32 = 1.2;
+const FIRST_TAPS: f32 = 1.2;
+const LATER_TAPS: f32 = 3.0;
 
 enum Surface<'a> {
     Gas(GasShader),
@@ -136,7 +138,8 @@ impl<'a> DiskShader<'a> {
         };
         let of = |[dr, dphi]: [f32; 2]| squared([dr / r, dphi]);
         let [a, b] = patch.axes.map(|axis| of(self.past_gas(r, axis)));
-        let for_pattern = (share * of(streak) / (a + b + finest * finest)).sqrt() / PATTERN_TAP;
+        let length = (share * of(streak) / (a + b + finest * finest)).sqrt();
+        let for_pattern = (length / FIRST_TAPS).min(1.5 + length / LATER_TAPS);
         for_pattern.max(streak[0].abs() / (RADIAL_TAP * r)).min(MOST_TAPS - 1.0) as u32 + 1
     }
 

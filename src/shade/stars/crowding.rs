@@ -1,109 +1,133 @@
-//! How crowded with faint stars each part of the sky is. That follows the Milky Way's own light, so they
-//! gather in its clouds and thin out in its dust lanes.
+//! How crowded with faint stars each part of the sky is, from 0 to 1. That follows the Milky Way's own
+//! light, so they gather in its clouds and thin out in its dust lanes.
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::Matrix3;
 use rayon::prelude::*;
 
 use super::cube::{Cube, Place};
 use super::{Frame, Sight};
 use crate::color::Linear;
-use crate::lanes::math;
-use crate::raster::{OutOfMemory, Raster};
-use crate::shade::texture::{Footprint, Texture, place_on_panorama};
+use crate::lanes::{InstructionSet, Kernel, Real, math};
+use crate::raster::Raster;
+use crate::shade::texture::{Texel, Texture, place_on_lanes};
 
 /// The Milky Way's luminance at which the stars are as crowded as they get.
 const CROWDED: f32 = 0.16;
-/// The lanes are read from a map this wide, whose texels are a third of a degree.
-const MAP_WIDTH: usize = 1024;
-/// The smooth crowding is kept at the corners of this many cells along each edge of the cube.
-const CELLS: usize = 64;
-/// How much more crowded than the smooth value a place may be.
-const HEADROOM: f32 = 1.4;
+/// The cells along an edge of the cube, which are under half a degree for the lanes and 2° for the clouds.
+const FINE_CELLS: usize = 256;
+const SMOOTH_CELLS: usize = 48;
 
-/// Crowding runs from 0 to 1.
 #[derive(Debug)]
 pub struct Crowding {
-    smooth: Vec<f32>,
-    luminance: Raster<f32>,
-    galactic_from_panorama: Matrix3<f32>,
+    fine: Map,
+    smooth: Map,
 }
 
-/// The galaxy's plane has about ten times the stars of its poles.
-#[inline]
-fn crowding_at(luminance: f32) -> f32 {
-    let root = (luminance / CROWDED).clamp(0.0, 1.0).sqrt();
-    root * root.sqrt()
+/// The crowding at the corners of a cube's cells, in 255ths.
+#[derive(Debug)]
+struct Map {
+    cells: usize,
+    corners: Vec<u8>,
 }
 
 impl Crowding {
-    pub fn new(milky_way: &Texture, frame: Frame) -> Result<Self, OutOfMemory> {
-        let galactic_from_panorama =
-            Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
-        let side = CELLS + 1;
-        let corners = (0..6 * side * side).into_par_iter().map(|index| {
-            let at =
-                [index % side, index / side % side].map(|i| 2.0 * i as f32 / CELLS as f32 - 1.0);
-            let direction =
-                galactic_from_panorama * Place { face: index / (side * side), at }.direction();
-            let east = direction.cross(&Vector3::new(0.01, 0.02, 1.0)).normalize() * 0.009;
-            let footprint =
-                Footprint::on_sphere(direction, [east, direction.cross(&east)], None, 2.0);
-            crowding_at(milky_way.sample(&footprint).luminance())
-        });
-        let luminance =
-            milky_way.reduced(MAP_WIDTH).map(|texel| Linear::from(texel).luminance())?;
-        Ok(Self { smooth: corners.collect(), luminance, galactic_from_panorama })
+    pub fn new(milky_way: &Texture, frame: Frame) -> Self {
+        let turn = Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
+        let [fine, smooth] =
+            [FINE_CELLS, SMOOTH_CELLS].map(|cells| Map::new(milky_way, turn, cells));
+        Self { fine, smooth }
     }
 
     /// Its integral over the sphere.
     pub fn solid_angle(&self) -> f32 {
-        let cube = Cube(CELLS);
+        let cube = Cube(SMOOTH_CELLS);
         let places = (0..cube.cells()).map(|index| {
-            cube.place(index / CELLS.pow(2), index / CELLS % CELLS, index % CELLS, [0.5; 2])
+            cube.place(index / cube.0.pow(2), index / cube.0 % cube.0, index % cube.0, [0.5; 2])
         });
-        let sum: f32 = places.map(|place| self.smooth(place) * place.foreshortening()).sum();
+        let sum: f32 = places.map(|place| self.smooth.at(place) * place.foreshortening()).sum();
         sum * cube.cell_width().powi(2)
     }
 
-    /// The most that it is near a place, which is cheap to know.
+    /// Its value in each cell of one row of a cube, by the cell's column.
     #[inline]
-    pub fn most(&self, place: Place) -> f32 {
-        (HEADROOM * self.smooth(place)).min(1.0)
-    }
-
-    /// Its value in one direction.
-    #[inline]
-    pub fn at(&self, direction: &Vector3<f32>) -> f32 {
-        let size = self.luminance.size();
-        let [u, v] = place_on_panorama(self.galactic_from_panorama * direction);
-        let texel = |at: f32, length: usize| ((at * length as f32) as usize).min(length - 1);
-        crowding_at(self.luminance.row(texel(v, size.height))[texel(u, size.width)])
+    pub fn along(&self, cube: Cube, face: usize, row: usize) -> impl Fn(usize) -> f32 {
+        // The nearest corner, in fixed point.
+        let step = ((FINE_CELLS as u64) << 32) / cube.0 as u64;
+        let corner =
+            move |line: usize| ((line as u64 * step + step / 2 + (1 << 31)) >> 32) as usize;
+        let corners = &self.fine.corners[Cube(FINE_CELLS + 1).index(face, corner(row), 0)..];
+        move |col| f32::from(corners[corner(col)]) * (1.0 / 255.0)
     }
 
     /// About its mean over a sight, which loses the lanes once it is wider than they are.
     pub fn mean(&self, sight: &Sight) -> f32 {
-        let smooth = self.smooth(Place::of(&sight.direction));
-        let texel = std::f32::consts::TAU / MAP_WIDTH as f32;
+        let place = Place::of(&sight.direction);
         let width = (sight.axes[0].norm_squared() + sight.axes[1].norm_squared()).sqrt();
-        let sharpness = (2.0 - width / texel).min(1.0);
-        if sharpness > 0.0 {
-            smooth + (self.at(&sight.direction) - smooth) * sharpness
-        } else {
-            smooth
-        }
+        let sharpness = (2.0 - width / Cube(FINE_CELLS).cell_width()).clamp(0.0, 1.0);
+        let part = |map: &Map, weight: f32| if weight > 0.0 { map.at(place) * weight } else { 0.0 };
+        part(&self.fine, sharpness) + part(&self.smooth, 1.0 - sharpness)
+    }
+}
+
+impl Map {
+    fn new(milky_way: &Texture, galactic_from_panorama: Matrix3<f32>, cells: usize) -> Self {
+        let side = cells + 1;
+        let panorama = milky_way.reduced(4 * cells);
+        let mut corners = vec![0; 6 * side * side];
+        corners.par_chunks_mut(side).enumerate().for_each(|(index, corners)| {
+            let turn = galactic_from_panorama.cast::<f64>();
+            let [first, last] = [0, cells].map(|col| {
+                let place = Cube(cells).place(index / side, index % side, col, [0.0; 2]);
+                (turn * place.on_cube().cast()).into()
+            });
+            InstructionSet::best().run_single(&mut Row { panorama, first, last, corners });
+        });
+        Self { cells, corners }
     }
 
     #[inline]
-    fn smooth(&self, Place { face, at }: Place) -> f32 {
+    fn at(&self, Place { face, at }: Place) -> f32 {
         let [(col, across), (row, down)] = at.map(|at| {
-            let scaled = (at + 1.0) * (CELLS as f32 / 2.0);
-            let whole = math::cell(scaled).clamp(0, CELLS as i32 - 1);
+            let scaled = (at + 1.0) * (self.cells as f32 / 2.0);
+            let whole = math::cell(scaled).clamp(0, self.cells as i32 - 1);
             (whole as usize, scaled - whole as f32)
         });
         let [top, bottom] = [row, row + 1].map(|row| {
-            let pair = &self.smooth[Cube(CELLS + 1).index(face, row, col)..][..2];
-            pair[0] + (pair[1] - pair[0]) * across
+            let pair = &self.corners[Cube(self.cells + 1).index(face, row, col)..][..2];
+            f32::from(pair[0]) + (f32::from(pair[1]) - f32::from(pair[0])) * across
         });
-        top + (bottom - top) * down
+        (top + (bottom - top) * down) * (1.0 / 255.0)
+    }
+}
+
+/// One row of a map's corners, from the `first` point on the cube to the `last`.
+struct Row<'a> {
+    panorama: &'a Raster<Texel>,
+    first: [f64; 3],
+    last: [f64; 3],
+    corners: &'a mut [u8],
+}
+
+impl Kernel for Row<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, zero: V) {
+        let size = self.panorama.size();
+        let per_corner = 1.0 / (self.corners.len() - 1) as f64;
+        for (chunk, corners) in self.corners.chunks_mut(V::LANES).enumerate() {
+            let part = zero.fill(|lane| (chunk * V::LANES + lane) as f64 * per_corner);
+            let mut point = [zero; 3];
+            for (axis, value) in point.iter_mut().enumerate() {
+                *value = part * (self.last[axis] - self.first[axis]) + self.first[axis];
+            }
+            let [u, v] = place_on_lanes(point);
+            let [cols, rows] = [u * size.width as f64, v * size.height as f64];
+            for (lane, corner) in corners.iter_mut().enumerate() {
+                let row = self.panorama.row((rows.lane(lane) as usize).min(size.height - 1));
+                let light = Linear::from(row[(cols.lane(lane) as usize).min(size.width - 1)]);
+                // The galaxy's plane has about ten times the stars of its poles.
+                let root = (light.luminance() / CROWDED).sqrt();
+                *corner = (root * root.sqrt() * 255.0 + 0.5) as u8;
+            }
+        }
     }
 }

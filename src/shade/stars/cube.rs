@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nalgebra::{Vector3, Vector4};
+use nalgebra::{Matrix3, Vector3, Vector4};
 
 /// A box around some directions. Its corners have a fourth coordinate that holds everything, so that
 /// a test is one SIMD comparison with each.
@@ -31,6 +31,12 @@ impl Bounds {
             low: self.low.zip_map(&other.low, |a, b| if a < b { a } else { b }),
             high: self.high.zip_map(&other.high, |a, b| if a > b { a } else { b }),
         }
+    }
+
+    /// A box around the same directions, turned.
+    pub fn turned(&self, turn: &Matrix3<f32>) -> Self {
+        let (center, reach) = (self.high.xyz() + self.low.xyz(), self.high.xyz() - self.low.xyz());
+        Self::around(turn * center / 2.0, turn.abs() * reach / 2.0)
     }
 
     #[inline]
@@ -72,11 +78,15 @@ impl Place {
     }
 
     pub fn direction(self) -> Vector3<f32> {
+        self.on_cube().normalize()
+    }
+
+    pub fn on_cube(self) -> Vector3<f32> {
         let axis = self.face / 2;
         let mut point = Vector3::zeros();
         point[axis] = if self.face.is_multiple_of(2) { 1.0 } else { -1.0 };
         [point[(axis + 1) % 3], point[(axis + 2) % 3]] = self.at;
-        point.normalize()
+        point
     }
 }
 

@@ -8,7 +8,7 @@ use super::crowding::Crowding;
 use super::cube::{Bounds, Cube};
 use super::{Frame, Sight, Star};
 use crate::color::Linear;
-use crate::raster::OutOfMemory;
+
 use crate::shade::random::Random;
 use crate::shade::spectrum::Shifts;
 use crate::shade::texture::Texture;
@@ -40,15 +40,10 @@ struct Tier {
 }
 
 impl FaintStars {
-    pub fn new(
-        count: u32,
-        seed: u32,
-        milky_way: &Texture,
-        frame: Frame,
-    ) -> Result<Self, OutOfMemory> {
+    pub fn new(count: u32, seed: u32, milky_way: &Texture, frame: Frame) -> Self {
         let colors = (0..64).map(|step| star_of(Vector3::x(), 1.0, (step as f32 + 0.5) / 64.0));
         let mut field = Self {
-            crowding: Crowding::new(milky_way, frame)?,
+            crowding: Crowding::new(milky_way, frame),
             tiers: Vec::new(),
             first_flux: Star::flux_of(FIRST_MAGNITUDE),
             mean_color: colors.map(|star| star.light(Shifts::None, 1.0)).sum::<Linear>()
@@ -74,7 +69,7 @@ impl FaintStars {
             });
             first *= 4.0;
         }
-        Ok(field)
+        field
     }
 
     /// The sums of their fluxes, and of the squares of those.
@@ -94,24 +89,22 @@ impl FaintStars {
     pub(super) fn find(&self, tier: usize, bounds: &Bounds, found: &mut Vec<Star>) {
         let Tier { cube, seed, ranks, chance, .. } = self.tiers[tier];
         cube.for_each_run(bounds, |face, row, cols| {
-            // The bound on the crowding changes little over eight cells, and costs more than a draw.
+            let crowding = self.crowding.along(cube, face, row);
+            // The foreshortening changes little over eight cells, and costs more than a draw.
             let mut block = usize::MAX;
-            let (mut full, mut most) = (0.0, 0.0);
+            let mut likelihood = 0.0;
             for col in cols {
                 if block != col & !7 {
                     block = col & !7;
-                    let middle = cube.place(face, row, block, [4.0, 0.5]);
-                    full = chance * middle.foreshortening();
-                    most = full * self.crowding.most(middle);
+                    likelihood = chance * cube.place(face, row, block, [4.0, 0.5]).foreshortening();
                 }
                 let mut random = Random(seed ^ (cube.index(face, row, col) as u64) << 20);
-                let draw = random.uniform();
-                if draw >= most {
+                if random.uniform() >= likelihood * crowding(col) {
                     continue;
                 }
                 let direction =
                     cube.place(face, row, col, [random.uniform(), random.uniform()]).direction();
-                if bounds.contains(&direction) && draw < full * self.crowding.at(&direction) {
+                if bounds.contains(&direction) {
                     let rank = ranks[0] + (ranks[1] - ranks[0]) * random.uniform();
                     found.push(star_of(
                         direction,

@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use nalgebra::{Vector3, Vector4};
+use nalgebra::{Matrix3, Vector3, Vector4};
 
 use super::cube::Bounds;
 use super::{Star, Starfield};
@@ -37,11 +37,33 @@ pub struct Sight {
     pub shift: f32,
 }
 
+impl Sight {
+    fn turned(&self, turn: &Matrix3<f32>) -> Self {
+        let axes = self.axes.map(|axis| turn * axis);
+        Self { direction: turn * self.direction, axes, drift: turn * self.drift, ..*self }
+    }
+}
+
+/// A turn to axes along some sights' streaks and across them, on which their boxes are narrow.
+fn along_streaks(sights: &[Sight]) -> Option<Matrix3<f32>> {
+    let Sight { direction, drift, .. } = sights.get(sights.len() / 2)?;
+    let across = direction.cross(drift).try_normalize(1e-4)?;
+    Some(
+        Matrix3::from_columns(&[
+            across.cross(direction).normalize(),
+            across,
+            direction.normalize(),
+        ])
+        .transpose(),
+    )
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     bounds: Bounds,
-    /// The least reach of a beam in it.
+    /// The least reach of a beam in it, and the longest streak.
     reach: f32,
+    streak: f32,
 }
 
 /// Finds the starlight in beams.
@@ -57,7 +79,9 @@ pub struct Gatherer<'a> {
 /// The search of one tile.
 struct Search<'a> {
     gatherer: &'a Gatherer<'a>,
+    /// The sights, and any turn from the panorama's frame to theirs.
     sights: &'a [Sight],
+    turn: Option<Matrix3<f32>>,
     /// The beams' own boxes, then boxes of those, and so on up to one.
     tree: &'a [Vec<Node>],
     /// The stars that have been found, and their tiers' cell widths.
@@ -88,8 +112,12 @@ impl<'a> Gatherer<'a> {
     pub fn gather(&self, sights: &[Sight]) -> Vec<Linear> {
         let finest = self.cell_widths.iter().copied().fold(f32::INFINITY, f32::min);
         let coarsest = self.cell_widths.iter().copied().fold(0.0, f32::max);
+        let turn = along_streaks(sights);
+        let turned: Vec<_> =
+            turn.iter().flat_map(|turn| sights.iter().map(|sight| sight.turned(turn))).collect();
+        let boxed = if turn.is_some() { &turned } else { sights };
         let mut tree =
-            vec![sights.iter().map(|sight| self.leaf(sight, coarsest)).collect::<Vec<_>>()];
+            vec![boxed.iter().map(|sight| self.leaf(sight, coarsest)).collect::<Vec<_>>()];
         let summed = sights.iter().zip(&tree[0]).map(|(sight, leaf)| {
             if leaf.reach <= POINTS_WITHIN * finest {
                 return Linear::NONE;
@@ -105,6 +133,7 @@ impl<'a> Gatherer<'a> {
             let join = |a: Node, b: &Node| Node {
                 bounds: a.bounds.union(b.bounds),
                 reach: a.reach.min(b.reach),
+                streak: a.streak.max(b.streak),
             };
             tree.push(
                 level
@@ -114,8 +143,16 @@ impl<'a> Gatherer<'a> {
             );
         }
         let (stars, widths) = (Vec::new(), Vec::new());
-        let mut search =
-            Search { gatherer: self, sights, tree: &tree, stars, widths, near: Vec::new(), light };
+        let mut search = Search {
+            gatherer: self,
+            sights: boxed,
+            turn,
+            tree: &tree,
+            stars,
+            widths,
+            near: Vec::new(),
+            light,
+        };
         if !sights.is_empty() {
             search.descend(tree.len() - 1, 0, 0..0, (1 << self.cell_widths.len()) - 1);
         }
@@ -141,6 +178,7 @@ impl<'a> Gatherer<'a> {
                 Bounds::EMPTY
             },
             reach,
+            streak: streak.sum(),
         }
     }
 }
@@ -187,13 +225,22 @@ impl Search<'_> {
 
     /// Searches the pending tiers for which a node is small enough, and returns those that are left.
     fn search(&mut self, node: &Node, level: usize, mut pending: u32) -> u32 {
-        let diameter = node.bounds.diameter();
+        // No box below it can be shorter than a streak.
+        let diameter = node.bounds.diameter() - node.streak;
         for (tier, &width) in self.gatherer.cell_widths.iter().enumerate() {
             if node.reach >= SUMMED_BEYOND * width {
                 pending &= !(1 << tier);
             } else if pending >> tier & 1 == 1 && (level == 0 || diameter < SEARCH_CELLS * width) {
                 pending &= !(1 << tier);
-                self.gatherer.field.find(tier, &node.bounds, &mut self.stars);
+                let first = self.stars.len();
+                let bounds =
+                    self.turn.map_or(node.bounds, |turn| node.bounds.turned(&turn.transpose()));
+                self.gatherer.field.find(tier, &bounds, &mut self.stars);
+                if let Some(turn) = self.turn {
+                    self.stars[first..]
+                        .iter_mut()
+                        .for_each(|star| star.direction = turn * star.direction);
+                }
                 self.widths.resize(self.stars.len(), width);
             }
         }
@@ -249,14 +296,13 @@ fn streaked(along: f32, aside: f32, length: f32) -> f32 {
     if from == to {
         return 0.0;
     }
-    let passing = TAU.sqrt() * (normal_integral(to) - normal_integral(from));
-    ((-0.5 * aside).exp() * passing - RIM * (to - from)) / length
-}
-
-/// The normal distribution's integral from 0, within 1e-5 (Abramowitz and Stegun 1964, 26.2.16).
-#[inline]
-fn normal_integral(x: f32) -> f32 {
-    let t = 1.0 / (1.0 + 0.33267 * x.abs());
-    let tail = (-0.5 * x * x).exp() * t * (0.436_183_6 + t * (0.937_298 * t - 0.120_167_6));
-    (0.5 - tail / TAU.sqrt()).copysign(x)
+    let peak = (-0.5 * aside).exp();
+    // The integral from the middle to one end (Abramowitz and Stegun 1964, 26.2.16, within 1e-5).
+    let integral = |end: f32| {
+        let height = if end.abs() == chord { RIM } else { (-0.5 * (aside + end * end)).exp() };
+        let t = 1.0 / (1.0 + 0.33267 * end.abs());
+        let tail = height * t * (0.436_183_6 + t * (0.937_298 * t - 0.120_167_6));
+        (0.5 * TAU.sqrt() * peak - tail).copysign(end) - RIM * end
+    };
+    (integral(to) - integral(from)) / length
 }
