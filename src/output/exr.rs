@@ -18,8 +18,7 @@ const EXPOSURE_KEY: &str = "exposureStops";
 
 /// Writes a picture's light, and any layers.
 pub fn write(picture: &Picture, scene: &str, file: impl Write + Seek) -> io::Result<()> {
-    let mut channels = Channels::default();
-    channels.exposure = Some(picture.exposure);
+    let mut channels = Channels { exposure: Some(picture.exposure), ..Channels::default() };
     let unit = picture.peak.map(|peak| peak / picture.exposure.exp2());
     channels.notes.extend(unit.map(|unit| format!("A plasma's light of 1 is {unit:e} Jy/sr")));
     channels.notes.extend(picture.credits.iter().map(ToString::to_string));

@@ -1,12 +1,13 @@
 //! The preview's frames: how many rays each gets, and what is kept from one to the next.
 
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::beams::Sampling;
 use crate::raster::{OutOfMemory, Size};
-use crate::render::{BeamMap, Exposure, Options, Picture, Renderer, meter};
-use crate::scene::Scene;
+use crate::render::{BeamMap, Exposure, Options, Picture, Renderer, greatest_intensity, meter};
+use crate::scene::{Animation, Scene};
 use crate::shade::Assets;
 
 /// The time from one frame to the next.
@@ -31,10 +32,12 @@ pub enum Quality {
 }
 
 /// Makes the preview's pictures.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Painter {
     kept: Option<BeamMap>,
     metered: Option<Metered>,
+    /// A film of a plasma that is playing, and its greatest intensity if that could be found.
+    film: Option<(Rc<Animation>, Option<f64>)>,
     moving: Budget,
     turning: Budget,
     /// The last frame's quality and size, if its cost is typical of that quality.
@@ -60,7 +63,8 @@ impl Painter {
         quality: Quality,
         stop: &AtomicBool,
     ) -> Result<Option<Picture>, OutOfMemory> {
-        let exposure = Exposure { stops: self.expose(scene, assets, quality), peak: None };
+        let peak = self.film.as_ref().and_then(|(_, peak)| *peak);
+        let exposure = Exposure { stops: self.expose(scene, assets, quality), peak };
         let mut frame = scene.clone();
         let mut quality = quality;
         if quality == Quality::Turning {
@@ -86,6 +90,16 @@ impl Painter {
         }
         let picture = renderer.develop(self.kept.as_ref(), exposure)?;
         Ok((!stop.is_some_and(|stop| stop.load(Ordering::Relaxed))).then_some(picture))
+    }
+
+    /// Gives all frames of a film of a plasma one scale, as a file's have, or else each picture its own.
+    pub fn follow(&mut self, film: Option<&Rc<Animation>>, assets: &Assets, shape: Size) {
+        let known =
+            self.film.take().filter(|(known, _)| film.is_some_and(|film| Rc::ptr_eq(film, known)));
+        let find = |film: &Rc<Animation>| {
+            (film.clone(), greatest_intensity(film, assets, shape.area()).ok())
+        };
+        self.film = known.or_else(|| film.map(find));
     }
 
     /// Takes note of how long the last frame took to make.

@@ -127,6 +127,8 @@ impl Session<'_> {
         }
         if self.pace.drawn != Some(quality) {
             let shape = self.screen.resolution();
+            let film = self.view.film.as_ref().filter(|_| self.view.scene.look.plasma.is_some());
+            self.painter.follow(film.map(|(animation, _)| animation), &self.assets, shape);
             let stop = self.events.waiting();
             if let Some(picture) =
                 self.painter.paint(&self.view.scene, &self.assets, shape, quality, stop)?

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::{Lighting, tiles};
+use super::{Lighting, MovieError, Renderer, tiles};
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Placement, Projection};
 use crate::film;
@@ -29,6 +29,8 @@ const INTERVAL: f64 = 1.0;
 const LEAST_READINGS: f64 = 4.0;
 /// A film with one exposure gets the mean of this many readings.
 const STEADY_READINGS: u32 = 8;
+/// A plasma's moments are compared on pictures of this many pixels.
+const SURVEY_PIXELS: usize = 1 << 10;
 
 /// A scene's exposure in stops, before its compensation: its own, or else a reading.
 pub fn meter(scene: &Scene, assets: &Assets) -> f64 {
@@ -131,6 +133,28 @@ fn sky_level(scene: &Scene, assets: &Assets) -> f64 {
         .zip(pixels.iter())
         .filter_map(|(ray, &pixel)| Some((ray.sky?.shift, solid_angle(&optics, pixel))));
     typical::sky(&scene.look, assets, shifts)
+}
+
+/// The greatest intensity of a film's plasma, on a picture of at most this many pixels. Its brightest moment
+/// is sought among even ones, and those at which a key is at an extreme.
+pub fn greatest_intensity(
+    animation: &Animation,
+    assets: &Assets,
+    pixels: usize,
+) -> Result<f64, MovieError> {
+    let assets = assets.without_sky();
+    let peak_at = |seconds: f64, pixels: usize| -> Result<f64, MovieError> {
+        Ok(Renderer::new(&animation.metered_at(seconds)?, &assets).peak(pixels)?)
+    };
+    let even = steady_readings(animation).into_iter().map(|(seconds, _)| seconds);
+    let mut brightest = (0.0, 0.0);
+    for seconds in [0.0, animation.duration()].into_iter().chain(even).chain(animation.extremes()) {
+        let peak = peak_at(seconds, SURVEY_PIXELS)?;
+        if peak > brightest.1 {
+            brightest = (seconds, peak);
+        }
+    }
+    peak_at(brightest.0, pixels)
 }
 
 /// The times of the readings that make up the one exposure of a whole film, and their weights.

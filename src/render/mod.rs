@@ -21,6 +21,8 @@ use rayon::prelude::*;
 
 pub(crate) use beam_map::BeamMap;
 pub use layers::{Layers, StMap, fates};
+#[cfg(feature = "terminal")]
+pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
 pub use movie::{Movie, MovieError};
 pub use picture::Picture;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::meter::{meter, readings, steady_readings};
+use super::meter::{greatest_intensity, meter, readings, steady_readings};
 use super::{BeamMap, Exposure, Options, Picture, Renderer, Shutter};
 use crate::raster::OutOfMemory;
 use crate::scene::{Animation, Report, Scene};
@@ -12,9 +12,7 @@ use crate::shade::{Assets, LoadError};
 /// About how many pixels a thumbnail has.
 const THUMBNAIL_PIXELS: usize = 1 << 14;
 
-/// A plasma's brightest moment is found on pictures of this many pixels, and its peak then on one of at
-/// most this many.
-const SURVEY_PIXELS: usize = 1 << 10;
+/// A film of a plasma has the scale of its brightest moment, at no more than this many pixels.
 const PEAK_PIXELS: usize = 1 << 20;
 
 /// Why a frame could not be rendered.
@@ -138,39 +136,16 @@ impl<'a> Movie<'a> {
             }
         }
         if scene.look.plasma.is_some() && self.peak.is_none() {
-            self.peak = Some(self.greatest_intensity()?);
+            self.peak = Some(greatest_intensity(self.animation, &self.assets, PEAK_PIXELS)?);
         }
         Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak })
-    }
-
-    /// A plasma's peak at the brightest of some moments: even ones, and those at which a key is at an extreme.
-    fn greatest_intensity(&self) -> Result<f64, MovieError> {
-        let peak_at = |seconds: f64, pixels: usize| -> Result<f64, MovieError> {
-            let scene = self.metered_at(seconds)?;
-            Ok(Renderer::new(&scene, &self.assets.without_sky()).peak(pixels)?)
-        };
-        let even = steady_readings(self.animation).into_iter().map(|(seconds, _)| seconds);
-        let mut brightest = (0.0, 0.0);
-        for seconds in [0.0, f64::MAX].into_iter().chain(even).chain(self.animation.extremes()) {
-            let peak = peak_at(seconds, SURVEY_PIXELS)?;
-            if peak > brightest.1 {
-                brightest = (seconds, peak);
-            }
-        }
-        peak_at(brightest.0, PEAK_PIXELS)
-    }
-
-    fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
-        // The film's very end is in no frame, and need not be possible.
-        let [last, _] = self.animation.shutter(self.animation.frames());
-        self.animation.metered_at(seconds.min(last))
     }
 
     fn reading(&mut self, seconds: f64) -> Result<f64, MovieError> {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);
         }
-        let scene = self.metered_at(seconds)?;
+        let scene = self.animation.metered_at(seconds)?;
         let stops = meter(&scene, &self.assets.reload(&scene.look)?);
         self.readings.insert(seconds.to_bits(), stops);
         Ok(stops)

@@ -240,7 +240,9 @@ impl Animation {
     /// The scene on which the exposure at a moment is metered. Any brightness that has keyframes is
     /// at its greatest there, or the meter would undo every fade.
     pub(crate) fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
-        let mut draft = self.draft_at(seconds)?;
+        // The film's very end is in no frame, and need not be possible.
+        let [last, _] = self.shutter(self.frames);
+        let mut draft = self.draft_at(seconds.min(last))?;
         for keyed in self.keyed.iter().filter(|keyed| keyed.key.ends_with(".brightness")) {
             draft.set(&keyed.key, keyed.tracks[0].greatest())?;
         }
