@@ -131,7 +131,7 @@ impl Tile {
         }
         if !broken.is_empty() {
             let cells = cells::under(tracer, grid, &broken);
-            Scans::new(cells, grid, sweep.is_some_and(Sweep::needs_one_scan))
+            Scans::new(cells, grid, sweep.and_then(Sweep::single_scan))
                 .add_beams(tracer, grid, sweep, &mut tile);
         }
         tile.rays = grid.traced();

@@ -34,8 +34,9 @@ const DEPTH: f64 = 3.0;
 pub struct Sweep<'a> {
     pub open: &'a Grid<'a>,
     pub close: &'a Grid<'a>,
-    /// Whether the moment is one of so many that they smooth one another's edges.
-    pub is_brief: bool,
+    /// If the moment is one of so many that they smooth one another's edges, a place from 0 to 1 that
+    /// differs from theirs.
+    pub brief: Option<f64>,
 }
 
 impl Sweep<'_> {
@@ -61,19 +62,19 @@ impl Sweep<'_> {
         self.open.ray(point).crossings.get(order).zip(self.close.ray(point).crossings.get(order))
     }
 
-    /// Whether one scan of each cell is enough. In a small picture edges count for too much, unless they
-    /// are those of a volume, which are soft.
-    pub(super) fn needs_one_scan(&self) -> bool {
+    /// Where across each cell to scan it, if one scan is enough. In a small picture edges count for too
+    /// much, unless they are those of a volume, which are soft.
+    pub(super) fn single_scan(&self) -> Option<f64> {
         let optics = self.open.optics;
-        self.is_brief
-            && (optics.volume.is_some() || 2.0 * optics.size.area() as f32 > SMALL_PICTURE)
+        self.brief
+            .filter(|_| optics.volume.is_some() || 2.0 * optics.size.area() as f32 > SMALL_PICTURE)
     }
 
     /// Sorts points into those for which the `middle` of the moment can stand, and the others.
     pub fn sort(&self, middle: &Grid, points: &[Point]) -> (Vec<Point>, Vec<Point>) {
         let edge_step =
             (middle.optics.size.area() as f32 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
-        let volume_step = if self.is_brief { BRIEF_STEP } else { STEP };
+        let volume_step = if self.brief.is_some() { BRIEF_STEP } else { STEP };
         let is_swept: Vec<_> = middle
             .points
             .iter()

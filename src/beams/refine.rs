@@ -25,6 +25,8 @@ pub struct Scans {
     /// Scans to a cell, and the pieces that each starts with.
     lines: usize,
     pieces: usize,
+    /// Where a scan runs across its strip of the cell, from 0 to 1.
+    offset: f64,
     layer: Option<Layer>,
 }
 
@@ -97,12 +99,13 @@ impl Scanned {
 }
 
 impl Scans {
-    pub fn new(cells: Vec<Cell>, grid: &Grid, is_single: bool) -> Self {
+    pub fn new(cells: Vec<Cell>, grid: &Grid, single: Option<f64>) -> Self {
         let is_quick = grid.lattice.sampling == Sampling::Quick;
         let layer = Layer::of(grid);
         let cells = cells.into_iter().map(|cell| Scanned::new(cell, grid, layer)).collect();
         let pieces = if is_quick { 1 } else { 2 };
-        Self { cells, lines: if is_single { 1 } else { pieces }, pieces, layer }
+        let (lines, offset) = single.map_or((pieces, 0.5), |offset| (1, offset));
+        Self { cells, lines, pieces, offset, layer }
     }
 
     /// Traces the scans, and adds a beam for each of their pieces.
@@ -157,7 +160,7 @@ impl Scans {
         for (index, Scanned { cell, axis, .. }) in self.cells.iter().enumerate() {
             for line in 0..self.lines {
                 let at = |along: f64| {
-                    let mut at = [(line as f64 + 0.5) / self.lines as f64; 2];
+                    let mut at = [(line as f64 + self.offset) / self.lines as f64; 2];
                     at[*axis] = along * length;
                     at
                 };

@@ -86,7 +86,7 @@ fn hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a st
     let stem = before.trim_end_matches('#');
     let digits = before.len() - stem.len() + 1;
     // A lone one is part of the name in "poster #2", "take #final" and "C#".
-    let word = stem.rsplit(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+    let word = stem.rsplit(' ').next().unwrap_or_default();
     let is_note = matches!(word, "A" | "C" | "D" | "F" | "G");
     (digits > 1 || after.starts_with(['.', '_', '-']) && !is_note).then_some((stem, digits, after))
 }

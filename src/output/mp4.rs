@@ -100,7 +100,9 @@ impl Mp4 {
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
         let bytes = picture.to_srgb(false)?;
         if self.ffmpeg.is_none() {
-            self.panorama = Panorama::of(picture).filter(|_| !self.is_flat);
+            self.panorama = Panorama::of(picture).filter(|&panorama| {
+                !self.is_flat && !spherical::rows_on_sphere(panorama).is_empty()
+            });
             self.ffmpeg = Some(Encoder(self.command(&picture.credits)?.spawn()?));
         }
         let pipe = self.ffmpeg.as_mut().and_then(|ffmpeg| ffmpeg.0.stdin.as_mut());
@@ -124,7 +126,7 @@ impl Mp4 {
             .map_or(self.fps.to_string(), |frames| format!("{frames}/1001"));
         // Rows past the poles are cut off, and the rest fill the frame.
         let (skipped, rows) = self.panorama.map_or((0, height), |panorama| {
-            (-panorama.top.min(0), spherical::rows_on_sphere(panorama).len().max(1))
+            (-panorama.top.min(0), spherical::rows_on_sphere(panorama).len())
         });
         // With this prefix, no name can be taken for an option or a protocol.
         let mut name = OsString::from("file:");
@@ -139,6 +141,9 @@ impl Mp4 {
                 &rate,
                 "-i",
                 "pipe:0",
+                // Left to itself, ffmpeg takes 119.88 for 120 and repeats a frame.
+                "-r",
+                &rate,
             ])
             .args([
                 "-vf",

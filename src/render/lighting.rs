@@ -88,7 +88,7 @@ impl<'a> Lighting<'a> {
         tally.rays += open.traced() + close.traced();
         self.expose(
             Moment::WHOLE,
-            Sweep { open: &open, close: &close, is_brief: false },
+            Sweep { open: &open, close: &close, brief: None },
             lattice,
             &points,
             tally,
@@ -124,9 +124,21 @@ impl<'a> Lighting<'a> {
         tally.rays += middle.traced();
         if !restless.is_empty() {
             let [first, second] = moment.halves();
-            let sweep = Sweep { is_brief: first.depth >= BRIEF, ..sweep };
-            self.expose(first, Sweep { close: &middle, ..sweep }, lattice, &restless, tally);
-            self.expose(second, Sweep { open: &middle, ..sweep }, lattice, &restless, tally);
+            let brief = |half: Moment| (half.depth >= BRIEF).then(|| half.offset());
+            self.expose(
+                first,
+                Sweep { close: &middle, brief: brief(first), ..sweep },
+                lattice,
+                &restless,
+                tally,
+            );
+            self.expose(
+                second,
+                Sweep { open: &middle, brief: brief(second), ..sweep },
+                lattice,
+                &restless,
+                tally,
+            );
         }
     }
 

@@ -43,6 +43,11 @@ impl Moment {
         1.0 / (1 << self.depth) as f32
     }
 
+    /// A place from 0 to 1. Those of any run of moments of one length are evenly spread.
+    pub fn offset(self) -> f64 {
+        self.index.reverse_bits() as f64 / usize::MAX as f64 + f64::from(self.length()) / 2.0
+    }
+
     /// A number that no other moment has.
     pub fn id(self) -> usize {
         (1 << self.depth) + self.index

@@ -222,7 +222,13 @@ impl Animation {
         tracks.sort_by_key(|(key, _)| *key);
         let settings::Animation { fps, shutter, loops, .. } = self.settings;
         let timing = (fps, shutter, loops, self.frames, self.rate, self.flight.is_some());
-        Ok(format!("{:?}", (self.scene_at(0.0)?, timing, tracks)))
+        // A default may follow a key that moves, as the disk's inner edge does the spin.
+        let [last, _] = self.shutter(self.frames);
+        let mut times: Vec<_> =
+            self.extremes().map(|seconds| seconds.min(last)).chain([last]).collect();
+        times.sort_by(f64::total_cmp);
+        let later: Vec<_> = times.into_iter().flat_map(|seconds| self.scene_at(seconds)).collect();
+        Ok(format!("{:?}", (self.scene_at(0.0)?, later, timing, tracks)))
     }
 
     /// Checks that the scene is possible as each of these frames begins and ends. Where the shutter
@@ -237,13 +243,17 @@ impl Animation {
         self.keyed.iter().flat_map(|keyed| &keyed.tracks).flat_map(Track::extremes)
     }
 
-    /// The scene on which the exposure at a moment is metered. Any brightness that has keyframes is
-    /// at its greatest there, or the meter would undo every fade.
+    /// The scene on which the exposure at a moment is metered. Any brightness or opacity that has keyframes
+    /// is at its greatest there, or the meter would undo every fade.
     pub(crate) fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
         // The film's very end is in no frame, and need not be possible.
         let [last, _] = self.shutter(self.frames);
         let mut draft = self.draft_at(seconds.min(last))?;
-        for keyed in self.keyed.iter().filter(|keyed| keyed.key.ends_with(".brightness")) {
+        for keyed in self
+            .keyed
+            .iter()
+            .filter(|keyed| keyed.key.ends_with(".brightness") || keyed.key == "disk.opacity")
+        {
             draft.set(&keyed.key, keyed.tracks[0].greatest())?;
         }
 

@@ -69,13 +69,14 @@ pub fn end(scene: &Table) -> Option<f64> {
     keyframes(scene).filter_map(time_of).filter(|&time| time > 0.0).reduce(f64::max)
 }
 
-/// Whether the keyframes begin at the start, and end one to a frame.
+/// Whether the keyframes begin at the start, and come one to a frame.
 pub fn are_baked(scene: &Table, fps: f64) -> bool {
     let times = || keyframes(scene).filter_map(time_of);
     let Some(end) = end(scene) else { return false };
     // Times are written rounded.
     let is_frame_before_end = |time: f64| ((end - time) * fps - 1.0).abs() < 0.25;
     times().any(|time| time == 0.0)
+        && times().count() as f64 > (end * fps).round()
         && times().filter(|&time| time < end).reduce(f64::max).is_some_and(is_frame_before_end)
 }
 

@@ -54,13 +54,19 @@ fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
     let film =
         built_in("plunge", "film.exposure=0 film.glare=0 render.width=1280 render.height=720");
     let errors = errors(&film, 350, region(372, 496, 248, 186), 48);
-    // The tiles are 62 pixels wide. A seam is a step in the error along the whole side of one.
+    // The tiles are 62 pixels wide. A seam is a step in the error along the whole side of one, over
+    // what the steps are a pixel to either side.
     let step = |first: usize, along: usize, across: usize| {
         (0..62)
             .map(|place| first + place * along)
             .map(|at| (errors[at] - errors[at - across]).abs())
             .sum::<f64>()
             / 62.0
+    };
+    let step = |first: usize, along: usize, across: usize| {
+        let [before, on, after] =
+            [first - across, first, first + across].map(|at| step(at, along, across));
+        on - (before + after) / 2.0
     };
     let corners = (0..3).flat_map(|row| (0..4).map(move |col| (col * 62, row * 62)));
     let steps = corners.flat_map(|(col, row)| {
@@ -69,7 +75,7 @@ fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
             (row > 0).then(|| step(row * 248 + col, 1, 248)),
         ]
     });
-    within("the step at a tile's side", most(steps.flatten()), 0.01);
+    within("the step at a tile's side", most(steps.flatten()), 0.005);
     let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
     within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
 }
@@ -112,6 +118,8 @@ fn n_baked_frames_give_n_frames() {
         assert_eq!(film.frames(), 12);
         assert!((film.scene_at(film.shutter(12)[0]).unwrap().look.azimuth.0 - 330.0).abs() < 0.1);
     }
+    let sparse = "keyframe = [{ time = 0, camera.phi = 0 }, { time = 0.96, camera.phi = 9 }, { time = 1, camera.phi = 10 }]";
+    assert_eq!(animation(sparse, "").frames(), 24);
     // A loop's last keyframe may be its first again.
     assert_eq!(
         animation(&baked("camera.phi", &[&steps[..], &[360.0]].concat()), "animation.loop=true")

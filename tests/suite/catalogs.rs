@@ -29,6 +29,12 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         ("ra,dec\n1,2", "magnitude_column"),
         ("x,y\n1,2", "ra_deg"),
         ("ra,dec,vmag\n23.5,2,3", "hours"),
+        ("RA (J2000),Dec (J2000),vmag\n23.5,2,3", "hours"),
+        ("ra_h,ra_min,dec_deg,dec_min,vmag\n6,59,-16,54,1", "minutes"),
+        ("RAh,RAm,RAs,DE-,DEd,DEm,DEs,Vmag\n6,45,9,-,16,42,58,1", "minutes"),
+        ("ra,dec,U,V,W\n90,10,3,-12,5", "velocity"),
+        ("ra,dec,V\ndeg,deg,km/s\n90,10,-12", "km/s"),
+        ("RA_ICRS,DE_ICRS,GMAG\n90,10,-3", "absolute"),
         ("ra_deg,dec_deg,vmag,name\n1,2,3,\"A\n4,5,6,B\n", "line 2: a quotation mark"),
         ("ra_deg,dec_deg,vmag\n1,2,3\n#DIV/0!,2,3", "line 3: ra_deg"),
     ] {
@@ -113,6 +119,10 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
     for text in [
         "# ra_deg dec_deg vmag b_v\n90 10 1 0\n270 -0.5 2 1.2\n",
         "# The columns are ra dec vmag and b_v.\n#ra_deg\tdec_deg\tvmag\tb_v\n90\t10\t1\t0\n270\t-0.5\t2\t1.2\n",
+        "# ra_deg, dec_deg, vmag, b_v\n90 10 1 0\n270 -0.5 2 1.2\n",
+        "# columns: ra dec vmag b_v\n90,10,1,0\n270,-0.5,2,1.2\n",
+        "# RA (deg)  Dec (deg)  Vmag  B-V\n90 10 1 0\n270 -0.5 2 1.2\n",
+        "ra_deg,dec_deg,vmag,b_v\n90,10,1,0\n#Table 2: the red ones\n270,-0.5,2,1.2\n",
         "# id ra_deg dec_deg vmag b_v\n# from a script\n1 90 10 1 0\n2 270 -0.5 2 1.2\n",
         "#  ra_deg  dec_deg  vmag  b_v\n1  90  10  1  0\n2  270  -0.5  2  1.2\n",
         "ra_deg   dec_deg  note  vmag   b_v\n 90.000   10.000        1.00  0.00\n270.000   -0.500  red   2.00  1.20\n",
@@ -121,6 +131,7 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
     ] {
         assert_stars(text, "", &TWO);
     }
+    assert_stars("ra_deg dec_deg vmag b_v\n101 -16 1.5\n", "", &[[101.0, -16.0, 1.5, 0.65]]);
     let folder = Folder::new();
     folder.write("a.txt", "ra_deg dec_deg note vmag b_v\n90.000000 10.000000 1.00000 0.000\n");
     folder.refuses(
@@ -137,6 +148,9 @@ fn angles_may_be_sexagesimal_hours_or_radians() {
         "RA,Dec,Mag,Color Index\n6h00m00s,10d00m00s,1,0\n18h 00m,−0° 30′,2,1.2\n",
         "RA (hours),Dec (deg),V,bv_color\n6,10,1,0\n18,-0.5,2,1.2\n",
         "ra;dec;vmag;b-v\nh;deg;mag;mag\n6;10;1;0\n18;-0,5;2;1,2\n",
+        "ra_deg,dec_deg,vmag,b_v\n90:00:00,10:00:00,1,0\n270:00:00,-0:30:00,2,1.2\n",
+        "# %ECSV 1.0\n# - {name: ra, unit: hourangle}\n# - name: dec\n#   unit: rad\nra dec vmag b_v\n6 0.174533 1 0\n18 -0.008727 2 1.2\n",
+        "coord1 (ICRS,J2000/2000)|Mag B|Mag V\n06 00 00 +10 00|1|1\n18 00 00 -00 30|3.2|2\n",
         "ra_rad,dec_rad,vmag,b_v\n1.570796,0.174533,1,0\n4.712389,-0.008727,2,1.2\n",
     ] {
         assert_stars(text, "", &TWO);
@@ -252,6 +266,20 @@ fn a_file_may_be_packed_or_hold_several_tables() {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     packer.write_all(stars.as_bytes()).unwrap();
     assert_stars(packer.finish().unwrap(), "", &TWO);
+}
+
+#[test]
+fn a_column_that_only_looks_like_a_band_is_passed_over() {
+    let star = [[90.0, 10.0, 1.0, 0.65]];
+    for (names, cells) in
+        [("U,V,W", "10,-12,3"), ("vt,HP", "17,32349"), ("GL,B", "227,-8.9"), ("VMAG", "-3")]
+    {
+        assert_stars(format!("ra_deg,dec_deg,mag,{names}\n90,10,1,{cells}\n"), "", &star);
+    }
+    let text = "ra_deg,dec_deg,Bmag,Vmag,tint\n90,10,1,3,0.65\n";
+    assert_stars(text, "stars.magnitude_column=Bmag", &star);
+    assert_stars(text, "stars.color_column=tint", &[[90.0, 10.0, 3.0, 0.65]]);
+    assert_stars("RArad,DErad,Vmag\n5,-1,1\n", "stars.ra_unit=degrees", &[[5.0, -1.0, 1.0, 0.65]]);
 }
 
 #[test]

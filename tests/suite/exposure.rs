@@ -46,6 +46,18 @@ fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
 }
 
 #[test]
+fn a_disk_that_fades_away_leaves_the_sky_as_it_was() {
+    for key in ["brightness", "opacity"] {
+        let film = animation(
+            &format!("keyframe = [{{ time = 0, disk.{key} = 1 }}, {{ time = 2, disk.{key} = 0 }}]"),
+            "animation.duration=4 render.width=16",
+        );
+        let [first, last] = [1, 96].map(|number| frame(&film, number).exposure);
+        assert!((first - last).abs() < 0.01, "{key}: {first} and {last}");
+    }
+}
+
+#[test]
 fn a_disk_is_exposed_alike_whatever_its_size_in_the_frame() {
     // Surface brightness does not change with distance.
     let all = [300.0, 2e3, 1e6, 1e9]

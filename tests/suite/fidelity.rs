@@ -37,9 +37,9 @@ fn matter() -> impl Strategy<Value = String> {
 
 /// The worst error of a pixel, and of the sum over three by three, each over the light around it. Last is
 /// the error of the whole.
-fn errors(ours: &[f64], slow: &[f64]) -> [f64; 3] {
+fn errors(ours: &[f64], slow: &[f64], brightest: f64) -> [f64; 3] {
     // Light that is this far under the brightest is judged as if it were that bright.
-    let floor = 0.05 * most(slow.iter().copied()).max(1e-3);
+    let floor = 0.05 * most(slow.iter().copied()).max(brightest).max(1e-3);
     let inner = (1..HEIGHT - 1).flat_map(|row| (1..WIDTH - 1).map(move |col| row * WIDTH + col));
     let around = |light: &[f64], at: usize| {
         std::array::from_fn::<_, 9, _>(|near| light[at + near / 3 * WIDTH + near % 3 - WIDTH - 1])
@@ -75,8 +75,8 @@ proptest! {
         pixels in 1.0..8.0f64,
     ) {
         // A crop of a plasma is scaled by the whole picture, which is too slow with so many rays.
- let zoom = if matter.starts_with("plasma") { 1 } else { zoom };
- let (width, height) = (WIDTH * zoom, HEIGHT * zoom);
+        let zoom = if matter.starts_with("plasma") { 1 } else { zoom };
+        let (width, height) = (WIDTH * zoom, HEIGHT * zoom);
         let fov = f64::to_degrees(field / r).min(150.0);
         let camera = format!("camera.r={r} camera.theta={theta} camera.motion={motion} camera.projection={projection} camera.fov={fov} camera.field={field} camera.roll={roll}");
         let settings = format!("{PLAIN} black_hole.spin={a} {camera} {matter} render.shifts={shifts} render.width={width} render.height={height}");
@@ -100,11 +100,14 @@ proptest! {
         let options = Options { region: window, ..Options::default() };
         let ours = Movie::new(&fast, Assets::default()).frame(1, None, options).unwrap();
 
-        let [pixel, block, whole] = errors(&physical(&ours), &mean_of_sharp(&slow, 1, moments, window));
+        // The window may hold only a sliver of the picture's light.
+        let all = develop(&scene(&format!("{settings} render.width={WIDTH} render.height={HEIGHT}")));
+        let mean = mean_of_sharp(&slow, 1, moments, window);
+        let [pixel, block, whole] = errors(&physical(&ours), &mean, most(physical(&all)));
         // A pattern is filtered over a footprint, which is right only on average where it has sharp detail.
         let is_patterned = ["texture", "turbulence=0.7"].iter().any(|word| matter.contains(word));
         let limits = if is_patterned { [0.4, 0.3, 0.04] } else { [0.2, 0.15, 0.01] };
-        println!("{pixel:.3} {block:.3} {whole:.4} {moving} {pixels:.1} {zoom} {settings}");
-        prop_assert!([pixel, block, whole].iter().zip(limits).all(|(error, limit)| *error < limit), "{pixel} {block} {whole} for {text} {settings}");
+        println!("a random scene, patterned: {is_patterned}; a pixel: {pixel:.3}; nine: {block:.3}; all: {whole:.4}");
+        prop_assert!( [pixel, block, whole].iter().zip(limits).all(|(error, limit)| *error < limit), "{pixel} {block} {whole} for {text} {settings}");
     }
 }

@@ -29,6 +29,7 @@ fn a_hash_in_a_name_is_one_file_and_a_printf_pattern_is_frames() {
     for (pattern, last) in [
         ("a/name.%04d.exr", "a/name.0012.exr"),
         ("b/%d.png", "b/12.png"),
+        ("d/cam_A#.png", "d/cam_A12.png"),
         ("c/#1 take_#.png", "c/#1 take_12.png"),
     ] {
         run(&["C# demo.toml", "-o", pattern]);
@@ -56,6 +57,13 @@ fn a_video_has_its_ntsc_rate_and_its_credits() {
     folder.ok("orbit --size 32x18 --frames 1-4 --set animation.fps=23.976 -o a.mp4");
     let found = folder.tool("ffprobe", "-v error -show_streams -show_format a.mp4").stdout;
     assert!(found.contains("r_frame_rate=24000/1001") && found.contains("NASA/Goddard"), "{found}");
+    folder.ok("orbit --size 32x18 --frames 1-4 --set animation.fps=119.88 -o a.mp4");
+    assert!(
+        folder
+            .tool("ffprobe", "-v error -show_streams a.mp4")
+            .stdout
+            .contains("r_frame_rate=120000/1001")
+    );
 }
 
 #[test]
@@ -179,6 +187,15 @@ fn resume_compares_what_a_scene_means_and_names_the_frames_past_its_end() {
             "{shorter}"
         );
     }
+}
+
+#[test]
+fn resume_tells_a_default_that_follows_a_keyframe_from_its_first_value() {
+    let folder = Folder::new();
+    folder.write("a.toml", "[disk]\n[[keyframe]]\ntime = 0.5\nblack_hole.spin = 0.9");
+    let job = format!("a.toml {FILM} --set animation.shutter=0 --resume -o f.##.png");
+    folder.ok(&job);
+    assert!(!folder.ok(&format!("{job} --set disk.inner=6")).stderr.contains("12 already"));
 }
 
 /// Runs one task of an array: its number, and the array's least, greatest, step and count.

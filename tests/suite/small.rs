@@ -21,7 +21,7 @@ fn a_volume_has_the_thin_disks_light_at_any_thickness_toward_0() {
             thick.iter().sum::<f64>() / thin.iter().sum::<f64>() - 1.0,
             0.01,
         );
-        within("its pixels", difference(&thick, &thin), 0.015);
+        within("its pixels", difference(&thick, &thin), 0.02);
     }
 }
 

@@ -144,7 +144,7 @@ pub fn shrink(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
 /// Checks a measured figure, and prints it for `docs/checks.md`.
 #[track_caller]
 pub fn within(what: &str, error: f64, limit: f64) {
-    println!("{what}: {error:.2e} (limit {limit:.0e})");
+    println!("{what}: {error:.2e} (limit {limit:e})");
     assert!(error.abs() <= limit, "{what} is off by {error:.3e}, and the limit is {limit:.1e}");
 }
 

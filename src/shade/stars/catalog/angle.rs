@@ -13,11 +13,8 @@ pub fn right_ascension(cell: &str, unit: &mut Unit) -> Option<f64> {
     if *unit >= Unit::NamedRadians {
         *unit = Unit::Hours;
     }
-    in_degrees(
-        sexagesimal(cell)?,
-        if cell.contains(['d', '°']) { Unit::Degrees } else { Unit::Hours },
-        360.0,
-    )
+    let is_degrees = *unit == Unit::Degrees && !cell.contains('h') || cell.contains(['d', '°']);
+    in_degrees(sexagesimal(cell)?, if is_degrees { Unit::Degrees } else { Unit::Hours }, 360.0)
 }
 
 /// The same for a declination.
@@ -28,9 +25,11 @@ pub fn declination(cell: &str, unit: Unit) -> Option<f64> {
     }
 }
 
-/// The two angles in a cell that has both, which have as many parts each.
+/// The two angles in a cell that has both, of which the second begins at its sign, or else halfway.
 pub fn halves(cell: &str) -> [&str; 2] {
-    let second = cell.split_whitespace().nth(cell.split_whitespace().count() / 2).unwrap_or(cell);
+    let parts = || cell.split_whitespace();
+    let signed = parts().skip(1).find(|part| part.starts_with(['+', '-', '−']));
+    let second = signed.or_else(|| parts().nth(parts().count() / 2)).unwrap_or(cell);
     let (first, second) = cell.split_at(second.as_ptr().addr() - cell.as_ptr().addr());
     [first.trim(), second]
 }
@@ -43,6 +42,25 @@ pub fn unit_named(cell: &str) -> Option<Unit> {
         "rad" | "radians" => Some(Unit::Radians),
         _ => None,
     }
+}
+
+/// The unit that the YAML above an ECSV table gives a column.
+pub fn unit_declared(preamble: &str, name: &str) -> Option<Unit> {
+    let value = |entry: &str, key: &str| {
+        Some(
+            entry
+                .split_once(key)?
+                .1
+                .split([',', '}', '\n'])
+                .next()?
+                .trim()
+                .trim_matches('\'')
+                .to_owned(),
+        )
+    };
+    let mut entries = preamble.split("# - ");
+    let entry = entries.find(|entry| value(entry, "name: ").is_some_and(|own| own == name))?;
+    unit_named(&value(entry, "unit: ")?)
 }
 
 /// Puts a whole table into degrees, where only the range of its numbers can tell their unit.

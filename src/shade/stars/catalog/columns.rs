@@ -14,18 +14,25 @@ const BANDS: [(Band, &[&str]); 11] = [
     (Band::B, &["bmag", "magb", "fluxb", "b"]),
     (Band::Bp, &["photbpmeanmag", "bpmag"]),
     (Band::Rp, &["photrpmeanmag", "rpmag"]),
-    (Band::BLessV, &["bv", "bvcolor", "bvcolour", "ci", "colorindex", "colourindex"]),
+    (
+        Band::BLessV,
+        &["bv", "bvcolor", "bvcolour", "bvindex", "bminusv", "ci", "colorindex", "colourindex"],
+    ),
     (Band::BpLessRp, &["bprp"]),
 ];
+/// The names of minutes, after an angle's own.
+const MINUTES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
 /// Columns that only Gaia's archive and SIMBAD have, whose `ra` is in degrees. Then those that only the
 /// HYG catalogs have, whose `ra` is in hours.
-const DEGREES_BESIDE: [&str; 4] = ["photgmeanmag", "sourceid", "mainid", "bprp"];
+const DEGREES_BESIDE: [&str; 5] = ["ramdeg", "photgmeanmag", "sourceid", "mainid", "bprp"];
 const HOURS_BESIDE: [&str; 2] = ["proper", "propername"];
 
 /// What a column's name says of its unit, from the most telling to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unit {
     Degrees,
+    /// As archives have it: degrees, but hours in a sexagesimal right ascension.
+    Usual,
     Hours,
     Radians,
     /// The name says radians, but VizieR gives degrees under such names.
@@ -56,6 +63,8 @@ pub struct Roles {
     pub right_ascension: Vec<Column<Unit>>,
     pub declination: Vec<Column<Unit>>,
     pub bands: Vec<Column<Band>>,
+    /// HYG begins with the Sun, which is not a star of the sky.
+    pub has_sun: bool,
 }
 
 /// What a line is, if it is read as a header.
@@ -72,29 +81,38 @@ impl Header {
     pub fn of(names: &[&str], asked: &Columns) -> Self {
         let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
         let has = |wanted: &[&str]| folded.iter().any(|name| wanted.contains(&name.as_str()));
-        let mut right_ascension = angles(names, &asked.right_ascension, &["rightascension", "ra"]);
-        let mut declination =
-            angles(names, &asked.declination, &["declination", "decl", "dec", "de"]);
-        // Hours and minutes in columns of their own are not read.
-        right_ascension.retain(|column| !(folded[column.index] == "rah" && has(&["ram"])));
-        if right_ascension.is_empty() || declination.is_empty() {
-            return Self::None;
+        let stems: [&[&str]; 2] =
+            [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
+        let mut right_ascension = angles(names, &asked.right_ascension, stems[0]);
+        let mut declination = angles(names, &asked.declination, stems[1]);
+        let is_whole = |column: &Column<Unit>| {
+            let next = folded.get(column.index + 1).map_or("", String::as_str);
+            let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
+            !rests.any(|rest| MINUTES.contains(&rest))
+        };
+        let is_named = !right_ascension.is_empty() && (!declination.is_empty() || has(&["ded"]));
+        right_ascension.retain(is_whole);
+        declination.retain(is_whole);
+        match (is_named, right_ascension.is_empty() || declination.is_empty()) {
+            (false, _) => return Self::None,
+            (true, true) => return Self::Lacking("its minutes have columns of their own; give each angle one, as 06:45:09 or in degrees".into()),
+            (true, false) => {}
         }
         for column in &mut right_ascension {
             column.holds = match (asked.unit, column.holds) {
                 (Some(unit), _) => unit.into(),
                 (None, Unit::Unnamed) if has(&HOURS_BESIDE) && has(&["absmag"]) => Unit::Hours,
-                (None, Unit::Unnamed) if has(&DEGREES_BESIDE) => Unit::Degrees,
+                (None, Unit::Unnamed) if has(&DEGREES_BESIDE) => Unit::Usual,
                 (None, named) => named,
             };
         }
-        right_ascension.sort_by_key(|column| column.holds);
-        for column in declination
-            .iter_mut()
-            .filter(|column| matches!(column.holds, Unit::Unnamed | Unit::Hours))
-        {
-            column.holds =
-                if asked.unit == Some(AngleUnit::Radians) { Unit::Radians } else { Unit::Degrees };
+        right_ascension.sort_by_key(|column| column.holds.max(Unit::Usual));
+        for column in &mut declination {
+            column.holds = match (asked.unit, column.holds) {
+                (Some(AngleUnit::Radians), Unit::Unnamed | Unit::NamedRadians) => Unit::Radians,
+                (None | Some(AngleUnit::Hours), Unit::NamedRadians) => Unit::NamedRadians,
+                _ => Unit::Degrees,
+            };
         }
         // Numbers whose unit only all of them together can tell are not mixed with others.
         for columns in [&mut right_ascension, &mut declination] {
@@ -104,7 +122,12 @@ impl Header {
         }
         match bands(names, asked) {
             Ok(bands) if bands.iter().any(|column| column.holds <= Band::Unnamed) => {
-                Self::Whole(Roles { right_ascension, declination, bands })
+                Self::Whole(Roles {
+                    right_ascension,
+                    declination,
+                    bands,
+                    has_sun: has(&HOURS_BESIDE),
+                })
             }
             Ok(_) => Self::Lacking(format!(
                 "none of its columns ({:.300}) is known as a magnitude; name one with `stars.magnitude_column`",
@@ -134,7 +157,7 @@ fn angles(names: &[&str], asked: &Option<String>, stems: &[&str]) -> Vec<Column<
         .filter_map(|index| Some(column(index, unit_in(names[index], stems)?)))
         .collect();
     // VizieR's own columns begin with `_`, and are in degrees where the catalog's may not be.
-    found.sort_by_key(|column| (column.holds, !column.name.starts_with('_')));
+    found.sort_by_key(|column| (!column.name.starts_with('_'), column.holds));
     found
 }
 
@@ -143,13 +166,15 @@ fn unit_in(name: &str, stems: &[&str]) -> Option<Unit> {
     let folded = fold(name);
     // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".
     if folded.starts_with("coord") && (folded.contains("icrs") || folded.contains("fk5j2000")) {
-        return Some(Unit::Degrees);
+        return Some(Unit::Usual);
     }
     let bare = folded.replace("j2000", "").replace("2000", "").replace("icrs", "");
     let is_parted = name.contains(|c: char| !c.is_alphanumeric());
     stems.iter().find_map(|stem| match bare.strip_prefix(stem)? {
-        "" if bare == folded => Some(Unit::Unnamed),
-        "" | "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
+        // An archive's names have no spaces.
+        "" if bare == folded || name.contains(' ') => Some(Unit::Unnamed),
+        "" => Some(Unit::Usual),
+        "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
         // "rad" by itself is a radius.
         "d" if is_parted => Some(Unit::Degrees),
         "h" | "hr" | "hour" | "hours" | "hms" => Some(Unit::Hours),
@@ -180,13 +205,20 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
         found.push(Column { index, name: names[index].into(), holds });
         settled.push(kinds);
     }
+    if asked.color.is_some() {
+        settled.push(Band::Bt..=Band::B);
+    }
+    let bands: Vec<_> = names.iter().map(|name| band_of(name)).collect();
+    let context = Context::of(names, &bands);
+    let other_meaning = |index: usize| context.other_meaning(names[index]);
     let mut doubt = None;
     for (holds, _) in
         BANDS.into_iter().filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
     {
-        let alike = (0..names.len()).filter(|&index| band_of(names[index]) == Some(holds));
+        let is_free = |index: usize| found.iter().all(|column| column.index != index);
+        let alike = (0..names.len()).filter(|&index| bands[index] == Some(holds) && is_free(index));
         let (sure, doubtful): (Vec<_>, Vec<_>) =
-            alike.partition(|&index| other_meaning(names, index).is_none());
+            alike.partition(|&index| other_meaning(index).is_none());
         let is_needed =
             holds <= Band::Unnamed && !found.iter().any(|column| column.holds <= Band::Unnamed);
         match (&sure[..], doubtful.first()) {
@@ -198,7 +230,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
             }
             (&[index, ..], _) => found.push(Column { index, name: names[index].into(), holds }),
             (_, Some(&index)) if is_needed => {
-                doubt = doubt.or(other_meaning(names, index).map(|meaning| (names[index], meaning)))
+                doubt = doubt.or(other_meaning(index).map(|meaning| (names[index], meaning)))
             }
             _ => {}
         }
@@ -224,25 +256,55 @@ fn band_of(name: &str) -> Option<Band> {
     BANDS.into_iter().find(|(_, names)| names.iter().any(is)).map(|(band, _)| band)
 }
 
-/// What else archives mean by a column's name. They tell some quantities apart by letter case alone.
-fn other_meaning(names: &[&str], index: usize) -> Option<&'static str> {
-    let has = |test: &dyn Fn(&str) -> bool| names.iter().any(|name| test(name));
-    let name = names[index];
-    let is_gaia = || has(&|name| matches!(band_of(name), Some(Band::BpLessRp | Band::Bp)));
-    let has_twin = || {
-        has(&|other| other != name && other.eq_ignore_ascii_case(name) && other.ends_with("mag"))
-    };
-    match name.split([' ', '(', '[']).next().unwrap_or(name) {
-        "VMag" | "GMag" | "BMag" => Some("an absolute magnitude, as it is in VizieR"),
-        "VMAG" | "GMAG" | "BMAG" if has_twin() => Some("an absolute magnitude"),
-        "gmag" | "g_mag" | "g" if !is_gaia() || has(&|name| name == "Gmag") => {
-            Some("the g band, and not Gaia's G")
+/// What the names of a header say about one another.
+struct Context {
+    /// Whether a name says in full that it is a magnitude, as `Vmag` does and `V` does not.
+    has_spelled: bool,
+    /// Whether one has that `mag` in lower case.
+    has_lower_case: bool,
+    is_g_gaias: bool,
+    /// Whether it has the W of the velocities U, V and W, and the l of the place l and b.
+    has_w: bool,
+    has_l: bool,
+}
+
+impl Context {
+    fn of(names: &[&str], bands: &[Option<Band>]) -> Self {
+        let has = |wanted: &str| names.iter().any(|name| fold(name) == wanted);
+        let magnitudes = || {
+            let all = names.iter().zip(bands);
+            all.filter(|(_, band)| band.is_some_and(|band| band <= Band::Unnamed))
+                .map(|(name, _)| name)
+        };
+        Self {
+            has_spelled: magnitudes().any(|name| !is_bare(name)),
+            has_lower_case: magnitudes().any(|name| name.contains("mag")),
+            is_g_gaias: bands.iter().any(|band| matches!(band, Some(Band::BpLessRp | Band::Bp)))
+                && !names.contains(&"Gmag"),
+            has_w: has("w"),
+            has_l: has("l") || has("gl"),
         }
-        _ if matches!(name, "Mag g" | "mag_g" | "FLUX_g") => Some("the g band, and not Gaia's G"),
-        _ if name == "v" => Some("a velocity"),
-        _ if fold(name) == "b" && (name == "b" || has(&|name| fold(name) == "l")) => {
-            Some("a galactic latitude")
-        }
-        _ => None,
     }
+
+    /// What else archives mean by a column's name. They tell some quantities apart by letter case alone.
+    fn other_meaning(&self, name: &str) -> Option<&'static str> {
+        let sloan = "the g band, and not Gaia's G";
+        Some(match (name.split([' ', '(', '[']).next().unwrap_or(name), name) {
+            ("VMag" | "GMag" | "BMag" | "GMAG", _) => "an absolute magnitude, as it is in VizieR",
+            ("VMAG" | "BMAG", _) if self.has_lower_case => "an absolute magnitude",
+            ("gmag" | "g_mag" | "g", _) if !self.is_g_gaias => sloan,
+            (_, "Mag g" | "mag_g" | "FLUX_g") => sloan,
+            (_, "v") => "a velocity",
+            (_, "V") if self.has_w => "a velocity",
+            (_, "b") => "a galactic latitude",
+            (_, "B") if self.has_l => "a galactic latitude",
+            _ if is_bare(name) && self.has_spelled => "anything",
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a name is a band's letters and no more.
+fn is_bare(name: &str) -> bool {
+    ["v", "hp", "vt", "g", "bt", "b"].contains(&&*fold(name))
 }

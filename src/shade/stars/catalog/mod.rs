@@ -17,11 +17,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use star::Row;
-use table::Table;
+use table::{NO_HEADER, Table};
 
 /// The most stars in a catalog, and the most bytes in its file, packed or unpacked.
 const MAX_STARS: usize = 50_000_000;
 pub const MAX_BYTES: u64 = 4 << 30;
+
+/// How files that are no plain table begin.
+const OTHER_FORMATS: [(&str, &str); 3] = [
+    ("<?xml", "a VOTable"),
+    ("SIMPLE  =", "a FITS file"),
+    ("PK\x03\x04", "a workbook or a ZIP file"),
+];
 
 /// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
 pub const BRIGHT: &[u8] = include_bytes!("../../../../data/bright-stars.csv");
@@ -70,6 +77,8 @@ pub struct Rows {
     unlit: Option<(usize, usize)>,
     /// Whether its stars are from tables with different columns.
     is_mixed: bool,
+    /// Why its last table is not read.
+    unread: Option<String>,
 }
 
 impl Rows {
@@ -79,7 +88,9 @@ impl Rows {
         });
         let mixed =
             "it has several tables of stars, and a star that is in two of them is drawn twice";
-        unlit.into_iter().chain(self.is_mixed.then(|| mixed.into()))
+        let unread =
+            self.unread.as_ref().map(|problem| format!("its last table is left out: {problem}"));
+        unlit.into_iter().chain(self.is_mixed.then(|| mixed.into())).chain(unread)
     }
 
     /// Reads a table's rows, and returns the offset at which they end.
@@ -109,12 +120,19 @@ impl Rows {
 /// The stars of a catalog, or what is wrong with it.
 pub fn parse(bytes: &[u8], asked: &Columns) -> Result<Rows, String> {
     let bytes = unpacked(bytes)?;
+    if let Some((_, kind)) =
+        OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
+    {
+        return Err(format!("it is {kind}; export the table as CSV"));
+    }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let mut rows = Rows::default();
     let mut next = Table::find(&text, 0, asked)?.map(Some)?;
     while let Some(table) = next {
         let end = rows.add(&text, &table, asked)?;
-        next = Table::find(&text, end, asked)?.ok();
+        let found = Table::find(&text, end, asked)?;
+        rows.unread = found.as_ref().err().filter(|problem| *problem != NO_HEADER).cloned();
+        next = found.ok();
         rows.is_mixed |= next.as_ref().is_some_and(|next| next.roles != table.roles);
     }
     if rows.entries.is_empty() {
@@ -123,16 +141,8 @@ pub fn parse(bytes: &[u8], asked: &Columns) -> Result<Rows, String> {
     Ok(rows)
 }
 
-/// The text of a file, as bytes.
+/// The bytes of a file that may be gzipped.
 fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
-    let others = [
-        ("<?xml", "a VOTable"),
-        ("SIMPLE  =", "a FITS file"),
-        ("PK\x03\x04", "a workbook or a ZIP file"),
-    ];
-    if let Some((_, kind)) = others.iter().find(|(start, _)| bytes.starts_with(start.as_bytes())) {
-        return Err(format!("it is {kind}; export the table as CSV"));
-    }
     if !bytes.starts_with(b"\x1f\x8b") {
         return Ok(bytes.into());
     }

@@ -6,7 +6,7 @@ use super::columns::{Column, Roles, Unit};
 use super::photometry::{self, Band};
 use super::{Columns, Entry, angle, fold, number};
 
-/// HYG begins with the Sun, which is not a star of the sky.
+/// Only the Sun is brighter than this.
 const SUN: f64 = -26.0;
 
 pub enum Row {
@@ -25,7 +25,14 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
         for column in columns.filter(|_| asked.unit.is_none()) {
             column.holds = angle::unit_named(text(column.index)).unwrap_or(column.holds);
         }
-        return Ok(Row::Other);
+        let is_other = |column: &&Column<Band>| text(column.index).contains(['/', '%']);
+        return match roles.bands.iter().find(is_other).filter(|_| asked.magnitude.is_none()) {
+            Some(Column { index, name, .. }) => Err(format!(
+                "{name} is in {:.40}, and so no magnitude; name one with `stars.magnitude_column`",
+                text(*index)
+            )),
+            None => Ok(Row::Other),
+        };
     }
 
     // A cell that a short row lacks is not blank, but wrong.
@@ -35,13 +42,7 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     {
         let most = if *holds >= Band::BLessV { 10.0 } else { 40.0 };
         magnitudes[*holds as usize] = match number(text(*index)) {
-            // Some archives write 99.99 for an unknown magnitude.
-            Some(unknown)
-                if unknown.abs() >= 99.0
-                    && text(*index).trim_start_matches('-').starts_with("99") =>
-            {
-                None
-            }
+            Some(value) if is_placeholder(value) => None,
             Some(value) if value.abs() <= most => Some(value),
             None if *index >= cells.len() && *holds > Band::Unnamed => None,
             _ => {
@@ -67,11 +68,16 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     let wrong = |column: &Column<Unit>, cell: &str, range: &str| {
         format!("{} is {cell:.40?}, and must be {range}", column.name)
     };
-    let right_ascension = angle::right_ascension(across, &mut ra.holds)
-        .ok_or_else(|| wrong(ra, across, "a right ascension of up to 360 degrees or 24 hours"))?;
+    let right_ascension = angle::right_ascension(across, &mut ra.holds).ok_or_else(|| {
+        wrong(
+            ra,
+            across,
+            "a right ascension of up to 24 hours or 360 degrees; `stars.ra_unit` says which",
+        )
+    })?;
     let declination = angle::declination(up, dec.holds)
         .ok_or_else(|| wrong(dec, up, "a declination from -90 to 90 degrees"))?;
-    if magnitude < SUN && right_ascension == 0.0 && declination == 0.0 {
+    if roles.has_sun && magnitude < SUN {
         return Ok(Row::Other);
     }
     let [right_ascension, declination, magnitude, color_index] =
@@ -81,6 +87,12 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
 
 pub fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Some archives write 99.99, −999 or −9.99 for an unknown magnitude.
+fn is_placeholder(value: f64) -> bool {
+    value.abs() >= 99.0 && value.abs().to_string().starts_with("99")
+        || [-9.99, -9.999].contains(&value)
 }
 
 /// Whether a cell says that its value is unknown.

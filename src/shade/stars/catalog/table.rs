@@ -5,14 +5,17 @@ use std::ops::Range;
 use csv::StringRecord;
 
 use super::columns::{Header, Roles};
+use super::photometry::Band;
 use super::star::has_digit;
-use super::{Columns, fold, line_at};
+use super::{Columns, angle, fold, line_at};
 
 /// A header may follow this many lines of titles and comments, and be this long.
 const MAX_PREAMBLE: usize = 10_000;
 const MAX_HEADER: usize = 1 << 16;
+/// The first row is sought within this many lines of a header.
+const MAX_GAP: usize = 100;
 const DELIMITERS: [u8; 5] = *b",;\t| ";
-const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
+pub const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
     dec_deg and vmag, or name them with `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`";
 
 /// The files that CDS publishes with no header, by their delimiter, their number of columns, and those of
@@ -103,31 +106,47 @@ impl Table {
                 continue;
             }
             let mut below = lines(text, start)
-                .take(MAX_PREAMBLE)
+                .take(MAX_GAP)
                 .map(|(_, line)| line)
                 .filter(|line| !line.starts_with('#'))
                 .take(3);
             let first = below.clone().find(|line| has_digit(line));
             let rule = below.find(|line| is_rule(line)).map(words).unwrap_or_default();
             let mut spans = words(line);
+            let is_comment = line.trim_start().starts_with('#');
+            if is_comment && delimiter == b' ' {
+                join_units(&mut names, &mut spans);
+            }
+            // A script's header need not have the delimiter of its rows.
+            let delimiter = first
+                .filter(|row| is_comment && split(row, delimiter).len() == 1)
+                .and_then(|row| DELIMITERS.into_iter().find(|&other| split(row, other).len() > 1))
+                .unwrap_or(delimiter);
             // A `#` by itself begins a comment, unless the rows have a column for it, as SIMBAD's have.
             let cells = first.map(|line| split(line, delimiter).len());
-            if names.first().is_some_and(|name| name == "#") && cells != Some(names.len()) {
+            while cells != Some(names.len())
+                && names.first().is_some_and(|name| name == "#" || name.ends_with(':'))
+            {
                 names.remove(0);
-                spans.remove(0);
+                spans.drain(..spans.len().min(1));
             }
             let is_ruled = rule.len() == names.len();
-            let is_sentence = line.trim_start().starts_with('#')
-                && delimiter == b' '
-                && cells != Some(names.len())
-                && !is_ruled;
+            let is_sentence =
+                is_comment && delimiter == b' ' && cells != Some(names.len()) && !is_ruled;
             match Header::of(
                 &Vec::from_iter(names.iter().map(|name| name.trim_start_matches(['#', ' ']))),
                 asked,
             ) {
                 Header::None => {}
                 _ if is_sentence => {}
-                Header::Whole(roles) => {
+                Header::Whole(mut roles) => {
+                    if text.starts_with("# %ECSV") && asked.unit.is_none() {
+                        for column in roles.right_ascension.iter_mut().chain(&mut roles.declination)
+                        {
+                            column.holds = angle::unit_declared(&text[..offset], &column.name)
+                                .unwrap_or(column.holds);
+                        }
+                    }
                     let spans = if is_ruled { rule } else { spans };
                     return Some(Ok(Self { roles, delimiter, names, spans, is_ruled, start }));
                 }
@@ -174,15 +193,20 @@ impl Table {
             } else {
                 return Ok(text.len());
             };
-            let line = text[offset..].trim_start();
-            if line.starts_with("#Table") || line.starts_with("#RESOURCE") {
-                return Ok(offset);
-            }
             if self.is_decoration(&cells) {
+                // These are how VizieR begins another table.
+                let is_next = |start: &&str| text[offset..].trim_start().starts_with(start);
+                if cells.as_slice().starts_with('#')
+                    && ["#Table\t", "#RESOURCE="].iter().any(is_next)
+                {
+                    return Ok(offset);
+                }
                 continue;
             }
             match fits.and_then(|()| read(&cells, offset)) {
-                Err(_) if is_header(cells.iter(), &Columns::default()) => return Ok(offset),
+                Err(_) if offset > 0 && is_header(cells.iter(), &Columns::default()) => {
+                    return Ok(offset);
+                }
                 outcome => outcome
                     .map_err(|problem| format!("line {}: {problem}", line_at(text, offset)))?,
             }
@@ -220,6 +244,15 @@ impl Table {
         Ok(())
     }
 
+    /// Whether a row that is one cell short can only lack a color in the last column: each of its numbers
+    /// stands in a column that is read.
+    fn lacks_only_color(&self, cells: &[String]) -> bool {
+        let Roles { right_ascension, declination, bands, .. } = &self.roles;
+        let numbers = cells.iter().filter_map(|cell| super::number(cell)).count();
+        bands.iter().any(|column| column.index == cells.len() && column.holds >= Band::BLessV)
+            && numbers + 1 == right_ascension.len() + declination.len() + bands.len()
+    }
+
     /// Splits a line at its spaces. Where a cell is empty or has spaces in it, each word belongs to the
     /// column that it stands under.
     fn align(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
@@ -237,14 +270,19 @@ impl Table {
                     word.start < self.spans[index].end && self.spans[index].start < word.end
                 });
                 let (Some(column), None) = (under.next(), under.next()) else { return false };
+                // Only a line with too many words has a cell with several.
+                let is_free = placed[column].is_empty() || self.is_ruled || plain.len() > width;
                 placed[column] = format!("{} {text}", placed[column]);
-                true
+                is_free
             });
         let singly: Vec<_> = line.trim_end_matches(['\r', '\n']).split(' ').collect();
         *cells = match plain.len() {
             _ if line.trim_start().starts_with('#') => plain.into(),
             _ if is_placed => placed.into(),
             count if count != width && singly.len() == width => singly.into(),
+            count if count + 1 == width && self.lacks_only_color(&plain) => {
+                [plain, vec![String::new()]].concat().into()
+            }
             _ => plain.into(),
         };
         match cells.len() {
@@ -254,6 +292,18 @@ impl Table {
             )),
         }
     }
+}
+
+/// Makes one name of each `RA (deg)` in a header that was split at its spaces.
+fn join_units(names: &mut Vec<String>, spans: &mut Vec<Range<usize>>) {
+    let mut joined: Vec<(String, Range<usize>)> = Vec::new();
+    for (name, span) in names.drain(..).zip(spans.drain(..)) {
+        match joined.last_mut().filter(|_| name.starts_with(['(', '['])) {
+            Some((last, over)) => (*last, over.end) = (format!("{last} {name}"), span.end),
+            None => joined.push((name, span)),
+        }
+    }
+    (*names, *spans) = joined.into_iter().unzip();
 }
 
 /// The lines with anything in them from an offset on, each with its own.

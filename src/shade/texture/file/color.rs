@@ -19,8 +19,9 @@ const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], D65];
 pub const ADOBE_RGB: Primaries = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], D65];
 pub const XYZ: Primaries = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [1.0 / 3.0; 2]];
 /// By their names in the Color Interop Forum's IDs.
-const NAMED: [(&str, Primaries); 7] = [
+const NAMED: [(&str, Primaries); 8] = [
     ("rec709", SRGB),
+    ("srgb", SRGB),
     ("adobergb", ADOBE_RGB),
     ("ciexyzd65", XYZ),
     ("p3d65", [[0.68, 0.32], [0.265, 0.69], [0.15, 0.06], D65]),
@@ -75,7 +76,7 @@ pub struct Space {
 
 impl Space {
     pub fn is_srgb(&self) -> bool {
-        matches!(self.profile(), Ok(None))
+        !self.is_narrow && matches!(self.profile(), Ok(None))
     }
 
     fn profile(&self) -> Result<Option<ColorProfile>, Error> {
@@ -113,12 +114,8 @@ impl Space {
 }
 
 /// The primaries of a linear space with a Color Interop ID, such as `lin_ap1_scene`.
-pub fn primaries_named(id: &str) -> Result<Option<Primaries>, Error> {
-    let named = NAMED.iter().find(|(name, _)| id.contains(&format!("lin_{name}")));
-    match id {
-        "" | "data" | "unknown" => Ok(None),
-        _ => Ok(Some(named.ok_or_else(|| unsupported(format!("the color space {id:.40}")))?.1)),
-    }
+pub fn primaries_named(id: &str) -> Option<Primaries> {
+    Some(NAMED.iter().find(|(name, _)| id.contains(&format!("lin_{name}")))?.1)
 }
 
 /// The matrix to linear sRGB from light with other primaries. It takes their white to white by Bradford's

@@ -40,7 +40,11 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let id = id.and_then(|id| id.to_text().ok()).map(Text::to_string).unwrap_or_default();
     let given = header.shared_attributes.chromaticities;
     let given = given.map(|at| [at.red, at.green, at.blue, at.white].map(|Vec2(x, y)| [x, y]));
-    let to_srgb = primaries_named(&id)?.or(given).map_or(Ok(Matrix3::identity()), srgb_from)?;
+    let to_srgb = match primaries_named(&id).or(given) {
+        Some(primaries) => srgb_from(primaries)?,
+        None if ["", "data", "unknown"].contains(&&*id) => Matrix3::identity(),
+        None => return Err(Error::Space(id)),
+    };
     let layout = header.own_attributes.environment_map.map(|map| match map {
         EnvironmentMap::LatitudeLongitude => Layout::Whole,
         EnvironmentMap::Cube => Layout::Cube,

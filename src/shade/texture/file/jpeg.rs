@@ -51,6 +51,8 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
         colors,
         alpha: Alpha::None,
         space: Space {
+            // This comment is how ffmpeg marks television's range.
+            is_narrow: bytes.windows(10).take(256).any(|bytes| bytes == b"CS=ITU601\0"),
             icc: decoder.icc_profile(),
             primaries: is_adobe.then_some(ADOBE_RGB),
             ..Space::default()

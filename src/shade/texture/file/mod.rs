@@ -41,6 +41,8 @@ pub enum Error {
     Unsupported(String),
     #[error("its color profile is damaged or of an unknown kind ({0})")]
     Profile(#[from] moxcms::CmsError),
+    #[error("its color space, {0:.40}, is not known; convert it to linear Rec. 709 or ACEScg")]
+    Space(String),
     #[error("it is {0} texels, and the limits are 1 and {most}", most = Size::LARGEST)]
     Size(Size),
     #[error(transparent)]
