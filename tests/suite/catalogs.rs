@@ -47,7 +47,7 @@ fn a_catalog_is_the_same_however_it_is_exported() {
 fn a_row_without_a_magnitude_is_left_out_with_a_warning_unless_it_is_cut_short() {
     let folder = Folder::new();
     let check = "check paper-13 --set stars.catalog=stars.csv";
-    folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nnova,,,\nB,4,5,NaN\n");
+    folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nnova,-,-,mag\nB,4,5,NaN\n");
     assert!(
         folder
             .ok(check)

@@ -37,6 +37,9 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
 
     // A cell that a short row lacks is not blank, but wrong.
     let is_given = |index: usize| !cells.get(index).is_some_and(is_blank);
+    let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
+    let dec = roles.declination.iter().find(|column| is_given(column.index));
+    let (Some(ra), Some(dec)) = (ra, dec) else { return Ok(Row::Unlit) };
     let mut magnitudes = [None; Band::BpLessRp as usize + 1];
     for Column { index, name, holds } in roles.bands.iter().filter(|column| is_given(column.index))
     {
@@ -53,11 +56,7 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
             }
         };
     }
-    let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
-    let dec = roles.declination.iter().find(|column| is_given(column.index));
-    let (Some(ra), Some(dec), Some([magnitude, color])) =
-        (ra, dec, photometry::johnson(|band| magnitudes[band as usize]))
-    else {
+    let Some([magnitude, color]) = photometry::johnson(|band| magnitudes[band as usize]) else {
         return Ok(Row::Unlit);
     };
     let [across, up] = if ra.index == dec.index {
