@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use crate::trace::{Annulus, Crossing, Optics, Ray};
+use crate::trace::{Annulus, Crossing, Optics, Ray, Volume};
 
 /// How the map behaves between two rays, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,8 @@ const AZIMUTH_STEP: f32 = 0.25;
 
 /// A volume has no coverage to tell how much of a piece is on it, so at least this many pieces cross it.
 const PIECES_ACROSS: f32 = 8.0;
+/// How far from a thick ring such a ray may cross the plane, in its heights.
+const HALO: f64 = 4.0;
 
 /// What lies in the plane, and so can break the map.
 #[derive(Clone, Copy, Debug)]
@@ -38,13 +40,21 @@ pub struct Plane {
     thickness: Option<f32>,
     /// A flat volume that fades out and has no edge.
     haze: Option<Edges>,
+    /// For a thick ring that is narrow, the radii at which a slanting ray that meets it crosses the plane.
+    halo: Option<Edges>,
 }
 
 impl Plane {
     pub fn new(optics: &Optics) -> Self {
         let is_thick = optics.volume.is_some_and(|volume| Some(volume.extent) == optics.disk);
         let haze = optics.volume.filter(|volume| !is_thick && volume.is_flat());
+        let halo = optics.volume.filter(|_| is_thick).and_then(|Volume { extent, thickness }| {
+            let margin = HALO * thickness * extent.inner;
+            let [inner, outer] = [extent.inner - margin, extent.outer + margin];
+            (extent.outer - extent.inner < margin).then(|| Edges::new(Annulus { inner, outer }))
+        });
         Self {
+            halo,
             disk: Edges::new(optics.disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 })),
             thickness: optics.volume.filter(|_| is_thick).map(|volume| volume.thickness as f32),
             haze: haze.map(|volume| Edges::new(volume.extent)),
@@ -55,6 +65,9 @@ impl Plane {
     pub fn between(&self, a: &Ray, b: &Ray) -> Break {
         if self.haze.is_some_and(|haze| haze.between(a, b) == Break::Disk) {
             return Break::Disk;
+        }
+        if self.halo.is_some_and(|halo| halo.is_crossed_coarsely(a, b)) {
+            return Break::Sliver;
         }
         let on_disk = match (self.disk.between(a, b), self.thickness) {
             (Break::Edge, Some(thickness)) => self.disk.wall_between(a, b, thickness),
@@ -133,6 +146,31 @@ impl Edges {
             _ => Break::None,
         });
         breaks.max().unwrap_or(Break::None)
+    }
+
+    /// Whether some radii reach onto the ring, and are far apart for its width.
+    fn is_coarse(self, radii: &[f32]) -> bool {
+        let [low, high] =
+            [f32::min, f32::max].map(|pick| radii.iter().copied().fold(radii[0], pick));
+        low < self.outer
+            && high > self.inner
+            && PIECES_ACROSS * (high - low) > self.outer - self.inner
+    }
+
+    fn is_crossed_coarsely(self, a: &Ray, b: &Ray) -> bool {
+        a.crossings
+            .iter()
+            .zip(b.crossings)
+            .any(|(a, b)| are_close(a, b) && self.is_coarse(&[a.r, b.r]))
+    }
+
+    /// For each image that is little more than a line between a cell's corners, how r changes across and down.
+    pub fn slopes_within<'a>(self, corners: &'a [Ray; 4]) -> impl Iterator<Item = [f32; 2]> + 'a {
+        let orders = corners.iter().map(|ray| ray.crossings.len()).min().unwrap_or(0);
+        (0..orders)
+            .map(|order| corners.each_ref().map(|ray| ray.crossings[order].r))
+            .filter(move |radii| self.is_coarse(radii))
+            .map(|[a, b, c, d]| [(b - a + d - c).abs(), (c - a + d - b).abs()])
     }
 
     /// Whether the line between two crossings outside the disk passes over it, as it does across

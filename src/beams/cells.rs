@@ -13,7 +13,7 @@ use crate::trace::Tracer;
 /// The side of the smallest cell, in pixels: for what glows, and for a shadow, which can only take away.
 const SMALLEST_LIT: f64 = 1e-9;
 const SMALLEST_DARK: f64 = 1e-2;
-/// The same where a ring crosses a layer, and no one direction of scanning serves both.
+/// The same where a ring crosses a layer or another ring, and no one direction of scanning serves both.
 const SMALLEST_AT_CROSSING: f64 = 1.0 / 8.0;
 /// A point has far fewer cells of one size around it than this. More are made only where a map draws the
 /// hole out into a line, as at a pole, and scans serve there.
@@ -80,9 +80,12 @@ pub fn under(tracer: &Tracer, grid: &mut Grid, points: &[Point]) -> Vec<Cell> {
         side: 1.0,
         rays: corners(home).map(|point| grid.slot(point)),
     });
-    let cells = cells.collect();
+    let cells: Vec<_> = cells.collect();
     let step = bearing_step(grid.lattice.sampling);
-    if Layer::of(grid).is_some() || Bearing::may_be_coarse(grid.optics, step) {
+    if Layer::of(grid).is_some()
+        || Bearing::may_be_coarse(grid.optics, step)
+        || cells.iter().any(|cell| cell.has_crossed_lines(grid))
+    {
         quarter(tracer, grid, cells, step)
     } else {
         cells
@@ -105,7 +108,8 @@ fn quarter(tracer: &Tracer, grid: &mut Grid, mut cells: Vec<Cell>, step: f64) ->
             });
             if cell.side > smallest
                 && sides.iter().any(|(a, b)| a.straddles_core(b, grid.optics, step))
-                || cell.side > SMALLEST_AT_CROSSING && is_on_layer && cell.has_ring(grid)
+                || cell.side > SMALLEST_AT_CROSSING
+                    && (is_on_layer && cell.has_ring(grid) || cell.has_crossed_lines(grid))
             {
                 cells.extend(cell.quarters(grid.rays.len() + pixels.len()));
                 pixels.extend(Cell::BETWEEN.map(|at| grid.lattice.pixel(cell.place(at))));
@@ -133,6 +137,15 @@ impl Cell {
     fn has_ring(&self, grid: &Grid) -> bool {
         let [a, b, c, d] = self.rays.map(|slot| grid.rays.ray(slot));
         [(a, d), (b, c)].iter().any(|(from, to)| breaks::on_sky(from, to) != Break::None)
+    }
+
+    /// Whether two images of the disk are lines in it, of which one runs across and the other down.
+    fn has_crossed_lines(&self, grid: &Grid) -> bool {
+        let corners = self.rays.map(|slot| grid.rays.ray(slot));
+        let mut are_upright =
+            grid.plane.disk.slopes_within(&corners).map(|[across, down]| across > down);
+        grid.lattice.sampling != Sampling::Quick
+            && are_upright.next().is_some_and(|first| are_upright.any(|other| other != first))
     }
 
     /// Its quarters, if the rays [between](Self::BETWEEN) its corners begin at `first`.

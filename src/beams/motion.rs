@@ -27,6 +27,8 @@ const BOW: f32 = 0.15;
 const DEFORMATION: f32 = 0.3;
 /// A crossing within this factor of the disk's radii tells how fast its edges move.
 const NEAR_EDGE: f32 = 1.5;
+/// The most that the shadow's edge moves, in M, for each radian of arcsin a.
+const SHADOW_PER_SPIN: f64 = 2.0;
 /// The light of a volume comes from within this many of its thicknesses of the plane.
 const DEPTH: f64 = 3.0;
 
@@ -190,7 +192,9 @@ impl Sweep<'_> {
         let rim = middle.optics.outermost().min(before.r);
         let opening = rim * (after.theta.radians() - before.theta.radians()).abs();
         let sideways = Footprint::new([slope([0.5, 0.0]), slope([0.0, 0.5])]).pixels(drift);
-        sideways.max((opening / middle.optics.pixel_length()) as f32)
+        let [from, to] = [self.open, self.close].map(|end| end.optics.camera.hole().spin().asin());
+        let reshaped = SHADOW_PER_SPIN * (to - from).abs();
+        sideways.max((opening.max(reshaped) / middle.optics.pixel_length()) as f32)
     }
 
     /// About how many pixels a volume moves at a point. Nothing draws its drift.

@@ -56,6 +56,12 @@ impl Scanned {
         let sides = [[[a, b], [c, d]], [[a, c], [b, d]]];
         let mut contrasts =
             sides.map(|pair| pair.iter().map(|[a, b]| breaks::contrast(a, b)).sum::<f32>());
+        // Where two lines meet, the scans must run along neither.
+        let unit = |slope: [f32; 2]| slope.map(|part| part / slope[0].hypot(slope[1]));
+        for slope in grid.plane.disk.slopes_within(&[a, b, c, d]) {
+            let [all, own] = [contrasts, slope].map(unit);
+            contrasts = [0, 1].map(|axis| all[axis].min(own[axis]));
+        }
         if let Some(layer) = layer {
             // The rays on both sides of a layer may be just alike, and it must still be scanned across.
             let [corner, right, below] =

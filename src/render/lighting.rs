@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::shutter::{DEEPEST, Moment, Shutter};
-use crate::beams::{Grid, Lattice, Point, STRAIGHT_DRIFT, Sweep, Tile};
+use crate::beams::{Grid, Lattice, Point, Sweep, Tile};
 use crate::raster::Region;
 use crate::scene::Scene;
 use crate::shade::{Assets, Shader, Tally};
@@ -23,14 +23,14 @@ pub struct Lighting<'a> {
     /// The shader of each moment, by its id, once a tile has needed it.
     shaders: Vec<OnceLock<Box<Shader<'a>>>>,
     rays_move: bool,
-    /// How often the exposure is halved for the turning of the sky, and at the most.
+    /// How often the exposure is halved for all pixels, and at the most.
     shallowest: u32,
     deepest: u32,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(scene: &'a Scene, shutter: Option<&'a Shutter>, assets: &'a Assets) -> Self {
-        let drifts = shutter.map_or(0.0, Shutter::sky_turn) / f64::from(STRAIGHT_DRIFT);
+        let needed = shutter.map_or(0.0, Shutter::moments);
         let deepest = if scene.optics.volume.is_some() { DEEPEST_IN_VOLUME } else { DEEPEST };
         let moments = if shutter.is_some() { Moment::IDS } else { Moment::WHOLE.id() + 1 };
         Self {
@@ -39,7 +39,7 @@ impl<'a> Lighting<'a> {
             assets,
             shaders: (0..moments).map(|_| OnceLock::new()).collect(),
             rays_move: shutter.is_some_and(Shutter::moves_rays),
-            shallowest: (drifts.log2().ceil() as u32).min(deepest),
+            shallowest: (needed.log2().ceil() as u32).min(deepest),
             deepest,
         }
     }

@@ -21,7 +21,9 @@ const FINE_ENOUGH: f64 = 1.5;
 /// The sky's shifts are read on one of this size. Its middle is the zenith, where the last of the sky is.
 const SKY_PICTURE: Size = Size { width: 31, height: 31 };
 const ALL_AROUND: Degrees = Degrees(360.0);
-/// Without lensing an edge-on disk has no area, so it is read from at least this far out of its plane.
+/// An edge-on disk has no area, so it is read from at least this many degrees out of its plane, and from
+/// more where no lensed image stands in for it.
+const OPENING: f64 = 1.0;
 const FLAT_OPENING: f64 = 10.0;
 
 /// A film is read about this often, in seconds, and at least at this many places.
@@ -68,9 +70,9 @@ fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
     let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
     let angle =
         if r > radius { 2.0 * (radius / r).asin() * camera.aberration() } else { f64::INFINITY };
-    let off_plane = |theta: Degrees| match method {
-        Method::Flat if (theta.0 - 90.0).abs() < FLAT_OPENING => Degrees(90.0 - FLAT_OPENING),
-        _ => theta,
+    let opening = if *method == Method::Flat { FLAT_OPENING } else { OPENING };
+    let off_plane = |theta: Degrees| {
+        if (theta.0 - 90.0).abs() < opening { Degrees(90.0 - opening) } else { theta }
     };
     // The gas is read as it is at one time and from one side, so that its weather does not show.
     let look = Look { azimuth: Degrees(0.0), time: 0.0, ..scene.look.clone() };
@@ -136,7 +138,7 @@ fn sky_level(scene: &Scene, assets: &Assets) -> f64 {
 }
 
 /// The greatest intensity of a film's plasma, on a picture of at most this many pixels. Its brightest moment
-/// is sought among even ones, and those at which a key is at an extreme.
+/// is sought among even ones, and those at which a key is at an extreme, and then beside the best of them.
 pub fn greatest_intensity(
     animation: &Animation,
     assets: &Assets,
@@ -144,14 +146,31 @@ pub fn greatest_intensity(
 ) -> Result<f64, MovieError> {
     let assets = assets.without_sky();
     let peak_at = |seconds: f64, pixels: usize| -> Result<f64, MovieError> {
-        Ok(Renderer::new(&animation.metered_at(seconds)?, &assets).peak(pixels)?)
+        let scene = animation.metered_at(seconds)?;
+        let mut peak = Renderer::new(&scene, &assets).peak(pixels)?;
+        // A camera that pans may be looking away.
+        let turned = facing(&scene, |at| at).filter(|optics| *optics != scene.optics);
+        if let Some(optics) = turned.filter(|optics| !optics.camera.is_distant()) {
+            peak = peak.max(Renderer::new(&Scene { optics, ..scene }, &assets).peak(pixels)?);
+        }
+        Ok(peak)
+    };
+    let brighter = |known: (f64, f64), seconds: f64| -> Result<_, MovieError> {
+        let peak = peak_at(seconds, SURVEY_PIXELS)?;
+        Ok(if peak > known.1 { (seconds, peak) } else { known })
     };
     let even = steady_readings(animation).into_iter().map(|(seconds, _)| seconds);
     let mut brightest = (0.0, 0.0);
     for seconds in [0.0, animation.duration()].into_iter().chain(even).chain(animation.extremes()) {
-        let peak = peak_at(seconds, SURVEY_PIXELS)?;
-        if peak > brightest.1 {
-            brightest = (seconds, peak);
+        brightest = brighter(brightest, seconds)?;
+    }
+    let mut step = animation.duration() / f64::from(STEADY_READINGS);
+    while step * animation.fps() > 0.5 {
+        step /= 2.0;
+        for seconds in
+            [-step, step].map(|step| (brightest.0 + step).clamp(0.0, animation.duration()))
+        {
+            brightest = brighter(brightest, seconds)?;
         }
     }
     peak_at(brightest.0, pixels)

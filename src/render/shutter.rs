@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use crate::beams::STRAIGHT_DRIFT;
 use crate::scene::{Report, Scene};
 
 /// How often that time can be halved, and the steps that then give each moment a middle.
@@ -9,6 +10,10 @@ pub const DEEPEST: u32 = 8;
 const STEPS: usize = 2 << DEEPEST;
 /// What changes while it is open is found from the scenes at the ends of this many equal parts.
 const SURVEYED: usize = 4;
+/// The most by which any light changes in a moment, as a part of itself.
+const STEADY_LIGHT: f64 = 0.15;
+/// The most by which an edge of the gas moves, as a part of its width.
+const STEADY_PROFILE: f64 = 0.01;
 
 /// The scenes from a shutter's opening to its closing, each made when it is first needed.
 pub struct Shutter<'a> {
@@ -86,12 +91,26 @@ impl<'a> Shutter<'a> {
         self.survey().any(|scene| scene.optics != self.middle.optics)
     }
 
-    /// The angle through which the sky turns.
-    pub fn sky_turn(&self) -> f64 {
-        self.survey()
-            .zip(self.survey().skip(1))
-            .map(|(from, to)| from.look.sky_turn_to(&to.look))
-            .sum()
+    /// How many moments all pixels need, for what changes under the rays and is not drawn as a drift.
+    pub fn moments(&self) -> f64 {
+        let total = |change: &dyn Fn(&Scene, &Scene) -> f64| -> f64 {
+            self.survey().zip(self.survey().skip(1)).map(|(from, to)| change(from, to)).sum()
+        };
+        let turn = total(&|from, to| from.look.sky_turn_to(&to.look));
+        let light = total(&|from, to| from.look.light_change_to(&to.look));
+        let stretch = total(&|from, to| {
+            let Some((before, after)) = from.optics.disk.zip(to.optics.disk) else { return 0.0 };
+            let outer = (after.outer - before.outer).abs();
+            let pixel = from.optics.pixel_length();
+            // A texture is stretched to the outer edge, and the gas's profile between both.
+            if from.look.disk.as_ref().is_some_and(|disk| disk.texture.is_some()) {
+                2.0 * outer / pixel
+            } else {
+                let step = pixel.max(STEADY_PROFILE * (before.outer - before.inner));
+                outer.max((after.inner - before.inner).abs()) / step
+            }
+        });
+        (turn / f64::from(STRAIGHT_DRIFT)).max(light / STEADY_LIGHT).max(stretch)
     }
 
     /// Whether all the scenes that were asked for are possible.

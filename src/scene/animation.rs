@@ -247,8 +247,8 @@ impl Animation {
     /// is at its greatest there, or the meter would undo every fade.
     pub(crate) fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
         // The film's very end is in no frame, and need not be possible.
-        let [last, _] = self.shutter(self.frames);
-        let mut draft = self.draft_at(seconds.min(last))?;
+        let [open, close] = self.shutter(self.frames);
+        let mut draft = self.draft_at(seconds.min(open.midpoint(close)))?;
         for keyed in self
             .keyed
             .iter()

@@ -98,4 +98,29 @@ impl Look {
         (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
             / 2f64.sqrt()
     }
+
+    /// About the greatest part of itself by which any light differs in another look.
+    pub(crate) fn light_change_to(&self, other: &Self) -> f64 {
+        let levels = |look: &Self| {
+            // In the visible, a disk's light goes about as its temperature to the fourth.
+            let disk = look
+                .disk
+                .iter()
+                .flat_map(|disk| [disk.brightness, disk.opacity, disk.gas.temperature.powi(4)]);
+            let plasma = look.plasma.iter().flat_map(|plasma| {
+                [
+                    plasma.emissivity,
+                    plasma.absorption,
+                    plasma.radius.powi(2),
+                    plasma.flattening,
+                    plasma.frequency,
+                ]
+            });
+            Vec::from_iter(
+                [look.sky.brightness, look.stars.brightness].into_iter().chain(disk).chain(plasma),
+            )
+        };
+        let pairs = levels(self).into_iter().zip(levels(other));
+        pairs.map(|(a, b)| (a - b).abs() / a.max(b)).fold(0.0, f64::max)
+    }
 }

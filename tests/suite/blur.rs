@@ -127,3 +127,30 @@ fn n_baked_frames_give_n_frames() {
         12
     );
 }
+
+#[test]
+fn a_key_that_is_not_the_cameras_is_blurred_too() {
+    let timing = "animation = { fps = 1, duration = 1, shutter = 1, rate = 0 }";
+    for (settings, keyframes) in [
+        ("sky.texture=grid camera.r=20", "{ time = 1, black_hole.spin = 0.5 }"),
+        ("disk.texture=swatches disk.outer=16 camera.theta=50", "{ time = 1, disk.outer = 17 }"),
+        ("disk.inner=6 camera.theta=50", "{ time = 1, disk.inner = 8 }"),
+        ("disk.temperature=2500 camera.theta=60", "{ time = 1, disk.temperature = 7000 }"),
+        (
+            "disk.brightness=1",
+            "{ time = 0.6, disk.brightness = 1 }, { time = 0.8, disk.brightness = 10 }, { time = 1, disk.brightness = 1 }",
+        ),
+    ] {
+        let film = animation(
+            &format!("{timing}\nkeyframe = [{keyframes}]"),
+            &format!("{PLAIN} render.width=128 {settings}"),
+        );
+        let errors = errors(&film, 1, region(0, 0, 128, 72), 48);
+        let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
+        within(
+            &format!("pixels off by over 5%, with {settings}"),
+            wrong as f64 / errors.len() as f64,
+            0.02,
+        );
+    }
+}

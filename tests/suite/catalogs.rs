@@ -32,6 +32,7 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         ("RA (J2000),Dec (J2000),vmag\n23.5,2,3", "hours"),
         ("ra_h,ra_min,dec_deg,dec_min,vmag\n6,59,-16,54,1", "minutes"),
         ("RAh,RAm,RAs,DE-,DEd,DEm,DEs,Vmag\n6,45,9,-,16,42,58,1", "minutes"),
+        ("ra_deg,dec_deg,vmag\n06:00:00,60:00:00,1", "ra_unit"),
         ("ra,dec,U,V,W\n90,10,3,-12,5", "velocity"),
         ("ra,dec,V\ndeg,deg,km/s\n90,10,-12", "km/s"),
         ("RA_ICRS,DE_ICRS,GMAG\n90,10,-3", "absolute"),
@@ -276,6 +277,12 @@ fn a_column_that_only_looks_like_a_band_is_passed_over() {
     {
         assert_stars(format!("ra_deg,dec_deg,mag,{names}\n90,10,1,{cells}\n"), "", &star);
     }
+    assert_stars("ra_deg,dec_deg,V,B,Gmag\n90,10,1,1.65,0.2\n", "", &star);
+    assert_stars(
+        "RAJ2000,DEJ2000,vmag,bv\n1.570796,0.174533,1,9.99\n",
+        "stars.ra_unit=radians",
+        &star,
+    );
     let text = "ra_deg,dec_deg,Bmag,Vmag,tint\n90,10,1,3,0.65\n";
     assert_stars(text, "stars.magnitude_column=Bmag", &star);
     assert_stars(text, "stars.color_column=tint", &[[90.0, 10.0, 3.0, 0.65]]);

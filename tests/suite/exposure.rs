@@ -46,6 +46,13 @@ fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
 }
 
 #[test]
+fn the_exposure_is_steady_as_the_camera_crosses_the_disks_plane() {
+    let [above, level] =
+        [88, 90].map(|theta| stops(&format!("disk.outer=20 camera.r=12 camera.theta={theta}")));
+    within("exposure across the plane, in stops", level - above, 0.1);
+}
+
+#[test]
 fn a_disk_that_fades_away_leaves_the_sky_as_it_was() {
     for key in ["brightness", "opacity"] {
         let film = animation(

@@ -225,3 +225,19 @@ fn the_delay_to_a_camera_a_hair_above_the_disk_is_its_height_over_the_lapse() {
         within("a short delay", found[0] / (10.0 * angle.to_radians() / 0.8f64.sqrt()) - 1.0, 2e-6);
     }
 }
+
+#[test]
+fn a_plasmas_film_is_scaled_to_a_peak_that_only_a_few_frames_have() {
+    let pan = "camera.r=200 camera.fov=10 camera.yaw=-170 plasma.radius=3";
+    let tilt = "camera.projection=distant camera.theta=20 plasma.flattening=50 plasma.rotation=1 plasma.radius=5";
+    for (settings, keyframe, number) in
+        [(pan, "time = 8, camera.yaw = 170", 97), (tilt, "time = 7, camera.theta = 150", 91)]
+    {
+        let film = animation(
+            &format!("keyframe = [{{ {keyframe} }}]"),
+            &format!("{settings} animation.shutter=0 render.width=48 render.height=48"),
+        );
+        let peak = most(luminance(&frame(&film, number).light));
+        assert!((0.8..1.05).contains(&peak), "{peak} for {settings}");
+    }
+}

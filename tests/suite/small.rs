@@ -91,3 +91,26 @@ fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
     };
     within("a narrow ring's light", ring(1e-4) / ring(0.0) - 1.0, 0.1);
 }
+
+#[test]
+fn a_narrow_ring_of_gas_is_an_unbroken_line() {
+    let view = format!("{PLAIN} disk.inner=19.9 disk.outer=20 render.width=160");
+    let [ours, many] =
+        ["", "render.samples=1024"].map(|more| luminance(&render(&format!("{view} {more}"))));
+    let column = |light: &[f64], col: usize| light.iter().skip(col).step_by(160).sum::<f64>();
+    // Turbulence leaves some columns nearly dark, so each is judged against their mean.
+    let mean = (50..110).map(|col| column(&many, col)).sum::<f64>() / 60.0;
+    let errors = (50..110).map(|col| (column(&ours, col) - column(&many, col)).abs() / mean);
+    within("a narrow ring's worst column", most(errors), 0.3);
+}
+
+#[test]
+fn a_narrow_thick_ring_has_one_flux_at_any_size() {
+    let ring =
+        "disk.inner=10 disk.outer=10.1 disk.thickness=0.01 disk.turbulence=0 camera.theta=60";
+    let fluxes = [64, 128, 480].map(|width| {
+        let light = luminance(&render(&format!("{PLAIN} {ring} render.width={width}")));
+        light.iter().sum::<f64>() / light.len() as f64
+    });
+    within("a narrow thick ring's flux", spread(&fluxes), 0.05);
+}

@@ -70,3 +70,32 @@ fn inside_the_isco_a_texture_turns_whole_and_stays_sharp() {
         .map(|time| luminance(&render(&format!("{view} camera.time={time}"))));
     within("false blur inside the ISCO", difference(&late, &early), 1e-3);
 }
+
+#[test]
+fn a_wound_up_texture_keeps_its_light_at_its_own_radius() {
+    let folder = Folder::new();
+    // A spot from r = 9 to 11, on a disk of radius 20.
+    let is_on_spot = |x: u32, y: u32| (x as f32 - 191.5).hypot(y as f32 - 127.5) < 6.4;
+    let image =
+        image::Rgb32FImage::from_fn(256, 256, |x, y| [f32::from(is_on_spot(x, y)); 3].into());
+    image.save(folder.path("spot.exr")).unwrap();
+    let view = format!(
+        "{PLAIN} render.shifts=none camera.theta=0 render.width=240 disk.outer=20 disk.texture={}",
+        folder.path("spot.exr").display()
+    );
+    let fates = fates_of(&scene(&view));
+    let totals = [0, 500, 2000, 5000, 1_000_000].map(|time| {
+        let light = luminance(&render(&format!("{view} camera.time={time}")));
+        let strayed = light.iter().zip(fates.values()).filter(
+            |(_, fate)| matches!(fate, Fate::Disk { r, order: 0, .. } if !(8.0..12.0).contains(r)),
+        );
+        let total: f64 = light.iter().sum();
+        within(
+            "a wound-up spot's stray light",
+            strayed.map(|(light, _)| light).sum::<f64>() / total,
+            0.01,
+        );
+        total
+    });
+    within("its light as it winds up", spread(&totals), 0.03);
+}

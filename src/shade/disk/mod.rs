@@ -2,6 +2,7 @@
 
 mod gas;
 mod noise;
+mod picture;
 mod swirl;
 mod thick;
 mod turbulence;
@@ -13,14 +14,15 @@ use serde::{Deserialize, Serialize};
 
 use super::spectrum::{Shifts, TexelShift};
 use super::tap::Tap;
-use super::texture::{Footprint, Texture, with_streak};
-use crate::beams::DiskPatch;
+use super::texture::{Texture, with_streak};
+use crate::beams::{DiskPatch, PIXEL_SPREAD};
 use crate::color::Linear;
 use crate::kerr::GasFlow;
 use crate::lanes::math::principal_angle;
 use crate::trace::{Annulus, Crossing, Optics};
 use gas::GasShader;
 pub use gas::{Gas, Profile};
+use picture::Picture;
 use swirl::Swirl;
 pub(super) use thick::ThickDisk;
 use turbulence::Spot;
@@ -63,16 +65,21 @@ const RADIAL_TAP: f32 = 0.03;
 const FIRST_TAPS: f32 = 1.2;
 const LATER_TAPS: f32 = 3.0;
 
+/// A disk whose width is under this part of its radius is taken at this many places from edge to edge.
+const NARROW: f64 = 0.5;
+const PLACES_ACROSS: f32 = 16.0;
+
 enum Surface<'a> {
     Gas(GasShader),
     Swirl(Swirl),
-    Picture(&'a Texture),
+    Picture(Picture<'a>),
 }
 
 pub(super) struct DiskShader<'a> {
     surface: Surface<'a>,
     flow: GasFlow,
-    outer: f32,
+    /// The disk's width, if one step between rays can take in much of it.
+    narrow: Option<f32>,
     shifts: Shifts,
     texel_shift: TexelShift,
     gain: Linear,
@@ -97,20 +104,24 @@ impl<'a> DiskShader<'a> {
     ) -> Self {
         let hole = optics.camera.hole();
         let surface = match texture {
-            Some(texture) => Surface::Picture(texture),
+            Some(texture) => Surface::Picture(Picture::new(texture, edges.outer as f32)),
             None if disk.texture.is_some() => Surface::Swirl(Swirl::new(&disk.gas, hole, edges)),
             None => Surface::Gas(GasShader::new(&disk.gas, disk.opacity, hole, edges)),
         };
+        let width = edges.outer - edges.inner;
+        let narrow = (width < NARROW * edges.inner && texture.is_none()).then_some(width as f32);
         // In a small picture all of the disk has wide footprints, and there are few of them.
         let splits = match &surface {
-            Surface::Gas(gas) if gas.is_turbulent() => 1 + u32::from(optics.pixel_length() > 0.2),
+            Surface::Gas(gas) if gas.is_turbulent() && narrow.is_none() => {
+                1 + u32::from(optics.pixel_length() > 0.2)
+            }
             _ => 0,
         };
         Self {
             surface,
             splits,
             flow: GasFlow::new(hole),
-            outer: edges.outer as f32,
+            narrow,
             shifts: look.shifts,
             texel_shift: TexelShift::new(look.shifts),
             gain: (Linear::WHITE * disk.brightness as f32).with_alpha(1.0) * disk.opacity as f32,
@@ -132,9 +143,7 @@ impl<'a> DiskShader<'a> {
         let (squared, finest): (fn([f32; 2]) -> f32, f32) = match &self.surface {
             Surface::Gas(gas) if !gas.is_turbulent() => (|_| 0.0, 1.0),
             Surface::Gas(_) | Surface::Swirl(_) => (turbulence::squared_length, turbulence::FINEST),
-            Surface::Picture(texture) => {
-                (|[x, y]| x * x + y * y, self.outer / (r * texture.size().width as f32))
-            }
+            Surface::Picture(picture) => (|[x, y]| x * x + y * y, picture.finest() / r),
         };
         let of = |[dr, dphi]: [f32; 2]| squared([dr / r, dphi]);
         let [a, b] = patch.axes.map(|axis| of(self.past_gas(r, axis)));
@@ -147,7 +156,22 @@ impl<'a> DiskShader<'a> {
     #[inline]
     pub fn light(&self, patch: &DiskPatch, tap: Tap, longest: f32) -> Linear {
         let shift = patch.crossing.shift + patch.drift.shift * tap.offset;
-        self.mean_light(&self.spot(patch, tap), shift, longest, self.splits) * patch.coverage
+        let spot = self.spot(patch, tap);
+        let light = match self.narrow {
+            None => self.mean_light(&spot, shift, longest, self.splits),
+            Some(width) => self.light_across(&spot, patch.axes[0].r / PIXEL_SPREAD, width, shift),
+        };
+        light * patch.coverage
+    }
+
+    /// The mean light over a step in radius, on a disk of this width.
+    fn light_across(&self, spot: &Spot, step: f32, width: f32, g: f32) -> Linear {
+        let step = step.abs().min(width);
+        let count = (PLACES_ACROSS * step / width).ceil().max(1.0);
+        let at =
+            |place: u32| Spot { r: spot.r + step * ((place as f32 + 0.5) / count - 0.5), ..*spot };
+        (0..count as u32).map(|place| self.light_at(&at(place), g, 0.0)).sum::<Linear>()
+            * (1.0 / count)
     }
 
     fn mean_light(&self, spot: &Spot, g: f32, longest: f32, splits: u32) -> Linear {
@@ -203,8 +227,8 @@ impl<'a> DiskShader<'a> {
         let texel = match &self.surface {
             Surface::Gas(gas) => return gas.light(gas.parcel(spot), self.shifts, g) * self.gain,
             Surface::Swirl(swirl) => swirl.texel(spot),
-            Surface::Picture(texture) => {
-                let after = |time: f64| texture.sample(&self.footprint(spot, time, longest));
+            Surface::Picture(picture) => {
+                let after = |time: f64| self.texel(picture, spot, time, longest);
                 match self.period.map(|period| (spot.time.rem_euclid(period), period)) {
                     // To repeat, the picture fades into a copy that is winding toward its start.
                     Some((time, period)) => {
@@ -217,19 +241,11 @@ impl<'a> DiskShader<'a> {
         texel * self.texel_shift.factor(g) * self.gain
     }
 
-    /// Where a spot is on the picture, after each ring has turned at its own rate for some time.
-    fn footprint(&self, spot: &Spot, time: f64, longest: f32) -> Footprint {
+    /// The picture at a spot, after each ring has turned at its own rate for some time.
+    fn texel(&self, picture: &Picture, spot: &Spot, time: f64, longest: f32) -> Linear {
         let carried = self.rate(spot.r) * time;
-        let (sin, cos) = (principal_angle(f64::from(spot.phi) - carried) as f32).sin_cos();
-        let scale = 0.5 / self.outer;
-        let shear = (self.flow.shear(spot.r.into()) * carried) as f32;
-        let on_picture = |outward: f32, along: f32| {
-            [(outward * cos - along * sin) * scale, -(outward * sin + along * cos) * scale]
-        };
-        Footprint {
-            center: on_picture(spot.r, 0.0).map(|at| at + 0.5),
-            axes: spot.axes.map(|[dr, dphi]| on_picture(dr, spot.r * dphi + shear * dr)),
-            longest,
-        }
+        let phi = principal_angle(f64::from(spot.phi) - carried) as f32;
+        let shear = (self.flow.shear(spot.r.into()) * carried) as f32 / spot.r;
+        picture.mean(spot.r, phi, spot.axes.map(|[dr, dphi]| [dr, dphi + shear * dr]), longest)
     }
 }

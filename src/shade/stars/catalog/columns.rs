@@ -109,7 +109,9 @@ impl Header {
         right_ascension.sort_by_key(|column| column.holds.max(Unit::Usual));
         for column in &mut declination {
             column.holds = match (asked.unit, column.holds) {
-                (Some(AngleUnit::Radians), Unit::Unnamed | Unit::NamedRadians) => Unit::Radians,
+                (Some(AngleUnit::Radians), Unit::Unnamed | Unit::Usual | Unit::NamedRadians) => {
+                    Unit::Radians
+                }
                 (None | Some(AngleUnit::Hours), Unit::NamedRadians) => Unit::NamedRadians,
                 _ => Unit::Degrees,
             };
@@ -262,6 +264,7 @@ struct Context {
     has_spelled: bool,
     /// Whether one has that `mag` in lower case.
     has_lower_case: bool,
+    has_b_and_v: bool,
     is_g_gaias: bool,
     /// Whether it has the W of the velocities U, V and W, and the l of the place l and b.
     has_w: bool,
@@ -281,6 +284,7 @@ impl Context {
             has_lower_case: magnitudes().any(|name| name.contains("mag")),
             is_g_gaias: bands.iter().any(|band| matches!(band, Some(Band::BpLessRp | Band::Bp)))
                 && !names.contains(&"Gmag"),
+            has_b_and_v: names.contains(&"B") && names.contains(&"V"),
             has_w: has("w"),
             has_l: has("l") || has("gl"),
         }
@@ -298,6 +302,7 @@ impl Context {
             (_, "V") if self.has_w => "a velocity",
             (_, "b") => "a galactic latitude",
             (_, "B") if self.has_l => "a galactic latitude",
+            (_, "B" | "V") if self.has_b_and_v => return None,
             _ if is_bare(name) && self.has_spelled => "anything",
             _ => return None,
         })

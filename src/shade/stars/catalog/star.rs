@@ -45,7 +45,7 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     {
         let most = if *holds >= Band::BLessV { 10.0 } else { 40.0 };
         magnitudes[*holds as usize] = match number(text(*index)) {
-            Some(value) if is_placeholder(value) => None,
+            Some(value) if is_placeholder(value, *holds) => None,
             Some(value) if value.abs() <= most => Some(value),
             None if *index >= cells.len() && *holds > Band::Unnamed => None,
             _ => {
@@ -74,6 +74,10 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
             "a right ascension of up to 24 hours or 360 degrees; `stars.ra_unit` says which",
         )
     })?;
+    let is_in_doubt = ra.holds == Unit::Degrees && asked.unit.is_none() && right_ascension <= 24.0;
+    if is_in_doubt && number(across).is_none() && !across.contains(['h', 'd', '°']) {
+        return Err(wrong(ra, across, "in hours or in degrees; say which with `stars.ra_unit`"));
+    }
     let declination = angle::declination(up, dec.holds)
         .ok_or_else(|| wrong(dec, up, "a declination from -90 to 90 degrees"))?;
     if roles.has_sun && magnitude < SUN {
@@ -88,10 +92,11 @@ pub fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-/// Some archives write 99.99, −999 or −9.99 for an unknown magnitude.
-fn is_placeholder(value: f64) -> bool {
+/// Some archives write 99.99, −999 or −9.99 for an unknown magnitude, and 9.99 too for a color.
+fn is_placeholder(value: f64, band: Band) -> bool {
+    let negative = if band >= Band::BLessV { -value.abs() } else { value };
     value.abs() >= 99.0 && value.abs().to_string().starts_with("99")
-        || [-9.99, -9.999].contains(&value)
+        || [-9.99, -9.999].contains(&negative)
 }
 
 /// Whether a cell says that its value is unknown.
