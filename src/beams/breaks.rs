@@ -46,9 +46,9 @@ pub struct Plane {
 
 impl Plane {
     pub fn new(optics: &Optics) -> Self {
-        let is_thick = optics.volume.is_some_and(|volume| Some(volume.extent) == optics.disk);
-        let haze = optics.volume.filter(|volume| !is_thick && volume.is_flat());
-        let halo = optics.volume.filter(|_| is_thick).and_then(|Volume { extent, thickness }| {
+        let thick = optics.volume.filter(|volume| Some(volume.extent) == optics.disk);
+        let haze = optics.volume.filter(|volume| thick.is_none() && volume.is_flat());
+        let halo = thick.and_then(|Volume { extent, thickness }| {
             let margin = HALO * thickness * extent.inner;
             let [inner, outer] = [extent.inner - margin, extent.outer + margin];
             (extent.outer - extent.inner < margin).then(|| Edges::new(Annulus { inner, outer }))
@@ -56,7 +56,7 @@ impl Plane {
         Self {
             halo,
             disk: Edges::new(optics.disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 })),
-            thickness: optics.volume.filter(|_| is_thick).map(|volume| volume.thickness as f32),
+            thickness: thick.map(|volume| volume.thickness as f32),
             haze: haze.map(|volume| Edges::new(volume.extent)),
         }
     }

@@ -141,11 +141,13 @@ impl Cell {
 
     /// Whether two images of the disk are lines in it, of which one runs across and the other down.
     fn has_crossed_lines(&self, grid: &Grid) -> bool {
+        if grid.lattice.sampling == Sampling::Quick {
+            return false;
+        }
         let corners = self.rays.map(|slot| grid.rays.ray(slot));
         let mut are_upright =
             grid.plane.disk.slopes_within(&corners).map(|[across, down]| across > down);
-        grid.lattice.sampling != Sampling::Quick
-            && are_upright.next().is_some_and(|first| are_upright.any(|other| other != first))
+        are_upright.next().is_some_and(|first| are_upright.any(|other| other != first))
     }
 
     /// Its quarters, if the rays [between](Self::BETWEEN) its corners begin at `first`.

@@ -123,22 +123,11 @@ impl<'a> Lighting<'a> {
         }
         tally.rays += middle.traced();
         if !restless.is_empty() {
-            let [first, second] = moment.halves();
-            let brief = |half: Moment| (half.depth >= BRIEF).then(|| half.offset());
-            self.expose(
-                first,
-                Sweep { close: &middle, brief: brief(first), ..sweep },
-                lattice,
-                &restless,
-                tally,
-            );
-            self.expose(
-                second,
-                Sweep { open: &middle, brief: brief(second), ..sweep },
-                lattice,
-                &restless,
-                tally,
-            );
+            let ends = [(sweep.open, &middle), (&middle, sweep.close)];
+            for (half, (open, close)) in moment.halves().into_iter().zip(ends) {
+                let brief = (half.depth >= BRIEF).then(|| half.offset());
+                self.expose(half, Sweep { open, close, brief }, lattice, &restless, tally);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! `[plasma]`: the analytic accretion flow of the Event Horizon Telescope's code comparison
 //! (Gold et al. 2020, ApJ 897, 148).
 
-use crate::geodesic::separated::{DN_Z, DU, N_Z, U};
+use crate::geodesic::separated::{DU, N_Z, U};
 use crate::kerr::BlackHole;
 use crate::lanes::{Real, math};
 use crate::trace::{Annulus, Piece, Sample, Substance, Volume};
@@ -122,9 +122,9 @@ impl PlasmaShader {
     fn rates<V: Real>(&self, piece: &Piece<V>, r: V, gap: V) -> (V, V) {
         let y = &piece.y;
         let radial = y[DU].abs() * (r * PER_LN_R + gap.at_least(CLEARANCE).recip() * PER_LN_GAP);
-        let rising = (y[DN_Z].square() + (y[N_Z] * piece.frequency).square()).sqrt();
+
         let course = (radial.square() + (piece.frequency * PER_RADIAN).square()).sqrt();
-        (course, rising * self.plasma.flattening)
+        (course, piece.rising() * self.plasma.flattening)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use crate::color::Linear;
 use crate::geodesic::rk45::{Curve, unrolled};
-use crate::geodesic::separated::{Chart, RayStep, Separated, TIMED};
+use crate::geodesic::separated::{Chart, DN_Z, N_Z, RayStep, Separated, TIMED};
 use crate::kerr::BlackHole;
 use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Mask, Real};
 
@@ -51,6 +51,14 @@ pub struct Sample<V> {
     pub pace: V,
     /// About the least length from this piece's middle to the substance, which is not above 0 within it.
     pub clearance: V,
+}
+
+impl<V: Real> Piece<V> {
+    /// About how fast cosθ changes. It has a term for a ray that is turning and has no such speed yet.
+    #[inline(always)]
+    pub fn rising(&self) -> V {
+        (self.y[DN_Z].square() + (self.y[N_Z] * self.frequency).square()).sqrt()
+    }
 }
 
 impl<V: Real> Sample<V> {

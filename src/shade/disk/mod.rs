@@ -167,11 +167,10 @@ impl<'a> DiskShader<'a> {
     /// The mean light over a step in radius, on a disk of this width.
     fn light_across(&self, spot: &Spot, step: f32, width: f32, g: f32) -> Linear {
         let step = step.abs().min(width);
-        let count = (PLACES_ACROSS * step / width).ceil().max(1.0);
-        let at =
-            |place: u32| Spot { r: spot.r + step * ((place as f32 + 0.5) / count - 0.5), ..*spot };
-        (0..count as u32).map(|place| self.light_at(&at(place), g, 0.0)).sum::<Linear>()
-            * (1.0 / count)
+        let count = (PLACES_ACROSS * step / width).ceil().max(1.0) as u32;
+        Tap::mean(count, |tap| {
+            self.light_at(&Spot { r: spot.r + step * tap.offset, ..*spot }, g, 0.0)
+        })
     }
 
     fn mean_light(&self, spot: &Spot, g: f32, longest: f32, splits: u32) -> Linear {

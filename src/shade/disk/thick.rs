@@ -92,11 +92,11 @@ impl<'a> ThickDisk<'a> {
     /// About the soonest that a ray could reach the gas, which is negative within it. Each speed has a
     /// term for a ray that is turning and has none yet.
     #[inline(always)]
-    fn time_to_gas<V: Real>(&self, Piece { y, frequency, .. }: &Piece<V>, u: V) -> V {
+    fn time_to_gas<V: Real>(&self, piece: &Piece<V>, u: V) -> V {
+        let y = &piece.y;
         let above = y[N_Z].abs() - TOP * self.thickness;
-        let rising = (y[DN_Z].square() + (y[N_Z] * *frequency).square()).sqrt();
         let beside = (u - 1.0 / self.edges.inner).max(-u + 1.0 / self.edges.outer);
-        (above / rising).max(beside / (y[DU].abs() + u * *frequency * 0.3))
+        (above / piece.rising()).max(beside / (y[DU].abs() + u * piece.frequency * 0.3))
     }
 
     /// The changes of (r, φ) over which the turbulence is filtered: along the ray, for a piece that is

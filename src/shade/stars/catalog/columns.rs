@@ -90,13 +90,14 @@ impl Header {
             let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
             !rests.any(|rest| MINUTES.contains(&rest))
         };
-        let is_named = !right_ascension.is_empty() && (!declination.is_empty() || has(&["ded"]));
+        if right_ascension.is_empty() || declination.is_empty() && !has(&["ded"]) {
+            return Self::None;
+        }
         right_ascension.retain(is_whole);
         declination.retain(is_whole);
-        match (is_named, right_ascension.is_empty() || declination.is_empty()) {
-            (false, _) => return Self::None,
-            (true, true) => return Self::Lacking("its minutes have columns of their own; give each angle one, as 06:45:09 or in degrees".into()),
-            (true, false) => {}
+        if right_ascension.is_empty() || declination.is_empty() {
+            let advice = "give each angle one, as 06:45:09 or in degrees";
+            return Self::Lacking(format!("its minutes have columns of their own; {advice}"));
         }
         for column in &mut right_ascension {
             column.holds = match (asked.unit, column.holds) {
