@@ -3,13 +3,15 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
-use crate::lanes::{Real, math};
+use bytemuck::{Pod, Zeroable};
+
+use crate::lanes::{Number, Vector, math};
 
 /// Linear light with sRGB primaries, and an alpha by which it is already multiplied.
 ///
 /// A channel is negative for a color outside the sRGB gamut.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(align(16))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Linear(pub [f32; 4]);
 
 /// A color as a display takes it: sRGB-encoded, with each channel from 0 to 1.
@@ -42,7 +44,21 @@ impl Linear {
     /// The luminance Y.
     #[inline]
     pub fn luminance(self) -> f32 {
-        0.212_639 * self.0[0] + 0.715_169 * self.0[1] + 0.072_192 * self.0[2]
+        luminance(self.color()) as f32
+    }
+
+    /// Its red, green and blue.
+    pub(crate) fn color(self) -> Vector<f64> {
+        Vector([self.0[0].into(), self.0[1].into(), self.0[2].into()])
+    }
+
+    /// A row of light as kernels read it, and as they write it.
+    pub(crate) fn fours(row: &[Self]) -> &[[f32; 4]] {
+        bytemuck::cast_slice(row)
+    }
+
+    pub(crate) fn fours_mut(row: &mut [Self]) -> &mut [[f32; 4]] {
+        bytemuck::cast_slice_mut(row)
     }
 
     /// How much of what is behind this hides.
@@ -67,12 +83,6 @@ impl Linear {
         let [r, g, b, a] = self.0;
         let [r2, g2, b2, a2] = other.0;
         Self([channel(r, r2), channel(g, g2), channel(b, b2), channel(a, a2)])
-    }
-
-    /// This light in front of another, which it hides by its alpha.
-    #[inline]
-    pub(crate) fn over(self, behind: Self) -> Self {
-        self + behind * (1.0 - self.alpha())
     }
 
     /// This color at `fraction` 0, and `other` at 1.
@@ -149,6 +159,34 @@ impl From<[u8; 3]> for Linear {
     }
 }
 
+/// The light of colors that are written as 0xRRGGBB.
+pub(crate) fn palette<const N: usize>(codes: [u32; N]) -> [Linear; N] {
+    codes.map(|code| [16, 8, 0].map(|shift| (code >> shift) as u8).into())
+}
+
+/// The luminance Y of red, green and blue.
+#[inline(always)]
+pub(crate) fn luminance<V: Number>(color: Vector<V>) -> V {
+    color.dot(Vector::splat(color[0], [0.212_639, 0.715_169, 0.072_192]))
+}
+
+/// The light of an 8-bit sRGB code, where a table would be too slow. The curved part is a minimax fit to
+/// [`linear_from_srgb`], within 4 parts in 10,000.
+#[inline(always)]
+pub(crate) fn linear_from_code<V: Number>(code: V) -> V {
+    const FIT: [f64; 6] = {
+        let mut fit =
+            [8.915_273e-4, 0.033_653_07, 0.510_334_6, 0.699_145_48, -0.350_775_33, 0.106_750_65];
+        let (mut power, mut unit) = (0, 1.0);
+        while power < fit.len() {
+            fit[power] *= unit;
+            (power, unit) = (power + 1, unit / 255.0);
+        }
+        fit
+    };
+    V::select(code.below(10.5), code * (1.0 / (255.0 * 12.92)), math::polynomial(code, &FIT))
+}
+
 /// The sRGB decoding curve, for a code from 0 to 1.
 pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
     if code <= 0.04045 {
@@ -168,7 +206,7 @@ pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
 
 /// The sRGB encoding curve, for light from 0 to 1.
 #[inline(always)]
-pub(crate) fn srgb_from_linear<V: Real>(light: V) -> V {
+pub(crate) fn srgb_from_linear<V: Number>(light: V) -> V {
     let curved = math::exp(math::ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
     V::select(light.below(0.003_130_8), light * 12.92, curved)
 }
@@ -180,6 +218,7 @@ mod tests {
         for code in 11..=255 {
             let power = ((f64::from(code) / 255.0 + 0.055) / 1.055).powf(2.4);
             assert!((f64::from(super::Linear::from([code; 3]).0[0]) / power - 1.0).abs() < 1e-6);
+            assert!((super::linear_from_code(f64::from(code)) / power - 1.0).abs() < 4e-4);
         }
     }
 }

@@ -1,14 +1,47 @@
-//! Users' files, read with a limit on their size.
+//! Users' files: where their bytes come from, and a limit on how many are read.
 
+use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+/// The bytes of a file.
+pub trait Contents: BufRead + Seek {}
+
+impl<T: BufRead + Seek> Contents for T {}
+
+/// Gives the bytes for each path that a scene names. A map from paths to bytes is one.
+pub trait Resolver: Send + Sync {
+    /// The file with this path, which is as the scene has it, under the folder of any scene file.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>>;
+}
+
+/// The machine's own files.
+#[derive(Clone, Copy, Debug)]
+pub struct FileSystem;
+
+impl Resolver for FileSystem {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
+        Ok(Box::new(BufReader::new(File::open(path)?)))
+    }
+}
+
+impl<B: AsRef<[u8]> + Send + Sync> Resolver for HashMap<PathBuf, B> {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
+        let missing =
+            || io::Error::new(io::ErrorKind::NotFound, "no file was given with this name");
+        Ok(Box::new(Cursor::new(self.get(path).ok_or_else(missing)?.as_ref())))
+    }
+}
 
 /// The bytes of a file, unless there are more than `limit`.
-pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
+pub fn read_at_most(files: &dyn Resolver, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut file = files.open(path)?;
+    // A folder fails here, before it gives a length that means nothing. A pipe has no length at all.
+    file.fill_buf()?;
+    let length =
+        file.seek(SeekFrom::End(0)).and_then(|end| file.rewind().map(|()| end)).unwrap_or(0);
     let mut bytes = Vec::new();
-    let length = file.metadata()?.len();
     if length <= limit {
         bytes.try_reserve_exact(length as usize)?;
         file.take(limit + 1).read_to_end(&mut bytes)?;

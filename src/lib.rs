@@ -25,6 +25,8 @@ mod lanes;
 pub mod angle;
 pub mod color;
 pub mod raster;
+mod spectrum;
+mod texture;
 
 pub mod kerr;
 pub mod lens;
@@ -33,10 +35,18 @@ pub mod geodesic;
 
 pub mod camera;
 
+pub mod matter;
+
 pub mod trace;
 
 mod beams;
 pub mod line;
+
+mod stars;
+
+mod look;
+
+pub mod assets;
 
 pub mod shade;
 

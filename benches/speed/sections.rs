@@ -9,7 +9,7 @@ use kerr_render::raster::{Region, Size};
 use kerr_render::render::Renderer;
 use kerr_render::scene::{Draft, Scene};
 use kerr_render::shade::Assets;
-use kerr_render::trace::{RayMap, Tracer};
+use kerr_render::trace::Tracer;
 use tempfile::TempDir;
 
 use crate::measure::{self, Cost, cpu};
@@ -102,15 +102,10 @@ fn trace(scene: &Scene, instructions: InstructionSet) -> (f64, f64, f64) {
     let rows: Vec<Vec<_>> = (0..size.height)
         .map(|top| Region { left: 0, top, size: Size { height: 1, ..size } }.pixels().collect())
         .collect();
-    let mut counts = (0, 0);
-    let seconds = cpu(5, || {
-        counts = rows.iter().fold((0, 0), |(rays, steps), row| {
-            let mut map = RayMap::default();
-            tracer.trace(row, &mut map);
-            (rays + black_box(&map).integrated(), steps + map.steps())
-        });
-    });
-    (seconds, counts.0 as f64, counts.1 as f64)
+    let seconds = cpu(5, || rows.iter().for_each(|row| drop(black_box(tracer.map(row)))));
+    let steps: Vec<_> =
+        rows.iter().flat_map(|row| Vec::from_iter(tracer.map(row).steps())).collect();
+    (seconds, steps.len() as f64, steps.iter().sum::<usize>() as f64)
 }
 
 fn view(settings: &str) -> Scene {
@@ -258,7 +253,7 @@ fn peers(bench: &Bench) {
 }
 
 fn preview(bench: &Bench) {
-    let mut scene = built_in("terminal", "render.width=200 render.height=100");
+    let scene = built_in("terminal", "render.width=200 render.height=100");
     let assets = Assets::load(&scene.look).expect("no files to load");
     let (tracing, ..) = trace(&scene, InstructionSet::best());
     for (name, depth) in [("true color", Depth::True), ("256 colors", Depth::Ansi256)] {
@@ -269,9 +264,11 @@ fn preview(bench: &Bench) {
         );
         let mut painter = Painter::default();
         let mut bytes = 0;
+        let later = |step: f64| format!("camera.phi={} camera.time={}", 0.2 * step, 0.6 * step);
+        let mut scenes: Vec<_> =
+            (0..20).map(|step| built_in("terminal", &later(step.into()))).collect();
         let seconds = cpu(20, || {
-            (scene.look.azimuth.0, scene.look.time) =
-                (scene.look.azimuth.0 + 0.2, scene.look.time + 0.6);
+            let scene = scenes.pop().expect("a scene for each run");
             let picture = painter.paint(
                 &scene,
                 &assets,

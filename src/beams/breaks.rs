@@ -1,16 +1,16 @@
 //! Whether the map is smooth between two neighboring rays.
 
-use std::f32::consts::{PI, TAU};
+use std::f64::consts::FRAC_PI_2;
 
-use crate::trace::{Annulus, Crossing, Optics, Ray, Volume};
+use crate::lanes::{Address, Number, Real, inlined, math, repeat, when};
+use crate::matter::{Annulus, Contact};
+use crate::trace::{Nth, Optics, Traced};
 
 /// How the map behaves between two rays, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 pub enum Break {
-    /// It is nearly linear.
-    None,
     /// It is nearly linear, and an edge of the disk lies between them.
-    Edge,
+    Edge = 1,
     /// They are too far apart on the sky to interpolate.
     Sky,
     /// One is from the sky and the other from the horizon.
@@ -21,217 +21,207 @@ pub enum Break {
     Sliver,
 }
 
+impl Break {
+    /// Its number where a mask is true, and otherwise 0, which stands for a map that is nearly linear.
+    #[inline(always)]
+    pub fn at<V: Number>(self, mask: V::Mask) -> V {
+        V::flag(mask) * f64::from(self as u8)
+    }
+
+    #[inline(always)]
+    pub fn is<V: Number>(self, number: V) -> V::Mask {
+        number.is(number.constant(f64::from(self as u8)))
+    }
+}
+
 /// The largest steps across which the map counts as linear: on the sky in radians, and in the plane
 /// in ln r and in radians.
-pub const SKY_STEP: f32 = 0.3;
-const RADIAL_STEP: f32 = 0.15;
-const AZIMUTH_STEP: f32 = 0.25;
+pub const SKY_STEP: f64 = 0.3;
+const RADIAL_STEP: f64 = 0.15;
+const AZIMUTH_STEP: f64 = 0.25;
 
 /// A volume has no coverage to tell how much of a piece is on it, so at least this many pieces cross it.
-const PIECES_ACROSS: f32 = 8.0;
-/// How far from a thick ring such a ray may cross the plane, in its heights.
+const PIECES_ACROSS: f64 = 8.0;
+/// How far from a thick ring a slanting ray that meets it may cross the plane, in its heights.
 const HALO: f64 = 4.0;
+/// A line between two hits counts as passing over the disk from this part of the turn that a straight one would
+/// need, since the hole bends it.
+const BENT_LINE: f64 = 0.7;
 
 /// What lies in the plane, and so can break the map.
 #[derive(Clone, Copy, Debug)]
-pub struct Plane {
-    pub disk: Edges,
-    /// That disk's thickness, if it is a volume.
-    thickness: Option<f32>,
-    /// A flat volume that fades out and has no edge.
-    haze: Option<Edges>,
-    /// For a thick ring that is narrow, the radii at which a slanting ray that meets it crosses the plane.
-    halo: Option<Edges>,
+pub struct Outline {
+    /// The edges of the disk.
+    pub disk: Option<Annulus>,
+    rings: [Option<Ring>; 2],
 }
 
-impl Plane {
-    pub fn new(optics: &Optics) -> Self {
-        let thick = optics.volume.filter(|volume| Some(volume.extent) == optics.disk);
-        let haze = optics.volume.filter(|volume| thick.is_none() && volume.is_flat());
-        let halo = thick.and_then(|Volume { extent, thickness }| {
-            let margin = HALO * thickness * extent.inner;
-            let [inner, outer] = [extent.inner - margin, extent.outer + margin];
-            (extent.outer - extent.inner < margin).then(|| Edges::new(Annulus { inner, outer }))
-        });
-        Self {
-            halo,
-            disk: Edges::new(optics.disk.unwrap_or(Annulus { inner: 0.0, outer: 0.0 })),
-            thickness: thick.map(|volume| volume.thickness as f32),
-            haze: haze.map(|volume| Edges::new(volume.extent)),
-        }
-    }
-
-    #[inline(always)]
-    pub fn between(&self, a: &Ray, b: &Ray) -> Break {
-        if self.haze.is_some_and(|haze| haze.between(a, b) == Break::Disk) {
-            return Break::Disk;
-        }
-        if self.halo.is_some_and(|halo| halo.is_crossed_coarsely(a, b)) {
-            return Break::Sliver;
-        }
-        let on_disk = match (self.disk.between(a, b), self.thickness) {
-            (Break::Edge, Some(thickness)) => self.disk.wall_between(a, b, thickness),
-            (on_disk, _) => on_disk,
-        };
-        on_disk.max(on_sky(a, b))
-    }
-}
-
-/// The radii of something flat, at the precision of the map.
+/// Something flat, whose images can fall between two rays.
 #[derive(Clone, Copy, Debug)]
-pub struct Edges {
-    pub inner: f32,
-    pub outer: f32,
+struct Ring {
+    edges: Annulus,
+    rim: Rim,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Zone {
-    Inside,
-    On,
-    Outside,
+#[derive(Clone, Copy, Debug)]
+enum Rim {
+    Sharp,
+    /// It is as soft as the ring is thick, but all of the ring may be narrow. It is then looked for by rays that
+    /// cross the plane anywhere in a `halo`.
+    Wall {
+        thickness: f64,
+        halo: Option<Annulus>,
+    },
+    Fading,
 }
 
-impl Edges {
-    fn new(Annulus { inner, outer }: Annulus) -> Self {
-        Self { inner: inner as f32, outer: outer as f32 }
-    }
-
-    #[inline]
-    pub fn contains(self, r: f32) -> bool {
-        self.inner <= r && r <= self.outer
-    }
-
-    /// A crossing that a ray never makes has gone to infinity if the ray has, and otherwise down
-    /// the hole.
-    #[inline]
-    fn zone(self, ray: &Ray, order: usize) -> Zone {
-        match ray.crossings.get(order) {
-            Some(crossing) if crossing.r < self.inner => Zone::Inside,
-            Some(crossing) if crossing.r <= self.outer => Zone::On,
-            None if ray.sky.is_none() => Zone::Inside,
-            _ => Zone::Outside,
-        }
-    }
-
-    #[inline(always)]
-    fn between(self, a: &Ray, b: &Ray) -> Break {
-        let mut worst = Break::None;
-        if self.outer == 0.0 {
-            return worst;
-        }
-        for order in 0..a.crossings.len().max(b.crossings.len()) {
-            let close = match (a.crossings.get(order), b.crossings.get(order)) {
-                (Some(a), Some(b)) => are_close(a, b),
-                _ => false,
+impl Outline {
+    pub fn new(optics: &Optics) -> Self {
+        let disk = optics.disk.map(|edges| {
+            let wall = |thickness: f64| {
+                let margin = HALO * thickness * edges.inner;
+                let halo = Annulus { inner: edges.inner - margin, outer: edges.outer + margin };
+                Rim::Wall { thickness, halo: (edges.width() < margin).then_some(halo) }
             };
-            worst = worst.max(match (self.zone(a, order), self.zone(b, order)) {
-                (from, to) if close && from == to => Break::None,
-                _ if close => Break::Edge,
-                (Zone::Inside, Zone::Inside) => Break::None,
-                (Zone::Outside, Zone::Outside) if !self.may_pass_over(a, b, order) => Break::None,
-                _ => Break::Disk,
-            });
-        }
-        worst
-    }
-
-    /// The break between two rays that have an edge of a thick disk between them. Its walls are as soft as
-    /// it is thick, but all of it may be narrow.
-    fn wall_between(self, a: &Ray, b: &Ray, thickness: f32) -> Break {
-        let crossings = a.crossings.iter().zip(b.crossings).enumerate();
-        let walls = crossings.filter(|&(order, _)| self.zone(a, order) != self.zone(b, order));
-        let breaks = walls.map(|(_, (from, to))| match (to.r - from.r).abs() {
-            step if PIECES_ACROSS * step > self.outer - self.inner => Break::Sliver,
-            step if 2.0 * step > thickness * from.r => Break::Edge,
-            _ => Break::None,
-        });
-        breaks.max().unwrap_or(Break::None)
-    }
-
-    /// Whether some radii reach onto the ring, and are far apart for its width.
-    fn is_coarse(self, radii: &[f32]) -> bool {
-        let [low, high] =
-            [f32::min, f32::max].map(|pick| radii.iter().copied().fold(radii[0], pick));
-        low < self.outer
-            && high > self.inner
-            && PIECES_ACROSS * (high - low) > self.outer - self.inner
-    }
-
-    fn is_crossed_coarsely(self, a: &Ray, b: &Ray) -> bool {
-        a.crossings
-            .iter()
-            .zip(b.crossings)
-            .any(|(a, b)| are_close(a, b) && self.is_coarse(&[a.r, b.r]))
-    }
-
-    /// For each image that is little more than a line between a cell's corners, how r changes across and down.
-    pub fn slopes_within<'a>(self, corners: &'a [Ray; 4]) -> impl Iterator<Item = [f32; 2]> + 'a {
-        let orders = corners.iter().map(|ray| ray.crossings.len()).min().unwrap_or(0);
-        (0..orders)
-            .map(|order| corners.each_ref().map(|ray| ray.crossings[order].r))
-            .filter(move |radii| self.is_coarse(radii))
-            .map(|[a, b, c, d]| [(b - a + d - c).abs(), (c - a + d - b).abs()])
-    }
-
-    /// Whether the line between two crossings outside the disk passes over it, as it does across
-    /// the sliver of a disk that is seen edge-on.
-    fn may_pass_over(self, a: &Ray, b: &Ray, order: usize) -> bool {
-        // Each crossing's azimuth, and the angle from it to its tangents to the outer edge.
-        let [a, b] = [a, b].map(|ray| match (ray.crossings.get(order), ray.sky) {
-            (Some(crossing), _) => (crossing.phi, (self.outer / crossing.r).acos()),
-            (None, sky) => {
-                (sky.map_or(0.0, |sky| sky.direction.y.atan2(sky.direction.x)), PI / 2.0)
+            Ring {
+                edges,
+                rim: optics.volume.and_then(|volume| volume.walled).map_or(Rim::Sharp, wall),
             }
         });
-        // The margin allows for the bending of that line by the hole.
-        turn(a.0, b.0).abs() > 0.7 * (a.1 + b.1)
+        let haze = optics
+            .volume
+            .and_then(|volume| volume.haze)
+            .map(|edges| Ring { edges, rim: Rim::Fading });
+        Self { disk: optics.disk, rings: [disk, haze] }
+    }
+
+    /// The worst [`Break`] between two rays, for the `live` lanes.
+    #[inline(always)]
+    pub fn between<V: Real>(
+        &self,
+        a: &Traced<V, impl Address<V>>,
+        b: &Traced<V, impl Address<V>>,
+        live: V::Mask,
+    ) -> V {
+        let mut worst = on_sky(a, b);
+        repeat!(for order in a.end.hits.max(b.end.hits).only(live) => [worst] {
+            let images = [Image::of(a, order), Image::of(b, order)];
+            for ring in self.rings.iter().flatten() {
+                worst = ring.between(images, live).max(worst);
+            }
+        });
+        worst
     }
 }
 
-#[inline]
-pub fn on_sky(a: &Ray, b: &Ray) -> Break {
-    match (a.sky, b.sky) {
-        (Some(a), Some(b)) if (a.direction - b.direction).norm_squared() > SKY_STEP.powi(2) => {
-            Break::Sky
+/// Where a ray's image of some order is. One that has no such hit has gone to infinity if it is from the sky, and
+/// otherwise down the hole.
+#[derive(Clone, Copy)]
+struct Image<V: Real> {
+    nth: Nth<V>,
+    r: V,
+    /// The ray's direction on the sky, along x and y.
+    heading: [V; 2],
+}
+
+impl<V: Real> Image<V> {
+    #[inline(always)]
+    fn of(ray: &Traced<V, impl Address<V>>, order: V) -> Self {
+        let nth = ray.hit(order);
+        let r = V::select(nth.exists, nth.hit.at.r, order.constant(1e30).only(ray.is_from_sky()));
+        Self { nth, r, heading: [ray.end.direction[0], ray.end.direction[1]] }
+    }
+}
+
+impl Ring {
+    #[inline(always)]
+    fn between<V: Real>(&self, [a, b]: [Image<V>; 2], live: V::Mask) -> V {
+        let Annulus { inner, outer } = self.edges;
+        // 0 inside the ring, 1 on it and 2 outside it.
+        let zone = inlined!(
+            |image: Image<V>| V::flag(!image.r.below(inner)) + V::flag(image.r.above(outer))
+        );
+        let (from, to) = (zone(a), zone(b));
+        let close = are_close(a.nth, b.nth);
+        let is_outside = (from + to).above(3.5);
+        let mut worst: V = Break::Disk.at(!close & (from + to).is_set() & !is_outside);
+        when!(live & !close & is_outside & (a.nth.exists | b.nth.exists) => [worst] {
+            worst = Break::Disk.at(self.may_pass_over([a, b]));
+        });
+
+        let (crosses_rim, step) = (close & !from.is(to), (b.r - a.r).abs());
+        match self.rim {
+            Rim::Sharp => worst.max(Break::Edge.at(crosses_rim)),
+            Rim::Fading => worst,
+            Rim::Wall { thickness, halo } => {
+                let mut is_sliver = crosses_rim & step.above(self.edges.width() / PIECES_ACROSS);
+                if let Some(halo) = halo {
+                    is_sliver = is_sliver | close & is_coarse(halo, a.r.min(b.r), a.r.max(b.r));
+                }
+                let is_edge = crosses_rim & (a.r * thickness).lt(step * 2.0);
+                worst.max(Break::Edge.at(is_edge)).max(Break::Sliver.at(is_sliver))
+            }
         }
-        (Some(_), None) | (None, Some(_)) => Break::Shadow,
-        _ => Break::None,
+    }
+
+    /// Whether the line between two images outside it passes over it, as it does across the sliver of a disk that
+    /// is seen edge-on.
+    #[inline(always)]
+    fn may_pass_over<V: Real>(&self, [a, b]: [Image<V>; 2]) -> V::Mask {
+        // An image's azimuth, and the angle from there to its tangents to the outer edge.
+        let view = inlined!(|Image { nth, r, heading: [x, y] }: Image<V>| {
+            let cos = (r.recip() * self.edges.outer).at_most(1.0);
+            let (y, x) = (
+                V::select(nth.exists, cos, y),
+                V::select(nth.exists, (-cos * cos + 1.0).sqrt(), x),
+            );
+            let angle = math::rough_atan2(y, x);
+            (V::select(nth.exists, nth.hit.at.phi, angle), -angle.only(nth.exists) + FRAC_PI_2)
+        });
+        let ((from, behind), (to, ahead)) = (view(a), view(b));
+        ((behind + ahead) * BENT_LINE).lt(turn(from, to).abs())
     }
 }
 
-#[inline]
-pub fn are_close(a: &Crossing, b: &Crossing) -> bool {
-    (a.r - b.r).abs() < RADIAL_STEP * a.r.min(b.r) && turn(a.phi, b.phi).abs() < AZIMUTH_STEP
+/// Whether the radii from `low` to `high` reach onto a ring, and are far apart for its width.
+#[inline(always)]
+pub fn is_coarse<V: Number>(ring: Annulus, low: V, high: V) -> V::Mask {
+    low.below(ring.outer)
+        & high.above(ring.inner)
+        & (high - low).above(ring.width() / PIECES_ACROSS)
+}
+
+#[inline(always)]
+pub fn on_sky<V: Real>(a: &Traced<V, impl Address<V>>, b: &Traced<V, impl Address<V>>) -> V {
+    let (both, either) = (a.is_from_sky() & b.is_from_sky(), a.is_from_sky() | b.is_from_sky());
+    let is_far = (a.end.direction - b.end.direction).squared().above(SKY_STEP.powi(2));
+    Break::Sky.at::<V>(both & is_far).max(Break::Shadow.at(either & !both))
+}
+
+/// Whether two hits exist, and the map is nearly linear between them.
+#[inline(always)]
+pub fn are_close<V: Real>(a: Nth<V>, b: Nth<V>) -> V::Mask {
+    a.exists & b.exists & a.hit.surface.is(b.hit.surface) & is_near(a.hit.at, b.hit.at)
+}
+
+#[inline(always)]
+pub fn is_near<V: Number>(a: Contact<V>, b: Contact<V>) -> V::Mask {
+    (a.r - b.r).abs().lt(a.r.min(b.r) * RADIAL_STEP) & turn(a.phi, b.phi).abs().below(AZIMUTH_STEP)
 }
 
 /// The shorter turn from one azimuth to another.
-#[inline]
-pub fn turn(from: f32, to: f32) -> f32 {
-    match to - from {
-        step if step > PI => step - TAU,
-        step if step < -PI => step + TAU,
-        step => step,
-    }
+#[inline(always)]
+pub fn turn<V: Number>(from: V, to: V) -> V {
+    math::principal_angle(to - from)
 }
 
-/// The change from one crossing to another.
-#[inline]
-pub fn step(from: &Crossing, to: &Crossing) -> Crossing {
-    Crossing {
+/// The change from one contact to another.
+#[inline(always)]
+pub fn step<V: Number>(from: Contact<V>, to: Contact<V>) -> Contact<V> {
+    Contact {
         r: to.r - from.r,
         phi: turn(from.phi, to.phi),
         shift: to.shift - from.shift,
         delay: to.delay - from.delay,
     }
-}
-
-/// A rough measure of how different two rays are, which grows across a break.
-pub fn contrast(a: &Ray, b: &Ray) -> f32 {
-    let sky = match (a.sky, b.sky) {
-        (Some(a), Some(b)) => (a.direction - b.direction).norm(),
-        (None, None) => 0.0,
-        _ => 2.0,
-    };
-    let shared = a.crossings.iter().zip(b.crossings).map(|(a, b)| (a.r - b.r).abs() / a.r.max(b.r));
-    sky + shared.sum::<f32>() + a.crossings.len().abs_diff(b.crossings.len()) as f32
 }

@@ -1,14 +1,14 @@
 //! Where the rays of one pass over a tile are: one to a pixel, all offset alike.
+//!
+//! Its points are kept in blocks of 4 × 4, so that the lanes of a vector are close together in the picture
+//! and do much the same. A point's place in that order is its slot.
 
 use super::Sampling;
+use crate::lanes::{Address, BLOCK, Item, Real, Vector, inlined, math};
 use crate::raster::{Pixel, Region};
 
-/// A column and a row, counted from a tile's first pixel.
-pub type Point = [i32; 2];
-
-/// How far beyond its region a lattice reaches: a shifted ray lights the tile from one pixel outside
-/// it, and needs its own neighbors.
-const APRON: i32 = 2;
+/// The side of a block. A lattice reaches one block beyond its region, for the neighbors of its pixels.
+pub const SIDE: usize = BLOCK.isqrt();
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lattice {
@@ -16,82 +16,103 @@ pub struct Lattice {
     pub sampling: Sampling,
     /// From the pixels' centers.
     pub offset: [f64; 2],
+    /// How many blocks it has.
+    pub(super) across: usize,
+    pub(super) down: usize,
 }
 
 impl Lattice {
+    /// The longest side of a region.
+    pub const LARGEST: usize = 64;
+
     /// The lattice of one of a sampling's passes.
     pub fn new(region: Region, sampling: Sampling, pass: u32) -> Self {
         let passes = sampling.passes();
-        Self { region, sampling, offset: if passes > 1 { offset(pass, passes) } else { [0.0; 2] } }
+        let [across, down] =
+            [region.size.width, region.size.height].map(|side| side.div_ceil(SIDE) + 2);
+        Self {
+            region,
+            sampling,
+            offset: if passes > 1 { offset(pass, passes) } else { [0.0; 2] },
+            across,
+            down,
+        }
     }
 
     /// The part of a pixel that each ray stands for, if that is not the whole.
-    pub fn share(&self) -> Option<f32> {
+    pub fn share(&self) -> Option<f64> {
         let passes = self.sampling.passes();
-        (passes > 1).then(|| 1.0 / passes as f32)
+        (passes > 1).then(|| 1.0 / f64::from(passes))
     }
 
-    /// The points that light the tile, in Z order, which keeps each run of them compact.
-    pub fn points(&self) -> Vec<Point> {
-        // The tent of a shifted ray reaches into the tile from the row and the column before it.
-        let first = -i32::from(self.share().is_some());
-        let [width, height] = self.sides();
-        let even_bits = |index: u32| {
-            let bits = index & 0x5555;
-            let bits = (bits | bits >> 1) & 0x3333;
-            let bits = (bits | bits >> 2) & 0x0f0f;
-            ((bits | bits >> 4) & 0xff) as i32
-        };
-        let side = ((width.max(height) - first) as u32).next_power_of_two();
-        (0..side * side)
-            .map(|index| [first + even_bits(index), first + even_bits(index >> 1)])
-            .filter(|&[col, row]| col < width && row < height)
-            .collect()
+    pub fn slots(&self) -> usize {
+        self.across * self.down * BLOCK
     }
 
-    /// Some points and all their neighbors, row by row.
-    pub fn surround(&self, points: &[Point]) -> Vec<Point> {
-        let mut is_wanted = self.table(false);
-        for &[col, row] in points {
-            for row in row - 1..=row + 1 {
-                is_wanted[self.index([col - 1, row])..][..3].fill(true);
-            }
-        }
-        let rows = (-APRON..).zip(is_wanted.chunks(self.stride()));
-        let mut wanted = Vec::with_capacity(is_wanted.len());
-        for (row, marks) in rows {
-            wanted.extend(
-                (-APRON..).zip(marks).filter(|(_, mark)| **mark).map(|(col, _)| [col, row]),
-            );
-        }
-        wanted
+    /// The place in the picture of the point (0, 0).
+    pub(super) fn origin(&self) -> Pixel {
+        [self.region.left as f64 + self.offset[0], self.region.top as f64 + self.offset[1]]
     }
 
-    /// A value for each point, to be found by [`Self::index`].
-    pub fn table<T: Clone>(&self, value: T) -> Vec<T> {
-        vec![value; self.stride() * (self.sides()[1] + 2 * APRON) as usize]
+    /// The column and the row of a slot's block, and its own within that block.
+    #[inline(always)]
+    pub(super) fn locate<V: Real>(&self, slot: V) -> [Vector<V, 2>; 2] {
+        let word = slot.whole();
+        let (col, row) = math::remainder(V::from_whole(word >> 4), slot.splat(self.across as f64));
+        [Vector([col, row]), Vector([V::from_whole(word & 3), V::from_whole((word >> 2) & 3)])]
     }
 
-    #[inline]
-    pub fn index(&self, [col, row]: Point) -> usize {
-        (row + APRON) as usize * self.stride() + (col + APRON) as usize
+    /// The column and the row of a slot, counted from the region's first pixel.
+    #[inline(always)]
+    pub(super) fn point<V: Real>(&self, slot: V) -> Vector<V, 2> {
+        let [block, within] = self.locate(slot);
+        (block - Vector([slot.one(); 2])) * slot.constant(SIDE as f64) + within
     }
 
-    /// The place in the picture of a place on the lattice.
-    #[inline]
-    pub fn pixel(&self, [col, row]: [f64; 2]) -> Pixel {
-        let Region { left, top, .. } = self.region;
-        [left as f64 + self.offset[0] + col, top as f64 + self.offset[1] + row]
+    #[inline(always)]
+    pub fn slot<V: Real>(&self, Vector([col, row]): Vector<V, 2>) -> V {
+        let split = inlined!(|at: V| {
+            let block = (at * (1.0 / SIDE as f64)).floor();
+            (block + 1.0, at - block * SIDE as f64)
+        });
+        let ((across, col), (down, row)) = (split(col), split(row));
+        (down * self.across as f64 + across) * BLOCK as f64 + row * SIDE as f64 + col
     }
 
-    #[inline]
-    fn stride(&self) -> usize {
-        (self.sides()[0] + 2 * APRON) as usize
+    /// The points to the left and the right of a slot's, and those above and below it.
+    #[inline(always)]
+    pub(super) fn neighbors<V: Real>(&self, slot: Item<V>) -> [[Beside<V>; 2]; 2] {
+        let [_, within] = self.locate(slot.index());
+        let along = inlined!(|axis: usize, step: usize, block: usize| {
+            let [step, jump] = [step, block - (SIDE - 1) * step].map(|offset| offset as isize);
+            let beside = inlined!(|sign: isize, is_outside| Beside {
+                inside: slot.moved(sign * step),
+                outside: slot.moved(sign * jump),
+                is_outside,
+            });
+            [beside(-1, within[axis].below(0.5)), beside(1, within[axis].above(SIDE as f64 - 1.5))]
+        });
+        [along(0, 1, BLOCK), along(1, SIDE, BLOCK * self.across)]
+    }
+}
+
+/// A neighboring point, which is in the same block or in the next.
+#[derive(Clone, Copy)]
+pub struct Beside<V: Real> {
+    inside: Item<V>,
+    outside: Item<V>,
+    is_outside: V::Mask,
+}
+
+impl<V: Real> Address<V> for Beside<V> {
+    #[inline(always)]
+    fn zero(self) -> V {
+        self.inside.zero
     }
 
-    #[inline]
-    fn sides(&self) -> [i32; 2] {
-        [self.region.size.width as i32, self.region.size.height as i32]
+    #[inline(always)]
+    fn read(self, table: &[f32]) -> V {
+        V::select(self.is_outside, self.outside.read(table), self.inside.read(table))
     }
 }
 

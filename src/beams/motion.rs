@@ -4,33 +4,39 @@
 //! drift. Any other pixel needs shorter moments. Each pixel is judged by its own rays and its neighbors',
 //! so no choice follows the border of a tile.
 
-use nalgebra::Vector3;
-
-use super::bearing::{Bearing, ROUGH_BEARING_STEP};
-use super::breaks::{self, Break, SKY_STEP};
-use super::grid::Grid;
-use super::lattice::Point;
-use crate::trace::{Crossing, Volume};
+use super::bearing::ROUGH_BEARING_STEP;
+use super::breaks::{SKY_STEP, are_close, is_near, step};
+use super::stencil::Stencil;
+use super::{Grid, Points, cells};
+use crate::lanes::{
+    Address, BLOCK, Bundle, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
+};
+use crate::matter::{Contact, Volume};
+use crate::trace::Nth;
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
-pub const STRAIGHT_DRIFT: f32 = 0.04;
+pub const STRAIGHT_DRIFT: f64 = 0.04;
 /// How far, in pixels, an edge or a volume may move in a moment. The tent hides steps this long.
-const STEP: f32 = 1.0;
+const STEP: f64 = 1.0;
 /// The same for a volume, which has no detail finer than a pixel, once there are many moments.
-const BRIEF_STEP: f32 = 2.0;
+const BRIEF_STEP: f64 = 2.0;
 /// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
 /// proportion, down to this many pixels.
-const SMALL_PICTURE: f32 = 1e6;
-const SHORTEST_STEP: f32 = 0.25;
+const SMALL_PICTURE: f64 = 1e6;
+const SHORTEST_STEP: f64 = 0.25;
 /// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
-const BOW: f32 = 0.15;
-const DEFORMATION: f32 = 0.3;
+const BOW: f64 = 0.15;
+const DEFORMATION: f64 = 0.3;
 /// A crossing within this factor of the disk's radii tells how fast its edges move.
-const NEAR_EDGE: f32 = 1.5;
+const NEAR_EDGE: f64 = 1.5;
 /// The most that the shadow's edge moves, in M, for each radian of arcsin a.
 const SHADOW_PER_SPIN: f64 = 2.0;
 /// The light of a volume comes from within this many of its thicknesses of the plane.
 const DEPTH: f64 = 3.0;
+/// A drift over the sky of more than this many radians is too far to follow.
+const LONGEST_DRIFT: f64 = 0.5;
+/// The hole can pass over a point within a straight drift only if that spans this many M beside it.
+const CORE_DRIFT: f64 = 4.0;
 
 /// The rays at the start and at the end of a moment.
 pub struct Sweep<'a> {
@@ -43,25 +49,26 @@ pub struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// How far a point's ray moves over the sky, or nothing if that is too far to follow.
-    #[inline]
-    pub(super) fn on_sky(&self, point: Point) -> Vector3<f32> {
-        let ends = self.open.ray(point).sky.zip(self.close.ray(point).sky);
-        let drift = ends.map(|(open, close)| close.direction - open.direction);
-        drift.filter(|drift| drift.norm_squared() < 0.25).unwrap_or_default()
+    #[inline(always)]
+    pub(super) fn on_sky<V: Real>(&self, at: impl Address<V>) -> Vector<V> {
+        let (open, close) = (self.open.rays.ray(at), self.close.rays.ray(at));
+        let drift = close.end.direction - open.end.direction;
+        let is_known =
+            open.is_from_sky() & close.is_from_sky() & drift.squared().below(LONGEST_DRIFT.powi(2));
+        drift.or_else(is_known, Vector::filled(at.zero()))
     }
 
-    /// The same for a crossing that is at a point, or is like the one there.
-    #[inline]
-    pub(super) fn on_disk(&self, point: Point, order: usize, crossing: &Crossing) -> Crossing {
-        let ends = self.crossings(point, order).filter(|(open, close)| {
-            breaks::are_close(open, crossing) && breaks::are_close(crossing, close)
-        });
-        ends.map(|(open, close)| breaks::step(open, close)).unwrap_or_default()
-    }
-
-    #[inline]
-    fn crossings(&self, point: Point, order: usize) -> Option<(&Crossing, &Crossing)> {
-        self.open.ray(point).crossings.get(order).zip(self.close.ray(point).crossings.get(order))
+    /// The same for a hit that is at a point, or is like the one there.
+    #[inline(always)]
+    pub(super) fn on_surface<V: Real>(
+        &self,
+        at: impl Address<V>,
+        order: V,
+        now: Nth<V>,
+    ) -> Contact<V> {
+        let (open, close) = (self.open.rays.ray(at).hit(order), self.close.rays.ray(at).hit(order));
+        step(open.hit.at, close.hit.at)
+            .or_else(are_close(open, now) & are_close(now, close), Contact::filled(at.zero()))
     }
 
     /// Where across each cell to scan it, if one scan is enough. In a small picture edges count for too
@@ -69,201 +76,248 @@ impl Sweep<'_> {
     pub(super) fn single_scan(&self) -> Option<f64> {
         let optics = self.open.optics;
         self.brief
-            .filter(|_| optics.volume.is_some() || 2.0 * optics.size.area() as f32 > SMALL_PICTURE)
+            .filter(|_| optics.volume.is_some() || 2.0 * optics.size.area() as f64 > SMALL_PICTURE)
     }
 
-    /// Sorts points into those for which the `middle` of the moment can stand, and the others.
-    pub fn sort(&self, middle: &Grid, points: &[Point]) -> (Vec<Point>, Vec<Point>) {
+    /// Of some points, those for which the `middle` of the moment can stand.
+    pub fn steady(&self, middle: &Grid, points: &Points) -> Points {
         let edge_step =
-            (middle.optics.size.area() as f32 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
-        let volume_step = if self.brief.is_some() { BRIEF_STEP } else { STEP };
-        let is_swept: Vec<_> = middle
-            .points
-            .iter()
-            .map(|&at| self.is_swept(middle, at) || edge_step < STEP && is_beside_break(middle, at))
-            .collect();
-        points.iter().partition(|&&[col, row]| {
-            let point = [col, row];
-            let is_near_edge = (row - 1..=row + 1)
-                .any(|row| is_swept[middle.slot([col - 1, row])..][..3].contains(&true));
-            self.is_straight_on_sky(middle, point)
-                && self.is_straight_on_disk(middle, point)
-                && !(is_near_edge && self.edges_move(middle, point) > edge_step)
-                && !middle
-                    .optics
-                    .volume
-                    .is_some_and(|volume| self.volume_moves(middle, point, volume) > volume_step)
-        })
-    }
-
-    /// Whether anything that breaks the map passes over a point.
-    #[inline]
-    fn is_swept(&self, middle: &Grid, point: Point) -> bool {
-        let now = middle.ray(point);
-        [self.open, self.close].into_iter().any(|end| {
-            let then = end.ray(point);
-            let is_passed = |(now, then): (&Crossing, &Crossing)| {
-                middle.plane.disk.contains(now.r) != end.plane.disk.contains(then.r)
-            };
-            middle.plane.between(&then, &now) != Break::None
-                || now.crossings.iter().zip(then.crossings).any(is_passed)
-        })
-    }
-
-    #[inline]
-    fn is_straight_on_sky(&self, middle: &Grid, point: Point) -> bool {
-        let [Some(open), Some(now), Some(close)] =
-            [self.open, middle, self.close].map(|grid| Some(grid.ray(point).sky?.direction))
-        else {
-            return true;
-        };
-        let slopes = middle.sky_slopes(point, now);
-        // Beside the shadow the sky is wound up so tightly that no motion of it shows.
-        if slopes.iter().any(|slope| slope.norm_squared() > (0.5 * SKY_STEP).powi(2)) {
-            return true;
+            (middle.optics.size.area() as f64 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
+        let (blocks, mut swept) = (middle.points.blocks(), Points::none(&middle.lattice));
+        FindSwept { sweep: self, middle, blocks: &blocks, swept: &mut swept }
+            .launch(BLOCK * blocks.len());
+        if edge_step < STEP {
+            // An edge that moves by less than a pixel may pass over no point at all.
+            let [across, down] = cells::breaks(middle);
+            swept = &swept | &(&across | &down);
         }
-        let footprint = Footprint::new(slopes);
-        let is_deformed = || {
-            let (before, after) =
-                (self.open.sky_slopes(point, open), self.close.sky_slopes(point, close));
-            let along_sky = |change: Vector3<f32>| change - now * now.dot(&change);
-            (0..2).any(|axis| footprint.pixels(along_sky(after[axis] - before[axis])) > DEFORMATION)
-        };
-        footprint.pixels(close - open) <= STEP
-            || (close - open).norm() < STRAIGHT_DRIFT
-                && footprint.pixels(now - (open + close).normalize()) < BOW
-                && !is_deformed()
-                && !self.passes_core(point)
-    }
 
-    /// Whether the hole may have passed over a point between the rays. Only one that is small in the
-    /// picture can, within a straight drift.
-    fn passes_core(&self, point: Point) -> bool {
-        self.open.optics.camera.placement().r * f64::from(STRAIGHT_DRIFT) > 4.0 && {
-            let [open, close] =
-                [self.open, self.close].map(|end| end.bearing(point.map(f64::from)));
-            open.straddles_core(&close, self.open.optics, ROUGH_BEARING_STEP)
-        }
-    }
-
-    #[inline]
-    fn is_straight_on_disk(&self, middle: &Grid, point: Point) -> bool {
-        let crossings = middle.ray(point).crossings.iter().enumerate();
-        crossings.filter(|(_, now)| middle.plane.disk.contains(now.r)).all(|(order, now)| {
-            // An image that comes or goes, or is thinner than a pixel, is judged by the speed of its edges.
-            let Some((open, close)) = self.crossings(point, order) else { return true };
-            let Some(footprint) = Footprint::in_plane(middle, point, order, now) else {
-                return true;
-            };
-            let (first, second) = (breaks::step(open, now), breaks::step(now, close));
-            footprint.pixels(in_plane(first.plus(second, 1.0), now)) <= STEP
-                || breaks::are_close(open, close)
-                    && footprint.pixels(in_plane(second.plus(first, -1.0), now)) < 2.0 * BOW
-        })
-    }
-
-    /// About how many pixels the edges near a point move.
-    fn edges_move(&self, middle: &Grid, point: Point) -> f32 {
-        let [before, now, after] = [self.open, middle, self.close].map(|grid| grid.plane.disk);
-        let resized = (after.inner - before.inner).abs().max((after.outer - before.outer).abs());
-        let crossings = middle.ray(point).crossings.iter().enumerate();
-        let near = crossings
-            .filter(|(_, at)| (now.inner / NEAR_EDGE..now.outer * NEAR_EDGE).contains(&at.r));
-        let speeds = near.filter_map(|(order, crossing)| {
-            let (open, close) = self.crossings(point, order)?;
-            let [across, down] = Footprint::in_plane(middle, point, order, crossing)?.slopes;
-            Some(((close.r - open.r).abs() + resized) / across.x.hypot(down.x))
+        let (blocks, mut steady) = (points.blocks(), Points::none(&middle.lattice));
+        let [before, after] = [self.open, self.close].map(|end| end.outline.disk);
+        let resized = before.zip(after).map(|(before, after)| {
+            (after.inner - before.inner).abs().max((after.outer - before.outer).abs())
         });
-        speeds.fold(self.hole_moves(middle, point), f32::max)
+        Judge {
+            sweep: self,
+            middle,
+            blocks: &blocks,
+            points,
+            near_edge: &swept.grown(),
+            edge_step,
+            resized: resized.unwrap_or(0.0),
+            reshaped: self.reshaping(middle),
+            height: middle.optics.camera.placement().theta.sin_cos().1.abs(),
+            steady: &mut steady,
+        }
+        .launch(BLOCK * blocks.len());
+        steady
     }
 
-    /// About how many pixels the shadow and its rings move at a point, or the rim of an edge-on disk.
-    fn hole_moves(&self, middle: &Grid, point: Point) -> f32 {
-        let [col, row] = point.map(f64::from);
-        let change = |from: Bearing, to: Bearing| (to.impact - from.impact).cast::<f32>();
-        let slope = |[right, down]: [f64; 2]| {
-            change(
-                middle.bearing([col - right, row - down]),
-                middle.bearing([col + right, row + down]),
-            )
-        };
-        let drift = change(self.open.bearing([col, row]), self.close.bearing([col, row]));
+    /// About how many pixels the shadow's edge moves as the spin changes, or the rim of an edge-on disk as it opens.
+    fn reshaping(&self, middle: &Grid) -> f64 {
         let [before, after] = [self.open, self.close].map(|end| end.optics.camera.placement());
         let rim = middle.optics.outermost().min(before.r);
         let opening = rim * (after.theta.radians() - before.theta.radians()).abs();
-        let sideways = Footprint::new([slope([0.5, 0.0]), slope([0.0, 0.5])]).pixels(drift);
         let [from, to] = [self.open, self.close].map(|end| end.optics.camera.hole().spin().asin());
-        let reshaped = SHADOW_PER_SPIN * (to - from).abs();
-        sideways.max((opening.max(reshaped) / middle.optics.pixel_length()) as f32)
+        opening.max(SHADOW_PER_SPIN * (to - from).abs()) / middle.optics.pixel_length()
     }
+}
 
-    /// About how many pixels a volume moves at a point. Nothing draws its drift.
-    fn volume_moves(&self, middle: &Grid, point: Point, volume: Volume) -> f32 {
-        let ray = middle.ray(point);
-        let height = middle.optics.camera.placement().theta.sin_cos().1.abs();
-        let top = DEPTH * volume.thickness;
-        // A ray that never crosses the plane is nearest to it at one of its ends.
-        let stays_above = ray.crossings.is_empty()
-            && ray.sky.is_some_and(|sky| height.min(sky.direction.z.abs().into()) > top);
-        let bearing = middle.bearing(point.map(f64::from));
-        if stays_above || !bearing.may_meet(middle.optics) {
-            return 0.0;
+/// Marks the points that anything which breaks the map passes over.
+struct FindSwept<'a> {
+    sweep: &'a Sweep<'a>,
+    middle: &'a Grid<'a>,
+    blocks: &'a [u32],
+    swept: &'a mut Points,
+}
+
+impl Kernel for FindSwept<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let at = item.in_blocks(self.blocks);
+        let (live, now) = (at.is_marked(&self.middle.points.marks), self.middle.rays.ray(at));
+        for end in [self.sweep.open, self.sweep.close] {
+            let then = end.rays.ray(at);
+            let mut worst = self.middle.outline.between(&then, &now, live);
+            // The edges themselves may have moved.
+            if let Some((ours, theirs)) = self
+                .middle
+                .outline
+                .disk
+                .zip(end.outline.disk)
+                .filter(|(ours, theirs)| ours != theirs)
+            {
+                repeat!(for order in now.end.hits.min(then.end.hits).only(live) => [worst] {
+                    let (is_on, was_on) = (ours.holds(now.hit(order).hit.at.r), theirs.holds(then.hit(order).hit.at.r));
+                    worst = worst + (V::flag(is_on) - V::flag(was_on)).abs();
+                });
+            }
+            at.mark(&mut self.swept.marks, live & worst.is_set());
         }
-        let crossings = ray.crossings.iter().enumerate();
-        let within = crossings.filter(|(_, now)| volume.extent.contains(now.r.into()));
-        let speeds = within.filter_map(|(order, now)| {
-            let (open, close) = self.crossings(point, order)?;
-            let footprint = Footprint::in_plane(middle, point, order, now)?;
-            Some(footprint.pixels(in_plane(breaks::step(open, close), now)))
-        });
-        speeds.fold(self.hole_moves(middle, point), f32::max)
     }
 }
 
-/// Whether the map breaks between a point and the next to its right or below it. An edge that moves by less
-/// than a pixel may pass over no point at all.
-fn is_beside_break(grid: &Grid, [col, row]: Point) -> bool {
-    let mut next = [[col + 1, row], [col, row + 1]].into_iter().filter_map(|next| grid.find(next));
-    next.any(|slot| grid.plane.between(&grid.ray([col, row]), &grid.rays.ray(slot)) != Break::None)
+/// Marks the points that are steady.
+struct Judge<'a> {
+    sweep: &'a Sweep<'a>,
+    middle: &'a Grid<'a>,
+    blocks: &'a [u32],
+    points: &'a Points,
+    near_edge: &'a Points,
+    /// How many pixels an edge may move, and how far the disk's own edges do, in M.
+    edge_step: f64,
+    resized: f64,
+    /// See [`Sweep::reshaping`].
+    reshaped: f64,
+    /// The camera's |cosθ|.
+    height: f64,
+    steady: &'a mut Points,
 }
 
-/// A change of a crossing, as lengths outward and around.
-#[inline]
-fn in_plane(change: Crossing, at: &Crossing) -> Vector3<f32> {
-    Vector3::new(change.r, change.phi * at.r, 0.0)
+/// What the hits of a point's ray do during a moment.
+#[derive(Clone, Copy)]
+struct HitsMove<V> {
+    /// A flag for a path that is not straight.
+    bends: V,
+    /// About how many pixels the disk's edges move, and any volume.
+    edges: V,
+    volume: V,
+}
+
+impl Kernel for Judge<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let at = item.in_blocks(self.blocks);
+        let (live, is_near_edge) =
+            (at.is_marked(&self.points.marks), at.is_marked(&self.near_edge.marks));
+        let stencil = Stencil::new(self.middle, at);
+        let hits = self.hits_move(&stencil, at, live);
+        let (volume, mut hole) = (self.middle.optics.volume, item.zero);
+        when!(live & (is_near_edge | hole.splat(volume.is_some().into()).is_set()) => [hole] { hole = self.hole_moves(at) });
+
+        let mut is_restless =
+            hits.bends.is_set() | is_near_edge & hits.edges.max(hole).above(self.edge_step);
+        if let Some(volume) = volume {
+            let step = if self.sweep.brief.is_some() { BRIEF_STEP } else { STEP };
+            is_restless = is_restless
+                | self.may_glow(&stencil, at, volume) & hits.volume.max(hole).above(step);
+        }
+        let mut steady = V::flag(live & !is_restless);
+        when!(steady.is_set() & stencil.here.is_from_sky() => [steady] { steady = V::flag(self.is_straight_on_sky(&stencil, at)) });
+        at.mark(&mut self.steady.marks, steady.is_set());
+    }
+}
+
+impl Judge<'_> {
+    #[inline(always)]
+    fn is_straight_on_sky<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>) -> V::Mask {
+        let (open, close) = (Stencil::new(self.sweep.open, at), Stencil::new(self.sweep.close, at));
+        let [before, now, after] =
+            [open.here.end.direction, stencil.here.end.direction, close.here.end.direction];
+        let slopes = stencil.sky_slopes();
+        // Beside the shadow the sky is wound up so tightly that no motion of it shows.
+        let is_wound = slopes[0].squared().max(slopes[1].squared()).above((0.5 * SKY_STEP).powi(2));
+        let ruler = Ruler::new(slopes);
+
+        let changes = close.sky_slopes().plus(open.sky_slopes(), at.zero - 1.0);
+        let deformation =
+            inlined!(|change: Vector<V>| ruler.pixels(change - now * now.dot(change)));
+        let mut is_straight = (after - before).squared().below(STRAIGHT_DRIFT.powi(2))
+            & ruler.pixels(now - (before + after).unit()).below(BOW)
+            & !deformation(changes[0]).max(deformation(changes[1])).above(DEFORMATION);
+        if self.sweep.open.optics.camera.placement().r * STRAIGHT_DRIFT > CORE_DRIFT {
+            let (from, to) = (self.sweep.open.bearings.get(at), self.sweep.close.bearings.get(at));
+            is_straight =
+                is_straight & !self.sweep.open.lookout.straddle_core(from, to, ROUGH_BEARING_STEP);
+        }
+        let is_unknown = !(open.here.is_from_sky() & close.here.is_from_sky());
+        is_unknown | is_wound | is_straight | !ruler.pixels(after - before).above(STEP)
+    }
+
+    /// An image that comes or goes, or is thinner than a pixel, is left to be judged by the speed of the hole.
+    #[inline(always)]
+    fn hits_move<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>, live: V::Mask) -> HitsMove<V> {
+        let (mut bends, mut edges, mut volume) = (at.zero, at.zero, at.zero);
+        let (open, close) = (self.sweep.open.rays.ray(at), self.sweep.close.rays.ray(at));
+        let Some(extent) = self.middle.optics.extent() else {
+            return HitsMove { bends, edges, volume };
+        };
+        let orders = stencil.here.end.hits.min(open.end.hits).min(close.end.hits).only(live);
+        repeat!(for order in orders => [bends, edges, volume] {
+            let nth = stencil.here.hit(order);
+            let now = nth.hit.at;
+            when!(order.lt(orders) & now.r.above(extent.inner / NEAR_EDGE) & now.r.below(extent.outer * NEAR_EDGE) => [bends, edges, volume] {
+                let (open, close, [across, down]) = (open.hit(order), close.hit(order), stencil.hit_slopes(order, nth));
+                let is_linear = is_near(now, now.plus(across, order.one())) & is_near(now, now.plus(down, order.one()));
+                // A change of the hit, as lengths outward and around.
+                let in_plane = inlined!(|change: Contact<V>| Vector([change.r, change.phi * now.r, at.zero]));
+                let ruler = Ruler::new([in_plane(across), in_plane(down)]);
+                let (first, second) = (in_plane(step(open.hit.at, now)), in_plane(step(now, close.hit.at)));
+                let pixels = ruler.pixels(first + second).only(is_linear);
+
+                if let Some(disk) = self.middle.outline.disk {
+                    let is_straight = are_close(open, close) & ruler.pixels(second - first).below(2.0 * BOW);
+                    bends = bends + V::flag(disk.holds(now.r) & pixels.above(STEP) & !is_straight);
+                    let speed = ((close.hit.at.r - open.hit.at.r).abs() + self.resized) / Vector([across.r, down.r]).length();
+                    let is_near_edge = now.r.above(disk.inner / NEAR_EDGE) & now.r.below(disk.outer * NEAR_EDGE);
+                    edges = speed.only(is_linear & is_near_edge).max(edges);
+                }
+                if let Some(Volume { extent, .. }) = self.middle.optics.volume {
+                    volume = pixels.only(extent.holds(now.r)).max(volume);
+                }
+            });
+        });
+        HitsMove { bends, edges, volume }
+    }
+
+    /// About how many pixels the shadow and its rings move at a point, or the rim of an edge-on disk.
+    #[inline(always)]
+    fn hole_moves<V: Real>(&self, at: Item<V>) -> V {
+        let now = &self.middle.bearings;
+        let [across, down] = self.middle.lattice.neighbors(at);
+        let slope = inlined!(|[before, after]: [_; 2]| (now.get::<V>(after).impact
+            - now.get::<V>(before).impact)
+            * (at.zero + 0.5));
+        let drift =
+            self.sweep.close.bearings.get(at).impact - self.sweep.open.bearings.get(at).impact;
+        Ruler::new([slope(across), slope(down)]).pixels(drift).at_least(self.reshaped)
+    }
+
+    /// Whether a point's ray may pass through a volume. Nothing draws the drift of one.
+    #[inline(always)]
+    fn may_glow<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>, volume: Volume) -> V::Mask {
+        // A ray that never crosses the plane is nearest to it at one of its ends.
+        let lowest = stencil.here.end.direction[2].abs().at_most(self.height);
+        let stays_above = !stencil.here.end.hits.is_set() & lowest.above(DEPTH * volume.thickness);
+        !stays_above & self.middle.lookout.may_meet(self.middle.bearings.get(at))
+    }
 }
 
 /// What one pixel to the right and one down are on some surface, as a measure of lengths there.
-struct Footprint {
-    slopes: [Vector3<f32>; 2],
+struct Ruler<V> {
+    slopes: [Vector<V>; 2],
     /// The square of a least width, which keeps the measure finite where the map folds, and above the
     /// rounding of the rays.
-    width: f32,
-    per_determinant: f32,
+    width: V,
+    per_determinant: V,
 }
 
-impl Footprint {
-    #[inline]
-    fn new([a, b]: [Vector3<f32>; 2]) -> Self {
-        let trace = a.norm_squared() + b.norm_squared();
-        let width = 1e-4 * trace + 1e-12;
-        let determinant = a.cross(&b).norm_squared() + width * (trace + width);
-        Self { slopes: [a, b], width, per_determinant: 1.0 / determinant }
-    }
-
-    /// That of a crossing, unless its neighbors are too far from it to tell.
-    #[inline]
-    fn in_plane(grid: &Grid, point: Point, order: usize, at: &Crossing) -> Option<Self> {
-        let slopes = grid.disk_slopes(point, order, at);
-        let is_linear = slopes.iter().all(|&slope| breaks::are_close(at, &at.plus(slope, 1.0)));
-        is_linear.then(|| Self::new(slopes.map(|slope| in_plane(slope, at))))
+impl<V: Number> Ruler<V> {
+    #[inline(always)]
+    fn new([a, b]: [Vector<V>; 2]) -> Self {
+        let trace = a.squared() + b.squared();
+        let width = trace * 1e-4 + 1e-12;
+        Self {
+            slopes: [a, b],
+            width,
+            per_determinant: (a.cross(b).squared() + width * (trace + width)).recip(),
+        }
     }
 
     /// The length in pixels of a step along the surface.
-    #[inline]
-    fn pixels(&self, step: Vector3<f32>) -> f32 {
-        let [a, b] = &self.slopes;
-        let across = step.cross(a).norm_squared() + step.cross(b).norm_squared();
-        ((across + self.width * step.norm_squared()) * self.per_determinant).sqrt()
+    #[inline(always)]
+    fn pixels(&self, step: Vector<V>) -> V {
+        let across = step.cross(self.slopes[0]).squared() + step.cross(self.slopes[1]).squared();
+        ((across + self.width * step.squared()) * self.per_determinant).sqrt()
     }
 }

@@ -16,7 +16,7 @@ pub use projection::Projection;
 use crate::angle::Turn;
 use crate::geodesic::{Arrival, Photon};
 use crate::kerr::BlackHole;
-use crate::lanes::{Real, math};
+use crate::lanes::{Number, math};
 use crate::raster::{Pixel, Size};
 
 /// A camera that can exist.
@@ -32,7 +32,7 @@ use crate::raster::{Pixel, Size};
 /// let standing = Placement { motion: Motion::Static, ..hovering };
 /// assert_eq!(Camera::new(hole, standing), Err(Impossible::StaticInErgosphere(2.0)));
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     hole: BlackHole,
     placement: Placement,
@@ -138,13 +138,13 @@ impl Camera {
 
     /// The view (forward, right, up) through a place on the screen.
     #[inline(always)]
-    pub(crate) fn view<V: Real>(&self, across: V, upward: V) -> [V; 3] {
+    pub(crate) fn view<V: Number>(&self, across: V, upward: V) -> [V; 3] {
         self.placement.projection.view(across * self.half_width, upward * self.half_width)
     }
 
     /// The photon that arrives from a view.
     #[inline(always)]
-    pub(crate) fn photon<V: Real>(&self, [forward, right, up]: [V; 3]) -> Photon<V> {
+    pub(crate) fn photon<V: Number>(&self, [forward, right, up]: [V; 3]) -> Photon<V> {
         let [energy, du, p_theta, ell] =
             math::transform(&self.photon_from_view, [up.splat(1.0), forward, right, up]);
         let u = 1.0 / self.placement.r;

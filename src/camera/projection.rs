@@ -1,7 +1,9 @@
 //! From a place in the picture to a direction of view.
 
+use std::ops::Range;
+
 use crate::angle::Degrees;
-use crate::lanes::{Real, math};
+use crate::lanes::{Number, Vector, math};
 use crate::raster::{Pixel, Region, Size};
 
 /// How the picture maps to directions.
@@ -24,15 +26,24 @@ impl Projection {
             || size.screen_from_pixel(pixel).iter().map(|at| at * at).sum::<f64>() <= 1.0
     }
 
-    /// Resets those of a region's values through which no ray leaves.
-    pub(crate) fn mask<T: Default>(self, size: Size, region: Region, values: &mut [T]) {
-        if matches!(self, Self::Fisheye(_)) {
-            for (value, pixel) in values.iter_mut().zip(region.pixels()) {
-                if !self.covers(size, pixel) {
-                    *value = T::default();
-                }
-            }
+    /// The columns of one of a region's rows through which rays leave, counted from its own first.
+    pub(crate) fn covered(self, size: Size, region: Region, row: usize) -> Range<usize> {
+        if !matches!(self, Self::Fisheye(_)) {
+            return 0..region.size.width;
         }
+        let [middle, _] = size.center();
+        let [_, upward] = size.screen_from_pixel([middle, (region.top + row) as f64]);
+        let half = (1.0 - upward * upward).sqrt() * size.width as f64 / 2.0;
+        let own =
+            |col: f64| (col - region.left as f64).clamp(0.0, region.size.width as f64) as usize;
+        own((middle - half).ceil())..own((middle + half).floor() + 1.0)
+    }
+
+    /// Resets the values in such a row through which no ray leaves.
+    pub(crate) fn mask<T: Default>(self, size: Size, region: Region, row: usize, values: &mut [T]) {
+        let Range { start, end } = self.covered(size, region, row);
+        values[..start].fill_with(T::default);
+        values[end..].fill_with(T::default);
     }
 
     /// The angles that a picture spans through its middle, across and upward, in radians. A distant
@@ -60,20 +71,22 @@ impl Projection {
         matches!(self, Self::Equirectangular(fov) if fov.0 >= 360.0)
     }
 
-    /// How a map of the sphere draws out what is round there: a unit vector in the picture, and the
+    /// How a map of the sphere draws out what is round at a place: a unit vector in the picture, and the
     /// factor along it. Any other picture is looked at flat, and has no stretch.
-    #[inline]
-    pub(crate) fn stretch(self, size: Size, pixel: Pixel) -> Option<([f64; 2], f64)> {
-        let on_screen = || size.screen_from_pixel(pixel).map(|at| at * self.half_width());
-        match self {
-            Self::Equirectangular(_) => Some(([1.0, 0.0], 1.0 / on_screen()[1].cos().abs())),
-            Self::Fisheye(_) => {
-                let [x, y] = on_screen();
-                let angle = (x * x + y * y).sqrt();
-                (angle > 0.0).then(|| ([y / angle, x / angle], angle / angle.sin().abs()))
-            }
-            Self::Perspective(_) | Self::Distant(_) => None,
+    #[inline(always)]
+    pub(crate) fn stretch<V: Number>(self, size: Size, pixel: [V; 2]) -> Option<([V; 2], V)> {
+        if matches!(self, Self::Perspective(_) | Self::Distant(_)) {
+            return None;
         }
+        let [x, y] = size.screen_from_pixel(pixel);
+        // The very center has no direction of its own, and takes that of a place beside it.
+        let (x, y) = (x * self.half_width() + 1e-12, y * self.half_width());
+        Some(if let Self::Equirectangular(_) = self {
+            ([x.one(), x.zero()], math::sin_cos(y).1.abs().at_least(1e-12).recip())
+        } else {
+            let angle = (x * x + y * y).sqrt();
+            ([y / angle, x / angle], angle / math::sin_cos(angle).0.abs().at_least(1e-30))
+        })
     }
 
     /// Half the picture's width on its own screen: a tangent, an angle, or a length in M.
@@ -88,9 +101,9 @@ impl Projection {
     /// The view through a place on the screen, whose units are those of [`Self::half_width`], as
     /// (forward, right, up). It is a unit vector, except that a distant camera's is (1, X, Y).
     #[inline(always)]
-    pub(crate) fn view<V: Real>(self, x: V, y: V) -> [V; 3] {
+    pub(crate) fn view<V: Number>(self, x: V, y: V) -> [V; 3] {
         match self {
-            Self::Perspective(_) => math::normalize([x.splat(1.0), x, y]),
+            Self::Perspective(_) => Vector([x.one(), x, y]).unit().0,
             Self::Equirectangular(_) => {
                 let (longitude, latitude) = (math::sin_cos(x), math::sin_cos(y));
                 [latitude.1 * longitude.1, latitude.1 * longitude.0, latitude.0]

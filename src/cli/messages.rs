@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use kerr_render::raster::OutOfMemory;
-use kerr_render::render::MovieError;
+use kerr_render::render::RenderError;
 use kerr_render::scene::{Report, printable};
 
 /// Why the program stops early.
@@ -22,12 +22,12 @@ pub enum Failure {
     Io(#[from] io::Error),
 }
 
-impl From<MovieError> for Failure {
-    fn from(error: MovieError) -> Self {
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
         match error {
-            MovieError::Scene(report) => report.into(),
-            MovieError::Memory(refusal) => refusal.into(),
-            MovieError::Load(error) => io::Error::other(error).into(),
+            RenderError::Scene(report) => report.into(),
+            RenderError::Memory(refusal) => refusal.into(),
+            other => io::Error::from(other).into(),
         }
     }
 }

@@ -29,6 +29,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {
+    kerr_render::InstructionSet::asked().map_err(Failure::argument)?;
     let Some(command) = arguments.command else {
         let missing =
             || Failure::argument("name a scene; `kerr-render new` lists the built-in ones");

@@ -20,7 +20,7 @@ const TOLERANCE: f64 = 1e-10;
 pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     let tolerance = scene.optics.tolerance.min(TOLERANCE);
-    let optics = Optics { timed: true, tolerance, ..scene.optics.clone() };
+    let optics = Optics { timed: true, tolerance, ..scene.optics };
     let (optics, pixel) = match arguments.local_sky {
         Some(angles) => on_local_sky(optics, angles)?,
         None => in_picture(optics, arguments.pixel)?,

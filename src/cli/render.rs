@@ -27,7 +27,7 @@ const SURVEY_ERROR: f64 = 0.005;
 struct Job<'a> {
     arguments: &'a RenderArguments,
     target: &'a Target,
-    movie: Movie<'a>,
+    movie: Movie,
     /// Whether its pictures are frames of a film, and not the one still of a scene without time.
     is_film: bool,
     provenance: String,

@@ -7,10 +7,11 @@
 //! A crop has a cutout on each level, which is a margin around it there. So it needs the light nearby in
 //! full, and the light further off only from ever smaller pictures.
 
+use super::fisheye;
 use super::level::Level;
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::raster::{Cutout, OutOfMemory, Raster, Resampled};
+use crate::raster::{Cutout, OutOfMemory, Raster, Resampled, mix};
 
 /// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
 const HALOS: [(f32, f32); 7] = [
@@ -26,40 +27,35 @@ const HALOS: [(f32, f32); 7] = [
 const NARROWEST: f32 = 0.9;
 
 /// The exposed light in a cutout of the same picture at a smaller size.
-pub type Surroundings<'a> = &'a dyn Fn(Cutout) -> Result<Raster<Linear>, OutOfMemory>;
+pub type Surroundings<'a, E> = &'a dyn Fn(Cutout) -> Result<Raster<Linear>, E>;
 
 /// Scatters this `part` of the light in a cutout.
-pub fn spread(
+pub fn spread<E: From<OutOfMemory>>(
     light: &mut Raster<Linear>,
     cutout: Cutout,
     projection: Projection,
     part: f32,
-    surroundings: Surroundings,
-) -> Result<(), OutOfMemory> {
+    surroundings: Surroundings<E>,
+) -> Result<(), E> {
     let level = Level::first(cutout, projection)?;
-    level.mirror_rim(light);
+    fisheye::mirror_rim(light, cutout, projection);
     Pyramid { width: cutout.frame().width, part, surroundings }.add_halos(light, &level, 0)
 }
 
-struct Pyramid<'a> {
+struct Pyramid<'a, E> {
     width: usize,
     part: f32,
-    surroundings: Surroundings<'a>,
+    surroundings: Surroundings<'a, E>,
 }
 
-impl Pyramid<'_> {
+impl<E: From<OutOfMemory>> Pyramid<'_, E> {
     fn depth_of(&self, halo: f32) -> u32 {
         (halo * self.width as f32 / NARROWEST).log2().max(0.0) as u32
     }
 
     /// Replaces one level with its halos and all wider ones, which come back up from the next level.
     /// The first also keeps the light that is not scattered.
-    fn add_halos(
-        &self,
-        light: &mut Raster<Linear>,
-        level: &Level,
-        depth: u32,
-    ) -> Result<(), OutOfMemory> {
+    fn add_halos(&self, light: &mut Raster<Linear>, level: &Level, depth: u32) -> Result<(), E> {
         let mut wider = None;
         if HALOS.iter().any(|&(halo, _)| self.depth_of(halo) > depth) {
             let next = level.next()?;
@@ -70,22 +66,16 @@ impl Pyramid<'_> {
         let halos = HALOS.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth);
         let blurred = halos.map(|&(halo, share)| Ok((level.blur(light, halo)?, share * self.part)));
         let blurred = blurred.collect::<Result<Vec<_>, OutOfMemory>>()?;
-        let wider = wider
-            .as_ref()
-            .map(|(coarse, cutout)| Resampled::between(coarse, *cutout, level.cutout));
         let direct = if depth == 0 { 1.0 - self.part } else { 0.0 };
-        light.update_rows(|row, pixels| {
-            pixels.iter_mut().for_each(|pixel| *pixel = *pixel * direct);
-            for (halo, weight) in &blurred {
-                pixels
-                    .iter_mut()
-                    .zip(halo.row(row))
-                    .for_each(|(pixel, &halo)| *pixel += halo * *weight);
-            }
-            if let Some(wider) = &wider {
-                pixels.iter_mut().zip(wider.row(row)).for_each(|(pixel, halo)| *pixel += halo);
-            }
-        });
+        let add = |row: usize, wider: Option<&[Linear]>, pixels: &mut [Linear]| {
+            let halos = blurred.iter().map(|(halo, weight)| (halo.row(row), *weight));
+            mix(pixels, direct, &halos.chain(wider.map(|wider| (wider, 1.0))).collect::<Vec<_>>());
+        };
+        match wider {
+            Some((coarse, cutout)) => Resampled::between(coarse.values(), cutout, level.cutout)
+                .update(light.values_mut(), |row, wider, pixels| add(row, Some(wider), pixels)),
+            None => light.update_rows(|row, pixels| add(row, None, pixels)),
+        }
         Ok(())
     }
 }

@@ -1,19 +1,19 @@
 //! One level of the glare's pyramid, and Gaussian blurs on it that are round where the picture is looked
 //! at: on a screen, or on the sphere that it is a map of.
 
+use super::fisheye;
 use super::glare::Surroundings;
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::lanes::math;
-use crate::raster::{Border, Cutout, OutOfMemory, Raster, Resampled, Size};
+use crate::raster::{Border, Cutout, OutOfMemory, Raster, Resampled, Size, gaussian_weights, mix};
 
 /// The pixels around a crop that each level holds. Light from beyond them comes from a picture whose
 /// pixels are at most a 32nd of its distance.
 const MARGIN: usize = 64;
 /// How many pixels a blur reaches where the map is not stretched.
 const REACH: f64 = 8.0;
-/// The most that a halo is drawn out around the rim of a fisheye that sees all around.
-const MOST_STRETCH: f32 = 8.0;
+/// How many standard deviations a blur reaches.
+const DEVIATIONS: f64 = 3.2;
 
 pub struct Level {
     pub cutout: Cutout,
@@ -70,27 +70,24 @@ impl Level {
     }
 
     /// Its light on the next level, which has the same sum over the sphere.
-    pub fn shrink(
+    pub fn shrink<E: From<OutOfMemory>>(
         &self,
         light: &mut Raster<Linear>,
         next: &Self,
-        surroundings: Surroundings,
-    ) -> Result<Raster<Linear>, OutOfMemory> {
+        surroundings: Surroundings<E>,
+    ) -> Result<Raster<Linear>, E> {
         let mut coarse = if self.cutout.is_whole() {
-            Raster::new(next.cutout.size())?
+            Raster::zeroed(next.cutout.size())?
         } else {
             let mut coarse = surroundings(next.cutout)?;
-            next.mirror_rim(&mut coarse);
+            fisheye::mirror_rim(&mut coarse, next.cutout, self.projection);
             coarse
         };
         self.weigh(light, 1);
-        let shrunk = Resampled::between(light, self.cutout, next.cutout);
-        coarse.update_rows(|row, pixels| {
-            let per_area = 1.0 / next.area(row);
-            for (col, (pixel, light)) in pixels.iter_mut().zip(shrunk.row(row)).enumerate() {
-                if shrunk.is_exact(col, row) {
-                    *pixel = light * per_area;
-                }
+        let shrunk = Resampled::between(light.values(), self.cutout, next.cutout);
+        shrunk.update(coarse.values_mut(), |row, light, pixels| {
+            for exact in shrunk.exact(row) {
+                mix(&mut pixels[exact.clone()], 0.0, &[(&light[exact], 1.0 / next.area(row))]);
             }
         });
         self.weigh(light, -1);
@@ -100,28 +97,7 @@ impl Level {
     /// Multiplies each pixel by a power of its area.
     fn weigh(&self, light: &mut Raster<Linear>, power: i32) {
         if self.areas.is_some() {
-            light.update_rows(|row, pixels| {
-                let weight = self.area(row).powi(power);
-                pixels.iter_mut().for_each(|pixel| *pixel = *pixel * weight);
-            });
-        }
-    }
-
-    /// Fills what is outside a fisheye's circle with the mirror image of what is inside.
-    pub fn mirror_rim(&self, light: &mut Raster<Linear>) {
-        let Projection::Fisheye(_) = self.projection else { return };
-        let (frame, Cutout { columns, rows }) = (self.cutout.frame(), self.cutout);
-        let [x, y] = frame.center();
-        for (index, pixel) in self.cutout.region().pixels().enumerate() {
-            if !self.projection.covers(frame, pixel) {
-                let [right, down] = [pixel[0] - x, pixel[1] - y];
-                // Rounding must not take the image back out of the circle.
-                let inward =
-                    (frame.width as f64 - 0.75) / (right * right + down * down).sqrt() - 1.0;
-                let [col, row] = [x + right * inward.max(0.0), y + down * inward.max(0.0)]
-                    .map(|at| at.round() as isize);
-                light.values_mut()[index] = light.row(rows.nearest(row))[columns.nearest(col)];
-            }
+            light.update_rows(|row, pixels| mix(pixels, self.area(row).powi(power), &[]));
         }
     }
 
@@ -132,118 +108,69 @@ impl Level {
         // than its square, need not be added again.
         let blurred = 0.5 * (1.0 - self.scale.powi(2)) + self.scale.powi(2) / 12.0;
         let variance = |stretch: f32| (deviation * stretch).powi(2) - blurred;
-        let vertical = kernel(variance(1.0), self.cutout.frame().height);
+        let vertical = taps(variance(1.0), self.cutout.frame().height);
         // Near a pole the two blurs do not commute, and half of one on each side of the other is round.
         let share = if self.areas.is_some() { 0.5 } else { 1.0 };
         let along_row = |row: usize, line: &[Linear], pixels: &mut [Linear]| {
             self.blur_row(line, share * variance(1.0 / self.area(row)), pixels)
         };
-        let begun = self.areas.as_ref().map(|_| {
-            Raster::from_rows(light.size(), |row, pixels| along_row(row, light.row(row), pixels))
-        });
-        let begun = begun.transpose()?;
-        let round = Raster::from_rows(light.size(), |row, pixels| {
+        let rows = |fill: &(dyn Fn(usize, &mut [Linear]) + Sync)| {
+            let mut raster = Raster::zeroed(light.size())?;
+            raster.update_rows(fill);
+            Ok::<_, OutOfMemory>(raster)
+        };
+        let begun = self
+            .areas
+            .as_ref()
+            .map(|_| rows(&|row, pixels| along_row(row, light.row(row), pixels)))
+            .transpose()?;
+        let round = rows(&|row, pixels| {
             along_row(row, &self.blur_down(begun.as_ref().unwrap_or(light), row, &vertical), pixels)
         })?;
         match self.projection {
-            Projection::Fisheye(_) if deviation > 0.5 => self.draw_around(&round, deviation),
+            Projection::Fisheye(_) if deviation > 0.5 => {
+                fisheye::draw_around(&round, self.cutout, self.projection, deviation.into())
+            }
             _ => Ok(round),
         }
     }
 
     /// One row of the blur down the columns.
-    fn blur_down(&self, light: &Raster<Linear>, row: usize, kernel: &[f32]) -> Vec<Linear> {
+    fn blur_down(&self, light: &Raster<Linear>, row: usize, taps: &[f32]) -> Vec<Linear> {
         let rows = self.cutout.rows;
-        let mut line = vec![Linear::NONE; light.size().width];
-        let mut add = |row: usize, weight: f32| {
-            line.iter_mut().zip(light.row(row)).for_each(|(sum, &pixel)| *sum += pixel * weight)
-        };
-        let mut kept = 0.0;
-        for (other, &weight) in
-            ((rows.start + row) as isize - kernel.len() as isize / 2..).zip(kernel)
-        {
+        let first = (rows.start + row) as isize - taps.len() as isize / 2;
+        let traded = (first..).zip(taps).map(|(other, weight)| {
             // Two rows trade light through the shorter of them, which conserves it on the sphere.
             let other = rows.nearest(other);
-            let traded = weight * (self.area(other) / self.area(row)).min(1.0);
-            add(other, traded);
-            kept += weight - traded;
-        }
-        if kept > 0.0 {
-            add(row, kept);
-        }
+            (light.row(other), weight * (self.area(other) / self.area(row)).min(1.0))
+        });
+        let mut others: Vec<_> = traded.collect();
+        others[taps.len() / 2].1 += 1.0 - others.iter().map(|(_, weight)| weight).sum::<f32>();
+        let mut line = bytemuck::zeroed_vec(light.size().width);
+        mix(&mut line, 0.0, &others);
         line
     }
 
     fn blur_row(&self, line: &[Linear], variance: f32, pixels: &mut [Linear]) {
         let columns = self.cutout.columns;
-        let kernel = kernel(variance, columns.length);
-        let first = columns.start as isize - kernel.len() as isize / 2;
-        let padded =
-            (first..).take(line.len() + kernel.len()).map(|col| line[columns.nearest(col)]);
-        let padded: Vec<_> = padded.collect();
-        for (offset, &weight) in kernel.iter().enumerate() {
-            pixels
-                .iter_mut()
-                .zip(&padded[offset..])
-                .for_each(|(sum, &pixel)| *sum += pixel * weight);
-        }
-    }
-
-    /// Draws a round blur out along the circles of a fisheye, as far as that stretches the sky.
-    fn draw_around(
-        &self,
-        round: &Raster<Linear>,
-        deviation: f32,
-    ) -> Result<Raster<Linear>, OutOfMemory> {
-        let frame = self.cutout.frame();
-        let [x, y] = frame.center().map(|at| at as f32);
-        Raster::from_rows(round.size(), |row, pixels| {
-            let places = self.cutout.region().row(row).pixels();
-            for ((pixel, &own), place) in pixels.iter_mut().zip(round.row(row)).zip(places) {
-                *pixel = own;
-                let Some((_, stretch)) = self.projection.stretch(frame, place) else { continue };
-                let more = ((stretch as f32).min(MOST_STRETCH).powi(2) - 1.0).max(0.0).sqrt();
-                // Taps reach three standard deviations, and are at most two of the round blur's apart.
-                let taps = (1.5 * more).ceil().max(2.0);
-                let [right, down] = [place[0] as f32 - x, place[1] as f32 - y];
-                let turn = 3.0 * more * deviation / (taps * (right * right + down * down).sqrt());
-                let mut total = 1.0;
-                for tap in (1..=taps as u32).map(|tap| tap as f32) {
-                    let weight = (-4.5 * (tap / taps).powi(2)).exp();
-                    let (sin, cos) = (turn * tap).sin_cos();
-                    for sin in [sin, -sin] {
-                        let at = [x + right * cos - down * sin, y + right * sin + down * cos];
-                        *pixel += self.between_pixels(round, at) * weight;
-                    }
-                    total += 2.0 * weight;
-                }
-                *pixel = *pixel * (1.0 / total);
-            }
-        })
-    }
-
-    /// The light at a place in the frame, from the four pixels around it.
-    #[inline]
-    fn between_pixels(&self, light: &Raster<Linear>, [x, y]: [f32; 2]) -> Linear {
-        let Cutout { columns, rows } = self.cutout;
-        let [col, row] = [x, y].map(|at| math::cell(at) as isize);
-        let along = |row: isize| {
-            let line = light.row(rows.nearest(row));
-            line[columns.nearest(col)].mix(line[columns.nearest(col + 1)], x - col as f32)
-        };
-        along(row).mix(along(row + 1), y - row as f32)
+        let taps = taps(variance, columns.length);
+        let (start, reach) = (columns.start as isize, taps.len() as isize / 2);
+        let beyond = |first: isize| (first..first + reach).map(|col| line[columns.nearest(col)]);
+        let padded: Vec<_> = beyond(start - reach)
+            .chain(line.iter().copied())
+            .chain(beyond(start + line.len() as isize))
+            .collect();
+        let shifted = taps.iter().enumerate().map(|(offset, &weight)| (&padded[offset..], weight));
+        mix(pixels, 0.0, &shifted.collect::<Vec<_>>());
     }
 }
 
 /// Weights of this variance that add up to 1, for a line of this length. A blur that is as wide as the
 /// line leaves it even.
-fn kernel(variance: f32, length: usize) -> Vec<f32> {
-    let variance = variance.clamp(0.0, (length as f32).powi(2));
-    if variance < 0.4 {
-        return vec![variance / 2.0, 1.0 - variance, variance / 2.0];
-    }
-    let reach = (3.2 * variance.sqrt()).ceil() as i32;
-    let weights = (-reach..=reach).map(|offset| (-0.5 * (offset as f32).powi(2) / variance).exp());
-    let total: f32 = weights.clone().sum();
-    weights.map(|weight| weight / total).collect()
+fn taps(variance: f32, length: usize) -> Vec<f32> {
+    let variance = f64::from(variance).clamp(0.0, (length as f64).powi(2));
+    let reach = (DEVIATIONS * variance.sqrt()).ceil().max(1.0) as i32;
+    let weights: Vec<_> = (-reach..=reach).map(f64::from).map(gaussian_weights(variance)).collect();
+    let total: f64 = weights.iter().sum();
+    weights.iter().map(|weight| (weight / total) as f32).collect()
 }

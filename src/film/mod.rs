@@ -2,6 +2,7 @@
 //! where that came from.
 
 mod exposure;
+mod fisheye;
 mod glare;
 mod level;
 mod tone;
@@ -9,7 +10,7 @@ mod tone;
 pub(crate) use exposure::stops_for;
 use glare::Surroundings;
 pub use tone::ToneMap;
-pub(crate) use tone::{quantize, threshold};
+pub(crate) use tone::{Encoding, quantize, threshold};
 
 use crate::camera::Projection;
 use crate::color::Linear;
@@ -37,12 +38,6 @@ pub struct Film {
     pub deep: bool,
 }
 
-/// Light after a [`Film::gain`]. The limit keeps the glare's sums finite.
-#[inline]
-pub(crate) fn expose(light: Linear, gain: Linear) -> Linear {
-    (light * gain).map(|channel| channel.clamp(-1e30, 1e30))
-}
-
 impl Film {
     /// The factor on each channel, for an exposure in stops.
     pub(crate) fn gain(&self, stops: f64) -> Linear {
@@ -62,14 +57,14 @@ impl Film {
 
     /// Spreads the glare over the exposed light that a region [needs](Self::needs), crops it to that
     /// region, and leaves dark what the lens does not cover.
-    pub(crate) fn finish(
+    pub(crate) fn finish<E: From<OutOfMemory>>(
         &self,
         mut light: Raster<Linear>,
         frame: Size,
         region: Region,
         projection: Projection,
-        surroundings: Surroundings,
-    ) -> Result<Raster<Linear>, OutOfMemory> {
+        surroundings: Surroundings<E>,
+    ) -> Result<Raster<Linear>, E> {
         let cutout = self.needs(frame, region, projection);
         if self.glare > 0.0 {
             glare::spread(&mut light, cutout, projection, self.glare as f32, surroundings)?;
@@ -77,7 +72,7 @@ impl Film {
         if light.size() != region.size {
             light = light.crop(cutout.place_of(region))?;
         }
-        light.update_rows(|row, pixels| projection.mask(frame, region.row(row), pixels));
+        light.update_rows(|row, pixels| projection.mask(frame, region, row, pixels));
         Ok(light)
     }
 }

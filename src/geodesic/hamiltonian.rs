@@ -42,11 +42,13 @@ impl Hamiltonian {
         let polar = y[R] * slope[THETA];
         let around = y[R] * sin * slope[PHI];
         let level = radial * sin + polar * cos;
-        crate::lanes::math::normalize([
+        crate::lanes::Vector([
             level * cos_phi - around * sin_phi,
             level * sin_phi + around * cos_phi,
             radial * cos - polar * sin,
         ])
+        .unit()
+        .0
     }
 }
 

@@ -7,6 +7,7 @@
 mod classifier;
 pub(crate) mod hamiltonian;
 mod photon;
+mod piece;
 pub(crate) mod rk45;
 pub(crate) mod separated;
 mod worldline;
@@ -14,4 +15,5 @@ mod worldline;
 pub use classifier::{Classification, Origin, Reason};
 pub(crate) use photon::Arrival;
 pub use photon::Photon;
+pub(crate) use piece::{Piece, Stride};
 pub use worldline::{Event, Worldline};

@@ -5,7 +5,7 @@
 
 use super::Origin;
 use crate::kerr::BlackHole;
-use crate::lanes::{Real, math};
+use crate::lanes::{Number, math};
 
 /// A photon as it arrives at the camera.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ pub struct Photon<V = f64> {
 
 /// What the radial potential says of a photon.
 #[derive(Clone, Copy)]
-pub(crate) struct Verdict<V: Real> {
+pub(crate) struct Verdict<V: Number> {
     pub from_sky: V::Mask,
     /// False for a ray that never was outside the horizon, which only a camera inside it sees.
     pub from_outside: V::Mask,
@@ -46,7 +46,7 @@ pub(crate) struct Verdict<V: Real> {
     pub margin: V,
 }
 
-impl<V: Real> Photon<V> {
+impl<V: Number> Photon<V> {
     #[inline(always)]
     pub(crate) fn new(hole: BlackHole, arrival: Arrival<V>) -> Self {
         let Arrival { sin, cos, energy, p_theta, ell, .. } = arrival;
@@ -93,9 +93,10 @@ impl<V: Real> Photon<V> {
     #[inline(always)]
     pub(crate) fn barrier(&self) -> V {
         let [c1, c2, c3] = self.radial_force();
-        let root = c1 * -2.0 / (c2 + (c2 * c2 - c1 * c3 * 4.0).sqrt());
+        let discriminant = c2 * c2 - c1 * c3 * 4.0;
+        let root = c1 * -2.0 / (c2 + discriminant.at_least(0.0).sqrt());
         let horizon = c1.splat(1.0 / self.hole.outer_horizon());
-        V::select(root.above(0.0), root.min(horizon), horizon)
+        V::select(root.above(0.0) & !discriminant.below(0.0), root.min(horizon), horizon)
     }
 
     #[inline(always)]

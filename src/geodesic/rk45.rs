@@ -3,26 +3,13 @@
 //! Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. Each
 //! lane has its own step size. This module knows nothing of rays.
 
-use crate::lanes::Real;
+use crate::lanes::{Number, unrolled};
 
 /// An autonomous system y′ = f(y).
-pub trait System<V: Real, const N: usize> {
+pub trait System<V: Number, const N: usize> {
     /// f(y). Mark it `#[inline(always)]`.
     fn slope(&self, y: &[V; N]) -> [V; N];
 }
-
-/// Runs a block for each index below a constant of at most 10. Left to itself the compiler keeps
-/// such loops, and then cannot see which of their results are never used.
-macro_rules! unrolled {
-    ($index:ident < $count:expr => $body:block) => {
-        unrolled!(@ $index, $count, $body, 0 1 2 3 4 5 6 7 8 9)
-    };
-    (@ $index:ident, $count:expr, $body:block, $($value:literal)*) => {{
-        const { assert!($count <= 10) };
-        $(if let Some($index) = Some::<usize>($value).filter(|&index| index < $count) $body)*
-    }};
-}
-pub(crate) use unrolled;
 
 /// The weights of the slopes in each of the six stages; then the fifth-order weights less the
 /// fourth-order ones; then those of the interpolant's quartic term.
@@ -70,7 +57,7 @@ pub struct Step<V, const N: usize, const POSITIONS: usize = 0> {
     slopes: [[V; N]; 7],
 }
 
-impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
+impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     /// Steps from `start`, where the slope is `slope`, by `size`.
     #[inline(always)]
     pub fn take(system: &impl System<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
@@ -112,11 +99,11 @@ impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
 
     #[inline(always)]
     fn sum(&self, weights: &[f64; 7], i: usize) -> V {
-        let mut sum = self.slopes[0][i] * weights[0];
+        let mut sum = self.slopes[0][i] * self.size.constant(weights[0]);
         for (slope, &weight) in self.slopes[1..].iter().zip(&weights[1..]) {
             // A weight that is zero but for rounding would cost as much as any other.
             if weight.abs() > 1e-14 {
-                sum = slope[i].mul_add(sum.splat(weight), sum);
+                sum = slope[i].mul_add(sum.constant(weight), sum);
             }
         }
         sum
@@ -183,7 +170,7 @@ impl<V: Real, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
 #[derive(Clone, Copy)]
 pub struct Curve<V>(pub [V; 5]);
 
-impl<V: Real> Curve<V> {
+impl<V: Number> Curve<V> {
     #[inline(always)]
     pub fn at(&self, x: V) -> V {
         let [c0, c1, c2, c3, c4] = self.0;

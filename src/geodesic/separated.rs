@@ -8,7 +8,7 @@
 use super::Photon;
 use super::rk45::{Step, System};
 use crate::kerr::BlackHole;
-use crate::lanes::{Real, math};
+use crate::lanes::{Number, Vector, math};
 
 /// The places of the variables in a state.
 pub const U: usize = 0;
@@ -46,7 +46,8 @@ pub struct Offsets {
 }
 
 /// The equations of one photon on each lane.
-pub struct Separated<V: Real> {
+#[derive(Clone, Copy)]
+pub struct Separated<V: Number> {
     pub photon: Photon<V>,
     pub chart: Chart<V>,
     radial_force: [V; 3],
@@ -64,7 +65,7 @@ pub struct Separated<V: Real> {
     direct: V,
 }
 
-impl<V: Real> Separated<V> {
+impl<V: Number> Separated<V> {
     #[inline(always)]
     pub fn new(photon: Photon<V>, from_sky: V::Mask) -> Self {
         let Photon { hole, energy, arrival, .. } = photon;
@@ -148,7 +149,7 @@ pub struct Chart<V> {
     pub by_parts: V,
 }
 
-impl<V: Real> Chart<V> {
+impl<V: Number> Chart<V> {
     /// The Boyer–Lindquist azimuth of a state, not reduced to one turn.
     #[inline(always)]
     pub fn azimuth<const N: usize>(&self, y: &[V; N]) -> V {
@@ -169,12 +170,12 @@ impl<V: Real> Chart<V> {
 
 /// The direction on the celestial sphere of a state at u = 0.
 #[inline(always)]
-pub fn sky_direction<V: Real, const N: usize>(y: &[V; N]) -> [V; 3] {
+pub fn sky_direction<V: Number, const N: usize>(y: &[V; N]) -> Vector<V> {
     let (sin, cos) = math::sin_cos(y[TWIST]);
-    math::normalize([y[N_X] * cos - y[N_Y] * sin, y[N_X] * sin + y[N_Y] * cos, y[N_Z]])
+    Vector([y[N_X] * cos - y[N_Y] * sin, y[N_X] * sin + y[N_Y] * cos, y[N_Z]]).unit()
 }
 
-impl<V: Real, const N: usize> System<V, N> for Separated<V> {
+impl<V: Number, const N: usize> System<V, N> for Separated<V> {
     #[inline(always)]
     fn slope(&self, y: &[V; N]) -> [V; N] {
         let u = y[U];

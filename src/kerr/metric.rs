@@ -1,7 +1,7 @@
 //! The metric functions in Boyer–Lindquist coordinates.
 
 use super::BlackHole;
-use crate::lanes::Real;
+use crate::lanes::Number;
 
 /// The metric at one place, in the symbols of James et al. 2015 (A.1, A.2).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,13 +40,13 @@ impl BlackHole {
 
     /// The inverse metric's components −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
     #[inline(always)]
-    pub(crate) fn scaled_inverse_metric<V: Real>(self, r: V, delta: V, sin_squared: V) -> [V; 3] {
+    pub(crate) fn scaled_inverse_metric<V: Number>(self, r: V, delta: V, sin_squared: V) -> [V; 3] {
         let a = self.a;
         [self.sigma_squared(r, delta, sin_squared), r * (2.0 * a), delta / sin_squared - a * a]
     }
 
     #[inline(always)]
-    fn sigma_squared<V: Real>(self, r: V, delta: V, sin_squared: V) -> V {
+    fn sigma_squared<V: Number>(self, r: V, delta: V, sin_squared: V) -> V {
         (r * r + self.a * self.a).square() - delta * sin_squared * (self.a * self.a)
     }
 }

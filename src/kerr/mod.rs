@@ -8,7 +8,7 @@ mod orbits;
 pub use metric::Metric;
 pub(crate) use orbits::GasFlow;
 
-use crate::lanes::{Real, math};
+use crate::lanes::{Number, math};
 
 /// A black hole of unit mass that spins about +z.
 ///
@@ -53,20 +53,20 @@ impl BlackHole {
 
     /// Δ/r², which is finite at infinity, at u = 1/r.
     #[inline(always)]
-    pub(crate) fn scaled_delta<V: Real>(self, u: V) -> V {
+    pub(crate) fn scaled_delta<V: Number>(self, u: V) -> V {
         (u * self.outer_horizon() - 1.0) * (u * self.inner_horizon() - 1.0)
     }
 
     /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r. It vanishes at infinity.
     #[inline(always)]
-    pub(crate) fn azimuth_offset<V: Real>(self, u: V) -> V {
+    pub(crate) fn azimuth_offset<V: Number>(self, u: V) -> V {
         let ratio = (u * self.outer_horizon() - 1.0) / (u * self.inner_horizon() - 1.0);
         math::ln(ratio.abs()) * (0.5 * self.a / self.root)
     }
 
     /// Ingoing minus Boyer–Lindquist time at u = 1/r. It tends to 2 ln r.
     #[inline(always)]
-    pub(crate) fn time_offset<V: Real>(self, u: V) -> V {
+    pub(crate) fn time_offset<V: Number>(self, u: V) -> V {
         let (r, outer, inner) = (u.recip(), self.outer_horizon(), self.inner_horizon());
         let (to_outer, to_inner) = (math::ln((r - outer).abs()), math::ln((r - inner).abs()));
         (to_outer * outer - to_inner * inner) * (1.0 / self.root)

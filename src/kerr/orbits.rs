@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::BlackHole;
-use crate::lanes::Real;
+use crate::lanes::Number;
 use crate::lanes::math::bisect;
 
 impl BlackHole {
@@ -42,7 +42,12 @@ impl BlackHole {
 
     /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
     pub fn angular_velocity(self, r: f64) -> f64 {
-        1.0 / (r * r.sqrt() + self.a)
+        self.orbital_rate(r)
+    }
+
+    #[inline(always)]
+    fn orbital_rate<V: Number>(self, r: V) -> V {
+        (r * r.sqrt() + self.a).recip()
     }
 
     /// The time that the circular orbit at radius `r` takes, on a distant clock.
@@ -52,7 +57,14 @@ impl BlackHole {
 
     /// The speed of the circular orbit at radius `r`, relative to the FIDO.
     pub fn orbital_speed(self, r: f64) -> f64 {
-        self.metric(r, PI / 2.0).speed_at(self.angular_velocity(r))
+        self.speed_past_fido(r)
+    }
+
+    /// Bardeen et al. 1972, 3.10.
+    #[inline(always)]
+    fn speed_past_fido<V: Number>(self, r: V) -> V {
+        let around = r * r - r.sqrt() * (2.0 * self.a) + self.a * self.a;
+        around * self.orbital_rate(r) / (r * self.scaled_delta(r.recip()).sqrt())
     }
 
     /// The time that the same orbit takes on its own clock.
@@ -69,7 +81,7 @@ impl BlackHole {
 
     /// The energy e and l − ae of the circular orbit at u = 1/r (Bardeen et al. 1972, 2.12, 2.13).
     #[inline(always)]
-    fn orbit_constants<V: Real>(self, u: V) -> (V, V) {
+    fn orbit_constants<V: Number>(self, u: V) -> (V, V) {
         let root = u.sqrt();
         let twist = u * root * self.a;
         let norm = (twist * 2.0 - u * 3.0 + 1.0).sqrt().recip();
@@ -79,19 +91,27 @@ impl BlackHole {
     /// The flux from one face of a thin disk at radius `r`, for an accretion rate of 1 (Page and
     /// Thorne 1974, 15n). It is 0 inside the ISCO.
     pub fn page_thorne_flux(self, r: f64) -> f64 {
-        let a = self.a;
-        let x = r.sqrt();
-        let x0 = self.isco().sqrt();
-        if x <= x0 {
-            return 0.0;
-        }
+        self.page_thorne()(r)
+    }
+
+    /// The same as a function, for many radii.
+    pub(crate) fn page_thorne(self) -> impl Fn(f64) -> f64 {
+        let (a, x0) = (self.a, self.isco().sqrt());
         // The roots of x³ − 3x + 2a. The paper's coefficient (xᵢ − a)²/xᵢ is 0/0 without spin,
         // and equals xᵢ (xᵢ² − 1)²/4.
         let roots = [-1.0, 1.0, 3.0].map(|k| 2.0 * ((a.acos() + k * PI) / 3.0).cos());
-        let logarithms: f64 =
-            roots.iter().map(|xi| xi * (xi * xi - 1.0) / 4.0 * ((x - xi) / (x0 - xi)).ln()).sum();
-        let bracket = x - x0 - 1.5 * a * (x / x0).ln() - logarithms;
-        (3.0 / (8.0 * PI) * bracket / (r * r * (x * r - 3.0 * x + 2.0 * a))).max(0.0)
+        move |r| {
+            let x = r.sqrt();
+            if x <= x0 {
+                return 0.0;
+            }
+            let logarithms: f64 = roots
+                .iter()
+                .map(|xi| xi * (xi * xi - 1.0) / 4.0 * ((x - xi) / (x0 - xi)).ln())
+                .sum();
+            let bracket = x - x0 - 1.5 * a * (x / x0).ln() - logarithms;
+            (3.0 / (8.0 * PI) * bracket / (r * r * (x * r - 3.0 * x + 2.0 * a))).max(0.0)
+        }
     }
 }
 
@@ -110,20 +130,32 @@ impl GasFlow {
 
     /// The radius of the circular orbit that the gas at `r` keeps pace with, in a picture. Plunging gas is
     /// carried around as it was when it left the last one.
-    #[inline]
-    pub fn orbit_at(self, r: f64) -> f64 {
-        r.max(self.isco)
+    #[inline(always)]
+    fn orbit_at<V: Number>(self, r: V) -> V {
+        r.at_least(self.isco)
     }
 
-    #[inline]
-    pub fn rate(self, r: f64) -> f64 {
-        self.hole.angular_velocity(self.orbit_at(r))
+    #[inline(always)]
+    pub fn rate<V: Number>(self, r: V) -> V {
+        self.hole.orbital_rate(self.orbit_at(r))
+    }
+
+    /// Its speed at that pace, relative to the FIDO.
+    #[inline(always)]
+    pub fn speed<V: Number>(self, r: V) -> V {
+        self.hole.speed_past_fido(self.orbit_at(r))
+    }
+
+    /// Whether the gas at `r` is on a circular orbit.
+    #[inline(always)]
+    pub fn circles<V: Number>(self, r: V) -> V::Mask {
+        r.above(self.isco)
     }
 
     /// −d ln Ω/d ln r of that rate: how a turn of the gas shears what it carries.
-    #[inline]
-    pub fn shear(self, r: f64) -> f64 {
-        if r > self.isco { 1.5 * (1.0 - self.hole.a * self.rate(r)) } else { 0.0 }
+    #[inline(always)]
+    pub fn shear<V: Number>(self, r: V) -> V {
+        (self.rate(r) * (-1.5 * self.hole.a) + 1.5).only(self.circles(r))
     }
 
     pub fn period(self, r: f64) -> f64 {
@@ -133,7 +165,7 @@ impl GasFlow {
     /// The frequency ratio g, seen over emitted, for gas in the plane at u = 1/r. The photon has
     /// energy 1 at the camera, and `du` is du/ds in backward Mino time.
     #[inline(always)]
-    pub fn shift<V: Real>(self, energy: V, momentum: V, u: V, du: V) -> V {
+    pub fn shift<V: Number>(self, energy: V, momentum: V, u: V, du: V) -> V {
         let a = self.hole.a;
         let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
         let depth = (u * self.isco - 1.0).at_least(0.0);

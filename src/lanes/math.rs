@@ -3,22 +3,22 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
-use super::Real;
+use super::Number;
 
 /// The polynomial with these coefficients, lowest power first.
 #[inline(always)]
-pub fn polynomial<V: Real>(x: V, coefficients: &[f64]) -> V {
+pub fn polynomial<V: Number>(x: V, coefficients: &[f64]) -> V {
     let last = coefficients.len() - 1;
-    let mut sum = x.splat(coefficients[last]);
+    let mut sum = x.constant(coefficients[last]);
     for power in (0..last).rev() {
-        sum = sum.mul_add(x, x.splat(coefficients[power]));
+        sum = sum.mul_add(x, x.constant(coefficients[power]));
     }
     sum
 }
 
 /// The first `single` terms of a series on `f32` lanes, and all of them on `f64` lanes.
 #[inline(always)]
-fn series<V: Real>(x: V, coefficients: &[f64], single: usize) -> V {
+fn series<V: Number>(x: V, coefficients: &[f64], single: usize) -> V {
     polynomial(x, if V::SINGLE { &coefficients[..single] } else { coefficients })
 }
 
@@ -50,7 +50,7 @@ const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64
 
 /// The natural logarithm of a positive number.
 #[inline(always)]
-pub fn ln<V: Real>(x: V) -> V {
+pub fn ln<V: Number>(x: V) -> V {
     let (exponent, mantissa) = (x * SQRT_2).split_exponent();
     let z = (mantissa - SQRT_2) / (mantissa + SQRT_2);
     (z * 2.0).mul_add(series(z * z, &ODD_RECIPROCALS[..10], 4), exponent * LN_2)
@@ -58,7 +58,7 @@ pub fn ln<V: Real>(x: V) -> V {
 
 /// e^x, for x held within ±80.
 #[inline(always)]
-pub fn exp<V: Real>(x: V) -> V {
+pub fn exp<V: Number>(x: V) -> V {
     const TERMS: [f64; 13] = inverse_factorials(0, 1);
     let x = x.at_least(-80.0).at_most(80.0);
     let whole = (x * LOG2_E).round();
@@ -67,7 +67,7 @@ pub fn exp<V: Real>(x: V) -> V {
 
 /// The sine and the cosine.
 #[inline(always)]
-pub fn sin_cos<V: Real>(angle: V) -> (V, V) {
+pub fn sin_cos<V: Number>(angle: V) -> (V, V) {
     const SINE: [f64; 10] = inverse_factorials(1, 2);
     const COSINE: [f64; 11] = inverse_factorials(0, 2);
     let half_turns = (angle * (1.0 / PI)).round();
@@ -80,18 +80,18 @@ pub fn sin_cos<V: Real>(angle: V) -> (V, V) {
 
 /// The angle of the point (x, y), from −π to π.
 #[inline(always)]
-pub fn atan2<V: Real>(y: V, x: V) -> V {
+pub fn atan2<V: Number>(y: V, x: V) -> V {
     if V::SINGLE { rough_atan2(y, x) } else { atan2_from(y, x, &ODD_RECIPROCALS) }
 }
 
 /// The same at the precision of `f32`, on any lanes.
 #[inline(always)]
-pub fn rough_atan2<V: Real>(y: V, x: V) -> V {
+pub fn rough_atan2<V: Number>(y: V, x: V) -> V {
     atan2_from(y, x, &ODD_RECIPROCALS[..7])
 }
 
 #[inline(always)]
-fn atan2_from<V: Real>(y: V, x: V, terms: &[f64]) -> V {
+fn atan2_from<V: Number>(y: V, x: V, terms: &[f64]) -> V {
     let (small, large) = (y.abs().min(x.abs()), y.abs().max(x.abs()));
     let past_eighth = (large * (SQRT_2 - 1.0)).lt(small);
     let z = V::select(past_eighth, small - large, small)
@@ -105,22 +105,28 @@ fn atan2_from<V: Real>(y: V, x: V, terms: &[f64]) -> V {
 
 /// The same angle, from −π to π.
 #[inline(always)]
-pub fn principal_angle<V: Real>(angle: V) -> V {
+pub fn principal_angle<V: Number>(angle: V) -> V {
     (angle * (1.0 / TAU)).round().mul_add(angle.splat(-TAU), angle)
 }
 
-/// The nearest whole number, for x within ±2²². It is a few times as fast as `as`, which saturates: the
-/// sum's last bits are that number.
+/// An S from 0 to 1, with smoothstep(t) + smoothstep(1 − t) = 1.
 #[inline(always)]
-pub fn nearest(x: f32) -> i32 {
-    const SHIFTER: f32 = (3 << 22) as f32;
-    (x + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
+pub fn smoothstep<V: Number>(t: V) -> V {
+    let t = t.within(0.0, 1.0);
+    t * t * (t * -2.0 + 3.0)
 }
 
-/// The index of the unit cell that holds x. On the border of two, it may be either.
+/// What is left of a whole number, after as many whole `divisor`s as go into it. Then how many do.
 #[inline(always)]
-pub fn cell(x: f32) -> i32 {
-    nearest(x - 0.5)
+pub fn remainder<V: Number>(whole: V, divisor: V) -> (V, V) {
+    let times = ((whole + 0.5) / divisor).floor();
+    (whole - times * divisor, times)
+}
+
+/// A size with the sign of another number.
+#[inline(always)]
+pub fn signed<V: Number>(size: V, like: V) -> V {
+    V::select(like.below(0.0), -size, size)
 }
 
 /// The last number on the way from `inside` to `outside` for which a test holds.
@@ -134,7 +140,7 @@ pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) ->
 
 /// The product of a matrix, given by rows, and a vector.
 #[inline(always)]
-pub fn transform<V: Real, const ROWS: usize, const N: usize>(
+pub fn transform<V: Number, const ROWS: usize, const N: usize>(
     matrix: &[[f64; N]; ROWS],
     vector: [V; N],
 ) -> [V; ROWS] {
@@ -148,54 +154,58 @@ pub fn transform<V: Real, const ROWS: usize, const N: usize>(
     product
 }
 
-#[inline(always)]
-pub fn dot<V: Real>(a: [V; 3], b: [V; 3]) -> V {
-    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
-}
-
-#[inline(always)]
-pub fn scale<V: Real>(vector: [V; 3], factor: V) -> [V; 3] {
-    [vector[0] * factor, vector[1] * factor, vector[2] * factor]
-}
-
-#[inline(always)]
-pub fn normalize<V: Real>(vector: [V; 3]) -> [V; 3] {
-    scale(vector, dot(vector, vector).sqrt().recip())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lanes::{InstructionSet, Kernel};
+    use crate::lanes::{Index, InstructionSet, Item, Planes, Precision, RayKernel};
 
-    struct AgainstStd;
+    /// How far each function is from the value that is given for it.
+    struct Errors<'a> {
+        /// x and y, and then each function's value as the sum of two `f32`s.
+        given: &'a Planes<[[f64; 2]; 7]>,
+        found: Planes<[f64; 6]>,
+    }
 
-    impl Kernel for AgainstStd {
-        fn run<V: Real>(&mut self, zero: V) {
-            let limit = if V::SINGLE { 2e-6 } else { 1e-14 };
-            for step in -400..400 {
-                let x = zero.fill(|lane| f64::from(step) * 0.0173 + lane as f64 * 0.001);
-                let y = x * x - 3.0;
-                let (sin, cos) = sin_cos(x);
-                for i in 0..V::LANES {
-                    let (at, other) = (x.lane(i), y.lane(i));
-                    assert!((sin.lane(i) - at.sin()).abs() < limit);
-                    assert!((cos.lane(i) - at.cos()).abs() < limit);
-                    assert!((exp(x).lane(i) / at.exp() - 1.0).abs() < limit);
-                    assert!((ln(exp(x)).lane(i) - at).abs() < limit);
-                    assert!((atan2(x, y).lane(i) - at.atan2(other)).abs() < limit);
-                    let root = exp(x).rough_inverse_tenth_root().lane(i);
-                    assert!((root / (-0.1 * at).exp() - 1.0).abs() < 0.08);
-                }
+    impl RayKernel for Errors<'_> {
+        #[inline(always)]
+        fn run<V: Number>(&mut self, item: Item<V::Single>) {
+            let [[x, y], given @ ..] = self.given.get(item);
+            let (x, y) = (V::widen(x), V::widen(y));
+            let (sin, cos) = sin_cos(x);
+            let root = exp(x).rough_inverse_tenth_root();
+            let ours = [sin, cos, exp(x), ln(exp(x)), atan2(x, y), root];
+            let mut errors = [item.zero; 6];
+            for index in 0..6 {
+                let [high, low] = given[index];
+                let unit = if matches!(index, 2 | 5) { V::widen(high) } else { x.one() };
+                errors[index] = ((ours[index] - V::widen(high) - V::widen(low)) / unit).narrow();
             }
+            self.found.scatter(Index(item.index()), item.exists, errors);
         }
     }
 
     #[test]
     fn functions_match_the_standard_library_on_every_instruction_set() {
+        let single = |value: f64| f64::from(value as f32);
+        let split = |value: f64| [single(value), value - single(value)];
+        let count = 7999;
+        let mut given = Planes::new(count);
+        for index in 0..count {
+            let x = single((index as f64 - 4000.0) * 0.00173);
+            let y = single(x * x - 3.0);
+            let [a, b, c, d, e, f] =
+                [x.sin(), x.cos(), x.exp(), x, x.atan2(y), (-0.1 * x).exp()].map(split);
+            given.set_at(index, [[x, y], a, b, c, d, e, f]);
+        }
         for set in InstructionSet::available() {
-            set.run_single(&mut AgainstStd);
-            set.run_double(&mut AgainstStd);
+            for (precision, limit) in [(Precision::Single, 2e-6), (Precision::Double, 1e-14)] {
+                let mut errors = Errors { given: &given, found: Planes::new(count) };
+                errors.launch_in(precision, count, set);
+                for [exact @ .., rough] in (0..count).map(|index| errors.found.at(index)) {
+                    assert!(exact.iter().all(|error| error.abs() < limit), "{exact:?}");
+                    assert!(rough.abs() < 0.08);
+                }
+            }
         }
     }
 }

@@ -1,95 +1,156 @@
-//! `f64` as a vector of one lane.
+//! `f64` as a vector of one lane. It is the fallback where there is no SIMD, and it lets the host call a
+//! kernel's formulas for one value.
 
-use super::{Mask, Real};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
+
+use bytemuck::Pod;
+
+use super::{BLOCK, Mask, Number, Real, Word};
 
 impl Mask for bool {
     #[inline(always)]
-    fn bits(self) -> u32 {
-        self.into()
+    fn enter(self) -> bool {
+        self
     }
 }
 
-impl Real for f64 {
+/// Implements methods that are each one expression, and always inlined.
+macro_rules! methods {
+    ($(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[inline(always)]
+        fn $name $(<$generic $(: $bound)?>)? ($($arguments)*) $(-> $result)? {
+            $body
+        }
+    )*};
+}
+pub(super) use methods;
+
+impl Number for f64 {
     type Mask = bool;
-    const LANES: usize = 1;
+    type Single = f64;
     const SINGLE: bool = false;
 
-    #[inline(always)]
-    fn splat(self, value: f64) -> Self {
-        value
+    methods! {
+        fn splat(self, value: f64) -> f64 = value;
+        // Not `f64::mul_add`, which is a library call unless the target is known to fuse.
+        fn mul_add(self, factor: f64, term: f64) -> f64 = self * factor + term;
+        fn sqrt(self) -> f64 = self.sqrt();
+        fn abs(self) -> f64 = self.abs();
+        fn round(self) -> f64 = self.round_ties_even();
+        fn floor(self) -> f64 = self.floor();
+        fn min(self, other: f64) -> f64 = if self < other { self } else { other };
+        fn max(self, other: f64) -> f64 = if self > other { self } else { other };
+        fn lt(self, other: f64) -> bool = self < other;
+        fn le(self, other: f64) -> bool = self <= other;
+        fn select(mask: bool, yes: f64, no: f64) -> f64 = if mask { yes } else { no };
+        fn flag(mask: bool) -> f64 = mask.into();
+        fn power_of_two(self) -> f64 = f64::from_bits(((self + 1023.0) as u64) << 52);
+        fn narrow(self) -> f64 = self;
+        fn widen(single: f64) -> f64 = single;
     }
 
     #[inline(always)]
-    fn fill(self, mut lane: impl FnMut(usize) -> f64) -> Self {
-        lane(0)
-    }
-
-    #[inline(always)]
-    fn lane(&self, _: usize) -> f64 {
-        *self
-    }
-
-    /// Not `f64::mul_add`, which is a library call unless the target is known to fuse.
-    #[inline(always)]
-    fn mul_add(self, factor: Self, term: Self) -> Self {
-        self * factor + term
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        self.sqrt()
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        self.abs()
-    }
-
-    #[inline(always)]
-    fn round(self) -> Self {
-        self.round_ties_even()
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        if self < other { self } else { other }
-    }
-
-    #[inline(always)]
-    fn max(self, other: Self) -> Self {
-        if self > other { self } else { other }
-    }
-
-    #[inline(always)]
-    fn lt(self, other: Self) -> bool {
-        self < other
-    }
-
-    #[inline(always)]
-    fn le(self, other: Self) -> bool {
-        self <= other
-    }
-
-    #[inline(always)]
-    fn select(mask: bool, yes: Self, no: Self) -> Self {
-        if mask { yes } else { no }
-    }
-
-    #[inline(always)]
-    fn split_exponent(self) -> (Self, Self) {
+    fn split_exponent(self) -> (f64, f64) {
         let bits = self.to_bits();
         let mantissa = bits & ((1 << 52) - 1) | 1f64.to_bits();
         ((bits >> 52) as f64 - 1023.0, f64::from_bits(mantissa))
     }
 
     #[inline(always)]
-    fn power_of_two(self) -> Self {
-        f64::from_bits(((self + 1023.0) as u64) << 52)
+    fn rough_inverse_tenth_root(self) -> f64 {
+        let one = 1f64.to_bits();
+        f64::from_bits(one + one / 10 - self.abs().to_bits() / 10)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct OneWord(pub u32);
+
+impl Word for OneWord {}
+
+macro_rules! operators {
+    ($($trait:ident<$other:ty> $method:ident $on_words:ident),*) => {$(
+        impl $trait<$other> for OneWord {
+            type Output = Self;
+            methods! {
+                fn $method(self, other: $other) -> Self = Self(self.0.$on_words(u32::from(other)));
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add<OneWord> add wrapping_add, Mul<OneWord> mul wrapping_mul, BitOr<OneWord> bitor bitor,
+    BitXor<OneWord> bitxor bitxor, Add<u32> add wrapping_add, Mul<u32> mul wrapping_mul,
+    BitAnd<u32> bitand bitand, Shl<u32> shl shl, Shr<u32> shr shr
+}
+
+impl From<OneWord> for u32 {
+    methods! {
+        fn from(word: OneWord) -> u32 = word.0;
+    }
+}
+
+/// What begins at an element of a table, or the last such thing if the index is past that.
+#[inline(always)]
+pub fn element<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
+    let bytes: &[u8] = bytemuck::cast_slice(table);
+    let Some(last) = bytes.len().checked_sub(size_of::<U>()) else { return U::zeroed() };
+    let start = (index as usize).wrapping_mul(size_of::<T>()).min(last);
+    bytemuck::pod_read_unaligned(&bytes[start..][..size_of::<U>()])
+}
+
+#[inline(always)]
+pub fn in_blocks(at: usize, blocks: &[u32]) -> usize {
+    blocks[at / BLOCK] as usize * BLOCK + at % BLOCK
+}
+
+impl Real for f64 {
+    type Word = OneWord;
+    type Cursor = usize;
+
+    methods! {
+        fn whole(self) -> OneWord = OneWord(self as i32 as u32);
+        fn from_whole(word: OneWord) -> f64 = (word.0 as i32).into();
+        fn to_bits(self) -> OneWord = OneWord((self as f32).to_bits());
+        fn from_bits(word: OneWord) -> f64 = f32::from_bits(word.0).into();
+
+        fn gather<T: Pod>(table: &[T], index: OneWord) -> OneWord = OneWord(element(table, index.0));
+        fn gather_four<T: Pod>(table: &[T], index: OneWord) -> [OneWord; 4] =
+            element::<T, [u32; 4]>(table, index.0).map(OneWord);
+        fn scatter(self, table: &mut [f32], index: OneWord, mask: bool) =
+            self.pack(table, index.0 as usize, mask);
+        fn scatter_add(self, table: &mut [f32], index: OneWord, mask: bool) =
+            if mask { table[index.0 as usize] += self as f32 };
+
+        fn position(self, at: usize) -> f64 = at as f64;
+        fn shared(self) -> usize = self as usize;
+        fn moved(at: usize, offset: isize) -> usize = at.wrapping_add_signed(offset);
+        fn in_blocks(at: usize, blocks: &[u32]) -> usize = in_blocks(at, blocks);
+
+        fn load(self, table: &[f32], at: usize) -> f64 = table.get(at).map_or(0.0, |&value| value.into());
+        fn store(self, table: &mut [f32], at: usize) = table[at] = self as f32;
+        fn load_row(self, row: &[f32], at: usize) -> f64 = self.load(row, at);
+        fn store_row(word: OneWord, row: &mut [u32], at: usize) = row[at] = word.0;
+        fn load_fours(self, row: &[[f32; 4]], at: usize) -> [f64; 4] =
+            row.get(at).map_or([0.0; 4], |four| four.map(f64::from));
+        fn store_fours(values: [f64; 4], row: &mut [[f32; 4]], at: usize) =
+            row[at] = values.map(|value| value as f32);
+        fn broadcast(self, table: &[f32], at: usize) -> f64 = self.load(table, at);
+
+        fn marked(self, marks: &[u32], at: usize) -> bool = marks[at / BLOCK] >> (at % BLOCK) & 1 == 1;
+        fn mark(mask: bool, marks: &mut [u32], at: usize) = marks[at / BLOCK] |= u32::from(mask) << (at % BLOCK);
+        fn pack(self, table: &mut [f32], at: usize, mask: bool) = if mask { self.store(table, at) };
+    }
+
+    #[inline(never)]
+    fn apart<T>(self, mut work: impl FnMut() -> T) -> T {
+        work()
     }
 
     #[inline(always)]
-    fn rough_inverse_tenth_root(self) -> Self {
-        let one = 1f64.to_bits();
-        f64::from_bits(one + one / 10 - self.abs().to_bits() / 10)
+    fn claim(self, length: &mut usize, mask: bool) -> (usize, f64) {
+        let at = std::mem::replace(length, *length + usize::from(mask));
+        (at, at as f64)
     }
 }

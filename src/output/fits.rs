@@ -16,7 +16,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         .as_ref()
         .ok_or_else(|| io::Error::other("only a distant plasma has a flux in janskys"))?;
     let Picture { frame, region, .. } = picture;
-    let (plasma, source) = (radio.plasma, &radio.scene.source);
+    let (band, source) = (radio.band, &radio.scene.source);
     let camera = &radio.scene.optics.camera;
     let [col, row] = frame.center();
     let pixel = radio.pixel.to_degrees();
@@ -36,18 +36,18 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         ("OBSRA", Float(source.right_ascension.0), "[deg]"),
         ("OBSDEC", Float(source.declination.0), "[deg]"),
         ("RADESYS", text("ICRS"), ""),
-        ("RESTFRQ", Float(plasma.frequency), "[Hz] observed frequency"),
-        ("FREQ", Float(plasma.frequency), "[Hz] the same, for eht-imaging"),
-        ("MASS", Float(plasma.mass), "[solMass]"),
-        ("DISTANCE", Float(plasma.distance), "[pc]"),
+        ("RESTFRQ", Float(band.frequency), "[Hz] observed frequency"),
+        ("FREQ", Float(band.frequency), "[Hz] the same, for eht-imaging"),
+        ("MASS", Float(band.mass), "[solMass]"),
+        ("DISTANCE", Float(band.distance), "[pc]"),
         ("SPIN", Float(camera.hole().spin()), "a/M, about the axis"),
         ("INCL", Float(camera.placement().theta.0), "[deg] from the axis to the observer"),
         ("POSANGLE", Float(camera.placement().turn.roll.0), "[deg] of the axis, east of north"),
         ("ORIGIN", text("kerr-render"), env!("CARGO_PKG_VERSION")),
     ];
     keys.extend(source.name.as_deref().map(|name| ("OBJECT", text(name), "")));
-    if plasma.beam > 0.0 {
-        let beam = plasma.beam.to_degrees();
+    if band.beam > 0.0 {
+        let beam = band.beam.to_degrees();
         keys.extend([
             ("BMAJ", Float(beam), "[deg] FWHM"),
             ("BMIN", Float(beam), "[deg] FWHM"),

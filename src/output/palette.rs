@@ -36,7 +36,8 @@ impl Palette {
     /// of a film that stands still does not shimmer.
     pub fn indices(&mut self, pixels: &[[u8; 3]], width: usize) -> Vec<u8> {
         let entry = |(index, pixel): (usize, &[u8; 3])| {
-            let threshold = film::threshold([index % width, index / width]);
+            let threshold =
+                film::threshold([index % width, index / width].map(|at| at as f64)) as f32;
             let coarse = pixel.map(|code| (f32::from(code) * (63.0 / 255.0) + threshold) as usize);
             *self.nearest[coarse[0] << 12 | coarse[1] << 6 | coarse[2]].get_or_insert_with(|| {
                 let [r, g, b] = coarse.map(|level| (level * 255 / 63) as u8);

@@ -2,8 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::assets::MILKY_WAY_JPEG;
 use crate::lens::{CRITICAL_IMPACT, LOGARITHM, POLYNOMIAL};
-use crate::shade::MILKY_WAY_JPEG;
 
 /// The names and texts of the files.
 pub fn lens_shaders() -> Vec<(&'static str, String)> {

@@ -39,7 +39,7 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 /// The palette index for a color at a place. The first 16 are never used, as themes change them.
 pub fn index(color: Display, [col, row]: [usize; 2]) -> u8 {
     let Tables { cube, levels, grays } = &*TABLES;
-    let channels = crate::film::quantize(color, 255, None).map(|code| cube[usize::from(code)]);
+    let channels = crate::film::quantize(color).map(|code| cube[usize::from(code)]);
     let threshold = bayer(col, row);
     let corner = |threshold: f32| {
         let [r, g, b] = channels.map(|(under, toward)| under + usize::from(toward > threshold));

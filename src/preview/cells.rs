@@ -31,7 +31,7 @@ impl Cell {
     /// A cell of the picture. `colors` are its upper and lower pixels, or its one pixel twice.
     pub fn of_pixels(mode: Mode, colors: [Display; 2], [col, row]: [usize; 2]) -> Self {
         let ink = |depth: Depth, color: Display, row: usize| match depth {
-            Depth::True => Ink::Rgb(quantize(color, 255, None).map(|code| code as u8)),
+            Depth::True => Ink::Rgb(quantize(color)),
             Depth::Ansi256 => Ink::Indexed(ansi256::index(color, [col, row])),
         };
         match mode {

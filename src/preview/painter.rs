@@ -1,12 +1,15 @@
 //! The preview's frames: how many rays each gets, and what is kept from one to the next.
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use crate::beams::Sampling;
-use crate::raster::{OutOfMemory, Size};
-use crate::render::{BeamMap, Exposure, Options, Picture, Renderer, greatest_intensity, meter};
+use crate::raster::Size;
+use crate::render::{
+    BeamMap, Exposure, Options, Picture, RenderError, Renderer, greatest_intensity, meter,
+};
 use crate::scene::{Animation, Scene};
 use crate::shade::Assets;
 
@@ -34,9 +37,9 @@ pub enum Quality {
 /// Makes the preview's pictures.
 #[derive(Default)]
 pub struct Painter {
-    kept: Option<BeamMap>,
+    kept: Option<Arc<BeamMap>>,
     metered: Option<Metered>,
-    /// A film of a plasma that is playing, and its greatest intensity if that could be found.
+    /// A film of an intensity that is playing, and its greatest intensity if that could be found.
     film: Option<(Rc<Animation>, Option<f64>)>,
     moving: Budget,
     turning: Budget,
@@ -62,25 +65,19 @@ impl Painter {
         shape: Size,
         quality: Quality,
         stop: &AtomicBool,
-    ) -> Result<Option<Picture>, OutOfMemory> {
+    ) -> Result<Option<Picture>, RenderError> {
         let peak = self.film.as_ref().and_then(|(_, peak)| *peak);
-        let exposure = Exposure { stops: self.expose(scene, assets, quality), peak };
-        let mut frame = scene.clone();
-        let mut quality = quality;
-        if quality == Quality::Turning {
-            frame.optics.size = self.turning.fit(shape);
-            frame.sampling = Sampling::Auto;
-            if !BeamMap::can_keep(&frame) {
-                quality = Quality::Moving;
-            }
-        }
-        match quality {
-            Quality::Moving => {
-                (frame.optics.size, frame.sampling) = (self.moving.fit(shape), Sampling::Quick)
-            }
-            Quality::Turning => {}
-            Quality::Final => frame.optics.size = shape,
-        }
+        let exposure = Exposure { stops: self.expose(scene, assets, quality)?, peak };
+        let frame = |size: Size, sampling: Sampling| {
+            scene.changed(|frame| (frame.optics.size, frame.sampling) = (size, sampling))
+        };
+        let turning =
+            (quality == Quality::Turning).then(|| frame(self.turning.fit(shape), Sampling::Auto));
+        let (frame, quality) = match (turning.filter(BeamMap::can_keep), quality) {
+            (Some(turning), _) => (turning, quality),
+            (None, Quality::Final) => (frame(shape, scene.sampling), quality),
+            (None, _) => (frame(self.moving.fit(shape), Sampling::Quick), Quality::Moving),
+        };
         let stop = (quality == Quality::Final).then_some(stop);
         let renderer = Renderer::new(&frame, assets).with(Options { stop, ..Options::default() });
         let reused = self.kept.as_ref().is_some_and(|map| map.serves(&frame));
@@ -88,11 +85,13 @@ impl Painter {
         if quality == Quality::Turning && !reused {
             self.kept = Some(renderer.trace());
         }
-        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
-        Ok((!stop.is_some_and(|stop| stop.load(Ordering::Relaxed))).then_some(picture))
+        match renderer.develop(self.kept.as_ref(), exposure) {
+            Err(RenderError::Cancelled) => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
-    /// Gives all frames of a film of a plasma one scale, as a file's have, or else each picture its own.
+    /// Gives all frames of a film of an intensity one scale, as a file's have, or else each picture its own.
     pub fn follow(&mut self, film: Option<&Rc<Animation>>, assets: &Assets, shape: Size) {
         let known =
             self.film.take().filter(|(known, _)| film.is_some_and(|film| Rc::ptr_eq(film, known)));
@@ -112,21 +111,25 @@ impl Painter {
     }
 
     /// The exposure in stops that a file would get, or while the picture moves one that eases toward it.
-    fn expose(&mut self, scene: &Scene, assets: &Assets, quality: Quality) -> f64 {
+    fn expose(
+        &mut self,
+        scene: &Scene,
+        assets: &Assets,
+        quality: Quality,
+    ) -> Result<f64, RenderError> {
         let eases = quality != Quality::Final && scene.film.exposure.is_none();
-        let metered = self.metered.take().filter(|_| eases).unwrap_or_else(|| {
-            let reading = meter(scene, assets);
-            Metered { used: reading, reading, at: Instant::now() }
-        });
+        let metered = match self.metered.take().filter(|_| eases) {
+            Some(recent) if recent.at.elapsed() < METERING => recent,
+            old => {
+                let reading = meter(scene, assets)?;
+                Metered { used: old.map_or(reading, |old| old.used), reading, at: Instant::now() }
+            }
+        };
         let metered = self.metered.insert(metered);
-        if metered.at.elapsed() > METERING {
-            metered.reading = meter(scene, assets);
-            metered.at = Instant::now();
-        }
         if (metered.reading - metered.used).abs() >= 0.01 {
             metered.used += 0.2 * (metered.reading - metered.used);
         }
-        metered.used + scene.film.compensation
+        Ok(metered.used + scene.film.compensation)
     }
 }
 

@@ -104,7 +104,7 @@ pub fn run(
 
 impl Session<'_> {
     fn is_turning(&self) -> bool {
-        self.circling || self.view.film.is_some() || self.view.scene.look.disk.is_some()
+        self.circling || self.view.film.is_some() || self.view.scene.optics.disk.is_some()
     }
 
     /// When there is next something to do without an event.
@@ -127,7 +127,8 @@ impl Session<'_> {
         }
         if self.pace.drawn != Some(quality) {
             let shape = self.screen.resolution();
-            let film = self.view.film.as_ref().filter(|_| self.view.scene.look.plasma.is_some());
+            let film =
+                self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
             self.painter.follow(film.map(|(animation, _)| animation), &self.assets, shape);
             let stop = self.events.waiting();
             if let Some(picture) =

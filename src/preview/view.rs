@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use crate::kerr::GasFlow;
-use crate::scene::{Animation, Draft, Report, Scene};
+use crate::scene::{Animation, Draft, Parts, Report, Scene};
 use crate::shade::Shifts;
 use crate::trace::Method;
 
@@ -55,7 +55,7 @@ impl View {
         if let Some((animation, now)) = &self.film {
             return Self::new(animation.clone(), (now + seconds).rem_euclid(animation.duration()));
         }
-        let Scene { optics, look, .. } = &self.scene;
+        let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
         let orbit = optics.disk.map_or(0.0, |disk| flow.period(disk.inner));
         let turn = if circling { CIRCLING * seconds } else { 0.0 };
@@ -77,7 +77,7 @@ impl View {
 
     /// Its values, for the status line.
     pub fn summary(&self) -> String {
-        let Scene { optics, look, .. } = &self.scene;
+        let Parts { optics, look, .. } = &*self.scene;
         let at = optics.camera.placement();
         let place = if optics.camera.is_distant() {
             format!("field {:.1}", at.projection.field())
@@ -111,7 +111,7 @@ impl View {
     /// Makes as much of a change as is possible, and says why if that is not all. `written` is the
     /// scene before any change.
     pub fn change(&mut self, change: Change, written: &Scene) -> Result<(), Report> {
-        let Scene { optics, look, film, .. } = &self.scene;
+        let Parts { optics, look, film, .. } = &*self.scene;
         let placement = optics.camera.placement();
         let spin = optics.camera.hole().spin();
         let field = placement.projection.field();
@@ -143,7 +143,7 @@ impl View {
             Change::Exposure(steps) => {
                 self.slide("film.compensation", film.compensation, film.compensation + 0.25 * steps)
             }
-            Change::Disk => self.set("disk.visible", look.disk.is_none()),
+            Change::Disk => self.set("disk.visible", optics.disk.is_none()),
             Change::Shifts if look.shifts != Shifts::None => self.set("render.shifts", "none"),
             Change::Shifts => self.set(
                 "render.shifts",

@@ -1,6 +1,7 @@
 //! The part of a frame that a raster holds, which may run over the seam of a 360° picture.
 
 use super::{Region, Size};
+use crate::lanes::Number;
 
 /// What lies past the ends of a row or a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +58,14 @@ impl Span {
     #[inline]
     pub fn nearest(self, index: isize) -> usize {
         self.find(index).unwrap_or_else(|end| end)
+    }
+
+    /// The same for a kernel, where the frame's ends are mirrors and the index is not far past them.
+    #[inline(always)]
+    pub fn nearest_mirrored<V: Number>(self, index: V) -> V {
+        let index = index.max(-index - 1.0);
+        let index = index.min(-index + (2 * self.length - 1) as f64);
+        (index - self.start as f64).within(0.0, (self.count - 1) as f64)
     }
 
     /// With a margin at each end, as far as the frame allows.

@@ -2,6 +2,7 @@
 
 mod cutout;
 mod memory;
+mod mix;
 mod region;
 mod resample;
 
@@ -9,6 +10,8 @@ use rayon::prelude::*;
 
 pub(crate) use cutout::{Border, Cutout, Span};
 pub use memory::OutOfMemory;
+pub(crate) use mix::{gaussian_weights, mix};
+pub(crate) use region::PIXEL_SPREAD;
 pub use region::{Pixel, Region, Size};
 pub(crate) use resample::{Light, Resampled};
 
@@ -36,6 +39,18 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         // The first touch of fresh memory is slow enough to be worth sharing out.
         values.par_extend(rayon::iter::repeat_n(T::default(), size.area()).with_min_len(1 << 16));
         Ok(Self { size, values })
+    }
+
+    /// A raster of zeros, whose memory is not touched until it is used.
+    pub(crate) fn zeroed(size: Size) -> Result<Self, OutOfMemory>
+    where
+        T: bytemuck::Zeroable,
+    {
+        Ok(Self { size, values: OutOfMemory::zeroed(size, 1)? })
+    }
+
+    pub(crate) fn into_values(self) -> Vec<T> {
+        self.values
     }
 
     pub(crate) fn from_values(size: Size, values: Vec<T>) -> Self {
@@ -77,19 +92,18 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         })
     }
 
+    /// The same with rows for columns.
+    pub(crate) fn transposed(&self) -> Result<Self, OutOfMemory> {
+        Self::from_rows(Size { width: self.size.height, height: self.size.width }, |col, values| {
+            values.iter_mut().enumerate().for_each(|(row, value)| *value = self.row(row)[col]);
+        })
+    }
+
     /// Copies a `tile` of values into this raster, which stands for the region `own`.
-    pub(crate) fn paste<S>(
-        &mut self,
-        own: Region,
-        tile: Region,
-        values: &[S],
-        convert: impl Fn(&S) -> T,
-    ) {
+    pub(crate) fn paste(&mut self, own: Region, tile: Region, values: &[T]) {
         let Some(shared) = own.overlap(tile) else { return };
         for row in shared.top..shared.top + shared.size.height {
-            let pairs =
-                self.values[own.span(shared, row)].iter_mut().zip(&values[tile.span(shared, row)]);
-            pairs.for_each(|(old, new)| *old = convert(new));
+            self.values[own.span(shared, row)].copy_from_slice(&values[tile.span(shared, row)]);
         }
     }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::lanes::Number;
+
 /// The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -14,6 +16,10 @@ pub struct Size {
 
 /// A place in a picture, in pixels from the center of the top left one: column, then row.
 pub type Pixel = [f64; 2];
+
+/// A pixel is the light under a tent that reaches to its neighbors' centers. This is the tent's standard
+/// deviation, in pixels.
+pub(crate) const PIXEL_SPREAD: f64 = 0.408_248_3;
 
 impl fmt::Display for Size {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -42,10 +48,16 @@ impl Size {
 
     /// How far across and upward of the center a place is, where the picture's width spans −1 to 1.
     #[inline(always)]
-    pub(crate) fn screen_from_pixel(self, [col, row]: Pixel) -> [f64; 2] {
+    pub(crate) fn screen_from_pixel<V: Number>(self, [col, row]: [V; 2]) -> [V; 2] {
         let [middle_col, middle_row] = self.center();
+        self.screen_from_offset([col - middle_col, row - middle_row])
+    }
+
+    /// The same for a place that is given from the center.
+    #[inline(always)]
+    pub(crate) fn screen_from_offset<V: Number>(self, [right, down]: [V; 2]) -> [V; 2] {
         let unit = 2.0 / self.width as f64;
-        [(col - middle_col) * unit, (middle_row - row) * unit]
+        [right * unit, down * -unit]
     }
 }
 

@@ -1,18 +1,34 @@
 //! A raster of light at another size. Mipmaps, glare and the preview all use this one filter.
 
-use super::{Border, Cutout, OutOfMemory, Raster, Size, Span};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Border, Cutout, OutOfMemory, Raster, Size, Span, mix};
 use crate::color::Linear;
+use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, Vector};
 
-/// A way of storing light in a raster.
-pub(crate) trait Light: Copy + Default + Send + Sync + Into<Linear> {}
+/// How many rows a thread takes at a time. Neighboring ones are made of the same rows of the source.
+const BAND: usize = 16;
 
-impl<T: Copy + Default + Send + Sync + Into<Linear>> Light for T {}
+/// A way of storing light.
+pub(crate) trait Light: Copy + Default + Send + Sync {
+    /// The light in the first `count` of some values.
+    fn light(stored: &[Self], count: usize) -> Cow<'_, [Linear]>;
+}
+
+impl Light for Linear {
+    fn light(stored: &[Self], count: usize) -> Cow<'_, [Linear]> {
+        stored[..count].into()
+    }
+}
 
 /// A tent filter from one length to another, as wide as the larger of their pixels on each side.
 /// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
 struct Taps {
-    each: usize,
-    taps: Vec<(usize, f32)>,
+    /// For each tap, the source's index and its weight in each result.
+    taps: Vec<Planes<[f64; 2]>>,
     /// For each result, whether the source holds all that it is made of.
     is_exact: Vec<bool>,
 }
@@ -21,29 +37,26 @@ impl Taps {
     fn new(from: Span, to: Span) -> Self {
         let ratio = from.length as f64 / to.length as f64;
         let radius = ratio.max(1.0);
-        let each = (2.0 * radius).ceil() as usize;
-        let mut taps = Vec::with_capacity(each * to.count);
+        let mut taps = vec![Planes::new(to.count); (2.0 * radius).ceil() as usize];
         let mut is_exact = Vec::with_capacity(to.count);
-        for index in to.indices() {
+        for (result, index) in to.indices().enumerate() {
             let center = (index as f64 + 0.5) * ratio - 0.5;
-            let sources = ((center - radius).floor() as isize + 1..).take(each);
+            let sources = ((center - radius).floor() as isize + 1..).take(taps.len());
             let weight = |source: isize| (radius - (source as f64 - center).abs()).max(0.0);
             let total: f64 = sources.clone().map(weight).sum();
             is_exact.push(sources.clone().all(|at| from.find(at).is_ok()));
-            taps.extend(sources.map(|at| (from.nearest(at), (weight(at) / total) as f32)));
+            for (tap, at) in taps.iter_mut().zip(sources) {
+                tap.set_at(result, [from.nearest(at) as f64, weight(at) / total]);
+            }
         }
-        Self { each, taps, is_exact }
-    }
-
-    #[inline]
-    fn of(&self, index: usize) -> &[(usize, f32)] {
-        &self.taps[index * self.each..][..self.each]
+        Self { taps, is_exact }
     }
 }
 
 /// A raster as seen at another size.
 pub(crate) struct Resampled<'a, T> {
-    source: &'a Raster<T>,
+    source: &'a [T],
+    source_width: usize,
     size: Size,
     columns: Taps,
     rows: Taps,
@@ -52,51 +65,76 @@ pub(crate) struct Resampled<'a, T> {
 impl<'a, T: Light> Resampled<'a, T> {
     /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
     pub fn new(source: &'a Raster<T>, size: Size, sides: Border) -> Self {
-        Self::between(source, Cutout::whole(source.size, sides), Cutout::whole(size, sides))
+        Self::between(&source.values, Cutout::whole(source.size, sides), Cutout::whole(size, sides))
     }
 
-    /// The same for a raster that holds one cutout, as another cutout of the frame at another size.
-    pub fn between(source: &'a Raster<T>, from: Cutout, to: Cutout) -> Self {
+    /// The same for values that fill one cutout, as another cutout of the frame at another size.
+    pub fn between(source: &'a [T], from: Cutout, to: Cutout) -> Self {
         let (columns, rows) = (Taps::new(from.columns, to.columns), Taps::new(from.rows, to.rows));
-        Self { source, size: to.size(), columns, rows }
+        Self { source, source_width: from.size().width, size: to.size(), columns, rows }
     }
 
-    /// Whether the source holds all that a pixel is made of.
-    pub fn is_exact(&self, col: usize, row: usize) -> bool {
-        self.columns.is_exact[col] && self.rows.is_exact[row]
+    /// The runs of a row's pixels of which the source holds all that they are made of.
+    pub fn exact(&self, row: usize) -> impl Iterator<Item = Range<usize>> {
+        let runs = self.columns.is_exact.chunk_by(PartialEq::eq).scan(0, |start, run| {
+            *start += run.len();
+            Some(run[0].then(|| *start - run.len()..*start))
+        });
+        runs.flatten().filter(move |_| self.rows.is_exact[row])
     }
 
-    /// The light along one row.
-    pub fn row(&self, row: usize) -> impl Iterator<Item = Linear> {
-        let rows = self.rows.of(row);
-        let light = |tap: usize| {
-            let (source, weight) = rows[tap];
-            self.source.row(source).iter().map(move |&value| value.into() * weight)
-        };
-        let pair = |tap: usize| light(tap).zip(light(tap + 1)).map(|(a, b)| a + b);
-        // Doubling has two taps and halving four, and these are worth having in one pass each.
-        let line: Vec<Linear> = match rows.len() {
-            2 => pair(0).collect(),
-            4 => pair(0).zip(pair(2)).map(|(a, b)| a + b).collect(),
-            taps => (1..taps).fold(light(0).collect(), |line: Vec<_>, tap| {
-                line.into_iter().zip(light(tap)).map(|(sum, more)| sum + more).collect()
-            }),
-        };
-        let columns = self.columns.taps.chunks_exact(self.columns.each);
-        columns.map(move |taps| match *taps {
-            [(a, wa), (b, wb)] => line[a] * wa + line[b] * wb,
-            [(a, wa), (b, wb), (c, wc), (d, wd)] => {
-                line[a] * wa + line[b] * wb + (line[c] * wc + line[d] * wd)
+    /// Calls `update`, in parallel, with the index of each row, its light, and the same row of some values.
+    pub fn update<U: Send>(
+        &self,
+        values: &mut [U],
+        update: impl Fn(usize, &[Linear], &mut [U]) + Sync,
+    ) {
+        let width = self.size.width;
+        values.par_chunks_mut(BAND * width).enumerate().for_each(|(band, values)| {
+            let mut line = vec![Linear::NONE; self.source_width];
+            let mut light = vec![Linear::NONE; width];
+            let mut known: Vec<(usize, Cow<[Linear]>)> = Vec::new();
+            for (row, values) in (band * BAND..).zip(values.chunks_mut(width)) {
+                let taps = self.rows.taps.iter().map(|tap| tap.at(row));
+                let mut earlier = std::mem::take(&mut known);
+                known.extend(taps.clone().map(|[source, _]| {
+                    let source = source as usize;
+                    let found = earlier.iter().position(|(index, _)| *index == source);
+                    found.map(|place| earlier.swap_remove(place)).unwrap_or_else(|| {
+                        (source, T::light(&self.source[source * line.len()..], line.len()))
+                    })
+                }));
+                let rows =
+                    known.iter().zip(taps).map(|((_, row), [_, weight])| (&**row, weight as f32));
+                mix(&mut line, 0.0, &rows.collect::<Vec<_>>());
+                Across { line: &line, taps: &self.columns.taps, light: &mut light }.launch(width);
+                update(row, &light, values);
             }
-            _ => taps.iter().map(|&(source, weight)| line[source] * weight).sum(),
-        })
+        });
     }
 
-    pub fn to_raster<U: Light + From<Linear>>(&self) -> Result<Raster<U>, OutOfMemory> {
-        Raster::from_rows(self.size, |row, values| {
-            for (value, light) in values.iter_mut().zip(self.row(row)) {
-                *value = light.into();
-            }
-        })
+    pub fn to_raster(&self) -> Result<Raster<Linear>, OutOfMemory> {
+        let mut raster = Raster::zeroed(self.size)?;
+        self.update(&mut raster.values, |_, light, pixels| pixels.copy_from_slice(light));
+        Ok(raster)
+    }
+}
+
+/// The filter along one row.
+struct Across<'a> {
+    line: &'a [Linear],
+    taps: &'a [Planes<[f64; 2]>],
+    light: &'a mut [Linear],
+}
+
+impl Kernel for Across<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let mut sum = Vector::filled(item.zero);
+        for tap in self.taps {
+            let [source, weight] = tap.get(item);
+            sum = sum.plus(Index(source).read_four(Linear::fours(self.line)), weight);
+        }
+        item.store_four(Linear::fours_mut(self.light), sum);
     }
 }

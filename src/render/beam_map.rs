@@ -36,7 +36,9 @@ impl BeamMap {
         let trace = |region: Region| {
             let passes = 0..scene.sampling.passes();
             passes
-                .map(|pass| Tile::trace(&tracer, Lattice::new(region, scene.sampling, pass)))
+                .map(|pass| {
+                    Tile::trace(&tracer, Lattice::new(region, scene.sampling, pass)).shrunk()
+                })
                 .collect()
         };
         let tiles = tiles(cutout).into_par_iter().with_max_len(1).map(trace).collect();

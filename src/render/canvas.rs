@@ -1,17 +1,18 @@
 //! The exposed light of a cutout, while its tiles come in.
 
+use std::sync::{Mutex, PoisonError};
+
 use crate::color::Linear;
-use crate::film;
 use crate::raster::{Cutout, OutOfMemory, Raster, Region};
 use crate::scene::Scene;
-use crate::shade::{Passes, Tally};
+use crate::shade::{Passes, Sheet, Tally};
 
 pub struct Canvas {
     pub cutout: Cutout,
     gain: Linear,
-    /// All but a plasma's light.
+    /// All that has a color.
     pub light: Raster<Linear>,
-    /// A plasma's intensity, as shading gathers it.
+    /// Any intensity, as shading gathers it.
     pub intensity: Option<Raster<f32>>,
     /// The part whose passes are wanted, and those.
     pub passes: Option<(Region, Raster<Passes>)>,
@@ -29,25 +30,54 @@ impl Canvas {
         Ok(Self {
             cutout,
             gain: scene.film.gain(stops),
-            light: Raster::new(cutout.size())?,
-            intensity: scene.look.plasma.map(|_| Raster::new(cutout.size())).transpose()?,
+            light: Raster::zeroed(cutout.size())?,
+            intensity: scene
+                .look
+                .matter
+                .band()
+                .map(|_| Raster::zeroed(cutout.size()))
+                .transpose()?,
             passes: passes.transpose()?,
             rays: 0,
         })
     }
 
-    pub fn paint(&mut self, tile: Region, tally: &Tally) {
-        let expose = |light: Linear| film::expose(light, self.gain);
-        let own = self.cutout.region();
-        for copy in self.cutout.copies(tile) {
-            self.light.paste(own, copy, &tally.passes, |pixel| expose(pixel.total()));
-            if let Some(intensity) = &mut self.intensity {
-                intensity.paste(own, copy, &tally.intensity, |&value| value);
+    /// Adds a tile to a canvas that threads share. It is held only while pixels are copied.
+    pub fn paint(canvas: &Mutex<Self>, tile: Region, tally: &Tally) {
+        let lock = || canvas.lock().unwrap_or_else(PoisonError::into_inner);
+        let (gain, has_intensity, has_passes) = {
+            let canvas = lock();
+            (canvas.gain, canvas.intensity.is_some(), canvas.passes.is_some())
+        };
+        let light = tally.read(Sheet::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
+        let intensity: Option<Vec<_>> = has_intensity.then(|| {
+            tally
+                .read(Sheet::Total, Linear::WHITE, Linear::NONE)
+                .into_iter()
+                .map(Linear::alpha)
+                .collect()
+        });
+        let passes: Option<Vec<_>> = has_passes.then(|| {
+            let [disk, sky, stars] = [Sheet::Matter, Sheet::Sky, Sheet::Stars]
+                .map(|sheet| tally.read(sheet, gain, Linear::NONE));
+            disk.into_iter()
+                .zip(sky)
+                .zip(stars)
+                .map(|((disk, sky), stars)| Passes { disk, sky, stars })
+                .collect()
+        });
+
+        let canvas = &mut *lock();
+        let own = canvas.cutout.region();
+        for copy in canvas.cutout.copies(tile) {
+            canvas.light.paste(own, copy, &light);
+            if let Some((all, more)) = canvas.intensity.as_mut().zip(intensity.as_ref()) {
+                all.paste(own, copy, more);
             }
         }
-        if let Some((region, passes)) = &mut self.passes {
-            passes.paste(*region, tile, &tally.passes, |pixel| pixel.map(expose));
+        if let Some(((region, all), more)) = canvas.passes.as_mut().zip(passes) {
+            all.paste(*region, tile, &more);
         }
-        self.rays += tally.rays;
+        canvas.rays += tally.rays;
     }
 }

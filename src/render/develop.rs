@@ -1,18 +1,18 @@
-//! From a canvas to a picture: a plasma's light, the glare and the crop.
+//! From a canvas to a picture: the light of any intensity, the glare and the crop.
 
 use super::canvas::Canvas;
-use super::{Exposure, Layers, Picture, Radio, Renderer, fates};
+use super::{Exposure, Layers, Picture, Radio, RenderError, Renderer, fates};
 use crate::color::Linear;
 use crate::lanes::InstructionSet;
-use crate::raster::{Cutout, OutOfMemory, Raster};
+use crate::raster::{Cutout, Raster};
 use crate::scene::Scene;
 use crate::shade::credits;
 use crate::trace::shared_delay;
 
-/// A crop of a plasma has the scale of the whole picture at no more than this many pixels.
+/// A crop of an intensity has the scale of the whole picture at no more than this many pixels.
 const SCALE_PIXELS: usize = 1 << 19;
 
-/// The light of a plasma's intensity, over the one that is shown as the brightest.
+/// The light of an intensity, over the one that is shown as the brightest.
 type Paint = fn(f32) -> Linear;
 
 const GRAY: Paint = |intensity| Linear::rgb(intensity, intensity, intensity);
@@ -26,25 +26,30 @@ impl Renderer<'_> {
         &self,
         canvas: Canvas,
         Exposure { stops, peak }: Exposure,
-    ) -> Result<Picture, OutOfMemory> {
-        let (scene, region) = (self.scene, self.wanted());
-        let peak = match (peak, scene.look.plasma) {
+    ) -> Result<Picture, RenderError> {
+        let (scene, region) = (&self.scene, self.wanted());
+        let band = scene.look.matter.band();
+        let peak = match (peak, band) {
             (_, None) => None,
             (None, _) if canvas.cutout.is_whole() => Some(peak_of(&canvas, scene)),
             (None, _) => Some(self.peak(SCALE_PIXELS)?),
             (given, _) => given,
         };
-        let per_peak =
-            scene.look.plasma.zip(peak).map(|(plasma, peak)| plasma.intensity_unit() / peak);
-        // With no plasma to be seen, there is nothing to scale.
+        let per_peak = band.zip(peak).map(|(band, peak)| band.unit / peak);
+        // With no intensity to be seen, there is nothing to scale.
         let gain = per_peak.filter(|gain| gain.is_finite()).unwrap_or(0.0) * stops.exp2();
         let develop = |light: Raster<Linear>, intensity: Option<&Raster<f32>>, paint: Paint| {
             let surroundings = |cutout: Cutout| {
-                let shrink = |scene: &Scene| scene.with_size(cutout.frame());
-                let canvas = self.changed(shrink, |small| small.expose(None, cutout, stops))?;
-                Ok(with_plasma(canvas.light, canvas.intensity.as_ref(), gain, paint))
+                let shrink = move |scene: &Scene| scene.with_size(cutout.frame());
+                let canvas = self.changed(shrink).expose(cutout, stops)?;
+                Ok::<_, RenderError>(with_intensity(
+                    canvas.light,
+                    canvas.intensity.as_ref(),
+                    gain,
+                    paint,
+                ))
             };
-            let light = with_plasma(light, intensity, gain, paint);
+            let light = with_intensity(light, intensity, gain, paint);
             scene.film.finish(light, scene.optics.size, region, self.projection(), &surroundings)
         };
 
@@ -58,9 +63,9 @@ impl Renderer<'_> {
             {
                 pixel.disk += GRAY(scaled(own, gain));
             }
-            Ok(Layers {
+            Ok::<_, RenderError>(Layers {
                 passes,
-                fates: fates(scene, region, InstructionSet::best())?,
+                fates: fates(scene, region, InstructionSet::chosen())?,
                 shared_delay: shared_delay(&scene.optics.camera),
             })
         });
@@ -80,28 +85,26 @@ impl Renderer<'_> {
         })
     }
 
-    /// The greatest intensity of a plasma, in janskys per steradian, with no more than about this many
+    /// The greatest intensity, in janskys per steradian, with no more than about this many
     /// pixels in the picture.
-    pub(super) fn peak(&self, pixels: usize) -> Result<f64, OutOfMemory> {
+    pub(super) fn peak(&self, pixels: usize) -> Result<f64, RenderError> {
         let is_small = self.scene.optics.size.area() <= pixels;
-        let shrink =
-            |scene: &Scene| if is_small { scene.clone() } else { scene.with_pixels(pixels) };
-        self.changed(shrink, |small| {
-            Ok(peak_of(&small.expose(None, small.needed(), 0.0)?, small.scene))
-        })
+        let small = self
+            .changed(move |scene| if is_small { scene.clone() } else { scene.with_pixels(pixels) });
+        Ok(peak_of(&small.expose(small.needed(), 0.0)?, &small.scene))
     }
 }
 
 fn peak_of(canvas: &Canvas, scene: &Scene) -> f64 {
     let peak = canvas.intensity.iter().flat_map(Raster::values).copied().fold(0.0, f32::max);
-    scene.look.plasma.map_or(0.0, |plasma| plasma.intensity_unit() * f64::from(peak))
+    scene.look.matter.band().map_or(0.0, |band| band.unit * f64::from(peak))
 }
 
 fn scaled(intensity: f32, gain: f64) -> f32 {
     (f64::from(intensity) * gain).min(1e30) as f32
 }
 
-fn with_plasma(
+fn with_intensity(
     mut light: Raster<Linear>,
     intensity: Option<&Raster<f32>>,
     gain: f64,

@@ -1,9 +1,10 @@
 //! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
 
-use crate::lanes::InstructionSet;
+use crate::lanes::{InstructionSet, Vector};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::scene::Scene;
-use crate::shade::{Passes, place_on_panorama};
+use crate::shade::Passes;
+use crate::texture::place_on_panorama;
 use crate::trace::{Fate, Optics, Ray, Tracer};
 
 /// A picture taken apart.
@@ -31,11 +32,12 @@ pub struct StMap {
 impl StMap {
     /// Traces a region of a scene.
     pub fn new(scene: &Scene, region: Region) -> Result<Self, OutOfMemory> {
-        let optics = Optics { disk: None, ..scene.optics.clone() };
-        let turn = scene.look.panorama_from_map().cast::<f32>();
+        let optics = Optics { disk: None, ..scene.optics };
+        let turn = scene.look.panorama_from_map();
         let places = map_rays(&Tracer::new(&optics), region, |ray| {
-            let [u, v] = place_on_panorama(turn * ray.sky?.direction);
-            Some([u, 1.0 - v])
+            let Vector([u, v]) =
+                place_on_panorama(Vector((turn * ray.sky?.direction.cast()).into()));
+            Some([u as f32, 1.0 - v as f32])
         })?;
         Ok(Self { places, region, frame: optics.size })
     }
@@ -48,7 +50,7 @@ pub fn fates(
     region: Region,
     instructions: InstructionSet,
 ) -> Result<Raster<Fate>, OutOfMemory> {
-    let optics = Optics { timed: true, ..scene.optics.clone() };
+    let optics = Optics { timed: true, ..scene.optics };
     let tracer = Tracer::with_instructions(&optics, instructions).with_travel_times();
     map_rays(&tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
 }
@@ -65,6 +67,6 @@ fn map_rays<T: Copy + Default + Send + Sync>(
         for (slot, ray) in values.iter_mut().zip(tracer.map(&pixels).rays()) {
             *slot = value(&ray);
         }
-        camera.placement().projection.mask(*size, region.row(row), values);
+        camera.placement().projection.mask(*size, region, row, values);
     })
 }

@@ -1,12 +1,13 @@
 //! The light of one tile: its beams, traced and shaded at as many moments as each pixel's motion needs.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::shutter::{DEEPEST, Moment, Shutter};
-use crate::beams::{Grid, Lattice, Point, Sweep, Tile};
+use crate::assets::Props;
+use crate::beams::{Grid, Lattice, Points, Sweep, Tile};
 use crate::raster::Region;
 use crate::scene::Scene;
-use crate::shade::{Assets, Shader, Tally};
+use crate::shade::{Shader, Tally};
 use crate::trace::Tracer;
 
 /// How often the exposure is halved for a volume, all of whose pixels are marched through each time.
@@ -15,41 +16,52 @@ const DEEPEST_IN_VOLUME: u32 = 6;
 /// After it is halved this often, its moments are brief.
 const BRIEF: u32 = 3;
 
-pub struct Lighting<'a> {
-    scene: &'a Scene,
+pub struct Lighting {
+    scene: Scene,
     /// `None` for a sharp picture.
-    shutter: Option<&'a Shutter<'a>>,
-    assets: &'a Assets,
+    shutter: Option<Arc<Shutter>>,
+    props: Props,
+    /// Whether a tally has passes.
+    passes: bool,
     /// The shader of each moment, by its id, once a tile has needed it.
-    shaders: Vec<OnceLock<Box<Shader<'a>>>>,
+    shaders: Vec<OnceLock<Box<Shader>>>,
     rays_move: bool,
     /// How often the exposure is halved for all pixels, and at the most.
     shallowest: u32,
     deepest: u32,
 }
 
-impl<'a> Lighting<'a> {
-    pub fn new(scene: &'a Scene, shutter: Option<&'a Shutter>, assets: &'a Assets) -> Self {
-        let needed = shutter.map_or(0.0, Shutter::moments);
+impl Lighting {
+    pub fn new(scene: &Scene, shutter: Option<Arc<Shutter>>, props: Props, passes: bool) -> Self {
+        let needed = shutter.as_deref().map_or(0.0, Shutter::moments);
         let deepest = if scene.optics.volume.is_some() { DEEPEST_IN_VOLUME } else { DEEPEST };
         let moments = if shutter.is_some() { Moment::IDS } else { Moment::WHOLE.id() + 1 };
         Self {
-            scene,
+            scene: scene.clone(),
+            rays_move: shutter.as_deref().is_some_and(Shutter::moves_rays),
             shutter,
-            assets,
+            props,
+            passes,
             shaders: (0..moments).map(|_| OnceLock::new()).collect(),
-            rays_move: shutter.is_some_and(Shutter::moves_rays),
             shallowest: (needed.log2().ceil() as u32).min(deepest),
             deepest,
         }
     }
 
-    /// The light in a tile, from its `kept` passes if there are any. It ends early once it is `stopped`.
-    pub fn light(&self, region: Region, kept: &[Tile], stopped: impl Fn() -> bool) -> Tally {
-        let Scene { optics, sampling, look, .. } = self.scene;
-        let mut tally = Tally::new(region.size.area(), look.plasma.is_some());
-        for pass in (0..sampling.passes()).take_while(|_| !stopped()) {
-            let lattice = Lattice::new(region, *sampling, pass);
+    /// The light in a tile, from its `kept` passes if there are any. There is none once it is `stopped`.
+    pub fn light(
+        &self,
+        region: Region,
+        kept: &[Tile],
+        stopped: impl Fn() -> bool,
+    ) -> Option<Tally> {
+        let (optics, sampling) = (&self.scene.optics, self.scene.sampling);
+        let mut tally = Tally::new(Lattice::new(region, sampling, 0), self.passes);
+        for pass in 0..sampling.passes() {
+            if stopped() {
+                return None;
+            }
+            let lattice = Lattice::new(region, sampling, pass);
             if self.rays_move {
                 self.follow(lattice, &mut tally);
             } else if optics.volume.is_some() {
@@ -66,10 +78,7 @@ impl<'a> Lighting<'a> {
                 tally.rays += tile.rays;
             }
         }
-        let projection = optics.camera.placement().projection;
-        projection.mask(optics.size, region, &mut tally.passes);
-        projection.mask(optics.size, region, &mut tally.intensity);
-        tally
+        Some(tally)
     }
 
     /// Shades the same beams at each moment.
@@ -81,11 +90,11 @@ impl<'a> Lighting<'a> {
 
     /// Traces and shades a lattice whose rays move.
     fn follow(&self, lattice: Lattice, tally: &mut Tally) {
-        let points = lattice.points();
+        let points = Points::lighting(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(Moment::WHOLE);
-        let [open, close] =
-            [open, close].map(|scene| Grid::trace(&Tracer::new(&scene.optics), lattice, &points));
-        tally.rays += open.traced() + close.traced();
+        let [open, close] = [open, close]
+            .map(|scene| Grid::trace(&Tracer::new(&scene.optics), lattice, &points, true));
+        tally.rays += open.traced + close.traced;
         self.expose(
             Moment::WHOLE,
             Sweep { open: &open, close: &close, brief: None },
@@ -102,26 +111,28 @@ impl<'a> Lighting<'a> {
         moment: Moment,
         sweep: Sweep,
         lattice: Lattice,
-        points: &[Point],
+        points: &Points,
         tally: &mut Tally,
     ) {
         let [_, scene, _] = self.scenes(moment);
-        let mut middle = Grid::trace(&Tracer::new(&scene.optics), lattice, points);
-        let (steady, restless) = match moment.depth {
-            depth if depth < self.shallowest => (Vec::new(), points.to_vec()),
-            depth if depth < self.deepest => sweep.sort(&middle, points),
-            _ => (points.to_vec(), Vec::new()),
+        let mut middle = Grid::trace(&Tracer::new(&scene.optics), lattice, points, true);
+        let steady = match moment.depth {
+            depth if depth < self.shallowest => Points::none(&lattice),
+            depth if depth < self.deepest => sweep.steady(&middle, points),
+            _ => points.clone(),
         };
         if !steady.is_empty() {
             let tracer = self.tracer(moment);
             // Only the rays that are shaded now go through a volume.
-            let mut marched = scene.optics.volume.map(|_| Grid::trace(&tracer, lattice, &steady));
+            let mut marched =
+                tracer.marches().then(|| Grid::trace(&tracer, lattice, &steady, false));
             let tile =
                 Tile::new(&tracer, marched.as_mut().unwrap_or(&mut middle), &steady, Some(&sweep));
             self.shader(moment).shade(&tile, moment.length(), tally);
-            tally.rays += marched.map_or(0, |grid| grid.traced());
+            tally.rays += marched.map_or(0, |grid| grid.traced);
         }
-        tally.rays += middle.traced();
+        tally.rays += middle.traced;
+        let restless = points - &steady;
         if !restless.is_empty() {
             let ends = [(sweep.open, &middle), (&middle, sweep.close)];
             for (half, (open, close)) in moment.halves().into_iter().zip(ends) {
@@ -131,24 +142,20 @@ impl<'a> Lighting<'a> {
         }
     }
 
-    fn scenes(&self, moment: Moment) -> [&'a Scene; 3] {
-        self.shutter.map_or([self.scene; 3], |shutter| shutter.scenes(moment))
+    fn scenes(&self, moment: Moment) -> [&Scene; 3] {
+        self.shutter.as_ref().map_or([&self.scene; 3], |shutter| shutter.scenes(moment))
     }
 
-    fn shader(&self, moment: Moment) -> &Shader<'a> {
+    fn shader(&self, moment: Moment) -> &Shader {
         self.shaders[moment.id()].get_or_init(|| {
             let [open, scene, close] = self.scenes(moment);
-            let shader = Shader::new(&scene.optics, &scene.look, self.assets);
-            Box::new(if self.shutter.is_some() {
-                shader.during(&open.look, &close.look)
-            } else {
-                shader
-            })
+            let ends = self.shutter.as_ref().map(|_| [&open.look, &close.look]);
+            Box::new(Shader::new(&scene.optics, &scene.look, ends, &self.props))
         })
     }
 
     fn tracer(&self, moment: Moment) -> Tracer<'_> {
         let [_, scene, _] = self.scenes(moment);
-        Tracer::new(&scene.optics).through(self.shader(moment).medium())
+        Tracer::new(&scene.optics).through(&self.shader(moment).media)
     }
 }

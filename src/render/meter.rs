@@ -3,14 +3,17 @@
 
 use rayon::prelude::*;
 
-use super::{Lighting, MovieError, Renderer, tiles};
+use super::lighting::Lighting;
+use super::{RenderError, Renderer, tiles};
 use crate::angle::{Degrees, Turn};
+use crate::assets::Props;
 use crate::camera::{Camera, Placement, Projection};
+use crate::color::Linear;
 use crate::film;
 use crate::raster::{Border, Cutout, Pixel, Region, Size};
 use crate::scene::{Animation, Sampling, Scene};
 use crate::shade::typical::{self, Typical};
-use crate::shade::{Assets, Look};
+use crate::shade::{Assets, Sheet};
 use crate::trace::{Method, Optics, Tracer};
 
 /// The disk is read on pictures of this size, each of which shows the middle of the last this much larger,
@@ -31,15 +34,17 @@ const INTERVAL: f64 = 1.0;
 const LEAST_READINGS: f64 = 4.0;
 /// A film with one exposure gets the mean of this many readings.
 const STEADY_READINGS: u32 = 8;
-/// A plasma's moments are compared on pictures of this many pixels.
+/// The moments of an intensity are compared on pictures of this many pixels.
 const SURVEY_PIXELS: usize = 1 << 10;
 
 /// A scene's exposure in stops, before its compensation: its own, or else a reading.
-pub fn meter(scene: &Scene, assets: &Assets) -> f64 {
-    scene.film.exposure.unwrap_or_else(|| {
-        let (disk, sky) = rayon::join(|| disk_level(scene, assets), || sky_level(scene, assets));
-        film::stops_for(disk, sky)
-    })
+pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
+    if let Some(stops) = scene.film.exposure {
+        return Ok(stops);
+    }
+    let props = assets.without_sky().props(&scene.optics)?;
+    let (disk, sky) = rayon::join(|| disk_level(scene, &props), || sky_level(scene, assets));
+    Ok(film::stops_for(disk, sky))
 }
 
 /// A camera at the scene's place that faces the hole, and sees its disk if nothing else.
@@ -53,7 +58,7 @@ fn facing(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Opti
     };
     let camera = Camera::new(optics.camera.hole(), change(unturned)).ok()?;
     let method = if optics.method == Method::DoubleNegative { Method::Kerr } else { optics.method };
-    Some(Optics { camera, method, ..optics.clone() })
+    Some(Optics { camera, method, ..*optics })
 }
 
 /// The part of the sphere, or of a distant camera's screen, that a pixel takes in.
@@ -65,7 +70,7 @@ fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
 }
 
 /// The typical luminance of the whole disk.
-fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
+fn disk_level(scene: &Scene, props: &Props) -> f64 {
     let Optics { camera, disk: Some(_), method, .. } = &scene.optics else { return 0.0 };
     let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
     let angle =
@@ -74,9 +79,6 @@ fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
     let off_plane = |theta: Degrees| {
         if (theta.0 - 90.0).abs() < opening { Degrees(90.0 - opening) } else { theta }
     };
-    // The gas is read as it is at one time and from one side, so that its weather does not show.
-    let look = Look { azimuth: Degrees(0.0), time: 0.0, ..scene.look.clone() };
-    let assets = assets.without_sky();
     let mut level = Typical::default();
     for zoom in (0..).map(|step| ZOOM.powi(step)) {
         let projection = match camera.is_distant() {
@@ -90,9 +92,12 @@ fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
         };
         let optics = Optics { size: DISK_PICTURE, ..optics };
         let is_last = optics.pixel_length() < FINE_ENOUGH;
-        let probe =
-            Scene { optics, sampling: Sampling::Quick, look: look.clone(), ..scene.clone() };
-        for (pixel, luminance) in disk_light(&probe, &assets) {
+        // The gas is read as it is at one time and from one side, so that its weather does not show.
+        let probe = scene.changed(|probe| {
+            (probe.optics, probe.sampling) = (optics, Sampling::Quick);
+            (probe.look.azimuth, probe.look.time) = (Degrees(0.0), 0.0);
+        });
+        for (pixel, luminance) in disk_light(&probe, props) {
             let [x, y] = DISK_PICTURE.screen_from_pixel(pixel);
             if x.hypot(y) <= 1.0 && (is_last || x.hypot(y) > 1.0 / ZOOM) {
                 level.add(luminance.into(), solid_angle(&probe.optics, pixel));
@@ -106,13 +111,15 @@ fn disk_level(scene: &Scene, assets: &Assets) -> f64 {
 }
 
 /// The disk's luminance in each pixel.
-fn disk_light(probe: &Scene, assets: &Assets) -> Vec<(Pixel, f32)> {
-    let lighting = Lighting::new(probe, None, assets);
+fn disk_light(probe: &Scene, props: &Props) -> Vec<(Pixel, f32)> {
+    let lighting = Lighting::new(probe, None, props.clone(), false);
     let tiles =
         tiles(Cutout::whole(probe.optics.size, Border::Mirror)).into_par_iter().with_max_len(1);
     let light = |tile: Region| {
-        let passes = lighting.light(tile, &[], || false).passes;
-        tile.pixels().zip(passes.into_iter().map(|pixel| pixel.disk.luminance()))
+        let light = lighting
+            .light(tile, &[], || false)
+            .map(|tally| tally.read(Sheet::Total, Linear::WHITE, Linear::NONE));
+        tile.pixels().zip(light.into_iter().flatten().map(Linear::luminance))
     };
     tiles.flat_map_iter(light).collect()
 }
@@ -137,25 +144,28 @@ fn sky_level(scene: &Scene, assets: &Assets) -> f64 {
     typical::sky(&scene.look, assets, shifts)
 }
 
-/// The greatest intensity of a film's plasma, on a picture of at most this many pixels. Its brightest moment
+/// The greatest intensity in a film, on a picture of at most this many pixels. Its brightest moment
 /// is sought among even ones, and those at which a key is at an extreme, and then beside the best of them.
 pub fn greatest_intensity(
     animation: &Animation,
     assets: &Assets,
     pixels: usize,
-) -> Result<f64, MovieError> {
+) -> Result<f64, RenderError> {
     let assets = assets.without_sky();
-    let peak_at = |seconds: f64, pixels: usize| -> Result<f64, MovieError> {
+    let peak_at = |seconds: f64, pixels: usize| -> Result<f64, RenderError> {
         let scene = animation.metered_at(seconds)?;
         let mut peak = Renderer::new(&scene, &assets).peak(pixels)?;
         // A camera that pans may be looking away.
         let turned = facing(&scene, |at| at).filter(|optics| *optics != scene.optics);
         if let Some(optics) = turned.filter(|optics| !optics.camera.is_distant()) {
-            peak = peak.max(Renderer::new(&Scene { optics, ..scene }, &assets).peak(pixels)?);
+            peak = peak.max(
+                Renderer::new(&scene.changed(|turned| turned.optics = optics), &assets)
+                    .peak(pixels)?,
+            );
         }
         Ok(peak)
     };
-    let brighter = |known: (f64, f64), seconds: f64| -> Result<_, MovieError> {
+    let brighter = |known: (f64, f64), seconds: f64| -> Result<_, RenderError> {
         let peak = peak_at(seconds, SURVEY_PIXELS)?;
         Ok(if peak > known.1 { (seconds, peak) } else { known })
     };

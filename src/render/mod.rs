@@ -4,6 +4,8 @@
 mod beam_map;
 mod canvas;
 mod develop;
+mod error;
+mod job;
 mod layers;
 mod lighting;
 mod meter;
@@ -14,26 +16,24 @@ mod shutter;
 mod telescope;
 mod tiling;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
-
-use rayon::prelude::*;
 
 pub(crate) use beam_map::BeamMap;
+pub use error::RenderError;
+pub use job::Job;
 pub use layers::{Layers, StMap, fates};
 #[cfg(feature = "terminal")]
 pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
-pub use movie::{Movie, MovieError};
+pub use movie::Movie;
 pub use picture::Picture;
 pub use radio::Radio;
 
+use crate::assets::{Assets, LoadError};
 use crate::camera::Projection;
-use crate::raster::{Cutout, OutOfMemory, Region};
+use crate::raster::{Cutout, Region};
 use crate::scene::Scene;
-use crate::shade::Assets;
-use canvas::Canvas;
-use lighting::Lighting;
 use shutter::Shutter;
 use tiling::tiles;
 
@@ -46,7 +46,7 @@ pub struct Options<'a> {
     pub layers: bool,
     /// Is called, from any thread, with the part of the picture that each finished tile was.
     pub progress: &'a (dyn Fn(f64) + Sync),
-    /// Once this is set all tiles are skipped, and what is returned is incomplete.
+    /// Once this is set, the render soon ends as [cancelled](RenderError::Cancelled).
     pub stop: Option<&'a AtomicBool>,
 }
 
@@ -56,16 +56,23 @@ impl Default for Options<'_> {
     }
 }
 
+impl Options<'_> {
+    fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+}
+
 /// How light is scaled.
 #[derive(Clone, Copy)]
 pub(crate) struct Exposure {
     pub stops: f64,
-    /// The intensity of a plasma, in janskys per steradian, that has the light 1 at 0 stops. Without it,
+    /// The intensity, in janskys per steradian, that has the light 1 at 0 stops. Without it,
     /// that is the picture's greatest.
     pub peak: Option<f64>,
 }
 
-/// Renders a scene.
+/// Renders a scene. It has its own copy of that scene and a share in its assets, and borrows nothing but any
+/// [`Options`].
 ///
 /// ```
 /// use kerr_render::raster::{Region, Size};
@@ -83,44 +90,81 @@ pub(crate) struct Exposure {
 /// assert!(matches!(picture.layers.unwrap().fates.row(0)[0], Fate::Sky { .. }));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Renderer<'a> {
-    scene: &'a Scene,
-    shutter: Option<&'a Shutter<'a>>,
-    assets: &'a Assets,
+    scene: Scene,
+    shutter: Option<Arc<Shutter>>,
+    assets: Assets,
     options: Options<'a>,
 }
 
-impl<'a> Renderer<'a> {
+impl Renderer<'static> {
     /// A renderer for a scene, whose textures and stars are in `assets`.
-    pub fn new(scene: &'a Scene, assets: &'a Assets) -> Self {
-        Self { scene, shutter: None, assets, options: Options::default() }
+    pub fn new(scene: &Scene, assets: &Assets) -> Self {
+        Self {
+            scene: scene.clone(),
+            shutter: None,
+            assets: assets.clone(),
+            options: Options::default(),
+        }
     }
+}
 
+impl<'a> Renderer<'a> {
     /// The same, with other options.
-    pub fn with(self, options: Options<'a>) -> Self {
-        Self { options, ..self }
+    pub fn with<'b>(self, options: Options<'b>) -> Renderer<'b> {
+        Renderer { scene: self.scene, shutter: self.shutter, assets: self.assets, options }
     }
 
-    /// Traces, shades and develops the picture. Each tile's rays are dropped once it is shaded.
-    pub fn render(&self) -> Result<Picture, OutOfMemory> {
-        let stops = meter(self.scene, self.assets) + self.scene.film.compensation;
-        self.develop(None, Exposure { stops, peak: None })
+    /// What it renders.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// Its textures and stars.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// Gives it another scene, and loads only what that needs and it does not have. If that fails, it keeps the
+    /// scene that it had.
+    pub fn set_scene(&mut self, scene: &Scene) -> Result<(), LoadError> {
+        (self.assets, self.scene) = (self.assets.reload(&scene.look)?, scene.clone());
+        Ok(())
+    }
+
+    /// Traces, shades and develops the picture, on all threads.
+    pub fn render(&self) -> Result<Picture, RenderError> {
+        self.start()?.finish()
+    }
+
+    /// Begins the picture, for a host that takes it on a tile at a time.
+    pub fn start(&self) -> Result<Job<'a>, RenderError> {
+        // The whole sky may have yet to be decoded, which takes one thread about as long as the meter does.
+        let (stops, _) = rayon::join(
+            || meter(&self.scene, &self.assets),
+            || self.assets.props(&self.scene.optics),
+        );
+        Job::new(
+            self.clone(),
+            None,
+            Exposure { stops: stops? + self.scene.film.compensation, peak: None },
+        )
     }
 
     /// Traces the scene's beams, to be kept.
-    pub(crate) fn trace(&self) -> BeamMap {
-        BeamMap::trace(self.scene, self.needed())
+    pub(crate) fn trace(&self) -> Arc<BeamMap> {
+        BeamMap::trace(&self.scene, self.needed()).into()
     }
 
     /// Makes the picture, from kept beams if they serve the scene.
     pub(crate) fn develop(
         &self,
-        kept: Option<&BeamMap>,
+        kept: Option<&Arc<BeamMap>>,
         exposure: Exposure,
-    ) -> Result<Picture, OutOfMemory> {
-        let kept = kept.filter(|map| map.serves(self.scene));
-        self.finish(self.expose(kept, self.needed(), exposure.stops)?, exposure)
+    ) -> Result<Picture, RenderError> {
+        Job::new(self.clone(), kept.filter(|map| map.serves(&self.scene)).cloned(), exposure)?
+            .finish()
     }
 
     fn projection(&self) -> Projection {
@@ -137,59 +181,13 @@ impl<'a> Renderer<'a> {
         self.scene.film.needs(self.scene.optics.size, self.wanted(), self.projection())
     }
 
-    /// Does some work with a renderer of a changed scene, over the same shutter and with no options.
-    fn changed<T>(
-        &self,
-        change: impl Fn(&Scene) -> Scene + Sync,
-        work: impl FnOnce(&Renderer) -> T,
-    ) -> T {
-        let scene = change(self.scene);
-        let shutter = self.shutter.map(|shutter| shutter.changed(&change));
-        let options = Options { stop: self.options.stop, ..Options::default() };
-        work(&Renderer { scene: &scene, shutter: shutter.as_ref(), assets: self.assets, options })
-    }
-
-    /// The light in a cutout, with any plasma as seen through its telescope's beam.
-    fn expose(
-        &self,
-        kept: Option<&BeamMap>,
-        cutout: Cutout,
-        stops: f64,
-    ) -> Result<Canvas, OutOfMemory> {
-        let Some(deviation) = telescope::beam_of(self.scene) else {
-            return self.paint(kept, cutout, stops);
-        };
-        let is_bare =
-            self.scene.optics.disk.is_none() && self.assets.has_no_sky() && !self.options.layers;
-        let mut canvas = match is_bare {
-            true => Canvas::new(self.scene, stops, cutout, None)?,
-            false => self
-                .with(Options { progress: &|_| {}, ..self.options })
-                .paint(kept, cutout, stops)?,
-        };
-        let (intensity, rays) = telescope::observe(self, cutout, deviation)?;
-        (canvas.intensity, canvas.rays) = (Some(intensity), canvas.rays + rays);
-        Ok(canvas)
-    }
-
-    /// Lights the tiles of a cutout, on all threads.
-    fn paint(
-        &self,
-        kept: Option<&BeamMap>,
-        cutout: Cutout,
-        stops: f64,
-    ) -> Result<Canvas, OutOfMemory> {
-        let Self { scene, shutter, assets, options } = *self;
-        let layered = options.layers.then(|| self.wanted());
-        let canvas = Mutex::new(Canvas::new(scene, stops, cutout, layered)?);
-        let lighting = Lighting::new(scene, shutter, assets);
-        let stopped = || options.stop.is_some_and(|stop| stop.load(Ordering::Relaxed));
-        tiles(cutout).into_par_iter().enumerate().with_max_len(1).for_each(|(index, tile)| {
-            let tally =
-                lighting.light(tile, kept.map_or(&[], |map| map.passes(cutout, index)), stopped);
-            canvas.lock().unwrap_or_else(PoisonError::into_inner).paint(tile, &tally);
-            (options.progress)(cutout.shared(tile) as f64 / cutout.size().area() as f64);
-        });
-        Ok(canvas.into_inner().unwrap_or_else(PoisonError::into_inner))
+    /// A renderer of a changed scene, over the same shutter and with no options but the stop.
+    fn changed(&self, change: impl Fn(&Scene) -> Scene + Send + Sync + 'static) -> Self {
+        Self {
+            scene: change(&self.scene),
+            shutter: self.shutter.clone().map(|shutter| shutter.changed(change).into()),
+            assets: self.assets.clone(),
+            options: Options { stop: self.options.stop, ..Options::default() },
+        }
     }
 }

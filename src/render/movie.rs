@@ -2,32 +2,18 @@
 //! kept between them only saves time.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::meter::{greatest_intensity, meter, readings, steady_readings};
-use super::{BeamMap, Exposure, Options, Picture, Renderer, Shutter};
-use crate::raster::OutOfMemory;
+use super::{BeamMap, Exposure, Options, Picture, RenderError, Renderer, Shutter};
 use crate::scene::{Animation, Report, Scene};
-use crate::shade::{Assets, LoadError};
+use crate::shade::Assets;
 
 /// About how many pixels a thumbnail has.
 const THUMBNAIL_PIXELS: usize = 1 << 14;
 
-/// A film of a plasma has the scale of its brightest moment, at no more than this many pixels.
+/// A film of an intensity has the scale of its brightest moment, at no more than this many pixels.
 const PEAK_PIXELS: usize = 1 << 20;
-
-/// Why a frame could not be rendered.
-#[derive(Debug, thiserror::Error)]
-pub enum MovieError {
-    /// Its scene is impossible.
-    #[error(transparent)]
-    Scene(#[from] Report),
-    /// Its files could not be loaded.
-    #[error(transparent)]
-    Load(#[from] LoadError),
-    /// There is no room for it.
-    #[error(transparent)]
-    Memory(#[from] OutOfMemory),
-}
 
 /// Renders the frames of an animation.
 ///
@@ -44,23 +30,30 @@ pub enum MovieError {
 /// assert_eq!(movie.frame(2, None, Options::default())?.rays, 0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Movie<'a> {
-    animation: &'a Animation,
+pub struct Movie {
+    animation: Animation,
     assets: Assets,
-    kept: Option<BeamMap>,
+    kept: Option<Arc<BeamMap>>,
     /// The meter's readings so far, by the bits of their times.
     readings: HashMap<u64, f64>,
     /// Whether all frames get one exposure.
     is_steady: bool,
-    /// The greatest intensity of a plasma in the whole film, once that is known.
+    /// The greatest intensity in the whole film, once that is known.
     peak: Option<f64>,
 }
 
-impl<'a> Movie<'a> {
+impl Movie {
     /// A renderer of this animation, which starts with any `assets` that are already loaded.
-    pub fn new(animation: &'a Animation, assets: Assets) -> Self {
+    pub fn new(animation: &Animation, assets: Assets) -> Self {
         let is_steady = animation.loops();
-        Self { animation, assets, kept: None, readings: HashMap::new(), is_steady, peak: None }
+        Self {
+            animation: animation.clone(),
+            assets,
+            kept: None,
+            readings: HashMap::new(),
+            is_steady,
+            peak: None,
+        }
     }
 
     /// The same with one automatic exposure for the whole film, so that its frames' linear light can be
@@ -86,18 +79,20 @@ impl<'a> Movie<'a> {
         frame: u32,
         next: Option<u32>,
         options: Options,
-    ) -> Result<Picture, MovieError> {
+    ) -> Result<Picture, RenderError> {
         let scene = self.scene(frame)?;
         let [open, close] = self.animation.shutter(frame);
-        let animation = self.animation;
+        let animation = self.animation.clone();
         let during = move |part: f64| animation.scene_at(open + (close - open) * part);
-        let shutter = (close > open).then(|| Shutter::new(during)).transpose()?;
+        let shutter = (close > open).then(|| Shutter::new(during).map(Arc::new)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
         let exposure = self.exposure(&scene, open)?;
         let next = next.map(|next| self.scene(next)).transpose()?;
 
-        let renderer =
-            Renderer { scene: &scene, shutter: shutter.as_ref(), assets: &self.assets, options };
+        let renderer = Renderer {
+            shutter: shutter.clone(),
+            ..Renderer::new(&scene, &self.assets).with(options)
+        };
         self.kept.take_if(|map| !map.serves(&scene));
         let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
         let mut traced = 0;
@@ -105,48 +100,48 @@ impl<'a> Movie<'a> {
             traced = self.kept.insert(renderer.trace()).rays();
         }
         let picture = renderer.develop(self.kept.as_ref(), exposure)?;
-        shutter.as_ref().map(Shutter::check).transpose()?;
+        shutter.as_deref().map(Shutter::check).transpose()?;
         Ok(Picture { rays: traced + picture.rays, ..picture })
     }
 
     /// Renders the start as a still, which is sharp and is metered on itself alone.
-    pub fn still(&self, options: Options) -> Result<Picture, MovieError> {
+    pub fn still(&self, options: Options) -> Result<Picture, RenderError> {
         let scene = self.animation.scene_at(0.0)?;
-        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).with(options).render()?)
+        Renderer::new(&scene, &self.assets.reload(&scene.look)?).with(options).render()
     }
 
     /// A small, sharp picture of a frame, to learn the film's colors from.
-    pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, MovieError> {
+    pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, RenderError> {
         let [open, _] = self.animation.shutter(frame);
         let scene = self.animation.scene_at(open)?.with_pixels(THUMBNAIL_PIXELS);
         let exposure = self.exposure(&scene, open)?;
-        Ok(Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, exposure)?)
+        Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, exposure)
     }
 
     /// The exposure of the scene at a moment.
-    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, MovieError> {
+    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, RenderError> {
         let mut stops = scene.film.exposure.unwrap_or(0.0);
         if scene.film.exposure.is_none() {
             let readings = match self.is_steady {
-                true => steady_readings(self.animation),
-                false => readings(self.animation, seconds),
+                true => steady_readings(&self.animation),
+                false => readings(&self.animation, seconds),
             };
             for (time, weight) in readings {
                 stops += self.reading(time)? * weight;
             }
         }
-        if scene.look.plasma.is_some() && self.peak.is_none() {
-            self.peak = Some(greatest_intensity(self.animation, &self.assets, PEAK_PIXELS)?);
+        if scene.look.matter.band().is_some() && self.peak.is_none() {
+            self.peak = Some(greatest_intensity(&self.animation, &self.assets, PEAK_PIXELS)?);
         }
         Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak })
     }
 
-    fn reading(&mut self, seconds: f64) -> Result<f64, MovieError> {
+    fn reading(&mut self, seconds: f64) -> Result<f64, RenderError> {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);
         }
         let scene = self.animation.metered_at(seconds)?;
-        let stops = meter(&scene, &self.assets.reload(&scene.look)?);
+        let stops = meter(&scene, &self.assets.reload(&scene.look)?)?;
         self.readings.insert(seconds.to_bits(), stops);
         Ok(stops)
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Layers, Radio};
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::film::{self, Film};
+use crate::film::{Encoding, Film};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
 
 /// A developed picture, or a crop of one.
@@ -51,21 +51,9 @@ impl Picture {
         let each = if deep { 6 } else { 3 };
         let mut bytes = OutOfMemory::zeroed(size, each)?;
         bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
-            let colors = self.film.tone_map.apply(self.shown().row(row));
-            let codes = |col: usize, most: u16| {
-                let place = [self.region.left + col, self.region.top + row];
-                film::quantize(colors[col], most, self.film.dither.then_some(place))
-            };
-            if deep {
-                let pixels = bytes.as_chunks_mut::<2>().0.as_chunks_mut::<3>().0;
-                for (col, pixel) in pixels.iter_mut().enumerate() {
-                    *pixel = codes(col, u16::MAX).map(u16::to_be_bytes);
-                }
-            } else {
-                for (col, pixel) in bytes.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-                    *pixel = codes(col, u8::MAX.into()).map(|code| code as u8);
-                }
-            }
+            let dither = self.film.dither.then_some([self.region.left, self.region.top + row]);
+            Encoding { tone_map: self.film.tone_map, deep, dither }
+                .write(self.shown().row(row), bytes);
         });
         Ok(bytes)
     }

@@ -1,6 +1,6 @@
 //! The time for which a frame is exposed, halved again and again into moments.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::beams::STRAIGHT_DRIFT;
 use crate::scene::{Report, Scene};
@@ -16,8 +16,8 @@ const STEADY_LIGHT: f64 = 0.15;
 const STEADY_PROFILE: f64 = 0.01;
 
 /// The scenes from a shutter's opening to its closing, each made when it is first needed.
-pub struct Shutter<'a> {
-    scene_at: Box<dyn Fn(usize) -> Result<Scene, Report> + Sync + 'a>,
+pub struct Shutter {
+    scene_at: Box<dyn Fn(usize) -> Result<Scene, Report> + Send + Sync>,
     steps: Vec<OnceLock<Box<Result<Scene, Report>>>>,
     /// The scene in the middle. It stands in for any that is impossible, until [`Self::check`] tells of that.
     middle: Scene,
@@ -44,13 +44,13 @@ impl Moment {
     }
 
     /// Its part of the whole time.
-    pub fn length(self) -> f32 {
-        1.0 / (1 << self.depth) as f32
+    pub fn length(self) -> f64 {
+        1.0 / (1 << self.depth) as f64
     }
 
     /// A place from 0 to 1. Those of any run of moments of one length are evenly spread.
     pub fn offset(self) -> f64 {
-        self.index.reverse_bits() as f64 / usize::MAX as f64 + f64::from(self.length()) / 2.0
+        self.index.reverse_bits() as f64 / usize::MAX as f64 + self.length() / 2.0
     }
 
     /// A number that no other moment has.
@@ -59,10 +59,10 @@ impl Moment {
     }
 }
 
-impl<'a> Shutter<'a> {
+impl Shutter {
     /// The shutter whose scene at each fraction from 0 to 1 is given.
     pub fn new(
-        scene_at: impl Fn(f64) -> Result<Scene, Report> + Sync + 'a,
+        scene_at: impl Fn(f64) -> Result<Scene, Report> + Send + Sync + 'static,
     ) -> Result<Self, Report> {
         let middle = scene_at(0.5)?;
         Ok(Self::of_steps(middle, move |step| scene_at(step as f64 / STEPS as f64)))
@@ -70,15 +70,18 @@ impl<'a> Shutter<'a> {
 
     fn of_steps(
         middle: Scene,
-        scene_at: impl Fn(usize) -> Result<Scene, Report> + Sync + 'a,
+        scene_at: impl Fn(usize) -> Result<Scene, Report> + Send + Sync + 'static,
     ) -> Self {
         let steps = (0..=STEPS).map(|_| OnceLock::new()).collect();
         Self { scene_at: Box::new(scene_at), steps, middle }
     }
 
     /// The same shutter, with a change to each of its scenes.
-    pub fn changed<'b>(&'b self, change: impl Fn(&Scene) -> Scene + Sync + 'b) -> Shutter<'b> {
-        Shutter::of_steps(change(&self.middle), move |step| Ok(change(self.step(step))))
+    pub fn changed(
+        self: Arc<Self>,
+        change: impl Fn(&Scene) -> Scene + Send + Sync + 'static,
+    ) -> Self {
+        Self::of_steps(change(&self.middle), move |step| Ok(change(self.step(step))))
     }
 
     /// The scenes at the start, in the middle and at the end of a moment.
@@ -103,14 +106,14 @@ impl<'a> Shutter<'a> {
             let outer = (after.outer - before.outer).abs();
             let pixel = from.optics.pixel_length();
             // A texture is stretched to the outer edge, and the gas's profile between both.
-            if from.look.disk.as_ref().is_some_and(|disk| disk.texture.is_some()) {
+            if from.look.matter.is_painted() {
                 2.0 * outer / pixel
             } else {
-                let step = pixel.max(STEADY_PROFILE * (before.outer - before.inner));
+                let step = pixel.max(STEADY_PROFILE * before.width());
                 outer.max((after.inner - before.inner).abs()) / step
             }
         });
-        (turn / f64::from(STRAIGHT_DRIFT)).max(light / STEADY_LIGHT).max(stretch)
+        (turn / STRAIGHT_DRIFT).max(light / STEADY_LIGHT).max(stretch)
     }
 
     /// Whether all the scenes that were asked for are possible.

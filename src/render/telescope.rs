@@ -1,28 +1,28 @@
-//! A plasma through a telescope's Gaussian beam.
+//! An intensity through a telescope's Gaussian beam.
 //!
 //! The beam brings light in from beyond the frame and takes light out of it. So it is laid over a picture
 //! of its own, which is wider than the frame and no finer than the beam can tell.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
-use super::{Options, Renderer};
+use super::job::Painting;
+use super::{RenderError, Renderer};
 use crate::camera::Projection;
-use crate::raster::{Border, Cutout, OutOfMemory, Raster, Region, Size, Span};
+use crate::raster::{Border, Cutout, Raster, Region, Size, Span, gaussian_weights, mix};
 use crate::scene::{Sampling, Scene};
 
 /// The full width at half maximum of a Gaussian, over its standard deviation.
 const FULL_WIDTH: f64 = 2.354_820_045;
 /// How many standard deviations the beam reaches.
 const REACH: f64 = 4.5;
-/// The fewest pixels of the wider picture to one standard deviation, and to the plasma's radius.
+/// The fewest pixels of the wider picture to one standard deviation, and to the source's radius.
 const PER_DEVIATION: f64 = 10.0;
 const PER_RADIUS: f64 = 32.0;
 
 /// The standard deviation of a scene's beam, in pixels, if it has one.
 pub fn beam_of(scene: &Scene) -> Option<f64> {
-    let (plasma, pixel) = scene.telescope()?;
-    (plasma.beam > 0.0).then_some(plasma.beam / FULL_WIDTH / pixel)
+    let (band, pixel) = scene.telescope()?;
+    (band.beam > 0.0).then_some(band.beam / FULL_WIDTH / pixel)
 }
 
 /// The intensity in a cutout through a beam of this standard deviation, and how many rays that took.
@@ -30,7 +30,7 @@ pub fn observe(
     renderer: &Renderer,
     cutout: Cutout,
     deviation: f64,
-) -> Result<(Raster<f32>, usize), OutOfMemory> {
+) -> Result<(Raster<f32>, usize), RenderError> {
     let optics = &renderer.scene.optics;
     let radius = optics.image_radius() / optics.pixel_length();
     let scale = (deviation / PER_DEVIATION).min(radius / PER_RADIUS).max(1.0);
@@ -45,32 +45,16 @@ pub fn observe(
     };
 
     let zoom = scale * size.width as f64 / optics.size.width as f64;
-    let widen = |scene: &Scene| {
+    let widen = move |scene: &Scene| {
         let field = Projection::Distant(scene.optics.camera.placement().projection.field() * zoom);
         let sampling = if scale > 1.0 { Sampling::Auto } else { scene.sampling };
-        Scene { sampling, ..scene.with_view(size, field) }
+        scene.with_view(size, field, sampling)
     };
-    let canvas = renderer.changed(widen, |wide| {
-        let options = Options { progress: renderer.options.progress, ..wide.options };
-        wide.with(options).paint(None, Cutout::new(size, needed, Border::Mirror), 0.0)
-    })?;
+    let wide = renderer.changed(widen);
+    let canvas = Painting::new(&wide, Cutout::new(size, needed, Border::Mirror), 0.0)?
+        .run(&renderer.options)?;
     let sharp = canvas.intensity.map_or_else(|| Raster::new(needed.size), Ok)?;
-
-    let blurred = Raster::from_rows(cutout.size(), |row, values| {
-        let mut line = vec![0.0; across.len()];
-        let (sources, weights) = &rows.taps[row];
-        for (source, weight) in sources.clone().zip(weights) {
-            let intensities = sharp.row(source - down.start);
-            line.iter_mut().zip(intensities).for_each(|(sum, value)| *sum += value * weight);
-        }
-        for (value, (sources, weights)) in values.iter_mut().zip(&columns.taps) {
-            *value = sources
-                .clone()
-                .zip(weights)
-                .map(|(source, weight)| line[source - across.start] * weight)
-                .sum();
-        }
-    })?;
+    let blurred = rows.blur(&columns.blur(&sharp.transposed()?)?.transposed()?)?;
     Ok((blurred, canvas.rays))
 }
 
@@ -97,8 +81,9 @@ impl Axis {
             let [first, end] =
                 [(center - reach / scale).ceil(), (center + reach / scale).floor() + 1.0]
                     .map(|at| at.clamp(0.0, length as f64) as usize);
-            let weight =
-                |source: usize| scale * gaussian((source as f64 - center) * scale, variance);
+            let weight = |source: usize| {
+                scale * gaussian_weights(variance)((source as f64 - center) * scale)
+            };
             (first..end, (first..end).map(|source| weight(source) as f32).collect())
         });
         Self { length, taps: taps.collect() }
@@ -109,14 +94,17 @@ impl Axis {
         let start = self.taps[0].0.start.min(self.length - 1);
         start..self.taps[self.taps.len() - 1].0.end.max(start + 1)
     }
-}
 
-/// The weight of a pixel at this offset. A Gaussian that is narrower than the pixels would not add up to 1.
-fn gaussian(offset: f64, variance: f64) -> f64 {
-    match offset.abs() {
-        _ if variance >= 0.5 => (-0.5 * offset * offset / variance).exp() / (TAU * variance).sqrt(),
-        ..0.5 => 1.0 - variance,
-        ..1.5 => variance / 2.0,
-        _ => 0.0,
+    /// Blurs down the columns of a raster that has the [needed](Self::needed) rows.
+    fn blur(&self, sharp: &Raster<f32>) -> Result<Raster<f32>, RenderError> {
+        let first = self.needed().start;
+        Ok(Raster::from_rows(Size { height: self.taps.len(), ..sharp.size() }, |row, values| {
+            let (sources, weights) = &self.taps[row];
+            let rows = sources
+                .clone()
+                .zip(weights)
+                .map(|(source, &weight)| (sharp.row(source - first), weight));
+            mix(values, 0.0, &rows.collect::<Vec<_>>());
+        })?)
     }
 }

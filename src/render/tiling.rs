@@ -1,14 +1,15 @@
 //! How a picture is shared out among threads. It depends on the size alone.
 
+use crate::beams::Lattice;
 use crate::raster::{Cutout, Region, Size, Span};
 
-/// The tiles of a picture that touch a cutout of it. With its apron a tile is a whole number of SIMD
-/// vectors wide, and a small picture has small ones so that every thread gets some.
+/// The tiles of a picture that touch a cutout of it. A small picture has small ones, so that every thread
+/// gets some.
 pub fn tiles(cutout: Cutout) -> Vec<Region> {
     let side = match cutout.frame().area() {
-        ..8192 => 14,
-        8192..131_072 => 30,
-        _ => 62,
+        ..8192 => Lattice::LARGEST / 4,
+        8192..131_072 => Lattice::LARGEST / 2,
+        _ => Lattice::LARGEST,
     };
     let runs = |span: Span| {
         let all = (0..span.length).step_by(side).map(|start| start..span.length.min(start + side));

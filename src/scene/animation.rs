@@ -1,12 +1,14 @@
 //! A film, as the still scene at each of its moments.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::flight::Flight;
 use super::keyframes::{self, Keyed};
-use super::settings::{self, CameraPath};
+use super::settings::{self, CameraPath, Numbers, Settings};
 use super::track::Track;
-use super::{Draft, Problem, Report, Scene, frame_rate};
+use super::{Draft, Problem, Report, Scene, check, frame_rate};
 
 /// The most frames in a film: over eleven hours at 24 a second.
 const MAX_FRAMES: f64 = 1e6;
@@ -15,7 +17,8 @@ const MAX_FRAMES: f64 = 1e6;
 const DEFAULT_DURATION: f64 = 10.0;
 const DEFAULT_RATE: f64 = 10.0;
 
-/// A scene that changes with time. Any scene is one: its disk turns, if nothing else does.
+/// A scene that changes with time. Any scene is one: its disk turns, if nothing else does. Its text is read once, and a
+/// moment of it is then cheap, as a clone of it is.
 ///
 /// ```
 /// use kerr_render::scene::{Animation, Draft};
@@ -26,16 +29,18 @@ const DEFAULT_RATE: f64 = 10.0;
 /// assert_eq!(film.scene_at(1.0)?.optics.camera.placement().r, 40.0);
 /// # Ok::<(), kerr_render::scene::Report>(())
 /// ```
+#[derive(Clone)]
 pub struct Animation {
-    /// The scene without its keyframes, and as it was written.
-    base: Draft,
-    written: Draft,
+    /// The scene as it was written, and without its keyframes.
+    written: Arc<Draft>,
+    still: Arc<Draft>,
+    /// The settings of that still, which time then changes.
+    start: Settings,
     settings: settings::Animation,
     frames: u32,
     rate: f64,
-    start_time: f64,
-    pub(super) keyed: Vec<Keyed>,
-    flight: Option<Flight>,
+    pub(super) keyed: Arc<[Keyed]>,
+    flight: Option<Arc<Flight>>,
 }
 
 impl Animation {
@@ -74,12 +79,12 @@ impl Animation {
             settings.rate.or(whole_flight.map(|time| time / seconds)).unwrap_or(DEFAULT_RATE);
         let fly = |scene: &Scene| Flight::new(scene, rate * seconds * (1.0 + 1e-9));
         let mut animation = Self {
-            keyed: tracks(asked_seconds)?,
-            flight: start.as_ref().map(fly).transpose()?,
-            base: draft.still(),
-            written: draft.clone(),
+            keyed: tracks(asked_seconds)?.into(),
+            flight: start.as_ref().map(fly).transpose()?.map(Arc::new),
+            written: draft.clone().into(),
+            still: draft.still().into(),
+            start: draft.still().settings()?,
             frames,
-            start_time: all.camera.time,
             settings,
             rate,
         };
@@ -91,7 +96,8 @@ impl Animation {
         let period = (animation.picture_time(seconds) - animation.picture_time(0.0)).abs();
         if animation.loops() && has_disk && period > 0.0 {
             let out_of_range = |report: Report| Problem::new("animation.rate", report.message());
-            animation.base.set("disk.period", period).map_err(out_of_range)?;
+            Arc::make_mut(&mut animation.still).set("disk.period", period).map_err(out_of_range)?;
+            animation.start.set("disk.period", &[period]);
         }
         Ok(animation)
     }
@@ -166,26 +172,42 @@ impl Animation {
         match (&self.flight, self.keyed("camera.time")) {
             (Some(flight), _) => flight.picture_time(self.rate * seconds),
             (None, Some(keyed)) => keyed.tracks[0].at(seconds),
-            (None, None) => self.start_time + self.rate * seconds,
+            (None, None) => self.start.camera.time + self.rate * seconds,
         }
+    }
+
+    pub(super) fn settings_at(&self, seconds: f64) -> Settings {
+        let mut settings = self.start.clone();
+        settings.camera.time = self.picture_time(seconds);
+        self.keyed.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
+        if let Some(flight) = &self.flight {
+            flight.place(&mut settings.camera, self.rate * seconds);
+        }
+        settings
+    }
+
+    fn check(&self, settings: &Settings) -> Result<Scene, Problem> {
+        check::scene(settings, self.written.folder())
     }
 
     /// The still at a moment, as a scene that could be saved.
     pub fn draft_at(&self, seconds: f64) -> Result<Draft, Report> {
-        let mut draft = self.base.clone();
-        draft.set("camera.time", self.picture_time(seconds))?;
-        for keyed in &self.keyed {
-            draft.set(&keyed.key, keyed.at(seconds))?;
+        let mut draft = Draft::clone(&self.still);
+        for keyed in self.keyed.iter() {
+            draft.set(&keyed.key, keyed.written(seconds))?;
         }
-        if let Some(flight) = &self.flight {
-            flight.place(&mut draft, self.rate * seconds)?;
+        let [before, now] = [&self.start.camera, &self.settings_at(seconds).camera]
+            .map(|camera| toml::Table::try_from(camera).unwrap_or_default());
+        for (name, value) in now.into_iter().filter(|(name, value)| before.get(name) != Some(value))
+        {
+            draft.set(&format!("camera.{name}"), value)?;
         }
         Ok(draft)
     }
 
     /// The scene at a moment, if it is possible.
     pub fn scene_at(&self, seconds: f64) -> Result<Scene, Report> {
-        self.draft_at(seconds)?.scene().map_err(|mut problem| {
+        self.check(&self.settings_at(seconds)).map_err(|mut problem| {
             if seconds > 0.0 {
                 problem.message += &format!(" (at {seconds:.3} s of the film)");
             }
@@ -200,12 +222,12 @@ impl Animation {
     /// key, as one for the spin can put the camera inside the horizon.
     fn keyframe_at_fault(&self, key: &str, seconds: f64) -> Option<&str> {
         let is_cause = |keyed: &&Keyed| {
-            let Ok(mut draft) = self.draft_at(seconds) else { return false };
-            draft.set(&keyed.key, keyed.at(0.0)).is_ok() && draft.scene().is_ok()
+            let mut settings = self.settings_at(seconds);
+            keyed.apply(0.0, &mut settings);
+            self.check(&settings).is_ok()
         };
         let keyed = self.keyed.iter().find(is_cause).or_else(|| self.keyed(key))?;
-        let is_impossible =
-            |time: f64| self.draft_at(time).is_ok_and(|draft| draft.scene().is_err());
+        let is_impossible = |time: f64| self.check(&self.settings_at(time)).is_err();
         let next = keyed.places.partition_point(|(time, _)| *time <= seconds);
         let before = keyed.places.get(next.wrapping_sub(1));
         let (_, place) = before
@@ -248,16 +270,15 @@ impl Animation {
     pub(crate) fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
         // The film's very end is in no frame, and need not be possible.
         let [open, close] = self.shutter(self.frames);
-        let mut draft = self.draft_at(seconds.min(open.midpoint(close)))?;
+        let mut settings = self.settings_at(seconds.min(open.midpoint(close)));
         for keyed in self
             .keyed
             .iter()
             .filter(|keyed| keyed.key.ends_with(".brightness") || keyed.key == "disk.opacity")
         {
-            draft.set(&keyed.key, keyed.tracks[0].greatest())?;
+            settings.set(&keyed.key, &[keyed.tracks[0].greatest()]);
         }
-
-        draft.check()
+        self.check(&settings).map_err(|problem| self.written.error(&problem))
     }
 }
 

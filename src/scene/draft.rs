@@ -11,7 +11,7 @@ use super::report::{Place, Problem, Report, span_of};
 use super::settings::{Backend, Settings};
 use super::spelling::syntax_help;
 use super::{BuiltIn, Scene, built_in, check, tidy};
-use crate::input::read_at_most;
+use crate::input::{FileSystem, read_at_most};
 
 /// The most bytes in a scene file.
 const MAX_BYTES: u64 = 16 << 20;
@@ -46,7 +46,7 @@ impl Draft {
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Report> {
         let path = source.as_ref();
         let name = path.display().to_string();
-        match read_at_most(path, MAX_BYTES) {
+        match read_at_most(&FileSystem, path, MAX_BYTES) {
             Ok(bytes) => Self::new(name, &encoding_rs::UTF_8.decode(&bytes).0, Some(path.into())),
             Err(error) => match BuiltIn::named(&name) {
                 Ok(scene) if !path.is_file() => Self::new(scene.name.into(), scene.text, None),

@@ -1,7 +1,6 @@
-//! A camera that falls freely, as the scene keys that place it at each proper time.
+//! A camera that falls freely, and where it is at each proper time.
 
-use super::settings::velocity_table;
-use super::{Draft, Problem, Report, Scene};
+use super::{Problem, Scene, settings};
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Motion};
 use crate::geodesic::{Event, Worldline};
@@ -42,7 +41,7 @@ impl Flight {
 
     /// The flight of a scene's camera for a proper time, or for as much of it as is possible.
     pub fn new(scene: &Scene, duration: f64) -> Result<Self, Problem> {
-        let start = scene.optics.camera.clone();
+        let start = scene.optics.camera;
         let path = match Self::circular_period(&start) {
             Some(period) => Path::Circle(period),
             None => {
@@ -82,32 +81,33 @@ impl Flight {
         self.time + passed
     }
 
-    /// Puts a draft's camera where the flight is after a proper time.
-    pub fn place(&self, draft: &mut Draft, proper_time: f64) -> Result<(), Report> {
+    /// Puts a camera where the flight is after a proper time.
+    pub fn place(&self, camera: &mut settings::Camera, proper_time: f64) {
         match &self.path {
             Path::Circle(period) => {
-                draft.set("camera.phi", self.azimuth.0 + 360.0 * (proper_time / period).fract())
+                camera.phi = self.azimuth.0 + 360.0 * (proper_time / period).fract()
             }
             Path::Free { line, polar } => {
                 let event = line.at(proper_time);
-                self.place_at(draft, &event)?;
-                if *polar { roll(draft, event.bearing) } else { Ok(()) }
+                self.place_at(camera, &event);
+                if *polar {
+                    roll(camera, event.bearing);
+                }
             }
         }
     }
 
-    fn place_at(&self, draft: &mut Draft, event: &Event) -> Result<(), Report> {
+    fn place_at(&self, camera: &mut settings::Camera, event: &Event) {
         let start = self.start.placement();
         let mut turn = event.azimuth;
         if start.motion != Motion::FreeFall {
             // Only a camera that falls from infinity has the ingoing azimuth as its `phi`.
             let hole = self.start.hole();
             turn += hole.azimuth_offset(1.0 / start.r) - hole.azimuth_offset(1.0 / event.r);
-            draft.set("camera.motion", velocity_table(event.velocity.into()))?;
+            camera.motion = settings::Motion::Velocity(event.velocity);
         }
-        draft.set("camera.r", event.r)?;
-        draft.set("camera.theta", event.theta.0)?;
-        draft.set("camera.phi", self.azimuth.0 + turn.to_degrees())
+        (camera.r, camera.theta, camera.phi) =
+            (event.r, event.theta.0, self.azimuth.0 + turn.to_degrees());
     }
 }
 
@@ -134,12 +134,9 @@ fn follow(start: &Camera, duration: f64) -> Result<Worldline, Problem> {
     })
 }
 
-/// Rolls a draft's camera about the radial direction, under whatever turns it already has.
-fn roll(draft: &mut Draft, bearing: Degrees) -> Result<(), Report> {
-    let [yaw, pitch, roll] = ["camera.yaw", "camera.pitch", "camera.roll"]
-        .map(|key| Degrees(draft.get(key).and_then(toml::Value::as_float).unwrap_or(0.0)));
+/// Rolls a camera about the radial direction, under whatever turns it already has.
+fn roll(camera: &mut settings::Camera, bearing: Degrees) {
+    let [yaw, pitch, roll] = [camera.yaw, camera.pitch, camera.roll].map(Degrees);
     let turn = Turn { yaw, pitch, roll }.after_roll(bearing);
-    draft.set("camera.yaw", turn.yaw.0)?;
-    draft.set("camera.pitch", turn.pitch.0)?;
-    draft.set("camera.roll", turn.roll.0)
+    (camera.yaw, camera.pitch, camera.roll) = (turn.yaw.0, turn.pitch.0, turn.roll.0);
 }

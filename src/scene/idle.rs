@@ -2,7 +2,8 @@
 
 use super::Problem;
 use super::settings::{Motion, Projection, Settings, Tracer};
-use crate::shade::{Catalog, DiskTexture, SkyTexture};
+use crate::matter::DiskTexture;
+use crate::shade::{Catalog, SkyTexture};
 
 const COLUMNS: &str = "ra_column dec_column magnitude_column color_column ra_unit";
 

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::Key;
-use super::settings::{Ease, Settings, velocity_table};
+use super::settings::{Ease, Numbers, Settings, velocity_table};
 use super::track::{Knot, Track};
 
 /// The keys that make a film what it is, and so cannot change within it.
@@ -33,9 +33,18 @@ impl Keyed {
         places.find(|place| **place != self.key).unwrap_or(&self.key)
     }
 
-    /// The key's value at a moment.
-    pub fn at(&self, seconds: f64) -> Value {
-        let numbers: Vec<_> = self.tracks.iter().map(|track| track.at(seconds)).collect();
+    fn numbers(&self, seconds: f64) -> Vec<f64> {
+        self.tracks.iter().map(|track| track.at(seconds)).collect()
+    }
+
+    /// Gives the key its value at a moment.
+    pub fn apply(&self, seconds: f64, settings: &mut Settings) {
+        settings.set(&self.key, &self.numbers(seconds));
+    }
+
+    /// That value as it would be written.
+    pub fn written(&self, seconds: f64) -> Value {
+        let numbers = self.numbers(seconds);
         match numbers[..] {
             [number] if Key::at(&self.key).is_some_and(|key| key.whole) => number.round().into(),
             [number] => number.into(),

@@ -28,17 +28,38 @@ pub use provenance::same_meaning;
 use report::Problem;
 pub use report::{Report, printable};
 
+use std::ops::Deref;
+
 use crate::angle::Degrees;
 pub use crate::beams::Sampling;
 use crate::camera::Projection;
 use crate::film::Film;
+use crate::look::Look;
+use crate::matter::Band;
 use crate::raster::Size;
-use crate::shade::{Look, Plasma};
 use crate::trace::Optics;
 
-/// A scene that is possible, as the settings of each stage of the pipeline.
+/// A scene that is possible. It reads as its [`Parts`], which were checked together and cannot be changed one by
+/// one: change the [`Draft`], or take another moment of the [`Animation`].
+///
+/// ```compile_fail
+/// let mut scene = kerr_render::scene::Draft::open("gargantua").unwrap().check().unwrap();
+/// scene.optics.disk = None;
+/// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scene {
+pub struct Scene(Parts);
+
+impl Deref for Scene {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+/// The settings of each stage of the pipeline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parts {
     /// What is traced.
     pub optics: Optics,
     /// With how many rays.
@@ -73,15 +94,23 @@ impl Scene {
         self.with_size(Size { width, height })
     }
 
+    /// The same with a change to its camera, its picture or its time, none of which its matter depends on.
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut Parts)) -> Self {
+        let mut scene = self.clone();
+        change(&mut scene.0);
+        scene
+    }
+
     pub(crate) fn with_size(&self, size: Size) -> Self {
-        Self { optics: Optics { size, ..self.optics.clone() }, ..self.clone() }
+        self.changed(|scene| scene.optics.size = size)
     }
 
     /// The same scene in another picture, through a wider or a narrower lens of the same kind.
-    pub(crate) fn with_view(&self, size: Size, projection: Projection) -> Self {
-        let mut scene = self.with_size(size);
-        scene.optics.camera.zoom(projection);
-        scene
+    pub(crate) fn with_view(&self, size: Size, projection: Projection, sampling: Sampling) -> Self {
+        self.changed(|scene| {
+            (scene.optics.size, scene.sampling) = (size, sampling);
+            scene.optics.camera.zoom(projection);
+        })
     }
 
     /// Whether another scene has the same beams, and differs only in how they are shaded.
@@ -89,12 +118,9 @@ impl Scene {
         self.optics == other.optics && self.sampling == other.sampling
     }
 
-    /// For a distant camera on a plasma: that plasma, and the angle across a pixel on our sky.
-    pub fn telescope(&self) -> Option<(Plasma, f64)> {
-        let camera = &self.optics.camera;
-        let plasma = self.look.plasma?;
-        camera
-            .is_distant()
-            .then(|| (plasma, camera.pixel_width(self.optics.size) * plasma.angular_scale()))
+    /// For a distant camera on matter that has an intensity: its band, and the angle across a pixel on our sky.
+    pub fn telescope(&self) -> Option<(Band, f64)> {
+        let (Optics { camera, size, .. }, band) = (&self.optics, self.look.matter.band()?);
+        camera.is_distant().then(|| (band, camera.pixel_width(*size) * band.angular_scale()))
     }
 }

@@ -28,7 +28,7 @@ impl Animation {
     }
 
     fn narrow_dome(&self) -> Option<Problem> {
-        let camera = self.draft_at(0.0).ok()?.settings().ok()?.camera;
+        let camera = self.settings_at(0.0).camera;
         let fov = camera.fov();
         let misses_hole = fov < 180.0 && (90.0 - camera.tilt).abs() > fov / 2.0;
         (camera.projection == Projection::Dome && (fov < NARROWEST_DOME || misses_hole)).then(
@@ -45,11 +45,10 @@ impl Animation {
 
     /// The keys that are idle both at the start and later on, whether or not they are given.
     fn idle(&self) -> Vec<Problem> {
-        let idle_at =
-            |seconds: f64| Some(idle::keys(&self.draft_at(seconds).ok()?.settings().ok()?));
+        let idle_at = |seconds: f64| idle::keys(&self.settings_at(seconds));
         // A key that swings to and fro is unlikely to be back at its start at this odd moment.
-        let later = idle_at(0.63 * self.duration()).unwrap_or_default();
-        let mut idle = idle_at(0.0).unwrap_or_default();
+        let later = idle_at(0.63 * self.duration());
+        let mut idle = idle_at(0.0);
         idle.retain(|problem| later.contains(problem));
         idle.extend(
             self.loops().then(|| no_effect("disk.period", "in a film that loops, which sets it")),

@@ -1,6 +1,6 @@
 //! Whose data the built-in sky and the colors are made from. `CREDITS.md` says how each was changed.
 
-use super::{Catalog, Look, SkyTexture};
+use crate::look::{Catalog, Look, SkyTexture};
 
 const MILKY_WAY: &str = "Milky Way: NASA/Goddard Space Flight Center Scientific Visualization Studio. \
     Gaia DR2: ESA/Gaia/DPAC. Public domain, https://svs.gsfc.nasa.gov/4851";

@@ -1,122 +1,118 @@
-//! The light of the panorama, and the frame that it shares with the stars.
+//! The light of the panorama.
 
-use std::f32::consts::PI;
+use std::f64::consts::PI;
+use std::sync::Arc;
 
-use nalgebra::Matrix3;
-
-use super::Look;
-use super::spectrum::TexelShift;
-use super::tap::Tap;
-use super::texture::{Footprint, Texture, place_on_lanes};
-use crate::beams::{Beam, SkyPatch};
-use crate::color::Linear;
-use crate::lanes::{InstructionSet, Kernel, MAX_LANES, Real, math};
+use crate::beams::{Beam, SkyFrame, Tile};
+use crate::lanes::{Bundle, Item, Kernel, Planes, Real, Vector, repeat, when};
+use crate::look::Look;
+use crate::matter::{Glow, Tap};
+use crate::spectrum::TexelShift;
+use crate::texture::{Footprint, Texture};
 
 /// A streak is taken in parts of about this many standard deviations of the footprint or of a texel,
 /// whichever is wider, and in at most this many parts. One Gaussian for all of it would have no ends.
-const STREAK_PART: f32 = 8.0;
-const MOST_PARTS: f32 = 16.0;
+const STREAK_PART: f64 = 8.0;
+const MOST_PARTS: f64 = 16.0;
+/// A sky of which less than this part is seen can do with rounder footprints, down to this many texels.
+const HIDDEN: f64 = 1.0 / 3.0;
+const LONGEST_IF_HIDDEN: f64 = 3.0;
 
-pub struct SkyShader<'a> {
-    panorama: Option<&'a Texture>,
-    panorama_from_map: Matrix3<f32>,
-    /// The change of that while the shutter is open, if it is open for any time.
-    turning: Option<Matrix3<f32>>,
+pub struct Panorama {
+    texture: Option<Arc<Texture>>,
     shift: TexelShift,
-    brightness: f32,
+    brightness: f64,
+    star_brightness: f64,
 }
 
-impl<'a> SkyShader<'a> {
-    pub fn new(look: &Look, panorama: Option<&'a Texture>) -> Self {
+impl Panorama {
+    pub fn new(look: &Look, texture: Option<Arc<Texture>>) -> Self {
         Self {
-            panorama: panorama.filter(|_| look.sky.brightness > 0.0),
-            panorama_from_map: look.panorama_from_map().matrix().cast(),
-            turning: None,
+            texture: texture.filter(|_| look.sky.brightness > 0.0),
             shift: TexelShift::new(look.shifts),
-            brightness: look.sky.brightness as f32,
+            brightness: look.sky.brightness,
+            star_brightness: look.stars.brightness,
         }
     }
 
-    /// Blurs the sky's turn from one look to another.
-    pub fn turn(&mut self, open: &Look, close: &Look) {
-        let turning = close.panorama_from_map().matrix() - open.panorama_from_map().matrix();
-        self.turning = Some(turning.cast());
-    }
-
-    /// A patch in the panorama's frame.
-    #[inline]
-    pub fn turned(&self, patch: &SkyPatch) -> SkyPatch {
-        let turn = &self.panorama_from_map;
-        SkyPatch {
-            direction: turn * patch.direction,
-            slopes: [turn * patch.slopes[0], turn * patch.slopes[1]],
-            drift: self
-                .turning
-                .map_or(patch.drift, |turning| turning * patch.direction + turn * patch.drift),
-            shift: patch.shift,
-        }
-    }
-
-    /// Where on the panorama each beam is. This is the slow part of a lookup, so it is done on lanes.
-    pub fn places(&self, beams: &[Beam]) -> Vec<[f32; 2]> {
-        let turn = self.panorama_from_map.cast().transpose().into();
-        let mut kernel = Places { beams, turn, places: vec![[0.0; 2]; beams.len()] };
-        if self.panorama.is_some() {
-            InstructionSet::best().run_single(&mut kernel);
-        }
-        kernel.places
-    }
-
-    /// The panorama's light in a beam, given its place and its [turned](Self::turned) patch.
-    #[inline]
-    pub fn light(&self, beam: &Beam, place: [f32; 2], patch: &SkyPatch, longest: f32) -> Linear {
-        let Some(panorama) = self.panorama else { return Linear::NONE };
-        let axes = [patch.slopes[0] * beam.spread[0], patch.slopes[1] * beam.spread[1]];
-        let mut parts = 1;
-        if self.turning.is_some() {
-            let texel = PI / panorama.size().height as f32;
-            let variance =
-                axes[0].norm_squared().min(axes[1].norm_squared()) + (0.5 * texel).powi(2);
-            parts += ((patch.drift.norm_squared() / variance).sqrt() / STREAK_PART)
-                .min(MOST_PARTS - 1.0) as u32;
-        }
-        let drift = self.turning.map(|_| patch.drift / parts as f32);
-        let light = if parts == 1 {
-            panorama.sample(&Footprint::around(place, patch.direction, axes, drift, longest))
-        } else {
-            Tap::mean(parts, |tap| {
-                let direction = (patch.direction + patch.drift * tap.offset).normalize();
-                panorama.sample(&Footprint::on_sphere(direction, axes, drift, longest))
-            })
-        };
-        light * self.shift.factor(patch.shift) * self.brightness
+    /// Its light in each beam past what is in `front`, with how much of it is seen as alpha. Then the factor on each
+    /// beam's stars.
+    pub fn behind(
+        &self,
+        front: &Planes<Glow>,
+        tile: &Tile,
+        frame: &SkyFrame,
+    ) -> (Planes<Vector<f64, 4>>, Planes<f64>) {
+        let count = tile.beams.len();
+        let (mut light, mut gains) = (Planes::new(count), Planes::new(count));
+        ShadeSky { panorama: self, front, tile, frame, light: &mut light, gains: &mut gains }
+            .launch(count);
+        (light, gains)
     }
 }
 
-struct Places<'a> {
-    beams: &'a [Beam],
-    turn: [[f64; 3]; 3],
-    places: Vec<[f32; 2]>,
+struct ShadeSky<'a> {
+    panorama: &'a Panorama,
+    front: &'a Planes<Glow>,
+    tile: &'a Tile,
+    frame: &'a SkyFrame,
+    light: &'a mut Planes<Vector<f64, 4>>,
+    gains: &'a mut Planes<f64>,
 }
 
-impl Kernel for Places<'_> {
+impl Kernel for ShadeSky<'_> {
     #[inline(always)]
-    fn run<V: Real>(&mut self, zero: V) {
-        for (beams, places) in self.beams.chunks(V::LANES).zip(self.places.chunks_mut(V::LANES)) {
-            let mut axes = [[0.0; MAX_LANES]; 3];
-            for (lane, beam) in beams.iter().enumerate() {
-                if let Some(SkyPatch { direction, .. }) = &beam.sky {
-                    [axes[0][lane], axes[1][lane], axes[2][lane]] = (*direction).into();
-                }
-            }
-            let mut direction = [zero; 3];
-            for (values, axis) in direction.iter_mut().zip(&axes) {
-                *values = zero.fill(|lane| axis[lane].into());
-            }
-            let [u, v] = place_on_lanes(math::transform(&self.turn, direction));
-            for (lane, place) in places.iter_mut().enumerate() {
-                *place = [u.lane(lane) as f32, v.lane(lane) as f32];
-            }
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let Panorama { texture, shift, brightness, star_brightness } = self.panorama;
+        let beam = self.tile.beams.get(item);
+        let clear =
+            (-self.front.get(item).cover + 1.0).at_least(0.0).only(beam.sky.shift.above(0.0));
+        let mut color = Vector::filled(item.zero);
+        if let Some(texture) = texture {
+            when!(clear.above(0.0) => [color] {
+                let Vector([red, green, blue, _]) = self.mean(texture, &beam, item, clear);
+                color = Vector([red, green, blue]) * shift.factor(beam.sky.shift) * (clear * *brightness);
+            });
         }
+        self.light.set(item, Vector([color[0], color[1], color[2], clear]));
+        self.gains.set(item, clear * *star_brightness);
+    }
+}
+
+impl ShadeSky<'_> {
+    /// The mean of a texture over a beam, and along its streak.
+    #[inline(always)]
+    fn mean<V: Real>(
+        &self,
+        texture: &Texture,
+        beam: &Beam<V>,
+        item: Item<V>,
+        clear: V,
+    ) -> Vector<V, 4> {
+        let (patch, drift) = self.frame.turned(beam.sky, self.tile.drifts.get(item));
+        let axes = [patch.slopes[0] * beam.spread[0], patch.slopes[1] * beam.spread[1]];
+        let longest =
+            (beam.longest() * (clear * (1.0 / HIDDEN)).at_most(1.0)).at_least(LONGEST_IF_HIDDEN);
+        let Some(drift) = drift else {
+            return texture.sample(
+                &Footprint::on_sphere(patch.direction, axes, None, longest),
+                clear.above(0.0),
+            );
+        };
+
+        let texel = PI / texture.size().height as f64;
+        let variance = axes[0].squared().min(axes[1].squared()) + (0.5 * texel).powi(2);
+        let parts = ((drift.squared() / variance).sqrt() * (1.0 / STREAK_PART))
+            .at_most(MOST_PARTS - 1.0)
+            .floor()
+            + 1.0;
+        let (parts, mut sum) = (parts.only(clear.above(0.0)), Vector::filled(item.zero));
+        repeat!(for part in parts => [sum] {
+            let tap = Tap::new(part, parts);
+            let direction = patch.direction.plus(drift, tap.offset).unit();
+            let footprint = Footprint::on_sphere(direction, axes, Some(drift * tap.length), longest);
+            sum = sum.plus(texture.sample(&footprint, part.lt(parts)), tap.length);
+        });
+        sum
     }
 }

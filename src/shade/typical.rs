@@ -2,8 +2,10 @@
 
 use std::f64::consts::PI;
 
-use super::spectrum::TexelShift;
-use super::{Assets, Look};
+use crate::assets::Assets;
+use crate::color::luminance;
+use crate::look::Look;
+use crate::spectrum::TexelShift;
 
 /// The solid angle over which the eye takes in a star: about that of a degree across.
 const STAR_SOLID_ANGLE: f64 = 3e-4;
@@ -37,13 +39,14 @@ impl Typical {
 pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)>) -> f64 {
     let mut gain = Typical::default();
     let texel_shift = TexelShift::new(look.shifts);
-    shifts.for_each(|(g, angle)| gain.add(texel_shift.factor(g).luminance().into(), angle));
+    shifts.for_each(|(g, angle)| gain.add(luminance(texel_shift.factor(g.into())), angle));
 
     let [flux, squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
     let starlight = look.stars.brightness * flux / (4.0 * PI);
     let points = look.stars.brightness.powi(2) * squared / STAR_SOLID_ANGLE;
     let mut sky = Typical { light: 0.0, squared: points * VIEW };
-    let mut patches = assets.sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.patches());
+    let mut patches =
+        assets.rough_sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.patches());
     patches.sort_by(|a, b| b[0].total_cmp(&a[0]));
     let mean = patches.iter().map(|[luminance, angle]| luminance * angle).sum::<f64>() / (4.0 * PI);
     let mut room = HIGHLIGHTS * 4.0 * PI;

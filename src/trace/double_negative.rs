@@ -1,16 +1,19 @@
 //! `tracer = "double-negative"`: the paper's own equations, one ray at a time.
 //!
-//! It serves a camera that is at a finite distance, outside the ergosphere and off the axis.
+//! It is the slow check on the kernels, and so is not one. It serves a camera that is at a finite distance, outside the ergosphere and off the axis.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::{Batch, Crossing, Escape, MAX_CROSSINGS, Optics, clock};
+use super::map::{End, MOST_HITS, RayPlanes};
+use super::visitor::put_hit;
+use super::{Aims, Optics, Tracer, clock};
 use crate::geodesic::hamiltonian::{DELAY, Hamiltonian, P_R, PHI, R, State, THETA};
 use crate::geodesic::rk45::{Step, System};
 use crate::geodesic::separated::Offsets;
 use crate::geodesic::{Classification, Origin, Photon};
 use crate::kerr::GasFlow;
-use crate::lanes::math;
+use crate::lanes::{Bundle, Index, Vector, math};
+use crate::matter::Contact;
 
 /// These equations take many more steps than the separated ones, whose errors add up.
 const STRICTNESS: f64 = 1e-3;
@@ -18,19 +21,21 @@ const STRICTNESS: f64 = 1e-3;
 /// See the same limit in the `kerr` tracer.
 const TRAPPED_STEPS: usize = 200_000;
 
-pub fn trace(batch: &mut Batch) {
-    let optics = batch.optics;
-    let offsets = clock::boyer_lindquist(optics, batch.clock);
-    let mut crossings = Vec::new();
-    for (index, &pixel) in batch.pixels.iter().enumerate() {
-        let photon = optics.camera.photon_at(optics.size, pixel);
+pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
+    let optics = tracer.optics;
+    let offsets = clock::boyer_lindquist(optics, tracer.clock);
+    for aim in (0..aims.queue.len()).map(|index| aims.queue.at(index)) {
+        let photon = optics.camera.photon(aims.view::<f64>(optics, aim.place));
         let from_sky = Classification::of(&photon).reason.origin() == Origin::Sky;
         if from_sky || optics.disk.is_some() {
-            crossings.clear();
-            let direction = follow(optics, &photon, offsets, from_sky, &mut crossings);
-            let sky = from_sky.then(|| Escape::from_lane(&direction, &photon.energy.recip(), 0));
-            batch.map.set(batch.first + index, sky, &crossings);
-            batch.map.count_integrated(1);
+            let mut crossings = Vec::new();
+            let direction = Vector(follow(optics, &photon, offsets, from_sky, &mut crossings));
+            for (order, &at) in crossings.iter().enumerate() {
+                put_hit(map, Index(aim.slot), order as f64, true, at);
+            }
+            let sky = End { direction, shift: 1.0 / photon.energy, hits: 0.0, steps: 0.0 };
+            let end = sky.or_else(from_sky, End::filled(0.0));
+            map.ends.set_at(aim.slot as usize, End { hits: crossings.len() as f64, ..end });
         }
     }
 }
@@ -41,7 +46,7 @@ fn follow(
     photon: &Photon,
     offsets: Offsets,
     from_sky: bool,
-    crossings: &mut Vec<Crossing>,
+    crossings: &mut Vec<Contact>,
 ) -> [f64; 3] {
     let (ray, mut y) = Hamiltonian::new(photon);
 
@@ -77,7 +82,7 @@ fn follow(
             }
         }
     }
-    crossings.truncate(MAX_CROSSINGS);
+    crossings.truncate(MOST_HITS as usize);
     ray.sky_direction(&y)
 }
 
@@ -89,11 +94,11 @@ fn crossing_of(step: &Step<f64, 6>) -> Option<f64> {
     crosses.then(|| step.curve(THETA).solve(plane))
 }
 
-fn crossing(optics: &Optics, photon: &Photon, y: &State) -> Crossing {
+fn crossing(optics: &Optics, photon: &Photon, y: &State) -> Contact {
     let u = 1.0 / y[R];
     let du = photon.hole.scaled_delta(u) * y[P_R] * photon.energy;
     let phi = if y[THETA].sin() < 0.0 { y[PHI] + PI } else { y[PHI] };
     let shift = GasFlow::new(photon.hole).shift(photon.energy, photon.momentum, u, du);
     let delay = if optics.timed { y[DELAY] } else { 0.0 };
-    Crossing::from_lane(&[y[R], math::principal_angle(phi), shift, delay], 0)
+    Contact { r: y[R], phi: math::principal_angle(phi), shift, delay }
 }

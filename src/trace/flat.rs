@@ -3,106 +3,132 @@
 //! Rays are straight, and the hole is a black ball the size of its horizon. The camera and the gas
 //! keep their speeds past the FIDO, so aberration and Doppler shifts remain.
 
-use super::{Batch, Crossing, Escape, clock};
+use super::map::{End, RayPlanes};
+use super::visitor::put_hit;
+use super::{Aims, Optics, Tracer, clock};
 use crate::camera::Camera;
 use crate::kerr::GasFlow;
-use crate::lanes::{Kernel, Mask, Real, math};
+use crate::lanes::{Bundle, Index, Item, Number, RayKernel, Vector, inlined, math};
+use crate::matter::Contact;
 
-pub fn trace(batch: &mut Batch) {
-    batch.instructions.run_double(&mut Flat(batch));
+pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
+    let optics = tracer.optics;
+    let lead = clock::boyer_lindquist(optics, tracer.clock).delay;
+    let (frames, gas) = (Frames::new(&optics.camera), GasFlow::new(optics.camera.hole()));
+    Straight { optics, frames, gas, lead, aims, map }
+        .launch_double(aims.queue.len(), tracer.instructions);
+}
+
+/// The way from a camera's view to the hole's frame.
+pub struct Frames {
+    fido_from_view: [[f64; 4]; 4],
+    hole_from_fido: [[f64; 3]; 3],
+    r: f64,
 }
 
 /// Straight lines of sight, in the hole's frame.
 pub struct Lines<V> {
     /// The point of each line that is nearest to the hole.
-    pub nearest: [V; 3],
+    pub nearest: Vector<V>,
     /// The unit direction, away from the camera.
-    pub direction: [V; 3],
+    pub direction: Vector<V>,
     /// How far along the line the camera is, from `nearest`: negative if the hole is ahead.
     pub start: V,
     /// The frequency ratio for a source at rest.
     pub shift: V,
 }
 
-impl<V: Real> Lines<V> {
-    #[inline(always)]
-    pub fn new(
-        camera: &Camera,
-        fido_from_view: &[[f64; 4]; 4],
-        [forward, right, up]: [V; 3],
-    ) -> Self {
-        let one = up.splat(1.0);
-        let r = camera.placement().r;
+impl Frames {
+    pub fn new(camera: &Camera) -> Self {
         let (sin, cos) = camera.placement().theta.sin_cos();
-        let hole_from_fido = [[sin, 0.0, -cos], [0.0, 1.0, 0.0], [cos, 0.0, sin]];
-        let [energy, x, y, z] = math::transform(fido_from_view, [one, forward, right, up]);
-        let (nearest, direction, start, shift) = if camera.is_distant() {
+        Self {
+            fido_from_view: camera.fido_from_view(),
+            hole_from_fido: [[sin, 0.0, -cos], [0.0, 1.0, 0.0], [cos, 0.0, sin]],
+            r: camera.placement().r,
+        }
+    }
+
+    #[inline(always)]
+    pub fn lines<V: Number>(&self, [forward, right, up]: [V; 3]) -> Lines<V> {
+        let (one, r) = (up.one(), self.r);
+        let [energy, x, y, z] = math::transform(&self.fido_from_view, [one, forward, right, up]);
+        let (nearest, direction, start, shift) = if r.is_infinite() {
             ([one.zero(), -y, -z], [-one, one.zero(), one.zero()], one.splat(-1e30), one)
         } else {
-            let [x, y, z] = math::scale([x, y, z], -energy.recip());
+            let [x, y, z] = [x, y, z].times(-energy.recip());
             let start = x * r;
             ([(y * y + z * z) * r, -start * y, -start * z], [x, y, z], start, energy.recip())
         };
-        Self {
-            nearest: math::transform(&hole_from_fido, nearest),
-            direction: math::transform(&hole_from_fido, direction),
+        Lines {
+            nearest: Vector(nearest).turned(&self.hole_from_fido),
+            direction: Vector(direction).turned(&self.hole_from_fido),
             start,
             shift,
         }
     }
 }
 
-struct Flat<'a, 'b>(&'a mut Batch<'b>);
-
-impl Kernel for Flat<'_, '_> {
+impl<V: Number> Lines<V> {
+    /// Ends them on the sky, unless they are `blocked`.
     #[inline(always)]
-    fn run<V: Real>(&mut self, zero: V) {
-        let batch = &mut *self.0;
-        let camera = &batch.optics.camera;
-        let fido_from_view = camera.fido_from_view();
-        let horizon = camera.hole().outer_horizon();
-        for packet in batch.indices().chunks(V::LANES) {
-            let lines = Lines::new(camera, &fido_from_view, batch.views(zero, packet));
-            let through_ball = math::dot(lines.nearest, lines.nearest).below(horizon * horizon);
-            let blocked = (through_ball & lines.start.below(0.0)).bits();
-            for (lane, &index) in packet.iter().enumerate() {
-                let blocked = blocked >> lane & 1 == 1;
-                let sky =
-                    (!blocked).then(|| Escape::from_lane(&lines.direction, &lines.shift, lane));
-                let crossing =
-                    batch.optics.disk.and_then(|_| crossing(batch, &lines, lane, blocked));
-                batch.map.set(batch.first + index as usize, sky, crossing.as_slice());
-            }
-        }
+    pub fn end(
+        &self,
+        blocked: V::Mask,
+        hits: V,
+        item: Item<V::Single>,
+        slot: V::Single,
+        map: &mut RayPlanes,
+    ) {
+        let sky = End { direction: self.direction, shift: self.shift, hits, steps: hits.zero() };
+        let end = End { hits, ..End::filled(hits.zero()) }.or_else(blocked, sky);
+        map.ends.scatter(
+            Index(slot),
+            item.exists,
+            end.converted(slot, inlined!(|value: V| value.narrow())),
+        );
     }
 }
 
-/// Where one line meets the equatorial plane, if it does so in sight of the camera.
-#[inline(always)]
-fn crossing<V: Real>(
-    batch: &Batch,
-    lines: &Lines<V>,
-    lane: usize,
-    blocked: bool,
-) -> Option<Crossing> {
-    let camera = &batch.optics.camera;
-    let hole = batch.optics.camera.hole();
-    let [nearest, direction] = [&lines.nearest, &lines.direction].map(|v| v.map(|v| v.lane(lane)));
-    let along = -nearest[2] / direction[2];
-    let start = lines.start.lane(lane);
-    let [x, y] = [0, 1].map(|axis| nearest[axis] + along * direction[axis]);
-    let r = x.hypot(y);
-    let ahead = along > start && camera.placement().theta.sin_cos().1 != 0.0;
-    (ahead && r.is_finite() && r > hole.outer_horizon() && !(blocked && along > 0.0)).then(|| {
-        let speed = hole.orbital_speed(GasFlow::new(hole).orbit_at(r));
-        let receding = speed * (x * direction[1] - y * direction[0]) / r;
-        let shift = lines.shift.lane(lane) * (1.0 - speed * speed).sqrt() / (1.0 + receding);
-        let lead = if camera.is_distant() {
-            0.0
-        } else {
-            clock::boyer_lindquist(batch.optics, batch.clock).delay - start
-        };
-        let delay = if batch.optics.timed { along + lead } else { 0.0 };
-        Crossing::from_lane(&[r, y.atan2(x), shift, delay], 0)
-    })
+struct Straight<'a> {
+    optics: &'a Optics,
+    frames: Frames,
+    gas: GasFlow,
+    /// The delay at the camera.
+    lead: f64,
+    aims: &'a Aims,
+    map: &'a mut RayPlanes,
+}
+
+impl RayKernel for Straight<'_> {
+    #[inline(always)]
+    fn run<V: Number>(&mut self, item: Item<V::Single>) {
+        let Optics { camera, disk, timed, .. } = self.optics;
+        let aim = self.aims.queue.get(item);
+        let lines = self.frames.lines(self.aims.view::<V>(self.optics, aim.place));
+        let Lines { nearest, direction, start, shift } = lines;
+        let horizon = camera.hole().outer_horizon();
+        let blocked = nearest.squared().below(horizon * horizon) & start.below(0.0);
+        let mut hits = start.zero();
+
+        // A camera in the plane sees nothing of it.
+        if disk.is_some() && self.frames.hole_from_fido[2][0] != 0.0 {
+            let along = -nearest[2] / direction[2];
+            let [x, y, _] = (nearest + direction * along).0;
+            let r = (x * x + y * y).sqrt();
+            let is_seen =
+                start.lt(along) & r.above(horizon) & r.below(1e30) & !(blocked & along.above(0.0));
+            let speed = self.gas.speed(r);
+            let receding = speed * (x * direction[1] - y * direction[0]) / r;
+            let delay = if camera.is_distant() { along } else { along + (-start + self.lead) };
+            let at = Contact {
+                r,
+                phi: math::atan2(y, x),
+                shift: shift * (-speed * speed + 1.0).sqrt() / (receding + 1.0),
+                delay: if *timed { delay } else { hits },
+            };
+            put_hit(self.map, Index(aim.slot), hits, is_seen & V::widen_mask(item.exists), at);
+            hits = V::flag(is_seen);
+        }
+        lines.end(blocked, hits, item, aim.slot, self.map);
+    }
 }

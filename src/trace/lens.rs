@@ -1,51 +1,43 @@
 //! `tracer = "lens"`: the straight rays of flat space, each turned once toward the hole.
 
-use super::flat::Lines;
-use super::{Batch, Escape, precision};
-use crate::lanes::{Kernel, Mask, Real, math};
+use super::flat::{Frames, Lines};
+use super::map::RayPlanes;
+use super::{Aims, Optics, Tracer, precision};
+use crate::lanes::{Item, Number, Precision, RayKernel, math};
 use crate::lens::Lens;
 
 /// `f32` places a ray to about this angle, a hundredth of the narrowest pixel that it serves.
 const SINGLE_ANGLE: f64 = 3e-7;
 
-pub fn trace(batch: &mut Batch, lens: Lens) {
-    let camera = &batch.optics.camera;
-    let instructions = batch.instructions;
-    if precision::is_slow(camera) && camera.pixel_width(batch.optics.size) > 100.0 * SINGLE_ANGLE {
-        instructions.run_single(&mut Bend { batch, lens });
-    } else {
-        instructions.run_double(&mut Bend { batch, lens });
-    }
+pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes, lens: Lens) {
+    let optics @ Optics { camera, size, .. } = tracer.optics;
+    let is_coarse = precision::is_slow(camera) && camera.pixel_width(*size) > 100.0 * SINGLE_ANGLE;
+    let precision = if is_coarse { Precision::Single } else { Precision::Double };
+    Bend { optics, frames: Frames::new(camera), lens, aims, map }.launch_in(
+        precision,
+        aims.queue.len(),
+        tracer.instructions,
+    );
 }
 
-struct Bend<'a, 'b> {
-    batch: &'a mut Batch<'b>,
+struct Bend<'a> {
+    optics: &'a Optics,
+    frames: Frames,
     lens: Lens,
+    aims: &'a Aims,
+    map: &'a mut RayPlanes,
 }
 
-impl Kernel for Bend<'_, '_> {
+impl RayKernel for Bend<'_> {
     #[inline(always)]
-    fn run<V: Real>(&mut self, zero: V) {
-        let batch = &mut *self.batch;
-        let camera = &batch.optics.camera;
-        let fido_from_view = camera.fido_from_view();
-        for packet in batch.indices().chunks(V::LANES) {
-            let Lines { nearest, mut direction, start, shift } =
-                Lines::new(camera, &fido_from_view, batch.views(zero, packet));
-            let miss = math::dot(nearest, nearest).sqrt().at_least(1e-20);
-            let (angle, captured) = self.lens.bend(miss, start, camera.placement().r);
-            // The axis of the turn is at right angles to the ray, so Rodrigues' formula has two terms.
-            let (sin, cos) = math::sin_cos(angle);
-            for axis in 0..3 {
-                direction[axis] = direction[axis] * cos - nearest[axis] * (sin / miss);
-            }
-            for lane in (!captured).lanes().take_while(|&lane| lane < packet.len()) {
-                batch.map.set(
-                    batch.first + packet[lane] as usize,
-                    Some(Escape::from_lane(&direction, &shift, lane)),
-                    &[],
-                );
-            }
-        }
+    fn run<V: Number>(&mut self, item: Item<V::Single>) {
+        let aim = self.aims.queue.get(item);
+        let lines = self.frames.lines(self.aims.view::<V>(self.optics, aim.place));
+        let miss = lines.nearest.length().at_least(1e-20);
+        let (angle, captured) = self.lens.bend(miss, lines.start, self.optics.camera.placement().r);
+        // The axis of the turn is at right angles to the ray, so Rodrigues' formula has two terms.
+        let (sin, cos) = math::sin_cos(angle);
+        let direction = lines.direction * cos - lines.nearest * (sin / miss);
+        Lines { direction, ..lines }.end(captured, miss.zero(), item, aim.slot, self.map);
     }
 }

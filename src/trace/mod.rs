@@ -1,29 +1,37 @@
-//! The tracers. Each follows rays back from the camera and fills the same [`RayMap`].
+//! The tracers. Each follows rays back from the camera and fills the same ray map.
 //!
-//! Tracing knows the camera, the hole and where the disk is. It knows nothing of color.
+//! Tracing knows the camera, the hole and where matter is. It gathers the light of any media without
+//! knowing what they are.
 
+mod aim;
 mod clock;
 mod double_negative;
 mod fate;
 mod flat;
 mod kerr;
 mod lens;
+mod list;
 mod map;
+mod march;
 mod optics;
 mod path;
 mod precision;
-mod volume;
+mod series;
+mod visitor;
 
+pub(crate) use aim::{Aim, Aims, Place};
 use clock::Clock;
 pub(crate) use clock::{lookback, shared_delay};
 pub use fate::Fate;
-use map::MAX_CROSSINGS;
-pub use map::{Crossing, Escape, Ray, RayMap};
-pub use optics::{Annulus, Method, Optics, Volume};
+pub use list::{Crossing, Escape, Ray, RayMap};
+pub(crate) use map::{End, Nth, RayPlanes, Traced};
+pub use optics::{Method, Optics};
 pub use path::path;
-pub(crate) use volume::{Medium, Piece, Sample, Substance};
+pub(crate) use series::PLANAR;
 
-use crate::lanes::{InstructionSet, MAX_LANES, Real};
+use crate::lanes::InstructionSet;
+use crate::matter::AnyMedium;
+pub use crate::matter::{Annulus, Volume};
 use crate::raster::Pixel;
 
 /// Traces the rays of one picture.
@@ -40,25 +48,30 @@ use crate::raster::Pixel;
 #[derive(Clone, Copy)]
 pub struct Tracer<'a> {
     optics: &'a Optics,
-    medium: Option<&'a dyn Medium>,
+    media: &'a [AnyMedium],
     instructions: InstructionSet,
     clock: Clock,
 }
 
 impl<'a> Tracer<'a> {
-    /// A tracer on the best instructions that the machine has.
+    /// A tracer on the [chosen](InstructionSet::chosen) instructions.
     pub fn new(optics: &'a Optics) -> Self {
-        Self::with_instructions(optics, InstructionSet::best())
+        Self::with_instructions(optics, InstructionSet::chosen())
     }
 
     /// A tracer on these instructions.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
-        Self { optics, medium: None, instructions, clock: Clock::Picture }
+        Self { optics, media: &[], instructions, clock: Clock::Picture }
     }
 
-    /// The same tracer, gathering the light of the optics' volume from a medium.
-    pub(crate) fn through(self, medium: Option<&'a dyn Medium>) -> Self {
-        Self { medium, ..self }
+    /// The same tracer, gathering the light of the media in the optics' volume.
+    pub(crate) fn through(self, media: &'a [AnyMedium]) -> Self {
+        Self { media, ..self }
+    }
+
+    /// Whether it gathers any.
+    pub(crate) fn marches(&self) -> bool {
+        !self.media.is_empty()
     }
 
     /// The same tracer, whose crossings hold the light's travel time to all their digits, wherever the
@@ -76,22 +89,35 @@ impl<'a> Tracer<'a> {
     /// Traces a ray through each of these places, and appends them to `map` in the same order.
     /// A ray's result does not depend on the others that are traced with it.
     pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
-        let first = map.grow(pixels.len());
-        let mut batch = Batch {
-            optics: self.optics,
-            medium: self.medium,
-            instructions: self.instructions,
-            clock: self.clock,
-            pixels,
-            first,
-            map,
-        };
-        match self.optics.method {
-            Method::Kerr => kerr::trace(&mut batch),
-            Method::DoubleNegative => double_negative::trace(&mut batch),
-            Method::Lens(lens) => lens::trace(&mut batch, lens),
-            Method::Flat => flat::trace(&mut batch),
+        for pixels in pixels.chunks(list::BATCH) {
+            let mut planes = RayPlanes::default();
+            self.make_room(pixels.len(), &mut planes);
+            self.fill(&Aims::through(pixels, self.optics.size.center()), &mut planes);
+            map.batches.push((map.len(), planes));
         }
+    }
+
+    /// Gives a map this many slots.
+    pub(crate) fn make_room(&self, slots: usize, map: &mut RayPlanes) {
+        map.ends.resize(slots);
+        if self.optics.extent().is_some() {
+            map.hits.resize(slots);
+        }
+        if self.marches() {
+            map.veils.resize(slots);
+        }
+    }
+
+    /// Traces a queue of rays, into slots that have not been used.
+    pub(crate) fn fill(&self, aims: &Aims, map: &mut RayPlanes) {
+        match self.optics.method {
+            Method::Kerr => kerr::trace(self, aims, map),
+            Method::DoubleNegative => double_negative::trace(self, aims, map),
+            Method::Lens(lens) => lens::trace(self, aims, map, lens),
+            Method::Flat => flat::trace(self, aims, map),
+        }
+        map.hits.sort();
+        map.veils.sort();
     }
 
     /// The rays through these places, as a new map.
@@ -107,40 +133,5 @@ impl<'a> Tracer<'a> {
         self.optics.camera.velocity()?;
         let start = |clock: Clock| clock::boyer_lindquist(self.optics, clock).delay;
         Some(f64::from(crossing.delay) + (start(Clock::Travel) - start(self.clock)))
-    }
-}
-
-/// Rays to trace, and where they go in a map.
-struct Batch<'a> {
-    optics: &'a Optics,
-    medium: Option<&'a dyn Medium>,
-    instructions: InstructionSet,
-    clock: Clock,
-    pixels: &'a [Pixel],
-    first: usize,
-    map: &'a mut RayMap,
-}
-
-impl Batch<'_> {
-    /// The views of up to one vector of the batch's rays. Spare lanes look at the center.
-    #[inline(always)]
-    fn views<V: Real>(&self, zero: V, packet: &[u32]) -> [V; 3] {
-        let size = self.optics.size;
-        let mut pixels = [size.center(); MAX_LANES];
-        for (pixel, &index) in pixels[..V::LANES].iter_mut().zip(packet) {
-            *pixel = self.pixels[index as usize];
-        }
-        let across = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[0]);
-        let upward = zero.fill(|lane| size.screen_from_pixel(pixels[lane])[1]);
-        self.optics.camera.view(across, upward)
-    }
-
-    /// The volume, if its light is being gathered.
-    fn volume(&self) -> Option<Volume> {
-        self.medium.and(self.optics.volume)
-    }
-
-    fn indices(&self) -> Vec<u32> {
-        (0..self.pixels.len() as u32).collect()
     }
 }

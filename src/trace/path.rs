@@ -1,13 +1,14 @@
 //! The whole path of one ray, for drawing.
 
-use std::sync::{Mutex, PoisonError};
-
 use nalgebra::Vector3;
 
-use super::volume::{Piece, Sample, Substance};
-use super::{Annulus, Method, Optics, Tracer, Volume};
-use crate::geodesic::separated::{DU, N_Z, U};
-use crate::lanes::{InstructionSet, Mask, Real};
+use super::kerr::Follow;
+use super::map::RayPlanes;
+use super::visitor::{Passing, Visitor};
+use super::{Aims, Annulus, Optics, Tracer};
+use crate::geodesic::Stride;
+use crate::geodesic::separated::TIMED;
+use crate::lanes::{Index, Number, Planes, RayKernel, repeat};
 use crate::raster::Pixel;
 
 /// The angle about the hole from one point to the next.
@@ -15,17 +16,40 @@ const SPACING: f64 = 0.01;
 /// Boyer–Lindquist azimuth winds without limit at the horizon, so a path stops this far above it.
 const CLEARANCE: f64 = 1.01;
 
-struct Recorder(Mutex<Vec<[f64; 3]>>);
+/// Notes r, cosθ and φ at even steps along a ray.
+#[derive(Default)]
+struct Pen(Planes<[f64; 3]>);
 
-impl Substance for Recorder {
+impl Visitor for Pen {
+    /// The Mino time from the start of the step to the next point.
+    type Memory<V: Number> = V;
+
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
-        let y = &piece.y;
-        let zero = piece.length.zero();
-        let point = [y[U].recip().lane(0), y[N_Z].lane(0), piece.chart.azimuth(y).lane(0)];
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(live.any().then_some(point));
-        let rate = piece.frequency + y[DU].abs() / y[U].at_least(1e-3);
-        Sample::empty(rate.recip() * SPACING, zero)
+    fn begin<V: Number>(&self, zero: V) -> V {
+        zero
+    }
+
+    #[inline(always)]
+    fn visit<V: Number, const N: usize>(
+        &mut self,
+        next: V,
+        passing: &Passing<V, N>,
+        _: &mut RayPlanes,
+    ) -> V {
+        let (stride, taken) =
+            (Stride::new(passing.rays, passing.step), V::narrow_mask(passing.taken));
+        let (mut time, zero) = (next.narrow(), stride.length.zero());
+        repeat!(while taken & time.lt(stride.length) => [time] {
+            let piece = stride.piece(time / stride.length, zero, zero);
+            self.0.push(zero, taken & time.lt(stride.length), [piece.u.recip(), piece.cos, piece.azimuth()]);
+            time = time + (piece.frequency + piece.du.abs() / piece.u.at_least(1e-3)).recip() * SPACING;
+        });
+        V::widen(time - stride.length.only(taken))
+    }
+
+    #[inline(always)]
+    fn end<V: Number>(&mut self, next: V, _: Index<V::Single>, _: V::Mask, _: &mut RayPlanes) -> V {
+        next.zero()
     }
 }
 
@@ -33,16 +57,14 @@ impl Substance for Recorder {
 /// disk. They are Boyer–Lindquist r, θ and φ taken as spherical coordinates, with the camera at φ = 0.
 pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let horizon = optics.camera.hole().outer_horizon();
-    let extent = Annulus { inner: horizon, outer: f64::INFINITY };
-    let volume = Some(Volume { extent, thickness: f64::INFINITY });
-    let exact = Optics { method: Method::Kerr, volume, ..optics.clone() };
-    let recorder = Recorder(Mutex::default());
-    Tracer::with_instructions(&exact, InstructionSet::SCALAR)
-        .through(Some(&recorder))
-        .map(&[pixel]);
+    let (aims, mut pen) = (Aims::through(&[pixel], optics.size.center()), Pen::default());
+    let mut map = RayPlanes { ends: Planes::new(1), ..RayPlanes::default() };
+    let mut follow = Follow::<_, TIMED>::new(&Tracer::new(optics), &aims, &mut map, &mut pen);
+    follow.deepest = Some(1.0 / horizon);
+    follow.launch_alone(1);
 
-    let recorded = recorder.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let outside = recorded.into_iter().filter(|&[r, ..]| r > horizon * CLEARANCE && r.is_finite());
+    let drawn = (0..pen.0.len()).map(|index| pen.0.at(index));
+    let outside = drawn.filter(|&[r, ..]| r > horizon * CLEARANCE && r.is_finite());
     let mut points: Vec<Vector3<f64>> = Vec::new();
     for [r, cos, phi] in outside {
         let sin = (1.0 - cos * cos).max(0.0).sqrt();

@@ -3,11 +3,18 @@
 use super::{Clock, Optics};
 use crate::camera::{Camera, Placement};
 use crate::geodesic::separated::{CONTROLLED, PHOTON_SHELL, Separated};
-use crate::lanes::Real;
+use crate::lanes::Number;
 
 /// The tightest tolerances that rounding leaves room for.
 pub const SINGLE_TOLERANCE: f64 = 3e-7;
 const DOUBLE_TOLERANCE: f64 = 1e-14;
+/// No error may be more than this part of a pixel's width on the sky.
+const PART_OF_PIXEL: f64 = 0.1;
+/// The scene's tolerance serves a disk out to this radius, and a camera down to this one.
+const USUAL_RADIUS: f64 = 25.0;
+const WELL: f64 = 6.0;
+/// The angle, over the fifth root of the tolerance, by which most rays can turn in their first step.
+const FIRST_TURN: f64 = 4.0;
 
 /// Whether `f32` can hold this camera's aberration, which cancels away digits at high speed.
 pub fn is_slow(camera: &Camera) -> bool {
@@ -35,24 +42,49 @@ fn is_near_disk(optics: &Optics) -> bool {
     optics.disk.is_some_and(|disk| (1.0 - disk.outer / r).max(0.0).hypot(theta.sin_cos().1) < 0.1)
 }
 
-/// The error allowed in one step of each ray, given its margin from the critical curve.
+/// The error allowed in one step.
+pub struct Tolerance {
+    /// For a ray that stays far from the critical curve.
+    ordinary: f64,
+    /// A pixel's width as an angle, and as a length at the hole.
+    angle: f64,
+    length: f64,
+}
+
+impl Tolerance {
+    pub fn new(optics: &Optics) -> Self {
+        // An error in angle moves a crossing in proportion to its radius.
+        let ordinary =
+            optics.tolerance * optics.disk.map_or(1.0, |disk| (USUAL_RADIUS / disk.outer).min(1.0));
+        // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
+        let r = optics.camera.placement().r;
+        Self {
+            ordinary: ordinary * (r / WELL).min(1.0).powi(2) * r.min(1.0).powi(2),
+            angle: if r.is_finite() { optics.camera.pixel_width(optics.size) } else { 0.0 },
+            length: optics.pixel_length(),
+        }
+    }
+
+    /// That of each ray, given its margin from the critical curve.
+    #[inline(always)]
+    pub fn of<V: Number>(&self, rays: &Separated<V>, margin: V) -> V {
+        // A pixel's width on the sky is its own angle, and the change of the deflection 4/b across it.
+        let width =
+            (rays.photon.energy / rays.frequency()).square() * (4.0 * self.length) + self.angle;
+        (margin * self.ordinary).min(width * PART_OF_PIXEL).at_least(DOUBLE_TOLERANCE)
+    }
+}
+
+/// The size of a ray's first step. The error goes as the fifth power of the angle that a step turns by.
 #[inline(always)]
-pub fn tolerance<V: Real>(optics: &Optics, rays: &Separated<V>, margin: V) -> V {
-    // An error in angle moves a crossing in proportion to its radius.
-    let ordinary = optics.tolerance * optics.disk.map_or(1.0, |disk| (25.0 / disk.outer).min(1.0));
-    // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
-    let r = optics.camera.placement().r;
-    let ordinary = ordinary * (r / 6.0).min(1.0).powi(2) * r.min(1.0).powi(2);
-    // No error may near a pixel's width on the sky: its own angle, and the change of the deflection 4/b across it.
-    let angle = if r.is_finite() { optics.camera.pixel_width(optics.size) } else { 0.0 };
-    let bending = (rays.photon.energy / rays.frequency()).square() * (4.0 * optics.pixel_length());
-    (margin * ordinary).min((bending + angle) * 0.1).at_least(DOUBLE_TOLERANCE)
+pub fn first_step<V: Number>(rays: &Separated<V>, tolerance: V) -> V {
+    (tolerance.rough_inverse_tenth_root().square() * rays.frequency()).recip() * FIRST_TURN
 }
 
 /// One over the error allowed in each variable, from the size that it reaches along the ray. The factors
 /// even out the errors that the reference tables show.
 #[inline(always)]
-pub fn error_weights<V: Real>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
+pub fn error_weights<V: Number>(rays: &Separated<V>, tolerance: V) -> [V; CONTROLLED.len()] {
     let period = rays.frequency().recip();
     let turn = (tolerance * 3.0).recip();
     let depth = turn / (rays.photon.energy.abs() * period).at_least(rays.photon.arrival.u);

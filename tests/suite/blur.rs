@@ -53,26 +53,26 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
 fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
     let film =
         built_in("plunge", "film.exposure=0 film.glare=0 render.width=1280 render.height=720");
-    let errors = errors(&film, 350, region(372, 496, 248, 186), 48);
-    // The tiles are 62 pixels wide. A seam is a step in the error along the whole side of one, over
+    let errors = errors(&film, 350, region(384, 512, 256, 192), 48);
+    // The tiles are 64 pixels wide. A seam is a step in the error along the whole side of one, over
     // what the steps are a pixel to either side.
     let step = |first: usize, along: usize, across: usize| {
-        (0..62)
+        (0..64)
             .map(|place| first + place * along)
             .map(|at| (errors[at] - errors[at - across]).abs())
             .sum::<f64>()
-            / 62.0
+            / 64.0
     };
     let step = |first: usize, along: usize, across: usize| {
         let [before, on, after] =
             [first - across, first, first + across].map(|at| step(at, along, across));
         on - (before + after) / 2.0
     };
-    let corners = (0..3).flat_map(|row| (0..4).map(move |col| (col * 62, row * 62)));
+    let corners = (0..3).flat_map(|row| (0..4).map(move |col| (col * 64, row * 64)));
     let steps = corners.flat_map(|(col, row)| {
         [
-            (col > 0).then(|| step(row * 248 + col, 248, 1)),
-            (row > 0).then(|| step(row * 248 + col, 1, 248)),
+            (col > 0).then(|| step(row * 256 + col, 256, 1)),
+            (row > 0).then(|| step(row * 256 + col, 1, 256)),
         ]
     });
     within("the step at a tile's side", most(steps.flatten()), 0.005);

@@ -29,13 +29,13 @@ proptest! {
         let r = 1.0 + (1.0 - a * a).sqrt() + height;
         let [width, height] = size;
         let camera = format!("camera.r={r:e} camera.theta={theta:e} camera.motion={motion} {view}");
-        match draft(&format!("black_hole.spin={a:e} {camera} {matter} {rest} render.width={width} render.height={height}")).check() {
+        let draft = draft(&format!("black_hole.spin={a:e} {camera} {matter} {rest} render.width={width} render.height={height}"));
+        match draft.check() {
             Ok(scene) => {
                 let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).render().unwrap();
                 prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
                 // The film holds light to ±10³⁰. At −100 stops no finite `f32` comes near that, and infinity does.
-                let mut dim = scene.clone();
-                (dim.film.exposure, dim.film.glare) = (Some(-100.0), 0.0);
+                let dim = changed(draft, "film.exposure=-100 film.glare=0").check().unwrap();
                 let dim = Renderer::new(&dim, &ASSETS.reload(&dim.look).unwrap()).render().unwrap();
                 prop_assert!(dim.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.abs() < 1e9)));
                 prop_assert!(dim.radio.iter().flat_map(|radio| radio.flux.values()).all(|&flux| flux < f32::MAX));

@@ -49,7 +49,10 @@ fn a_disk_that_only_keyframes_speak_of_repeats_in_a_loop() {
         "keyframe = [{ time = 1, disk.outer = 12 }]",
         "animation.loop=true animation.duration=2",
     );
-    assert_eq!(film.scene_at(0.0).unwrap().look.disk.unwrap().gas.period, Some(20.0));
+    assert_eq!(
+        film.scene_at(0.0).unwrap().look.matter.disk.as_ref().unwrap().gas.period,
+        Some(20.0)
+    );
 }
 
 #[test]

@@ -2,26 +2,35 @@
 
 mod camera;
 mod look;
+mod matter;
 mod optics;
 
 use std::path::Path;
 
 use super::settings::Settings;
-use super::{Problem, Scene, Source};
+use super::{Parts, Problem, Scene, Source};
 use crate::angle::{Degrees, Turn};
 use crate::beams::Sampling;
 use crate::film::{Film, ToneMap};
+use crate::kerr::BlackHole;
 
 /// The scene that some settings describe, whose paths are relative to `folder`.
 pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
-    Ok(Scene {
-        optics: optics::optics(settings)?,
+    let hole = BlackHole::new(settings.black_hole.spin).ok_or_else(|| {
+        let message = "`black_hole.spin` cannot reach ±1, where the two horizons meet";
+        Problem::new("black_hole.spin", message)
+            .help("0.999999 is possible, and Interstellar's pictures have 0.6")
+    })?;
+    let camera = camera::camera(hole, &settings.camera)?;
+    let matter = matter::matter(settings, hole, folder)?;
+    Ok(Scene(Parts {
+        optics: optics::optics(settings, camera, &matter)?,
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
-        look: look::look(settings, folder),
         film: film(settings)?,
+        look: look::look(settings, matter, folder),
         line_index: settings.line.index,
         source: source(settings)?,
-    })
+    }))
 }
 
 fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
@@ -52,8 +61,8 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
     if !matches!(film.bit_depth, 8 | 16) {
         return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
     }
-    // A plasma's false colors are shown as they are.
-    let plain = settings.plasma.is_some();
+    // False colors are shown as they are.
+    let plain = settings.is_radio();
     Ok(Film {
         exposure: film.exposure.given().or(plain.then_some(0.0)),
         compensation: film.compensation,

@@ -1,34 +1,28 @@
 //! What a scene traces, if its hole, camera, disk and tracer are possible together.
 
-use super::camera::camera;
-use super::look::plasma;
 use crate::camera::{Camera, Placement};
-use crate::kerr::BlackHole;
 use crate::lens::Lens;
+use crate::matter::Matter;
 use crate::raster::Size;
 use crate::scene::Problem;
 use crate::scene::settings::{self, Settings, Tracer};
-use crate::trace::{Annulus, Method, Optics, Volume};
+use crate::trace::{Method, Optics};
 
-pub fn optics(settings: &Settings) -> Result<Optics, Problem> {
-    let hole = BlackHole::new(settings.black_hole.spin).ok_or_else(|| {
-        let message = "`black_hole.spin` cannot reach ±1, where the two horizons meet";
-        Problem::new("black_hole.spin", message)
-            .help("0.999999 is possible, and Interstellar's pictures have 0.6")
-    })?;
-    let camera = camera(hole, &settings.camera)?;
-    let disk = settings.visible_disk();
-    Ok(Optics {
+pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Optics, Problem> {
+    let optics = Optics {
         method: method(settings, &camera)?,
         camera,
         size: size(settings)?,
-        disk: disk.map(|disk| annulus(hole, disk)).transpose()?,
-        volume: volume(settings, hole)?,
+        disk: matter.ring(),
+        volume: matter.volume(camera.hole()),
         tolerance: settings.render.tolerance,
-        timed: disk.is_some_and(|disk| {
-            if disk.texture.is_some() { disk.turning } else { disk.turbulence > 0.0 }
-        }),
-    })
+        timed: matter.is_timed(),
+    };
+    if optics.volume.is_some() && optics.method != Method::Kerr {
+        let message = "only `render.tracer` \"kerr\" gathers the light of a volume, such as a thick disk or a plasma";
+        return Err(Problem::new("render.tracer", message));
+    }
+    Ok(optics)
 }
 
 fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
@@ -109,44 +103,4 @@ fn size(settings: &Settings) -> Result<Size, Problem> {
         );
     }
     Ok(Size { width, height })
-}
-
-fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
-    let inner = disk.inner.unwrap_or(hole.isco());
-    let outer = disk.outer;
-    let horizon = hole.outer_horizon();
-    if inner <= horizon {
-        let message = format!("`disk.inner` must be outside the horizon, at r = {horizon:.6}");
-        Err(Problem::new("disk.inner", message)
-            .help(format!("without it the disk starts at the ISCO, r = {:.6}", hole.isco())))
-    } else if outer <= inner {
-        let edge =
-            if disk.inner.is_some() { "`disk.inner`" } else { "the inner edge, which is the ISCO" };
-        Err(Problem::new(
-            "disk.outer",
-            format!("`disk.outer` is {outer}, and must be beyond {edge} at r = {inner:.6}"),
-        ))
-    } else {
-        Ok(Annulus { inner, outer })
-    }
-}
-
-fn volume(settings: &Settings, hole: BlackHole) -> Result<Option<Volume>, Problem> {
-    let thick = settings.visible_disk().filter(|disk| disk.thickness > 0.0);
-    match (thick, &settings.plasma) {
-        (None, None) => Ok(None),
-        (Some(_), Some(_)) => {
-            Err(Problem::new("disk.thickness", "a scene has one volume: a thick disk or a plasma")
-                .help("a thin disk can go with a plasma"))
-        }
-        _ if settings.render.tracer != Tracer::Kerr => Err(Problem::new(
-            "render.tracer",
-            "only `render.tracer` \"kerr\" gathers the light of a thick disk or a plasma",
-        )),
-        (Some(disk), None) => {
-            let thickness = disk.thickness.max(Volume::THINNEST);
-            Ok(Some(Volume { extent: annulus(hole, disk)?, thickness }))
-        }
-        (None, Some(given)) => Ok(Some(plasma(given, &settings.black_hole).volume(hole))),
-    }
 }

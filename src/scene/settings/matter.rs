@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::shade::{DiskTexture, Profile};
+use crate::matter::{DiskTexture, Profile};
 
 table! {
     Disk {

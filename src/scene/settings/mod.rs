@@ -22,18 +22,29 @@ macro_rules! table {
                 Self { $($key: $default,)* }
             }
         }
+
+        impl $crate::scene::settings::Numbers for $name {
+            fn set(&mut self, key: &str, numbers: &[f64]) {
+                let (name, rest) = key.split_once('.').unwrap_or((key, ""));
+                $(if name == stringify!($key) {
+                    self.$key.set(rest, numbers);
+                })*
+            }
+        }
     };
 }
 
 mod animation;
 mod camera;
 mod matter;
+mod numbers;
 mod picture;
 mod sky;
 
 pub use animation::{Animation, Ease, Keyframe};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
 pub use matter::{Disk, Line, Plasma};
+pub use numbers::Numbers;
 pub use picture::{Backend, Film, Lens, Render, Tracer};
 pub use sky::{Sky, Stars};
 
@@ -97,8 +108,13 @@ table! {
 
 /// The defaults that depend on other keys.
 impl Settings {
+    /// Whether it is a radio telescope's picture, which has no sky and no glare.
+    pub fn is_radio(&self) -> bool {
+        self.plasma.is_some()
+    }
+
     pub fn sky_texture(&self) -> SkyTexture {
-        let default = if self.plasma.is_some() { SkyTexture::None } else { SkyTexture::MilkyWay };
+        let default = if self.is_radio() { SkyTexture::None } else { SkyTexture::MilkyWay };
         self.sky.texture.clone().unwrap_or(default)
     }
 
@@ -120,7 +136,7 @@ impl Settings {
     }
 
     pub fn glare(&self) -> f64 {
-        self.film.glare.unwrap_or(if self.plasma.is_some() { 0.0 } else { 0.2 })
+        self.film.glare.unwrap_or(if self.is_radio() { 0.0 } else { 0.2 })
     }
 
     /// The same with every default spelled out that is a number, in tables that are absent too.

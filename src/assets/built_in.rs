@@ -1,0 +1,124 @@
+//! The textures that are compiled in or drawn at start-up.
+
+use std::f32::consts::{PI, TAU};
+use std::io::Cursor;
+
+use super::{LoadError, failed, image};
+use crate::color::{Linear, palette};
+use crate::lanes::math;
+use crate::lanes::random::Random;
+use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
+use crate::texture::{Texel, Texels};
+
+/// NASA's Deep Star Maps 2020, in galactic coordinates and without its point stars.
+pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way.jpg");
+/// Its second halving.
+pub const SMALL_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-small.jpg");
+
+pub fn decode(jpeg: &[u8], key: &'static str) -> Result<Texels, LoadError> {
+    Ok(image::decode(Cursor::new(jpeg), "jpg")
+        .map_err(|error| failed(key, "milky-way".as_ref(), error))?
+        .0)
+}
+
+/// Fills one row of a picture from its color at each place, in coordinates from 0 to 1.
+fn rows(
+    size: Size,
+    color: impl Fn([f32; 2]) -> Linear + Sync,
+) -> impl Fn(usize, &mut [Linear]) + Sync {
+    move |row, light| {
+        let v = (row as f32 + 0.5) / size.height as f32;
+        for (col, light) in light.iter_mut().enumerate() {
+            *light = color([(col as f32 + 0.5) / size.width as f32, v]);
+        }
+    }
+}
+
+fn draw(size: Size, color: impl Fn([f32; 2]) -> Linear + Sync) -> Result<Texels, OutOfMemory> {
+    Texels::draw(size, rows(size, color))
+}
+
+/// Checks of 10°, with a color to each quarter of longitude that is darker in the south.
+pub fn grid() -> Result<Texels, OutOfMemory> {
+    let quarters = palette([0x3f8fd2, 0xe0533d, 0xf2b632, 0x45b07c]);
+    draw(Size { width: 2880, height: 1440 }, |[u, v]| {
+        let (across, down) = (u * 36.0, v * 18.0);
+        let on_line = |at: f32| (at - (at + 0.5) as u32 as f32).abs() < 0.025;
+        if on_line(across) || on_line(down) {
+            return Linear::rgb(0.85, 0.85, 0.85);
+        }
+        let check = if (across as u32 + down as u32).is_multiple_of(2) { 1.0 } else { 0.6 };
+        let hemisphere = if v < 0.5 { 0.8 } else { 0.25 };
+        (quarters[(u * 4.0) as usize] * (check * hemisphere)).with_alpha(1.0)
+    })
+}
+
+/// Hashed stars on clouds of deep purple and blue. The stars are part of the picture, so unlike a
+/// catalog's they are drawn out into arcs by the lens, which shows it even in a small terminal.
+pub fn nebula() -> Result<Texels, OutOfMemory> {
+    // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
+    let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
+    let small = Size { width: 512, height: 256 };
+    let clouds = Raster::from_rows(
+        small,
+        rows(small, |[u, v]| {
+            let (sin, cos) = (u * TAU).sin_cos();
+            let (level, z) = (v * PI).sin_cos();
+            let (x, y) = (level * cos, level * sin);
+            let ripple = 0.5 * (7.0 * y - 5.0 * z + 2.0 * (6.0 * x + 3.0 * z).sin()).sin();
+            let hue = 0.5 + 0.5 * (4.0 * z + 3.0 * y + ripple).sin();
+            let depth = 0.5 + 0.5 * (5.0 * y - 4.0 * z + 2.0 * x + 1.5 * ripple + 2.5).cos();
+            night.mix(blue.mix(purple, (1.8 * hue - 0.8).max(0.0)), (0.3 + 1.6 * depth).min(1.0))
+        }),
+    )?;
+
+    let size = Size { width: 2048, height: 1024 };
+    let mut sky = Raster::zeroed(size)?;
+    Resampled::new(&clouds, size, Border::Wrap)
+        .update(sky.values_mut(), |_, light, texels| Texel::pack(light, texels));
+    let [cool, warm] = palette([0xb8ccff, 0xffe6c0]);
+    let mut random = Random(1);
+    for _ in 0..1600 {
+        let z = 0.999 * (2.0 * random.uniform() - 1.0);
+        let x = random.uniform() * size.width as f32;
+        let y = z.acos() / PI * size.height as f32;
+        let level = (1.0 - z * z).sqrt();
+        let light = cool.mix(warm, random.uniform()) * (0.5 + 9.0 * random.uniform().powi(5));
+        let reach = (3.0 / level) as isize;
+        for row in (y as isize - 3..=y as isize + 3).filter(|&row| (row as usize) < size.height) {
+            for col in x as isize - reach..=x as isize + reach {
+                let squared =
+                    ((col as f32 + 0.5 - x) * level).powi(2) + (row as f32 + 0.5 - y).powi(2);
+                let index = row as usize * size.width + Border::Wrap.index(col, size.width);
+                let texel = &mut sky.values_mut()[index];
+                *texel = Texel::from(Linear::from(*texel) + light * (-squared / 0.9).exp());
+            }
+        }
+    }
+    Ok(Texels::Floats(sky))
+}
+
+/// Paint swatches with gaps between them: a hue to each 30° of azimuth, paler toward the center.
+pub fn swatches() -> Result<Texels, OutOfMemory> {
+    let hues = palette([
+        0xe23b32, 0xf0742a, 0xf7a823, 0xf2d62c, 0xa3cc39, 0x3fae54, 0x1fae9f, 0x269bd6, 0x3569c9,
+        0x6a4fc4, 0xa844b5, 0xdb3f86,
+    ]);
+    let side = 2048;
+    draw(Size { width: side, height: side }, |[u, v]| {
+        let x = 2.0 * u - 1.0;
+        let y = 1.0 - 2.0 * v;
+        let radius = (x * x + y * y).sqrt();
+        let turns = math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
+        let ring = radius * 8.0;
+        let sector = turns * 48.0 + 0.5;
+        // The distance to the nearest gap, in texels.
+        let to_edge = |at: f32| (at - (at + 0.5) as u32 as f32).abs();
+        let inset =
+            (to_edge(ring) / 8.0).min(to_edge(sector) / 48.0 * TAU * radius) * side as f32 / 2.0;
+        let paleness = (7.0 - (ring as u32).min(7) as f32) / 7.0;
+        let color = hues[sector as usize / 4 % 12].mix(Linear::WHITE, 0.9 * paleness.powi(2));
+        let shade = if (sector as u32).is_multiple_of(2) { 1.0 } else { 0.62 };
+        (color * shade).with_alpha(1.0) * (inset - 4.0).clamp(0.0, 1.0)
+    })
+}

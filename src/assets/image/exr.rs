@@ -1,0 +1,97 @@
+//! OpenEXR files. Each pixel goes straight to its texel, so a panorama is never held as floats.
+
+use std::io::{Read, Seek};
+
+use exr::meta::attribute::EnvironmentMap;
+use exr::meta::header::Header;
+use exr::prelude::{Text, Vec2, read, traits::*};
+use nalgebra::{Matrix3, Vector3};
+
+use super::color::{primaries_named, srgb_from};
+use super::sphere::Layout;
+use super::{Decoded, Error, checked_size, damaged, unsupported};
+use crate::color::Linear;
+use crate::raster::{OutOfMemory, Raster};
+use crate::texture::{Texel, Texels};
+
+impl From<exr::error::Error> for Error {
+    fn from(error: exr::error::Error) -> Self {
+        match error {
+            exr::error::Error::NotSupported(kind) => unsupported(kind),
+            other => damaged(other),
+        }
+    }
+}
+
+pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
+    let reader = exr::block::read(source, false)?;
+    let (header, first) = picture(reader.headers())?;
+    let is_gray = first == "Y";
+    if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
+        return Err(unsupported("its colors are stored as luminance and chroma"));
+    }
+    let layer = &first[..first.len() - 1];
+    let [green, blue, alpha] = ["G", "B", "A"].map(|name| format!("{layer}{name}"));
+    // What a viewer shows is the display window, which the pixels may underfill or overflow.
+    let window = header.shared_attributes.display_window;
+    let offset = header.own_attributes.layer_position - window.position;
+    let size = checked_size(window.size.width(), window.size.height())?;
+    let id = header.own_attributes.other.get(&Text::from("colorInteropID"));
+    let id = id.and_then(|id| id.to_text().ok()).map(Text::to_string).unwrap_or_default();
+    let given = header.shared_attributes.chromaticities;
+    let given = given.map(|at| [at.red, at.green, at.blue, at.white].map(|Vec2(x, y)| [x, y]));
+    let to_srgb = match primaries_named(&id).or(given) {
+        Some(primaries) => srgb_from(primaries)?,
+        None if ["", "data", "unknown"].contains(&&*id) => Matrix3::identity(),
+        None => return Err(Error::Space(id)),
+    };
+    let layout = header.own_attributes.environment_map.map(|map| match map {
+        EnvironmentMap::LatitudeLongitude => Layout::Whole,
+        EnvironmentMap::Cube => Layout::Cube,
+    });
+
+    // A refusal of memory should not wait until the whole file has been read.
+    OutOfMemory::probe(size, size_of::<Texel>())?;
+    let create = move |_, _: &_| Raster::new(size);
+    let set = move |texels: &mut Result<Raster<Texel>, OutOfMemory>, at: Vec2<usize>, pixel| {
+        let (r, g, b, alpha): (f32, f32, f32, f32) = pixel;
+        let rgb = if is_gray { Vector3::repeat(r) } else { to_srgb * Vector3::new(r, g, b) };
+        let Vec2(col, row) = at.to_i32() + offset;
+        let (col, row) = (col as usize, row as usize);
+        if let Ok(texels) = texels
+            && col < size.width
+            && row < size.height
+        {
+            texels.values_mut()[row * size.width + col] =
+                Linear([rgb.x, rgb.y, rgb.z, alpha.min(1.0)]).into();
+        }
+    };
+    let channels = read().no_deep_data().largest_resolution_level().specific_channels();
+    let channels = channels
+        .required(&*first)
+        .optional(&*green, 0.0)
+        .optional(&*blue, 0.0)
+        .optional(&*alpha, 1.0);
+    let image = channels.collect_pixels(create, set).first_valid_layer().all_attributes();
+    Ok((Texels::Floats(image.from_chunks(reader)?.layer_data.channel_data.pixels?), layout))
+}
+
+/// The part that holds the picture, and its first channel: `R`, or else that of a render's main layer,
+/// or else `Y` for gray.
+fn picture(headers: &[Header]) -> Result<(&Header, String), Error> {
+    let names = || {
+        headers.iter().flat_map(|header| {
+            header.channels.list.iter().map(move |channel| (header, channel.name.to_string()))
+        })
+    };
+    let find = |wanted: fn(&str) -> bool| names().find(|(_, name)| wanted(name));
+    let found = find(|name| name == "R")
+        .or_else(|| {
+            find(|name| [".Combined.R", "rgba.R", "beauty.R"].iter().any(|end| name.ends_with(end)))
+        })
+        .or_else(|| find(|name| name == "Y"));
+    found.filter(|(_, name)| name.is_ascii()).ok_or_else(|| {
+        let names: Vec<_> = names().map(|(_, name)| name).take(12).collect();
+        unsupported(format!("it needs the channels R, G and B, or Y, and has {}", names.join(", ")))
+    })
+}

@@ -1,0 +1,104 @@
+//! A decoder's samples, and what they mean, as texels.
+
+use image::metadata::Orientation;
+
+use super::color::{Colors, Conversion, Space};
+use super::sphere::Layout;
+use super::{Decoded, Error};
+use crate::color::Linear;
+use crate::raster::{Raster, Size};
+use crate::texture::Texels;
+
+/// What an image's samples mean. They come pixel by pixel, and row by row.
+pub struct Tags {
+    pub size: Size,
+    pub colors: Colors,
+    /// What the sample after those is, in each pixel.
+    pub alpha: Alpha,
+    pub space: Space,
+    pub orientation: Orientation,
+    pub xmp: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alpha {
+    None,
+    Straight,
+    Premultiplied,
+}
+
+pub enum Samples {
+    Bytes(Vec<u8>),
+    Words(Vec<u16>),
+    Floats(Vec<f32>),
+}
+
+impl Tags {
+    pub fn apply(&self, samples: Samples) -> Result<Decoded, Error> {
+        let is_plain = self.colors == Colors::Rgb
+            && self.space.is_srgb()
+            && self.orientation == Orientation::NoTransforms;
+        let texels = match samples {
+            Samples::Bytes(codes) if is_plain && codes.len() == 3 * self.size.area() => {
+                Texels::Codes(Raster::from_values(self.size, bytemuck::cast_vec(codes)))
+            }
+            Samples::Bytes(codes) => self.convert(&codes, Some(u8::MAX.into()))?,
+            Samples::Words(codes) => self.convert(&codes, Some(u16::MAX.into()))?,
+            Samples::Floats(floats) => self.convert(&floats, None)?,
+        };
+        Ok((texels, self.xmp.as_deref().and_then(Layout::from_xmp)))
+    }
+
+    /// `white` is the greatest code, for samples that are whole numbers.
+    fn convert<T: Copy + Sync + Into<f32>>(
+        &self,
+        samples: &[T],
+        white: Option<f32>,
+    ) -> Result<Texels, Error> {
+        let conversion = Conversion::new(self.colors, &self.space, white)?;
+        let channels = self.colors.channels();
+        let each = samples.len() / self.size.area();
+        let value = |sample: T| sample.into() / white.unwrap_or(1.0);
+        // Codes were multiplied before their curve, which must be undone first. Light was not.
+        let divides = self.alpha == Alpha::Premultiplied && white.is_some();
+        let multiplies = self.alpha == Alpha::Straight || divides;
+
+        Ok(Texels::draw(self.upright_size(), |row, texels| {
+            let mut colors = Vec::with_capacity(texels.len() * channels);
+            let mut alphas = Vec::with_capacity(texels.len());
+            for col in 0..texels.len() {
+                let pixel = &samples[self.stored_at(col, row) * each..][..each];
+                let alpha =
+                    if self.alpha == Alpha::None { 1.0 } else { value(pixel[channels]).min(1.0) };
+                let divisor = if divides && alpha > 0.0 { alpha } else { 1.0 };
+                colors.extend(pixel[..channels].iter().map(|&sample| value(sample) / divisor));
+                alphas.push(alpha);
+            }
+            for ((texel, [r, g, b]), alpha) in
+                texels.iter_mut().zip(conversion.light(colors)).zip(alphas)
+            {
+                let light = Linear::rgb(r, g, b);
+                *texel = if multiplies { light * alpha } else { light.with_alpha(alpha) };
+            }
+        })?)
+    }
+
+    /// EXIF's orientations from 5 on have rows for columns.
+    fn upright_size(&self) -> Size {
+        let Size { width, height } = self.size;
+        if self.orientation.to_exif() < 5 {
+            self.size
+        } else {
+            Size { width: height, height: width }
+        }
+    }
+
+    /// The index of the pixel that is shown at a place.
+    fn stored_at(&self, col: usize, row: usize) -> usize {
+        let orientation = self.orientation.to_exif();
+        let (x, y) = if orientation < 5 { (col, row) } else { (row, col) };
+        let x = if matches!(orientation, 2 | 3 | 7 | 8) { self.size.width - 1 - x } else { x };
+        let y = if matches!(orientation, 3 | 4 | 6 | 7) { self.size.height - 1 - y } else { y };
+        y * self.size.width + x
+    }
+}

@@ -1,0 +1,293 @@
+//! The textures and stars of a look, loaded once and kept while they are in use. All bytes come through one
+//! [`Resolver`], so they need not be in files.
+
+mod built_in;
+mod image;
+mod panorama;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use built_in::MILKY_WAY_JPEG;
+
+use crate::input::read_at_most;
+pub use crate::input::{Contents, FileSystem, Resolver};
+use crate::look::{Catalog, Look, Sky, SkyTexture};
+use crate::raster::OutOfMemory;
+use crate::stars::catalog::{self, Columns};
+use crate::stars::{FaintStars, Frame, Starfield, Tier, tiers};
+use crate::texture::{Source, Texels, Texture, Wrap};
+use crate::trace::Optics;
+use panorama::Panorama;
+
+/// Why a look's files could not be loaded.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LoadError {
+    /// A file is missing or wrong.
+    #[error("{message}")]
+    File {
+        /// The scene key that names it.
+        key: &'static str,
+        /// What is wrong, with the file's name.
+        message: String,
+    },
+    /// There is no room for it.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+}
+
+/// Something loaded, and what it was loaded from.
+#[derive(Debug)]
+struct Loaded<K, V> {
+    source: K,
+    value: Arc<V>,
+    /// What its user should be told about it.
+    warning: Option<String>,
+}
+
+/// Something that has just been loaded, and any warning about it.
+type Warned<V> = Result<(V, Option<String>), LoadError>;
+
+type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
+
+/// The textures and stars of a look. It is cheap to clone.
+///
+/// ```
+/// use kerr_render::{scene::Draft, shade::Assets};
+///
+/// let mut draft = Draft::open("terminal")?;
+/// let assets = Assets::load(&draft.check()?.look)?;
+///
+/// draft.set("sky.texture", "missing.png")?;
+/// let error = assets.reload(&draft.check()?.look).unwrap_err();
+/// assert!(error.to_string().contains("missing.png"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Assets {
+    files: Arc<dyn Resolver>,
+    sky: Slot<Source, Panorama>,
+    /// Those of matter, by the scene keys that name them.
+    textures: Vec<Arc<Loaded<(&'static str, Source), Texture>>>,
+    listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
+    /// By their count and their seed.
+    faint: Slot<(u32, u32, Frame), FaintStars>,
+    warnings: String,
+}
+
+/// What one picture uses of them.
+#[derive(Clone)]
+pub(crate) struct Props {
+    pub sky: Option<Arc<Texture>>,
+    pub textures: Vec<(&'static str, Arc<Texture>)>,
+    pub stars: Option<Starfield>,
+}
+
+impl Default for Assets {
+    /// None yet, and any will come from the machine's own files.
+    fn default() -> Self {
+        Self::from_files(FileSystem)
+    }
+}
+
+impl fmt::Debug for Assets {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Assets").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}
+
+impl Assets {
+    /// Loads what a look needs, from the machine's own files.
+    pub fn load(look: &Look) -> Result<Self, LoadError> {
+        Self::default().reload(look)
+    }
+
+    /// None yet. Any that it is asked to [load](Self::reload) will come from here.
+    ///
+    /// ```
+    /// use std::{collections::HashMap, path::PathBuf};
+    /// use kerr_render::{assets::Assets, scene::Draft};
+    ///
+    /// let files = HashMap::from([(PathBuf::from("sky.ppm"), b"P3 2 1 255  0 0 255  255 0 0")]);
+    /// let scene = Draft::parse("sky.texture = 'sky.ppm'")?.check()?;
+    /// let assets = Assets::from_files(files).reload(&scene.look)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn from_files(files: impl Resolver + 'static) -> Self {
+        Self {
+            files: Arc::new(files),
+            sky: None,
+            textures: Vec::new(),
+            listed: None,
+            faint: None,
+            warnings: String::new(),
+        }
+    }
+
+    /// Loads what a look needs, and shares whatever of that is already here.
+    pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
+        let (Look { sky: Sky { texture, frame, .. }, stars, matter, .. }, files) =
+            (look, &*self.files);
+        let catalog = (stars.catalog != Catalog::None)
+            .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
+        let (sky, listed) = rayon::join(
+            || fill(&self.sky, source_of(texture), |source| Panorama::load(source, files)),
+            || {
+                fill(&self.listed, catalog, |(catalog, columns, frame)| {
+                    load_stars(files, catalog, columns, *frame)
+                })
+            },
+        );
+        let (sky, listed) = (sky?, listed?);
+        let textures = matter.textures().map(|wanted| {
+            let old = self.textures.iter().find(|old| old.source == wanted).cloned();
+            fill(&old, Some(wanted), |(key, source)| load_texture(files, source, key, Wrap::Plane))
+        });
+        let textures = textures.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+
+        let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
+        let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
+            let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
+                Some(sky) => sky.value.clone(),
+                None => Panorama::load(&Source::MilkyWay, files)?.0.into(),
+            };
+            Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
+        })?;
+        let warnings =
+            [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
+        let warnings =
+            warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
+        Ok(Self { files: self.files.clone(), sky, textures, listed, faint, warnings })
+    }
+
+    /// What its user should be told about the files that were loaded, a line for each thing.
+    pub fn warning(&self) -> Option<&str> {
+        Some(&*self.warnings).filter(|warnings| !warnings.is_empty())
+    }
+
+    /// The same with only what matter needs.
+    pub(crate) fn without_sky(&self) -> Self {
+        Self { sky: None, listed: None, faint: None, ..self.clone() }
+    }
+
+    /// Whether it has neither a panorama nor stars.
+    pub(crate) fn has_no_sky(&self) -> bool {
+        self.sky.is_none() && self.stars().is_none()
+    }
+
+    /// The panorama, perhaps without its finest detail.
+    pub(crate) fn rough_sky(&self) -> Option<&Texture> {
+        Some(self.sky.as_ref()?.value.rough())
+    }
+
+    pub(crate) fn stars(&self) -> Option<Starfield> {
+        let listed = self.listed.as_ref().map(|listed| listed.value.clone()).unwrap_or_default();
+        let faint = self.faint.as_ref().map(|faint| faint.value.clone());
+        (!listed.is_empty() || faint.is_some()).then_some(Starfield { listed, faint })
+    }
+
+    /// What a picture with these optics needs.
+    pub(crate) fn props(&self, optics: &Optics) -> Result<Props, LoadError> {
+        Ok(Props {
+            sky: self.sky.as_ref().map(|sky| sky.value.for_picture(optics)).transpose()?,
+            textures: self
+                .textures
+                .iter()
+                .map(|loaded| (loaded.source.0, loaded.value.clone()))
+                .collect(),
+            stars: self.stars(),
+        })
+    }
+}
+
+/// What is `wanted`, from an `old` slot if that holds it.
+fn fill<K: PartialEq, V>(
+    old: &Slot<K, V>,
+    wanted: Option<K>,
+    load: impl FnOnce(&K) -> Warned<V>,
+) -> Result<Slot<K, V>, LoadError> {
+    match (old, wanted) {
+        (_, None) => Ok(None),
+        (Some(loaded), Some(source)) if loaded.source == source => Ok(old.clone()),
+        (_, Some(source)) => {
+            let (value, warning) = load(&source)?;
+            Ok(Some(Arc::new(Loaded { source, value: Arc::new(value), warning })))
+        }
+    }
+}
+
+fn unreadable(key: &'static str, path: &Path, cause: impl std::fmt::Display) -> LoadError {
+    LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
+}
+
+fn source_of(texture: &SkyTexture) -> Option<Source> {
+    match texture {
+        SkyTexture::File(path) => Some(Source::File(path.clone())),
+        SkyTexture::MilkyWay => Some(Source::MilkyWay),
+        SkyTexture::Grid => Some(Source::Grid),
+        SkyTexture::Nebula => Some(Source::Nebula),
+        SkyTexture::None => None,
+    }
+}
+
+fn failed(key: &'static str, path: &Path, error: image::Error) -> LoadError {
+    match error {
+        image::Error::Memory(refusal) => refusal.into(),
+        other => unreadable(key, path, other),
+    }
+}
+
+fn load_texture(
+    files: &dyn Resolver,
+    source: &Source,
+    key: &'static str,
+    wrap: Wrap,
+) -> Warned<Texture> {
+    let (texels, warning) = match source {
+        Source::File(path) => {
+            load_image(files, path, wrap).map_err(|error| failed(key, path, error))?
+        }
+        Source::MilkyWay => (built_in::decode(MILKY_WAY_JPEG, key)?, None),
+        Source::Grid => (built_in::grid()?, None),
+        Source::Nebula => (built_in::nebula()?, None),
+        Source::Swatches => (built_in::swatches()?, None),
+    };
+    Ok((Texture::new(texels, wrap)?, warning))
+}
+
+fn load_image(
+    files: &dyn Resolver,
+    path: &Path,
+    wrap: Wrap,
+) -> Result<(Texels, Option<String>), image::Error> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    Ok(match (image::decode(files.open(path)?, &extension)?, wrap) {
+        ((texels, _), Wrap::Plane) => (texels, None),
+        ((texels, Some(layout)), Wrap::Sphere) => (layout.spread(texels)?, None),
+        ((texels, None), Wrap::Sphere) => {
+            let doubt = image::doubt(texels.size());
+            (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
+        }
+    })
+}
+
+fn load_stars(
+    files: &dyn Resolver,
+    catalog: &Catalog,
+    columns: &Columns,
+    frame: Frame,
+) -> Warned<Vec<Tier>> {
+    let (path, rows) = match catalog {
+        Catalog::File(path) => {
+            let bytes =
+                read_at_most(files, path, catalog::MAX_BYTES).map_err(|error| error.to_string());
+            (path.as_path(), bytes.and_then(|bytes| catalog::parse(&bytes, columns)))
+        }
+        _ => (Path::new("bright"), catalog::parse(catalog::BRIGHT, &Columns::default())),
+    };
+    let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
+    let warnings: Vec<_> =
+        rows.warnings().map(|warning| format!("{}: {warning}", path.display())).collect();
+    Ok((tiers(rows.entries, frame)?, (!warnings.is_empty()).then(|| warnings.join("\n"))))
+}

@@ -1,0 +1,59 @@
+//! The sky's texture. The Milky Way takes longer to decode than a small picture does to render, so it also comes at a
+//! quarter of its size, and the whole is decoded only for a picture that can show it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::built_in::{self, SMALL_MILKY_WAY_JPEG};
+use super::{FileSystem, LoadError, Resolver, Warned, load_texture};
+use crate::texture::{Source, Texture, Wrap};
+use crate::trace::Optics;
+
+const KEY: &str = "sky.texture";
+/// The small one serves a picture whose pixels span this many of its texels, since the whole would be read from
+/// that level.
+const TEXELS_TO_A_PIXEL: f64 = 1.5;
+
+#[derive(Debug)]
+pub enum Panorama {
+    Whole(Arc<Texture>),
+    MilkyWay { small: Arc<Texture>, whole: OnceLock<Arc<Texture>> },
+}
+
+impl Panorama {
+    pub fn load(source: &Source, files: &dyn Resolver) -> Warned<Self> {
+        if *source == Source::MilkyWay {
+            let small = Texture::new(built_in::decode(SMALL_MILKY_WAY_JPEG, KEY)?, Wrap::Sphere)?;
+            return Ok((Self::MilkyWay { small: small.into(), whole: OnceLock::new() }, None));
+        }
+        let (texture, warning) = load_texture(files, source, KEY, Wrap::Sphere)?;
+        Ok((Self::Whole(texture.into()), warning))
+    }
+
+    /// What there is of it without more work.
+    pub fn rough(&self) -> &Texture {
+        let (Self::Whole(texture) | Self::MilkyWay { small: texture, .. }) = self;
+        texture
+    }
+
+    pub fn for_picture(
+        &self,
+        Optics { camera, size, .. }: &Optics,
+    ) -> Result<Arc<Texture>, LoadError> {
+        let (small, whole) = match self {
+            Self::Whole(texture) => return Ok(texture.clone()),
+            Self::MilkyWay { small, whole } => (small, whole),
+        };
+        let texel = std::f64::consts::TAU / small.size().width as f64;
+        if !camera.is_distant()
+            && camera.pixel_width(*size) / camera.aberration() > TEXELS_TO_A_PIXEL * texel
+        {
+            return Ok(small.clone());
+        }
+        // It is decoded outside the lock: a thread that waits for its parts may take up another picture.
+        if whole.get().is_none() {
+            let (texture, _) = load_texture(&FileSystem, &Source::MilkyWay, KEY, Wrap::Sphere)?;
+            whole.get_or_init(|| texture.into());
+        }
+        Ok(whole.get().unwrap_or(small).clone())
+    }
+}

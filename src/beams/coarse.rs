@@ -1,0 +1,230 @@
+//! Rays that need not be traced.
+//!
+//! Over most of a picture the map is so smooth that one ray to a block is enough. Those rays, the nodes, are at
+//! the blocks' corners. A block whose 4 × 4 nodes pass a check takes its rays from the bicubic through them.
+
+use super::bearing::Bearing;
+use super::breaks::turn;
+use super::lattice::SIDE;
+use super::{Grid, Lattice, Points};
+use crate::lanes::{
+    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, unrolled, when,
+};
+use crate::matter::{Contact, Hit};
+use crate::trace::{Aim, Aims, End, Method, PLANAR, Place, RayPlanes, Tracer};
+
+/// The nodes along one side of a block's stencil.
+const NODES: usize = 4;
+/// The largest third difference of the nodes, as a part of the first. Beside a logarithmic singularity, such as
+/// the photon ring is, the cubic is then within a 200th of a pixel.
+const ROUGHNESS: f64 = 0.06;
+/// The same for the shift, as a part of itself.
+const SHIFT_ROUGHNESS: f64 = 2e-3;
+/// A hit beyond this many times the outermost radius is never shaded, and only its place matters.
+const FAR: f64 = 1.5;
+/// Nodes are traced only if they are under this part of the rays that they may stand for.
+const WORTHWHILE: f64 = 0.6;
+
+/// Gives a grid those of its rays that can be interpolated, and returns the points that are left.
+pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
+    let Grid { optics, lattice, .. } = *grid;
+    let mut rough = grid.points.clone();
+    // The light of a volume has detail that the rays' ends do not show, and a small hole can hide between nodes.
+    let is_hopeless = tracer.marches() || Bearing::may_be_missed(optics, SIDE as f64);
+    if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || is_hopeless {
+        return rough;
+    }
+    let (mut blocks, stride) = (rough.blocks(), lattice.across + NODES - 1);
+    let aims = aim_at_nodes(&lattice, &blocks, stride);
+    if aims.queue.len() as f64 > WORTHWHILE * rough.count() as f64 {
+        return rough;
+    }
+    let mut nodes = RayPlanes::default();
+    tracer.make_room(stride * (lattice.down + NODES - 1), &mut nodes);
+    tracer.fill(&aims, &mut nodes);
+    grid.traced += aims.queue.len();
+
+    let mut smooth = vec![0; (stride * lattice.down).div_ceil(BLOCK)];
+    let far = FAR * optics.outermost();
+    CheckNodes { nodes: &nodes, stride, far, smooth: &mut smooth }.launch(stride * lattice.down);
+    blocks.retain(|&block| {
+        let node = block as usize / lattice.across * stride + block as usize % lattice.across;
+        smooth[node / BLOCK] >> (node % BLOCK) & 1 == 1
+    });
+    blocks.iter().for_each(|&block| rough.marks[block as usize] = 0);
+    Interpolate { lattice, blocks: &blocks, nodes: &nodes, stride, rays: &mut grid.rays }
+        .launch(BLOCK * blocks.len());
+    rough
+}
+
+/// The nodes of some blocks. A block's first node has the same column and row as it has.
+fn aim_at_nodes(lattice: &Lattice, blocks: &[u32], stride: usize) -> Aims {
+    let mut rows = vec![0u32; lattice.down + NODES - 1];
+    for &block in blocks {
+        let (row, col) = (block as usize / lattice.across, block as usize % lattice.across);
+        rows[row..][..NODES].iter_mut().for_each(|bits| *bits |= ((1 << NODES) - 1) << col);
+    }
+    let mut queue = Planes::new(rows.iter().map(|bits| bits.count_ones() as usize).sum());
+    let nodes = rows.iter().enumerate().flat_map(|(row, bits)| {
+        (0..stride).filter(move |col| bits >> col & 1 == 1).map(move |col| [col, row])
+    });
+    for (index, node @ [col, row]) in nodes.enumerate() {
+        let place = Place::whole(Vector(node.map(|at| (at as f64 - 2.0) * SIDE as f64 - 0.5)));
+        queue.set_at(index, Aim { place, slot: (row * stride + col) as f64 });
+    }
+    Aims { origin: lattice.origin(), queue }
+}
+
+/// A contact in terms that are smooth wherever the map is: 1/r passes through 0 where r is infinite, and the
+/// azimuth is counted from one that is near it.
+#[inline(always)]
+fn smoothed<V: Number>(at: Contact<V>, near: V) -> Contact<V> {
+    Contact { r: at.r.recip(), phi: turn(near, at.phi), ..at }
+}
+
+/// The squares of the first and of the third difference, in the middle of four values.
+#[inline(always)]
+fn differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
+    let first = c.plus(b, -one);
+    [first, d.plus(a, -one).plus(first, one * -3.0)].each(inlined!(|value: B::V| value.square()))
+}
+
+/// Marks the nodes that are the first of a smooth stencil.
+struct CheckNodes<'a> {
+    nodes: &'a RayPlanes,
+    stride: usize,
+    far: f64,
+    smooth: &'a mut [u32],
+}
+
+impl CheckNodes<'_> {
+    /// The nodes of each row of a stencil, and then of each column.
+    #[inline(always)]
+    fn lines<V: Real>(&self, first: Item<V>) -> impl Iterator<Item = [Item<V>; NODES]> {
+        let stride = self.stride as isize;
+        (0..2 * NODES as isize).map(inlined!(move |line| {
+            let (start, step) = if line < NODES as isize {
+                (line * stride, 1)
+            } else {
+                (line - NODES as isize, stride)
+            };
+            let node = inlined!(|index: isize| first.moved(start + index * step));
+            [node(0), node(1), node(2), node(3)]
+        }))
+    }
+
+    #[inline(always)]
+    fn ends_are_smooth<V: Real>(&self, first: Item<V>, own: End<V>) -> V::Mask {
+        let (mut step, mut roughness, mut is_alike) = (first.zero, first.zero, first.exists);
+        for line in self.lines(first) {
+            let mut directions = [own.direction; NODES];
+            unrolled!(index < NODES => {
+                let end = self.nodes.ends.get(line[index]);
+                let is_from_sky = V::flag(end.shift.above(0.0));
+                is_alike = is_alike & end.hits.is(own.hits) & is_from_sky.is(V::flag(own.shift.above(0.0)));
+                directions[index] = end.direction;
+            });
+            let [first, third] = differences(directions, step.one());
+            step = (first[0] + first[1] + first[2]).max(step);
+            roughness = (third[0] + third[1] + third[2]).max(roughness);
+        }
+        is_alike & roughness.le(step * ROUGHNESS.powi(2))
+    }
+
+    #[inline(always)]
+    fn hits_are_smooth<V: Real>(&self, first: Item<V>, hits: &Planes<Hit>, own: Hit<V>) -> V::Mask {
+        let (zero, r) = (first.zero, own.at.r);
+        let (mut step, mut third, mut nearest, mut is_alike) =
+            (zero, Contact::filled(zero), zero, first.exists);
+        for line in self.lines(first) {
+            let mut contacts = [own.at; NODES];
+            unrolled!(index < NODES => {
+                let hit = hits.get(line[index]);
+                contacts[index] = smoothed(hit.at, own.at.phi);
+                (nearest, is_alike) = (contacts[index].r.max(nearest), is_alike & hit.surface.is(own.surface));
+            });
+            let [first, more] = differences(contacts, zero.one());
+            step = first.r.mul_add(r * r, first.phi).max(step);
+            third = more.zip(third, &mut inlined!(|a: V, b| a.max(b)));
+        }
+        // Both limits are on changes of the place, in ln r and in radians.
+        let limit = step * ROUGHNESS.powi(2);
+        let shades_smoothly = third.delay.le(limit * r * r)
+            & third.shift.le((own.at.shift * SHIFT_ROUGHNESS).square());
+        is_alike
+            & third.r.mul_add(r * r, third.phi).le(limit)
+            & (shades_smoothly | nearest.below(1.0 / self.far))
+    }
+}
+
+impl Kernel for CheckNodes<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let inner = item.moved(self.stride as isize + 1);
+        let own = self.nodes.ends.get(inner);
+        let mut verdict = V::flag(own.steps.above(0.0) & own.hits.below(PLANAR as f64 + 0.5));
+        when!(verdict.is_set() => [verdict] { verdict = V::flag(self.ends_are_smooth(item, own)) });
+        for order in 0..PLANAR {
+            let hits = self.nodes.hits.planar(order);
+            when!(verdict.is_set() & own.hits.above(order as f64) => [verdict] {
+                verdict = V::flag(self.hits_are_smooth(item, hits, hits.get(inner)));
+            });
+        }
+        item.mark(self.smooth, item.exists & verdict.is_set());
+    }
+}
+
+struct Interpolate<'a> {
+    lattice: Lattice,
+    blocks: &'a [u32],
+    nodes: &'a RayPlanes,
+    stride: usize,
+    rays: &'a mut RayPlanes,
+}
+
+/// Lagrange's weights for nodes at −1, 0, 1 and 2, at a pixel of the block that lies between the middle two.
+#[inline(always)]
+fn weights<V: Number>(pixel: V) -> [V; NODES] {
+    let t = (pixel + 0.5) * (1.0 / SIDE as f64);
+    let (inner, outer) = (t * (t - 1.0) * (1.0 / 6.0), (t + 1.0) * (t - 2.0) * 0.5);
+    [inner * (-t + 2.0), outer * (t - 1.0), outer * -t, inner * (t + 1.0)]
+}
+
+impl Kernel for Interpolate<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (at, stride) = (item.in_blocks(self.blocks), self.stride as isize);
+        let [block, within] = self.lattice.locate(at.index());
+        let first = Shared::new(block[1] * stride as f64 + block[0]);
+        let (across, down) = (weights(within[0]), weights(within[1]));
+
+        let own = self.nodes.ends.get(first);
+        let end =
+            bicubic(first, stride, [across, down], inlined!(|node| self.nodes.ends.get(node)));
+        self.rays.ends.set(at, End { hits: own.hits, steps: item.zero, ..end });
+        for order in 0..PLANAR {
+            when!(own.hits.above(order as f64) => {
+                let hits = self.nodes.hits.planar(order);
+                let Hit { surface, at: near } = hits.get(first);
+                let smooth = bicubic(first, stride, [across, down], inlined!(|node| smoothed(hits.get(node).at, near.phi)));
+                let r = smooth.r.at_least(1e-20).recip();
+                let contact = Contact { r, phi: turn(-near.phi, smooth.phi), ..smooth };
+                self.rays.hits.planar_mut(order).set(at, Hit { surface, at: contact });
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn bicubic<V: Real, B: Bundle<V = V>>(
+    first: Shared<V>,
+    stride: isize,
+    [across, down]: [[V; NODES]; 2],
+    node: impl Fn(Shared<V>) -> B,
+) -> B {
+    let mut sum = B::filled(across[0].zero());
+    for (row, down) in (0..).zip(down) {
+        unrolled!(col < NODES => { sum = sum.plus(node(first.moved(row * stride + col as isize)), across[col] * down) });
+    }
+    sum
+}

@@ -1,0 +1,103 @@
+//! A short piece of a ray, as matter sees it: an event and a momentum. The integrator's own variables
+//! go no further than this.
+
+use super::rk45::Curve;
+use super::separated::{Chart, DN_Z, DU, N_Z, RayStep, Separated, TIMED, U};
+use crate::lanes::{Bundle, Number, unrolled};
+
+/// One step of a ray, at the precision that light needs.
+pub struct Stride<V> {
+    curves: [Curve<V>; TIMED],
+    chart: Chart<V>,
+    energy: V,
+    momentum: V,
+    frequency: V,
+    /// Its length in Mino time.
+    pub length: V,
+}
+
+impl<R: Number> Stride<R> {
+    #[inline(always)]
+    pub fn new<V: Number<Single = R>, const N: usize>(
+        rays: &Separated<V>,
+        step: &RayStep<V, N>,
+    ) -> Self {
+        let length = step.size.narrow();
+        let mut curves = [Curve(<[R; 5]>::filled(length.zero())); TIMED];
+        unrolled!(variable < N => {
+            let curve = step.curve(variable);
+            unrolled!(power < 5 => { curves[variable].0[power] = curve.0[power].narrow() });
+        });
+        let Chart { hole, leg, by_parts } = rays.chart;
+        Self {
+            curves,
+            chart: Chart { hole, leg: leg.narrow(), by_parts: by_parts.narrow() },
+            energy: rays.photon.energy.narrow(),
+            momentum: rays.photon.momentum.narrow(),
+            frequency: rays.frequency().narrow(),
+            length,
+        }
+    }
+
+    /// The piece that begins at a fraction of it, and is this part of it long. The ray has turned about
+    /// the hole by an `angle` before that.
+    #[inline(always)]
+    pub fn piece(&self, fraction: R, part: R, angle: R) -> Piece<R> {
+        let mut y = [part; TIMED];
+        unrolled!(variable < TIMED => { y[variable] = self.curves[variable].at(part * 0.5 + fraction) });
+        Piece {
+            u: y[U],
+            cos: y[N_Z],
+            du: y[DU],
+            d_cos: y[DN_Z],
+            energy: self.energy,
+            momentum: self.momentum,
+            frequency: self.frequency,
+            angle,
+            length: part * self.length,
+            y,
+            chart: self.chart,
+        }
+    }
+}
+
+/// The middle of a piece. The photon has an energy of 1 at the camera.
+pub struct Piece<V> {
+    /// 1/r and cosθ, which are the same in Kerr–Schild and in Boyer–Lindquist coordinates.
+    pub u: V,
+    pub cos: V,
+    /// Their rates in backward Mino time.
+    pub du: V,
+    pub d_cos: V,
+    /// E and L.
+    pub energy: V,
+    pub momentum: V,
+    /// About how fast the ray turns about the hole, and how far it has since the camera.
+    pub frequency: V,
+    pub angle: V,
+    /// Its length in Mino time.
+    pub length: V,
+    y: [V; TIMED],
+    chart: Chart<V>,
+}
+
+impl<V: Number> Piece<V> {
+    /// The Boyer–Lindquist azimuth less the camera's, not reduced to one turn. It costs nothing unless
+    /// it is asked for.
+    #[inline(always)]
+    pub fn azimuth(&self) -> V {
+        self.chart.azimuth(&self.y)
+    }
+
+    /// How long before the picture's Boyer–Lindquist time the light was here.
+    #[inline(always)]
+    pub fn delay(&self) -> V {
+        self.chart.delay(&self.y)
+    }
+
+    /// About how fast cosθ changes. It has a term for a ray that is turning and has no such speed yet.
+    #[inline(always)]
+    pub fn rising(&self) -> V {
+        (self.d_cos.square() + (self.cos * self.frequency).square()).sqrt()
+    }
+}

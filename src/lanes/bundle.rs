@@ -1,0 +1,180 @@
+//! Several numbers that go together: through a block, into a table, or through the same arithmetic.
+
+use super::{Mask, Number, unrolled};
+
+/// A number, or an array, a tuple or a [`record!`] of bundles.
+pub trait Bundle: Copy {
+    type V: Number;
+
+    /// Joins each of its numbers, in order, with the same one of another.
+    fn zip(self, other: Self, join: &mut impl FnMut(Self::V, Self::V) -> Self::V) -> Self;
+
+    fn filled(value: Self::V) -> Self;
+
+    #[inline(always)]
+    fn each(self, mut change: impl FnMut(Self::V) -> Self::V) -> Self {
+        self.zip(self, &mut super::inlined!(|value, _| change(value)))
+    }
+
+    /// The same numbers in a bundle of the same shape on other lanes, each changed to those.
+    #[inline(always)]
+    fn converted<B: Bundle>(self, lanes: B::V, change: impl Fn(Self::V) -> B::V) -> B {
+        let (mut numbers, mut count) = ([lanes; 16], 0);
+        self.each(super::inlined!(|value| {
+            (numbers[count], count) = (change(value), count + 1);
+            value
+        }));
+        let mut next = 0;
+        B::filled(lanes).each(super::inlined!(|_| {
+            next += 1;
+            numbers[next - 1]
+        }))
+    }
+
+    /// Itself where a mask is true, and otherwise another.
+    #[inline(always)]
+    fn or_else(self, mask: <Self::V as Number>::Mask, other: Self) -> Self {
+        self.zip(other, &mut super::inlined!(|yes, no| Number::select(mask, yes, no)))
+    }
+
+    #[inline(always)]
+    fn times(self, factor: Self::V) -> Self {
+        self.each(super::inlined!(|value: Self::V| value * factor))
+    }
+
+    /// Itself with a multiple of another added.
+    #[inline(always)]
+    fn plus(self, other: Self, factor: Self::V) -> Self {
+        self.zip(other, &mut super::inlined!(|own, more: Self::V| more.mul_add(factor, own)))
+    }
+
+    /// Itself at a `fraction` of 0, and another at 1.
+    #[inline(always)]
+    fn mix(self, other: Self, fraction: Self::V) -> Self {
+        self.zip(
+            other,
+            &mut super::inlined!(|from: Self::V, to: Self::V| (to - from).mul_add(fraction, from)),
+        )
+    }
+
+    #[inline(always)]
+    fn declare_all(self) -> Self {
+        self.each(super::inlined!(|value: Self::V| value.declare()))
+    }
+
+    #[inline(always)]
+    fn assign_all(self, ran: <Self::V as Number>::Mask, values: Self) -> Self {
+        self.zip(values, &mut super::inlined!(|held: Self::V, value| held.assign(ran, value)))
+    }
+
+    #[inline(always)]
+    fn read_all(self) -> Self {
+        self.each(super::inlined!(|held: Self::V| held.read()))
+    }
+
+    #[inline(always)]
+    fn begin_loop(self) {
+        <Self::V as Number>::Mask::begin_loop();
+    }
+}
+
+/// A bundle of `f64` that stands for the same bundle on any lanes, as what a table holds.
+pub trait Record: Bundle<V = f64> {
+    type On<V: Number>: Bundle<V = V>;
+    const NUMBERS: usize;
+}
+
+impl<V: Number> Bundle for V {
+    type V = V;
+
+    #[inline(always)]
+    fn zip(self, other: V, join: &mut impl FnMut(V, V) -> V) -> V {
+        join(self, other)
+    }
+
+    #[inline(always)]
+    fn filled(value: V) -> V {
+        value
+    }
+}
+
+impl Record for f64 {
+    type On<V: Number> = V;
+    const NUMBERS: usize = 1;
+}
+
+impl<B: Bundle, const N: usize> Bundle for [B; N] {
+    type V = B::V;
+
+    #[inline(always)]
+    fn zip(mut self, other: Self, join: &mut impl FnMut(B::V, B::V) -> B::V) -> Self {
+        unrolled!(index < N => { self[index] = self[index].zip(other[index], join) });
+        self
+    }
+
+    #[inline(always)]
+    fn filled(value: B::V) -> Self {
+        [B::filled(value); N]
+    }
+}
+
+impl<R: Record, const N: usize> Record for [R; N] {
+    type On<V: Number> = [R::On<V>; N];
+    const NUMBERS: usize = N * R::NUMBERS;
+}
+
+macro_rules! tuples {
+    ($(($($name:ident $index:tt),*))*) => {$(
+        impl<A: Bundle, $($name: Bundle<V = A::V>),*> Bundle for (A, $($name,)*) {
+            type V = A::V;
+
+            #[inline(always)]
+            fn zip(self, other: Self, join: &mut impl FnMut(A::V, A::V) -> A::V) -> Self {
+                (self.0.zip(other.0, join), $(self.$index.zip(other.$index, join),)*)
+            }
+
+            #[inline(always)]
+            fn filled(value: A::V) -> Self {
+                (A::filled(value), $($name::filled(value),)*)
+            }
+        }
+    )*};
+}
+
+tuples! {
+    () (B 1) (B 1, C 2) (B 1, C 2, D 3) (B 1, C 2, D 3, E 4) (B 1, C 2, D 3, E 4, F 5)
+    (B 1, C 2, D 3, E 4, F 5, G 6) (B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}
+
+/// Declares a struct of bundles over `V`, as a [`Bundle`] and a [`Record`].
+macro_rules! record {
+    ($(#[$about:meta])* $seen:vis struct $name:ident<V> {
+        $($(#[$doc:meta])* $field:ident: $type:ty,)*
+    }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug)]
+        $seen struct $name<V = f64> {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl<V: $crate::lanes::Number> $crate::lanes::Bundle for $name<V> {
+            type V = V;
+
+            #[inline(always)]
+            fn zip(self, other: Self, join: &mut impl FnMut(V, V) -> V) -> Self {
+                Self { $($field: $crate::lanes::Bundle::zip(self.$field, other.$field, join),)* }
+            }
+
+            #[inline(always)]
+            fn filled(value: V) -> Self {
+                Self { $($field: $crate::lanes::Bundle::filled(value),)* }
+            }
+        }
+
+        impl $crate::lanes::Record for $name {
+            type On<V: $crate::lanes::Number> = $name<V>;
+            const NUMBERS: usize = size_of::<Self>() / size_of::<f64>();
+        }
+    };
+}
+pub(crate) use record;

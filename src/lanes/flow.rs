@@ -1,0 +1,85 @@
+//! Control flow in which each lane goes its own way.
+//!
+//! On SIMD lanes a block runs for all of them if any needs it, and only those lanes keep its results. So
+//! a block lists the variables from outside it that it changes, and must mask what it writes to tables.
+
+/// `when!(mask => [x, y] { … })` runs a block for the lanes of a mask, which may change `x` and `y`.
+macro_rules! when {
+    ($mask:expr => $([])? { $($body:tt)* }) => {{
+        let mask = $mask;
+        if $crate::lanes::Mask::enter(mask) {
+            { $($body)* };
+            $crate::lanes::Mask::leave(mask);
+        }
+    }};
+    ($mask:expr => [$($name:ident),+] { $($body:tt)* }) => {{
+        let mask = $mask;
+        let mut held = $crate::lanes::Bundle::declare_all(($($name,)+));
+        if $crate::lanes::Mask::enter(mask) {
+            { $($body)* };
+            held = $crate::lanes::Bundle::assign_all(held, mask, ($($name,)+));
+            $crate::lanes::Mask::leave(mask);
+        }
+        ($($name,)+) = $crate::lanes::Bundle::read_all(held);
+    }};
+}
+
+/// `repeat!(while condition => [x, y] { … })` runs a block again and again, for each lane until its
+/// condition fails. `repeat!(for index in count => [x, y] { … })` counts from 0.
+macro_rules! repeat {
+    (while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
+        let mut held = $crate::lanes::Bundle::declare_all(($($name,)+));
+        $crate::lanes::Bundle::begin_loop(held);
+        loop {
+            ($($name,)+) = $crate::lanes::Bundle::read_all(held);
+            let running = $condition;
+            if !$crate::lanes::Mask::enter_round(running) {
+                break;
+            }
+            { $($body)* };
+            held = $crate::lanes::Bundle::assign_all(held, running, ($($name,)+));
+            if !$crate::lanes::Mask::leave_round(running) {
+                break;
+            }
+        }
+        #[allow(unused_assignments)]
+        {
+            ($($name,)+) = $crate::lanes::Bundle::read_all(held);
+        }
+    }};
+    (for $index:ident in $count:expr => [$($name:ident),*] { $($body:tt)* }) => {{
+        let count = $count;
+        let mut $index = $crate::lanes::Number::zero(count);
+        $crate::lanes::repeat!(while $crate::lanes::Number::lt($index, count) => [$index $(, $name)*] {
+            { $($body)* };
+            $index = $index + $crate::lanes::Number::one(count);
+        })
+    }};
+}
+
+/// A closure that is always inlined, as any over lanes must be.
+macro_rules! inlined {
+    ($closure:expr) => {
+        ::std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+
+/// Runs a block for each index below a constant of at most 10. Left to itself the compiler keeps
+/// such loops, and then cannot see which of their results are never used.
+macro_rules! unrolled {
+    ($index:ident < $count:expr => $body:block) => {
+        unrolled!(@ $index, $count, $body, 0 1 2 3 4 5 6 7 8 9)
+    };
+    (@ $index:ident, $count:expr, $body:block, $($value:literal)*) => {{
+        const { assert!($count <= 10) };
+        $(if const { $value < $count } {
+            let $index: usize = ::std::convert::identity($value);
+            $body
+        })*
+    }};
+}
+
+pub(crate) use {inlined, repeat, unrolled, when};

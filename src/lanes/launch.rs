@@ -1,0 +1,167 @@
+//! Running kernels on the CPU.
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::simd::{Doubles, Singles};
+use super::{Item, Number, Real};
+
+/// The environment variable that names an instruction set to use in place of the best.
+const VARIABLE: &str = "KERR_RENDER_INSTRUCTIONS";
+
+/// What is done for each of a number of items.
+pub trait Kernel: Sized {
+    /// Mark it `#[inline(always)]`.
+    fn run<V: Real>(&mut self, item: Item<V>);
+
+    /// Runs it for this many items, on the [chosen](InstructionSet::chosen) instructions.
+    fn launch(&mut self, count: usize) {
+        #[cfg(test)]
+        super::recorder::offer(self, count);
+        match InstructionSet::chosen().level {
+            Some(level) => dispatch!(level, simd => in_singles(simd, self, count)),
+            None => (0..count).for_each(|index| self.run(alone(index))),
+        }
+    }
+}
+
+/// Whether rays are followed in `f32` or in `f64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    Single,
+    Double,
+}
+
+/// A kernel that may need `f64`, though its tables are in `f32` as any other's. It must write them under
+/// [`Item::exists`], since it may have fewer lanes than they do.
+pub trait RayKernel: Sized {
+    /// Mark it `#[inline(always)]`.
+    fn run<V: Number>(&mut self, item: Item<V::Single>);
+
+    fn launch_single(&mut self, count: usize, instructions: InstructionSet) {
+        let mut kernel = InSingle(self);
+        #[cfg(test)]
+        super::recorder::offer(&mut kernel, count);
+        match instructions.level {
+            Some(level) => dispatch!(level, simd => in_singles(simd, &mut kernel, count)),
+            None => self.launch_alone(count),
+        }
+    }
+
+    fn launch_double(&mut self, count: usize, instructions: InstructionSet) {
+        #[cfg(test)]
+        super::recorder::offer(&mut InSingle(self), count);
+        match instructions.level {
+            Some(level) => dispatch!(level, simd => in_doubles(simd, self, count)),
+            None => self.launch_alone(count),
+        }
+    }
+
+    fn launch_in(&mut self, precision: Precision, count: usize, instructions: InstructionSet) {
+        match precision {
+            Precision::Single => self.launch_single(count, instructions),
+            Precision::Double => self.launch_double(count, instructions),
+        }
+    }
+
+    /// Runs it in `f64`, one item at a time.
+    #[inline(never)]
+    fn launch_alone(&mut self, count: usize) {
+        (0..count).for_each(|index| self.run::<f64>(alone(index)));
+    }
+}
+
+struct InSingle<'a, K>(&'a mut K);
+
+impl<K: RayKernel> Kernel for InSingle<'_, K> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        self.0.run::<V>(item);
+    }
+}
+
+#[inline(always)]
+fn alone(index: usize) -> Item<f64> {
+    Item { at: index, zero: 0.0, exists: true }
+}
+
+#[inline(always)]
+fn in_singles<S: Simd>(simd: S, kernel: &mut impl Kernel, count: usize) {
+    let lanes = Singles::<S>::LANES;
+    for first in (0..count).step_by(lanes) {
+        kernel.run(Singles::item(simd, first, lanes.min(count - first)));
+    }
+}
+
+#[inline(always)]
+fn in_doubles<S: Simd>(simd: S, kernel: &mut impl RayKernel, count: usize) {
+    let lanes = Singles::<S>::LANES / 2;
+    for first in (0..count).step_by(lanes) {
+        kernel.run::<Doubles<S>>(Singles::item(simd, first, lanes.min(count - first)));
+    }
+}
+
+/// An instruction set that this machine has.
+///
+/// ```
+/// let sets = kerr_render::InstructionSet::available();
+/// assert_eq!(sets.last().unwrap().name(), "scalar");
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct InstructionSet {
+    name: &'static str,
+    level: Option<Level>,
+}
+
+impl InstructionSet {
+    /// Plain `f64` arithmetic, one ray at a time.
+    pub const SCALAR: Self = Self { name: "scalar", level: None };
+
+    /// The widest set that the machine has.
+    pub fn best() -> Self {
+        Self::available()[0]
+    }
+
+    /// The set on which every stage runs: the one that `KERR_RENDER_INSTRUCTIONS` [asks](Self::asked) for,
+    /// or else the best.
+    #[inline]
+    pub fn chosen() -> Self {
+        static CHOSEN: LazyLock<InstructionSet> =
+            LazyLock::new(|| InstructionSet::asked().unwrap_or_else(|_| InstructionSet::best()));
+        *CHOSEN
+    }
+
+    /// The set that the environment variable `KERR_RENDER_INSTRUCTIONS` names, or the best if it names none.
+    /// The error says which sets there are.
+    pub fn asked() -> Result<Self, String> {
+        let (sets, name) = (Self::available(), std::env::var(VARIABLE).unwrap_or_default());
+        let is_meant = |set: &&Self| name.is_empty() || set.name.eq_ignore_ascii_case(name.trim());
+        sets.iter().find(is_meant).copied().ok_or_else(|| {
+            let names: Vec<_> = sets.iter().map(|set| set.name).collect();
+            format!("{VARIABLE} is {name:?}, and this machine has {}", names.join(", "))
+        })
+    }
+
+    /// Every set that the machine has, from the widest down to the scalar fallback.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("AVX-512", best.as_avx512().map(Level::Avx512)),
+            ("AVX2", best.as_avx2().map(Level::Avx2)),
+            ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            ("SSE2", best.as_sse2().map(Level::Sse2)),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [("SIMD128", (!best.is_fallback()).then_some(best))];
+
+        let present = levels.into_iter().filter(|(_, level)| level.is_some());
+        present.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
+    }
+
+    /// The usual name, such as "AVX2".
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}

@@ -1,0 +1,1 @@
+pub fn offer<K: super::Kernel>(_: &mut K, _: usize) {}

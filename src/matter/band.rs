@@ -1,0 +1,32 @@
+//! Light that has an intensity at one frequency, and no color.
+
+/// GM☉/c² in centimeters.
+const SOLAR_LENGTH: f64 = 1.476_625e5;
+const PARSEC: f64 = 3.085_677_581e18;
+
+/// How a source is observed by a radio telescope.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    /// The hole's mass, in solar masses.
+    pub mass: f64,
+    /// Its distance, in parsecs.
+    pub distance: f64,
+    /// The observed frequency, in hertz.
+    pub frequency: f64,
+    /// The full width at half maximum of the telescope's beam, in radians.
+    pub beam: f64,
+    /// The janskys per steradian in one unit of the intensity that rays gather.
+    pub(crate) unit: f64,
+}
+
+impl Band {
+    /// The angle that one M spans on our sky, in radians.
+    pub fn angular_scale(&self) -> f64 {
+        centimeters(self.mass) / (self.distance * PARSEC)
+    }
+}
+
+/// The length of one M, for a hole of this many solar masses.
+pub fn centimeters(mass: f64) -> f64 {
+    mass * SOLAR_LENGTH
+}

@@ -1,0 +1,96 @@
+//! `[disk]`: glowing gas in the equatorial plane, or a picture that the gas carries around.
+
+mod gas;
+mod noise;
+mod picture;
+mod spot;
+mod swirl;
+mod thick;
+mod thin;
+mod turbulence;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Annulus, AnyMedium, Kind, Stage, Surfaces, Volume};
+use crate::kerr::BlackHole;
+use crate::texture::Source;
+pub use gas::{Gas, Profile};
+pub(super) use thick::ThickDisk;
+use thin::ThinDisk;
+
+const TEXTURE_KEY: &str = "disk.texture";
+
+/// A picture for the disk.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DiskTexture {
+    /// Paint swatches, a test pattern that shows each image of the disk.
+    Swatches,
+    /// White-yellow through orange to deep red, with a gentle swirl.
+    Swirl,
+    /// An image file.
+    #[serde(untagged)]
+    File(PathBuf),
+}
+
+/// A disk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Disk {
+    /// Its inner and its outer radius.
+    pub edges: Annulus,
+    /// Its picture. Without one it is glowing gas.
+    pub texture: Option<DiskTexture>,
+    /// Whether the gas carries that picture around.
+    pub turning: bool,
+    /// That gas.
+    pub gas: Gas,
+    /// A factor on its light.
+    pub brightness: f64,
+    /// A factor on how much of a beam it fills, from 0 to 1.
+    pub opacity: f64,
+    /// Its height over its radius, which is 0 for a thin disk.
+    pub thickness: f64,
+}
+
+impl Kind for Disk {
+    fn ring(&self) -> Option<Annulus> {
+        Some(self.edges)
+    }
+
+    fn volume(&self, _: BlackHole) -> Option<Volume> {
+        (self.thickness > 0.0).then(|| Volume::walled(self.edges, self.thickness))
+    }
+
+    fn is_timed(&self) -> bool {
+        if self.is_painted() { self.turning } else { self.gas.turbulence > 0.0 }
+    }
+
+    fn is_painted(&self) -> bool {
+        self.texture.is_some()
+    }
+
+    fn texture(&self) -> Option<(&'static str, Source)> {
+        match self.texture.as_ref()? {
+            DiskTexture::File(path) => Some((TEXTURE_KEY, Source::File(path.clone()))),
+            DiskTexture::Swatches => Some((TEXTURE_KEY, Source::Swatches)),
+            DiskTexture::Swirl => None,
+        }
+    }
+
+    fn levels(&self) -> Vec<f64> {
+        // In the visible, a disk's light goes about as its temperature to the fourth.
+        vec![self.brightness, self.opacity, self.gas.temperature.powi(4)]
+    }
+
+    fn surface(&self, stage: &Stage) -> Option<Box<dyn Surfaces>> {
+        self.volume(stage.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
+    }
+
+    fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
+        let thick = ThickDisk::new(self.volume(stage.hole)?, self, stage);
+        Some(AnyMedium::Disk(thick.into()))
+    }
+}

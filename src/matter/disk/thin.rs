@@ -1,0 +1,199 @@
+//! The disk as a surface: which part of its pattern a patch sees, and that part's light.
+
+use super::gas::GasPattern;
+use super::picture::Picture;
+use super::spot::Spot;
+use super::swirl::Swirl;
+use super::{Disk, TEXTURE_KEY, turbulence};
+use crate::kerr::GasFlow;
+use crate::lanes::{Bundle, Real, Vector, inlined};
+use crate::matter::{Contact, Glow, Patch, Stage, Surface, Tap};
+use crate::raster::PIXEL_SPREAD;
+use crate::spectrum::TexelShift;
+use crate::texture::with_streak;
+
+/// The most taps along a beam's drift. If it needs more, each is blurred over its own part of it.
+const MOST_TAPS: f64 = 32.0;
+/// The most that taps are apart: in ln r, and in standard deviations of the footprint. The first few must be
+/// closer than the rest, whose errors cancel.
+const RADIAL_TAP: f64 = 0.03;
+const FIRST_TAPS: f64 = 1.2;
+const LATER_TAPS: f64 = 3.0;
+
+/// A disk whose width is under this part of its radius is taken at this many places from edge to edge.
+const NARROW: f64 = 0.5;
+const PLACES_ACROSS: f64 = 16.0;
+
+/// From this standard deviation in ln r, a footprint fades strong octaves of the turbulence. Fading is right
+/// only on average, so a true mean over four parts is then worth its cost.
+const WIDE: f64 = 0.006;
+/// A picture whose pixels are this many M wide has few footprints, and can afford sixteen parts for those
+/// whose quarters would still be wide.
+const SMALL_PICTURE: f64 = 0.2;
+
+enum Pattern {
+    Gas(GasPattern),
+    Swirl(Swirl),
+    Picture(Picture),
+}
+
+pub struct ThinDisk {
+    pattern: Pattern,
+    flow: GasFlow,
+    /// The disk's width, if one step between rays can take in much of it.
+    narrow: Option<f64>,
+    /// The most parts that a wide footprint is taken in.
+    most_parts: f64,
+    texel_shift: TexelShift,
+    /// On each channel, and on alpha.
+    gain: [f64; 4],
+    azimuth: f64,
+    /// Whether its pattern goes around with the gas.
+    turns: bool,
+    sweep: Option<[f64; 2]>,
+}
+
+impl ThinDisk {
+    pub fn new(disk: &Disk, stage: &Stage) -> Self {
+        let turns = disk.turning || disk.texture.is_none();
+        let time = if turns { stage.time } else { 0.0 };
+        let texture = stage.textures.iter().find(|(key, _)| *key == TEXTURE_KEY);
+        let pattern = match texture {
+            Some((_, texture)) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
+            None if disk.texture.is_some() => Pattern::Swirl(Swirl::new(disk, stage.hole, time)),
+            None => Pattern::Gas(GasPattern::new(disk, stage)),
+        };
+        let width = disk.edges.width();
+        let brightness = disk.brightness * disk.opacity;
+        Self {
+            most_parts: match &pattern {
+                Pattern::Gas(gas) if gas.is_turbulent() && stage.pixel_length > SMALL_PICTURE => {
+                    16.0
+                }
+                Pattern::Gas(gas) if gas.is_turbulent() => 4.0,
+                _ => 1.0,
+            },
+            pattern,
+            flow: GasFlow::new(stage.hole),
+            narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
+            texel_shift: TexelShift::new(stage.shifts),
+            gain: [brightness, brightness, brightness, disk.opacity],
+            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            turns,
+            sweep: stage.sweep,
+        }
+    }
+
+    /// A change of a contact, as one of (r, φ) in the pattern. Light that left sooner saw it less turned.
+    #[inline(always)]
+    fn past_gas<V: Real>(&self, r: V, change: Contact<V>) -> Vector<V, 2> {
+        let turned = if self.turns { self.flow.rate(r) * change.delay } else { r.zero() };
+        Vector([change.r, change.phi + turned])
+    }
+
+    /// How far a patch moves through the pattern while the shutter is open.
+    #[inline(always)]
+    fn streak<V: Real>(&self, r: V, drift: Contact<V>, [turn, time]: [f64; 2]) -> Vector<V, 2> {
+        self.past_gas(r, Contact { phi: drift.phi + turn, delay: drift.delay - time, ..drift })
+    }
+
+    /// A patch at one tap, as a place in the gas.
+    #[inline(always)]
+    pub(super) fn spot<V: Real>(
+        &self,
+        patch: &Patch<V>,
+        drift: Contact<V>,
+        tap: Tap<V>,
+    ) -> Spot<V> {
+        let Contact { r, mut phi, mut delay, .. } = patch.hit.at.plus(drift, tap.offset);
+        let mut axes = [self.past_gas(r, patch.axes[0]), self.past_gas(r, patch.axes[1])];
+        if let Some(sweep @ [turn, time]) = self.sweep {
+            (phi, delay) = (phi + tap.offset * turn, delay - tap.offset * time);
+            let blurred = with_streak(axes, self.streak(patch.hit.at.r, drift, sweep) * tap.length);
+            axes = blurred.or_else(tap.length.below(1.0 / (MOST_TAPS - 0.5)), axes);
+        }
+        let time = if self.turns { -delay } else { r.zero() };
+        Spot { r, phi: phi + self.azimuth, time, height: r.zero(), axes }
+    }
+
+    /// The light of a spot under the shift g, with how much it hides as alpha.
+    #[inline(always)]
+    pub(super) fn light<V: Real>(
+        &self,
+        spot: &Spot<V>,
+        g: V,
+        longest: V,
+        live: V::Mask,
+    ) -> Vector<V, 4> {
+        g.apart(inlined!(|| {
+            let shifted = inlined!(|texel: Vector<V, 4>| {
+                let [red, green, blue] = self.texel_shift.factor(g).0;
+                texel * Vector([red, green, blue, g.one()])
+            });
+            let light = match &self.pattern {
+                Pattern::Gas(gas) => gas.light(spot, g, live),
+                Pattern::Swirl(swirl) => shifted(swirl.texel(spot, live)),
+                Pattern::Picture(picture) => shifted(picture.texel(spot, longest, live)),
+            };
+            light * Vector::splat(g, self.gain)
+        }))
+    }
+}
+
+impl Surface for ThinDisk {
+    /// One that has only a share of a pixel needs fewer, since its neighbors are taken at other times.
+    #[inline(always)]
+    fn taps<V: Real>(&self, patch: &Patch<V>, drift: Contact<V>) -> V {
+        let r = patch.hit.at.r;
+        let Some(sweep) = self.sweep else { return r.one() };
+        // The square of a length, in a measure in which the pattern is alike in all directions.
+        let squared = inlined!(|Vector([dr, dphi]): Vector<V, 2>| match &self.pattern {
+            Pattern::Gas(gas) if !gas.is_turbulent() => r.zero(),
+            Pattern::Gas(_) | Pattern::Swirl(_) => turbulence::squared_length(dr / r, dphi),
+            Pattern::Picture(_) => (dr / r).square() + dphi.square(),
+        });
+        let finest = match &self.pattern {
+            Pattern::Picture(picture) => r.recip() * picture.finest(),
+            _ => r.splat(turbulence::FINEST),
+        };
+        let footprint =
+            squared(self.past_gas(r, patch.axes[0])) + squared(self.past_gas(r, patch.axes[1]));
+        let streak = self.streak(r, drift, sweep);
+        let length = (patch.share * squared(streak) / (footprint + finest.square())).sqrt();
+        let for_pattern = (length * (1.0 / FIRST_TAPS)).min(length * (1.0 / LATER_TAPS) + 1.5);
+        for_pattern.max(streak[0].abs() / (r * RADIAL_TAP)).within(0.0, MOST_TAPS - 1.0).floor()
+            + 1.0
+    }
+
+    #[inline(always)]
+    fn glow<V: Real>(
+        &self,
+        patch: &Patch<V>,
+        drift: Contact<V>,
+        tap: Tap<V>,
+        live: V::Mask,
+    ) -> Glow<V> {
+        let spot = self.spot(patch, drift, tap);
+        let split = if let Some(width) = self.narrow {
+            let step = (patch.axes[0].r.abs() * (1.0 / PIXEL_SPREAD)).at_most(width);
+            spot.across(step, (step * (PLACES_ACROSS / width)).ceil().at_least(1.0))
+        } else {
+            let axes = spot.axes_along(0);
+            let radial = axes[0][0] / spot.r;
+            let parts = V::select(
+                radial.above(WIDE * 4.0 / super::spot::PART),
+                radial.splat(16.0),
+                radial.splat(4.0),
+            );
+            let is_wide = radial.above(WIDE) & radial.below(0.5);
+            spot.in_parts(axes, V::select(is_wide, parts.at_most(self.most_parts), radial.one()))
+        };
+        let g = drift.shift.mul_add(tap.offset, patch.hit.at.shift);
+        Glow::of(
+            split.mean(
+                live,
+                inlined!(|spot: &Spot<V>, live| self.light(spot, g, patch.longest, live)),
+            ),
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! What glows around the hole.
+//!
+//! Each kind of matter is a file here, and a line in `kinds!` below. It says where it is, and gives a
+//! [`Surface`] for rays to hit, a [`Medium`] for them to pass through, or both. The tracer and the shader
+//! know it by those alone. Matter in turn knows nothing of pixels, of beams or of the integrator.
+
+mod band;
+mod disk;
+mod extent;
+mod glow;
+mod medium;
+mod plasma;
+mod surface;
+
+pub use band::Band;
+pub use disk::{Disk, DiskTexture, Gas, Profile};
+pub use extent::{Annulus, Volume};
+pub(crate) use glow::Glow;
+pub(crate) use medium::{Medium, Sample};
+pub use plasma::Plasma;
+pub(crate) use surface::{Contact, Hit, Patch, Patches, Surface, Surfaces, Tap};
+
+use std::sync::Arc;
+
+use crate::angle::Degrees;
+use crate::geodesic::Piece;
+use crate::kerr::BlackHole;
+use crate::lanes::Real;
+use crate::spectrum::Shifts;
+use crate::texture::{Source, Texture};
+
+/// Declares the kinds, each as its table in a scene, its settings and its medium.
+macro_rules! kinds {
+    ($($table:ident: $kind:ident => $medium:ty,)*) => {
+        /// All the matter in a scene.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Matter {
+            $(#[doc = concat!("Any `[", stringify!($table), "]`.")] pub $table: Option<$kind>,)*
+        }
+
+        impl Matter {
+            fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
+                [$(self.$table.as_ref().map(|kind| kind as &dyn Kind),)*].into_iter().flatten()
+            }
+        }
+
+        /// The medium of any kind. A kernel cannot call through a pointer, so they are listed.
+        pub(crate) enum AnyMedium {
+            $($kind(Box<$medium>),)*
+        }
+
+        impl Medium for AnyMedium {
+            #[inline(always)]
+            fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+                match self {
+                    $(Self::$kind(medium) => medium.sample(piece, live),)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    disk: Disk => disk::ThickDisk,
+    plasma: Plasma => plasma::PlasmaMedium,
+}
+
+/// What a kind of matter tells the rest of the program. By default it has none of these things.
+pub(crate) trait Kind {
+    /// The part of the equatorial plane that it covers, if it has edges there.
+    fn ring(&self) -> Option<Annulus> {
+        None
+    }
+
+    /// Where its [medium](Self::medium) is.
+    fn volume(&self, _hole: BlackHole) -> Option<Volume> {
+        None
+    }
+
+    /// Whether its look depends on when the light left.
+    fn is_timed(&self) -> bool {
+        false
+    }
+
+    /// Whether it has a picture that is stretched to its ring.
+    fn is_painted(&self) -> bool {
+        false
+    }
+
+    /// A texture that it needs, and the scene key that names it.
+    fn texture(&self) -> Option<(&'static str, Source)> {
+        None
+    }
+
+    /// Where its intensity is observed, if it has one in place of a color.
+    fn band(&self) -> Option<Band> {
+        None
+    }
+
+    /// Numbers that its light is about in proportion to. A shutter takes more moments if they change.
+    fn levels(&self) -> Vec<f64>;
+
+    /// What shades the hits on its ring.
+    fn surface(&self, _stage: &Stage) -> Option<Box<dyn Surfaces>> {
+        None
+    }
+
+    fn medium(&self, _stage: &Stage) -> Option<AnyMedium> {
+        None
+    }
+}
+
+/// What matter is told of the picture that it is in.
+pub(crate) struct Stage {
+    pub hole: BlackHole,
+    /// The camera's radius, and about how wide a pixel is at the hole.
+    pub camera_r: f64,
+    pub pixel_length: f64,
+    pub shifts: Shifts,
+    /// The camera's azimuth, and the picture's time.
+    pub azimuth: Degrees,
+    pub time: f64,
+    /// How far those go on, in radians and in M, if the shutter is open for any time.
+    pub sweep: Option<[f64; 2]>,
+    /// The textures that were [asked for](Kind::texture), by their keys.
+    pub textures: Vec<(&'static str, Arc<Texture>)>,
+}
+
+impl Matter {
+    pub(crate) fn ring(&self) -> Option<Annulus> {
+        self.kinds().filter_map(Kind::ring).reduce(Annulus::union)
+    }
+
+    /// A bound on all the media.
+    pub(crate) fn volume(&self, hole: BlackHole) -> Option<Volume> {
+        self.kinds().filter_map(|kind| kind.volume(hole)).reduce(Volume::union)
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.kinds().any(Kind::is_timed)
+    }
+
+    pub(crate) fn is_painted(&self) -> bool {
+        self.kinds().any(Kind::is_painted)
+    }
+
+    pub(crate) fn textures(&self) -> impl Iterator<Item = (&'static str, Source)> {
+        self.kinds().filter_map(Kind::texture)
+    }
+
+    /// Where its intensity is observed, if any of it has one.
+    pub fn band(&self) -> Option<Band> {
+        self.kinds().find_map(Kind::band)
+    }
+
+    pub(crate) fn levels(&self) -> impl Iterator<Item = f64> {
+        self.kinds().flat_map(Kind::levels)
+    }
+
+    /// In the order of the numbers that [hits](Hit) know them by.
+    pub(crate) fn surfaces(&self, stage: &Stage) -> Vec<Box<dyn Surfaces>> {
+        self.kinds().filter_map(|kind| kind.surface(stage)).collect()
+    }
+
+    pub(crate) fn media(&self, stage: &Stage) -> Vec<AnyMedium> {
+        self.kinds().filter_map(|kind| kind.medium(stage)).collect()
+    }
+}

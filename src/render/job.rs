@@ -1,0 +1,138 @@
+//! A picture that is under way: the tiles that are left, and the canvas that they go on.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::canvas::Canvas;
+use super::lighting::Lighting;
+use super::{BeamMap, Exposure, Options, Picture, RenderError, Renderer, telescope, tiles};
+use crate::color::Linear;
+use crate::raster::{Cutout, Raster, Region};
+
+/// A picture that is under way. A host with no threads, such as a web page, can render a few tiles whenever it
+/// has time.
+///
+/// ```
+/// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
+///
+/// let scene = Draft::parse("render.width = 96\nsky.texture = 'none'\n[disk]")?.check()?;
+/// let renderer = Renderer::new(&scene, &Assets::load(&scene.look)?);
+/// let mut job = renderer.start()?;
+/// while let Some(tile) = job.step()? {
+///     assert!(tile.size.area() < job.light().size().area());
+/// }
+/// assert_eq!(job.finish()?.light, renderer.render()?.light);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Job<'a> {
+    renderer: Renderer<'a>,
+    exposure: Exposure,
+    painting: Painting,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(
+        renderer: Renderer<'a>,
+        kept: Option<Arc<BeamMap>>,
+        exposure: Exposure,
+    ) -> Result<Self, RenderError> {
+        let painting = Painting { kept, ..renderer.begin(renderer.needed(), exposure.stops)? };
+        Ok(Self { renderer, exposure, painting })
+    }
+
+    /// Renders one more tile on this thread, and says where in the frame it is. There is none once all are done.
+    pub fn step(&mut self) -> Result<Option<Region>, RenderError> {
+        let Some((index, tile)) = self.painting.left.pop() else { return Ok(None) };
+        self.painting.paint(index, tile, &self.renderer.options).map(|()| Some(tile))
+    }
+
+    /// The exposed light of the tiles so far, before any glare. For a crop it has a margin.
+    pub fn light(&mut self) -> &Raster<Linear> {
+        &self.painting.canvas.get_mut().unwrap_or_else(PoisonError::into_inner).light
+    }
+
+    /// Renders the tiles that are left, on all threads, and develops the picture.
+    pub fn finish(self) -> Result<Picture, RenderError> {
+        let Self { renderer, exposure, painting } = self;
+        renderer.finish(renderer.complete(painting)?, exposure)
+    }
+}
+
+/// The tiles of a cutout.
+pub(super) struct Painting {
+    lighting: Lighting,
+    kept: Option<Arc<BeamMap>>,
+    cutout: Cutout,
+    canvas: Mutex<Canvas>,
+    /// Each with its index, last first.
+    left: Vec<(usize, Region)>,
+}
+
+impl Painting {
+    pub fn new(renderer: &Renderer, cutout: Cutout, stops: f64) -> Result<Self, RenderError> {
+        let Renderer { scene, shutter, assets, options } = renderer;
+        let layered = options.layers.then(|| renderer.wanted());
+        Ok(Self {
+            lighting: Lighting::new(
+                scene,
+                shutter.clone(),
+                assets.props(&scene.optics)?,
+                options.layers,
+            ),
+            kept: None,
+            cutout,
+            canvas: Canvas::new(scene, stops, cutout, layered)?.into(),
+            left: tiles(cutout).into_iter().enumerate().rev().collect(),
+        })
+    }
+
+    fn paint(&self, index: usize, tile: Region, options: &Options) -> Result<(), RenderError> {
+        let kept = self.kept.as_ref().map_or(&[][..], |map| map.passes(self.cutout, index));
+        let tally = self
+            .lighting
+            .light(tile, kept, || options.is_stopped())
+            .ok_or(RenderError::Cancelled)?;
+        Canvas::paint(&self.canvas, tile, &tally);
+        (options.progress)(self.cutout.shared(tile) as f64 / self.cutout.size().area() as f64);
+        Ok(())
+    }
+
+    /// Paints the tiles that are left, on all threads.
+    pub fn run(self, options: &Options) -> Result<Canvas, RenderError> {
+        self.left
+            .par_iter()
+            .rev()
+            .with_max_len(1)
+            .try_for_each(|&(index, tile)| self.paint(index, tile, options))?;
+        Ok(self.canvas.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Renderer<'_> {
+    /// The light in a cutout, with any intensity as seen through its telescope's beam.
+    pub(super) fn expose(&self, cutout: Cutout, stops: f64) -> Result<Canvas, RenderError> {
+        self.complete(self.begin(cutout, stops)?)
+    }
+
+    fn begin(&self, cutout: Cutout, stops: f64) -> Result<Painting, RenderError> {
+        let mut painting = Painting::new(self, cutout, stops)?;
+        // A beam has a picture of its own, and this one may have nothing else in it.
+        let is_bare =
+            self.scene.optics.disk.is_none() && self.assets.has_no_sky() && !self.options.layers;
+        if is_bare && telescope::beam_of(&self.scene).is_some() {
+            painting.left.clear();
+        }
+        Ok(painting)
+    }
+
+    fn complete(&self, painting: Painting) -> Result<Canvas, RenderError> {
+        let Some(deviation) = telescope::beam_of(&self.scene) else {
+            return painting.run(&self.options);
+        };
+        let mut canvas = painting.run(&Options { progress: &|_| {}, ..self.options })?;
+        let (intensity, rays) = telescope::observe(self, canvas.cutout, deviation)?;
+        (canvas.intensity, canvas.rays) = (Some(intensity), canvas.rays + rays);
+        Ok(canvas)
+    }
+}

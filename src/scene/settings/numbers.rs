@@ -1,0 +1,55 @@
+//! The settings that a film can change.
+
+use super::picture::OrAuto;
+use super::{Aim, Backend, CameraPath, Keyframe, Motion, Projection, Tracer};
+use crate::film::ToneMap;
+use crate::matter::{DiskTexture, Profile};
+use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
+
+/// A table of settings, or one of them.
+pub trait Numbers {
+    /// Gives a track's numbers to the setting at a dotted key within it, which is empty for itself. Only keys that
+    /// take numbers have tracks.
+    fn set(&mut self, _key: &str, _numbers: &[f64]) {}
+}
+
+impl Numbers for f64 {
+    fn set(&mut self, _: &str, numbers: &[f64]) {
+        *self = numbers[0];
+    }
+}
+
+impl Numbers for u32 {
+    fn set(&mut self, _: &str, numbers: &[f64]) {
+        *self = numbers[0].round() as u32;
+    }
+}
+
+impl Numbers for Motion {
+    fn set(&mut self, _: &str, numbers: &[f64]) {
+        *self = numbers.try_into().map_or(*self, Self::Velocity);
+    }
+}
+
+impl<T: Numbers + Default> Numbers for Option<T> {
+    fn set(&mut self, key: &str, numbers: &[f64]) {
+        self.get_or_insert_default().set(key, numbers);
+    }
+}
+
+impl<T: Numbers + Default> Numbers for OrAuto<T> {
+    fn set(&mut self, key: &str, numbers: &[f64]) {
+        let mut given = T::default();
+        given.set(key, numbers);
+        *self = Self::Given(given);
+    }
+}
+
+macro_rules! without_numbers {
+    ($($type:ty),*) => {$(impl Numbers for $type {})*};
+}
+
+without_numbers! {
+    bool, String, Aim, Backend, CameraPath, Frame, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
+    Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>
+}

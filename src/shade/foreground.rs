@@ -1,0 +1,87 @@
+//! All that is in front of the sky in each beam: its patches and veils, one over another.
+
+use crate::beams::Tile;
+use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
+use crate::matter::{Glow, Surfaces};
+
+/// It is empty if there is nothing. Patches that are `blurred` are taken at several taps.
+pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) -> Planes<Glow> {
+    let (beams, patches) = (tile.beams.len(), tile.queue.patches.len());
+    if patches == 0 {
+        return tile.veils.clone();
+    }
+    let (mut taps, mut rounds) = (Planes::default(), 1);
+    if blurred {
+        taps.resize(patches);
+        for (number, surface) in surfaces.iter().enumerate() {
+            surface.count_taps(number, &tile.queue, &mut taps);
+        }
+        ShareTaps { tile, taps: &mut taps }.launch(beams);
+        rounds = taps.plane(0)[..patches].iter().fold(1, |most, &taps| most.max(taps as usize));
+    }
+    let (mut glows, mut front) = (Planes::new(patches), Planes::new(beams));
+    for tap in 0..rounds {
+        for (number, surface) in surfaces.iter().enumerate() {
+            surface.shade(number, &tile.queue, &taps, tap, &mut glows);
+        }
+        Stack { tile, taps: &taps, tap: tap as f64, glows: &glows, front: &mut front }
+            .launch(beams);
+    }
+    front
+}
+
+/// Gives all of a beam's patches the taps of the one that needs most, since what one hides of the next changes as
+/// they drift.
+struct ShareTaps<'a> {
+    tile: &'a Tile,
+    taps: &'a mut Planes<f64>,
+}
+
+impl Kernel for ShareTaps<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let first = self.tile.beams.get(item).patch;
+        let (mut patch, mut most) = (first, item.zero);
+        repeat!(while item.exists & !patch.below(0.0) => [patch, most] {
+            (patch, most) = (self.tile.next.get(Index(patch)), self.taps.get(Index(patch)).max(most));
+        });
+        patch = first;
+        repeat!(while item.exists & !patch.below(0.0) => [patch] {
+            self.taps.scatter(Index(patch), item.exists & !patch.below(0.0), most);
+            patch = self.tile.next.get(Index(patch));
+        });
+    }
+}
+
+/// Adds one tap to the mean of each beam that has so many.
+struct Stack<'a> {
+    tile: &'a Tile,
+    taps: &'a Planes<f64>,
+    tap: f64,
+    glows: &'a Planes<Glow>,
+    front: &'a mut Planes<Glow>,
+}
+
+impl Kernel for Stack<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let Tile { beams, veils, next, veils_behind, .. } = self.tile;
+        let (mut patch, mut count) = (beams.get(item).patch, item.zero.one());
+        if !self.taps.is_empty() {
+            when!(item.exists & !patch.below(0.0) => [count] { count = self.taps.get(Index(patch)) });
+        }
+        let live = item.exists & count.above(self.tap);
+        when!(live => {
+            let mut glow = veils.get(item);
+            repeat!(while live & !patch.below(0.0) => [patch, glow] {
+                glow = glow.over(self.glows.get(Index(patch)));
+                if !veils_behind.is_empty() {
+                    glow = glow.over(veils_behind.get(Index(patch)));
+                }
+                patch = next.get(Index(patch));
+            });
+            let before = self.front.get(item);
+            self.front.set(item, before.plus(glow, count.recip()).or_else(live, before));
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! The light that shading adds up.
+
+use crate::beams::{Lattice, Tile};
+use crate::color::Linear;
+use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined, math};
+use crate::matter::Glow;
+
+/// The most light that a channel holds, which keeps the glare's sums finite.
+const BRIGHTEST: f64 = 1e30;
+
+/// The light in one pixel, by where it came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Passes {
+    /// From the disk.
+    pub disk: Linear,
+    /// From the panorama.
+    pub sky: Linear,
+    /// From stars.
+    pub stars: Linear,
+}
+
+impl Passes {
+    /// All of it.
+    #[inline]
+    pub fn total(&self) -> Linear {
+        (self.disk + self.sky + self.stars).with_alpha(1.0)
+    }
+
+    /// How much of the sky is in sight, from 0 to 1.
+    pub fn sky_matte(&self) -> f32 {
+        self.sky.alpha().clamp(0.0, 1.0)
+    }
+}
+
+/// Four channels that are added up for each pixel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sheet {
+    /// The color of all, and in place of alpha any intensity.
+    Total,
+    /// Those of the [`Passes`].
+    Matter,
+    Sky,
+    Stars,
+}
+
+/// What is in front of the sky in each beam, the sky with how much of it is seen, and the stars.
+type Shaded<'a> = (&'a Planes<Glow>, &'a Planes<Vector<f64, 4>>, &'a Planes<Vector<f64>>);
+
+/// What the pixels of one tile have gathered.
+pub struct Tally {
+    lattice: Lattice,
+    /// In the order of [`Sheet`], and each in the lattice's slots.
+    sheets: Vec<(Sheet, Planes<Vector<f64, 4>>)>,
+    /// How many rays were traced for it.
+    pub rays: usize,
+}
+
+impl Tally {
+    /// It has only the total, unless `passes` are wanted.
+    pub fn new(lattice: Lattice, passes: bool) -> Self {
+        let sheets = [Sheet::Total, Sheet::Matter, Sheet::Sky, Sheet::Stars];
+        let sheets = sheets.into_iter().filter(|&sheet| passes || sheet == Sheet::Total);
+        Self {
+            lattice,
+            sheets: sheets.map(|sheet| (sheet, Planes::new(lattice.slots()))).collect(),
+            rays: 0,
+        }
+    }
+
+    pub(super) fn add(&mut self, tile: &Tile, weight: f64, shaded: Shaded) {
+        let whole = BLOCK * tile.blocks.len();
+        for (sheet, sums) in &mut self.sheets {
+            let source = Source { sheet: *sheet, shaded, tile, weight };
+            AddWhole { source, sums }.launch(whole);
+            AddSmall { source, first: whole, sums }.launch(tile.beams.len() - whole);
+        }
+    }
+
+    /// One sheet's pixels row by row, each times a `gain` and with some `more` added.
+    pub fn read(&self, sheet: Sheet, gain: Linear, more: Linear) -> Vec<Linear> {
+        let count = self.lattice.region.size.area();
+        let mut pixels = vec![Linear::NONE; count];
+        let [gain, more] = [gain, more].map(|light| light.0.map(f64::from));
+        ReadSheet {
+            lattice: &self.lattice,
+            sums: &self.sheets[sheet as usize].1,
+            gain,
+            more,
+            pixels: &mut pixels,
+        }
+        .launch(count);
+        pixels
+    }
+}
+
+/// What beams add to one sheet.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    sheet: Sheet,
+    shaded: Shaded<'a>,
+    tile: &'a Tile,
+    weight: f64,
+}
+
+impl Source<'_> {
+    #[inline(always)]
+    fn light<V: Real>(&self, item: Item<V>) -> Vector<V, 4> {
+        let (front, sky, stars) =
+            (self.shaded.0.get(item), self.shaded.1.get(item), self.shaded.2.get(item));
+        let (Vector([red, green, blue]), last) = match self.sheet {
+            Sheet::Total => {
+                (front.color + Vector([sky[0], sky[1], sky[2]]) + stars, front.intensity)
+            }
+            Sheet::Matter => (front.color, front.cover),
+            Sheet::Sky => (Vector([sky[0], sky[1], sky[2]]), sky[3]),
+            Sheet::Stars => (stars, item.zero),
+        };
+        Vector([red, green, blue, last]) * (self.tile.beams.get(item).share * self.weight)
+    }
+}
+
+/// Adds each beam that is a whole pixel to that one.
+struct AddWhole<'a> {
+    source: Source<'a>,
+    sums: &'a mut Planes<Vector<f64, 4>>,
+}
+
+impl Kernel for AddWhole<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let at = item.in_blocks(&self.source.tile.blocks);
+        self.sums.set(at, self.sums.get(at) + self.source.light(item));
+    }
+}
+
+/// Shares each small beam out among the four pixels around it.
+struct AddSmall<'a> {
+    source: Source<'a>,
+    first: usize,
+    sums: &'a mut Planes<Vector<f64, 4>>,
+}
+
+impl Kernel for AddSmall<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (at, Tile { lattice, beams, summed, .. }) =
+            (item.moved(self.first as isize), self.source.tile);
+        let (beam, light) = (beams.get(at), self.source.light(at));
+        let corner = beam.place.each(inlined!(|place: V| place.floor()));
+        // The parts that go to the next pixel, under its tent and in its square. A telescope's pixels are squares,
+        // and a beam that is right on the border of two gives half to each.
+        let tent = beam.place - corner;
+        let square = tent.each(inlined!(|past: V| ((past - 0.5) * 1e9 + 0.5).within(0.0, 1.0)));
+        for step in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]] {
+            let weight = inlined!(|onward: Vector<V, 2>| {
+                (onward[0] + (step[0] - 1.0)).abs() * (onward[1] + (step[1] - 1.0)).abs()
+            });
+            let mut weights = Vector::filled(weight(tent));
+            if self.source.sheet == Sheet::Total {
+                weights[3] = weight(square);
+            }
+            let slot = Index(lattice.slot(corner + Vector::splat(item.zero, step)));
+            self.sums.scatter_add(
+                slot,
+                item.exists & beam.share.above(0.0) & summed.holds(slot),
+                light * weights,
+            );
+        }
+    }
+}
+
+struct ReadSheet<'a> {
+    lattice: &'a Lattice,
+    sums: &'a Planes<Vector<f64, 4>>,
+    gain: [f64; 4],
+    more: [f64; 4],
+    pixels: &'a mut [Linear],
+}
+
+impl Kernel for ReadSheet<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (col, row) =
+            math::remainder(item.index(), item.zero + self.lattice.region.size.width as f64);
+        let sum = self.sums.get(Index(self.lattice.slot(Vector([col, row]))));
+        let light = sum * Vector::splat(item.zero, self.gain) + Vector::splat(item.zero, self.more);
+        item.store_four(
+            Linear::fours_mut(self.pixels),
+            light.each(inlined!(|channel: V| channel.within(-BRIGHTEST, BRIGHTEST))),
+        );
+    }
+}

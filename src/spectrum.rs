@@ -1,0 +1,164 @@
+//! Blackbody colors through the CIE 1931 observer, and what a shift of frequency does to light.
+//!
+//! I_ν/ν³ is the same for every observer, so a blackbody at T is seen as a blackbody at gT. That one
+//! replacement holds both the change of color and the beaming.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::color::Linear;
+use crate::lanes::{Bundle, Index, Real, Vector, inlined, math};
+
+/// Which effects of the Doppler and gravitational shifts are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shifts {
+    /// Color and brightness, as they really are.
+    All,
+    /// Color, with no change of brightness.
+    Color,
+    /// Neither, as in the film.
+    None,
+}
+
+/// An RGB texel has no spectrum, so it is shifted as a tinted blackbody of this temperature.
+const TEXEL_KELVIN: f32 = 6500.0;
+
+/// Planck's second radiation constant hc/k, in nanometer kelvins.
+const HC_OVER_K: f64 = 1.438_776_877e7;
+
+/// The table is indexed by a temperature's own bits: 64 entries to an octave, for 25 octaves.
+const COLDEST: f32 = 64.0;
+const DROPPED_BITS: u32 = 17;
+const ENTRIES: u32 = 25 * 64;
+
+/// Colors of luminance 1, with the logarithm of the true luminance in place of alpha.
+static TABLE: LazyLock<Vec<[f32; 4]>> = LazyLock::new(|| {
+    let rows = include_str!("../data/cie-1931.csv").lines().skip(1).step_by(5);
+    let observer: Vec<Vec<f64>> =
+        rows.map(|row| row.split(',').filter_map(|cell| cell.parse().ok()).collect()).collect();
+    let entry = |index: u32| {
+        let kelvin = f64::from(f32::from_bits(COLDEST.to_bits() + (index << DROPPED_BITS)));
+        let mut xyz = [0.0; 3];
+        for row in &observer {
+            let radiance =
+                (row[0] / 555.0).powi(-5) / ((HC_OVER_K / (row[0] * kelvin)).exp() - 1.0);
+            xyz.iter_mut().zip(&row[1..]).for_each(|(sum, response)| *sum += radiance * response);
+        }
+        Linear::from_xyz(xyz.map(|value| value / xyz[1])).with_alpha(xyz[1].ln() as f32).0
+    };
+    (0..=ENTRIES).map(entry).collect()
+});
+
+/// A blackbody on each lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Radiator<V> {
+    /// At a luminance of 1.
+    pub color: Vector<V>,
+    ln_luminance: V,
+}
+
+impl<V: Real> Radiator<V> {
+    #[inline(always)]
+    pub fn new(kelvin: V) -> Self {
+        let hottest = f32::from_bits(COLDEST.to_bits() + (ENTRIES << DROPPED_BITS) - 1);
+        let bits = kelvin.within(COLDEST.into(), hottest.into()).to_bits();
+        let bits = bits + COLDEST.to_bits().wrapping_neg();
+        let fraction =
+            V::from_whole(bits & ((1 << DROPPED_BITS) - 1)) * (1.0 / f64::from(1 << DROPPED_BITS));
+        let (table, entry) = (&**TABLE, V::from_whole(bits >> DROPPED_BITS));
+        let Vector([red, green, blue, ln_luminance]) =
+            Index(entry).read_four(table).mix(Index(entry).read_four(&table[1..]), fraction);
+        Self { color: Vector([red, green, blue]), ln_luminance }
+    }
+
+    /// One from the host, on lanes like these.
+    #[inline(always)]
+    pub fn splat(lanes: V, Blackbody(one): Blackbody) -> Self {
+        Self {
+            color: Vector::splat(lanes, one.color.0),
+            ln_luminance: lanes.splat(one.ln_luminance),
+        }
+    }
+
+    /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
+    #[inline(always)]
+    pub fn luminance_over(self, other: Self) -> V {
+        math::exp((self.ln_luminance - other.ln_luminance).at_most(46.0))
+    }
+}
+
+/// The light of a blackbody.
+///
+/// ```
+/// use kerr_render::shade::Blackbody;
+///
+/// let [red, green, blue, _] = Blackbody::new(3000.0).color().0;
+/// assert!(red > green && green > blue);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Blackbody(Radiator<f64>);
+
+impl Blackbody {
+    /// The blackbody at this temperature.
+    pub fn new(kelvin: f32) -> Self {
+        Self(Radiator::new(kelvin.into()))
+    }
+
+    /// Its color, at a luminance of 1.
+    pub fn color(self) -> Linear {
+        let [red, green, blue] = self.0.color.0.map(|channel| channel as f32);
+        Linear::rgb(red, green, blue)
+    }
+
+    /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
+    pub fn luminance_over(self, other: Self) -> f32 {
+        self.0.luminance_over(other.0) as f32
+    }
+}
+
+impl Shifts {
+    /// A blackbody as it is seen under the shift g, in units of the luminance of `unit`.
+    #[inline(always)]
+    pub(crate) fn blackbody<V: Real>(self, kelvin: V, g: V, unit: Radiator<V>) -> Vector<V> {
+        let seen = Radiator::new(if self == Self::None { kelvin } else { g * kelvin });
+        let bright_as = if self == Self::Color { Radiator::new(kelvin) } else { seen };
+        seen.color * bright_as.luminance_over(unit)
+    }
+}
+
+/// The shift of light that is known only as RGB.
+#[derive(Clone, Copy)]
+pub(crate) struct TexelShift {
+    shifts: Shifts,
+    white: Blackbody,
+    per_white: [f64; 3],
+}
+
+impl TexelShift {
+    pub fn new(shifts: Shifts) -> Self {
+        let white = Blackbody::new(TEXEL_KELVIN);
+        Self { shifts, white, per_white: white.0.color.0.map(f64::recip) }
+    }
+
+    /// The factor on its luminance, from one shift to another that is close to it.
+    #[inline(always)]
+    pub fn brightening<V: Real>(&self, g: V, from: f64) -> V {
+        let kelvin = f64::from(TEXEL_KELVIN);
+        Radiator::new(g * kelvin)
+            .luminance_over(Radiator::splat(g, Blackbody(Radiator::new(from * kelvin))))
+    }
+
+    /// The factor on each channel under the shift g.
+    #[inline(always)]
+    pub fn factor<V: Real>(&self, g: V) -> Vector<V> {
+        if self.shifts == Shifts::None {
+            return Vector::filled(g.one());
+        }
+        let seen =
+            self.shifts.blackbody(g.splat(TEXEL_KELVIN.into()), g, Radiator::splat(g, self.white));
+        (seen * Vector::splat(g, self.per_white)).each(inlined!(|channel: V| channel.at_least(0.0)))
+    }
+}

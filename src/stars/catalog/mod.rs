@@ -1,0 +1,171 @@
+//! Star catalogs as archives publish them and spreadsheets save them.
+//!
+//! `table` finds the header and splits the rows, `columns` says what the names mean, and `star` reads one
+//! row. A column is never guessed: a name or a unit that could mean two things is an error.
+
+mod angle;
+mod columns;
+mod photometry;
+mod star;
+mod table;
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use star::Row;
+use table::{NO_HEADER, Table};
+
+/// The most stars in a catalog, and the most bytes in its file, packed or unpacked.
+const MAX_STARS: usize = 50_000_000;
+pub const MAX_BYTES: u64 = 4 << 30;
+
+/// How files that are no plain table begin.
+const OTHER_FORMATS: [(&str, &str); 3] = [
+    ("<?xml", "a VOTable"),
+    ("SIMPLE  =", "a FITS file"),
+    ("PK\x03\x04", "a workbook or a ZIP file"),
+];
+
+/// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
+pub const BRIGHT: &[u8] = include_bytes!("../../../data/bright-stars.csv");
+
+/// The columns of a catalog that a scene names. The others are known by their own names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Columns {
+    /// The right ascension's.
+    pub right_ascension: Option<String>,
+    /// The declination's.
+    pub declination: Option<String>,
+    /// The magnitude's.
+    pub magnitude: Option<String>,
+    /// The color index's.
+    pub color: Option<String>,
+    /// The unit of the right ascension.
+    pub unit: Option<AngleUnit>,
+}
+
+/// The unit of a right ascension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum AngleUnit {
+    /// From 0 to 360.
+    Degrees,
+    /// From 0 to 24.
+    Hours,
+    /// From 0 to 2π. The declination is then in radians too.
+    Radians,
+}
+
+/// One star: J2000 degrees, the V magnitude and B−V.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub right_ascension: f32,
+    pub declination: f32,
+    pub magnitude: f32,
+    pub color_index: f32,
+}
+
+/// What a catalog holds.
+#[derive(Default)]
+pub struct Rows {
+    pub entries: Vec<Entry>,
+    /// How many rows have no place or no magnitude, and the line of the first. Archives have such rows.
+    unlit: Option<(usize, usize)>,
+    /// Whether its stars are from tables with different columns.
+    is_mixed: bool,
+    /// Why its last table is not read.
+    unread: Option<String>,
+}
+
+impl Rows {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let unlit = self.unlit.map(|(count, line)| {
+            format!("rows with no place or vmag are left out: {count}, from line {line} on")
+        });
+        let mixed =
+            "it has several tables of stars, and a star that is in two of them is drawn twice";
+        let unread =
+            self.unread.as_ref().map(|problem| format!("its last table is left out: {problem}"));
+        unlit.into_iter().chain(self.is_mixed.then(|| mixed.into())).chain(unread)
+    }
+
+    /// Reads a table's rows, and returns the offset at which they end.
+    fn add(&mut self, text: &str, table: &Table, asked: &Columns) -> Result<usize, String> {
+        let first = self.entries.len();
+        let mut roles = table.roles.clone();
+        let line = |offset: usize| line_at(text, offset);
+        let end = table.for_each_row(text, |cells, offset| {
+            match star::read(cells, &mut roles, asked) {
+                Ok(Row::Star(_))
+                    if self.entries.len() == MAX_STARS || self.entries.try_reserve(1).is_err() =>
+                {
+                    return Err(format!("no room for more stars; the limit is {MAX_STARS}"));
+                }
+                Ok(Row::Star(entry)) => self.entries.push(entry),
+                Ok(Row::Unlit) => self.unlit.get_or_insert_with(|| (0, line(offset))).0 += 1,
+                Ok(Row::Other) => {}
+                Err(problem) => return Err(problem),
+            }
+            Ok(())
+        })?;
+        angle::settle(&mut self.entries[first..], &roles)?;
+        Ok(end)
+    }
+}
+
+/// The stars of a catalog, or what is wrong with it.
+pub fn parse(bytes: &[u8], asked: &Columns) -> Result<Rows, String> {
+    let bytes = unpacked(bytes)?;
+    if let Some((_, kind)) =
+        OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
+    {
+        return Err(format!("it is {kind}; export the table as CSV"));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let mut rows = Rows::default();
+    let mut next = Table::find(&text, 0, asked)?.map(Some)?;
+    while let Some(table) = next {
+        let end = rows.add(&text, &table, asked)?;
+        let found = Table::find(&text, end, asked)?;
+        rows.unread = found.as_ref().err().filter(|problem| *problem != NO_HEADER).cloned();
+        next = found.ok();
+        rows.is_mixed |= next.as_ref().is_some_and(|next| next.roles != table.roles);
+    }
+    if rows.entries.is_empty() {
+        return Err("it has a header, and no star with a place and a magnitude".into());
+    }
+    Ok(rows)
+}
+
+/// The bytes of a file that may be gzipped.
+fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
+    if !bytes.starts_with(b"\x1f\x8b") {
+        return Ok(bytes.into());
+    }
+    let mut text = Vec::new();
+    let read = MultiGzDecoder::new(bytes).take(MAX_BYTES + 1).read_to_end(&mut text);
+    match read.map_err(|error| format!("it cannot be unpacked: {error}"))? as u64 {
+        ..=MAX_BYTES => Ok(text.into()),
+        _ => Err(format!("unpacked, it is over the limit of {} MiB", MAX_BYTES >> 20)),
+    }
+}
+
+/// The number of the first line with anything in it, from an offset on.
+fn line_at(text: &str, offset: usize) -> usize {
+    let before = &text[..text.len() - text[offset..].trim_start().len()];
+    before.matches('\n').count().max(before.matches('\r').count()) + 1
+}
+
+/// A name without its letter case and punctuation.
+fn fold(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// A number as people and programs write it.
+fn number(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
+}

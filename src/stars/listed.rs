@@ -1,0 +1,142 @@
+//! The stars of a catalog, sorted into tiers and cells.
+
+use nalgebra::Vector3;
+use rayon::prelude::*;
+
+use super::Frame;
+use super::catalog::Entry;
+use super::cube::{Bounds, Cube};
+use super::star::{Finds, as_points, flux_of, kelvin_of};
+use crate::color::Linear;
+use crate::lanes::{Bundle, Item, Kernel, Real, Vector, inlined, when};
+use crate::raster::{Border, OutOfMemory, Raster, Size};
+use crate::spectrum::Blackbody;
+use crate::texture::{Footprint, Texels, Texture, Wrap, place_on_panorama, solid_angle};
+
+/// The brightest tier holds every star that the eye can see, and each next one four times as many.
+const FIRST_TIER: usize = 10_000;
+/// The most texels of a tier's summed light that one standard deviation of a beam may span.
+const LONGEST: f64 = 1.5;
+
+/// A star's direction in the panorama's frame, its flux and its temperature.
+type Row = [f32; 5];
+
+#[derive(Debug)]
+pub struct Tier {
+    pub(super) cube: Cube,
+    /// In the order of their cells.
+    stars: Vec<Row>,
+    /// Where each cell's stars begin, and where the last one's end.
+    starts: Vec<u32>,
+    light: Texture,
+    /// The sums of their fluxes, and of the squares of those.
+    pub(super) moments: [f64; 2],
+}
+
+pub fn tiers(mut catalog: Vec<Entry>, frame: Frame) -> Result<Vec<Tier>, OutOfMemory> {
+    catalog.par_sort_by(|a, b| a.magnitude.total_cmp(&b.magnitude));
+    let rotation = frame.panorama_from_j2000();
+    let star = |entry: &Entry| {
+        let [ra, dec] =
+            [entry.right_ascension, entry.declination].map(|angle| f64::from(angle).to_radians());
+        let [x, y, z] =
+            (rotation * Vector3::new(dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin())).into();
+        [x, y, z, flux_of(entry.magnitude.into()), kelvin_of(entry.color_index.into())]
+            .map(|part| part as f32)
+    };
+    let mut tiers = Vec::new();
+    let mut rest = &catalog[..];
+    let mut room = FIRST_TIER;
+    while !rest.is_empty() {
+        let (entries, fainter) = rest.split_at(room.min(rest.len()));
+        tiers.push(Tier::new(entries.par_iter().map(star).collect())?);
+        (rest, room) = (fainter, 4 * room);
+    }
+    Ok(tiers)
+}
+
+impl Tier {
+    fn new(mut stars: Vec<Row>) -> Result<Self, OutOfMemory> {
+        let cube = Cube((stars.len().max(FIRST_TIER) / 6).isqrt());
+        let cell = |&[x, y, z, ..]: &Row| cube.index_of([x, y, z]);
+        stars.par_sort_by_cached_key(|star| cell(star) as u32);
+        let mut starts = vec![0; cube.cells() + 1];
+        for star in &stars {
+            starts[cell(star) + 1] += 1;
+        }
+        for cell in 0..cube.cells() {
+            starts[cell + 1] += starts[cell];
+        }
+        let light = summed_light(&stars, Size { width: 2 * cube.0, height: cube.0 })?;
+        let moments = [1, 2]
+            .map(|power| stars.iter().map(|&[.., flux, _]| f64::from(flux).powi(power)).sum());
+        Ok(Self { cube, stars, starts, light, moments })
+    }
+
+    pub(super) fn find(&self, bounds: &Bounds, finds: &mut Finds) {
+        let mut indices = Vec::new();
+        for (face, rows, columns) in self.cube.rectangles(bounds) {
+            let start = |row: usize, col: usize| self.starts[self.cube.index(face, row, col)];
+            indices.extend(rows.flat_map(|row| start(row, columns.start)..start(row, columns.end)));
+        }
+        ReadListed { stars: &self.stars, indices: &indices, cube: self.cube, finds }
+            .launch(indices.len());
+    }
+
+    /// Its light under a Gaussian with these axes and this reach, as far as that does not see it as points.
+    #[inline(always)]
+    pub(super) fn summed<V: Real>(
+        &self,
+        direction: Vector<V>,
+        axes: [Vector<V>; 2],
+        reach: V,
+        live: V::Mask,
+    ) -> Vector<V> {
+        let share = -as_points(reach * (1.0 / self.cube.cell_width())) + 1.0;
+        let mut light = Vector::filled(reach.zero());
+        when!(live & share.above(0.0) => [light] {
+            let footprint = Footprint::on_sphere(direction, axes, None, reach.splat(LONGEST));
+            let Vector([red, green, blue, _]) = self.light.sample(&footprint, live & share.above(0.0));
+            light = Vector([red, green, blue]) * share;
+        });
+        light
+    }
+}
+
+struct ReadListed<'a, 'b> {
+    stars: &'a [Row],
+    indices: &'a [u32],
+    cube: Cube,
+    finds: &'a mut Finds<'b>,
+}
+
+impl Kernel for ReadListed<'_, '_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (numbers, first) =
+            (self.stars.as_flattened(), V::gather(self.indices, item.index().whole()) * 5);
+        let Vector([x, y, z, flux]) = Vector::from_bits(V::gather_four(numbers, first));
+        let (direction, shine) =
+            (Vector([x, y, z]), inlined!(|| [flux, V::from_bits(V::gather(numbers, first + 4))]));
+        self.finds.offer(item.exists, direction, 1.0 / self.cube.cell_width(), shine);
+    }
+}
+
+/// A panorama of the stars' flux per solid angle.
+fn summed_light(stars: &[Row], size: Size) -> Result<Texture, OutOfMemory> {
+    let mut flux = Raster::<Linear>::new(size)?;
+    for &[x, y, z, own, kelvin] in stars {
+        let Vector([u, v]) = place_on_panorama(Vector([x, y, z].map(f64::from)));
+        let col = Border::Wrap.index((u * size.width as f64) as isize, size.width);
+        let row = Border::Mirror.index((v * size.height as f64) as isize, size.height);
+        flux.values_mut()[row * size.width + col] += Blackbody::new(kelvin).color() * own;
+    }
+    let texels = Texels::draw(size, |row, light| {
+        let per_steradian = 1.0 / solid_angle(size, row);
+        light
+            .iter_mut()
+            .zip(flux.row(row))
+            .for_each(|(light, &flux)| *light = flux * per_steradian);
+    })?;
+    Texture::new(texels, Wrap::Sphere)
+}

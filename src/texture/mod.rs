@@ -1,0 +1,151 @@
+//! Textures in linear light: a picture and its halvings, for kernels to filter. They know nothing of files.
+
+mod filter;
+mod footprint;
+mod rings;
+mod texel;
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+pub use footprint::{Axes, Footprint, place_on_panorama, with_streak};
+pub use rings::Rings;
+pub use texel::{Texel, Texels};
+
+use crate::color::Linear;
+use crate::raster::{Border, Cutout, Light, OutOfMemory, Raster, Resampled, Size};
+use texel::RUN;
+
+/// Where a texture's texels come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    File(PathBuf),
+    MilkyWay,
+    Grid,
+    Nebula,
+    Swatches,
+}
+
+/// What a texture is wrapped around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    /// An equirectangular panorama, which has no edges.
+    Sphere,
+    Plane,
+}
+
+/// A picture and its halvings, down to one texel.
+#[derive(Debug)]
+pub struct Texture {
+    wrap: Wrap,
+    full: Table,
+    /// One after another. There is at least one.
+    halvings: Table,
+    /// For the full picture and each halving: its first texel in its table, its width and its height.
+    levels: Vec<[u32; 4]>,
+    /// The last halving.
+    mean: Linear,
+    rings: OnceLock<Arc<Rings>>,
+}
+
+/// Texels row by row, and then enough more that a run can be read from the last.
+#[derive(Debug)]
+enum Table {
+    Codes(Vec<[u8; 3]>),
+    Floats(Vec<Texel>),
+}
+
+fn padded<T: Light>(raster: Raster<T>) -> Vec<T> {
+    let mut values = raster.into_values();
+    values.reserve_exact(2 * RUN);
+    values.extend([T::default(); 2 * RUN]);
+    values
+}
+
+impl Texture {
+    pub fn new(full: Texels, wrap: Wrap) -> Result<Self, OutOfMemory> {
+        let mut sizes = vec![full.size(), full.size().halved()];
+        while let Some(last) = sizes.last().filter(|size| size.area() > 1) {
+            sizes.push(last.halved());
+        }
+        let full = match full {
+            Texels::Codes(codes) => Table::Codes(padded(codes)),
+            Texels::Floats(texels) => Table::Floats(padded(texels)),
+        };
+        let count = sizes[1..].iter().map(|size| size.area()).sum::<usize>();
+        OutOfMemory::probe(sizes[0], (count * size_of::<Texel>()).div_ceil(sizes[0].area()))?;
+        let mut halvings: Vec<Texel> = bytemuck::zeroed_vec(count + RUN);
+
+        let level =
+            |start: usize, size: Size| [start, size.width, size.height, 0].map(|part| part as u32);
+        let mut levels = vec![level(0, sizes[0])];
+        let (mut finer, mut start) = (0, 0);
+        for (&from, &to) in sizes.iter().zip(&sizes[1..]) {
+            let (made, rest) = halvings.split_at_mut(start);
+            let texels = &mut rest[..to.area()];
+            match &full {
+                Table::Codes(codes) if start == 0 => halve(codes, from, wrap, texels),
+                Table::Floats(floats) if start == 0 => halve(floats, from, wrap, texels),
+                _ => halve(&made[finer..], from, wrap, texels),
+            }
+            levels.push(level(start, to));
+            (finer, start) = (start, start + to.area());
+        }
+        let mean = halvings[finer].into();
+        Ok(Self {
+            wrap,
+            full,
+            halvings: Table::Floats(halvings),
+            levels,
+            mean,
+            rings: OnceLock::new(),
+        })
+    }
+
+    pub fn size(&self) -> Size {
+        let [_, width, height, _] = self.levels[0].map(|part| part as usize);
+        Size { width, height }
+    }
+
+    /// The means of the rings about its center.
+    pub fn rings(&self) -> Arc<Rings> {
+        self.rings.get_or_init(|| Rings::new(self).into()).clone()
+    }
+
+    /// The light of the finest level that is at most this wide.
+    pub fn reduced(&self, most: usize) -> Raster<Linear> {
+        let wider = self.levels.partition_point(|level| level[1] as usize > most);
+        let level = wider.min(self.levels.len() - 1);
+        let [start, width, height, _] = self.levels[level].map(|part| part as usize);
+        let size = Size { width, height };
+        let light = match if level == 0 { &self.full } else { &self.halvings } {
+            Table::Codes(codes) => Light::light(&codes[start..], size.area()),
+            Table::Floats(texels) => Light::light(&texels[start..], size.area()),
+        };
+        Raster::from_values(size, light.into_owned())
+    }
+
+    /// The luminance and the solid angle of each patch of a panorama, a few degrees across.
+    pub fn patches(&self) -> Vec<[f64; 2]> {
+        let level = self.reduced(128.min(self.size().halved().width));
+        let size = level.size();
+        let patches = (0..size.height).flat_map(|row| {
+            let angle = solid_angle(size, row).into();
+            level.row(row).iter().map(move |light| [light.luminance().into(), angle])
+        });
+        patches.collect()
+    }
+}
+
+/// The solid angle of a texel in one row of a panorama.
+pub fn solid_angle(size: Size, row: usize) -> f32 {
+    let half_row = FRAC_PI_2 / size.height as f32;
+    2.0 * TAU * (half_row * (2 * row + 1) as f32).sin() * half_row.sin() / size.width as f32
+}
+
+fn halve<T: Light>(level: &[T], size: Size, wrap: Wrap, texels: &mut [Texel]) {
+    let sides = if wrap == Wrap::Sphere { Border::Wrap } else { Border::Mirror };
+    Resampled::between(level, Cutout::whole(size, sides), Cutout::whole(size.halved(), sides))
+        .update(texels, |_, light, texels| Texel::pack(light, texels));
+}

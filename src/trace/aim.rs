@@ -1,0 +1,85 @@
+//! Rays that are waiting to be traced.
+
+use crate::lanes::{Bundle, Number, Planes, Vector, inlined, record};
+use crate::raster::Pixel;
+
+/// The steps to a pixel in the coarse part of a place.
+const STEPS: f64 = 4096.0;
+
+record! {
+    /// A place in a picture, in pixels from some origin. One `f32` could not tell the rays around a far hole
+    /// apart, so it is the sum of two.
+    pub struct Place<V> {
+        coarse: Vector<V, 2>,
+        fine: Vector<V, 2>,
+    }
+}
+
+impl<V: Number> Place<V> {
+    #[inline(always)]
+    pub fn whole(pixels: Vector<V, 2>) -> Self {
+        Self { coarse: pixels, fine: Vector::filled(pixels[0].zero()) }
+    }
+
+    /// The place that is a step from it. It keeps its digits while it is within 4096 pixels of the origin.
+    #[inline(always)]
+    pub fn moved(self, step: Vector<V, 2>) -> Self {
+        let fine = self.fine + step;
+        let carried = fine.each(inlined!(|fine: V| (fine * STEPS).round() * (1.0 / STEPS)));
+        Self { coarse: self.coarse + carried, fine: fine - carried }
+    }
+
+    #[inline(always)]
+    pub fn rounded(self) -> Vector<V, 2> {
+        self.coarse + self.fine
+    }
+}
+
+record! {
+    pub struct Aim<V> {
+        place: Place<V>,
+        /// Where in the map the ray goes.
+        slot: V,
+    }
+}
+
+/// A queue of rays.
+#[derive(Default)]
+pub struct Aims {
+    /// The place in the picture that theirs are counted from.
+    pub origin: Pixel,
+    pub queue: Planes<Aim>,
+}
+
+impl Aims {
+    pub fn new(origin: Pixel) -> Self {
+        Self { origin, queue: Planes::default() }
+    }
+
+    /// The rays through some places, for the first slots of a map.
+    pub fn through(pixels: &[Pixel], origin: Pixel) -> Self {
+        let mut queue = Planes::new(pixels.len());
+        for (slot, pixel) in pixels.iter().enumerate() {
+            let whole = Vector(*pixel) - Vector(origin);
+            let coarse = whole.each(|part| (part as f32).into());
+            queue.set_at(
+                slot,
+                Aim { place: Place { coarse, fine: whole - coarse }, slot: slot as f64 },
+            );
+        }
+        Self { origin, queue }
+    }
+
+    /// The view (forward, right, up) through a place.
+    #[inline(always)]
+    pub fn view<V: Number>(&self, optics: &super::Optics, place: Place<V::Single>) -> [V; 3] {
+        let center = optics.size.center();
+        let offset = inlined!(|axis: usize| {
+            V::widen(place.coarse[axis])
+                + (self.origin[axis] - center[axis])
+                + V::widen(place.fine[axis])
+        });
+        let [across, upward] = optics.size.screen_from_offset([offset(0), offset(1)]);
+        optics.camera.view(across, upward)
+    }
+}

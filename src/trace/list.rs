@@ -1,0 +1,105 @@
+//! A ray map as programs read it: one ray at a time.
+
+use nalgebra::Vector3;
+
+use super::map::RayPlanes;
+use crate::matter::{Annulus, Contact};
+
+/// How many rays are traced together, into one set of planes.
+pub(super) const BATCH: usize = 4096;
+
+/// Where a ray left the celestial sphere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Escape {
+    /// The unit direction, in the hole's frame turned so that the camera is at φ = 0.
+    pub direction: Vector3<f32>,
+    /// The frequency ratio g, seen over emitted.
+    pub shift: f32,
+}
+
+/// Where a ray crossed the equatorial plane, on the disk or off it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Crossing {
+    /// The Boyer–Lindquist radius.
+    pub r: f32,
+    /// The Boyer–Lindquist azimuth less the camera's `phi`, from −π to π.
+    pub phi: f32,
+    /// The frequency ratio g for disk gas there, seen over emitted.
+    pub shift: f32,
+    /// How long before the picture's time the light left, less a constant of the camera that keeps
+    /// it small. [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 if
+    /// the tracer is not timed.
+    pub delay: f32,
+}
+
+/// One ray, followed back from the camera.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray<'a> {
+    /// Where it ended, even behind an opaque disk: on the sky, or else on the horizon.
+    pub sky: Option<Escape>,
+    planes: &'a RayPlanes,
+    slot: usize,
+}
+
+impl Ray<'_> {
+    /// Its crossings, nearest to the camera first. There are none in a scene with nothing in the plane.
+    pub fn crossings(&self) -> impl ExactSizeIterator<Item = Crossing> {
+        (0..self.planes.ends.at(self.slot).hits as usize).map(|order| {
+            let Contact { r, phi, shift, delay } = self.planes.hits.at(self.slot, order).at;
+            Crossing { r: r as f32, phi: phi as f32, shift: shift as f32, delay: delay as f32 }
+        })
+    }
+}
+
+impl Annulus {
+    /// A ray's first crossing on it, and how many it made before that one.
+    pub fn first_hit(&self, ray: &Ray) -> Option<(usize, Crossing)> {
+        ray.crossings().enumerate().find(|(_, crossing)| self.contains(crossing.r.into()))
+    }
+}
+
+/// A list of traced rays.
+#[derive(Clone, Debug, Default)]
+pub struct RayMap {
+    /// Each with the index of its first ray.
+    pub(super) batches: Vec<(usize, RayPlanes)>,
+}
+
+impl RayMap {
+    /// The number of rays.
+    pub fn len(&self) -> usize {
+        self.batches.last().map_or(0, |(first, planes)| first + planes.len())
+    }
+
+    /// Whether there are no rays.
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty()
+    }
+
+    /// How many steps each ray took that was integrated, and not settled by the classifier alone.
+    #[doc(hidden)]
+    pub fn steps(&self) -> impl Iterator<Item = usize> {
+        let steps = self.rays().map(|ray| ray.planes.ends.at(ray.slot).steps as usize);
+        steps.filter(|&steps| steps > 0)
+    }
+
+    /// The ray with this index.
+    pub fn ray(&self, index: usize) -> Ray<'_> {
+        let (first, planes) =
+            &self.batches[self.batches.partition_point(|(first, _)| *first <= index) - 1];
+        read(planes, index - first)
+    }
+
+    /// All the rays, in order.
+    pub fn rays(&self) -> impl Iterator<Item = Ray<'_>> {
+        self.batches.iter().flat_map(|(_, planes)| (0..planes.len()).map(|slot| read(planes, slot)))
+    }
+}
+
+fn read(planes: &RayPlanes, slot: usize) -> Ray<'_> {
+    assert!(slot < planes.len(), "there is no ray with this index");
+    let end = planes.ends.at(slot);
+    let escape =
+        Escape { direction: Vector3::from(end.direction.0).cast(), shift: end.shift as f32 };
+    Ray { sky: (end.shift > 0.0).then_some(escape), planes, slot }
+}
