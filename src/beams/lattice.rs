@@ -4,8 +4,8 @@
 //! and do much the same. A point's place in that order is its slot.
 
 use super::Sampling;
-use crate::lanes::{Address, BLOCK, Item, Real, Vector, inlined, math};
-use crate::raster::{Pixel, Region};
+use crate::lanes::{Address, BLOCK, Bundle, Item, Real, Slab, Vector, inlined, math};
+use crate::raster::{Pixel, Region, Size};
 
 /// The side of a block. A lattice reaches one block beyond its region, for the neighbors of its pixels.
 pub const SIDE: usize = BLOCK.isqrt();
@@ -47,6 +47,23 @@ impl Lattice {
 
     pub fn slots(&self) -> usize {
         self.across * self.down * BLOCK
+    }
+
+    /// Of a value for each slot, those of the region's pixels row by row.
+    pub fn in_rows<T: Copy>(&self, slots: &[T]) -> Vec<T> {
+        let Size { width, height } = self.region.size;
+        let (runs, mut values) =
+            (slots.as_chunks::<SIDE>().0, Vec::with_capacity(width * height + SIDE));
+        for row in 0..height {
+            let first = ((row / SIDE + 1) * self.across + 1) * SIDE + row % SIDE;
+            runs[first..]
+                .iter()
+                .step_by(SIDE)
+                .take(self.across - 2)
+                .for_each(|run| values.extend_from_slice(run));
+            values.truncate((row + 1) * width);
+        }
+        values
     }
 
     /// The place in the picture of the point (0, 0).
@@ -111,8 +128,8 @@ impl<V: Real> Address<V> for Beside<V> {
     }
 
     #[inline(always)]
-    fn read(self, table: &[f32]) -> V {
-        V::select(self.is_outside, self.outside.read(table), self.inside.read(table))
+    fn read<B: Bundle<V = V>>(self, planes: &Slab) -> B {
+        self.outside.read::<B>(planes).or_else(self.is_outside, self.inside.read(planes))
     }
 }
 

@@ -20,6 +20,8 @@ pub const STRAIGHT_DRIFT: f64 = 0.04;
 const STEP: f64 = 1.0;
 /// The same for a volume, which has no detail finer than a pixel, once there are many moments.
 const BRIEF_STEP: f64 = 2.0;
+/// There are many once the exposure has been halved this often.
+const BRIEF: u32 = 3;
 /// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
 /// proportion, down to this many pixels.
 const SMALL_PICTURE: f64 = 1e6;
@@ -42,9 +44,10 @@ const CORE_DRIFT: f64 = 4.0;
 pub struct Sweep<'a> {
     pub open: &'a Grid<'a>,
     pub close: &'a Grid<'a>,
-    /// If the moment is one of so many that they smooth one another's edges, a place from 0 to 1 that
-    /// differs from theirs.
-    pub brief: Option<f64>,
+    /// How often the exposure was halved to make it, and a place from 0 to 1 that differs from those of the moments
+    /// beside it.
+    pub depth: u32,
+    pub offset: f64,
 }
 
 impl Sweep<'_> {
@@ -71,12 +74,12 @@ impl Sweep<'_> {
             .or_else(are_close(open, now) & are_close(now, close), Contact::filled(at.zero()))
     }
 
-    /// Where across each cell to scan it, if one scan is enough. In a small picture edges count for too
-    /// much, unless they are those of a volume, which are soft.
+    /// Where across each cell to scan it, if one scan is enough since other moments scan it elsewhere. In a small
+    /// picture edges count for too much, unless they are those of a volume, which are soft.
     pub(super) fn single_scan(&self) -> Option<f64> {
         let optics = self.open.optics;
-        self.brief
-            .filter(|_| optics.volume.is_some() || 2.0 * optics.size.area() as f64 > SMALL_PICTURE)
+        let is_large = 2.0 * optics.size.area() as f64 > SMALL_PICTURE;
+        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= BRIEF).then_some(self.offset)
     }
 
     /// Of some points, those for which the `middle` of the moment can stand.
@@ -198,7 +201,7 @@ impl Kernel for Judge<'_> {
         let mut is_restless =
             hits.bends.is_set() | is_near_edge & hits.edges.max(hole).above(self.edge_step);
         if let Some(volume) = volume {
-            let step = if self.sweep.brief.is_some() { BRIEF_STEP } else { STEP };
+            let step = if self.sweep.depth >= BRIEF { BRIEF_STEP } else { STEP };
             is_restless = is_restless
                 | self.may_glow(&stencil, at, volume) & hits.volume.max(hole).above(step);
         }

@@ -12,8 +12,8 @@ use crate::trace::Tracer;
 
 /// The most texels that one standard deviation of a whole pixel's footprint may span. A longer one is
 /// read from a coarser level. Many small beams average each other, so they can do with less, down to this.
-const LONGEST: f64 = 48.0;
-const LONGEST_IF_SMALL: f64 = 4.0;
+const LONGEST: f64 = 20.0;
+const LONGEST_IF_SMALL: f64 = 3.0;
 
 record! {
     /// Where a beam meets the celestial sphere.

@@ -88,24 +88,22 @@ impl Kernel for MirrorRim<'_> {
 
 /// Draws a round blur of this standard deviation out along the circles, as far as those stretch the sky.
 pub fn draw_around(
-    round: &Raster<Linear>,
+    light: &mut Raster<Linear>,
     cutout: Cutout,
     projection: Projection,
     deviation: f64,
-) -> Result<Raster<Linear>, OutOfMemory> {
-    let mut drawn = Raster::zeroed(round.size())?;
-    drawn.update_rows(|row, pixels| {
+) -> Result<(), OutOfMemory> {
+    light.remake_rows((REACH * MOST_STRETCH * deviation) as usize + 2, |light, row, pixels| {
         let (first, count) = ([cutout.columns.start, cutout.rows.start + row], pixels.len());
         DrawAround {
-            own: round.row(row),
-            row: Row { light: round, cutout, first },
+            own: light.row(row),
+            row: Row { light, cutout, first },
             projection,
             deviation,
             pixels,
         }
         .launch(count);
-    });
-    Ok(drawn)
+    })
 }
 
 struct DrawAround<'a> {

@@ -63,13 +63,24 @@ impl<E: From<OutOfMemory>> Pyramid<'_, E> {
             self.add_halos(&mut coarse, &next, depth + 1)?;
             wider = Some((coarse, next.cutout));
         }
-        let halos = HALOS.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth);
-        let blurred = halos.map(|&(halo, share)| Ok((level.blur(light, halo)?, share * self.part)));
-        let blurred = blurred.collect::<Result<Vec<_>, OutOfMemory>>()?;
-        let direct = if depth == 0 { 1.0 - self.part } else { 0.0 };
+        let mut halos: Vec<_> =
+            HALOS.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth).collect();
+        // Any level but the first has no more use for its own light, and its last halo takes that memory.
+        let last = halos.pop_if(|_| depth > 0);
+        let mut blurred = Vec::new();
+        for &(halo, share) in halos {
+            let mut copy = light.map(|light| light)?;
+            level.blur(&mut copy, halo)?;
+            blurred.push((copy, share * self.part));
+        }
+        let mut kept = if depth == 0 { 1.0 - self.part } else { 0.0 };
+        if let Some(&(halo, share)) = last {
+            level.blur(light, halo)?;
+            kept = share * self.part;
+        }
         let add = |row: usize, wider: Option<&[Linear]>, pixels: &mut [Linear]| {
             let halos = blurred.iter().map(|(halo, weight)| (halo.row(row), *weight));
-            mix(pixels, direct, &halos.chain(wider.map(|wider| (wider, 1.0))).collect::<Vec<_>>());
+            mix(pixels, kept, &halos.chain(wider.map(|wider| (wider, 1.0))).collect::<Vec<_>>());
         };
         match wider {
             Some((coarse, cutout)) => Resampled::between(coarse.values(), cutout, level.cutout)

@@ -102,7 +102,7 @@ impl Level {
     }
 
     /// A Gaussian blur whose standard deviation is this part of the picture's width.
-    pub fn blur(&self, light: &Raster<Linear>, halo: f32) -> Result<Raster<Linear>, OutOfMemory> {
+    pub fn blur(&self, light: &mut Raster<Linear>, halo: f32) -> Result<(), OutOfMemory> {
         let deviation = halo * self.cutout.frame().width as f32;
         // The variance of the way down the pyramid and back up, and that by which a pixel's tent is wider
         // than its square, need not be added again.
@@ -114,24 +114,17 @@ impl Level {
         let along_row = |row: usize, line: &[Linear], pixels: &mut [Linear]| {
             self.blur_row(line, share * variance(1.0 / self.area(row)), pixels)
         };
-        let rows = |fill: &(dyn Fn(usize, &mut [Linear]) + Sync)| {
-            let mut raster = Raster::zeroed(light.size())?;
-            raster.update_rows(fill);
-            Ok::<_, OutOfMemory>(raster)
-        };
-        let begun = self
-            .areas
-            .as_ref()
-            .map(|_| rows(&|row, pixels| along_row(row, light.row(row), pixels)))
-            .transpose()?;
-        let round = rows(&|row, pixels| {
-            along_row(row, &self.blur_down(begun.as_ref().unwrap_or(light), row, &vertical), pixels)
+        if self.areas.is_some() {
+            light.update_rows(|row, pixels| along_row(row, &Vec::from(&*pixels), pixels));
+        }
+        light.remake_rows(vertical.len() / 2, |light, row, pixels| {
+            along_row(row, &self.blur_down(light, row, &vertical), pixels)
         })?;
         match self.projection {
             Projection::Fisheye(_) if deviation > 0.5 => {
-                fisheye::draw_around(&round, self.cutout, self.projection, deviation.into())
+                fisheye::draw_around(light, self.cutout, self.projection, deviation.into())
             }
-            _ => Ok(round),
+            _ => Ok(()),
         }
     }
 

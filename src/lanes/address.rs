@@ -1,7 +1,7 @@
 //! The ways in which a kernel says where to read. From cheapest to dearest: at its own item or a fixed
 //! way from it, at one place for all lanes, and at any place for each.
 
-use super::{Real, Vector};
+use super::{Bundle, Real, Slab, Vector};
 
 /// How many items make a block. No vector has more lanes, and none holds items of two blocks.
 pub const BLOCK: usize = 16;
@@ -9,7 +9,7 @@ pub const BLOCK: usize = 16;
 /// A place in any table.
 pub trait Address<V: Real>: Copy {
     fn zero(self) -> V;
-    fn read(self, table: &[f32]) -> V;
+    fn read<B: Bundle<V = V>>(self, planes: &Slab) -> B;
 }
 
 /// What a kernel is run for: one of a number of items, counted from 0.
@@ -79,8 +79,8 @@ impl<V: Real> Address<V> for Item<V> {
     }
 
     #[inline(always)]
-    fn read(self, table: &[f32]) -> V {
-        self.zero.load(table, self.at)
+    fn read<B: Bundle<V = V>>(self, planes: &Slab) -> B {
+        self.zero.load(planes, self.at)
     }
 }
 
@@ -107,8 +107,8 @@ impl<V: Real> Address<V> for Shared<V> {
     }
 
     #[inline(always)]
-    fn read(self, table: &[f32]) -> V {
-        self.1.broadcast(table, self.0)
+    fn read<B: Bundle<V = V>>(self, planes: &Slab) -> B {
+        self.1.broadcast(planes, self.0)
     }
 }
 
@@ -131,7 +131,7 @@ impl<V: Real> Address<V> for Index<V> {
     }
 
     #[inline(always)]
-    fn read(self, table: &[f32]) -> V {
-        V::from_bits(V::gather(table, self.0.whole()))
+    fn read<B: Bundle<V = V>>(self, planes: &Slab) -> B {
+        self.0.collect(planes)
     }
 }

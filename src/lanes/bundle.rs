@@ -5,6 +5,8 @@ use super::{Mask, Number, unrolled};
 /// A number, or an array, a tuple or a [`record!`] of bundles.
 pub trait Bundle: Copy {
     type V: Number;
+    /// How many numbers it has.
+    const NUMBERS: usize = size_of::<Self>() / size_of::<Self::V>();
 
     /// Joins each of its numbers, in order, with the same one of another.
     fn zip(self, other: Self, join: &mut impl FnMut(Self::V, Self::V) -> Self::V) -> Self;
@@ -16,19 +18,31 @@ pub trait Bundle: Copy {
         self.zip(self, &mut super::inlined!(|value, _| change(value)))
     }
 
+    /// Changes each of its numbers, given its place among them.
+    #[inline(always)]
+    fn numbered(self, mut change: impl FnMut(usize, Self::V) -> Self::V) -> Self {
+        let mut next = 0;
+        self.each(super::inlined!(|value| {
+            next += 1;
+            change(next - 1, value)
+        }))
+    }
+
+    /// Shows each of its numbers to a closure, with its place among them.
+    #[inline(always)]
+    fn visit(self, mut visit: impl FnMut(usize, Self::V)) {
+        self.numbered(super::inlined!(|index, value| {
+            visit(index, value);
+            value
+        }));
+    }
+
     /// The same numbers in a bundle of the same shape on other lanes, each changed to those.
     #[inline(always)]
     fn converted<B: Bundle>(self, lanes: B::V, change: impl Fn(Self::V) -> B::V) -> B {
-        let (mut numbers, mut count) = ([lanes; 16], 0);
-        self.each(super::inlined!(|value| {
-            (numbers[count], count) = (change(value), count + 1);
-            value
-        }));
-        let mut next = 0;
-        B::filled(lanes).each(super::inlined!(|_| {
-            next += 1;
-            numbers[next - 1]
-        }))
+        let mut numbers = [lanes; 16];
+        self.visit(super::inlined!(|index: usize, value| numbers[index] = change(value)));
+        B::filled(lanes).numbered(super::inlined!(|index: usize, _| numbers[index]))
     }
 
     /// Itself where a mask is true, and otherwise another.
@@ -81,7 +95,6 @@ pub trait Bundle: Copy {
 /// A bundle of `f64` that stands for the same bundle on any lanes, as what a table holds.
 pub trait Record: Bundle<V = f64> {
     type On<V: Number>: Bundle<V = V>;
-    const NUMBERS: usize;
 }
 
 impl<V: Number> Bundle for V {
@@ -100,7 +113,6 @@ impl<V: Number> Bundle for V {
 
 impl Record for f64 {
     type On<V: Number> = V;
-    const NUMBERS: usize = 1;
 }
 
 impl<B: Bundle, const N: usize> Bundle for [B; N] {
@@ -120,7 +132,6 @@ impl<B: Bundle, const N: usize> Bundle for [B; N] {
 
 impl<R: Record, const N: usize> Record for [R; N] {
     type On<V: Number> = [R::On<V>; N];
-    const NUMBERS: usize = N * R::NUMBERS;
 }
 
 macro_rules! tuples {
@@ -173,7 +184,6 @@ macro_rules! record {
 
         impl $crate::lanes::Record for $name {
             type On<V: $crate::lanes::Number> = $name<V>;
-            const NUMBERS: usize = size_of::<Self>() / size_of::<f64>();
         }
     };
 }

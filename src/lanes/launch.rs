@@ -18,7 +18,7 @@ pub trait Kernel: Sized {
     /// Runs it for this many items, on the [chosen](InstructionSet::chosen) instructions.
     fn launch(&mut self, count: usize) {
         #[cfg(test)]
-        super::recorder::offer(self, count);
+        super::recorder::offer(self);
         match InstructionSet::chosen().level {
             Some(level) => dispatch!(level, simd => in_singles(simd, self, count)),
             None => (0..count).for_each(|index| self.run(alone(index))),
@@ -42,7 +42,7 @@ pub trait RayKernel: Sized {
     fn launch_single(&mut self, count: usize, instructions: InstructionSet) {
         let mut kernel = InSingle(self);
         #[cfg(test)]
-        super::recorder::offer(&mut kernel, count);
+        super::recorder::offer(&mut kernel);
         match instructions.level {
             Some(level) => dispatch!(level, simd => in_singles(simd, &mut kernel, count)),
             None => self.launch_alone(count),
@@ -51,7 +51,7 @@ pub trait RayKernel: Sized {
 
     fn launch_double(&mut self, count: usize, instructions: InstructionSet) {
         #[cfg(test)]
-        super::recorder::offer(&mut InSingle(self), count);
+        super::recorder::offer(&mut InSingle(self));
         match instructions.level {
             Some(level) => dispatch!(level, simd => in_doubles(simd, self, count)),
             None => self.launch_alone(count),

@@ -25,7 +25,7 @@ mod planes;
 pub mod random;
 mod real;
 #[cfg(test)]
-pub mod recorder;
+mod recorder;
 mod scalar;
 mod simd;
 mod vector;
@@ -37,5 +37,5 @@ pub(crate) use flow::{inlined, repeat, unrolled, when};
 pub use launch::{InstructionSet, Kernel, Precision, RayKernel};
 pub use number::{Mask, Number};
 pub use planes::Planes;
-pub use real::{Real, Word};
+pub use real::{Real, Slab, Word};
 pub use vector::Vector;

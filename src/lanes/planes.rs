@@ -3,20 +3,20 @@
 
 use std::marker::PhantomData;
 
-use super::{Address, BLOCK, Bundle, Index, Item, Real, Record, inlined};
+use super::{Address, BLOCK, Index, Item, Real, Record, Slab, inlined};
 
+/// What is read from one that is empty is zeros.
 #[derive(Clone, Debug)]
 pub struct Planes<R> {
-    numbers: Vec<f32>,
-    /// The length of one plane, which leaves a block's room after the last record.
-    stride: usize,
+    /// Each plane has a block's room after the last record.
+    slab: Slab,
     length: usize,
     record: PhantomData<R>,
 }
 
 impl<R: Record> Default for Planes<R> {
     fn default() -> Self {
-        Self { numbers: Vec::new(), stride: 0, length: 0, record: PhantomData }
+        Self { slab: Slab::default(), length: 0, record: PhantomData }
     }
 }
 
@@ -30,7 +30,10 @@ impl<R: Record> Planes<R> {
     pub fn with_room(room: usize) -> Self {
         // An odd number of blocks keeps the planes out of one another's places in the cache.
         let stride = ((room.div_ceil(BLOCK) + 1) | 1) * BLOCK;
-        Self { numbers: vec![0.0; stride * R::NUMBERS], stride, length: 0, record: PhantomData }
+        Self {
+            slab: Slab { numbers: vec![0.0; stride * R::NUMBERS], stride: stride as u32 },
+            ..Self::default()
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -47,71 +50,62 @@ impl<R: Record> Planes<R> {
 
     /// Makes it this long. Records that have never been written are zeros.
     pub fn resize(&mut self, length: usize) {
-        if length + BLOCK > self.stride {
-            self.grow(length);
-        }
+        self.reserve(length);
         self.length = length;
     }
 
     /// Gives up the room that it does not use.
     pub fn shrink(&mut self) {
-        self.move_to(Self::with_room(self.length));
+        self.move_to(self.length);
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, room: usize) {
+        let stride = self.slab.stride as usize;
+        if room + BLOCK > stride {
+            self.move_to(room.max(2 * stride).max(4 * BLOCK));
+        }
     }
 
     #[cold]
-    fn grow(&mut self, room: usize) {
-        self.move_to(Self::with_room(room.max(2 * self.stride).max(4 * BLOCK)));
-    }
-
-    fn move_to(&mut self, mut other: Self) {
-        for plane in 0..R::NUMBERS {
-            other.plane_mut(plane)[..self.length]
-                .copy_from_slice(&self.plane(plane)[..self.length]);
+    fn move_to(&mut self, room: usize) {
+        let mut slab = Self::with_room(room).slab;
+        for (plane, numbers) in slab.numbers.chunks_exact_mut(slab.stride as usize).enumerate() {
+            numbers[..self.length].copy_from_slice(&self.plane(plane)[..self.length]);
         }
-        *self = Self { length: self.length, ..other };
+        self.slab = slab;
     }
 
     #[inline(always)]
     pub fn plane(&self, plane: usize) -> &[f32] {
-        &self.numbers[plane * self.stride..][..self.stride]
-    }
-
-    #[inline(always)]
-    fn plane_mut(&mut self, plane: usize) -> &mut [f32] {
-        &mut self.numbers[plane * self.stride..][..self.stride]
+        let stride = self.slab.stride as usize;
+        &self.slab.numbers[plane * stride..][..stride]
     }
 
     /// One record, for the host.
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, index: usize) -> R {
-        Self::number_by_number(R::filled(0.0), |plane, _| self.plane(plane)[index].into())
+        0.0.load(&self.slab, index)
     }
 
+    #[inline]
     pub fn set_at(&mut self, index: usize, record: R) {
-        Self::number_by_number(record, |plane, value| {
-            self.plane_mut(plane)[index] = value as f32;
-            value
-        });
+        f64::store(record, &mut self.slab, index);
     }
 
     #[inline(always)]
     pub fn get<V: Real>(&self, at: impl Address<V>) -> R::On<V> {
-        let zeros = R::On::<V>::filled(at.zero());
-        Self::number_by_number(zeros, inlined!(|plane, _| at.read(self.plane(plane))))
+        at.read(&self.slab)
     }
 
     #[inline(always)]
     pub fn set<V: Real>(&mut self, item: Item<V>, record: R::On<V>) {
-        self.write(record, inlined!(|value: V, plane: &mut [f32]| value.store(plane, item.at)));
+        V::store(record, &mut self.slab, item.at);
     }
 
     #[inline(always)]
     pub fn scatter<V: Real>(&mut self, Index(index): Index<V>, mask: V::Mask, record: R::On<V>) {
-        let index = index.whole();
-        self.write(
-            record,
-            inlined!(|value: V, plane: &mut [f32]| value.scatter(plane, index, mask)),
-        );
+        index.scatter(record, &mut self.slab, mask);
     }
 
     /// Adds to some records. Several lanes may have the same index.
@@ -122,11 +116,7 @@ impl<R: Record> Planes<R> {
         mask: V::Mask,
         record: R::On<V>,
     ) {
-        let index = index.whole();
-        self.write(
-            record,
-            inlined!(|value: V, plane: &mut [f32]| value.scatter_add(plane, index, mask)),
-        );
+        index.scatter_add(record, &mut self.slab, mask);
     }
 
     /// Appends a record for each lane of a mask, and returns their indices.
@@ -143,34 +133,9 @@ impl<R: Record> Planes<R> {
         mask: V::Mask,
         record: impl Fn(V) -> R::On<V>,
     ) -> V {
-        if self.length + 2 * BLOCK > self.stride {
-            self.grow(self.length + BLOCK);
-        }
+        self.reserve(self.length + BLOCK);
         let (at, index) = lanes.claim(&mut self.length, mask);
-        self.write(
-            record(index),
-            inlined!(|value: V, plane: &mut [f32]| value.pack(plane, at, mask)),
-        );
+        V::pack(record(index), &mut self.slab, at, mask);
         index
-    }
-
-    #[inline(always)]
-    fn write<B: Bundle>(&mut self, record: B, mut write: impl FnMut(B::V, &mut [f32])) {
-        Self::number_by_number(
-            record,
-            inlined!(|plane, value| {
-                write(value, self.plane_mut(plane));
-                value
-            }),
-        );
-    }
-
-    #[inline(always)]
-    fn number_by_number<B: Bundle>(record: B, mut change: impl FnMut(usize, B::V) -> B::V) -> B {
-        let mut next = 0;
-        record.each(inlined!(|value| {
-            next += 1;
-            change(next - 1, value)
-        }))
     }
 }

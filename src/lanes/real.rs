@@ -4,7 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
 use bytemuck::Pod;
 
-use super::Number;
+use super::{Bundle, Number};
 
 /// One 32-bit integer for each lane, for hashes, packed texels and places in large tables. Sums and
 /// products wrap around. Counts and flags are kept as floats.
@@ -20,6 +20,14 @@ pub trait Word:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
+}
+
+/// Planes of one length, one after another.
+#[derive(Clone, Debug, Default)]
+pub struct Slab {
+    pub numbers: Vec<f32>,
+    /// That length. As a `u32` its multiples cannot overflow, so one check of bounds serves a whole record.
+    pub stride: u32,
 }
 
 /// The lanes of a kernel.
@@ -44,9 +52,6 @@ pub trait Real: Number<Single = Self> {
     fn gather<T: Pod>(table: &[T], index: Self::Word) -> Self::Word;
     /// The four words that begin there. They cost little more than one.
     fn gather_four<T: Pod>(table: &[T], index: Self::Word) -> [Self::Word; 4];
-    fn scatter(self, table: &mut [f32], index: Self::Word, mask: Self::Mask);
-    /// Adds to a table. Several lanes may have the same index.
-    fn scatter_add(self, table: &mut [f32], index: Self::Word, mask: Self::Mask);
 
     /// Runs a large piece of a kernel out of line, so that it is compiled once for all who call it.
     fn apart<T>(self, work: impl FnMut() -> T) -> T;
@@ -59,15 +64,21 @@ pub trait Real: Number<Single = Self> {
     /// The same place in another [block](super::BLOCK): the one that a list gives for its own.
     fn in_blocks(at: Self::Cursor, blocks: &[u32]) -> Self::Cursor;
 
-    /// These need room in the table for every lane.
-    fn load(self, table: &[f32], at: Self::Cursor) -> Self;
-    fn store(self, table: &mut [f32], at: Self::Cursor);
-    /// These do not, and are for the rows of a picture.
+    /// Reads and writes the row of a picture, which need not end with a whole vector.
     fn load_row(self, row: &[f32], at: Self::Cursor) -> Self;
     fn store_row(word: Self::Word, row: &mut [u32], at: Self::Cursor);
     fn load_fours(self, row: &[[f32; 4]], at: Self::Cursor) -> [Self; 4];
     fn store_fours(values: [Self; 4], row: &mut [[f32; 4]], at: Self::Cursor);
-    fn broadcast(self, table: &[f32], at: Self::Cursor) -> Self;
+
+    /// Reads and writes records, each of whose numbers has a plane of its own.
+    fn load<B: Bundle<V = Self>>(self, planes: &Slab, at: Self::Cursor) -> B;
+    fn broadcast<B: Bundle<V = Self>>(self, planes: &Slab, at: Self::Cursor) -> B;
+    /// Here and in the two that scatter, `self` is the index.
+    fn collect<B: Bundle<V = Self>>(self, planes: &Slab) -> B;
+    fn store<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: Self::Cursor);
+    fn scatter<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: Self::Mask);
+    /// Several lanes may have the same index.
+    fn scatter_add<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: Self::Mask);
 
     /// Reads and sets bits in a table with a word for each block.
     fn marked(self, marks: &[u32], at: Self::Cursor) -> Self::Mask;
@@ -76,5 +87,5 @@ pub trait Real: Number<Single = Self> {
     /// Makes a queue longer by the lanes of a mask. Returns where they go, and the index of each.
     fn claim(self, length: &mut usize, mask: Self::Mask) -> (Self::Cursor, Self);
     /// Writes those lanes there.
-    fn pack(self, table: &mut [f32], at: Self::Cursor, mask: Self::Mask);
+    fn pack<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: Self::Cursor, mask: Self::Mask);
 }

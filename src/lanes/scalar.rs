@@ -5,7 +5,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
 use bytemuck::Pod;
 
-use super::{BLOCK, Mask, Number, Real, Word};
+use super::{BLOCK, Bundle, Mask, Number, Real, Slab, Word};
 
 impl Mask for bool {
     #[inline(always)]
@@ -100,6 +100,13 @@ pub fn element<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
     bytemuck::pod_read_unaligned(&bytes[start..][..size_of::<U>()])
 }
 
+/// From the first number of some records side by side to their last.
+#[inline(always)]
+pub fn span_of<B: Bundle>(planes: &Slab, at: usize, count: usize) -> std::ops::Range<usize> {
+    let start = at as u32 as usize;
+    start..start + (B::NUMBERS - 1) * planes.stride as usize + count
+}
+
 #[inline(always)]
 pub fn in_blocks(at: usize, blocks: &[u32]) -> usize {
     blocks[at / BLOCK] as usize * BLOCK + at % BLOCK
@@ -118,29 +125,62 @@ impl Real for f64 {
         fn gather<T: Pod>(table: &[T], index: OneWord) -> OneWord = OneWord(element(table, index.0));
         fn gather_four<T: Pod>(table: &[T], index: OneWord) -> [OneWord; 4] =
             element::<T, [u32; 4]>(table, index.0).map(OneWord);
-        fn scatter(self, table: &mut [f32], index: OneWord, mask: bool) =
-            self.pack(table, index.0 as usize, mask);
-        fn scatter_add(self, table: &mut [f32], index: OneWord, mask: bool) =
-            if mask { table[index.0 as usize] += self as f32 };
 
         fn position(self, at: usize) -> f64 = at as f64;
         fn shared(self) -> usize = self as usize;
         fn moved(at: usize, offset: isize) -> usize = at.wrapping_add_signed(offset);
         fn in_blocks(at: usize, blocks: &[u32]) -> usize = in_blocks(at, blocks);
 
-        fn load(self, table: &[f32], at: usize) -> f64 = table.get(at).map_or(0.0, |&value| value.into());
-        fn store(self, table: &mut [f32], at: usize) = table[at] = self as f32;
-        fn load_row(self, row: &[f32], at: usize) -> f64 = self.load(row, at);
+        fn load_row(self, row: &[f32], at: usize) -> f64 = row.get(at).map_or(0.0, |&value| value.into());
         fn store_row(word: OneWord, row: &mut [u32], at: usize) = row[at] = word.0;
         fn load_fours(self, row: &[[f32; 4]], at: usize) -> [f64; 4] =
             row.get(at).map_or([0.0; 4], |four| four.map(f64::from));
         fn store_fours(values: [f64; 4], row: &mut [[f32; 4]], at: usize) =
             row[at] = values.map(|value| value as f32);
-        fn broadcast(self, table: &[f32], at: usize) -> f64 = self.load(table, at);
 
         fn marked(self, marks: &[u32], at: usize) -> bool = marks[at / BLOCK] >> (at % BLOCK) & 1 == 1;
         fn mark(mask: bool, marks: &mut [u32], at: usize) = marks[at / BLOCK] |= u32::from(mask) << (at % BLOCK);
-        fn pack(self, table: &mut [f32], at: usize, mask: bool) = if mask { self.store(table, at) };
+    }
+
+    #[inline(always)]
+    fn load<B: Bundle<V = f64>>(self, planes: &Slab, at: usize) -> B {
+        let (stride, zeros) = (planes.stride as usize, B::filled(0.0));
+        let Some(span) = planes.numbers.get(span_of::<B>(planes, at, 1)) else { return zeros };
+        zeros.numbered(|plane, _| span[plane * stride].into())
+    }
+
+    #[inline(always)]
+    fn store<B: Bundle<V = f64>>(record: B, planes: &mut Slab, at: usize) {
+        record.visit(|plane, value| {
+            planes.numbers[plane * planes.stride as usize + at] = value as f32
+        });
+    }
+
+    #[inline(always)]
+    fn broadcast<B: Bundle<V = f64>>(self, planes: &Slab, at: usize) -> B {
+        self.load(planes, at)
+    }
+
+    #[inline(always)]
+    fn collect<B: Bundle<V = f64>>(self, planes: &Slab) -> B {
+        self.load(planes, self.whole().0 as usize)
+    }
+
+    #[inline(always)]
+    fn scatter<B: Bundle<V = f64>>(self, record: B, planes: &mut Slab, mask: bool) {
+        Self::pack(record, planes, self as usize, mask);
+    }
+
+    #[inline(always)]
+    fn scatter_add<B: Bundle<V = f64>>(self, record: B, planes: &mut Slab, mask: bool) {
+        self.scatter(record.plus(self.collect(planes), 1.0), planes, mask);
+    }
+
+    #[inline(always)]
+    fn pack<B: Bundle<V = f64>>(record: B, planes: &mut Slab, at: usize, mask: bool) {
+        if mask {
+            Self::store(record, planes, at);
+        }
     }
 
     #[inline(never)]

@@ -88,7 +88,6 @@ impl<V: Number, const N: usize> Bundle for Vector<V, N> {
 
 impl<const N: usize> Record for Vector<f64, N> {
     type On<V: Number> = Vector<V, N>;
-    const NUMBERS: usize = N;
 }
 
 impl<V, const N: usize> Index<usize> for Vector<V, N> {

@@ -18,7 +18,7 @@ pub use extent::{Annulus, Volume};
 pub(crate) use glow::Glow;
 pub(crate) use medium::{Medium, Sample};
 pub use plasma::Plasma;
-pub(crate) use surface::{Contact, Hit, Patch, Patches, Surface, Surfaces, Tap};
+pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
 
 use std::sync::Arc;
 

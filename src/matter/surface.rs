@@ -1,7 +1,7 @@
 //! Matter that rays hit. Hits are queued, and shaded one to a lane.
 
 use super::Glow;
-use crate::lanes::{Bundle, Item, Kernel, Number, Planes, Real, record, when};
+use crate::lanes::{Address, Bundle, Index, Item, Kernel, Number, Planes, Real, record};
 
 record! {
     /// Where a ray meets a surface, or a change of that.
@@ -53,8 +53,8 @@ pub struct Patches {
 
 impl Patches {
     #[inline(always)]
-    fn get<V: Real>(&self, item: Item<V>) -> (Patch<V>, Contact<V>) {
-        (self.patches.get(item), self.drifts.get(item))
+    fn get<V: Real>(&self, at: impl Address<V>) -> (Patch<V>, Contact<V>) {
+        (self.patches.get(at), self.drifts.get(at))
     }
 }
 
@@ -93,15 +93,18 @@ pub trait Surface: Sync {
 pub trait Surfaces: Send + Sync {
     fn count_taps(&self, number: usize, queue: &Patches, taps: &mut Planes<f64>);
 
-    /// Shades the tap with this index, of those that have so many `taps`.
-    fn shade(
-        &self,
-        number: usize,
-        queue: &Patches,
-        taps: &Planes<f64>,
-        tap: usize,
-        glows: &mut Planes<Glow>,
-    );
+    /// Shades one tap of each patch that is `due` for it.
+    fn shade(&self, number: usize, queue: &Patches, due: &Planes<Due>, glows: &mut Planes<Glow>);
+}
+
+record! {
+    /// A patch that has a tap with some index.
+    pub struct Due<V> {
+        patch: V,
+        /// That index, and how many taps it has.
+        tap: V,
+        taps: V,
+    }
 }
 
 impl<S: Surface + Send> Surfaces for S {
@@ -109,16 +112,8 @@ impl<S: Surface + Send> Surfaces for S {
         CountTaps { surface: self, number: number as f64, queue, taps }.launch(queue.patches.len());
     }
 
-    fn shade(
-        &self,
-        number: usize,
-        queue: &Patches,
-        taps: &Planes<f64>,
-        tap: usize,
-        glows: &mut Planes<Glow>,
-    ) {
-        ShadeHits { surface: self, number: number as f64, queue, taps, tap: tap as f64, glows }
-            .launch(queue.patches.len());
+    fn shade(&self, number: usize, queue: &Patches, due: &Planes<Due>, glows: &mut Planes<Glow>) {
+        ShadeHits { surface: self, number: number as f64, queue, due, glows }.launch(due.len());
     }
 }
 
@@ -143,21 +138,18 @@ struct ShadeHits<'a, S> {
     surface: &'a S,
     number: f64,
     queue: &'a Patches,
-    taps: &'a Planes<f64>,
-    tap: f64,
+    due: &'a Planes<Due>,
     glows: &'a mut Planes<Glow>,
 }
 
 impl<S: Surface> Kernel for ShadeHits<'_, S> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let count = self.taps.get(item).at_least(1.0);
-        when!(item.exists & count.above(self.tap) => {
-            let (patch, drift) = self.queue.get(item);
-            let live = item.exists & count.above(self.tap) & patch.hit.surface.is(item.zero + self.number);
-            let tap = Tap::new(patch.stagger + self.tap, count);
-            let glow = self.surface.glow(&patch, drift, tap, live).times(patch.coverage);
-            self.glows.set(item, glow.or_else(live, self.glows.get(item)));
-        });
+        let due = self.due.get(item);
+        let (patch, drift) = self.queue.get(Index(due.patch));
+        let live = item.exists & patch.hit.surface.is(item.zero + self.number);
+        let glow =
+            self.surface.glow(&patch, drift, Tap::new(patch.stagger + due.tap, due.taps), live);
+        self.glows.scatter(Index(due.patch), live, glow.times(patch.coverage));
     }
 }

@@ -23,7 +23,7 @@ pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()>
     }
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 20)?;
-    stream.write_all(&picture.to_srgb(deep)?)?;
+    picture.write_srgb(deep, &mut stream)?;
     stream.finish()?;
     Ok(writer.finish()?)
 }

@@ -95,5 +95,5 @@ fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     let size = picture.light.size();
     let deep = picture.film.deep;
     write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
-    file.write_all(&picture.to_srgb(deep)?)
+    picture.write_srgb(deep, file)
 }

@@ -15,6 +15,9 @@ pub(crate) use region::PIXEL_SPREAD;
 pub use region::{Pixel, Region, Size};
 pub(crate) use resample::{Light, Resampled};
 
+/// Enough rows to share among threads.
+const BAND: usize = 32;
+
 /// A rectangle of values, row by row from the top.
 ///
 /// ```
@@ -72,6 +75,34 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
         let rows = self.values.par_chunks_mut(self.size.width).enumerate();
         rows.with_min_len(1 + 4096 / self.size.width).for_each(|(row, values)| update(row, values));
+    }
+
+    /// Replaces each row with what is made from the rows up to `reach` from it, as they all were. It needs memory only
+    /// for two bands of rows.
+    pub(crate) fn remake_rows(
+        &mut self,
+        reach: usize,
+        make: impl Fn(&Self, usize, &mut [T]) + Sync,
+    ) -> Result<(), OutOfMemory> {
+        let size = Size { height: reach.max(BAND).min(self.size.height), ..self.size };
+        let (mut made, mut waiting) = (Self::new(size)?, Self::new(size)?);
+        // Each band waits until the next has been made.
+        for top in (0..self.size.height + size.height).step_by(size.height) {
+            made.update_rows(|row, values| {
+                if top + row < self.size.height {
+                    make(self, top + row, values);
+                }
+            });
+            if let Some(top) = top.checked_sub(size.height) {
+                self.paste(
+                    Region::whole(self.size),
+                    Region { left: 0, top, size },
+                    &waiting.values,
+                );
+            }
+            std::mem::swap(&mut made, &mut waiting);
+        }
+        Ok(())
     }
 
     /// A part of it.

@@ -32,7 +32,7 @@ impl BeamMap {
 
     /// Traces the tiles that touch a cutout.
     pub(super) fn trace(scene: &Scene, cutout: Cutout) -> Self {
-        let tracer = Tracer::new(&scene.optics);
+        let tracer = Tracer::for_picture(&scene.optics);
         let trace = |region: Region| {
             let passes = 0..scene.sampling.passes();
             passes

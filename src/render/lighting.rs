@@ -13,9 +13,6 @@ use crate::trace::Tracer;
 /// How often the exposure is halved for a volume, all of whose pixels are marched through each time.
 const DEEPEST_IN_VOLUME: u32 = 6;
 
-/// After it is halved this often, its moments are brief.
-const BRIEF: u32 = 3;
-
 pub struct Lighting {
     scene: Scene,
     /// `None` for a sharp picture.
@@ -73,7 +70,7 @@ impl Lighting {
             } else if let Some(tile) = kept.get(pass as usize) {
                 self.reshade(tile, &mut tally);
             } else {
-                let tile = Tile::trace(&Tracer::new(optics), lattice);
+                let tile = Tile::trace(&Tracer::for_picture(optics), lattice);
                 self.reshade(&tile, &mut tally);
                 tally.rays += tile.rays;
             }
@@ -93,15 +90,9 @@ impl Lighting {
         let points = Points::lighting(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(Moment::WHOLE);
         let [open, close] = [open, close]
-            .map(|scene| Grid::trace(&Tracer::new(&scene.optics), lattice, &points, true));
+            .map(|scene| Grid::trace(&Tracer::for_picture(&scene.optics), lattice, &points, true));
         tally.rays += open.traced + close.traced;
-        self.expose(
-            Moment::WHOLE,
-            Sweep { open: &open, close: &close, brief: None },
-            lattice,
-            &points,
-            tally,
-        );
+        self.expose(Moment::WHOLE, [&open, &close], lattice, &points, tally);
     }
 
     /// Adds the light of some points during a moment: at once for those that drift steadily, and for the
@@ -109,13 +100,14 @@ impl Lighting {
     fn expose(
         &self,
         moment: Moment,
-        sweep: Sweep,
+        [open, close]: [&Grid; 2],
         lattice: Lattice,
         points: &Points,
         tally: &mut Tally,
     ) {
         let [_, scene, _] = self.scenes(moment);
-        let mut middle = Grid::trace(&Tracer::new(&scene.optics), lattice, points, true);
+        let sweep = Sweep { open, close, depth: moment.depth, offset: moment.offset() };
+        let mut middle = Grid::trace(&Tracer::for_picture(&scene.optics), lattice, points, true);
         let steady = match moment.depth {
             depth if depth < self.shallowest => Points::none(&lattice),
             depth if depth < self.deepest => sweep.steady(&middle, points),
@@ -134,10 +126,8 @@ impl Lighting {
         tally.rays += middle.traced;
         let restless = points - &steady;
         if !restless.is_empty() {
-            let ends = [(sweep.open, &middle), (&middle, sweep.close)];
-            for (half, (open, close)) in moment.halves().into_iter().zip(ends) {
-                let brief = (half.depth >= BRIEF).then(|| half.offset());
-                self.expose(half, Sweep { open, close, brief }, lattice, &restless, tally);
+            for (half, ends) in moment.halves().into_iter().zip([[open, &middle], [&middle, close]]) {
+                self.expose(half, ends, lattice, &restless, tally);
             }
         }
     }
@@ -156,6 +146,6 @@ impl Lighting {
 
     fn tracer(&self, moment: Moment) -> Tracer<'_> {
         let [_, scene, _] = self.scenes(moment);
-        Tracer::new(&scene.optics).through(&self.shader(moment).media)
+        Tracer::for_picture(&scene.optics).through(&self.shader(moment).media)
     }
 }

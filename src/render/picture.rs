@@ -1,5 +1,7 @@
 //! A developed picture.
 
+use std::io::{self, Write};
+
 use rayon::prelude::*;
 
 use super::{Layers, Radio};
@@ -7,6 +9,9 @@ use crate::camera::Projection;
 use crate::color::Linear;
 use crate::film::{Encoding, Film};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
+
+/// How many pixels are encoded at a time.
+const BAND_PIXELS: usize = 1 << 18;
 
 /// A developed picture, or a crop of one.
 #[derive(Clone, Debug)]
@@ -47,14 +52,36 @@ impl Picture {
     /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
-        let size = self.light.size();
-        let each = if deep { 6 } else { 3 };
-        let mut bytes = OutOfMemory::zeroed(size, each)?;
-        bytes.par_chunks_mut(size.width * each).enumerate().for_each(|(row, bytes)| {
-            let dither = self.film.dither.then_some([self.region.left, self.region.top + row]);
-            Encoding { tone_map: self.film.tone_map, deep, dither }
-                .write(self.shown().row(row), bytes);
-        });
+        let mut bytes = OutOfMemory::zeroed(self.light.size(), pixel_bytes(deep))?;
+        self.encode(0, deep, &mut bytes);
         Ok(bytes)
     }
+
+    /// Writes the same a band at a time, so that they are never all in memory.
+    pub fn write_srgb(&self, deep: bool, mut writer: impl Write) -> io::Result<()> {
+        let Size { width, height } = self.light.size();
+        let rows = (BAND_PIXELS / width).clamp(1, height);
+        let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, pixel_bytes(deep))?;
+        (0..height).step_by(rows).try_for_each(|top| {
+            let band = &mut bytes[..rows.min(height - top) * width * pixel_bytes(deep)];
+            self.encode(top, deep, band);
+            writer.write_all(band)
+        })
+    }
+
+    /// Fills some bytes with the codes of the rows from `top` on.
+    fn encode(&self, top: usize, deep: bool, bytes: &mut [u8]) {
+        bytes.par_chunks_mut(self.light.size().width * pixel_bytes(deep)).enumerate().for_each(
+            |(row, bytes)| {
+                let dither =
+                    self.film.dither.then_some([self.region.left, self.region.top + top + row]);
+                Encoding { tone_map: self.film.tone_map, deep, dither }
+                    .write(self.shown().row(top + row), bytes);
+            },
+        );
+    }
+}
+
+fn pixel_bytes(deep: bool) -> usize {
+    if deep { 6 } else { 3 }
 }

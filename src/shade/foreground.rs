@@ -1,8 +1,8 @@
 //! All that is in front of the sky in each beam: its patches and veils, one over another.
 
 use crate::beams::Tile;
-use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
-use crate::matter::{Glow, Surfaces};
+use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
+use crate::matter::{Due, Glow, Surfaces};
 
 /// It is empty if there is nothing. Patches that are `blurred` are taken at several taps.
 pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) -> Planes<Glow> {
@@ -10,24 +10,47 @@ pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) ->
     if patches == 0 {
         return tile.veils.clone();
     }
-    let (mut taps, mut rounds) = (Planes::default(), 1);
+    let mut taps = Planes::default();
     if blurred {
         taps.resize(patches);
         for (number, surface) in surfaces.iter().enumerate() {
             surface.count_taps(number, &tile.queue, &mut taps);
         }
         ShareTaps { tile, taps: &mut taps }.launch(beams);
-        rounds = taps.plane(0)[..patches].iter().fold(1, |most, &taps| most.max(taps as usize));
     }
     let (mut glows, mut front) = (Planes::new(patches), Planes::new(beams));
-    for tap in 0..rounds {
-        for (number, surface) in surfaces.iter().enumerate() {
-            surface.shade(number, &tile.queue, &taps, tap, &mut glows);
+    let mut due = Planes::with_room(patches + BLOCK);
+    for tap in (0..).map(f64::from) {
+        due.clear();
+        ListDue { taps: &taps, tap, due: &mut due }.launch(patches);
+        if due.is_empty() {
+            break;
         }
-        Stack { tile, taps: &taps, tap: tap as f64, glows: &glows, front: &mut front }
-            .launch(beams);
+        for (number, surface) in surfaces.iter().enumerate() {
+            surface.shade(number, &tile.queue, &due, &mut glows);
+        }
+        Stack { tile, taps: &taps, tap, glows: &glows, front: &mut front }.launch(beams);
     }
     front
+}
+
+/// Queues the patches that have a tap with this index.
+struct ListDue<'a> {
+    taps: &'a Planes<f64>,
+    tap: f64,
+    due: &'a mut Planes<Due>,
+}
+
+impl Kernel for ListDue<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let due = Due {
+            patch: item.index(),
+            tap: item.zero + self.tap,
+            taps: self.taps.get(item).at_least(1.0),
+        };
+        self.due.push(item.zero, item.exists & due.tap.lt(due.taps), due);
+    }
 }
 
 /// Gives all of a beam's patches the taps of the one that needs most, since what one hides of the next changes as

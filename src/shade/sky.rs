@@ -17,6 +17,8 @@ const MOST_PARTS: f64 = 16.0;
 /// A sky of which less than this part is seen can do with rounder footprints, down to this many texels.
 const HIDDEN: f64 = 1.0 / 3.0;
 const LONGEST_IF_HIDDEN: f64 = 3.0;
+/// So can one that is blurred.
+const LONGEST_IF_BLURRED: f64 = 6.0;
 
 pub struct Panorama {
     texture: Option<Arc<Texture>>,
@@ -100,9 +102,11 @@ impl ShadeSky<'_> {
             );
         };
 
+        // Small beams average each other, and can do with fewer parts.
+        let longest = longest.at_most(LONGEST_IF_BLURRED);
         let texel = PI / texture.size().height as f64;
         let variance = axes[0].squared().min(axes[1].squared()) + (0.5 * texel).powi(2);
-        let parts = ((drift.squared() / variance).sqrt() * (1.0 / STREAK_PART))
+        let parts = ((beam.share * drift.squared() / variance).sqrt() * (1.0 / STREAK_PART))
             .at_most(MOST_PARTS - 1.0)
             .floor()
             + 1.0;

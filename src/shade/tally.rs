@@ -2,7 +2,7 @@
 
 use crate::beams::{Lattice, Tile};
 use crate::color::Linear;
-use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined, math};
+use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined};
 use crate::matter::Glow;
 
 /// The most light that a channel holds, which keeps the glare's sums finite.
@@ -78,18 +78,11 @@ impl Tally {
 
     /// One sheet's pixels row by row, each times a `gain` and with some `more` added.
     pub fn read(&self, sheet: Sheet, gain: Linear, more: Linear) -> Vec<Linear> {
-        let count = self.lattice.region.size.area();
-        let mut pixels = vec![Linear::NONE; count];
+        let (sums, mut slots) =
+            (&self.sheets[sheet as usize].1, bytemuck::zeroed_vec(self.lattice.slots()));
         let [gain, more] = [gain, more].map(|light| light.0.map(f64::from));
-        ReadSheet {
-            lattice: &self.lattice,
-            sums: &self.sheets[sheet as usize].1,
-            gain,
-            more,
-            pixels: &mut pixels,
-        }
-        .launch(count);
-        pixels
+        ReadSheet { sums, gain, more, pixels: &mut slots }.launch(sums.len());
+        self.lattice.in_rows(&slots)
     }
 }
 
@@ -170,7 +163,6 @@ impl Kernel for AddSmall<'_> {
 }
 
 struct ReadSheet<'a> {
-    lattice: &'a Lattice,
     sums: &'a Planes<Vector<f64, 4>>,
     gain: [f64; 4],
     more: [f64; 4],
@@ -180,9 +172,7 @@ struct ReadSheet<'a> {
 impl Kernel for ReadSheet<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (col, row) =
-            math::remainder(item.index(), item.zero + self.lattice.region.size.width as f64);
-        let sum = self.sums.get(Index(self.lattice.slot(Vector([col, row]))));
+        let sum = self.sums.get(item);
         let light = sum * Vector::splat(item.zero, self.gain) + Vector::splat(item.zero, self.more);
         item.store_four(
             Linear::fours_mut(self.pixels),

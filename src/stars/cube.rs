@@ -13,12 +13,37 @@ pub struct Bounds {
     pub high: [f64; 3],
 }
 
+/// Those of a box at any angle. The first two are the ends of the edge that is likely to be longest.
+pub type Corners = [[f64; 3]; 8];
+
+/// Some cells of a face: the same number from each of some rows, each run a little further along than the last.
+pub struct Band {
+    pub face: usize,
+    pub rows: Range<usize>,
+    /// The first row's run begins in the cell that holds this place, and each next one's this much further on. A run
+    /// may reach off the face.
+    pub start: f64,
+    pub lean: f64,
+    pub width: usize,
+}
+
+impl Band {
+    /// The first column in a row, which is counted from its own first.
+    #[inline(always)]
+    pub fn first<V: Number>(&self, row: V) -> V {
+        (row * self.lean + self.start).floor()
+    }
+}
+
 impl Bounds {
-    /// A box around the same directions, turned.
-    pub fn turned(&self, turn: &Matrix3<f64>) -> Self {
-        let [low, high] = [self.low, self.high].map(nalgebra::Vector3::from);
-        let (center, reach) = (turn * (high + low) / 2.0, turn.abs() * (high - low) / 2.0);
-        Self { low: (center - reach).into(), high: (center + reach).into() }
+    /// Its corners, turned.
+    pub fn corners(&self, turn: &Matrix3<f64>) -> Corners {
+        std::array::from_fn(|corner| {
+            let ends = std::array::from_fn(|axis| {
+                if corner >> axis & 1 == 0 { self.low[axis] } else { self.high[axis] }
+            });
+            (turn * nalgebra::Vector3::from(ends)).into()
+        })
     }
 
     #[inline(always)]
@@ -117,27 +142,50 @@ impl Cube {
         ((((coordinate + 1.0) * 0.5 * self.0 as f64) as i32).max(0) as usize).min(self.0 - 1)
     }
 
-    /// The face, the rows and the columns of each rectangle of cells that `bounds` may touch.
-    pub fn rectangles(
-        self,
-        Bounds { low, high }: &Bounds,
-    ) -> impl Iterator<Item = (usize, Range<usize>, Range<usize>)> {
+    /// The cells that a box may touch.
+    pub fn bands(self, corners: &Corners) -> impl Iterator<Item = Band> {
         // No direction on a face is further than this from its axis.
         const CORNER: f64 = 0.577;
         (0..6).filter_map(move |face| {
-            let axis = face / 2;
-            let (near, far) =
-                if face % 2 == 0 { (low[axis], high[axis]) } else { (-high[axis], -low[axis]) };
+            let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
+            let [near, far] = range(corners.map(|corner| corner[axis] * sign));
             if far < CORNER {
                 return None;
             }
-            let (most, least) = (1.0 / near.max(CORNER), 1.0 / far);
+            // Where it reaches behind the face's edge, its part there is taken to be at that depth.
             let lines = |next: usize| {
-                let (low, high) = (low[(axis + next) % 3], high[(axis + next) % 3]);
-                let (from, to) = ((low * most).min(low * least), (high * most).max(high * least));
+                let [low, high] = range(corners.map(|corner| corner[(axis + next) % 3]));
+                let [from, to] =
+                    range([low / far, high / far, low / near.max(CORNER), high / near.max(CORNER)]);
                 (from <= 1.0 && to >= -1.0).then(|| self.line(from)..self.line(to) + 1)
             };
-            Some((face, lines(2)?, lines(1)?))
+            let (columns, rows) = (lines(1)?, lines(2)?);
+            let upright =
+                Band { face, start: columns.start as f64, lean: 0.0, width: columns.len(), rows };
+            let leaning = (near > 0.5 * CORNER).then(|| self.leaning(corners, &upright));
+            Some(leaning.filter(|band| band.width < upright.width).unwrap_or(upright))
         })
     }
+
+    /// The same rows, with runs that follow a box's long edge.
+    fn leaning(self, corners: &Corners, &Band { face, ref rows, .. }: &Band) -> Band {
+        let cells = corners.map(|corner| {
+            [1, 2].map(|next| {
+                (corner[(face / 2 + next) % 3] / corner[face / 2].abs() + 1.0) / self.cell_width()
+            })
+        });
+        let rise = cells[1][1] - cells[0][1];
+        let lean = if rise.abs() > 1.0 { (cells[1][0] - cells[0][0]) / rise } else { 0.0 };
+        let [from, to] = range(cells.map(|[col, row]| col - lean * (row - rows.start as f64)));
+        // A row has a height of its own, and a kernel may round its start otherwise.
+        let (start, end) = (from + lean.min(0.0) - 0.1, to + lean.max(0.0) + 0.1);
+        Band { face, rows: rows.clone(), start, lean, width: (end - start) as usize + 2 }
+    }
+}
+
+/// The least and the greatest of some numbers.
+fn range<const N: usize>(values: [f64; N]) -> [f64; 2] {
+    values.into_iter().fold([values[0]; 2], |[low, high], value| {
+        [Number::min(value, low), Number::max(value, high)]
+    })
 }

@@ -2,14 +2,12 @@
 //!
 //! Each cell of a tier's grid holds at most one, which a hash of the cell's place makes or omits.
 
-use std::ops::Range;
-
 use super::Frame;
 use super::crowding::Crowding;
-use super::cube::{Bounds, Cube, Face, OnCube, foreshortening};
+use super::cube::{Band, Corners, Cube, Face, OnCube, foreshortening};
 use super::star::{Finds, as_points, flux_of, kelvin_of};
 use crate::lanes::random::{Random, STRIDES, hash, uniform};
-use crate::lanes::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Item, Kernel, Number, Planes, Real, Vector, inlined, math};
 use crate::spectrum::Radiator;
 use crate::texture::Texture;
 
@@ -89,17 +87,18 @@ impl FaintStars {
         self.tiers.iter().map(|tier| tier.cube)
     }
 
-    pub(super) fn find(&self, tier: usize, bounds: &Bounds, finds: &mut Finds) {
+    pub(super) fn find(&self, tier: usize, corners: &Corners, finds: &mut Finds) {
         let tier = &self.tiers[tier];
-        for (number, rows, columns) in tier.cube.rectangles(bounds) {
-            let count = rows.len() * columns.len();
+        for band in tier.cube.bands(corners) {
+            finds.cells.clear();
+            FindFaint { crowding: &self.crowding, tier, band: &band, cells: finds.cells }
+                .launch(band.rows.len() * band.width);
+            let count = finds.cells.len();
             DrawFaint {
-                field: self,
                 tier,
-                number,
-                face: Face::new(number),
-                top: rows.start,
-                columns,
+                face: band.face,
+                axes: Face::new(band.face),
+                first_flux: self.first_flux,
                 finds,
             }
             .launch(count);
@@ -125,46 +124,65 @@ fn kelvin_at<V: Number>(quantile: V) -> V {
     kelvin_of(math::polynomial(quantile, &[-0.15, 0.9, 0.8]))
 }
 
-/// The star in each cell of a rectangle, if it has one.
-struct DrawFaint<'a, 'b> {
-    field: &'a FaintStars,
+impl Tier {
+    /// One pair of the numbers, each from 0 to 1, that are drawn for a cell.
+    #[inline(always)]
+    fn draw<V: Real>(
+        &self,
+        face: usize,
+        Vector([col, row]): Vector<V, 2>,
+        pair: u32,
+    ) -> Vector<V, 2> {
+        let line = hash(row.whole() + self.seed.wrapping_add(STRIDES[1].wrapping_mul(face as u32)));
+        let bits = hash(col.whole() * STRIDES[0] + line + STRIDES[2].wrapping_mul(pair));
+        Vector([uniform(bits), uniform(bits << 16)])
+    }
+}
+
+/// Lists the cells of a band that have a star, which few do.
+struct FindFaint<'a> {
+    crowding: &'a Crowding,
     tier: &'a Tier,
-    number: usize,
-    face: Face,
-    top: usize,
-    columns: Range<usize>,
+    band: &'a Band,
+    cells: &'a mut Planes<Vector<f64, 2>>,
+}
+
+impl Kernel for FindFaint<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (&Tier { cube, chance, .. }, band) = (self.tier, self.band);
+        let (col, row) = math::remainder(item.index(), item.zero + band.width as f64);
+        let cell = Vector([col + band.first(row), row + band.rows.start as f64]);
+        let middle = cube.place(cell + Vector::filled(item.zero + 0.5));
+        let crowding =
+            self.crowding.near(OnCube { face: item.zero + band.face as f64, at: middle });
+        let has_star =
+            self.tier.draw(band.face, cell, 0)[0].lt(foreshortening(middle) * crowding * chance);
+        self.cells.push(item.zero, item.exists & middle[0].abs().below(1.0) & has_star, cell);
+    }
+}
+
+/// Gives each of those its star.
+struct DrawFaint<'a, 'b> {
+    tier: &'a Tier,
+    face: usize,
+    axes: Face,
+    first_flux: f64,
     finds: &'a mut Finds<'b>,
 }
 
 impl Kernel for DrawFaint<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let &Tier { cube, seed, ranks, chance, .. } = self.tier;
-        let (col, row) = math::remainder(item.index(), item.zero + self.columns.len() as f64);
-        let cell = Vector([col + self.columns.start as f64, row + self.top as f64]);
-        let line =
-            hash(cell[1].whole() + seed.wrapping_add(STRIDES[1].wrapping_mul(self.number as u32)));
-        let key = cell[0].whole() * STRIDES[0] + line;
-        // Each half of a hash is one number from 0 to 1.
-        let draw = inlined!(|index: u32| {
-            let bits = hash(key + STRIDES[2].wrapping_mul(index));
-            Vector([uniform::<V>(bits), uniform::<V>(bits << 16)])
+        let (tier @ &Tier { cube, ranks, .. }, face, first_flux) =
+            (self.tier, self.face, self.first_flux);
+        let cell = self.finds.cells.get(item);
+        let direction = self.axes.direction(cube.place(cell + tier.draw(face, cell, 1)));
+        let shine = inlined!(|| {
+            let Vector([rank, quantile]) = tier.draw(face, cell, 2);
+            let rank = rank * (ranks[1] - ranks[0]) + ranks[0];
+            [math::exp(math::ln(rank) * FLUX_INDEX) * first_flux, kelvin_at(quantile)]
         });
-
-        let at = cube.place(cell + draw(1));
-        let crowding =
-            self.field.crowding.near(OnCube { face: item.zero + self.number as f64, at });
-        let exists = item.exists & draw(0)[0].lt(foreshortening(at) * crowding * chance);
-        let first_flux = self.field.first_flux;
-        self.finds.offer(
-            exists,
-            self.face.direction(at),
-            1.0 / cube.cell_width(),
-            inlined!(|| {
-                let Vector([rank, quantile]) = draw(2);
-                let rank = rank * (ranks[1] - ranks[0]) + ranks[0];
-                [math::exp(math::ln(rank) * FLUX_INDEX) * first_flux, kelvin_at(quantile)]
-            }),
-        );
+        self.finds.offer(item.exists, direction, 1.0 / cube.cell_width(), shine);
     }
 }

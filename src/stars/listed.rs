@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Frame;
 use super::catalog::Entry;
-use super::cube::{Bounds, Cube};
+use super::cube::{Corners, Cube};
 use super::star::{Finds, as_points, flux_of, kelvin_of};
 use crate::color::Linear;
 use crate::lanes::{Bundle, Item, Kernel, Real, Vector, inlined, when};
@@ -73,11 +73,16 @@ impl Tier {
         Ok(Self { cube, stars, starts, light, moments })
     }
 
-    pub(super) fn find(&self, bounds: &Bounds, finds: &mut Finds) {
+    pub(super) fn find(&self, corners: &Corners, finds: &mut Finds) {
         let mut indices = Vec::new();
-        for (face, rows, columns) in self.cube.rectangles(bounds) {
-            let start = |row: usize, col: usize| self.starts[self.cube.index(face, row, col)];
-            indices.extend(rows.flat_map(|row| start(row, columns.start)..start(row, columns.end)));
+        for band in self.cube.bands(corners) {
+            for (step, row) in band.rows.clone().enumerate() {
+                let start = |col: f64| {
+                    self.starts[self.cube.index(band.face, row, (col as usize).min(self.cube.0))]
+                };
+                let first = band.first(step as f64);
+                indices.extend(start(first)..start(first + band.width as f64));
+            }
         }
         ReadListed { stars: &self.stars, indices: &indices, cube: self.cube, finds }
             .launch(indices.len());

@@ -22,7 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Bundle, Real, Vector};
-use cube::{Bounds, Cube};
+use cube::{Bounds, Corners, Cube};
 pub use faint::FaintStars;
 pub use listed::{Tier, tiers};
 pub use search::Starlight;
@@ -77,11 +77,11 @@ impl Starfield {
         all.fold([0.0; 2], |sums, more| [sums[0] + more[0], sums[1] + more[1]])
     }
 
-    /// Looks for the stars of one tier, all of which are within `bounds` in the panorama's frame.
-    fn find(&self, tier: usize, bounds: &Bounds, finds: &mut Finds) {
+    /// Looks for the stars of one tier, in a box whose `corners` are given in the panorama's frame.
+    fn find(&self, tier: usize, corners: &Corners, finds: &mut Finds) {
         match (self.listed.get(tier), &self.faint) {
-            (Some(listed), _) => listed.find(bounds, finds),
-            (None, Some(field)) => field.find(tier - self.listed.len(), bounds, finds),
+            (Some(listed), _) => listed.find(corners, finds),
+            (None, Some(field)) => field.find(tier - self.listed.len(), corners, finds),
             (None, None) => {}
         }
     }

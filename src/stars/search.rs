@@ -11,7 +11,7 @@ use super::sight::{NOTHING, Node, Sight, StarImage, TakeSights};
 use super::star::{Finds, SUMMED_BEYOND, Star};
 use super::weigh::{Tint, Weigh};
 use crate::beams::{SkyFrame, Tile};
-use crate::lanes::{BLOCK, Bundle, Item, Kernel, Planes, Real, Record, Vector, inlined};
+use crate::lanes::{BLOCK, Bundle, Item, Kernel, Planes, Real, Vector, inlined};
 use crate::spectrum::{Shifts, TexelShift};
 use crate::trace::Optics;
 
@@ -85,6 +85,7 @@ impl Starlight {
             turn,
             rows,
             tree: &tree,
+            cells: Planes::default(),
             light,
         };
         search.descend(0, &mut lists, (1 << self.cell_widths.len()) - 1);
@@ -119,6 +120,7 @@ struct Search<'a> {
     rows: [[f64; 3]; 3],
     /// The beams' own boxes, then boxes of those, and so on up to one.
     tree: &'a [Planes<Node>],
+    cells: Planes<Vector<f64, 2>>,
     light: Planes<Vector<f64>>,
 }
 
@@ -143,8 +145,13 @@ impl Search<'_> {
                 pending &= !(1 << tier);
             } else if pending >> tier & 1 == 1 && (level == 0 || diameter < SEARCH_CELLS * width) {
                 pending &= !(1 << tier);
-                let mut finds = Finds { turn: &self.rows, bounds: &bounds, stars };
-                self.starlight.field.find(tier, &bounds.turned(&self.turn.transpose()), &mut finds);
+                let mut finds =
+                    Finds { turn: &self.rows, bounds: &bounds, stars, cells: &mut self.cells };
+                self.starlight.field.find(
+                    tier,
+                    &bounds.corners(&self.turn.transpose()),
+                    &mut finds,
+                );
             }
         }
 
@@ -192,10 +199,8 @@ impl Kernel for Enclose<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let left = item.index() * -(BRANCHES as f64) + self.children.len() as f64;
-        let mut planes = 0..Node::NUMBERS;
-        let parent = Node::filled(item.zero).each(inlined!(|zero: V| {
-            let children =
-                item.load_four(self.children.plane(planes.next().unwrap_or(0)).as_chunks().0);
+        let parent = Node::filled(item.zero).numbered(inlined!(|plane, zero: V| {
+            let children = item.load_four(self.children.plane(plane).as_chunks().0);
             let child = inlined!(|index: usize| V::select(
                 left.above(index as f64),
                 children[index],

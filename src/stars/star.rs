@@ -49,6 +49,8 @@ pub struct Finds<'a> {
     pub turn: &'a [[f64; 3]; 3],
     pub bounds: &'a Bounds,
     pub stars: &'a mut Planes<Star>,
+    /// Room for a tier to list cells in.
+    pub cells: &'a mut Planes<Vector<f64, 2>>,
 }
 
 impl Finds<'_> {

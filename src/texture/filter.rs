@@ -11,6 +11,9 @@ use crate::lanes::{Bundle, Real, Vector, inlined, math, repeat, unrolled, when};
 const RECONSTRUCTION: f64 = 0.2;
 /// The filter is (1 − d²/R²)³, whose R² is this many times its variance.
 const SUPPORT: f64 = 10.0;
+/// A level is taken from this much less variance than it is blurred by. The widest filters on the level before it
+/// would cost the most, and it is at most a sixth wider than they are.
+const HASTE: f64 = 1.3;
 
 /// A filter on one level, in its texels.
 struct Ellipse<V: Real> {
@@ -65,7 +68,7 @@ impl Texture {
         let minor = a.area_with(b).square() / major;
 
         // Level n has already been blurred by a variance of (4ⁿ − 1)/4 texels² of level 0.
-        let room = minor * (1.0 / (RECONSTRUCTION + 0.25)) + 1.0;
+        let room = (minor * (1.0 / (RECONSTRUCTION + 0.25)) + 1.0) * HASTE;
         let coarseness = room.max(major * 4.0 / longest.square()).at_most(1e30).at_least(1.0);
         let level = (coarseness.split_exponent().0 * 0.5).floor();
         let shrink = (level * -2.0).power_of_two();

@@ -88,12 +88,10 @@ impl From<Texel> for Linear {
 /// How many texels side by side are read at once.
 pub const RUN: usize = 4;
 
-/// A texel as it is stored.
+/// A texel as it is stored, in a table that has some to spare at its end.
 pub trait Stored: Pod + Default + Send + Sync {
     /// The light of a run, from an index on.
     fn run<V: Real>(table: &[Self], index: V::Word) -> [Vector<V, 4>; RUN];
-    /// The light of the one at an index, in a table that may end there.
-    fn one<V: Real>(table: &[Self], index: V) -> Vector<V, 4>;
 }
 
 #[inline(always)]
@@ -107,12 +105,6 @@ impl Stored for Texel {
         let ([a, b, c, d], [e, f, g, h]) =
             (V::gather_four(table, index), V::gather_four(table, index + 2));
         [from_halves(a, b), from_halves(c, d), from_halves(e, f), from_halves(g, h)]
-    }
-
-    #[inline(always)]
-    fn one<V: Real>(table: &[Self], index: V) -> Vector<V, 4> {
-        let (words, first) = (bytemuck::cast_slice::<_, [u8; 4]>(table), index.whole() << 1);
-        from_halves(V::gather(words, first), V::gather(words, first + 1))
     }
 }
 
@@ -133,13 +125,6 @@ impl Stored for [u8; 3] {
             from_codes(b >> 16, b >> 24, c),
             from_codes(c >> 8, c >> 16, c >> 24),
         ]
-    }
-
-    /// A table of codes is always the full picture, and so has texels to spare at its end.
-    #[inline(always)]
-    fn one<V: Real>(table: &[Self], index: V) -> Vector<V, 4> {
-        let word = V::gather(table, index.whole());
-        from_codes(word, word >> 8, word >> 16)
     }
 }
 
@@ -171,6 +156,9 @@ struct Unpack<'a, T> {
 impl<T: Stored> Kernel for Unpack<'_, T> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        item.store_four(Linear::fours_mut(self.light), T::one(self.stored, item.index()));
+        item.store_four(
+            Linear::fours_mut(self.light),
+            T::run(self.stored, item.index().whole())[0],
+        );
     }
 }

@@ -78,7 +78,7 @@ impl<'a, S: Visitor, const N: usize> Follow<'a, S, N> {
             visitor,
             deferred: Planes::default(),
             offsets: clock::of_legs(optics, tracer.clock),
-            tolerance: Tolerance::new(optics),
+            tolerance: Tolerance::new(optics, tracer.for_picture),
             deepest: optics.extent().map(|extent| 1.0 / extent.inner),
         }
     }

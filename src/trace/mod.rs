@@ -51,6 +51,7 @@ pub struct Tracer<'a> {
     media: &'a [AnyMedium],
     instructions: InstructionSet,
     clock: Clock,
+    for_picture: bool,
 }
 
 impl<'a> Tracer<'a> {
@@ -61,7 +62,12 @@ impl<'a> Tracer<'a> {
 
     /// A tracer on these instructions.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
-        Self { optics, media: &[], instructions, clock: Clock::Picture }
+        Self { optics, media: &[], instructions, clock: Clock::Picture, for_picture: false }
+    }
+
+    /// A tracer whose rays need only be right to a small part of a pixel.
+    pub(crate) fn for_picture(optics: &'a Optics) -> Self {
+        Self { for_picture: true, ..Self::new(optics) }
     }
 
     /// The same tracer, gathering the light of the media in the optics' volume.

@@ -10,6 +10,11 @@ pub const SINGLE_TOLERANCE: f64 = 3e-7;
 const DOUBLE_TOLERANCE: f64 = 1e-14;
 /// No error may be more than this part of a pixel's width on the sky.
 const PART_OF_PIXEL: f64 = 0.1;
+/// Near the critical curve an error grows along the ray, but just as a step across the picture does. So a picture
+/// needs only this tolerance for each M of a pixel's width, which moves its rays by about a hundredth of a pixel.
+const PER_PIXEL_LENGTH: f64 = 1e-3;
+/// Under this margin it must still shrink, or an error could take a ray across the curve.
+const CLEAR_MARGIN: f64 = 3e-3;
 /// The scene's tolerance serves a disk out to this radius, and a camera down to this one.
 const USUAL_RADIUS: f64 = 25.0;
 const WELL: f64 = 6.0;
@@ -49,17 +54,25 @@ pub struct Tolerance {
     /// A pixel's width as an angle, and as a length at the hole.
     angle: f64,
     length: f64,
+    /// For the rays of a picture, the most that is allowed near the critical curve.
+    lenient: f64,
 }
 
 impl Tolerance {
-    pub fn new(optics: &Optics) -> Self {
+    pub fn new(optics: &Optics, for_picture: bool) -> Self {
         // An error in angle moves a crossing in proportion to its radius.
         let ordinary =
             optics.tolerance * optics.disk.map_or(1.0, |disk| (USUAL_RADIUS / disk.outer).min(1.0));
         // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
         let r = optics.camera.placement().r;
+        let ordinary = ordinary * (r / WELL).min(1.0).powi(2) * r.min(1.0).powi(2);
         Self {
-            ordinary: ordinary * (r / WELL).min(1.0).powi(2) * r.min(1.0).powi(2),
+            ordinary,
+            lenient: if for_picture {
+                ordinary.min(PER_PIXEL_LENGTH * optics.pixel_length())
+            } else {
+                0.0
+            },
             angle: if r.is_finite() { optics.camera.pixel_width(optics.size) } else { 0.0 },
             length: optics.pixel_length(),
         }
@@ -71,7 +84,11 @@ impl Tolerance {
         // A pixel's width on the sky is its own angle, and the change of the deflection 4/b across it.
         let width =
             (rays.photon.energy / rays.frequency()).square() * (4.0 * self.length) + self.angle;
-        (margin * self.ordinary).min(width * PART_OF_PIXEL).at_least(DOUBLE_TOLERANCE)
+        let near_curve = (margin * (1.0 / CLEAR_MARGIN)).at_most(1.0) * self.lenient;
+        (margin * self.ordinary)
+            .max(near_curve)
+            .min(width * PART_OF_PIXEL)
+            .at_least(DOUBLE_TOLERANCE)
     }
 }
 

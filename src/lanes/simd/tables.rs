@@ -4,11 +4,9 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
 use super::numbers::{SingleMask, Singles, Words};
-use crate::lanes::scalar::{element, in_blocks, methods};
-use crate::lanes::{BLOCK, Item, Number, Real, inlined};
+use crate::lanes::scalar::{element, in_blocks, methods, span_of};
+use crate::lanes::{BLOCK, Bundle, Item, Number, Real, Slab, inlined};
 
-/// What is read past the end of a table.
-static ZEROS: [f32; BLOCK] = [0.0; BLOCK];
 const INDICES: [f32; BLOCK] =
     [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
@@ -28,15 +26,34 @@ impl<S: Simd> Singles<S> {
         Self(S::f32s::from_slice(self.0.token(), &values[..Self::LANES]))
     }
 
-    /// Calls `visit` with the value and the index of each lane of a mask.
+    /// Joins each number of some lanes' records with the one at this index, one lane after another.
     #[inline(always)]
-    fn for_lanes(self, index: Words<S>, mask: SingleMask<S>, mut visit: impl FnMut(f32, usize)) {
+    fn join_lanes<B: Bundle<V = Self>>(
+        self,
+        record: B,
+        planes: &mut Slab,
+        mask: SingleMask<S>,
+        join: impl Fn(f32, f32) -> f32,
+    ) {
+        let (index, stride) = (self.whole().0, planes.stride as usize);
         let mut bits = mask.0.to_bitmask();
         while bits != 0 {
             let lane = bits.trailing_zeros() as usize % Self::LANES;
-            visit(self.0.as_slice()[lane], index.0.as_slice()[lane] as usize);
+            let span = span_of::<B>(planes, index.as_slice()[lane] as usize, 1);
+            let span = &mut planes.numbers[span];
+            record.visit(inlined!(|plane: usize, value: Self| {
+                span[plane * stride] = join(span[plane * stride], value.0.as_slice()[lane]);
+            }));
             bits &= bits - 1;
         }
+    }
+
+    /// The index of the first lane, if those of a mask follow on from it, as they often do.
+    #[inline(always)]
+    fn as_run(self, planes: &Slab, mask: SingleMask<S>) -> Option<usize> {
+        let first = self.shared();
+        let is_run = self.0.simd_eq(self.position(first).0) | !mask.0;
+        (is_run.all_true() && first + Self::LANES <= planes.stride as usize).then_some(first)
     }
 }
 
@@ -74,22 +91,11 @@ impl<S: Simd> Real for Singles<S> {
         fn moved(at: usize, offset: isize) -> usize = at.wrapping_add_signed(offset);
         fn in_blocks(at: usize, blocks: &[u32]) -> usize = in_blocks(at, blocks);
 
-        fn load(self, table: &[f32], at: usize) -> Self =
-            self.like(table.get(at..at.wrapping_add(Self::LANES)).unwrap_or(&ZEROS));
-        fn store(self, table: &mut [f32], at: usize) = self.0.store_slice(&mut table[at..][..Self::LANES]);
-        fn broadcast(self, table: &[f32], at: usize) -> Self =
-            Self(S::f32s::splat(self.0.token(), *table.get(at).unwrap_or(&ZEROS[0])));
-
         fn marked(self, marks: &[u32], at: usize) -> SingleMask<S> = SingleMask(
             S::mask32s::from_bitmask(self.0.token(), (marks[at / BLOCK] >> (at % BLOCK) & Self::ALL).into())
         );
         fn mark(mask: SingleMask<S>, marks: &mut [u32], at: usize) =
             marks[at / BLOCK] |= (mask.0.to_bitmask() as u32) << (at % BLOCK);
-
-        fn scatter_add(self, table: &mut [f32], index: Words<S>, mask: SingleMask<S>) =
-            self.for_lanes(index, mask, inlined!(|value, index: usize| table[index] += value));
-        fn pack(self, table: &mut [f32], at: usize, mask: SingleMask<S>) =
-            Self(self.0.compress(mask.0)).store(table, at);
     }
 
     #[inline(always)]
@@ -115,15 +121,77 @@ impl<S: Simd> Real for Singles<S> {
     }
 
     #[inline(always)]
-    fn scatter(self, table: &mut [f32], index: Words<S>, mask: SingleMask<S>) {
-        // As a rule the lanes go side by side.
-        let first = index.0.as_slice()[0];
-        let is_run = index.0.simd_eq(self.position(0).whole().0 + first) | !mask.0;
-        if is_run.all_true() && first as usize + Self::LANES <= table.len() {
-            Self::select(mask, self, self.load(table, first as usize)).store(table, first as usize);
-        } else {
-            self.for_lanes(index, mask, inlined!(|value, index: usize| table[index] = value));
+    fn load<B: Bundle<V = Self>>(self, planes: &Slab, at: usize) -> B {
+        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
+        let Some(span) = planes.numbers.get(span_of::<B>(planes, at, Self::LANES)) else {
+            return zeros;
+        };
+        zeros.numbered(inlined!(|plane: usize, _| self.like(&span[plane * stride..])))
+    }
+
+    #[inline(always)]
+    fn broadcast<B: Bundle<V = Self>>(self, planes: &Slab, at: usize) -> B {
+        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
+        let Some(span) = planes.numbers.get(span_of::<B>(planes, at, 1)) else { return zeros };
+        zeros.numbered(inlined!(|plane: usize, _| Self(S::f32s::splat(
+            self.0.token(),
+            span[plane * stride]
+        ))))
+    }
+
+    #[inline(always)]
+    fn collect<B: Bundle<V = Self>>(self, planes: &Slab) -> B {
+        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
+        let first = self.shared();
+        if self.0.simd_eq(self.position(first).0).all_true() && first + Self::LANES <= stride {
+            return self.load(planes, first);
         }
+        let (Some(last), Some(all)) =
+            (stride.checked_sub(1), planes.numbers.get(..B::NUMBERS * stride))
+        else {
+            return zeros;
+        };
+        let index = self.whole().0;
+        zeros.numbered(inlined!(|plane: usize, _| {
+            let plane = &all[plane * stride..][..stride];
+            Self(S::f32s::from_fn(
+                self.0.token(),
+                inlined!(|lane: usize| plane[(index.as_slice()[lane] as usize).min(last)]),
+            ))
+        }))
+    }
+
+    #[inline(always)]
+    fn store<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: usize) {
+        let (stride, span) = (planes.stride as usize, span_of::<B>(planes, at, Self::LANES));
+        let span = &mut planes.numbers[span];
+        record.visit(inlined!(|plane: usize, value: Self| value
+            .0
+            .store_slice(&mut span[plane * stride..][..Self::LANES])));
+    }
+
+    #[inline(always)]
+    fn pack<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: usize, mask: SingleMask<S>) {
+        Self::store(
+            record.each(inlined!(|value: Self| Self(value.0.compress(mask.0)))),
+            planes,
+            at,
+        );
+    }
+
+    #[inline(always)]
+    fn scatter<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: SingleMask<S>) {
+        match self.as_run(planes, mask) {
+            Some(first) => {
+                Self::store(record.or_else(mask, self.load(planes, first)), planes, first)
+            }
+            None => self.join_lanes(record, planes, mask, |_, new| new),
+        }
+    }
+
+    #[inline(always)]
+    fn scatter_add<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: SingleMask<S>) {
+        self.join_lanes(record, planes, mask, |old, more| old + more);
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::lanes::random::{STRIDES, hash};
+use crate::lanes::random::STRIDES;
 use crate::lanes::{Bundle, Real, Vector, inlined, repeat, unrolled};
 
 const OCTAVES: i32 = 8;
@@ -24,6 +24,7 @@ const PER_WORD: f64 = 1.0 / (1u32 << 31) as f64;
 pub struct Layer<V: Real> {
     pub seed: V::Word,
     pub weight: V,
+    /// Each layer has an origin of its own, which keeps the lattices of layers and octaves from lining up.
     pub ln_r: V,
     /// The azimuth in turns, from 0 to 1.
     pub turns: V,
@@ -54,11 +55,8 @@ pub fn noise<V: Real>(radial_blur: V, layers: &[Layer<V>], live: V::Mask) -> Noi
             let blur = radial.square().mul_add(radial_blur, around.square() * layer.blur);
             let weight = (blur * -FADING + 1.0).at_least(0.0).square().square() * layer.weight * amplitude;
 
-            // Offsets keep the lattices of layers and octaves from lining up.
             let seed = layer.seed + octave.whole() * STRIDES[2];
-            let x = radial.mul_add(layer.ln_r, V::from_whole(seed) * PER_WORD);
-            let y = around.mul_add(layer.turns, V::from_whole(seed << 8) * (0.5 * PER_WORD) + 0.5);
-            fields = fields.plus(gradient_noise(seed, x, y, around), weight);
+            fields = fields.plus(gradient_noise(seed, radial * layer.ln_r, around * layer.turns, around), weight);
             kept = weight.mul_add(weight, kept);
         }
         (octave, radial, amplitude) = (octave + 1.0, radial * LACUNARITY, amplitude * GAIN);
@@ -67,27 +65,28 @@ pub fn noise<V: Real>(radial_blur: V, layers: &[Layer<V>], live: V::Mask) -> Noi
 }
 
 /// Perlin's noise, twice over and in units of [`PER_WORD`], with a whole period in y. y is from 0 to the
-/// period plus 1.
+/// period.
 #[inline(always)]
 fn gradient_noise<V: Real>(seed: V::Word, x: V, y: V, period: V) -> Vector<V, 2> {
-    let (left, top) = (x.floor(), y.floor());
+    let (left, top) = (x.floor(), y.floor().min(period - 1.0));
     let (dx, dy) = (x - left, y - top);
     let (across, down) = (fade(dx), fade(dy));
     let column = left.whole() * STRIDES[0] + seed;
     let mut sums = Vector::filled(x.zero());
     unrolled!(row < 2 => {
-        let (line, dy, height) = if row == 0 { (top, dy, -down + 1.0) } else { (top + 1.0, dy - 1.0, down) };
-        let line = V::select(line.lt(period), line, line - period).whole() * STRIDES[1];
+        let (line, dy, height) = if row == 0 { (top, dy, -down + 1.0) } else { ((top + 1.0).only((top + 1.0).lt(period)), dy - 1.0, down) };
+        let line = line.whole() * STRIDES[1];
         unrolled!(col < 2 => {
             let (column, dx, width) =
                 if col == 0 { (column, dx, -across + 1.0) } else { (column + STRIDES[0], dx - 1.0, across) };
-            // Each byte of the hash leads one component of a gradient.
-            let hash = hash(column ^ line);
+            // One product mixes the high half of a word well enough, and four bits of that lead each component of
+            // a gradient. This is most of the cost of turbulent gas.
+            let bits = (column ^ line) * STRIDES[2];
             let gradients = inlined!(|first: u32| {
-                Vector([V::from_whole(hash << first), V::from_whole(hash << (first + 16))])
+                Vector([V::from_whole(bits << first), V::from_whole(bits << (first + 8))])
             });
             let weight = height * width;
-            sums = sums.plus(gradients(0), dx * weight).plus(gradients(8), dy * weight);
+            sums = sums.plus(gradients(0), dx * weight).plus(gradients(4), dy * weight);
         });
     });
     sums
@@ -101,6 +100,7 @@ fn fade<V: Real>(t: V) -> V {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lanes::random::hash;
 
     #[test]
     fn fields_have_unit_variance_and_close_around_the_circle() {

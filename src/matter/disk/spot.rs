@@ -1,6 +1,7 @@
 //! A footprint on the disk, and the mean of some light over one that is too wide to be taken at once.
 
 use crate::lanes::{Bundle, Real, Vector, repeat};
+use crate::matter::Tap;
 use crate::texture::Axes;
 
 /// Equal parts of a Gaussian have their middles about [`REACH`] u (1 + [`BULGE`] u²) standard deviations
@@ -9,6 +10,8 @@ use crate::texture::Axes;
 const REACH: f64 = 1.365;
 const BULGE: f64 = 0.41;
 pub const PART: f64 = 1.52;
+/// Any run of its multiples is evenly spread between whole numbers.
+const GOLDEN: f64 = 0.618_034;
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,8 @@ pub struct Split<V> {
     /// The one in the middle of the row.
     spot: Spot<V>,
     count: V,
+    /// Where each is in its own part of the row, from 0 to 1.
+    phase: V,
     /// From there to an end of the row, before it bulges.
     reach: Vector<V, 2>,
     bulge: f64,
@@ -50,19 +55,43 @@ impl<V: Real> Spot<V> {
         Split {
             spot: Self { axes, ..*self },
             count,
+            phase: count.constant(0.5),
             reach: long * count.splat(REACH),
             bulge: BULGE,
         }
     }
 
-    /// Copies of it, evenly spread over a step in radius.
+    /// Equal parts of a step in radius, which its first axis is along. If an edge has cut
+    /// that step down to a `coverage`, its other axis is turned as far to follow the edge.
     #[inline(always)]
-    pub fn across(&self, step: V, count: V) -> Split<V> {
-        Split { spot: *self, count, reach: Vector([step * 0.5, step.zero()]), bulge: 0.0 }
+    pub fn across(&self, step: V, count: V, coverage: V) -> Split<V> {
+        let [first, other] = self.axes;
+        let excess = (other[0] / first[0]).only(first[0].abs().above(1e-20)) * (-coverage + 1.0);
+        let spot = Self { axes: [first * count.recip(), other - first * excess], ..*self };
+        Split {
+            spot,
+            count,
+            phase: count.constant(0.5),
+            reach: Vector([step * 0.5, step.zero()]),
+            bulge: 0.0,
+        }
     }
 }
 
 impl<V: Real> Split<V> {
+    /// Only one tap's share of its spots. Taps take turns along the row, and those before and after the middle one
+    /// mirror each other.
+    #[inline(always)]
+    pub fn at_tap(self, Tap { offset, length }: Tap<V>) -> Self {
+        let turns = offset / length * GOLDEN + 0.5;
+        let phase = V::select(
+            self.count.above(1.5) & length.below(0.75),
+            turns - turns.floor(),
+            self.phase,
+        );
+        Self { count: (self.count * length - 0.01).ceil(), phase, ..self }
+    }
+
     /// The mean of some light over the row, for the `live` lanes. It is told which lanes have each spot.
     #[inline(always)]
     pub fn mean(
@@ -73,7 +102,7 @@ impl<V: Real> Split<V> {
         let (count, each) = (self.count.only(live), self.count.recip());
         let mut sum = Vector::filled(each.zero());
         repeat!(for index in count => [sum] {
-            let even = (index * 2.0 + 1.0) * each - 1.0;
+            let even = (index + self.phase) * 2.0 * each - 1.0;
             let step = self.reach * (even * (even.square() * self.bulge + 1.0));
             let spot = Spot { r: self.spot.r + step[0], phi: self.spot.phi + step[1], ..self.spot };
             sum = sum.plus(light(&spot, index.lt(count)), each);

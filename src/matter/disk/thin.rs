@@ -176,7 +176,7 @@ impl Surface for ThinDisk {
         let spot = self.spot(patch, drift, tap);
         let split = if let Some(width) = self.narrow {
             let step = (patch.axes[0].r.abs() * (1.0 / PIXEL_SPREAD)).at_most(width);
-            spot.across(step, (step * (PLACES_ACROSS / width)).ceil().at_least(1.0))
+            spot.across(step, (step * (PLACES_ACROSS / width)).ceil().at_least(1.0), patch.coverage)
         } else {
             let axes = spot.axes_along(0);
             let radial = axes[0][0] / spot.r;
@@ -187,6 +187,7 @@ impl Surface for ThinDisk {
             );
             let is_wide = radial.above(WIDE) & radial.below(0.5);
             spot.in_parts(axes, V::select(is_wide, parts.at_most(self.most_parts), radial.one()))
+                .at_tap(tap)
         };
         let g = drift.shift.mul_add(tap.offset, patch.hit.at.shift);
         Glow::of(

@@ -11,7 +11,7 @@ use super::noise::{ELONGATION, Layer, Noise, noise};
 use super::spot::Spot;
 use crate::kerr::{BlackHole, GasFlow};
 use crate::lanes::math::{self, smoothstep};
-use crate::lanes::random::{STRIDES, hash};
+use crate::lanes::random::{STRIDES, hash, uniform};
 use crate::lanes::{Index, Real, Vector, inlined};
 
 /// The width of a band, in ln r.
@@ -87,17 +87,19 @@ impl Turbulence {
                 let (born, _) = math::remainder(passed + lives.floor(), cycle);
                 let carried = rate * life * (age - aloft);
                 let shear = steepness * carried + WINDING * HEAD_START;
-                let turns = (spot.phi - carried + ln_r * (WINDING * HEAD_START)) * (1.0 / TAU);
+                let seed = hash(
+                    ((band.whole() << 1) + twin) * STRIDES[0]
+                        + born.whole() * STRIDES[1]
+                        + self.seed,
+                );
+                let turns = (spot.phi - carried + ln_r * (WINDING * HEAD_START)) * (1.0 / TAU)
+                    + uniform::<V>(seed << 16);
                 Layer {
-                    seed: hash(
-                        ((band.whole() << 1) + twin) * STRIDES[0]
-                            + born.whole() * STRIDES[1]
-                            + self.seed,
-                    ),
+                    seed,
                     weight: (share * smoothstep(-(age * 2.0 - 1.0).abs() + 1.0))
                         .at_least(0.0)
                         .sqrt(),
-                    ln_r: ln_r + spot.height * lean,
+                    ln_r: ln_r + spot.height * lean + uniform::<V>(seed),
                     turns: turns - turns.floor(),
                     blur: (around + radial * shear).squared() * (1.0 / (TAU * TAU)),
                 }

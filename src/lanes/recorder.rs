@@ -1,1 +1,0 @@
-pub fn offer<K: super::Kernel>(_: &mut K, _: usize) {}
