@@ -1,8 +1,10 @@
-//! Every figure of `docs/performance.md`, beside GYOTO and in one run.
+//! Every figure of `docs/performance.md`, beside GYOTO and the first release, and in one run.
 //!
 //!     cargo bench                  all of it
 //!     cargo bench -- tracing       only the sections that are named
 
+#[cfg(unix)]
+mod baseline;
 #[cfg(unix)]
 mod measure;
 #[cfg(unix)]
@@ -13,7 +15,13 @@ fn main() {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|word| word != "--bench").collect();
     match &arguments[..] {
-        [flag, program, rest @ ..] if flag == "--watch" => measure::watch(program, rest),
+        [flag, program, rest @ ..] if flag == "--watch" => {
+            measure::watch(|| measure::run(program, rest))
+        }
+        [flag, program, rest @ ..] if let Some(frames) = flag.strip_prefix("--steer=") => {
+            let frames = frames.parse().expect("a number of frames");
+            measure::watch(|| measure::steer(program, rest, frames) == Some(true));
+        }
         names => sections::run(names),
     }
 }

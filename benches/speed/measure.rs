@@ -1,11 +1,13 @@
 //! Clocks. Every figure is the best of a few runs, since noise only ever adds time.
 
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use portable_pty::{CommandBuilder, PtyPair, PtySize};
 
 /// What a process took.
 #[derive(Clone, Copy)]
@@ -13,6 +15,16 @@ pub struct Cost {
     pub cpu: f64,
     pub wall: f64,
     pub bytes: f64,
+}
+
+impl Cost {
+    pub fn best(self, other: Self) -> Self {
+        Self {
+            cpu: self.cpu.min(other.cpu),
+            wall: self.wall.min(other.wall),
+            bytes: self.bytes.max(other.bytes),
+        }
+    }
 }
 
 fn usage(who: UsageWho) -> (f64, f64) {
@@ -34,44 +46,56 @@ pub fn cpu(runs: usize, mut work: impl FnMut()) -> f64 {
     (0..runs).map(once).fold(f64::INFINITY, f64::min)
 }
 
-/// The cost of a command, or `None` if it fails. The system keeps only the largest memory of all
-/// children, so each run is watched by a new copy of this program.
+/// The cost of a command, or `None` if it fails.
 pub fn process(runs: usize, folder: &Path, program: &str, arguments: &str) -> Option<Cost> {
-    let once = |_| {
-        let mut watcher = Command::new(std::env::current_exe().ok()?);
-        let output = watcher
-            .args(["--watch", program])
-            .args(arguments.split_whitespace())
-            .current_dir(folder)
-            .output()
-            .ok()?;
-        let numbers: Vec<f64> = String::from_utf8_lossy(&output.stdout)
-            .split_whitespace()
-            .filter_map(|word| word.parse().ok())
-            .collect();
-        <[f64; 3]>::try_from(numbers).ok().map(|[cpu, wall, bytes]| Cost { cpu, wall, bytes })
-    };
-    let costs: Vec<Cost> = (0..runs).map(once).collect::<Option<_>>()?;
-    costs.into_iter().reduce(|a, b| Cost {
-        cpu: a.cpu.min(b.cpu),
-        wall: a.wall.min(b.wall),
-        bytes: a.bytes.max(b.bytes),
-    })
+    let costs = (0..runs).map(|_| watched("--watch", folder, program, arguments));
+    costs.collect::<Option<Vec<_>>>()?.into_iter().reduce(Cost::best)
 }
 
-/// Runs a command, and prints its cost if it succeeds.
-pub fn watch(program: &str, arguments: &[String]) {
+/// The system keeps only the largest memory of all children, so each run is watched by a new copy of
+/// this program, in the `mode` that `main` takes.
+pub fn watched(mode: &str, folder: &Path, program: &str, arguments: &str) -> Option<Cost> {
+    let mut watcher = Command::new(std::env::current_exe().ok()?);
+    watcher.args([mode, program]).args(arguments.split_whitespace()).current_dir(folder);
+    let numbers: Vec<f64> = String::from_utf8_lossy(&watcher.output().ok()?.stdout)
+        .split_whitespace()
+        .filter_map(|word| word.parse().ok())
+        .collect();
+    <[f64; 3]>::try_from(numbers).ok().map(|[cpu, wall, bytes]| Cost { cpu, wall, bytes })
+}
+
+/// Prints the cost of the child that some work runs, if that succeeds.
+pub fn watch(work: impl FnOnce() -> bool) {
     let started = Instant::now();
-    if Command::new(program)
-        .args(arguments)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .status()
-        .is_ok_and(|status| status.success())
-    {
+    if work() {
         let (cpu, bytes) = usage(UsageWho::RUSAGE_CHILDREN);
         println!("{cpu} {} {bytes}", started.elapsed().as_secs_f64());
     }
+}
+
+pub fn run(program: &str, arguments: &[String]) -> bool {
+    let mut command = Command::new(program);
+    command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null());
+    command.status().is_ok_and(|status| status.success())
+}
+
+/// Runs the preview in a terminal of 200 × 50, and moves its camera up or down after each of some frames.
+pub fn steer(program: &str, arguments: &[String], frames: usize) -> Option<bool> {
+    let size = PtySize { rows: 50, cols: 200, ..PtySize::default() };
+    let PtyPair { master, slave } = portable_pty::native_pty_system().openpty(size).ok()?;
+    let mut command = CommandBuilder::new(program);
+    command.args(arguments);
+    command.cwd(std::env::current_dir().ok()?);
+    let mut child = slave.spawn_command(command).ok()?;
+    drop(slave);
+    let (screen, mut keys) = (master.try_clone_reader().ok()?, master.take_writer().ok()?);
+    // Each frame ends with the code that ends a synchronized update.
+    let codes = BufReader::new(screen).split(b'l').map_while(Result::ok);
+    for (frame, _) in codes.filter(|code| code.ends_with(b"[?2026")).enumerate() {
+        let key = if frame >= frames { "q" } else { ["\x1b[A", "\x1b[B"][frame / 4 % 2] };
+        let _ = keys.write_all(key.as_bytes());
+    }
+    Some(child.wait().ok()?.success())
 }
 
 /// One core's greatest rate of `f32` operations, from independent fused multiply-adds.

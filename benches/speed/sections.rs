@@ -12,6 +12,7 @@ use kerr_render::shade::Assets;
 use kerr_render::trace::Tracer;
 use tempfile::TempDir;
 
+use crate::baseline;
 use crate::measure::{self, Cost, cpu};
 
 const VIEW: &str = include_str!("thin-disk.toml");
@@ -48,7 +49,9 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 7] = [
+    let sections: [Section; 9] = [
+        ("baseline", |_| baseline::compare(false)),
+        ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
         ("stills", stills),
         ("sizes", sizes),

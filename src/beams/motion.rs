@@ -79,7 +79,8 @@ impl Sweep<'_> {
     pub(super) fn single_scan(&self) -> Option<f64> {
         let optics = self.open.optics;
         let is_large = 2.0 * optics.size.area() as f64 > SMALL_PICTURE;
-        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= BRIEF).then_some(self.offset)
+        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= BRIEF)
+            .then_some(self.offset)
     }
 
     /// Of some points, those for which the `middle` of the moment can stand.

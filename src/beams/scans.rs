@@ -21,6 +21,9 @@ const FINEST_IF_QUICK: f64 = 1.0 / 8.0;
 const FOR_SHADOW: f64 = 4.0;
 const FOR_WALL: f64 = 8.0;
 const FOR_SKY: f64 = 16.0;
+/// The same for a sharp edge, in sides of its cell. A segment knows how much of it is on the disk, but puts that light
+/// at its own middle.
+const FOR_EDGE: f64 = 0.25;
 /// The same for a sliver, in sides of its cell.
 const THINNEST_SLIVER: f64 = 1e-5;
 /// A point has far fewer cells of one size around it than this. More are made only where a map draws the
@@ -99,6 +102,7 @@ pub fn scan(tracer: &Tracer, grid: &mut Grid, points: &Points, single: Option<f6
         Halve {
             grid,
             open: &open,
+            for_edge: if lines > 1 { FOR_EDGE } else { 1.0 },
             halves: &mut halves,
             done: &mut scans.segments,
             more: &mut more,
@@ -195,6 +199,7 @@ impl Divide<'_> {
 struct Halve<'a> {
     grid: &'a Grid<'a>,
     open: &'a Planes<Segment>,
+    for_edge: f64,
     halves: &'a mut Planes<Segment>,
     done: &'a mut Planes<Segment>,
     more: &'a mut More,
@@ -234,8 +239,8 @@ impl Halve<'_> {
                 bearings.get(Index(b)),
             )));
         }
-        // A sharp edge needs no halving: a segment knows how much of it is on the disk.
-        let for_edge = if optics.volume.is_some() { finest * FOR_WALL } else { finest.one() };
+        let for_edge =
+            if optics.volume.is_some() { finest * FOR_WALL } else { finest.splat(self.for_edge) };
         let mut shortest = finest.one();
         for (kind, length) in [
             (Break::Edge, for_edge),

@@ -25,7 +25,7 @@ mod planes;
 pub mod random;
 mod real;
 #[cfg(test)]
-mod recorder;
+pub mod recorder;
 mod scalar;
 mod simd;
 mod vector;

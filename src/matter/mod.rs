@@ -120,6 +120,8 @@ pub(crate) struct Stage {
     /// The camera's azimuth, and the picture's time.
     pub azimuth: Degrees,
     pub time: f64,
+    /// Whether the mean over all times is wanted, of any pattern that has one.
+    pub is_averaged: bool,
     /// How far those go on, in radians and in M, if the shutter is open for any time.
     pub sweep: Option<[f64; 2]>,
     /// The textures that were [asked for](Kind::texture), by their keys.

@@ -1,18 +1,18 @@
 //! A GIF that plays over and over, with one palette for all of its frames so that none flickers.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 
 use super::destination::Part;
 use super::{Destination, Palette};
 use crate::raster::Size;
 use crate::render::Picture;
 
-/// A GIF that is being written. If it is dropped unfinished, nothing of it is left.
-pub struct Gif {
-    encoder: gif::Encoder<BufWriter<File>>,
+/// A GIF that is being written. If it is dropped unfinished, nothing of its file is left.
+pub struct Gif<W: Write = BufWriter<File>> {
+    encoder: gif::Encoder<W>,
     palette: Palette,
-    part: Part,
+    part: Option<Part>,
     fps: f64,
     frames: u32,
 }
@@ -21,23 +21,30 @@ impl Gif {
     /// Browsers slow down a GIF that is any faster than this.
     pub const MAX_FPS: f64 = 50.0;
 
-    /// Starts a GIF whose palette suits the `samples`.
+    /// Starts a file whose palette suits the `samples`.
     pub fn create(
         destination: &Destination,
         size: Size,
         fps: f64,
         samples: &[Picture],
     ) -> io::Result<Self> {
+        let part = destination.begin()?;
+        let file = BufWriter::new(File::create(part.path())?);
+        Ok(Self { part: Some(part), ..Self::new(file, size, fps, samples)? })
+    }
+}
+
+impl<W: Write> Gif<W> {
+    /// Starts a GIF in any writer, with a palette that suits the `samples`.
+    pub fn new(writer: W, size: Size, fps: f64, samples: &[Picture]) -> io::Result<Self> {
         let bytes = samples
             .iter()
             .map(|picture| picture.to_srgb(false))
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         let palette = Palette::new(bytes.as_chunks().0);
-        let part = destination.begin()?;
-        let file = BufWriter::new(File::create(part.path())?);
         let mut encoder =
-            gif::Encoder::new(file, size.width as u16, size.height as u16, &palette.colors())
+            gif::Encoder::new(writer, size.width as u16, size.height as u16, &palette.colors())
                 .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
         if let Some(first) = samples.first().filter(|first| !first.credits.is_empty()) {
@@ -46,7 +53,7 @@ impl Gif {
                 .write_raw_extension(gif::Extension::Comment.into(), &[credits.as_bytes()])
                 .map_err(io::Error::other)?;
         }
-        Ok(Self { encoder, palette, part, fps, frames: 0 })
+        Ok(Self { encoder, palette, part: None, fps, frames: 0 })
     }
 
     /// Adds a frame.
@@ -62,13 +69,9 @@ impl Gif {
         self.encoder.write_frame(&frame).map_err(io::Error::other)
     }
 
-    /// Puts the file in its place.
+    /// Ends it, and puts any file in its place.
     pub fn finish(self) -> io::Result<()> {
-        self.encoder
-            .into_inner()
-            .map_err(io::Error::other)?
-            .into_inner()
-            .map_err(|error| error.into_error())?;
-        self.part.finish().map(drop)
+        self.encoder.into_inner().map_err(io::Error::other)?.flush()?;
+        self.part.map(Part::finish).transpose().map(drop)
     }
 }

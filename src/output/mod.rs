@@ -1,5 +1,5 @@
-//! Pictures and films as files. Each is tagged with its color space where its format can be, and is
-//! replaced whole or not at all.
+//! Pictures and films as files, or to any writer. Each is tagged with its color space where its format
+//! can be, and a file is replaced whole or not at all.
 
 mod destination;
 mod exr;
@@ -20,4 +20,4 @@ pub use gif::Gif;
 pub use mp4::Mp4;
 pub(crate) use palette::Palette;
 pub use shaders::lens_shaders;
-pub use still::{Format, holds_scene, save, save_st_map};
+pub use still::{Format, holds_scene, save, save_st_map, write, write_st_map};

@@ -1,6 +1,6 @@
 //! Single pictures, in the format that a file's name asks for.
 
-use std::io::{self, Write};
+use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Destination, exr, fits, jpeg, png};
@@ -44,8 +44,31 @@ impl Format {
     }
 }
 
-/// Writes a picture, and returns the name that it got. It also holds the text of the `scene` that made
-/// it, if its format [can](Format::holds_scene).
+/// Encodes a picture to any writer. It also holds the text of the `scene` that made it, if its format
+/// [can](Format::holds_scene).
+///
+/// ```
+/// use kerr_render::output::{self, Format};
+/// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
+///
+/// let scene = Draft::parse("render.width = 32")?.check()?;
+/// let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
+/// let mut bytes = Vec::new();
+/// output::write(&picture, "", Format::Png, &mut bytes)?;
+/// assert!(bytes.starts_with(b"\x89PNG"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn write(picture: &Picture, scene: &str, format: Format, writer: impl Write) -> io::Result<()> {
+    match format {
+        Format::Ppm => write_ppm(picture, writer),
+        Format::Png => png::write(picture, scene, writer),
+        Format::Jpeg => jpeg::write(picture, scene, writer),
+        Format::Exr => through_memory(writer, |bytes| exr::write(picture, scene, bytes)),
+        Format::Fits => fits::write(picture, writer),
+    }
+}
+
+/// [Writes](write()) a picture to a file, and returns the name that it got.
 ///
 /// ```
 /// use kerr_render::output::{self, Destination, Format};
@@ -68,15 +91,17 @@ pub fn save(
     destination: &Destination,
 ) -> io::Result<PathBuf> {
     destination.write(|file| match format {
-        Format::Ppm => write_ppm(picture, file),
-        Format::Png => png::write(picture, scene, file),
-        Format::Jpeg => jpeg::write(picture, scene, file),
         Format::Exr => exr::write(picture, scene, file),
-        Format::Fits => fits::write(picture, file),
+        _ => write(picture, scene, format, file),
     })
 }
 
-/// Writes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha where there is sky.
+/// Encodes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha where there is sky.
+pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write) -> io::Result<()> {
+    through_memory(writer, |bytes| exr::write_st_map(map, scene, bytes))
+}
+
+/// [Writes](write_st_map) an ST-map to a file, and returns the name that it got.
 pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<PathBuf> {
     destination.write(|file| exr::write_st_map(map, scene, file))
 }
@@ -89,6 +114,16 @@ pub fn holds_scene(path: &Path, scene: &str) -> bool {
         _ => png::scene_in(path),
     };
     found.is_some_and(|found| same_meaning(&found, scene))
+}
+
+/// An EXR's encoder goes back to fill in where its blocks are, which not every writer can.
+fn through_memory(
+    mut writer: impl Write,
+    encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut bytes = Cursor::default();
+    encode(&mut bytes)?;
+    writer.write_all(bytes.get_ref())
 }
 
 fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {

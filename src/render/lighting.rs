@@ -126,7 +126,8 @@ impl Lighting {
         tally.rays += middle.traced;
         let restless = points - &steady;
         if !restless.is_empty() {
-            for (half, ends) in moment.halves().into_iter().zip([[open, &middle], [&middle, close]]) {
+            for (half, ends) in moment.halves().into_iter().zip([[open, &middle], [&middle, close]])
+            {
                 self.expose(half, ends, lattice, &restless, tally);
             }
         }

@@ -92,10 +92,11 @@ fn disk_level(scene: &Scene, props: &Props) -> f64 {
         };
         let optics = Optics { size: DISK_PICTURE, ..optics };
         let is_last = optics.pixel_length() < FINE_ENOUGH;
-        // The gas is read as it is at one time and from one side, so that its weather does not show.
+        // Gas is read as it is on average, and a texture at one time and from one side.
         let probe = scene.changed(|probe| {
             (probe.optics, probe.sampling) = (optics, Sampling::Quick);
             (probe.look.azimuth, probe.look.time) = (Degrees(0.0), 0.0);
+            probe.look.is_averaged = true;
         });
         for (pixel, luminance) in disk_light(&probe, props) {
             let [x, y] = DISK_PICTURE.screen_from_pixel(pixel);

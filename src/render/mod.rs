@@ -12,6 +12,8 @@ mod meter;
 mod movie;
 mod picture;
 mod radio;
+#[cfg(test)]
+mod recorded;
 mod shutter;
 mod telescope;
 mod tiling;

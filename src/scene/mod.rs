@@ -26,7 +26,7 @@ pub(crate) use frame_rate::ntsc_numerator;
 pub use keys::schema;
 pub use provenance::same_meaning;
 use report::Problem;
-pub use report::{Report, printable};
+pub use report::{Position, Report, printable};
 
 use std::ops::Deref;
 

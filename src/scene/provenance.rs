@@ -1,10 +1,10 @@
 //! The text by which a picture says what it was made from, and whether two such texts mean the same.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use super::{Animation, Draft};
+use crate::input::{FileSystem, Resolver};
 
 const MEANING: &str = "# What this scene means has the CRC-32";
 
@@ -12,10 +12,15 @@ impl Draft {
     /// The scene as it is stored in a picture: it has its files' names and checksums, and not
     /// where they are.
     pub fn provenance(&self) -> String {
+        self.provenance_from(&FileSystem)
+    }
+
+    /// The same for a scene whose files are [not the machine's](crate::assets::Assets::from_files).
+    pub fn provenance_from(&self, files: &dyn Resolver) -> String {
         let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
         let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
         for path in self.named_files() {
-            if let Ok(sum) = checksum(&path) {
+            if let Ok(sum) = checksum(files, &path) {
                 text += &format!("# {:?} has the CRC-32 {sum:08x}\n", name(&path));
             }
         }
@@ -35,8 +40,8 @@ pub fn same_meaning(first: &str, second: &str) -> bool {
     first == second || first.contains(MEANING) && ours.eq(theirs)
 }
 
-fn checksum(path: &Path) -> io::Result<u32> {
-    let mut file = BufReader::new(File::open(path)?);
+fn checksum(files: &dyn Resolver, path: &Path) -> io::Result<u32> {
+    let mut file = files.open(path)?;
     let mut sum = crc32fast::Hasher::new();
     while let bytes @ [_, ..] = file.fill_buf()? {
         sum.update(bytes);

@@ -42,12 +42,33 @@ impl Problem {
 /// let report = kerr_render::scene::Draft::parse("[camera]\nthetha = 80").unwrap_err();
 /// assert_eq!(report.message(), "unknown key `camera.thetha`");
 /// assert!(report.to_string().contains("did you mean `theta`?"));
+///
+/// assert_eq!((report.key(), report.help()), (Some("camera.thetha"), Some("did you mean `theta`?")));
+/// let span = report.span().unwrap();
+/// assert_eq!((span.start.line, span.start.column, span.end.column), (2, 1, 12));
 /// ```
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{text}")]
 pub struct Report {
-    message: String,
+    problem: Box<Problem>,
+    span: Option<Range<Position>>,
     text: String,
+}
+
+/// A place in the text of a scene, as an editor counts: from 1, and in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    fn of(byte: usize, text: &str) -> Self {
+        let before = &text[..text.floor_char_boundary(byte)];
+        let on_its_line = before.rsplit('\n').next().unwrap_or_default();
+        Self { line: before.matches('\n').count() + 1, column: on_its_line.chars().count() + 1 }
+    }
 }
 
 /// Where a problem is.
@@ -65,10 +86,31 @@ pub enum Place<'a> {
 impl Report {
     /// What is wrong, on one line and without its place.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.problem.message
+    }
+
+    /// The dotted path of the key that it is about, if it is about one.
+    pub fn key(&self) -> Option<&str> {
+        Some(&*self.problem.key).filter(|key| !key.is_empty())
+    }
+
+    /// What would work.
+    pub fn help(&self) -> Option<&str> {
+        self.problem.help.as_deref()
+    }
+
+    /// Where it is in the scene's text. A default or a [setting](super::Draft::set) is not there.
+    pub fn span(&self) -> Option<Range<Position>> {
+        self.span.clone()
     }
 
     pub(super) fn new(level: Level, problem: &Problem, place: Place) -> Self {
+        let span = match &place {
+            Place::File { text, span, .. } => {
+                Some(Position::of(span.start, text)..Position::of(span.end, text))
+            }
+            _ => None,
+        };
         let mut group = Group::with_title(level.primary_title(&problem.message));
         group = match place {
             Place::File { name, text, span } => group.element(
@@ -80,8 +122,10 @@ impl Report {
         if let Some(help) = &problem.help {
             group = group.element(Level::HELP.message(help));
         }
+        let (key, message) = (printable(&problem.key), printable(&problem.message));
         Self {
-            message: printable(&problem.message),
+            problem: Problem { key, message, help: problem.help.as_deref().map(printable) }.into(),
+            span,
             text: printable(&Renderer::plain().render(&[group])),
         }
     }

@@ -13,6 +13,8 @@ const PART_OF_PIXEL: f64 = 0.1;
 /// Near the critical curve an error grows along the ray, but just as a step across the picture does. So a picture
 /// needs only this tolerance for each M of a pixel's width, which moves its rays by about a hundredth of a pixel.
 const PER_PIXEL_LENGTH: f64 = 1e-3;
+/// More than this would save next to nothing, since `f32` can already meet it.
+const NEAR_CURVE: f64 = 1e-6;
 /// Under this margin it must still shrink, or an error could take a ray across the curve.
 const CLEAR_MARGIN: f64 = 3e-3;
 /// The scene's tolerance serves a disk out to this radius, and a camera down to this one.
@@ -69,7 +71,7 @@ impl Tolerance {
         Self {
             ordinary,
             lenient: if for_picture {
-                ordinary.min(PER_PIXEL_LENGTH * optics.pixel_length())
+                ordinary.min(NEAR_CURVE).min(PER_PIXEL_LENGTH * optics.pixel_length())
             } else {
                 0.0
             },

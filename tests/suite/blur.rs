@@ -25,11 +25,12 @@ fn errors(film: &Animation, frame: u32, region: Region, moments: u32) -> Vec<f64
 #[test]
 fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_of_sharp_pictures()
 {
-    for (name, height, frames) in [
-        ("plunge", 180, &[60, 250, 350][..]),
-        ("fly-by", 180, &[40, 150]),
-        ("orbit", 180, &[100]),
-        ("dome", 320, &[100]),
+    for (name, height, frames, moments) in [
+        ("plunge", 180, &[60, 250, 350][..], 24),
+        ("fly-by", 180, &[40, 150], 24),
+        // A star passes behind the hole, and its images swing around the whole Einstein ring.
+        ("orbit", 180, &[100], 96),
+        ("dome", 320, &[100], 24),
     ] {
         let film = built_in(
             name,
@@ -38,7 +39,7 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
             ),
         );
         for &frame in frames {
-            let mut errors = errors(&film, frame, region(0, 0, 320, height), 24);
+            let mut errors = errors(&film, frame, region(0, 0, 320, height), moments);
             errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
             within(
                 &format!("{name}, frame {frame}, 99th percentile"),

@@ -8,7 +8,8 @@ use crate::support::*;
 fn text_of(path: &Path) -> String {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| text_of(&entry.unwrap().path())).collect(),
-        Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap(),
+        Err(_) if path.extension().is_none() => text_of(&path.with_extension("rs")),
+        Err(_) => std::fs::read_to_string(path).unwrap(),
     }
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Disk;
+use super::noise::Noise;
 use super::spot::Spot;
 use super::turbulence::Turbulence;
 use crate::color::luminance;
@@ -48,7 +49,7 @@ const PLUNGE_TEMPERATURE: f64 = 0.7;
 /// The standard deviations of ln T and of the logit of the opacity, at a turbulence of 1.
 const TEMPERATURE_CONTRAST: f64 = 0.13;
 const OPACITY_CONTRAST: f64 = 3.0;
-/// hc/λk at 555 nm. By Wien's law, luminance rises as T to the power of about this over T.
+/// hc/λk at 555 nm. Luminance L rises as T to the power of about a, which is this over T.
 const GREEN_KELVIN: f64 = 26_000.0;
 /// Gas that is seen with this much of the peak's luminance hides half of what it otherwise would.
 const DIM: f64 = 0.015;
@@ -63,7 +64,8 @@ pub struct GasPattern {
     strength: f64,
     /// 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
     softness: f64,
-    turbulence: Turbulence,
+    /// `None` if it is all averaged away.
+    turbulence: Option<Turbulence>,
     shifts: Shifts,
 }
 
@@ -88,7 +90,7 @@ impl GasPattern {
             peak: Blackbody::new(gas.temperature as f32),
             strength: gas.turbulence,
             softness: (10.0 * (gas.turbulence + 1.0 - opacity)).min(1.0),
-            turbulence: Turbulence::new(disk, stage.hole, stage.time),
+            turbulence: (!stage.is_averaged).then(|| Turbulence::new(disk, stage.hole, stage.time)),
             shifts: stage.shifts,
         }
     }
@@ -122,10 +124,15 @@ impl GasPattern {
 
         let (mut logit, rim) = edges(outward);
         if self.is_turbulent() {
-            let noise = self.turbulence.at(spot, live);
+            let noise = match &self.turbulence {
+                Some(turbulence) => turbulence.at(spot, live),
+                None => Noise { fields: Vector([kelvin.zero(); 2]), lost: kelvin.one() },
+            };
             // Each has a term that restores the mean effect of the detail that is filtered out.
             let heat = TEMPERATURE_CONTRAST * self.strength;
-            let steepness = (kelvin.at_least(1.0).recip() * GREEN_KELVIN + 0.5).at_most(12.0);
+            // That of heat is L″/L′ in ln T, which by Planck's law is a coth(a/2) − 1.
+            let a = (kelvin.at_least(1.0).recip() * GREEN_KELVIN).at_most(12.0);
+            let steepness = a + (a * 0.5 + 1.0).square().recip() * 2.0 - 1.0;
             let restored = steepness * (noise.lost - 1.0) * (0.5 * heat * heat);
             kelvin = kelvin * math::exp(noise.fields[0] * heat + restored);
             // Noise of variance v flattens the logistic curve by √(1 + πv/8) (MacKay 1992).

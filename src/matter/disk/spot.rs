@@ -10,6 +10,8 @@ use crate::texture::Axes;
 const REACH: f64 = 1.365;
 const BULGE: f64 = 0.41;
 pub const PART: f64 = 1.52;
+/// All of a patch's taps together take its row of spots this many times.
+const ROWS: f64 = 2.0;
 /// Any run of its multiples is evenly spread between whole numbers.
 const GOLDEN: f64 = 0.618_034;
 
@@ -85,11 +87,11 @@ impl<V: Real> Split<V> {
     pub fn at_tap(self, Tap { offset, length }: Tap<V>) -> Self {
         let turns = offset / length * GOLDEN + 0.5;
         let phase = V::select(
-            self.count.above(1.5) & length.below(0.75),
+            self.count.above(1.5) & length.below(0.9 / ROWS),
             turns - turns.floor(),
             self.phase,
         );
-        Self { count: (self.count * length - 0.01).ceil(), phase, ..self }
+        Self { count: (self.count * (length * ROWS).at_most(1.0) - 0.01).ceil(), phase, ..self }
     }
 
     /// The mean of some light over the row, for the `live` lanes. It is told which lanes have each spot.

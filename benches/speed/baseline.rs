@@ -1,0 +1,88 @@
+//! This program against the first release, on that release's own scenes: whole processes on one thread.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::measure::{self, Cost};
+
+const COMMIT: &str = "032f591";
+const RUNS: usize = 5;
+
+/// Each job, how many times as fast it must be, and its arguments.
+const JOBS: [(&str, f64, &str); 10] = [
+    ("gargantua, 3840 × 2160", 3.0, "scenes/gargantua.toml --size 3840x2160 -o a.png"),
+    ("star-field", 3.0, "scenes/star-field.toml -o a.png"),
+    ("fly-by, frame 60", 3.0, "scenes/fly-by.toml --frames 60 -o a#.png"),
+    ("fly-by, frame 150", 3.0, "scenes/fly-by.toml --frames 150 -o a#.png"),
+    ("fly-by, frame 240", 3.0, "scenes/fly-by.toml --frames 240 -o a#.png"),
+    ("gargantua", 2.5, "scenes/gargantua.toml -o a.png"),
+    ("retrograde", 2.5, "scenes/retrograde.toml -o a.png"),
+    ("dome", 2.5, "scenes/dome.toml --frames 1 -o a#.png"),
+    ("gargantua, 64 × 64", 2.0, "scenes/gargantua.toml --size 64x64 -o a.png"),
+    (
+        "the bare view, to a PPM",
+        1.7,
+        "benches/speed/thin-disk.toml -o a.ppm --set render.samples=1 --set disk.turbulence=0 \
+         --set stars.catalog=none --set film.glare=0",
+    ),
+];
+
+/// The first release's source, built.
+fn build() -> Option<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(COMMIT);
+    let archive = folder.with_extension("tar");
+    std::fs::create_dir_all(&folder).ok()?;
+    let run = |command: &mut Command| command.status().ok().filter(|status| status.success());
+    run(Command::new("git").args(["archive", COMMIT, "-o"]).arg(&archive))?;
+    run(Command::new("tar").arg("-xf").arg(&archive).current_dir(&folder))?;
+    let build = ["build", "--quiet", "--release", "--locked", "--target-dir", "target"];
+    run(Command::new(env!("CARGO")).args(build).current_dir(&folder))?;
+    Some(folder)
+}
+
+/// With `everything`, the jobs are a frame of each of that release's scenes.
+pub fn compare(everything: bool) {
+    let Some(folder) = build() else {
+        return println!(
+            "  {COMMIT} could not be built: this needs git, and a clone with its history"
+        );
+    };
+    let old = folder.join("target/release/kerr-render");
+    let programs = [&*old.to_string_lossy(), env!("CARGO_BIN_EXE_kerr-render")];
+    // The two take turns, so that they meet the same noise.
+    let costs = |runs: usize, mode: &str, arguments: &str| {
+        let arguments = format!("{arguments} --threads 1");
+        let once = |program| measure::watched(mode, &folder, program, &arguments).expect("it runs");
+        let rounds = (0..runs).map(|_| programs.map(once));
+        rounds.reduce(|a, b| [a[0].best(b[0]), a[1].best(b[1])]).expect("a run")
+    };
+    if everything {
+        let scenes = folder.join("scenes").read_dir().expect("scenes");
+        let mut names: Vec<_> = scenes.map(|entry| entry.expect("a scene").file_name()).collect();
+        names.sort();
+        for name in names.iter().map(|name| name.to_string_lossy()) {
+            report(&name, None, costs(2, "--watch", &format!("scenes/{name} -o a.png")));
+        }
+        return;
+    }
+    for (job, target, arguments) in JOBS {
+        report(job, Some(target), costs(RUNS, "--watch", arguments));
+    }
+    // A frame's cost is what a hundred more of them add.
+    let preview = "scenes/terminal.toml --preview-mode truecolor";
+    let [few, more] = ["--steer=10", "--steer=110"].map(|mode| costs(2, mode, preview));
+    let frame = |side: usize| Cost { cpu: (more[side].cpu - few[side].cpu) / 100.0, ..more[side] };
+    report("a new 200 × 50 preview frame", Some(2.0), [0, 1].map(frame));
+}
+
+fn report(job: &str, target: Option<f64>, [old, new]: [Cost; 2]) {
+    println!(
+        "  {job:<30} {:5.2} × as fast{:<9} {:7.4} s against {:7.4}; {:3.0} MB against {:3.0}",
+        old.cpu / new.cpu,
+        target.map_or(String::new(), |target| format!(" (≥ {target})")),
+        new.cpu,
+        old.cpu,
+        new.bytes / 1e6,
+        old.bytes / 1e6,
+    );
+}
