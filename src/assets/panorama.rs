@@ -57,3 +57,24 @@ impl Panorama {
         Ok(whole.get().unwrap_or(small).clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_small_milky_way_is_the_whole_ones_second_halving() {
+        let (panorama, _) = Panorama::load(&Source::MilkyWay, &FileSystem).unwrap();
+        let (whole, _) = load_texture(&FileSystem, &Source::MilkyWay, KEY, Wrap::Sphere).unwrap();
+        let width = whole.size().width / 4;
+        let [small, halved] = [panorama.rough(), &whole].map(|texture| texture.reduced(width));
+        assert_eq!((panorama.rough().size(), small.size()), (halved.size(), halved.size()));
+
+        let pairs = small.values().iter().zip(halved.values());
+        let [error, light] = pairs.fold([0.0; 2], |[error, light], (small, halved)| {
+            let wanted = f64::from(halved.luminance());
+            [error + (f64::from(small.luminance()) - wanted).abs(), light + wanted]
+        });
+        assert!(error < 0.03 * light, "{}", error / light);
+    }
+}

@@ -60,3 +60,44 @@ impl BeamMap {
         if cutout == self.cutout { &self.tiles[tile] } else { &[] }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lanes::Vector;
+    use crate::raster::Size;
+    use crate::scene::Draft;
+    use crate::trace::Optics;
+
+    /// Most of a picture's rays are interpolated, and the rest are traced only as well as it needs.
+    #[test]
+    fn a_pictures_beams_are_within_a_fiftieth_of_a_pixel_of_exact_rays() {
+        for name in ["gargantua", "star-field", "retrograde", "dome"] {
+            let scene = Draft::open(name).unwrap().check().unwrap();
+            let (exact, size) = (Optics { tolerance: 1e-10, ..scene.optics }, scene.optics.size);
+            let (mut worst, mut traced, mut beams) = (0f64, 0, 0);
+            for left in (0..size.width).step_by(64) {
+                let top = size.height / 128 * 64 - 64;
+                let region = Region { left, top, size: Size { width: 64, height: 64 } };
+                let lattice = Lattice::new(region, scene.sampling, 0);
+                let tile = Tile::trace(&Tracer::for_picture(&scene.optics), lattice);
+                let all = (0..tile.beams.len()).map(|index| tile.beams.at(index));
+                let whole: Vec<_> =
+                    all.filter(|beam| beam.share == 1.0 && beam.sky.shift > 0.0).collect();
+                let pixels: Vec<_> = whole
+                    .iter()
+                    .map(|beam| [left as f64 + beam.place[0], top as f64 + beam.place[1]])
+                    .collect();
+                for (beam, ray) in whole.iter().zip(Tracer::new(&exact).map(&pixels).rays()) {
+                    let error =
+                        Vector(ray.sky.unwrap().direction.cast().into()) - beam.sky.direction;
+                    let pixel = beam.sky.slopes[0].length().max(beam.sky.slopes[1].length());
+                    worst = worst.max(error.length() / pixel);
+                }
+                (traced, beams) = (traced + tile.rays, beams + whole.len());
+            }
+            println!("{name}: {worst:.4} of a pixel; {traced} rays for {beams} beams");
+            assert!(worst < 0.02 && beams > 50_000, "{name}: {worst}");
+        }
+    }
+}

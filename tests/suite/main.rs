@@ -12,6 +12,7 @@ mod geometry;
 mod inputs;
 mod jobs;
 mod lens;
+mod library;
 mod light;
 mod manual;
 mod panoramas;

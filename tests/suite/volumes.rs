@@ -44,6 +44,25 @@ fn far_from_the_hole_an_opaque_plasma_has_its_source_function() {
 }
 
 #[test]
+fn two_volumes_share_a_ray() {
+    let view = format!("{PLAIN} {SMOOTH} camera.theta=60 render.width=48 render.height=48");
+    let with_plasma = |disk: &str| flux("eht-test-2", &format!("{view} {disk}"));
+    // A thick disk hides a plasma as the thin one does that is its limit, and a clear one hides none.
+    let (thin, alone) = (with_plasma("disk.outer=30"), with_plasma("disk.opacity=0"));
+    assert!(thin < 0.9 * alone);
+    within(
+        "a plasma behind a thick disk",
+        with_plasma("disk.outer=30 disk.thickness=1e-3") / thin - 1.0,
+        0.01,
+    );
+    within(
+        "a plasma in a clear one",
+        with_plasma("disk.opacity=1e-6 disk.thickness=0.1") / alone - 1.0,
+        2e-3,
+    );
+}
+
+#[test]
 fn an_opaque_disk_hides_the_plasma_behind_it_and_an_opaque_plasma_the_sky() {
     // Seen face-on, a disk hides the far half of a round plasma, less what the hole bends around.
     let view = "camera.theta=0 plasma.spectral_index=-2 render.width=32 render.height=32";
