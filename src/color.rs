@@ -204,15 +204,29 @@ pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
     (square * root) as f32
 }
 
-/// The sRGB encoding curve, for light from 0 to 1.
+/// The sRGB encoding curve, for light from 0 to 1. Its curved part is a fit in the fourth root of the light, within
+/// a thirtieth of a 16-bit code.
 #[inline(always)]
 pub(crate) fn srgb_from_linear<V: Number>(light: V) -> V {
-    let curved = math::exp(math::ln(light.at_least(1e-3)) * (1.0 / 2.4)) * 1.055 - 0.055;
+    #[rustfmt::skip]
+    const FIT: [f64; 8] = [
+        -0.058_512_809, 0.124_529_052, 1.455_912_17, -1.138_333_69,
+        1.177_546_85, -0.865_594_882, 0.376_442_433, -0.071_989_374,
+    ];
+    let curved = math::polynomial(light.sqrt().sqrt(), &FIT);
     V::select(light.below(0.003_130_8), light * 12.92, curved)
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_encoding_curve_is_the_standards_power() {
+        for light in (4..=1000).map(|step| f64::from(step) / 1000.0) {
+            let power = 1.055 * light.powf(1.0 / 2.4) - 0.055;
+            assert!((super::srgb_from_linear(light) - power).abs() < 5e-7);
+        }
+    }
+
     #[test]
     fn the_decoding_curve_is_the_standards_power() {
         for code in 11..=255 {

@@ -8,17 +8,36 @@ use crate::color::{Linear, palette};
 use crate::lanes::math;
 use crate::lanes::random::Random;
 use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
-use crate::texture::{Texel, Texels};
+use crate::texture::{Texel, Texels, Texture, Wrap};
 
 /// NASA's Deep Star Maps 2020, in galactic coordinates and without its point stars.
 pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way.jpg");
-/// Its second halving.
-pub const SMALL_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-small.jpg");
+/// Its first two halvings, which take far less time to decode than to work out.
+pub const HALF_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-2.jpg");
+pub const SMALL_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-4.jpg");
 
 pub fn decode(jpeg: &[u8], key: &'static str) -> Result<Texels, LoadError> {
     Ok(image::decode(Cursor::new(jpeg), "jpg")
         .map_err(|error| failed(key, "milky-way".as_ref(), error))?
         .0)
+}
+
+/// The Milky Way at its full size.
+pub fn milky_way(key: &'static str) -> Result<Texture, LoadError> {
+    let codes = |jpeg: &[u8]| match decode(jpeg, key)? {
+        Texels::Codes(codes) => Ok::<_, LoadError>(codes),
+        Texels::Floats(_) => unreachable!("it is plain sRGB"),
+    };
+    let (full, halvings) = rayon::join(
+        || codes(MILKY_WAY_JPEG),
+        || {
+            [HALF_MILKY_WAY_JPEG, SMALL_MILKY_WAY_JPEG]
+                .into_iter()
+                .map(codes)
+                .collect::<Result<Vec<_>, _>>()
+        },
+    );
+    Ok(Texture::with_halvings(full?, &halvings?, Wrap::Sphere)?)
 }
 
 /// Fills one row of a picture from its color at each place, in coordinates from 0 to 1.

@@ -248,7 +248,7 @@ fn load_texture(
         Source::File(path) => {
             load_image(files, path, wrap).map_err(|error| failed(key, path, error))?
         }
-        Source::MilkyWay => (built_in::decode(MILKY_WAY_JPEG, key)?, None),
+        Source::MilkyWay => return Ok((built_in::milky_way(key)?, None)),
         Source::Grid => (built_in::grid()?, None),
         Source::Nebula => (built_in::nebula()?, None),
         Source::Swatches => (built_in::swatches()?, None),

@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::built_in::{self, SMALL_MILKY_WAY_JPEG};
-use super::{FileSystem, LoadError, Resolver, Warned, load_texture};
+use super::{LoadError, Resolver, Warned, load_texture};
 use crate::texture::{Source, Texture, Wrap};
 use crate::trace::Optics;
 
@@ -51,7 +51,7 @@ impl Panorama {
         }
         // It is decoded outside the lock: a thread that waits for its parts may take up another picture.
         if whole.get().is_none() {
-            let (texture, _) = load_texture(&FileSystem, &Source::MilkyWay, KEY, Wrap::Sphere)?;
+            let texture = built_in::milky_way(KEY)?;
             whole.get_or_init(|| texture.into());
         }
         Ok(whole.get().unwrap_or(small).clone())
@@ -61,20 +61,23 @@ impl Panorama {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::assets::built_in::{HALF_MILKY_WAY_JPEG, MILKY_WAY_JPEG};
 
     #[test]
-    fn the_small_milky_way_is_the_whole_ones_second_halving() {
-        let (panorama, _) = Panorama::load(&Source::MilkyWay, &FileSystem).unwrap();
-        let (whole, _) = load_texture(&FileSystem, &Source::MilkyWay, KEY, Wrap::Sphere).unwrap();
-        let width = whole.size().width / 4;
-        let [small, halved] = [panorama.rough(), &whole].map(|texture| texture.reduced(width));
-        assert_eq!((panorama.rough().size(), small.size()), (halved.size(), halved.size()));
-
-        let pairs = small.values().iter().zip(halved.values());
-        let [error, light] = pairs.fold([0.0; 2], |[error, light], (small, halved)| {
-            let wanted = f64::from(halved.luminance());
-            [error + (f64::from(small.luminance()) - wanted).abs(), light + wanted]
-        });
-        assert!(error < 0.03 * light, "{}", error / light);
+    fn the_smaller_milky_ways_are_the_whole_ones_halvings() {
+        let texture =
+            |jpeg| Texture::new(built_in::decode(jpeg, KEY).unwrap(), Wrap::Sphere).unwrap();
+        let whole = texture(MILKY_WAY_JPEG);
+        for (jpeg, factor) in [(HALF_MILKY_WAY_JPEG, 2), (SMALL_MILKY_WAY_JPEG, 4)] {
+            let (stored, halved) = (texture(jpeg), whole.reduced(whole.size().width / factor));
+            assert_eq!(stored.size(), halved.size());
+            let stored = stored.reduced(usize::MAX);
+            let pairs = stored.values().iter().zip(halved.values());
+            let [error, light] = pairs.fold([0.0; 2], |[error, light], (stored, halved)| {
+                let wanted = f64::from(halved.luminance());
+                [error + (f64::from(stored.luminance()) - wanted).abs(), light + wanted]
+            });
+            assert!(error < 0.03 * light, "{}", error / light);
+        }
     }
 }

@@ -37,7 +37,7 @@ impl Break {
 /// The largest steps across which the map counts as linear: on the sky in radians, and in the plane
 /// in ln r and in radians.
 pub const SKY_STEP: f64 = 0.3;
-const RADIAL_STEP: f64 = 0.15;
+pub const RADIAL_STEP: f64 = 0.15;
 const AZIMUTH_STEP: f64 = 0.25;
 
 /// A volume has no coverage to tell how much of a piece is on it, so at least this many pieces cross it.

@@ -35,7 +35,8 @@ record! {
 
 /// The points of a grid from which the map breaks to the next on the right, and to the next below.
 pub fn breaks(grid: &Grid) -> [Points; 2] {
-    let blocks = grid.points.blocks();
+    let may_hide = grid.lookout.is_needed() || grid.optics.volume.is_some();
+    let blocks = if may_hide { grid.points.blocks() } else { (&grid.points - &grid.calm).blocks() };
     let mut found = [(); 2].map(|()| Points::none(&grid.lattice));
     let lacking = &Points::all(&grid.lattice) - &grid.points;
     let has_next = [&grid.points - &lacking.with_left(), &grid.points - &lacking.with_above()];

@@ -4,14 +4,15 @@
 //! the blocks' corners. A block whose 4 × 4 nodes pass a check takes its rays from the bicubic through them.
 
 use super::bearing::Bearing;
-use super::breaks::turn;
+use super::breaks::{RADIAL_STEP, SKY_STEP, turn};
 use super::lattice::SIDE;
 use super::{Grid, Lattice, Points};
 use crate::lanes::{
-    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, unrolled, when,
+    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, record, unrolled,
+    when,
 };
-use crate::matter::{Contact, Hit};
-use crate::trace::{Aim, Aims, End, Method, PLANAR, Place, RayPlanes, Tracer};
+use crate::matter::{Contact, Glow, Hit};
+use crate::trace::{Aim, Aims, End, Method, Optics, PLANAR, Place, RayPlanes, Tracer};
 
 /// The nodes along one side of a block's stencil.
 const NODES: usize = 4;
@@ -20,6 +21,8 @@ const NODES: usize = 4;
 const ROUGHNESS: f64 = 0.06;
 /// The same for the shift, as a part of itself.
 const SHIFT_ROUGHNESS: f64 = 2e-3;
+/// The same for what a volume glows and hides.
+const VEIL_ROUGHNESS: f64 = 0.02;
 /// A hit beyond this many times the outermost radius is never shaded, and only its place matters.
 const FAR: f64 = 1.5;
 /// Nodes are traced only if they are under this part of the rays that they may stand for.
@@ -29,8 +32,9 @@ const WORTHWHILE: f64 = 0.6;
 pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
     let Grid { optics, lattice, .. } = *grid;
     let mut rough = grid.points.clone();
-    // The light of a volume has detail that the rays' ends do not show, and a small hole can hide between nodes.
-    let is_hopeless = tracer.marches() || Bearing::may_be_missed(optics, SIDE as f64);
+    // A pattern in a volume can hide between nodes, and so can a small hole.
+    let has_pattern = tracer.marches() && optics.volume.is_some_and(|volume| !volume.is_plain);
+    let is_hopeless = has_pattern || Bearing::may_be_missed(optics, SIDE as f64);
     if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || is_hopeless {
         return rough;
     }
@@ -44,15 +48,20 @@ pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
     tracer.fill(&aims, &mut nodes);
     grid.traced += aims.queue.len();
 
-    let mut smooth = vec![0; (stride * lattice.down).div_ceil(BLOCK)];
-    let far = FAR * optics.outermost();
-    CheckNodes { nodes: &nodes, stride, far, smooth: &mut smooth }.launch(stride * lattice.down);
-    blocks.retain(|&block| {
+    let [mut smooth, mut calm] = [(); 2].map(|()| vec![0; (stride * lattice.down).div_ceil(BLOCK)]);
+    let veiled = tracer.marches();
+    CheckNodes { optics, nodes: &nodes, stride, veiled, smooth: &mut smooth, calm: &mut calm }
+        .launch(stride * lattice.down);
+    let is_among = |marks: &[u32], block: u32| {
         let node = block as usize / lattice.across * stride + block as usize % lattice.across;
-        smooth[node / BLOCK] >> (node % BLOCK) & 1 == 1
-    });
-    blocks.iter().for_each(|&block| rough.marks[block as usize] = 0);
-    Interpolate { lattice, blocks: &blocks, nodes: &nodes, stride, rays: &mut grid.rays }
+        marks[node / BLOCK] >> (node % BLOCK) & 1 == 1
+    };
+    blocks.retain(|&block| is_among(&smooth, block));
+    for &block in &blocks {
+        let marks = std::mem::take(&mut rough.marks[block as usize]);
+        grid.calm.marks[block as usize] = if is_among(&calm, block) { marks } else { 0 };
+    }
+    Interpolate { lattice, blocks: &blocks, nodes: &nodes, stride, veiled, rays: &mut grid.rays }
         .launch(BLOCK * blocks.len());
     rough
 }
@@ -89,12 +98,30 @@ fn differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
     [first, d.plus(a, -one).plus(first, one * -3.0)].each(inlined!(|value: B::V| value.square()))
 }
 
-/// Marks the nodes that are the first of a smooth stencil.
+/// Marks the nodes that are the first of a smooth stencil, and of one that is also calm: it has no edge in it, and
+/// no step that is long enough to be a break.
 struct CheckNodes<'a> {
+    optics: &'a Optics,
     nodes: &'a RayPlanes,
     stride: usize,
-    far: f64,
+    veiled: bool,
     smooth: &'a mut [u32],
+    calm: &'a mut [u32],
+}
+
+record! {
+    /// Two flags.
+    struct Verdict<V> {
+        is_smooth: V,
+        is_calm: V,
+    }
+}
+
+impl<V: Number> Verdict<V> {
+    #[inline(always)]
+    fn and(self, is_smooth: V::Mask, is_calm: V::Mask) -> Self {
+        Self { is_smooth: self.is_smooth.only(is_smooth), is_calm: self.is_calm.only(is_calm) }
+    }
 }
 
 impl CheckNodes<'_> {
@@ -114,7 +141,7 @@ impl CheckNodes<'_> {
     }
 
     #[inline(always)]
-    fn ends_are_smooth<V: Real>(&self, first: Item<V>, own: End<V>) -> V::Mask {
+    fn judge_ends<V: Real>(&self, verdict: Verdict<V>, first: Item<V>, own: End<V>) -> Verdict<V> {
         let (mut step, mut roughness, mut is_alike) = (first.zero, first.zero, first.exists);
         for line in self.lines(first) {
             let mut directions = [own.direction; NODES];
@@ -128,12 +155,19 @@ impl CheckNodes<'_> {
             step = (first[0] + first[1] + first[2]).max(step);
             roughness = (third[0] + third[1] + third[2]).max(roughness);
         }
-        is_alike & roughness.le(step * ROUGHNESS.powi(2))
+        verdict.and(is_alike & roughness.le(step * ROUGHNESS.powi(2)), step.below(SKY_STEP.powi(2)))
     }
 
     #[inline(always)]
-    fn hits_are_smooth<V: Real>(&self, first: Item<V>, hits: &Planes<Hit>, own: Hit<V>) -> V::Mask {
+    fn judge_hits<V: Real>(
+        &self,
+        verdict: Verdict<V>,
+        first: Item<V>,
+        hits: &Planes<Hit>,
+        own: Hit<V>,
+    ) -> Verdict<V> {
         let (zero, r) = (first.zero, own.at.r);
+        let mut farthest = r;
         let (mut step, mut third, mut nearest, mut is_alike) =
             (zero, Contact::filled(zero), zero, first.exists);
         for line in self.lines(first) {
@@ -142,6 +176,7 @@ impl CheckNodes<'_> {
                 let hit = hits.get(line[index]);
                 contacts[index] = smoothed(hit.at, own.at.phi);
                 (nearest, is_alike) = (contacts[index].r.max(nearest), is_alike & hit.surface.is(own.surface));
+                farthest = hit.at.r.max(farthest);
             });
             let [first, more] = differences(contacts, zero.one());
             step = first.r.mul_add(r * r, first.phi).max(step);
@@ -151,9 +186,41 @@ impl CheckNodes<'_> {
         let limit = step * ROUGHNESS.powi(2);
         let shades_smoothly = third.delay.le(limit * r * r)
             & third.shift.le((own.at.shift * SHIFT_ROUGHNESS).square());
-        is_alike
-            & third.r.mul_add(r * r, third.phi).le(limit)
-            & (shades_smoothly | nearest.below(1.0 / self.far))
+        let is_far = nearest.below(1.0 / (FAR * self.optics.outermost()));
+        let mut is_calm = step.below(RADIAL_STEP.powi(2));
+        for edge in self.optics.disk.iter().flat_map(|disk| [disk.inner, disk.outer]) {
+            is_calm = is_calm & (farthest.below(edge) | nearest.below(1.0 / edge));
+        }
+        verdict.and(
+            is_alike & third.r.mul_add(r * r, third.phi).le(limit) & (shades_smoothly | is_far),
+            is_calm,
+        )
+    }
+
+    #[inline(always)]
+    fn veils_are_smooth<V: Real>(
+        &self,
+        first: Item<V>,
+        veils: &Planes<Glow>,
+        own: Glow<V>,
+    ) -> V::Mask {
+        let mut roughness = Glow::filled(first.zero);
+        for [a, b, c, d] in self.lines(first) {
+            let [_, third] = differences(
+                [veils.get(a), veils.get(b), veils.get(c), veils.get(d)],
+                first.zero.one(),
+            );
+            roughness = third.zip(roughness, &mut inlined!(|a: V, b| a.max(b)));
+        }
+        let mut is_smooth = first.exists;
+        roughness.zip(
+            own,
+            &mut inlined!(|third: V, own: V| {
+                is_smooth = is_smooth & third.le((own * VEIL_ROUGHNESS).square());
+                own
+            }),
+        );
+        is_smooth
     }
 }
 
@@ -162,15 +229,23 @@ impl Kernel for CheckNodes<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let inner = item.moved(self.stride as isize + 1);
         let own = self.nodes.ends.get(inner);
-        let mut verdict = V::flag(own.steps.above(0.0) & own.hits.below(PLANAR as f64 + 0.5));
-        when!(verdict.is_set() => [verdict] { verdict = V::flag(self.ends_are_smooth(item, own)) });
+        // There is one more veil than there are hits.
+        let are_planar = own.hits.below(PLANAR as f64 + if self.veiled { -0.5 } else { 0.5 });
+        let mut verdict = Verdict::filled(V::flag(item.exists & own.steps.above(0.0) & are_planar));
+        when!(verdict.is_smooth.is_set() => [verdict] { verdict = self.judge_ends(verdict, item, own) });
         for order in 0..PLANAR {
-            let hits = self.nodes.hits.planar(order);
-            when!(verdict.is_set() & own.hits.above(order as f64) => [verdict] {
-                verdict = V::flag(self.hits_are_smooth(item, hits, hits.get(inner)));
+            let (hits, veils) = (self.nodes.hits.planar(order), self.nodes.veils.planar(order));
+            when!(verdict.is_smooth.is_set() & own.hits.above(order as f64) => [verdict] {
+                verdict = self.judge_hits(verdict, item, hits, hits.get(inner));
             });
+            if self.veiled {
+                when!(verdict.is_smooth.is_set() & !own.hits.below(order as f64) => [verdict] {
+                    verdict = verdict.and(self.veils_are_smooth(item, veils, veils.get(inner)), item.exists);
+                });
+            }
         }
-        item.mark(self.smooth, item.exists & verdict.is_set());
+        item.mark(self.smooth, verdict.is_smooth.is_set());
+        item.mark(self.calm, verdict.is_calm.is_set());
     }
 }
 
@@ -179,6 +254,7 @@ struct Interpolate<'a> {
     blocks: &'a [u32],
     nodes: &'a RayPlanes,
     stride: usize,
+    veiled: bool,
     rays: &'a mut RayPlanes,
 }
 
@@ -211,6 +287,11 @@ impl Kernel for Interpolate<'_> {
                 let contact = Contact { r, phi: turn(-near.phi, smooth.phi), ..smooth };
                 self.rays.hits.planar_mut(order).set(at, Hit { surface, at: contact });
             });
+            if self.veiled {
+                let veils = self.nodes.veils.planar(order);
+                let veil = bicubic(first, stride, [across, down], inlined!(|node| veils.get(node)));
+                self.rays.veils.planar_mut(order).set(at, veil);
+            }
         }
     }
 }

@@ -13,6 +13,8 @@ pub struct Grid<'a> {
     pub(super) lookout: Lookout,
     /// The points that have rays.
     pub(super) points: Points,
+    /// Those from which the map is known not to break to the next.
+    pub(super) calm: Points,
     /// In the lattice's slots, and after those any that are added.
     pub(super) rays: RayPlanes,
     /// Those of the same rays, unless nothing will ask for them.
@@ -32,6 +34,7 @@ impl<'a> Grid<'a> {
             outline: Outline::new(optics),
             lookout,
             points: points.grown(),
+            calm: Points::none(&lattice),
             rays: RayPlanes::default(),
             bearings: Planes::default(),
             traced: 0,

@@ -13,10 +13,11 @@ use crate::trace::{Place, Tracer};
 
 /// The width, in M, of the thinnest image of the disk that has any light to speak of.
 const THINNEST_RING: f64 = 0.001;
-/// The shortest segment that is halved for the sake of such an image, in sides of its cell: at the least, at the
-/// most, and in a picture that is moving.
+/// The shortest segment that is halved for the sake of such an image, in sides of its cell, at the least and at the
+/// most. Then the same for one of several moments, and in a picture that is moving.
 const FINEST: [f64; 2] = [1.0 / 128.0, 1.0 / 32.0];
-const FINEST_IF_QUICK: f64 = 1.0 / 8.0;
+const FINEST_IF_SINGLE: [f64; 2] = [1.0 / 64.0, 1.0 / 16.0];
+const FINEST_IF_QUICK: [f64; 2] = [1.0 / 8.0; 2];
 /// The same for the other breaks, as multiples of that. The light changes less across them.
 const FOR_SHADOW: f64 = 4.0;
 const FOR_WALL: f64 = 8.0;
@@ -167,10 +168,10 @@ impl Divide<'_> {
 
         // The rings have their widths in M, so a large picture needs less of its pixels' width.
         let ring = side.recip() * (THINNEST_RING / self.grid.optics.pixel_length());
-        let [least, most] = if self.grid.lattice.sampling == Sampling::Quick {
-            [FINEST_IF_QUICK; 2]
-        } else {
-            FINEST
+        let [least, most] = match (self.grid.lattice.sampling, self.scans.lines) {
+            (Sampling::Quick, _) => FINEST_IF_QUICK,
+            (_, 1) => FINEST_IF_SINGLE,
+            _ => FINEST,
         };
         let (length, lines) = (1.0 / self.segments as f64, self.scans.lines);
         for line in 0..lines {

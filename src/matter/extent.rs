@@ -40,6 +40,8 @@ pub struct Volume {
     pub(crate) walled: Option<f64>,
     /// The radii of those that fade out, and are so flat that they have images of their own.
     pub(crate) haze: Option<Annulus>,
+    /// Whether none has a pattern, so that their light is as smooth as it seems to be from a few rays.
+    pub(crate) is_plain: bool,
 }
 
 impl Volume {
@@ -50,11 +52,16 @@ impl Volume {
 
     pub(crate) fn walled(extent: Annulus, thickness: f64) -> Self {
         let thickness = thickness.max(Self::THINNEST);
-        Self { extent, thickness, walled: Some(thickness), haze: None }
+        Self { extent, thickness, walled: Some(thickness), haze: None, is_plain: false }
     }
 
     pub(crate) fn fading(extent: Annulus, thickness: f64) -> Self {
-        Self { extent, thickness, walled: None, haze: (thickness < Self::FLAT).then_some(extent) }
+        let haze = (thickness < Self::FLAT).then_some(extent);
+        Self { extent, thickness, walled: None, haze, is_plain: false }
+    }
+
+    pub(crate) fn plain(self) -> Self {
+        Self { is_plain: true, ..self }
     }
 
     pub(crate) fn union(self, other: Self) -> Self {
@@ -63,6 +70,7 @@ impl Volume {
             thickness: self.thickness.min(other.thickness),
             walled: self.walled.or(other.walled),
             haze: self.haze.into_iter().chain(other.haze).reduce(Annulus::union),
+            is_plain: self.is_plain && other.is_plain,
         }
     }
 }

@@ -56,7 +56,7 @@ pub struct Plasma {
 impl Kind for Plasma {
     fn volume(&self, hole: BlackHole) -> Option<Volume> {
         let extent = Annulus { inner: hole.outer_horizon(), outer: EDGE * self.radius };
-        Some(Volume::fading(extent, 1.0 / self.flattening))
+        Some(Volume::fading(extent, 1.0 / self.flattening).plain())
     }
 
     fn band(&self) -> Option<Band> {

@@ -72,6 +72,7 @@ pub(super) struct Painting {
 impl Painting {
     pub fn new(renderer: &Renderer, cutout: Cutout, stops: f64) -> Result<Self, RenderError> {
         let Renderer { scene, shutter, assets, options } = renderer;
+        keep_freed_memory();
         let layered = options.layers.then(|| renderer.wanted());
         Ok(Self {
             lighting: Lighting::new(
@@ -107,6 +108,13 @@ impl Painting {
             .try_for_each(|&(index, tile)| self.paint(index, tile, options))?;
         Ok(self.canvas.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// Each tile takes and frees a few megabytes. glibc hands those back to the system every time, at a fifth of the cost
+/// of a plain picture, until it has once seen a larger block freed.
+fn keep_freed_memory() {
+    let mut block = Vec::<u8>::new();
+    drop(std::hint::black_box((block.try_reserve_exact(8 << 20), block)));
 }
 
 impl Renderer<'_> {

@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use crate::beams::{Beam, SkyFrame, Tile};
+use crate::beams::{Beam, Sampling, SkyFrame, Tile};
 use crate::lanes::{Bundle, Item, Kernel, Planes, Real, Vector, repeat, when};
-use crate::look::Look;
+use crate::look::{Look, SkyTexture};
 use crate::matter::{Glow, Tap};
 use crate::spectrum::TexelShift;
 use crate::texture::{Footprint, Texture};
@@ -17,11 +17,12 @@ const MOST_PARTS: f64 = 16.0;
 /// A sky of which less than this part is seen can do with rounder footprints, down to this many texels.
 const HIDDEN: f64 = 1.0 / 3.0;
 const LONGEST_IF_HIDDEN: f64 = 3.0;
-/// So can one that is blurred.
-const LONGEST_IF_BLURRED: f64 = 6.0;
+/// So can one that is blurred, one in a picture that is moving, and the Milky Way, which has no sharp detail.
+const LONGEST_IF_SOFT: f64 = 6.0;
 
 pub struct Panorama {
     texture: Option<Arc<Texture>>,
+    is_soft: bool,
     shift: TexelShift,
     brightness: f64,
     star_brightness: f64,
@@ -31,6 +32,7 @@ impl Panorama {
     pub fn new(look: &Look, texture: Option<Arc<Texture>>) -> Self {
         Self {
             texture: texture.filter(|_| look.sky.brightness > 0.0),
+            is_soft: look.sky.texture == SkyTexture::MilkyWay,
             shift: TexelShift::new(look.shifts),
             brightness: look.sky.brightness,
             star_brightness: look.stars.brightness,
@@ -47,8 +49,18 @@ impl Panorama {
     ) -> (Planes<Vector<f64, 4>>, Planes<f64>) {
         let count = tile.beams.len();
         let (mut light, mut gains) = (Planes::new(count), Planes::new(count));
-        ShadeSky { panorama: self, front, tile, frame, light: &mut light, gains: &mut gains }
-            .launch(count);
+        let is_soft = self.is_soft || frame.is_moving() || tile.lattice.sampling == Sampling::Quick;
+        let longest = if is_soft { LONGEST_IF_SOFT } else { f32::MAX.into() };
+        ShadeSky {
+            panorama: self,
+            front,
+            tile,
+            frame,
+            longest,
+            light: &mut light,
+            gains: &mut gains,
+        }
+        .launch(count);
         (light, gains)
     }
 }
@@ -58,6 +70,7 @@ struct ShadeSky<'a> {
     front: &'a Planes<Glow>,
     tile: &'a Tile,
     frame: &'a SkyFrame,
+    longest: f64,
     light: &'a mut Planes<Vector<f64, 4>>,
     gains: &'a mut Planes<f64>,
 }
@@ -65,7 +78,7 @@ struct ShadeSky<'a> {
 impl Kernel for ShadeSky<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let Panorama { texture, shift, brightness, star_brightness } = self.panorama;
+        let Panorama { texture, shift, brightness, star_brightness, .. } = self.panorama;
         let beam = self.tile.beams.get(item);
         let clear =
             (-self.front.get(item).cover + 1.0).at_least(0.0).only(beam.sky.shift.above(0.0));
@@ -93,8 +106,8 @@ impl ShadeSky<'_> {
     ) -> Vector<V, 4> {
         let (patch, drift) = self.frame.turned(beam.sky, self.tile.drifts.get(item));
         let axes = [patch.slopes[0] * beam.spread[0], patch.slopes[1] * beam.spread[1]];
-        let longest =
-            (beam.longest() * (clear * (1.0 / HIDDEN)).at_most(1.0)).at_least(LONGEST_IF_HIDDEN);
+        let longest = (beam.longest() * (clear * (1.0 / HIDDEN)).at_most(1.0))
+            .within(LONGEST_IF_HIDDEN, self.longest);
         let Some(drift) = drift else {
             return texture.sample(
                 &Footprint::on_sphere(patch.direction, axes, None, longest),
@@ -103,7 +116,6 @@ impl ShadeSky<'_> {
         };
 
         // Small beams average each other, and can do with fewer parts.
-        let longest = longest.at_most(LONGEST_IF_BLURRED);
         let texel = PI / texture.size().height as f64;
         let variance = axes[0].squared().min(axes[1].squared()) + (0.5 * texel).powi(2);
         let parts = ((beam.share * drift.squared() / variance).sqrt() * (1.0 / STREAK_PART))

@@ -36,10 +36,10 @@ impl Texture {
         let zero = footprint.longest.zero();
         zero.apart(inlined!(|| {
             let (level, ellipse) = self.ellipse(footprint);
-            let is_full = level.below(0.5);
-            let is_halving = !is_full & level.below(self.levels.len() as f64 - 1.5);
+            let is_given = level.below(self.given_levels as f64 - 0.5);
+            let is_halving = !is_given & level.below(self.levels.len() as f64 - 1.5);
             let mut sums = (Vector::filled(zero), zero);
-            for (table, is_here) in [(&self.full, is_full), (&self.halvings, is_halving)] {
+            for (table, is_here) in [(&self.given, is_given), (&self.halvings, is_halving)] {
                 when!(live & is_here => [sums] {
                     sums = match table {
                         Table::Codes(codes) => self.sum(codes, &ellipse, live & is_here),

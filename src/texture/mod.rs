@@ -39,10 +39,12 @@ pub enum Wrap {
 #[derive(Debug)]
 pub struct Texture {
     wrap: Wrap,
-    full: Table,
-    /// One after another. There is at least one.
+    /// The levels that were given, one after another, and how many they are.
+    given: Table,
+    given_levels: usize,
+    /// The same for those that were worked out. There is at least one.
     halvings: Table,
-    /// For the full picture and each halving: its first texel in its table, its width and its height.
+    /// For each level: its first texel in its table, its width and its height.
     levels: Vec<[u32; 4]>,
     /// The last halving.
     mean: Linear,
@@ -56,8 +58,7 @@ enum Table {
     Floats(Vec<Texel>),
 }
 
-fn padded<T: Light>(raster: Raster<T>) -> Vec<T> {
-    let mut values = raster.into_values();
+fn padded<T: Light>(mut values: Vec<T>) -> Vec<T> {
     values.reserve_exact(2 * RUN);
     values.extend([T::default(); 2 * RUN]);
     values
@@ -65,41 +66,71 @@ fn padded<T: Light>(raster: Raster<T>) -> Vec<T> {
 
 impl Texture {
     pub fn new(full: Texels, wrap: Wrap) -> Result<Self, OutOfMemory> {
-        let mut sizes = vec![full.size(), full.size().halved()];
+        let size = full.size();
+        let given = match full {
+            Texels::Codes(codes) => Table::Codes(padded(codes.into_values())),
+            Texels::Floats(texels) => Table::Floats(padded(texels.into_values())),
+        };
+        Self::from_levels(given, 1, size, wrap)
+    }
+
+    /// The same for a picture that comes with its first `halvings`.
+    pub fn with_halvings(
+        full: Raster<[u8; 3]>,
+        halvings: &[Raster<[u8; 3]>],
+        wrap: Wrap,
+    ) -> Result<Self, OutOfMemory> {
+        let (size, mut codes) = (full.size(), full.into_values());
+        OutOfMemory::probe(size, 1)?;
+        codes.reserve_exact(
+            halvings.iter().map(|level| level.size().area()).sum::<usize>() + 2 * RUN,
+        );
+        halvings.iter().for_each(|level| codes.extend(level.values()));
+        Self::from_levels(Table::Codes(padded(codes)), 1 + halvings.len(), size, wrap)
+    }
+
+    fn from_levels(
+        given: Table,
+        given_levels: usize,
+        size: Size,
+        wrap: Wrap,
+    ) -> Result<Self, OutOfMemory> {
+        let mut sizes = vec![size, size.halved()];
         while let Some(last) = sizes.last().filter(|size| size.area() > 1) {
             sizes.push(last.halved());
         }
-        let full = match full {
-            Texels::Codes(codes) => Table::Codes(padded(codes)),
-            Texels::Floats(texels) => Table::Floats(padded(texels)),
-        };
-        let count = sizes[1..].iter().map(|size| size.area()).sum::<usize>();
+        let count = sizes[given_levels..].iter().map(|size| size.area()).sum::<usize>();
         OutOfMemory::probe(sizes[0], (count * size_of::<Texel>()).div_ceil(sizes[0].area()))?;
         let mut halvings: Vec<Texel> = bytemuck::zeroed_vec(count + RUN);
 
-        let level =
-            |start: usize, size: Size| [start, size.width, size.height, 0].map(|part| part as u32);
-        let mut levels = vec![level(0, sizes[0])];
-        let (mut finer, mut start) = (0, 0);
-        for (&from, &to) in sizes.iter().zip(&sizes[1..]) {
-            let (made, rest) = halvings.split_at_mut(start);
-            let texels = &mut rest[..to.area()];
-            match &full {
-                Table::Codes(codes) if start == 0 => halve(codes, from, wrap, texels),
-                Table::Floats(floats) if start == 0 => halve(floats, from, wrap, texels),
-                _ => halve(&made[finer..], from, wrap, texels),
+        let (mut levels, mut finer, mut start) = (Vec::new(), 0, 0);
+        for (index, size) in sizes.iter().enumerate() {
+            if index == given_levels {
+                start = 0;
             }
-            levels.push(level(start, to));
-            (finer, start) = (start, start + to.area());
+            if index >= given_levels {
+                let (made, rest) = halvings.split_at_mut(start);
+                let (from, texels) = (sizes[index - 1], &mut rest[..size.area()]);
+                match &given {
+                    Table::Codes(codes) if start == 0 => halve(&codes[finer..], from, wrap, texels),
+                    Table::Floats(floats) if start == 0 => {
+                        halve(&floats[finer..], from, wrap, texels)
+                    }
+                    _ => halve(&made[finer..], from, wrap, texels),
+                }
+            }
+            levels.push([start, size.width, size.height, 0].map(|part| part as u32));
+            (finer, start) = (start, start + size.area());
         }
-        let mean = halvings[finer].into();
+        let (mean, rings) = (halvings[finer].into(), OnceLock::new());
         Ok(Self {
             wrap,
-            full,
+            given,
+            given_levels,
             halvings: Table::Floats(halvings),
             levels,
             mean,
-            rings: OnceLock::new(),
+            rings,
         })
     }
 
@@ -119,7 +150,7 @@ impl Texture {
         let level = wider.min(self.levels.len() - 1);
         let [start, width, height, _] = self.levels[level].map(|part| part as usize);
         let size = Size { width, height };
-        let light = match if level == 0 { &self.full } else { &self.halvings } {
+        let light = match if level < self.given_levels { &self.given } else { &self.halvings } {
             Table::Codes(codes) => Light::light(&codes[start..], size.area()),
             Table::Floats(texels) => Light::light(&texels[start..], size.area()),
         };

@@ -71,7 +71,7 @@ impl Tolerance {
         Self {
             ordinary,
             lenient: if for_picture {
-                ordinary.min(NEAR_CURVE).min(PER_PIXEL_LENGTH * optics.pixel_length())
+                ordinary.min(PER_PIXEL_LENGTH * optics.pixel_length())
             } else {
                 0.0
             },
@@ -86,7 +86,8 @@ impl Tolerance {
         // A pixel's width on the sky is its own angle, and the change of the deflection 4/b across it.
         let width =
             (rays.photon.energy / rays.frequency()).square() * (4.0 * self.length) + self.angle;
-        let near_curve = (margin * (1.0 / CLEAR_MARGIN)).at_most(1.0) * self.lenient;
+        let near_curve =
+            (margin * (self.lenient / CLEAR_MARGIN)).at_most(self.lenient.min(NEAR_CURVE));
         (margin * self.ordinary)
             .max(near_curve)
             .min(width * PART_OF_PIXEL)

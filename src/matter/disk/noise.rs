@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::lanes::random::STRIDES;
-use crate::lanes::{Bundle, Real, Vector, inlined, repeat, unrolled};
+use crate::lanes::{Bundle, Real, Vector, inlined, repeat, unrolled, when};
 
 const OCTAVES: i32 = 8;
 /// Lattice cells to a unit of ln r in the first octave, and the ratio from each to the next.
@@ -46,18 +46,26 @@ pub fn noise<V: Real>(radial_blur: V, layers: &[Layer<V>], live: V::Mask) -> Noi
     let norm = ((1.0 - GAIN.powi(2 * OCTAVES)) / (1.0 - GAIN * GAIN)).sqrt();
     let (mut octave, mut radial, mut amplitude) = (zero, zero + FIRST_FREQUENCY, zero + 1.0 / norm);
     let (mut fields, mut kept) = (Vector::filled(zero), zero);
+    let mut least_blur = layers[0].blur;
+    for layer in layers {
+        least_blur = layer.blur.min(least_blur);
+    }
+    let cells_around = inlined!(|radial: V| (radial * (TAU / ELONGATION)).round());
     let is_seen = inlined!(|octave: V, radial: V| {
-        live & octave.below(OCTAVES.into()) & (radial.square() * radial_blur).below(1.0 / FADING)
+        let blur = radial.square().mul_add(radial_blur, cells_around(radial).square() * least_blur);
+        live & octave.below(OCTAVES.into()) & blur.below(1.0 / FADING)
     });
     repeat!(while is_seen(octave, radial) => [octave, radial, amplitude, fields, kept] {
-        let around = (radial * (TAU / ELONGATION)).round();
+        let around = cells_around(radial);
         for layer in layers {
             let blur = radial.square().mul_add(radial_blur, around.square() * layer.blur);
             let weight = (blur * -FADING + 1.0).at_least(0.0).square().square() * layer.weight * amplitude;
 
-            let seed = layer.seed + octave.whole() * STRIDES[2];
-            fields = fields.plus(gradient_noise(seed, radial * layer.ln_r, around * layer.turns, around), weight);
-            kept = weight.mul_add(weight, kept);
+            when!(live & weight.above(0.0) => [fields, kept] {
+                let seed = layer.seed + octave.whole() * STRIDES[2];
+                fields = fields.plus(gradient_noise(seed, radial * layer.ln_r, around * layer.turns, around), weight);
+                kept = weight.mul_add(weight, kept);
+            });
         }
         (octave, radial, amplitude) = (octave + 1.0, radial * LACUNARITY, amplitude * GAIN);
     });
