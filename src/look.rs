@@ -85,8 +85,6 @@ pub struct Look {
     pub azimuth: Degrees,
     /// The time of the picture, in M.
     pub time: f64,
-    /// Whether matter is drawn as it is on average, with none of its weather.
-    pub(crate) is_averaged: bool,
 }
 
 impl Look {

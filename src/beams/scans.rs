@@ -22,7 +22,7 @@ const FINEST_IF_QUICK: [f64; 2] = [1.0 / 8.0; 2];
 const FOR_SHADOW: f64 = 4.0;
 const FOR_WALL: f64 = 8.0;
 const FOR_SKY: f64 = 16.0;
-/// The same for a sharp edge, in sides of its cell. A segment knows how much of it is on the disk, but puts that light
+/// The same for the sharp edge of a disk that is wider than a pixel, in sides of its cell. A segment knows how much of it is on the disk, but puts that light
 /// at its own middle.
 const FOR_EDGE: f64 = 0.25;
 /// The same for a sliver, in sides of its cell.
@@ -98,12 +98,13 @@ pub fn scan(tracer: &Tracer, grid: &mut Grid, points: &Points, single: Option<f6
         grid.add(tracer, more);
         cells = quarters;
     }
+    let is_wide = grid.optics.disk.is_some_and(|disk| disk.width() > grid.optics.pixel_length());
     while !open.is_empty() {
         let (mut halves, mut more) = (Planes::default(), grid.more());
         Halve {
             grid,
             open: &open,
-            for_edge: if lines > 1 { FOR_EDGE } else { 1.0 },
+            for_edge: if lines > 1 && is_wide { FOR_EDGE } else { 1.0 },
             halves: &mut halves,
             done: &mut scans.segments,
             more: &mut more,

@@ -10,7 +10,9 @@ mod tone;
 pub(crate) use exposure::stops_for;
 use glare::Surroundings;
 pub use tone::ToneMap;
-pub(crate) use tone::{Encoding, quantize, threshold};
+#[cfg(feature = "terminal")]
+pub(crate) use tone::quantize;
+pub(crate) use tone::{Encoding, threshold};
 
 use crate::camera::Projection;
 use crate::color::Linear;

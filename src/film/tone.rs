@@ -144,6 +144,7 @@ fn code<V: Number>(channel: V, most: u16, threshold: V) -> V {
 }
 
 /// The 8-bit codes of a color.
+#[cfg(feature = "terminal")]
 #[inline]
 pub fn quantize(color: Display) -> [u8; 3] {
     color.0.map(|channel| code(channel.into(), 255, 0.5) as u8)

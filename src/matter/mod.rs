@@ -1,7 +1,7 @@
 //! What glows around the hole.
 //!
 //! Each kind of matter is a file here, and a line in `kinds!` below. It says where it is, and gives a
-//! [`Surface`] for rays to hit, a [`Medium`] for them to pass through, or both. The tracer and the shader
+//! `Surface` for rays to hit, a `Medium` for them to pass through, or both. The tracer and the shader
 //! know it by those alone. Matter in turn knows nothing of pixels, of beams or of the integrator.
 
 mod band;
@@ -120,8 +120,6 @@ pub(crate) struct Stage {
     /// The camera's azimuth, and the picture's time.
     pub azimuth: Degrees,
     pub time: f64,
-    /// Whether the mean over all times is wanted, of any pattern that has one.
-    pub is_averaged: bool,
     /// How far those go on, in radians and in M, if the shutter is open for any time.
     pub sweep: Option<[f64; 2]>,
     /// The textures that were [asked for](Kind::texture), by their keys.
@@ -136,6 +134,11 @@ impl Matter {
     /// A bound on all the media.
     pub(crate) fn volume(&self, hole: BlackHole) -> Option<Volume> {
         self.kinds().filter_map(|kind| kind.volume(hole)).reduce(Volume::union)
+    }
+
+    /// Whether any of it has a color, and not an intensity.
+    pub(crate) fn has_color(&self) -> bool {
+        self.kinds().any(|kind| kind.band().is_none())
     }
 
     pub(crate) fn is_timed(&self) -> bool {

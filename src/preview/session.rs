@@ -104,7 +104,7 @@ pub fn run(
 
 impl Session<'_> {
     fn is_turning(&self) -> bool {
-        self.circling || self.view.film.is_some() || self.view.scene.optics.disk.is_some()
+        self.circling || self.view.film.is_some() || self.view.scene.look.matter.has_color()
     }
 
     /// When there is next something to do without an event.

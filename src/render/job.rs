@@ -42,9 +42,11 @@ impl<'a> Job<'a> {
     }
 
     /// Renders one more tile on this thread, and says where in the frame it is. There is none once all are done.
+    /// A job that is cancelled can be taken up again.
     pub fn step(&mut self) -> Result<Option<Region>, RenderError> {
-        let Some((index, tile)) = self.painting.left.pop() else { return Ok(None) };
-        self.painting.paint(index, tile, &self.renderer.options).map(|()| Some(tile))
+        let Some(&(index, tile)) = self.painting.left.last() else { return Ok(None) };
+        self.painting.paint(index, tile, &self.renderer.options)?;
+        Ok(self.painting.left.pop().map(|(_, tile)| tile))
     }
 
     /// The exposed light of the tiles so far, before any glare. For a crop it has a margin.
@@ -127,7 +129,7 @@ impl Renderer<'_> {
         let mut painting = Painting::new(self, cutout, stops)?;
         // A beam has a picture of its own, and this one may have nothing else in it.
         let is_bare =
-            self.scene.optics.disk.is_none() && self.assets.has_no_sky() && !self.options.layers;
+            !self.scene.look.matter.has_color() && self.assets.has_no_sky() && !self.options.layers;
         if is_bare && telescope::beam_of(&self.scene).is_some() {
             painting.left.clear();
         }

@@ -21,6 +21,8 @@ use crate::trace::{Method, Optics, Tracer};
 const DISK_PICTURE: Size = Size { width: 56, height: 56 };
 const ZOOM: f64 = 4.0;
 const FINE_ENOUGH: f64 = 1.5;
+/// Gas is read from this many sides.
+const SIDES: usize = 7;
 /// The sky's shifts are read on one of this size. Its middle is the zenith, where the last of the sky is.
 const SKY_PICTURE: Size = Size { width: 31, height: 31 };
 const ALL_AROUND: Degrees = Degrees(360.0);
@@ -69,9 +71,12 @@ fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
         * f64::from(projection.covers(optics.size, pixel))
 }
 
-/// The typical luminance of the whole disk.
+/// The typical luminance of the whole disk, or of any other matter that has a color.
 fn disk_level(scene: &Scene, props: &Props) -> f64 {
-    let Optics { camera, disk: Some(_), method, .. } = &scene.optics else { return 0.0 };
+    if !scene.look.matter.has_color() {
+        return 0.0;
+    }
+    let Optics { camera, method, .. } = &scene.optics;
     let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
     let angle =
         if r > radius { 2.0 * (radius / r).asin() * camera.aberration() } else { f64::INFINITY };
@@ -92,12 +97,8 @@ fn disk_level(scene: &Scene, props: &Props) -> f64 {
         };
         let optics = Optics { size: DISK_PICTURE, ..optics };
         let is_last = optics.pixel_length() < FINE_ENOUGH;
-        // Gas is read as it is on average, and a texture at one time and from one side.
-        let probe = scene.changed(|probe| {
-            (probe.optics, probe.sampling) = (optics, Sampling::Quick);
-            (probe.look.azimuth, probe.look.time) = (Degrees(0.0), 0.0);
-            probe.look.is_averaged = true;
-        });
+        let probe =
+            scene.changed(|probe| (probe.optics, probe.sampling) = (optics, Sampling::Quick));
         for (pixel, luminance) in disk_light(&probe, props) {
             let [x, y] = DISK_PICTURE.screen_from_pixel(pixel);
             if x.hypot(y) <= 1.0 && (is_last || x.hypot(y) > 1.0 / ZOOM) {
@@ -111,18 +112,25 @@ fn disk_level(scene: &Scene, props: &Props) -> f64 {
     level.luminance()
 }
 
-/// The disk's luminance in each pixel.
+/// The matter's luminance in each pixel. It is read as it is at one time, so that its weather does not flicker.
+/// Neighboring tiles see gas from different sides, so that no one cloud under the camera decides.
 fn disk_light(probe: &Scene, props: &Props) -> Vec<(Pixel, f32)> {
-    let lighting = Lighting::new(probe, None, props.clone(), false);
-    let tiles =
-        tiles(Cutout::whole(probe.optics.size, Border::Mirror)).into_par_iter().with_max_len(1);
-    let light = |tile: Region| {
+    let sides = if probe.look.matter.is_painted() { 1 } else { SIDES };
+    let from_side = |side: usize| {
+        let azimuth = Degrees(360.0 * side as f64 / sides as f64);
+        let probe = probe.changed(|probe| (probe.look.azimuth, probe.look.time) = (azimuth, 0.0));
+        Lighting::new(&probe, None, props.clone(), false)
+    };
+    let lightings: Vec<_> = (0..sides).map(from_side).collect();
+    let tiles = tiles(Cutout::whole(probe.optics.size, Border::Mirror));
+    let light = |(index, tile): (usize, Region)| {
+        let lighting = &lightings[index % sides];
         let light = lighting
             .light(tile, &[], || false)
             .map(|tally| tally.read(Sheet::Total, Linear::WHITE, Linear::NONE));
         tile.pixels().zip(light.into_iter().flatten().map(Linear::luminance))
     };
-    tiles.flat_map_iter(light).collect()
+    tiles.into_par_iter().enumerate().with_max_len(1).flat_map_iter(light).collect()
 }
 
 /// The typical luminance of the whole sky.

@@ -48,7 +48,7 @@ impl Renderer<'_> {
         }
         let size = Size { width: SURVEY_SIDE, height: SURVEY_SIDE };
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
-        let wide = self.changed(move |scene| scene.with_view(size, field, Sampling::Quick));
+        let wide = self.changed(move |scene| scene.with_view(size, field, Sampling::Auto));
         let intensity = Painting::new(&wide, wide.needed(), 0.0)?.run(&wide.options)?.intensity;
         Ok(intensity.and_then(|all| Radio::new(all, &wide.scene)).map(|radio| radio.total_flux()))
     }

@@ -15,7 +15,7 @@ use crate::scene::{Animation, Draft};
 const SCENES: [(&str, &[&str]); 13] = [
     ("gargantua", &[]),
     ("gargantua-true", &["disk.texture=picture.ppm", "sky.texture=picture.ppm"]),
-    ("star-field", &["render.width=640", "render.height=16", "camera.fov=10"]),
+    ("star-field", &["render.width=640", "render.height=16", "camera.fov=1"]),
     ("retrograde", &["sky.texture=grid", "render.tracer=flat"]),
     ("paper-13", &[]),
     ("lens", &["camera.projection=equirectangular", "sky.texture=nebula"]),
@@ -37,7 +37,10 @@ fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     let picture = [b"P6 64 32 255\n".as_slice(), &[200; 64 * 32 * 3]].concat();
     let assets = Assets::from_files(HashMap::from([(PathBuf::from("picture.ppm"), picture)]));
     let mut movie = Movie::new(&Animation::new(&draft).unwrap(), assets);
-    let render = || drop(movie.frame(frame, None, Options::default()).unwrap().to_srgb(false));
+    let render = || {
+        let picture = movie.frame(frame, None, Options::default()).unwrap();
+        drop((picture.to_srgb(false), picture.film.tone_map.apply(picture.light.row(0))));
+    };
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| record(render))
 }
 
@@ -52,7 +55,7 @@ fn kernels_in(path: &Path) -> Vec<String> {
     if let Ok(folder) = path.read_dir() {
         let paths = folder.map(|entry| entry.unwrap().path());
         return paths
-            .filter(|path| !path.ends_with("lanes"))
+            .filter(|path| !path.ends_with("lanes") && !path.ends_with(file!()))
             .flat_map(|path| kernels_in(&path))
             .collect();
     }

@@ -37,7 +37,6 @@ impl Shader {
             shifts: look.shifts,
             azimuth: look.azimuth,
             time: look.time,
-            is_averaged: look.is_averaged,
             sweep,
             textures: props.textures.clone(),
         };

@@ -119,26 +119,3 @@ fn the_schema_completions_manual_and_help_are_printed() {
     let address = scene.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read(address)).unwrap(), schema);
 }
-
-#[test]
-fn each_instruction_set_can_be_chosen_and_draws_the_same_picture() {
-    let folder = Folder::new();
-    let run = |name: &str| {
-        let mut command = folder.command(PROGRAM, "gargantua --size 96x54 -o a.exr");
-        outcome(command.env("KERR_RENDER_INSTRUCTIONS", name))
-    };
-    let green = |name: &str| {
-        assert_eq!(run(&name.to_lowercase()).status, Some(0));
-        folder.exr("a.exr").remove("G").unwrap()
-    };
-    let scalar = green("scalar");
-    for set in kerr_render::InstructionSet::available() {
-        within(
-            &format!("a picture on {}", set.name()),
-            difference(&green(set.name()), &scalar),
-            1e-3,
-        );
-    }
-    let refusal = run("MMX");
-    assert!(refusal.status == Some(2) && refusal.stderr.contains("scalar"), "{}", refusal.stderr);
-}

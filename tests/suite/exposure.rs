@@ -119,3 +119,15 @@ fn an_exr_sequence_has_one_exposure_and_states_it() {
         );
     }
 }
+
+#[test]
+fn a_cool_disk_is_metered_on_the_clumps_that_give_its_light() {
+    for kelvin in [600, 1000, 2000] {
+        let light = luminance(&render(&format!(
+            "render.width=96 sky.texture=none film.glare=0 disk.temperature={kelvin}"
+        )));
+        let typical =
+            light.iter().map(|light| light * light).sum::<f64>() / light.iter().sum::<f64>();
+        assert!((0.1..10.0).contains(&typical), "{typical} at {kelvin} K");
+    }
+}

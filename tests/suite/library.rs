@@ -57,14 +57,18 @@ fn each_format_has_the_same_bytes_in_a_writer_as_in_a_file() {
 
 #[test]
 fn a_render_that_is_stopped_on_its_way_says_so() {
-    let (scene, stop) = (scene(&format!("{PLAIN} render.width=640")), AtomicBool::new(false));
+    let (scene, stop) =
+        (scene(&format!("{PLAIN} sky.texture=grid render.width=200")), AtomicBool::new(false));
     let progress = |_| stop.store(true, Ordering::Relaxed);
     let options = Options { stop: Some(&stop), progress: &progress, ..Options::default() };
-    let renderer = Renderer::new(&scene, &Assets::default()).with(options);
+    let renderer = Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).with(options);
     let mut job = renderer.start().unwrap();
     assert!(job.step().unwrap().is_some());
-    assert!(matches!(job.finish(), Err(RenderError::Cancelled)));
+    assert!(matches!(job.step(), Err(RenderError::Cancelled)));
     assert!(matches!(renderer.render(), Err(RenderError::Cancelled)));
+
+    while stop.swap(false, Ordering::Relaxed) && job.step().unwrap().is_some() {}
+    assert!(job.finish().unwrap().light == develop(&scene).light);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod files;
 mod films;
 mod geometry;
 mod inputs;
+mod instructions;
 mod jobs;
 mod lens;
 mod library;

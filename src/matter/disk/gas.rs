@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Disk;
-use super::noise::Noise;
 use super::spot::Spot;
 use super::turbulence::Turbulence;
 use crate::color::luminance;
@@ -64,8 +63,7 @@ pub struct GasPattern {
     strength: f64,
     /// 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
     softness: f64,
-    /// `None` if it is all averaged away.
-    turbulence: Option<Turbulence>,
+    turbulence: Turbulence,
     shifts: Shifts,
 }
 
@@ -90,7 +88,7 @@ impl GasPattern {
             peak: Blackbody::new(gas.temperature as f32),
             strength: gas.turbulence,
             softness: (10.0 * (gas.turbulence + 1.0 - opacity)).min(1.0),
-            turbulence: (!stage.is_averaged).then(|| Turbulence::new(disk, stage.hole, stage.time)),
+            turbulence: Turbulence::new(disk, stage.hole, stage.time),
             shifts: stage.shifts,
         }
     }
@@ -124,10 +122,7 @@ impl GasPattern {
 
         let (mut logit, rim) = edges(outward);
         if self.is_turbulent() {
-            let noise = match &self.turbulence {
-                Some(turbulence) => turbulence.at(spot, live),
-                None => Noise { fields: Vector([kelvin.zero(); 2]), lost: kelvin.one() },
-            };
+            let noise = self.turbulence.at(spot, live);
             // Each has a term that restores the mean effect of the detail that is filtered out.
             let heat = TEMPERATURE_CONTRAST * self.strength;
             // That of heat is L″/L′ in ln T, which by Planck's law is a coth(a/2) − 1.

@@ -116,8 +116,9 @@ mod tests {
             let seed = hash(f64::from(seed).whole());
             noise(0.0, &[Layer { seed, ln_r, weight: 1.0, turns, blur: 0.0 }], true)
         };
-        let squares: f64 =
-            (0..20_000).map(|i| at(2.0 + f64::from(i) * 1e-4, i, 0.3).fields[1].powi(2)).sum();
+        let scattered =
+            |i: u32| at(2.0 + f64::from(i) * 1e-4, i, (f64::from(i) * 0.618_034).fract());
+        let squares: f64 = (0..20_000).map(|i| scattered(i).fields[1].powi(2)).sum();
         assert!((squares / 20_000.0 - 1.0).abs() < 0.05, "{}", squares / 20_000.0);
         for seed in 0..50 {
             assert!((at(2.0, seed, 0.0).fields[0] - at(2.0, seed, 1.0).fields[0]).abs() < 1e-3);

@@ -16,7 +16,6 @@ pub fn look(settings: &Settings, matter: Matter, folder: &Path) -> Look {
         shifts: settings.render.shifts,
         azimuth: Degrees(settings.camera.phi),
         time: settings.camera.time,
-        is_averaged: false,
     }
 }
 

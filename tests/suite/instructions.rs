@@ -1,0 +1,43 @@
+//! Every stage runs on the instruction set that is chosen, and is as accurate on each.
+
+use std::process::Command;
+
+use kerr_render::InstructionSet;
+
+use crate::support::*;
+
+const VARIABLE: &str = "KERR_RENDER_INSTRUCTIONS";
+
+/// The modules that hold pictures to a limit. `rays` goes through the sets by itself.
+const ACCURACY: &str = "blur exposure fidelity geometry lens light panoramas pitfalls radio small stars \
+                        textures turning volumes";
+
+#[test]
+fn each_set_can_be_chosen_and_draws_the_same_picture() {
+    let folder = Folder::new();
+    let run = |name: &str| {
+        outcome(folder.command(PROGRAM, "gargantua --size 96x54 -o a.exr").env(VARIABLE, name))
+    };
+    let green = |name: &str| {
+        assert_eq!(run(&name.to_lowercase()).status, Some(0));
+        folder.exr("a.exr").remove("G").unwrap()
+    };
+    let scalar = green("scalar");
+    for name in InstructionSet::available().into_iter().map(InstructionSet::name) {
+        within(&format!("a picture on {name}"), difference(&green(name), &scalar), 1e-3);
+    }
+    let refusal = run("MMX");
+    assert!(refusal.status == Some(2) && refusal.stderr.contains("scalar"), "{}", refusal.stderr);
+}
+
+#[test]
+#[ignore = "runs most of the suite again for each set"]
+fn the_tests_of_accuracy_pass_on_every_other_set() {
+    for set in &InstructionSet::available()[1..] {
+        let mut suite = Command::new(std::env::current_exe().unwrap());
+        suite.args(ACCURACY.split_whitespace().map(|module| format!("{module}::")));
+        let Outcome { status, stdout, .. } = outcome(suite.env(VARIABLE, set.name()));
+        let has_run = stdout.matches("... ok").count() > 50;
+        assert!(status == Some(0) && has_run, "on {}:\n{stdout}", set.name());
+    }
+}
