@@ -15,7 +15,7 @@ use crate::scene::{Animation, Draft};
 const SCENES: [(&str, &[&str]); 13] = [
     ("gargantua", &[]),
     ("gargantua-true", &["disk.texture=picture.ppm", "sky.texture=picture.ppm"]),
-    ("star-field", &["render.width=640", "render.height=16", "camera.fov=1"]),
+    ("star-field", &["camera.yaw=150", "camera.fov=0.5"]),
     ("retrograde", &["sky.texture=grid", "render.tracer=flat"]),
     ("paper-13", &[]),
     ("lens", &["camera.projection=equirectangular", "sky.texture=nebula"]),
