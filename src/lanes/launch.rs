@@ -2,13 +2,30 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::simd::{Doubles, Singles};
 use super::{Item, Number, Real};
 
 /// The environment variable that names an instruction set to use in place of the best.
 const VARIABLE: &str = "KERR_RENDER_INSTRUCTIONS";
+
+/// Does some work with a level's instructions. SSE2 is left out: it cannot round or blend, and is no faster than
+/// plain `f64`.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+macro_rules! on_level {
+    ($level:ident, $simd:ident => $work:expr) => {
+        if let Some($simd) = $level.as_avx512() {
+            $simd.vectorize(super::inlined!(|| $work))
+        } else if let Some($simd) = $level.as_avx2() {
+            $simd.vectorize(super::inlined!(|| $work))
+        } else if let Some($simd) = $level.as_sse4_2() {
+            $simd.vectorize(super::inlined!(|| $work))
+        }
+    };
+}
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+use fearless_simd::dispatch as on_level;
 
 /// What is done for each of a number of items.
 pub trait Kernel: Sized {
@@ -22,7 +39,7 @@ pub trait Kernel: Sized {
         match InstructionSet::chosen().level {
             // The suite runs these on SIMD lanes. To compile them again for unit tests would take minutes.
             #[cfg(not(test))]
-            Some(level) => dispatch!(level, simd => in_singles(simd, self, count)),
+            Some(level) => on_level!(level, simd => in_singles(simd, self, count)),
             _ => (0..count).for_each(|index| self.run(alone(index))),
         }
     }
@@ -46,7 +63,7 @@ pub trait RayKernel: Sized {
         #[cfg(test)]
         super::recorder::offer(&mut kernel);
         match instructions.level {
-            Some(level) => dispatch!(level, simd => in_singles(simd, &mut kernel, count)),
+            Some(level) => on_level!(level, simd => in_singles(simd, &mut kernel, count)),
             None => self.launch_alone(count),
         }
     }
@@ -55,7 +72,7 @@ pub trait RayKernel: Sized {
         #[cfg(test)]
         super::recorder::offer(&mut InSingle(self));
         match instructions.level {
-            Some(level) => dispatch!(level, simd => in_doubles(simd, self, count)),
+            Some(level) => on_level!(level, simd => in_doubles(simd, self, count)),
             None => self.launch_alone(count),
         }
     }
@@ -153,7 +170,6 @@ impl InstructionSet {
             ("AVX-512", best.as_avx512().map(Level::Avx512)),
             ("AVX2", best.as_avx2().map(Level::Avx2)),
             ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            ("SSE2", best.as_sse2().map(Level::Sse2)),
         ];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         let levels = [("SIMD128", (!best.is_fallback()).then_some(best))];
