@@ -16,11 +16,20 @@ const VARIABLE: &str = "KERR_RENDER_INSTRUCTIONS";
 macro_rules! on_level {
     ($level:ident, $simd:ident => $work:expr) => {
         if let Some($simd) = $level.as_avx512() {
-            $simd.vectorize(super::inlined!(|| $work))
+            $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            )
         } else if let Some($simd) = $level.as_avx2() {
-            $simd.vectorize(super::inlined!(|| $work))
+            $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            )
         } else if let Some($simd) = $level.as_sse4_2() {
-            $simd.vectorize(super::inlined!(|| $work))
+            $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            )
         }
     };
 }
