@@ -28,14 +28,15 @@ pub fn milky_way(key: &'static str) -> Result<Texture, LoadError> {
         Texels::Codes(codes) => Ok::<_, LoadError>(codes),
         Texels::Floats(_) => unreachable!("it is plain sRGB"),
     };
-    let (full, halvings) = rayon::join(
-        || codes(MILKY_WAY_JPEG),
+    // The full one is allocated last, so that it can grow in place to hold the others.
+    let (halvings, full) = rayon::join(
         || {
             [HALF_MILKY_WAY_JPEG, SMALL_MILKY_WAY_JPEG]
                 .into_iter()
                 .map(codes)
                 .collect::<Result<Vec<_>, _>>()
         },
+        || codes(MILKY_WAY_JPEG),
     );
     Ok(Texture::with_halvings(full?, &halvings?, Wrap::Sphere)?)
 }
