@@ -35,6 +35,7 @@ pub mod geodesic;
 
 pub mod camera;
 
+mod lut;
 pub mod matter;
 
 pub mod trace;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::angle::Degrees;
 use crate::camera::{Camera, Placement, Projection};
 use crate::kerr::BlackHole;
+use crate::lanes::math::GOLDEN;
 use crate::raster::{Pixel, Size};
 use crate::trace::{Annulus, Method, Optics, Tracer};
 
@@ -14,7 +15,6 @@ use crate::trace::{Annulus, Method, Optics, Tracer};
 /// the bright inner disk gets its share of rays however large the disk is.
 const RINGS: u32 = 2400;
 const SPOKES: u32 = 2584;
-const GOLDEN: f64 = 0.618_033_988_749_895;
 /// The smallest ring, which is well inside the image of the horizon.
 const SMALLEST: f64 = 0.05;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::angle::{Degrees, Turn};
 use crate::matter::Matter;
-use crate::spectrum::Shifts;
+use crate::spectrum::{Shifter, Shifts};
 use crate::stars::Frame;
 use crate::stars::catalog::Columns;
 
@@ -81,6 +81,10 @@ pub struct Look {
     pub matter: Matter,
     /// Which effects of the shifts are shown.
     pub shifts: Shifts,
+    /// How strongly, from 0 to 1.
+    pub shift_strength: f64,
+    /// The file of any LUT for its pictures, which is loaded with its textures.
+    pub lut: Option<PathBuf>,
     /// The camera's azimuth φ.
     pub azimuth: Degrees,
     /// The time of the picture, in M.
@@ -88,6 +92,10 @@ pub struct Look {
 }
 
 impl Look {
+    pub(crate) fn shifter(&self) -> Shifter {
+        Shifter::new(self.shifts, self.shift_strength)
+    }
+
     /// Takes a direction in a ray map to the panorama's frame.
     pub(crate) fn panorama_from_map(&self) -> Rotation3<f64> {
         self.sky.turn.rotation().inverse()

@@ -24,7 +24,12 @@ pub enum Shifts {
 }
 
 /// An RGB texel has no spectrum, so it is shifted as a tinted blackbody of this temperature.
-const TEXEL_KELVIN: f32 = 6500.0;
+const TEXEL_KELVIN: f64 = 6500.0;
+/// A blackbody's blue is well above 0 from this temperature on.
+const COLDEST_TINT: f64 = 2500.0;
+/// The most that compression adds to the logarithm of a luminance. Gas too cold to be seen must stay so under a
+/// blueshift.
+const MOST_LIFT: f64 = 3.0;
 
 /// Planck's second radiation constant hc/k, in nanometer kelvins.
 const HC_OVER_K: f64 = 1.438_776_877e7;
@@ -119,46 +124,88 @@ impl Blackbody {
     }
 }
 
-impl Shifts {
+/// How a picture shows the shifts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shifter {
+    pub shown: Shifts,
+    /// Each shift is raised to this power.
+    strength: f64,
+}
+
+impl Shifter {
+    pub fn new(shown: Shifts, strength: f64) -> Self {
+        Self { shown: if strength == 0.0 { Shifts::None } else { shown }, strength }
+    }
+
+    /// As much of the shift g as is shown, if any is.
+    #[inline(always)]
+    pub fn weakened<V: Real>(self, g: V) -> V {
+        if self.strength == 1.0 {
+            g
+        } else {
+            math::exp(math::ln(g.at_least(1e-30)) * self.strength)
+        }
+    }
+
     /// A blackbody as it is seen under the shift g, in units of the luminance of `unit`.
     #[inline(always)]
-    pub(crate) fn blackbody<V: Real>(self, kelvin: V, g: V, unit: Radiator<V>) -> Vector<V> {
-        let seen = Radiator::new(if self == Self::None { kelvin } else { g * kelvin });
-        let bright_as = if self == Self::Color { Radiator::new(kelvin) } else { seen };
-        seen.color * bright_as.luminance_over(unit)
+    pub fn blackbody<V: Real>(self, kelvin: V, g: V, unit: Radiator<V>) -> Vector<V> {
+        self.compressed(kelvin, g, unit, 1.0)
+    }
+
+    /// The same, if its luminance before the shift is raised to a `power`.
+    #[inline(always)]
+    pub fn compressed<V: Real>(self, kelvin: V, g: V, unit: Radiator<V>, power: f64) -> Vector<V> {
+        let seen = Radiator::new(if self.shown == Shifts::None {
+            kelvin
+        } else {
+            self.weakened(g) * kelvin
+        });
+        let needs_own = self.shown == Shifts::Color || self.shown == Shifts::All && power != 1.0;
+        let own = if needs_own { Radiator::new(kelvin) } else { seen }.ln_luminance;
+        let lifted = ((own - unit.ln_luminance) * (power - 1.0)).at_most(MOST_LIFT);
+        let ln_luminance =
+            lifted + if self.shown == Shifts::Color { own } else { seen.ln_luminance };
+        seen.color * Radiator { ln_luminance, ..seen }.luminance_over(unit)
     }
 }
 
 /// The shift of light that is known only as RGB.
 #[derive(Clone, Copy)]
 pub(crate) struct TexelShift {
-    shifts: Shifts,
+    shifter: Shifter,
+    kelvin: f64,
     white: Blackbody,
     per_white: [f64; 3],
 }
 
 impl TexelShift {
-    pub fn new(shifts: Shifts) -> Self {
-        let white = Blackbody::new(TEXEL_KELVIN);
-        Self { shifts, white, per_white: white.0.color.0.map(f64::recip) }
+    pub fn new(shifter: Shifter) -> Self {
+        Self::as_of(TEXEL_KELVIN, shifter)
+    }
+
+    /// That of light which came from a blackbody. One that is too cold to have all three channels is taken to be warmer.
+    pub fn as_of(kelvin: f64, shifter: Shifter) -> Self {
+        let kelvin = kelvin.max(COLDEST_TINT);
+        let white = Blackbody::new(kelvin as f32);
+        Self { shifter, kelvin, white, per_white: white.0.color.0.map(f64::recip) }
     }
 
     /// The factor on its luminance, from one shift to another that is close to it.
     #[inline(always)]
     pub fn brightening<V: Real>(&self, g: V, from: f64) -> V {
-        let kelvin = f64::from(TEXEL_KELVIN);
-        Radiator::new(g * kelvin)
-            .luminance_over(Radiator::splat(g, Blackbody(Radiator::new(from * kelvin))))
+        let before = Blackbody(Radiator::new(self.shifter.weakened(from) * self.kelvin));
+        Radiator::new(self.shifter.weakened(g) * self.kelvin)
+            .luminance_over(Radiator::splat(g, before))
     }
 
     /// The factor on each channel under the shift g.
     #[inline(always)]
     pub fn factor<V: Real>(&self, g: V) -> Vector<V> {
-        if self.shifts == Shifts::None {
+        if self.shifter.shown == Shifts::None {
             return Vector::filled(g.one());
         }
-        let seen =
-            self.shifts.blackbody(g.splat(TEXEL_KELVIN.into()), g, Radiator::splat(g, self.white));
+        let seen = self.shifter.blackbody(g.splat(self.kelvin), g, Radiator::splat(g, self.white));
         (seen * Vector::splat(g, self.per_white)).each(inlined!(|channel: V| channel.at_least(0.0)))
     }
 }

@@ -1,12 +1,13 @@
-//! The textures and stars of a look, loaded once and kept while they are in use. All bytes come through one
+//! The textures, stars and LUT of a look, loaded once and kept while they are in use. All bytes come through one
 //! [`Resolver`], so they need not be in files.
 
 mod built_in;
+mod cube;
 mod image;
 mod panorama;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use built_in::MILKY_WAY_JPEG;
@@ -14,6 +15,7 @@ pub(crate) use built_in::MILKY_WAY_JPEG;
 use crate::input::read_at_most;
 pub use crate::input::{Contents, FileSystem, Resolver};
 use crate::look::{Catalog, Look, Sky, SkyTexture};
+use crate::lut::Lut;
 use crate::raster::OutOfMemory;
 use crate::stars::catalog::{self, Columns};
 use crate::stars::{FaintStars, Frame, Starfield, Tier, tiers};
@@ -73,6 +75,7 @@ pub struct Assets {
     listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
     /// By their count and their seed.
     faint: Slot<(u32, u32, Frame), FaintStars>,
+    lut: Slot<PathBuf, Lut>,
     warnings: String,
 }
 
@@ -121,6 +124,7 @@ impl Assets {
             textures: Vec::new(),
             listed: None,
             faint: None,
+            lut: None,
             warnings: String::new(),
         }
     }
@@ -131,6 +135,7 @@ impl Assets {
             (look, &*self.files);
         let catalog = (stars.catalog != Catalog::None)
             .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
+        let lut = fill(&self.lut, look.lut.clone(), |path| load_lut(files, path))?;
         let (sky, listed) = rayon::join(
             || fill(&self.sky, source_of(texture), |source| Panorama::load(source, files)),
             || {
@@ -158,7 +163,7 @@ impl Assets {
             [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
         let warnings =
             warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
-        Ok(Self { files: self.files.clone(), sky, textures, listed, faint, warnings })
+        Ok(Self { files: self.files.clone(), sky, textures, listed, faint, lut, warnings })
     }
 
     /// What its user should be told about the files that were loaded, a line for each thing.
@@ -185,6 +190,10 @@ impl Assets {
         let listed = self.listed.as_ref().map(|listed| listed.value.clone()).unwrap_or_default();
         let faint = self.faint.as_ref().map(|faint| faint.value.clone());
         (!listed.is_empty() || faint.is_some()).then_some(Starfield { listed, faint })
+    }
+
+    pub(crate) fn lut(&self) -> Option<Arc<Lut>> {
+        self.lut.as_ref().map(|lut| lut.value.clone())
     }
 
     /// What a picture with these optics needs.
@@ -270,6 +279,12 @@ fn load_image(
             (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
         }
     })
+}
+
+fn load_lut(files: &dyn Resolver, path: &Path) -> Warned<Lut> {
+    let bytes = read_at_most(files, path, cube::MAX_BYTES).map_err(|error| error.to_string());
+    let lut = bytes.and_then(|bytes| cube::parse(&bytes));
+    Ok((lut.map_err(|problem| unreadable("film.lut", path, problem))?, None))
 }
 
 fn load_stars(

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::lanes::{Address, Number, Real, inlined, math, repeat, when};
+use crate::lanes::{Address, Number, Real, Vector, inlined, math, repeat, when};
 use crate::matter::{Annulus, Contact};
 use crate::trace::{Nth, Optics, Traced};
 
@@ -40,6 +40,9 @@ pub const SKY_STEP: f64 = 0.3;
 pub const RADIAL_STEP: f64 = 0.15;
 const AZIMUTH_STEP: f64 = 0.25;
 
+/// What is seen through less transmission than this cannot break the map.
+const HIDDEN: f64 = 1e-3;
+
 /// A volume has no coverage to tell how much of a piece is on it, so at least this many pieces cross it.
 const PIECES_ACROSS: f64 = 8.0;
 /// How far from a thick ring a slanting ray that meets it may cross the plane, in its heights.
@@ -54,6 +57,7 @@ pub struct Outline {
     /// The edges of the disk.
     pub disk: Option<Annulus>,
     rings: [Option<Ring>; 2],
+    is_veiled: bool,
 }
 
 /// Something flat, whose images can fall between two rays.
@@ -92,7 +96,7 @@ impl Outline {
             .volume
             .and_then(|volume| volume.haze)
             .map(|edges| Ring { edges, rim: Rim::Fading });
-        Self { disk: optics.disk, rings: [disk, haze] }
+        Self { disk: optics.disk, rings: [disk, haze], is_veiled: optics.volume.is_some() }
     }
 
     /// The worst [`Break`] between two rays, for the `live` lanes.
@@ -103,13 +107,20 @@ impl Outline {
         b: &Traced<V, impl Address<V>>,
         live: V::Mask,
     ) -> V {
-        let mut worst = on_sky(a, b);
-        repeat!(for order in a.end.hits.max(b.end.hits).only(live) => [worst] {
+        // Nothing shows of what is behind a veil that is opaque to both.
+        let (zero, orders) = (a.end.hits.zero(), a.end.hits.max(b.end.hits));
+        let (mut worst, mut clear) = (zero, Vector([zero.one(); 2]));
+        let is_seen = inlined!(|clear: Vector<V, 2>| clear[0].max(clear[1]).above(HIDDEN));
+        repeat!(for order in orders.only(live) => [worst, clear] {
             let images = [Image::of(a, order), Image::of(b, order)];
             for ring in self.rings.iter().flatten() {
-                worst = ring.between(images, live).max(worst);
+                worst = ring.between(images, live).only(is_seen(clear)).max(worst);
+            }
+            if self.is_veiled {
+                clear = clear - clear * Vector([a.veil(order).cover, b.veil(order).cover]);
             }
         });
+        worst = on_sky(a, b).only(is_seen(clear)).max(worst);
         worst
     }
 }

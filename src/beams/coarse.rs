@@ -32,9 +32,8 @@ const WORTHWHILE: f64 = 0.6;
 pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
     let Grid { optics, lattice, .. } = *grid;
     let mut rough = grid.points.clone();
-    // A pattern in a volume can hide between nodes, and so can a small hole.
-    let has_pattern = tracer.marches() && optics.volume.is_some_and(|volume| !volume.is_plain);
-    let is_hopeless = has_pattern || Bearing::may_be_missed(optics, SIDE as f64);
+    // A small hole can hide between nodes.
+    let is_hopeless = Bearing::may_be_missed(optics, SIDE as f64);
     if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || is_hopeless {
         return rough;
     }
@@ -43,6 +42,9 @@ pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
     if aims.queue.len() as f64 > WORTHWHILE * rough.count() as f64 {
         return rough;
     }
+    // So can a pattern in a volume. The nodes then only find where there is none.
+    let has_pattern = tracer.marches() && optics.volume.is_some_and(|volume| !volume.is_plain);
+    let tracer = if has_pattern { tracer.scouting() } else { *tracer };
     let mut nodes = RayPlanes::default();
     tracer.make_room(stride * (lattice.down + NODES - 1), &mut nodes);
     tracer.fill(&aims, &mut nodes);
@@ -50,8 +52,16 @@ pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
 
     let [mut smooth, mut calm] = [(); 2].map(|()| vec![0; (stride * lattice.down).div_ceil(BLOCK)]);
     let veiled = tracer.marches();
-    CheckNodes { optics, nodes: &nodes, stride, veiled, smooth: &mut smooth, calm: &mut calm }
-        .launch(stride * lattice.down);
+    CheckNodes {
+        optics,
+        nodes: &nodes,
+        stride,
+        veiled,
+        has_pattern,
+        smooth: &mut smooth,
+        calm: &mut calm,
+    }
+    .launch(stride * lattice.down);
     let is_among = |marks: &[u32], block: u32| {
         let node = block as usize / lattice.across * stride + block as usize % lattice.across;
         marks[node / BLOCK] >> (node % BLOCK) & 1 == 1
@@ -105,6 +115,7 @@ struct CheckNodes<'a> {
     nodes: &'a RayPlanes,
     stride: usize,
     veiled: bool,
+    has_pattern: bool,
     smooth: &'a mut [u32],
     calm: &'a mut [u32],
 }
@@ -204,8 +215,13 @@ impl CheckNodes<'_> {
         veils: &Planes<Glow>,
         own: Glow<V>,
     ) -> V::Mask {
-        let mut roughness = Glow::filled(first.zero);
+        let (mut roughness, mut cover) = (Glow::filled(first.zero), first.zero);
         for [a, b, c, d] in self.lines(first) {
+            cover = cover
+                + veils.get(a).cover
+                + veils.get(b).cover
+                + veils.get(c).cover
+                + veils.get(d).cover;
             let [_, third] = differences(
                 [veils.get(a), veils.get(b), veils.get(c), veils.get(d)],
                 first.zero.one(),
@@ -213,6 +229,9 @@ impl CheckNodes<'_> {
             roughness = third.zip(roughness, &mut inlined!(|a: V, b| a.max(b)));
         }
         let mut is_smooth = first.exists;
+        if self.has_pattern {
+            return is_smooth & !cover.above(0.0);
+        }
         roughness.zip(
             own,
             &mut inlined!(|third: V, own: V| {

@@ -292,7 +292,7 @@ impl Judge<'_> {
     fn may_glow<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>, volume: Volume) -> V::Mask {
         // A ray that never crosses the plane is nearest to it at one of its ends.
         let lowest = stencil.here.end.direction[2].abs().at_most(self.height);
-        let stays_above = !stencil.here.end.hits.is_set() & lowest.above(DEPTH * volume.thickness);
+        let stays_above = !stencil.here.end.hits.is_set() & lowest.above(DEPTH * volume.tallest);
         !stays_above & self.middle.lookout.may_meet(self.middle.bearings.get(at))
     }
 }

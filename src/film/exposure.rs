@@ -1,7 +1,7 @@
 //! Automatic exposure.
 
 /// The luminances to which the typical light of the disk and of the sky are exposed.
-const DISK_KEY: f64 = 1.72;
+const DISK_KEY: f64 = 1.15;
 const SKY_KEY: f64 = 0.2;
 
 /// The exposure, in stops, for the typical luminances of the disk and of the sky. The disk decides,

@@ -9,6 +9,7 @@
 
 use super::fisheye;
 use super::level::Level;
+use super::streak::Streaks;
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::raster::{Cutout, OutOfMemory, Raster, Resampled, mix};
@@ -29,22 +30,43 @@ const NARROWEST: f32 = 0.9;
 /// The exposed light in a cutout of the same picture at a smaller size.
 pub type Surroundings<'a, E> = &'a dyn Fn(Cutout) -> Result<Raster<Linear>, E>;
 
-/// Scatters this `part` of the light in a cutout.
+/// What a lens does to light.
+#[derive(Clone, Copy)]
+pub struct Glare {
+    /// The part of it that is scattered, and the part of that which goes into streaks.
+    pub part: f32,
+    pub streaks: f32,
+    /// A factor on the widths of the halos, and on the length of the streaks.
+    pub size: f32,
+}
+
+/// Scatters some of the light in a cutout.
 pub fn spread<E: From<OutOfMemory>>(
     light: &mut Raster<Linear>,
     cutout: Cutout,
     projection: Projection,
-    part: f32,
+    glare: Glare,
     surroundings: Surroundings<E>,
 ) -> Result<(), E> {
     let level = Level::first(cutout, projection)?;
     fisheye::mirror_rim(light, cutout, projection);
-    Pyramid { width: cutout.frame().width, part, surroundings }.add_halos(light, &level, 0)
+    let streaks =
+        (glare.streaks > 0.0).then(|| Streaks::of(light, cutout, glare.size.into())).transpose()?;
+    let halos =
+        HALOS.map(|(halo, share)| (halo * glare.size, share * glare.part * (1.0 - glare.streaks)));
+    Pyramid { width: cutout.frame().width, halos, kept: 1.0 - glare.part, surroundings }
+        .add_halos(light, &level, 0)?;
+    if let Some(streaks) = streaks {
+        streaks.add_to(light, cutout, glare.part * glare.streaks);
+    }
+    Ok(())
 }
 
 struct Pyramid<'a, E> {
     width: usize,
-    part: f32,
+    /// Each halo's width and its part of all light, and the part that is not scattered.
+    halos: [(f32, f32); HALOS.len()],
+    kept: f32,
     surroundings: Surroundings<'a, E>,
 }
 
@@ -57,26 +79,26 @@ impl<E: From<OutOfMemory>> Pyramid<'_, E> {
     /// The first also keeps the light that is not scattered.
     fn add_halos(&self, light: &mut Raster<Linear>, level: &Level, depth: u32) -> Result<(), E> {
         let mut wider = None;
-        if HALOS.iter().any(|&(halo, _)| self.depth_of(halo) > depth) {
+        if self.halos.iter().any(|&(halo, _)| self.depth_of(halo) > depth) {
             let next = level.next()?;
             let mut coarse = level.shrink(light, &next, self.surroundings)?;
             self.add_halos(&mut coarse, &next, depth + 1)?;
             wider = Some((coarse, next.cutout));
         }
         let mut halos: Vec<_> =
-            HALOS.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth).collect();
+            self.halos.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth).collect();
         // Any level but the first has no more use for its own light, and its last halo takes that memory.
         let last = halos.pop_if(|_| depth > 0);
         let mut blurred = Vec::new();
         for &(halo, share) in halos {
             let mut copy = light.map(|light| light)?;
             level.blur(&mut copy, halo)?;
-            blurred.push((copy, share * self.part));
+            blurred.push((copy, share));
         }
-        let mut kept = if depth == 0 { 1.0 - self.part } else { 0.0 };
+        let mut kept = if depth == 0 { self.kept } else { 0.0 };
         if let Some(&(halo, share)) = last {
             level.blur(light, halo)?;
-            kept = share * self.part;
+            kept = share;
         }
         let add = |row: usize, wider: Option<&[Linear]>, pixels: &mut [Linear]| {
             let halos = blurred.iter().map(|(halo, weight)| (halo.row(row), *weight));

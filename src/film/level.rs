@@ -5,7 +5,9 @@ use super::fisheye;
 use super::glare::Surroundings;
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::raster::{Border, Cutout, OutOfMemory, Raster, Resampled, Size, gaussian_weights, mix};
+use crate::raster::{
+    Border, Cutout, OutOfMemory, Raster, Resampled, Size, Span, gaussian_weights, mix,
+};
 
 /// The pixels around a crop that each level holds. Light from beyond them comes from a picture whose
 /// pixels are at most a 32nd of its distance.
@@ -112,7 +114,13 @@ impl Level {
         // Near a pole the two blurs do not commute, and half of one on each side of the other is round.
         let share = if self.areas.is_some() { 0.5 } else { 1.0 };
         let along_row = |row: usize, line: &[Linear], pixels: &mut [Linear]| {
-            self.blur_row(line, share * variance(1.0 / self.area(row)), pixels)
+            let columns = self.cutout.columns;
+            blur_along(
+                line,
+                columns,
+                &taps(share * variance(1.0 / self.area(row)), columns.length),
+                pixels,
+            )
         };
         if self.areas.is_some() {
             light.update_rows(|row, pixels| along_row(row, &Vec::from(&*pixels), pixels));
@@ -143,19 +151,18 @@ impl Level {
         mix(&mut line, 0.0, &others);
         line
     }
+}
 
-    fn blur_row(&self, line: &[Linear], variance: f32, pixels: &mut [Linear]) {
-        let columns = self.cutout.columns;
-        let taps = taps(variance, columns.length);
-        let (start, reach) = (columns.start as isize, taps.len() as isize / 2);
-        let beyond = |first: isize| (first..first + reach).map(|col| line[columns.nearest(col)]);
-        let padded: Vec<_> = beyond(start - reach)
-            .chain(line.iter().copied())
-            .chain(beyond(start + line.len() as isize))
-            .collect();
-        let shifted = taps.iter().enumerate().map(|(offset, &weight)| (&padded[offset..], weight));
-        mix(pixels, 0.0, &shifted.collect::<Vec<_>>());
-    }
+/// Gives each pixel of a row the sum of its neighbors in a `line`, by the weights of some taps.
+pub fn blur_along(line: &[Linear], columns: Span, taps: &[f32], pixels: &mut [Linear]) {
+    let (start, reach) = (columns.start as isize, taps.len() as isize / 2);
+    let beyond = |first: isize| (first..first + reach).map(|col| line[columns.nearest(col)]);
+    let padded: Vec<_> = beyond(start - reach)
+        .chain(line.iter().copied())
+        .chain(beyond(start + line.len() as isize))
+        .collect();
+    let shifted = taps.iter().enumerate().map(|(offset, &weight)| (&padded[offset..], weight));
+    mix(pixels, 0.0, &shifted.collect::<Vec<_>>());
 }
 
 /// Weights of this variance that add up to 1, for a line of this length. A blur that is as wide as the

@@ -1,21 +1,26 @@
 //! The film: exposure, white balance, glare and tone. It sees only light, and knows nothing of
 //! where that came from.
 
+mod codes;
 mod exposure;
 mod fisheye;
 mod glare;
 mod level;
+mod streak;
 mod tone;
 
-pub(crate) use exposure::stops_for;
-use glare::Surroundings;
-pub use tone::ToneMap;
 #[cfg(feature = "terminal")]
-pub(crate) use tone::quantize;
-pub(crate) use tone::{Encoding, threshold};
+pub(crate) use codes::quantize;
+pub(crate) use codes::{Encoding, threshold};
+pub(crate) use exposure::stops_for;
+use glare::{Glare, Surroundings};
+pub use tone::{Grade, ToneMap};
+
+use std::sync::Arc;
 
 use crate::camera::Projection;
 use crate::color::Linear;
+use crate::lut::Lut;
 use crate::raster::{Border, Cutout, OutOfMemory, Raster, Region, Size};
 use crate::shade::Blackbody;
 
@@ -28,10 +33,16 @@ pub struct Film {
     pub compensation: f64,
     /// The part of all light that the lens scatters, from 0 to 1.
     pub glare: f64,
+    /// A factor on how far it scatters.
+    pub glare_size: f64,
+    /// The part of the glare that is drawn out into level streaks.
+    pub streaks: f64,
     /// The temperature of the blackbody that is shown as white.
     pub white_balance: Option<f64>,
     /// Stops that are added to green alone.
     pub tint: f64,
+    /// A factor on how far each color is from gray, on a display.
+    pub saturation: f64,
     /// How light is fitted to a display.
     pub tone_map: ToneMap,
     /// Whether rounding to whole numbers is dithered.
@@ -50,10 +61,16 @@ impl Film {
         (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
+    pub(crate) fn grade(&self, lut: Option<Arc<Lut>>) -> Grade {
+        Grade { saturation: self.saturation, tone_map: self.tone_map, lut }
+    }
+
     /// The part of a frame whose light [`Self::finish`] needs, to give a region of it.
     pub(crate) fn needs(&self, frame: Size, region: Region, projection: Projection) -> Cutout {
         let sides = if projection.goes_all_around() { Border::Wrap } else { Border::Mirror };
-        let cutout = Cutout::new(frame, region, sides);
+        let rows = Region { left: 0, size: Size { width: frame.width, ..region.size }, ..region };
+        let cutout =
+            Cutout::new(frame, if self.glare * self.streaks > 0.0 { rows } else { region }, sides);
         if self.glare > 0.0 { level::with_margin(cutout, projection) } else { cutout }
     }
 
@@ -69,7 +86,12 @@ impl Film {
     ) -> Result<Raster<Linear>, E> {
         let cutout = self.needs(frame, region, projection);
         if self.glare > 0.0 {
-            glare::spread(&mut light, cutout, projection, self.glare as f32, surroundings)?;
+            let glare = Glare {
+                part: self.glare as f32,
+                streaks: self.streaks as f32,
+                size: self.glare_size as f32,
+            };
+            glare::spread(&mut light, cutout, projection, glare, surroundings)?;
         }
         if light.size() != region.size {
             light = light.crop(cutout.place_of(region))?;

@@ -2,8 +2,8 @@
 //! go no further than this.
 
 use super::rk45::Curve;
-use super::separated::{Chart, DN_Z, DU, N_Z, RayStep, Separated, TIMED, U};
-use crate::lanes::{Bundle, Number, unrolled};
+use super::separated::{Chart, DN_Z, DU, N_X, N_Y, N_Z, RayStep, Separated, TIMED, U};
+use crate::lanes::{Bundle, Number, Vector, unrolled};
 
 /// One step of a ray, at the precision that light needs.
 pub struct Stride<V> {
@@ -40,9 +40,9 @@ impl<R: Number> Stride<R> {
     }
 
     /// The piece that begins at a fraction of it, and is this part of it long. The ray has turned about
-    /// the hole by an `angle` before that.
+    /// the hole by an `angle` before that, and what it has passed leaves this part of it `clear`.
     #[inline(always)]
-    pub fn piece(&self, fraction: R, part: R, angle: R) -> Piece<R> {
+    pub fn piece(&self, fraction: R, part: R, angle: R, clear: R) -> Piece<R> {
         let mut y = [part; TIMED];
         unrolled!(variable < TIMED => { y[variable] = self.curves[variable].at(part * 0.5 + fraction) });
         Piece {
@@ -54,6 +54,7 @@ impl<R: Number> Stride<R> {
             momentum: self.momentum,
             frequency: self.frequency,
             angle,
+            clear,
             length: part * self.length,
             y,
             chart: self.chart,
@@ -75,6 +76,8 @@ pub struct Piece<V> {
     /// About how fast the ray turns about the hole, and how far it has since the camera.
     pub frequency: V,
     pub angle: V,
+    /// The part of its light that will reach the camera.
+    pub clear: V,
     /// Its length in Mino time.
     pub length: V,
     y: [V; TIMED],
@@ -87,6 +90,12 @@ impl<V: Number> Piece<V> {
     #[inline(always)]
     pub fn azimuth(&self) -> V {
         self.chart.azimuth(&self.y)
+    }
+
+    /// sinθ, to all its digits near the axis.
+    #[inline(always)]
+    pub fn sin(&self) -> V {
+        Vector([self.y[N_X], self.y[N_Y]]).length()
     }
 
     /// How long before the picture's Boyer–Lindquist time the light was here.

@@ -121,11 +121,13 @@ impl BlackHole {
 pub(crate) struct GasFlow {
     hole: BlackHole,
     isco: f64,
+    isco_power: f64,
 }
 
 impl GasFlow {
     pub fn new(hole: BlackHole) -> Self {
-        Self { hole, isco: hole.isco() }
+        let isco = hole.isco();
+        Self { hole, isco, isco_power: isco * isco.sqrt() }
     }
 
     /// The radius of the circular orbit that the gas at `r` keeps pace with, in a picture. Plunging gas is
@@ -138,6 +140,12 @@ impl GasFlow {
     #[inline(always)]
     pub fn rate<V: Number>(self, r: V) -> V {
         self.hole.orbital_rate(self.orbit_at(r))
+    }
+
+    /// The same, given r^1.5.
+    #[inline(always)]
+    pub fn rate_from_power<V: Number>(self, power: V) -> V {
+        (power.at_least(self.isco_power) + self.hole.a).recip()
     }
 
     /// Its speed at that pace, relative to the FIDO.

@@ -26,6 +26,7 @@ macro_rules! when {
 
 /// `repeat!(while condition => [x, y] { … })` runs a block again and again, for each lane until its
 /// condition fails. `repeat!(for index in count => [x, y] { … })` counts from 0.
+/// `repeat!(in index from first, while condition => …)` counts alike in all lanes, for a [`Shared`](super::Shared) index.
 macro_rules! repeat {
     (while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
         let mut held = $crate::lanes::Bundle::declare_all(($($name,)+));
@@ -46,6 +47,15 @@ macro_rules! repeat {
         {
             ($($name,)+) = $crate::lanes::Bundle::read_all(held);
         }
+    }};
+    (in $index:ident from $first:expr, while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
+        let mut rounds = $crate::lanes::Number::declare($first);
+        $crate::lanes::repeat!(while $condition => [$($name),+] {
+            let $index = $crate::lanes::Number::read(rounds);
+            let all = $crate::lanes::Number::le($first, $first);
+            rounds = $crate::lanes::Number::assign(rounds, all, $index + 1.0);
+            { $($body)* };
+        })
     }};
     (for $index:ident in $count:expr => [$($name:ident),*] { $($body:tt)* }) => {{
         let count = $count;

@@ -5,6 +5,9 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 use super::Number;
 
+/// The golden section. Any run of its multiples is evenly spread between whole numbers.
+pub const GOLDEN: f64 = 0.618_033_988_749_895;
+
 /// The polynomial with these coefficients, lowest power first.
 #[inline(always)]
 pub fn polynomial<V: Number>(x: V, coefficients: &[f64]) -> V {
@@ -63,6 +66,13 @@ pub fn exp<V: Number>(x: V) -> V {
     let x = x.at_least(-80.0).at_most(80.0);
     let whole = (x * LOG2_E).round();
     series(whole.mul_add(x.splat(-LN_2), x), &TERMS, 7) * whole.power_of_two()
+}
+
+/// 2^x within 0.4%, with no break in itself or in its slope.
+#[inline(always)]
+pub fn rough_exp2<V: Number>(x: V) -> V {
+    let whole = x.floor();
+    polynomial(x - whole, &[1.0, 2.0 / 3.0, 1.0 / 3.0]) * whole.power_of_two()
 }
 
 /// The sine and the cosine.

@@ -36,6 +36,8 @@ pub struct Volume {
     pub extent: Annulus,
     /// The least standard deviation of a density in cosθ, which is infinite if all are round.
     pub thickness: f64,
+    /// The greatest.
+    pub(crate) tallest: f64,
     /// The thickness of the one that fills the ring, and has walls at its edges.
     pub(crate) walled: Option<f64>,
     /// The radii of those that fade out, and are so flat that they have images of their own.
@@ -52,12 +54,19 @@ impl Volume {
 
     pub(crate) fn walled(extent: Annulus, thickness: f64) -> Self {
         let thickness = thickness.max(Self::THINNEST);
-        Self { extent, thickness, walled: Some(thickness), haze: None, is_plain: false }
+        Self {
+            extent,
+            thickness,
+            tallest: thickness,
+            walled: Some(thickness),
+            haze: None,
+            is_plain: false,
+        }
     }
 
     pub(crate) fn fading(extent: Annulus, thickness: f64) -> Self {
         let haze = (thickness < Self::FLAT).then_some(extent);
-        Self { extent, thickness, walled: None, haze, is_plain: false }
+        Self { extent, thickness, tallest: thickness, walled: None, haze, is_plain: false }
     }
 
     pub(crate) fn plain(self) -> Self {
@@ -68,6 +77,7 @@ impl Volume {
         Self {
             extent: self.extent.union(other.extent),
             thickness: self.thickness.min(other.thickness),
+            tallest: self.tallest.max(other.tallest),
             walled: self.walled.or(other.walled),
             haze: self.haze.into_iter().chain(other.haze).reduce(Annulus::union),
             is_plain: self.is_plain && other.is_plain,

@@ -18,6 +18,8 @@ record! {
         pace: V,
         /// About the least length from this piece's middle to the medium, which is not above 0 within it.
         clearance: V,
+        /// The length at its far end that the source leaves out, since the piece was too long for what it found.
+        overshoot: V,
     }
 }
 
@@ -25,6 +27,6 @@ impl<V: Number> Sample<V> {
     /// A piece with nothing in it.
     #[inline(always)]
     pub fn empty(pace: V, clearance: V) -> Self {
-        Self { source: Glow::filled(pace.zero()), pace, clearance }
+        Self { source: Glow::filled(pace.zero()), pace, clearance, overshoot: pace.zero() }
     }
 }

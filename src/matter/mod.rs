@@ -8,16 +8,21 @@ mod band;
 mod disk;
 mod extent;
 mod glow;
+mod jet;
 mod medium;
+mod noise;
 mod plasma;
+mod spread;
 mod surface;
 
 pub use band::Band;
 pub use disk::{Disk, DiskTexture, Gas, Profile};
 pub use extent::{Annulus, Volume};
 pub(crate) use glow::Glow;
+pub use jet::Jet;
 pub(crate) use medium::{Medium, Sample};
 pub use plasma::Plasma;
+pub(crate) use spread::Spread;
 pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
 
 use std::sync::Arc;
@@ -26,7 +31,7 @@ use crate::angle::Degrees;
 use crate::geodesic::Piece;
 use crate::kerr::BlackHole;
 use crate::lanes::Real;
-use crate::spectrum::Shifts;
+use crate::spectrum::Shifter;
 use crate::texture::{Source, Texture};
 
 /// Declares the kinds, each as its table in a scene, its settings and its medium.
@@ -61,7 +66,8 @@ macro_rules! kinds {
 }
 
 kinds! {
-    disk: Disk => disk::ThickDisk,
+    disk: Disk => disk::DiskMedium,
+    jet: Jet => jet::JetMedium,
     plasma: Plasma => plasma::PlasmaMedium,
 }
 
@@ -113,10 +119,8 @@ pub(crate) trait Kind {
 /// What matter is told of the picture that it is in.
 pub(crate) struct Stage {
     pub hole: BlackHole,
-    /// The camera's radius, and about how wide a pixel is at the hole.
-    pub camera_r: f64,
-    pub pixel_length: f64,
-    pub shifts: Shifts,
+    pub spread: Spread,
+    pub shifter: Shifter,
     /// The camera's azimuth, and the picture's time.
     pub azimuth: Degrees,
     pub time: f64,

@@ -158,6 +158,7 @@ impl Medium for PlasmaMedium {
                 .times(piece.length),
             pace: V::select(sunk & piece.du.above(0.0), piece.frequency.recip(), rate.recip()),
             clearance: (height.abs() - EDGE) / rising.at_least(1e-20),
+            overshoot: zero,
         }
     }
 }

@@ -102,13 +102,14 @@ impl Screen {
                 layers: None,
                 radio: None,
                 credits: Vec::new(),
+                grade: picture.grade.clone(),
                 ..*picture
             });
         }
         let per_cell = size.height / self.area.height;
         for (row, cells) in self.picture.chunks_mut(size.width).enumerate() {
-            let [upper, lower] = [0, per_cell - 1]
-                .map(|half| picture.film.tone_map.apply(light.row(row * per_cell + half)));
+            let [upper, lower] =
+                [0, per_cell - 1].map(|half| picture.grade.apply(light.row(row * per_cell + half)));
             for (col, cell) in cells.iter_mut().enumerate() {
                 *cell = Some(Cell::of_pixels(self.mode, [upper[col], lower[col]], [col, row]));
             }

@@ -57,7 +57,8 @@ impl View {
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
-        let orbit = optics.disk.map_or(0.0, |disk| flow.period(disk.inner));
+        let orbit =
+            optics.extent().map_or(0.0, |all| flow.period(optics.disk.unwrap_or(all).inner));
         let turn = if circling { CIRCLING * seconds } else { 0.0 };
         let mut later = self.clone();
         // This fails only when time has run to the end of its range, where it can stay.

@@ -99,6 +99,11 @@ pub(crate) struct Cutout {
 }
 
 impl Cutout {
+    /// The same rows, whole, of a frame that has another width.
+    pub fn with_rows_of(self, frame: Size) -> Self {
+        Self { columns: Self::whole(frame, Border::Mirror).columns, ..self }
+    }
+
     /// A region of a frame. `sides` is what lies to the frame's left and right; its top and its bottom
     /// are mirrors.
     pub fn new(frame: Size, Region { left, top, size }: Region, sides: Border) -> Self {

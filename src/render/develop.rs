@@ -78,6 +78,7 @@ impl Renderer<'_> {
             frame: scene.optics.size,
             projection: self.projection(),
             film: scene.film,
+            grade: scene.film.grade(self.assets.lut()),
             exposure: stops,
             peak,
             credits: credits(&scene.look),

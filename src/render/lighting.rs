@@ -141,7 +141,13 @@ impl Lighting {
         self.shaders[moment.id()].get_or_init(|| {
             let [open, scene, close] = self.scenes(moment);
             let ends = self.shutter.as_ref().map(|_| [&open.look, &close.look]);
-            Box::new(Shader::new(&scene.optics, &scene.look, ends, &self.props))
+            Box::new(Shader::new(
+                &scene.optics,
+                self.scene.sampling,
+                &scene.look,
+                ends,
+                &self.props,
+            ))
         })
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Layers, Radio};
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::film::{Encoding, Film};
+use crate::film::{Encoding, Film, Grade};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
 
 /// How many pixels are encoded at a time.
@@ -33,6 +33,8 @@ pub struct Picture {
     pub projection: Projection,
     /// The film that it is on.
     pub film: Film,
+    /// How its light is shown on a display.
+    pub grade: Grade,
     /// The exposure that it got, in stops.
     pub exposure: f64,
     /// The intensity of a plasma, in janskys per steradian, that has the light 1 at an exposure of 0.
@@ -75,7 +77,7 @@ impl Picture {
             |(row, bytes)| {
                 let dither =
                     self.film.dither.then_some([self.region.left, self.region.top + top + row]);
-                Encoding { tone_map: self.film.tone_map, deep, dither }
+                Encoding { grade: &self.grade, deep, dither }
                     .write(self.shown().row(top + row), bytes);
             },
         );

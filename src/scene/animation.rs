@@ -91,13 +91,17 @@ impl Animation {
         if let Some(start) = &start {
             animation.check_flight(start)?;
         }
-        let has_disk = all.disk.is_some()
-            || animation.keyed.iter().any(|keyed| keyed.key.starts_with("disk."));
         let period = (animation.picture_time(seconds) - animation.picture_time(0.0)).abs();
-        if animation.loops() && has_disk && period > 0.0 {
-            let out_of_range = |report: Report| Problem::new("animation.rate", report.message());
-            Arc::make_mut(&mut animation.still).set("disk.period", period).map_err(out_of_range)?;
-            animation.start.set("disk.period", &[period]);
+        for (table, is_given) in [("disk.", all.disk.is_some()), ("jet.", all.jet.is_some())] {
+            let is_there =
+                is_given || animation.keyed.iter().any(|keyed| keyed.key.starts_with(table));
+            if animation.loops() && is_there && period > 0.0 {
+                let key = format!("{table}period");
+                let out_of_range =
+                    |report: Report| Problem::new("animation.rate", report.message());
+                Arc::make_mut(&mut animation.still).set(&key, period).map_err(out_of_range)?;
+                animation.start.set(&key, &[period]);
+            }
         }
         Ok(animation)
     }

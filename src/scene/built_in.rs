@@ -34,6 +34,8 @@ pub const BUILT_IN: &[BuiltIn] = built_in![
     "terminal",
     "thick-disk",
     "skim",
+    "nasa",
+    "quasar",
     "orbit",
     "fly-by",
     "plunge",

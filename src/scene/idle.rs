@@ -2,8 +2,8 @@
 
 use super::Problem;
 use super::settings::{Motion, Projection, Settings, Tracer};
-use crate::matter::DiskTexture;
-use crate::shade::{Catalog, SkyTexture};
+use crate::matter::{DiskTexture, Profile};
+use crate::shade::{Catalog, Shifts, SkyTexture};
 
 const COLUMNS: &str = "ra_column dec_column magnitude_column color_column ra_unit";
 
@@ -15,6 +15,10 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let no_disk = settings.disk.is_none();
     let painted = disk.texture.is_some();
     let unseeded = painted && disk.texture != Some(DiskTexture::Swirl);
+    let ramped = !painted && disk.colors.is_some();
+    let uniform = !painted && !ramped && disk.profile == Profile::Uniform;
+    let still = no_disk && settings.jet.is_none();
+    let knotless = settings.jet.as_ref().is_some_and(|jet| jet.knots == 0.0);
     let smooth = !painted && disk.turbulence == 0.0;
     let distant = camera.projection == Projection::Distant;
     let dome = camera.projection == Projection::Dome;
@@ -23,7 +27,10 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let starless = no_faint && settings.catalog() == Catalog::None;
     let listed = matches!(settings.catalog(), Catalog::File(_));
     let black = settings.sky_texture() == SkyTexture::None;
-    let only_plasma = plasma.is_some() && no_disk && black && starless;
+    let only_plasma = plasma.is_some() && still && black && starless;
+    let unshifted = !only_plasma && render.shifts == Shifts::None;
+    let clear_lens = settings.glare() == 0.0;
+    let flat = clear_lens || settings.is_flat();
     let lens = render.tracer == Tracer::Lens;
     let straight = lens || render.tracer == Tracer::Flat;
 
@@ -33,7 +40,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (!distant,          "camera",     "field",                          "unless projection = \"distant\"; use `fov`"),
         (!dome,             "camera",     "tilt",                           "unless projection = \"dome\""),
         (radial,            "camera",     "aim",                            "on a camera that does not move sideways"),
-        (no_disk,           "camera",     "time",                           "without a disk"),
+        (still,             "camera",     "time",                           "without a disk or a jet"),
         (black,             "sky",        "brightness",                     "on a black sky"),
         (black && starless, "sky",        "yaw pitch roll",                 "on an empty sky"),
         (starless,          "sky",        "frame",                          "without stars"),
@@ -41,14 +48,21 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (!listed,           "stars",      COLUMNS,                          "without a catalog file"),
         (no_faint,          "stars",      "seed",                           "without faint stars"),
         (painted,           "disk",       "temperature profile turbulence", "on a disk with a texture"),
+        (painted,           "disk",       "falloff colors dust",            "on a disk with a texture"),
+        (ramped,            "disk",       "temperature profile falloff",    "on a disk with `colors`"),
+        (uniform,           "disk",       "falloff",                        "on a uniform profile"),
         (!painted,          "disk",       "turning",                        "without a texture"),
-        (unseeded,          "disk",       "seed",                           "on a disk with this texture"),
-        (smooth,            "disk",       "seed period",                    "without turbulence"),
+        (unseeded,          "disk",       "stretch seed",                   "on a disk with this texture"),
+        (smooth,            "disk",       "dust stretch seed period",       "without turbulence"),
+        (knotless,          "jet",        "seed period",                    "without knots"),
         (!distant,          "plasma",     "beam",                           "unless projection = \"distant\""),
         (no_disk,           "line",       "index",                          "without a disk"),
         (!lens,             "lens",       "radius",                         "unless tracer = \"lens\""),
         (straight,          "render",     "tolerance",                      "on a tracer that integrates nothing"),
-        (only_plasma,       "render",     "shifts",                         "on a plasma, which has them all"),
+        (only_plasma,       "render",     "shifts shift_strength",          "on a plasma, which has them all"),
+        (unshifted,         "render",     "shift_strength",                 "with shifts = \"none\""),
+        (clear_lens,        "film",       "glare_size streaks",             "without glare"),
+        (!flat,             "film",       "streaks",                        "on a dome, a fisheye or a 360° picture"),
         (only_plasma,       "film",       "white_balance tint",             "on a plasma's false color"),
     ];
     let idle = rules.into_iter().filter(|(applies, ..)| *applies);

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::{Key, ROOT};
-use super::settings::velocity_table;
+use super::settings::{Hex, velocity_table};
 use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes, without_comma};
 
 /// The tidy form of a table whose keys are `known`. `path` is its dotted name with a final dot.
@@ -26,6 +26,9 @@ pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem>
 }
 
 fn value(written: &Value, key: &Key, path: &str) -> Result<Value, Problem> {
+    if let Some(most) = key.colors {
+        return colors(written, most).ok_or_else(|| wrong(key, path));
+    }
     match written {
         Value::Integer(whole) => number(*whole as f64, key, path),
         Value::Float(float) => number(*float, key, path),
@@ -95,6 +98,17 @@ fn file_name(text: &str, path: &str) -> Result<Value, Problem> {
         .fold(text.to_owned(), |text, (read, letter)| text.replace(read, &format!("\\{letter}")));
     Err(Problem::new(path, format!("a backslash in `{path}` was read as an escape"))
         .help(format!("{FORWARD_SLASHES}: {}", with_slashes(&typed))))
+}
+
+/// One color, or a list of up to `most`. That may be written as one text, with commas or spaces between them.
+fn colors(written: &Value, most: usize) -> Option<Value> {
+    let texts: Vec<&str> = match written {
+        Value::Array(items) => items.iter().map(Value::as_str).collect::<Option<_>>()?,
+        other => other.as_str()?.split([',', ' ']).filter(|text| !text.is_empty()).collect(),
+    };
+    let is_sound =
+        (1..=most).contains(&texts.len()) && texts.iter().all(|text| Hex::parse(text).is_some());
+    is_sound.then(|| if most == 1 { texts[0].into() } else { texts.into() })
 }
 
 fn velocity(members: &Table) -> Option<Value> {

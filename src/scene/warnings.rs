@@ -50,9 +50,8 @@ impl Animation {
         let later = idle_at(0.63 * self.duration());
         let mut idle = idle_at(0.0);
         idle.retain(|problem| later.contains(problem));
-        idle.extend(
-            self.loops().then(|| no_effect("disk.period", "in a film that loops, which sets it")),
-        );
+        let periods = ["disk.period", "jet.period"].into_iter().filter(|_| self.loops());
+        idle.extend(periods.map(|key| no_effect(key, "in a film that loops, which sets it")));
         idle
     }
 

@@ -4,11 +4,11 @@ use super::Tally;
 use super::foreground::foreground;
 use super::sky::Panorama;
 use crate::assets::Props;
-use crate::beams::{SkyFrame, Tile};
+use crate::beams::{Sampling, SkyFrame, Tile};
 use crate::lanes::Planes;
 use crate::lanes::math::principal_angle;
 use crate::look::Look;
-use crate::matter::{AnyMedium, Stage, Surfaces};
+use crate::matter::{AnyMedium, Spread, Stage, Surfaces};
 use crate::stars::Starlight;
 use crate::trace::Optics;
 
@@ -23,7 +23,13 @@ pub(crate) struct Shader {
 
 impl Shader {
     /// `ends` are the looks at which a shutter opens and closes, if it is open for any time.
-    pub fn new(optics: &Optics, look: &Look, ends: Option<[&Look; 2]>, props: &Props) -> Self {
+    pub fn new(
+        optics: &Optics,
+        sampling: Sampling,
+        look: &Look,
+        ends: Option<[&Look; 2]>,
+        props: &Props,
+    ) -> Self {
         let sweep = ends.map(|[open, close]| {
             [
                 principal_angle(close.azimuth.radians() - open.azimuth.radians()),
@@ -32,9 +38,12 @@ impl Shader {
         });
         let stage = Stage {
             hole: optics.camera.hole(),
-            camera_r: optics.camera.placement().r,
-            pixel_length: optics.pixel_length(),
-            shifts: look.shifts,
+            spread: Spread {
+                camera_r: optics.camera.placement().r,
+                pixel_length: optics.pixel_length(),
+                beam: sampling.beam_width(),
+            },
+            shifter: look.shifter(),
             azimuth: look.azimuth,
             time: look.time,
             sweep,
@@ -48,7 +57,7 @@ impl Shader {
                 ends.map(|ends| ends.map(Look::panorama_from_map)),
             ),
             panorama: Panorama::new(look, props.sky.clone()),
-            stars: props.stars.clone().map(|field| Starlight::new(field, optics, look.shifts)),
+            stars: props.stars.clone().map(|field| Starlight::new(field, optics, look.shifter())),
         }
     }
 

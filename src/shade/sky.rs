@@ -33,7 +33,7 @@ impl Panorama {
         Self {
             texture: texture.filter(|_| look.sky.brightness > 0.0),
             is_soft: look.sky.texture == SkyTexture::MilkyWay,
-            shift: TexelShift::new(look.shifts),
+            shift: TexelShift::new(look.shifter()),
             brightness: look.sky.brightness,
             star_brightness: look.stars.brightness,
         }

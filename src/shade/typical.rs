@@ -38,7 +38,7 @@ impl Typical {
 /// them with these shifts, each over a solid angle.
 pub fn sky(look: &Look, assets: &Assets, shifts: impl Iterator<Item = (f32, f64)>) -> f64 {
     let mut gain = Typical::default();
-    let texel_shift = TexelShift::new(look.shifts);
+    let texel_shift = TexelShift::new(look.shifter());
     shifts.for_each(|(g, angle)| gain.add(luminance(texel_shift.factor(g.into())), angle));
 
     let [flux, squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());

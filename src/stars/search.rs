@@ -12,7 +12,7 @@ use super::star::{Finds, SUMMED_BEYOND, Star};
 use super::weigh::{Tint, Weigh};
 use crate::beams::{SkyFrame, Tile};
 use crate::lanes::{BLOCK, Bundle, Item, Kernel, Planes, Real, Vector, inlined};
-use crate::spectrum::{Shifts, TexelShift};
+use crate::spectrum::{Shifter, Shifts, TexelShift};
 use crate::trace::Optics;
 
 /// A tier is searched at the first box that is no more than this many cells across.
@@ -26,19 +26,19 @@ const SHIFT_RATIO: f64 = 1.04;
 pub struct Starlight {
     field: Starfield,
     image: StarImage,
-    shifts: Shifts,
+    shifter: Shifter,
     texel_shift: TexelShift,
     cell_widths: Vec<f64>,
 }
 
 impl Starlight {
-    pub fn new(field: Starfield, optics: &Optics, shifts: Shifts) -> Self {
+    pub fn new(field: Starfield, optics: &Optics, shifter: Shifter) -> Self {
         let cell_widths = field.cubes().map(|cube| cube.cell_width()).collect();
         Self {
             field,
             image: StarImage::new(optics),
-            shifts,
-            texel_shift: TexelShift::new(shifts),
+            shifter,
+            texel_shift: TexelShift::new(shifter),
             cell_widths,
         }
     }
@@ -157,7 +157,8 @@ impl Search<'_> {
 
         let (beams, [least, most]) =
             (BRANCHES.pow(level as u32), [node.shifts[0], -node.shifts[1]]);
-        let shares_colors = self.starlight.shifts == Shifts::None || most <= least * SHIFT_RATIO;
+        let shares_colors =
+            self.starlight.shifter.shown == Shifts::None || most <= least * SHIFT_RATIO;
         if pending == 0 && stars.is_empty() {
             return;
         }
@@ -171,12 +172,12 @@ impl Search<'_> {
     }
 
     fn weigh(&mut self, beams: std::ops::Range<usize>, stars: &mut Planes<Star>, shift: f64) {
-        let Starlight { shifts, texel_shift, .. } = self.starlight;
-        if *shifts != Shifts::None {
+        let Starlight { shifter, texel_shift, .. } = self.starlight;
+        if shifter.shown != Shifts::None {
             let count = stars.len();
-            Tint { stars, shifts: *shifts, shift }.launch(count);
+            Tint { stars, shifter: *shifter, shift }.launch(count);
         }
-        let tinted = (*shifts == Shifts::All).then_some((texel_shift, shift));
+        let tinted = (shifter.shown == Shifts::All).then_some((texel_shift, shift));
         Weigh {
             beams,
             sights: self.sights,

@@ -9,7 +9,7 @@ use crate::color::luminance;
 use crate::lanes::{
     BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, math, repeat, when,
 };
-use crate::spectrum::{Radiator, Shifts, TexelShift};
+use crate::spectrum::{Radiator, Shifter, TexelShift};
 
 /// The Gaussian ends at this many variances, and is lowered to reach 0 there.
 pub const CUTOFF: f64 = 12.0;
@@ -22,7 +22,7 @@ const SHORTEST_STREAK: f64 = 0.3;
 /// Gives each star of a list the light that it has under one shift.
 pub struct Tint<'a> {
     pub stars: &'a mut Planes<Star>,
-    pub shifts: Shifts,
+    pub shifter: Shifter,
     pub shift: f64,
 }
 
@@ -31,7 +31,7 @@ impl Kernel for Tint<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let star = self.stars.get(item);
         let seen =
-            self.shifts.blackbody(star.kelvin, item.zero + self.shift, Radiator::new(star.kelvin));
+            self.shifter.blackbody(star.kelvin, item.zero + self.shift, Radiator::new(star.kelvin));
         self.stars.set(item, Star { light: seen * luminance(star.light), ..star });
     }
 }

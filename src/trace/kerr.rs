@@ -21,7 +21,12 @@ const TRAPPED_STEPS: f64 = 100_000.0;
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let plane = Plane::new(tracer);
     if tracer.marches() {
-        follow_all::<_, TIMED>(tracer, aims, map, &mut March { plane, media: tracer.media });
+        follow_all::<_, TIMED>(
+            tracer,
+            aims,
+            map,
+            &mut March { plane, media: tracer.media, scouts: tracer.scouts },
+        );
     } else if tracer.optics.timed {
         follow_all::<_, TIMED>(tracer, aims, map, &mut { plane });
     } else {

@@ -20,6 +20,8 @@ const SHORTEST: f64 = 1e-6;
 pub struct March<'a> {
     pub plane: Plane,
     pub media: &'a [AnyMedium],
+    /// Whether the media are only [looked for](super::Tracer::scouting).
+    pub scouts: bool,
 }
 
 record! {
@@ -71,10 +73,12 @@ impl March<'_> {
         repeat!(while goes_on(&passage, fraction, cut) => [passage, fraction, cut] {
             let running = goes_on(&passage, fraction, cut);
             let left = cut.at_most(1.0) - fraction;
-            let part = (passage.pace / stride.length).at_least(SHORTEST).min(left);
+            let mut part = (passage.pace / stride.length).at_least(SHORTEST).min(left);
             let is_seen = running & passage.clear.above(OPAQUE);
-            when!(is_seen => [passage] {
-                passage = self.gather(passage, &stride.piece(fraction, part, passage.angle), is_seen);
+            when!(is_seen => [passage, part] {
+                let kept;
+                (passage, kept) = self.gather(passage, &stride.piece(fraction, part, passage.angle, passage.clear), is_seen);
+                part = (part * kept).at_least(SHORTEST).min(left);
             });
             fraction = V::select(is_seen & part.lt(left), fraction + part, cut.at_most(1.0));
             let has_hit = running & cut.le(fraction);
@@ -86,26 +90,43 @@ impl March<'_> {
       }))
     }
 
+    /// Returns too the part of the piece that has been dealt with.
     #[inline(always)]
-    fn gather<V: Real>(&self, passage: Passage<V>, piece: &Piece<V>, live: V::Mask) -> Passage<V> {
-        let (mut source, mut pace) = (Glow::filled(piece.length.zero()), piece.length.splat(1e30));
+    fn gather<V: Real>(
+        &self,
+        passage: Passage<V>,
+        piece: &Piece<V>,
+        live: V::Mask,
+    ) -> (Passage<V>, V) {
+        let (zero, length) = (piece.length.zero(), piece.length.at_least(1e-30));
+        let (mut source, mut pace, mut kept) = (Glow::filled(zero), zero + 1e30, zero.one());
         for medium in self.media {
-            let sample = medium.sample(piece, live);
-            source = source.plus(sample.source, pace.one());
+            let mut sample = medium.sample(piece, if self.scouts { live & !live } else { live });
+            if self.scouts {
+                sample.source = Glow {
+                    cover: (zero + 1e3).only(sample.clearance.below(0.0)),
+                    ..Glow::filled(zero)
+                };
+            }
+            let own = -(sample.overshoot / length) + 1.0;
+            (source, kept) =
+                (source.plus(sample.source, own.at_least(1e-6).recip()), own.min(kept));
             pace = ((sample.clearance - piece.length * 0.5) * APPROACH).max(sample.pace).min(pace);
         }
+        source = source.times(kept);
         // The mean transmission from within the piece to its near end.
         let depth = source.cover;
         let series = (depth * (1.0 / 6.0) - 0.5) * depth + 1.0;
         let escaping = V::select(depth.below(0.01), series, (-math::exp(-depth) + 1.0) / depth);
         let glow = source.times(escaping);
-        Passage {
-            angle: piece.length.mul_add(piece.frequency, passage.angle),
+        let passage = Passage {
+            angle: (piece.length * kept).mul_add(piece.frequency, passage.angle),
             pace,
             clear: passage.clear * (-glow.cover + 1.0),
             veil: passage.veil.over(glow),
             ..passage
-        }
+        };
+        (passage, kept)
     }
 }
 

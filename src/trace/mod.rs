@@ -52,6 +52,7 @@ pub struct Tracer<'a> {
     instructions: InstructionSet,
     clock: Clock,
     for_picture: bool,
+    scouts: bool,
 }
 
 impl<'a> Tracer<'a> {
@@ -62,7 +63,14 @@ impl<'a> Tracer<'a> {
 
     /// A tracer on these instructions.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
-        Self { optics, media: &[], instructions, clock: Clock::Picture, for_picture: false }
+        Self {
+            optics,
+            media: &[],
+            instructions,
+            clock: Clock::Picture,
+            for_picture: false,
+            scouts: false,
+        }
     }
 
     /// A tracer whose rays need only be right to a small part of a pixel.
@@ -73,6 +81,11 @@ impl<'a> Tracer<'a> {
     /// The same tracer, gathering the light of the media in the optics' volume.
     pub(crate) fn through(self, media: &'a [AnyMedium]) -> Self {
         Self { media, ..self }
+    }
+
+    /// The same tracer, to which the media are black and opaque as far as they may reach. That costs next to nothing.
+    pub(crate) fn scouting(self) -> Self {
+        Self { scouts: true, ..self }
     }
 
     /// Whether it gathers any.

@@ -40,7 +40,7 @@ impl Visitor for Pen {
             (Stride::new(passing.rays, passing.step), V::narrow_mask(passing.taken));
         let (mut time, zero) = (next.narrow(), stride.length.zero());
         repeat!(while taken & time.lt(stride.length) => [time] {
-            let piece = stride.piece(time / stride.length, zero, zero);
+            let piece = stride.piece(time / stride.length, zero, zero, zero.one());
             self.0.push(zero, taken & time.lt(stride.length), [piece.u.recip(), piece.cos, piece.azimuth()]);
             time = time + (piece.frequency + piece.du.abs() / piece.u.at_least(1e-3)).recip() * SPACING;
         });

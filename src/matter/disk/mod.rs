@@ -1,8 +1,13 @@
 //! `[disk]`: glowing gas in the equatorial plane, or a picture that the gas carries around.
 
+mod clouds;
+mod cover;
+mod flat;
 mod gas;
-mod noise;
+mod octaves;
 mod picture;
+mod shine;
+mod slab;
 mod spot;
 mod swirl;
 mod thick;
@@ -14,11 +19,15 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Annulus, AnyMedium, Kind, Stage, Surfaces, Volume};
+use super::{Annulus, AnyMedium, Kind, Medium, Sample, Stage, Surfaces, Volume};
+use crate::geodesic::Piece;
 use crate::kerr::BlackHole;
+use crate::lanes::Real;
 use crate::texture::Source;
+use clouds::Clouds;
 pub use gas::{Gas, Profile};
-pub(super) use thick::ThickDisk;
+use slab::Slab;
+use thick::ThickDisk;
 use thin::ThinDisk;
 
 const TEXTURE_KEY: &str = "disk.texture";
@@ -90,7 +99,28 @@ impl Kind for Disk {
     }
 
     fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let thick = ThickDisk::new(self.volume(stage.hole)?, self, stage);
-        Some(AnyMedium::Disk(thick.into()))
+        let slab = Slab::new(self.volume(stage.hole)?, stage);
+        let medium = if self.is_painted() || self.gas.turbulence == 0.0 {
+            DiskMedium::Layer(ThickDisk::new(slab, self, stage).into())
+        } else {
+            DiskMedium::Clouds(Clouds::new(slab, self, stage).into())
+        };
+        Some(AnyMedium::Disk(medium.into()))
+    }
+}
+
+/// A disk that has a thickness.
+pub enum DiskMedium {
+    Layer(Box<ThickDisk>),
+    Clouds(Box<Clouds>),
+}
+
+impl Medium for DiskMedium {
+    #[inline(always)]
+    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+        match self {
+            Self::Layer(layer) => layer.sample(piece, live),
+            Self::Clouds(clouds) => clouds.sample(piece, live),
+        }
     }
 }

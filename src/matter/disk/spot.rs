@@ -1,5 +1,6 @@
 //! A footprint on the disk, and the mean of some light over one that is too wide to be taken at once.
 
+use crate::lanes::math::GOLDEN;
 use crate::lanes::{Bundle, Real, Vector, repeat};
 use crate::matter::Tap;
 use crate::texture::Axes;
@@ -12,8 +13,6 @@ const BULGE: f64 = 0.41;
 pub const PART: f64 = 1.52;
 /// All of a patch's taps together take its row of spots this many times.
 const ROWS: f64 = 2.0;
-/// Any run of its multiples is evenly spread between whole numbers.
-const GOLDEN: f64 = 0.618_034;
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +21,6 @@ pub struct Spot<V> {
     pub phi: V,
     /// From the picture's time.
     pub time: V,
-    /// cosθ, which is 0 in a thin disk.
-    pub height: V,
     /// The changes of (r, φ) over one standard deviation.
     pub axes: Axes<V>,
 }

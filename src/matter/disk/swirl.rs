@@ -3,11 +3,11 @@
 
 use super::Disk;
 use super::spot::Spot;
-use super::turbulence::Turbulence;
+use super::turbulence::{Parcel, Turbulence, Weather};
 use crate::color::{Linear, palette};
 use crate::kerr::BlackHole;
 use crate::lanes::math::smoothstep;
-use crate::lanes::{Bundle, Index, Real, Vector};
+use crate::lanes::{Bundle, Index, Real, Vector, inlined};
 use crate::matter::Annulus;
 
 /// Only broad features are wanted, so a footprint is widened by this much in ln r.
@@ -36,7 +36,9 @@ impl Swirl {
         let outward = (spot.r - self.edges.inner) * (1.0 / self.edges.width());
         let mut broad = *spot;
         broad.axes[0][0] = Vector([broad.axes[0][0], spot.r * BROAD]).length();
-        let swayed = outward + self.turbulence.at(&broad, live).fields[0] * SWAY;
+        let weather =
+            self.turbulence.at(&Parcel::of(&broad), live, inlined!(|_: &Weather<V>| spot.r.one()));
+        let swayed = outward + weather.density * SWAY;
         let (ramp, last) = (Linear::fours(&self.ramp), (self.ramp.len() - 1) as f64);
         let place = (swayed * last).within(0.0, last - 1e-3);
         let step = Index(place.floor());

@@ -1,10 +1,10 @@
 //! The disk as a surface: which part of its pattern a patch sees, and that part's light.
 
-use super::gas::GasPattern;
+use super::flat::FlatGas;
 use super::picture::Picture;
 use super::spot::Spot;
 use super::swirl::Swirl;
-use super::{Disk, TEXTURE_KEY, turbulence};
+use super::{Disk, TEXTURE_KEY, octaves};
 use crate::kerr::GasFlow;
 use crate::lanes::{Bundle, Real, Vector, inlined};
 use crate::matter::{Contact, Glow, Patch, Stage, Surface, Tap};
@@ -32,7 +32,7 @@ const WIDE: f64 = 0.006;
 const SMALL_PICTURE: f64 = 0.2;
 
 enum Pattern {
-    Gas(GasPattern),
+    Gas(FlatGas),
     Swirl(Swirl),
     Picture(Picture),
 }
@@ -61,13 +61,15 @@ impl ThinDisk {
         let pattern = match texture {
             Some((_, texture)) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
             None if disk.texture.is_some() => Pattern::Swirl(Swirl::new(disk, stage.hole, time)),
-            None => Pattern::Gas(GasPattern::new(disk, stage)),
+            None => Pattern::Gas(FlatGas::new(disk, stage)),
         };
         let width = disk.edges.width();
         let brightness = disk.brightness * disk.opacity;
         Self {
             most_parts: match &pattern {
-                Pattern::Gas(gas) if gas.is_turbulent() && stage.pixel_length > SMALL_PICTURE => {
+                Pattern::Gas(gas)
+                    if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
+                {
                     16.0
                 }
                 Pattern::Gas(gas) if gas.is_turbulent() => 4.0,
@@ -76,7 +78,7 @@ impl ThinDisk {
             pattern,
             flow: GasFlow::new(stage.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
-            texel_shift: TexelShift::new(stage.shifts),
+            texel_shift: TexelShift::new(stage.shifter),
             gain: [brightness, brightness, brightness, disk.opacity],
             azimuth: (stage.azimuth.0 % 360.0).to_radians(),
             turns,
@@ -113,7 +115,7 @@ impl ThinDisk {
             axes = blurred.or_else(tap.length.below(1.0 / (MOST_TAPS - 0.5)), axes);
         }
         let time = if self.turns { -delay } else { r.zero() };
-        Spot { r, phi: phi + self.azimuth, time, height: r.zero(), axes }
+        Spot { r, phi: phi + self.azimuth, time, axes }
     }
 
     /// The light of a spot under the shift g, with how much it hides as alpha.
@@ -149,12 +151,12 @@ impl Surface for ThinDisk {
         // The square of a length, in a measure in which the pattern is alike in all directions.
         let squared = inlined!(|Vector([dr, dphi]): Vector<V, 2>| match &self.pattern {
             Pattern::Gas(gas) if !gas.is_turbulent() => r.zero(),
-            Pattern::Gas(_) | Pattern::Swirl(_) => turbulence::squared_length(dr / r, dphi),
+            Pattern::Gas(_) | Pattern::Swirl(_) => octaves::squared_length(dr / r, dphi),
             Pattern::Picture(_) => (dr / r).square() + dphi.square(),
         });
         let finest = match &self.pattern {
             Pattern::Picture(picture) => r.recip() * picture.finest(),
-            _ => r.splat(turbulence::FINEST),
+            _ => r.splat(octaves::FINEST),
         };
         let footprint =
             squared(self.past_gas(r, patch.axes[0])) + squared(self.past_gas(r, patch.axes[1]));

@@ -1,112 +1,267 @@
-//! A pattern that is born, shears with the orbit, and fades.
+//! The disk's turbulence: fractal noise in (ln r, φ, cosθ) that the orbit carries.
 //!
-//! One pattern that turned forever would wind up into rings. So each ring-shaped band of the disk
-//! has two patterns at a time, half a life apart, and a life is about one orbit of that band. The
-//! squares of all weights add up to 1, which keeps the contrast constant.
+//! One pattern that turned with the gas would wind up into rings. Here each octave's lattice is a nest of rings,
+//! each of which turns whole at its own orbit's rate. Neighbors slide past each other, so an eddy is torn up in
+//! the time that shear would take to do it, and the pattern never ages.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use super::Disk;
-use super::noise::{ELONGATION, Layer, Noise, noise};
+use super::octaves::{OCTAVES, Octave};
 use super::spot::Spot;
 use crate::kerr::{BlackHole, GasFlow};
 use crate::lanes::math::{self, smoothstep};
-use crate::lanes::random::{STRIDES, hash, uniform};
-use crate::lanes::{Index, Real, Vector, inlined};
+use crate::lanes::random::hash;
+use crate::lanes::{Bundle, Planes, Real, Shared, Vector, inlined, record, repeat, when};
+use crate::matter::noise::{Grain, STEEPNESS, gradient_noise, surviving};
 
-/// The width of a band, in ln r.
-const BAND: f64 = 0.35;
-/// The part of a life by which each band is ahead of the last. It is the golden section, so that no two
-/// are reborn together.
-const STAGGER: f64 = 0.382;
-/// A feature is born as if it had been sheared for this part of a life, and so already trails.
-const HEAD_START: f64 = 0.35;
-/// How far a life of shear turns one ring against another, in radians for a unit of ln r.
-const WINDING: f64 = 1.5 * TAU;
-/// A band's patterns repeat after this many lives at the latest, so that `f32` can count them.
-const MOST_LIVES: f64 = 65536.0;
+/// An octave of which a footprint leaves less than this is left out.
+const FAINTEST: f64 = 0.08;
+/// An octave is nearly linear over this part of a cell.
+const LINEAR: f64 = 0.3;
+/// The cells by which a ring's lattice rises in one orbit, so that even the ring's own gas keeps changing.
+const BOILING: f64 = 0.8;
+/// Heat lies along ridges, where an octave of the density is 0. The variance that rounds their crests, and the mean
+/// and the standard deviation of √(n² + that) for a normal n.
+const CREST: f64 = 0.1;
+const RIDGE_MEAN: f64 = 0.893;
+const RIDGE_DEVIATION: f64 = 0.55;
 
-/// In a thick disk, going up is like going on in time, and the two patterns lean opposite ways.
-const LIVES_PER_HEIGHT: f64 = 4.0;
-pub const LEAN: f64 = 0.5;
+/// A pattern repeats after this many of the inner edge's orbits unless the scene says otherwise, so that `f32`
+/// can count its turns. Its end fades into its start for up to this many.
+const LONGEST_PERIOD: f64 = 512.0;
+const JOIN: f64 = 16.0;
 
-/// The footprint, in ln r, under which the finest octave is hardly blurred.
-pub const FINEST: f64 = 4e-4;
+record! {
+    /// A place in the gas, and the footprint over which it is seen.
+    pub struct Parcel<V> {
+        ln_r: V,
+        phi: V,
+        /// cosθ.
+        height: V,
+        /// From the picture's time.
+        time: V,
+        /// The footprint's variance in ln r and in height together, its covariance, and its variance in φ.
+        blur: Vector<V>,
+    }
+}
 
-/// The square of a change of (ln r, φ), as that of ln r which crosses as many features of middle age.
-#[inline(always)]
-pub fn squared_length<V: Real>(outward: V, around: V) -> V {
-    outward.square()
-        + ((around + outward * (WINDING * (HEAD_START + 0.5))) * (1.0 / ELONGATION)).square()
+impl<V: Real> Parcel<V> {
+    #[inline(always)]
+    pub fn of(spot: &Spot<V>) -> Self {
+        let [Vector([dr_a, dphi_a]), Vector([dr_b, dphi_b])] = spot.axes;
+        let (radial, around) = (Vector([dr_a, dr_b]) * spot.r.recip(), Vector([dphi_a, dphi_b]));
+        Self {
+            ln_r: math::ln(spot.r.at_least(1e-3)),
+            phi: spot.phi,
+            height: spot.r.zero(),
+            time: spot.time,
+            blur: Vector([radial.squared(), radial.dot(around), around.squared()]),
+        }
+    }
+}
+
+record! {
+    /// Four fields with no correlation. Unfiltered, each has a mean of 0 and a variance of 1.
+    pub struct Weather<V> {
+        density: V,
+        dust: V,
+        heat: V,
+        /// How steeply the density rises outward, which turns a cloud toward the center.
+        slope: V,
+        /// The variance that the footprint has averaged away: of the density, and of each other field.
+        lost_density: V,
+        lost: V,
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Turbulence {
     flow: GasFlow,
-    /// For each band: the length of a life; how many have passed at the picture's time, and what part of
-    /// the next; and after how many they repeat.
-    bands: Vec<[f32; 4]>,
+    octaves: Planes<Octave>,
+    period: f64,
+    /// For how long the end of a period fades into its start.
+    join: f64,
+    /// The picture's time, within half a period of 0.
+    time: f64,
     seed: u32,
 }
 
 impl Turbulence {
-    /// If the gas has a period, every band's life is a whole fraction of it, and the pattern repeats.
     pub fn new(disk: &Disk, hole: BlackHole, time: f64) -> Self {
         let flow = GasFlow::new(hole);
-        let bands = (0..(disk.edges.outer.ln() / BAND) as u32 + 3).map(f64::from).map(|index| {
-            let orbit = flow.period((index * BAND).exp());
-            let (life, cycle) = disk.gas.period.map_or((orbit, MOST_LIVES), |period| {
-                let cycle = (period / orbit).round().clamp(1.0, MOST_LIVES);
-                let cycles = (period / orbit / cycle).round().max(1.0);
-                (period / (cycle * cycles), cycle)
-            });
-            let lives = time / life + STAGGER * index;
-            [life, lives.floor().rem_euclid(cycle), lives - lives.floor(), cycle]
-                .map(|part| part as f32)
+        // A power of two stays as it is while keyframes move the edge a little.
+        let orbit = flow.period(disk.edges.inner).log2().round().exp2();
+        let longest = LONGEST_PERIOD * orbit;
+        let period = disk.gas.period.map_or(longest, |period| period / (period / longest).ceil());
+        Self {
+            flow,
+            octaves: Octave::all(disk.gas.stretch),
+            period,
+            join: period.min(JOIN * orbit),
+            time: time - period * (time / period).round(),
+            seed: hash(0.0.whole() + disk.gas.seed).into(),
+        }
+    }
+
+    /// The weather at each `live` parcel. Given the weather so far, `wanted` says from 1 to 0 how much finer octaves
+    /// could still matter.
+    #[inline(always)]
+    pub fn at<V: Real>(
+        &self,
+        parcel: &Parcel<V>,
+        live: V::Mask,
+        wanted: impl Fn(&Weather<V>) -> V,
+    ) -> Weather<V> {
+        self.add(Sum::new(parcel), 0..OCTAVES, parcel, live, wanted).weather
+    }
+
+    /// How many octaves are so coarse that they are nearly linear over a distance in ln r.
+    pub fn linear_over(&self, distance: f64) -> usize {
+        (0..OCTAVES)
+            .take_while(|&index| self.octaves.at(index).frequency * distance < LINEAR)
+            .count()
+    }
+
+    /// Adds some octaves to a sum of those before them.
+    #[inline(always)]
+    pub fn add<V: Real>(
+        &self,
+        mut sum: Sum<V>,
+        octaves: Range<usize>,
+        parcel: &Parcel<V>,
+        live: V::Mask,
+        wanted: impl Fn(&Weather<V>) -> V,
+    ) -> Sum<V> {
+        let zero = parcel.ln_r.zero();
+        // The light left in some period, and may have left as that one fades into the next or the last.
+        let periods = (parcel.time + self.time) * (1.0 / self.period);
+        let (own, part) = (periods.round(), periods - periods.round());
+        let joined = smoothstep((part.abs() - 0.5) * (self.period / self.join) + 0.5);
+        let clock = own * -self.period + self.time;
+
+        let rings_of = inlined!(|index: V, place: Vector<V>| {
+            let rings = self.rings(&self.octaves.get(Shared::new(index)), place, parcel.blur);
+            Rings { left: rings.left.only(index.below(octaves.end as f64)), ..rings }
         });
-        let seed = hash(0.0.whole() + disk.gas.seed).into();
-        Self { flow, bands: bands.collect(), seed }
+        let first = zero + octaves.start as f64;
+        let (mut rings, mut heed) = (rings_of(first, sum.place), wanted(&sum.weather));
+        repeat!(in index from first, while live & rings.left.above(0.0) & heed.above(0.0) => [sum, rings, heed] {
+            // The next rings are found first, so that the processor has work while it waits for this octave.
+            let (octave, next) = (self.octaves.get(Shared::new(index)), rings_of(index + 1.0, sum.place + sum.push));
+            let mut grain = self.grain(&octave, &rings, clock, parcel.time);
+            when!(live & joined.above(0.0) => [grain] {
+                let other = self.grain(&octave, &rings, clock - math::signed(zero + self.period, part), parcel.time);
+                grain = grain.times((-joined + 1.0).sqrt()).plus(other, joined.sqrt());
+            });
+            sum = sum.with(&octave, grain, rings.left, heed);
+            (rings, heed) = (next, wanted(&sum.weather));
+        });
+        sum
     }
 
     #[inline(always)]
-    pub fn at<V: Real>(&self, spot: &Spot<V>, live: V::Mask) -> Noise<V> {
-        let ln_r = math::ln(spot.r.at_least(1e-3));
-        let place = (ln_r * (1.0 / BAND)).within(0.0, self.bands.len() as f64 - 1.001);
-        let inner = place.floor();
-        let outward = smoothstep(place - inner);
-        let (rate, steepness) = (self.flow.rate(spot.r), self.flow.shear(spot.r));
-        let [Vector([dr_a, dphi_a]), Vector([dr_b, dphi_b])] = spot.axes;
-        let (radial, around) = (Vector([dr_a, dr_b]) * spot.r.recip(), Vector([dphi_a, dphi_b]));
-        let aloft = spot.height * LIVES_PER_HEIGHT;
-
-        let layers = inlined!(|band: V, share: V| {
-            let Vector([life, passed, begun, cycle]) = Index(band).read_four(&self.bands);
-            let lives = spot.time / life + begun + aloft;
-            let layer = inlined!(|lives: V, twin: u32, lean: f64| {
-                let age = lives - lives.floor();
-                let (born, _) = math::remainder(passed + lives.floor(), cycle);
-                let carried = rate * life * (age - aloft);
-                let shear = steepness * carried + WINDING * HEAD_START;
-                let seed = hash(
-                    ((band.whole() << 1) + twin) * STRIDES[0]
-                        + born.whole() * STRIDES[1]
-                        + self.seed,
-                );
-                let turns = (spot.phi - carried + ln_r * (WINDING * HEAD_START)) * (1.0 / TAU)
-                    + uniform::<V>(seed << 16);
-                Layer {
-                    seed,
-                    weight: (share * smoothstep(-(age * 2.0 - 1.0).abs() + 1.0))
-                        .at_least(0.0)
-                        .sqrt(),
-                    ln_r: ln_r + spot.height * lean + uniform::<V>(seed),
-                    turns: turns - turns.floor(),
-                    blur: (around + radial * shear).squared() * (1.0 / (TAU * TAU)),
-                }
-            });
-            [layer(lives, 0, LEAN), layer(lives + 0.5, 1, -LEAN)]
+    fn rings<V: Real>(
+        &self,
+        octave: &Octave<V>,
+        Vector([ln_r, phi, height]): Vector<V>,
+        blur: Vector<V>,
+    ) -> Rings<V> {
+        let across = ln_r.mul_add(octave.frequency, octave.stagger);
+        let rate = inlined!(|ring: V| {
+            self.flow.rate_from_power(math::rough_exp2((ring - octave.stagger) * octave.doublings))
+                * (1.0 / TAU)
         });
-        let layers = [layers(inner, -outward + 1.0), layers(inner + 1.0, outward)];
-        noise(radial.squared(), layers.as_flattened(), live)
+        Rings {
+            across,
+            turns: ln_r.mul_add(octave.lean, phi) * (1.0 / TAU),
+            up: height * octave.frequency,
+            rates: [rate(across.floor()), rate(across.floor() + 1.0)],
+            left: surviving(octave.fading.dot(blur)) * (1.0 + FAINTEST) - FAINTEST,
+        }
+    }
+
+    /// One octave, a `time` after the `clock`.
+    #[inline(always)]
+    fn grain<V: Real>(&self, octave: &Octave<V>, rings: &Rings<V>, clock: V, time: V) -> Grain<V> {
+        let on_ring = inlined!(|ring: V, rate: V| {
+            // The clock's many turns must not take the digits of the delay's few.
+            let (early, late) = (rate * clock, rate * time);
+            let risen = (early + late).mul_add(ring.constant(BOILING), ring * math::GOLDEN);
+            [rings.turns - (early - early.round() + late), rings.up + risen]
+        });
+        let first = rings.across.floor();
+        let places = [on_ring(first, rings.rates[0]), on_ring(first + 1.0, rings.rates[1])];
+        gradient_noise(octave.frequency.to_bits() + self.seed, rings.across, places, octave.cells)
+    }
+}
+
+record! {
+    /// Where a parcel is among the rings of an octave.
+    struct Rings<V> {
+        /// In cells across them, turns around them and cells up, before they have moved.
+        across: V,
+        turns: V,
+        up: V,
+        /// The turns in an M of the ring before it, and of the one after.
+        rates: [V; 2],
+        /// The part of the octave that its footprint leaves.
+        left: V,
+    }
+}
+
+record! {
+    /// The weather from the first few octaves.
+    pub struct Sum<V> {
+        weather: Weather<V>,
+        /// The parcel's (ln r, φ, cosθ), as all but the last have displaced it, and the last one's push.
+        place: Vector<V>,
+        push: Vector<V>,
+        /// The rise of the density in a unit of ln r.
+        rise: V,
+    }
+}
+
+impl<V: Real> Sum<V> {
+    #[inline(always)]
+    pub fn new(parcel: &Parcel<V>) -> Self {
+        let (zero, one) = (parcel.ln_r.zero(), parcel.ln_r.one());
+        Self {
+            weather: Weather { lost_density: one, lost: one, ..Weather::filled(zero) },
+            place: Vector([parcel.ln_r, parcel.phi, parcel.height]),
+            push: Vector::filled(zero),
+            rise: zero,
+        }
+    }
+
+    /// The same a step away, over which its octaves are [linear](Turbulence::linear_over).
+    #[inline(always)]
+    pub fn moved(mut self, step: Vector<V>) -> Self {
+        self.weather.density = self.rise.mul_add(step[0], self.weather.density);
+        Self { place: self.place + step, ..self }
+    }
+
+    /// With another octave, of which this part is `left`. The density takes only so much `heed` of it.
+    #[inline(always)]
+    fn with(
+        self,
+        octave: &Octave<V>,
+        Grain { field, other: dust, slope }: Grain<V>,
+        left: V,
+        heed: V,
+    ) -> Self {
+        let (before, Vector([main, detail])) = (self.weather, octave.strengths * left);
+        let ridge = ((field.square() + CREST).sqrt() - RIDGE_MEAN) * (-1.0 / RIDGE_DEVIATION);
+        Self {
+            weather: Weather {
+                density: field.mul_add(main * heed, before.density),
+                lost_density: before.lost_density - main.square(),
+                ..before.plus(Weather { dust, heat: ridge, slope, lost: -detail, ..before }, detail)
+            },
+            place: self.place + self.push,
+            push: octave.warp * (field * left),
+            rise: slope.mul_add(main * heed * octave.frequency * STEEPNESS, self.rise),
+        }
     }
 }

@@ -14,6 +14,8 @@ pub fn look(settings: &Settings, matter: Matter, folder: &Path) -> Look {
         stars: stars(settings, folder),
         matter,
         shifts: settings.render.shifts,
+        shift_strength: settings.render.shift_strength,
+        lut: settings.film.lut.as_ref().map(|path| folder.join(path)),
         azimuth: Degrees(settings.camera.phi),
         time: settings.camera.time,
     }

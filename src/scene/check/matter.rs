@@ -4,21 +4,25 @@ use std::path::Path;
 
 use crate::angle::Degrees;
 use crate::kerr::BlackHole;
-use crate::matter::{Annulus, Disk, DiskTexture, Gas, Matter, Plasma};
+use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Plasma};
 use crate::scene::Problem;
-use crate::scene::settings::{self, Settings};
+use crate::scene::settings::{self, Hex, Settings};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
 
 pub fn matter(settings: &Settings, hole: BlackHole, folder: &Path) -> Result<Matter, Problem> {
     Ok(Matter {
         disk: settings.visible_disk().map(|given| disk(given, hole, folder)).transpose()?,
+        jet: settings.jet.as_ref().filter(|given| given.visible).map(jet),
         plasma: settings.plasma.as_ref().map(|given| plasma(given, &settings.black_hole)),
     })
 }
 
 fn disk(disk: &settings::Disk, hole: BlackHole, folder: &Path) -> Result<Disk, Problem> {
-    let settings::Disk { temperature, profile, turbulence, seed, period, .. } = *disk;
+    let settings::Disk { temperature, profile, dust, turbulence, stretch, seed, period, .. } =
+        *disk;
+    let falloff = disk.falloff.unwrap_or(profile.falloff());
+    let colors = disk.colors.iter().flatten().map(Hex::light).collect();
     Ok(Disk {
         edges: edges(hole, disk)?,
         texture: match &disk.texture {
@@ -26,11 +30,17 @@ fn disk(disk: &settings::Disk, hole: BlackHole, folder: &Path) -> Result<Disk, P
             other => other.clone(),
         },
         turning: disk.turning,
-        gas: Gas { temperature, profile, turbulence, seed, period },
+        gas: Gas { temperature, profile, falloff, colors, dust, turbulence, stretch, seed, period },
         brightness: disk.brightness,
         opacity: disk.opacity,
         thickness: disk.thickness,
     })
+}
+
+fn jet(jet: &settings::Jet) -> Jet {
+    let settings::Jet { speed, length, spectral_index, knots, seed, period, .. } = *jet;
+    let (opening, light) = (Degrees(jet.opening), jet.color.light() * jet.brightness as f32);
+    Jet { speed, opening, length, light, spectral_index, knots, seed, period }
 }
 
 fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {

@@ -25,6 +25,8 @@ pub struct Key {
     pub takes_flag: bool,
     pub takes_path: bool,
     pub takes_text: bool,
+    /// How many colors it takes at the most, if it takes any. Several are a list.
+    pub colors: Option<usize>,
     /// Whether a number may be written as one over another.
     pub takes_ratio: bool,
     /// Whether it is a list of tables.
@@ -60,6 +62,10 @@ impl Key {
             schema["type"] == kind
                 || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
         };
+        if schema["format"] == "color" || schema["items"]["format"] == "color" {
+            self.colors = Some(schema["maxItems"].as_u64().unwrap_or(1) as usize);
+            return;
+        }
         if is("array") {
             self.repeats = true;
             return self.allow(&schema["items"]);
@@ -113,6 +119,10 @@ impl Key {
         }
         forms.extend(self.words().map(|word| format!("\"{word}\"")));
         forms.extend(self.takes_flag.then(|| "true or false".into()));
+        forms.extend(self.colors.map(|most| match most {
+            1 => "a color such as \"#ff8040\"".into(),
+            _ => format!("a list of up to {most} colors, such as [\"#ff8040\", \"#600000\"]"),
+        }));
         forms.extend(self.takes_ratio.then(|| "a ratio in quotes".into()));
         forms.extend(self.takes_text.then(|| "text in quotes".into()));
         forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));

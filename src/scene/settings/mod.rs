@@ -36,6 +36,7 @@ macro_rules! table {
 
 mod animation;
 mod camera;
+mod hex;
 mod matter;
 mod numbers;
 mod picture;
@@ -43,7 +44,8 @@ mod sky;
 
 pub use animation::{Animation, Ease, Keyframe};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
-pub use matter::{Disk, Line, Plasma};
+pub use hex::Hex;
+pub use matter::{Disk, Jet, Line, Plasma};
 pub use numbers::Numbers;
 pub use picture::{Backend, Film, Lens, Render, Tracer};
 pub use sky::{Sky, Stars};
@@ -63,6 +65,8 @@ table! {
         stars: Stars = Stars::default(),
         /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
         disk: Option<Disk> = None,
+        /// Two glowing outflows along the spin axis. Without this table there are none.
+        jet: Option<Jet> = None,
         /// A glowing, absorbing plasma as a radio telescope sees it, in false color: the model of
         /// Gold et al. (2020). Without this table there is none.
         plasma: Option<Plasma> = None,
@@ -113,6 +117,11 @@ impl Settings {
         self.plasma.is_some()
     }
 
+    /// Whether it is a picture for a screen, and not a map of a sphere.
+    pub fn is_flat(&self) -> bool {
+        matches!(self.camera.projection, Projection::Perspective | Projection::Distant)
+    }
+
     pub fn sky_texture(&self) -> SkyTexture {
         let default = if self.is_radio() { SkyTexture::None } else { SkyTexture::MilkyWay };
         self.sky.texture.clone().unwrap_or(default)
@@ -149,10 +158,12 @@ impl Settings {
         filled.sky.brightness = Some(self.sky_brightness());
         filled.stars.faint = Some(self.faint_stars());
         filled.film.glare = Some(self.glare());
+        filled.jet.get_or_insert_default();
         filled.plasma.get_or_insert_default();
         let disk = filled.disk.get_or_insert_default();
         disk.inner =
             disk.inner.or(kerr::BlackHole::new(self.black_hole.spin).map(|hole| hole.isco()));
+        disk.falloff = disk.falloff.or(Some(disk.profile.falloff()));
         filled
     }
 

@@ -1,7 +1,9 @@
 //! The settings that a film can change.
 
+use std::path::PathBuf;
+
 use super::picture::OrAuto;
-use super::{Aim, Backend, CameraPath, Keyframe, Motion, Projection, Tracer};
+use super::{Aim, Backend, CameraPath, Hex, Keyframe, Motion, Projection, Tracer};
 use crate::film::ToneMap;
 use crate::matter::{DiskTexture, Profile};
 use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
@@ -50,6 +52,7 @@ macro_rules! without_numbers {
 }
 
 without_numbers! {
-    bool, String, Aim, Backend, CameraPath, Frame, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
-    Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>
+    bool, String, Aim, Backend, CameraPath, Frame, Hex, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
+    Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,
+    Option<PathBuf>, Option<Vec<Hex>>
 }

@@ -1,5 +1,7 @@
 //! The keys of `[lens]`, `[render]` and `[film]`: how the picture is made.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +47,9 @@ table! {
         samples: OrAuto<u32> = OrAuto::Auto,
         /// Which effects of the Doppler and gravitational shifts are shown, on the disk and the sky.
         shifts: Shifts = Shifts::All,
+        /// How strongly they are shown: each shift g becomes g to this power. 0 is none, and 1 is the truth.
+        #[schemars(range(min = 0, max = 1))]
+        shift_strength: f64 = 1.0,
     }
 }
 
@@ -89,9 +94,21 @@ table! {
         /// is 0.2, or 0 for a plasma.
         #[schemars(range(min = 0, max = 1))]
         glare: Option<f64> = None,
+        /// A factor on how far that glow reaches.
+        #[schemars(range(min = 0.1, max = 4))]
+        glare_size: f64 = 1.0,
+        /// The part of the glare that is drawn out into level streaks, as by an anamorphic lens.
+        #[schemars(range(min = 0, max = 1))]
+        streaks: f64 = 0.0,
+        /// How colorful the picture is: 0 is gray. An EXR file is written before it.
+        #[schemars(range(min = 0, max = 3))]
+        saturation: f64 = 1.0,
         /// How light is fitted to a display. An EXR file is written before it. By default it is
         /// `"filmic"`, or `"none"` for a plasma.
         tone_map: Option<ToneMap> = None,
+        /// A `.cube` file, 3D or 1D, that is applied to the sRGB picture after the tone map. It must be one for
+        /// sRGB or Rec. 709, and not for a camera's log.
+        lut: Option<PathBuf> = None,
         /// The temperature, in kelvin, of the blackbody that is shown as white. By default colors
         /// are left as they are.
         #[schemars(range(min = 2500, max = 1e9))]

@@ -1,0 +1,106 @@
+//! `.cube` files, as Adobe's specification (2013) has them and as DaVinci Resolve writes them.
+
+use crate::lut::{Lut, Table};
+
+/// A cube of 129³ colors with nine digits each takes 77 MB.
+pub const MAX_BYTES: u64 = 128 << 20;
+/// The specification's limits on the size of the curves, and of the cube.
+const MOST_ENTRIES: [usize; 2] = [65536, 256];
+const UNIT: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
+
+/// What a file's keywords say of its curves, and of its cube.
+struct Header {
+    sizes: [Option<usize>; 2],
+    domains: [[[f64; 3]; 2]; 2],
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let (mut header, mut colors) = (Header { sizes: [None; 2], domains: [UNIT; 2] }, Vec::new());
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        let read = if line.starts_with(char::is_alphabetic) && numbers::<3>(line).is_err() {
+            header.read(line)
+        } else if line.is_empty() {
+            Ok(())
+        } else {
+            numbers(line)
+                .map(|[red, green, blue]| colors.push([red as f32, green as f32, blue as f32, 0.0]))
+        };
+        read.map_err(|problem| format!("line {number}: {problem}"))?;
+    }
+    header.tables(colors)
+}
+
+impl Header {
+    /// A keyword that says nothing of the colors, such as `TITLE`, is passed over.
+    fn read(&mut self, line: &str) -> Result<(), String> {
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let keyword = keyword.to_ascii_uppercase();
+        let table = usize::from(keyword.contains("3D"));
+        match &*keyword {
+            "LUT_1D_SIZE" | "LUT_3D_SIZE" => {
+                let ([size], most) = (numbers(rest)?, MOST_ENTRIES[table]);
+                if size.fract() != 0.0 || !(2.0..=most as f64).contains(&size) {
+                    return Err(format!("{keyword} must be a whole number from 2 to {most}"));
+                }
+                self.sizes[table] = Some(size as usize);
+            }
+            "LUT_1D_INPUT_RANGE" | "LUT_3D_INPUT_RANGE" => {
+                self.domains[table] = numbers(rest)?.map(|end| [end; 3])
+            }
+            "DOMAIN_MIN" | "DOMAIN_MAX" => {
+                let end = numbers(rest)?;
+                self.domains
+                    .iter_mut()
+                    .for_each(|domain| domain[usize::from(keyword == "DOMAIN_MAX")] = end);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tables(self, mut colors: Vec<[f32; 4]>) -> Result<Lut, String> {
+        let [curves, cube] = self.sizes;
+        if curves.or(cube).is_none() {
+            return Err("it has no LUT_3D_SIZE or LUT_1D_SIZE, so it is not a .cube file".into());
+        }
+        let wanted = curves.unwrap_or(0) + cube.map_or(0, |size| size.pow(3));
+        if colors.len() != wanted {
+            return Err(format!(
+                "its size calls for {wanted} rows of colors, and it has {}",
+                colors.len()
+            ));
+        }
+        if self
+            .domains
+            .iter()
+            .any(|[least, most]| (0..3).any(|channel| most[channel] - least[channel] < 1e-6))
+        {
+            return Err("its domain must end above where it begins".into());
+        }
+        let table =
+            |size: Option<usize>, domain, colors| Some(Table { size: size?, domain, colors });
+        let first = colors.drain(..curves.unwrap_or(0)).collect();
+        Ok(Lut {
+            curves: table(curves, self.domains[0], first),
+            cube: table(cube, self.domains[1], colors),
+        })
+    }
+}
+
+/// Numbers with spaces, commas or semicolons between them.
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let words = text.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
+    let parse = |word: &str| word.parse().ok().filter(|number: &f64| number.abs() < 1e30);
+    let numbers: Option<Vec<f64>> = words.take(N + 1).map(parse).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
+        let wanted = ["a number", "two numbers", "three numbers"][N - 1];
+        let advice = if text.contains(',') {
+            ", with a point and not a comma before any decimals"
+        } else {
+            ""
+        };
+        format!("it must have {wanted}{advice}")
+    })
+}

@@ -1,0 +1,86 @@
+//! From light to the whole numbers of a file.
+
+use super::Grade;
+use crate::color::Linear;
+use crate::lanes::random::uniform;
+use crate::lanes::{Item, Kernel, Number, Real, inlined};
+
+/// How a row of light becomes sRGB codes.
+#[derive(Clone, Copy)]
+pub struct Encoding<'a> {
+    pub grade: &'a Grade,
+    /// Whether a channel has two bytes, with the high one first, and not one.
+    pub deep: bool,
+    /// The place of the row's first pixel in the picture, if it is dithered.
+    pub dither: Option<[usize; 2]>,
+}
+
+impl Encoding<'_> {
+    pub fn write(self, light: &[Linear], bytes: &mut [u8]) {
+        let [mut low, mut high] =
+            [light.len(), if self.deep { light.len() } else { 0 }].map(|count| vec![0; count]);
+        Encode { encoding: self, light, low: &mut low, high: &mut high }.launch(light.len());
+        if self.deep {
+            for (pixel, (low, high)) in
+                bytes.as_chunks_mut().0.iter_mut().zip(low.into_iter().zip(high))
+            {
+                let ([r, g, b, _], [red, green, blue, _]) = (low.to_le_bytes(), high.to_le_bytes());
+                *pixel = [red, r, green, g, blue, b];
+            }
+        } else {
+            for (pixel, low) in bytes.as_chunks_mut::<3>().0.iter_mut().zip(low) {
+                pixel.copy_from_slice(&low.to_le_bytes()[..3]);
+            }
+        }
+    }
+}
+
+struct Encode<'a> {
+    encoding: Encoding<'a>,
+    light: &'a [Linear],
+    /// For each pixel, the low bytes of its codes, and any high ones.
+    low: &'a mut [u32],
+    high: &'a mut [u32],
+}
+
+impl Kernel for Encode<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let Encoding { grade, deep, dither } = self.encoding;
+        let color = grade.show(item.load_four(Linear::fours(self.light)));
+        let offset = match dither {
+            Some([left, top]) => threshold([item.index() + left as f64, item.zero + top as f64]),
+            None => item.zero + 0.5,
+        };
+        let most = if deep { u16::MAX } else { u8::MAX.into() };
+        let code = inlined!(|channel: usize| code(color[channel], most, offset).whole());
+        let (red, green, blue) = (code(0), code(1), code(2));
+        let bytes = inlined!(|shift: u32| (red >> shift) & 0xff
+            | ((green >> shift) & 0xff) << 8
+            | ((blue >> shift) & 0xff) << 16);
+        item.store(self.low, bytes(0));
+        if deep {
+            item.store(self.high, bytes(8));
+        }
+    }
+}
+
+/// A channel as a number up to `most`, whose whole part is its code.
+#[inline(always)]
+fn code<V: Number>(channel: V, most: u16, threshold: V) -> V {
+    (channel * f64::from(most) + threshold).within(0.0, most.into())
+}
+
+/// The 8-bit codes of a color.
+#[cfg(feature = "terminal")]
+#[inline]
+pub fn quantize(color: crate::color::Display) -> [u8; 3] {
+    color.0.map(|channel| code(channel.into(), 255, 0.5) as u8)
+}
+
+/// The dither threshold at a pixel, between 0 and 1. It follows Roberts' R2 sequence, which is even at every
+/// scale and has no visible grid.
+#[inline(always)]
+pub fn threshold<V: Real>([col, row]: [V; 2]) -> V {
+    uniform::<V>(col.whole() * 3_242_174_889 + row.whole() * 2_447_445_414) * 0.98 + 0.01
+}

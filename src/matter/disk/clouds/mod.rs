@@ -1,0 +1,132 @@
+//! `disk.thickness` for turbulent gas: a volume of clouds.
+//!
+//! A column's optical depth is the thin disk's. All that only a volume can have, such as shadows, comes in with its
+//! *solidity*, which is 0 when it has no thickness. So the thin disk is its limit.
+
+mod sunlight;
+mod tops;
+mod way;
+
+use super::Disk;
+use super::shine::{Shine, Surroundings};
+use super::slab::{Slab, TOP};
+use super::turbulence::Parcel;
+use crate::geodesic::Piece;
+use crate::lanes::math::{self, smoothstep};
+use crate::lanes::{Bundle, Real, inlined, when};
+use crate::matter::{Glow, Medium, Sample, Stage};
+use sunlight::Sunlight;
+use tops::Tops;
+use way::Way;
+
+/// The thickness from which the solidity is 1.
+const SOLID_FROM: f64 = 0.004;
+/// The dustiness rises by this much in each thickness of height, and is the thin disk's at this height.
+const LOFT: f64 = 2.0;
+const DUST_HEIGHT: f64 = 1.5;
+/// The optical depth of a haze over one thickness, and how bright it is beside the dust.
+const HAZE: f64 = 0.01;
+const HAZE_LIGHT: f64 = 4.0;
+/// The optical depth grows as less of a beam is clear, and is doubled at this part. So a beam comes to an end, and
+/// with no step in the picture.
+const CLOSING: f64 = 0.02;
+
+pub struct Clouds {
+    slab: Slab,
+    tops: Tops,
+    sunlight: Sunlight,
+    shine: Shine,
+    solidity: f64,
+    brightness: f64,
+    opacity: f64,
+    azimuth: f64,
+    sweep: Option<[f64; 2]>,
+}
+
+impl Clouds {
+    pub fn new(slab: Slab, disk: &Disk, stage: &Stage) -> Self {
+        let solidity = (slab.thickness / SOLID_FROM).min(1.0).powi(3);
+        let tops = Tops::new(disk, stage, slab.thickness, solidity);
+        Self {
+            sunlight: Sunlight::new(&tops, slab.thickness),
+            slab,
+            tops,
+            shine: Shine::new(disk, stage, solidity),
+            solidity,
+            brightness: disk.brightness,
+            opacity: disk.opacity,
+            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            sweep: stage.sweep,
+        }
+    }
+
+    /// What a piece within the slab does, given the `sample` of an empty one.
+    #[inline(always)]
+    fn within<V: Real>(
+        &self,
+        piece: &Piece<V>,
+        [r, ln_r]: [V; 2],
+        sample: Sample<V>,
+        live: V::Mask,
+    ) -> Sample<V> {
+        let thickness = self.tops.thickness(ln_r);
+        let mut way = Way::new(&self.slab, piece, [r, thickness], sample.pace, self.solidity);
+        if let Some([turn, time]) = self.sweep {
+            way.add_streak(self.slab.flow.rate(r) * -time + turn);
+        }
+        let phi = piece.azimuth() + self.azimuth;
+        let here = self.tops.aloft(Parcel {
+            ln_r,
+            phi,
+            height: way.height,
+            time: -piece.delay(),
+            blur: way.blur,
+        });
+        let coarse = self.sunlight.shared(&self.tops, &here, way.lowest, live);
+        let weather = self.sunlight.finished(&self.tops, coarse, &here, way.lowest, live);
+        let cloud = self.tops.cloud(&here, &weather, [way.lowest, way.highest], self.opacity);
+
+        let [pace, overshoot] = way.pace(&cloud, piece.length);
+        let g = self.slab.shift(piece, r.recip());
+        let per_length = Slab::path_rate(piece, r, g, self.solidity) / thickness;
+        let closing = piece.clear.recip() * (CLOSING * self.solidity) + 1.0;
+        let depth =
+            cloud.density * per_length * (piece.length - overshoot * 2.0).at_least(0.0) * closing;
+
+        let hazy = smoothstep(here.height * (-1.0 / TOP) + 1.0)
+            * smoothstep(here.ground.level * 0.5 + 0.5);
+        let haze =
+            hazy * per_length * (piece.length - overshoot) * (HAZE * self.solidity * self.opacity);
+        let phase = sunlight::phase(way.inward);
+        let mut color = self.shine.scattered(ln_r, g) * (haze * phase * HAZE_LIGHT);
+
+        let is_cloudy = live & depth.above(0.0);
+        when!(is_cloudy => [color] {
+            let loft = (here.height - here.ground.level.at_least(0.0) * DUST_HEIGHT) * (LOFT * self.solidity);
+            let [_, dust] = self.shine.dust(ln_r, &weather, loft);
+            let lit = self.sunlight.on(&self.tops, &here, coarse, [cloud.depth_above, phase], is_cloudy & dust.above(0.0));
+            let around = Surroundings { loft, lit: (lit - 1.0) * self.solidity + 1.0 };
+            color = color.plus(self.shine.light(ln_r, &weather, around, g, is_cloudy), depth);
+        });
+        let source = Glow {
+            color: color * g.splat(self.brightness),
+            intensity: g.zero(),
+            cover: depth + haze,
+        };
+        Sample { source, pace, overshoot, ..sample }
+    }
+}
+
+impl Medium for Clouds {
+    #[inline(always)]
+    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+        let u = piece.u.at_least(1e-9);
+        let (r, ln_r) = (u.recip(), -math::ln(u));
+        let thickness = self.tops.thickness(ln_r);
+        let clearance = self.slab.clearance(piece, u, thickness, self.tops.flare);
+        let mut sample = Sample::empty(Slab::pace(piece, r, thickness), clearance);
+        let inside = live & clearance.below(0.0);
+        when!(inside => [sample] { sample = r.apart(inlined!(|| self.within(piece, [r, ln_r], sample, inside))) });
+        sample
+    }
+}

@@ -1,0 +1,136 @@
+//! A beam's way through the clouds: what it can resolve, and how far it may go at a time.
+
+use super::super::slab::{Slab, TOP};
+use super::tops::Cloud;
+use crate::geodesic::Piece;
+use crate::lanes::{Bundle, Real, Vector, inlined, math};
+
+/// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
+/// thickness, or a camera in a cloud would take no end of steps.
+const FILTER: f64 = 1.05;
+const NARROWEST: f64 = 0.002;
+/// Gas at the plane lies in sheets of about this part of the thickness.
+const SHEET: f64 = 0.7;
+
+/// A beam's edge is this many standard deviations from its middle. It is followed at most this part of the way to
+/// the slab's top.
+const BEAM_EDGE: f64 = 2.5;
+const MOST_LIFT: f64 = 0.4;
+
+/// A step in a cloud is this many of a beam's standard deviations, and this many times more once it is all hidden.
+const STEP: f64 = 3.4;
+const HIDDEN_STEP: f64 = 2.0;
+/// It also climbs at most this many thicknesses for each unit of the shore's reach, against slopes this steep.
+const SHORE_STEP: f64 = 0.4;
+const SLOPES: f64 = 0.3;
+/// Away from a cloud, a stride grows as the square of the gap, as the size of the eddies that could fill it does. It may
+/// be this long in ln r and this many thicknesses high, for each unit of that. From this gap on it grows more slowly.
+const STRIDE: f64 = 0.014;
+const DIVE: f64 = 0.35;
+const WIDE_GAP: f64 = 1.0;
+/// A piece of this many steps that finds this optical depth in a thickness is tried again, at this part of its length.
+const PLUNGE: f64 = 2.5;
+const DENSE: f64 = 1.0;
+const RETRY: f64 = 0.4;
+
+/// Lengths are in parts of r.
+pub struct Way<V> {
+    /// Its footprint, as a [parcel](super::super::turbulence::Parcel) has it.
+    pub blur: Vector<V>,
+    /// The cosθ of the part of it that is still clear, and the heights that it spans, in thicknesses.
+    pub height: V,
+    pub lowest: V,
+    pub highest: V,
+    /// The cosine of its angle to the center, and the sine of that to the plane.
+    pub inward: V,
+    steepness: V,
+    /// The length that it goes in a unit of Mino time, and in one step.
+    speed: V,
+    step: V,
+    thickness: V,
+    smooth_pace: V,
+    solidity: f64,
+}
+
+impl<V: Real> Way<V> {
+    /// `pace` is the one that smooth gas would allow.
+    #[inline(always)]
+    pub fn new(
+        slab: &Slab,
+        piece: &Piece<V>,
+        [r, thickness]: [V; 2],
+        pace: V,
+        solidity: f64,
+    ) -> Self {
+        let (track, u) = (slab.track(piece, r), r.recip());
+        let [width, fanned] = [track.width, track.fanned]
+            .each(inlined!(|width: V| (width * u).max(thickness * (NARROWEST * solidity))));
+        // A layer that the beam does not resolve is seen over the beam's whole slanting track.
+        let unresolved =
+            fanned.square() / (fanned.square() + (thickness * SHEET + piece.cos.abs()).square());
+        let along =
+            (track.slanting(r * thickness, pace) * u).square() * unresolved + fanned.square();
+        let (Vector([cos, sin]), across) = (track.heading, width.square());
+        let blur = Vector([cos * cos, cos * sin, sin * sin]) * (along - across)
+            + Vector([across, u.zero(), across]);
+
+        let beam = (width * fanned).sqrt();
+        let reach =
+            (beam * BEAM_EDGE).min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
+        let height = piece.cos + math::signed(lift(piece.clear) * reach, piece.cos);
+        let speed = Vector([piece.du * r, piece.frequency]).length();
+        let steepness = piece.d_cos.abs() / speed;
+        let step = beam * STEP * ((-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0);
+        let (middle, rise) =
+            (height.abs() / thickness, steepness * (piece.length * speed).min(step) / thickness);
+        Self {
+            blur: blur * u.splat((1.0 + (FILTER - 1.0) * solidity).powi(2)),
+            height,
+            lowest: (middle - rise.at_least(0.02) * 0.5).at_least(0.0),
+            highest: middle + rise.at_least(0.02) * 0.5,
+            inward: piece.du * r / speed,
+            steepness,
+            speed,
+            step,
+            thickness,
+            smooth_pace: pace,
+            solidity,
+        }
+    }
+
+    /// Blurs it over an angle by which the gas passes it while the shutter is open.
+    #[inline(always)]
+    pub fn add_streak(&mut self, angle: V) {
+        self.blur[2] = self.blur[2] + angle.square() * (1.0 / 12.0);
+    }
+
+    /// The Mino time that the next piece may take, and that which this one must give back. A stride vouches only for
+    /// the way to its middle. If that is in a cloud it vouches for nothing, and a shorter one is tried.
+    #[inline(always)]
+    pub fn pace(&self, cloud: &Cloud<V>, length: V) -> [V; 2] {
+        let step =
+            (self.thickness * cloud.shore * SHORE_STEP / (self.steepness + SLOPES)).min(self.step);
+        let rate = self.steepness / (self.thickness * DIVE) + 1.0 / STRIDE;
+        let stride = cloud.gap.square() / (rate * (cloud.gap * (1.0 / WIDE_GAP) + 1.0));
+        let [step, stride] = [step, stride.max(step)]
+            .each(inlined!(|span: V| (span / self.speed).min(self.smooth_pace)));
+        let onward = [
+            stride + (stride - step) * self.solidity,
+            (length - step).at_least(0.0) * (0.5 * self.solidity),
+        ];
+        if self.solidity < 1.0 {
+            return onward;
+        }
+        let has_plunged = (step * PLUNGE).lt(length) & cloud.density.above(DENSE);
+        [(length * RETRY).max(step), length].or_else(has_plunged, onward)
+    }
+}
+
+/// A cloud hides the lower part of a beam first, so what is still `clear` passes ever higher, from −1 at its lower
+/// edge to 1 at its upper. To follow that gives each crest the coverage that many rays would find. The curve is about
+/// that of a pixel's tent.
+#[inline(always)]
+fn lift<V: Real>(clear: V) -> V {
+    let hidden = clear * -2.0 + 1.0;
+    hidden * (hidden.square().square() * 0.45 + 0.55)
+}

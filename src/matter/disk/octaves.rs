@@ -1,0 +1,104 @@
+//! The sizes, shapes and strengths of the turbulence's eddies: spiral arms, then filaments, then billows. The
+//! numbers are chosen by eye.
+
+use std::f64::consts::{LOG2_E, TAU};
+
+use crate::lanes::{Planes, Real, Vector, math, record};
+
+/// `f32` could not place a ray in the cells of one more.
+pub const OCTAVES: usize = 12;
+
+/// The first is the arms. Its cells to a unit of ln r, a cell's length over its width, the radians by which it trails
+/// in a unit of ln r, and its strength in the density and in the other fields.
+const ARMS_FREQUENCY: f64 = 2.6;
+const ARMS_LENGTH: f64 = 1.5;
+const ARMS_LEAN: f64 = 3.1;
+const ARMS_DENSITY: f64 = 0.35;
+const ARMS_DETAIL: f64 = 0.6;
+
+/// The frequency of the next. Then the ratios from each to the one after: of that, of the strength in the density, and
+/// of that in the other fields. The first gain makes billows, and the second keeps detail on them down to the pixel.
+const FIRST_FREQUENCY: f64 = 16.0;
+const LACUNARITY: f64 = 2.27;
+const GAIN: f64 = 0.64;
+const DETAIL_GAIN: f64 = 0.86;
+/// The length and the lean of a filament's cell, the length of a billow's, and the frequency at which a cell is halfway
+/// between. All but the billow's grow with the stretch.
+const LONG: f64 = 8.0;
+const LEAN: f64 = 5.0;
+const ROUND: f64 = 1.1;
+const ROUNDING: f64 = 130.0;
+/// How far each octave displaces finer ones, in its own cells.
+const WARP: f64 = 0.04;
+
+/// The footprint, in ln r, under which a shutter's taps need come no closer.
+pub const FINEST: f64 = 4e-4;
+
+/// The square of a change of (ln r, φ), as that of ln r which crosses as many filaments.
+#[inline(always)]
+pub fn squared_length<V: Real>(outward: V, around: V) -> V {
+    outward.square() + ((around + outward * LEAN) * (1.0 / LONG)).square()
+}
+
+record! {
+    pub struct Octave<V> {
+        /// Its cells to a unit of ln r and around a ring, and its lean.
+        frequency: V,
+        cells: V,
+        lean: V,
+        /// The part of a cell by which its rings are moved, so that those of several octaves never line up.
+        stagger: V,
+        /// How often r^1.5 doubles across a cell.
+        doublings: V,
+        /// In the density, and in the other fields.
+        strengths: Vector<V, 2>,
+        /// The variance of a footprint in its cells, for each number of a parcel's blur.
+        fading: Vector<V>,
+        /// How far it displaces the finer ones.
+        warp: Vector<V>,
+    }
+}
+
+impl Octave {
+    /// With one more that has no strength, for a kernel that looks ahead.
+    pub fn all(stretch: f64) -> Planes<Self> {
+        let mut octaves = Planes::new(OCTAVES + 1);
+        octaves.set_at(0, Self::arms());
+        (1..OCTAVES).for_each(|index| octaves.set_at(index, Self::eddies(index as i32, stretch)));
+        octaves
+    }
+
+    fn arms() -> Self {
+        Self::new(0, ARMS_FREQUENCY, [ARMS_LENGTH, ARMS_LEAN], [ARMS_DENSITY, ARMS_DETAIL])
+    }
+
+    /// Those after the arms, from 1 on, share the rest of the variance.
+    fn eddies(index: i32, stretch: f64) -> Self {
+        let frequency = FIRST_FREQUENCY * LACUNARITY.powi(index - 1);
+        let drawn_out = stretch / (1.0 + (frequency / (ROUNDING * stretch)).powi(2));
+        let strengths = [(GAIN, ARMS_DENSITY), (DETAIL_GAIN, ARMS_DETAIL)].map(|(gain, arms)| {
+            ((1.0 - gain * gain) * (1.0 - arms * arms)).sqrt() * gain.powi(index - 1)
+        });
+        Self::new(
+            index,
+            frequency,
+            [ROUND + (LONG - ROUND) * drawn_out, LEAN * drawn_out],
+            strengths,
+        )
+    }
+
+    fn new(index: i32, frequency: f64, [length, lean]: [f64; 2], strengths: [f64; 2]) -> Self {
+        let (along, (sin, cos)) =
+            (frequency / length, (TAU * math::GOLDEN * f64::from(index)).sin_cos());
+        Self {
+            frequency,
+            cells: (along * TAU).round(),
+            lean,
+            stagger: frequency.fract(),
+            doublings: 1.5 * LOG2_E / frequency,
+            strengths: Vector(strengths),
+            fading: Vector([length * length + lean * lean, 2.0 * lean, 1.0]) * along.powi(2),
+            warp: Vector([cos / frequency, sin / along, 0.5 * cos.signum() / frequency]) * WARP,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The wedge that a thick disk lies in, and how a ray goes through it.
+
+use crate::geodesic::Piece;
+use crate::kerr::GasFlow;
+use crate::lanes::{Real, Vector, math};
+use crate::matter::{Annulus, Spread, Stage, Volume};
+use crate::raster::PIXEL_SPREAD;
+
+/// It ends at this many thicknesses from the plane.
+pub const TOP: f64 = 3.6;
+/// What one piece of a ray may span: in thicknesses, in ln r, and in radians about the hole.
+const VERTICAL_STEP: f64 = 0.45;
+const RADIAL_STEP: f64 = 0.025;
+const ANGULAR_STEP: f64 = 0.1;
+
+pub struct Slab {
+    pub edges: Annulus,
+    pub thickness: f64,
+    pub flow: GasFlow,
+    spread: Spread,
+}
+
+/// A beam's footprint about a piece of it.
+pub struct Track<V> {
+    /// The piece's unit direction outward and around, and how fast it goes that way.
+    pub heading: Vector<V, 2>,
+    pub speed: V,
+    /// The beam's standard deviations: across the plane of its orbit, and in that plane.
+    pub width: V,
+    pub fanned: V,
+}
+
+impl Slab {
+    pub fn new(volume: Volume, stage: &Stage) -> Self {
+        Self {
+            edges: volume.extent,
+            thickness: volume.thickness,
+            flow: GasFlow::new(stage.hole),
+            spread: stage.spread,
+        }
+    }
+
+    /// The length that a piece may have in smooth gas, where that has some thickness.
+    #[inline(always)]
+    pub fn pace<V: Real>(piece: &Piece<V>, r: V, thickness: V) -> V {
+        let rates = [
+            piece.d_cos / (thickness * VERTICAL_STEP),
+            piece.du * r * (1.0 / RADIAL_STEP),
+            piece.frequency * (1.0 / ANGULAR_STEP),
+        ];
+        Vector(rates).length().recip()
+    }
+
+    /// About the soonest that a ray could reach the gas, which is negative within it. The gas has a `thickness`
+    /// here, which grows by a `flare` in a unit of ln r. Each speed has a
+    /// term for a ray that is turning and has none yet.
+    #[inline(always)]
+    pub fn clearance<V: Real>(&self, piece: &Piece<V>, u: V, thickness: V, flare: f64) -> V {
+        let (over, flaring) =
+            (piece.cos.abs() - thickness * TOP, piece.du.abs() / u * (TOP * flare));
+        // One that climbs away must first turn, and come back.
+        let climb = (piece.d_cos * math::signed(u.one(), piece.cos) - flaring * 2.0).at_least(0.0);
+        let away = (climb / (piece.rising() * piece.frequency)).only(over.above(0.0));
+        let beside = (u - 1.0 / self.edges.inner).max(-u + 1.0 / self.edges.outer);
+        (over / (piece.rising() + flaring) + away)
+            .max(beside / (piece.du.abs() + u * piece.frequency * 0.3))
+    }
+
+    #[inline(always)]
+    pub fn shift<V: Real>(&self, piece: &Piece<V>, u: V) -> V {
+        self.flow.shift(piece.energy, piece.momentum, u, piece.du).within(1e-3, 1e3)
+    }
+
+    /// The length in the gas's frame of a unit of Mino time, in parts of r. A thin disk is as opaque at any slant, and real gas is
+    /// not. So only its height counts, and this part of the rest.
+    #[inline(always)]
+    pub fn path_rate<V: Real>(piece: &Piece<V>, r: V, g: V, slant: f64) -> V {
+        (piece.d_cos.square() * (1.0 - slant) + (r / g).square() * slant).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn track<V: Real>(&self, piece: &Piece<V>, r: V) -> Track<V> {
+        let [width, fanned] = self.spread.widths(piece, r);
+        let velocity = Vector([piece.du * r * r, piece.momentum * r + 1e-9]);
+        let speed = velocity.length();
+        Track {
+            heading: velocity * speed.recip(),
+            speed,
+            width: width * PIXEL_SPREAD,
+            fanned: fanned * PIXEL_SPREAD,
+        }
+    }
+}
+
+impl<V: Real> Track<V> {
+    /// The standard deviation of its length along the plane, as it slants through a layer of some height at the
+    /// `pace` of smooth gas.
+    #[inline(always)]
+    pub fn slanting(&self, height: V, pace: V) -> V {
+        self.fanned / (height * VERTICAL_STEP) * pace * self.speed
+    }
+}

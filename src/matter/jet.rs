@@ -1,0 +1,200 @@
+//! `[jet]`: two cones of glowing, knotted gas that flow out along the axis.
+//!
+//! The gas moves straight outward past the FIDO at one speed, hides nothing, and has a power law for its spectrum.
+//! So a shift g keeps its color, and brightens a steady flow by g^(2 + α) (Blandford and Königl 1979).
+
+use std::f64::consts::TAU;
+
+use super::noise::{gradient_noise, surviving};
+use super::{Annulus, AnyMedium, Glow, Kind, Medium, Sample, Spread, Stage, Volume};
+use crate::angle::Degrees;
+use crate::color::Linear;
+use crate::geodesic::Piece;
+use crate::kerr::BlackHole;
+use crate::lanes::math::{self, smoothstep};
+use crate::lanes::random::{STRIDES, hash};
+use crate::lanes::{Bundle, Real, Vector, repeat, when};
+use crate::raster::PIXEL_SPREAD;
+use crate::spectrum::{Shifter, Shifts};
+
+/// It lights up between these radii, and fades over this last part of its length.
+const FOOT: f64 = 2.2;
+const LIT: f64 = 7.0;
+const FADING: f64 = 0.7;
+/// The standard deviation of its cross-section at the hole, in M. It ends this many of those from the axis.
+const WAIST: f64 = 0.3;
+const EDGE: f64 = 3.2;
+/// At a brightness of 1 and at rest, it has this luminance through its middle where that deviation is 1 M.
+const LUMINANCE: f64 = 0.1;
+
+/// The knots: a cell of their first octave along the jet in M, and the cells across one standard deviation.
+const KNOT_LENGTH: f64 = 7.0;
+const KNOTS_ACROSS: f64 = 0.3;
+/// The ratios from each octave to the next: along, across, and in strength.
+const FINER_ALONG: f64 = 1.55;
+const FINER_ACROSS: f64 = 2.0;
+const WEAKER: f64 = 0.9;
+const OCTAVES: f64 = 5.0;
+/// The standard deviation of the logarithm of the light, at `knots` of 1.
+const CONTRAST: f64 = 1.6;
+/// The radians by which its strands wind in a unit of ln r.
+const TWIST: f64 = 1.5;
+/// The pattern repeats after this many M, unless a period asks for fewer.
+const LONGEST_PATTERN: f64 = 4096.0;
+
+/// A piece of a ray spans at most this part of the cross-section's standard deviation, and this much of ln r.
+const STEP_ACROSS: f64 = 0.2;
+const STEP_ALONG: f64 = 0.03;
+
+/// A pair of jets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Jet {
+    /// In parts of the speed of light.
+    pub speed: f64,
+    /// The angle from the axis to where it is a seventh as bright.
+    pub opening: Degrees,
+    /// The radius at which it has faded away.
+    pub length: f64,
+    /// Its color, and with that its brightness.
+    pub light: Linear,
+    /// The spectral index α.
+    pub spectral_index: f64,
+    /// How strongly its light varies; 0 is smooth.
+    pub knots: f64,
+    /// Which pattern the knots have.
+    pub seed: u32,
+    /// The time, in M, after which that pattern repeats.
+    pub period: Option<f64>,
+}
+
+impl Kind for Jet {
+    fn volume(&self, _: BlackHole) -> Option<Volume> {
+        Some(Volume::fading(Annulus { inner: FOOT, outer: self.length }, f64::INFINITY))
+    }
+
+    fn is_timed(&self) -> bool {
+        self.knots > 0.0
+    }
+
+    fn levels(&self) -> Vec<f64> {
+        vec![self.light.luminance().into(), self.speed, self.opening.0, self.length]
+    }
+
+    fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
+        let passing = self.period.map(|period| period * self.speed).filter(|&length| length > 1e-3);
+        let pattern =
+            passing.map_or(LONGEST_PATTERN, |length| length / (length / LONGEST_PATTERN).ceil());
+        let medium = JetMedium {
+            jet: *self,
+            hole: stage.hole,
+            spread: stage.spread,
+            shifter: stage.shifter,
+            widening: self.opening.radians().sin() / 2.0,
+            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            pattern,
+            passed: (self.speed * stage.time).rem_euclid(pattern),
+            streak: stage.sweep.map_or(0.0, |[_, time]| self.speed * time),
+            seed: hash(0.0.whole() + self.seed).into(),
+        };
+        Some(AnyMedium::Jet(medium.into()))
+    }
+}
+
+pub struct JetMedium {
+    jet: Jet,
+    hole: BlackHole,
+    spread: Spread,
+    shifter: Shifter,
+    /// The growth of its cross-section's standard deviation with r.
+    widening: f64,
+    azimuth: f64,
+    /// The length after which the knots repeat; how far they have gone by the picture's time; and how far they go
+    /// while the shutter is open.
+    pattern: f64,
+    passed: f64,
+    streak: f64,
+    seed: u32,
+}
+
+impl JetMedium {
+    /// The frequency ratio g, seen over emitted.
+    #[inline(always)]
+    fn shift<V: Real>(&self, piece: &Piece<V>, r: V, rho_squared: V) -> V {
+        let delta = self.hole.scaled_delta(piece.u) * r * r;
+        let [tt, t_phi, _] =
+            self.hole.scaled_inverse_metric(r, delta, piece.sin().square().at_least(1e-7));
+        // The photon's energy and its outward momentum for the FIDO, each times ρ√Δ.
+        let (energy, outward) =
+            ((piece.energy * tt - piece.momentum * t_phi) / tt.sqrt(), piece.du * r * r);
+        let speed = self.jet.speed;
+        ((rho_squared * delta * (1.0 - speed * speed)).sqrt() / (energy - outward * speed))
+            .within(1e-3, 1e3)
+    }
+
+    /// The factor on its light, whose mean is 1. The beam's standard deviation is given in M.
+    #[inline(always)]
+    fn knots<V: Real>(&self, piece: &Piece<V>, r: V, width: V, beam: V, live: V::Mask) -> V {
+        let zero = r.zero();
+        let (sin, cos) = math::sin_cos(piece.azimuth() + self.azimuth + math::ln(r) * TWIST);
+        let across = Vector([cos, sin]) * (piece.sin() * r / width);
+        let along = (r + piece.delay() * self.jet.speed - self.passed) * (1.0 / self.pattern);
+        let seed = V::flag(piece.cos.above(0.0)).whole() * STRIDES[2] + self.seed;
+        let blurs = [(beam / width).square(), beam.square() + self.streak.powi(2) / 12.0];
+
+        let first = ((1.0 - WEAKER * WEAKER) / (1.0 - WEAKER.powf(2.0 * OCTAVES))).sqrt()
+            * CONTRAST
+            * self.jet.knots;
+        let (mut sum, mut strength) = (zero, zero + first);
+        let mut frequencies = Vector([zero + KNOTS_ACROSS, zero + 1.0 / KNOT_LENGTH]);
+        repeat!(for octave in (zero + OCTAVES).only(live) => [sum, strength, frequencies] {
+            let cells = (frequencies[1] * self.pattern).round().at_least(1.0);
+            let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.pattern)).square() * blurs[1];
+            let weight = surviving(blur) * strength;
+            // The lattice also drifts sideways along the jet, so that a short pattern is not seen to repeat.
+            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * frequencies[1] * 0.25]);
+            let grain = gradient_noise(seed + octave.whole() * STRIDES[1], x, [[along, z]; 2], cells);
+            sum = sum + weight * (grain.field - weight * 0.5);
+            (strength, frequencies) = (strength * WEAKER, frequencies * Vector::splat(r, [FINER_ACROSS, FINER_ALONG]));
+        });
+        math::exp(sum)
+    }
+}
+
+impl Medium for JetMedium {
+    #[inline(always)]
+    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+        let Jet { length, light, spectral_index, knots, .. } = self.jet;
+        let u = piece.u.at_least(0.5 / length);
+        let r = u.recip();
+        // A jet that is narrower than the beam is widened to it, and keeps its light.
+        let beam = self.spread.widths(piece, r)[0] * PIXEL_SPREAD;
+        let width = Vector([r * self.widening + WAIST, beam]).length();
+        let (angle, radial) = (width * u, piece.du.abs() * r);
+        let aside = (piece.sin() - angle * EDGE) / (piece.frequency + radial * angle * EDGE);
+        let beyond = (-piece.u + 1.0 / length).max(u - 1.0 / FOOT)
+            / (piece.du.abs() + u * piece.frequency * 0.3);
+        let pace = Vector([piece.frequency / (angle * STEP_ACROSS), radial * (1.0 / STEP_ALONG)])
+            .length()
+            .recip();
+
+        let mut sample = Sample::empty(pace, aside.max(beyond));
+        let inside = live & sample.clearance.below(0.0);
+        when!(inside => [sample] {
+            let rho_squared = r * r + (piece.cos * self.hole.spin()).square();
+            let profile = math::exp((piece.sin() / angle).square() * -0.5) - (-0.5 * EDGE * EDGE).exp();
+            let envelope = smoothstep((r - FOOT) * (1.0 / (LIT - FOOT))) * smoothstep((-r + length) * (1.0 / (FADING * length)));
+            // The two jets part smoothly, however wide they are.
+            let parted = smoothstep(piece.cos.abs() * 2.0);
+            let mut glow = profile * envelope * parted / width.square() * (LUMINANCE / TAU.sqrt());
+            if self.shifter.shown == Shifts::All {
+                let g = self.shifter.weakened(self.shift(piece, r, rho_squared));
+                glow = glow * math::exp(math::ln(g) * (2.0 + spectral_index));
+            }
+            if knots > 0.0 {
+                glow = glow * self.knots(piece, r, width, beam, inside);
+            }
+            sample.source = Glow { color: Vector::splat(r, light.color().0), ..sample.source }.times(glow * rho_squared * piece.length);
+        });
+        sample
+    }
+}

@@ -1,0 +1,44 @@
+//! How wide a beam has grown where it meets a medium. Its neighbors cannot say, since it is still being traced.
+
+use std::f64::consts::{LOG2_E, PI};
+
+use crate::geodesic::Piece;
+use crate::lanes::{Real, math};
+
+/// Rays that are bent by α part by α²/4 for each M between them, and once they go around the hole by this
+/// part of e^α times more.
+const WINDING: f64 = 1.0 / 18.0;
+
+/// How the rays of a picture spread out.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub camera_r: f64,
+    /// About how wide a pixel is at the hole, and a beam in pixels.
+    pub pixel_length: f64,
+    pub beam: f64,
+}
+
+impl Spread {
+    /// About how wide a beam is here: across the plane of its orbit, and in that plane, where
+    /// lensing has fanned it out.
+    #[inline(always)]
+    pub fn widths<V: Real>(&self, piece: &Piece<V>, r: V) -> [V; 2] {
+        // Light that reaches the camera blueshifted has been squeezed into fewer pixels.
+        let width = piece.energy.abs().within(0.05, 5.0).recip() * (self.pixel_length * self.beam);
+        let straight = if self.camera_r.is_infinite() {
+            width
+        } else {
+            let angle = piece.angle.at_most(PI);
+            let chord = angle * math::polynomial(angle.square(), &[1.0, -1.0 / 24.0, 1.0 / 1920.0]);
+            ((r - self.camera_r).square() + chord.square() * r * self.camera_r).sqrt()
+                * (width * (1.0 / self.camera_r))
+        };
+        // A straight ray's slope to the circles around the hole changes by just the angle that it sweeps.
+        let sideways = (piece.frequency / piece.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
+        let first = math::rough_atan2((-sideways.square() + 1.0).sqrt(), sideways);
+        let slope = math::rough_atan2(piece.du * r, piece.frequency);
+        let bent = (piece.angle - (first - slope)).at_least(0.0).at_most(20.0);
+        let parting = bent.square() * 0.25 * (math::rough_exp2(bent * LOG2_E) * WINDING + 1.0);
+        [straight, (parting * r).mul_add(width, straight)]
+    }
+}
