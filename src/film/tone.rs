@@ -11,7 +11,7 @@ use crate::lut::Lut;
 
 /// Gold has its green this part of the way from its blue to its red. Half of the way to that is gone at this light for
 /// a pure color, and at this for a pale one.
-const GOLD: f64 = 0.56;
+const GOLD: f64 = 0.58;
 const PURE_ONSET: f64 = 6.0;
 const PALE_ONSET: f64 = 0.4;
 /// The most of a bright green that spills into a dimmer channel.

@@ -20,7 +20,7 @@ use crate::spectrum::{Shifter, Shifts};
 /// It lights up between these radii, and fades over this last part of its length.
 const FOOT: f64 = 2.2;
 const LIT: f64 = 7.0;
-const FADING: f64 = 0.7;
+const FADING: f64 = 0.65;
 /// The standard deviation of its cross-section at the hole, in M. It ends this many of those from the axis.
 const WAIST: f64 = 0.3;
 const EDGE: f64 = 3.2;
@@ -151,7 +151,7 @@ impl JetMedium {
             let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.pattern)).square() * blurs[1];
             let weight = surviving(blur) * strength;
             // The lattice also drifts sideways along the jet, so that a short pattern is not seen to repeat.
-            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * frequencies[1] * 0.25]);
+            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * (0.5 / self.pattern)]);
             let grain = gradient_noise(seed + octave.whole() * STRIDES[1], x, [[along, z]; 2], cells);
             sum = sum + weight * (grain.field - weight * 0.5);
             (strength, frequencies) = (strength * WEAKER, frequencies * Vector::splat(r, [FINER_ACROSS, FINER_ALONG]));

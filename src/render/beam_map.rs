@@ -72,7 +72,7 @@ mod tests {
     /// Most of a picture's rays are interpolated, and the rest are traced only as well as it needs.
     #[test]
     fn a_pictures_beams_are_within_a_fiftieth_of_a_pixel_of_exact_rays() {
-        for name in ["gargantua", "star-field", "retrograde", "dome"] {
+        for name in ["face-on", "star-field", "retrograde", "dome"] {
             let scene = Draft::open(name).unwrap().check().unwrap();
             let (exact, size) = (Optics { tolerance: 1e-10, ..scene.optics }, scene.optics.size);
             let (mut worst, mut traced, mut beams) = (0f64, 0, 0);

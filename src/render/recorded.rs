@@ -12,9 +12,12 @@ use crate::lanes::{Item, Kernel, Planes, Real, when};
 use crate::scene::{Animation, Draft};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
-const SCENES: [(&str, &[&str]); 13] = [
+const SCENES: [(&str, &[&str]); 15] = [
     ("gargantua", &[]),
-    ("gargantua-true", &["disk.texture=picture.ppm", "sky.texture=picture.ppm"]),
+    (
+        "gargantua-true",
+        &["disk.thickness=0", "disk.texture=picture.ppm", "sky.texture=picture.ppm"],
+    ),
     ("star-field", &["camera.yaw=150", "camera.fov=0.5"]),
     ("retrograde", &["sky.texture=grid", "render.tracer=flat"]),
     ("paper-13", &[]),
@@ -22,7 +25,9 @@ const SCENES: [(&str, &[&str]); 13] = [
     ("dome", &[]),
     ("fly-by", &[]),
     ("inside", &[]),
-    ("thick-disk", &[]),
+    ("thick-disk", &["disk.turbulence=0", "film.lut=look.cube"]),
+    ("nasa", &[]),
+    ("quasar", &["disk.opacity=0.5"]),
     ("m87", &[]),
     ("sgr-a", &[]),
     ("eht-test-5", &[]),
@@ -35,11 +40,14 @@ fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
         draft.apply(setting).unwrap();
     }
     let picture = [b"P6 64 32 255\n".as_slice(), &[200; 64 * 32 * 3]].concat();
-    let assets = Assets::from_files(HashMap::from([(PathBuf::from("picture.ppm"), picture)]));
+    let cube = format!("LUT_1D_SIZE 2\nLUT_3D_SIZE 2\n{}", "0 0 0\n".repeat(10)).into_bytes();
+    let files = [("picture.ppm", picture), ("look.cube", cube)]
+        .map(|(name, bytes)| (PathBuf::from(name), bytes));
+    let assets = Assets::from_files(HashMap::from(files));
     let mut movie = Movie::new(&Animation::new(&draft).unwrap(), assets);
     let render = || {
         let picture = movie.frame(frame, None, Options::default()).unwrap();
-        drop((picture.to_srgb(false), picture.film.tone_map.apply(picture.light.row(0))));
+        drop((picture.to_srgb(false), picture.grade.apply(picture.light.row(0))));
     };
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| record(render))
 }

@@ -87,8 +87,12 @@ fn frames_with_the_same_rays_are_not_traced_again() {
 }
 
 #[test]
-fn the_plunge_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
-    let film = built_in("plunge", "render.width=48 render.height=48 animation.shutter=0");
+fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
+    let film = animation(
+        "",
+        "black_hole.spin=0.9 camera.r=16 camera.theta=76 camera.motion=free-fall camera.path=geodesic camera.projection=equirectangular \
+         camera.fov=280 disk.outer=12 render.shifts=color render.width=48 render.height=48 animation.duration=15 animation.shutter=0",
+    );
     let crossing =
         (1..=film.frames()).find(|&frame| radius(&film, film.shutter(frame)[0]) < 1.436).unwrap();
     assert!((0.564..1.0).contains(&radius(&film, 1e3)));
@@ -101,6 +105,25 @@ fn the_plunge_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() 
     assert!(frames.windows(3).all(|three| {
         (three[0].exposure - 2.0 * three[1].exposure + three[2].exposure).abs() < 0.01
     }));
+}
+
+#[test]
+fn in_the_plunge_the_hole_never_shrinks_and_a_third_of_the_film_is_inside_it() {
+    let film = built_in("plunge", "render.width=160 render.height=160 disk.visible=false");
+    let darkness = |seconds: u32| {
+        let fates = fates_of(&film.scene_at(seconds.into()).unwrap());
+        fates
+            .values()
+            .iter()
+            .filter(|fate| !matches!(fate, kerr_render::trace::Fate::Sky { .. }))
+            .count()
+    };
+    let areas: Vec<_> = (0..=20).map(darkness).collect();
+    assert!(areas.is_sorted(), "{areas:?}");
+    assert!(
+        radius(&film, 2.0 / 3.0 * film.duration()) < 1.436
+            && radius(&film, film.duration()) > 0.564
+    );
 }
 
 /// Without spin a polar orbit keeps to a plane, so the sky must move at one steady rate.

@@ -2,17 +2,16 @@
 
 use std::f64::consts::TAU;
 
-use kerr_render::color::Linear;
-use kerr_render::film::ToneMap;
 use kerr_render::kerr::BlackHole;
-use kerr_render::scene::Draft;
+use kerr_render::scene::Scene;
 use kerr_render::trace::Fate;
 
 use crate::physics::chromaticity;
 use crate::support::*;
 
-fn gargantua(settings: &str) -> kerr_render::scene::Scene {
-    changed(Draft::open("gargantua").unwrap(), settings).check().unwrap()
+/// Its view of a thin disk.
+fn gargantua(settings: &str) -> Scene {
+    still("gargantua", &format!("disk.thickness=0 {settings}"))
 }
 
 /// For each pixel that is on the sky with its four neighbors, the length of its footprint over its width.
@@ -199,28 +198,6 @@ fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
     );
 }
 
-#[test]
-fn dim_gas_is_no_dark_plate_against_the_sky() {
-    let folder = Folder::new();
-    let gray = folder.gray("gray.png", 2, 1, |_, _| 255);
-    let view = format!(
-        "{PLAIN} sky.texture={gray} sky.brightness=0.005 black_hole.spin=0.999 disk.temperature=4500 render.width=96 render.samples=1"
-    );
-    let [with, without] = ["true", "false"]
-        .map(|visible| luminance(&render(&format!("{view} disk.visible={visible}"))));
-    assert!(with.iter().zip(&without).all(|(with, without)| *with >= 0.9 * without));
-    // The disk is there, and much of it is so dim that it would be a dark plate if it were opaque.
-    let own = luminance(&render(&format!("{view} sky.brightness=0")));
-    let count =
-        |range: std::ops::Range<f64>| own.iter().filter(|light| range.contains(light)).count();
-    assert!(
-        count(0.05..1e9) > 20 && count(1e-7..0.0025) > 100,
-        "{} {}",
-        count(0.05..1e9),
-        count(1e-7..0.0025)
-    );
-}
-
 const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=distant camera.theta=0 camera.field=40 disk.inner=6 \
                        disk.profile=uniform render.width=400 render.height=400 render.samples=1";
 
@@ -373,21 +350,6 @@ fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
 }
 
 #[test]
-fn bright_colors_go_to_white_and_keep_their_hue() {
-    for color in
-        [Linear::rgb(1.0, 0.4, 0.1), Linear::rgb(0.1, 0.3, 1.0), Linear::rgb(0.5, 1.0, 0.2)]
-    {
-        let shown =
-            ToneMap::Filmic.apply(&[0.1, 0.5, 2.0, 8.0, 1000.0].map(|factor| color * factor));
-        let hue = |[r, g, b]: [f32; 3]| (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b).to_degrees();
-        let original = hue(ToneMap::None.apply(&[color * 0.5])[0].0);
-        assert!(shown[..4].iter().all(|color| (hue(color.0) - original).abs() < 2.0), "{shown:?}");
-        assert!(shown[4].0.iter().all(|&channel| channel > 0.995));
-        assert!(shown.is_sorted_by_key(|color| color.0.iter().sum::<f32>()));
-    }
-}
-
-#[test]
 fn white_balance_makes_its_blackbody_white() {
     let light = render(&format!(
         "{PLAIN} {SMOOTH} {FACE_ON} render.width=8 render.height=8 disk.temperature=3200 film.white_balance=3200"
@@ -413,18 +375,4 @@ fn dither_keeps_the_mean_between_two_codes() {
         codes.iter().map(|&code| f64::from(code)).sum::<f64>() / codes.len() as f64
     };
     assert!((mean(true) - 2.3).abs() < 0.02 && mean(false) == 2.0);
-}
-
-#[test]
-fn gargantua_runs_from_white_to_amber_around_a_black_shadow() {
-    let codes = develop(&gargantua("render.width=320")).to_srgb(false).unwrap();
-    let at =
-        |col: usize, row: usize| [0, 1, 2].map(|channel| codes[3 * (320 * row + col) + channel]);
-    let shadow = at(165, 76);
-    let inside = (48..58).map(|row| at(165, row)).max().unwrap();
-    let outside = at(165, 37);
-    assert!(
-        shadow[0] < 20 && inside[2] > 190 && outside[0] > 100 && outside[2] < outside[0] / 2,
-        "{shadow:?} {inside:?} {outside:?}"
-    );
 }

@@ -2,6 +2,7 @@
 
 mod blur;
 mod catalogs;
+mod clouds;
 mod command_line;
 mod exposure;
 mod extremes;
@@ -9,8 +10,10 @@ mod fidelity;
 mod files;
 mod films;
 mod geometry;
+mod grade;
 mod inputs;
 mod instructions;
+mod jets;
 mod jobs;
 mod lens;
 mod library;

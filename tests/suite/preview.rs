@@ -199,9 +199,9 @@ fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture()
 fn a_film_plays_and_scrubs() {
     let mut terminal = Terminal::start(&Folder::new(), "plunge --preview terminal");
     terminal.until("the fall", |screen| {
-        screen.contents().contains("? keys") && !screen.contents().contains("r 16.00")
+        screen.contents().contains("? keys") && !screen.contents().contains("r 20.00")
     });
-    terminal.press(" \x1b[H").shows("r 16.00");
+    terminal.press(" \x1b[H").shows("r 20.00");
     terminal.press("....").shows("at 1.0 s");
 }
 

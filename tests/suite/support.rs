@@ -47,6 +47,13 @@ pub fn scene(settings: &str) -> Scene {
     draft(settings).check().unwrap_or_else(|report| panic!("{report}"))
 }
 
+/// A built-in scene, with some changes.
+pub fn still(name: &str, settings: &str) -> Scene {
+    changed(Draft::open(name).unwrap(), settings)
+        .check()
+        .unwrap_or_else(|report| panic!("{report}"))
+}
+
 pub fn develop(scene: &Scene) -> Picture {
     Renderer::new(scene, &Assets::load(&scene.look).unwrap()).render().unwrap()
 }

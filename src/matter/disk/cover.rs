@@ -17,8 +17,10 @@ const INNER_RIM: f64 = 0.1;
 const WIDEST_INNER_RIM: f64 = 0.15;
 /// How far the level falls across the outer rim, before it drops to nothing at the very edge.
 const TEARING: f64 = 1.6;
-/// The shore's softness, as a standard deviation of the level: with all detail there, and with no turbulence.
+/// The shore's softness, as a standard deviation of the level: with all detail there, in a volume and in the
+/// plane, where no depth softens it; and with no turbulence.
 const CRISP: f64 = 0.015;
+const CRISP_IF_FLAT: f64 = 0.05;
 const SMOOTH: f64 = 0.25;
 /// The shore reaches this many of those to each side. With the optical depth that is gained across its inner half,
 /// the cover then follows a Gaussian's integral.
@@ -26,8 +28,7 @@ const REACH: f64 = 2.4;
 const DEPTH: f64 = 3.7;
 /// Further in, the density grows as this many times the square of the way.
 const PACKING: f64 = 2.0;
-/// A rim's own slope softens the shore by this part of its variance over a footprint, up to this variance.
-const EDGE_BLUR: f64 = 0.5;
+/// A rim's own slope softens the shore under a footprint, up to this variance.
 const BLURRIEST: f64 = 0.1;
 /// The optical depth at the outer edge is that of the body, over one more than this.
 const THINNING: f64 = 2.0;
@@ -65,12 +66,13 @@ impl Cover {
         let span = (disk.edges.outer / disk.edges.inner).ln();
         let rims =
             [(INNER_RIM * span).min(WIDEST_INNER_RIM), (OUTER_RIM * span).min(WIDEST_OUTER_RIM)];
+        let crisp = CRISP_IF_FLAT + (CRISP - CRISP_IF_FLAT) * solidity;
         Self {
             ends,
             per_rims: rims.map(f64::recip),
             spread: ROUGHNESS * disk.gas.turbulence,
             veiled: (ROUGHNESS * disk.gas.turbulence).powi(2) * (1.0 - CRISPING * solidity),
-            least_softness: SMOOTH + (CRISP - SMOOTH) * disk.gas.artfulness(),
+            least_softness: SMOOTH + (crisp - SMOOTH) * disk.gas.artfulness(),
         }
     }
 
@@ -86,8 +88,7 @@ impl Cover {
             + outward * (-outward + 1.0).at_least(0.0) * (6.0 * TEARING * self.per_rims[1]);
         Ground {
             level: -(inward.square() * drop + math::smoothstep(outward) * TEARING + brink) + 1.0,
-            variance: (slope.square() * blur * EDGE_BLUR).at_most(BLURRIEST)
-                + self.least_softness.powi(2),
+            variance: (slope.square() * blur).at_most(BLURRIEST) + self.least_softness.powi(2),
             thinness: (outward.square().square() * THINNING + 1.0).recip(),
         }
     }

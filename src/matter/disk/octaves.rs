@@ -12,7 +12,7 @@ pub const OCTAVES: usize = 12;
 /// in a unit of ln r, and its strength in the density and in the other fields.
 const ARMS_FREQUENCY: f64 = 2.6;
 const ARMS_LENGTH: f64 = 1.5;
-const ARMS_LEAN: f64 = 3.1;
+const ARMS_LEAN: f64 = 3.5;
 const ARMS_DENSITY: f64 = 0.35;
 const ARMS_DETAIL: f64 = 0.6;
 
@@ -24,7 +24,7 @@ const GAIN: f64 = 0.64;
 const DETAIL_GAIN: f64 = 0.86;
 /// The length and the lean of a filament's cell, the length of a billow's, and the frequency at which a cell is halfway
 /// between. All but the billow's grow with the stretch.
-const LONG: f64 = 8.0;
+const LONG: f64 = 9.5;
 const LEAN: f64 = 5.0;
 const ROUND: f64 = 1.1;
 const ROUNDING: f64 = 130.0;
@@ -34,10 +34,22 @@ const WARP: f64 = 0.04;
 /// The footprint, in ln r, under which a shutter's taps need come no closer.
 pub const FINEST: f64 = 4e-4;
 
-/// The square of a change of (ln r, φ), as that of ln r which crosses as many filaments.
+/// A footprint with a standard deviation of 1 in ln r shows most plainly the eddies of this frequency.
+const PLAINEST: f64 = 0.15;
+
+/// The square of a change of (ln r, φ), as that of ln r which crosses as many of the eddies that a footprint shows. That has
+/// this `variance` in ln r.
 #[inline(always)]
-pub fn squared_length<V: Real>(outward: V, around: V) -> V {
-    outward.square() + ((around + outward * LEAN) * (1.0 / LONG)).square()
+pub fn squared_length<V: Real>(outward: V, around: V, variance: V, stretch: f64) -> V {
+    let [length, lean] = shape((variance + FINEST * FINEST).recip() * PLAINEST.powi(2), stretch);
+    outward.square() + ((around + outward * lean) / length).square()
+}
+
+/// The length and the lean of the cells whose frequency has this square.
+#[inline(always)]
+fn shape<V: Real>(squared: V, stretch: f64) -> [V; 2] {
+    let drawn_out = (squared * (ROUNDING * stretch).powi(-2) + 1.0).recip() * stretch;
+    [drawn_out * (LONG - ROUND) + ROUND, drawn_out * LEAN]
 }
 
 record! {
@@ -75,16 +87,10 @@ impl Octave {
     /// Those after the arms, from 1 on, share the rest of the variance.
     fn eddies(index: i32, stretch: f64) -> Self {
         let frequency = FIRST_FREQUENCY * LACUNARITY.powi(index - 1);
-        let drawn_out = stretch / (1.0 + (frequency / (ROUNDING * stretch)).powi(2));
         let strengths = [(GAIN, ARMS_DENSITY), (DETAIL_GAIN, ARMS_DETAIL)].map(|(gain, arms)| {
             ((1.0 - gain * gain) * (1.0 - arms * arms)).sqrt() * gain.powi(index - 1)
         });
-        Self::new(
-            index,
-            frequency,
-            [ROUND + (LONG - ROUND) * drawn_out, LEAN * drawn_out],
-            strengths,
-        )
+        Self::new(index, frequency, shape(frequency * frequency, stretch), strengths)
     }
 
     fn new(index: i32, frequency: f64, [length, lean]: [f64; 2], strengths: [f64; 2]) -> Self {

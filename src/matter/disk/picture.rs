@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Disk;
-use super::spot::{PART, Spot};
+use super::spot::{PART, Spot, along};
 use crate::kerr::{BlackHole, GasFlow};
 use crate::lanes::{Bundle, Real, Vector, inlined, math, when};
 use crate::texture::{Footprint, Rings, Texture};
@@ -80,7 +80,7 @@ impl Picture {
     #[inline(always)]
     fn mean<V: Real>(&self, spot: &Spot<V>, longest: V, live: V::Mask) -> Vector<V, 4> {
         let scale = Vector::splat(longest, [1.0 / self.outer, 1.0]);
-        let axes = spot.axes_along(1);
+        let axes = along(spot.axes, 1);
         let around = axes[0][1];
         let parts = V::select(around.below(STRAIGHT), around.one(), (around * (PART / ARC)).ceil());
         let is_arc = around.below(ALL_AROUND);

@@ -12,7 +12,7 @@ const REACH: f64 = 1.365;
 const BULGE: f64 = 0.41;
 pub const PART: f64 = 1.52;
 /// All of a patch's taps together take its row of spots this many times.
-const ROWS: f64 = 2.0;
+const ROWS: f64 = 6.0;
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
@@ -37,16 +37,15 @@ pub struct Split<V> {
     bulge: f64,
 }
 
-impl<V: Real> Spot<V> {
-    /// The same ellipse, as one axis that holds all the change of a coordinate, and one that holds none.
-    #[inline(always)]
-    pub fn axes_along(&self, coordinate: usize) -> Axes<V> {
-        let [a, b] = self.axes;
-        let whole = (a[coordinate].square() + b[coordinate].square()).at_least(1e-30).sqrt();
-        let (cos, sin) = (a[coordinate] / whole, b[coordinate] / whole);
-        [a * cos + b * sin, b * cos - a * sin]
-    }
+/// The same ellipse, as one axis that holds all the change of a coordinate, and one that holds none.
+#[inline(always)]
+pub fn along<V: Real>([a, b]: Axes<V>, coordinate: usize) -> Axes<V> {
+    let whole = (a[coordinate].square() + b[coordinate].square()).at_least(1e-30).sqrt();
+    let (cos, sin) = (a[coordinate] / whole, b[coordinate] / whole);
+    [a * cos + b * sin, b * cos - a * sin]
+}
 
+impl<V: Real> Spot<V> {
     /// Equal parts of its Gaussian, side by side along the first of these axes.
     #[inline(always)]
     pub fn in_parts(&self, [long, other]: Axes<V>, count: V) -> Split<V> {

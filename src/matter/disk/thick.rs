@@ -1,4 +1,4 @@
-//! `disk.thickness` for smooth gas or a picture: the thin disk, spread into a Gaussian layer of height h r.
+//! `disk.thickness` for a picture, or gas that has no clouds: the thin disk, spread into a Gaussian layer of height h r.
 //!
 //! A vertical column glows and hides just as the thin disk does at that place.
 
@@ -46,13 +46,7 @@ impl ThickDisk {
 
     /// The light and the opacity of the whole column through a piece.
     #[inline(always)]
-    fn column<V: Real>(
-        &self,
-        piece: &Piece<V>,
-        at: Contact<V>,
-        fine: V,
-        live: V::Mask,
-    ) -> Vector<V, 4> {
+    fn column<V: Real>(&self, piece: &Piece<V>, at: Contact<V>, fine: V, live: V::Mask) -> Glow<V> {
         let (zero, one) = (fine.zero(), fine.one());
         let still = Contact::filled(zero);
         let [along, across] = self.footprint(piece, at.r, fine);
@@ -68,11 +62,10 @@ impl ThickDisk {
             stagger: zero,
         };
         let taps = self.surface.taps(&patch, still).only(live);
-        let mut sum = Vector::filled(zero);
+        let mut sum = Glow::filled(zero);
         repeat!(for index in taps => [sum] {
             let tap = Tap::new(index, taps);
-            let spot = self.surface.spot(&patch, still, tap);
-            sum = sum.plus(self.surface.light(&spot, at.shift, patch.longest, index.lt(taps)), tap.length);
+            sum = sum.plus(self.surface.glow(&patch, still, tap, index.lt(taps)), tap.length);
         });
         sum
     }
@@ -97,7 +90,7 @@ impl Medium for ThickDisk {
             let part = density * path * wall * (1.0 / (KEPT * TAU.sqrt() * h));
 
             let at = Contact { r, phi: piece.azimuth(), shift: g, delay: piece.delay() };
-            let column = Glow::of(self.column(piece, at, fine, inside));
+            let column = self.column(piece, at, fine, inside);
             // The column's optical depth, over how much it hides.
             let cover = column.cover.within(0.0, 0.9995);
             let depth = V::select(cover.below(1e-3), cover * 0.5 + 1.0, -math::ln(-cover + 1.0) / cover);

@@ -2,7 +2,7 @@
 
 use super::flat::FlatGas;
 use super::picture::Picture;
-use super::spot::Spot;
+use super::spot::{PART, Spot, along};
 use super::swirl::Swirl;
 use super::{Disk, TEXTURE_KEY, octaves};
 use crate::kerr::GasFlow;
@@ -17,19 +17,20 @@ const MOST_TAPS: f64 = 32.0;
 /// The most that taps are apart: in ln r, and in standard deviations of the footprint. The first few must be
 /// closer than the rest, whose errors cancel.
 const RADIAL_TAP: f64 = 0.03;
-const FIRST_TAPS: f64 = 1.2;
-const LATER_TAPS: f64 = 3.0;
+const FIRST_TAPS: f64 = 0.55;
+const LATER_TAPS: f64 = 2.2;
 
 /// A disk whose width is under this part of its radius is taken at this many places from edge to edge.
 const NARROW: f64 = 0.5;
 const PLACES_ACROSS: f64 = 16.0;
 
 /// From this standard deviation in ln r, a footprint fades strong octaves of the turbulence. Fading is right
-/// only on average, so a true mean over four parts is then worth its cost.
-const WIDE: f64 = 0.006;
-/// A picture whose pixels are this many M wide has few footprints, and can afford sixteen parts for those
-/// whose quarters would still be wide.
-const SMALL_PICTURE: f64 = 0.2;
+/// only on average, so a true mean over parts of that width is then worth its cost, up to this many.
+const WIDE: f64 = 0.003;
+const PARTS: f64 = 4.0;
+/// A picture whose pixels are this many M wide has few footprints, and can afford more.
+const SMALL_PICTURE: f64 = 0.1;
+const SMALL_PARTS: f64 = 24.0;
 
 enum Pattern {
     Gas(FlatGas),
@@ -44,6 +45,7 @@ pub struct ThinDisk {
     narrow: Option<f64>,
     /// The most parts that a wide footprint is taken in.
     most_parts: f64,
+    stretch: f64,
     texel_shift: TexelShift,
     /// On each channel, and on alpha.
     gain: [f64; 4],
@@ -70,14 +72,15 @@ impl ThinDisk {
                 Pattern::Gas(gas)
                     if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
                 {
-                    16.0
+                    SMALL_PARTS
                 }
-                Pattern::Gas(gas) if gas.is_turbulent() => 4.0,
+                Pattern::Gas(gas) if gas.is_turbulent() => PARTS,
                 _ => 1.0,
             },
             pattern,
             flow: GasFlow::new(stage.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
+            stretch: disk.gas.stretch,
             texel_shift: TexelShift::new(stage.shifter),
             gain: [brightness, brightness, brightness, disk.opacity],
             azimuth: (stage.azimuth.0 % 360.0).to_radians(),
@@ -99,14 +102,16 @@ impl ThinDisk {
         self.past_gas(r, Contact { phi: drift.phi + turn, delay: drift.delay - time, ..drift })
     }
 
+    /// How many parts a footprint is taken in, if it has this standard deviation in ln r.
+    #[inline(always)]
+    fn parts<V: Real>(&self, radial: V) -> V {
+        let parts = (radial * (PART / WIDE)).ceil().at_most(self.most_parts);
+        V::select(radial.above(WIDE) & radial.below(0.5), parts, radial.one())
+    }
+
     /// A patch at one tap, as a place in the gas.
     #[inline(always)]
-    pub(super) fn spot<V: Real>(
-        &self,
-        patch: &Patch<V>,
-        drift: Contact<V>,
-        tap: Tap<V>,
-    ) -> Spot<V> {
+    fn spot<V: Real>(&self, patch: &Patch<V>, drift: Contact<V>, tap: Tap<V>) -> Spot<V> {
         let Contact { r, mut phi, mut delay, .. } = patch.hit.at.plus(drift, tap.offset);
         let mut axes = [self.past_gas(r, patch.axes[0]), self.past_gas(r, patch.axes[1])];
         if let Some(sweep @ [turn, time]) = self.sweep {
@@ -120,13 +125,7 @@ impl ThinDisk {
 
     /// The light of a spot under the shift g, with how much it hides as alpha.
     #[inline(always)]
-    pub(super) fn light<V: Real>(
-        &self,
-        spot: &Spot<V>,
-        g: V,
-        longest: V,
-        live: V::Mask,
-    ) -> Vector<V, 4> {
+    fn light<V: Real>(&self, spot: &Spot<V>, g: V, longest: V, live: V::Mask) -> Vector<V, 4> {
         g.apart(inlined!(|| {
             let shifted = inlined!(|texel: Vector<V, 4>| {
                 let [red, green, blue] = self.texel_shift.factor(g).0;
@@ -148,18 +147,22 @@ impl Surface for ThinDisk {
     fn taps<V: Real>(&self, patch: &Patch<V>, drift: Contact<V>) -> V {
         let r = patch.hit.at.r;
         let Some(sweep) = self.sweep else { return r.one() };
+        let variance = (patch.axes[0].r.square() + patch.axes[1].r.square()) / r.square();
         // The square of a length, in a measure in which the pattern is alike in all directions.
         let squared = inlined!(|Vector([dr, dphi]): Vector<V, 2>| match &self.pattern {
             Pattern::Gas(gas) if !gas.is_turbulent() => r.zero(),
-            Pattern::Gas(_) | Pattern::Swirl(_) => octaves::squared_length(dr / r, dphi),
+            Pattern::Gas(_) | Pattern::Swirl(_) =>
+                octaves::squared_length(dr / r, dphi, variance, self.stretch),
             Pattern::Picture(_) => (dr / r).square() + dphi.square(),
         });
         let finest = match &self.pattern {
             Pattern::Picture(picture) => r.recip() * picture.finest(),
             _ => r.splat(octaves::FINEST),
         };
-        let footprint =
-            squared(self.past_gas(r, patch.axes[0])) + squared(self.past_gas(r, patch.axes[1]));
+        // A footprint that is taken in parts shows finer detail than one that is faded as a whole.
+        let [long, other] =
+            along([self.past_gas(r, patch.axes[0]), self.past_gas(r, patch.axes[1])], 0);
+        let footprint = squared(long) / self.parts(long[0] / r).square() + squared(other);
         let streak = self.streak(r, drift, sweep);
         let length = (patch.share * squared(streak) / (footprint + finest.square())).sqrt();
         let for_pattern = (length * (1.0 / FIRST_TAPS)).min(length * (1.0 / LATER_TAPS) + 1.5);
@@ -180,16 +183,8 @@ impl Surface for ThinDisk {
             let step = (patch.axes[0].r.abs() * (1.0 / PIXEL_SPREAD)).at_most(width);
             spot.across(step, (step * (PLACES_ACROSS / width)).ceil().at_least(1.0), patch.coverage)
         } else {
-            let axes = spot.axes_along(0);
-            let radial = axes[0][0] / spot.r;
-            let parts = V::select(
-                radial.above(WIDE * 4.0 / super::spot::PART),
-                radial.splat(16.0),
-                radial.splat(4.0),
-            );
-            let is_wide = radial.above(WIDE) & radial.below(0.5);
-            spot.in_parts(axes, V::select(is_wide, parts.at_most(self.most_parts), radial.one()))
-                .at_tap(tap)
+            let axes = along(spot.axes, 0);
+            spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap)
         };
         let g = drift.shift.mul_add(tap.offset, patch.hit.at.shift);
         Glow::of(

@@ -17,7 +17,7 @@ use crate::lanes::{Bundle, Planes, Real, Shared, Vector, inlined, record, repeat
 use crate::matter::noise::{Grain, STEEPNESS, gradient_noise, surviving};
 
 /// An octave of which a footprint leaves less than this is left out.
-const FAINTEST: f64 = 0.08;
+const FAINTEST: f64 = 0.1;
 /// An octave is nearly linear over this part of a cell.
 const LINEAR: f64 = 0.3;
 /// The cells by which a ring's lattice rises in one orbit, so that even the ring's own gas keeps changing.
@@ -253,11 +253,15 @@ impl<V: Real> Sum<V> {
     ) -> Self {
         let (before, Vector([main, detail])) = (self.weather, octave.strengths * left);
         let ridge = ((field.square() + CREST).sqrt() - RIDGE_MEAN) * (-1.0 / RIDGE_DEVIATION);
+        // Ridges are half as wide as the octave, and fade sooner.
         Self {
             weather: Weather {
                 density: field.mul_add(main * heed, before.density),
                 lost_density: before.lost_density - main.square(),
-                ..before.plus(Weather { dust, heat: ridge, slope, lost: -detail, ..before }, detail)
+                ..before.plus(
+                    Weather { dust, heat: ridge * left, slope, lost: -detail, ..before },
+                    detail,
+                )
             },
             place: self.place + self.push,
             push: octave.warp * (field * left),

@@ -2,7 +2,7 @@
 
 use super::super::octaves::OCTAVES;
 use super::super::turbulence::{Parcel, Sum, Weather};
-use super::tops::{Aloft, Tops};
+use super::tops::{self, Aloft, Tops};
 use crate::lanes::{Real, Vector, math};
 
 /// It comes down at this slope, since the far side's image stands over the hole.
@@ -10,7 +10,7 @@ const SLOPE: f64 = 0.15;
 /// What shades a parcel is looked for this many thicknesses toward the light, with the weather filtered over this part
 /// of the way.
 const DISTANCE: f64 = 0.45;
-const SOFTENING: f64 = 0.22;
+const SOFTENING: f64 = 0.28;
 /// The parts of the optical depth that dim the light: there, and over the parcel itself.
 const SHADOW: f64 = 0.8;
 const OWN_SHADOW: f64 = 0.6;
@@ -61,7 +61,7 @@ impl Sunlight {
     ) -> V {
         let Parcel { height, blur, .. } = at.parcel;
         let (distance, zero) = (at.thickness * DISTANCE, height.zero());
-        let step = Vector([-distance, zero, math::signed(distance * SLOPE, height)]);
+        let step = Vector([-distance, zero, distance * SLOPE * tops::side(height / at.thickness)]);
         let round = (distance * SOFTENING).square();
         let parcel = Parcel { blur: blur + Vector([round, zero, round]), ..at.parcel };
         let there = Aloft { parcel, height: at.height + DISTANCE * SLOPE, ..*at };

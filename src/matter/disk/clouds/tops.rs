@@ -137,3 +137,9 @@ impl Tops {
         }
     }
 }
+
+/// Which way is up, at a signed height: 1 over the plane and −1 under it, with no seam between.
+#[inline(always)]
+pub fn side<V: Real>(height: V) -> V {
+    (height * (1.0 / FLOOR_HEIGHT)).within(-1.0, 1.0)
+}

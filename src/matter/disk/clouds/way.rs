@@ -1,13 +1,13 @@
 //! A beam's way through the clouds: what it can resolve, and how far it may go at a time.
 
 use super::super::slab::{Slab, TOP};
-use super::tops::Cloud;
+use super::tops::{self, Cloud};
 use crate::geodesic::Piece;
-use crate::lanes::{Bundle, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Real, Vector, inlined};
 
 /// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
 /// thickness, or a camera in a cloud would take no end of steps.
-const FILTER: f64 = 1.05;
+const FILTER: f64 = 1.36;
 const NARROWEST: f64 = 0.002;
 /// Gas at the plane lies in sheets of about this part of the thickness.
 const SHEET: f64 = 0.7;
@@ -77,7 +77,7 @@ impl<V: Real> Way<V> {
         let beam = (width * fanned).sqrt();
         let reach =
             (beam * BEAM_EDGE).min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
-        let height = piece.cos + math::signed(lift(piece.clear) * reach, piece.cos);
+        let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
         let speed = Vector([piece.du * r, piece.frequency]).length();
         let steepness = piece.d_cos.abs() / speed;
         let step = beam * STEP * ((-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0);

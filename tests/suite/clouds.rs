@@ -1,0 +1,260 @@
+//! Turbulent gas: as a volume of clouds, and its controls.
+
+use kerr_render::color::Linear;
+use kerr_render::render::{Options, Renderer};
+use kerr_render::shade::Assets;
+use kerr_render::trace::Fate;
+
+use crate::support::*;
+
+const CLOUDS: &str = "disk.thickness=0.02 disk.profile=power render.shifts=none";
+
+fn total(light: &[f64]) -> f64 {
+    light.iter().sum()
+}
+
+#[test]
+fn skim_is_near_its_picture_with_64_rays() {
+    let [default, many] = ["auto", "64"].map(|samples| {
+        let scene = still("skim", &format!("render.samples={samples} film.glare=0"));
+        // A strip from the sky down through the ring to the nearest clouds.
+        let options = Options { region: Some(region(1000, 60, 16, 1000)), ..Default::default() };
+        Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).with(options).render().unwrap()
+    });
+    within("skim's light", difference(&luminance(&default.light), &luminance(&many.light)), 0.03);
+    let [default, many] = [default, many]
+        .map(|picture| Vec::from_iter(picture.to_srgb(false).unwrap().into_iter().map(f64::from)));
+    within("skim's codes", difference(&default, &many), 0.03);
+}
+
+#[test]
+fn the_body_of_a_default_disk_hides_the_sky() {
+    let folder = Folder::new();
+    let white = folder.gray("white.png", 2, 1, |_, _| 255);
+    for (view, seed) in ["camera.theta=10", "camera.theta=75", "disk.thickness=0.01"]
+        .iter()
+        .flat_map(|view| [(view, 0), (view, 1)])
+    {
+        let settings = format!(
+            "{PLAIN} {view} sky.texture={white} render.shifts=none disk.brightness=0 disk.seed={seed} render.width=320"
+        );
+        let (fates, matte) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+        // The disk is from 6 to 20, and its rims are the first and the last parts of that.
+        let on_body = fates
+            .values()
+            .iter()
+            .map(|fate| matches!(fate, Fate::Disk { r: 7.0..15.0, order: 0, .. }));
+        let body: Vec<_> = matte
+            .into_iter()
+            .zip(on_body)
+            .filter_map(|(matte, is_on)| is_on.then_some(matte))
+            .collect();
+        assert!(body.len() > 500, "{}", body.len());
+        within("the sky's matte over a disk's body", total(&body) / body.len() as f64, 0.03);
+    }
+}
+
+#[test]
+fn gas_has_the_same_light_however_much_of_its_detail_is_seen() {
+    for (disk, limit) in [
+        ("", 0.02),
+        ("disk.dust=1", 0.02),
+        ("disk.temperature=1e5", 0.02),
+        ("disk.thickness=0.01", 0.08),
+    ] {
+        let fluxes = [80, 240, 720].map(|width| {
+            let view = format!("{PLAIN} {disk} disk.profile=power render.shifts=none camera.theta=30 render.width={width}");
+            let light = luminance(&render(&view));
+            total(&light) / light.len() as f64
+        });
+        within(&format!("the light of gas at three sizes, {disk}"), spread(&fluxes), limit);
+    }
+}
+
+#[test]
+fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
+    // A thin disk's delays are checked against Kepler's rate. Clouds that are too thin to differ from it must have the same
+    // pattern in the second image too, whose light is some 30 M older.
+    let picture = |settings: &str| {
+        luminance(&render(&format!(
+            "{PLAIN} camera.theta=80 camera.fov=20 render.shifts=none render.width=1200 {settings}"
+        )))
+    };
+    let thin = picture("disk.thickness=0");
+    let [now, later] = [0, 30].map(|time| {
+        difference(&picture(&format!("disk.thickness=0.0011 camera.time={time}")), &thin)
+    });
+    within("the flattest clouds against the thin disk", now, 0.02);
+    within("clouds against the thin disk, over the same 30 M later", now / later, 0.25);
+}
+
+#[test]
+fn clouds_and_jets_come_back_after_their_period_and_do_not_jump_on_the_way() {
+    let picture = |time: f64| {
+        luminance(&render(&format!(
+            "{PLAIN} {CLOUDS} disk.period=90 jet.period=90 jet.brightness=5 camera.time={time} render.width=96"
+        )))
+    };
+    let start = picture(10.0);
+    within("a period later", difference(&picture(100.0), &start), 1e-3);
+    assert!(difference(&picture(40.0), &start) > 0.01);
+    let steps = [0.0, 22.0, 45.0, 67.0]
+        .map(|time| difference(&picture(time - 0.05), &picture(time + 0.05)));
+    within("the fastest change over the slowest", spread(&steps), 1.0);
+}
+
+#[test]
+fn gas_is_no_more_wound_up_after_a_thousand_orbits() {
+    // Wound-up gas would have lost nearly all its contrast to filtering. That of one pattern differs by a tenth from another's.
+    let contrasts = [0.0, 3e3, 1e5, 1e9].map(|time| {
+        let light = luminance(&render(&format!(
+            "{PLAIN} disk.profile=uniform camera.theta=0 camera.time={time} render.width=400"
+        )));
+        rms(light.windows(2).map(|pair| (pair[1] - pair[0]) / (pair[1] + pair[0] + 0.01)))
+    });
+    within("the contrast of old gas", spread(&contrasts), 0.2);
+}
+
+#[test]
+fn a_flight_down_through_the_clouds_changes_steadily() {
+    // Flicker and pops would not shrink with the step.
+    for theta in [86.0, 88.0, 89.0, 90.0] {
+        let picture = |step: f64| {
+            let view = format!(
+                "camera.r={} camera.theta={} render.width=96",
+                12.0 - step * 1e-4,
+                theta + step * 1e-4
+            );
+            let light = luminance(&render(&format!("{PLAIN} {CLOUDS} {view}")));
+            Vec::from_iter(light.iter().map(|light| light.sqrt()))
+        };
+        let here = picture(0.0);
+        assert!(total(&here) > 0.0);
+        within("a tiny step among clouds", difference(&picture(0.1), &here), 0.02);
+    }
+}
+
+#[test]
+fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
+    let light = |settings: &str| {
+        luminance(&render(&format!(
+            "{PLAIN} render.shifts=none disk.profile=power camera.theta=40 render.width=160 {settings}"
+        )))
+    };
+    let fluxes = [0.0, 0.3, 0.6, 1.0].map(|dust| total(&light(&format!("disk.dust={dust}"))));
+    assert!(fluxes.is_sorted_by(|more, less| *more > 1.1 * less), "{fluxes:?}");
+
+    // Here the gas is under 800 K from r = 12 on, and gives no light of its own.
+    let cold = |settings: &str| {
+        let settings = format!(
+            "{PLAIN} render.shifts=none disk.profile=power disk.falloff=3 disk.outer=24 camera.theta=0 render.width=600 {settings}"
+        );
+        let (fates, light) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+        let on_ring =
+            fates.values().iter().map(|fate| matches!(fate, Fate::Disk { r: 13.0..14.0, .. }));
+        let mut ring: Vec<_> = light
+            .into_iter()
+            .zip(on_ring)
+            .filter_map(|(light, is_on)| is_on.then_some(light))
+            .collect();
+        ring.sort_by(f64::total_cmp);
+        [1, 5, 9].map(|tenths| ring[ring.len() * tenths / 10])
+    };
+    let [bare, dusty] = ["disk.dust=0", "disk.dust=1"].map(cold);
+    assert!(bare[1] < 1e-6 && dusty[1] > 3e-3, "{bare:?} {dusty:?}");
+    let [shadow, _, sunny] = cold("disk.dust=1 disk.thickness=0.03");
+    assert!(sunny > 2.5 * shadow, "{shadow} {sunny}");
+}
+
+#[test]
+fn a_falloff_is_the_power_of_r_that_the_temperature_has() {
+    // Far on the Rayleigh–Jeans side, luminance is in proportion to temperature.
+    let settings = format!(
+        "{PLAIN} {SMOOTH} disk.profile=power disk.falloff=0.6 disk.temperature=1e8 render.shifts=none render.samples=1 render.width=64"
+    );
+    let (fates, light) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+    let errors = fates.values().iter().zip(light).filter_map(|(fate, light)| match *fate {
+        Fate::Disk { r, .. } => Some((light / (f64::from(r) / 6.0).powf(-0.6) - 1.0).abs()),
+        _ => None,
+    });
+    within("a falloff", most(errors), 2e-3);
+}
+
+#[test]
+fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
+    let settings = format!(
+        "{PLAIN} disk.colors=#f00,#0000FF disk.dust=0 render.shifts=none render.samples=1 camera.theta=20 render.width=128"
+    );
+    let (fates, smooth) = (fates_of(&scene(&settings)), render(&format!("{settings} {SMOOTH}")));
+    let errors =
+        fates.values().iter().zip(smooth.values()).filter_map(|(fate, light)| match *fate {
+            Fate::Disk { r, .. } => {
+                let outward = (r / 6.0).ln() / (20f32 / 6.0).ln();
+                Some(f64::from(
+                    (light.0[0] - 1.0 + outward).abs() + light.0[1] + (light.0[2] - outward).abs(),
+                ))
+            }
+            _ => None,
+        });
+    within("a ramp's colors", most(errors), 1e-3);
+    let turbulent = render(&settings);
+    assert!(turbulent.values().iter().all(|light| light.0[1] == 0.0));
+    assert!(difference(&luminance(&turbulent), &luminance(&smooth)) > 0.05);
+
+    let folder = Folder::new();
+    folder.write("list.toml", "disk.colors = ['#FF0000', '00f']");
+    folder.ok("check list.toml");
+    for wrong in ["['#ff000']", "[]", "['red']", "[255, 0, 0]"] {
+        folder.write("wrong.toml", format!("disk.colors = {wrong}"));
+        folder.refuses("check wrong.toml", &["disk.colors", "#ff8040"]);
+    }
+}
+
+#[test]
+fn a_shifts_strength_is_the_power_that_it_is_raised_to() {
+    let view = format!(
+        "{PLAIN} {SMOOTH} disk.profile=uniform disk.temperature=1e8 render.samples=1 render.width=64"
+    );
+    let (fates, light) =
+        (fates_of(&scene(&view)), luminance(&render(&format!("{view} render.shift_strength=0.4"))));
+    let errors = fates.values().iter().zip(light).filter_map(|(fate, light)| match *fate {
+        Fate::Disk { shift, .. } => Some((light / f64::from(shift).powf(0.4) - 1.0).abs()),
+        _ => None,
+    });
+    within("a weakened shift", most(errors), 2e-3);
+
+    // The sky and the stars follow it too.
+    let whole = |settings: &str| {
+        luminance(&render(&format!(
+            "film.exposure=0 camera.r=20 camera.fov=90 camera.motion=orbit disk.outer=12 render.width=64 {settings}"
+        )))
+    };
+    within(
+        "a strength near 0",
+        difference(&whole("render.shift_strength=1e-6"), &whole("render.shifts=none")),
+        1e-3,
+    );
+}
+
+#[test]
+fn gargantua_runs_from_white_to_amber_around_a_black_shadow_and_its_near_side_cuts_the_ring() {
+    let picture = develop(&still("gargantua", "render.width=480"));
+    let codes = picture.to_srgb(false).unwrap();
+    let at =
+        |col: usize, row: usize| [0, 1, 2].map(|channel| codes[3 * (480 * row + col) + channel]);
+    let (shadow, inside) = (at(250, 112), (68..82).map(|row| at(250, row)).max().unwrap());
+    let is_amber = |[red, _, blue]: [u8; 3]| red > 80 && blue < red / 2;
+    assert!(
+        shadow[0] < 16 && inside[2] > 220 && (35..60).any(|row| is_amber(at(250, row))),
+        "{shadow:?} {inside:?}"
+    );
+    let column = |rows: std::ops::Range<usize>| {
+        rows.map(|row| Linear::luminance(picture.light.row(row)[188])).fold(0.0, f32::max)
+    };
+    assert!(
+        column(146..149) < 0.15 * column(156..165),
+        "{} {}",
+        column(146..149),
+        column(156..165)
+    );
+}

@@ -1,0 +1,224 @@
+//! The film's glare, its tone curve, saturation and LUTs.
+
+use kerr_render::color::{Display, Linear};
+use kerr_render::film::ToneMap;
+use kerr_render::shade::Blackbody;
+
+use crate::support::*;
+
+/// In degrees: 0 is red, 60 yellow and −60 magenta.
+fn hue(Display([red, green, blue]): Display) -> f32 {
+    (3f32.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees()
+}
+
+#[test]
+fn warm_light_runs_through_gold_to_white_and_is_never_pink() {
+    let blackbodies =
+        [1000.0, 2000.0, 3000.0, 4500.0, 5500.0].map(|kelvin| Blackbody::new(kelvin).color());
+    for color in
+        blackbodies.into_iter().chain([Linear::rgb(1.0, 0.0, 0.0), Linear::rgb(1.0, 0.3, 0.3)])
+    {
+        let shown = ToneMap::Filmic.apply(&Vec::from_iter(
+            (-8..24).map(|half_stops| color * 2f32.powf(half_stops as f32 / 2.0)),
+        ));
+        // Pink is a red that is both light and pale.
+        let mut pale =
+            shown.iter().filter(|Display([red, _, blue])| *red > 0.85 && *blue > 0.6).peekable();
+        assert!(
+            pale.peek().is_some() && pale.all(|&color| (27.0..60.0).contains(&hue(color))),
+            "{color:?} {shown:?}"
+        );
+        assert!(
+            shown
+                .windows(2)
+                .all(|pair| (0..3).all(|channel| pair[0].0[channel] <= pair[1].0[channel]))
+        );
+        assert!(shown[31].0.iter().all(|&channel| channel > 0.99));
+    }
+}
+
+#[test]
+fn gray_stays_gray_and_highlights_keep_a_code_to_a_stop_for_seven_stops() {
+    let shown = ToneMap::Filmic
+        .apply(&Vec::from_iter((0..8).map(|stops| Linear::WHITE * 2f32.powi(stops))));
+    assert!(
+        shown
+            .iter()
+            .all(|Display([red, green, blue])| (red - green).abs() + (blue - green).abs() < 1e-5)
+    );
+    assert!(shown.windows(2).all(|pair| pair[1].0[1] - pair[0].0[1] > 0.8 / 255.0), "{shown:?}");
+    let [filmic, plain] = [ToneMap::Filmic, ToneMap::None]
+        .map(|tone_map| tone_map.apply(&[Linear::WHITE * 0.18])[0].0[1]);
+    within("middle gray", (filmic - plain).into(), 2e-3);
+}
+
+/// One bright spot in the middle of a picture.
+fn spot(folder: &Folder, settings: &str) -> Vec<f64> {
+    let sky = folder.gray("spot.png", 1440, 720, |x, y| {
+        if (719..721).contains(&x) && (359..361).contains(&y) { 255 } else { 0 }
+    });
+    let view = "render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=60 render.shifts=none render.width=640 render.height=640";
+    luminance(&render(&format!("{PLAIN} sky.texture={sky} {view} {settings}")))
+}
+
+#[test]
+fn glare_grows_with_its_size_is_drawn_out_by_streaks_and_makes_no_light() {
+    let folder = Folder::new();
+    let bare: f64 = spot(&folder, "").iter().sum();
+    let distances = |settings: &str| {
+        let light = spot(&folder, &format!("film.glare=1 {settings}"));
+        within("light that glare makes", light.iter().sum::<f64>() / bare - 1.0, 2e-3);
+        let mean = |place: fn(usize) -> usize| {
+            light
+                .iter()
+                .enumerate()
+                .map(|(at, light)| (place(at) as f64 - 319.5).abs() * light)
+                .sum::<f64>()
+                / bare
+        };
+        [mean(|at| at % 640), mean(|at| at / 640)]
+    };
+    let ([_, usual], [across, down]) = (distances(""), distances("film.glare_size=1.5"));
+    assert!(
+        (across / down - 1.0).abs() < 0.01 && (1.3..1.5).contains(&(down / usual)),
+        "{usual} {across} {down}"
+    );
+    distances("film.glare_size=4 film.streaks=0.5");
+    distances("film.glare_size=0.1 film.streaks=0.5");
+    let [across, down] = distances("film.streaks=1");
+    assert!(across > 60.0 && down < 2.0, "{across} {down}");
+}
+
+#[test]
+fn a_crop_has_the_streaks_of_what_is_beside_it() {
+    let folder = Folder::new();
+    let view = "retrograde --size 600x200 --set film.streaks=0.8 --set film.glare=0.5";
+    folder.ok(&format!("{view} -o all.exr"));
+    folder.ok(&format!("{view} -o crop.exr --region 10,90,40x20"));
+    let whole = folder.exr("all.exr")["G"]
+        .chunks(600)
+        .skip(90)
+        .take(20)
+        .flat_map(|row| row[10..50].to_vec())
+        .collect::<Vec<_>>();
+    within("a crop's streaks", difference(&folder.exr("crop.exr")["G"], &whole), 0.01);
+}
+
+/// The colors of some light, on the film of a scene.
+fn graded(settings: &str, light: &[Linear]) -> Vec<[f32; 3]> {
+    develop(&scene(&format!("{PLAIN} render.width=1 {settings}")))
+        .grade
+        .apply(light)
+        .into_iter()
+        .map(|color| color.0)
+        .collect()
+}
+
+#[test]
+fn saturation_scales_the_way_from_gray_and_keeps_luminance() {
+    let color = Linear::rgb(0.5, 0.3, 0.2);
+    for saturation in [0.0, 0.5, 2.0] {
+        let gray = Linear::WHITE * color.luminance();
+        let wanted = graded("", &[gray + (color - gray) * saturation])[0];
+        let ours = graded(&format!("film.saturation={saturation}"), &[color])[0];
+        within(
+            "saturation",
+            most((0..3).map(|channel| f64::from(ours[channel] - wanted[channel]).abs())),
+            1e-5,
+        );
+    }
+}
+
+/// The rows of a cube with red the fastest.
+fn cube(size: usize, color: impl Fn([f32; 3]) -> [f32; 3]) -> String {
+    let row = |index: usize| {
+        let [red, green, blue] = color(
+            [1, size, size * size].map(|stride| (index / stride % size) as f32 / (size - 1) as f32),
+        );
+        format!("{red:.6} {green:.6} {blue:.6}\n")
+    };
+    (0..size.pow(3)).map(row).collect()
+}
+
+fn colors() -> Vec<Linear> {
+    (0..216u8)
+        .map(|index| Linear::from([index % 6 * 51, index / 6 % 6 * 47, index / 36 * 43 + 40]))
+        .collect()
+}
+
+#[test]
+fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
+    let mixed = |[red, green, blue]: [f32; 3]| {
+        [0.7 * green + 0.2 * blue, 1.0 - red, 0.1 + 0.5 * blue + 0.3 * red]
+    };
+    let clean = format!("LUT_3D_SIZE 5\n{}", cube(5, mixed));
+    let files = [
+        clean.clone().into_bytes(),
+        format!("\u{feff}# Made by hand\nTITLE \"1 2 3\"\n\nlut_3d_size\t5\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1.0 1.0 1.0\n\n{}\n", cube(5, mixed)).replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("LUT_3D_SIZE 5\n{}", cube(5, mixed).replace(' ', ", ")).into_bytes(),
+        // Resolve's form: curves that double each channel, and then a cube for twice the range.
+        format!("LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nLUT_3D_SIZE 5\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n{}", cube(5, mixed)).into_bytes(),
+    ];
+    let folder = Folder::new();
+    for file in files {
+        let ours = graded(&format!("film.lut={}", folder.write("look.cube", file)), &colors());
+        let wanted = graded("", &colors()).into_iter().flat_map(mixed);
+        within(
+            "a linear LUT",
+            most(
+                ours.as_flattened()
+                    .iter()
+                    .zip(wanted)
+                    .map(|(ours, wanted)| f64::from(ours - wanted).abs()),
+            ),
+            1e-5,
+        );
+    }
+}
+
+#[test]
+fn a_wrong_lut_is_refused_with_its_cause() {
+    let folder = Folder::new();
+    let rows = cube(2, |color| color);
+    for (file, cause) in [
+        (rows.clone(), "no LUT_3D_SIZE"),
+        (format!("LUT_3D_SIZE 3\n{rows}"), "calls for 27 rows of colors, and it has 8"),
+        (format!("LUT_3D_SIZE 100000\n{rows}"), "from 2 to 256"),
+        (
+            format!("LUT_3D_SIZE 2\n{}", rows.replace('.', ",")),
+            "line 2: it must have three numbers, with a point",
+        ),
+        (format!("LUT_3D_SIZE 2\n{}", rows.replacen(" 0.000000", " nan", 1)), "line 2"),
+        (format!("LUT_3D_SIZE 2\nDOMAIN_MAX 1 0 1\n{rows}"), "domain"),
+    ] {
+        folder.write("look.cube", file);
+        folder.refuses("lens --set film.lut=look.cube -o a.png", &["look.cube", cause]);
+    }
+    assert_eq!(folder.names(""), ["look.cube"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_curved_lut_gives_the_picture_that_ffmpeg_makes_with_it() {
+    let folder = Folder::new();
+    folder.write(
+        "look.cube",
+        format!(
+            "LUT_3D_SIZE 4\n{}",
+            cube(4, |[red, green, blue]| [red * green, (green * blue).sqrt(), 1.0 - red * red])
+        ),
+    );
+    let view = "paper-13 --size 96x54 --set film.dither=false --set film.bit_depth=16";
+    folder.ok(&format!("{view} -o plain.png"));
+    folder.ok(&format!("{view} -o ours.png --set film.lut=look.cube"));
+    folder.tool("ffmpeg", "-i plain.png -vf format=rgb48le,lut3d=look.cube:interp=tetrahedral -pix_fmt rgb48be theirs.png");
+    let [ours, theirs] = ["ours.png", "theirs.png"]
+        .map(|name| image::open(folder.path(name)).unwrap().into_rgb32f());
+    within(
+        "a LUT against ffmpeg's",
+        most(ours.iter().zip(theirs.iter()).map(|(a, b)| f64::from(a - b).abs())),
+        1e-4,
+    );
+}
