@@ -12,7 +12,7 @@ use crate::lut::Lut;
 /// Gold has its green this part of the way from its blue to its red. Half of the way to that is gone at this light for
 /// a pure color, and at this for a pale one.
 const GOLD: f64 = 0.58;
-const PURE_ONSET: f64 = 6.0;
+const PURE_ONSET: f64 = 7.0;
 const PALE_ONSET: f64 = 0.4;
 /// The most of a bright green that spills into a dimmer channel.
 const SPILL: f64 = 0.12;
@@ -102,8 +102,9 @@ impl Kernel for Show<'_> {
 fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
     let (least, most) = (red.min(blue), red.max(blue));
     let (gap, peak) = (most - least, most.max(green) + 1e-9);
-    let spill =
-        peak / (peak + (gap / peak).square().square() * (PURE_ONSET - PALE_ONSET) + PALE_ONSET);
+    let purity = gap / peak;
+    let spill = peak
+        / (peak + (purity * purity * purity).square() * (PURE_ONSET - PALE_ONSET) + PALE_ONSET);
     let green = (gap * GOLD + least - green).at_least(0.0).mul_add(spill, green);
     let filled =
         inlined!(|channel: V| (green - channel).at_least(0.0).mul_add(spill * SPILL, channel));

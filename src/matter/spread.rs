@@ -19,6 +19,14 @@ pub struct Spread {
 }
 
 impl Spread {
+    /// About how far a piece is from the camera.
+    #[inline(always)]
+    pub fn distance<V: Real>(&self, piece: &Piece<V>, r: V) -> V {
+        let (angle, camera_r) = (piece.angle.at_most(PI), self.camera_r.min(1e15));
+        let chord = angle * math::polynomial(angle.square(), &[1.0, -1.0 / 24.0, 1.0 / 1920.0]);
+        ((r - camera_r).square() + chord.square() * r * camera_r).sqrt()
+    }
+
     /// About how wide a beam is here: across the plane of its orbit, and in that plane, where
     /// lensing has fanned it out.
     #[inline(always)]
@@ -28,10 +36,7 @@ impl Spread {
         let straight = if self.camera_r.is_infinite() {
             width
         } else {
-            let angle = piece.angle.at_most(PI);
-            let chord = angle * math::polynomial(angle.square(), &[1.0, -1.0 / 24.0, 1.0 / 1920.0]);
-            ((r - self.camera_r).square() + chord.square() * r * self.camera_r).sqrt()
-                * (width * (1.0 / self.camera_r))
+            self.distance(piece, r) * width * (1.0 / self.camera_r)
         };
         // A straight ray's slope to the circles around the hole changes by just the angle that it sweeps.
         let sideways = (piece.frequency / piece.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);

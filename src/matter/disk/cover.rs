@@ -1,6 +1,6 @@
 //! Where the gas is, and how much it hides.
 //!
-//! Each place has a *level*, which is about 1 over the body of the disk, falls to both edges, and rises and falls
+//! Each place has a *level*, which is high over the body of the disk, falls to both edges, and rises and falls
 //! with the turbulence. Gas lies where the level is above 0, as land does on a map. Detail that a footprint has
 //! averaged away makes that shore soft, by just so much that the mean cover stays the same at any distance.
 
@@ -11,12 +11,13 @@ use crate::lanes::{Number, math};
 /// The standard deviation of the level, at a turbulence of 1.
 const ROUGHNESS: f64 = 0.55;
 /// The rims, where the level falls: the outer and the inner, in parts of the disk's span in ln r and at the most.
-const OUTER_RIM: f64 = 0.42;
+const OUTER_RIM: f64 = 0.4;
 const WIDEST_OUTER_RIM: f64 = 0.8;
 const INNER_RIM: f64 = 0.1;
 const WIDEST_INNER_RIM: f64 = 0.15;
-/// How far the level falls across the outer rim, before it drops to nothing at the very edge.
-const TEARING: f64 = 1.6;
+/// The level in those deviations: over the body, where it is at least 1, and where the outer rim has only wisps left.
+const BODY: f64 = 3.3;
+const WISPS: f64 = -1.5;
 /// The shore's softness, as a standard deviation of the level: with all detail there, in a volume and in the
 /// plane, where no depth softens it; and with no turbulence.
 const CRISP: f64 = 0.015;
@@ -53,7 +54,8 @@ pub struct Cover {
     /// ln r at the edges, and one over the widths of their rims.
     ends: [f64; 2],
     per_rims: [f64; 2],
-    /// The standard deviation of the level.
+    /// The level over the body, and its standard deviation.
+    pub body: f64,
     pub spread: f64,
     /// The variance of the level that is taken to be lost with all of the density.
     veiled: f64,
@@ -66,12 +68,14 @@ impl Cover {
         let span = (disk.edges.outer / disk.edges.inner).ln();
         let rims =
             [(INNER_RIM * span).min(WIDEST_INNER_RIM), (OUTER_RIM * span).min(WIDEST_OUTER_RIM)];
+        let spread = ROUGHNESS * disk.gas.turbulence;
         let crisp = CRISP_IF_FLAT + (CRISP - CRISP_IF_FLAT) * solidity;
         Self {
             ends,
             per_rims: rims.map(f64::recip),
-            spread: ROUGHNESS * disk.gas.turbulence,
-            veiled: (ROUGHNESS * disk.gas.turbulence).powi(2) * (1.0 - CRISPING * solidity),
+            body: (BODY * spread).max(1.0),
+            spread,
+            veiled: spread.powi(2) * (1.0 - CRISPING * solidity),
             least_softness: SMOOTH + (crisp - SMOOTH) * disk.gas.artfulness(),
         }
     }
@@ -82,12 +86,14 @@ impl Cover {
         let inward = ((ln_r - self.ends[0]) * -self.per_rims[0] + 1.0).within(0.0, 2.0);
         let outward = ((ln_r - self.ends[1]) * self.per_rims[1] + 1.0).within(0.0, 2.0);
         // At the edges the level is so low that no turbulence could raise it.
-        let drop = 1.0 + REACH * self.least_softness + 3.5 * self.spread;
-        let brink = outward.square().square().square().square() * (drop - TEARING).max(0.0);
+        let drop = self.body + REACH * self.least_softness + 3.5 * self.spread;
+        let tearing = self.body - WISPS * self.spread;
+        let brink = outward.square().square().square().square() * (drop - tearing);
         let slope = inward * (2.0 * drop * self.per_rims[0])
-            + outward * (-outward + 1.0).at_least(0.0) * (6.0 * TEARING * self.per_rims[1]);
+            + outward * (-outward + 1.0).at_least(0.0) * (6.0 * tearing * self.per_rims[1]);
         Ground {
-            level: -(inward.square() * drop + math::smoothstep(outward) * TEARING + brink) + 1.0,
+            level: -(inward.square() * drop + math::smoothstep(outward) * tearing + brink)
+                + self.body,
             variance: (slope.square() * blur).at_most(BLURRIEST) + self.least_softness.powi(2),
             thinness: (outward.square().square() * THINNING + 1.0).recip(),
         }

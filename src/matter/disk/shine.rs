@@ -37,10 +37,10 @@ const DUST_SOFTNESS: f64 = 0.2;
 const EMBER: [f64; 3] = [0.42, 0.2, 0.08];
 const SMOLDER: f64 = 0.08;
 /// The part of the inner disk's light that dust scatters beside it. That falls as r to minus this power.
-const ALBEDO: [f64; 3] = [0.026, 0.0198, 0.0146];
+const ALBEDO: [f64; 3] = [0.016, 0.012, 0.0088];
 const DIMMING: f64 = 1.1;
 /// The standard deviation of the logarithm of the light on a slope: in a volume, and where it must stand for shadows too.
-const RELIEF: f64 = 0.45;
+const RELIEF: f64 = 0.55;
 const FLAT_RELIEF: f64 = 0.9;
 
 /// What a parcel in a volume knows that one in the plane does not.

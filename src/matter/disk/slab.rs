@@ -2,7 +2,7 @@
 
 use crate::geodesic::Piece;
 use crate::kerr::GasFlow;
-use crate::lanes::{Real, Vector, math};
+use crate::lanes::{Bundle, Real, Vector, math};
 use crate::matter::{Annulus, Spread, Stage, Volume};
 use crate::raster::PIXEL_SPREAD;
 
@@ -20,14 +20,14 @@ pub struct Slab {
     spread: Spread,
 }
 
-/// A beam's footprint about a piece of it.
+/// A beam's footprint about a piece of it. Each axis is a standard deviation, in M outward, around and up.
 pub struct Track<V> {
-    /// The piece's unit direction outward and around, and how fast it goes that way.
-    pub heading: Vector<V, 2>,
-    pub speed: V,
-    /// The beam's standard deviations: across the plane of its orbit, and in that plane.
-    pub width: V,
-    pub fanned: V,
+    /// Across the ray: in the plane of its orbit, where lensing has fanned it out, and at right angles to that.
+    pub section: [Vector<V>; 2],
+    /// The same two, as they fall along the ray onto a level sheet.
+    pub shadow: [Vector<V>; 2],
+    /// From the camera.
+    pub distance: V,
 }
 
 impl Slab {
@@ -78,25 +78,28 @@ impl Slab {
         (piece.d_cos.square() * (1.0 - slant) + (r / g).square() * slant).sqrt()
     }
 
+    /// The gas has some `thickness`, which limits how far a beam can slant through it.
     #[inline(always)]
-    pub fn track<V: Real>(&self, piece: &Piece<V>, r: V) -> Track<V> {
-        let [width, fanned] = self.spread.widths(piece, r);
-        let velocity = Vector([piece.du * r * r, piece.momentum * r + 1e-9]);
-        let speed = velocity.length();
+    pub fn track<V: Real>(&self, piece: &Piece<V>, r: V, thickness: V) -> Track<V> {
+        let [width, fanned] = self.spread.widths(piece, r).times(r.splat(PIXEL_SPREAD));
+        // The cosines and sines of the orbit's tilt to the plane, and of the ray's angle to the radius.
+        let turning = Vector([piece.momentum, piece.d_cos.abs() + 1e-9]);
+        let Vector([level, tilt]) = turning.unit();
+        let Vector([radial, sideways]) = Vector([piece.du * r, turning.length()]).unit();
+        let per_sideways =
+            sideways.max(thickness * (VERTICAL_STEP / RADIAL_STEP)).at_most(1.0).recip();
+        let per_tilt = tilt.max(thickness * (VERTICAL_STEP / ANGULAR_STEP)).at_most(1.0).recip();
+        let zero = r.zero();
         Track {
-            heading: velocity * speed.recip(),
-            speed,
-            width: width * PIXEL_SPREAD,
-            fanned: fanned * PIXEL_SPREAD,
+            section: [
+                Vector([-sideways, radial * level, radial * tilt]) * fanned,
+                Vector([zero, -tilt, level]) * width,
+            ],
+            shadow: [
+                Vector([fanned * per_sideways, zero, zero]),
+                Vector([level * radial * per_sideways, r.one(), zero]) * (width * per_tilt),
+            ],
+            distance: self.spread.distance(piece, r),
         }
-    }
-}
-
-impl<V: Real> Track<V> {
-    /// The standard deviation of its length along the plane, as it slants through a layer of some height at the
-    /// `pace` of smooth gas.
-    #[inline(always)]
-    pub fn slanting(&self, height: V, pace: V) -> V {
-        self.fanned / (height * VERTICAL_STEP) * pace * self.speed
     }
 }

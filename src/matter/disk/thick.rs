@@ -10,11 +10,12 @@ use super::thin::ThinDisk;
 use crate::geodesic::Piece;
 use crate::lanes::{Bundle, Real, Vector, math, repeat, when};
 use crate::matter::{Contact, Glow, Hit, Medium, Patch, Sample, Stage, Surface, Tap};
+use crate::texture::{Axes, with_streak};
 
 /// The part of the Gaussian's integral that is left, once it is lowered to reach 0 at the top.
 const KEPT: f64 = 0.9953;
-/// The standard deviation of the blur that hides the pieces, in their lengths.
-const PIECE_BLUR: f64 = 0.6;
+/// The length of the streak that hides the pieces, in their own.
+const PIECE_BLUR: f64 = 2.0;
 /// The thickness from which a slanting path counts in full. Below it the thin disk is the limit.
 const SOLID_FROM: f64 = 0.1;
 /// The most texels that one standard deviation of a piece's footprint may span.
@@ -33,15 +34,12 @@ impl ThickDisk {
         Self { slab, surface: ThinDisk::new(disk, stage) }
     }
 
-    /// The changes of (r, φ) over which a picture is filtered: along the ray, for a piece that is
-    /// `fine` long or for the beam's slanting track through the layer; and across it, for the beam's width.
+    /// The changes of (r, φ) over which the disk is filtered: for the beam, and for a piece that is `fine` long.
     #[inline(always)]
-    fn footprint<V: Real>(&self, piece: &Piece<V>, r: V, fine: V) -> [[V; 2]; 2] {
-        let track = self.slab.track(piece, r);
-        let along =
-            track.slanting(r * self.slab.thickness, fine).max(track.speed * fine * PIECE_BLUR);
-        let (Vector([cos, sin]), length) = (track.heading, Vector([along, track.fanned]).length());
-        [[cos * length, sin * length / r], [-sin * track.width, cos * track.width / r]]
+    fn footprint<V: Real>(&self, piece: &Piece<V>, r: V, fine: V) -> Axes<V> {
+        let [first, second] = self.slab.track(piece, r, r.splat(self.slab.thickness)).shadow;
+        let axes = [Vector([first[0], first[1] / r]), Vector([second[0], second[1] / r])];
+        with_streak(axes, Vector([piece.du * r * r, piece.momentum]) * (fine * PIECE_BLUR))
     }
 
     /// The light and the opacity of the whole column through a piece.

@@ -51,7 +51,7 @@ table! {
         /// opaque and sharp-edged blackbody. Any other gas thins out at its edges.
         #[schemars(range(min = 0, max = 2))]
         turbulence: f64 = 0.7,
-        /// How far the turbulence is drawn out along the orbit: 0.5 makes billows, and 4 makes long streaks. Each
+        /// How far the turbulence is drawn out along the orbit: 0.25 makes billows, and 3 makes long streaks. Each
         /// value gives another pattern, so it is not for keyframes.
         #[schemars(range(min = 0.1, max = 10))]
         stretch: f64 = 1.0,

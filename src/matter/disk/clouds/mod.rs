@@ -25,8 +25,8 @@ const SOLID_FROM: f64 = 0.004;
 const LOFT: f64 = 2.0;
 const DUST_HEIGHT: f64 = 1.5;
 /// The optical depth of a haze over one thickness, and how bright it is beside the dust.
-const HAZE: f64 = 0.01;
-const HAZE_LIGHT: f64 = 4.0;
+const HAZE: f64 = 0.006;
+const HAZE_LIGHT: f64 = 5.0;
 /// The optical depth grows as less of a beam is clear, and is doubled at this part. So a beam comes to an end, and
 /// with no step in the picture.
 const CLOSING: f64 = 0.02;
@@ -90,11 +90,14 @@ impl Clouds {
         let g = self.slab.shift(piece, r.recip());
         let per_length = Slab::path_rate(piece, r, g, self.solidity) / thickness;
         let closing = piece.clear.recip() * (CLOSING * self.solidity) + 1.0;
-        let depth =
-            cloud.density * per_length * (piece.length - overshoot * 2.0).at_least(0.0) * closing;
+        let depth = cloud.density
+            * per_length
+            * (piece.length - overshoot * 2.0).at_least(0.0)
+            * closing
+            * way.presence;
 
-        let hazy = smoothstep(here.height * (-1.0 / TOP) + 1.0)
-            * smoothstep(here.ground.level * 0.5 + 0.5);
+        let hazy =
+            smoothstep(here.height * (-1.0 / TOP) + 1.0) * smoothstep(here.fullness * 0.5 + 0.5);
         let haze =
             hazy * per_length * (piece.length - overshoot) * (HAZE * self.solidity * self.opacity);
         let phase = sunlight::phase(way.inward);
@@ -102,7 +105,7 @@ impl Clouds {
 
         let is_cloudy = live & depth.above(0.0);
         when!(is_cloudy => [color] {
-            let loft = (here.height - here.ground.level.at_least(0.0) * DUST_HEIGHT) * (LOFT * self.solidity);
+            let loft = (here.height - here.fullness.at_least(0.0) * DUST_HEIGHT) * (LOFT * self.solidity);
             let [_, dust] = self.shine.dust(ln_r, &weather, loft);
             let lit = self.sunlight.on(&self.tops, &here, coarse, [cloud.depth_above, phase], is_cloudy & dust.above(0.0));
             let around = Surroundings { loft, lit: (lit - 1.0) * self.solidity + 1.0 };

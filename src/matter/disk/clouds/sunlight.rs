@@ -15,8 +15,8 @@ const SOFTENING: f64 = 0.28;
 const SHADOW: f64 = 0.8;
 const OWN_SHADOW: f64 = 0.6;
 /// The light in a shadow and what is added out of one, over that on a thin disk's dust.
-const AMBIENT: f64 = 0.16;
-const DIRECT: f64 = 3.0;
+const AMBIENT: f64 = 0.22;
+const DIRECT: f64 = 3.3;
 /// Dust scatters forward with this mean cosine.
 const FORWARD: f64 = 0.42;
 

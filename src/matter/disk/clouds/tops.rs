@@ -15,7 +15,7 @@ const INNER_THICKNESS: f64 = 0.25;
 /// The level falls by this much in each thickness of height, or by its standard deviation if that is more.
 const FALL: f64 = 0.38;
 /// It first drops by this part of itself, within about this height, which keeps a floor under the valleys.
-const FLOOR: f64 = 0.55;
+const FLOOR: f64 = 0.66;
 const FLOOR_HEIGHT: f64 = 0.3;
 /// Just under the top it falls as it would in this many more thicknesses, so that no peak is cut off.
 const CEILING: f64 = 1.5;
@@ -41,6 +41,8 @@ pub struct Aloft<V> {
     pub thickness: V,
     pub height: V,
     pub ground: Ground<V>,
+    /// Its level in parts of that over the disk's body.
+    pub fullness: V,
 }
 
 /// The gas at a parcel.
@@ -79,7 +81,13 @@ impl Tops {
     pub fn aloft<V: Real>(&self, parcel: Parcel<V>) -> Aloft<V> {
         let thickness = self.thickness(parcel.ln_r);
         let ground = self.cover.ground(parcel.ln_r, parcel.blur[0]);
-        Aloft { parcel, thickness, height: parcel.height.abs() / thickness, ground }
+        Aloft {
+            parcel,
+            thickness,
+            height: parcel.height.abs() / thickness,
+            ground,
+            fullness: ground.level * (1.0 / self.cover.body),
+        }
     }
 
     /// A ground, with the level that it has at a height.

@@ -3,11 +3,11 @@
 use super::super::slab::{Slab, TOP};
 use super::tops::{self, Cloud};
 use crate::geodesic::Piece;
-use crate::lanes::{Bundle, Real, Vector, inlined};
+use crate::lanes::{Bundle, Real, Vector, inlined, math};
 
 /// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
 /// thickness, or a camera in a cloud would take no end of steps.
-const FILTER: f64 = 1.36;
+const FILTER: f64 = 1.25;
 const NARROWEST: f64 = 0.002;
 /// Gas at the plane lies in sheets of about this part of the thickness.
 const SHEET: f64 = 0.7;
@@ -33,6 +33,11 @@ const PLUNGE: f64 = 2.5;
 const DENSE: f64 = 1.0;
 const RETRY: f64 = 0.4;
 
+/// Clouds thin out within this many thicknesses of the camera, and at most this part of r. In a dense one it would
+/// otherwise see only the speck that it is in, which is another in each frame of a film.
+const CLEARING: f64 = 1.5;
+const WIDEST_CLEARING: f64 = 0.04;
+
 /// Lengths are in parts of r.
 pub struct Way<V> {
     /// Its footprint, as a [parcel](super::super::turbulence::Parcel) has it.
@@ -41,6 +46,8 @@ pub struct Way<V> {
     pub height: V,
     pub lowest: V,
     pub highest: V,
+    /// The factor on the density, from 0 at the camera to 1.
+    pub presence: V,
     /// The cosine of its angle to the center, and the sine of that to the plane.
     pub inward: V,
     steepness: V,
@@ -62,21 +69,23 @@ impl<V: Real> Way<V> {
         pace: V,
         solidity: f64,
     ) -> Self {
-        let (track, u) = (slab.track(piece, r), r.recip());
-        let [width, fanned] = [track.width, track.fanned]
-            .each(inlined!(|width: V| (width * u).max(thickness * (NARROWEST * solidity))));
-        // A layer that the beam does not resolve is seen over the beam's whole slanting track.
-        let unresolved =
-            fanned.square() / (fanned.square() + (thickness * SHEET + piece.cos.abs()).square());
-        let along =
-            (track.slanting(r * thickness, pace) * u).square() * unresolved + fanned.square();
-        let (Vector([cos, sin]), across) = (track.heading, width.square());
-        let blur = Vector([cos * cos, cos * sin, sin * sin]) * (along - across)
-            + Vector([across, u.zero(), across]);
+        let (track, u) = (slab.track(piece, r, thickness), r.recip());
+        let least = (thickness * (NARROWEST * solidity)).square();
+        let moments = inlined!(|[a, b]: [Vector<V>; 2]| {
+            let moment =
+                inlined!(|i: usize, j: usize| a[i].mul_add(a[j], b[i] * b[j]) * u.square());
+            Vector([moment(0, 0) + moment(2, 2) + least, moment(0, 1), moment(1, 1) + least])
+        });
+        // A sheet that is thinner than the beam is seen over the beam's whole shadow on it.
+        let upright =
+            (track.section[0][2].square() + track.section[1][2].square()) * u.square() + least;
+        let unresolved = upright / (upright + (thickness * SHEET + piece.cos.abs()).square());
+        let section = moments(track.section);
+        let blur = section.mix(moments(track.shadow), unresolved);
 
-        let beam = (width * fanned).sqrt();
-        let reach =
-            (beam * BEAM_EDGE).min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
+        let beam = ((section[0] + section[2]) * 0.5).sqrt();
+        let reach = (upright.sqrt() * BEAM_EDGE)
+            .min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
         let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
         let speed = Vector([piece.du * r, piece.frequency]).length();
         let steepness = piece.d_cos.abs() / speed;
@@ -88,6 +97,10 @@ impl<V: Real> Way<V> {
             height,
             lowest: (middle - rise.at_least(0.02) * 0.5).at_least(0.0),
             highest: middle + rise.at_least(0.02) * 0.5,
+            presence: math::smoothstep(
+                track.distance * u / (thickness * CLEARING).at_most(WIDEST_CLEARING),
+            )
+            .square(),
             inward: piece.du * r / speed,
             steepness,
             speed,
