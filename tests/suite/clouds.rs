@@ -77,7 +77,7 @@ fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
     // pattern in the second image too, whose light is some 30 M older.
     let picture = |settings: &str| {
         luminance(&render(&format!(
-            "{PLAIN} camera.theta=80 camera.fov=20 render.shifts=none render.width=1200 {settings}"
+            "{PLAIN} camera.theta=60 camera.fov=30 render.shifts=none render.width=1200 {settings}"
         )))
     };
     let thin = picture("disk.thickness=0");

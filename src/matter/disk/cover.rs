@@ -30,7 +30,7 @@ const DEPTH: f64 = 3.7;
 /// Further in, the density grows as this many times the square of the way.
 const PACKING: f64 = 2.0;
 /// A rim's own slope softens the shore under a footprint, up to this variance.
-const BLURRIEST: f64 = 0.1;
+const BLURRIEST: f64 = 0.03;
 /// The optical depth at the outer edge is that of the body, over one more than this.
 const THINNING: f64 = 2.0;
 /// A slanting beam in a volume sees through less of a soft shore, so that is this part of the variance crisper.

@@ -12,7 +12,7 @@ pub const OCTAVES: usize = 12;
 /// in a unit of ln r, and its strength in the density and in the other fields.
 const ARMS_FREQUENCY: f64 = 2.6;
 const ARMS_LENGTH: f64 = 1.5;
-const ARMS_LEAN: f64 = 3.5;
+const ARMS_LEAN: f64 = 4.2;
 const ARMS_DENSITY: f64 = 0.35;
 const ARMS_DETAIL: f64 = 0.6;
 

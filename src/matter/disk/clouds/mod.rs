@@ -24,6 +24,8 @@ const SOLID_FROM: f64 = 0.004;
 /// The dustiness rises by this much in each thickness of height, and is the thin disk's at this height.
 const LOFT: f64 = 2.0;
 const DUST_HEIGHT: f64 = 1.5;
+/// Peaks are cool, and hide the valleys. Where they are filtered away, all the gas is this many standard deviations cooler.
+const PEAK_CHILL: f64 = 0.09;
 /// The optical depth of a haze over one thickness, and how bright it is beside the dust.
 const HAZE: f64 = 0.006;
 const HAZE_LIGHT: f64 = 5.0;
@@ -83,18 +85,18 @@ impl Clouds {
             blur: way.blur,
         });
         let coarse = self.sunlight.shared(&self.tops, &here, way.lowest, live);
-        let weather = self.sunlight.finished(&self.tops, coarse, &here, way.lowest, live);
+        let mut weather = self.sunlight.finished(&self.tops, coarse, &here, way.lowest, live);
+        weather.heat = weather.heat - weather.lost_density * (PEAK_CHILL * self.solidity);
         let cloud = self.tops.cloud(&here, &weather, [way.lowest, way.highest], self.opacity);
 
         let [pace, overshoot] = way.pace(&cloud, piece.length);
         let g = self.slab.shift(piece, r.recip());
         let per_length = Slab::path_rate(piece, r, g, self.solidity) / thickness;
         let closing = piece.clear.recip() * (CLOSING * self.solidity) + 1.0;
-        let depth = cloud.density
+        let depth = way.cleared(cloud.density)
             * per_length
             * (piece.length - overshoot * 2.0).at_least(0.0)
-            * closing
-            * way.presence;
+            * closing;
 
         let hazy =
             smoothstep(here.height * (-1.0 / TOP) + 1.0) * smoothstep(here.fullness * 0.5 + 0.5);

@@ -3,7 +3,7 @@
 use super::super::slab::{Slab, TOP};
 use super::tops::{self, Cloud};
 use crate::geodesic::Piece;
-use crate::lanes::{Bundle, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Real, Vector, inlined};
 
 /// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
 /// thickness, or a camera in a cloud would take no end of steps.
@@ -20,6 +20,9 @@ const MOST_LIFT: f64 = 0.4;
 /// A step in a cloud is this many of a beam's standard deviations, and this many times more once it is all hidden.
 const STEP: f64 = 3.4;
 const HIDDEN_STEP: f64 = 2.0;
+/// The same for its optical depth, and for its part of the way from the camera, however small the picture.
+const DEEPEST_STEP: f64 = 0.25;
+const LONGEST_STEP: f64 = 0.008;
 /// It also climbs at most this many thicknesses for each unit of the shore's reach, against slopes this steep.
 const SHORE_STEP: f64 = 0.4;
 const SLOPES: f64 = 0.3;
@@ -37,6 +40,8 @@ const RETRY: f64 = 0.4;
 /// otherwise see only the speck that it is in, which is another in each frame of a film.
 const CLEARING: f64 = 1.5;
 const WIDEST_CLEARING: f64 = 0.04;
+/// At the clearing's edge their optical depth is at most this in one of its radii, and it grows as the sixth power.
+const CLEARING_DEPTH: f64 = 8.0;
 
 /// Lengths are in parts of r.
 pub struct Way<V> {
@@ -46,15 +51,17 @@ pub struct Way<V> {
     pub height: V,
     pub lowest: V,
     pub highest: V,
-    /// The factor on the density, from 0 at the camera to 1.
-    pub presence: V,
     /// The cosine of its angle to the center, and the sine of that to the plane.
     pub inward: V,
     steepness: V,
     /// The length that it goes in a unit of Mino time, and in one step.
     speed: V,
     step: V,
+    /// The optical depth that a step may have.
+    deepest: V,
     thickness: V,
+    /// The greatest density that it can meet, so near the camera.
+    densest: V,
     smooth_pace: V,
     solidity: f64,
 }
@@ -89,26 +96,36 @@ impl<V: Real> Way<V> {
         let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
         let speed = Vector([piece.du * r, piece.frequency]).length();
         let steepness = piece.d_cos.abs() / speed;
-        let step = beam * STEP * ((-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0);
+        let hurry = (-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0;
+        let step = (beam * STEP)
+            .min(track.distance * u * LONGEST_STEP + thickness * (NARROWEST * STEP))
+            * hurry;
         let (middle, rise) =
             (height.abs() / thickness, steepness * (piece.length * speed).min(step) / thickness);
+        let clearing = (thickness * CLEARING).at_most(WIDEST_CLEARING);
+        let away = (track.distance * u / clearing).at_most(30.0);
         Self {
             blur: blur * u.splat((1.0 + (FILTER - 1.0) * solidity).powi(2)),
             height,
             lowest: (middle - rise.at_least(0.02) * 0.5).at_least(0.0),
             highest: middle + rise.at_least(0.02) * 0.5,
-            presence: math::smoothstep(
-                track.distance * u / (thickness * CLEARING).at_most(WIDEST_CLEARING),
-            )
-            .square(),
             inward: piece.du * r / speed,
             steepness,
             speed,
             step,
+            deepest: hurry * DEEPEST_STEP,
             thickness,
+            densest: (away.square() * away).square() * thickness / clearing * CLEARING_DEPTH
+                + 1e-20,
             smooth_pace: pace,
             solidity,
         }
+    }
+
+    /// What is left of a density, so near the camera.
+    #[inline(always)]
+    pub fn cleared(&self, density: V) -> V {
+        density * self.densest / (density + self.densest)
     }
 
     /// Blurs it over an angle by which the gas passes it while the shutter is open.
@@ -123,6 +140,8 @@ impl<V: Real> Way<V> {
     pub fn pace(&self, cloud: &Cloud<V>, length: V) -> [V; 2] {
         let step =
             (self.thickness * cloud.shore * SHORE_STEP / (self.steepness + SLOPES)).min(self.step);
+        let density = self.cleared(cloud.density) * self.solidity;
+        let step = step.min(self.thickness * self.deepest / (density + 1e-9));
         let rate = self.steepness / (self.thickness * DIVE) + 1.0 / STRIDE;
         let stride = cloud.gap.square() / (rate * (cloud.gap * (1.0 / WIDE_GAP) + 1.0));
         let [step, stride] = [step, stride.max(step)]
