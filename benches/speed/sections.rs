@@ -160,7 +160,14 @@ fn stills(bench: &Bench) {
     }
     let [one, two] =
         [1, 2].map(|threads| bench.program(4, threads, &format!("gargantua -o {threads}.png")));
-    bench.rate("gargantua to a PNG", HD, one.cpu);
+    bench.rate("gargantua to a PNG (≥ 60 ×)", HD, one.cpu);
+    for (job, arguments) in [
+        ("skim (≥ 25 ×)", "skim"),
+        ("quasar", "quasar"),
+        ("gargantua with a thin disk", "gargantua --set disk.thickness=0"),
+    ] {
+        bench.rate(job, HD, bench.program(3, 1, &format!("{arguments} -o a.png")).cpu);
+    }
     ratio(
         "two threads against one",
         one.wall / two.wall,
@@ -225,8 +232,7 @@ fn volumes(bench: &Bench) {
     let (thin, rays, _) = trace(&view("disk.turbulence=0"), InstructionSet::best());
     ratio("a plasma pixel against a thin-disk ray", seconds / (512.0 * 512.0) / (thin / rays), "×");
     for name in ["gargantua", "thick-disk", "skim"] {
-        let thickness = if name == "gargantua" { "--set disk.thickness=0.05" } else { "" };
-        let [thick, thin] = [thickness, "--set disk.thickness=0"].map(|setting| {
+        let [thick, thin] = ["", "--set disk.thickness=0"].map(|setting| {
             bench.program(1, 2, &format!("{name} -o a.png --size 960x540 {setting}")).cpu
         });
         ratio(&format!("thick against thin, {name}"), thick / thin, "×");
@@ -285,6 +291,14 @@ fn preview(bench: &Bench) {
         let pace =
             format!("× its rays; {:.0} frames a CPU second, {bytes} bytes a frame", 1.0 / seconds);
         ratio(&format!("a new 200 × 50 frame, {name}"), seconds / tracing, &pace);
+    }
+    for name in ["gargantua", "skim"] {
+        let arguments = format!("{name} --preview terminal --preview-mode truecolor --threads 2");
+        let program = env!("CARGO_BIN_EXE_kerr-render");
+        let [few, more] = ["--steer=20", "--steer=120"].map(|mode| {
+            measure::watched(mode, bench.folder.path(), program, &arguments).expect("it runs").wall
+        });
+        ratio(&format!("steering {name} on two threads"), 100.0 / (more - few), "frames a second");
     }
     ratio("start to first frame and exit", bench.program(5, 2, "terminal").wall, "s");
 }

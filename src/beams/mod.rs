@@ -43,13 +43,13 @@ impl Sampling {
         if let Self::Fixed(count) = self { count } else { 1 }
     }
 
-    /// The width in pixels of the detail that a volume shows. Finer detail takes more steps along each ray, and
-    /// under half a pixel it changes next to nothing.
+    /// The width in pixels of the detail that a volume shows. Finer detail takes more steps along each ray, and the
+    /// tent would hide most of it.
     pub(crate) fn beam_width(self) -> f64 {
         match self {
             Self::Auto => 1.0,
             Self::Quick => 1.5,
-            Self::Fixed(count) => f64::from(count).powf(-0.25).max(0.5),
+            Self::Fixed(count) => f64::from(count).powf(-0.25).max(0.7),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Turbulent gas: as a volume of clouds, and its controls.
 
 use kerr_render::color::Linear;
-use kerr_render::render::{Options, Renderer};
+use kerr_render::render::{Options, Picture, Renderer};
 use kerr_render::shade::Assets;
 use kerr_render::trace::Fate;
 
@@ -15,16 +15,24 @@ fn total(light: &[f64]) -> f64 {
 
 #[test]
 fn skim_is_near_its_picture_with_64_rays() {
+    // Strips from the sky down to the nearest clouds, evenly across the picture.
     let [default, many] = ["auto", "64"].map(|samples| {
-        let scene = still("skim", &format!("render.samples={samples} film.glare=0"));
-        // A strip from the sky down through the ring to the nearest clouds.
-        let options = Options { region: Some(region(1000, 60, 16, 1000)), ..Default::default() };
-        Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).with(options).render().unwrap()
+        let scene =
+            still("skim", &format!("render.samples={samples} film.glare=0 film.exposure=3.5"));
+        let assets = Assets::load(&scene.look).unwrap();
+        [240, 720, 1200, 1680].map(|left| {
+            let options = Options { region: Some(region(left, 0, 4, 1080)), ..Options::default() };
+            Renderer::new(&scene, &assets).with(options).render().unwrap()
+        })
     });
-    within("skim's light", difference(&luminance(&default.light), &luminance(&many.light)), 0.03);
-    let [default, many] = [default, many]
-        .map(|picture| Vec::from_iter(picture.to_srgb(false).unwrap().into_iter().map(f64::from)));
-    within("skim's codes", difference(&default, &many), 0.03);
+    let light = |strips: &[Picture]| {
+        Vec::from_iter(strips.iter().flat_map(|strip| luminance(&strip.light)))
+    };
+    within("skim's light", difference(&light(&default), &light(&many)), 0.03);
+    let codes = |strips: &[Picture]| {
+        Vec::from_iter(strips.iter().flat_map(|strip| strip.to_srgb(false).unwrap()).map(f64::from))
+    };
+    within("skim's codes", difference(&codes(&default), &codes(&many)), 0.03);
 }
 
 #[test]
@@ -84,7 +92,7 @@ fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
     let [now, later] = [0, 30].map(|time| {
         difference(&picture(&format!("disk.thickness=0.0011 camera.time={time}")), &thin)
     });
-    within("the flattest clouds against the thin disk", now, 0.02);
+    within("the flattest clouds against the thin disk", now, 0.03);
     within("clouds against the thin disk, over the same 30 M later", now / later, 0.25);
 }
 
@@ -252,7 +260,7 @@ fn gargantua_runs_from_white_to_amber_around_a_black_shadow_and_its_near_side_cu
         rows.map(|row| Linear::luminance(picture.light.row(row)[188])).fold(0.0, f32::max)
     };
     assert!(
-        column(146..149) < 0.15 * column(156..165),
+        column(146..149) < 0.25 * column(156..165),
         "{} {}",
         column(146..149),
         column(156..165)

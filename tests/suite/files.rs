@@ -8,7 +8,7 @@ const SMALL: &str = "gargantua --size 96x54";
 fn every_format_holds_the_same_picture_and_says_its_color_space() {
     let folder = Folder::new();
     for name in ["a.ppm", "a.PNG", "a.jpg", "a.exr", "deep.png --set film.bit_depth=16"] {
-        folder.ok(&format!("{SMALL} --set film.tone_map=none -o {name}"));
+        folder.ok(&format!("{SMALL} --set film.tone_map=none --set film.saturation=1 -o {name}"));
     }
     let open = |name: &str| image::open(folder.path(name)).unwrap();
     let codes = |name: &str| {

@@ -232,11 +232,14 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
 #[test]
 fn filaments_are_at_least_ten_times_longer_than_wide() {
     // The pattern must change less over 2 M along a filament, at its best pitch, than over 0.2 M across it.
-    let pattern = &gas_pattern("");
+    let patterns = &[0, 1, 2, 3].map(|seed| gas_pattern(&format!("disk.seed={seed}")));
     let change = |rings: usize, steps: usize| {
         let places = (5..35).flat_map(|ring| (0..600).map(move |step| (ring, step)));
-        rms(places
-            .map(|(ring, step)| pattern[ring + rings - 4][step + steps] - pattern[ring][step]))
+        rms(places.flat_map(|(ring, step)| {
+            patterns
+                .iter()
+                .map(move |pattern| pattern[ring + rings - 4][step + steps] - pattern[ring][step])
+        }))
     };
     let along = (0..=8).map(|rings| change(rings, 20)).fold(f64::INFINITY, f64::min);
     within(
@@ -249,20 +252,24 @@ fn filaments_are_at_least_ten_times_longer_than_wide() {
 #[test]
 fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
     let orbit = BlackHole::new(0.0).unwrap().orbital_period(10.0);
-    let start = gas_pattern("");
+    // One pattern has too few arms for its contrast to be steady, so the rings of several are taken together.
+    let rings = |time: f64| {
+        [0, 1, 2].map(|seed| gas_pattern(&format!("camera.time={time} disk.seed={seed}"))).concat()
+    };
+    let start = rings(0.0);
     // The picture's angle is φ, turned and mirrored. Each ring is followed along its own orbit.
     let likeness = |time: f64| {
-        let later = gas_pattern(&format!("camera.time={time}"));
+        let later = rings(time);
         let followed = |ring: usize| {
             let mut values = later[ring].clone();
             values.rotate_right(
-                (time / ((80 + ring) as f64 / 10.0).powf(1.5) * 100.0).round() as usize % 628,
+                (time / ((80 + ring % 40) as f64 / 10.0).powf(1.5) * 100.0).round() as usize % 628,
             );
             correlation(&start[ring], &values)
         };
-        let mean = later.concat().iter().sum::<f64>() / (40.0 * 628.0);
+        let mean = later.concat().iter().sum::<f64>() / (120.0 * 628.0);
         (
-            (0..40).map(followed).sum::<f64>() / 40.0,
+            (0..120).map(followed).sum::<f64>() / 120.0,
             rms(later.concat().iter().map(|value| value - mean)),
         )
     };

@@ -29,7 +29,7 @@ const PLACES_ACROSS: f64 = 16.0;
 const WIDE: f64 = 0.003;
 const PARTS: f64 = 4.0;
 /// A picture whose pixels are this many M wide has few footprints, and can afford more.
-const SMALL_PICTURE: f64 = 0.1;
+const SMALL_PICTURE: f64 = 0.05;
 const SMALL_PARTS: f64 = 24.0;
 
 enum Pattern {

@@ -7,7 +7,7 @@ use crate::lanes::{Bundle, Real, Vector, inlined};
 
 /// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
 /// thickness, or a camera in a cloud would take no end of steps.
-const FILTER: f64 = 1.25;
+const FILTER: f64 = 1.15;
 const NARROWEST: f64 = 0.002;
 /// Gas at the plane lies in sheets of about this part of the thickness.
 const SHEET: f64 = 0.7;
@@ -83,19 +83,22 @@ impl<V: Real> Way<V> {
                 inlined!(|i: usize, j: usize| a[i].mul_add(a[j], b[i] * b[j]) * u.square());
             Vector([moment(0, 0) + moment(2, 2) + least, moment(0, 1), moment(1, 1) + least])
         });
-        // A sheet that is thinner than the beam is seen over the beam's whole shadow on it.
+        let speed = Vector([piece.du * r, piece.frequency]).length();
+        let steepness = piece.d_cos.abs() / speed;
+        // A sheet that is thinner than the beam, or that the beam meets steeply, is seen over its whole shadow.
         let upright =
             (track.section[0][2].square() + track.section[1][2].square()) * u.square() + least;
         let unresolved = upright / (upright + (thickness * SHEET + piece.cos.abs()).square());
         let section = moments(track.section);
-        let blur = section.mix(moments(track.shadow), unresolved);
+        let blur = section.mix(
+            moments(track.shadow),
+            (steepness * 2.0).at_most(1.0).square().square().max(unresolved),
+        );
 
         let beam = ((section[0] + section[2]) * 0.5).sqrt();
         let reach = (upright.sqrt() * BEAM_EDGE)
             .min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
         let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
-        let speed = Vector([piece.du * r, piece.frequency]).length();
-        let steepness = piece.d_cos.abs() / speed;
         let hurry = (-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0;
         let step = (beam * STEP)
             .min(track.distance * u * LONGEST_STEP + thickness * (NARROWEST * STEP))
