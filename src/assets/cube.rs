@@ -19,7 +19,9 @@ pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
     let (mut header, mut colors) = (Header { sizes: [None; 2], domains: [UNIT; 2] }, Vec::new());
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.split('#').next().unwrap_or_default().trim();
-        let read = if line.starts_with(char::is_alphabetic) && numbers::<3>(line).is_err() {
+        let read = if line.starts_with(char::is_alphabetic)
+            && line.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_err())
+        {
             header.read(line)
         } else if line.is_empty() {
             Ok(())
@@ -54,6 +56,9 @@ impl Header {
                 self.domains
                     .iter_mut()
                     .for_each(|domain| domain[usize::from(keyword == "DOMAIN_MAX")] = end);
+            }
+            "LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE" => {
+                return Err("it is for video levels, and must be exported for the full range".into());
             }
             _ => {}
         }

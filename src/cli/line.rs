@@ -23,7 +23,10 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
         Some(path) => Some((path, target::document(path, &["csv", "svg"], animation.draft())?)),
         None => None,
     };
-    if scene.optics.method == Method::Flat || scene.look.shifts != Shifts::All {
+    if scene.optics.method == Method::Flat
+        || scene.look.shifts != Shifts::All
+        || scene.look.shift_strength != 1.0
+    {
         say(format!("warning: {EXACT}"));
     }
     let profile =

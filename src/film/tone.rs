@@ -9,16 +9,16 @@ use crate::color::{Display, Linear, luminance, srgb_from_linear};
 use crate::lanes::{Bundle, Item, Kernel, Number, Real, Vector, inlined};
 use crate::lut::Lut;
 
-/// Gold has its green this part of the way from its blue to its red. Half of the way to that is gone at this light for
-/// a pure color, and at this for a pale one.
+/// Bright colors get at least as much green as gold has, which is this part of the way from its blue to its red.
 const GOLD: f64 = 0.58;
+/// The light at which half of the missing green has been added: for a pure color, and for a pale one.
 const PURE_ONSET: f64 = 7.0;
 const PALE_ONSET: f64 = 0.4;
 /// The most of a bright green that spills into a dimmer channel.
 const SPILL: f64 = 0.12;
 /// The part of its saturation that a color has before the curve, which then deepens it again.
 const INSET: f64 = 0.9;
-/// It keeps middle gray where it is.
+/// The factor in the curve that keeps middle gray where it is.
 const SHOULDER: f64 = 6.38;
 
 /// How light is fitted to a display.

@@ -27,8 +27,11 @@ const EDGE: f64 = 3.2;
 /// At a brightness of 1 and at rest, it has this luminance through its middle where that deviation is 1 M.
 const LUMINANCE: f64 = 0.1;
 
-/// The knots: a cell of their first octave along the jet in M, and the cells across one standard deviation.
-const KNOT_LENGTH: f64 = 7.0;
+/// The knots are a pattern in the time at which the gas set out, so that keyframes on its speed only stretch them. They
+/// go at least this fast, or they would be as flat as leaves.
+const SLOWEST_KNOTS: f64 = 0.2;
+/// A cell of their first octave in that time, in M, and the cells across one standard deviation.
+const KNOT_TIME: f64 = 11.0;
 const KNOTS_ACROSS: f64 = 0.3;
 /// The ratios from each octave to the next: along, across, and in strength.
 const FINER_ALONG: f64 = 1.55;
@@ -39,8 +42,8 @@ const OCTAVES: f64 = 5.0;
 const CONTRAST: f64 = 1.6;
 /// The radians by which its strands wind in a unit of ln r.
 const TWIST: f64 = 1.5;
-/// The pattern repeats after this many M, unless a period asks for fewer.
-const LONGEST_PATTERN: f64 = 4096.0;
+/// The pattern repeats after this time, unless a period asks for less.
+const LONGEST_PERIOD: f64 = 4096.0;
 
 /// A piece of a ray spans at most this part of the cross-section's standard deviation, and this much of ln r.
 const STEP_ACROSS: f64 = 0.2;
@@ -81,9 +84,8 @@ impl Kind for Jet {
     }
 
     fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let passing = self.period.map(|period| period * self.speed).filter(|&length| length > 1e-3);
-        let pattern =
-            passing.map_or(LONGEST_PATTERN, |length| length / (length / LONGEST_PATTERN).ceil());
+        let period =
+            self.period.map_or(LONGEST_PERIOD, |period| period / (period / LONGEST_PERIOD).ceil());
         let medium = JetMedium {
             jet: *self,
             hole: stage.hole,
@@ -91,9 +93,9 @@ impl Kind for Jet {
             shifter: stage.shifter,
             widening: self.opening.radians().sin() / 2.0,
             azimuth: (stage.azimuth.0 % 360.0).to_radians(),
-            pattern,
-            passed: (self.speed * stage.time).rem_euclid(pattern),
-            streak: stage.sweep.map_or(0.0, |[_, time]| self.speed * time),
+            period,
+            time: stage.time.rem_euclid(period),
+            exposure: stage.sweep.map_or(0.0, |[_, time]| time),
             seed: hash(0.0.whole() + self.seed).into(),
         };
         Some(AnyMedium::Jet(medium.into()))
@@ -108,11 +110,10 @@ pub struct JetMedium {
     /// The growth of its cross-section's standard deviation with r.
     widening: f64,
     azimuth: f64,
-    /// The length after which the knots repeat; how far they have gone by the picture's time; and how far they go
-    /// while the shutter is open.
-    pattern: f64,
-    passed: f64,
-    streak: f64,
+    /// The time after which the knots repeat, the picture's time within that, and how long the shutter is open.
+    period: f64,
+    time: f64,
+    exposure: f64,
     seed: u32,
 }
 
@@ -137,21 +138,23 @@ impl JetMedium {
         let zero = r.zero();
         let (sin, cos) = math::sin_cos(piece.azimuth() + self.azimuth + math::ln(r) * TWIST);
         let across = Vector([cos, sin]) * (piece.sin() * r / width);
-        let along = (r + piece.delay() * self.jet.speed - self.passed) * (1.0 / self.pattern);
+        let slowness = 1.0 / self.jet.speed.max(SLOWEST_KNOTS);
+        let along = (r * slowness + piece.delay() - self.time) * (1.0 / self.period);
         let seed = V::flag(piece.cos.above(0.0)).whole() * STRIDES[2] + self.seed;
-        let blurs = [(beam / width).square(), beam.square() + self.streak.powi(2) / 12.0];
+        let blurs =
+            [(beam / width).square(), (beam * slowness).square() + self.exposure.powi(2) / 12.0];
 
         let first = ((1.0 - WEAKER * WEAKER) / (1.0 - WEAKER.powf(2.0 * OCTAVES))).sqrt()
             * CONTRAST
             * self.jet.knots;
         let (mut sum, mut strength) = (zero, zero + first);
-        let mut frequencies = Vector([zero + KNOTS_ACROSS, zero + 1.0 / KNOT_LENGTH]);
+        let mut frequencies = Vector([zero + KNOTS_ACROSS, zero + 1.0 / KNOT_TIME]);
         repeat!(for octave in (zero + OCTAVES).only(live) => [sum, strength, frequencies] {
-            let cells = (frequencies[1] * self.pattern).round().at_least(1.0);
-            let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.pattern)).square() * blurs[1];
+            let cells = (frequencies[1] * self.period).round().at_least(1.0);
+            let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.period)).square() * blurs[1];
             let weight = surviving(blur) * strength;
             // The lattice also drifts sideways along the jet, so that a short pattern is not seen to repeat.
-            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * (0.5 / self.pattern)]);
+            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * (0.5 / self.period)]);
             let grain = gradient_noise(seed + octave.whole() * STRIDES[1], x, [[along, z]; 2], cells);
             sum = sum + weight * (grain.field - weight * 0.5);
             (strength, frequencies) = (strength * WEAKER, frequencies * Vector::splat(r, [FINER_ACROSS, FINER_ALONG]));

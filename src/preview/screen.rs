@@ -6,7 +6,7 @@ use super::cells::{self, Cell, Pen};
 use super::mode::is_windows_terminal;
 use super::{Mode, graphics};
 use crate::color::Linear;
-use crate::raster::{Border, Raster, Resampled, Size};
+use crate::raster::{Border, Raster, Region, Resampled, Size};
 use crate::render::Picture;
 
 /// Terminals that know these show what is between them at once, and others ignore them.
@@ -102,6 +102,8 @@ impl Screen {
                 layers: None,
                 radio: None,
                 credits: Vec::new(),
+                frame: size,
+                region: Region::whole(size),
                 grade: picture.grade.clone(),
                 ..*picture
             });

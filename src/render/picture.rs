@@ -79,6 +79,15 @@ impl Picture {
                     self.film.dither.then_some([self.region.left, self.region.top + top + row]);
                 Encoding { grade: &self.grade, deep, dither }
                     .write(self.shown().row(top + row), bytes);
+                // A LUT may lift black, and a dome must get no light from outside its circle.
+                let covered = self.projection.covered(self.frame, self.region, top + row);
+                let outside = bytes
+                    .chunks_mut(pixel_bytes(deep))
+                    .enumerate()
+                    .filter(|(col, _)| !covered.contains(col));
+                if covered.len() < self.region.size.width {
+                    outside.for_each(|(_, pixel)| pixel.fill(0));
+                }
             },
         );
     }

@@ -31,6 +31,8 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let unshifted = !only_plasma && render.shifts == Shifts::None;
     let clear_lens = settings.glare() == 0.0;
     let flat = clear_lens || settings.is_flat();
+    let beamed = render.shifts == Shifts::All;
+    let marches = render.tracer == Tracer::Kerr;
     let lens = render.tracer == Tracer::Lens;
     let straight = lens || render.tracer == Tracer::Flat;
 
@@ -54,6 +56,8 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (!painted,          "disk",       "turning",                        "without a texture"),
         (unseeded,          "disk",       "stretch seed",                   "on a disk with this texture"),
         (smooth,            "disk",       "dust stretch seed period",       "without turbulence"),
+        (!marches,          "disk",       "thickness",                      "unless tracer = \"kerr\""),
+        (!beamed,           "jet",        "spectral_index",                 "unless shifts = \"all\""),
         (knotless,          "jet",        "seed period",                    "without knots"),
         (!distant,          "plasma",     "beam",                           "unless projection = \"distant\""),
         (no_disk,           "line",       "index",                          "without a disk"),

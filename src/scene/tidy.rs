@@ -100,15 +100,24 @@ fn file_name(text: &str, path: &str) -> Result<Value, Problem> {
         .help(format!("{FORWARD_SLASHES}: {}", with_slashes(&typed))))
 }
 
-/// One color, or a list of up to `most`. That may be written as one text, with commas or spaces between them.
+/// One color, or a list of up to `most`. A shell takes the quotes off, which leaves a list as one text, and a color
+/// with no letters as a number.
 fn colors(written: &Value, most: usize) -> Option<Value> {
-    let texts: Vec<&str> = match written {
-        Value::Array(items) => items.iter().map(Value::as_str).collect::<Option<_>>()?,
-        other => other.as_str()?.split([',', ' ']).filter(|text| !text.is_empty()).collect(),
+    let text = |value: &Value| match value {
+        Value::Integer(digits @ 100_000..) => Some(digits.to_string()),
+        other => other.as_str().map(String::from),
+    };
+    let texts: Vec<String> = match written {
+        Value::Array(items) => items.iter().map(text).collect::<Option<_>>()?,
+        one => text(one)?
+            .split([',', ' ', '[', ']'])
+            .filter(|text| !text.is_empty())
+            .map(String::from)
+            .collect(),
     };
     let is_sound =
         (1..=most).contains(&texts.len()) && texts.iter().all(|text| Hex::parse(text).is_some());
-    is_sound.then(|| if most == 1 { texts[0].into() } else { texts.into() })
+    is_sound.then(|| if most == 1 { texts[0].clone().into() } else { texts.into() })
 }
 
 fn velocity(members: &Table) -> Option<Value> {

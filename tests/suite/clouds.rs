@@ -175,6 +175,36 @@ fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
 }
 
 #[test]
+fn clouds_fade_steadily_with_their_opacity() {
+    let fluxes = [1.0, 0.99, 0.5, 0.1, 0.0].map(|opacity| {
+        total(&luminance(&render(&format!(
+            "{PLAIN} disk.thickness=0.02 disk.opacity={opacity} render.width=160"
+        ))))
+    });
+    assert!(
+        fluxes.is_sorted_by(|more, less| *more * 1.08 > *less)
+            && fluxes[3] < 0.5 * fluxes[0]
+            && fluxes[4] == 0.0,
+        "{fluxes:?}"
+    );
+}
+
+#[test]
+fn a_tracer_that_cannot_march_draws_clouds_as_the_thin_disk_and_says_so() {
+    let folder = Folder::new();
+    assert!(
+        folder
+            .ok("check gargantua --set render.tracer=flat")
+            .stderr
+            .contains("`disk.thickness` has no effect")
+    );
+    let [thick, thin] = [0.02, 0.0].map(|thickness| {
+        render(&format!("{PLAIN} render.tracer=flat disk.thickness={thickness} render.width=32"))
+    });
+    assert!(thick == thin);
+}
+
+#[test]
 fn a_falloff_is_the_power_of_r_that_the_temperature_has() {
     // Far on the Rayleigh–Jeans side, luminance is in proportion to temperature.
     let settings = format!(
@@ -211,7 +241,8 @@ fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
 
     let folder = Folder::new();
     folder.write("list.toml", "disk.colors = ['#FF0000', '00f']");
-    folder.ok("check list.toml");
+    folder.ok("check list.toml --set jet.color=808080");
+    folder.ok("check list.toml --set disk.colors=[#ff0000,#00ff00]");
     for wrong in ["['#ff000']", "[]", "['red']", "[255, 0, 0]"] {
         folder.write("wrong.toml", format!("disk.colors = {wrong}"));
         folder.refuses("check wrong.toml", &["disk.colors", "#ff8040"]);

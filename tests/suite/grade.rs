@@ -179,6 +179,17 @@ fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
 }
 
 #[test]
+fn a_lut_that_lifts_black_leaves_a_domes_corners_dark() {
+    let folder = Folder::new();
+    let lut = folder.write("lift.cube", "LUT_1D_SIZE 2\n0.2 0.2 0.2\n1 1 1");
+    let codes =
+        develop(&scene(&format!("{PLAIN} camera.projection=dome render.width=16 film.lut={lut}")))
+            .to_srgb(false)
+            .unwrap();
+    assert_eq!([codes[0], codes[3 * 8 * 17], codes[codes.len() - 1]], [0, 51, 0]);
+}
+
+#[test]
 fn a_wrong_lut_is_refused_with_its_cause() {
     let folder = Folder::new();
     let rows = cube(2, |color| color);

@@ -96,3 +96,13 @@ fn a_jet_that_is_narrower_than_a_pixel_keeps_its_light() {
     });
     within("a narrow jet's light", spread(&fluxes), 0.1);
 }
+
+#[test]
+fn a_small_change_of_speed_moves_the_knots_a_little_at_any_time() {
+    let picture = |speed: f64| {
+        luminance(&render(&format!(
+            "{PLAIN} jet.speed={speed} jet.period=77 camera.time=5000 render.width=96"
+        )))
+    };
+    within("knots under a change of speed", difference(&picture(0.601), &picture(0.6)), 0.005);
+}

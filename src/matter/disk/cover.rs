@@ -33,7 +33,7 @@ const PACKING: f64 = 2.0;
 const BLURRIEST: f64 = 0.03;
 /// The optical depth at the outer edge is that of the body, over one more than this.
 const THINNING: f64 = 2.0;
-/// A slanting beam in a volume sees through less of a soft shore, so that is this part of the variance crisper.
+/// A slanting beam would see a soft shore as a thick fog, so a volume leaves out this part of the lost variance.
 const CRISPING: f64 = 0.3;
 /// Finer weather is left out from this many reaches off the shore, and is heeded in full this many nearer.
 const HOPELESS: f64 = 1.1;

@@ -31,8 +31,6 @@ use thick::ThickDisk;
 use thin::ThinDisk;
 
 const TEXTURE_KEY: &str = "disk.texture";
-/// Gas that is no thicker than this has no tops to be seen, and is filtered as finely as the thin disk is.
-const FLATTEST_CLOUDS: f64 = 0.001;
 
 /// A picture for the disk.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -102,13 +100,14 @@ impl Kind for Disk {
 
     fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
         let slab = Slab::new(self.volume(stage.hole)?, stage);
-        let medium =
-            if self.is_painted() || self.gas.turbulence == 0.0 || self.thickness <= FLATTEST_CLOUDS
-            {
-                DiskMedium::Layer(ThickDisk::new(slab, self, stage).into())
-            } else {
-                DiskMedium::Clouds(Clouds::new(slab, self, stage).into())
-            };
+        let medium = if self.is_painted()
+            || self.gas.turbulence == 0.0
+            || self.thickness <= clouds::FLATTEST
+        {
+            DiskMedium::Layer(ThickDisk::new(slab, self, stage).into())
+        } else {
+            DiskMedium::Clouds(Clouds::new(slab, self, stage).into())
+        };
         Some(AnyMedium::Disk(medium.into()))
     }
 }

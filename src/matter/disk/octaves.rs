@@ -14,7 +14,7 @@ const ARMS_FREQUENCY: f64 = 2.6;
 const ARMS_LENGTH: f64 = 1.5;
 const ARMS_LEAN: f64 = 4.2;
 const ARMS_DENSITY: f64 = 0.35;
-const ARMS_DETAIL: f64 = 0.55;
+const ARMS_DETAIL: f64 = 0.51;
 
 /// The frequency of the next. Then the ratios from each to the one after: of that, of the strength in the density, and
 /// of that in the other fields. The first gain makes billows, and the second keeps detail on them down to the pixel.

@@ -2,14 +2,14 @@
 //! lit by the inner disk.
 //!
 //! Each formula has a term that restores the mean effect of the detail that a footprint has averaged away, so the
-//! gas has the same brightness at any distance.
+//! gas has about the same brightness at any distance.
 
 use super::Disk;
 use super::gas::Temperatures;
 use super::turbulence::Weather;
 use crate::color::Linear;
 use crate::lanes::math::{self, smoothstep};
-use crate::lanes::{Bundle, Index, Real, Vector, when};
+use crate::lanes::{Bundle, Index, Real, Vector, inlined, when};
 use crate::matter::Stage;
 use crate::spectrum::{Blackbody, Radiator, Shifter, TexelShift};
 
@@ -46,16 +46,22 @@ const FLAT_RELIEF: f64 = 0.9;
 /// What a parcel in a volume knows that one in the plane does not.
 #[derive(Clone, Copy)]
 pub struct Surroundings<V> {
-    /// How much dustier it is for its height.
-    pub loft: V,
+    pub loft: Loft<V>,
     /// The factor on the inner disk's light, from shadows and from the angle of scattering.
     pub lit: V,
+}
+
+/// How much dustier a parcel is for its height, over its footprint.
+#[derive(Clone, Copy)]
+pub struct Loft<V> {
+    pub mean: V,
+    pub variance: V,
 }
 
 impl<V: Real> Surroundings<V> {
     #[inline(always)]
     pub fn flat(zero: V) -> Self {
-        Self { loft: zero, lit: zero.one() }
+        Self { loft: Loft { mean: zero, variance: zero }, lit: zero.one() }
     }
 }
 
@@ -117,11 +123,13 @@ impl Shine {
 
     /// How much of the gas is reddened or hidden by dust, and how much is hidden.
     #[inline(always)]
-    pub fn dust<V: Real>(&self, ln_r: V, weather: &Weather<V>, loft: V) -> [V; 2] {
-        let dustiness = self.outward(ln_r) * DUST_OUTWARD + self.dustiness + weather.dust + loft;
+    pub fn dust<V: Real>(&self, ln_r: V, weather: &Weather<V>, loft: Loft<V>) -> [V; 2] {
+        let dustiness =
+            self.outward(ln_r) * DUST_OUTWARD + self.dustiness + weather.dust + loft.mean;
         // A smoothstep has about the variance of a Gaussian that is 0.22 as wide.
-        let steepness = (weather.lost + DUST_SOFTNESS * DUST_SOFTNESS).sqrt().recip() * 0.22;
-        [dustiness + REDDENING, dustiness].each(crate::lanes::inlined!(|dustiness: V| {
+        let steepness =
+            (weather.lost + loft.variance + DUST_SOFTNESS * DUST_SOFTNESS).sqrt().recip() * 0.22;
+        [dustiness + REDDENING, dustiness].each(inlined!(|dustiness: V| {
             smoothstep(dustiness * steepness + 0.5) * self.most_dust
         }))
     }
@@ -169,7 +177,8 @@ impl Shine {
         if self.turbulence > 0.0 {
             let a = (kelvin.at_least(1.0).recip() * GREEN_KELVIN).at_most(12.0);
             let heat = ((a + 1.0).recip() * HOT_HEAT).at_least(1.0) * (HEAT * self.turbulence);
-            // L″/L′ in ln T. By Planck's law ln L has the slope a + b, where b is a/(e^a − 1), and that has b − 1 times itself.
+            // Hot filaments add more light than cool ones take away, by half the variance times L″/L′ in ln T.
+            // That follows from Planck's law, with b for about a/(e^a − 1).
             let b = (a * 0.5 + 1.0).square().recip();
             let steepness = (a + b) * self.compression + b - 1.0;
             let restored = steepness * (weather.lost - 1.0) * heat.square() * 0.5;

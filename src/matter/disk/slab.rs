@@ -12,12 +12,15 @@ pub const TOP: f64 = 3.6;
 const VERTICAL_STEP: f64 = 0.45;
 const RADIAL_STEP: f64 = 0.025;
 const ANGULAR_STEP: f64 = 0.1;
+/// A narrow ring is crossed in at least this many.
+const STEPS_ACROSS: f64 = 8.0;
 
 pub struct Slab {
     pub edges: Annulus,
     pub thickness: f64,
     pub flow: GasFlow,
     spread: Spread,
+    radial_step: f64,
 }
 
 /// A beam's footprint about a piece of it. Each axis is a standard deviation, in M outward, around and up.
@@ -37,15 +40,23 @@ impl Slab {
             thickness: volume.thickness,
             flow: GasFlow::new(stage.hole),
             spread: stage.spread,
+            radial_step: RADIAL_STEP
+                .min((volume.extent.outer / volume.extent.inner).ln() / STEPS_ACROSS)
+                .max(1e-4),
         }
+    }
+
+    /// The factor on the steps in a picture whose beams are widened to save time.
+    pub fn haste(&self) -> f64 {
+        self.spread.beam.max(1.0).powi(2)
     }
 
     /// The length that a piece may have in smooth gas, where that has some thickness.
     #[inline(always)]
-    pub fn pace<V: Real>(piece: &Piece<V>, r: V, thickness: V) -> V {
+    pub fn pace<V: Real>(&self, piece: &Piece<V>, r: V, thickness: V) -> V {
         let rates = [
             piece.d_cos / (thickness * VERTICAL_STEP),
-            piece.du * r * (1.0 / RADIAL_STEP),
+            piece.du * r * (1.0 / self.radial_step),
             piece.frequency * (1.0 / ANGULAR_STEP),
         ];
         Vector(rates).length().recip()

@@ -76,7 +76,7 @@ impl Medium for ThickDisk {
         let u = piece.u.at_least(1e-9);
         let r = u.recip();
         let height = piece.cos * (1.0 / h);
-        let fine = Slab::pace(piece, r, r.splat(h));
+        let fine = self.slab.pace(piece, r, r.splat(h));
         let mut sample = Sample::empty(fine, self.slab.clearance(piece, u, r.splat(h), 0.0));
         let inside = live & sample.clearance.below(0.0) & height.abs().below(TOP);
         when!(inside => [sample] {

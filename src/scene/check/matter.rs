@@ -6,19 +6,29 @@ use crate::angle::Degrees;
 use crate::kerr::BlackHole;
 use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Plasma};
 use crate::scene::Problem;
-use crate::scene::settings::{self, Hex, Settings};
+use crate::scene::settings::{self, Hex, Settings, Tracer};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
 
 pub fn matter(settings: &Settings, hole: BlackHole, folder: &Path) -> Result<Matter, Problem> {
+    let marches = settings.render.tracer == Tracer::Kerr;
     Ok(Matter {
-        disk: settings.visible_disk().map(|given| disk(given, hole, folder)).transpose()?,
+        disk: settings
+            .visible_disk()
+            .map(|given| disk(given, marches, hole, folder))
+            .transpose()?,
         jet: settings.jet.as_ref().filter(|given| given.visible).map(jet),
         plasma: settings.plasma.as_ref().map(|given| plasma(given, &settings.black_hole)),
     })
 }
 
-fn disk(disk: &settings::Disk, hole: BlackHole, folder: &Path) -> Result<Disk, Problem> {
+/// A tracer that `marches` can draw its thickness.
+fn disk(
+    disk: &settings::Disk,
+    marches: bool,
+    hole: BlackHole,
+    folder: &Path,
+) -> Result<Disk, Problem> {
     let settings::Disk { temperature, profile, dust, turbulence, stretch, seed, period, .. } =
         *disk;
     let falloff = disk.falloff.unwrap_or(profile.falloff());
@@ -33,7 +43,7 @@ fn disk(disk: &settings::Disk, hole: BlackHole, folder: &Path) -> Result<Disk, P
         gas: Gas { temperature, profile, falloff, colors, dust, turbulence, stretch, seed, period },
         brightness: disk.brightness,
         opacity: disk.opacity,
-        thickness: disk.thickness,
+        thickness: if marches { disk.thickness } else { 0.0 },
     })
 }
 

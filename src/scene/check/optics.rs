@@ -19,7 +19,7 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
         timed: matter.is_timed(),
     };
     if optics.volume.is_some() && optics.method != Method::Kerr {
-        let message = "only `render.tracer` \"kerr\" gathers the light of a volume, such as a thick disk, a jet or a plasma";
+        let message = "only `render.tracer` \"kerr\" gathers the light of a volume, such as a jet or a plasma";
         return Err(Problem::new("render.tracer", message));
     }
     Ok(optics)

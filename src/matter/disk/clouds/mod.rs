@@ -8,24 +8,28 @@ mod tops;
 mod way;
 
 use super::Disk;
-use super::shine::{Shine, Surroundings};
+use super::shine::{Loft, Shine, Surroundings};
 use super::slab::{Slab, TOP};
-use super::turbulence::Parcel;
+use super::turbulence::{Parcel, Weather};
 use crate::geodesic::Piece;
 use crate::lanes::math::{self, smoothstep};
 use crate::lanes::{Bundle, Real, inlined, when};
 use crate::matter::{Glow, Medium, Sample, Stage};
 use sunlight::Sunlight;
-use tops::Tops;
+use tops::{Aloft, Tops};
 use way::Way;
 
-/// The thickness from which the solidity is 1.
-const SOLID_FROM: f64 = 0.004;
+/// Gas that is no thicker than the first of these has no tops to be seen. From the second on, the solidity is 1.
+pub const FLATTEST: f64 = 0.001;
+const SOLID_FROM: f64 = 0.005;
 /// The dustiness rises by this much in each thickness of height, and is the thin disk's at this height.
 const LOFT: f64 = 2.0;
 const DUST_HEIGHT: f64 = 1.5;
+/// With all tops filtered away: the height that their fog adds, and the variance of their own, in thicknesses.
+const FOG_HEIGHT: f64 = 0.1;
+const VALLEYS: f64 = 0.4;
 /// Peaks are cool, and hide the valleys. Where they are filtered away, all the gas is this many standard deviations cooler.
-const PEAK_CHILL: f64 = 0.09;
+const PEAK_CHILL: f64 = 0.12;
 /// The optical depth of a haze over one thickness, and how bright it is beside the dust.
 const HAZE: f64 = 0.006;
 const HAZE_LIGHT: f64 = 5.0;
@@ -47,7 +51,7 @@ pub struct Clouds {
 
 impl Clouds {
     pub fn new(slab: Slab, disk: &Disk, stage: &Stage) -> Self {
-        let solidity = (slab.thickness / SOLID_FROM).min(1.0).powi(3);
+        let solidity = smoothstep((slab.thickness - FLATTEST) / (SOLID_FROM - FLATTEST));
         let tops = Tops::new(disk, stage, slab.thickness, solidity);
         Self {
             sunlight: Sunlight::new(&tops, slab.thickness),
@@ -59,6 +63,18 @@ impl Clouds {
             opacity: disk.opacity,
             azimuth: (stage.azimuth.0 % 360.0).to_radians(),
             sweep: stage.sweep,
+        }
+    }
+
+    /// How much dustier a parcel is for its height. Tops that are filtered away leave a fog that stands higher than they
+    /// did, and whose valleys are known only by their variance.
+    #[inline(always)]
+    fn loft<V: Real>(&self, here: &Aloft<V>, weather: &Weather<V>) -> Loft<V> {
+        let usual = here.fullness.at_least(0.0) * DUST_HEIGHT + weather.lost_density * FOG_HEIGHT;
+        let loft = LOFT * self.solidity;
+        Loft {
+            mean: (here.height - usual) * loft,
+            variance: weather.lost_density * (VALLEYS * loft * loft),
         }
     }
 
@@ -107,7 +123,7 @@ impl Clouds {
 
         let is_cloudy = live & depth.above(0.0);
         when!(is_cloudy => [color] {
-            let loft = (here.height - here.fullness.at_least(0.0) * DUST_HEIGHT) * (LOFT * self.solidity);
+            let loft = self.loft(&here, &weather);
             let [_, dust] = self.shine.dust(ln_r, &weather, loft);
             let lit = self.sunlight.on(&self.tops, &here, coarse, [cloud.depth_above, phase], is_cloudy & dust.above(0.0));
             let around = Surroundings { loft, lit: (lit - 1.0) * self.solidity + 1.0 };
@@ -129,7 +145,7 @@ impl Medium for Clouds {
         let (r, ln_r) = (u.recip(), -math::ln(u));
         let thickness = self.tops.thickness(ln_r);
         let clearance = self.slab.clearance(piece, u, thickness, self.tops.flare);
-        let mut sample = Sample::empty(Slab::pace(piece, r, thickness), clearance);
+        let mut sample = Sample::empty(self.slab.pace(piece, r, thickness), clearance);
         let inside = live & clearance.below(0.0);
         when!(inside => [sample] { sample = r.apart(inlined!(|| self.within(piece, [r, ln_r], sample, inside))) });
         sample

@@ -7,7 +7,7 @@ use super::super::Disk;
 use super::super::cover::{Cover, Ground};
 use super::super::slab::TOP;
 use super::super::turbulence::{Parcel, Sum, Turbulence, Weather};
-use crate::lanes::{Real, inlined, math};
+use crate::lanes::{Bundle, Real, inlined, math};
 use crate::matter::Stage;
 
 /// The part of its thickness that the layer has at its inner edge, unless it is a narrow ring.
@@ -128,12 +128,10 @@ impl Tops {
         [low, high]: [V; 2],
         opacity: f64,
     ) -> Cloud<V> {
-        let depth_above = self.depth_beyond(at, weather, high) * 0.5;
-        let mut density = (self.depth_beyond(at, weather, low) * 0.5 - depth_above) / (high - low);
-        if opacity < 1.0 {
-            let whole = self.cover.depth(&at.ground, weather).at_least(1e-3);
-            density = density * -math::ln(Cover::hidden(whole) * -opacity + 1.0) / whole;
-        }
+        let [under, depth_above] =
+            [low, high].each(inlined!(|height: V| self.depth_beyond(at, weather, height) * 0.5));
+        let density =
+            (seen_through(under, opacity) - seen_through(depth_above, opacity)) / (high - low);
         let level = self.cover.level(&self.raised(at.ground, at.height), weather);
         let gap = level * (-1.0 / self.cover.spread.max(FALL))
             - weather.lost_density.at_least(0.0).sqrt() * CAUTION;
@@ -150,4 +148,15 @@ impl Tops {
 #[inline(always)]
 pub fn side<V: Real>(height: V) -> V {
     (height * (1.0 / FLOOR_HEIGHT)).within(-1.0, 1.0)
+}
+
+/// The optical depth that one side of a disk has, if that of opaque gas would be `depth`. Both sides together hide at
+/// most the `opacity`, and each does so at its surface, so that a disk that fades keeps its look.
+#[inline(always)]
+fn seen_through<V: Real>(depth: V, opacity: f64) -> V {
+    if opacity == 1.0 {
+        return depth;
+    }
+    let clear = (1.0 - opacity).sqrt();
+    -math::ln(Cover::hidden(depth * (1.0 + clear)) * (clear - 1.0) + 1.0)
 }

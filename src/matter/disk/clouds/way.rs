@@ -5,10 +5,10 @@ use super::tops::{self, Cloud};
 use crate::geodesic::Piece;
 use crate::lanes::{Bundle, Real, Vector, inlined};
 
-/// The weather is filtered over this many of a beam's standard deviations. None is under this part of the
-/// thickness, or a camera in a cloud would take no end of steps.
+/// The weather is filtered over this many of a beam's standard deviations. At the camera none is under this part of the
+/// clearing, or there would be no end of steps.
 const FILTER: f64 = 1.15;
-const NARROWEST: f64 = 0.002;
+const NARROWEST: f64 = 0.012;
 /// Gas at the plane lies in sheets of about this part of the thickness.
 const SHEET: f64 = 0.7;
 
@@ -17,13 +17,15 @@ const SHEET: f64 = 0.7;
 const BEAM_EDGE: f64 = 2.5;
 const MOST_LIFT: f64 = 0.4;
 
-/// A step in a cloud is this many of a beam's standard deviations, and this many times more once it is all hidden.
+/// A step in a cloud has at most: this many of a beam's standard deviations; this optical depth; and this part of the way
+/// from the camera, however small the picture is.
 const STEP: f64 = 3.4;
-const HIDDEN_STEP: f64 = 2.0;
-/// The same for its optical depth, and for its part of the way from the camera, however small the picture.
 const DEEPEST_STEP: f64 = 0.25;
 const LONGEST_STEP: f64 = 0.008;
-/// It also climbs at most this many thicknesses for each unit of the shore's reach, against slopes this steep.
+/// Each of those grows as the beam is hidden, by up to this many times itself.
+const HIDDEN_STEP: f64 = 2.0;
+/// Nor does it cross much of the shore: it climbs at most this many thicknesses for each unit of the shore's reach, as if
+/// the clouds' sides had this slope.
 const SHORE_STEP: f64 = 0.4;
 const SLOPES: f64 = 0.3;
 /// Away from a cloud, a stride grows as the square of the gap, as the size of the eddies that could fill it does. It may
@@ -64,6 +66,7 @@ pub struct Way<V> {
     densest: V,
     smooth_pace: V,
     solidity: f64,
+    haste: f64,
 }
 
 impl<V: Real> Way<V> {
@@ -77,7 +80,10 @@ impl<V: Real> Way<V> {
         solidity: f64,
     ) -> Self {
         let (track, u) = (slab.track(piece, r, thickness), r.recip());
-        let least = (thickness * (NARROWEST * solidity)).square();
+        let clearing = (thickness * CLEARING).at_most(WIDEST_CLEARING);
+        let away = (track.distance * u / clearing).at_most(30.0);
+        let narrowest = clearing * NARROWEST / (away.square().square() + 1.0);
+        let least = narrowest.square();
         let moments = inlined!(|[a, b]: [Vector<V>; 2]| {
             let moment =
                 inlined!(|i: usize, j: usize| a[i].mul_add(a[j], b[i] * b[j]) * u.square());
@@ -100,13 +106,12 @@ impl<V: Real> Way<V> {
             .min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
         let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
         let hurry = (-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0;
+        let haste = slab.haste();
         let step = (beam * STEP)
-            .min(track.distance * u * LONGEST_STEP + thickness * (NARROWEST * STEP))
+            .min(track.distance * u * (LONGEST_STEP * haste) + narrowest * STEP)
             * hurry;
         let (middle, rise) =
             (height.abs() / thickness, steepness * (piece.length * speed).min(step) / thickness);
-        let clearing = (thickness * CLEARING).at_most(WIDEST_CLEARING);
-        let away = (track.distance * u / clearing).at_most(30.0);
         Self {
             blur: blur * u.splat((1.0 + (FILTER - 1.0) * solidity).powi(2)),
             height,
@@ -116,12 +121,13 @@ impl<V: Real> Way<V> {
             steepness,
             speed,
             step,
-            deepest: hurry * DEEPEST_STEP,
+            deepest: hurry * (DEEPEST_STEP * haste),
             thickness,
             densest: (away.square() * away).square() * thickness / clearing * CLEARING_DEPTH
                 + 1e-20,
             smooth_pace: pace,
             solidity,
+            haste,
         }
     }
 
@@ -141,8 +147,11 @@ impl<V: Real> Way<V> {
     /// the way to its middle. If that is in a cloud it vouches for nothing, and a shorter one is tried.
     #[inline(always)]
     pub fn pace(&self, cloud: &Cloud<V>, length: V) -> [V; 2] {
-        let step =
-            (self.thickness * cloud.shore * SHORE_STEP / (self.steepness + SLOPES)).min(self.step);
+        // Without solidity a level way counts for nothing, and needs no short steps.
+        let slant = self.solidity.sqrt().max(1e-3);
+        let step = (self.thickness * cloud.shore * (SHORE_STEP * self.haste)
+            / (self.steepness + SLOPES * slant))
+            .min(self.step * (1.0 / slant));
         let density = self.cleared(cloud.density) * self.solidity;
         let step = step.min(self.thickness * self.deepest / (density + 1e-9));
         let rate = self.steepness / (self.thickness * DIVE) + 1.0 / STRIDE;
