@@ -58,7 +58,9 @@ impl Header {
                     .for_each(|domain| domain[usize::from(keyword == "DOMAIN_MAX")] = end);
             }
             "LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE" => {
-                return Err("it is for video levels, and must be exported for the full range".into());
+                return Err(
+                    "it is for video levels, and must be exported for the full range".into()
+                );
             }
             _ => {}
         }

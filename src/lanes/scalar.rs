@@ -14,14 +14,17 @@ impl Mask for bool {
     }
 }
 
-/// Implements methods that are each one expression, and always inlined.
+/// Implements methods that are each one expression. They are always inlined, unless they begin with `never:`.
 macro_rules! methods {
-    ($(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
-        #[inline(always)]
+    ($how:ident: $(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[inline($how)]
         fn $name $(<$generic $(: $bound)?>)? ($($arguments)*) $(-> $result)? {
             $body
         }
     )*};
+    ($($methods:tt)*) => {
+        $crate::lanes::scalar::methods!(always: $($methods)*);
+    };
 }
 pub(super) use methods;
 

@@ -9,7 +9,7 @@ use crate::support::*;
 const VARIABLE: &str = "KERR_RENDER_INSTRUCTIONS";
 
 /// The modules that hold pictures to a limit. `rays` goes through the sets by itself.
-const ACCURACY: &str = "blur exposure fidelity geometry lens light panoramas pitfalls radio small stars \
+const ACCURACY: &str = "blur exposure fidelity geometry grade jets lens light panoramas pitfalls radio small stars \
                         textures turning volumes";
 
 #[test]

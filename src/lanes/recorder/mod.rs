@@ -91,11 +91,13 @@ pub fn offer<K: Kernel>(kernel: &mut K) {
     SHADERS.with_borrow_mut(|all| all.as_mut().unwrap().insert((std::any::type_name::<K>(), text)));
 }
 
-/// Implements operators by their symbols, on two of a type or on one and a uniform.
+/// Implements operators by their symbols, on two of a type or on one and a uniform. Nothing here is inlined, or a large
+/// kernel would take minutes to compile.
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident $symbol:tt),*) => {$(
         impl std::ops::$trait for $type {
             type Output = Self;
+            #[inline(never)]
             fn $method(self, other: Self) -> Self {
                 Self(value!("{} {} {}", self.0, stringify!($symbol), other.0))
             }
@@ -104,6 +106,7 @@ macro_rules! operators {
     ($type:ident, $host:ty as $read:literal: $($trait:ident $method:ident $symbol:tt),*) => {$(
         impl std::ops::$trait<$host> for $type {
             type Output = Self;
+            #[inline(never)]
             fn $method(self, _: $host) -> Self {
                 Self(value!("{} {} bitcast<{}>({})", self.0, stringify!($symbol), $read, uniform()))
             }

@@ -13,7 +13,7 @@ operators!(Truth: BitAnd bitand &, BitOr bitor |);
 
 impl Not for Truth {
     type Output = Self;
-    methods! {
+    methods! { never:
         fn not(self) -> Self = Self(value!("!{}", self.0));
     }
 }
@@ -34,7 +34,7 @@ impl Mask for Truth {
         false
     }
 
-    methods! {
+    methods! { never:
         fn leave(self) = line("}");
         fn begin_loop() = line("loop {");
     }
@@ -48,7 +48,7 @@ operators!(Float, f64 as "f32": Add add +, Sub sub -, Mul mul *);
 
 impl Neg for Float {
     type Output = Self;
-    methods! {
+    methods! { never:
         fn neg(self) -> Self = Self(value!("-{}", self.0));
     }
 }
@@ -58,7 +58,7 @@ impl Number for Float {
     type Single = Self;
     const SINGLE: bool = true;
 
-    methods! {
+    methods! { never:
         fn splat(self, _: f64) -> Self = Self(value!("bitcast<f32>({})", uniform()));
         fn constant(self, number: f64) -> Self = Self(value!("{:e}f", number as f32));
         fn mul_add(self, factor: Self, term: Self) -> Self =

@@ -53,7 +53,7 @@ impl Real for Float {
     type Word = Integer;
     type Cursor = Integer;
 
-    methods! {
+    methods! { never:
         fn whole(self) -> Integer = Integer(value!("bitcast<u32>(i32({}))", self.0));
         fn from_whole(word: Integer) -> Self = Self(value!("f32(bitcast<i32>({word}))"));
         fn to_bits(self) -> Integer = Integer(value!("bitcast<u32>({})", self.0));

@@ -33,7 +33,7 @@ const SMALL_PICTURE: f64 = 0.05;
 const SMALL_PARTS: f64 = 24.0;
 
 enum Pattern {
-    Gas(FlatGas),
+    Gas(Box<FlatGas>),
     Swirl(Swirl),
     Picture(Picture),
 }
@@ -63,7 +63,7 @@ impl ThinDisk {
         let pattern = match texture {
             Some((_, texture)) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
             None if disk.texture.is_some() => Pattern::Swirl(Swirl::new(disk, stage.hole, time)),
-            None => Pattern::Gas(FlatGas::new(disk, stage)),
+            None => Pattern::Gas(FlatGas::new(disk, stage).into()),
         };
         let width = disk.edges.width();
         let brightness = disk.brightness * disk.opacity;

@@ -134,6 +134,21 @@ impl Turbulence {
         live: V::Mask,
         wanted: impl Fn(&Weather<V>) -> V,
     ) -> Sum<V> {
+        let heed = wanted(&sum.weather);
+        when!(live & heed.above(0.0) => [sum] { sum = self.add_wanted((sum, heed), octaves, parcel, live, wanted) });
+        sum
+    }
+
+    /// The same, given the `heed` that the first of them is to get.
+    #[inline(always)]
+    fn add_wanted<V: Real>(
+        &self,
+        (mut sum, mut heed): (Sum<V>, V),
+        octaves: Range<usize>,
+        parcel: &Parcel<V>,
+        live: V::Mask,
+        wanted: impl Fn(&Weather<V>) -> V,
+    ) -> Sum<V> {
         let zero = parcel.ln_r.zero();
         // The light left in some period, and may have left as that one fades into the next or the last.
         let periods = (parcel.time + self.time) * (1.0 / self.period);
@@ -146,7 +161,7 @@ impl Turbulence {
             Rings { left: rings.left.only(index.below(octaves.end as f64)), ..rings }
         });
         let first = zero + octaves.start as f64;
-        let (mut rings, mut heed) = (rings_of(first, sum.place), wanted(&sum.weather));
+        let mut rings = rings_of(first, sum.place);
         repeat!(in index from first, while live & rings.left.above(0.0) & heed.above(0.0) => [sum, rings, heed] {
             // The next rings are found first, so that the processor has work while it waits for this octave.
             let (octave, next) = (self.octaves.get(Shared::new(index)), rings_of(index + 1.0, sum.place + sum.push));

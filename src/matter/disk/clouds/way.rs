@@ -19,7 +19,7 @@ const MOST_LIFT: f64 = 0.4;
 
 /// A step in a cloud has at most: this many of a beam's standard deviations; this optical depth; and this part of the way
 /// from the camera, however small the picture is.
-const STEP: f64 = 3.4;
+const STEP: f64 = 3.6;
 const DEEPEST_STEP: f64 = 0.25;
 const LONGEST_STEP: f64 = 0.008;
 /// Each of those grows as the beam is hidden, by up to this many times itself.
@@ -29,9 +29,11 @@ const HIDDEN_STEP: f64 = 2.0;
 const SHORE_STEP: f64 = 0.4;
 const SLOPES: f64 = 0.3;
 /// Away from a cloud, a stride grows as the square of the gap, as the size of the eddies that could fill it does. It may
-/// be this long in ln r and this many thicknesses high, for each unit of that. From this gap on it grows more slowly.
-const STRIDE: f64 = 0.014;
-const DIVE: f64 = 0.35;
+/// be this long in ln r, or in φ, and this many thicknesses high, for each unit of that. From this gap on it grows more
+/// slowly. With longer ones, specks of what is behind a cloud show through it.
+const STRIDE: f64 = 0.009;
+const STRIDE_AROUND: f64 = 0.02;
+const DIVE: f64 = 0.5;
 const WIDE_GAP: f64 = 1.0;
 /// A piece of this many steps that finds this optical depth in a thickness is tried again, at this part of its length.
 const PLUNGE: f64 = 2.5;
@@ -154,7 +156,8 @@ impl<V: Real> Way<V> {
             .min(self.step * (1.0 / slant));
         let density = self.cleared(cloud.density) * self.solidity;
         let step = step.min(self.thickness * self.deepest / (density + 1e-9));
-        let rate = self.steepness / (self.thickness * DIVE) + 1.0 / STRIDE;
+        let across = self.inward.abs() * (1.0 / STRIDE - 1.0 / STRIDE_AROUND) + 1.0 / STRIDE_AROUND;
+        let rate = self.steepness / (self.thickness * DIVE) + across;
         let stride = cloud.gap.square() / (rate * (cloud.gap * (1.0 / WIDE_GAP) + 1.0));
         let [step, stride] = [step, stride.max(step)]
             .each(inlined!(|span: V| (span / self.speed).min(self.smooth_pace)));
