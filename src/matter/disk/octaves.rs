@@ -24,10 +24,10 @@ const GAIN: f64 = 0.64;
 const DETAIL_GAIN: f64 = 0.86;
 /// The length and the lean of a filament's cell, the length of a billow's, and the frequency at which a cell is halfway
 /// between. All but the billow's grow with the stretch.
-const LONG: f64 = 13.0;
-const LEAN: f64 = 6.5;
+const LONG: f64 = 16.0;
+const LEAN: f64 = 8.125;
 const ROUND: f64 = 1.1;
-const ROUNDING: f64 = 170.0;
+const ROUNDING: f64 = 212.5;
 /// How far each octave displaces finer ones, in its own cells.
 const WARP: f64 = 0.04;
 

@@ -28,8 +28,9 @@ const PLACES_ACROSS: f64 = 16.0;
 /// only on average, so a true mean over parts of that width is then worth its cost, up to this many.
 const WIDE: f64 = 0.003;
 const PARTS: f64 = 4.0;
-/// A picture whose pixels are this many M wide has few footprints, and can afford more.
+/// A picture whose pixels are this many M wide has few footprints, and can afford more and narrower ones.
 const SMALL_PICTURE: f64 = 0.05;
+const SMALL_WIDE: f64 = 0.0018;
 const SMALL_PARTS: f64 = 24.0;
 
 enum Pattern {
@@ -43,7 +44,8 @@ pub struct ThinDisk {
     flow: GasFlow,
     /// The disk's width, if one step between rays can take in much of it.
     narrow: Option<f64>,
-    /// The most parts that a wide footprint is taken in.
+    /// The width from which a footprint is taken in parts, and the most of those.
+    wide: f64,
     most_parts: f64,
     stretch: f64,
     texel_shift: TexelShift,
@@ -67,16 +69,18 @@ impl ThinDisk {
         };
         let width = disk.edges.width();
         let brightness = disk.brightness * disk.opacity;
+        let (wide, most_parts) = match &pattern {
+            Pattern::Gas(gas)
+                if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
+            {
+                (SMALL_WIDE, SMALL_PARTS)
+            }
+            Pattern::Gas(gas) if gas.is_turbulent() => (WIDE, PARTS),
+            _ => (WIDE, 1.0),
+        };
         Self {
-            most_parts: match &pattern {
-                Pattern::Gas(gas)
-                    if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
-                {
-                    SMALL_PARTS
-                }
-                Pattern::Gas(gas) if gas.is_turbulent() => PARTS,
-                _ => 1.0,
-            },
+            wide,
+            most_parts,
             pattern,
             flow: GasFlow::new(stage.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
@@ -105,8 +109,8 @@ impl ThinDisk {
     /// How many parts a footprint is taken in, if it has this standard deviation in ln r.
     #[inline(always)]
     fn parts<V: Real>(&self, radial: V) -> V {
-        let parts = (radial * (PART / WIDE)).ceil().at_most(self.most_parts);
-        V::select(radial.above(WIDE) & radial.below(0.5), parts, radial.one())
+        let parts = (radial * (PART / self.wide)).ceil().at_most(self.most_parts);
+        V::select(radial.above(self.wide) & radial.below(0.5), parts, radial.one())
     }
 
     /// A patch at one tap, as a place in the gas.

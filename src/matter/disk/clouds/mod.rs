@@ -30,12 +30,14 @@ const FOG_HEIGHT: f64 = 0.1;
 const VALLEYS: f64 = 0.4;
 /// Peaks are cool, and hide the valleys. Where they are filtered away, all the gas is this many standard deviations cooler.
 const PEAK_CHILL: f64 = 0.12;
+/// A slanting ray meets so much gas that it would hardly dim as the opacity falls, without this power of that.
+const FADING_OUT: f64 = 0.4;
 /// The optical depth of a haze over one thickness, and how bright it is beside the dust.
 const HAZE: f64 = 0.006;
 const HAZE_LIGHT: f64 = 5.0;
 /// The optical depth grows as less of a beam is clear, and is doubled at this part. So a beam comes to an end, and
 /// with no step in the picture.
-const CLOSING: f64 = 0.02;
+const CLOSING: f64 = 0.035;
 
 pub struct Clouds {
     slab: Slab,
@@ -59,7 +61,7 @@ impl Clouds {
             tops,
             shine: Shine::new(disk, stage, solidity),
             solidity,
-            brightness: disk.brightness,
+            brightness: disk.brightness * disk.opacity.powf(FADING_OUT * solidity),
             opacity: disk.opacity,
             azimuth: (stage.azimuth.0 % 360.0).to_radians(),
             sweep: stage.sweep,

@@ -20,7 +20,7 @@ const FLOOR_HEIGHT: f64 = 0.3;
 /// Just under the top it falls as it would in this many more thicknesses, so that no peak is cut off.
 const CEILING: f64 = 1.5;
 /// The way to a cloud is taken to be this many standard deviations of the unknown weather shorter than it seems.
-const CAUTION: f64 = 1.3;
+const CAUTION: f64 = 1.15;
 
 pub struct Tops {
     pub turbulence: Turbulence,

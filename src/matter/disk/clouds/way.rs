@@ -22,11 +22,13 @@ const MOST_LIFT: f64 = 0.4;
 const STEP: f64 = 3.6;
 const DEEPEST_STEP: f64 = 0.25;
 const LONGEST_STEP: f64 = 0.008;
+/// At the camera it has this many of the narrowest beam's.
+const NEAREST_STEP: f64 = 1.2;
 /// Each of those grows as the beam is hidden, by up to this many times itself.
 const HIDDEN_STEP: f64 = 2.0;
 /// Nor does it cross much of the shore: it climbs at most this many thicknesses for each unit of the shore's reach, as if
 /// the clouds' sides had this slope.
-const SHORE_STEP: f64 = 0.4;
+const SHORE_STEP: f64 = 0.48;
 const SLOPES: f64 = 0.3;
 /// Away from a cloud, a stride grows as the square of the gap, as the size of the eddies that could fill it does. It may
 /// be this long in ln r, or in φ, and this many thicknesses high, for each unit of that. From this gap on it grows more
@@ -110,7 +112,7 @@ impl<V: Real> Way<V> {
         let hurry = (-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0;
         let haste = slab.haste();
         let step = (beam * STEP)
-            .min(track.distance * u * (LONGEST_STEP * haste) + narrowest * STEP)
+            .min(track.distance * u * (LONGEST_STEP * haste) + narrowest * NEAREST_STEP)
             * hurry;
         let (middle, rise) =
             (height.abs() / thickness, steepness * (piece.length * speed).min(step) / thickness);
