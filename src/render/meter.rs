@@ -26,9 +26,10 @@ const SIDES: usize = 7;
 /// The sky's shifts are read on one of this size. Its middle is the zenith, where the last of the sky is.
 const SKY_PICTURE: Size = Size { width: 31, height: 31 };
 const ALL_AROUND: Degrees = Degrees(360.0);
-/// An edge-on disk has no area, so it is read from at least this many degrees out of its plane, and from
-/// more where no lensed image stands in for it.
+/// An edge-on disk has no area, so it is read from at least this many degrees out of its plane. It takes more
+/// just over a sheet, where one filament would fill the view, and where no lensed image stands in for it.
 const OPENING: f64 = 1.0;
+const OPENING_OVER_SHEET: f64 = 5.0;
 const FLAT_OPENING: f64 = 10.0;
 
 /// A film is read about this often, in seconds, and at least at this many places.
@@ -80,7 +81,11 @@ fn disk_level(scene: &Scene, props: &Props) -> f64 {
     let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
     let angle =
         if r > radius { 2.0 * (radius / r).asin() * camera.aberration() } else { f64::INFINITY };
-    let opening = if *method == Method::Flat { FLAT_OPENING } else { OPENING };
+    let opening = match scene.optics.sheet() {
+        _ if *method == Method::Flat => FLAT_OPENING,
+        Some(sheet) if sheet.contains(r) => OPENING_OVER_SHEET,
+        _ => OPENING,
+    };
     let off_plane = |theta: Degrees| {
         if (theta.0 - 90.0).abs() < opening { Degrees(90.0 - opening) } else { theta }
     };

@@ -96,7 +96,7 @@ fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
 fn a_narrow_ring_of_gas_is_an_unbroken_line() {
     let view = format!("{PLAIN} disk.inner=19.9 disk.outer=20 render.width=160");
     let [ours, many] =
-        ["", "render.samples=1024"].map(|more| luminance(&render(&format!("{view} {more}"))));
+        ["", "render.samples=4096"].map(|more| luminance(&render(&format!("{view} {more}"))));
     let column = |light: &[f64], col: usize| light.iter().skip(col).step_by(160).sum::<f64>();
     // Turbulence leaves some columns nearly dark, so each is judged against their mean.
     let mean = (50..110).map(|col| column(&many, col)).sum::<f64>() / 60.0;

@@ -11,7 +11,7 @@ use crate::lanes::{Bundle, Index, Real, Vector, inlined};
 use crate::matter::Annulus;
 
 /// Only broad features are wanted, so a footprint is widened by this much in ln r.
-const BROAD: f64 = 0.008;
+const BROAD: f64 = 0.014;
 /// How far they move the colors, and where the rim fades out, in parts of the disk's width.
 const SWAY: f64 = 0.12;
 const RIM: f64 = 0.125;

@@ -185,7 +185,10 @@ impl Surface for ThinDisk {
         let spot = self.spot(patch, drift, tap);
         let split = if let Some(width) = self.narrow {
             let step = (patch.axes[0].r.abs() * (1.0 / PIXEL_SPREAD)).at_most(width);
-            spot.across(step, (step * (PLACES_ACROSS / width)).ceil().at_least(1.0), patch.coverage)
+            // The step and the other axis together cannot be wider than the disk.
+            let within = (-step + width) / (patch.axes[1].r.abs().at_least(1e-20) * 12f64.sqrt());
+            let count = (step * (PLACES_ACROSS / width)).ceil().at_least(1.0);
+            spot.across(step, count, patch.coverage.min(within))
         } else {
             let axes = along(spot.axes, 0);
             spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap)
