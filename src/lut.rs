@@ -1,6 +1,6 @@
 //! A lookup table from a display's colors to others, as a colorist makes one.
 
-use crate::lanes::{Bundle, Index, Real, Vector, inlined, unrolled};
+use crate::lanes::{self, Bundle, Index, Real, Vector, inlined, unrolled};
 
 /// A curve for each channel, a cube of colors, or the one and then the other.
 #[derive(Debug, Default)]
@@ -15,7 +15,7 @@ pub struct Table {
     pub size: usize,
     pub domain: [[f64; 3]; 2],
     /// In a cube red changes fastest, and blue slowest.
-    pub colors: Vec<[f32; 4]>,
+    pub colors: lanes::Table<[f32; 4]>,
 }
 
 impl Lut {

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::Linear;
-use crate::lanes::{Bundle, Index, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Index, Real, Table, Vector, inlined, math};
 
 /// Which effects of the Doppler and gravitational shifts are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -40,7 +40,7 @@ const DROPPED_BITS: u32 = 17;
 const ENTRIES: u32 = 25 * 64;
 
 /// Colors of luminance 1, with the logarithm of the true luminance in place of alpha.
-static TABLE: LazyLock<Vec<[f32; 4]>> = LazyLock::new(|| {
+static TABLE: LazyLock<Table<[f32; 4]>> = LazyLock::new(|| {
     let rows = include_str!("../data/cie-1931.csv").lines().skip(1).step_by(5);
     let observer: Vec<Vec<f64>> =
         rows.map(|row| row.split(',').filter_map(|cell| cell.parse().ok()).collect()).collect();
@@ -54,7 +54,7 @@ static TABLE: LazyLock<Vec<[f32; 4]>> = LazyLock::new(|| {
         }
         Linear::from_xyz(xyz.map(|value| value / xyz[1])).with_alpha(xyz[1].ln() as f32).0
     };
-    (0..=ENTRIES).map(entry).collect()
+    Vec::from_iter((0..=ENTRIES).map(entry)).into()
 });
 
 /// A blackbody on each lane.
@@ -73,9 +73,9 @@ impl<V: Real> Radiator<V> {
         let bits = bits + COLDEST.to_bits().wrapping_neg();
         let fraction =
             V::from_whole(bits & ((1 << DROPPED_BITS) - 1)) * (1.0 / f64::from(1 << DROPPED_BITS));
-        let (table, entry) = (&**TABLE, V::from_whole(bits >> DROPPED_BITS));
+        let (table, entry) = (&*TABLE, V::from_whole(bits >> DROPPED_BITS));
         let Vector([red, green, blue, ln_luminance]) =
-            Index(entry).read_four(table).mix(Index(entry).read_four(&table[1..]), fraction);
+            Index(entry).read_four(table).mix(Index(entry + 1.0).read_four(table), fraction);
         Self { color: Vector([red, green, blue]), ln_luminance }
     }
 

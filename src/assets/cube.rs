@@ -86,8 +86,9 @@ impl Header {
         {
             return Err("its domain must end above where it begins".into());
         }
-        let table =
-            |size: Option<usize>, domain, colors| Some(Table { size: size?, domain, colors });
+        let table = |size: Option<usize>, domain, colors: Vec<_>| {
+            Some(Table { size: size?, domain, colors: colors.into() })
+        };
         let first = colors.drain(..curves.unwrap_or(0)).collect();
         Ok(Lut {
             curves: table(curves, self.domains[0], first),

@@ -6,8 +6,8 @@
 
 use super::Sampling;
 use crate::lanes::{
-    Bundle, Index, InstructionSet, Item, Number, Planes, Precision, RayKernel, Real, Vector,
-    inlined, record,
+    Bundle, Index, InstructionSet, Item, Kernel, Number, Planes, Precision, RayKernel, Real,
+    Vector, gpu, inlined, record,
 };
 use crate::trace::{Aims, Optics};
 
@@ -41,6 +41,15 @@ impl Bearing {
     /// Writes the bearings of some rays into their slots.
     pub fn take(optics: &Optics, aims: &Aims, bearings: &mut Planes<Self>) {
         let is_far = !optics.camera.is_distant() && optics.camera.placement().r > FAR;
+        if is_far && gpu::lacks_doubles() {
+            let (count, fetched) = (aims.queue.len(), aims.fetched());
+            let taken = gpu::on_host(|| {
+                let mut taken = Planes::new(count);
+                Self::take(optics, &fetched.renumbered(0..count), &mut taken);
+                taken
+            });
+            return AdoptBearings { taken: &taken, aims, bearings }.launch_on_gpu(count);
+        }
         let precision = if is_far { Precision::Double } else { Precision::Single };
         TakeBearings { optics, aims, bearings }.launch_in(
             precision,
@@ -75,6 +84,24 @@ impl RayKernel for TakeBearings<'_> {
             Index(aim.slot),
             item.exists,
             bearing.converted(item.zero, inlined!(|value: V| value.narrow())),
+        );
+    }
+}
+
+/// Copies those that the CPU has taken for a GPU into their slots.
+struct AdoptBearings<'a> {
+    taken: &'a Planes<Bearing>,
+    aims: &'a Aims,
+    bearings: &'a mut Planes<Bearing>,
+}
+
+impl Kernel for AdoptBearings<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        self.bearings.scatter(
+            Index(self.aims.queue.get(item).slot),
+            item.exists,
+            self.taken.get(item),
         );
     }
 }

@@ -8,8 +8,8 @@ use super::breaks::{RADIAL_STEP, SKY_STEP, turn};
 use super::lattice::SIDE;
 use super::{Grid, Lattice, Points};
 use crate::lanes::{
-    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, record, unrolled,
-    when,
+    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, math, record,
+    unrolled, when,
 };
 use crate::matter::{Contact, Glow, Hit};
 use crate::trace::{Aim, Aims, End, Method, Optics, PLANAR, Place, RayPlanes, Tracer};
@@ -38,10 +38,12 @@ pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
         return rough;
     }
     let (mut blocks, stride) = (rough.blocks(), lattice.across + NODES - 1);
-    let aims = aim_at_nodes(&lattice, &blocks, stride);
-    if aims.queue.len() as f64 > WORTHWHILE * rough.count() as f64 {
+    let slots = nodes_of(&lattice, &blocks, stride);
+    if slots.len() as f64 > WORTHWHILE * rough.count() as f64 {
         return rough;
     }
+    let mut aims = Aims { origin: lattice.origin(), queue: Planes::new(slots.len()) };
+    AimAtNodes { slots: &slots, stride, queue: &mut aims.queue }.launch(slots.len());
     // So can a pattern in a volume. The nodes then only find where there is none.
     let has_pattern = tracer.marches() && optics.volume.is_some_and(|volume| !volume.is_plain);
     let tracer = if has_pattern { tracer.scouting() } else { *tracer };
@@ -76,22 +78,32 @@ pub fn interpolate(tracer: &Tracer, grid: &mut Grid) -> Points {
     rough
 }
 
-/// The nodes of some blocks. A block's first node has the same column and row as it has.
-fn aim_at_nodes(lattice: &Lattice, blocks: &[u32], stride: usize) -> Aims {
-    let mut rows = vec![0u32; lattice.down + NODES - 1];
+/// The slots of some blocks' nodes. A block's first node has the same column and row as it has.
+fn nodes_of(lattice: &Lattice, blocks: &[u32], stride: usize) -> Vec<u32> {
+    let mut is_needed = vec![false; stride * (lattice.down + NODES - 1)];
     for &block in blocks {
-        let (row, col) = (block as usize / lattice.across, block as usize % lattice.across);
-        rows[row..][..NODES].iter_mut().for_each(|bits| *bits |= ((1 << NODES) - 1) << col);
+        let (row, col) = (block / lattice.across as u32, block % lattice.across as u32);
+        for row in row as usize..row as usize + NODES {
+            is_needed[row * stride + col as usize..][..NODES].fill(true);
+        }
     }
-    let mut queue = Planes::new(rows.iter().map(|bits| bits.count_ones() as usize).sum());
-    let nodes = rows.iter().enumerate().flat_map(|(row, bits)| {
-        (0..stride).filter(move |col| bits >> col & 1 == 1).map(move |col| [col, row])
-    });
-    for (index, node @ [col, row]) in nodes.enumerate() {
-        let place = Place::whole(Vector(node.map(|at| (at as f64 - 2.0) * SIDE as f64 - 0.5)));
-        queue.set_at(index, Aim { place, slot: (row * stride + col) as f64 });
+    (0..).zip(is_needed).filter_map(|(slot, is_needed)| is_needed.then_some(slot)).collect()
+}
+
+struct AimAtNodes<'a> {
+    slots: &'a [u32],
+    stride: usize,
+    queue: &'a mut Planes<Aim>,
+}
+
+impl Kernel for AimAtNodes<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let slot = V::from_whole(V::gather(self.slots, item.index().whole()));
+        let (col, row) = math::remainder(slot, item.zero + self.stride as f64);
+        let pixels = Vector([col, row]).each(inlined!(|node: V| (node - 2.0) * SIDE as f64 - 0.5));
+        self.queue.set(item, Aim { place: Place::whole(pixels), slot });
     }
-    Aims { origin: lattice.origin(), queue }
 }
 
 /// A contact in terms that are smooth wherever the map is: 1/r passes through 0 where r is infinite, and the

@@ -4,7 +4,7 @@
 //! and do much the same. A point's place in that order is its slot.
 
 use super::Sampling;
-use crate::lanes::{Address, BLOCK, Bundle, Item, Real, Slab, Vector, inlined, math};
+use crate::lanes::{Address, BLOCK, Bundle, Item, Real, Slab, Vector, inlined, math, random};
 use crate::raster::{Pixel, Region, Size};
 
 /// The side of a block. A lattice reaches one block beyond its region, for the neighbors of its pixels.
@@ -22,7 +22,7 @@ pub struct Lattice {
 }
 
 impl Lattice {
-    /// The longest side of a region.
+    /// The longest side of a region on the CPU.
     pub const LARGEST: usize = 64;
 
     /// The lattice of one of a sampling's passes.
@@ -77,6 +77,14 @@ impl Lattice {
         let word = slot.whole();
         let (col, row) = math::remainder(V::from_whole(word >> 4), slot.splat(self.across as f64));
         [Vector([col, row]), Vector([V::from_whole(word & 3), V::from_whole((word >> 2) & 3)])]
+    }
+
+    /// A number from −½ to ½ for a point, and for a `turn` that is counted there. Those of neighboring points and of
+    /// consecutive turns are spread evenly.
+    #[inline(always)]
+    pub(super) fn stagger<V: Real>(&self, Vector([col, row]): Vector<V, 2>, turn: V) -> V {
+        let key = random::spread([col + self.region.left as f64, row + self.region.top as f64]);
+        random::uniform::<V>(key + turn.whole() * random::STRIDES[0]) - 0.5
     }
 
     /// The column and the row of a slot, counted from the region's first pixel.

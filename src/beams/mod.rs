@@ -19,6 +19,8 @@ mod small;
 mod stencil;
 mod tile;
 
+#[cfg(test)]
+pub(crate) use bearing::Bearing;
 pub(crate) use grid::Grid;
 pub(crate) use lattice::Lattice;
 pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};

@@ -34,11 +34,11 @@ impl Points {
         for row in 0..lattice.region.size.height {
             let columns =
                 optics.camera.placement().projection.covered(optics.size, lattice.region, row);
-            let bits = (1u128 << columns.end) - (1 << columns.start);
             let blocks =
                 &mut points.marks[(row / SIDE + 1) * lattice.across + 1..][..lattice.across - 2];
             for (col, block) in blocks.iter_mut().enumerate() {
-                *block |= ((bits >> (SIDE * col)) as u32 & ROW) << (SIDE * (row % SIDE));
+                let before = |edge: usize| ROW >> (SIDE * (col + 1)).saturating_sub(edge).min(SIDE);
+                *block |= (before(columns.end) & !before(columns.start)) << (SIDE * (row % SIDE));
             }
         }
         points
@@ -67,18 +67,24 @@ impl Points {
         V::from_whole(shifted.whole() & 1).is_set()
     }
 
-    /// The blocks that hold any, in Z order, which keeps each run of them compact.
+    /// The blocks that hold any. Those of a CPU's tile are in Z order, which keeps each run of them compact.
     pub fn blocks(&self) -> Vec<u32> {
+        const MOST: usize = Lattice::LARGEST / SIDE + 2;
         static ORDER: LazyLock<Vec<[usize; 2]>> = LazyLock::new(|| {
-            let side = Lattice::LARGEST / SIDE + 2;
             let mut order: Vec<_> =
-                (0..side * side).map(|index| [index % side, index / side]).collect();
+                (0..MOST * MOST).map(|index| [index % MOST, index / MOST]).collect();
             // The region's own first block is the corner of the Z.
             let spread =
                 |at: usize| (0..5).map(|bit| (at.wrapping_sub(1) & 1 << bit) << bit).sum::<usize>();
             order.sort_by_key(|&[col, row]| spread(col) + 2 * spread(row));
             order
         });
+        if self.across > MOST || self.marks.len() > MOST * self.across {
+            return (0..)
+                .zip(&self.marks)
+                .filter_map(|(block, &marks)| (marks != 0).then_some(block))
+                .collect();
+        }
         let within = ORDER.iter().filter(|[col, _]| *col < self.across);
         let blocks = within.map(|[col, row]| row * self.across + col);
         blocks.filter(|&block| self.block(block) != 0).map(|block| block as u32).collect()

@@ -27,7 +27,7 @@ const FOR_SKY: f64 = 16.0;
 const FOR_EDGE: f64 = 0.25;
 /// The same for a sliver, in sides of its cell.
 const THINNEST_SLIVER: f64 = 1e-5;
-/// A point has far fewer cells of one size around it than this. More are made only where a map draws the
+/// A point has far fewer cells of one size around it than this, or than a large tile has slots. More are made only where a map draws the
 /// hole out into a line, as at a pole, and scans serve there.
 const MOST_CELLS: usize = 8192;
 /// Across a cell whose sides span more than this on the sky, in radians, the sky has no slope to speak of.
@@ -134,7 +134,8 @@ impl Kernel for Divide<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let cell = self.cells.get(item);
         let survey = Survey::new(&cell, self.grid, item.exists);
-        let has_room = (item.zero + self.cells.len() as f64).below(MOST_CELLS as f64);
+        let most = MOST_CELLS.max(self.grid.lattice.slots());
+        let has_room = (item.zero + self.cells.len() as f64).below(most as f64);
         let is_quartered = item.exists & has_room & survey.must_be_quartered;
         when!(is_quartered => { cell.quarter(is_quartered, self.quarters, self.more) });
         self.lay_scans(&cell, &survey, item.exists & !is_quartered);

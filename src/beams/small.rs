@@ -3,7 +3,7 @@
 use super::Grid;
 use super::breaks::{are_close, step, turn};
 use super::scans::{Scanned, Scans};
-use super::tile::{Beam, Behind, Builder, SkyPatch, stagger};
+use super::tile::{Beam, Behind, Builder, SkyPatch};
 use crate::lanes::{Bundle, Index, Item, Kernel, Real, Vector, repeat, when};
 use crate::matter::{Annulus, Contact, Hit, Patch};
 use crate::raster::PIXEL_SPREAD;
@@ -46,6 +46,12 @@ impl Kernel for SmallBeams<'_, '_> {
         };
         beam.sky.shift = beam.sky.shift.only(item.exists);
 
+        // The segments of a cell take turns, along each scan and then across them.
+        let home = self.grid.lattice.point(cell.home);
+        let Vector([right, down]) = segment.middle.coarse - home + segment.middle.fine;
+        let [along, across] = [down, right].or_else(runs_down, [right, down]);
+        let turn = (along / length).floor() + (across / width).floor() * 2.0;
+        let stagger = self.grid.lattice.stagger(home, turn.within(0.0, 1e6));
         let builder = &mut *self.builder;
         let mut behind = Behind::nothing(zero);
         let orders = a.end.hits.max(b.end.hits) + f64::from(builder.has_veils());
@@ -63,7 +69,7 @@ impl Kernel for SmallBeams<'_, '_> {
                         axes: [along, aside.times(zero + per_line)].times(zero + PIXEL_SPREAD),
                         share: beam.share,
                         longest: beam.longest(),
-                        stagger: stagger(item),
+                        stagger,
                     };
                     let mut drift = Contact::filled(zero);
                     if let Some(sweep) = builder.sweep {

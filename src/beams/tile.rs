@@ -166,14 +166,15 @@ impl Builder<'_> {
         behind: Behind<V>,
     ) -> Behind<V> {
         let zero = behind.patch.zero();
+        let index = self.tile.queue.patches.push(zero, mask, patch);
         if self.sweep.is_some() {
-            self.tile.queue.drifts.push(zero, mask, drift);
+            self.tile.queue.drifts.push_beside(index, mask, drift);
         }
         if self.has_veils() {
-            self.tile.veils_behind.push(zero, mask, behind.veil);
+            self.tile.veils_behind.push_beside(index, mask, behind.veil);
         }
-        self.tile.next.push(zero, mask, behind.patch);
-        Behind { patch: self.tile.queue.patches.push(zero, mask, patch), veil: Glow::filled(zero) }
+        self.tile.next.push_beside(index, mask, behind.patch);
+        Behind { patch: index, veil: Glow::filled(zero) }
     }
 
     #[inline(always)]
@@ -221,6 +222,11 @@ impl Kernel for PixelBeams<'_, '_> {
             },
         };
 
+        let mut stagger = zero;
+        if share < 1.0 {
+            stagger = lattice
+                .stagger(lattice.point(at.index()), zero + (lattice.offset[0] / share).floor());
+        }
         let builder = &mut *self.builder;
         let mut behind = Behind::nothing(zero);
         let orders = ray.end.hits + f64::from(builder.has_veils());
@@ -236,7 +242,7 @@ impl Kernel for PixelBeams<'_, '_> {
                         axes: stencil.hit_slopes(order, nth).times(spread),
                         share: beam.share,
                         longest: beam.longest(),
-                        stagger: if share < 1.0 { stagger(item) } else { zero },
+                        stagger,
                     };
                     let mut drift = Contact::filled(zero);
                     if let Some(sweep) = builder.sweep {
@@ -255,11 +261,4 @@ impl Kernel for PixelBeams<'_, '_> {
         };
         builder.add_beam(item, beam, drift, behind);
     }
-}
-
-/// A number from −½ to ½. Those of consecutive items are spread evenly.
-#[inline(always)]
-pub fn stagger<V: Real>(item: Item<V>) -> V {
-    crate::lanes::random::uniform::<V>(item.index().whole() * crate::lanes::random::STRIDES[0])
-        - 0.5
 }

@@ -56,6 +56,8 @@ pub enum Command {
         #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
         output: PathBuf,
     },
+    /// List what can render: the CPU, and each GPU
+    Devices,
     /// Print the JSON schema of scene files, for editors
     Schema,
     /// Print the manual page, for `man`
@@ -108,12 +110,30 @@ pub struct RenderArguments {
     /// Skip the frames that are already finished from the same scene
     #[arg(long, requires = "output")]
     pub resume: bool,
+    /// What renders: auto takes a GPU where that pays, and gpu takes any, even one in software
+    #[arg(
+        long,
+        value_name = "DEVICE",
+        env = "KERR_RENDER_DEVICE",
+        default_value = "auto",
+        ignore_case = true
+    )]
+    pub device: DeviceChoice,
+
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// Print nothing but errors and warnings
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum DeviceChoice {
+    #[value(alias = "")]
+    Auto,
+    Cpu,
+    Gpu,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

@@ -20,6 +20,8 @@ pub enum Failure {
     Memory(#[from] OutOfMemory),
     #[error("error: {0}")]
     Io(#[from] io::Error),
+    #[error("error: {0}\n  = help: --device cpu needs no GPU")]
+    Device(String),
 }
 
 impl From<RenderError> for Failure {
@@ -27,6 +29,7 @@ impl From<RenderError> for Failure {
         match error {
             RenderError::Scene(report) => report.into(),
             RenderError::Memory(refusal) => refusal.into(),
+            RenderError::Device(reason) => Self::Device(reason),
             other => io::Error::from(other).into(),
         }
     }
@@ -50,7 +53,7 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Scene(_) | Self::Argument(_) => 2,
-            Self::Memory(_) | Self::Io(_) => 1,
+            Self::Memory(_) | Self::Io(_) | Self::Device(_) => 1,
         };
         say(self);
         status.into()

@@ -1,6 +1,7 @@
 //! Arguments, subcommands and messages. Results go to standard output, and all else to standard error.
 
 mod args;
+mod devices;
 mod frames;
 mod interrupt;
 mod lens;
@@ -41,6 +42,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::Ray(arguments) => ray::run(&arguments),
         Command::Line(arguments) => line::run(&arguments),
         Command::Lens { output } => lens::run(&output),
+        Command::Devices => devices::list(),
         Command::Schema => print(format!("{:#}\n", kerr_render::scene::schema())),
         Command::Man => print(man::page()?),
         Command::Completions { shell } => {
@@ -62,7 +64,7 @@ fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Fail
     let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
     let draft = source.read()?;
     if asked || draft.wants_terminal() && !arguments.wants_file() {
-        preview::run(source, draft, arguments.preview_mode)
+        preview::run(source, draft, arguments)
     } else {
         let (animation, scene) = source::checked(&source.sized(draft)?)?;
         render::run(&animation, &scene, arguments)

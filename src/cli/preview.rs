@@ -2,13 +2,13 @@
 
 use std::io::{self, IsTerminal};
 
-use kerr_render::preview::{self, Depth, Mode};
+use kerr_render::preview::{self, Depth, Mode, Setup};
 use kerr_render::raster::Size;
 use kerr_render::scene::Draft;
 
-use super::args::{PreviewMode, SceneArguments};
+use super::args::{DeviceChoice, PreviewMode, RenderArguments, SceneArguments};
 use super::source::{checked, load};
-use super::{Failure, print, say};
+use super::{Failure, devices, print, say};
 
 /// The most cells along a side of a printed frame.
 const MAX_CELLS: usize = 2000;
@@ -16,12 +16,12 @@ const MAX_CELLS: usize = 2000;
 pub fn run(
     source: &SceneArguments,
     draft: Draft,
-    mode: Option<PreviewMode>,
+    arguments: &RenderArguments,
 ) -> Result<(), Failure> {
     let live = io::stdout().is_terminal() && !preview::is_dumb();
     // For a printed frame `--size` is in cells, and so is not the scene's.
     let (animation, scene) = checked(&if live { source.sized(draft)? } else { draft })?;
-    let mode = match mode {
+    let mode = match arguments.preview_mode {
         None => Mode::detect(live),
         Some(PreviewMode::Truecolor) => Mode::HalfBlocks(Depth::True),
         Some(PreviewMode::Ansi256) => Mode::HalfBlocks(Depth::Ansi256),
@@ -31,8 +31,15 @@ pub fn run(
         Some(PreviewMode::Sixel) => Mode::Sixel,
     };
     let assets = load(animation.draft(), &scene)?;
+    // A terminal's picture is too small to repay a GPU's start.
+    let choice = if let DeviceChoice::Gpu = arguments.device {
+        DeviceChoice::Gpu
+    } else {
+        DeviceChoice::Cpu
+    };
+    let setup = Setup { mode, device: devices::choose(choice, &scene, &assets, 1)? };
     if live {
-        let ending = preview::run(animation, assets, mode, &|| source.sized(source.read()?))?;
+        let ending = preview::run(animation, assets, setup, &|| source.sized(source.read()?))?;
         ending.notes.into_iter().for_each(say);
         if let Some(render) = ending.render {
             say("finishing the render; Ctrl-C gives it up");
@@ -47,5 +54,5 @@ pub fn run(
             format!("a printed frame's --size is in cells, from 1 to {MAX_CELLS} each way");
         return Err(Failure::Argument(message));
     }
-    print(preview::frame(&scene, &assets, mode, Size { width, height })?)
+    print(preview::frame(&scene, &assets, setup, Size { width, height })?)
 }

@@ -2,19 +2,20 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::thread;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use kerr_render::output::{self, Format, Gif, Mp4};
 use kerr_render::raster::Region;
-use kerr_render::render::{Movie, Options, Picture, Renderer, StMap};
+use kerr_render::render::{Device, Keep, Movie, Options, Picture, Renderer, StMap};
 use kerr_render::scene::{Animation, Scene};
 use rayon::prelude::*;
 
 use super::args::RenderArguments;
 use super::source::load;
 use super::target::{Kind, Target};
-use super::{Failure, say};
+use super::{Failure, devices, say};
 
 /// The progress bar's steps to a frame.
 const TICKS: f64 = 1e6;
@@ -28,6 +29,8 @@ struct Job<'a> {
     arguments: &'a RenderArguments,
     target: &'a Target,
     movie: Movie,
+    device: Device,
+    keep: Keep,
     /// Whether its pictures are frames of a film, and not the one still of a scene without time.
     is_film: bool,
     provenance: String,
@@ -54,11 +57,24 @@ pub fn run(
         animation.check_frames(&target.frames)?;
     }
     target.prepare()?;
-    let movie = Movie::new(animation, load(draft, scene)?);
+    let assets = load(draft, scene)?;
+    let device = devices::choose(
+        arguments.device,
+        scene,
+        &assets,
+        if is_film { animation.frames() } else { 1 },
+    )?;
+    let movie = Movie::new(animation, assets).on(&device);
     let mut job = Job {
         arguments,
         target: &target,
         movie: if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie },
+        device,
+        keep: match target.format() {
+            Some(Format::Exr | Format::Fits) => Keep::Light,
+            Some(Format::Png | Format::Ppm) => Keep::Codes { deep: scene.film.deep },
+            Some(Format::Jpeg) | None => Keep::Codes { deep: false },
+        },
         is_film,
         provenance: draft.provenance(),
         queue: Vec::new(),
@@ -115,12 +131,43 @@ impl Job<'_> {
         }
     }
 
+    /// Renders each frame in the queue, and gives it to a closure with its number and its stamp. That runs while a GPU
+    /// renders the next. The CPU has no cores to spare for it, and would need the memory of two frames.
+    fn each(
+        &mut self,
+        mut write: impl FnMut(u32, &Picture, &str) -> Result<(), Failure> + Send,
+    ) -> Result<(), Failure> {
+        let mut next = self.next()?;
+        while let Some((frame, picture)) = next {
+            let (stamp, write) = (self.stamp(frame), &mut write);
+            let mut write = move || write(frame, &picture, &stamp);
+            next = if self.device.is_gpu() && !self.queue.is_empty() {
+                thread::scope(|scope| {
+                    let writer = thread::Builder::new().spawn_scoped(scope, write)?;
+                    let next = self.next();
+                    writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(next)
+                })?
+            } else {
+                write()?;
+                self.next()?
+            };
+        }
+        Ok(())
+    }
+
+    fn tell_of_device(&self) {
+        if let Some(notice) = self.device.notice() {
+            self.bar.suspend(|| say(format!("warning: {notice}")));
+        }
+    }
+
     /// Renders the next frame in the queue, and returns it with its number.
     fn next(&mut self) -> Result<Option<(u32, Picture)>, Failure> {
         let Some(frame) = self.queue.pop() else { return Ok(None) };
         let options = Options {
             region: self.arguments.region,
             layers: self.arguments.layers,
+            keep: self.keep,
             progress: &|part| self.bar.inc((part * TICKS) as u64),
             stop: None,
         };
@@ -129,6 +176,7 @@ impl Job<'_> {
         } else {
             self.movie.still(options)?
         };
+        self.tell_of_device();
         self.rays += picture.rays;
         if matches!(self.target.kind, Kind::Still(_)) && !self.arguments.quiet {
             self.remark = self.remark(&picture)?;
@@ -156,23 +204,21 @@ impl Job<'_> {
     }
 
     fn stills(&mut self, format: Format) -> Result<(), Failure> {
-        while let Some((frame, picture)) = self.next()? {
-            let name = output::save(
-                &picture,
-                &self.stamp(frame),
-                format,
-                &self.target.destination(frame)?,
-            )?;
-            if self.arguments.output.is_none() {
-                self.name = name;
-            }
+        let (target, mut name) = (self.target, PathBuf::new());
+        self.each(|frame, picture, stamp| {
+            name = output::save(picture, stamp, format, &target.destination(frame)?)?;
+            Ok(())
+        })?;
+        if self.arguments.output.is_none() {
+            self.name = name;
         }
         Ok(())
     }
 
     fn st_maps(&mut self) -> Result<(), Failure> {
         while let Some(frame) = self.queue.pop() {
-            let map = StMap::new(&self.movie.scene(frame)?, self.target.region)?;
+            let map = StMap::on(&self.device, &self.movie.scene(frame)?, self.target.region)?;
+            self.tell_of_device();
             output::save_st_map(&map, &self.stamp(frame), &self.target.destination(frame)?)?;
             self.rays += map.region.size.area();
             self.bar.inc(TICKS as u64);
@@ -184,9 +230,7 @@ impl Job<'_> {
         let mp4 =
             Mp4::create(&self.target.destination(1)?, self.target.region.size, animation.fps())?;
         let mut mp4 = if animation.drives("camera.fov") { mp4.flat() } else { mp4 };
-        while let Some((_, picture)) = self.next()? {
-            mp4.add(&picture)?;
-        }
+        self.each(|_, picture, _| Ok(mp4.add(picture)?))?;
         Ok(mp4.finish()?)
     }
 
@@ -196,9 +240,7 @@ impl Job<'_> {
             frames.map(|&frame| self.movie.thumbnail(frame)).collect::<Result<_, _>>()?;
         let mut gif =
             Gif::create(&self.target.destination(1)?, self.target.region.size, fps, &samples)?;
-        while let Some((_, picture)) = self.next()? {
-            gif.add(&picture)?;
-        }
+        self.each(|_, picture, _| Ok(gif.add(picture)?))?;
         Ok(gif.finish()?)
     }
 
@@ -210,7 +252,12 @@ impl Job<'_> {
             (_, 0) => format!(", {rendered} frames"),
             (_, kept) => format!(", {rendered} frames rendered and {kept} already finished"),
         };
-        format!("{}: {}{detail}, {rays:.2} million rays", self.name.display(), region.size)
+        format!(
+            "{}: {}{detail}, {rays:.2} million rays on {}",
+            self.name.display(),
+            region.size,
+            self.device.name()
+        )
     }
 }
 

@@ -2,24 +2,41 @@
 
 use super::Grade;
 use crate::color::Linear;
-use crate::lanes::random::uniform;
-use crate::lanes::{Item, Kernel, Number, Real, inlined};
+use crate::lanes::random::{spread, uniform};
+use crate::lanes::{Item, Kernel, Number, Real, Vector, inlined};
+use crate::raster::{Band, Pixels, Region};
 
-/// How a row of light becomes sRGB codes.
+/// How some light becomes sRGB codes.
 #[derive(Clone, Copy)]
 pub struct Encoding<'a> {
     pub grade: &'a Grade,
     /// Whether a channel has two bytes, with the high one first, and not one.
     pub deep: bool,
-    /// The place of the row's first pixel in the picture, if it is dithered.
-    pub dither: Option<[usize; 2]>,
+    pub dither: bool,
+    /// The part of the picture that it is.
+    pub region: Region,
 }
 
 impl Encoding<'_> {
     pub fn write(self, light: &[Linear], bytes: &mut [u8]) {
+        self.write_by(light, bytes, |kernel, count| kernel.launch(count));
+    }
+
+    /// The same on a GPU.
+    pub fn write_band(self, light: &Band, bytes: &mut [u8]) {
+        self.write_by(light, bytes, |kernel, count| kernel.launch_on_gpu(count));
+    }
+
+    fn write_by<P: Pixels + ?Sized>(
+        self,
+        light: &P,
+        bytes: &mut [u8],
+        launch: impl Fn(&mut Encode<P>, usize),
+    ) {
+        let count = self.region.size.area();
         let [mut low, mut high] =
-            [light.len(), if self.deep { light.len() } else { 0 }].map(|count| vec![0; count]);
-        Encode { encoding: self, light, low: &mut low, high: &mut high }.launch(light.len());
+            [count, if self.deep { count } else { 0 }].map(|count| vec![0; count]);
+        launch(&mut Encode { encoding: self, light, low: &mut low, high: &mut high }, count);
         if self.deep {
             for (pixel, (low, high)) in
                 bytes.as_chunks_mut().0.iter_mut().zip(low.into_iter().zip(high))
@@ -35,22 +52,24 @@ impl Encoding<'_> {
     }
 }
 
-struct Encode<'a> {
+struct Encode<'a, P: ?Sized> {
     encoding: Encoding<'a>,
-    light: &'a [Linear],
+    light: &'a P,
     /// For each pixel, the low bytes of its codes, and any high ones.
     low: &'a mut [u32],
     high: &'a mut [u32],
 }
 
-impl Kernel for Encode<'_> {
+impl<P: Pixels + ?Sized> Kernel for Encode<'_, P> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let Encoding { grade, deep, dither } = self.encoding;
-        let color = grade.show(item.load_four(Linear::fours(self.light)));
+        let Encoding { grade, deep, dither, region: Region { left, top, size } } = self.encoding;
+        let color = grade.show(self.light.own(item));
         let offset = match dither {
-            Some([left, top]) => threshold([item.index() + left as f64, item.zero + top as f64]),
-            None => item.zero + 0.5,
+            true => threshold(
+                (size.place_of(item) + Vector::splat(item.zero, [left as f64, top as f64])).0,
+            ),
+            false => item.zero + 0.5,
         };
         let most = if deep { u16::MAX } else { u8::MAX.into() };
         let code = inlined!(|channel: usize| code(color[channel], most, offset).whole());
@@ -78,9 +97,8 @@ pub fn quantize(color: crate::color::Display) -> [u8; 3] {
     color.0.map(|channel| code(channel.into(), 255, 0.5) as u8)
 }
 
-/// The dither threshold at a pixel, between 0 and 1. It follows Roberts' R2 sequence, which is even at every
-/// scale and has no visible grid.
+/// The dither threshold at a pixel, between 0 and 1.
 #[inline(always)]
-pub fn threshold<V: Real>([col, row]: [V; 2]) -> V {
-    uniform::<V>(col.whole() * 3_242_174_889 + row.whole() * 2_447_445_414) * 0.98 + 0.01
+pub fn threshold<V: Real>(pixel: [V; 2]) -> V {
+    uniform::<V>(spread(pixel)) * 0.98 + 0.01
 }

@@ -1,9 +1,11 @@
 //! Glare in a fisheye's picture, which ends at a circle and is stretched along its own circles.
 
+use std::ops::Range;
+
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::lanes::{Bundle, Item, Kernel, Real, Vector, inlined, math, repeat};
-use crate::raster::{Cutout, OutOfMemory, Raster};
+use crate::raster::{Cutout, OutOfMemory, Pixels, Raster, Region, Size};
 
 /// The most that a halo is drawn out around the rim of a fisheye that sees all around.
 const MOST_STRETCH: f64 = 8.0;
@@ -11,20 +13,28 @@ const MOST_STRETCH: f64 = 8.0;
 const REACH: f64 = 3.0;
 const SPACING: f64 = 2.0;
 
-/// One row of a cutout, and all of its light.
-struct Row<'a> {
-    light: &'a Raster<Linear>,
-    cutout: Cutout,
-    /// The place in the frame of the first pixel that is worked on.
-    first: [usize; 2],
+/// The light of a cutout, and a region of the frame whose pixels are the items of a kernel.
+pub struct Lens<'a, P: ?Sized> {
+    pub light: &'a P,
+    pub cutout: Cutout,
+    pub region: Region,
 }
 
-impl Row<'_> {
+impl<P: Pixels + ?Sized> Lens<'_, P> {
     /// An item's place, from the frame's center.
     #[inline(always)]
     fn offset<V: Real>(&self, item: Item<V>) -> Vector<V, 2> {
-        let ([left, top], [x, y]) = (self.first, self.cutout.frame().center());
-        Vector([item.index() + (left as f64 - x), item.zero + (top as f64 - y)])
+        let (Region { left, top, size }, [x, y]) = (self.region, self.cutout.frame().center());
+        size.place_of(item) + Vector::splat(item.zero, [left as f64 - x, top as f64 - y])
+    }
+
+    /// The column and the row of an item's mirror image in the circle.
+    #[inline(always)]
+    pub fn image<V: Real>(&self, item: Item<V>) -> Vector<V, 2> {
+        let offset = self.offset(item);
+        // Rounding must not take the image back out of the circle.
+        let inward = offset.length().recip() * (self.cutout.frame().width as f64 - 0.75) - 1.0;
+        self.place(offset * inward.at_least(0.0)).each(inlined!(|place: V| place.round()))
     }
 
     #[inline(always)]
@@ -34,11 +44,11 @@ impl Row<'_> {
 
     /// The light of the pixel in a column and a row of the frame.
     #[inline(always)]
-    fn pixel<V: Real>(&self, col: V, row: V) -> Vector<V, 4> {
+    pub fn pixel<V: Real>(&self, col: V, row: V) -> Vector<V, 4> {
         let Cutout { columns, rows } = self.cutout;
         let index = rows.nearest_mirrored(row).whole() * columns.count as u32
             + columns.nearest_mirrored(col).whole();
-        Vector::from_bits(V::gather_four(self.light.values(), index))
+        self.light.any(index)
     }
 
     /// The light at any place, from the four pixels around it.
@@ -51,7 +61,12 @@ impl Row<'_> {
     }
 }
 
-/// Fills what is outside any fisheye's circle with the mirror image of what is inside.
+/// A part of one of a cutout's rows.
+fn run_of(cutout: Cutout, row: usize, columns: &Range<usize>) -> Region {
+    let size = Size { width: columns.len(), height: 1 };
+    Region { left: cutout.columns.start + columns.start, top: cutout.rows.start + row, size }
+}
+
 pub fn mirror_rim(light: &mut Raster<Linear>, cutout: Cutout, projection: Projection) {
     let (region, width) = (cutout.region(), cutout.size().width);
     for row in 0..region.size.height {
@@ -59,67 +74,59 @@ pub fn mirror_rim(light: &mut Raster<Linear>, cutout: Cutout, projection: Projec
         for outside in
             [0..covered.start, covered.end..width].into_iter().filter(|outside| !outside.is_empty())
         {
-            let (first, mut mirrored) = (
-                [region.left + outside.start, region.top + row],
-                vec![Linear::NONE; outside.len()],
-            );
-            MirrorRim { row: Row { light, cutout, first }, mirrored: &mut mirrored }
-                .launch(outside.len());
+            let lens =
+                Lens { light: light.values(), cutout, region: run_of(cutout, row, &outside) };
+            let mut mirrored = vec![Linear::NONE; outside.len()];
+            MirrorRim { lens, mirrored: &mut mirrored }.launch(outside.len());
             light.values_mut()[row * width..][outside].copy_from_slice(&mirrored);
         }
     }
 }
 
 struct MirrorRim<'a> {
-    row: Row<'a>,
+    lens: Lens<'a, [Linear]>,
     mirrored: &'a mut [Linear],
 }
 
 impl Kernel for MirrorRim<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let offset = self.row.offset(item);
-        // Rounding must not take the image back out of the circle.
-        let inward = offset.length().recip() * (self.row.cutout.frame().width as f64 - 0.75) - 1.0;
-        let Vector([x, y]) = self.row.place(offset * inward.at_least(0.0));
-        item.store_four(Linear::fours_mut(self.mirrored), self.row.pixel(x.round(), y.round()));
+        let Vector([col, row]) = self.lens.image(item);
+        self.mirrored.put(item, self.lens.pixel(col, row));
     }
 }
 
-/// Draws a round blur of this standard deviation out along the circles, as far as those stretch the sky.
+/// How many rows a blur of this standard deviation may be drawn across.
+pub fn reach(deviation: f64) -> usize {
+    (REACH * MOST_STRETCH * deviation) as usize + 2
+}
+
 pub fn draw_around(
     light: &mut Raster<Linear>,
     cutout: Cutout,
     projection: Projection,
     deviation: f64,
 ) -> Result<(), OutOfMemory> {
-    light.remake_rows((REACH * MOST_STRETCH * deviation) as usize + 2, |light, row, pixels| {
-        let (first, count) = ([cutout.columns.start, cutout.rows.start + row], pixels.len());
-        DrawAround {
-            own: light.row(row),
-            row: Row { light, cutout, first },
-            projection,
-            deviation,
-            pixels,
-        }
-        .launch(count);
+    light.remake_rows(reach(deviation), |light, row, pixels| {
+        let count = pixels.len();
+        let lens = Lens { light: light.values(), cutout, region: run_of(cutout, row, &(0..count)) };
+        DrawAround { lens, projection, deviation, pixels }.launch(count);
     })
 }
 
-struct DrawAround<'a> {
-    own: &'a [Linear],
-    row: Row<'a>,
-    projection: Projection,
-    deviation: f64,
-    pixels: &'a mut [Linear],
+pub struct DrawAround<'a, P: ?Sized> {
+    pub lens: Lens<'a, P>,
+    pub projection: Projection,
+    pub deviation: f64,
+    pub pixels: &'a mut P,
 }
 
-impl Kernel for DrawAround<'_> {
+impl<P: Pixels + ?Sized> Kernel for DrawAround<'_, P> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let offset @ Vector([right, down]) = self.row.offset(item);
+        let offset @ Vector([right, down]) = self.lens.offset(item);
         let Some((_, stretch)) =
-            self.projection.stretch(self.row.cutout.frame(), self.row.place(offset).0)
+            self.projection.stretch(self.lens.cutout.frame(), self.lens.place(offset).0)
         else {
             return;
         };
@@ -127,15 +134,16 @@ impl Kernel for DrawAround<'_> {
         let taps = (more * (REACH / SPACING)).ceil().at_least(2.0);
         let turn = more * (REACH * self.deviation) / (taps * offset.length().at_least(1e-3));
 
-        let (mut sum, mut total) = (item.load_four(Linear::fours(self.own)), taps.one());
+        let Vector([col, row]) = self.lens.place(offset);
+        let (mut sum, mut total) = (self.lens.pixel(col, row), taps.one());
         repeat!(for tap in taps => [sum, total] {
             let weight = math::exp(((tap + 1.0) / taps).square() * (-0.5 * REACH * REACH));
             let (sin, cos) = math::sin_cos(turn * (tap + 1.0));
             for sin in [sin, -sin] {
                 let turned = Vector([right * cos - down * sin, right * sin + down * cos]);
-                (sum, total) = (sum.plus(self.row.between_pixels(self.row.place(turned)), weight), total + weight);
+                (sum, total) = (sum.plus(self.lens.between_pixels(self.lens.place(turned)), weight), total + weight);
             }
         });
-        item.store_four(Linear::fours_mut(self.pixels), sum * total.recip());
+        self.pixels.put(item, sum * total.recip());
     }
 }

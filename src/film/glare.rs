@@ -7,12 +7,11 @@
 //! A crop has a cutout on each level, which is a margin around it there. So it needs the light nearby in
 //! full, and the light further off only from ever smaller pictures.
 
-use super::fisheye;
 use super::level::Level;
+use super::plate::Plate;
 use super::streak::Streaks;
 use crate::camera::Projection;
-use crate::color::Linear;
-use crate::raster::{Cutout, OutOfMemory, Raster, Resampled, mix};
+use crate::raster::Cutout;
 
 /// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
 const HALOS: [(f32, f32); 7] = [
@@ -28,7 +27,7 @@ const HALOS: [(f32, f32); 7] = [
 const NARROWEST: f32 = 0.9;
 
 /// The exposed light in a cutout of the same picture at a smaller size.
-pub type Surroundings<'a, E> = &'a dyn Fn(Cutout) -> Result<Raster<Linear>, E>;
+pub type Surroundings<'a, P, E> = &'a dyn Fn(Cutout) -> Result<P, E>;
 
 /// What a lens does to light.
 #[derive(Clone, Copy)]
@@ -41,15 +40,15 @@ pub struct Glare {
 }
 
 /// Scatters some of the light in a cutout.
-pub fn spread<E: From<OutOfMemory>>(
-    light: &mut Raster<Linear>,
+pub fn spread<P: Plate, E: From<P::Error>>(
+    light: &mut P,
     cutout: Cutout,
     projection: Projection,
     glare: Glare,
-    surroundings: Surroundings<E>,
+    surroundings: Surroundings<P, E>,
 ) -> Result<(), E> {
-    let level = Level::first(cutout, projection)?;
-    fisheye::mirror_rim(light, cutout, projection);
+    let level = Level::first(cutout, projection).map_err(P::Error::from)?;
+    light.mirror_rim(cutout, projection)?;
     let streaks =
         (glare.streaks > 0.0).then(|| Streaks::of(light, cutout, glare.size.into())).transpose()?;
     let halos =
@@ -57,30 +56,30 @@ pub fn spread<E: From<OutOfMemory>>(
     Pyramid { width: cutout.frame().width, halos, kept: 1.0 - glare.part, surroundings }
         .add_halos(light, &level, 0)?;
     if let Some(streaks) = streaks {
-        streaks.add_to(light, cutout, glare.part * glare.streaks);
+        streaks.add_to(light, cutout, glare.part * glare.streaks)?;
     }
     Ok(())
 }
 
-struct Pyramid<'a, E> {
+struct Pyramid<'a, P, E> {
     width: usize,
     /// Each halo's width and its part of all light, and the part that is not scattered.
     halos: [(f32, f32); HALOS.len()],
     kept: f32,
-    surroundings: Surroundings<'a, E>,
+    surroundings: Surroundings<'a, P, E>,
 }
 
-impl<E: From<OutOfMemory>> Pyramid<'_, E> {
+impl<P: Plate, E: From<P::Error>> Pyramid<'_, P, E> {
     fn depth_of(&self, halo: f32) -> u32 {
         (halo * self.width as f32 / NARROWEST).log2().max(0.0) as u32
     }
 
     /// Replaces one level with its halos and all wider ones, which come back up from the next level.
     /// The first also keeps the light that is not scattered.
-    fn add_halos(&self, light: &mut Raster<Linear>, level: &Level, depth: u32) -> Result<(), E> {
+    fn add_halos(&self, light: &mut P, level: &Level, depth: u32) -> Result<(), E> {
         let mut wider = None;
         if self.halos.iter().any(|&(halo, _)| self.depth_of(halo) > depth) {
-            let next = level.next()?;
+            let next = level.next().map_err(P::Error::from)?;
             let mut coarse = level.shrink(light, &next, self.surroundings)?;
             self.add_halos(&mut coarse, &next, depth + 1)?;
             wider = Some((coarse, next.cutout));
@@ -91,7 +90,7 @@ impl<E: From<OutOfMemory>> Pyramid<'_, E> {
         let last = halos.pop_if(|_| depth > 0);
         let mut blurred = Vec::new();
         for &(halo, share) in halos {
-            let mut copy = light.map(|light| light)?;
+            let mut copy = light.copy()?;
             level.blur(&mut copy, halo)?;
             blurred.push((copy, share));
         }
@@ -100,15 +99,7 @@ impl<E: From<OutOfMemory>> Pyramid<'_, E> {
             level.blur(light, halo)?;
             kept = share;
         }
-        let add = |row: usize, wider: Option<&[Linear]>, pixels: &mut [Linear]| {
-            let halos = blurred.iter().map(|(halo, weight)| (halo.row(row), *weight));
-            mix(pixels, kept, &halos.chain(wider.map(|wider| (wider, 1.0))).collect::<Vec<_>>());
-        };
-        match wider {
-            Some((coarse, cutout)) => Resampled::between(coarse.values(), cutout, level.cutout)
-                .update(light.values_mut(), |row, wider, pixels| add(row, Some(wider), pixels)),
-            None => light.update_rows(|row, pixels| add(row, None, pixels)),
-        }
-        Ok(())
+        let overlay = wider.as_ref().map(|(coarse, cutout)| (coarse, [*cutout, level.cutout], 1.0));
+        Ok(light.combine(kept, &blurred, overlay)?)
     }
 }

@@ -1,13 +1,11 @@
 //! One level of the glare's pyramid, and Gaussian blurs on it that are round where the picture is looked
 //! at: on a screen, or on the sphere that it is a map of.
 
-use super::fisheye;
 use super::glare::Surroundings;
+use super::plate::Plate;
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::raster::{
-    Border, Cutout, OutOfMemory, Raster, Resampled, Size, Span, gaussian_weights, mix,
-};
+use crate::raster::{Border, Cutout, OutOfMemory, Raster, Resampled, Size, gaussian_weights};
 
 /// The pixels around a crop that each level holds. Light from beyond them comes from a picture whose
 /// pixels are at most a 32nd of its distance.
@@ -72,39 +70,31 @@ impl Level {
     }
 
     /// Its light on the next level, which has the same sum over the sphere.
-    pub fn shrink<E: From<OutOfMemory>>(
+    pub fn shrink<P: Plate, E: From<P::Error>>(
         &self,
-        light: &mut Raster<Linear>,
+        light: &mut P,
         next: &Self,
-        surroundings: Surroundings<E>,
-    ) -> Result<Raster<Linear>, E> {
-        let mut coarse = if self.cutout.is_whole() {
-            Raster::zeroed(next.cutout.size())?
-        } else {
-            let mut coarse = surroundings(next.cutout)?;
-            fisheye::mirror_rim(&mut coarse, next.cutout, self.projection);
-            coarse
-        };
-        self.weigh(light, 1);
-        let shrunk = Resampled::between(light.values(), self.cutout, next.cutout);
-        shrunk.update(coarse.values_mut(), |row, light, pixels| {
-            for exact in shrunk.exact(row) {
-                mix(&mut pixels[exact.clone()], 0.0, &[(&light[exact], 1.0 / next.area(row))]);
-            }
-        });
-        self.weigh(light, -1);
+        surroundings: Surroundings<P, E>,
+    ) -> Result<P, E> {
+        let mut around =
+            (!self.cutout.is_whole()).then(|| surroundings(next.cutout)).transpose()?;
+        if let Some(around) = &mut around {
+            around.mirror_rim(next.cutout, self.projection)?;
+        }
+        self.weigh(light, 1)?;
+        let coarse =
+            light.resampled([self.cutout, next.cutout], around, |row| 1.0 / next.area(row))?;
+        self.weigh(light, -1)?;
         Ok(coarse)
     }
 
     /// Multiplies each pixel by a power of its area.
-    fn weigh(&self, light: &mut Raster<Linear>, power: i32) {
-        if self.areas.is_some() {
-            light.update_rows(|row, pixels| mix(pixels, self.area(row).powi(power), &[]));
-        }
+    fn weigh<P: Plate>(&self, light: &mut P, power: i32) -> Result<(), P::Error> {
+        if self.areas.is_some() { light.weigh(|row| self.area(row).powi(power)) } else { Ok(()) }
     }
 
     /// A Gaussian blur whose standard deviation is this part of the picture's width.
-    pub fn blur(&self, light: &mut Raster<Linear>, halo: f32) -> Result<(), OutOfMemory> {
+    pub fn blur<P: Plate>(&self, light: &mut P, halo: f32) -> Result<(), P::Error> {
         let deviation = halo * self.cutout.frame().width as f32;
         // The variance of the way down the pyramid and back up, and that by which a pixel's tent is wider
         // than its square, need not be added again.
@@ -113,56 +103,33 @@ impl Level {
         let vertical = taps(variance(1.0), self.cutout.frame().height);
         // Near a pole the two blurs do not commute, and half of one on each side of the other is round.
         let share = if self.areas.is_some() { 0.5 } else { 1.0 };
-        let along_row = |row: usize, line: &[Linear], pixels: &mut [Linear]| {
-            let columns = self.cutout.columns;
-            blur_along(
-                line,
-                columns,
-                &taps(share * variance(1.0 / self.area(row)), columns.length),
-                pixels,
-            )
-        };
+        let columns = self.cutout.columns;
+        let along = |row: usize| taps(share * variance(1.0 / self.area(row)), columns.length);
         if self.areas.is_some() {
-            light.update_rows(|row, pixels| along_row(row, &Vec::from(&*pixels), pixels));
+            light.blur_rows(columns, along)?;
         }
-        light.remake_rows(vertical.len() / 2, |light, row, pixels| {
-            along_row(row, &self.blur_down(light, row, &vertical), pixels)
-        })?;
+        light.blur(vertical.len() / 2, |row| self.down(row, &vertical), columns, along)?;
         match self.projection {
             Projection::Fisheye(_) if deviation > 0.5 => {
-                fisheye::draw_around(light, self.cutout, self.projection, deviation.into())
+                light.draw_around(self.cutout, self.projection, deviation.into())
             }
             _ => Ok(()),
         }
     }
 
-    /// One row of the blur down the columns.
-    fn blur_down(&self, light: &Raster<Linear>, row: usize, taps: &[f32]) -> Vec<Linear> {
+    /// The rows that go into one row of the blur down the columns, and their weights.
+    fn down(&self, row: usize, taps: &[f32]) -> Vec<(usize, f32)> {
         let rows = self.cutout.rows;
         let first = (rows.start + row) as isize - taps.len() as isize / 2;
         let traded = (first..).zip(taps).map(|(other, weight)| {
             // Two rows trade light through the shorter of them, which conserves it on the sphere.
             let other = rows.nearest(other);
-            (light.row(other), weight * (self.area(other) / self.area(row)).min(1.0))
+            (other, weight * (self.area(other) / self.area(row)).min(1.0))
         });
         let mut others: Vec<_> = traded.collect();
         others[taps.len() / 2].1 += 1.0 - others.iter().map(|(_, weight)| weight).sum::<f32>();
-        let mut line = bytemuck::zeroed_vec(light.size().width);
-        mix(&mut line, 0.0, &others);
-        line
+        others
     }
-}
-
-/// Gives each pixel of a row the sum of its neighbors in a `line`, by the weights of some taps.
-pub fn blur_along(line: &[Linear], columns: Span, taps: &[f32], pixels: &mut [Linear]) {
-    let (start, reach) = (columns.start as isize, taps.len() as isize / 2);
-    let beyond = |first: isize| (first..first + reach).map(|col| line[columns.nearest(col)]);
-    let padded: Vec<_> = beyond(start - reach)
-        .chain(line.iter().copied())
-        .chain(beyond(start + line.len() as isize))
-        .collect();
-    let shifted = taps.iter().enumerate().map(|(offset, &weight)| (&padded[offset..], weight));
-    mix(pixels, 0.0, &shifted.collect::<Vec<_>>());
 }
 
 /// Weights of this variance that add up to 1, for a line of this length. A blur that is as wide as the

@@ -1,11 +1,13 @@
 //! The film: exposure, white balance, glare and tone. It sees only light, and knows nothing of
 //! where that came from.
 
+mod bands;
 mod codes;
 mod exposure;
 mod fisheye;
 mod glare;
 mod level;
+mod plate;
 mod streak;
 mod tone;
 
@@ -14,6 +16,7 @@ pub(crate) use codes::quantize;
 pub(crate) use codes::{Encoding, threshold};
 pub(crate) use exposure::stops_for;
 use glare::{Glare, Surroundings};
+use plate::Plate;
 pub use tone::{Grade, ToneMap};
 
 use std::sync::Arc;
@@ -74,6 +77,26 @@ impl Film {
         if self.glare > 0.0 { level::with_margin(cutout, projection) } else { cutout }
     }
 
+    /// Spreads the glare over the exposed light in a cutout.
+    pub(crate) fn spread<P: Plate, E: From<P::Error>>(
+        &self,
+        light: &mut P,
+        cutout: Cutout,
+        projection: Projection,
+        surroundings: Surroundings<P, E>,
+    ) -> Result<(), E> {
+        let glare = Glare {
+            part: self.glare as f32,
+            streaks: self.streaks as f32,
+            size: self.glare_size as f32,
+        };
+        if self.glare > 0.0 {
+            glare::spread(light, cutout, projection, glare, surroundings)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Spreads the glare over the exposed light that a region [needs](Self::needs), crops it to that
     /// region, and leaves dark what the lens does not cover.
     pub(crate) fn finish<E: From<OutOfMemory>>(
@@ -82,17 +105,10 @@ impl Film {
         frame: Size,
         region: Region,
         projection: Projection,
-        surroundings: Surroundings<E>,
+        surroundings: Surroundings<Raster<Linear>, E>,
     ) -> Result<Raster<Linear>, E> {
         let cutout = self.needs(frame, region, projection);
-        if self.glare > 0.0 {
-            let glare = Glare {
-                part: self.glare as f32,
-                streaks: self.streaks as f32,
-                size: self.glare_size as f32,
-            };
-            glare::spread(&mut light, cutout, projection, glare, surroundings)?;
-        }
+        self.spread(&mut light, cutout, projection, surroundings)?;
         if light.size() != region.size {
             light = light.crop(cutout.place_of(region))?;
         }

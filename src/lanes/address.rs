@@ -1,7 +1,7 @@
 //! The ways in which a kernel says where to read. From cheapest to dearest: at its own item or a fixed
 //! way from it, at one place for all lanes, and at any place for each.
 
-use super::{Bundle, Real, Slab, Vector};
+use super::{Bundle, Lookup, Real, Slab, Vector};
 
 /// How many items make a block. No vector has more lanes, and none holds items of two blocks.
 pub const BLOCK: usize = 16;
@@ -119,7 +119,7 @@ pub struct Index<V>(pub V);
 impl<V: Real> Index<V> {
     /// The four numbers there, in a table of `f32`s or of fours of them.
     #[inline(always)]
-    pub fn read_four<T: bytemuck::Pod>(self, table: &[T]) -> Vector<V, 4> {
+    pub fn read_four(self, table: &(impl Lookup + ?Sized)) -> Vector<V, 4> {
         Vector::from_bits(V::gather_four(table, self.0.whole()))
     }
 }

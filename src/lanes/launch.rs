@@ -1,9 +1,12 @@
-//! Running kernels on the CPU.
+//! Launching kernels, and running them on the CPU.
 
+use std::any::type_name;
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd};
 
+use super::gpu::recorder::{Double, Float};
+use super::gpu::{self, Work};
 use super::simd::{Doubles, Singles};
 use super::{Item, Number, Real};
 
@@ -41,16 +44,25 @@ pub trait Kernel: Sized {
     /// Mark it `#[inline(always)]`.
     fn run<V: Real>(&mut self, item: Item<V>);
 
-    /// Runs it for this many items, on the [chosen](InstructionSet::chosen) instructions.
+    /// Runs it for this many items, on any GPU that [is active](gpu::is_active), or else on the
+    /// [chosen](InstructionSet::chosen) instructions.
     fn launch(&mut self, count: usize) {
+        if gpu::is_active() {
+            return self.launch_on_gpu(count);
+        }
         #[cfg(test)]
-        super::recorder::offer(self);
+        gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run(item));
         match InstructionSet::chosen().level {
             // The suite runs these on SIMD lanes. To compile them again for unit tests would take minutes.
             #[cfg(not(test))]
             Some(level) => on_level!(level, simd => in_singles(simd, self, count)),
             _ => (0..count).for_each(|index| self.run(alone(index))),
         }
+    }
+
+    /// The same for a kernel that only a GPU has a use for, and that so need not be compiled for the CPU.
+    fn launch_on_gpu(&mut self, count: usize) {
+        gpu::launch(type_name::<Self>(), count, Work::Plain, &mut |item| self.run(item));
     }
 }
 
@@ -67,19 +79,36 @@ pub trait RayKernel: Sized {
     /// Mark it `#[inline(always)]`.
     fn run<V: Number>(&mut self, item: Item<V::Single>);
 
+    /// Whether a ray may take so long that a GPU must be given only some at a time.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     fn launch_single(&mut self, count: usize, instructions: InstructionSet) {
-        let mut kernel = InSingle(self);
+        if gpu::is_active() {
+            let work = if self.is_slow() { Work::SlowRays } else { Work::Rays };
+            return gpu::launch(type_name::<Self>(), count, work, &mut |item| {
+                self.run::<Float>(item)
+            });
+        }
         #[cfg(test)]
-        super::recorder::offer(&mut kernel);
+        gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run::<Float>(item));
+        let mut kernel = InSingle(self);
         match instructions.level {
             Some(level) => on_level!(level, simd => in_singles(simd, &mut kernel, count)),
             None => self.launch_alone(count),
         }
     }
 
+    /// It is not for a GPU that [lacks](gpu::lacks_doubles) them.
     fn launch_double(&mut self, count: usize, instructions: InstructionSet) {
+        if gpu::is_active() {
+            return gpu::launch(type_name::<Self>(), count, Work::SlowRays, &mut |item| {
+                self.run::<Double>(item)
+            });
+        }
         #[cfg(test)]
-        super::recorder::offer(&mut InSingle(self));
+        gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run::<Double>(item));
         match instructions.level {
             Some(level) => on_level!(level, simd => in_doubles(simd, self, count)),
             None => self.launch_alone(count),

@@ -2,81 +2,92 @@
 //! neighboring memory. It also serves as a queue that kernels append to.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use super::{Address, BLOCK, Index, Item, Real, Record, Slab, inlined};
+use super::{Address, Index, Item, Real, Record, Slab, gpu, inlined};
 
 /// What is read from one that is empty is zeros.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Planes<R> {
-    /// Each plane has a block's room after the last record.
     slab: Slab,
-    length: usize,
     record: PhantomData<R>,
 }
 
 impl<R: Record> Default for Planes<R> {
     fn default() -> Self {
-        Self { slab: Slab::default(), length: 0, record: PhantomData }
+        Self::of(Slab::default())
+    }
+}
+
+impl<R: Record> Clone for Planes<R> {
+    fn clone(&self) -> Self {
+        if self.is_empty() {
+            Self::default()
+        } else {
+            Self::of(self.slab.copied(self.len(), R::NUMBERS))
+        }
     }
 }
 
 impl<R: Record> Planes<R> {
+    fn of(slab: Slab) -> Self {
+        Self { slab, record: PhantomData }
+    }
+
     /// This many records of zeros.
     pub fn new(length: usize) -> Self {
-        Self { length, ..Self::with_room(length) }
+        Self::of(Slab::new(length, length, R::NUMBERS))
     }
 
     /// An empty queue, with room for this many records before it must grow.
     pub fn with_room(room: usize) -> Self {
-        // An odd number of blocks keeps the planes out of one another's places in the cache.
-        let stride = ((room.div_ceil(BLOCK) + 1) | 1) * BLOCK;
-        Self {
-            slab: Slab { numbers: vec![0.0; stride * R::NUMBERS], stride: stride as u32 },
-            ..Self::default()
-        }
+        Self::of(Slab::new(room, 0, R::NUMBERS))
     }
 
     pub fn len(&self) -> usize {
-        self.length
+        self.slab.length
     }
 
     pub fn is_empty(&self) -> bool {
-        self.length == 0
+        self.slab.length == 0
     }
 
     pub fn clear(&mut self) {
-        self.length = 0;
+        self.slab.length = 0;
     }
 
     /// Makes it this long. Records that have never been written are zeros.
     pub fn resize(&mut self, length: usize) {
-        self.reserve(length);
-        self.length = length;
+        self.slab.reserve(length, R::NUMBERS);
+        self.slab.length = length;
     }
 
     /// Gives up the room that it does not use.
     pub fn shrink(&mut self) {
-        self.move_to(self.length);
+        *self = self.clone();
     }
 
-    #[inline(always)]
-    fn reserve(&mut self, room: usize) {
-        let stride = self.slab.stride as usize;
-        if room + BLOCK > stride {
-            self.move_to(room.max(2 * stride).max(4 * BLOCK));
-        }
+    /// A copy that the host can read, of planes that may be on the GPU.
+    pub fn fetched(&self) -> Self {
+        let mut copy = gpu::on_host(|| Self::new(self.len()));
+        gpu::fetch(&self.slab, &mut copy.slab, R::NUMBERS);
+        copy
     }
 
-    #[cold]
-    fn move_to(&mut self, room: usize) {
-        let mut slab = Self::with_room(room).slab;
-        for (plane, numbers) in slab.numbers.chunks_exact_mut(slab.stride as usize).enumerate() {
-            numbers[..self.length].copy_from_slice(&self.plane(plane)[..self.length]);
-        }
-        self.slab = slab;
+    /// On a GPU: a copy that no kernel can use, and that so takes none of the memory of those that one can.
+    pub fn shelved(&self) -> Self {
+        let mut copy = Self::new(self.len());
+        gpu::shelve(&copy.slab, R::NUMBERS);
+        copy.copy_from(0, self, 0..self.len());
+        copy
     }
 
-    #[inline(always)]
+    /// On a GPU: replaces its records from a place on with some of another's.
+    pub fn copy_from(&mut self, at: usize, other: &Self, records: Range<usize>) {
+        gpu::copy(&other.slab, records, (&mut self.slab, at), R::NUMBERS);
+    }
+
+    /// One number of all its records, for the host.
     pub fn plane(&self, plane: usize) -> &[f32] {
         let stride = self.slab.stride as usize;
         &self.slab.numbers[plane * stride..][..stride]
@@ -88,6 +99,7 @@ impl<R: Record> Planes<R> {
         0.0.load(&self.slab, index)
     }
 
+    /// The host fills planes that it has made [for itself](gpu::on_host).
     #[inline]
     pub fn set_at(&mut self, index: usize, record: R) {
         f64::store(record, &mut self.slab, index);
@@ -133,9 +145,12 @@ impl<R: Record> Planes<R> {
         mask: V::Mask,
         record: impl Fn(V) -> R::On<V>,
     ) -> V {
-        self.reserve(self.length + BLOCK);
-        let (at, index) = lanes.claim(&mut self.length, mask);
-        V::pack(record(index), &mut self.slab, at, mask);
-        index
+        lanes.append(&mut self.slab, mask, None, record)
+    }
+
+    /// Appends at the indices that the same lanes have just got in another queue, which was as long.
+    #[inline(always)]
+    pub fn push_beside<V: Real>(&mut self, index: V, mask: V::Mask, record: R::On<V>) {
+        index.append(&mut self.slab, mask, Some(index), inlined!(|_| record));
     }
 }

@@ -20,6 +20,13 @@ pub fn uniform<V: Real>(hash: V::Word) -> V {
     V::from_whole(hash >> 8) * (1.0 / f64::from(1 << 24))
 }
 
+/// A word for a column and a row, whose high bits follow Roberts' R2 sequence. That is even at every scale, and has no
+/// visible grid.
+#[inline(always)]
+pub fn spread<V: Real>([col, row]: [V; 2]) -> V::Word {
+    col.whole() * 3_242_174_889 + row.whole() * 2_447_445_414
+}
+
 /// A stream of numbers for the host, from Steele, Lea and Flood's SplitMix64.
 #[derive(Clone, Copy, Debug)]
 pub struct Random(pub u64);

@@ -2,9 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
-use bytemuck::Pod;
-
-use super::{Bundle, Number};
+use super::{Bundle, Lookup, Number, Slab};
 
 /// One 32-bit integer for each lane, for hashes, packed texels and places in large tables. Sums and
 /// products wrap around. Counts and flags are kept as floats.
@@ -20,14 +18,6 @@ pub trait Word:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
-}
-
-/// Planes of one length, one after another.
-#[derive(Clone, Debug, Default)]
-pub struct Slab {
-    pub numbers: Vec<f32>,
-    /// That length. As a `u32` its multiples cannot overflow, so one check of bounds serves a whole record.
-    pub stride: u32,
 }
 
 /// The lanes of a kernel.
@@ -49,9 +39,9 @@ pub trait Real: Number<Single = Self> {
     fn from_bits(word: Self::Word) -> Self;
 
     /// The word that begins at an element of a table.
-    fn gather<T: Pod>(table: &[T], index: Self::Word) -> Self::Word;
+    fn gather(table: &(impl Lookup + ?Sized), index: Self::Word) -> Self::Word;
     /// The four words that begin there. They cost little more than one.
-    fn gather_four<T: Pod>(table: &[T], index: Self::Word) -> [Self::Word; 4];
+    fn gather_four(table: &(impl Lookup + ?Sized), index: Self::Word) -> [Self::Word; 4];
 
     /// Runs a large piece of a kernel out of line, so that it is compiled once for all who call it.
     fn apart<T>(self, work: impl FnMut() -> T) -> T;
@@ -77,15 +67,20 @@ pub trait Real: Number<Single = Self> {
     fn collect<B: Bundle<V = Self>>(self, planes: &Slab) -> B;
     fn store<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: Self::Cursor);
     fn scatter<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: Self::Mask);
-    /// Several lanes may have the same index.
+    /// Several lanes may have the same index. A kernel that does this must do nothing else, since a GPU runs it thrice.
     fn scatter_add<B: Bundle<V = Self>>(self, record: B, planes: &mut Slab, mask: Self::Mask);
 
     /// Reads and sets bits in a table with a word for each block.
     fn marked(self, marks: &[u32], at: Self::Cursor) -> Self::Mask;
     fn mark(mask: Self::Mask, marks: &mut [u32], at: Self::Cursor);
 
-    /// Makes a queue longer by the lanes of a mask. Returns where they go, and the index of each.
-    fn claim(self, length: &mut usize, mask: Self::Mask) -> (Self::Cursor, Self);
-    /// Writes those lanes there.
-    fn pack<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: Self::Cursor, mask: Self::Mask);
+    /// Adds a record to a queue for each lane of a mask, given its index, and returns that. A GPU's lanes come in any
+    /// order, and must be told if they are to go `beside` the indices that they have in another queue.
+    fn append<B: Bundle<V = Self>>(
+        self,
+        planes: &mut Slab,
+        mask: Self::Mask,
+        beside: Option<Self>,
+        record: impl Fn(Self) -> B,
+    ) -> Self;
 }

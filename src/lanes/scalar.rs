@@ -5,7 +5,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
 use bytemuck::Pod;
 
-use super::{BLOCK, Bundle, Mask, Number, Real, Slab, Word};
+use super::{BLOCK, Bundle, Lookup, Mask, Number, Real, Slab, Word};
 
 impl Mask for bool {
     #[inline(always)]
@@ -125,9 +125,9 @@ impl Real for f64 {
         fn to_bits(self) -> OneWord = OneWord((self as f32).to_bits());
         fn from_bits(word: OneWord) -> f64 = f32::from_bits(word.0).into();
 
-        fn gather<T: Pod>(table: &[T], index: OneWord) -> OneWord = OneWord(element(table, index.0));
-        fn gather_four<T: Pod>(table: &[T], index: OneWord) -> [OneWord; 4] =
-            element::<T, [u32; 4]>(table, index.0).map(OneWord);
+        fn gather(table: &(impl Lookup + ?Sized), index: OneWord) -> OneWord = OneWord(element(table.entries(), index.0));
+        fn gather_four(table: &(impl Lookup + ?Sized), index: OneWord) -> [OneWord; 4] =
+            element::<_, [u32; 4]>(table.entries(), index.0).map(OneWord);
 
         fn position(self, at: usize) -> f64 = at as f64;
         fn shared(self) -> usize = self as usize;
@@ -171,19 +171,14 @@ impl Real for f64 {
 
     #[inline(always)]
     fn scatter<B: Bundle<V = f64>>(self, record: B, planes: &mut Slab, mask: bool) {
-        Self::pack(record, planes, self as usize, mask);
+        if mask {
+            Self::store(record, planes, self as usize);
+        }
     }
 
     #[inline(always)]
     fn scatter_add<B: Bundle<V = f64>>(self, record: B, planes: &mut Slab, mask: bool) {
         self.scatter(record.plus(self.collect(planes), 1.0), planes, mask);
-    }
-
-    #[inline(always)]
-    fn pack<B: Bundle<V = f64>>(record: B, planes: &mut Slab, at: usize, mask: bool) {
-        if mask {
-            Self::store(record, planes, at);
-        }
     }
 
     #[inline(never)]
@@ -192,8 +187,19 @@ impl Real for f64 {
     }
 
     #[inline(always)]
-    fn claim(self, length: &mut usize, mask: bool) -> (usize, f64) {
-        let at = std::mem::replace(length, *length + usize::from(mask));
-        (at, at as f64)
+    fn append<B: Bundle<V = f64>>(
+        self,
+        planes: &mut Slab,
+        mask: bool,
+        _: Option<f64>,
+        record: impl Fn(f64) -> B,
+    ) -> f64 {
+        let at = planes.length;
+        if mask {
+            planes.reserve(at + 1, B::NUMBERS);
+            Self::store(record(at as f64), planes, at);
+            planes.length += 1;
+        }
+        at as f64
     }
 }

@@ -58,7 +58,7 @@ impl<W: Write> Gif<W> {
 
     /// Adds a frame.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
-        let size = picture.light.size();
+        let size = picture.region.size;
         let indices = self.palette.indices(picture.to_srgb(false)?.as_chunks().0, size.width);
         let mut frame =
             gif::Frame::from_indexed_pixels(size.width as u16, size.height as u16, indices, None);

@@ -52,7 +52,7 @@ fn encode(
     for part in scene.as_bytes().chunks(SCENE_PART) {
         encoder.add_app_segment(SCENE_SEGMENT, [SCENE_KEY.as_bytes(), part].concat())?;
     }
-    let size = picture.light.size();
+    let size = picture.region.size;
     encoder.encode(codes, size.width as u16, size.height as u16, ColorType::Rgb)
 }
 

@@ -9,7 +9,7 @@ use super::still::SCENE_KEY;
 use crate::render::Picture;
 
 pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
-    let size = picture.light.size();
+    let size = picture.region.size;
     let deep = picture.film.deep;
     let mut encoder = png::Encoder::new(file, size.width as u32, size.height as u32);
     encoder.set_color(png::ColorType::Rgb);

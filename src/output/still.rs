@@ -127,7 +127,7 @@ fn through_memory(
 }
 
 fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
-    let size = picture.light.size();
+    let size = picture.region.size;
     let deep = picture.film.deep;
     write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
     picture.write_srgb(deep, file)

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use super::events::{Event, Post};
 use super::view::View;
 use crate::output::{self, Destination, Format};
-use crate::render::Renderer;
+use crate::render::{Device, Renderer};
 use crate::scene::Draft;
 use crate::shade::Assets;
 
@@ -31,7 +31,12 @@ pub fn save(view: &View) -> io::Result<String> {
 
 /// Starts a render on threads of its own, so that the preview goes on, and returns what to say
 /// meanwhile. What it has to say at the end is both posted and returned by the thread.
-pub fn render(view: &View, assets: Assets, post: Post) -> io::Result<(String, JoinHandle<String>)> {
+pub fn render(
+    view: &View,
+    assets: Assets,
+    device: Device,
+    post: Post,
+) -> io::Result<(String, JoinHandle<String>)> {
     let (draft, destination) = prepare(view, "png")?;
     let scene = view.scene.clone();
     let name = destination.path().display().to_string();
@@ -40,7 +45,7 @@ pub fn render(view: &View, assets: Assets, post: Post) -> io::Result<(String, Jo
     let pool = pool.build().map_err(io::Error::other)?;
     let job = move || {
         let saved = pool.install(|| {
-            let picture = Renderer::new(&scene, &assets).render()?;
+            let picture = Renderer::new(&scene, &assets).on(&device).render()?;
             output::save(&picture, &draft.provenance(), Format::Png, &destination)
         });
         let note = match saved {

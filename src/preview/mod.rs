@@ -17,7 +17,7 @@ mod view;
 use std::io;
 use std::sync::atomic::AtomicBool;
 
-pub use mode::{Depth, Mode, is_dumb};
+pub use mode::{Depth, Mode, Setup, is_dumb};
 // The benchmark times a frame's parts.
 #[doc(hidden)]
 pub use painter::{Painter, Quality};
@@ -41,11 +41,17 @@ use crate::shade::Assets;
 /// assert_eq!(String::from_utf8(frame)?.lines().count(), 16);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn frame(scene: &Scene, assets: &Assets, mode: Mode, cells: Size) -> io::Result<Vec<u8>> {
+pub fn frame(
+    scene: &Scene,
+    assets: &Assets,
+    setup: impl Into<Setup>,
+    cells: Size,
+) -> io::Result<Vec<u8>> {
+    let Setup { mode, device } = setup.into();
     let mut screen = Screen::new(mode, Window::new(cells), false);
     let never = AtomicBool::new(false);
     if let Some(picture) =
-        Painter::default().paint(scene, assets, screen.resolution(), Quality::Final, &never)?
+        Painter::on(device).paint(scene, assets, screen.resolution(), Quality::Final, &never)?
     {
         screen.set_picture(&picture)?;
     }

@@ -2,6 +2,8 @@
 
 use std::env;
 
+use crate::render::Device;
+
 /// How many colors a cell can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -24,6 +26,21 @@ pub enum Mode {
     Kitty,
     /// Real pixels, as sixels.
     Sixel,
+}
+
+/// How a preview is drawn, and what renders it. A [`Mode`] alone stands for one on the CPU.
+#[derive(Clone)]
+pub struct Setup {
+    /// How it is drawn.
+    pub mode: Mode,
+    /// What renders it.
+    pub device: Device,
+}
+
+impl From<Mode> for Setup {
+    fn from(mode: Mode) -> Self {
+        Self { mode, device: Device::default() }
+    }
 }
 
 impl Depth {

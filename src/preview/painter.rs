@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::beams::Sampling;
 use crate::raster::Size;
 use crate::render::{
-    BeamMap, Exposure, Options, Picture, RenderError, Renderer, greatest_intensity, meter,
+    BeamMap, Device, Exposure, Options, Picture, RenderError, Renderer, greatest_intensity, meter,
 };
 use crate::scene::{Animation, Scene};
 use crate::shade::Assets;
@@ -37,6 +37,7 @@ pub enum Quality {
 /// Makes the preview's pictures.
 #[derive(Default)]
 pub struct Painter {
+    pub(super) device: Device,
     kept: Option<Arc<BeamMap>>,
     metered: Option<Metered>,
     /// A film of an intensity that is playing, and its greatest intensity if that could be found.
@@ -56,6 +57,10 @@ struct Metered {
 }
 
 impl Painter {
+    pub(super) fn on(device: Device) -> Self {
+        Self { device, ..Self::default() }
+    }
+
     /// A picture of the scene in this shape, with fewer pixels if the pace needs that. A final one
     /// is abandoned when `stop` is set.
     pub fn paint(
@@ -71,16 +76,21 @@ impl Painter {
         let frame = |size: Size, sampling: Sampling| {
             scene.changed(|frame| (frame.optics.size, frame.sampling) = (size, sampling))
         };
+        // A GPU keeps no rays, and traces them again.
+        let is_on_gpu = self.device.is_gpu();
         let turning =
             (quality == Quality::Turning).then(|| frame(self.turning.fit(shape), Sampling::Auto));
-        let (frame, quality) = match (turning.filter(BeamMap::can_keep), quality) {
-            (Some(turning), _) => (turning, quality),
-            (None, Quality::Final) => (frame(shape, scene.sampling), quality),
-            (None, _) => (frame(self.moving.fit(shape), Sampling::Quick), Quality::Moving),
-        };
+        let (frame, quality) =
+            match (turning.filter(|frame| is_on_gpu || BeamMap::can_keep(frame)), quality) {
+                (Some(turning), _) => (turning, quality),
+                (None, Quality::Final) => (frame(shape, scene.sampling), quality),
+                (None, _) => (frame(self.moving.fit(shape), Sampling::Quick), Quality::Moving),
+            };
         let stop = (quality == Quality::Final).then_some(stop);
-        let renderer = Renderer::new(&frame, assets).with(Options { stop, ..Options::default() });
-        let reused = self.kept.as_ref().is_some_and(|map| map.serves(&frame));
+        let renderer = Renderer::new(&frame, assets)
+            .on(&self.device)
+            .with(Options { stop, ..Options::default() });
+        let reused = is_on_gpu || self.kept.as_ref().is_some_and(|map| map.serves(&frame));
         self.last = (reused || quality == Quality::Moving).then_some((quality, frame.optics.size));
         if quality == Quality::Turning && !reused {
             self.kept = Some(renderer.trace());

@@ -98,6 +98,7 @@ impl Screen {
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
             return self.set_image(&Picture {
                 light,
+                codes: None,
                 false_color: None,
                 layers: None,
                 radio: None,

@@ -13,7 +13,7 @@ use super::events::{Event, Events};
 use super::pace::Pace;
 use super::terminal::Terminal;
 use super::view::{Change, View};
-use super::{Mode, Painter, Screen, export};
+use super::{Mode, Painter, Screen, Setup, export};
 use crate::scene::{Animation, Draft, Report};
 use crate::shade::Assets;
 
@@ -63,9 +63,10 @@ struct Reload {
 pub fn run(
     animation: Animation,
     assets: Assets,
-    mode: Mode,
+    setup: impl Into<Setup>,
     reopen: &dyn Fn() -> Result<Draft, Report>,
 ) -> io::Result<Ending> {
+    let Setup { mode, device } = setup.into();
     let view = View::new(animation.into(), 0.0).map_err(io::Error::other)?;
     let events = Events::new()?;
     let terminal = Terminal::take(mode)?;
@@ -76,7 +77,7 @@ pub fn run(
         events,
         screen: Screen::new(mode, terminal.window(), true),
         terminal,
-        painter: Painter::default(),
+        painter: Painter::on(device),
         pace: Pace::new(),
         written: view.clone(),
         view,
@@ -139,6 +140,9 @@ impl Session<'_> {
                 self.pace.drawn = Some(quality);
                 self.exposure = picture.exposure;
             }
+        }
+        if let Some(notice) = self.painter.device.notice() {
+            self.note(notice);
         }
         let pace = self.pace.summary(self.is_turning());
         let status = format!(" {}  exp {:+.1}  {pace}  ? keys", self.view.summary(), self.exposure);
@@ -297,7 +301,12 @@ impl Session<'_> {
             self.message = "the last render is still going".into();
             return;
         }
-        match export::render(&self.view, self.assets.clone(), self.events.post.clone()) {
+        match export::render(
+            &self.view,
+            self.assets.clone(),
+            self.painter.device.clone(),
+            self.events.post.clone(),
+        ) {
             Ok((started, job)) => (self.message, self.ending.render) = (started, Some(job)),
             Err(error) => self.message = format!("cannot render: {error}"),
         }

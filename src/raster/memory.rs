@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::Size;
+use crate::lanes::gpu::Fault;
 
 /// What each thread may need for its small allocations, which cannot be asked for politely. A large one
 /// counts as refused if it leaves less than that.
@@ -19,6 +20,12 @@ pub struct OutOfMemory {
 impl From<OutOfMemory> for std::io::Error {
     fn from(refusal: OutOfMemory) -> Self {
         Self::new(std::io::ErrorKind::OutOfMemory, refusal)
+    }
+}
+
+impl From<OutOfMemory> for Fault {
+    fn from(refusal: OutOfMemory) -> Self {
+        Self::Failed(refusal.to_string())
     }
 }
 

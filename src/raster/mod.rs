@@ -1,5 +1,6 @@
 //! Rectangles of values: pictures, textures and layers. They know nothing of cameras or files.
 
+mod bands;
 mod cutout;
 mod memory;
 mod mix;
@@ -8,12 +9,13 @@ mod resample;
 
 use rayon::prelude::*;
 
+pub(crate) use bands::{Band, Bands, Lists, Pixels};
 pub(crate) use cutout::{Border, Cutout, Span};
 pub use memory::OutOfMemory;
 pub(crate) use mix::{gaussian_weights, mix};
 pub(crate) use region::PIXEL_SPREAD;
 pub use region::{Pixel, Region, Size};
-pub(crate) use resample::{Light, Resampled};
+pub(crate) use resample::{Light, Resampled, Taps};
 
 /// Enough rows to share among threads.
 const BAND: usize = 32;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::lanes::Number;
+use crate::lanes::{Item, Number, Real, Vector, math};
 
 /// The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,13 @@ impl Size {
     /// Half the size, rounded up.
     pub(crate) fn halved(self) -> Self {
         Self { width: self.width.div_ceil(2), height: self.height.div_ceil(2) }
+    }
+
+    /// The column and the row of an item, if there is one to each pixel and they are at most 2²⁰.
+    #[inline(always)]
+    pub(crate) fn place_of<V: Real>(self, item: Item<V>) -> Vector<V, 2> {
+        let (col, row) = math::remainder(item.index(), item.zero + self.width as f64);
+        Vector([col, row])
     }
 
     /// How far across and upward of the center a place is, where the picture's width spans −1 to 1.

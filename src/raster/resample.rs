@@ -26,7 +26,7 @@ impl Light for Linear {
 
 /// A tent filter from one length to another, as wide as the larger of their pixels on each side.
 /// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
-struct Taps {
+pub(crate) struct Taps {
     /// For each tap, the source's index and its weight in each result.
     taps: Vec<Planes<[f64; 2]>>,
     /// For each result, whether the source holds all that it is made of.
@@ -34,7 +34,7 @@ struct Taps {
 }
 
 impl Taps {
-    fn new(from: Span, to: Span) -> Self {
+    pub fn new(from: Span, to: Span) -> Self {
         let ratio = from.length as f64 / to.length as f64;
         let radius = ratio.max(1.0);
         let mut taps = vec![Planes::new(to.count); (2.0 * radius).ceil() as usize];
@@ -50,6 +50,14 @@ impl Taps {
             }
         }
         Self { taps, is_exact }
+    }
+
+    /// The indices in the source that one result is made of, and their weights.
+    pub fn of(&self, result: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
+        self.taps
+            .iter()
+            .map(move |tap| tap.at(result))
+            .map(|[source, weight]| (source as usize, weight as f32))
     }
 }
 
@@ -95,17 +103,15 @@ impl<'a, T: Light> Resampled<'a, T> {
             let mut light = vec![Linear::NONE; width];
             let mut known: Vec<(usize, Cow<[Linear]>)> = Vec::new();
             for (row, values) in (band * BAND..).zip(values.chunks_mut(width)) {
-                let taps = self.rows.taps.iter().map(|tap| tap.at(row));
+                let taps = self.rows.of(row);
                 let mut earlier = std::mem::take(&mut known);
-                known.extend(taps.clone().map(|[source, _]| {
-                    let source = source as usize;
+                known.extend(taps.clone().map(|(source, _)| {
                     let found = earlier.iter().position(|(index, _)| *index == source);
                     found.map(|place| earlier.swap_remove(place)).unwrap_or_else(|| {
                         (source, T::light(&self.source[source * line.len()..], line.len()))
                     })
                 }));
-                let rows =
-                    known.iter().zip(taps).map(|((_, row), [_, weight])| (&**row, weight as f32));
+                let rows = known.iter().zip(taps).map(|((_, row), (_, weight))| (&**row, weight));
                 mix(&mut line, 0.0, &rows.collect::<Vec<_>>());
                 Across { line: &line, taps: &self.columns.taps, light: &mut light }.launch(width);
                 update(row, &light, values);

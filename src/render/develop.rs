@@ -1,7 +1,8 @@
 //! From a canvas to a picture: the light of any intensity, the glare and the crop.
 
 use super::canvas::Canvas;
-use super::{Exposure, Layers, Picture, Radio, RenderError, Renderer, fates};
+use super::layers::fates_by;
+use super::{Exposure, Layers, Picture, Radio, RenderError, Renderer};
 use crate::color::Linear;
 use crate::lanes::InstructionSet;
 use crate::raster::{Cutout, Raster};
@@ -65,16 +66,37 @@ impl Renderer<'_> {
             }
             Ok::<_, RenderError>(Layers {
                 passes,
-                fates: fates(scene, region, InstructionSet::chosen())?,
+                fates: fates_by(scene, region, InstructionSet::chosen(), self.device.working())?,
                 shared_delay: shared_delay(&scene.optics.camera),
             })
         });
         Ok(Picture {
-            light: develop(light, intensity.as_ref(), GRAY)?,
             false_color,
             layers: layers.transpose()?,
             radio: own.and_then(|intensity| Radio::new(intensity, scene)),
-            region,
+            ..self.picture(
+                develop(light, intensity.as_ref(), GRAY)?,
+                Exposure { stops, peak },
+                rays,
+            )
+        })
+    }
+
+    /// A picture that has only its light.
+    pub(super) fn picture(
+        &self,
+        light: Raster<Linear>,
+        Exposure { stops, peak }: Exposure,
+        rays: usize,
+    ) -> Picture {
+        let scene = &self.scene;
+        Picture {
+            light,
+            codes: None,
+            false_color: None,
+            layers: None,
+            radio: None,
+            region: self.wanted(),
             frame: scene.optics.size,
             projection: self.projection(),
             film: scene.film,
@@ -83,7 +105,7 @@ impl Renderer<'_> {
             peak,
             credits: credits(&scene.look),
             rays,
-        })
+        }
     }
 
     /// The greatest intensity, in janskys per steradian, with no more than about this many

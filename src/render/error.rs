@@ -1,6 +1,7 @@
 //! Why there is no picture.
 
 use crate::assets::LoadError;
+use crate::lanes::gpu::Fault;
 use crate::raster::OutOfMemory;
 use crate::scene::Report;
 
@@ -16,6 +17,9 @@ pub enum RenderError {
     /// There is no room for it.
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
+    /// A GPU that was asked for could not be had, or failed.
+    #[error("{0}")]
+    Device(String),
     /// It was [stopped](super::Options::stop).
     #[error("the render was cancelled")]
     Cancelled,
@@ -28,6 +32,12 @@ impl From<LoadError> for RenderError {
         } else {
             Self::Load(error)
         }
+    }
+}
+
+impl From<Fault> for RenderError {
+    fn from(fault: Fault) -> Self {
+        Self::Device(fault.to_string())
     }
 }
 

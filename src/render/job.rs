@@ -6,9 +6,12 @@ use rayon::prelude::*;
 
 use super::canvas::Canvas;
 use super::lighting::Lighting;
+use super::tiling::strips;
 use super::{BeamMap, Exposure, Options, Picture, RenderError, Renderer, telescope, tiles};
 use crate::color::Linear;
+use crate::lanes::gpu::Gpu;
 use crate::raster::{Cutout, Raster, Region};
+use crate::shade::Tally;
 
 /// A picture that is under way. A host with no threads, such as a web page, can render a few tiles whenever it
 /// has time.
@@ -65,6 +68,7 @@ impl<'a> Job<'a> {
 pub(super) struct Painting {
     lighting: Lighting,
     kept: Option<Arc<BeamMap>>,
+    gpu: Option<Gpu>,
     cutout: Cutout,
     canvas: Mutex<Canvas>,
     /// Each with its index, last first.
@@ -73,41 +77,50 @@ pub(super) struct Painting {
 
 impl Painting {
     pub fn new(renderer: &Renderer, cutout: Cutout, stops: f64) -> Result<Self, RenderError> {
-        let Renderer { scene, shutter, assets, options } = renderer;
+        let Renderer { scene, shutter, assets, device, options } = renderer;
         keep_freed_memory();
         let layered = options.layers.then(|| renderer.wanted());
+        let lighting =
+            Lighting::new(scene, shutter.clone(), assets.props(&scene.optics)?, options.layers);
+        let gpu = device.working().cloned();
+        let tiles =
+            if gpu.is_some() { strips(cutout, lighting.rays_move()) } else { tiles(cutout) };
         Ok(Self {
-            lighting: Lighting::new(
-                scene,
-                shutter.clone(),
-                assets.props(&scene.optics)?,
-                options.layers,
-            ),
+            lighting,
             kept: None,
+            gpu,
             cutout,
             canvas: Canvas::new(scene, stops, cutout, layered)?.into(),
-            left: tiles(cutout).into_iter().enumerate().rev().collect(),
+            left: tiles.into_iter().enumerate().rev().collect(),
         })
     }
 
     fn paint(&self, index: usize, tile: Region, options: &Options) -> Result<(), RenderError> {
+        let mut take = |tile: Region, tally: &Tally| {
+            Canvas::paint(&self.canvas, tile, tally);
+            (options.progress)(self.cutout.shared(tile) as f64 / self.cutout.size().area() as f64);
+        };
+        if let Some(gpu) = &self.gpu {
+            return self.lighting.light_on(gpu, tile, options, &mut take);
+        }
         let kept = self.kept.as_ref().map_or(&[][..], |map| map.passes(self.cutout, index));
-        let tally = self
-            .lighting
-            .light(tile, kept, || options.is_stopped())
-            .ok_or(RenderError::Cancelled)?;
-        Canvas::paint(&self.canvas, tile, &tally);
-        (options.progress)(self.cutout.shared(tile) as f64 / self.cutout.size().area() as f64);
+        take(
+            tile,
+            &self
+                .lighting
+                .light(tile, kept, || options.is_stopped())
+                .ok_or(RenderError::Cancelled)?,
+        );
         Ok(())
     }
 
-    /// Paints the tiles that are left, on all threads.
+    /// Paints the tiles that are left, on all threads or on a GPU.
     pub fn run(self, options: &Options) -> Result<Canvas, RenderError> {
-        self.left
-            .par_iter()
-            .rev()
-            .with_max_len(1)
-            .try_for_each(|&(index, tile)| self.paint(index, tile, options))?;
+        let paint = |&(index, tile): &(usize, Region)| self.paint(index, tile, options);
+        match self.gpu {
+            Some(_) => self.left.iter().rev().try_for_each(paint)?,
+            None => self.left.par_iter().rev().with_max_len(1).try_for_each(paint)?,
+        }
         Ok(self.canvas.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -1,7 +1,10 @@
 //! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
 
+use super::tiling::strips;
+use super::{Device, RenderError};
+use crate::lanes::gpu::Gpu;
 use crate::lanes::{InstructionSet, Vector};
-use crate::raster::{OutOfMemory, Raster, Region, Size};
+use crate::raster::{Border, Cutout, Raster, Region, Size};
 use crate::scene::Scene;
 use crate::shade::Passes;
 use crate::texture::place_on_panorama;
@@ -31,14 +34,21 @@ pub struct StMap {
 
 impl StMap {
     /// Traces a region of a scene.
-    pub fn new(scene: &Scene, region: Region) -> Result<Self, OutOfMemory> {
+    pub fn new(scene: &Scene, region: Region) -> Result<Self, RenderError> {
+        Self::on(&Device::default(), scene, region)
+    }
+
+    /// The same on a device.
+    pub fn on(device: &Device, scene: &Scene, region: Region) -> Result<Self, RenderError> {
         let optics = Optics { disk: None, ..scene.optics };
         let turn = scene.look.panorama_from_map();
-        let places = map_rays(&Tracer::new(&optics), region, |ray| {
+        let place = |ray: &Ray| {
             let Vector([u, v]) =
                 place_on_panorama(Vector((turn * ray.sky?.direction.cast()).into()));
             Some([u as f32, 1.0 - v as f32])
-        })?;
+        };
+        let places =
+            device.attempt(|| map_rays(device.working(), &Tracer::new(&optics), region, place))?;
         Ok(Self { places, region, frame: optics.size })
     }
 }
@@ -49,24 +59,52 @@ pub fn fates(
     scene: &Scene,
     region: Region,
     instructions: InstructionSet,
-) -> Result<Raster<Fate>, OutOfMemory> {
+) -> Result<Raster<Fate>, RenderError> {
+    fates_by(scene, region, instructions, None)
+}
+
+/// The same on a device.
+pub fn fates_on(
+    device: &Device,
+    scene: &Scene,
+    region: Region,
+) -> Result<Raster<Fate>, RenderError> {
+    device.attempt(|| fates_by(scene, region, InstructionSet::chosen(), device.working()))
+}
+
+pub(super) fn fates_by(
+    scene: &Scene,
+    region: Region,
+    instructions: InstructionSet,
+    gpu: Option<&Gpu>,
+) -> Result<Raster<Fate>, RenderError> {
     let optics = Optics { timed: true, ..scene.optics };
     let tracer = Tracer::with_instructions(&optics, instructions).with_travel_times();
-    map_rays(&tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
+    map_rays(gpu, &tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
 }
 
 /// A value for each pixel's ray, or the default for a pixel that has none.
 fn map_rays<T: Copy + Default + Send + Sync>(
+    gpu: Option<&Gpu>,
     tracer: &Tracer,
     region: Region,
     value: impl Fn(&Ray) -> T + Sync,
-) -> Result<Raster<T>, OutOfMemory> {
-    let Optics { camera, size, .. } = tracer.optics();
-    Raster::from_rows(region.size, |row, values| {
-        let pixels: Vec<_> = region.row(row).pixels().collect();
-        for (slot, ray) in values.iter_mut().zip(tracer.map(&pixels).rays()) {
-            *slot = value(&ray);
+) -> Result<Raster<T>, RenderError> {
+    let (Optics { camera, size, .. }, mut raster) = (tracer.optics(), Raster::new(region.size)?);
+    let values_in = |part: Region| {
+        Vec::from_iter(tracer.map(&Vec::from_iter(part.pixels())).rays().map(|ray| value(&ray)))
+    };
+    match gpu {
+        Some(gpu) => {
+            for tile in strips(Cutout::new(*size, region, Border::Mirror), false) {
+                raster.paste(region, tile, &gpu.run(|| values_in(tile))?);
+            }
         }
-        camera.placement().projection.mask(*size, region, row, values);
-    })
+        None => {
+            raster.update_rows(|row, values| values.copy_from_slice(&values_in(region.row(row))))
+        }
+    }
+    raster
+        .update_rows(|row, values| camera.placement().projection.mask(*size, region, row, values));
+    Ok(raster)
 }

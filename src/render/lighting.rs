@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::shutter::{DEEPEST, Moment, Shutter};
+use super::{Options, RenderError, tiling};
 use crate::assets::Props;
 use crate::beams::{Grid, Lattice, Points, Sweep, Tile};
+use crate::lanes::gpu::{self, Fault, Gpu};
 use crate::raster::Region;
 use crate::scene::Scene;
 use crate::shade::{Shader, Tally};
@@ -78,6 +80,29 @@ impl Lighting {
         Some(tally)
     }
 
+    /// The same on a GPU, where it is shown to a closure. A tile that does not fit is taken in parts.
+    pub fn light_on(
+        &self,
+        gpu: &Gpu,
+        tile: Region,
+        options: &Options,
+        take: &mut dyn FnMut(Region, &Tally),
+    ) -> Result<(), RenderError> {
+        match (gpu.run(|| self.light(tile, &[], || options.is_stopped())), tiling::halves(tile)) {
+            (Err(Fault::Full), Some(halves)) => {
+                halves.into_iter().try_for_each(|half| self.light_on(gpu, half, options, take))
+            }
+            (tally, _) => {
+                let tally = tally?.ok_or(RenderError::Cancelled)?;
+                Ok(gpu.run(|| take(tile, &tally))?)
+            }
+        }
+    }
+
+    pub fn rays_move(&self) -> bool {
+        self.rays_move
+    }
+
     /// Shades the same beams at each moment.
     fn reshade(&self, tile: &Tile, tally: &mut Tally) {
         for moment in Moment::all(self.shallowest) {
@@ -141,13 +166,10 @@ impl Lighting {
         self.shaders[moment.id()].get_or_init(|| {
             let [open, scene, close] = self.scenes(moment);
             let ends = self.shutter.as_ref().map(|_| [&open.look, &close.look]);
-            Box::new(Shader::new(
-                &scene.optics,
-                self.scene.sampling,
-                &scene.look,
-                ends,
-                &self.props,
-            ))
+            gpu::on_host(|| {
+                Shader::new(&scene.optics, self.scene.sampling, &scene.look, ends, &self.props)
+                    .into()
+            })
         })
     }
 

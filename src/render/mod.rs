@@ -1,9 +1,12 @@
-//! The pipeline from end to end: tiles are traced and shaded on all threads, and the film develops
+//! The pipeline from end to end: tiles are traced and shaded on all threads or on a GPU, and the film develops
 //! the result. A picture's bytes do not depend on how many threads there are.
 
 mod beam_map;
 mod canvas;
+#[cfg(feature = "gpu")]
+mod choice;
 mod develop;
+mod device;
 mod error;
 mod job;
 mod layers;
@@ -14,6 +17,7 @@ mod picture;
 mod radio;
 #[cfg(test)]
 mod recorded;
+mod resident;
 mod shutter;
 mod telescope;
 mod tiling;
@@ -22,18 +26,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use beam_map::BeamMap;
+pub use device::Device;
 pub use error::RenderError;
 pub use job::Job;
-pub use layers::{Layers, StMap, fates};
+pub use layers::{Layers, StMap, fates, fates_on};
 #[cfg(feature = "terminal")]
 pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
 pub use movie::Movie;
-pub use picture::Picture;
+pub use picture::{Codes, Picture};
 pub use radio::Radio;
 
 use crate::assets::{Assets, LoadError};
 use crate::camera::Projection;
+pub use crate::lanes::gpu::Usage;
+#[cfg(feature = "gpu")]
+pub use crate::lanes::gpu::driver::{Adapter, Handicap};
 use crate::raster::{Cutout, Region};
 use crate::scene::Scene;
 use shutter::Shutter;
@@ -46,15 +54,29 @@ pub struct Options<'a> {
     pub region: Option<Region>,
     /// Whether the picture gets its [`Layers`].
     pub layers: bool,
+    /// What the picture is needed as.
+    pub keep: Keep,
     /// Is called, from any thread, with the part of the picture that each finished tile was.
     pub progress: &'a (dyn Fn(f64) + Sync),
     /// Once this is set, the render soon ends as [cancelled](RenderError::Cancelled).
     pub stop: Option<&'a AtomicBool>,
 }
 
+/// What a picture must have. Light is four times as much to read back from a GPU as codes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// Its [light](Picture::light), from which all else can be made.
+    Light,
+    /// Its [codes](Picture::to_srgb).
+    Codes {
+        /// Whether they have 16 bits, and not 8.
+        deep: bool,
+    },
+}
+
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { region: None, layers: false, progress: &|_| {}, stop: None }
+        Self { region: None, layers: false, keep: Keep::Light, progress: &|_| {}, stop: None }
     }
 }
 
@@ -97,6 +119,7 @@ pub struct Renderer<'a> {
     scene: Scene,
     shutter: Option<Arc<Shutter>>,
     assets: Assets,
+    device: Device,
     options: Options<'a>,
 }
 
@@ -107,6 +130,7 @@ impl Renderer<'static> {
             scene: scene.clone(),
             shutter: None,
             assets: assets.clone(),
+            device: Device::default(),
             options: Options::default(),
         }
     }
@@ -115,7 +139,18 @@ impl Renderer<'static> {
 impl<'a> Renderer<'a> {
     /// The same, with other options.
     pub fn with<'b>(self, options: Options<'b>) -> Renderer<'b> {
-        Renderer { scene: self.scene, shutter: self.shutter, assets: self.assets, options }
+        Renderer {
+            scene: self.scene,
+            shutter: self.shutter,
+            assets: self.assets,
+            device: self.device,
+            options,
+        }
+    }
+
+    /// The same, on another device than the CPU.
+    pub fn on(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
     }
 
     /// What it renders.
@@ -135,23 +170,23 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    /// Traces, shades and develops the picture, on all threads.
+    /// Traces, shades and develops the picture.
     pub fn render(&self) -> Result<Picture, RenderError> {
-        self.start()?.finish()
+        self.develop(None, self.exposure()?)
     }
 
-    /// Begins the picture, for a host that takes it on a tile at a time.
+    /// Begins the picture on the CPU, for a host that takes it on a tile at a time.
     pub fn start(&self) -> Result<Job<'a>, RenderError> {
+        Job::new(self.clone().on(&Device::default()), None, self.exposure()?)
+    }
+
+    fn exposure(&self) -> Result<Exposure, RenderError> {
         // The whole sky may have yet to be decoded, which takes one thread about as long as the meter does.
         let (stops, _) = rayon::join(
             || meter(&self.scene, &self.assets),
             || self.assets.props(&self.scene.optics),
         );
-        Job::new(
-            self.clone(),
-            None,
-            Exposure { stops: stops? + self.scene.film.compensation, peak: None },
-        )
+        Ok(Exposure { stops: stops? + self.scene.film.compensation, peak: None })
     }
 
     /// Traces the scene's beams, to be kept.
@@ -165,8 +200,11 @@ impl<'a> Renderer<'a> {
         kept: Option<&Arc<BeamMap>>,
         exposure: Exposure,
     ) -> Result<Picture, RenderError> {
-        Job::new(self.clone(), kept.filter(|map| map.serves(&self.scene)).cloned(), exposure)?
-            .finish()
+        let kept = kept.filter(|map| map.serves(&self.scene));
+        self.device.attempt(|| match self.device.working() {
+            Some(gpu) if self.can_stay() => self.develop_on(gpu, exposure),
+            _ => Job::new(self.clone(), kept.cloned(), exposure)?.finish(),
+        })
     }
 
     fn projection(&self) -> Projection {
@@ -189,6 +227,7 @@ impl<'a> Renderer<'a> {
             scene: change(&self.scene),
             shutter: self.shutter.clone().map(|shutter| shutter.changed(change).into()),
             assets: self.assets.clone(),
+            device: self.device.clone(),
             options: Options { stop: self.options.stop, ..Options::default() },
         }
     }

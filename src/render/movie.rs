@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::meter::{greatest_intensity, meter, readings, steady_readings};
-use super::{BeamMap, Exposure, Options, Picture, RenderError, Renderer, Shutter};
+use super::{BeamMap, Device, Exposure, Options, Picture, RenderError, Renderer, Shutter};
 use crate::scene::{Animation, Report, Scene};
 use crate::shade::Assets;
 
@@ -33,6 +33,7 @@ const PEAK_PIXELS: usize = 1 << 20;
 pub struct Movie {
     animation: Animation,
     assets: Assets,
+    device: Device,
     kept: Option<Arc<BeamMap>>,
     /// The meter's readings so far, by the bits of their times.
     readings: HashMap<u64, f64>,
@@ -49,6 +50,7 @@ impl Movie {
         Self {
             animation: animation.clone(),
             assets,
+            device: Device::default(),
             kept: None,
             readings: HashMap::new(),
             is_steady,
@@ -62,6 +64,11 @@ impl Movie {
         Self { is_steady: true, ..self }
     }
 
+    /// The same, on another device than the CPU.
+    pub fn on(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
+    }
+
     /// The textures and stars of the last frame.
     pub fn assets(&self) -> &Assets {
         &self.assets
@@ -73,7 +80,7 @@ impl Movie {
         self.animation.scene_at(open + (close - open) * 0.5)
     }
 
-    /// Renders a frame. If the `next` to be rendered has the same rays, they are kept for it.
+    /// Renders a frame. If the `next` to be rendered has the same rays, the CPU keeps them for it.
     pub fn frame(
         &mut self,
         frame: u32,
@@ -91,12 +98,12 @@ impl Movie {
 
         let renderer = Renderer {
             shutter: shutter.clone(),
-            ..Renderer::new(&scene, &self.assets).with(options)
+            ..Renderer::new(&scene, &self.assets).on(&self.device).with(options)
         };
         self.kept.take_if(|map| !map.serves(&scene));
         let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
         let mut traced = 0;
-        if self.kept.is_none() && will_serve && BeamMap::can_keep(&scene) {
+        if self.kept.is_none() && will_serve && !self.device.is_gpu() && BeamMap::can_keep(&scene) {
             traced = self.kept.insert(renderer.trace()).rays();
         }
         let picture = renderer.develop(self.kept.as_ref(), exposure)?;
@@ -107,7 +114,10 @@ impl Movie {
     /// Renders the start as a still, which is sharp and is metered on itself alone.
     pub fn still(&self, options: Options) -> Result<Picture, RenderError> {
         let scene = self.animation.scene_at(0.0)?;
-        Renderer::new(&scene, &self.assets.reload(&scene.look)?).with(options).render()
+        Renderer::new(&scene, &self.assets.reload(&scene.look)?)
+            .on(&self.device)
+            .with(options)
+            .render()
     }
 
     /// A small, sharp picture of a frame, to learn the film's colors from.

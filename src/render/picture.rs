@@ -17,8 +17,10 @@ const BAND_PIXELS: usize = 1 << 18;
 #[derive(Clone, Debug)]
 pub struct Picture {
     /// Its light, after exposure, white balance and glare, and before the tone map. A plasma is gray
-    /// here, in proportion to its intensity.
+    /// here, in proportion to its intensity. It may be empty if [only codes](super::Keep::Codes) were asked for.
     pub light: Raster<Linear>,
+    /// Those, if a GPU has made them in its place.
+    pub codes: Option<Codes>,
     /// The same with the plasma in false color, if there is one.
     pub false_color: Option<Raster<Linear>>,
     /// Its layers, if they were asked for.
@@ -45,6 +47,13 @@ pub struct Picture {
     pub rays: usize,
 }
 
+/// A picture's sRGB codes, which [`Picture::to_srgb`] gives.
+#[derive(Clone, Debug)]
+pub struct Codes {
+    pub(super) deep: bool,
+    pub(super) bytes: Vec<u8>,
+}
+
 impl Picture {
     /// The light that is meant for a display.
     pub fn shown(&self) -> &Raster<Linear> {
@@ -54,14 +63,14 @@ impl Picture {
     /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
-        let mut bytes = OutOfMemory::zeroed(self.light.size(), pixel_bytes(deep))?;
+        let mut bytes = OutOfMemory::zeroed(self.region.size, pixel_bytes(deep))?;
         self.encode(0, deep, &mut bytes);
         Ok(bytes)
     }
 
     /// Writes the same a band at a time, so that they are never all in memory.
     pub fn write_srgb(&self, deep: bool, mut writer: impl Write) -> io::Result<()> {
-        let Size { width, height } = self.light.size();
+        let Size { width, height } = self.region.size;
         let rows = (BAND_PIXELS / width).clamp(1, height);
         let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, pixel_bytes(deep))?;
         (0..height).step_by(rows).try_for_each(|top| {
@@ -73,12 +82,9 @@ impl Picture {
 
     /// Fills some bytes with the codes of the rows from `top` on.
     fn encode(&self, top: usize, deep: bool, bytes: &mut [u8]) {
-        bytes.par_chunks_mut(self.light.size().width * pixel_bytes(deep)).enumerate().for_each(
+        bytes.par_chunks_mut(self.region.size.width * pixel_bytes(deep)).enumerate().for_each(
             |(row, bytes)| {
-                let dither =
-                    self.film.dither.then_some([self.region.left, self.region.top + top + row]);
-                Encoding { grade: &self.grade, deep, dither }
-                    .write(self.shown().row(top + row), bytes);
+                self.encode_row(top + row, deep, bytes);
                 // A LUT may lift black, and a dome must get no light from outside its circle.
                 let covered = self.projection.covered(self.frame, self.region, top + row);
                 let outside = bytes
@@ -91,8 +97,30 @@ impl Picture {
             },
         );
     }
+
+    fn encode_row(&self, row: usize, deep: bool, bytes: &mut [u8]) {
+        let Some(codes) = &self.codes else {
+            let encoding = Encoding {
+                grade: &self.grade,
+                deep,
+                dither: self.film.dither,
+                region: self.region.row(row),
+            };
+            return encoding.write(self.shown().row(row), bytes);
+        };
+        let pitch = self.region.size.width * pixel_bytes(codes.deep);
+        let own = &codes.bytes[row * pitch..][..pitch];
+        if codes.deep == deep {
+            bytes.copy_from_slice(own);
+        } else {
+            let channels = bytes
+                .chunks_mut(pixel_bytes(deep) / 3)
+                .zip(own.chunks(pixel_bytes(codes.deep) / 3));
+            channels.for_each(|(channel, own)| channel.fill(own[0]));
+        }
+    }
 }
 
-fn pixel_bytes(deep: bool) -> usize {
+pub(super) fn pixel_bytes(deep: bool) -> usize {
     if deep { 6 } else { 3 }
 }

@@ -1,15 +1,21 @@
-//! Every kernel that a render launches is recorded as a GPU shader, and naga validates it.
+//! Every kernel that a render launches is recorded as a GPU shader, which naga validates and translates for Metal and
+//! for Direct3D. That needs no GPU.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::{Movie, Options};
+use super::{Device, Keep, Movie, Options};
 use crate::assets::Assets;
-use crate::lanes::recorder::{Shader, record};
+use crate::beams::Bearing;
+use crate::lanes::gpu::recorder::Shader;
+use crate::lanes::gpu::recorder::survey::survey;
+use crate::lanes::gpu::{Batch, Driver, Gpu, on_host};
 use crate::lanes::{Item, Kernel, Planes, Real, when};
 use crate::scene::{Animation, Draft};
+use crate::trace::{Aims, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
 const SCENES: [(&str, &[&str]); 15] = [
@@ -22,7 +28,7 @@ const SCENES: [(&str, &[&str]); 15] = [
     ("retrograde", &["sky.texture=grid", "render.tracer=flat"]),
     ("paper-13", &[]),
     ("lens", &["camera.projection=equirectangular", "sky.texture=nebula"]),
-    ("dome", &[]),
+    ("dome", &["camera.r=2000"]),
     ("fly-by", &[]),
     ("inside", &[]),
     ("thick-disk", &["disk.turbulence=0", "film.lut=look.cube"]),
@@ -33,7 +39,28 @@ const SCENES: [(&str, &[&str]); 15] = [
     ("eht-test-5", &[]),
 ];
 
-/// The shaders of one small frame.
+/// A GPU that does nothing, and whose replies are all 0. That reaches the kernels which the CPU never launches.
+struct Idle;
+
+impl Driver for Idle {
+    fn has_doubles(&self) -> bool {
+        false
+    }
+
+    fn compile(&mut self, _: &Shader) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn submit(&mut self, _: &Batch) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn read(&mut self, _: &mut [u32]) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// The shaders of one small frame, on the CPU and on that GPU.
 fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     let mut draft = Draft::open(name).unwrap();
     for setting in ["render.width=40", "render.height=40"].iter().chain(settings) {
@@ -44,18 +71,49 @@ fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     let files = [("picture.ppm", picture), ("look.cube", cube)]
         .map(|(name, bytes)| (PathBuf::from(name), bytes));
     let assets = Assets::from_files(HashMap::from(files));
-    let mut movie = Movie::new(&Animation::new(&draft).unwrap(), assets);
-    let render = || {
-        let picture = movie.frame(frame, None, Options::default()).unwrap();
+    let (animation, gpu) = (Animation::new(&draft).unwrap(), Gpu::new(Idle));
+    let render = |device: &Device, keep: Keep| {
+        let mut movie = Movie::new(&animation, assets.clone()).on(device);
+        movie.frame(frame, None, Options { keep, ..Options::default() }).unwrap()
+    };
+    let on_cpu = || {
+        let picture = render(&Device::default(), Keep::Light);
         drop((picture.to_srgb(false), picture.grade.apply(picture.light.row(0))));
     };
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| record(render))
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let mut all = pool.install(|| survey(on_cpu));
+    for keep in [Keep::Light, Keep::Codes { deep: true }] {
+        render(&Device::of(gpu.clone(), "nothing"), keep);
+    }
+    let optics = animation.scene_at(0.0).unwrap().optics;
+    let one_ray = || {
+        let aims = on_host(|| Aims::through(&[[0.0; 2]], [0.0; 2]));
+        Bearing::take(&optics, &aims, &mut Planes::new(1));
+        Tracer::new(&optics).map(&[[0.0; 2]]);
+    };
+    gpu.run(one_ray).unwrap();
+    all.extend(gpu.shaders());
+    all
 }
 
-fn validate(text: &str) -> Result<(), String> {
+/// Neither Metal nor wgpu's Direct3D has `f64`, so shaders with that are only validated.
+fn translate(text: &str) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
-    let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    outcome.map(drop).map_err(|error| error.emit_to_string(text))
+    let is_wide = text.contains("f64(");
+    let capabilities = if is_wide { Capabilities::FLOAT64 } else { Capabilities::empty() };
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let info = info.map_err(|error| error.emit_to_string(text))?;
+    if is_wide {
+        return Ok(());
+    }
+    let (metal, _) = msl::write_string(&module, &info, &Default::default(), &Default::default())
+        .map_err(|error| error.to_string())?;
+    let (mut direct3d, options) = (String::new(), Default::default());
+    hlsl::Writer::new(&mut direct3d, &options, &Default::default())
+        .write(&module, &info, None)
+        .map_err(|error| error.to_string())?;
+    assert!(metal.contains("kernel void") && direct3d.contains("[numthreads(64, 1, 1)]"));
+    Ok(())
 }
 
 /// The name of each type in a folder of the source that is a kernel.
@@ -77,7 +135,7 @@ fn every_kernel_records_as_a_valid_shader() {
     let all: BTreeSet<_> =
         SCENES.iter().flat_map(|(name, settings)| shaders(name, settings, 1)).collect();
     for (kernel, text) in &all {
-        validate(text).unwrap_or_else(|error| panic!("{kernel}: {error}"));
+        translate(text).unwrap_or_else(|error| panic!("{kernel}: {error}"));
     }
 
     let recorded: BTreeSet<_> =
@@ -109,6 +167,6 @@ fn a_value_that_leaves_a_block_unlisted_is_caught() {
         }
     }
 
-    let (_, text) = record(|| Leaky(Planes::new(4)).launch(4)).pop_first().unwrap();
-    assert!(validate(&text).unwrap_err().contains("no definition in scope"));
+    let (_, text) = survey(|| Leaky(Planes::new(4)).launch(4)).pop_first().unwrap();
+    assert!(translate(&text).unwrap_err().contains("no definition in scope"));
 }

@@ -1,4 +1,6 @@
-//! How a picture is shared out among threads. It depends on the size alone.
+//! How a picture is cut into tiles. That depends on no number of threads, and on no kind of GPU.
+
+use std::ops::Range;
 
 use crate::beams::Lattice;
 use crate::raster::{Cutout, Region, Size, Span};
@@ -16,13 +18,61 @@ pub fn tiles(cutout: Cutout) -> Vec<Region> {
         all.filter(|run| run.clone().any(|index| span.find(index as isize).is_ok()))
             .collect::<Vec<_>>()
     };
-    let columns = runs(cutout.columns);
-    let row = |rows: std::ops::Range<usize>| {
+    grid(&runs(cutout.columns), runs(cutout.rows))
+}
+
+/// The pixels of a tile on a GPU, whose tables then fit in WebGPU's buffers, and the most in a row of it, within which
+/// a ray's place keeps its digits.
+const GPU_PIXELS: usize = 1 << 19;
+const GPU_WIDTH: usize = 4096;
+/// A tile begins at a multiple of this, so that it interpolates the same rays as any other would.
+const ALIGNMENT: usize = 4;
+
+/// The tiles of a cutout on a GPU, row by row. Rays that move need more tables.
+pub fn strips(cutout: Cutout, rays_move: bool) -> Vec<Region> {
+    let runs = |span: Span, most: usize| {
+        let (start, end) = (span.start / ALIGNMENT * ALIGNMENT, span.start + span.count);
+        let over_seam = 0..end.saturating_sub(span.length).min(start);
+        let cut = move |all: Range<usize>| {
+            let side = all
+                .len()
+                .div_ceil(all.len().div_ceil(most).max(1))
+                .max(1)
+                .next_multiple_of(ALIGNMENT);
+            all.clone().step_by(side).map(move |start| start..all.end.min(start + side))
+        };
+        cut(over_seam).chain(cut(start..end.min(span.length))).collect::<Vec<_>>()
+    };
+    let columns = runs(cutout.columns, GPU_WIDTH);
+    let width = columns.iter().map(Range::len).max().unwrap_or(1).max(cutout.columns.count / 4);
+    grid(
+        &columns,
+        runs(cutout.rows, (GPU_PIXELS >> u32::from(rays_move)) / width / ALIGNMENT * ALIGNMENT),
+    )
+}
+
+/// The two halves of a tile that was too much for a GPU, unless it is small already.
+pub fn halves(tile @ Region { left, top, size }: Region) -> Option<[Region; 2]> {
+    let half = (size.width.max(size.height) / 2).next_multiple_of(ALIGNMENT);
+    (half >= Lattice::LARGEST).then(|| match size.width > size.height {
+        true => [
+            Region { size: Size { width: half, ..size }, ..tile },
+            Region { left: left + half, top, size: Size { width: size.width - half, ..size } },
+        ],
+        false => [
+            Region { size: Size { height: half, ..size }, ..tile },
+            Region { left, top: top + half, size: Size { height: size.height - half, ..size } },
+        ],
+    })
+}
+
+fn grid(columns: &[Range<usize>], rows: Vec<Range<usize>>) -> Vec<Region> {
+    let row = |rows: Range<usize>| {
         columns.iter().map(move |columns| Region {
             left: columns.start,
             top: rows.start,
             size: Size { width: columns.len(), height: rows.len() },
         })
     };
-    runs(cutout.rows).into_iter().flat_map(row).collect()
+    rows.into_iter().flat_map(row).collect()
 }

@@ -20,7 +20,7 @@ pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) ->
     }
     let (mut glows, mut front) = (Planes::new(patches), Planes::new(beams));
     let mut due = Planes::with_room(patches + BLOCK);
-    for tap in (0..).map(f64::from) {
+    for tap in (0..if blurred { u32::MAX } else { 1 }).map(f64::from) {
         due.clear();
         ListDue { taps: &taps, tap, due: &mut due }.launch(patches);
         if due.is_empty() {

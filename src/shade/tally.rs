@@ -2,8 +2,9 @@
 
 use crate::beams::{Lattice, Tile};
 use crate::color::Linear;
-use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined};
+use crate::lanes::{Address, BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined};
 use crate::matter::Glow;
+use crate::raster::{Band, Region};
 
 /// The most light that a channel holds, which keeps the glare's sums finite.
 const BRIGHTEST: f64 = 1e30;
@@ -78,11 +79,21 @@ impl Tally {
 
     /// One sheet's pixels row by row, each times a `gain` and with some `more` added.
     pub fn read(&self, sheet: Sheet, gain: Linear, more: Linear) -> Vec<Linear> {
-        let (sums, mut slots) =
-            (&self.sheets[sheet as usize].1, bytemuck::zeroed_vec(self.lattice.slots()));
-        let [gain, more] = [gain, more].map(|light| light.0.map(f64::from));
-        ReadSheet { sums, gain, more, pixels: &mut slots }.launch(sums.len());
+        let mut slots = bytemuck::zeroed_vec(self.lattice.slots());
+        ReadSheet { exposed: self.exposed(sheet, gain, more), pixels: &mut slots }
+            .launch(self.lattice.slots());
         self.lattice.in_rows(&slots)
+    }
+
+    /// On a GPU: the same for the total, written into a band that is this part of the frame.
+    pub fn paste(&self, gain: Linear, more: Linear, band: &mut Band, part: Region) {
+        let (exposed, lattice) = (self.exposed(Sheet::Total, gain, more), &self.lattice);
+        PasteSheet { exposed, lattice, band, part }.launch_on_gpu(lattice.region.size.area());
+    }
+
+    fn exposed(&self, sheet: Sheet, gain: Linear, more: Linear) -> Exposed<'_> {
+        let [gain, more] = [gain, more].map(|light| light.0.map(f64::from));
+        Exposed { sums: &self.sheets[sheet as usize].1, gain, more }
     }
 }
 
@@ -162,21 +173,52 @@ impl Kernel for AddSmall<'_> {
     }
 }
 
-struct ReadSheet<'a> {
+struct Exposed<'a> {
     sums: &'a Planes<Vector<f64, 4>>,
     gain: [f64; 4],
     more: [f64; 4],
+}
+
+impl Exposed<'_> {
+    #[inline(always)]
+    fn light<V: Real>(&self, slot: impl Address<V>) -> Vector<V, 4> {
+        let light = self.sums.get(slot) * Vector::splat(slot.zero(), self.gain)
+            + Vector::splat(slot.zero(), self.more);
+        light.each(inlined!(|channel: V| channel.within(-BRIGHTEST, BRIGHTEST)))
+    }
+}
+
+struct ReadSheet<'a> {
+    exposed: Exposed<'a>,
     pixels: &'a mut [Linear],
 }
 
 impl Kernel for ReadSheet<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let sum = self.sums.get(item);
-        let light = sum * Vector::splat(item.zero, self.gain) + Vector::splat(item.zero, self.more);
-        item.store_four(
-            Linear::fours_mut(self.pixels),
-            light.each(inlined!(|channel: V| channel.within(-BRIGHTEST, BRIGHTEST))),
+        item.store_four(Linear::fours_mut(self.pixels), self.exposed.light(item));
+    }
+}
+
+struct PasteSheet<'a> {
+    exposed: Exposed<'a>,
+    lattice: &'a Lattice,
+    band: &'a mut Band,
+    part: Region,
+}
+
+impl Kernel for PasteSheet<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (Region { left, top, size }, part) = (self.lattice.region, self.part);
+        let point @ Vector([col, row]) = size.place_of(item);
+        let index = (row + (top - part.top) as f64) * part.size.width as f64
+            + col
+            + (left - part.left) as f64;
+        self.band.scatter(
+            Index(index),
+            item.exists,
+            self.exposed.light(Index(self.lattice.slot(point))),
         );
     }
 }

@@ -2,9 +2,9 @@
 //! light, so they gather in its clouds and thin out in its dust lanes.
 
 use super::Frame;
-use super::cube::{Cube, Face, OnCube, foreshortening};
+use super::cube::{Cube, OnCube, foreshortening};
 use crate::color::{Linear, luminance};
-use crate::lanes::{Bundle, Index, Item, Kernel, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Index, Item, Kernel, Real, Table, Vector, inlined, math};
 use crate::raster::Raster;
 use crate::texture::{Texture, place_on_panorama};
 
@@ -26,7 +26,7 @@ pub struct Crowding {
 #[derive(Debug)]
 struct Map {
     cells: usize,
-    corners: Vec<f32>,
+    corners: Table<f32>,
 }
 
 impl Crowding {
@@ -71,16 +71,10 @@ impl Map {
         let (panorama, count) = (&milky_way.reduced(4 * cells), (cells + 1).pow(2));
         let mut corners = vec![0.0; 6 * count + 3];
         for (face, corners) in corners.chunks_exact_mut(count).enumerate() {
-            ReadCrowding {
-                panorama,
-                galactic_from_panorama,
-                cube: Cube(cells),
-                face: Face::new(face),
-                corners,
-            }
-            .launch(count);
+            ReadCrowding { panorama, galactic_from_panorama, cube: Cube(cells), face, corners }
+                .launch(count);
         }
-        Self { cells, corners }
+        Self { cells, corners: corners.into() }
     }
 
     /// How many cells across its face and down it a place is.
@@ -103,7 +97,7 @@ impl Map {
         let (first, Vector([across, down])) = (Index(self.index(face, corner)), cells - corner);
         let row = first
             .read_four(&self.corners)
-            .mix(first.read_four(&self.corners[self.cells + 1..]), down);
+            .mix(Index(first.0 + (self.cells + 1) as f64).read_four(&self.corners), down);
         row[0].mix(row[1], across)
     }
 }
@@ -113,7 +107,7 @@ struct ReadCrowding<'a> {
     panorama: &'a Raster<Linear>,
     galactic_from_panorama: [[f64; 3]; 3],
     cube: Cube,
-    face: Face,
+    face: usize,
     corners: &'a mut [f32],
 }
 
@@ -121,7 +115,9 @@ impl Kernel for ReadCrowding<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (col, row) = math::remainder(item.index(), item.zero + (self.cube.0 + 1) as f64);
-        let direction = self.face.direction(self.cube.place(Vector([col, row])));
+        let direction =
+            OnCube { face: item.zero + self.face as f64, at: self.cube.place(Vector([col, row])) }
+                .direction();
         let Vector([u, v]) = place_on_panorama(direction.turned(&self.galactic_from_panorama));
         let [width, height] =
             [self.panorama.size().width, self.panorama.size().height].map(|side| side as f64);

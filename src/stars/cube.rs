@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use nalgebra::Matrix3;
 
-use crate::lanes::{Bundle, Number, Vector, math};
+use crate::lanes::{Bundle, Number, Vector};
+
+/// No direction on a face goes less far than this toward it.
+pub const CORNER: f64 = 0.577;
 
 /// A box around some directions.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +73,17 @@ pub struct OnCube<V> {
 }
 
 impl<V: Number> OnCube<V> {
+    /// The unit direction through it.
+    #[inline(always)]
+    pub fn direction(self) -> Vector<V> {
+        let (([on_y, on_z], sign), Vector([across, down])) = (axis_of(self.face), self.at);
+        Vector(
+            [down, sign, across]
+                .or_else(on_y, [across, down, sign].or_else(on_z, [sign, across, down])),
+        )
+        .unit()
+    }
+
     #[inline(always)]
     pub fn of(Vector([x, y, z]): Vector<V>) -> Self {
         let (along_x, along_y, along_z) =
@@ -83,30 +97,26 @@ impl<V: Number> OnCube<V> {
     }
 }
 
+/// Which of the axes a face is on, as two flags for y and for z, and its sign along that.
+#[inline(always)]
+fn axis_of<V: Number>(face: V) -> ([V::Mask; 2], V) {
+    let axis = (face * 0.5).floor();
+    ([axis.is(axis.one()), axis.above(1.5)], (face - axis * 2.0) * -2.0 + 1.0)
+}
+
+/// How far a vector goes toward a face, across it and down it.
+#[inline(always)]
+pub fn facing<V: Number>(face: V, Vector([x, y, z]): Vector<V>) -> (V, Vector<V, 2>) {
+    let ([on_y, on_z], sign) = axis_of(face);
+    let [depth, across, down] = [y, z, x].or_else(on_y, [z, x, y].or_else(on_z, [x, y, z]));
+    (depth * sign, Vector([across, down]))
+}
+
 /// The solid angle at a place on a face, over the area there.
 #[inline(always)]
 pub fn foreshortening<V: Number>(at: Vector<V, 2>) -> V {
     let squared = at.squared() + 1.0;
     (squared * squared.sqrt()).recip()
-}
-
-/// One of the six.
-#[derive(Clone, Copy)]
-pub struct Face([[f64; 3]; 3]);
-
-impl Face {
-    pub fn new(face: usize) -> Self {
-        let mut rows = [[0.0; 3]; 3];
-        (0..3).for_each(|next| rows[(face / 2 + next) % 3][next] = 1.0);
-        rows[face / 2][0] = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
-        Self(rows)
-    }
-
-    /// The unit direction through a place on it.
-    #[inline(always)]
-    pub fn direction<V: Number>(&self, Vector([across, down]): Vector<V, 2>) -> Vector<V> {
-        Vector(math::transform(&self.0, [across.one(), across, down])).unit()
-    }
 }
 
 /// A cube with this many cells along each edge.
@@ -144,8 +154,6 @@ impl Cube {
 
     /// The cells that a box may touch.
     pub fn bands(self, corners: &Corners) -> impl Iterator<Item = Band> {
-        // No direction on a face is further than this from its axis.
-        const CORNER: f64 = 0.577;
         (0..6).filter_map(move |face| {
             let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
             let [near, far] = range(corners.map(|corner| corner[axis] * sign));

@@ -4,10 +4,11 @@
 
 use super::Frame;
 use super::crowding::Crowding;
-use super::cube::{Band, Corners, Cube, Face, OnCube, foreshortening};
-use super::star::{Finds, as_points, flux_of, kelvin_of};
+use super::cube::{Band, Corners, Cube, OnCube, foreshortening};
+use super::nearby::Cells;
+use super::star::{Finds, Star, as_points, flux_of, kelvin_of};
 use crate::lanes::random::{Random, STRIDES, hash, uniform};
-use crate::lanes::{Bundle, Item, Kernel, Number, Planes, Real, Vector, inlined, math};
+use crate::lanes::{Bundle, Item, Kernel, Number, Planes, Real, Vector, inlined, math, when};
 use crate::spectrum::Radiator;
 use crate::texture::Texture;
 
@@ -87,21 +88,22 @@ impl FaintStars {
         self.tiers.iter().map(|tier| tier.cube)
     }
 
+    pub(super) fn tier(&self, index: usize) -> FaintTier<'_> {
+        FaintTier {
+            crowding: &self.crowding,
+            tier: &self.tiers[index],
+            first_flux: self.first_flux,
+        }
+    }
+
     pub(super) fn find(&self, tier: usize, corners: &Corners, finds: &mut Finds) {
-        let tier = &self.tiers[tier];
-        for band in tier.cube.bands(corners) {
+        let tier = self.tier(tier);
+        for band in tier.cube().bands(corners) {
             finds.cells.clear();
-            FindFaint { crowding: &self.crowding, tier, band: &band, cells: finds.cells }
+            FindFaint { tier, band: &band, cells: finds.cells }
                 .launch(band.rows.len() * band.width);
             let count = finds.cells.len();
-            DrawFaint {
-                tier,
-                face: band.face,
-                axes: Face::new(band.face),
-                first_flux: self.first_flux,
-                finds,
-            }
-            .launch(count);
+            DrawFaint { tier, face: band.face, finds }.launch(count);
         }
     }
 
@@ -124,25 +126,69 @@ fn kelvin_at<V: Number>(quantile: V) -> V {
     kelvin_of(math::polynomial(quantile, &[-0.15, 0.9, 0.8]))
 }
 
-impl Tier {
+/// A tier, with all that decides its stars.
+#[derive(Clone, Copy)]
+pub struct FaintTier<'a> {
+    crowding: &'a Crowding,
+    tier: &'a Tier,
+    first_flux: f64,
+}
+
+impl FaintTier<'_> {
     /// One pair of the numbers, each from 0 to 1, that are drawn for a cell.
     #[inline(always)]
-    fn draw<V: Real>(
-        &self,
-        face: usize,
-        Vector([col, row]): Vector<V, 2>,
-        pair: u32,
-    ) -> Vector<V, 2> {
-        let line = hash(row.whole() + self.seed.wrapping_add(STRIDES[1].wrapping_mul(face as u32)));
+    fn draw<V: Real>(&self, face: V, Vector([col, row]): Vector<V, 2>, pair: u32) -> Vector<V, 2> {
+        let line = hash(row.whole() + (face.whole() * STRIDES[1] + self.tier.seed));
         let bits = hash(col.whole() * STRIDES[0] + line + STRIDES[2].wrapping_mul(pair));
         Vector([uniform(bits), uniform(bits << 16)])
+    }
+
+    #[inline(always)]
+    fn has_star<V: Real>(&self, face: V, cell: Vector<V, 2>) -> V::Mask {
+        let middle = self.tier.cube.place(cell + Vector::filled(face.constant(0.5)));
+        let chance = foreshortening(middle)
+            * self.crowding.near(OnCube { face, at: middle })
+            * self.tier.chance;
+        middle[0].abs().below(1.0) & self.draw(face, cell, 0)[0].lt(chance)
+    }
+
+    #[inline(always)]
+    fn direction<V: Real>(&self, face: V, cell: Vector<V, 2>) -> Vector<V> {
+        OnCube { face, at: self.tier.cube.place(cell + self.draw(face, cell, 1)) }.direction()
+    }
+
+    /// The flux and the temperature of a cell's star.
+    #[inline(always)]
+    fn shine<V: Real>(&self, face: V, cell: Vector<V, 2>) -> [V; 2] {
+        let (Vector([rank, quantile]), [first, last]) = (self.draw(face, cell, 2), self.tier.ranks);
+        let rank = rank * (last - first) + first;
+        [math::exp(math::ln(rank) * FLUX_INDEX) * self.first_flux, kelvin_at(quantile)]
+    }
+}
+
+impl Cells for FaintTier<'_> {
+    fn cube(&self) -> Cube {
+        self.tier.cube
+    }
+
+    #[inline(always)]
+    fn fold<V: Real>(
+        &self,
+        face: V,
+        cell: Vector<V, 2>,
+        mut sum: Vector<V>,
+        add: impl Fn(Vector<V>, Star<V>) -> Vector<V>,
+    ) -> Vector<V> {
+        when!(self.has_star(face, cell) => [sum] {
+            sum = add(sum, Star::new(self.direction(face, cell), self.shine(face, cell), 1.0 / self.cube().cell_width()));
+        });
+        sum
     }
 }
 
 /// Lists the cells of a band that have a star, which few do.
 struct FindFaint<'a> {
-    crowding: &'a Crowding,
-    tier: &'a Tier,
+    tier: FaintTier<'a>,
     band: &'a Band,
     cells: &'a mut Planes<Vector<f64, 2>>,
 }
@@ -150,39 +196,35 @@ struct FindFaint<'a> {
 impl Kernel for FindFaint<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (&Tier { cube, chance, .. }, band) = (self.tier, self.band);
+        let band = self.band;
         let (col, row) = math::remainder(item.index(), item.zero + band.width as f64);
         let cell = Vector([col + band.first(row), row + band.rows.start as f64]);
-        let middle = cube.place(cell + Vector::filled(item.zero + 0.5));
-        let crowding =
-            self.crowding.near(OnCube { face: item.zero + band.face as f64, at: middle });
-        let has_star =
-            self.tier.draw(band.face, cell, 0)[0].lt(foreshortening(middle) * crowding * chance);
-        self.cells.push(item.zero, item.exists & middle[0].abs().below(1.0) & has_star, cell);
+        self.cells.push(
+            item.zero,
+            item.exists & self.tier.has_star(item.zero.splat(band.face as f64), cell),
+            cell,
+        );
     }
 }
 
 /// Gives each of those its star.
 struct DrawFaint<'a, 'b> {
-    tier: &'a Tier,
+    tier: FaintTier<'a>,
     face: usize,
-    axes: Face,
-    first_flux: f64,
     finds: &'a mut Finds<'b>,
 }
 
 impl Kernel for DrawFaint<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (tier @ &Tier { cube, ranks, .. }, face, first_flux) =
-            (self.tier, self.face, self.first_flux);
-        let cell = self.finds.cells.get(item);
-        let direction = self.axes.direction(cube.place(cell + tier.draw(face, cell, 1)));
-        let shine = inlined!(|| {
-            let Vector([rank, quantile]) = tier.draw(face, cell, 2);
-            let rank = rank * (ranks[1] - ranks[0]) + ranks[0];
-            [math::exp(math::ln(rank) * FLUX_INDEX) * first_flux, kelvin_at(quantile)]
-        });
-        self.finds.offer(item.exists, direction, 1.0 / cube.cell_width(), shine);
+        let (tier, face, cell) =
+            (self.tier, item.zero.splat(self.face as f64), self.finds.cells.get(item));
+        let density = 1.0 / tier.cube().cell_width();
+        self.finds.offer(
+            item.exists,
+            tier.direction(face, cell),
+            density,
+            inlined!(|| tier.shine(face, cell)),
+        );
     }
 }

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use super::Frame;
 use super::catalog::Entry;
 use super::cube::{Corners, Cube};
-use super::star::{Finds, as_points, flux_of, kelvin_of};
+use super::nearby::Cells;
+use super::star::{Finds, Star, as_points, flux_of, kelvin_of};
 use crate::color::Linear;
-use crate::lanes::{Bundle, Item, Kernel, Real, Vector, inlined, when};
+use crate::lanes::{Bundle, Item, Kernel, Real, Table, Vector, inlined, repeat, when};
 use crate::raster::{Border, OutOfMemory, Raster, Size};
 use crate::spectrum::Blackbody;
 use crate::texture::{Footprint, Texels, Texture, Wrap, place_on_panorama, solid_angle};
@@ -24,10 +25,10 @@ type Row = [f32; 5];
 #[derive(Debug)]
 pub struct Tier {
     pub(super) cube: Cube,
-    /// In the order of their cells.
-    stars: Vec<Row>,
-    /// Where each cell's stars begin, and where the last one's end.
-    starts: Vec<u32>,
+    /// The numbers of their rows, in the order of their cells.
+    stars: Table<f32>,
+    /// Where each cell's stars begin, and then thrice where the last one's end.
+    starts: Table<u32>,
     light: Texture,
     /// The sums of their fluxes, and of the squares of those.
     pub(super) moments: [f64; 2],
@@ -60,17 +61,23 @@ impl Tier {
         let cube = Cube((stars.len().max(FIRST_TIER) / 6).isqrt());
         let cell = |&[x, y, z, ..]: &Row| cube.index_of([x, y, z]);
         stars.par_sort_by_cached_key(|star| cell(star) as u32);
-        let mut starts = vec![0; cube.cells() + 1];
+        let mut starts = vec![0; cube.cells() + 3];
         for star in &stars {
             starts[cell(star) + 1] += 1;
         }
-        for cell in 0..cube.cells() {
+        for cell in 0..cube.cells() + 2 {
             starts[cell + 1] += starts[cell];
         }
         let light = summed_light(&stars, Size { width: 2 * cube.0, height: cube.0 })?;
         let moments = [1, 2]
             .map(|power| stars.iter().map(|&[.., flux, _]| f64::from(flux).powi(power)).sum());
-        Ok(Self { cube, stars, starts, light, moments })
+        Ok(Self {
+            cube,
+            stars: stars.into_flattened().into(),
+            starts: starts.into(),
+            light,
+            moments,
+        })
     }
 
     pub(super) fn find(&self, corners: &Corners, finds: &mut Finds) {
@@ -84,8 +91,19 @@ impl Tier {
                 indices.extend(start(first)..start(first + band.width as f64));
             }
         }
-        ReadListed { stars: &self.stars, indices: &indices, cube: self.cube, finds }
-            .launch(indices.len());
+        ReadListed { tier: self, indices: &indices, finds }.launch(indices.len());
+    }
+
+    /// The direction and the flux of the star with an index.
+    #[inline(always)]
+    fn star<V: Real>(&self, index: V::Word) -> (Vector<V>, V) {
+        let Vector([x, y, z, flux]) = Vector::from_bits(V::gather_four(&self.stars, index * 5));
+        (Vector([x, y, z]), flux)
+    }
+
+    #[inline(always)]
+    fn kelvin<V: Real>(&self, index: V::Word) -> V {
+        V::from_bits(V::gather(&self.stars, index * 5 + 4))
     }
 
     /// Its light under a Gaussian with these axes and this reach, as far as that does not see it as points.
@@ -108,22 +126,44 @@ impl Tier {
     }
 }
 
+impl Cells for &Tier {
+    fn cube(&self) -> Cube {
+        self.cube
+    }
+
+    #[inline(always)]
+    fn fold<V: Real>(
+        &self,
+        face: V,
+        Vector([col, row]): Vector<V, 2>,
+        mut sum: Vector<V>,
+        add: impl Fn(Vector<V>, Star<V>) -> Vector<V>,
+    ) -> Vector<V> {
+        let side = self.cube.0 as u32;
+        let [first, end, ..] =
+            V::gather_four(&self.starts, (face.whole() * side + row.whole()) * side + col.whole());
+        repeat!(for step in V::from_whole(end + first * 1u32.wrapping_neg()) => [sum] {
+            let index = first + step.whole();
+            let (direction, flux) = self.star(index);
+            sum = add(sum, Star::new(direction, [flux, self.kelvin(index)], 1.0 / self.cube.cell_width()));
+        });
+        sum
+    }
+}
+
 struct ReadListed<'a, 'b> {
-    stars: &'a [Row],
+    tier: &'a Tier,
     indices: &'a [u32],
-    cube: Cube,
     finds: &'a mut Finds<'b>,
 }
 
 impl Kernel for ReadListed<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (numbers, first) =
-            (self.stars.as_flattened(), V::gather(self.indices, item.index().whole()) * 5);
-        let Vector([x, y, z, flux]) = Vector::from_bits(V::gather_four(numbers, first));
-        let (direction, shine) =
-            (Vector([x, y, z]), inlined!(|| [flux, V::from_bits(V::gather(numbers, first + 4))]));
-        self.finds.offer(item.exists, direction, 1.0 / self.cube.cell_width(), shine);
+        let (tier, index) = (self.tier, V::gather(self.indices, item.index().whole()));
+        let (direction, flux) = tier.star::<V>(index);
+        let shine = inlined!(|| [flux, tier.kelvin::<V>(index)]);
+        self.finds.offer(item.exists, direction, 1.0 / tier.cube.cell_width(), shine);
     }
 }
 

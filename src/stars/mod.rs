@@ -10,6 +10,7 @@ mod crowding;
 mod cube;
 mod faint;
 mod listed;
+mod nearby;
 mod search;
 mod sight;
 mod star;

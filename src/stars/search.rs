@@ -2,16 +2,18 @@
 //!
 //! Neighboring beams see the same stars, so they are boxed into a tree. A tier is searched once, at
 //! the first box that is small on its grid, and the list is narrowed on the way down to a block of beams.
+//! A GPU has a [search of its own](super::nearby).
 
 use nalgebra::{Matrix3, Vector3};
 
 use super::Starfield;
 use super::cube::Bounds;
+use super::nearby::Seekers;
 use super::sight::{NOTHING, Node, Sight, StarImage, TakeSights};
 use super::star::{Finds, SUMMED_BEYOND, Star};
 use super::weigh::{Tint, Weigh};
 use crate::beams::{SkyFrame, Tile};
-use crate::lanes::{BLOCK, Bundle, Item, Kernel, Planes, Real, Vector, inlined};
+use crate::lanes::{BLOCK, Bundle, Item, Kernel, Planes, Real, Vector, gpu, inlined};
 use crate::spectrum::{Shifter, Shifts, TexelShift};
 use crate::trace::Optics;
 
@@ -51,25 +53,12 @@ impl Starlight {
         frame: &SkyFrame,
     ) -> Planes<Vector<f64>> {
         let count = tile.beams.len();
-        let (mut sights, mut nodes, mut light) =
-            (Planes::new(count), Planes::new(count), Planes::new(count));
-        let Some(turn) = along_picture(tile, gains, frame) else { return light };
-        let (rows, widths) = (turn.transpose().into(), self.cell_widths.iter().copied());
-        TakeSights {
-            tile,
-            gains,
-            frame,
-            turn: &rows,
-            image: &self.image,
-            field: &self.field,
-            cells: [widths.clone().fold(f64::INFINITY, f64::min), widths.fold(0.0, f64::max)],
-            texel_shift: &self.texel_shift,
-            sights: &mut sights,
-            nodes: &mut nodes,
-            light: &mut light,
+        if gpu::is_active() {
+            return self.seek(tile, gains, frame);
         }
-        .launch(count);
-
+        let Some(turn) = along_picture(tile, gains, frame) else { return Planes::new(count) };
+        let (rows, mut nodes) = (turn.transpose().into(), Planes::new(count));
+        let (sights, light) = self.take_sights(tile, gains, frame, &rows, &mut nodes);
         let mut tree = vec![nodes];
         while let Some(children) = tree.last().filter(|level| level.len() > 1) {
             let count = children.len().div_ceil(BRANCHES);
@@ -90,6 +79,53 @@ impl Starlight {
         };
         search.descend(0, &mut lists, (1 << self.cell_widths.len()) - 1);
         search.light
+    }
+
+    /// The same on a GPU, with no tree.
+    fn seek(&self, tile: &Tile, gains: &Planes<f64>, frame: &SkyFrame) -> Planes<Vector<f64>> {
+        let (sights, light) = self.take_sights(
+            tile,
+            gains,
+            frame,
+            &Matrix3::identity().into(),
+            &mut Planes::default(),
+        );
+        let seekers = Seekers { tile, frame, sights: &sights, shifter: self.shifter };
+        let light = self.field.listed.iter().fold(light, |light, tier| seekers.add(tier, &light));
+        let faint = self
+            .field
+            .faint
+            .iter()
+            .flat_map(|faint| (0..faint.cubes().count()).map(|tier| faint.tier(tier)));
+        faint.fold(light, |light, tier| seekers.add(tier, &light))
+    }
+
+    /// Each beam's sight on axes that have this `turn`, and its light from the tiers that it sees summed.
+    fn take_sights(
+        &self,
+        tile: &Tile,
+        gains: &Planes<f64>,
+        frame: &SkyFrame,
+        turn: &[[f64; 3]; 3],
+        nodes: &mut Planes<Node>,
+    ) -> (Planes<Sight>, Planes<Vector<f64>>) {
+        let (count, widths) = (tile.beams.len(), self.cell_widths.iter().copied());
+        let (mut sights, mut light) = (Planes::new(count), Planes::new(count));
+        TakeSights {
+            tile,
+            gains,
+            frame,
+            turn,
+            image: &self.image,
+            field: &self.field,
+            cells: [widths.clone().fold(f64::INFINITY, f64::min), widths.fold(0.0, f64::max)],
+            texel_shift: &self.texel_shift,
+            sights: &mut sights,
+            nodes,
+            light: &mut light,
+        }
+        .launch(count);
+        (sights, light)
     }
 }
 

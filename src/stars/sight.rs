@@ -113,6 +113,7 @@ pub struct TakeSights<'a> {
     pub cells: [f64; 2],
     pub texel_shift: &'a TexelShift,
     pub sights: &'a mut Planes<Sight>,
+    /// It is empty if there is to be no tree.
     pub nodes: &'a mut Planes<Node>,
     pub light: &'a mut Planes<Vector<f64>>,
 }
@@ -123,7 +124,9 @@ impl Kernel for TakeSights<'_> {
         let gain = self.gains.get(item);
         let (live, mut node) = (gain.above(0.0), Node::filled(item.zero + NOTHING));
         when!(live => [node] { node = self.take(item, gain, live) });
-        self.nodes.set(item, node);
+        if !self.nodes.is_empty() {
+            self.nodes.set(item, node);
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::f64::consts::LN_10;
 
 use super::Bounds;
+use crate::color::luminance;
 use crate::lanes::{Number, Planes, Real, Vector, math, record, when};
-use crate::spectrum::Radiator;
+use crate::spectrum::{Radiator, Shifter};
 
 /// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
 const ZERO_MAGNITUDE: f64 = 2e-5;
@@ -43,6 +44,25 @@ record! {
     }
 }
 
+impl<V: Real> Star<V> {
+    #[inline(always)]
+    pub fn new(direction: Vector<V>, [flux, kelvin]: [V; 2], density: f64) -> Self {
+        Self {
+            direction,
+            light: Radiator::new(kelvin).color * flux,
+            kelvin,
+            density: flux.splat(density),
+        }
+    }
+
+    /// With the light that it has under the shift g.
+    #[inline(always)]
+    pub fn tinted(self, shifter: Shifter, g: V) -> Self {
+        let seen = shifter.blackbody(self.kelvin, g, Radiator::new(self.kelvin));
+        Self { light: seen * luminance(self.light), ..self }
+    }
+}
+
 /// Takes the stars that a tier offers, and keeps those in a box.
 pub struct Finds<'a> {
     /// From the panorama's frame to that of the box and the list.
@@ -65,10 +85,6 @@ impl Finds<'_> {
     ) {
         let direction = direction.turned(self.turn);
         let is_kept = mask & self.bounds.hold(direction);
-        when!(is_kept => {
-            let [flux, kelvin] = shine();
-            let light = Radiator::new(kelvin).color * flux;
-            self.stars.push(flux, is_kept, Star { direction, light, kelvin, density: flux.splat(density) });
-        });
+        when!(is_kept => { self.stars.push(direction[0], is_kept, Star::new(direction, shine(), density)) });
     }
 }

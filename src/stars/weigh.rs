@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use super::sight::Sight;
 use super::star::{Star, as_points};
-use crate::color::luminance;
 use crate::lanes::{
     BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, math, repeat, when,
 };
-use crate::spectrum::{Radiator, Shifter, TexelShift};
+use crate::spectrum::{Shifter, TexelShift};
 
 /// The Gaussian ends at this many variances, and is lowered to reach 0 there.
 pub const CUTOFF: f64 = 12.0;
@@ -29,10 +28,7 @@ pub struct Tint<'a> {
 impl Kernel for Tint<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let star = self.stars.get(item);
-        let seen =
-            self.shifter.blackbody(star.kelvin, item.zero + self.shift, Radiator::new(star.kelvin));
-        self.stars.set(item, Star { light: seen * luminance(star.light), ..star });
+        self.stars.set(item, self.stars.get(item).tinted(self.shifter, item.zero + self.shift));
     }
 }
 
@@ -55,23 +51,10 @@ impl Kernel for Weigh<'_> {
         let live = sight.peak.above(0.0)
             & !at.index().below(self.beams.start as f64)
             & at.index().below(self.beams.end as f64);
-        let streak = sight.streak.at_least(SHORTEST_STREAK);
-        let per_streak = streak.recip();
-
         let mut sum = Vector::filled(zero);
         repeat!(for index in zero + self.stars.len() as f64 => [sum] {
-            let star = self.stars.get(Shared::new(index));
-            let offset = star.direction - sight.direction;
-            let (along, aside) = (offset.dot(sight.rulers[0]), offset.dot(sight.rulers[1]).square());
-            let share = as_points(sight.reach * star.density);
-            if self.are_streaked {
-                let is_near = live & aside.below(CUTOFF) & (along.abs() - streak * 0.5).below(CUTOFF.sqrt());
-                when!(is_near => [sum] { sum = sum.plus(star.light, streaked(along, aside, streak) * per_streak * share) });
-            } else {
-                sum = sum.plus(star.light, (bell(along.mul_add(along, aside)) - RIM).at_least(0.0) * share);
-            }
+            sum = sight.add(sum, self.stars.get(Shared::new(index)), self.are_streaked, live);
         });
-
         // Each beam's own shift is close to that one, and changes every star about as it does a white one.
         let mut gain = sight.peak;
         if let Some((texel_shift, shift)) = self.tinted {
@@ -79,6 +62,31 @@ impl Kernel for Weigh<'_> {
         }
         let before = self.light.get(at);
         self.light.set(at, before.plus(sum, gain).or_else(live, before));
+    }
+}
+
+impl<V: Real> Sight<V> {
+    /// Adds a star's light to a sum, in parts of its peak.
+    #[inline(always)]
+    pub fn add(
+        &self,
+        mut sum: Vector<V>,
+        star: Star<V>,
+        is_streaked: bool,
+        live: V::Mask,
+    ) -> Vector<V> {
+        let offset = star.direction - self.direction;
+        let (along, aside) = (offset.dot(self.rulers[0]), offset.dot(self.rulers[1]).square());
+        let share = as_points(self.reach * star.density);
+        if !is_streaked {
+            return sum
+                .plus(star.light, (bell(along.mul_add(along, aside)) - RIM).at_least(0.0) * share);
+        }
+        let streak = self.streak.at_least(SHORTEST_STREAK);
+        let is_near =
+            live & aside.below(CUTOFF) & (along.abs() - streak * 0.5).below(CUTOFF.sqrt());
+        when!(is_near => [sum] { sum = sum.plus(star.light, streaked(along, aside, streak) * streak.recip() * share) });
+        sum
     }
 }
 

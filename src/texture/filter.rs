@@ -4,8 +4,8 @@
 //! just finer than the ellipse is narrow.
 
 use super::texel::{RUN, Stored};
-use super::{Footprint, Table, Texture, Wrap};
-use crate::lanes::{Bundle, Real, Vector, inlined, math, repeat, unrolled, when};
+use super::{Footprint, Store, Texture, Wrap};
+use crate::lanes::{Bundle, Real, Table, Vector, inlined, math, repeat, unrolled, when};
 
 /// The variance, in texels², of the filter that joins the texels of one level into a picture.
 const RECONSTRUCTION: f64 = 0.2;
@@ -42,8 +42,8 @@ impl Texture {
             for (table, is_here) in [(&self.given, is_given), (&self.halvings, is_halving)] {
                 when!(live & is_here => [sums] {
                     sums = match table {
-                        Table::Codes(codes) => self.sum(codes, &ellipse, live & is_here),
-                        Table::Floats(texels) => self.sum(texels, &ellipse, live & is_here),
+                        Store::Codes(codes) => self.sum(codes, &ellipse, live & is_here),
+                        Store::Floats(texels) => self.sum(texels, &ellipse, live & is_here),
                     };
                 });
             }
@@ -95,7 +95,7 @@ impl Texture {
     #[inline(always)]
     fn sum<V: Real, T: Stored>(
         &self,
-        table: &[T],
+        table: &Table<T>,
         ellipse: &Ellipse<V>,
         live: V::Mask,
     ) -> (Vector<V, 4>, V) {

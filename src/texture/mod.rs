@@ -14,6 +14,7 @@ pub use rings::Rings;
 pub use texel::{Texel, Texels};
 
 use crate::color::Linear;
+use crate::lanes::Table;
 use crate::raster::{Border, Cutout, Light, OutOfMemory, Raster, Resampled, Size};
 use texel::RUN;
 
@@ -40,10 +41,10 @@ pub enum Wrap {
 pub struct Texture {
     wrap: Wrap,
     /// The levels that were given, one after another, and how many they are.
-    given: Table,
+    given: Store,
     given_levels: usize,
     /// The same for those that were worked out. There is at least one.
-    halvings: Table,
+    halvings: Store,
     /// For each level: its first texel in its table, its width and its height.
     levels: Vec<[u32; 4]>,
     /// The last halving.
@@ -53,23 +54,23 @@ pub struct Texture {
 
 /// Texels row by row, and then enough more that a run can be read from the last.
 #[derive(Debug)]
-enum Table {
-    Codes(Vec<[u8; 3]>),
-    Floats(Vec<Texel>),
+enum Store {
+    Codes(Table<[u8; 3]>),
+    Floats(Table<Texel>),
 }
 
-fn padded<T: Light>(mut values: Vec<T>) -> Vec<T> {
+fn padded<T: Light>(mut values: Vec<T>) -> Table<T> {
     values.reserve_exact(2 * RUN);
     values.extend([T::default(); 2 * RUN]);
-    values
+    values.into()
 }
 
 impl Texture {
     pub fn new(full: Texels, wrap: Wrap) -> Result<Self, OutOfMemory> {
         let size = full.size();
         let given = match full {
-            Texels::Codes(codes) => Table::Codes(padded(codes.into_values())),
-            Texels::Floats(texels) => Table::Floats(padded(texels.into_values())),
+            Texels::Codes(codes) => Store::Codes(padded(codes.into_values())),
+            Texels::Floats(texels) => Store::Floats(padded(texels.into_values())),
         };
         Self::from_levels(given, 1, size, wrap)
     }
@@ -86,11 +87,11 @@ impl Texture {
             halvings.iter().map(|level| level.size().area()).sum::<usize>() + 2 * RUN,
         );
         halvings.iter().for_each(|level| codes.extend(level.values()));
-        Self::from_levels(Table::Codes(padded(codes)), 1 + halvings.len(), size, wrap)
+        Self::from_levels(Store::Codes(padded(codes)), 1 + halvings.len(), size, wrap)
     }
 
     fn from_levels(
-        given: Table,
+        given: Store,
         given_levels: usize,
         size: Size,
         wrap: Wrap,
@@ -112,8 +113,8 @@ impl Texture {
                 let (made, rest) = halvings.split_at_mut(start);
                 let (from, texels) = (sizes[index - 1], &mut rest[..size.area()]);
                 match &given {
-                    Table::Codes(codes) if start == 0 => halve(&codes[finer..], from, wrap, texels),
-                    Table::Floats(floats) if start == 0 => {
+                    Store::Codes(codes) if start == 0 => halve(&codes[finer..], from, wrap, texels),
+                    Store::Floats(floats) if start == 0 => {
                         halve(&floats[finer..], from, wrap, texels)
                     }
                     _ => halve(&made[finer..], from, wrap, texels),
@@ -127,7 +128,7 @@ impl Texture {
             wrap,
             given,
             given_levels,
-            halvings: Table::Floats(halvings),
+            halvings: Store::Floats(halvings.into()),
             levels,
             mean,
             rings,
@@ -151,8 +152,8 @@ impl Texture {
         let [start, width, height, _] = self.levels[level].map(|part| part as usize);
         let size = Size { width, height };
         let light = match if level < self.given_levels { &self.given } else { &self.halvings } {
-            Table::Codes(codes) => Light::light(&codes[start..], size.area()),
-            Table::Floats(texels) => Light::light(&texels[start..], size.area()),
+            Store::Codes(codes) => Light::light(&codes[start..], size.area()),
+            Store::Floats(texels) => Light::light(&texels[start..], size.area()),
         };
         Raster::from_values(size, light.into_owned())
     }

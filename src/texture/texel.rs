@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytemuck::{Pod, Zeroable};
 
 use crate::color::{Linear, linear_from_code};
-use crate::lanes::{Item, Kernel, Real, Vector, inlined};
+use crate::lanes::{Item, Kernel, Lookup, Real, Vector, inlined};
 use crate::raster::{Light, OutOfMemory, Raster, Size};
 
 /// A texture at its full size.
@@ -91,7 +91,10 @@ pub const RUN: usize = 4;
 /// A texel as it is stored, in a table that has some to spare at its end.
 pub trait Stored: Pod + Default + Send + Sync {
     /// The light of a run, from an index on.
-    fn run<V: Real>(table: &[Self], index: V::Word) -> [Vector<V, 4>; RUN];
+    fn run<V: Real>(
+        table: &(impl Lookup<Entry = Self> + ?Sized),
+        index: V::Word,
+    ) -> [Vector<V, 4>; RUN];
 }
 
 #[inline(always)]
@@ -101,7 +104,10 @@ fn from_halves<V: Real>(first: V::Word, second: V::Word) -> Vector<V, 4> {
 
 impl Stored for Texel {
     #[inline(always)]
-    fn run<V: Real>(table: &[Self], index: V::Word) -> [Vector<V, 4>; RUN] {
+    fn run<V: Real>(
+        table: &(impl Lookup<Entry = Self> + ?Sized),
+        index: V::Word,
+    ) -> [Vector<V, 4>; RUN] {
         let ([a, b, c, d], [e, f, g, h]) =
             (V::gather_four(table, index), V::gather_four(table, index + 2));
         [from_halves(a, b), from_halves(c, d), from_halves(e, f), from_halves(g, h)]
@@ -117,7 +123,10 @@ fn from_codes<V: Real>(red: V::Word, green: V::Word, blue: V::Word) -> Vector<V,
 
 impl Stored for [u8; 3] {
     #[inline(always)]
-    fn run<V: Real>(table: &[Self], index: V::Word) -> [Vector<V, 4>; RUN] {
+    fn run<V: Real>(
+        table: &(impl Lookup<Entry = Self> + ?Sized),
+        index: V::Word,
+    ) -> [Vector<V, 4>; RUN] {
         let [a, b, c, _] = V::gather_four(table, index);
         [
             from_codes(a, a >> 8, a >> 16),

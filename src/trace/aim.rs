@@ -1,5 +1,7 @@
 //! Rays that are waiting to be traced.
 
+use std::ops::Range;
+
 use crate::lanes::{Bundle, Number, Planes, Vector, inlined, record};
 use crate::raster::Pixel;
 
@@ -68,6 +70,20 @@ impl Aims {
             );
         }
         Self { origin, queue }
+    }
+
+    /// A copy that the host can read, of a queue that is on the GPU.
+    pub fn fetched(&self) -> Self {
+        Self { origin: self.origin, queue: self.queue.fetched() }
+    }
+
+    /// Some of them, for the first slots of a map.
+    pub fn renumbered(&self, some: Range<usize>) -> Self {
+        let mut queue = Planes::new(some.len());
+        for (slot, index) in some.enumerate() {
+            queue.set_at(slot, Aim { slot: slot as f64, ..self.queue.at(index) });
+        }
+        Self { origin: self.origin, queue }
     }
 
     /// The view (forward, right, up) through a place.

@@ -7,12 +7,12 @@ use super::map::{End, RayPlanes};
 use super::march::March;
 use super::precision::{self, SINGLE_TOLERANCE, Tolerance};
 use super::visitor::{Passing, Plane, Visitor};
-use super::{Aim, Aims, Optics, Tracer, clock};
+use super::{Aim, Aims, Optics, Tracer, aside, clock};
 use crate::geodesic::rk45::System;
 use crate::geodesic::separated::{
     self, CONTROLLED, DU, Offsets, RayStep, Separated, TIMED, U, UNTIMED,
 };
-use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, inlined, repeat, when};
+use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, gpu, inlined, repeat, when};
 
 /// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the
 /// classifier's fate; its direction is lost to rounding however long one goes on.
@@ -48,7 +48,9 @@ fn follow_all<S: Visitor, const N: usize>(
         deferred = Some(Aims { origin: aims.origin, queue: follow.deferred });
     }
     let aims = deferred.as_ref().unwrap_or(aims);
-    if !aims.queue.is_empty() {
+    if gpu::lacks_doubles() {
+        aside::trace(tracer, aims, map);
+    } else if !aims.queue.is_empty() {
         Follow::<S, TIMED>::new(tracer, aims, map, visitor)
             .launch_double(aims.queue.len(), tracer.instructions);
     }
@@ -139,6 +141,10 @@ impl<'a, S: Visitor, const N: usize> Follow<'a, S, N> {
 }
 
 impl<S: Visitor, const N: usize> RayKernel for Follow<'_, S, N> {
+    fn is_slow(&self) -> bool {
+        self.optics.volume.is_some()
+    }
+
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let aim = self.aims.queue.get(item);

@@ -9,12 +9,15 @@ use crate::lens::Lens;
 /// `f32` places a ray to about this angle, a hundredth of the narrowest pixel that it serves.
 const SINGLE_ANGLE: f64 = 3e-7;
 
-pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes, lens: Lens) {
-    let optics @ Optics { camera, size, .. } = tracer.optics;
+pub fn precision(Optics { camera, size, .. }: &Optics) -> Precision {
     let is_coarse = precision::is_slow(camera) && camera.pixel_width(*size) > 100.0 * SINGLE_ANGLE;
-    let precision = if is_coarse { Precision::Single } else { Precision::Double };
-    Bend { optics, frames: Frames::new(camera), lens, aims, map }.launch_in(
-        precision,
+    if is_coarse { Precision::Single } else { Precision::Double }
+}
+
+pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes, lens: Lens) {
+    let optics = tracer.optics;
+    Bend { optics, frames: Frames::new(&optics.camera), lens, aims, map }.launch_in(
+        precision(optics),
         aims.queue.len(),
         tracer.instructions,
     );

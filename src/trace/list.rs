@@ -7,6 +7,7 @@ use crate::matter::{Annulus, Contact};
 
 /// How many rays are traced together, into one set of planes.
 pub(super) const BATCH: usize = 4096;
+pub(super) const GPU_BATCH: usize = 1 << 19;
 
 /// Where a ray left the celestial sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -37,6 +37,11 @@ impl RayPlanes {
         self.ends.len()
     }
 
+    /// A copy that the host can read, of a map that is on the GPU.
+    pub fn fetched(&self) -> Self {
+        Self { ends: self.ends.fetched(), hits: self.hits.fetched(), veils: self.veils.fetched() }
+    }
+
     #[inline(always)]
     pub fn ray<V: Real, A: Address<V>>(&self, at: A) -> Traced<'_, V, A> {
         Traced { map: self, at, end: self.ends.get(at) }

@@ -4,6 +4,7 @@
 //! knowing what they are.
 
 mod aim;
+mod aside;
 mod clock;
 mod double_negative;
 mod fate;
@@ -29,7 +30,7 @@ pub use optics::{Method, Optics};
 pub use path::path;
 pub(crate) use series::PLANAR;
 
-use crate::lanes::InstructionSet;
+use crate::lanes::{InstructionSet, Precision, gpu};
 use crate::matter::AnyMedium;
 pub use crate::matter::{Annulus, Volume};
 use crate::raster::Pixel;
@@ -108,11 +109,25 @@ impl<'a> Tracer<'a> {
     /// Traces a ray through each of these places, and appends them to `map` in the same order.
     /// A ray's result does not depend on the others that are traced with it.
     pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
-        for pixels in pixels.chunks(list::BATCH) {
+        let is_on_gpu = gpu::is_active();
+        for pixels in pixels.chunks(if is_on_gpu { list::GPU_BATCH } else { list::BATCH }) {
             let mut planes = RayPlanes::default();
             self.make_room(pixels.len(), &mut planes);
-            self.fill(&Aims::through(pixels, self.optics.size.center()), &mut planes);
-            map.batches.push((map.len(), planes));
+            self.fill(
+                &gpu::on_host(|| Aims::through(pixels, self.optics.size.center())),
+                &mut planes,
+            );
+            map.batches.push((map.len(), if is_on_gpu { planes.fetched() } else { planes }));
+        }
+    }
+
+    /// Whether a GPU, with or without `f64`, can trace most of these rays.
+    pub(crate) fn suits_gpu(&self, has_doubles: bool) -> bool {
+        match self.optics.method {
+            Method::Kerr => has_doubles || precision::suits_single(self.optics, self.clock),
+            Method::DoubleNegative => false,
+            Method::Lens(_) => has_doubles || lens::precision(self.optics) == Precision::Single,
+            Method::Flat => has_doubles,
         }
     }
 
@@ -130,13 +145,14 @@ impl<'a> Tracer<'a> {
     /// Traces a queue of rays, into slots that have not been used.
     pub(crate) fn fill(&self, aims: &Aims, map: &mut RayPlanes) {
         match self.optics.method {
+            _ if gpu::is_active() && !self.suits_gpu(!gpu::lacks_doubles()) => {
+                aside::trace(self, aims, map)
+            }
             Method::Kerr => kerr::trace(self, aims, map),
             Method::DoubleNegative => double_negative::trace(self, aims, map),
             Method::Lens(lens) => lens::trace(self, aims, map, lens),
             Method::Flat => flat::trace(self, aims, map),
         }
-        map.hits.sort();
-        map.veils.sort();
     }
 
     /// The rays through these places, as a new map.

@@ -1,32 +1,25 @@
 //! Something that each ray has any number of, in order. The first two are in planes beside the rays' ends,
-//! where a stencil reads them as cheaply as those. The few rays that have more keep the rest in a list.
+//! where a stencil reads them as cheaply as those. The few rays that have more keep the rest in a linked list.
 
-use crate::lanes::{Address, Bundle, Index, Planes, Real, Record, when};
+use crate::lanes::{Address, Bundle, Index, Planes, Real, Record, repeat, when};
 
 /// How many are in planes.
 pub const PLANAR: usize = 2;
 
 #[derive(Clone, Debug)]
-pub struct Series<R> {
+pub struct Series<R: Record> {
     planar: [Planes<R>; PLANAR],
-    /// The rest, ray by ray, and for each ray 1 more than where its own begin.
-    rest: Planes<R>,
-    starts: Planes<f64>,
-    /// Those that have come in and are not yet sorted, and the ray and the order of each.
-    late: Planes<R>,
-    owners: Planes<[f64; 2]>,
+    /// The rest, and for each its order and the index of the one before it.
+    later: Planes<R>,
+    links: Planes<[f64; 2]>,
+    /// For each ray that has any of those, the index of its last.
+    last: Planes<f64>,
 }
 
 impl<R: Record> Default for Series<R> {
     fn default() -> Self {
-        let (rest, late) = Default::default();
-        Self {
-            planar: Default::default(),
-            rest,
-            starts: Planes::default(),
-            late,
-            owners: Planes::default(),
-        }
+        let (planar, later, links, last) = Default::default();
+        Self { planar, later, links, last }
     }
 }
 
@@ -34,7 +27,7 @@ impl<R: Record> Series<R> {
     /// Makes room for this many rays.
     pub fn resize(&mut self, rays: usize) {
         self.planar.iter_mut().for_each(|planes| planes.resize(rays));
-        self.starts.resize(rays);
+        self.last.resize(rays);
     }
 
     pub fn planar(&self, order: usize) -> &Planes<R> {
@@ -52,21 +45,36 @@ impl<R: Record> Series<R> {
         for (planar, planes) in self.planar.iter().enumerate() {
             when!(has & order.is(order.splat(planar as f64)) => [entry] { entry = planes.get(ray) });
         }
-        when!(has & order.above(PLANAR as f64 - 0.5) => [entry] {
-            entry = self.rest.get(Index(self.starts.get(ray) + order - (PLANAR + 1) as f64));
+        let is_late = has & order.above(PLANAR as f64 - 0.5);
+        when!(is_late => [entry] {
+            let mut index = self.last.get(ray);
+            repeat!(while is_late & order.lt(self.links.get(Index(index))[0]) => [index] {
+                index = self.links.get(Index(index))[1];
+            });
+            entry = self.later.get(Index(index));
         });
         entry
     }
 
     /// The same for the host.
     pub fn at(&self, ray: usize, order: usize) -> R {
-        match self.planar.get(order) {
-            Some(planes) => planes.at(ray),
-            None => self.rest.at(self.starts.at(ray) as usize + order - (PLANAR + 1)),
+        if let Some(planes) = self.planar.get(order) {
+            return planes.at(ray);
         }
+        let mut index = self.last.at(ray) as usize;
+        while self.links.at(index)[0] as usize > order {
+            index = self.links.at(index)[1] as usize;
+        }
+        self.later.at(index)
     }
 
-    /// Gives some rays their next entries, which can be read once they are [sorted](Self::sort).
+    pub fn fetched(&self) -> Self {
+        let Self { planar, later, links, last } = self;
+        let planar = planar.each_ref().map(Planes::fetched);
+        Self { planar, later: later.fetched(), links: links.fetched(), last: last.fetched() }
+    }
+
+    /// Gives some rays their next entries.
     #[inline(always)]
     pub fn put<V: Real>(&mut self, ray: Index<V>, order: V, mask: V::Mask, entry: R::On<V>) {
         for (planar, planes) in self.planar.iter_mut().enumerate() {
@@ -75,23 +83,9 @@ impl<R: Record> Series<R> {
         }
         let is_late = mask & order.above(PLANAR as f64 - 0.5);
         when!(is_late => {
-            self.late.push(order, is_late, entry);
-            self.owners.push(order, is_late, [ray.0, order]);
+            let index = self.later.push(order, is_late, entry);
+            self.links.push_beside(index, is_late, [order, self.last.get(ray)]);
+            self.last.scatter(ray, is_late, index);
         });
-    }
-
-    pub fn sort(&mut self) {
-        // Backward, a ray's last entry comes first, and says how much room it needs.
-        for index in (0..self.late.len()).rev() {
-            let [ray, order] = self.owners.at(index).map(|number| number as usize);
-            if self.starts.at(ray) == 0.0 {
-                self.starts.set_at(ray, (self.rest.len() + 1) as f64);
-                self.rest.resize(self.rest.len() + order + 1 - PLANAR);
-            }
-            self.rest
-                .set_at(self.starts.at(ray) as usize + order - (PLANAR + 1), self.late.at(index));
-        }
-        self.late.clear();
-        self.owners.clear();
     }
 }

@@ -1,11 +1,10 @@
 //! Moving the machine's vectors to and from tables.
 
-use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
 use super::numbers::{SingleMask, Singles, Words};
 use crate::lanes::scalar::{element, in_blocks, methods, span_of};
-use crate::lanes::{BLOCK, Bundle, Item, Number, Real, Slab, inlined};
+use crate::lanes::{BLOCK, Bundle, Item, Lookup, Number, Real, Slab, inlined};
 
 const INDICES: [f32; BLOCK] =
     [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
@@ -99,20 +98,21 @@ impl<S: Simd> Real for Singles<S> {
     }
 
     #[inline(always)]
-    fn gather<T: Pod>(table: &[T], index: Words<S>) -> Words<S> {
+    fn gather(table: &(impl Lookup + ?Sized), index: Words<S>) -> Words<S> {
         let indices = index.0.as_slice();
         Words(S::u32s::from_fn(
             index.0.token(),
-            inlined!(|lane: usize| element(table, indices[lane])),
+            inlined!(|lane: usize| element(table.entries(), indices[lane])),
         ))
     }
 
     #[inline(always)]
-    fn gather_four<T: Pod>(table: &[T], index: Words<S>) -> [Words<S>; 4] {
+    fn gather_four(table: &(impl Lookup + ?Sized), index: Words<S>) -> [Words<S>; 4] {
         let quarter = inlined!(|quarter: usize| {
             let mut fours = [[0u32; 4]; BLOCK / 4];
             for (lane, four) in fours[..Self::LANES / 4].iter_mut().enumerate() {
-                *four = element(table, index.0.as_slice()[quarter * Self::LANES / 4 + lane]);
+                *four =
+                    element(table.entries(), index.0.as_slice()[quarter * Self::LANES / 4 + lane]);
             }
             S::u32s::from_slice(index.0.token(), &fours.as_flattened()[..Self::LANES])
         });
@@ -168,15 +168,6 @@ impl<S: Simd> Real for Singles<S> {
         record.visit(inlined!(|plane: usize, value: Self| value
             .0
             .store_slice(&mut span[plane * stride..][..Self::LANES])));
-    }
-
-    #[inline(always)]
-    fn pack<B: Bundle<V = Self>>(record: B, planes: &mut Slab, at: usize, mask: SingleMask<S>) {
-        Self::store(
-            record.each(inlined!(|value: Self| Self(value.0.compress(mask.0)))),
-            planes,
-            at,
-        );
     }
 
     #[inline(always)]
@@ -242,9 +233,22 @@ impl<S: Simd> Real for Singles<S> {
     }
 
     #[inline(always)]
-    fn claim(self, length: &mut usize, mask: SingleMask<S>) -> (usize, Self) {
-        let at = *length;
-        *length += mask.0.to_bitmask().count_ones() as usize;
-        (at, Self(self.position(at).0.expand(mask.0)))
+    fn append<B: Bundle<V = Self>>(
+        self,
+        planes: &mut Slab,
+        mask: SingleMask<S>,
+        _: Option<Self>,
+        record: impl Fn(Self) -> B,
+    ) -> Self {
+        let at = planes.length;
+        planes.reserve(at + BLOCK, B::NUMBERS);
+        planes.length += mask.0.to_bitmask().count_ones() as usize;
+        let index = Self(self.position(at).0.expand(mask.0));
+        Self::store(
+            record(index).each(inlined!(|value: Self| Self(value.0.compress(mask.0)))),
+            planes,
+            at,
+        );
+        index
     }
 }

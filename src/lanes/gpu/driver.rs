@@ -1,0 +1,312 @@
+//! GPUs as wgpu reaches them, within WebGPU's default limits.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+
+use pollster::block_on;
+use wgpu::{BufferUsages, DeviceType, Features};
+
+use super::memory::{
+    ASSETS, BANK_WORDS, Batch, Command, MAIL, PLANE_BANKS, READBACK, REPLIES, SHELVES,
+};
+use super::recorder::{Shader, UNIFORM_WORDS};
+use super::{Driver, Gpu};
+
+/// A buffer has a power of two of words, and at least this many.
+const FEWEST_WORDS: u32 = 1 << 14;
+/// The binding after the banks.
+const UNIFORMS: usize = REPLIES + 1;
+const LOST: &str = "the device was lost";
+
+/// A GPU that this machine has a driver for.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    adapter: wgpu::Adapter,
+    info: wgpu::AdapterInfo,
+    handicap: Handicap,
+}
+
+/// Makes an adapter act as a worse one, for tests.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Handicap {
+    pub no_doubles: bool,
+    /// It is destroyed at this submission.
+    pub lost_at: Option<usize>,
+    /// A buffer of more bytes than this cannot be had.
+    pub largest_buffer: Option<u64>,
+}
+
+impl Adapter {
+    /// All of them, with the likely fastest first. If `WGPU_ADAPTER_NAME` is set, only those with that in their names.
+    pub fn all() -> Vec<Self> {
+        let settings = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
+        let instance = wgpu::Instance::new(settings.with_env());
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+        let found = block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
+        let mut all: Vec<_> = found
+            .map(|adapter| Self {
+                info: adapter.get_info(),
+                adapter,
+                handicap: Handicap::default(),
+            })
+            .filter(|adapter| adapter.name().to_lowercase().contains(&wanted))
+            .collect();
+        all.sort_by_key(|adapter| {
+            (!adapter.is_hardware(), adapter.info.device_type != DeviceType::DiscreteGpu)
+        });
+        all
+    }
+
+    /// Its maker's name for it.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// How it is reached, such as "Vulkan".
+    pub fn interface(&self) -> String {
+        format!("{:?}", self.info.backend)
+    }
+
+    /// False for one that the CPU only imitates.
+    pub fn is_hardware(&self) -> bool {
+        self.info.device_type != DeviceType::Cpu
+    }
+
+    /// Whether it has `f64`. Otherwise the CPU traces the rays that need that.
+    pub fn has_doubles(&self) -> bool {
+        self.adapter.features().contains(Features::SHADER_F64) && !self.handicap.no_doubles
+    }
+
+    #[doc(hidden)]
+    pub fn with(self, handicap: Handicap) -> Self {
+        Self { handicap, ..self }
+    }
+
+    pub(crate) fn open(&self) -> Result<Gpu, String> {
+        let needs = wgpu::DeviceDescriptor {
+            required_features: if self.has_doubles() {
+                Features::SHADER_F64
+            } else {
+                Features::empty()
+            },
+            required_limits: wgpu::Limits::defaults(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            block_on(self.adapter.request_device(&needs)).map_err(|error| error.to_string())?;
+        Ok(Gpu::new(Wgpu::new(device, queue, self.handicap)))
+    }
+}
+
+struct Wgpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    layout: wgpu::BindGroupLayout,
+    pipelines: Vec<wgpu::ComputePipeline>,
+    banks: [Option<wgpu::Buffer>; SHELVES.end],
+    /// The first thing that went wrong.
+    trouble: Arc<OnceLock<String>>,
+    handicap: Handicap,
+    submissions: usize,
+}
+
+fn bytes(words: u32) -> u64 {
+    4 * u64::from(words)
+}
+
+impl Wgpu {
+    fn new(device: wgpu::Device, queue: wgpu::Queue, handicap: Handicap) -> Self {
+        let trouble = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (trouble.clone(), trouble.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "it has no more memory".into(),
+                other => {
+                    other.to_string().split_whitespace().take(60).collect::<Vec<_>>().join(" ")
+                }
+            });
+        }));
+        device.set_device_lost_callback(move |_, _| drop(on_loss.set(LOST.into())));
+        let entry = |binding: usize| wgpu::BindGroupLayoutEntry {
+            binding: binding as u32,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: match binding {
+                    UNIFORMS => wgpu::BufferBindingType::Uniform,
+                    _ => wgpu::BufferBindingType::Storage {
+                        read_only: matches!(binding, ASSETS | MAIL),
+                    },
+                },
+                has_dynamic_offset: binding == UNIFORMS,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries = &Vec::from_iter((0..=UNIFORMS).map(entry));
+        let layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        Self {
+            device,
+            queue,
+            layout,
+            pipelines: Vec::new(),
+            banks: Default::default(),
+            trouble,
+            handicap,
+            submissions: 0,
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.trouble.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Gives a bank at least this many words, and keeps what it holds.
+    fn grow(&mut self, bank: usize, words: u32, encoder: &mut wgpu::CommandEncoder) {
+        let size = bytes(words.clamp(FEWEST_WORDS, BANK_WORDS).next_power_of_two());
+        if self.banks[bank].as_ref().is_some_and(|buffer| buffer.size() >= size) {
+            return;
+        }
+        let usage = match bank {
+            READBACK => BufferUsages::MAP_READ,
+            MAIL => BufferUsages::COPY_SRC | BufferUsages::STORAGE | BufferUsages::UNIFORM,
+            _ => BufferUsages::COPY_SRC | BufferUsages::STORAGE,
+        };
+        let is_refused = self.handicap.largest_buffer.is_some_and(|largest| size > largest);
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: if is_refused { 1 << 40 } else { size },
+            usage: usage | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let lasts = bank < PLANE_BANKS || bank == ASSETS || SHELVES.contains(&bank);
+        if let Some(old) = self.banks[bank].replace(buffer.clone()).filter(|_| lasts) {
+            encoder.copy_buffer_to_buffer(&old, 0, &buffer, 0, old.size());
+        }
+    }
+
+    fn bank(&self, bank: usize) -> Result<&wgpu::Buffer, String> {
+        self.banks[bank].as_ref().ok_or_else(|| format!("it has no buffer {bank}"))
+    }
+
+    fn bindings(&self) -> Result<wgpu::BindGroup, String> {
+        let entry = |binding: usize| {
+            let (bank, size) = if binding == UNIFORMS {
+                (MAIL, bytes(UNIFORM_WORDS as u32))
+            } else {
+                (binding, 0)
+            };
+            let part = wgpu::BufferBinding {
+                buffer: self.bank(bank)?,
+                offset: 0,
+                size: wgpu::BufferSize::new(size),
+            };
+            Ok(wgpu::BindGroupEntry {
+                binding: binding as u32,
+                resource: wgpu::BindingResource::Buffer(part),
+            })
+        };
+        let entries = &(0..=UNIFORMS).map(entry).collect::<Result<Vec<_>, String>>()?;
+        Ok(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries,
+        }))
+    }
+}
+
+impl Driver for Wgpu {
+    fn has_doubles(&self) -> bool {
+        self.device.features().contains(Features::SHADER_F64)
+    }
+
+    fn compile(&mut self, (name, text): &Shader) -> Result<(), String> {
+        let (label, source) = (Some(*name), wgpu::ShaderSource::Wgsl(text.into()));
+        let module =
+            &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let notes = block_on(module.get_compilation_info()).messages;
+        if let Some(error) =
+            notes.iter().find(|note| note.message_type == wgpu::CompilationMessageType::Error)
+        {
+            return Err(format!("it refuses the shader of {name}: {}", error.message.trim()));
+        }
+        let layout = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.layout)],
+            ..Default::default()
+        };
+        self.pipelines.push(self.device.create_compute_pipeline(
+            &wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&self.device.create_pipeline_layout(&layout)),
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            },
+        ));
+        self.check()
+    }
+
+    fn submit(&mut self, batch: &Batch) -> Result<(), String> {
+        self.submissions += 1;
+        if self.handicap.lost_at == Some(self.submissions) {
+            self.device.destroy();
+        }
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        for (bank, &words) in
+            batch.sizes.iter().enumerate().filter(|&(bank, &words)| bank <= READBACK || words > 0)
+        {
+            self.grow(bank, words, &mut encoder);
+        }
+        self.check()?;
+        self.queue.write_buffer(self.bank(MAIL)?, 0, bytemuck::cast_slice(&batch.mail));
+        let bindings = self.bindings()?;
+        for &command in &batch.commands {
+            match command {
+                Command::Clear { at: (bank, start), words } => {
+                    encoder.clear_buffer(self.bank(bank)?, bytes(start), Some(bytes(words)));
+                }
+                Command::Copy { from, to, words } => {
+                    let (source, target) = (self.bank(from.0)?, self.bank(to.0)?);
+                    encoder.copy_buffer_to_buffer(
+                        source,
+                        bytes(from.1),
+                        target,
+                        bytes(to.1),
+                        bytes(words),
+                    );
+                }
+                Command::Dispatch { shader, uniforms, groups } => {
+                    let mut pass = encoder.begin_compute_pass(&Default::default());
+                    pass.set_pipeline(&self.pipelines[shader]);
+                    pass.set_bind_group(0, &bindings, &[4 * uniforms]);
+                    pass.dispatch_workgroups(groups, 1, 1);
+                }
+            }
+        }
+        self.queue.submit([encoder.finish()]);
+        self.check()
+    }
+
+    fn read(&mut self, words: &mut [u32]) -> Result<(), String> {
+        let (buffer, size) = (self.bank(READBACK)?, bytes(words.len().max(1) as u32));
+        buffer.map_async(wgpu::MapMode::Read, ..size, drop);
+        // wgpu panics if the device is lost while it waits.
+        let waited = catch_unwind(AssertUnwindSafe(|| {
+            self.device.poll(wgpu::PollType::wait_indefinitely())
+        }));
+        self.check()?;
+        waited.map_err(|_| LOST)?.map_err(|error| error.to_string())?;
+        let mapped = buffer.get_mapped_range(..size).map_err(|_| LOST)?;
+        let read: &mut [u8] = bytemuck::cast_slice_mut(words);
+        read.copy_from_slice(&mapped[..read.len()]);
+        drop(mapped);
+        buffer.unmap();
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Lanes that write a kernel down as a WGSL compute shader, where the others would run it.
+//!
+//! They hold every kernel to what a GPU can do. One that looked into a lane would not compile, and one
+//! that let a value out of a block without listing it would give a shader that is not valid.
+
+mod numbers;
+#[cfg(test)]
+pub mod survey;
+mod tables;
+
+use std::cell::RefCell;
+
+use bytemuck::{Pod, Zeroable};
+pub use numbers::{Double, Float};
+
+use crate::lanes::{Item, Number};
+use numbers::{Recorded, Truth};
+use tables::Integer;
+
+/// As `frame.wgsl` has them: the items in a group, the groups in a round, and the size of the uniforms.
+pub const GROUP: u32 = 64;
+pub const ROUND: u32 = 256;
+pub const UNIFORM_WORDS: usize = 8192;
+
+/// A kernel's type, and its text.
+pub type Shader = (&'static str, String);
+
+/// The uniforms that say what one dispatch is for.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Part {
+    /// A range of items. Of each round of their groups, it skips some and takes the next few.
+    pub first: u32,
+    pub end: u32,
+    pub skipped: u32,
+    pub taken: u32,
+    /// That of any exact sums.
+    pub phase: u32,
+    /// Where the slices are in the mail, and the sums in the replies.
+    pub sent: u32,
+    pub sums: u32,
+    pub padding: u32,
+}
+
+/// A line of a shader. In its template `$` is its own number, and each of these takes the next of its arguments: `#`
+/// as a whole number, `@` as an `f32`, and `~` with the one after as an `f64`.
+struct Line {
+    template: &'static str,
+    arguments: [u32; 5],
+}
+
+/// A recorded kernel. Each launch records its own, for the uniforms, so it is text only if the shader is new.
+#[derive(Default)]
+pub struct Body {
+    lines: Vec<Line>,
+    pub uniforms: Vec<u32>,
+    /// A hash of its lines.
+    pub fingerprint: u64,
+}
+
+thread_local! {
+    static BODY: RefCell<Body> = RefCell::default();
+}
+
+impl Body {
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        for (number, Line { template, arguments }) in self.lines.iter().enumerate() {
+            let mut arguments = arguments.iter().copied();
+            let mut next = || arguments.next().unwrap_or_default();
+            for symbol in template.chars() {
+                match symbol {
+                    '$' => text += &number.to_string(),
+                    '#' => text += &next().to_string(),
+                    '@' => text += &format!("{:e}f", f32::from_bits(next())),
+                    '~' => text += &format!("{:e}lf", bytemuck::cast::<_, f64>([next(), next()])),
+                    _ => text.push(symbol),
+                }
+            }
+            text.push('\n');
+        }
+        let extensions = if text.contains("f64(") { "enable wgpu_f64;\n" } else { "" };
+        extensions.to_owned() + &include_str!("frame.wgsl").replace("// The kernel.", &text)
+    }
+}
+
+pub fn record(kernel: &mut dyn FnMut(Item<Float>)) -> Body {
+    let outer = BODY.take();
+    let at = value!("item");
+    kernel(Item { at: Integer(at), zero: Recorded(at).zero(), exists: Truth(value!("true")) });
+    BODY.replace(outer)
+}
+
+/// Adds a line, and returns its number, by which later lines name its value.
+#[inline(never)]
+fn line(template: &'static str, given: &[u32]) -> u32 {
+    BODY.with_borrow_mut(|body| {
+        let mut arguments = [0; 5];
+        arguments[..given.len()].copy_from_slice(given);
+        for word in given
+            .iter()
+            .map(|&word| word.into())
+            .chain([template.as_ptr().addr() as u64, template.len() as u64])
+        {
+            body.fingerprint =
+                (body.fingerprint.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+        body.lines.push(Line { template, arguments });
+        body.lines.len() as u32 - 1
+    })
+}
+
+/// Gives a name to the value of an expression.
+macro_rules! value {
+    ($template:expr $(, $argument:expr)* $(,)?) => {
+        $crate::lanes::gpu::recorder::line(concat!("let v$ = ", $template, ";"), &[$($argument),*])
+    };
+}
+use value;
+
+/// A word that the host supplies with each launch: a number, or where a table is.
+#[inline(never)]
+fn uniform(word: u32) -> u32 {
+    let index = BODY.with_borrow_mut(|body| {
+        body.uniforms.push(word);
+        body.uniforms.len() as u32 - 1
+    });
+    value!("launch.numbers[#][#]", index / 4, index % 4)
+}
+
+/// Implements operators by their symbols: on two of a type, or on one and a number from the host. Nothing here is
+/// inlined, or a large kernel would take minutes to compile.
+macro_rules! operators {
+    ([$($generics:tt)*] $type:ty: $($trait:ident $method:ident $symbol:tt),*) => {
+        operators!(@ [$($generics)*] $type, $type, |_, other: Self| other.0, [] $($trait $method $symbol),*);
+    };
+    ([$($generics:tt)*] $type:ty, $other:ty, $name:expr => $($trait:ident $method:ident $symbol:tt),*) => {
+        operators!(@ [$($generics)*] $type, $other, $name, [] $($trait $method $symbol),*);
+    };
+    (@ $generics:tt $type:ty, $other:ty, $name:expr, [] $($trait:ident $method:ident $symbol:tt),*) => {
+        $(operators!(@ $generics $type, $other, $name, $trait $method $symbol);)*
+    };
+    (@ [$($generics:tt)*] $type:ty, $other:ty, $name:expr, $trait:ident $method:ident $symbol:tt) => {
+        impl<$($generics)*> std::ops::$trait<$other> for $type {
+            type Output = Self;
+
+            #[inline(never)]
+            fn $method(self, other: $other) -> Self {
+                let name: fn(Self, $other) -> u32 = $name;
+                Self(value!(concat!("v# ", stringify!($symbol), " v#"), self.0, name(self, other)))
+            }
+        }
+    };
+}
+use operators;

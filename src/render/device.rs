@@ -1,0 +1,134 @@
+//! What a picture is rendered on, and what becomes of it if that fails.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::RenderError;
+#[cfg(feature = "gpu")]
+use super::{Adapter, choice};
+use crate::lanes::InstructionSet;
+use crate::lanes::gpu::{Gpu, Usage};
+#[cfg(feature = "gpu")]
+use crate::{assets::Assets, scene::Scene};
+
+/// The CPU, which is the default, or a GPU. Its clones are the same device, and share its shaders.
+///
+/// If a GPU fails, the picture is begun again on the CPU, and later ones are made there too. Only one that was asked
+/// for by name, and has yet to make a picture, gives [an error](RenderError::Device).
+///
+/// ```
+/// use kerr_render::render::{Device, Renderer};
+/// use kerr_render::{assets::Assets, scene::Draft};
+///
+/// let scene = Draft::parse("render.width = 32")?.check()?;
+/// let assets = Assets::load(&scene.look)?;
+/// let device = Device::auto(&scene, &assets, 1);
+/// Renderer::new(&scene, &assets).on(&device).render()?;
+/// assert!(device.name().contains("CPU")); // so small a picture does not repay a GPU's start
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Device(Option<Arc<Opened>>);
+
+struct Opened {
+    gpu: Gpu,
+    name: String,
+    /// Whether the CPU is to take over if it fails, and why it did.
+    may_give_up: AtomicBool,
+    failure: OnceLock<String>,
+    is_told: AtomicBool,
+}
+
+#[cfg(feature = "gpu")]
+impl Device {
+    /// The first of the machine's [adapters](Adapter::all), even if that is only software.
+    pub fn gpu() -> Result<Self, RenderError> {
+        let none = "no GPU was found. It needs a driver for Vulkan, Metal or Direct3D 12";
+        Self::open(Adapter::all().first().ok_or_else(|| RenderError::Device(none.into()))?)
+    }
+
+    /// A certain GPU.
+    pub fn open(adapter: &Adapter) -> Result<Self, RenderError> {
+        let name = adapter.name();
+        let gpu = adapter
+            .open()
+            .map_err(|reason| RenderError::Device(format!("cannot open {name}: {reason}")))?;
+        Ok(Self::of(gpu, name))
+    }
+
+    /// A hardware GPU if that is worth starting for this many pictures of a scene, and otherwise the CPU.
+    pub fn auto(scene: &Scene, assets: &Assets, frames: u32) -> Self {
+        if !choice::is_long(scene, frames) {
+            return Self::default();
+        }
+        let adapters = Adapter::all();
+        let mut hardware = adapters.iter().filter(|adapter| adapter.is_hardware());
+        hardware.find_map(|adapter| Self::proven(adapter, scene, assets)).unwrap_or_default()
+    }
+
+    /// A GPU, if it can trace a scene's rays and a small picture of it comes out as on the CPU.
+    pub fn proven(adapter: &Adapter, scene: &Scene, assets: &Assets) -> Option<Self> {
+        Self::open(adapter).ok().filter(|device| choice::agrees(device, scene, assets))
+    }
+}
+
+impl Device {
+    #[cfg(any(test, feature = "gpu"))]
+    pub(crate) fn of(gpu: Gpu, name: &str) -> Self {
+        let (may_give_up, failure, is_told) = Default::default();
+        Self(Some(Arc::new(Opened { gpu, name: name.into(), may_give_up, failure, is_told })))
+    }
+
+    /// What it is, to follow the word "on".
+    pub fn name(&self) -> String {
+        let cpu = format!("the CPU ({})", InstructionSet::chosen().name());
+        match self.0.as_deref() {
+            None => cpu,
+            Some(Opened { name, failure, .. }) if failure.get().is_some() => {
+                format!("{name} and then {cpu}")
+            }
+            Some(Opened { name, .. }) => name.clone(),
+        }
+    }
+
+    /// Whether it is a GPU that has not failed.
+    pub fn is_gpu(&self) -> bool {
+        self.working().is_some()
+    }
+
+    /// What its user should be told if the CPU has taken over. It says so once.
+    pub fn notice(&self) -> Option<String> {
+        let opened = self.0.as_ref()?;
+        let failure =
+            opened.failure.get().filter(|_| !opened.is_told.swap(true, Ordering::Relaxed))?;
+        Some(format!("{failure}; going on with the CPU"))
+    }
+
+    /// What a GPU has been asked to do so far.
+    pub fn usage(&self) -> Usage {
+        self.0.as_ref().map(|opened| opened.gpu.usage()).unwrap_or_default()
+    }
+
+    pub(super) fn working(&self) -> Option<&Gpu> {
+        self.0.as_ref().filter(|opened| opened.failure.get().is_none()).map(|opened| &opened.gpu)
+    }
+
+    /// Does some work, and does it again if a GPU fails and is given up.
+    pub(super) fn attempt<T>(
+        &self,
+        work: impl Fn() -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let outcome = work();
+        let Some(opened) = &self.0 else { return outcome };
+        let Err(RenderError::Device(reason)) = outcome else {
+            opened.may_give_up.fetch_or(outcome.is_ok(), Ordering::Relaxed);
+            return outcome;
+        };
+        let failure = format!("cannot render on {}: {reason}", opened.name);
+        if !opened.may_give_up.load(Ordering::Relaxed) {
+            return Err(RenderError::Device(failure));
+        }
+        opened.failure.get_or_init(|| failure);
+        work()
+    }
+}
