@@ -6,6 +6,8 @@
 #[cfg(unix)]
 mod baseline;
 #[cfg(unix)]
+mod gpu;
+#[cfg(unix)]
 mod measure;
 #[cfg(unix)]
 mod sections;

@@ -56,7 +56,11 @@ pub fn process(runs: usize, folder: &Path, program: &str, arguments: &str) -> Op
 /// this program, in the `mode` that `main` takes.
 pub fn watched(mode: &str, folder: &Path, program: &str, arguments: &str) -> Option<Cost> {
     let mut watcher = Command::new(std::env::current_exe().ok()?);
-    watcher.args([mode, program]).args(arguments.split_whitespace()).current_dir(folder);
+    watcher
+        .args([mode, program])
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env("KERR_RENDER_DEVICE", "cpu");
     let numbers: Vec<f64> = String::from_utf8_lossy(&watcher.output().ok()?.stdout)
         .split_whitespace()
         .filter_map(|word| word.parse().ok())

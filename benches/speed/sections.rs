@@ -49,7 +49,7 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 9] = [
+    let sections: [Section; 10] = [
         ("baseline", |_| baseline::compare(false)),
         ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
@@ -58,6 +58,7 @@ pub fn run(names: &[String]) {
         ("films", films),
         ("volumes", volumes),
         ("preview", preview),
+        ("gpu", |_| crate::gpu::run(VIEW)),
         ("peers", peers),
     ];
     for (name, section) in sections

@@ -58,12 +58,8 @@ pub fn run(
     }
     target.prepare()?;
     let assets = load(draft, scene)?;
-    let device = devices::choose(
-        arguments.device,
-        scene,
-        &assets,
-        if is_film { animation.frames() } else { 1 },
-    )?;
+    let pictures = if matches!(target.kind, Kind::Still(_)) { 1 } else { animation.frames() };
+    let device = devices::choose(arguments.device, scene, &assets, pictures)?;
     let movie = Movie::new(animation, assets).on(&device);
     let mut job = Job {
         arguments,

@@ -18,6 +18,7 @@
 mod address;
 mod bundle;
 mod flow;
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver starts a session"))]
 pub mod gpu;
 mod launch;
 pub mod math;

@@ -9,7 +9,7 @@ use super::{Adapter, choice};
 use crate::lanes::InstructionSet;
 use crate::lanes::gpu::{Gpu, Usage};
 #[cfg(feature = "gpu")]
-use crate::{assets::Assets, scene::Scene};
+use {crate::assets::Assets, crate::scene::Scene};
 
 /// The CPU, which is the default, or a GPU. Its clones are the same device, and share its shaders.
 ///

@@ -4,11 +4,13 @@ use super::lighting::Lighting;
 use super::picture::{Codes, pixel_bytes};
 use super::tiling::strips;
 use super::{Exposure, Keep, Picture, RenderError, Renderer};
+use crate::beams::{Grid, Lattice, Points, Sampling};
 use crate::color::Linear;
 use crate::film::Encoding;
 use crate::lanes::gpu::{Fault, Gpu};
 use crate::lanes::{Item, Kernel, Real};
 use crate::raster::{Band, Bands, OutOfMemory, Pixels, Raster, Region, Size};
+use crate::trace::Tracer;
 
 impl Renderer<'_> {
     /// Whether its picture can. Otherwise each tile is read back, and the CPU develops it.
@@ -54,6 +56,21 @@ impl Renderer<'_> {
                 .update_rows(|row, pixels| projection.mask(size, Region::whole(size), row, pixels));
         }
         Ok(picture)
+    }
+
+    /// For the benchmark: traces a ray through each pixel on a GPU, and does nothing else. Returns how many.
+    #[doc(hidden)]
+    pub fn trace_on_gpu(&self) -> Result<usize, RenderError> {
+        let (gpu, tracer) =
+            (self.device.working().ok_or(Fault::Full)?, Tracer::new(&self.scene.optics));
+        let trace = |tile: Region| {
+            let lattice = Lattice::new(tile, Sampling::Fixed(1), 0);
+            gpu.run(|| {
+                Grid::trace(&tracer, lattice, &Points::pixels(&lattice, tracer.optics()), false)
+                    .traced
+            })
+        };
+        Ok(strips(self.needed(), false).into_iter().map(trace).sum::<Result<_, _>>()?)
     }
 
     /// The exposed light, and how many rays it took.

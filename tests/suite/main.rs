@@ -10,6 +10,7 @@ mod fidelity;
 mod files;
 mod films;
 mod geometry;
+mod gpu;
 mod grade;
 mod inputs;
 mod instructions;

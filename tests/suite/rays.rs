@@ -2,11 +2,26 @@
 
 use kerr_render::InstructionSet;
 use kerr_render::raster::Region;
-use kerr_render::render::fates;
+use kerr_render::render::{Device, fates, fates_on};
 use kerr_render::scene::Draft;
 use kerr_render::trace::Fate;
 
 use crate::support::*;
+
+#[derive(Clone, Copy)]
+pub enum On<'a> {
+    Cpu(InstructionSet),
+    Gpu(&'a Device),
+}
+
+impl On<'_> {
+    fn name(self) -> String {
+        match self {
+            Self::Cpu(instructions) => instructions.name().into(),
+            Self::Gpu(device) => device.name(),
+        }
+    }
+}
 
 fn table_names() -> Vec<String> {
     let files =
@@ -19,12 +34,16 @@ fn table_names() -> Vec<String> {
 }
 
 /// Every fate and order must match. Returns the greatest median error of a quantity, and the worst.
-fn errors(name: &str, settings: &str, instructions: InstructionSet) -> [f64; 2] {
+fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
     let scene =
         changed(Draft::open(project(&format!("tests/rays/{name}.toml"))).unwrap(), settings)
             .check()
             .unwrap();
-    let fates = fates(&scene, Region::whole(scene.optics.size), instructions).unwrap();
+    let whole = Region::whole(scene.optics.size);
+    let fates = match on {
+        On::Cpu(instructions) => fates(&scene, whole, instructions).unwrap(),
+        On::Gpu(device) => fates_on(device, &scene, whole).unwrap(),
+    };
     let table = std::fs::read_to_string(project(&format!("tests/rays/{name}.csv"))).unwrap();
     let mut errors = vec![Vec::new(); 5];
     for line in table.lines().skip(1) {
@@ -38,7 +57,7 @@ fn errors(name: &str, settings: &str, instructions: InstructionSet) -> [f64; 2] 
         assert!(
             got[0] == fate && (fate != 2.0 || got[7] == order),
             "{name} on {}: {got:?} for {line}",
-            instructions.name()
+            on.name()
         );
         let found = [
             (got[1] - x).hypot(got[2] - y).hypot(got[3] - z),
@@ -67,26 +86,28 @@ fn errors(name: &str, settings: &str, instructions: InstructionSet) -> [f64; 2] 
     })
 }
 
-fn check(what: &str, names: &[String], settings: &str, instructions: InstructionSet, limit: f64) {
-    let all: Vec<_> = names.iter().map(|name| errors(name, settings, instructions)).collect();
+fn check(what: &str, names: &[String], settings: &str, on: On, limit: f64) {
+    let all: Vec<_> = names.iter().map(|name| errors(name, settings, on)).collect();
     within(
-        &format!("{what}, {}, median", instructions.name()),
+        &format!("{what}, {}, median", on.name()),
         all.iter().map(|pair| pair[0]).fold(0.0, f64::max),
         3e-5,
     );
     within(
-        &format!("{what}, {}, worst", instructions.name()),
+        &format!("{what}, {}, worst", on.name()),
         all.iter().map(|pair| pair[1]).fold(0.0, f64::max),
         limit,
     );
 }
 
+pub fn check_every_table(on: On) {
+    check("default tolerance", &table_names(), "", on, 1e-3);
+    check("tight tolerance", &table_names(), "render.tolerance=1e-10", on, 2e-6);
+}
+
 #[test]
 fn every_table_matches_on_every_instruction_set() {
-    for instructions in InstructionSet::available() {
-        check("default tolerance", &table_names(), "", instructions, 1e-3);
-        check("tight tolerance", &table_names(), "render.tolerance=1e-10", instructions, 2e-6);
-    }
+    InstructionSet::available().into_iter().map(On::Cpu).for_each(check_every_table);
 }
 
 #[test]
@@ -102,12 +123,12 @@ fn the_papers_own_equations_match_the_tables_that_they_can_serve() {
     ]
     .map(String::from);
     let tracer = "render.tracer=double-negative";
-    check("double-negative", &names, tracer, InstructionSet::SCALAR, 1e-3);
+    check("double-negative", &names, tracer, On::Cpu(InstructionSet::SCALAR), 1e-3);
     check(
         "double-negative, tight",
         &names,
         &format!("{tracer} render.tolerance=1e-10"),
-        InstructionSet::SCALAR,
+        On::Cpu(InstructionSet::SCALAR),
         2e-6,
     );
 }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use kerr_render::InstructionSet;
 use kerr_render::color::Linear;
 use kerr_render::raster::{Raster, Region, Size};
 use kerr_render::render::fates;
-use kerr_render::render::{Movie, Options, Picture, Renderer};
+use kerr_render::render::{Device, Movie, Options, Picture, Renderer};
 use kerr_render::scene::{Animation, Draft, Scene};
 use kerr_render::shade::Assets;
 use kerr_render::trace::Fate;
@@ -22,6 +23,15 @@ pub const PLAIN: &str = "film.exposure=0 film.glare=0 film.tone_map=none sky.tex
 
 /// A disk of gas with no turbulence.
 pub const SMOOTH: &str = "disk.turbulence=0 disk.opacity=1";
+
+pub const DEVICE_VARIABLE: &str = "KERR_RENDER_DEVICE";
+
+/// What pictures are made on: the CPU, unless the suite is being run again for a GPU.
+pub static DEVICE: LazyLock<Device> =
+    LazyLock::new(|| match std::env::var(DEVICE_VARIABLE).as_deref() {
+        Ok("gpu") => Device::gpu().unwrap(),
+        _ => Device::default(),
+    });
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -55,7 +65,7 @@ pub fn still(name: &str, settings: &str) -> Scene {
 }
 
 pub fn develop(scene: &Scene) -> Picture {
-    Renderer::new(scene, &Assets::load(&scene.look).unwrap()).render().unwrap()
+    Renderer::new(scene, &Assets::load(&scene.look).unwrap()).on(&DEVICE).render().unwrap()
 }
 
 pub fn render(settings: &str) -> Raster<Linear> {
@@ -72,7 +82,10 @@ pub fn built_in(name: &str, settings: &str) -> Animation {
 }
 
 pub fn frame(animation: &Animation, frame: u32) -> Picture {
-    Movie::new(animation, Assets::default()).frame(frame, None, Options::default()).unwrap()
+    Movie::new(animation, Assets::default())
+        .on(&DEVICE)
+        .frame(frame, None, Options::default())
+        .unwrap()
 }
 
 /// The luminance in a region of a frame, as the mean of sharp pictures at even moments.
@@ -211,6 +224,7 @@ impl Folder {
         for name in ["NO_COLOR", "COLORTERM", "TMUX", "STY", "ZELLIJ", "TERM", "WT_SESSION"] {
             command.env_remove(name);
         }
+        command.env(DEVICE_VARIABLE, if DEVICE.is_gpu() { "gpu" } else { "cpu" });
         command
     }
 

@@ -1,0 +1,350 @@
+//! A GPU makes the CPU's pictures. The tests that are ignored take the machine's first adapter, which may be lavapipe.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use kerr_render::assets::Assets;
+use kerr_render::render::{
+    Adapter, Device, Handicap, Keep, Movie, Options, Picture, RenderError, Renderer,
+};
+use kerr_render::scene::{Animation, BUILT_IN, Scene};
+
+use crate::rays::{On, check_every_table};
+use crate::support::*;
+
+static GPU: LazyLock<Device> = LazyLock::new(|| Device::gpu().unwrap());
+
+/// The tests of stars, of the photon ring and of fluxes.
+const ACCURACY: &str = "stars:: light::the_photon_ring light::checks_finer light::a_smooth_disks light::glare \
+                        volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk";
+
+fn adapter(handicap: Handicap) -> Adapter {
+    Adapter::all().remove(0).with(handicap)
+}
+
+fn without_doubles() -> Device {
+    Device::open(&adapter(Handicap { no_doubles: true, ..Handicap::default() })).unwrap()
+}
+
+fn codes(picture: &Picture) -> Vec<u8> {
+    picture.to_srgb(false).unwrap()
+}
+
+/// Holds a picture to the CPU's: in its light and its codes as a whole, and in the codes of each 3 × 3 pixels.
+#[track_caller]
+fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
+    within(&format!("{what}, light"), difference(&physical(found), &physical(expected)), 5e-3);
+    let pairs = codes(found).into_iter().zip(codes(expected));
+    let errors: Vec<_> = pairs.map(|(a, b)| (f64::from(a) - f64::from(b)) / 255.0).collect();
+    within(&format!("{what}, codes"), rms(errors.iter().copied()), 5e-3);
+    let pitch = 3 * expected.region.size.width;
+    let around = |first: usize| {
+        (0..9).map(|step| errors[first + step / 3 * pitch + step % 3 * 3]).sum::<f64>().abs() / 9.0
+    };
+    within(
+        &format!("{what}, worst place"),
+        most((0..errors.len() - 2 * pitch - 6).map(around)),
+        0.03,
+    );
+}
+
+#[track_caller]
+fn compare(
+    what: &str,
+    device: &Device,
+    scene: &Scene,
+    assets: &Assets,
+    options: Options,
+) -> [Picture; 2] {
+    let renderer = Renderer::new(scene, &assets.reload(&scene.look).unwrap()).with(options);
+    let [found, expected] =
+        [renderer.clone().on(device), renderer].map(|renderer| renderer.render().unwrap());
+    assert!(device.is_gpu(), "{:?}", device.notice());
+    assert_alike(what, &found, &expected);
+    [found, expected]
+}
+
+#[track_caller]
+fn compare_still(device: &Device, name: &str, settings: &str) {
+    let scene = still(name, &format!("render.width=240 render.height=136 {settings}"));
+    compare(&format!("{name} {settings}"), device, &scene, &Assets::default(), Options::default());
+}
+
+fn frame_on(device: &Device, film: &Animation, number: u32) -> Result<Picture, RenderError> {
+    Movie::new(film, Assets::default()).on(device).frame(number, None, Options::default())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn every_ray_table_matches_with_f64_and_without() {
+    for device in [&GPU, &without_doubles()] {
+        check_every_table(On::Gpu(device));
+        assert!(device.is_gpu() && device.usage().dispatches > 0);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn every_built_in_scene_is_the_cpus_picture() {
+    for scene in BUILT_IN {
+        compare_still(
+            &GPU,
+            scene.name,
+            if scene.name == "dome" { "render.height=240" } else { "" },
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn blurred_frames_are_the_cpus() {
+    for (name, number) in
+        [("fly-by", 150), ("plunge", 350), ("orbit", 100), ("dome", 50), ("skim", 20)]
+    {
+        let film = built_in(name, "render.width=160 render.height=160");
+        let [found, expected] =
+            [&GPU, &Device::default()].map(|device| frame_on(device, &film, number).unwrap());
+        assert_alike(&format!("{name}, frame {number}"), &found, &expected);
+    }
+    assert!(GPU.is_gpu());
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn other_lenses_tracers_and_shapes_are_the_cpus() {
+    for settings in [
+        "camera.projection=equirectangular camera.fov=360 render.height=120",
+        "film.streaks=0.5 film.glare_size=3",
+        "render.samples=3",
+        "render.tracer=flat",
+        "render.tracer=double-negative render.width=40 render.height=24",
+        "camera.r=1e5",
+        // Several tiles to a row, and several bands.
+        "render.width=8200 render.height=70",
+        "camera.projection=fisheye camera.fov=180 render.width=800 render.height=800 stars.faint=0",
+    ] {
+        compare_still(&GPU, "retrograde", settings);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_crop_over_the_seam_and_its_layers_are_the_cpus() {
+    let scene = still(
+        "retrograde",
+        "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300",
+    );
+    let options =
+        Options { region: Some(region(3, 110, 330, 70)), layers: true, ..Options::default() };
+    let pictures = compare("a crop", &GPU, &scene, &Assets::default(), options);
+    let [found, expected] = pictures.map(|picture| picture.layers.unwrap());
+    let [ours, theirs] = [&found, &expected].map(|layers| {
+        Vec::from_iter(layers.passes.values().iter().map(|passes| passes.sky_matte().into()))
+    });
+    within("a crop's matte", difference(&ours, &theirs), 5e-3);
+    assert!(
+        found
+            .fates
+            .values()
+            .iter()
+            .zip(expected.fates.values())
+            .all(|(a, b)| a.channels()[0] == b.channels()[0])
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn without_f64_the_cpu_traces_the_rays_that_need_it() {
+    let device = without_doubles();
+    for (name, settings) in [
+        ("inside", ""),
+        ("retrograde", ""),
+        ("retrograde", "camera.r=1e5"),
+        ("thick-disk", "camera.r=3.9"),
+    ] {
+        compare_still(&device, name, settings);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_sky_that_is_too_large_to_send_whole_is_paged() {
+    // 120 MB, with a pattern on every level.
+    let (width, height) = (8960, 4480);
+    let mut file = format!("P6 {width} {height} 255\n").into_bytes();
+    file.extend((0..width * height).flat_map(|index: usize| {
+        let (col, row) = (index % width, index / width);
+        [(col / 3 + row / 5) * 90, col ^ row, col / 40 * 31 + row / 40 * 57].map(|code| code as u8)
+    }));
+    let mut assets = Assets::from_files(HashMap::from([(PathBuf::from("sky.ppm"), file)]));
+    for view in [
+        "camera.yaw=100 camera.fov=12",
+        "camera.yaw=30 camera.fov=9 camera.roll=70",
+        "camera.fov=60",
+    ] {
+        let scene = scene(&format!("sky.texture=sky.ppm render.width=320 {view}"));
+        assets = assets.reload(&scene.look).unwrap();
+        compare(view, &GPU, &scene, &assets, Options::default());
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_stars_the_ring_and_the_fluxes_are_as_accurate() {
+    let mut suite = Command::new(std::env::current_exe().unwrap());
+    let Outcome { status, stdout, .. } =
+        outcome(suite.args(ACCURACY.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
+    assert!(status == Some(0) && stdout.matches("... ok").count() > 15, "{stdout}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_frame_has_the_same_light_twice_and_a_film_compiles_its_shaders_once() {
+    let (film, device) = (built_in("fly-by", "render.width=200"), Device::gpu().unwrap());
+    let alone = frame_on(&device, &film, 151).unwrap();
+    let mut movie = Movie::new(&film, Assets::default()).on(&device);
+    let mut next = |number: u32| {
+        (movie.frame(number, None, Options::default()).unwrap(), device.usage().shaders)
+    };
+    let [(_, first), (again, _), _, (_, last)] = [150, 151, 152, 153].map(&mut next);
+    assert!(
+        again.light == alone.light && first == last && device.is_gpu(),
+        "{first} and {last} shaders"
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn only_a_pictures_codes_are_read_back() {
+    let (scene, device) = (still("retrograde", "render.width=640"), Device::gpu().unwrap());
+    let renderer = Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).on(&device);
+    let render = |keep: Keep| {
+        renderer.clone().with(Options { keep, ..Options::default() }).render().unwrap()
+    };
+    let shallow = render(Keep::Codes { deep: false });
+    assert!(device.usage().bytes_read < 5 * scene.optics.size.area(), "{:?}", device.usage());
+    let (deep, light) = (render(Keep::Codes { deep: true }), render(Keep::Light));
+    assert!(codes(&shallow).into_iter().zip(codes(&light)).all(|(a, b)| a.abs_diff(b) <= 1));
+    let [deep, light] = [deep, light].map(|picture| picture.to_srgb(true).unwrap());
+    let words =
+        |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes));
+    assert!(words(&deep).into_iter().zip(words(&light)).all(|(a, b)| a.abs_diff(b) <= 1));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message() {
+    let film = built_in("retrograde", "render.width=640");
+    let (scene, expected) = (film.scene_at(0.0).unwrap(), frame(&film, 1));
+    let assets = Assets::load(&scene.look).unwrap();
+    // The probe is too small to meet either.
+    let lost = Handicap { lost_at: Some(400), ..Handicap::default() };
+    let cramped = Handicap { largest_buffer: Some(16 << 20), ..Handicap::default() };
+    for handicap in [lost, cramped] {
+        let device = Device::proven(&adapter(handicap), &scene, &assets).unwrap();
+        let mut notices = Vec::new();
+        let pictures = (0..20)
+            .map(|_| (frame_on(&device, &film, 1).unwrap(), notices.extend(device.notice())).0);
+        let mut after = pictures.skip_while(|_| device.is_gpu());
+        assert!(
+            [after.next(), after.next()]
+                .into_iter()
+                .all(|picture| picture.unwrap().light == expected.light)
+        );
+        assert!(
+            matches!(&notices[..], [one] if one.contains("going on with the CPU")),
+            "{notices:?}"
+        );
+        assert!(device.name().contains("and then the CPU"));
+        println!("{notices:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_passed_over() {
+    let film = built_in("retrograde", "render.width=64");
+    let (scene, adapter) = (
+        film.scene_at(0.0).unwrap(),
+        adapter(Handicap { lost_at: Some(3), ..Handicap::default() }),
+    );
+    let failure = frame_on(&Device::open(&adapter).unwrap(), &film, 1).unwrap_err();
+    assert!(
+        matches!(&failure, RenderError::Device(reason) if reason.contains(adapter.name())),
+        "{failure}"
+    );
+    assert!(Device::proven(&adapter, &scene, &Assets::load(&scene.look).unwrap()).is_none());
+}
+
+#[test]
+#[ignore = "needs a GPU and ffmpeg"]
+fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
+    let (folder, adapter) = (Folder::new(), adapter(Handicap::default()));
+    let listed = folder.ok("devices");
+    assert!(
+        listed.stdout.contains(adapter.name()) && listed.stderr.is_empty(),
+        "{}",
+        listed.stderr
+    );
+    for job in [
+        "-o a.png",
+        "-o a.exr --st-map",
+        "-o a.mp4 --frames 1-3",
+        "-o a.gif --frames 1-3",
+        "-o f.#.png --frames 1-3",
+    ] {
+        let said = folder.ok(&format!("orbit --size 96x54 --device GPU {job}")).stderr;
+        assert!(
+            said.lines().count() == 1 && said.contains(&format!("rays on {}, ", adapter.name())),
+            "{said}"
+        );
+    }
+    folder.ok("orbit --size 96x54 --device gpu -o g.#.png --frames 3");
+    assert!(
+        folder.read("f.3.png") == folder.read("g.3.png")
+            && folder.read("f.2.png") != folder.read("f.3.png")
+    );
+    let [gpu, cpu] = ["gpu", "cpu"].map(|device| {
+        folder.ok(&format!("terminal --preview-mode ascii --device {device}")).stdout
+    });
+    assert!(
+        gpu.len() == cpu.len() && gpu.chars().zip(cpu.chars()).filter(|(a, b)| a != b).count() < 10
+    );
+    if !adapter.is_hardware() {
+        let said = folder.ok("orbit -o long.#.ppm --frames 1 --device auto").stderr;
+        assert!(said.lines().count() == 1 && said.contains("on the CPU"), "{said}");
+    }
+}
+
+#[test]
+fn with_no_gpu_auto_says_nothing_and_gpu_says_why_it_cannot() {
+    let folder = Folder::new();
+    let run = |arguments: &str, device: &str| {
+        let mut command = folder.command(PROGRAM, arguments);
+        outcome(command.env("WGPU_ADAPTER_NAME", "no such adapter").env(DEVICE_VARIABLE, device))
+    };
+    // So long a film would repay a GPU.
+    for device in ["auto", "", "CPU"] {
+        let Outcome { status, stderr, .. } =
+            run("orbit --size 640x360 --set animation.duration=100 -o a.#.ppm --frames 1", device);
+        assert!(
+            status == Some(0) && stderr.lines().count() == 1 && stderr.contains("on the CPU"),
+            "{stderr}"
+        );
+    }
+    let Outcome { status, stderr, .. } = run("orbit -o b.png", "gpu");
+    assert!(
+        status == Some(1) && stderr.contains("no GPU") && !folder.path("b.png").exists(),
+        "{stderr}"
+    );
+    assert_eq!(run("orbit --size 16x9 -o b.png --device cpu", "gpu").status, Some(0));
+    assert_eq!(run("orbit -o c.png", "tpu").status, Some(2));
+    let listed = run("devices", "");
+    assert!(
+        listed.status == Some(0)
+            && listed.stdout.starts_with("cpu")
+            && listed.stderr.contains("no GPU")
+    );
+}
