@@ -24,6 +24,21 @@ impl Degrees {
     }
 }
 
+/// The unit vector at these angles from +z and around it.
+pub(crate) fn direction(theta: Degrees, phi: Degrees) -> Vector3<f64> {
+    let ((sin, cos), (y, x)) = (theta.sin_cos(), phi.sin_cos());
+    Vector3::new(sin * x, sin * y, cos)
+}
+
+/// The angles about three different axes that make up a rotation, in the order in which they are applied. They hold
+/// even where the first axis is turned onto the last.
+pub(crate) fn euler_angles(rotation: Rotation3<f64>, [i, j, k]: [usize; 3]) -> [f64; 3] {
+    let sign = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
+    let first = (sign * rotation[(k, j)]).atan2(rotation[(k, k)]);
+    let rest = rotation * Rotation3::new(Vector3::ith(i, -first));
+    [first, (-sign * rest[(k, i)]).atan2(rest[(k, k)]), (-sign * rest[(i, j)]).atan2(rest[(j, j)])]
+}
+
 /// Three turns of something that faces −x, with +y on its right and +z up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Turn {
@@ -38,8 +53,12 @@ pub struct Turn {
 impl Turn {
     /// The same turns, made after a roll about the unturned line of sight.
     pub(crate) fn after_roll(self, roll: Degrees) -> Self {
-        let rolled = Self { roll, ..Self::default() }.rotation() * self.rotation();
-        let (roll, pitch, yaw) = rolled.euler_angles();
+        Self::of(Self { roll, ..Self::default() }.rotation() * self.rotation())
+    }
+
+    /// The turns that have this [rotation](Self::rotation).
+    pub(crate) fn of(rotation: Rotation3<f64>) -> Self {
+        let [roll, pitch, yaw] = euler_angles(rotation, [0, 1, 2]);
         let [yaw, pitch, roll] = [-yaw, pitch, -roll].map(|angle| Degrees(angle.to_degrees()));
         Self { yaw, pitch, roll }
     }

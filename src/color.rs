@@ -25,6 +25,18 @@ const RGB_FROM_XYZ: [[f64; 3]; 3] = [
     [0.055_630_08, -0.203_976_96, 1.056_971_51],
 ];
 
+/// Linear sRGB to Rec. 2020 (ITU-R BT.2087), and to ACEScg by Bradford's change of white.
+pub(crate) const REC2020_FROM_RGB: [[f64; 3]; 3] = [
+    [0.627_403_90, 0.329_283_04, 0.043_313_07],
+    [0.069_097_29, 0.919_540_40, 0.011_362_32],
+    [0.016_391_44, 0.088_013_31, 0.895_595_25],
+];
+pub(crate) const ACESCG_FROM_RGB: [[f64; 3]; 3] = [
+    [0.613_097_40, 0.339_523_15, 0.047_379_45],
+    [0.070_193_72, 0.916_353_88, 0.013_452_40],
+    [0.020_615_59, 0.109_569_77, 0.869_814_63],
+];
+
 impl Linear {
     /// No light, and transparent.
     pub const NONE: Self = Self([0.0; 4]);
@@ -215,6 +227,15 @@ pub(crate) fn srgb_from_linear<V: Number>(light: V) -> V {
     ];
     let curved = math::polynomial(light.sqrt().sqrt(), &FIT);
     V::select(light.below(0.003_130_8), light * 12.92, curved)
+}
+
+/// The PQ code of a luminance, from 0 to 1 (SMPTE ST 2084).
+#[inline(always)]
+pub(crate) fn pq_from_nits<V: Number>(nits: V) -> V {
+    let [m1, m2, c1, c2, c3] = [2610.0 / 4.0, 2523.0 * 128.0, 3424.0, 2413.0 * 32.0, 2392.0 * 32.0]
+        .map(|number| number / 4096.0);
+    let power = math::exp(math::ln((nits * 1e-4).at_least(1e-20)) * m1);
+    math::exp(math::ln((power * c2 + c1) / (power * c3 + 1.0)) * m2)
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ pub struct Assets {
     files: Arc<dyn Resolver>,
     sky: Slot<Source, Panorama>,
     /// Those of matter, by the scene keys that name them.
-    textures: Vec<Arc<Loaded<(&'static str, Source), Texture>>>,
+    textures: Vec<(&'static str, Arc<Loaded<(Source, Wrap), Texture>>)>,
     listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
     /// By their count and their seed.
     faint: Slot<(u32, u32, Frame), FaintStars>,
@@ -145,12 +145,14 @@ impl Assets {
             },
         );
         let (sky, listed) = (sky?, listed?);
-        let textures = matter.textures().map(|wanted| {
-            let old = self.textures.iter().find(|old| old.source == wanted).cloned();
-            fill(&old, Some(wanted), |(key, source)| load_texture(files, source, key, Wrap::Plane))
-        });
-        let textures = textures.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-
+        let mut textures: Vec<(_, Arc<Loaded<_, _>>)> = Vec::new();
+        for (key, source, wrap) in matter.textures() {
+            let (wanted, mut known) = ((source, wrap), self.textures.iter().chain(&textures));
+            let old = known.find(|(_, old)| old.source == wanted).map(|(_, old)| old.clone());
+            let loaded =
+                fill(&old, Some(wanted), |(source, _)| load_texture(files, source, key, wrap))?;
+            textures.extend(loaded.map(|loaded| (key, loaded)));
+        }
         let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
         let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
             let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
@@ -203,7 +205,7 @@ impl Assets {
             textures: self
                 .textures
                 .iter()
-                .map(|loaded| (loaded.source.0, loaded.value.clone()))
+                .map(|(key, loaded)| (*key, loaded.value.clone()))
                 .collect(),
             stars: self.stars(),
         })

@@ -57,6 +57,7 @@ pub struct Outline {
     /// The edges of the disk.
     pub disk: Option<Annulus>,
     rings: [Option<Ring>; 2],
+    sheet: Option<Annulus>,
     is_veiled: bool,
 }
 
@@ -96,7 +97,12 @@ impl Outline {
             .volume
             .and_then(|volume| volume.haze)
             .map(|edges| Ring { edges, rim: Rim::Fading });
-        Self { disk: optics.disk, rings: [disk, haze], is_veiled: optics.volume.is_some() }
+        Self {
+            disk: optics.disk,
+            rings: [disk, haze],
+            sheet: optics.sheet(),
+            is_veiled: optics.volume.is_some(),
+        }
     }
 
     /// The worst [`Break`] between two rays, for the `live` lanes.
@@ -121,8 +127,33 @@ impl Outline {
             }
         });
         worst = on_sky(a, b).only(is_seen(clear)).max(worst);
+        if let Some(sheet) = self.sheet.filter(|_| !a.encounters().is_empty()) {
+            worst = worst.max(Break::Edge.at(cuts_object(sheet, a, b, live)));
+        }
         worst
     }
+}
+
+/// Whether an object comes up through a sheet between two rays.
+#[inline(always)]
+fn cuts_object<V: Real>(
+    sheet: Annulus,
+    a: &Traced<V, impl Address<V>>,
+    b: &Traced<V, impl Address<V>>,
+    live: V::Mask,
+) -> V::Mask {
+    let encounters = a.encounters();
+    let (mut link, mut cuts) = (encounters.last.get(a.at).only(live), a.at.zero());
+    repeat!(while link.is_set() => [link, cuts] {
+        let own = encounters.get(link);
+        let like = b.encounters().like(b.at, &own, link.is_set() & own.impact.length().lt(own.reach));
+        let hits = b.encounters().get(like).hits;
+        when!(like.is_set() & !hits.is(own.hits) => [cuts] {
+            cuts = cuts + V::flag(sheet.holds(a.hit(hits.min(own.hits)).hit.at.r));
+        });
+        link = own.before;
+    });
+    cuts.is_set()
 }
 
 /// Where a ray's image of some order is. One that has no such hit has gone to infinity if it is from the sky, and

@@ -171,6 +171,9 @@ impl CheckNodes<'_> {
             unrolled!(index < NODES => {
                 let end = self.nodes.ends.get(line[index]);
                 let is_from_sky = V::flag(end.shift.above(0.0));
+                if !self.nodes.encounters.is_empty() {
+                    is_alike = is_alike & !self.nodes.encounters.last.get(line[index]).is_set();
+                }
                 is_alike = is_alike & end.hits.is(own.hits) & is_from_sky.is(V::flag(own.shift.above(0.0)));
                 directions[index] = end.direction;
             });

@@ -9,6 +9,7 @@ mod bearing;
 mod breaks;
 mod cells;
 mod coarse;
+mod glimpses;
 mod grid;
 mod lattice;
 mod motion;
@@ -19,8 +20,8 @@ mod small;
 mod stencil;
 mod tile;
 
-#[cfg(test)]
 pub(crate) use bearing::Bearing;
+pub(crate) use breaks::SKY_STEP;
 pub(crate) use grid::Grid;
 pub(crate) use lattice::Lattice;
 pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};

@@ -7,12 +7,12 @@
 use super::bearing::ROUGH_BEARING_STEP;
 use super::breaks::{SKY_STEP, are_close, is_near, step};
 use super::stencil::Stencil;
-use super::{Grid, Points, cells};
+use super::{Grid, Points, cells, glimpses};
 use crate::lanes::{
-    Address, BLOCK, Bundle, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
+    Address, BLOCK, Bundle, Index, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
 };
 use crate::matter::{Contact, Volume};
-use crate::trace::Nth;
+use crate::trace::{Encounter, Nth};
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const STRAIGHT_DRIFT: f64 = 0.04;
@@ -29,6 +29,8 @@ const SHORTEST_STEP: f64 = 0.25;
 /// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
 const BOW: f64 = 0.15;
 const DEFORMATION: f64 = 0.3;
+/// The most pixels by which an object may drift.
+const OBJECT_DRIFT: f64 = 24.0;
 /// A crossing within this factor of the disk's radii tells how fast its edges move.
 const NEAR_EDGE: f64 = 1.5;
 /// The most that the shadow's edge moves, in M, for each radian of arcsin a.
@@ -72,6 +74,21 @@ impl Sweep<'_> {
         let (open, close) = (self.open.rays.ray(at).hit(order), self.close.rays.ray(at).hit(order));
         step(open.hit.at, close.hit.at)
             .or_else(are_close(open, now) & are_close(now, close), Contact::filled(at.zero()))
+    }
+
+    /// The same for the impact on an object, with how many of the moment's ends pass that.
+    #[inline(always)]
+    pub(super) fn past_object<V: Real>(
+        &self,
+        at: Index<V>,
+        now: &Encounter<V>,
+        live: V::Mask,
+    ) -> (Vector<V>, V) {
+        glimpses::change(
+            [(&self.open.rays.encounters, at), (&self.close.rays.encounters, at)],
+            now,
+            live,
+        )
     }
 
     /// Where across each cell to scan it, if one scan is enough since other moments scan it elsewhere. In a small
@@ -206,6 +223,9 @@ impl Kernel for Judge<'_> {
             is_restless = is_restless
                 | self.may_glow(&stencil, at, volume) & hits.volume.max(hole).above(step);
         }
+        if !self.middle.rays.encounters.is_empty() {
+            is_restless = is_restless | self.object_swerves(at, live);
+        }
         let mut steady = V::flag(live & !is_restless);
         when!(steady.is_set() & stencil.here.is_from_sky() => [steady] { steady = V::flag(self.is_straight_on_sky(&stencil, at)) });
         at.mark(&mut self.steady.marks, steady.is_set());
@@ -236,6 +256,26 @@ impl Judge<'_> {
         }
         let is_unknown = !(open.here.is_from_sky() & close.here.is_from_sky());
         is_unknown | is_wound | is_straight | !ruler.pixels(after - before).above(STEP)
+    }
+
+    /// Whether an object passes over a point too fast to be drawn as a drift, or not on a straight line.
+    #[inline(always)]
+    fn object_swerves<V: Real>(&self, at: Item<V>, live: V::Mask) -> V::Mask {
+        let (encounters, slot) = (&self.middle.rays.encounters, Index(at.index()));
+        let (mut link, mut swerves) = (encounters.last.get(at).only(live), at.zero);
+        repeat!(while link.is_set() => [link, swerves] {
+            let (now, running) = (encounters.get(link), link.is_set());
+            let slopes = glimpses::slopes(self.middle, slot.0, &now, running);
+            let (first, early) = glimpses::change([(&self.sweep.open.rays.encounters, slot), (encounters, slot)], &now, running);
+            let (second, late) = glimpses::change([(encounters, slot), (&self.sweep.close.rays.encounters, slot)], &now, running);
+            let reach = now.reach + slopes[0].length() + slopes[1].length() + first.length().max(second.length());
+            let ruler = Ruler::new(slopes);
+            let pixels = ruler.pixels(first + second);
+            let is_straight = (early + late).above(3.5) & ruler.pixels(second - first).below(2.0 * BOW) & pixels.below(OBJECT_DRIFT);
+            swerves = swerves + V::flag(now.impact.length().lt(reach) & pixels.above(STEP) & !is_straight);
+            link = now.before;
+        });
+        swerves.is_set()
     }
 
     /// An image that comes or goes, or is thinner than a pixel, is left to be judged by the speed of the hole.

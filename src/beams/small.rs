@@ -93,7 +93,7 @@ impl Kernel for SmallBeams<'_, '_> {
 /// The middle of the part of a segment that is on one image of a sheet, how much of the segment that part is, and
 /// the change across it.
 #[inline(always)]
-fn cover<V: Real>(sheet: Annulus, a: Nth<V>, b: Nth<V>) -> (Nth<V>, V, Contact<V>) {
+pub fn cover<V: Real>(sheet: Annulus, a: Nth<V>, b: Nth<V>) -> (Nth<V>, V, Contact<V>) {
     let (from, zero) = (a.hit.at, a.hit.surface.zero());
     let (first_is_on, last_is_on) =
         (a.exists & sheet.holds(from.r), b.exists & sheet.holds(b.hit.at.r));

@@ -1,5 +1,6 @@
 //! The beams of a tile: what shading is given.
 
+use super::glimpses::Glimpses;
 use super::small::add_small_beams;
 use super::stencil::Stencil;
 use super::{Grid, Lattice, Points, Sweep, cells, scans};
@@ -68,6 +69,7 @@ pub struct Tile {
     /// For each of those, the index of the next behind it or −1, and any veil between the two.
     pub next: Planes<f64>,
     pub veils_behind: Planes<Glow>,
+    pub glimpses: Glimpses,
     /// How many rays were traced for it.
     pub rays: usize,
 }
@@ -104,6 +106,7 @@ impl Tile {
             queue: Patches::default(),
             next: Planes::default(),
             veils_behind: Planes::default(),
+            glimpses: Glimpses::new(grid, (&smooth, &blocks), scans.as_ref(), sweep),
             rays: grid.traced,
         };
         let mut builder = Builder { tile: &mut tile, sheet: grid.optics.sheet(), sweep };

@@ -55,8 +55,11 @@ impl Camera {
             placement.turn = Turn { roll: placement.turn.roll, ..Turn::default() };
         }
         let velocity = placement.velocity(hole)?;
-        let aim = if placement.aims_at_hole && placement.motion != Motion::FreeFall {
-            let outward = motion::boost(-velocity.0) * Vector4::new(1.0, 1.0, 0.0, 0.0);
+        let aim = if placement.aims_at_hole {
+            // A fall straight inward leaves the inward direction where it is.
+            let sideways =
+                if placement.motion.falls() { placement.motion.past_fall() } else { velocity.0 };
+            let outward = motion::boost(-sideways) * Vector4::new(1.0, 1.0, 0.0, 0.0);
             let seen = outward.fixed_rows::<3>(1).into_owned();
             Rotation3::rotation_between(&Vector3::x(), &seen).unwrap_or_default()
         } else {
@@ -106,7 +109,8 @@ impl Camera {
     /// The direction in which the FIDO sees a photon travel, when this camera sees it arrive from
     /// `look` (James et al. 2015, A.9).
     pub fn travel_on_fido(&self, look: OnCamera) -> Option<OnFido> {
-        let photon = motion::boost(self.velocity()?.0) * (-look.0).insert_row(0, 1.0);
+        self.velocity()?;
+        let photon = self.fido_from_own() * (-look.0).insert_row(0, 1.0);
         Some(OnFido(photon.fixed_rows::<3>(1) / photon.x))
     }
 
@@ -154,7 +158,18 @@ impl Camera {
 
     /// Takes (1, forward, right, up) to the photon's energy and momentum for the FIDO.
     pub(crate) fn fido_from_view(&self) -> [[f64; 4]; 4] {
-        rows(motion::boost(self.velocity.0) * self.travel_from_view())
+        rows(self.fido_from_own() * self.travel_from_view())
+    }
+
+    /// The boost from its own frame to the FIDO's. For one that falls, that is two in turn.
+    fn fido_from_own(&self) -> Matrix4<f64> {
+        let Placement { r, theta, motion, .. } = self.placement;
+        let carrier = if motion.falls() {
+            Motion::FreeFall.velocity(self.hole, r, &self.hole.metric(r, theta.radians()))
+        } else {
+            self.velocity
+        };
+        motion::boost(carrier.0) * motion::boost(motion.past_fall())
     }
 
     /// Takes (1, view) to (1, k), where k is the photon's direction of travel on the camera's axes.
@@ -180,7 +195,7 @@ impl Camera {
         let m = self.hole.metric(r, theta.radians());
         let [radial, polar, around] = m.scale_factors();
         let drag = m.omega * around * self.sin_cos_theta.0;
-        if motion == Motion::FreeFall {
+        if motion.falls() {
             // The boost and the metric both diverge at the horizon; their product does not.
             let s = self.hole.infall(r) / m.sigma;
             let radial = m.sigma / (r * r);
@@ -189,7 +204,7 @@ impl Camera {
                 -s * radial, radial, 0.0,    0.0,
                 0.0,         0.0,    0.0,    -polar,
                 0.0,         0.0,    around, 0.0,
-            );
+            ) * motion::boost(motion.past_fall());
         }
         Matrix4::new(
             m.alpha, 0.0,              drag,   0.0,

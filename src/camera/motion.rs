@@ -48,9 +48,21 @@ pub enum Motion {
     FreeFall,
     /// At this velocity relative to the FIDO.
     Velocity(OnFido),
+    /// At this velocity relative to the observer of [`Self::FreeFall`], whose axes are the FIDO's boosted inward.
+    Falling(OnFido),
 }
 
 impl Motion {
+    /// Whether it is one that can be between the horizons. Its camera's azimuth is then the ingoing one.
+    pub fn falls(self) -> bool {
+        matches!(self, Self::FreeFall | Self::Falling(_))
+    }
+
+    /// Its velocity relative to that observer, if it [falls](Self::falls).
+    pub(super) fn past_fall(self) -> Vector3<f64> {
+        if let Self::Falling(own) = self { own.0 } else { Vector3::zeros() }
+    }
+
     /// The velocity relative to the FIDO. It is not a possible one unless its length is under 1.
     pub(super) fn velocity(self, hole: BlackHole, r: f64, metric: &Metric) -> OnFido {
         let circling = |rate: f64| OnFido::from_spherical([0.0, 0.0, metric.speed_at(rate)]);
@@ -60,6 +72,15 @@ impl Motion {
             Self::Orbit => circling(hole.angular_velocity(r)),
             Self::FreeFall => OnFido::from_spherical([-hole.infall(r) / metric.sigma, 0.0, 0.0]),
             Self::Velocity(velocity) => velocity,
+            Self::Falling(OnFido(own)) => {
+                // Velocities add as Einstein says. Inside the horizon there is no FIDO, and this is never used.
+                let fall = hole.infall(r) / metric.sigma;
+                let slowing = (1.0 - fall * fall).max(0.0).sqrt();
+                OnFido(
+                    Vector3::new(own.x - fall, own.y * slowing, own.z * slowing)
+                        / (1.0 - fall * own.x),
+                )
+            }
         }
     }
 }

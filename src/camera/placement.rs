@@ -66,8 +66,11 @@ impl Placement {
         let speed = velocity.0.norm();
         let ergosphere = hole.ergosphere(theta.radians());
         match motion {
-            Motion::FreeFall if r > hole.inner_horizon() => Ok(velocity),
-            Motion::FreeFall => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),
+            Motion::Falling(own) if own.0.norm() >= 1.0 => {
+                Err(Impossible::FasterThanLight(own.0.norm()))
+            }
+            _ if motion.falls() && r > hole.inner_horizon() => Ok(velocity),
+            _ if motion.falls() => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),
             _ if r <= hole.outer_horizon() => Err(Impossible::UnderHorizon(hole.outer_horizon())),
             Motion::Static if r <= ergosphere => Err(Impossible::StaticInErgosphere(ergosphere)),
             _ if speed < 1.0 => Ok(velocity),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use kerr_render::raster::{Region, Size};
+use kerr_render::render::Picks;
 use kerr_render::shade::CREDITS;
 
 use super::frames::FrameList;
@@ -50,6 +51,8 @@ pub enum Command {
     Ray(RayArguments),
     /// Find the profile of an emission line from the disk
     Line(LineArguments),
+    /// Write a scene's camera for Blender, Nuke or another 3D program
+    Camera(CameraArguments),
     /// Write the deflection lens as a folder of shaders for Unity, Godot and WebGL
     Lens {
         /// The folder to write, which is made if need be
@@ -84,7 +87,7 @@ pub struct SceneArguments {
 
 #[derive(Debug, Args)]
 pub struct RenderArguments {
-    /// The file to write: .png, .jpg, .ppm, .exr, .fits, .mp4, .gif, or name.####.png
+    /// The file to write: .png, .jpg, .ppm, .exr, .fits, .mp4, .mov, .gif, or name.####.png
     /// for numbered frames [default: the scene's name as a new PNG]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath, allow_hyphen_values = true)]
     pub output: Option<PathBuf>,
@@ -95,9 +98,10 @@ pub struct RenderArguments {
     /// How the preview draws [default: the best that the terminal declares]
     #[arg(long, value_name = "MODE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]
     pub preview_mode: Option<PreviewMode>,
-    /// Add passes, a matte and the ray map to an EXR file
-    #[arg(long)]
-    pub layers: bool,
+    /// Add layers to an EXR file: all, or some of alpha, disk, sky, stars, objects, glare, sky-matte,
+    /// object-matte, motion and rays, with commas between them
+    #[arg(long, value_name = "LIST", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub layers: Option<Picks>,
     /// Write an ST-map to an EXR file, and no picture
     #[arg(long, conflicts_with = "layers")]
     pub st_map: bool,
@@ -185,11 +189,33 @@ pub struct LineArguments {
     pub quiet: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct CameraArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// The file to write: .gltf, .glb or .chan
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    pub output: PathBuf,
+    /// Print nothing but errors and warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
 impl Arguments {
     /// The program's arguments. `lens` is both a command and a built-in scene, and is the command only
     /// where that is asked for its help or given a folder.
     pub fn read() -> Self {
         let mut words: Vec<_> = std::env::args_os().collect();
+        // `--layers` may stand before the scene too, so what follows it is its list only if it looks like one.
+        let is_list =
+            |word: &str| word.parse::<Picks>().is_ok() || word.contains(',') && !word.contains('.');
+        if let Some(at) = words
+            .windows(2)
+            .position(|pair| pair[0] == "--layers" && pair[1].to_str().is_some_and(is_list))
+        {
+            let list = words.remove(at + 1);
+            words[at].extend(["=".into(), list]);
+        }
         let is_scene = words.get(1).is_some_and(|word| word == "lens")
             && match Self::try_parse_from(&words) {
                 Ok(Self { command: Some(Command::Lens { output }), .. }) => is_picture(&output),
@@ -208,7 +234,7 @@ impl RenderArguments {
     /// Whether any option is about a file.
     pub fn wants_file(&self) -> bool {
         self.output.is_some()
-            || self.layers
+            || self.layers.is_some()
             || self.st_map
             || self.region.is_some()
             || self.frames.is_some()

@@ -20,7 +20,7 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     let theta = scene.optics.camera.placement().theta;
     let disk = scene.optics.disk.ok_or_else(|| Failure::argument(NO_DISK))?;
     let file = match &arguments.output {
-        Some(path) => Some((path, target::document(path, &["csv", "svg"], animation.draft())?)),
+        Some(path) => Some((path, target::document(path, &["csv", "svg"], &animation)?)),
         None => None,
     };
     if scene.optics.method == Method::Flat

@@ -1,6 +1,7 @@
 //! Arguments, subcommands and messages. Results go to standard output, and all else to standard error.
 
 mod args;
+mod camera;
 mod devices;
 mod frames;
 mod interrupt;
@@ -42,6 +43,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::Ray(arguments) => ray::run(&arguments),
         Command::Line(arguments) => line::run(&arguments),
         Command::Lens { output } => lens::run(&output),
+        Command::Camera(arguments) => camera::run(&arguments),
         Command::Devices => devices::list(),
         Command::Schema => print(format!("{:#}\n", kerr_render::scene::schema())),
         Command::Man => print(man::page()?),

@@ -37,7 +37,11 @@ pub fn run(
     } else {
         DeviceChoice::Cpu
     };
-    let setup = Setup { mode, device: devices::choose(choice, &scene, &assets, 1)? };
+    let setup = Setup {
+        mode,
+        device: devices::choose(choice, &scene, &assets, 1)?,
+        is_framed: !animation.draft().wants_terminal(),
+    };
     if live {
         let ending = preview::run(animation, assets, setup, &|| source.sized(source.read()?))?;
         ending.notes.into_iter().for_each(say);

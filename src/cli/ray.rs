@@ -7,7 +7,7 @@ use kerr_render::angle::{Degrees, Turn};
 use kerr_render::camera::{Camera, Placement, Projection};
 use kerr_render::output::plot;
 use kerr_render::raster::{Pixel, Size};
-use kerr_render::scene::Draft;
+use kerr_render::scene::Animation;
 use kerr_render::trace::{Method, Optics};
 
 use super::args::RayArguments;
@@ -26,7 +26,7 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
         None => in_picture(optics, arguments.pixel)?,
     };
     if let Some(path) = &arguments.plot {
-        draw(&optics, pixel, arguments.fan, path, animation.draft())?;
+        draw(&optics, pixel, arguments.fan, path, &animation)?;
     }
     let story = Story::new(&scene, &optics, pixel);
     print(if arguments.json { story.json() } else { story.text() })
@@ -37,12 +37,12 @@ fn draw(
     pixel: Pixel,
     fan: Option<u16>,
     path: &Path,
-    draft: &Draft,
+    animation: &Animation,
 ) -> Result<(), Failure> {
     if matches!(optics.method, Method::Flat | Method::Lens(_)) {
         return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
     }
-    let (destination, _) = target::document(path, &["svg"], draft)?;
+    let (destination, _) = target::document(path, &["svg"], animation)?;
     destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?;
     Ok(())
 }

@@ -6,9 +6,9 @@ use std::thread;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use kerr_render::output::{self, Format, Gif, Mp4};
+use kerr_render::output::{self, Codec, Format, Gif, Mp4};
 use kerr_render::raster::Region;
-use kerr_render::render::{Device, Keep, Movie, Options, Picture, Renderer, StMap};
+use kerr_render::render::{Device, Keep, Movie, Options, Picks, Picture, Renderer, StMap};
 use kerr_render::scene::{Animation, Scene};
 use rayon::prelude::*;
 
@@ -66,10 +66,11 @@ pub fn run(
         target: &target,
         movie: if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie },
         device,
-        keep: match target.format() {
-            Some(Format::Exr | Format::Fits) => Keep::Light,
-            Some(Format::Png | Format::Ppm) => Keep::Codes { deep: scene.film.deep },
-            Some(Format::Jpeg) | None => Keep::Codes { deep: false },
+        keep: match (target.kind, target.format()) {
+            (Kind::Video(codec), _) => codec.keep(),
+            (_, Some(Format::Exr | Format::Fits)) => Keep::Light,
+            (_, Some(Format::Png | Format::Ppm)) => Keep::Codes { deep: scene.film.deep },
+            (_, Some(Format::Jpeg) | None) => Keep::Codes { deep: false },
         },
         is_film,
         provenance: draft.provenance(),
@@ -87,7 +88,7 @@ pub fn run(
     let written = match target.kind {
         _ if arguments.st_map => job.st_maps(),
         Kind::Still(format) | Kind::Sequence(format) => job.stills(format),
-        Kind::Mp4 => job.mp4(animation),
+        Kind::Video(codec) => job.video(animation, codec),
         Kind::Gif => job.gif(animation.fps()),
     };
     job.bar.finish_and_clear();
@@ -116,7 +117,7 @@ impl Job<'_> {
             region.map(|Region { left, top, size }| {
                 format!(" --region {left},{top},{}x{}", size.width, size.height)
             }),
-            layers.then(|| " --layers".into()),
+            layers.map(|picks| format!(" --layers={picks}")),
             st_map.then(|| " --st-map".into()),
         ];
         let options: String = options.into_iter().flatten().collect();
@@ -162,7 +163,8 @@ impl Job<'_> {
         let Some(frame) = self.queue.pop() else { return Ok(None) };
         let options = Options {
             region: self.arguments.region,
-            layers: self.arguments.layers,
+            layers: self.arguments.layers.is_some(),
+            picks: self.arguments.layers.unwrap_or(Picks::ALL),
             keep: self.keep,
             progress: &|part| self.bar.inc((part * TICKS) as u64),
             stop: None,
@@ -222,9 +224,10 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn mp4(&mut self, animation: &Animation) -> Result<(), Failure> {
+    fn video(&mut self, animation: &Animation, codec: Codec) -> Result<(), Failure> {
         let mp4 =
-            Mp4::create(&self.target.destination(1)?, self.target.region.size, animation.fps())?;
+            Mp4::create(&self.target.destination(1)?, self.target.region.size, animation.fps())?
+                .in_codec(codec);
         let mut mp4 = if animation.drives("camera.fov") { mp4.flat() } else { mp4 };
         self.each(|_, picture, _| Ok(mp4.add(picture)?))?;
         Ok(mp4.finish()?)
@@ -245,6 +248,7 @@ impl Job<'_> {
         let rays = self.rays as f64 / 1e6;
         let detail = match (kind, frames.len() - rendered) {
             (Kind::Still(_), 0) => self.remark.clone(),
+            (Kind::Video(codec), _) => format!(", {rendered} frames of {}", codec.name()),
             (_, 0) => format!(", {rendered} frames"),
             (_, kept) => format!(", {rendered} frames rendered and {kept} already finished"),
         };

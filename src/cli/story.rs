@@ -20,7 +20,8 @@ impl Story {
         story.tell_camera(scene);
         story.tell_directions(&optics.camera, optics.camera.look(optics.size, pixel));
         story.tell_photon(&optics.camera.photon_at(optics.size, pixel));
-        let tracer = Tracer::new(optics).with_travel_times();
+        let solids = scene.solids();
+        let tracer = Tracer::new(optics).with_travel_times().among(solids.as_ref());
         story.tell_fate(Fate::of(
             &tracer.map(&[pixel]).ray(0),
             &tracer,
@@ -110,6 +111,13 @@ impl Story {
             Fate::Sky { direction, shift } => {
                 json!({ "end": "sky", "direction": direction, "shift": shift })
             }
+            Fate::Object { index, shift, order, delay, .. } => json!({
+                "end": "object",
+                "object": index + 1,
+                "shift": shift,
+                "order": order,
+                "delay": (delay != 0.0).then_some(delay),
+            }),
             Fate::Disk { r, phi, shift, order, delay } => json!({
                 "end": "disk", "disk r": r, "disk phi in degrees": phi,
                 "shift": shift, "order": order, "delay": (delay != 0.0).then_some(delay),

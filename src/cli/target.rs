@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kerr_render::output::{Destination, Format, Gif, Mp4};
+use kerr_render::output::{Codec, Destination, Format, Gif};
 use kerr_render::raster::Region;
-use kerr_render::scene::{Animation, Draft, Scene};
+use kerr_render::scene::{Animation, Mp4Codec, Output, Scene};
 
 use super::args::RenderArguments;
 use super::frames::Numbered;
@@ -17,7 +17,7 @@ const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
 pub enum Kind {
     Still(Format),
     Sequence(Format),
-    Mp4,
+    Video(Codec),
     Gif,
 }
 
@@ -55,29 +55,27 @@ impl Target {
         // A name that was made up is the scene's own, whatever is in it.
         let numbered =
             Numbered::of(&path).filter(|_| unused.is_none() && Format::of(&path).is_some());
-        let kind = kind_of(&path, numbered.is_some())?;
+        let frame = Region::whole(scene.optics.size);
+        let region = arguments.region.unwrap_or(frame);
+        let kind = kind_of(
+            &path,
+            numbered.is_some(),
+            scene.output,
+            Codec::H264.can_hold(region.size, animation.fps()),
+        )?;
         let frames = match &arguments.frames {
             Some(list) => list.within(animation.frames()).map_err(Failure::Argument)?,
             None if matches!(kind, Kind::Still(_)) => vec![1],
             None => (1..=animation.frames()).collect(),
         };
-        let frame = Region::whole(scene.optics.size);
-        let region = arguments.region.unwrap_or(frame);
         if region.overlap(frame) != Some(region) {
             return Err(Failure::Argument(format!(
                 "--region must be within the {} picture",
                 frame.size
             )));
         }
-        let target = Self {
-            path,
-            kind,
-            frames,
-            region,
-            numbered,
-            unused,
-            inputs: animation.draft().inputs(),
-        };
+        let target =
+            Self { path, kind, frames, region, numbered, unused, inputs: animation.inputs() };
         if let Some(fault) =
             target.fault_in_options(arguments).or_else(|| target.fault_in_format(animation, scene))
         {
@@ -110,7 +108,9 @@ impl Target {
         let is_exr = self.format() == Some(Format::Exr);
         let holds_scene = self.format().is_some_and(Format::holds_scene);
         Some(match (self.kind, self.frames.len()) {
-            _ if arguments.layers && !is_exr => "--layers needs a name that ends in .exr".into(),
+            _ if arguments.layers.is_some() && !is_exr => {
+                "--layers needs a name that ends in .exr".into()
+            }
             _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
             _ if arguments.resume && !holds_scene => format!(
                 "--resume needs PNG, JPEG or EXR files, which hold their scene; \
@@ -130,16 +130,19 @@ impl Target {
         let size = self.region.size;
         let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
         Some(match self.kind {
-            Kind::Mp4 if width * height != size.area() => {
-                format!(
-                    "an MP4's sides must be even, and this is {size}; {width}x{height} would work"
-                )
-            }
-            Kind::Mp4 if !Mp4::can_hold(size, animation.fps()) => format!(
-                "{size} at this rate is past H.264's highest level, which holds 8192 × 4320 at 120 frames \
-                 a second, so players would refuse it. ProRes can hold it: write {NUMBERED}, and join \
-                 them with ffmpeg's -c:v prores_ks"
+            Kind::Video(_) if width * height != size.area() => format!(
+                "a video's sides must be even, and this is {size}; {width}x{height} would work"
             ),
+            Kind::Video(Codec::H264) if !Codec::H264.can_hold(size, animation.fps()) => format!(
+                "{size} at this rate is past H.264's highest level, which holds 8192 × 4320 at 120 frames \
+                 a second, so players would refuse it. Set `output.mp4` to \"hevc\", or write ProRes to a .mov"
+            ),
+            Kind::Video(codec) if !codec.can_hold(size, animation.fps()) => {
+                format!("{} cannot be written at {size}; write {NUMBERED}", codec.name())
+            }
+            Kind::Video(Codec::Hdr10) if scene.look.lut.is_some() => {
+                "`film.lut` is a grade for sRGB, and cannot make HDR10; remove it".into()
+            }
             Kind::Gif if animation.fps() > Gif::MAX_FPS => format!(
                 "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
                 Gif::MAX_FPS
@@ -155,7 +158,7 @@ impl Target {
     pub fn format(&self) -> Option<Format> {
         match self.kind {
             Kind::Still(format) | Kind::Sequence(format) => Some(format),
-            Kind::Mp4 | Kind::Gif => None,
+            Kind::Video(_) | Kind::Gif => None,
         }
     }
 
@@ -171,8 +174,8 @@ impl Target {
             }
         }
         first.map(|frame| self.destination(frame)).transpose()?;
-        if self.kind == Kind::Mp4 {
-            Mp4::check()?;
+        if let Kind::Video(codec) = self.kind {
+            codec.check()?;
         }
         Ok(())
     }
@@ -192,19 +195,30 @@ impl Target {
 
 /// Whether a name is that of a picture or a film.
 pub fn is_picture(path: &Path) -> bool {
-    kind_of(path, false).is_ok()
+    kind_of(path, false, Output::default(), true).is_ok()
 }
 
-fn kind_of(path: &Path, is_numbered: bool) -> Result<Kind, Failure> {
+fn kind_of(
+    path: &Path,
+    is_numbered: bool,
+    output: Output,
+    fits_h264: bool,
+) -> Result<Kind, Failure> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match (Format::of(path), extension.to_str()) {
         (Some(format), _) if is_numbered => Ok(Kind::Sequence(format)),
         (Some(format), _) => Ok(Kind::Still(format)),
-        (_, Some("mp4")) => Ok(Kind::Mp4),
+        (_, Some("mp4")) => Ok(Kind::Video(match output.mp4 {
+            Mp4Codec::Auto if !fits_h264 => Codec::Hevc,
+            Mp4Codec::Auto | Mp4Codec::H264 => Codec::H264,
+            Mp4Codec::Hevc => Codec::Hevc,
+            Mp4Codec::Hdr10 => Codec::Hdr10,
+        })),
+        (_, Some("mov")) => Ok(Kind::Video(Codec::ProRes(output.mov))),
         (_, Some("gif")) => Ok(Kind::Gif),
         _ => Err(Failure::cannot_write(
             path,
-            "its name must end in .png, .jpg, .ppm, .exr, .fits, .mp4 or .gif",
+            "its name must end in .png, .jpg, .ppm, .exr, .fits, .mp4, .mov or .gif",
         )),
     }
 }
@@ -213,7 +227,7 @@ fn kind_of(path: &Path, is_numbered: bool) -> Result<Kind, Failure> {
 pub fn document<'a>(
     path: &Path,
     extensions: &[&'a str],
-    draft: &Draft,
+    animation: &Animation,
 ) -> Result<(Destination, &'a str), Failure> {
     let given = path.extension().unwrap_or_default();
     let Some(extension) = extensions.iter().find(|known| given.eq_ignore_ascii_case(known)) else {
@@ -221,6 +235,6 @@ pub fn document<'a>(
         return Err(Failure::cannot_write(path, reason));
     };
     interrupt::clean_up_first();
-    let destination = Destination::replacing(path, &draft.inputs());
+    let destination = Destination::replacing(path, &animation.inputs());
     Ok((destination.map_err(|error| Failure::cannot_write(path, error))?, extension))
 }

@@ -65,7 +65,7 @@ impl Film {
     }
 
     pub(crate) fn grade(&self, lut: Option<Arc<Lut>>) -> Grade {
-        Grade { saturation: self.saturation, tone_map: self.tone_map, lut }
+        Grade { saturation: self.saturation, tone_map: self.tone_map, lut, nits: None }
     }
 
     /// The part of a frame whose light [`Self::finish`] needs, to give a region of it.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::color::{Display, Linear, luminance, srgb_from_linear};
-use crate::lanes::{Bundle, Item, Kernel, Number, Real, Vector, inlined};
+use crate::color::{Display, Linear, REC2020_FROM_RGB, luminance, pq_from_nits, srgb_from_linear};
+use crate::lanes::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
 use crate::lut::Lut;
 
 /// Bright colors get at least as much green as gold has, which is this part of the way from its blue to its red.
@@ -41,7 +41,7 @@ impl ToneMap {
     /// assert!(shown[0].0.iter().all(|&channel| channel > 0.99)); // bright orange goes to white
     /// ```
     pub fn apply(self, light: &[Linear]) -> Vec<Display> {
-        Grade { saturation: 1.0, tone_map: self, lut: None }.apply(light)
+        Grade { saturation: 1.0, tone_map: self, lut: None, nits: None }.apply(light)
     }
 }
 
@@ -51,6 +51,8 @@ pub struct Grade {
     pub(super) saturation: f64,
     pub(super) tone_map: ToneMap,
     pub(super) lut: Option<Arc<Lut>>,
+    /// For an HDR display: those of a light of 1, and the most.
+    pub(super) nits: Option<[f64; 2]>,
 }
 
 impl Grade {
@@ -61,15 +63,31 @@ impl Grade {
         colors.into_iter().map(|[red, green, blue, _]| Display([red, green, blue])).collect()
     }
 
+    /// The same for HDR10, which no LUT for sRGB suits.
+    pub(crate) fn for_hdr(&self, white_nits: f64, peak_nits: f64) -> Self {
+        Self { lut: None, nits: Some([white_nits, peak_nits]), ..self.clone() }
+    }
+
     /// The same for each lane.
     #[inline(always)]
     pub(super) fn show<V: Real>(&self, Vector([red, green, blue, _]): Vector<V, 4>) -> [V; 3] {
         let is_filmic = self.tone_map == ToneMap::Filmic;
-        let mut rgb = [red, green, blue].each(inlined!(|channel: V| channel.within(0.0, 1e12)));
+        // An HDR display has colors that sRGB does not, but the curve cannot take them.
+        let least = if self.nits.is_some() && !is_filmic { -1e12 } else { 0.0 };
+        let mut rgb = [red, green, blue].each(inlined!(|channel: V| channel.within(least, 1e12)));
         let saturation = if is_filmic { self.saturation * INSET } else { self.saturation };
         if saturation != 1.0 {
             let saturated = [luminance(Vector(rgb)); 3].mix(rgb, red.splat(saturation));
-            rgb = saturated.each(inlined!(|channel: V| channel.at_least(0.0)));
+            rgb = saturated.each(inlined!(|channel: V| channel.at_least(least)));
+        }
+        if let Some([white, peak]) = self.nits {
+            // The curve begins as the power 1.5, so this keeps the shadows as they are and lifts only the shoulder.
+            let room = peak / white;
+            if is_filmic {
+                rgb = filmic(rgb.times(red.splat(room.powf(-1.0 / 1.5)))).times(red.splat(room));
+            }
+            return math::transform(&REC2020_FROM_RGB, rgb)
+                .each(inlined!(|channel: V| pq_from_nits((channel * white).at_most(peak))));
         }
         if is_filmic {
             rgb = filmic(rgb);

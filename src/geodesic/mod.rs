@@ -15,5 +15,5 @@ mod worldline;
 pub use classifier::{Classification, Origin, Reason};
 pub(crate) use photon::Arrival;
 pub use photon::Photon;
-pub(crate) use piece::{Piece, Stride};
+pub(crate) use piece::{Piece, Pose, Stride};
 pub use worldline::{Event, Worldline};

@@ -2,16 +2,19 @@
 //! go no further than this.
 
 use super::rk45::Curve;
-use super::separated::{Chart, DN_Z, DU, N_X, N_Y, N_Z, RayStep, Separated, TIMED, U};
+use super::separated::{
+    Chart, DN_X, DN_Y, DN_Z, DU, N_X, N_Y, N_Z, RayStep, Separated, TIMED, TWIST, U,
+};
 use crate::lanes::{Bundle, Number, Vector, unrolled};
 
 /// One step of a ray, at the precision that light needs.
 pub struct Stride<V> {
     curves: [Curve<V>; TIMED],
     chart: Chart<V>,
-    energy: V,
-    momentum: V,
-    frequency: V,
+    /// E and L, and about how fast the ray turns about the hole.
+    pub energy: V,
+    pub momentum: V,
+    pub frequency: V,
     /// Its length in Mino time.
     pub length: V,
 }
@@ -60,6 +63,60 @@ impl<R: Number> Stride<R> {
             chart: self.chart,
         }
     }
+}
+
+impl<V: Number> Stride<V> {
+    /// Bounds on its 1/r, and on its cosθ.
+    #[inline(always)]
+    pub fn ranges(&self) -> [[V; 2]; 2] {
+        [self.curves[U].range(), self.curves[N_Z].range()]
+    }
+
+    /// Its 1/r at each end.
+    #[inline(always)]
+    pub fn ends(&self) -> [V; 2] {
+        [self.curves[U].0[0], self.curves[U].at(self.length.one())]
+    }
+
+    /// Where it is at a fraction of itself. The delay and the turn, which have no limit at infinity or at the horizon,
+    /// are right between two values of 1/r.
+    #[inline(always)]
+    pub fn pose(&self, fraction: V, [least, most]: [V; 2]) -> Pose<V> {
+        let (hole, mut y) = (self.chart.hole, [fraction; TIMED]);
+        unrolled!(variable < TIMED => { y[variable] = self.curves[variable].at(fraction) });
+        let (u, a, a_e) = (y[U], hole.spin(), self.energy * hole.spin());
+        y[U] = u.max(least).min(most);
+
+        // These are the rates of Boyer–Lindquist φ and t (Bardeen et al. 1972, 2.9), less the turn of n itself.
+        let squared = y[U].square();
+        let over_delta =
+            ((a_e - self.momentum) * squared * a + self.energy) / hole.scaled_delta(y[U]);
+        let twisting = (a_e - over_delta * a).only(u.lt(most));
+        let polar = (self.momentum - a_e * (-y[N_Z].square() + 1.0)) * squared * a;
+        Pose {
+            place: Vector([y[N_X], y[N_Y], y[N_Z]]),
+            u,
+            velocity: Vector([y[DN_X] - y[N_Y] * twisting, y[DN_Y] + y[N_X] * twisting, y[DN_Z]]),
+            du: y[DU],
+            turn: hole.azimuth_offset(y[U]).mul_add(self.chart.leg, y[TWIST]),
+            delay: self.chart.delay(&y),
+            lag: (over_delta * (squared * (a * a) + 1.0) + polar).only(u.lt(most)),
+        }
+    }
+}
+
+/// A point of a ray and its motion, in homogeneous coordinates, so that it can be at infinity.
+pub struct Pose<V> {
+    /// It is at `place`/`u`, once that is turned about the axis.
+    pub place: Vector<V>,
+    pub u: V,
+    pub turn: V,
+    /// The rates of the first two, away from the camera.
+    pub velocity: Vector<V>,
+    pub du: V,
+    /// How long before the picture's time the light was here, and u² times the rate of that.
+    pub delay: V,
+    pub lag: V,
 }
 
 /// The middle of a piece. The photon has an energy of 1 at the camera.

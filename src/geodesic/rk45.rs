@@ -177,6 +177,16 @@ impl<V: Number> Curve<V> {
         c4.mul_add(x, c3).mul_add(x, c2).mul_add(x, c1).mul_add(x, c0)
     }
 
+    /// A bound on its least and its greatest value: those of its Bézier points.
+    #[inline(always)]
+    pub fn range(&self) -> [V; 2] {
+        let [c0, c1, c2, c3, c4] = self.0;
+        let (second, middle) = (c1 * 0.25, c1 * 0.5 + c2 * (1.0 / 6.0));
+        let (fourth, last) = (c1 * 0.75 + c2 * 0.5 + c3 * 0.25, c1 + c2 + c3 + c4);
+        let least = second.min(middle).min(fourth.min(last)).at_most(0.0);
+        [c0 + least, c0 + second.max(middle).max(fourth.max(last)).at_least(0.0)]
+    }
+
     /// Where the curve meets `level`, given that its ends are on opposite sides of it. A step is
     /// too short to bend much, so Newton's method converges at once from the chord.
     #[inline(always)]

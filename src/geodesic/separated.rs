@@ -16,8 +16,8 @@ pub const N_X: usize = 1;
 pub const N_Y: usize = 2;
 pub const N_Z: usize = 3;
 pub const DU: usize = 4;
-const DN_X: usize = 5;
-const DN_Y: usize = 6;
+pub const DN_X: usize = 5;
+pub const DN_Y: usize = 6;
 pub const DN_Z: usize = 7;
 /// The twist ψ: the azimuth is that of n, plus this.
 pub const TWIST: usize = 8;

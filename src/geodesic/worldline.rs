@@ -36,6 +36,8 @@ pub struct Event {
     pub time: f64,
     /// The velocity relative to the FIDO along r, θ and φ. It is NaN inside the horizon.
     pub velocity: [f64; 3],
+    /// The same relative to the observer who has fallen from rest at infinity, which it has everywhere.
+    pub past_fall: [f64; 3],
     /// Where an arrow points that started toward the north pole and was never turned about the radial
     /// direction: clockwise from north, as seen looking inward. It stays smooth over a pole.
     pub bearing: Degrees,
@@ -159,7 +161,14 @@ impl Worldline {
         let gamma = (self.body.energy - m.omega * self.body.momentum) / m.alpha;
         let dn = Vector3::from_row_slice(&y[DN..TWIST]);
         let momenta = [y[DR], dn.dot(&south), dn.dot(&east)];
+        // These are γ (1 ± v_r) for that observer, in a form that is regular for a body that crosses the horizon inward.
+        let [polar, around] = [1, 2].map(|axis| momenta[axis] / m.scale_factors()[axis]);
+        let inward = (self.body.energy - m.omega * self.body.momentum - y[DR] / m.sigma)
+            / (1.0 + self.body.hole.infall(y[R]) / m.sigma);
+        let outward = (1.0 + polar * polar + around * around) / inward;
         Event {
+            past_fall: [(outward - inward) / 2.0, polar, around]
+                .map(|part| 2.0 * part / (outward + inward)),
             r: y[R],
             theta: Degrees(theta.to_degrees()),
             azimuth: azimuth + y[TWIST],

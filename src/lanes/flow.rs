@@ -32,7 +32,10 @@ macro_rules! repeat {
         let mut held = $crate::lanes::Bundle::declare_all(($($name,)+));
         $crate::lanes::Bundle::begin_loop(held);
         loop {
-            ($($name,)+) = $crate::lanes::Bundle::read_all(held);
+            #[allow(unused_assignments)]
+            {
+                ($($name,)+) = $crate::lanes::Bundle::read_all(held);
+            }
             let running = $condition;
             if !$crate::lanes::Mask::enter_round(running) {
                 break;

@@ -2,7 +2,8 @@
 //!
 //! Each kind of matter is a file here, and a line in `kinds!` below. It says where it is, and gives a
 //! `Surface` for rays to hit, a `Medium` for them to pass through, or both. The tracer and the shader
-//! know it by those alone. Matter in turn knows nothing of pixels, of beams or of the integrator.
+//! know it by those alone. Objects are apart from those, since a scene has any number.
+//! Matter in turn knows nothing of pixels, of beams or of the integrator.
 
 mod band;
 mod disk;
@@ -11,6 +12,7 @@ mod glow;
 mod jet;
 mod medium;
 mod noise;
+mod object;
 mod plasma;
 mod spread;
 mod surface;
@@ -21,8 +23,10 @@ pub use extent::{Annulus, Volume};
 pub(crate) use glow::Glow;
 pub use jet::Jet;
 pub(crate) use medium::{Medium, Sample};
+pub(crate) use object::{Aperture, Faces, Glimpse};
+pub use object::{Body, Object, Planet};
 pub use plasma::Plasma;
-pub(crate) use spread::Spread;
+pub(crate) use spread::{Spread, parting};
 pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
 
 use std::sync::Arc;
@@ -32,7 +36,7 @@ use crate::geodesic::Piece;
 use crate::kerr::BlackHole;
 use crate::lanes::Real;
 use crate::spectrum::Shifter;
-use crate::texture::{Source, Texture};
+use crate::texture::{Source, Texture, Wrap};
 
 /// Declares the kinds, each as its table in a scene, its settings and its medium.
 macro_rules! kinds {
@@ -41,6 +45,8 @@ macro_rules! kinds {
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Matter {
             $(#[doc = concat!("Any `[", stringify!($table), "]`.")] pub $table: Option<$kind>,)*
+            /// Each `[[object]]`.
+            pub objects: Vec<Object>,
         }
 
         impl Matter {
@@ -130,6 +136,12 @@ pub(crate) struct Stage {
     pub textures: Vec<(&'static str, Arc<Texture>)>,
 }
 
+impl Stage {
+    pub fn texture(&self, key: &str) -> Option<&Arc<Texture>> {
+        self.textures.iter().find_map(|(own, texture)| (*own == key).then_some(texture))
+    }
+}
+
 impl Matter {
     pub(crate) fn ring(&self) -> Option<Annulus> {
         self.kinds().filter_map(Kind::ring).reduce(Annulus::union)
@@ -142,7 +154,7 @@ impl Matter {
 
     /// Whether any of it has a color, and not an intensity.
     pub(crate) fn has_color(&self) -> bool {
-        self.kinds().any(|kind| kind.band().is_none())
+        self.kinds().any(|kind| kind.band().is_none()) || !self.objects.is_empty()
     }
 
     pub(crate) fn is_timed(&self) -> bool {
@@ -153,8 +165,11 @@ impl Matter {
         self.kinds().any(Kind::is_painted)
     }
 
-    pub(crate) fn textures(&self) -> impl Iterator<Item = (&'static str, Source)> {
-        self.kinds().filter_map(Kind::texture)
+    pub(crate) fn textures(&self) -> impl Iterator<Item = (&'static str, Source, Wrap)> {
+        let flat =
+            self.kinds().filter_map(Kind::texture).map(|(key, source)| (key, source, Wrap::Plane));
+        let maps = self.objects.iter().filter_map(Object::texture);
+        flat.chain(maps.map(|(key, path)| (*key, Source::File(path.clone()), Wrap::Sphere)))
     }
 
     /// Where its intensity is observed, if any of it has one.
@@ -163,12 +178,18 @@ impl Matter {
     }
 
     pub(crate) fn levels(&self) -> impl Iterator<Item = f64> {
-        self.kinds().flat_map(Kind::levels)
+        self.kinds().flat_map(Kind::levels).chain(
+            self.objects.iter().flat_map(|object| [object.brightness, object.radius.powi(2)]),
+        )
     }
 
     /// In the order of the numbers that [hits](Hit) know them by.
     pub(crate) fn surfaces(&self, stage: &Stage) -> Vec<Box<dyn Surfaces>> {
         self.kinds().filter_map(|kind| kind.surface(stage)).collect()
+    }
+
+    pub(crate) fn faces(&self, stage: &Stage) -> Faces {
+        Faces::new(&self.objects, self.disk.as_ref().map(|disk| disk.lamp(stage.hole)), stage)
     }
 
     pub(crate) fn media(&self, stage: &Stage) -> Vec<AnyMedium> {

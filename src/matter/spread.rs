@@ -43,7 +43,12 @@ impl Spread {
         let first = math::rough_atan2((-sideways.square() + 1.0).sqrt(), sideways);
         let slope = math::rough_atan2(piece.du * r, piece.frequency);
         let bent = (piece.angle - (first - slope)).at_least(0.0).at_most(20.0);
-        let parting = bent.square() * 0.25 * (math::rough_exp2(bent * LOG2_E) * WINDING + 1.0);
-        [straight, (parting * r).mul_add(width, straight)]
+        [straight, (parting(bent) * r).mul_add(width, straight)]
     }
+}
+
+/// The angle by which rays have parted, for each M that was between them, once they are bent by this angle.
+#[inline(always)]
+pub fn parting<V: Real>(bent: V) -> V {
+    bent.square() * 0.25 * (math::rough_exp2(bent * LOG2_E) * WINDING + 1.0)
 }

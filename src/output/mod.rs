@@ -1,6 +1,7 @@
 //! Pictures and films as files, or to any writer. Each is tagged with its color space where its format
 //! can be, and a file is replaced whole or not at all.
 
+mod codec;
 mod destination;
 mod exr;
 mod fits;
@@ -15,6 +16,7 @@ mod shaders;
 mod spherical;
 mod still;
 
+pub use codec::Codec;
 pub use destination::{Destination, abandon_writes};
 pub use gif::Gif;
 pub use mp4::Mp4;

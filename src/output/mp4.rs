@@ -1,39 +1,24 @@
-//! H.264 video, from an `ffmpeg` on the PATH that is fed through a pipe.
+//! Video in an MP4 or in the QuickTime file that this descends from.
+//! It is encoded by an `ffmpeg` on the PATH, which is fed through a pipe.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 
-use super::Destination;
 use super::destination::Part;
 use super::panorama::Panorama;
 use super::spherical;
+use super::{Codec, Destination};
 use crate::raster::Size;
 use crate::render::Picture;
 use crate::scene::ntsc_numerator;
-
-const INPUT: &str = "-hide_banner -loglevel error -f rawvideo -pixel_format rgb24";
-
-/// The pixels are sRGB: BT.709's primaries, with sRGB's own curve. They are converted with BT.709's
-/// matrix, which is not ffmpeg's default, and both the frames and the stream are tagged so.
-const CONVERSION: &str = "\
-    out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format=yuv420p,setsar=1,\
-    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
-const ENCODING: &str = "\
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
-    -c:v libx264 -crf 17 -preset medium -aq-mode 3 -movflags +faststart -f mp4 -y";
-
-/// The limits of H.264's highest level, 6.2 (table A-1), in macroblocks of 16 × 16 pixels: in a frame,
-/// and in a second. Then the longest side that x264 takes, in pixels.
-const MOST_BLOCKS: usize = 139_264;
-const MOST_BLOCKS_A_SECOND: f64 = 16_711_680.0;
-const LONGEST_SIDE: usize = 16_384;
 
 /// A video that is being written. If it is dropped unfinished, nothing of it is left.
 pub struct Mp4 {
     /// It is started by the first frame, which has the metadata.
     ffmpeg: Option<Encoder>,
+    codec: Codec,
     part: Part,
     size: Size,
     fps: f64,
@@ -51,44 +36,33 @@ impl Drop for Encoder {
 }
 
 impl Mp4 {
-    /// Checks that there is an ffmpeg that can do this, or says what would work.
+    /// Checks that there is an ffmpeg that can encode H.264, or says what would work.
     pub fn check() -> io::Result<()> {
-        let advice = "install it, or write a .gif or numbered frames such as frames/shot.####.png";
-        let encoders = Command::new("ffmpeg")
-            .args(["-hide_banner", "-encoders"])
-            .stdin(Stdio::null())
-            .output();
-        let encoders = encoders.map_err(|error| {
-            io::Error::other(format!("an MP4 needs ffmpeg on the PATH ({error}); {advice}"))
-        })?;
-        // One that lists nothing is given its chance, and reports its own failure.
-        let listed = String::from_utf8_lossy(&encoders.stdout);
-        if listed.contains("Encoders:") && !listed.contains("libx264") {
-            return Err(io::Error::other(format!("an MP4 needs an ffmpeg with libx264; {advice}")));
-        }
-
-        Ok(())
+        Codec::H264.check()
     }
 
     /// Whether H.264 can hold a video like this, so that players will take it.
     pub fn can_hold(size: Size, fps: f64) -> bool {
-        let blocks = size.width.div_ceil(16) * size.height.div_ceil(16);
-        blocks <= MOST_BLOCKS
-            && blocks as f64 * fps <= MOST_BLOCKS_A_SECOND
-            && size.width.max(size.height) <= LONGEST_SIDE
+        Codec::H264.can_hold(size, fps)
     }
 
-    /// Begins a video. The sides of `size` must be even. If its frames are equirectangular, it is tagged
+    /// Begins a video in H.264. The sides of `size` must be even. If its frames are equirectangular, it is tagged
     /// for 360° players.
     pub fn create(destination: &Destination, size: Size, fps: f64) -> io::Result<Self> {
         Ok(Self {
             ffmpeg: None,
+            codec: Codec::H264,
             part: destination.begin()?,
             size,
             fps,
             is_flat: false,
             panorama: None,
         })
+    }
+
+    /// The same in another codec.
+    pub fn in_codec(self, codec: Codec) -> Self {
+        Self { codec, ..self }
     }
 
     /// The same with no such tag, for a film that zooms and so is no one part of the sphere.
@@ -98,12 +72,12 @@ impl Mp4 {
 
     /// Adds a frame.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
-        let bytes = picture.to_srgb(false)?;
+        let bytes = self.codec.bytes(picture)?;
         if self.ffmpeg.is_none() {
             self.panorama = Panorama::of(picture).filter(|&panorama| {
                 !self.is_flat && !spherical::rows_on_sphere(panorama).is_empty()
             });
-            self.ffmpeg = Some(Encoder(self.command(&picture.credits)?.spawn()?));
+            self.ffmpeg = Some(Encoder(self.command(picture)?.spawn()?));
         }
         let pipe = self.ffmpeg.as_mut().and_then(|ffmpeg| ffmpeg.0.stdin.as_mut());
         pipe.map_or(Ok(()), |pipe| pipe.write_all(&bytes)).or_else(|_| {
@@ -120,7 +94,7 @@ impl Mp4 {
         self.part.finish().map(drop)
     }
 
-    fn command(&self, credits: &[&str]) -> io::Result<Command> {
+    fn command(&self, first: &Picture) -> io::Result<Command> {
         let Size { width, height } = self.size;
         let rate = ntsc_numerator(self.fps)
             .map_or(self.fps.to_string(), |frames| format!("{frames}/1001"));
@@ -131,9 +105,18 @@ impl Mp4 {
         // With this prefix, no name can be taken for an option or a protocol.
         let mut name = OsString::from("file:");
         name.push(self.part.path());
+        // The matrix is not ffmpeg's default, and both the frames and the stream are tagged with it.
+        let ([input, encoded], [matrix, primaries, curve]) =
+            (self.codec.pixel_formats(), self.codec.colors());
+        let filters = format!(
+            "crop={width}:{rows}:0:{skipped},scale={width}:{height}:out_color_matrix={}:out_range=tv:\
+             flags=accurate_rnd+full_chroma_int,format={encoded},setsar=1,\
+             setparams=colorspace={matrix}:color_primaries={primaries}:color_trc={curve}:range=tv",
+            matrix.trim_end_matches("nc")
+        );
         let mut command = Command::new("ffmpeg");
         command
-            .args(INPUT.split(' '))
+            .args(["-hide_banner", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", input])
             .args([
                 "-video_size",
                 &format!("{width}x{height}"),
@@ -145,12 +128,20 @@ impl Mp4 {
                 "-r",
                 &rate,
             ])
+            .args(["-vf", &filters])
+            .args(["-metadata", &format!("comment={}", first.credits.join("\n"))])
             .args([
-                "-vf",
-                &format!("crop={width}:{rows}:0:{skipped},scale={width}:{height}:{CONVERSION}"),
+                "-colorspace",
+                matrix,
+                "-color_primaries",
+                primaries,
+                "-color_trc",
+                curve,
+                "-color_range",
+                "tv",
             ])
-            .args(["-metadata", &format!("comment={}", credits.join("\n"))])
-            .args(ENCODING.split(' '))
+            .args(self.codec.options(first).split(' '))
+            .args(["-movflags", "+faststart", "-y"])
             .arg(name)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

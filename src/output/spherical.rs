@@ -75,7 +75,7 @@ fn with_added(mut boxes: &[u8], added: &[u8]) -> Option<Vec<u8>> {
         let body = match kind {
             b"moov" | b"trak" | b"mdia" | b"minf" | b"stbl" => with_added(body, added)?,
             b"stsd" => [table?.0, &with_added(table?.1, added)?].concat(),
-            b"avc1" => [body, added].concat(),
+            b"avc1" | b"hvc1" | b"apco" | b"apcn" | b"apch" | b"ap4h" => [body, added].concat(),
             b"stco" => [table?.0, &moved::<4>(table?.1, added.len())].concat(),
             b"co64" => [table?.0, &moved::<8>(table?.1, added.len())].concat(),
             _ => body.into(),

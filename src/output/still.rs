@@ -19,7 +19,7 @@ pub enum Format {
     Png,
     /// JPEG.
     Jpeg,
-    /// OpenEXR: linear light in 32-bit floats, before the tone map.
+    /// OpenEXR: linear light, before the tone map.
     Exr,
     /// FITS: a distant plasma's flux, in janskys per pixel.
     Fits,

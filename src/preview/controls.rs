@@ -7,6 +7,7 @@ use super::view::Change;
 pub const HELP: &str = "\
 arrows, drag   orbit the hole
 + -  wheel     closer, farther
+y Y  p P  o O  turn left, right; down, up; roll (or Shift-arrows)
 f F            narrower, wider field (or Ctrl-wheel)
 a A            less, more spin
 e E            darker, brighter
@@ -15,6 +16,8 @@ c              circle the hole, or stop
 space          pause
 , .  Home      step back and on in time, or to the start
 0              back to the scene as it is written
+v              the scene's own frame, or all of the terminal
+k              add this view to the scene as a keyframe
 s              save this view as a new scene file
 r              render this view to a new PNG, at full size
 ?              hide these keys
@@ -29,6 +32,8 @@ pub enum Action {
     Circle,
     Pause,
     Reset,
+    Frame,
+    Keyframe,
     Save,
     Render,
     Help,
@@ -38,11 +43,15 @@ pub enum Action {
 
 pub fn of_key(key: KeyEvent) -> Option<Action> {
     let control = key.modifiers.contains(KeyModifiers::CONTROL);
-    let change = Action::Change;
+    let (shift, change) = (key.modifiers.contains(KeyModifiers::SHIFT), Action::Change);
     Some(match key.code {
         _ if key.is_release() => return None,
         KeyCode::Char('c') if control => Action::Quit,
         KeyCode::Char('z') if control => Action::Suspend,
+        KeyCode::Left if shift => change(Change::Yaw(-1.0)),
+        KeyCode::Right if shift => change(Change::Yaw(1.0)),
+        KeyCode::Down if shift => change(Change::Pitch(-1.0)),
+        KeyCode::Up if shift => change(Change::Pitch(1.0)),
         KeyCode::Left => change(Change::Azimuth(-1.0)),
         KeyCode::Right => change(Change::Azimuth(1.0)),
         KeyCode::Up => change(Change::Tilt(-1.0)),
@@ -50,6 +59,12 @@ pub fn of_key(key: KeyEvent) -> Option<Action> {
         _ if control => return None,
         KeyCode::Char('+' | '=') => change(Change::Distance(-1.0)),
         KeyCode::Char('-' | '_') => change(Change::Distance(1.0)),
+        KeyCode::Char('y') => change(Change::Yaw(-1.0)),
+        KeyCode::Char('Y') => change(Change::Yaw(1.0)),
+        KeyCode::Char('p') => change(Change::Pitch(-1.0)),
+        KeyCode::Char('P') => change(Change::Pitch(1.0)),
+        KeyCode::Char('o') => change(Change::Roll(-1.0)),
+        KeyCode::Char('O') => change(Change::Roll(1.0)),
         KeyCode::Char('f') => change(Change::Field(-1.0)),
         KeyCode::Char('F') => change(Change::Field(1.0)),
         KeyCode::Char('a') => change(Change::Spin(-1.0)),
@@ -65,6 +80,8 @@ pub fn of_key(key: KeyEvent) -> Option<Action> {
         KeyCode::Char('c') => Action::Circle,
         KeyCode::Char(' ') => Action::Pause,
         KeyCode::Char('0') => Action::Reset,
+        KeyCode::Char('v') => Action::Frame,
+        KeyCode::Char('k') => Action::Keyframe,
         KeyCode::Char('s') => Action::Save,
         KeyCode::Char('r') => Action::Render,
         KeyCode::Char('?') => Action::Help,

@@ -1,4 +1,4 @@
-//! From the preview to files: a view as a new scene, or as a new picture at full size.
+//! From the preview to files: a view as a keyframe, as a new scene, or as a new picture at full size.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -8,7 +8,7 @@ use super::events::{Event, Post};
 use super::view::View;
 use crate::output::{self, Destination, Format};
 use crate::render::{Device, Renderer};
-use crate::scene::Draft;
+use crate::scene::{Animation, Draft};
 use crate::shade::Assets;
 
 /// The view as a scene that renders to a file, and an unused name with this extension.
@@ -27,6 +27,25 @@ pub fn save(view: &View) -> io::Result<String> {
     let name =
         destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
     Ok(format!("saved {}", name.display()))
+}
+
+/// Adds a view to a film's own file as a keyframe, or to a new one if it has none. Returns that film, and the second of
+/// the keyframe.
+pub fn keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
+    let (destination, old) = match film.draft().file() {
+        Some(file) => (Destination::replacing(file, &[])?, std::fs::read(file)?),
+        None => {
+            (Destination::unused(&format!("{}-film", film.draft().name()), "toml")?, Vec::new())
+        }
+    };
+    let file = film.draft().file().unwrap_or(destination.path());
+    let (film, text, seconds) = film
+        .with_keyframe(&view.draft, view.seconds, Some(file.into()))
+        .map_err(|report| io::Error::other(report.message()))?;
+    let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
+    let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
+    destination.write(|file| write!(file, "{mark}{text}"))?;
+    Ok((film, seconds))
 }
 
 /// Starts a render on threads of its own, so that the preview goes on, and returns what to say

@@ -47,8 +47,9 @@ pub fn frame(
     setup: impl Into<Setup>,
     cells: Size,
 ) -> io::Result<Vec<u8>> {
-    let Setup { mode, device } = setup.into();
+    let Setup { mode, device, is_framed } = setup.into();
     let mut screen = Screen::new(mode, Window::new(cells), false);
+    screen.frame = is_framed.then_some(scene.optics.size);
     let never = AtomicBool::new(false);
     if let Some(picture) =
         Painter::on(device).paint(scene, assets, screen.resolution(), Quality::Final, &never)?

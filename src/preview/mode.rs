@@ -28,18 +28,20 @@ pub enum Mode {
     Sixel,
 }
 
-/// How a preview is drawn, and what renders it. A [`Mode`] alone stands for one on the CPU.
+/// How a preview is drawn, and what renders it. A [`Mode`] alone stands for one on the CPU that fills the terminal.
 #[derive(Clone)]
 pub struct Setup {
     /// How it is drawn.
     pub mode: Mode,
     /// What renders it.
     pub device: Device,
+    /// Whether the picture has the scene's own shape, with bars beside it, and not the terminal's.
+    pub is_framed: bool,
 }
 
 impl From<Mode> for Setup {
     fn from(mode: Mode) -> Self {
-        Self { mode, device: Device::default() }
+        Self { mode, device: Device::default(), is_framed: false }
     }
 }
 

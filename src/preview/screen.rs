@@ -5,6 +5,7 @@ use std::io;
 use super::cells::{self, Cell, Pen};
 use super::mode::is_windows_terminal;
 use super::{Mode, graphics};
+use crate::camera::Projection;
 use crate::color::Linear;
 use crate::raster::{Border, Raster, Region, Resampled, Size};
 use crate::render::Picture;
@@ -15,6 +16,9 @@ const END_FRAME: &[u8] = b"\x1b[?2026l";
 
 /// The two kitty images that take turns, so that one is always showing.
 pub(super) const KITTY_IDS: [u32; 2] = [0x6b72_0001, 0x6b72_0002];
+
+/// The light beside a frame, which sets it off from black space.
+const BARS: Linear = Linear::rgb(0.018, 0.018, 0.018);
 
 /// The size of a terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +41,8 @@ impl Window {
 /// A terminal's screen: a picture, any message over it, and a status line under it.
 #[derive(Debug)]
 pub struct Screen {
+    /// A size whose shape the picture has, if it is not to fill the screen.
+    pub frame: Option<Size>,
     mode: Mode,
     window: Window,
     /// The cells that the picture fills.
@@ -57,6 +63,7 @@ impl Screen {
         let area = Size { height, ..window.cells };
         let picture = vec![Some(Cell::BLANK); area.area()];
         Self {
+            frame: None,
             mode,
             window,
             area,
@@ -68,8 +75,26 @@ impl Screen {
         }
     }
 
-    /// The size at which a picture of square pixels fills the screen in full detail.
+    /// The size at which a picture of square pixels is shown in full detail.
     pub fn resolution(&self) -> Size {
+        self.within(self.whole()).size
+    }
+
+    /// Where the picture is, in the whole screen at any size.
+    fn within(&self, size: Size) -> Region {
+        let shape = |size: Size| size.width as f64 / size.height as f64;
+        let wider = self.frame.map_or(1.0, |frame| shape(frame) / shape(self.whole()));
+        let part = |side: usize, part: f64| ((side as f64 * part).round() as usize).clamp(1, side);
+        let (width, height) = (part(size.width, wider), part(size.height, 1.0 / wider));
+        Region {
+            left: (size.width - width) / 2,
+            top: (size.height - height) / 2,
+            size: Size { width, height },
+        }
+    }
+
+    /// The screen, in square pixels.
+    fn whole(&self) -> Size {
         let Size { width, height } = self.area;
         let cell = self.window.cell;
         match self.mode {
@@ -88,13 +113,26 @@ impl Screen {
     /// Takes a picture of any size, and fits it to the screen.
     pub fn set_picture(&mut self, picture: &Picture) -> io::Result<()> {
         let size = match self.mode {
-            Mode::Kitty => picture.light.size(),
-            Mode::Sixel => self.resolution(),
+            // The terminal enlarges a picture that has fewer pixels.
+            Mode::Kitty => {
+                let [whole, full, own] = [self.whole(), self.resolution(), picture.light.size()];
+                Size {
+                    width: whole.width * own.width / full.width,
+                    height: whole.height * own.height / full.height,
+                }
+            }
+            Mode::Sixel => self.whole(),
             Mode::HalfBlocks(_) => Size { height: 2 * self.area.height, ..self.area },
             Mode::Spaces(_) | Mode::Ascii => self.area,
         };
-        let light: Raster<Linear> =
-            Resampled::new(picture.shown(), size, Border::Mirror).to_raster()?;
+        let (own, whole) = (self.within(size), Region::whole(size));
+        let mut light: Raster<Linear> =
+            Resampled::new(picture.shown(), own.size, Border::Mirror).to_raster()?;
+        if own != whole {
+            let mut barred = Raster::from_rows(size, |_, pixels| pixels.fill(BARS))?;
+            barred.paste(whole, own, light.values());
+            light = barred;
+        }
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
             return self.set_image(&Picture {
                 light,
@@ -104,7 +142,9 @@ impl Screen {
                 radio: None,
                 credits: Vec::new(),
                 frame: size,
-                region: Region::whole(size),
+                region: whole,
+                // A fisheye has had its corners darkened, and is no longer as wide as this.
+                projection: Projection::Distant(1.0),
                 grade: picture.grade.clone(),
                 ..*picture
             });

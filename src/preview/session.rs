@@ -40,6 +40,10 @@ struct Session<'a> {
     /// The view as the scene's file has it, and as it is now.
     written: View,
     view: View,
+    /// The scene that a keyframe made of one that had no file.
+    adopted: Option<Draft>,
+    /// Whether the picture has the scene's own shape, and not the terminal's.
+    is_framed: bool,
     assets: Assets,
     circling: bool,
     /// Where the mouse's button was last seen down.
@@ -66,7 +70,7 @@ pub fn run(
     setup: impl Into<Setup>,
     reopen: &dyn Fn() -> Result<Draft, Report>,
 ) -> io::Result<Ending> {
-    let Setup { mode, device } = setup.into();
+    let Setup { mode, device, is_framed } = setup.into();
     let view = View::new(animation.into(), 0.0).map_err(io::Error::other)?;
     let events = Events::new()?;
     let terminal = Terminal::take(mode)?;
@@ -81,6 +85,8 @@ pub fn run(
         pace: Pace::new(),
         written: view.clone(),
         view,
+        adopted: None,
+        is_framed,
         assets,
         circling: true,
         held: None,
@@ -127,10 +133,11 @@ impl Session<'_> {
             self.travel(self.view.later(seconds, self.circling));
         }
         if self.pace.drawn != Some(quality) {
+            self.screen.frame = self.is_framed.then_some(self.view.scene.optics.size);
             let shape = self.screen.resolution();
             let film =
                 self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
-            self.painter.follow(film.map(|(animation, _)| animation), &self.assets, shape);
+            self.painter.follow(film, &self.assets, shape);
             let stop = self.events.waiting();
             if let Some(picture) =
                 self.painter.paint(&self.view.scene, &self.assets, shape, quality, stop)?
@@ -186,6 +193,15 @@ impl Session<'_> {
             }
             Action::Pause => self.pace.paused = !self.pace.paused,
             Action::Reset => self.travel(Ok(self.written.clone())),
+            Action::Frame => {
+                self.is_framed = !self.is_framed;
+                self.pace.outdate(true);
+            }
+            Action::Keyframe => {
+                if let Err(error) = self.add_keyframe() {
+                    self.message = format!("cannot add a keyframe: {error}");
+                }
+            }
             Action::Save => match export::save(&self.view) {
                 Ok(note) => self.note(note),
                 Err(error) => self.note(format!("cannot save the view: {error}")),
@@ -246,11 +262,18 @@ impl Session<'_> {
 
     fn read_again(&mut self, assets_too: bool) {
         let loaded = if assets_too { Assets::default() } else { self.assets.clone() };
+        let shown_before = self.view.scene.clone();
         let shown = self.open_again().map_err(|report| report.to_string());
         match shown.and_then(|(view, warnings)| self.show(view, loaded).map(|()| warnings)) {
             Ok(warnings) => {
-                self.message =
-                    warnings.iter().map(|warning| format!("{}\n", warning.message())).collect();
+                // A keyframe's own save has changed nothing since, and what was said of it stays.
+                if self.view.scene != shown_before
+                    || !warnings.is_empty()
+                    || self.ending.notes.last() != Some(&self.message)
+                {
+                    self.message =
+                        warnings.iter().map(|warning| format!("{}\n", warning.message())).collect();
+                }
                 self.written = self.view.clone();
                 self.watch();
             }
@@ -260,14 +283,35 @@ impl Session<'_> {
 
     /// The scene as it is now written, at the moment that the film has reached, and its warnings.
     fn open_again(&self) -> Result<(View, Vec<Report>), Report> {
-        let animation = Animation::new(&(self.reopen)()?)?;
-        let seconds = self.view.film.as_ref().map_or(0.0, |(_, now)| now.min(animation.duration()));
+        let animation = self.reopened()?;
+        let seconds =
+            self.view.film.as_ref().map_or(0.0, |_| self.view.seconds.min(animation.duration()));
         let warnings = animation.warnings();
         Ok((View::new(animation.into(), seconds)?, warnings))
     }
 
+    fn reopened(&self) -> Result<Animation, Report> {
+        Animation::new(&self.adopted.as_ref().map_or_else(self.reopen, Draft::reopened)?)
+    }
+
+    /// The file is read again first, so that nothing which was saved since is lost.
+    fn add_keyframe(&mut self) -> io::Result<()> {
+        let before = self.reopened().map_err(|report| io::Error::other(report.message()))?;
+        let (film, seconds) = export::keyframe(&self.view, &before)?;
+        let file = film.draft().file().map(|file| file.display().to_string()).unwrap_or_default();
+        if before.draft().file().is_none() {
+            self.adopted = Some(film.draft().clone());
+        }
+        self.travel(View::new(film.into(), seconds));
+        (self.written, self.pace.paused, self.circling) = (self.view.clone(), true, false);
+        self.watch();
+        self.note(format!("added a keyframe at {seconds:.2} s to {file}"));
+        Ok(())
+    }
+
     fn watch(&mut self) {
-        let files = self.view.draft.inputs();
+        let files =
+            self.view.film.as_ref().map_or_else(|| self.view.draft.inputs(), |film| film.inputs());
         if !files.is_empty()
             && let Err(error) = self.events.watch(&files)
         {

@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use crate::angle::Turn;
 use crate::kerr::GasFlow;
 use crate::scene::{Animation, Draft, Parts, Report, Scene};
 use crate::shade::Shifts;
@@ -13,6 +14,9 @@ use crate::trace::Method;
 const CIRCLING: f64 = 6.0;
 const INNER_ORBIT: f64 = 5.0;
 
+/// A step of yaw or pitch is this part of the field, and one of roll is this many degrees.
+const PAN: f64 = 1.0 / 30.0;
+const ROLL: f64 = 2.0;
 /// The fastest spin that the keys reach.
 const MOST_SPIN: f64 = 0.999;
 
@@ -21,6 +25,9 @@ const MOST_SPIN: f64 = 0.999;
 pub enum Change {
     Azimuth(f64),
     Tilt(f64),
+    Yaw(f64),
+    Pitch(f64),
+    Roll(f64),
     Distance(f64),
     Field(f64),
     Spin(f64),
@@ -35,8 +42,9 @@ pub enum Change {
 pub struct View {
     pub draft: Draft,
     pub scene: Scene,
-    /// The film, and how many seconds into it this is.
-    pub film: Option<(Rc<Animation>, f64)>,
+    /// The film, unless the user has taken over from it, and how many seconds into it this is.
+    pub film: Option<Rc<Animation>>,
+    pub seconds: f64,
 }
 
 impl View {
@@ -46,14 +54,18 @@ impl View {
         Ok(Self {
             draft,
             scene,
-            film: animation.draft().is_animated().then_some((animation, seconds)),
+            film: animation.draft().is_animated().then_some(animation),
+            seconds,
         })
     }
 
     /// The view some seconds later: the film's, or else with the disk turned and the camera `circling`.
     pub fn later(&self, seconds: f64, circling: bool) -> Result<Self, Report> {
-        if let Some((animation, now)) = &self.film {
-            return Self::new(animation.clone(), (now + seconds).rem_euclid(animation.duration()));
+        if let Some(animation) = &self.film {
+            return Self::new(
+                animation.clone(),
+                (self.seconds + seconds).rem_euclid(animation.duration()),
+            );
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
@@ -69,7 +81,7 @@ impl View {
 
     /// The view at the start of the film, or else at the time that is `written`.
     pub fn rewound(&self, written: &Scene) -> Result<Self, Report> {
-        if let Some((animation, _)) = &self.film {
+        if let Some(animation) = &self.film {
             return Self::new(animation.clone(), 0.0);
         }
         let mut start = self.clone();
@@ -86,11 +98,16 @@ impl View {
             format!("r {:.2}  fov {:.1}", at.r, at.projection.field())
         };
         let moment = match &self.film {
-            Some((_, seconds)) => format!("at {seconds:.1} s"),
+            Some(_) => format!("at {:.1} s", self.seconds),
             None => format!("phi {:.0}", look.azimuth.0),
         };
+        let Turn { yaw, pitch, roll } = at.turn;
+        let turn = match at.turn == Turn::default() {
+            true => String::new(),
+            false => format!("  turn {:.0} {:.0} {:.0}", yaw.0, pitch.0, roll.0),
+        };
         format!(
-            "{place}  theta {:.1}  {moment}  spin {:.3}",
+            "{place}  theta {:.1}  {moment}  spin {:.3}{turn}",
             at.theta.0,
             optics.camera.hole().spin()
         )
@@ -99,12 +116,12 @@ impl View {
     /// Sets a key, unless that makes the scene impossible. Setting one that a film drives takes
     /// over from the film, at the moment that it has reached.
     fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
-        let film = self.film.as_ref().filter(|(animation, _)| !animation.drives(key));
-        let mut draft = film.map_or(&self.draft, |(animation, _)| animation.draft()).clone();
+        let film = self.film.as_ref().filter(|animation| !animation.drives(key));
+        let mut draft = film.map_or(&self.draft, |animation| animation.draft()).clone();
         draft.set(key, value)?;
         *self = match film {
-            Some(&(_, seconds)) => Self::new(Animation::new(&draft)?.into(), seconds)?,
-            None => Self { scene: draft.check()?, draft, film: None },
+            Some(_) => Self::new(Animation::new(&draft)?.into(), self.seconds)?,
+            None => Self { scene: draft.check()?, draft, film: None, seconds: self.seconds },
         };
         Ok(())
     }
@@ -124,6 +141,9 @@ impl View {
             Change::Tilt(steps) => {
                 self.slide("camera.theta", placement.theta.0, placement.theta.0 + 2.0 * steps)
             }
+            Change::Yaw(steps) => self.turn("camera.yaw", PAN * field * steps),
+            Change::Pitch(steps) => self.turn("camera.pitch", PAN * field * steps),
+            Change::Roll(steps) => self.turn("camera.roll", ROLL * steps),
             Change::Distance(steps) if placement.r.is_finite() => {
                 self.slide("camera.r", placement.r, placement.r * 1.08f64.powf(steps))
             }
@@ -156,6 +176,12 @@ impl View {
                 if matches!(written.optics.method, Method::Lens(_)) { "lens" } else { "kerr" },
             ),
         }
+    }
+
+    /// Adds to one of the camera's own angles.
+    fn turn(&mut self, key: &str, degrees: f64) -> Result<(), Report> {
+        let angle = self.draft.get(key).and_then(toml::Value::as_float).unwrap_or(0.0) + degrees;
+        self.set(key, (angle * 1e9).round() / 1e9)
     }
 
     /// Moves a number toward a goal, and stops at the last possible value on the way.

@@ -46,6 +46,11 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(Self { size, values })
     }
 
+    /// One with no pixels.
+    pub(crate) fn empty() -> Self {
+        Self { size: Size { width: 0, height: 0 }, values: Vec::new() }
+    }
+
     /// A raster of zeros, whose memory is not touched until it is used.
     pub(crate) fn zeroed(size: Size) -> Result<Self, OutOfMemory>
     where
@@ -75,8 +80,9 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
 
     /// Changes each row, given its index, in parallel.
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
-        let rows = self.values.par_chunks_mut(self.size.width).enumerate();
-        rows.with_min_len(1 + 4096 / self.size.width).for_each(|(row, values)| update(row, values));
+        let width = self.size.width.max(1);
+        let rows = self.values.par_chunks_mut(width).enumerate();
+        rows.with_min_len(1 + 4096 / width).for_each(|(row, values)| update(row, values));
     }
 
     /// Replaces each row with what is made from the rows up to `reach` from it, as they all were. It needs memory only

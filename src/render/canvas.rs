@@ -26,7 +26,8 @@ impl Canvas {
         cutout: Cutout,
         layered: Option<Region>,
     ) -> Result<Self, OutOfMemory> {
-        let passes = layered.map(|region| Raster::new(region.size).map(|passes| (region, passes)));
+        let passes =
+            layered.map(|region| Raster::zeroed(region.size).map(|passes| (region, passes)));
         Ok(Self {
             cutout,
             gain: scene.film.gain(stops),
@@ -58,13 +59,16 @@ impl Canvas {
                 .collect()
         });
         let passes: Option<Vec<_>> = has_passes.then(|| {
-            let [disk, sky, stars] = [Sheet::Matter, Sheet::Sky, Sheet::Stars]
-                .map(|sheet| tally.read(sheet, gain, Linear::NONE));
-            disk.into_iter()
-                .zip(sky)
-                .zip(stars)
-                .map(|((disk, sky), stars)| Passes { disk, sky, stars })
-                .collect()
+            let [disk, sky, stars, objects] =
+                [Sheet::Matter, Sheet::Sky, Sheet::Stars, Sheet::Objects]
+                    .map(|sheet| tally.read(sheet, gain, Linear::NONE));
+            let passes = |index: usize| Passes {
+                disk: disk[index],
+                sky: sky[index],
+                stars: stars[index],
+                objects: objects[index],
+            };
+            (0..light.len()).map(passes).collect()
         });
 
         let canvas = &mut *lock();

@@ -1,14 +1,11 @@
 //! From a canvas to a picture: the light of any intensity, the glare and the crop.
 
 use super::canvas::Canvas;
-use super::layers::fates_by;
-use super::{Exposure, Layers, Picture, Radio, RenderError, Renderer};
+use super::{Exposure, Picture, Radio, RenderError, Renderer};
 use crate::color::Linear;
-use crate::lanes::InstructionSet;
 use crate::raster::{Cutout, Raster};
 use crate::scene::Scene;
 use crate::shade::credits;
-use crate::trace::shared_delay;
 
 /// A crop of an intensity has the scale of the whole picture at no more than this many pixels.
 const SCALE_PIXELS: usize = 1 << 19;
@@ -58,21 +55,17 @@ impl Renderer<'_> {
         let own = intensity.as_ref().map(|all| all.crop(cutout.place_of(region))).transpose()?;
         let colored = |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
         let false_color = intensity.as_ref().map(colored).transpose()?;
-        let layers = passes.map(|(_, mut passes)| {
+        let passes = passes.map(|(_, mut passes)| {
             for (pixel, &own) in
                 passes.values_mut().iter_mut().zip(own.iter().flat_map(Raster::values))
             {
                 pixel.disk += GRAY(scaled(own, gain));
             }
-            Ok::<_, RenderError>(Layers {
-                passes,
-                fates: fates_by(scene, region, InstructionSet::chosen(), self.device.working())?,
-                shared_delay: shared_delay(&scene.optics.camera),
-            })
+            passes
         });
         Ok(Picture {
             false_color,
-            layers: layers.transpose()?,
+            layers: self.options.layers.then(|| self.layers(passes)).transpose()?,
             radio: own.and_then(|intensity| Radio::new(intensity, scene)),
             ..self.picture(
                 develop(light, intensity.as_ref(), GRAY)?,
@@ -100,6 +93,7 @@ impl Renderer<'_> {
             frame: scene.optics.size,
             projection: self.projection(),
             film: scene.film,
+            output: scene.output,
             grade: scene.film.grade(self.assets.lut()),
             exposure: stops,
             peak,

@@ -77,11 +77,11 @@ pub(super) struct Painting {
 
 impl Painting {
     pub fn new(renderer: &Renderer, cutout: Cutout, stops: f64) -> Result<Self, RenderError> {
-        let Renderer { scene, shutter, assets, device, options } = renderer;
+        let Renderer { scene, shutter, assets, device, options, .. } = renderer;
         keep_freed_memory();
-        let layered = options.layers.then(|| renderer.wanted());
+        let layered = (options.layers && options.picks.needs_passes()).then(|| renderer.wanted());
         let lighting =
-            Lighting::new(scene, shutter.clone(), assets.props(&scene.optics)?, options.layers);
+            Lighting::new(scene, shutter.clone(), assets.props(&scene.optics)?, layered.is_some());
         let gpu = device.working().cloned();
         let tiles =
             if gpu.is_some() { strips(cutout, lighting.rays_move()) } else { tiles(cutout) };

@@ -1,22 +1,28 @@
 //! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
 
+use super::flow::{self, Snapshot};
 use super::tiling::strips;
-use super::{Device, RenderError};
+use super::{Device, Layer, Picks, RenderError, Renderer};
 use crate::lanes::gpu::Gpu;
 use crate::lanes::{InstructionSet, Vector};
 use crate::raster::{Border, Cutout, Raster, Region, Size};
 use crate::scene::Scene;
 use crate::shade::Passes;
 use crate::texture::place_on_panorama;
-use crate::trace::{Fate, Optics, Ray, Tracer};
+use crate::trace::{Fate, Optics, Ray, Tracer, shared_delay};
 
 /// A picture taken apart.
 #[derive(Clone, Debug)]
 pub struct Layers {
+    /// Which were asked for. A raster that none of those needs is empty.
+    pub picks: Picks,
     /// Its light before the glare, by where it came from.
     pub passes: Raster<Passes>,
     /// The fate of the ray through each pixel's center.
     pub fates: Raster<Fate>,
+    /// The pixels by which what that ray shows moves in a frame, to the right and upward. They are 0 unless the picture is a
+    /// [`Movie`](super::Movie)'s.
+    pub motion: Raster<[f32; 2]>,
     /// The travel time that all their delays leave out: 0, or r + 2 ln r for a camera beyond r = 10⁵.
     pub shared_delay: f64,
 }
@@ -72,15 +78,70 @@ pub fn fates_on(
     device.attempt(|| fates_by(scene, region, InstructionSet::chosen(), device.working()))
 }
 
-pub(super) fn fates_by(
+fn fates_by(
     scene: &Scene,
     region: Region,
     instructions: InstructionSet,
     gpu: Option<&Gpu>,
 ) -> Result<Raster<Fate>, RenderError> {
-    let optics = Optics { timed: true, ..scene.optics };
-    let tracer = Tracer::with_instructions(&optics, instructions).with_travel_times();
-    map_rays(gpu, &tracer, region, |ray| Fate::of(ray, &tracer, scene.look.azimuth.radians()))
+    Ok(with_light_times(fates_on_own_clock(scene, region, instructions, gpu)?, scene))
+}
+
+fn fates_on_own_clock(
+    scene: &Scene,
+    region: Region,
+    instructions: InstructionSet,
+    gpu: Option<&Gpu>,
+) -> Result<Raster<Fate>, RenderError> {
+    let (optics, solids) = (Optics { timed: true, ..scene.optics }, scene.solids());
+    let tracer =
+        Tracer::with_instructions(&optics, instructions).with_travel_times().among(solids.as_ref());
+    map_rays(gpu, &tracer, region, |ray| {
+        Fate::on_own_clock(ray, &tracer, scene.look.azimuth.radians())
+    })
+}
+
+/// Outside the horizon, those are what they have already.
+fn with_light_times(mut fates: Raster<Fate>, scene: &Scene) -> Raster<Fate> {
+    if scene.optics.camera.velocity().is_none() {
+        let tracer = Tracer::new(&scene.optics);
+        fates.update_rows(|_, fates| {
+            fates.iter_mut().for_each(|fate| *fate = fate.with_light_time(&tracer))
+        });
+    }
+    fates
+}
+
+impl Renderer<'_> {
+    /// The layers of its picture, given any passes.
+    pub(super) fn layers(&self, passes: Option<Raster<Passes>>) -> Result<Layers, RenderError> {
+        let (scene, region, picks) = (&self.scene, self.wanted(), self.options.picks);
+        let trace = |scene: &Scene| {
+            fates_on_own_clock(scene, region, InstructionSet::chosen(), self.device.working())
+        };
+        let fates = if picks.has(Layer::Rays) || picks.has(Layer::Motion) {
+            trace(scene)?
+        } else {
+            Raster::empty()
+        };
+        let motion = match self.soon.as_ref().filter(|_| picks.has(Layer::Motion)) {
+            Some((soon, frames)) => {
+                let have_moved =
+                    soon.optics != scene.optics || !scene.look.matter.objects.is_empty();
+                let moved = have_moved.then(|| trace(soon)).transpose()?;
+                let now = Snapshot { fates: &fates, traced: scene, scene };
+                let later = moved.as_ref().map_or(Snapshot { scene: soon, ..now }, |fates| {
+                    Snapshot { fates, traced: soon, scene: soon }
+                });
+                flow::motion(&now, &later, *frames, region)?
+            }
+            None if picks.has(Layer::Motion) => Raster::zeroed(region.size)?,
+            None => Raster::empty(),
+        };
+        let (passes, shared_delay) =
+            (passes.unwrap_or_else(Raster::empty), shared_delay(&scene.optics.camera));
+        Ok(Layers { picks, passes, fates: with_light_times(fates, scene), motion, shared_delay })
+    }
 }
 
 /// A value for each pixel's ray, or the default for a pixel that has none.

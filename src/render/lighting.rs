@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::shutter::{DEEPEST, Moment, Shutter};
+use super::sightings::Sightings;
 use super::{Options, RenderError, tiling};
 use crate::assets::Props;
 use crate::beams::{Grid, Lattice, Points, Sweep, Tile};
@@ -25,6 +26,7 @@ pub struct Lighting {
     /// The shader of each moment, by its id, once a tile has needed it.
     shaders: Vec<OnceLock<Box<Shader>>>,
     rays_move: bool,
+    sightings: Option<Sightings>,
     /// How often the exposure is halved for all pixels, and at the most.
     shallowest: u32,
     deepest: u32,
@@ -35,7 +37,9 @@ impl Lighting {
         let needed = shutter.as_deref().map_or(0.0, Shutter::moments);
         let deepest = if scene.optics.volume.is_some() { DEEPEST_IN_VOLUME } else { DEEPEST };
         let moments = if shutter.is_some() { Moment::IDS } else { Moment::WHOLE.id() + 1 };
+        let scenes = shutter.as_ref().map_or([scene; 3], |shutter| shutter.scenes(Moment::WHOLE));
         Self {
+            sightings: Sightings::new(scenes, moments, shutter.as_deref()),
             scene: scene.clone(),
             rays_move: shutter.as_deref().is_some_and(Shutter::moves_rays),
             shutter,
@@ -56,23 +60,25 @@ impl Lighting {
     ) -> Option<Tally> {
         let (optics, sampling) = (&self.scene.optics, self.scene.sampling);
         let mut tally = Tally::new(Lattice::new(region, sampling, 0), self.passes);
+        let sightings =
+            self.sightings.as_ref().filter(|sightings| sightings.may_be_in(region, &self.scene));
         for pass in 0..sampling.passes() {
             if stopped() {
                 return None;
             }
             let lattice = Lattice::new(region, sampling, pass);
-            if self.rays_move {
-                self.follow(lattice, &mut tally);
+            if self.rays_move || sightings.is_some_and(|sightings| sightings.are_moving) {
+                self.follow(lattice, sightings, &mut tally);
             } else if optics.volume.is_some() {
                 for moment in Moment::all(self.shallowest) {
-                    let tile = Tile::trace(&self.tracer(moment), lattice);
+                    let tile = Tile::trace(&self.marching(moment, sightings), lattice);
                     self.shader(moment).shade(&tile, moment.length(), &mut tally);
                     tally.rays += tile.rays;
                 }
-            } else if let Some(tile) = kept.get(pass as usize) {
+            } else if let Some(tile) = kept.get(pass as usize).filter(|_| sightings.is_none()) {
                 self.reshade(tile, &mut tally);
             } else {
-                let tile = Tile::trace(&Tracer::for_picture(optics), lattice);
+                let tile = Tile::trace(&self.tracer(Moment::WHOLE, sightings), lattice);
                 self.reshade(&tile, &mut tally);
                 tally.rays += tile.rays;
             }
@@ -100,7 +106,7 @@ impl Lighting {
     }
 
     pub fn rays_move(&self) -> bool {
-        self.rays_move
+        self.rays_move || self.sightings.as_ref().is_some_and(|sightings| sightings.are_moving)
     }
 
     /// Shades the same beams at each moment.
@@ -111,13 +117,16 @@ impl Lighting {
     }
 
     /// Traces and shades a lattice whose rays move.
-    fn follow(&self, lattice: Lattice, tally: &mut Tally) {
+    fn follow(&self, lattice: Lattice, sightings: Option<&Sightings>, tally: &mut Tally) {
         let points = Points::lighting(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(Moment::WHOLE);
-        let [open, close] = [open, close]
-            .map(|scene| Grid::trace(&Tracer::for_picture(&scene.optics), lattice, &points, true));
+        let [open, close] = [(open, 0), (close, 1)].map(|(scene, end)| {
+            let tracer = Tracer::for_picture(&scene.optics)
+                .among(sightings.map(|sightings| &sightings.ends[end]));
+            Grid::trace(&tracer, lattice, &points, true)
+        });
         tally.rays += open.traced + close.traced;
-        self.expose(Moment::WHOLE, [&open, &close], lattice, &points, tally);
+        self.expose(Moment::WHOLE, [&open, &close], (lattice, sightings), &points, tally);
     }
 
     /// Adds the light of some points during a moment: at once for those that drift steadily, and for the
@@ -126,20 +135,19 @@ impl Lighting {
         &self,
         moment: Moment,
         [open, close]: [&Grid; 2],
-        lattice: Lattice,
+        (lattice, sightings): (Lattice, Option<&Sightings>),
         points: &Points,
         tally: &mut Tally,
     ) {
-        let [_, scene, _] = self.scenes(moment);
         let sweep = Sweep { open, close, depth: moment.depth, offset: moment.offset() };
-        let mut middle = Grid::trace(&Tracer::for_picture(&scene.optics), lattice, points, true);
+        let mut middle = Grid::trace(&self.tracer(moment, sightings), lattice, points, true);
         let steady = match moment.depth {
             depth if depth < self.shallowest => Points::none(&lattice),
             depth if depth < self.deepest => sweep.steady(&middle, points),
             _ => points.clone(),
         };
         if !steady.is_empty() {
-            let tracer = self.tracer(moment);
+            let tracer = self.marching(moment, sightings);
             // Only the rays that are shaded now go through a volume.
             let mut marched =
                 tracer.marches().then(|| Grid::trace(&tracer, lattice, &steady, false));
@@ -153,7 +161,7 @@ impl Lighting {
         if !restless.is_empty() {
             for (half, ends) in moment.halves().into_iter().zip([[open, &middle], [&middle, close]])
             {
-                self.expose(half, ends, lattice, &restless, tally);
+                self.expose(half, ends, (lattice, sightings), &restless, tally);
             }
         }
     }
@@ -173,8 +181,14 @@ impl Lighting {
         })
     }
 
-    fn tracer(&self, moment: Moment) -> Tracer<'_> {
-        let [_, scene, _] = self.scenes(moment);
-        Tracer::for_picture(&scene.optics).through(&self.shader(moment).media)
+    fn tracer<'a>(&'a self, moment: Moment, sightings: Option<&'a Sightings>) -> Tracer<'a> {
+        let scenes @ [_, scene, _] = self.scenes(moment);
+        Tracer::for_picture(&scene.optics)
+            .among(sightings.map(|sightings| sightings.during(moment, scenes)))
+    }
+
+    /// The same, through any media.
+    fn marching<'a>(&'a self, moment: Moment, sightings: Option<&'a Sightings>) -> Tracer<'a> {
+        self.tracer(moment, sightings).through(&self.shader(moment).media)
     }
 }

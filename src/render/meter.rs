@@ -72,8 +72,10 @@ fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
         * f64::from(projection.covers(optics.size, pixel))
 }
 
-/// The typical luminance of the whole disk, or of any other matter that has a color.
+/// The typical luminance of the whole disk, or of any other matter that has a color. No object counts, or one that
+/// passed by would change it.
 fn disk_level(scene: &Scene, props: &Props) -> f64 {
+    let scene = &scene.changed(|scene| scene.look.matter.objects.clear());
     if !scene.look.matter.has_color() {
         return 0.0;
     }

@@ -8,17 +8,20 @@ mod choice;
 mod develop;
 mod device;
 mod error;
+mod flow;
 mod job;
 mod layers;
 mod lighting;
 mod meter;
 mod movie;
+mod picks;
 mod picture;
 mod radio;
 #[cfg(test)]
 mod recorded;
 mod resident;
 mod shutter;
+mod sightings;
 mod telescope;
 mod tiling;
 
@@ -34,6 +37,7 @@ pub use layers::{Layers, StMap, fates, fates_on};
 pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
 pub use movie::Movie;
+pub use picks::{Layer, Picks};
 pub use picture::{Codes, Picture};
 pub use radio::Radio;
 
@@ -54,6 +58,8 @@ pub struct Options<'a> {
     pub region: Option<Region>,
     /// Whether the picture gets its [`Layers`].
     pub layers: bool,
+    /// Which of those.
+    pub picks: Picks,
     /// What the picture is needed as.
     pub keep: Keep,
     /// Is called, from any thread, with the part of the picture that each finished tile was.
@@ -76,7 +82,14 @@ pub enum Keep {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { region: None, layers: false, keep: Keep::Light, progress: &|_| {}, stop: None }
+        Self {
+            region: None,
+            layers: false,
+            picks: Picks::ALL,
+            keep: Keep::Light,
+            progress: &|_| {},
+            stop: None,
+        }
     }
 }
 
@@ -118,6 +131,8 @@ pub(crate) struct Exposure {
 pub struct Renderer<'a> {
     scene: Scene,
     shutter: Option<Arc<Shutter>>,
+    /// For motion vectors: the scene a little later, and how many frames that is.
+    soon: Option<(Arc<Scene>, f64)>,
     assets: Assets,
     device: Device,
     options: Options<'a>,
@@ -129,6 +144,7 @@ impl Renderer<'static> {
         Self {
             scene: scene.clone(),
             shutter: None,
+            soon: None,
             assets: assets.clone(),
             device: Device::default(),
             options: Options::default(),
@@ -142,6 +158,7 @@ impl<'a> Renderer<'a> {
         Renderer {
             scene: self.scene,
             shutter: self.shutter,
+            soon: self.soon,
             assets: self.assets,
             device: self.device,
             options,
@@ -226,6 +243,7 @@ impl<'a> Renderer<'a> {
         Self {
             scene: change(&self.scene),
             shutter: self.shutter.clone().map(|shutter| shutter.changed(change).into()),
+            soon: None,
             assets: self.assets.clone(),
             device: self.device.clone(),
             options: Options { stop: self.options.stop, ..Options::default() },

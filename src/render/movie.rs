@@ -15,6 +15,9 @@ const THUMBNAIL_PIXELS: usize = 1 << 14;
 /// A film of an intensity has the scale of its brightest moment, at no more than this many pixels.
 const PEAK_PIXELS: usize = 1 << 20;
 
+/// Motion is measured over this part of a frame. Over less, the rays' own errors would show in it.
+const SOON: f64 = 0.2;
+
 /// Renders the frames of an animation.
 ///
 /// ```
@@ -98,6 +101,7 @@ impl Movie {
 
         let renderer = Renderer {
             shutter: shutter.clone(),
+            soon: self.soon(open.midpoint(close), options),
             ..Renderer::new(&scene, &self.assets).on(&self.device).with(options)
         };
         self.kept.take_if(|map| !map.serves(&scene));
@@ -114,10 +118,20 @@ impl Movie {
     /// Renders the start as a still, which is sharp and is metered on itself alone.
     pub fn still(&self, options: Options) -> Result<Picture, RenderError> {
         let scene = self.animation.scene_at(0.0)?;
-        Renderer::new(&scene, &self.assets.reload(&scene.look)?)
-            .on(&self.device)
-            .with(options)
-            .render()
+        let renderer =
+            Renderer::new(&scene, &self.assets.reload(&scene.look)?).on(&self.device).with(options);
+        Renderer { soon: self.soon(0.0, options), ..renderer }.render()
+    }
+
+    /// The scene just after a moment, or else just before it, if motion vectors may be wanted.
+    fn soon(&self, seconds: f64, options: Options) -> Option<(Arc<Scene>, f64)> {
+        let scene = |frames: f64| {
+            Some((
+                self.animation.scene_at(seconds + frames / self.animation.fps()).ok()?.into(),
+                frames,
+            ))
+        };
+        [SOON, -SOON].into_iter().filter(|_| options.layers).find_map(scene)
     }
 
     /// A small, sharp picture of a frame, to learn the film's colors from.

@@ -9,6 +9,7 @@ use crate::camera::Projection;
 use crate::color::Linear;
 use crate::film::{Encoding, Film, Grade};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
+use crate::scene::Output;
 
 /// How many pixels are encoded at a time.
 const BAND_PIXELS: usize = 1 << 18;
@@ -35,6 +36,8 @@ pub struct Picture {
     pub projection: Projection,
     /// The film that it is on.
     pub film: Film,
+    /// How it is to be encoded.
+    pub output: Output,
     /// How its light is shown on a display.
     pub grade: Grade,
     /// The exposure that it got, in stops.
@@ -64,7 +67,19 @@ impl Picture {
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
         let mut bytes = OutOfMemory::zeroed(self.region.size, pixel_bytes(deep))?;
-        self.encode(0, deep, &mut bytes);
+        self.encode(&self.grade, 0, deep, &mut bytes);
+        Ok(bytes)
+    }
+
+    /// The same for HDR10: 16-bit PQ codes with Rec. 2020's primaries. It must have its light.
+    pub fn to_hdr10(&self) -> Result<Vec<u8>, OutOfMemory> {
+        let mut bytes = OutOfMemory::zeroed(self.region.size, pixel_bytes(true))?;
+        self.encode(
+            &self.grade.for_hdr(self.output.white_nits, self.output.peak_nits),
+            0,
+            true,
+            &mut bytes,
+        );
         Ok(bytes)
     }
 
@@ -75,16 +90,16 @@ impl Picture {
         let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, pixel_bytes(deep))?;
         (0..height).step_by(rows).try_for_each(|top| {
             let band = &mut bytes[..rows.min(height - top) * width * pixel_bytes(deep)];
-            self.encode(top, deep, band);
+            self.encode(&self.grade, top, deep, band);
             writer.write_all(band)
         })
     }
 
     /// Fills some bytes with the codes of the rows from `top` on.
-    fn encode(&self, top: usize, deep: bool, bytes: &mut [u8]) {
+    fn encode(&self, grade: &Grade, top: usize, deep: bool, bytes: &mut [u8]) {
         bytes.par_chunks_mut(self.region.size.width * pixel_bytes(deep)).enumerate().for_each(
             |(row, bytes)| {
-                self.encode_row(top + row, deep, bytes);
+                self.encode_row(grade, top + row, deep, bytes);
                 // A LUT may lift black, and a dome must get no light from outside its circle.
                 let covered = self.projection.covered(self.frame, self.region, top + row);
                 let outside = bytes
@@ -98,14 +113,10 @@ impl Picture {
         );
     }
 
-    fn encode_row(&self, row: usize, deep: bool, bytes: &mut [u8]) {
+    fn encode_row(&self, grade: &Grade, row: usize, deep: bool, bytes: &mut [u8]) {
         let Some(codes) = &self.codes else {
-            let encoding = Encoding {
-                grade: &self.grade,
-                deep,
-                dither: self.film.dither,
-                region: self.region.row(row),
-            };
+            let encoding =
+                Encoding { grade, deep, dither: self.film.dither, region: self.region.row(row) };
             return encoding.write(self.shown().row(row), bytes);
         };
         let pitch = self.region.size.width * pixel_bytes(codes.deep);

@@ -29,8 +29,7 @@ impl Renderer<'_> {
             top: rows.start,
             size: Size { height: rows.len(), ..size },
         };
-        let mut picture =
-            self.picture(Raster::zeroed(Size { width: 0, height: 0 })?, exposure, rays);
+        let mut picture = self.picture(Raster::empty(), exposure, rays);
         if let Keep::Codes { deep } = self.options.keep {
             let (mut bytes, pitch) =
                 (OutOfMemory::zeroed(size, pixel_bytes(deep))?, size.width * pixel_bytes(deep));

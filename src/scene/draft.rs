@@ -1,5 +1,6 @@
 //! A scene as it is written, with any changes laid over it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,9 +8,10 @@ use annotate_snippets::Level;
 use toml::{Table, Value};
 
 use super::keys::ROOT;
+use super::paths::{self, OBJECT};
 use super::report::{Place, Problem, Report, span_of};
 use super::settings::{Backend, Settings};
-use super::spelling::syntax_help;
+use super::spelling::{fold, syntax_help};
 use super::{BuiltIn, Scene, built_in, check, tidy};
 use crate::input::{FileSystem, read_at_most};
 
@@ -38,7 +40,7 @@ pub struct Draft {
     file: Option<PathBuf>,
     table: Table,
     /// The keys whose values no longer come from the text.
-    changed: Vec<String>,
+    changed: BTreeSet<String>,
 }
 
 impl Draft {
@@ -67,7 +69,7 @@ impl Draft {
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
         let written: Table = text.parse().map_err(|error| syntax_error(&name, &text, &error))?;
         let mut draft =
-            Self { name, text: text.into(), file, table: Table::new(), changed: Vec::new() };
+            Self { name, text: text.into(), file, table: Table::new(), changed: BTreeSet::new() };
         draft.table = tidy::table(&written, &ROOT, "").map_err(|problem| draft.error(&problem))?;
         Ok(draft)
     }
@@ -87,26 +89,72 @@ impl Draft {
         self.settings().is_ok_and(|settings| settings.render.backend == Backend::Terminal)
     }
 
-    /// Gives a value to a key such as `"camera.r"`.
+    /// Gives a value to a key such as `"camera.r"` or `"object.1.radius"`.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Report> {
         let value = value.into();
         let note = format!("in the setting {key}={value}");
+        let refuse =
+            |problem: Problem| Report::new(Level::ERROR, &problem, Place::Elsewhere(note.clone()));
+        if let [table, called, name] = Vec::from_iter(key.splitn(3, '.').map(str::trim))[..]
+            && fold(table) == OBJECT
+        {
+            return self.set_on_object(called, name, value).map_err(refuse);
+        }
         let nest =
             |value, name: &str| Value::Table(Table::from_iter([(name.trim().into(), value)]));
         let nested = key.rsplitn(4, '.').fold(value, nest);
-        let changes = tidy::table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "")
-            .map_err(|problem| Report::new(Level::ERROR, &problem, Place::Elsewhere(note)))?;
+        let changes =
+            tidy::table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "").map_err(refuse)?;
         for (name, change) in changes {
             let keys = change.as_table().into_iter().flat_map(|members| members.keys());
             self.changed.extend(keys.map(|key| format!("{name}.{key}")));
+            self.changed.extend(change.is_array().then(|| name.clone()));
             match (self.table.get_mut(&name), change) {
                 (Some(Value::Table(table)), Value::Table(members)) => table.extend(members),
                 (_, change) => drop(self.table.insert(name, change)),
             }
         }
-        self.changed.sort();
-        self.changed.dedup();
         Ok(())
+    }
+
+    /// The number after the last object's adds one.
+    fn set_on_object(&mut self, called: &str, name: &str, value: Value) -> Result<(), Problem> {
+        let mut objects = paths::objects(&self.table).to_vec();
+        let number = called.parse().ok().filter(|&number| number == objects.len() + 1);
+        let number =
+            number.map_or_else(|| paths::object_number(&self.table, called, OBJECT), Ok)?;
+        let (path, written) =
+            (format!("{OBJECT}.{number}."), Table::from_iter([(name.into(), value)]));
+        let change = tidy::table(&written, ROOT.member(OBJECT).unwrap_or(&ROOT), &path)?;
+        self.changed.extend(change.keys().map(|key| format!("{path}{key}")));
+        objects.resize(objects.len().max(number), Table::new().into());
+        objects[number - 1]
+            .as_table_mut()
+            .into_iter()
+            .for_each(|object| object.extend(change.clone()));
+        self.table.insert(OBJECT.into(), objects.into());
+        Ok(())
+    }
+
+    /// The same with another text, under the same settings.
+    pub(super) fn rewritten(&self, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
+        let name = file.as_ref().map_or(self.name.clone(), |file| file.display().to_string());
+        let mut draft = Self::new(name, text, file)?;
+        for key in &self.changed {
+            self.get(key).map(|value| draft.set(key, value.clone())).transpose()?;
+        }
+        Ok(draft)
+    }
+
+    /// The same as its file now has it.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn reopened(&self) -> Result<Self, Report> {
+        let Some(file) = &self.file else { return Ok(self.clone()) };
+        self.rewritten(&Self::open(file)?.text, self.file.clone())
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
     }
 
     /// Applies a setting such as `camera.r=12`, whose value is TOML or else a bare string.
@@ -127,15 +175,17 @@ impl Draft {
     /// Whether it says anything of how it changes with time.
     pub fn is_animated(&self) -> bool {
         let falls = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
-        falls || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
+        let is_moved = ["camera.release", "move.file"].iter().any(|key| self.get(key).is_some());
+        falls || is_moved || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
     }
 
     /// The same without any of that.
     pub(super) fn still(&self) -> Self {
         let mut still = self.clone();
-        still.table.retain(|name, _| !TIME_TABLES.contains(&name));
+        still.table.retain(|name, _| !TIME_TABLES.contains(&name) && name != "move");
         if let Some(Value::Table(camera)) = still.table.get_mut("camera") {
             camera.remove("path");
+            camera.remove("release");
         }
         still
     }
@@ -163,9 +213,8 @@ impl Draft {
             .map_err(|error: toml::de::Error| Problem::new("", error.message()))
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&Value> {
-        let (table, name) = key.split_once('.')?;
-        self.table.get(table)?.get(name)
+    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
+        paths::get(&self.table, key)
     }
 
     pub(super) fn folder(&self) -> &Path {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use toml::Value;
 
 use super::keys::{Key, ROOT};
+use super::paths::{self, OBJECT};
 use super::spelling::{FORWARD_SLASHES, with_slashes};
 use super::{Draft, Problem, Report};
 use crate::shade::LoadError;
@@ -18,11 +19,9 @@ impl Draft {
     /// The scene as TOML, with each file named as `rename` says, given its path.
     pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
         let mut table = self.table().clone();
-        for (name, members) in &mut table {
-            for (member, value) in members.as_table_mut().into_iter().flatten() {
-                if let Some(path) = self.path_at(&format!("{name}.{member}")) {
-                    *value = rename(&path).to_string_lossy().as_ref().into();
-                }
+        for (key, path) in self.file_keys() {
+            if let Some(value) = paths::get_mut(&mut table, &key) {
+                *value = rename(&path).to_string_lossy().as_ref().into();
             }
         }
         table.to_string()
@@ -44,10 +43,23 @@ impl Draft {
     }
 
     pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.file_keys().map(|(_, path)| path)
+    }
+
+    /// Each key that names a file, and that file.
+    fn file_keys(&self) -> impl Iterator<Item = (String, PathBuf)> {
         let keys = ROOT.members.iter().flat_map(|table| {
-            table.members.iter().map(|key| format!("{}.{}", table.name, key.name))
+            let places = match table.name == OBJECT {
+                true => (1..=paths::objects(self.table()).len())
+                    .map(|number| format!("{OBJECT}.{number}"))
+                    .collect(),
+                false => vec![table.name.clone()],
+            };
+            places.into_iter().flat_map(|place| {
+                table.members.iter().map(move |key| format!("{place}.{}", key.name))
+            })
         });
-        keys.filter_map(|key| self.path_at(&key))
+        keys.filter_map(|key| self.path_at(&key).map(|path| (key, path)))
     }
 
     fn path_at(&self, key: &str) -> Option<PathBuf> {

@@ -1,14 +1,14 @@
 //! A camera that falls freely, and where it is at each proper time.
 
 use super::{Problem, Scene, settings};
-use crate::angle::{Degrees, Turn};
+use crate::angle::Degrees;
 use crate::camera::{Camera, Motion};
 use crate::geodesic::{Event, Worldline};
 use crate::trace::lookback;
 
-/// The fall from rest at infinity ends this part of the way from the outer horizon to the inner.
+/// A fall through the horizon ends this part of the way from the outer horizon to the inner.
 const DEPTH: f64 = 0.7;
-/// Any other ends this little above the outer one, in parts of its radius.
+/// Any other stops this little above the outer one, in parts of its radius.
 const CLEARANCE: f64 = 1e-3;
 /// A camera keeps north upward, unless its path comes this near a pole, where north swings around.
 const POLAR: Degrees = Degrees(30.0);
@@ -18,6 +18,8 @@ pub struct Flight {
     azimuth: Degrees,
     time: f64,
     path: Path,
+    /// Whether it can go through the horizon.
+    crosses: bool,
 }
 
 enum Path {
@@ -39,17 +41,25 @@ impl Flight {
         "black_hole.spin",
     ];
 
-    /// The flight of a scene's camera for a proper time, or for as much of it as is possible.
-    pub fn new(scene: &Scene, duration: f64) -> Result<Self, Problem> {
+    /// The flight of a scene's camera for a proper time, or for as much of it as is possible. One that
+    /// was `released` goes through the horizon, however it moves.
+    pub fn new(scene: &Scene, duration: f64, released: bool) -> Result<Self, Problem> {
         let start = scene.optics.camera;
+        let crosses = released || start.placement().motion.falls();
         let path = match Self::circular_period(&start) {
             Some(period) => Path::Circle(period),
             None => {
-                let line = follow(&start, duration)?;
+                let line = follow(&start, duration, crosses).map_err(|problem| {
+                    if released {
+                        Problem { key: "camera.release".into(), ..problem }
+                    } else {
+                        problem
+                    }
+                })?;
                 Path::Free { polar: line.nearest_to_axis() < POLAR, line }
             }
         };
-        Ok(Self { start, azimuth: scene.look.azimuth, time: scene.look.time, path })
+        Ok(Self { start, azimuth: scene.look.azimuth, time: scene.look.time, path, crosses })
     }
 
     /// The proper time of one orbit, for a camera on a circular one.
@@ -83,35 +93,43 @@ impl Flight {
 
     /// Puts a camera where the flight is after a proper time.
     pub fn place(&self, camera: &mut settings::Camera, proper_time: f64) {
+        camera.time = self.picture_time(proper_time);
         match &self.path {
             Path::Circle(period) => {
-                camera.phi = self.azimuth.0 + 360.0 * (proper_time / period).fract()
+                let start = self.start.placement();
+                (camera.r, camera.theta, camera.phi) = (
+                    start.r,
+                    start.theta.0,
+                    self.azimuth.0 + 360.0 * (proper_time / period).fract(),
+                );
             }
-            Path::Free { line, polar } => {
-                let event = line.at(proper_time);
-                self.place_at(camera, &event);
-                if *polar {
-                    roll(camera, event.bearing);
-                }
-            }
+            Path::Free { line, .. } => self.place_at(camera, &line.at(proper_time)),
         }
+    }
+
+    /// How far it must be rolled about the radial direction, under its own turns, so as not to turn over at a pole.
+    pub fn bearing(&self, proper_time: f64) -> Option<Degrees> {
+        let Path::Free { line, polar: true } = &self.path else { return None };
+        Some(line.at(proper_time).bearing)
     }
 
     fn place_at(&self, camera: &mut settings::Camera, event: &Event) {
         let start = self.start.placement();
-        let mut turn = event.azimuth;
-        if start.motion != Motion::FreeFall {
-            // Only a camera that falls from infinity has the ingoing azimuth as its `phi`.
-            let hole = self.start.hole();
-            turn += hole.azimuth_offset(1.0 / start.r) - hole.azimuth_offset(1.0 / event.r);
-            camera.motion = settings::Motion::Velocity(event.velocity);
-        }
+        // Only a camera that can cross the horizon has the ingoing azimuth as its `phi`.
+        let offset = |r: f64| self.start.hole().azimuth_offset(1.0 / r).to_degrees();
+        let lead = if start.motion.falls() { 0.0 } else { offset(start.r) };
         (camera.r, camera.theta, camera.phi) =
-            (event.r, event.theta.0, self.azimuth.0 + turn.to_degrees());
+            (event.r, event.theta.0, self.azimuth.0 + lead + event.azimuth.to_degrees());
+        if !self.crosses {
+            (camera.motion, camera.phi) =
+                (settings::Motion::Velocity(event.velocity), camera.phi - offset(event.r));
+        } else if start.motion != Motion::FreeFall {
+            (camera.motion, camera.lead) = (settings::Motion::Falling(event.past_fall), lead);
+        }
     }
 }
 
-fn follow(start: &Camera, duration: f64) -> Result<Worldline, Problem> {
+fn follow(start: &Camera, duration: f64, crosses: bool) -> Result<Worldline, Problem> {
     let refuse = |message: &str| Problem::new("camera.path", message);
     if start.is_distant() {
         return Err(refuse("a distant camera cannot follow a geodesic"));
@@ -119,9 +137,15 @@ fn follow(start: &Camera, duration: f64) -> Result<Worldline, Problem> {
     let hole = start.hole();
     let at = start.placement();
     let (outer, inner) = (hole.outer_horizon(), hole.inner_horizon());
-    let (velocity, floor) = match start.velocity().filter(|_| at.motion != Motion::FreeFall) {
-        Some(velocity) => (Some(velocity.spherical()), outer * (1.0 + CLEARANCE)),
-        None => (None, outer + (inner - outer) * DEPTH),
+    let floor = if crosses { outer + (inner - outer) * DEPTH } else { outer * (1.0 + CLEARANCE) };
+    let velocity = match (at.motion, start.velocity()) {
+        (Motion::FreeFall, _) => None,
+        (_, Some(velocity)) => Some(velocity.spherical()),
+        (_, None) => {
+            return Err(refuse(
+                "a geodesic that starts inside the horizon needs motion = \"free-fall\"",
+            ));
+        }
     };
     if at.r <= floor {
         let message =
@@ -132,11 +156,4 @@ fn follow(start: &Camera, duration: f64) -> Result<Worldline, Problem> {
         refuse("the camera would circle the hole more than a thousand times")
             .help("lower `animation.rate`")
     })
-}
-
-/// Rolls a camera about the radial direction, under whatever turns it already has.
-fn roll(camera: &mut settings::Camera, bearing: Degrees) {
-    let [yaw, pitch, roll] = [camera.yaw, camera.pitch, camera.roll].map(Degrees);
-    let turn = Turn { yaw, pitch, roll }.after_roll(bearing);
-    (camera.yaw, camera.pitch, camera.roll) = (turn.yaw.0, turn.pitch.0, turn.roll.0);
 }

@@ -1,7 +1,9 @@
 //! The keys that have no effect with the other settings.
 
 use super::Problem;
-use super::settings::{Motion, Projection, Settings, Tracer};
+use super::settings::{
+    Motion, Mp4Codec, Object, ObjectKind, ObjectMotion, Projection, Settings, Tracer,
+};
 use crate::matter::{DiskTexture, Profile};
 use crate::shade::{Catalog, Shifts, SkyTexture};
 
@@ -17,7 +19,10 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let unseeded = painted && disk.texture != Some(DiskTexture::Swirl);
     let ramped = !painted && disk.colors.is_some();
     let uniform = !painted && !ramped && disk.profile == Profile::Uniform;
-    let still = no_disk && settings.jet.is_none();
+    let environment = camera.projection == Projection::Environment;
+    let orbits = settings.object.iter().any(|object| object.motion == ObjectMotion::Orbit);
+    let still = no_disk && settings.jet.is_none() && !orbits;
+    let standard = settings.output.mp4 != Mp4Codec::Hdr10;
     let knotless = settings.jet.as_ref().is_some_and(|jet| jet.knots == 0.0);
     let smooth = !painted && disk.turbulence == 0.0;
     let distant = camera.projection == Projection::Distant;
@@ -27,7 +32,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let starless = no_faint && settings.catalog() == Catalog::None;
     let listed = matches!(settings.catalog(), Catalog::File(_));
     let black = settings.sky_texture() == SkyTexture::None;
-    let only_plasma = plasma.is_some() && still && black && starless;
+    let only_plasma = plasma.is_some() && still && settings.object.is_empty() && black && starless;
     let unshifted = !only_plasma && render.shifts == Shifts::None;
     let clear_lens = settings.glare() == 0.0;
     let flat = clear_lens || settings.is_flat();
@@ -39,10 +44,11 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let rules = [
         (plasma.is_none(),  "black_hole", "mass distance name ra dec",      "without a plasma"),
         (distant,           "camera",     "r fov motion aim yaw pitch",     "on a distant camera"),
+        (environment,       "camera",     "fov yaw pitch roll",             "on an environment"),
         (!distant,          "camera",     "field",                          "unless projection = \"distant\"; use `fov`"),
         (!dome,             "camera",     "tilt",                           "unless projection = \"dome\""),
         (radial,            "camera",     "aim",                            "on a camera that does not move sideways"),
-        (still,             "camera",     "time",                           "without a disk or a jet"),
+        (still,             "camera",     "time",                           "without a disk, a jet or an orbit"),
         (black,             "sky",        "brightness",                     "on a black sky"),
         (black && starless, "sky",        "yaw pitch roll",                 "on an empty sky"),
         (starless,          "sky",        "frame",                          "without stars"),
@@ -68,12 +74,25 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (clear_lens,        "film",       "glare_size streaks",             "without glare"),
         (!flat,             "film",       "streaks",                        "on a dome, a fisheye or a 360° picture"),
         (only_plasma,       "film",       "white_balance tint",             "on a plasma's false color"),
+        (standard,          "output",     "white_nits peak_nits",           "unless mp4 = \"hdr10\""),
     ];
-    let idle = rules.into_iter().filter(|(applies, ..)| *applies);
+    let tables = rules.into_iter().map(|(applies, table, names, why)| (applies, table.into(), names, why));
+    let idle = tables.chain(settings.object.iter().enumerate().flat_map(of_object)).filter(|(applies, ..)| *applies);
     idle.flat_map(|(_, table, names, why)| {
         names.split(' ').map(move |name| no_effect(&format!("{table}.{name}"), why))
     })
     .collect()
+}
+
+fn of_object((index, object): (usize, &Object)) -> [(bool, String, &'static str, &'static str); 4] {
+    let is_star = object.kind == ObjectKind::Star;
+    let rules = [
+        (is_star, "color texture yaw clouds seed atmosphere atmosphere_color", "on a star"),
+        (!is_star, "temperature", "on a planet"),
+        (!is_star && object.clouds == 0.0, "seed", "without clouds"),
+        (!is_star && object.atmosphere == 0.0, "atmosphere_color", "without an atmosphere"),
+    ];
+    rules.map(|(applies, names, why)| (applies, format!("object.{}", index + 1), names, why))
 }
 
 pub fn no_effect(key: &str, why: &str) -> Problem {

@@ -4,11 +4,22 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::Key;
+use super::paths::{self, OBJECT};
 use super::settings::{Ease, Numbers, Settings, velocity_table};
 use super::track::{Knot, Track};
 
 /// The keys that make a film what it is, and so cannot change within it.
-const FIXED: [&str; 4] = ["render.width", "render.height", "film.bit_depth", "animation."];
+const FIXED: [&str; 9] = [
+    "render.width",
+    "render.height",
+    "film.bit_depth",
+    "camera.release",
+    "animation.fps",
+    "animation.duration",
+    "animation.shutter",
+    "move.",
+    "output.",
+];
 
 /// The keys that mean the same after a whole turn.
 const ANGLES: [&str; 4] = [".phi", ".yaw", ".pitch", ".roll"];
@@ -106,17 +117,16 @@ pub fn tracks(
 ) -> Result<Vec<Keyed>, Problem> {
     let mut keys: Vec<(String, Vec<Entry>)> = Vec::new();
     for (index, keyframe) in keyframes(scene).enumerate() {
-        let place = format!("keyframe.{index}");
+        let place = format!("keyframe.{}", index + 1);
         let time = time_of(keyframe)
             .ok_or_else(|| Problem::new(&place, "a keyframe needs a `time`, in seconds"))?;
         let ease = keyframe
             .get("ease")
             .and_then(|ease| ease.clone().try_into().ok())
             .unwrap_or(Ease::Smooth);
-        for (table, members) in keyframe {
-            for (name, value) in members.as_table().into_iter().flatten() {
-                let key = format!("{table}.{name}");
-                let place = format!("{place}.{table}.{name}");
+        for (table, place, members) in tables(keyframe, &place, scene)? {
+            for (name, value) in members {
+                let (key, place) = (format!("{table}.{name}"), format!("{place}.{name}"));
                 let is_fixed = FIXED.iter().any(|fixed| key.starts_with(fixed));
                 let numbers =
                     numbers(value).filter(|_| !is_fixed).ok_or_else(|| fixed(&key, &place))?;
@@ -132,16 +142,41 @@ pub fn tracks(
     let track = |(key, entries): (String, Vec<Entry>)| {
         // With only one keyframe, there would be no motion unless it started from the default.
         let source = if entries.len() == 1 { &defaults } else { scene };
-        let start =
-            key.split_once('.').and_then(|(table, name)| numbers(source.get(table)?.get(name)?));
+        let start = paths::get(source, &key).and_then(numbers);
         keyed(key, start, entries, fps, period)
     };
     keys.into_iter().map(track).collect()
 }
 
+/// Each of the scene's tables that a keyframe at some place has keys of, where those are written, and those.
+fn tables<'a>(
+    keyframe: &'a Table,
+    place: &str,
+    scene: &Table,
+) -> Result<Vec<(String, String, &'a Table)>, Problem> {
+    let members =
+        |table: &'a Table| table.iter().filter_map(|(name, value)| Some((name, value.as_table()?)));
+    let mut tables = Vec::new();
+    for (name, table) in members(keyframe) {
+        if name != OBJECT {
+            tables.push((name.clone(), format!("{place}.{name}"), table));
+            continue;
+        }
+        for (called, table) in members(table) {
+            let place = format!("{place}.{name}.{called}");
+            tables.push((
+                format!("{name}.{}", paths::object_number(scene, called, &place)?),
+                place,
+                table,
+            ));
+        }
+    }
+    Ok(tables)
+}
+
 fn fixed(key: &str, place: &str) -> Problem {
     Problem::new(place, format!("`{key}` cannot change like this during a film"))
-        .help("a keyframe sets numbers, but not the picture's size or those of [animation]")
+        .help("a keyframe sets numbers, but not the picture's size, nor those of [animation] other than `rate`")
 }
 
 /// The tracks through a key's entries, from the value that it has at the `start` if it has one.

@@ -5,16 +5,21 @@ mod animation;
 mod built_in;
 mod check;
 mod draft;
+mod editing;
 mod files;
 mod flight;
 mod frame_rate;
 mod idle;
 mod keyframes;
 mod keys;
+mod moves;
+mod paths;
+mod plan;
 mod provenance;
 mod report;
 mod settings;
 mod spelling;
+mod steering;
 mod tidy;
 mod track;
 mod warnings;
@@ -24,9 +29,11 @@ pub use built_in::{BUILT_IN, BuiltIn};
 pub use draft::Draft;
 pub(crate) use frame_rate::ntsc_numerator;
 pub use keys::schema;
+pub use moves::MoveFormat;
 pub use provenance::same_meaning;
 use report::Problem;
 pub use report::{Position, Report, printable};
+pub use settings::{ColorSpace, Compression, Mp4Codec, Output, ProRes};
 
 use std::ops::Deref;
 
@@ -37,7 +44,7 @@ use crate::film::Film;
 use crate::look::Look;
 use crate::matter::Band;
 use crate::raster::Size;
-use crate::trace::Optics;
+use crate::trace::{Optics, Solids};
 
 /// A scene that is possible. It reads as its [`Parts`], which were checked together and cannot be changed one by
 /// one: change the [`Draft`], or take another moment of the [`Animation`].
@@ -72,6 +79,8 @@ pub struct Parts {
     pub line_index: f64,
     /// Which source on our sky it stands for.
     pub source: Source,
+    /// How its videos and EXR files are encoded.
+    pub output: Output,
 }
 
 /// A source on our sky, for a FITS header.
@@ -116,6 +125,13 @@ impl Scene {
     /// Whether another scene has the same beams, and differs only in how they are shaded.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
         self.optics == other.optics && self.sampling == other.sampling
+    }
+
+    /// Its objects as a [`Tracer`](crate::trace::Tracer) takes them, if it has any.
+    pub fn solids(&self) -> Option<Solids> {
+        let Look { matter, azimuth, time, .. } = &self.look;
+        (!matter.objects.is_empty())
+            .then(|| Solids::new(&self.optics, &matter.objects, *azimuth, *time))
     }
 
     /// For a distant camera on matter that has an intensity: its band, and the angle across a pixel on our sky.

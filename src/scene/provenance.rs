@@ -25,7 +25,14 @@ impl Draft {
             }
         }
         let scene = self.to_toml(name);
-        if let Ok(meaning) = Self::parse(&scene).and_then(|bare| Animation::new(&bare)?.meaning()) {
+        // A move must still be read from where it is.
+        let film = Self::parse(&scene).and_then(|mut bare| {
+            let path =
+                self.get("move.file").and_then(|name| Some(self.folder().join(name.as_str()?)));
+            path.map(|path| bare.set("move.file", path.to_string_lossy().as_ref())).transpose()?;
+            Animation::from_files(&bare, files)
+        });
+        if let Ok(meaning) = film.and_then(|film| film.meaning()) {
             text += &format!("{MEANING} {:08x}\n", crc32fast::hash(meaning.as_bytes()));
         }
         format!("{text}\n{scene}")

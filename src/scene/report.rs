@@ -89,7 +89,7 @@ impl Report {
         &self.problem.message
     }
 
-    /// The dotted path of the key that it is about, if it is about one.
+    /// The dotted path of the key that it is about, if it is about one. Objects and keyframes are counted from 1.
     pub fn key(&self) -> Option<&str> {
         Some(&*self.problem.key).filter(|key| !key.is_empty())
     }
@@ -145,7 +145,7 @@ pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
     let mut span = None;
     for name in key.split('.') {
         if let (Some(list), Ok(index)) = (value.as_array(), name.parse::<usize>()) {
-            let item = list.get(index)?;
+            let item = list.get(index.checked_sub(1)?)?;
             (value, span) = (item.get_ref(), Some(item.span()));
             continue;
         }

@@ -7,15 +7,18 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::{Key, ROOT};
-use super::settings::{Hex, velocity_table};
+use super::settings::Hex;
 use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes, without_comma};
+
+const KEYFRAME: &str = "keyframe";
 
 /// The tidy form of a table whose keys are `known`. `path` is its dotted name with a final dot.
 pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem> {
     let mut tidy = Table::new();
     for (name, written) in written {
         // A keyframe holds any of the scene's tables, besides its own keys.
-        let borrowed = || ROOT.member(name).filter(|table| known.repeats && !table.repeats);
+        let borrowed =
+            || ROOT.member(name).filter(|table| known.name == KEYFRAME && table.name != KEYFRAME);
         let key = known.member(name).or_else(borrowed).ok_or_else(|| unknown(name, known, path))?;
         let path = format!("{path}{}", key.name);
         if tidy.insert(key.name.clone(), value(written, key, &path)?).is_some() {
@@ -30,22 +33,54 @@ fn value(written: &Value, key: &Key, path: &str) -> Result<Value, Problem> {
         return colors(written, most).ok_or_else(|| wrong(key, path));
     }
     match written {
+        // A word such as "4444" needs no quotes.
+        Value::Integer(whole)
+            if key.range.is_none() && key.words().next().is_some() && !key.takes_path =>
+        {
+            quoted(&whole.to_string(), key, path)
+        }
         Value::Integer(whole) => number(*whole as f64, key, path),
         Value::Float(float) => number(*float, key, path),
         Value::String(text) => quoted(text, key, path),
         Value::Boolean(_) if key.takes_flag => Ok(written.clone()),
+        // A keyframe has objects by their names or their numbers.
+        Value::Table(objects)
+            if key.repeats && path.starts_with(KEYFRAME) && key.name != KEYFRAME =>
+        {
+            let object = |(name, members): (&String, &Value)| {
+                let advice =
+                    format!("say which object, by its number or its name: object.1.{name} = …");
+                let unnamed = || {
+                    Problem::new(
+                        &format!("{path}.{name}"),
+                        "a keyframe sets the keys of one object",
+                    )
+                    .help(advice)
+                };
+                Ok((
+                    name.clone(),
+                    table(
+                        members.as_table().ok_or_else(unnamed)?,
+                        key,
+                        &format!("{path}.{name}."),
+                    )?
+                    .into(),
+                ))
+            };
+            objects.iter().map(object).collect::<Result<_, _>>().map(Value::Table)
+        }
         Value::Array(items) if key.repeats => {
             let item = |(index, item): (usize, &Value)| {
                 let members = item.as_table().ok_or_else(|| wrong(key, path))?;
-                table(members, key, &format!("{path}.{index}.")).map(Value::Table)
+                table(members, key, &format!("{path}.{}.", index + 1)).map(Value::Table)
             };
             items.iter().enumerate().map(item).collect::<Result<_, _>>().map(Value::Array)
         }
         Value::Table(members) if !key.members.is_empty() && !key.repeats => {
             table(members, key, &format!("{path}.")).map(Value::Table)
         }
-        Value::Table(members) if key.inline.is_some() => {
-            velocity(members).ok_or_else(|| wrong(key, path))
+        Value::Table(members) if !key.inline.is_empty() => {
+            velocity(members, key).ok_or_else(|| wrong(key, path))
         }
         _ => Err(wrong(key, path)),
     }
@@ -120,14 +155,13 @@ fn colors(written: &Value, most: usize) -> Option<Value> {
     is_sound.then(|| if most == 1 { texts[0].clone().into() } else { texts.into() })
 }
 
-fn velocity(members: &Table) -> Option<Value> {
+fn velocity(members: &Table, key: &Key) -> Option<Value> {
     let (name, components) = members.iter().next().filter(|_| members.len() == 1)?;
     let number = |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
     let components: Vec<f64> = components.as_array()?.iter().map(number).collect::<Option<_>>()?;
-    let sound = fold(name) == "velocity"
-        && components.len() == 3
-        && components.iter().all(|v| v.is_finite());
-    sound.then(|| velocity_table(components))
+    let (name, _) = key.inline.iter().find(|(known, _)| *known == fold(name))?;
+    let sound = components.len() == 3 && components.iter().all(|v| v.is_finite());
+    sound.then(|| Table::from_iter([(name.clone(), components.into())]).into())
 }
 
 fn unknown(name: &str, known: &Key, path: &str) -> Problem {
@@ -140,8 +174,13 @@ fn unknown(name: &str, known: &Key, path: &str) -> Problem {
         .filter(|table| !table.repeats)
         .filter_map(|table| Some(format!("`{}.{}`", table.name, table.member(name)?.name)));
     let homes: Vec<_> = homes.collect();
-    let tables = ROOT.members.iter().map(|table| table.name.as_str()).filter(|_| known.repeats);
+    let tables =
+        ROOT.members.iter().map(|table| table.name.as_str()).filter(|_| known.name == KEYFRAME);
     match closest(name, names().chain(tables)) {
+        // An object shares many names with other tables.
+        Some(name) if known.repeats && known.name != KEYFRAME => {
+            problem.did_you_mean(Some(format!("`{name}`")))
+        }
         _ if !homes.is_empty() => problem.did_you_mean(Some(homes.join(" or "))),
         Some(name) => problem.did_you_mean(Some(format!("`{name}`"))),
         None => {

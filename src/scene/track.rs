@@ -15,11 +15,35 @@ pub struct Track {
     knots: Vec<Knot>,
     /// Whether the last knot is the first again.
     loops: bool,
+    /// Its integral from time 0 to each knot.
+    areas: Vec<f64>,
 }
 
 impl Track {
     pub fn new(knots: Vec<Knot>, loops: bool) -> Self {
-        Self { knots, loops }
+        let mut track = Self { knots, loops, areas: Vec::new() };
+        let times = || track.knots.iter().map(|knot| knot.time);
+        let spans = [0.0].into_iter().chain(times()).zip(times());
+        track.areas = spans
+            .scan(0.0, |sum, (from, to)| {
+                *sum += track.area(from, to);
+                Some(*sum)
+            })
+            .collect();
+        track
+    }
+
+    /// Its integral from time 0.
+    pub fn integral(&self, time: f64) -> f64 {
+        match self.knots.partition_point(|knot| knot.time <= time).checked_sub(1) {
+            Some(last) => self.areas[last] + self.area(self.knots[last].time, time),
+            None => self.area(0.0, time),
+        }
+    }
+
+    /// Simpson's rule, which is exact between two knots.
+    fn area(&self, from: f64, to: f64) -> f64 {
+        (self.at(from) + 4.0 * self.at(from.midpoint(to)) + self.at(to)) * (to - from) / 6.0
     }
 
     /// The times at which it is least and greatest.

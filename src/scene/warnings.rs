@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::idle::{self, no_effect};
-use super::settings::Projection;
+use super::settings::{ObjectKind, Projection};
 use super::{Animation, Problem, Report};
 
 /// No theater shows less of the sky than this, in degrees.
@@ -16,15 +16,31 @@ impl Animation {
         let stop = self.early_stop().map(|seconds| {
             let message =
                 format!("the fall ends after {seconds:.2} s, and the camera then stays there");
-            Problem::new("camera.path", message)
-                .help("without `animation.rate`, the fall just fills the film")
+            Problem::new("camera.path", message).help(match self.draft().get("camera.release") {
+                Some(_) => "without `animation.duration`, the film ends with the fall",
+                None => "without `animation.rate`, the fall just fills the film",
+            })
         });
         let given = self.idle().into_iter().filter_map(|problem| match self.keyed(&problem.key) {
             Some(keyed) => Some(Problem { key: keyed.first_place().into(), ..problem }),
             None => self.draft().get(&problem.key).is_some().then_some(problem),
         });
-        let problems = given.chain(self.overruled()).chain(stop).chain(self.narrow_dome());
+        let problems = given
+            .chain(self.overruled())
+            .chain(stop)
+            .chain(self.narrow_dome())
+            .chain(self.dark_planet());
         problems.map(|problem| self.draft().warning(&problem)).collect()
+    }
+
+    fn dark_planet(&self) -> Option<Problem> {
+        let settings = self.settings_at(0.0);
+        let index = settings.object.iter().position(|object| object.kind == ObjectKind::Planet)?;
+        let problem = Problem::new(
+            &format!("object.{}", index + 1),
+            "only a disk lights planets, so this one is black",
+        );
+        (settings.disk.is_none()).then_some(problem)
     }
 
     fn narrow_dome(&self) -> Option<Problem> {
@@ -52,6 +68,8 @@ impl Animation {
         idle.retain(|problem| later.contains(problem));
         let periods = ["disk.period", "jet.period"].into_iter().filter(|_| self.loops());
         idle.extend(periods.map(|key| no_effect(key, "in a film that loops, which sets it")));
+        let moved = self.moved_keys().iter().filter(|key| self.keyed(key).is_some());
+        idle.extend(moved.map(|key| no_effect(key, "on a camera that `move.file` moves")));
         idle
     }
 

@@ -1,11 +1,46 @@
 //! All that is in front of the sky in each beam: its patches and veils, one over another.
 
+use super::eclipse::{Eclipse, StackBefore};
 use crate::beams::Tile;
 use crate::lanes::{BLOCK, Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
-use crate::matter::{Due, Glow, Surfaces};
+use crate::matter::{Due, Faces, Glow, Surfaces};
 
-/// It is empty if there is nothing. Patches that are `blurred` are taken at several taps.
-pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) -> Planes<Glow> {
+/// For each beam. Either is empty if there is none of it.
+pub struct Foreground {
+    pub all: Planes<Glow>,
+    /// The part of that which is objects.
+    pub objects: Planes<Glow>,
+}
+
+/// Patches that are `blurred` are taken at several taps.
+pub fn foreground(
+    tile: &Tile,
+    surfaces: &[Box<dyn Surfaces>],
+    faces: &Faces,
+    blurred: bool,
+) -> Foreground {
+    let (beams, glimpses) = (tile.beams.len(), &tile.glimpses.queue);
+    let mut fronts =
+        if glimpses.is_empty() { Planes::default() } else { Planes::new(glimpses.len()) };
+    let mut front =
+        Foreground { all: stack(tile, surfaces, blurred, &mut fronts), objects: Planes::default() };
+    if !glimpses.is_empty() {
+        let Foreground { all, objects } = &mut front;
+        all.resize(beams);
+        objects.resize(beams);
+        Eclipse { tile, fronts: &fronts, faces: &faces.shade(glimpses), all, objects }
+            .launch(beams);
+    }
+    front
+}
+
+/// The patches and veils of each beam. Those in front of each glimpse go into `fronts`.
+fn stack(
+    tile: &Tile,
+    surfaces: &[Box<dyn Surfaces>],
+    blurred: bool,
+    fronts: &mut Planes<Glow>,
+) -> Planes<Glow> {
     let (beams, patches) = (tile.beams.len(), tile.queue.patches.len());
     if patches == 0 {
         return tile.veils.clone();
@@ -30,6 +65,10 @@ pub fn foreground(tile: &Tile, surfaces: &[Box<dyn Surfaces>], blurred: bool) ->
             surface.shade(number, &tile.queue, &due, &mut glows);
         }
         Stack { tile, taps: &taps, tap, glows: &glows, front: &mut front }.launch(beams);
+        if !fronts.is_empty() {
+            StackBefore { tile, taps: &taps, tap, glows: &glows, fronts }
+                .launch(tile.glimpses.queue.len());
+        }
     }
     front
 }

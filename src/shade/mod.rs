@@ -4,6 +4,7 @@
 //! disk's peak temperature, unshifted.
 
 mod credits;
+mod eclipse;
 mod foreground;
 mod shader;
 mod sky;

@@ -8,12 +8,13 @@ use crate::beams::{Sampling, SkyFrame, Tile};
 use crate::lanes::Planes;
 use crate::lanes::math::principal_angle;
 use crate::look::Look;
-use crate::matter::{AnyMedium, Spread, Stage, Surfaces};
+use crate::matter::{AnyMedium, Faces, Spread, Stage, Surfaces};
 use crate::stars::Starlight;
 use crate::trace::Optics;
 
 pub(crate) struct Shader {
     surfaces: Vec<Box<dyn Surfaces>>,
+    faces: Faces,
     /// What the tracer must gather light from.
     pub media: Vec<AnyMedium>,
     frame: SkyFrame,
@@ -51,6 +52,7 @@ impl Shader {
         };
         Self {
             surfaces: look.matter.surfaces(&stage),
+            faces: look.matter.faces(&stage),
             media: look.matter.media(&stage),
             frame: SkyFrame::new(
                 look.panorama_from_map(),
@@ -63,8 +65,8 @@ impl Shader {
 
     /// Adds the light of a tile's beams to its pixels, with a weight.
     pub fn shade(&self, tile: &Tile, weight: f64, tally: &mut Tally) {
-        let front = foreground(tile, &self.surfaces, self.frame.is_moving());
-        let (sky, gains) = self.panorama.behind(&front, tile, &self.frame);
+        let front = foreground(tile, &self.surfaces, &self.faces, self.frame.is_moving());
+        let (sky, gains) = self.panorama.behind(&front.all, tile, &self.frame);
         let stars = self
             .stars
             .as_ref()

@@ -1,16 +1,16 @@
 //! The light that shading adds up.
 
+use super::foreground::Foreground;
 use crate::beams::{Lattice, Tile};
 use crate::color::Linear;
 use crate::lanes::{Address, BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined};
-use crate::matter::Glow;
 use crate::raster::{Band, Region};
 
 /// The most light that a channel holds, which keeps the glare's sums finite.
 const BRIGHTEST: f64 = 1e30;
 
 /// The light in one pixel, by where it came from.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub struct Passes {
     /// From the disk.
     pub disk: Linear,
@@ -18,18 +18,25 @@ pub struct Passes {
     pub sky: Linear,
     /// From stars.
     pub stars: Linear,
+    /// From planets and the stars that are objects.
+    pub objects: Linear,
 }
 
 impl Passes {
     /// All of it.
     #[inline]
     pub fn total(&self) -> Linear {
-        (self.disk + self.sky + self.stars).with_alpha(1.0)
+        (self.disk + self.sky + self.stars + self.objects).with_alpha(1.0)
     }
 
     /// How much of the sky is in sight, from 0 to 1.
     pub fn sky_matte(&self) -> f32 {
         self.sky.alpha().clamp(0.0, 1.0)
+    }
+
+    /// How much of any objects is in sight, from 0 to 1.
+    pub fn object_matte(&self) -> f32 {
+        self.objects.alpha().clamp(0.0, 1.0)
     }
 }
 
@@ -42,10 +49,11 @@ pub enum Sheet {
     Matter,
     Sky,
     Stars,
+    Objects,
 }
 
 /// What is in front of the sky in each beam, the sky with how much of it is seen, and the stars.
-type Shaded<'a> = (&'a Planes<Glow>, &'a Planes<Vector<f64, 4>>, &'a Planes<Vector<f64>>);
+type Shaded<'a> = (&'a Foreground, &'a Planes<Vector<f64, 4>>, &'a Planes<Vector<f64>>);
 
 /// What the pixels of one tile have gathered.
 pub struct Tally {
@@ -59,7 +67,7 @@ pub struct Tally {
 impl Tally {
     /// It has only the total, unless `passes` are wanted.
     pub fn new(lattice: Lattice, passes: bool) -> Self {
-        let sheets = [Sheet::Total, Sheet::Matter, Sheet::Sky, Sheet::Stars];
+        let sheets = [Sheet::Total, Sheet::Matter, Sheet::Sky, Sheet::Stars, Sheet::Objects];
         let sheets = sheets.into_iter().filter(|&sheet| passes || sheet == Sheet::Total);
         Self {
             lattice,
@@ -71,6 +79,9 @@ impl Tally {
     pub(super) fn add(&mut self, tile: &Tile, weight: f64, shaded: Shaded) {
         let whole = BLOCK * tile.blocks.len();
         for (sheet, sums) in &mut self.sheets {
+            if *sheet == Sheet::Objects && shaded.0.objects.is_empty() {
+                continue;
+            }
             let source = Source { sheet: *sheet, shaded, tile, weight };
             AddWhole { source, sums }.launch(whole);
             AddSmall { source, first: whole, sums }.launch(tile.beams.len() - whole);
@@ -110,12 +121,19 @@ impl Source<'_> {
     #[inline(always)]
     fn light<V: Real>(&self, item: Item<V>) -> Vector<V, 4> {
         let (front, sky, stars) =
-            (self.shaded.0.get(item), self.shaded.1.get(item), self.shaded.2.get(item));
+            (self.shaded.0.all.get(item), self.shaded.1.get(item), self.shaded.2.get(item));
         let (Vector([red, green, blue]), last) = match self.sheet {
             Sheet::Total => {
                 (front.color + Vector([sky[0], sky[1], sky[2]]) + stars, front.intensity)
             }
-            Sheet::Matter => (front.color, front.cover),
+            Sheet::Matter => {
+                let matter = front.plus(self.shaded.0.objects.get(item), item.zero - 1.0);
+                (matter.color, matter.cover)
+            }
+            Sheet::Objects => {
+                let objects = self.shaded.0.objects.get(item);
+                (objects.color, objects.cover)
+            }
             Sheet::Sky => (Vector([sky[0], sky[1], sky[2]]), sky[3]),
             Sheet::Stars => (stars, item.zero),
         };

@@ -3,8 +3,8 @@
 use std::thread;
 
 use super::map::RayPlanes;
-use super::{Aims, Tracer};
-use crate::lanes::{Index, Item, Kernel, Real, gpu, repeat};
+use super::{Aims, Encounter, Tracer};
+use crate::lanes::{Index, Item, Kernel, Planes, Real, gpu, repeat};
 
 /// A thread gets at least this many.
 const FEWEST: usize = 256;
@@ -27,7 +27,18 @@ pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
         for (first, started) in Vec::from_iter((0..count).step_by(share).map(start)) {
             let traced = started.ok().and_then(|thread| thread.join().ok());
             let rays = &traced.unwrap_or_else(|| gpu::on_host(|| trace_from(first)));
-            Adopt { rays, aims, first, is_veiled: tracer.marches(), map }.launch_on_gpu(rays.len());
+            let (known, more) = (map.encounters.list.len(), rays.encounters.list.len());
+            Adopt { rays, aims, first, is_veiled: tracer.marches(), known, map }
+                .launch_on_gpu(rays.len());
+            if more > 0 {
+                map.encounters.list.resize(known + more);
+                AdoptEncounters {
+                    more: &rays.encounters.list,
+                    known,
+                    all: &mut map.encounters.list,
+                }
+                .launch_on_gpu(more);
+            }
         }
     });
 }
@@ -38,6 +49,8 @@ struct Adopt<'a> {
     aims: &'a Aims,
     first: usize,
     is_veiled: bool,
+    /// How many encounters the map had.
+    known: usize,
     map: &'a mut RayPlanes,
 }
 
@@ -47,6 +60,13 @@ impl Kernel for Adopt<'_> {
         let (ray, slot) =
             (self.rays.ray(item), Index(self.aims.queue.get(item.moved(self.first as isize)).slot));
         self.map.ends.scatter(slot, item.exists, ray.end);
+        if !self.rays.encounters.is_empty() {
+            self.map.encounters.last.scatter(
+                slot,
+                item.exists,
+                relinked(self.rays.encounters.last.get(item), self.known),
+            );
+        }
         repeat!(for order in ray.end.hits + 1.0 => [] {
             let nth = ray.hit(order);
             self.map.hits.put(slot, order, item.exists & nth.exists, nth.hit);
@@ -55,4 +75,25 @@ impl Kernel for Adopt<'_> {
             }
         });
     }
+}
+
+/// Copies their encounters to the end of a list.
+struct AdoptEncounters<'a> {
+    more: &'a Planes<Encounter>,
+    known: usize,
+    all: &'a mut Planes<Encounter>,
+}
+
+impl Kernel for AdoptEncounters<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let encounter = self.more.get(item);
+        let encounter = Encounter { before: relinked(encounter.before, self.known), ..encounter };
+        self.all.scatter(Index(item.index() + self.known as f64), item.exists, encounter);
+    }
+}
+
+#[inline(always)]
+fn relinked<V: Real>(link: V, known: usize) -> V {
+    (link + known as f64).only(link.is_set())
 }

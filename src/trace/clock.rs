@@ -4,8 +4,9 @@
 //! camera's azimuth. The disk's are Boyer–Lindquist's.
 
 use super::{Method, Optics};
-use crate::camera::{Camera, Motion};
+use crate::camera::Camera;
 use crate::geodesic::separated::Offsets;
+use crate::kerr::BlackHole;
 
 /// Beyond this radius, an `f32` that held the whole travel time would not tell hundredths of M apart.
 const FAR: f64 = 1e5;
@@ -25,6 +26,11 @@ pub fn lookback(r: f64) -> f64 {
     r + 4.0 * r.ln()
 }
 
+/// The Boyer–Lindquist time at a camera that is outside the horizon, less its picture's time.
+pub fn camera_lead(hole: BlackHole, r: f64) -> f64 {
+    lookback(r) - hole.time_offset(1.0 / r)
+}
+
 /// The part of the travel time that all rays of a far camera share, and that their delays leave out so
 /// as to keep their digits. It is r + 2 ln r beyond r = 10⁵, and 0 within that.
 pub fn shared_delay(camera: &Camera) -> f64 {
@@ -36,12 +42,12 @@ pub fn shared_delay(camera: &Camera) -> f64 {
 pub fn boyer_lindquist(optics: &Optics, clock: Clock) -> Offsets {
     let camera = &optics.camera;
     let (hole, r) = (camera.hole(), camera.placement().r);
-    let falling = camera.placement().motion == Motion::FreeFall;
+    let falling = camera.placement().motion.falls();
     let delay = match clock {
         _ if camera.is_distant() => return Offsets::default(),
         Clock::Travel => -shared_delay(camera),
         Clock::Picture if optics.method == Method::Flat => -r,
-        Clock::Picture => hole.time_offset(1.0 / r) - lookback(r),
+        Clock::Picture => -camera_lead(hole, r),
     };
     Offsets { azimuth: if falling { -hole.azimuth_offset(1.0 / r) } else { 0.0 }, delay }
 }
@@ -54,7 +60,7 @@ pub fn of_legs(optics: &Optics, clock: Clock) -> [Offsets; 2] {
         return Default::default();
     }
     let (hole, r) = (camera.hole(), camera.placement().r);
-    let falling = camera.placement().motion == Motion::FreeFall;
+    let falling = camera.placement().motion.falls();
     let (twist, lag) = (hole.azimuth_offset(1.0 / r), hole.time_offset(1.0 / r));
     let left_out = if clock == Clock::Travel { shared_delay(camera) + lag } else { lookback(r) };
     let outward = Offsets { azimuth: if falling { 0.0 } else { twist }, delay: r - left_out };

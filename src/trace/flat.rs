@@ -3,9 +3,11 @@
 //! Rays are straight, and the hole is a black ball the size of its horizon. The camera and the gas
 //! keep their speeds past the FIDO, so aberration and Doppler shifts remain.
 
+use super::line::Line;
 use super::map::{End, RayPlanes};
+use super::solids::NEVER;
 use super::visitor::put_hit;
-use super::{Aims, Optics, Tracer, clock};
+use super::{Aims, Clock, Optics, Solids, Tracer, clock};
 use crate::camera::Camera;
 use crate::kerr::GasFlow;
 use crate::lanes::{Bundle, Index, Item, Number, RayKernel, Vector, inlined, math};
@@ -15,7 +17,8 @@ pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let optics = tracer.optics;
     let lead = clock::boyer_lindquist(optics, tracer.clock).delay;
     let (frames, gas) = (Frames::new(&optics.camera), GasFlow::new(optics.camera.hole()));
-    Straight { optics, frames, gas, lead, aims, map }
+    let solids = tracer.solids.map(|solids| (solids, tracer.lead(Clock::Picture)));
+    Straight { optics, frames, gas, lead, solids, aims, map }
         .launch_double(aims.queue.len(), tracer.instructions);
 }
 
@@ -95,6 +98,8 @@ struct Straight<'a> {
     gas: GasFlow,
     /// The delay at the camera.
     lead: f64,
+    /// Any objects, and how much greater its delays are than the picture's.
+    solids: Option<(&'a Solids, f64)>,
     aims: &'a Aims,
     map: &'a mut RayPlanes,
 }
@@ -108,7 +113,8 @@ impl RayKernel for Straight<'_> {
         let Lines { nearest, direction, start, shift } = lines;
         let horizon = camera.hole().outer_horizon();
         let blocked = nearest.squared().below(horizon * horizon) & start.below(0.0);
-        let mut hits = start.zero();
+        let (mut hits, mut crossing) = (start.zero(), start.splat(NEVER));
+        let passed = if camera.is_distant() { hits } else { -start + self.lead };
 
         // A camera in the plane sees nothing of it.
         if disk.is_some() && self.frames.hole_from_fido[2][0] != 0.0 {
@@ -119,15 +125,34 @@ impl RayKernel for Straight<'_> {
                 start.lt(along) & r.above(horizon) & r.below(1e30) & !(blocked & along.above(0.0));
             let speed = self.gas.speed(r);
             let receding = speed * (x * direction[1] - y * direction[0]) / r;
-            let delay = if camera.is_distant() { along } else { along + (-start + self.lead) };
+
             let at = Contact {
                 r,
                 phi: math::atan2(y, x),
                 shift: shift * (-speed * speed + 1.0).sqrt() / (receding + 1.0),
-                delay: if *timed { delay } else { hits },
+                delay: if *timed { along + passed } else { hits },
             };
             put_hit(self.map, Index(aim.slot), hits, is_seen & V::widen_mask(item.exists), at);
-            hits = V::flag(is_seen);
+            (hits, crossing) = (V::flag(is_seen), V::select(is_seen, along, crossing));
+        }
+        if let Some((solids, lead)) = self.solids {
+            let end = V::select(
+                blocked,
+                -(-nearest.squared() + horizon * horizon).at_least(0.0).sqrt(),
+                start.splat(0.5 * NEVER),
+            );
+            let momentum = direction.cross(nearest)[2];
+            let line = Line {
+                nearest,
+                direction,
+                span: [start, end],
+                passed,
+                constants: [shift.recip(), momentum / shift],
+            };
+            let line: Line<V::Single> =
+                line.converted(item.zero, inlined!(|value: V| value.narrow()));
+            let link = line.pass(solids, lead, crossing.narrow(), item.exists, self.map);
+            self.map.encounters.last.scatter(Index(aim.slot), item.exists, link);
         }
         lines.end(blocked, hits, item, aim.slot, self.map);
     }

@@ -20,13 +20,8 @@ const TRAPPED_STEPS: f64 = 100_000.0;
 
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let plane = Plane::new(tracer);
-    if tracer.marches() {
-        follow_all::<_, TIMED>(
-            tracer,
-            aims,
-            map,
-            &mut March { plane, media: tracer.media, scouts: tracer.scouts },
-        );
+    if tracer.marches() || tracer.solids.is_some() {
+        follow_all::<_, TIMED>(tracer, aims, map, &mut March::new(tracer));
     } else if tracer.optics.timed {
         follow_all::<_, TIMED>(tracer, aims, map, &mut { plane });
     } else {
@@ -86,7 +81,13 @@ impl<'a, S: Visitor, const N: usize> Follow<'a, S, N> {
             deferred: Planes::default(),
             offsets: clock::of_legs(optics, tracer.clock),
             tolerance: Tolerance::new(optics, tracer.for_picture),
-            deepest: optics.extent().map(|extent| 1.0 / extent.inner),
+            deepest: optics
+                .extent()
+                .map(|extent| extent.inner)
+                .into_iter()
+                .chain(tracer.solids.map(|solids| solids.innermost))
+                .reduce(f64::min)
+                .map(f64::recip),
         }
     }
 

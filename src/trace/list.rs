@@ -2,6 +2,7 @@
 
 use nalgebra::Vector3;
 
+use super::Encounter;
 use super::map::RayPlanes;
 use crate::matter::{Annulus, Contact};
 
@@ -43,6 +44,20 @@ pub struct Ray<'a> {
 }
 
 impl Ray<'_> {
+    /// The nearest object that it goes into.
+    pub(crate) fn first_object(&self) -> Option<Encounter> {
+        self.planes
+            .encounters
+            .of(self.slot)
+            .filter(|encounter| encounter.impact.squared() < 1.0)
+            .last()
+    }
+
+    /// Whether it passes near any.
+    pub(crate) fn nears_object(&self) -> bool {
+        self.planes.encounters.of(self.slot).next().is_some()
+    }
+
     /// Its crossings, nearest to the camera first. There are none in a scene with nothing in the plane.
     pub fn crossings(&self) -> impl ExactSizeIterator<Item = Crossing> {
         (0..self.planes.ends.at(self.slot).hits as usize).map(|order| {

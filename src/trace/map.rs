@@ -1,5 +1,6 @@
 //! The ray map: the one boundary between tracing and shading.
 
+use super::encounters::Encounters;
 use super::series::Series;
 use crate::lanes::{Address, Planes, Real, Vector, record};
 use crate::matter::{Glow, Hit};
@@ -30,6 +31,7 @@ pub struct RayPlanes {
     pub hits: Series<Hit>,
     /// What the media glow and hide in front of each hit, and behind the last. It is empty without media.
     pub veils: Series<Glow>,
+    pub encounters: Encounters,
 }
 
 impl RayPlanes {
@@ -39,7 +41,12 @@ impl RayPlanes {
 
     /// A copy that the host can read, of a map that is on the GPU.
     pub fn fetched(&self) -> Self {
-        Self { ends: self.ends.fetched(), hits: self.hits.fetched(), veils: self.veils.fetched() }
+        Self {
+            ends: self.ends.fetched(),
+            hits: self.hits.fetched(),
+            veils: self.veils.fetched(),
+            encounters: self.encounters.fetched(),
+        }
     }
 
     #[inline(always)]
@@ -52,7 +59,7 @@ impl RayPlanes {
 #[derive(Clone, Copy)]
 pub struct Traced<'a, V, A> {
     map: &'a RayPlanes,
-    at: A,
+    pub at: A,
     pub end: End<V>,
 }
 
@@ -64,6 +71,11 @@ pub struct Nth<V: Real> {
 }
 
 impl<V: Real, A: Address<V>> Traced<'_, V, A> {
+    /// Those of its whole map.
+    pub fn encounters(&self) -> &Encounters {
+        &self.map.encounters
+    }
+
     #[inline(always)]
     pub fn is_from_sky(&self) -> V::Mask {
         self.end.shift.above(0.0)

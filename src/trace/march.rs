@@ -1,11 +1,14 @@
-//! Light that is gathered along a ray, from any number of media at once.
+//! Light that is gathered along a ray, from any number of media at once, and the objects that it passes on the way.
 //!
 //! This is the midpoint rule, in pieces whose length the media choose. Those lengths change smoothly from one
 //! ray to the next, so the picture has neither noise nor bands. What a ray gathers between one hit and the
 //! next is a veil in the map.
 
+use super::bend::Bend;
 use super::map::RayPlanes;
+use super::solids::{Meeting, NEVER};
 use super::visitor::{Passing, Plane, Visitor};
+use super::{Clock, Encounter, Solids, Tracer};
 use crate::geodesic::{Piece, Stride};
 use crate::lanes::{Bundle, Index, Number, Real, inlined, math, record, repeat, when};
 use crate::matter::{AnyMedium, Glow, Medium};
@@ -18,10 +21,25 @@ const APPROACH: f64 = 0.6;
 const SHORTEST: f64 = 1e-6;
 
 pub struct March<'a> {
-    pub plane: Plane,
-    pub media: &'a [AnyMedium],
+    plane: Plane,
+    media: &'a [AnyMedium],
     /// Whether the media are only [looked for](super::Tracer::scouting).
-    pub scouts: bool,
+    scouts: bool,
+    solids: Option<&'a Solids>,
+    /// How much greater its delays are than the picture's.
+    lead: f64,
+    horizon: f64,
+}
+
+record! {
+    /// What a ray knows of the objects that it has passed.
+    pub struct Trail<V> {
+        /// About the hole, since the camera. It goes on behind what is opaque.
+        angle: V,
+        /// The last that it met, and the link to that encounter.
+        meeting: Meeting<V>,
+        link: V,
+    }
 }
 
 record! {
@@ -39,12 +57,12 @@ record! {
     }
 }
 
-impl<V: Real> Passage<V> {
-    #[inline(always)]
-    fn of<W: Number<Single = V>>(passage: Passage<W>) -> Self {
-        passage.converted(passage.hits.narrow(), inlined!(|value: W| value.narrow()))
-    }
+#[inline(always)]
+fn narrowed<V: Number>(memory: (Passage<V>, Trail<V>)) -> (Passage<V::Single>, Trail<V::Single>) {
+    memory.converted(memory.0.hits.narrow(), inlined!(|value: V| value.narrow()))
+}
 
+impl<V: Real> Passage<V> {
     /// Leaves its veil in the map, and begins the next.
     #[inline(always)]
     fn leave_veil(mut self, slot: Index<V>, mask: V::Mask, map: &mut RayPlanes) -> Self {
@@ -54,25 +72,67 @@ impl<V: Real> Passage<V> {
     }
 }
 
-impl March<'_> {
-    /// Follows the `live` rays through a step, in which they hit something at the fraction `cut`.
+impl<'a> March<'a> {
+    pub fn new(tracer: &Tracer<'a>) -> Self {
+        let &Tracer { media, scouts, solids, .. } = tracer;
+        let (lead, horizon) =
+            (tracer.lead(Clock::Picture), tracer.optics.camera.hole().outer_horizon());
+        Self { plane: Plane::new(tracer), media, scouts, solids, lead, horizon }
+    }
+
+    /// Follows the `live` rays through a step from one object to the next, so that each has the veil in front of it.
+    #[inline(always)]
+    fn pass<V: Real>(
+        &self,
+        solids: &Solids,
+        (mut passage, mut trail): (Passage<V>, Trail<V>),
+        stride: &Stride<V>,
+        cut: V,
+        (slot, live): (Index<V>, V::Mask),
+        map: &mut RayPlanes,
+    ) -> (Passage<V>, Trail<V>) {
+        cut.apart(inlined!(move || {
+            let (course, hits, zero) = (Bend::new(stride, trail.angle, self.horizon), passage.hits, cut.zero());
+            let (mut from, mut left, mut uncut) = (zero, V::flag(live), cut);
+            trail.meeting.at = zero - NEVER;
+            // It goes around once more than there are meetings `left` to look for.
+            repeat!(while live & !left.below(0.0) => [passage, trail, from, left, uncut] {
+                let (running, looks) = (live & !left.below(0.0), left.above(0.0));
+                let (at, encounter, count) = solids.next(&course, trail.meeting, self.lead, looks);
+                let to = at.within(0.0, 1.0);
+                if !self.media.is_empty() {
+                    passage = self.advance(passage, stride, [from, to, uncut], (slot, running), map);
+                }
+                when!(count.is_set() => [trail] {
+                    let encounter = Encounter { hits: hits + V::flag(cut.le(to)), veil: passage.veil, ..encounter };
+                    trail.link = map.encounters.add(trail.link, count.is_set(), encounter);
+                    trail.meeting = Meeting { at, object: encounter.object, angle: encounter.angle };
+                });
+                (from, left, uncut) = (to, count - 1.0, V::select(uncut.le(to), zero + 2.0, uncut));
+            });
+            let hits = hits + V::flag(live & !cut.above(1.0));
+            (Passage { hits, ..passage }, Trail { angle: trail.angle + course.turn.only(live), ..trail })
+        }))
+    }
+
+    /// Follows the `live` rays from one fraction of a step to another. They hit something at the fraction `cut`.
     #[inline(always)]
     fn advance<V: Real>(
         &self,
         mut passage: Passage<V>,
         stride: &Stride<V>,
-        mut cut: V,
+        [from, to, mut cut]: [V; 3],
         (slot, live): (Index<V>, V::Mask),
         map: &mut RayPlanes,
     ) -> Passage<V> {
         cut.apart(inlined!(move || {
-        let mut fraction = cut.zero();
+        let mut fraction = from;
         let goes_on = inlined!(|passage: &Passage<V>, fraction: V, cut: V| {
-            live & (fraction.below(1.0) & passage.clear.above(OPAQUE) | !cut.above(1.0))
+            live & (fraction.lt(to) & passage.clear.above(OPAQUE) | cut.le(to))
         });
         repeat!(while goes_on(&passage, fraction, cut) => [passage, fraction, cut] {
             let running = goes_on(&passage, fraction, cut);
-            let left = cut.at_most(1.0) - fraction;
+            let left = cut.min(to) - fraction;
             let mut part = (passage.pace / stride.length).at_least(SHORTEST).min(left);
             let is_seen = running & passage.clear.above(OPAQUE);
             when!(is_seen => [passage, part] {
@@ -80,7 +140,7 @@ impl March<'_> {
                 (passage, kept) = self.gather(passage, &stride.piece(fraction, part, passage.angle, passage.clear), is_seen);
                 part = (part * kept).at_least(SHORTEST).min(left);
             });
-            fraction = V::select(is_seen & part.lt(left), fraction + part, cut.at_most(1.0));
+            fraction = V::select(is_seen & part.lt(left), fraction + part, cut.min(to));
             let has_hit = running & cut.le(fraction);
             when!(has_hit => [passage, cut] {
                 (passage, cut) = (passage.leave_veil(slot, has_hit, map), cut.splat(2.0));
@@ -131,36 +191,52 @@ impl March<'_> {
 }
 
 impl Visitor for March<'_> {
-    type Memory<V: Number> = Passage<V>;
+    type Memory<V: Number> = (Passage<V>, Trail<V>);
 
     #[inline(always)]
-    fn begin<V: Number>(&self, zero: V) -> Passage<V> {
-        Passage { clear: zero.one(), ..Passage::filled(zero) }
+    fn begin<V: Number>(&self, zero: V) -> Self::Memory<V> {
+        let meeting = Meeting { object: zero - 1.0, ..Meeting::filled(zero) };
+        (
+            Passage { clear: zero.one(), ..Passage::filled(zero) },
+            Trail { meeting, ..Trail::filled(zero) },
+        )
     }
 
     #[inline(always)]
     fn visit<V: Number, const N: usize>(
         &mut self,
-        passage: Passage<V>,
+        memory @ (passage, _): Self::Memory<V>,
         passing: &Passing<V, N>,
         map: &mut RayPlanes,
-    ) -> Passage<V> {
+    ) -> Self::Memory<V> {
         let cut = self.plane.cross(passage.hits, passing, map).fraction.narrow();
         let stride = Stride::new(passing.rays, passing.step);
         let lanes = (passing.slot, V::narrow_mask(passing.taken));
-        let advanced = self.advance(Passage::of(passage), &stride, cut, lanes, map);
+        let (narrow, trail) = narrowed(memory);
+        let advanced = match self.solids {
+            Some(solids) => self.pass(solids, (narrow, trail), &stride, cut, lanes, map),
+            None => {
+                (self.advance(narrow, &stride, [cut.zero(), cut.one(), cut], lanes, map), trail)
+            }
+        };
         advanced.converted(passage.hits, inlined!(|value| V::widen(value)))
     }
 
     #[inline(always)]
     fn end<V: Number>(
         &mut self,
-        passage: Passage<V>,
+        memory @ (passage, _): Self::Memory<V>,
         slot: Index<V::Single>,
         ended: V::Mask,
         map: &mut RayPlanes,
     ) -> V {
-        Passage::of(passage).leave_veil(slot, V::narrow_mask(ended), map);
+        let ((narrow, trail), ended) = (narrowed(memory), V::narrow_mask(ended));
+        if !self.media.is_empty() {
+            narrow.leave_veil(slot, ended, map);
+        }
+        if self.solids.is_some() {
+            map.encounters.last.scatter(slot, ended, trail.link);
+        }
         passage.hits
     }
 }

@@ -5,12 +5,15 @@
 
 mod aim;
 mod aside;
+mod bend;
 mod clock;
 mod double_negative;
+mod encounters;
 mod fate;
 mod flat;
 mod kerr;
 mod lens;
+mod line;
 mod list;
 mod map;
 mod march;
@@ -18,17 +21,20 @@ mod optics;
 mod path;
 mod precision;
 mod series;
+mod solids;
 mod visitor;
 
 pub(crate) use aim::{Aim, Aims, Place};
 use clock::Clock;
-pub(crate) use clock::{lookback, shared_delay};
+pub(crate) use clock::{camera_lead, lookback, shared_delay};
+pub(crate) use encounters::{Encounter, Encounters};
 pub use fate::Fate;
 pub use list::{Crossing, Escape, Ray, RayMap};
 pub(crate) use map::{End, Nth, RayPlanes, Traced};
 pub use optics::{Method, Optics};
 pub use path::path;
 pub(crate) use series::PLANAR;
+pub use solids::Solids;
 
 use crate::lanes::{InstructionSet, Precision, gpu};
 use crate::matter::AnyMedium;
@@ -50,6 +56,7 @@ use crate::raster::Pixel;
 pub struct Tracer<'a> {
     optics: &'a Optics,
     media: &'a [AnyMedium],
+    solids: Option<&'a Solids>,
     instructions: InstructionSet,
     clock: Clock,
     for_picture: bool,
@@ -67,6 +74,7 @@ impl<'a> Tracer<'a> {
         Self {
             optics,
             media: &[],
+            solids: None,
             instructions,
             clock: Clock::Picture,
             for_picture: false,
@@ -82,6 +90,11 @@ impl<'a> Tracer<'a> {
     /// The same tracer, gathering the light of the media in the optics' volume.
     pub(crate) fn through(self, media: &'a [AnyMedium]) -> Self {
         Self { media, ..self }
+    }
+
+    /// The same tracer, which also meets any objects that were laid out for its optics.
+    pub fn among(self, solids: Option<&'a Solids>) -> Self {
+        Self { solids, ..self }
     }
 
     /// The same tracer, to which the media are black and opaque as far as they may reach. That costs next to nothing.
@@ -140,6 +153,9 @@ impl<'a> Tracer<'a> {
         if self.marches() {
             map.veils.resize(slots);
         }
+        if self.solids.is_some() {
+            map.encounters.last.resize(slots);
+        }
     }
 
     /// Traces a queue of rays, into slots that have not been used.
@@ -166,7 +182,17 @@ impl<'a> Tracer<'a> {
     /// camera is distant or beyond r = 10⁵. There is none for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
         self.optics.camera.velocity()?;
+        Some(f64::from(crossing.delay) - self.lead(Clock::Travel))
+    }
+
+    /// How much greater its delays are than those on another clock.
+    fn lead(&self, other: Clock) -> f64 {
         let start = |clock: Clock| clock::boyer_lindquist(self.optics, clock).delay;
-        Some(f64::from(crossing.delay) + (start(Clock::Travel) - start(self.clock)))
+        if other == self.clock { 0.0 } else { start(self.clock) - start(other) }
+    }
+
+    /// How long before the picture's time the light left, given one of its delays.
+    pub(crate) fn picture_delay(&self, delay: f32) -> f64 {
+        f64::from(delay) - self.lead(Clock::Picture)
     }
 }

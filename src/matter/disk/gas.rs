@@ -49,6 +49,8 @@ const STEPS: usize = 2048;
 /// Page and Thorne's gas is cold at the ISCO. Gas that is drawn inside it keeps this much of the
 /// peak temperature there, and cools as it falls.
 const PLUNGE_TEMPERATURE: f64 = 0.7;
+/// Their flux peaks between 1.3 and 1.6 times the ISCO, and is flat there.
+pub const HOTTEST: f64 = 1.5;
 /// From this turbulence on, the gas has all of its art.
 const ARTFUL: f64 = 0.5;
 
@@ -103,8 +105,7 @@ impl Profile {
     /// T⁴ at each radius, in any unit.
     fn flux(self, hole: BlackHole, disk: Annulus) -> impl Fn(f64) -> f64 {
         let (isco, page_thorne) = (hole.isco(), hole.page_thorne());
-        // The flux peaks between 1.3 and 1.6 times the ISCO, and is flat there.
-        let hot = 1.5 * isco;
+        let hot = HOTTEST * isco;
         let plunging = page_thorne(hot) * PLUNGE_TEMPERATURE.powi(4);
         move |r| match self {
             Self::Uniform => 1.0,

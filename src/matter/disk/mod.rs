@@ -19,10 +19,12 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::object::Lamp;
 use super::{Annulus, AnyMedium, Kind, Medium, Sample, Stage, Surfaces, Volume};
 use crate::geodesic::Piece;
 use crate::kerr::BlackHole;
 use crate::lanes::Real;
+use crate::spectrum::Blackbody;
 use crate::texture::Source;
 use clouds::Clouds;
 pub use gas::{Gas, Profile};
@@ -62,6 +64,20 @@ pub struct Disk {
     pub opacity: f64,
     /// Its height over its radius, which is 0 for a thin disk.
     pub thickness: f64,
+}
+
+impl Disk {
+    /// A picture is taken to be as white as gas at its default temperature.
+    pub(super) fn lamp(&self, hole: BlackHole) -> Lamp {
+        let Gas { temperature: kelvin, ref colors, profile, .. } = self.gas;
+        let color = colors.first().copied().unwrap_or(Blackbody::new(kelvin as f32).color());
+        let hottest = if profile == Profile::PageThorne { gas::HOTTEST * hole.isco() } else { 0.0 };
+        Lamp {
+            light: color * (self.brightness * self.opacity) as f32,
+            kelvin,
+            radius: hottest.max(self.edges.inner),
+        }
+    }
 }
 
 impl Kind for Disk {

@@ -61,9 +61,9 @@ impl ThinDisk {
     pub fn new(disk: &Disk, stage: &Stage) -> Self {
         let turns = disk.turning || disk.texture.is_none();
         let time = if turns { stage.time } else { 0.0 };
-        let texture = stage.textures.iter().find(|(key, _)| *key == TEXTURE_KEY);
+        let texture = stage.texture(TEXTURE_KEY);
         let pattern = match texture {
-            Some((_, texture)) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
+            Some(texture) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
             None if disk.texture.is_some() => Pattern::Swirl(Swirl::new(disk, stage.hole, time)),
             None => Pattern::Gas(FlatGas::new(disk, stage).into()),
         };

@@ -134,7 +134,7 @@ impl View<'_> {
         for (&pixel, ray) in pixels.iter().zip(tracer.map(pixels).rays()) {
             let color = match Fate::of(&ray, &tracer, 0.0) {
                 Fate::Sky { .. } => BLUE,
-                Fate::Disk { .. } => ORANGE,
+                Fate::Disk { .. } | Fate::Object { .. } => ORANGE,
                 Fate::Horizon | Fate::NoRay => GREEN,
             };
             let path = trace::path(self.optics, pixel);

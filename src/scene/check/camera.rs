@@ -1,7 +1,6 @@
 //! The camera that a scene asks for, or why there can be none and what would work.
 
-use super::turn;
-use crate::angle::Degrees;
+use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
 use crate::kerr::BlackHole;
 use crate::scene::Problem;
@@ -19,11 +18,16 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
         }
         settings::Projection::Perspective => Projection::Perspective(fov),
         settings::Projection::Equirectangular => Projection::Equirectangular(fov),
+        settings::Projection::Environment => Projection::Equirectangular(Degrees(360.0)),
         settings::Projection::Fisheye | settings::Projection::Dome => Projection::Fisheye(fov),
         settings::Projection::Distant => Projection::Distant(camera.field),
     };
     let motion = match camera.motion {
-        settings::Motion::Fido => Motion::Fido,
+        // A film puts a velocity in place of a path.
+        settings::Motion::Fido | settings::Motion::Path => Motion::Fido,
+        settings::Motion::Falling(components) => {
+            Motion::Falling(OnFido::from_spherical(components))
+        }
         settings::Motion::Static => Motion::Static,
         settings::Motion::Orbit => Motion::Orbit,
         settings::Motion::FreeFall => Motion::FreeFall,
@@ -31,14 +35,20 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
             Motion::Velocity(OnFido::from_spherical(components))
         }
     };
-    let is_dome = camera.projection == settings::Projection::Dome;
+    // An environment has +x in its center, where an unturned camera at φ = 0 has −x.
+    let about_face = Turn { yaw: Degrees(180.0), ..Turn::default() }.rotation();
+    let is_environment = camera.projection == settings::Projection::Environment;
     let placement = Placement {
         r: camera.r,
         theta: Degrees(camera.theta),
         motion,
         aims_at_hole: camera.aim == Aim::Hole,
-        turn: turn(camera.yaw, camera.pitch, camera.roll),
-        lift: Degrees(if is_dome { 90.0 - camera.tilt } else { 0.0 }),
+        turn: if is_environment {
+            Turn::of(camera.axes().inverse() * about_face)
+        } else {
+            camera.turn()
+        },
+        lift: camera.lift(),
         projection,
     };
     Camera::new(hole, placement).map_err(|reason| impossible(hole, placement, reason))

@@ -4,15 +4,21 @@ use std::path::Path;
 
 use crate::angle::Degrees;
 use crate::kerr::BlackHole;
-use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Plasma};
+use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, Plasma};
 use crate::scene::Problem;
 use crate::scene::settings::{self, Hex, Settings, Tracer};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
 
-pub fn matter(settings: &Settings, hole: BlackHole, folder: &Path) -> Result<Matter, Problem> {
+pub fn matter(
+    settings: &Settings,
+    hole: BlackHole,
+    objects: Vec<Object>,
+    folder: &Path,
+) -> Result<Matter, Problem> {
     let marches = settings.render.tracer == Tracer::Kerr;
     Ok(Matter {
+        objects,
         disk: settings
             .visible_disk()
             .map(|given| disk(given, marches, hole, folder))

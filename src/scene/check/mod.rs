@@ -3,9 +3,12 @@
 mod camera;
 mod look;
 mod matter;
+mod objects;
 mod optics;
 
 use std::path::Path;
+
+pub use optics::size;
 
 use super::settings::Settings;
 use super::{Parts, Problem, Scene, Source};
@@ -22,7 +25,8 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
             .help("0.999999 is possible, and Interstellar's pictures have 0.6")
     })?;
     let camera = camera::camera(hole, &settings.camera)?;
-    let matter = matter::matter(settings, hole, folder)?;
+    let matter =
+        matter::matter(settings, hole, objects::objects(settings, &camera, folder)?, folder)?;
     Ok(Scene(Parts {
         optics: optics::optics(settings, camera, &matter)?,
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
@@ -30,6 +34,7 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         look: look::look(settings, matter, folder),
         line_index: settings.line.index,
         source: source(settings)?,
+        output: settings.output,
     }))
 }
 
@@ -60,6 +65,12 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
     let film = &settings.film;
     if !matches!(film.bit_depth, 8 | 16) {
         return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
+    }
+    if settings.output.peak_nits < settings.output.white_nits {
+        return Err(Problem::new(
+            "output.peak_nits",
+            "`output.peak_nits` cannot be under `output.white_nits`",
+        ));
     }
     // False colors are shown as they are.
     let plain = settings.is_radio();

@@ -81,10 +81,12 @@ fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
     }
 }
 
-fn size(settings: &Settings) -> Result<Size, Problem> {
+pub fn size(settings: &Settings) -> Result<Size, Problem> {
     let width = settings.render.width as usize;
     let natural = match settings.camera.projection {
-        settings::Projection::Equirectangular => width.div_ceil(2),
+        settings::Projection::Equirectangular | settings::Projection::Environment => {
+            width.div_ceil(2)
+        }
         settings::Projection::Fisheye | settings::Projection::Dome => width,
         _ => (9 * width).div_ceil(16),
     };

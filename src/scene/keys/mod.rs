@@ -31,8 +31,8 @@ pub struct Key {
     pub takes_ratio: bool,
     /// Whether it is a list of tables.
     pub repeats: bool,
-    /// What an inline table means, if it takes one in place of a word.
-    pub inline: Option<String>,
+    /// The one key of each inline table that it takes in place of a word, and what that means.
+    pub inline: Vec<(String, String)>,
 }
 
 /// The table of all tables.
@@ -74,7 +74,9 @@ impl Key {
         self.takes_flag |= is("boolean");
         match (schema["const"].as_str(), schema["properties"].as_object()) {
             (Some(word), _) => self.words.push((word.into(), doc(schema))),
-            (_, Some(_)) if schema.get("required").is_some() => self.inline = Some(doc(schema)),
+            (_, Some(members)) if schema.get("required").is_some() => {
+                self.inline.extend(members.keys().map(|name| (name.clone(), doc(schema))))
+            }
             (_, Some(members)) => {
                 self.members.extend(members.iter().map(|(name, key)| Self::new(name, key)))
             }
@@ -92,9 +94,10 @@ impl Key {
         self.members.iter().find(|member| fold(&member.name) == fold(name))
     }
 
-    /// The key at a dotted path.
+    /// The key at a dotted path, in which a list of tables is followed by the number of one.
     pub fn at(path: &str) -> Option<&'static Key> {
-        path.split('.').try_fold(&*ROOT, |table, name| table.member(name))
+        let mut names = path.split('.').filter(|name| name.parse::<usize>().is_err());
+        names.try_fold(&*ROOT, |table, name| table.member(name))
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -126,7 +129,9 @@ impl Key {
         forms.extend(self.takes_ratio.then(|| "a ratio in quotes".into()));
         forms.extend(self.takes_text.then(|| "text in quotes".into()));
         forms.extend(self.takes_path.then(|| "a file's name in quotes".into()));
-        forms.extend(self.inline.iter().filter_map(|doc| doc.split('`').nth(1).map(String::from)));
+        forms.extend(
+            self.inline.iter().filter_map(|(_, doc)| doc.split('`').nth(1).map(String::from)),
+        );
         forms.extend(
             (!self.members.is_empty()).then(|| format!("a table, written {}", self.header())),
         );

@@ -10,7 +10,8 @@ fn row(key: &Key) -> String {
     let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
     let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
     let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
-    let forms: String = words.chain(key.inline.iter().map(|doc| format!("<br>{doc}"))).collect();
+    let forms: String =
+        words.chain(key.inline.iter().map(|(_, doc)| format!("<br>{doc}"))).collect();
     format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, doc(&key.schema))
 }
 

@@ -3,6 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// In M a second.
+pub const DEFAULT_RATE: f64 = 10.0;
+
 table! {
     Animation {
         /// Frames a second, or a ratio such as `"24000/1001"`. 23.976, 29.97 and their like stand for the
@@ -16,7 +19,7 @@ table! {
         #[schemars(range(min = 1e-3, max = 1e8))]
         duration: Option<f64> = None,
         /// The time in M that passes in a second of film. By default one circular orbit or one fall
-        /// just fills the film, and otherwise it is 10.
+        /// just fills the film, and otherwise it is 10. Keyframes can change it.
         #[schemars(range(min = 0, max = 1e6))]
         rate: Option<f64> = None,
         /// The part of a frame for which the shutter is open. 0 is sharp, and the cinema's is 0.5.

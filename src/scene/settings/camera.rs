@@ -1,7 +1,10 @@
 //! The keys of `[camera]`.
 
+use nalgebra::{Rotation3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::angle::{Degrees, Turn, direction};
 
 table! {
     Camera {
@@ -21,6 +24,10 @@ table! {
         motion: Motion = Motion::Fido,
         /// What moves it during a film.
         path: CameraPath = CameraPath::Keyframes,
+        /// The second of the film at which it is let go. It then falls freely, through the horizon if its path leads
+        /// there. With this, `motion` is by default `"path"`.
+        #[schemars(range(min = 0, max = 1e8))]
+        release: Option<f64> = None,
         /// Where it looks before it is turned.
         aim: Aim = Aim::Hole,
         /// A turn to the right.
@@ -45,6 +52,9 @@ table! {
         /// The width of a distant camera's picture, in M. It takes the place of `r` and `fov`.
         #[schemars(range(min = 1e-6, max = 1e9))]
         field: f64 = 50.0,
+        /// How far `phi` has been moved on by the change to the ingoing azimuth, as the camera was let go.
+        #[serde(skip)]
+        lead: f64 = 0.0,
     }
 }
 
@@ -61,12 +71,16 @@ pub enum Motion {
     FreeFall,
     /// `{ velocity = [v_r, v_theta, v_phi] }` is any velocity relative to the FIDO, in units of c.
     Velocity([f64; 3]),
+    /// As its keyframes or its `[move]` carry it, while `animation.rate` passes on a distant clock.
+    Path,
+    /// `{ falling = [v_r, v_theta, v_phi] }` is any velocity relative to `"free-fall"`, and can be between the horizons too.
+    Falling([f64; 3]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum CameraPath {
-    /// Any keyframes. They place it, and `motion` alone gives its aberration and shifts.
+    /// Any keyframes, or a `[move]`. They place it, and `motion` alone gives its aberration and shifts.
     Keyframes,
     /// Gravity, from this place and `motion`. The film then runs on the camera's own time.
     Geodesic,
@@ -88,6 +102,8 @@ pub enum Projection {
     Perspective,
     /// Longitude and latitude, as for a 360° picture.
     Equirectangular,
+    /// The same all around, on the axes of the file from `kerr-render camera`: a map to light a ship with.
+    Environment,
     /// An equidistant fisheye whose circle is as wide as the picture.
     Fisheye,
     /// A dome master: a square fisheye of the dome overhead, with its front at the bottom.
@@ -100,9 +116,37 @@ impl Camera {
     pub fn fov(&self) -> f64 {
         self.fov.unwrap_or(match self.projection {
             Projection::Perspective | Projection::Distant => 45.0,
-            Projection::Equirectangular => 360.0,
+            Projection::Equirectangular | Projection::Environment => 360.0,
             Projection::Fisheye | Projection::Dome => 180.0,
         })
+    }
+
+    /// Its last turn upward, which takes a dome's zenith above what it faces.
+    pub fn lift(&self) -> Degrees {
+        Degrees(if self.projection == Projection::Dome { 90.0 - self.tilt } else { 0.0 })
+    }
+
+    pub fn turn(&self) -> Turn {
+        Turn { yaw: Degrees(self.yaw), pitch: Degrees(self.pitch), roll: Degrees(self.roll) }
+    }
+
+    pub fn set_turn(&mut self, turn: Turn) {
+        (self.yaw, self.pitch, self.roll) = (turn.yaw.0, turn.pitch.0, turn.roll.0);
+    }
+
+    /// Takes its unturned axes, which are (e_r, e_φ, −e_θ), to the hole's.
+    pub fn axes(&self) -> Rotation3<f64> {
+        Turn {
+            yaw: Degrees(self.lead - self.phi),
+            pitch: Degrees(self.theta - 90.0),
+            roll: Degrees(0.0),
+        }
+        .rotation()
+    }
+
+    /// Its r, θ and φ, taken as spherical coordinates.
+    pub fn place(&self) -> Vector3<f64> {
+        direction(Degrees(self.theta), Degrees(self.phi - self.lead)) * self.r
     }
 }
 

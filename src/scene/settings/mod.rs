@@ -36,17 +36,23 @@ macro_rules! table {
 
 mod animation;
 mod camera;
+mod exchange;
 mod hex;
 mod matter;
 mod numbers;
+mod object;
 mod picture;
 mod sky;
 
-pub use animation::{Animation, Ease, Keyframe};
+pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
+pub use exchange::{
+    ColorSpace, Compression, LensColumn, Move, Mp4Codec, Order, Output, ProRes, Up,
+};
 pub use hex::Hex;
 pub use matter::{Disk, Jet, Line, Plasma};
 pub use numbers::Numbers;
+pub use object::{Object, ObjectKind, ObjectMotion};
 pub use picture::{Backend, Film, Lens, Render, Tracer};
 pub use sky::{Sky, Stars};
 
@@ -70,6 +76,8 @@ table! {
         /// A glowing, absorbing plasma as a radio telescope sees it, in false color: the model of
         /// Gold et al. (2020). Without this table there is none.
         plasma: Option<Plasma> = None,
+        /// A planet or a star. A scene may have up to 100.
+        object: Vec<Object> = Vec::new(),
         /// The emission line of `kerr-render line`.
         line: Line = Line::default(),
         /// The deflection lens, for `tracer = "lens"`.
@@ -78,6 +86,11 @@ table! {
         render: Render = Render::default(),
         /// How light becomes a picture.
         film: Film = Film::default(),
+        /// How videos and EXR files are encoded.
+        output: Output = Output::default(),
+        /// A camera's move from another program. `kerr-render camera` writes one with the same scale, axes and lens.
+        #[serde(rename = "move")]
+        camera_move: Move = Move::default(),
         /// The timing of a film.
         animation: Option<Animation> = None,
         /// A moment of a film, with the values that any numeric keys have then, such as
@@ -159,6 +172,7 @@ impl Settings {
         filled.stars.faint = Some(self.faint_stars());
         filled.film.glare = Some(self.glare());
         filled.jet.get_or_insert_default();
+        filled.animation.get_or_insert_default().rate.get_or_insert(DEFAULT_RATE);
         filled.plasma.get_or_insert_default();
         let disk = filled.disk.get_or_insert_default();
         disk.inner =

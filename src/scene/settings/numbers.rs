@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use super::picture::OrAuto;
-use super::{Aim, Backend, CameraPath, Hex, Keyframe, Motion, Projection, Tracer};
+use super::{
+    Aim, Backend, CameraPath, ColorSpace, Compression, Hex, Keyframe, LensColumn, Motion, Mp4Codec,
+    Object, ObjectKind, ObjectMotion, Order, ProRes, Projection, Tracer, Up,
+};
 use crate::film::ToneMap;
 use crate::matter::{DiskTexture, Profile};
 use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
@@ -33,6 +36,17 @@ impl Numbers for Motion {
     }
 }
 
+impl Numbers for Vec<Object> {
+    fn set(&mut self, key: &str, numbers: &[f64]) {
+        let (number, key) = key.split_once('.').unwrap_or_default();
+        if let Some(object) =
+            number.parse().ok().and_then(|number: usize| self.get_mut(number.wrapping_sub(1)))
+        {
+            object.set(key, numbers);
+        }
+    }
+}
+
 impl<T: Numbers + Default> Numbers for Option<T> {
     fn set(&mut self, key: &str, numbers: &[f64]) {
         self.get_or_insert_default().set(key, numbers);
@@ -52,7 +66,8 @@ macro_rules! without_numbers {
 }
 
 without_numbers! {
-    bool, String, Aim, Backend, CameraPath, Frame, Hex, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
+    bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, Order, ProRes, Up,
+    Option<Hex>, Aim, Backend, CameraPath, Frame, Hex, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
     Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,
     Option<PathBuf>, Option<Vec<Hex>>
 }

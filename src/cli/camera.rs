@@ -1,0 +1,25 @@
+//! `kerr-render camera`: a scene's camera, as a file for another program.
+
+use std::io::Write;
+
+use kerr_render::scene::MoveFormat;
+
+use super::args::CameraArguments;
+use super::{Failure, say, target};
+
+pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
+    let (animation, _) = arguments.scene.open()?;
+    let (destination, _) =
+        target::document(&arguments.output, &["gltf", "glb", "chan"], &animation)?;
+    let bytes =
+        animation.camera_move(MoveFormat::of(&arguments.output).unwrap_or(MoveFormat::Gltf))?;
+    destination.write(|file| file.write_all(&bytes))?;
+    if !arguments.quiet {
+        let timing = match animation.draft().is_animated() {
+            true => format!("{} frames at {:.3} a second", animation.frames(), animation.fps()),
+            false => "a camera that stands still".into(),
+        };
+        say(format!("{}: {timing}", arguments.output.display()));
+    }
+    Ok(())
+}

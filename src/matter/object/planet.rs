@@ -1,0 +1,254 @@
+//! A planet: matte ground and clouds under the light of the inner disk, in air that glows when it is lit from behind.
+//! All of its numbers are chosen by eye.
+
+use std::sync::Arc;
+
+use super::shading::Face;
+use super::{Aperture, Glimpse, Object, Planet};
+use crate::angle::{Degrees, direction};
+use crate::color::Linear;
+use crate::lanes::math::{self, smoothstep};
+use crate::lanes::random::{STRIDES, hash};
+use crate::lanes::{Bundle, Real, Vector, inlined, record, repeat, when};
+use crate::matter::noise::{gradient_noise, surviving};
+use crate::matter::{Glow, Stage};
+use crate::spectrum::TexelShift;
+use crate::texture::{Footprint, Texture};
+
+/// White ground that faces the lamp has this part of its luminance, times the ratio of their radii. A real disk would
+/// leave a planet too dark to see beside it.
+const DAYLIGHT: f64 = 2.5;
+/// The lamp is this many times as wide as its hottest ring, which softens the edge of the night.
+const LAMP_WIDTH: f64 = 2.0;
+/// The part of that light which the rest of the disk and the sky give to the night side.
+const NIGHT: f64 = 0.01;
+
+/// The air ends at this many scale heights. Its glow falls off this much faster within the limb than above it.
+pub const AIR_REACH: f64 = 7.0;
+const INWARD: f64 = 1.6;
+/// Where a beam cannot resolve that, the same light is an even ring between these heights.
+const RING: [f64; 2] = [-0.8, 1.4];
+/// The air's glow at the limb, in daylights: from any side, and the more that it has when it is lit from straight behind.
+const GLOW: f64 = 0.5;
+const BACKLIT: f64 = 9.0;
+/// The asymmetry in Henyey and Greenstein's law for that.
+const FORWARD: f64 = 0.55;
+/// Air is lit until the lamp is this far under the horizon, as a sine. Low air is then this color, whatever its own.
+const TWILIGHT: f64 = 0.35;
+const DUSK: [f64; 3] = [1.5, 0.55, 0.16];
+/// The haze over the ground, at the limb, in daylights.
+const HAZE: f64 = 0.6;
+
+/// The clouds' first octave has this many cells to a radius, and this many times more from pole to pole.
+const CLOUD_CELLS: f64 = 1.7;
+const BANDING: f64 = 1.8;
+/// The ratios from each octave to the next: in frequency, and in strength.
+const FINER: f64 = 2.03;
+const WEAKER: f64 = 0.68;
+const OCTAVES: f64 = 10.0;
+/// How many of its cells an octave pushes the finer ones aside by, which curls them.
+const CURL: f64 = 0.16;
+/// The clouds thicken over this many standard deviations of the pattern. The thickest give back this part of the light.
+const CLOUD_EDGE: f64 = 2.2;
+const CLOUD_ALBEDO: f64 = 0.9;
+
+/// The most texels that one standard deviation of a footprint may span.
+const LONGEST: f64 = 8.0;
+/// A footprint is foreshortened no more than at this μ.
+const GRAZING: f64 = 0.1;
+
+/// The inner disk, as it lights planets.
+#[derive(Clone, Copy)]
+pub struct Lamp {
+    pub light: Linear,
+    /// The temperature of the blackbody that it is shifted as.
+    pub kelvin: f64,
+    /// That of its hottest ring.
+    pub radius: f64,
+}
+
+pub struct PlanetFace {
+    planet: Planet,
+    texture: Option<Arc<Texture>>,
+    /// Toward the lamp, and the sine of that one's angular radius.
+    sunward: [f64; 3],
+    softness: f64,
+    daylight: [f64; 3],
+    shift: TexelShift,
+    /// Takes a normal to the frame of its map, which is a panorama's as seen from outside.
+    map_from_normal: [[f64; 3]; 3],
+}
+
+record! {
+    /// What is summed over the ground that a beam covers.
+    struct Ground<V> {
+        cover: V,
+        point: Vector<V, 2>,
+        lit: V,
+        haze: V,
+    }
+}
+
+impl PlanetFace {
+    pub fn new(object: &Object, planet: &Planet, lamp: Option<Lamp>, stage: &Stage) -> Self {
+        let Lamp { light, kelvin, radius } =
+            lamp.unwrap_or(Lamp { light: Linear::NONE, kelvin: 0.0, radius: 1.0 });
+        let (nearness, (sin, cos)) = (radius / object.r, planet.yaw.sin_cos());
+        Self {
+            planet: planet.clone(),
+            texture: planet.texture.as_ref().and_then(|(key, _)| stage.texture(key)).cloned(),
+            sunward: (-direction(object.theta, Degrees(0.0))).into(),
+            softness: (LAMP_WIDTH * nearness).min(1.0),
+            daylight: (light.color() * ((DAYLIGHT * nearness).min(1.0) * object.brightness)).0,
+            shift: TexelShift::as_of(kelvin, stage.shifter),
+            map_from_normal: [[cos, sin, 0.0], [sin, -cos, 0.0], [0.0, 0.0, 1.0]],
+        }
+    }
+
+    /// The light on level ground, where the middle of the lamp has this sine of elevation.
+    #[inline(always)]
+    fn irradiance<V: Real>(&self, sine: V) -> V {
+        let risen = (sine + self.softness).within(0.0, 2.0 * self.softness);
+        (risen.square() * (0.25 / self.softness)).max(sine) + NIGHT
+    }
+
+    /// How much of the air over the same place is lit.
+    #[inline(always)]
+    fn twilight<V: Real>(&self, sine: V) -> V {
+        smoothstep(sine * (0.5 / (TWILIGHT + self.softness)) + 0.5)
+    }
+
+    /// The mean color of the ground and the clouds around a point, over a beam's footprint there.
+    #[inline(always)]
+    fn albedo<V: Real>(
+        &self,
+        glimpse: &Glimpse<V>,
+        point: Vector<V, 2>,
+        live: V::Mask,
+    ) -> Vector<V> {
+        let plane @ [first, second] = Glimpse::plane(glimpse.heading);
+        let (normal, mu) = glimpse.normal(plane, point);
+        let on_ball = inlined!(|step: Vector<V, 2>| {
+            let rise = point.dot(step) / mu.at_least(GRAZING);
+            (first * step[0] + second * step[1] + glimpse.heading * rise)
+                .turned(&self.map_from_normal)
+        });
+        let ([along, across], place) =
+            (glimpse.aperture.deviations(), normal.turned(&self.map_from_normal));
+        let (axes, mut albedo) =
+            ([on_ball(along), on_ball(across)], Vector::splat(mu, self.planet.color.color().0));
+        if let Some(texture) = &self.texture {
+            let footprint = Footprint::on_sphere(place, axes, None, mu.splat(LONGEST));
+            let Vector([red, green, blue, _]) = texture.sample(&footprint, live);
+            albedo = albedo * Vector([red, green, blue]);
+        }
+        if self.planet.clouds > 0.0 {
+            let cloudiness = self.cloudiness(place, axes[0].squared() + axes[1].squared(), live);
+            albedo = albedo.mix(Vector::filled(mu.splat(CLOUD_ALBEDO)), cloudiness);
+        }
+        albedo
+    }
+
+    /// How much of the ground is hidden, under a footprint with this variance.
+    #[inline(always)]
+    fn cloudiness<V: Real>(&self, place: Vector<V>, variance: V, live: V::Mask) -> V {
+        // The noise must repeat along one axis, and this many cells are more than any octave has.
+        const PERIOD: f64 = 8192.0;
+        let zero = variance.zero();
+        let seed = hash(
+            zero.splat((self.planet.seed >> 16).into()).whole() * STRIDES[0]
+                + zero.splat((self.planet.seed & 0xffff).into()).whole(),
+        );
+        let mut cells =
+            place * Vector::splat(zero, [1.0, 1.0, BANDING].map(|factor| factor * CLOUD_CELLS));
+        let (mut blur, mut strength) =
+            (variance * (BANDING * CLOUD_CELLS.powi(2)), zero + (1.0 - WEAKER * WEAKER).sqrt());
+        let (mut octave, mut sum, mut lost) = (zero, zero, zero.one());
+        repeat!(while live & octave.below(OCTAVES) & surviving(blur).above(0.0) => [octave, cells, blur, strength, sum, lost] {
+            let within = [(cells[0] + 0.5 * PERIOD) * (1.0 / PERIOD), cells[1]];
+            let grain = gradient_noise(seed + octave.whole() * STRIDES[1], cells[2], [within; 2], zero + PERIOD);
+            let weight = surviving(blur) * strength;
+            (sum, lost) = (grain.field.mul_add(weight, sum), lost - weight.square());
+            // Each octave's lattice is also turned against the last.
+            let Vector([x, y, z]) = cells.plus(Vector([grain.other, grain.field, zero]), zero + CURL);
+            cells = Vector([x * 0.8 - y * 0.6, x * 0.6 + y * 0.8, z + math::GOLDEN]) * (zero + FINER);
+            (octave, blur, strength) = (octave + 1.0, blur * FINER.powi(2), strength * WEAKER);
+        });
+        // A smoothstep has about the variance of a Gaussian that is 0.22 as wide.
+        let width = (lost.at_least(0.0) * 0.22f64.powi(-2) + CLOUD_EDGE.powi(2)).sqrt();
+        smoothstep((sum + (self.planet.clouds - 0.5) * 4.5) / width + 0.5)
+    }
+
+    /// The mean of the air's profile across the limb, which is 1 at its greatest.
+    #[inline(always)]
+    fn air<V: Real>(&self, aperture: &Aperture<V>, live: V::Mask) -> V {
+        let (scale, radius) = (self.planet.atmosphere, aperture.center.length());
+        let height = (radius - 1.0) * (1.0 / scale);
+        let sharp = (math::exp(-height.max(height * -INWARD)) - (-AIR_REACH).exp()).at_least(0.0);
+        let (outward, [along, across]) = (aperture.center.unit(), aperture.deviations());
+        let width = Vector([along.dot(outward), across.dot(outward)])
+            .length()
+            .max(aperture.size() * (-radius + 0.5));
+        let (blurred, mut ring) = (smoothstep(width * (2.0 / scale) - 0.4), radius.zero());
+        repeat!(for rim in (ring + 2.0).only(live & blurred.above(0.0)) => [ring] {
+            let radius = (rim * (RING[1] - RING[0]) + RING[0]) * scale + 1.0;
+            ring = aperture.integral(radius, [aperture.strips().at_least(2.0), rim.one()], inlined!(|_| rim.one())) - ring;
+        });
+        sharp.mix(ring.at_least(0.0) * ((1.0 + 1.0 / INWARD) / (RING[1] - RING[0])), blurred)
+    }
+
+    /// The glow of the air along the limb, in daylights.
+    #[inline(always)]
+    fn halo<V: Real>(&self, glimpse: &Glimpse<V>, live: V::Mask) -> Vector<V> {
+        let (aperture, [first, second]) = (glimpse.aperture, Glimpse::plane(glimpse.heading));
+        let sunward = Vector::splat(glimpse.shift, self.sunward);
+        // A beam that takes in all of the limb has the mean of it.
+        let resolved = smoothstep(-aperture.size() + 1.0);
+        let outward = aperture.center.unit() * resolved;
+        let sine = (first * outward[0] + second * outward[1]).dot(sunward);
+        let law = (glimpse.heading.dot(sunward) * (-2.0 * FORWARD) + (1.0 + FORWARD * FORWARD))
+            .sqrt()
+            .recip()
+            * (1.0 - FORWARD);
+        let lit = self.twilight(sine);
+        let low =
+            smoothstep((-aperture.center.length() + 1.0) * (0.6 / self.planet.atmosphere) + 0.8);
+        let low =
+            low.mix(low.splat(0.5), smoothstep(aperture.size() * (0.3 / self.planet.atmosphere)));
+        let color = Vector::splat(lit, self.planet.atmosphere_color.color().0)
+            .mix(Vector::splat(lit, DUSK), low * law);
+        color * (lit * (law * law * law * BACKLIT + GLOW) * self.air(&aperture, live))
+    }
+}
+
+impl Face for PlanetFace {
+    #[inline(always)]
+    fn glow<V: Real>(&self, glimpse: &Glimpse<V>, live: V::Mask) -> Glow<V> {
+        let (Glimpse { aperture, shift: g, .. }, plane) =
+            (*glimpse, Glimpse::plane(glimpse.heading));
+        let sample = inlined!(|point: Vector<V, 2>| {
+            let (normal, mu) = glimpse.normal(plane, point);
+            let (sine, slant) = (normal.dot(Vector::splat(g, self.sunward)), -mu + 1.0);
+            Ground {
+                cover: g.one(),
+                point,
+                lit: self.irradiance(sine),
+                haze: self.twilight(sine) * slant.square() * slant,
+            }
+        });
+        let ground = aperture.integral(g.one(), [aperture.strips().only(live); 2], sample);
+        let (mut light, is_on) = (Vector::filled(g.zero()), live & ground.cover.above(1e-20));
+        when!(is_on => [light] {
+            light = self.albedo(glimpse, ground.point * ground.cover.at_least(1e-20).recip(), is_on) * ground.lit;
+        });
+        if self.planet.atmosphere > 0.0 {
+            light = light
+                .plus(Vector::splat(g, self.planet.atmosphere_color.color().0), ground.haze * HAZE);
+            let lowest = 1.0 - self.planet.atmosphere * AIR_REACH / INWARD;
+            let is_at_limb = live & (aperture.center.length() + aperture.size()).above(lowest);
+            when!(is_at_limb => [light] { light = light + self.halo(glimpse, is_at_limb) });
+        }
+        let color = light * Vector::splat(g, self.daylight) * self.shift.factor(g);
+        Glow { color, intensity: g.zero(), cover: ground.cover }
+    }
+}

@@ -1,0 +1,150 @@
+//! The kinds of video, and what ffmpeg is told for each.
+
+use std::io;
+use std::process::{Command, Stdio};
+
+use crate::raster::Size;
+use crate::render::{Keep, Picture};
+use crate::scene::ProRes;
+
+/// The limits of H.264's highest level, 6.2 (table A-1), in macroblocks of 16 × 16 pixels: in a frame,
+/// and in a second. Then the longest side that x264 takes, in pixels.
+const MOST_BLOCKS: usize = 139_264;
+const MOST_BLOCKS_A_SECOND: f64 = 16_711_680.0;
+const LONGEST_SIDE: usize = 16_384;
+/// The sides that x265 takes, and the longest that ProRes has.
+const HEVC_SIDES: [usize; 2] = [16, 16_384];
+const PRORES_SIDE: usize = 16_384;
+
+/// What a video holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codec {
+    /// 8 bits, in an MP4.
+    H264,
+    /// 10 bits, in an MP4.
+    Hevc,
+    /// The same with PQ and Rec. 2020. Its frames must have their [light](Keep::Light).
+    Hdr10,
+    /// 10 bits, in a QuickTime file.
+    ProRes(ProRes),
+}
+
+impl Codec {
+    /// Its usual name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::H264 => "H.264",
+            Self::Hevc | Self::Hdr10 => "HEVC",
+            Self::ProRes(_) => "ProRes",
+        }
+    }
+
+    /// What it needs of each frame.
+    pub fn keep(self) -> Keep {
+        if self == Self::Hdr10 { Keep::Light } else { Keep::Codes { deep: self != Self::H264 } }
+    }
+
+    /// Whether it can hold a video like this.
+    pub fn can_hold(self, size: Size, fps: f64) -> bool {
+        let (shortest, longest) = (size.width.min(size.height), size.width.max(size.height));
+        let blocks = size.width.div_ceil(16) * size.height.div_ceil(16);
+        match self {
+            Self::H264 => {
+                blocks <= MOST_BLOCKS
+                    && blocks as f64 * fps <= MOST_BLOCKS_A_SECOND
+                    && longest <= LONGEST_SIDE
+            }
+            Self::Hevc | Self::Hdr10 => {
+                shortest >= HEVC_SIDES[0] && longest <= HEVC_SIDES[1] && size.area() <= 1 << 27
+            }
+            Self::ProRes(_) => longest <= PRORES_SIDE && size.area() <= 1 << 27,
+        }
+    }
+
+    /// Checks that there is an ffmpeg that can encode it, or says what would work.
+    pub fn check(self) -> io::Result<()> {
+        let advice = "install it, or write a .gif or numbered frames such as frames/shot.####.png";
+        let encoders = Command::new("ffmpeg")
+            .args(["-hide_banner", "-encoders"])
+            .stdin(Stdio::null())
+            .output();
+        let encoders = encoders.map_err(|error| {
+            io::Error::other(format!("a video needs ffmpeg on the PATH ({error}); {advice}"))
+        })?;
+        // One that lists nothing is given its chance, and reports its own failure.
+        let listed = String::from_utf8_lossy(&encoders.stdout);
+        if listed.contains("Encoders:") && !listed.contains(self.encoder()) {
+            return Err(io::Error::other(format!(
+                "{} needs an ffmpeg with {}; {advice}",
+                self.name(),
+                self.encoder()
+            )));
+        }
+        Ok(())
+    }
+
+    fn encoder(self) -> &'static str {
+        match self {
+            Self::H264 => "libx264",
+            Self::Hevc | Self::Hdr10 => "libx265",
+            Self::ProRes(_) => "prores_ks",
+        }
+    }
+
+    /// The bytes of a frame.
+    pub(super) fn bytes(self, picture: &Picture) -> io::Result<Vec<u8>> {
+        if self == Self::Hdr10 && picture.codes.is_some() {
+            return Err(io::Error::other("a frame of HDR10 must have its light"));
+        }
+        Ok(if self == Self::Hdr10 {
+            picture.to_hdr10()?
+        } else {
+            picture.to_srgb(self != Self::H264)?
+        })
+    }
+
+    /// ffmpeg's names for the format of those, and for the one that is encoded.
+    pub(super) fn pixel_formats(self) -> [&'static str; 2] {
+        match self {
+            Self::H264 => ["rgb24", "yuv420p"],
+            Self::Hevc | Self::Hdr10 => ["rgb48be", "yuv420p10le"],
+            Self::ProRes(ProRes::Full) => ["rgb48be", "yuv444p10le"],
+            Self::ProRes(_) => ["rgb48be", "yuv422p10le"],
+        }
+    }
+
+    /// Its names for the matrix, the primaries and the curve. sRGB has BT.709's primaries, with a curve of its own.
+    pub(super) fn colors(self) -> [&'static str; 3] {
+        if self == Self::Hdr10 {
+            ["bt2020nc", "bt2020", "smpte2084"]
+        } else {
+            ["bt709", "bt709", "iec61966-2-1"]
+        }
+    }
+
+    /// The encoder's options, for a video that begins with a picture.
+    pub(super) fn options(self, first: &Picture) -> String {
+        // Apple's players take only `hvc1`. A dome may be larger than any level of HEVC.
+        let hevc = "-crf 16 -preset medium -tag:v hvc1 -f mp4 -x265-params log-level=error:aq-mode=3:allow-non-conformance=1";
+        let options = match self {
+            Self::H264 => "-crf 17 -preset medium -aq-mode 3 -f mp4".into(),
+            Self::Hevc => hevc.into(),
+            // The mastering display has Rec. 2020's primaries and the tone map's peak. The mean light is not known yet.
+            Self::Hdr10 => format!(
+                "{hevc}:hdr10=1:hdr10-opt=1:repeat-headers=1:max-cll={peak},0:\
+                 master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L({peak}0000,1)",
+                peak = first.output.peak_nits.ceil()
+            ),
+            Self::ProRes(profile) => {
+                let profile = match profile {
+                    ProRes::Proxy => "proxy",
+                    ProRes::Standard => "standard",
+                    ProRes::Hq => "hq",
+                    ProRes::Full => "4444",
+                };
+                format!("-profile:v {profile} -vendor apl0 -f mov")
+            }
+        };
+        format!("-c:v {} {options}", self.encoder())
+    }
+}

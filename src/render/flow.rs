@@ -1,0 +1,137 @@
+//! Motion vectors: how fast what each pixel shows moves through the picture.
+//!
+//! Each ray ends on a landmark that stays the same as time passes: a place on the sky, a parcel of gas or a spot on an
+//! object. The neighbors' landmarks say how far the pixel must go to follow it.
+
+use nalgebra::{Rotation3, Vector3};
+use rayon::prelude::*;
+
+use super::RenderError;
+use crate::kerr::GasFlow;
+use crate::raster::{Pixel, Raster, Region};
+use crate::scene::Scene;
+use crate::trace::{Fate, Tracer};
+
+/// The rows that are worked on at a time.
+const BAND: usize = 32;
+
+/// Which thing it is on, and where.
+#[derive(Clone, Copy)]
+struct Landmark(u32, Vector3<f32>);
+
+/// The fates of a region at one moment, each on its tracer's own clock.
+pub struct Snapshot<'a> {
+    pub fates: &'a Raster<Fate>,
+    /// The scene that they were traced in, and the one that they stand for, which may have another azimuth and time.
+    pub traced: &'a Scene,
+    pub scene: &'a Scene,
+}
+
+impl Snapshot<'_> {
+    /// The landmark of each fate. Gas is known by where it is at some `time`.
+    fn landmarks(&self, time: f64) -> impl Fn(Fate, Pixel) -> Landmark {
+        let (Snapshot { traced, scene, .. }, optics) = (self, &self.scene.optics);
+        let to_map = Rotation3::from_axis_angle(&Vector3::z_axis(), -traced.look.azimuth.radians());
+        let (on_panorama, flow) = (
+            (scene.look.panorama_from_map() * to_map).cast::<f32>(),
+            GasFlow::new(optics.camera.hole()),
+        );
+        let turn = ((scene.look.azimuth.0 - traced.look.azimuth.0) % 360.0).to_radians();
+        let lead =
+            Tracer::new(optics).with_travel_times().picture_delay(0.0) + time - scene.look.time;
+        let is_carried = scene
+            .look
+            .matter
+            .disk
+            .as_ref()
+            .is_some_and(|disk| disk.turning || disk.texture.is_none());
+        move |fate, pixel| match fate {
+            Fate::NoRay => Landmark(0, Vector3::zeros()),
+            // The shadow has nothing in it, and goes with the rays' impact parameters.
+            Fate::Horizon => {
+                let arrival = optics.camera.photon_at(optics.size, pixel).arrival;
+                Landmark(
+                    1,
+                    (Vector3::new(arrival.p_theta, arrival.ell, 0.0) / arrival.energy).cast(),
+                )
+            }
+            Fate::Sky { direction, .. } => Landmark(2, on_panorama * Vector3::from(direction)),
+            Fate::Disk { r, phi, order, delay, .. } => {
+                let carried = if is_carried {
+                    flow.rate(f64::from(r)) * (f64::from(delay) + lead)
+                } else {
+                    0.0
+                };
+                let (sin, cos) = ((f64::from(phi).to_radians() + turn + carried) as f32).sin_cos();
+                Landmark(3 + 4 * u32::from(order), Vector3::new(r * cos, r * sin, 0.0))
+            }
+            Fate::Object { index, normal, .. } => Landmark(4 + 4 * u32::from(index), normal.into()),
+        }
+    }
+}
+
+/// The pixels to the right and upward in one frame, from two moments that are this many `frames` apart.
+pub fn motion(
+    now: &Snapshot,
+    later: &Snapshot,
+    frames: f64,
+    region: Region,
+) -> Result<Raster<[f32; 2]>, RenderError> {
+    let (mut vectors, width) = (Raster::zeroed(region.size)?, region.size.width);
+    let [here, there] = [now, later].map(|snapshot| snapshot.landmarks(now.scene.look.time));
+    let row_of = |snapshot: &Snapshot, landmark: &dyn Fn(Fate, Pixel) -> Landmark, row: usize| {
+        let row = row.min(region.size.height - 1);
+        Vec::from_iter(
+            snapshot
+                .fates
+                .row(row)
+                .iter()
+                .zip(region.row(row).pixels())
+                .map(|(&fate, pixel)| landmark(fate, pixel)),
+        )
+    };
+    vectors.values_mut().par_chunks_mut(BAND * width).enumerate().for_each(|(band, vectors)| {
+        let [mut above, mut own] =
+            [(band * BAND).saturating_sub(1), band * BAND].map(|row| row_of(now, &here, row));
+        for (row, vectors) in (band * BAND..).zip(vectors.chunks_mut(width)) {
+            let (below, moved) = (row_of(now, &here, row + 1), row_of(later, &there, row));
+            let mut last = (0, [0.0; 2]);
+            for (col, vector) in vectors.iter_mut().enumerate() {
+                let sides = [
+                    [own[col.saturating_sub(1)], own[(col + 1).min(width - 1)]],
+                    [below[col], above[col]],
+                ];
+                // Where an edge has just passed, it goes as the last pixel of its kind did.
+                let found = follow(own[col], sides, moved[col])
+                    .or((last.0 == own[col].0).then_some(last.1));
+                last = found.map_or(last, |found| (own[col].0, found));
+                *vector = found.unwrap_or_default().map(|pixels| pixels / frames as f32);
+            }
+            (above, own) = (own, below);
+        }
+    });
+    Ok(vectors)
+}
+
+/// The step that finds a landmark again, given those on each side of it along two axes, and the one that has `moved` to
+/// its place. It is the least-squares solution.
+fn follow(
+    Landmark(kind, own): Landmark,
+    sides: [[Landmark; 2]; 2],
+    moved: Landmark,
+) -> Option<[f32; 2]> {
+    let slope = |sides: [Landmark; 2]| {
+        let step =
+            |Landmark(other, place): Landmark| (other == kind && place != own).then(|| place - own);
+        match (step(sides[0]), step(sides[1])) {
+            (Some(back), Some(on)) => Some((on - back) * 0.5),
+            (back, on) => on.or(back.map(|back| -back)),
+        }
+    };
+    let (across, upward, change) =
+        (slope(sides[0])?, slope(sides[1])?, (moved.0 == kind).then(|| own - moved.1)?);
+    let normal = across.cross(&upward);
+    let step = [change.cross(&upward), across.cross(&change)]
+        .map(|area| area.dot(&normal) / normal.norm_squared());
+    step.iter().all(|pixels| pixels.is_finite()).then_some(step)
+}

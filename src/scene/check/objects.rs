@@ -1,0 +1,126 @@
+//! A scene's planets and stars, if they can be where it puts them.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crate::angle::Degrees;
+use crate::camera::Camera;
+use crate::color::Linear;
+use crate::matter::{Body, Object, Planet};
+use crate::scene::Problem;
+use crate::scene::settings::{self, Hex, ObjectKind, ObjectMotion, Settings, Tracer};
+use crate::scene::spelling::fold;
+use crate::trace::camera_lead;
+
+/// No part of an object is nearer than this many times the horizon's radius, where φ begins to wind.
+const CLEARANCE: f64 = 1.05;
+const GROUND: &str = "#7888a0";
+
+static TEXTURE_KEYS: LazyLock<Vec<String>> =
+    LazyLock::new(|| (1..=Object::MOST).map(|number| format!("object.{number}.texture")).collect());
+
+pub fn objects(
+    settings: &Settings,
+    camera: &Camera,
+    folder: &Path,
+) -> Result<Vec<Object>, Problem> {
+    let given = &settings.object;
+    if given.len() > Object::MOST {
+        let message =
+            format!("there are {} objects, and the limit is {}", given.len(), Object::MOST);
+        return Err(Problem::new(&format!("object.{}", Object::MOST + 1), message));
+    }
+    if !given.is_empty() && !matches!(settings.render.tracer, Tracer::Kerr | Tracer::Flat) {
+        return Err(Problem::new(
+            "render.tracer",
+            "only `render.tracer` \"kerr\" and \"flat\" draw objects",
+        ));
+    }
+    let checked = |(index, own): (usize, &settings::Object)| {
+        let (object, key) =
+            (object(own, &TEXTURE_KEYS[index], folder), format!("object.{}", index + 1));
+        check_name(own, &given[..index], &key)?;
+        check_place(&object, camera, &key)?;
+        check_camera(&object, settings, camera, &key).map(|()| object)
+    };
+    given.iter().enumerate().map(checked).collect()
+}
+
+fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) -> Object {
+    let settings::Object { r, radius, brightness, clouds, seed, atmosphere, .. } = *given;
+    let untinted = if given.texture.is_some() { Linear::WHITE } else { Hex::from(GROUND).light() };
+    let body = match given.kind {
+        ObjectKind::Star => Body::Star(given.temperature),
+        ObjectKind::Planet => Body::Planet(Planet {
+            color: given.color.as_ref().map_or(untinted, Hex::light),
+            texture: given.texture.as_ref().map(|path| (texture_key, folder.join(path))),
+            yaw: Degrees(given.yaw),
+            clouds,
+            seed,
+            atmosphere,
+            atmosphere_color: given.atmosphere_color.light(),
+        }),
+    };
+    let (theta, phi) = (Degrees(given.theta), Degrees(given.phi));
+    Object { r, theta, phi, radius, orbits: given.motion == ObjectMotion::Orbit, brightness, body }
+}
+
+fn check_name(
+    object: &settings::Object,
+    earlier: &[settings::Object],
+    key: &str,
+) -> Result<(), Problem> {
+    let Some(name) = &object.name else { return Ok(()) };
+    let refuse = |message: String| Err(Problem::new(&format!("{key}.name"), message));
+    if name.contains('.') || name.parse::<usize>().is_ok() {
+        refuse(format!("`{key}.name` goes into keys, so it cannot be a number or have a dot"))
+    } else if earlier.iter().any(|other| other.name.as_deref().map(fold) == Some(fold(name))) {
+        refuse(format!("two objects are named `{name}`"))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_place(object: &Object, camera: &Camera, key: &str) -> Result<(), Problem> {
+    let hole = camera.hole();
+    let least = CLEARANCE * hole.outer_horizon() + object.radius;
+    if object.r <= least {
+        let message =
+            format!("`{key}` reaches down to the horizon, at r = {:.4}", hole.outer_horizon());
+        return Err(Problem::new(&format!("{key}.r"), message)
+            .help(format!("with this radius, it needs r above {least:.4}")));
+    }
+    if object.aging(hole) <= 0.0 {
+        let (what, limit) = match object.orbits {
+            true => {
+                ("orbit", hole.photon_orbits()[0].max(hole.photon_shell(object.theta.radians())[0]))
+            }
+            false => ("stand still", hole.ergosphere(object.theta.radians())),
+        };
+        let message = format!("`{key}` would have to outrun light to {what} at r = {}", object.r);
+        return Err(Problem::new(&format!("{key}.r"), message)
+            .help(format!("move it out to r > {:.4}", limit.max(object.r))));
+    }
+    Ok(())
+}
+
+fn check_camera(
+    object: &Object,
+    settings: &Settings,
+    camera: &Camera,
+    key: &str,
+) -> Result<(), Problem> {
+    let r = camera.placement().r;
+    if (r - object.r).abs() >= object.radius {
+        return Ok(());
+    }
+    let lead =
+        if settings.render.tracer == Tracer::Flat { r } else { camera_lead(camera.hole(), r) };
+    let center = object.center(camera.hole(), settings.camera.time + lead);
+    if (center - settings.camera.place()).norm() < object.radius {
+        let problem =
+            Problem::new(&format!("{key}.radius"), format!("the camera is inside `{key}`"));
+        return Err(problem.help("move one of them, or make the object smaller"));
+    }
+    Ok(())
+}

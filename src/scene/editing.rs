@@ -1,0 +1,149 @@
+//! Adding a keyframe to a scene's text, and leaving all else in it as it was written.
+
+use std::path::PathBuf;
+
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, value};
+
+use super::flight::Flight;
+use super::settings::{Projection, Settings};
+use super::spelling::fold;
+use super::{Animation, Draft, Problem, Report, keyframes, paths};
+
+/// A keyframe that is added at the end of a film comes this many seconds after the last.
+const GAP: f64 = 4.0;
+/// The keys that frame a view, and those that are written only if the view has changed them.
+const FRAMING: [&str; 7] = [
+    "camera.r",
+    "camera.theta",
+    "camera.phi",
+    "camera.yaw",
+    "camera.pitch",
+    "camera.roll",
+    "camera.fov",
+];
+const DISTANT_FRAMING: [&str; 4] = ["camera.theta", "camera.phi", "camera.roll", "camera.field"];
+const OTHERS: [&str; 2] = ["black_hole.spin", "film.compensation"];
+
+impl Animation {
+    /// The film with a `view` as a keyframe, its text, and the second of that keyframe.
+    ///
+    /// That is the frame at `seconds`. But at the last keyframe or after it, a film whose length is not given grows by
+    /// four seconds. The new text is taken to be in this `file`.
+    pub fn with_keyframe(
+        &self,
+        view: &Draft,
+        seconds: f64,
+        file: Option<PathBuf>,
+    ) -> Result<(Self, String, f64), Report> {
+        let refuse = |problem: Problem| self.written.error(&problem);
+        if self.camera_move.is_some() {
+            return Err(refuse(Problem::new(
+                "move.file",
+                "`move.file` moves this camera, so a keyframe cannot",
+            )));
+        }
+        let last = keyframes::end(self.written.table()).unwrap_or(0.0);
+        let grows = self.settings.duration.is_none() && self.fall.is_none() && !self.loops();
+        let is_at_end = last == 0.0 || seconds > last - 1.5 / self.fps();
+        let time = if grows && is_at_end {
+            last + GAP
+        } else {
+            rounded((seconds * self.fps()).round() / self.fps())
+        };
+
+        let mut document: DocumentMut =
+            self.written.text().parse().map_err(|error| refuse(Problem::new("", error)))?;
+        let [wanted, start, then] =
+            [view.settings().map_err(refuse)?, self.start.clone(), self.settings_at(time)]
+                .map(numbers);
+        let framing = if self.start.camera.projection == Projection::Distant {
+            &DISTANT_FRAMING[..]
+        } else {
+            &FRAMING
+        };
+        let is_falling = self.fall.as_ref().is_some_and(|fall| time >= fall.release);
+        let (mut pinned, mut values) = (Vec::new(), Vec::new());
+        for &key in
+            framing.iter().chain(&OTHERS).filter(|key| !(is_falling && Flight::KEYS.contains(key)))
+        {
+            let turns =
+                if key == "camera.phi" { ((then(key) - wanted(key)) / 360.0).round() } else { 0.0 };
+            let number = rounded(wanted(key) + 360.0 * turns);
+            if number != rounded(then(key)) || framing.contains(&key) {
+                values.push((key, number));
+                // With a second keyframe, a key would no longer start from its default.
+                let is_new = self.written.get(key).is_none()
+                    && self.keyed(key).is_none_or(|keyed| keyed.places[0].1 == key);
+                pinned.extend((is_new && time > 0.0).then(|| (key, rounded(start(key)))));
+            }
+        }
+        for (time, values) in
+            [(0.0, pinned), (time, values)].into_iter().filter(|(_, values)| !values.is_empty())
+        {
+            put(&mut document, time, self.fps(), &values);
+        }
+        let text = document.to_string();
+        Ok((Self::new(&self.written.rewritten(&text, file)?)?, text, time))
+    }
+}
+
+/// The number at each key of some settings.
+fn numbers(settings: Settings) -> impl Fn(&str) -> f64 {
+    let table = toml::Table::try_from(settings.filled()).unwrap_or_default();
+    move |key| paths::get(&table, key).and_then(toml::Value::as_float).unwrap_or_default()
+}
+
+/// Seven significant digits, and no dust beside 0.
+fn rounded(number: f64) -> f64 {
+    if number.abs() < 1e-12 { 0.0 } else { format!("{number:.6e}").parse().unwrap_or(number) }
+}
+
+/// The name of a key in a table, as it is spelled there.
+fn spelled(table: &dyn TableLike, name: &str) -> String {
+    table
+        .iter()
+        .map(|(written, _)| written)
+        .find(|written| fold(written) == fold(name))
+        .unwrap_or(name)
+        .into()
+}
+
+/// Sets some keys in the keyframe of a frame, which is added if there is none.
+fn put(document: &mut DocumentMut, time: f64, fps: f64, values: &[(&str, f64)]) {
+    let is_then = |keyframe: &dyn TableLike| {
+        let written = keyframe
+            .get(&spelled(keyframe, "time"))
+            .and_then(|at| at.as_float().or(at.as_integer().map(|at| at as f64)));
+        written.is_some_and(|written| (written - time).abs() * fps < 0.5)
+    };
+    let name = spelled(document.as_table(), "keyframe");
+    let list = document.entry(&name).or_insert(ArrayOfTables::new().into());
+    let keyframe = |list: &Item| {
+        (0..).map_while(|index: usize| list.get(index)?.as_table_like()).position(is_then)
+    };
+    let timed = InlineTable::from_iter([("time", time)]);
+    match (keyframe(list), &mut *list) {
+        (None, Item::ArrayOfTables(tables)) => tables.push(timed.into_table()),
+        (None, Item::Value(toml_edit::Value::Array(items))) => items.push(timed),
+        _ => {}
+    }
+    let Some(keyframe) = keyframe(list).and_then(|index| list.get_mut(index)?.as_table_like_mut())
+    else {
+        return;
+    };
+    for (table, name, number) in values
+        .iter()
+        .filter_map(|(key, number)| key.split_once('.').map(|(table, name)| (table, name, *number)))
+    {
+        let mut dotted = InlineTable::new();
+        dotted.set_dotted(true);
+        if let Some(table) =
+            keyframe.entry(&spelled(keyframe, table)).or_insert(value(dotted)).as_table_like_mut()
+        {
+            let old = table.entry(&spelled(table, name)).or_insert(value(number));
+            let comment = old.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            *old = value(number);
+            old.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = comment.clone());
+        }
+    }
+}

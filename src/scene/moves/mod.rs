@@ -1,0 +1,259 @@
+//! A camera's move as other programs have it: a place, a turn and a lens for each frame.
+//!
+//! Their space is ours, with r, θ and φ taken as spherical coordinates. A turn is from where the camera aims, so it
+//! leaves out aberration. A frame's pose is that in the middle of its exposure.
+
+mod chan;
+mod gltf;
+
+use std::path::{Path, PathBuf};
+
+use nalgebra::{Matrix3, Quaternion, Rotation3, SVector, UnitQuaternion, Vector3};
+
+use super::settings::{self, Camera, Projection, Settings, Up};
+use super::{Animation, Problem, Report, check};
+use crate::angle::Turn;
+use crate::input::{Resolver, read_at_most};
+
+/// The most bytes in a file. A glTF file may hold a whole ship as well.
+const MAX_BYTES: u64 = 2 << 30;
+
+/// The format of a camera's move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveFormat {
+    /// Nuke's columns of numbers.
+    Chan,
+    /// glTF 2.0, as text.
+    Gltf,
+    /// The same as a binary file.
+    Glb,
+}
+
+impl MoveFormat {
+    /// The format that a file's extension names, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "chan" => Some(Self::Chan),
+            "gltf" => Some(Self::Gltf),
+            "glb" => Some(Self::Glb),
+            _ => None,
+        }
+    }
+}
+
+/// A camera at one moment. It looks along its own −z, with +y up.
+#[derive(Clone, Copy, Debug)]
+pub struct Pose {
+    place: Vector3<f64>,
+    turn: UnitQuaternion<f64>,
+    /// The tangent of half its horizontal field, if it has an ordinary lens.
+    half_width: Option<f64>,
+}
+
+/// What a file's numbers mean.
+struct Terms<'a> {
+    keys: &'a settings::Move,
+    fps: f64,
+    /// The picture's width over its height.
+    aspect: f64,
+    /// Takes the file's axes to the hole's.
+    axes: UnitQuaternion<f64>,
+}
+
+/// A move that has been read.
+pub struct Move {
+    /// Each pose, with its frame counted from 0.
+    pub keys: Vec<(f64, Pose)>,
+    pub has_lens: bool,
+    /// The other files that it was read from.
+    pub parts: Vec<PathBuf>,
+    fps: f64,
+    shutter: f64,
+}
+
+impl<'a> Terms<'a> {
+    fn new(settings: &'a Settings, fps: f64, format: MoveFormat) -> Result<Self, Problem> {
+        let (keys, size) = (&settings.camera_move, check::size(settings)?);
+        let tilt =
+            if format == MoveFormat::Chan && keys.up == Up::Z { 0.0 } else { 90f64.to_radians() };
+        let axes = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), tilt);
+        Ok(Self { keys, fps, aspect: size.width as f64 / size.height as f64, axes })
+    }
+
+    fn ours(&self, pose: Pose) -> Pose {
+        Pose {
+            place: self.axes * pose.place * self.keys.scale,
+            turn: self.axes * pose.turn,
+            ..pose
+        }
+    }
+
+    fn theirs(&self, pose: Pose) -> Pose {
+        Pose {
+            place: self.axes.inverse() * pose.place / self.keys.scale,
+            turn: self.axes.inverse() * pose.turn,
+            ..pose
+        }
+    }
+}
+
+impl Pose {
+    fn of(camera: &Camera) -> Self {
+        let turn = camera.axes() * camera.turn().rotation() * Self::last_turn(camera);
+        let has_lens = camera.projection == Projection::Perspective;
+        Self {
+            place: camera.place(),
+            turn: turn.into(),
+            half_width: has_lens.then(|| (camera.fov().to_radians() / 2.0).tan()),
+        }
+    }
+
+    pub fn place(&self, camera: &mut Camera) {
+        let place = self.place;
+        camera.r = place.norm();
+        (camera.theta, camera.phi) =
+            (place.xy().norm().atan2(place.z).to_degrees(), place.y.atan2(place.x).to_degrees());
+        camera.set_turn(Turn::of(
+            camera.axes().inverse()
+                * self.turn.to_rotation_matrix()
+                * Self::last_turn(camera).inverse(),
+        ));
+        if let Some(half_width) =
+            self.half_width.filter(|_| camera.projection == Projection::Perspective)
+        {
+            camera.fov = Some(2.0 * half_width.atan().to_degrees());
+        }
+    }
+
+    /// Takes a pose's own axes to those of a camera that has had its yaw, its pitch and its roll.
+    fn last_turn(camera: &Camera) -> Rotation3<f64> {
+        let axes = Matrix3::from_columns(&[Vector3::y(), Vector3::z(), Vector3::x()]);
+        Turn { pitch: camera.lift(), ..Turn::default() }.rotation()
+            * Rotation3::from_matrix_unchecked(axes)
+    }
+
+    /// Its numbers, in a form that can be interpolated between those of poses `near` it.
+    fn numbers(&self, near: &Self) -> SVector<f64, 8> {
+        let turn = self.turn.coords * 1f64.copysign(self.turn.dot(&near.turn));
+        SVector::from_iterator(
+            self.place.iter().chain(&turn).copied().chain([self.half_width.unwrap_or(1.0).ln()]),
+        )
+    }
+}
+
+impl Move {
+    /// That of a scene, if it has one.
+    pub fn read(
+        settings: &Settings,
+        timing: &settings::Animation,
+        folder: &Path,
+        files: &dyn Resolver,
+    ) -> Result<Option<Self>, Problem> {
+        let Some(path) = settings.camera_move.file.as_ref().map(|name| folder.join(name)) else {
+            return Ok(None);
+        };
+        let refuse = |reason: String| {
+            Problem::new("move.file", format!("cannot read {}: {reason}", path.display()))
+        };
+        let format = MoveFormat::of(&path)
+            .ok_or_else(|| refuse("its name must end in .chan, .gltf or .glb".into()))?;
+        let bytes = read_at_most(files, &path, MAX_BYTES).map_err(|error| {
+            refuse(error.to_string()).help("paths are relative to the scene file")
+        })?;
+        let (terms, mut parts) = (Terms::new(settings, timing.fps, format)?, Vec::new());
+        let mut beside = |name: &str| {
+            let part = path.with_file_name("").join(name);
+            let bytes = read_at_most(files, &part, MAX_BYTES)
+                .map_err(|error| format!("it needs {}: {error}", part.display()));
+            parts.push(part);
+            bytes
+        };
+        let keys = match format {
+            MoveFormat::Chan => chan::read(&bytes, &terms),
+            MoveFormat::Gltf | MoveFormat::Glb => gltf::read(&bytes, &terms, &mut beside),
+        };
+        let keys: Vec<_> = keys
+            .map_err(refuse)?
+            .into_iter()
+            .map(|(frame, pose)| (frame, terms.ours(pose)))
+            .collect();
+        if let Some((frame, _)) = keys
+            .iter()
+            .find(|(_, pose)| !pose.numbers(pose).norm().is_finite() || pose.place.norm() > 1e12)
+        {
+            return Err(refuse(format!(
+                "in frame {} its camera has no place within r = 1e12, or no turn or lens",
+                frame + 1.0
+            )));
+        }
+        let has_lens = keys.iter().all(|(_, pose)| pose.half_width.is_some());
+        Ok(Some(Self { keys, has_lens, parts, fps: timing.fps, shutter: timing.shutter }))
+    }
+
+    /// In seconds, through its last frame.
+    pub fn duration(&self) -> f64 {
+        self.keys.last().map_or(0.0, |(frame, _)| frame + 1.0) / self.fps
+    }
+
+    /// The pose at a moment: a blend of the parabolas through the keys around it, as in a Catmull–Rom spline. It holds
+    /// still after its last frame.
+    pub fn at(&self, seconds: f64) -> Pose {
+        let (keys, half) = (&self.keys, self.shutter / 2.0);
+        let frame = (seconds * self.fps - half).min(keys[keys.len() - 1].0 + half);
+        let after = keys.partition_point(|(at, _)| *at <= frame).min(keys.len() - 1);
+        let (before, near) = (after.saturating_sub(1), &keys[after].1);
+        let around = |middle: usize| {
+            let first = middle.saturating_sub(1).min(keys.len().saturating_sub(3));
+            let three = &keys[first..keys.len().min(first + 3)];
+            let weight = |at: f64| {
+                three
+                    .iter()
+                    .filter(|(other, _)| *other != at)
+                    .map(|(other, _)| (frame - other) / (at - other))
+                    .product::<f64>()
+            };
+            three.iter().map(|(at, pose)| pose.numbers(near) * weight(*at)).sum::<SVector<f64, 8>>()
+        };
+        let part = if after > before {
+            (frame - keys[before].0) / (keys[after].0 - keys[before].0)
+        } else {
+            0.0
+        };
+        let numbers = around(before).lerp(&around(after), part);
+        Pose {
+            place: numbers.fixed_rows::<3>(0).into(),
+            turn: UnitQuaternion::new_normalize(Quaternion::from(
+                numbers.fixed_rows::<4>(3).into_owned(),
+            )),
+            half_width: self.has_lens.then(|| numbers[7].exp()),
+        }
+    }
+}
+
+impl Animation {
+    /// A file of its camera's move, with the scale, the axes and the lens of its `[move]`. A scene that says nothing of
+    /// time has one frame in it.
+    pub fn camera_move(&self, format: MoveFormat) -> Result<Vec<u8>, Report> {
+        let refuse = |problem: Problem| self.written.error(&problem);
+        if self.start.camera.projection == Projection::Distant {
+            return Err(refuse(Problem::new(
+                "camera.projection",
+                "a distant camera has no place to write",
+            )));
+        }
+        let terms = Terms::new(&self.start, self.fps(), format).map_err(refuse)?;
+        let frames = Vec::from_iter(1..=if self.written.is_animated() { self.frames } else { 1 });
+        self.check_frames(&frames)?;
+        let pose = |frame: u32| {
+            let [open, close] = self.shutter(frame);
+            terms.theirs(Pose::of(&self.settings_at(open.midpoint(close)).camera))
+        };
+        let poses: Vec<_> = frames.into_iter().map(pose).collect();
+        Ok(match format {
+            MoveFormat::Chan => chan::write(&poses, &terms),
+            MoveFormat::Gltf | MoveFormat::Glb => {
+                gltf::write(&poses, &terms, format == MoveFormat::Glb)
+            }
+        })
+    }
+}

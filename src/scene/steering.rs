@@ -1,0 +1,126 @@
+//! The settings at a moment of a film: what its keyframes say, and where its camera is, how fast it goes and what its
+//! time is.
+
+use super::animation::RATE;
+use super::settings::{Camera, Motion, Projection, Settings};
+use super::{Animation, Problem};
+use crate::kerr::BlackHole;
+use crate::lanes::math::bisect;
+use crate::trace::camera_lead;
+
+/// A path's velocity is found over this many seconds.
+const INSTANT: f64 = 1e-6;
+/// The speed of a camera that moves while no time passes.
+const TOO_FAST: f64 = 999.0;
+
+impl Animation {
+    pub(super) fn settings_at(&self, seconds: f64) -> Settings {
+        let mut settings = self.steered_at(seconds);
+        match self.fall.as_deref().filter(|fall| seconds >= fall.release) {
+            Some(fall) => {
+                let proper_time = (self.elapsed(seconds) - self.elapsed(fall.release)) * fall.aging;
+                fall.flight.place(&mut settings.camera, proper_time);
+                // A move has any such roll in it.
+                if let Some(bearing) =
+                    fall.flight.bearing(proper_time).filter(|_| self.camera_move.is_none())
+                {
+                    settings.camera.set_turn(settings.camera.turn().after_roll(bearing));
+                }
+            }
+            None => self.propel(&mut settings, seconds),
+        }
+        settings
+    }
+
+    /// The M that have passed, at the film's rate.
+    pub(super) fn elapsed(&self, seconds: f64) -> f64 {
+        self.keyed(RATE).map_or(self.rate * seconds, |rate| rate.tracks[0].integral(seconds))
+    }
+
+    /// The second at which a falling camera stops, unless that is after the `latest`.
+    pub(super) fn end_of_fall(&self, latest: f64) -> Option<f64> {
+        let fall = self.fall.as_ref()?;
+        let goes_on = |seconds: f64| {
+            (self.elapsed(seconds) - self.elapsed(fall.release)) * fall.aging
+                <= fall.flight.duration()
+        };
+        (!goes_on(latest)).then(|| bisect(fall.release, latest, goes_on))
+    }
+
+    /// The keys that a move from a file sets.
+    pub(super) fn moved_keys(&self) -> &'static [&'static str] {
+        const KEYS: [&str; 7] = [
+            "camera.r",
+            "camera.theta",
+            "camera.phi",
+            "camera.yaw",
+            "camera.pitch",
+            "camera.roll",
+            "camera.fov",
+        ];
+        let zooms =
+            |has_lens: bool| has_lens && self.start.camera.projection == Projection::Perspective;
+        self.camera_move
+            .as_ref()
+            .map_or(&[], |camera_move| &KEYS[..6 + usize::from(zooms(camera_move.has_lens))])
+    }
+
+    /// Puts a problem with a camera's velocity or its place in terms of its path, if that is where they came from.
+    pub(super) fn about_path(&self, mut problem: Problem) -> Problem {
+        if self.start.camera.motion == Motion::Path && problem.key == "camera.motion" {
+            problem.message = problem
+                .message
+                .replace("`camera.motion` is impossible", "the camera's path outruns light");
+            problem.help = Some("give the move more seconds, or raise `animation.rate` so that more time passes in each".into());
+        }
+        if self.moved_keys().contains(&problem.key.as_str()) {
+            problem = Problem { key: "move.file".into(), ..problem }.help(
+                "the hole is at the file's origin, and `move.scale` is the M in one of its units",
+            );
+        }
+        problem
+    }
+
+    /// With the keyframes and any move.
+    fn steered_at(&self, seconds: f64) -> Settings {
+        let mut settings = self.start.clone();
+        settings.camera.time += self.elapsed(seconds);
+        self.keyed.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
+        if let Some(camera_move) = &self.camera_move {
+            camera_move.at(seconds).place(&mut settings.camera);
+        }
+        settings
+    }
+
+    /// Gives a camera the velocity of its path, if it is to have that. The film's rate is then that of Boyer–Lindquist
+    /// time at the camera, so the picture's time runs faster as it flies toward the hole.
+    fn propel(&self, settings: &mut Settings, seconds: f64) {
+        let follows = settings.camera.motion == Motion::Path
+            && settings.camera.projection != Projection::Distant;
+        let Some(hole) = BlackHole::new(settings.black_hole.spin).filter(|_| follows) else {
+            return;
+        };
+        let lead = |camera: &Camera| camera_lead(hole, camera.r);
+        let is_timed = self.keyed("camera.time").is_some();
+        // It looks back, so that a camera which is let go at its last keyframe has the speed that it came with.
+        let earlier = (seconds - INSTANT).max(0.0);
+        let [from, to] =
+            [earlier, earlier + INSTANT].map(|seconds| self.steered_at(seconds).camera);
+        let time = to.time - from.time + if is_timed { lead(&to) - lead(&from) } else { 0.0 };
+        settings.camera.motion = Motion::Velocity(velocity(hole, [&from, &to], time));
+        if !is_timed {
+            settings.camera.time += lead(&self.steered_at(0.0).camera) - lead(&settings.camera);
+        }
+    }
+}
+
+/// The velocity past the FIDO along r, θ and φ, of a camera that makes a short move in some Boyer–Lindquist time.
+fn velocity(hole: BlackHole, [from, to]: [&Camera; 2], time: f64) -> [f64; 3] {
+    let step = to.axes().inverse() * (to.place() - from.place());
+    if time <= 0.0 && step.norm() > 0.0 {
+        return [TOO_FAST, 0.0, 0.0];
+    }
+    let (rates, m) = (step / time.max(f64::MIN_POSITIVE), hole.metric(to.r, to.theta.to_radians()));
+    let around = m.sigma / m.rho * rates.y / to.r - m.varpi * m.omega;
+    [m.rho / m.delta.sqrt() * rates.x, -m.rho * rates.z / to.r, around].map(|part| part / m.alpha)
+}
