@@ -49,7 +49,7 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 10] = [
+    let sections: [Section; 11] = [
         ("baseline", |_| baseline::compare(false)),
         ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
@@ -57,6 +57,7 @@ pub fn run(names: &[String]) {
         ("sizes", sizes),
         ("films", films),
         ("volumes", volumes),
+        ("shots", shots),
         ("preview", preview),
         ("gpu", |_| crate::gpu::run(VIEW)),
         ("peers", peers),
@@ -237,6 +238,38 @@ fn volumes(bench: &Bench) {
             bench.program(1, 2, &format!("{name} -o a.png --size 960x540 {setting}")).cpu
         });
         ratio(&format!("thick against thin, {name}"), thick / thin, "×");
+    }
+}
+
+fn shots(bench: &Bench) {
+    let cost = |arguments: &str| bench.program(3, 1, arguments);
+    let planet = "--set object.1.r=42 --set object.1.theta=84 --set object.1.phi=5 --set object.1.radius=1.5 --set object.1.clouds=0.5";
+    for (job, shot, with, without) in [
+        ("the planet of `planet` (≤ 1.25 ×)", "planet -o a.png", "", "--set object=[]"),
+        (
+            "the same with a thin disk",
+            "planet -o a.png --set disk.thickness=0",
+            "",
+            "--set object=[]",
+        ),
+        ("that of `descent`, blurred", "descent -o a.png --frames 100", "", "--set object=[]"),
+        ("one added to frames of `orbit`", "orbit -o f/#.png --frames 1-5", planet, ""),
+    ] {
+        ratio(
+            job,
+            cost(&format!("{shot} {with}")).cpu / cost(&format!("{shot} {without}")).cpu,
+            "×",
+        );
+    }
+    for name in ["gargantua", "planet", "retrograde"] {
+        let [layers, exr, png] =
+            ["a.exr --layers", "a.exr", "a.png"].map(|output| cost(&format!("{name} -o {output}")));
+        let others = format!(
+            "× the EXR, {:.2} × the PNG and {:.1} × its memory",
+            layers.cpu / png.cpu,
+            layers.bytes / png.bytes
+        );
+        ratio(&format!("all layers of {name} (≤ 2 ×)"), layers.cpu / exr.cpu, &others);
     }
 }
 

@@ -32,6 +32,9 @@ pub struct Glimpses {
     pub depths: Planes<Depth>,
     /// For each beam, the link to its nearest.
     pub nearest: Planes<f64>,
+    /// For each small beam, the pixels from its middle to where an object's light is centered. A whole pixel beside it weighs
+    /// that light just there, and the two must add up.
+    pub offsets: Planes<Vector<f64, 2>>,
 }
 
 impl Glimpses {
@@ -48,6 +51,7 @@ impl Glimpses {
         }
         let (first, small) = (BLOCK * blocks.len(), scans.map_or(0, |scans| scans.segments.len()));
         glimpses.nearest.resize(first + small);
+        glimpses.offsets.resize(first + small);
         let mut lister = Lister { grid, sweep, glimpses: &mut glimpses };
         PixelGlimpses { points, blocks, lister: &mut lister }.launch(first);
         if let Some(scans) = scans {
@@ -99,6 +103,8 @@ struct Source<V> {
     ends: [V; 2],
     home: V,
     is_tent: V,
+    /// For a small beam, the pixels to the right and down that each of its axes spans.
+    spans: Option<[Vector<V, 2>; 2]>,
 }
 
 impl Lister<'_> {
@@ -131,6 +137,10 @@ impl Lister<'_> {
                 let index = self.glimpses.queue.push(zero, is_seen, glimpse);
                 self.glimpses.depths.push_beside(index, is_seen, Depth { beam: source.beam, patches, veil: veil.over(own.veil), next });
                 next = index + 1.0;
+                if let Some([along, across]) = source.spans {
+                    let Vector([x, y]) = aperture.centroid();
+                    self.glimpses.offsets.scatter(Index(source.beam), is_seen, along * x + across * y);
+                }
             });
             link = own.before;
         });
@@ -173,6 +183,7 @@ impl Kernel for PixelGlimpses<'_, '_> {
             ends: [slot; 2],
             home: slot,
             is_tent: slot.splat(share.is_none().into()),
+            spans: None,
         };
         when!(live => {
             self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
@@ -200,16 +211,19 @@ impl Kernel for SmallGlimpses<'_, '_> {
             (self.scans.segments.get(item), &self.lister.grid.rays.encounters);
         let live = item.exists & encounters.last.get(Index(segment.ends[0])).is_set();
         when!(live => {
-            let cell = self.scans.cells.get(Index(segment.cell));
-            let source = Source { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero };
-            self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
-                let half = inlined!(|[from, to]: [V; 2]| {
-                    let (change, ends) = change([(encounters, Index(from)), (encounters, Index(to))], own, live);
-                    change * (V::flag(ends.above(1.5)) * 0.5)
+                    let cell = self.scans.cells.get(Index(segment.cell));
+                    let per_line = item.zero + 1.0 / self.scans.lines as f64;
+        let aside = Vector([segment.span[1], segment.span[0]]).unit() * (cell.side * per_line);
+        let spans = Some([segment.span, aside].times(item.zero + 0.5));
+        let source = Source { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero, spans };
+                    self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
+                        let half = inlined!(|[from, to]: [V; 2]| {
+                            let (change, ends) = change([(encounters, Index(from)), (encounters, Index(to))], own, live);
+                            change * (V::flag(ends.above(1.5)) * 0.5)
+                        });
+                        let along = half(segment.ends);
+                        [own.impact + along, along, half(cell.abreast) * per_line]
+                    }));
                 });
-                let along = half(segment.ends);
-                [own.impact + along, along, half(cell.abreast) * (item.zero + 1.0 / self.scans.lines as f64)]
-            }));
-        });
     }
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use kerr_render::output::{Codec, Destination, Format, Gif};
 use kerr_render::raster::Region;
-use kerr_render::scene::{Animation, Mp4Codec, Output, Scene};
+use kerr_render::render::Layer;
+use kerr_render::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
 use super::args::RenderArguments;
 use super::frames::Numbered;
@@ -76,8 +77,9 @@ impl Target {
         }
         let target =
             Self { path, kind, frames, region, numbered, unused, inputs: animation.inputs() };
-        if let Some(fault) =
-            target.fault_in_options(arguments).or_else(|| target.fault_in_format(animation, scene))
+        if let Some(fault) = target
+            .fault_in_options(arguments, scene)
+            .or_else(|| target.fault_in_format(animation, scene))
         {
             return Err(Failure::cannot_write(&target.path, fault));
         }
@@ -104,14 +106,17 @@ impl Target {
         say(format!("warning: the film ends at frame {frames}, so {which} not part of it"));
     }
 
-    fn fault_in_options(&self, arguments: &RenderArguments) -> Option<String> {
+    fn fault_in_options(&self, arguments: &RenderArguments, scene: &Scene) -> Option<String> {
         let is_exr = self.format() == Some(Format::Exr);
+        let is_dwa = matches!(scene.output.compression, Compression::Dwaa | Compression::Dwab);
         let holds_scene = self.format().is_some_and(Format::holds_scene);
         Some(match (self.kind, self.frames.len()) {
             _ if arguments.layers.is_some() && !is_exr => {
                 "--layers needs a name that ends in .exr".into()
             }
-            _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
+            _ if is_dwa && arguments.layers.is_some_and(|picks| picks.has(Layer::Rays)) =>
+"DWA takes the ray map's sky.Y for a luminance, and would blur it; pick --layers without `rays`, or another compression".into(),
+_ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
             _ if arguments.resume && !holds_scene => format!(
                 "--resume needs PNG, JPEG or EXR files, which hold their scene; \
                  render {NUMBERED}, and join them with ffmpeg"

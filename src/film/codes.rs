@@ -90,11 +90,11 @@ fn code<V: Number>(channel: V, most: u16, threshold: V) -> V {
     (channel * f64::from(most) + threshold).within(0.0, most.into())
 }
 
-/// The 8-bit codes of a color.
+/// The 8-bit codes of a color. It rounds in `f32`, so that a tie goes as it does in a file.
 #[cfg(feature = "terminal")]
 #[inline]
 pub fn quantize(color: crate::color::Display) -> [u8; 3] {
-    color.0.map(|channel| code(channel.into(), 255, 0.5) as u8)
+    color.0.map(|channel| (channel * 255.0 + 0.5) as u8)
 }
 
 /// The dither threshold at a pixel, between 0 and 1.

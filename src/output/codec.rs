@@ -3,7 +3,7 @@
 use std::io;
 use std::process::{Command, Stdio};
 
-use crate::raster::Size;
+use crate::raster::{OutOfMemory, Size};
 use crate::render::{Keep, Picture};
 use crate::scene::ProRes;
 
@@ -15,6 +15,10 @@ const LONGEST_SIDE: usize = 16_384;
 /// The sides that x265 takes, and the longest that ProRes has.
 const HEVC_SIDES: [usize; 2] = [16, 16_384];
 const PRORES_SIDE: usize = 16_384;
+
+/// The weights of red and of blue in luma.
+const BT709: [f32; 2] = [0.2126, 0.0722];
+const BT2020: [f32; 2] = [0.2627, 0.0593];
 
 /// What a video holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,20 +100,22 @@ impl Codec {
         if self == Self::Hdr10 && picture.codes.is_some() {
             return Err(io::Error::other("a frame of HDR10 must have its light"));
         }
-        Ok(if self == Self::Hdr10 {
-            picture.to_hdr10()?
-        } else {
-            picture.to_srgb(self != Self::H264)?
-        })
+        match self {
+            Self::H264 => Ok(picture.to_srgb(false)?),
+            Self::Hdr10 => planes(&picture.to_hdr10()?, picture.region.size, BT2020),
+            Self::Hevc | Self::ProRes(_) => {
+                planes(&picture.to_srgb(true)?, picture.region.size, BT709)
+            }
+        }
     }
 
     /// ffmpeg's names for the format of those, and for the one that is encoded.
     pub(super) fn pixel_formats(self) -> [&'static str; 2] {
         match self {
             Self::H264 => ["rgb24", "yuv420p"],
-            Self::Hevc | Self::Hdr10 => ["rgb48be", "yuv420p10le"],
-            Self::ProRes(ProRes::Full) => ["rgb48be", "yuv444p10le"],
-            Self::ProRes(_) => ["rgb48be", "yuv422p10le"],
+            Self::Hevc | Self::Hdr10 => ["yuv444p16be", "yuv420p10le"],
+            Self::ProRes(ProRes::Full) => ["yuv444p16be", "yuv444p10le"],
+            Self::ProRes(_) => ["yuv444p16be", "yuv422p10le"],
         }
     }
 
@@ -147,4 +153,30 @@ impl Codec {
         };
         format!("-c:v {} {options}", self.encoder())
     }
+}
+
+/// Planes of Y′, Cb and Cr in the narrow range, from 16-bit codes. ffmpeg's own conversion of those is 0.4% too bright.
+fn planes(codes: &[u8], size: Size, [red, blue]: [f32; 2]) -> io::Result<Vec<u8>> {
+    let luma = [red, 1.0 - red - blue, blue];
+    let chroma = |own: usize| {
+        std::array::from_fn(|channel| {
+            (f32::from(channel == own) - luma[channel]) * 112.0 / (1.0 - luma[own])
+        })
+    };
+    let rows: [([f32; 3], f32); 3] =
+        [(luma.map(|weight| weight * 219.0), 16.0), (chroma(2), 128.0), (chroma(0), 128.0)];
+    let mut bytes = OutOfMemory::zeroed(size, 6)?;
+    for (plane, (weights, offset)) in bytes.chunks_mut(2 * size.area()).zip(rows) {
+        for (sample, pixel) in
+            plane.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0.as_chunks::<3>().0)
+        {
+            let sum: f32 = pixel
+                .iter()
+                .zip(weights)
+                .map(|(&code, weight)| f32::from(u16::from_be_bytes(code)) * weight)
+                .sum();
+            *sample = (((sum / 65535.0 + offset) * 256.0 + 0.5) as u16).to_be_bytes();
+        }
+    }
+    Ok(bytes)
 }

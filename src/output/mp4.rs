@@ -109,7 +109,7 @@ impl Mp4 {
         let ([input, encoded], [matrix, primaries, curve]) =
             (self.codec.pixel_formats(), self.codec.colors());
         let filters = format!(
-            "crop={width}:{rows}:0:{skipped},scale={width}:{height}:out_color_matrix={}:out_range=tv:\
+            "crop={width}:{rows}:0:{skipped},scale={width}:{height}:in_color_matrix={0}:out_color_matrix={0}:out_range=tv:\
              flags=accurate_rnd+full_chroma_int,format={encoded},setsar=1,\
              setparams=colorspace={matrix}:color_primaries={primaries}:color_trc={curve}:range=tv",
             matrix.trim_end_matches("nc")

@@ -14,6 +14,7 @@ use super::pace::Pace;
 use super::terminal::Terminal;
 use super::view::{Change, View};
 use super::{Mode, Painter, Screen, Setup, export};
+use crate::angle::Turn;
 use crate::scene::{Animation, Draft, Report};
 use crate::shade::Assets;
 
@@ -229,6 +230,13 @@ impl Session<'_> {
         match (self.show(view, self.assets.clone()), outcome) {
             (Err(trouble), _) => self.message = trouble,
             (_, Err(refusal)) => self.message = refusal.message().into(),
+            _ if self.message != HELP
+                && matches!(change, Change::Yaw(_) | Change::Pitch(_) | Change::Roll(_)) =>
+            {
+                let Turn { yaw, pitch, roll } = self.view.scene.optics.camera.placement().turn;
+                self.message =
+                    format!("yaw {:.1}  pitch {:.1}  roll {:.1}", yaw.0, pitch.0, roll.0);
+            }
             _ if self.message != HELP => self.message.clear(),
             _ => {}
         }

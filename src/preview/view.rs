@@ -3,7 +3,6 @@
 
 use std::rc::Rc;
 
-use crate::angle::Turn;
 use crate::kerr::GasFlow;
 use crate::scene::{Animation, Draft, Parts, Report, Scene};
 use crate::shade::Shifts;
@@ -101,13 +100,8 @@ impl View {
             Some(_) => format!("at {:.1} s", self.seconds),
             None => format!("phi {:.0}", look.azimuth.0),
         };
-        let Turn { yaw, pitch, roll } = at.turn;
-        let turn = match at.turn == Turn::default() {
-            true => String::new(),
-            false => format!("  turn {:.0} {:.0} {:.0}", yaw.0, pitch.0, roll.0),
-        };
         format!(
-            "{place}  theta {:.1}  {moment}  spin {:.3}{turn}",
+            "{place}  theta {:.1}  {moment}  spin {:.3}",
             at.theta.0,
             optics.camera.hole().spin()
         )

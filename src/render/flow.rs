@@ -102,7 +102,7 @@ pub fn motion(
                     [below[col], above[col]],
                 ];
                 // Where an edge has just passed, it goes as the last pixel of its kind did.
-                let found = follow(own[col], sides, moved[col])
+                let found = follow(own[col], sides, moved[col], now.fates.row(row)[col])
                     .or((last.0 == own[col].0).then_some(last.1));
                 last = found.map_or(last, |found| (own[col].0, found));
                 *vector = found.unwrap_or_default().map(|pixels| pixels / frames as f32);
@@ -119,6 +119,7 @@ fn follow(
     Landmark(kind, own): Landmark,
     sides: [[Landmark; 2]; 2],
     moved: Landmark,
+    fate: Fate,
 ) -> Option<[f32; 2]> {
     let slope = |sides: [Landmark; 2]| {
         let step =
@@ -130,8 +131,13 @@ fn follow(
     };
     let (across, upward, change) =
         (slope(sides[0])?, slope(sides[1])?, (moved.0 == kind).then(|| own - moved.1)?);
-    let normal = across.cross(&upward);
+    // A ball's surface curls away at its limb, and is better measured as the ray sees it.
+    let axis = if let Fate::Object { heading, .. } = fate {
+        heading.into()
+    } else {
+        across.cross(&upward)
+    };
     let step = [change.cross(&upward), across.cross(&change)]
-        .map(|area| area.dot(&normal) / normal.norm_squared());
+        .map(|area| area.dot(&axis) / across.cross(&upward).dot(&axis));
     step.iter().all(|pixels| pixels.is_finite()).then_some(step)
 }

@@ -18,7 +18,7 @@ use crate::scene::{Animation, Draft};
 use crate::trace::{Aims, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
-const SCENES: [(&str, &[&str]); 15] = [
+const SCENES: [(&str, &[&str]); 17] = [
     ("gargantua", &[]),
     (
         "gargantua-true",
@@ -33,6 +33,17 @@ const SCENES: [(&str, &[&str]); 15] = [
     ("inside", &[]),
     ("thick-disk", &["disk.turbulence=0", "film.lut=look.cube"]),
     ("nasa", &[]),
+    (
+        "planet",
+        &[
+            "object.1.texture=picture.ppm",
+            "disk.thickness=0",
+            "disk.outer=60",
+            "object.1.r=20",
+            "object.1.theta=95",
+        ],
+    ),
+    ("retrograde", &["object.1.kind=star", "render.tracer=flat"]),
     ("quasar", &["disk.opacity=0.5"]),
     ("m87", &[]),
     ("sgr-a", &[]),

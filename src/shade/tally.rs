@@ -165,7 +165,7 @@ struct AddSmall<'a> {
 impl Kernel for AddSmall<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, Tile { lattice, beams, summed, .. }) =
+        let (at, Tile { lattice, beams, summed, glimpses, .. }) =
             (item.moved(self.first as isize), self.source.tile);
         let (beam, light) = (beams.get(at), self.source.light(at));
         let corner = beam.place.each(inlined!(|place: V| place.floor()));
@@ -173,6 +173,15 @@ impl Kernel for AddSmall<'_> {
         // and a beam that is right on the border of two gives half to each.
         let tent = beam.place - corner;
         let square = tent.each(inlined!(|past: V| ((past - 0.5) * 1e9 + 0.5).within(0.0, 1.0)));
+        let mut objects = None;
+        if !glimpses.queue.is_empty() && matches!(self.source.sheet, Sheet::Total | Sheet::Objects)
+        {
+            let Vector([red, green, blue]) =
+                self.source.shaded.0.objects.get(at).color * (beam.share * self.source.weight);
+            let centroid =
+                (tent + glimpses.offsets.get(at)).each(inlined!(|part: V| part.within(0.0, 1.0)));
+            objects = Some((Vector([red, green, blue, item.zero]), centroid));
+        }
         for step in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]] {
             let weight = inlined!(|onward: Vector<V, 2>| {
                 (onward[0] + (step[0] - 1.0)).abs() * (onward[1] + (step[1] - 1.0)).abs()
@@ -181,11 +190,15 @@ impl Kernel for AddSmall<'_> {
             if self.source.sheet == Sheet::Total {
                 weights[3] = weight(square);
             }
+            let mut share = light * weights;
+            if let Some((objects, centroid)) = objects {
+                share = share.plus(objects, weight(centroid) - weight(tent));
+            }
             let slot = Index(lattice.slot(corner + Vector::splat(item.zero, step)));
             self.sums.scatter_add(
                 slot,
                 item.exists & beam.share.above(0.0) & summed.holds(slot),
-                light * weights,
+                share,
             );
         }
     }

@@ -38,6 +38,8 @@ pub enum Fate {
         index: u8,
         /// Which way its surface faces there, in a frame that has it at φ = 0.
         normal: [f32; 3],
+        /// The ray's way into it, in the same.
+        heading: [f32; 3],
         /// The frequency ratio g, seen over emitted.
         shift: f32,
         /// How often the ray had crossed the equatorial plane before, if anything lies in that.
@@ -67,9 +69,12 @@ impl Fate {
             let normal = object.impact - object.heading * (1.0 - object.impact.squared()).sqrt();
             let (shift, order, delay) =
                 (object.shift as f32, object.hits as u8, object.delay as f32);
+            let [normal, heading] =
+                [normal, object.heading].map(|vector| vector.0.map(|part| part as f32));
             return Self::Object {
                 index: object.object as u8,
-                normal: normal.0.map(|part| part as f32),
+                normal,
+                heading,
                 shift,
                 order,
                 delay,

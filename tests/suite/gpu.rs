@@ -11,6 +11,7 @@ use kerr_render::render::{
 };
 use kerr_render::scene::{Animation, BUILT_IN, Scene};
 
+use crate::objects::CROWD;
 use crate::rays::{On, check_every_table};
 use crate::support::*;
 
@@ -166,6 +167,30 @@ fn without_f64_the_cpu_traces_the_rays_that_need_it() {
     ] {
         compare_still(&device, name, settings);
     }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn objects_are_the_cpus_with_f64_and_without() {
+    let crowd = format!("{CROWD} render.width=240");
+    for (device, more) in [
+        (&*GPU, ""),
+        (&GPU, "render.tracer=flat"),
+        (&GPU, "disk.thickness=0.02"),
+        (&without_doubles(), "camera.r=3.5 camera.fov=140"),
+    ] {
+        compare(
+            "objects",
+            device,
+            &scene(&format!("{crowd} {more}")),
+            &Assets::default(),
+            Options::default(),
+        );
+    }
+    let film = animation("", &format!("{crowd} animation.shutter=1 animation.rate=200"));
+    let [found, expected] =
+        [&GPU, &Device::default()].map(|device| frame_on(device, &film, 2).unwrap());
+    assert_alike("moving objects", &found, &expected);
 }
 
 #[test]

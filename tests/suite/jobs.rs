@@ -70,8 +70,11 @@ fn a_video_has_its_ntsc_rate_and_its_credits() {
 fn a_video_past_h264s_highest_level_is_refused_with_a_codec_that_can_hold_it() {
     let folder = Folder::new();
     for job in ["dome --size 8192x8192", "orbit --size 7680x4320 --set animation.fps=240"] {
-        let outcome =
-            outcome(folder.command(PROGRAM, &format!("{job} --frames 1 -o a.mp4")).env("PATH", ""));
+        let outcome = outcome(
+            folder
+                .command(PROGRAM, &format!("{job} --frames 1 -o a.mp4 --set output.mp4=h264"))
+                .env("PATH", ""),
+        );
         assert!(
             outcome.status == Some(2) && outcome.stderr.contains("ProRes"),
             "{}",

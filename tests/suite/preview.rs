@@ -196,6 +196,79 @@ fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture()
 }
 
 #[test]
+fn a_domes_whole_circle_is_shown_as_it_will_be_rendered_and_the_camera_turns() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "dome --preview terminal --set film.exposure=1");
+    terminal.press(" \x1b[HYYpO\x1b[1;2C").shows("yaw 18.0  pitch -6.0  roll 2.0");
+    terminal.press("s").shows("saved dome-view.toml");
+    let wanted = file_pixels(&folder, "dome-view.toml --size 64x64 --set film.dither=false");
+    let framed = |screen: &Screen| {
+        Vec::from_iter(
+            pixels(screen, 32).chunks(3 * 80).flat_map(|row| row[3 * 8..3 * 72].to_vec()),
+        )
+    };
+    terminal.press("??").until("the frame", |screen| framed(screen) == wanted);
+    terminal.press("v").until("all of the terminal", |screen| framed(screen) != wanted);
+}
+
+#[test]
+fn views_become_keyframes_in_the_users_own_text() {
+    let folder = Folder::new();
+    let own = "\u{feff}# My shot\r\n[Camera]   # where it starts\r\nr = 50\r\n\r\n[disk]\r\n# the end\r\n";
+    folder.write("mine.toml", own);
+    let mut terminal =
+        Terminal::start(&folder, "mine.toml --preview terminal --set sky.texture=none");
+    terminal.press(" 0+YY").shows("r 46.30");
+    terminal.press("k").shows("keyframe at 4.00 s");
+    terminal.press("\x1b[D\x1b[Ak").shows("keyframe at 8.00 s");
+    let text = String::from_utf8(folder.read("mine.toml")).unwrap();
+    assert!(
+        own.split_inclusive('\n').all(|line| text.contains(line))
+            && !text.contains("sky")
+            && text.matches('\n').count() == text.matches("\r\n").count(),
+        "{text}"
+    );
+    let film = animation(&text[3..], "");
+    let view = |seconds: f64| {
+        let scene = film.scene_at(seconds).unwrap();
+        let at = scene.optics.camera.placement();
+        [at.r, at.theta.0, scene.look.azimuth.0, at.turn.yaw.0]
+    };
+    assert_eq!(
+        [0.0, 4.0, 8.0].map(view),
+        [[50.0, 82.0, 0.0, 0.0], [46.296, 82.0, 0.0, 3.0], [46.296, 80.0, -5.0, 3.0]]
+    );
+    assert!(film.warnings().is_empty());
+
+    // A built-in scene gets a file, which the next keyframe goes into as well.
+    let mut terminal = Terminal::start(&folder, "terminal");
+    terminal.press(" +k").shows("4.00 s to terminal-film.toml");
+    terminal.press("+k").shows("8.00 s to terminal-film.toml");
+}
+
+#[test]
+fn a_keyframe_at_a_time_that_has_one_changes_it_in_whatever_form_it_was_written() {
+    for list in [
+        "keyframe = [{ time = 1, camera.r = 30 }, { time = 5, camera.r = 20 }] # mine",
+        "[[KeyFrame]]\nTime = 1\nCamera.R = 30 # mine\n[[KeyFrame]]\ntime = 5\ncamera = { r = 20 }",
+        "[[keyframe]]\ntime = 1\n[keyframe.camera]\nr = 30 # mine\n[[keyframe]]\ntime = 5\ncamera.r = 20",
+    ] {
+        for seconds in [1.0, 3.0] {
+            let (film, text, time) = animation(list, "")
+                .with_keyframe(&draft("camera.r=44 camera.roll=7"), seconds, None)
+                .unwrap();
+            let at = |seconds: f64| *film.scene_at(seconds).unwrap().optics.camera.placement();
+            assert!(time == seconds && text.contains("# mine"), "{text}");
+            assert_eq!(
+                [at(seconds).r, at(seconds).turn.roll.0, at(5.0).r, at(0.0).turn.roll.0],
+                [44.0, 7.0, 20.0, 0.0],
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_film_plays_and_scrubs() {
     let mut terminal = Terminal::start(&Folder::new(), "plunge --preview terminal");
     terminal.until("the fall", |screen| {

@@ -12,6 +12,8 @@ const STRIPS_PER_RADIUS: f64 = 24.0;
 /// A beam is taken as a point if it is smaller than this many radii, and is this many of its own sizes from the limb.
 const POINT: f64 = 0.1;
 const CLEAR_OF_LIMB: f64 = 3.0;
+/// The variance of a ball's light along a line, over that of an even profile from −1 to 1.
+const BALL_VARIANCE: f64 = 0.7;
 /// Gauss's two nodes are this far from the middle of a unit interval.
 const GAUSS: f64 = 0.288_675_134_6;
 
@@ -72,6 +74,20 @@ impl<V: Real> Aperture<V> {
     pub fn deviations(&self) -> [Vector<V, 2>; 2] {
         let [tent, even] = [PIXEL_SPREAD, 3f64.sqrt().recip()];
         self.axes.times(self.is_tent * (tent - even) + even)
+    }
+
+    /// About where along each of its axes the light of a ball is centered, from −1 to 1. That is so for two Gaussians of
+    /// their widths.
+    #[inline(always)]
+    pub fn centroid(&self) -> Vector<V, 2> {
+        let ([a, b], center) = (self.axes, self.center);
+        let (aa, ab, bb) = (a.squared() + BALL_VARIANCE, a.dot(b), b.squared() + BALL_VARIANCE);
+        let determinant = a.area_with(b).square() + (aa + bb - BALL_VARIANCE) * BALL_VARIANCE;
+        let solved = Vector([
+            ab * b.dot(center) - bb * a.dot(center),
+            ab * a.dot(center) - aa * b.dot(center),
+        ]);
+        solved.each(inlined!(|part: V| (part / determinant).within(-1.0, 1.0)))
     }
 
     /// Into how many strips it must be cut, and each of those into how many cells, to follow the light of a ball.

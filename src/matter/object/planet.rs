@@ -19,9 +19,9 @@ use crate::texture::{Footprint, Texture};
 /// leave a planet too dark to see beside it.
 const DAYLIGHT: f64 = 2.5;
 /// The lamp is this many times as wide as its hottest ring, which softens the edge of the night.
-const LAMP_WIDTH: f64 = 2.0;
-/// The part of that light which the rest of the disk and the sky give to the night side.
-const NIGHT: f64 = 0.01;
+const LAMP_WIDTH: f64 = 4.0;
+/// The light that the sky gives to the night side, in daylights.
+const NIGHT: [f64; 3] = [0.004, 0.008, 0.02];
 
 /// The air ends at this many scale heights. Its glow falls off this much faster within the limb than above it.
 pub const AIR_REACH: f64 = 7.0;
@@ -30,27 +30,36 @@ const INWARD: f64 = 1.6;
 const RING: [f64; 2] = [-0.8, 1.4];
 /// The air's glow at the limb, in daylights: from any side, and the more that it has when it is lit from straight behind.
 const GLOW: f64 = 0.5;
-const BACKLIT: f64 = 9.0;
+const BACKLIT: f64 = 3.0;
 /// The asymmetry in Henyey and Greenstein's law for that.
 const FORWARD: f64 = 0.55;
-/// Air is lit until the lamp is this far under the horizon, as a sine. Low air is then this color, whatever its own.
-const TWILIGHT: f64 = 0.35;
+/// Air is lit until the lamp is under the horizon by this part of its radius, and by this much more as a sine. Low air is
+/// then this color, whatever its own.
+const TWILIGHT: f64 = 0.7;
+const LINGERING: f64 = 0.1;
 const DUSK: [f64; 3] = [1.5, 0.55, 0.16];
+/// Under air, the light of a low lamp has this tint, until the sine of its elevation is this.
+const DAWN: [f64; 3] = [1.7, 1.1, 0.6];
+const DAWN_END: f64 = 0.5;
 /// The haze over the ground, at the limb, in daylights.
 const HAZE: f64 = 0.6;
 
 /// The clouds' first octave has this many cells to a radius, and this many times more from pole to pole.
-const CLOUD_CELLS: f64 = 1.7;
-const BANDING: f64 = 1.8;
+const CLOUD_CELLS: f64 = 2.8;
+const BANDING: f64 = 1.4;
 /// The ratios from each octave to the next: in frequency, and in strength.
 const FINER: f64 = 2.03;
-const WEAKER: f64 = 0.68;
+const WEAKER: f64 = 0.74;
 const OCTAVES: f64 = 10.0;
 /// How many of its cells an octave pushes the finer ones aside by, which curls them.
-const CURL: f64 = 0.16;
+const CURL: f64 = 0.08;
+/// The pattern rises by this many standard deviations from no clouds to all.
+const CLOUD_RANGE: f64 = 4.5;
 /// The clouds thicken over this many standard deviations of the pattern. The thickest give back this part of the light.
-const CLOUD_EDGE: f64 = 2.2;
-const CLOUD_ALBEDO: f64 = 0.9;
+const CLOUD_EDGE: f64 = 1.5;
+const CLOUD_ALBEDO: f64 = 0.75;
+/// How much their slopes vary that, in each octave.
+const RELIEF: f64 = 0.14;
 
 /// The most texels that one standard deviation of a footprint may span.
 const LONGEST: f64 = 8.0;
@@ -85,7 +94,8 @@ record! {
         cover: V,
         point: Vector<V, 2>,
         lit: V,
-        haze: V,
+/// The part of that light which has come a long way through the air.
+low: V, haze: V,
     }
 }
 
@@ -109,13 +119,13 @@ impl PlanetFace {
     #[inline(always)]
     fn irradiance<V: Real>(&self, sine: V) -> V {
         let risen = (sine + self.softness).within(0.0, 2.0 * self.softness);
-        (risen.square() * (0.25 / self.softness)).max(sine) + NIGHT
+        (risen.square() * (0.25 / self.softness)).max(sine)
     }
 
     /// How much of the air over the same place is lit.
     #[inline(always)]
     fn twilight<V: Real>(&self, sine: V) -> V {
-        smoothstep(sine * (0.5 / (TWILIGHT + self.softness)) + 0.5)
+        smoothstep(sine * (0.5 / (TWILIGHT * self.softness + LINGERING)) + 0.5)
     }
 
     /// The mean color of the ground and the clouds around a point, over a beam's footprint there.
@@ -143,15 +153,17 @@ impl PlanetFace {
             albedo = albedo * Vector([red, green, blue]);
         }
         if self.planet.clouds > 0.0 {
-            let cloudiness = self.cloudiness(place, axes[0].squared() + axes[1].squared(), live);
-            albedo = albedo.mix(Vector::filled(mu.splat(CLOUD_ALBEDO)), cloudiness);
+            let [cloudiness, relief] =
+                self.clouds(place, axes[0].squared() + axes[1].squared(), live);
+            albedo =
+                albedo.mix(Vector::filled(math::exp(relief * RELIEF) * CLOUD_ALBEDO), cloudiness);
         }
         albedo
     }
 
-    /// How much of the ground is hidden, under a footprint with this variance.
+    /// How much of the ground is hidden under a footprint with this variance, and the slope of the clouds there.
     #[inline(always)]
-    fn cloudiness<V: Real>(&self, place: Vector<V>, variance: V, live: V::Mask) -> V {
+    fn clouds<V: Real>(&self, place: Vector<V>, variance: V, live: V::Mask) -> [V; 2] {
         // The noise must repeat along one axis, and this many cells are more than any octave has.
         const PERIOD: f64 = 8192.0;
         let zero = variance.zero();
@@ -163,12 +175,13 @@ impl PlanetFace {
             place * Vector::splat(zero, [1.0, 1.0, BANDING].map(|factor| factor * CLOUD_CELLS));
         let (mut blur, mut strength) =
             (variance * (BANDING * CLOUD_CELLS.powi(2)), zero + (1.0 - WEAKER * WEAKER).sqrt());
-        let (mut octave, mut sum, mut lost) = (zero, zero, zero.one());
-        repeat!(while live & octave.below(OCTAVES) & surviving(blur).above(0.0) => [octave, cells, blur, strength, sum, lost] {
+        let (mut octave, mut sum, mut lost, mut slope) = (zero, zero, zero.one(), zero);
+        repeat!(while live & octave.below(OCTAVES) & surviving(blur).above(0.0) => [octave, cells, blur, strength, sum, lost, slope] {
             let within = [(cells[0] + 0.5 * PERIOD) * (1.0 / PERIOD), cells[1]];
             let grain = gradient_noise(seed + octave.whole() * STRIDES[1], cells[2], [within; 2], zero + PERIOD);
             let weight = surviving(blur) * strength;
             (sum, lost) = (grain.field.mul_add(weight, sum), lost - weight.square());
+            slope = grain.slope.mul_add(surviving(blur), slope);
             // Each octave's lattice is also turned against the last.
             let Vector([x, y, z]) = cells.plus(Vector([grain.other, grain.field, zero]), zero + CURL);
             cells = Vector([x * 0.8 - y * 0.6, x * 0.6 + y * 0.8, z + math::GOLDEN]) * (zero + FINER);
@@ -176,7 +189,7 @@ impl PlanetFace {
         });
         // A smoothstep has about the variance of a Gaussian that is 0.22 as wide.
         let width = (lost.at_least(0.0) * 0.22f64.powi(-2) + CLOUD_EDGE.powi(2)).sqrt();
-        smoothstep((sum + (self.planet.clouds - 0.5) * 4.5) / width + 0.5)
+        [smoothstep((sum + (self.planet.clouds - 0.5) * CLOUD_RANGE) / width + 0.5), slope]
     }
 
     /// The mean of the air's profile across the limb, which is 1 at its greatest.
@@ -229,17 +242,23 @@ impl Face for PlanetFace {
         let sample = inlined!(|point: Vector<V, 2>| {
             let (normal, mu) = glimpse.normal(plane, point);
             let (sine, slant) = (normal.dot(Vector::splat(g, self.sunward)), -mu + 1.0);
+            let lit = self.irradiance(sine);
             Ground {
                 cover: g.one(),
                 point,
-                lit: self.irradiance(sine),
+                lit,
+                low: lit * smoothstep(sine * (-1.0 / DAWN_END) + 1.0),
                 haze: self.twilight(sine) * slant.square() * slant,
             }
         });
         let ground = aperture.integral(g.one(), [aperture.strips().only(live); 2], sample);
         let (mut light, is_on) = (Vector::filled(g.zero()), live & ground.cover.above(1e-20));
+        let mut lit = Vector::filled(ground.lit).plus(Vector::splat(g, NIGHT), ground.cover);
+        if self.planet.atmosphere > 0.0 {
+            lit = lit.plus(Vector::splat(g, DAWN.map(|part| part - 1.0)), ground.low);
+        }
         when!(is_on => [light] {
-            light = self.albedo(glimpse, ground.point * ground.cover.at_least(1e-20).recip(), is_on) * ground.lit;
+            light = self.albedo(glimpse, ground.point * ground.cover.at_least(1e-20).recip(), is_on) * lit;
         });
         if self.planet.atmosphere > 0.0 {
             light = light

@@ -140,14 +140,17 @@ impl File<'_> {
         {
             return UncompressedBlock { index, data }.compress_to_chunk(headers);
         }
+        // Floats are mostly noise, of which the least effort makes a twentieth more in half the time. The crate has one effort.
+        let effort = flate2::Compression::new(if self.output.half { 4 } else { 1 });
         let y_coordinate = (self.region.top + index.pixel_position.y()) as i32;
-        let block = CompressedScanLineBlock { y_coordinate, compressed_pixels_le: zip(data)? };
+        let block =
+            CompressedScanLineBlock { y_coordinate, compressed_pixels_le: zip(data, effort)? };
         Ok(Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) })
     }
 }
 
 /// A block under ZIP: the differences of its even bytes and then of its odd ones, deflated.
-fn zip(data: Vec<u8>) -> io::Result<Vec<u8>> {
+fn zip(data: Vec<u8>, effort: flate2::Compression) -> io::Result<Vec<u8>> {
     let pairs = data.as_chunks::<2>().0;
     let mut bytes = Vec::with_capacity(data.len());
     for half in 0..2 {
@@ -160,23 +163,9 @@ fn zip(data: Vec<u8>) -> io::Result<Vec<u8>> {
                 .map(|(own, last)| own[half].wrapping_sub(last[half]) ^ 128),
         );
     }
-    let mode = std::env::var("ZZ").unwrap_or_default();
-    let zipped = if let Ok(level) = mode.parse() {
-        let mut encoder =
-            flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(level));
-        encoder.write_all(&bytes)?;
-        encoder.finish()?
-    } else {
-        let mut out = vec![0; bytes.len() * 2 + 1000];
-        let strategy =
-            if mode == "h" { zlib_rs::Strategy::HuffmanOnly } else { zlib_rs::Strategy::Rle };
-        let (done, _) = zlib_rs::compress_slice(
-            &mut out,
-            &bytes,
-            zlib_rs::DeflateConfig { strategy, mem_level: 9, ..zlib_rs::DeflateConfig::new(1) },
-        );
-        done.to_vec()
-    };
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), effort);
+    encoder.write_all(&bytes)?;
+    let zipped = encoder.finish()?;
     Ok(if zipped.len() < data.len() { zipped } else { data })
 }
 

@@ -85,7 +85,7 @@ fn passes<'a>(picture: &'a Picture, Layers { picks, passes, .. }: &'a Layers) ->
 fn data(Layers { picks, fates, motion, .. }: &Layers) -> impl Iterator<Item = Channel<'_>> {
     let rays = Fate::CHANNELS.into_iter().enumerate().filter(|_| picks.has(Layer::Rays));
     let axes =
-        ["motion.X", "motion.Y"].into_iter().enumerate().filter(|_| picks.has(Layer::Motion));
+        ["motion.U", "motion.V"].into_iter().enumerate().filter(|_| picks.has(Layer::Motion));
     rays.map(move |(index, name)| of(name, false, fates, move |fate| fate.channels()[index]))
         .chain(axes.map(move |(axis, name)| of(name, false, motion, move |vector| vector[axis])))
 }

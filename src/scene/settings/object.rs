@@ -49,9 +49,9 @@ table! {
         seed: u32 = 0,
         /// The scale height of a planet's air, over its radius. With 0 it has none.
         #[schemars(range(min = 0, max = 0.1))]
-        atmosphere: f64 = 0.01,
+        atmosphere: f64 = 0.007,
         /// The color of that air.
-        atmosphere_color: Hex = Hex::from("#78b0ff"),
+        atmosphere_color: Hex = Hex::from("#4a98ff"),
     }
 }
 

@@ -1,0 +1,368 @@
+//! The formats that a studio takes, and the layers of an EXR.
+
+use nalgebra::{Matrix3, Vector3};
+
+use crate::objects::CROWD;
+use crate::support::*;
+
+const SRGB: [[f64; 2]; 4] = [[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], [0.3127, 0.329]];
+const REC2020: [[f64; 2]; 4] = [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046], [0.3127, 0.329]];
+const AP1: [[f64; 2]; 4] = [[0.713, 0.293], [0.165, 0.83], [0.128, 0.044], [0.32168, 0.33767]];
+/// Wide, smooth colors, which survive being kept at half the size.
+const SOFT: &str = "retrograde --size 256x144 --set disk.turbulence=0 --set sky.texture=none --set camera.theta=20 --set film.glare=0.9";
+
+/// From one set of primaries and white to another, by Bradford's cone responses.
+fn conversion(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Matrix3<f64> {
+    let cones =
+        Matrix3::new(0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296);
+    let [from, to] = [from, to].map(|space| {
+        let [red, green, blue, white] =
+            space.map(|[x, y]| cones * Vector3::new(x, y, 1.0 - x - y) / y);
+        let primaries =
+            Matrix3::from_columns(&[red, green, blue].map(|primary| primary.component_div(&white)));
+        primaries
+            * Matrix3::from_diagonal(&(primaries.try_inverse().unwrap() * Vector3::repeat(1.0)))
+    });
+    to.try_inverse().unwrap() * from
+}
+
+fn colors(folder: &Folder, name: &str) -> Vec<Vector3<f64>> {
+    let file = folder.exr(name);
+    (0..file["R"].len())
+        .map(|index| ["R", "G", "B"].map(|channel| file[channel][index]).into())
+        .collect()
+}
+
+fn error(found: &[Vector3<f64>], expected: &[Vector3<f64>]) -> f64 {
+    assert_eq!(found.len(), expected.len());
+    rms(found.iter().zip(expected).map(|(a, b)| (a - b).norm()))
+        / rms(expected.iter().map(Vector3::norm))
+}
+
+fn with_crowd() -> Folder {
+    let folder = Folder::new();
+    folder.write(
+        "crowd.toml",
+        draft(&format!("{CROWD} render.width=160")).to_toml(|path| path.into()),
+    );
+    folder
+}
+
+const COMPRESSIONS: [&str; 10] =
+    ["none", "rle", "zips", "zip", "piz", "pxr24", "b44", "b44a", "dwaa", "dwab"];
+
+fn layers_for(compression: &str) -> &str {
+    if compression.starts_with("dwa") { "disk,alpha,motion" } else { "all" }
+}
+
+#[test]
+fn acescg_half_floats_and_each_compression_hold_the_same_light() {
+    let folder = with_crowd();
+    folder.ok("crowd.toml -o plain.exr --layers --set output.compression=none");
+    let (plain, data) = (colors(&folder, "plain.exr"), folder.exr("plain.exr"));
+    folder.ok("crowd.toml -o a.exr --set output.color_space=ACEScg");
+    within(
+        "ACEScg",
+        error(
+            &colors(&folder, "a.exr"),
+            &Vec::from_iter(plain.iter().map(|color| conversion(SRGB, AP1) * color)),
+        ),
+        1e-6,
+    );
+    for (index, compression) in COMPRESSIONS.into_iter().enumerate() {
+        let job = format!(
+            "crowd.toml --layers={} --set output.half=true --set output.compression={compression}",
+            layers_for(compression)
+        );
+        folder.ok(&format!("{job} -o a.exr"));
+        within(
+            compression,
+            error(&colors(&folder, "a.exr"), &plain),
+            if index < 6 { 4e-4 } else { 0.03 },
+        );
+        let file = folder.exr("a.exr");
+        assert!(
+            compression == "pxr24"
+                || ["disk.r", "delay", "sky.Y", "motion.V"]
+                    .iter()
+                    .all(|&name| file.get(name).is_none_or(|found| *found == data[name])),
+            "{compression}"
+        );
+        folder.ok(&format!("{job} -o b.exr --threads 3"));
+        assert!(folder.read("a.exr") == folder.read("b.exr"));
+    }
+    folder.ok("crowd.toml -o a.exr --set output.half=true --set film.exposure=30");
+    assert_eq!(most(colors(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
+    folder.refuses("crowd.toml -o a.exr --layers --set output.compression=dwab", &["sky.Y"]);
+}
+
+#[test]
+#[ignore = "needs OpenEXR's tools"]
+fn openexr_reads_each_kind_of_exr_and_its_tags() {
+    let folder = with_crowd();
+    for compression in COMPRESSIONS {
+        folder.ok(&format!(
+            "crowd.toml -o a.exr --layers={} --region 3,5,151x77 --set output.compression={compression} --set output.half=true --set output.color_space=acescg", layers_for(compression)
+        ));
+        let header = folder.tool("exrheader", "a.exr").stdout;
+        let named = match compression {
+            "zips" => "zip, individual",
+            "zip" => "zip, multi",
+            "rle" => "run-length",
+            "dwaa" => "dwa, small",
+            "dwab" => "dwa, medium",
+            other => other,
+        };
+        for tag in [
+            &format!("(type compression): {named}"),
+            "R, 16-bit",
+            "motion.U, 32-bit",
+            "(0.713 0.293)",
+            "(0.32168 0.33767)",
+            "\"lin_ap1_scene\"",
+        ] {
+            assert!(header.contains(tag), "no {tag} in {header}");
+        }
+        folder.tool("exrmaketiled", "-z none a.exr b.exr");
+        within(
+            "OpenEXR's reading against the crate's",
+            error(&colors(&folder, "b.exr"), &colors(&folder, "a.exr")),
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
+    let folder = with_crowd();
+    folder.ok("--layers crowd.toml -o all.exr --set film.glare=0");
+    let all = folder.exr("all.exr");
+    let sum = |index: usize| {
+        ["disk", "sky", "star", "object"]
+            .map(|pass| all[&format!("{pass}_pass.G")][index])
+            .iter()
+            .sum::<f64>()
+    };
+    within(
+        "the passes' sum",
+        difference(&Vec::from_iter((0..all["G"].len()).map(sum)), &all["G"]),
+        1e-6,
+    );
+    assert!(
+        all["A"]
+            .iter()
+            .zip(&all["sky_matte.A"])
+            .all(|(alpha, sky)| (alpha + sky - 1.0).abs() < 1e-6)
+    );
+    let on_objects = Vec::from_iter(
+        all["fate"]
+            .iter()
+            .zip(&all["object_matte.A"])
+            .filter(|(fate, _)| **fate == 3.0)
+            .map(|(_, matte)| *matte),
+    );
+    assert!(on_objects.len() > 500 && rms(on_objects) > 0.9);
+
+    folder.ok("crowd.toml -o some.exr --layers Glare,object_matte");
+    let some = folder.exr("some.exr");
+    let mut names = Vec::from_iter(some.keys());
+    names.sort();
+    assert_eq!(
+        names,
+        ["B", "G", "R", "glare_pass.B", "glare_pass.G", "glare_pass.R", "object_matte.A"]
+    );
+    let clear = Vec::from_iter(
+        some["G"].iter().zip(&some["glare_pass.G"]).map(|(light, glare)| light - glare),
+    );
+    within("a picture less its glare", difference(&clear, &all["G"]), 1e-6);
+    folder.refuses("crowd.toml -o a.exr --layers alpha,depth", &["object-matte"]);
+}
+
+#[test]
+fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
+    let folder = Folder::new();
+    let vectors = |text: &str, fate: f64| {
+        folder.write(
+            "a.toml",
+            format!("render = {{ width = 201, height = 201, tracer = 'flat' }}\n{text}"),
+        );
+        folder.ok("a.toml -o a.exr --layers=motion,rays");
+        let file = folder.exr("a.exr");
+        let pixels = (0..201 * 201).filter(|&index| file["fate"][index] == fate);
+        let all = pixels.map(|index| {
+            (
+                [(index % 201) as f64 - 100.0, 100.0 - (index / 201) as f64],
+                [file["motion.U"][index], file["motion.V"][index]],
+            )
+        });
+        Vec::from_iter(all)
+    };
+    let check = |what: &str,
+                 vectors: Vec<([f64; 2], [f64; 2])>,
+                 expected: &dyn Fn([f64; 2]) -> [f64; 2]| {
+        let errors = vectors.into_iter().map(|(at, [x, y])| {
+            (x - expected(at)[0]).hypot(y - expected(at)[1])
+                / expected(at)[0].hypot(expected(at)[1])
+        });
+        within(what, rms(errors), 0.03);
+    };
+    // The focal length is 100.5 pixels, and the camera turns right by 0.01 radians a frame.
+    let pan = format!(
+        "camera = {{ fov = 90, r = 10 }}\nkeyframe = [{{ time = 1, camera.yaw = {} }}]",
+        0.24f64.to_degrees()
+    );
+    for fate in [0.0, 1.0] {
+        check("a pan's vectors", vectors(&pan, fate), &|[x, y]| {
+            [-0.01 * (100.5 + x * x / 100.5), -0.01 * x * y / 100.5]
+        });
+    }
+    // From above, with 4 pixels to an M and an M to a frame.
+    let above =
+        "camera = { projection = 'distant', theta = 0, field = 50.25 }\nanimation.rate = 24";
+    let circling = |r: f64, [x, y]: [f64; 2]| [-y, x].map(|part| part * r.powf(-1.5));
+    check("the gas's vectors", vectors(&format!("{above}\n[disk]"), 2.0), &|at| {
+        circling(at[0].hypot(at[1]) / 4.0, at)
+    });
+    let planet = "[[object]]\nkind = 'star'\nr = 16\nradius = 6\nmotion = 'orbit'";
+    check("an orbiting object's vectors", vectors(&format!("{above}\n{planet}"), 3.0), &|at| {
+        circling(16.0, at)
+    });
+}
+
+fn tags(folder: &Folder, name: &str) -> String {
+    folder.tool("ffprobe", &format!("-v error -show_streams -show_frames {name}")).stdout
+}
+
+/// A video's first frame as R′G′B′ from 0 to 1, by the matrix with these weights of red and blue.
+fn decoded(folder: &Folder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vector3<f64>> {
+    folder.tool(
+        "ffmpeg",
+        &format!("-v error -y -i {name} -frames:v 1 -pix_fmt yuv444p10le -f rawvideo planes"),
+    );
+    let codes = Vec::from_iter(
+        folder
+            .read("planes")
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bytes| f64::from(u16::from_le_bytes(bytes))),
+    );
+    let count = codes.len() / 3;
+    let color = |index: usize| {
+        let (luma, [u, v]) = (
+            (codes[index] - 64.0) / 876.0,
+            [1, 2].map(|plane| (codes[plane * count + index] - 512.0) / 896.0),
+        );
+        let [r, b] = [luma + 2.0 * (1.0 - red) * v, luma + 2.0 * (1.0 - blue) * u];
+        Vector3::new(r, (luma - red * r - blue * b) / (1.0 - red - blue), b)
+    };
+    (0..count).map(color).collect()
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
+    let folder = Folder::new();
+    let scene = format!(
+        "{SOFT} --frames 1 --set film.tone_map=none --set film.exposure=2 --set animation.duration=1"
+    );
+    folder.ok(&format!("{scene} -o a.exr"));
+    let light = colors(&folder, "a.exr");
+    assert!(most(light.iter().map(Vector3::max)) > 2.0);
+    let from_srgb =
+        |code: f64| if code < 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
+    let clipped =
+        Vec::from_iter(light.iter().map(|color| color.map(|channel| channel.clamp(0.0, 1.0))));
+    for (name, setting, own, limit) in [
+        ("a.mov", "mov=hq", "codec_name=prores profile=HQ pix_fmt=yuv422p10le", 0.01),
+        ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", 0.005),
+        ("a.mov", "mov=proxy", "profile=Proxy", 0.05),
+        ("a.mp4", "mp4=hevc", "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le", 0.02),
+    ] {
+        folder.ok(&format!("{scene} -o {name} --set output.{setting}"));
+        let (tags, shared) = (
+            tags(&folder, name),
+            "color_space=bt709 color_primaries=bt709 color_transfer=iec61966-2-1 color_range=tv",
+        );
+        own.split(' ')
+            .chain(shared.split(' '))
+            .for_each(|tag| assert!(tags.contains(tag), "no {tag} in {tags}"));
+        let found = Vec::from_iter(
+            decoded(&folder, name, [0.2126, 0.0722]).iter().map(|codes| codes.map(from_srgb)),
+        );
+        within(setting, error(&found, &clipped), limit);
+    }
+
+    folder.ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
+    let tags = tags(&folder, "a.mp4");
+    for tag in [
+        "Main 10",
+        "=bt2020nc",
+        "color_primaries=bt2020",
+        "=smpte2084",
+        "max_luminance=40000000/10000",
+        "max_content=4000",
+    ] {
+        assert!(tags.contains(tag), "no {tag} in {tags}");
+    }
+    // SMPTE ST 2084, in units of BT.2408's white of 203 nits.
+    let from_pq = |code: f64| {
+        let root = code.max(0.0).powf(1.0 / 78.84375);
+        ((root - 0.8359375).max(0.0) / (18.8515625 - 18.6875 * root)).powf(1.0 / 0.1593017578125)
+            * 1e4
+            / 203.0
+    };
+    let found = decoded(&folder, "a.mp4", [0.2627, 0.0593])
+        .into_iter()
+        .map(|codes| conversion(REC2020, SRGB) * codes.map(from_pq));
+    within("HDR10", error(&Vec::from_iter(found), &light), 0.04);
+}
+
+#[test]
+fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak() {
+    let mut picture =
+        develop(&scene("render.width=3 render.height=1 film.dither=false sky.texture=none"));
+    picture.light.values_mut().copy_from_slice(
+        &[0.02, 1e9, 0.0].map(|gray| kerr_render::color::Linear::rgb(gray, gray, gray)),
+    );
+    let gray = |bytes: Vec<u8>| {
+        Vec::from_iter(
+            bytes
+                .chunks(6)
+                .map(|pixel| f64::from(u16::from_be_bytes([pixel[2], pixel[3]])) / 65535.0),
+        )
+    };
+    let (standard, high) =
+        (gray(picture.to_srgb(true).unwrap()), gray(picture.to_hdr10().unwrap()));
+    let pq = |nits: f64| {
+        ((0.8359375 + 18.8515625 * (nits / 1e4).powf(0.1593017578125))
+            / (1.0 + 18.6875 * (nits / 1e4).powf(0.1593017578125)))
+        .powf(78.84375)
+    };
+    within(
+        "a shadow in HDR10",
+        high[0] - pq(203.0 * ((standard[0] + 0.055) / 1.055).powf(2.4)),
+        2e-3,
+    );
+    within("its peak", high[1] - pq(1000.0), 1e-4);
+    assert_eq!(high[2], 0.0);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_dome_that_is_too_large_for_h264_is_hevc_and_any_codec_is_tagged_as_360() {
+    let folder = Folder::new();
+    folder.ok("dome --size 6016x6016 --frames 1 -o a.mp4 --set animation.shutter=0 --set disk.visible=false --set sky.texture=none --set film.glare=0");
+    assert!(
+        ["codec_name=hevc", "width=6016", "nb_frames=1"]
+            .iter()
+            .all(|tag| tags(&folder, "a.mp4").contains(tag))
+    );
+    for name in ["a.mov", "a.mp4"] {
+        folder.ok(&format!("orbit --size 128x64 --frames 1-2 --set camera.projection=equirectangular --set camera.fov=360 --set output.mp4=hevc -o {name}"));
+        assert!(
+            tags(&folder, name).contains("projection=equirectangular")
+                && decoded(&folder, name, [0.2126, 0.0722]).len() == 128 * 64
+        );
+    }
+}

@@ -1,0 +1,299 @@
+//! Cameras to and from other programs.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use kerr_render::scene::{Animation, MoveFormat, Scene};
+use nalgebra::Vector3;
+use serde_json::json;
+
+use crate::support::*;
+
+/// A move that zooms, rolls, and passes close to the pole.
+const SWOOP: &str = "camera = { r = 60, theta = 80, phi = -20, fov = 50 }\nanimation = { fps = 12, duration = 2 }\n\
+    keyframe = [{ time = 1, camera = { r = 45, theta = 4, yaw = 6, pitch = -4, roll = 170 } }, \
+    { time = 2, camera = { r = 40, theta = 60, phi = 250, fov = 70, roll = 400 } }]";
+
+fn with_file(text: &str, settings: &str, name: &str, bytes: &[u8]) -> Result<Animation, String> {
+    let draft = changed(
+        kerr_render::scene::Draft::parse(text).unwrap(),
+        &format!("{settings} move.file={name}"),
+    );
+    Animation::from_files(&draft, &HashMap::from([(PathBuf::from(name), bytes.to_vec())]))
+        .map_err(|report| report.to_string())
+}
+
+/// Its camera's place, and where it looks through its middle and through the middle of its right edge, in the hole's frame.
+fn pose(scene: &Scene) -> [Vector3<f64>; 3] {
+    let (camera, size) = (&scene.optics.camera, scene.optics.size);
+    let ((sin, cos), (y, x)) = (camera.placement().theta.sin_cos(), scene.look.azimuth.sin_cos());
+    let [outward, east] = [Vector3::new(sin * x, sin * y, cos), Vector3::new(-y, x, 0.0)];
+    let look = |col: f64| {
+        nalgebra::Matrix3::from_columns(&[outward, east, outward.cross(&east)])
+            * camera.look(size, [col, size.center()[1]]).0
+    };
+    [outward * camera.placement().r, look(size.center()[0]), look(size.width as f64 - 0.5)]
+}
+
+fn assert_pose(film: &Animation, seconds: f64, expected: [[f64; 3]; 3]) {
+    let found = pose(&film.scene_at(seconds).unwrap());
+    let [place, forward, right] = expected.map(Vector3::from);
+    let errors = [found[0] - place, found[1] - forward.normalize(), found[2] - right.normalize()];
+    assert!(errors.iter().all(|error| error.norm() < 1e-5), "{found:?}");
+}
+
+#[test]
+fn a_camera_that_is_written_and_read_back_gives_the_same_picture() {
+    let built_in = |name: &str| kerr_render::scene::BuiltIn::named(name).unwrap().text;
+    let (mut given, mut derived) = (Vec::new(), Vec::new());
+    for (text, settings, frames) in [
+        (SWOOP, "disk.outer=15 move.scale=0.01", [1, 13, 24]),
+        (
+            SWOOP,
+            "disk.outer=15 move.up=z move.order=xyz move.lens=focal-length camera.motion=path animation.rate=900",
+            [2, 8, 20],
+        ),
+        (
+            SWOOP,
+            "disk.outer=15 camera.projection=dome camera.tilt=20 move.order=yzx animation.shutter=0.02",
+            [1, 7, 24],
+        ),
+        (built_in("fly-by"), "", [1, 150, 288]),
+        (built_in("descent"), "", [1, 200, 500]),
+        (built_in("retrograde"), "camera.theta=0 move.order=xyz move.sensor_height=24", [1; 3]),
+    ] {
+        let settings = format!("{settings} render.width=96 film.exposure=0 stars.catalog=none");
+        let film = animation(text, &settings);
+        for name in ["a.chan", "a.GLTF", "a.glb"] {
+            let bytes = film.camera_move(MoveFormat::of(name.as_ref()).unwrap()).unwrap();
+            let read = with_file(text, &settings, name, &bytes).unwrap();
+            assert!(read.frames() == film.frames() || frames == [1; 3]);
+            let has_path = settings.contains("path") || text.contains("release");
+            if has_path { &mut derived } else { &mut given }.extend(frames.map(|number| {
+                difference(&physical(&frame(&read, number)), &physical(&frame(&film, number)))
+            }));
+        }
+    }
+    within("a picture from a camera that was written and read", most(given), 1e-4);
+    // A file holds no velocity, and one that is found from its frames is not quite that of the keyframes.
+    within("the same where its path gives its velocity", most(derived), 1e-2);
+}
+
+#[test]
+fn a_chan_file_means_what_nuke_means_by_it_however_it_was_saved() {
+    // In a square picture, a camera that is turned to the left by 90° about y, and then also up about its own x.
+    let clean = "1 20 0 0 0 90 0 90\n3 10 -5 20 45 90 0 90\n";
+    let settings = "move.scale=2 render.width=100 render.height=100";
+    let film = with_file("", settings, "a.chan", clean.as_bytes()).unwrap();
+    assert_eq!(film.frames(), 3);
+    assert_pose(&film, 0.0, [[40.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [-1.0, 1.0, 0.0]]);
+    assert_pose(
+        &film,
+        2.0 / 24.0,
+        [[20.0, -40.0, -10.0], [-1.0, 0.0, 1.0], [-1.0, 2f64.sqrt(), 1.0]],
+    );
+    let wide: Vec<u8> =
+        "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for (more, saved) in [
+        ("", "\u{feff}# from Nuke\r\nframe tx ty tz rx ry rz vfov\r\n\r\n1001\t20,0\t0\t0\t0\t90\t0\t90\t\r\n1003\t1e1\t-5\t20\t45\t90\t0\t90 # last\r\n".as_bytes()),
+        ("", b"Shot 12\r0,20,0,0,0,90,0,90\r2, 10, -5, 20, 45, 90, 0, 90"),
+        ("", &wide),
+        ("move.lens=focal-length move.sensor_width=24", b"1 20 0 0 0 90 0 12\n3 10 -5 20 45 90 0 12"),
+        ("move.up=z move.order=xyz camera.fov=90", b"1 20 0 0 90 0 90\n3 10 -20 -5 135 0 90"),
+    ] {
+        let other = with_file("", &format!("{settings} {more}"), "a.chan", saved).unwrap();
+        assert_pose(&other, 1.0 / 24.0, pose(&film.scene_at(1.0 / 24.0).unwrap()).map(Into::into));
+    }
+}
+
+/// A camera 10 units in front of a parent that is twice the size, and that turns a quarter about y in a second.
+fn rig(interpolation: &str, turns: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) {
+    let numbers = [5.0, 6.0].iter().chain(turns.as_flattened());
+    let document = json!({
+        "nodes": [
+            { "children": [1], "scale": [2, 2, 2] },
+            { "name": "Main", "camera": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 10, 1] },
+        ],
+        "cameras": [{ "type": "perspective", "perspective": { "yfov": 2.0 * 0.5f64.atan(), "aspectRatio": 2, "znear": 1 } }],
+        "animations": [{
+            "samplers": [{ "input": 0, "output": 1, "interpolation": interpolation }],
+            "channels": [{ "sampler": 0, "target": { "node": 0, "path": "rotation" } }],
+        }],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR" },
+            { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": turns.len(), "type": "VEC4" },
+        ],
+        "bufferViews": [{ "buffer": 0 }],
+        "buffers": [{ "uri": "the%20rig.bin" }],
+    });
+    (document, numbers.flat_map(|number| number.to_le_bytes()).collect())
+}
+
+const TURNS: [[f32; 4]; 2] = [
+    [0.0, 0.0, 0.0, 1.0],
+    [0.0, std::f32::consts::FRAC_1_SQRT_2, 0.0, std::f32::consts::FRAC_1_SQRT_2],
+];
+
+#[test]
+fn a_gltf_camera_follows_its_parents_and_each_kind_of_key() {
+    let eased = [[0.0; 4], TURNS[0], [0.0; 4], [0.0; 4], TURNS[1], [0.0; 4]];
+    for (interpolation, turns, seconds, degrees) in [
+        ("LINEAR", &TURNS[..], 0.25, 22.5),
+        ("STEP", &TURNS, 0.75, 0.0),
+        ("STEP", &TURNS, 1.0, 90.0),
+        ("CUBICSPLINE", &eased, 0.5, 45f64),
+    ] {
+        let ((document, buffer), folder) = (rig(interpolation, turns), Folder::new());
+        folder.write("the rig.bin", buffer);
+        let film =
+            animation("", &format!("move.file={}", folder.write("a.gltf", document.to_string())));
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        assert_eq!(film.frames(), 25);
+        assert_pose(
+            &film,
+            seconds,
+            [[20.0 * sin, -20.0 * cos, 0.0], [-sin, cos, 0.0], [cos - sin, sin + cos, 0.0]],
+        );
+    }
+}
+
+#[test]
+fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() {
+    let folder = Folder::new();
+    let (document, buffer) = rig("LINEAR", &TURNS);
+    let changed = |pointer: &str, value: serde_json::Value| {
+        let mut document = document.clone();
+        *document.pointer_mut(pointer).unwrap() = value;
+        document.to_string()
+    };
+    folder.write("the rig.bin", &buffer);
+    for (name, text, words) in [
+        ("a.chan", "1 0 0 50 0 0 0\n2 0 0 50 0 0".into(), "line 2 has 6 numbers"),
+        ("a.chan", "1 0 0 50 0 0 0\n1 0 0 50 0 0 0".into(), "line 2 does not have a later frame"),
+        ("a.chan", "1 0 0 50 0 0 0\n2 0 nan 50 0 0 0".into(), "not a number"),
+        ("a.chan", "1 0 0 50 0 0 0 200".into(), "`move.lens`"),
+        ("a.chan", "1 0 0 50 0 0 0\n9e9 0 0 50 0 0 0".into(), "limit"),
+        ("a.chan", "1 0 0 1 0 0 0".into(), "`move.scale`"),
+        ("a.chan", String::new(), "no line of numbers"),
+        ("a.fbx", String::new(), ".chan, .gltf or .glb"),
+        ("a.glb", "glTF\x02".into(), "cut short"),
+        ("a.gltf", "{}".into(), "no camera"),
+        (
+            "a.gltf",
+            changed("/nodes/0", json!({ "name": "Other", "camera": 0 })),
+            "\"Other\", \"Main\"",
+        ),
+        ("a.gltf", changed("/nodes/0/children", json!([0, 1])), "parents"),
+        ("a.gltf", changed("/nodes/0/scale", json!([0, 0, 0])), "no turn"),
+        ("a.gltf", changed("/accessors/1/count", json!(u64::MAX)), "cut short"),
+        ("a.gltf", changed("/buffers/0/uri", json!("gone.bin")), "gone.bin"),
+    ] {
+        folder.write(name, text);
+        folder.refuses(&format!("check retrograde --set move.file={name}"), &[words]);
+    }
+    folder.write("a.gltf", document.to_string());
+    let job = "retrograde --set move.file=a.gltf --size 16x9 -o f.#.png --frames 1-2 --resume";
+    folder.ok(job);
+    assert!(folder.ok(job).stderr.contains("2 already finished"));
+    folder.write("the rig.bin", rig("LINEAR", &[TURNS[1], TURNS[0]]).1);
+    assert!(!folder.ok(job).stderr.contains("already finished"));
+    folder.refuses("camera retrograde --set move.file=a.gltf -o a.gltf", &["made from that file"]);
+}
+
+/// Stars as markers, by their r, θ and φ.
+const MARKERS: [[f64; 3]; 5] = [
+    [8.0, 40.0, 0.0],
+    [9.0, 100.0, 70.0],
+    [7.0, 60.0, 200.0],
+    [10.0, 120.0, -60.0],
+    [6.0, 85.0, 130.0],
+];
+
+fn blender(folder: &Folder, arguments: &str) -> serde_json::Value {
+    let mut command =
+        folder.command("blender", "--background --factory-startup --python-exit-code 1 --python");
+    let said =
+        outcome(command.arg(project("tests/in_blender.py")).arg("--").args(arguments.split(' ')));
+    assert_eq!(said.status, Some(0), "{}{}", said.stdout, said.stderr);
+    serde_json::from_slice(&folder.read("said.json")).unwrap()
+}
+
+/// The farthest that a marker is from where Blender has projected it, in pixels.
+fn marker_error(folder: &Folder, settings: &str, projected: &serde_json::Value) -> f64 {
+    let mut errors = Vec::new();
+    for (frame, places) in projected.as_object().unwrap() {
+        folder.ok(&format!("markers.toml -o a.exr --frames {frame} {settings}"));
+        let light = &folder.exr("a.exr")["G"];
+        for [x, y] in serde_json::from_value::<Vec<[f64; 2]>>(places.clone()).unwrap() {
+            let offsets = light.iter().enumerate().map(|(index, &light)| {
+                ([(index % 960) as f64 + 0.5 - x, (index / 960) as f64 + 0.5 - y], light)
+            });
+            let near = Vec::from_iter(offsets.filter(|([x, y], _)| x.hypot(*y) < 5.0));
+            let flux: f64 = near.iter().map(|(_, light)| light).sum();
+            let [x, y] = [0, 1].map(|axis| {
+                near.iter().map(|(offset, light)| offset[axis] * light).sum::<f64>() / flux
+            });
+            assert!(flux > 0.0, "frame {frame} has no marker there");
+            errors.push(x.hypot(y));
+        }
+    }
+    most(errors)
+}
+
+#[test]
+#[ignore = "needs Blender"]
+fn blender_projects_markers_through_our_camera_and_we_through_its() {
+    let folder = Folder::new();
+    let objects = String::from_iter(MARKERS.map(|[r, theta, phi]| {
+        format!("{{ kind = 'star', radius = 0.05, r = {r}, theta = {theta}, phi = {phi} }},")
+    }));
+    let plain = "render = { width = 960, tracer = 'flat' }\nsky.texture = 'none'\nfilm.glare = 0\nmove.scale = 0.5";
+    let places = MARKERS.map(|[r, theta, phi]| {
+        let ((sin, cos), (y, x)) = (theta.to_radians().sin_cos(), phi.to_radians().sin_cos());
+        [sin * x, sin * y, cos].map(|part| 2.0 * r * part)
+    });
+    folder.write("markers.json", json!(places).to_string());
+    // Blender 3.4 reads no zoom from glTF.
+    for (name, zoom) in
+        [("ours.gltf", "fov = 50"), ("ours.glb", "fov = 50"), ("ours.chan", "fov = 70")]
+    {
+        folder.write(
+            "markers.toml",
+            format!("{}\n{plain}\nobject = [{objects}]", SWOOP.replace("fov = 70", zoom)),
+        );
+        folder.ok(&format!("camera markers.toml -o {name}"));
+        within(
+            "markers through our camera in Blender, in pixels",
+            marker_error(&folder, "", &blender(&folder, &format!("project {name}"))),
+            0.2,
+        );
+    }
+    folder.write("markers.toml", format!("animation.fps = 12\n{plain}\nobject = [{objects}]"));
+    let projected = blender(&folder, "export");
+    for file in [
+        "theirs.glb",
+        "theirs.gltf",
+        "theirs.chan --set move.order=xyz --set move.sensor_height=24",
+    ] {
+        within(
+            "markers through Blender's camera, in pixels",
+            marker_error(&folder, &format!("--set move.file={file}"), &projected),
+            0.2,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Blender"]
+fn an_environment_is_what_blender_sees_through_our_camera() {
+    let folder = Folder::new();
+    let shot = "retrograde --set sky.texture=grid --set camera.phi=40 --set camera.yaw=20 --set camera.roll=30 --set camera.fov=100 \
+                --set camera.motion=orbit --set film.glare=0";
+    folder.ok(&format!("camera {shot} -o ours.glb"));
+    folder.ok(&format!("{shot} -o world.exr --size 1024x512 --set camera.projection=environment"));
+    folder.ok(&format!("{shot} -o ours.exr --size 160x90"));
+    blender(&folder, "light ours.glb");
+    let [ours, theirs] =
+        ["ours.exr", "theirs.exr"].map(|name| shrink(&folder.exr(name)["R"], 160, 2));
+    within("our environment in Blender, against our picture", difference(&theirs, &ours), 0.02);
+}

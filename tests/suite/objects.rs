@@ -1,0 +1,375 @@
+//! Planets and stars: where they are seen, how bright they are, and what they hide.
+
+use std::f64::consts::{PI, TAU};
+
+use kerr_render::assets::Assets;
+use kerr_render::color::Linear;
+use kerr_render::render::{Layers, Options, Renderer};
+use kerr_render::scene::Scene;
+use kerr_render::shade::Blackbody;
+use kerr_render::trace::Fate;
+
+use crate::support::*;
+
+const STAR: &str = "object.1.kind=star";
+/// One of each thing that an object can be, among and behind the gas.
+pub const CROWD: &str = "black_hole.spin=0.9 camera.theta=80 camera.fov=50 disk.outer=16 \
+    object=[{kind='star',r=22,theta=95,phi=175,temperature=9000},{r=36,phi=15,radius=3,clouds=0.5},\
+    {r=24,theta=70,phi=-110,radius=3,atmosphere=0},{r=9,phi=-50,radius=1.5},\
+    {kind='star',r=12,theta=50,phi=100,motion='orbit',radius=0.02,brightness=200}]";
+
+fn light(settings: &str) -> Vec<f64> {
+    luminance(&render(&format!("{PLAIN} {settings}")))
+}
+
+fn layers(scene: &Scene) -> Layers {
+    let renderer = Renderer::new(scene, &Assets::load(&scene.look).unwrap()).on(&DEVICE);
+    renderer.with(Options { layers: true, ..Options::default() }).render().unwrap().layers.unwrap()
+}
+
+/// The azimuth that a ray with this b sweeps without spin, from its turning point out to a radius.
+fn sweep(b: f64, r: f64) -> f64 {
+    let potential = |u: f64| 1.0 / (b * b) - u * u + 2.0 * u.powi(3);
+    let turning = 2.0 * b / 3f64.sqrt() * ((-27f64.sqrt() / b).acos() / 3.0).cos();
+    let span = 1.0 / turning - 1.0 / r;
+    let term = |t: f64| 2.0 * span * t / potential(1.0 / turning - span * t * t).sqrt();
+    (0..2000).map(|step| term((f64::from(step) + 0.5) / 2000.0) / 2000.0).sum()
+}
+
+#[test]
+fn a_star_behind_the_hole_is_an_einstein_ring_where_a_quadrature_puts_it_and_as_bright() {
+    let (camera, star, side) = (50.0, 20.0, 400);
+    let whole = |b: f64| sweep(b, camera) + sweep(b, star);
+    let b = (0..60).fold([5.3, 20.0], |[low, high]: [f64; 2], _| {
+        if whole(low.midpoint(high)) > PI {
+            [low.midpoint(high), high]
+        } else {
+            [low, low.midpoint(high)]
+        }
+    })[0];
+    let focal = side as f64 / 2.0 / 15f64.to_radians().tan();
+    let place = |b: f64| (b * (1.0 - 2.0 / camera).sqrt() / camera).asin().tan() * focal;
+    // A ray misses the star's center by r Δφ, times the cosine of its angle to the radius there.
+    let slant = (1.0 / star / (1.0 / (b * b) - star.powi(-2) + 2.0 * star.powi(-3)).sqrt()).atan();
+    let per_pixel = star * slant.cos() * (whole(b - 1e-3) - whole(b + 1e-3))
+        / (place(b + 1e-3) - place(b - 1e-3));
+    for radius in [0.2, 0.002] {
+        let light = light(&format!(
+            "{STAR} object.1.r={star} object.1.phi=180 object.1.radius={radius} camera.r={camera} camera.theta=90 \
+             camera.fov=30 render.width={side} render.height={side} render.shifts=none"
+        ));
+        let (mut sectors, mut moment) = ([0.0; 12], 0.0);
+        for (index, light) in light.iter().enumerate() {
+            let [x, y] = [index % side, index / side].map(|at| at as f64 + 0.5 - side as f64 / 2.0);
+            if (x.hypot(y) - place(b)).abs() < 20.0 {
+                sectors[((y.atan2(x) / TAU + 0.5) * 12.0) as usize] += light;
+                moment += light * x.hypot(y);
+            }
+        }
+        let flux: f64 = sectors.iter().sum();
+        within("an Einstein ring's radius, in pixels", moment / flux - place(b), 0.05);
+        // Along a diameter, the mean of μ is π/4.
+        let expected = TAU * place(b) * 2.0 * radius / per_pixel * (0.5 + 0.75 * PI / 4.0);
+        within("an Einstein ring's flux", flux / expected - 1.0, 0.02);
+        within("its evenness", spread(&sectors), 0.04);
+    }
+}
+
+#[test]
+fn a_star_keeps_its_flux_at_any_size_and_wherever_it_is_in_a_pixel() {
+    let mut errors = Vec::new();
+    for (radius, samples, edge) in [2.0, 0.3, 0.1, 0.03, 1e-3].into_iter().flat_map(|radius| {
+        // The last three put the shadow's edge behind it, where pixels are sums of small beams.
+        [("auto", 90.0), ("1", 90.0), ("5", 90.0), ("auto", 88.85), ("auto", 88.6), ("auto", 89.1)]
+            .map(|(samples, edge)| (radius, samples, edge))
+    }) {
+        for step in 0..5 {
+            let light = light(&format!(
+                "{STAR} object.1.r=50 object.1.theta={edge} object.1.radius={radius} render.tracer=flat camera.r=100 \
+                 camera.theta=90 camera.fov=12 camera.yaw={} camera.pitch={} render.width=64 render.height=64 render.samples={samples}",
+                0.04 * f64::from(step),
+                0.07 * f64::from(step)
+            ));
+            let pixels = (radius / 50f64).asin().tan() * 32.0 / 6f64.to_radians().tan();
+            errors.push((light.iter().sum::<f64>() / (PI * pixels * pixels) - 1.0).abs());
+        }
+    }
+    within("a star's flux, from 12 pixels in radius to 0.006", most(errors), 0.02);
+}
+
+#[test]
+fn a_star_is_a_blackbody_at_its_shifted_temperature_and_darker_toward_its_limb() {
+    // Seen along the axis, a circular orbit without spin has g = √(1 − 3/r).
+    let scene = scene(&format!(
+        "{PLAIN} {STAR} object.1.r=12 object.1.motion=orbit object.1.temperature=7000 camera.projection=distant \
+         camera.theta=0 camera.field=32 render.width=400 render.height=400"
+    ));
+    let (picture, g) = (develop(&scene), 0.75f64.sqrt());
+    let brightest = picture
+        .light
+        .values()
+        .iter()
+        .max_by(|a, b| a.luminance().total_cmp(&b.luminance()))
+        .unwrap();
+    let seen = Blackbody::new(7000.0 * g as f32);
+    // Eddington's law makes its middle 5/4 of the mean.
+    let expected = seen.color() * (1.25 * seen.luminance_over(Blackbody::new(7000.0)));
+    within(
+        "a star's middle",
+        most(
+            (0..3).map(|channel| f64::from(brightest.0[channel] / expected.0[channel] - 1.0).abs()),
+        ),
+        0.01,
+    );
+}
+
+#[test]
+fn a_planets_phases_are_those_of_a_matte_ball() {
+    // So far out, the lamp is a point. From θ = 90 the phase angle is 180° less the planet's azimuth.
+    let flux = |phase: f64| {
+        let light = light(&format!(
+            "{SMOOTH} disk.inner=2.1 disk.outer=2.2 disk.profile=uniform object.1.r=1000 object.1.phi={} object.1.radius=30 \
+             object.1.atmosphere=0 render.tracer=flat camera.projection=distant camera.theta=90 camera.field=2200 \
+             render.width=440 render.height=20",
+            180.0 - phase
+        ));
+        light.iter().sum::<f64>()
+    };
+    let lambert = |phase: f64| {
+        (phase.to_radians().sin() + (PI - phase.to_radians()) * phase.to_radians().cos()) / PI
+    };
+    // The night side has a little light of its own, which is the same at every phase.
+    let [gibbous, half, crescent, new] = [30.0, 90.0, 130.0, 175.0].map(flux);
+    for (phase, found) in [(90.0, half), (130.0, crescent)] {
+        let expected = (lambert(phase) - lambert(175.0)) / (lambert(30.0) - lambert(175.0));
+        within("a planet's phase", (found - new) / (gibbous - new) / expected - 1.0, 0.02);
+    }
+}
+
+#[test]
+fn a_backlit_planet_has_a_bright_limb_whose_light_is_the_same_at_any_size() {
+    let planet = |width: usize, more: &str| {
+        let settings = "camera.r=80 camera.theta=60 camera.fov=6 object.1.r=50 object.1.theta=60 disk.outer=12";
+        layers(&scene(&format!(
+            "{PLAIN} {settings} render.width={width} render.height={width} {more}"
+        )))
+        .passes
+    };
+    let flux = |width: usize| {
+        planet(width, "")
+            .values()
+            .iter()
+            .map(|passes| f64::from(passes.objects.luminance()))
+            .sum::<f64>()
+            / (width * width) as f64
+    };
+    within(
+        "a backlit planet's flux, from 300 pixels across to one",
+        spread(&[480, 120, 30, 8, 2].map(flux)),
+        0.15,
+    );
+    let brightest = |more: &str| {
+        most(planet(480, more).row(240).iter().map(|passes| passes.objects.luminance().into()))
+    };
+    assert!(brightest("") > 20.0 * brightest("object.1.atmosphere=0"));
+}
+
+#[test]
+fn a_planets_map_is_not_mirrored_and_its_center_faces_the_hole() {
+    let folder = Folder::new();
+    let color = |x: u32, y: u32| {
+        [[0, 0, 0], [255, 0, 0], [0, 255, 0], [0, 0, 0]][x as usize / 16]
+            .map(|code| if y < 16 { code } else { code / 4 })
+    };
+    image::RgbImage::from_fn(64, 32, |x, y| color(x, y).into())
+        .save(folder.path("map.png"))
+        .unwrap();
+    let view = |more: &str| {
+        render(&format!(
+            "{PLAIN} disk.outer=8 object.1.r=40 object.1.radius=5 object.1.atmosphere=0 object.1.texture={} camera.r=20 \
+             camera.theta=90 camera.yaw=180 camera.fov=40 render.width=40 render.height=40 {more}",
+            folder.path("map.png").display()
+        ))
+    };
+    let (light, is_red) = (view(""), |Linear([red, green, ..]): Linear| red > 10.0 * green);
+    assert!(is_red(light.row(14)[14]) && !is_red(light.row(14)[25]));
+    assert!(light.row(14)[14].luminance() > 5.0 * light.row(25)[14].luminance());
+    // It turns eastward, which brings the west of its map into the middle.
+    assert!(is_red(view("object.1.yaw=45").row(14)[23]));
+}
+
+#[test]
+fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
+    for thickness in [0.0, 0.02] {
+        let middle = |objects: &str| {
+            let view = "camera.r=100 camera.theta=0 camera.phi=0 camera.pitch=-7.2 camera.fov=0.2 render.width=9 render.height=9";
+            let settings = format!(
+                "{PLAIN} {SMOOTH} {view} disk.outer=30 disk.thickness={thickness} object=[{objects}]"
+            );
+            let layers = layers(&scene(&settings));
+            (layers.passes.row(4)[4], layers.fates.row(4)[4])
+        };
+        let [above, below] =
+            [65, 115].map(|theta| format!("{{kind='star',r=13,theta={theta},radius=2.5}}"));
+        let (alone, _) = middle("");
+        let (passes, fate) = middle(&above);
+        assert!(
+            passes.object_matte() > 0.999
+                && passes.disk.luminance() < 1e-4
+                && fate.channels()[0] == 3.0,
+            "{passes:?}"
+        );
+        let (passes, fate) = middle(&below);
+        assert!(passes.object_matte() < 0.01 && fate.channels()[0] == 2.0, "{passes:?}");
+        within(
+            "gas in front of a star",
+            f64::from(passes.disk.luminance() / alone.disk.luminance() - 1.0),
+            0.01,
+        );
+        let (passes, fate) = middle(&format!("{above},{{r=15,theta=48,radius=2,atmosphere=0}}"));
+        assert!(
+            passes.objects.luminance() < 0.1 && matches!(fate, Fate::Object { index: 1, .. }),
+            "{passes:?}"
+        );
+    }
+}
+
+#[test]
+fn a_picture_of_objects_is_the_mean_of_many_rays() {
+    for more in ["", "disk.thickness=0.03", "camera.r=3.5 camera.fov=140 camera.yaw=-100"] {
+        let objects = |samples: &str| {
+            let layers = layers(&scene(&format!(
+                "{PLAIN} {CROWD} disk.turbulence=0 disk.opacity=0.7 render.width=200 render.samples={samples} {more}"
+            )));
+            let of = |value: fn(&kerr_render::shade::Passes) -> f32| {
+                Vec::from_iter(layers.passes.values().iter().map(|passes| f64::from(value(passes))))
+            };
+            [of(|passes| passes.objects.luminance()), of(|passes| passes.object_matte())]
+        };
+        let ([light, matte], [true_light, true_matte]) = (objects("auto"), objects("34"));
+        within("objects' light against many rays", difference(&light, &true_light), 0.01);
+        within(
+            "their flux",
+            light.iter().sum::<f64>() / true_light.iter().sum::<f64>() - 1.0,
+            0.02,
+        );
+        within(
+            "their matte, at the worst",
+            most(matte.iter().zip(true_matte).map(|(a, b)| (a - b).abs())),
+            0.2,
+        );
+    }
+}
+
+#[test]
+fn a_moving_object_is_blurred_as_the_mean_of_sharp_pictures() {
+    let star = "object = [{ kind = 'star', name = 'Sun', r = 10, phi = -30, radius = 0.1, motion = 'orbit' }, { r = 20, phi = 9, radius = 2 }]";
+    for (settings, keyframe) in [
+        ("animation.rate=100", ""),
+        ("animation.rate=1000", ""),
+        ("animation.rate=0", "keyframe = [{ time = 1, camera.yaw = 60, camera.r = 40 }]"),
+        ("animation.rate=0", "keyframe = [{ time = 1, object.sun.phi = 90, object.2.theta = 30 }]"),
+    ] {
+        let film = animation(
+            &format!("{star}\n{keyframe}"),
+            &format!("{PLAIN} camera.theta=60 animation.shutter=1 render.width=192 {settings}"),
+        );
+        let (blurred, sharp) = (physical(&frame(&film, 2)), mean_of_sharp(&film, 2, 200, None));
+        within(
+            "a blurred star's flux",
+            blurred.iter().sum::<f64>() / sharp.iter().sum::<f64>() - 1.0,
+            0.03,
+        );
+        within(
+            "its worst pixel",
+            most(blurred.iter().zip(&sharp).map(|(a, b)| (a - b).abs())) / most(sharp),
+            0.15,
+        );
+    }
+}
+
+#[test]
+fn an_impossible_object_is_refused_by_its_line() {
+    let folder = Folder::new();
+    for (text, words) in [
+        ("[[object]]\n[[object]]\nr = 2.5", &["object.2", "horizon", "a.toml:3"][..]),
+        ("[[object]]\nr = 2.9\nradius = 0.1\nmotion = 'orbit'", &["outrun light", "r > 3.0000"]),
+        ("[[object]]\nr = 59\ntheta = 82\nradius = 2", &["camera is inside `object.1`"]),
+        ("[[object]]\nraduis = 2", &["did you mean `radius`"]),
+        ("[object]\nr = 20", &["[[object]]"]),
+        ("[[object]]\ntexture = 'none.png'", &["none.png", "a.toml:2"]),
+        ("object = [{ name = 'A b' }, { name = 'a-b' }]", &["two objects"]),
+        (
+            "object = [{ name = 'miller' }]\n[[keyframe]]\ntime = 1\nobject.miler.r = 20",
+            &["did you mean `miller`", "a.toml:4"],
+        ),
+        ("object = [{}]\n[[keyframe]]\ntime = 1\nobject.r = 20", &["object.1.r"]),
+        ("object = [{}]\n[[keyframe]]\ntime = 1\nobject.1.r = 1", &["horizon", "a.toml:4"]),
+        (
+            "object = [{ motion = 'orbit' }]\nanimation.loop = true",
+            &["cannot loop", "`animation.rate` = 103.24"],
+        ),
+        ("object = [{}]\nrender.tracer = 'lens'", &["draw objects"]),
+        (&"[[object]]\n".repeat(101), &["limit is 100"]),
+    ] {
+        folder.write("a.toml", text);
+        folder.refuses("check a.toml", words);
+    }
+    folder.write("a.toml", "[[Object]]\nKind = 'STAR'\nclouds = 1");
+    assert!(folder.ok("check a.toml").stderr.contains("`object.1.clouds` has no effect on a star"));
+}
+
+/// GYOTO's inclination is counted from the far pole, its camera is at φ = −90°, and its time is that at the camera.
+#[test]
+#[ignore = "needs GYOTO"]
+fn an_orbiting_stars_images_are_gyotos() {
+    const SIDE: usize = 96;
+    let folder = Folder::new();
+    let rate = 1.0 / (27.0 + 0.9);
+    for time in [0.0, 41.0, 87.0, 140.0] {
+        let arrival = time + 1000.0 + 2.0 * 1000f64.ln();
+        folder.write(
+            "star.xml",
+            format!(
+                r#"<Scenery><Metric kind="KerrBL"><Spin>0.9</Spin></Metric>
+                <Screen><Distance unit="geometrical">1000</Distance><Time unit="geometrical_time">{arrival}</Time>
+                  <Inclination unit="degree">105</Inclination><PALN unit="degree">180</PALN>
+                  <FieldOfView>0.03</FieldOfView><Resolution>{SIDE}</Resolution><Rectilinear/></Screen>
+                <Astrobj kind="Star"><Radius>1.5</Radius><RMax>20</RMax><OpticallyThick/>
+                  <Position>0 9 1.5707963267948966 0</Position><Velocity>0 0 {rate}</Velocity></Astrobj>
+                <Quantities>Redshift</Quantities><MinimumTime unit="geometrical_time">-1000</MinimumTime></Scenery>"#
+            ),
+        );
+        folder.tool("gyoto", "star.xml !star.fits");
+        let bytes = folder.read("star.fits");
+        let data =
+            &bytes[bytes.len() - (8 * SIDE * SIDE).next_multiple_of(2880)..][..8 * SIDE * SIDE];
+        let theirs = data
+            .rchunks(8 * SIDE)
+            .flat_map(|row| row.as_chunks().0.iter().map(|&bytes| f64::from_be_bytes(bytes)));
+        let ours = fates_of(&scene(&format!(
+            "black_hole.spin=0.9 {STAR} object.1.r=9 object.1.radius=1.5 object.1.motion=orbit camera.r=1000 camera.theta=75 \
+             camera.phi=-90 camera.fov=1.718873 camera.motion=static camera.time={time} render.width={SIDE} render.height={SIDE}"
+        )));
+        let pairs = ours.values().iter().map(|fate| fate.channels()).zip(theirs);
+        let pairs: Vec<_> = pairs
+            .map(|(ours, theirs)| (f64::from(ours[6]) * f64::from(ours[0] == 3.0), theirs))
+            .collect();
+        let is_on = |pick: fn(&(f64, f64)) -> f64, index: usize| {
+            pairs.get(index).is_some_and(|pair| pick(pair) > 0.0)
+        };
+        let differing = Vec::from_iter(
+            (0..pairs.len())
+                .filter(|&index| is_on(|pair| pair.0, index) != is_on(|pair| pair.1, index)),
+        );
+        within("pixels of a star's images that are not GYOTO's", differing.len() as f64, 2.0);
+        let shared = Vec::from_iter(
+            pairs
+                .iter()
+                .filter(|(ours, theirs)| ours * theirs > 0.0)
+                .map(|(ours, theirs)| (ours / theirs - 1.0).abs()),
+        );
+        assert!(shared.len() > 50);
+        within("their shift", most(shared), 1e-3);
+    }
+}
