@@ -12,13 +12,15 @@ use crate::lanes::{
     unrolled, when,
 };
 use crate::matter::{Contact, Glow, Hit};
-use crate::trace::{Aim, Aims, End, Method, Optics, PLANAR, Place, RayPlanes, Tracer};
+use crate::trace::{Aim, Aims, Encounter, End, Method, Optics, PLANAR, Place, RayPlanes, Tracer};
 
 /// The nodes along one side of a block's stencil.
 const NODES: usize = 4;
 /// The largest third difference of the nodes, as a part of the first. Beside a logarithmic singularity, such as
 /// the photon ring is, the cubic is then within a 200th of a pixel.
 const ROUGHNESS: f64 = 0.06;
+/// The same for the impact on an object. The flux of a small one goes as the error in its slope.
+const IMPACT_ROUGHNESS: f64 = 0.02;
 /// The same for the shift, as a part of itself.
 const SHIFT_ROUGHNESS: f64 = 2e-3;
 /// The same for what a volume glows and hides.
@@ -171,9 +173,6 @@ impl CheckNodes<'_> {
             unrolled!(index < NODES => {
                 let end = self.nodes.ends.get(line[index]);
                 let is_from_sky = V::flag(end.shift.above(0.0));
-                if !self.nodes.encounters.is_empty() {
-                    is_alike = is_alike & !self.nodes.encounters.last.get(line[index]).is_set();
-                }
                 is_alike = is_alike & end.hits.is(own.hits) & is_from_sky.is(V::flag(own.shift.above(0.0)));
                 directions[index] = end.direction;
             });
@@ -221,6 +220,34 @@ impl CheckNodes<'_> {
             is_alike & third.r.mul_add(r * r, third.phi).le(limit) & (shades_smoothly | is_far),
             is_calm,
         )
+    }
+
+    /// The nodes must pass no object, or all pass just one, and in the same way.
+    #[inline(always)]
+    fn judge_encounters<V: Real>(&self, verdict: Verdict<V>, first: Item<V>, own: V) -> Verdict<V> {
+        let (encounters, zero) = (&self.nodes.encounters, first.zero);
+        let mut count = zero;
+        for line in self.lines(first).take(NODES) {
+            unrolled!(index < NODES => { count = count + V::flag(encounters.last.get(line[index]).is_set()) });
+        }
+        let mut is_smooth = V::flag(!count.is_set());
+        when!(verdict.is_smooth.is_set() & count.is(zero + (NODES * NODES) as f64) => [is_smooth] {
+            let (own, mut impacts) = (encounters.get(own), [[Vector::filled(zero); NODES]; NODES]);
+            let (mut step, mut roughness, mut is_alike) = (zero, zero, first.exists);
+            for (row, line) in self.lines(first).take(NODES).enumerate() {
+                for (col, node) in line.into_iter().enumerate() {
+                    let other = encounters.get(encounters.last.get(node));
+                    is_alike = is_alike & other.is_like(&own) & other.hits.is(own.hits) & !other.before.is_set();
+                    impacts[row][col] = other.impact;
+                }
+            }
+            for line in (0..NODES).flat_map(|index| [impacts[index], impacts.map(|row| row[index])]) {
+                let [first, third] = differences(line, zero.one());
+                (step, roughness) = ((first[0] + first[1] + first[2]).max(step), (third[0] + third[1] + third[2]).max(roughness));
+            }
+            is_smooth = V::flag(is_alike & roughness.le(step * IMPACT_ROUGHNESS.powi(2)));
+        });
+        verdict.and(is_smooth.is_set(), first.exists)
     }
 
     #[inline(always)]
@@ -278,6 +305,9 @@ impl Kernel for CheckNodes<'_> {
                 });
             }
         }
+        if !self.nodes.encounters.is_empty() {
+            verdict = self.judge_encounters(verdict, item, self.nodes.encounters.last.get(inner));
+        }
         item.mark(self.smooth, verdict.is_smooth.is_set());
         item.mark(self.calm, verdict.is_calm.is_set());
     }
@@ -312,6 +342,17 @@ impl Kernel for Interpolate<'_> {
         let end =
             bicubic(first, stride, [across, down], inlined!(|node| self.nodes.ends.get(node)));
         self.rays.ends.set(at, End { hits: own.hits, steps: item.zero, ..end });
+        let encounters = &self.nodes.encounters;
+        if !encounters.is_empty() {
+            let passes = encounters.last.get(first).is_set();
+            when!(passes => {
+                let of = inlined!(|node: Shared<V>| encounters.list.get(Shared::new(encounters.last.get(node) - 1.0)));
+                let Encounter { object, reach, hits, .. } = of(first);
+                let smooth = bicubic(first, stride, [across, down], of);
+                let link = self.rays.encounters.add(item.zero, passes, Encounter { object, reach, hits, ..smooth });
+                self.rays.encounters.last.set(at, link);
+            });
+        }
         for order in 0..PLANAR {
             when!(own.hits.above(order as f64) => {
                 let hits = self.nodes.hits.planar(order);

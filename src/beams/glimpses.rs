@@ -138,7 +138,7 @@ impl Lister<'_> {
                 self.glimpses.depths.push_beside(index, is_seen, Depth { beam: source.beam, patches, veil: veil.over(own.veil), next });
                 next = index + 1.0;
                 if let Some([along, across]) = source.spans {
-                    let Vector([x, y]) = aperture.centroid();
+                    let Vector([x, y]) = aperture.centroid(drift, is_seen);
                     self.glimpses.offsets.scatter(Index(source.beam), is_seen, along * x + across * y);
                 }
             });

@@ -14,6 +14,8 @@ use crate::trace::{Fate, Tracer};
 
 /// The rows that are worked on at a time.
 const BAND: usize = 32;
+/// How many pixels away a vector may be borrowed from.
+const REACH: usize = 32;
 
 /// Which thing it is on, and where.
 #[derive(Clone, Copy)]
@@ -95,17 +97,25 @@ pub fn motion(
             [(band * BAND).saturating_sub(1), band * BAND].map(|row| row_of(now, &here, row));
         for (row, vectors) in (band * BAND..).zip(vectors.chunks_mut(width)) {
             let (below, moved) = (row_of(now, &here, row + 1), row_of(later, &there, row));
-            let mut last = (0, [0.0; 2]);
-            for (col, vector) in vectors.iter_mut().enumerate() {
+            let step = |(col, &fate): (usize, &Fate)| {
                 let sides = [
                     [own[col.saturating_sub(1)], own[(col + 1).min(width - 1)]],
                     [below[col], above[col]],
                 ];
-                // Where an edge has just passed, it goes as the last pixel of its kind did.
-                let found = follow(own[col], sides, moved[col], now.fates.row(row)[col])
-                    .or((last.0 == own[col].0).then_some(last.1));
-                last = found.map_or(last, |found| (own[col].0, found));
-                *vector = found.unwrap_or_default().map(|pixels| pixels / frames as f32);
+                follow(own[col], sides, moved[col], fate)
+            };
+            let steps = Vec::from_iter(now.fates.row(row).iter().enumerate().map(step));
+            for (col, vector) in vectors.iter_mut().enumerate() {
+                // Where an edge has just passed, it goes as the nearest pixel of its kind does.
+                let beside = || {
+                    (1..=REACH)
+                        .flat_map(|far| [col.wrapping_sub(far), col + far])
+                        .find_map(|other| steps.get(other)?.filter(|_| own[other].0 == own[col].0))
+                };
+                *vector = steps[col]
+                    .or_else(beside)
+                    .unwrap_or_default()
+                    .map(|pixels| pixels / frames as f32);
             }
             (above, own) = (own, below);
         }

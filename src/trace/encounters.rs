@@ -29,6 +29,14 @@ record! {
     }
 }
 
+impl<V: Real> Encounter<V> {
+    /// Whether another ray's is with the same image.
+    #[inline(always)]
+    pub fn is_like(&self, other: &Self) -> V::Mask {
+        self.object.is(other.object) & (self.angle - other.angle).abs().below(SAME_IMAGE)
+    }
+}
+
 /// A link is 1 more than an index in the list, or 0 for none.
 #[derive(Clone, Debug, Default)]
 pub struct Encounters {
@@ -67,7 +75,7 @@ impl Encounters {
         let (mut link, mut found) = (self.last.get(ray).only(live), ray.zero());
         repeat!(while link.is_set() => [link, found] {
             let own = self.get(link);
-            let is_like = own.object.is(other.object) & (own.angle - other.angle).abs().below(SAME_IMAGE);
+            let is_like = own.is_like(other);
             (link, found) = (own.before.only(!is_like), link.only(is_like));
         });
         found

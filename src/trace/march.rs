@@ -81,6 +81,7 @@ impl<'a> March<'a> {
     }
 
     /// Follows the `live` rays through a step from one object to the next, so that each has the veil in front of it.
+    /// Only those that are near any look for them.
     #[inline(always)]
     fn pass<V: Real>(
         &self,
@@ -88,12 +89,12 @@ impl<'a> March<'a> {
         (mut passage, mut trail): (Passage<V>, Trail<V>),
         stride: &Stride<V>,
         cut: V,
-        (slot, live): (Index<V>, V::Mask),
+        (slot, [live, is_near]): (Index<V>, [V::Mask; 2]),
         map: &mut RayPlanes,
     ) -> (Passage<V>, Trail<V>) {
         cut.apart(inlined!(move || {
             let (course, hits, zero) = (Bend::new(stride, trail.angle, self.horizon), passage.hits, cut.zero());
-            let (mut from, mut left, mut uncut) = (zero, V::flag(live), cut);
+            let (mut from, mut left, mut uncut) = (zero, V::flag(is_near), cut);
             trail.meeting.at = zero - NEVER;
             // It goes around once more than there are meetings `left` to look for.
             repeat!(while live & !left.below(0.0) => [passage, trail, from, left, uncut] {
@@ -110,9 +111,8 @@ impl<'a> March<'a> {
                 });
                 (from, left, uncut) = (to, count - 1.0, V::select(uncut.le(to), zero + 2.0, uncut));
             });
-            let hits = hits + V::flag(live & !cut.above(1.0));
-            (Passage { hits, ..passage }, Trail { angle: trail.angle + course.turn.only(live), ..trail })
-        }))
+            (passage, trail)
+}))
     }
 
     /// Follows the `live` rays from one fraction of a step to another. They hit something at the fraction `cut`.
@@ -209,16 +209,30 @@ impl Visitor for March<'_> {
         passing: &Passing<V, N>,
         map: &mut RayPlanes,
     ) -> Self::Memory<V> {
-        let cut = self.plane.cross(passage.hits, passing, map).fraction.narrow();
-        let stride = Stride::new(passing.rays, passing.step);
-        let lanes = (passing.slot, V::narrow_mask(passing.taken));
-        let (narrow, trail) = narrowed(memory);
-        let advanced = match self.solids {
-            Some(solids) => self.pass(solids, (narrow, trail), &stride, cut, lanes, map),
-            None => {
-                (self.advance(narrow, &stride, [cut.zero(), cut.one(), cut], lanes, map), trail)
-            }
-        };
+        let crossed = self.plane.cross(passage.hits, passing, map);
+        let (cut, live) = (crossed.fraction.narrow(), V::narrow_mask(passing.taken));
+        let (mut gathered, mut trail) = narrowed(memory);
+        // Only what is used of a stride is worked out, so most steps need little of it.
+        let stride = inlined!(|| Stride::new(passing.rays, passing.step));
+        if let Some(solids) = self.solids {
+            let outline = stride();
+            let course = Bend::new(&outline, trail.angle, self.horizon);
+            let is_near = solids.may_meet(&course, live);
+            let has_work = if self.media.is_empty() { is_near } else { live };
+            when!(has_work => [gathered, trail] {
+                (gathered, trail) = self.pass(solids, (gathered, trail), &stride(), cut, (passing.slot, [has_work, is_near]), map);
+            });
+            trail.angle = trail.angle + course.turn.only(live);
+        } else {
+            gathered = self.advance(
+                gathered,
+                &stride(),
+                [cut.zero(), cut.one(), cut],
+                (passing.slot, live),
+                map,
+            );
+        }
+        let advanced = (Passage { hits: crossed.hits.narrow(), ..gathered }, trail);
         advanced.converted(passage.hits, inlined!(|value| V::widen(value)))
     }
 

@@ -144,6 +144,19 @@ impl Solids {
         ball.radius * ball.reach + self.slack + width * distance + fan
     }
 
+    /// Whether a course may meet any.
+    #[inline(always)]
+    pub(super) fn may_meet<V: Real>(&self, course: &impl Course<V>, live: V::Mask) -> V::Mask {
+        let [_, end] = course.span();
+        let (mut left, mut found) = ((end.zero() + self.balls.len() as f64).only(live), end.zero());
+        repeat!(in object from end.zero(), while left.above(0.0) => [left, found] {
+            let ball = self.balls.get(Shared::new(object));
+            let is_near = course.may_near(&ball, self.capture(&ball, course, end));
+            (left, found) = ((left - 1.0).only(!is_near), V::flag(is_near));
+        });
+        found.is_set()
+    }
+
     /// The first meeting on a course `after` another, and how many there are in all. Delays are later than the
     /// picture's by a `lead`.
     #[inline(always)]

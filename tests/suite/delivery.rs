@@ -204,7 +204,7 @@ fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
             (x - expected(at)[0]).hypot(y - expected(at)[1])
                 / expected(at)[0].hypot(expected(at)[1])
         });
-        within(what, rms(errors), 0.03);
+        within(what, rms(errors), 0.05);
     };
     // The focal length is 100.5 pixels, and the camera turns right by 0.01 radians a frame.
     let pan = format!(

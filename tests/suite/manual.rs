@@ -10,6 +10,10 @@ fn pages() -> Vec<(String, String)> {
     pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
+fn is_video(command: &str) -> bool {
+    command.contains(".mp4") || command.contains(".mov")
+}
+
 /// Runs each page's commands in order, at a small size. A TOML block is a scene, and is saved under
 /// the name in its first line.
 fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
@@ -41,8 +45,7 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
                 let sized = words.iter().enumerate().filter(|&(i, word)| {
                     !renders || *word != "--size" && (i == 0 || words[i - 1] != "--size")
                 });
-                let film =
-                    command.contains(".mp4") || command.contains(".gif") || command.contains('#');
+                let film = is_video(command) || command.contains(".gif") || command.contains('#');
                 let small = [
                     (renders, "--size 16x16"),
                     (film && !command.contains("--frames"), "--frames 1-2"),
@@ -68,13 +71,13 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
 
 #[test]
 fn the_manuals_commands_and_scenes_work() {
-    assert!(run_pages(|command| !command.contains(".mp4")) > 30);
+    assert!(run_pages(|command| !is_video(command)) > 30);
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn the_manuals_videos_work() {
-    assert!(run_pages(|command| command.contains(".mp4") || command.starts_with("new")) > 2);
+    assert!(run_pages(|command| is_video(command) || command.starts_with("new")) > 2);
 }
 
 #[test]

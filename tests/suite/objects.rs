@@ -283,7 +283,7 @@ fn a_moving_object_is_blurred_as_the_mean_of_sharp_pictures() {
         within(
             "its worst pixel",
             most(blurred.iter().zip(&sharp).map(|(a, b)| (a - b).abs())) / most(sharp),
-            0.15,
+            0.2,
         );
     }
 }

@@ -4,7 +4,9 @@
 //! small it is, or however thin an arc the lens draws it into.
 
 use crate::lanes::{Bundle, Number, Real, Vector, inlined, math, record, repeat};
+use crate::matter::Tap;
 use crate::raster::PIXEL_SPREAD;
+use crate::texture::with_streak;
 
 /// The fewest and the most strips across a beam that has an edge in it, and how many more a radius of its size adds.
 const STRIPS: [f64; 2] = [4.0, 12.0];
@@ -12,8 +14,10 @@ const STRIPS_PER_RADIUS: f64 = 24.0;
 /// A beam is taken as a point if it is smaller than this many radii, and is this many of its own sizes from the limb.
 const POINT: f64 = 0.1;
 const CLEAR_OF_LIMB: f64 = 3.0;
-/// The variance of a ball's light along a line, over that of an even profile from −1 to 1.
-const BALL_VARIANCE: f64 = 0.7;
+/// The taps along a drift, to the size of its aperture: where an edge may pass through it, and elsewhere.
+const EDGE_TAPS: f64 = 3.0;
+const INNER_TAPS: f64 = 0.3;
+const MOST_TAPS: f64 = 48.0;
 /// Gauss's two nodes are this far from the middle of a unit interval.
 const GAUSS: f64 = 0.288_675_134_6;
 
@@ -76,18 +80,47 @@ impl<V: Real> Aperture<V> {
         self.axes.times(self.is_tent * (tent - even) + even)
     }
 
-    /// About where along each of its axes the light of a ball is centered, from −1 to 1. That is so for two Gaussians of
-    /// their widths.
+    /// Whether it keeps well clear of the limb, all along a drift.
     #[inline(always)]
-    pub fn centroid(&self) -> Vector<V, 2> {
-        let ([a, b], center) = (self.axes, self.center);
-        let (aa, ab, bb) = (a.squared() + BALL_VARIANCE, a.dot(b), b.squared() + BALL_VARIANCE);
-        let determinant = a.area_with(b).square() + (aa + bb - BALL_VARIANCE) * BALL_VARIANCE;
+    fn stays_within(&self, drift: Vector<V, 2>) -> V::Mask {
+        (self.center.length() + (drift.length() + self.size()) * 2.0).below(1.0)
+    }
+
+    /// Itself at one tap of a drift. Where it sees no edge it is drawn out over that tap, and so needs few.
+    #[inline(always)]
+    pub fn at_tap(&self, drift: Vector<V, 2>, tap: Tap<V>) -> Self {
+        let drawn_out = with_streak(self.axes, drift * (tap.length * (1.0 / PIXEL_SPREAD)));
+        let axes =
+            drawn_out.or_else(self.stays_within(drift) & drift.squared().above(0.0), self.axes);
+        Self { center: self.center.plus(drift, tap.offset), axes, ..*self }
+    }
+
+    /// How many taps along a drift stand for all of it.
+    #[inline(always)]
+    pub fn taps(&self, drift: Vector<V, 2>) -> V {
+        let rate = V::flag(self.stays_within(drift)) * (INNER_TAPS - EDGE_TAPS) + EDGE_TAPS;
+        (drift.length() * rate / self.size().at_least(1e-12)).at_most(MOST_TAPS - 1.0).floor() + 1.0
+    }
+
+    /// Where along each of its axes the ball is centered in it, from −1 to 1, as it drifts.
+    #[inline(always)]
+    pub fn centroid(&self, drift: Vector<V, 2>, live: V::Mask) -> Vector<V, 2> {
+        let (taps, one) = (self.taps(drift).only(live), self.is_tent.one());
+        let mut sum = (one.zero(), Vector::filled(one.zero()));
+        repeat!(for index in taps => [sum] {
+            let moved = self.at_tap(drift, Tap::new(index, taps));
+            let strips = moved.strips().at_most(STRIPS[0]).only(index.lt(taps));
+            sum = sum.plus(moved.integral(one, [strips; 2], inlined!(|point| (one, point - moved.center))), one);
+        });
+        // Least squares, with a little more on the diagonal for axes that are all but parallel.
+        let unit = self.size().at_least(1e-12).recip();
+        let ([a, b], offset) = (self.axes.times(unit), sum.1 * (unit / sum.0.at_least(1e-20)));
+        let (aa, ab, bb) = (a.squared() + 1e-5, a.dot(b), b.squared() + 1e-5);
         let solved = Vector([
-            ab * b.dot(center) - bb * a.dot(center),
-            ab * a.dot(center) - aa * b.dot(center),
+            bb * a.dot(offset) - ab * b.dot(offset),
+            aa * b.dot(offset) - ab * a.dot(offset),
         ]);
-        solved.each(inlined!(|part: V| (part / determinant).within(-1.0, 1.0)))
+        solved.each(inlined!(|part: V| (part / (aa * bb - ab * ab)).within(-1.0, 1.0)))
     }
 
     /// Into how many strips it must be cut, and each of those into how many cells, to follow the light of a ball.

@@ -2,14 +2,9 @@
 
 use super::planet::{Lamp, PlanetFace};
 use super::star::StarFace;
-use super::{Aperture, Body, Glimpse, Object};
+use super::{Body, Glimpse, Object};
 use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
 use crate::matter::{Glow, Stage, Tap};
-
-/// The taps along a glimpse's drift, to the size of its aperture: where an edge may pass through it, and elsewhere.
-const EDGE_TAPS: f64 = 3.0;
-const INNER_TAPS: f64 = 1.2;
-const MOST_TAPS: f64 = 48.0;
 
 /// How an object looks. Mark its method `#[inline(always)]`.
 pub(super) trait Face {
@@ -62,13 +57,10 @@ impl<F: Face> Kernel for ShadeGlimpses<'_, F> {
         let live = item.exists & self.glimpses.get(item).object.is(item.zero + self.index);
         when!(live => {
             let glimpse @ Glimpse { aperture, drift, .. } = self.glimpses.get(item);
-            let is_inner = (aperture.center.length() + drift.length() + aperture.size()).below(1.0);
-            let rate = V::select(is_inner, item.zero + INNER_TAPS, item.zero + EDGE_TAPS);
-            let taps = (drift.length() * rate / aperture.size().at_least(1e-12)).at_most(MOST_TAPS - 1.0).floor() + 1.0;
-            let (taps, mut sum) = (taps.only(live), Glow::filled(item.zero));
+            let (taps, mut sum) = (aperture.taps(drift).only(live), Glow::filled(item.zero));
             repeat!(for index in taps => [sum] {
                 let tap = Tap::new(index, taps);
-                let aperture = Aperture { center: aperture.center.plus(drift, tap.offset), ..aperture };
+                let aperture = aperture.at_tap(drift, tap);
                 sum = sum.plus(self.face.glow(&Glimpse { aperture, ..glimpse }, index.lt(taps)), tap.length);
             });
             self.glows.scatter(Index(item.index()), live, sum);
