@@ -52,7 +52,9 @@ def export():
         crane.keyframe_insert("rotation_euler", frame=frame)
     for name, kind in [("theirs.glb", "GLB"), ("theirs.gltf", "GLTF_SEPARATE")]:
         path = str(Path(name).resolve())
-        bpy.ops.export_scene.gltf(filepath=path, export_format=kind, export_cameras=True)
+        bpy.ops.export_scene.gltf(
+            filepath=path, export_format=kind, export_cameras=True
+        )
     bpy.ops.export.export_chan(filepath="theirs.chan")
 
 
@@ -61,7 +63,8 @@ def light():
     texture = nodes.new("ShaderNodeTexEnvironment")
     texture.image = bpy.data.images.load(str(Path("world.exr").resolve()))
     scene.world.node_tree.links.new(texture.outputs[0], nodes["Background"].inputs[0])
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples, scene.cycles.use_denoising = 16, False
     scene.render.resolution_x, scene.render.resolution_y = 160, 90
     scene.render.image_settings.file_format = "OPEN_EXR"
     scene.render.filepath = str(Path("theirs.exr").resolve())

@@ -71,13 +71,16 @@ pub struct Assets {
     files: Arc<dyn Resolver>,
     sky: Slot<Source, Panorama>,
     /// Those of matter, by the scene keys that name them.
-    textures: Vec<(&'static str, Arc<Loaded<(Source, Wrap), Texture>>)>,
+    textures: Vec<(&'static str, Arc<Wrapped>)>,
     listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
     /// By their count and their seed.
     faint: Slot<(u32, u32, Frame), FaintStars>,
     lut: Slot<PathBuf, Lut>,
     warnings: String,
 }
+
+/// A texture of matter.
+type Wrapped = Loaded<(Source, Wrap), Texture>;
 
 /// What one picture uses of them.
 #[derive(Clone)]

@@ -65,7 +65,7 @@ impl Picks {
 
     /// Whether any is made from the [passes](crate::shade::Passes).
     pub(super) fn needs_passes(self) -> bool {
-        self.0 % (1 << Layer::Motion as u16) != 0
+        self.0.trailing_zeros() < Layer::Motion as u32
     }
 }
 

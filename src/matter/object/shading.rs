@@ -14,7 +14,7 @@ pub(super) trait Face {
 
 enum AnyFace {
     Star(StarFace),
-    Planet(PlanetFace),
+    Planet(Box<PlanetFace>),
 }
 
 /// Those of all the objects in a scene.
@@ -24,7 +24,9 @@ impl Faces {
     pub(in crate::matter) fn new(objects: &[Object], lamp: Option<Lamp>, stage: &Stage) -> Self {
         let face = |object: &Object| match &object.body {
             Body::Star(kelvin) => AnyFace::Star(StarFace::new(object, *kelvin, stage)),
-            Body::Planet(planet) => AnyFace::Planet(PlanetFace::new(object, planet, lamp, stage)),
+            Body::Planet(planet) => {
+                AnyFace::Planet(Box::new(PlanetFace::new(object, planet, lamp, stage)))
+            }
         };
         Self(objects.iter().map(face).collect())
     }
@@ -36,7 +38,7 @@ impl Faces {
             match face {
                 AnyFace::Star(face) => ShadeGlimpses { face, index, glimpses, glows }.launch(count),
                 AnyFace::Planet(face) => {
-                    ShadeGlimpses { face, index, glimpses, glows }.launch(count)
+                    ShadeGlimpses { face: &**face, index, glimpses, glows }.launch(count)
                 }
             }
         }
