@@ -1,7 +1,7 @@
 //! Where a tile's beams pass objects. Neighboring rays give each its footprint, as they do on a surface.
 
 use super::scans::Scans;
-use super::small::cover;
+use super::small::{WOUND_SLOPES, cover};
 use super::{Grid, Points, Sweep};
 use crate::lanes::{
     BLOCK, Bundle, Index, Item, Kernel, Planes, Real, Vector, inlined, record, repeat, when,
@@ -12,6 +12,9 @@ use crate::trace::{Encounter, Encounters};
 /// The beams of shifted grids are narrower than a pixel only on a ball that is this many pixels in radius. They would
 /// miss a smaller one, or count it twice.
 const RESOLVED: f64 = 4.0;
+/// An image whose light has turned this far about the hole lies along the shadow's rim, and may be too thin for the rays
+/// on both sides of a scan to pass it.
+const WOUND: f64 = 1.5 * std::f64::consts::PI;
 
 record! {
     /// Where a glimpse is among all that its beam sees.
@@ -211,19 +214,21 @@ impl Kernel for SmallGlimpses<'_, '_> {
             (self.scans.segments.get(item), &self.lister.grid.rays.encounters);
         let live = item.exists & encounters.last.get(Index(segment.ends[0])).is_set();
         when!(live => {
-                    let cell = self.scans.cells.get(Index(segment.cell));
-                    let per_line = item.zero + 1.0 / self.scans.lines as f64;
-        let aside = Vector([segment.span[1], segment.span[0]]).unit() * (cell.side * per_line);
-        let spans = Some([segment.span, aside].times(item.zero + 0.5));
-        let source = Source { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero, spans };
-                    self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
-                        let half = inlined!(|[from, to]: [V; 2]| {
-                            let (change, ends) = change([(encounters, Index(from)), (encounters, Index(to))], own, live);
-                            change * (V::flag(ends.above(1.5)) * 0.5)
-                        });
-                        let along = half(segment.ends);
-                        [own.impact + along, along, half(cell.abreast) * per_line]
-                    }));
+            let cell = self.scans.cells.get(Index(segment.cell));
+            let per_line = item.zero + 1.0 / self.scans.lines as f64;
+            let aside = Vector([segment.span[1], segment.span[0]]).unit() * (cell.side * per_line);
+            let spans = Some([segment.span, aside].times(item.zero + 0.5));
+            let source = Source { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero, spans };
+            self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
+                let half = inlined!(|[from, to]: [V; 2], otherwise: Vector<V>| {
+                    let (change, ends) = change([(encounters, Index(from)), (encounters, Index(to))], own, live);
+                    (change * item.zero.constant(0.5)).or_else(ends.above(1.5), otherwise)
                 });
+                let along = half(segment.ends, Vector::filled(item.zero));
+                let sideways = own.heading.cross(along).unit().or_else(along.squared().above(1e-12), Glimpse::plane(own.heading)[0]);
+                let wound = sideways * (own.remoteness * cell.side * WOUND_SLOPES[0]).only(own.angle.above(WOUND));
+                [own.impact + along, along, half(cell.abreast, wound) * per_line]
+            }));
+        });
     }
 }

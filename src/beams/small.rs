@@ -13,7 +13,7 @@ use crate::trace::{Nth, Traced};
 const WIDEST_TURN: f64 = 1.5;
 /// Beside the shadow the sky is stretched along the scan by at least the first of these, in radians to a pixel, and
 /// across it by about the second.
-const WOUND_SLOPES: [f64; 2] = [0.5, 0.02];
+pub const WOUND_SLOPES: [f64; 2] = [0.5, 0.02];
 
 /// Adds a beam for each segment, from the index `first` on.
 pub fn add_small_beams(grid: &Grid, scans: &Scans, first: usize, builder: &mut Builder) {

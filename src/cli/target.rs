@@ -114,9 +114,12 @@ impl Target {
             _ if arguments.layers.is_some() && !is_exr => {
                 "--layers needs a name that ends in .exr".into()
             }
-            _ if is_dwa && arguments.layers.is_some_and(|picks| picks.has(Layer::Rays)) =>
-"DWA takes the ray map's sky.Y for a luminance, and would blur it; pick --layers without `rays`, or another compression".into(),
-_ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
+            _ if is_dwa && arguments.layers.is_some_and(|picks| picks.has(Layer::Rays)) => {
+                "DWA takes the ray map's sky.Y for a luminance, and would blur it; \
+                 pick --layers without `rays`, or another compression"
+                    .into()
+            }
+            _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
             _ if arguments.resume && !holds_scene => format!(
                 "--resume needs PNG, JPEG or EXR files, which hold their scene; \
                  render {NUMBERED}, and join them with ffmpeg"

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::RenderError;
 use crate::kerr::GasFlow;
+use crate::look::Look;
 use crate::raster::{Pixel, Raster, Region};
 use crate::scene::Scene;
 use crate::trace::{Fate, Tracer};
@@ -30,8 +31,16 @@ pub struct Snapshot<'a> {
 }
 
 impl Snapshot<'_> {
-    /// The landmark of each fate. Gas is known by where it is at some `time`.
-    fn landmarks(&self, time: f64) -> impl Fn(Fate, Pixel) -> Landmark {
+    /// The landmark of each fate. Gas and ground are known by where they are in a look that is `now`.
+    fn landmarks(&self, now: &Look) -> impl Fn(Fate, Pixel) -> Landmark {
+        let spins =
+            now.matter.objects.iter().zip(&self.scene.look.matter.objects).map(|(now, own)| {
+                Rotation3::from_axis_angle(
+                    &Vector3::z_axis(),
+                    (now.yaw().radians() - own.yaw().radians()) as f32,
+                )
+            });
+        let spins = Vec::from_iter(spins);
         let (Snapshot { traced, scene, .. }, optics) = (self, &self.scene.optics);
         let to_map = Rotation3::from_axis_angle(&Vector3::z_axis(), -traced.look.azimuth.radians());
         let (on_panorama, flow) = (
@@ -40,7 +49,7 @@ impl Snapshot<'_> {
         );
         let turn = ((scene.look.azimuth.0 - traced.look.azimuth.0) % 360.0).to_radians();
         let lead =
-            Tracer::new(optics).with_travel_times().picture_delay(0.0) + time - scene.look.time;
+            Tracer::new(optics).with_travel_times().picture_delay(0.0) + now.time - scene.look.time;
         let is_carried = scene
             .look
             .matter
@@ -67,7 +76,10 @@ impl Snapshot<'_> {
                 let (sin, cos) = ((f64::from(phi).to_radians() + turn + carried) as f32).sin_cos();
                 Landmark(3 + 4 * u32::from(order), Vector3::new(r * cos, r * sin, 0.0))
             }
-            Fate::Object { index, normal, .. } => Landmark(4 + 4 * u32::from(index), normal.into()),
+            Fate::Object { index, normal, .. } => Landmark(
+                4 + 4 * u32::from(index),
+                spins[usize::from(index)] * Vector3::from(normal),
+            ),
         }
     }
 }
@@ -80,7 +92,7 @@ pub fn motion(
     region: Region,
 ) -> Result<Raster<[f32; 2]>, RenderError> {
     let (mut vectors, width) = (Raster::zeroed(region.size)?, region.size.width);
-    let [here, there] = [now, later].map(|snapshot| snapshot.landmarks(now.scene.look.time));
+    let [here, there] = [now, later].map(|snapshot| snapshot.landmarks(&now.scene.look));
     let row_of = |snapshot: &Snapshot, landmark: &dyn Fn(Fate, Pixel) -> Landmark, row: usize| {
         let row = row.min(region.size.height - 1);
         Vec::from_iter(

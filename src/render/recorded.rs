@@ -43,7 +43,10 @@ const SCENES: [(&str, &[&str]); 17] = [
             "object.1.theta=95",
         ],
     ),
-    ("retrograde", &["object.1.kind=star", "render.tracer=flat"]),
+    (
+        "retrograde",
+        &["object.1.kind=star", "object.1.r=10", "object.1.radius=7", "render.tracer=flat"],
+    ),
     ("quasar", &["disk.opacity=0.5"]),
     ("m87", &[]),
     ("sgr-a", &[]),
@@ -96,11 +99,12 @@ fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     for keep in [Keep::Light, Keep::Codes { deep: true }] {
         render(&Device::of(gpu.clone(), "nothing"), keep);
     }
-    let optics = animation.scene_at(0.0).unwrap().optics;
+    let scene = animation.scene_at(0.0).unwrap();
+    let (optics, solids) = (scene.optics, scene.solids());
     let one_ray = || {
         let aims = on_host(|| Aims::through(&[[0.0; 2]], [0.0; 2]));
         Bearing::take(&optics, &aims, &mut Planes::new(1));
-        Tracer::new(&optics).map(&[[0.0; 2]]);
+        Tracer::new(&optics).among(solids.as_ref()).map(&[[0.0; 2], optics.size.center()]);
     };
     gpu.run(one_ray).unwrap();
     all.extend(gpu.shaders());

@@ -2,8 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::angle::direction;
 use crate::beams::STRAIGHT_DRIFT;
+use crate::matter::Object;
 use crate::scene::{Report, Scene};
+use crate::trace::Optics;
 
 /// How often that time can be halved, and the steps that then give each moment a middle.
 pub const DEEPEST: u32 = 8;
@@ -14,6 +17,8 @@ const SURVEYED: usize = 4;
 const STEADY_LIGHT: f64 = 0.15;
 /// The most by which an edge of the gas moves, as a part of its width.
 const STEADY_PROFILE: f64 = 0.01;
+/// The most pixels by which a planet's spin moves its ground.
+const STEADY_GROUND: f64 = 1.5;
 
 /// The scenes from a shutter's opening to its closing, each made when it is first needed.
 pub struct Shutter {
@@ -113,7 +118,10 @@ impl Shutter {
                 outer.max((after.inner - before.inner).abs()) / step
             }
         });
-        (turn / STRAIGHT_DRIFT).max(light / STEADY_LIGHT).max(stretch)
+        (turn / STRAIGHT_DRIFT)
+            .max(light / STEADY_LIGHT)
+            .max(stretch)
+            .max(total(&spin) / STEADY_GROUND)
     }
 
     /// Whether all the scenes that were asked for are possible.
@@ -130,4 +138,20 @@ impl Shutter {
         let scene = self.steps[step].get_or_init(|| Box::new((self.scene_at)(step)));
         scene.as_ref().as_ref().unwrap_or(&self.middle)
     }
+}
+
+/// About the most pixels by which any planet's ground turns from one scene to another.
+fn spin(from: &Scene, to: &Scene) -> f64 {
+    let (Optics { camera, size, .. }, look) = (&from.optics, &from.look);
+    let eye = direction(camera.placement().theta, look.azimuth) * camera.placement().r;
+    let pixels = |(before, after): (&Object, &Object)| {
+        let distance = if camera.is_distant() {
+            1.0
+        } else {
+            (before.center(camera.hole(), look.time) - eye).norm()
+        };
+        (after.yaw().radians() - before.yaw().radians()).abs() * before.radius
+            / (distance * camera.pixel_width(*size))
+    };
+    look.matter.objects.iter().zip(&to.look.matter.objects).map(pixels).fold(0.0, f64::max)
 }

@@ -40,6 +40,8 @@ pub struct Animation {
     pub(super) rate: f64,
     pub(super) keyed: Arc<[Keyed]>,
     pub(super) camera_move: Option<Arc<Move>>,
+    /// The second at which the camera is let go.
+    pub(super) release: Option<f64>,
     pub(super) fall: Option<Arc<Fall>>,
 }
 
@@ -113,7 +115,9 @@ impl Animation {
 
     /// The seconds after which a falling camera has stopped, if that is before the last frame.
     pub(super) fn early_stop(&self) -> Option<f64> {
-        let seconds = self.end_of_fall(self.duration())?;
+        // Keyframes or a move may well go on after a fall that began at a release.
+        let is_asked = self.release.is_none() || self.settings.duration.is_some();
+        let seconds = self.end_of_fall(self.duration()).filter(|_| is_asked)?;
         (seconds < self.duration() - 1.0 / self.settings.fps).then_some(seconds)
     }
 

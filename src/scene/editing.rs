@@ -7,7 +7,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, value}
 use super::flight::Flight;
 use super::settings::{Projection, Settings};
 use super::spelling::fold;
-use super::{Animation, Draft, Problem, Report, keyframes, paths};
+use super::{Animation, Draft, Problem, Report, paths};
 
 /// A keyframe that is added at the end of a film comes this many seconds after the last.
 const GAP: f64 = 4.0;
@@ -27,8 +27,8 @@ const OTHERS: [&str; 2] = ["black_hole.spin", "film.compensation"];
 impl Animation {
     /// The film with a `view` as a keyframe, its text, and the second of that keyframe.
     ///
-    /// That is the frame at `seconds`. But at the last keyframe or after it, a film whose length is not given grows by
-    /// four seconds. The new text is taken to be in this `file`.
+    /// That is the frame at `seconds`. But at the camera's last keyframe or after it, in a film whose length is not given,
+    /// it is four seconds after that one. The new text is taken to be in this `file`.
     pub fn with_keyframe(
         &self,
         view: &Draft,
@@ -42,7 +42,9 @@ impl Animation {
                 "`move.file` moves this camera, so a keyframe cannot",
             )));
         }
-        let last = keyframes::end(self.written.table()).unwrap_or(0.0);
+        let of_camera = self.keyed.iter().filter(|keyed| keyed.key.starts_with("camera."));
+        let last =
+            of_camera.flat_map(|keyed| &keyed.places).map(|(time, _)| *time).fold(0.0, f64::max);
         let grows = self.settings.duration.is_none() && self.fall.is_none() && !self.loops();
         let is_at_end = last == 0.0 || seconds > last - 1.5 / self.fps();
         let time = if grows && is_at_end {

@@ -57,6 +57,7 @@ impl Animation {
             settings,
             keyed: keyed.into(),
             camera_move: camera_move.map(Arc::new),
+            release: all.camera.release,
             fall: None,
         };
         match (all.camera.release, all.camera.path) {

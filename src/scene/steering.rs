@@ -71,7 +71,14 @@ impl Animation {
             problem.message = problem
                 .message
                 .replace("`camera.motion` is impossible", "the camera's path outruns light");
-            problem.help = Some("give the move more seconds, or raise `animation.rate` so that more time passes in each".into());
+            let scale = if self.camera_move.is_some() {
+                "; and see that `move.scale` is the M in one of the file's units"
+            } else {
+                ""
+            };
+            problem.help = Some(format!(
+                "give the move more seconds, or raise `animation.rate` so that more time passes in each{scale}"
+            ));
         }
         if self.moved_keys().contains(&problem.key.as_str()) {
             problem = Problem { key: "move.file".into(), ..problem }.help(
@@ -87,7 +94,7 @@ impl Animation {
         settings.camera.time += self.elapsed(seconds);
         self.keyed.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
         if let Some(camera_move) = &self.camera_move {
-            camera_move.at(seconds).place(&mut settings.camera);
+            camera_move.at(seconds, self.release).place(&mut settings.camera);
         }
         settings
     }

@@ -16,7 +16,7 @@ impl Animation {
         let stop = self.early_stop().map(|seconds| {
             let message =
                 format!("the fall ends after {seconds:.2} s, and the camera then stays there");
-            Problem::new("camera.path", message).help(match self.draft().get("camera.release") {
+            Problem::new("camera.path", message).help(match self.release {
                 Some(_) => "without `animation.duration`, the film ends with the fall",
                 None => "without `animation.rate`, the fall just fills the film",
             })

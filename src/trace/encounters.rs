@@ -21,6 +21,8 @@ record! {
         angle: V,
         /// The greatest impact at which the object has any light.
         reach: V,
+        /// How far it is from the hole, in its radii.
+        remoteness: V,
         /// How many hits are in front of it, and what the media glow and hide between the last of those and it.
         hits: V,
         veil: Glow<V>,

@@ -112,7 +112,7 @@ impl<'a> March<'a> {
                 (from, left, uncut) = (to, count - 1.0, V::select(uncut.le(to), zero + 2.0, uncut));
             });
             (passage, trail)
-}))
+        }))
     }
 
     /// Follows the `live` rays from one fraction of a step to another. They hit something at the fraction `cut`.

@@ -191,6 +191,7 @@ impl Solids {
                     delay: sighting.delay,
                     angle,
                     reach: ball.reach,
+                    remoteness: (sighting.u * ball.radius).recip(),
                     hits: zero,
                     veil: Glow::filled(zero),
                     before: zero,

@@ -99,6 +99,11 @@ impl Object {
         }
     }
 
+    /// How far it is turned about its own axis.
+    pub(crate) fn yaw(&self) -> Degrees {
+        if let Body::Planet(planet) = &self.body { planet.yaw } else { Degrees(0.0) }
+    }
+
     pub(super) fn texture(&self) -> Option<&(&'static str, PathBuf)> {
         if let Body::Planet(planet) = &self.body { planet.texture.as_ref() } else { None }
     }

@@ -94,8 +94,9 @@ record! {
         cover: V,
         point: Vector<V, 2>,
         lit: V,
-/// The part of that light which has come a long way through the air.
-low: V, haze: V,
+        /// The part of that light which has come a long way through the air.
+        low: V,
+        haze: V,
     }
 }
 

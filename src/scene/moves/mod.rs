@@ -196,10 +196,15 @@ impl Move {
     }
 
     /// The pose at a moment: a blend of the parabolas through the keys around it, as in a Catmull–Rom spline. It holds
-    /// still after its last frame.
-    pub fn at(&self, seconds: f64) -> Pose {
+    /// still after its last frame. Until any `release` it knows no later key, since the path has a kink there.
+    pub fn at(&self, seconds: f64, release: Option<f64>) -> Pose {
         let (keys, half) = (&self.keys, self.shutter / 2.0);
         let frame = (seconds * self.fps - half).min(keys[keys.len() - 1].0 + half);
+        let known = match release.filter(|&release| seconds <= release) {
+            Some(release) => keys.partition_point(|(at, _)| *at < release * self.fps - half + 1e-3),
+            None => keys.len(),
+        };
+        let keys = &keys[..known.max(keys.len().min(3))];
         let after = keys.partition_point(|(at, _)| *at <= frame).min(keys.len() - 1);
         let (before, near) = (after.saturating_sub(1), &keys[after].1);
         let around = |middle: usize| {
