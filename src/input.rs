@@ -14,6 +14,18 @@ impl<T: BufRead + Seek> Contents for T {}
 pub trait Resolver: Send + Sync {
     /// The file with this path, which is as the scene has it, under the folder of any scene file.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>>;
+
+    /// The same, to be kept and read in parts. By default all of it is copied.
+    fn keep(&self, path: &Path) -> io::Result<Box<dyn Contents + Send>> {
+        let mut bytes = Vec::new();
+        self.open(path)?.read_to_end(&mut bytes)?;
+        Ok(Box::new(Cursor::new(bytes)))
+    }
+
+    /// The names of the files in a folder, among which numbered ones are sought. By default there are none.
+    fn names(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// The machine's own files.
@@ -22,7 +34,16 @@ pub struct FileSystem;
 
 impl Resolver for FileSystem {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
+        Ok(self.keep(path)?)
+    }
+
+    fn keep(&self, path: &Path) -> io::Result<Box<dyn Contents + Send>> {
         Ok(Box::new(BufReader::new(File::open(path)?)))
+    }
+
+    fn names(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+        entries.map(|entry| entry.file_name().into()).collect()
     }
 }
 
@@ -31,6 +52,10 @@ impl<B: AsRef<[u8]> + Send + Sync> Resolver for HashMap<PathBuf, B> {
         let missing =
             || io::Error::new(io::ErrorKind::NotFound, "no file was given with this name");
         Ok(Box::new(Cursor::new(self.get(path).ok_or_else(missing)?.as_ref())))
+    }
+
+    fn names(&self, folder: &Path) -> Vec<PathBuf> {
+        self.keys().filter_map(|path| Some(path.strip_prefix(folder).ok()?.into())).collect()
     }
 }
 

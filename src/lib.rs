@@ -21,6 +21,7 @@
 
 mod input;
 mod lanes;
+pub mod numbered;
 
 pub mod angle;
 pub mod color;
@@ -42,6 +43,7 @@ pub mod trace;
 
 mod beams;
 pub mod line;
+mod observer;
 
 mod stars;
 

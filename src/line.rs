@@ -3,13 +3,15 @@
 use std::f64::consts::TAU;
 
 use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::angle::Degrees;
-use crate::camera::{Camera, Placement, Projection};
 use crate::kerr::BlackHole;
 use crate::lanes::math::GOLDEN;
-use crate::raster::{Pixel, Size};
-use crate::trace::{Annulus, Method, Optics, Tracer};
+use crate::matter::Limb;
+use crate::raster::Pixel;
+use crate::trace::{Annulus, Optics, Tracer};
 
 /// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
 /// the bright inner disk gets its share of rays however large the disk is.
@@ -18,7 +20,34 @@ const SPOKES: u32 = 2584;
 /// The smallest ring, which is well inside the image of the horizon.
 const SMALLEST: f64 = 0.05;
 
-/// The energy flux at each shift g.
+/// What a profile counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Flux {
+    /// Energy.
+    Energy,
+    /// Photons, as an X-ray detector does.
+    Photon,
+}
+
+/// How a disk gives off a line. A number is the index of one that has no limb darkening, and is counted in energy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Emission {
+    /// Its emissivity is r^−index.
+    pub index: f64,
+    /// How that depends on the angle.
+    pub limb: Limb,
+    /// What is counted.
+    pub flux: Flux,
+}
+
+impl From<f64> for Emission {
+    fn from(index: f64) -> Self {
+        Self { index, limb: Limb::None, flux: Flux::Energy }
+    }
+}
+
+/// The flux at each shift g.
 ///
 /// ```
 /// use kerr_render::{angle::Degrees, kerr::BlackHole, line::LineProfile, trace::Annulus};
@@ -49,27 +78,27 @@ impl LineProfile {
     /// The width of a bin.
     pub const STEP: f64 = 0.001;
 
-    /// The profile of an opaque disk whose emissivity is r^−index, seen from the angle `theta`.
-    pub fn new(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Result<Self, Unseen> {
+    /// The profile of an opaque disk, seen from the angle `theta`.
+    pub fn new(
+        hole: BlackHole,
+        disk: Annulus,
+        theta: Degrees,
+        emission: impl Into<Emission>,
+    ) -> Result<Self, Unseen> {
         if theta.0 == 90.0 {
             return Err(Unseen::EdgeOn);
         }
-        Self::gather(hole, disk, theta, index).ok_or(Unseen::TooNarrow)
+        Self::gather(hole, disk, theta, emission.into()).ok_or(Unseen::TooNarrow)
     }
 
-    fn gather(hole: BlackHole, disk: Annulus, theta: Degrees, index: f64) -> Option<Self> {
-        // One pixel of 1 M makes a place on the screen its own coordinates.
-        let projection = Projection::Distant(1.0);
-        let optics = Optics {
-            camera: Camera::new(hole, Placement { theta, projection, ..Placement::default() })
-                .ok()?,
-            size: Size { width: 1, height: 1 },
-            disk: Some(disk),
-            volume: None,
-            method: Method::Kerr,
-            tolerance: 1e-5,
-            timed: false,
-        };
+    fn gather(
+        hole: BlackHole,
+        disk: Annulus,
+        theta: Degrees,
+        Emission { index, limb, flux }: Emission,
+    ) -> Option<Self> {
+        let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, Degrees(0.0))? };
+        let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {
             let places = places_on(ring, disk.outer + 8.0);
             let mut flux = Vec::new();
@@ -78,7 +107,12 @@ impl LineProfile {
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, 1e5) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
-                flux[bin] += (x * x + y * y) * g.powi(4) * (r / disk.inner).powf(-index);
+                // In the plane, the momentum across it is √Q/r.
+                let mu =
+                    || optics.camera.photon_at(optics.size, [x, y]).carter.max(0.0).sqrt() * g / r;
+                let darkening = if limb == Limb::None { 1.0 } else { limb.intensity(mu()) };
+                flux[bin] +=
+                    (x * x + y * y) * g.powi(power) * darkening * (r / disk.inner).powf(-index);
             }
             flux
         };

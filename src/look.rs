@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::{Degrees, Turn};
-use crate::matter::Matter;
+use crate::matter::{Matter, Setting, Weighed};
 use crate::spectrum::{Shifter, Shifts};
 use crate::stars::Frame;
 use crate::stars::catalog::Columns;
+use crate::trace::Optics;
 
 /// A panorama for the sky.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -92,6 +93,16 @@ pub struct Look {
 }
 
 impl Look {
+    pub(crate) fn setting(&self, optics: &Optics, snapshot: Option<Weighed>) -> Setting {
+        Setting {
+            hole: optics.camera.hole(),
+            azimuth: self.azimuth,
+            time: self.time,
+            fineness: optics.fineness(),
+            snapshot,
+        }
+    }
+
     pub(crate) fn shifter(&self) -> Shifter {
         Shifter::new(self.shifts, self.shift_strength)
     }

@@ -1,27 +1,32 @@
-//! The textures, stars and LUT of a look, loaded once and kept while they are in use. All bytes come through one
+//! The textures, stars, dump and LUT of a look, loaded once and kept while they are in use. All bytes come through one
 //! [`Resolver`], so they need not be in files.
 
 mod built_in;
 mod cube;
+mod dump;
 mod image;
 mod panorama;
+mod snapshot;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use built_in::MILKY_WAY_JPEG;
+pub(crate) use dump::Dump;
 
 use crate::input::read_at_most;
 pub use crate::input::{Contents, FileSystem, Resolver};
 use crate::look::{Catalog, Look, Sky, SkyTexture};
 use crate::lut::Lut;
+use crate::matter::Weighed;
 use crate::raster::OutOfMemory;
 use crate::stars::catalog::{self, Columns};
 use crate::stars::{FaintStars, Frame, Starfield, Tier, tiers};
 use crate::texture::{Source, Texels, Texture, Wrap};
 use crate::trace::Optics;
 use panorama::Panorama;
+use snapshot::Simulated;
 
 /// Why a look's files could not be loaded.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -76,6 +81,7 @@ pub struct Assets {
     /// By their count and their seed.
     faint: Slot<(u32, u32, Frame), FaintStars>,
     lut: Slot<PathBuf, Lut>,
+    simulated: Simulated,
     warnings: String,
 }
 
@@ -88,6 +94,7 @@ pub(crate) struct Props {
     pub sky: Option<Arc<Texture>>,
     pub textures: Vec<(&'static str, Arc<Texture>)>,
     pub stars: Option<Starfield>,
+    pub snapshot: Option<Weighed>,
 }
 
 impl Default for Assets {
@@ -128,6 +135,7 @@ impl Assets {
             listed: None,
             faint: None,
             lut: None,
+            simulated: Simulated::default(),
             warnings: String::new(),
         }
     }
@@ -164,16 +172,35 @@ impl Assets {
             };
             Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
         })?;
+        let simulated = self.simulated.reload(files, matter.plasma.as_ref())?;
         let warnings =
             [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
         let warnings =
             warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
-        Ok(Self { files: self.files.clone(), sky, textures, listed, faint, lut, warnings })
+        Ok(Self {
+            files: self.files.clone(),
+            sky,
+            textures,
+            listed,
+            faint,
+            lut,
+            simulated,
+            warnings,
+        })
     }
 
     /// What its user should be told about the files that were loaded, a line for each thing.
     pub fn warning(&self) -> Option<&str> {
         Some(&*self.warnings).filter(|warnings| !warnings.is_empty())
+    }
+
+    /// The mass unit of any snapshot, in grams: the one that was given, or the one that fits its flux.
+    pub fn mass_unit(&self) -> Option<f64> {
+        Some(self.snapshot()?.mass_unit)
+    }
+
+    pub(crate) fn snapshot(&self) -> Option<Weighed> {
+        self.simulated.weighed()
     }
 
     /// The same with only what matter needs.
@@ -211,6 +238,7 @@ impl Assets {
                 .map(|(key, loaded)| (*key, loaded.value.clone()))
                 .collect(),
             stars: self.stars(),
+            snapshot: self.snapshot(),
         })
     }
 }

@@ -50,7 +50,11 @@ pub enum Command {
     /// Tell one ray's whole story
     Ray(RayArguments),
     /// Find the profile of an emission line from the disk
-    Line(LineArguments),
+    Line(TableArguments),
+    /// Find a light curve, its centroid's track and its Q–U loop
+    Curve(TableArguments),
+    /// Find the flux and its polarization at each frequency
+    Spectrum(SpectrumArguments),
     /// Write a scene's camera for Blender, Nuke or another 3D program
     Camera(CameraArguments),
     /// Write the deflection lens as a folder of shaders for Unity, Godot and WebGL
@@ -87,19 +91,19 @@ pub struct SceneArguments {
 
 #[derive(Debug, Args)]
 pub struct RenderArguments {
-    /// The file to write: .png, .jpg, .ppm, .exr, .fits, .mp4, .mov, .gif, or name.####.png
-    /// for numbered frames [default: the scene's name as a new PNG]
+    /// The file to write: .png, .jpg, .ppm, .exr, .fits, .svg, .mp4, .mov, .gif, or name.####.png
+    /// for numbered frames [default: a new PNG]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath, allow_hyphen_values = true)]
     pub output: Option<PathBuf>,
-    /// Show the scene live; press ? there for the keys
+    /// Show the scene live in the terminal; press ? there for the keys
     #[arg(long, value_name = "WHERE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]
-    #[arg(num_args = 0..=1, default_missing_value = "terminal")]
+    #[arg(num_args = 0..=1, default_missing_value = "terminal", hide_possible_values = true)]
     pub preview: Option<Preview>,
     /// How the preview draws [default: the best that the terminal declares]
     #[arg(long, value_name = "MODE", conflicts_with_all = FILE_OPTIONS, ignore_case = true)]
     pub preview_mode: Option<PreviewMode>,
-    /// Add layers to an EXR file: all, or some of alpha, disk, sky, stars, objects, glare, sky-matte,
-    /// object-matte, motion and rays, with commas between them
+    /// Add layers to an EXR: all, or a list of alpha, disk, sky, stars, objects, glare, sky-matte,
+    /// object-matte, motion and rays
     #[arg(long, value_name = "LIST", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub layers: Option<Picks>,
     /// Write an ST-map to an EXR file, and no picture
@@ -114,12 +118,13 @@ pub struct RenderArguments {
     /// Skip the frames that are already finished from the same scene
     #[arg(long, requires = "output")]
     pub resume: bool,
-    /// What renders: auto takes a GPU where that pays, and gpu takes any, even one in software
+    /// What renders: cpu, gpu, or auto, which takes a GPU where that pays
     #[arg(
         long,
         value_name = "DEVICE",
         env = "KERR_RENDER_DEVICE",
         default_value = "auto",
+        hide_possible_values = true,
         ignore_case = true
     )]
     pub device: DeviceChoice,
@@ -178,15 +183,33 @@ pub struct RayArguments {
 }
 
 #[derive(Debug, Args)]
-pub struct LineArguments {
+pub struct TableArguments {
     #[command(flatten)]
     pub scene: SceneArguments,
     /// The file to write: .csv or .svg [default: a table on standard output]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
     /// Print nothing but errors and warnings
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct SpectrumArguments {
+    #[command(flatten)]
+    pub table: TableArguments,
+    /// The first frequency, in hertz [default: a hundredth of the scene's]
+    #[arg(long, value_name = "HZ", value_parser = frequency)]
+    pub from: Option<f64>,
+    /// The last [default: a hundred times the scene's]
+    #[arg(long, value_name = "HZ", value_parser = frequency)]
+    pub to: Option<f64>,
+    /// How many there are, in equal ratios
+    #[arg(long, value_name = "N", default_value_t = 41, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    pub points: u16,
 }
 
 #[derive(Debug, Args)]
@@ -240,6 +263,11 @@ impl RenderArguments {
             || self.frames.is_some()
             || self.resume
     }
+}
+
+fn frequency(text: &str) -> Result<f64, &'static str> {
+    let hertz = text.trim().parse().ok().filter(|hertz| (1.0..=1e24).contains(hertz));
+    hertz.ok_or("write a number of hertz from 1 to 1e24, such as 230e9")
 }
 
 fn region(text: &str) -> Result<Region, &'static str> {

@@ -2,19 +2,19 @@
 
 use std::io::Write;
 
-use kerr_render::line::LineProfile;
+use kerr_render::line::{Flux, LineProfile};
 use kerr_render::output::plot;
 use kerr_render::shade::Shifts;
 use kerr_render::trace::Method;
 
-use super::args::LineArguments;
+use super::args::TableArguments;
 use super::{Failure, print, say, target};
 
 const NO_DISK: &str = "a line comes from the disk, so the scene needs a [disk] that is visible";
 const EXACT: &str =
     "`render.tracer` and `render.shifts` have no effect on a line, which is always exact";
 
-pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
+pub fn run(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     let hole = scene.optics.camera.hole();
     let theta = scene.optics.camera.placement().theta;
@@ -29,17 +29,17 @@ pub fn run(arguments: &LineArguments) -> Result<(), Failure> {
     {
         say(format!("warning: {EXACT}"));
     }
-    let profile =
-        LineProfile::new(hole, disk, theta, scene.line_index).map_err(Failure::argument)?;
+    let profile = LineProfile::new(hole, disk, theta, scene.line).map_err(Failure::argument)?;
 
     let Some((path, (destination, extension))) = file else { return print(table(&profile)) };
     let title = format!(
-        "A line from r = {:.2} to {} M: spin {}, θ = {}°, emissivity index {}",
+        "A line from r = {:.2} to {} M: spin {}, θ = {}°, emissivity index {}, in {}",
         disk.inner,
         disk.outer,
         hole.spin(),
         theta.0,
-        scene.line_index
+        scene.line.index,
+        if scene.line.flux == Flux::Energy { "energy" } else { "photons" }
     );
     let text =
         if extension == "svg" { plot::line_profile(&profile, &title) } else { table(&profile) };

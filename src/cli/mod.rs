@@ -10,6 +10,7 @@ mod line;
 mod man;
 mod messages;
 mod new;
+mod photometry;
 mod preview;
 mod ray;
 mod render;
@@ -41,7 +42,15 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::New { name } => new::run(name.as_deref()),
         Command::Check(source) => check(&source),
         Command::Ray(arguments) => ray::run(&arguments),
-        Command::Line(arguments) => line::run(&arguments),
+        Command::Line(arguments) => {
+            start_threads(arguments.threads).and_then(|()| line::run(&arguments))
+        }
+        Command::Curve(arguments) => {
+            start_threads(arguments.threads).and_then(|()| photometry::curve(&arguments))
+        }
+        Command::Spectrum(arguments) => {
+            start_threads(arguments.table.threads).and_then(|()| photometry::spectrum(&arguments))
+        }
         Command::Lens { output } => lens::run(&output),
         Command::Camera(arguments) => camera::run(&arguments),
         Command::Devices => devices::list(),
@@ -56,13 +65,18 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
     }
 }
 
+fn start_threads(count: Option<u16>) -> Result<(), Failure> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(count.map_or(0, usize::from))
+        .use_current_thread();
+    Ok(pool.build_global().map_err(|error| {
+        io::Error::other(format!("cannot start the threads ({error}); try fewer --threads"))
+    })?)
+}
+
 /// Renders a scene to wherever the arguments, or else the scene, say.
 fn show(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
-    let threads = arguments.threads.map_or(0, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-    pool.build_global().map_err(|error| {
-        io::Error::other(format!("cannot start the threads ({error}); try fewer --threads"))
-    })?;
+    start_threads(arguments.threads)?;
     let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
     let draft = source.read()?;
     if asked || draft.wants_terminal() && !arguments.wants_file() {

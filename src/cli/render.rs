@@ -8,7 +8,7 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressStyle};
 use kerr_render::output::{self, Codec, Format, Gif, Mp4};
 use kerr_render::raster::Region;
-use kerr_render::render::{Device, Keep, Movie, Options, Picks, Picture, Renderer, StMap};
+use kerr_render::render::{Device, Keep, Movie, Options, Picks, Picture, Renderer, StMap, Totals};
 use kerr_render::scene::{Animation, Scene};
 use rayon::prelude::*;
 
@@ -18,7 +18,7 @@ use super::target::{Kind, Target};
 use super::{Failure, devices, say};
 
 /// The progress bar's steps to a frame.
-const TICKS: f64 = 1e6;
+pub const TICKS: f64 = 1e6;
 /// A GIF's palette is learned from about this many frames.
 const PALETTE_FRAMES: usize = 8;
 
@@ -68,7 +68,7 @@ pub fn run(
         device,
         keep: match (target.kind, target.format()) {
             (Kind::Video(codec), _) => codec.keep(),
-            (_, Some(Format::Exr | Format::Fits)) => Keep::Light,
+            (_, Some(Format::Exr | Format::Fits | Format::Svg)) => Keep::Light,
             (_, Some(Format::Png | Format::Ppm)) => Keep::Codes { deep: scene.film.deep },
             (_, Some(Format::Jpeg) | None) => Keep::Codes { deep: false },
         },
@@ -187,9 +187,10 @@ impl Job<'_> {
             return Ok(format!(", exposure {:+.2} stops", picture.exposure));
         };
         let inside = radio.total_flux();
-        let whole =
-            Renderer::new(&radio.scene, self.movie.assets()).whole_flux()?.unwrap_or(inside);
-        Ok(if whole - inside > SURVEY_ERROR * whole {
+        let whole = Renderer::new(&radio.scene, self.movie.assets())
+            .whole_flux_around(picture.region, inside)?
+            .unwrap_or(inside);
+        let flux = if whole - inside > SURVEY_ERROR * whole {
             let part = if self.arguments.region.is_some() { "region" } else { "frame" };
             format!(
                 ", flux {} Jy in the {part} and {} Jy outside it",
@@ -198,7 +199,14 @@ impl Job<'_> {
             )
         } else {
             format!(", total flux {} Jy", significant(inside, 5))
-        })
+        };
+        let (degree, angle) = Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
+        let linear = radio
+            .polarization
+            .as_ref()
+            .map(|_| format!(", {:.2}% polarized at {angle:.1}°", 100.0 * degree));
+        let unit = radio.mass_unit.map(|grams| format!(", mass unit {grams:.4e} g"));
+        Ok([Some(flux), linear, unit].into_iter().flatten().collect())
     }
 
     fn stills(&mut self, format: Format) -> Result<(), Failure> {
@@ -272,7 +280,7 @@ fn significant(value: f64, digits: u8) -> String {
 }
 
 /// One bar for all the frames, with the time left. It draws only on a terminal.
-fn progress_bar(frames: usize, quiet: bool) -> ProgressBar {
+pub fn progress_bar(frames: usize, quiet: bool) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left");
     let bar = if quiet {
         ProgressBar::hidden()

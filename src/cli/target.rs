@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kerr_render::assets::FileSystem;
+use kerr_render::numbered::Numbered;
 use kerr_render::output::{Codec, Destination, Format, Gif};
 use kerr_render::raster::Region;
 use kerr_render::render::Layer;
 use kerr_render::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
 use super::args::RenderArguments;
-use super::frames::Numbered;
 use super::{Failure, interrupt, say};
 
 const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
@@ -92,7 +93,9 @@ impl Target {
 
     /// A program that joins the frames would take in those of an earlier, longer film.
     fn warn_of_strays(&self, frames: u32) {
-        let strays = self.numbered.as_ref().map(|names| names.strays(frames)).unwrap_or_default();
+        let numbers = self.numbered.iter().flat_map(|names| names.numbers(&FileSystem));
+        let strays =
+            Vec::from_iter(numbers.filter(|&frame| frame > frames).map(|frame| self.file(frame)));
         let which = match &strays[..] {
             [] => return,
             [only] => format!("{} is", only.display()),
@@ -155,9 +158,11 @@ impl Target {
                 "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
                 Gif::MAX_FPS
             ),
-            _ if self.format() == Some(Format::Fits) && scene.telescope().is_none() => {
-                let needs = "[plasma] and projection = \"distant\"";
-                format!("a FITS file is in Jy per pixel, so the scene needs {needs}")
+            _ if matches!(self.format(), Some(Format::Fits | Format::Svg))
+                && scene.telescope().is_none() =>
+            {
+                let needs = "projection = \"distant\", and a [plasma] or a `disk.accretion_rate`";
+                format!("a FITS file or a figure is in janskys, so the scene needs {needs}")
             }
             _ => return None,
         })
@@ -226,7 +231,7 @@ fn kind_of(
         (_, Some("gif")) => Ok(Kind::Gif),
         _ => Err(Failure::cannot_write(
             path,
-            "its name must end in .png, .jpg, .ppm, .exr, .fits, .mp4, .mov or .gif",
+            "its name must end in .png, .jpg, .ppm, .exr, .fits, .svg, .mp4, .mov or .gif",
         )),
     }
 }

@@ -149,6 +149,12 @@ impl<V: Number> Piece<V> {
         self.chart.azimuth(&self.y)
     }
 
+    /// The same for the ingoing azimuth, which is regular at the horizon.
+    #[inline(always)]
+    pub fn ingoing_azimuth(&self) -> V {
+        self.chart.ingoing_azimuth(&self.y)
+    }
+
     /// sinθ, to all its digits near the axis.
     #[inline(always)]
     pub fn sin(&self) -> V {

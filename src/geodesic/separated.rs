@@ -157,6 +157,13 @@ impl<V: Number> Chart<V> {
         math::atan2(y[N_Y], y[N_X]) + twist
     }
 
+    /// The same in ingoing coordinates.
+    #[inline(always)]
+    pub fn ingoing_azimuth<const N: usize>(&self, y: &[V; N]) -> V {
+        let twist = self.hole.azimuth_offset(y[U]).mul_add(self.leg + 1.0, y[TWIST]);
+        math::atan2(y[N_Y], y[N_X]) + twist
+    }
+
     /// The camera's clock less the Boyer–Lindquist time of a state, or 0 for an untimed one.
     #[inline(always)]
     pub fn delay<const N: usize>(&self, y: &[V; N]) -> V {

@@ -2,9 +2,11 @@
 //!
 //! These are plain functions. They know nothing of cameras, rays or files.
 
+mod ingoing;
 mod metric;
 mod orbits;
 
+pub(crate) use ingoing::{FourVector, Ingoing};
 pub use metric::Metric;
 pub(crate) use orbits::GasFlow;
 

@@ -46,7 +46,7 @@ impl BlackHole {
     }
 
     #[inline(always)]
-    fn orbital_rate<V: Number>(self, r: V) -> V {
+    pub(crate) fn orbital_rate<V: Number>(self, r: V) -> V {
         (r * r.sqrt() + self.a).recip()
     }
 

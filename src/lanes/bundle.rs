@@ -40,7 +40,7 @@ pub trait Bundle: Copy {
     /// The same numbers in a bundle of the same shape on other lanes, each changed to those.
     #[inline(always)]
     fn converted<B: Bundle>(self, lanes: B::V, change: impl Fn(Self::V) -> B::V) -> B {
-        let mut numbers = [lanes; 16];
+        let mut numbers = [lanes; 24];
         self.visit(super::inlined!(|index: usize, value| numbers[index] = change(value)));
         B::filled(lanes).numbered(super::inlined!(|index: usize, _| numbers[index]))
     }

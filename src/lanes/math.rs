@@ -68,6 +68,19 @@ pub fn exp<V: Number>(x: V) -> V {
     series(whole.mul_add(x.splat(-LN_2), x), &TERMS, 7) * whole.power_of_two()
 }
 
+/// A positive number to a power.
+#[inline(always)]
+pub fn power<V: Number>(base: V, exponent: f64) -> V {
+    exp(ln(base) * exponent)
+}
+
+/// The mean of e^−s for s from 0 to a `depth`, given what is `left` there.
+#[inline(always)]
+pub fn mean_decay<V: Number>(depth: V, left: V) -> V {
+    let series = (depth * (1.0 / 6.0) - 0.5) * depth + 1.0;
+    V::select(depth.abs().below(0.02), series, (-left + 1.0) / depth)
+}
+
 /// 2^x within 0.4%, with no break in itself or in its slope.
 #[inline(always)]
 pub fn rough_exp2<V: Number>(x: V) -> V {

@@ -30,6 +30,7 @@ mod scalar;
 mod simd;
 mod slab;
 mod table;
+mod tabulated;
 mod vector;
 
 pub use address::{Address, BLOCK, Index, Item, Shared};
@@ -42,4 +43,5 @@ pub use planes::Planes;
 pub use real::{Real, Word};
 pub use slab::Slab;
 pub use table::{Lookup, Table};
+pub use tabulated::Tabulated;
 pub use vector::Vector;

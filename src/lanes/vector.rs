@@ -65,6 +65,12 @@ impl<V: Number> Vector<V, 3> {
 }
 
 impl<V: Number> Vector<V, 2> {
+    /// Its product with another, as complex numbers.
+    #[inline(always)]
+    pub fn complex_times(self, Self([x, y]): Self) -> Self {
+        Self([self[0] * x - self[1] * y, self[0] * y + self[1] * x])
+    }
+
     /// The signed area of the parallelogram that it spans with another.
     #[inline(always)]
     pub fn area_with(self, other: Self) -> V {

@@ -1,8 +1,6 @@
 //! Light that has an intensity at one frequency, and no color.
 
-/// GM☉/c² in centimeters.
-const SOLAR_LENGTH: f64 = 1.476_625e5;
-const PARSEC: f64 = 3.085_677_581e18;
+use super::cgs::{PARSEC, centimeters};
 
 /// How a source is observed by a radio telescope.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,9 +22,4 @@ impl Band {
     pub fn angular_scale(&self) -> f64 {
         centimeters(self.mass) / (self.distance * PARSEC)
     }
-}
-
-/// The length of one M, for a hole of this many solar masses.
-pub fn centimeters(mass: f64) -> f64 {
-    mass * SOLAR_LENGTH
 }

@@ -88,13 +88,13 @@ impl Kind for Jet {
             self.period.map_or(LONGEST_PERIOD, |period| period / (period / LONGEST_PERIOD).ceil());
         let medium = JetMedium {
             jet: *self,
-            hole: stage.hole,
+            hole: stage.setting.hole,
             spread: stage.spread,
             shifter: stage.shifter,
             widening: self.opening.radians().sin() / 2.0,
-            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            azimuth: (stage.setting.azimuth.0 % 360.0).to_radians(),
             period,
-            time: stage.time.rem_euclid(period),
+            time: stage.setting.time.rem_euclid(period),
             exposure: stage.sweep.map_or(0.0, |[_, time]| time),
             seed: hash(0.0.whole() + self.seed).into(),
         };

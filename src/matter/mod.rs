@@ -6,28 +6,40 @@
 //! Matter in turn knows nothing of pixels, of beams or of the integrator.
 
 mod band;
+mod cgs;
 mod disk;
 mod extent;
 mod glow;
 mod jet;
+mod limb;
 mod medium;
 mod noise;
 mod object;
 mod plasma;
+mod polarized;
+mod sight;
 mod spread;
 mod surface;
+mod thermal;
 
 pub use band::Band;
 pub use disk::{Disk, DiskTexture, Gas, Profile};
 pub use extent::{Annulus, Volume};
 pub(crate) use glow::Glow;
 pub use jet::Jet;
+pub use limb::Limb;
 pub(crate) use medium::{Medium, Sample};
 pub(crate) use object::{Aperture, Faces, Glimpse};
 pub use object::{Body, Object, Planet};
-pub use plasma::Plasma;
+pub(crate) use plasma::{Cells, Funk, Grid, Header, OUTERMOST, PRIMITIVES, PlasmaMedium, Weighed};
+pub use plasma::{
+    Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,
+};
+pub(crate) use polarized::{Coefficients, Detail, Emitter, Polarized, Stokes};
+pub(crate) use sight::to_screen;
 pub(crate) use spread::{Spread, parting};
 pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
+pub use thermal::ThermalDisk;
 
 use std::sync::Arc;
 
@@ -45,13 +57,16 @@ macro_rules! kinds {
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Matter {
             $(#[doc = concat!("Any `[", stringify!($table), "]`.")] pub $table: Option<$kind>,)*
+            /// A `[disk]` in physical units, in place of the other.
+            pub thermal: Option<ThermalDisk>,
             /// Each `[[object]]`.
             pub objects: Vec<Object>,
         }
 
         impl Matter {
             fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
-                [$(self.$table.as_ref().map(|kind| kind as &dyn Kind),)*].into_iter().flatten()
+                let thermal = self.thermal.as_ref().map(|disk| disk as &dyn Kind);
+                [$(self.$table.as_ref().map(|kind| kind as &dyn Kind),)* thermal].into_iter().flatten()
             }
         }
 
@@ -122,15 +137,23 @@ pub(crate) trait Kind {
     }
 }
 
-/// What matter is told of the picture that it is in.
-pub(crate) struct Stage {
+/// What matter is told of where it is seen from, and when.
+pub(crate) struct Setting {
     pub hole: BlackHole,
-    pub spread: Spread,
-    pub shifter: Shifter,
     /// The camera's azimuth, and the picture's time.
     pub azimuth: Degrees,
     pub time: f64,
-    /// How far those go on, in radians and in M, if the shutter is open for any time.
+    /// How many times the usual number of pieces a ray has in a magnetized plasma.
+    pub fineness: f64,
+    pub snapshot: Option<Weighed>,
+}
+
+/// The same, and all else of the picture that it is in.
+pub(crate) struct Stage {
+    pub setting: Setting,
+    pub spread: Spread,
+    pub shifter: Shifter,
+    /// How far the azimuth and the time go on, in radians and in M, if the shutter is open for any time.
     pub sweep: Option<[f64; 2]>,
     /// The textures that were [asked for](Kind::texture), by their keys.
     pub textures: Vec<(&'static str, Arc<Texture>)>,
@@ -177,6 +200,28 @@ impl Matter {
         self.kinds().find_map(Kind::band)
     }
 
+    /// Whether its intensity has a polarization.
+    pub fn is_polarized(&self) -> bool {
+        self.thermal.is_some() || self.plasma.as_ref().is_some_and(Plasma::is_magnetized)
+    }
+
+    /// Observes it at another frequency.
+    pub(crate) fn tune(&mut self, frequency: f64) {
+        self.plasma.iter_mut().for_each(|plasma| plasma.frequency = frequency);
+        self.thermal.iter_mut().for_each(|disk| disk.frequency = frequency);
+    }
+
+    /// That of it which has an intensity.
+    pub(crate) fn emitter(&self, setting: &Setting) -> Option<(Emitter, Detail)> {
+        let disk = self
+            .thermal
+            .map(|disk| (Emitter::Disk(disk.face(setting.hole).into()), ThermalDisk::DETAIL));
+        let plasma = |plasma: &Plasma| {
+            Some((Emitter::Plasma(plasma.in_setting(setting)?.into()), plasma.detail()))
+        };
+        disk.or_else(|| plasma(self.plasma.as_ref()?))
+    }
+
     pub(crate) fn levels(&self) -> impl Iterator<Item = f64> {
         self.kinds().flat_map(Kind::levels).chain(
             self.objects.iter().flat_map(|object| [object.brightness, object.radius.powi(2)]),
@@ -189,7 +234,11 @@ impl Matter {
     }
 
     pub(crate) fn faces(&self, stage: &Stage) -> Faces {
-        Faces::new(&self.objects, self.disk.as_ref().map(|disk| disk.lamp(stage.hole)), stage)
+        Faces::new(
+            &self.objects,
+            self.disk.as_ref().map(|disk| disk.lamp(stage.setting.hole)),
+            stage,
+        )
     }
 
     pub(crate) fn media(&self, stage: &Stage) -> Vec<AnyMedium> {

@@ -7,14 +7,12 @@ use fitsio_pure::image::serialize_image_f32;
 use fitsio_pure::primary::build_primary_header;
 use fitsio_pure::value::Value::{self, Float};
 
+use super::still::radio_of;
 use crate::render::Picture;
 
 /// North is up, and east is to the left.
 pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
-    let radio = picture
-        .radio
-        .as_ref()
-        .ok_or_else(|| io::Error::other("only a distant plasma has a flux in janskys"))?;
+    let radio = radio_of(picture)?;
     let Picture { frame, region, .. } = picture;
     let (band, source) = (radio.band, &radio.scene.source);
     let camera = &radio.scene.optics.camera;
@@ -46,6 +44,30 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         ("ORIGIN", text("kerr-render"), env!("CARGO_PKG_VERSION")),
     ];
     keys.extend(source.name.as_deref().map(|name| ("OBJECT", text(name), "")));
+    keys.extend(
+        radio.mass_unit.map(|grams| ("MUNIT", Float(grams), "[g] the simulation's unit of mass")),
+    );
+    keys.extend(
+        radio
+            .scene
+            .subring
+            .map(|order| ("SUBRING", Value::Integer(order.into()), "the one image that it has")),
+    );
+    let mut shape = vec![region.size.width, region.size.height];
+    if radio.polarization.is_some() {
+        shape.extend([1, 4]);
+        keys.extend([
+            ("CTYPE3", text("FREQ"), ""),
+            ("CUNIT3", text("Hz"), ""),
+            ("CRVAL3", Float(band.frequency), ""),
+            ("CDELT3", Float(1.0), ""),
+            ("CRPIX3", Float(1.0), ""),
+            ("CTYPE4", text("STOKES"), "I, Q, U and V, with the signs of the IAU"),
+            ("CRVAL4", Float(1.0), ""),
+            ("CDELT4", Float(1.0), ""),
+            ("CRPIX4", Float(1.0), ""),
+        ]);
+    }
     if band.beam > 0.0 {
         let beam = band.beam.to_degrees();
         keys.extend([
@@ -55,8 +77,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         ]);
     }
 
-    let mut cards = build_primary_header(-32, &[region.size.width, region.size.height])
-        .map_err(io::Error::other)?;
+    let mut cards = build_primary_header(-32, &shape).map_err(io::Error::other)?;
     cards.extend(keys.into_iter().map(|(name, value, comment)| Card {
         keyword: std::array::from_fn(|index| name.as_bytes().get(index).copied().unwrap_or(b' ')),
         value: Some(value),
@@ -64,6 +85,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     }));
     file.write_all(&serialize_header(&cards).map_err(io::Error::other)?)?;
     // FITS counts rows from the bottom.
-    let rows: Vec<_> = radio.flux.values().rchunks(region.size.width).collect();
+    let planes = [&radio.flux].into_iter().chain(radio.polarization.iter().flatten());
+    let rows: Vec<_> = planes.flat_map(|plane| plane.values().rchunks(region.size.width)).collect();
     file.write_all(&serialize_image_f32(&rows.concat()))
 }

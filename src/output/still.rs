@@ -3,8 +3,8 @@
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Destination, exr, fits, jpeg, png};
-use crate::render::{Picture, StMap};
+use super::{Destination, exr, fits, jpeg, plot, png};
+use crate::render::{Picture, Radio, StMap};
 use crate::scene::same_meaning;
 
 /// The name under which a file holds the scene that made it.
@@ -21,8 +21,10 @@ pub enum Format {
     Jpeg,
     /// OpenEXR: linear light, before the tone map.
     Exr,
-    /// FITS: a distant plasma's flux, in janskys per pixel.
+    /// FITS: the janskys in each pixel of a distant source, and any polarization.
     Fits,
+    /// SVG: a figure of the same, with ticks of polarization, a color bar and a scale.
+    Svg,
 }
 
 impl Format {
@@ -34,6 +36,7 @@ impl Format {
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "exr" => Some(Self::Exr),
             "fits" => Some(Self::Fits),
+            "svg" => Some(Self::Svg),
             _ => None,
         }
     }
@@ -58,13 +61,19 @@ impl Format {
 /// assert!(bytes.starts_with(b"\x89PNG"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn write(picture: &Picture, scene: &str, format: Format, writer: impl Write) -> io::Result<()> {
+pub fn write(
+    picture: &Picture,
+    scene: &str,
+    format: Format,
+    mut writer: impl Write,
+) -> io::Result<()> {
     match format {
         Format::Ppm => write_ppm(picture, writer),
         Format::Png => png::write(picture, scene, writer),
         Format::Jpeg => jpeg::write(picture, scene, writer),
         Format::Exr => through_memory(writer, |bytes| exr::write(picture, scene, bytes)),
         Format::Fits => fits::write(picture, writer),
+        Format::Svg => writer.write_all(plot::image(picture)?.as_bytes()),
     }
 }
 
@@ -114,6 +123,12 @@ pub fn holds_scene(path: &Path, scene: &str) -> bool {
         _ => png::scene_in(path),
     };
     found.is_some_and(|found| same_meaning(&found, scene))
+}
+
+pub(super) fn radio_of(picture: &Picture) -> io::Result<&Radio> {
+    picture.radio.as_ref().ok_or_else(|| {
+        io::Error::other("only an intensity that a distant camera sees has a flux in janskys")
+    })
 }
 
 /// An EXR's encoder goes back to fill in where its blocks are, which not every writer can.

@@ -9,11 +9,13 @@ use crate::shade::{Passes, Sheet, Tally};
 
 pub struct Canvas {
     pub cutout: Cutout,
-    gain: Linear,
+    pub(super) gain: Linear,
     /// All that has a color.
     pub light: Raster<Linear>,
     /// Any intensity, as shading gathers it.
     pub intensity: Option<Raster<f32>>,
+    /// Its Q, U and V, if it has those.
+    pub polarization: Vec<Raster<f32>>,
     /// The part whose passes are wanted, and those.
     pub passes: Option<(Region, Raster<Passes>)>,
     pub rays: usize,
@@ -38,6 +40,7 @@ impl Canvas {
                 .band()
                 .map(|_| Raster::zeroed(cutout.size()))
                 .transpose()?,
+            polarization: Vec::new(),
             passes: passes.transpose()?,
             rays: 0,
         })

@@ -1,7 +1,7 @@
 //! From a canvas to a picture: the light of any intensity, the glare and the crop.
 
 use super::canvas::Canvas;
-use super::{Exposure, Picture, Radio, RenderError, Renderer};
+use super::{Exposure, Picture, RenderError, Renderer};
 use crate::color::Linear;
 use crate::raster::{Cutout, Raster};
 use crate::scene::Scene;
@@ -51,7 +51,8 @@ impl Renderer<'_> {
             scene.film.finish(light, scene.optics.size, region, self.projection(), &surroundings)
         };
 
-        let Canvas { cutout, light, intensity, passes, rays, .. } = canvas;
+        let Canvas { cutout, light, intensity, polarization, passes, rays, .. } = canvas;
+        let polarization = polarization.iter().map(|all| all.crop(cutout.place_of(region)));
         let own = intensity.as_ref().map(|all| all.crop(cutout.place_of(region))).transpose()?;
         let colored = |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
         let false_color = intensity.as_ref().map(colored).transpose()?;
@@ -66,7 +67,8 @@ impl Renderer<'_> {
         Ok(Picture {
             false_color,
             layers: self.options.layers.then(|| self.layers(passes)).transpose()?,
-            radio: own.and_then(|intensity| Radio::new(intensity, scene)),
+            radio: self
+                .radio(own.into_iter().map(Ok).chain(polarization).collect::<Result<_, _>>()?),
             ..self.picture(
                 develop(light, intensity.as_ref(), GRAY)?,
                 Exposure { stops, peak },

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::canvas::Canvas;
 use super::lighting::Lighting;
+use super::polarimetry::Observed;
 use super::tiling::strips;
 use super::{BeamMap, Exposure, Options, Picture, RenderError, Renderer, telescope, tiles};
 use crate::color::Linear;
@@ -65,7 +66,7 @@ impl<'a> Job<'a> {
 }
 
 /// The tiles of a cutout.
-pub(super) struct Painting {
+struct Painting {
     lighting: Lighting,
     kept: Option<Arc<BeamMap>>,
     gpu: Option<Gpu>,
@@ -140,22 +141,43 @@ impl Renderer<'_> {
 
     fn begin(&self, cutout: Cutout, stops: f64) -> Result<Painting, RenderError> {
         let mut painting = Painting::new(self, cutout, stops)?;
-        // A beam has a picture of its own, and this one may have nothing else in it.
+        // A beam or an observer has a picture of its own, and this one may have nothing else in it.
         let is_bare =
             !self.scene.look.matter.has_color() && self.assets.has_no_sky() && !self.options.layers;
-        if is_bare && telescope::beam_of(&self.scene).is_some() {
+        if is_bare && self.has_own_intensity() {
             painting.left.clear();
         }
         Ok(painting)
     }
 
+    fn has_own_intensity(&self) -> bool {
+        telescope::beam_of(&self.scene).is_some() || self.scene.is_observed()
+    }
+
     fn complete(&self, painting: Painting) -> Result<Canvas, RenderError> {
-        let Some(deviation) = telescope::beam_of(&self.scene) else {
+        if !self.has_own_intensity() {
             return painting.run(&self.options);
+        }
+        let canvas = painting.run(&Options { progress: &|_| {}, ..self.options })?;
+        let Observed { planes, rays } = match telescope::beam_of(&self.scene) {
+            Some(deviation) => telescope::observe(self, canvas.cutout, deviation)?,
+            None => self.polarimetry(canvas.cutout, &self.options)?,
         };
-        let mut canvas = painting.run(&Options { progress: &|_| {}, ..self.options })?;
-        let (intensity, rays) = telescope::observe(self, canvas.cutout, deviation)?;
-        (canvas.intensity, canvas.rays) = (Some(intensity), canvas.rays + rays);
-        Ok(canvas)
+        let mut planes = planes.into_iter();
+        Ok(Canvas {
+            intensity: planes.next(),
+            polarization: planes.collect(),
+            rays: canvas.rays + rays,
+            ..canvas
+        })
+    }
+
+    /// The intensity in a cutout, with no beam.
+    pub(super) fn sharp(&self, cutout: Cutout, options: &Options) -> Result<Observed, RenderError> {
+        if self.scene.is_observed() {
+            return self.polarimetry(cutout, options);
+        }
+        let Canvas { intensity, rays, .. } = Painting::new(self, cutout, 0.0)?.run(options)?;
+        Ok(Observed { planes: intensity.into_iter().collect(), rays })
     }
 }

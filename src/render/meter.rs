@@ -167,9 +167,9 @@ pub fn greatest_intensity(
     assets: &Assets,
     pixels: usize,
 ) -> Result<f64, RenderError> {
-    let assets = assets.without_sky();
     let peak_at = |seconds: f64, pixels: usize| -> Result<f64, RenderError> {
         let scene = animation.metered_at(seconds)?;
+        let assets = assets.reload(&scene.look)?.without_sky();
         let mut peak = Renderer::new(&scene, &assets).peak(pixels)?;
         // A camera that pans may be looking away.
         let turned = facing(&scene, |at| at).filter(|optics| *optics != scene.optics);

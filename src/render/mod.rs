@@ -14,8 +14,10 @@ mod layers;
 mod lighting;
 mod meter;
 mod movie;
+mod photometry;
 mod picks;
 mod picture;
+mod polarimetry;
 mod radio;
 #[cfg(test)]
 mod recorded;
@@ -28,6 +30,7 @@ mod tiling;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use crate::observer::Totals;
 pub(crate) use beam_map::BeamMap;
 pub use device::Device;
 pub use error::RenderError;
@@ -37,6 +40,7 @@ pub use layers::{Layers, StMap, fates, fates_on};
 pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
 pub use movie::Movie;
+pub use photometry::Unobservable;
 pub use picks::{Layer, Picks};
 pub use picture::{Codes, Picture};
 pub use radio::Radio;

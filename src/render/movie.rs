@@ -34,9 +34,9 @@ const SOON: f64 = 0.2;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Movie {
-    animation: Animation,
-    assets: Assets,
-    device: Device,
+    pub(super) animation: Animation,
+    pub(super) assets: Assets,
+    pub(super) device: Device,
     kept: Option<Arc<BeamMap>>,
     /// The meter's readings so far, by the bits of their times.
     readings: HashMap<u64, f64>,

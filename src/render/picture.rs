@@ -26,7 +26,7 @@ pub struct Picture {
     pub false_color: Option<Raster<Linear>>,
     /// Its layers, if they were asked for.
     pub layers: Option<Layers>,
-    /// A distant plasma's flux.
+    /// The flux of an intensity, for a distant camera.
     pub radio: Option<Radio>,
     /// Which part of the whole frame it is.
     pub region: Region,

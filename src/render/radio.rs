@@ -1,10 +1,9 @@
 //! An intensity as a radio telescope has it: janskys in each pixel.
 
-use super::job::Painting;
 use super::{RenderError, Renderer};
 use crate::camera::Projection;
 use crate::matter::Band;
-use crate::raster::{Raster, Size};
+use crate::raster::{Raster, Region, Size};
 use crate::scene::{Sampling, Scene};
 
 /// The side of the picture on which all of the flux is summed.
@@ -15,6 +14,11 @@ const SURVEY_SIDE: usize = 64;
 pub struct Radio {
     /// The flux in each pixel's square, in janskys, after any beam.
     pub flux: Raster<f32>,
+    /// The same for Q, U and V, if the light is polarized. They are the IAU's: +Q is north and south, +U is from the
+    /// northeast to the southwest, and +V is right-handed.
+    pub polarization: Option<[Raster<f32>; 3]>,
+    /// That of any snapshot, in grams.
+    pub mass_unit: Option<f64>,
     /// The angle across a pixel, in radians.
     pub pixel: f64,
     /// Its frequency and its beam.
@@ -24,23 +28,43 @@ pub struct Radio {
 }
 
 impl Radio {
-    /// The flux of a scene's intensity. Only a distant camera has one.
-    pub(super) fn new(mut intensity: Raster<f32>, scene: &Scene) -> Option<Self> {
-        let (band, pixel) = scene.telescope()?;
-        let unit = band.unit * pixel * pixel;
-        for value in intensity.values_mut() {
-            *value = (f64::from(*value) * unit).min(f32::MAX.into()) as f32;
-        }
-        Some(Self { flux: intensity, pixel, band, scene: scene.clone() })
-    }
-
     /// The flux of all pixels, in janskys. [`Renderer::whole_flux`] includes what is outside the frame.
     pub fn total_flux(&self) -> f64 {
-        self.flux.values().iter().map(|&flux| f64::from(flux)).sum()
+        sum(&self.flux)
+    }
+
+    /// I, Q, U and V of all pixels.
+    pub fn total_stokes(&self) -> [f64; 4] {
+        let [q, u, v] =
+            self.polarization.as_ref().map_or([0.0; 3], |planes| planes.each_ref().map(sum));
+        [self.total_flux(), q, u, v]
     }
 }
 
+fn sum(plane: &Raster<f32>) -> f64 {
+    plane.values().iter().map(|&flux| f64::from(flux)).sum()
+}
+
 impl Renderer<'_> {
+    /// The flux of an intensity and of any polarization. Only a distant camera has one.
+    pub(super) fn radio(&self, mut planes: Vec<Raster<f32>>) -> Option<Radio> {
+        let (band, pixel) = self.scene.telescope()?;
+        let unit = band.unit * pixel * pixel;
+        for value in planes.iter_mut().flat_map(Raster::values_mut) {
+            *value = ((f64::from(*value) * unit) as f32).clamp(f32::MIN, f32::MAX);
+        }
+        let mut planes = planes.into_iter();
+        let (flux, polarization) = (planes.next()?, Vec::from_iter(planes).try_into().ok());
+        Some(Radio {
+            flux,
+            polarization,
+            mass_unit: self.assets.mass_unit(),
+            pixel,
+            band,
+            scene: self.scene.clone(),
+        })
+    }
+
     /// The flux of all of a distant source, in the frame and outside it, in janskys.
     pub fn whole_flux(&self) -> Result<Option<f64>, RenderError> {
         if self.scene.telescope().is_none() {
@@ -49,7 +73,21 @@ impl Renderer<'_> {
         let size = Size { width: SURVEY_SIDE, height: SURVEY_SIDE };
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide = self.changed(move |scene| scene.with_view(size, field, Sampling::Auto));
-        let intensity = Painting::new(&wide, wide.needed(), 0.0)?.run(&wide.options)?.intensity;
-        Ok(intensity.and_then(|all| Radio::new(all, &wide.scene)).map(|radio| radio.total_flux()))
+        let planes = wide.sharp(wide.needed(), &wide.options)?.planes;
+        Ok(wide.radio(planes).map(|radio| radio.total_flux()))
+    }
+
+    /// The same, given the flux `inside` a region of the frame, which need not be found again.
+    pub fn whole_flux_around(
+        &self,
+        region: Region,
+        inside: f64,
+    ) -> Result<Option<f64>, RenderError> {
+        let is_sharp = self.scene.is_observed()
+            && self.scene.telescope().is_some_and(|(band, _)| band.beam == 0.0);
+        match self.observer(&self.scene, &self.scene.optics).filter(|_| is_sharp) {
+            Some(observer) => Ok(Some(inside + observer.totals(Some(region))?.stokes[0])),
+            None => self.whole_flux(),
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::job::Painting;
+use super::polarimetry::Observed;
 use super::{RenderError, Renderer};
 use crate::camera::Projection;
 use crate::raster::{Border, Cutout, Raster, Region, Size, Span, gaussian_weights, mix};
@@ -25,12 +25,12 @@ pub fn beam_of(scene: &Scene) -> Option<f64> {
     (band.beam > 0.0).then_some(band.beam / FULL_WIDTH / pixel)
 }
 
-/// The intensity in a cutout through a beam of this standard deviation, and how many rays that took.
+/// The intensity in a cutout through a beam of this standard deviation.
 pub fn observe(
     renderer: &Renderer,
     cutout: Cutout,
     deviation: f64,
-) -> Result<(Raster<f32>, usize), RenderError> {
+) -> Result<Observed, RenderError> {
     let optics = &renderer.scene.optics;
     let radius = optics.image_radius() / optics.pixel_length();
     let scale = (deviation / PER_DEVIATION).min(radius / PER_RADIUS).max(1.0);
@@ -51,11 +51,10 @@ pub fn observe(
         scene.with_view(size, field, sampling)
     };
     let wide = renderer.changed(widen);
-    let canvas = Painting::new(&wide, Cutout::new(size, needed, Border::Mirror), 0.0)?
-        .run(&renderer.options)?;
-    let sharp = canvas.intensity.map_or_else(|| Raster::new(needed.size), Ok)?;
-    let blurred = rows.blur(&columns.blur(&sharp.transposed()?)?.transposed()?)?;
-    Ok((blurred, canvas.rays))
+    let Observed { planes, rays } =
+        wide.sharp(Cutout::new(size, needed, Border::Mirror), &renderer.options)?;
+    let blur = |sharp: Raster<f32>| rows.blur(&columns.blur(&sharp.transposed()?)?.transposed()?);
+    Ok(Observed { planes: planes.into_iter().map(blur).collect::<Result<_, _>>()?, rays })
 }
 
 /// The beam along the rows or the columns.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::dumps::Dumps;
 use super::flight::Flight;
 use super::keyframes::Keyed;
 use super::moves::Move;
@@ -40,6 +41,7 @@ pub struct Animation {
     pub(super) rate: f64,
     pub(super) keyed: Arc<[Keyed]>,
     pub(super) camera_move: Option<Arc<Move>>,
+    pub(super) dumps: Option<Arc<Dumps>>,
     /// The second at which the camera is let go.
     pub(super) release: Option<f64>,
     pub(super) fall: Option<Arc<Fall>>,
@@ -103,10 +105,20 @@ impl Animation {
             || self.moved_keys().contains(&key)
     }
 
-    /// The files that it is made from: its draft's, and any that hold its camera's move.
+    /// The files that it is made from: its draft's, any numbered dumps, and any that hold its camera's move.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let parts = self.camera_move.iter().flat_map(|camera_move| camera_move.parts.clone());
-        self.written.inputs().into_iter().chain(parts).collect()
+        let dumps = self
+            .dumps
+            .iter()
+            .flat_map(|dumps| &dumps.files)
+            .map(|name| self.written.folder().join(name));
+        self.written.inputs().into_iter().chain(parts).chain(dumps).collect()
+    }
+
+    /// Whether it goes through several dumps of a simulation.
+    pub(crate) fn has_dumps(&self) -> bool {
+        self.dumps.as_ref().is_some_and(|dumps| dumps.files.len() > 1)
     }
 
     pub(super) fn keyed(&self, key: &str) -> Option<&Keyed> {
@@ -130,6 +142,12 @@ impl Animation {
         let mut draft = Draft::clone(&self.still);
         for keyed in self.keyed.iter().filter(|keyed| keyed.key != RATE) {
             draft.set(&keyed.key, keyed.written(seconds))?;
+        }
+        if let Some(dumps) = &self.dumps {
+            draft.set(
+                "plasma.file",
+                dumps.file_at(seconds / self.duration()).to_string_lossy().as_ref(),
+            )?;
         }
         let before = draft.settings().map_err(|problem| draft.error(&problem))?.camera;
         let [before, now] = [before, self.settings_at(seconds).camera]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use annotate_snippets::Level;
 use toml::{Table, Value};
 
+use super::dumps::Dumps;
 use super::keys::ROOT;
 use super::paths::{self, OBJECT};
 use super::report::{Place, Problem, Report, span_of};
@@ -14,6 +15,7 @@ use super::settings::{Backend, Settings};
 use super::spelling::{fold, syntax_help};
 use super::{BuiltIn, Scene, built_in, check, tidy};
 use crate::input::{FileSystem, read_at_most};
+use crate::numbered::Numbered;
 
 /// The most bytes in a scene file.
 const MAX_BYTES: u64 = 16 << 20;
@@ -176,7 +178,14 @@ impl Draft {
     pub fn is_animated(&self) -> bool {
         let falls = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
         let is_moved = ["camera.release", "move.file"].iter().any(|key| self.get(key).is_some());
-        falls || is_moved || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
+        let dumps = self
+            .get("plasma.file")
+            .and_then(Value::as_str)
+            .and_then(|name| Numbered::of(name.as_ref()));
+        falls
+            || is_moved
+            || dumps.is_some()
+            || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
     }
 
     /// The same without any of that.
@@ -191,7 +200,10 @@ impl Draft {
     }
 
     pub(super) fn scene(&self) -> Result<Scene, Problem> {
-        check::scene(&self.settings()?, self.folder())
+        let mut settings = self.settings()?;
+        Dumps::find(&settings, self.folder(), &FileSystem, 1)?
+            .inspect(|dumps| dumps.apply(0.0, &mut settings));
+        check::scene(&settings, self.folder())
     }
 
     pub(super) fn table(&self) -> &Table {

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::Value;
-
 use super::keys::{Key, ROOT};
 use super::paths::{self, OBJECT};
 use super::spelling::{FORWARD_SLASHES, with_slashes};
@@ -30,8 +28,8 @@ impl Draft {
     /// A failure to load one of its files, with the line that names the file.
     pub fn locate(&self, error: &LoadError) -> Option<Report> {
         let LoadError::File { key, message } = error else { return None };
-        let written = self.get(key).and_then(Value::as_str)?;
         let problem = Problem::new(key, message);
+        let Some(written) = self.get(key)?.as_str() else { return Some(self.error(&problem)) };
         Some(self.error(&if self.folder().join(written).exists() {
             problem
         } else if written.contains('\\') {

@@ -2,12 +2,16 @@
 
 use super::Problem;
 use super::settings::{
-    Motion, Mp4Codec, Object, ObjectKind, ObjectMotion, Projection, Settings, Tracer,
+    Model, Motion, Mp4Codec, Object, ObjectKind, ObjectMotion, Projection, Settings, Tracer,
 };
 use crate::matter::{DiskTexture, Profile};
 use crate::shade::{Catalog, Shifts, SkyTexture};
 
 const COLUMNS: &str = "ra_column dec_column magnitude_column color_column ra_unit";
+const OF_A_PICTURE: &str = "thickness texture turning temperature profile falloff colors dust brightness turbulence stretch opacity seed period";
+const OF_A_POWER_LAW: &str = "reference_frequency emissivity absorption spectral_index";
+const OF_A_RIAF: &str = "density density_index temperature temperature_index beta";
+const OF_A_SNAPSHOT: &str = "file mass_unit flux r_low r_high sigma_cut";
 
 /// Each such key and why, whether or not the scene gives it.
 #[rustfmt::skip]
@@ -21,7 +25,11 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let uniform = !painted && !ramped && disk.profile == Profile::Uniform;
     let environment = camera.projection == Projection::Environment;
     let orbits = settings.object.iter().any(|object| object.motion == ObjectMotion::Orbit);
-    let still = no_disk && settings.jet.is_none() && !orbits;
+    let is = |model: Model| plasma.as_ref().is_some_and(|plasma| plasma.model == model);
+    let [cloud, riaf, spot, snapshot] = [Model::Gaussian, Model::Riaf, Model::HotSpot, Model::Snapshot].map(is);
+    let thermal = disk.accretion_rate.is_some();
+    let colorless = (no_disk || thermal) && settings.jet.is_none() && settings.object.is_empty();
+    let still = no_disk && settings.jet.is_none() && !orbits && !spot;
     let standard = settings.output.mp4 != Mp4Codec::Hdr10;
     let knotless = settings.jet.as_ref().is_some_and(|jet| jet.knots == 0.0);
     let smooth = !painted && disk.turbulence == 0.0;
@@ -32,7 +40,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let starless = no_faint && settings.catalog() == Catalog::None;
     let listed = matches!(settings.catalog(), Catalog::File(_));
     let black = settings.sky_texture() == SkyTexture::None;
-    let only_plasma = plasma.is_some() && still && settings.object.is_empty() && black && starless;
+    let only_plasma = settings.is_radio() && colorless && black && starless;
     let unshifted = !only_plasma && render.shifts == Shifts::None;
     let clear_lens = settings.glare() == 0.0;
     let flat = clear_lens || settings.is_flat();
@@ -40,9 +48,20 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let marches = render.tracer == Tracer::Kerr;
     let lens = render.tracer == Tracer::Lens;
     let straight = lens || render.tracer == Tracer::Flat;
+    let observed = settings.is_radio() && colorless && distant;
 
     let rules = [
-        (plasma.is_none(),  "black_hole", "mass distance name ra dec",      "without a plasma"),
+        (!settings.is_radio(), "black_hole", "mass distance name ra dec",   "without a plasma or a `disk.accretion_rate`"),
+        (thermal,           "disk",       OF_A_PICTURE,                     "on a disk with an `accretion_rate`"),
+        (!thermal,          "disk",       "frequency hardening limb",       "without an `accretion_rate`"),
+        (riaf || snapshot,  "plasma",     OF_A_POWER_LAW,                   "on this model, whose light is its electrons'"),
+        (spot || snapshot,  "plasma",     "flattening rotation",            "on this model"),
+        (snapshot,          "plasma",     "radius",                         "on a snapshot"),
+        (cloud || snapshot, "plasma",     "field",                          "unless model = \"riaf\" or \"hot-spot\""),
+        (!spot,             "plasma",     "orbit",                          "unless model = \"hot-spot\""),
+        (!riaf,             "plasma",     OF_A_RIAF,                        "unless model = \"riaf\""),
+        (!snapshot,         "plasma",     OF_A_SNAPSHOT,                    "unless model = \"snapshot\""),
+        (!observed,         "render",     "subring",                        "unless a distant camera sees only a plasma, or a disk with an `accretion_rate`"),
         (distant,           "camera",     "r fov motion aim yaw pitch",     "on a distant camera"),
         (environment,       "camera",     "fov yaw pitch roll",             "on an environment"),
         (!distant,          "camera",     "field",                          "unless projection = \"distant\"; use `fov`"),
@@ -66,14 +85,14 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (!beamed,           "jet",        "spectral_index",                 "unless shifts = \"all\""),
         (knotless,          "jet",        "seed period",                    "without knots"),
         (!distant,          "plasma",     "beam",                           "unless projection = \"distant\""),
-        (no_disk,           "line",       "index",                          "without a disk"),
+        (no_disk,           "line",       "index limb flux",                "without a disk"),
         (!lens,             "lens",       "radius",                         "unless tracer = \"lens\""),
         (straight,          "render",     "tolerance",                      "on a tracer that integrates nothing"),
-        (only_plasma,       "render",     "shifts shift_strength",          "on a plasma, which has them all"),
+        (only_plasma,       "render",     "shifts shift_strength",          "on an intensity, which has them all"),
         (unshifted,         "render",     "shift_strength",                 "with shifts = \"none\""),
         (clear_lens,        "film",       "glare_size streaks",             "without glare"),
         (!flat,             "film",       "streaks",                        "on a dome, a fisheye or a 360° picture"),
-        (only_plasma,       "film",       "white_balance tint",             "on a plasma's false color"),
+        (only_plasma,       "film",       "white_balance tint",             "on false color"),
         (standard,          "output",     "white_nits peak_nits",           "unless mp4 = \"hdr10\""),
     ];
     let tables = rules.into_iter().map(|(applies, table, names, why)| (applies, table.into(), names, why));

@@ -5,6 +5,7 @@ mod animation;
 mod built_in;
 mod check;
 mod draft;
+mod dumps;
 mod editing;
 mod files;
 mod flight;
@@ -41,8 +42,9 @@ use crate::angle::Degrees;
 pub use crate::beams::Sampling;
 use crate::camera::Projection;
 use crate::film::Film;
+use crate::line::Emission;
 use crate::look::Look;
-use crate::matter::Band;
+use crate::matter::{Band, Model};
 use crate::raster::Size;
 use crate::trace::{Optics, Solids};
 
@@ -75,8 +77,10 @@ pub struct Parts {
     pub look: Look,
     /// How it is developed.
     pub film: Film,
-    /// The index of its emission line's emissivity, r^−index.
-    pub line_index: f64,
+    /// How its disk gives off an emission line.
+    pub line: Emission,
+    /// The one image that a telescope keeps, if it does not keep all.
+    pub subring: Option<u32>,
     /// Which source on our sky it stands for.
     pub source: Source,
     /// How its videos and EXR files are encoded.
@@ -132,6 +136,15 @@ impl Scene {
         let Look { matter, azimuth, time, .. } = &self.look;
         (!matter.objects.is_empty())
             .then(|| Solids::new(&self.optics, &matter.objects, *azimuth, *time))
+    }
+
+    /// Whether its intensity is an [`Observer`](crate::observer::Observer)'s, who knows of polarization and of subrings.
+    /// That one cannot see what a matter with a color hides.
+    pub(crate) fn is_observed(&self) -> bool {
+        let matter = &self.look.matter;
+        let is_cloud =
+            matter.plasma.as_ref().is_some_and(|plasma| matches!(plasma.model, Model::Gaussian(_)));
+        self.telescope().is_some() && !matter.has_color() && (!is_cloud || self.subring.is_some())
     }
 
     /// For a distant camera on matter that has an intensity: its band, and the angle across a pixel on our sky.

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::animation::{Fall, RATE};
+use super::dumps::Dumps;
 use super::flight::Flight;
 use super::moves::Move;
 use super::settings::{Aim, CameraPath, DEFAULT_RATE, Motion, Numbers, Settings};
 use super::{Animation, Draft, Problem, Report, Scene, frame_rate, keyframes};
 use crate::input::Resolver;
+use crate::matter::{Model, Scale};
 
 /// The most frames in a film: over eleven hours at 24 a second.
 pub const MAX_FRAMES: f64 = 1e6;
@@ -34,8 +36,11 @@ impl Animation {
                 end
             }
         });
+        let dumps = Dumps::find(&all, draft.folder(), files, usize::MAX)?;
+        let dump_count = dumps.as_ref().map(|dumps| dumps.files.len()).filter(|&count| count > 1);
         let given_seconds = keyed_seconds
             .into_iter()
+            .chain(dump_count.map(|count| count as f64 / settings.fps))
             .chain(camera_move.as_ref().map(Move::duration))
             .reduce(f64::max);
         let asked_seconds = settings.duration.or(given_seconds).unwrap_or(DEFAULT_DURATION);
@@ -57,9 +62,11 @@ impl Animation {
             settings,
             keyed: keyed.into(),
             camera_move: camera_move.map(Arc::new),
+            dumps: dumps.map(Arc::new),
             release: all.camera.release,
             fall: None,
         };
+        animation.suit_plasma();
         match (all.camera.release, all.camera.path) {
             (None, CameraPath::Keyframes) => {}
             (None, CameraPath::Geodesic) => animation.fly(given_seconds)?,
@@ -76,6 +83,26 @@ impl Animation {
             animation.close_loop(&all)?;
         }
         Ok(animation)
+    }
+
+    /// A hot spot goes around once, unless the film has a rate. A snapshot keeps the mass unit that it starts with.
+    fn suit_plasma(&mut self) {
+        let Some(scene) = self.start.plasma.as_ref().and_then(|_| self.checked_at(0.0).ok()) else {
+            return;
+        };
+        match scene.look.matter.plasma.as_ref().map(|plasma| &plasma.model) {
+            Some(Model::HotSpot(spot)) if self.settings.rate.is_none() => {
+                self.rate = scene.optics.camera.hole().orbital_period(spot.orbit) / self.duration();
+            }
+            Some(Model::Snapshot(snapshot)) => {
+                if let (Scale::Fitted(fit), Some(plasma)) =
+                    (&snapshot.scale, &mut self.start.plasma)
+                {
+                    plasma.fit = Some(fit.clone());
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Puts the camera on a geodesic for the whole film, which lasts for some `given_seconds` if keyframes or a move do.
@@ -183,20 +210,30 @@ impl Animation {
         }
         // A scene that is impossible says so when it is asked for.
         let Ok(scene) = self.checked_at(0.0) else { return Ok(()) };
-        for (index, object) in scene.look.matter.objects.iter().enumerate() {
-            let orbits = object.rate(scene.optics.camera.hole()) * period / std::f64::consts::TAU;
+        let (hole, matter) = (scene.optics.camera.hole(), &scene.look.matter);
+        let objects = matter.objects.iter().zip(1..).map(|(object, number)| {
+            (
+                format!("`object.{number}`"),
+                format!("object.{number}.motion"),
+                object.rate(hole),
+                "; or keyframe its `phi`",
+            )
+        });
+        let spot = matter.plasma.as_ref().and_then(|plasma| match plasma.model {
+            Model::HotSpot(spot) => {
+                Some(("the hot spot".into(), RATE.into(), hole.angular_velocity(spot.orbit), ""))
+            }
+            _ => None,
+        });
+        for (name, key, rate, otherwise) in objects.chain(spot) {
+            let orbits = rate * period / std::f64::consts::TAU;
             if !is_whole(orbits) {
-                let message = format!(
-                    "`object.{}` goes around {orbits:.4} times, so the film cannot loop",
-                    index + 1
-                );
+                let message =
+                    format!("{name} goes around {orbits:.4} times, so the film cannot loop");
                 let rate = period / orbits * orbits.round().max(1.0) / self.duration();
-                let advice = format!(
-                    "with `animation.rate` = {rate:.8} it ends where it starts; or keyframe its `phi`"
-                );
-                return Err(
-                    Problem::new(&format!("object.{}.motion", index + 1), message).help(advice)
-                );
+                let advice =
+                    format!("with `animation.rate` = {rate:.8} it ends where it starts{otherwise}");
+                return Err(Problem::new(&key, message).help(advice));
             }
         }
         Ok(())

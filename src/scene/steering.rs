@@ -93,6 +93,9 @@ impl Animation {
         let mut settings = self.start.clone();
         settings.camera.time += self.elapsed(seconds);
         self.keyed.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
+        if let Some(dumps) = &self.dumps {
+            dumps.apply(seconds / self.duration(), &mut settings);
+        }
         if let Some(camera_move) = &self.camera_move {
             camera_move.at(seconds, self.release).place(&mut settings.camera);
         }

@@ -29,8 +29,28 @@ impl Animation {
             .chain(self.overruled())
             .chain(stop)
             .chain(self.narrow_dome())
-            .chain(self.dark_planet());
+            .chain(self.dark_planet())
+            .chain(self.other_spin())
+            .chain(self.unpolarized());
         problems.map(|problem| self.draft().warning(&problem)).collect()
+    }
+
+    fn other_spin(&self) -> Option<Problem> {
+        let (spin, given) = (
+            self.dumps.as_ref()?.spin,
+            self.draft().get("black_hole.spin").and_then(Value::as_float),
+        );
+        let differs =
+            given.is_some_and(|given| given != spin) || self.keyed("black_hole.spin").is_some();
+        differs
+            .then(|| no_effect("black_hole.spin", &format!("with a snapshot, whose own is {spin}")))
+    }
+
+    fn unpolarized(&self) -> Option<Problem> {
+        let scene = self.start.plasma.as_ref().and_then(|_| self.checked_at(0.0).ok())?;
+        let is_lost =
+            scene.look.matter.is_polarized() && scene.telescope().is_some() && !scene.is_observed();
+        is_lost.then(|| Problem::new("plasma.model", "beside a disk, a jet or an object, this plasma has an intensity and no polarization"))
     }
 
     fn dark_planet(&self) -> Option<Problem> {

@@ -38,15 +38,14 @@ impl Shader {
             ]
         });
         let stage = Stage {
-            hole: optics.camera.hole(),
+            setting: look.setting(optics, props.snapshot.clone()),
             spread: Spread {
                 camera_r: optics.camera.placement().r,
                 pixel_length: optics.pixel_length(),
                 beam: sampling.beam_width(),
             },
             shifter: look.shifter(),
-            azimuth: look.azimuth,
-            time: look.time,
+
             sweep,
             textures: props.textures.clone(),
         };

@@ -60,6 +60,9 @@ impl Kernel for Adopt<'_> {
         let (ray, slot) =
             (self.rays.ray(item), Index(self.aims.queue.get(item.moved(self.first as isize)).slot));
         self.map.ends.scatter(slot, item.exists, ray.end);
+        if !self.rays.stokes.is_empty() {
+            return self.map.stokes.scatter(slot, item.exists, self.rays.stokes.get(item));
+        }
         if !self.rays.encounters.is_empty() {
             self.map.encounters.last.scatter(
                 slot,

@@ -20,7 +20,9 @@ const TRAPPED_STEPS: f64 = 100_000.0;
 
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let plane = Plane::new(tracer);
-    if tracer.marches() || tracer.solids.is_some() {
+    if let Some(mut polarimeter) = tracer.polarimeter {
+        follow_all::<_, TIMED>(tracer, aims, map, &mut polarimeter);
+    } else if tracer.marches() || tracer.solids.is_some() {
         follow_all::<_, TIMED>(tracer, aims, map, &mut March::new(tracer));
     } else if tracer.optics.timed {
         follow_all::<_, TIMED>(tracer, aims, map, &mut { plane });

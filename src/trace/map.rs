@@ -3,7 +3,7 @@
 use super::encounters::Encounters;
 use super::series::Series;
 use crate::lanes::{Address, Planes, Real, Vector, record};
-use crate::matter::{Glow, Hit};
+use crate::matter::{Glow, Hit, Stokes};
 
 /// The most hits that are kept for one ray. Each image of the disk is a few times thinner than the last, so
 /// later ones have no width in any picture.
@@ -32,6 +32,8 @@ pub struct RayPlanes {
     /// What the media glow and hide in front of each hit, and behind the last. It is empty without media.
     pub veils: Series<Glow>,
     pub encounters: Encounters,
+    /// All that a polarimeter leaves here.
+    pub stokes: Planes<Stokes>,
 }
 
 impl RayPlanes {
@@ -46,6 +48,7 @@ impl RayPlanes {
             hits: self.hits.fetched(),
             veils: self.veils.fetched(),
             encounters: self.encounters.fetched(),
+            stokes: self.stokes.fetched(),
         }
     }
 

@@ -19,8 +19,11 @@ mod map;
 mod march;
 mod optics;
 mod path;
+mod pieces;
+mod polarimeter;
 mod precision;
 mod series;
+mod slab;
 mod solids;
 mod visitor;
 
@@ -33,12 +36,13 @@ pub use list::{Crossing, Escape, Ray, RayMap};
 pub(crate) use map::{End, Nth, RayPlanes, Traced};
 pub use optics::{Method, Optics};
 pub use path::path;
+pub(crate) use polarimeter::Polarimeter;
 pub(crate) use series::PLANAR;
 pub use solids::Solids;
 
 use crate::lanes::{InstructionSet, Precision, gpu};
-use crate::matter::AnyMedium;
 pub use crate::matter::{Annulus, Volume};
+use crate::matter::{AnyMedium, Stokes};
 use crate::raster::Pixel;
 
 /// Traces the rays of one picture.
@@ -57,6 +61,7 @@ pub struct Tracer<'a> {
     optics: &'a Optics,
     media: &'a [AnyMedium],
     solids: Option<&'a Solids>,
+    polarimeter: Option<Polarimeter<'a>>,
     instructions: InstructionSet,
     clock: Clock,
     for_picture: bool,
@@ -75,6 +80,7 @@ impl<'a> Tracer<'a> {
             optics,
             media: &[],
             solids: None,
+            polarimeter: None,
             instructions,
             clock: Clock::Picture,
             for_picture: false,
@@ -134,6 +140,15 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// The light of the rays through some places, each on [its own axes](crate::matter::to_screen).
+    pub(crate) fn stokes(self, polarimeter: Polarimeter<'a>, pixels: &[Pixel]) -> Vec<Stokes> {
+        let map = Self { polarimeter: Some(polarimeter), ..self }.map(pixels);
+        map.batches
+            .iter()
+            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| planes.stokes.at(slot)))
+            .collect()
+    }
+
     /// Whether a GPU, with or without `f64`, can trace most of these rays.
     pub(crate) fn suits_gpu(&self, has_doubles: bool) -> bool {
         match self.optics.method {
@@ -147,7 +162,9 @@ impl<'a> Tracer<'a> {
     /// Gives a map this many slots.
     pub(crate) fn make_room(&self, slots: usize, map: &mut RayPlanes) {
         map.ends.resize(slots);
-        if self.optics.extent().is_some() {
+        if self.polarimeter.is_some() {
+            map.stokes.resize(slots);
+        } else if self.optics.extent().is_some() {
             map.hits.resize(slots);
         }
         if self.marches() {

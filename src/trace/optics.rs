@@ -1,6 +1,8 @@
 //! What is traced, and by which equations.
 
-use crate::camera::Camera;
+use crate::angle::{Degrees, Turn};
+use crate::camera::{Camera, Placement, Projection};
+use crate::kerr::BlackHole;
 use crate::lens::Lens;
 use crate::matter::{Annulus, Volume};
 use crate::raster::Size;
@@ -38,6 +40,33 @@ pub struct Optics {
 }
 
 impl Optics {
+    /// The tolerance that a scene has unless it says otherwise.
+    pub const USUAL_TOLERANCE: f64 = 1e-5;
+
+    /// The optics of a telescope whose one pixel is 1 M wide, so that a place in its picture is one on Bardeen's screen,
+    /// upside down. It sees no matter yet.
+    pub(crate) fn distant(hole: BlackHole, theta: Degrees, roll: Degrees) -> Option<Self> {
+        let (projection, turn) = (Projection::Distant(1.0), Turn { roll, ..Turn::default() });
+        Some(Self {
+            camera: Camera::new(
+                hole,
+                Placement { theta, projection, turn, ..Placement::default() },
+            )
+            .ok()?,
+            size: Size { width: 1, height: 1 },
+            disk: None,
+            volume: None,
+            method: Method::Kerr,
+            tolerance: Self::USUAL_TOLERANCE,
+            timed: false,
+        })
+    }
+
+    /// How many times the usual number of pieces its tolerance asks for, along a ray in a plasma.
+    pub(crate) fn fineness(&self) -> f64 {
+        (Self::USUAL_TOLERANCE / self.tolerance).powf(0.25).clamp(0.5, 10.0)
+    }
+
     /// About how wide a pixel is at the hole, in M.
     pub(crate) fn pixel_length(&self) -> f64 {
         let distance = if self.camera.is_distant() { 1.0 } else { self.camera.placement().r };

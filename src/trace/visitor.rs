@@ -16,6 +16,15 @@ pub struct Passing<'a, V: Number, const N: usize> {
     pub slot: Index<V::Single>,
 }
 
+impl<V: Number, const N: usize> Passing<'_, V, N> {
+    /// The lanes that go through the equatorial plane in it.
+    #[inline(always)]
+    pub fn crosses(&self) -> V::Mask {
+        let [before, after] = [self.step.start[N_Z], self.step.end[N_Z]];
+        self.taken & (before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0))
+    }
+}
+
 /// Mark its methods `#[inline(always)]`.
 pub trait Visitor {
     /// What it keeps for a ray, from one step to the next.
@@ -74,15 +83,13 @@ impl Plane {
     ) -> Crossed<V> {
         let mut crossed = Crossed { hits, fraction: hits.splat(2.0) };
         let Some(gas) = self.gas else { return crossed };
-        let &Passing { rays, step, taken, slot } = passing;
-        let [before, after] = [step.start[N_Z], step.end[N_Z]];
-        let crosses = before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0);
-        when!(taken & crosses => [crossed] {
+        let (&Passing { rays, step, slot, .. }, crosses) = (passing, passing.crosses());
+        when!(crosses => [crossed] {
             let fraction = step.curve(N_Z).solve(0.0);
             let (y, photon) = (step.at(fraction), &rays.photon);
             // A last step may overshoot the sky, or the horizon on its way in.
             let sunk = y[DU].above(0.0) & y[U].above(1.0 / photon.hole.outer_horizon());
-            let is_kept = taken & crosses & y[U].above(0.0) & !sunk & hits.below(MOST_HITS);
+            let is_kept = crosses & y[U].above(0.0) & !sunk & hits.below(MOST_HITS);
             let at = Contact {
                 r: y[U].recip(),
                 phi: math::principal_angle(rays.chart.azimuth(&y)),

@@ -39,8 +39,19 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
             {
                 let (command, saved) = command.split_once(" > ").unwrap_or((&command, "printed"));
                 let words: Vec<_> = command.split_whitespace().collect();
-                let renders = !["new", "ray", "line", "lens", "schema", "man", "completions"]
-                    .contains(&words[0])
+                let renders = ![
+                    "new",
+                    "ray",
+                    "line",
+                    "curve",
+                    "spectrum",
+                    "lens",
+                    "devices",
+                    "schema",
+                    "man",
+                    "completions",
+                ]
+                .contains(&words[0])
                     && !command.contains("--region");
                 let sized = words.iter().enumerate().filter(|&(i, word)| {
                     !renders || *word != "--size" && (i == 0 || words[i - 1] != "--size")

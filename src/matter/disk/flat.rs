@@ -20,7 +20,7 @@ impl FlatGas {
     pub fn new(disk: &Disk, stage: &Stage) -> Self {
         Self {
             turbulence: (disk.gas.turbulence > 0.0)
-                .then(|| Turbulence::new(disk, stage.hole, stage.time)),
+                .then(|| Turbulence::new(disk, stage.setting.hole, stage.setting.time)),
             cover: Cover::new(disk, 0.0),
             shine: Shine::new(disk, stage, 0.0),
             thinning: (10.0 * (disk.gas.turbulence + 1.0 - disk.opacity)).min(1.0),

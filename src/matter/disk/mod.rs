@@ -111,11 +111,11 @@ impl Kind for Disk {
     }
 
     fn surface(&self, stage: &Stage) -> Option<Box<dyn Surfaces>> {
-        self.volume(stage.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
+        self.volume(stage.setting.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
     }
 
     fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let slab = Slab::new(self.volume(stage.hole)?, stage);
+        let slab = Slab::new(self.volume(stage.setting.hole)?, stage);
         let medium = if self.is_painted()
             || self.gas.turbulence == 0.0
             || self.thickness <= clouds::FLATTEST

@@ -91,7 +91,7 @@ impl Shine {
     pub fn new(disk: &Disk, stage: &Stage, solidity: f64) -> Self {
         let Disk { gas, edges, .. } = disk;
         let (temperatures, peak) =
-            (Temperatures::new(disk, stage.hole), Blackbody::new(gas.temperature as f32));
+            (Temperatures::new(disk, stage.setting.hole), Blackbody::new(gas.temperature as f32));
         let ramp_start = gas.colors.first().copied();
         Self {
             ln_hottest: ramp_start.map_or(temperatures.hottest, |_| edges.inner).ln(),

@@ -38,7 +38,7 @@ impl Slab {
         Self {
             edges: volume.extent,
             thickness: volume.thickness,
-            flow: GasFlow::new(stage.hole),
+            flow: GasFlow::new(stage.setting.hole),
             spread: stage.spread,
             radial_step: RADIAL_STEP
                 .min((volume.extent.outer / volume.extent.inner).ln() / STEPS_ACROSS)

@@ -60,11 +60,15 @@ pub struct ThinDisk {
 impl ThinDisk {
     pub fn new(disk: &Disk, stage: &Stage) -> Self {
         let turns = disk.turning || disk.texture.is_none();
-        let time = if turns { stage.time } else { 0.0 };
+        let time = if turns { stage.setting.time } else { 0.0 };
         let texture = stage.texture(TEXTURE_KEY);
         let pattern = match texture {
-            Some(texture) => Pattern::Picture(Picture::new(texture, disk, stage.hole, time)),
-            None if disk.texture.is_some() => Pattern::Swirl(Swirl::new(disk, stage.hole, time)),
+            Some(texture) => {
+                Pattern::Picture(Picture::new(texture, disk, stage.setting.hole, time))
+            }
+            None if disk.texture.is_some() => {
+                Pattern::Swirl(Swirl::new(disk, stage.setting.hole, time))
+            }
             None => Pattern::Gas(FlatGas::new(disk, stage).into()),
         };
         let width = disk.edges.width();
@@ -82,12 +86,12 @@ impl ThinDisk {
             wide,
             most_parts,
             pattern,
-            flow: GasFlow::new(stage.hole),
+            flow: GasFlow::new(stage.setting.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
             stretch: disk.gas.stretch,
             texel_shift: TexelShift::new(stage.shifter),
             gain: [brightness, brightness, brightness, disk.opacity],
-            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            azimuth: (stage.setting.azimuth.0 % 360.0).to_radians(),
             turns,
             sweep: stage.sweep,
         }

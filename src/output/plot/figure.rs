@@ -1,6 +1,7 @@
 //! The parts that all figures share: panels, axes, curves and a legend. It knows no physics.
 
-use svg::node::element::{Polyline, Rectangle, SVG, Text};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use svg::node::element::{Image, Polyline, Rectangle, SVG, Text};
 use svg::{Document, Node};
 
 /// Okabe and Ito's colors, which stay apart for color-blind readers.
@@ -63,6 +64,28 @@ impl Style {
 }
 
 impl Panel {
+    /// One that has some points in it, with a margin.
+    pub fn around(place: [f64; 4], points: &[[f64; 2]]) -> Self {
+        let [x, y] = [0, 1].map(|axis| {
+            let [low, high] = [f64::min, f64::max]
+                .map(|pick| points.iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0));
+            let margin = (0.05 * (high - low)).max(1e-4 * high.abs());
+            let margin = if margin > 0.0 { margin } else { 1.0 };
+            [low - margin, high + margin]
+        });
+        Self { place, x, y }
+    }
+
+    /// The same, widened until its axes have one scale.
+    pub fn even(self) -> Self {
+        let [_, _, width, height] = self.place;
+        let scale = ((self.x[1] - self.x[0]) / width).max((self.y[1] - self.y[0]) / height);
+        let widened = |[low, high]: [f64; 2], length: f64| {
+            [-0.5, 0.5].map(|side| low.midpoint(high) + side * scale * length)
+        };
+        Self { x: widened(self.x, width), y: widened(self.y, height), ..self }
+    }
+
     pub fn point(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let [left, top, width, height] = self.place;
         [
@@ -93,6 +116,19 @@ impl Figure {
         self.0.append(text);
     }
 
+    /// Draws a line through places in the figure.
+    pub fn stroke(&mut self, places: &[[f64; 2]], style: Style) {
+        self.0.append(style.through(places));
+    }
+
+    /// Fills a panel with a PNG file.
+    pub fn fill(&mut self, &Panel { place: [left, top, width, height], .. }: &Panel, png: &[u8]) {
+        let image = Image::new()
+            .set("href", format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)));
+        let image = image.set("x", left).set("y", top).set("width", width).set("height", height);
+        self.0.append(image.set("preserveAspectRatio", "none").set("image-rendering", "pixelated"));
+    }
+
     /// Draws a curve through points in a panel, cut off at the panel's edges.
     pub fn curve(
         &mut self,
@@ -109,12 +145,12 @@ impl Figure {
         self.0.append(window.add(style.through(&points)));
     }
 
-    /// Draws a panel's frame, with round numbers along it and a name for each axis.
+    /// Draws a panel's frame, with round numbers along it and a name for each axis. An x with no name has none.
     pub fn axes(&mut self, panel: &Panel, x_name: &str, y_name: &str) {
         let [left, top, width, height] = panel.place;
         let (right, bottom) = (left + width, top + height);
         let rule = Style::line(INK, 1.0);
-        for (value, number) in ticks(panel.x) {
+        for (value, number) in ticks(panel.x).filter(|_| !x_name.is_empty()) {
             let [x, _] = panel.point([value, 0.0]);
             self.0.append(rule.through(&[[x, bottom], [x, bottom + 8.0]]));
             self.write(label([x, bottom + 32.0], 20, &number));
@@ -150,7 +186,8 @@ impl Figure {
 }
 
 /// A few multiples of 1, 2 or 5 times a power of ten.
-fn ticks([low, high]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
+pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
+    let (low, high) = (from.min(to), from.max(to));
     let decade = ((high - low) / 7.0).log10().floor();
     let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10f64.powf(decade));
     let step = steps.into_iter().find(|step| (high - low) / step <= 7.0).unwrap_or(steps[3]);
@@ -158,4 +195,15 @@ fn ticks([low, high]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
     let indices = (low / step).ceil() as i64..=(high / step).floor() as i64;
     let values = indices.map(move |index| index as f64 * step);
     values.map(move |value| (value, format!("{value:.decimals$}").replace('-', "−")))
+}
+
+/// A power of a thousand that suits some greatest value, and a unit with that in it, such as "mJy".
+pub fn prefixed(greatest: f64, unit: &str) -> (f64, String) {
+    const PREFIXES: [&str; 11] = ["f", "p", "n", "μ", "m", "", "k", "M", "G", "T", "P"];
+    let thousands = if greatest > 0.0 { (greatest.log10() / 3.0).floor() as i32 } else { 0 };
+    let name = match usize::try_from(thousands + 5).ok().and_then(|index| PREFIXES.get(index)) {
+        Some(prefix) => format!("{prefix}{unit}"),
+        None => format!("1e{} {unit}", 3 * thousands),
+    };
+    (1000f64.powi(thousands), name)
 }

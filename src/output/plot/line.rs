@@ -24,7 +24,7 @@ pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
     let mut figure = Figure::new(title);
     figure.curve(&panel, points, SEEN);
     figure.curve(&panel, [[1.0, 0.0], [1.0, 2.0 * peak]], EMITTED);
-    figure.axes(&panel, "g = observed energy / emitted energy", "energy flux per unit g");
+    figure.axes(&panel, "g = observed energy / emitted energy", "flux per unit g");
     figure.legend(&[(SEEN, "the line as it is seen"), (EMITTED, "the line as it is emitted")]);
     figure.finish()
 }

@@ -11,9 +11,13 @@
 
 mod deflection;
 mod figure;
+mod image;
 mod line;
 mod paths;
+mod photometry;
 
 pub use deflection::deflection;
+pub use image::image;
 pub use line::line_profile;
 pub use paths::paths;
+pub use photometry::{light_curve, spectrum};

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
+use super::plasma::plasma;
 use crate::angle::Degrees;
 use crate::kerr::BlackHole;
-use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, Plasma};
+use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, ThermalDisk};
 use crate::scene::Problem;
-use crate::scene::settings::{self, Hex, Settings, Tracer};
-
-const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
+use crate::scene::settings::{self, Hex, Projection, Settings, Tracer};
 
 pub fn matter(
     settings: &Settings,
@@ -17,15 +16,34 @@ pub fn matter(
     folder: &Path,
 ) -> Result<Matter, Problem> {
     let marches = settings.render.tracer == Tracer::Kerr;
-    Ok(Matter {
+    let others = Matter {
         objects,
-        disk: settings
-            .visible_disk()
-            .map(|given| disk(given, marches, hole, folder))
-            .transpose()?,
         jet: settings.jet.as_ref().filter(|given| given.visible).map(jet),
-        plasma: settings.plasma.as_ref().map(|given| plasma(given, &settings.black_hole)),
-    })
+        plasma: settings
+            .plasma
+            .as_ref()
+            .map(|given| plasma(given, settings, hole, folder))
+            .transpose()?,
+        ..Matter::default()
+    };
+    let Some(given) = settings.visible_disk() else { return Ok(others) };
+    let Some(rate) = given.accretion_rate else {
+        return Ok(Matter { disk: Some(disk(given, marches, hole, folder)?), ..others });
+    };
+    let needs = if settings.camera.projection != Projection::Distant || !marches {
+        "projection = \"distant\" and tracer = \"kerr\""
+    } else if others != Matter::default() {
+        "a scene with no plasma, jet or object"
+    } else {
+        return Ok(Matter {
+            thermal: Some(thermal(given, rate, hole, &settings.black_hole)?),
+            ..others
+        });
+    };
+    Err(Problem::new(
+        "disk.accretion_rate",
+        format!("a disk with an `accretion_rate` is a telescope's, and needs {needs}"),
+    ))
 }
 
 /// A tracer that `marches` can draw its thickness.
@@ -59,20 +77,27 @@ fn jet(jet: &settings::Jet) -> Jet {
     Jet { speed, opening, length, light, spectral_index, knots, seed, period }
 }
 
-fn plasma(plasma: &settings::Plasma, hole: &settings::BlackHole) -> Plasma {
-    Plasma {
-        mass: hole.mass,
-        distance: hole.distance,
-        frequency: plasma.frequency,
-        reference_frequency: plasma.reference_frequency,
-        emissivity: plasma.emissivity,
-        absorption: plasma.absorption,
-        spectral_index: plasma.spectral_index,
-        radius: plasma.radius,
-        flattening: plasma.flattening,
-        rotation: plasma.rotation,
-        beam: Degrees(plasma.beam / MICROARCSECONDS_PER_DEGREE).radians(),
-    }
+fn thermal(
+    disk: &settings::Disk,
+    accretion_rate: f64,
+    hole: BlackHole,
+    source: &settings::BlackHole,
+) -> Result<ThermalDisk, Problem> {
+    let (&settings::BlackHole { mass, distance, .. }, &settings::Disk { hardening, limb, .. }) =
+        (source, disk);
+    let untuned = ThermalDisk {
+        mass,
+        distance,
+        frequency: 0.0,
+        edges: edges(hole, disk)?,
+        accretion_rate,
+        hardening,
+        limb,
+    };
+    Ok(ThermalDisk {
+        frequency: disk.frequency.unwrap_or_else(|| untuned.peak_frequency(hole)),
+        ..untuned
+    })
 }
 
 fn edges(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {

@@ -5,6 +5,7 @@ mod look;
 mod matter;
 mod objects;
 mod optics;
+mod plasma;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ use crate::angle::{Degrees, Turn};
 use crate::beams::Sampling;
 use crate::film::{Film, ToneMap};
 use crate::kerr::BlackHole;
+use crate::line::Emission;
 
 /// The scene that some settings describe, whose paths are relative to `folder`.
 pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
@@ -32,7 +34,12 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
         film: film(settings)?,
         look: look::look(settings, matter, folder),
-        line_index: settings.line.index,
+        line: Emission {
+            index: settings.line.index,
+            limb: settings.line.limb,
+            flux: settings.line.flux,
+        },
+        subring: settings.render.subring,
         source: source(settings)?,
         output: settings.output,
     }))

@@ -1,10 +1,11 @@
-//! The keys of `[disk]`, `[jet]`, `[plasma]` and `[line]`: what glows around the hole.
+//! The keys of `[disk]`, `[jet]` and `[line]`: what glows around the hole.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Hex;
-use crate::matter::{DiskTexture, Profile};
+use crate::line::Flux;
+use crate::matter::{DiskTexture, Limb, Profile};
 
 table! {
     Disk {
@@ -64,6 +65,18 @@ table! {
         /// The time after which the disk looks the same again. A film that loops sets it.
         #[schemars(range(min = 1e-3, max = 1e9))]
         period: Option<f64> = None,
+        /// In units of Eddington's luminosity over 0.1 c². With it the disk is Page and Thorne's in physical units, as a
+        /// distant telescope has it at one frequency, and the keys above but for its edges have no effect.
+        #[schemars(range(min = 1e-9, max = 1e3))]
+        accretion_rate: Option<f64> = None,
+        /// The observed frequency of that disk, in hertz. By default it is where its hottest ring is brightest.
+        #[schemars(range(min = 1, max = 1e24))]
+        frequency: Option<f64> = None,
+        /// Its color temperature over its effective one.
+        #[schemars(range(min = 1, max = 5))]
+        hardening: f64 = 1.8,
+        /// How its light depends on μ, the cosine of the angle from its normal.
+        limb: Limb = Limb::Chandrasekhar,
     }
 }
 
@@ -102,41 +115,13 @@ table! {
 }
 
 table! {
-    Plasma {
-        /// The observed frequency, in hertz.
-        #[schemars(range(min = 1, max = 1e24))]
-        frequency: f64 = 230e9,
-        /// The frequency ν_p at which `emissivity` and `absorption` are given, in hertz.
-        #[schemars(range(min = 1, max = 1e24))]
-        reference_frequency: f64 = 230e9,
-        /// The emissivity C at the center and at ν_p, in erg/s/cm³/Hz/sr.
-        #[schemars(range(min = 0, max = 1))]
-        emissivity: f64 = 3e-18,
-        /// The absorption A: the absorption coefficient over the emissivity, at ν_p and in cgs.
-        #[schemars(range(min = 0, max = 1e20))]
-        absorption: f64 = 0.0,
-        /// The index α. The emissivity goes as ν^−α.
-        #[schemars(range(min = -3, max = 10))]
-        spectral_index: f64 = 0.0,
-        /// The flattening h. The density goes as exp(−½ (h cosθ)²).
-        #[schemars(range(min = 0, max = 1000))]
-        flattening: f64 = 0.0,
-        /// The rotation l₀. At 1 the plasma is nearly Keplerian, and at 0 it has no angular momentum.
-        #[schemars(range(min = -2, max = 2))]
-        rotation: f64 = 0.0,
-        /// The standard deviation of the density in radius.
-        #[schemars(range(min = 1, max = 1000))]
-        radius: f64 = 10.0,
-        /// The full width at half maximum of a telescope's Gaussian beam, in microarcseconds.
-        #[schemars(range(min = 0, max = 1e9))]
-        beam: f64 = 0.0,
-    }
-}
-
-table! {
     Line {
         /// The line's emissivity is r^−index.
         #[schemars(range(min = -10, max = 20))]
         index: f64 = 3.0,
+        /// How it depends on μ, the cosine of the angle from the disk's normal.
+        limb: Limb = Limb::None,
+        /// What is counted.
+        flux: Flux = Flux::Energy,
     }
 }

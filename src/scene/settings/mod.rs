@@ -42,6 +42,7 @@ mod matter;
 mod numbers;
 mod object;
 mod picture;
+mod plasma;
 mod sky;
 
 pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe};
@@ -50,10 +51,11 @@ pub use exchange::{
     ColorSpace, Compression, LensColumn, Move, Mp4Codec, Order, Output, ProRes, Up,
 };
 pub use hex::Hex;
-pub use matter::{Disk, Jet, Line, Plasma};
+pub use matter::{Disk, Jet, Line};
 pub use numbers::Numbers;
 pub use object::{Object, ObjectKind, ObjectMotion};
 pub use picture::{Backend, Film, Lens, Render, Tracer};
+pub use plasma::{Model, Plasma};
 pub use sky::{Sky, Stars};
 
 table! {
@@ -73,8 +75,7 @@ table! {
         disk: Option<Disk> = None,
         /// Two glowing outflows along the spin axis. Without this table there are none.
         jet: Option<Jet> = None,
-        /// A glowing, absorbing plasma as a radio telescope sees it, in false color: the model of
-        /// Gold et al. (2020). Without this table there is none.
+        /// A glowing, absorbing plasma as a radio telescope sees it, in false color. Without this table there is none.
         plasma: Option<Plasma> = None,
         /// A planet or a star. A scene may have up to 100.
         object: Vec<Object> = Vec::new(),
@@ -105,7 +106,7 @@ table! {
         /// The spin a, about +z. A negative spin turns against the disk. It cannot reach ±1.
         #[schemars(range(min = -1, max = 1))]
         spin: f64 = 0.0,
-        /// In solar masses, for a plasma's physical units.
+        /// In solar masses, for the physical units of a plasma or of a disk.
         #[schemars(range(min = 1e-3, max = 1e13))]
         mass: f64 = 4.063e6,
         /// From us, in parsecs, for the same.
@@ -125,9 +126,10 @@ table! {
 
 /// The defaults that depend on other keys.
 impl Settings {
-    /// Whether it is a radio telescope's picture, which has no sky and no glare.
+    /// Whether it is a telescope's picture at one frequency, which has no sky and no glare.
     pub fn is_radio(&self) -> bool {
         self.plasma.is_some()
+            || self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
 
     /// Whether it is a picture for a screen, and not a map of a sphere.
@@ -173,7 +175,8 @@ impl Settings {
         filled.film.glare = Some(self.glare());
         filled.jet.get_or_insert_default();
         filled.animation.get_or_insert_default().rate.get_or_insert(DEFAULT_RATE);
-        filled.plasma.get_or_insert_default();
+        let plasma = filled.plasma.get_or_insert_default();
+        [plasma.radius, plasma.flattening, plasma.rotation] = plasma.shape().map(Some);
         let disk = filled.disk.get_or_insert_default();
         disk.inner =
             disk.inner.or(kerr::BlackHole::new(self.black_hole.spin).map(|hole| hole.isco()));

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::picture::OrAuto;
 use super::{
-    Aim, Backend, CameraPath, ColorSpace, Compression, Hex, Keyframe, LensColumn, Motion, Mp4Codec,
-    Object, ObjectKind, ObjectMotion, Order, ProRes, Projection, Tracer, Up,
+    Aim, Backend, CameraPath, ColorSpace, Compression, Hex, Keyframe, LensColumn, Model, Motion,
+    Mp4Codec, Object, ObjectKind, ObjectMotion, Order, ProRes, Projection, Tracer, Up,
 };
 use crate::film::ToneMap;
-use crate::matter::{DiskTexture, Profile};
+use crate::line::Flux;
+use crate::matter::{DiskTexture, Field, Fit, Limb, Profile};
 use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
 
 /// A table of settings, or one of them.
@@ -69,5 +70,5 @@ without_numbers! {
     bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, Order, ProRes, Up,
     Option<Hex>, Aim, Backend, CameraPath, Frame, Hex, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
     Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,
-    Option<PathBuf>, Option<Vec<Hex>>
+    Option<PathBuf>, Option<Vec<Hex>>, Flux, Limb, Model, Option<Field>, Option<Fit>
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::film::ToneMap;
 use crate::shade::Shifts;
+use crate::trace::Optics;
 
 table! {
     Lens {
@@ -39,12 +40,17 @@ table! {
         /// Which equations the rays follow.
         tracer: Tracer = Tracer::Kerr,
         /// The error allowed in one step of the integrator. Rays near the edge of the shadow, and
-        /// rays in a narrow field, get a smaller one by themselves.
+        /// rays in a narrow field, get a smaller one by themselves. In a RIAF, a hot spot or a snapshot, a sixteenth of it
+        /// halves the steps of the transfer too.
         #[schemars(range(min = 1e-14, max = 1e-2))]
-        tolerance: f64 = 1e-5,
+        tolerance: f64 = Optics::USUAL_TOLERANCE,
         /// Exactly this many rays a pixel.
         #[schemars(extend("minimum" = 1, "maximum" = 4096))]
         samples: OrAuto<u32> = OrAuto::Auto,
+        /// Keeps just one image of a plasma or of a disk in physical units, for a distant camera: 0 is the direct one, and
+        /// each next has gone half an orbit more.
+        #[schemars(range(min = 0, max = 10))]
+        subring: Option<u32> = None,
         /// Which effects of the Doppler and gravitational shifts are shown, on the disk and the sky.
         shifts: Shifts = Shifts::All,
         /// How strongly they are shown: each shift g becomes g to this power. 0 is none, and 1 is the truth.

@@ -63,7 +63,7 @@ impl Clouds {
             solidity,
             brightness: disk.brightness * disk.opacity.powf(FADING_OUT * solidity),
             opacity: disk.opacity,
-            azimuth: (stage.azimuth.0 % 360.0).to_radians(),
+            azimuth: (stage.setting.azimuth.0 % 360.0).to_radians(),
             sweep: stage.sweep,
         }
     }

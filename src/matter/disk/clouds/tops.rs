@@ -62,7 +62,7 @@ impl Tops {
         let span = (disk.edges.outer / disk.edges.inner).ln();
         let flare = (1.0 - INNER_THICKNESS) * thickness / span.max(1.0);
         Self {
-            turbulence: Turbulence::new(disk, stage.hole, stage.time),
+            turbulence: Turbulence::new(disk, stage.setting.hole, stage.setting.time),
             cover,
             thinnest: thickness - flare * span,
             flare,

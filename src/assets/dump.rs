@@ -1,0 +1,193 @@
+//! A GRMHD dump in the Illinois format, as iharm3d writes it and as pyharm converts KHARMA's: an HDF5 file, in which
+//! each value is a dataset.
+
+use std::f64::consts::TAU;
+use std::fmt::Display;
+use std::path::Path;
+
+use hdf5_pure::{Dataset, File, ReadSeekSource};
+
+use crate::input::Resolver;
+use crate::kerr::BlackHole;
+use crate::matter::{Cells, Funk, Grid, Header, Heating, OUTERMOST, PRIMITIVES};
+
+/// The most cells that are held, which take 4 GiB.
+const MOST_CELLS: usize = 1 << 27;
+const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+const NAMES: [&str; PRIMITIVES] = ["RHO", "UU", "U1", "U2", "U3", "B1", "B2", "B3"];
+
+/// One whose header has been read.
+pub struct Dump {
+    pub header: Header,
+    primitives: Dataset,
+}
+
+impl Dump {
+    pub fn open(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
+        let mut bytes = files.keep(path).map_err(text)?;
+        let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(SIGNATURE);
+        let file =
+            File::from_source(ReadSeekSource::new(bytes).map_err(text)?).map_err(|error| {
+                if is_hdf5 { damaged(error) } else { "it is not an HDF5 file".into() }
+            })?;
+        if file.dataset("header/n1").is_err() && file.group("Info").is_ok() {
+            return Err("it has KHARMA's own blocks; `pyharm convert` makes a dump of it".into());
+        }
+        let (primitives, grid) = (dataset(&file, "prims")?, grid(&file)?);
+        let shape = primitives.shape().map_err(damaged)?;
+        if !matches!(shape[..], [n1, n2, n3, count] if [n1, n2, n3] == grid.counts.map(|n| n as u64) && count >= 8)
+        {
+            return Err(format!(
+                "its /prims has the shape {shape:?}, and must have {:?} cells of 8 or more numbers",
+                grid.counts
+            ));
+        }
+
+        let (name, index) =
+            (format!("{}/a", geometry(&file)?.0), |name: &str| ranged(&file, name, [1.0, 3.0]));
+        let spin = ranged(&file, &name, [-1.0, 1.0])?;
+        let or = |name: &str, usual: f64| {
+            if file.dataset(name).is_ok() { index(name) } else { Ok(usual) }
+        };
+        let header = Header {
+            hole: BlackHole::new(spin).ok_or("its spin is not that of a black hole")?,
+            grid,
+            indices: [
+                index("header/gam")?,
+                or("header/gam_e", 4.0 / 3.0)?,
+                or("header/gam_p", 5.0 / 3.0)?,
+            ],
+            time: number(&file, "t").unwrap_or(0.0),
+        };
+        if header.held().iter().map(|&count| count as f64).product::<f64>() > MOST_CELLS as f64 {
+            return Err(format!(
+                "it has over {MOST_CELLS} cells within r = {OUTERMOST}, which is the limit"
+            ));
+        }
+        // This finds a file that is cut short, before any long work.
+        let last = grid.counts.map(|count| count as u64 - 1);
+        primitives
+            .read_f32_region(&[last[0], last[1], last[2], 0], &[1, 1, 1, shape[3]])
+            .map_err(damaged)?;
+        Ok(Self { header, primitives })
+    }
+
+    pub fn cells(&self, heating: Heating) -> Result<Cells, String> {
+        let ([_, rings, around], mut table) = (self.header.grid.counts, Vec::new());
+        table
+            .try_reserve_exact(2 * self.header.held().iter().product::<usize>())
+            .map_err(|_| "there is not enough memory for its cells")?;
+        Cells::new(self.header, heating, table, |shell| {
+            let [start, count] =
+                [[shell, 0, 0, 0], [1, rings, around, PRIMITIVES]].map(|all| all.map(|n| n as u64));
+            let numbers = self.primitives.read_f32_region(&start, &count).map_err(damaged)?;
+            match numbers.iter().position(|number| !number.is_finite()) {
+                None => Ok(numbers.as_chunks().0.to_vec()),
+                Some(at) => {
+                    let cell = [shell, at / PRIMITIVES / around, at / PRIMITIVES % around];
+                    Err(format!(
+                        "its {} is {} in the cell {cell:?}",
+                        NAMES[at % PRIMITIVES],
+                        numbers[at]
+                    ))
+                }
+            }
+        })
+    }
+}
+
+fn text(error: impl Display) -> String {
+    error.to_string()
+}
+
+fn damaged(error: impl Display) -> String {
+    format!("it is cut short or damaged ({error})")
+}
+
+fn dataset(file: &File, name: &str) -> Result<Dataset, String> {
+    file.dataset(name).map_err(|error| match error {
+        hdf5_pure::Error::Format(hdf5_pure::FormatError::PathNotFound(_)) => {
+            format!("it has no /{name}, as a dump in the Illinois format does")
+        }
+        other => damaged(other),
+    })
+}
+
+/// A dataset that has one value, which a closure reads.
+fn single<T>(
+    file: &File,
+    name: &str,
+    read: impl Fn(&Dataset) -> Result<Vec<T>, hdf5_pure::Error>,
+) -> Result<T, String> {
+    let dataset = dataset(file, name)?;
+    if dataset.shape().map_err(damaged)?.iter().any(|&length| length != 1) {
+        return Err(format!("its /{name} is not one value"));
+    }
+    let value =
+        read(&dataset).map_err(|error| format!("its /{name} cannot be read ({error})"))?.pop();
+    value.ok_or_else(|| format!("its /{name} is empty"))
+}
+
+fn number(file: &File, name: &str) -> Result<f64, String> {
+    ranged(file, name, [-1e12, 1e12])
+}
+
+/// A number that is between two others.
+fn ranged(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String> {
+    let value = single(file, name, Dataset::read_f64)?;
+    (low < value && value < high)
+        .then_some(value)
+        .ok_or_else(|| format!("its /{name} is {value}, and must be between {low} and {high}"))
+}
+
+/// The group that describes its coordinates, and whether those are funky.
+fn geometry(file: &File) -> Result<(&'static str, bool), String> {
+    let metric = single(file, "header/metric", Dataset::read_string)?;
+    match metric.trim_matches(['\0', ' ']).to_ascii_uppercase().as_str() {
+        "MKS" => Ok(("header/geom/mks", false)),
+        "MMKS" | "FMKS" if file.group("header/geom/fmks").is_ok() => Ok(("header/geom/fmks", true)),
+        "MMKS" | "FMKS" => Ok(("header/geom/mmks", true)),
+        other => Err(format!("its coordinates are {other:?}, and only MKS and FMKS can be read")),
+    }
+}
+
+fn grid(file: &File) -> Result<Grid, String> {
+    let (group, is_funky) = geometry(file)?;
+    let own = |name: &str, range: [f64; 2]| ranged(file, &format!("{group}/{name}"), range);
+    let axes = |name: &str, ranges: [[f64; 2]; 3]| {
+        let [first, second, third] =
+            [0, 1, 2].map(|axis| ranged(file, &format!("header/{name}{}", axis + 1), ranges[axis]));
+        Ok::<_, String>([first?, second?, third?])
+    };
+    let funk = || {
+        if file.dataset(&format!("{group}/mks_smooth")).is_err()
+            && own("poly_xt", [0.0, 10.0]).is_ok()
+        {
+            return Err(
+                "its MMKS has no mks_smooth, and so is pyharm's own; only MKS and FMKS can be read"
+                    .into(),
+            );
+        }
+        Ok::<_, String>(Funk {
+            fading: own("mks_smooth", [-1e-9, 10.0])?,
+            knee: own("poly_xt", [0.1, 10.0])?,
+            power: own("poly_alpha", [0.0, 100.0])?,
+        })
+    };
+    let grid = Grid {
+        counts: axes("n", [[1.0, 65536.0], [0.5, 65536.0], [0.5, 65536.0]])?
+            .map(|count| count.round() as usize),
+        start: axes("geom/startx", [[-10.0, OUTERMOST.ln() - 1.0], [-0.5, 0.5], [-7.0, 7.0]])?,
+        widths: axes("geom/dx", [[1e-6, 10.0], [1e-6, 1.01], [1e-6, 7.0]])?,
+        equator: own("hslope", [-1e-9, 2.0])?,
+        funk: is_funky.then(funk).transpose()?,
+    };
+    let wedges = TAU / (grid.widths[2] * grid.counts[2] as f64);
+    if grid.counts[2] > 1 && (wedges / wedges.round() - 1.0).abs() > 1e-3 {
+        return Err(format!(
+            "its cells span {:.1}° of azimuth, which does not go into a whole turn",
+            360.0 / wedges
+        ));
+    }
+    Ok(grid)
+}

@@ -1,0 +1,63 @@
+//! A simulation's cells and its mass unit, each kept for as long as a look needs the same.
+
+use std::path::{Path, PathBuf};
+
+use super::{Dump, LoadError, Resolver, Slot, fill, unreadable};
+use crate::matter::{Cells, Heating, Model, Plasma, Scale, Snapshot, Weighed};
+use crate::observer;
+
+#[derive(Clone, Default)]
+pub struct Simulated {
+    cells: Slot<(PathBuf, Heating), Cells>,
+    /// By the plasma as it is in the view that it was fitted to.
+    mass_unit: Slot<Plasma, f64>,
+}
+
+impl Simulated {
+    pub fn reload(&self, files: &dyn Resolver, plasma: Option<&Plasma>) -> Result<Self, LoadError> {
+        let Some((plasma, snapshot)) = plasma.and_then(|plasma| Some((plasma, plasma.snapshot()?)))
+        else {
+            return Ok(Self::default());
+        };
+        let load = |old: &Slot<_, _>, file: &Path| {
+            fill(old, Some((file.into(), snapshot.heating)), |_| {
+                let cells = Dump::open(files, file).and_then(|dump| dump.cells(snapshot.heating));
+                Ok((cells.map_err(|problem| unreadable("plasma.file", file, problem))?, None))
+            })
+        };
+        let cells = load(&self.cells, &snapshot.file)?;
+        let mass_unit = match &snapshot.scale {
+            Scale::MassUnit(grams) => fill(&None, Some(plasma.clone()), |_| Ok((*grams, None)))?,
+            Scale::Fitted(fit) => {
+                let model =
+                    Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
+                fill(
+                    &self.mass_unit,
+                    Some(Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma }),
+                    |plasma| {
+                        let own = load(&cells, &fit.file)?;
+                        let grams = own
+                            .map_or(Err(0.0), |own| observer::mass_unit(plasma, fit, &own.value));
+                        Ok((grams.map_err(|nearest| out_of_reach(fit.janskys, nearest))?, None))
+                    },
+                )?
+            }
+        };
+        Ok(Self { cells, mass_unit })
+    }
+
+    pub fn weighed(&self) -> Option<Weighed> {
+        Some(Weighed {
+            cells: self.cells.as_ref()?.value.clone(),
+            mass_unit: *self.mass_unit.as_ref()?.value,
+        })
+    }
+}
+
+fn out_of_reach(wanted: f64, nearest: f64) -> LoadError {
+    let message = format!(
+        "no mass unit gives `plasma.flux` = {wanted} Jy, and the nearest flux is {nearest:.3e} Jy. \
+         Are `black_hole.mass` and `distance` those of your source?"
+    );
+    LoadError::File { key: "plasma.flux", message }
+}

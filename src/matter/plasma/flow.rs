@@ -1,0 +1,82 @@
+//! Hot, magnetized gas that shines by synchrotron light, whether a formula or a simulation says where it is.
+
+use super::Riaf;
+use super::pace::{PER_DEPTH, Pacing};
+use super::snapshot::Simulation;
+use super::synchrotron::{Electrons, Units};
+use crate::geodesic::Piece;
+use crate::kerr::{BlackHole, FourVector};
+use crate::lanes::{Bundle, Real, Vector, record, when};
+use crate::matter::sight::Event;
+use crate::matter::{Coefficients, Polarized};
+
+const PER_LN_R: f64 = 14.0;
+const PER_LN_GAP: f64 = 2.0;
+const PER_RADIAN: f64 = 14.0;
+
+record! {
+    /// The gas at a place.
+    pub struct Parcel<V> {
+        electrons: Electrons<V>,
+        velocity: FourVector<V>,
+        /// The direction of its field, within the slice.
+        field: Vector<V>,
+        /// The pieces that its structure needs in a unit of Mino time.
+        rate: V,
+    }
+}
+
+pub enum Flow {
+    Riaf(Riaf),
+    Simulation(Simulation),
+}
+
+pub struct FlowMedium {
+    pub flow: Flow,
+    pub hole: BlackHole,
+    pub units: Units,
+    pub outermost: f64,
+    pub fineness: f64,
+}
+
+impl FlowMedium {
+    #[inline(always)]
+    pub fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Polarized<V> {
+        let pacing = Pacing {
+            per_ln_r: PER_LN_R,
+            per_ln_gap: PER_LN_GAP,
+            per_radian: PER_RADIAN,
+            least_gap: 1e-3,
+        };
+        let (event, zero) = (Event::of(piece, self.hole, self.outermost), piece.u.zero());
+        let (place, gap) = (&event.place, -piece.u * self.hole.outer_horizon() + 1.0);
+        let (is_outside, has_sunk) =
+            (piece.u.below(1.0 / self.outermost), pacing.has_sunk(piece, gap));
+
+        let (mut coefficients, mut structure) = (Coefficients::filled(zero), zero);
+        when!(live & !is_outside & !has_sunk => [coefficients, structure] {
+            let parcel = match &self.flow {
+                Flow::Riaf(riaf) => riaf.parcel(piece, place, &self.units),
+                Flow::Simulation(simulation) => simulation.parcel(piece, &event),
+            };
+            let sight = event.seen_by(parcel.velocity, place.field(parcel.field, parcel.velocity));
+            coefficients = self.units.coefficients(parcel.electrons, &sight).times(place.rho_squared);
+            structure = parcel.rate;
+        });
+
+        // Light that comes in through the horizon has nothing singular about it there.
+        let course = pacing.rate(piece, place.r, V::select(piece.du.above(0.0), gap, zero + 1e3));
+        let rate = (Vector([course, structure]).length() + coefficients.absorption[0] * PER_DEPTH)
+            * self.fineness;
+        let ahead = (-piece.u + 1.0 / self.outermost) / piece.du.max(piece.energy.abs());
+        Polarized {
+            coefficients: coefficients.times(piece.length),
+            pace: V::select(
+                has_sunk | is_outside & piece.du.below(0.0),
+                piece.frequency.recip(),
+                rate.recip(),
+            ),
+            clearance: ahead.only(is_outside),
+        }
+    }
+}

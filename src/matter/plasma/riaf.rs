@@ -1,0 +1,80 @@
+//! `model = "riaf"`: a radiatively inefficient accretion flow, whose density and temperature are powers of the radius
+//! (after Broderick et al. 2011, ApJ 735, 110). `docs/astronomy.md` has its formulas.
+
+use std::f64::consts::PI;
+
+use super::Field;
+use super::flow::Parcel;
+use super::synchrotron::{Electrons, Units};
+use crate::geodesic::Piece;
+use crate::kerr::{FourVector, Ingoing};
+use crate::lanes::{Real, Vector, math};
+use crate::matter::cgs::{BOLTZMANN, LIGHT_SPEED, PROTON_MASS, REST_ENERGY};
+
+/// Nothing of it is left beyond this many of its radii.
+pub const EDGE: f64 = 4.0;
+/// The pieces of a ray to a scale height.
+const PER_HEIGHT: f64 = 3.0;
+
+/// A hot, thick flow of thermal electrons.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Riaf {
+    /// The electrons in a cm³ that it would have at r = 1.
+    pub density: f64,
+    /// That goes as r to minus this power.
+    pub density_index: f64,
+    /// Their temperature there, in kelvin.
+    pub temperature: f64,
+    /// That goes as r to minus this power.
+    pub temperature_index: f64,
+    /// The ions' pressure over the field's.
+    pub beta: f64,
+    /// The shape of that field.
+    pub field: Field,
+    /// The standard deviation of a Gaussian in r, by which its density tapers off.
+    pub radius: f64,
+    /// The same in cosθ is 1 over this.
+    pub flattening: f64,
+    /// Its angular momentum, over about Kepler's.
+    pub rotation: f64,
+}
+
+impl Riaf {
+    #[inline(always)]
+    pub(super) fn parcel<V: Real>(
+        &self,
+        piece: &Piece<V>,
+        place: &Ingoing<V>,
+        units: &Units,
+    ) -> Parcel<V> {
+        let ln_r = math::ln(place.r);
+        let taper = Vector([place.r * (1.0 / self.radius), place.cos * self.flattening]).squared();
+        let density = math::exp((ln_r * -self.density_index - taper * 0.5).at_least(-50.0));
+        // Ions at the virial temperature have the pressure n m c²/6r.
+        let gauss =
+            (8.0 * PI * self.density * PROTON_MASS / (6.0 * self.beta)).sqrt() * LIGHT_SPEED;
+        Parcel {
+            electrons: Electrons {
+                density: density * (self.density * units.per_electron).min(1e30),
+                temperature: math::exp(ln_r * -self.temperature_index)
+                    * (self.temperature * BOLTZMANN / REST_ENERGY),
+                field: (density / place.r).sqrt() * (gauss * units.per_gauss),
+            },
+            velocity: self.velocity(place),
+            field: self.field.at(place),
+            rate: piece.rising() * (self.flattening * PER_HEIGHT),
+        }
+    }
+
+    /// It holds out against the normal observer's fall until about the ISCO.
+    #[inline(always)]
+    fn velocity<V: Real>(&self, place: &Ingoing<V>) -> FourVector<V> {
+        let (r, a) = (place.r, place.hole.spin());
+        let outward = place.normal_fall() * r.square() / (r.square() + place.hole.isco().powi(2));
+        // Its u_φ is g_φφ times its part along φ, and g_rφ times that one. All three are over sin²θ here.
+        let (momentum, cross) = ((r + 2.0).sqrt() * self.rotation, (place.depth + 1.0) * -a);
+        let around =
+            (momentum - cross * outward) / (place.rho_squared - cross * place.sin.square() * a);
+        place.velocity(Vector([outward, r.zero(), around]))
+    }
+}

@@ -1,0 +1,119 @@
+//! A `[disk]` with an `accretion_rate`: Page and Thorne's, at one frequency and in physical units.
+
+use std::f64::consts::PI;
+
+use super::cgs::{self, BOLTZMANN, JANSKYS, LIGHT_SPEED, PLANCK, PROTON_MASS, STEFAN, THOMSON};
+use super::sight::Event;
+use super::{Annulus, Band, Detail, Kind, Limb, Stokes};
+use crate::geodesic::Piece;
+use crate::kerr::BlackHole;
+use crate::lanes::{Real, Tabulated, Vector, math};
+
+/// The part of its mass that gas is taken to shine away, in the definition of Eddington's rate.
+const EFFICIENCY: f64 = 0.1;
+/// hν/kT where a blackbody is brightest, for each unit of frequency.
+const WIEN: f64 = 2.821_439;
+/// The cubics of its temperature.
+const RINGS: usize = 256;
+
+/// An opaque thin disk that shines with what it accretes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ThermalDisk {
+    /// The hole's mass, in solar masses.
+    pub mass: f64,
+    /// Its distance, in parsecs.
+    pub distance: f64,
+    /// The observed frequency, in hertz.
+    pub frequency: f64,
+    /// Where it is.
+    pub edges: Annulus,
+    /// In units of Eddington's luminosity over 0.1 c².
+    pub accretion_rate: f64,
+    /// Its color temperature over its effective one.
+    pub hardening: f64,
+    /// How its light depends on the angle.
+    pub limb: Limb,
+}
+
+impl ThermalDisk {
+    pub(super) const DETAIL: Detail = Detail { finest: 0.1, grade: 0.02 };
+
+    /// The color temperature at each radius, as the frequency kT/h.
+    fn temperature(&self, hole: BlackHole) -> impl Fn(f64) -> f64 {
+        let (length, flux) = (cgs::centimeters(self.mass), hole.page_thorne());
+        let eddington = 4.0 * PI * length * PROTON_MASS * LIGHT_SPEED.powi(3) / THOMSON;
+        let power = self.accretion_rate * eddington / EFFICIENCY;
+        move |r| {
+            (power * flux(r) / (length * length * STEFAN)).powf(0.25) * self.hardening * BOLTZMANN
+                / PLANCK
+        }
+    }
+
+    /// The frequency at which its hottest ring is brightest, before any shift.
+    pub fn peak_frequency(&self, hole: BlackHole) -> f64 {
+        let radii = (1..100).map(|step| hole.isco() * (1.0 + 0.01 * f64::from(step)));
+        WIEN * radii.map(self.temperature(hole)).fold(0.0, f64::max)
+    }
+
+    pub(super) fn face(&self, hole: BlackHole) -> ThermalFace {
+        let (isco, temperature) = (hole.isco(), self.temperature(hole));
+        let widest = (self.edges.outer / isco).ln().max(1.0).sqrt();
+        let heat = |root: f64| (temperature(isco * (root * root).exp()) / self.frequency).min(1e30);
+        ThermalFace {
+            hole,
+            edges: self.edges,
+            isco,
+            heat: Tabulated::new([0.0, widest], RINGS, heat),
+            law: self.limb.law(),
+        }
+    }
+}
+
+impl Kind for ThermalDisk {
+    fn ring(&self) -> Option<Annulus> {
+        Some(self.edges)
+    }
+
+    fn band(&self) -> Option<Band> {
+        let Self { mass, distance, frequency, hardening, .. } = *self;
+        // Rays gather the number of photons in a mode.
+        let unit =
+            2.0 * PLANCK * frequency.powi(3) / LIGHT_SPEED.powi(2) / hardening.powi(4) * JANSKYS;
+        Some(Band { mass, distance, frequency, beam: 0.0, unit })
+    }
+
+    fn levels(&self) -> Vec<f64> {
+        vec![self.accretion_rate, self.frequency]
+    }
+}
+
+pub struct ThermalFace {
+    hole: BlackHole,
+    edges: Annulus,
+    isco: f64,
+    /// kT/hν against √ln(r/isco), in which it rises smoothly from 0.
+    heat: Tabulated,
+    /// The intensity and the degree of polarization, against μ.
+    law: [Tabulated; 2],
+}
+
+impl ThermalFace {
+    /// Whether a ray that is in the plane is on the disk, and the light there.
+    #[inline(always)]
+    pub fn light<V: Real>(&self, piece: &Piece<V>) -> (V::Mask, Stokes<V>) {
+        let (event, zero) = (Event::of(piece, self.hole, 2.0 * self.edges.outer), piece.u.zero());
+        let r = event.place.r;
+        let orbit = Vector([zero.one(), zero, zero, self.hole.orbital_rate(r)]);
+        let velocity = orbit * (-event.place.squared(orbit)).sqrt().recip();
+        let sight = event.seen_by(velocity, Vector([zero, zero, zero.one(), zero]));
+
+        let heat = self.heat.at(math::ln(r * (1.0 / self.isco)).at_least(0.0).sqrt()) * sight.shift;
+        let left = math::exp(-heat.recip());
+        let photons = left * heat / math::mean_decay(heat.recip(), left);
+        let intensity = photons * self.law[0].at(sight.cos.abs());
+        let linear = sight.across * (intensity * self.law[1].at(sight.cos.abs()));
+        let shines = r.above(self.isco) & heat.above(1.0 / 80.0);
+        let light = [intensity.only(shines), linear[0].only(shines), linear[1].only(shines), zero];
+        (self.edges.holds(r), Vector(light))
+    }
+}

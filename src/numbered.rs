@@ -1,0 +1,63 @@
+//! The names of numbered files: the frames of a film, or the dumps of a simulation.
+
+use std::path::{Path, PathBuf};
+
+use crate::input::Resolver;
+
+/// A name with a place for a frame's number: `shot.####.png`, or `shot.%04d.png`.
+#[derive(Clone, Debug)]
+pub struct Numbered {
+    path: PathBuf,
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl Numbered {
+    /// The pattern in a name, if it has one. Of several, the last counts.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let mut places = name.rmatch_indices(['#', '%']).map(|(index, _)| name.split_at(index));
+        let (before, digits, after) =
+            places.find_map(|(before, rest)| match rest.strip_prefix('#') {
+                Some(after) => hashes(before, after),
+                None => printf(before, &rest[1..]),
+            })?;
+        Some(Self { path: path.into(), before: before.into(), digits, after: after.into() })
+    }
+
+    /// The name with a number in it.
+    pub fn file(&self, frame: u32) -> PathBuf {
+        let Self { path, before, digits, after } = self;
+        path.with_file_name(format!("{before}{frame:0digits$}{after}"))
+    }
+
+    /// The numbers of the files that there are, in order.
+    pub fn numbers(&self, files: &dyn Resolver) -> Vec<u32> {
+        let number = |name: PathBuf| {
+            let digits = name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+            digits.parse().ok().filter(|&number| self.file(number).ends_with(&name))
+        };
+        let names = files.names(self.path.parent().unwrap_or(Path::new("")));
+        let mut numbers: Vec<_> = names.into_iter().filter_map(number).collect();
+        numbers.sort();
+        numbers
+    }
+}
+
+/// The text before a run of `#`, its length and the text after it, given the text around its last one.
+fn hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
+    let stem = before.trim_end_matches('#');
+    let digits = before.len() - stem.len() + 1;
+    // A lone one is part of the name in "poster #2", "take #final" and "C#".
+    let word = stem.rsplit(' ').next().unwrap_or_default();
+    let is_note = matches!(word, "A" | "C" | "D" | "F" | "G");
+    (digits > 1 || after.starts_with(['.', '_', '-']) && !is_note).then_some((stem, digits, after))
+}
+
+/// The same for `%d` or `%04d`, given the text around the `%`.
+fn printf<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
+    let (width, after) = after.split_once('d')?;
+    let digits: u8 = if width.is_empty() { 1 } else { width.parse().ok()? };
+    (!after.starts_with(char::is_alphanumeric)).then_some((before, digits.into(), after))
+}

@@ -1,0 +1,95 @@
+//! Where a telescope's rays go: one to each square of a tree, which is finer where a source's images are.
+
+use crate::matter::Detail;
+use crate::raster::{Pixel, Region};
+use crate::trace::Optics;
+
+/// The M from the critical curve to a ray with a margin of 1.
+const PER_MARGIN: f64 = 2.6;
+/// Images are squeezed toward that curve. Squares shrink with them from this many M away, down to this part of their side.
+const SQUEEZE_BEGINS: f64 = 1.0;
+const MOST_SQUEEZED: f64 = 0.125;
+/// Beside the curve they are no more than this part of a pixel, however small that is.
+const RING_PIXEL: f64 = 0.5;
+/// No part of that curve is farther than this from the hole.
+const WIDEST_SHADOW: f64 = 7.0;
+
+/// A part of the picture, in pixels.
+#[derive(Clone, Copy)]
+pub struct Square {
+    pub middle: Pixel,
+    pub side: f64,
+}
+
+impl Square {
+    /// How much of it is in a region.
+    pub fn part_in(&self, Region { left, top, size }: Region) -> f64 {
+        let along = |middle: f64, first: usize, length: usize| {
+            let past =
+                |edge: usize| ((middle - edge as f64 + 0.5) / self.side + 0.5).clamp(0.0, 1.0);
+            past(first) - past(first + length)
+        };
+        along(self.middle[0], left, size.width) * along(self.middle[1], top, size.height)
+    }
+}
+
+pub struct Squares {
+    optics: Optics,
+    detail: Detail,
+    /// That of a pixel, and that of the source's image, in M.
+    length: f64,
+    radius: f64,
+}
+
+impl Squares {
+    pub fn new(optics: &Optics, detail: Detail) -> Self {
+        Self {
+            optics: *optics,
+            detail,
+            length: optics.pixel_length(),
+            radius: optics.image_radius(),
+        }
+    }
+
+    /// Those of the whole source.
+    pub fn whole(&self) -> Vec<Square> {
+        let halvings = (2.0 * self.radius / self.detail.finest).log2().ceil();
+        let (side, mut all) =
+            (0.999 * self.detail.finest * halvings.exp2() / self.length, Vec::new());
+        self.divide(Square { middle: self.optics.size.center(), side }, f64::INFINITY, &mut all);
+        all
+    }
+
+    /// Adds those parts of a square that may have light, in an order that keeps neighbors together. None has more than
+    /// the `largest` side.
+    pub fn divide(
+        &self,
+        square @ Square { middle: [col, row], side }: Square,
+        largest: f64,
+        all: &mut Vec<Square>,
+    ) {
+        let ([across, down], width) = (self.optics.size.center(), side * self.length);
+        let nearest = ((col - across).hypot(row - down) - 0.71 * side) * self.length;
+        if nearest > self.radius {
+            return;
+        }
+        let mut allowed = self.detail.finest.max(self.detail.grade * nearest);
+        if nearest < WIDEST_SHADOW + SQUEEZE_BEGINS && width <= allowed {
+            let margin =
+                self.optics.camera.photon_at(self.optics.size, square.middle).verdict().margin;
+            let squeeze = (PER_MARGIN * margin - 0.5 * width) / SQUEEZE_BEGINS;
+            allowed = (allowed * squeeze.min(1.0))
+                .max((allowed * MOST_SQUEEZED).min(RING_PIXEL * largest * self.length));
+        }
+        if width <= allowed && side <= largest {
+            return all.push(square);
+        }
+        for [right, below] in [[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]] {
+            self.divide(
+                Square { middle: [col + right * side, row + below * side], side: side / 2.0 },
+                largest,
+                all,
+            );
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A telescope's image as astronomers print it: on the sky's axes, with a color bar, a scale and ticks of polarization.
+
+use std::io;
+
+use super::figure::{Figure, INK, PAPER, Panel, Style, label, prefixed, ticks};
+use crate::output::still::radio_of;
+use crate::raster::{Raster, Size};
+use crate::render::{Picture, Radio, Totals};
+
+/// The room for the image: its left, its top, and its greatest width and height.
+const ROOM: [f64; 4] = [150.0, 90.0, 900.0, 700.0];
+/// How far apart ticks are at the least, in the figure's units.
+const TICK_SPACING: f64 = 24.0;
+/// There are none where the light is under this part of its peak.
+const TICKED: f64 = 0.08;
+const ARCSECONDS: f64 = 206_264.806;
+
+/// The figure of a picture that has a [flux](Picture::radio).
+pub fn image(picture: &Picture) -> io::Result<String> {
+    let (radio, Picture { region, frame, .. }) = (radio_of(picture)?, picture);
+    let Size { width, height } = region.size;
+    let (unit, unit_name) =
+        prefixed(radio.pixel * ARCSECONDS * width.max(height) as f64 / 2.0, "as");
+    let (pixel, [col, row]) = (radio.pixel * ARCSECONDS / unit, frame.center());
+    let zoom = (ROOM[2] / width as f64).min(ROOM[3] / height as f64);
+    let offsets = |center: f64, first: usize, count: usize| {
+        [first, first + count].map(|edge| (center + 0.5 - edge as f64) * pixel)
+    };
+    let [north, south] = offsets(row, region.top, height);
+    let place = [
+        ROOM[0] + (ROOM[2] - zoom * width as f64) / 2.0,
+        ROOM[1],
+        zoom * width as f64,
+        zoom * height as f64,
+    ];
+    let panel = Panel { place, x: offsets(col, region.left, width), y: [south, north] };
+
+    let (hertz, hertz_name) = prefixed(radio.band.frequency, "Hz");
+    let name = radio.scene.source.name.as_deref().unwrap_or("A black hole");
+    let mut figure =
+        Figure::new(&format!("{name} at {} {hertz_name}", rounded(radio.band.frequency / hertz)));
+    let peak = f64::from(radio.flux.values().iter().copied().fold(f32::MIN_POSITIVE, f32::max));
+    figure.fill(
+        &panel,
+        &colored(region.size, radio.flux.values().iter().map(|&flux| f64::from(flux) / peak))?,
+    );
+    let longest = radio
+        .polarization
+        .as_ref()
+        .map(|[q, u, _]| draw_ticks(&mut figure, &panel, [&radio.flux, q, u], peak));
+    draw_scale(&mut figure, &panel, zoom * radio.band.angular_scale() / radio.pixel);
+    figure.axes(&panel, &format!("east ({unit_name})"), &format!("north ({unit_name})"));
+
+    let (janskys, janskys_name) = prefixed(peak / (pixel * pixel), "Jy");
+    let bar = Panel {
+        place: [place[0] + place[2] + 110.0, ROOM[1], 30.0, ROOM[3]],
+        x: [0.0, 1.0],
+        y: [0.0, peak / (pixel * pixel) / janskys],
+    };
+    figure.fill(
+        &bar,
+        &colored(
+            Size { width: 1, height: 256 },
+            (0..=255).rev().map(|level| f64::from(level) / 255.0),
+        )?,
+    );
+    figure.axes(&bar, "", &format!("intensity ({janskys_name}/{unit_name}²)"));
+    for (line, text) in (0..).zip(facts(radio, longest)) {
+        figure.write(
+            label([bar.place[0] + 70.0, ROOM[1] + 22.0 + 38.0 * f64::from(line)], 23, &text)
+                .set("text-anchor", "start"),
+        );
+    }
+    Ok(figure.finish())
+}
+
+/// A PNG file of levels from 0 to 1.
+fn colored(size: Size, levels: impl Iterator<Item = f64>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size.width as u32, size.height as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(Vec::from_iter(
+        (0..256).flat_map(|level| colorous::INFERNO.eval_rational(level, 256).into_array()),
+    ));
+    encoder
+        .write_header()?
+        .write_image_data(&Vec::from_iter(levels.map(|level| (level * 255.0).round() as u8)))?;
+    Ok(bytes)
+}
+
+/// Each is along the electric vector of a block of pixels, and as long as that block is polarized. Returns the degree of
+/// the longest.
+fn draw_ticks(figure: &mut Figure, panel: &Panel, planes: [&Raster<f32>; 3], peak: f64) -> f64 {
+    let (Size { width, height }, [left, top, across, _]) = (planes[0].size(), panel.place);
+    let zoom = across / width as f64;
+    let side = (TICK_SPACING / zoom).ceil() as usize;
+    let firsts = |count: usize| (0..count / side).map(move |block| block * side + count % side / 2);
+    let block = |(col, row): (usize, usize)| {
+        let sum = |plane: &Raster<f32>| {
+            (row..row + side)
+                .flat_map(|row| &plane.row(row)[col..col + side])
+                .map(|&flux| f64::from(flux))
+                .sum::<f64>()
+        };
+        let [i, q, u] = planes.map(sum);
+        let middle = [
+            left + (col as f64 + side as f64 / 2.0) * zoom,
+            top + (row as f64 + side as f64 / 2.0) * zoom,
+        ];
+        (i > TICKED * peak * (side * side) as f64)
+            .then(|| (middle, Totals { stokes: [i, q, u, 0.0], ..Totals::default() }.linear()))
+    };
+    let all = Vec::from_iter(
+        firsts(height).flat_map(|row| firsts(width).map(move |col| (col, row))).filter_map(block),
+    );
+    let longest = all.iter().map(|(_, (degree, _))| *degree).fold(f64::MIN_POSITIVE, f64::max);
+    for ([x, y], (degree, angle)) in all {
+        let ((east, north), half) =
+            (angle.to_radians().sin_cos(), 0.5 * side as f64 * zoom * degree / longest);
+        let ends = [-half, half].map(|along| [x - along * east, y - along * north]);
+        figure.stroke(&ends, Style::line(INK, 4.0));
+        figure.stroke(&ends, Style::line(PAPER, 2.0));
+    }
+    longest
+}
+
+/// A bar of a round number of M, each of which is this long in the figure.
+fn draw_scale(
+    figure: &mut Figure,
+    &Panel { place: [left, top, width, height], .. }: &Panel,
+    per_m: f64,
+) {
+    if let Some((length, number)) = ticks([0.0, width / per_m]).nth(1) {
+        let [x, y] = [left + 30.0, top + height - 30.0];
+        figure.stroke(&[[x, y], [x + length * per_m, y]], Style::line(PAPER, 4.0));
+        figure.write(
+            label([x + length * per_m / 2.0, y - 12.0], 22, &format!("{number} M"))
+                .set("fill", PAPER),
+        );
+    }
+}
+
+fn facts(radio: &Radio, longest: Option<f64>) -> Vec<String> {
+    let totals @ Totals { stokes: [i, _, _, v], .. } =
+        Totals { stokes: radio.total_stokes(), ..Totals::default() };
+    let ((degree, angle), (unit, name), camera) =
+        (totals.linear(), prefixed(i, "Jy"), &radio.scene.optics.camera);
+    let mut facts = vec![
+        format!("spin {}", camera.hole().spin()),
+        format!("inclination {}°", rounded(camera.placement().theta.0)),
+    ];
+    facts.extend(radio.scene.subring.map(|order| format!("subring n = {order}")));
+    facts.extend(
+        (radio.band.beam > 0.0)
+            .then(|| format!("beam {} μas", rounded(radio.band.beam * ARCSECONDS * 1e6))),
+    );
+    facts.push(format!("flux {} {name}", rounded(i / unit)));
+    if let Some(longest) = longest.filter(|_| i > 0.0) {
+        facts.extend([
+            format!("linear {:.1}% at {angle:.0}°", 100.0 * degree),
+            format!("circular {:.2}%", 100.0 * v / i),
+            format!("the longest tick is {:.0}%", 100.0 * longest),
+        ]);
+    }
+    facts.into_iter().map(|fact| fact.replace('-', "−")).collect()
+}
+
+/// To three digits.
+fn rounded(number: f64) -> f64 {
+    format!("{number:.2e}").parse().unwrap_or(number)
+}

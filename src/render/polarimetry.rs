@@ -1,0 +1,133 @@
+//! The intensity and the polarization in a cutout, from an observer.
+
+use std::sync::atomic::Ordering;
+
+use super::shutter::Moment;
+use super::{Options, RenderError, Renderer};
+use crate::lanes::Vector;
+use crate::matter::Stokes;
+use crate::observer::Observer;
+use crate::raster::{Cutout, Raster, Size};
+use crate::scene::{Sampling, Scene};
+use crate::trace::Optics;
+
+/// The side of a block of pixels, whose rays are traced side by side.
+const BLOCK: usize = 4;
+/// About how many rays of pixels are listed at a time.
+const BAND: usize = 1 << 17;
+/// A pixel is on an edge if it differs from the mean of two opposite neighbors by this part of the brightest of the
+/// three. One that is under this part of the brightest of all counts as if it were that.
+const EDGE: f32 = 0.1;
+const DIM: f32 = 0.02;
+/// An open shutter's time is halved this often.
+const SHUTTER_DEPTH: u32 = 2;
+
+/// What a telescope has of a cutout.
+pub struct Observed {
+    /// I, and then Q, U and V if the light is polarized.
+    pub planes: Vec<Raster<f32>>,
+    pub rays: usize,
+}
+
+impl Renderer<'_> {
+    /// One who looks at a scene through some optics.
+    pub(super) fn observer(&self, scene: &Scene, optics: &Optics) -> Option<Observer<'_>> {
+        let mut observer = Observer::new(
+            optics,
+            &scene.look.matter,
+            &scene.look.setting(optics, self.assets.snapshot()),
+        )?;
+        (observer.subring, observer.gpu, observer.stop) =
+            (scene.subring, self.device.working(), self.options.stop);
+        Some(observer)
+    }
+
+    /// It is for a scene that [is observed](Scene::is_observed), and leaves out any beam.
+    pub(super) fn polarimetry(
+        &self,
+        cutout: Cutout,
+        options: &Options,
+    ) -> Result<Observed, RenderError> {
+        let scenes = match &self.shutter {
+            Some(shutter) => {
+                Moment::all(SHUTTER_DEPTH).map(|moment| shutter.scenes(moment)[1]).collect()
+            }
+            None => vec![&self.scene],
+        };
+        let observers = Vec::from_iter(
+            scenes.into_iter().filter_map(|scene| self.observer(scene, &scene.optics)),
+        );
+        let (Size { width, height }, sampling) = (cutout.size(), self.scene.sampling);
+        let [columns, rows] =
+            [cutout.columns, cutout.rows].map(|span| Vec::from_iter(span.indices()));
+        let count = if self.scene.look.matter.is_polarized() { 4 } else { 1 };
+        let mut planes =
+            (0..count).map(|_| Raster::zeroed(cutout.size())).collect::<Result<Vec<_>, _>>()?;
+
+        let observe = |planes: &mut [Raster<f32>], indices: &[usize], sharpened: bool| {
+            let pixels = Vec::from_iter(
+                indices
+                    .iter()
+                    .map(|index| [columns[index % width] as f64, rows[index / width] as f64]),
+            );
+            let mut sums: Vec<Stokes> = vec![Vector([0.0; 4]); pixels.len()];
+            for observer in &observers {
+                let light = observer.pixels(&pixels, sampling, sharpened)?;
+                sums.iter_mut().zip(light).for_each(|(sum, light)| {
+                    *sum = *sum + light * (observers.len() as f64).recip()
+                });
+            }
+            for (parameter, plane) in planes.iter_mut().enumerate() {
+                indices
+                    .iter()
+                    .zip(&sums)
+                    .for_each(|(&index, sum)| plane.values_mut()[index] = sum[parameter] as f32);
+            }
+            if options.is_stopped() { Err(RenderError::Cancelled) } else { Ok(()) }
+        };
+        let (mut waiting, most) = (Vec::new(), BAND / sampling.passes() as usize);
+        for (top, left) in (0..height)
+            .step_by(BLOCK)
+            .flat_map(|top| (0..width).step_by(BLOCK).map(move |left| (top, left)))
+        {
+            waiting.extend(
+                (top..height.min(top + BLOCK)).flat_map(|row| {
+                    (left..width.min(left + BLOCK)).map(move |col| row * width + col)
+                }),
+            );
+            if waiting.len() >= most || top + BLOCK >= height && left + BLOCK >= width {
+                observe(&mut planes, &waiting, false)?;
+                (options.progress)(waiting.drain(..).len() as f64 / cutout.size().area() as f64);
+            }
+        }
+        if sampling == Sampling::Auto {
+            edges(&planes[0])
+                .chunks(BAND / 16)
+                .try_for_each(|some| observe(&mut planes, some, true))?;
+        }
+        Ok(Observed {
+            planes,
+            rays: observers.iter().map(|observer| observer.rays.load(Ordering::Relaxed)).sum(),
+        })
+    }
+}
+
+/// The indices of the pixels that are on edges.
+fn edges(intensity: &Raster<f32>) -> Vec<usize> {
+    let (values, width) = (intensity.values(), intensity.size().width);
+    let dim = DIM * values.iter().copied().fold(0.0, f32::max);
+    let bends = |index: usize, step: usize| {
+        let (Some(before), Some(after)) =
+            (values.get(index.wrapping_sub(step)), values.get(index + step))
+        else {
+            return false;
+        };
+        (values[index] - before.midpoint(*after)).abs()
+            > EDGE * values[index].max(*before).max(*after).max(dim)
+    };
+    (0..values.len())
+        .filter(|&index| {
+            bends(index, width) || (1..width - 1).contains(&(index % width)) && bends(index, 1)
+        })
+        .collect()
+}

@@ -1,0 +1,117 @@
+//! A scene's plasma, if its model has what it needs.
+
+use std::path::Path;
+
+use crate::angle::Degrees;
+use crate::kerr::BlackHole;
+use crate::matter::{
+    Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,
+};
+use crate::scene::Problem;
+use crate::scene::settings::{self, Projection, Settings};
+
+const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
+
+pub fn plasma(
+    given: &settings::Plasma,
+    settings: &Settings,
+    hole: BlackHole,
+    folder: &Path,
+) -> Result<Plasma, Problem> {
+    let &settings::Plasma {
+        reference_frequency,
+        emissivity,
+        absorption,
+        spectral_index,
+        orbit,
+        field,
+        ..
+    } = given;
+    let &settings::Plasma { density, density_index, temperature, temperature_index, beta, .. } =
+        given;
+    let (light, [radius, flattening, rotation]) =
+        (PowerLaw { reference_frequency, emissivity, absorption, spectral_index }, given.shape());
+    let model = match given.model {
+        settings::Model::Snapshot => Model::Snapshot(snapshot(given, &settings.camera, folder)?),
+        settings::Model::HotSpot if orbit <= hole.photon_orbits()[0] => {
+            let message = format!(
+                "`plasma.orbit` must be outside the orbit of light, at r = {:.4}",
+                hole.photon_orbits()[0]
+            );
+            return Err(Problem::new("plasma.orbit", message)
+                .help(format!("orbits are stable from r = {:.4}", hole.isco())));
+        }
+        settings::Model::HotSpot => Model::HotSpot(HotSpot { light, orbit, radius, field }),
+        _ if radius < 1.0 => {
+            return Err(Problem::new(
+                "plasma.radius",
+                "`plasma.radius` must be at least 1, except for a hot spot",
+            ));
+        }
+        settings::Model::Gaussian => {
+            Model::Gaussian(Gaussian { light, radius, flattening, rotation })
+        }
+        settings::Model::Riaf => {
+            let field = field.unwrap_or(Field::Spiral);
+            Model::Riaf(Riaf {
+                density,
+                density_index,
+                temperature,
+                temperature_index,
+                beta,
+                field,
+                radius,
+                flattening,
+                rotation,
+            })
+        }
+    };
+    Ok(Plasma {
+        mass: settings.black_hole.mass,
+        distance: settings.black_hole.distance,
+        frequency: given.frequency,
+        beam: Degrees(given.beam / MICROARCSECONDS_PER_DEGREE).radians(),
+        model,
+    })
+}
+
+fn snapshot(
+    given: &settings::Plasma,
+    camera: &settings::Camera,
+    folder: &Path,
+) -> Result<Snapshot, Problem> {
+    let unnamed =
+        || Problem::new("plasma.model", "a snapshot needs `plasma.file`, which names a dump");
+    let file = folder.join(given.file.as_ref().ok_or_else(unnamed)?);
+    let scale = match (given.mass_unit, given.flux) {
+        (Some(grams), None) => Scale::MassUnit(grams),
+        (None, Some(janskys)) => {
+            let view = if camera.projection == Projection::Distant {
+                [camera.theta, camera.phi]
+            } else {
+                [0.0; 2]
+            };
+            let [theta, phi] = view.map(Degrees);
+            let own =
+                || Fit { janskys, file: file.clone(), frequency: given.frequency, theta, phi };
+            Scale::Fitted(Fit { janskys, ..given.fit.clone().unwrap_or_else(own) })
+        }
+        (None, None) => {
+            return Err(Problem::new("plasma.model", "a snapshot needs `plasma.flux` or `plasma.mass_unit`, which say how much gas it has")
+                .help("flux = 0.5 fits the mass unit to that many janskys"));
+        }
+        (Some(_), Some(_)) => {
+            return Err(Problem::new(
+                "plasma.flux",
+                "`plasma.flux` fits the mass unit, and `plasma.mass_unit` gives it",
+            )
+            .help("remove one of the two"));
+        }
+    };
+    Ok(Snapshot {
+        file,
+        heating: Heating { low: given.r_low, high: given.r_high },
+        sigma_cut: given.sigma_cut,
+        scale,
+    })
+}

@@ -1,0 +1,81 @@
+//! The dumps that a snapshot names. They give a scene its spin, and numbered ones give it its frames.
+
+use std::path::{Path, PathBuf};
+
+use super::Problem;
+use super::settings::{Model, Settings};
+use crate::assets::Dump;
+use crate::input::Resolver;
+use crate::numbered::Numbered;
+
+const KEY: &str = "plasma.file";
+
+pub struct Dumps {
+    /// As a scene would name each. There is at least one.
+    pub files: Vec<PathBuf>,
+    pub spin: f64,
+}
+
+impl Dumps {
+    /// Those of some settings, if they have a snapshot, and no more than the first few.
+    pub fn find(
+        settings: &Settings,
+        folder: &Path,
+        files: &dyn Resolver,
+        most: usize,
+    ) -> Result<Option<Self>, Problem> {
+        let snapshot = settings.plasma.as_ref().filter(|plasma| plasma.model == Model::Snapshot);
+        let Some(name) = snapshot.and_then(|plasma| plasma.file.as_ref()) else { return Ok(None) };
+        let names = match Numbered::of(name).zip(Numbered::of(&folder.join(name))) {
+            Some((own, placed)) => placed
+                .numbers(files)
+                .into_iter()
+                .take(most)
+                .map(|number| own.file(number))
+                .collect(),
+            None => vec![name.clone()],
+        };
+        let spin_of = |name: &PathBuf| {
+            let path = folder.join(name);
+            Dump::open(files, &path).map(|dump| dump.header.hole.spin()).map_err(|reason| {
+                let problem =
+                    Problem::new(KEY, format!("cannot read {}: {reason}", path.display()));
+                if files.open(&path).is_ok() {
+                    problem
+                } else {
+                    problem.help("paths are relative to the scene file")
+                }
+            })
+        };
+        let unmatched = || {
+            Problem::new(KEY, format!("no file is numbered as {}", folder.join(name).display()))
+                .help("each # stands for a digit, and paths are relative to the scene file")
+        };
+        let spin = spin_of(names.first().ok_or_else(unmatched)?)?;
+        for name in &names[1..] {
+            let other = spin_of(name)?;
+            if other != spin {
+                return Err(Problem::new(
+                    KEY,
+                    format!(
+                        "{} has the spin {other}, and {} has {spin}",
+                        name.display(),
+                        names[0].display()
+                    ),
+                ));
+            }
+        }
+        Ok(Some(Self { files: names, spin }))
+    }
+
+    /// The one at a part of the way through a film.
+    pub fn file_at(&self, part: f64) -> &Path {
+        &self.files[((part * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)]
+    }
+
+    /// Gives settings that one, and its spin.
+    pub fn apply(&self, part: f64, settings: &mut Settings) {
+        settings.black_hole.spin = self.spin;
+        settings.plasma.iter_mut().for_each(|plasma| plasma.file = Some(self.file_at(part).into()));
+    }
+}
