@@ -6,6 +6,10 @@
 #[cfg(unix)]
 mod baseline;
 #[cfg(unix)]
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/suite/dump.rs"]
+mod dump;
+#[cfg(unix)]
 mod gpu;
 #[cfg(unix)]
 mod measure;

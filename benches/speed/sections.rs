@@ -13,6 +13,7 @@ use kerr_render::trace::Tracer;
 use tempfile::TempDir;
 
 use crate::baseline;
+use crate::dump::{self, Dump};
 use crate::measure::{self, Cost, cpu};
 
 const VIEW: &str = include_str!("thin-disk.toml");
@@ -49,7 +50,7 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 11] = [
+    let sections: [Section; 12] = [
         ("baseline", |_| baseline::compare(false)),
         ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
@@ -58,6 +59,7 @@ pub fn run(names: &[String]) {
         ("films", films),
         ("volumes", volumes),
         ("shots", shots),
+        ("polarized", polarized),
         ("preview", preview),
         ("gpu", |_| crate::gpu::run(VIEW)),
         ("peers", peers),
@@ -239,6 +241,46 @@ fn volumes(bench: &Bench) {
         });
         ratio(&format!("thick against thin, {name}"), thick / thin, "×");
     }
+}
+
+fn polarized(bench: &Bench) {
+    let folder = bench.folder.path();
+    let small = include_bytes!("../../tests/dumps/mks.h5").to_vec();
+    let large = Dump::of_riaf([288, 128, 128]).bytes();
+    let size = large.len() as f64;
+    for (name, bytes) in [("small.h5", small), ("large.h5", large), ("empty.toml", Vec::new())] {
+        std::fs::write(folder.join(name), bytes).expect("room for a dump");
+    }
+    let cost = |settings: &str, size: &str| {
+        let settings: String =
+            settings.split_whitespace().map(|setting| format!(" --set {setting}")).collect();
+        bench.program(3, 1, &format!("empty.toml -o a.fits --size {size}{settings}"))
+    };
+    let small = "black_hole.mass=6.2e9 camera.projection=distant camera.theta=163 camera.field=30 plasma.model=snapshot \
+                 plasma.file=small.h5 plasma.mass_unit=3e25 plasma.r_high=10";
+    let large = format!("{} {} plasma.file=large.h5", dump::VIEW, dump::as_snapshot());
+    let against_gyoto = |job: &str, seconds: f64| {
+        ratio(job, 65536.0 / seconds / bench.yardstick, &format!("× GYOTO, {seconds:.2} s"));
+        seconds
+    };
+    let usual = against_gyoto(
+        "a snapshot of 64 × 32 × 16 cells at 256 × 256 (≥ 2 ×)",
+        cost(small, "256x256").cpu,
+    );
+    against_gyoto(
+        "the same with samples = 1",
+        cost(&format!("{small} render.samples=1"), "256x256").cpu,
+    );
+    against_gyoto("the RIAF", cost(&format!("{} {}", dump::VIEW, dump::AS_RIAF), "256x256").cpu);
+    let (whole, loading) =
+        (cost(&large, "256x256"), cost(&format!("{large} render.samples=1"), "1x1"));
+    ratio(
+        "288 × 128 × 128 cells against that snapshot, once loaded (≤ 2 ×)",
+        (whole.cpu - loading.cpu) / usual,
+        "×",
+    );
+    ratio("loading those", loading.cpu, "s");
+    ratio("their memory against their file (≤ 3 ×)", whole.bytes / size, "×");
 }
 
 fn shots(bench: &Bench) {

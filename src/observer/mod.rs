@@ -18,7 +18,7 @@ use crate::raster::{Pixel, Region};
 use crate::trace::{Optics, Polarimeter, Tracer};
 
 /// The rays that one thread traces at a time, and that a GPU does.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
 const GPU_BATCH: usize = 1 << 18;
 /// A pixel that stands out from its neighbors has rays that are no more than this part of it apart.
 const SHARPENED: f64 = 0.25;
@@ -157,7 +157,7 @@ impl Observer<'_> {
         };
         squares
             .iter()
-            .zip(Tracer::new(&self.optics).stokes(polarimeter, &places))
+            .zip(Tracer::for_picture(&self.optics).stokes(polarimeter, &places))
             .map(on_sky)
             .collect()
     }

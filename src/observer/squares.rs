@@ -6,8 +6,9 @@ use crate::trace::Optics;
 
 /// The M from the critical curve to a ray with a margin of 1.
 const PER_MARGIN: f64 = 2.6;
-/// Images are squeezed toward that curve. Squares shrink with them from this many M away, down to this part of their side.
-const SQUEEZE_BEGINS: f64 = 1.0;
+/// Images are squeezed toward that curve, and squares shrink with them, down to some part of their side. That begins this
+/// many M away in a picture, whose edges then get more rays, and this many in a sum over the whole source.
+const SQUEEZE_BEGINS: [f64; 2] = [1.0, 4.0];
 const MOST_SQUEEZED: f64 = 0.125;
 /// Beside the curve they are no more than this part of a pixel, however small that is.
 const RING_PIXEL: f64 = 0.5;
@@ -39,6 +40,7 @@ pub struct Squares {
     /// That of a pixel, and that of the source's image, in M.
     length: f64,
     radius: f64,
+    squeeze_begins: f64,
 }
 
 impl Squares {
@@ -48,6 +50,7 @@ impl Squares {
             detail,
             length: optics.pixel_length(),
             radius: optics.image_radius(),
+            squeeze_begins: SQUEEZE_BEGINS[0],
         }
     }
 
@@ -56,7 +59,11 @@ impl Squares {
         let halvings = (2.0 * self.radius / self.detail.finest).log2().ceil();
         let (side, mut all) =
             (0.999 * self.detail.finest * halvings.exp2() / self.length, Vec::new());
-        self.divide(Square { middle: self.optics.size.center(), side }, f64::INFINITY, &mut all);
+        Self { squeeze_begins: SQUEEZE_BEGINS[1], ..*self }.divide(
+            Square { middle: self.optics.size.center(), side },
+            f64::INFINITY,
+            &mut all,
+        );
         all
     }
 
@@ -74,12 +81,12 @@ impl Squares {
             return;
         }
         let mut allowed = self.detail.finest.max(self.detail.grade * nearest);
-        if nearest < WIDEST_SHADOW + SQUEEZE_BEGINS && width <= allowed {
+        if nearest < WIDEST_SHADOW + self.squeeze_begins && width <= allowed {
             let margin =
                 self.optics.camera.photon_at(self.optics.size, square.middle).verdict().margin;
-            let squeeze = (PER_MARGIN * margin - 0.5 * width) / SQUEEZE_BEGINS;
+            let squeeze = (PER_MARGIN * margin - 0.5 * width) / self.squeeze_begins;
             allowed = (allowed * squeeze.min(1.0))
-                .max((allowed * MOST_SQUEEZED).min(RING_PIXEL * largest * self.length));
+                .max((allowed * MOST_SQUEEZED).min(RING_PIXEL * self.length));
         }
         if width <= allowed && side <= largest {
             return all.push(square);

@@ -18,7 +18,7 @@ use crate::scene::{Animation, Draft};
 use crate::trace::{Aims, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
-const SCENES: [(&str, &[&str]); 17] = [
+const SCENES: [(&str, &[&str]); 21] = [
     ("gargantua", &[]),
     (
         "gargantua-true",
@@ -50,8 +50,17 @@ const SCENES: [(&str, &[&str]); 17] = [
     ("quasar", &["disk.opacity=0.5"]),
     ("m87", &[]),
     ("sgr-a", &[]),
+    ("sgr-a", &["plasma.model=hot-spot", "plasma.field=radial", "render.subring=1"]),
+    (
+        "sgr-a",
+        &["plasma.model=snapshot", "plasma.file=tests/dumps/fmks.h5", "plasma.mass_unit=1e19"],
+    ),
+    ("sgr-a", &["camera.projection=perspective"]),
+    ("retrograde", &["camera.projection=distant", "disk.accretion_rate=0.1"]),
     ("eht-test-5", &[]),
 ];
+
+const DUMP: &str = "tests/dumps/fmks.h5";
 
 /// A GPU that does nothing, and whose replies are all 0. That reaches the kernels which the CPU never launches.
 struct Idle;
@@ -82,8 +91,9 @@ fn shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     }
     let picture = [b"P6 64 32 255\n".as_slice(), &[200; 64 * 32 * 3]].concat();
     let cube = format!("LUT_1D_SIZE 2\nLUT_3D_SIZE 2\n{}", "0 0 0\n".repeat(10)).into_bytes();
-    let files = [("picture.ppm", picture), ("look.cube", cube)]
-        .map(|(name, bytes)| (PathBuf::from(name), bytes));
+    let files =
+        [("picture.ppm", picture), ("look.cube", cube), (DUMP, std::fs::read(DUMP).unwrap())]
+            .map(|(name, bytes)| (PathBuf::from(name), bytes));
     let assets = Assets::from_files(HashMap::from(files));
     let (animation, gpu) = (Animation::new(&draft).unwrap(), Gpu::new(Idle));
     let render = |device: &Device, keep: Keep| {

@@ -19,7 +19,8 @@ static GPU: LazyLock<Device> = LazyLock::new(|| Device::gpu().unwrap());
 
 /// The tests of stars, of the photon ring and of fluxes.
 const ACCURACY: &str = "stars:: light::the_photon_ring light::checks_finer light::a_smooth_disks light::glare \
-                        volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk";
+                        volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk \
+                        polarized::snapshots_have polarized::the_thin_disk_test polarized::a_far_hot_spot";
 
 fn adapter(handicap: Handicap) -> Adapter {
     Adapter::all().remove(0).with(handicap)

@@ -5,6 +5,7 @@ mod catalogs;
 mod clouds;
 mod command_line;
 mod delivery;
+mod dump;
 mod exposure;
 mod extremes;
 mod fidelity;
@@ -26,6 +27,7 @@ mod objects;
 mod panoramas;
 mod physics;
 mod pitfalls;
+mod polarized;
 #[cfg(unix)]
 mod preview;
 mod radio;

@@ -20,6 +20,9 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
     let mut count = 0;
     for (_, page) in pages() {
         let folder = Folder::new();
+        for name in ["dump_00000100.h5", "dump_00000101.h5"] {
+            folder.write(name, crate::dump::Dump::of_riaf([24, 12, 1]).bytes());
+        }
         for block in page.split("```").skip(1).step_by(2) {
             if let Some(scene) = block.strip_prefix("toml\n") {
                 let name = scene.lines().next().unwrap().trim_start_matches("# ");
@@ -59,7 +62,7 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
                 let film = is_video(command) || command.contains(".gif") || command.contains('#');
                 let small = [
                     (renders, "--size 16x16"),
-                    (film && !command.contains("--frames"), "--frames 1-2"),
+                    (film && renders && !command.contains("--frames"), "--frames 1-2"),
                 ];
                 let words: Vec<_> = sized
                     .map(|(_, word)| *word)

@@ -373,3 +373,34 @@ fn an_orbiting_stars_images_are_gyotos() {
         within("their shift", most(shared), 1e-3);
     }
 }
+
+#[test]
+fn a_spinning_planet_is_blurred_as_the_mean_of_sharp_pictures() {
+    let film = animation(
+        "disk.outer = 8\nobject = [{ r = 20, phi = 150, theta = 60, radius = 8, clouds = 0.5 }]\n\
+         keyframe = [{ time = 1, object.1.yaw = 360 }]\nanimation.shutter = 1",
+        &format!("{PLAIN} {SMOOTH} camera.fov=70 render.width=160"),
+    );
+    let blurred = luminance(&frame(&film, 12).light);
+    let (mean, sharp) = (mean_of_sharp(&film, 12, 32, None), mean_of_sharp(&film, 12, 1, None));
+    within(
+        "a spinning planet, in parts of a sharp picture's error",
+        difference(&blurred, &mean) / difference(&sharp, &mean),
+        0.2,
+    );
+}
+
+/// Each later ring has under a five-hundredth of the first one's light (Virbhadra and Ellis 2000).
+#[test]
+fn a_stars_second_einstein_ring_has_no_bright_specks() {
+    let star =
+        "object=[{kind='star',r=30,theta=120,phi=180,radius=0.02}] camera.r=60 camera.theta=60";
+    for width in [479, 480, 500] {
+        let light = light(&format!("{star} render.width={width} render.height=270"));
+        let is_inner = |at: usize| {
+            ((at % width) as f64 - width as f64 / 2.0).hypot((at / width) as f64 - 135.0) < 70.0
+        };
+        let inner = (0..light.len()).filter(|&at| is_inner(at)).map(|at| light[at]);
+        within("a second ring's brightest pixel", most(inner) / most(light.iter().copied()), 0.02);
+    }
+}

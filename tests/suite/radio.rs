@@ -7,9 +7,14 @@ use kerr_render::trace::Fate;
 
 use crate::support::*;
 
-/// The janskys in each pixel of a square picture of a built-in scene.
+/// A Gaussian cloud around M87*.
+const CLOUD: &str = "plasma.model=gaussian plasma.emissivity=2.1e-19 plasma.spectral_index=0.5 plasma.flattening=3 \
+                     plasma.rotation=1 plasma.radius=3";
+
+/// The janskys in each pixel of a square picture of a built-in scene, or of that `"cloud"`.
 fn image(name: &str, side: usize, settings: &str) -> Vec<f64> {
-    let settings = format!("render.width={side} render.height={side} {settings}");
+    let (name, model) = if name == "cloud" { ("m87", CLOUD) } else { (name, "") };
+    let settings = format!("{model} render.width={side} render.height={side} {settings}");
     let radio =
         develop(&changed(Draft::open(name).unwrap(), &settings).check().unwrap()).radio.unwrap();
     radio.flux.values().iter().map(|&flux| flux.into()).collect()
@@ -32,9 +37,9 @@ fn header(bytes: &[u8]) -> HashMap<String, String> {
 
 #[test]
 fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequency_to_the_2_5() {
-    within("M87* at 86 GHz", flux("m87", "plasma.frequency=86e9") / 0.99 - 1.0, 0.01);
-    let moved = flux("m87", "plasma.frequency=86e9 plasma.reference_frequency=86e9");
-    within("the same, given at 86 GHz", moved / flux("m87", "") - 1.0, 1e-6);
+    within("a cloud at 86 GHz", flux("cloud", "plasma.frequency=86e9") / 0.99 - 1.0, 0.01);
+    let moved = flux("cloud", "plasma.frequency=86e9 plasma.reference_frequency=86e9");
+    within("the same, given at 86 GHz", moved / flux("cloud", "") - 1.0, 1e-6);
 
     // The surface is at r ≈ 4000, where the source function j/α = (ν/ν_p)^2.5/A is unshifted.
     let view = "plasma.radius=1000 plasma.absorption=1e7 plasma.emissivity=1e-17 plasma.spectral_index=1 camera.projection=distant camera.field=1 render.width=1 render.samples=1";
@@ -48,10 +53,14 @@ fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequ
 
 #[test]
 fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
-    within("M87* through a beam of 50 μas", flux("m87", "plasma.beam=50") / 0.526 - 1.0, 0.005);
+    within(
+        "a cloud through a beam of 50 μas",
+        flux("cloud", "plasma.beam=50") / 0.526 - 1.0,
+        0.005,
+    );
     // The middle of a sharp picture three times as wide, under a Gaussian summed here. M is 3.819 μas.
     for (field, beam) in [(8.0, 6.0), (26.0, 50.0)] {
-        let sharp = image("m87", 96, &format!("camera.field={}", 3.0 * field));
+        let sharp = image("cloud", 96, &format!("camera.field={}", 3.0 * field));
         let deviation = beam / 2.35482 / (3.819 * field / 32.0);
         let weight = |offset: f64| {
             (-0.5 * (offset / deviation).powi(2)).exp() / (deviation * std::f64::consts::TAU.sqrt())
@@ -65,7 +74,7 @@ fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
                 })
                 .sum()
         });
-        let ours = image("m87", 32, &format!("camera.field={field} plasma.beam={beam}"));
+        let ours = image("cloud", 32, &format!("camera.field={field} plasma.beam={beam}"));
         within("a beam's picture", difference(&ours, &wanted.collect::<Vec<_>>()), 0.003);
     }
 }
@@ -118,14 +127,14 @@ fn a_plasmas_exr_is_linear_and_its_film_has_one_scale() {
 
 #[test]
 fn a_fits_pixel_is_the_mean_over_its_square() {
-    let binned: Vec<_> = shrink(&image("m87", 384, "render.samples=1"), 384, 6)
+    let binned: Vec<_> = shrink(&image("cloud", 384, "render.samples=1"), 384, 6)
         .iter()
         .map(|mean| 36.0 * mean)
         .collect();
     for samples in ["auto", "36"] {
         within(
             "a pixel against its square",
-            difference(&image("m87", 64, &format!("render.samples={samples}")), &binned),
+            difference(&image("cloud", 64, &format!("render.samples={samples}")), &binned),
             0.004,
         );
     }
@@ -154,7 +163,7 @@ fn the_two_sources_have_their_names_places_axes_and_fluxes() {
 #[test]
 fn m87s_picture_is_mirrored_in_its_jets_line_and_sgr_a_has_the_flux_that_it_says() {
     // A plasma that does not rotate around a hole that does not spin is symmetric about its axis.
-    let light = image("m87", 65, "black_hole.spin=0 plasma.rotation=0 camera.theta=110");
+    let light = image("cloud", 65, "black_hole.spin=0 plasma.rotation=0 camera.theta=110");
     let moment = |term: fn(f64, f64) -> f64| {
         (0..)
             .zip(&light)
@@ -170,6 +179,7 @@ fn m87s_picture_is_mirrored_in_its_jets_line_and_sgr_a_has_the_flux_that_it_says
         (widest.to_degrees() + 90.0).rem_euclid(180.0) - 108.0,
         1.0,
     );
+    within("M87*'s flux", flux("m87", "") / 0.6 - 1.0, 0.01);
     within("Sgr A*'s flux", flux("sgr-a", "") / 2.4 - 1.0, 0.01);
 }
 

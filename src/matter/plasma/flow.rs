@@ -10,9 +10,10 @@ use crate::lanes::{Bundle, Real, Vector, record, when};
 use crate::matter::sight::Event;
 use crate::matter::{Coefficients, Polarized};
 
-const PER_LN_R: f64 = 14.0;
-const PER_LN_GAP: f64 = 2.0;
-const PER_RADIAN: f64 = 14.0;
+const PACING: Pacing =
+    Pacing { per_ln_r: 10.0, per_ln_gap: 2.0, per_radian: 10.0, least_gap: 0.004 };
+/// Light that has struggled out from within this gap over the horizon is so dim that its gas's structure matters less.
+const DIM_GAP: f64 = 0.04;
 
 record! {
     /// The gas at a place.
@@ -27,7 +28,8 @@ record! {
 }
 
 pub enum Flow {
-    Riaf(Riaf),
+    /// With the radius of the ISCO.
+    Riaf(Riaf, f64),
     Simulation(Simulation),
 }
 
@@ -42,21 +44,15 @@ pub struct FlowMedium {
 impl FlowMedium {
     #[inline(always)]
     pub fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Polarized<V> {
-        let pacing = Pacing {
-            per_ln_r: PER_LN_R,
-            per_ln_gap: PER_LN_GAP,
-            per_radian: PER_RADIAN,
-            least_gap: 1e-3,
-        };
         let (event, zero) = (Event::of(piece, self.hole, self.outermost), piece.u.zero());
         let (place, gap) = (&event.place, -piece.u * self.hole.outer_horizon() + 1.0);
         let (is_outside, has_sunk) =
-            (piece.u.below(1.0 / self.outermost), pacing.has_sunk(piece, gap));
+            (piece.u.below(1.0 / self.outermost), PACING.has_sunk(piece, gap));
 
         let (mut coefficients, mut structure) = (Coefficients::filled(zero), zero);
         when!(live & !is_outside & !has_sunk => [coefficients, structure] {
             let parcel = match &self.flow {
-                Flow::Riaf(riaf) => riaf.parcel(piece, place, &self.units),
+                Flow::Riaf(riaf, isco) => riaf.parcel(piece, place, &self.units, *isco),
                 Flow::Simulation(simulation) => simulation.parcel(piece, &event),
             };
             let sight = event.seen_by(parcel.velocity, place.field(parcel.field, parcel.velocity));
@@ -65,7 +61,9 @@ impl FlowMedium {
         });
 
         // Light that comes in through the horizon has nothing singular about it there.
-        let course = pacing.rate(piece, place.r, V::select(piece.du.above(0.0), gap, zero + 1e3));
+        let gap = V::select(piece.du.above(0.0), gap.at_least(0.0), zero + 1e3);
+        let (course, structure) =
+            (PACING.rate(piece, place.r, gap), structure * gap / (gap + DIM_GAP));
         let rate = (Vector([course, structure]).length() + coefficients.absorption[0] * PER_DEPTH)
             * self.fineness;
         let ahead = (-piece.u + 1.0 / self.outermost) / piece.du.max(piece.energy.abs());
@@ -76,7 +74,7 @@ impl FlowMedium {
                 piece.frequency.recip(),
                 rate.recip(),
             ),
-            clearance: ahead.only(is_outside),
+            clearance: ahead,
         }
     }
 }

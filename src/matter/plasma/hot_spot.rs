@@ -86,11 +86,11 @@ impl SpotMedium {
         let rate = (course + crossing * PER_RADIUS + coefficients.absorption[0] * PER_DEPTH)
             * self.fineness;
         let clearance = ((distance - EDGE) / crossing).min(course.recip() * 3.0);
-        let has_sunk = PACING.has_sunk(piece, gap);
+
         Polarized {
             coefficients: coefficients.times(piece.length),
-            pace: V::select(has_sunk, piece.frequency.recip(), rate.recip()),
-            clearance: clearance.only(!has_sunk),
+            pace: V::select(PACING.has_sunk(piece, gap), piece.frequency.recip(), rate.recip()),
+            clearance,
         }
     }
 

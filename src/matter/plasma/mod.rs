@@ -138,7 +138,7 @@ impl Plasma {
                 flat(*flattening)
             }
             Model::HotSpot(spot) => Detail {
-                finest: (spot.radius / 3.0).min(FLOW.finest),
+                finest: (spot.radius / 4.0).min(FLOW.finest),
                 grade: spot.radius / spot.outermost(),
             },
             Model::Snapshot(_) => FLOW,
@@ -162,7 +162,7 @@ impl Plasma {
             &Model::HotSpot(spot) => {
                 PlasmaMedium::Spot(SpotMedium::new(spot, shining(&spot.light), setting))
             }
-            &Model::Riaf(own) => flow(Flow::Riaf(own), riaf::EDGE * own.radius),
+            &Model::Riaf(own) => flow(Flow::Riaf(own, hole.isco()), riaf::EDGE * own.radius),
             Model::Snapshot(snapshot) => {
                 let weighed = setting.snapshot.as_ref()?;
                 let simulation = Simulation::new(snapshot, weighed, (self.mass, &units), azimuth);

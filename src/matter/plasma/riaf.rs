@@ -46,6 +46,7 @@ impl Riaf {
         piece: &Piece<V>,
         place: &Ingoing<V>,
         units: &Units,
+        isco: f64,
     ) -> Parcel<V> {
         let ln_r = math::ln(place.r);
         let taper = Vector([place.r * (1.0 / self.radius), place.cos * self.flattening]).squared();
@@ -60,7 +61,7 @@ impl Riaf {
                     * (self.temperature * BOLTZMANN / REST_ENERGY),
                 field: (density / place.r).sqrt() * (gauss * units.per_gauss),
             },
-            velocity: self.velocity(place),
+            velocity: self.velocity(place, isco),
             field: self.field.at(place),
             rate: piece.rising() * (self.flattening * PER_HEIGHT),
         }
@@ -68,9 +69,9 @@ impl Riaf {
 
     /// It holds out against the normal observer's fall until about the ISCO.
     #[inline(always)]
-    fn velocity<V: Real>(&self, place: &Ingoing<V>) -> FourVector<V> {
+    fn velocity<V: Real>(&self, place: &Ingoing<V>, isco: f64) -> FourVector<V> {
         let (r, a) = (place.r, place.hole.spin());
-        let outward = place.normal_fall() * r.square() / (r.square() + place.hole.isco().powi(2));
+        let outward = place.normal_fall() * r.square() / (r.square() + isco * isco);
         // Its u_φ is g_φφ times its part along φ, and g_rφ times that one. All three are over sin²θ here.
         let (momentum, cross) = ((r + 2.0).sqrt() * self.rotation, (place.depth + 1.0) * -a);
         let around =

@@ -18,8 +18,8 @@ use crate::matter::sight::Event;
 const POLAR_CUT: f64 = 0.0174;
 /// The pieces of a ray to a cell. A grid is taken to have at least and at most this many cells in a radian, or in a
 /// unit of ln r.
-const PER_CELL: f64 = 2.0;
-const COARSEST: f64 = 16.0;
+const PER_CELL: f64 = 2.2;
+const COARSEST: f64 = 24.0;
 const FINEST: f64 = 30.0;
 
 /// A dump of a simulation, and what makes light of it.

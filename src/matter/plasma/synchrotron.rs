@@ -128,7 +128,7 @@ fn conversion_factor<V: Number>(x: V) -> V {
     let ripple = math::sin_cos(x * 0.5).1 * math::exp(math::exp(ln_x * 1.2) * (-1.0 / 2.73));
     let slow = math::exp(x * (-1.0 / 47.2)) * 0.011;
     let tail = math::exp(ln_x.at_least(0.0) * (-8.0 / 3.0))
-        * (1e4 * PI / 2f64.cbrt() * 3f64.powf(-23.0 / 6.0));
+        * (1e4 * PI * 2f64.powf(-1.0 / 3.0) * 3f64.powf(-23.0 / 6.0));
     let blend = (math::exp(((ln_x - 120f64.ln()) * -20.0).at_most(40.0)) + 1.0).recip();
     quick - ripple - slow + (slow - tail) * blend
 }

@@ -121,12 +121,21 @@ impl Figure {
         self.0.append(style.through(places));
     }
 
-    /// Fills a panel with a PNG file.
-    pub fn fill(&mut self, &Panel { place: [left, top, width, height], .. }: &Panel, png: &[u8]) {
+    /// Fills a panel with a PNG file, whose pixels are squares if they are `large`.
+    pub fn fill(
+        &mut self,
+        &Panel { place: [left, top, width, height], .. }: &Panel,
+        png: &[u8],
+        large: bool,
+    ) {
         let image = Image::new()
             .set("href", format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)));
         let image = image.set("x", left).set("y", top).set("width", width).set("height", height);
-        self.0.append(image.set("preserveAspectRatio", "none").set("image-rendering", "pixelated"));
+        self.0.append(
+            image
+                .set("preserveAspectRatio", "none")
+                .set("image-rendering", if large { "pixelated" } else { "auto" }),
+        );
     }
 
     /// Draws a curve through points in a panel, cut off at the panel's edges.

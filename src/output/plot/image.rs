@@ -43,6 +43,7 @@ pub fn image(picture: &Picture) -> io::Result<String> {
     figure.fill(
         &panel,
         &colored(region.size, radio.flux.values().iter().map(|&flux| f64::from(flux) / peak))?,
+        zoom > 3.0,
     );
     let longest = radio
         .polarization
@@ -53,7 +54,7 @@ pub fn image(picture: &Picture) -> io::Result<String> {
 
     let (janskys, janskys_name) = prefixed(peak / (pixel * pixel), "Jy");
     let bar = Panel {
-        place: [place[0] + place[2] + 110.0, ROOM[1], 30.0, ROOM[3]],
+        place: [place[0] + place[2] + 110.0, ROOM[1], 30.0, place[3].max(ROOM[3] / 2.0)],
         x: [0.0, 1.0],
         y: [0.0, peak / (pixel * pixel) / janskys],
     };
@@ -63,6 +64,7 @@ pub fn image(picture: &Picture) -> io::Result<String> {
             Size { width: 1, height: 256 },
             (0..=255).rev().map(|level| f64::from(level) / 255.0),
         )?,
+        false,
     );
     figure.axes(&bar, "", &format!("intensity ({janskys_name}/{unit_name}²)"));
     for (line, text) in (0..).zip(facts(radio, longest)) {

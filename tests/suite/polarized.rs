@@ -1,0 +1,469 @@
+//! Polarized light: simulations, the hot flow, the hot spot and the disk in physical units.
+
+use std::f64::consts::PI;
+
+use kerr_render::assets::Assets;
+use kerr_render::render::{Movie, Radio, Renderer};
+
+use crate::dump::{self, Datum, Dump};
+use crate::support::*;
+
+/// The mass is 6.2e9 of ipole's Sun, whose GM is 0.028% more than ours.
+const IPOLES_VIEW: &str = "black_hole.mass=6.20174e9 black_hole.distance=16.9e6 camera.projection=distant camera.theta=163 \
+                           camera.field=30 render.width=48 render.height=48 render.samples=1 plasma.model=snapshot";
+const X_RAY_DISK: &str = "black_hole.spin=0.99 black_hole.mass=10 black_hole.distance=0.05 camera.projection=distant \
+                          camera.theta=75 disk.outer=100 disk.accretion_rate=0.01 disk.frequency=2.417989e17";
+
+/// The janskys of I, Q, U and V in each ninth of ipole 1.5's pictures, by rows from the top. Its steps were made
+/// 3 to 25 times as fine as its default, and its camera was at r = 10⁶.
+#[rustfmt::skip]
+const MKS: [[f64; 9]; 4] = [
+    [5.0782e-3, 3.5458e-2, 2.5654e-3, 2.7847e-2, 8.4821e-2, 2.0304e-2, 1.6256e-3, 2.3212e-2, 1.4986e-3],
+    [3.3353e-3, 1.4930e-2, -1.2133e-3, -9.2414e-3, -2.5747e-3, -6.8971e-3, -6.4808e-4, 8.4274e-3, 8.7911e-4],
+    [2.1704e-3, -1.1727e-2, -1.5577e-3, 1.2151e-2, -2.6372e-3, 3.8118e-3, -1.1507e-3, -6.2098e-3, 8.3152e-4],
+    [-1.1767e-5, 2.1580e-4, 5.6872e-6, -4.4605e-5, 1.1077e-3, 1.1516e-4, -2.6467e-6, 8.3239e-5, 6.4304e-8],
+];
+#[rustfmt::skip]
+const FMKS: [[f64; 9]; 4] = [
+    [7.4875e-3, 8.2372e-2, 1.4641e-2, 6.7435e-2, 6.6508e-2, 6.1168e-2, 5.1002e-3, 6.3104e-2, 5.5862e-3],
+    [2.5894e-3, -2.8744e-3, 1.3960e-4, -1.1496e-3, 1.6377e-3, 8.6202e-3, -6.0315e-4, 6.6493e-3, 1.4821e-3],
+    [2.6950e-4, -2.0042e-3, 2.2710e-3, -4.6571e-3, -3.5575e-4, -5.5384e-4, 4.0188e-4, -9.5447e-3, 1.0952e-3],
+    [-8.8969e-5, 2.2935e-4, 5.9170e-5, -7.2963e-4, 3.0716e-4, -3.4253e-6, -1.2557e-4, 1.6466e-5, 2.4868e-5],
+];
+/// The same in each quarter of the thin-disk test of Prather et al. 2023, from an independent solver.
+#[rustfmt::skip]
+const DISK: [[f64; 4]; 4] = [
+    [4.3045e6, 9.3718e5, 1.2580e6, 3.4671e5],
+    [-7.0761e4, -1.7377e4, -5.1711e4, -1.8987e4],
+    [9.1284e3, -1.0508e4, 1.1095e4, 1.3016e3],
+    [0.0000e0, 0.0000e0, 0.0000e0, 0.0000e0],
+];
+/// A hot spot's flux and centroid through one orbit, from a plain integration that is good to 0.4% and 0.02 M.
+#[rustfmt::skip]
+const SPOT: [[f64; 3]; 16] = [
+    [0.0077156, 3.5252, -3.9893], [0.0061495, 5.9021, -2.9893], [0.0052394, 7.439, -1.8975], [0.0047067, 8.5236, -0.74755],
+    [0.0045635, 8.8198, 0.5794], [0.0048042, 8.2776, 1.9356], [0.0056156, 6.8025, 3.1959], [0.0076654, 4.3818, 4.189],
+    [0.012805, 1.2376, 4.9503], [0.022833, -2.9026, 5.7162], [0.033958, -7.3734, 4.4406], [0.04204, -9.672, 1.7734],
+    [0.038341, -9.3599, -0.96356], [0.026106, -6.8439, -3.0492], [0.016303, -3.279, -4.168], [0.010711, 0.3514, -4.4151],
+];
+
+fn radio(settings: &str) -> Radio {
+    develop(&scene(settings)).radio.unwrap()
+}
+
+/// The janskys in each pixel.
+fn stokes(settings: &str) -> [Vec<f64>; 4] {
+    let Radio { flux, polarization, .. } = radio(settings);
+    let [q, u, v] = polarization.unwrap();
+    [flux, q, u, v].map(|plane| plane.values().iter().map(|&flux| flux.into()).collect())
+}
+
+fn distance(found: &[f64], expected: &[f64]) -> f64 {
+    assert_eq!(found.len(), expected.len());
+    rms(found.iter().zip(expected).map(|(a, b)| a - b)) / rms(expected.iter().copied())
+}
+
+fn sums(plane: &[f64], width: usize, side: usize) -> Vec<f64> {
+    shrink(plane, width, side).iter().map(|mean| mean * (side * side) as f64).collect()
+}
+
+fn file(name: &str) -> String {
+    format!("plasma.file={}", project("tests/dumps").join(name).display())
+}
+
+fn set(settings: &str) -> String {
+    settings.split_whitespace().map(|setting| format!(" --set {setting}")).collect()
+}
+
+fn table(text: &str) -> Vec<Vec<f64>> {
+    text.lines()
+        .skip(1)
+        .map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect())
+        .collect()
+}
+
+#[test]
+fn snapshots_have_ipoles_stokes_parameters() {
+    for (name, settings, expected, limit) in [
+        ("mks.h5", "plasma.mass_unit=3e25 plasma.r_high=10", MKS, 0.003),
+        ("fmks.h5", "plasma.mass_unit=1.3e26 plasma.r_high=60", FMKS, 0.04),
+    ] {
+        let ours = stokes(&format!("{IPOLES_VIEW} {} {settings}", file(name)));
+        for ((ours, expected), parameter) in ours.iter().zip(expected).zip("IQUV".chars()) {
+            within(
+                &format!("{name}, {parameter}"),
+                distance(&sums(ours, 48, 16), &expected),
+                limit,
+            );
+        }
+    }
+}
+
+#[test]
+fn the_thin_disk_test_matches_an_independent_solver() {
+    let ours = stokes(&format!(
+        "{X_RAY_DISK} camera.field=40 render.width=80 render.height=80 render.samples=1"
+    ));
+    let errors =
+        (0..3).map(|parameter| distance(&sums(&ours[parameter], 80, 40), &DISK[parameter]));
+    within("the polarized thin disk", most(errors), 0.003);
+    assert!(ours[3].iter().all(|&circular| circular == 0.0));
+}
+
+/// At a low frequency the light is from far out, where nothing is lensed or shifted. T₀ is that of Prather et al. 2023.
+#[test]
+fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
+    let folder = Folder::new();
+    let settings =
+        format!("{X_RAY_DISK} disk.outer=1e6 camera.theta=60 disk.limb=none disk.hardening=1");
+    folder.write("a.toml", "");
+    let text = folder
+        .ok(&format!("spectrum a.toml --from 5e14 --to 1e15 --points 2{}", set(&settings)))
+        .stdout;
+    assert!(text.starts_with("frequency,flux,x,y,q,u,v\n"));
+    for row in table(&text) {
+        let (h, k, c) = (6.62607e-27, 1.380649e-16, 2.997925e10f64);
+        let ring = |r: f64| {
+            let kelvin = 1.86634e7
+                * (8.0 * PI / 3.0
+                    * kerr_render::kerr::BlackHole::new(0.99).unwrap().page_thorne_flux(r))
+                .powf(0.25);
+            2.0 * h * row[0].powi(3) / c.powi(2) / (h * row[0] / (k * kelvin)).exp_m1()
+                * 2.0
+                * PI
+                * r
+                * r
+        };
+        let sum: f64 =
+            (0..1300).map(|step| 0.01 * ring(2.0 * (0.01 * (f64::from(step) + 0.5)).exp())).sum();
+        let expected = sum * 0.5 * (1.476625e6 / (0.05 * 3.085678e18f64)).powi(2) * 1e23;
+        within("a wide disk's spectrum", row[1] / expected - 1.0, 0.01);
+    }
+}
+
+#[test]
+fn a_hot_spots_curve_and_track_match_a_plain_integration() {
+    let folder = Folder::new();
+    folder.write(
+        "spot.toml",
+        "black_hole.spin = 0.5\ncamera = { projection = 'distant', theta = 60 }\nanimation = { fps = 16, duration = 1 }\n\
+         plasma = { model = 'hot-spot', orbit = 9, radius = 1, spectral_index = 0.5, emissivity = 3e-17 }",
+    );
+    folder.ok("curve spot.toml -o spot.csv --threads 1");
+    let text = String::from_utf8(folder.read("spot.csv")).unwrap();
+    let rows = table(&text);
+    assert!(text.starts_with("time,flux,x,y\n") && rows.len() == 16);
+    within("half of its orbit", rows[8][0] / (PI * 27.5) - 1.0, 1e-8);
+    within(
+        "a hot spot's flux",
+        most(rows.iter().zip(SPOT).map(|(row, [flux, ..])| (row[1] / flux - 1.0).abs())),
+        0.01,
+    );
+    within(
+        "its centroid",
+        most(rows.iter().zip(SPOT).map(|(row, [_, x, y])| (row[2] - x).hypot(row[3] - y))),
+        0.04,
+    );
+    folder.refuses(
+        "check spot.toml --set animation.loop=true --set animation.rate=100",
+        &["hot spot", "cannot loop"],
+    );
+    folder.refuses("curve spot.toml --set plasma.orbit=2", &["orbit of light"]);
+    folder.refuses("curve gargantua", &["[plasma]"]);
+}
+
+/// Far from the hole and face-on, the electric vector is across the field, with the degree (α + 1)/(α + 5/3).
+#[test]
+fn a_far_hot_spot_is_polarized_across_its_field_however_the_camera_is_rolled() {
+    for (field, across) in [("toroidal", 0.0), ("radial", 90.0)] {
+        for (theta, roll) in [(0, 0), (0, 25), (180, -70)] {
+            let film = animation(
+                "camera.projection = 'distant'\nplasma = { model = 'hot-spot', orbit = 1000, radius = 20, spectral_index = 1 }",
+                &format!(
+                    "plasma.field={field} camera.theta={theta} camera.roll={roll} render.subring=0"
+                ),
+            );
+            let (_, totals) = Movie::new(&film, Assets::default()).on(&DEVICE).totals(40).unwrap();
+            let ((degree, angle), [x, y]) = (totals.linear(), totals.centroid);
+            within("a hot spot's degree of polarization", degree / 0.75 - 1.0, 0.005);
+            within(
+                "its angle, in degrees",
+                (angle - (-x).atan2(y).to_degrees() - across + 90.0).rem_euclid(180.0) - 90.0,
+                0.3,
+            );
+        }
+    }
+}
+
+#[test]
+fn the_riaf_matches_the_same_flow_in_a_dump() {
+    let folder = Folder::new();
+    let view = format!("{} render.width=32 render.height=32 render.samples=1", dump::VIEW);
+    let path = folder.write("riaf.h5", Dump::of_riaf([256, 128, 2]).bytes());
+    let sampled = stokes(&format!("{view} {} plasma.file={path}", dump::as_snapshot()));
+    let analytic = stokes(&format!("{view} {}", dump::AS_RIAF));
+    within(
+        "a RIAF against its dump",
+        most((0..4).map(|at| distance(&sampled[at], &analytic[at]))),
+        0.01,
+    );
+}
+
+#[test]
+fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curve() {
+    let view = "camera.projection=distant camera.theta=17 camera.field=20 render.width=96 render.height=96 render.samples=3";
+    for matter in ["plasma.model=riaf", "disk.accretion_rate=0.1 disk.outer=8"] {
+        let whole = stokes(&format!("{view} {matter}"));
+        let rings = [0, 1, 2, 3, 4, 5]
+            .map(|order| stokes(&format!("{view} {matter} render.subring={order}")));
+        for parameter in 0..3 {
+            let sum = Vec::from_iter(
+                (0..96 * 96).map(|at| rings.iter().map(|ring| ring[parameter][at]).sum()),
+            );
+            within("the sum of the subrings", distance(&sum, &whole[parameter]), 1e-5);
+        }
+        // Without spin, the images of all r > 2 have b from 5.02 to 6.17, and then from 5.19 to 5.23 (Gralla et al. 2019).
+        // A thick flow has light off the plane too, and a pixel is 0.21 wide.
+        for (order, reach) in [(1, 2.5), (2, 0.3)] {
+            let offset = |at: usize| {
+                (((at % 96) as f64 - 47.5).hypot((at / 96) as f64 - 47.5) * 20.0 / 96.0
+                    - 27f64.sqrt())
+                .abs()
+            };
+            let [flux, last] = [order, order - 1].map(|order| rings[order][0].iter().sum::<f64>());
+            let near: f64 =
+                (0..96 * 96).filter(|&at| offset(at) < reach).map(|at| rings[order][0][at]).sum();
+            assert!(
+                flux > 0.0 && flux < 0.5 * last && near > 0.97 * flux,
+                "{matter} {order}: {flux} {last} {near}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_snapshot_has_one_flux_in_any_picture_and_the_one_that_it_is_fitted_to() {
+    let base = format!("{IPOLES_VIEW} {} plasma.flux=0.5 render.samples=auto", file("mks.h5"));
+    let fitted = radio(&format!("{base} camera.field=100"));
+    within("a fitted flux", fitted.total_flux() / 0.5 - 1.0, 0.005);
+    let given = format!(
+        "{IPOLES_VIEW} {} plasma.mass_unit={:e} render.samples=auto",
+        file("mks.h5"),
+        fitted.mass_unit.unwrap()
+    );
+    let blurred = radio(&format!("{given} camera.field=100 plasma.beam=20")).total_stokes();
+    within("I, Q, U and V through a beam", distance(&blurred, &fitted.total_stokes()), 0.005);
+    within(
+        "a snapshot within a pixel",
+        radio(&format!("{given} camera.field=1e5 render.width=3 render.height=3")).total_flux()
+            / 0.5
+            - 1.0,
+        0.01,
+    );
+
+    // A camera that is only far away carries an intensity alone, through beams of its own.
+    let fov = 2.0 * (15.0f64 / 1e4).atan().to_degrees();
+    let [near, distant] =
+        [format!("camera.projection=perspective camera.r=1e4 camera.fov={fov}"), String::new()]
+            .map(|view| physical(&develop(&scene(&format!("{given} {view}")))));
+    within("a snapshot from a camera that is not distant", distance(&near, &distant), 0.03);
+}
+
+#[test]
+fn numbered_dumps_make_a_film_with_their_own_times_and_one_mass_unit() {
+    let folder = Folder::new();
+    for (number, factor) in [(980, 1.0), (990, 1.0), (1000, 0.01)] {
+        let mut dump = Dump::of_riaf([32, 16, 1]).with("t", Datum::Number(5.0 * f64::from(number)));
+        let Some(Datum::Singles(numbers, _)) = dump.0.get_mut("prims") else { unreachable!() };
+        numbers
+            .chunks_mut(8)
+            .for_each(|cell| cell[5..].iter_mut().for_each(|field| *field *= factor));
+        folder.write(&format!("run/dump_{number:08}.h5"), dump.bytes());
+    }
+    folder.write("run/a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_########.h5', flux = 2 }");
+    let rows = table(&folder.ok("curve run/a.toml").stdout);
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), [4900.0, 4950.0, 5000.0]);
+    assert!(
+        (rows[0][1] - 2.0).abs() < 0.002 && rows[1][1] == rows[0][1] && rows[2][1] < 0.2,
+        "{rows:?}"
+    );
+    folder.ok("run/a.toml --size 8x8 -o f/#.fits");
+    assert!(folder.names("f").len() == 3 && folder.read("f/1.fits") == folder.read("f/2.fits"));
+    assert_ne!(folder.read("f/1.fits"), folder.read("f/3.fits"));
+
+    folder.write(
+        "run/dump_00001010.h5",
+        Dump::of_riaf([4, 4, 1]).with("header/geom/mks/a", Datum::Number(0.5)).bytes(),
+    );
+    folder.refuses("check run/a.toml", &["dump_00001010.h5", "spin"]);
+    folder.refuses("check run/a.toml --set plasma.file=other_%04d.h5", &["no file is numbered"]);
+}
+
+#[test]
+fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
+    let (folder, good) = (Folder::new(), || Dump::of_riaf([16, 8, 4]));
+    folder.write("a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
+    let render = |dump: Dump| {
+        folder.write("a.h5", dump.bytes());
+        folder.ok("a.toml --size 6x6 -o a.fits");
+        folder.read("a.fits")
+    };
+    let Some(Datum::Singles(mut numbers, shape)) = good().0.remove("prims") else { unreachable!() };
+    let wide = numbers
+        .chunks(8)
+        .flat_map(|cell| cell.iter().map(|&number| number.into()).chain([7.0, 7.0]));
+    let converted = good()
+        .with("prims", Datum::Doubles(wide.collect(), [16, 8, 4, 10]))
+        .with("header/n1", Datum::Number(16.0))
+        .with("header/geom/startx2", Datum::Whole(0))
+        .with("header/gam_e", Datum::Number(4.0 / 3.0));
+    assert!(render(converted) == render(good()));
+    assert!(
+        folder.ok("check a.toml --set black_hole.spin=0.2").stderr.contains("whose own is 0.9")
+    );
+    folder.refuses("check a.toml --set plasma.flux=1", &["remove one"]);
+
+    numbers[8 * 37 + 3] = f32::NAN;
+    let (mut headless, whole) = (good(), std::fs::read(project("tests/dumps/mks.h5")).unwrap());
+    headless.0.remove("header/gam");
+    let pyharms = ["a", "hslope", "poly_xt", "poly_alpha"]
+        .into_iter()
+        .fold(good().with("header/metric", Datum::Text("MMKS")), |dump, name| {
+            dump.with(&format!("header/geom/mmks/{name}"), Datum::Number(0.5))
+        });
+    for (bytes, words) in [
+        (
+            good().with("prims", Datum::Singles(numbers, shape)).bytes(),
+            "U2 is NaN in the cell [1, 1, 1]",
+        ),
+        (good().with("header/metric", Datum::Text("EKS")).bytes(), "\"EKS\""),
+        (good().with("header/n2", Datum::Whole(9)).bytes(), "shape"),
+        (good().with("header/geom/mks/a", Datum::Number(1.2)).bytes(), "mks/a is 1.2"),
+        (good().with("header/geom/dx3", Datum::Number(1.0)).bytes(), "whole turn"),
+        (headless.bytes(), "no /header/gam"),
+        (pyharms.bytes(), "mks_smooth"),
+        (whole[..whole.len() / 2].into(), "cut short"),
+        (whole[..300].into(), "cut short"),
+        (b"rho,u".into(), "not an HDF5 file"),
+    ] {
+        folder.write("a.h5", bytes);
+        folder.refuses("a.toml -o a.png", &["a.h5", words]);
+    }
+}
+
+#[test]
+fn a_flux_that_no_mass_unit_gives_is_refused() {
+    let report =
+        Assets::load(&scene(&format!("{IPOLES_VIEW} {} plasma.flux=1e12", file("mks.h5"))).look)
+            .unwrap_err();
+    assert!(report.to_string().contains("no mass unit"), "{report}");
+}
+
+/// Deep in the Rayleigh–Jeans part, gas of one temperature has the intensity 2ν²kT/c², and no polarization.
+#[test]
+fn an_opaque_flow_is_a_blackbody() {
+    let flow = "plasma.model=riaf plasma.density=1e13 plasma.density_index=0 plasma.temperature_index=0 plasma.temperature=1e11 \
+                plasma.flattening=0 plasma.radius=1000 plasma.frequency=1e9 plasma.rotation=0";
+    let seen = radio(&format!(
+        "{flow} camera.projection=distant camera.field=1 render.width=1 render.samples=1"
+    ));
+    let [i, q, u, v] = seen.total_stokes();
+    within(
+        "an opaque flow",
+        i / seen.pixel.powi(2) / (2e18 * 1.380649e-5 / 8.987552e20 * 1e23) - 1.0,
+        0.003,
+    );
+    within("its polarization", q.hypot(u).hypot(v) / i, 0.003);
+}
+
+#[test]
+fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
+    let folder = Folder::new();
+    folder.write("a.toml", "camera.theta = 60\ndisk = { inner = 2000, outer = 3000 }");
+    let line = |settings: &str| {
+        table(&folder.ok(&format!("line a.toml --threads 1{}", set(settings))).stdout)
+    };
+    let ratios = |rows: Vec<Vec<f64>>, plain: &[Vec<f64>], expected: fn(f64) -> f64| {
+        let pairs = rows.iter().zip(plain).filter(|(_, plain)| plain[1] > 5.0);
+        spread(&Vec::from_iter(pairs.map(|(row, plain)| row[1] / plain[1] / expected(row[0]))))
+    };
+    let plain = line("");
+    within("a line in photons", ratios(line("line.flux=photon"), &plain, |g| 1.0 / g), 1e-3);
+    // Far from the hole, aberration alone changes μ, to g cos θ.
+    within(
+        "a darkened line",
+        ratios(line("line.limb=laor"), &plain, |g| 1.0 + 2.06 * 0.5 * g),
+        2e-3,
+    );
+    within(
+        "a brightened line",
+        ratios(line("line.limb=haardt"), &plain, |g| (2.0 / g).ln_1p()),
+        2e-3,
+    );
+}
+
+#[test]
+fn figures_have_their_ticks_and_their_units_and_keep_a_name_as_text() {
+    let folder = Folder::new();
+    let figure = |command: &str| {
+        folder.ok(&format!("{command} -o a.svg --set black_hole.name=<b>&"));
+        let text = String::from_utf8(folder.read("a.svg")).unwrap();
+        assert!(text.contains("&lt;b&gt;&amp;") && !text.contains("NaN"));
+        text
+    };
+    let image = figure("m87 --size 64x64");
+    assert!(
+        image.matches("<polyline").count() > 100
+            && ["east (μas)", "5 M", "Jy/μas²", "data:image/png"]
+                .iter()
+                .all(|part| image.contains(part))
+    );
+    assert!(figure("curve m87 --set animation.duration=0.1").contains("U (mJy)"));
+    assert!(figure("spectrum m87 --points 3").contains("polarization (%)"));
+    figure("m87 --size 1x1 --set plasma.density=0");
+    folder.refuses("gargantua -o a.svg", &["distant"]);
+}
+
+#[test]
+fn the_two_sources_peak_near_a_millimeter() {
+    for name in ["m87", "sgr-a"] {
+        let renderer = Renderer::new(&still(name, ""), &Assets::default()).on(&DEVICE);
+        let [low, middle, high] =
+            [1e10, 1.5e11, 1e13].map(|hertz| renderer.totals_at(hertz).unwrap().stokes[0]);
+        assert!(low < 0.5 * middle && high < 0.1 * middle, "{name}: {low} {middle} {high}");
+    }
+}
+
+/// A toroidal field that is seen face-on makes an electric vector that points at the hole.
+#[test]
+#[ignore = "needs Python with eht-imaging"]
+fn ehtim_reads_the_cube_with_the_right_sign_of_the_electric_vectors_angle() {
+    let (folder, settings) = (
+        Folder::new(),
+        "camera.projection=distant camera.theta=0 camera.field=600 camera.time=3700 render.width=64 render.height=64 \
+         plasma.model=hot-spot plasma.orbit=200 plasma.radius=10 plasma.field=toroidal",
+    );
+    folder.write("a.toml", "");
+    folder.write("check.py", include_str!("../check_ehtim.py"));
+    let read = |settings: &str| {
+        folder.ok(&format!("a.toml -o a.fits{}", set(settings)));
+        let report = folder.tool("python3", "check.py a.fits").stdout;
+        let numbers = Vec::from_iter(
+            report.lines().last().unwrap().split(' ').map(|word| word.parse::<f64>().unwrap()),
+        );
+        within(
+            "the totals that ehtim reads",
+            distance(&numbers[..4], &radio(settings).total_stokes()),
+            1e-5,
+        );
+        numbers
+    };
+    let [_, _, _, _, angle, place, hertz] = read(settings)[..] else { panic!() };
+    assert!((2.0 * place).to_radians().sin().abs() > 0.4 && hertz == 230e9, "{place}");
+    within(
+        "the angle that ehtim reads, in degrees",
+        (angle - place + 90.0).rem_euclid(180.0) - 90.0,
+        2.0,
+    );
+    read(&format!("{} {} render.width=16 render.height=16", dump::VIEW, dump::AS_RIAF));
+}
