@@ -7,20 +7,12 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, value}
 use super::flight::Flight;
 use super::settings::{Projection, Settings};
 use super::spelling::fold;
+use super::steering::FRAMING;
 use super::{Animation, Draft, Problem, Report, paths};
 
 /// A keyframe that is added at the end of a film comes this many seconds after the last.
 const GAP: f64 = 4.0;
-/// The keys that frame a view, and those that are written only if the view has changed them.
-const FRAMING: [&str; 7] = [
-    "camera.r",
-    "camera.theta",
-    "camera.phi",
-    "camera.yaw",
-    "camera.pitch",
-    "camera.roll",
-    "camera.fov",
-];
+/// The keys that frame a distant view, and those that are written only if a view has changed them.
 const DISTANT_FRAMING: [&str; 4] = ["camera.theta", "camera.phi", "camera.roll", "camera.field"];
 const OTHERS: [&str; 2] = ["black_hole.spin", "film.compensation"];
 

@@ -53,6 +53,8 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let rules = [
         (!settings.is_radio(), "black_hole", "mass distance name ra dec",   "without a plasma or a `disk.accretion_rate`"),
         (thermal,           "disk",       OF_A_PICTURE,                     "on a disk with an `accretion_rate`"),
+        (thermal,           "sky",        "texture",                        "behind a disk with an `accretion_rate`"),
+        (thermal,           "stars",      "catalog faint",                  "behind a disk with an `accretion_rate`"),
         (!thermal,          "disk",       "frequency hardening limb",       "without an `accretion_rate`"),
         (riaf || snapshot,  "plasma",     OF_A_POWER_LAW,                   "on this model, whose light is its electrons'"),
         (spot || snapshot,  "plasma",     "flattening rotation",            "on this model"),

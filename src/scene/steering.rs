@@ -12,6 +12,16 @@ use crate::trace::camera_lead;
 const INSTANT: f64 = 1e-6;
 /// The speed of a camera that moves while no time passes.
 const TOO_FAST: f64 = 999.0;
+/// The keys that frame a view, with its lens last.
+pub const FRAMING: [&str; 7] = [
+    "camera.r",
+    "camera.theta",
+    "camera.phi",
+    "camera.yaw",
+    "camera.pitch",
+    "camera.roll",
+    "camera.fov",
+];
 
 impl Animation {
     pub(super) fn settings_at(&self, seconds: f64) -> Settings {
@@ -49,20 +59,11 @@ impl Animation {
 
     /// The keys that a move from a file sets.
     pub(super) fn moved_keys(&self) -> &'static [&'static str] {
-        const KEYS: [&str; 7] = [
-            "camera.r",
-            "camera.theta",
-            "camera.phi",
-            "camera.yaw",
-            "camera.pitch",
-            "camera.roll",
-            "camera.fov",
-        ];
         let zooms =
             |has_lens: bool| has_lens && self.start.camera.projection == Projection::Perspective;
         self.camera_move
             .as_ref()
-            .map_or(&[], |camera_move| &KEYS[..6 + usize::from(zooms(camera_move.has_lens))])
+            .map_or(&[], |camera_move| &FRAMING[..6 + usize::from(zooms(camera_move.has_lens))])
     }
 
     /// Puts a problem with a camera's velocity or its place in terms of its path, if that is where they came from.

@@ -63,7 +63,10 @@ impl SpotMedium {
         let (HotSpot { orbit, radius, .. }, zero) = (self.spot, piece.u.zero());
         let event = Event::of(piece, self.hole, 2.0 * self.spot.outermost());
         let (place, gap) = (event.place, -piece.u * self.hole.outer_horizon() + 1.0);
-        let (sin, cos) = math::sin_cos(piece.azimuth() + piece.delay() * self.rate + self.lead);
+        // The delay has no limit far from the hole, where it does not matter.
+        let (sin, cos) = math::sin_cos(
+            piece.azimuth() + (piece.delay() * self.rate).within(-1e4, 1e4) + self.lead,
+        );
         let offset = Vector([
             place.r * place.sin * cos - orbit,
             place.r * place.sin * sin,

@@ -13,8 +13,10 @@ use crate::matter::cgs::{BOLTZMANN, LIGHT_SPEED, PROTON_MASS, REST_ENERGY};
 
 /// Nothing of it is left beyond this many of its radii.
 pub const EDGE: f64 = 4.0;
-/// The pieces of a ray to a scale height.
-const PER_HEIGHT: f64 = 3.0;
+/// The pieces of a ray to a scale height, and to a unit of ln r. Its field needs as many as this flattening does.
+const PER_HEIGHT: f64 = 7.0;
+const PER_LN_R: f64 = 20.0;
+const LEAST_FLATTENING: f64 = 3.0;
 
 /// A hot, thick flow of thermal electrons.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +65,11 @@ impl Riaf {
             },
             velocity: self.velocity(place, isco),
             field: self.field.at(place),
-            rate: piece.rising() * (self.flattening * PER_HEIGHT),
+            rate: Vector([
+                piece.rising() * (self.flattening.max(LEAST_FLATTENING) * PER_HEIGHT),
+                piece.du * place.r * PER_LN_R,
+            ])
+            .length(),
         }
     }
 

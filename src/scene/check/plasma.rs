@@ -11,6 +11,9 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Projection, Settings};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
+/// The most radii of a hot spot in that of its orbit, and the greatest flattening of a RIAF. Work grows as their squares.
+const SMALLEST_SPOT: f64 = 100.0;
+const FLATTEST_RIAF: f64 = 20.0;
 
 pub fn plasma(
     given: &settings::Plasma,
@@ -40,6 +43,18 @@ pub fn plasma(
             );
             return Err(Problem::new("plasma.orbit", message)
                 .help(format!("orbits are stable from r = {:.4}", hole.isco())));
+        }
+        settings::Model::HotSpot if orbit > SMALLEST_SPOT * radius => {
+            let message = format!(
+                "a hot spot on this orbit needs a `plasma.radius` of at least {}",
+                orbit / SMALLEST_SPOT
+            );
+            return Err(Problem::new("plasma.radius", message));
+        }
+        settings::Model::Riaf if flattening > FLATTEST_RIAF => {
+            let message =
+                format!("a RIAF is thick, and its `plasma.flattening` is at most {FLATTEST_RIAF}");
+            return Err(Problem::new("plasma.flattening", message));
         }
         settings::Model::HotSpot => Model::HotSpot(HotSpot { light, orbit, radius, field }),
         _ if radius < 1.0 => {

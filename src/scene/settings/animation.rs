@@ -20,6 +20,7 @@ table! {
         duration: Option<f64> = None,
         /// The time in M that passes in a second of film. By default one circular orbit or one fall
         /// just fills the film, and otherwise it is 10. Keyframes can change it.
+        /// A hot spot goes around once, by default.
         #[schemars(range(min = 0, max = 1e6))]
         rate: Option<f64> = None,
         /// The part of a frame for which the shutter is open. 0 is sharp, and the cinema's is 0.5.

@@ -128,8 +128,12 @@ table! {
 impl Settings {
     /// Whether it is a telescope's picture at one frequency, which has no sky and no glare.
     pub fn is_radio(&self) -> bool {
-        self.plasma.is_some()
-            || self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
+        self.plasma.is_some() || self.is_thermal()
+    }
+
+    /// Whether its disk is in physical units. No sky is drawn then, since only a telescope's rays see that disk.
+    pub fn is_thermal(&self) -> bool {
+        self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
 
     /// Whether it is a picture for a screen, and not a map of a sphere.
@@ -139,7 +143,7 @@ impl Settings {
 
     pub fn sky_texture(&self) -> SkyTexture {
         let default = if self.is_radio() { SkyTexture::None } else { SkyTexture::MilkyWay };
-        self.sky.texture.clone().unwrap_or(default)
+        self.sky.texture.clone().filter(|_| !self.is_thermal()).unwrap_or(default)
     }
 
     pub fn sky_brightness(&self) -> f64 {
@@ -152,11 +156,18 @@ impl Settings {
 
     pub fn catalog(&self) -> Catalog {
         let real_sky = self.sky_texture() == SkyTexture::MilkyWay;
-        self.stars.catalog.clone().unwrap_or(if real_sky { Catalog::Bright } else { Catalog::None })
+        self.stars.catalog.clone().filter(|_| !self.is_thermal()).unwrap_or(if real_sky {
+            Catalog::Bright
+        } else {
+            Catalog::None
+        })
     }
 
     pub fn faint_stars(&self) -> u32 {
-        self.stars.faint.unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
+        self.stars
+            .faint
+            .filter(|_| !self.is_thermal())
+            .unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
     }
 
     pub fn glare(&self) -> f64 {
