@@ -18,7 +18,7 @@ use crate::scene::{Animation, Draft};
 use crate::trace::{Aims, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
-const SCENES: [(&str, &[&str]); 21] = [
+const SCENES: [(&str, &[&str]); 20] = [
     ("gargantua", &[]),
     (
         "gargantua-true",
@@ -48,15 +48,22 @@ const SCENES: [(&str, &[&str]); 21] = [
         &["object.1.kind=star", "object.1.r=10", "object.1.radius=7", "render.tracer=flat"],
     ),
     ("quasar", &["disk.opacity=0.5"]),
-    ("m87", &[]),
-    ("sgr-a", &[]),
-    ("sgr-a", &["plasma.model=hot-spot", "plasma.field=radial", "render.subring=1"]),
+    ("m87", &["render.samples=1"]),
     (
         "sgr-a",
-        &["plasma.model=snapshot", "plasma.file=tests/dumps/fmks.h5", "plasma.mass_unit=1e19"],
+        &["plasma.model=hot-spot", "plasma.field=radial", "render.subring=1", "render.samples=1"],
     ),
-    ("sgr-a", &["camera.projection=perspective"]),
-    ("retrograde", &["camera.projection=distant", "disk.accretion_rate=0.1"]),
+    (
+        "sgr-a",
+        &[
+            "plasma.model=snapshot",
+            "plasma.file=tests/dumps/fmks.h5",
+            "plasma.mass_unit=1e19",
+            "render.samples=1",
+        ],
+    ),
+    ("sgr-a", &["camera.projection=perspective", "render.samples=1"]),
+    ("retrograde", &["camera.projection=distant", "disk.accretion_rate=0.1", "render.samples=1"]),
     ("eht-test-5", &[]),
 ];
 

@@ -45,21 +45,23 @@ impl<V: Number> Slab<V> {
         let turn = math::signed(turn, imaginary);
         let axis = [alpha * boost + rho * turn, rho * boost - alpha * turn].times(modulus.recip());
 
-        let (boost, turn) = (boost * size, (turn * size).within(-MOST_ROTATION, MOST_ROTATION));
+        let (boost, turn) = (boost * size, turn * size);
         let [dimmed, spared] = [math::exp(-depth - boost), math::exp(boost - depth)];
-        let ((sin, cos), left) = (math::sin_cos(turn), math::exp(-depth));
-        let (turned, exponent) = (Vector([cos, -sin]) * left, Vector([depth.at_most(1e15), turn]));
+        let ((sin, cos), left) =
+            (math::sin_cos(turn.within(-MOST_ROTATION, MOST_ROTATION)), math::exp(-depth));
+        let (turned, exponent) = (Vector([cos, -sin]) * left, Vector([depth, turn]));
         let one = Vector([zero.one(), zero]);
         let series = (exponent * zero.constant(1.0 / 6.0) - one * zero.constant(0.5))
             .complex_times(exponent)
             + one;
-        let direct = (one - turned).complex_times(Vector([exponent[0], -turn]))
-            * exponent.squared().at_least(1e-9).recip();
+        // The exponent's own square could overflow.
+        let scale = (depth + turn.abs()).at_least(1e-9).recip();
+        let inverse = Vector([depth, -turn]) * scale;
+        let direct =
+            (one - turned).complex_times(inverse * (scale / inverse.squared().at_least(1e-9)));
         let means =
             [math::mean_decay(depth + boost, dimmed), math::mean_decay(depth - boost, spared)];
-        // A depth that was held down for its square still divides.
-        let mean = series
-            .or_else(exponent.squared().below(1e-3), direct * (exponent[0] / depth).at_most(1.0));
+        let mean = series.or_else(scale.above(25.0), direct);
         Self {
             axis,
             through: coefficients([dimmed, spared], turned),

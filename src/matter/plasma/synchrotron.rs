@@ -137,6 +137,9 @@ fn conversion_factor<V: Number>(x: V) -> V {
 mod tests {
     use super::*;
 
+    /// An emissivity that is [too faint](FAINTEST) to be kept. Gas that shines has some 10⁻¹⁸.
+    const UNSEEN: f64 = 1e-40;
+
     /// From ipole 1.5's own functions, for 10⁵ electrons in a cm³ at 230 GHz. Each row has Θ, gauss and degrees from the
     /// field; then j_I, j_Q, j_V, ρ_Q, ρ_V and Planck's function, in cgs.
     #[rustfmt::skip]
@@ -239,7 +242,7 @@ mod tests {
             {
                 // ipole takes both ratios of Bessel functions as 1 in the coldest gas.
                 let limit = if temperature == COLDEST { 3e-3 } else { 1e-4 };
-                let is_close = (found - expected).abs() <= limit * expected.abs() + 1e-45;
+                let is_close = (found - expected).abs() <= limit * expected.abs() + UNSEEN;
                 assert!(
                     is_close,
                     "{found:e} for {expected:e} at {temperature}, {gauss} and {degrees}"
