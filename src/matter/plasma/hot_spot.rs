@@ -81,9 +81,10 @@ impl SpotMedium {
             coefficients = self.coefficients(&event, turning * slowing.sqrt().recip(), distance.square() * -0.5);
         });
 
+        // A piece that is beyond where its event is taken to be has no true momentum there.
+        let aging = event.momentum[0].only(piece.u.above(0.5 / self.spot.outermost()));
         // The ray and the spot both move, at about the speed of light at the most.
-        let speed = place.rho_squared
-            * (event.momentum[0] * (self.rate * orbit) + piece.energy.abs() * 1.2)
+        let speed = place.rho_squared * (aging * (self.rate * orbit) + piece.energy.abs() * 1.2)
             + place.r * piece.frequency;
         let (course, crossing) = (PACING.rate(piece, place.r, gap.abs()), speed * (1.0 / radius));
         let rate = (course + crossing * PER_RADIUS + coefficients.absorption[0] * PER_DEPTH)
