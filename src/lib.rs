@@ -64,4 +64,7 @@ pub mod output;
 #[cfg(feature = "terminal")]
 pub mod preview;
 
+#[cfg(feature = "cli")]
+pub mod cli;
+
 pub use lanes::InstructionSet;

@@ -66,6 +66,9 @@ pub struct LineProfile {
 /// Why a disk gives no line.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unseen {
+    /// The scene has none.
+    #[error("a line comes from the disk, so the scene needs a [disk] that is visible")]
+    NoDisk,
     /// It has no area on the sky.
     #[error("a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less")]
     EdgeOn,

@@ -1,7 +1,5 @@
-//! The `kerr-render` program: a thin layer of arguments and messages over the library.
-
-mod cli;
+//! The `kerr-render` program.
 
 fn main() -> std::process::ExitCode {
-    cli::run()
+    kerr_render::cli::run(std::env::args_os().collect()).into()
 }

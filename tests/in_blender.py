@@ -52,9 +52,7 @@ def export():
         crane.keyframe_insert("rotation_euler", frame=frame)
     for name, kind in [("theirs.glb", "GLB"), ("theirs.gltf", "GLTF_SEPARATE")]:
         path = str(Path(name).resolve())
-        bpy.ops.export_scene.gltf(
-            filepath=path, export_format=kind, export_cameras=True
-        )
+        bpy.ops.export_scene.gltf(filepath=path, export_format=kind, export_cameras=True)
     bpy.ops.export.export_chan(filepath="theirs.chan")
 
 

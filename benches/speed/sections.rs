@@ -1,6 +1,7 @@
 //! The jobs that are measured.
 
 use std::hint::black_box;
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
 use kerr_render::InstructionSet;
@@ -50,7 +51,7 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 12] = [
+    let sections: [Section; 13] = [
         ("baseline", |_| baseline::compare(false)),
         ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
@@ -62,6 +63,7 @@ pub fn run(names: &[String]) {
         ("polarized", polarized),
         ("preview", preview),
         ("gpu", |_| crate::gpu::run(VIEW)),
+        ("python", python),
         ("peers", peers),
     ];
     for (name, section) in sections
@@ -334,6 +336,37 @@ fn peers(bench: &Bench) {
             [Some(all), Some(start)] => bench.rate(job, side * side, all.cpu - start.cpu),
             _ => println!("  {job:<44} not installed"),
         }
+    }
+}
+
+/// It is the package that `python3` has.
+fn python(bench: &Bench) {
+    let script = include_str!("python_calls.py");
+    let output =
+        Command::new("python3").args(["-c", script]).current_dir(bench.folder.path()).output();
+    let Some(output) = output.ok().filter(|output| output.status.success()) else {
+        return println!("  not installed: pip install ./python");
+    };
+    let text = String::from_utf8_lossy(&output.stdout);
+    let seconds = |job: &str| {
+        let figure = text.lines().find_map(|line| line.strip_prefix(job)?.trim().parse().ok());
+        figure.unwrap_or(f64::NAN)
+    };
+    bench.rate("a million rays, 3 crossings (≥ 400 ×)", 1e6, seconds("grid"));
+    bench.rate("the same at random places", 1e6, seconds("scattered"));
+    bench.rate("the grid at a tolerance of 1e-10", 1e6, seconds("exact"));
+    ratio(
+        "a call for one ray (≤ 100)",
+        1e6 * seconds("one") / seconds("grid"),
+        "rays of the million",
+    );
+    for name in ["gargantua", "retrograde"] {
+        let program = bench.program(7, 1, &format!("{name} -o a.png")).cpu;
+        ratio(
+            &format!("{name} to a PNG (≤ 1.05)"),
+            seconds(name) / program,
+            "× the program's time",
+        );
     }
 }
 

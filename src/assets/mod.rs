@@ -140,6 +140,11 @@ impl Assets {
         }
     }
 
+    /// The same, if any more will come from elsewhere. What is here is known by its path.
+    pub fn with_files(&self, files: impl Resolver + 'static) -> Self {
+        Self { files: Arc::new(files), ..self.clone() }
+    }
+
     /// Loads what a look needs, and shares whatever of that is already here.
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
         let (Look { sky: Sky { texture, frame, .. }, stars, matter, .. }, files) =

@@ -1,14 +1,14 @@
 //! The command line. Help and completions are made from this one definition.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use kerr_render::raster::{Region, Size};
-use kerr_render::render::Picks;
-use kerr_render::shade::CREDITS;
 
-use super::frames::FrameList;
-use super::target::is_picture;
+use crate::output::{FrameList, Order, is_picture};
+use crate::raster::{Region, Size};
+use crate::render::Picks;
+use crate::shade::CREDITS;
 
 const FILE_OPTIONS: [&str; 6] = ["output", "layers", "st_map", "region", "frames", "resume"];
 
@@ -227,8 +227,7 @@ pub struct CameraArguments {
 impl Arguments {
     /// The program's arguments. `lens` is both a command and a built-in scene, and is the command only
     /// where that is asked for its help or given a folder.
-    pub fn read() -> Self {
-        let mut words: Vec<_> = std::env::args_os().collect();
+    pub fn read(mut words: Vec<OsString>) -> Self {
         // `--layers` may stand before the scene too, so what follows it is its list only if it looks like one.
         let is_list =
             |word: &str| word.parse::<Picks>().is_ok() || word.contains(',') && !word.contains('.');
@@ -254,6 +253,18 @@ impl Arguments {
 }
 
 impl RenderArguments {
+    pub fn order(&self) -> Order {
+        let Self { layers, st_map, region, resume, .. } = *self;
+        Order {
+            output: self.output.clone(),
+            layers,
+            st_map,
+            region,
+            frames: self.frames.clone(),
+            resume,
+        }
+    }
+
     /// Whether any option is about a file.
     pub fn wants_file(&self) -> bool {
         self.output.is_some()

@@ -2,15 +2,14 @@
 
 use std::io::Write;
 
-use kerr_render::scene::MoveFormat;
-
 use super::args::CameraArguments;
-use super::{Failure, say, target};
+use super::{Failure, document, say};
+use crate::scene::MoveFormat;
 
 pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
     let (animation, _) = arguments.scene.open()?;
     let (destination, _) =
-        target::document(&arguments.output, &["gltf", "glb", "chan"], &animation)?;
+        document::place(&arguments.output, &["gltf", "glb", "chan"], &animation)?;
     let bytes =
         animation.camera_move(MoveFormat::of(&arguments.output).unwrap_or(MoveFormat::Gltf))?;
     destination.write(|file| file.write_all(&bytes))?;

@@ -1,12 +1,11 @@
 //! `--device`, and `kerr-render devices`.
 
-use kerr_render::InstructionSet;
-use kerr_render::assets::Assets;
-use kerr_render::render::{Adapter, Device};
-use kerr_render::scene::{Scene, printable};
-
 use super::args::DeviceChoice;
 use super::{Failure, print, say};
+use crate::assets::Assets;
+use crate::lanes::InstructionSet;
+use crate::render::{Adapter, Device};
+use crate::scene::{Scene, printable};
 
 /// The device for a job that has this many pictures in all, whichever of those are rendered now.
 pub fn choose(

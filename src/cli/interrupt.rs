@@ -21,7 +21,7 @@ pub fn clean_up_first() {
 }
 
 fn give_up(status: i32) {
-    kerr_render::output::abandon_writes();
+    crate::output::abandon_writes();
     std::process::exit(status);
 }
 

@@ -2,15 +2,13 @@
 
 use std::io::Write;
 
-use kerr_render::line::{Flux, LineProfile};
-use kerr_render::output::plot;
-use kerr_render::shade::Shifts;
-use kerr_render::trace::Method;
-
 use super::args::TableArguments;
-use super::{Failure, print, say, target};
+use super::{Failure, document, print, say};
+use crate::line::{Flux, LineProfile, Unseen};
+use crate::output::plot;
+use crate::shade::Shifts;
+use crate::trace::Method;
 
-const NO_DISK: &str = "a line comes from the disk, so the scene needs a [disk] that is visible";
 const EXACT: &str =
     "`render.tracer` and `render.shifts` have no effect on a line, which is always exact";
 
@@ -18,9 +16,9 @@ pub fn run(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     let hole = scene.optics.camera.hole();
     let theta = scene.optics.camera.placement().theta;
-    let disk = scene.optics.disk.ok_or_else(|| Failure::argument(NO_DISK))?;
+    let disk = scene.optics.disk.ok_or_else(|| Failure::argument(Unseen::NoDisk))?;
     let file = match &arguments.output {
-        Some(path) => Some((path, target::document(path, &["csv", "svg"], &animation)?)),
+        Some(path) => Some((path, document::place(path, &["csv", "svg"], &animation)?)),
         None => None,
     };
     if scene.optics.method == Method::Flat
@@ -29,7 +27,7 @@ pub fn run(arguments: &TableArguments) -> Result<(), Failure> {
     {
         say(format!("warning: {EXACT}"));
     }
-    let profile = LineProfile::new(hole, disk, theta, scene.line).map_err(Failure::argument)?;
+    let profile = scene.line_profile().map_err(Failure::argument)?;
 
     let Some((path, (destination, extension))) = file else { return print(table(&profile)) };
     let title = format!(

@@ -6,9 +6,8 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use kerr_render::shade::CREDITS;
-
 use super::args::{Arguments, EXAMPLES};
+use crate::shade::CREDITS;
 
 pub fn page() -> io::Result<Vec<u8>> {
     let mut command = Arguments::command().disable_help_subcommand(true).term_width(72);

@@ -1,13 +1,11 @@
 //! What the program says, and how it ends.
 
-use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
-use std::process::ExitCode;
 
-use kerr_render::raster::OutOfMemory;
-use kerr_render::render::RenderError;
-use kerr_render::scene::{Report, printable};
+use crate::output::DeliveryError;
+use crate::raster::OutOfMemory;
+use crate::render::RenderError;
+use crate::scene::{Report, printable};
 
 /// Why the program stops early.
 #[derive(Debug, thiserror::Error)]
@@ -35,28 +33,31 @@ impl From<RenderError> for Failure {
     }
 }
 
+impl From<DeliveryError> for Failure {
+    fn from(error: DeliveryError) -> Self {
+        match error {
+            DeliveryError::Refused(reason) => Self::Argument(reason),
+            DeliveryError::Render(error) => error.into(),
+            DeliveryError::Io(error) => error.into(),
+        }
+    }
+}
+
 impl Failure {
     pub fn argument(message: impl ToString) -> Self {
         Self::Argument(message.to_string())
     }
 
-    /// An output that was found to be wrong before any work.
-    pub fn cannot_write(path: &Path, reason: impl Display) -> Self {
-        Self::Argument(format!("cannot write {}: {reason}", path.display()))
-    }
-
     /// Says what went wrong, and returns the status to exit with.
-    pub fn tell(self) -> ExitCode {
+    pub fn tell(self) -> u8 {
         let status = match &self {
             // Whoever was reading has all that they want.
-            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
+            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
             Self::Scene(_) | Self::Argument(_) => 2,
             Self::Memory(_) | Self::Io(_) | Self::Device(_) => 1,
         };
         say(self);
-        status.into()
+        status
     }
 }
 

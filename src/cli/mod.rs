@@ -3,7 +3,7 @@
 mod args;
 mod camera;
 mod devices;
-mod frames;
+mod document;
 mod interrupt;
 mod lens;
 mod line;
@@ -15,24 +15,24 @@ mod preview;
 mod ray;
 mod render;
 mod source;
-mod story;
-mod target;
 
+use std::ffi::OsString;
 use std::io;
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 
 use args::{Arguments, Command, RenderArguments, SceneArguments};
 use messages::{Failure, print, say};
 
-pub fn run() -> ExitCode {
+/// Runs the `kerr-render` program on some arguments, the first of which is its name, and returns its exit status. It takes
+/// over the process's signals and threads, and may end it.
+pub fn run(words: Vec<OsString>) -> u8 {
     interrupt::fail_in_place_of_abort();
-    dispatch(Arguments::read()).map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
+    dispatch(Arguments::read(words)).map_or_else(Failure::tell, |()| 0)
 }
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {
-    kerr_render::InstructionSet::asked().map_err(Failure::argument)?;
+    crate::lanes::InstructionSet::asked().map_err(Failure::argument)?;
     let Some(command) = arguments.command else {
         let missing =
             || Failure::argument("name a scene; `kerr-render new` lists the built-in ones");
@@ -54,7 +54,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::Lens { output } => lens::run(&output),
         Command::Camera(arguments) => camera::run(&arguments),
         Command::Devices => devices::list(),
-        Command::Schema => print(format!("{:#}\n", kerr_render::scene::schema())),
+        Command::Schema => print(format!("{:#}\n", crate::scene::schema())),
         Command::Man => print(man::page()?),
         Command::Completions { shell } => {
             // Written straight to a pipe that has closed, it would panic.

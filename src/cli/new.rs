@@ -3,10 +3,9 @@
 use std::fs;
 use std::io::{self, Write};
 
-use kerr_render::output::Destination;
-use kerr_render::scene::{self, BUILT_IN, BuiltIn, printable};
-
 use super::{Failure, print};
+use crate::output::Destination;
+use crate::scene::{self, BUILT_IN, BuiltIn, printable};
 
 /// There is no web site to hold the schema, so it is put in a file.
 const SCHEMA: &str = ".kerr-render.schema.json";

@@ -2,14 +2,13 @@
 
 use std::io::Write;
 
-use kerr_render::output::plot;
-use kerr_render::render::{Movie, Renderer, Totals, Unobservable};
-use kerr_render::scene::{Animation, Scene};
-use kerr_render::shade::Assets;
-
 use super::args::{SpectrumArguments, TableArguments};
 use super::render::{TICKS, progress_bar};
-use super::{Failure, print, say, source, target};
+use super::{Failure, document, print, say, source};
+use crate::output::plot;
+use crate::render::{Movie, Renderer, Totals, Unobservable};
+use crate::scene::{Animation, Scene};
+use crate::shade::Assets;
 
 /// A spectrum reaches this factor from the scene's frequency, each way.
 const REACH: f64 = 100.0;
@@ -63,7 +62,7 @@ impl Series<'_> {
         let file = arguments
             .output
             .as_ref()
-            .map(|path| target::document(path, &["csv", "svg"], animation))
+            .map(|path| document::place(path, &["csv", "svg"], animation))
             .transpose()?;
         let row = begin(source::load(animation.draft(), scene)?);
         let bar = progress_bar(self.count as usize, arguments.quiet);

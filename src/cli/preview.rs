@@ -2,13 +2,12 @@
 
 use std::io::{self, IsTerminal};
 
-use kerr_render::preview::{self, Depth, Mode, Setup};
-use kerr_render::raster::Size;
-use kerr_render::scene::Draft;
-
 use super::args::{DeviceChoice, PreviewMode, RenderArguments, SceneArguments};
 use super::source::{checked, load};
 use super::{Failure, devices, print, say};
+use crate::preview::{self, Depth, Mode, Setup};
+use crate::raster::Size;
+use crate::scene::Draft;
 
 /// The most cells along a side of a printed frame.
 const MAX_CELLS: usize = 2000;

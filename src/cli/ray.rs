@@ -3,27 +3,20 @@
 use std::io::Write;
 use std::path::Path;
 
-use kerr_render::angle::{Degrees, Turn};
-use kerr_render::camera::{Camera, Placement, Projection};
-use kerr_render::output::plot;
-use kerr_render::raster::{Pixel, Size};
-use kerr_render::scene::Animation;
-use kerr_render::trace::{Method, Optics};
-
 use super::args::RayArguments;
-use super::story::Story;
-use super::{Failure, print, target};
-
-/// One ray can afford this, and it is told to six decimals.
-const TOLERANCE: f64 = 1e-10;
+use super::{Failure, document, print};
+use crate::angle::{Degrees, Turn};
+use crate::camera::{Camera, Placement, Projection};
+use crate::output::{Story, plot};
+use crate::raster::{Pixel, Size};
+use crate::scene::Animation;
+use crate::trace::{Method, Optics};
 
 pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
-    let tolerance = scene.optics.tolerance.min(TOLERANCE);
-    let optics = Optics { timed: true, tolerance, ..scene.optics };
     let (optics, pixel) = match arguments.local_sky {
-        Some(angles) => on_local_sky(optics, angles)?,
-        None => in_picture(optics, arguments.pixel)?,
+        Some(angles) => on_local_sky(scene.optics, angles)?,
+        None => in_picture(scene.optics, arguments.pixel)?,
     };
     if let Some(path) = &arguments.plot {
         draw(&optics, pixel, arguments.fan, path, &animation)?;
@@ -42,7 +35,7 @@ fn draw(
     if matches!(optics.method, Method::Flat | Method::Lens(_)) {
         return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
     }
-    let (destination, _) = target::document(path, &["svg"], animation)?;
+    let (destination, _) = document::place(path, &["svg"], animation)?;
     destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?;
     Ok(())
 }

@@ -2,10 +2,9 @@
 
 use std::io;
 
-use kerr_render::scene::{Animation, Draft, Report, Scene};
-use kerr_render::shade::Assets;
-
 use super::{Failure, SceneArguments, say};
+use crate::scene::{Animation, Draft, Report, Scene};
+use crate::shade::Assets;
 
 impl SceneArguments {
     /// The scene as it is written, with any `--set`.

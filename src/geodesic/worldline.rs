@@ -140,6 +140,21 @@ impl Worldline {
         self.duration
     }
 
+    /// Its energy, its angular momentum about the axis and its Carter constant, for a unit of mass.
+    pub fn constants(&self) -> [f64; 3] {
+        [self.body.energy, self.body.momentum, self.body.carter]
+    }
+
+    /// The Boyer–Lindquist time and azimuth of one of its events, from the start. They have no limit at the horizon.
+    pub fn boyer_lindquist(&self, event: &Event) -> [f64; 2] {
+        let (hole, [from, to]) =
+            (self.body.hole, [self.legs[0].step.start[R], event.r].map(f64::recip));
+        [
+            event.time + hole.time_offset(from) - hole.time_offset(to),
+            event.azimuth + hole.azimuth_offset(from) - hole.azimuth_offset(to),
+        ]
+    }
+
     /// The least angle between the body and the spin axis, at any time that it was followed.
     pub fn nearest_to_axis(&self) -> Degrees {
         let heights = self.legs.iter().map(|leg| direction(&leg.step.start).z.abs());

@@ -2,9 +2,9 @@
 
 use std::f64::consts::PI;
 
-use super::BlackHole;
-use crate::lanes::Number;
+use super::{BlackHole, FourVector};
 use crate::lanes::math::bisect;
+use crate::lanes::{Number, Vector};
 
 impl BlackHole {
     /// The radius of the innermost stable circular orbit (Bardeen, Press and Teukolsky 1972, 2.21).
@@ -170,14 +170,29 @@ impl GasFlow {
         self.hole.orbital_period(self.orbit_at(r))
     }
 
+    /// Its energy e, its l − ae and its −dr/dτ, at u = 1/r.
+    #[inline(always)]
+    fn constants<V: Number>(self, u: V) -> [V; 3] {
+        let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
+        let depth = (u * self.isco - 1.0).at_least(0.0);
+        [e, x, depth * depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt()]
+    }
+
+    /// Its four-velocity there, in ingoing coordinates.
+    #[inline(always)]
+    pub fn velocity<V: Number>(self, u: V) -> FourVector<V> {
+        let ([e, x, infall], a, uu) = (self.constants(u), self.hole.a, u * u);
+        // This is (P + r² dr/dτ)/Δ, in a form that is regular at the horizon.
+        let drag = (x * x * uu + 1.0) / (e - x * uu * a + infall);
+        Vector([e + u * drag * 2.0, -infall, u.zero(), (x + drag * a) * uu])
+    }
+
     /// The frequency ratio g, seen over emitted, for gas in the plane at u = 1/r. The photon has
     /// energy 1 at the camera, and `du` is du/ds in backward Mino time.
     #[inline(always)]
     pub fn shift<V: Number>(self, energy: V, momentum: V, u: V, du: V) -> V {
         let a = self.hole.a;
-        let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
-        let depth = (u * self.isco - 1.0).at_least(0.0);
-        let infall = depth * depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt();
+        let [e, x, infall] = self.constants(u);
         let photon_x = momentum - energy * a;
         let uu = u * u;
         let radial = (e - x * uu * a) * (energy - photon_x * uu * a) + du * infall;

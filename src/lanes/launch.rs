@@ -216,6 +216,11 @@ impl InstructionSet {
         present.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
     }
 
+    /// Whether it has vectors of `f32`. Otherwise every ray is followed in `f64`.
+    pub(crate) fn has_lanes(self) -> bool {
+        self.level.is_some()
+    }
+
     /// The usual name, such as "AVX2".
     pub fn name(self) -> &'static str {
         self.name

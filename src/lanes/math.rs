@@ -81,6 +81,13 @@ pub fn mean_decay<V: Number>(depth: V, left: V) -> V {
     V::select(depth.abs().below(0.02), series, (-left + 1.0) / depth)
 }
 
+/// x/(eˣ − 1), which Planck's law has.
+#[inline(always)]
+pub fn planck_factor<V: Number>(x: V) -> V {
+    let left = exp(-x);
+    left / mean_decay(x, left)
+}
+
 /// 2^x within 0.4%, with no break in itself or in its slope.
 #[inline(always)]
 pub fn rough_exp2<V: Number>(x: V) -> V {
@@ -150,6 +157,11 @@ pub fn remainder<V: Number>(whole: V, divisor: V) -> (V, V) {
 #[inline(always)]
 pub fn signed<V: Number>(size: V, like: V) -> V {
     V::select(like.below(0.0), -size, size)
+}
+
+/// A number to some significant digits.
+pub fn rounded(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
 
 /// The last number on the way from `inside` to `outside` for which a test holds.

@@ -101,6 +101,12 @@ pub trait Number:
         self
     }
 
+    /// What is lost of it when it is stored as an `f32`.
+    #[inline(always)]
+    fn beyond_single(self) -> Self {
+        self - Self::widen(self.narrow())
+    }
+
     #[inline(always)]
     fn narrow_mask(mask: Self::Mask) -> <Self::Single as Number>::Mask {
         Self::flag(mask).narrow().is_set()

@@ -50,6 +50,7 @@ impl Number for f64 {
         fn power_of_two(self) -> f64 = f64::from_bits(((self + 1023.0) as u64) << 52);
         fn narrow(self) -> f64 = self;
         fn widen(single: f64) -> f64 = single;
+        fn beyond_single(self) -> f64 = self - f64::from(self as f32);
     }
 
     #[inline(always)]

@@ -36,7 +36,7 @@ pub use plasma::{
     Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,
 };
 pub(crate) use polarized::{Coefficients, Detail, Emitter, Polarized, Stokes};
-pub(crate) use sight::to_screen;
+pub(crate) use sight::{Event, to_screen};
 pub(crate) use spread::{Spread, parting};
 pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
 pub use thermal::ThermalDisk;

@@ -19,6 +19,8 @@ pub struct Sight<V> {
     pub sin: V,
     /// Q and U of light with an intensity of 1, whose electric vector is across that axis.
     pub across: Vector<V, 2>,
+    /// The phase of κ for that light.
+    pub constant: Vector<V, 2>,
 }
 
 /// The middle of a piece of a ray.
@@ -35,9 +37,21 @@ impl<V: Number> Event<V> {
     pub fn of(piece: &Piece<V>, hole: BlackHole, farthest: f64) -> Self {
         let u = piece.u.at_least(1.0 / farthest);
         let place = Ingoing::new(hole, u.recip(), piece.sin().at_least(OFF_AXIS), piece.cos);
-        let (Ingoing { r, sin, rho_squared, .. }, a) = (place, hole.spin());
-        let (polar, around) = (piece.d_cos / sin, piece.momentum / sin - piece.energy * sin * a);
-        let (rising, p) = (r * r * piece.du, (r * r + a * a) * piece.energy - piece.momentum * a);
+        Self::new(place, u, [piece.energy, piece.momentum], [piece.du, piece.d_cos])
+    }
+
+    /// A photon that goes through the equatorial plane at u = 1/r, with these rates of u and of cosθ in backward Mino time.
+    #[inline(always)]
+    pub fn in_plane(photon: &Photon<V>, u: V, du: V, d_cos: V) -> Self {
+        let place = Ingoing::new(photon.hole, u.recip(), u.one(), u.zero());
+        Self::new(place, u, [photon.energy, photon.momentum], [du, d_cos])
+    }
+
+    #[inline(always)]
+    fn new(place: Ingoing<V>, u: V, [energy, momentum]: [V; 2], [du, d_cos]: [V; 2]) -> Self {
+        let (Ingoing { hole, r, sin, rho_squared, .. }, a) = (place, place.hole.spin());
+        let (polar, around) = (d_cos / sin, momentum / sin - energy * sin * a);
+        let (rising, p) = (r * r * du, (r * r + a * a) * energy - momentum * a);
         // These are the same, since P² − (dr/ds)² = KΔ. Each is free of cancellation where it is used.
         let w = V::select(
             rising.above(0.0),
@@ -45,10 +59,10 @@ impl<V: Number> Event<V> {
             (polar.square() + around.square()) / (p - rising),
         );
         let scaled =
-            Vector([rho_squared * piece.energy + r * w * 2.0, rising, polar, around / sin + w * a]);
+            Vector([rho_squared * energy + r * w * 2.0, rising, polar, around / sin + w * a]);
         Self {
             place,
-            lowered: Vector([-piece.energy, w - piece.energy, polar, piece.momentum]),
+            lowered: Vector([-energy, w - energy, polar, momentum]),
             momentum: scaled * rho_squared.recip(),
         }
     }
@@ -71,6 +85,7 @@ impl<V: Number> Event<V> {
             cos,
             sin: (-cos.square() + 1.0).sqrt(),
             across: Vector([y * y - x * x, x * y * 2.0]),
+            constant: Vector([-y, x]),
         }
     }
 
@@ -86,7 +101,8 @@ impl<V: Number> Event<V> {
 }
 
 /// The complex factor that takes Q + iU from a ray's own axes to those of a distant camera, whose north is the spin axis.
-pub fn to_screen(photon: &Photon) -> Vector<f64, 2> {
+#[inline(always)]
+pub fn to_screen<V: Number>(photon: &Photon<V>) -> Vector<V, 2> {
     let (at, a) = (photon.arrival, photon.hole.spin());
     let turn = Vector([at.p_theta, at.ell - a * at.sin]).unit();
     turn.complex_times(turn)

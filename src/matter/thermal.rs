@@ -108,8 +108,7 @@ impl ThermalFace {
         let sight = event.seen_by(velocity, Vector([zero, zero, zero.one(), zero]));
 
         let heat = self.heat.at(math::ln(r * (1.0 / self.isco)).at_least(0.0).sqrt()) * sight.shift;
-        let left = math::exp(-heat.recip());
-        let photons = left * heat / math::mean_decay(heat.recip(), left);
+        let photons = heat * math::planck_factor(heat.recip());
         let intensity = photons * self.law[0].at(sight.cos.abs());
         let linear = sight.across * (intensity * self.law[1].at(sight.cos.abs()));
         let shines = r.above(self.isco) & heat.above(1.0 / 80.0);

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use crate::kerr::GasFlow;
+use crate::lanes::math;
 use crate::scene::{Animation, Draft, Parts, Report, Scene};
 use crate::shade::Shifts;
 use crate::trace::Method;
@@ -193,5 +194,5 @@ impl View {
 
 /// Five significant digits, so that a saved scene is pleasant to read.
 fn rounded(value: f64) -> f64 {
-    format!("{value:.4e}").parse().unwrap_or(value)
+    math::rounded(value, 5)
 }

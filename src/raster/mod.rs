@@ -59,7 +59,8 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(Self { size, values: OutOfMemory::zeroed(size, 1)? })
     }
 
-    pub(crate) fn into_values(self) -> Vec<T> {
+    /// Its values, row by row, for keeping.
+    pub fn into_values(self) -> Vec<T> {
         self.values
     }
 

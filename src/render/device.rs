@@ -56,9 +56,14 @@ impl Device {
         Ok(Self::of(gpu, name))
     }
 
+    /// Whether this many pictures of a scene may repay a GPU's start.
+    pub fn may_pay(scene: &Scene, frames: u32) -> bool {
+        choice::is_long(scene, frames)
+    }
+
     /// A hardware GPU if that is worth starting for this many pictures of a scene, and otherwise the CPU.
     pub fn auto(scene: &Scene, assets: &Assets, frames: u32) -> Self {
-        if !choice::is_long(scene, frames) {
+        if !Self::may_pay(scene, frames) {
             return Self::default();
         }
         let adapters = Adapter::all();

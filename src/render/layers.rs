@@ -117,6 +117,7 @@ impl Renderer<'_> {
     pub(super) fn layers(&self, passes: Option<Raster<Passes>>) -> Result<Layers, RenderError> {
         let (scene, region, picks) = (&self.scene, self.wanted(), self.options.picks);
         let trace = |scene: &Scene| {
+            self.options.go_on()?;
             fates_on_own_clock(scene, region, InstructionSet::chosen(), self.device.working())
         };
         let fates = if picks.has(Layer::Rays) || picks.has(Layer::Motion) {

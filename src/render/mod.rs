@@ -98,6 +98,11 @@ impl Default for Options<'_> {
 }
 
 impl Options<'_> {
+    /// Fails once the render has been stopped.
+    pub(crate) fn go_on(&self) -> Result<(), RenderError> {
+        if self.is_stopped() { Err(RenderError::Cancelled) } else { Ok(()) }
+    }
+
     fn is_stopped(&self) -> bool {
         self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
     }

@@ -29,7 +29,7 @@ impl Unobservable {
 
 impl Renderer<'_> {
     /// The light of all of the source, for a distant observer at the camera's `theta` and `phi` and with its `roll`.
-    /// It is 0 for a scene that is [unobservable](Unobservable).
+    /// Only matter that has an intensity counts: see [`Unobservable`].
     pub fn totals(&self) -> Result<Totals, RenderError> {
         let Optics { camera, tolerance, .. } = self.scene.optics;
         let optics =
@@ -39,7 +39,7 @@ impl Renderer<'_> {
                 .and_then(|optics| self.observer(&self.scene, &Optics { tolerance, ..optics }));
             Ok(observer.map(|observer| observer.totals(None)).transpose()?.unwrap_or_default())
         })?;
-        if self.options.is_stopped() { Err(RenderError::Cancelled) } else { Ok(totals) }
+        self.options.go_on().map(|()| totals)
     }
 
     /// The same at another frequency, in hertz. A snapshot keeps its mass unit.

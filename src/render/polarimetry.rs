@@ -83,7 +83,7 @@ impl Renderer<'_> {
                     .zip(&sums)
                     .for_each(|(&index, sum)| plane.values_mut()[index] = sum[parameter] as f32);
             }
-            if options.is_stopped() { Err(RenderError::Cancelled) } else { Ok(()) }
+            options.go_on()
         };
         let (mut waiting, most) = (Vec::new(), BAND / sampling.passes() as usize);
         for (top, left) in (0..height)

@@ -1,6 +1,10 @@
 //! An intensity as a radio telescope has it: janskys in each pixel.
 
-use super::{RenderError, Renderer};
+use std::f64::consts::TAU;
+
+use nalgebra::Complex;
+
+use super::{Picture, RenderError, Renderer, telescope};
 use crate::camera::Projection;
 use crate::matter::Band;
 use crate::raster::{Raster, Region, Size};
@@ -33,11 +37,45 @@ impl Radio {
         sum(&self.flux)
     }
 
+    /// I, and then Q, U and V if the light is polarized.
+    pub fn planes(&self) -> impl Iterator<Item = &Raster<f32>> {
+        [&self.flux].into_iter().chain(self.polarization.iter().flatten())
+    }
+
     /// I, Q, U and V of all pixels.
     pub fn total_stokes(&self) -> [f64; 4] {
         let [q, u, v] =
             self.polarization.as_ref().map_or([0.0; 3], |planes| planes.each_ref().map(sum));
         [self.total_flux(), q, u, v]
+    }
+}
+
+impl Picture {
+    /// What an interferometer measures of a Stokes parameter, counted from 0 for I, in janskys. Its baseline is in wavelengths
+    /// toward the east and the north, and the phase is +2π (ux + vy) from the hole. Each pixel counts as a point.
+    pub fn visibility(&self, parameter: usize, [east, north]: [f64; 2]) -> Option<Complex<f64>> {
+        let radio = self.radio.as_ref()?;
+        let Some(plane) = radio.planes().nth(parameter) else { return Some(Complex::default()) };
+        let (Region { left, top, size }, center) = (self.region, self.frame.center());
+        // East is to the left, and north is up.
+        let phasor = |baseline: f64, pixels: f64| {
+            let (sin, cos) = (-TAU * baseline * radio.pixel * pixels).sin_cos();
+            Complex::new(cos, sin)
+        };
+        let mut columns = vec![Complex::<f64>::default(); size.width];
+        for row in 0..size.height {
+            let phasor = phasor(north, (top + row) as f64 - center[1]);
+            columns
+                .iter_mut()
+                .zip(plane.row(row))
+                .for_each(|(sum, &flux)| *sum += phasor * f64::from(flux));
+        }
+        Some(
+            (left..)
+                .zip(columns)
+                .map(|(col, sum)| sum * phasor(east, col as f64 - center[0]))
+                .sum(),
+        )
     }
 }
 
@@ -83,9 +121,8 @@ impl Renderer<'_> {
         region: Region,
         inside: f64,
     ) -> Result<Option<f64>, RenderError> {
-        let is_sharp = self.scene.is_observed()
-            && self.scene.telescope().is_some_and(|(band, _)| band.beam == 0.0);
-        match self.observer(&self.scene, &self.scene.optics).filter(|_| is_sharp) {
+        let is_sharp = self.scene.is_observed() && telescope::beam_of(&self.scene).is_none();
+        match is_sharp.then(|| self.observer(&self.scene, &self.scene.optics)).flatten() {
             Some(observer) => Ok(Some(inside + observer.totals(Some(region))?.stokes[0])),
             None => self.whole_flux(),
         }

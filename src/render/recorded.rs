@@ -8,14 +8,16 @@ use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{Device, Keep, Movie, Options};
+use crate::angle::Degrees;
 use crate::assets::Assets;
 use crate::beams::Bearing;
+use crate::kerr::BlackHole;
 use crate::lanes::gpu::recorder::Shader;
 use crate::lanes::gpu::recorder::survey::survey;
 use crate::lanes::gpu::{Batch, Driver, Gpu, on_host};
 use crate::lanes::{Item, Kernel, Planes, Real, when};
 use crate::scene::{Animation, Draft};
-use crate::trace::{Aims, Tracer};
+use crate::trace::{Aims, Fan, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
 const SCENES: [(&str, &[&str]); 20] = [
@@ -164,8 +166,10 @@ fn kernels_in(path: &Path) -> Vec<String> {
 
 #[test]
 fn every_kernel_records_as_a_valid_shader() {
-    let all: BTreeSet<_> =
+    let mut all: BTreeSet<_> =
         SCENES.iter().flat_map(|(name, settings)| shaders(name, settings, 1)).collect();
+    let fan = Fan::distant(BlackHole::new(0.5).unwrap(), Degrees(60.0), 1e-9).unwrap();
+    all.extend(survey(|| drop(fan.trace(&[[6.0, 1.0]], 1))));
     for (kernel, text) in &all {
         translate(text).unwrap_or_else(|error| panic!("{kernel}: {error}"));
     }

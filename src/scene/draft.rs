@@ -66,6 +66,11 @@ impl Draft {
         Self::new("scene".into(), text, None)
     }
 
+    /// The same for a text that stands for this file, to whose folder its paths are relative.
+    pub fn parse_as(text: &str, file: &Path) -> Result<Self, Report> {
+        Self::new(file.display().to_string(), text, Some(file.into()))
+    }
+
     fn new(name: String, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
         // Old Macs end lines with CR alone, and text from a web page has no-break spaces.
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
@@ -117,6 +122,24 @@ impl Draft {
             }
         }
         Ok(())
+    }
+
+    /// The value of a key: as it is given, or else its default, if it has one. A whole table has none.
+    pub fn value(&self, key: &str) -> Result<Option<Value>, Report> {
+        let key = paths::tidy(&self.table, key).map_err(Problem::into_report)?;
+        if self.get(&key).is_some() || !key.contains('.') {
+            return Ok(self.get(&key).cloned());
+        }
+        let settings = self.settings().map_err(|problem| self.error(&problem))?;
+        let within =
+            |settings: &Settings| paths::get(&Table::try_from(settings).ok()?, &key).cloned();
+        Ok(within(&settings).or_else(|| within(&settings.filled())))
+    }
+
+    /// Takes away a key, a table or an object, and returns whether it was given.
+    pub fn unset(&mut self, key: &str) -> Result<bool, Report> {
+        let key = paths::tidy(&self.table, key).map_err(Problem::into_report)?;
+        Ok(paths::remove(&mut self.table, &key).is_some())
     }
 
     /// The number after the last object's adds one.
@@ -204,6 +227,10 @@ impl Draft {
         Dumps::find(&settings, self.folder(), &FileSystem, 1)?
             .inspect(|dumps| dumps.apply(0.0, &mut settings));
         check::scene(&settings, self.folder())
+    }
+
+    pub(super) fn table_mut(&mut self) -> &mut Table {
+        &mut self.table
     }
 
     pub(super) fn table(&self) -> &Table {

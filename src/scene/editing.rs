@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, value};
 
 use super::flight::Flight;
+use super::rewriting::{replace, spelled};
 use super::settings::{Projection, Settings};
-use super::spelling::fold;
 use super::steering::FRAMING;
 use super::{Animation, Draft, Problem, Report, paths};
+use crate::lanes::math;
 
 /// A keyframe that is added at the end of a film comes this many seconds after the last.
 const GAP: f64 = 4.0;
@@ -89,17 +90,7 @@ fn numbers(settings: Settings) -> impl Fn(&str) -> f64 {
 
 /// Seven significant digits, and no dust beside 0.
 fn rounded(number: f64) -> f64 {
-    if number.abs() < 1e-12 { 0.0 } else { format!("{number:.6e}").parse().unwrap_or(number) }
-}
-
-/// The name of a key in a table, as it is spelled there.
-fn spelled(table: &dyn TableLike, name: &str) -> String {
-    table
-        .iter()
-        .map(|(written, _)| written)
-        .find(|written| fold(written) == fold(name))
-        .unwrap_or(name)
-        .into()
+    if number.abs() < 1e-12 { 0.0 } else { math::rounded(number, 7) }
 }
 
 /// Sets some keys in the keyframe of a frame, which is added if there is none.
@@ -135,9 +126,7 @@ fn put(document: &mut DocumentMut, time: f64, fps: f64, values: &[(&str, f64)]) 
             keyframe.entry(&spelled(keyframe, table)).or_insert(value(dotted)).as_table_like_mut()
         {
             let old = table.entry(&spelled(table, name)).or_insert(value(number));
-            let comment = old.as_value().map(|old| old.decor().clone()).unwrap_or_default();
-            *old = value(number);
-            old.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = comment.clone());
+            old.as_value_mut().into_iter().for_each(|old| replace(old, number.into()));
         }
     }
 }

@@ -16,13 +16,18 @@ impl Draft {
 
     /// The scene as TOML, with each file named as `rename` says, given its path.
     pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
-        let mut table = self.table().clone();
+        self.with_files(rename).table().to_string()
+    }
+
+    /// The same scene, with each file named so.
+    pub fn with_files(&self, rename: impl Fn(&Path) -> PathBuf) -> Self {
+        let mut renamed = self.clone();
         for (key, path) in self.file_keys() {
-            if let Some(value) = paths::get_mut(&mut table, &key) {
+            if let Some(value) = paths::get_mut(renamed.table_mut(), &key) {
                 *value = rename(&path).to_string_lossy().as_ref().into();
             }
         }
-        table.to_string()
+        renamed
     }
 
     /// A failure to load one of its files, with the line that names the file.
@@ -40,7 +45,8 @@ impl Draft {
         }))
     }
 
-    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+    /// The files that it names.
+    pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         self.file_keys().map(|(_, path)| path)
     }
 

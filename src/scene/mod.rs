@@ -18,6 +18,7 @@ mod paths;
 mod plan;
 mod provenance;
 mod report;
+mod rewriting;
 mod settings;
 mod spelling;
 mod steering;
@@ -42,7 +43,7 @@ use crate::angle::Degrees;
 pub use crate::beams::Sampling;
 use crate::camera::Projection;
 use crate::film::Film;
-use crate::line::Emission;
+use crate::line::{Emission, LineProfile, Unseen};
 use crate::look::Look;
 use crate::matter::{Band, Model};
 use crate::raster::Size;
@@ -129,6 +130,17 @@ impl Scene {
     /// Whether another scene has the same beams, and differs only in how they are shaded.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
         self.optics == other.optics && self.sampling == other.sampling
+    }
+
+    /// The profile of its disk's emission line.
+    pub fn line_profile(&self) -> Result<LineProfile, Unseen> {
+        let Optics { camera, disk, .. } = self.optics;
+        LineProfile::new(
+            camera.hole(),
+            disk.ok_or(Unseen::NoDisk)?,
+            camera.placement().theta,
+            self.line,
+        )
     }
 
     /// Its objects as a [`Tracer`](crate::trace::Tracer) takes them, if it has any.

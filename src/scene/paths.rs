@@ -3,7 +3,9 @@
 use toml::{Table, Value};
 
 use super::Problem;
+use super::keys::ROOT;
 use super::spelling::{closest, fold};
+use super::tidy::unknown;
 
 pub const OBJECT: &str = "object";
 
@@ -24,6 +26,35 @@ pub fn get_mut<'a>(scene: &'a mut Table, path: &str) -> Option<&'a mut Value> {
         Ok(number) => value.get_mut(number.checked_sub(1)?),
         Err(_) => value.get_mut(name),
     })
+}
+
+pub fn remove(scene: &mut Table, path: &str) -> Option<Value> {
+    let Some((owner, name)) = path.rsplit_once('.') else { return scene.remove(path) };
+    match get_mut(scene, owner)? {
+        Value::Table(table) => table.remove(name),
+        Value::Array(list) => {
+            let index =
+                name.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < list.len())?;
+            Some(list.remove(index))
+        }
+        _ => None,
+    }
+}
+
+/// A path as it is in a tidy scene, however it is spelled.
+pub fn tidy(scene: &Table, written: &str) -> Result<String, Problem> {
+    let (mut key, mut path, mut names) = (&*ROOT, String::new(), written.split('.').map(str::trim));
+    while let Some(name) = names.next() {
+        key = key.member(name).ok_or_else(|| unknown(name, key, &path))?;
+        path += &format!("{}.", key.name);
+        if key.name == OBJECT
+            && let Some(called) = names.next()
+        {
+            path += &format!("{}.", object_number(scene, called, OBJECT)?);
+        }
+    }
+    path.pop();
+    Ok(path)
 }
 
 pub fn objects(scene: &Table) -> &[Value] {

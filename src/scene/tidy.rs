@@ -164,7 +164,7 @@ fn velocity(members: &Table, key: &Key) -> Option<Value> {
     sound.then(|| Table::from_iter([(name.clone(), components.into())]).into())
 }
 
-fn unknown(name: &str, known: &Key, path: &str) -> Problem {
+pub fn unknown(name: &str, known: &Key, path: &str) -> Problem {
     let full = format!("{path}{name}");
     let problem = Problem::new(&full, format!("unknown key `{full}`"));
     let names = || known.members.iter().map(|key| key.name.as_str());

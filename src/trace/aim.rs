@@ -35,6 +35,13 @@ impl<V: Number> Place<V> {
     pub fn rounded(self) -> Vector<V, 2> {
         self.coarse + self.fine
     }
+
+    /// The same with all its digits, on lanes that can hold them.
+    #[inline(always)]
+    pub fn widened<W: Number<Single = V>>(self) -> Vector<W, 2> {
+        let sum = inlined!(|axis: usize| W::widen(self.coarse[axis]) + W::widen(self.fine[axis]));
+        Vector([sum(0), sum(1)])
+    }
 }
 
 record! {

@@ -6,17 +6,11 @@
 use super::map::{End, RayPlanes};
 use super::march::March;
 use super::precision::{self, SINGLE_TOLERANCE, Tolerance};
+use super::run::Run;
 use super::visitor::{Passing, Plane, Visitor};
 use super::{Aim, Aims, Optics, Tracer, aside, clock};
-use crate::geodesic::rk45::System;
-use crate::geodesic::separated::{
-    self, CONTROLLED, DU, Offsets, RayStep, Separated, TIMED, U, UNTIMED,
-};
-use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, gpu, inlined, repeat, when};
-
-/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the
-/// classifier's fate; its direction is lost to rounding however long one goes on.
-const TRAPPED_STEPS: f64 = 100_000.0;
+use crate::geodesic::separated::{self, Offsets, Separated, TIMED, UNTIMED};
+use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, gpu, inlined, when};
 
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let plane = Plane::new(tracer);
@@ -92,55 +86,6 @@ impl<'a, S: Visitor, const N: usize> Follow<'a, S, N> {
                 .map(f64::recip),
         }
     }
-
-    #[inline(always)]
-    fn integrate<V: Number>(
-        &mut self,
-        mut rays: Separated<V>,
-        tolerance: V,
-        [live, from_sky]: [V::Mask; 2],
-        slot: Index<V::Single>,
-    ) {
-        let zero = tolerance.zero();
-        let horizon = zero + 1.0 / rays.photon.hole.outer_horizon();
-        let floor = V::select(from_sky, horizon, zero + self.deepest.unwrap_or(0.0));
-        let weights = precision::error_weights(&rays, tolerance);
-        let mut y: [V; N] = rays.start(&self.offsets);
-        let mut size = precision::first_step(&rays, tolerance);
-        let (mut leg, mut memory) = (rays.chart.leg, self.visitor.begin(zero));
-        // A ray that has ended has no steps left.
-        let mut left = (zero + TRAPPED_STEPS).only(live);
-
-        repeat!(while left.above(0.0) => [y, size, leg, memory, left] {
-            rays.chart.leg = leg;
-            let step = RayStep::take(&rays, &y, &rays.slope(&y), size);
-            let error = step.error_of(CONTROLLED, &weights);
-            let taken = left.above(0.0) & error.le(zero.one());
-            memory = self.visitor.visit(memory, &Passing { rays: &rays, step: &step, taken, slot }, self.map);
-
-            let escaped = !step.end[U].above(0.0);
-            let sunk = step.end[DU].above(0.0) & floor.lt(step.end[U]);
-            let ended = taken & (escaped | sunk) | left.is(zero.one());
-            when!(ended => {
-                let direction = separated::sky_direction(&step.at(step.curve(U).solve(0.0)));
-                let end = End {
-                    direction: direction.or_else(from_sky, Bundle::filled(zero)),
-                    shift: rays.photon.energy.recip().only(from_sky),
-                    hits: self.visitor.end(memory, slot, ended, self.map),
-                    steps: -left + (TRAPPED_STEPS + 1.0),
-                };
-                let end = end.converted(slot.0, inlined!(|value: V| value.narrow()));
-                self.map.ends.scatter(slot, V::narrow_mask(ended), end);
-            });
-
-            (y, size, left) = (step.end.or_else(taken, y), step.next_size(error), (left - 1.0).only(!ended));
-            let turned = taken & !ended & rays.has_turned(&y);
-            when!(turned => [y, leg] {
-                rays.begin_leg(turned, &mut y);
-                leg = rays.chart.leg;
-            });
-        });
-    }
 }
 
 impl<S: Visitor, const N: usize> RayKernel for Follow<'_, S, N> {
@@ -164,6 +109,25 @@ impl<S: Visitor, const N: usize> RayKernel for Follow<'_, S, N> {
             when!(too_fine => { self.deferred.push(item.zero, too_fine, aim) });
             live = live & !V::widen_mask(too_fine);
         }
-        self.integrate(rays, tolerance, [live & open, verdict.from_sky], Index(aim.slot));
+        let (slot, from_sky, zero) = (Index(aim.slot), verdict.from_sky, tolerance.zero());
+        let run = Run { rays, tolerance, live: live & open, from_sky, slot };
+        let memory = self.visitor.begin(zero);
+        run.integrate::<N, _, _>(
+            (self.offsets, self.deepest.unwrap_or(0.0)),
+            (self, memory),
+            inlined!(|follow: &mut Self, memory, passing: &Passing<V, N>| {
+                follow.visitor.visit(memory, passing, follow.map)
+            }),
+            inlined!(|follow: &mut Self, memory, ended, y: &[V; N], steps| {
+                let end = End {
+                    direction: separated::sky_direction(y).or_else(from_sky, Bundle::filled(zero)),
+                    shift: photon.energy.recip().only(from_sky),
+                    hits: follow.visitor.end(memory, slot, ended, follow.map),
+                    steps,
+                };
+                let end = end.converted(slot.0, inlined!(|value: V| value.narrow()));
+                follow.map.ends.scatter(slot, V::narrow_mask(ended), end);
+            }),
+        );
     }
 }

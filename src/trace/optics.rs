@@ -47,19 +47,28 @@ impl Optics {
     /// upside down. It sees no matter yet.
     pub(crate) fn distant(hole: BlackHole, theta: Degrees, roll: Degrees) -> Option<Self> {
         let (projection, turn) = (Projection::Distant(1.0), Turn { roll, ..Turn::default() });
-        Some(Self {
-            camera: Camera::new(
-                hole,
-                Placement { theta, projection, turn, ..Placement::default() },
-            )
-            .ok()?,
-            size: Size { width: 1, height: 1 },
+        Camera::new(hole, Placement { theta, projection, turn, ..Placement::default() })
+            .ok()
+            .map(Self::of)
+    }
+
+    /// Those of a camera with one pixel.
+    pub(crate) fn of(camera: Camera) -> Self {
+        let (size, tolerance) = (Size { width: 1, height: 1 }, Self::USUAL_TOLERANCE);
+        Self {
+            camera,
+            size,
             disk: None,
             volume: None,
             method: Method::Kerr,
-            tolerance: Self::USUAL_TOLERANCE,
+            tolerance,
             timed: false,
-        })
+        }
+    }
+
+    /// The same for a ray that is told or drawn by itself, and so can afford to be right to six decimals.
+    pub(crate) fn for_one_ray(&self) -> Self {
+        Self { timed: true, tolerance: self.tolerance.min(1e-10), ..*self }
     }
 
     /// How many times the usual number of pieces its tolerance asks for, along a ray in a plasma.

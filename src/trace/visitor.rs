@@ -23,6 +23,16 @@ impl<V: Number, const N: usize> Passing<'_, V, N> {
         let [before, after] = [self.step.start[N_Z], self.step.end[N_Z]];
         self.taken & (before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0))
     }
+
+    /// The fraction of it at which they do, their state there, and whether that is a real place: a last step may overshoot
+    /// the sky, or the horizon on its way in.
+    #[inline(always)]
+    pub fn crossing(&self) -> (V, [V; N], V::Mask) {
+        let fraction = self.step.curve(N_Z).solve(0.0);
+        let y = self.step.at(fraction);
+        let sunk = y[DU].above(0.0) & y[U].above(1.0 / self.rays.photon.hole.outer_horizon());
+        (fraction, y, y[U].above(0.0) & !sunk)
+    }
 }
 
 /// Mark its methods `#[inline(always)]`.
@@ -83,13 +93,10 @@ impl Plane {
     ) -> Crossed<V> {
         let mut crossed = Crossed { hits, fraction: hits.splat(2.0) };
         let Some(gas) = self.gas else { return crossed };
-        let (&Passing { rays, step, slot, .. }, crosses) = (passing, passing.crosses());
+        let (&Passing { rays, slot, .. }, crosses) = (passing, passing.crosses());
         when!(crosses => [crossed] {
-            let fraction = step.curve(N_Z).solve(0.0);
-            let (y, photon) = (step.at(fraction), &rays.photon);
-            // A last step may overshoot the sky, or the horizon on its way in.
-            let sunk = y[DU].above(0.0) & y[U].above(1.0 / photon.hole.outer_horizon());
-            let is_kept = crosses & y[U].above(0.0) & !sunk & hits.below(MOST_HITS);
+            let ((fraction, y, is_real), photon) = (passing.crossing(), &rays.photon);
+            let is_kept = crosses & is_real & hits.below(MOST_HITS);
             let at = Contact {
                 r: y[U].recip(),
                 phi: math::principal_angle(rays.chart.azimuth(&y)),

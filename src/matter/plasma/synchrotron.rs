@@ -82,8 +82,7 @@ impl Units {
             Vector([theta.one(), sight.across[0] * linear, sight.across[1] * linear, circular]);
         let glow = (density * shift / theta.square() * strength).at_most(1e24);
         let quantum = ((shift * theta).recip() * self.photon).at_most(30.0);
-        let left = math::exp(-quantum);
-        let source = shift * theta * left / math::mean_decay(quantum, left);
+        let source = shift * theta * math::planck_factor(quantum);
 
         let ratio = BESSEL_RATIO.at(math::ln(theta));
         let (faraday, per_k2) = (density * cyclotron, (ratio + theta * 2.0).recip());
@@ -230,7 +229,13 @@ mod tests {
             let (sin, cos) = degrees.to_radians().sin_cos();
             let ours = units.coefficients(
                 electrons,
-                &Sight { shift: 1.0, cos, sin, across: Vector([1.0, 0.0]) },
+                &Sight {
+                    shift: 1.0,
+                    cos,
+                    sin,
+                    across: Vector([1.0, 0.0]),
+                    constant: Vector([0.0, 1.0]),
+                },
             );
             let (j, rho) = (
                 ours.emission * (units.intensity / JANSKYS / length),

@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 
 use crate::color::{ACESCG_FROM_RGB, Linear};
 use crate::lanes::math::transform;
-use crate::raster::Raster;
+use crate::raster::{OutOfMemory, Raster};
 use crate::render::{Layer, Layers, Picture, StMap};
 use crate::scene::{ColorSpace, Output};
 use crate::shade::Passes;
@@ -31,6 +31,17 @@ pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::R
     let exposure = Some(picture.exposure);
     File { channels, region: *region, frame: *frame, output: *output, exposure, notes, scene }
         .write(writer)
+}
+
+/// The channels of a picture's layers, by the names that an EXR has for them. Their light has the primaries of
+/// `output.color_space`.
+pub fn channels(picture: &Picture) -> Result<Vec<(String, Raster<f32>)>, OutOfMemory> {
+    let all = picture
+        .layers
+        .iter()
+        .flat_map(|layers| passes(picture, layers).into_iter().chain(data(layers)));
+    all.map(|Channel { name, fill, .. }| Ok((name, Raster::from_rows(picture.region.size, fill)?)))
+        .collect()
 }
 
 pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write + Seek) -> io::Result<()> {

@@ -169,5 +169,5 @@ fn facts(radio: &Radio, longest: Option<f64>) -> Vec<String> {
 
 /// To three digits.
 fn rounded(number: f64) -> f64 {
-    format!("{number:.2e}").parse().unwrap_or(number)
+    crate::lanes::math::rounded(number, 3)
 }

@@ -20,6 +20,7 @@ const SIDE: f64 = 650.0;
 /// The figure of the ray through a place in the picture, or else of a `fan` of this many along that
 /// place's row and along its column.
 pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
+    let optics = &optics.for_one_ray();
     let camera = optics.camera.placement();
     let place =
         if camera.r.is_finite() { format!("r = {} M", camera.r) } else { "infinity".into() };

@@ -1,35 +1,97 @@
-//! What the arguments ask to be written. All that can be wrong with it is found here, before any ray.
+//! What is asked to be written. All that can be wrong with it is found here, before any ray.
 
-use std::fs;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use kerr_render::assets::FileSystem;
-use kerr_render::numbered::Numbered;
-use kerr_render::output::{Codec, Destination, Format, Gif};
-use kerr_render::raster::Region;
-use kerr_render::render::Layer;
-use kerr_render::scene::{Animation, Compression, Mp4Codec, Output, Scene};
-
-use super::args::RenderArguments;
-use super::{Failure, interrupt, say};
+use super::{Codec, Destination, Format, FrameList, Gif};
+use crate::assets::FileSystem;
+use crate::numbered::Numbered;
+use crate::raster::Region;
+use crate::render::{Layer, Picks, RenderError};
+use crate::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
 const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
 
+/// Which files are wanted of a scene. Each field is the program's option of the same name.
+#[derive(Clone, Debug, Default)]
+pub struct Order {
+    /// A picture, numbered frames or a video. By default it is a PNG whose name is not yet taken.
+    pub output: Option<PathBuf>,
+    /// Those of an EXR.
+    pub layers: Option<Picks>,
+    /// Whether it is an ST-map, and no picture.
+    pub st_map: bool,
+    /// A crop.
+    pub region: Option<Region>,
+    /// By default there are all, or for one picture the first.
+    pub frames: Option<FrameList>,
+    /// Whether files that are already finished from the same scene are skipped.
+    pub resume: bool,
+}
+
+impl Order {
+    /// All that decides a file's pixels, as the text that is stored in it. A still is no `frame`.
+    pub fn stamp(&self, provenance: &str, frame: Option<u32>) -> String {
+        let options = [
+            frame.map(|frame| format!(" --frames {frame}")),
+            self.region.map(|Region { left, top, size }| {
+                format!(" --region {left},{top},{}x{}", size.width, size.height)
+            }),
+            self.layers.map(|picks| format!(" --layers={picks}")),
+            self.st_map.then(|| " --st-map".into()),
+        ];
+        let options: String = options.into_iter().flatten().collect();
+        if options.is_empty() {
+            provenance.into()
+        } else {
+            format!("{provenance}\n# Rendered with{options}\n")
+        }
+    }
+}
+
+/// Why an order's files were not written.
+#[derive(Debug, thiserror::Error)]
+pub enum DeliveryError {
+    /// The order is wrong, and no work was done.
+    #[error("{0}")]
+    Refused(String),
+    /// A picture could not be made.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// A file could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl DeliveryError {
+    /// The refusal of a file.
+    pub fn refused(path: &Path, reason: impl Display) -> Self {
+        Self::Refused(format!("cannot write {}: {reason}", path.display()))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Still(Format),
     Sequence(Format),
     Video(Codec),
     Gif,
 }
 
+/// An order that can be filled, by a [`Delivery`](super::Delivery).
 pub struct Target {
+    pub(super) order: Order,
     /// The name as the user gave it.
-    pub path: PathBuf,
-    pub kind: Kind,
-    pub frames: Vec<u32>,
+    pub(super) path: PathBuf,
+    pub(crate) kind: Kind,
+    pub(crate) frames: Vec<u32>,
     /// The part of the frame that is written.
-    pub region: Region,
+    pub(crate) region: Region,
+    /// Whether its pictures are frames of a film, and not the one still of a scene without time.
+    pub(super) is_film: bool,
+    /// What its user should be told.
+    pub warnings: Vec<String>,
     /// The names of a sequence's files.
     numbered: Option<Numbered>,
     /// The name, if it was made up and so must not replace a file.
@@ -38,18 +100,14 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(
-        animation: &Animation,
-        scene: &Scene,
-        arguments: &RenderArguments,
-    ) -> Result<Self, Failure> {
-        interrupt::clean_up_first();
-        let (path, unused) = match &arguments.output {
+    /// Checks an order against a film and the first `scene` of that.
+    pub fn new(animation: &Animation, scene: &Scene, order: &Order) -> Result<Self, DeliveryError> {
+        let (path, unused) = match &order.output {
             Some(path) => (path.clone(), None),
             None => {
                 let name = animation.draft().name();
                 let unused = Destination::unused(&name, "png").map_err(|error| {
-                    Failure::cannot_write(Path::new(&format!("{name}.png")), error)
+                    DeliveryError::refused(Path::new(&format!("{name}.png")), error)
                 })?;
                 (unused.path().into(), Some(unused))
             }
@@ -58,46 +116,56 @@ impl Target {
         let numbered =
             Numbered::of(&path).filter(|_| unused.is_none() && Format::of(&path).is_some());
         let frame = Region::whole(scene.optics.size);
-        let region = arguments.region.unwrap_or(frame);
+        let region = order.region.unwrap_or(frame);
         let kind = kind_of(
             &path,
             numbered.is_some(),
             scene.output,
             Codec::H264.can_hold(region.size, animation.fps()),
         )?;
-        let frames = match &arguments.frames {
-            Some(list) => list.within(animation.frames()).map_err(Failure::Argument)?,
+        let frames = match &order.frames {
+            Some(list) => list.within(animation.frames()).map_err(DeliveryError::Refused)?,
             None if matches!(kind, Kind::Still(_)) => vec![1],
             None => (1..=animation.frames()).collect(),
         };
         if region.overlap(frame) != Some(region) {
-            return Err(Failure::Argument(format!(
+            return Err(DeliveryError::Refused(format!(
                 "--region must be within the {} picture",
                 frame.size
             )));
         }
-        let target =
-            Self { path, kind, frames, region, numbered, unused, inputs: animation.inputs() };
-        if let Some(fault) = target
-            .fault_in_options(arguments, scene)
-            .or_else(|| target.fault_in_format(animation, scene))
+        let is_film =
+            animation.draft().is_animated() || !matches!(kind, Kind::Still(_)) || frames != [1];
+        let (order, warnings, inputs) = (order.clone(), Vec::new(), animation.inputs());
+        let mut target =
+            Self { order, path, kind, frames, region, is_film, warnings, numbered, unused, inputs };
+        if let Some(fault) =
+            target.fault_in_options(scene).or_else(|| target.fault_in_format(animation, scene))
         {
-            return Err(Failure::cannot_write(&target.path, fault));
+            return Err(DeliveryError::refused(&target.path, fault));
+        }
+        if is_film {
+            animation.check_frames(&target.frames).map_err(RenderError::from)?;
         }
         if scene.film.deep && !matches!(target.format(), Some(Format::Png | Format::Ppm)) {
-            say("warning: `film.bit_depth` has no effect except on a PNG or a PPM");
+            target.warnings.push("`film.bit_depth` has no effect except on a PNG or a PPM".into());
         }
-        target.warn_of_strays(animation.frames());
+        target.warnings.extend(target.strays(animation.frames()));
         Ok(target)
     }
 
+    /// How many pictures there are in the whole job of which it may be a part.
+    pub fn pictures(&self, animation: &Animation) -> u32 {
+        if matches!(self.kind, Kind::Still(_)) { 1 } else { animation.frames() }
+    }
+
     /// A program that joins the frames would take in those of an earlier, longer film.
-    fn warn_of_strays(&self, frames: u32) {
+    fn strays(&self, frames: u32) -> Option<String> {
         let numbers = self.numbered.iter().flat_map(|names| names.numbers(&FileSystem));
         let strays =
             Vec::from_iter(numbers.filter(|&frame| frame > frames).map(|frame| self.file(frame)));
         let which = match &strays[..] {
-            [] => return,
+            [] => return None,
             [only] => format!("{} is", only.display()),
             [first, .., last] => format!(
                 "{} files, from {} to {}, are",
@@ -106,24 +174,25 @@ impl Target {
                 last.display()
             ),
         };
-        say(format!("warning: the film ends at frame {frames}, so {which} not part of it"));
+        Some(format!("the film ends at frame {frames}, so {which} not part of it"))
     }
 
-    fn fault_in_options(&self, arguments: &RenderArguments, scene: &Scene) -> Option<String> {
+    fn fault_in_options(&self, scene: &Scene) -> Option<String> {
+        let order = &self.order;
         let is_exr = self.format() == Some(Format::Exr);
         let is_dwa = matches!(scene.output.compression, Compression::Dwaa | Compression::Dwab);
         let holds_scene = self.format().is_some_and(Format::holds_scene);
         Some(match (self.kind, self.frames.len()) {
-            _ if arguments.layers.is_some() && !is_exr => {
+            _ if order.layers.is_some() && !is_exr => {
                 "--layers needs a name that ends in .exr".into()
             }
-            _ if is_dwa && arguments.layers.is_some_and(|picks| picks.has(Layer::Rays)) => {
+            _ if is_dwa && order.layers.is_some_and(|picks| picks.has(Layer::Rays)) => {
                 "DWA takes the ray map's sky.Y for a luminance, and would blur it; \
                  pick --layers without `rays`, or another compression"
                     .into()
             }
-            _ if arguments.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
-            _ if arguments.resume && !holds_scene => format!(
+            _ if order.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
+            _ if order.resume && !holds_scene => format!(
                 "--resume needs PNG, JPEG or EXR files, which hold their scene; \
                  render {NUMBERED}, and join them with ffmpeg"
             ),
@@ -168,6 +237,7 @@ impl Target {
         })
     }
 
+    /// That of each file, unless it is a video.
     pub fn format(&self) -> Option<Format> {
         match self.kind {
             Kind::Still(format) | Kind::Sequence(format) => Some(format),
@@ -177,11 +247,12 @@ impl Target {
 
     /// Makes a sequence's folder, and checks that the first file can be written and that no other
     /// is in the way.
-    pub fn prepare(&self) -> Result<(), Failure> {
+    pub fn prepare(&self) -> Result<(), DeliveryError> {
         let mut frames = self.frames.iter().copied();
         let first = frames.next();
         if let (Kind::Sequence(_), Some(folder)) = (self.kind, self.path.parent()) {
-            fs::create_dir_all(folder).map_err(|error| Failure::cannot_write(&self.path, error))?;
+            fs::create_dir_all(folder)
+                .map_err(|error| DeliveryError::refused(&self.path, error))?;
             for frame in frames.filter(|&frame| self.file(frame).exists()) {
                 self.destination(frame)?;
             }
@@ -193,16 +264,17 @@ impl Target {
         Ok(())
     }
 
-    pub fn file(&self, frame: u32) -> PathBuf {
+    pub(super) fn file(&self, frame: u32) -> PathBuf {
         self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
     }
 
-    pub fn destination(&self, frame: u32) -> Result<Destination, Failure> {
+    /// Where a frame goes.
+    pub fn destination(&self, frame: u32) -> Result<Destination, DeliveryError> {
         let path = self.file(frame);
         self.unused
             .clone()
             .map_or_else(|| Destination::replacing(&path, &self.inputs), Ok)
-            .map_err(|error| Failure::cannot_write(&path, error))
+            .map_err(|error| DeliveryError::refused(&path, error))
     }
 }
 
@@ -216,7 +288,7 @@ fn kind_of(
     is_numbered: bool,
     output: Output,
     fits_h264: bool,
-) -> Result<Kind, Failure> {
+) -> Result<Kind, DeliveryError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match (Format::of(path), extension.to_str()) {
         (Some(format), _) if is_numbered => Ok(Kind::Sequence(format)),
@@ -229,25 +301,9 @@ fn kind_of(
         })),
         (_, Some("mov")) => Ok(Kind::Video(Codec::ProRes(output.mov))),
         (_, Some("gif")) => Ok(Kind::Gif),
-        _ => Err(Failure::cannot_write(
+        _ => Err(DeliveryError::refused(
             path,
             "its name must end in .png, .jpg, .ppm, .exr, .fits, .svg, .mp4, .mov or .gif",
         )),
     }
-}
-
-/// A place for a table or a figure with one of these extensions, and which one that is.
-pub fn document<'a>(
-    path: &Path,
-    extensions: &[&'a str],
-    animation: &Animation,
-) -> Result<(Destination, &'a str), Failure> {
-    let given = path.extension().unwrap_or_default();
-    let Some(extension) = extensions.iter().find(|known| given.eq_ignore_ascii_case(known)) else {
-        let reason = format!("its name must end in .{}", extensions.join(" or ."));
-        return Err(Failure::cannot_write(path, reason));
-    };
-    interrupt::clean_up_first();
-    let destination = Destination::replacing(path, &animation.inputs());
-    Ok((destination.map_err(|error| Failure::cannot_write(path, error))?, extension))
 }

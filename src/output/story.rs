@@ -3,12 +3,13 @@
 //! The labels are those of the single-ray dump that W. T. Kearney published with
 //! blackHoleRaytracer, so that the two can be read side by side.
 
-use kerr_render::camera::{Camera, OnCamera, Placement};
-use kerr_render::geodesic::{Classification, Origin, Photon};
-use kerr_render::raster::Pixel;
-use kerr_render::scene::Scene;
-use kerr_render::trace::{Fate, Optics, Tracer};
 use serde_json::{Map, Value, json};
+
+use crate::camera::{Camera, OnCamera, Placement};
+use crate::geodesic::{Classification, Origin, Photon};
+use crate::raster::Pixel;
+use crate::scene::Scene;
+use crate::trace::{Fate, Optics, Tracer};
 
 /// Headings, each over an object of labelled values. A value that does not exist is null.
 pub struct Story(Vec<(&'static str, Value)>);
@@ -17,6 +18,7 @@ impl Story {
     /// The story of the ray through a place in the picture of these `optics`.
     pub fn new(scene: &Scene, optics: &Optics, pixel: Pixel) -> Self {
         let mut story = Self(Vec::new());
+        let optics = &optics.for_one_ray();
         story.tell_camera(scene);
         story.tell_directions(&optics.camera, optics.camera.look(optics.size, pixel));
         story.tell_photon(&optics.camera.photon_at(optics.size, pixel));
@@ -30,11 +32,13 @@ impl Story {
         story
     }
 
+    /// Its values by their labels, as a JSON object.
     pub fn json(&self) -> String {
         let all: Map<_, _> = self.0.iter().flat_map(|(_, values)| entries(values)).collect();
         format!("{:#}\n", Value::Object(all))
     }
 
+    /// The same as lines, under headings.
     pub fn text(&self) -> String {
         let section = |(heading, values): &(&str, Value)| {
             let lines =

@@ -1,10 +1,20 @@
 //! Lists of frames.
 
+use std::num::NonZeroU32;
+
 /// Frames such as `1-3,5,7-20:2,40-`, as ranges with a step. An open range ends at `u32::MAX`.
 #[derive(Clone, Debug)]
 pub struct FrameList(Vec<[u32; 3]>);
 
 impl FrameList {
+    /// Just these frames, which are counted from 1.
+    pub fn of(frames: impl IntoIterator<Item = NonZeroU32>) -> Self {
+        // The greatest number would stand for an open range.
+        let alone = |frame: NonZeroU32| frame.get().min(u32::MAX - 1);
+        Self(frames.into_iter().map(alone).map(|frame| [frame, frame, 1]).collect())
+    }
+
+    /// Reads a list. The error says what one looks like.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let number = |text: &str| text.trim().parse().ok().filter(|&number: &u32| number > 0);
         let range = |item: &str| {

@@ -1,0 +1,49 @@
+"""Time the Python package on one thread. Each line has a job's name and its CPU seconds."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+import kerr_render as kr
+
+SIDE = 1000
+
+
+def report(name: str, work: Callable[[], object], calls: int = 1) -> None:
+    def once() -> float:
+        started = time.process_time()
+        for _ in range(calls):
+            work()
+        return (time.process_time() - started) / calls
+
+    print(name, min(once() for _ in range(7)))
+
+
+kr.set_threads(1)
+hole = kr.BlackHole(0.9)
+screen = (np.arange(SIDE) + 0.5) / SIDE * 50 - 25
+x, y = np.meshgrid(screen, screen)
+scattered = np.random.default_rng(1).uniform(-25, 25, (2, SIDE * SIDE))
+
+report("grid", lambda: hole.trace(75, x, y, crossings=3))
+report("scattered", lambda: hole.trace(75, scattered[0], scattered[1], crossings=3))
+report("exact", lambda: hole.trace(75, x, y, crossings=3, tolerance=1e-10))
+report("one", lambda: hole.trace(75, 7.0, 3.0, crossings=3), 10_000)
+
+
+def first_picture(name: str) -> float:
+    """A new process has nothing loaded, as the program has not. Its imports are left out."""
+    script = f"""
+import time, kerr_render as kr
+kr.set_threads(1)
+started = time.process_time()
+kr.Scene("{name}").render(device="cpu").save("a.png")
+print(time.process_time() - started)"""
+    return float(subprocess.check_output([sys.executable, "-c", script]))
+
+
+for name in "gargantua", "retrograde":
+    print(name, min(first_picture(name) for _ in range(7)))

@@ -1,0 +1,118 @@
+//! A scene as it is written, and its values as Python's.
+
+use std::path::PathBuf;
+
+use kerr_render::output::{DeliveryError, Destination};
+use kerr_render::scene;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+use toml::Value;
+
+use crate::errors::Result;
+
+/// It never changes, so threads and pictures can share it.
+#[pyclass(frozen, module = "kerr_render._native")]
+pub struct Draft(pub scene::Draft);
+
+#[pymethods]
+impl Draft {
+    #[new]
+    fn new(text: &str, file: Option<PathBuf>) -> Result<Self> {
+        Ok(Self(file.map_or_else(
+            || scene::Draft::parse(text),
+            |file| scene::Draft::parse_as(text, &file),
+        )?))
+    }
+
+    /// A file's is then found again from any folder.
+    #[staticmethod]
+    fn open(source: PathBuf) -> Result<Self> {
+        Ok(Self(scene::Draft::open(if source.is_file() {
+            std::path::absolute(source)?
+        } else {
+            source
+        })?))
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        self.0.file().map(PathBuf::from)
+    }
+
+    fn text(&self) -> String {
+        self.0.to_text()
+    }
+
+    fn named_files(&self) -> Vec<PathBuf> {
+        self.0.named_files().collect()
+    }
+
+    fn value<'py>(&self, py: Python<'py>, key: &str) -> Result<Option<Bound<'py, PyAny>>> {
+        Ok(self.0.value(key)?.map(|value| python_from_toml(py, &value)).transpose()?)
+    }
+
+    fn with_value(&self, key: &str, value: &Bound<PyAny>) -> Result<Self> {
+        let mut draft = self.0.clone();
+        draft.set(key, toml_from_python(value)?)?;
+        Ok(Self(draft))
+    }
+
+    fn without(&self, key: &str) -> Result<Self> {
+        let mut draft = self.0.clone();
+        draft.unset(key)?;
+        Ok(Self(draft))
+    }
+
+    /// The same with each of its [files](Self::named_files) under another name.
+    fn with_files(&self, names: std::collections::HashMap<PathBuf, PathBuf>) -> Self {
+        Self(self.0.with_files(|path| names.get(path).cloned().unwrap_or_else(|| path.into())))
+    }
+
+    /// Replaces a file whole or not at all, unless it is one that the scene names.
+    fn write_beside(&self, path: PathBuf, bytes: &[u8]) -> Result<()> {
+        let destination = Destination::replacing(&path, &self.named_files());
+        destination
+            .map_err(|error| DeliveryError::refused(&path, error))?
+            .write(|file| std::io::Write::write_all(file, bytes))?;
+        Ok(())
+    }
+}
+
+/// The value is made of plain `dict`s, `list`s, numbers and texts, and is not deep.
+fn toml_from_python(value: &Bound<PyAny>) -> PyResult<Value> {
+    if let Ok(table) = value.cast::<PyDict>() {
+        let member = |(name, value): (Bound<PyAny>, _)| {
+            Ok((name.extract::<String>()?, toml_from_python(&value)?))
+        };
+        table.iter().map(member).collect::<PyResult<_>>().map(Value::Table)
+    } else if let Ok(list) = value.cast::<PyList>() {
+        list.iter().map(|item| toml_from_python(&item)).collect::<PyResult<_>>().map(Value::Array)
+    } else {
+        (value.extract().map(Value::Boolean))
+            .or_else(|_| value.extract().map(Value::Integer))
+            .or_else(|_| value.extract().map(Value::Float))
+            .or_else(|_| value.extract().map(Value::String))
+    }
+}
+
+fn python_from_toml<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Boolean(flag) => flag.into_bound_py_any(py),
+        Value::Integer(whole) => whole.into_bound_py_any(py),
+        Value::Float(number) => number.into_bound_py_any(py),
+        Value::String(text) => text.into_bound_py_any(py),
+        Value::Datetime(time) => time.to_string().into_bound_py_any(py),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| python_from_toml(py, item))
+            .collect::<PyResult<Vec<_>>>()?
+            .into_bound_py_any(py),
+        Value::Table(members) => {
+            let table = PyDict::new(py);
+            members
+                .iter()
+                .try_for_each(|(name, value)| table.set_item(name, python_from_toml(py, value)?))?;
+            Ok(table.into_any())
+        }
+    }
+}

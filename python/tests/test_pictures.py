@@ -1,0 +1,270 @@
+"""Scenes and pictures, against the files of the command."""
+
+import os
+from pathlib import Path
+
+import h5py
+import numpy as np
+import OpenEXR
+import pytest
+from astropy.io import fits
+from astropy.table import Table
+from numpy.testing import assert_array_equal
+from PIL import Image
+from pytest import approx
+
+import kerr_render as kr
+
+SMALL = (96, 54)
+
+
+def channels_of(path):
+    return {name: own.pixels for name, own in OpenEXR.File(path, True).channels().items()}
+
+
+@pytest.mark.parametrize("name, frame", [("gargantua", None), ("fly-by", 60), ("planet", None)])
+def test_a_picture_has_the_programs_values_and_bytes(program, name, frame):
+    options = f"{name} --size 96x54 --set camera.roll=5" + (f" --frames {frame}" if frame else "")
+    picture = kr.Scene(name).copy({"camera.roll": 5}).render(SMALL, frame=frame)
+    for extension in "png", "jpg", "ppm":
+        program(f"{options} -o theirs.{extension}")
+        picture.save(f"ours.{extension}")
+        assert Path(f"ours.{extension}").read_bytes() == Path(f"theirs.{extension}").read_bytes()
+    assert_array_equal(picture.srgb, Image.open("theirs.png"))
+    assert picture._repr_png_().startswith(b"\x89PNG")
+
+
+def test_light_and_layers_are_those_of_an_exr(program):
+    program("gargantua --size 96x54 --region 10,5,60x40 --layers -o theirs.exr")
+    picture = kr.Scene("gargantua").render(SMALL, layers=True, region=(10, 5, 60, 40))
+    theirs = channels_of("theirs.exr")
+    assert picture.light.dtype == np.float32 and picture.light.shape == (40, 60, 3)
+    ours = picture.layers | dict(zip("RGB", picture.light.transpose(2, 0, 1)))
+    assert ours.keys() == theirs.keys()
+    for name in ours:
+        assert_array_equal(ours[name], theirs[name])
+    assert set(kr.Scene("gargantua").render(SMALL, layers=["motion"]).layers) == {
+        "motion.U",
+        "motion.V",
+    }
+
+
+def test_frames_and_films_are_the_programs(program):
+    program("orbit --size 96x54 --frames 3-5 -o theirs/#.png")
+    program("orbit --size 96x54 --frames 3-5 -o theirs.gif")
+    program("camera orbit --size 96x54 -o theirs.glb")
+    scene = kr.Scene("orbit")
+    for picture in scene.frames(range(3, 6), SMALL):
+        assert_array_equal(picture.srgb, Image.open(f"theirs/{picture.frame}.png"))
+    for name in "#.png", "ours.gif", "ours.glb":
+        scene.save(name, SMALL, frames=[3, 4, 5])
+    for ours, theirs in (
+        ("4.png", "theirs/4.png"),
+        ("ours.gif", "theirs.gif"),
+        ("ours.glb", "theirs.glb"),
+    ):
+        assert Path(ours).read_bytes() == Path(theirs).read_bytes()
+    with pytest.raises(kr.SceneError, match="no frame 9999"):
+        scene.frames([1, 9999])
+
+
+def test_a_video_is_written():
+    kr.Scene("orbit").save("loop.mp4", SMALL, frames=[1, 2])
+    assert Path("loop.mp4").read_bytes()[4:8] == b"ftyp"
+
+
+def test_stokes_images_are_those_of_a_fits_file_and_subrings_add_up(program):
+    program("m87 --size 48x48 --set render.samples=1 -o theirs.fits")
+    image = kr.Scene("m87").copy({"render.samples": 1}).render((48, 48))
+    data, header = fits.getdata("theirs.fits", header=True)
+    assert_array_equal(image.stokes, data[:, 0, ::-1])
+    assert image.extent == approx(np.array([24, -24, -24, 24]) * header["CDELT2"] * 3600e6)
+    rings = sum(image.subring(n).stokes for n in range(8))
+    assert rings == approx(image.stokes, abs=1e-4 * float(image.stokes.max()))
+    image.save("ours.svg")
+    assert "<svg" in Path("ours.svg").read_text()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_visibilities_are_eht_imagings():
+    import ehtim
+
+    image = kr.Scene("m87").render((48, 40))
+    theirs = image.to_ehtim()
+    theirs.pulse = ehtim.observing.pulses.deltaPulse2D
+    uv = np.random.default_rng(2).uniform(-8e9, 8e9, (20, 2))
+    expected = theirs.sample_uv(uv, ttype="direct", verbose=False)
+    for name, values in zip("IQUV", expected):
+        assert image.visibilities(*uv.T, name) == approx(values, abs=1e-7)
+    assert image.visibilities(0, 0) == approx(theirs.total_flux())
+
+
+def test_curves_spectra_and_lines_are_the_programs(program):
+    def table(arguments):
+        return np.loadtxt(program(arguments).splitlines()[1:], delimiter=",").T
+
+    scene = kr.Scene("sgr-a")
+    rows = table("spectrum sgr-a --from 1e11 --to 4e11 --points 3")
+    assert scene.spectrum(rows[0]).stokes == approx(rows[[1, 4, 5, 6]], rel=1e-5)
+    rows = table("curve sgr-a --set plasma.model=hot-spot --set animation.duration=0.125")
+    curve = kr.Scene("sgr-a").copy({"plasma.model": "hot-spot", "animation.duration": 0.125})
+    with pytest.warns(kr.SceneWarning, match="no effect"):
+        curve = curve.light_curve()
+    assert np.array([curve.time, curve.stokes[0]]) == approx(rows[:2], rel=1e-5)
+    assert np.array(kr.Scene("retrograde").line()) == approx(table("line retrograde"), rel=1e-5)
+
+
+def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
+    Path("a.toml").write_bytes(b"\xef\xbb\xbf# Mine\r\n[camera]\r\nr = 30  # near\r\n")
+    scene = kr.Scene(Path("a.toml"))
+    assert (scene["Camera.R"], scene["camera.theta"], scene["camera.fov"], scene["disk"]) == (
+        30,
+        82,
+        45,
+        None,
+    )
+    scene["camera.r"] = np.float32(12.5)
+    scene.update(
+        {"disk": {}, "object": [{"kind": "star", "name": "Sun"}], "object.sun.r": np.int8(9)}
+    )
+    scene["keyframe"] = [{"time": 2, "camera.r": 20, "camera.theta": 60}]
+    scene.save("b.toml")
+    again = kr.Scene("b.toml")
+    assert Path("b.toml").read_text().startswith("# Mine\n[camera]\nr = 12.5  # near\n")
+    assert (again["disk"], again["object.1.r"], again.frame_count) == ({}, 9, 48)
+    del again["camera.r"], again["disk"]
+    assert (again["camera.r"], again["disk"], scene["camera.r"]) == (60, None, 12.5)
+
+
+@pytest.mark.parametrize(
+    "key, value, named",
+    [
+        ("camera.thetha", 1, "did you mean `theta`"),
+        ("camera.r", float("nan"), "`camera.r` must be a number"),
+        ("camera.r", [1, 2], "`camera.r` must be a number"),
+        ("camera.r", 1j, "`camera.r` cannot be a complex"),
+        ("camera.r", 10**30, "`camera.r` must be a number"),
+        ("sky.texture", np.zeros(5), r"`sky.texture` has the shape \(5,\)"),
+        ("sky.texture", np.zeros((2, 0, 3)), "`sky.texture` has the shape"),
+        ("sky.texture", np.array([[0, np.nan]]), r"`sky.texture\[0, 1\]` is nan"),
+        ("sky.texture", [[0, 300]], "from 0 to 255"),
+        ("stars.catalog", np.zeros((3, 2)), "`stars.catalog` has the shape"),
+        ("stars.catalog", {"ra": [1, np.nan], "dec": [1, 2]}, r"ra\[1\]` is nan"),
+        ("stars.catalog", {"ra": [1], "dec": [1, 2]}, "one length"),
+        ("plasma.file", np.zeros((4, 4, 4, 8)), "Grid"),
+        ("plasma.file", kr.Grid(np.zeros((4, 4, 8)), 0.5, 1, 50), "`primitives` has the shape"),
+    ],
+)
+def test_a_wrong_value_is_named_and_changes_nothing(key, value, named):
+    scene = kr.Scene("gargantua")
+    with pytest.raises(kr.SceneError, match=named):
+        scene.update({"camera.fov": 10, key: value})
+    assert scene.to_toml() == kr.Scene("gargantua").to_toml()
+
+
+def test_an_impossible_scene_or_request_is_refused_before_any_file():
+    scene = kr.Scene({"camera.r": 1})
+    with pytest.raises(ValueError, match="horizon") as caught:
+        scene.save("a.png")
+    assert caught.value.key == "camera.r"
+    scene = kr.Scene({"render.width": 16})
+    for call, named in [
+        (lambda: scene["camera.rr"], "unknown key"),
+        (lambda: kr.Scene("gargantuan"), "did you mean"),
+        (lambda: scene.render(size=100), "`size`"),
+        (lambda: scene.render(size=(0, 5)), "`render.width`"),
+        (lambda: scene.render(region=(10, 0, 10, 5)), "`region`"),
+        (lambda: scene.render(region=(0, 0, 0, 0)), "`region`"),
+        (lambda: scene.render(layers="disc"), "the layers are"),
+        (lambda: scene.render(device="tpu"), "`device`"),
+        (lambda: scene.render().stokes, "janskys"),
+        (lambda: scene.render().save("a.mp4"), "must end in"),
+        (lambda: scene.render().save("a.fits"), "janskys"),
+        (lambda: scene.save("nowhere/a.png"), "no folder"),
+        (lambda: scene.copy({"sky.texture": "missing.png"}).render(), "missing.png"),
+    ]:
+        with pytest.raises(kr.SceneError, match=named):
+            call()
+    assert os.listdir() == []
+
+
+def light_with(values):
+    return kr.Scene({"film.exposure": 0, "disk": {}} | values).render(SMALL).light
+
+
+def test_a_texture_that_is_an_array_is_the_same_as_its_file():
+    codes = np.random.default_rng(3).integers(0, 256, (16, 32, 4), np.uint8)
+    for key, texels in (
+        ("sky.texture", codes[..., :3]),
+        ("sky.texture", codes[..., 0]),
+        ("disk.texture", codes),
+    ):
+        Image.fromarray(texels).save("a.png")
+        expected = light_with({key: "a.png"})
+        assert expected.std() > 0
+        assert_array_equal(light_with({key: texels}), expected)
+        assert_array_equal(light_with({key: np.asfortranarray(texels, ">i8")}), expected)
+        linear = np.where(
+            texels <= 10, texels / 255 / 12.92, ((texels / 255 + 0.055) / 1.055) ** 2.4
+        )
+        if key == "disk.texture":
+            linear[..., 3] = texels[..., 3] / 255
+        for same in linear, texels.astype(np.uint16) * 257:
+            assert light_with({key: same}) == approx(expected, abs=0.01)
+
+
+def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
+    rows = np.random.default_rng(4).uniform([0, -80, 0, 0], [360, 80, 5, 1], (2000, 4))
+    table = Table(rows, names=["ra_deg", "dec_deg", "vmag", "b_v"])
+    table["name"] = "star"
+    table.write("stars.csv")
+    expected = light_with({"stars.catalog": "stars.csv"})
+    assert (expected != light_with({"stars.catalog": "none"})).any()
+    for same in rows, table, table.as_array(), table.to_pandas(), dict(table.columns):
+        assert_array_equal(light_with({"stars.catalog": same}), expected)
+
+
+@pytest.mark.parametrize("metric", ["mks", "fmks"])
+def test_a_grid_that_is_an_array_is_the_same_as_its_dump(project, program, metric):
+    path = project / f"tests/dumps/{metric}.h5"
+    with h5py.File(path) as dump:
+        geometry = dump["header/geom"]
+        own = next(group for group in geometry.values() if isinstance(group, h5py.Group))
+        start, span = geometry["startx1"][()], geometry["dx1"][()] * dump["header/n1"][()]
+        funk = [
+            own[name][()] for name in ("mks_smooth", "poly_xt", "poly_alpha") if metric == "fmks"
+        ]
+        grid = kr.Grid(
+            dump["prims"][:],
+            own["a"][()],
+            np.exp(start),
+            np.exp(start + span),
+            hslope=own["hslope"][()],
+            gamma=dump["header/gam"][()],
+            fmks=tuple(funk) or None,
+        )
+    scene = kr.Scene(
+        {"camera.projection": "distant", "plasma.model": "snapshot", "plasma.mass_unit": 1e19}
+    )
+    expected = scene.copy({"plasma.file": path}).render((24, 24)).stokes
+    scene["plasma.file"] = grid
+    assert expected[0].sum() > 0
+    assert scene.render((24, 24)).stokes == approx(expected, abs=1e-4 * float(expected.max()))
+    scene.save("mine.toml", (24, 24))
+    program("mine.toml -o mine.fits")
+    assert_array_equal(fits.getdata("mine.fits")[:, 0, ::-1], scene.render((24, 24)).stokes)
+
+
+def test_a_sweep_reads_a_file_once_and_again_only_if_it_changes():
+    def paint(color):
+        Image.new("RGB", (8, 4), color).save("sky.ppm")
+
+    paint("red")
+    scene, before = kr.Scene({"sky.texture": "sky.ppm"}), os.stat("sky.ppm")
+    assert scene.render(SMALL).light[0, 0].argmax() == 0
+    # A change that leaves no trace shows whether the file is read.
+    paint("blue")
+    os.utime("sky.ppm", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert scene.copy({"black_hole.spin": 0.5}).render(SMALL).light[0, 0].argmax() == 0
+    os.utime("sky.ppm", ns=(0, before.st_mtime_ns + 10**9))
+    assert scene.render(SMALL).light[0, 0].argmax() == 2
