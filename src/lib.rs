@@ -17,6 +17,11 @@
 //!
 //! Units are G = c = M = 1. An angle is in radians unless it is an [`angle::Degrees`].
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(clippy::drop_non_drop, reason = "a file has nothing to close there")
+)]
+
 // A module uses only those that are declared before it, and a test holds them to that.
 
 mod input;

@@ -51,7 +51,7 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 13] = [
+    let sections: [Section; 14] = [
         ("baseline", |_| baseline::compare(false)),
         ("scenes", |_| baseline::compare(true)),
         ("tracing", tracing),
@@ -64,6 +64,7 @@ pub fn run(names: &[String]) {
         ("preview", preview),
         ("gpu", |_| crate::gpu::run(VIEW)),
         ("python", python),
+        ("browser", browser),
         ("peers", peers),
     ];
     for (name, section) in sections
@@ -367,6 +368,26 @@ fn python(bench: &Bench) {
             seconds(name) / program,
             "× the program's time",
         );
+    }
+}
+
+/// It is the studio's WebAssembly in Node, which has Chromium's engine.
+fn browser(bench: &Bench) {
+    for name in ["gargantua", "retrograde", "star-field"] {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/web/scripts/speed.js");
+        let output = Command::new("node").args([script, name]).output().ok();
+        let Some(seconds) = output
+            .and_then(|output| String::from_utf8(output.stdout).ok()?.trim().parse::<f64>().ok())
+        else {
+            return println!("  not built: npm --prefix web run build");
+        };
+        let program = env!("CARGO_BIN_EXE_kerr-render");
+        let arguments = format!(
+            "KERR_RENDER_INSTRUCTIONS=SSE4.2 {program} {name} --size 960x540 --threads 1 -o a.png"
+        );
+        let native = measure::process(4, bench.folder.path(), "env", &arguments)
+            .map_or(f64::NAN, |cost| cost.wall);
+        ratio(&format!("{name} to a PNG (≥ 0.33)"), native / seconds, "× the speed of SSE4.2");
     }
 }
 

@@ -45,9 +45,9 @@ class BlackHole:
 
     Gas and orbits run toward +φ, so a negative spin makes them retrograde.
 
-    A `motion` is "fido" (hovering, and carried around by the hole), "static", "orbit" (the
-    circular one), "free-fall" (from rest at infinity), or a velocity past that FIDO: three
-    numbers along r, θ and φ, in parts of the speed of light.
+    A `motion` is "fido" (hovering, and carried around by the hole), "static", "orbit" (around the
+    axis, at the rate of the circular orbit in the plane), "free-fall" (from rest at infinity), or a
+    velocity past that FIDO: three numbers along r, θ and φ, in parts of the speed of light.
     """
 
     __slots__ = ("_hole",)
@@ -86,9 +86,10 @@ class BlackHole:
         """The radii of the circular light orbits toward +φ and toward -φ."""
         return self._hole.photon_orbits()
 
-    def ergosphere(self, theta: float) -> float:
-        """The radius within which nothing can stand still, at an angle from the axis."""
-        return self._hole.ergosphere(number("theta", theta, *PLACE["theta"]))
+    def ergosphere(self, theta: ArrayLike) -> Floats:
+        """The radius within which nothing can stand still, at some angles from the axis."""
+        radii: Floats = np.vectorize(self._hole.ergosphere, "d")(coordinate("theta", theta))
+        return radii[()]
 
     def shadow(self, theta: float, points: int = 721) -> tuple[Floats, Floats]:
         """The x and the y of the shadow's outline, on the screen of `trace`.
@@ -193,11 +194,13 @@ class BlackHole:
     ) -> Orbit:
         """Follows a particle that starts with a `motion`, for a `duration` of its own time.
 
-        One that falls in ends just above the horizon.
+        One that falls in ends just above the horizon. The limit is some 500 orbits.
         """
         place = [number(name, at, *PLACE[name]) for name, at in zip(PLACE, (r, theta, phi))]
         duration = number("duration", duration, 1e-9, 1e18)
-        points = whole("points", points, 2, 10_000_000)
+        points = whole("points", points, 2, 1_000_000)
+        if place[1] != 90 and checked_motion(motion) == "orbit":
+            raise SceneError("a circular orbit is at `theta` = 90; elsewhere, give a `motion`")
         rows, (energy, momentum, carter) = self._hole.orbit(
             place, checked_motion(motion), duration, points
         )

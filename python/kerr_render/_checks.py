@@ -41,7 +41,7 @@ def warn(messages: Iterable[str | None]) -> None:
 def real(name: str, value: ArrayLike) -> NDArray[Any]:
     """An array of any real type. Whatever is masked is NaN."""
     if getattr(value, "unit", None) is not None:
-        raise SceneError(f"`{name}` has a unit; give plain numbers, in M and degrees")
+        raise SceneError(f"`{name}` has a unit; give plain numbers, in M, degrees or hertz")
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O":

@@ -9,10 +9,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._checks import SceneError, finite, number, real
+from ._checks import SceneError, finite, number
 
 CHANNELS = {
     1: ("Y", "GRAYSCALE"),
@@ -47,9 +47,17 @@ class Grid:
     """For FMKS coordinates: mks_smooth, poly_xt and poly_alpha."""
 
 
+class Held(str):
+    """The name of a file that is only in memory. Another scene takes the bytes with it."""
+
+    data: bytes
+
+
 def as_file(key: str, value: object) -> tuple[str, bytes] | None:
     """The name and the bytes of the file that a value stands for, if it stands for one."""
     words = key.lower().replace(" ", "").split(".")
+    if isinstance(value, Held):
+        return str(value), value.data
     if isinstance(value, (str, float, int)):
         return None
     if words[-1] == "texture":
@@ -95,19 +103,34 @@ def catalog(key: str, value: Any) -> bytes:
             raise SceneError(f"`{key}` has the shape {array.shape}; each row must be {row}", key)
         columns = dict(zip(PLAIN_COLUMNS, array.T))
 
-    numbers = {}
-    for name, column in columns.items():
-        cells = np.ma.array(np.asarray(column), mask=getattr(column, "_mask", False))
-        if cells.dtype.kind in "fiu":
-            if not is_table:
-                finite(f"{key}: {name}", cells.filled(0))
-            numbers[name] = real(name, cells)
-    shapes = {name: column.shape for name, column in numbers.items()}
+    cells = {name: column_of(f"{key}: {name}", own, is_table) for name, own in columns.items()}
+    shapes = {name: column.shape for name, column in cells.items()}
     if len(set(shapes.values())) != 1 or any(len(shape) != 1 for shape in shapes.values()):
-        raise SceneError(f"`{key}` needs columns of numbers with one length, and has {shapes}", key)
-    header = io.StringIO()
-    csv.writer(header).writerow(numbers)
-    return _native.catalog_file(header.getvalue(), np.stack(list(numbers.values()), 1, dtype=float))
+        raise SceneError(f"`{key}` needs columns of one length, and has {shapes}", key)
+
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(cells)
+    units = [str(getattr(column, "unit", None) or "") for column in columns.values()]
+    if any(units):
+        writer.writerow(units)
+    if all(column.dtype.kind == "f" for column in cells.values()):
+        return _native.catalog_file(text.getvalue(), np.stack(list(cells.values()), 1))
+    rows = (np.ma.masked_invalid(own) if own.dtype.kind == "f" else own for own in cells.values())
+    writer.writerows(zip(*(column.tolist() for column in rows)))
+    return text.getvalue().encode()
+
+
+def column_of(name: str, column: Any, may_have_gaps: bool) -> NDArray[Any]:
+    """Numbers with NaN in any gaps, or else texts, which may be sexagesimal angles."""
+    cells, gaps = np.asarray(column), getattr(column, "_mask", False)
+    try:
+        numbers = cells.astype(np.float64)
+    except (TypeError, ValueError):
+        return np.where(gaps, "", cells.astype(str))
+    if not may_have_gaps:
+        finite(name, np.where(gaps, 0, numbers))
+    return np.where(gaps, np.nan, numbers)
 
 
 def dump(key: str, grid: object) -> bytes:
@@ -127,6 +150,8 @@ def dump(key: str, grid: object) -> bytes:
         geometry.append((f"dx{axis}", span / count))
     own = [("a", number("spin", grid.spin, -1, 1)), ("hslope", number("hslope", grid.hslope, 0, 2))]
     if grid.fmks is not None:
+        if np.shape(grid.fmks) != (3,):
+            raise SceneError("`fmks` must be mks_smooth, poly_xt and poly_alpha", key)
         own += zip(
             ("mks_smooth", "poly_xt", "poly_alpha"), map(float, finite("fmks", grid.fmks).flat)
         )

@@ -1,5 +1,6 @@
 """A developed picture."""
 
+import zlib
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -35,7 +36,7 @@ class Picture:
         return "<Picture of {} x {}>".format(*self.size)
 
     def __getstate__(self) -> dict[str, Any]:
-        _ = self.light, self.srgb, self.layers, self._telescope and self.stokes
+        _ = self._checksum, self.light, self.srgb, self.layers, self._telescope and self.stokes
         return {name: value for name, value in vars(self).items() if name != "_native"}
 
     def _repr_png_(self) -> bytes:
@@ -43,7 +44,20 @@ class Picture:
 
     @cached_property
     def _native(self) -> Developed:
-        return self._recipe.render(None)
+        """That of one that was pickled, which has kept the checksum of its light."""
+        again = Picture(self._recipe, self._recipe.render(None))
+        if again._checksum != self._checksum:
+            raise SceneError("this picture cannot be made again: its files or its device differ")
+        return again._native
+
+    @cached_property
+    def _checksum(self) -> int:
+        return zlib.crc32(self._read_light().data)
+
+    def _read_light(self) -> Singles:
+        light = np.empty((*self.size[::-1], 3), np.float32)
+        self._native.read_light(light)
+        return light
 
     @property
     def size(self) -> tuple[int, int]:
@@ -61,9 +75,7 @@ class Picture:
 
         It is after the exposure and the glare, and before the tone map, as in an EXR file.
         """
-        light = np.empty((*self.size[::-1], 3), np.float32)
-        self._native.read_light(light)
-        return light
+        return self._read_light()
 
     @cached_property
     def srgb(self) -> NDArray[np.uint8]:
@@ -72,7 +84,7 @@ class Picture:
 
     @cached_property
     def layers(self) -> dict[str, Singles]:
-        """Each channel of the layers that were asked for, by its name in an EXR, such as "disk.r"."""
+        """Each channel that `render(layers=...)` asked for, by its name in an EXR: "disk.r" and so on."""
         return {name: plane.reshape(self.size[::-1]) for name, plane in self._native.layers()}
 
     def save(self, path: StrPath) -> None:
@@ -147,12 +159,14 @@ class Picture:
         return found.reshape(baselines.shape[:-1])
 
     def to_ehtim(self) -> Any:
-        """The same as an `Image` of eht-imaging, which must be installed."""
+        """The same as an `Image` of eht-imaging, which must be installed. A crop keeps its place."""
         import ehtim
 
         pixel, frequency, _ = self._radio()
         value = self._recipe.written.draft.value
-        i, q, u, v = self.stokes.astype(np.float64)
+        left, top, width, height, across, down = self._place
+        i, q, u, v = whole_frame = np.zeros((4, down, across))
+        whole_frame[:, top : top + height, left : left + width] = self.stokes
         image = ehtim.image.Image(
             i,
             pixel,

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from . import _native
 from ._checks import SceneError, warn, whole
-from ._files import as_file
+from ._files import Held, as_file
 from ._progress import Progress, shown
 
 StrPath = str | os.PathLike[str]
@@ -41,13 +42,24 @@ class Written:
     def with_value(self, key: str, value: object) -> "Written":
         if not isinstance(key, str):
             raise SceneError(f'the key {key!r} must be a text, such as "camera.theta"')
-        files = dict(self.files)
+        files, draft = dict(self.files), self.draft
         if value is None:
-            draft = self.draft.without(key)
+            draft = draft.without(key)
         else:
-            draft = self.draft.with_value(key, plain(key, value, files))
+            draft = draft.with_value(key, plain(key, value, files))
+        for name, member in value.items() if isinstance(value, Mapping) else ():
+            if member is None:
+                draft = draft.without(f"{key}.{name}")
         named = {path.name for path in draft.named_files()} if files else set()
         return replace(self, draft=draft, files={name: files[name] for name in named & set(files)})
+
+    def value(self, key: str) -> Any:
+        """A table is read-only, since a change to it would change no scene."""
+        value = self.draft.value(key)
+        if isinstance(value, str) and value in self.files:
+            value = Held(value)
+            value.data = self.files[value]
+        return MappingProxyType(value) if isinstance(value, dict) else value
 
     def sized(self, size: Size) -> "Written":
         if size is None:

@@ -37,7 +37,8 @@ class Scene:
     """A scene: a built-in one by its name, a TOML file, or a dict of the same tables.
 
     Its keys are read and set as `scene["camera.theta"]`, and `kerr-render schema` lists them. A
-    key that is not given reads as its default, and `del` gives it that again.
+    key that is not given reads as its default, and `del` gives it that again. A table that is set
+    is merged into the one that is there. `dict(scene)` has the keys that are given.
 
     A texture can be an array: floats are linear light, and whole numbers are sRGB codes.
     `stars.catalog` can be a table, a dict of columns, or rows of ra, dec, magnitude and B-V.
@@ -48,8 +49,13 @@ class Scene:
     True and False force that, and a function is called with the part that is done.
     """
 
-    def __init__(self, source: StrPath | Mapping[str, Any] | None = None) -> None:
-        if source is None or isinstance(source, Mapping):
+    __slots__ = ("_written",)
+    _written: Written
+
+    def __init__(self, source: "StrPath | Mapping[str, Any] | Scene | None" = None) -> None:
+        if isinstance(source, Scene):
+            self._written = source._written
+        elif source is None or isinstance(source, Mapping):
             self._written = Written(_native.Draft("", None))
             self.update(source or {})
         else:
@@ -63,17 +69,35 @@ class Scene:
         return scene
 
     def to_toml(self) -> str:
-        """Its text, with every change in it and with its comments."""
+        """Its text, with every change in it and with its comments. Only `save` keeps its arrays."""
         return self._written.draft.text()
 
     def __repr__(self) -> str:
-        return f"Scene.from_toml({self.to_toml()!r})"
+        return f"Scene({dict(self)!r})"
 
     def __str__(self) -> str:
         return self.to_toml()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scene) and dict(self) == dict(other)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def keys(self) -> list[str]:
+        """The keys that it gives. An empty table, its objects and its keyframes are one each."""
+        keys = []
+        for table, members in self._written.draft.tables().items():
+            is_full = members and isinstance(members, dict)
+            keys += [f"{table}.{name}" for name in members] if is_full else [table]
+        return keys
+
+    def __contains__(self, key: str) -> bool:
+        """Whether it gives this key or this table."""
+        return any(f"{own}.".startswith(f"{key}.") for own in self)
+
     def __getitem__(self, key: str) -> Any:
-        return self._written.draft.value(key)
+        return self._written.value(key)
 
     def __setitem__(self, key: str, value: object) -> None:
         self._written = self._written.with_value(key, value)
@@ -90,8 +114,7 @@ class Scene:
 
     def copy(self, values: Mapping[str, Any] | None = None) -> "Scene":
         """Another scene, with these changes."""
-        other = type(self)()
-        other._written = self._written
+        other = type(self)(self)
         other.update(values or {})
         return other
 
@@ -121,9 +144,9 @@ class Scene:
 
     def frames(
         self,
-        frames: Iterable[int] | None = None,
         size: Size = None,
         *,
+        frames: Iterable[int] | None = None,
         layers: Layers = False,
         region: Region = None,
         one_exposure: bool = False,
@@ -176,6 +199,8 @@ class Scene:
             return written.save(path)
         stage = written.checked()
         if (camera := stage.camera(path)) is not None:
+            if frames is not None:
+                raise SceneError("a camera's file has the whole film, and takes no `frames`")
             return written.draft.write_beside(path, camera)
         numbers = None if frames is None else frame_numbers(frames)
         ordered, doubts = stage.order_files(

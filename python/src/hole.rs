@@ -60,7 +60,7 @@ impl Hole {
     fn new(spin: f64) -> Result<Self> {
         BlackHole::new(spin)
             .map(Self)
-            .ok_or_else(|| refusal(format!("`spin` is {spin}, and must be between -1 and 1")))
+            .ok_or_else(|| refusal(format!("`spin` is {spin}, and must be above -1 and below 1")))
     }
 
     fn spin(&self) -> f64 {
@@ -119,7 +119,7 @@ impl Hole {
         let (rows, constants) = work::briefly(py, || {
             let line = Worldline::new(hole, start.r, start.theta, Some(velocity), duration, floor)
                 .ok_or_else(|| {
-                    refusal("this `duration` is over a thousand orbits, which is the limit")
+                    refusal("this `duration` is too long; the limit is some 500 orbits")
                 })?;
             let row = |index: usize| {
                 let proper_time = line.duration() * index as f64 / (points - 1) as f64;

@@ -51,6 +51,11 @@ impl Draft {
         Ok(self.0.value(key)?.map(|value| python_from_toml(py, &value)).transpose()?)
     }
 
+    /// All that it gives.
+    fn tables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        python_from_toml(py, &self.0.table().clone().into())
+    }
+
     fn with_value(&self, key: &str, value: &Bound<PyAny>) -> Result<Self> {
         let mut draft = self.0.clone();
         draft.set(key, toml_from_python(value)?)?;

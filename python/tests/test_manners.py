@@ -81,11 +81,11 @@ def test_another_thread_runs_during_a_long_call_and_its_ctrl_c_stops_that(call):
 
 def test_progress_rises_to_the_whole_and_a_bar_is_drawn_only_if_it_is_watched(capsys):
     parts, scene = [], kr.Scene("orbit")
-    list(scene.frames([1, 2, 3, 4], (32, 18), progress=parts.append))
+    list(scene.frames((32, 18), frames=[1, 2, 3, 4], progress=parts.append))
     assert parts == sorted(parts) and {0.25, 0.5, 0.75, 1} <= set(parts)
-    list(scene.frames([1, 2], (32, 18)))
+    list(scene.frames((32, 18), frames=[1, 2]))
     assert capsys.readouterr().err == ""
-    list(scene.frames([1, 2], (32, 18), progress=True))
+    list(scene.frames((32, 18), frames=[1, 2], progress=True))
     assert re.search(r"\[[# ]+\] +\d+%", capsys.readouterr().err)
 
 

@@ -1,6 +1,7 @@
 """Scenes and pictures, against the files of the command."""
 
 import os
+import pickle
 from pathlib import Path
 
 import h5py
@@ -54,7 +55,7 @@ def test_frames_and_films_are_the_programs(program):
     program("orbit --size 96x54 --frames 3-5 -o theirs.gif")
     program("camera orbit --size 96x54 -o theirs.glb")
     scene = kr.Scene("orbit")
-    for picture in scene.frames(range(3, 6), SMALL):
+    for picture in scene.frames(SMALL, frames=range(3, 6)):
         assert_array_equal(picture.srgb, Image.open(f"theirs/{picture.frame}.png"))
     for name in "#.png", "ours.gif", "ours.glb":
         scene.save(name, SMALL, frames=[3, 4, 5])
@@ -65,7 +66,7 @@ def test_frames_and_films_are_the_programs(program):
     ):
         assert Path(ours).read_bytes() == Path(theirs).read_bytes()
     with pytest.raises(kr.SceneError, match="no frame 9999"):
-        scene.frames([1, 9999])
+        scene.frames(frames=[1, 9999])
 
 
 def test_a_video_is_written():
@@ -89,7 +90,7 @@ def test_stokes_images_are_those_of_a_fits_file_and_subrings_add_up(program):
 def test_visibilities_are_eht_imagings():
     import ehtim
 
-    image = kr.Scene("m87").render((48, 40))
+    image = kr.Scene("m87").render((48, 40), region=(4, 10, 30, 26))
     theirs = image.to_ehtim()
     theirs.pulse = ehtim.observing.pulses.deltaPulse2D
     uv = np.random.default_rng(2).uniform(-8e9, 8e9, (20, 2))
@@ -132,6 +133,9 @@ def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
     again = kr.Scene("b.toml")
     assert Path("b.toml").read_text().startswith("# Mine\n[camera]\nr = 12.5  # near\n")
     assert (again["disk"], again["object.1.r"], again.frame_count) == ({}, 9, 48)
+    assert kr.Scene(dict(again)) == again == scene and "camera.r" in again and "jet" not in again
+    with pytest.raises(TypeError):
+        again["camera"]["r"] = 5
     del again["camera.r"], again["disk"]
     assert (again["camera.r"], again["disk"], scene["camera.r"]) == (60, None, 12.5)
 
@@ -220,7 +224,13 @@ def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
     table.write("stars.csv")
     expected = light_with({"stars.catalog": "stars.csv"})
     assert (expected != light_with({"stars.catalog": "none"})).any()
-    for same in rows, table, table.as_array(), table.to_pandas(), dict(table.columns):
+    in_radians = Table(table[table.colnames[:4]], units={"ra_deg": "deg", "dec_deg": "deg"})
+    in_radians.rename_columns(["ra_deg", "dec_deg"], ["ra", "dec"])
+    for name in "ra", "dec":
+        in_radians[name] = in_radians[name].to("rad")
+    assert light_with({"stars.catalog": in_radians}) == approx(expected, rel=1e-3, abs=1e-4)
+    held = kr.Scene({"stars.catalog": rows})["stars.catalog"]
+    for same in held, rows, rows.astype(object), table, table.as_array(), table.to_pandas(), dict(table.columns):
         assert_array_equal(light_with({"stars.catalog": same}), expected)
 
 
@@ -268,3 +278,12 @@ def test_a_sweep_reads_a_file_once_and_again_only_if_it_changes():
     assert scene.copy({"black_hole.spin": 0.5}).render(SMALL).light[0, 0].argmax() == 0
     os.utime("sky.ppm", ns=(0, before.st_mtime_ns + 10**9))
     assert scene.render(SMALL).light[0, 0].argmax() == 2
+
+
+def test_a_pickled_picture_is_never_saved_as_another():
+    Image.new("RGB", (8, 4), "red").save("sky.png")
+    sent = pickle.dumps(kr.Scene({"sky.texture": "sky.png"}).render(SMALL))
+    pickle.loads(sent).save("same.png")
+    Image.new("RGB", (16, 8), "blue").save("sky.png")
+    with pytest.raises(kr.SceneError, match="its files"):
+        pickle.loads(sent).save("other.png")

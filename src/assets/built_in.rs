@@ -16,6 +16,9 @@ pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way.jpg")
 pub const HALF_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-2.jpg");
 pub const SMALL_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-4.jpg");
 
+/// The whole and its half, as JPEGs.
+pub type MilkyWay = [&'static [u8]; 2];
+
 pub fn decode(jpeg: &[u8], key: &'static str) -> Result<Texels, LoadError> {
     Ok(image::decode(Cursor::new(jpeg), "jpg")
         .map_err(|error| failed(key, "milky-way".as_ref(), error))?
@@ -23,20 +26,15 @@ pub fn decode(jpeg: &[u8], key: &'static str) -> Result<Texels, LoadError> {
 }
 
 /// The Milky Way at its full size.
-pub fn milky_way(key: &'static str) -> Result<Texture, LoadError> {
+pub fn milky_way([whole, half]: MilkyWay, key: &'static str) -> Result<Texture, LoadError> {
     let codes = |jpeg: &[u8]| match decode(jpeg, key)? {
         Texels::Codes(codes) => Ok::<_, LoadError>(codes),
         Texels::Floats(_) => unreachable!("it is plain sRGB"),
     };
     // The full one is allocated last, so that it can grow in place to hold the others.
     let (halvings, full) = rayon::join(
-        || {
-            [HALF_MILKY_WAY_JPEG, SMALL_MILKY_WAY_JPEG]
-                .into_iter()
-                .map(codes)
-                .collect::<Result<Vec<_>, _>>()
-        },
-        || codes(MILKY_WAY_JPEG),
+        || [half, SMALL_MILKY_WAY_JPEG].into_iter().map(codes).collect::<Result<Vec<_>, _>>(),
+        || codes(whole),
     );
     Ok(Texture::with_halvings(full?, &halvings?, Wrap::Sphere)?)
 }

@@ -25,6 +25,7 @@ use crate::stars::catalog::{self, Columns};
 use crate::stars::{FaintStars, Frame, Starfield, Tier, tiers};
 use crate::texture::{Source, Texels, Texture, Wrap};
 use crate::trace::Optics;
+use built_in::MilkyWay;
 use panorama::Panorama;
 use snapshot::Simulated;
 
@@ -74,6 +75,7 @@ type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 #[derive(Clone)]
 pub struct Assets {
     files: Arc<dyn Resolver>,
+    milky_way: Option<MilkyWay>,
     sky: Slot<Source, Panorama>,
     /// Those of matter, by the scene keys that name them.
     textures: Vec<(&'static str, Arc<Wrapped>)>,
@@ -128,8 +130,18 @@ impl Assets {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn from_files(files: impl Resolver + 'static) -> Self {
+        Self::from_downloads(files, Some([MILKY_WAY_JPEG, built_in::HALF_MILKY_WAY_JPEG]))
+    }
+
+    /// The same for a web page, which is a megabyte smaller if it fetches `textures/milky-way.jpg` and `milky-way-2.jpg` for
+    /// itself. Without those, the Milky Way has a quarter of its width.
+    pub fn from_downloads(
+        files: impl Resolver + 'static,
+        milky_way: Option<[&'static [u8]; 2]>,
+    ) -> Self {
         Self {
             files: Arc::new(files),
+            milky_way,
             sky: None,
             textures: Vec::new(),
             listed: None,
@@ -153,7 +165,11 @@ impl Assets {
             .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
         let lut = fill(&self.lut, look.lut.clone(), |path| load_lut(files, path))?;
         let (sky, listed) = rayon::join(
-            || fill(&self.sky, source_of(texture), |source| Panorama::load(source, files)),
+            || {
+                fill(&self.sky, source_of(texture), |source| {
+                    Panorama::load(source, files, self.milky_way)
+                })
+            },
             || {
                 fill(&self.listed, catalog, |(catalog, columns, frame)| {
                     load_stars(files, catalog, columns, *frame)
@@ -173,7 +189,7 @@ impl Assets {
         let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
             let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
                 Some(sky) => sky.value.clone(),
-                None => Panorama::load(&Source::MilkyWay, files)?.0.into(),
+                None => Panorama::load(&Source::MilkyWay, files, None)?.0.into(),
             };
             Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
         })?;
@@ -184,6 +200,7 @@ impl Assets {
             warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
         Ok(Self {
             files: self.files.clone(),
+            milky_way: self.milky_way,
             sky,
             textures,
             listed,
@@ -295,7 +312,7 @@ fn load_texture(
         Source::File(path) => {
             load_image(files, path, wrap).map_err(|error| failed(key, path, error))?
         }
-        Source::MilkyWay => return Ok((built_in::milky_way(key)?, None)),
+        Source::MilkyWay => (built_in::decode(built_in::SMALL_MILKY_WAY_JPEG, key)?, None),
         Source::Grid => (built_in::grid()?, None),
         Source::Nebula => (built_in::nebula()?, None),
         Source::Swatches => (built_in::swatches()?, None),

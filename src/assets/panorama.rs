@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::built_in::{self, SMALL_MILKY_WAY_JPEG};
+use super::built_in::{self, MilkyWay};
 use super::{LoadError, Resolver, Warned, load_texture};
 use crate::texture::{Source, Texture, Wrap};
 use crate::trace::Optics;
@@ -16,17 +16,19 @@ const TEXELS_TO_A_PIXEL: f64 = 1.5;
 #[derive(Debug)]
 pub enum Panorama {
     Whole(Arc<Texture>),
-    MilkyWay { small: Arc<Texture>, whole: OnceLock<Arc<Texture>> },
+    MilkyWay { small: Arc<Texture>, jpegs: MilkyWay, whole: OnceLock<Arc<Texture>> },
 }
 
 impl Panorama {
-    pub fn load(source: &Source, files: &dyn Resolver) -> Warned<Self> {
-        if *source == Source::MilkyWay {
-            let small = Texture::new(built_in::decode(SMALL_MILKY_WAY_JPEG, KEY)?, Wrap::Sphere)?;
-            return Ok((Self::MilkyWay { small: small.into(), whole: OnceLock::new() }, None));
-        }
+    /// Without its `jpegs`, the Milky Way is only the small one.
+    pub fn load(source: &Source, files: &dyn Resolver, jpegs: Option<MilkyWay>) -> Warned<Self> {
         let (texture, warning) = load_texture(files, source, KEY, Wrap::Sphere)?;
-        Ok((Self::Whole(texture.into()), warning))
+        Ok(match jpegs.filter(|_| *source == Source::MilkyWay) {
+            Some(jpegs) => {
+                (Self::MilkyWay { small: texture.into(), jpegs, whole: OnceLock::new() }, None)
+            }
+            None => (Self::Whole(texture.into()), warning),
+        })
     }
 
     /// What there is of it without more work.
@@ -39,9 +41,9 @@ impl Panorama {
         &self,
         Optics { camera, size, .. }: &Optics,
     ) -> Result<Arc<Texture>, LoadError> {
-        let (small, whole) = match self {
+        let (small, jpegs, whole) = match self {
             Self::Whole(texture) => return Ok(texture.clone()),
-            Self::MilkyWay { small, whole } => (small, whole),
+            Self::MilkyWay { small, jpegs, whole } => (small, *jpegs, whole),
         };
         let texel = std::f64::consts::TAU / small.size().width as f64;
         if !camera.is_distant()
@@ -51,7 +53,7 @@ impl Panorama {
         }
         // It is decoded outside the lock: a thread that waits for its parts may take up another picture.
         if whole.get().is_none() {
-            let texture = built_in::milky_way(KEY)?;
+            let texture = built_in::milky_way(jpegs, KEY)?;
             whole.get_or_init(|| texture.into());
         }
         Ok(whole.get().unwrap_or(small).clone())
@@ -61,7 +63,7 @@ impl Panorama {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::assets::built_in::{HALF_MILKY_WAY_JPEG, MILKY_WAY_JPEG};
+    use crate::assets::built_in::{HALF_MILKY_WAY_JPEG, MILKY_WAY_JPEG, SMALL_MILKY_WAY_JPEG};
 
     #[test]
     fn the_smaller_milky_ways_are_the_whole_ones_halvings() {

@@ -22,7 +22,11 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
         draw(&optics, pixel, arguments.fan, path, &animation)?;
     }
     let story = Story::new(&scene, &optics, pixel);
-    print(if arguments.json { story.json() } else { story.text() })
+    print(if arguments.json {
+        format!("{:#}\n", serde_json::Value::Object(story.values()))
+    } else {
+        story.text()
+    })
 }
 
 fn draw(

@@ -52,7 +52,7 @@ pub trait Kernel: Sized {
         }
         #[cfg(test)]
         gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run(item));
-        match InstructionSet::chosen().level {
+        match InstructionSet::chosen().level() {
             // The suite runs these on SIMD lanes. To compile them again for unit tests would take minutes.
             #[cfg(not(test))]
             Some(level) => on_level!(level, simd => in_singles(simd, self, count)),
@@ -94,7 +94,7 @@ pub trait RayKernel: Sized {
         #[cfg(test)]
         gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run::<Float>(item));
         let mut kernel = InSingle(self);
-        match instructions.level {
+        match instructions.level() {
             Some(level) => on_level!(level, simd => in_singles(simd, &mut kernel, count)),
             None => self.launch_alone(count),
         }
@@ -109,7 +109,7 @@ pub trait RayKernel: Sized {
         }
         #[cfg(test)]
         gpu::recorder::survey::offer(type_name::<Self>(), &mut |item| self.run::<Double>(item));
-        match instructions.level {
+        match instructions.level() {
             Some(level) => on_level!(level, simd => in_doubles(simd, self, count)),
             None => self.launch_alone(count),
         }
@@ -216,9 +216,19 @@ impl InstructionSet {
         present.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
     }
 
+    /// WebAssembly that is built with SIMD cannot run without it. So its scalar kernels would only be a longer download.
+    #[inline(always)]
+    fn level(self) -> Option<Level> {
+        if cfg!(all(target_family = "wasm", target_feature = "simd128")) {
+            Some(Level::new())
+        } else {
+            self.level
+        }
+    }
+
     /// Whether it has vectors of `f32`. Otherwise every ray is followed in `f64`.
     pub(crate) fn has_lanes(self) -> bool {
-        self.level.is_some()
+        self.level().is_some()
     }
 
     /// The usual name, such as "AVX2".

@@ -108,7 +108,7 @@ pub fn element<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
 #[inline(always)]
 pub fn span_of<B: Bundle>(planes: &Slab, at: usize, count: usize) -> std::ops::Range<usize> {
     let start = at as u32 as usize;
-    start..start + (B::NUMBERS - 1) * planes.stride as usize + count
+    start..start.saturating_add((B::NUMBERS - 1) * planes.stride as usize + count)
 }
 
 #[inline(always)]

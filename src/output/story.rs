@@ -32,10 +32,9 @@ impl Story {
         story
     }
 
-    /// Its values by their labels, as a JSON object.
-    pub fn json(&self) -> String {
-        let all: Map<_, _> = self.0.iter().flat_map(|(_, values)| entries(values)).collect();
-        format!("{:#}\n", Value::Object(all))
+    /// Its values, by their labels.
+    pub fn values(&self) -> Map<String, Value> {
+        self.0.iter().flat_map(|(_, values)| entries(values)).collect()
     }
 
     /// The same as lines, under headings.

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
-use super::view::Change;
+use crate::scene::Change;
 
 pub const HELP: &str = "\
 arrows, drag   orbit the hole

@@ -5,10 +5,9 @@ use std::path::Path;
 use std::thread::{self, JoinHandle};
 
 use super::events::{Event, Post};
-use super::view::View;
 use crate::output::{self, Destination, Format};
 use crate::render::{Device, Renderer};
-use crate::scene::{Animation, Draft};
+use crate::scene::{Animation, Draft, View};
 use crate::shade::Assets;
 
 /// The view as a scene that renders to a file, and an unused name with this extension.
@@ -40,7 +39,7 @@ pub fn keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
     };
     let file = film.draft().file().unwrap_or(destination.path());
     let (film, text, seconds) = film
-        .with_keyframe(&view.draft, view.seconds, Some(file.into()))
+        .with_keyframe(view, Some(file.into()))
         .map_err(|report| io::Error::other(report.message()))?;
     let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
     let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };

@@ -12,7 +12,6 @@ mod painter;
 mod screen;
 mod session;
 mod terminal;
-mod view;
 
 use std::io;
 use std::sync::atomic::AtomicBool;

@@ -12,10 +12,9 @@ use super::controls::{self, Action, HELP};
 use super::events::{Event, Events};
 use super::pace::Pace;
 use super::terminal::Terminal;
-use super::view::{Change, View};
 use super::{Mode, Painter, Screen, Setup, export};
 use crate::angle::Turn;
-use crate::scene::{Animation, Draft, Report};
+use crate::scene::{Animation, Change, Draft, Report, View};
 use crate::shade::Assets;
 
 /// An editor may save in several steps, so a file is read this long after its last change.

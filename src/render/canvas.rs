@@ -53,14 +53,7 @@ impl Canvas {
             let canvas = lock();
             (canvas.gain, canvas.intensity.is_some(), canvas.passes.is_some())
         };
-        let light = tally.read(Sheet::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
-        let intensity: Option<Vec<_>> = has_intensity.then(|| {
-            tally
-                .read(Sheet::Total, Linear::WHITE, Linear::NONE)
-                .into_iter()
-                .map(Linear::alpha)
-                .collect()
-        });
+        let (light, intensity) = exposed(tally, gain, has_intensity);
         let passes: Option<Vec<_>> = has_passes.then(|| {
             let [disk, sky, stars, objects] =
                 [Sheet::Matter, Sheet::Sky, Sheet::Stars, Sheet::Objects]
@@ -75,16 +68,25 @@ impl Canvas {
         });
 
         let canvas = &mut *lock();
-        let own = canvas.cutout.region();
-        for copy in canvas.cutout.copies(tile) {
-            canvas.light.paste(own, copy, &light);
-            if let Some((all, more)) = canvas.intensity.as_mut().zip(intensity.as_ref()) {
-                all.paste(own, copy, more);
-            }
-        }
+        canvas.paste(tile, &light, &intensity);
         if let Some(((region, all), more)) = canvas.passes.as_mut().zip(passes) {
             all.paste(*region, tile, &more);
         }
         canvas.rays += tally.rays;
     }
+
+    pub fn paste(&mut self, tile: Region, light: &[Linear], intensity: &[f32]) {
+        let own = self.cutout.region();
+        for copy in self.cutout.copies(tile) {
+            self.light.paste(own, copy, light);
+            self.intensity.iter_mut().for_each(|all| all.paste(own, copy, intensity));
+        }
+    }
+}
+
+/// A tile's light, and its intensity if that is wanted.
+pub fn exposed(tally: &Tally, gain: Linear, has_intensity: bool) -> (Vec<Linear>, Vec<f32>) {
+    let light = tally.read(Sheet::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
+    let unexposed = has_intensity.then(|| tally.read(Sheet::Total, Linear::WHITE, Linear::NONE));
+    (light, unexposed.into_iter().flatten().map(Linear::alpha).collect())
 }

@@ -53,6 +53,26 @@ impl<'a> Job<'a> {
         Ok(self.painting.left.pop().map(|(_, tile)| tile))
     }
 
+    /// How many tiles it has yet to get. At the start, their indices count up from 0.
+    pub fn tiles_left(&self) -> usize {
+        self.painting.left.len()
+    }
+
+    /// Takes a tile that a [`Helper`](super::Helper) has made, and says whether it had a place for that.
+    pub fn receive(&mut self, index: usize, numbers: &[f32]) -> bool {
+        let Painting { left, canvas, .. } = &mut self.painting;
+        let canvas = canvas.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let Some(at) = left.iter().rposition(|&(own, _)| own == index) else { return false };
+        let (tile, area) = (left[at].1, left[at].1.size.area());
+        let fits = numbers.len() == area * (4 + usize::from(canvas.intensity.is_some()));
+        if fits {
+            let (light, intensity) = numbers.split_at(4 * area);
+            canvas.paste(tile, &bytemuck::pod_collect_to_vec(light), intensity);
+            left.remove(at);
+        }
+        fits
+    }
+
     /// The exposed light of the tiles so far, before any glare. For a crop it has a margin.
     pub fn light(&mut self) -> &Raster<Linear> {
         &self.painting.canvas.get_mut().unwrap_or_else(PoisonError::into_inner).light

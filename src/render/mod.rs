@@ -9,11 +9,13 @@ mod develop;
 mod device;
 mod error;
 mod flow;
+mod helper;
 mod job;
 mod layers;
 mod lighting;
 mod meter;
 mod movie;
+mod outlines;
 mod photometry;
 mod picks;
 mod picture;
@@ -34,12 +36,14 @@ pub use crate::observer::Totals;
 pub(crate) use beam_map::BeamMap;
 pub use device::Device;
 pub use error::RenderError;
+pub use helper::Helper;
 pub use job::Job;
 pub use layers::{Layers, StMap, fates, fates_on};
 #[cfg(feature = "terminal")]
 pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
 pub use movie::Movie;
+pub use outlines::{Outline, outlines};
 pub use photometry::Unobservable;
 pub use picks::{Layer, Picks};
 pub use picture::{Codes, Picture};
@@ -50,6 +54,8 @@ use crate::camera::Projection;
 pub use crate::lanes::gpu::Usage;
 #[cfg(feature = "gpu")]
 pub use crate::lanes::gpu::driver::{Adapter, Handicap};
+#[cfg(all(feature = "gpu", target_family = "wasm"))]
+pub use crate::lanes::gpu::waiting::Waiter;
 use crate::raster::{Cutout, Region};
 use crate::scene::Scene;
 use shutter::Shutter;
@@ -109,8 +115,9 @@ impl Options<'_> {
 }
 
 /// How light is scaled.
-#[derive(Clone, Copy)]
-pub(crate) struct Exposure {
+#[derive(Clone, Copy, Debug)]
+pub struct Exposure {
+    /// Each doubles it. They include any compensation.
     pub stops: f64,
     /// The intensity, in janskys per steradian, that has the light 1 at 0 stops. Without it,
     /// that is the picture's greatest.
@@ -203,10 +210,21 @@ impl<'a> Renderer<'a> {
 
     /// Begins the picture on the CPU, for a host that takes it on a tile at a time.
     pub fn start(&self) -> Result<Job<'a>, RenderError> {
-        Job::new(self.clone().on(&Device::default()), None, self.exposure()?)
+        self.start_with(self.exposure()?)
     }
 
-    fn exposure(&self) -> Result<Exposure, RenderError> {
+    /// The same with an exposure that is known already.
+    pub fn start_with(&self, exposure: Exposure) -> Result<Job<'a>, RenderError> {
+        Job::new(self.clone().on(&Device::default()), None, exposure)
+    }
+
+    /// The whole picture, with such an exposure.
+    pub fn render_with(&self, exposure: Exposure) -> Result<Picture, RenderError> {
+        self.develop(None, exposure)
+    }
+
+    /// The scene's own exposure, or else the meter's.
+    pub fn exposure(&self) -> Result<Exposure, RenderError> {
         // The whole sky may have yet to be decoded, which takes one thread about as long as the meter does.
         let (stops, _) = rayon::join(
             || meter(&self.scene, &self.assets),

@@ -77,6 +77,11 @@ impl Movie {
         &self.assets
     }
 
+    /// Gives it assets that were loaded elsewhere, so that it need not load them again.
+    pub fn set_assets(&mut self, assets: &Assets) {
+        self.assets = assets.clone();
+    }
+
     /// The scene in the middle of a frame's exposure.
     pub fn scene(&self, frame: u32) -> Result<Scene, Report> {
         let [open, close] = self.animation.shutter(frame);
@@ -90,20 +95,10 @@ impl Movie {
         next: Option<u32>,
         options: Options,
     ) -> Result<Picture, RenderError> {
-        let scene = self.scene(frame)?;
-        let [open, close] = self.animation.shutter(frame);
-        let animation = self.animation.clone();
-        let during = move |part: f64| animation.scene_at(open + (close - open) * part);
-        let shutter = (close > open).then(|| Shutter::new(during).map(Arc::new)).transpose()?;
-        self.assets = self.assets.reload(&scene.look)?;
-        let exposure = self.exposure(&scene, open)?;
+        let renderer = self.renderer(frame, options)?;
+        let (scene, exposure) = (renderer.scene.clone(), self.exposure_of(frame)?);
         let next = next.map(|next| self.scene(next)).transpose()?;
 
-        let renderer = Renderer {
-            shutter: shutter.clone(),
-            soon: self.soon(open.midpoint(close), options),
-            ..Renderer::new(&scene, &self.assets).on(&self.device).with(options)
-        };
         self.kept.take_if(|map| !map.serves(&scene));
         let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
         let mut traced = 0;
@@ -111,8 +106,28 @@ impl Movie {
             traced = self.kept.insert(renderer.trace()).rays();
         }
         let picture = renderer.develop(self.kept.as_ref(), exposure)?;
-        shutter.as_deref().map(Shutter::check).transpose()?;
+        renderer.shutter.as_deref().map(Shutter::check).transpose()?;
         Ok(Picture { rays: traced + picture.rays, ..picture })
+    }
+
+    /// The renderer of a frame, with its shutter. It is to be given [that frame's exposure](Self::exposure_of).
+    pub fn renderer<'a>(
+        &mut self,
+        frame: u32,
+        options: Options<'a>,
+    ) -> Result<Renderer<'a>, RenderError> {
+        let (scene, [open, close]) = (self.scene(frame)?, self.animation.shutter(frame));
+        let animation = self.animation.clone();
+        let during = move |part: f64| animation.scene_at(open + (close - open) * part);
+        let shutter = (close > open).then(|| Shutter::new(during).map(Arc::new)).transpose()?;
+        self.assets = self.assets.reload(&scene.look)?;
+        let renderer = Renderer::new(&scene, &self.assets).on(&self.device).with(options);
+        Ok(Renderer { shutter, soon: self.soon(open.midpoint(close), options), ..renderer })
+    }
+
+    /// The exposure of a frame.
+    pub fn exposure_of(&mut self, frame: u32) -> Result<Exposure, RenderError> {
+        self.exposure(&self.scene(frame)?, self.animation.shutter(frame)[0])
     }
 
     /// Renders the start as a still, which is sharp and is metered on itself alone.

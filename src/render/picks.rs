@@ -78,8 +78,12 @@ impl FromStr for Picks {
             "all" => Some(Self::ALL.0),
             name => NAMES.iter().position(|known| *known == name).map(|index| 1 << index),
         };
-        let picks = list.split(',').try_fold(0, |picks, written| Some(picks | bits(written)?));
-        picks.map(Self).ok_or_else(|| format!("the layers are {}", NAMES.join(", ")))
+        let unknown = |written: &str| {
+            format!("{:?} is unknown; the layers are {}", written.trim(), NAMES.join(", "))
+        };
+        let add =
+            |picks: u16, written: &str| Ok(picks | bits(written).ok_or_else(|| unknown(written))?);
+        list.split(',').try_fold(0, add).map(Self)
     }
 }
 

@@ -121,6 +121,16 @@ impl Animation {
         self.dumps.as_ref().is_some_and(|dumps| dumps.files.len() > 1)
     }
 
+    /// The seconds at which it has keyframes, in order.
+    pub fn keyframes(&self) -> Vec<f64> {
+        let mut times = Vec::from_iter(
+            self.keyed.iter().flat_map(|keyed| &keyed.places).map(|(time, _)| *time),
+        );
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        times
+    }
+
     pub(super) fn keyed(&self, key: &str) -> Option<&Keyed> {
         self.keyed.iter().find(|keyed| keyed.key == key)
     }

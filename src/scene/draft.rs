@@ -9,12 +9,12 @@ use toml::{Table, Value};
 
 use super::dumps::Dumps;
 use super::keys::ROOT;
-use super::paths::{self, OBJECT};
+use super::paths::{self, KEYFRAME, OBJECT};
 use super::report::{Place, Problem, Report, span_of};
 use super::settings::{Backend, Settings};
 use super::spelling::{fold, syntax_help};
 use super::{BuiltIn, Scene, built_in, check, tidy};
-use crate::input::{FileSystem, read_at_most};
+use crate::input::{FileSystem, Resolver, read_at_most};
 use crate::numbered::Numbered;
 
 /// The most bytes in a scene file.
@@ -102,10 +102,17 @@ impl Draft {
         let note = format!("in the setting {key}={value}");
         let refuse =
             |problem: Problem| Report::new(Level::ERROR, &problem, Place::Elsewhere(note.clone()));
-        if let [table, called, name] = Vec::from_iter(key.splitn(3, '.').map(str::trim))[..]
-            && fold(table) == OBJECT
-        {
-            return self.set_on_object(called, name, value).map_err(refuse);
+        match Vec::from_iter(key.splitn(3, '.').map(str::trim))[..] {
+            [table, called, name] if fold(table) == OBJECT => {
+                return self.set_on_object(called, name, value).map_err(refuse);
+            }
+            [table, called, name] if fold(table) == KEYFRAME => {
+                let index = paths::keyframe_number(&self.table, called).map_err(refuse)? - 1;
+                let mut keyframes = self.table[KEYFRAME].clone();
+                keyframes[index].as_table_mut().map(|keyframe| keyframe.insert(name.into(), value));
+                return self.set(KEYFRAME, keyframes);
+            }
+            _ => {}
         }
         let nest =
             |value, name: &str| Value::Table(Table::from_iter([(name.trim().into(), value)]));
@@ -127,19 +134,39 @@ impl Draft {
     /// The value of a key: as it is given, or else its default, if it has one. A whole table has none.
     pub fn value(&self, key: &str) -> Result<Option<Value>, Report> {
         let key = paths::tidy(&self.table, key).map_err(Problem::into_report)?;
-        if self.get(&key).is_some() || !key.contains('.') {
-            return Ok(self.get(&key).cloned());
+        Ok(if key.contains('.') {
+            paths::get(&self.values(), &key).cloned()
+        } else {
+            self.get(&key).cloned()
+        })
+    }
+
+    /// Those of all keys, even in tables that it has not.
+    pub fn values(&self) -> Table {
+        let Ok(settings) = self.settings() else { return self.table.clone() };
+        let [mut values, own] =
+            [settings.filled(), settings].map(|all| Table::try_from(all).unwrap_or_default());
+        for (name, value) in own.into_iter().chain(self.table.clone()) {
+            match (values.get_mut(&name), value) {
+                (Some(Value::Table(table)), Value::Table(members)) => table.extend(members),
+                (Some(Value::Array(tables)), Value::Array(given)) => {
+                    let pairs = tables.iter_mut().zip(given).filter_map(|(table, given)| {
+                        table.as_table_mut().zip(given.try_into::<Table>().ok())
+                    });
+                    pairs.for_each(|(table, members)| table.extend(members));
+                }
+                (_, value) => drop(values.insert(name, value)),
+            }
         }
-        let settings = self.settings().map_err(|problem| self.error(&problem))?;
-        let within =
-            |settings: &Settings| paths::get(&Table::try_from(settings).ok()?, &key).cloned();
-        Ok(within(&settings).or_else(|| within(&settings.filled())))
+        values
     }
 
     /// Takes away a key, a table or an object, and returns whether it was given.
     pub fn unset(&mut self, key: &str) -> Result<bool, Report> {
         let key = paths::tidy(&self.table, key).map_err(Problem::into_report)?;
-        Ok(paths::remove(&mut self.table, &key).is_some())
+        let was_given = paths::remove(&mut self.table, &key).is_some();
+        self.table.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
+        Ok(was_given)
     }
 
     /// The number after the last object's adds one.
@@ -189,12 +216,22 @@ impl Draft {
                 .help("write it as table.key=value, such as camera.r=12");
             return Err(problem.into_report());
         };
-        self.set(key, value.trim().parse().unwrap_or_else(|_| Value::from(value.trim())))
+        self.set(key, Self::typed(value))
+    }
+
+    /// The value that was typed so: TOML, or else a bare string.
+    pub fn typed(value: &str) -> Value {
+        value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()))
     }
 
     /// The scene, if it is possible. It leaves out any keyframes: see [`Animation`](super::Animation).
     pub fn check(&self) -> Result<Scene, Report> {
-        self.scene().map_err(|problem| self.error(&problem))
+        self.check_from(&FileSystem)
+    }
+
+    /// The same for a scene whose files are not the machine's.
+    pub fn check_from(&self, files: &dyn Resolver) -> Result<Scene, Report> {
+        self.scene(files).map_err(|problem| self.error(&problem))
     }
 
     /// Whether it says anything of how it changes with time.
@@ -222,9 +259,9 @@ impl Draft {
         still
     }
 
-    pub(super) fn scene(&self) -> Result<Scene, Problem> {
+    pub(super) fn scene(&self, files: &dyn Resolver) -> Result<Scene, Problem> {
         let mut settings = self.settings()?;
-        Dumps::find(&settings, self.folder(), &FileSystem, 1)?
+        Dumps::find(&settings, self.folder(), files, 1)?
             .inspect(|dumps| dumps.apply(0.0, &mut settings));
         check::scene(&settings, self.folder())
     }
@@ -233,7 +270,8 @@ impl Draft {
         &mut self.table
     }
 
-    pub(super) fn table(&self) -> &Table {
+    /// The keys that it gives, as the manual spells them.
+    pub fn table(&self) -> &Table {
         &self.table
     }
 

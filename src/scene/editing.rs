@@ -8,7 +8,7 @@ use super::flight::Flight;
 use super::rewriting::{replace, spelled};
 use super::settings::{Projection, Settings};
 use super::steering::FRAMING;
-use super::{Animation, Draft, Problem, Report, paths};
+use super::{Animation, Problem, Report, View, paths};
 use crate::lanes::math;
 
 /// A keyframe that is added at the end of a film comes this many seconds after the last.
@@ -20,14 +20,14 @@ const OTHERS: [&str; 2] = ["black_hole.spin", "film.compensation"];
 impl Animation {
     /// The film with a `view` as a keyframe, its text, and the second of that keyframe.
     ///
-    /// That is the frame at `seconds`. But at the camera's last keyframe or after it, in a film whose length is not given,
+    /// That is the view's own frame. But at the camera's last keyframe or after it, in a film whose length is not given,
     /// it is four seconds after that one. The new text is taken to be in this `file`.
     pub fn with_keyframe(
         &self,
-        view: &Draft,
-        seconds: f64,
+        view: &View,
         file: Option<PathBuf>,
     ) -> Result<(Self, String, f64), Report> {
+        let (seconds, files, view) = (view.seconds, &*view.files, &view.draft);
         let refuse = |problem: Problem| self.written.error(&problem);
         if self.camera_move.is_some() {
             return Err(refuse(Problem::new(
@@ -78,7 +78,7 @@ impl Animation {
             put(&mut document, time, self.fps(), &values);
         }
         let text = document.to_string();
-        Ok((Self::new(&self.written.rewritten(&text, file)?)?, text, time))
+        Ok((Self::from_files(&self.written.rewritten(&text, file)?, files)?, text, time))
     }
 }
 
@@ -101,7 +101,7 @@ fn put(document: &mut DocumentMut, time: f64, fps: f64, values: &[(&str, f64)]) 
             .and_then(|at| at.as_float().or(at.as_integer().map(|at| at as f64)));
         written.is_some_and(|written| (written - time).abs() * fps < 0.5)
     };
-    let name = spelled(document.as_table(), "keyframe");
+    let name = spelled(document.as_table(), paths::KEYFRAME);
     let list = document.entry(&name).or_insert(ArrayOfTables::new().into());
     let keyframe = |list: &Item| {
         (0..).map_while(|index: usize| list.get(index)?.as_table_like()).position(is_then)

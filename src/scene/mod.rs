@@ -24,18 +24,20 @@ mod spelling;
 mod steering;
 mod tidy;
 mod track;
+mod view;
 mod warnings;
 
 pub use animation::Animation;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use draft::Draft;
 pub(crate) use frame_rate::ntsc_numerator;
-pub use keys::schema;
+pub use keys::{Key, schema};
 pub use moves::MoveFormat;
 pub use provenance::same_meaning;
 use report::Problem;
 pub use report::{Position, Report, printable};
 pub use settings::{ColorSpace, Compression, Mp4Codec, Output, ProRes};
+pub use view::{Change, View};
 
 use std::ops::Deref;
 
@@ -117,6 +119,11 @@ impl Scene {
 
     pub(crate) fn with_size(&self, size: Size) -> Self {
         self.changed(|scene| scene.optics.size = size)
+    }
+
+    /// The same in a picture of another size, with few enough rays for one that is moving.
+    pub fn rough(&self, size: Size) -> Self {
+        self.changed(|scene| (scene.optics.size, scene.sampling) = (size, Sampling::Quick))
     }
 
     /// The same scene in another picture, through a wider or a narrower lens of the same kind.

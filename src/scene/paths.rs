@@ -8,6 +8,7 @@ use super::spelling::{closest, fold};
 use super::tidy::unknown;
 
 pub const OBJECT: &str = "object";
+pub const KEYFRAME: &str = "keyframe";
 
 /// The value at a path, in which the tables of a list are counted from 1.
 pub fn get<'a>(scene: &'a Table, path: &str) -> Option<&'a Value> {
@@ -51,10 +52,23 @@ pub fn tidy(scene: &Table, written: &str) -> Result<String, Problem> {
             && let Some(called) = names.next()
         {
             path += &format!("{}.", object_number(scene, called, OBJECT)?);
+        } else if key.repeats
+            && let Some(called) = names.next()
+        {
+            path += &format!("{}.", keyframe_number(scene, called)?);
         }
     }
     path.pop();
     Ok(path)
+}
+
+/// The number of a keyframe that the scene has, as it was written.
+pub fn keyframe_number(scene: &Table, called: &str) -> Result<usize, Problem> {
+    let count = scene.get(KEYFRAME).and_then(Value::as_array).map_or(0, Vec::len);
+    called.parse().ok().filter(|number| (1..=count).contains(number)).ok_or_else(|| {
+        Problem::new(KEYFRAME, format!("there is no keyframe `{called}`"))
+            .help(format!("the scene has {count}, which are counted from 1"))
+    })
 }
 
 pub fn objects(scene: &Table) -> &[Value] {

@@ -34,16 +34,19 @@ fn merge(table: &mut dyn TableLike, old: &Table, new: &Table, is_root: bool) {
         let kept =
             table.get_mut(&own).zip(old.get(name)).and_then(|(item, old)| update(item, old, value));
         if kept.is_none() {
-            let item = Item::Value(written(value));
-            let with_header = |item: Item| {
-                item.into_table()
-                    .map(Item::Table)
-                    .or_else(|item| item.into_array_of_tables().map(Item::ArrayOfTables))
-            };
             table.insert(
                 &own,
-                if is_root { with_header(item).unwrap_or_else(|item| item) } else { item },
+                if is_root { with_header(written(value)) } else { written(value).into() },
             );
+        }
+    }
+}
+
+fn with_header(value: toml_edit::Value) -> Item {
+    match value {
+        toml_edit::Value::InlineTable(table) => table.into_table().into(),
+        other => {
+            Item::Value(other).into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables)
         }
     }
 }

@@ -7,10 +7,9 @@ use toml::{Table, Value};
 
 use super::Problem;
 use super::keys::{Key, ROOT};
+use super::paths::KEYFRAME;
 use super::settings::Hex;
 use super::spelling::{DECIMAL_POINT, FORWARD_SLASHES, closest, fold, with_slashes, without_comma};
-
-const KEYFRAME: &str = "keyframe";
 
 /// The tidy form of a table whose keys are `known`. `path` is its dotted name with a final dot.
 pub fn table(written: &Table, known: &Key, path: &str) -> Result<Table, Problem> {

@@ -255,7 +255,7 @@ fn a_keyframe_at_a_time_that_has_one_changes_it_in_whatever_form_it_was_written(
     ] {
         for seconds in [1.0, 3.0] {
             let (film, text, time) = animation(list, "")
-                .with_keyframe(&draft("camera.r=44 camera.roll=7"), seconds, None)
+                .with_keyframe(&view_at(&draft("camera.r=44 camera.roll=7"), seconds), None)
                 .unwrap();
             let at = |seconds: f64| *film.scene_at(seconds).unwrap().optics.camera.placement();
             assert!(time == seconds && text.contains("# mine"), "{text}");
@@ -383,4 +383,11 @@ fn inside_tmux_it_draws_half_blocks() {
     tmux("send-keys Up");
     eventually("the key", || tmux("capture-pane -p").contains("theta 78.0"));
     tmux("send-keys q");
+}
+
+fn view_at(draft: &kerr_render::scene::Draft, seconds: f64) -> kerr_render::scene::View {
+    let film = kerr_render::scene::Animation::new(draft).unwrap();
+    let mut view = kerr_render::scene::View::new(film.into(), 0.0).unwrap();
+    (view.draft, view.seconds) = (draft.clone(), seconds);
+    view
 }

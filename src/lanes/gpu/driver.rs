@@ -1,15 +1,14 @@
 //! GPUs as wgpu reaches them, within WebGPU's default limits.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use pollster::block_on;
 use wgpu::{BufferUsages, DeviceType, Features};
 
 use super::memory::{
     ASSETS, BANK_WORDS, Batch, Command, MAIL, PLANE_BANKS, READBACK, REPLIES, SHELVES,
 };
 use super::recorder::{Shader, UNIFORM_WORDS};
+use super::waiting::{self, block_on};
 use super::{Driver, Gpu};
 
 /// A buffer has a power of two of words, and at least this many.
@@ -46,7 +45,7 @@ impl Adapter {
         };
         let instance = wgpu::Instance::new(settings.with_env());
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-        let found = block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
+        let found = waiting::adapters(&instance).into_iter();
         let mut all: Vec<_> = found
             .map(|adapter| Self {
                 info: adapter.get_info(),
@@ -295,13 +294,9 @@ impl Driver for Wgpu {
 
     fn read(&mut self, words: &mut [u32]) -> Result<(), String> {
         let (buffer, size) = (self.bank(READBACK)?, bytes(words.len().max(1) as u32));
-        buffer.map_async(wgpu::MapMode::Read, ..size, drop);
-        // wgpu panics if the device is lost while it waits.
-        let waited = catch_unwind(AssertUnwindSafe(|| {
-            self.device.poll(wgpu::PollType::wait_indefinitely())
-        }));
+        let is_mapped = waiting::map(&self.device, buffer, size);
         self.check()?;
-        waited.map_err(|_| LOST)?.map_err(|error| error.to_string())?;
+        is_mapped.then_some(()).ok_or(LOST)?;
         let mapped = buffer.get_mapped_range(..size).map_err(|_| LOST)?;
         let read: &mut [u8] = bytemuck::cast_slice_mut(words);
         read.copy_from_slice(&mapped[..read.len()]);

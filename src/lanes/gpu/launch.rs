@@ -1,7 +1,9 @@
 //! One launch on a GPU: it is recorded, dispatched in parts that are short, and run again if it must be.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::bind::{Bindings, Pass};
 use super::memory::{Command, MAIL, READBACK, REPLIES};

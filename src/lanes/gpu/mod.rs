@@ -21,6 +21,9 @@ mod memory;
 mod pages;
 pub mod recorder;
 mod session;
+#[cfg(feature = "gpu")]
+#[cfg_attr(target_family = "wasm", path = "waiting_on_web.rs")]
+pub mod waiting;
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -96,7 +99,8 @@ impl Gpu {
 /// Whether launches on this thread go to a GPU.
 #[inline]
 pub fn is_active() -> bool {
-    IS_ACTIVE.get()
+    // A build that has no driver is then without the code that records each kernel.
+    cfg!(any(test, feature = "gpu")) && IS_ACTIVE.get()
 }
 
 /// Whether they go to one that has no `f64`.

@@ -47,12 +47,14 @@ impl<S: Simd> Singles<S> {
         }
     }
 
-    /// The index of the first lane, if those of a mask follow on from it, as they often do.
+    /// The index of the first lane, if those of a mask follow on from it, as they often do. An idle lane's −1 is the greatest
+    /// `usize` of WebAssembly, so no sum with an index may wrap.
     #[inline(always)]
     fn as_run(self, planes: &Slab, mask: SingleMask<S>) -> Option<usize> {
         let first = self.shared();
         let is_run = self.0.simd_eq(self.position(first).0) | !mask.0;
-        (is_run.all_true() && first + Self::LANES <= planes.stride as usize).then_some(first)
+        (is_run.all_true() && first.saturating_add(Self::LANES) <= planes.stride as usize)
+            .then_some(first)
     }
 }
 
@@ -143,7 +145,9 @@ impl<S: Simd> Real for Singles<S> {
     fn collect<B: Bundle<V = Self>>(self, planes: &Slab) -> B {
         let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
         let first = self.shared();
-        if self.0.simd_eq(self.position(first).0).all_true() && first + Self::LANES <= stride {
+        if self.0.simd_eq(self.position(first).0).all_true()
+            && first.saturating_add(Self::LANES) <= stride
+        {
             return self.load(planes, first);
         }
         let (Some(last), Some(all)) =

@@ -3,17 +3,22 @@
 use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
+use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::settings::Settings;
 use super::spelling::{closest, fold};
 
 /// One key, or one table of them.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Key {
+    /// Its name within its table.
     pub name: String,
+    /// What it means.
+    pub help: String,
     /// What it was read from, for the reference.
     #[cfg(test)]
+    #[serde(skip)]
     schema: Json,
     /// The keys in it, if it is a table.
     pub members: Vec<Key>,
@@ -21,9 +26,13 @@ pub struct Key {
     words: Vec<(String, String)>,
     /// The least and the greatest number that it takes.
     pub range: Option<[f64; 2]>,
+    /// Whether that must be a whole one.
     pub whole: bool,
+    /// Whether it takes true and false.
     pub takes_flag: bool,
+    /// Whether it takes a file's name.
     pub takes_path: bool,
+    /// Whether it takes any text.
     pub takes_text: bool,
     /// How many colors it takes at the most, if it takes any. Several are a list.
     pub colors: Option<usize>,
@@ -31,6 +40,8 @@ pub struct Key {
     pub takes_ratio: bool,
     /// Whether it is a list of tables.
     pub repeats: bool,
+    /// Whether it can be absent, with no default.
+    pub optional: bool,
     /// The one key of each inline table that it takes in place of a word, and what that means.
     pub inline: Vec<(String, String)>,
 }
@@ -46,7 +57,7 @@ pub fn schema() -> Json {
 
 impl Key {
     fn new(name: &str, schema: &Json) -> Self {
-        let mut key = Self { name: name.into(), ..Self::default() };
+        let mut key = Self { name: name.into(), help: doc(schema), ..Self::default() };
         #[cfg(test)]
         {
             key.schema = schema.clone();
@@ -62,6 +73,7 @@ impl Key {
             schema["type"] == kind
                 || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
         };
+        self.optional |= is("null");
         if schema["format"] == "color" || schema["items"]["format"] == "color" {
             self.colors = Some(schema["maxItems"].as_u64().unwrap_or(1) as usize);
             return;
@@ -94,12 +106,18 @@ impl Key {
         self.members.iter().find(|member| fold(&member.name) == fold(name))
     }
 
+    /// The tables of a scene.
+    pub fn tables() -> &'static [Key] {
+        &ROOT.members
+    }
+
     /// The key at a dotted path, in which a list of tables is followed by the number of one.
     pub fn at(path: &str) -> Option<&'static Key> {
         let mut names = path.split('.').filter(|name| name.parse::<usize>().is_err());
         names.try_fold(&*ROOT, |table, name| table.member(name))
     }
 
+    /// The words that it takes.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(|(word, _)| word.as_str())
     }

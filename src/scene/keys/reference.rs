@@ -1,6 +1,6 @@
 //! The reference to all keys in `docs/scene.md`, and the test that keeps it the code's own.
 
-use super::{Key, ROOT, doc, number};
+use super::{Key, ROOT, number};
 
 const MARK: &str = "<!-- The rest is made from src/scene/settings by a test. -->\n";
 
@@ -12,13 +12,13 @@ fn row(key: &Key) -> String {
     let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
     let forms: String =
         words.chain(key.inline.iter().map(|(_, doc)| format!("<br>{doc}"))).collect();
-    format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, doc(&key.schema))
+    format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.help)
 }
 
 fn section(table: &Key) -> String {
     let heading = "| key | default | range | meaning |\n| --- | --- | --- | --- |";
     let rows: String = table.members.iter().map(row).collect();
-    format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), doc(&table.schema))
+    format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), table.help)
 }
 
 /// To write it anew, run this test with `UPDATE_DOCS=1`.

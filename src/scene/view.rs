@@ -1,11 +1,13 @@
-//! The scene that the preview shows, as its user and time change it. Every change goes through the
+//! The scene that a live view shows, as its user and time change it. Every change goes through the
 //! scene's own checks, so none can make it impossible.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::{Animation, Draft, Key, Parts, Report, Scene};
+use crate::input::{FileSystem, Resolver};
 use crate::kerr::GasFlow;
 use crate::lanes::math;
-use crate::scene::{Animation, Draft, Parts, Report, Scene};
 use crate::shade::Shifts;
 use crate::trace::Method;
 
@@ -22,6 +24,7 @@ const MOST_SPIN: f64 = 0.999;
 
 /// A change to the scene. Numbers are steps of a key, and may be negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each is a key of the preview")]
 pub enum Change {
     Azimuth(f64),
     Tilt(f64),
@@ -40,32 +43,48 @@ pub enum Change {
 /// A scene that is possible, the draft that it came from, and any film that it is a moment of.
 #[derive(Clone)]
 pub struct View {
+    /// The still that it is.
     pub draft: Draft,
+    /// The same, checked.
     pub scene: Scene,
-    /// The film, unless the user has taken over from it, and how many seconds into it this is.
+    /// The film, unless the user has taken over from it.
     pub film: Option<Rc<Animation>>,
+    /// How far into that film it is.
     pub seconds: f64,
+    pub(super) files: Arc<dyn Resolver>,
 }
 
 impl View {
     /// The view at a moment. Only a scene that speaks of time is played as a film.
     pub fn new(animation: Rc<Animation>, seconds: f64) -> Result<Self, Report> {
+        Self::from_files(animation, seconds, Arc::new(FileSystem))
+    }
+
+    /// The same for a scene whose files are not the machine's.
+    pub fn from_files(
+        animation: Rc<Animation>,
+        seconds: f64,
+        files: Arc<dyn Resolver>,
+    ) -> Result<Self, Report> {
         let (draft, scene) = (animation.draft_at(seconds)?, animation.scene_at(seconds)?);
         Ok(Self {
             draft,
             scene,
             film: animation.draft().is_animated().then_some(animation),
             seconds,
+            files,
         })
+    }
+
+    fn at(&self, animation: Rc<Animation>, seconds: f64) -> Result<Self, Report> {
+        Self::from_files(animation, seconds, self.files.clone())
     }
 
     /// The view some seconds later: the film's, or else with the disk turned and the camera `circling`.
     pub fn later(&self, seconds: f64, circling: bool) -> Result<Self, Report> {
         if let Some(animation) = &self.film {
-            return Self::new(
-                animation.clone(),
-                (self.seconds + seconds).rem_euclid(animation.duration()),
-            );
+            return self
+                .at(animation.clone(), (self.seconds + seconds).rem_euclid(animation.duration()));
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
@@ -74,15 +93,15 @@ impl View {
         let turn = if circling { CIRCLING * seconds } else { 0.0 };
         let mut later = self.clone();
         // This fails only when time has run to the end of its range, where it can stay.
-        let _ = later.set("camera.time", look.time + orbit / INNER_ORBIT * seconds);
-        later.set("camera.phi", (look.azimuth.0 + turn).rem_euclid(360.0))?;
+        let _ = later.set("camera.time", to_millionths(look.time + orbit / INNER_ORBIT * seconds));
+        later.set("camera.phi", to_millionths((look.azimuth.0 + turn).rem_euclid(360.0)))?;
         Ok(later)
     }
 
     /// The view at the start of the film, or else at the time that is `written`.
     pub fn rewound(&self, written: &Scene) -> Result<Self, Report> {
         if let Some(animation) = &self.film {
-            return Self::new(animation.clone(), 0.0);
+            return self.at(animation.clone(), 0.0);
         }
         let mut start = self.clone();
         start.set("camera.time", written.look.time).map(|()| start)
@@ -110,13 +129,21 @@ impl View {
 
     /// Sets a key, unless that makes the scene impossible. Setting one that a film drives takes
     /// over from the film, at the moment that it has reached.
-    fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
+    pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
         let film = self.film.as_ref().filter(|animation| !animation.drives(key));
         let mut draft = film.map_or(&self.draft, |animation| animation.draft()).clone();
         draft.set(key, value)?;
         *self = match film {
-            Some(_) => Self::new(Animation::new(&draft)?.into(), self.seconds)?,
-            None => Self { scene: draft.check()?, draft, film: None, seconds: self.seconds },
+            Some(_) => {
+                self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
+            }
+            None => Self {
+                scene: draft.check_from(&*self.files)?,
+                draft,
+                film: None,
+                seconds: self.seconds,
+                files: self.files.clone(),
+            },
         };
         Ok(())
     }
@@ -179,17 +206,26 @@ impl View {
         self.set(key, (angle * 1e9).round() / 1e9)
     }
 
-    /// Moves a number toward a goal, and stops at the last possible value on the way.
-    fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
-        let refusal = self.set(key, rounded(goal));
-        while refusal.is_err()
-            && (goal - from).abs() > 1e-3 * (goal.abs().max(from.abs())).max(1e-6)
+    /// Moves a number toward a goal, and stops at the last possible value on the way. If that is short of it, it says why.
+    pub fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
+        let (refusal, is_whole) =
+            (self.set(key, rounded(goal)), Key::at(key).is_some_and(|key| key.whole));
+        let near_enough = |from: f64, goal: f64| {
+            (1e-3 * goal.abs().max(from.abs()).max(1e-6)).max(is_whole.into())
+        };
+        while refusal.is_err() && (goal - from).abs() > near_enough(from, goal) && goal.is_finite()
         {
-            let middle = rounded((from + goal) / 2.0);
+            let middle = rounded(from.midpoint(goal));
+            let middle = if is_whole { middle.round() } else { middle };
             *if self.set(key, middle).is_ok() { &mut from } else { &mut goal } = middle;
         }
         refusal
     }
+}
+
+/// A sum of many small steps keeps this much, and no dust.
+fn to_millionths(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
 }
 
 /// Five significant digits, so that a saved scene is pleasant to read.

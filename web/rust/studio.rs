@@ -1,0 +1,244 @@
+//! The scene on the page. Its text is the whole truth, and each control changes that.
+//!
+//! The one exception is a view that has strayed from the text: one that is turning by itself, or that has left its film.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use kerr_render::camera::Projection;
+use kerr_render::raster::Size;
+use kerr_render::scene::{Animation, Change, Draft, Key, Report, View};
+use kerr_render::shade::Shifts;
+use kerr_render::trace::Method;
+use serde_json::json;
+use toml::{Table, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::files::Files;
+use crate::problem::{Problem, Result};
+use crate::ray;
+
+/// A frame that is at least this wide for its height loses little in a wider window.
+const WIDE: f64 = 1.5;
+
+/// A scene that is possible, at one moment. A change that is thrown back has still gone as far as it could.
+#[wasm_bindgen]
+pub struct Studio {
+    text: String,
+    film: Rc<Animation>,
+    written: View,
+    strayed: Option<View>,
+}
+
+#[wasm_bindgen]
+impl Studio {
+    /// The scene in a text, at a frame of any film, or as near to that as it has.
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: String, frame: u32) -> Result<Studio> {
+        let draft = Draft::parse(&text)?;
+        let film = Rc::new(Animation::from_files(&draft, &Files)?);
+        let frame = if draft.is_animated() { frame.clamp(1, film.frames()) } else { 1 };
+        let mut written = View::from_files(film.clone(), film.shutter(frame)[0], Arc::new(Files))?;
+        if written.film.is_none() {
+            written.draft = draft;
+        }
+        Ok(Self { text, film, written, strayed: None })
+    }
+
+    /// Goes to a frame of its film.
+    pub fn seek(&mut self, frame: u32) -> Result<()> {
+        let seconds = self.film.shutter(frame.clamp(1, self.film.frames()))[0];
+        if self.is_film() {
+            (self.written, self.strayed) =
+                (View::from_files(self.film.clone(), seconds, Arc::new(Files))?, None);
+        }
+        Ok(())
+    }
+
+    /// Lets a still's disk turn and its camera circle, for some seconds.
+    pub fn drift(&mut self, seconds: f64) -> Result<()> {
+        self.strayed = Some(self.view().later(seconds, true)?);
+        Ok(())
+    }
+
+    /// Writes down where that has led.
+    pub fn settle(&mut self) -> Result<()> {
+        match self.strayed.take_if(|_| self.written.film.is_none()) {
+            Some(view) => self.adopt(&view),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes up a view that had left the film, given its text.
+    pub fn stray(&mut self, text: String) -> Result<()> {
+        let mut view = Self::new(text, 1)?.written;
+        view.seconds = self.written.seconds;
+        self.strayed = Some(view);
+        Ok(())
+    }
+
+    /// Moves the camera by some steps of the preview's keys. A film's camera leaves its film.
+    pub fn steer(&mut self, way: &str, steps: f64) -> Result<()> {
+        let change = match way {
+            "azimuth" => Change::Azimuth(steps),
+            "tilt" => Change::Tilt(steps),
+            "yaw" => Change::Yaw(steps),
+            "pitch" => Change::Pitch(steps),
+            "distance" => Change::Distance(steps),
+            _ => Change::Field(steps),
+        };
+        let written = self.written.scene.clone();
+        self.edit(self.is_film(), |view| view.change(change, &written))
+    }
+
+    /// Switches "lensing" or "shifts" off or on.
+    pub fn switch(&mut self, what: &str) -> Result<()> {
+        let (change, written) = (
+            if what == "lensing" { Change::Lensing } else { Change::Shifts },
+            self.written.scene.clone(),
+        );
+        self.edit(false, |view| view.change(change, &written))
+    }
+
+    /// Gives a key the value that was typed. A number goes as far toward that as it can.
+    pub fn set(&mut self, key: &str, typed: &str) -> Result<()> {
+        let is_text = Key::at(key).is_some_and(|key| key.takes_text || key.takes_path);
+        let value = if is_text { typed.trim().into() } else { Draft::typed(typed) };
+        let number =
+            |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        self.edit(self.is_film() && self.film.drives(key), |view| {
+            let from = view.draft.value(key).ok().flatten().as_ref().and_then(number);
+            view.set(key, value.clone()).or_else(|refusal| match from.zip(number(&value)) {
+                Some((from, goal)) => view.slide(key, from, goal),
+                None => Err(refusal),
+            })
+        })
+    }
+
+    /// Takes away a key, a table or an object.
+    pub fn unset(&mut self, key: &str) -> Result<()> {
+        self.settle()?;
+        let mut draft = self.film.draft().clone();
+        draft.unset(key)?;
+        self.rewrite(draft.to_text())
+    }
+
+    /// Its text if a file were given to a key. A new panorama does not get the brightness that suited the old.
+    #[wasm_bindgen(js_name = textWithFile)]
+    pub fn text_with_file(&self, key: &str, name: &str) -> Result<String> {
+        let mut draft = self.film.draft().clone();
+        draft.set(key, name)?;
+        if key == "sky.texture" {
+            draft.unset("sky.brightness")?;
+        }
+        Ok(draft.to_text())
+    }
+
+    /// Adds the view as a keyframe, and goes there. A still's first one begins its film.
+    #[wasm_bindgen(js_name = addKeyframe)]
+    pub fn add_keyframe(&mut self) -> Result<()> {
+        self.settle()?;
+        if !self.is_film() {
+            let mut draft = self.film.draft().clone();
+            draft.set("keyframe", vec![Table::from_iter([("time".into(), 0.into())])])?;
+            return self.rewrite(draft.to_text());
+        }
+        let (film, text, seconds) = self.film.with_keyframe(self.view(), None)?;
+        *self = Self::new(text, (seconds * film.fps()).round() as u32 + 1)?;
+        Ok(())
+    }
+
+    /// What changes as it plays.
+    pub fn moment(&self) -> String {
+        let (view, is_on_film) = (self.view(), self.is_film() && self.strayed.is_none());
+        let text =
+            self.strayed.as_ref().map_or_else(|| self.text.clone(), |view| view.draft.to_text());
+        let (size, placement) = (view.scene.optics.size, view.scene.optics.camera.placement());
+        let is_flat =
+            matches!(placement.projection, Projection::Perspective(_) | Projection::Distant(_));
+        json!({
+            "text": text,
+            "frame": is_on_film.then(|| self.frame()),
+            "size": [size.width, size.height],
+            "fills": is_flat && view.scene.telescope().is_none() && size.width as f64 >= WIDE * size.height as f64,
+        })
+        .to_string()
+    }
+
+    /// All else that the page shows.
+    pub fn state(&self) -> String {
+        let (View { draft, scene, .. }, film) = (self.view(), &self.film);
+        let mut values = draft.values();
+        // A still has nothing of time.
+        values.extend(
+            film.draft()
+                .values()
+                .into_iter()
+                .filter(|(name, _)| ["animation", "move"].contains(&name.as_str())),
+        );
+        let timing = json!({ "frames": film.frames(), "fps": film.fps(), "frame": self.frame(), "keyframes": film.keyframes() });
+        json!({
+            "text": self.text,
+            "values": values,
+            "given": film.draft().table(),
+            "warnings": Vec::from_iter(film.warnings().into_iter().map(Problem::from)),
+            "files": Vec::from_iter(film.inputs().iter().filter_map(|path| Path::file_name(path)?.to_str())),
+            "film": self.is_film().then_some(timing),
+            "strayed": self.is_film() && self.strayed.is_some(),
+            "distant": scene.optics.camera.is_distant(),
+            "lensing": scene.optics.method != Method::Flat,
+            "shifts": scene.look.shifts != Shifts::None,
+        })
+        .to_string()
+    }
+
+    /// The ray through a place in a picture of this size.
+    pub fn ray(&self, width: usize, height: usize, across: f64, down: f64) -> String {
+        json!(ray::describe(&self.view().scene, Size { width, height }, [across, down])).to_string()
+    }
+}
+
+impl Studio {
+    fn view(&self) -> &View {
+        self.strayed.as_ref().unwrap_or(&self.written)
+    }
+
+    fn is_film(&self) -> bool {
+        self.written.film.is_some()
+    }
+
+    fn frame(&self) -> u32 {
+        (self.written.seconds * self.film.fps()).round() as u32 + 1
+    }
+
+    /// Makes a change in the text and in any strayed view, or if it `leaves_film` only in such a view.
+    fn edit(
+        &mut self,
+        leaves_film: bool,
+        change: impl Fn(&mut View) -> std::result::Result<(), Report>,
+    ) -> Result<()> {
+        self.settle()?;
+        if leaves_film {
+            let view = self.strayed.get_or_insert_with(|| self.written.clone());
+            view.film = None;
+            return Ok(change(view)?);
+        }
+        let mut view = self.written.clone();
+        let outcome = change(&mut view);
+        self.adopt(&view)?;
+        self.strayed.iter_mut().for_each(|view| drop(change(view)));
+        Ok(outcome?)
+    }
+
+    fn adopt(&mut self, view: &View) -> Result<()> {
+        let text = view.film.as_ref().map_or(&view.draft, |film| film.draft()).to_text();
+        *self = Self { strayed: self.strayed.clone(), ..Self::new(text, self.frame())? };
+        Ok(())
+    }
+
+    fn rewrite(&mut self, text: String) -> Result<()> {
+        *self = Self::new(text, self.frame())?;
+        Ok(())
+    }
+}

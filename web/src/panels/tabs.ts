@@ -1,0 +1,47 @@
+// The panel beside the picture, which shows one section at a time.
+
+import { byId } from "../dom";
+
+export type Section = "scenes" | "adjust" | "text" | "why" | "save";
+
+export class Tabs {
+  shown: Section | null = null;
+  readonly #buttons = [...document.querySelectorAll<HTMLButtonElement>("[data-panel]")];
+  readonly #listeners = new Map<Section, () => void>();
+
+  constructor() {
+    for (const button of this.#buttons) {
+      const section = button.dataset.panel as Section;
+      button.addEventListener("click", () => {
+        this.show(section === this.shown ? null : section);
+        if (this.shown) byId("heading").focus();
+      });
+    }
+    byId("close").addEventListener("click", () => this.#close());
+    document.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && !event.defaultPrevented) this.#close();
+    });
+  }
+
+  /** Calls a listener whenever a section comes into view. */
+  onShow(section: Section, listener: () => void): void {
+    this.#listeners.set(section, listener);
+  }
+
+  show(section: Section | null): void {
+    this.shown = section;
+    byId("panel").hidden = !section;
+    for (const button of this.#buttons) {
+      const isShown = button.dataset.panel === section;
+      button.ariaExpanded = String(isShown);
+      byId(button.dataset.panel ?? "").hidden = !isShown;
+      if (isShown) byId("heading").textContent = button.textContent;
+    }
+    if (section) this.#listeners.get(section)?.();
+  }
+
+  #close(): void {
+    this.#buttons.find((button) => button.dataset.panel === this.shown)?.focus();
+    this.show(null);
+  }
+}

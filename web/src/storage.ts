@@ -1,0 +1,48 @@
+// What outlasts a reload. It stays in this browser.
+
+import { createStore, del, entries, set } from "idb-keyval";
+
+import { tell } from "./notice";
+import type { Kept } from "./scene";
+
+export interface Work extends Kept {
+  playing: boolean;
+}
+
+// Several copies of the studio may be on one host.
+const NAME = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
+const FULL = "This browser will not keep your work over a reload. Save it before you leave.";
+const files = createStore(NAME, "files");
+let isTold = false;
+
+function lost(): void {
+  if (!isTold) tell(FULL);
+  isTold = true;
+}
+
+/** A tab has its own, and a new one starts from the latest. */
+export function lastWork(): Work | null {
+  try {
+    return JSON.parse(
+      sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? "null",
+    ) as Work | null;
+  } catch {
+    return null;
+  }
+}
+
+export function keepWork(work: Work): void {
+  try {
+    for (const store of [sessionStorage, localStorage]) store.setItem(NAME, JSON.stringify(work));
+  } catch {
+    lost();
+  }
+}
+
+export async function keptFiles(): Promise<Map<string, Uint8Array>> {
+  return new Map(await entries<string, Uint8Array>(files).catch(() => []));
+}
+
+export async function keepFile(name: string, bytes: Uint8Array | undefined): Promise<void> {
+  await (bytes ? set(name, bytes, files) : del(name, files)).catch(lost);
+}
