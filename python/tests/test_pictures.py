@@ -57,7 +57,8 @@ def test_frames_and_films_are_the_programs(program):
     scene = kr.Scene("orbit")
     for picture in scene.frames(SMALL, frames=range(3, 6)):
         assert_array_equal(picture.srgb, Image.open(f"theirs/{picture.frame}.png"))
-    for name in "#.png", "ours.gif", "ours.glb":
+    scene.save("ours.glb", SMALL)
+    for name in "#.png", "ours.gif":
         scene.save(name, SMALL, frames=[3, 4, 5])
     for ours, theirs in (
         ("4.png", "theirs/4.png"),
@@ -230,7 +231,15 @@ def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
         in_radians[name] = in_radians[name].to("rad")
     assert light_with({"stars.catalog": in_radians}) == approx(expected, rel=1e-3, abs=1e-4)
     held = kr.Scene({"stars.catalog": rows})["stars.catalog"]
-    for same in held, rows, rows.astype(object), table, table.as_array(), table.to_pandas(), dict(table.columns):
+    for same in (
+        held,
+        rows,
+        rows.astype(object),
+        table,
+        table.as_array(),
+        table.to_pandas(),
+        dict(table.columns),
+    ):
         assert_array_equal(light_with({"stars.catalog": same}), expected)
 
 

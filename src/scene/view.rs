@@ -208,7 +208,7 @@ impl View {
 
     /// Moves a number toward a goal, and stops at the last possible value on the way. If that is short of it, it says why.
     pub fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
-        let (refusal, is_whole) =
+        let (mut refusal, is_whole) =
             (self.set(key, rounded(goal)), Key::at(key).is_some_and(|key| key.whole));
         let near_enough = |from: f64, goal: f64| {
             (1e-3 * goal.abs().max(from.abs()).max(1e-6)).max(is_whole.into())
@@ -217,7 +217,10 @@ impl View {
         {
             let middle = rounded(from.midpoint(goal));
             let middle = if is_whole { middle.round() } else { middle };
-            *if self.set(key, middle).is_ok() { &mut from } else { &mut goal } = middle;
+            match self.set(key, middle) {
+                Ok(()) => from = middle,
+                nearer => (goal, refusal) = (middle, nearer),
+            }
         }
         refusal
     }

@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, Files};
 use crate::problem::{Problem, Result};
 
+/// WebAssembly has 4 GiB, in which this many million pixels can be developed and encoded.
+const MILLIONS: f64 = 100.0;
+const EXR_MILLIONS: f64 = 40.0;
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
@@ -67,6 +71,12 @@ impl Default for Props {
 impl Props {
     pub fn set_up(&mut self, json: &str) -> Result<Setup> {
         let shot: Shot = serde_json::from_str(json).map_err(Problem::new)?;
+        let most = if shot.purpose == Purpose::Exr { EXR_MILLIONS } else { MILLIONS };
+        if f64::from(shot.width) * f64::from(shot.height) > most * 1e6 {
+            return Err(Problem::new(format!(
+                "a browser has the memory for {most} million pixels of this; the program can make it"
+            )));
+        }
         let is_rough = shot.purpose == Purpose::Rough;
         let wanted = (
             shot.text.clone(),

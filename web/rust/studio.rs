@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use kerr_render::camera::Projection;
 use kerr_render::raster::Size;
-use kerr_render::scene::{Animation, Change, Draft, Key, Report, View};
+use kerr_render::scene::{Animation, Change, Draft, Key, Report, Scene, View};
 use kerr_render::shade::Shifts;
 use kerr_render::trace::Method;
 use serde_json::json;
@@ -21,6 +21,8 @@ use crate::ray;
 
 /// A frame that is at least this wide for its height loses little in a wider window.
 const WIDE: f64 = 1.5;
+/// A camera is elsewhere if it differs by this part of its radius, or by this many degrees.
+const ELSEWHERE: f64 = 1e-3;
 
 /// A scene that is possible, at one moment. A change that is thrown back has still gone as far as it could.
 #[wasm_bindgen]
@@ -119,19 +121,27 @@ impl Studio {
     /// Takes away a key, a table or an object.
     pub fn unset(&mut self, key: &str) -> Result<()> {
         self.settle()?;
-        let mut draft = self.film.draft().clone();
-        draft.unset(key)?;
-        self.rewrite(draft.to_text())
+        let without = |draft: &Draft| {
+            let mut draft = draft.clone();
+            draft.unset(key).map(|_| draft.to_text())
+        };
+        let strayed = self.strayed.as_ref().and_then(|view| without(&view.draft).ok());
+        self.rewrite(without(self.film.draft())?)?;
+        strayed.filter(|_| self.is_film()).map_or(Ok(()), |text| self.stray(text))
     }
 
-    /// Its text if a file were given to a key. A new panorama does not get the brightness that suited the old.
+    /// Gives a file to a key. A new panorama does not get the brightness that suited the old.
+    #[wasm_bindgen(js_name = useFile)]
+    pub fn use_file(&mut self, key: &str, name: &str) -> Result<()> {
+        self.edit(false, |view| view.set(key, name))?;
+        if key == "sky.texture" { self.unset("sky.brightness") } else { Ok(()) }
+    }
+
+    /// Its text if a file were given to a key.
     #[wasm_bindgen(js_name = textWithFile)]
     pub fn text_with_file(&self, key: &str, name: &str) -> Result<String> {
         let mut draft = self.film.draft().clone();
         draft.set(key, name)?;
-        if key == "sky.texture" {
-            draft.unset("sky.brightness")?;
-        }
         Ok(draft.to_text())
     }
 
@@ -145,6 +155,14 @@ impl Studio {
             return self.rewrite(draft.to_text());
         }
         let (film, text, seconds) = self.film.with_keyframe(self.view(), None)?;
+        let place = |scene: &Scene| *scene.optics.camera.placement();
+        let (wanted, found) = (place(&self.view().scene), place(&film.scene_at(seconds)?));
+        if (wanted.r / found.r - 1.0).abs().max((wanted.theta.0 - found.theta.0).abs()) > ELSEWHERE
+        {
+            return Err(Problem::new(
+                "gravity moves this camera here, so a keyframe can turn it and zoom it, but not move it",
+            ));
+        }
         *self = Self::new(text, (seconds * film.fps()).round() as u32 + 1)?;
         Ok(())
     }

@@ -5,6 +5,7 @@ import {
   history,
   historyField,
   historyKeymap,
+  invertedEffects,
   isolateHistory,
   redo,
   redoDepth,
@@ -14,7 +15,7 @@ import {
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState } from "@codemirror/state";
+import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -23,6 +24,13 @@ import type { Problem } from "./types";
 
 /** Marks a change that a control has made. */
 const byControl = Annotation.define<boolean>();
+
+/** The scene's name goes with its text, through Undo and Redo. */
+const rename = StateEffect.define<string>();
+const nameField = StateField.define<string>({
+  create: () => "",
+  update: (name, { effects }) => effects.findLast((effect) => effect.is(rename))?.value ?? name,
+});
 
 const colors = HighlightStyle.define([
   { tag: tags.comment, color: "#8f8a82" },
@@ -36,11 +44,14 @@ export class Editor {
   #gesture = "";
 
   /** It starts from a text, or from what it once `saved`. `typed` is told of each change that no control made. */
-  constructor(parent: Element, start: string | object, typed: (text: string) => void) {
+  constructor(parent: Element, name: string, start: string | object, typed: (text: string) => void) {
     const extensions = [
       history({
         joinToEvent: (change, isAdjacent) => isAdjacent || !!change.annotation(byControl),
       }),
+      nameField.init(() => name),
+      invertedEffects.of(({ effects, startState }) => effects.some((effect) => effect.is(rename)) ? [rename.of(startState.field(nameField))] : []),
+      EditorView.lineWrapping,
       keymap.of([...defaultKeymap, ...historyKeymap]),
       lintGutter(),
       lineNumbers(),
@@ -67,6 +78,10 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
+  get name(): string {
+    return this.#view.state.field(nameField);
+  }
+
   get canUndo(): boolean {
     return undoDepth(this.#view.state) > 0;
   }
@@ -88,9 +103,9 @@ export class Editor {
   }
 
   /** Changes only what differs. The quick changes of one `gesture` are undone together. */
-  write(text: string, gesture: string): void {
+  write(text: string, gesture: string, name = this.name): void {
     const old = this.text;
-    if (old === text) return;
+    if (old === text && name === this.name) return;
     const shorter = Math.min(old.length, text.length);
     let [from, kept] = [0, 0];
     while (from < shorter && old[from] === text[from]) from++;
@@ -99,6 +114,7 @@ export class Editor {
     this.#gesture = gesture;
     this.#view.dispatch({
       changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) },
+      effects: name === this.name ? [] : [rename.of(name)],
       annotations: [byControl.of(true), ...(isNew ? [isolateHistory.of("before")] : [])],
     });
   }

@@ -1,6 +1,6 @@
 // The files that the user opens or drops: scenes, and what scenes name.
 
-import { Studio, giveFile, keyOfFile } from "../pkg/kerr";
+import { giveFile, keyOfFile } from "../pkg/kerr";
 import type { Engine } from "./engine/engine";
 import { sentence, tell } from "./notice";
 import type { Scene } from "./scene";
@@ -55,31 +55,27 @@ export class Files {
         ? scene.editor.text.includes(file.name)
         : scene.state.files.includes(file.name));
     const key = wanted ?? keyOfFile(file.name);
-    const withFile = (): string => {
+    let text = scene.editor.text;
+    if (!isNamed) {
       if (scene.mistake) throw new Error("the scene's text has a mistake");
       if (!key) throw new Error("it is no scene, picture, star catalog, LUT or camera's move");
-      return scene.ask((studio) => studio.textWithFile(key, file.name));
-    };
-    const text = isNamed ? null : withFile();
+      text = scene.ask((studio) => studio.textWithFile(key, file.name));
+    }
 
     const [old, bytes] = [engine.files.get(file.name), new Uint8Array(await file.arrayBuffer())];
     this.#give(file.name, bytes);
-    try {
-      // A file that the scene names may be one of several that it still lacks. Rendering tells of those.
-      if (text !== null) {
-        new Studio(text, 1).free();
-        const warning = await engine.check(text);
-        scene.editor.write(withFile(), "");
-        tell(warning ?? `${file.name} is now \`${key}\`.`);
-      }
-      scene.read();
-      await keepFile(file.name, bytes);
-    } catch (thrown) {
+    const warning = await engine.check(text).catch((thrown: unknown) => {
+      // A file that the scene names may be one of several that it still lacks.
+      if (isNamed && !problemOf(thrown).message.includes(file.name)) return undefined;
       this.#give(file.name, old);
-      throw thrown;
-    } finally {
       this.hooks.after();
-    }
+      throw thrown;
+    });
+    tell(warning ?? (isNamed ? `${file.name} is loaded.` : `${file.name} is now \`${key}\`.`));
+    if (isNamed || !key) scene.read();
+    else scene.change("", (studio) => studio.useFile(key, file.name));
+    this.hooks.after();
+    await keepFile(file.name, bytes);
   }
 
   #give(name: string, bytes: Uint8Array | undefined): void {

@@ -43,8 +43,8 @@ async function main(): Promise<void> {
 
   showTimeline(scene, player);
   joinPicture(scene, player, new Why(scene, viewer, tabs, player));
-  joinControls(scene, known, tabs, given);
-  joinText(scene, player, tabs, new Save(scene, viewer, player));
+  joinControls(scene, player, known, tabs, given);
+  joinText(scene, player, tabs, new Save(scene, viewer, player, known));
   joinFiles(given);
   showGallery(known, (name, text) => {
     player.halt();
@@ -130,26 +130,37 @@ function joinPicture(scene: Scene, player: Player, why: Why): void {
   });
 }
 
-function joinControls(scene: Scene, known: Catalog, tabs: Tabs, given: Files): void {
+function joinControls(scene: Scene, player: Player, known: Catalog, tabs: Tabs, given: Files): void {
   const controls: Controls = {
-    set: (key, value) => scene.change(key, (studio) => studio.set(key, value)),
+    set(key, value) {
+      scene.change(key, (studio) => studio.set(key, value));
+      if (scene.state.strayed) player.halt();
+    },
     unset: (key) => scene.change("", (studio) => studio.unset(key)),
     chooseFile: (key) => chooseFiles(false, (files) => void given.take(files, key)),
   };
   const updates = [showSliders(controls), showKeys(known.tables, controls)];
   const update = (): void => updates.forEach((own) => tabs.shown === "adjust" && own(scene.state));
   scene.on("state", update);
-  tabs.onShow("adjust", update);
+  tabs.listeners.push(update);
 }
 
 function joinText(scene: Scene, player: Player, tabs: Tabs, save: Save): void {
   const { editor } = scene;
   const go = (way: "undo" | "redo"): void => {
-    player.halt();
-    editor[way]();
+    const { film, strayed } = scene.state;
+    if (way === "undo" && strayed && film && !scene.mistake) {
+      scene.change("", (studio) => studio.seek(film.frame));
+    } else if (way === "undo" ? editor.canUndo : editor.canRedo) {
+      player.halt();
+      editor[way]();
+    }
   };
-  tabs.onShow("text", () => player.pause());
-  tabs.onShow("save", () => player.pause());
+  tabs.listeners.push(() => (tabs.shown === "text" || tabs.shown === "save") && player.pause());
+  byId("trouble").addEventListener("click", () => {
+    tabs.show("text");
+    byId("heading").focus();
+  });
   byId("editor").addEventListener("focusin", () => player.pause());
   byId("undo").addEventListener("click", () => go("undo"));
   byId("redo").addEventListener("click", () => go("redo"));
@@ -165,7 +176,7 @@ function joinText(scene: Scene, player: Player, tabs: Tabs, save: Save): void {
     event.preventDefault();
   });
   scene.on("state", () => {
-    byId("undo").ariaDisabled = String(!editor.canUndo);
+    byId("undo").ariaDisabled = String(!editor.canUndo && !scene.state.strayed);
     byId("redo").ariaDisabled = String(!editor.canRedo);
     const error = scene.mistake ?? scene.failure;
     const problem = error ?? scene.state.warnings[0];

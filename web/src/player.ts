@@ -8,6 +8,9 @@ const LONGEST_STEP = 0.25;
 /** A still drifts by no more than this many seconds to each picture, so on a slow machine it is slower, and still smooth. */
 const LONGEST_DRIFT = 0.08;
 
+/** The controls follow it this often, in milliseconds. */
+const GLANCING = 500;
+
 export class Player {
   #request: number | null = null;
   /** The seconds that a still may drift before its next picture. */
@@ -24,7 +27,7 @@ export class Player {
   play(): void {
     if (this.isPlaying) return;
     this.shown();
-    let last = performance.now();
+    let [last, glanced] = [performance.now(), performance.now()];
     let place = this.scene.moment.frame ?? this.scene.state.film?.frame ?? 1;
     const tick = (now: number): void => {
       const seconds = Math.min(Math.max(now - last, 0) / 1000, LONGEST_STEP);
@@ -39,6 +42,10 @@ export class Player {
         film ? studio.seek(Math.floor(place)) : studio.drift(drift),
       );
       if (!went) this.pause();
+      if (now > glanced + GLANCING) {
+        glanced = now;
+        this.scene.glance();
+      }
     };
     this.#request = requestAnimationFrame(tick);
     this.listeners.forEach((listener) => listener());

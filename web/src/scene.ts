@@ -21,8 +21,7 @@ type Change = "moment" | "state" | "open";
 
 export class Scene {
   readonly editor: Editor;
-  /** For files and commands, so it has only letters, digits and hyphens. */
-  name: string;
+  
   state!: State;
   moment!: Moment;
   /** Why the editor's text is not the one that is shown. */
@@ -33,13 +32,17 @@ export class Scene {
   readonly #changes = new EventTarget();
 
   constructor(kept: Kept) {
-    this.name = kept.name;
     this.#studio = new Studio(kept.text, kept.frame);
     if (kept.strayed) this.#studio.stray(kept.strayed);
     // The editor takes no change while it is telling of one.
-    this.editor = new Editor(byId("editor"), kept.editor, () => queueMicrotask(() => this.read()));
+    this.editor = new Editor(byId("editor"), kept.name, kept.editor, () => queueMicrotask(() => this.read()));
     this.#refresh();
     if (this.editor.text !== kept.text) this.read();
+  }
+
+  /** It is for files and commands, so it has only letters, digits and hyphens. */
+  get name(): string {
+    return this.editor.name;
   }
 
   /** Calls a listener now, and after each such change. */
@@ -74,13 +77,13 @@ export class Scene {
 
   /** Puts another scene in the editor. Undo brings back the one that was there. */
   open(name: string, text: string, frame = 1): void {
-    this.name =
+    const plain =
       name
         .replace(/\.toml$/i, "")
         .replaceAll(/[^a-z0-9]+/gi, "-")
         .replaceAll(/^-|-$/g, "")
         .slice(0, 60) || "scene";
-    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "");
+    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "", plain);
     this.read(frame);
     this.#emit("open");
   }
@@ -103,6 +106,11 @@ export class Scene {
     this.moment = JSON.parse(this.#studio.moment()) as Moment;
     this.#emit("moment");
     return could;
+  }
+
+  /** Brings the controls in step with a view that is playing. */
+  glance(): void {
+    this.#refresh();
   }
 
   /** Writes down where playing has led, unless the text is being mended. */

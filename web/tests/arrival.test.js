@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { PLAIN, codes, distance, fragment, made, open, program, site } from "./studio.js";
+import { DEVICES, PLAIN, codes, distance, fragment, made, open, program, site } from "./studio.js";
 
 test("it opens on Gargantua, which moves and fills the window, with under 3 MB", async (context) => {
   const studio = await open("cpu", "", { deviceScaleFactor: 1 });
@@ -41,31 +41,34 @@ test("it opens on Gargantua, which moves and fills the window, with under 3 MB",
   await page.context().close();
 });
 
-test("each thumbnail opens its scene, and clouds, planets and plasmas are saved as the program has them", async (context) => {
-  const studio = await open("cpu", fragment(PLAIN));
-  await studio.panel("Scenes");
-  const names = await studio.page.locator("#gallery b").allTextContents();
-  assert.deepEqual(
-    names.map((name) => `${name}.toml`).toSorted(),
-    readdirSync("../scenes").toSorted(),
-  );
-  assert.deepEqual(
-    names.map((name) => `${name}.png`).toSorted(),
-    readdirSync("dist/thumbnails").toSorted(),
-  );
-  for (const name of ["gargantua", "planet", "quasar", "inside", "m87", "eht-test-3"]) {
+for (const device of DEVICES) {
+  test(`each thumbnail opens its scene, and each kind is saved as the program has it, on the ${device}`, async (context) => {
+    const studio = await open(device, fragment(PLAIN));
     await studio.panel("Scenes");
-    await studio.page.locator(`#gallery b:text-is("${name}")`).click();
-    await studio.holds(readFileSync(`../scenes/${name}.toml`, "utf8"));
-    const { bytes } = await studio.saved("Save a PNG", [192, 108]);
-    program(`${name} --size 192x108 -o theirs.png`);
-    const apart = distance(codes(bytes), codes(made("theirs.png")));
-    context.diagnostic(`${name} is ${(100 * apart).toFixed(3)}% from the program's`);
-    assert.ok(apart < 0.005);
-  }
-  assert.deepEqual(studio.faults, []);
-  await studio.page.context().close();
-});
+    const names = await studio.page.locator("#gallery b").allTextContents();
+    assert.deepEqual(
+      names.map((name) => `${name}.toml`).toSorted(),
+      readdirSync("../scenes").toSorted(),
+    );
+    assert.deepEqual(
+      names.map((name) => `${name}.png`).toSorted(),
+      readdirSync("dist/thumbnails").toSorted(),
+    );
+    for (const name of ["gargantua", "planet", "quasar", "inside", "m87", "eht-test-3"]) {
+      await studio.panel("Scenes");
+      await studio.page.locator(`#gallery b:text-is("${name}")`).click();
+      await studio.holds(readFileSync(`../scenes/${name}.toml`, "utf8"));
+      const { bytes } = await studio.saved("Save a PNG", [192, 108]);
+      program(`${name} --size 192x108 -o theirs.png`);
+      const apart = distance(codes(bytes), codes(made("theirs.png")));
+      context.diagnostic(`${name} is ${(100 * apart).toFixed(3)}% from the program's`);
+      assert.ok(apart < 0.005);
+    }
+    assert.equal(await studio.page.locator("#device").getAttribute("data-device"), device);
+    assert.deepEqual(studio.faults, []);
+    await studio.page.context().close();
+  });
+}
 
 test("on a phone every control has a name and is within the screen, and Tab reaches the panels", async () => {
   const studio = await open("cpu", fragment(PLAIN), { viewport: { width: 360, height: 740 } });

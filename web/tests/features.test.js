@@ -148,9 +148,9 @@ onEachDevice({
     await page.waitForFunction(() => document.querySelector("progress").value > 0);
     await studio.button("Cancel").click();
     await studio.says("cancelled");
-    await page.getByLabel("Width", { exact: true }).fill("0");
-    await studio.button("Save a PNG").click();
-    await studio.says("render.width");
+    await page.getByLabel("Width", { exact: true }).fill("60000");
+    await studio.button("Save an EXR").click();
+    await studio.says("the program can make it");
     await studio.showsAsTheProgram();
   },
 
@@ -180,6 +180,28 @@ onEachDevice({
     );
   },
 
+  async "a view that has left its film outlasts a reset and a reload, and Undo goes back to the film"(studio) {
+    await studio.reset(FILM);
+    await studio.drag([0, 120]);
+    await studio.table("disk");
+    await studio.button("Reset disk.outer").click();
+    await studio.page.reload();
+    await studio.ready();
+    await studio.button("Back to the film").waitFor();
+    await studio.button("Undo").click();
+    await studio.button("Back to the film").waitFor({ state: "hidden" });
+    await studio.holds(FILM.replace("outer = 14\n", ""));
+  },
+
+  async "no keyframe claims to move a falling camera"(studio) {
+    const fall = PLAIN.replace("r = 40", 'r = 40\npath = "geodesic"\nmotion = "free-fall"');
+    await studio.reset(fall);
+    await studio.drag([0, 120]);
+    await studio.page.locator("#keyframe").click();
+    await studio.says("Gravity moves this camera");
+    await studio.holds(fall);
+  },
+
   async "a pixel's ray has the program's b, q and fate"(studio) {
     const { page } = studio;
     await studio.panel("Why");
@@ -207,6 +229,7 @@ onEachDevice({
   },
 
   async "the lensing and the shifts switch off and on"(studio) {
+    await studio.reset(`${PLAIN}[render]\nshifts = "color"\n`);
     await studio.panel("Why");
     const exact = await studio.picture();
     for (const [label, key] of [
@@ -275,6 +298,7 @@ onEachDevice({
     await studio.button("Undo").click();
     await studio.holds(PLAIN);
     await studio.showsAsTheProgram();
+    assert.equal((await studio.saved("Save its TOML")).name, "mine.toml");
   },
 
   async "text from a scene or a link stays text"(studio) {
@@ -312,6 +336,8 @@ onEachDevice({
       await studio.drop(name, contents);
       await studio.says(`${name} is now`);
     }
+    await studio.drop("sky.ppm", "damaged");
+    await studio.says("sky.ppm was not used");
     await studio.panel("Save");
     await studio.button("Copy a link").click();
     await studio.says("does not hold sky.ppm or stars.csv");

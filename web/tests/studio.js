@@ -16,6 +16,8 @@ const PROGRAM = resolve(process.env.KERR_RENDER ?? "../target/debug/kerr-render"
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
 const SOFTWARE_GPU = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
 
+export const DEVICES = (process.env.DEVICES ?? "cpu gpu").split(" ");
+
 /** A scene that a GPU in software can render soon. */
 export const PLAIN = `# Mine
 [black_hole]
@@ -89,7 +91,7 @@ export async function open(device, hash, options = {}) {
   const small = { viewport: { width: 960, height: 600 }, deviceScaleFactor: 0.25, hasTouch: true };
   const context = await browsers[device].newContext({ ...small, ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(device === "gpu" ? 600_000 : Number(process.env.TT ?? 120_000));
+  page.setDefaultTimeout(device === "gpu" ? 600_000 : 120_000);
   const studio = new Studio(page, device);
   await studio.goTo(hash);
   return studio;
@@ -97,7 +99,7 @@ export async function open(device, hash, options = {}) {
 
 /** Runs some steps in a studio, once without WebGPU and once on it. They share a page, since shaders are slow to compile. */
 export function onEachDevice(steps) {
-  for (const device of (process.env.DEVICES ?? "cpu gpu").split(" ")) {
+  for (const device of DEVICES) {
     test(device === "gpu" ? "on WebGPU" : "without WebGPU", async (context) => {
       const studio = await open(device, fragment(PLAIN));
       for (const [fact, step] of Object.entries(steps)) {

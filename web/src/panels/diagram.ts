@@ -1,10 +1,10 @@
-// A ray's path around the hole, from above and from the side. The camera is to the right in both.
+// A ray's path around the hole, from above and from the side.
 
 import { make, shape } from "../dom";
-import type { Ray } from "../types";
+import type { Pair, Ray } from "../types";
 
 export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTMLElement[] {
-  if (!path) return [];
+  if (!path?.length) return [];
   const nearest = Math.min(...path.map((point) => Math.hypot(...point)));
   const source = story.end === "disk" ? Number(story["disk r"]) : 0;
   const reach = Math.min(Math.max(1.5 * nearest, 1.2 * source, 9), 1e4);
@@ -43,7 +43,18 @@ export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTM
       circle(horizon, "horizon"),
       shape("polyline", { points: points.join(" "), class: "ray" }),
       ...start,
+      ...arrow(path.map((point): Pair => [point[0], -point[upward]]), reach),
     );
-    return make("figure", {}, figure, make("figcaption", {}, name, make("span", {}, "camera →")));
+    return make("figure", {}, figure, make("figcaption", {}, name));
   });
+}
+
+/** It points the way that the light goes, where that is about to leave the figure or to reach the camera. */
+function arrow(points: Pair[], reach: number): SVGElement[] {
+  const index = points.findIndex((point) => Math.hypot(...point) < 0.85 * reach);
+  const [tip, tail] = [points[index], points[index + 1]];
+  if (!tip || !tail) return [];
+  const degrees = (Math.atan2(tip[1] - tail[1], tip[0] - tail[0]) * 180) / Math.PI;
+  const transform = `translate(${tip.join()}) rotate(${degrees}) scale(${reach / 12})`;
+  return [shape("path", { d: "M-1,-0.8L0,0L-1,0.8", transform, class: "ray" })];
 }

@@ -5,8 +5,10 @@ import { linkTo } from "../link";
 import { tell } from "../notice";
 import type { Player } from "../player";
 import type { Scene } from "../scene";
-import { type Pair, problemOf } from "../types";
+import { type Catalog, type Pair, problemOf } from "../types";
 import type { Viewer } from "../viewer";
+
+const OLD = "The text has a mistake, so this is the last scene that had none.";
 
 export class Save {
   readonly #sides = [byId<HTMLInputElement>("width"), byId<HTMLInputElement>("height")] as const;
@@ -17,7 +19,13 @@ export class Save {
     readonly scene: Scene,
     readonly viewer: Viewer,
     readonly player: Player,
+    { tables }: Catalog,
   ) {
+    const keys = tables.find(({ name }) => name === "render")?.members ?? [];
+    for (const side of this.#sides) {
+      const [min, max] = keys.find(({ name }) => name === side.id)?.range ?? [];
+      Object.assign(side, { min, max });
+    }
     const form = byId<HTMLFormElement>("export");
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -38,6 +46,8 @@ export class Save {
   /** It is the editor's, with any mistake. */
   text(): void {
     this.player.pause();
+    // A field that is being typed in has not told of that yet.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     download(`${this.scene.name}.toml`, this.scene.editor.text);
     if (this.scene.state.strayed)
       tell("This view is not in the saved film. Add it as a keyframe to keep it.");
@@ -66,7 +76,7 @@ export class Save {
           ["This picture", `${start} -o ${name}.png`],
           ["A film of its disk turning", `${start} -o ${name}.mp4`],
         ];
-    const rows = commands.flatMap(([about, command]) => [
+    const rows = commands.slice(0, state.strayed ? 1 : 2).flatMap(([about, command]) => [
       make("dt", {}, about),
       make("dd", {}, make("code", {}, command)),
     ]);
@@ -75,26 +85,23 @@ export class Save {
   }
 
   async #picture(purpose: "png" | "exr"): Promise<void> {
-    if (!byId("saving").hidden) return;
     this.player.pause();
     const [{ moment, name }, [width, height]] = [this.scene, this.#size];
     const [cancel, bar] = [new AbortController(), byId<HTMLProgressElement>("saved")];
-    const setBusy = (isBusy: boolean): void => {
-      [byId("formats").hidden, byId("saving").hidden] = [isBusy, !isBusy];
-      (isBusy ? byId("cancel") : byId("formats").querySelector("button"))?.focus();
-    };
-    byId("cancel").onclick = () => cancel.abort();
+    const dialog = byId<HTMLDialogElement>("saving");
+    dialog.oncancel = byId("cancel").onclick = (): void => cancel.abort();
     bar.removeAttribute("value");
-    setBusy(true);
+    dialog.showModal();
     try {
       const shot = { text: moment.text, frame: moment.frame, width, height, purpose };
       const bytes = await this.viewer.render(shot, cancel.signal, (done) => (bar.value = done));
       cancel.signal.throwIfAborted();
       download(`${name}.${purpose}`, bytes);
+      if (this.scene.mistake) tell(OLD);
     } catch (thrown) {
       tell(cancel.signal.aborted ? "The picture was cancelled." : problemOf(thrown));
     } finally {
-      setBusy(false);
+      dialog.close();
     }
   }
 
@@ -105,9 +112,11 @@ export class Save {
     link.value = await linkTo({ name, text: moment.text, frame: moment.frame ?? 1 });
     byId("shared").hidden = false;
     link.select();
-    const lacks = state.files.length
-      ? ` It does not hold ${state.files.join(" or ")}, so send that too.`
-      : "";
+    const lacks = [
+      state.files.length ? ` It does not hold ${state.files.join(" or ")}, so send that too.` : "",
+      state.strayed ? " This view has left its film, so it is a still." : "",
+      this.scene.mistake ? ` ${OLD}` : "",
+    ].join("");
     try {
       await navigator.clipboard.writeText(link.value);
       tell(`The link is copied.${lacks}`);

@@ -7,7 +7,8 @@ export type Section = "scenes" | "adjust" | "text" | "why" | "save";
 export class Tabs {
   shown: Section | null = null;
   readonly #buttons = [...document.querySelectorAll<HTMLButtonElement>("[data-panel]")];
-  readonly #listeners = new Map<Section, () => void>();
+  /** Each is called whenever another section is shown, or none. */
+  readonly listeners: (() => void)[] = [];
 
   constructor() {
     for (const button of this.#buttons) {
@@ -23,11 +24,6 @@ export class Tabs {
     });
   }
 
-  /** Calls a listener whenever a section comes into view. */
-  onShow(section: Section, listener: () => void): void {
-    this.#listeners.set(section, listener);
-  }
-
   show(section: Section | null): void {
     this.shown = section;
     byId("panel").hidden = !section;
@@ -37,7 +33,7 @@ export class Tabs {
       byId(button.dataset.panel ?? "").hidden = !isShown;
       if (isShown) byId("heading").textContent = button.textContent;
     }
-    if (section) this.#listeners.get(section)?.();
+    this.listeners.forEach((listener) => listener());
   }
 
   #close(): void {
