@@ -44,13 +44,20 @@ export class Editor {
   #gesture = "";
 
   /** It starts from a text, or from what it once `saved`. `typed` is told of each change that no control made. */
-  constructor(parent: Element, name: string, start: string | object, typed: (text: string) => void) {
+  constructor(
+    parent: Element,
+    name: string,
+    start: string | object,
+    typed: (text: string) => void,
+  ) {
     const extensions = [
       history({
         joinToEvent: (change, isAdjacent) => isAdjacent || !!change.annotation(byControl),
       }),
       nameField.init(() => name),
-      invertedEffects.of(({ effects, startState }) => effects.some((effect) => effect.is(rename)) ? [rename.of(startState.field(nameField))] : []),
+      invertedEffects.of(({ effects, startState }) =>
+        effects.some((effect) => effect.is(rename)) ? [rename.of(startState.field(nameField))] : [],
+      ),
       EditorView.lineWrapping,
       keymap.of([...defaultKeymap, ...historyKeymap]),
       lintGutter(),

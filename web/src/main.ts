@@ -130,7 +130,13 @@ function joinPicture(scene: Scene, player: Player, why: Why): void {
   });
 }
 
-function joinControls(scene: Scene, player: Player, known: Catalog, tabs: Tabs, given: Files): void {
+function joinControls(
+  scene: Scene,
+  player: Player,
+  known: Catalog,
+  tabs: Tabs,
+  given: Files,
+): void {
   const controls: Controls = {
     set(key, value) {
       scene.change(key, (studio) => studio.set(key, value));

@@ -21,7 +21,7 @@ type Change = "moment" | "state" | "open";
 
 export class Scene {
   readonly editor: Editor;
-  
+
   state!: State;
   moment!: Moment;
   /** Why the editor's text is not the one that is shown. */
@@ -35,7 +35,9 @@ export class Scene {
     this.#studio = new Studio(kept.text, kept.frame);
     if (kept.strayed) this.#studio.stray(kept.strayed);
     // The editor takes no change while it is telling of one.
-    this.editor = new Editor(byId("editor"), kept.name, kept.editor, () => queueMicrotask(() => this.read()));
+    this.editor = new Editor(byId("editor"), kept.name, kept.editor, () =>
+      queueMicrotask(() => this.read()),
+    );
     this.#refresh();
     if (this.editor.text !== kept.text) this.read();
   }

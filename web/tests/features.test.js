@@ -180,7 +180,9 @@ onEachDevice({
     );
   },
 
-  async "a view that has left its film outlasts a reset and a reload, and Undo goes back to the film"(studio) {
+  async "a view that has left its film outlasts a reset and a reload, and Undo goes back to the film"(
+    studio,
+  ) {
     await studio.reset(FILM);
     await studio.drag([0, 120]);
     await studio.table("disk");

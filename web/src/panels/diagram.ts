@@ -43,7 +43,10 @@ export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTM
       circle(horizon, "horizon"),
       shape("polyline", { points: points.join(" "), class: "ray" }),
       ...start,
-      ...arrow(path.map((point): Pair => [point[0], -point[upward]]), reach),
+      ...arrow(
+        path.map((point): Pair => [point[0], -point[upward]]),
+        reach,
+      ),
     );
     return make("figure", {}, figure, make("figcaption", {}, name));
   });

@@ -76,10 +76,12 @@ export class Save {
           ["This picture", `${start} -o ${name}.png`],
           ["A film of its disk turning", `${start} -o ${name}.mp4`],
         ];
-    const rows = commands.slice(0, state.strayed ? 1 : 2).flatMap(([about, command]) => [
-      make("dt", {}, about),
-      make("dd", {}, make("code", {}, command)),
-    ]);
+    const rows = commands
+      .slice(0, state.strayed ? 1 : 2)
+      .flatMap(([about, command]) => [
+        make("dt", {}, about),
+        make("dd", {}, make("code", {}, command)),
+      ]);
     byId("commands").replaceChildren(...rows);
     byId("shared").hidden = true;
   }

@@ -27,14 +27,19 @@ export class Why {
     readonly tabs: Tabs,
     player: Player,
   ) {
-    for (const [name, key] of [["lensing", "render.tracer"], ["shifts", "render.shifts"]] as const) {
+    for (const [name, key] of [
+      ["lensing", "render.tracer"],
+      ["shifts", "render.shifts"],
+    ] as const) {
       const box = byId<HTMLInputElement>(name);
       // What is switched on again is what the scene had.
       let before: Value | undefined;
       box.addEventListener("change", () => {
         const wanted = box.checked ? before : undefined;
         before = box.checked ? undefined : valueAt(scene.state.values, key);
-        scene.change("", (studio) => (typeof wanted === "string" ? studio.set(key, wanted) : studio.switch(name)));
+        scene.change("", (studio) =>
+          typeof wanted === "string" ? studio.set(key, wanted) : studio.switch(name),
+        );
       });
       scene.on("open", () => (before = undefined));
       scene.on("state", () => (box.checked = scene.state[name]));
