@@ -1,9 +1,11 @@
 //! The compiled part of the Python package. It carries values between Python and the library, and has no physics and no
 //! scene rule of its own. `kerr_render/` gives it its manners, and `kerr_render/_native.pyi` its types.
 
+mod device;
 mod encode;
 mod errors;
 mod files;
+mod film;
 mod hole;
 mod picture;
 mod rays;
@@ -25,11 +27,12 @@ mod _native {
     #[pymodule_export]
     use super::{
         encode::{catalog_file, dump_file, texture_file},
+        film::Film,
         hole::Hole,
         picture::Picture,
         rays::Fan,
         scene::Draft,
-        stage::{Film, Ordered, Stage, Store},
+        stage::{Ordered, Stage, Store},
         work::set_threads,
     };
 

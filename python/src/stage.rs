@@ -4,21 +4,20 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use kerr_render::assets::Assets;
 use kerr_render::output::{Delivery, FrameList, Order, Target, Watch};
 use kerr_render::raster::{Region, Size};
-use kerr_render::render::{
-    Device, Movie, Options, Picks, RenderError, Renderer, Totals, Unobservable,
-};
+use kerr_render::render::{Movie, Options, Picks, RenderError, Renderer, Totals, Unobservable};
 use kerr_render::scene::{Animation, MoveFormat, Scene};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use crate::device;
 use crate::errors::{Raised, Result, refusal, told};
 use crate::files::{Files, Version, version};
-use crate::picture::Picture;
+use crate::film::Film;
 use crate::scene::Draft;
 use crate::work::{self, Progress, Task};
 
@@ -49,7 +48,7 @@ pub struct Stage {
     /// Its first moment.
     pub scene: Scene,
     pub files: Files,
-    assets: Assets,
+    pub assets: Assets,
 }
 
 #[pymethods]
@@ -119,7 +118,7 @@ impl Stage {
             self.animation
                 .check_frames(&frames)
                 .map_err(Raised::from)
-                .and_then(|()| self.device(&wishes.2, pictures))
+                .and_then(|()| device::choose(self, &wishes.2, pictures))
         })?;
         let movie = Movie::new(&self.animation, self.assets.clone()).on(&device);
         Ok(Film {
@@ -159,7 +158,7 @@ impl Stage {
     fn deliver(&self, py: Python, ordered: &Ordered, progress: Progress) -> Result<Option<String>> {
         let Ordered(target, device) = ordered;
         work::run(py, &progress, |task| {
-            let device = self.device(device, target.pictures(&self.animation))?;
+            let device = device::choose(self, device, target.pictures(&self.animation))?;
             let provenance = self.animation.draft().provenance_from(&self.files);
             let delivery =
                 Delivery::new(target, &self.animation, self.assets.clone(), &device, provenance);
@@ -217,28 +216,6 @@ impl Stage {
         Ok(Order { layers, region, ..Order::default() })
     }
 
-    fn device(&self, choice: &str, pictures: u32) -> Result<Device> {
-        /// The process that first looked for a GPU. No driver can be used again in a child that it forks.
-        static SEEKER: OnceLock<u32> = OnceLock::new();
-        static OPENED: OnceLock<Device> = OnceLock::new();
-        let may_seek = || *SEEKER.get_or_init(std::process::id) == std::process::id();
-        match choice {
-            "cpu" => Ok(Device::default()),
-            "auto" if Device::may_pay(&self.scene, pictures) && may_seek() => {
-                Ok(Device::auto(&self.scene, &self.assets, pictures))
-            }
-            "auto" => Ok(Device::default()),
-            "gpu" if may_seek() => {
-                let device = OPENED.get().cloned().map_or_else(Device::gpu, Ok)?;
-                Ok(OPENED.get_or_init(|| device).clone())
-            }
-            "gpu" => Err(refusal(
-                "a GPU cannot be used after a fork from a process that used one; start with \"spawn\"",
-            )),
-            _ => Err(refusal(r#"`device` must be "auto", "cpu" or "gpu""#)),
-        }
-    }
-
     fn series(
         &self,
         py: Python,
@@ -261,45 +238,3 @@ impl Stage {
 /// Files that can be written, and the device that is wanted for them.
 #[pyclass(frozen, module = "kerr_render._native")]
 pub struct Ordered(Target, String);
-
-#[pyclass(module = "kerr_render._native")]
-pub struct Film {
-    movie: Movie,
-    stage: Stage,
-    order: Order,
-    device: Device,
-}
-
-#[pymethods]
-impl Film {
-    /// A frame, or without one the still; and any notice about its device. The rays are kept if the `next` frame has the same.
-    fn render(
-        &mut self,
-        py: Python,
-        frame: Option<u32>,
-        next: Option<u32>,
-        progress: Progress,
-    ) -> Result<(Picture, Option<String>)> {
-        let Order { region, layers, .. } = self.order;
-        let frame = frame.or(self.stage.animation.draft().is_animated().then_some(1));
-        let picture = work::run(py, &progress, |task| {
-            let options = Options {
-                region,
-                layers: layers.is_some(),
-                picks: layers.unwrap_or(Picks::ALL),
-                progress: &|part| task.advance(part),
-                stop: Some(&task.stop),
-                ..Options::default()
-            };
-            Ok(match frame {
-                Some(frame) => self.movie.frame(frame, next, options)?,
-                None => self.movie.still(options)?,
-            })
-        })?;
-        let (animation, files) = (self.stage.animation.clone(), self.stage.files.clone());
-        Ok((
-            Picture { picture, animation, files, order: self.order.clone(), frame },
-            self.device.notice(),
-        ))
-    }
-}

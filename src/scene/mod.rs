@@ -24,6 +24,7 @@ mod spelling;
 mod steering;
 mod tidy;
 mod track;
+mod values;
 mod view;
 mod warnings;
 
