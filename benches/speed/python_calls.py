@@ -1,5 +1,6 @@
 """Time the Python package on one thread. Each line has a job's name and its CPU seconds."""
 
+import os
 import subprocess
 import sys
 import time
@@ -42,7 +43,9 @@ kr.set_threads(1)
 started = time.process_time()
 kr.Scene("{name}").render(device="cpu").save("a.png")
 print(time.process_time() - started)"""
-    return float(subprocess.check_output([sys.executable, "-c", script]))
+    # Idle threads of numpy's BLAS would spin for a while, and be counted.
+    quiet = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return float(subprocess.check_output([sys.executable, "-c", script], env=quiet))
 
 
 for name in "gargantua", "retrograde":

@@ -11,41 +11,25 @@ Lengths and times are in M, the hole's mass with G = c = 1. Angles are in degree
 frequencies in hertz and fluxes in janskys.
 """
 
-from . import _native
-from ._black_hole import BlackHole, Orbit
-from ._checks import SceneError, SceneWarning, whole
-from ._files import Grid
-from ._picture import Picture
-from ._rays import Rays
-from ._scene import Photometry, Scene
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "BlackHole",
-    "Grid",
-    "Orbit",
-    "Photometry",
-    "Picture",
-    "Rays",
-    "Scene",
-    "SceneError",
-    "SceneWarning",
-    "instructions",
-    "scenes",
-    "set_threads",
-]
+from . import _native
+
 __version__ = _native.VERSION
 
+# The command starts in half the time without numpy, so nothing that needs it is loaded before it is used.
+if TYPE_CHECKING:
+    from ._interface import *
+    from ._interface import __all__ as __all__
+else:
 
-def scenes() -> dict[str, str]:
-    """The name of each built-in scene, and what it shows."""
-    return dict(_native.built_in())
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            interface = import_module("._interface", __name__)
+            if name in ("__all__", *interface.__all__):
+                return globals().setdefault(name, getattr(interface, name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def set_threads(count: int | None) -> None:
-    """Uses this many threads from now on. With None there is one for each core."""
-    _native.set_threads(0 if count is None else whole("count", count, 1, 1024))
-
-
-def instructions() -> str:
-    """The SIMD instructions in use, such as "AVX2"."""
-    return _native.instructions()
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]
