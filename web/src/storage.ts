@@ -12,6 +12,8 @@ export interface Work extends Kept {
 // Several copies of the studio may be on one host.
 const NAME = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
 const FULL = "This browser will not keep your work over a reload. Save it before you leave.";
+/** In bytes. */
+const SMALL = 4 << 20;
 const files = createStore(NAME, "files");
 let isTold = false;
 
@@ -39,8 +41,14 @@ export function keepWork(work: Work): void {
   }
 }
 
+/** Every worker gets a copy of each, so a large one that the work no longer names is left where it is. */
 export async function keptFiles(): Promise<Map<string, Uint8Array>> {
-  return new Map(await entries<string, Uint8Array>(files).catch(() => []));
+  const [all, work] = [
+    await entries<string, Uint8Array>(files).catch(() => []),
+    JSON.stringify(lastWork()),
+  ];
+  const isNamed = (name: string): boolean => work.includes(JSON.stringify(name).slice(1, -1));
+  return new Map(all.filter(([name, bytes]) => bytes.length < SMALL || isNamed(name)));
 }
 
 export async function keepFile(name: string, bytes: Uint8Array | undefined): Promise<void> {

@@ -46,19 +46,21 @@ export class Engine {
     return this.kit.files;
   }
 
-  /** Looks for a GPU, and takes it once it has made a small shot rightly. */
-  async start(trial: Shot): Promise<void> {
+  /** Looks for a GPU, and takes it once it has made a plain scene rightly and has compiled for a `first` shot. */
+  async start(first: Shot): Promise<void> {
     const lack = this.wish === "cpu" ? "as asked" : await lackOfGpu(this.wish === "gpu");
     this.#useWorkers(lack ?? "starting WebGPU");
     if (lack) return;
     const gpu = new Gpu(this.kit);
     this.#hands.push(gpu.hand);
     try {
-      await gpu.render(trial, never(), unseen);
+      await gpu.render({ ...first, text: "[disk]", frame: null }, never(), unseen);
     } catch (thrown) {
       this.#hands.pop()?.end();
       return this.#useWorkers(`WebGPU failed: ${problemOf(thrown).message.slice(0, 120)}`);
     }
+    // That scene may lack a file, which is no fault of the GPU's.
+    await gpu.render(first, never(), unseen).catch(() => {});
     [this.#gpu, this.#isGpuMoving] = [gpu, this.wish === "gpu"];
     this.onchange("gpu", "On your GPU, with WebGPU");
   }
