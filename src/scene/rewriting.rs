@@ -76,6 +76,10 @@ pub fn replace(old: &mut toml_edit::Value, mut new: toml_edit::Value) {
 /// A value as a person would write it.
 fn written(value: &Value) -> toml_edit::Value {
     let text = match *value {
+        Value::Array(ref items) => return items.iter().map(written).collect(),
+        Value::Table(ref members) => {
+            return members.iter().map(|(name, value)| (name.as_str(), written(value))).collect();
+        }
         Value::Float(number) if number != 0.0 && !(1e-4..1e7).contains(&number.abs()) => {
             format!("{number:e}")
         }
