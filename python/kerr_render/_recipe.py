@@ -70,8 +70,11 @@ class Written:
     def checked(self) -> _native.Stage:
         return _native.Stage(self.draft, self.files)
 
-    def loaded(self) -> _native.Stage:
-        stage = self.checked().loaded(self.store if self.draft.named_files() else BUILT_IN)
+    def loaded(self, checked: _native.Stage | None = None) -> _native.Stage:
+        """Its stage with its assets. One that was `checked` already is not planned again."""
+        stage = (checked or self.checked()).loaded(
+            self.store if self.draft.named_files() else BUILT_IN
+        )
         warn(stage.warnings())
         return stage
 

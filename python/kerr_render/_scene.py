@@ -207,15 +207,16 @@ class Scene:
             path, numbers, wishes(layers, region, device), st_map, resume
         )
         warn(doubts)
-        stage = written.loaded()
+        stage = written.loaded(stage)
         with shown(progress) as tell:
             warn([stage.deliver(ordered, tell)])
 
     def light_curve(self, *, progress: Progress = None) -> Photometry:
         """The light of a plasma or of a physical disk, in each frame of its film."""
+        stage = self._written.loaded()
         with shown(progress) as tell:
-            time, *rows = np.transpose(self._written.loaded().light_curve(tell))
-        return photometry(time, np.full_like(time, self._written.checked().frequency()), rows)
+            time, *rows = np.transpose(stage.light_curve(tell))
+        return photometry(time, np.full_like(time, stage.frequency()), rows)
 
     def spectrum(self, frequencies: ArrayLike, *, progress: Progress = None) -> Photometry:
         """The same at its start, at each of some frequencies."""

@@ -1,7 +1,7 @@
 //! The frames of a film, one after another.
 
 use kerr_render::output::Order;
-use kerr_render::render::{Device, Movie, Options, Picks};
+use kerr_render::render::{Device, Movie, Options};
 use pyo3::prelude::*;
 
 use crate::errors::Result;
@@ -27,16 +27,12 @@ impl Film {
         next: Option<u32>,
         progress: Progress,
     ) -> Result<(Picture, Option<String>)> {
-        let Order { region, layers, .. } = self.order;
         let frame = frame.or(self.stage.animation.draft().is_animated().then_some(1));
         let picture = work::run(py, &progress, |task| {
             let options = Options {
-                region,
-                layers: layers.is_some(),
-                picks: layers.unwrap_or(Picks::ALL),
                 progress: &|part| task.advance(part),
                 stop: Some(&task.stop),
-                ..Options::default()
+                ..self.order.options()
             };
             Ok(match frame {
                 Some(frame) => self.movie.frame(frame, next, options)?,

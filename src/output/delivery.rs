@@ -7,9 +7,9 @@ use std::{io, thread};
 use rayon::prelude::*;
 
 use super::target::Kind;
-use super::{Codec, DeliveryError, Format, Gif, Mp4, Order, Target, still};
+use super::{Codec, DeliveryError, Format, Gif, Mp4, Target, still};
 use crate::assets::Assets;
-use crate::render::{Device, Keep, Movie, Options, Picks, Picture, RenderError, StMap};
+use crate::render::{Device, Movie, Options, Picture, RenderError, StMap};
 use crate::scene::Animation;
 
 /// A GIF's palette is learned from about this many frames.
@@ -154,22 +154,9 @@ impl<'a> Delivery<'a> {
     /// Renders the next frame in the queue, and returns it with its number.
     fn next(&mut self, watch: Watch) -> Result<Option<(u32, Picture)>, RenderError> {
         let Some(frame) = self.queue.pop() else { return Ok(None) };
-        let Order { region, layers, .. } = self.target.order;
-        let options = Options {
-            region,
-            layers: layers.is_some(),
-            picks: layers.unwrap_or(Picks::ALL),
-            keep: match (self.target.kind, self.target.format()) {
-                (Kind::Video(codec), _) => codec.keep(),
-                (_, Some(Format::Exr | Format::Fits | Format::Svg)) => Keep::Light,
-                (_, Some(Format::Png | Format::Ppm)) => {
-                    Keep::Codes { deep: self.movie.scene(frame)?.film.deep }
-                }
-                (_, Some(Format::Jpeg) | None) => Keep::Codes { deep: false },
-            },
-            progress: watch.progress,
-            stop: watch.stop,
-        };
+        let Target { order, keep, .. } = self.target;
+        let options =
+            Options { keep: *keep, progress: watch.progress, stop: watch.stop, ..order.options() };
         let picture = if self.target.is_film {
             self.movie.frame(frame, self.queue.last().copied(), options)?
         } else {

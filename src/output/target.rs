@@ -8,7 +8,7 @@ use super::{Codec, Destination, Format, FrameList, Gif};
 use crate::assets::FileSystem;
 use crate::numbered::Numbered;
 use crate::raster::Region;
-use crate::render::{Layer, Picks, RenderError};
+use crate::render::{Keep, Layer, Options, Picks, RenderError};
 use crate::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
 const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
@@ -31,6 +31,17 @@ pub struct Order {
 }
 
 impl Order {
+    /// What it asks of each picture.
+    pub fn options(&self) -> Options<'static> {
+        let Self { region, layers, .. } = *self;
+        Options {
+            region,
+            layers: layers.is_some(),
+            picks: layers.unwrap_or(Picks::ALL),
+            ..Options::default()
+        }
+    }
+
     /// All that decides a file's pixels, as the text that is stored in it. A still is no `frame`.
     pub fn stamp(&self, provenance: &str, frame: Option<u32>) -> String {
         let options = [
@@ -79,12 +90,28 @@ pub(crate) enum Kind {
     Gif,
 }
 
+impl Kind {
+    /// What its pictures are needed as, in a scene whose film may be `deep`.
+    fn keep(self, deep: bool) -> Keep {
+        match self {
+            Self::Video(codec) => codec.keep(),
+            Self::Gif => Keep::Codes { deep: false },
+            Self::Still(format) | Self::Sequence(format) => match format {
+                Format::Exr | Format::Fits | Format::Svg => Keep::Light,
+                Format::Png | Format::Ppm => Keep::Codes { deep },
+                Format::Jpeg => Keep::Codes { deep: false },
+            },
+        }
+    }
+}
+
 /// An order that can be filled, by a [`Delivery`](super::Delivery).
 pub struct Target {
     pub(super) order: Order,
     /// The name as the user gave it.
     pub(super) path: PathBuf,
     pub(crate) kind: Kind,
+    pub(super) keep: Keep,
     pub(crate) frames: Vec<u32>,
     /// The part of the frame that is written.
     pub(crate) region: Region,
@@ -137,8 +164,19 @@ impl Target {
         let is_film =
             animation.draft().is_animated() || !matches!(kind, Kind::Still(_)) || frames != [1];
         let (order, warnings, inputs) = (order.clone(), Vec::new(), animation.inputs());
-        let mut target =
-            Self { order, path, kind, frames, region, is_film, warnings, numbered, unused, inputs };
+        let mut target = Self {
+            order,
+            path,
+            kind,
+            keep: kind.keep(scene.film.deep),
+            frames,
+            region,
+            is_film,
+            warnings,
+            numbered,
+            unused,
+            inputs,
+        };
         if let Some(fault) =
             target.fault_in_options(scene).or_else(|| target.fault_in_format(animation, scene))
         {

@@ -44,12 +44,7 @@ export class Editor {
   #gesture = "";
 
   /** It starts from a text, or from what it once `saved`. `typed` is told of each change that no control made. */
-  constructor(
-    parent: Element,
-    name: string,
-    start: string | object,
-    typed: (text: string) => void,
-  ) {
+  constructor(parent: Element, name: string, start: string | object, typed: () => void) {
     const extensions = [
       history({
         joinToEvent: (change, isAdjacent) => isAdjacent || !!change.annotation(byControl),
@@ -70,7 +65,7 @@ export class Editor {
       EditorView.updateListener.of(({ transactions }) => {
         if (transactions.some((change) => change.docChanged && !change.annotation(byControl))) {
           this.#gesture = "";
-          typed(this.text);
+          typed();
         }
       }),
     ];

@@ -28,7 +28,7 @@ export class Player {
     if (this.isPlaying) return;
     this.shown();
     let [last, glanced] = [performance.now(), performance.now()];
-    let place = this.scene.moment.frame ?? this.scene.state.film?.frame ?? 1;
+    let place = this.scene.frame;
     const tick = (now: number): void => {
       const seconds = Math.min(Math.max(now - last, 0) / 1000, LONGEST_STEP);
       const { film } = this.scene.state;

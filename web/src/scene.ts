@@ -47,6 +47,11 @@ export class Scene {
     return this.editor.name;
   }
 
+  /** The frame of any film that is shown, or that the view has strayed from. */
+  get frame(): number {
+    return this.moment.frame ?? this.state.film?.frame ?? 1;
+  }
+
   /** Calls a listener now, and after each such change. */
   on(change: Change, listener: () => void): void {
     this.#changes.addEventListener(change, listener);
@@ -54,19 +59,18 @@ export class Scene {
   }
 
   kept(): Kept {
-    const { text, film, strayed } = this.state;
-    const frame = this.moment.frame ?? film?.frame ?? 1;
+    const { text, strayed } = this.state;
     return {
       name: this.name,
       editor: this.editor.saved(),
       text,
-      frame,
+      frame: this.frame,
       strayed: strayed ? this.moment.text : null,
     };
   }
 
   /** Takes up the editor's text, if that is possible. */
-  read(frame = this.moment.frame ?? this.state.film?.frame ?? 1): void {
+  read(frame = this.frame): void {
     try {
       const studio = new Studio(this.editor.text, frame);
       this.#studio.free();

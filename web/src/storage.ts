@@ -1,6 +1,6 @@
 // What outlasts a reload. It stays in this browser.
 
-import { createStore, del, entries, set } from "idb-keyval";
+import { createStore, entries, set } from "idb-keyval";
 
 import { tell } from "./notice";
 import type { Kept } from "./scene";
@@ -51,6 +51,6 @@ export async function keptFiles(): Promise<Map<string, Uint8Array>> {
   return new Map(all.filter(([name, bytes]) => bytes.length < SMALL || isNamed(name)));
 }
 
-export async function keepFile(name: string, bytes: Uint8Array | undefined): Promise<void> {
-  await (bytes ? set(name, bytes, files) : del(name, files)).catch(lost);
+export async function keepFile(name: string, bytes: Uint8Array): Promise<void> {
+  await set(name, bytes, files).catch(lost);
 }

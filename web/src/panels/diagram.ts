@@ -27,11 +27,11 @@ export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTM
   ] as const;
 
   return views.map(({ name, upward, ground }) => {
-    const points = path.map((point) => `${point[0]},${-point[upward]}`);
+    const points = path.map((point): Pair => [point[0], -point[upward]]);
     const start =
       story.end === "sky"
         ? []
-        : [shape("path", { d: `M${points.at(-1) ?? "0,0"}h0`, class: "start" })];
+        : [shape("path", { d: `M${points.at(-1)?.join()}h0`, class: "start" })];
     const figure = shape(
       "svg",
       {
@@ -43,10 +43,7 @@ export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTM
       circle(horizon, "horizon"),
       shape("polyline", { points: points.join(" "), class: "ray" }),
       ...start,
-      ...arrow(
-        path.map((point): Pair => [point[0], -point[upward]]),
-        reach,
-      ),
+      ...arrow(points, reach),
     );
     return make("figure", {}, figure, make("figcaption", {}, name));
   });

@@ -65,7 +65,7 @@ export function showTimeline(scene: Scene, player: Player): void {
   function showTime(): void {
     const { film } = scene.state;
     if (!film) return;
-    const frame = scene.moment.frame ?? film.frame;
+    const { frame } = scene;
     scrub.value = String(frame);
     scrub.ariaValueText = byId("clock").textContent = `${((frame - 1) / film.fps).toFixed(1)} s`;
     byId("rejoin").hidden = scene.moment.frame !== null;
