@@ -66,7 +66,8 @@ impl Draft {
         keys.filter_map(|key| self.path_at(&key).map(|path| (key, path)))
     }
 
-    fn path_at(&self, key: &str) -> Option<PathBuf> {
+    /// The file that a key names, unless it is absent or is one of the key's own words.
+    pub(super) fn path_at(&self, key: &str) -> Option<PathBuf> {
         let known = Key::at(key)?;
         let text = self.get(key)?.as_str()?;
         (known.takes_path && known.words().all(|word| word != text))

@@ -300,6 +300,27 @@ fn numbered_dumps_make_a_film_with_their_own_times_and_one_mass_unit() {
 }
 
 #[test]
+fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
+    let folder = Folder::new();
+    let dump = |time: f64| Dump::of_riaf([32, 16, 1]).with("t", Datum::Number(time)).bytes();
+    let dumps = [dump(5.0), dump(10.0)];
+    for run in ["run", "copy"] {
+        folder.write(&format!("{run}/a.toml"), "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_##.h5', flux = 2 }");
+        folder.write(&format!("{run}/dump_01.h5"), &dumps[0]);
+        folder.write(&format!("{run}/dump_02.h5"), &dumps[1]);
+    }
+    let keeps_frames = |run: &str| {
+        let job = format!("{run}/a.toml --size 8x8 -o f/#.png --resume");
+        folder.ok(&job).stderr.contains("already finished")
+    };
+    assert!(!keeps_frames("run") && keeps_frames("copy"));
+    folder.write("copy/dump_02.h5", dump(15.0));
+    assert!(!keeps_frames("copy"));
+    folder.write("copy/dump_00.h5", dump(0.0));
+    assert!(!keeps_frames("copy"));
+}
+
+#[test]
 fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
     let (folder, good) = (Folder::new(), || Dump::of_riaf([16, 8, 4]));
     folder.write("a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
