@@ -28,7 +28,8 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let is = |model: Model| plasma.as_ref().is_some_and(|plasma| plasma.model == model);
     let [cloud, riaf, spot, snapshot] = [Model::Gaussian, Model::Riaf, Model::HotSpot, Model::Snapshot].map(is);
     let thermal = disk.accretion_rate.is_some();
-    let colorless = (no_disk || thermal) && settings.jet.is_none() && settings.object.is_empty();
+    let skyless = settings.is_thermal();
+    let colorless = (settings.visible_disk().is_none() || thermal) && settings.visible_jet().is_none() && settings.object.is_empty();
     let still = no_disk && settings.jet.is_none() && !orbits && !spot;
     let standard = settings.output.mp4 != Mp4Codec::Hdr10;
     let knotless = settings.jet.as_ref().is_some_and(|jet| jet.knots == 0.0);
@@ -50,11 +51,12 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let straight = lens || render.tracer == Tracer::Flat;
     let observed = settings.is_radio() && colorless && distant;
 
+    // Each row says when some keys are idle, their table, their names, and how the warning ends.
     let rules = [
         (!settings.is_radio(), "black_hole", "mass distance name ra dec",   "without a plasma or a `disk.accretion_rate`"),
         (thermal,           "disk",       OF_A_PICTURE,                     "on a disk with an `accretion_rate`"),
-        (thermal,           "sky",        "texture",                        "behind a disk with an `accretion_rate`"),
-        (thermal,           "stars",      "catalog faint",                  "behind a disk with an `accretion_rate`"),
+        (skyless,           "sky",        "texture",                        "behind a disk with an `accretion_rate`"),
+        (skyless,           "stars",      "catalog faint",                  "behind a disk with an `accretion_rate`"),
         (!thermal,          "disk",       "frequency hardening limb",       "without an `accretion_rate`"),
         (riaf || snapshot,  "plasma",     OF_A_POWER_LAW,                   "on this model, whose light is its electrons'"),
         (spot || snapshot,  "plasma",     "flattening rotation",            "on this model"),

@@ -81,6 +81,17 @@ fn a_key_that_has_no_effect_gets_a_warning() {
 }
 
 #[test]
+fn hidden_matter_takes_no_other_keys_effect_away() {
+    for job in [
+        "m87 --set render.subring=1 --set disk.visible=false --set jet.visible=false",
+        "star-field --set sky.texture=nebula --set disk.accretion_rate=0.1 --set disk.visible=false",
+    ] {
+        let said = Folder::new().ok(&format!("check {job}")).stderr;
+        assert!(!said.contains("`render.subring`") && !said.contains("`sky.texture`"), "{said}");
+    }
+}
+
+#[test]
 fn a_scenes_text_cannot_command_the_terminal() {
     let folder = Folder::new();
     folder.write("bad.toml", "\"\\u001b]0;title\\u0007\" = 1 # \u{9b}2J");

@@ -18,7 +18,7 @@ pub fn matter(
     let marches = settings.render.tracer == Tracer::Kerr;
     let others = Matter {
         objects,
-        jet: settings.jet.as_ref().filter(|given| given.visible).map(jet),
+        jet: settings.visible_jet().map(jet),
         plasma: settings
             .plasma
             .as_ref()

@@ -198,4 +198,8 @@ impl Settings {
     pub fn visible_disk(&self) -> Option<&Disk> {
         self.disk.as_ref().filter(|disk| disk.visible)
     }
+
+    pub fn visible_jet(&self) -> Option<&Jet> {
+        self.jet.as_ref().filter(|jet| jet.visible)
+    }
 }
