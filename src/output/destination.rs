@@ -1,5 +1,6 @@
 //! A file that is replaced whole or not at all.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
@@ -28,11 +29,25 @@ pub struct Destination {
     made_up: Option<(String, String)>,
 }
 
+/// The files that a scene is made from, with all links followed. No output may replace one.
+pub(super) struct Inputs(HashSet<PathBuf>);
+
+impl Inputs {
+    pub fn new(paths: &[PathBuf]) -> Self {
+        Self(paths.iter().flat_map(fs::canonicalize).collect())
+    }
+}
+
 impl Destination {
     /// Checks that a file can be written here, and that it would not replace one of `inputs`.
     pub fn replacing(path: &Path, inputs: &[PathBuf]) -> io::Result<Self> {
+        Self::sparing(path, &Inputs::new(inputs))
+    }
+
+    /// The same for one of many files, whose `inputs` are looked up once for all of them.
+    pub(super) fn sparing(path: &Path, inputs: &Inputs) -> io::Result<Self> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+        if inputs.0.contains(&target) {
             return Err(io::Error::other("the scene is made from that file"));
         }
         match fs::metadata(&target) {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::destination::Inputs;
 use super::{Codec, Destination, Format, FrameList, Gif};
 use crate::assets::FileSystem;
 use crate::numbered::Numbered;
@@ -123,7 +124,7 @@ pub struct Target {
     numbered: Option<Numbered>,
     /// The name, if it was made up and so must not replace a file.
     unused: Option<Destination>,
-    inputs: Vec<PathBuf>,
+    inputs: Inputs,
 }
 
 impl Target {
@@ -163,19 +164,18 @@ impl Target {
         }
         let is_film =
             animation.draft().is_animated() || !matches!(kind, Kind::Still(_)) || frames != [1];
-        let (order, warnings, inputs) = (order.clone(), Vec::new(), animation.inputs());
         let mut target = Self {
-            order,
+            order: order.clone(),
             path,
             kind,
             keep: kind.keep(scene.film.deep),
             frames,
             region,
             is_film,
-            warnings,
+            warnings: Vec::new(),
             numbered,
             unused,
-            inputs,
+            inputs: Inputs::new(&animation.inputs()),
         };
         if let Some(fault) =
             target.fault_in_options(scene).or_else(|| target.fault_in_format(animation, scene))
@@ -311,7 +311,7 @@ impl Target {
         let path = self.file(frame);
         self.unused
             .clone()
-            .map_or_else(|| Destination::replacing(&path, &self.inputs), Ok)
+            .map_or_else(|| Destination::sparing(&path, &self.inputs), Ok)
             .map_err(|error| DeliveryError::refused(&path, error))
     }
 }

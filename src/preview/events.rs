@@ -1,6 +1,7 @@
 //! All that can wake the preview, in one queue: keys, signals, changed files and finished renders.
 //! Nothing polls, so a preview at rest uses no CPU.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -78,7 +79,7 @@ impl Events {
     /// Watches these files in place of any others. It watches their folders, since an editor saves
     /// by replacing a file.
     pub fn watch(&mut self, files: &[PathBuf]) -> notify::Result<()> {
-        let files: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let files: BTreeSet<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let post = self.post.clone();
         let watched = files.clone();
         let mut watcher =
@@ -91,7 +92,7 @@ impl Events {
                     .filter(|path| watched.contains(path))
                     .for_each(|path| _ = post.send(Event::Edited(path)));
             })?;
-        for folder in files.iter().filter_map(|file| file.parent()) {
+        for folder in BTreeSet::from_iter(files.iter().filter_map(|file| file.parent())) {
             watcher.watch(folder, RecursiveMode::NonRecursive)?;
         }
         self.watcher = Some(watcher);

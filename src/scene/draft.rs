@@ -131,22 +131,23 @@ impl Draft {
         Ok(())
     }
 
-    /// The number after the last object's adds one.
+    /// Sets a key of the object that is `called` by its name or its number. The number after the last makes a new one.
     fn set_on_object(&mut self, called: &str, name: &str, value: Value) -> Result<(), Problem> {
-        let mut objects = paths::objects(&self.table).to_vec();
-        let number = called.parse().ok().filter(|&number| number == objects.len() + 1);
+        let count = paths::objects(&self.table).len();
+        let number = called.parse().ok().filter(|&number| number == count + 1);
         let number =
             number.map_or_else(|| paths::object_number(&self.table, called, OBJECT), Ok)?;
         let (path, written) =
             (format!("{OBJECT}.{number}."), Table::from_iter([(name.into(), value)]));
         let change = tidy::table(&written, ROOT.member(OBJECT).unwrap_or(&ROOT), &path)?;
         self.changed.extend(change.keys().map(|key| format!("{path}{key}")));
-        objects.resize(objects.len().max(number), Table::new().into());
-        objects[number - 1]
-            .as_table_mut()
-            .into_iter()
-            .for_each(|object| object.extend(change.clone()));
-        self.table.insert(OBJECT.into(), objects.into());
+        if let Value::Array(objects) = self.table.entry(OBJECT).or_insert(Value::Array(Vec::new()))
+        {
+            objects.resize(count.max(number), Table::new().into());
+            if let Value::Table(object) = &mut objects[number - 1] {
+                object.extend(change);
+            }
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! A scene's planets and stars, if they can be where it puts them.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -36,10 +37,11 @@ pub fn objects(
             "only `render.tracer` \"kerr\" and \"flat\" draw objects",
         ));
     }
+    let mut names = HashSet::new();
     let checked = |(index, own): (usize, &settings::Object)| {
         let (object, key) =
             (object(own, &TEXTURE_KEYS[index], folder), format!("object.{}", index + 1));
-        check_name(own, &given[..index], &key)?;
+        check_name(own, &mut names, &key)?;
         check_place(&object, camera, &key)?;
         check_camera(&object, settings, camera, &key).map(|()| object)
     };
@@ -65,16 +67,17 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
     Object { r, theta, phi, radius, orbits: given.motion == ObjectMotion::Orbit, brightness, body }
 }
 
+/// Adds any name that an object has to those that are `taken`.
 fn check_name(
     object: &settings::Object,
-    earlier: &[settings::Object],
+    taken: &mut HashSet<String>,
     key: &str,
 ) -> Result<(), Problem> {
     let Some(name) = &object.name else { return Ok(()) };
     let refuse = |message: String| Err(Problem::new(&format!("{key}.name"), message));
     if name.contains('.') || name.parse::<usize>().is_ok() {
         refuse(format!("`{key}.name` goes into keys, so it cannot be a number or have a dot"))
-    } else if earlier.iter().any(|other| other.name.as_deref().map(fold) == Some(fold(name))) {
+    } else if !taken.insert(fold(name)) {
         refuse(format!("two objects are named `{name}`"))
     } else {
         Ok(())

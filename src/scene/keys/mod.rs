@@ -103,7 +103,8 @@ impl Key {
 
     /// The member with this name, however it is spelled.
     pub fn member(&self, name: &str) -> Option<&Key> {
-        self.members.iter().find(|member| fold(&member.name) == fold(name))
+        let name = fold(name);
+        self.members.iter().find(|member| fold(&member.name) == name)
     }
 
     /// The tables of a scene.
