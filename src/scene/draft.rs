@@ -194,7 +194,16 @@ impl Draft {
 
     /// The same for a scene whose files are not the machine's.
     pub fn check_from(&self, files: &dyn Resolver) -> Result<Scene, Report> {
-        self.scene(files).map_err(|problem| self.error(&problem))
+        self.scene(files, None).map_err(|problem| self.error(&problem))
+    }
+
+    /// The same for a small change to an `earlier` scene, whose dump is not opened again.
+    pub(super) fn check_after(
+        &self,
+        earlier: &Scene,
+        files: &dyn Resolver,
+    ) -> Result<Scene, Report> {
+        self.scene(files, Some(earlier)).map_err(|problem| self.error(&problem))
     }
 
     /// Whether it says anything of how it changes with time.
@@ -222,10 +231,15 @@ impl Draft {
         still
     }
 
-    pub(super) fn scene(&self, files: &dyn Resolver) -> Result<Scene, Problem> {
+    fn scene(&self, files: &dyn Resolver, earlier: Option<&Scene>) -> Result<Scene, Problem> {
         let mut settings = self.settings()?;
-        Dumps::find(&settings, self.folder(), files, 1)?
-            .inspect(|dumps| dumps.apply(0.0, &mut settings));
+        let dumps = match earlier.and_then(|scene| Dumps::reused(&settings, self.folder(), scene)) {
+            None => Dumps::find(&settings, self.folder(), files, 1)?,
+            reused => reused,
+        };
+        if let Some(dumps) = dumps {
+            dumps.apply(0.0, &mut settings);
+        }
         check::scene(&settings, self.folder())
     }
 

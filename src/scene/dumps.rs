@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Problem;
 use super::settings::{Model, Settings};
+use super::spelling::RELATIVE_PATHS;
+use super::{Problem, Scene};
 use crate::assets::Dump;
 use crate::input::Resolver;
+use crate::matter;
 use crate::numbered::Numbered;
 
 const KEY: &str = "plasma.file";
@@ -17,15 +19,14 @@ pub struct Dumps {
 }
 
 impl Dumps {
-    /// Those of some settings, if they have a snapshot, and no more than the first few.
+    /// Those of some settings, if they have a snapshot. It opens the first `most` of them, which must agree on the spin.
     pub fn find(
         settings: &Settings,
         folder: &Path,
         files: &dyn Resolver,
         most: usize,
     ) -> Result<Option<Self>, Problem> {
-        let snapshot = settings.plasma.as_ref().filter(|plasma| plasma.model == Model::Snapshot);
-        let Some(name) = snapshot.and_then(|plasma| plasma.file.as_ref()) else { return Ok(None) };
+        let Some(name) = named(settings) else { return Ok(None) };
         let names = match Numbered::of(name).zip(Numbered::of(&folder.join(name))) {
             Some((own, placed)) => placed
                 .numbers(files)
@@ -40,16 +41,12 @@ impl Dumps {
             Dump::open(files, &path).map(|dump| dump.header.hole.spin()).map_err(|reason| {
                 let problem =
                     Problem::new(KEY, format!("cannot read {}: {reason}", path.display()));
-                if files.open(&path).is_ok() {
-                    problem
-                } else {
-                    problem.help("paths are relative to the scene file")
-                }
+                if files.open(&path).is_ok() { problem } else { problem.help(RELATIVE_PATHS) }
             })
         };
         let unmatched = || {
             Problem::new(KEY, format!("no file is numbered as {}", folder.join(name).display()))
-                .help("each # stands for a digit, and paths are relative to the scene file")
+                .help(format!("each # stands for a digit, and {RELATIVE_PATHS}"))
         };
         let spin = spin_of(names.first().ok_or_else(unmatched)?)?;
         for name in &names[1..] {
@@ -68,8 +65,17 @@ impl Dumps {
         Ok(Some(Self { files: names, spin }))
     }
 
+    /// The dump of an `earlier` scene, if these settings name the same one. No file need be opened for it.
+    pub fn reused(settings: &Settings, folder: &Path, earlier: &Scene) -> Option<Self> {
+        let (name, plasma) = (named(settings)?, earlier.look.matter.plasma.as_ref()?);
+        let matter::Model::Snapshot(snapshot) = &plasma.model else { return None };
+        (snapshot.file == folder.join(name))
+            .then(|| Self { files: vec![name.clone()], spin: earlier.optics.camera.hole().spin() })
+    }
+
     /// The one at a part of the way through a film.
     pub fn file_at(&self, part: f64) -> &Path {
+        // The millionth keeps a frame that begins with its dump from being rounded down to the one before.
         &self.files[((part * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)]
     }
 
@@ -78,4 +84,9 @@ impl Dumps {
         settings.black_hole.spin = self.spin;
         settings.plasma.iter_mut().for_each(|plasma| plasma.file = Some(self.file_at(part).into()));
     }
+}
+
+/// The name or the numbered names that a snapshot gives.
+fn named(settings: &Settings) -> Option<&PathBuf> {
+    settings.plasma.as_ref().filter(|plasma| plasma.model == Model::Snapshot)?.file.as_ref()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::keys::{Key, ROOT};
 use super::paths::{self, OBJECT};
-use super::spelling::{FORWARD_SLASHES, with_slashes};
+use super::spelling::{FORWARD_SLASHES, RELATIVE_PATHS, with_slashes};
 use super::{Draft, Problem, Report};
 use crate::shade::LoadError;
 
@@ -41,7 +41,7 @@ impl Draft {
             problem.help(format!("{FORWARD_SLASHES}: {}", with_slashes(written)))
         } else {
             let guess = Key::at(key)?.word_like(written);
-            problem.help("paths are relative to the scene file").did_you_mean(guess)
+            problem.help(RELATIVE_PATHS).did_you_mean(guess)
         }))
     }
 

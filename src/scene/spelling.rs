@@ -2,6 +2,7 @@
 
 pub const DECIMAL_POINT: &str = "write a decimal point, and no thousands separator";
 pub const FORWARD_SLASHES: &str = "write the path with forward slashes";
+pub const RELATIVE_PATHS: &str = "paths are relative to the scene file";
 
 /// A name without its letter case and separators.
 pub fn fold(name: &str) -> String {

@@ -138,7 +138,7 @@ impl View {
                 self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
             }
             None => Self {
-                scene: draft.check_from(&*self.files)?,
+                scene: draft.check_after(&self.scene, &*self.files)?,
                 draft,
                 film: None,
                 seconds: self.seconds,

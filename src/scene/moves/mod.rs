@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use nalgebra::{Matrix3, Quaternion, Rotation3, SVector, UnitQuaternion, Vector3};
 
 use super::settings::{self, Camera, Projection, Settings, Up};
+use super::spelling::RELATIVE_PATHS;
 use super::{Animation, Problem, Report, check};
 use crate::angle::Turn;
 use crate::input::{Resolver, read_at_most};
@@ -157,9 +158,8 @@ impl Move {
         };
         let format = MoveFormat::of(&path)
             .ok_or_else(|| refuse("its name must end in .chan, .gltf or .glb".into()))?;
-        let bytes = read_at_most(files, &path, MAX_BYTES).map_err(|error| {
-            refuse(error.to_string()).help("paths are relative to the scene file")
-        })?;
+        let bytes = read_at_most(files, &path, MAX_BYTES)
+            .map_err(|error| refuse(error.to_string()).help(RELATIVE_PATHS))?;
         let (terms, mut parts) = (Terms::new(settings, timing.fps, format)?, Vec::new());
         let mut beside = |name: &str| {
             let part = path.with_file_name("").join(name);
