@@ -35,7 +35,7 @@ impl FrameList {
         };
         for frame in self.0.iter().flat_map(frames) {
             *chosen.get_mut(frame as usize - 1).ok_or_else(|| {
-                format!("--frames names frame {frame}, and the film has {count}")
+                format!("there is no frame {frame}, since the film has {count}")
             })? = true;
         }
         Ok((1..=count).filter(|frame| chosen[*frame as usize - 1]).collect())

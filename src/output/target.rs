@@ -12,7 +12,7 @@ use crate::raster::Region;
 use crate::render::{Keep, Layer, Options, Picks, RenderError};
 use crate::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
-const NUMBERED: &str = "numbered frames, such as -o frames/shot.####.png";
+const NUMBERED: &str = "numbered frames, such as frames/shot.####.png";
 
 /// Which files are wanted of a scene. Each field is the program's option of the same name.
 #[derive(Clone, Debug, Default)]
@@ -158,7 +158,7 @@ impl Target {
         };
         if region.overlap(frame) != Some(region) {
             return Err(DeliveryError::Refused(format!(
-                "--region must be within the {} picture",
+                "the region must be within the {} picture",
                 frame.size
             )));
         }
@@ -221,24 +221,22 @@ impl Target {
         let is_dwa = matches!(scene.output.compression, Compression::Dwaa | Compression::Dwab);
         let holds_scene = self.format().is_some_and(Format::holds_scene);
         Some(match (self.kind, self.frames.len()) {
-            _ if order.layers.is_some() && !is_exr => {
-                "--layers needs a name that ends in .exr".into()
-            }
+            _ if order.layers.is_some() && !is_exr => "layers need a name that ends in .exr".into(),
             _ if is_dwa && order.layers.is_some_and(|picks| picks.has(Layer::Rays)) => {
                 "DWA takes the ray map's sky.Y for a luminance, and would blur it; \
-                 pick --layers without `rays`, or another compression"
+                 leave `rays` out of the layers, or pick another compression"
                     .into()
             }
-            _ if order.st_map && !is_exr => "--st-map needs a name that ends in .exr".into(),
+            _ if order.st_map && !is_exr => "an ST-map needs a name that ends in .exr".into(),
             _ if order.resume && !holds_scene => format!(
-                "--resume needs PNG, JPEG or EXR files, which hold their scene; \
+                "only PNG, JPEG and EXR files can be resumed, since they hold their scene; \
                  render {NUMBERED}, and join them with ffmpeg"
             ),
             // One task of a job array may well have no frames.
             (Kind::Sequence(_), _) => return None,
-            (_, 0) => "--frames names none of the film's frames".into(),
+            (_, 0) => "none of the film's frames is asked for".into(),
             (Kind::Still(_), count @ 2..) => {
-                format!("it holds one frame, and --frames names {count}; write {NUMBERED}")
+                format!("it holds one frame, and {count} are asked for; write {NUMBERED}")
             }
             _ => return None,
         })
