@@ -36,16 +36,6 @@ impl Drop for Encoder {
 }
 
 impl Mp4 {
-    /// Checks that there is an ffmpeg that can encode H.264, or says what would work.
-    pub fn check() -> io::Result<()> {
-        Codec::H264.check()
-    }
-
-    /// Whether H.264 can hold a video like this, so that players will take it.
-    pub fn can_hold(size: Size, fps: f64) -> bool {
-        Codec::H264.can_hold(size, fps)
-    }
-
     /// Begins a video in H.264. The sides of `size` must be even. If its frames are equirectangular, it is tagged
     /// for 360° players.
     pub fn create(destination: &Destination, size: Size, fps: f64) -> io::Result<Self> {
