@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::args::{SpectrumArguments, TableArguments};
-use super::render::{TICKS, progress_bar};
+use super::render::{STEPS_A_FRAME, progress_bar};
 use super::{Failure, document, print, say, source};
 use crate::output::plot;
 use crate::render::{Movie, Renderer, Totals, Unobservable};
@@ -67,7 +67,7 @@ impl Series<'_> {
         let row = begin(source::load(animation.draft(), scene)?);
         let bar = progress_bar(self.count as usize, arguments.quiet);
         let rows: Result<Vec<_>, _> =
-            (0..self.count).map(row).inspect(|_| bar.inc(TICKS as u64)).collect();
+            (0..self.count).map(row).inspect(|_| bar.inc(STEPS_A_FRAME as u64)).collect();
         bar.finish_and_clear();
         let (rows, camera) = (rows?, &scene.optics.camera);
         let table = || self.table(&rows, scene.look.matter.is_polarized());

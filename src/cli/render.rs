@@ -14,7 +14,7 @@ use crate::render::{Picture, RenderError, Renderer, Totals};
 use crate::scene::{Animation, Scene};
 
 /// The progress bar's steps to a frame.
-pub const TICKS: f64 = 1e6;
+pub const STEPS_A_FRAME: f64 = 1e6;
 /// A part of a plasma's whole flux that is this small may be only the error of summing it.
 const SURVEY_ERROR: f64 = 0.005;
 
@@ -48,7 +48,7 @@ pub fn run(
         Ok(())
     };
     let receipt = delivery.run(Watch {
-        progress: &|part| bar.inc((part * TICKS) as u64),
+        progress: &|part| bar.inc((part * STEPS_A_FRAME) as u64),
         seen: &seen,
         stop: None,
     });
@@ -118,7 +118,7 @@ pub fn progress_bar(frames: usize, quiet: bool) -> ProgressBar {
     let bar = if quiet {
         ProgressBar::hidden()
     } else {
-        ProgressBar::new((frames as f64 * TICKS) as u64)
+        ProgressBar::new((frames as f64 * STEPS_A_FRAME) as u64)
     };
     bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

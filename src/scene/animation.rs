@@ -227,7 +227,7 @@ impl Animation {
             self.extremes().map(|seconds| seconds.min(last)).chain([last]).collect();
         times.sort_by(f64::total_cmp);
         let later: Vec<_> = times.into_iter().flat_map(|seconds| self.scene_at(seconds)).collect();
-        let poses = self.camera_move.as_ref().map(|camera_move| &camera_move.keys);
+        let poses = self.camera_move.as_ref().map(|camera_move| &camera_move.poses);
         Ok(format!("{:?}", (self.scene_at(0.0)?, later, timing, tracks, poses)))
     }
 

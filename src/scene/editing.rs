@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, TableLike, value};
 
 use super::flight::Flight;
+use super::moment::FRAMING;
 use super::rewriting::{replace, spelled};
 use super::settings::{Projection, Settings};
-use super::steering::FRAMING;
 use super::{Animation, Problem, Report, View, paths};
 use crate::lanes::math;
 

@@ -44,7 +44,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
     let only_plasma = settings.is_radio() && colorless && black && starless;
     let unshifted = !only_plasma && render.shifts == Shifts::None;
     let clear_lens = settings.glare() == 0.0;
-    let flat = clear_lens || settings.is_flat();
+    let spherical = !clear_lens && !settings.is_for_screen();
     let beamed = render.shifts == Shifts::All;
     let marches = render.tracer == Tracer::Kerr;
     let lens = render.tracer == Tracer::Lens;
@@ -95,7 +95,7 @@ pub fn keys(settings: &Settings) -> Vec<Problem> {
         (only_plasma,       "render",     "shifts shift_strength",          "on an intensity, which has them all"),
         (unshifted,         "render",     "shift_strength",                 "with shifts = \"none\""),
         (clear_lens,        "film",       "glare_size streaks",             "without glare"),
-        (!flat,             "film",       "streaks",                        "on a dome, a fisheye or a 360° picture"),
+        (spherical,         "film",       "streaks",                        "on a dome, a fisheye or a 360° picture"),
         (only_plasma,       "film",       "white_balance tint",             "on false color"),
         (standard,          "output",     "white_nits peak_nits",           "unless mp4 = \"hdr10\""),
     ];

@@ -35,7 +35,7 @@ pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
     let panel =
         |left| Panel { place: [left, 115.0, SIDE, SIDE], x: [-reach, reach], y: [-reach, reach] };
 
-    let mut above = View { figure: &mut figure, optics, panel: panel(115.0), upward: 1 };
+    let mut above = Drawing { figure: &mut figure, optics, panel: panel(115.0), upward: 1 };
     above.draw_plane();
     above.draw_rays(&spread(pixel, 0, optics.size.width, fan));
     above.finish(
@@ -43,7 +43,7 @@ pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
         "y / M",
     );
 
-    let mut side = View { figure: &mut figure, optics, panel: panel(890.0), upward: 2 };
+    let mut side = Drawing { figure: &mut figure, optics, panel: panel(890.0), upward: 2 };
     side.draw_section();
     side.draw_rays(&spread(pixel, 1, optics.size.height, fan));
     side.finish(
@@ -73,14 +73,14 @@ fn spread(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<P
 }
 
 /// One panel, which has x to the right and the axis with the index `upward` up.
-struct View<'a> {
+struct Drawing<'a> {
     figure: &'a mut Figure,
     optics: &'a Optics,
     panel: Panel,
     upward: usize,
 }
 
-impl View<'_> {
+impl Drawing<'_> {
     fn flatten(&self, point: &Vector3<f64>) -> [f64; 2] {
         [point.x, point[self.upward]]
     }

@@ -86,7 +86,7 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
         compensation: film.compensation,
         glare: settings.glare(),
         glare_size: film.glare_size,
-        streaks: if settings.is_flat() { film.streaks } else { 0.0 },
+        streaks: if settings.is_for_screen() { film.streaks } else { 0.0 },
         saturation: film.saturation,
         white_balance: film.white_balance,
         tint: film.tint,

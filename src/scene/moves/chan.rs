@@ -6,36 +6,40 @@ use super::{Pose, Terms};
 use crate::angle::euler_angles;
 use crate::lanes::math::principal_angle;
 use crate::scene::plan::MAX_FRAMES;
-use crate::scene::settings::{LensColumn, Order};
+use crate::scene::settings::{LensColumn, RotationOrder};
 
 impl Terms<'_> {
     fn axes_in_order(&self) -> [usize; 3] {
-        match self.keys.order {
-            Order::Xyz => [0, 1, 2],
-            Order::Xzy => [0, 2, 1],
-            Order::Yxz => [1, 0, 2],
-            Order::Yzx => [1, 2, 0],
-            Order::Zxy => [2, 0, 1],
-            Order::Zyx => [2, 1, 0],
+        match self.settings.order {
+            RotationOrder::Xyz => [0, 1, 2],
+            RotationOrder::Xzy => [0, 2, 1],
+            RotationOrder::Yxz => [1, 0, 2],
+            RotationOrder::Yzx => [1, 2, 0],
+            RotationOrder::Zxy => [2, 0, 1],
+            RotationOrder::Zyx => [2, 1, 0],
         }
     }
 
     fn sensor_aspect(&self) -> f64 {
-        self.keys.sensor_height.map_or(self.aspect, |height| self.keys.sensor_width / height)
+        self.settings
+            .sensor_height
+            .map_or(self.aspect, |height| self.settings.sensor_width / height)
     }
 
     fn half_width(&self, lens: f64) -> Option<f64> {
-        match self.keys.lens {
+        match self.settings.lens {
             LensColumn::Angle => (lens > 0.0 && lens < 180.0)
                 .then(|| (lens.to_radians() / 2.0).tan() * self.sensor_aspect()),
-            LensColumn::FocalLength => (lens > 0.0).then(|| self.keys.sensor_width / (2.0 * lens)),
+            LensColumn::FocalLength => {
+                (lens > 0.0).then(|| self.settings.sensor_width / (2.0 * lens))
+            }
         }
     }
 
     fn lens(&self, half_width: f64) -> f64 {
-        match self.keys.lens {
+        match self.settings.lens {
             LensColumn::Angle => 2.0 * (half_width / self.sensor_aspect()).atan().to_degrees(),
-            LensColumn::FocalLength => self.keys.sensor_width / (2.0 * half_width),
+            LensColumn::FocalLength => self.settings.sensor_width / (2.0 * half_width),
         }
     }
 }
@@ -43,7 +47,7 @@ impl Terms<'_> {
 /// The poses, with their frames counted from the first. There is at least one.
 pub fn read(bytes: &[u8], terms: &Terms) -> Result<Vec<(f64, Pose)>, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-    let mut keys: Vec<(f64, Pose)> = Vec::new();
+    let mut poses: Vec<(f64, Pose)> = Vec::new();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
         let fault = |what: &str| format!("line {} {what}", index + 1);
         let cells = cells(line.split('#').next().unwrap_or_default());
@@ -52,7 +56,7 @@ pub fn read(bytes: &[u8], terms: &Terms) -> Result<Vec<(f64, Pose)>, String> {
             .map(|cell| cell.parse().ok().filter(|number: &f64| number.is_finite()))
             .collect();
         let is_title =
-            keys.is_empty() && cells.iter().take(2).any(|cell| cell.parse::<f64>().is_err());
+            poses.is_empty() && cells.iter().take(2).any(|cell| cell.parse::<f64>().is_err());
         if cells.is_empty() || is_title {
             continue;
         }
@@ -75,7 +79,7 @@ pub fn read(bytes: &[u8], terms: &Terms) -> Result<Vec<(f64, Pose)>, String> {
             .into_iter()
             .fold(UnitQuaternion::identity(), |turn, axis| about(axis) * turn);
         let pose = Pose { place: Vector3::new(x, y, z), turn, half_width: half_width.transpose()? };
-        match (keys.first(), keys.last()) {
+        match (poses.first(), poses.last()) {
             (_, Some((last, _))) if frame < last + 1e-3 => {
                 return Err(fault("does not have a later frame than the one before"));
             }
@@ -83,15 +87,15 @@ pub fn read(bytes: &[u8], terms: &Terms) -> Result<Vec<(f64, Pose)>, String> {
                 return Err(fault("has another number of columns than the one before"));
             }
             (Some((first, _)), _)
-                if frame - first >= MAX_FRAMES || keys.len() as f64 >= MAX_FRAMES =>
+                if frame - first >= MAX_FRAMES || poses.len() as f64 >= MAX_FRAMES =>
             {
                 return Err(fault(&format!("is past the limit of {MAX_FRAMES} frames")));
             }
-            _ => keys.push((frame, pose)),
+            _ => poses.push((frame, pose)),
         }
     }
-    let first = keys.first().ok_or("it has no line of numbers")?.0;
-    Ok(keys.into_iter().map(|(frame, pose)| (frame - first, pose)).collect())
+    let first = poses.first().ok_or("it has no line of numbers")?.0;
+    Ok(poses.into_iter().map(|(frame, pose)| (frame - first, pose)).collect())
 }
 
 /// A comma parts the cells of a line that nothing else does, and is otherwise a decimal point.

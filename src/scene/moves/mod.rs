@@ -53,7 +53,7 @@ pub struct Pose {
 
 /// What a file's numbers mean.
 struct Terms<'a> {
-    keys: &'a settings::Move,
+    settings: &'a settings::Move,
     fps: f64,
     /// The picture's width over its height.
     aspect: f64,
@@ -64,7 +64,7 @@ struct Terms<'a> {
 /// A move that has been read.
 pub struct Move {
     /// Each pose, with its frame counted from 0.
-    pub keys: Vec<(f64, Pose)>,
+    pub poses: Vec<(f64, Pose)>,
     pub has_lens: bool,
     /// The other files that it was read from.
     pub parts: Vec<PathBuf>,
@@ -74,16 +74,19 @@ pub struct Move {
 
 impl<'a> Terms<'a> {
     fn new(settings: &'a Settings, fps: f64, format: MoveFormat) -> Result<Self, Problem> {
-        let (keys, size) = (&settings.camera_move, check::size(settings)?);
-        let tilt =
-            if format == MoveFormat::Chan && keys.up == Up::Z { 0.0 } else { 90f64.to_radians() };
+        let (size, settings) = (check::size(settings)?, &settings.camera_move);
+        let tilt = if format == MoveFormat::Chan && settings.up == Up::Z {
+            0.0
+        } else {
+            90f64.to_radians()
+        };
         let axes = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), tilt);
-        Ok(Self { keys, fps, aspect: size.width as f64 / size.height as f64, axes })
+        Ok(Self { settings, fps, aspect: size.width as f64 / size.height as f64, axes })
     }
 
     fn ours(&self, pose: Pose) -> Pose {
         Pose {
-            place: self.axes * pose.place * self.keys.scale,
+            place: self.axes * pose.place * self.settings.scale,
             turn: self.axes * pose.turn,
             ..pose
         }
@@ -91,7 +94,7 @@ impl<'a> Terms<'a> {
 
     fn theirs(&self, pose: Pose) -> Pose {
         Pose {
-            place: self.axes.inverse() * pose.place / self.keys.scale,
+            place: self.axes.inverse() * pose.place / self.settings.scale,
             turn: self.axes.inverse() * pose.turn,
             ..pose
         }
@@ -168,16 +171,16 @@ impl Move {
             parts.push(part);
             bytes
         };
-        let keys = match format {
+        let poses = match format {
             MoveFormat::Chan => chan::read(&bytes, &terms),
             MoveFormat::Gltf | MoveFormat::Glb => gltf::read(&bytes, &terms, &mut beside),
         };
-        let keys: Vec<_> = keys
+        let poses: Vec<_> = poses
             .map_err(refuse)?
             .into_iter()
             .map(|(frame, pose)| (frame, terms.ours(pose)))
             .collect();
-        if let Some((frame, _)) = keys
+        if let Some((frame, _)) = poses
             .iter()
             .find(|(_, pose)| !pose.numbers(pose).norm().is_finite() || pose.place.norm() > 1e12)
         {
@@ -186,30 +189,32 @@ impl Move {
                 frame + 1.0
             )));
         }
-        let has_lens = keys.iter().all(|(_, pose)| pose.half_width.is_some());
-        Ok(Some(Self { keys, has_lens, parts, fps: timing.fps, shutter: timing.shutter }))
+        let has_lens = poses.iter().all(|(_, pose)| pose.half_width.is_some());
+        Ok(Some(Self { poses, has_lens, parts, fps: timing.fps, shutter: timing.shutter }))
     }
 
     /// In seconds, through its last frame.
     pub fn duration(&self) -> f64 {
-        self.keys.last().map_or(0.0, |(frame, _)| frame + 1.0) / self.fps
+        self.poses.last().map_or(0.0, |(frame, _)| frame + 1.0) / self.fps
     }
 
-    /// The pose at a moment: a blend of the parabolas through the keys around it, as in a Catmull–Rom spline. It holds
-    /// still after its last frame. Until any `release` it knows no later key, since the path has a kink there.
+    /// The pose at a moment: a blend of the parabolas through the poses around it, as in a Catmull–Rom spline. It holds
+    /// still after its last frame. Until any `release` it knows no later pose, since the path has a kink there.
     pub fn at(&self, seconds: f64, release: Option<f64>) -> Pose {
-        let (keys, half) = (&self.keys, self.shutter / 2.0);
-        let frame = (seconds * self.fps - half).min(keys[keys.len() - 1].0 + half);
+        let (poses, half) = (&self.poses, self.shutter / 2.0);
+        let frame = (seconds * self.fps - half).min(poses[poses.len() - 1].0 + half);
         let known = match release.filter(|&release| seconds <= release) {
-            Some(release) => keys.partition_point(|(at, _)| *at < release * self.fps - half + 1e-3),
-            None => keys.len(),
+            Some(release) => {
+                poses.partition_point(|(at, _)| *at < release * self.fps - half + 1e-3)
+            }
+            None => poses.len(),
         };
-        let keys = &keys[..known.max(keys.len().min(3))];
-        let after = keys.partition_point(|(at, _)| *at <= frame).min(keys.len() - 1);
-        let (before, near) = (after.saturating_sub(1), &keys[after].1);
+        let poses = &poses[..known.max(poses.len().min(3))];
+        let after = poses.partition_point(|(at, _)| *at <= frame).min(poses.len() - 1);
+        let (before, near) = (after.saturating_sub(1), &poses[after].1);
         let around = |middle: usize| {
-            let first = middle.saturating_sub(1).min(keys.len().saturating_sub(3));
-            let three = &keys[first..keys.len().min(first + 3)];
+            let first = middle.saturating_sub(1).min(poses.len().saturating_sub(3));
+            let three = &poses[first..poses.len().min(first + 3)];
             let weight = |at: f64| {
                 three
                     .iter()
@@ -220,7 +225,7 @@ impl Move {
             three.iter().map(|(at, pose)| pose.numbers(near) * weight(*at)).sum::<SVector<f64, 8>>()
         };
         let part = if after > before {
-            (frame - keys[before].0) / (keys[after].0 - keys[before].0)
+            (frame - poses[before].0) / (poses[after].0 - poses[before].0)
         } else {
             0.0
         };

@@ -18,7 +18,7 @@ table! {
         /// Which axis of a `.chan` file is the spin axis. In glTF that is always y.
         up: Up = Up::Y,
         /// The order in which a `.chan` file's rotations are applied.
-        order: Order = Order::Zxy,
+        order: RotationOrder = RotationOrder::Zxy,
         /// What its eighth column holds.
         lens: LensColumn = LensColumn::Angle,
         /// The width of the sensor that this refers to, in millimeters.
@@ -41,7 +41,7 @@ pub enum Up {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Order {
+pub enum RotationOrder {
     /// Nuke's default.
     Zxy,
     /// That of Blender's add-on, Maya and Houdini.

@@ -48,7 +48,7 @@ mod sky;
 pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
 pub use exchange::{
-    ColorSpace, Compression, LensColumn, Move, Mp4Codec, Order, Output, ProRes, Up,
+    ColorSpace, Compression, LensColumn, Move, Mp4Codec, Output, ProRes, RotationOrder, Up,
 };
 pub use hex::Hex;
 pub use matter::{Disk, Jet, Line};
@@ -137,7 +137,7 @@ impl Settings {
     }
 
     /// Whether it is a picture for a screen, and not a map of a sphere.
-    pub fn is_flat(&self) -> bool {
+    pub fn is_for_screen(&self) -> bool {
         matches!(self.camera.projection, Projection::Perspective | Projection::Distant)
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::picture::OrAuto;
 use super::{
     Aim, Backend, CameraPath, ColorSpace, Compression, Hex, Keyframe, LensColumn, Model, Motion,
-    Mp4Codec, Object, ObjectKind, ObjectMotion, Order, ProRes, Projection, Tracer, Up,
+    Mp4Codec, Object, ObjectKind, ObjectMotion, ProRes, Projection, RotationOrder, Tracer, Up,
 };
 use crate::film::ToneMap;
 use crate::line::Flux;
@@ -67,7 +67,7 @@ macro_rules! without_numbers {
 }
 
 without_numbers! {
-    bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, Order, ProRes, Up,
+    bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, RotationOrder, ProRes, Up,
     Option<Hex>, Aim, Backend, CameraPath, Frame, Hex, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
     Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,
     Option<PathBuf>, Option<Vec<Hex>>, Flux, Limb, Model, Option<Field>, Option<Fit>

@@ -22,7 +22,7 @@ struct Curve {
 /// The poses, with their frames counted from the first key. There is at least one.
 pub fn read(bytes: &[u8], terms: &Terms, beside: Beside) -> Result<Vec<(f64, Pose)>, String> {
     let (document, mut buffers) = document::parse(bytes, beside)?;
-    let (node, camera) = choose(&document, terms.keys.camera.as_deref())?;
+    let (node, camera) = choose(&document, terms.settings.camera.as_deref())?;
     let lens = document.cameras[camera].perspective.as_ref().ok_or("its camera is orthographic")?;
     let mut curve =
         |pointer: String, still: &[f64]| Curve::find(&document, &mut buffers, &pointer, still);

@@ -25,7 +25,7 @@ pub const FRAMING: [&str; 7] = [
 
 impl Animation {
     pub(super) fn settings_at(&self, seconds: f64) -> Settings {
-        let mut settings = self.steered_at(seconds);
+        let mut settings = self.directed_at(seconds);
         match self.fall.as_deref().filter(|fall| seconds >= fall.release) {
             Some(fall) => {
                 let proper_time = (self.elapsed(seconds) - self.elapsed(fall.release)) * fall.aging;
@@ -89,8 +89,8 @@ impl Animation {
         problem
     }
 
-    /// With the keyframes and any move.
-    fn steered_at(&self, seconds: f64) -> Settings {
+    /// The settings as the keyframes, the dumps and any move have them, before gravity or a path's velocity has its say.
+    fn directed_at(&self, seconds: f64) -> Settings {
         let mut settings = self.start.clone();
         settings.camera.time += self.elapsed(seconds);
         self.keyed.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
@@ -116,11 +116,11 @@ impl Animation {
         // It looks back, so that a camera which is let go at its last keyframe has the speed that it came with.
         let earlier = (seconds - INSTANT).max(0.0);
         let [from, to] =
-            [earlier, earlier + INSTANT].map(|seconds| self.steered_at(seconds).camera);
+            [earlier, earlier + INSTANT].map(|seconds| self.directed_at(seconds).camera);
         let time = to.time - from.time + if is_timed { lead(&to) - lead(&from) } else { 0.0 };
         settings.camera.motion = Motion::Velocity(velocity(hole, [&from, &to], time));
         if !is_timed {
-            settings.camera.time += lead(&self.steered_at(0.0).camera) - lead(&settings.camera);
+            settings.camera.time += lead(&self.directed_at(0.0).camera) - lead(&settings.camera);
         }
     }
 }
