@@ -82,8 +82,8 @@ impl<'a> Delivery<'a> {
         let movie =
             if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie };
         let is_done = |frame: u32| {
-            let stamp = || target.order.stamp(&provenance, target.is_film.then_some(frame));
-            target.order.resume && still::holds_scene(&target.file(frame), &stamp())
+            target.order.resume
+                && still::holds_scene(&target.file(frame), &target.stamp(&provenance, frame))
         };
         let queue =
             target.frames.par_iter().rev().copied().filter(|&frame| !is_done(frame)).collect();
@@ -122,10 +122,6 @@ impl<'a> Delivery<'a> {
         written.map(|()| Receipt { name, rays: self.rays })
     }
 
-    fn stamp(&self, frame: u32) -> String {
-        self.target.order.stamp(&self.provenance, self.target.is_film.then_some(frame))
-    }
-
     /// Renders each frame in the queue, and gives it to a closure with its number and its stamp. That runs while a GPU
     /// renders the next. The CPU has no cores to spare for it, and would need the memory of two frames.
     fn each(
@@ -135,7 +131,7 @@ impl<'a> Delivery<'a> {
     ) -> Result<(), DeliveryError> {
         let mut next = self.next(watch)?;
         while let Some((frame, picture)) = next {
-            let (stamp, write) = (self.stamp(frame), &mut write);
+            let (stamp, write) = (self.target.stamp(&self.provenance, frame), &mut write);
             let mut write = move || write(frame, &picture, &stamp);
             next = if self.device.is_gpu() && !self.queue.is_empty() {
                 thread::scope(|scope| {
@@ -172,7 +168,8 @@ impl<'a> Delivery<'a> {
             Options { stop: watch.stop, ..Options::default() }.go_on()?;
             let scene = self.movie.scene(frame).map_err(RenderError::from)?;
             let map = StMap::on(&self.device, &scene, self.target.region)?;
-            still::save_st_map(&map, &self.stamp(frame), &self.target.destination(frame)?)?;
+            let stamp = self.target.stamp(&self.provenance, frame);
+            still::save_st_map(&map, &stamp, &self.target.destination(frame)?)?;
             self.rays += map.region.size.area();
             (watch.progress)(1.0);
         }

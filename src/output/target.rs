@@ -300,6 +300,11 @@ impl Target {
         Ok(())
     }
 
+    /// The text that a frame's file holds, given the scene's provenance.
+    pub(super) fn stamp(&self, provenance: &str, frame: u32) -> String {
+        self.order.stamp(provenance, self.is_film.then_some(frame))
+    }
+
     pub(super) fn file(&self, frame: u32) -> PathBuf {
         self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
     }

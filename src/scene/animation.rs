@@ -93,6 +93,12 @@ impl Animation {
         [0.0, self.settings.shutter].map(|part| (f64::from(frame) - 1.0 + part) / self.settings.fps)
     }
 
+    /// The second in the middle of a frame's exposure.
+    pub(super) fn middle(&self, frame: u32) -> f64 {
+        let [open, close] = self.shutter(frame);
+        open.midpoint(close)
+    }
+
     /// The scene as it was written.
     pub fn draft(&self) -> &Draft {
         &self.written
@@ -247,8 +253,7 @@ impl Animation {
     /// is at its greatest there, or the meter would undo every fade.
     pub(crate) fn metered_at(&self, seconds: f64) -> Result<Scene, Report> {
         // The film's very end is in no frame, and need not be possible.
-        let [open, close] = self.shutter(self.frames);
-        let mut settings = self.settings_at(seconds.min(open.midpoint(close)));
+        let mut settings = self.settings_at(seconds.min(self.middle(self.frames)));
         for keyed in self
             .keyed
             .iter()

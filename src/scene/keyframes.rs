@@ -72,12 +72,7 @@ struct Entry {
 }
 
 fn keyframes(scene: &Table) -> impl Iterator<Item = &Table> {
-    scene
-        .get("keyframe")
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_table)
+    paths::keyframes(scene).iter().filter_map(Value::as_table)
 }
 
 fn time_of(keyframe: &Table) -> Option<f64> {

@@ -64,11 +64,15 @@ pub fn tidy(scene: &Table, written: &str) -> Result<String, Problem> {
 
 /// The number of a keyframe that the scene has, as it was written.
 pub fn keyframe_number(scene: &Table, called: &str) -> Result<usize, Problem> {
-    let count = scene.get(KEYFRAME).and_then(Value::as_array).map_or(0, Vec::len);
+    let count = keyframes(scene).len();
     called.parse().ok().filter(|number| (1..=count).contains(number)).ok_or_else(|| {
         Problem::new(KEYFRAME, format!("there is no keyframe `{called}`"))
             .help(format!("the scene has {count}, which are counted from 1"))
     })
+}
+
+pub fn keyframes(scene: &Table) -> &[Value] {
+    scene.get(KEYFRAME).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 pub fn objects(scene: &Table) -> &[Value] {

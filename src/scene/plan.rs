@@ -45,8 +45,8 @@ impl Animation {
             .reduce(f64::max);
         let asked_seconds = settings.duration.or(given_seconds).unwrap_or(DEFAULT_DURATION);
 
-        let mut start =
-            Settings { camera_move: all.camera_move.clone(), ..draft.still().settings()? };
+        let still = draft.still();
+        let mut start = Settings { camera_move: all.camera_move.clone(), ..still.settings()? };
         let keyed = tracks(asked_seconds)?;
         let has_motion = draft.get("camera.motion").is_some()
             || keyed.iter().any(|keyed| keyed.key == "camera.motion");
@@ -55,7 +55,7 @@ impl Animation {
         }
         let mut animation = Self {
             written: draft.clone().into(),
-            still: draft.still().into(),
+            still: still.into(),
             start,
             frames: frame_count(asked_seconds, settings.fps)?,
             rate: settings.rate.unwrap_or(DEFAULT_RATE),

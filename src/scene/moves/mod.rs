@@ -254,10 +254,8 @@ impl Animation {
         let terms = Terms::new(&self.start, self.fps(), format).map_err(refuse)?;
         let frames = Vec::from_iter(1..=if self.written.is_animated() { self.frames } else { 1 });
         self.check_frames(&frames)?;
-        let pose = |frame: u32| {
-            let [open, close] = self.shutter(frame);
-            terms.theirs(Pose::of(&self.settings_at(open.midpoint(close)).camera))
-        };
+        let pose =
+            |frame: u32| terms.theirs(Pose::of(&self.settings_at(self.middle(frame)).camera));
         let poses: Vec<_> = frames.into_iter().map(pose).collect();
         Ok(match format {
             MoveFormat::Chan => chan::write(&poses, &terms),
