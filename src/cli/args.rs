@@ -10,6 +10,7 @@ use crate::raster::{Region, Size};
 use crate::render::Picks;
 use crate::shade::CREDITS;
 
+/// The options that are about a file, and so cannot go with a preview.
 const FILE_OPTIONS: [&str; 6] = ["output", "layers", "st_map", "region", "frames", "resume"];
 
 pub const EXAMPLES: &str = "\

@@ -20,6 +20,7 @@ pub fn clean_up_first() {
     let _ = ctrlc::set_handler(|| give_up(130));
 }
 
+/// Ends the program. By the shells' custom, its status is 128 more than the signal's number.
 fn give_up(status: i32) {
     crate::output::abandon_writes();
     std::process::exit(status);

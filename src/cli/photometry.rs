@@ -52,7 +52,8 @@ fn open(arguments: &TableArguments) -> Result<(Animation, Scene), Failure> {
 }
 
 impl Series<'_> {
-    /// A closure is given the scene's assets, and returns the one that finds each row.
+    /// Finds its rows, and prints or writes them. `begin` is called with the scene's assets once the file is known to be
+    /// writable, and returns the function that finds the row at each index.
     fn write<F: FnMut(u32) -> Result<(f64, Totals), Failure>>(
         &self,
         arguments: &TableArguments,

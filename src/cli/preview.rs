@@ -11,6 +11,8 @@ use crate::scene::Draft;
 
 /// The most cells along a side of a printed frame.
 const MAX_CELLS: usize = 2000;
+/// Its columns and rows, unless `--size` gives them.
+const USUAL_CELLS: [u32; 2] = [80, 32];
 
 pub fn run(
     source: &SceneArguments,
@@ -51,7 +53,7 @@ pub fn run(
         return Ok(());
     }
 
-    let [width, height] = source.size.unwrap_or([80, 32]).map(|side| side as usize);
+    let [width, height] = source.size.unwrap_or(USUAL_CELLS).map(|side| side as usize);
     if width.max(height) > MAX_CELLS || width.min(height) == 0 {
         let message =
             format!("a printed frame's --size is in cells, from 1 to {MAX_CELLS} each way");

@@ -7,17 +7,22 @@ use crate::raster::{OutOfMemory, Size};
 use crate::render::{Keep, Picture};
 use crate::scene::ProRes;
 
-/// The limits of H.264's highest level, 6.2 (table A-1), in macroblocks of 16 × 16 pixels: in a frame,
-/// and in a second. Then the longest side that x264 takes, in pixels.
+/// The macroblocks of 16 × 16 pixels in a frame at H.264's highest level, 6.2 (table A-1).
 const MOST_BLOCKS: usize = 139_264;
+/// The same in a second.
 const MOST_BLOCKS_A_SECOND: f64 = 16_711_680.0;
+/// The longest side that x264 takes, in pixels.
 const LONGEST_SIDE: usize = 16_384;
-/// The sides that x265 takes, and the longest that ProRes has.
+/// The shortest and the longest side that x265 takes.
 const HEVC_SIDES: [usize; 2] = [16, 16_384];
+/// The longest side of ProRes.
 const PRORES_SIDE: usize = 16_384;
+/// The most pixels in a frame of either: 16384 × 8192.
+const MOST_PIXELS: usize = 1 << 27;
 
-/// The weights of red and of blue in luma.
+/// The weights of red and of blue in luma, for sRGB's primaries.
 const BT709: [f32; 2] = [0.2126, 0.0722];
+/// The same for those of HDR10.
 const BT2020: [f32; 2] = [0.2627, 0.0593];
 
 /// What a video holds.
@@ -59,9 +64,9 @@ impl Codec {
                     && longest <= LONGEST_SIDE
             }
             Self::Hevc | Self::Hdr10 => {
-                shortest >= HEVC_SIDES[0] && longest <= HEVC_SIDES[1] && size.area() <= 1 << 27
+                shortest >= HEVC_SIDES[0] && longest <= HEVC_SIDES[1] && size.area() <= MOST_PIXELS
             }
-            Self::ProRes(_) => longest <= PRORES_SIDE && size.area() <= 1 << 27,
+            Self::ProRes(_) => longest <= PRORES_SIDE && size.area() <= MOST_PIXELS,
         }
     }
 
@@ -157,6 +162,7 @@ impl Codec {
 
 /// Planes of Y′, Cb and Cr in the narrow range, from 16-bit codes. ffmpeg's own conversion of those is 0.4% too bright.
 fn planes(codes: &[u8], size: Size, [red, blue]: [f32; 2]) -> io::Result<Vec<u8>> {
+    // On a scale of 8 bits, Y′ runs from 16 over 219 codes, and Cb and Cr run 112 either way from 128.
     let luma = [red, 1.0 - red - blue, blue];
     let chroma = |own: usize| {
         std::array::from_fn(|channel| {

@@ -85,7 +85,6 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     }));
     file.write_all(&serialize_header(&cards).map_err(io::Error::other)?)?;
     // FITS counts rows from the bottom.
-
     let rows: Vec<_> =
         radio.planes().flat_map(|plane| plane.values().rchunks(region.size.width)).collect();
     file.write_all(&serialize_image_f32(&rows.concat()))

@@ -10,12 +10,14 @@ use super::panorama;
 use super::still::SCENE_KEY;
 use crate::render::Picture;
 
+/// From 1 to 100. It is high, since single stars and dark gradients are what JPEG loses first.
 const QUALITY: u8 = 95;
-/// The scene is in application segments with this number, each of which holds this much of it.
+/// The scene is in application segments with this number, which no common reader gives a meaning.
 const SCENE_SEGMENT: u8 = 15;
+/// The bytes of it in each. A segment holds just under 64 KiB, and begins with [`SCENE_KEY`].
 const SCENE_PART: usize = 65_000;
 
-/// An ICC header holds the time of its encoding, which would make every run's bytes differ.
+/// An ICC header holds the time of its encoding, which would make every run's bytes differ. This is 1 January 1998.
 const PROFILE_DATE: [u8; 12] = [7, 206, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0];
 /// D50 to the last bit, as ICC.1 section 7.2.16 has it. The crate rounds it otherwise.
 const PROFILE_ILLUMINANT: [u8; 12] = [0, 0, 0xf6, 0xd6, 0, 1, 0, 0, 0, 0, 0xd3, 0x2d];

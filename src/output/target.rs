@@ -83,6 +83,7 @@ impl DeliveryError {
     }
 }
 
+/// What an order's name asks for: one picture, numbered ones, or one file of a film.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Still(Format),
@@ -197,7 +198,8 @@ impl Target {
         if matches!(self.kind, Kind::Still(_)) { 1 } else { animation.frames() }
     }
 
-    /// A program that joins the frames would take in those of an earlier, longer film.
+    /// A warning of any numbered files past the last frame, as an earlier and longer film leaves. A program that joins
+    /// the frames would take them in.
     fn strays(&self, frames: u32) -> Option<String> {
         let numbers = self.numbered.iter().flat_map(|names| names.numbers(&FileSystem));
         let strays =

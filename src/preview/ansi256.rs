@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use crate::color::{Display, Linear};
 
+/// The six 8-bit levels that each channel has in the cube, whose colors are the indices from 16 to 231.
 const CUBE_CODES: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 /// A tint this faint would be a few stray dots, which look like noise and not like color.
@@ -16,6 +17,7 @@ const FAINTEST_TINT: f32 = 0.05;
 struct Tables {
     /// For each 8-bit code: the level of the cube under it, and how far its light is toward the next.
     cube: [(usize, f32); 256],
+    /// The light of each level of the cube.
     levels: [f32; 6],
     /// Each gray's light and index, darkest first.
     grays: Vec<(f32, u8)>,
@@ -28,6 +30,7 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
         let under = CUBE_CODES[1..5].partition_point(|&level| usize::from(level) <= code);
         (under, (light(code as u8) - levels[under]) / (levels[under + 1] - levels[under]))
     });
+    // The last 24 indices are grays from 8 to 238. Black and white are the cube's first and last.
     let ramp = (0..24).map(|step| (light(8 + 10 * step), 232 + step));
     Tables {
         cube,

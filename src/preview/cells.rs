@@ -7,7 +7,15 @@ use crate::color::Display;
 use crate::film::quantize;
 
 const UPPER_HALF: char = '▀';
+/// Characters from the darkest to the brightest.
 const RAMP: &[u8] = b" .:-=+*#%@";
+/// The ramp begins at this luma, so that a faint sky stays blank.
+const RAMP_BLACK: f32 = 0.08;
+/// Luma above that is stretched by this, so that the ramp ends a little under white.
+const RAMP_GAIN: f32 = 1.15;
+/// A message is light gray on dark gray, from the palette of 256 that terminals of either depth have.
+const TEXT_INK: Ink = Ink::Indexed(252);
+const TEXT_PAPER: Ink = Ink::Indexed(234);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ink {
@@ -44,8 +52,8 @@ impl Cell {
             Mode::Spaces(depth) => Self { paper: ink(depth, colors[0], row), ..Self::BLANK },
             _ => {
                 let [r, g, b] = colors[0].0;
-                let step =
-                    ((0.3 * r + 0.6 * g + 0.1 * b - 0.08) * 1.15 * RAMP.len() as f32) as usize;
+                let luma = 0.3 * r + 0.6 * g + 0.1 * b;
+                let step = ((luma - RAMP_BLACK) * RAMP_GAIN * RAMP.len() as f32) as usize;
                 Self { glyph: RAMP[step.min(RAMP.len() - 1)].into(), ..Self::BLANK }
             }
         }
@@ -60,8 +68,8 @@ impl Cell {
         };
         match mode {
             Mode::Ascii => Self { glyph, ..Self::BLANK },
-            _ if glyph == ' ' => Self { paper: Ink::Indexed(234), ..Self::BLANK },
-            _ => Self { glyph, ink: Ink::Indexed(252), paper: Ink::Indexed(234) },
+            _ if glyph == ' ' => Self { paper: TEXT_PAPER, ..Self::BLANK },
+            _ => Self { glyph, ink: TEXT_INK, paper: TEXT_PAPER },
         }
     }
 }

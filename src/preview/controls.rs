@@ -23,6 +23,11 @@ r              render this view to a new PNG, at full size
 ?              hide these keys
 q  Esc         quit";
 
+/// A step in time, in seconds.
+const SCRUB: f64 = 0.25;
+/// A drag across this many columns is one step around the hole, as one down a row is a step toward a pole.
+const COLUMNS_A_STEP: f64 = 3.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Change(Change),
@@ -74,8 +79,8 @@ pub fn of_key(key: KeyEvent) -> Option<Action> {
         KeyCode::Char('d') => change(Change::Disk),
         KeyCode::Char('g') => change(Change::Shifts),
         KeyCode::Char('l') => change(Change::Lensing),
-        KeyCode::Char(',') => Action::Scrub(-0.25),
-        KeyCode::Char('.') => Action::Scrub(0.25),
+        KeyCode::Char(',') => Action::Scrub(-SCRUB),
+        KeyCode::Char('.') => Action::Scrub(SCRUB),
         KeyCode::Home => Action::Rewind,
         KeyCode::Char('c') => Action::Circle,
         KeyCode::Char(' ') => Action::Pause,
@@ -100,7 +105,7 @@ pub fn of_mouse(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
         (MouseEventKind::ScrollDown, _) => vec![zoom(1.0)],
         // The hand drags the scene, so the camera goes the other way.
         (MouseEventKind::Drag(_), Some([from_col, from_row])) => {
-            vec![Change::Azimuth((from_col - col) / 3.0), Change::Tilt(from_row - row)]
+            vec![Change::Azimuth((from_col - col) / COLUMNS_A_STEP), Change::Tilt(from_row - row)]
         }
         _ => Vec::new(),
     }

@@ -13,6 +13,10 @@ use std::time::Instant;
 use crossterm::event::{self as input, MouseEventKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
+/// After a signal to end, the preview has this long to give the terminal back before it is ended regardless.
+#[cfg(unix)]
+const GRACE: std::time::Duration = std::time::Duration::from_secs(3);
+
 pub enum Event {
     Input(input::Event),
     InputFailed(io::Error),
@@ -24,6 +28,7 @@ pub enum Event {
     Signal(i32),
 }
 
+/// The end of the queue that other threads send to.
 #[derive(Clone)]
 pub struct Post {
     sender: Sender<Event>,
@@ -130,7 +135,7 @@ fn forward_signals(post: Post) -> io::Result<()> {
                     continue;
                 }
                 // The preview ends by itself, unless it is stuck on a terminal that has stopped reading.
-                thread::sleep(std::time::Duration::from_secs(3));
+                thread::sleep(GRACE);
                 let _ = crossterm::terminal::disable_raw_mode();
             }
             let _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -10,6 +10,8 @@ use crate::raster::Size;
 
 /// Kitty draws an image under cells that have a background color if its z is below −2³⁰.
 const UNDER_TEXT: i32 = -(1 << 30) - 1;
+/// The most bytes of payload that its protocol allows in one escape.
+const KITTY_CHUNK: usize = 4096;
 
 /// Shows a picture at the cursor, scaled to fill some cells. `q=2` stops the terminal from replying.
 pub fn kitty(
@@ -26,7 +28,7 @@ pub fn kitty(
         "a=T,f=24,o=z,i={id},s={},v={},c={},r={},z={UNDER_TEXT},C=1,",
         size.width, size.height, cells.width, cells.height
     );
-    let mut chunks = payload.as_bytes().chunks(4096).peekable();
+    let mut chunks = payload.as_bytes().chunks(KITTY_CHUNK).peekable();
     while let Some(chunk) = chunks.next() {
         write!(
             out,
@@ -81,6 +83,7 @@ pub fn sixel(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()
     out.write_all(b"\x1b\\")
 }
 
+/// A run of one sixel. `!` and a count are shorter than the run itself from four on.
 fn repeat(bits: u8, count: usize, out: &mut Vec<u8>) -> io::Result<()> {
     if count > 3 {
         write!(out, "!{count}")?;

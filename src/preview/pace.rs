@@ -9,6 +9,8 @@ use super::painter::FRAME;
 const SETTLING: Duration = Duration::from_millis(200);
 /// However long a frame took, time moves on by no more than this many seconds.
 const LONGEST_STEP: f64 = 2.0;
+/// The weight of each frame in the mean frame rate, which steadies the figure in the status line.
+const SMOOTHING: f64 = 0.15;
 
 pub struct Pace {
     pub paused: bool,
@@ -61,7 +63,7 @@ impl Pace {
         if self.paused || quality == Quality::Final || self.drawn == Some(Quality::Final) {
             return None;
         }
-        self.frame_time += 0.15 * (elapsed - self.frame_time);
+        self.frame_time += SMOOTHING * (elapsed - self.frame_time);
         Some(elapsed)
     }
 

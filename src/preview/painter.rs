@@ -18,10 +18,26 @@ pub const FRAME: Duration = Duration::from_micros(33_333);
 
 /// The exposure of a picture that moves is metered this often, and eased toward the reading.
 const METERING: Duration = Duration::from_millis(400);
+/// The part of the way to that reading which each frame goes.
+const EASING: f64 = 0.2;
+/// Within this many stops of it the exposure rests, so that cells are not sent again for a change that cannot be seen.
+const CLOSE_ENOUGH: f64 = 0.01;
 
 /// A moving picture starts with no more pixels than this, until its cost is known.
 const FIRST_PIXELS: f64 = 60_000.0;
+/// However slow it is, it is not given fewer than this, or nothing could be made out.
 const FEWEST_PIXELS: f64 = 4096.0;
+
+/// The part of its time that a frame should take to make. The rest is left for the terminal and for slower frames.
+const GOAL_LOAD: f64 = 0.7;
+/// A frame that takes over this part of its time is about to be late.
+const HEAVY_LOAD: f64 = 0.95;
+/// One that takes under this part could have about twice the pixels.
+const LIGHT_LOAD: f64 = 0.4;
+/// The part of the way to its goal, in ratio, that a budget falls after a heavy frame.
+const SHRINKING: f64 = 0.25;
+/// The same as it rises after a light one. That is slower, since a late frame is worse than a coarse one.
+const GROWING: f64 = 0.1;
 
 /// How good a frame must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +54,7 @@ pub enum Quality {
 #[derive(Default)]
 pub struct Painter {
     pub(super) device: Device,
+    /// The beams that were last traced, which a turning picture shades again.
     kept: Option<Arc<BeamMap>>,
     metered: Option<Metered>,
     /// A film of an intensity that is playing, and its greatest intensity if that could be found.
@@ -136,8 +153,8 @@ impl Painter {
             }
         };
         let metered = self.metered.insert(metered);
-        if (metered.reading - metered.used).abs() >= 0.01 {
-            metered.used += 0.2 * (metered.reading - metered.used);
+        if (metered.reading - metered.used).abs() >= CLOSE_ENOUGH {
+            metered.used += EASING * (metered.reading - metered.used);
         }
         Ok(metered.used + scene.film.compensation)
     }
@@ -161,16 +178,16 @@ impl Budget {
         Size { width: shrunk(shape.width), height: shrunk(shape.height) }
     }
 
-    /// Moves toward a frame that takes 70% of its time, but only when one is well off that pace, since
+    /// Moves toward a frame that takes [`GOAL_LOAD`] of its time, but only when one is well off that pace, since
     /// each change of size costs a new trace.
     fn adjust(&mut self, size: Size, took: Duration) {
         let load = took.as_secs_f64() / FRAME.as_secs_f64();
         let haste = match load {
-            0.95.. => 0.25,
-            ..0.4 => 0.1,
+            HEAVY_LOAD.. => SHRINKING,
+            ..LIGHT_LOAD => GROWING,
             _ => return,
         };
-        let goal = 0.7 * size.area() as f64 / load;
+        let goal = GOAL_LOAD * size.area() as f64 / load;
         self.0 = (self.0 * (goal / self.0).powf(haste)).max(FEWEST_PIXELS);
     }
 }

@@ -49,10 +49,13 @@ pub struct Screen {
     area: Size,
     /// Those cells, or `None` for each that shows real pixels.
     picture: Vec<Option<Cell>>,
-    /// The real pixels, and whether they have yet to be sent.
+    /// The escapes that draw the real pixels.
     image: Vec<u8>,
+    /// Whether those have yet to be sent.
     image_is_new: bool,
+    /// How many images there have been, which says whose turn it is among the [`KITTY_IDS`].
     images: usize,
+    /// The cells that the terminal has now.
     shown: Vec<Option<Cell>>,
 }
 

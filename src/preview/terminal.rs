@@ -11,6 +11,7 @@ use super::screen::KITTY_IDS;
 use super::{Mode, Window, graphics};
 use crate::raster::Size;
 
+// These are global, since a panic's hook must give the terminal back and has no `Terminal` to ask.
 static TAKEN: AtomicBool = AtomicBool::new(false);
 static HAS_IMAGES: AtomicBool = AtomicBool::new(false);
 

@@ -30,8 +30,9 @@ pub(super) const RATE: &str = "animation.rate";
 /// ```
 #[derive(Clone)]
 pub struct Animation {
-    /// The scene as it was written, and without its keyframes.
+    /// The scene as it was written.
     pub(super) written: Arc<Draft>,
+    /// The same without its keyframes or anything else that speaks of time.
     pub(super) still: Arc<Draft>,
     /// The settings of that still, which time then changes.
     pub(super) start: Settings,
@@ -39,6 +40,7 @@ pub struct Animation {
     pub(super) frames: u32,
     /// In M a second, unless that has keyframes.
     pub(super) rate: f64,
+    /// Each key that has keyframes.
     pub(super) keyed: Arc<[Keyed]>,
     pub(super) camera_move: Option<Arc<Move>>,
     pub(super) dumps: Option<Arc<Dumps>>,

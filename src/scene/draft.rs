@@ -151,7 +151,7 @@ impl Draft {
         Ok(())
     }
 
-    /// The same with another text, under the same settings.
+    /// The draft of another text, with the changes that have been laid over this one.
     pub(super) fn rewritten(&self, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
         let name = file.as_ref().map_or(self.name.clone(), |file| file.display().to_string());
         let mut draft = Self::new(name, text, file)?;
@@ -161,7 +161,7 @@ impl Draft {
         Ok(draft)
     }
 
-    /// The same as its file now has it.
+    /// The draft of its file as that is now, with the same changes.
     #[cfg(feature = "terminal")]
     pub(crate) fn reopened(&self) -> Result<Self, Report> {
         let Some(file) = &self.file else { return Ok(self.clone()) };
@@ -220,7 +220,7 @@ impl Draft {
             || TIME_TABLES.iter().any(|name| self.table.contains_key(*name))
     }
 
-    /// The same without any of that.
+    /// The same scene without anything that changes it with time.
     pub(super) fn still(&self) -> Self {
         let mut still = self.clone();
         still.table.retain(|name, _| !TIME_TABLES.contains(&name) && name != "move");

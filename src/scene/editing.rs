@@ -13,8 +13,12 @@ use crate::lanes::math;
 
 /// A keyframe that is added at the end of a film comes this many seconds after the last.
 const GAP: f64 = 4.0;
-/// The keys that frame a distant view, and those that are written only if a view has changed them.
+/// A view that is within this many frames of the last keyframe counts as being at the film's end. The last frame is
+/// one before it.
+const NEAR_END: f64 = 1.5;
+/// The keys that frame a distant view, in place of [`FRAMING`]. A new keyframe has all that frame its view.
 const DISTANT_FRAMING: [&str; 4] = ["camera.theta", "camera.phi", "camera.roll", "camera.field"];
+/// The keys that it has only if the view has changed them.
 const OTHERS: [&str; 2] = ["black_hole.spin", "film.compensation"];
 
 impl Animation {
@@ -39,7 +43,7 @@ impl Animation {
         let last =
             of_camera.flat_map(|keyed| &keyed.places).map(|(time, _)| *time).fold(0.0, f64::max);
         let grows = self.settings.duration.is_none() && self.fall.is_none() && !self.loops();
-        let is_at_end = last == 0.0 || seconds > last - 1.5 / self.fps();
+        let is_at_end = last == 0.0 || seconds > last - NEAR_END / self.fps();
         let time = if grows && is_at_end {
             last + GAP
         } else {
@@ -61,12 +65,14 @@ impl Animation {
         for &key in
             framing.iter().chain(&OTHERS).filter(|key| !(is_falling && Flight::KEYS.contains(key)))
         {
+            // A view's azimuth wraps at 360°, so it takes the whole turns that the film has made by then.
             let turns =
                 if key == "camera.phi" { ((then(key) - wanted(key)) / 360.0).round() } else { 0.0 };
             let number = rounded(wanted(key) + 360.0 * turns);
             if number != rounded(then(key)) || framing.contains(&key) {
                 values.push((key, number));
-                // With a second keyframe, a key would no longer start from its default.
+                // A key starts from its default only while it has a single keyframe. So that a second one
+                // cannot change how the film begins, that default is pinned in a keyframe at time 0.
                 let is_new = self.written.get(key).is_none()
                     && self.keyed(key).is_none_or(|keyed| keyed.places[0].1 == key);
                 pinned.extend((is_new && time > 0.0).then(|| (key, rounded(start(key)))));
@@ -88,7 +94,7 @@ fn numbers(settings: Settings) -> impl Fn(&str) -> f64 {
     move |key| paths::get(&table, key).and_then(toml::Value::as_float).unwrap_or_default()
 }
 
-/// Seven significant digits, and no dust beside 0.
+/// Seven significant digits. What is 0 but for a rounding error is written as 0.
 fn rounded(number: f64) -> f64 {
     if number.abs() < 1e-12 { 0.0 } else { math::rounded(number, 7) }
 }

@@ -6,9 +6,9 @@ use crate::camera::{Camera, Motion};
 use crate::geodesic::{Event, Worldline};
 use crate::trace::lookback;
 
-/// A fall through the horizon ends this part of the way from the outer horizon to the inner.
+/// A fall through the horizon ends this part of the way from the outer horizon to the inner, where no camera can be.
 const DEPTH: f64 = 0.7;
-/// Any other stops this little above the outer one, in parts of its radius.
+/// A camera that cannot cross the outer horizon stops this little above it, in parts of its radius.
 const CLEARANCE: f64 = 1e-3;
 /// A camera keeps north upward, unless its path comes this near a pole, where north swings around.
 const POLAR: Degrees = Degrees(30.0);

@@ -8,7 +8,7 @@ use super::paths::{self, OBJECT};
 use super::settings::{Ease, Numbers, Settings, velocity_table};
 use super::track::{Knot, Track};
 
-/// The keys that make a film what it is, and so cannot change within it.
+/// The keys that make a film what it is, and so cannot change within it. One that ends in a dot is a whole table.
 const FIXED: [&str; 9] = [
     "render.width",
     "render.height",
@@ -24,9 +24,11 @@ const FIXED: [&str; 9] = [
 /// The keys that mean the same after a whole turn.
 const ANGLES: [&str; 4] = [".phi", ".yaw", ".pitch", ".roll"];
 
-/// Keyframes that are no further apart than a frame and a half, or than this many seconds, were written by
-/// a program. Its angles may wrap around.
+/// Keyframes that are no more than this many seconds apart are taken to be baked: written by a program, whose angles
+/// may wrap around at ±180° or 360°. No person means a camera to make half a turn so fast.
 const BAKED_GAP: f64 = 0.25;
+/// So are those within this many frames, which is one and some rounding, however low the frame rate is.
+const BAKED_FRAMES: f64 = 1.5;
 
 /// A key, and a track for each of its numbers: one, or three for a velocity.
 #[derive(Clone, Debug)]
@@ -64,7 +66,9 @@ impl Keyed {
     }
 }
 
+/// The value that one keyframe gives one key.
 struct Entry {
+    /// The dotted path at which it is written, for messages.
     place: String,
     time: f64,
     ease: Ease,
@@ -143,7 +147,8 @@ pub fn tracks(
     keys.into_iter().map(track).collect()
 }
 
-/// Each of the scene's tables that a keyframe at some place has keys of, where those are written, and those.
+/// The tables within the keyframe at a `place`. For each it gives the path of the scene's table that it changes, such as
+/// `object.2`; the path at which it is written, such as `keyframe.1.object.miller`; and its keys.
 fn tables<'a>(
     keyframe: &'a Table,
     place: &str,
@@ -236,14 +241,15 @@ fn unwrap(knots: &mut [Knot], fps: f64) {
         let (gap, step) = (next.time - last.time, next.value + 360.0 * turns - last.value);
         // One whole turn in one long frame is how star trails are made.
         let is_trail = gap > BAKED_GAP && step % 360.0 == 0.0;
-        if gap <= BAKED_GAP.max(1.5 / fps) && step.abs() > 180.0 && !is_trail {
+        if gap <= BAKED_GAP.max(BAKED_FRAMES / fps) && step.abs() > 180.0 && !is_trail {
             turns -= (step / 360.0).round();
         }
         next.value += 360.0 * turns;
     }
 }
 
-/// Makes the last knot the first again, a period later.
+/// Closes a loop: sees that the last knot repeats the first, a period later, and adds such a knot if there is room.
+/// An angle may have made whole turns by then. The error ends a sentence about the key.
 fn close(knots: &mut Vec<Knot>, period: f64, is_angle: bool) -> Result<(), &'static str> {
     let first = knots[0];
     let last = knots[knots.len() - 1];

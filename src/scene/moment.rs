@@ -10,9 +10,9 @@ use crate::trace::camera_lead;
 
 /// A path's velocity is found over this many seconds.
 const INSTANT: f64 = 1e-6;
-/// The speed of a camera that moves while no time passes.
+/// Stands for the infinite speed of a camera that moves while no time passes. The checks refuse it, as any over 1.
 const TOO_FAST: f64 = 999.0;
-/// The keys that frame a view, with its lens last.
+/// The keys that frame a view. The lens is last, so that a move which has none can leave it out.
 pub const FRAMING: [&str; 7] = [
     "camera.r",
     "camera.theta",
@@ -30,7 +30,7 @@ impl Animation {
             Some(fall) => {
                 let proper_time = (self.elapsed(seconds) - self.elapsed(fall.release)) * fall.aging;
                 fall.flight.place(&mut settings.camera, proper_time);
-                // A move has any such roll in it.
+                // A move gives the camera's whole turn, so it needs no roll to carry it over a pole.
                 if let Some(bearing) =
                     fall.flight.bearing(proper_time).filter(|_| self.camera_move.is_none())
                 {
@@ -61,9 +61,11 @@ impl Animation {
     pub(super) fn moved_keys(&self) -> &'static [&'static str] {
         let zooms =
             |has_lens: bool| has_lens && self.start.camera.projection == Projection::Perspective;
-        self.camera_move
-            .as_ref()
-            .map_or(&[], |camera_move| &FRAMING[..6 + usize::from(zooms(camera_move.has_lens))])
+        match &self.camera_move {
+            None => &[],
+            Some(camera_move) if zooms(camera_move.has_lens) => &FRAMING,
+            Some(_) => &FRAMING[..FRAMING.len() - 1],
+        }
     }
 
     /// Puts a problem with a camera's velocity or its place in terms of its path, if that is where they came from.

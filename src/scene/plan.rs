@@ -13,10 +13,14 @@ use crate::matter::{Model, Scale};
 
 /// The most frames in a film: over eleven hours at 24 a second.
 pub const MAX_FRAMES: f64 = 1e6;
-/// In seconds.
+/// The seconds of a film whose length nothing decides.
 const DEFAULT_DURATION: f64 = 10.0;
 /// A film waits for the end of a fall for up to this many seconds after the camera is let go.
 const LONGEST_FALL: f64 = 600.0;
+/// A flight is followed for this factor longer than the film, so that rounding cannot end it before the last frame.
+const OVERRUN: f64 = 1.0 + 1e-9;
+/// A fall is waited for until this many times r^1.5 of proper time. One from rest takes 1.1 times, and an orbit 2π.
+const PATIENCE: f64 = 30.0;
 
 impl Animation {
     pub(super) fn plan(draft: &Draft, files: &dyn Resolver) -> Result<Self, Problem> {
@@ -119,7 +123,7 @@ impl Animation {
         self.rate =
             self.settings.rate.or(whole.map(|time| time / self.duration())).unwrap_or(DEFAULT_RATE);
         let proper_time = self.elapsed(self.duration());
-        let flight = Flight::new(&start, proper_time * (1.0 + 1e-9), false)?;
+        let flight = Flight::new(&start, proper_time * OVERRUN, false)?;
         self.fall = Some(Fall { flight, release: 0.0, aging: 1.0 }.into());
 
         let closes = Flight::circular_period(&start.optics.camera)
@@ -168,7 +172,7 @@ impl Animation {
             self.frames = frame_count(end.max(given_seconds.unwrap_or(0.0)), self.fps())?;
         }
         self.fall = fall(
-            (self.elapsed(self.duration()) - self.elapsed(release)).max(0.0) * aging * (1.0 + 1e-9),
+            (self.elapsed(self.duration()) - self.elapsed(release)).max(0.0) * aging * OVERRUN,
         )?;
         Ok(())
     }
@@ -240,6 +244,7 @@ impl Animation {
     }
 }
 
+/// Whether a number of orbits is whole, to a part in a million, which leaves no seam to be seen.
 fn is_whole(orbits: f64) -> bool {
     (orbits - orbits.round()).abs() <= 1e-6 * orbits
 }
@@ -256,10 +261,9 @@ fn frame_count(seconds: f64, fps: f64) -> Result<u32, Problem> {
     Ok(frames as u32)
 }
 
-/// The proper time of a camera's one circular orbit, or of its fall if that ends soon: within about
-/// what a fall from rest takes, or a few orbits.
+/// The proper time of a camera's one circular orbit, or of its fall if that ends within a few orbits' time.
 fn natural_proper_time(start: &Scene, released: bool) -> Option<f64> {
-    let patience = 30.0 * start.optics.camera.placement().r.powf(1.5);
+    let patience = PATIENCE * start.optics.camera.placement().r.powf(1.5);
     let fall = || {
         Some(Flight::new(start, patience, released).ok()?.duration())
             .filter(|&duration| duration < patience)

@@ -4,6 +4,11 @@ pub const DECIMAL_POINT: &str = "write a decimal point, and no thousands separat
 pub const FORWARD_SLASHES: &str = "write the path with forward slashes";
 pub const RELATIVE_PATHS: &str = "paths are relative to the scene file";
 
+/// A guess needs more than this Jaro–Winkler likeness, which is 1 for equal words. A wild guess is worse than none.
+const LEAST_LIKENESS: f64 = 0.78;
+/// Only this many letters of a word are compared, which bounds the work. Every name of ours is shorter.
+const LONGEST_WORD: usize = 64;
+
 /// A name without its letter case and separators.
 pub fn fold(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
@@ -11,10 +16,10 @@ pub fn fold(name: &str) -> String {
 
 /// The candidate that a misspelled word most likely stands for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = fold(word).chars().take(64).collect();
+    let word: String = fold(word).chars().take(LONGEST_WORD).collect();
     let likeness = |candidate: &str| strsim::jaro_winkler(&word, &fold(candidate));
     let best = candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(best) > 0.78).then_some(best)
+    (likeness(best) > LEAST_LIKENESS).then_some(best)
 }
 
 /// Advice on a line that is not TOML, for the mistakes that people make most.

@@ -154,6 +154,7 @@ fn colors(written: &Value, most: usize) -> Option<Value> {
     is_sound.then(|| if most == 1 { texts[0].clone().into() } else { texts.into() })
 }
 
+/// An inline table such as `{ velocity = [0, 0, 0.5] }`, if its one key is known and has three finite numbers.
 fn velocity(members: &Table, key: &Key) -> Option<Value> {
     let (name, components) = members.iter().next().filter(|_| members.len() == 1)?;
     let number = |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
@@ -163,6 +164,7 @@ fn velocity(members: &Table, key: &Key) -> Option<Value> {
     sound.then(|| Table::from_iter([(name.clone(), components.into())]).into())
 }
 
+/// The problem of a `name` that is not in the `known` table, with a guess at what was meant.
 pub fn unknown(name: &str, known: &Key, path: &str) -> Problem {
     let full = format!("{path}{name}");
     let problem = Problem::new(&full, format!("unknown key `{full}`"));

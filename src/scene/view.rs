@@ -11,14 +11,25 @@ use crate::lanes::math;
 use crate::shade::Shifts;
 use crate::trace::Method;
 
-/// How fast the camera circles, in degrees a second, and how long the disk's inner edge takes to go
-/// around, in seconds.
+/// How fast the camera circles, in degrees a second: once a minute.
 const CIRCLING: f64 = 6.0;
+/// The seconds in which the disk's inner edge goes around. Time is scaled to that, so that any disk is seen to turn.
 const INNER_ORBIT: f64 = 5.0;
 
-/// A step of yaw or pitch is this part of the field, and one of roll is this many degrees.
-const PAN: f64 = 1.0 / 30.0;
-const ROLL: f64 = 2.0;
+/// A step around the spin axis, in degrees.
+const AZIMUTH_STEP: f64 = 5.0;
+/// A step toward a pole, in degrees. It is finer, since a disk that is nearly edge-on changes fast with it.
+const THETA_STEP: f64 = 2.0;
+/// A step of yaw or pitch, as a part of the field, so that it looks the same through any lens.
+const PAN_STEP: f64 = 1.0 / 30.0;
+/// A step of roll, in degrees.
+const ROLL_STEP: f64 = 2.0;
+/// The factor of a step in distance or in field. Nine of them double it.
+const ZOOM_STEP: f64 = 1.08;
+/// The steps from no spin to a spin of 1.
+const SPIN_STEPS: f64 = 20.0;
+/// A step of exposure, in stops.
+const EXPOSURE_STEP: f64 = 0.25;
 /// The fastest spin that the keys reach.
 const MOST_SPIN: f64 = 0.999;
 
@@ -157,23 +168,26 @@ impl View {
         let field = placement.projection.field();
         let field_key = if optics.camera.is_distant() { "camera.field" } else { "camera.fov" };
         match change {
-            Change::Azimuth(steps) => {
-                self.set("camera.phi", rounded((look.azimuth.0 + 5.0 * steps).rem_euclid(360.0)))
-            }
-            Change::Tilt(steps) => {
-                self.slide("camera.theta", placement.theta.0, placement.theta.0 + 2.0 * steps)
-            }
-            Change::Yaw(steps) => self.turn("camera.yaw", PAN * field * steps),
-            Change::Pitch(steps) => self.turn("camera.pitch", PAN * field * steps),
-            Change::Roll(steps) => self.turn("camera.roll", ROLL * steps),
+            Change::Azimuth(steps) => self.set(
+                "camera.phi",
+                rounded((look.azimuth.0 + AZIMUTH_STEP * steps).rem_euclid(360.0)),
+            ),
+            Change::Tilt(steps) => self.slide(
+                "camera.theta",
+                placement.theta.0,
+                placement.theta.0 + THETA_STEP * steps,
+            ),
+            Change::Yaw(steps) => self.turn("camera.yaw", PAN_STEP * field * steps),
+            Change::Pitch(steps) => self.turn("camera.pitch", PAN_STEP * field * steps),
+            Change::Roll(steps) => self.turn("camera.roll", ROLL_STEP * steps),
             Change::Distance(steps) if placement.r.is_finite() => {
-                self.slide("camera.r", placement.r, placement.r * 1.08f64.powf(steps))
+                self.slide("camera.r", placement.r, placement.r * ZOOM_STEP.powf(steps))
             }
             Change::Distance(steps) | Change::Field(steps) => {
-                self.slide(field_key, field, field * 1.08f64.powf(steps))
+                self.slide(field_key, field, field * ZOOM_STEP.powf(steps))
             }
             Change::Spin(steps) => {
-                let wanted = ((spin * 20.0).round() + steps) / 20.0;
+                let wanted = ((spin * SPIN_STEPS).round() + steps) / SPIN_STEPS;
                 if wanted.abs() > MOST_SPIN && spin.abs() < MOST_SPIN {
                     self.slide("black_hole.spin", spin, MOST_SPIN.copysign(wanted))
                 } else if wanted.abs() > MOST_SPIN {
@@ -183,9 +197,11 @@ impl View {
                     self.slide("black_hole.spin", spin, wanted)
                 }
             }
-            Change::Exposure(steps) => {
-                self.slide("film.compensation", film.compensation, film.compensation + 0.25 * steps)
-            }
+            Change::Exposure(steps) => self.slide(
+                "film.compensation",
+                film.compensation,
+                film.compensation + EXPOSURE_STEP * steps,
+            ),
             Change::Disk => self.set("disk.visible", optics.disk.is_none()),
             Change::Shifts if look.shifts != Shifts::None => self.set("render.shifts", "none"),
             Change::Shifts => self.set(
@@ -210,6 +226,7 @@ impl View {
     pub fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
         let (mut refusal, is_whole) =
             (self.set(key, rounded(goal)), Key::at(key).is_some_and(|key| key.whole));
+        // The search ends within a thousandth of the limit, or within 1 for a whole number.
         let near_enough = |from: f64, goal: f64| {
             (1e-3 * goal.abs().max(from.abs()).max(1e-6)).max(is_whole.into())
         };
@@ -226,7 +243,7 @@ impl View {
     }
 }
 
-/// A sum of many small steps keeps this much, and no dust.
+/// Rounds a sum of many small steps, so that their rounding errors are not saved with the scene.
 fn to_millionths(value: f64) -> f64 {
     (value * 1e6).round() / 1e6
 }

@@ -8,6 +8,9 @@ use super::{Animation, Problem, Report};
 
 /// No theater shows less of the sky than this, in degrees.
 const NARROWEST_DOME: f64 = 140.0;
+/// The part of a film at which keys are looked at again. One that swings to and fro is unlikely to be back at its
+/// start at so odd a moment.
+const ODD_MOMENT: f64 = 0.63;
 
 impl Animation {
     /// Warnings about keys that have no effect, a fall that ends before the film does, and a dome with
@@ -82,8 +85,7 @@ impl Animation {
     /// The keys that are idle both at the start and later on, whether or not they are given.
     fn idle(&self) -> Vec<Problem> {
         let idle_at = |seconds: f64| idle::keys(&self.settings_at(seconds));
-        // A key that swings to and fro is unlikely to be back at its start at this odd moment.
-        let later = idle_at(0.63 * self.duration());
+        let later = idle_at(ODD_MOMENT * self.duration());
         let mut idle = idle_at(0.0);
         idle.retain(|problem| later.contains(problem));
         let periods = ["disk.period", "jet.period"].into_iter().filter(|_| self.loops());

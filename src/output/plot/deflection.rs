@@ -14,6 +14,7 @@ const BLEND: Style = Style::line(BLUE, 3.0);
 pub fn deflection() -> String {
     let angles = Panel { place: [115.0, 100.0, 650.0, 650.0], x: [-4.0, 3.3], y: [-3.5, 1.2] };
     let errors = Panel { place: [905.0, 100.0, 650.0, 650.0], y: [-10.0, 10.0], ..angles };
+    // Darwin's limit, for a ray that passes just outside the photon sphere.
     let darwin =
         |b: f64| (216.0 * (7.0 - 4.0 * 3f64.sqrt()) / (b / CRITICAL_IMPACT - 1.0)).ln() - PI;
     let error = |b: f64| lens::deflection(b) / exact_deflection(b) - 1.0;
@@ -30,6 +31,7 @@ pub fn deflection() -> String {
     figure.finish()
 }
 
+/// A function of the impact parameter b, at a hundred points to each decade of the figure's x.
 fn over_b(y: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
     let places = (0..=730).map(|step| -4.0 + f64::from(step) / 100.0);
     let points = places.map(move |x| [x, y(CRITICAL_IMPACT * (1.0 + 10f64.powf(x)))]);

@@ -11,6 +11,13 @@ pub const GREEN: &str = "#009e73";
 pub const INK: &str = "#222";
 pub const PAPER: &str = "#fff";
 
+/// A curve's points are kept within this many units of the figure, so that one far away prints as a short number.
+const FARTHEST: f64 = 1e6;
+/// A point that is within this many units of the one before cannot be seen, and is left out.
+const FINEST_STEP: f64 = 1.5;
+/// The most intervals between the numbers along an axis.
+const MOST_INTERVALS: f64 = 7.0;
+
 /// A figure of 1600 × 900 units.
 pub struct Figure(Document);
 
@@ -145,9 +152,9 @@ impl Figure {
         points: impl IntoIterator<Item = [f64; 2]>,
         style: Style,
     ) {
-        let on_figure = |point| panel.point(point).map(|at| at.clamp(-1e6, 1e6));
+        let on_figure = |point| panel.point(point).map(|at| at.clamp(-FARTHEST, FARTHEST));
         let mut points: Vec<_> = points.into_iter().map(on_figure).collect();
-        points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < 1.5);
+        points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < FINEST_STEP);
         let [left, top, width, height] = panel.place;
         let window = SVG::new().set("viewBox", (left, top, width, height));
         let window = window.set("x", left).set("y", top).set("width", width).set("height", height);
@@ -197,9 +204,10 @@ impl Figure {
 /// A few multiples of 1, 2 or 5 times a power of ten.
 pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
     let (low, high) = (from.min(to), from.max(to));
-    let decade = ((high - low) / 7.0).log10().floor();
+    let decade = ((high - low) / MOST_INTERVALS).log10().floor();
     let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10f64.powf(decade));
-    let step = steps.into_iter().find(|step| (high - low) / step <= 7.0).unwrap_or(steps[3]);
+    let step =
+        steps.into_iter().find(|step| (high - low) / step <= MOST_INTERVALS).unwrap_or(steps[3]);
     let decimals = (-(step.log10() + 1e-9).floor()).max(0.0) as usize;
     let indices = (low / step).ceil() as i64..=(high / step).floor() as i64;
     let values = indices.map(move |index| index as f64 * step);

@@ -9,10 +9,11 @@ use crate::render::{Picture, Radio, Totals};
 
 /// The room for the image: its left, its top, and its greatest width and height.
 const ROOM: [f64; 4] = [150.0, 90.0, 900.0, 700.0];
-/// How far apart ticks are at the least, in the figure's units.
+/// How far apart ticks of polarization are at the least, in the figure's units.
 const TICK_SPACING: f64 = 24.0;
 /// There are none where the light is under this part of its peak.
 const TICKED: f64 = 0.08;
+/// Those in a radian.
 const ARCSECONDS: f64 = 206_264.806;
 
 /// The figure of a picture that has a [flux](Picture::radio).
@@ -90,7 +91,7 @@ fn colored(size: Size, levels: impl Iterator<Item = f64>) -> io::Result<Vec<u8>>
     Ok(bytes)
 }
 
-/// Each is along the electric vector of a block of pixels, and as long as that block is polarized. Returns the degree of
+/// Draws the ticks of polarization. Each is along the electric vector of a block of pixels, and as long as that block is polarized. Returns the degree of
 /// the longest.
 fn draw_ticks(figure: &mut Figure, panel: &Panel, planes: [&Raster<f32>; 3], peak: f64) -> f64 {
     let (Size { width, height }, [left, top, across, _]) = (planes[0].size(), panel.place);

@@ -68,6 +68,7 @@ fn impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Prob
             format!("move out to r > {limit:.6}, or set motion = \"fido\" to be carried along"),
         ),
         (Impossible::FasterThanLight(_), Motion::Orbit) => {
+            // The nearest radius that works is sought over the next 5 M, to the three decimals that are printed.
             let mut radii = (0..5000).map(|step| placement.r + 1e-3 * f64::from(step));
             let possible = radii.find(|&r| Camera::new(hole, Placement { r, ..placement }).is_ok());
             let least = possible.unwrap_or(hole.photon_orbits()[0]) + 5e-4;

@@ -15,8 +15,10 @@ use crate::trace::camera_lead;
 
 /// No part of an object is nearer than this many times the horizon's radius, where φ begins to wind.
 const CLEARANCE: f64 = 1.05;
+/// The color of a planet that is given neither one nor a texture.
 const GROUND: &str = "#7888a0";
 
+/// The key of each object's texture, by which a failure to load it is reported. A planet holds it as a `&'static str`.
 static TEXTURE_KEYS: LazyLock<Vec<String>> =
     LazyLock::new(|| (1..=Object::MOST).map(|number| format!("object.{number}.texture")).collect());
 

@@ -81,6 +81,7 @@ fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
     }
 }
 
+/// The picture's size. A height that is not given suits the projection.
 pub fn size(settings: &Settings) -> Result<Size, Problem> {
     let width = settings.render.width as usize;
     let natural = match settings.camera.projection {

@@ -11,8 +11,9 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Projection, Settings};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
-/// The most radii of a hot spot in that of its orbit, and the greatest flattening of a RIAF. Work grows as their squares.
+/// A hot spot's orbit is at most this many times its own radius. The work of resolving it grows as the square of that.
 const SMALLEST_SPOT: f64 = 100.0;
+/// The greatest flattening of a RIAF. Work grows as its square too.
 const FLATTEST_RIAF: f64 = 20.0;
 
 pub fn plasma(

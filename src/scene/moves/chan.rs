@@ -26,6 +26,7 @@ impl Terms<'_> {
             .map_or(self.aspect, |height| self.settings.sensor_width / height)
     }
 
+    /// The tangent of half the horizontal field, for a possible number in the lens's column.
     fn half_width(&self, lens: f64) -> Option<f64> {
         match self.settings.lens {
             LensColumn::Angle => (lens > 0.0 && lens < 180.0)
@@ -36,6 +37,7 @@ impl Terms<'_> {
         }
     }
 
+    /// The inverse of [`Self::half_width`].
     fn lens(&self, half_width: f64) -> f64 {
         match self.settings.lens {
             LensColumn::Angle => 2.0 * (half_width / self.sensor_aspect()).atan().to_degrees(),

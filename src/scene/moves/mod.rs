@@ -84,6 +84,7 @@ impl<'a> Terms<'a> {
         Ok(Self { settings, fps, aspect: size.width as f64 / size.height as f64, axes })
     }
 
+    /// A file's pose, on the hole's axes and in M.
     fn ours(&self, pose: Pose) -> Pose {
         Pose {
             place: self.axes * pose.place * self.settings.scale,
@@ -92,6 +93,7 @@ impl<'a> Terms<'a> {
         }
     }
 
+    /// The inverse of [`Self::ours`].
     fn theirs(&self, pose: Pose) -> Pose {
         Pose {
             place: self.axes.inverse() * pose.place / self.settings.scale,
@@ -112,6 +114,7 @@ impl Pose {
         }
     }
 
+    /// Gives a camera this place, this turn and any lens.
     pub fn place(&self, camera: &mut Camera) {
         let place = self.place;
         camera.r = place.norm();
@@ -136,7 +139,8 @@ impl Pose {
             * Rotation3::from_matrix_unchecked(axes)
     }
 
-    /// Its numbers, in a form that can be interpolated between those of poses `near` it.
+    /// Its place, its quaternion and the logarithm of its lens, to be interpolated. Of the two quaternions of its turn,
+    /// this has the one that is closer to that of a pose `near` it, so that a blend goes the short way.
     fn numbers(&self, near: &Self) -> SVector<f64, 8> {
         let turn = self.turn.coords * 1f64.copysign(self.turn.dot(&near.turn));
         SVector::from_iterator(

@@ -15,6 +15,7 @@ pub fn write(poses: &[Pose], terms: &Terms, is_binary: bool) -> Vec<u8> {
     // Blender has frame n at n/fps.
     let times: Vec<_> = (1..=poses.len()).map(|frame| frame as f64 / terms.fps).collect();
     let places: Vec<_> = poses.iter().flat_map(|pose| <[f64; 3]>::from(pose.place)).collect();
+    // A quaternion and its negative are one turn. Each gets the sign of the last, so that players blend the short way.
     let turns = poses.iter().scan(poses[0].turn.coords, |last, pose| {
         *last = pose.turn.coords * 1f64.copysign(last.dot(&pose.turn.coords));
         Some(<[f64; 4]>::from(*last))
@@ -80,6 +81,7 @@ fn animate(document: &mut Value, times: &[f64], curves: Vec<(Value, &str, Vec<f6
 fn binary(mut text: Vec<u8>, buffer: Vec<u8>) -> Vec<u8> {
     text.resize(text.len().next_multiple_of(4), b' ');
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
+    // The file's header has 12 bytes, and each chunk's has 8.
     let header = [*MAGIC, 2u32.to_le_bytes(), length(28 + text.len() + buffer.len())];
     [
         header.as_flattened(),
