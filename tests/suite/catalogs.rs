@@ -142,6 +142,24 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
 }
 
 #[test]
+fn rows_with_gaps_line_up_with_a_header_that_has_commas() {
+    let rows = "  90      10       1     0\n  270     -0.5     2\n  180     40             1.2\n";
+    let stars = [TWO[0], [270.0, -0.5, 2.0, 0.65]];
+    assert_stars(format!("# ra_deg, dec_deg, vmag, b_v\n{rows}"), "", &stars);
+
+    // Nothing can be lined up with a name of two words.
+    let folder = Folder::new();
+    folder.write(
+        "a.txt",
+        "# ra_deg, dec_deg, vmag, its name\n90 10 1 One\n  90      10                  Two\n",
+    );
+    folder.refuses(
+        "check paper-13 --set stars.catalog=a.txt",
+        &["line 3", "3 cells under a header of 4"],
+    );
+}
+
+#[test]
 fn angles_may_be_sexagesimal_hours_or_radians() {
     for text in [
         "_RAJ2000|_DEJ2000|Vmag|B-V\n\"h:m:s\"|\"d:m:s\"|mag|mag\n---|---|---|---\n06 00 00.0|+10 00 00| 1.00|0\n18 00 00.0|-00 30 00| 2.00|1.2\n",

@@ -47,7 +47,8 @@ pub struct Table {
     /// A space stands for any run of them.
     delimiter: u8,
     names: Vec<String>,
-    /// For aligned text: the characters of a line that each name, or the dashes under it, stand over.
+    /// For aligned text: the characters of a line that each name, or the dashes under it, stand over. There are none if
+    /// the header's words are not its names, one for one.
     spans: Vec<Range<usize>>,
     is_ruled: bool,
     /// The offset of the line after the header.
@@ -114,6 +115,10 @@ impl Table {
             let rule = below.find(|line| is_rule(line)).map(words).unwrap_or_default();
             let mut spans = words(line);
             let is_comment = line.trim_start().starts_with('#');
+            // In `# ra, dec` the mark is a word of the line, and only a part of the first name.
+            if names.first().is_some_and(|name| name.starts_with("# ")) {
+                spans.remove(0);
+            }
             if is_comment && delimiter == b' ' {
                 join_units(&mut names, &mut spans);
             }
@@ -148,6 +153,7 @@ impl Table {
                         }
                     }
                     let spans = if is_ruled { rule } else { spans };
+                    let spans = if spans.len() == names.len() { spans } else { Vec::new() };
                     return Some(Ok(Self { roles, delimiter, names, spans, is_ruled, start }));
                 }
                 other => problem = problem.or(Some(other)),
