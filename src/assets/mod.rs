@@ -194,10 +194,12 @@ impl Assets {
             Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
         })?;
         let simulated = self.simulated.reload(files, matter.plasma.as_ref())?;
-        let warnings =
-            [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
-        let warnings =
-            warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
+        let warnings = (sky.iter().map(|sky| &sky.warning))
+            .chain(listed.iter().map(|listed| &listed.warning))
+            .chain(textures.iter().map(|(_, texture)| &texture.warning));
+        let mut warnings = Vec::from_iter(warnings.flatten().cloned());
+        // Several objects may have one map.
+        warnings.dedup();
         Ok(Self {
             files: self.files.clone(),
             milky_way: self.milky_way,
@@ -207,7 +209,7 @@ impl Assets {
             faint,
             lut,
             simulated,
-            warnings,
+            warnings: warnings.join("\n"),
         })
     }
 

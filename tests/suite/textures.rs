@@ -585,3 +585,13 @@ fn a_panorama_that_is_not_two_to_one_and_has_no_tags_gets_a_message() {
     );
     assert!(told(96, 24).contains("GPano") && !told(129, 64).contains("warning"));
 }
+
+#[test]
+fn a_planets_map_that_is_not_twice_as_wide_as_high_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("a.toml", "[[object]]\ntexture = 'map.ppm'\n");
+    folder.write("map.ppm", "P3 1 1 255  0 0 255\n");
+    assert!(folder.ok("check a.toml").stderr.contains("map.ppm: it is 1 × 1 and not 2:1"));
+    folder.write("map.ppm", "P3 2 1 255  0 0 255  255 0 0\n");
+    assert!(!folder.ok("check a.toml").stderr.contains("2:1"));
+}
