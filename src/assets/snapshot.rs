@@ -9,8 +9,10 @@ use crate::observer;
 #[derive(Clone, Default)]
 pub struct Simulated {
     cells: Slot<(PathBuf, Heating), Cells>,
-    /// By the plasma as it is in the view that it was fitted to.
-    mass_unit: Slot<Plasma, f64>,
+    /// A mass unit that was fitted to a flux, which takes many pictures. It is kept by the plasma as the fit saw it.
+    fitted: Slot<Plasma, f64>,
+    /// In grams: that one, or else the one that was given.
+    mass_unit: Option<f64>,
 }
 
 impl Simulated {
@@ -26,31 +28,25 @@ impl Simulated {
             })
         };
         let cells = load(&self.cells, &snapshot.file)?;
-        let mass_unit = match &snapshot.scale {
-            Scale::MassUnit(grams) => fill(&None, Some(plasma.clone()), |_| Ok((*grams, None)))?,
-            Scale::Fitted(fit) => {
-                let model =
-                    Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
-                fill(
-                    &self.mass_unit,
-                    Some(Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma }),
-                    |plasma| {
-                        let own = load(&cells, &fit.file)?;
-                        let grams = own
-                            .map_or(Err(0.0), |own| observer::mass_unit(plasma, fit, &own.value));
-                        Ok((grams.map_err(|nearest| out_of_reach(fit.janskys, nearest))?, None))
-                    },
-                )?
+        let fit = match &snapshot.scale {
+            Scale::Fitted(fit) => fit,
+            &Scale::MassUnit(grams) => {
+                return Ok(Self { cells, fitted: None, mass_unit: Some(grams) });
             }
         };
-        Ok(Self { cells, mass_unit })
+        // The fit has a dump and a frequency of its own, so every frame of a film finds the same one here.
+        let model = Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
+        let seen = Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma };
+        let fitted = fill(&self.fitted, Some(seen), |plasma| {
+            let own = load(&cells, &fit.file)?;
+            let grams = own.map_or(Err(0.0), |own| observer::mass_unit(plasma, fit, &own.value));
+            Ok((grams.map_err(|nearest| out_of_reach(fit.janskys, nearest))?, None))
+        })?;
+        Ok(Self { cells, mass_unit: fitted.as_ref().map(|fitted| *fitted.value), fitted })
     }
 
     pub fn weighed(&self) -> Option<Weighed> {
-        Some(Weighed {
-            cells: self.cells.as_ref()?.value.clone(),
-            mass_unit: *self.mass_unit.as_ref()?.value,
-        })
+        Some(Weighed { cells: self.cells.as_ref()?.value.clone(), mass_unit: self.mass_unit? })
     }
 }
 
