@@ -38,6 +38,19 @@ impl Store {
 #[derive(FromPyObject)]
 struct Wishes(Option<String>, Option<[usize; 4]>, String);
 
+impl Wishes {
+    fn order(&self) -> Result<Order> {
+        let Self(layers, region, _) = self;
+        let layers = layers.as_deref().map(str::parse::<Picks>).transpose().map_err(refusal)?;
+        let region = region.map(|[left, top, width, height]| Region {
+            left,
+            top,
+            size: Size { width, height },
+        });
+        Ok(Order { layers, region, ..Order::default() })
+    }
+}
+
 /// A row of a light curve or a spectrum: its time or frequency, I, Q, U and V, and its centroid.
 type Row = [f64; 7];
 
@@ -109,7 +122,12 @@ impl Stage {
         wishes: Wishes,
         one_exposure: bool,
     ) -> Result<Film> {
-        let (order, count) = (self.order(&wishes)?, self.frames());
+        let (order, count) = (wishes.order()?, self.frames());
+        // Pictures that go to no file have no `Target` to refuse this, and a renderer would only clip it.
+        let whole = Region::whole(self.scene.optics.size);
+        if order.region.is_some_and(|region| region.overlap(whole) != Some(region)) {
+            return Err(refusal(format!("`region` must be within the {} picture", whole.size)));
+        }
         if let Some(frame) = frames.iter().find(|frame| !(1..=count).contains(frame)) {
             return Err(refusal(format!("there is no frame {frame}; the film has 1 to {count}")));
         }
@@ -144,7 +162,7 @@ impl Stage {
             frames: frames.map(FrameList::of),
             st_map,
             resume,
-            ..self.order(&wishes)?
+            ..wishes.order()?
         };
         work::briefly(py, || {
             let target = Target::new(&self.animation, &self.scene, &order)?;
@@ -202,20 +220,7 @@ impl Stage {
 }
 
 impl Stage {
-    fn order(&self, Wishes(layers, region, _): &Wishes) -> Result<Order> {
-        let region = region.map(|[left, top, width, height]| Region {
-            left,
-            top,
-            size: Size { width, height },
-        });
-        let frame = Region::whole(self.scene.optics.size);
-        if region.is_some_and(|region| region.overlap(frame) != Some(region)) {
-            return Err(refusal(format!("`region` must be within the {} picture", frame.size)));
-        }
-        let layers = layers.as_deref().map(str::parse::<Picks>).transpose().map_err(refusal)?;
-        Ok(Order { layers, region, ..Order::default() })
-    }
-
+    /// A row for each of `count` times or frequencies, which `find` is given by their indices.
     fn series(
         &self,
         py: Python,
