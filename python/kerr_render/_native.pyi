@@ -15,6 +15,9 @@ _Motion: TypeAlias = str | Sequence[float]
 _Wishes: TypeAlias = tuple[str | None, list[int] | None, str]
 
 __all__ = [
+    "BATCH",
+    "ENDING",
+    "PASSAGE",
     "USUAL_TOLERANCE",
     "VERSION",
     "Draft",
@@ -36,6 +39,9 @@ __all__ = [
 
 VERSION: str
 USUAL_TOLERANCE: float
+BATCH: int
+PASSAGE: list[str]
+ENDING: list[str]
 
 def built_in() -> list[tuple[str, str]]: ...
 def instructions() -> str: ...

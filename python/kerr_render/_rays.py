@@ -8,16 +8,12 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._checks import Floats, broadcast, whole
+from ._native import ENDING, PASSAGE
 from ._progress import Progress, Tell, part, shown
 
-# The real numbers of a crossing, and those of a ray's end on the sky.
-CROSSING = 6
-ENDING = 5
 MOST_CROSSINGS = 48
 # No place on a screen is farther out than this, and no angle is larger.
 LIMIT = 1e9
-# This few rays need no progress.
-FEW = 512
 
 
 class Rays:
@@ -31,40 +27,44 @@ class Rays:
     __slots__ = ("_constants", "_reals")
 
     def __init__(self, shape: tuple[int, ...], crossings: int) -> None:
-        self._reals = np.empty((CROSSING * crossings + ENDING, *shape))
+        self._reals = np.empty((len(PASSAGE) * crossings + len(ENDING), *shape))
         self._constants = np.empty((crossings, *shape), np.complex128)
 
     def __repr__(self) -> str:
         return f"<Rays of shape {self._reals.shape[1:]}, with {len(self._constants)} crossings>"
 
-    def _of_crossings(self, index: int) -> Floats:
-        count = len(self._constants)
+    def _of_crossings(self, name: str) -> Floats:
+        index, count = PASSAGE.index(name), len(self._constants)
         return self._reals[index * count : (index + 1) * count]
+
+    def _from_ending(self, name: str) -> Floats:
+        """The rows of their ends on the sky, from the one with this name on."""
+        return self._reals[ENDING.index(name) - len(ENDING) :]
 
     @property
     def r(self) -> Floats:
         """The Boyer–Lindquist radius of each crossing of the equatorial plane."""
-        return self._of_crossings(0)
+        return self._of_crossings("r")
 
     @property
     def phi(self) -> Floats:
         """Its azimuth, in degrees from 0 to 360. A distant observer is at 0."""
-        return self._of_crossings(1)
+        return self._of_crossings("phi")
 
     @property
     def shift(self) -> Floats:
         """The frequency ratio g, received over emitted, between the gas and the observer or lamp."""
-        return self._of_crossings(2)
+        return self._of_crossings("shift")
 
     @property
     def delay(self) -> Floats:
         """The Boyer–Lindquist time that the light takes, less r + 2 ln r for an end beyond r = 10⁵."""
-        return self._of_crossings(3)
+        return self._of_crossings("delay")
 
     @property
     def cos_emission(self) -> Floats:
         """The cosine of the angle between the light and the plane's normal, for the gas."""
-        return self._of_crossings(4)
+        return self._of_crossings("cos")
 
     @property
     def evpa(self) -> Floats:
@@ -72,7 +72,7 @@ class Rays:
 
         It is in degrees from +y toward -x. It means nothing for `look` and `emit`.
         """
-        return self._of_crossings(5)
+        return self._of_crossings("evpa")
 
     @property
     def walker_penrose(self) -> NDArray[np.complex128]:
@@ -91,17 +91,17 @@ class Rays:
     @property
     def sky(self) -> Floats:
         """The x, y and z of that end's unit direction, shaped (3, *rays), or NaN. The spin is along z."""
-        return self._reals[-3:]
+        return self._from_ending("x")[:3]
 
     @property
     def sky_shift(self) -> Floats:
         """The frequency ratio, received over emitted, between the sky and the observer or lamp."""
-        return self._reals[-ENDING, ...]
+        return self._from_ending("shift")[0, ...]
 
     @property
     def sky_delay(self) -> Floats:
         """The time that the light takes between those, less r + 2 ln r for each distant end."""
-        return self._reals[1 - ENDING, ...]
+        return self._from_ending("delay")[0, ...]
 
 
 def trace(
@@ -120,7 +120,7 @@ def trace(
     fan = fan_at(*places.values())
     first, second = broadcast(aims)
     rays, named = Rays(first.shape, crossings), tuple(zip(aims, (first, second)))
-    if first.size <= FEW and progress is None:
+    if first.size <= _native.BATCH and progress is None:
         fan.trace(named, LIMIT, rays._reals, rays._constants, None)
     else:
         with shown(progress) as tell:

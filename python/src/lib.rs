@@ -40,6 +40,12 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const USUAL_TOLERANCE: f64 = kerr_render::trace::Optics::USUAL_TOLERANCE;
+    #[pymodule_export]
+    const BATCH: usize = super::rays::BATCH;
+    #[pymodule_export]
+    const PASSAGE: [&str; 6] = super::rays::PASSAGE;
+    #[pymodule_export]
+    const ENDING: [&str; 5] = super::rays::ENDING;
 
     #[pyfunction]
     fn built_in() -> Vec<(&'static str, &'static str)> {

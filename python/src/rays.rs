@@ -8,10 +8,14 @@ use rayon::prelude::*;
 use crate::errors::{Result, refusal};
 use crate::work::{self, Progress};
 
-/// The rays that are traced at a time. Their tables then stay in a core's cache.
-const BATCH: usize = 512;
-/// The real numbers of a passage, which its polarization constant follows.
-const REALS: usize = 6;
+/// The rays that are traced at a time. Their tables then stay in a core's cache, and so few need no other thread.
+pub const BATCH: usize = 512;
+/// The results are a table with a row for each of these numbers of each passage, and then for each of these of a ray's
+/// end on the sky. Both are in the library's order, and Python finds a row by its name here.
+pub const PASSAGE: [&str; 6] = ["r", "phi", "shift", "delay", "cos", "evpa"];
+pub const ENDING: [&str; 5] = ["shift", "delay", "x", "y", "z"];
+/// A passage's last two numbers are the parts of its Walker–Penrose constant, which goes into a table of its own.
+const CONSTANT: [usize; 2] = [PASSAGE.len(), PASSAGE.len() + 1];
 
 #[pyclass(frozen, module = "kerr_render._native")]
 pub struct Fan(pub trace::Fan);
@@ -19,7 +23,6 @@ pub struct Fan(pub trace::Fan);
 /// Some rays, and their parts of each row of the results.
 struct Batch<'a> {
     rays: [&'a [f64]; 2],
-    /// A row for each real number of each passage, and then for each number of an ending.
     reals: Vec<&'a mut [f64]>,
     constants: Vec<&'a mut [Complex64]>,
 }
@@ -81,7 +84,7 @@ impl Batch<'_> {
         let (passages, [first, second]) = (self.constants.len(), self.rays);
         let found: FanRays =
             fan.trace(&Vec::from_iter(first.iter().zip(second).map(|(&a, &b)| [a, b])), passages);
-        let (crossed, ended) = self.reals.split_at_mut(REALS * passages);
+        let (crossed, ended) = self.reals.split_at_mut(PASSAGE.len() * passages);
         for (index, row) in crossed.iter_mut().enumerate() {
             found.read_passages(index % passages, index / passages, row);
         }
@@ -90,8 +93,8 @@ impl Batch<'_> {
         let mut parts = vec![0.0; 2 * first.len()];
         let (real, imaginary) = parts.split_at_mut(first.len());
         for (order, row) in self.constants.into_iter().enumerate() {
-            found.read_passages(order, REALS, real);
-            found.read_passages(order, REALS + 1, imaginary);
+            found.read_passages(order, CONSTANT[0], real);
+            found.read_passages(order, CONSTANT[1], imaginary);
             for (constant, (&re, &im)) in row.iter_mut().zip(real.iter().zip(&*imaginary)) {
                 *constant = Complex64 { re, im };
             }
