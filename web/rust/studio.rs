@@ -31,6 +31,9 @@ pub struct Studio {
     film: Rc<Animation>,
     written: View,
     strayed: Option<View>,
+    /// The scene as it was before its lensing, and before its shifts, were last switched. The text of one that is off does not
+    /// say which tracer or which shifts should come back.
+    unswitched: [Option<Scene>; 2],
 }
 
 #[wasm_bindgen]
@@ -45,7 +48,12 @@ impl Studio {
         if written.film.is_none() {
             written.draft = draft;
         }
-        Ok(Self { text, film, written, strayed: None })
+        Ok(Self { text, film, written, strayed: None, unswitched: [None, None] })
+    }
+
+    /// Takes up another text of the same scene, if that is possible.
+    pub fn rewrite(&mut self, text: String) -> Result<()> {
+        self.rewrite_at(text, self.frame())
     }
 
     /// Goes to a frame of its film.
@@ -96,11 +104,11 @@ impl Studio {
 
     /// Switches "lensing" or "shifts" off or on.
     pub fn switch(&mut self, what: &str) -> Result<()> {
-        let (change, written) = (
-            if what == "lensing" { Change::Lensing } else { Change::Shifts },
-            self.written.scene.clone(),
-        );
-        self.edit(false, |view| view.change(change, &written))
+        let (change, index) =
+            if what == "lensing" { (Change::Lensing, 0) } else { (Change::Shifts, 1) };
+        let now = self.written.scene.clone();
+        let before = self.unswitched[index].replace(now.clone()).unwrap_or(now);
+        self.edit(false, |view| view.change(change, &before))
     }
 
     /// Gives a key the value that was typed. A number goes as far toward that as it can.
@@ -163,8 +171,7 @@ impl Studio {
                 "gravity moves this camera here, so a keyframe can turn it and zoom it, but not move it",
             ));
         }
-        *self = Self::new(text, (seconds * film.fps()).round() as u32 + 1)?;
-        Ok(())
+        self.rewrite_at(text, (seconds * film.fps()).round() as u32 + 1)
     }
 
     /// What changes as it plays.
@@ -249,14 +256,17 @@ impl Studio {
         Ok(outcome?)
     }
 
+    /// Makes a view's text its own, and keeps any strayed view.
     fn adopt(&mut self, view: &View) -> Result<()> {
         let text = view.film.as_ref().map_or(&view.draft, |film| film.draft()).to_text();
-        *self = Self { strayed: self.strayed.clone(), ..Self::new(text, self.frame())? };
+        let strayed = self.strayed.clone();
+        self.rewrite(text)?;
+        self.strayed = strayed;
         Ok(())
     }
 
-    fn rewrite(&mut self, text: String) -> Result<()> {
-        *self = Self::new(text, self.frame())?;
+    fn rewrite_at(&mut self, text: String, frame: u32) -> Result<()> {
+        *self = Self { unswitched: self.unswitched.clone(), ..Self::new(text, frame)? };
         Ok(())
     }
 }

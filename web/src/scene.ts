@@ -70,15 +70,8 @@ export class Scene {
   }
 
   /** Takes up the editor's text, if that is possible. */
-  read(frame = this.frame): void {
-    try {
-      const studio = new Studio(this.editor.text, frame);
-      this.#studio.free();
-      [this.#studio, this.mistake] = [studio, null];
-    } catch (thrown) {
-      this.mistake = problemOf(thrown);
-    }
-    this.#refresh();
+  read(): void {
+    this.#take((text) => this.#studio.rewrite(text));
   }
 
   /** Puts another scene in the editor. Undo brings back the one that was there. */
@@ -90,7 +83,11 @@ export class Scene {
         .replaceAll(/^-|-$/g, "")
         .slice(0, 60) || "scene";
     this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "", plain);
-    this.read(frame);
+    this.#take((written) => {
+      const studio = new Studio(written, frame);
+      this.#studio.free();
+      this.#studio = studio;
+    });
     this.#emit("open");
   }
 
@@ -137,6 +134,17 @@ export class Scene {
     };
     if (failure) tell(failure);
     this.#show();
+  }
+
+  /** Gives the editor's text to a reader, and notes any mistake that it throws. */
+  #take(reader: (text: string) => void): void {
+    try {
+      reader(this.editor.text);
+      this.mistake = null;
+    } catch (thrown) {
+      this.mistake = problemOf(thrown);
+    }
+    this.#refresh();
   }
 
   #try(change: (studio: Studio) => void): boolean {

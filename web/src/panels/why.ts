@@ -3,7 +3,7 @@
 import { byId, figure, make } from "../dom";
 import type { Player } from "../player";
 import type { Scene } from "../scene";
-import { type Pair, type Ray, type Value, valueAt } from "../types";
+import type { Pair, Ray } from "../types";
 import type { Viewer } from "../viewer";
 import { diagrams } from "./diagram";
 import type { Tabs } from "./tabs";
@@ -27,21 +27,9 @@ export class Why {
     readonly tabs: Tabs,
     player: Player,
   ) {
-    for (const [name, key] of [
-      ["lensing", "render.tracer"],
-      ["shifts", "render.shifts"],
-    ] as const) {
+    for (const name of ["lensing", "shifts"] as const) {
       const box = byId<HTMLInputElement>(name);
-      // What is switched on again is what the scene had.
-      let before: Value | undefined;
-      box.addEventListener("change", () => {
-        const wanted = box.checked ? before : undefined;
-        before = box.checked ? undefined : valueAt(scene.state.values, key);
-        scene.change("", (studio) =>
-          typeof wanted === "string" ? studio.set(key, wanted) : studio.switch(name),
-        );
-      });
-      scene.on("open", () => (before = undefined));
+      box.addEventListener("change", () => scene.change("", (studio) => studio.switch(name)));
       scene.on("state", () => (box.checked = scene.state[name]));
     }
     const outlined = byId<HTMLInputElement>("outlined");
