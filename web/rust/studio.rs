@@ -194,18 +194,17 @@ impl Studio {
     /// All else that the page shows.
     pub fn state(&self) -> String {
         let (View { draft, scene, .. }, film) = (self.view(), &self.film);
-        let mut values = draft.values();
-        // A still has nothing of time.
-        values.extend(
-            film.draft()
-                .values()
-                .into_iter()
-                .filter(|(name, _)| ["animation", "move"].contains(&name.as_str())),
-        );
+        // A view is a still, so the controls for time show its film's tables. Those have been checked already.
+        let mut shown = draft.clone();
+        for name in ["animation", "move"] {
+            if let Some(table) = film.draft().table().get(name) {
+                _ = shown.set(name, table.clone());
+            }
+        }
         let timing = json!({ "frames": film.frames(), "fps": film.fps(), "frame": self.frame(), "keyframes": film.keyframes() });
         json!({
             "text": self.text,
-            "values": values,
+            "values": shown.values(),
             "given": film.draft().table(),
             "warnings": Vec::from_iter(film.warnings().into_iter().map(Problem::from)),
             "files": Vec::from_iter(film.inputs().iter().filter_map(|path| Path::file_name(path)?.to_str())),
