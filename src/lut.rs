@@ -1,21 +1,23 @@
 //! A lookup table from a display's colors to others, as a colorist makes one.
 
-use crate::lanes::{self, Bundle, Index, Real, Vector, inlined, unrolled};
+use crate::lanes::{Bundle, Index, Real, Table, Vector, inlined, unrolled};
 
 /// A curve for each channel, a cube of colors, or the one and then the other.
 #[derive(Debug, Default)]
 pub struct Lut {
-    pub curves: Option<Table>,
-    pub cube: Option<Table>,
+    pub curves: Option<Entries>,
+    pub cube: Option<Entries>,
 }
 
+/// The colors that a LUT gives, at even steps of the colors that it takes.
 #[derive(Debug)]
-pub struct Table {
-    /// The entries along a channel, and the least and the greatest value of each channel that they span.
+pub struct Entries {
+    /// How many there are along a channel.
     pub size: usize,
+    /// The least color that they span, and the greatest.
     pub domain: [[f64; 3]; 2],
     /// In a cube red changes fastest, and blue slowest.
-    pub colors: lanes::Table<[f32; 4]>,
+    pub colors: Table<[f32; 4]>,
 }
 
 impl Lut {
@@ -31,7 +33,7 @@ impl Lut {
     }
 }
 
-impl Table {
+impl Entries {
     /// The entry before each channel, and the part of the way to the next.
     #[inline(always)]
     fn locate<V: Real>(&self, color: [V; 3]) -> [Vector<V>; 2] {

@@ -1,6 +1,6 @@
 //! `.cube` files, as Adobe's specification (2013) has them and as DaVinci Resolve writes them.
 
-use crate::lut::{Lut, Table};
+use crate::lut::{Entries, Lut};
 
 /// A cube of 129³ colors with nine digits each takes 77 MB.
 pub const MAX_BYTES: u64 = 128 << 20;
@@ -9,20 +9,21 @@ const MOST_ENTRIES: [usize; 2] = [65536, 256];
 const UNIT: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
 
 /// What a file's keywords say of its curves, and of its cube.
-struct Header {
+struct Keywords {
     sizes: [Option<usize>; 2],
     domains: [[[f64; 3]; 2]; 2],
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let (mut header, mut colors) = (Header { sizes: [None; 2], domains: [UNIT; 2] }, Vec::new());
+    let (mut keywords, mut colors) =
+        (Keywords { sizes: [None; 2], domains: [UNIT; 2] }, Vec::new());
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.split('#').next().unwrap_or_default().trim();
         let read = if line.starts_with(char::is_alphabetic)
             && line.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_err())
         {
-            header.read(line)
+            keywords.read(line)
         } else if line.is_empty() {
             Ok(())
         } else {
@@ -31,10 +32,10 @@ pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
         };
         read.map_err(|problem| format!("line {number}: {problem}"))?;
     }
-    header.tables(colors)
+    keywords.tables(colors)
 }
 
-impl Header {
+impl Keywords {
     /// A keyword that says nothing of the colors, such as `TITLE`, is passed over.
     fn read(&mut self, line: &str) -> Result<(), String> {
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -87,7 +88,7 @@ impl Header {
             return Err("its domain must end above where it begins".into());
         }
         let table = |size: Option<usize>, domain, colors: Vec<_>| {
-            Some(Table { size: size?, domain, colors: colors.into() })
+            Some(Entries { size: size?, domain, colors: colors.into() })
         };
         let first = colors.drain(..curves.unwrap_or(0)).collect();
         Ok(Lut {

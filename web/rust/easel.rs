@@ -8,7 +8,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::problem::{Problem, Result};
-use crate::shot::{Props, Setup};
+use crate::shot::{Setup, Stock};
 
 thread_local! {
     static LISTENER: RefCell<Option<Function>> = const { RefCell::new(None) };
@@ -30,7 +30,7 @@ pub fn tell(part: f64) {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Easel {
-    props: Props,
+    stock: Stock,
     job: Option<(Setup, Job<'static>)>,
     /// With the shot that it is for.
     helper: Option<(String, Helper)>,
@@ -46,23 +46,23 @@ impl Easel {
 
     /// Drops what it has loaded, for files that have changed.
     pub fn forget(&mut self) {
-        (self.props, self.helper) = Default::default();
+        (self.stock, self.helper) = Default::default();
     }
 
     /// Loads a shot's files, and reads its meter.
     pub fn meter(&mut self, shot: &str) -> Result<String> {
-        Ok(json!(self.props.set_up(shot)?.reading()).to_string())
+        Ok(json!(self.stock.set_up(shot)?.reading()).to_string())
     }
 
     /// What is doubtful in the files that it has loaded.
     pub fn warning(&self) -> Option<String> {
-        self.props.warning()
+        self.stock.warning()
     }
 
     /// Takes the lead in a picture, and says how many tiles it needs and what the meter read.
     pub fn begin(&mut self, shot: &str) -> Result<String> {
         self.job = None;
-        let setup = self.props.set_up(shot)?;
+        let setup = self.stock.set_up(shot)?;
         let renderer =
             setup.renderer.clone().with(Options { progress: &tell, ..Options::default() });
         let job = renderer.start_with(setup.exposure).map_err(|error| setup.problem(error))?;
@@ -76,7 +76,7 @@ impl Easel {
         let helper = match self.helper.take() {
             Some((own, helper)) if own == shot => (own, helper),
             _ => {
-                let setup = self.props.set_up(shot)?;
+                let setup = self.stock.set_up(shot)?;
                 (
                     shot.into(),
                     setup.renderer.helper(setup.exposure).map_err(|error| setup.problem(error))?,
@@ -99,7 +99,7 @@ impl Easel {
 
     /// The outlines in a shot, whose lines are in parts of its width and its height.
     pub fn outlines(&mut self, shot: &str) -> Result<String> {
-        let setup = self.props.set_up(shot)?;
+        let setup = self.stock.set_up(shot)?;
         let size = setup.renderer.scene().optics.size;
         let part = |[col, row]: [f64; 2]| {
             [((col + 0.5) / size.width as f64) as f32, ((row + 0.5) / size.height as f64) as f32]

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::easel::tell;
 use crate::problem::{Problem, Result};
-use crate::shot::{Props, Purpose};
+use crate::shot::{Purpose, Stock};
 
 #[wasm_bindgen(inline_js = "
     let resume = () => {};
@@ -26,7 +26,7 @@ extern "C" {
 
 #[derive(Default)]
 struct Desk {
-    props: Props,
+    stock: Stock,
     device: Option<Device>,
     shot: String,
     answer: Option<Result<Vec<u8>>>,
@@ -45,7 +45,7 @@ pub fn ask_gpu(shot: String, has_new_files: bool) {
     DESK.with_borrow_mut(|desk| {
         desk.shot = shot;
         if has_new_files {
-            desk.props = Props::default();
+            desk.stock = Stock::default();
         }
     });
 }
@@ -70,7 +70,7 @@ pub fn fetch_from_gpu() -> Result<Vec<u8>> {
 
 impl Desk {
     fn render(&mut self) -> Result<Vec<u8>> {
-        let setup = self.props.set_up(&self.shot)?;
+        let setup = self.stock.set_up(&self.shot)?;
         let device = match self.device.take() {
             Some(device) => device,
             None => {

@@ -45,7 +45,7 @@ pub struct Reading {
 }
 
 /// What is kept from one shot to the next.
-pub struct Props {
+pub struct Stock {
     assets: Assets,
     /// The last film. Its movie remembers the meter's readings.
     film: Option<(Source, Animation, Movie)>,
@@ -62,13 +62,13 @@ pub struct Setup {
     draft: Draft,
 }
 
-impl Default for Props {
+impl Default for Stock {
     fn default() -> Self {
         Self { assets: files::assets(), film: None }
     }
 }
 
-impl Props {
+impl Stock {
     pub fn set_up(&mut self, json: &str) -> Result<Setup> {
         let shot: Shot = serde_json::from_str(json).map_err(Problem::new)?;
         let most = if shot.purpose == Purpose::Exr { EXR_MILLIONS } else { MILLIONS };

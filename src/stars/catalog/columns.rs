@@ -1,24 +1,24 @@
 //! What the names in a catalog's header mean.
 
-use super::photometry::Band;
+use super::photometry::Passband;
 use super::{AngleUnit, Columns, fold};
 
 /// What archives call each band, in lower case and without punctuation.
-const BANDS: [(Band, &[&str]); 11] = [
-    (Band::V, &["vmag", "magv", "fluxv", "v"]),
-    (Band::Hp, &["hpmag", "hp"]),
-    (Band::Vt, &["vtmag", "vt"]),
-    (Band::G, &["photgmeanmag", "gmag", "magg", "fluxg", "g"]),
-    (Band::Unnamed, &["mag", "magnitude", "appmag", "apparentmagnitude"]),
-    (Band::Bt, &["btmag", "bt"]),
-    (Band::B, &["bmag", "magb", "fluxb", "b"]),
-    (Band::Bp, &["photbpmeanmag", "bpmag"]),
-    (Band::Rp, &["photrpmeanmag", "rpmag"]),
+const BANDS: [(Passband, &[&str]); 11] = [
+    (Passband::V, &["vmag", "magv", "fluxv", "v"]),
+    (Passband::Hp, &["hpmag", "hp"]),
+    (Passband::Vt, &["vtmag", "vt"]),
+    (Passband::G, &["photgmeanmag", "gmag", "magg", "fluxg", "g"]),
+    (Passband::Unnamed, &["mag", "magnitude", "appmag", "apparentmagnitude"]),
+    (Passband::Bt, &["btmag", "bt"]),
+    (Passband::B, &["bmag", "magb", "fluxb", "b"]),
+    (Passband::Bp, &["photbpmeanmag", "bpmag"]),
+    (Passband::Rp, &["photrpmeanmag", "rpmag"]),
     (
-        Band::BLessV,
+        Passband::BLessV,
         &["bv", "bvcolor", "bvcolour", "bvindex", "bminusv", "ci", "colorindex", "colourindex"],
     ),
-    (Band::BpLessRp, &["bprp"]),
+    (Passband::BpLessRp, &["bprp"]),
 ];
 /// The names of minutes, after an angle's own.
 const MINUTES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
@@ -62,7 +62,7 @@ pub struct Column<T> {
 pub struct Roles {
     pub right_ascension: Vec<Column<Unit>>,
     pub declination: Vec<Column<Unit>>,
-    pub bands: Vec<Column<Band>>,
+    pub bands: Vec<Column<Passband>>,
     /// HYG begins with the Sun, which is not a star of the sky.
     pub has_sun: bool,
 }
@@ -124,7 +124,7 @@ impl Header {
             columns.truncate(if asked.unit.is_some() { 1 } else { told.max(1) });
         }
         match bands(names, asked) {
-            Ok(bands) if bands.iter().any(|column| column.holds <= Band::Unnamed) => {
+            Ok(bands) if bands.iter().any(|column| column.holds <= Passband::Unnamed) => {
                 Self::Whole(Roles {
                     right_ascension,
                     declination,
@@ -187,11 +187,11 @@ fn unit_in(name: &str, stems: &[&str]) -> Option<Unit> {
 }
 
 /// The columns of magnitudes and colors, one for each band.
-fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
+fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Header> {
     let mut found = Vec::new();
     let keys = [
-        ("magnitude", &asked.magnitude, Band::V..=Band::Unnamed),
-        ("color", &asked.color, Band::BLessV..=Band::BpLessRp),
+        ("magnitude", &asked.magnitude, Passband::V..=Passband::Unnamed),
+        ("color", &asked.color, Passband::BLessV..=Passband::BpLessRp),
     ];
     let mut settled = Vec::new();
     for (key, wanted, kinds) in keys {
@@ -209,7 +209,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
         settled.push(kinds);
     }
     if asked.color.is_some() {
-        settled.push(Band::Bt..=Band::B);
+        settled.push(Passband::Bt..=Passband::B);
     }
     let bands: Vec<_> = names.iter().map(|name| band_of(name)).collect();
     let context = Context::of(names, &bands);
@@ -222,8 +222,8 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
         let alike = (0..names.len()).filter(|&index| bands[index] == Some(holds) && is_free(index));
         let (sure, doubtful): (Vec<_>, Vec<_>) =
             alike.partition(|&index| other_meaning(index).is_none());
-        let is_needed =
-            holds <= Band::Unnamed && !found.iter().any(|column| column.holds <= Band::Unnamed);
+        let is_needed = holds <= Passband::Unnamed
+            && !found.iter().any(|column| column.holds <= Passband::Unnamed);
         match (&sure[..], doubtful.first()) {
             (&[first, second, ..], _) if is_needed => {
                 return Err(ambiguous(format!(
@@ -238,7 +238,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Band>>, Header> {
             _ => {}
         }
     }
-    match doubt.filter(|_| found.iter().all(|column| column.holds > Band::Unnamed)) {
+    match doubt.filter(|_| found.iter().all(|column| column.holds > Passband::Unnamed)) {
         Some((name, meaning)) => Err(ambiguous(format!("its column {name} may be {meaning}"))),
         None => Ok(found),
     }
@@ -251,7 +251,7 @@ fn ambiguous(problem: String) -> Header {
 }
 
 /// The band in a name, which may end with its unit.
-fn band_of(name: &str) -> Option<Band> {
+fn band_of(name: &str) -> Option<Passband> {
     let folded = fold(name);
     let is = |known: &&str| {
         folded.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest == "mag")
@@ -273,17 +273,19 @@ struct Context {
 }
 
 impl Context {
-    fn of(names: &[&str], bands: &[Option<Band>]) -> Self {
+    fn of(names: &[&str], bands: &[Option<Passband>]) -> Self {
         let has = |wanted: &str| names.iter().any(|name| fold(name) == wanted);
         let magnitudes = || {
             let all = names.iter().zip(bands);
-            all.filter(|(_, band)| band.is_some_and(|band| band <= Band::Unnamed))
+            all.filter(|(_, band)| band.is_some_and(|band| band <= Passband::Unnamed))
                 .map(|(name, _)| name)
         };
         Self {
             has_spelled: magnitudes().any(|name| !is_bare(name)),
             has_lower_case: magnitudes().any(|name| name.contains("mag")),
-            is_g_gaias: bands.iter().any(|band| matches!(band, Some(Band::BpLessRp | Band::Bp)))
+            is_g_gaias: bands
+                .iter()
+                .any(|band| matches!(band, Some(Passband::BpLessRp | Passband::Bp)))
                 && !names.contains(&"Gmag"),
             has_b_and_v: names.contains(&"B") && names.contains(&"V"),
             has_w: has("w"),

@@ -19,7 +19,7 @@ const V_LESS_HP: ([f64; 4], [f64; 2]) = ([0.0072, -0.2964, 0.1110, 0.0157], [-0.
 
 /// What a column of magnitudes holds, in the order in which they are preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Band {
+pub enum Passband {
     V,
     Hp,
     Vt,
@@ -35,22 +35,22 @@ pub enum Band {
 }
 
 /// V and B−V from the best of the magnitudes that a star has, if it has any that gives V.
-pub fn johnson(given: impl Fn(Band) -> Option<f64>) -> Option<[f64; 2]> {
-    let less = |a: Band, b: Band| Some(given(a)? - given(b)?);
+pub fn johnson(given: impl Fn(Passband) -> Option<f64>) -> Option<[f64; 2]> {
+    let less = |a: Passband, b: Passband| Some(given(a)? - given(b)?);
     let at = |x: f64, terms: &[f64], [low, high]: [f64; 2]| polynomial(x.clamp(low, high), terms);
-    let bp_rp = || given(Band::BpLessRp).or_else(|| less(Band::Bp, Band::Rp));
+    let bp_rp = || given(Passband::BpLessRp).or_else(|| less(Passband::Bp, Passband::Rp));
     let g_less_v = |x: f64| at(x, &G_LESS_V.0, G_LESS_V.1);
-    let color = given(Band::BLessV)
-        .or_else(|| less(Band::B, Band::V))
-        .or_else(|| Some(B_V_PER_BT_VT * less(Band::Bt, Band::Vt)?))
+    let color = given(Passband::BLessV)
+        .or_else(|| less(Passband::B, Passband::V))
+        .or_else(|| Some(B_V_PER_BT_VT * less(Passband::Bt, Passband::Vt)?))
         .or_else(|| bp_rp().map(|x| g_less_v(x) - at(x, &G_LESS_B.0, G_LESS_B.1)))
         .unwrap_or(SOLAR_COLOR);
     let vt_less_v = || VT_LESS_V * color / B_V_PER_BT_VT;
-    let magnitude = given(Band::V)
-        .or_else(|| Some(given(Band::Hp)? + at(color, &V_LESS_HP.0, V_LESS_HP.1)))
-        .or_else(|| Some(given(Band::Vt)? - vt_less_v()))
-        .or_else(|| Some(given(Band::G)? - g_less_v(bp_rp().unwrap_or(SOLAR_BP_RP))))
-        .or_else(|| given(Band::Unnamed))
-        .or_else(|| Some(given(Band::Bt)? - color / B_V_PER_BT_VT - vt_less_v()))?;
+    let magnitude = given(Passband::V)
+        .or_else(|| Some(given(Passband::Hp)? + at(color, &V_LESS_HP.0, V_LESS_HP.1)))
+        .or_else(|| Some(given(Passband::Vt)? - vt_less_v()))
+        .or_else(|| Some(given(Passband::G)? - g_less_v(bp_rp().unwrap_or(SOLAR_BP_RP))))
+        .or_else(|| given(Passband::Unnamed))
+        .or_else(|| Some(given(Passband::Bt)? - color / B_V_PER_BT_VT - vt_less_v()))?;
     Some([magnitude, color])
 }

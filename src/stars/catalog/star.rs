@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::columns::{Column, Roles, Unit};
-use super::photometry::{self, Band};
+use super::photometry::{self, Passband};
 use super::{Columns, Entry, angle, fold, number};
 
 /// Only the Sun is brighter than this.
@@ -25,7 +25,7 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
         for column in columns.filter(|_| asked.unit.is_none()) {
             column.holds = angle::unit_named(text(column.index)).unwrap_or(column.holds);
         }
-        let is_other = |column: &&Column<Band>| text(column.index).contains(['/', '%']);
+        let is_other = |column: &&Column<Passband>| text(column.index).contains(['/', '%']);
         return match roles.bands.iter().find(is_other).filter(|_| asked.magnitude.is_none()) {
             Some(Column { index, name, .. }) => Err(format!(
                 "{name} is in {:.40}, and so no magnitude; name one with `stars.magnitude_column`",
@@ -40,14 +40,14 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
     let dec = roles.declination.iter().find(|column| is_given(column.index));
     let (Some(ra), Some(dec)) = (ra, dec) else { return Ok(Row::Unlit) };
-    let mut magnitudes = [None; Band::BpLessRp as usize + 1];
+    let mut magnitudes = [None; Passband::BpLessRp as usize + 1];
     for Column { index, name, holds } in roles.bands.iter().filter(|column| is_given(column.index))
     {
-        let most = if *holds >= Band::BLessV { 10.0 } else { 40.0 };
+        let most = if *holds >= Passband::BLessV { 10.0 } else { 40.0 };
         magnitudes[*holds as usize] = match number(text(*index)) {
             Some(value) if is_placeholder(value, *holds) => None,
             Some(value) if value.abs() <= most => Some(value),
-            None if *index >= cells.len() && *holds > Band::Unnamed => None,
+            None if *index >= cells.len() && *holds > Passband::Unnamed => None,
             _ => {
                 return Err(format!(
                     "{name} is {:.40?}, and must be a number from -{most} to {most}",
@@ -93,8 +93,8 @@ pub fn has_digit(cell: &str) -> bool {
 }
 
 /// Some archives write 99.99, −999 or −9.99 for an unknown magnitude, and 9.99 too for a color.
-fn is_placeholder(value: f64, band: Band) -> bool {
-    let negative = if band >= Band::BLessV { -value.abs() } else { value };
+fn is_placeholder(value: f64, band: Passband) -> bool {
+    let negative = if band >= Passband::BLessV { -value.abs() } else { value };
     value.abs() >= 99.0 && value.abs().to_string().starts_with("99")
         || [-9.99, -9.999].contains(&negative)
 }

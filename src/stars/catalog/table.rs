@@ -5,7 +5,7 @@ use std::ops::Range;
 use csv::StringRecord;
 
 use super::columns::{Header, Roles};
-use super::photometry::Band;
+use super::photometry::Passband;
 use super::star::has_digit;
 use super::{Columns, angle, fold, line_at};
 
@@ -255,7 +255,7 @@ impl Table {
     fn lacks_only_color(&self, cells: &[String]) -> bool {
         let Roles { right_ascension, declination, bands, .. } = &self.roles;
         let numbers = cells.iter().filter_map(|cell| super::number(cell)).count();
-        bands.iter().any(|column| column.index == cells.len() && column.holds >= Band::BLessV)
+        bands.iter().any(|column| column.index == cells.len() && column.holds >= Passband::BLessV)
             && numbers + 1 == right_ascension.len() + declination.len() + bands.len()
     }
 
