@@ -5,12 +5,13 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use super::columns::{Roles, Unit};
 use super::{Entry, fold, number};
 
-/// The degrees in a cell with a right ascension. One whose unit is still open is left as it is.
+/// The degrees in a cell with a right ascension. A plain number whose unit is still open is left as it is, for [`settle`].
+/// A sexagesimal one shows that such a column is in hours.
 pub fn right_ascension(cell: &str, unit: &mut Unit) -> Option<f64> {
     if let Some(value) = number(cell) {
         return in_degrees(value, *unit, 360.0);
     }
-    if *unit >= Unit::NamedRadians {
+    if unit.is_open() {
         *unit = Unit::Hours;
     }
     let is_degrees = *unit == Unit::Degrees && !cell.contains('h') || cell.contains(['d', '°']);

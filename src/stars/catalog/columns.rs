@@ -37,7 +37,15 @@ pub enum Unit {
     Radians,
     /// The name says radians, but VizieR gives degrees under such names.
     NamedRadians,
+    /// The name says nothing, as `ra` does.
     Unnamed,
+}
+
+impl Unit {
+    /// Whether only the column's numbers can tell what it is.
+    pub fn is_open(self) -> bool {
+        self >= Self::NamedRadians
+    }
 }
 
 impl From<AngleUnit> for Unit {
@@ -73,7 +81,9 @@ pub enum Header {
     None,
     /// It cannot be used, for this reason.
     Lacking(String),
+    /// It could be read in two ways. No later line is tried, since this one is surely the header.
     Ambiguous(String),
+    /// It names all that a star needs.
     Whole(Roles),
 }
 
@@ -85,6 +95,7 @@ impl Header {
             [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
         let mut right_ascension = angles(names, &asked.right_ascension, stems[0]);
         let mut declination = angles(names, &asked.declination, stems[1]);
+        // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd, DEm and DEs.
         let is_whole = |column: &Column<Unit>| {
             let next = folded.get(column.index + 1).map_or("", String::as_str);
             let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
@@ -119,12 +130,11 @@ impl Header {
         }
         // Numbers whose unit only all of them together can tell are not mixed with others.
         for columns in [&mut right_ascension, &mut declination] {
-            let told =
-                columns.iter().take_while(|column| column.holds < Unit::NamedRadians).count();
+            let told = columns.iter().take_while(|column| !column.holds.is_open()).count();
             columns.truncate(if asked.unit.is_some() { 1 } else { told.max(1) });
         }
         match bands(names, asked) {
-            Ok(bands) if bands.iter().any(|column| column.holds <= Passband::Unnamed) => {
+            Ok(bands) if bands.iter().any(|column| column.holds.is_visual()) => {
                 Self::Whole(Roles {
                     right_ascension,
                     declination,
@@ -193,6 +203,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Heade
         ("magnitude", &asked.magnitude, Passband::V..=Passband::Unnamed),
         ("color", &asked.color, Passband::BLessV..=Passband::BpLessRp),
     ];
+    // The kinds of bands for which the scene names a column. No other column of those kinds is read.
     let mut settled = Vec::new();
     for (key, wanted, kinds) in keys {
         let Some(wanted) = wanted else { continue };
@@ -214,6 +225,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Heade
     let bands: Vec<_> = names.iter().map(|name| band_of(name)).collect();
     let context = Context::of(names, &bands);
     let other_meaning = |index: usize| context.other_meaning(names[index]);
+    // A column that may mean something else is passed over. It is an error only if no other gives a magnitude.
     let mut doubt = None;
     for (holds, _) in
         BANDS.into_iter().filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
@@ -222,8 +234,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Heade
         let alike = (0..names.len()).filter(|&index| bands[index] == Some(holds) && is_free(index));
         let (sure, doubtful): (Vec<_>, Vec<_>) =
             alike.partition(|&index| other_meaning(index).is_none());
-        let is_needed = holds <= Passband::Unnamed
-            && !found.iter().any(|column| column.holds <= Passband::Unnamed);
+        let is_needed = holds.is_visual() && !found.iter().any(|column| column.holds.is_visual());
         match (&sure[..], doubtful.first()) {
             (&[first, second, ..], _) if is_needed => {
                 return Err(ambiguous(format!(
@@ -238,7 +249,7 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Heade
             _ => {}
         }
     }
-    match doubt.filter(|_| found.iter().all(|column| column.holds > Passband::Unnamed)) {
+    match doubt.filter(|_| found.iter().all(|column| !column.holds.is_visual())) {
         Some((name, meaning)) => Err(ambiguous(format!("its column {name} may be {meaning}"))),
         None => Ok(found),
     }
@@ -265,7 +276,9 @@ struct Context {
     has_spelled: bool,
     /// Whether one has that `mag` in lower case.
     has_lower_case: bool,
+    /// Whether it has both `B` and `V`, which are then Johnson's.
     has_b_and_v: bool,
+    /// Whether Gaia's other bands show that a `g` in lower case is Gaia's G.
     is_g_gaias: bool,
     /// Whether it has the W of the velocities U, V and W, and the l of the place l and b.
     has_w: bool,
@@ -277,8 +290,7 @@ impl Context {
         let has = |wanted: &str| names.iter().any(|name| fold(name) == wanted);
         let magnitudes = || {
             let all = names.iter().zip(bands);
-            all.filter(|(_, band)| band.is_some_and(|band| band <= Passband::Unnamed))
-                .map(|(name, _)| name)
+            all.filter(|(_, band)| band.is_some_and(|band| band.is_visual())).map(|(name, _)| name)
         };
         Self {
             has_spelled: magnitudes().any(|name| !is_bare(name)),

@@ -34,6 +34,18 @@ pub enum Passband {
     BpLessRp,
 }
 
+impl Passband {
+    /// Whether it is near enough to V to say how bright a star is. The others serve for its color.
+    pub fn is_visual(self) -> bool {
+        self <= Self::Unnamed
+    }
+
+    /// Whether it is a color index, which is the difference of two magnitudes.
+    pub fn is_color(self) -> bool {
+        self >= Self::BLessV
+    }
+}
+
 /// V and B−V from the best of the magnitudes that a star has, if it has any that gives V.
 pub fn johnson(given: impl Fn(Passband) -> Option<f64>) -> Option<[f64; 2]> {
     let less = |a: Passband, b: Passband| Some(given(a)? - given(b)?);

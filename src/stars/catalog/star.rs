@@ -8,31 +8,24 @@ use super::{Columns, Entry, angle, fold, number};
 
 /// Only the Sun is brighter than this.
 const SUN: f64 = -26.0;
+/// No real magnitude or color index is further from 0 than these, so a column that has one holds something else.
+const MOST_MAGNITUDE: f64 = 40.0;
+const MOST_COLOR: f64 = 10.0;
 
 pub enum Row {
     Star(Entry),
     /// It says that its place or its magnitude is unknown.
     Unlit,
+    /// It is a row of units, or the Sun.
     Other,
 }
 
-/// Reads a row. One of units, or with a sexagesimal angle, settles what the roles left open.
+/// Reads a row. A column's name may leave its unit open, and then a row of units or a sexagesimal angle settles that in `roles`.
 pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<Row, String> {
     let text = |index: usize| cells.get(index).unwrap_or_default().trim();
     let first = text(roles.right_ascension[0].index);
     if !has_digit(first) && angle::unit_named(first).is_some() {
-        let columns = roles.right_ascension.iter_mut().chain(&mut roles.declination);
-        for column in columns.filter(|_| asked.unit.is_none()) {
-            column.holds = angle::unit_named(text(column.index)).unwrap_or(column.holds);
-        }
-        let is_other = |column: &&Column<Passband>| text(column.index).contains(['/', '%']);
-        return match roles.bands.iter().find(is_other).filter(|_| asked.magnitude.is_none()) {
-            Some(Column { index, name, .. }) => Err(format!(
-                "{name} is in {:.40}, and so no magnitude; name one with `stars.magnitude_column`",
-                text(*index)
-            )),
-            None => Ok(Row::Other),
-        };
+        return read_units(cells, roles, asked).map(|()| Row::Other);
     }
 
     // A cell that a short row lacks is not blank, but wrong.
@@ -43,11 +36,11 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     let mut magnitudes = [None; Passband::BpLessRp as usize + 1];
     for Column { index, name, holds } in roles.bands.iter().filter(|column| is_given(column.index))
     {
-        let most = if *holds >= Passband::BLessV { 10.0 } else { 40.0 };
+        let most = if holds.is_color() { MOST_COLOR } else { MOST_MAGNITUDE };
         magnitudes[*holds as usize] = match number(text(*index)) {
             Some(value) if is_placeholder(value, *holds) => None,
             Some(value) if value.abs() <= most => Some(value),
-            None if *index >= cells.len() && *holds > Passband::Unnamed => None,
+            None if *index >= cells.len() && !holds.is_visual() => None,
             _ => {
                 return Err(format!(
                     "{name} is {:.40?}, and must be a number from -{most} to {most}",
@@ -88,13 +81,31 @@ pub fn read(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<
     Ok(Row::Star(Entry { right_ascension, declination, magnitude, color_index }))
 }
 
+/// Reads the row of units that archives put under a header. What the scene has `asked` for overrules it.
+fn read_units(cells: &StringRecord, roles: &mut Roles, asked: &Columns) -> Result<(), String> {
+    let text = |index: usize| cells.get(index).unwrap_or_default().trim();
+    let columns = roles.right_ascension.iter_mut().chain(&mut roles.declination);
+    for column in columns.filter(|_| asked.unit.is_none()) {
+        column.holds = angle::unit_named(text(column.index)).unwrap_or(column.holds);
+    }
+    // Such as a velocity in km/s, under the name V.
+    let is_other = |column: &&Column<Passband>| text(column.index).contains(['/', '%']);
+    match roles.bands.iter().find(is_other).filter(|_| asked.magnitude.is_none()) {
+        Some(Column { index, name, .. }) => Err(format!(
+            "{name} is in {:.40}, and so no magnitude; name one with `stars.magnitude_column`",
+            text(*index)
+        )),
+        None => Ok(()),
+    }
+}
+
 pub fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Some archives write 99.99, −999 or −9.99 for an unknown magnitude, and 9.99 too for a color.
 fn is_placeholder(value: f64, band: Passband) -> bool {
-    let negative = if band >= Passband::BLessV { -value.abs() } else { value };
+    let negative = if band.is_color() { -value.abs() } else { value };
     value.abs() >= 99.0 && value.abs().to_string().starts_with("99")
         || [-9.99, -9.999].contains(&negative)
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use csv::StringRecord;
 
 use super::columns::{Header, Roles};
-use super::photometry::Passband;
 use super::star::has_digit;
 use super::{Columns, angle, fold, line_at};
 
@@ -46,18 +45,20 @@ pub struct Table {
     pub roles: Roles,
     /// A space stands for any run of them.
     delimiter: u8,
-    names: Vec<String>,
+    /// How many columns it has.
+    width: usize,
     /// For aligned text: the characters of a line that each name, or the dashes under it, stand over. There are none if
     /// the header's words are not its names, one for one.
     spans: Vec<Range<usize>>,
+    /// Whether those are a line of dashes, which is as wide as its column's cells.
     is_ruled: bool,
     /// The offset of the line after the header.
     start: usize,
 }
 
 impl Table {
-    /// The first table of stars from an offset on, or else why there is none. It fails on one that is
-    /// ambiguous.
+    /// The first table of stars from an offset on. The inner error says why there is none, which matters only if no
+    /// table came before. The outer one is for an ambiguous header, which is always a mistake.
     pub fn find(text: &str, from: usize, asked: &Columns) -> Result<Result<Self, String>, String> {
         let mut found = Self::headless(text, from, asked).ok_or(NO_HEADER.into());
         let limit = if from == 0 { MAX_PREAMBLE } else { usize::MAX };
@@ -87,6 +88,7 @@ impl Table {
         line: &str,
         asked: &Columns,
     ) -> Option<Result<Self, Header>> {
+        // Most lines cannot be one, and are passed over before any is split.
         let hint = asked.right_ascension.as_deref().map(fold);
         let folded = fold(line.get(..MAX_HEADER).unwrap_or(line));
         if !["ra", "rightascension", "coord"]
@@ -136,6 +138,7 @@ impl Table {
                 spans.drain(..spans.len().min(1));
             }
             let is_ruled = rule.len() == names.len();
+            // A comment that only speaks of the columns has more or fewer words than a row has cells.
             let is_sentence =
                 is_comment && delimiter == b' ' && cells != Some(names.len()) && !is_ruled;
             match Header::of(
@@ -152,9 +155,9 @@ impl Table {
                                 .unwrap_or(column.holds);
                         }
                     }
-                    let spans = if is_ruled { rule } else { spans };
-                    let spans = if spans.len() == names.len() { spans } else { Vec::new() };
-                    return Some(Ok(Self { roles, delimiter, names, spans, is_ruled, start }));
+                    let (width, spans) = (names.len(), if is_ruled { rule } else { spans });
+                    let spans = if spans.len() == width { spans } else { Vec::new() };
+                    return Some(Ok(Self { roles, delimiter, width, spans, is_ruled, start }));
                 }
                 other => problem = problem.or(Some(other)),
             }
@@ -162,6 +165,7 @@ impl Table {
         problem.map(Err)
     }
 
+    /// The table of a file that is [known to have no header](HEADLESS).
     fn headless(text: &str, from: usize, asked: &Columns) -> Option<Self> {
         let (_, line) =
             lines(text, from).next().filter(|(_, line)| from == 0 && line.len() < MAX_HEADER)?;
@@ -174,8 +178,7 @@ impl Table {
         let mut names = vec![""; width];
         known.iter().for_each(|&(index, name)| names[index] = name);
         let Header::Whole(roles) = Header::of(&names, asked) else { return None };
-        let names = names.into_iter().map(String::from).collect();
-        Some(Self { roles, delimiter, names, spans: Vec::new(), is_ruled: false, start: 0 })
+        Some(Self { roles, delimiter, width, spans: Vec::new(), is_ruled: false, start: 0 })
     }
 
     /// Calls `read` with the cells and the offset of each row, and returns the offset at which the table ends.
@@ -230,8 +233,9 @@ impl Table {
         first.starts_with('#') && !is_name() && !is_error() || cells.iter().all(is_rule)
     }
 
+    /// Refuses a delimited row that has been split wrongly.
     fn check(&self, cells: &StringRecord) -> Result<(), String> {
-        // A note may have several lines, but hardly a star's three numbers.
+        // A quoted cell may be a note of several lines. If it holds a star's three numbers, its quote has swallowed a row.
         let has_rows = |cell: &str| {
             let pieces = cell.split([char::from(self.delimiter), '\n']);
             cell.contains('\n')
@@ -240,11 +244,11 @@ impl Table {
         if cells.as_slice().contains('\n') && cells.iter().any(has_rows) {
             return Err("a quotation mark is not closed, and takes in the rows after it".into());
         }
-        if cells.iter().skip(self.names.len()).any(|cell| !cell.trim().is_empty()) {
+        if cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
                 "{} cells under a header of {}; with decimal commas, separate cells with semicolons",
                 cells.len(),
-                self.names.len()
+                self.width
             ));
         }
         Ok(())
@@ -255,14 +259,14 @@ impl Table {
     fn lacks_only_color(&self, cells: &[String]) -> bool {
         let Roles { right_ascension, declination, bands, .. } = &self.roles;
         let numbers = cells.iter().filter_map(|cell| super::number(cell)).count();
-        bands.iter().any(|column| column.index == cells.len() && column.holds >= Passband::BLessV)
+        bands.iter().any(|column| column.index == cells.len() && column.holds.is_color())
             && numbers + 1 == right_ascension.len() + declination.len() + bands.len()
     }
 
     /// Splits a line at its spaces. Where a cell is empty or has spaces in it, each word belongs to the
     /// column that it stands under.
     fn align(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
-        let width = self.names.len();
+        let width = self.width;
         cells.clear();
         cells.extend(line.split_whitespace());
         if cells.len() == width && !self.is_ruled && !line.contains('"') {
@@ -281,6 +285,7 @@ impl Table {
                 placed[column] = format!("{} {text}", placed[column]);
                 is_free
             });
+        // Some programs put one space between cells, and so two around an empty one.
         let singly: Vec<_> = line.trim_end_matches(['\r', '\n']).split(' ').collect();
         *cells = match plain.len() {
             _ if line.trim_start().starts_with('#') => plain.into(),
