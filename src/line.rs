@@ -16,9 +16,14 @@ use crate::trace::{Annulus, Optics, Tracer};
 /// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
 /// the bright inner disk gets its share of rays however large the disk is.
 const RINGS: u32 = 2400;
+/// The rays on each. It is a Fibonacci number, so steps of the golden ratio spread them most evenly.
 const SPOKES: u32 = 2584;
 /// The smallest ring, which is well inside the image of the horizon.
 const SMALLEST: f64 = 0.05;
+/// The screen reaches this many M beyond the disk's radius, since lensing moves its image outward by less than that.
+const MARGIN: f64 = 8.0;
+/// The last bin, at g = 100. It bounds the memory that gas beside the horizon can ask for.
+const LAST_BIN: f64 = 1e5;
 
 /// What a profile counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -101,19 +106,21 @@ impl LineProfile {
         Emission { index, limb, flux }: Emission,
     ) -> Option<Self> {
         let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, Degrees(0.0))? };
+        // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
         let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {
-            let places = places_on(ring, disk.outer + 8.0);
+            let places = places_on(ring, disk.outer + MARGIN);
             let mut flux = Vec::new();
             for (ray, [x, y]) in Tracer::new(&optics).map(&places).rays().zip(places) {
                 let Some((_, hit)) = disk.first_hit(&ray) else { continue };
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
-                let bin = (g / Self::STEP).clamp(0.0, 1e5) as usize;
+                let bin = (g / Self::STEP).clamp(0.0, LAST_BIN) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
                 // In the plane, the momentum across it is √Q/r.
                 let mu =
                     || optics.camera.photon_at(optics.size, [x, y]).carter.max(0.0).sqrt() * g / r;
                 let darkening = if limb == Limb::None { 1.0 } else { limb.intensity(mu()) };
+                // The area that a ray stands for grows as the square of its radius on the screen.
                 flux[bin] +=
                     (x * x + y * y) * g.powi(power) * darkening * (r / disk.inner).powf(-index);
             }

@@ -113,13 +113,14 @@ impl Look {
             * Rotation3::from_axis_angle(&Vector3::z_axis(), self.azimuth.radians())
     }
 
-    /// The angle by which the sky turns from this look to another.
+    /// The angle by which the sky turns from this look to another, if that is small. The matrices of two rotations that
+    /// are θ apart differ by √8 sin(θ/2).
     pub(crate) fn sky_turn_to(&self, other: &Self) -> f64 {
         (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
             / 2f64.sqrt()
     }
 
-    /// About the greatest part of itself by which any light differs in another look.
+    /// The greatest relative change of any brightness, from this look to another.
     pub(crate) fn light_change_to(&self, other: &Self) -> f64 {
         let levels = |look: &Self| {
             Vec::from_iter(

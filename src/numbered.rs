@@ -49,7 +49,7 @@ impl Numbered {
 fn hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let stem = before.trim_end_matches('#');
     let digits = before.len() - stem.len() + 1;
-    // A lone one is part of the name in "poster #2", "take #final" and "C#".
+    // A lone `#` is only part of the name in "poster #2", in "take #final", and in a musical note such as "C#".
     let word = stem.rsplit(' ').next().unwrap_or_default();
     let is_note = matches!(word, "A" | "C" | "D" | "F" | "G");
     (digits > 1 || after.starts_with(['.', '_', '-']) && !is_note).then_some((stem, digits, after))

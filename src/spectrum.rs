@@ -31,16 +31,21 @@ const COLDEST_TINT: f64 = 2500.0;
 /// blueshift.
 const MOST_LIFT: f64 = 3.0;
 
+/// The logarithm of 10²⁰, the greatest ratio of two luminances.
+const MOST_LN_RATIO: f64 = 46.0;
+
 /// Planck's second radiation constant hc/k, in nanometer kelvins.
 const HC_OVER_K: f64 = 1.438_776_877e7;
 
-/// The table is indexed by a temperature's own bits: 64 entries to an octave, for 25 octaves.
+/// The table is indexed by a temperature's bits as an `f32`, which grow about as its logarithm does. Of the mantissa's 23
+/// bits the last 17 are dropped, and give the part of the way to the next entry. That leaves 64 entries to an octave.
 const COLDEST: f32 = 64.0;
 const DROPPED_BITS: u32 = 17;
 const ENTRIES: u32 = 25 * 64;
 
 /// Colors of luminance 1, with the logarithm of the true luminance in place of alpha.
 static TABLE: LazyLock<Table<[f32; 4]>> = LazyLock::new(|| {
+    // Each row is a wavelength in nanometers, and its x̄, ȳ and z̄. A blackbody is smooth, so every fifth is enough.
     let rows = include_str!("../data/cie-1931.csv").lines().skip(1).step_by(5);
     let observer: Vec<Vec<f64>> =
         rows.map(|row| row.split(',').filter_map(|cell| cell.parse().ok()).collect()).collect();
@@ -91,7 +96,7 @@ impl<V: Real> Radiator<V> {
     /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
     #[inline(always)]
     pub fn luminance_over(self, other: Self) -> V {
-        math::exp((self.ln_luminance - other.ln_luminance).at_most(46.0))
+        math::exp((self.ln_luminance - other.ln_luminance).at_most(MOST_LN_RATIO))
     }
 }
 
@@ -153,7 +158,8 @@ impl Shifter {
         self.compressed(kelvin, g, unit, 1.0)
     }
 
-    /// The same, if its luminance before the shift is raised to a `power`.
+    /// The same, if its luminance before the shift is raised to a `power`. One under 1 compresses the range of a disk's
+    /// brightness, and leaves its colors and its beaming as they are.
     #[inline(always)]
     pub fn compressed<V: Real>(self, kelvin: V, g: V, unit: Radiator<V>, power: f64) -> Vector<V> {
         let seen = Radiator::new(if self.shown == Shifts::None {

@@ -13,10 +13,13 @@ use crate::matter::{Cells, Funk, Grid, Header, Heating, OUTERMOST, PRIMITIVES};
 
 /// The most cells that are held, which take 4 GiB.
 const MOST_CELLS: usize = 1 << 27;
+/// The adiabatic indices of relativistic electrons and of slow ions, for a dump that does not give its own.
+const ELECTRON_INDEX: f64 = 4.0 / 3.0;
+const ION_INDEX: f64 = 5.0 / 3.0;
 const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 const NAMES: [&str; PRIMITIVES] = ["RHO", "UU", "U1", "U2", "U3", "B1", "B2", "B3"];
 
-/// One whose header has been read.
+/// An open dump, of which only the header has been read.
 pub struct Dump {
     pub header: Header,
     primitives: Dataset,
@@ -43,9 +46,8 @@ impl Dump {
             ));
         }
 
-        let (name, index) =
-            (format!("{}/a", geometry(&file)?.0), |name: &str| ranged(&file, name, [1.0, 3.0]));
-        let spin = ranged(&file, &name, [-1.0, 1.0])?;
+        let spin = ranged(&file, &format!("{}/a", geometry(&file)?.0), [-1.0, 1.0])?;
+        let index = |name: &str| ranged(&file, name, [1.0, 3.0]);
         let or = |name: &str, usual: f64| {
             if file.dataset(name).is_ok() { index(name) } else { Ok(usual) }
         };
@@ -54,10 +56,10 @@ impl Dump {
             grid,
             indices: [
                 index("header/gam")?,
-                or("header/gam_e", 4.0 / 3.0)?,
-                or("header/gam_p", 5.0 / 3.0)?,
+                or("header/gam_e", ELECTRON_INDEX)?,
+                or("header/gam_p", ION_INDEX)?,
             ],
-            time: number(&file, "t").unwrap_or(0.0),
+            time: ranged(&file, "t", [-1e12, 1e12]).unwrap_or(0.0),
         };
         if header.held().iter().map(|&count| count as f64).product::<f64>() > MOST_CELLS as f64 {
             return Err(format!(
@@ -72,6 +74,7 @@ impl Dump {
         Ok(Self { header, primitives })
     }
 
+    /// Reads its cells, one shell of constant r at a time, so that the file's own numbers are never all in memory.
     pub fn cells(&self, heating: Heating) -> Result<Cells, String> {
         let ([_, rings, around], mut table) = (self.header.grid.counts, Vec::new());
         table
@@ -128,11 +131,7 @@ fn single<T>(
     value.ok_or_else(|| format!("its /{name} is empty"))
 }
 
-fn number(file: &File, name: &str) -> Result<f64, String> {
-    ranged(file, name, [-1e12, 1e12])
-}
-
-/// A number that is between two others.
+/// A number that is between two others, and equal to neither. So a range that allows 0 begins just under it.
 fn ranged(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String> {
     let value = single(file, name, Dataset::read_f64)?;
     (low < value && value < high)
@@ -140,7 +139,7 @@ fn ranged(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String>
         .ok_or_else(|| format!("its /{name} is {value}, and must be between {low} and {high}"))
 }
 
-/// The group that describes its coordinates, and whether those are funky.
+/// The group that describes its coordinates, and whether those are FMKS, whose cells widen near the poles.
 fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     let metric = single(file, "header/metric", Dataset::read_string)?;
     match metric.trim_matches(['\0', ' ']).to_ascii_uppercase().as_str() {
@@ -182,6 +181,7 @@ fn grid(file: &File) -> Result<Grid, String> {
         equator: own("hslope", [-1e-9, 2.0])?,
         funk: is_funky.then(funk).transpose()?,
     };
+    // A simulation may cover only a wedge of azimuth, which is then repeated around the axis.
     let wedges = TAU / (grid.widths[2] * grid.counts[2] as f64);
     if grid.counts[2] > 1 && (wedges / wedges.round() - 1.0).abs() > 1e-3 {
         return Err(format!(

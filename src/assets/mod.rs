@@ -57,6 +57,7 @@ struct Loaded<K, V> {
 /// Something that has just been loaded, and any warning about it.
 type Warned<V> = Result<(V, Option<String>), LoadError>;
 
+/// Where one thing is kept, if a look needs it. It is loaded again only when its source changes.
 type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 
 /// The textures and stars of a look. It is cheap to clone.
@@ -75,6 +76,7 @@ type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 #[derive(Clone)]
 pub struct Assets {
     files: Arc<dyn Resolver>,
+    /// Its larger sizes, which a web page may not have yet.
     milky_way: Option<MilkyWay>,
     sky: Slot<Source, Panorama>,
     /// Those of matter, by the scene keys that name them.
@@ -185,6 +187,7 @@ impl Assets {
                 fill(&old, Some(wanted), |(source, _)| load_texture(files, source, key, wrap))?;
             textures.extend(loaded.map(|loaded| (key, loaded)));
         }
+        // Faint stars crowd where the Milky Way is bright, even under another panorama.
         let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
         let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
             let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
@@ -283,7 +286,7 @@ fn fill<K: PartialEq, V>(
     }
 }
 
-fn unreadable(key: &'static str, path: &Path, cause: impl std::fmt::Display) -> LoadError {
+fn unreadable(key: &'static str, path: &Path, cause: impl fmt::Display) -> LoadError {
     LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
 }
 

@@ -75,10 +75,12 @@ pub struct Space {
 }
 
 impl Space {
+    /// Whether its codes need no more than sRGB's curve.
     pub fn is_srgb(&self) -> bool {
         !self.is_narrow && matches!(self.profile(), Ok(None))
     }
 
+    /// The profile that its tags amount to, or `None` for plain sRGB.
     fn profile(&self) -> Result<Option<ColorProfile>, Error> {
         // Many programs write a gamma of 2.2 and sRGB's primaries where they mean sRGB.
         let gamma = self.gamma.filter(|gamma| (gamma - 2.2).abs() > 0.05);
@@ -127,6 +129,7 @@ pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
         let columns = Matrix3::from_columns(&[red, green, blue].map(point));
         Some(columns * Matrix3::from_diagonal(&(columns.try_inverse()? * white(own))))
     };
+    // Bradford's matrix from XYZ to the responses of the eye's cones, each of which adapts by its own gain.
     let cones =
         Matrix3::new(0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296);
     let gains = (cones * white(D65)).component_div(&(cones * white(primaries[3])));
@@ -141,6 +144,7 @@ pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
         .ok_or_else(|| damaged("its primaries are no colors"))
 }
 
+/// What takes one image's samples to linear sRGB.
 pub struct Conversion {
     colors: Colors,
     /// The samples of black and of white.

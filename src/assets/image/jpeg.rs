@@ -14,6 +14,9 @@ use super::samples::{Alpha, Samples};
 use super::{Decoded, Error, MAX_SIDE, Tags, checked_size, damaged, unsupported};
 use crate::raster::OutOfMemory;
 
+/// The rows that are decoded at a time: some megabytes of a large panorama, which are worth handing to another thread.
+const BAND: usize = 128;
+
 impl From<DecodeErrors> for Error {
     fn from(error: DecodeErrors) -> Self {
         if matches!(error, DecodeErrors::Unsupported(_)) {
@@ -90,7 +93,7 @@ fn decode_rows(
         }
         Ok(())
     };
-    let mut bands = codes.chunks_mut(stride * 128).peekable();
+    let mut bands = codes.chunks_mut(stride * BAND).peekable();
     while let Some(band) = bands.next() {
         let next = bands.peek_mut();
         rayon::join(|| read(band), || next.map(|next| next.fill(u8::MAX))).0?;

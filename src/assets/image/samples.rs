@@ -59,7 +59,8 @@ impl Tags {
         let channels = self.colors.channels();
         let each = samples.len() / self.size.area();
         let value = |sample: T| sample.into() / white.unwrap_or(1.0);
-        // Codes were multiplied before their curve, which must be undone first. Light was not.
+        // A texel is light times alpha. Premultiplied floats are that already, but premultiplied codes are a code times alpha,
+        // and must be divided before their curve is undone.
         let divides = self.alpha == Alpha::Premultiplied && white.is_some();
         let multiplies = self.alpha == Alpha::Straight || divides;
 

@@ -7,6 +7,11 @@ use crate::color::Linear;
 use crate::raster::{Raster, Size};
 use crate::texture::Texels;
 
+/// The widths and the heights, in faces, of the usual ways to lay out a cube map.
+const CUBE_SHAPES: [[usize; 2]; 6] = [[3, 2], [2, 3], [6, 1], [1, 6], [4, 3], [3, 4]];
+/// An image has a shape if it is within one part in this many of that, which allows for a cropped border.
+const SHAPE_PARTS: usize = 50;
+
 /// How an image lies on the sphere, as its tags say.
 #[derive(Clone, Copy)]
 pub enum Layout {
@@ -58,9 +63,10 @@ impl Layout {
 
 /// What to tell the user of a panorama that has no tags and a doubtful shape.
 pub fn doubt(Size { width, height }: Size) -> Option<String> {
-    let is =
-        |[across, down]: [usize; 2]| (width * down).abs_diff(height * across) * 50 <= width * down;
-    let advice = match [[3, 2], [2, 3], [6, 1], [1, 6], [4, 3], [3, 4]].into_iter().any(is) {
+    let is = |[across, down]: [usize; 2]| {
+        (width * down).abs_diff(height * across) * SHAPE_PARTS <= width * down
+    };
+    let advice = match CUBE_SHAPES.into_iter().any(is) {
         true => {
             "if it is a cube map, convert it to an equirectangular one, as ffmpeg's v360 filter does"
         }
@@ -73,7 +79,7 @@ pub fn doubt(Size { width, height }: Size) -> Option<String> {
     })
 }
 
-/// The image may have been scaled since it was tagged.
+/// A part of a map in its place on the whole. It may have been scaled since it was tagged, so the tags are scaled too.
 fn padded<T: Copy + Default + Send + Sync>(
     part: &Raster<T>,
     sphere: [f64; 2],

@@ -11,6 +11,7 @@ use super::samples::{Alpha, Samples};
 use super::{Decoded, Error, Tags, checked_size, damaged, unsupported};
 use crate::raster::{OutOfMemory, Size};
 
+/// The numbers of some tags.
 const ORIENTATION: u16 = 274;
 const XMP: u16 = 700;
 const ICC_PROFILE: u16 = 34675;
@@ -86,7 +87,7 @@ fn samples(file: &TiffFile, size: Size, colors: Colors) -> Result<(Samples, usiz
     Ok((samples, layout.samples_per_pixel))
 }
 
-/// The same for half floats.
+/// The same for half floats, which only the `tiff` crate reads. It gives each channel a plane if the file does.
 fn halves(file: &[u8]) -> Result<(Samples, usize), Error> {
     let mut decoder =
         Decoder::new(Cursor::new(file)).map_err(damaged)?.with_limits(Limits::unlimited());
