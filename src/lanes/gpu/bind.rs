@@ -1,7 +1,8 @@
 //! Where on the GPU a kernel finds each of its tables.
 //!
-//! The host reaches those only by going through the kernel. So it does that once to record it, and if there are
-//! replies, once more to hand them out.
+//! A kernel is a struct that does not list its tables. The host learns of them only by calling its `run` on recording
+//! lanes, each of whose reads and writes calls a function here. The first such pass gives each table its place. What the
+//! shader sends back, the *replies*, is handed out in another pass, in which a table is known again by its address.
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use crate::lanes::{BLOCK, Slab};
 /// Why the host is going through a kernel.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Pass {
+    /// To write down its shader, and to give its tables their places.
     #[default]
     Record,
     /// To send the pages that it missed.
@@ -29,6 +31,7 @@ enum Purpose {
     Counter(usize),
     /// A bit for each page of a table that was missed.
     Misses,
+    /// What a kernel has written to a slice.
     Results,
 }
 
@@ -39,13 +42,15 @@ struct Reply {
     words: Range<usize>,
 }
 
+/// What travels with one launch, in both directions.
 #[derive(Default)]
 pub struct Bindings {
     pub pass: Pass,
     /// How many records each queue must have room for.
     spare: usize,
-    /// What goes with the launch, and for each slice its addresses on the host and its first word here.
+    /// The slices that the kernel reads, one after another.
     pub sent: Vec<u32>,
+    /// For each, its addresses on the host and its first word in `sent`. So one that is read often is sent once.
     slices: Vec<(Range<usize>, u32)>,
     replies: Vec<Reply>,
     /// What came back in those.
@@ -69,10 +74,8 @@ impl Bindings {
             Purpose::Counter(room) => Some((self.received[reply.words.start] as usize, room)),
             _ => None,
         });
-        counts
-            .clone()
-            .any(|(count, room)| count > room)
-            .then(|| counts.map(|(count, _)| count).max())?
+        let overflows = counts.clone().any(|(count, room)| count > room);
+        counts.map(|(count, _)| count).max().filter(|_| overflows)
     }
 
     /// How many pages were missed.
@@ -99,7 +102,7 @@ impl Bindings {
         self.replies.iter().find(|reply| reply.owner == Some(owner))
     }
 
-    /// The first word of an owner's reply.
+    /// The first word of an owner's reply, which is given its words the first time.
     fn expect(&mut self, owner: usize, purpose: Purpose, words: usize) -> u32 {
         self.find(owner).map(|reply| reply.words.start as u32).unwrap_or_else(|| {
             let start = self.reply_words() as usize;
@@ -147,6 +150,7 @@ pub fn counter(slab: &mut Slab, width: usize) -> u32 {
         }
         let needed = slab.length + session.bindings.spare;
         if needed + BLOCK > slab.stride as usize {
+            // It grows by a quarter more than it must, so that a queue which is often added to is seldom copied.
             let mut larger = Slab::blank(needed + slab.length / 4, slab.length);
             session.copy(slab, 0..slab.length, (&mut larger, 0), width);
             *slab = larger;
@@ -168,7 +172,8 @@ pub fn sent(bytes: &[u8]) -> u32 {
     )
 }
 
-/// The reply whose bits are set in a slice. Any word that a kernel stores there must be 0 before.
+/// The reply in which a kernel's writes to a slice come back. A reply is 0 wherever nothing was written, so it is joined to
+/// the slice by a bitwise or. Any word that a kernel stores must therefore be 0 in the slice before.
 pub fn results(words: &mut [u32]) -> u32 {
     with_session(|Session { bindings, .. }| {
         let owner = words.as_ptr().addr();
@@ -196,6 +201,7 @@ pub enum Found {
     Paged { places: u32, misses: u32 },
 }
 
+/// Sends a table if it is not there yet, or else any of its pages that the last launch missed.
 pub fn table(bytes: &[u8], residence: &Residence) -> Found {
     let found = with_session(|session| {
         if let Some(start) = session.whole(bytes, residence) {

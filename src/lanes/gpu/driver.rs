@@ -179,10 +179,12 @@ impl Wgpu {
         let is_refused = self.handicap.largest_buffer.is_some_and(|largest| size > largest);
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
+            // A size that no device allows makes wgpu itself refuse it.
             size: if is_refused { 1 << 40 } else { size },
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
+        // The others hold nothing from one submission to the next.
         let lasts = bank < PLANE_BANKS || bank == ASSETS || SHELVES.contains(&bank);
         if let Some(old) = self.banks[bank].replace(buffer.clone()).filter(|_| lasts) {
             encoder.copy_buffer_to_buffer(&old, 0, &buffer, 0, old.size());

@@ -12,14 +12,16 @@ use super::session::Session;
 use super::{Fault, on_host, with_session};
 use crate::lanes::Item;
 
-/// WebGPU allows a dispatch 65,535 groups.
+/// The most items in a dispatch. They make half of the 65,535 groups that WebGPU allows.
 const MOST_ITEMS: usize = 1 << 21;
 /// A desktop resets a GPU that is busy for two seconds. So slow work begins with about this many items, taken evenly
 /// from all of it, and goes on in parts that should take this long.
 const SAMPLE: usize = 1 << 15;
 const PART: Duration = Duration::from_millis(100);
-/// Uniforms begin at a multiple of this many words.
+/// Uniforms begin at a multiple of this many words, as WebGPU requires.
 const ALIGNMENT: usize = 64;
+/// A kernel with exact sums is run once for each phase of `add_exactly` in `frame.wgsl`.
+const PHASES: u32 = 3;
 
 /// What a kernel's items are.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,12 +35,14 @@ pub enum Work {
 }
 
 impl Work {
-    /// How many records a queue is first given room for.
+    /// How many records a queue is first given room for. It is a guess: too few cost another run, and too many cost memory.
+    /// The first term is for a small launch, each of whose items may append several.
     fn spare(self, items: usize) -> usize {
         (8 * items).min(1 << 17) + if self == Self::Plain { items * 5 / 4 } else { items / 16 }
     }
 }
 
+/// Runs a kernel on `count` items. After a fault it does nothing, and [`Gpu::run`](super::Gpu::run) reports that.
 pub fn launch(name: &'static str, count: usize, work: Work, kernel: &mut dyn FnMut(Item<Float>)) {
     let mut go_through = |pass: Pass| {
         with_session(|session| session.bindings.pass = pass);
@@ -81,13 +85,13 @@ pub fn launch(name: &'static str, count: usize, work: Work, kernel: &mut dyn FnM
 }
 
 impl Session {
-    /// Returns whether it can.
+    /// Starts a try at a launch, with room for `spare` more records in each queue. It returns false after a fault.
     fn begin(&mut self, spare: usize) -> bool {
         self.bindings = Bindings::new(spare);
         self.fault.is_none()
     }
 
-    /// Returns whether any replies were received.
+    /// Dispatches a recording, and waits for its replies if it has any. It returns whether some came.
     fn dispatch(
         &mut self,
         name: &'static str,
@@ -110,6 +114,7 @@ impl Session {
         if work == Work::SlowRays && items.len() > SAMPLE {
             part.taken = (ROUND * SAMPLE as u32 / (end - first)).max(1);
         }
+        // Each part but the last is timed, and sets the size of the next.
         while part.skipped + part.taken < ROUND {
             self.submit();
             let started = Instant::now();
@@ -119,7 +124,7 @@ impl Session {
             part.skipped += part.taken;
             part.taken = (next as u32).clamp(1, ROUND - part.skipped);
         }
-        for phase in 0..if sums > 0 { 3 } else { 1 } {
+        for phase in 0..if sums > 0 { PHASES } else { 1 } {
             self.dispatch_part(shader, body, Part { phase, ..part });
         }
         if replies > 0 {

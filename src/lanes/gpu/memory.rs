@@ -8,15 +8,15 @@ use range_alloc::RangeAllocator;
 /// The most that WebGPU lets a shader bind at once, which is 128 MiB.
 pub const BANK_WORDS: u32 = 1 << 25;
 
-/// The banks. A shader can bind eight: five of planes, and these three.
+/// How many banks hold planes. A shader can bind eight, which are those and the next three.
 pub const PLANE_BANKS: usize = 5;
-/// Tables.
+/// It holds each [`Table`](crate::lanes::Table), or the pool of its pages.
 pub const ASSETS: usize = 5;
 /// All that the host sends.
 pub const MAIL: usize = 6;
 /// All that kernels send back. It is zeros between launches.
 pub const REPLIES: usize = 7;
-/// A copy within one bank goes by way of this one.
+/// WebGPU cannot copy within one buffer, so such a copy goes by way of this bank.
 pub const BOUNCE: usize = 8;
 /// The only one that the host can read.
 pub const READBACK: usize = 9;
@@ -26,8 +26,8 @@ pub const SHELVES: Range<usize> = 10..22;
 /// Each bank begins with this many zeros, which stand for a table that is empty or not there.
 const ZEROS: u32 = 64;
 
-/// The bank of planes whose records have this many numbers. A shader's text must name it, so it can depend on little
-/// else. These limits share out a tile's tables about evenly.
+/// The bank for planes whose records have this many numbers. A shader's text names the bank, so that must follow from the
+/// record's type and not from where there is room. These limits share out a tile's planes about evenly.
 pub fn bank_of(width: usize) -> usize {
     [4, 5, 13, 16].partition_point(|&widest| widest < width)
 }
@@ -65,6 +65,7 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Notes that a bank must be large enough to hold this many words at a place.
     pub fn need(&mut self, (bank, start): Place, words: u32) {
         self.sizes[bank] = self.sizes[bank].max(start + words);
     }
@@ -99,6 +100,7 @@ pub fn append(words: &mut Vec<u32>, bytes: &[u8]) -> u32 {
     start as u32
 }
 
+/// The banks and the words of rooms that were dropped, on any thread, since the last allocation.
 type Freed = Mutex<Vec<(usize, Range<u32>)>>;
 
 /// A part of a bank, which is given back when this is dropped.

@@ -22,6 +22,7 @@ pub struct Residence {
     paged: Mutex<Vec<(Weak<()>, Vec<u32>)>>,
 }
 
+/// The room that all paged tables share. It is filled from its start, and emptied all at once.
 pub struct Pool {
     room: Room,
     used: usize,

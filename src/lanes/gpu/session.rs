@@ -80,6 +80,7 @@ impl Session {
         self.fault.take_if(|fault| matches!(fault, Fault::Full)).or_else(|| self.fault.clone())
     }
 
+    /// Calls the driver, unless it has failed, and counts the time.
     fn drive(&mut self, call: impl FnOnce(&mut dyn Driver, &Batch) -> Result<(), String>) {
         if !matches!(self.fault, Some(Fault::Failed(_))) {
             let started = Instant::now();
@@ -138,7 +139,8 @@ impl Session {
         }
     }
 
-    /// Where a slab of this width is. The first time, it is sent there, or if the host has no numbers for it is zeros.
+    /// Where a slab of this width is on the GPU. The first time, it gets a room, which is filled with the host's numbers,
+    /// or with zeros if the host has none.
     pub fn room<'a>(&mut self, slab: &'a Slab, width: usize) -> Option<&'a Room> {
         if slab.room.get().is_none() && slab.stride > 0 {
             let words = slab.stride as usize * width;
@@ -159,6 +161,7 @@ impl Session {
         self.settle_in(slab, room, words);
     }
 
+    /// Gives a slab its room, or notes that the GPU is full.
     fn settle_in<'a>(
         &mut self,
         slab: &'a Slab,

@@ -17,12 +17,15 @@ use crate::lanes::{Item, Number};
 use numbers::{Recorded, Truth};
 use tables::Integer;
 
-/// As `frame.wgsl` has them: the items in a group, the groups in a round, and the size of the uniforms.
+// `frame.wgsl` has these three numbers too.
+/// The items in a workgroup.
 pub const GROUP: u32 = 64;
+/// Groups are counted in rounds of this many. A dispatch that takes the same few from each round is an even sample of all.
 pub const ROUND: u32 = 256;
+/// The room for a launch's uniforms.
 pub const UNIFORM_WORDS: usize = 8192;
 
-/// A kernel's type, and its text.
+/// The name of a kernel's type, and its WGSL.
 pub type Shader = (&'static str, String);
 
 /// The uniforms that say what one dispatch is for.
@@ -34,7 +37,7 @@ pub struct Part {
     pub end: u32,
     pub skipped: u32,
     pub taken: u32,
-    /// That of any exact sums.
+    /// Which of the three runs of a kernel with exact sums it is.
     pub phase: u32,
     /// Where the slices are in the mail, and the sums in the replies.
     pub sent: u32,
@@ -49,7 +52,8 @@ struct Line {
     arguments: [u32; 5],
 }
 
-/// A recorded kernel. Each launch records its own, for the uniforms, so it is text only if the shader is new.
+/// A recorded kernel. Every launch records one, to collect its uniforms. That must be quick, so its lines are made into
+/// text only if no compiled shader has its fingerprint.
 #[derive(Default)]
 pub struct Body {
     lines: Vec<Line>,
@@ -84,6 +88,7 @@ impl Body {
     }
 }
 
+/// Runs a kernel on lanes that write it down. It may be called while another is being recorded.
 pub fn record(kernel: &mut dyn FnMut(Item<Float>)) -> Body {
     let outer = BODY.take();
     let at = value!("item");
@@ -97,6 +102,7 @@ fn line(template: &'static str, given: &[u32]) -> u32 {
     BODY.with_borrow_mut(|body| {
         let mut arguments = [0; 5];
         arguments[..given.len()].copy_from_slice(given);
+        // A template is a constant, so its address stands for its text.
         for word in given
             .iter()
             .map(|&word| word.into())

@@ -6,6 +6,7 @@ use super::{line, operators, uniform, value};
 use crate::lanes::scalar::methods;
 use crate::lanes::{Mask, Number};
 
+/// A `bool`. Like each value here, it is only the number of the line that gives it its name.
 #[derive(Clone, Copy)]
 pub struct Truth(pub u32);
 
