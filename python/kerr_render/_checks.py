@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 NUMBERS = (int, float, np.integer, np.floating)
+# About the largest number that a 32-bit float holds.
+LARGEST = 3e38
 
 
 class SceneError(ValueError):
@@ -30,7 +32,7 @@ class SceneWarning(UserWarning):
 
 
 def warn(messages: Iterable[str | None]) -> None:
-    """Each is laid at the line that called into this package."""
+    """Gives each message as a warning, which points at the line that called into this package."""
     level, frame = 2, sys._getframe(1)
     while frame.f_globals.get("__package__") == __package__ and frame.f_back:
         level, frame = level + 1, frame.f_back
@@ -55,14 +57,16 @@ def real(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def finite(name: str, value: ArrayLike, low: float = -3e38, high: float = 3e38) -> NDArray[Any]:
+def finite(
+    name: str, value: ArrayLike, low: float = -LARGEST, high: float = LARGEST
+) -> NDArray[Any]:
     """The same with no NaN, and with nothing outside a range."""
     array = real(name, value)
     if array.size and not low <= float(array.min()) <= float(array.max()) <= high:
         wide = array.astype(np.float64)
         index = np.unravel_index(np.argmin((wide >= low) & (wide <= high)), array.shape)
         place = f"[{', '.join(map(str, index))}]" if index else ""
-        allowed = "finite" if high == 3e38 else f"from {low:g} to {high:g}"
+        allowed = "finite" if high == LARGEST else f"from {low:g} to {high:g}"
         raise SceneError(f"`{name}{place}` is {array[index]}, and must be {allowed}")
     return array
 

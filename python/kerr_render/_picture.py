@@ -44,7 +44,7 @@ class Picture:
 
     @cached_property
     def _native(self) -> Developed:
-        """That of one that was pickled, which has kept the checksum of its light."""
+        """Pickling drops the compiled picture, so it is rendered again, and must have the same light."""
         again = Picture(self._recipe, self._recipe.render(None))
         if again._checksum != self._checksum:
             raise SceneError("this picture cannot be made again: its files or its device differ")

@@ -98,6 +98,8 @@ def unpickled(text: str, file: Path | None, files: dict[str, bytes]) -> Written:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
+    """All that is needed to render one picture again, in this process or in another."""
+
     written: Written
     wishes: Wishes
     frame: int | None

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use kerr_render::assets::{Contents, FileSystem, Resolver};
 use pyo3::pybacked::PyBackedBytes;
 
-/// Those in memory are known by their names alone, which differ wherever their bytes do.
+/// The files in memory, over the machine's. Each has a hash of its bytes in its name, so no folder is needed to tell it.
 #[derive(Clone)]
 pub struct Files(HashMap<OsString, Shared>);
 

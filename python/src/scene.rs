@@ -25,7 +25,7 @@ impl Draft {
         )?))
     }
 
-    /// A file's is then found again from any folder.
+    /// A built-in scene or a file. A file's path is made absolute, so that what it names is still found after a `chdir`.
     #[staticmethod]
     fn open(source: PathBuf) -> Result<Self> {
         Ok(Self(scene::Draft::open(if source.is_file() {

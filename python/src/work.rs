@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::Result;
 
-/// How often the caller's thread looks up.
+/// How often the caller's thread looks for Ctrl-C and tells of progress.
 const GLANCE: Duration = Duration::from_millis(50);
 /// The steps in which progress is counted, to the whole of the work.
 const TICKS: f64 = 1e15;

@@ -69,6 +69,7 @@ impl Default for Stock {
 }
 
 impl Stock {
+    /// Loads what a shot needs and finds its exposure. The film and the assets of the last shot serve again if they can.
     pub fn set_up(&mut self, json: &str) -> Result<Setup> {
         let shot: Shot = serde_json::from_str(json).map_err(Problem::new)?;
         let most = if shot.purpose == Purpose::Exr { EXR_MILLIONS } else { MILLIONS };

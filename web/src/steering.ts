@@ -12,6 +12,10 @@ const TURN = 40;
 /** The pixels of a wheel to one step, and the steps to a doubling of the fingers' distance. */
 const WHEEL = 100;
 const PINCH = 9;
+/** A touchpad's pinch comes as a wheel with Ctrl that turns about this many times too slowly. */
+const TOUCHPAD = 8;
+/** The most steps from one event of a wheel, which may have been flung. */
+const MOST_STEPS = 3;
 /** A pointer that moves less than this many pixels has clicked. */
 const SLACK = 5;
 
@@ -75,9 +79,11 @@ export function listen(canvas: HTMLElement, helm: Helm): void {
   const onWheel = (event: WheelEvent): void => {
     event.preventDefault();
     const turn = event.deltaY || event.deltaX;
-    // A touchpad's pinch comes as a slow wheel with Ctrl.
-    const steps = event.deltaMode ? Math.sign(turn) : (turn / WHEEL) * (event.ctrlKey ? 8 : 1);
-    helm.steer({ [event.shiftKey ? "field" : "distance"]: Math.max(-3, Math.min(3, steps)) });
+    const steps = event.deltaMode
+      ? Math.sign(turn)
+      : (turn / WHEEL) * (event.ctrlKey ? TOUCHPAD : 1);
+    const way = event.shiftKey ? "field" : "distance";
+    helm.steer({ [way]: Math.max(-MOST_STEPS, Math.min(MOST_STEPS, steps)) });
   };
   canvas.addEventListener("wheel", onWheel, { passive: false });
 

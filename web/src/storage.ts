@@ -12,7 +12,7 @@ export interface Work extends Kept {
 // Several copies of the studio may be on one host.
 const NAME = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
 const FULL = "This browser will not keep your work over a reload. Save it before you leave.";
-/** In bytes. */
+/** A kept file of under this many bytes is loaded even if the work does not name it, so that Undo finds it. */
 const SMALL = 4 << 20;
 const files = createStore(NAME, "files");
 let isTold = false;

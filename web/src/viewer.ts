@@ -17,6 +17,8 @@ const SHARPENING = 200;
 const LEAST_FADE = 60;
 /** The part of the way to the meter's reading that each frame goes. */
 const EASING = 0.25;
+/** Each step on the way to the finest picture has this many times the last one's pixels, so the early ones add little to the wait. */
+const GROWTH = 5;
 /** The most pixels on the screen. */
 const MOST_PIXELS = 3840 * 2160;
 
@@ -33,7 +35,9 @@ export class Viewer {
   #turn: Promise<unknown> = Promise.resolve();
   #isQueued = false;
 
+  /** The exposure of the moving picture, which eases toward the meter's. */
   #used: Reading | undefined;
+  /** The meter's last reading, and when it is to be read again. */
   #metered = { stops: 0, due: 0 };
 
   constructor(
@@ -135,8 +139,8 @@ export class Viewer {
   }
 
   async #refine(framing: Framing, [coarse, finest]: Pair, signal: AbortSignal): Promise<void> {
-    // Each step on the way has a fifth of the next one's pixels, and so adds little to the wait.
-    for (const pixels of [finest / 25, finest / 5].filter((step) => step > 2 * coarse)) {
+    const steps = [finest / GROWTH ** 2, finest / GROWTH];
+    for (const pixels of steps.filter((step) => step > 2 * coarse)) {
       const shot = { ...framing(pixels), reading: undefined };
       const rendered = await this.engine.render(
         shot,
@@ -149,7 +153,7 @@ export class Viewer {
     }
     const shot: Shot = { ...framing(finest), purpose: "fine", reading: undefined };
     const rendered = await this.engine.render(shot, signal, (done) =>
-      showProgress(0.2 + 0.8 * done),
+      showProgress((1 + (GROWTH - 1) * done) / GROWTH),
     );
     signal.throwIfAborted();
     this.#adopt(rendered);

@@ -5,7 +5,7 @@ import type { Reading, Shot } from "../types";
 import { Hand, type Kit } from "./hand";
 import type { Bytes } from "./worker";
 
-/** Each has its own copy of the sky. */
+/** The most workers. Each holds its own copy of the sky and of every file. */
 const MOST_HANDS = 8;
 /** A worker is given up to this many rough tiles at a time. Fine ones come singly, so that it can soon stop. */
 const MOST_TILES = 8;

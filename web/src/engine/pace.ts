@@ -1,6 +1,9 @@
 // How many pixels a moving picture gets.
 
-/** A frame takes `soon` milliseconds, or if it needs more for the `wanted` pixels then up to `latest`. */
+/**
+ * A frame gets the pixels that `soon` milliseconds allow. If those are fewer than the `wanted`, it may take up to
+ * `latest` milliseconds to come nearer to that.
+ */
 export const MOTIONS = {
   /** Under the hand, it must keep up. */
   steered: { soon: 45, latest: 70, wanted: 20_000 },

@@ -5,6 +5,8 @@ import { tell } from "../notice";
 import type { Player } from "../player";
 import type { Scene } from "../scene";
 
+/** Keyframes are marked at this many places along the timeline. */
+const PLACES = 200;
 const ICONS = { Play: "M7 4l13 8-13 8z", Pause: "M8 5v14M16 5v14" };
 
 export function showTimeline(scene: Scene, player: Player): void {
@@ -49,12 +51,12 @@ export function showTimeline(scene: Scene, player: Player): void {
     // A move from another program may have one for each frame.
     const places = new Set(
       film.keyframes.map((seconds) =>
-        Math.min(Math.round((200 * seconds * film.fps) / film.frames), 200),
+        Math.min(Math.round((PLACES * seconds * film.fps) / film.frames), PLACES),
       ),
     );
     const marks = [...places].map((place) => {
       const mark = make("i");
-      mark.style.left = `${place / 2}%`;
+      mark.style.left = `${(100 * place) / PLACES}%`;
       return mark;
     });
     byId("keyframes").replaceChildren(...marks);
