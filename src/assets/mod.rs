@@ -57,6 +57,7 @@ struct Loaded<K, V> {
 /// Something that has just been loaded, and any warning about it.
 type Warned<V> = Result<(V, Option<String>), LoadError>;
 
+/// Where one thing is kept, if a look needs it. It is loaded again only when its source changes.
 type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 
 /// The textures and stars of a look. It is cheap to clone.
@@ -75,6 +76,7 @@ type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 #[derive(Clone)]
 pub struct Assets {
     files: Arc<dyn Resolver>,
+    /// Its larger sizes, which a web page may not have yet.
     milky_way: Option<MilkyWay>,
     sky: Slot<Source, Panorama>,
     /// Those of matter, by the scene keys that name them.
@@ -185,6 +187,7 @@ impl Assets {
                 fill(&old, Some(wanted), |(source, _)| load_texture(files, source, key, wrap))?;
             textures.extend(loaded.map(|loaded| (key, loaded)));
         }
+        // Faint stars crowd where the Milky Way is bright, even under another panorama.
         let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
         let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
             let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
@@ -194,10 +197,12 @@ impl Assets {
             Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
         })?;
         let simulated = self.simulated.reload(files, matter.plasma.as_ref())?;
-        let warnings =
-            [sky.as_ref().map(|sky| &sky.warning), listed.as_ref().map(|listed| &listed.warning)];
-        let warnings =
-            warnings.into_iter().flatten().flatten().cloned().collect::<Vec<_>>().join("\n");
+        let warnings = (sky.iter().map(|sky| &sky.warning))
+            .chain(listed.iter().map(|listed| &listed.warning))
+            .chain(textures.iter().map(|(_, texture)| &texture.warning));
+        let mut warnings = Vec::from_iter(warnings.flatten().cloned());
+        // Several objects may have one map.
+        warnings.dedup();
         Ok(Self {
             files: self.files.clone(),
             milky_way: self.milky_way,
@@ -207,7 +212,7 @@ impl Assets {
             faint,
             lut,
             simulated,
-            warnings,
+            warnings: warnings.join("\n"),
         })
     }
 
@@ -281,7 +286,7 @@ fn fill<K: PartialEq, V>(
     }
 }
 
-fn unreadable(key: &'static str, path: &Path, cause: impl std::fmt::Display) -> LoadError {
+fn unreadable(key: &'static str, path: &Path, cause: impl fmt::Display) -> LoadError {
     LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
 }
 
