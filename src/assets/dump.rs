@@ -9,7 +9,7 @@ use hdf5_pure::{Dataset, File, ReadSeekSource};
 
 use crate::input::Resolver;
 use crate::kerr::BlackHole;
-use crate::matter::{Cells, Funk, Grid, Header, Heating, OUTERMOST, PRIMITIVES};
+use crate::matter::{Cells, Funk, Header, Heating, Mesh, OUTERMOST, PRIMITIVES};
 
 /// The most cells that are held, which take 4 GiB.
 const MOST_CELLS: usize = 1 << 27;
@@ -150,7 +150,7 @@ fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     }
 }
 
-fn grid(file: &File) -> Result<Grid, String> {
+fn grid(file: &File) -> Result<Mesh, String> {
     let (group, is_funky) = geometry(file)?;
     let own = |name: &str, range: [f64; 2]| ranged(file, &format!("{group}/{name}"), range);
     let axes = |name: &str, ranges: [[f64; 2]; 3]| {
@@ -173,7 +173,7 @@ fn grid(file: &File) -> Result<Grid, String> {
             power: own("poly_alpha", [0.0, 100.0])?,
         })
     };
-    let grid = Grid {
+    let grid = Mesh {
         counts: axes("n", [[1.0, 65536.0], [0.5, 65536.0], [0.5, 65536.0]])?
             .map(|count| count.round() as usize),
         start: axes("geom/startx", [[-10.0, OUTERMOST.ln() - 1.0], [-0.5, 0.5], [-7.0, 7.0]])?,

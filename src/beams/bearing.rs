@@ -112,14 +112,14 @@ pub struct Lookout {
     /// The largest change of bearing across a cell, if neighboring pixels' may differ by more.
     pub step: Option<f64>,
     /// Something flat that may be seen nearly edge-on, as a line that is thinner than a pixel.
-    pub layer: Option<Layer>,
+    pub layer: Option<Stratum>,
     image_radius: f64,
     /// Whether the camera is among things that glow.
     is_within: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Layer {
+pub struct Stratum {
     sin_theta: f64,
     /// The tilt to the plane under which the orbits of rays need not be told apart.
     flattest: f64,
@@ -133,7 +133,7 @@ impl Lookout {
         let opening = optics.outermost() * cos.abs();
         let is_sliver = opening > 0.0 && opening < SLIVER * optics.pixel_length();
         let thickness = optics.volume.map(|volume| volume.thickness).or(is_sliver.then_some(0.0));
-        let layer = |thickness: f64| Layer {
+        let layer = |thickness: f64| Stratum {
             sin_theta,
             flattest: cos.abs().max(EVEN_THICKNESSES * thickness),
         };
@@ -173,7 +173,7 @@ impl Lookout {
     /// Whether two rays' orbits differ too much in their tilt to the plane, for how flat both lie. The
     /// tilt is about the length of (cosθ, sinθ × the impact toward θ).
     #[inline(always)]
-    pub fn straddle_layer<V: Real>(&self, layer: Layer, a: Bearing<V>, b: Bearing<V>) -> V::Mask {
+    pub fn straddle_layer<V: Real>(&self, layer: Stratum, a: Bearing<V>, b: Bearing<V>) -> V::Mask {
         let (from, to) = (a.impact[0] * layer.sin_theta, b.impact[0] * layer.sin_theta);
         let flattest = from.abs().min(to.abs()).at_least(layer.flattest);
         (flattest * BEARING_STEP).lt((to - from).abs()) & (self.may_meet(a) | self.may_meet(b))

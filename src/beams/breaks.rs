@@ -53,7 +53,7 @@ const BENT_LINE: f64 = 0.7;
 
 /// What lies in the plane, and so can break the map.
 #[derive(Clone, Copy, Debug)]
-pub struct Outline {
+pub struct Breakers {
     /// The edges of the disk.
     pub disk: Option<Annulus>,
     rings: [Option<Ring>; 2],
@@ -80,7 +80,7 @@ enum Rim {
     Fading,
 }
 
-impl Outline {
+impl Breakers {
     pub fn new(optics: &Optics) -> Self {
         let disk = optics.disk.map(|edges| {
             let wall = |thickness: f64| {

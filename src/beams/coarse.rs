@@ -136,13 +136,13 @@ struct CheckNodes<'a> {
 
 record! {
     /// Two flags.
-    struct Verdict<V> {
+    struct Smoothness<V> {
         is_smooth: V,
         is_calm: V,
     }
 }
 
-impl<V: Number> Verdict<V> {
+impl<V: Number> Smoothness<V> {
     #[inline(always)]
     fn and(self, is_smooth: V::Mask, is_calm: V::Mask) -> Self {
         Self { is_smooth: self.is_smooth.only(is_smooth), is_calm: self.is_calm.only(is_calm) }
@@ -166,7 +166,12 @@ impl CheckNodes<'_> {
     }
 
     #[inline(always)]
-    fn judge_ends<V: Real>(&self, verdict: Verdict<V>, first: Item<V>, own: End<V>) -> Verdict<V> {
+    fn judge_ends<V: Real>(
+        &self,
+        smoothness: Smoothness<V>,
+        first: Item<V>,
+        own: End<V>,
+    ) -> Smoothness<V> {
         let (mut step, mut roughness, mut is_alike) = (first.zero, first.zero, first.exists);
         for line in self.lines(first) {
             let mut directions = [own.direction; NODES];
@@ -180,17 +185,18 @@ impl CheckNodes<'_> {
             step = (first[0] + first[1] + first[2]).max(step);
             roughness = (third[0] + third[1] + third[2]).max(roughness);
         }
-        verdict.and(is_alike & roughness.le(step * ROUGHNESS.powi(2)), step.below(SKY_STEP.powi(2)))
+        smoothness
+            .and(is_alike & roughness.le(step * ROUGHNESS.powi(2)), step.below(SKY_STEP.powi(2)))
     }
 
     #[inline(always)]
     fn judge_hits<V: Real>(
         &self,
-        verdict: Verdict<V>,
+        smoothness: Smoothness<V>,
         first: Item<V>,
         hits: &Planes<Hit>,
         own: Hit<V>,
-    ) -> Verdict<V> {
+    ) -> Smoothness<V> {
         let (zero, r) = (first.zero, own.at.r);
         let mut farthest = r;
         let (mut step, mut third, mut nearest, mut is_alike) =
@@ -216,7 +222,7 @@ impl CheckNodes<'_> {
         for edge in self.optics.disk.iter().flat_map(|disk| [disk.inner, disk.outer]) {
             is_calm = is_calm & (farthest.below(edge) | nearest.below(1.0 / edge));
         }
-        verdict.and(
+        smoothness.and(
             is_alike & third.r.mul_add(r * r, third.phi).le(limit) & (shades_smoothly | is_far),
             is_calm,
         )
@@ -224,14 +230,19 @@ impl CheckNodes<'_> {
 
     /// The nodes must pass no object, or all pass just one, and in the same way.
     #[inline(always)]
-    fn judge_encounters<V: Real>(&self, verdict: Verdict<V>, first: Item<V>, own: V) -> Verdict<V> {
+    fn judge_encounters<V: Real>(
+        &self,
+        smoothness: Smoothness<V>,
+        first: Item<V>,
+        own: V,
+    ) -> Smoothness<V> {
         let (encounters, zero) = (&self.nodes.encounters, first.zero);
         let mut count = zero;
         for line in self.lines(first).take(NODES) {
             unrolled!(index < NODES => { count = count + V::flag(encounters.last.get(line[index]).is_set()) });
         }
         let mut is_smooth = V::flag(!count.is_set());
-        when!(verdict.is_smooth.is_set() & count.is(zero + (NODES * NODES) as f64) => [is_smooth] {
+        when!(smoothness.is_smooth.is_set() & count.is(zero + (NODES * NODES) as f64) => [is_smooth] {
             let (own, mut impacts) = (encounters.get(own), [[Vector::filled(zero); NODES]; NODES]);
             let (mut step, mut roughness, mut is_alike) = (zero, zero, first.exists);
             for (row, line) in self.lines(first).take(NODES).enumerate() {
@@ -247,7 +258,7 @@ impl CheckNodes<'_> {
             }
             is_smooth = V::flag(is_alike & roughness.le(step * IMPACT_ROUGHNESS.powi(2)));
         });
-        verdict.and(is_smooth.is_set(), first.exists)
+        smoothness.and(is_smooth.is_set(), first.exists)
     }
 
     #[inline(always)]
@@ -292,24 +303,26 @@ impl Kernel for CheckNodes<'_> {
         let own = self.nodes.ends.get(inner);
         // There is one more veil than there are hits.
         let are_planar = own.hits.below(PLANAR as f64 + if self.veiled { -0.5 } else { 0.5 });
-        let mut verdict = Verdict::filled(V::flag(item.exists & own.steps.above(0.0) & are_planar));
-        when!(verdict.is_smooth.is_set() => [verdict] { verdict = self.judge_ends(verdict, item, own) });
+        let mut smoothness =
+            Smoothness::filled(V::flag(item.exists & own.steps.above(0.0) & are_planar));
+        when!(smoothness.is_smooth.is_set() => [smoothness] { smoothness = self.judge_ends(smoothness, item, own) });
         for order in 0..PLANAR {
             let (hits, veils) = (self.nodes.hits.planar(order), self.nodes.veils.planar(order));
-            when!(verdict.is_smooth.is_set() & own.hits.above(order as f64) => [verdict] {
-                verdict = self.judge_hits(verdict, item, hits, hits.get(inner));
+            when!(smoothness.is_smooth.is_set() & own.hits.above(order as f64) => [smoothness] {
+                smoothness = self.judge_hits(smoothness, item, hits, hits.get(inner));
             });
             if self.veiled {
-                when!(verdict.is_smooth.is_set() & !own.hits.below(order as f64) => [verdict] {
-                    verdict = verdict.and(self.veils_are_smooth(item, veils, veils.get(inner)), item.exists);
+                when!(smoothness.is_smooth.is_set() & !own.hits.below(order as f64) => [smoothness] {
+                    smoothness = smoothness.and(self.veils_are_smooth(item, veils, veils.get(inner)), item.exists);
                 });
             }
         }
         if !self.nodes.encounters.is_empty() {
-            verdict = self.judge_encounters(verdict, item, self.nodes.encounters.last.get(inner));
+            smoothness =
+                self.judge_encounters(smoothness, item, self.nodes.encounters.last.get(inner));
         }
-        item.mark(self.smooth, verdict.is_smooth.is_set());
-        item.mark(self.calm, verdict.is_calm.is_set());
+        item.mark(self.smooth, smoothness.is_smooth.is_set());
+        item.mark(self.calm, smoothness.is_calm.is_set());
     }
 }
 

@@ -18,7 +18,7 @@ const WOUND: f64 = 1.5 * std::f64::consts::PI;
 
 record! {
     /// Where a glimpse is among all that its beam sees.
-    pub struct Depth<V> {
+    pub struct Stacking<V> {
         beam: V,
         /// How many patches are in front of it, and the veil between the last of those and it.
         patches: V,
@@ -32,7 +32,7 @@ record! {
 #[derive(Clone, Debug, Default)]
 pub struct Glimpses {
     pub queue: Planes<Glimpse>,
-    pub depths: Planes<Depth>,
+    pub depths: Planes<Stacking>,
     /// For each beam, the link to its nearest.
     pub nearest: Planes<f64>,
     /// For each small beam, the pixels from its middle to where an object's light is centered. A whole pixel beside it weighs
@@ -100,7 +100,7 @@ struct Lister<'a> {
 
 /// What a beam is made from.
 #[derive(Clone, Copy)]
-struct Source<V> {
+struct Makings<V> {
     beam: V,
     /// The slots of the rays at its ends, which are the same for a whole one, and of the point that it drifts with.
     ends: [V; 2],
@@ -116,7 +116,7 @@ impl Lister<'_> {
     #[inline(always)]
     fn list<V: Real>(
         &mut self,
-        source: Source<V>,
+        source: Makings<V>,
         live: V::Mask,
         footprint: impl Fn(&Encounter<V>, V::Mask) -> [Vector<V>; 3],
     ) {
@@ -138,7 +138,7 @@ impl Lister<'_> {
                 let glimpse = Glimpse { object: own.object, heading: own.heading, shift: own.shift, aperture, drift };
                 let (patches, veil) = self.in_front(source.ends, own.hits.only(is_seen));
                 let index = self.glimpses.queue.push(zero, is_seen, glimpse);
-                self.glimpses.depths.push_beside(index, is_seen, Depth { beam: source.beam, patches, veil: veil.over(own.veil), next });
+                self.glimpses.depths.push_beside(index, is_seen, Stacking { beam: source.beam, patches, veil: veil.over(own.veil), next });
                 next = index + 1.0;
                 if let Some([along, across]) = source.spans {
                     let Vector([x, y]) = aperture.centroid(drift, is_seen);
@@ -181,7 +181,7 @@ impl Kernel for PixelGlimpses<'_, '_> {
         let (at, grid) = (item.in_blocks(self.blocks), self.lister.grid);
         let (slot, share) = (at.index(), grid.lattice.share());
         let live = at.is_marked(&self.points.marks) & grid.rays.encounters.last.get(at).is_set();
-        let source = Source {
+        let source = Makings {
             beam: item.index(),
             ends: [slot; 2],
             home: slot,
@@ -218,7 +218,7 @@ impl Kernel for SmallGlimpses<'_, '_> {
             let per_line = item.zero + 1.0 / self.scans.lines as f64;
             let aside = Vector([segment.span[1], segment.span[0]]).unit() * (cell.side * per_line);
             let spans = Some([segment.span, aside].times(item.zero + 0.5));
-            let source = Source { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero, spans };
+            let source = Makings { beam: item.index() + self.first as f64, ends: segment.ends, home: cell.home, is_tent: item.zero, spans };
             self.lister.list(source, live, inlined!(|own: &Encounter<V>, live| {
                 let half = inlined!(|[from, to]: [V; 2], otherwise: Vector<V>| {
                     let (change, ends) = change([(encounters, Index(from)), (encounters, Index(to))], own, live);

@@ -1,7 +1,7 @@
 //! The rays through some points of a lattice and their neighbors, and any more that are added to them.
 
 use super::bearing::{Bearing, Lookout};
-use super::breaks::Outline;
+use super::breaks::Breakers;
 use super::{Lattice, Points, coarse};
 use crate::lanes::{BLOCK, Item, Kernel, Planes, Real};
 use crate::trace::{Aim, Aims, Optics, Place, RayPlanes, Tracer};
@@ -9,7 +9,7 @@ use crate::trace::{Aim, Aims, Optics, Place, RayPlanes, Tracer};
 pub struct Grid<'a> {
     pub(super) optics: &'a Optics,
     pub(super) lattice: Lattice,
-    pub(super) outline: Outline,
+    pub(super) outline: Breakers,
     pub(super) lookout: Lookout,
     /// The points that have rays.
     pub(super) points: Points,
@@ -31,7 +31,7 @@ impl<'a> Grid<'a> {
         let mut grid = Self {
             optics,
             lattice,
-            outline: Outline::new(optics),
+            outline: Breakers::new(optics),
             lookout,
             points: points.grown(),
             calm: Points::none(&lattice),

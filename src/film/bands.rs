@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fisheye::{self, DrawAround, Lens};
+use super::fisheye::{self, Circle, DrawAround};
 use super::plate::{OfRow, Overlay, Plate};
 use crate::camera::Projection;
 use crate::lanes::gpu::Fault;
@@ -115,7 +115,7 @@ impl Plate for Bands {
             for sources in
                 Bands::runs(rows.start.min((height - 1) / 2)..rows.end.max(height / 2 + 1), width)
             {
-                let lens = Lens {
+                let lens = Circle {
                     light: &light.rows(sources.clone()),
                     cutout: part_of(cutout, &sources).0,
                     region,
@@ -135,7 +135,7 @@ impl Plate for Bands {
         *self = self.make(self.size(), |rows| {
             let (own, region) = part_of(cutout, &rows);
             let near = own.rows.grown(fisheye::reach(deviation));
-            let lens = Lens {
+            let lens = Circle {
                 light: &self.rows(near.start..near.start + near.count),
                 cutout: Cutout { rows: near, ..cutout },
                 region,
@@ -163,7 +163,7 @@ impl Kernel for AddBand<'_> {
 
 /// Fills those pixels outside the circle whose images are among some rows.
 struct MirrorBand<'a> {
-    lens: Lens<'a, Band>,
+    lens: Circle<'a, Band>,
     /// For each row, the first column that is inside, and the one after the last.
     covered: &'a [[f32; 4]],
     band: &'a mut Band,

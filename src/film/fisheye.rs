@@ -14,13 +14,13 @@ const REACH: f64 = 3.0;
 const SPACING: f64 = 2.0;
 
 /// The light of a cutout, and a region of the frame whose pixels are the items of a kernel.
-pub struct Lens<'a, P: ?Sized> {
+pub struct Circle<'a, P: ?Sized> {
     pub light: &'a P,
     pub cutout: Cutout,
     pub region: Region,
 }
 
-impl<P: Pixels + ?Sized> Lens<'_, P> {
+impl<P: Pixels + ?Sized> Circle<'_, P> {
     /// An item's place, from the frame's center.
     #[inline(always)]
     fn offset<V: Real>(&self, item: Item<V>) -> Vector<V, 2> {
@@ -75,7 +75,7 @@ pub fn mirror_rim(light: &mut Raster<Linear>, cutout: Cutout, projection: Projec
             [0..covered.start, covered.end..width].into_iter().filter(|outside| !outside.is_empty())
         {
             let lens =
-                Lens { light: light.values(), cutout, region: run_of(cutout, row, &outside) };
+                Circle { light: light.values(), cutout, region: run_of(cutout, row, &outside) };
             let mut mirrored = vec![Linear::NONE; outside.len()];
             MirrorRim { lens, mirrored: &mut mirrored }.launch(outside.len());
             light.values_mut()[row * width..][outside].copy_from_slice(&mirrored);
@@ -84,7 +84,7 @@ pub fn mirror_rim(light: &mut Raster<Linear>, cutout: Cutout, projection: Projec
 }
 
 struct MirrorRim<'a> {
-    lens: Lens<'a, [Linear]>,
+    lens: Circle<'a, [Linear]>,
     mirrored: &'a mut [Linear],
 }
 
@@ -109,13 +109,14 @@ pub fn draw_around(
 ) -> Result<(), OutOfMemory> {
     light.remake_rows(reach(deviation), |light, row, pixels| {
         let count = pixels.len();
-        let lens = Lens { light: light.values(), cutout, region: run_of(cutout, row, &(0..count)) };
+        let lens =
+            Circle { light: light.values(), cutout, region: run_of(cutout, row, &(0..count)) };
         DrawAround { lens, projection, deviation, pixels }.launch(count);
     })
 }
 
 pub struct DrawAround<'a, P: ?Sized> {
-    pub lens: Lens<'a, P>,
+    pub lens: Circle<'a, P>,
     pub projection: Projection,
     pub deviation: f64,
     pub pixels: &'a mut P,

@@ -54,7 +54,7 @@ pub struct Event {
 /// assert!((fall.duration() - 104.0 / 3.0).abs() < 1e-6);
 /// ```
 pub struct Worldline {
-    body: Body,
+    body: Faller,
     legs: Vec<Leg>,
     duration: f64,
 }
@@ -84,7 +84,7 @@ fn direction(y: &State) -> Vector3<f64> {
 
 /// The constants of motion, per unit mass.
 #[derive(Clone, Copy)]
-struct Body {
+struct Faller {
     hole: BlackHole,
     energy: f64,
     momentum: f64,
@@ -104,7 +104,7 @@ impl Worldline {
         duration: f64,
         floor: f64,
     ) -> Option<Self> {
-        let (body, mut y) = Body::launch(hole, r, theta, velocity);
+        let (body, mut y) = Faller::launch(hole, r, theta, velocity);
         let mut slope = body.slope(&y);
         let mut size = 1e-3 * r;
         let mut legs = Vec::new();
@@ -194,7 +194,7 @@ impl Worldline {
     }
 }
 
-impl Body {
+impl Faller {
     fn launch(
         hole: BlackHole,
         r: f64,
@@ -219,7 +219,7 @@ impl Body {
     }
 }
 
-impl System<f64, 10> for Body {
+impl System<f64, 10> for Faller {
     fn slope(&self, y: &State) -> State {
         let Self { hole, energy: e, momentum: l, carter } = *self;
         let [r, dr, nx, ny, nz, dnx, dny, dnz, ..] = *y;

@@ -31,12 +31,12 @@ pub use limb::Limb;
 pub(crate) use medium::{Medium, Sample};
 pub(crate) use object::{Aperture, Faces, Glimpse};
 pub use object::{Body, Object, Planet};
-pub(crate) use plasma::{Cells, Funk, Grid, Header, OUTERMOST, PRIMITIVES, PlasmaMedium, Weighed};
+pub(crate) use plasma::{Cells, Funk, Header, Mesh, OUTERMOST, PRIMITIVES, PlasmaMedium, Weighed};
 pub use plasma::{
     Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,
 };
 pub(crate) use polarized::{Coefficients, Detail, Emitter, Polarized, Stokes};
-pub(crate) use sight::{Event, to_screen};
+pub(crate) use sight::{Incidence, to_screen};
 pub(crate) use spread::{Spread, parting};
 pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
 pub use thermal::ThermalDisk;

@@ -11,7 +11,7 @@ use crate::lanes::{Bundle, Number, Vector};
 const OFF_AXIS: f64 = 1e-4;
 
 /// A ray in the frame of gas that has an axis: its magnetic field, or a disk's normal.
-pub struct Sight<V> {
+pub struct Aspect<V> {
     /// The frequency ratio g, seen over emitted.
     pub shift: V,
     /// Of the angle between the light and that axis.
@@ -24,14 +24,14 @@ pub struct Sight<V> {
 }
 
 /// The middle of a piece of a ray.
-pub struct Event<V> {
+pub struct Incidence<V> {
     pub place: Ingoing<V>,
     /// The photon's momentum, with its index down and up.
     lowered: FourVector<V>,
     pub momentum: FourVector<V>,
 }
 
-impl<V: Number> Event<V> {
+impl<V: Number> Incidence<V> {
     /// A piece that is beyond the `farthest` radius is taken to be there.
     #[inline(always)]
     pub fn of(piece: &Piece<V>, hole: BlackHole, farthest: f64) -> Self {
@@ -75,12 +75,12 @@ impl<V: Number> Event<V> {
 
     /// The `axis` is a vector of any length in the gas's own space.
     #[inline(always)]
-    pub fn seen_by(&self, velocity: FourVector<V>, axis: FourVector<V>) -> Sight<V> {
+    pub fn seen_by(&self, velocity: FourVector<V>, axis: FourVector<V>) -> Aspect<V> {
         let axis = axis * self.place.squared(axis).at_least(1e-36).sqrt().recip();
         let shift = self.shift(velocity);
         let cos = (self.lowered.dot(axis) * shift).within(-1.0, 1.0);
         let Vector([x, y]) = self.walker_penrose(axis.plus(velocity, cos)).unit();
-        Sight {
+        Aspect {
             shift,
             cos,
             sin: (-cos.square() + 1.0).sqrt(),

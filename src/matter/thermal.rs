@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::cgs::{self, BOLTZMANN, JANSKYS, LIGHT_SPEED, PLANCK, PROTON_MASS, STEFAN, THOMSON};
-use super::sight::Event;
+use super::sight::Incidence;
 use super::{Annulus, Band, Detail, Kind, Limb, Stokes};
 use crate::geodesic::Piece;
 use crate::kerr::BlackHole;
@@ -101,7 +101,8 @@ impl ThermalFace {
     /// Whether a ray that is in the plane is on the disk, and the light there.
     #[inline(always)]
     pub fn light<V: Real>(&self, piece: &Piece<V>) -> (V::Mask, Stokes<V>) {
-        let (event, zero) = (Event::of(piece, self.hole, 2.0 * self.edges.outer), piece.u.zero());
+        let (event, zero) =
+            (Incidence::of(piece, self.hole, 2.0 * self.edges.outer), piece.u.zero());
         let r = event.place.r;
         let orbit = Vector([zero.one(), zero, zero, self.hole.orbital_rate(r)]);
         let velocity = orbit * (-event.place.squared(orbit)).sqrt().recip();

@@ -23,14 +23,14 @@ const REACH: usize = 32;
 struct Landmark(u32, Vector3<f32>);
 
 /// The fates of a region at one moment, each on its tracer's own clock.
-pub struct Snapshot<'a> {
+pub struct Glance<'a> {
     pub fates: &'a Raster<Fate>,
     /// The scene that they were traced in, and the one that they stand for, which may have another azimuth and time.
     pub traced: &'a Scene,
     pub scene: &'a Scene,
 }
 
-impl Snapshot<'_> {
+impl Glance<'_> {
     /// The landmark of each fate. Gas and ground are known by where they are in a look that is `now`.
     fn landmarks(&self, now: &Look) -> impl Fn(Fate, Pixel) -> Landmark {
         let spins =
@@ -41,7 +41,7 @@ impl Snapshot<'_> {
                 )
             });
         let spins = Vec::from_iter(spins);
-        let (Snapshot { traced, scene, .. }, optics) = (self, &self.scene.optics);
+        let (Glance { traced, scene, .. }, optics) = (self, &self.scene.optics);
         let to_map = Rotation3::from_axis_angle(&Vector3::z_axis(), -traced.look.azimuth.radians());
         let (on_panorama, flow) = (
             (scene.look.panorama_from_map() * to_map).cast::<f32>(),
@@ -86,17 +86,17 @@ impl Snapshot<'_> {
 
 /// The pixels to the right and upward in one frame, from two moments that are this many `frames` apart.
 pub fn motion(
-    now: &Snapshot,
-    later: &Snapshot,
+    now: &Glance,
+    later: &Glance,
     frames: f64,
     region: Region,
 ) -> Result<Raster<[f32; 2]>, RenderError> {
     let (mut vectors, width) = (Raster::zeroed(region.size)?, region.size.width);
-    let [here, there] = [now, later].map(|snapshot| snapshot.landmarks(&now.scene.look));
-    let row_of = |snapshot: &Snapshot, landmark: &dyn Fn(Fate, Pixel) -> Landmark, row: usize| {
+    let [here, there] = [now, later].map(|glance| glance.landmarks(&now.scene.look));
+    let row_of = |glance: &Glance, landmark: &dyn Fn(Fate, Pixel) -> Landmark, row: usize| {
         let row = row.min(region.size.height - 1);
         Vec::from_iter(
-            snapshot
+            glance
                 .fates
                 .row(row)
                 .iter()

@@ -32,7 +32,7 @@ use crate::shade::Tally;
 pub struct Job<'a> {
     renderer: Renderer<'a>,
     exposure: Exposure,
-    painting: Painting,
+    painting: Underway,
 }
 
 impl<'a> Job<'a> {
@@ -41,7 +41,7 @@ impl<'a> Job<'a> {
         kept: Option<Arc<BeamMap>>,
         exposure: Exposure,
     ) -> Result<Self, RenderError> {
-        let painting = Painting { kept, ..renderer.begin(renderer.needed(), exposure.stops)? };
+        let painting = Underway { kept, ..renderer.begin(renderer.needed(), exposure.stops)? };
         Ok(Self { renderer, exposure, painting })
     }
 
@@ -60,7 +60,7 @@ impl<'a> Job<'a> {
 
     /// Takes a tile that a [`Helper`](super::Helper) has made, and says whether it had a place for that.
     pub fn receive(&mut self, index: usize, numbers: &[f32]) -> bool {
-        let Painting { left, canvas, .. } = &mut self.painting;
+        let Underway { left, canvas, .. } = &mut self.painting;
         let canvas = canvas.get_mut().unwrap_or_else(PoisonError::into_inner);
         let Some(at) = left.iter().rposition(|&(own, _)| own == index) else { return false };
         let (tile, area) = (left[at].1, left[at].1.size.area());
@@ -86,7 +86,7 @@ impl<'a> Job<'a> {
 }
 
 /// The tiles of a cutout.
-struct Painting {
+struct Underway {
     lighting: Lighting,
     kept: Option<Arc<BeamMap>>,
     gpu: Option<Gpu>,
@@ -96,7 +96,7 @@ struct Painting {
     left: Vec<(usize, Region)>,
 }
 
-impl Painting {
+impl Underway {
     pub fn new(renderer: &Renderer, cutout: Cutout, stops: f64) -> Result<Self, RenderError> {
         let Renderer { scene, shutter, assets, device, options, .. } = renderer;
         keep_freed_memory();
@@ -159,8 +159,8 @@ impl Renderer<'_> {
         self.complete(self.begin(cutout, stops)?)
     }
 
-    fn begin(&self, cutout: Cutout, stops: f64) -> Result<Painting, RenderError> {
-        let mut painting = Painting::new(self, cutout, stops)?;
+    fn begin(&self, cutout: Cutout, stops: f64) -> Result<Underway, RenderError> {
+        let mut painting = Underway::new(self, cutout, stops)?;
         // A beam or an observer has a picture of its own, and this one may have nothing else in it.
         let is_bare =
             !self.scene.look.matter.has_color() && self.assets.has_no_sky() && !self.options.layers;
@@ -174,7 +174,7 @@ impl Renderer<'_> {
         telescope::beam_of(&self.scene).is_some() || self.scene.is_observed()
     }
 
-    fn complete(&self, painting: Painting) -> Result<Canvas, RenderError> {
+    fn complete(&self, painting: Underway) -> Result<Canvas, RenderError> {
         if !self.has_own_intensity() {
             return painting.run(&self.options);
         }
@@ -197,7 +197,7 @@ impl Renderer<'_> {
         if self.scene.is_observed() {
             return self.polarimetry(cutout, options);
         }
-        let Canvas { intensity, rays, .. } = Painting::new(self, cutout, 0.0)?.run(options)?;
+        let Canvas { intensity, rays, .. } = Underway::new(self, cutout, 0.0)?.run(options)?;
         Ok(Observed { planes: intensity.into_iter().collect(), rays })
     }
 }

@@ -1,6 +1,6 @@
 //! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
 
-use super::flow::{self, Snapshot};
+use super::flow::{self, Glance};
 use super::tiling::strips;
 use super::{Device, Layer, Picks, RenderError, Renderer};
 use crate::lanes::gpu::Gpu;
@@ -125,20 +125,21 @@ impl Renderer<'_> {
         } else {
             Raster::empty()
         };
-        let motion = match self.soon.as_ref().filter(|_| picks.has(Layer::Motion)) {
-            Some((soon, frames)) => {
-                let have_moved =
-                    soon.optics != scene.optics || !scene.look.matter.objects.is_empty();
-                let moved = have_moved.then(|| trace(soon)).transpose()?;
-                let now = Snapshot { fates: &fates, traced: scene, scene };
-                let later = moved.as_ref().map_or(Snapshot { scene: soon, ..now }, |fates| {
-                    Snapshot { fates, traced: soon, scene: soon }
-                });
-                flow::motion(&now, &later, *frames, region)?
-            }
-            None if picks.has(Layer::Motion) => Raster::zeroed(region.size)?,
-            None => Raster::empty(),
-        };
+        let motion =
+            match self.soon.as_ref().filter(|_| picks.has(Layer::Motion)) {
+                Some((soon, frames)) => {
+                    let have_moved =
+                        soon.optics != scene.optics || !scene.look.matter.objects.is_empty();
+                    let moved = have_moved.then(|| trace(soon)).transpose()?;
+                    let now = Glance { fates: &fates, traced: scene, scene };
+                    let later = moved.as_ref().map_or(Glance { scene: soon, ..now }, |fates| {
+                        Glance { fates, traced: soon, scene: soon }
+                    });
+                    flow::motion(&now, &later, *frames, region)?
+                }
+                None if picks.has(Layer::Motion) => Raster::zeroed(region.size)?,
+                None => Raster::empty(),
+            };
         let (passes, shared_delay) =
             (passes.unwrap_or_else(Raster::empty), shared_delay(&scene.optics.camera));
         Ok(Layers { picks, passes, fates: with_light_times(fates, scene), motion, shared_delay })

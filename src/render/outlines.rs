@@ -38,7 +38,7 @@ pub fn outlines(scene: &Scene) -> Vec<Outline> {
     let own = scene.optics;
     let method = if own.method == Method::DoubleNegative { Method::Kerr } else { own.method };
     let optics = Optics { method, volume: None, timed: false, ..own };
-    let grid = Grid::new(&optics);
+    let grid = Net::new(&optics);
     let corners = Tracer::new(&optics).map(&grid.corners);
     let border = |is_inside: &dyn Fn(&Ray) -> bool| {
         grid.border(&Vec::from_iter(corners.rays().map(|ray| is_inside(&ray))), is_inside)
@@ -64,14 +64,14 @@ pub fn outlines(scene: &Scene) -> Vec<Outline> {
     all
 }
 
-struct Grid<'a> {
+struct Net<'a> {
     optics: &'a Optics,
     /// Row by row.
     corners: Vec<Pixel>,
     width: usize,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> Net<'a> {
     fn new(optics: &'a Optics) -> Self {
         let side = (optics.size.area() as f64 / CELLS).sqrt();
         let [columns, rows] = [optics.size.width, optics.size.height].map(|length| {

@@ -2,7 +2,7 @@
 
 use super::Tally;
 use super::foreground::foreground;
-use super::sky::Panorama;
+use super::sky::Backdrop;
 use crate::assets::Props;
 use crate::beams::{Sampling, SkyFrame, Tile};
 use crate::lanes::Planes;
@@ -18,7 +18,7 @@ pub(crate) struct Shader {
     /// What the tracer must gather light from.
     pub media: Vec<AnyMedium>,
     frame: SkyFrame,
-    panorama: Panorama,
+    panorama: Backdrop,
     stars: Option<Starlight>,
 }
 
@@ -57,7 +57,7 @@ impl Shader {
                 look.panorama_from_map(),
                 ends.map(|ends| ends.map(Look::panorama_from_map)),
             ),
-            panorama: Panorama::new(look, props.sky.clone()),
+            panorama: Backdrop::new(look, props.sky.clone()),
             stars: props.stars.clone().map(|field| Starlight::new(field, optics, look.shifter())),
         }
     }

@@ -20,7 +20,7 @@ const LONGEST_IF_HIDDEN: f64 = 3.0;
 /// So can one that is blurred, one in a picture that is moving, and the Milky Way, which has no sharp detail.
 const LONGEST_IF_SOFT: f64 = 6.0;
 
-pub struct Panorama {
+pub struct Backdrop {
     texture: Option<Arc<Texture>>,
     is_soft: bool,
     shift: TexelShift,
@@ -28,7 +28,7 @@ pub struct Panorama {
     star_brightness: f64,
 }
 
-impl Panorama {
+impl Backdrop {
     pub fn new(look: &Look, texture: Option<Arc<Texture>>) -> Self {
         Self {
             texture: texture.filter(|_| look.sky.brightness > 0.0),
@@ -66,7 +66,7 @@ impl Panorama {
 }
 
 struct ShadeSky<'a> {
-    panorama: &'a Panorama,
+    panorama: &'a Backdrop,
     front: &'a Planes<Glow>,
     tile: &'a Tile,
     frame: &'a SkyFrame,
@@ -78,7 +78,7 @@ struct ShadeSky<'a> {
 impl Kernel for ShadeSky<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let Panorama { texture, shift, brightness, star_brightness, .. } = self.panorama;
+        let Backdrop { texture, shift, brightness, star_brightness, .. } = self.panorama;
         let beam = self.tile.beams.get(item);
         let clear =
             (-self.front.get(item).cover + 1.0).at_least(0.0).only(beam.sky.shift.above(0.0));

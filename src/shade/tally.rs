@@ -82,7 +82,7 @@ impl Tally {
             if *sheet == Sheet::Objects && shaded.0.objects.is_empty() {
                 continue;
             }
-            let source = Source { sheet: *sheet, shaded, tile, weight };
+            let source = Addend { sheet: *sheet, shaded, tile, weight };
             AddWhole { source, sums }.launch(whole);
             AddSmall { source, first: whole, sums }.launch(tile.beams.len() - whole);
         }
@@ -110,14 +110,14 @@ impl Tally {
 
 /// What beams add to one sheet.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct Addend<'a> {
     sheet: Sheet,
     shaded: Shaded<'a>,
     tile: &'a Tile,
     weight: f64,
 }
 
-impl Source<'_> {
+impl Addend<'_> {
     #[inline(always)]
     fn light<V: Real>(&self, item: Item<V>) -> Vector<V, 4> {
         let (front, sky, stars) =
@@ -143,7 +143,7 @@ impl Source<'_> {
 
 /// Adds each beam that is a whole pixel to that one.
 struct AddWhole<'a> {
-    source: Source<'a>,
+    source: Addend<'a>,
     sums: &'a mut Planes<Vector<f64, 4>>,
 }
 
@@ -157,7 +157,7 @@ impl Kernel for AddWhole<'_> {
 
 /// Shares each small beam out among the four pixels around it.
 struct AddSmall<'a> {
-    source: Source<'a>,
+    source: Addend<'a>,
     first: usize,
     sums: &'a mut Planes<Vector<f64, 4>>,
 }

@@ -20,7 +20,7 @@ pub struct Bounds {
 pub type Corners = [[f64; 3]; 8];
 
 /// Some cells of a face: the same number from each of some rows, each run a little further along than the last.
-pub struct Band {
+pub struct Swath {
     pub face: usize,
     pub rows: Range<usize>,
     /// The first row's run begins in the cell that holds this place, and each next one's this much further on. A run
@@ -30,7 +30,7 @@ pub struct Band {
     pub width: usize,
 }
 
-impl Band {
+impl Swath {
     /// The first column in a row, which is counted from its own first.
     #[inline(always)]
     pub fn first<V: Number>(&self, row: V) -> V {
@@ -153,7 +153,7 @@ impl Cube {
     }
 
     /// The cells that a box may touch.
-    pub fn bands(self, corners: &Corners) -> impl Iterator<Item = Band> {
+    pub fn bands(self, corners: &Corners) -> impl Iterator<Item = Swath> {
         (0..6).filter_map(move |face| {
             let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
             let [near, far] = range(corners.map(|corner| corner[axis] * sign));
@@ -169,14 +169,14 @@ impl Cube {
             };
             let (columns, rows) = (lines(1)?, lines(2)?);
             let upright =
-                Band { face, start: columns.start as f64, lean: 0.0, width: columns.len(), rows };
+                Swath { face, start: columns.start as f64, lean: 0.0, width: columns.len(), rows };
             let leaning = (near > 0.5 * CORNER).then(|| self.leaning(corners, &upright));
             Some(leaning.filter(|band| band.width < upright.width).unwrap_or(upright))
         })
     }
 
     /// The same rows, with runs that follow a box's long edge.
-    fn leaning(self, corners: &Corners, &Band { face, ref rows, .. }: &Band) -> Band {
+    fn leaning(self, corners: &Corners, &Swath { face, ref rows, .. }: &Swath) -> Swath {
         let cells = corners.map(|corner| {
             [1, 2].map(|next| {
                 (corner[(face / 2 + next) % 3] / corner[face / 2].abs() + 1.0) / self.cell_width()
@@ -187,7 +187,7 @@ impl Cube {
         let [from, to] = range(cells.map(|[col, row]| col - lean * (row - rows.start as f64)));
         // A row has a height of its own, and a kernel may round its start otherwise.
         let (start, end) = (from + lean.min(0.0) - 0.1, to + lean.max(0.0) + 0.1);
-        Band { face, rows: rows.clone(), start, lean, width: (end - start) as usize + 2 }
+        Swath { face, rows: rows.clone(), start, lean, width: (end - start) as usize + 2 }
     }
 }
 

@@ -4,8 +4,8 @@
 
 use super::Frame;
 use super::crowding::Crowding;
-use super::cube::{Band, Corners, Cube, OnCube, foreshortening};
-use super::nearby::Cells;
+use super::cube::{Corners, Cube, OnCube, Swath, foreshortening};
+use super::nearby::Binned;
 use super::star::{Finds, Star, as_points, flux_of, kelvin_of};
 use crate::lanes::random::{Random, STRIDES, hash, uniform};
 use crate::lanes::{Bundle, Item, Kernel, Number, Planes, Real, Vector, inlined, math, when};
@@ -23,13 +23,13 @@ const GROWTH: f64 = 4.0;
 #[derive(Debug)]
 pub struct FaintStars {
     crowding: Crowding,
-    tiers: Vec<Tier>,
+    tiers: Vec<Ranks>,
     first_flux: f64,
     mean_color: [f64; 3],
 }
 
 #[derive(Debug)]
-struct Tier {
+struct Ranks {
     cube: Cube,
     seed: u32,
     /// Its first and last rank, over `FIRST_RANK`.
@@ -63,7 +63,7 @@ impl FaintStars {
             let cube =
                 Cube((2.0 * ((GROWTH - 1.0) * first * per_steradian).sqrt()).ceil() as usize);
             let [from, to] = ranks.map(|rank| rank.powf(1.0 + FLUX_INDEX) / (1.0 + FLUX_INDEX));
-            field.tiers.push(Tier {
+            field.tiers.push(Ranks {
                 cube,
                 seed: random.bits() as u32,
                 ranks,
@@ -130,7 +130,7 @@ fn kelvin_at<V: Number>(quantile: V) -> V {
 #[derive(Clone, Copy)]
 pub struct FaintTier<'a> {
     crowding: &'a Crowding,
-    tier: &'a Tier,
+    tier: &'a Ranks,
     first_flux: f64,
 }
 
@@ -166,7 +166,7 @@ impl FaintTier<'_> {
     }
 }
 
-impl Cells for FaintTier<'_> {
+impl Binned for FaintTier<'_> {
     fn cube(&self) -> Cube {
         self.tier.cube
     }
@@ -189,7 +189,7 @@ impl Cells for FaintTier<'_> {
 /// Lists the cells of a band that have a star, which few do.
 struct FindFaint<'a> {
     tier: FaintTier<'a>,
-    band: &'a Band,
+    band: &'a Swath,
     cells: &'a mut Planes<Vector<f64, 2>>,
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Frame;
 use super::catalog::Entry;
 use super::cube::{Corners, Cube};
-use super::nearby::Cells;
+use super::nearby::Binned;
 use super::star::{Finds, Star, as_points, flux_of, kelvin_of};
 use crate::color::Linear;
 use crate::lanes::{Bundle, Item, Kernel, Real, Table, Vector, inlined, repeat, when};
@@ -126,7 +126,7 @@ impl Tier {
     }
 }
 
-impl Cells for &Tier {
+impl Binned for &Tier {
     fn cube(&self) -> Cube {
         self.cube
     }

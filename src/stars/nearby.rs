@@ -11,7 +11,7 @@ use crate::spectrum::{Shifter, Shifts};
 const SHALLOWEST: f64 = 0.05;
 
 /// A tier, as the stars in each cell of a grid.
-pub trait Cells {
+pub trait Binned {
     fn cube(&self) -> Cube;
 
     /// Adds each star of one cell to a sum.
@@ -35,7 +35,7 @@ pub struct Seekers<'a> {
 
 impl Seekers<'_> {
     /// Their light so far, with that of one more tier's points.
-    pub fn add(&self, tier: impl Cells, before: &Planes<Vector<f64>>) -> Planes<Vector<f64>> {
+    pub fn add(&self, tier: impl Binned, before: &Planes<Vector<f64>>) -> Planes<Vector<f64>> {
         let mut after = Planes::new(before.len());
         SeekStars { seekers: self, tier, before, after: &mut after }.launch_on_gpu(before.len());
         after
@@ -49,7 +49,7 @@ struct SeekStars<'a, T> {
     after: &'a mut Planes<Vector<f64>>,
 }
 
-impl<T: Cells> Kernel for SeekStars<'_, T> {
+impl<T: Binned> Kernel for SeekStars<'_, T> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let Seekers { tile, frame, sights, .. } = self.seekers;
@@ -69,7 +69,7 @@ impl<T: Cells> Kernel for SeekStars<'_, T> {
     }
 }
 
-impl<T: Cells> SeekStars<'_, T> {
+impl<T: Binned> SeekStars<'_, T> {
     /// Adds the stars within reach of a streak, which on a face is a straight line between its `ends`.
     #[inline(always)]
     fn on_face<V: Real>(

@@ -16,14 +16,14 @@ pub fn precision(Optics { camera, size, .. }: &Optics) -> Precision {
 
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes, lens: Lens) {
     let optics = tracer.optics;
-    Bend { optics, frames: Frames::new(&optics.camera), lens, aims, map }.launch_in(
+    Deflect { optics, frames: Frames::new(&optics.camera), lens, aims, map }.launch_in(
         precision(optics),
         aims.queue.len(),
         tracer.instructions,
     );
 }
 
-struct Bend<'a> {
+struct Deflect<'a> {
     optics: &'a Optics,
     frames: Frames,
     lens: Lens,
@@ -31,7 +31,7 @@ struct Bend<'a> {
     map: &'a mut RayPlanes,
 }
 
-impl RayKernel for Bend<'_> {
+impl RayKernel for Deflect<'_> {
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let aim = self.aims.queue.get(item);

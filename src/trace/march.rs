@@ -4,7 +4,7 @@
 
 use super::bend::Bend;
 use super::map::RayPlanes;
-use super::pieces::{OPAQUE, Passage, Progress, Transfer, next_length};
+use super::pieces::{Carried, OPAQUE, Progress, Transfer, next_length};
 use super::solids::{Meeting, NEVER};
 use super::visitor::{Passing, Plane, Visitor};
 use super::{Clock, Encounter, Solids, Tracer};
@@ -93,7 +93,7 @@ impl Transfer for March<'_> {
     #[inline(always)]
     fn reach_hit<V: Real>(
         &self,
-        (progress, mut veil): Passage<Self, V>,
+        (progress, mut veil): Carried<Self, V>,
         (slot, mask): (Index<V>, V::Mask),
         map: &mut RayPlanes,
     ) -> Glow<V> {
@@ -105,10 +105,10 @@ impl Transfer for March<'_> {
     #[inline(always)]
     fn gather<V: Real>(
         &self,
-        (progress, veil): Passage<Self, V>,
+        (progress, veil): Carried<Self, V>,
         piece: &Piece<V>,
         live: V::Mask,
-    ) -> (Passage<Self, V>, V) {
+    ) -> (Carried<Self, V>, V) {
         let (zero, length) = (piece.length.zero(), piece.length.at_least(1e-30));
         let (mut source, mut pace, mut kept) = (Glow::filled(zero), zero + 1e30, zero.one());
         for medium in self.media {

@@ -23,10 +23,10 @@ mod path;
 mod pieces;
 mod polarimeter;
 mod precision;
+mod propagator;
 mod run;
 mod series;
 mod shadow;
-mod slab;
 mod solids;
 mod visitor;
 

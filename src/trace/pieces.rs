@@ -35,7 +35,7 @@ impl<V: Number> Progress<V> {
 }
 
 /// That, and what it has gathered.
-pub type Passage<T, V> = (Progress<V>, <T as Transfer>::Light<V>);
+pub type Carried<T, V> = (Progress<V>, <T as Transfer>::Light<V>);
 
 /// How one kind of light is gathered. Mark its methods `#[inline(always)]`.
 pub trait Transfer: Sized {
@@ -45,16 +45,16 @@ pub trait Transfer: Sized {
     /// the piece that has been dealt with.
     fn gather<V: Real>(
         &self,
-        passage: Passage<Self, V>,
+        passage: Carried<Self, V>,
         piece: &Piece<V>,
         live: V::Mask,
-    ) -> (Passage<Self, V>, V);
+    ) -> (Carried<Self, V>, V);
 
     /// What some rays go on with, when they reach a hit.
     #[inline(always)]
     fn reach_hit<V: Real>(
         &self,
-        (_, light): Passage<Self, V>,
+        (_, light): Carried<Self, V>,
         _rays: (Index<V>, V::Mask),
         _map: &mut RayPlanes,
     ) -> Self::Light<V> {
@@ -65,12 +65,12 @@ pub trait Transfer: Sized {
     #[inline(always)]
     fn advance<V: Real>(
         &self,
-        mut passage: Passage<Self, V>,
+        mut passage: Carried<Self, V>,
         stride: &Stride<V>,
         [from, to, mut cut]: [V; 3],
         (slot, live): (Index<V>, V::Mask),
         map: &mut RayPlanes,
-    ) -> Passage<Self, V> {
+    ) -> Carried<Self, V> {
         cut.apart(inlined!(move || {
             let mut fraction = from;
             let goes_on = inlined!(|progress: &Progress<V>, fraction: V, cut: V| {

@@ -3,8 +3,8 @@
 //! A ray is followed from the camera, so it keeps the matrix that takes light from where it has got to back there.
 
 use super::map::RayPlanes;
-use super::pieces::{Passage, Progress, Transfer, next_length};
-use super::slab::Slab;
+use super::pieces::{Carried, Progress, Transfer, next_length};
+use super::propagator::Propagator;
 use super::visitor::{Passing, Visitor};
 use crate::geodesic::separated::N_Z;
 use crate::geodesic::{Piece, Stride};
@@ -42,10 +42,10 @@ impl Transfer for Through<'_> {
     #[inline(always)]
     fn gather<V: Real>(
         &self,
-        (progress, mut gathered): Passage<Self, V>,
+        (progress, mut gathered): Carried<Self, V>,
         piece: &Piece<V>,
         live: V::Mask,
-    ) -> (Passage<Self, V>, V) {
+    ) -> (Carried<Self, V>, V) {
         let Polarized { coefficients, pace, clearance } = self.1.polarized(piece, live);
         let is_filled = (coefficients.emission[0]
             + coefficients.rotation[2].abs()
@@ -54,11 +54,11 @@ impl Transfer for Through<'_> {
         when!(live & is_filled => [gathered] {
             // An image is the part of a ray around one crossing of the plane, up to where it turns back toward that.
             let order = (progress.hits - V::flag((piece.cos * piece.d_cos).above(0.0))).at_least(0.0);
-            let slab = Slab::new(&coefficients);
-            let emerging = slab.emerging(coefficients.emission) * self.0.weight(order);
+            let propagator = Propagator::new(&coefficients);
+            let emerging = propagator.emerging(coefficients.emission) * self.0.weight(order);
             unrolled!(row < 4 => {
                 gathered.light[row] = gathered.light[row] + gathered.transmission[row].dot(emerging);
-                gathered.transmission[row] = slab.after(gathered.transmission[row]);
+                gathered.transmission[row] = propagator.after(gathered.transmission[row]);
             });
         });
         let (pace, clear) = (next_length(piece, pace, clearance), gathered.transmission[0][0]);

@@ -2,7 +2,7 @@
 
 use super::Disk;
 use super::cover::Cover;
-use super::shine::{Shine, Surroundings};
+use super::shine::{Ambience, Shine};
 use super::spot::Spot;
 use super::turbulence::{Parcel, Turbulence, Weather};
 use crate::lanes::{Bundle, Real, Vector, inlined};
@@ -42,7 +42,7 @@ impl FlatGas {
             None => Weather::filled(zero),
         };
         let Vector([red, green, blue]) =
-            self.shine.light(parcel.ln_r, &weather, Surroundings::flat(zero), g, live);
+            self.shine.light(parcel.ln_r, &weather, Ambience::flat(zero), g, live);
         let light = Vector([red, green, blue, g.one()]);
         if self.thinning == 0.0 {
             return light;

@@ -7,12 +7,12 @@ mod gas;
 mod octaves;
 mod picture;
 mod shine;
-mod slab;
 mod spot;
 mod swirl;
 mod thick;
 mod thin;
 mod turbulence;
+mod wedge;
 
 use std::path::PathBuf;
 
@@ -28,9 +28,9 @@ use crate::spectrum::Blackbody;
 use crate::texture::Source;
 use clouds::Clouds;
 pub use gas::{Gas, Profile};
-use slab::Slab;
 use thick::ThickDisk;
 use thin::ThinDisk;
+use wedge::Wedge;
 
 const TEXTURE_KEY: &str = "disk.texture";
 
@@ -115,14 +115,14 @@ impl Kind for Disk {
     }
 
     fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let slab = Slab::new(self.volume(stage.setting.hole)?, stage);
+        let wedge = Wedge::new(self.volume(stage.setting.hole)?, stage);
         let medium = if self.is_painted()
             || self.gas.turbulence == 0.0
             || self.thickness <= clouds::FLATTEST
         {
-            DiskMedium::Layer(ThickDisk::new(slab, self, stage).into())
+            DiskMedium::Layer(ThickDisk::new(wedge, self, stage).into())
         } else {
-            DiskMedium::Clouds(Clouds::new(slab, self, stage).into())
+            DiskMedium::Clouds(Clouds::new(wedge, self, stage).into())
         };
         Some(AnyMedium::Disk(medium.into()))
     }

@@ -15,7 +15,7 @@ const ALL_AROUND: f64 = 2.0;
 /// One that is between them is followed in straight parts with this standard deviation.
 const ARC: f64 = 0.7 * STRAIGHT;
 
-pub struct Picture {
+pub struct Painting {
     texture: Arc<Texture>,
     rings: Arc<Rings>,
     flow: GasFlow,
@@ -26,7 +26,7 @@ pub struct Picture {
     period: Option<f64>,
 }
 
-impl Picture {
+impl Painting {
     pub fn new(texture: &Arc<Texture>, disk: &Disk, hole: BlackHole, time: f64) -> Self {
         let period = disk.gas.period.filter(|_| disk.turning);
         let time = period.map_or(time, |period| time.rem_euclid(period));

@@ -45,7 +45,7 @@ const FLAT_RELIEF: f64 = 0.9;
 
 /// What a parcel in a volume knows that one in the plane does not.
 #[derive(Clone, Copy)]
-pub struct Surroundings<V> {
+pub struct Ambience<V> {
     pub loft: Loft<V>,
     /// The factor on the inner disk's light, from shadows and from the angle of scattering.
     pub lit: V,
@@ -58,7 +58,7 @@ pub struct Loft<V> {
     pub variance: V,
 }
 
-impl<V: Real> Surroundings<V> {
+impl<V: Real> Ambience<V> {
     #[inline(always)]
     pub fn flat(zero: V) -> Self {
         Self { loft: Loft { mean: zero, variance: zero }, lit: zero.one() }
@@ -140,7 +140,7 @@ impl Shine {
         &self,
         ln_r: V,
         weather: &Weather<V>,
-        around: Surroundings<V>,
+        around: Ambience<V>,
         g: V,
         live: V::Mask,
     ) -> Vector<V> {

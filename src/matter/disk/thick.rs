@@ -5,8 +5,8 @@
 use std::f64::consts::TAU;
 
 use super::Disk;
-use super::slab::{Slab, TOP};
 use super::thin::ThinDisk;
+use super::wedge::{TOP, Wedge};
 use crate::geodesic::Piece;
 use crate::lanes::{Bundle, Real, Vector, math, repeat, when};
 use crate::matter::{Contact, Glow, Hit, Medium, Patch, Sample, Stage, Surface, Tap};
@@ -25,19 +25,19 @@ const LONGEST: f64 = 4.0;
 const WIDEST_WALL: f64 = 0.12;
 
 pub struct ThickDisk {
-    slab: Slab,
+    wedge: Wedge,
     surface: ThinDisk,
 }
 
 impl ThickDisk {
-    pub fn new(slab: Slab, disk: &Disk, stage: &Stage) -> Self {
-        Self { slab, surface: ThinDisk::new(disk, stage) }
+    pub fn new(wedge: Wedge, disk: &Disk, stage: &Stage) -> Self {
+        Self { wedge, surface: ThinDisk::new(disk, stage) }
     }
 
     /// The changes of (r, φ) over which the disk is filtered: for the beam, and for a piece that is `fine` long.
     #[inline(always)]
     fn footprint<V: Real>(&self, piece: &Piece<V>, r: V, fine: V) -> Axes<V> {
-        let [first, second] = self.slab.track(piece, r, r.splat(self.slab.thickness)).shadow;
+        let [first, second] = self.wedge.track(piece, r, r.splat(self.wedge.thickness)).shadow;
         let axes = [Vector([first[0], first[1] / r]), Vector([second[0], second[1] / r])];
         with_streak(axes, Vector([piece.du * r * r, piece.momentum]) * (fine * PIECE_BLUR))
     }
@@ -72,16 +72,16 @@ impl ThickDisk {
 impl Medium for ThickDisk {
     #[inline(always)]
     fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
-        let Slab { edges, thickness: h, .. } = self.slab;
+        let Wedge { edges, thickness: h, .. } = self.wedge;
         let u = piece.u.at_least(1e-9);
         let r = u.recip();
         let height = piece.cos * (1.0 / h);
-        let fine = self.slab.pace(piece, r, r.splat(h));
-        let mut sample = Sample::empty(fine, self.slab.clearance(piece, u, r.splat(h), 0.0));
+        let fine = self.wedge.pace(piece, r, r.splat(h));
+        let mut sample = Sample::empty(fine, self.wedge.clearance(piece, u, r.splat(h), 0.0));
         let inside = live & sample.clearance.below(0.0) & height.abs().below(TOP);
         when!(inside => [sample] {
-            let g = self.slab.shift(piece, u);
-            let path = Slab::path_rate(piece, r, g, (h / SOLID_FROM).min(1.0).powi(2)) * piece.length;
+            let g = self.wedge.shift(piece, u);
+            let path = Wedge::path_rate(piece, r, g, (h / SOLID_FROM).min(1.0).powi(2)) * piece.length;
             let density = math::exp(height * height * -0.5) - (-0.5 * TOP * TOP).exp();
             let inset = (r - edges.inner).min(-r + edges.outer);
             let wall = math::smoothstep(inset * u * (1.0 / (2.0 * h).min(WIDEST_WALL)));

@@ -1,7 +1,7 @@
 //! The disk as a surface: which part of its pattern a patch sees, and that part's light.
 
 use super::flat::FlatGas;
-use super::picture::Picture;
+use super::picture::Painting;
 use super::spot::{PART, Spot, along};
 use super::swirl::Swirl;
 use super::{Disk, TEXTURE_KEY, octaves};
@@ -36,7 +36,7 @@ const SMALL_PARTS: f64 = 24.0;
 enum Pattern {
     Gas(Box<FlatGas>),
     Swirl(Swirl),
-    Picture(Picture),
+    Painting(Painting),
 }
 
 pub struct ThinDisk {
@@ -64,7 +64,7 @@ impl ThinDisk {
         let texture = stage.texture(TEXTURE_KEY);
         let pattern = match texture {
             Some(texture) => {
-                Pattern::Picture(Picture::new(texture, disk, stage.setting.hole, time))
+                Pattern::Painting(Painting::new(texture, disk, stage.setting.hole, time))
             }
             None if disk.texture.is_some() => {
                 Pattern::Swirl(Swirl::new(disk, stage.setting.hole, time))
@@ -142,7 +142,7 @@ impl ThinDisk {
             let light = match &self.pattern {
                 Pattern::Gas(gas) => gas.light(spot, g, live),
                 Pattern::Swirl(swirl) => shifted(swirl.texel(spot, live)),
-                Pattern::Picture(picture) => shifted(picture.texel(spot, longest, live)),
+                Pattern::Painting(picture) => shifted(picture.texel(spot, longest, live)),
             };
             light * Vector::splat(g, self.gain)
         }))
@@ -161,10 +161,10 @@ impl Surface for ThinDisk {
             Pattern::Gas(gas) if !gas.is_turbulent() => r.zero(),
             Pattern::Gas(_) | Pattern::Swirl(_) =>
                 octaves::squared_length(dr / r, dphi, variance, self.stretch),
-            Pattern::Picture(_) => (dr / r).square() + dphi.square(),
+            Pattern::Painting(_) => (dr / r).square() + dphi.square(),
         });
         let finest = match &self.pattern {
-            Pattern::Picture(picture) => r.recip() * picture.finest(),
+            Pattern::Painting(picture) => r.recip() * picture.finest(),
             _ => r.splat(octaves::FINEST),
         };
         // A footprint that is taken in parts shows finer detail than one that is faded as a whole.

@@ -158,7 +158,7 @@ impl Turbulence {
 
         let rings_of = inlined!(|index: V, place: Vector<V>| {
             let rings = self.rings(&self.octaves.get(Shared::new(index)), place, parcel.blur);
-            Rings { left: rings.left.only(index.below(octaves.end as f64)), ..rings }
+            AmongRings { left: rings.left.only(index.below(octaves.end as f64)), ..rings }
         });
         let first = zero + octaves.start as f64;
         let mut rings = rings_of(first, sum.place);
@@ -182,13 +182,13 @@ impl Turbulence {
         octave: &Octave<V>,
         Vector([ln_r, phi, height]): Vector<V>,
         blur: Vector<V>,
-    ) -> Rings<V> {
+    ) -> AmongRings<V> {
         let across = ln_r.mul_add(octave.frequency, octave.stagger);
         let rate = inlined!(|ring: V| {
             self.flow.rate_from_power(math::rough_exp2((ring - octave.stagger) * octave.doublings))
                 * (1.0 / TAU)
         });
-        Rings {
+        AmongRings {
             across,
             turns: ln_r.mul_add(octave.lean, phi) * (1.0 / TAU),
             up: height * octave.frequency,
@@ -199,7 +199,13 @@ impl Turbulence {
 
     /// One octave, a `time` after the `clock`.
     #[inline(always)]
-    fn grain<V: Real>(&self, octave: &Octave<V>, rings: &Rings<V>, clock: V, time: V) -> Grain<V> {
+    fn grain<V: Real>(
+        &self,
+        octave: &Octave<V>,
+        rings: &AmongRings<V>,
+        clock: V,
+        time: V,
+    ) -> Grain<V> {
         let on_ring = inlined!(|ring: V, rate: V| {
             // The clock's many turns must not take the digits of the delay's few.
             let (early, late) = (rate * clock, rate * time);
@@ -214,7 +220,7 @@ impl Turbulence {
 
 record! {
     /// Where a parcel is among the rings of an octave.
-    struct Rings<V> {
+    struct AmongRings<V> {
         /// In cells across them, turns around them and cells up, before they have moved.
         across: V,
         turns: V,

@@ -90,7 +90,7 @@ pub struct PlanetFace {
 
 record! {
     /// What is summed over the ground that a beam covers.
-    struct Ground<V> {
+    struct Terrain<V> {
         cover: V,
         point: Vector<V, 2>,
         lit: V,
@@ -244,7 +244,7 @@ impl Face for PlanetFace {
             let (normal, mu) = glimpse.normal(plane, point);
             let (sine, slant) = (normal.dot(Vector::splat(g, self.sunward)), -mu + 1.0);
             let lit = self.irradiance(sine);
-            Ground {
+            Terrain {
                 cover: g.one(),
                 point,
                 lit,

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
-use super::grid::{Grid, Inverse};
+use super::mesh::{Inverse, Mesh};
 use super::synchrotron::COLDEST;
 use crate::kerr::{BlackHole, Ingoing};
 use crate::lanes::{Number, Real, Table, Vector, unrolled};
@@ -21,7 +21,7 @@ const SPARE: u32 = 11;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     pub hole: BlackHole,
-    pub grid: Grid,
+    pub grid: Mesh,
     /// The adiabatic indices of the gas, of its electrons and of its ions.
     pub indices: [f64; 3],
     pub time: f64,
@@ -49,7 +49,7 @@ pub struct Cells {
 impl Header {
     /// The counts of its [`Cells`].
     pub fn held(&self) -> [usize; 3] {
-        let Grid { counts: [shells, rings, around], start, widths, .. } = self.grid;
+        let Mesh { counts: [shells, rings, around], start, widths, .. } = self.grid;
         [
             shells.min((((OUTERMOST.ln() - start[0]) / widths[0]) as usize).saturating_add(2)),
             rings + 2,

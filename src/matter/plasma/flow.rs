@@ -7,7 +7,7 @@ use super::synchrotron::{Electrons, Units};
 use crate::geodesic::Piece;
 use crate::kerr::{BlackHole, FourVector};
 use crate::lanes::{Bundle, Real, Vector, record, when};
-use crate::matter::sight::Event;
+use crate::matter::sight::Incidence;
 use crate::matter::{Coefficients, Polarized};
 
 const PACING: Pacing =
@@ -17,7 +17,7 @@ const DIM_GAP: f64 = 0.04;
 
 record! {
     /// The gas at a place.
-    pub struct Parcel<V> {
+    pub struct Fluid<V> {
         electrons: Electrons<V>,
         velocity: FourVector<V>,
         /// The direction of its field, within the slice.
@@ -44,7 +44,7 @@ pub struct FlowMedium {
 impl FlowMedium {
     #[inline(always)]
     pub fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Polarized<V> {
-        let (event, zero) = (Event::of(piece, self.hole, self.outermost), piece.u.zero());
+        let (event, zero) = (Incidence::of(piece, self.hole, self.outermost), piece.u.zero());
         let (place, gap) = (&event.place, -piece.u * self.hole.outer_horizon() + 1.0);
         let (is_outside, has_sunk) =
             (piece.u.below(1.0 / self.outermost), PACING.has_sunk(piece, gap));

@@ -1,4 +1,4 @@
-//! `model = "gaussian"`: the flow of the Event Horizon Telescope's code comparison (Gold et al. 2020, ApJ 897, 148).
+//! `model = "gaussian"`: the flow of the Incidence Horizon Telescope's code comparison (Gold et al. 2020, ApJ 897, 148).
 
 use super::pace::{PER_DEPTH, Pacing};
 use super::power_law::{PowerLaw, Shining};

@@ -6,7 +6,7 @@ use super::power_law::{PowerLaw, Shining};
 use crate::geodesic::Piece;
 use crate::kerr::{BlackHole, FourVector};
 use crate::lanes::{Bundle, Real, Vector, math, when};
-use crate::matter::sight::Event;
+use crate::matter::sight::Incidence;
 use crate::matter::{Coefficients, Polarized, Setting};
 
 /// Nothing of it is left beyond this many of its radii.
@@ -61,7 +61,7 @@ impl SpotMedium {
     #[inline(always)]
     pub fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Polarized<V> {
         let (HotSpot { orbit, radius, .. }, zero) = (self.spot, piece.u.zero());
-        let event = Event::of(piece, self.hole, 2.0 * self.spot.outermost());
+        let event = Incidence::of(piece, self.hole, 2.0 * self.spot.outermost());
         let (place, gap) = (event.place, -piece.u * self.hole.outer_horizon() + 1.0);
         // The delay has no limit far from the hole, where it does not matter.
         let (sin, cos) = math::sin_cos(
@@ -102,7 +102,7 @@ impl SpotMedium {
     #[inline(always)]
     fn coefficients<V: Real>(
         &self,
-        event: &Event<V>,
+        event: &Incidence<V>,
         velocity: FourVector<V>,
         ln_density: V,
     ) -> Coefficients<V> {

@@ -4,7 +4,7 @@
 use std::f64::consts::PI;
 
 use super::Field;
-use super::flow::Parcel;
+use super::flow::Fluid;
 use super::synchrotron::{Electrons, Units};
 use crate::geodesic::Piece;
 use crate::kerr::{FourVector, Ingoing};
@@ -49,14 +49,14 @@ impl Riaf {
         place: &Ingoing<V>,
         units: &Units,
         isco: f64,
-    ) -> Parcel<V> {
+    ) -> Fluid<V> {
         let ln_r = math::ln(place.r);
         let taper = Vector([place.r * (1.0 / self.radius), place.cos * self.flattening]).squared();
         let density = math::exp((ln_r * -self.density_index - taper * 0.5).at_least(-50.0));
         // Ions at the virial temperature have the pressure n m c²/6r.
         let gauss =
             (8.0 * PI * self.density * PROTON_MASS / (6.0 * self.beta)).sqrt() * LIGHT_SPEED;
-        Parcel {
+        Fluid {
             electrons: Electrons {
                 density: density * (self.density * units.per_electron).min(1e30),
                 temperature: math::exp(ln_r * -self.temperature_index)

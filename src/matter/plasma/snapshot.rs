@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cells::{Cells, Heating, off_grid, unpack};
-use super::flow::Parcel;
-use super::grid::split;
+use super::flow::Fluid;
+use super::mesh::split;
 use super::synchrotron::{Electrons, Units};
 use crate::angle::Degrees;
 use crate::geodesic::Piece;
 use crate::lanes::{Bundle, Real, Vector, inlined, math};
 use crate::matter::cgs::{ELECTRON_MASS, LIGHT_SPEED, PROTON_MASS, centimeters};
-use crate::matter::sight::Event;
+use crate::matter::sight::Incidence;
 
 /// Gas within this many radians of the axis is left out, as ipole leaves it.
 const POLAR_CUT: f64 = 0.0174;
@@ -101,7 +101,7 @@ impl Simulation {
     }
 
     #[inline(always)]
-    pub(super) fn parcel<V: Real>(&self, piece: &Piece<V>, event: &Event<V>) -> Parcel<V> {
+    pub(super) fn parcel<V: Real>(&self, piece: &Piece<V>, event: &Incidence<V>) -> Fluid<V> {
         let (cells, grid, place) = (&*self.cells, &self.cells.header.grid, &event.place);
         let x1 = math::ln(place.r);
         let Vector([x2, slopes @ ..]) = cells.inverse.at(x1, math::atan2(place.sin, place.cos));
@@ -125,7 +125,7 @@ impl Simulation {
         let change = (sigma_slopes.dot(crossed) * piece.length).abs().at_least(1e-20);
         let within = ((-sigma + self.sigma_cut) / change + 0.5).within(0.0, 1.0);
         let is_counted = place.sin.above(POLAR_CUT) & x1.above(grid.start[0].max(0.0));
-        Parcel {
+        Fluid {
             electrons: Electrons {
                 density: (density * within * self.per_density).only(is_counted),
                 temperature,

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use crate::lanes::{Number, Real, Tabulated, Vector, math, record};
 use crate::matter::Coefficients;
 use crate::matter::cgs::{self, CHARGE, ELECTRON_MASS, JANSKYS, LIGHT_SPEED, PLANCK, REST_ENERGY};
-use crate::matter::sight::Sight;
+use crate::matter::sight::Aspect;
 
 /// The least Θ.
 pub const COLDEST: f64 = 1e-3;
@@ -69,7 +69,7 @@ impl Units {
     pub fn coefficients<V: Real>(
         &self,
         electrons: Electrons<V>,
-        sight: &Sight<V>,
+        sight: &Aspect<V>,
     ) -> Coefficients<V> {
         let (density, theta) =
             (electrons.density.within(0.0, 1e18), electrons.temperature.within(COLDEST, 1e6));
@@ -229,7 +229,7 @@ mod tests {
             let (sin, cos) = degrees.to_radians().sin_cos();
             let ours = units.coefficients(
                 electrons,
-                &Sight {
+                &Aspect {
                     shift: 1.0,
                     cos,
                     sin,

@@ -8,7 +8,7 @@ use crate::geodesic::{Arrival, Photon};
 use crate::lanes::{
     Bundle, Index, Item, Number, Planes, RayKernel, Record, Vector, inlined, math, record, when,
 };
-use crate::matter::{Event, to_screen};
+use crate::matter::{Incidence, to_screen};
 use crate::trace::Aim;
 use crate::trace::precision::{SINGLE_TOLERANCE, Tolerance};
 use crate::trace::run::Run;
@@ -43,13 +43,13 @@ record! {
 }
 
 /// Records whose numbers are each the sum of two `f32`s, and so have 14 digits. One whose first number is 0 is absent.
-pub struct Split<R> {
+pub struct Precise<R> {
     coarse: Planes<R>,
     /// It is empty until a ray needs it.
     fine: Planes<R>,
 }
 
-impl<R: Record> Split<R> {
+impl<R: Record> Precise<R> {
     pub fn new(length: usize) -> Self {
         Self { coarse: Planes::new(length), fine: Planes::default() }
     }
@@ -146,7 +146,7 @@ impl<'a> FollowFan<'a> {
         y: &[V; TIMED],
     ) -> Passage<V> {
         let (mirror, zero) = (self.mirror(), y[U].zero());
-        let event = Event::in_plane(photon, y[U], y[DU] * mirror, y[DN_Z] * mirror);
+        let event = Incidence::in_plane(photon, y[U], y[DU] * mirror, y[DN_Z] * mirror);
         let sight =
             event.seen_by(self.fan.gas.velocity(y[U]), Vector([zero, zero, zero.one(), zero]));
         let (turns, Vector([q, u])) =

@@ -10,7 +10,7 @@ use crate::geodesic::separated::Offsets;
 use crate::kerr::{BlackHole, GasFlow};
 use crate::lanes::{InstructionSet, RayKernel};
 pub use kernel::Passage;
-use kernel::{Ending, FollowFan, Split};
+use kernel::{Ending, FollowFan, Precise};
 
 /// A lamp or an observer outside the horizon.
 #[derive(Clone, Copy, Debug)]
@@ -97,8 +97,8 @@ impl Fan {
         let mut found = FanRays {
             count,
             kept: passages,
-            passages: Split::new(count * passages),
-            endings: Split::new(count),
+            passages: Precise::new(count * passages),
+            endings: Precise::new(count),
         };
         if instructions.has_lanes() && precision::suits_single(&self.optics, Clock::Travel) {
             let mut follow = FollowFan::new(self, &queue, &mut found);
@@ -120,8 +120,8 @@ pub struct FanRays {
     /// The most passages that a ray has here.
     kept: usize,
     /// By their order, and then by their ray.
-    passages: Split<Passage>,
-    endings: Split<Ending>,
+    passages: Precise<Passage>,
+    endings: Precise<Ending>,
 }
 
 impl FanRays {

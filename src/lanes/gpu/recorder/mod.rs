@@ -47,7 +47,7 @@ pub struct Part {
 
 /// A line of a shader. In its template `$` is its own number, and each of these takes the next of its arguments: `#`
 /// as a whole number, `@` as an `f32`, and `~` with the one after as an `f64`.
-struct Line {
+struct Statement {
     template: &'static str,
     arguments: [u32; 5],
 }
@@ -56,7 +56,7 @@ struct Line {
 /// text only if no compiled shader has its fingerprint.
 #[derive(Default)]
 pub struct Body {
-    lines: Vec<Line>,
+    lines: Vec<Statement>,
     pub uniforms: Vec<u32>,
     /// A hash of its lines.
     pub fingerprint: u64,
@@ -69,7 +69,7 @@ thread_local! {
 impl Body {
     pub fn text(&self) -> String {
         let mut text = String::new();
-        for (number, Line { template, arguments }) in self.lines.iter().enumerate() {
+        for (number, Statement { template, arguments }) in self.lines.iter().enumerate() {
             let mut arguments = arguments.iter().copied();
             let mut next = || arguments.next().unwrap_or_default();
             for symbol in template.chars() {
@@ -111,7 +111,7 @@ fn line(template: &'static str, given: &[u32]) -> u32 {
             body.fingerprint =
                 (body.fingerprint.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
-        body.lines.push(Line { template, arguments });
+        body.lines.push(Statement { template, arguments });
         body.lines.len() as u32 - 1
     })
 }

@@ -8,9 +8,9 @@ mod tops;
 mod way;
 
 use super::Disk;
-use super::shine::{Loft, Shine, Surroundings};
-use super::slab::{Slab, TOP};
+use super::shine::{Ambience, Loft, Shine};
 use super::turbulence::{Parcel, Weather};
+use super::wedge::{TOP, Wedge};
 use crate::geodesic::Piece;
 use crate::lanes::math::{self, smoothstep};
 use crate::lanes::{Bundle, Real, inlined, when};
@@ -40,7 +40,7 @@ const HAZE_LIGHT: f64 = 5.0;
 const CLOSING: f64 = 0.035;
 
 pub struct Clouds {
-    slab: Slab,
+    wedge: Wedge,
     tops: Tops,
     sunlight: Sunlight,
     shine: Shine,
@@ -52,12 +52,12 @@ pub struct Clouds {
 }
 
 impl Clouds {
-    pub fn new(slab: Slab, disk: &Disk, stage: &Stage) -> Self {
-        let solidity = smoothstep((slab.thickness - FLATTEST) / (SOLID_FROM - FLATTEST));
-        let tops = Tops::new(disk, stage, slab.thickness, solidity);
+    pub fn new(wedge: Wedge, disk: &Disk, stage: &Stage) -> Self {
+        let solidity = smoothstep((wedge.thickness - FLATTEST) / (SOLID_FROM - FLATTEST));
+        let tops = Tops::new(disk, stage, wedge.thickness, solidity);
         Self {
-            sunlight: Sunlight::new(&tops, slab.thickness),
-            slab,
+            sunlight: Sunlight::new(&tops, wedge.thickness),
+            wedge,
             tops,
             shine: Shine::new(disk, stage, solidity),
             solidity,
@@ -80,7 +80,7 @@ impl Clouds {
         }
     }
 
-    /// What a piece within the slab does, given the `sample` of an empty one.
+    /// What a piece within the wedge does, given the `sample` of an empty one.
     #[inline(always)]
     fn within<V: Real>(
         &self,
@@ -90,9 +90,9 @@ impl Clouds {
         live: V::Mask,
     ) -> Sample<V> {
         let thickness = self.tops.thickness(ln_r);
-        let mut way = Way::new(&self.slab, piece, [r, thickness], sample.pace, self.solidity);
+        let mut way = Way::new(&self.wedge, piece, [r, thickness], sample.pace, self.solidity);
         if let Some([turn, time]) = self.sweep {
-            way.add_streak(self.slab.flow.rate(r) * -time + turn);
+            way.add_streak(self.wedge.flow.rate(r) * -time + turn);
         }
         let phi = piece.azimuth() + self.azimuth;
         let here = self.tops.aloft(Parcel {
@@ -108,8 +108,8 @@ impl Clouds {
         let cloud = self.tops.cloud(&here, &weather, [way.lowest, way.highest], self.opacity);
 
         let [pace, overshoot] = way.pace(&cloud, piece.length);
-        let g = self.slab.shift(piece, r.recip());
-        let per_length = Slab::path_rate(piece, r, g, self.solidity) / thickness;
+        let g = self.wedge.shift(piece, r.recip());
+        let per_length = Wedge::path_rate(piece, r, g, self.solidity) / thickness;
         let closing = piece.clear.recip() * (CLOSING * self.solidity) + 1.0;
         let depth = way.cleared(cloud.density)
             * per_length
@@ -128,7 +128,7 @@ impl Clouds {
             let loft = self.loft(&here, &weather);
             let [_, dust] = self.shine.dust(ln_r, &weather, loft);
             let lit = self.sunlight.on(&self.tops, &here, coarse, [cloud.depth_above, phase], is_cloudy & dust.above(0.0));
-            let around = Surroundings { loft, lit: (lit - 1.0) * self.solidity + 1.0 };
+            let around = Ambience { loft, lit: (lit - 1.0) * self.solidity + 1.0 };
             color = color.plus(self.shine.light(ln_r, &weather, around, g, is_cloudy), depth);
         });
         let source = Glow {
@@ -146,8 +146,8 @@ impl Medium for Clouds {
         let u = piece.u.at_least(1e-9);
         let (r, ln_r) = (u.recip(), -math::ln(u));
         let thickness = self.tops.thickness(ln_r);
-        let clearance = self.slab.clearance(piece, u, thickness, self.tops.flare);
-        let mut sample = Sample::empty(self.slab.pace(piece, r, thickness), clearance);
+        let clearance = self.wedge.clearance(piece, u, thickness, self.tops.flare);
+        let mut sample = Sample::empty(self.wedge.pace(piece, r, thickness), clearance);
         let inside = live & clearance.below(0.0);
         when!(inside => [sample] { sample = r.apart(inlined!(|| self.within(piece, [r, ln_r], sample, inside))) });
         sample

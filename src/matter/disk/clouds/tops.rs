@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::super::Disk;
 use super::super::cover::{Cover, Ground};
-use super::super::slab::TOP;
 use super::super::turbulence::{Parcel, Sum, Turbulence, Weather};
+use super::super::wedge::TOP;
 use crate::lanes::{Bundle, Real, inlined, math};
 use crate::matter::Stage;
 

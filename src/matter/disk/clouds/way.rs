@@ -1,6 +1,6 @@
 //! A beam's way through the clouds: what it can resolve, and how far it may go at a time.
 
-use super::super::slab::{Slab, TOP};
+use super::super::wedge::{TOP, Wedge};
 use super::tops::{self, Cloud};
 use crate::geodesic::Piece;
 use crate::lanes::{Bundle, Real, Vector, inlined};
@@ -13,7 +13,7 @@ const NARROWEST: f64 = 0.012;
 const SHEET: f64 = 0.7;
 
 /// A beam's edge is this many standard deviations from its middle. It is followed at most this part of the way to
-/// the slab's top.
+/// the wedge's top.
 const BEAM_EDGE: f64 = 2.5;
 const MOST_LIFT: f64 = 0.4;
 
@@ -77,13 +77,13 @@ impl<V: Real> Way<V> {
     /// `pace` is the one that smooth gas would allow.
     #[inline(always)]
     pub fn new(
-        slab: &Slab,
+        wedge: &Wedge,
         piece: &Piece<V>,
         [r, thickness]: [V; 2],
         pace: V,
         solidity: f64,
     ) -> Self {
-        let (track, u) = (slab.track(piece, r, thickness), r.recip());
+        let (track, u) = (wedge.track(piece, r, thickness), r.recip());
         let clearing = (thickness * CLEARING).at_most(WIDEST_CLEARING);
         let away = (track.distance * u / clearing).at_most(30.0);
         let narrowest = clearing * NARROWEST / (away.square().square() + 1.0);
@@ -110,7 +110,7 @@ impl<V: Real> Way<V> {
             .min((thickness * TOP - piece.cos.abs()) * (MOST_LIFT * solidity));
         let height = piece.cos + lift(piece.clear) * reach * tops::side(piece.cos / thickness);
         let hurry = (-piece.clear + 1.0).square() * HIDDEN_STEP + 1.0;
-        let haste = slab.haste();
+        let haste = wedge.haste();
         let step = (beam * STEP)
             .min(track.distance * u * (LONGEST_STEP * haste) + narrowest * NEAREST_STEP)
             * hurry;

@@ -10,7 +10,7 @@ const NODES: [usize; 2] = [64, 512];
 
 /// The first coordinate is ln r, the second runs from pole to pole, and the third is the ingoing azimuth.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Grid {
+pub struct Mesh {
     pub counts: [usize; 3],
     pub start: [f64; 3],
     pub widths: [f64; 3],
@@ -27,7 +27,7 @@ pub struct Funk {
     pub power: f64,
 }
 
-impl Grid {
+impl Mesh {
     /// The coordinate of the middle of a cell.
     pub fn center(&self, axis: usize, index: usize) -> f64 {
         self.start[axis] + (index as f64 + 0.5) * self.widths[axis]
@@ -77,7 +77,7 @@ pub struct Inverse {
 
 impl Inverse {
     /// It reaches to some ln r.
-    pub fn new(grid: &Grid, end: f64) -> Self {
+    pub fn new(grid: &Mesh, end: f64) -> Self {
         let (start, density) = (grid.start[0], (NODES[0] - 1) as f64 / (end - grid.start[0]));
         let mut nodes = Vec::new();
         for x1 in (0..NODES[0]).map(|node| start + node as f64 / density) {
@@ -91,7 +91,7 @@ impl Inverse {
         Self { start, density, nodes: nodes.into() }
     }
 
-    /// The second coordinate, and the slopes of θ as [`Grid::polar`] has them.
+    /// The second coordinate, and the slopes of θ as [`Mesh::polar`] has them.
     #[inline(always)]
     pub fn at<V: Real>(&self, x1: V, theta: V) -> Vector<V> {
         let (row, down) = split((x1 - self.start) * self.density, NODES[0]);

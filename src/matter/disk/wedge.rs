@@ -15,7 +15,7 @@ const ANGULAR_STEP: f64 = 0.1;
 /// A narrow ring is crossed in at least this many.
 const STEPS_ACROSS: f64 = 8.0;
 
-pub struct Slab {
+pub struct Wedge {
     pub edges: Annulus,
     pub thickness: f64,
     pub flow: GasFlow,
@@ -33,7 +33,7 @@ pub struct Track<V> {
     pub distance: V,
 }
 
-impl Slab {
+impl Wedge {
     pub fn new(volume: Volume, stage: &Stage) -> Self {
         Self {
             edges: volume.extent,

@@ -12,7 +12,7 @@ const DEGENERATE: f64 = 1e-3;
 /// More radians of rotation than this leave no trace of their phase.
 const MOST_ROTATION: f64 = 1e5;
 
-pub struct Slab<V> {
+pub struct Propagator<V> {
     /// The real and the imaginary part of the unit complex vector along α + iρ.
     axis: [Vector<V>; 2],
     /// The coefficients of the transmission, and of its mean through the slab.
@@ -20,7 +20,7 @@ pub struct Slab<V> {
     mean: [V; 4],
 }
 
-impl<V: Number> Slab<V> {
+impl<V: Number> Propagator<V> {
     #[inline(always)]
     pub fn new(&Coefficients { absorption, rotation, .. }: &Coefficients<V>) -> Self {
         let (Vector([depth, q, u, v]), zero) = (absorption, absorption[0].zero());
@@ -131,7 +131,7 @@ mod tests {
     /// The light from a length of some coefficients, which is taken in equal slabs from the near end on.
     fn through(all: Coefficients, length: f64, slabs: u32) -> [f64; 4] {
         let own = all.times(length / f64::from(slabs));
-        let slab = Slab::new(&own);
+        let slab = Propagator::new(&own);
         std::array::from_fn(|parameter| {
             let (mut row, mut light) = (Vector([0.0; 4]), 0.0);
             row[parameter] = 1.0;
