@@ -125,7 +125,7 @@ impl Stage {
         let (order, count) = (wishes.order()?, self.frames());
         // Pictures that go to no file have no `Target` to refuse this, and a renderer would only clip it.
         let whole = Region::whole(self.scene.optics.size);
-        if order.region.is_some_and(|region| region.overlap(whole) != Some(region)) {
+        if order.region.is_some_and(|region| !whole.holds(region)) {
             return Err(refusal(format!("`region` must be within the {} picture", whole.size)));
         }
         if let Some(frame) = frames.iter().find(|frame| !(1..=count).contains(frame)) {

@@ -22,6 +22,8 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// That of a block, for those who lay regions out.
+    pub const SIDE: usize = SIDE;
     /// The longest side of a region on the CPU.
     pub const LARGEST: usize = 64;
 
@@ -146,6 +148,6 @@ impl<V: Real> Address<V> for Beside<V> {
 fn offset(index: u32, count: u32) -> [f64; 2] {
     let coprime =
         |step: &u32| (2..=*step).all(|d| !(step.is_multiple_of(d) && count.is_multiple_of(d)));
-    let step = ((f64::from(count) * 0.618).round() as u32..).find(coprime).unwrap_or(1);
+    let step = ((f64::from(count) * math::GOLDEN).round() as u32..).find(coprime).unwrap_or(1);
     [index, index * step % count].map(|place| (f64::from(place) + 0.5) / f64::from(count))
 }

@@ -134,6 +134,16 @@ impl Camera {
         2.0 * self.half_width / size.width as f64
     }
 
+    /// For two perspective cameras that differ only in their turn and their field: takes (1, x, y), in pixels to the right and
+    /// down from the center of its picture, to a multiple of the same in the other's.
+    pub(crate) fn homography_to(&self, other: &Self, size: Size) -> [[f64; 3]; 3] {
+        let [own, others] = [self, other].map(|camera| camera.pixel_width(size));
+        let view_from_pixel =
+            |width: f64| Matrix3::from_diagonal(&Vector3::new(1.0, width, -width));
+        let turn = other.axes_from_view.transpose() * self.axes_from_view;
+        (view_from_pixel(others.recip()) * turn * view_from_pixel(own)).transpose().into()
+    }
+
     /// The most by which its speed magnifies or shrinks any part of its view.
     pub(crate) fn aberration(&self) -> f64 {
         let speed = self.velocity().map_or(1.0, |velocity| velocity.0.norm());

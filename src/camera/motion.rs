@@ -59,7 +59,7 @@ impl Motion {
     }
 
     /// Its velocity relative to that observer, if it [falls](Self::falls).
-    pub(super) fn past_fall(self) -> Vector3<f64> {
+    pub(crate) fn past_fall(self) -> Vector3<f64> {
         if let Self::Falling(own) = self { own.0 } else { Vector3::zeros() }
     }
 

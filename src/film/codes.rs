@@ -97,7 +97,7 @@ pub fn quantize(color: crate::color::Display) -> [u8; 3] {
     color.0.map(|channel| (channel * 255.0 + 0.5) as u8)
 }
 
-/// The dither threshold at a pixel, between 0 and 1.
+/// The dither threshold at a pixel, between 0 and 1. It stays clear of both, so that rounding cannot lift black or dim white.
 #[inline(always)]
 pub fn threshold<V: Real>(pixel: [V; 2]) -> V {
     uniform::<V>(spread(pixel)) * 0.98 + 0.01

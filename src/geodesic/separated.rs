@@ -72,8 +72,10 @@ impl<V: Number> Separated<V> {
         let (a, k) = (hole.spin(), photon.k());
         let a_e = energy * a;
         let zero = energy.zero();
-        let reaches_far = from_sky | zero.splat(arrival.u).below(PHOTON_SHELL);
-        let by_parts = V::select(reaches_far, energy.recip(), zero);
+        // A ray with almost no energy is not traced in `f32`.
+        let has_energy =
+            from_sky | zero.splat(if V::SINGLE { 0.0 } else { arrival.u }).below(PHOTON_SHELL);
+        let by_parts = V::select(has_energy, energy.recip(), zero);
         let leg = V::select(arrival.du.above(0.0), zero + 1.0, zero - 1.0);
         let radial_force = photon.radial_force();
         Self {
@@ -88,7 +90,7 @@ impl<V: Number> Separated<V> {
             a_e_squared: a_e * a_e,
             delay_terms: [k * by_parts, radial_force[2] * by_parts * 0.5, a_e * a],
             p_slope: photon.p_slope(),
-            direct: V::select(reaches_far, zero, energy),
+            direct: V::select(has_energy, zero, energy),
         }
     }
 
@@ -204,7 +206,7 @@ impl<V: Number, const N: usize> System<V, N> for Separated<V> {
             let [d0, d1, polar] = self.delay_terms;
             let regular = y[N_Z].square().mul_add(polar, d1.mul_add(u, d0) * u);
             slope[DELAY] = drag.mul_add(self.twice_k, regular);
-            // No camera within the photon shell is traced in `f32`.
+
             if !V::SINGLE {
                 slope[DELAY] = slope[DELAY] + self.direct / (u * u + 1e-30);
             }

@@ -39,6 +39,21 @@ impl<R: Record> Planes<R> {
         Self::of(Slab::new(length, length, R::NUMBERS))
     }
 
+    /// The record of each of some things, which is given its index. They are made on the host, a plane at a time.
+    #[inline]
+    pub fn of_each<T>(things: &[T], record: impl Fn(usize, &T) -> R) -> Self {
+        let mut slab = Slab::new(things.len(), things.len(), R::NUMBERS);
+        R::filled(0.0).visit(inlined!(|plane: usize, _| {
+            let numbers = &mut slab.numbers[plane * slab.stride as usize..];
+            for (index, (number, thing)) in numbers.iter_mut().zip(things).enumerate() {
+                record(index, thing).visit(inlined!(|own, value| if own == plane {
+                    *number = value as f32
+                }));
+            }
+        }));
+        Self::of(slab)
+    }
+
     /// An empty queue, with room for this many records before it must grow.
     pub fn with_room(room: usize) -> Self {
         Self::of(Slab::new(room, 0, R::NUMBERS))

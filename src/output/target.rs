@@ -157,7 +157,7 @@ impl Target {
             None if matches!(kind, Kind::Still(_)) => vec![1],
             None => (1..=animation.frames()).collect(),
         };
-        if region.overlap(frame) != Some(region) {
+        if !frame.holds(region) {
             return Err(DeliveryError::Refused(format!(
                 "the region must be within the {} picture",
                 frame.size

@@ -114,7 +114,7 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(())
     }
 
-    /// A part of it.
+    /// A part of it, which it must [hold](Region::holds).
     pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
         let whole = Region::whole(self.size);
         Self::from_rows(region.size, |row, values| {

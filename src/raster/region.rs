@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::lanes::{Item, Number, Real, Vector, math};
 
-/// The size of a picture, in pixels.
+///  The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     /// The number of columns.
@@ -95,6 +95,11 @@ impl Region {
     /// One of its rows, counted from its own top.
     pub(crate) fn row(self, row: usize) -> Self {
         Self { top: self.top + row, size: Size { height: 1, ..self.size }, ..self }
+    }
+
+    /// Whether all of another is in it.
+    pub fn holds(self, other: Self) -> bool {
+        self.overlap(other) == Some(other)
     }
 
     /// The pixels that are in both, if there are any.

@@ -20,12 +20,13 @@ pub fn is_long(scene: &Scene, frames: u32) -> bool {
     let pixels = scene.optics.size.area() as f64 * f64::from(scene.sampling.passes()) / 1e6;
     let cost = if scene.optics.volume.is_some() { THICK } else { THIN };
     let pictures = if frames > 1 { 2.0 * f64::from(frames) } else { 1.0 };
-    pixels * cost * pictures > START && Tracer::new(&scene.optics).suits_gpu(true)
+    pixels * cost * pictures > START && Tracer::for_picture(&scene.optics).suits_gpu(true)
 }
 
 pub fn agrees(device: &Device, scene: &Scene, assets: &Assets) -> bool {
-    let suits =
-        |gpu: &crate::lanes::gpu::Gpu| Tracer::new(&scene.optics).suits_gpu(gpu.has_doubles());
+    let suits = |gpu: &crate::lanes::gpu::Gpu| {
+        Tracer::for_picture(&scene.optics).suits_gpu(gpu.has_doubles())
+    };
     let renderer = Renderer::new(&scene.with_pixels(PROBE_PIXELS), assets);
     let distances = || {
         let expected = renderer.render().ok()?;

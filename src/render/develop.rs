@@ -64,6 +64,7 @@ impl Renderer<'_> {
             }
             passes
         });
+        self.check_shutter()?;
         Ok(Picture {
             false_color,
             layers: self.options.layers.then(|| self.layers(passes)).transpose()?,

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::pan::Pan;
 use super::shutter::{DEEPEST, Moment, Shutter};
 use super::sightings::Sightings;
 use super::{Options, RenderError, tiling};
@@ -26,6 +27,8 @@ pub struct Lighting {
     /// The shader of each moment, by its id, once a tile has needed it.
     shaders: Vec<OnceLock<Box<Shader>>>,
     rays_move: bool,
+    /// With one of these, the shutter is that of its wider picture.
+    pan: Option<Pan>,
     sightings: Option<Sightings>,
     /// How often the exposure is halved for all pixels, and at the most.
     shallowest: u32,
@@ -37,6 +40,10 @@ impl Lighting {
         let needed = shutter.as_deref().map_or(0.0, Shutter::moments);
         let deepest = if scene.optics.volume.is_some() { DEEPEST_IN_VOLUME } else { DEEPEST };
         let moments = if shutter.is_some() { Moment::IDS } else { Moment::WHOLE.id() + 1 };
+        let shallowest = (needed.log2().ceil() as u32).min(deepest);
+        let pan =
+            shutter.as_ref().and_then(|shutter| Pan::new(scene, shutter, [shallowest, deepest]));
+        let shutter = pan.as_ref().map(|pan| pan.shutter.clone()).or(shutter);
         let scenes = shutter.as_ref().map_or([scene; 3], |shutter| shutter.scenes(Moment::WHOLE));
         Self {
             sightings: Sightings::new(scenes, moments, shutter.as_deref()),
@@ -46,7 +53,8 @@ impl Lighting {
             props,
             passes,
             shaders: (0..moments).map(|_| OnceLock::new()).collect(),
-            shallowest: (needed.log2().ceil() as u32).min(deepest),
+            pan,
+            shallowest,
             deepest,
         }
     }
@@ -60,6 +68,9 @@ impl Lighting {
     ) -> Option<Tally> {
         let (optics, sampling) = (&self.scene.optics, self.scene.sampling);
         let mut tally = Tally::new(Lattice::new(region, sampling, 0), self.passes);
+        if let Some(pan) = &self.pan {
+            return self.smear(pan, region, &mut tally, stopped).then_some(tally);
+        }
         let sightings =
             self.sightings.as_ref().filter(|sightings| sightings.may_be_in(region, &self.scene));
         for pass in 0..sampling.passes() {
@@ -70,11 +81,8 @@ impl Lighting {
             if self.rays_move || sightings.is_some_and(|sightings| sightings.are_moving) {
                 self.follow(lattice, sightings, &mut tally);
             } else if optics.volume.is_some() {
-                for moment in Moment::all(self.shallowest) {
-                    let tile = Tile::trace(&self.marching(moment, sightings), lattice);
-                    self.shader(moment).shade(&tile, moment.length(), &mut tally);
-                    tally.rays += tile.rays;
-                }
+                Moment::all(self.shallowest)
+                    .for_each(|moment| self.march(moment, (lattice, sightings), &mut tally));
             } else if let Some(tile) = kept.get(pass as usize).filter(|_| sightings.is_none()) {
                 self.reshade(tile, &mut tally);
             } else {
@@ -107,6 +115,37 @@ impl Lighting {
 
     pub fn rays_move(&self) -> bool {
         self.rays_move || self.sightings.as_ref().is_some_and(|sightings| sightings.are_moving)
+    }
+
+    /// Traces a lattice through a volume in the middle of a moment, and shades it.
+    fn march(
+        &self,
+        moment: Moment,
+        (lattice, sightings): (Lattice, Option<&Sightings>),
+        tally: &mut Tally,
+    ) {
+        let tile = Tile::trace(&self.marching(moment, sightings), lattice);
+        self.shader(moment).shade(&tile, moment.length(), tally);
+        tally.rays += tile.rays;
+    }
+
+    /// Adds each moment of a pan to a tile. Returns whether it did, and was not `stopped`.
+    fn smear(
+        &self,
+        pan: &Pan,
+        tile: Region,
+        tally: &mut Tally,
+        stopped: impl Fn() -> bool,
+    ) -> bool {
+        Moment::all(pan.depth).all(|moment| {
+            let (slide, sampling) = (pan.slide(moment), self.scene.sampling);
+            let lattice = |pass: u32| Lattice::new(pan.source(&slide, tile), sampling, pass);
+            let mut still = Tally::new(lattice(0), self.passes);
+            (0..sampling.passes())
+                .for_each(|pass| self.march(moment, (lattice(pass), None), &mut still));
+            tally.smear(&still, &slide);
+            !stopped()
+        })
     }
 
     /// Shades the same beams at each moment.

@@ -60,7 +60,7 @@ fn facing(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Opti
         ..*optics.camera.placement()
     };
     let camera = Camera::new(optics.camera.hole(), change(unturned)).ok()?;
-    let method = if optics.method == Method::DoubleNegative { Method::Kerr } else { optics.method };
+    let method = optics.method.fastest();
     Some(Optics { camera, method, ..*optics })
 }
 

@@ -16,6 +16,7 @@ mod lighting;
 mod meter;
 mod movie;
 mod outlines;
+mod pan;
 mod photometry;
 mod picks;
 mod picture;
@@ -249,6 +250,11 @@ impl<'a> Renderer<'a> {
             Some(gpu) if self.can_stay() => self.develop_on(gpu, exposure),
             _ => Job::new(self.clone(), kept.cloned(), exposure)?.finish(),
         })
+    }
+
+    /// Fails if the scene was impossible at any moment that the picture has needed.
+    fn check_shutter(&self) -> Result<(), RenderError> {
+        Ok(self.shutter.as_deref().map_or(Ok(()), Shutter::check)?)
     }
 
     fn projection(&self) -> Projection {

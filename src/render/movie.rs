@@ -106,7 +106,7 @@ impl Movie {
             traced = self.kept.insert(renderer.trace()).rays();
         }
         let picture = renderer.develop(self.kept.as_ref(), exposure)?;
-        renderer.shutter.as_deref().map(Shutter::check).transpose()?;
+
         Ok(Picture { rays: traced + picture.rays, ..picture })
     }
 

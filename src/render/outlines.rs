@@ -36,7 +36,7 @@ pub struct Outline {
 /// ```
 pub fn outlines(scene: &Scene) -> Vec<Outline> {
     let own = scene.optics;
-    let method = if own.method == Method::DoubleNegative { Method::Kerr } else { own.method };
+    let method = own.method.fastest();
     let optics = Optics { method, volume: None, timed: false, ..own };
     let grid = Net::new(&optics);
     let corners = Tracer::new(&optics).map(&grid.corners);

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::shutter::Moment;
 use super::{Options, RenderError, Renderer};
+use crate::beams::Lattice;
 use crate::lanes::Vector;
 use crate::matter::Stokes;
 use crate::observer::Observer;
@@ -11,8 +12,6 @@ use crate::raster::{Cutout, Raster, Size};
 use crate::scene::{Sampling, Scene};
 use crate::trace::Optics;
 
-/// The side of a block of pixels, whose rays are traced side by side.
-const BLOCK: usize = 4;
 /// About how many rays of pixels are listed at a time.
 const BAND: usize = 1 << 17;
 /// A pixel is on an edge if it differs from the mean of two opposite neighbors by this part of the brightest of the
@@ -87,15 +86,15 @@ impl Renderer<'_> {
         };
         let (mut waiting, most) = (Vec::new(), BAND / sampling.passes() as usize);
         for (top, left) in (0..height)
-            .step_by(BLOCK)
-            .flat_map(|top| (0..width).step_by(BLOCK).map(move |left| (top, left)))
+            .step_by(Lattice::SIDE)
+            .flat_map(|top| (0..width).step_by(Lattice::SIDE).map(move |left| (top, left)))
         {
-            waiting.extend(
-                (top..height.min(top + BLOCK)).flat_map(|row| {
-                    (left..width.min(left + BLOCK)).map(move |col| row * width + col)
-                }),
-            );
-            if waiting.len() >= most || top + BLOCK >= height && left + BLOCK >= width {
+            waiting.extend((top..height.min(top + Lattice::SIDE)).flat_map(|row| {
+                (left..width.min(left + Lattice::SIDE)).map(move |col| row * width + col)
+            }));
+            if waiting.len() >= most
+                || top + Lattice::SIDE >= height && left + Lattice::SIDE >= width
+            {
                 observe(&mut planes, &waiting, false)?;
                 (options.progress)(waiting.drain(..).len() as f64 / cutout.size().area() as f64);
             }

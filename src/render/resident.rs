@@ -23,6 +23,7 @@ impl Renderer<'_> {
     pub(super) fn develop_on(&self, gpu: &Gpu, exposure: Exposure) -> Result<Picture, RenderError> {
         let (film, size, projection) = (self.scene.film, self.scene.optics.size, self.projection());
         let (mut bands, rays) = self.expose_on(gpu, exposure.stops)?;
+        self.check_shutter()?;
         film.spread(&mut bands, self.needed(), projection, &|_| Err(Fault::Full))?;
         let part = |rows: &std::ops::Range<usize>| Region {
             left: 0,

@@ -101,12 +101,9 @@ impl Shutter {
 
     /// How many moments all pixels need, for what changes under the rays and is not drawn as a drift.
     pub fn moments(&self) -> f64 {
-        let total = |change: &dyn Fn(&Scene, &Scene) -> f64| -> f64 {
-            self.survey().zip(self.survey().skip(1)).map(|(from, to)| change(from, to)).sum()
-        };
-        let turn = total(&|from, to| from.look.sky_turn_to(&to.look));
-        let light = total(&|from, to| from.look.light_change_to(&to.look));
-        let stretch = total(&|from, to| {
+        let turn = self.total(|from, to| from.look.sky_turn_to(&to.look));
+        let light = self.total(|from, to| from.look.light_change_to(&to.look));
+        let stretch = self.total(|from, to| {
             let Some((before, after)) = from.optics.disk.zip(to.optics.disk) else { return 0.0 };
             let outer = (after.outer - before.outer).abs();
             let pixel = from.optics.pixel_length();
@@ -121,7 +118,7 @@ impl Shutter {
         (turn / STRAIGHT_DRIFT)
             .max(light / STEADY_LIGHT)
             .max(stretch)
-            .max(total(&spin) / STEADY_GROUND)
+            .max(self.total(spin) / STEADY_GROUND)
     }
 
     /// Whether all the scenes that were asked for are possible.
@@ -130,7 +127,13 @@ impl Shutter {
         impossible.cloned().map_or(Ok(()), Err)
     }
 
-    fn survey(&self) -> impl Iterator<Item = &Scene> {
+    /// The sum of some change, from its opening to its closing.
+    pub fn total(&self, change: impl Fn(&Scene, &Scene) -> f64) -> f64 {
+        self.survey().zip(self.survey().skip(1)).map(|(from, to)| change(from, to)).sum()
+    }
+
+    /// A few of its scenes, from the first to the last.
+    pub fn survey(&self) -> impl Iterator<Item = &Scene> {
         (0..=SURVEYED).map(|part| self.step(part * STEPS / SURVEYED))
     }
 

@@ -5,12 +5,16 @@ use std::ops::Range;
 use crate::beams::Lattice;
 use crate::raster::{Cutout, Region, Size, Span};
 
+/// A picture with fewer pixels than these has tiles of a quarter and of half the usual side.
+const TINY: usize = 1 << 13;
+const SMALL: usize = 1 << 17;
+
 /// The tiles of a picture that touch a cutout of it. A small picture has small ones, so that every thread
 /// gets some.
 pub fn tiles(cutout: Cutout) -> Vec<Region> {
     let side = match cutout.frame().area() {
-        ..8192 => Lattice::LARGEST / 4,
-        8192..131_072 => Lattice::LARGEST / 2,
+        ..TINY => Lattice::LARGEST / 4,
+        TINY..SMALL => Lattice::LARGEST / 2,
         _ => Lattice::LARGEST,
     };
     let runs = |span: Span| {
@@ -26,7 +30,7 @@ pub fn tiles(cutout: Cutout) -> Vec<Region> {
 const GPU_PIXELS: usize = 1 << 19;
 const GPU_WIDTH: usize = 4096;
 /// A tile begins at a multiple of this, so that it interpolates the same rays as any other would.
-const ALIGNMENT: usize = 4;
+const ALIGNMENT: usize = Lattice::SIDE;
 
 /// The tiles of a cutout on a GPU, row by row. Rays that move need more tables.
 pub fn strips(cutout: Cutout, rays_move: bool) -> Vec<Region> {

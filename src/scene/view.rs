@@ -211,7 +211,11 @@ impl View {
             Change::Lensing if optics.method != Method::Flat => self.set("render.tracer", "flat"),
             Change::Lensing => self.set(
                 "render.tracer",
-                if matches!(written.optics.method, Method::Lens(_)) { "lens" } else { "kerr" },
+                match written.optics.method {
+                    Method::Lens(_) => "lens",
+                    Method::DoubleNegative => "double-negative",
+                    Method::Kerr | Method::Flat => "kerr",
+                },
             ),
         }
     }

@@ -12,13 +12,13 @@ const OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25039/
 /// The credit for each set of data that is compiled in.
 pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, OBSERVER];
 
-/// The credits for the data that a picture shows.
+/// The credits for the data that a picture shows. The observer only weighs its colors, and so is not among them.
 pub fn credits(look: &Look) -> Vec<&'static str> {
     let is_used = [
         look.sky.texture == SkyTexture::MilkyWay || look.stars.faint > 0,
         look.stars.catalog == Catalog::Bright,
     ];
-    CREDITS
+    [MILKY_WAY, BRIGHT_STARS]
         .into_iter()
         .zip(is_used)
         .filter_map(|(credit, is_used)| is_used.then_some(credit))

@@ -8,12 +8,14 @@ mod eclipse;
 mod foreground;
 mod shader;
 mod sky;
+mod smear;
 mod tally;
 pub(crate) mod typical;
 
 pub use credits::CREDITS;
 pub(crate) use credits::credits;
 pub(crate) use shader::Shader;
+pub(crate) use smear::Slide;
 pub use tally::Passes;
 pub(crate) use tally::{Sheet, Tally};
 

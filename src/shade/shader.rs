@@ -3,6 +3,7 @@
 use super::Tally;
 use super::foreground::foreground;
 use super::sky::Backdrop;
+use super::tally::Shaded;
 use crate::assets::Props;
 use crate::beams::{Sampling, SkyFrame, Tile};
 use crate::lanes::Planes;
@@ -70,6 +71,6 @@ impl Shader {
             .stars
             .as_ref()
             .map_or_else(Planes::default, |stars| stars.gather(tile, &gains, &self.frame));
-        tally.add(tile, weight, (&front, &sky, &stars));
+        tally.add(tile, weight, Shaded { front: &front, sky: &sky, stars: &stars });
     }
 }

@@ -52,14 +52,20 @@ pub enum Sheet {
     Objects,
 }
 
-/// What is in front of the sky in each beam, the sky with how much of it is seen, and the stars.
-type Shaded<'a> = (&'a Foreground, &'a Planes<Vector<f64, 4>>, &'a Planes<Vector<f64>>);
+/// The light in each beam of a tile.
+#[derive(Clone, Copy)]
+pub(super) struct Shaded<'a> {
+    pub front: &'a Foreground,
+    /// With how much of it is seen as alpha.
+    pub sky: &'a Planes<Vector<f64, 4>>,
+    pub stars: &'a Planes<Vector<f64>>,
+}
 
 /// What the pixels of one tile have gathered.
 pub struct Tally {
-    lattice: Lattice,
+    pub(super) lattice: Lattice,
     /// In the order of [`Sheet`], and each in the lattice's slots.
-    sheets: Vec<(Sheet, Planes<Vector<f64, 4>>)>,
+    pub(super) sheets: Vec<(Sheet, Planes<Vector<f64, 4>>)>,
     /// How many rays were traced for it.
     pub rays: usize,
 }
@@ -79,7 +85,7 @@ impl Tally {
     pub(super) fn add(&mut self, tile: &Tile, weight: f64, shaded: Shaded) {
         let whole = BLOCK * tile.blocks.len();
         for (sheet, sums) in &mut self.sheets {
-            if *sheet == Sheet::Objects && shaded.0.objects.is_empty() {
+            if *sheet == Sheet::Objects && shaded.front.objects.is_empty() {
                 continue;
             }
             let source = Addend { sheet: *sheet, shaded, tile, weight };
@@ -120,18 +126,21 @@ struct Addend<'a> {
 impl Addend<'_> {
     #[inline(always)]
     fn light<V: Real>(&self, item: Item<V>) -> Vector<V, 4> {
-        let (front, sky, stars) =
-            (self.shaded.0.all.get(item), self.shaded.1.get(item), self.shaded.2.get(item));
+        let (front, sky, stars) = (
+            self.shaded.front.all.get(item),
+            self.shaded.sky.get(item),
+            self.shaded.stars.get(item),
+        );
         let (Vector([red, green, blue]), last) = match self.sheet {
             Sheet::Total => {
                 (front.color + Vector([sky[0], sky[1], sky[2]]) + stars, front.intensity)
             }
             Sheet::Matter => {
-                let matter = front.plus(self.shaded.0.objects.get(item), item.zero - 1.0);
+                let matter = front.plus(self.shaded.front.objects.get(item), item.zero - 1.0);
                 (matter.color, matter.cover)
             }
             Sheet::Objects => {
-                let objects = self.shaded.0.objects.get(item);
+                let objects = self.shaded.front.objects.get(item);
                 (objects.color, objects.cover)
             }
             Sheet::Sky => (Vector([sky[0], sky[1], sky[2]]), sky[3]),
@@ -177,7 +186,7 @@ impl Kernel for AddSmall<'_> {
         if !glimpses.queue.is_empty() && matches!(self.source.sheet, Sheet::Total | Sheet::Objects)
         {
             let Vector([red, green, blue]) =
-                self.source.shaded.0.objects.get(at).color * (beam.share * self.source.weight);
+                self.source.shaded.front.objects.get(at).color * (beam.share * self.source.weight);
             let centroid =
                 (tent + glimpses.offsets.get(at)).each(inlined!(|part: V| part.within(0.0, 1.0)));
             objects = Some((Vector([red, green, blue, item.zero]), centroid));

@@ -19,7 +19,7 @@ use crate::trace::Optics;
 
 /// A tier is searched at the first box that is no more than this many cells across.
 const SEARCH_CELLS: f64 = 56.0;
-/// How many boxes make one of the next level.
+/// How many boxes make one of the next level: the four that [`Enclose`] reads at once.
 const BRANCHES: usize = 4;
 /// The most by which the shifts of beams that share their stars' colors may differ.
 const SHIFT_RATIO: f64 = 1.04;

@@ -19,6 +19,11 @@ use crate::trace::Optics;
 const SPREAD: f64 = 0.6;
 /// The least angle between neighboring rays that `f32` gives well enough to be scaled up.
 const LEAST_SLOPE: f64 = 3e-6;
+/// A star's radius in pixels is this many times a pixel over the Einstein ring's radius, within these limits. It is at least
+/// the angle that `f32` can tell.
+const CURVATURE: f64 = 0.7;
+const RADII: [f64; 2] = [0.004, 0.05];
+const LEAST_RADIUS: f64 = 1e-7;
 /// More than any number in a [`Node`].
 pub const NOTHING: f64 = 1e30;
 
@@ -43,7 +48,8 @@ impl StarImage {
             projection: optics.camera.placement().projection,
             size: optics.size,
             most_stretch: (width / LEAST_SLOPE).max(1.0),
-            radius: (pixel * (0.7 * pixel / einstein).clamp(0.004, 0.05)).max(1e-7),
+            radius: (pixel * (CURVATURE * pixel / einstein).clamp(RADII[0], RADII[1]))
+                .max(LEAST_RADIUS),
         }
     }
 

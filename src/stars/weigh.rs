@@ -12,6 +12,7 @@ use crate::spectrum::{Shifter, TexelShift};
 
 /// The Gaussian ends at this many variances, and is lowered to reach 0 there.
 pub const CUTOFF: f64 = 12.0;
+/// Its height there, e^(−`CUTOFF`/2). The fit in [`bell`] is for the same range.
 const RIM: f64 = 0.002_478_752;
 /// The part of the Gaussian's integral that is then left.
 pub const KEPT: f64 = 1.0 - RIM * (1.0 + CUTOFF / 2.0);

@@ -67,15 +67,14 @@ impl Aims {
 
     /// The rays through some places, for the first slots of a map.
     pub fn through(pixels: &[Pixel], origin: Pixel) -> Self {
-        let mut queue = Planes::new(pixels.len());
-        for (slot, pixel) in pixels.iter().enumerate() {
-            let whole = Vector(*pixel) - Vector(origin);
-            let coarse = whole.each(|part| (part as f32).into());
-            queue.set_at(
-                slot,
-                Aim { place: Place { coarse, fine: whole - coarse }, slot: slot as f64 },
-            );
-        }
+        let queue = Planes::of_each(
+            pixels,
+            inlined!(|slot: usize, pixel: &Pixel| {
+                let whole = Vector(*pixel) - Vector(origin);
+                let coarse = whole.each(|part| (part as f32).into());
+                Aim { place: Place { coarse, fine: whole - coarse }, slot: (slot as i32).into() }
+            }),
+        );
         Self { origin, queue }
     }
 

@@ -5,12 +5,12 @@
 
 use super::map::{End, RayPlanes};
 use super::march::March;
-use super::precision::{self, SINGLE_TOLERANCE, Tolerance};
+use super::precision::Tolerance;
 use super::run::Run;
 use super::visitor::{Passing, Plane, Visitor};
 use super::{Aim, Aims, Optics, Tracer, aside, clock};
-use crate::geodesic::separated::{self, Offsets, Separated, TIMED, UNTIMED};
-use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, gpu, inlined, when};
+use crate::geodesic::separated::{self, Offsets, TIMED, UNTIMED};
+use crate::lanes::{Bundle, Index, Item, Number, Planes, RayKernel, gpu, inlined};
 
 pub fn trace(tracer: &Tracer, aims: &Aims, map: &mut RayPlanes) {
     let plane = Plane::new(tracer);
@@ -33,7 +33,7 @@ fn follow_all<S: Visitor, const N: usize>(
     visitor: &mut S,
 ) {
     let mut deferred = None;
-    if precision::suits_single(tracer.optics, tracer.clock) {
+    if tracer.suits_single() {
         let mut follow = Follow::<S, N>::new(tracer, aims, map, visitor);
         follow.launch_single(aims.queue.len(), tracer.instructions);
         deferred = Some(Aims { origin: aims.origin, queue: follow.deferred });
@@ -97,22 +97,12 @@ impl<S: Visitor, const N: usize> RayKernel for Follow<'_, S, N> {
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let aim = self.aims.queue.get(item);
         let photon = self.optics.camera.photon(self.aims.view::<V>(self.optics, aim.place));
-        let verdict = photon.verdict();
-        let rays = Separated::new(photon, verdict.from_sky);
-        let tolerance = self.tolerance.of(&rays, verdict.margin);
-
+        let run = Run::new(photon, &self.tolerance, (item, aim), &mut self.deferred);
+        let (slot, from_sky, zero) = (Index(aim.slot), run.from_sky, photon.energy.zero());
         // The verdict settles a ray from the horizon, unless something may glow in its way.
-        let open = if self.deepest.is_some() { verdict.from_outside } else { verdict.from_sky };
-        let mut live = V::widen_mask(item.exists);
-        if V::SINGLE {
-            let too_fine = V::narrow_mask(live & tolerance.below(SINGLE_TOLERANCE));
-            when!(too_fine => { self.deferred.push(item.zero, too_fine, aim) });
-            live = live & !V::widen_mask(too_fine);
-        }
-        let (slot, from_sky, zero) = (Index(aim.slot), verdict.from_sky, tolerance.zero());
-        let run = Run { rays, tolerance, live: live & open, from_sky, slot };
+        let open = if self.deepest.is_some() { run.from_outside } else { from_sky };
         let memory = self.visitor.begin(zero);
-        run.integrate::<N, _, _>(
+        run.only(open).integrate::<N, _, _>(
             (self.offsets, self.deepest.unwrap_or(0.0)),
             (self, memory),
             inlined!(|follow: &mut Self, memory, passing: &Passing<V, N>| {

@@ -157,11 +157,17 @@ impl<'a> Tracer<'a> {
     /// Whether a GPU, with or without `f64`, can trace most of these rays.
     pub(crate) fn suits_gpu(&self, has_doubles: bool) -> bool {
         match self.optics.method {
-            Method::Kerr => has_doubles || precision::suits_single(self.optics, self.clock),
+            Method::Kerr => has_doubles || self.suits_single(),
             Method::DoubleNegative => false,
             Method::Lens(_) => has_doubles || lens::precision(self.optics) == Precision::Single,
             Method::Flat => has_doubles,
         }
+    }
+
+    /// Whether `f32` can set up its exact rays.
+    fn suits_single(&self) -> bool {
+        precision::suits_single(self.optics, self.clock)
+            || self.for_picture && precision::suits_single_in_well(self.optics)
     }
 
     /// Gives a map this many slots.

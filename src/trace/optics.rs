@@ -20,6 +20,13 @@ pub enum Method {
     Flat,
 }
 
+impl Method {
+    /// The fastest that gives the same rays.
+    pub(crate) fn fastest(self) -> Self {
+        if self == Self::DoubleNegative { Self::Kerr } else { self }
+    }
+}
+
 /// All that a ray map depends on. Two scenes with equal optics can share one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Optics {

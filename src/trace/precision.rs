@@ -2,6 +2,7 @@
 
 use super::{Clock, Optics};
 use crate::camera::{Camera, Placement};
+use crate::geodesic::Photon;
 use crate::geodesic::separated::{CONTROLLED, PHOTON_SHELL, Separated};
 use crate::lanes::Number;
 
@@ -23,9 +24,20 @@ const WELL: f64 = 6.0;
 /// The angle, over the fifth root of the tolerance, by which most rays can turn in their first step.
 const FIRST_TURN: f64 = 4.0;
 
+/// What `f32` can serve, as the reference tables show: a camera that is this slow and this near, a distant one whose pixels are
+/// this many M wide, and this spin.
+const FASTEST: f64 = 0.85;
+const FARTHEST: f64 = 2000.0;
+const WIDEST_PIXEL: f64 = 100.0;
+const MOST_SPIN: f64 = 0.9995;
+/// Within the photon shell it serves only a picture, whose pixels are at least this many radians wide, and only its rays of
+/// at least this energy.
+const FINEST_IN_WELL: f64 = 1e-4;
+const LEAST_ENERGY: f64 = 0.1;
+
 /// Whether `f32` can hold this camera's aberration, which cancels away digits at high speed.
 pub fn is_slow(camera: &Camera) -> bool {
-    camera.velocity().is_some_and(|velocity| velocity.0.norm() < 0.85)
+    camera.velocity().is_some_and(|velocity| velocity.0.norm() < FASTEST)
 }
 
 /// Whether `f32` can set up this camera's exact rays. It also loses too many digits near the horizon,
@@ -36,11 +48,29 @@ pub fn suits_single(optics: &Optics, clock: Clock) -> bool {
         return false;
     }
     let placed = if camera.is_distant() {
-        optics.pixel_length() < 100.0
+        optics.pixel_length() < WIDEST_PIXEL
     } else {
-        (1.001 / PHOTON_SHELL..=2000.0).contains(&camera.placement().r)
+        (1.001 / PHOTON_SHELL..=FARTHEST).contains(&camera.placement().r)
     };
-    is_slow(camera) && placed && camera.hole().spin().abs() < 0.9995
+    is_slow(camera) && placed && camera.hole().spin().abs() < MOST_SPIN
+}
+
+/// The same for the picture of a camera that is within the photon shell, or that falls fast toward it. A free fall takes no
+/// digits, however fast it is past the FIDO.
+pub fn suits_single_in_well(Optics { camera, size, .. }: &Optics) -> bool {
+    let Placement { r, motion, .. } = *camera.placement();
+    let is_slow =
+        if motion.falls() { motion.past_fall().norm() < FASTEST } else { is_slow(camera) };
+    is_slow
+        && r < WELL
+        && camera.pixel_width(*size) > FINEST_IN_WELL
+        && camera.hole().spin().abs() < MOST_SPIN
+}
+
+/// Whether a photon has too little energy for `f32`, in which its delay is divided by that.
+#[inline(always)]
+pub fn is_feeble<V: Number>(photon: &Photon<V>) -> V::Mask {
+    photon.energy.abs().below(if photon.arrival.u < PHOTON_SHELL { 0.0 } else { LEAST_ENERGY })
 }
 
 /// Whether the camera is within a tenth of its own radius of the disk.
@@ -56,7 +86,7 @@ pub struct Tolerance {
     /// A pixel's width as an angle, and as a length at the hole.
     angle: f64,
     length: f64,
-    /// For the rays of a picture, the most that is allowed near the critical curve.
+    /// For the rays of a picture, the most that is allowed near the critical curve, or deep in the well.
     lenient: f64,
 }
 
@@ -67,14 +97,11 @@ impl Tolerance {
             optics.tolerance * optics.disk.map_or(1.0, |disk| (USUAL_RADIUS / disk.outer).min(1.0));
         // The weights take the camera's u as the scale of the whole ray, which is too lax deep in the well.
         let r = optics.camera.placement().r;
-        let ordinary = ordinary * (r / WELL).min(1.0).powi(2) * r.min(1.0).powi(2);
+        let in_well = (r / WELL).min(1.0).powi(2) * r.min(1.0).powi(2);
+        let for_pixel = PER_PIXEL_LENGTH * optics.pixel_length() * r.min(1.0).powi(3);
         Self {
-            ordinary,
-            lenient: if for_picture {
-                ordinary.min(PER_PIXEL_LENGTH * optics.pixel_length())
-            } else {
-                0.0
-            },
+            ordinary: ordinary * in_well,
+            lenient: if for_picture { ordinary.min(for_pixel) } else { 0.0 },
             angle: if r.is_finite() { optics.camera.pixel_width(optics.size) } else { 0.0 },
             length: optics.pixel_length(),
         }

@@ -69,11 +69,7 @@ impl FlowMedium {
         let ahead = (-piece.u + 1.0 / self.outermost) / piece.du.max(piece.energy.abs());
         Polarized {
             coefficients: coefficients.times(piece.length),
-            pace: V::select(
-                has_sunk | is_outside & piece.du.below(0.0),
-                piece.frequency.recip(),
-                rate.recip(),
-            ),
+            pace: PACING.pace(piece, [rate, gap], self.outermost),
             clearance: ahead,
         }
     }

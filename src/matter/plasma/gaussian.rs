@@ -1,4 +1,4 @@
-//! `model = "gaussian"`: the flow of the Incidence Horizon Telescope's code comparison (Gold et al. 2020, ApJ 897, 148).
+//! `model = "gaussian"`: the flow of the Event Horizon Telescope's code comparison (Gold et al. 2020, ApJ 897, 148).
 
 use super::pace::{PER_DEPTH, Pacing};
 use super::power_law::{PowerLaw, Shining};
@@ -83,7 +83,7 @@ impl Medium for GaussianMedium {
         Sample {
             source: Glow { color: Vector::filled(zero), intensity: glow, cover: dimming }
                 .times(piece.length),
-            pace: V::select(PACING.has_sunk(piece, gap), piece.frequency.recip(), rate.recip()),
+            pace: PACING.pace(piece, [rate, gap], EDGE * plasma.radius),
             clearance: (height.abs() - EDGE) / rising.at_least(1e-20),
             overshoot: zero,
         }

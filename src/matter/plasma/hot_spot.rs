@@ -93,7 +93,7 @@ impl SpotMedium {
 
         Polarized {
             coefficients: coefficients.times(piece.length),
-            pace: V::select(PACING.has_sunk(piece, gap), piece.frequency.recip(), rate.recip()),
+            pace: PACING.pace(piece, [rate, gap], self.spot.outermost()),
             clearance,
         }
     }

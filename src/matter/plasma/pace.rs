@@ -27,4 +27,12 @@ impl Pacing {
     pub fn has_sunk<V: Number>(&self, piece: &Piece<V>, gap: V) -> V::Mask {
         gap.below(self.least_gap) & piece.du.above(0.0)
     }
+
+    /// The length of the next piece, given their `rate`. A ray that has sunk, or that has left the `outermost` radius
+    /// behind, meets no more plasma and goes on a radian at a time.
+    #[inline(always)]
+    pub fn pace<V: Number>(&self, piece: &Piece<V>, [rate, gap]: [V; 2], outermost: f64) -> V {
+        let has_left = piece.u.below(1.0 / outermost) & piece.du.below(0.0);
+        V::select(self.has_sunk(piece, gap) | has_left, piece.frequency, rate).recip()
+    }
 }

@@ -12,6 +12,7 @@ use exr::meta::{BlockDescription, header::Header};
 use exr::prelude::{self as format, *};
 use rayon::prelude::*;
 
+use super::zip::zip;
 use crate::output::still::SCENE_KEY;
 use crate::raster::{OutOfMemory, Region, Size};
 use crate::scene::{ColorSpace, Compression, Output};
@@ -140,33 +141,13 @@ impl File<'_> {
         {
             return UncompressedBlock { index, data }.compress_to_chunk(headers);
         }
-        // Floats are mostly noise, of which the least effort makes a twentieth more in half the time. The crate has one effort.
-        let effort = flate2::Compression::new(if self.output.half { 4 } else { 1 });
         let y_coordinate = (self.region.top + index.pixel_position.y()) as i32;
-        let block =
-            CompressedScanLineBlock { y_coordinate, compressed_pixels_le: zip(data, effort)? };
+        let block = CompressedScanLineBlock {
+            y_coordinate,
+            compressed_pixels_le: zip(data, self.output.half)?,
+        };
         Ok(Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) })
     }
-}
-
-/// A block under ZIP: the differences of its even bytes and then of its odd ones, deflated.
-fn zip(data: Vec<u8>, effort: flate2::Compression) -> io::Result<Vec<u8>> {
-    let pairs = data.as_chunks::<2>().0;
-    let mut bytes = Vec::with_capacity(data.len());
-    for half in 0..2 {
-        let first = if half == 0 { 128 } else { pairs[pairs.len() - 1][0] };
-        bytes.push(pairs[0][half].wrapping_sub(first) ^ 128);
-        bytes.extend(
-            pairs[1..]
-                .iter()
-                .zip(pairs)
-                .map(|(own, last)| own[half].wrapping_sub(last[half]) ^ 128),
-        );
-    }
-    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), effort);
-    encoder.write_all(&bytes)?;
-    let zipped = encoder.finish()?;
-    Ok(if zipped.len() < data.len() { zipped } else { data })
 }
 
 /// The crate writes attributes in the order of a hash map, which is random. This makes maps until one has them as given.

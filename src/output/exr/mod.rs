@@ -1,6 +1,7 @@
 //! OpenEXR files: which channels a picture, its layers or an ST-map has.
 
 mod file;
+mod zip;
 
 use std::io::{self, Seek, Write};
 

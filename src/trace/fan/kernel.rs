@@ -10,7 +10,7 @@ use crate::lanes::{
 };
 use crate::matter::{Incidence, to_screen};
 use crate::trace::Aim;
-use crate::trace::precision::{SINGLE_TOLERANCE, Tolerance};
+use crate::trace::precision::Tolerance;
 use crate::trace::run::Run;
 use crate::trace::visitor::Passing;
 
@@ -168,18 +168,11 @@ impl RayKernel for FollowFan<'_> {
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let aim = self.queue.get(item);
         let photon = self.photon::<V>(aim.place.widened());
-        let verdict = photon.verdict();
-        let (from_sky, rays) = (verdict.from_sky, Separated::new(photon, verdict.from_sky));
-        let tolerance = self.tolerance.of(&rays, verdict.margin);
-        let mut live = V::widen_mask(item.exists);
-        if V::SINGLE {
-            let too_fine = V::narrow_mask(live & tolerance.below(SINGLE_TOLERANCE));
-            when!(too_fine => { self.deferred.push(item.zero, too_fine, aim) });
-            live = live & !V::widen_mask(too_fine);
-        }
-        Run { rays, tolerance, live, from_sky, slot: Index(aim.slot) }.integrate::<TIMED, _, _>(
-            (self.fan.offsets, 1.0 / photon.hole.outer_horizon()),
-            (self, tolerance.zero()),
+        let run = Run::new(photon, &self.tolerance, (item, aim), &mut self.deferred);
+        let from_sky = run.from_sky;
+        run.integrate::<TIMED, _, _>(
+(self.fan.offsets, 1.0 / photon.hole.outer_horizon()),
+            (self, photon.energy.zero()),
             inlined!(|follow: &mut Self, mut order: V, passing: &Passing<V, TIMED>| {
                 let crosses = passing.crosses() & order.below(follow.found.kept as f64);
                 when!(crosses => [order] {

@@ -1,0 +1,134 @@
+//! A block under OpenEXR's ZIP: the differences of its even bytes and then of its odd ones, as a zlib stream.
+//!
+//! The low bytes of 32-bit floats are noise, and they are mixed with the high ones. So all that deflation can find in them is
+//! the stretches where a channel is constant. To look for those alone is many times as fast as a general deflater.
+
+use std::io::{self, Write};
+
+/// Bytes are compared this many at a time.
+const WORD: usize = 16;
+/// A stretch is worth a block of its own from this many words on.
+const SHORTEST: usize = 2;
+
+/// The bytes of a file for a block's data, and whether its light is in half floats.
+pub fn zip(data: Vec<u8>, has_halves: bool) -> io::Result<Vec<u8>> {
+    let pairs = data.as_chunks::<2>().0;
+    let mut bytes = Vec::with_capacity(data.len());
+    for half in 0..2 {
+        let first = if half == 0 { 128 } else { pairs[pairs.len() - 1][0] };
+        bytes.push(pairs[0][half].wrapping_sub(first) ^ 128);
+        bytes.extend(
+            pairs[1..]
+                .iter()
+                .zip(pairs)
+                .map(|(own, last)| own[half].wrapping_sub(last[half]) ^ 128),
+        );
+    }
+    let zipped = if has_halves {
+        // This is OpenEXR's own effort.
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(4));
+        encoder.write_all(&bytes)?;
+        encoder.finish()?
+    } else {
+        without_repeats(&bytes)
+    };
+    Ok(if zipped.len() < data.len() { zipped } else { data })
+}
+
+/// A zlib stream (RFC 1950) in which each stretch that repeats a pair of bytes is a copy, and all else is stored.
+fn without_repeats(bytes: &[u8]) -> Vec<u8> {
+    let mut stream = Stream { bytes: Vec::with_capacity(bytes.len() + 64), free: 0 };
+    stream.bytes.extend([0x78, 0x01]);
+    let [words, earlier] =
+        [2, 0].map(|start| bytes.get(start..).unwrap_or_default().as_chunks::<WORD>().0);
+    let (mut written, mut word) = (0, 0);
+    while word < words.len() {
+        let count = words[word..]
+            .iter()
+            .zip(&earlier[word..])
+            .take_while(|(own, earlier)| own == earlier)
+            .count();
+        if count >= SHORTEST {
+            stream.store(&bytes[written..2 + word * WORD]);
+            stream.repeat(count);
+            written = 2 + (word + count) * WORD;
+        }
+        word += count + 1;
+    }
+    stream.store(&bytes[written..]);
+    // The last block has fixed codes, and only its end.
+    stream.put(0b011, 3 + 7);
+    stream.bytes.extend(simd_adler32::adler32(&bytes).to_be_bytes());
+    stream.bytes
+}
+
+/// Blocks of RFC 1951.
+struct Stream {
+    bytes: Vec<u8>,
+    /// How many high bits of the last byte are unused.
+    free: u32,
+}
+
+impl Stream {
+    /// Appends some bits, the lowest first.
+    fn put(&mut self, bits: u32, count: u32) {
+        let used = (8 - self.free) % 8;
+        let last = if used > 0 { self.bytes.pop() } else { None };
+        let all = u32::from(last.unwrap_or(0)) | bits << used;
+        self.bytes.extend(&all.to_le_bytes()[..(used + count).div_ceil(8) as usize]);
+        self.free = (8 - (used + count) % 8) % 8;
+    }
+
+    fn store(&mut self, bytes: &[u8]) {
+        for some in bytes.chunks(u16::MAX.into()) {
+            self.put(0b000, 3);
+            self.free = 0;
+            self.bytes.extend(
+                [some.len() as u16, !(some.len() as u16)].map(u16::to_le_bytes).as_flattened(),
+            );
+            self.bytes.extend(some);
+        }
+    }
+
+    /// Repeats the last two bytes for some words. The fixed codes of section 3.2.6 are written with their bits reversed.
+    fn repeat(&mut self, words: usize) {
+        const TWO_BACK: u32 = 0b10000;
+        // The length 256 is the code 284 with 29 more, and 16 is the code 267 with 1 more.
+        let (long, short) = ((0b0010_0011 | 29 << 8, 13), (0b110_1000 | 1 << 7, 8));
+        self.put(0b010, 3);
+        for (length, count) in
+            std::iter::repeat_n(long, words / 16).chain(std::iter::repeat_n(short, words % 16))
+        {
+            self.put(length | TWO_BACK << count, count + 5);
+        }
+        self.put(0, 7);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+    use crate::lanes::random::Random;
+
+    #[test]
+    fn zlib_reads_back_any_mixture_of_noise_and_repeats() {
+        let mut random = Random(1);
+        for stretches in 0..60 {
+            let (mut bytes, mut noise) = (Vec::new(), 0);
+            for _ in 0..stretches {
+                let [length, repeats] =
+                    [(); 2].map(|()| (random.bits() % (1 << (random.bits() % 18))) as usize);
+                bytes.extend((0..length).map(|_| random.bits() as u8));
+                bytes.extend((random.bits() as u16).to_le_bytes().repeat(repeats));
+                noise += length;
+            }
+            let (stream, mut read) = (without_repeats(&bytes), Vec::new());
+            flate2::read::ZlibDecoder::new(&stream[..]).read_to_end(&mut read).unwrap();
+            assert!(
+                read == bytes && stream.len() < noise + bytes.len() / 100 + 100 * stretches + 20
+            );
+        }
+    }
+}
