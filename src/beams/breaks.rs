@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use crate::lanes::{Address, Number, Real, Vector, inlined, math, repeat, when};
 use crate::matter::{Annulus, Contact};
-use crate::trace::{Nth, Optics, Traced};
+use crate::trace::{Nth, Traced, Tracer};
 
 /// How the map behaves between two rays, from best to worst.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +56,8 @@ const BENT_LINE: f64 = 0.7;
 pub struct Breakers {
     /// The edges of the disk.
     pub disk: Option<Annulus>,
+    /// See [`Tracer::bare_rim`].
+    pub bare_rim: f64,
     rings: [Option<Ring>; 2],
     sheet: Option<Annulus>,
     is_veiled: bool,
@@ -70,7 +72,10 @@ struct Ring {
 
 #[derive(Clone, Copy, Debug)]
 enum Rim {
-    Sharp,
+    /// A step across it breaks the map, unless that is within the part of the radius that is `bare`.
+    Sharp {
+        bare: f64,
+    },
     /// It is as soft as the ring is thick, but all of the ring may be narrow. It is then looked for by rays that
     /// cross the plane anywhere in a `halo`.
     Wall {
@@ -81,7 +86,8 @@ enum Rim {
 }
 
 impl Breakers {
-    pub fn new(optics: &Optics) -> Self {
+    pub fn new(tracer: &Tracer) -> Self {
+        let (optics, bare_rim) = (tracer.optics(), tracer.bare_rim);
         let disk = optics.disk.map(|edges| {
             let wall = |thickness: f64| {
                 let margin = HALO * thickness * edges.inner;
@@ -90,7 +96,10 @@ impl Breakers {
             };
             Ring {
                 edges,
-                rim: optics.volume.and_then(|volume| volume.walled).map_or(Rim::Sharp, wall),
+                rim: optics
+                    .volume
+                    .and_then(|volume| volume.walled)
+                    .map_or(Rim::Sharp { bare: bare_rim }, wall),
             }
         });
         let haze = optics
@@ -99,6 +108,7 @@ impl Breakers {
             .map(|edges| Ring { edges, rim: Rim::Fading });
         Self {
             disk: optics.disk,
+            bare_rim,
             rings: [disk, haze],
             sheet: optics.sheet(),
             is_veiled: optics.volume.is_some(),
@@ -193,7 +203,7 @@ impl Ring {
 
         let (crosses_rim, step) = (close & !from.is(to), (b.r - a.r).abs());
         match self.rim {
-            Rim::Sharp => worst.max(Break::Edge.at(crosses_rim)),
+            Rim::Sharp { bare } => worst.max(Break::Edge.at(crosses_rim & (a.r * bare).le(step))),
             Rim::Fading => worst,
             Rim::Wall { thickness, halo } => {
                 let mut is_sliver = crosses_rim & step.above(self.edges.width() / PIECES_ACROSS);

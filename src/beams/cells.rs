@@ -61,12 +61,12 @@ struct FindBreaks<'a> {
 impl Kernel for FindBreaks<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let Grid { lattice, outline, lookout, rays, bearings, .. } = self.grid;
+        let Grid { lattice, breakers, lookout, rays, bearings, .. } = self.grid;
         let at = item.in_blocks(self.blocks);
         let here = rays.ray(at);
         for (axis, [_, next]) in lattice.neighbors(at).into_iter().enumerate() {
             let live = at.is_marked(&self.has_next[axis].marks);
-            let mut is_break = outline.between(&here, &rays.ray(next), live).is_set();
+            let mut is_break = breakers.between(&here, &rays.ray(next), live).is_set();
             if lookout.is_needed() {
                 let (a, b) = (bearings.get(at), bearings.get(next));
                 if let Some(step) = lookout.step {
@@ -215,7 +215,7 @@ impl<'a, V: Real> Survey<'a, V> {
                 let apart = (radii[from] - radii[to]).abs() / radii[from].max(radii[to]);
                 contrasts[side / 2] = contrasts[side / 2] + apart.only(hits[from].exists & hits[to].exists);
             }
-            if let Some(disk) = grid.outline.disk {
+            if let Some(disk) = grid.breakers.disk {
                 let is_line = hits[0].exists & hits[1].exists & hits[2].exists & hits[3].exists
                     & is_coarse(disk, a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
                 let slope = Vector([(b - a + d - c).abs(), (c - a + d - b).abs()]).unit();

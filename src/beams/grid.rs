@@ -9,7 +9,7 @@ use crate::trace::{Aim, Aims, Optics, Place, RayPlanes, Tracer};
 pub struct Grid<'a> {
     pub(super) optics: &'a Optics,
     pub(super) lattice: Lattice,
-    pub(super) outline: Breakers,
+    pub(super) breakers: Breakers,
     pub(super) lookout: Lookout,
     /// The points that have rays.
     pub(super) points: Points,
@@ -31,7 +31,7 @@ impl<'a> Grid<'a> {
         let mut grid = Self {
             optics,
             lattice,
-            outline: Breakers::new(optics),
+            breakers: Breakers::new(tracer),
             lookout,
             points: points.grown(),
             calm: Points::none(&lattice),

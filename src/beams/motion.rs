@@ -17,7 +17,7 @@ use crate::trace::{Encounter, Nth};
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const STRAIGHT_DRIFT: f64 = 0.04;
 /// How far, in pixels, an edge or a volume may move in a moment. The tent hides steps this long.
-const STEP: f64 = 1.0;
+const STEP: f64 = 1.2;
 /// The same for a volume, which has no detail finer than a pixel, once there are many moments.
 const BRIEF_STEP: f64 = 2.0;
 /// There are many once the exposure has been halved this often.
@@ -107,14 +107,14 @@ impl Sweep<'_> {
         let (blocks, mut swept) = (middle.points.blocks(), Points::none(&middle.lattice));
         FindSwept { sweep: self, middle, blocks: &blocks, swept: &mut swept }
             .launch(BLOCK * blocks.len());
-        if edge_step < STEP {
+        if edge_step < 1.0 {
             // An edge that moves by less than a pixel may pass over no point at all.
             let [across, down] = cells::breaks(middle);
             swept = &swept | &(&across | &down);
         }
 
         let (blocks, mut steady) = (points.blocks(), Points::none(&middle.lattice));
-        let [before, after] = [self.open, self.close].map(|end| end.outline.disk);
+        let [before, after] = [self.open, self.close].map(|end| end.breakers.disk);
         let resized = before.zip(after).map(|(before, after)| {
             (after.inner - before.inner).abs().max((after.outer - before.outer).abs())
         });
@@ -159,13 +159,13 @@ impl Kernel for FindSwept<'_> {
         let (live, now) = (at.is_marked(&self.middle.points.marks), self.middle.rays.ray(at));
         for end in [self.sweep.open, self.sweep.close] {
             let then = end.rays.ray(at);
-            let mut worst = self.middle.outline.between(&then, &now, live);
+            let mut worst = self.middle.breakers.between(&then, &now, live);
             // The edges themselves may have moved.
             if let Some((ours, theirs)) = self
                 .middle
-                .outline
+                .breakers
                 .disk
-                .zip(end.outline.disk)
+                .zip(end.breakers.disk)
                 .filter(|(ours, theirs)| ours != theirs)
             {
                 repeat!(for order in now.end.hits.min(then.end.hits).only(live) => [worst] {
@@ -299,10 +299,11 @@ impl Judge<'_> {
                 let (first, second) = (in_plane(step(open.hit.at, now)), in_plane(step(now, close.hit.at)));
                 let pixels = ruler.pixels(first + second).only(is_linear);
 
-                if let Some(disk) = self.middle.outline.disk {
+                if let Some(disk) = self.middle.breakers.disk {
                     let is_straight = are_close(open, close) & ruler.pixels(second - first).below(2.0 * BOW);
                     bends = bends + V::flag(disk.holds(now.r) & pixels.above(STEP) & !is_straight);
-                    let speed = ((close.hit.at.r - open.hit.at.r).abs() + self.resized) / Vector([across.r, down.r]).length();
+                    let moved = (close.hit.at.r - open.hit.at.r).abs() + self.resized;
+                    let speed = (moved / Vector([across.r, down.r]).length()).only((now.r * self.middle.breakers.bare_rim).lt(moved));
                     let is_near_edge = now.r.above(disk.inner / NEAR_EDGE) & now.r.below(disk.outer * NEAR_EDGE);
                     edges = speed.only(is_linear & is_near_edge).max(edges);
                 }

@@ -233,8 +233,8 @@ impl Halve<'_> {
         &Segment { ends: [a, b], finest, .. }: &Segment<V>,
         live: V::Mask,
     ) -> V {
-        let Grid { optics, outline, lookout, rays, bearings, .. } = self.grid;
-        let mut worst = outline.between(&rays.ray(Index(a)), &rays.ray(Index(b)), live);
+        let Grid { optics, breakers, lookout, rays, bearings, .. } = self.grid;
+        let mut worst = breakers.between(&rays.ray(Index(a)), &rays.ray(Index(b)), live);
         if let Some(layer) = lookout.layer {
             worst = worst.max(Break::Sliver.at(lookout.straddle_layer(
                 layer,

@@ -99,6 +99,11 @@ pub(crate) trait Kind {
         None
     }
 
+    /// The part of the radius, at each of those edges, that it leaves empty.
+    fn bare_rim(&self) -> f64 {
+        0.0
+    }
+
     /// Where its [medium](Self::medium) is.
     fn volume(&self, _hole: BlackHole) -> Option<Volume> {
         None
@@ -168,6 +173,14 @@ impl Stage {
 impl Matter {
     pub(crate) fn ring(&self) -> Option<Annulus> {
         self.kinds().filter_map(Kind::ring).reduce(Annulus::union)
+    }
+
+    pub(crate) fn bare_rim(&self) -> f64 {
+        self.kinds()
+            .filter(|kind| kind.ring().is_some())
+            .map(Kind::bare_rim)
+            .reduce(f64::min)
+            .unwrap_or(0.0)
     }
 
     /// A bound on all the media.

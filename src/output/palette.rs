@@ -35,15 +35,19 @@ impl Palette {
     /// The entry for each pixel of a picture this wide. The dither depends on place alone, so a part
     /// of a film that stands still does not shimmer.
     pub fn indices(&mut self, pixels: &[[u8; 3]], width: usize) -> Vec<u8> {
-        let entry = |(index, pixel): (usize, &[u8; 3])| {
-            let threshold =
-                film::threshold([index % width, index / width].map(|at| at as f64)) as f32;
-            let coarse = pixel.map(|code| (f32::from(code) * (63.0 / 255.0) + threshold) as usize);
+        let mut entry = |(place, pixel): ([u32; 2], &[u8; 3])| {
+            let threshold = film::threshold(place.map(f64::from)) as f32;
+            let coarse =
+                pixel.map(|code| (f32::from(code) * (63.0 / 255.0) + threshold) as u8 as usize);
             *self.nearest[coarse[0] << 12 | coarse[1] << 6 | coarse[2]].get_or_insert_with(|| {
                 let [r, g, b] = coarse.map(|level| (level * 255 / 63) as u8);
                 self.network.index_of(&[r, g, b, u8::MAX]) as u8
             })
         };
-        pixels.iter().enumerate().map(entry).collect()
+        let mut entries = Vec::with_capacity(pixels.len());
+        for (row, pixels) in (0..).zip(pixels.chunks(width)) {
+            entries.extend((0..).map(|col| [col, row]).zip(pixels).map(&mut entry));
+        }
+        entries
     }
 }

@@ -32,7 +32,7 @@ impl BeamMap {
 
     /// Traces the tiles that touch a cutout.
     pub(super) fn trace(scene: &Scene, cutout: Cutout) -> Self {
-        let tracer = Tracer::for_picture(&scene.optics);
+        let tracer = Tracer::for_picture_of(&scene.optics, &scene.look.matter);
         let trace = |region: Region| {
             let passes = 0..scene.sampling.passes();
             passes
@@ -80,7 +80,10 @@ mod tests {
                 let top = size.height / 128 * 64 - 64;
                 let region = Region { left, top, size: Size { width: 64, height: 64 } };
                 let lattice = Lattice::new(region, scene.sampling, 0);
-                let tile = Tile::trace(&Tracer::for_picture(&scene.optics), lattice);
+                let tile = Tile::trace(
+                    &Tracer::for_picture_of(&scene.optics, &scene.look.matter),
+                    lattice,
+                );
                 let all = (0..tile.beams.len()).map(|index| tile.beams.at(index));
                 let whole: Vec<_> =
                     all.filter(|beam| beam.share == 1.0 && beam.sky.shift > 0.0).collect();

@@ -160,7 +160,7 @@ impl Lighting {
         let points = Points::lighting(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(Moment::WHOLE);
         let [open, close] = [(open, 0), (close, 1)].map(|(scene, end)| {
-            let tracer = Tracer::for_picture(&scene.optics)
+            let tracer = Tracer::for_picture_of(&scene.optics, &scene.look.matter)
                 .among(sightings.map(|sightings| &sightings.ends[end]));
             Grid::trace(&tracer, lattice, &points, true)
         });
@@ -222,7 +222,7 @@ impl Lighting {
 
     fn tracer<'a>(&'a self, moment: Moment, sightings: Option<&'a Sightings>) -> Tracer<'a> {
         let scenes @ [_, scene, _] = self.scenes(moment);
-        Tracer::for_picture(&scene.optics)
+        Tracer::for_picture_of(&scene.optics, &scene.look.matter)
             .among(sightings.map(|sightings| sightings.during(moment, scenes)))
     }
 

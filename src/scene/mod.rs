@@ -137,7 +137,9 @@ impl Scene {
 
     /// Whether another scene has the same beams, and differs only in how they are shaded.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
-        self.optics == other.optics && self.sampling == other.sampling
+        self.optics == other.optics
+            && self.sampling == other.sampling
+            && self.look.matter.bare_rim() == other.look.matter.bare_rim()
     }
 
     /// The profile of its disk's emission line.

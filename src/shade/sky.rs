@@ -19,6 +19,8 @@ const HIDDEN: f64 = 1.0 / 3.0;
 const LONGEST_IF_HIDDEN: f64 = 3.0;
 /// So can one that is blurred, one in a picture that is moving, and the Milky Way, which has no sharp detail.
 const LONGEST_IF_SOFT: f64 = 6.0;
+/// The Milky Way in a blurred picture is both. It also has parts that are twice as long.
+const LONGEST_IF_BLURRED_AND_SOFT: f64 = 2.0;
 
 pub struct Backdrop {
     texture: Option<Arc<Texture>>,
@@ -49,14 +51,20 @@ impl Backdrop {
     ) -> (Planes<Vector<f64, 4>>, Planes<f64>) {
         let count = tile.beams.len();
         let (mut light, mut gains) = (Planes::new(count), Planes::new(count));
-        let is_soft = self.is_soft || frame.is_moving() || tile.lattice.sampling == Sampling::Quick;
-        let longest = if is_soft { LONGEST_IF_SOFT } else { f32::MAX.into() };
+        let (longest, streak_part) = match (self.is_soft, frame.is_moving()) {
+            (true, true) => (LONGEST_IF_BLURRED_AND_SOFT, 2.0 * STREAK_PART),
+            (false, false) if tile.lattice.sampling != Sampling::Quick => {
+                (f32::MAX.into(), STREAK_PART)
+            }
+            _ => (LONGEST_IF_SOFT, STREAK_PART),
+        };
         ShadeSky {
             panorama: self,
             front,
             tile,
             frame,
             longest,
+            streak_part,
             light: &mut light,
             gains: &mut gains,
         }
@@ -71,6 +79,7 @@ struct ShadeSky<'a> {
     tile: &'a Tile,
     frame: &'a SkyFrame,
     longest: f64,
+    streak_part: f64,
     light: &'a mut Planes<Vector<f64, 4>>,
     gains: &'a mut Planes<f64>,
 }
@@ -118,7 +127,7 @@ impl ShadeSky<'_> {
         // Small beams average each other, and can do with fewer parts.
         let texel = PI / texture.size().height as f64;
         let variance = axes[0].squared().min(axes[1].squared()) + (0.5 * texel).powi(2);
-        let parts = ((beam.share * drift.squared() / variance).sqrt() * (1.0 / STREAK_PART))
+        let parts = ((beam.share * drift.squared() / variance).sqrt() * (1.0 / self.streak_part))
             .at_most(MOST_PARTS - 1.0)
             .floor()
             + 1.0;

@@ -47,7 +47,7 @@ pub use solids::Solids;
 
 use crate::lanes::{InstructionSet, Precision, gpu};
 pub use crate::matter::{Annulus, Volume};
-use crate::matter::{AnyMedium, Stokes};
+use crate::matter::{AnyMedium, Matter, Stokes};
 use crate::raster::Pixel;
 
 /// Traces the rays of one picture.
@@ -71,6 +71,8 @@ pub struct Tracer<'a> {
     clock: Clock,
     for_picture: bool,
     scouts: bool,
+    /// The part of the radius, at each edge of the disk, that has nothing on it. Such an edge needs no more rays.
+    pub(crate) bare_rim: f64,
 }
 
 impl<'a> Tracer<'a> {
@@ -90,12 +92,18 @@ impl<'a> Tracer<'a> {
             clock: Clock::Picture,
             for_picture: false,
             scouts: false,
+            bare_rim: 0.0,
         }
     }
 
     /// A tracer whose rays need only be right to a small part of a pixel.
     pub(crate) fn for_picture(optics: &'a Optics) -> Self {
         Self { for_picture: true, ..Self::new(optics) }
+    }
+
+    /// The same for a picture of some matter.
+    pub(crate) fn for_picture_of(optics: &'a Optics, matter: &Matter) -> Self {
+        Self { bare_rim: matter.bare_rim(), ..Self::for_picture(optics) }
     }
 
     /// The same tracer, gathering the light of the media in the optics' volume.

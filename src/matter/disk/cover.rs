@@ -7,6 +7,7 @@
 use super::Disk;
 use super::turbulence::Weather;
 use crate::lanes::{Number, math};
+use crate::matter::Annulus;
 
 /// The standard deviation of the level, at a turbulence of 1.
 const ROUGHNESS: f64 = 0.55;
@@ -15,6 +16,8 @@ const OUTER_RIM: f64 = 0.4;
 const WIDEST_OUTER_RIM: f64 = 0.8;
 const INNER_RIM: f64 = 0.1;
 const WIDEST_INNER_RIM: f64 = 0.15;
+/// Within this part of the inner rim's width of either edge, the level is too low for any gas to speak of.
+const BARE: f64 = 0.15;
 /// The level in those deviations: over the body, where it is at least 1, and where the outer rim has only wisps left.
 const BODY: f64 = 3.3;
 const WISPS: f64 = -1.5;
@@ -38,6 +41,16 @@ const CRISPING: f64 = 0.3;
 /// Finer weather is left out from this many reaches off the shore, and is heeded in full this many nearer.
 const HOPELESS: f64 = 1.1;
 const DOUBT: f64 = 0.35;
+
+/// The widths of the inner and the outer rim, in ln r.
+fn rims(edges: Annulus) -> [f64; 2] {
+    let span = (edges.outer / edges.inner).ln();
+    [(INNER_RIM * span).min(WIDEST_INNER_RIM), (OUTER_RIM * span).min(WIDEST_OUTER_RIM)]
+}
+
+pub fn bare_rim(edges: Annulus) -> f64 {
+    BARE * rims(edges)[0]
+}
 
 /// The gas at one radius, before the weather.
 #[derive(Clone, Copy)]
@@ -65,14 +78,12 @@ pub struct Cover {
 impl Cover {
     pub fn new(disk: &Disk, solidity: f64) -> Self {
         let ends = [disk.edges.inner.ln(), disk.edges.outer.ln()];
-        let span = (disk.edges.outer / disk.edges.inner).ln();
-        let rims =
-            [(INNER_RIM * span).min(WIDEST_INNER_RIM), (OUTER_RIM * span).min(WIDEST_OUTER_RIM)];
+
         let spread = ROUGHNESS * disk.gas.turbulence;
         let crisp = CRISP_IF_FLAT + (CRISP - CRISP_IF_FLAT) * solidity;
         Self {
             ends,
-            per_rims: rims.map(f64::recip),
+            per_rims: rims(disk.edges).map(f64::recip),
             body: (BODY * spread).max(1.0),
             spread,
             veiled: spread.powi(2) * (1.0 - CRISPING * solidity),

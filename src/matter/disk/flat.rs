@@ -12,7 +12,7 @@ pub struct FlatGas {
     turbulence: Option<Turbulence>,
     cover: Cover,
     shine: Shine,
-    /// 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
+    /// See [`Disk::thinning`].
     thinning: f64,
 }
 
@@ -23,7 +23,7 @@ impl FlatGas {
                 .then(|| Turbulence::new(disk, stage.setting.hole, stage.setting.time)),
             cover: Cover::new(disk, 0.0),
             shine: Shine::new(disk, stage, 0.0),
-            thinning: (10.0 * (disk.gas.turbulence + 1.0 - disk.opacity)).min(1.0),
+            thinning: disk.thinning(),
         }
     }
 

@@ -32,6 +32,8 @@ use thick::ThickDisk;
 use thin::ThinDisk;
 use wedge::Wedge;
 
+/// From this turbulence or transparency on, gas has no sharp edge.
+const THINNED_FROM: f64 = 0.1;
 const TEXTURE_KEY: &str = "disk.texture";
 
 /// A picture for the disk.
@@ -67,6 +69,11 @@ pub struct Disk {
 }
 
 impl Disk {
+    /// How far its gas thins out toward the edges: 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
+    fn thinning(&self) -> f64 {
+        ((self.gas.turbulence + 1.0 - self.opacity) / THINNED_FROM).min(1.0)
+    }
+
     /// A picture is taken to be as white as gas at its default temperature.
     pub(super) fn lamp(&self, hole: BlackHole) -> Lamp {
         let Gas { temperature: kelvin, ref colors, profile, .. } = self.gas;
@@ -83,6 +90,10 @@ impl Disk {
 impl Kind for Disk {
     fn ring(&self) -> Option<Annulus> {
         Some(self.edges)
+    }
+
+    fn bare_rim(&self) -> f64 {
+        if self.is_painted() || self.thinning() < 1.0 { 0.0 } else { cover::bare_rim(self.edges) }
     }
 
     fn volume(&self, _: BlackHole) -> Option<Volume> {

@@ -11,8 +11,6 @@ use crate::texture::Axes;
 const REACH: f64 = 1.365;
 const BULGE: f64 = 0.41;
 pub const PART: f64 = 1.52;
-/// All of a patch's taps together take its row of spots this many times.
-const ROWS: f64 = 6.0;
 
 /// A place on the disk and in time, and its footprint.
 #[derive(Clone, Copy, Debug)]
@@ -77,17 +75,17 @@ impl<V: Real> Spot<V> {
 }
 
 impl<V: Real> Split<V> {
-    /// Only one tap's share of its spots. Taps take turns along the row, and those before and after the middle one
-    /// mirror each other.
+    /// Only one tap's share of its spots, if all taps together take them as often as `rows`. Taps take turns along the row, and
+    /// those before and after the middle one mirror each other. Small beams begin at their own `stagger`.
     #[inline(always)]
-    pub fn at_tap(self, Tap { offset, length }: Tap<V>) -> Self {
-        let turns = offset / length * GOLDEN + 0.5;
-        let phase = V::select(
-            self.count.above(1.5) & length.below(0.9 / ROWS),
-            turns - turns.floor(),
-            self.phase,
-        );
-        Self { count: (self.count * (length * ROWS).at_most(1.0) - 0.01).ceil(), phase, ..self }
+    pub fn at_tap(self, Tap { offset, length }: Tap<V>, rows: V, stagger: V) -> Self {
+        let count = (self.count * (length * rows).at_most(1.0) - 0.01).ceil().at_least(1.0);
+        let turns = (offset / length - stagger) * GOLDEN + stagger + 0.5;
+        Self {
+            count,
+            phase: V::select(count.lt(self.count), turns - turns.floor(), self.phase),
+            ..self
+        }
     }
 
     /// The mean of some light over the row, for the `live` lanes. It is told which lanes have each spot.

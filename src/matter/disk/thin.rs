@@ -32,6 +32,8 @@ const PARTS: f64 = 4.0;
 const SMALL_PICTURE: f64 = 0.05;
 const SMALL_WIDE: f64 = 0.0018;
 const SMALL_PARTS: f64 = 24.0;
+/// All the taps of all of a pixel's beams together take each part once, or else this many spots. Fewer would leave a moiré.
+const FEWEST_SPOTS: f64 = 24.0;
 
 enum Pattern {
     Gas(Box<FlatGas>),
@@ -47,6 +49,8 @@ pub struct ThinDisk {
     /// The width from which a footprint is taken in parts, and the most of those.
     wide: f64,
     most_parts: f64,
+    /// The least share of its pixel that a beam is taken to have. Samples that were asked for by number are not skimped.
+    least_share: f64,
     stretch: f64,
     texel_shift: TexelShift,
     /// On each channel, and on alpha.
@@ -86,6 +90,7 @@ impl ThinDisk {
             wide,
             most_parts,
             pattern,
+            least_share: if stage.spread.beam < 1.0 { 1.0 } else { 0.0 },
             flow: GasFlow::new(stage.setting.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
             stretch: disk.gas.stretch,
@@ -195,7 +200,9 @@ impl Surface for ThinDisk {
             spot.across(step, count, patch.coverage.min(within))
         } else {
             let axes = along(spot.axes, 0);
-            spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap)
+            let rows =
+                patch.share.at_least(self.least_share) * (FEWEST_SPOTS / self.most_parts).max(1.0);
+            spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap, rows, patch.stagger)
         };
         let g = drift.shift.mul_add(tap.offset, patch.hit.at.shift);
         Glow::of(

@@ -29,7 +29,7 @@ const RIDGE_MEAN: f64 = 0.893;
 const RIDGE_DEVIATION: f64 = 0.55;
 
 /// A pattern repeats after this many of the inner edge's orbits unless the scene says otherwise, so that `f32`
-/// can count its turns. Its end fades into its start for up to this many.
+/// can count its turns. Its end fades into its start for up to this many, and for no more than half of itself, since a fade takes twice the work.
 const LONGEST_PERIOD: f64 = 512.0;
 const JOIN: f64 = 16.0;
 
@@ -99,7 +99,7 @@ impl Turbulence {
             flow,
             octaves: Octave::all(disk.gas.stretch),
             period,
-            join: period.min(JOIN * orbit),
+            join: (period / 2.0).min(JOIN * orbit),
             time: time - period * (time / period).round(),
             seed: hash(0.0.whole() + disk.gas.seed).into(),
         }
