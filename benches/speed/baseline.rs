@@ -27,6 +27,34 @@ const JOBS: [(&str, f64, &str); 10] = [
     ),
 ];
 
+/// The jobs that were that release's slowest. Each must be this many times as fast.
+const SLOW_TARGET: f64 = 4.0;
+const SLOW_JOBS: [(&str, &str); 6] = [
+    ("a wide, thick disk", "slow-thick.toml -o a.png"),
+    ("a plasma of radius 1000", "slow-plasma.toml -o a.png"),
+    ("a fast pan over a thick disk", "slow-pan.toml --frames 6 -o a#.png"),
+    ("orbit, a 400 × 224 GIF", "scenes/orbit.toml -o a.gif --size 400x224 --set animation.fps=12"),
+    ("plunge, frame 350", "scenes/plunge.toml --frames 350 -o a#.png"),
+    ("gargantua --layers", "scenes/gargantua.toml --layers -o a.exr"),
+];
+const SLOW_SCENES: [(&str, &str); 3] = [
+    ("slow-thick.toml", "disk = { thickness = 0.1, outer = 100 }"),
+    ("slow-plasma.toml", "camera.projection = 'distant'\nplasma.radius = 1000"),
+    (
+        "slow-pan.toml",
+        "disk.thickness = 0.1\ncamera.yaw = -20\nanimation = { duration = 0.5, shutter = 0.5 }\nkeyframe = [{ time = 0.5, camera.yaw = 20 }]",
+    ),
+];
+
+/// Which jobs are compared.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Jobs {
+    Usual,
+    Slowest,
+    /// A frame of each of that release's scenes.
+    Scenes,
+}
+
 /// The first release's source, built.
 fn build() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(COMMIT);
@@ -40,8 +68,7 @@ fn build() -> Option<PathBuf> {
     Some(folder)
 }
 
-/// With `everything`, the jobs are a frame of each of that release's scenes.
-pub fn compare(everything: bool) {
+pub fn compare(jobs: Jobs) {
     let Some(folder) = build() else {
         return println!(
             "  {COMMIT} could not be built: this needs git, and a clone with its history"
@@ -56,7 +83,15 @@ pub fn compare(everything: bool) {
         let rounds = (0..runs).map(|_| programs.map(once));
         rounds.reduce(|a, b| [a[0].best(b[0]), a[1].best(b[1])]).expect("a run")
     };
-    if everything {
+    if jobs == Jobs::Slowest {
+        SLOW_SCENES.iter().for_each(|(name, text)| {
+            std::fs::write(folder.join(name), text).expect("room for a scene")
+        });
+        return SLOW_JOBS.iter().for_each(|(job, arguments)| {
+            report(job, Some(SLOW_TARGET), costs(1, "--watch", arguments))
+        });
+    }
+    if jobs == Jobs::Scenes {
         let scenes = folder.join("scenes").read_dir().expect("scenes");
         let mut names: Vec<_> = scenes.map(|entry| entry.expect("a scene").file_name()).collect();
         names.sort();

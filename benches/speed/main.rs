@@ -10,11 +10,17 @@ mod baseline;
 #[path = "../../tests/suite/dump.rs"]
 mod dump;
 #[cfg(unix)]
+mod features;
+#[cfg(unix)]
 mod gpu;
 #[cfg(unix)]
 mod measure;
 #[cfg(unix)]
+mod search;
+#[cfg(unix)]
 mod sections;
+#[cfg(unix)]
+mod tenfold;
 
 #[cfg(unix)]
 fn main() {

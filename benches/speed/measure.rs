@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use kerr_render::scene::{Animation, Draft, Report};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use portable_pty::{CommandBuilder, PtyPair, PtySize};
@@ -50,6 +51,19 @@ pub fn cpu(runs: usize, mut work: impl FnMut()) -> f64 {
 pub fn process(runs: usize, folder: &Path, program: &str, arguments: &str) -> Option<Cost> {
     let costs = (0..runs).map(|_| watched("--watch", folder, program, arguments));
     costs.collect::<Option<Vec<_>>>()?.into_iter().reduce(Cost::best)
+}
+
+/// The cost of the program on one thread.
+pub fn program(runs: usize, folder: &Path, arguments: &str) -> Option<Cost> {
+    process(runs, folder, env!("CARGO_BIN_EXE_kerr-render"), &format!("{arguments} --threads 1"))
+}
+
+/// The text of a scene that has some settings, as `--set` takes them.
+pub fn scene_text(settings: &str) -> Result<String, Report> {
+    let mut draft = Draft::parse("")?;
+    settings.split_whitespace().try_for_each(|setting| draft.apply(setting))?;
+    Animation::new(&draft)?;
+    Ok(draft.to_text())
 }
 
 /// The system keeps only the largest memory of all children, so each run is watched by a new copy of

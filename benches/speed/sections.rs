@@ -13,7 +13,7 @@ use kerr_render::shade::Assets;
 use kerr_render::trace::Tracer;
 use tempfile::TempDir;
 
-use crate::baseline;
+use crate::baseline::{self, Jobs};
 use crate::dump::{self, Dump};
 use crate::measure::{self, Cost, cpu};
 
@@ -51,9 +51,13 @@ pub fn run(names: &[String]) {
         Bench { yardstick: 128.0 * 128.0 / (gyoto("gyoto.xml") - gyoto("one.xml")), folder };
     println!("GYOTO (Debian's gyoto-bin): {:.0} rays per CPU second", bench.yardstick);
 
-    let sections: [Section; 14] = [
-        ("baseline", |_| baseline::compare(false)),
-        ("scenes", |_| baseline::compare(true)),
+    let sections: [Section; 18] = [
+        ("features", |bench| crate::features::run(bench.folder.path())),
+        ("search", |bench| crate::search::run(bench.folder.path())),
+        ("tenfold", |bench| crate::tenfold::run(bench.folder.path())),
+        ("baseline", |_| baseline::compare(Jobs::Usual)),
+        ("slowest", |_| baseline::compare(Jobs::Slowest)),
+        ("scenes", |_| baseline::compare(Jobs::Scenes)),
         ("tracing", tracing),
         ("stills", stills),
         ("sizes", sizes),
@@ -118,6 +122,20 @@ fn trace(scene: &Scene, instructions: InstructionSet) -> (f64, f64, f64) {
     (seconds, steps.len() as f64, steps.iter().sum::<usize>() as f64)
 }
 
+/// The part of all lanes' steps that are a ray's own, if a vector of 16 goes on until its last ray ends.
+fn lanes_in_use(scene: &Scene) -> f64 {
+    let rows = (0..scene.optics.size.height).step_by(8).map(|top| Region {
+        left: 0,
+        top,
+        size: Size { height: 1, ..scene.optics.size },
+    });
+    let steps = Vec::from_iter(
+        Tracer::new(&scene.optics).map(&Vec::from_iter(rows.flat_map(Region::pixels))).steps(),
+    );
+    let paid: usize = steps.chunks(16).map(|vector| 16 * vector.iter().max().unwrap_or(&0)).sum();
+    steps.iter().sum::<usize>() as f64 / paid as f64
+}
+
 fn view(settings: &str) -> Scene {
     scene(Draft::parse(VIEW).expect("a valid scene"), settings)
 }
@@ -132,6 +150,11 @@ fn tracing(bench: &Bench) {
             let flops = steps * STEP_FLOPS / seconds;
             let peak = measure::peak_flops();
             ratio("steps a ray", steps / rays, "");
+            ratio(
+                "lanes in use, which refilling could raise to 100",
+                100.0 * lanes_in_use(&view("disk.turbulence=0")),
+                "%",
+            );
             ratio(
                 "their arithmetic",
                 flops / 1e9,
@@ -375,7 +398,13 @@ fn python(bench: &Bench) {
 fn browser(bench: &Bench) {
     for name in ["gargantua", "retrograde", "star-field"] {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/web/scripts/speed.js");
-        let output = Command::new("node").args([script, name]).output().ok();
+        let (mut draft, file) =
+            (Draft::open(name).expect("a built-in scene"), bench.folder.path().join("web.toml"));
+        for setting in ["render.width=960", "render.height=540"] {
+            draft.apply(setting).expect("a size");
+        }
+        std::fs::write(&file, draft.to_text()).expect("room for a scene");
+        let output = Command::new("node").arg(script).arg(file).output().ok();
         let Some(seconds) = output
             .and_then(|output| String::from_utf8(output.stdout).ok()?.trim().parse::<f64>().ok())
         else {

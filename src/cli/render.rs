@@ -33,6 +33,11 @@ pub fn run(
     let delivery =
         Delivery::new(&target, animation, assets, &device, animation.draft().provenance());
 
+    if let stale @ 1.. = delivery.stale() {
+        say(format!(
+            "warning: replacing {stale} of the files that are there, which are damaged or of another scene, size or version"
+        ));
+    }
     let (rendered, remarked) = (delivery.frames(), RefCell::default());
     let bar = progress_bar(rendered, arguments.quiet);
     let tell_of_device = || {

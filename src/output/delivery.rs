@@ -95,6 +95,14 @@ impl<'a> Delivery<'a> {
         self.queue.len()
     }
 
+    /// How many of those would replace a file that an order to resume has found to be unfinished, or of another scene.
+    pub fn stale(&self) -> usize {
+        self.queue
+            .iter()
+            .filter(|&&frame| self.target.order.resume && self.target.file(frame).exists())
+            .count()
+    }
+
     /// Renders and writes them.
     pub fn run(mut self, watch: Watch) -> Result<Receipt, DeliveryError> {
         let (target, mut name) = (self.target, self.target.path.clone());

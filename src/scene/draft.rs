@@ -74,6 +74,12 @@ impl Draft {
     fn new(name: String, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
         // Old Macs end lines with CR alone, and text from a web page has no-break spaces.
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        if text.contains('\0') {
+            let problem = Problem::new("", format!("{name} is not text, and so is no scene"));
+            return Err(problem
+                .help("a scene is a TOML file, and a picture's name goes after -o")
+                .into_report());
+        }
         let written: Table = text.parse().map_err(|error| syntax_error(&name, &text, &error))?;
         let mut draft =
             Self { name, text: text.into(), file, table: Table::new(), changed: BTreeSet::new() };
@@ -149,6 +155,19 @@ impl Draft {
             }
         }
         Ok(())
+    }
+
+    /// Whether a key's value no longer comes from its text.
+    pub(super) fn is_changed(&self, key: &str) -> bool {
+        self.changed.contains(key)
+    }
+
+    /// The settings of its text alone, if any change to a scene's content has been laid over that.
+    pub(super) fn written_settings(&self) -> Option<Settings> {
+        self.changed
+            .iter()
+            .find(|key| !matches!(key.as_str(), "render.width" | "render.height"))?;
+        Self::new(self.name.clone(), &self.text, self.file.clone()).ok()?.settings().ok()
     }
 
     /// The draft of another text, with the changes that have been laid over this one.

@@ -24,10 +24,14 @@ impl Animation {
                 None => "without `animation.rate`, the fall just fills the film",
             })
         });
-        let given = self.idle().into_iter().filter_map(|problem| match self.keyed(&problem.key) {
-            Some(keyed) => Some(Problem { key: keyed.first_place().into(), ..problem }),
-            None => self.draft().get(&problem.key).is_some().then_some(problem),
-        });
+        let displaced = self.displaced();
+        let given =
+            self.idle().into_iter().filter(|problem| !displaced.contains(&problem.key)).filter_map(
+                |problem| match self.keyed(&problem.key) {
+                    Some(keyed) => Some(Problem { key: keyed.first_place().into(), ..problem }),
+                    None => self.draft().get(&problem.key).is_some().then_some(problem),
+                },
+            );
         let problems = given
             .chain(self.overruled())
             .chain(stop)
@@ -36,6 +40,25 @@ impl Animation {
             .chain(self.other_spin())
             .chain(self.unpolarized());
         problems.map(|problem| self.draft().warning(&problem)).collect()
+    }
+
+    /// Those of the idle keys that the user has not set in passing, and that had their effect until other keys were. To try a scene
+    /// another way is no mistake.
+    fn displaced(&self) -> Vec<String> {
+        let Some(written) = self.draft().written_settings() else { return Vec::new() };
+        let was_idle = idle::keys(&written);
+        let mut keys = Vec::from_iter(
+            idle::keys(&self.settings_at(0.0)).into_iter().map(|problem| problem.key),
+        );
+        keys.retain(|key| !was_idle.iter().any(|problem| problem.key == *key));
+        keys.extend(
+            self.moved_keys()
+                .iter()
+                .filter(|_| self.draft().is_changed("move.file"))
+                .map(ToString::to_string),
+        );
+        keys.retain(|key| !self.draft().is_changed(key) && !self.draft().is_changed("keyframe"));
+        keys
     }
 
     fn other_spin(&self) -> Option<Problem> {

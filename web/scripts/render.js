@@ -14,9 +14,9 @@ giveSky(read("../../textures/milky-way.jpg"), read("../../textures/milky-way-2.j
 export const scenes = JSON.parse(catalog()).scenes;
 
 /**
- * A scene as a PNG that fits within a size. A film's is a frame from a third of the way through.
+ * A scene as a PNG that fits within a size, or else has its own. A film's is a frame from a third of the way through.
  * @param {string} text
- * @param {[number, number]} within
+ * @param {[number, number]} [within]
  * @returns {Uint8Array}
  */
 export function png(text, within) {
@@ -25,7 +25,7 @@ export function png(text, within) {
   const { film } = JSON.parse(studio.state());
   /** @type {import("../src/types").Moment} */
   const { size } = JSON.parse(studio.moment());
-  const scale = Math.min(within[0] / size[0], within[1] / size[1]);
+  const scale = within ? Math.min(within[0] / size[0], within[1] / size[1]) : 1;
   const [width, height] = size.map((side) => Math.round(side * scale));
   const frame = film && Math.ceil(film.frames / 3);
   easel.begin(JSON.stringify({ text, frame, width, height, purpose: "png" }));

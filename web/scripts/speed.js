@@ -1,11 +1,13 @@
-// For the benchmark: prints the seconds that a built-in scene takes to a PNG of 960 × 540, at best.
+// For the benchmark: prints the seconds that a scene file takes to a PNG, at best.
 
-import { png, scenes } from "./render.js";
+import { readFileSync } from "node:fs";
 
-const text = scenes.find(({ name }) => name === process.argv[2])?.text ?? "";
-const seconds = Array.from({ length: 4 }, () => {
+import { png } from "./render.js";
+
+const text = readFileSync(process.argv[2] ?? "", "utf8");
+const seconds = Array.from({ length: 2 }, () => {
   const started = performance.now();
-  png(text, [960, 540]);
+  png(text);
   return (performance.now() - started) / 1000;
 });
 console.log(Math.min(...seconds));

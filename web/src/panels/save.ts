@@ -118,6 +118,7 @@ export class Save {
       state.files.length ? ` It does not hold ${state.files.join(" or ")}, so send that too.` : "",
       state.strayed ? " This view has left its film, so it is a still." : "",
       this.scene.mistake ? ` ${OLD}` : "",
+      location.hostname === "localhost" ? " It opens only on this machine." : "",
     ].join("");
     try {
       await navigator.clipboard.writeText(link.value);
