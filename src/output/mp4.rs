@@ -36,6 +36,11 @@ impl Drop for Encoder {
 }
 
 impl Mp4 {
+    /// Checks that there is an ffmpeg that can encode H.264, or says what would work.
+    pub fn check() -> io::Result<()> {
+        Codec::H264.check()
+    }
+
     /// Begins a video in H.264. The sides of `size` must be even. If its frames are equirectangular, it is tagged
     /// for 360° players.
     pub fn create(destination: &Destination, size: Size, fps: f64) -> io::Result<Self> {

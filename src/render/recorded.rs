@@ -20,7 +20,7 @@ use crate::scene::{Animation, Draft};
 use crate::trace::{Aims, Fan, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
-const SCENES: [(&str, &[&str]); 20] = [
+const SCENES: [(&str, &[&str]); 21] = [
     ("gargantua", &[]),
     (
         "gargantua-true",
@@ -35,6 +35,10 @@ const SCENES: [(&str, &[&str]); 20] = [
     ("inside", &[]),
     ("thick-disk", &["disk.turbulence=0", "film.lut=look.cube"]),
     ("nasa", &[]),
+    (
+        "thick-disk",
+        &["animation.shutter=0.5", "keyframe=[{time=0.1,ease='linear',camera={yaw=40}}]"],
+    ),
     (
         "planet",
         &[

@@ -20,7 +20,7 @@ const LONGEST_IF_HIDDEN: f64 = 3.0;
 /// So can one that is blurred, one in a picture that is moving, and the Milky Way, which has no sharp detail.
 const LONGEST_IF_SOFT: f64 = 6.0;
 /// The Milky Way in a blurred picture is both. It also has parts that are twice as long.
-const LONGEST_IF_BLURRED_AND_SOFT: f64 = 2.0;
+const LONGEST_IF_BLURRED_AND_SOFT: f64 = 3.0;
 
 pub struct Backdrop {
     texture: Option<Arc<Texture>>,

@@ -81,6 +81,27 @@ fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
     within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
 }
 
+/// Such a frame is resampled, which softens it by under half a pixel. That shows only beside the photon ring.
+#[test]
+fn a_fast_pan_roll_or_zoom_over_clouds_is_the_mean_of_sharp_pictures_and_so_is_its_crop() {
+    let timing = "animation = { duration = 0.25, shutter = 0.5 }";
+    for change in ["yaw = 20", "roll = 60", "fov = 25"] {
+        let film = animation(
+            &format!("{timing}\nkeyframe = [{{ time = 0.25, camera.{change} }}]"),
+            "film.exposure=0 film.glare=0 disk.thickness=0.1 render.width=320",
+        );
+        let whole = luminance(&frame(&film, 3).light);
+        let mean = mean_of_sharp(&film, 3, 24, None);
+        within(&format!("a frame with {change}"), difference(&whole, &mean), 2e-3);
+        within("its light", whole.iter().sum::<f64>() / mean.iter().sum::<f64>() - 1.0, 1e-3);
+
+        let options = Options { region: Some(region(150, 60, 40, 20)), ..Options::default() };
+        let crop = Movie::new(&film, Assets::default()).on(&DEVICE).frame(3, None, options);
+        let part = Vec::from_iter((0..800).map(|at| whole[(60 + at / 40) * 320 + 150 + at % 40]));
+        within("its crop", difference(&luminance(&crop.unwrap().light), &part), 1e-5);
+    }
+}
+
 /// A move with a keyframe for each of these values of a key, at 24 frames a second.
 fn baked(key: &str, values: &[f64]) -> String {
     let keyframe = |(frame, value): (usize, &f64)| {

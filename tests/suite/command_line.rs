@@ -70,6 +70,22 @@ fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
 }
 
 #[test]
+fn a_picture_in_place_of_a_scene_is_named_as_no_text() {
+    let folder = Folder::new();
+    folder.gray("a.png", 4, 4, |_, _| 9);
+    folder.refuses("a.png", &["a.png is not text", "-o"]);
+}
+
+#[test]
+fn a_key_that_only_a_passing_change_makes_idle_gets_no_warning() {
+    let folder = Folder::new();
+    folder.write("a.toml", "disk.temperature = 3000");
+    assert!(!folder.ok("check a.toml --set disk.texture=swatches").stderr.contains("no effect"));
+    folder.write("a.toml", "disk = { temperature = 3000, texture = 'swatches' }");
+    assert!(folder.ok("check a.toml --set camera.r=50").stderr.contains("no effect"));
+}
+
+#[test]
 fn a_key_that_has_no_effect_gets_a_warning() {
     let said =
         Folder::new().ok("check paper-13 --set disk.temperature=3000 --set camera.field=9").stderr;

@@ -240,9 +240,9 @@ fn resume_renders_what_a_kill_or_a_change_left_undone() {
         assert!(done.iter().all(|name| image::open(folder.path(name)).is_ok()));
         let first = folder.read(&done[0]);
         folder.write(&done[0], &first[..first.len() - 40]);
-        assert!(
-            folder.ok(&film).stderr.contains(&format!("and {} already finished", done.len() - 1))
-        );
+        let said = folder.ok(&film).stderr;
+        assert!(said.contains(&format!("and {} already finished", done.len() - 1)), "{said}");
+        assert!(said.contains("replacing 1 of the files"), "{said}");
         assert!(folder.read(&done[0]) == first);
 
         let again = |settings: &str| {

@@ -30,6 +30,25 @@ fn each_set_can_be_chosen_and_draws_the_same_picture() {
     assert!(refusal.status == Some(2) && refusal.stderr.contains("scalar"), "{}", refusal.stderr);
 }
 
+/// The scalar set follows every ray in `f64`.
+#[test]
+fn a_picture_from_within_the_photon_shell_is_the_same_in_f32_as_in_f64() {
+    let folder = Folder::new();
+    for scene in [
+        "inside",
+        "plunge --frames 300 --set animation.shutter=0",
+        "plunge --frames 470 --set animation.shutter=0",
+        "retrograde --set camera.r=2.5 --set camera.fov=150",
+    ] {
+        let [best, scalar] = ["", "scalar"].map(|name| {
+            let job = format!("{scene} --size 192x108 --set film.exposure=0 -o a.exr");
+            assert_eq!(outcome(folder.command(PROGRAM, &job).env(VARIABLE, name)).status, Some(0));
+            folder.exr("a.exr").remove("G").unwrap()
+        });
+        within(scene, difference(&best, &scalar), 1e-3);
+    }
+}
+
 #[test]
 #[ignore = "runs most of the suite again for each set"]
 fn the_tests_of_accuracy_pass_on_every_other_set() {

@@ -75,11 +75,11 @@ impl<V: Real> Spot<V> {
 }
 
 impl<V: Real> Split<V> {
-    /// Only one tap's share of its spots, if all taps together take them as often as `rows`. Taps take turns along the row, and
+    /// Only one tap's share of its row, if all the taps together take about this many `spots`. Taps take turns along the row, and
     /// those before and after the middle one mirror each other. Small beams begin at their own `stagger`.
     #[inline(always)]
-    pub fn at_tap(self, Tap { offset, length }: Tap<V>, rows: V, stagger: V) -> Self {
-        let count = (self.count * (length * rows).at_most(1.0) - 0.01).ceil().at_least(1.0);
+    pub fn at_tap(self, Tap { offset, length }: Tap<V>, spots: V, stagger: V) -> Self {
+        let count = (spots * length - 0.01).ceil().at_least(1.0).min(self.count);
         let turns = (offset / length - stagger) * GOLDEN + stagger + 0.5;
         Self {
             count,

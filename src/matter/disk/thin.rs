@@ -17,7 +17,7 @@ const MOST_TAPS: f64 = 32.0;
 /// The most that taps are apart: in ln r, and in standard deviations of the footprint. The first few must be
 /// closer than the rest, whose errors cancel.
 const RADIAL_TAP: f64 = 0.03;
-const FIRST_TAPS: f64 = 0.55;
+const FIRST_TAPS: f64 = 0.8;
 const LATER_TAPS: f64 = 2.2;
 
 /// A disk whose width is under this part of its radius is taken at this many places from edge to edge.
@@ -28,12 +28,15 @@ const PLACES_ACROSS: f64 = 16.0;
 /// only on average, so a true mean over parts of that width is then worth its cost, up to this many.
 const WIDE: f64 = 0.003;
 const PARTS: f64 = 4.0;
+/// All the taps of all of a pixel's beams together take no more than about this many spots. Fewer would show as grain.
+const SPOTS: f64 = 24.0;
 /// A picture whose pixels are this many M wide has few footprints, and can afford more and narrower ones.
 const SMALL_PICTURE: f64 = 0.05;
 const SMALL_WIDE: f64 = 0.0018;
 const SMALL_PARTS: f64 = 24.0;
-/// All the taps of all of a pixel's beams together take each part once, or else this many spots. Fewer would leave a moiré.
-const FEWEST_SPOTS: f64 = 24.0;
+const SMALL_SPOTS: f64 = 72.0;
+/// A beam takes at least this share of them, since one of the smallest may hold most of its pixel's light.
+const LEAST_SHARE: f64 = 0.125;
 
 enum Pattern {
     Gas(Box<FlatGas>),
@@ -49,7 +52,9 @@ pub struct ThinDisk {
     /// The width from which a footprint is taken in parts, and the most of those.
     wide: f64,
     most_parts: f64,
-    /// The least share of its pixel that a beam is taken to have. Samples that were asked for by number are not skimped.
+    /// The most spots for a pixel.
+    spots: f64,
+    /// The least share of those that a beam takes. Samples that were asked for by number are not skimped.
     least_share: f64,
     stretch: f64,
     texel_shift: TexelShift,
@@ -77,20 +82,21 @@ impl ThinDisk {
         };
         let width = disk.edges.width();
         let brightness = disk.brightness * disk.opacity;
-        let (wide, most_parts) = match &pattern {
+        let (wide, most_parts, spots) = match &pattern {
             Pattern::Gas(gas)
                 if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
             {
-                (SMALL_WIDE, SMALL_PARTS)
+                (SMALL_WIDE, SMALL_PARTS, SMALL_SPOTS)
             }
-            Pattern::Gas(gas) if gas.is_turbulent() => (WIDE, PARTS),
-            _ => (WIDE, 1.0),
+            Pattern::Gas(gas) if gas.is_turbulent() => (WIDE, PARTS, SPOTS),
+            _ => (WIDE, 1.0, 1.0),
         };
         Self {
             wide,
             most_parts,
+            spots,
             pattern,
-            least_share: if stage.spread.beam < 1.0 { 1.0 } else { 0.0 },
+            least_share: if stage.spread.beam < 1.0 { 1.0 } else { LEAST_SHARE },
             flow: GasFlow::new(stage.setting.hole),
             narrow: (width < NARROW * disk.edges.inner && texture.is_none()).then_some(width),
             stretch: disk.gas.stretch,
@@ -200,9 +206,8 @@ impl Surface for ThinDisk {
             spot.across(step, count, patch.coverage.min(within))
         } else {
             let axes = along(spot.axes, 0);
-            let rows =
-                patch.share.at_least(self.least_share) * (FEWEST_SPOTS / self.most_parts).max(1.0);
-            spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap, rows, patch.stagger)
+            let spots = patch.share.at_least(self.least_share) * self.spots;
+            spot.in_parts(axes, self.parts(axes[0][0] / spot.r)).at_tap(tap, spots, patch.stagger)
         };
         let g = drift.shift.mul_add(tap.offset, patch.hit.at.shift);
         Glow::of(
