@@ -27,12 +27,13 @@ const JOBS: [(&str, f64, &str); 10] = [
     ),
 ];
 
-/// The jobs that were that release's slowest. Each must be this many times as fast.
+/// The jobs that were that release's slowest. Each must be this many times as fast. The first three are small, or that release
+/// would take ten minutes.
 const SLOW_TARGET: f64 = 4.0;
 const SLOW_JOBS: [(&str, &str); 6] = [
-    ("a wide, thick disk", "slow-thick.toml -o a.png"),
-    ("a plasma of radius 1000", "slow-plasma.toml -o a.png"),
-    ("a fast pan over a thick disk", "slow-pan.toml --frames 6 -o a#.png"),
+    ("a wide, thick disk", "slow-thick.toml --size 960x540 -o a.png"),
+    ("a plasma of radius 1000", "slow-plasma.toml --size 960x540 -o a.png"),
+    ("a fast pan over a thick disk", "slow-pan.toml --frames 6 --size 960x540 -o a#.png"),
     ("orbit, a 400 × 224 GIF", "scenes/orbit.toml -o a.gif --size 400x224 --set animation.fps=12"),
     ("plunge, frame 350", "scenes/plunge.toml --frames 350 -o a#.png"),
     ("gargantua --layers", "scenes/gargantua.toml --layers -o a.exr"),

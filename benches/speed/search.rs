@@ -7,9 +7,9 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::measure;
 
-const SCENES: usize = 200;
+const SCENES: usize = 60;
 const SHOWN: usize = 6;
-const SIZE: &str = "render.width=256 render.height=144";
+const SIZE: &str = "render.width=64 render.height=36";
 
 /// A scene takes one choice from each row. They are far apart, and many are extreme.
 const CHOICES: [&[&str]; 9] = [
@@ -59,6 +59,9 @@ const CHOICES: [&[&str]; 9] = [
     ],
     &["", "", "stars.faint=2000000000", "sky.texture=grid"],
     &[
+        "",
+        "",
+        "",
         "",
         "",
         "",

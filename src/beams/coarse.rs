@@ -7,6 +7,7 @@ use super::bearing::Bearing;
 use super::breaks::{RADIAL_STEP, SKY_STEP, turn};
 use super::lattice::SIDE;
 use super::{Grid, Lattice, Points};
+use crate::lanes::cubic::{self, NODES, differences};
 use crate::lanes::{
     BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Shared, Vector, inlined, math, record,
     unrolled, when,
@@ -14,8 +15,6 @@ use crate::lanes::{
 use crate::matter::{Contact, Glow, Hit};
 use crate::trace::{Aim, Aims, Encounter, End, Method, Optics, PLANAR, Place, RayPlanes, Tracer};
 
-/// The nodes along one side of a block's stencil.
-const NODES: usize = 4;
 /// The largest third difference of the nodes, as a part of the first. Beside a logarithmic singularity, such as
 /// the photon ring is, the cubic is then within a 200th of a pixel.
 const ROUGHNESS: f64 = 0.06;
@@ -113,13 +112,6 @@ impl Kernel for AimAtNodes<'_> {
 #[inline(always)]
 fn smoothed<V: Number>(at: Contact<V>, near: V) -> Contact<V> {
     Contact { r: at.r.recip(), phi: turn(near, at.phi), ..at }
-}
-
-/// The squares of the first and of the third difference, in the middle of four values.
-#[inline(always)]
-fn differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
-    let first = c.plus(b, -one);
-    [first, d.plus(a, -one).plus(first, one * -3.0)].each(inlined!(|value: B::V| value.square()))
 }
 
 /// Marks the nodes that are the first of a smooth stencil, and of one that is also calm: it has no edge in it, and
@@ -335,20 +327,13 @@ struct Interpolate<'a> {
     rays: &'a mut RayPlanes,
 }
 
-/// Lagrange's weights for nodes at −1, 0, 1 and 2, at a pixel of the block that lies between the middle two.
-#[inline(always)]
-fn weights<V: Number>(pixel: V) -> [V; NODES] {
-    let t = (pixel + 0.5) * (1.0 / SIDE as f64);
-    let (inner, outer) = (t * (t - 1.0) * (1.0 / 6.0), (t + 1.0) * (t - 2.0) * 0.5);
-    [inner * (-t + 2.0), outer * (t - 1.0), outer * -t, inner * (t + 1.0)]
-}
-
 impl Kernel for Interpolate<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (at, stride) = (item.in_blocks(self.blocks), self.stride as isize);
         let [block, within] = self.lattice.locate(at.index());
         let first = Shared::new(block[1] * stride as f64 + block[0]);
+        let weights = inlined!(|pixel: V| cubic::weights((pixel + 0.5) * (1.0 / SIDE as f64)));
         let (across, down) = (weights(within[0]), weights(within[1]));
 
         let own = self.nodes.ends.get(first);

@@ -56,7 +56,7 @@ impl Sampling {
         }
     }
 
-    fn is_adaptive(self) -> bool {
+    pub(crate) fn is_adaptive(self) -> bool {
         !matches!(self, Self::Fixed(_))
     }
 }

@@ -61,11 +61,12 @@ pub fn run(
     tell_of_device();
 
     let Receipt { name, rays } = receipt?;
+    let frames = if rendered == 1 { "1 frame".into() } else { format!("{rendered} frames") };
     let detail = match (target.kind, target.frames.len() - rendered) {
         (Kind::Still(_), 0) => remarked.take(),
-        (Kind::Video(codec), _) => format!(", {rendered} frames of {}", codec.name()),
-        (_, 0) => format!(", {rendered} frames"),
-        (_, kept) => format!(", {rendered} frames rendered and {kept} already finished"),
+        (Kind::Video(codec), _) => format!(", {frames} of {}", codec.name()),
+        (_, 0) => format!(", {frames}"),
+        (_, kept) => format!(", {frames} rendered and {kept} already finished"),
     };
     if !arguments.quiet {
         let (size, millions, seconds) =

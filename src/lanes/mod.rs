@@ -17,6 +17,7 @@
 
 mod address;
 mod bundle;
+pub mod cubic;
 mod flow;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver starts a session"))]
 pub mod gpu;

@@ -99,7 +99,7 @@ pub(crate) trait Kind {
         None
     }
 
-    /// The part of the radius, at each of those edges, that it leaves empty.
+    /// The part of the radius, at each of those edges, over which it fades to nothing.
     fn bare_rim(&self) -> f64 {
         0.0
     }

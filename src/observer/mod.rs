@@ -1,5 +1,6 @@
 //! What a distant telescope measures: the Stokes parameters in squares of its sky, and their sums over a whole source.
 
+mod coarse;
 mod fit;
 mod squares;
 
@@ -78,6 +79,23 @@ impl Observer<'_> {
         sampling: Sampling,
         sharpened: bool,
     ) -> Result<Vec<Stokes>, Fault> {
+        if !sampling.is_adaptive() || sharpened {
+            return self.traced(pixels, sampling, sharpened);
+        }
+        let known = self.interpolated(pixels)?;
+        let rough = pixels.iter().zip(&known).filter(|(_, light)| light.is_none());
+        let rough = Vec::from_iter(rough.map(|(&pixel, _)| pixel));
+        let mut traced = self.traced(&rough, sampling, false)?.into_iter();
+        Ok(known.into_iter().filter_map(|light| light.or_else(|| traced.next())).collect())
+    }
+
+    /// The same from rays of their own.
+    fn traced(
+        &self,
+        pixels: &[Pixel],
+        sampling: Sampling,
+        sharpened: bool,
+    ) -> Result<Vec<Stokes>, Fault> {
         let (mut all, mut ends) = (Vec::new(), Vec::new());
         let offsets = Vec::from_iter((0..sampling.passes()).map(|pass| {
             let offset = Lattice::new(Region::whole(self.optics.size), sampling, pass).offset;
@@ -111,12 +129,12 @@ impl Observer<'_> {
             || all.iter().zip(&light).map(|(square, &light)| (square, light * shown(square)));
         let (total, center) =
             (sum(parts().map(|(_, light)| light)), Vector(self.optics.size.center()));
-        let moment =
+        let weighted =
             sum(parts().map(|(square, light)| (Vector(square.middle) - center) * light[0]));
         Ok(Totals {
             stokes: (total * (self.band.unit * (length * self.band.angular_scale()).powi(2))).0,
-            centroid: [moment[0], -moment[1]]
-                .map(|moment| moment / total[0].max(f64::MIN_POSITIVE) * length),
+            centroid: [weighted[0], -weighted[1]]
+                .map(|weighted| weighted / total[0].max(f64::MIN_POSITIVE) * length),
         })
     }
 

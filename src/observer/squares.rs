@@ -1,5 +1,7 @@
 //! Where a telescope's rays go: one to each square of a tree, which is finer where a source's images are.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use crate::matter::Detail;
 use crate::raster::{Pixel, Region};
 use crate::trace::Optics;
@@ -12,8 +14,6 @@ const SQUEEZE_BEGINS: [f64; 2] = [1.0, 4.0];
 const MOST_SQUEEZED: f64 = 0.125;
 /// Beside the curve they are no more than this part of a pixel, however small that is.
 const RING_PIXEL: f64 = 0.5;
-/// No part of that curve is farther than this from the hole.
-const WIDEST_SHADOW: f64 = 7.0;
 
 /// A part of the picture, in pixels.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Square {
 pub struct Squares {
     optics: Optics,
     detail: Detail,
-    /// That of a pixel, and that of the source's image, in M.
+    /// A pixel's width, and the radius of the source's image, in M.
     length: f64,
     radius: f64,
     squeeze_begins: f64,
@@ -67,6 +67,27 @@ impl Squares {
         all
     }
 
+    /// Whether a square may have light, and one ray is enough for it.
+    pub fn is_resolved(&self, square: Square) -> bool {
+        self.widest(square).is_some_and(|widest| square.side * self.length <= widest)
+    }
+
+    /// The width in M that a square like this one may have. There is none if it has no light.
+    fn widest(&self, Square { middle: middle @ [col, row], side }: Square) -> Option<f64> {
+        let ([across, down], width) = (self.optics.size.center(), side * self.length);
+        let nearest = ((col - across).hypot(row - down) - FRAC_1_SQRT_2 * side) * self.length;
+        if nearest > self.radius {
+            return None;
+        }
+        let usual = self.detail.finest.max(self.detail.grade * nearest);
+        if nearest >= Optics::WIDEST_SHADOW + self.squeeze_begins || width > usual {
+            return Some(usual);
+        }
+        let margin = self.optics.camera.photon_at(self.optics.size, middle).verdict().margin;
+        let squeeze = (PER_MARGIN * margin - 0.5 * width) / self.squeeze_begins;
+        Some((usual * squeeze.min(1.0)).max((usual * MOST_SQUEEZED).min(RING_PIXEL * self.length)))
+    }
+
     /// Adds those parts of a square that may have light, in an order that keeps neighbors together. None has more than
     /// the `largest` side.
     pub fn divide(
@@ -75,20 +96,8 @@ impl Squares {
         largest: f64,
         all: &mut Vec<Square>,
     ) {
-        let ([across, down], width) = (self.optics.size.center(), side * self.length);
-        let nearest = ((col - across).hypot(row - down) - 0.71 * side) * self.length;
-        if nearest > self.radius {
-            return;
-        }
-        let mut allowed = self.detail.finest.max(self.detail.grade * nearest);
-        if nearest < WIDEST_SHADOW + self.squeeze_begins && width <= allowed {
-            let margin =
-                self.optics.camera.photon_at(self.optics.size, square.middle).verdict().margin;
-            let squeeze = (PER_MARGIN * margin - 0.5 * width) / self.squeeze_begins;
-            allowed = (allowed * squeeze.min(1.0))
-                .max((allowed * MOST_SQUEEZED).min(RING_PIXEL * self.length));
-        }
-        if width <= allowed && side <= largest {
+        let Some(widest) = self.widest(square) else { return };
+        if side * self.length <= widest && side <= largest {
             return all.push(square);
         }
         for [right, below] in [[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]] {

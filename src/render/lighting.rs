@@ -142,6 +142,7 @@ impl Lighting {
             let lattice = |pass: u32| Lattice::new(pan.source(&slide, tile), sampling, pass);
             let mut still = Tally::new(lattice(0), self.passes);
             (0..sampling.passes())
+                .take_while(|_| !stopped())
                 .for_each(|pass| self.march(moment, (lattice(pass), None), &mut still));
             tally.smear(&still, &slide);
             !stopped()

@@ -17,13 +17,16 @@ use crate::trace::Optics;
 
 /// The pixels by which the wider picture reaches past each side. Paths stay a block within that.
 const MARGIN: usize = 36;
-/// A moment's path must be longer than this many pixels to be worth it. It may bow by this many, which a cut exceeds.
+/// A moment's path must be longer than this many pixels to be worth it. It may bow by this many. One that bows more
+/// has a cut or a jolt in it.
 const SHORTEST: f64 = 3.0;
 const BOW: f64 = 4.0;
+/// So a path stays within this many pixels of the box around its ends and its middle.
+const OVERSHOOT: f64 = BOW / 4.0;
 /// All else that moves is blurred before it is smeared, and not along with it. So in one moment the sky may move by only this
 /// many pixels, and the gas, which has no points of light, by this many.
-const SKY_STEP: f64 = 1.0;
-const GAS_STEP: f64 = 4.0;
+const SKY_DRIFT: f64 = 1.0;
+const GAS_DRIFT: f64 = 4.0;
 /// That gas is taken to have this speed, and to be at least this part of the camera's r away.
 const GAS_SPEED: f64 = 0.5;
 const NEAREST_GAS: f64 = 0.1;
@@ -37,11 +40,11 @@ pub struct Pan {
 }
 
 impl Pan {
-    /// There is none unless the camera does just that. The exposure may be halved from the first to the second of two `depths`.
+    /// There is none unless the camera turns or zooms fast, and stays in its place. The exposure may be halved from the first to the second of two `depths`.
     pub fn new(scene: &Scene, shutter: &Arc<Shutter>, [least, most]: [u32; 2]) -> Option<Self> {
-        let is_still = scene.look.matter.objects.is_empty()
+        let only_pans = scene.look.matter.objects.is_empty()
             && shutter.survey().all(|other| only_turns(&scene.optics, &other.optics));
-        if scene.optics.volume.is_none() || !is_still {
+        if scene.optics.volume.is_none() || !only_pans {
             return None;
         }
         let least = least.max(moments_for_rest(&scene.optics, shutter).log2().ceil() as u32);
@@ -74,12 +77,11 @@ impl Pan {
         }));
         let [(left, width), (top, height)] = [0, 1].map(|axis| {
             let along = || places.iter().map(|place| place[axis]);
-            let first =
-                (along().fold(f64::MAX, f64::min) - 1.0) as usize / Lattice::SIDE * Lattice::SIDE;
-            (
-                first,
-                (along().fold(0.0, f64::max) as usize + 3 - first).next_multiple_of(Lattice::SIDE),
-            )
+            let first = (along().fold(f64::MAX, f64::min) - OVERSHOOT) as usize / Lattice::SIDE
+                * Lattice::SIDE;
+            // A place is read from the pixel before it and the one after.
+            let end = (along().fold(0.0, f64::max) + OVERSHOOT) as usize + 2;
+            (first, (end - first).next_multiple_of(Lattice::SIDE))
         });
         Region { left, top, size: Size { width, height } }
     }
@@ -122,7 +124,10 @@ fn moments_for_rest(optics: &Optics, shutter: &Shutter) -> f64 {
     let sky = shutter.total(|from, to| from.look.sky_turn_to(&to.look));
     let gas = (close.look.time - open.look.time).abs() * GAS_SPEED
         / (r - optics.outermost()).max(NEAREST_GAS * r);
-    (sky / SKY_STEP).max(gas / GAS_STEP) / optics.camera.pixel_width(optics.size)
+    // An angle takes more pixels in the corners of a perspective picture, where there may be stars.
+    let pixel = optics.camera.pixel_width(optics.size);
+    let stretch = 1.0 + (Vector(optics.size.center()) * pixel).squared();
+    (sky * stretch / SKY_DRIFT).max(gas / GAS_DRIFT) / pixel
 }
 
 /// The same scene with a margin.

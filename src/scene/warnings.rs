@@ -13,8 +13,8 @@ const NARROWEST_DOME: f64 = 140.0;
 const ODD_MOMENT: f64 = 0.63;
 
 impl Animation {
-    /// Warnings about keys that have no effect, a fall that ends before the film does, and a dome with
-    /// the field of an ordinary lens.
+    /// What is allowed, and probably not meant: a key that has no effect, a fall that ends before the film does, a dome with
+    /// the field of an ordinary lens, and the like.
     pub fn warnings(&self) -> Vec<Report> {
         let stop = self.early_stop().map(|seconds| {
             let message =
@@ -42,15 +42,17 @@ impl Animation {
         problems.map(|problem| self.draft().warning(&problem)).collect()
     }
 
-    /// Those of the idle keys that the user has not set in passing, and that had their effect until other keys were. To try a scene
-    /// another way is no mistake.
+    /// The keys of the file that only a `--set` has made idle. To try a scene another way is no mistake, so they get no warning.
+    /// A disk that has lost its thickness does, since nobody would expect that of a tracer.
     fn displaced(&self) -> Vec<String> {
         let Some(written) = self.draft().written_settings() else { return Vec::new() };
         let was_idle = idle::keys(&written);
         let mut keys = Vec::from_iter(
             idle::keys(&self.settings_at(0.0)).into_iter().map(|problem| problem.key),
         );
-        keys.retain(|key| !was_idle.iter().any(|problem| problem.key == *key));
+        keys.retain(|key| {
+            key != "disk.thickness" && !was_idle.iter().any(|problem| problem.key == *key)
+        });
         keys.extend(
             self.moved_keys()
                 .iter()
@@ -92,7 +94,9 @@ impl Animation {
     fn narrow_dome(&self) -> Option<Problem> {
         let camera = self.settings_at(0.0).camera;
         let fov = camera.fov();
-        let misses_hole = fov < 180.0 && (90.0 - camera.tilt).abs() > fov / 2.0;
+        let (faces_hole, from_zenith) =
+            (camera.yaw == 0.0 && camera.pitch == 0.0, (90.0 - camera.tilt).abs());
+        let misses_hole = faces_hole && fov / 2.0 < from_zenith && from_zenith <= 90.0;
         (camera.projection == Projection::Dome && (fov < NARROWEST_DOME || misses_hole)).then(
             || {
                 let lost = if misses_hole { ", and the hole is outside that" } else { "" };

@@ -71,7 +71,7 @@ pub struct Tracer<'a> {
     clock: Clock,
     for_picture: bool,
     scouts: bool,
-    /// The part of the radius, at each edge of the disk, that has nothing on it. Such an edge needs no more rays.
+    /// The part of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge needs no more rays.
     pub(crate) bare_rim: f64,
 }
 

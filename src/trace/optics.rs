@@ -47,6 +47,9 @@ pub struct Optics {
 }
 
 impl Optics {
+    /// No part of the critical curve is more than this many M from the hole.
+    pub(crate) const WIDEST_SHADOW: f64 = 7.0;
+
     /// The tolerance that a scene has unless it says otherwise.
     pub const USUAL_TOLERANCE: f64 = 1e-5;
 
@@ -100,9 +103,9 @@ impl Optics {
     }
 
     /// The impact parameter beyond which a ray meets nothing that glows. Rays are bent in by about 1 M,
-    /// and those that go around the hole come from within 7 M.
+    /// and those that go around the hole come from beside the shadow.
     pub(crate) fn image_radius(&self) -> f64 {
-        self.outermost() + 7.0
+        self.outermost() + Self::WIDEST_SHADOW
     }
 
     /// The radius beyond which nothing glows, or 0 if nothing does at all.

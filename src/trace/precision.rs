@@ -30,8 +30,9 @@ const FASTEST: f64 = 0.85;
 const FARTHEST: f64 = 2000.0;
 const WIDEST_PIXEL: f64 = 100.0;
 const MOST_SPIN: f64 = 0.9995;
-/// Within the photon shell it serves only a picture, whose pixels are at least this many radians wide, and only its rays of
-/// at least this energy.
+/// Within this r it also serves a picture whose pixels are at least this many radians wide. In the photon shell that leaves
+/// out any ray with less than this energy.
+const SINGLE_WELL: f64 = 6.0;
 const FINEST_IN_WELL: f64 = 1e-4;
 const LEAST_ENERGY: f64 = 0.1;
 
@@ -59,10 +60,10 @@ pub fn suits_single(optics: &Optics, clock: Clock) -> bool {
 /// digits, however fast it is past the FIDO.
 pub fn suits_single_in_well(Optics { camera, size, .. }: &Optics) -> bool {
     let Placement { r, motion, .. } = *camera.placement();
-    let is_slow =
+    let keeps_digits =
         if motion.falls() { motion.past_fall().norm() < FASTEST } else { is_slow(camera) };
-    is_slow
-        && r < WELL
+    keeps_digits
+        && r < SINGLE_WELL
         && camera.pixel_width(*size) > FINEST_IN_WELL
         && camera.hole().spin().abs() < MOST_SPIN
 }

@@ -226,7 +226,7 @@ fn a_slurm_task_always_has_the_same_frames() {
         }
         assert_eq!(frames(), 10);
         for id in [4, 8] {
-            assert!(task(&folder, &output, [id, 4, 8, 4, 2]).stderr.contains(", 1 frames"));
+            assert!(task(&folder, &output, [id, 4, 8, 4, 2]).stderr.contains(", 1 frame,"));
         }
         assert_eq!(frames(), 12);
     }

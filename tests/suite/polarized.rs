@@ -210,6 +210,20 @@ fn the_riaf_matches_the_same_flow_in_a_dump() {
 }
 
 #[test]
+fn a_large_pictures_interpolated_pixels_match_their_own_rays() {
+    let view = "black_hole.spin=0.9 camera.projection=distant camera.theta=60 camera.field=40 plasma.model=riaf \
+                render.width=1280 render.height=24";
+    let [found, traced] = ["auto", "1"].map(|samples| format!("{view} render.samples={samples}"));
+    assert!(develop(&scene(&found)).rays < 1280 * 24 / 2);
+    let (found, traced) = (stokes(&found), stokes(&traced));
+    // Nearer the photon ring, a pixel's mean is not the light at its center.
+    let clear = (0..1280 * 24).filter(|at: &usize| (at % 1280).abs_diff(640) > 8 * 32);
+    let errors = clear.flat_map(|at| [0, 1, 2, 3].map(|part| (part, at)));
+    let errors = errors.map(|(part, at)| (found[part][at] - traced[part][at]) / traced[0][at]);
+    within("an interpolated pixel", most(errors), 3e-3);
+}
+
+#[test]
 fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curve() {
     let view = "camera.projection=distant camera.theta=17 camera.field=20 render.width=96 render.height=96 render.samples=3";
     for matter in ["plasma.model=riaf", "disk.accretion_rate=0.1 disk.outer=8"] {

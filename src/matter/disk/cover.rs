@@ -16,11 +16,13 @@ const OUTER_RIM: f64 = 0.4;
 const WIDEST_OUTER_RIM: f64 = 0.8;
 const INNER_RIM: f64 = 0.1;
 const WIDEST_INNER_RIM: f64 = 0.15;
-/// Within this part of the inner rim's width of either edge, the level is too low for any gas to speak of.
+/// Over this part of the inner rim's width at either edge, the gas fades to nothing. So the edge itself is no step in the picture.
 const BARE: f64 = 0.15;
 /// The level in those deviations: over the body, where it is at least 1, and where the outer rim has only wisps left.
 const BODY: f64 = 3.3;
 const WISPS: f64 = -1.5;
+/// The most deviations by which the turbulence is taken to raise it.
+const HIGHEST_PEAK: f64 = 3.5;
 /// The shore's softness, as a standard deviation of the level: with all detail there, in a volume and in the
 /// plane, where no depth softens it; and with no turbulence.
 const CRISP: f64 = 0.015;
@@ -48,6 +50,7 @@ fn rims(edges: Annulus) -> [f64; 2] {
     [(INNER_RIM * span).min(WIDEST_INNER_RIM), (OUTER_RIM * span).min(WIDEST_OUTER_RIM)]
 }
 
+/// That stretch, as a part of the radius.
 pub fn bare_rim(edges: Annulus) -> f64 {
     BARE * rims(edges)[0]
 }
@@ -71,14 +74,13 @@ pub struct Cover {
     pub body: f64,
     pub spread: f64,
     /// The variance of the level that is taken to be lost with all of the density.
-    veiled: f64,
+    lost_variance: f64,
     least_softness: f64,
 }
 
 impl Cover {
     pub fn new(disk: &Disk, solidity: f64) -> Self {
         let ends = [disk.edges.inner.ln(), disk.edges.outer.ln()];
-
         let spread = ROUGHNESS * disk.gas.turbulence;
         let crisp = CRISP_IF_FLAT + (CRISP - CRISP_IF_FLAT) * solidity;
         Self {
@@ -86,7 +88,7 @@ impl Cover {
             per_rims: rims(disk.edges).map(f64::recip),
             body: (BODY * spread).max(1.0),
             spread,
-            veiled: spread.powi(2) * (1.0 - CRISPING * solidity),
+            lost_variance: spread.powi(2) * (1.0 - CRISPING * solidity),
             least_softness: SMOOTH + (crisp - SMOOTH) * disk.gas.artfulness(),
         }
     }
@@ -97,7 +99,7 @@ impl Cover {
         let inward = ((ln_r - self.ends[0]) * -self.per_rims[0] + 1.0).within(0.0, 2.0);
         let outward = ((ln_r - self.ends[1]) * self.per_rims[1] + 1.0).within(0.0, 2.0);
         // At the edges the level is so low that no turbulence could raise it.
-        let drop = self.body + REACH * self.least_softness + 3.5 * self.spread;
+        let drop = self.body + REACH * self.least_softness + HIGHEST_PEAK * self.spread;
         let tearing = self.body - WISPS * self.spread;
         let brink = outward.square().square().square().square() * (drop - tearing);
         let slope = inward * (2.0 * drop * self.per_rims[0])
@@ -113,7 +115,7 @@ impl Cover {
     /// How far the shore reaches to each side.
     #[inline(always)]
     pub fn shore<V: Number>(&self, ground: &Ground<V>, weather: &Weather<V>) -> V {
-        (weather.lost_density * self.veiled + ground.variance).sqrt() * REACH
+        (weather.lost_density * self.lost_variance + ground.variance).sqrt() * REACH
     }
 
     /// The level with the weather.

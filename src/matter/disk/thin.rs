@@ -19,6 +19,8 @@ const MOST_TAPS: f64 = 32.0;
 const RADIAL_TAP: f64 = 0.03;
 const FIRST_TAPS: f64 = 0.8;
 const LATER_TAPS: f64 = 2.2;
+/// What the first few add to the count of a long drift.
+const EXTRA_TAPS: f64 = 1.5;
 
 /// A disk whose width is under this part of its radius is taken at this many places from edge to edge.
 const NARROW: f64 = 0.5;
@@ -28,10 +30,12 @@ const PLACES_ACROSS: f64 = 16.0;
 /// only on average, so a true mean over parts of that width is then worth its cost, up to this many.
 const WIDE: f64 = 0.003;
 const PARTS: f64 = 4.0;
+/// The outer parts of one that is wider than this would have no positive radius.
+const WIDEST: f64 = 0.5;
 /// All the taps of all of a pixel's beams together take no more than about this many spots. Fewer would show as grain.
 const SPOTS: f64 = 24.0;
 /// A picture whose pixels are this many M wide has few footprints, and can afford more and narrower ones.
-const SMALL_PICTURE: f64 = 0.05;
+const COARSE_PIXEL: f64 = 0.05;
 const SMALL_WIDE: f64 = 0.0018;
 const SMALL_PARTS: f64 = 24.0;
 const SMALL_SPOTS: f64 = 72.0;
@@ -83,9 +87,7 @@ impl ThinDisk {
         let width = disk.edges.width();
         let brightness = disk.brightness * disk.opacity;
         let (wide, most_parts, spots) = match &pattern {
-            Pattern::Gas(gas)
-                if gas.is_turbulent() && stage.spread.pixel_length > SMALL_PICTURE =>
-            {
+            Pattern::Gas(gas) if gas.is_turbulent() && stage.spread.pixel_length > COARSE_PIXEL => {
                 (SMALL_WIDE, SMALL_PARTS, SMALL_SPOTS)
             }
             Pattern::Gas(gas) if gas.is_turbulent() => (WIDE, PARTS, SPOTS),
@@ -125,7 +127,7 @@ impl ThinDisk {
     #[inline(always)]
     fn parts<V: Real>(&self, radial: V) -> V {
         let parts = (radial * (PART / self.wide)).ceil().at_most(self.most_parts);
-        V::select(radial.above(self.wide) & radial.below(0.5), parts, radial.one())
+        V::select(radial.above(self.wide) & radial.below(WIDEST), parts, radial.one())
     }
 
     /// A patch at one tap, as a place in the gas.
@@ -184,7 +186,8 @@ impl Surface for ThinDisk {
         let footprint = squared(long) / self.parts(long[0] / r).square() + squared(other);
         let streak = self.streak(r, drift, sweep);
         let length = (patch.share * squared(streak) / (footprint + finest.square())).sqrt();
-        let for_pattern = (length * (1.0 / FIRST_TAPS)).min(length * (1.0 / LATER_TAPS) + 1.5);
+        let for_pattern =
+            (length * (1.0 / FIRST_TAPS)).min(length * (1.0 / LATER_TAPS) + EXTRA_TAPS);
         for_pattern.max(streak[0].abs() / (r * RADIAL_TAP)).within(0.0, MOST_TAPS - 1.0).floor()
             + 1.0
     }

@@ -10,18 +10,18 @@ const WORD: usize = 16;
 /// A stretch is worth a block of its own from this many words on.
 const SHORTEST: usize = 2;
 
-/// The bytes of a file for a block's data, and whether its light is in half floats.
+/// A block's data as a file holds it. One that `has_halves`, which have less noise, gets a general deflater.
 pub fn zip(data: Vec<u8>, has_halves: bool) -> io::Result<Vec<u8>> {
     let pairs = data.as_chunks::<2>().0;
     let mut bytes = Vec::with_capacity(data.len());
-    for half in 0..2 {
-        let first = if half == 0 { 128 } else { pairs[pairs.len() - 1][0] };
-        bytes.push(pairs[0][half].wrapping_sub(first) ^ 128);
+    for parity in 0..2 {
+        let first = if parity == 0 { 128 } else { pairs[pairs.len() - 1][0] };
+        bytes.push(pairs[0][parity].wrapping_sub(first) ^ 128);
         bytes.extend(
             pairs[1..]
                 .iter()
                 .zip(pairs)
-                .map(|(own, last)| own[half].wrapping_sub(last[half]) ^ 128),
+                .map(|(own, last)| own[parity].wrapping_sub(last[parity]) ^ 128),
         );
     }
     let zipped = if has_halves {
@@ -30,13 +30,13 @@ pub fn zip(data: Vec<u8>, has_halves: bool) -> io::Result<Vec<u8>> {
         encoder.write_all(&bytes)?;
         encoder.finish()?
     } else {
-        without_repeats(&bytes)
+        deflate_runs(&bytes)
     };
     Ok(if zipped.len() < data.len() { zipped } else { data })
 }
 
 /// A zlib stream (RFC 1950) in which each stretch that repeats a pair of bytes is a copy, and all else is stored.
-fn without_repeats(bytes: &[u8]) -> Vec<u8> {
+fn deflate_runs(bytes: &[u8]) -> Vec<u8> {
     let mut stream = Stream { bytes: Vec::with_capacity(bytes.len() + 64), free: 0 };
     stream.bytes.extend([0x78, 0x01]);
     let [words, earlier] =
@@ -124,7 +124,7 @@ mod tests {
                 bytes.extend((random.bits() as u16).to_le_bytes().repeat(repeats));
                 noise += length;
             }
-            let (stream, mut read) = (without_repeats(&bytes), Vec::new());
+            let (stream, mut read) = (deflate_runs(&bytes), Vec::new());
             flate2::read::ZlibDecoder::new(&stream[..]).read_to_end(&mut read).unwrap();
             assert!(
                 read == bytes && stream.len() < noise + bytes.len() / 100 + 100 * stretches + 20
