@@ -1,6 +1,7 @@
 //! A straight ray, as a course past the objects.
 
 use super::map::RayPlanes;
+use super::roster::Roster;
 use super::solids::{Ball, Course, Meeting, NEVER};
 use super::{Encounter, Solids};
 use crate::geodesic::Pose;
@@ -32,8 +33,10 @@ impl<V: Real> Line<V> {
         let zero = crossing.zero();
         let (mut link, mut left) = (zero, V::flag(live));
         let mut last = Meeting { at: zero - NEVER, object: zero - 1.0, angle: zero };
-        repeat!(while left.above(0.0) => [link, left, last] {
-            let (at, encounter, count) = solids.next(self, last, lead, left.above(0.0));
+        let mut among = Roster::all(zero);
+        repeat!(while left.above(0.0) => [link, left, last, among] {
+            let (at, encounter, count, met) = solids.next(self, (last, among), lead, left.above(0.0));
+            among = met;
             link = map.encounters.add(link, count.is_set(), Encounter { hits: V::flag(crossing.lt(at)), ..encounter });
             (left, last) = (count - 1.0, Meeting { at, object: encounter.object, angle: encounter.angle });
         });

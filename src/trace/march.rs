@@ -5,6 +5,7 @@
 use super::bend::Bend;
 use super::map::RayPlanes;
 use super::pieces::{Carried, OPAQUE, Progress, Transfer, next_length};
+use super::roster::Roster;
 use super::solids::{Meeting, NEVER};
 use super::visitor::{Passing, Plane, Visitor};
 use super::{Clock, Encounter, Solids, Tracer};
@@ -65,11 +66,13 @@ impl<'a> March<'a> {
         cut.apart(inlined!(move || {
             let (course, hits, zero) = (Bend::new(stride, trail.angle, self.horizon), passage.0.hits, cut.zero());
             let (mut from, mut left, mut uncut) = (zero, V::flag(is_near), cut);
+            let mut among = Roster::all(zero);
             trail.meeting.at = zero - NEVER;
             // It goes around once more than there are meetings `left` to look for.
-            repeat!(while live & !left.below(0.0) => [passage, trail, from, left, uncut] {
+            repeat!(while live & !left.below(0.0) => [passage, trail, from, left, uncut, among] {
                 let (running, looks) = (live & !left.below(0.0), left.above(0.0));
-                let (at, encounter, count) = solids.next(&course, trail.meeting, self.lead, looks);
+                let (at, encounter, count, met) = solids.next(&course, (trail.meeting, among), self.lead, looks);
+                among = met;
                 let to = at.within(0.0, 1.0);
                 if !self.media.is_empty() {
                     passage = self.advance(passage, stride, [from, to, uncut], (slot, running), map);

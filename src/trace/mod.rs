@@ -24,6 +24,7 @@ mod pieces;
 mod polarimeter;
 mod precision;
 mod propagator;
+mod roster;
 mod run;
 mod series;
 mod shadow;

@@ -6,6 +6,7 @@
 use std::f64::consts::PI;
 
 use super::encounters::Encounter;
+use super::roster::Roster;
 use super::{Method, Optics};
 use crate::angle::Degrees;
 use crate::geodesic::Pose;
@@ -157,24 +158,26 @@ impl Solids {
         found.is_set()
     }
 
-    /// The first meeting on a course `after` another, and how many there are in all. Delays are later than the
-    /// picture's by a `lead`.
+    /// The first meeting on a course `after` another, how many there are in all, and with whom. Only those need be looked `among`
+    /// for the one after. Delays are later than the picture's by a `lead`.
     #[inline(always)]
     pub(super) fn next<V: Real>(
         &self,
         course: &impl Course<V>,
-        after: Meeting<V>,
+        (after, among): (Meeting<V>, Roster<V>),
         lead: f64,
         live: V::Mask,
-    ) -> (V, Encounter<V>, V) {
+    ) -> (V, Encounter<V>, V, Roster<V>) {
         let (zero, [start, end]) = (after.at.zero(), course.span());
         let (mut first, mut found, mut count) = (zero + NEVER, Encounter::filled(zero), zero);
         let mut left = (zero + self.balls.len() as f64).only(live);
-        repeat!(in object from zero, while left.above(0.0) => [left, first, found, count] {
-            let ball = self.balls.get(Shared::new(object));
-            let widest = self.capture(&ball, course, end);
-            let is_near = live & course.may_near(&ball, widest);
-            when!(is_near => [first, found, count] {
+        let mut met = Roster::filled(zero);
+        repeat!(in object from zero, while left.above(0.0) => [left, first, found, count, met] {
+            let (ball, is_among) = (self.balls.get(Shared::new(object)), live & among.holds(object));
+            let mut widest = zero;
+            when!(is_among => [widest] { widest = self.capture(&ball, course, end) });
+            let is_near = is_among & course.may_near(&ball, widest);
+            when!(is_near => [first, found, count, met] {
                 let (at, sighting) = ball.search(course, lead, widest, is_near);
                 let [angle, _] = course.winding(at);
                 let is_new = (after.at.lt(at) | after.at.le(at) & after.object.lt(object))
@@ -197,11 +200,11 @@ impl Solids {
                     before: zero,
                 };
                 (first, found) = (at, encounter).or_else(is_met & at.lt(first), (first, found));
-                count = count + V::flag(is_met);
+                (count, met) = (count + V::flag(is_met), met.with(object, is_met));
             });
             left = left - 1.0;
         });
-        (first, found, count)
+        (first, found, count, met)
     }
 }
 

@@ -404,3 +404,20 @@ fn a_stars_second_einstein_ring_has_no_bright_specks() {
         within("a second ring's brightest pixel", most(inner) / most(light.iter().copied()), 0.02);
     }
 }
+
+#[test]
+fn the_most_objects_make_one_picture_in_any_order() {
+    for tracer in ["kerr", "flat"] {
+        let [plain, shuffled] = [1, 37].map(|stride| {
+            let star = |index: usize| {
+                let phi = 3.6 * (index * stride % 100) as f64;
+                format!("[[object]]\nkind = 'star'\nr = 22\nradius = 0.3\nphi = {phi}\n")
+            };
+            let settings = format!("{PLAIN} render.tracer={tracer} render.width=64 camera.fov=50");
+            luminance(
+                &frame(&animation(&String::from_iter((0..100).map(star)), &settings), 1).light,
+            )
+        });
+        within("a ring of stars in another order", difference(&shuffled, &plain), 1e-4);
+    }
+}
