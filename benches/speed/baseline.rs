@@ -30,13 +30,18 @@ const JOBS: [(&str, f64, &str); 10] = [
 /// The jobs that were that release's slowest. Each must be this many times as fast. The first three are small, or that release
 /// would take ten minutes.
 const SLOW_TARGET: f64 = 4.0;
-const SLOW_JOBS: [(&str, &str); 6] = [
-    ("a wide, thick disk", "slow-thick.toml --size 960x540 -o a.png"),
-    ("a plasma of radius 1000", "slow-plasma.toml --size 960x540 -o a.png"),
-    ("a fast pan over a thick disk", "slow-pan.toml --frames 6 --size 960x540 -o a#.png"),
-    ("orbit, a 400 × 224 GIF", "scenes/orbit.toml -o a.gif --size 400x224 --set animation.fps=12"),
-    ("plunge, frame 350", "scenes/plunge.toml --frames 350 -o a#.png"),
-    ("gargantua --layers", "scenes/gargantua.toml --layers -o a.exr"),
+/// Each has its number of runs, which is 1 if it is long.
+const SLOW_JOBS: [(&str, usize, &str); 6] = [
+    ("a wide, thick disk", 1, "slow-thick.toml --size 960x540 -o a.png"),
+    ("a plasma of radius 1000", 1, "slow-plasma.toml --size 960x540 -o a.png"),
+    ("a fast pan over a thick disk", 1, "slow-pan.toml --frames 6 --size 960x540 -o a#.png"),
+    (
+        "orbit, a 400 × 224 GIF",
+        1,
+        "scenes/orbit.toml -o a.gif --size 400x224 --set animation.fps=12",
+    ),
+    ("plunge, frame 350", 3, "scenes/plunge.toml --frames 350 -o a#.png"),
+    ("gargantua --layers", 3, "scenes/gargantua.toml --layers -o a.exr"),
 ];
 const SLOW_SCENES: [(&str, &str); 3] = [
     ("slow-thick.toml", "disk = { thickness = 0.1, outer = 100 }"),
@@ -88,8 +93,8 @@ pub fn compare(jobs: Jobs) {
         SLOW_SCENES.iter().for_each(|(name, text)| {
             std::fs::write(folder.join(name), text).expect("room for a scene")
         });
-        return SLOW_JOBS.iter().for_each(|(job, arguments)| {
-            report(job, Some(SLOW_TARGET), costs(1, "--watch", arguments))
+        return SLOW_JOBS.iter().for_each(|&(job, runs, arguments)| {
+            report(job, Some(SLOW_TARGET), costs(runs, "--watch", arguments))
         });
     }
     if jobs == Jobs::Scenes {
