@@ -32,14 +32,26 @@ impl From<OutOfMemory> for Fault {
 impl OutOfMemory {
     /// An empty list with room for this many values a pixel.
     pub(crate) fn reserve<T>(size: Size, each: usize) -> Result<Vec<T>, Self> {
-        Self::probe(size, each.saturating_mul(size_of::<T>()))?;
-        Ok(Vec::with_capacity(size.area() * each))
+        Self::allocate(size, each, |length| {
+            let mut values = Vec::new();
+            values.try_reserve_exact(length).ok().map(|()| values)
+        })
     }
 
     /// A list of this many zeros a pixel, whose memory is not touched until it is used.
     pub(crate) fn zeroed<T: Zeroable>(size: Size, each: usize) -> Result<Vec<T>, Self> {
+        Self::allocate(size, each, |length| bytemuck::try_zeroed_vec(length).ok())
+    }
+
+    /// A list can be refused even after a probe, since another thread may take the memory in between.
+    fn allocate<T>(
+        size: Size,
+        each: usize,
+        list: impl FnOnce(usize) -> Option<Vec<T>>,
+    ) -> Result<Vec<T>, Self> {
         Self::probe(size, each.saturating_mul(size_of::<T>()))?;
-        Ok(bytemuck::zeroed_vec(size.area() * each))
+        let length = size.area() * each;
+        list(length).ok_or(Self { size, bytes: length * size_of::<T>() })
     }
 
     /// Checks that this many bytes a pixel are to be had, before work that cannot ask politely.
