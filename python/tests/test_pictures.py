@@ -110,10 +110,14 @@ def test_curves_spectra_and_lines_are_the_programs(program):
     assert scene.spectrum(rows[0]).stokes == approx(rows[[1, 4, 5, 6]], rel=1e-5)
     rows = table("curve sgr-a --set plasma.model=hot-spot --set animation.duration=0.125")
     curve = kr.Scene("sgr-a").copy({"plasma.model": "hot-spot", "animation.duration": 0.125})
-    with pytest.warns(kr.SceneWarning, match="no effect"):
-        curve = curve.light_curve()
+    curve = curve.light_curve()
     assert np.array([curve.time, curve.stokes[0]]) == approx(rows[:2], rel=1e-5)
     assert np.array(kr.Scene("retrograde").line()) == approx(table("line retrograde"), rel=1e-5)
+
+
+def test_a_key_that_has_no_effect_is_a_warning():
+    with pytest.warns(kr.SceneWarning, match="`camera.field` has no effect"):
+        kr.Scene("retrograde").copy({"camera.field": 9}).render((16, 9))
 
 
 def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
