@@ -53,11 +53,11 @@ pub struct Turn {
 impl Turn {
     /// The same turns, made after a roll about the unturned line of sight.
     pub(crate) fn after_roll(self, roll: Degrees) -> Self {
-        Self::of(Self { roll, ..Self::default() }.rotation() * self.rotation())
+        Self::from_rotation(Self { roll, ..Self::default() }.rotation() * self.rotation())
     }
 
     /// The turns that have this [rotation](Self::rotation).
-    pub(crate) fn of(rotation: Rotation3<f64>) -> Self {
+    pub(crate) fn from_rotation(rotation: Rotation3<f64>) -> Self {
         let [roll, pitch, yaw] = euler_angles(rotation, [0, 1, 2]);
         let [yaw, pitch, roll] = [-yaw, pitch, -roll].map(|angle| Degrees(angle.to_degrees()));
         Self { yaw, pitch, roll }

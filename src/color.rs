@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Number, Vector, math};
+use crate::kernel::{Number, Vector, math};
 
 /// Linear light with sRGB primaries, and an alpha by which it is already multiplied.
 ///
@@ -65,11 +65,11 @@ impl Linear {
     }
 
     /// A row of light as kernels read it, and as they write it.
-    pub(crate) fn fours(row: &[Self]) -> &[[f32; 4]] {
+    pub(crate) fn as_vec4s(row: &[Self]) -> &[[f32; 4]] {
         bytemuck::cast_slice(row)
     }
 
-    pub(crate) fn fours_mut(row: &mut [Self]) -> &mut [[f32; 4]] {
+    pub(crate) fn as_vec4s_mut(row: &mut [Self]) -> &mut [[f32; 4]] {
         bytemuck::cast_slice_mut(row)
     }
 

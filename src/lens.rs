@@ -4,7 +4,7 @@
 
 use std::f64::consts::PI;
 
-use crate::lanes::{Number, math};
+use crate::kernel::{Number, math};
 
 /// The critical impact parameter b_c = 3√3, under which a ray is captured.
 pub const CRITICAL_IMPACT: f64 = 5.196_152_422_706_632;
@@ -25,11 +25,11 @@ pub const LOGARITHM: [f64; 2] = [2.158_700_5, -1.158_700_5];
 /// assert!((deflection(1e6) / 4e-6 - 1.0).abs() < 1e-3); // Einstein's 4/b
 /// ```
 pub fn deflection(b: f64) -> f64 {
-    blend(CRITICAL_IMPACT / b)
+    fitted_deflection(CRITICAL_IMPACT / b)
 }
 
 #[inline(always)]
-fn blend<V: Number>(x: V) -> V {
+fn fitted_deflection<V: Number>(x: V) -> V {
     let logarithm = math::ln((-x + 1.0).at_least(1e-7));
     x * (math::polynomial(x, &POLYNOMIAL) - math::polynomial(x, &LOGARITHM) * logarithm)
 }
@@ -66,7 +66,7 @@ impl Lens {
     /// x = b_c/b for a line that passes the center at this distance d. The remap b = d/(1 − d/S)
     /// takes the bending to zero at the sphere's edge.
     #[inline(always)]
-    fn closeness<V: Number>(self, distance: V) -> V {
+    fn critical_ratio<V: Number>(self, distance: V) -> V {
         ((distance.recip() - 1.0 / self.radius) * CRITICAL_IMPACT).at_least(0.0).at_most(1.0)
     }
 
@@ -76,11 +76,14 @@ impl Lens {
     /// For a camera inside the sphere, some of the bending is behind it. That part is the
     /// weak-field one, scaled by the deflection at the camera's own radius, which is 0 at the edge.
     #[inline(always)]
-    pub(crate) fn bend<V: Number>(self, miss: V, start: V, camera_r: f64) -> (V, V::Mask) {
-        let x = self.closeness(miss);
+    pub(crate) fn deflect<V: Number>(self, miss: V, start: V, camera_r: f64) -> (V, V::Mask) {
+        let x = self.critical_ratio(miss);
         let approaches = start.below(0.0);
-        let far_side = miss * (0.5 * blend(self.closeness(camera_r)))
+        let far_side = miss * (0.5 * fitted_deflection(self.critical_ratio(camera_r)))
             / (start.abs() + camera_r.min(self.radius));
-        (V::select(approaches, blend(x) - far_side, far_side), approaches & !x.below(1.0))
+        (
+            V::select(approaches, fitted_deflection(x) - far_side, far_side),
+            approaches & !x.below(1.0),
+        )
     }
 }

@@ -25,7 +25,7 @@
 // A module uses only those that are declared before it, and a test holds them to that.
 
 mod input;
-mod lanes;
+mod kernel;
 pub mod numbered;
 
 pub mod angle;
@@ -48,7 +48,7 @@ pub mod trace;
 
 mod beams;
 pub mod line;
-mod observer;
+mod polarimetry;
 
 mod stars;
 
@@ -72,4 +72,4 @@ pub mod preview;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use lanes::InstructionSet;
+pub use kernel::InstructionSet;

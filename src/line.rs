@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::Degrees;
+use crate::kernel::math::INVERSE_GOLDEN_RATIO;
 use crate::kerr::BlackHole;
-use crate::lanes::math::GOLDEN;
 use crate::matter::Limb;
 use crate::raster::Pixel;
 use crate::trace::{Annulus, Optics, Tracer};
@@ -17,11 +17,11 @@ use crate::trace::{Annulus, Optics, Tracer};
 /// the bright inner disk gets its share of rays however large the disk is.
 const RINGS: u32 = 2400;
 /// The rays on each. It is a Fibonacci number, so steps of the golden ratio spread them most evenly.
-const SPOKES: u32 = 2584;
+const RAYS_PER_RING: u32 = 2584;
 /// The smallest ring, which is well inside the image of the horizon.
-const SMALLEST: f64 = 0.05;
+const MIN_RING_RADIUS: f64 = 0.05;
 /// The screen reaches this many M beyond the disk's radius, since lensing moves its image outward by less than that.
-const MARGIN: f64 = 8.0;
+const SCREEN_MARGIN: f64 = 8.0;
 /// The last bin, at g = 100. It bounds the memory that gas beside the horizon can ask for.
 const LAST_BIN: f64 = 1e5;
 
@@ -96,10 +96,10 @@ impl LineProfile {
         if theta.0 == 90.0 {
             return Err(Unseen::EdgeOn);
         }
-        Self::gather(hole, disk, theta, emission.into()).ok_or(Unseen::TooNarrow)
+        Self::integrate(hole, disk, theta, emission.into()).ok_or(Unseen::TooNarrow)
     }
 
-    fn gather(
+    fn integrate(
         hole: BlackHole,
         disk: Annulus,
         theta: Degrees,
@@ -109,7 +109,7 @@ impl LineProfile {
         // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
         let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {
-            let places = places_on(ring, disk.outer + MARGIN);
+            let places = ring_points(ring, disk.outer + SCREEN_MARGIN);
             let mut flux = Vec::new();
             for (ray, [x, y]) in Tracer::new(&optics).map(&places).rays().zip(places) {
                 let Some((_, hit)) = disk.first_hit(&ray) else { continue };
@@ -148,14 +148,16 @@ impl LineProfile {
 }
 
 /// The places of one ring's rays, on a screen of this radius.
-fn places_on(ring: u32, screen: f64) -> Vec<Pixel> {
-    let growth = (screen / SMALLEST).ln() / f64::from(RINGS);
+fn ring_points(ring: u32, screen: f64) -> Vec<Pixel> {
+    let growth = (screen / MIN_RING_RADIUS).ln() / f64::from(RINGS);
     let ring = f64::from(ring);
     let place = |spoke: f64| {
         // Each spoke has its own place across the ring, or a face-on disk would give a comb.
-        let radius = SMALLEST * (growth * (ring + (spoke * GOLDEN).fract())).exp();
-        let (sin, cos) = ((spoke + ring * GOLDEN) * TAU / f64::from(SPOKES)).sin_cos();
+        let radius =
+            MIN_RING_RADIUS * (growth * (ring + (spoke * INVERSE_GOLDEN_RATIO).fract())).exp();
+        let (sin, cos) =
+            ((spoke + ring * INVERSE_GOLDEN_RATIO) * TAU / f64::from(RAYS_PER_RING)).sin_cos();
         [radius * cos, radius * sin]
     };
-    (0..SPOKES).map(f64::from).map(place).collect()
+    (0..RAYS_PER_RING).map(f64::from).map(place).collect()
 }

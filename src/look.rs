@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::{Degrees, Turn};
-use crate::matter::{Matter, Setting, Weighed};
-use crate::spectrum::{Shifter, Shifts};
+use crate::matter::{Matter, ScaledSnapshot, ViewContext};
+use crate::spectrum::{ShiftModel, Shifts};
 use crate::stars::Frame;
 use crate::stars::catalog::Columns;
 use crate::trace::Optics;
@@ -93,18 +93,22 @@ pub struct Look {
 }
 
 impl Look {
-    pub(crate) fn setting(&self, optics: &Optics, snapshot: Option<Weighed>) -> Setting {
-        Setting {
+    pub(crate) fn view_context(
+        &self,
+        optics: &Optics,
+        snapshot: Option<ScaledSnapshot>,
+    ) -> ViewContext {
+        ViewContext {
             hole: optics.camera.hole(),
             azimuth: self.azimuth,
             time: self.time,
-            fineness: optics.fineness(),
+            step_refinement: optics.step_refinement(),
             snapshot,
         }
     }
 
-    pub(crate) fn shifter(&self) -> Shifter {
-        Shifter::new(self.shifts, self.shift_strength)
+    pub(crate) fn shift_model(&self) -> ShiftModel {
+        ShiftModel::new(self.shifts, self.shift_strength)
     }
 
     /// Takes a direction in a ray map to the panorama's frame.
@@ -115,18 +119,18 @@ impl Look {
 
     /// The angle by which the sky turns from this look to another, if that is small. The matrices of two rotations that
     /// are θ apart differ by √8 sin(θ/2).
-    pub(crate) fn sky_turn_to(&self, other: &Self) -> f64 {
+    pub(crate) fn sky_rotation_to(&self, other: &Self) -> f64 {
         (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
             / 2f64.sqrt()
     }
 
     /// The greatest relative change of any brightness, from this look to another.
-    pub(crate) fn light_change_to(&self, other: &Self) -> f64 {
+    pub(crate) fn brightness_change_to(&self, other: &Self) -> f64 {
         let levels = |look: &Self| {
             Vec::from_iter(
                 [look.sky.brightness, look.stars.brightness]
                     .into_iter()
-                    .chain(look.matter.levels()),
+                    .chain(look.matter.brightness_factors()),
             )
         };
         let pairs = levels(self).into_iter().zip(levels(other));

@@ -1,39 +1,39 @@
 //! A lookup table from a display's colors to others, as a colorist makes one.
 
-use crate::lanes::{Bundle, Index, Real, Table, Vector, inlined, unrolled};
+use crate::kernel::{Bundle, Index, LookupTable, Real, Vector, inlined, unrolled};
 
 /// A curve for each channel, a cube of colors, or the one and then the other.
 #[derive(Debug, Default)]
 pub struct Lut {
-    pub curves: Option<Entries>,
-    pub cube: Option<Entries>,
+    pub curves: Option<LutTable>,
+    pub cube: Option<LutTable>,
 }
 
 /// The colors that a LUT gives, at even steps of the colors that it takes.
 #[derive(Debug)]
-pub struct Entries {
+pub struct LutTable {
     /// How many there are along a channel.
     pub size: usize,
     /// The least color that they span, and the greatest.
     pub domain: [[f64; 3]; 2],
     /// In a cube red changes fastest, and blue slowest.
-    pub colors: Table<[f32; 4]>,
+    pub colors: LookupTable<[f32; 4]>,
 }
 
 impl Lut {
     #[inline(always)]
     pub fn apply<V: Real>(&self, mut color: [V; 3]) -> [V; 3] {
         if let Some(curves) = &self.curves {
-            color = curves.along_curves(color);
+            color = curves.interpolate_1d(color);
         }
         if let Some(cube) = &self.cube {
-            color = cube.in_cube(color);
+            color = cube.interpolate_3d(color);
         }
-        color.each(inlined!(|channel: V| channel.within(0.0, 1.0)))
+        color.map_each(inlined!(|channel: V| channel.clamped(0.0, 1.0)))
     }
 }
 
-impl Entries {
+impl LutTable {
     /// The entry before each channel, and the part of the way to the next.
     #[inline(always)]
     fn locate<V: Real>(&self, color: [V; 3]) -> [Vector<V>; 2] {
@@ -41,17 +41,17 @@ impl Entries {
         let mut place = Vector(color);
         unrolled!(channel < 3 => {
             let scale = last / (most[channel] - least[channel]);
-            place[channel] = ((color[channel] - least[channel]) * scale).within(0.0, last);
+            place[channel] = ((color[channel] - least[channel]) * scale).clamped(0.0, last);
         });
-        let entry = place.each(inlined!(|place: V| place.floor().at_most(last - 1.0)));
+        let entry = place.map_each(inlined!(|place: V| place.floor().at_most(last - 1.0)));
         [entry, place - entry]
     }
 
     #[inline(always)]
-    fn along_curves<V: Real>(&self, mut color: [V; 3]) -> [V; 3] {
+    fn interpolate_1d<V: Real>(&self, mut color: [V; 3]) -> [V; 3] {
         let [entry, part] = self.locate(color);
         unrolled!(channel < 3 => {
-            let at = inlined!(|entry: V| Index(entry).read_four(&self.colors)[channel]);
+            let at = inlined!(|entry: V| Index(entry).gather_vec4(&self.colors)[channel]);
             color[channel] = at(entry[channel]).mix(at(entry[channel] + 1.0), part[channel]);
         });
         color
@@ -59,7 +59,7 @@ impl Entries {
 
     /// Interpolates in a tetrahedron, which keeps grays on the cube's diagonal.
     #[inline(always)]
-    fn in_cube<V: Real>(&self, color: [V; 3]) -> [V; 3] {
+    fn interpolate_3d<V: Real>(&self, color: [V; 3]) -> [V; 3] {
         let [entry, Vector([r, g, b])] = self.locate(color);
         let strides = Vector::splat(r, [0, 1, 2].map(|power| (self.size as f64).powi(power)));
         let (most, least) = (r.max(g).max(b), r.min(g).min(b));
@@ -77,7 +77,7 @@ impl Entries {
             (far - last, middle - least),
             (far, least),
         ] {
-            sum = sum.plus(Index(corner).read_four(&self.colors), weight);
+            sum = sum.add_scaled(Index(corner).gather_vec4(&self.colors), weight);
         }
         [sum[0], sum[1], sum[2]]
     }

@@ -20,8 +20,8 @@ impl Numbered {
         let mut places = name.rmatch_indices(['#', '%']).map(|(index, _)| name.split_at(index));
         let (before, digits, after) =
             places.find_map(|(before, rest)| match rest.strip_prefix('#') {
-                Some(after) => hashes(before, after),
-                None => printf(before, &rest[1..]),
+                Some(after) => parse_hashes(before, after),
+                None => parse_printf(before, &rest[1..]),
             })?;
         Some(Self { path: path.into(), before: before.into(), digits, after: after.into() })
     }
@@ -46,7 +46,7 @@ impl Numbered {
 }
 
 /// The text before a run of `#`, its length and the text after it, given the text around its last one.
-fn hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
+fn parse_hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let stem = before.trim_end_matches('#');
     let digits = before.len() - stem.len() + 1;
     // A lone `#` is only part of the name in "poster #2", in "take #final", and in a musical note such as "C#".
@@ -56,7 +56,7 @@ fn hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a st
 }
 
 /// The same for `%d` or `%04d`, given the text around the `%`.
-fn printf<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
+fn parse_printf<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let (width, after) = after.split_once('d')?;
     let digits: u8 = if width.is_empty() { 1 } else { width.parse().ok()? };
     (!after.starts_with(char::is_alphanumeric)).then_some((before, digits.into(), after))

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use kerr_render::assets::Assets;
 use kerr_render::output::{Delivery, Order, Target, Watch};
-use kerr_render::preview::{Painter, Quality};
+use kerr_render::preview::{PreviewRenderer, Quality};
 use kerr_render::raster::Size;
 use kerr_render::render::{Device, Picks};
 use kerr_render::scene::{Animation, Draft};
@@ -156,11 +156,11 @@ impl Job<'_> {
         let ((film, assets), [width, height]) =
             (self.open().filter(|_| !self.has_layers())?, self.terminal);
         let (scene, mut painter, stop) =
-            (film.scene_at(0.0).ok()?, Painter::default(), AtomicBool::new(false));
+            (film.scene_at(0.0).ok()?, PreviewRenderer::default(), AtomicBool::new(false));
         Some(cpu(3, || {
             drop(
                 painter
-                    .paint(&scene, &assets, Size { width, height }, Quality::Moving, &stop)
+                    .render(&scene, &assets, Size { width, height }, Quality::Retraced, &stop)
                     .expect("it renders"),
             )
         }))

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
 use kerr_render::InstructionSet;
-use kerr_render::preview::{Depth, Mode, Painter, Quality, Screen, Window};
+use kerr_render::preview::{Depth, Mode, PreviewRenderer, Quality, Screen, TerminalSize};
 use kerr_render::raster::{Region, Size};
 use kerr_render::render::Renderer;
 use kerr_render::scene::{Draft, Scene};
@@ -272,7 +272,7 @@ fn volumes(bench: &Bench) {
 fn polarized(bench: &Bench) {
     let folder = bench.folder.path();
     let small = include_bytes!("../../tests/dumps/mks.h5").to_vec();
-    let large = Dump::of_riaf([288, 128, 128]).bytes();
+    let large = Dump::from_riaf([288, 128, 128]).bytes();
     let size = large.len() as f64;
     for (name, bytes) in [("small.h5", small), ("large.h5", large), ("empty.toml", Vec::new())] {
         std::fs::write(folder.join(name), bytes).expect("room for a dump");
@@ -284,7 +284,8 @@ fn polarized(bench: &Bench) {
     };
     let small = "black_hole.mass=6.2e9 camera.projection=distant camera.theta=163 camera.field=30 plasma.model=snapshot \
                  plasma.file=small.h5 plasma.mass_unit=3e25 plasma.r_high=10";
-    let large = format!("{} {} plasma.file=large.h5", dump::VIEW, dump::as_snapshot());
+    let large =
+        format!("{} {} plasma.file=large.h5", dump::COMMON_SETTINGS, dump::snapshot_settings());
     let against_gyoto = |job: &str, seconds: f64| {
         ratio(job, 65536.0 / seconds / bench.yardstick, &format!("× GYOTO, {seconds:.2} s"));
         seconds
@@ -297,7 +298,10 @@ fn polarized(bench: &Bench) {
         "the same with samples = 1",
         cost(&format!("{small} render.samples=1"), "256x256").cpu,
     );
-    against_gyoto("the RIAF", cost(&format!("{} {}", dump::VIEW, dump::AS_RIAF), "256x256").cpu);
+    against_gyoto(
+        "the RIAF",
+        cost(&format!("{} {}", dump::COMMON_SETTINGS, dump::RIAF_SETTINGS), "256x256").cpu,
+    );
     let (whole, loading) =
         (cost(&large, "256x256"), cost(&format!("{large} render.samples=1"), "1x1"));
     ratio(
@@ -427,21 +431,21 @@ fn preview(bench: &Bench) {
     for (name, depth) in [("true color", Depth::True), ("256 colors", Depth::Ansi256)] {
         let mut screen = Screen::new(
             Mode::HalfBlocks(depth),
-            Window::new(Size { width: 200, height: 50 }),
+            TerminalSize::new(Size { width: 200, height: 50 }),
             false,
         );
-        let mut painter = Painter::default();
+        let mut painter = PreviewRenderer::default();
         let mut bytes = 0;
         let later = |step: f64| format!("camera.phi={} camera.time={}", 0.2 * step, 0.6 * step);
         let mut scenes: Vec<_> =
             (0..20).map(|step| built_in("terminal", &later(step.into()))).collect();
         let seconds = cpu(20, || {
             let scene = scenes.pop().expect("a scene for each run");
-            let picture = painter.paint(
+            let picture = painter.render(
                 &scene,
                 &assets,
                 screen.resolution(),
-                Quality::Moving,
+                Quality::Retraced,
                 &AtomicBool::new(false),
             );
             screen.set_picture(&picture.ok().flatten().expect("a frame")).expect("a frame");

@@ -69,13 +69,13 @@ fn panorama(folder: &Path, texels: usize) -> (String, &'static str) {
 
 fn snapshot(folder: &Path, cells: usize) -> (String, &'static str) {
     let side = (cells as f64 / 2.0).cbrt().round() as u64;
-    std::fs::write(folder.join("dump.h5"), Dump::of_riaf([2 * side, side, side]).bytes())
+    std::fs::write(folder.join("dump.h5"), Dump::from_riaf([2 * side, side, side]).bytes())
         .expect("room for a dump");
     (
         format!(
             "{} {} plasma.file=@/dump.h5 render.width=128 render.height=128",
-            dump::VIEW,
-            dump::as_snapshot()
+            dump::COMMON_SETTINGS,
+            dump::snapshot_settings()
         ),
         "a.fits",
     )

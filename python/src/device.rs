@@ -15,7 +15,7 @@ pub fn choose(stage: &Stage, choice: &str, pictures: u32) -> Result<Device> {
     let may_seek = || *SEEKER.get_or_init(std::process::id) == std::process::id();
     match choice {
         "cpu" => Ok(Device::default()),
-        "auto" if Device::may_pay(&stage.scene, pictures) && may_seek() => {
+        "auto" if Device::may_repay_gpu(&stage.scene, pictures) && may_seek() => {
             Ok(Device::auto(&stage.scene, &stage.assets, pictures))
         }
         "auto" => Ok(Device::default()),

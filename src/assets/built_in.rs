@@ -3,44 +3,44 @@
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
-use super::{LoadError, failed, image};
+use super::{LoadError, image, image_error};
 use crate::color::{Linear, palette};
-use crate::lanes::math;
-use crate::lanes::random::Random;
-use crate::raster::{Border, OutOfMemory, Raster, Resampled, Size};
-use crate::texture::{Texel, Texels, Texture, Wrap};
+use crate::kernel::math;
+use crate::kernel::random::SplitMix64;
+use crate::raster::{BorderMode, OutOfMemory, Raster, Resampler, Size};
+use crate::texture::{Texel, TexelImage, Texture, TextureMapping};
 
 /// NASA's Deep Star Maps 2020, in galactic coordinates and without its point stars.
 pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way.jpg");
 /// Its first two halvings, which take far less time to decode than to work out.
 pub const HALF_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-2.jpg");
-pub const SMALL_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-4.jpg");
+pub const QUARTER_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-4.jpg");
 
 /// The whole and its half, as JPEGs.
-pub type MilkyWay = [&'static [u8]; 2];
+pub type MilkyWayJpegs = [&'static [u8]; 2];
 
-pub fn decode(jpeg: &[u8], key: &'static str) -> Result<Texels, LoadError> {
+pub fn decode(jpeg: &[u8], key: &'static str) -> Result<TexelImage, LoadError> {
     Ok(image::decode(Cursor::new(jpeg), "jpg")
-        .map_err(|error| failed(key, "milky-way".as_ref(), error))?
+        .map_err(|error| image_error(key, "milky-way".as_ref(), error))?
         .0)
 }
 
 /// The Milky Way at its full size.
-pub fn milky_way([whole, half]: MilkyWay, key: &'static str) -> Result<Texture, LoadError> {
+pub fn milky_way([whole, half]: MilkyWayJpegs, key: &'static str) -> Result<Texture, LoadError> {
     let codes = |jpeg: &[u8]| match decode(jpeg, key)? {
-        Texels::Codes(codes) => Ok::<_, LoadError>(codes),
-        Texels::Floats(_) => unreachable!("it is plain sRGB"),
+        TexelImage::Srgb8(codes) => Ok::<_, LoadError>(codes),
+        TexelImage::Float16(_) => unreachable!("it is plain sRGB"),
     };
     // The full one is allocated last, so that it can grow in place to hold the others.
     let (halvings, full) = rayon::join(
-        || [half, SMALL_MILKY_WAY_JPEG].into_iter().map(codes).collect::<Result<Vec<_>, _>>(),
+        || [half, QUARTER_MILKY_WAY_JPEG].into_iter().map(codes).collect::<Result<Vec<_>, _>>(),
         || codes(whole),
     );
-    Ok(Texture::with_halvings(full?, &halvings?, Wrap::Sphere)?)
+    Ok(Texture::with_mip_levels(full?, &halvings?, TextureMapping::Sphere)?)
 }
 
 /// Fills one row of a picture from its color at each place, in coordinates from 0 to 1.
-fn rows(
+fn row_filler(
     size: Size,
     color: impl Fn([f32; 2]) -> Linear + Sync,
 ) -> impl Fn(usize, &mut [Linear]) + Sync {
@@ -52,12 +52,12 @@ fn rows(
     }
 }
 
-fn draw(size: Size, color: impl Fn([f32; 2]) -> Linear + Sync) -> Result<Texels, OutOfMemory> {
-    Texels::draw(size, rows(size, color))
+fn draw(size: Size, color: impl Fn([f32; 2]) -> Linear + Sync) -> Result<TexelImage, OutOfMemory> {
+    TexelImage::draw(size, row_filler(size, color))
 }
 
 /// Checks of 10°, with a color to each quarter of longitude that is darker in the south.
-pub fn grid() -> Result<Texels, OutOfMemory> {
+pub fn grid() -> Result<TexelImage, OutOfMemory> {
     let quarters = palette([0x3f8fd2, 0xe0533d, 0xf2b632, 0x45b07c]);
     draw(Size { width: 2880, height: 1440 }, |[u, v]| {
         let (across, down) = (u * 36.0, v * 18.0);
@@ -73,13 +73,13 @@ pub fn grid() -> Result<Texels, OutOfMemory> {
 
 /// Hashed stars on clouds of deep purple and blue. The stars are part of the picture, so unlike a
 /// catalog's they are drawn out into arcs by the lens, which shows it even in a small terminal.
-pub fn nebula() -> Result<Texels, OutOfMemory> {
+pub fn nebula() -> Result<TexelImage, OutOfMemory> {
     // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
     let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
     let small = Size { width: 512, height: 256 };
     let clouds = Raster::from_rows(
         small,
-        rows(small, |[u, v]| {
+        row_filler(small, |[u, v]| {
             let (sin, cos) = (u * TAU).sin_cos();
             let (level, z) = (v * PI).sin_cos();
             let (x, y) = (level * cos, level * sin);
@@ -92,10 +92,10 @@ pub fn nebula() -> Result<Texels, OutOfMemory> {
 
     let size = Size { width: 2048, height: 1024 };
     let mut sky = Raster::zeroed(size)?;
-    Resampled::new(&clouds, size, Border::Wrap)
-        .update(sky.values_mut(), |_, light, texels| Texel::pack(light, texels));
+    Resampler::new(&clouds, size, BorderMode::Wrap)
+        .for_each_row(sky.values_mut(), |_, light, texels| Texel::pack(light, texels));
     let [cool, warm] = palette([0xb8ccff, 0xffe6c0]);
-    let mut random = Random(1);
+    let mut random = SplitMix64(1);
     for _ in 0..1600 {
         let z = 0.999 * (2.0 * random.uniform() - 1.0);
         let x = random.uniform() * size.width as f32;
@@ -107,17 +107,17 @@ pub fn nebula() -> Result<Texels, OutOfMemory> {
             for col in x as isize - reach..=x as isize + reach {
                 let squared =
                     ((col as f32 + 0.5 - x) * level).powi(2) + (row as f32 + 0.5 - y).powi(2);
-                let index = row as usize * size.width + Border::Wrap.index(col, size.width);
+                let index = row as usize * size.width + BorderMode::Wrap.index(col, size.width);
                 let texel = &mut sky.values_mut()[index];
                 *texel = Texel::from(Linear::from(*texel) + light * (-squared / 0.9).exp());
             }
         }
     }
-    Ok(Texels::Floats(sky))
+    Ok(TexelImage::Float16(sky))
 }
 
 /// Paint swatches with gaps between them: a hue to each 30° of azimuth, paler toward the center.
-pub fn swatches() -> Result<Texels, OutOfMemory> {
+pub fn swatches() -> Result<TexelImage, OutOfMemory> {
     let hues = palette([
         0xe23b32, 0xf0742a, 0xf7a823, 0xf2d62c, 0xa3cc39, 0x3fae54, 0x1fae9f, 0x269bd6, 0x3569c9,
         0x6a4fc4, 0xa844b5, 0xdb3f86,

@@ -1,15 +1,15 @@
 //! `.cube` files, as Adobe's specification (2013) has them and as DaVinci Resolve writes them.
 
-use crate::lut::{Entries, Lut};
+use crate::lut::{Lut, LutTable};
 
 /// A cube of 129³ colors with nine digits each takes 77 MB.
 pub const MAX_BYTES: u64 = 128 << 20;
 /// The specification's limits on the size of the curves, and of the cube.
-const MOST_ENTRIES: [usize; 2] = [65536, 256];
-const UNIT: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
+const MAX_SIZES: [usize; 2] = [65536, 256];
+const UNIT_DOMAIN: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
 
 /// What a file's keywords say of its curves, and of its cube.
-struct Keywords {
+struct CubeHeader {
     sizes: [Option<usize>; 2],
     domains: [[[f64; 3]; 2]; 2],
 }
@@ -17,43 +17,43 @@ struct Keywords {
 pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let (mut keywords, mut colors) =
-        (Keywords { sizes: [None; 2], domains: [UNIT; 2] }, Vec::new());
+        (CubeHeader { sizes: [None; 2], domains: [UNIT_DOMAIN; 2] }, Vec::new());
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.split('#').next().unwrap_or_default().trim();
         let read = if line.starts_with(char::is_alphabetic)
             && line.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_err())
         {
-            keywords.read(line)
+            keywords.read_keyword(line)
         } else if line.is_empty() {
             Ok(())
         } else {
-            numbers(line)
+            parse_numbers(line)
                 .map(|[red, green, blue]| colors.push([red as f32, green as f32, blue as f32, 0.0]))
         };
         read.map_err(|problem| format!("line {number}: {problem}"))?;
     }
-    keywords.tables(colors)
+    keywords.into_lut(colors)
 }
 
-impl Keywords {
+impl CubeHeader {
     /// A keyword that says nothing of the colors, such as `TITLE`, is passed over.
-    fn read(&mut self, line: &str) -> Result<(), String> {
+    fn read_keyword(&mut self, line: &str) -> Result<(), String> {
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let keyword = keyword.to_ascii_uppercase();
         let table = usize::from(keyword.contains("3D"));
         match &*keyword {
             "LUT_1D_SIZE" | "LUT_3D_SIZE" => {
-                let ([size], most) = (numbers(rest)?, MOST_ENTRIES[table]);
+                let ([size], most) = (parse_numbers(rest)?, MAX_SIZES[table]);
                 if size.fract() != 0.0 || !(2.0..=most as f64).contains(&size) {
                     return Err(format!("{keyword} must be a whole number from 2 to {most}"));
                 }
                 self.sizes[table] = Some(size as usize);
             }
             "LUT_1D_INPUT_RANGE" | "LUT_3D_INPUT_RANGE" => {
-                self.domains[table] = numbers(rest)?.map(|end| [end; 3])
+                self.domains[table] = parse_numbers(rest)?.map(|end| [end; 3])
             }
             "DOMAIN_MIN" | "DOMAIN_MAX" => {
-                let end = numbers(rest)?;
+                let end = parse_numbers(rest)?;
                 self.domains
                     .iter_mut()
                     .for_each(|domain| domain[usize::from(keyword == "DOMAIN_MAX")] = end);
@@ -68,7 +68,7 @@ impl Keywords {
         Ok(())
     }
 
-    fn tables(self, mut colors: Vec<[f32; 4]>) -> Result<Lut, String> {
+    fn into_lut(self, mut colors: Vec<[f32; 4]>) -> Result<Lut, String> {
         let [curves, cube] = self.sizes;
         if curves.or(cube).is_none() {
             return Err("it has no LUT_3D_SIZE or LUT_1D_SIZE, so it is not a .cube file".into());
@@ -88,7 +88,7 @@ impl Keywords {
             return Err("its domain must end above where it begins".into());
         }
         let table = |size: Option<usize>, domain, colors: Vec<_>| {
-            Some(Entries { size: size?, domain, colors: colors.into() })
+            Some(LutTable { size: size?, domain, colors: colors.into() })
         };
         let first = colors.drain(..curves.unwrap_or(0)).collect();
         Ok(Lut {
@@ -99,7 +99,7 @@ impl Keywords {
 }
 
 /// Numbers with spaces, commas or semicolons between them.
-fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+fn parse_numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let words = text.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
     let parse = |word: &str| word.parse().ok().filter(|number: &f64| number.abs() < 1e30);
     let numbers: Option<Vec<f64>> = words.take(N + 1).map(parse).collect();

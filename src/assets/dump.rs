@@ -9,26 +9,29 @@ use hdf5_pure::{Dataset, File, ReadSeekSource};
 
 use crate::input::Resolver;
 use crate::kerr::BlackHole;
-use crate::matter::{Cells, Funk, Header, Heating, Mesh, OUTERMOST, PRIMITIVES};
+use crate::matter::{
+    DumpHeader, FmksParameters, Heating, MksGrid, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS,
+    SnapshotCells,
+};
 
 /// The most cells that are held, which take 4 GiB.
-const MOST_CELLS: usize = 1 << 27;
+const MAX_CELLS: usize = 1 << 27;
 /// The adiabatic indices of relativistic electrons and of slow ions, for a dump that does not give its own.
 const ELECTRON_INDEX: f64 = 4.0 / 3.0;
 const ION_INDEX: f64 = 5.0 / 3.0;
-const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
-const NAMES: [&str; PRIMITIVES] = ["RHO", "UU", "U1", "U2", "U3", "B1", "B2", "B3"];
+const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+const PRIMITIVE_NAMES: [&str; PRIMITIVE_COUNT] = ["RHO", "UU", "U1", "U2", "U3", "B1", "B2", "B3"];
 
 /// An open dump, of which only the header has been read.
 pub struct Dump {
-    pub header: Header,
+    pub header: DumpHeader,
     primitives: Dataset,
 }
 
 impl Dump {
     pub fn open(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
         let mut bytes = files.keep(path).map_err(text)?;
-        let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(SIGNATURE);
+        let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(HDF5_SIGNATURE);
         let file =
             File::from_source(ReadSeekSource::new(bytes).map_err(text)?).map_err(|error| {
                 if is_hdf5 { damaged(error) } else { "it is not an HDF5 file".into() }
@@ -36,7 +39,7 @@ impl Dump {
         if file.dataset("header/n1").is_err() && file.group("Info").is_ok() {
             return Err("it has KHARMA's own blocks; `pyharm convert` makes a dump of it".into());
         }
-        let (primitives, grid) = (dataset(&file, "prims")?, grid(&file)?);
+        let (primitives, grid) = (dataset(&file, "prims")?, read_mesh(&file)?);
         let shape = primitives.shape().map_err(damaged)?;
         if !matches!(shape[..], [n1, n2, n3, count] if [n1, n2, n3] == grid.counts.map(|n| n as u64) && count >= 8)
         {
@@ -46,24 +49,26 @@ impl Dump {
             ));
         }
 
-        let spin = ranged(&file, &format!("{}/a", geometry(&file)?.0), [-1.0, 1.0])?;
-        let index = |name: &str| ranged(&file, name, [1.0, 3.0]);
+        let spin = read_in_range(&file, &format!("{}/a", geometry(&file)?.0), [-1.0, 1.0])?;
+        let index = |name: &str| read_in_range(&file, name, [1.0, 3.0]);
         let or = |name: &str, usual: f64| {
             if file.dataset(name).is_ok() { index(name) } else { Ok(usual) }
         };
-        let header = Header {
+        let header = DumpHeader {
             hole: BlackHole::new(spin).ok_or("its spin is not that of a black hole")?,
             grid,
-            indices: [
+            adiabatic_indices: [
                 index("header/gam")?,
                 or("header/gam_e", ELECTRON_INDEX)?,
                 or("header/gam_p", ION_INDEX)?,
             ],
-            time: ranged(&file, "t", [-1e12, 1e12]).unwrap_or(0.0),
+            time: read_in_range(&file, "t", [-1e12, 1e12]).unwrap_or(0.0),
         };
-        if header.held().iter().map(|&count| count as f64).product::<f64>() > MOST_CELLS as f64 {
+        if header.stored_counts().iter().map(|&count| count as f64).product::<f64>()
+            > MAX_CELLS as f64
+        {
             return Err(format!(
-                "it has over {MOST_CELLS} cells within r = {OUTERMOST}, which is the limit"
+                "it has over {MAX_CELLS} cells within r = {SNAPSHOT_MAX_RADIUS}, which is the limit"
             ));
         }
         // This finds a file that is cut short, before any long work.
@@ -75,22 +80,23 @@ impl Dump {
     }
 
     /// Reads its cells, one shell of constant r at a time, so that the file's own numbers are never all in memory.
-    pub fn cells(&self, heating: Heating) -> Result<Cells, String> {
+    pub fn cells(&self, heating: Heating) -> Result<SnapshotCells, String> {
         let ([_, rings, around], mut table) = (self.header.grid.counts, Vec::new());
         table
-            .try_reserve_exact(2 * self.header.held().iter().product::<usize>())
+            .try_reserve_exact(2 * self.header.stored_counts().iter().product::<usize>())
             .map_err(|_| "there is not enough memory for its cells")?;
-        Cells::new(self.header, heating, table, |shell| {
-            let [start, count] =
-                [[shell, 0, 0, 0], [1, rings, around, PRIMITIVES]].map(|all| all.map(|n| n as u64));
+        SnapshotCells::new(self.header, heating, table, |shell| {
+            let [start, count] = [[shell, 0, 0, 0], [1, rings, around, PRIMITIVE_COUNT]]
+                .map(|all| all.map(|n| n as u64));
             let numbers = self.primitives.read_f32_region(&start, &count).map_err(damaged)?;
             match numbers.iter().position(|number| !number.is_finite()) {
                 None => Ok(numbers.as_chunks().0.to_vec()),
                 Some(at) => {
-                    let cell = [shell, at / PRIMITIVES / around, at / PRIMITIVES % around];
+                    let cell =
+                        [shell, at / PRIMITIVE_COUNT / around, at / PRIMITIVE_COUNT % around];
                     Err(format!(
                         "its {} is {} in the cell {cell:?}",
-                        NAMES[at % PRIMITIVES],
+                        PRIMITIVE_NAMES[at % PRIMITIVE_COUNT],
                         numbers[at]
                     ))
                 }
@@ -117,7 +123,7 @@ fn dataset(file: &File, name: &str) -> Result<Dataset, String> {
 }
 
 /// A dataset that has one value, which a closure reads.
-fn single<T>(
+fn read_scalar<T>(
     file: &File,
     name: &str,
     read: impl Fn(&Dataset) -> Result<Vec<T>, hdf5_pure::Error>,
@@ -132,8 +138,8 @@ fn single<T>(
 }
 
 /// A number that is between two others, and equal to neither. So a range that allows 0 begins just under it.
-fn ranged(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String> {
-    let value = single(file, name, Dataset::read_f64)?;
+fn read_in_range(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String> {
+    let value = read_scalar(file, name, Dataset::read_f64)?;
     (low < value && value < high)
         .then_some(value)
         .ok_or_else(|| format!("its /{name} is {value}, and must be between {low} and {high}"))
@@ -141,7 +147,7 @@ fn ranged(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String>
 
 /// The group that describes its coordinates, and whether those are FMKS, whose cells widen near the poles.
 fn geometry(file: &File) -> Result<(&'static str, bool), String> {
-    let metric = single(file, "header/metric", Dataset::read_string)?;
+    let metric = read_scalar(file, "header/metric", Dataset::read_string)?;
     match metric.trim_matches(['\0', ' ']).to_ascii_uppercase().as_str() {
         "MKS" => Ok(("header/geom/mks", false)),
         "MMKS" | "FMKS" if file.group("header/geom/fmks").is_ok() => Ok(("header/geom/fmks", true)),
@@ -150,12 +156,12 @@ fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     }
 }
 
-fn grid(file: &File) -> Result<Mesh, String> {
+fn read_mesh(file: &File) -> Result<MksGrid, String> {
     let (group, is_funky) = geometry(file)?;
-    let own = |name: &str, range: [f64; 2]| ranged(file, &format!("{group}/{name}"), range);
+    let own = |name: &str, range: [f64; 2]| read_in_range(file, &format!("{group}/{name}"), range);
     let axes = |name: &str, ranges: [[f64; 2]; 3]| {
-        let [first, second, third] =
-            [0, 1, 2].map(|axis| ranged(file, &format!("header/{name}{}", axis + 1), ranges[axis]));
+        let [first, second, third] = [0, 1, 2]
+            .map(|axis| read_in_range(file, &format!("header/{name}{}", axis + 1), ranges[axis]));
         Ok::<_, String>([first?, second?, third?])
     };
     let funk = || {
@@ -167,19 +173,22 @@ fn grid(file: &File) -> Result<Mesh, String> {
                     .into(),
             );
         }
-        Ok::<_, String>(Funk {
-            fading: own("mks_smooth", [-1e-9, 10.0])?,
-            knee: own("poly_xt", [0.1, 10.0])?,
-            power: own("poly_alpha", [0.0, 100.0])?,
+        Ok::<_, String>(FmksParameters {
+            mks_smooth: own("mks_smooth", [-1e-9, 10.0])?,
+            poly_xt: own("poly_xt", [0.1, 10.0])?,
+            poly_alpha: own("poly_alpha", [0.0, 100.0])?,
         })
     };
-    let grid = Mesh {
+    let grid = MksGrid {
         counts: axes("n", [[1.0, 65536.0], [0.5, 65536.0], [0.5, 65536.0]])?
             .map(|count| count.round() as usize),
-        start: axes("geom/startx", [[-10.0, OUTERMOST.ln() - 1.0], [-0.5, 0.5], [-7.0, 7.0]])?,
+        start: axes(
+            "geom/startx",
+            [[-10.0, SNAPSHOT_MAX_RADIUS.ln() - 1.0], [-0.5, 0.5], [-7.0, 7.0]],
+        )?,
         widths: axes("geom/dx", [[1e-6, 10.0], [1e-6, 1.01], [1e-6, 7.0]])?,
-        equator: own("hslope", [-1e-9, 2.0])?,
-        funk: is_funky.then(funk).transpose()?,
+        hslope: own("hslope", [-1e-9, 2.0])?,
+        fmks: is_funky.then(funk).transpose()?,
     };
     // A simulation may cover only a wedge of azimuth, which is then repeated around the axis.
     let wedges = TAU / (grid.widths[2] * grid.counts[2] as f64);

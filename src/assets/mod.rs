@@ -19,15 +19,15 @@ use crate::input::read_at_most;
 pub use crate::input::{Contents, FileSystem, Resolver};
 use crate::look::{Catalog, Look, Sky, SkyTexture};
 use crate::lut::Lut;
-use crate::matter::Weighed;
+use crate::matter::ScaledSnapshot;
 use crate::raster::OutOfMemory;
 use crate::stars::catalog::{self, Columns};
-use crate::stars::{FaintStars, Frame, Starfield, Tier, tiers};
-use crate::texture::{Source, Texels, Texture, Wrap};
+use crate::stars::{CatalogTier, FaintStars, Frame, Starfield, catalog_tiers};
+use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
 use crate::trace::Optics;
-use built_in::MilkyWay;
+use built_in::MilkyWayJpegs;
 use panorama::Panorama;
-use snapshot::Simulated;
+use snapshot::SnapshotCache;
 
 /// Why a look's files could not be loaded.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -55,10 +55,10 @@ struct Loaded<K, V> {
 }
 
 /// Something that has just been loaded, and any warning about it.
-type Warned<V> = Result<(V, Option<String>), LoadError>;
+type LoadResult<V> = Result<(V, Option<String>), LoadError>;
 
 /// Where one thing is kept, if a look needs it. It is loaded again only when its source changes.
-type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
+type CacheSlot<K, V> = Option<Arc<Loaded<K, V>>>;
 
 /// The textures and stars of a look. It is cheap to clone.
 ///
@@ -77,28 +77,28 @@ type Slot<K, V> = Option<Arc<Loaded<K, V>>>;
 pub struct Assets {
     files: Arc<dyn Resolver>,
     /// Its larger sizes, which a web page may not have yet.
-    milky_way: Option<MilkyWay>,
-    sky: Slot<Source, Panorama>,
+    milky_way: Option<MilkyWayJpegs>,
+    sky: CacheSlot<TextureSource, Panorama>,
     /// Those of matter, by the scene keys that name them.
-    textures: Vec<(&'static str, Arc<Wrapped>)>,
-    listed: Slot<(Catalog, Columns, Frame), Vec<Tier>>,
+    textures: Vec<(&'static str, Arc<LoadedTexture>)>,
+    catalog_stars: CacheSlot<(Catalog, Columns, Frame), Vec<CatalogTier>>,
     /// By their count and their seed.
-    faint: Slot<(u32, u32, Frame), FaintStars>,
-    lut: Slot<PathBuf, Lut>,
-    simulated: Simulated,
+    faint_stars: CacheSlot<(u32, u32, Frame), FaintStars>,
+    lut: CacheSlot<PathBuf, Lut>,
+    snapshot_cache: SnapshotCache,
     warnings: String,
 }
 
 /// A texture of matter.
-type Wrapped = Loaded<(Source, Wrap), Texture>;
+type LoadedTexture = Loaded<(TextureSource, TextureMapping), Texture>;
 
 /// What one picture uses of them.
 #[derive(Clone)]
-pub(crate) struct Props {
+pub(crate) struct Resources {
     pub sky: Option<Arc<Texture>>,
     pub textures: Vec<(&'static str, Arc<Texture>)>,
     pub stars: Option<Starfield>,
-    pub snapshot: Option<Weighed>,
+    pub snapshot: Option<ScaledSnapshot>,
 }
 
 impl Default for Assets {
@@ -146,10 +146,10 @@ impl Assets {
             milky_way,
             sky: None,
             textures: Vec::new(),
-            listed: None,
-            faint: None,
+            catalog_stars: None,
+            faint_stars: None,
             lut: None,
-            simulated: Simulated::default(),
+            snapshot_cache: SnapshotCache::default(),
             warnings: String::new(),
         }
     }
@@ -165,40 +165,41 @@ impl Assets {
             (look, &*self.files);
         let catalog = (stars.catalog != Catalog::None)
             .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
-        let lut = fill(&self.lut, look.lut.clone(), |path| load_lut(files, path))?;
+        let lut = load_cached(&self.lut, look.lut.clone(), |path| load_lut(files, path))?;
         let (sky, listed) = rayon::join(
             || {
-                fill(&self.sky, source_of(texture), |source| {
+                load_cached(&self.sky, source_of(texture), |source| {
                     Panorama::load(source, files, self.milky_way)
                 })
             },
             || {
-                fill(&self.listed, catalog, |(catalog, columns, frame)| {
+                load_cached(&self.catalog_stars, catalog, |(catalog, columns, frame)| {
                     load_stars(files, catalog, columns, *frame)
                 })
             },
         );
-        let (sky, listed) = (sky?, listed?);
+        let (sky, catalog_stars) = (sky?, listed?);
         let mut textures: Vec<(_, Arc<Loaded<_, _>>)> = Vec::new();
         for (key, source, wrap) in matter.textures() {
             let (wanted, mut known) = ((source, wrap), self.textures.iter().chain(&textures));
             let old = known.find(|(_, old)| old.source == wanted).map(|(_, old)| old.clone());
-            let loaded =
-                fill(&old, Some(wanted), |(source, _)| load_texture(files, source, key, wrap))?;
+            let loaded = load_cached(&old, Some(wanted), |(source, _)| {
+                load_texture(files, source, key, wrap)
+            })?;
             textures.extend(loaded.map(|loaded| (key, loaded)));
         }
         // Faint stars crowd where the Milky Way is bright, even under another panorama.
         let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
-        let faint = fill(&self.faint, seeded, |&(count, seed, frame)| {
-            let milky_way = match sky.as_ref().filter(|sky| sky.source == Source::MilkyWay) {
+        let faint_stars = load_cached(&self.faint_stars, seeded, |&(count, seed, frame)| {
+            let milky_way = match sky.as_ref().filter(|sky| sky.source == TextureSource::MilkyWay) {
                 Some(sky) => sky.value.clone(),
-                None => Panorama::load(&Source::MilkyWay, files, None)?.0.into(),
+                None => Panorama::load(&TextureSource::MilkyWay, files, None)?.0.into(),
             };
-            Ok((FaintStars::new(count, seed, milky_way.rough(), frame), None))
+            Ok((FaintStars::new(count, seed, milky_way.coarse(), frame), None))
         })?;
-        let simulated = self.simulated.reload(files, matter.plasma.as_ref())?;
+        let snapshot_cache = self.snapshot_cache.reload(files, matter.plasma.as_ref())?;
         let warnings = (sky.iter().map(|sky| &sky.warning))
-            .chain(listed.iter().map(|listed| &listed.warning))
+            .chain(catalog_stars.iter().map(|listed| &listed.warning))
             .chain(textures.iter().map(|(_, texture)| &texture.warning));
         let mut warnings = Vec::from_iter(warnings.flatten().cloned());
         // Several objects may have one map.
@@ -208,10 +209,10 @@ impl Assets {
             milky_way: self.milky_way,
             sky,
             textures,
-            listed,
-            faint,
+            catalog_stars,
+            faint_stars,
             lut,
-            simulated,
+            snapshot_cache,
             warnings: warnings.join("\n"),
         })
     }
@@ -226,13 +227,13 @@ impl Assets {
         Some(self.snapshot()?.mass_unit)
     }
 
-    pub(crate) fn snapshot(&self) -> Option<Weighed> {
-        self.simulated.weighed()
+    pub(crate) fn snapshot(&self) -> Option<ScaledSnapshot> {
+        self.snapshot_cache.scaled_snapshot()
     }
 
     /// The same with only what matter needs.
     pub(crate) fn without_sky(&self) -> Self {
-        Self { sky: None, listed: None, faint: None, ..self.clone() }
+        Self { sky: None, catalog_stars: None, faint_stars: None, ..self.clone() }
     }
 
     /// Whether it has neither a panorama nor stars.
@@ -241,14 +242,15 @@ impl Assets {
     }
 
     /// The panorama, perhaps without its finest detail.
-    pub(crate) fn rough_sky(&self) -> Option<&Texture> {
-        Some(self.sky.as_ref()?.value.rough())
+    pub(crate) fn coarse_sky(&self) -> Option<&Texture> {
+        Some(self.sky.as_ref()?.value.coarse())
     }
 
     pub(crate) fn stars(&self) -> Option<Starfield> {
-        let listed = self.listed.as_ref().map(|listed| listed.value.clone()).unwrap_or_default();
-        let faint = self.faint.as_ref().map(|faint| faint.value.clone());
-        (!listed.is_empty() || faint.is_some()).then_some(Starfield { listed, faint })
+        let catalog =
+            self.catalog_stars.as_ref().map(|listed| listed.value.clone()).unwrap_or_default();
+        let faint = self.faint_stars.as_ref().map(|faint| faint.value.clone());
+        (!catalog.is_empty() || faint.is_some()).then_some(Starfield { catalog, faint })
     }
 
     pub(crate) fn lut(&self) -> Option<Arc<Lut>> {
@@ -256,8 +258,8 @@ impl Assets {
     }
 
     /// What a picture with these optics needs.
-    pub(crate) fn props(&self, optics: &Optics) -> Result<Props, LoadError> {
-        Ok(Props {
+    pub(crate) fn resources(&self, optics: &Optics) -> Result<Resources, LoadError> {
+        Ok(Resources {
             sky: self.sky.as_ref().map(|sky| sky.value.for_picture(optics)).transpose()?,
             textures: self
                 .textures
@@ -271,11 +273,11 @@ impl Assets {
 }
 
 /// What is `wanted`, from an `old` slot if that holds it.
-fn fill<K: PartialEq, V>(
-    old: &Slot<K, V>,
+fn load_cached<K: PartialEq, V>(
+    old: &CacheSlot<K, V>,
     wanted: Option<K>,
-    load: impl FnOnce(&K) -> Warned<V>,
-) -> Result<Slot<K, V>, LoadError> {
+    load: impl FnOnce(&K) -> LoadResult<V>,
+) -> Result<CacheSlot<K, V>, LoadError> {
     match (old, wanted) {
         (_, None) => Ok(None),
         (Some(loaded), Some(source)) if loaded.source == source => Ok(old.clone()),
@@ -290,17 +292,17 @@ fn unreadable(key: &'static str, path: &Path, cause: impl fmt::Display) -> LoadE
     LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
 }
 
-fn source_of(texture: &SkyTexture) -> Option<Source> {
+fn source_of(texture: &SkyTexture) -> Option<TextureSource> {
     match texture {
-        SkyTexture::File(path) => Some(Source::File(path.clone())),
-        SkyTexture::MilkyWay => Some(Source::MilkyWay),
-        SkyTexture::Grid => Some(Source::Grid),
-        SkyTexture::Nebula => Some(Source::Nebula),
+        SkyTexture::File(path) => Some(TextureSource::File(path.clone())),
+        SkyTexture::MilkyWay => Some(TextureSource::MilkyWay),
+        SkyTexture::Grid => Some(TextureSource::Grid),
+        SkyTexture::Nebula => Some(TextureSource::Nebula),
         SkyTexture::None => None,
     }
 }
 
-fn failed(key: &'static str, path: &Path, error: image::Error) -> LoadError {
+fn image_error(key: &'static str, path: &Path, error: image::Error) -> LoadError {
     match error {
         image::Error::Memory(refusal) => refusal.into(),
         other => unreadable(key, path, other),
@@ -309,18 +311,18 @@ fn failed(key: &'static str, path: &Path, error: image::Error) -> LoadError {
 
 fn load_texture(
     files: &dyn Resolver,
-    source: &Source,
+    source: &TextureSource,
     key: &'static str,
-    wrap: Wrap,
-) -> Warned<Texture> {
+    wrap: TextureMapping,
+) -> LoadResult<Texture> {
     let (texels, warning) = match source {
-        Source::File(path) => {
-            load_image(files, path, wrap).map_err(|error| failed(key, path, error))?
+        TextureSource::File(path) => {
+            load_image(files, path, wrap).map_err(|error| image_error(key, path, error))?
         }
-        Source::MilkyWay => (built_in::decode(built_in::SMALL_MILKY_WAY_JPEG, key)?, None),
-        Source::Grid => (built_in::grid()?, None),
-        Source::Nebula => (built_in::nebula()?, None),
-        Source::Swatches => (built_in::swatches()?, None),
+        TextureSource::MilkyWay => (built_in::decode(built_in::QUARTER_MILKY_WAY_JPEG, key)?, None),
+        TextureSource::Grid => (built_in::grid()?, None),
+        TextureSource::Nebula => (built_in::nebula()?, None),
+        TextureSource::Swatches => (built_in::swatches()?, None),
     };
     Ok((Texture::new(texels, wrap)?, warning))
 }
@@ -328,20 +330,20 @@ fn load_texture(
 fn load_image(
     files: &dyn Resolver,
     path: &Path,
-    wrap: Wrap,
-) -> Result<(Texels, Option<String>), image::Error> {
+    wrap: TextureMapping,
+) -> Result<(TexelImage, Option<String>), image::Error> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     Ok(match (image::decode(files.open(path)?, &extension)?, wrap) {
-        ((texels, _), Wrap::Plane) => (texels, None),
-        ((texels, Some(layout)), Wrap::Sphere) => (layout.spread(texels)?, None),
-        ((texels, None), Wrap::Sphere) => {
-            let doubt = image::doubt(texels.size());
+        ((texels, _), TextureMapping::Plane) => (texels, None),
+        ((texels, Some(layout)), TextureMapping::Sphere) => (layout.to_equirect(texels)?, None),
+        ((texels, None), TextureMapping::Sphere) => {
+            let doubt = image::aspect_warning(texels.size());
             (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
         }
     })
 }
 
-fn load_lut(files: &dyn Resolver, path: &Path) -> Warned<Lut> {
+fn load_lut(files: &dyn Resolver, path: &Path) -> LoadResult<Lut> {
     let bytes = read_at_most(files, path, cube::MAX_BYTES).map_err(|error| error.to_string());
     let lut = bytes.and_then(|bytes| cube::parse(&bytes));
     Ok((lut.map_err(|problem| unreadable("film.lut", path, problem))?, None))
@@ -352,17 +354,19 @@ fn load_stars(
     catalog: &Catalog,
     columns: &Columns,
     frame: Frame,
-) -> Warned<Vec<Tier>> {
+) -> LoadResult<Vec<CatalogTier>> {
     let (path, rows) = match catalog {
         Catalog::File(path) => {
             let bytes =
                 read_at_most(files, path, catalog::MAX_BYTES).map_err(|error| error.to_string());
             (path.as_path(), bytes.and_then(|bytes| catalog::parse(&bytes, columns)))
         }
-        _ => (Path::new("bright"), catalog::parse(catalog::BRIGHT, &Columns::default())),
+        _ => {
+            (Path::new("bright"), catalog::parse(catalog::BRIGHT_STAR_CATALOG, &Columns::default()))
+        }
     };
     let rows = rows.map_err(|problem| unreadable("stars.catalog", path, problem))?;
     let warnings: Vec<_> =
         rows.warnings().map(|warning| format!("{}: {warning}", path.display())).collect();
-    Ok((tiers(rows.entries, frame)?, (!warnings.is_empty()).then(|| warnings.join("\n"))))
+    Ok((catalog_tiers(rows.entries, frame)?, (!warnings.is_empty()).then(|| warnings.join("\n"))))
 }

@@ -5,29 +5,21 @@
 //! under that tent, one beam stands for it all. Elsewhere the pixel sums many small beams. All of
 //! this depends on geometry and never on color, so a tile can be kept and shaded again.
 
-mod bearing;
-mod breaks;
-mod cells;
-mod coarse;
-mod glimpses;
-mod grid;
-mod lattice;
+mod footprint;
 mod motion;
-mod points;
-mod scans;
-mod sky;
-mod small;
-mod stencil;
+mod primary;
+mod sky_rotation;
+mod supersampling;
 mod tile;
 
-pub(crate) use bearing::Bearing;
-pub(crate) use breaks::SKY_STEP;
-pub(crate) use grid::Grid;
-pub(crate) use lattice::Lattice;
-pub(crate) use motion::{STRAIGHT_DRIFT, Sweep};
-pub(crate) use points::Points;
-pub(crate) use sky::SkyFrame;
-pub(crate) use tile::{Beam, SkyPatch, Tile};
+pub(crate) use motion::{MAX_STRAIGHT_SKY_MOTION, ShutterRays};
+pub(crate) use primary::grid::RayGrid;
+pub(crate) use primary::lattice::Lattice;
+pub(crate) use primary::point_set::PointSet;
+pub(crate) use sky_rotation::SkyRotation;
+pub(crate) use supersampling::discontinuity::MAX_SKY_STEP;
+pub(crate) use supersampling::impact_parameters::ImpactParameters;
+pub(crate) use tile::{Beam, BeamTile, SkyHit};
 
 /// How many rays a pixel gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,13 +34,13 @@ pub enum Sampling {
 
 impl Sampling {
     /// How many tiles of beams add up to one tile of pixels.
-    pub(crate) fn passes(self) -> u32 {
+    pub(crate) fn pass_count(self) -> u32 {
         if let Self::Fixed(count) = self { count } else { 1 }
     }
 
     /// The width in pixels of the detail that a volume shows. Finer detail takes more steps along each ray, and the
     /// tent would hide most of it.
-    pub(crate) fn beam_width(self) -> f64 {
+    pub(crate) fn volume_detail_width(self) -> f64 {
         match self {
             Self::Auto => 1.0,
             Self::Quick => 1.5,

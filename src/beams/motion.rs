@@ -4,88 +4,95 @@
 //! drift. Any other pixel needs shorter moments. Each pixel is judged by its own rays and its neighbors',
 //! so no choice follows the border of a tile.
 
-use super::bearing::ROUGH_BEARING_STEP;
-use super::breaks::{SKY_STEP, are_close, is_near, step};
-use super::stencil::Stencil;
-use super::{Grid, Points, cells, glimpses};
-use crate::lanes::{
-    Address, BLOCK, Bundle, Index, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
+use super::footprint::sphere_hits;
+use super::footprint::stencil::RayStencil;
+use super::supersampling::cells;
+use super::supersampling::discontinuity::{
+    MAX_SKY_STEP, are_continuous, is_small_step, point_difference,
 };
-use crate::matter::{Contact, Volume};
-use crate::trace::{Encounter, Nth};
+use super::supersampling::impact_parameters::MAX_ROUGH_IMPACT_STEP;
+use super::{PointSet, RayGrid};
+use crate::kernel::{
+    Address, BLOCK_SIZE, Bundle, Index, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
+};
+use crate::matter::{SurfacePoint, Volume};
+use crate::trace::{ClosestApproach, OptionalHit};
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
-pub const STRAIGHT_DRIFT: f64 = 0.04;
+pub const MAX_STRAIGHT_SKY_MOTION: f64 = 0.04;
 /// How far, in pixels, an edge or a volume may move in a moment. The tent hides steps this long.
-const STEP: f64 = 1.2;
+const MAX_STEP_PIXELS: f64 = 1.2;
 /// The same for a volume, which has no detail finer than a pixel, once there are many moments.
-const BRIEF_STEP: f64 = 2.0;
+const MAX_DEEP_VOLUME_STEP_PIXELS: f64 = 2.0;
 /// There are many once the exposure has been halved this often.
-const BRIEF: u32 = 3;
+const DEEP_SUBDIVISION: u32 = 3;
 /// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
 /// proportion, down to this many pixels.
-const SMALL_PICTURE: f64 = 1e6;
-const SHORTEST_STEP: f64 = 0.25;
+const SMALL_IMAGE_AREA: f64 = 1e6;
+const MIN_EDGE_STEP_PIXELS: f64 = 0.25;
 /// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
-const BOW: f64 = 0.15;
-const DEFORMATION: f64 = 0.3;
+const MAX_SAGITTA_PIXELS: f64 = 0.15;
+const MAX_DEFORMATION: f64 = 0.3;
 /// The most pixels by which an object may drift.
-const OBJECT_DRIFT: f64 = 24.0;
+const MAX_OBJECT_MOTION_PIXELS: f64 = 24.0;
 /// A crossing within this factor of the disk's radii tells how fast its edges move.
-const NEAR_EDGE: f64 = 1.5;
+const NEAR_EDGE_FACTOR: f64 = 1.5;
 /// The most that the shadow's edge moves, in M, for each radian of arcsin a.
-const SHADOW_PER_SPIN: f64 = 2.0;
+const SHADOW_MOTION_PER_SPIN: f64 = 2.0;
 /// The light of a volume comes from within this many of its thicknesses of the plane.
-const DEPTH: f64 = 3.0;
+const VOLUME_THICKNESSES: f64 = 3.0;
 /// A drift over the sky of more than this many radians is too far to follow.
-const LONGEST_DRIFT: f64 = 0.5;
+const MAX_SKY_MOTION: f64 = 0.5;
 /// The hole can pass over a point within a straight drift only if that spans this many M beside it.
-const CORE_DRIFT: f64 = 4.0;
+const MIN_HOLE_TRANSIT: f64 = 4.0;
 
 /// The rays at the start and at the end of a moment.
-pub struct Sweep<'a> {
-    pub open: &'a Grid<'a>,
-    pub close: &'a Grid<'a>,
+pub struct ShutterRays<'a> {
+    pub open: &'a RayGrid<'a>,
+    pub close: &'a RayGrid<'a>,
     /// How often the exposure was halved to make it, and a place from 0 to 1 that differs from those of the moments
     /// beside it.
     pub depth: u32,
-    pub offset: f64,
+    pub scan_offset: f64,
 }
 
-impl Sweep<'_> {
+impl ShutterRays<'_> {
     /// How far a point's ray moves over the sky, or nothing if that is too far to follow.
     #[inline(always)]
-    pub(super) fn on_sky<V: Real>(&self, at: impl Address<V>) -> Vector<V> {
+    pub(super) fn sky_motion<V: Real>(&self, at: impl Address<V>) -> Vector<V> {
         let (open, close) = (self.open.rays.ray(at), self.close.rays.ray(at));
         let drift = close.end.direction - open.end.direction;
-        let is_known =
-            open.is_from_sky() & close.is_from_sky() & drift.squared().below(LONGEST_DRIFT.powi(2));
-        drift.or_else(is_known, Vector::filled(at.zero()))
+        let is_known = open.is_from_sky()
+            & close.is_from_sky()
+            & drift.length_squared().below(MAX_SKY_MOTION.powi(2));
+        drift.if_else(is_known, Vector::filled(at.zero()))
     }
 
     /// The same for a hit that is at a point, or is like the one there.
     #[inline(always)]
-    pub(super) fn on_surface<V: Real>(
+    pub(super) fn surface_motion<V: Real>(
         &self,
         at: impl Address<V>,
         order: V,
-        now: Nth<V>,
-    ) -> Contact<V> {
+        now: OptionalHit<V>,
+    ) -> SurfacePoint<V> {
         let (open, close) = (self.open.rays.ray(at).hit(order), self.close.rays.ray(at).hit(order));
-        step(open.hit.at, close.hit.at)
-            .or_else(are_close(open, now) & are_close(now, close), Contact::filled(at.zero()))
+        point_difference(open.hit.point, close.hit.point).if_else(
+            are_continuous(open, now) & are_continuous(now, close),
+            SurfacePoint::filled(at.zero()),
+        )
     }
 
     /// The same for the impact on an object, with how many of the moment's ends pass that.
     #[inline(always)]
-    pub(super) fn past_object<V: Real>(
+    pub(super) fn impact_motion<V: Real>(
         &self,
         at: Index<V>,
-        now: &Encounter<V>,
+        now: &ClosestApproach<V>,
         live: V::Mask,
     ) -> (Vector<V>, V) {
-        glimpses::change(
-            [(&self.open.rays.encounters, at), (&self.close.rays.encounters, at)],
+        sphere_hits::impact_difference(
+            [(&self.open.rays.approaches, at), (&self.close.rays.approaches, at)],
             now,
             live,
         )
@@ -93,83 +100,84 @@ impl Sweep<'_> {
 
     /// Where across each cell to scan it, if one scan is enough since other moments scan it elsewhere. In a small
     /// picture edges count for too much, unless they are those of a volume, which are soft.
-    pub(super) fn single_scan(&self) -> Option<f64> {
+    pub(super) fn single_scan_offset(&self) -> Option<f64> {
         let optics = self.open.optics;
-        let is_large = 2.0 * optics.size.area() as f64 > SMALL_PICTURE;
-        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= BRIEF)
-            .then_some(self.offset)
+        let is_large = 2.0 * optics.size.area() as f64 > SMALL_IMAGE_AREA;
+        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= DEEP_SUBDIVISION)
+            .then_some(self.scan_offset)
     }
 
     /// Of some points, those for which the `middle` of the moment can stand.
-    pub fn steady(&self, middle: &Grid, points: &Points) -> Points {
-        let edge_step =
-            (middle.optics.size.area() as f64 / SMALL_PICTURE).sqrt().clamp(SHORTEST_STEP, STEP);
-        let (blocks, mut swept) = (middle.points.blocks(), Points::none(&middle.lattice));
-        FindSwept { sweep: self, middle, blocks: &blocks, swept: &mut swept }
-            .launch(BLOCK * blocks.len());
-        if edge_step < 1.0 {
+    pub fn steady_points(&self, middle: &RayGrid, points: &PointSet) -> PointSet {
+        let max_edge_step = (middle.optics.size.area() as f64 / SMALL_IMAGE_AREA)
+            .sqrt()
+            .clamp(MIN_EDGE_STEP_PIXELS, MAX_STEP_PIXELS);
+        let (blocks, mut swept) = (middle.points.blocks(), PointSet::empty(&middle.lattice));
+        FindSweptPoints { shutter_rays: self, middle, blocks: &blocks, swept: &mut swept }
+            .launch(BLOCK_SIZE * blocks.len());
+        if max_edge_step < 1.0 {
             // An edge that moves by less than a pixel may pass over no point at all.
-            let [across, down] = cells::breaks(middle);
+            let [across, down] = cells::find_discontinuities(middle);
             swept = &swept | &(&across | &down);
         }
 
-        let (blocks, mut steady) = (points.blocks(), Points::none(&middle.lattice));
-        let [before, after] = [self.open, self.close].map(|end| end.breakers.disk);
+        let (blocks, mut steady) = (points.blocks(), PointSet::empty(&middle.lattice));
+        let [before, after] = [self.open, self.close].map(|end| end.discontinuity_tests.disk);
         let resized = before.zip(after).map(|(before, after)| {
             (after.inner - before.inner).abs().max((after.outer - before.outer).abs())
         });
-        Judge {
-            sweep: self,
+        FindSteadyPoints {
+            shutter_rays: self,
             middle,
             blocks: &blocks,
             points,
-            near_edge: &swept.grown(),
-            edge_step,
-            resized: resized.unwrap_or(0.0),
-            reshaped: self.reshaping(middle),
-            height: middle.optics.camera.placement().theta.sin_cos().1.abs(),
+            near_edge: &swept.dilated(),
+            max_edge_step,
+            disk_radius_change: resized.unwrap_or(0.0),
+            outline_motion: self.outline_motion(middle),
+            abs_cos_theta: middle.optics.camera.placement().theta.sin_cos().1.abs(),
             steady: &mut steady,
         }
-        .launch(BLOCK * blocks.len());
+        .launch(BLOCK_SIZE * blocks.len());
         steady
     }
 
     /// About how many pixels the shadow's edge moves as the spin changes, or the rim of an edge-on disk as it opens.
-    fn reshaping(&self, middle: &Grid) -> f64 {
+    fn outline_motion(&self, middle: &RayGrid) -> f64 {
         let [before, after] = [self.open, self.close].map(|end| end.optics.camera.placement());
-        let rim = middle.optics.outermost().min(before.r);
+        let rim = middle.optics.outer_radius().min(before.r);
         let opening = rim * (after.theta.radians() - before.theta.radians()).abs();
         let [from, to] = [self.open, self.close].map(|end| end.optics.camera.hole().spin().asin());
-        opening.max(SHADOW_PER_SPIN * (to - from).abs()) / middle.optics.pixel_length()
+        opening.max(SHADOW_MOTION_PER_SPIN * (to - from).abs()) / middle.optics.pixel_length()
     }
 }
 
 /// Marks the points that anything which breaks the map passes over.
-struct FindSwept<'a> {
-    sweep: &'a Sweep<'a>,
-    middle: &'a Grid<'a>,
+struct FindSweptPoints<'a> {
+    shutter_rays: &'a ShutterRays<'a>,
+    middle: &'a RayGrid<'a>,
     blocks: &'a [u32],
-    swept: &'a mut Points,
+    swept: &'a mut PointSet,
 }
 
-impl Kernel for FindSwept<'_> {
+impl Kernel for FindSweptPoints<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let at = item.in_blocks(self.blocks);
+        let at = item.in_listed_block(self.blocks);
         let (live, now) = (at.is_marked(&self.middle.points.marks), self.middle.rays.ray(at));
-        for end in [self.sweep.open, self.sweep.close] {
+        for end in [self.shutter_rays.open, self.shutter_rays.close] {
             let then = end.rays.ray(at);
-            let mut worst = self.middle.breakers.between(&then, &now, live);
+            let mut worst = self.middle.discontinuity_tests.worst_between(&then, &now, live);
             // The edges themselves may have moved.
             if let Some((ours, theirs)) = self
                 .middle
-                .breakers
+                .discontinuity_tests
                 .disk
-                .zip(end.breakers.disk)
+                .zip(end.discontinuity_tests.disk)
                 .filter(|(ours, theirs)| ours != theirs)
             {
-                repeat!(for order in now.end.hits.min(then.end.hits).only(live) => [worst] {
-                    let (is_on, was_on) = (ours.holds(now.hit(order).hit.at.r), theirs.holds(then.hit(order).hit.at.r));
+                repeat!(for order in now.end.hit_count.min(then.end.hit_count).zero_unless(live) => [worst] {
+                    let (is_on, was_on) = (ours.contains_lanes(now.hit(order).hit.point.r), theirs.contains_lanes(then.hit(order).hit.point.r));
                     worst = worst + (V::flag(is_on) - V::flag(was_on)).abs();
                 });
             }
@@ -179,190 +187,233 @@ impl Kernel for FindSwept<'_> {
 }
 
 /// Marks the points that are steady.
-struct Judge<'a> {
-    sweep: &'a Sweep<'a>,
-    middle: &'a Grid<'a>,
+struct FindSteadyPoints<'a> {
+    shutter_rays: &'a ShutterRays<'a>,
+    middle: &'a RayGrid<'a>,
     blocks: &'a [u32],
-    points: &'a Points,
-    near_edge: &'a Points,
+    points: &'a PointSet,
+    near_edge: &'a PointSet,
     /// How many pixels an edge may move, and how far the disk's own edges do, in M.
-    edge_step: f64,
-    resized: f64,
-    /// See [`Sweep::reshaping`].
-    reshaped: f64,
+    max_edge_step: f64,
+    disk_radius_change: f64,
+    /// See [`ShutterRays::outline_motion`].
+    outline_motion: f64,
     /// The camera's |cosθ|.
-    height: f64,
-    steady: &'a mut Points,
+    abs_cos_theta: f64,
+    steady: &'a mut PointSet,
 }
 
 /// What the hits of a point's ray do during a moment.
 #[derive(Clone, Copy)]
-struct HitsMove<V> {
+struct HitMotion<V> {
     /// A flag for a path that is not straight.
-    bends: V,
+    is_curved: V,
     /// About how many pixels the disk's edges move, and any volume.
-    edges: V,
-    volume: V,
+    edge_pixels: V,
+    volume_pixels: V,
 }
 
-impl Kernel for Judge<'_> {
+impl Kernel for FindSteadyPoints<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let at = item.in_blocks(self.blocks);
+        let at = item.in_listed_block(self.blocks);
         let (live, is_near_edge) =
             (at.is_marked(&self.points.marks), at.is_marked(&self.near_edge.marks));
-        let stencil = Stencil::new(self.middle, at);
-        let hits = self.hits_move(&stencil, at, live);
+        let stencil = RayStencil::new(self.middle, at);
+        let hits = self.hit_motion(&stencil, at, live);
         let (volume, mut hole) = (self.middle.optics.volume, item.zero);
-        when!(live & (is_near_edge | hole.splat(volume.is_some().into()).is_set()) => [hole] { hole = self.hole_moves(at) });
+        when!(live & (is_near_edge | hole.splat(volume.is_some().into()).is_set()) => [hole] { hole = self.hole_motion(at) });
 
-        let mut is_restless =
-            hits.bends.is_set() | is_near_edge & hits.edges.max(hole).above(self.edge_step);
+        let mut is_restless = hits.is_curved.is_set()
+            | is_near_edge & hits.edge_pixels.max(hole).above(self.max_edge_step);
         if let Some(volume) = volume {
-            let step = if self.sweep.depth >= BRIEF { BRIEF_STEP } else { STEP };
+            let step = if self.shutter_rays.depth >= DEEP_SUBDIVISION {
+                MAX_DEEP_VOLUME_STEP_PIXELS
+            } else {
+                MAX_STEP_PIXELS
+            };
             is_restless = is_restless
-                | self.may_glow(&stencil, at, volume) & hits.volume.max(hole).above(step);
+                | self.may_cross_volume(&stencil, at, volume)
+                    & hits.volume_pixels.max(hole).above(step);
         }
-        if !self.middle.rays.encounters.is_empty() {
-            is_restless = is_restless | self.object_swerves(at, live);
+        if !self.middle.rays.approaches.is_empty() {
+            is_restless = is_restless | self.is_object_unsteady(at, live);
         }
         let mut steady = V::flag(live & !is_restless);
-        when!(steady.is_set() & stencil.here.is_from_sky() => [steady] { steady = V::flag(self.is_straight_on_sky(&stencil, at)) });
+        when!(steady.is_set() & stencil.center.is_from_sky() => [steady] { steady = V::flag(self.is_straight_on_sky(&stencil, at)) });
         at.mark(&mut self.steady.marks, steady.is_set());
     }
 }
 
-impl Judge<'_> {
+impl FindSteadyPoints<'_> {
     #[inline(always)]
-    fn is_straight_on_sky<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>) -> V::Mask {
-        let (open, close) = (Stencil::new(self.sweep.open, at), Stencil::new(self.sweep.close, at));
+    fn is_straight_on_sky<V: Real>(&self, stencil: &RayStencil<V>, at: Item<V>) -> V::Mask {
+        let (open, close) = (
+            RayStencil::new(self.shutter_rays.open, at),
+            RayStencil::new(self.shutter_rays.close, at),
+        );
         let [before, now, after] =
-            [open.here.end.direction, stencil.here.end.direction, close.here.end.direction];
-        let slopes = stencil.sky_slopes();
+            [open.center.end.direction, stencil.center.end.direction, close.center.end.direction];
+        let slopes = stencil.sky_differentials();
         // Beside the shadow the sky is wound up so tightly that no motion of it shows.
-        let is_wound = slopes[0].squared().max(slopes[1].squared()).above((0.5 * SKY_STEP).powi(2));
-        let ruler = Ruler::new(slopes);
+        let is_wound = slopes[0]
+            .length_squared()
+            .max(slopes[1].length_squared())
+            .above((0.5 * MAX_SKY_STEP).powi(2));
+        let ruler = PixelMetric::new(slopes);
 
-        let changes = close.sky_slopes().plus(open.sky_slopes(), at.zero - 1.0);
+        let changes = close.sky_differentials().add_scaled(open.sky_differentials(), at.zero - 1.0);
         let deformation =
-            inlined!(|change: Vector<V>| ruler.pixels(change - now * now.dot(change)));
-        let mut is_straight = (after - before).squared().below(STRAIGHT_DRIFT.powi(2))
-            & ruler.pixels(now - (before + after).unit()).below(BOW)
-            & !deformation(changes[0]).max(deformation(changes[1])).above(DEFORMATION);
-        if self.sweep.open.optics.camera.placement().r * STRAIGHT_DRIFT > CORE_DRIFT {
-            let (from, to) = (self.sweep.open.bearings.get(at), self.sweep.close.bearings.get(at));
-            is_straight =
-                is_straight & !self.sweep.open.lookout.straddle_core(from, to, ROUGH_BEARING_STEP);
+            inlined!(|change: Vector<V>| ruler.length(change - now * now.dot(change)));
+        let mut is_straight =
+            (after - before).length_squared().below(MAX_STRAIGHT_SKY_MOTION.powi(2))
+                & ruler.length(now - (before + after).normalized()).below(MAX_SAGITTA_PIXELS)
+                & !deformation(changes[0]).max(deformation(changes[1])).above(MAX_DEFORMATION);
+        if self.shutter_rays.open.optics.camera.placement().r * MAX_STRAIGHT_SKY_MOTION
+            > MIN_HOLE_TRANSIT
+        {
+            let (from, to) = (
+                self.shutter_rays.open.impact_parameters.get(at),
+                self.shutter_rays.close.impact_parameters.get(at),
+            );
+            is_straight = is_straight
+                & !self.shutter_rays.open.thin_feature_tests.straddle_core(
+                    from,
+                    to,
+                    MAX_ROUGH_IMPACT_STEP,
+                );
         }
-        let is_unknown = !(open.here.is_from_sky() & close.here.is_from_sky());
-        is_unknown | is_wound | is_straight | !ruler.pixels(after - before).above(STEP)
+        let is_unknown = !(open.center.is_from_sky() & close.center.is_from_sky());
+        is_unknown | is_wound | is_straight | !ruler.length(after - before).above(MAX_STEP_PIXELS)
     }
 
     /// Whether an object passes over a point too fast to be drawn as a drift, or not on a straight line.
     #[inline(always)]
-    fn object_swerves<V: Real>(&self, at: Item<V>, live: V::Mask) -> V::Mask {
-        let (encounters, slot) = (&self.middle.rays.encounters, Index(at.index()));
-        let (mut link, mut swerves) = (encounters.last.get(at).only(live), at.zero);
+    fn is_object_unsteady<V: Real>(&self, at: Item<V>, live: V::Mask) -> V::Mask {
+        let (encounters, slot) = (&self.middle.rays.approaches, Index(at.index()));
+        let (mut link, mut swerves) = (encounters.last_link.get(at).zero_unless(live), at.zero);
         repeat!(while link.is_set() => [link, swerves] {
             let (now, running) = (encounters.get(link), link.is_set());
-            let slopes = glimpses::slopes(self.middle, slot.0, &now, running);
-            let (first, early) = glimpses::change([(&self.sweep.open.rays.encounters, slot), (encounters, slot)], &now, running);
-            let (second, late) = glimpses::change([(encounters, slot), (&self.sweep.close.rays.encounters, slot)], &now, running);
-            let reach = now.reach + slopes[0].length() + slopes[1].length() + first.length().max(second.length());
-            let ruler = Ruler::new(slopes);
-            let pixels = ruler.pixels(first + second);
-            let is_straight = (early + late).above(3.5) & ruler.pixels(second - first).below(2.0 * BOW) & pixels.below(OBJECT_DRIFT);
-            swerves = swerves + V::flag(now.impact.length().lt(reach) & pixels.above(STEP) & !is_straight);
-            link = now.before;
+            let slopes = sphere_hits::impact_differentials(self.middle, slot.0, &now, running);
+            let (first, early) = sphere_hits::impact_difference([(&self.shutter_rays.open.rays.approaches, slot), (encounters, slot)], &now, running);
+            let (second, late) = sphere_hits::impact_difference([(encounters, slot), (&self.shutter_rays.close.rays.approaches, slot)], &now, running);
+            let reach = now.max_impact + slopes[0].length() + slopes[1].length() + first.length().max(second.length());
+            let ruler = PixelMetric::new(slopes);
+            let pixels = ruler.length(first + second);
+            let is_straight = (early + late).above(3.5) & ruler.length(second - first).below(2.0 * MAX_SAGITTA_PIXELS) & pixels.below(MAX_OBJECT_MOTION_PIXELS);
+            swerves = swerves + V::flag(now.impact.length().lt(reach) & pixels.above(MAX_STEP_PIXELS) & !is_straight);
+            link = now.previous_link;
         });
         swerves.is_set()
     }
 
     /// An image that comes or goes, or is thinner than a pixel, is left to be judged by the speed of the hole.
     #[inline(always)]
-    fn hits_move<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>, live: V::Mask) -> HitsMove<V> {
-        let (mut bends, mut edges, mut volume) = (at.zero, at.zero, at.zero);
-        let (open, close) = (self.sweep.open.rays.ray(at), self.sweep.close.rays.ray(at));
-        let Some(extent) = self.middle.optics.extent() else {
-            return HitsMove { bends, edges, volume };
+    fn hit_motion<V: Real>(
+        &self,
+        stencil: &RayStencil<V>,
+        at: Item<V>,
+        live: V::Mask,
+    ) -> HitMotion<V> {
+        let (mut is_curved, mut edge_pixels, mut volume_pixels) = (at.zero, at.zero, at.zero);
+        let (open, close) =
+            (self.shutter_rays.open.rays.ray(at), self.shutter_rays.close.rays.ray(at));
+        let Some(extent) = self.middle.optics.emitting_annulus() else {
+            return HitMotion { is_curved, edge_pixels, volume_pixels };
         };
-        let orders = stencil.here.end.hits.min(open.end.hits).min(close.end.hits).only(live);
-        repeat!(for order in orders => [bends, edges, volume] {
-            let nth = stencil.here.hit(order);
-            let now = nth.hit.at;
-            when!(order.lt(orders) & now.r.above(extent.inner / NEAR_EDGE) & now.r.below(extent.outer * NEAR_EDGE) => [bends, edges, volume] {
-                let (open, close, [across, down]) = (open.hit(order), close.hit(order), stencil.hit_slopes(order, nth));
-                let is_linear = is_near(now, now.plus(across, order.one())) & is_near(now, now.plus(down, order.one()));
+        let orders = stencil
+            .center
+            .end
+            .hit_count
+            .min(open.end.hit_count)
+            .min(close.end.hit_count)
+            .zero_unless(live);
+        repeat!(for order in orders => [is_curved, edge_pixels, volume_pixels] {
+            let nth = stencil.center.hit(order);
+            let now = nth.hit.point;
+            when!(order.lt(orders) & now.r.above(extent.inner / NEAR_EDGE_FACTOR) & now.r.below(extent.outer * NEAR_EDGE_FACTOR) => [is_curved, edge_pixels, volume_pixels] {
+                let (open, close, [across, down]) = (open.hit(order), close.hit(order), stencil.hit_differentials(order, nth));
+                let is_linear = is_small_step(now, now.add_scaled(across, order.one())) & is_small_step(now, now.add_scaled(down, order.one()));
                 // A change of the hit, as lengths outward and around.
-                let in_plane = inlined!(|change: Contact<V>| Vector([change.r, change.phi * now.r, at.zero]));
-                let ruler = Ruler::new([in_plane(across), in_plane(down)]);
-                let (first, second) = (in_plane(step(open.hit.at, now)), in_plane(step(now, close.hit.at)));
-                let pixels = ruler.pixels(first + second).only(is_linear);
+                let in_plane = inlined!(|change: SurfacePoint<V>| Vector([change.r, change.phi * now.r, at.zero]));
+                let ruler = PixelMetric::new([in_plane(across), in_plane(down)]);
+                let (first, second) = (in_plane(point_difference(open.hit.point, now)), in_plane(point_difference(now, close.hit.point)));
+                let pixels = ruler.length(first + second).zero_unless(is_linear);
 
-                if let Some(disk) = self.middle.breakers.disk {
-                    let is_straight = are_close(open, close) & ruler.pixels(second - first).below(2.0 * BOW);
-                    bends = bends + V::flag(disk.holds(now.r) & pixels.above(STEP) & !is_straight);
-                    let moved = (close.hit.at.r - open.hit.at.r).abs() + self.resized;
-                    let speed = (moved / Vector([across.r, down.r]).length()).only((now.r * self.middle.breakers.bare_rim).lt(moved));
-                    let is_near_edge = now.r.above(disk.inner / NEAR_EDGE) & now.r.below(disk.outer * NEAR_EDGE);
-                    edges = speed.only(is_linear & is_near_edge).max(edges);
+                if let Some(disk) = self.middle.discontinuity_tests.disk {
+                    let is_straight = are_continuous(open, close) & ruler.length(second - first).below(2.0 * MAX_SAGITTA_PIXELS);
+                    is_curved = is_curved + V::flag(disk.contains_lanes(now.r) & pixels.above(MAX_STEP_PIXELS) & !is_straight);
+                    let moved = (close.hit.point.r - open.hit.point.r).abs() + self.disk_radius_change;
+                    let speed = (moved / Vector([across.r, down.r]).length()).zero_unless((now.r * self.middle.discontinuity_tests.faded_edge).lt(moved));
+                    let is_near_edge = now.r.above(disk.inner / NEAR_EDGE_FACTOR) & now.r.below(disk.outer * NEAR_EDGE_FACTOR);
+                    edge_pixels = speed.zero_unless(is_linear & is_near_edge).max(edge_pixels);
                 }
                 if let Some(Volume { extent, .. }) = self.middle.optics.volume {
-                    volume = pixels.only(extent.holds(now.r)).max(volume);
+                    volume_pixels = pixels.zero_unless(extent.contains_lanes(now.r)).max(volume_pixels);
                 }
             });
         });
-        HitsMove { bends, edges, volume }
+        HitMotion { is_curved, edge_pixels, volume_pixels }
     }
 
     /// About how many pixels the shadow and its rings move at a point, or the rim of an edge-on disk.
     #[inline(always)]
-    fn hole_moves<V: Real>(&self, at: Item<V>) -> V {
-        let now = &self.middle.bearings;
+    fn hole_motion<V: Real>(&self, at: Item<V>) -> V {
+        let now = &self.middle.impact_parameters;
         let [across, down] = self.middle.lattice.neighbors(at);
         let slope = inlined!(|[before, after]: [_; 2]| (now.get::<V>(after).impact
             - now.get::<V>(before).impact)
             * (at.zero + 0.5));
-        let drift =
-            self.sweep.close.bearings.get(at).impact - self.sweep.open.bearings.get(at).impact;
-        Ruler::new([slope(across), slope(down)]).pixels(drift).at_least(self.reshaped)
+        let drift = self.shutter_rays.close.impact_parameters.get(at).impact
+            - self.shutter_rays.open.impact_parameters.get(at).impact;
+        PixelMetric::new([slope(across), slope(down)]).length(drift).at_least(self.outline_motion)
     }
 
     /// Whether a point's ray may pass through a volume. Nothing draws the drift of one.
     #[inline(always)]
-    fn may_glow<V: Real>(&self, stencil: &Stencil<V>, at: Item<V>, volume: Volume) -> V::Mask {
+    fn may_cross_volume<V: Real>(
+        &self,
+        stencil: &RayStencil<V>,
+        at: Item<V>,
+        volume: Volume,
+    ) -> V::Mask {
         // A ray that never crosses the plane is nearest to it at one of its ends.
-        let lowest = stencil.here.end.direction[2].abs().at_most(self.height);
-        let stays_above = !stencil.here.end.hits.is_set() & lowest.above(DEPTH * volume.tallest);
-        !stays_above & self.middle.lookout.may_meet(self.middle.bearings.get(at))
+        let lowest = stencil.center.end.direction[2].abs().at_most(self.abs_cos_theta);
+        let stays_above = !stencil.center.end.hit_count.is_set()
+            & lowest.above(VOLUME_THICKNESSES * volume.max_thickness);
+        !stays_above
+            & self.middle.thin_feature_tests.may_hit_matter(self.middle.impact_parameters.get(at))
     }
 }
 
 /// What one pixel to the right and one down are on some surface, as a measure of lengths there.
-struct Ruler<V> {
-    slopes: [Vector<V>; 2],
+struct PixelMetric<V> {
+    differentials: [Vector<V>; 2],
     /// The square of a least width, which keeps the measure finite where the map folds, and above the
     /// rounding of the rays.
-    width: V,
-    per_determinant: V,
+    regularizer: V,
+    inverse_determinant: V,
 }
 
-impl<V: Number> Ruler<V> {
+impl<V: Number> PixelMetric<V> {
     #[inline(always)]
     fn new([a, b]: [Vector<V>; 2]) -> Self {
-        let trace = a.squared() + b.squared();
-        let width = trace * 1e-4 + 1e-12;
+        let trace = a.length_squared() + b.length_squared();
+        let regularizer = trace * 1e-4 + 1e-12;
         Self {
-            slopes: [a, b],
-            width,
-            per_determinant: (a.cross(b).squared() + width * (trace + width)).recip(),
+            differentials: [a, b],
+            regularizer,
+            inverse_determinant: (a.cross(b).length_squared()
+                + regularizer * (trace + regularizer))
+                .recip(),
         }
     }
 
     /// The length in pixels of a step along the surface.
     #[inline(always)]
-    fn pixels(&self, step: Vector<V>) -> V {
-        let across = step.cross(self.slopes[0]).squared() + step.cross(self.slopes[1]).squared();
-        ((across + self.width * step.squared()) * self.per_determinant).sqrt()
+    fn length(&self, step: Vector<V>) -> V {
+        let across = step.cross(self.differentials[0]).length_squared()
+            + step.cross(self.differentials[1]).length_squared();
+        ((across + self.regularizer * step.length_squared()) * self.inverse_determinant).sqrt()
     }
 }

@@ -1,29 +1,30 @@
 //! The beams of a tile: what shading is given.
 
-use super::glimpses::Glimpses;
-use super::small::add_small_beams;
-use super::stencil::Stencil;
-use super::{Grid, Lattice, Points, Sweep, cells, scans};
-use crate::lanes::{
-    BLOCK, Bundle, Item, Kernel, Number, Planes, Real, Vector, record, repeat, when,
+use super::footprint::sphere_hits::SphereHits;
+use super::footprint::stencil::RayStencil;
+use super::footprint::subpixel::add_subpixel_beams;
+use super::supersampling::{cells, scans};
+use super::{Lattice, PointSet, RayGrid, ShutterRays};
+use crate::kernel::{
+    BLOCK_SIZE, Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, record, repeat, when,
 };
-use crate::matter::{Annulus, Contact, Glow, Patch, Patches};
-use crate::raster::PIXEL_SPREAD;
+use crate::matter::{Annulus, BeamHit, BeamHitQueue, Radiance, SurfacePoint};
+use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::trace::Tracer;
 
 /// The most texels that one standard deviation of a whole pixel's footprint may span. A longer one is
 /// read from a coarser level. Many small beams average each other, so they can do with less, down to this.
-const LONGEST: f64 = 20.0;
-const LONGEST_IF_SMALL: f64 = 3.0;
+const MAX_ANISOTROPY: f64 = 20.0;
+const SUBPIXEL_MAX_ANISOTROPY: f64 = 3.0;
 
 record! {
     /// Where a beam meets the celestial sphere.
-    pub struct SkyPatch<V> {
+    pub struct SkyHit<V> {
         direction: Vector<V>,
         /// It is 0 for a beam from the horizon.
         shift: V,
         /// The change of direction for one pixel to the right, and for one pixel down.
-        slopes: [Vector<V>; 2],
+        differentials: [Vector<V>; 2],
     }
 }
 
@@ -31,153 +32,174 @@ record! {
     /// A bundle of rays that is narrow enough for the map to be linear across it.
     pub struct Beam<V> {
         /// In pixels from the tile's first.
-        place: Vector<V, 2>,
+        position: Vector<V, 2>,
         /// The part of a pixel's area that it stands for. It is 0 for one that only fills up a block.
-        share: V,
+        weight: V,
         /// The standard deviations of its profile, in pixels to the right and down.
-        spread: Vector<V, 2>,
+        sigma: Vector<V, 2>,
         /// The index of its nearest patch, or −1.
-        patch: V,
-        sky: SkyPatch<V>,
+        first_hit: V,
+        sky: SkyHit<V>,
     }
 }
 
 impl<V: Number> Beam<V> {
     /// The most texels that one standard deviation of its footprint may span.
     #[inline(always)]
-    pub fn longest(&self) -> V {
-        (self.spread[0].min(self.spread[1]).square() * (LONGEST / PIXEL_SPREAD.powi(2)))
-            .at_least(LONGEST_IF_SMALL)
+    pub fn max_anisotropy(&self) -> V {
+        (self.sigma[0].min(self.sigma[1]).square() * (MAX_ANISOTROPY / PIXEL_FILTER_SIGMA.powi(2)))
+            .at_least(SUBPIXEL_MAX_ANISOTROPY)
     }
 }
 
 /// Neighbors in its list of beams are close in the picture.
 #[derive(Clone, Debug)]
-pub struct Tile {
+pub struct BeamTile {
     pub lattice: Lattice,
-    pub beams: Planes<Beam>,
+    pub beams: SoaBuffer<Beam>,
     /// The blocks of the lattice whose pixels its first beams are, one each. Any beams after those are small.
-    pub blocks: Vec<u32>,
+    pub pixel_blocks: Vec<u32>,
     /// The pixels that sum small beams.
-    pub summed: Points,
+    pub supersampled: PointSet,
     /// The change of each beam's direction while the shutter is open. It is empty if the rays stand still.
-    pub drifts: Planes<Vector<f64>>,
+    pub sky_motion: SoaBuffer<Vector<f64>>,
     /// What the media glow and hide in front of each beam's nearest patch. It is empty without media.
-    pub veils: Planes<Glow>,
+    pub volume_radiance: SoaBuffer<Radiance>,
     /// The images of surfaces in all beams.
-    pub queue: Patches,
+    pub hits: BeamHitQueue,
     /// For each of those, the index of the next behind it or −1, and any veil between the two.
-    pub next: Planes<f64>,
-    pub veils_behind: Planes<Glow>,
-    pub glimpses: Glimpses,
+    pub next_hit: SoaBuffer<f64>,
+    pub volume_radiance_behind: SoaBuffer<Radiance>,
+    pub sphere_hits: SphereHits,
     /// How many rays were traced for it.
-    pub rays: usize,
+    pub rays_traced: usize,
 }
 
-impl Tile {
+impl BeamTile {
     /// Traces the beams of a whole lattice.
     pub fn trace(tracer: &Tracer, lattice: Lattice) -> Self {
-        let points = Points::lighting(&lattice, tracer.optics());
-        Self::new(tracer, &mut Grid::trace(tracer, lattice, &points, false), &points, None)
+        let points = PointSet::contributing(&lattice, tracer.optics());
+        Self::new(tracer, &mut RayGrid::trace(tracer, lattice, &points, false), &points, None)
     }
 
     /// The beams of some of a grid's points, which drift as any `sweep` says. Rays that they need are
     /// added to the grid.
-    pub fn new(tracer: &Tracer, grid: &mut Grid, points: &Points, sweep: Option<&Sweep>) -> Self {
+    pub fn new(
+        tracer: &Tracer,
+        grid: &mut RayGrid,
+        points: &PointSet,
+        shutter_rays: Option<&ShutterRays>,
+    ) -> Self {
         let lattice = grid.lattice;
         let broken = if lattice.sampling.is_adaptive() {
-            &cells::broken(grid) & points
+            &cells::points_to_supersample(grid) & points
         } else {
-            Points::none(&lattice)
+            PointSet::empty(&lattice)
         };
-        let scans = (!broken.is_empty())
-            .then(|| scans::scan(tracer, grid, &broken, sweep.and_then(Sweep::single_scan)));
+        let scans = (!broken.is_empty()).then(|| {
+            scans::scan_cells(
+                tracer,
+                grid,
+                &broken,
+                shutter_rays.and_then(ShutterRays::single_scan_offset),
+            )
+        });
         let smooth = points - &broken;
         let blocks = smooth.blocks();
 
-        let count = BLOCK * blocks.len() + scans.as_ref().map_or(0, |scans| scans.segments.len());
+        let count =
+            BLOCK_SIZE * blocks.len() + scans.as_ref().map_or(0, |scans| scans.intervals.len());
         let mut tile = Self {
             lattice,
-            beams: Planes::new(count),
-            blocks: Vec::new(),
-            summed: broken,
-            drifts: if sweep.is_some() { Planes::new(count) } else { Planes::default() },
-            veils: if tracer.marches() { Planes::new(count) } else { Planes::default() },
-            queue: Patches::default(),
-            next: Planes::default(),
-            veils_behind: Planes::default(),
-            glimpses: Glimpses::new(grid, (&smooth, &blocks), scans.as_ref(), sweep),
-            rays: grid.traced,
+            beams: SoaBuffer::new(count),
+            pixel_blocks: Vec::new(),
+            supersampled: broken,
+            sky_motion: if shutter_rays.is_some() {
+                SoaBuffer::new(count)
+            } else {
+                SoaBuffer::default()
+            },
+            volume_radiance: if tracer.has_media() {
+                SoaBuffer::new(count)
+            } else {
+                SoaBuffer::default()
+            },
+            hits: BeamHitQueue::default(),
+            next_hit: SoaBuffer::default(),
+            volume_radiance_behind: SoaBuffer::default(),
+            sphere_hits: SphereHits::new(grid, (&smooth, &blocks), scans.as_ref(), shutter_rays),
+            rays_traced: grid.rays_traced,
         };
-        let mut builder = Builder { tile: &mut tile, sheet: grid.optics.sheet(), sweep };
-        PixelBeams { grid, points: &smooth, blocks: &blocks, builder: &mut builder }
-            .launch(BLOCK * blocks.len());
+        let mut builder =
+            BeamBuilder { tile: &mut tile, thin_disk: grid.optics.thin_disk(), shutter_rays };
+        BuildPixelBeams { grid, points: &smooth, blocks: &blocks, builder: &mut builder }
+            .launch(BLOCK_SIZE * blocks.len());
         if let Some(scans) = &scans {
-            add_small_beams(grid, scans, BLOCK * blocks.len(), &mut builder);
+            add_subpixel_beams(grid, scans, BLOCK_SIZE * blocks.len(), &mut builder);
         }
-        match lattice.share() {
-            Some(_) => tile.summed = Points::pixels(&lattice, grid.optics),
-            None => tile.blocks = blocks,
+        match lattice.sample_weight() {
+            Some(_) => tile.supersampled = PointSet::pixels(&lattice, grid.optics),
+            None => tile.pixel_blocks = blocks,
         }
         tile
     }
 
     /// The same in no more memory than it needs, to be kept.
-    pub fn shrunk(mut self) -> Self {
-        self.queue.patches.shrink();
-        self.next.shrink();
+    pub fn shrunk_to_fit(mut self) -> Self {
+        self.hits.hits.shrink_to_fit();
+        self.next_hit.shrink_to_fit();
         self
     }
 }
 
 /// Puts a beam together, from its farthest patch to its nearest.
-pub struct Builder<'a> {
-    tile: &'a mut Tile,
+pub struct BeamBuilder<'a> {
+    tile: &'a mut BeamTile,
     /// The part of the plane whose hits are patches.
-    pub sheet: Option<Annulus>,
-    pub sweep: Option<&'a Sweep<'a>>,
+    pub thin_disk: Option<Annulus>,
+    pub shutter_rays: Option<&'a ShutterRays<'a>>,
 }
 
 record! {
     /// What is behind the part of a beam that has yet to be put together.
-    pub struct Behind<V> {
+    pub struct PartialBeam<V> {
         /// The index of the nearest patch, or −1.
-        patch: V,
+        first_hit: V,
         /// In front of that.
-        veil: Glow<V>,
+        volume_radiance: Radiance<V>,
     }
 }
 
-impl<V: Number> Behind<V> {
+impl<V: Number> PartialBeam<V> {
     #[inline(always)]
-    pub fn nothing(zero: V) -> Self {
-        Self { patch: zero - 1.0, veil: Glow::filled(zero) }
+    pub fn empty(zero: V) -> Self {
+        Self { first_hit: zero - 1.0, volume_radiance: Radiance::filled(zero) }
     }
 }
 
-impl Builder<'_> {
-    pub fn has_veils(&self) -> bool {
-        !self.tile.veils.is_empty()
+impl BeamBuilder<'_> {
+    pub fn has_media(&self) -> bool {
+        !self.tile.volume_radiance.is_empty()
     }
 
     #[inline(always)]
-    pub fn add_patch<V: Real>(
+    pub fn add_hit<V: Real>(
         &mut self,
         mask: V::Mask,
-        patch: Patch<V>,
-        drift: Contact<V>,
-        behind: Behind<V>,
-    ) -> Behind<V> {
-        let zero = behind.patch.zero();
-        let index = self.tile.queue.patches.push(zero, mask, patch);
-        if self.sweep.is_some() {
-            self.tile.queue.drifts.push_beside(index, mask, drift);
+        patch: BeamHit<V>,
+        drift: SurfacePoint<V>,
+        behind: PartialBeam<V>,
+    ) -> PartialBeam<V> {
+        let zero = behind.first_hit.zero();
+        let index = self.tile.hits.hits.push(zero, mask, patch);
+        if self.shutter_rays.is_some() {
+            self.tile.hits.motions.push_at(index, mask, drift);
         }
-        if self.has_veils() {
-            self.tile.veils_behind.push_beside(index, mask, behind.veil);
+        if self.has_media() {
+            self.tile.volume_radiance_behind.push_at(index, mask, behind.volume_radiance);
         }
-        self.tile.next.push_beside(index, mask, behind.patch);
-        Behind { patch: index, veil: Glow::filled(zero) }
+        self.tile.next_hit.push_at(index, mask, behind.first_hit);
+        PartialBeam { first_hit: index, volume_radiance: Radiance::filled(zero) }
     }
 
     #[inline(always)]
@@ -186,80 +208,81 @@ impl Builder<'_> {
         item: Item<V>,
         beam: Beam<V>,
         drift: Vector<V>,
-        behind: Behind<V>,
+        behind: PartialBeam<V>,
     ) {
-        self.tile.beams.set(item, Beam { patch: behind.patch, ..beam });
-        if self.sweep.is_some() {
-            self.tile.drifts.set(item, drift);
+        self.tile.beams.set(item, Beam { first_hit: behind.first_hit, ..beam });
+        if self.shutter_rays.is_some() {
+            self.tile.sky_motion.set(item, drift);
         }
-        if self.has_veils() {
-            self.tile.veils.set(item, behind.veil);
+        if self.has_media() {
+            self.tile.volume_radiance.set(item, behind.volume_radiance);
         }
     }
 }
 
 /// The beam around each point's own ray.
-struct PixelBeams<'a, 'b> {
-    grid: &'a Grid<'a>,
-    points: &'a Points,
+struct BuildPixelBeams<'a, 'b> {
+    grid: &'a RayGrid<'a>,
+    points: &'a PointSet,
     blocks: &'a [u32],
-    builder: &'a mut Builder<'b>,
+    builder: &'a mut BeamBuilder<'b>,
 }
 
-impl Kernel for PixelBeams<'_, '_> {
+impl Kernel for BuildPixelBeams<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, zero, lattice) = (item.in_blocks(self.blocks), item.zero, &self.grid.lattice);
-        let (live, stencil) = (at.is_marked(&self.points.marks), Stencil::new(self.grid, at));
-        let (ray, share) = (&stencil.here, lattice.share().unwrap_or(1.0));
-        let spread = zero + PIXEL_SPREAD * share.sqrt();
+        let (at, zero, lattice) =
+            (item.in_listed_block(self.blocks), item.zero, &self.grid.lattice);
+        let (live, stencil) = (at.is_marked(&self.points.marks), RayStencil::new(self.grid, at));
+        let (ray, share) = (&stencil.center, lattice.sample_weight().unwrap_or(1.0));
+        let spread = zero + PIXEL_FILTER_SIGMA * share.sqrt();
         let beam = Beam {
-            place: lattice.point(at.index()) + Vector::splat(zero, lattice.offset),
-            share: (zero + share).only(live),
-            spread: Vector([spread; 2]),
-            patch: zero,
-            sky: SkyPatch {
+            position: lattice.point(at.index()) + Vector::splat(zero, lattice.offset),
+            weight: (zero + share).zero_unless(live),
+            sigma: Vector([spread; 2]),
+            first_hit: zero,
+            sky: SkyHit {
                 direction: ray.end.direction,
-                shift: ray.end.shift.only(live),
-                slopes: stencil.sky_slopes(),
+                shift: ray.end.shift.zero_unless(live),
+                differentials: stencil.sky_differentials(),
             },
         };
 
-        let mut stagger = zero;
+        let mut time_jitter = zero;
         if share < 1.0 {
-            stagger = lattice
-                .stagger(lattice.point(at.index()), zero + (lattice.offset[0] / share).floor());
+            time_jitter = lattice
+                .time_jitter(lattice.point(at.index()), zero + (lattice.offset[0] / share).floor());
         }
         let builder = &mut *self.builder;
-        let mut behind = Behind::nothing(zero);
-        let orders = ray.end.hits + f64::from(builder.has_veils());
-        repeat!(for back in orders.only(live) => [behind] {
+        let mut behind = PartialBeam::empty(zero);
+        let orders = ray.end.hit_count + f64::from(builder.has_media());
+        repeat!(for back in orders.zero_unless(live) => [behind] {
             let order = orders - back - 1.0;
-            if let Some(sheet) = builder.sheet {
+            if let Some(sheet) = builder.thin_disk {
                 let nth = ray.hit(order);
-                let is_on = live & nth.exists & sheet.holds(nth.hit.at.r);
+                let is_on = live & nth.exists & sheet.contains_lanes(nth.hit.point.r);
                 when!(is_on => [behind] {
-                    let patch = Patch {
+                    let patch = BeamHit {
                         hit: nth.hit,
                         coverage: zero.one(),
-                        axes: stencil.hit_slopes(order, nth).times(spread),
-                        share: beam.share,
-                        longest: beam.longest(),
-                        stagger,
+                        axes: stencil.hit_differentials(order, nth).scaled(spread),
+                        weight: beam.weight,
+                        max_anisotropy: beam.max_anisotropy(),
+                        time_jitter,
                     };
-                    let mut drift = Contact::filled(zero);
-                    if let Some(sweep) = builder.sweep {
-                        drift = sweep.on_surface(at, order, nth);
+                    let mut drift = SurfacePoint::filled(zero);
+                    if let Some(sweep) = builder.shutter_rays {
+                        drift = sweep.surface_motion(at, order, nth);
                     }
-                    behind = builder.add_patch(is_on, patch, drift, behind);
+                    behind = builder.add_hit(is_on, patch, drift, behind);
                 });
             }
-            if builder.has_veils() {
-                behind.veil = ray.veil(order).over(behind.veil);
+            if builder.has_media() {
+                behind.volume_radiance = ray.volume_radiance(order).over(behind.volume_radiance);
             }
         });
-        let drift = match builder.sweep {
-            Some(sweep) => sweep.on_sky(at),
+        let drift = match builder.shutter_rays {
+            Some(sweep) => sweep.sky_motion(at),
             None => Vector::filled(zero),
         };
         builder.add_beam(item, beam, drift, behind);

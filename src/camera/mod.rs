@@ -14,9 +14,9 @@ pub use placement::{Impossible, Placement};
 pub use projection::Projection;
 
 use crate::angle::Turn;
-use crate::geodesic::{Arrival, Photon};
+use crate::geodesic::{Photon, PhotonAtCamera};
+use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;
-use crate::lanes::{Number, math};
 use crate::raster::{Pixel, Size};
 
 /// A camera that can exist.
@@ -57,8 +57,11 @@ impl Camera {
         let velocity = placement.velocity(hole)?;
         let aim = if placement.aims_at_hole {
             // A fall straight inward leaves the inward direction where it is.
-            let sideways =
-                if placement.motion.falls() { placement.motion.past_fall() } else { velocity.0 };
+            let sideways = if placement.motion.falls() {
+                placement.motion.relative_to_free_fall()
+            } else {
+                velocity.0
+            };
             let outward = motion::boost(-sideways) * Vector4::new(1.0, 1.0, 0.0, 0.0);
             let seen = outward.fixed_rows::<3>(1).into_owned();
             Rotation3::rotation_between(&Vector3::x(), &seen).unwrap_or_default()
@@ -102,7 +105,7 @@ impl Camera {
 
     /// The direction in which it looks through a place in the picture.
     pub fn look(&self, size: Size, pixel: Pixel) -> OnCamera {
-        let view = if self.is_distant() { [1.0, 0.0, 0.0] } else { self.view_of(size, pixel) };
+        let view = if self.is_distant() { [1.0, 0.0, 0.0] } else { self.view_through(size, pixel) };
         OnCamera(self.axes_from_view * Vector3::from(view))
     }
 
@@ -110,13 +113,13 @@ impl Camera {
     /// `look` (James et al. 2015, A.9).
     pub fn travel_on_fido(&self, look: OnCamera) -> Option<OnFido> {
         self.velocity()?;
-        let photon = self.fido_from_own() * (-look.0).insert_row(0, 1.0);
+        let photon = self.fido_from_camera() * (-look.0).insert_row(0, 1.0);
         Some(OnFido(photon.fixed_rows::<3>(1) / photon.x))
     }
 
     /// The photon that arrives at a place in the picture, with an energy of 1 for the camera.
     pub fn photon_at(&self, size: Size, pixel: Pixel) -> Photon {
-        self.photon(self.view_of(size, pixel))
+        self.photon(self.view_through(size, pixel))
     }
 
     /// Whether it is a telescope at infinity.
@@ -124,7 +127,7 @@ impl Camera {
         self.placement.r.is_infinite()
     }
 
-    fn view_of(&self, size: Size, pixel: Pixel) -> [f64; 3] {
+    fn view_through(&self, size: Size, pixel: Pixel) -> [f64; 3] {
         let [across, upward] = size.screen_from_pixel(pixel);
         self.view(across, upward)
     }
@@ -145,7 +148,7 @@ impl Camera {
     }
 
     /// The most by which its speed magnifies or shrinks any part of its view.
-    pub(crate) fn aberration(&self) -> f64 {
+    pub(crate) fn max_aberration_scale(&self) -> f64 {
         let speed = self.velocity().map_or(1.0, |velocity| velocity.0.norm());
         ((1.0 + speed) / (1.0 - speed)).sqrt()
     }
@@ -162,24 +165,24 @@ impl Camera {
         let [energy, du, p_theta, ell] =
             math::transform(&self.photon_from_view, [up.splat(1.0), forward, right, up]);
         let u = 1.0 / self.placement.r;
-        let (sin, cos) = self.sin_cos_theta;
-        Photon::new(self.hole, Arrival { u, sin, cos, energy, du, p_theta, ell })
+        let (sin_theta, cos_theta) = self.sin_cos_theta;
+        Photon::new(self.hole, PhotonAtCamera { u, sin_theta, cos_theta, energy, du, p_theta, ell })
     }
 
     /// Takes (1, forward, right, up) to the photon's energy and momentum for the FIDO.
     pub(crate) fn fido_from_view(&self) -> [[f64; 4]; 4] {
-        rows(self.fido_from_own() * self.travel_from_view())
+        rows(self.fido_from_camera() * self.travel_from_view())
     }
 
     /// The boost from its own frame to the FIDO's. For one that falls, that is two in turn.
-    fn fido_from_own(&self) -> Matrix4<f64> {
+    fn fido_from_camera(&self) -> Matrix4<f64> {
         let Placement { r, theta, motion, .. } = self.placement;
         let carrier = if motion.falls() {
             Motion::FreeFall.velocity(self.hole, r, &self.hole.metric(r, theta.radians()))
         } else {
             self.velocity
         };
-        motion::boost(carrier.0) * motion::boost(motion.past_fall())
+        motion::boost(carrier.0) * motion::boost(motion.relative_to_free_fall())
     }
 
     /// Takes (1, view) to (1, k), where k is the photon's direction of travel on the camera's axes.
@@ -207,14 +210,14 @@ impl Camera {
         let drag = m.omega * around * self.sin_cos_theta.0;
         if motion.falls() {
             // The boost and the metric both diverge at the horizon; their product does not.
-            let s = self.hole.infall(r) / m.sigma;
+            let s = self.hole.free_fall_rate(r) / m.sigma;
             let radial = m.sigma / (r * r);
             return Matrix4::new(
                 1.0,         -s,     drag,   0.0,
                 -s * radial, radial, 0.0,    0.0,
                 0.0,         0.0,    0.0,    -polar,
                 0.0,         0.0,    around, 0.0,
-            ) * motion::boost(motion.past_fall());
+            ) * motion::boost(motion.relative_to_free_fall());
         }
         Matrix4::new(
             m.alpha, 0.0,              drag,   0.0,

@@ -59,7 +59,7 @@ impl Motion {
     }
 
     /// Its velocity relative to that observer, if it [falls](Self::falls).
-    pub(crate) fn past_fall(self) -> Vector3<f64> {
+    pub(crate) fn relative_to_free_fall(self) -> Vector3<f64> {
         if let Self::Falling(own) = self { own.0 } else { Vector3::zeros() }
     }
 
@@ -70,11 +70,13 @@ impl Motion {
             Self::Fido => OnFido(Vector3::zeros()),
             Self::Static => circling(0.0),
             Self::Orbit => circling(hole.angular_velocity(r)),
-            Self::FreeFall => OnFido::from_spherical([-hole.infall(r) / metric.sigma, 0.0, 0.0]),
+            Self::FreeFall => {
+                OnFido::from_spherical([-hole.free_fall_rate(r) / metric.sigma, 0.0, 0.0])
+            }
             Self::Velocity(velocity) => velocity,
             Self::Falling(OnFido(own)) => {
                 // Velocities add as Einstein says. Inside the horizon there is no FIDO, and this is never used.
-                let fall = hole.infall(r) / metric.sigma;
+                let fall = hole.free_fall_rate(r) / metric.sigma;
                 let slowing = (1.0 - fall * fall).max(0.0).sqrt();
                 OnFido(
                     Vector3::new(own.x - fall, own.y * slowing, own.z * slowing)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::angle::Degrees;
-use crate::lanes::{Number, Vector, math};
+use crate::kernel::{Number, Vector, math};
 use crate::raster::{Pixel, Region, Size};
 
 /// How the picture maps to directions.
@@ -27,7 +27,7 @@ impl Projection {
     }
 
     /// The columns of one of a region's rows through which rays leave, counted from its own first.
-    pub(crate) fn covered(self, size: Size, region: Region, row: usize) -> Range<usize> {
+    pub(crate) fn covered_columns(self, size: Size, region: Region, row: usize) -> Range<usize> {
         if !matches!(self, Self::Fisheye(_)) {
             return 0..region.size.width;
         }
@@ -40,8 +40,14 @@ impl Projection {
     }
 
     /// Resets the values in such a row through which no ray leaves.
-    pub(crate) fn mask<T: Default>(self, size: Size, region: Region, row: usize, values: &mut [T]) {
-        let Range { start, end } = self.covered(size, region, row);
+    pub(crate) fn clear_uncovered<T: Default>(
+        self,
+        size: Size,
+        region: Region,
+        row: usize,
+        values: &mut [T],
+    ) {
+        let Range { start, end } = self.covered_columns(size, region, row);
         values[..start].fill_with(T::default);
         values[end..].fill_with(T::default);
     }
@@ -103,7 +109,7 @@ impl Projection {
     #[inline(always)]
     pub(crate) fn view<V: Number>(self, x: V, y: V) -> [V; 3] {
         match self {
-            Self::Perspective(_) => Vector([x.one(), x, y]).unit().0,
+            Self::Perspective(_) => Vector([x.one(), x, y]).normalized().0,
             Self::Equirectangular(_) => {
                 let (longitude, latitude) = (math::sin_cos(x), math::sin_cos(y));
                 [latitude.1 * longitude.1, latitude.1 * longitude.0, latitude.0]

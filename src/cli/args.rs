@@ -83,7 +83,7 @@ pub struct SceneArguments {
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: PathBuf,
     /// The picture's size in pixels, such as 3840x2160
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<[u32; 2]>,
     /// Change one key of the scene; the value is TOML, or else a bare string
     #[arg(long, value_name = "TABLE.KEY=VALUE")]
@@ -111,7 +111,7 @@ pub struct RenderArguments {
     #[arg(long, conflicts_with = "layers")]
     pub st_map: bool,
     /// Render a crop: its left, its top and its size
-    #[arg(long, value_name = "X,Y,WxH", value_parser = region)]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = parse_region)]
     pub region: Option<Region>,
     /// Which frames of the film to render, such as 1-3,5,7-20:2
     #[arg(long, value_name = "LIST", value_parser = FrameList::parse)]
@@ -167,10 +167,10 @@ pub struct RayArguments {
     #[command(flatten)]
     pub scene: SceneArguments,
     /// The ray through this pixel, counted from 0 at the top left [default: the exact center]
-    #[arg(long, value_name = "COL,ROW", value_parser = pair, allow_hyphen_values = true)]
+    #[arg(long, value_name = "COL,ROW", value_parser = parse_pair, allow_hyphen_values = true)]
     pub pixel: Option<[f64; 2]>,
     /// The ray from these angles on the camera's local sky, in degrees; 90,180 is straight in
-    #[arg(long, value_name = "THETA,PHI", value_parser = pair, allow_hyphen_values = true, conflicts_with = "pixel")]
+    #[arg(long, value_name = "THETA,PHI", value_parser = parse_pair, allow_hyphen_values = true, conflicts_with = "pixel")]
     pub local_sky: Option<[f64; 2]>,
     /// Print JSON
     #[arg(long)]
@@ -203,10 +203,10 @@ pub struct SpectrumArguments {
     #[command(flatten)]
     pub table: TableArguments,
     /// The first frequency, in hertz [default: a hundredth of the scene's]
-    #[arg(long, value_name = "HZ", value_parser = frequency)]
+    #[arg(long, value_name = "HZ", value_parser = parse_frequency)]
     pub from: Option<f64>,
     /// The last [default: a hundred times the scene's]
-    #[arg(long, value_name = "HZ", value_parser = frequency)]
+    #[arg(long, value_name = "HZ", value_parser = parse_frequency)]
     pub to: Option<f64>,
     /// How many there are, in equal ratios
     #[arg(long, value_name = "N", default_value_t = 41, value_parser = clap::value_parser!(u16).range(1..=10_000))]
@@ -228,7 +228,7 @@ pub struct CameraArguments {
 impl Arguments {
     /// The program's arguments. `lens` is both a command and a built-in scene, and is the command only
     /// where that is asked for its help or given a folder.
-    pub fn read(mut words: Vec<OsString>) -> Self {
+    pub fn from_words(mut words: Vec<OsString>) -> Self {
         // `--layers` may stand before the scene too, so what follows it is its list only if it looks like one.
         let is_list =
             |word: &str| word.parse::<Picks>().is_ok() || word.contains(',') && !word.contains('.');
@@ -277,29 +277,29 @@ impl RenderArguments {
     }
 }
 
-fn frequency(text: &str) -> Result<f64, &'static str> {
+fn parse_frequency(text: &str) -> Result<f64, &'static str> {
     let hertz = text.trim().parse().ok().filter(|hertz| (1.0..=1e24).contains(hertz));
     hertz.ok_or("write a number of hertz from 1 to 1e24, such as 230e9")
 }
 
-fn region(text: &str) -> Result<Region, &'static str> {
+fn parse_region(text: &str) -> Result<Region, &'static str> {
     let parsed = text.split_once(',').and_then(|(left, rest)| {
         let (top, sides) = rest.split_once(',')?;
         let [left, top] = [left, top].map(|at| at.trim().parse::<u16>().ok().map(usize::from));
-        let [width, height] = size(sides).ok()?.map(|side| side as usize);
+        let [width, height] = parse_size(sides).ok()?.map(|side| side as usize);
         Some(Region { left: left?, top: top?, size: Size { width, height } })
     });
     parsed.ok_or("write the left, the top and the size in pixels, such as 100,50,640x360")
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides = text
         .split_once(['x', 'X', '×'])
         .and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
     sides.ok_or("write a width and a height in pixels, such as 1920x1080")
 }
 
-fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+fn parse_pair(text: &str) -> Result<[f64; 2], &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|value: &f64| value.is_finite());
     let pair =
         text.split_once(',').and_then(|(first, second)| Some([number(first)?, number(second)?]));

@@ -1,9 +1,9 @@
 //! `--device`, and `kerr-render devices`.
 
 use super::args::DeviceChoice;
-use super::{Failure, print, say};
+use super::{Failure, print_message, print_output};
 use crate::assets::Assets;
-use crate::lanes::InstructionSet;
+use crate::kernel::InstructionSet;
 use crate::render::{Adapter, Device};
 use crate::scene::{Scene, printable};
 
@@ -22,24 +22,24 @@ pub fn choose(
         }
     }));
     Ok(match choice {
-        DeviceChoice::Auto => quietly(|| Device::auto(scene, assets, frames)),
+        DeviceChoice::Auto => with_stderr_silenced(|| Device::auto(scene, assets, frames)),
         DeviceChoice::Cpu => Device::default(),
-        DeviceChoice::Gpu => quietly(Device::gpu)?,
+        DeviceChoice::Gpu => with_stderr_silenced(Device::gpu)?,
     })
 }
 
 pub fn list() -> Result<(), Failure> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    print(format!("cpu  {}, {threads} threads\n", InstructionSet::chosen().name()))?;
-    let adapters = quietly(Adapter::all);
+    print_output(format!("cpu  {}, {threads} threads\n", InstructionSet::chosen().name()))?;
+    let adapters = with_stderr_silenced(Adapter::all);
     if adapters.is_empty() {
-        say("no GPU was found. It needs a driver for Vulkan, Metal or Direct3D 12");
+        print_message("no GPU was found. It needs a driver for Vulkan, Metal or Direct3D 12");
     }
     adapters.iter().try_for_each(|adapter| {
         let doubles = if adapter.has_doubles() { "with" } else { "without" };
         let software =
             if adapter.is_hardware() { "" } else { ", in software: only for --device gpu" };
-        print(format!(
+        print_output(format!(
             "gpu  {}, {}, {doubles} f64{software}\n",
             printable(adapter.name()),
             adapter.interface()
@@ -49,7 +49,7 @@ pub fn list() -> Result<(), Failure> {
 
 /// Some drivers print errors as they are loaded that are of no concern here, as Mesa's do on a machine with no desktop.
 #[cfg(unix)]
-fn quietly<T>(work: impl FnOnce() -> T) -> T {
+fn with_stderr_silenced<T>(work: impl FnOnce() -> T) -> T {
     use rustix::stdio::dup2_stderr;
     use std::{fs::File, io, os::fd::AsFd};
 
@@ -63,6 +63,6 @@ fn quietly<T>(work: impl FnOnce() -> T) -> T {
 }
 
 #[cfg(not(unix))]
-fn quietly<T>(work: impl FnOnce() -> T) -> T {
+fn with_stderr_silenced<T>(work: impl FnOnce() -> T) -> T {
     work()
 }

@@ -49,24 +49,24 @@ impl Failure {
     }
 
     /// Says what went wrong, and returns the status to exit with.
-    pub fn tell(self) -> u8 {
+    pub fn report(self) -> u8 {
         let status = match &self {
             // Whoever was reading has all that they want.
             Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
             Self::Scene(_) | Self::Argument(_) => 2,
             Self::Memory(_) | Self::Io(_) | Self::Device(_) => 1,
         };
-        say(self);
+        print_message(self);
         status
     }
 }
 
 /// Writes a result to standard output.
-pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+pub fn print_output(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     Ok(io::stdout().write_all(bytes.as_ref())?)
 }
 
 /// Writes a line to standard error. If that is closed, there is no one to tell.
-pub fn say(message: impl ToString) {
+pub fn print_message(message: impl ToString) {
     let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }

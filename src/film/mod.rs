@@ -1,22 +1,17 @@
 //! The film: exposure, white balance, glare and tone. It sees only light, and knows nothing of
 //! where that came from.
 
-mod bands;
-mod codes;
+mod encoding;
 mod exposure;
-mod fisheye;
 mod glare;
-mod level;
-mod plate;
-mod streak;
 mod tone;
 
 #[cfg(feature = "terminal")]
-pub(crate) use codes::quantize;
-pub(crate) use codes::{Encoding, threshold};
-pub(crate) use exposure::stops_for;
-use glare::{Glare, Surroundings};
-use plate::Plate;
+pub(crate) use encoding::quantize;
+pub(crate) use encoding::{SrgbEncoding, dither_threshold};
+pub(crate) use exposure::auto_exposure;
+use glare::buffer::GlareBuffer;
+use glare::{Glare, RenderSurroundings};
 pub use tone::{Grade, ToneMap};
 
 use std::sync::Arc;
@@ -24,7 +19,7 @@ use std::sync::Arc;
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::lut::Lut;
-use crate::raster::{Border, Cutout, OutOfMemory, Raster, Region, Size};
+use crate::raster::{BorderMode, CropWindow, OutOfMemory, Raster, Region, Size};
 use crate::shade::Blackbody;
 
 /// How light becomes a picture.
@@ -69,35 +64,44 @@ impl Film {
     }
 
     /// The part of a frame whose light [`Self::finish`] needs, to give a region of it.
-    pub(crate) fn needs(&self, frame: Size, region: Region, projection: Projection) -> Cutout {
-        let sides = if projection.goes_all_around() { Border::Wrap } else { Border::Mirror };
+    pub(crate) fn required_cutout(
+        &self,
+        frame: Size,
+        region: Region,
+        projection: Projection,
+    ) -> CropWindow {
+        let sides =
+            if projection.goes_all_around() { BorderMode::Wrap } else { BorderMode::Mirror };
         let rows = Region { left: 0, size: Size { width: frame.width, ..region.size }, ..region };
-        let cutout =
-            Cutout::new(frame, if self.glare * self.streaks > 0.0 { rows } else { region }, sides);
-        if self.glare > 0.0 { level::with_margin(cutout, projection) } else { cutout }
+        let cutout = CropWindow::new(
+            frame,
+            if self.glare * self.streaks > 0.0 { rows } else { region },
+            sides,
+        );
+        if self.glare > 0.0 { glare::level::with_margin(cutout, projection) } else { cutout }
     }
 
     /// Spreads the glare over the exposed light in a cutout.
-    pub(crate) fn spread<P: Plate, E: From<P::Error>>(
+    pub(crate) fn add_glare<P: GlareBuffer, E: From<P::Error>>(
         &self,
         light: &mut P,
-        cutout: Cutout,
+        cutout: CropWindow,
         projection: Projection,
-        surroundings: Surroundings<P, E>,
+        surroundings: RenderSurroundings<P, E>,
     ) -> Result<(), E> {
         let glare = Glare {
-            part: self.glare as f32,
+            fraction: self.glare as f32,
             streaks: self.streaks as f32,
             size: self.glare_size as f32,
         };
         if self.glare > 0.0 {
-            glare::spread(light, cutout, projection, glare, surroundings)
+            glare::apply(light, cutout, projection, glare, surroundings)
         } else {
             Ok(())
         }
     }
 
-    /// Spreads the glare over the exposed light that a region [needs](Self::needs), crops it to that
+    /// Spreads the glare over the exposed light that a region [needs](Self::required_cutout), crops it to that
     /// region, and leaves dark what the lens does not cover.
     pub(crate) fn finish<E: From<OutOfMemory>>(
         &self,
@@ -105,14 +109,14 @@ impl Film {
         frame: Size,
         region: Region,
         projection: Projection,
-        surroundings: Surroundings<Raster<Linear>, E>,
+        surroundings: RenderSurroundings<Raster<Linear>, E>,
     ) -> Result<Raster<Linear>, E> {
-        let cutout = self.needs(frame, region, projection);
-        self.spread(&mut light, cutout, projection, surroundings)?;
+        let cutout = self.required_cutout(frame, region, projection);
+        self.add_glare(&mut light, cutout, projection, surroundings)?;
         if light.size() != region.size {
-            light = light.crop(cutout.place_of(region))?;
+            light = light.crop(cutout.to_local(region))?;
         }
-        light.update_rows(|row, pixels| projection.mask(frame, region, row, pixels));
+        light.update_rows(|row, pixels| projection.clear_uncovered(frame, region, row, pixels));
         Ok(light)
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::{Display, Linear, REC2020_FROM_RGB, luminance, pq_from_nits, srgb_from_linear};
-use crate::lanes::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
+use crate::kernel::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
 use crate::lut::Lut;
 
 /// Bright colors get at least as much green as gold has, which is this part of the way from its blue to its red.
@@ -59,7 +59,7 @@ impl Grade {
     /// The colors that a display shows for a row of light.
     pub fn apply(&self, light: &[Linear]) -> Vec<Display> {
         let mut colors = vec![[0.0; 4]; light.len()];
-        Show { grade: self, light, colors: &mut colors }.launch(light.len());
+        ApplyGrade { grade: self, light, colors: &mut colors }.launch(light.len());
         colors.into_iter().map(|[red, green, blue, _]| Display([red, green, blue])).collect()
     }
 
@@ -70,29 +70,33 @@ impl Grade {
 
     /// The same for each lane.
     #[inline(always)]
-    pub(super) fn show<V: Real>(&self, Vector([red, green, blue, _]): Vector<V, 4>) -> [V; 3] {
+    pub(super) fn apply_lanes<V: Real>(
+        &self,
+        Vector([red, green, blue, _]): Vector<V, 4>,
+    ) -> [V; 3] {
         let is_filmic = self.tone_map == ToneMap::Filmic;
         // An HDR display has colors that sRGB does not, but the curve cannot take them.
         let least = if self.nits.is_some() && !is_filmic { -1e12 } else { 0.0 };
-        let mut rgb = [red, green, blue].each(inlined!(|channel: V| channel.within(least, 1e12)));
+        let mut rgb =
+            [red, green, blue].map_each(inlined!(|channel: V| channel.clamped(least, 1e12)));
         let saturation = if is_filmic { self.saturation * INSET } else { self.saturation };
         if saturation != 1.0 {
             let saturated = [luminance(Vector(rgb)); 3].mix(rgb, red.splat(saturation));
-            rgb = saturated.each(inlined!(|channel: V| channel.at_least(least)));
+            rgb = saturated.map_each(inlined!(|channel: V| channel.at_least(least)));
         }
         if let Some([white, peak]) = self.nits {
             // The curve begins as the power 1.5, so this keeps the shadows as they are and lifts only the shoulder.
             let room = peak / white;
             if is_filmic {
-                rgb = filmic(rgb.times(red.splat(room.powf(-1.0 / 1.5)))).times(red.splat(room));
+                rgb = filmic(rgb.scaled(red.splat(room.powf(-1.0 / 1.5)))).scaled(red.splat(room));
             }
             return math::transform(&REC2020_FROM_RGB, rgb)
-                .each(inlined!(|channel: V| pq_from_nits((channel * white).at_most(peak))));
+                .map_each(inlined!(|channel: V| pq_from_nits((channel * white).at_most(peak))));
         }
         if is_filmic {
             rgb = filmic(rgb);
         }
-        let shown = rgb.each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
+        let shown = rgb.map_each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
         match &self.lut {
             Some(lut) => lut.apply(shown),
             None => shown,
@@ -100,17 +104,18 @@ impl Grade {
     }
 }
 
-struct Show<'a> {
+struct ApplyGrade<'a> {
     grade: &'a Grade,
     light: &'a [Linear],
     colors: &'a mut [[f32; 4]],
 }
 
-impl Kernel for Show<'_> {
+impl Kernel for ApplyGrade<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let [red, green, blue] = self.grade.show(item.load_four(Linear::fours(self.light)));
-        item.store_four(self.colors, Vector([red, green, blue, item.zero]));
+        let [red, green, blue] =
+            self.grade.apply_lanes(item.load_vec4(Linear::as_vec4s(self.light)));
+        item.store_vec4(self.colors, Vector([red, green, blue, item.zero]));
     }
 }
 
@@ -126,7 +131,7 @@ fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
     let green = (gap * GOLD + least - green).at_least(0.0).mul_add(spill, green);
     let filled =
         inlined!(|channel: V| (green - channel).at_least(0.0).mul_add(spill * SPILL, channel));
-    [filled(red), green, filled(blue)].each(inlined!(|light: V| {
+    [filled(red), green, filled(blue)].map_each(inlined!(|light: V| {
         // 1 − 1/√(1 + x), in a form that keeps the digits of a small x.
         let x = light * light.sqrt() * SHOULDER;
         x / ((x + 1.0).sqrt() + x + 1.0)

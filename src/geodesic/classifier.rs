@@ -114,13 +114,13 @@ impl Classification {
         });
         let turning_points = photon.turning_points();
 
-        let r = 1.0 / photon.arrival.u;
+        let r = 1.0 / photon.at_camera.u;
         let reason = if r <= horizon && 2.0 * horizon * energy <= a * photon.momentum {
             Reason::NeverOutside
         } else if energy <= 0.0 {
             Reason::NegativeEnergy
         } else if q0.is_some_and(|q0| q < q0) {
-            let rises = photon.arrival.du > 0.0;
+            let rises = photon.at_camera.du > 0.0;
             if rises { Reason::NeverTurnsAndRises } else { Reason::NeverTurnsAndFalls }
         } else if r > turning_points.iter().sum::<f64>() / 2.0 {
             // The camera cannot be between the two, so halfway decides, safely from rounding.

@@ -4,7 +4,7 @@
 //! a reference that shares no equation of motion with the separated form.
 
 use super::Photon;
-use super::rk45::System;
+use super::rk45::OdeSystem;
 
 /// The places of the variables in a state, where p_θ follows p_r. `DELAY` is minus the time.
 pub const R: usize = 0;
@@ -25,35 +25,35 @@ pub struct Hamiltonian {
 impl Hamiltonian {
     /// The equations of a photon of positive energy, and its state at the camera.
     pub fn new(photon: &Photon) -> (Self, State) {
-        let (at, energy) = (photon.arrival, photon.energy);
+        let (at, energy) = (photon.at_camera, photon.energy);
         let p_r = photon.radial_momentum() / energy;
         (
             Self { a: photon.hole.spin(), b: photon.momentum / energy },
-            [1.0 / at.u, at.sin.atan2(at.cos), 0.0, p_r, at.p_theta / energy, 0.0],
+            [1.0 / at.u, at.sin_theta.atan2(at.cos_theta), 0.0, p_r, at.p_theta / energy, 0.0],
         )
     }
 
     /// The direction on the celestial sphere, from a state far enough out for the ray to be straight.
     pub fn sky_direction(&self, y: &State) -> [f64; 3] {
-        let slope = self.slope(y);
+        let slope = self.derivative(y);
         let (sin, cos) = y[THETA].sin_cos();
         let (sin_phi, cos_phi) = y[PHI].sin_cos();
         let radial = slope[R];
         let polar = y[R] * slope[THETA];
         let around = y[R] * sin * slope[PHI];
         let level = radial * sin + polar * cos;
-        crate::lanes::Vector([
+        crate::kernel::Vector([
             level * cos_phi - around * sin_phi,
             level * sin_phi + around * cos_phi,
             radial * cos - polar * sin,
         ])
-        .unit()
+        .normalized()
         .0
     }
 }
 
-impl System<f64, 6> for Hamiltonian {
-    fn slope(&self, y: &State) -> State {
+impl OdeSystem<f64, 6> for Hamiltonian {
+    fn derivative(&self, y: &State) -> State {
         let Self { a, b } = *self;
         let [r, theta, _, p_r, p_theta, _] = *y;
         let (sin, cos) = theta.sin_cos();

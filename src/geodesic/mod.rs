@@ -7,13 +7,13 @@
 mod classifier;
 pub(crate) mod hamiltonian;
 mod photon;
-mod piece;
 pub(crate) mod rk45;
+mod segment;
 pub(crate) mod separated;
 mod worldline;
 
 pub use classifier::{Classification, Origin, Reason};
-pub(crate) use photon::Arrival;
 pub use photon::Photon;
-pub(crate) use piece::{Piece, Pose, Stride};
+pub(crate) use photon::PhotonAtCamera;
+pub(crate) use segment::{DenseStep, RayPoint, RaySegment};
 pub use worldline::{Event, Worldline};

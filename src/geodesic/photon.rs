@@ -4,16 +4,16 @@
 //! Radial motion is in u = 1/r and backward Mino time s, where (du/ds)² = U(u) = u⁴ R(r).
 
 use super::Origin;
+use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;
-use crate::lanes::{Number, math};
 
 /// A photon as it arrives at the camera.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Arrival<V> {
+pub(crate) struct PhotonAtCamera<V> {
     /// 1/r, sinθ and cosθ of the camera.
     pub u: f64,
-    pub sin: f64,
-    pub cos: f64,
+    pub sin_theta: f64,
+    pub cos_theta: f64,
     pub energy: V,
     /// du/ds = u² Δ p_r: positive if the ray, followed backward, goes inward.
     pub du: V,
@@ -26,7 +26,7 @@ pub(crate) struct Arrival<V> {
 #[derive(Clone, Copy, Debug)]
 pub struct Photon<V = f64> {
     pub(crate) hole: BlackHole,
-    pub(crate) arrival: Arrival<V>,
+    pub(crate) at_camera: PhotonAtCamera<V>,
     /// The energy at infinity, E = −p_t.
     pub energy: V,
     /// The angular momentum about the axis, L = p_φ.
@@ -37,22 +37,22 @@ pub struct Photon<V = f64> {
 
 /// What the radial potential says of a photon.
 #[derive(Clone, Copy)]
-pub(crate) struct Verdict<V: Number> {
+pub(crate) struct OriginTest<V: Number> {
     pub from_sky: V::Mask,
     /// False for a ray that never was outside the horizon, which only a camera inside it sees.
     pub from_outside: V::Mask,
     /// How far the ray stays from being trapped on the photon shell: 0 on the critical curve, and
     /// |1 − b²/27| without spin. Errors along the ray grow as its inverse.
-    pub margin: V,
+    pub critical_margin: V,
 }
 
 impl<V: Number> Photon<V> {
     #[inline(always)]
-    pub(crate) fn new(hole: BlackHole, arrival: Arrival<V>) -> Self {
-        let Arrival { sin, cos, energy, p_theta, ell, .. } = arrival;
+    pub(crate) fn new(hole: BlackHole, at_camera: PhotonAtCamera<V>) -> Self {
+        let PhotonAtCamera { sin_theta, cos_theta, energy, p_theta, ell, .. } = at_camera;
         let carter =
-            p_theta.square() + (ell.square() - (energy * hole.spin()).square()) * cos.powi(2);
-        Self { hole, arrival, energy, momentum: ell * sin, carter }
+            p_theta.square() + (ell.square() - (energy * hole.spin()).square()) * cos_theta.powi(2);
+        Self { hole, at_camera, energy, momentum: ell * sin_theta, carter }
     }
 
     /// J = Q + L².
@@ -64,13 +64,13 @@ impl<V: Number> Photon<V> {
     /// K = Q + (L − aE)², written as a sum of squares so that rounding cannot make it negative.
     #[inline(always)]
     pub(crate) fn k(&self) -> V {
-        let Arrival { sin, p_theta, ell, .. } = self.arrival;
-        p_theta.square() + (ell - self.energy * (self.hole.spin() * sin)).square()
+        let PhotonAtCamera { sin_theta, p_theta, ell, .. } = self.at_camera;
+        p_theta.square() + (ell - self.energy * (self.hole.spin() * sin_theta)).square()
     }
 
     /// a (aE − L), the coefficient of u² in p = u² P = E + a (aE − L) u².
     #[inline(always)]
-    pub(crate) fn p_slope(&self) -> V {
+    pub(crate) fn p_coefficient(&self) -> V {
         (self.energy * self.hole.spin() - self.momentum) * self.hole.spin()
     }
 
@@ -83,15 +83,15 @@ impl<V: Number> Photon<V> {
 
     /// U(u) = p² − K u² Δ/r².
     #[inline(always)]
-    pub(crate) fn potential(&self, u: V) -> V {
-        let p = self.p_slope().mul_add(u * u, self.energy);
+    pub(crate) fn radial_potential(&self, u: V) -> V {
+        let p = self.p_coefficient().mul_add(u * u, self.energy);
         p * p - self.k() * u * u * self.hole.scaled_delta(u)
     }
 
     /// The u at which U is least outside the horizon: the top of the barrier, if there is one.
     /// U′/u is a quadratic, so this takes no iteration.
     #[inline(always)]
-    pub(crate) fn barrier(&self) -> V {
+    pub(crate) fn barrier_top(&self) -> V {
         let [c1, c2, c3] = self.radial_force();
         let discriminant = c2 * c2 - c1 * c3 * 4.0;
         let root = c1 * -2.0 / (c2 + discriminant.at_least(0.0).sqrt());
@@ -100,24 +100,25 @@ impl<V: Number> Photon<V> {
     }
 
     #[inline(always)]
-    pub(crate) fn verdict(&self) -> Verdict<V> {
-        let Arrival { u, du, energy, .. } = self.arrival;
+    pub(crate) fn classify(&self) -> OriginTest<V> {
+        let PhotonAtCamera { u, du, energy, .. } = self.at_camera;
         let horizon = 1.0 / self.hole.outer_horizon();
-        let top = self.barrier();
-        let margin = self.potential(top) / energy.square();
+        let top = self.barrier_top();
+        let margin = self.radial_potential(top) / energy.square();
         let blocked = margin.below(0.0) & top.below(horizon);
         let camera_above = top.above(u);
         let outward = du.below(0.0);
-        let crosses_horizon = (self.p_slope() * horizon.powi(2) + energy).above(0.0);
+        let crosses_horizon = (self.p_coefficient() * horizon.powi(2) + energy).above(0.0);
         let from_outside = crosses_horizon | du.splat(u).below(horizon);
         let from_sky = (blocked & camera_above | !blocked & outward) & energy.above(0.0);
         let nears_barrier = camera_above & !outward | !camera_above & !du.above(0.0);
         // A ray that is already leaving the shell has still lingered if it starts close to it.
         let leaving = (du / energy).square();
-        Verdict {
+        OriginTest {
             from_sky: from_sky & from_outside,
             from_outside,
-            margin: V::select(nears_barrier, margin.abs(), margin.abs().max(leaving)).at_most(1.0),
+            critical_margin: V::select(nears_barrier, margin.abs(), margin.abs().max(leaving))
+                .at_most(1.0),
         }
     }
 }
@@ -126,28 +127,29 @@ impl Photon {
     /// Where the photon came from, if no disk is in the way. This is the test that the renderer
     /// uses, and it holds for every camera.
     pub fn origin(&self) -> Origin {
-        if self.verdict().from_sky { Origin::Sky } else { Origin::Horizon }
+        if self.classify().from_sky { Origin::Sky } else { Origin::Horizon }
     }
 
     /// The momentum p_r as it arrives. Outside the horizon it is positive if the photon is rising.
     pub fn radial_momentum(&self) -> f64 {
-        self.arrival.du / self.hole.scaled_delta(self.arrival.u)
+        self.at_camera.du / self.hole.scaled_delta(self.at_camera.u)
     }
 
     /// The momentum p_θ as it arrives.
     pub fn polar_momentum(&self) -> f64 {
-        self.arrival.p_theta
+        self.at_camera.p_theta
     }
 
     /// The radii outside the horizon at which the radial potential R vanishes, lowest first. A
     /// photon can be below the first or above the second, and turns there.
     pub fn turning_points(&self) -> Vec<f64> {
-        let top = self.barrier();
+        let top = self.barrier_top();
         let horizon = 1.0 / self.hole.outer_horizon();
-        if self.potential(top) >= 0.0 || top >= horizon {
+        if self.radial_potential(top) >= 0.0 || top >= horizon {
             return Vec::new();
         }
-        let root = |allowed: f64| 1.0 / math::bisect(top, allowed, |u| self.potential(u) < 0.0);
+        let root =
+            |allowed: f64| 1.0 / math::bisect(top, allowed, |u| self.radial_potential(u) < 0.0);
         vec![root(horizon), root(0.0)]
     }
 }

@@ -3,12 +3,12 @@
 //! Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. Each
 //! lane has its own step size. This module knows nothing of rays.
 
-use crate::lanes::{Number, unrolled};
+use crate::kernel::{Number, unrolled};
 
 /// An autonomous system y′ = f(y).
-pub trait System<V: Number, const N: usize> {
+pub trait OdeSystem<V: Number, const N: usize> {
     /// f(y). Mark it `#[inline(always)]`.
-    fn slope(&self, y: &[V; N]) -> [V; N];
+    fn derivative(&self, y: &[V; N]) -> [V; N];
 }
 
 /// The weights of the slopes in each of the six stages; then the fifth-order weights less the
@@ -27,8 +27,8 @@ const WEIGHTS: [[f64; 7]; 8] = [
         701980252875. / 199316789632., -1453857185. / 822651844., 69997945. / 29380423.,
     ],
 ];
-const ERROR: usize = 6;
-const QUARTIC: usize = 7;
+const ERROR_ROW: usize = 6;
+const QUARTIC_ROW: usize = 7;
 
 /// The same sums for a position, whose slope is a velocity: the weight of the first velocity, and
 /// those of the accelerations (Nyström's form). The stages' own velocities are then never needed.
@@ -50,18 +50,18 @@ const POSITION_WEIGHTS: [(f64, [f64; 7]); 8] = {
 };
 
 /// One attempted step. The first `POSITIONS` variables have the next `POSITIONS` as their slopes.
-pub struct Step<V, const N: usize, const POSITIONS: usize = 0> {
+pub struct RkStep<V, const N: usize, const POSITIONS: usize = 0> {
     pub start: [V; N],
     pub end: [V; N],
     pub size: V,
-    slopes: [[V; N]; 7],
+    derivatives: [[V; N]; 7],
 }
 
-impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
+impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> {
     /// Steps from `start`, where the slope is `slope`, by `size`.
     #[inline(always)]
-    pub fn take(system: &impl System<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
-        let mut step = Self { start: *start, end: *start, size, slopes: [*slope; 7] };
+    pub fn attempt(system: &impl OdeSystem<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
+        let mut step = Self { start: *start, end: *start, size, derivatives: [*slope; 7] };
         step.stage::<0>(system);
         step.stage::<1>(system);
         step.stage::<2>(system);
@@ -72,35 +72,35 @@ impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     }
 
     #[inline(always)]
-    fn stage<const ROW: usize>(&mut self, system: &impl System<V, N>) {
+    fn stage<const ROW: usize>(&mut self, system: &impl OdeSystem<V, N>) {
         let (first, accelerations) = &POSITION_WEIGHTS[ROW];
         let reach = self.size * *first;
         let squared = self.size.square();
         unrolled!(i < N => {
             self.end[i] = if i < POSITIONS {
                 let coasting = self.start[i + POSITIONS].mul_add(reach, self.start[i]);
-                if ROW == 0 { coasting } else { self.sum(accelerations, i + POSITIONS).mul_add(squared, coasting) }
+                if ROW == 0 { coasting } else { self.weighted_sum(accelerations, i + POSITIONS).mul_add(squared, coasting) }
             } else {
-                self.sum(&WEIGHTS[ROW], i).mul_add(self.size, self.start[i])
+                self.weighted_sum(&WEIGHTS[ROW], i).mul_add(self.size, self.start[i])
             };
         });
-        self.slopes[ROW + 1] = system.slope(&self.end);
+        self.derivatives[ROW + 1] = system.derivative(&self.end);
     }
 
     /// The slopes of variable `i`, summed with a row of weights that add up to 0.
     #[inline(always)]
-    fn weigh<const ROW: usize>(&self, i: usize) -> V {
+    fn zero_sum_combination<const ROW: usize>(&self, i: usize) -> V {
         if i < POSITIONS {
-            self.sum(&POSITION_WEIGHTS[ROW].1, i + POSITIONS) * self.size
+            self.weighted_sum(&POSITION_WEIGHTS[ROW].1, i + POSITIONS) * self.size
         } else {
-            self.sum(&WEIGHTS[ROW], i)
+            self.weighted_sum(&WEIGHTS[ROW], i)
         }
     }
 
     #[inline(always)]
-    fn sum(&self, weights: &[f64; 7], i: usize) -> V {
-        let mut sum = self.slopes[0][i] * self.size.constant(weights[0]);
-        for (slope, &weight) in self.slopes[1..].iter().zip(&weights[1..]) {
+    fn weighted_sum(&self, weights: &[f64; 7], i: usize) -> V {
+        let mut sum = self.derivatives[0][i] * self.size.constant(weights[0]);
+        for (slope, &weight) in self.derivatives[1..].iter().zip(&weights[1..]) {
             // A weight that is zero but for rounding would cost as much as any other.
             if weight.abs() > 1e-14 {
                 sum = slope[i].mul_add(sum.constant(weight), sum);
@@ -111,42 +111,43 @@ impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
 
     /// The slope at the end, with which the next step starts.
     #[inline(always)]
-    pub fn end_slope(&self) -> &[V; N] {
-        &self.slopes[6]
+    pub fn end_derivative(&self) -> &[V; N] {
+        &self.derivatives[6]
     }
 
     /// The sum of the squared errors of the first `M` variables, each multiplied by its weight.
     /// The step is good where this is at most 1.
     #[inline(always)]
-    pub fn error<const M: usize>(&self, weights: &[V; M]) -> V {
-        self.error_of(std::array::from_fn(|i| i), weights)
+    pub fn squared_error<const M: usize>(&self, weights: &[V; M]) -> V {
+        self.squared_error_of(std::array::from_fn(|i| i), weights)
     }
 
     /// The same for the variables with these indices.
     #[inline(always)]
-    pub fn error_of<const M: usize>(&self, variables: [usize; M], weights: &[V; M]) -> V {
+    pub fn squared_error_of<const M: usize>(&self, variables: [usize; M], weights: &[V; M]) -> V {
         let mut sum = self.size.zero();
         unrolled!(i < M => {
-            let error = self.weigh::<ERROR>(variables[i]) * weights[i];
+            let error = self.zero_sum_combination::<ERROR_ROW>(variables[i]) * weights[i];
             sum = error.mul_add(error, sum);
         });
         sum * self.size.square()
     }
 
-    /// The size to try after this step, whose [`Self::error`] is given. NaN shrinks it most.
+    /// The size to try after this step, whose [`Self::squared_error`] is given. NaN shrinks it most.
     #[inline(always)]
     pub fn next_size(&self, error: V) -> V {
-        self.size * (error.at_most(1e7).rough_inverse_tenth_root() * 0.85).at_most(4.0)
+        self.size * (error.at_most(1e7).approx_inverse_tenth_root() * 0.85).at_most(4.0)
     }
 
     /// Variable `i` as a function of the fraction of the step.
     #[inline(always)]
-    pub fn curve(&self, i: usize) -> Curve<V> {
+    pub fn interpolant(&self, i: usize) -> Quartic<V> {
         let rise = self.end[i] - self.start[i];
-        let (first, last) = (self.slopes[0][i] * self.size, self.slopes[6][i] * self.size);
-        let quartic = self.weigh::<QUARTIC>(i) * self.size;
+        let (first, last) =
+            (self.derivatives[0][i] * self.size, self.derivatives[6][i] * self.size);
+        let quartic = self.zero_sum_combination::<QUARTIC_ROW>(i) * self.size;
         let cubic = first + last - rise * 2.0;
-        Curve([
+        Quartic([
             self.start[i],
             first,
             rise - first - cubic + quartic,
@@ -160,7 +161,7 @@ impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
     pub fn at(&self, fraction: V) -> [V; N] {
         let mut state = self.start;
         unrolled!(i < N => {
-            state[i] = self.curve(i).at(fraction);
+            state[i] = self.interpolant(i).at(fraction);
         });
         state
     }
@@ -168,9 +169,9 @@ impl<V: Number, const N: usize, const POSITIONS: usize> Step<V, N, POSITIONS> {
 
 /// A quartic on [0, 1], lowest power first.
 #[derive(Clone, Copy)]
-pub struct Curve<V>(pub [V; 5]);
+pub struct Quartic<V>(pub [V; 5]);
 
-impl<V: Number> Curve<V> {
+impl<V: Number> Quartic<V> {
     #[inline(always)]
     pub fn at(&self, x: V) -> V {
         let [c0, c1, c2, c3, c4] = self.0;
@@ -179,7 +180,7 @@ impl<V: Number> Curve<V> {
 
     /// A bound on its least and its greatest value: those of its Bézier points.
     #[inline(always)]
-    pub fn range(&self) -> [V; 2] {
+    pub fn bounds(&self) -> [V; 2] {
         let [c0, c1, c2, c3, c4] = self.0;
         let (second, middle) = (c1 * 0.25, c1 * 0.5 + c2 * (1.0 / 6.0));
         let (fourth, last) = (c1 * 0.75 + c2 * 0.5 + c3 * 0.25, c1 + c2 + c3 + c4);
@@ -193,7 +194,7 @@ impl<V: Number> Curve<V> {
     pub fn solve(&self, level: f64) -> V {
         let [c0, c1, c2, c3, c4] = self.0;
         let mut x = (-c0 + level) / (c1 + c2 + c3 + c4);
-        for _ in 0..if V::SINGLE { 2 } else { 4 } {
+        for _ in 0..if V::IS_F32 { 2 } else { 4 } {
             let slope = (c4 * 4.0).mul_add(x, c3 * 3.0).mul_add(x, c2 * 2.0).mul_add(x, c1);
             x = (x - (self.at(x) - level) / slope).at_least(0.0).at_most(1.0);
         }
@@ -207,14 +208,14 @@ mod tests {
 
     struct Oscillator;
 
-    impl System<f64, 2> for Oscillator {
-        fn slope(&self, y: &[f64; 2]) -> [f64; 2] {
+    impl OdeSystem<f64, 2> for Oscillator {
+        fn derivative(&self, y: &[f64; 2]) -> [f64; 2] {
             [y[1], -y[0]]
         }
     }
 
-    fn step(size: f64) -> Step<f64, 2, 1> {
-        Step::take(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], size)
+    fn step(size: f64) -> RkStep<f64, 2, 1> {
+        RkStep::attempt(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], size)
     }
 
     fn miss(state: [f64; 2], time: f64) -> f64 {
@@ -231,14 +232,17 @@ mod tests {
 
     #[test]
     fn nystroms_form_is_the_same_method() {
-        let plain: Step<f64, 2> = Step::take(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], 0.3);
+        let plain: RkStep<f64, 2> = RkStep::attempt(&Oscillator, &[0.6, 0.8], &[0.8, -0.6], 0.3);
         assert!((plain.at(0.4)[0] - step(0.3).at(0.4)[0]).abs() < 1e-14);
-        assert!((plain.error(&[1.0; 2]) / step(0.3).error(&[1.0; 2]) - 1.0).abs() < 1e-8);
+        assert!(
+            (plain.squared_error(&[1.0; 2]) / step(0.3).squared_error(&[1.0; 2]) - 1.0).abs()
+                < 1e-8
+        );
     }
 
     #[test]
     fn an_event_is_found_where_the_closed_form_has_it() {
-        let time = step(0.2).curve(0).solve(0.7) * 0.2;
+        let time = step(0.2).interpolant(0).solve(0.7) * 0.2;
         assert!((time - (0.7f64.asin() - 0.6f64.asin())).abs() < 1e-6);
     }
 }

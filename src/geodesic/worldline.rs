@@ -5,10 +5,10 @@
 
 use nalgebra::{Rotation3, Vector3};
 
-use super::rk45::{Step, System};
+use super::rk45::{OdeSystem, RkStep};
 use crate::angle::Degrees;
+use crate::kernel::math::principal_angle;
 use crate::kerr::BlackHole;
-use crate::lanes::math::principal_angle;
 
 /// The places in a state of r, dr/dλ, n, dn/dλ, the twist and the time, where λ is Mino time.
 const R: usize = 0;
@@ -37,7 +37,7 @@ pub struct Event {
     /// The velocity relative to the FIDO along r, θ and φ. It is NaN inside the horizon.
     pub velocity: [f64; 3],
     /// The same relative to the observer who has fallen from rest at infinity, which it has everywhere.
-    pub past_fall: [f64; 3],
+    pub relative_to_free_fall: [f64; 3],
     /// Where an arrow points that started toward the north pole and was never turned about the radial
     /// direction: clockwise from north, as seen looking inward. It stays smooth over a pole.
     pub bearing: Degrees,
@@ -54,14 +54,14 @@ pub struct Event {
 /// assert!((fall.duration() - 104.0 / 3.0).abs() < 1e-6);
 /// ```
 pub struct Worldline {
-    body: Faller,
-    legs: Vec<Leg>,
+    equations: TimelikeEquations,
+    steps: Vec<WorldlineStep>,
     duration: f64,
 }
 
 /// One step of the integrator, and what is known at its start.
-struct Leg {
-    step: Step<f64, 10>,
+struct WorldlineStep {
+    step: RkStep<f64, 10>,
     proper_time: f64,
     /// The azimuth of n, with its whole turns.
     azimuth: f64,
@@ -69,9 +69,9 @@ struct Leg {
     arrow: Vector3<f64>,
 }
 
-impl Leg {
+impl WorldlineStep {
     /// The azimuth of n and the arrow, for a state within this step.
-    fn carried_to(&self, y: &State) -> (f64, Vector3<f64>) {
+    fn transport_to(&self, y: &State) -> (f64, Vector3<f64>) {
         let (from, to) = (direction(&self.step.start), direction(y));
         let turn = Rotation3::rotation_between(&from, &to).unwrap_or_default();
         (self.azimuth + principal_angle(to.y.atan2(to.x) - self.azimuth), turn * self.arrow)
@@ -84,10 +84,10 @@ fn direction(y: &State) -> Vector3<f64> {
 
 /// The constants of motion, per unit mass.
 #[derive(Clone, Copy)]
-struct Faller {
+struct TimelikeEquations {
     hole: BlackHole,
     energy: f64,
-    momentum: f64,
+    angular_momentum: f64,
     carter: f64,
 }
 
@@ -104,31 +104,31 @@ impl Worldline {
         duration: f64,
         floor: f64,
     ) -> Option<Self> {
-        let (body, mut y) = Faller::launch(hole, r, theta, velocity);
-        let mut slope = body.slope(&y);
+        let (equations, mut y) = TimelikeEquations::launch(hole, r, theta, velocity);
+        let mut slope = equations.derivative(&y);
         let mut size = 1e-3 * r;
-        let mut legs = Vec::new();
+        let mut steps = Vec::new();
         let (sin, cos) = theta.sin_cos();
         let mut proper_time = 0.0;
         let mut azimuth = 0.0;
         let mut arrow = Vector3::new(-cos, 0.0, sin);
-        let turning = 1.0 + (body.carter + body.momentum.powi(2)).abs().sqrt();
+        let turning = 1.0 + (equations.carter + equations.angular_momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
-            let step: Step<f64, 10> = Step::take(&body, &y, &slope, size);
+            let step: RkStep<f64, 10> = RkStep::attempt(&equations, &y, &slope, size);
             let scales =
                 [y[R], y[R] * y[R] + y[DR].abs(), 1., 1., 1., turning, turning, turning, 1.];
-            let error = step.error(&scales.map(|scale| 1.0 / (scale * TOLERANCE)));
+            let error = step.squared_error(&scales.map(|scale| 1.0 / (scale * TOLERANCE)));
             size = step.next_size(error).min(y[R] * y[R].max(1.0).sqrt());
             if error <= 1.0 {
                 let fallen = step.end[R] <= floor;
-                let part = if fallen { step.curve(R).solve(floor) } else { 1.0 };
-                (y, slope) = (step.end, *step.end_slope());
-                let leg = Leg { step, proper_time, azimuth, arrow };
-                (azimuth, arrow) = leg.carried_to(&y);
+                let part = if fallen { step.interpolant(R).solve(floor) } else { 1.0 };
+                (y, slope) = (step.end, *step.end_derivative());
+                let leg = WorldlineStep { step, proper_time, azimuth, arrow };
+                (azimuth, arrow) = leg.transport_to(&y);
                 proper_time += leg.step.size * part;
-                legs.push(leg);
+                steps.push(leg);
                 if fallen || proper_time >= duration {
-                    return Some(Self { body, legs, duration: proper_time.min(duration) });
+                    return Some(Self { equations, steps, duration: proper_time.min(duration) });
                 }
             }
         }
@@ -142,47 +142,48 @@ impl Worldline {
 
     /// Its energy, its angular momentum about the axis and its Carter constant, for a unit of mass.
     pub fn constants(&self) -> [f64; 3] {
-        [self.body.energy, self.body.momentum, self.body.carter]
+        [self.equations.energy, self.equations.angular_momentum, self.equations.carter]
     }
 
     /// The Boyer–Lindquist time and azimuth of one of its events, from the start. They have no limit at the horizon.
     pub fn boyer_lindquist(&self, event: &Event) -> [f64; 2] {
         let (hole, [from, to]) =
-            (self.body.hole, [self.legs[0].step.start[R], event.r].map(f64::recip));
+            (self.equations.hole, [self.steps[0].step.start[R], event.r].map(f64::recip));
         [
-            event.time + hole.time_offset(from) - hole.time_offset(to),
-            event.azimuth + hole.azimuth_offset(from) - hole.azimuth_offset(to),
+            event.time + hole.ingoing_time_offset(from) - hole.ingoing_time_offset(to),
+            event.azimuth + hole.ingoing_azimuth_offset(from) - hole.ingoing_azimuth_offset(to),
         ]
     }
 
     /// The least angle between the body and the spin axis, at any time that it was followed.
     pub fn nearest_to_axis(&self) -> Degrees {
-        let heights = self.legs.iter().map(|leg| direction(&leg.step.start).z.abs());
+        let heights = self.steps.iter().map(|leg| direction(&leg.step.start).z.abs());
         Degrees(heights.fold(0.0, f64::max).min(1.0).acos().to_degrees())
     }
 
     /// The body at a proper time. Past the end it stays where it ended.
     pub fn at(&self, proper_time: f64) -> Event {
         let time = proper_time.clamp(0.0, self.duration);
-        let leg = &self.legs[self.legs[1..].partition_point(|leg| leg.proper_time <= time)];
+        let leg = &self.steps[self.steps[1..].partition_point(|leg| leg.proper_time <= time)];
         let y = leg.step.at((time - leg.proper_time) / leg.step.size);
-        let (azimuth, arrow) = leg.carried_to(&y);
+        let (azimuth, arrow) = leg.transport_to(&y);
         let n = direction(&y);
         let theta = n.xy().norm().atan2(n.z);
         let east = Vector3::new(-azimuth.sin(), azimuth.cos(), 0.0);
         let south = east.cross(&n);
 
-        let m = self.body.hole.metric(y[R], theta);
-        let gamma = (self.body.energy - m.omega * self.body.momentum) / m.alpha;
+        let m = self.equations.hole.metric(y[R], theta);
+        let gamma = (self.equations.energy - m.omega * self.equations.angular_momentum) / m.alpha;
         let dn = Vector3::from_row_slice(&y[DN..TWIST]);
         let momenta = [y[DR], dn.dot(&south), dn.dot(&east)];
         // These are γ (1 ± v_r) for that observer, in a form that is regular for a body that crosses the horizon inward.
         let [polar, around] = [1, 2].map(|axis| momenta[axis] / m.scale_factors()[axis]);
-        let inward = (self.body.energy - m.omega * self.body.momentum - y[DR] / m.sigma)
-            / (1.0 + self.body.hole.infall(y[R]) / m.sigma);
+        let inward =
+            (self.equations.energy - m.omega * self.equations.angular_momentum - y[DR] / m.sigma)
+                / (1.0 + self.equations.hole.free_fall_rate(y[R]) / m.sigma);
         let outward = (1.0 + polar * polar + around * around) / inward;
         Event {
-            past_fall: [(outward - inward) / 2.0, polar, around]
+            relative_to_free_fall: [(outward - inward) / 2.0, polar, around]
                 .map(|part| 2.0 * part / (outward + inward)),
             r: y[R],
             theta: Degrees(theta.to_degrees()),
@@ -194,7 +195,7 @@ impl Worldline {
     }
 }
 
-impl Faller {
+impl TimelikeEquations {
     fn launch(
         hole: BlackHole,
         r: f64,
@@ -204,7 +205,7 @@ impl Faller {
         let a = hole.spin();
         let m = hole.metric(r, theta.radians());
         let (sin, cos) = theta.sin_cos();
-        let fall = [1.0, -hole.infall(r), 0.0, 0.0];
+        let fall = [1.0, -hole.free_fall_rate(r), 0.0, 0.0];
         let [energy, dr, p_theta, ell] = velocity.map_or(fall, |[v_r, v_theta, v_phi]| {
             let gamma = 1.0 / (1.0 - v_r * v_r - v_theta * v_theta - v_phi * v_phi).sqrt();
             let [radial, polar, around] = m.scale_factors();
@@ -213,15 +214,15 @@ impl Faller {
         });
         let carter = p_theta * p_theta + cos * cos * (a * a * (1.0 - energy * energy) + ell * ell);
         (
-            Self { hole, energy, momentum: ell * sin, carter },
+            Self { hole, energy, angular_momentum: ell * sin, carter },
             [r, dr, sin, 0.0, cos, p_theta * cos, ell, -p_theta * sin, 0.0, 0.0],
         )
     }
 }
 
-impl System<f64, 10> for Faller {
-    fn slope(&self, y: &State) -> State {
-        let Self { hole, energy: e, momentum: l, carter } = *self;
+impl OdeSystem<f64, 10> for TimelikeEquations {
+    fn derivative(&self, y: &State) -> State {
+        let Self { hole, energy: e, angular_momentum: l, carter } = *self;
         let [r, dr, nx, ny, nz, dnx, dny, dnz, ..] = *y;
         let a = hole.spin();
         let p = e * (r * r + a * a) - a * l;

@@ -1,7 +1,7 @@
 //! The metric functions in Boyer–Lindquist coordinates.
 
 use super::BlackHole;
-use crate::lanes::Number;
+use crate::kernel::Number;
 
 /// The metric at one place, in the symbols of James et al. 2015 (A.1, A.2).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,15 +2,15 @@
 //!
 //! These are plain functions. They know nothing of cameras, rays or files.
 
-mod ingoing;
+mod kerr_schild;
 mod metric;
 mod orbits;
 
-pub(crate) use ingoing::{FourVector, Ingoing};
+pub(crate) use kerr_schild::{FourVector, KerrSchildMetric};
 pub use metric::Metric;
 pub(crate) use orbits::GasFlow;
 
-use crate::lanes::{Number, math};
+use crate::kernel::{Number, math};
 
 /// A black hole of unit mass that spins about +z.
 ///
@@ -23,13 +23,14 @@ use crate::lanes::{Number, math};
 pub struct BlackHole {
     a: f64,
     /// √(1 − a²), half the distance between the horizons.
-    root: f64,
+    half_horizon_gap: f64,
 }
 
 impl BlackHole {
     /// The hole with this spin, or `None` unless −1 < spin < 1.
     pub fn new(spin: f64) -> Option<Self> {
-        (spin.abs() < 1.0).then(|| Self { a: spin, root: ((1.0 - spin) * (1.0 + spin)).sqrt() })
+        (spin.abs() < 1.0)
+            .then(|| Self { a: spin, half_horizon_gap: ((1.0 - spin) * (1.0 + spin)).sqrt() })
     }
 
     /// The spin a. It is negative when the hole turns toward −φ.
@@ -39,7 +40,7 @@ impl BlackHole {
 
     /// The radius r₊ of the event horizon.
     pub fn outer_horizon(self) -> f64 {
-        1.0 + self.root
+        1.0 + self.half_horizon_gap
     }
 
     /// The radius r₋ of the Cauchy horizon.
@@ -61,16 +62,16 @@ impl BlackHole {
 
     /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r. It vanishes at infinity.
     #[inline(always)]
-    pub(crate) fn azimuth_offset<V: Number>(self, u: V) -> V {
+    pub(crate) fn ingoing_azimuth_offset<V: Number>(self, u: V) -> V {
         let ratio = (u * self.outer_horizon() - 1.0) / (u * self.inner_horizon() - 1.0);
-        math::ln(ratio.abs()) * (0.5 * self.a / self.root)
+        math::ln(ratio.abs()) * (0.5 * self.a / self.half_horizon_gap)
     }
 
     /// Ingoing minus Boyer–Lindquist time at u = 1/r. It tends to 2 ln r.
     #[inline(always)]
-    pub(crate) fn time_offset<V: Number>(self, u: V) -> V {
+    pub(crate) fn ingoing_time_offset<V: Number>(self, u: V) -> V {
         let (r, outer, inner) = (u.recip(), self.outer_horizon(), self.inner_horizon());
         let (to_outer, to_inner) = (math::ln((r - outer).abs()), math::ln((r - inner).abs()));
-        (to_outer * outer - to_inner * inner) * (1.0 / self.root)
+        (to_outer * outer - to_inner * inner) * (1.0 / self.half_horizon_gap)
     }
 }

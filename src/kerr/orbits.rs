@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use super::{BlackHole, FourVector};
-use crate::lanes::math::bisect;
-use crate::lanes::{Number, Vector};
+use crate::kernel::math::bisect;
+use crate::kernel::{Number, Vector};
 
 impl BlackHole {
     /// The radius of the innermost stable circular orbit (Bardeen, Press and Teukolsky 1972, 2.21).
@@ -36,17 +36,17 @@ impl BlackHole {
 
     /// −ρ² dr/dτ for a body that is dropped from rest at infinity. It is Σ √(1 − α²), in a form
     /// that holds inside the horizon too.
-    pub(crate) fn infall(self, r: f64) -> f64 {
+    pub(crate) fn free_fall_rate(self, r: f64) -> f64 {
         (2.0 * r * (r * r + self.a * self.a)).sqrt()
     }
 
     /// The angular velocity Ω = dφ/dt of the circular orbit at radius `r`.
     pub fn angular_velocity(self, r: f64) -> f64 {
-        self.orbital_rate(r)
+        self.keplerian_angular_velocity(r)
     }
 
     #[inline(always)]
-    pub(crate) fn orbital_rate<V: Number>(self, r: V) -> V {
+    pub(crate) fn keplerian_angular_velocity<V: Number>(self, r: V) -> V {
         (r * r.sqrt() + self.a).recip()
     }
 
@@ -57,14 +57,14 @@ impl BlackHole {
 
     /// The speed of the circular orbit at radius `r`, relative to the FIDO.
     pub fn orbital_speed(self, r: f64) -> f64 {
-        self.speed_past_fido(r)
+        self.keplerian_speed(r)
     }
 
     /// Bardeen et al. 1972, 3.10.
     #[inline(always)]
-    fn speed_past_fido<V: Number>(self, r: V) -> V {
+    fn keplerian_speed<V: Number>(self, r: V) -> V {
         let around = r * r - r.sqrt() * (2.0 * self.a) + self.a * self.a;
-        around * self.orbital_rate(r) / (r * self.scaled_delta(r.recip()).sqrt())
+        around * self.keplerian_angular_velocity(r) / (r * self.scaled_delta(r.recip()).sqrt())
     }
 
     /// The time that the same orbit takes on its own clock.
@@ -91,11 +91,11 @@ impl BlackHole {
     /// The flux from one face of a thin disk at radius `r`, for an accretion rate of 1 (Page and
     /// Thorne 1974, 15n). It is 0 inside the ISCO.
     pub fn page_thorne_flux(self, r: f64) -> f64 {
-        self.page_thorne()(r)
+        self.page_thorne_profile()(r)
     }
 
     /// The same as a function, for many radii.
-    pub(crate) fn page_thorne(self) -> impl Fn(f64) -> f64 {
+    pub(crate) fn page_thorne_profile(self) -> impl Fn(f64) -> f64 {
         let (a, x0) = (self.a, self.isco().sqrt());
         // The roots of x³ − 3x + 2a. The paper's coefficient (xᵢ − a)²/xᵢ is 0/0 without spin,
         // and equals xᵢ (xᵢ² − 1)²/4.
@@ -121,53 +121,53 @@ impl BlackHole {
 pub(crate) struct GasFlow {
     hole: BlackHole,
     isco: f64,
-    isco_power: f64,
+    isco_three_halves: f64,
 }
 
 impl GasFlow {
     pub fn new(hole: BlackHole) -> Self {
         let isco = hole.isco();
-        Self { hole, isco, isco_power: isco * isco.sqrt() }
+        Self { hole, isco, isco_three_halves: isco * isco.sqrt() }
     }
 
     /// The radius of the circular orbit that the gas at `r` keeps pace with, in a picture. Plunging gas is
     /// carried around as it was when it left the last one.
     #[inline(always)]
-    fn orbit_at<V: Number>(self, r: V) -> V {
+    fn pattern_radius<V: Number>(self, r: V) -> V {
         r.at_least(self.isco)
     }
 
     #[inline(always)]
-    pub fn rate<V: Number>(self, r: V) -> V {
-        self.hole.orbital_rate(self.orbit_at(r))
+    pub fn angular_velocity<V: Number>(self, r: V) -> V {
+        self.hole.keplerian_angular_velocity(self.pattern_radius(r))
     }
 
     /// The same, given r^1.5.
     #[inline(always)]
-    pub fn rate_from_power<V: Number>(self, power: V) -> V {
-        (power.at_least(self.isco_power) + self.hole.a).recip()
+    pub fn angular_velocity_from_r_three_halves<V: Number>(self, power: V) -> V {
+        (power.at_least(self.isco_three_halves) + self.hole.a).recip()
     }
 
     /// Its speed at that pace, relative to the FIDO.
     #[inline(always)]
     pub fn speed<V: Number>(self, r: V) -> V {
-        self.hole.speed_past_fido(self.orbit_at(r))
+        self.hole.keplerian_speed(self.pattern_radius(r))
     }
 
     /// Whether the gas at `r` is on a circular orbit.
     #[inline(always)]
-    pub fn circles<V: Number>(self, r: V) -> V::Mask {
+    pub fn is_circular<V: Number>(self, r: V) -> V::Mask {
         r.above(self.isco)
     }
 
     /// −d ln Ω/d ln r of that rate: how a turn of the gas shears what it carries.
     #[inline(always)]
     pub fn shear<V: Number>(self, r: V) -> V {
-        (self.rate(r) * (-1.5 * self.hole.a) + 1.5).only(self.circles(r))
+        (self.angular_velocity(r) * (-1.5 * self.hole.a) + 1.5).zero_unless(self.is_circular(r))
     }
 
     pub fn period(self, r: f64) -> f64 {
-        self.hole.orbital_period(self.orbit_at(r))
+        self.hole.orbital_period(self.pattern_radius(r))
     }
 
     /// Its energy e, its l − ae and its −dr/dτ, at u = 1/r.
@@ -180,7 +180,7 @@ impl GasFlow {
 
     /// Its four-velocity there, in ingoing coordinates.
     #[inline(always)]
-    pub fn velocity<V: Number>(self, u: V) -> FourVector<V> {
+    pub fn four_velocity<V: Number>(self, u: V) -> FourVector<V> {
         let ([e, x, infall], a, uu) = (self.constants(u), self.hole.a, u * u);
         // This is (P + r² dr/dτ)/Δ, in a form that is regular at the horizon.
         let drag = (x * x * uu + 1.0) / (e - x * uu * a + infall);

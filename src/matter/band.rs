@@ -1,6 +1,6 @@
 //! Light that has an intensity at one frequency, and no color.
 
-use super::cgs::{PARSEC, centimeters};
+use super::cgs::{PARSEC, gravitational_radius};
 
 /// How a source is observed by a radio telescope.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,12 +14,12 @@ pub struct Band {
     /// The full width at half maximum of the telescope's beam, in radians.
     pub beam: f64,
     /// The janskys per steradian in one unit of the intensity that rays gather.
-    pub(crate) unit: f64,
+    pub(crate) intensity_unit: f64,
 }
 
 impl Band {
     /// The angle that one M spans on our sky, in radians.
     pub fn angular_scale(&self) -> f64 {
-        centimeters(self.mass) / (self.distance * PARSEC)
+        gravitational_radius(self.mass) / (self.distance * PARSEC)
     }
 }

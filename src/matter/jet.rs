@@ -5,45 +5,47 @@
 
 use std::f64::consts::TAU;
 
-use super::noise::{gradient_noise, surviving};
-use super::{Annulus, AnyMedium, Glow, Kind, Medium, Sample, Spread, Stage, Volume};
+use super::noise::{gradient_noise, lowpass_gain};
+use super::{
+    Annulus, AnyMedium, MatterKind, Medium, MediumSample, Radiance, RayCone, ShadingContext, Volume,
+};
 use crate::angle::Degrees;
 use crate::color::Linear;
-use crate::geodesic::Piece;
+use crate::geodesic::RaySegment;
+use crate::kernel::math::{self, smoothstep};
+use crate::kernel::random::{KEY_MULTIPLIERS, hash};
+use crate::kernel::{Bundle, Real, Vector, repeat, when};
 use crate::kerr::BlackHole;
-use crate::lanes::math::{self, smoothstep};
-use crate::lanes::random::{STRIDES, hash};
-use crate::lanes::{Bundle, Real, Vector, repeat, when};
-use crate::raster::PIXEL_SPREAD;
-use crate::spectrum::{Shifter, Shifts};
+use crate::raster::PIXEL_FILTER_SIGMA;
+use crate::spectrum::{ShiftModel, Shifts};
 
 /// It lights up between these radii, and fades over this last part of its length.
-const FOOT: f64 = 2.2;
-const LIT: f64 = 7.0;
-const FADING: f64 = 0.65;
+const START_RADIUS: f64 = 2.2;
+const FULL_BRIGHTNESS_RADIUS: f64 = 7.0;
+const FADE_FRACTION: f64 = 0.65;
 /// The standard deviation of its cross-section at the hole, in M. It ends this many of those from the axis.
-const WAIST: f64 = 0.3;
-const EDGE: f64 = 3.2;
+const BASE_WIDTH: f64 = 0.3;
+const CUTOFF_SIGMAS: f64 = 3.2;
 /// At a brightness of 1 and at rest, it has this luminance through its middle where that deviation is 1 M.
 const LUMINANCE: f64 = 0.1;
 
 /// The knots are a pattern in the time at which the gas set out, so that keyframes on its speed only stretch them. They
 /// go at least this fast, or they would be as flat as leaves.
-const SLOWEST_KNOTS: f64 = 0.2;
+const MIN_KNOT_SPEED: f64 = 0.2;
 /// A cell of their first octave in that time, in M, and the cells across one standard deviation.
-const KNOT_TIME: f64 = 11.0;
-const KNOTS_ACROSS: f64 = 0.3;
+const KNOT_CELL_TIME: f64 = 11.0;
+const KNOT_CELLS_PER_SIGMA: f64 = 0.3;
 /// The ratios from each octave to the next: along, across, and in strength.
-const FINER_ALONG: f64 = 1.55;
-const FINER_ACROSS: f64 = 2.0;
-const WEAKER: f64 = 0.9;
+const LACUNARITY_ALONG: f64 = 1.55;
+const LACUNARITY_ACROSS: f64 = 2.0;
+const GAIN: f64 = 0.9;
 const OCTAVES: f64 = 5.0;
 /// The standard deviation of the logarithm of the light, at `knots` of 1.
 const CONTRAST: f64 = 1.6;
 /// The radians by which its strands wind in a unit of ln r.
 const TWIST: f64 = 1.5;
 /// The pattern repeats after this time, unless a period asks for less.
-const LONGEST_PERIOD: f64 = 4096.0;
+const MAX_PERIOD: f64 = 4096.0;
 
 /// A piece of a ray spans at most this part of the cross-section's standard deviation, and this much of ln r.
 const STEP_ACROSS: f64 = 0.2;
@@ -70,33 +72,32 @@ pub struct Jet {
     pub period: Option<f64>,
 }
 
-impl Kind for Jet {
+impl MatterKind for Jet {
     fn volume(&self, _: BlackHole) -> Option<Volume> {
-        Some(Volume::fading(Annulus { inner: FOOT, outer: self.length }, f64::INFINITY))
+        Some(Volume::fading(Annulus { inner: START_RADIUS, outer: self.length }, f64::INFINITY))
     }
 
-    fn is_timed(&self) -> bool {
+    fn is_time_dependent(&self) -> bool {
         self.knots > 0.0
     }
 
-    fn levels(&self) -> Vec<f64> {
+    fn brightness_factors(&self) -> Vec<f64> {
         vec![self.light.luminance().into(), self.speed, self.opening.0, self.length]
     }
 
-    fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let period =
-            self.period.map_or(LONGEST_PERIOD, |period| period / (period / LONGEST_PERIOD).ceil());
+    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
+        let period = self.period.map_or(MAX_PERIOD, |period| period / (period / MAX_PERIOD).ceil());
         let medium = JetMedium {
             jet: *self,
-            hole: stage.setting.hole,
-            spread: stage.spread,
-            shifter: stage.shifter,
-            widening: self.opening.radians().sin() / 2.0,
-            azimuth: (stage.setting.azimuth.0 % 360.0).to_radians(),
+            hole: stage.view.hole,
+            ray_cone: stage.ray_cone,
+            shift_model: stage.shift_model,
+            width_slope: self.opening.radians().sin() / 2.0,
+            azimuth: (stage.view.azimuth.0 % 360.0).to_radians(),
             period,
-            time: stage.setting.time.rem_euclid(period),
-            exposure: stage.sweep.map_or(0.0, |[_, time]| time),
-            seed: hash(0.0.whole() + self.seed).into(),
+            time: stage.view.time.rem_euclid(period),
+            shutter_duration: stage.shutter_motion.map_or(0.0, |[_, time]| time),
+            seed: hash(0.0.to_int() + self.seed).into(),
         };
         Some(AnyMedium::Jet(medium.into()))
     }
@@ -105,59 +106,68 @@ impl Kind for Jet {
 pub struct JetMedium {
     jet: Jet,
     hole: BlackHole,
-    spread: Spread,
-    shifter: Shifter,
+    ray_cone: RayCone,
+    shift_model: ShiftModel,
     /// The growth of its cross-section's standard deviation with r.
-    widening: f64,
+    width_slope: f64,
     azimuth: f64,
     /// The time after which the knots repeat, the picture's time within that, and how long the shutter is open.
     period: f64,
     time: f64,
-    exposure: f64,
+    shutter_duration: f64,
     seed: u32,
 }
 
 impl JetMedium {
     /// The frequency ratio g, seen over emitted.
     #[inline(always)]
-    fn shift<V: Real>(&self, piece: &Piece<V>, r: V, rho_squared: V) -> V {
+    fn shift<V: Real>(&self, piece: &RaySegment<V>, r: V, rho_squared: V) -> V {
         let delta = self.hole.scaled_delta(piece.u) * r * r;
         let [tt, t_phi, _] =
-            self.hole.scaled_inverse_metric(r, delta, piece.sin().square().at_least(1e-7));
+            self.hole.scaled_inverse_metric(r, delta, piece.sin_theta().square().at_least(1e-7));
         // The photon's energy and its outward momentum for the FIDO, each times ρ√Δ.
         let (energy, outward) =
-            ((piece.energy * tt - piece.momentum * t_phi) / tt.sqrt(), piece.du * r * r);
+            ((piece.energy * tt - piece.angular_momentum * t_phi) / tt.sqrt(), piece.du * r * r);
         let speed = self.jet.speed;
         ((rho_squared * delta * (1.0 - speed * speed)).sqrt() / (energy - outward * speed))
-            .within(1e-3, 1e3)
+            .clamped(1e-3, 1e3)
     }
 
     /// The factor on its light, whose mean is 1. The beam's standard deviation is given in M.
     #[inline(always)]
-    fn knots<V: Real>(&self, piece: &Piece<V>, r: V, width: V, beam: V, live: V::Mask) -> V {
+    fn knot_factor<V: Real>(
+        &self,
+        piece: &RaySegment<V>,
+        r: V,
+        width: V,
+        beam: V,
+        live: V::Mask,
+    ) -> V {
         let zero = r.zero();
         let (sin, cos) = math::sin_cos(piece.azimuth() + self.azimuth + math::ln(r) * TWIST);
-        let across = Vector([cos, sin]) * (piece.sin() * r / width);
-        let slowness = 1.0 / self.jet.speed.max(SLOWEST_KNOTS);
+        let across = Vector([cos, sin]) * (piece.sin_theta() * r / width);
+        let slowness = 1.0 / self.jet.speed.max(MIN_KNOT_SPEED);
         let along = (r * slowness + piece.delay() - self.time) * (1.0 / self.period);
-        let seed = V::flag(piece.cos.above(0.0)).whole() * STRIDES[2] + self.seed;
-        let blurs =
-            [(beam / width).square(), (beam * slowness).square() + self.exposure.powi(2) / 12.0];
+        let seed = V::flag(piece.cos_theta.above(0.0)).to_int() * KEY_MULTIPLIERS[2] + self.seed;
+        let blurs = [
+            (beam / width).square(),
+            (beam * slowness).square() + self.shutter_duration.powi(2) / 12.0,
+        ];
 
-        let first = ((1.0 - WEAKER * WEAKER) / (1.0 - WEAKER.powf(2.0 * OCTAVES))).sqrt()
+        let first = ((1.0 - GAIN * GAIN) / (1.0 - GAIN.powf(2.0 * OCTAVES))).sqrt()
             * CONTRAST
             * self.jet.knots;
         let (mut sum, mut strength) = (zero, zero + first);
-        let mut frequencies = Vector([zero + KNOTS_ACROSS, zero + 1.0 / KNOT_TIME]);
-        repeat!(for octave in (zero + OCTAVES).only(live) => [sum, strength, frequencies] {
+        let mut frequencies = Vector([zero + KNOT_CELLS_PER_SIGMA, zero + 1.0 / KNOT_CELL_TIME]);
+        repeat!(for octave in (zero + OCTAVES).zero_unless(live) => [sum, strength, frequencies] {
             let cells = (frequencies[1] * self.period).round().at_least(1.0);
             let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.period)).square() * blurs[1];
-            let weight = surviving(blur) * strength;
+            let weight = lowpass_gain(blur) * strength;
             // The lattice also drifts sideways along the jet, so that a short pattern is not seen to repeat.
-            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::GOLDEN, r * (0.5 / self.period)]);
-            let grain = gradient_noise(seed + octave.whole() * STRIDES[1], x, [[along, z]; 2], cells);
-            sum = sum + weight * (grain.field - weight * 0.5);
-            (strength, frequencies) = (strength * WEAKER, frequencies * Vector::splat(r, [FINER_ACROSS, FINER_ALONG]));
+            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::INVERSE_GOLDEN_RATIO, r * (0.5 / self.period)]);
+            let grain = gradient_noise(seed + octave.to_int() * KEY_MULTIPLIERS[1], x, [[along, z]; 2], cells);
+            sum = sum + weight * (grain.value - weight * 0.5);
+            (strength, frequencies) = (strength * GAIN, frequencies * Vector::splat(r, [LACUNARITY_ACROSS, LACUNARITY_ALONG]));
         });
         math::exp(sum)
     }
@@ -165,38 +175,39 @@ impl JetMedium {
 
 impl Medium for JetMedium {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         let Jet { length, light, spectral_index, knots, .. } = self.jet;
         let u = piece.u.at_least(0.5 / length);
         let r = u.recip();
         // A jet that is narrower than the beam is widened to it, and keeps its light.
-        let beam = self.spread.widths(piece, r)[0] * PIXEL_SPREAD;
-        let width = Vector([r * self.widening + WAIST, beam]).length();
+        let beam = self.ray_cone.widths(piece, r)[0] * PIXEL_FILTER_SIGMA;
+        let width = Vector([r * self.width_slope + BASE_WIDTH, beam]).length();
         let (angle, radial) = (width * u, piece.du.abs() * r);
-        let aside = (piece.sin() - angle * EDGE) / (piece.frequency + radial * angle * EDGE);
-        let beyond = (-piece.u + 1.0 / length).max(u - 1.0 / FOOT)
-            / (piece.du.abs() + u * piece.frequency * 0.3);
-        let pace = Vector([piece.frequency / (angle * STEP_ACROSS), radial * (1.0 / STEP_ALONG)])
+        let aside = (piece.sin_theta() - angle * CUTOFF_SIGMAS)
+            / (piece.sweep_rate + radial * angle * CUTOFF_SIGMAS);
+        let beyond = (-piece.u + 1.0 / length).max(u - 1.0 / START_RADIUS)
+            / (piece.du.abs() + u * piece.sweep_rate * 0.3);
+        let pace = Vector([piece.sweep_rate / (angle * STEP_ACROSS), radial * (1.0 / STEP_ALONG)])
             .length()
             .recip();
 
-        let mut sample = Sample::empty(pace, aside.max(beyond));
+        let mut sample = MediumSample::empty(pace, aside.max(beyond));
         let inside = live & sample.clearance.below(0.0);
         when!(inside => [sample] {
-            let rho_squared = r * r + (piece.cos * self.hole.spin()).square();
-            let profile = math::exp((piece.sin() / angle).square() * -0.5) - (-0.5 * EDGE * EDGE).exp();
-            let envelope = smoothstep((r - FOOT) * (1.0 / (LIT - FOOT))) * smoothstep((-r + length) * (1.0 / (FADING * length)));
+            let rho_squared = r * r + (piece.cos_theta * self.hole.spin()).square();
+            let profile = math::exp((piece.sin_theta() / angle).square() * -0.5) - (-0.5 * CUTOFF_SIGMAS * CUTOFF_SIGMAS).exp();
+            let envelope = smoothstep((r - START_RADIUS) * (1.0 / (FULL_BRIGHTNESS_RADIUS - START_RADIUS))) * smoothstep((-r + length) * (1.0 / (FADE_FRACTION * length)));
             // The two jets part smoothly, however wide they are.
-            let parted = smoothstep(piece.cos.abs() * 2.0);
+            let parted = smoothstep(piece.cos_theta.abs() * 2.0);
             let mut glow = profile * envelope * parted / width.square() * (LUMINANCE / TAU.sqrt());
-            if self.shifter.shown == Shifts::All {
-                let g = self.shifter.weakened(self.shift(piece, r, rho_squared));
+            if self.shift_model.shown == Shifts::All {
+                let g = self.shift_model.effective_shift(self.shift(piece, r, rho_squared));
                 glow = glow * math::exp(math::ln(g) * (2.0 + spectral_index));
             }
             if knots > 0.0 {
-                glow = glow * self.knots(piece, r, width, beam, inside);
+                glow = glow * self.knot_factor(piece, r, width, beam, inside);
             }
-            sample.source = Glow { color: Vector::splat(r, light.color().0), ..sample.source }.times(glow * rho_squared * piece.length);
+            sample.source = Radiance { color: Vector::splat(r, light.color().0), ..sample.source }.scaled(glow * rho_squared * piece.length);
         });
         sample
     }

@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::Tabulated;
+use crate::kernel::TabulatedFunction;
 
 /// A deep atmosphere of free electrons, at every twentieth of μ (Chandrasekhar 1960, Radiative Transfer, table XXIV).
-const SCATTERED_INTENSITY: [f64; 21] = [
+const CHANDRASEKHAR_INTENSITY: [f64; 21] = [
     0.41441, 0.4749, 0.52397, 0.57001, 0.61439, 0.6577, 0.70029, 0.74234, 0.78398, 0.8253, 0.86637,
     0.90722, 0.94789, 0.98842, 1.02882, 1.06911, 1.10931, 1.14943, 1.18947, 1.22945, 1.26938,
 ];
-const SCATTERED_DEGREE: [f64; 21] = [
+const CHANDRASEKHAR_POLARIZATION: [f64; 21] = [
     0.11713, 0.08979, 0.07448, 0.06311, 0.0541, 0.04667, 0.04041, 0.03502, 0.03033, 0.02619,
     0.02252, 0.01923, 0.01627, 0.01358, 0.011123, 0.00888, 0.006818, 0.004919, 0.003155, 0.001522,
     0.0,
@@ -35,24 +35,25 @@ impl Limb {
     pub fn intensity(self, mu: f64) -> f64 {
         match self {
             Self::None => 1.0,
-            Self::Chandrasekhar => between(&SCATTERED_INTENSITY, mu),
+            Self::Chandrasekhar => interpolate(&CHANDRASEKHAR_INTENSITY, mu),
             Self::Laor => (1.0 + 2.06 * mu) / (1.0 + 2.06 * 2.0 / 3.0),
             Self::Haardt => (1.0 / mu.max(1e-4)).ln_1p(),
         }
     }
 
     /// That, and the degree of polarization, for a kernel.
-    pub(super) fn law(self) -> [Tabulated; 2] {
-        let degree =
-            |mu: f64| between(&SCATTERED_DEGREE, mu) * f64::from(self == Self::Chandrasekhar);
+    pub(super) fn tables(self) -> [TabulatedFunction; 2] {
+        let degree = |mu: f64| {
+            interpolate(&CHANDRASEKHAR_POLARIZATION, mu) * f64::from(self == Self::Chandrasekhar)
+        };
         [
-            Tabulated::new([0.0, 1.0], 200, |mu| self.intensity(mu)),
-            Tabulated::new([0.0, 1.0], 20, degree),
+            TabulatedFunction::new([0.0, 1.0], 200, |mu| self.intensity(mu)),
+            TabulatedFunction::new([0.0, 1.0], 20, degree),
         ]
     }
 }
 
-fn between(table: &[f64; 21], mu: f64) -> f64 {
+fn interpolate(table: &[f64; 21], mu: f64) -> f64 {
     let place = mu.clamp(0.0, 1.0) * 20.0;
     let row = (place as usize).min(19);
     table[row] + (table[row + 1] - table[row]) * (place - row as f64)

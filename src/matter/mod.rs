@@ -8,47 +8,49 @@
 mod band;
 mod cgs;
 mod disk;
-mod extent;
-mod glow;
+mod fluid_frame;
+mod interface;
 mod jet;
 mod limb;
-mod medium;
 mod noise;
 mod object;
 mod plasma;
-mod polarized;
-mod sight;
-mod spread;
-mod surface;
-mod thermal;
+mod thermal_disk;
 
 pub use band::Band;
 pub use disk::{Disk, DiskTexture, Gas, Profile};
-pub use extent::{Annulus, Volume};
-pub(crate) use glow::Glow;
+pub(crate) use fluid_frame::{PhotonEvent, qu_rotation_to_screen};
+pub use interface::bounds::{Annulus, Volume};
+pub(crate) use interface::medium::{Medium, MediumSample};
+pub(crate) use interface::polarized::{
+    Emitter, PolarizedSample, RaySpacing, Stokes, TransferCoefficients,
+};
+pub(crate) use interface::radiance::Radiance;
+pub(crate) use interface::ray_cone::{RayCone, lensing_divergence};
+pub(crate) use interface::surface::{
+    BeamHit, BeamHitQueue, Hit, ShadeRequest, Surface, SurfacePoint, SurfaceShader, TimeSample,
+};
 pub use jet::Jet;
 pub use limb::Limb;
-pub(crate) use medium::{Medium, Sample};
-pub(crate) use object::{Aperture, Faces, Glimpse};
+pub(crate) use object::{BeamSection, ObjectShaders, SphereHit};
 pub use object::{Body, Object, Planet};
-pub(crate) use plasma::{Cells, Funk, Header, Mesh, OUTERMOST, PRIMITIVES, PlasmaMedium, Weighed};
+pub(crate) use plasma::{
+    DumpHeader, FmksParameters, MksGrid, PRIMITIVE_COUNT, PlasmaMedium, SNAPSHOT_MAX_RADIUS,
+    ScaledSnapshot, SnapshotCells,
+};
 pub use plasma::{
     Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,
 };
-pub(crate) use polarized::{Coefficients, Detail, Emitter, Polarized, Stokes};
-pub(crate) use sight::{Incidence, to_screen};
-pub(crate) use spread::{Spread, parting};
-pub(crate) use surface::{Contact, Due, Hit, Patch, Patches, Surface, Surfaces, Tap};
-pub use thermal::ThermalDisk;
+pub use thermal_disk::ThermalDisk;
 
 use std::sync::Arc;
 
 use crate::angle::Degrees;
-use crate::geodesic::Piece;
+use crate::geodesic::RaySegment;
+use crate::kernel::Real;
 use crate::kerr::BlackHole;
-use crate::lanes::Real;
-use crate::spectrum::Shifter;
-use crate::texture::{Source, Texture, Wrap};
+use crate::spectrum::ShiftModel;
+use crate::texture::{Texture, TextureMapping, TextureSource};
 
 /// Declares the kinds, each as its table in a scene, its settings and its medium.
 macro_rules! kinds {
@@ -64,9 +66,9 @@ macro_rules! kinds {
         }
 
         impl Matter {
-            fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
-                let thermal = self.thermal.as_ref().map(|disk| disk as &dyn Kind);
-                [$(self.$table.as_ref().map(|kind| kind as &dyn Kind),)* thermal].into_iter().flatten()
+            fn kinds(&self) -> impl Iterator<Item = &dyn MatterKind> {
+                let thermal = self.thermal.as_ref().map(|disk| disk as &dyn MatterKind);
+                [$(self.$table.as_ref().map(|kind| kind as &dyn MatterKind),)* thermal].into_iter().flatten()
             }
         }
 
@@ -77,7 +79,7 @@ macro_rules! kinds {
 
         impl Medium for AnyMedium {
             #[inline(always)]
-            fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+            fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
                 match self {
                     $(Self::$kind(medium) => medium.sample(piece, live),)*
                 }
@@ -93,14 +95,14 @@ kinds! {
 }
 
 /// What a kind of matter tells the rest of the program. By default it has none of these things.
-pub(crate) trait Kind {
+pub(crate) trait MatterKind {
     /// The part of the equatorial plane that it covers, if it has edges there.
-    fn ring(&self) -> Option<Annulus> {
+    fn annulus(&self) -> Option<Annulus> {
         None
     }
 
     /// The part of the radius, at each of those edges, over which it fades to nothing.
-    fn bare_rim(&self) -> f64 {
+    fn faded_edge(&self) -> f64 {
         0.0
     }
 
@@ -110,17 +112,17 @@ pub(crate) trait Kind {
     }
 
     /// Whether its look depends on when the light left.
-    fn is_timed(&self) -> bool {
+    fn is_time_dependent(&self) -> bool {
         false
     }
 
     /// Whether it has a picture that is stretched to its ring.
-    fn is_painted(&self) -> bool {
+    fn is_textured(&self) -> bool {
         false
     }
 
     /// A texture that it needs, and the scene key that names it.
-    fn texture(&self) -> Option<(&'static str, Source)> {
+    fn texture(&self) -> Option<(&'static str, TextureSource)> {
         None
     }
 
@@ -130,55 +132,55 @@ pub(crate) trait Kind {
     }
 
     /// Numbers that its light is about in proportion to. A shutter takes more moments if they change.
-    fn levels(&self) -> Vec<f64>;
+    fn brightness_factors(&self) -> Vec<f64>;
 
     /// What shades the hits on its ring.
-    fn surface(&self, _stage: &Stage) -> Option<Box<dyn Surfaces>> {
+    fn surface(&self, _stage: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
         None
     }
 
-    fn medium(&self, _stage: &Stage) -> Option<AnyMedium> {
+    fn medium(&self, _stage: &ShadingContext) -> Option<AnyMedium> {
         None
     }
 }
 
 /// What matter is told of where it is seen from, and when.
-pub(crate) struct Setting {
+pub(crate) struct ViewContext {
     pub hole: BlackHole,
     /// The camera's azimuth, and the picture's time.
     pub azimuth: Degrees,
     pub time: f64,
     /// How many times the usual number of pieces a ray has in a magnetized plasma.
-    pub fineness: f64,
-    pub snapshot: Option<Weighed>,
+    pub step_refinement: f64,
+    pub snapshot: Option<ScaledSnapshot>,
 }
 
 /// The same, and all else of the picture that it is in.
-pub(crate) struct Stage {
-    pub setting: Setting,
-    pub spread: Spread,
-    pub shifter: Shifter,
+pub(crate) struct ShadingContext {
+    pub view: ViewContext,
+    pub ray_cone: RayCone,
+    pub shift_model: ShiftModel,
     /// How far the azimuth and the time go on, in radians and in M, if the shutter is open for any time.
-    pub sweep: Option<[f64; 2]>,
-    /// The textures that were [asked for](Kind::texture), by their keys.
+    pub shutter_motion: Option<[f64; 2]>,
+    /// The textures that were [asked for](MatterKind::texture), by their keys.
     pub textures: Vec<(&'static str, Arc<Texture>)>,
 }
 
-impl Stage {
+impl ShadingContext {
     pub fn texture(&self, key: &str) -> Option<&Arc<Texture>> {
         self.textures.iter().find_map(|(own, texture)| (*own == key).then_some(texture))
     }
 }
 
 impl Matter {
-    pub(crate) fn ring(&self) -> Option<Annulus> {
-        self.kinds().filter_map(Kind::ring).reduce(Annulus::union)
+    pub(crate) fn annulus(&self) -> Option<Annulus> {
+        self.kinds().filter_map(MatterKind::annulus).reduce(Annulus::union)
     }
 
-    pub(crate) fn bare_rim(&self) -> f64 {
+    pub(crate) fn faded_edge(&self) -> f64 {
         self.kinds()
-            .filter(|kind| kind.ring().is_some())
-            .map(Kind::bare_rim)
+            .filter(|kind| kind.annulus().is_some())
+            .map(MatterKind::faded_edge)
             .reduce(f64::min)
             .unwrap_or(0.0)
     }
@@ -193,24 +195,32 @@ impl Matter {
         self.kinds().any(|kind| kind.band().is_none()) || !self.objects.is_empty()
     }
 
-    pub(crate) fn is_timed(&self) -> bool {
-        self.kinds().any(Kind::is_timed)
+    pub(crate) fn is_time_dependent(&self) -> bool {
+        self.kinds().any(MatterKind::is_time_dependent)
     }
 
-    pub(crate) fn is_painted(&self) -> bool {
-        self.kinds().any(Kind::is_painted)
+    pub(crate) fn is_textured(&self) -> bool {
+        self.kinds().any(MatterKind::is_textured)
     }
 
-    pub(crate) fn textures(&self) -> impl Iterator<Item = (&'static str, Source, Wrap)> {
-        let flat =
-            self.kinds().filter_map(Kind::texture).map(|(key, source)| (key, source, Wrap::Plane));
+    pub(crate) fn textures(
+        &self,
+    ) -> impl Iterator<Item = (&'static str, TextureSource, TextureMapping)> {
+        let flat = self
+            .kinds()
+            .filter_map(MatterKind::texture)
+            .map(|(key, source)| (key, source, TextureMapping::Plane));
         let maps = self.objects.iter().filter_map(Object::texture);
-        flat.chain(maps.map(|(key, path)| (*key, Source::File(path.clone()), Wrap::Sphere)))
+        flat.chain(
+            maps.map(|(key, path)| {
+                (*key, TextureSource::File(path.clone()), TextureMapping::Sphere)
+            }),
+        )
     }
 
     /// Where its intensity is observed, if any of it has one.
     pub fn band(&self) -> Option<Band> {
-        self.kinds().find_map(Kind::band)
+        self.kinds().find_map(MatterKind::band)
     }
 
     /// Whether its intensity has a polarization.
@@ -219,42 +229,42 @@ impl Matter {
     }
 
     /// Observes it at another frequency.
-    pub(crate) fn tune(&mut self, frequency: f64) {
+    pub(crate) fn set_frequency(&mut self, frequency: f64) {
         self.plasma.iter_mut().for_each(|plasma| plasma.frequency = frequency);
         self.thermal.iter_mut().for_each(|disk| disk.frequency = frequency);
     }
 
     /// That of it which has an intensity.
-    pub(crate) fn emitter(&self, setting: &Setting) -> Option<(Emitter, Detail)> {
-        let disk = self
-            .thermal
-            .map(|disk| (Emitter::Disk(disk.face(setting.hole).into()), ThermalDisk::DETAIL));
+    pub(crate) fn emitter(&self, setting: &ViewContext) -> Option<(Emitter, RaySpacing)> {
+        let disk = self.thermal.map(|disk| {
+            (Emitter::Disk(disk.emitter(setting.hole).into()), ThermalDisk::RAY_SPACING)
+        });
         let plasma = |plasma: &Plasma| {
-            Some((Emitter::Plasma(plasma.in_setting(setting)?.into()), plasma.detail()))
+            Some((Emitter::Plasma(plasma.medium_for_view(setting)?.into()), plasma.ray_spacing()))
         };
         disk.or_else(|| plasma(self.plasma.as_ref()?))
     }
 
-    pub(crate) fn levels(&self) -> impl Iterator<Item = f64> {
-        self.kinds().flat_map(Kind::levels).chain(
+    pub(crate) fn brightness_factors(&self) -> impl Iterator<Item = f64> {
+        self.kinds().flat_map(MatterKind::brightness_factors).chain(
             self.objects.iter().flat_map(|object| [object.brightness, object.radius.powi(2)]),
         )
     }
 
     /// In the order of the numbers that [hits](Hit) know them by.
-    pub(crate) fn surfaces(&self, stage: &Stage) -> Vec<Box<dyn Surfaces>> {
+    pub(crate) fn surfaces(&self, stage: &ShadingContext) -> Vec<Box<dyn SurfaceShader>> {
         self.kinds().filter_map(|kind| kind.surface(stage)).collect()
     }
 
-    pub(crate) fn faces(&self, stage: &Stage) -> Faces {
-        Faces::new(
+    pub(crate) fn object_shaders(&self, stage: &ShadingContext) -> ObjectShaders {
+        ObjectShaders::new(
             &self.objects,
-            self.disk.as_ref().map(|disk| disk.lamp(stage.setting.hole)),
+            self.disk.as_ref().map(|disk| disk.as_light(stage.view.hole)),
             stage,
         )
     }
 
-    pub(crate) fn media(&self, stage: &Stage) -> Vec<AnyMedium> {
+    pub(crate) fn media(&self, stage: &ShadingContext) -> Vec<AnyMedium> {
         self.kinds().filter_map(|kind| kind.medium(stage)).collect()
     }
 }

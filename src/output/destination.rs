@@ -26,13 +26,13 @@ pub struct Destination {
     /// Where the bytes go: the path as given, with any link followed.
     target: PathBuf,
     /// For a name that was made up and must not replace a file: its stem and its extension.
-    made_up: Option<(String, String)>,
+    generated_name: Option<(String, String)>,
 }
 
 /// The files that a scene is made from, with all links followed. No output may replace one.
-pub(super) struct Inputs(HashSet<PathBuf>);
+pub(super) struct InputFiles(HashSet<PathBuf>);
 
-impl Inputs {
+impl InputFiles {
     pub fn new(paths: &[PathBuf]) -> Self {
         Self(paths.iter().flat_map(fs::canonicalize).collect())
     }
@@ -41,11 +41,11 @@ impl Inputs {
 impl Destination {
     /// Checks that a file can be written here, and that it would not replace one of `inputs`.
     pub fn replacing(path: &Path, inputs: &[PathBuf]) -> io::Result<Self> {
-        Self::sparing(path, &Inputs::new(inputs))
+        Self::replacing_except(path, &InputFiles::new(inputs))
     }
 
     /// The same for one of many files, whose `inputs` are looked up once for all of them.
-    pub(super) fn sparing(path: &Path, inputs: &Inputs) -> io::Result<Self> {
+    pub(super) fn replacing_except(path: &Path, inputs: &InputFiles) -> io::Result<Self> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         if inputs.0.contains(&target) {
             return Err(io::Error::other("the scene is made from that file"));
@@ -60,15 +60,15 @@ impl Destination {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        let destination = Self { target, made_up: None };
+        let destination = Self { target, generated_name: None };
         destination.begin().map(|_| destination)
     }
 
     /// The first of `stem.extension`, `stem-2.extension` and so on that does not exist yet. If that is
     /// taken by the time the file is complete, it gets the next.
     pub fn unused(stem: &str, extension: &str) -> io::Result<Self> {
-        let made_up = Some((stem.into(), extension.into()));
-        let destination = Self { target: unused_name(stem, extension), made_up };
+        let generated_name = Some((stem.into(), extension.into()));
+        let destination = Self { target: unused_name(stem, extension), generated_name };
         destination.begin().map(|_| destination)
     }
 
@@ -90,7 +90,7 @@ impl Destination {
         part.finish()
     }
 
-    pub(super) fn begin(&self) -> io::Result<Part> {
+    pub(super) fn begin(&self) -> io::Result<PartialFile> {
         let folder = self
             .target
             .parent()
@@ -102,32 +102,32 @@ impl Destination {
                 format!("there is no folder {}", folder.display()),
             ));
         }
-        let mut unfinished = unfinished();
+        let mut unfinished = scratch_folders();
         let made = tempfile::Builder::new().prefix(".kerr-render-").tempdir_in(folder);
         let scratch = made.map_err(|error| io::Error::from(error.kind()))?;
         unfinished.push(scratch.path().into());
-        Ok(Part { scratch, destination: self.clone() })
+        Ok(PartialFile { scratch, destination: self.clone() })
     }
 }
 
 /// A file that is not finished, in a hidden folder beside its destination. Once that folder is
 /// removed, not even another program can leave anything there.
-pub(super) struct Part {
+pub(super) struct PartialFile {
     scratch: TempDir,
     destination: Destination,
 }
 
-impl Part {
+impl PartialFile {
     pub fn path(&self) -> PathBuf {
         self.scratch.path().join("part")
     }
 
     pub fn finish(self) -> io::Result<PathBuf> {
-        let Destination { target, made_up } = &self.destination;
+        let Destination { target, generated_name } = &self.destination;
         let file = File::options().write(true).open(self.path())?;
         file.sync_data()?;
         let mut part = TempPath::try_from_path(self.path())?;
-        let Some((stem, extension)) = made_up else {
+        let Some((stem, extension)) = generated_name else {
             if let Ok(old) = fs::metadata(target) {
                 file.set_permissions(old.permissions())?;
             }
@@ -151,16 +151,16 @@ fn unused_name(stem: &str, extension: &str) -> PathBuf {
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-impl Drop for Part {
+impl Drop for PartialFile {
     fn drop(&mut self) {
-        let mut unfinished = unfinished();
+        let mut unfinished = scratch_folders();
         // The folder goes while the list is held, so that an interrupt cannot come between the two.
         let _ = fs::remove_dir_all(self.scratch.path());
         unfinished.retain(|folder| folder != self.scratch.path());
     }
 }
 
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+fn scratch_folders() -> MutexGuard<'static, Vec<PathBuf>> {
     static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -168,7 +168,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 /// Removes all files that are being written, and blocks any further ones. It is for a program that
 /// has been interrupted and is about to exit.
 pub fn abandon_writes() {
-    let folders = unfinished();
+    let folders = scratch_folders();
     // A second try takes a file that was made during the first.
     folders
         .iter()

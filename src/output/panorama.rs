@@ -7,32 +7,32 @@ use crate::render::Picture;
 
 /// A picture as a part of the map of the whole sphere, in pixels.
 #[derive(Clone, Copy)]
-pub struct Panorama {
-    pub sphere: Size,
+pub struct PanoramaCrop {
+    pub full_size: Size,
     pub size: Size,
     pub left: usize,
     /// It is negative for a picture that reaches past the pole.
     pub top: isize,
 }
 
-impl Panorama {
+impl PanoramaCrop {
     pub fn of(picture: &Picture) -> Option<Self> {
         let Projection::Equirectangular(fov) = picture.projection else { return None };
         let Picture { frame, region, .. } = picture;
         let width = (frame.width as f64 * 360.0 / fov.0).round() as usize;
         let height = width.div_ceil(2);
         Some(Self {
-            sphere: Size { width, height },
+            full_size: Size { width, height },
             size: region.size,
             left: width.checked_sub(frame.width)? / 2 + region.left,
             top: (height as isize - frame.height as isize) / 2 + region.top as isize,
         })
     }
 
-    fn gpano(self) -> String {
+    fn gpano_attributes(self) -> String {
         let fields = [
-            ("FullPanoWidthPixels", self.sphere.width as isize),
-            ("FullPanoHeightPixels", self.sphere.height as isize),
+            ("FullPanoWidthPixels", self.full_size.width as isize),
+            ("FullPanoHeightPixels", self.full_size.height as isize),
             ("CroppedAreaImageWidthPixels", self.size.width as isize),
             ("CroppedAreaImageHeightPixels", self.size.height as isize),
             ("CroppedAreaLeftPixels", self.left as isize),
@@ -49,8 +49,9 @@ impl Panorama {
 }
 
 /// A picture's XMP packet, if it is a panorama or has credits to give.
-pub fn xmp(picture: &Picture) -> Option<String> {
-    let mut properties = Panorama::of(picture).map(Panorama::gpano).unwrap_or_default();
+pub fn xmp_packet(picture: &Picture) -> Option<String> {
+    let mut properties =
+        PanoramaCrop::of(picture).map(PanoramaCrop::gpano_attributes).unwrap_or_default();
     if !picture.credits.is_empty() {
         properties += &format!(
             r#"

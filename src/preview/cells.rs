@@ -8,17 +8,17 @@ use crate::film::quantize;
 
 const UPPER_HALF: char = '▀';
 /// Characters from the darkest to the brightest.
-const RAMP: &[u8] = b" .:-=+*#%@";
+const ASCII_RAMP: &[u8] = b" .:-=+*#%@";
 /// The ramp begins at this luma, so that a faint sky stays blank.
 const RAMP_BLACK: f32 = 0.08;
 /// Luma above that is stretched by this, so that the ramp ends a little under white.
 const RAMP_GAIN: f32 = 1.15;
 /// A message is light gray on dark gray, from the palette of 256 that terminals of either depth have.
-const TEXT_INK: Ink = Ink::Indexed(252);
-const TEXT_PAPER: Ink = Ink::Indexed(234);
+const TEXT_FOREGROUND: CellColor = CellColor::Indexed(252);
+const TEXT_BACKGROUND: CellColor = CellColor::Indexed(234);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ink {
+pub enum CellColor {
     #[default]
     Default,
     Indexed(u8),
@@ -26,41 +26,44 @@ pub enum Ink {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cell {
+pub struct TerminalCell {
     pub glyph: char,
     /// It is the default on a space, so that spaces compare equal.
-    pub ink: Ink,
-    pub paper: Ink,
+    pub foreground: CellColor,
+    pub background: CellColor,
 }
 
-impl Cell {
-    pub const BLANK: Self = Self { glyph: ' ', ink: Ink::Default, paper: Ink::Default };
+impl TerminalCell {
+    pub const BLANK: Self =
+        Self { glyph: ' ', foreground: CellColor::Default, background: CellColor::Default };
 
     /// A cell of the picture. `colors` are its upper and lower pixels, or its one pixel twice.
-    pub fn of_pixels(mode: Mode, colors: [Display; 2], [col, row]: [usize; 2]) -> Self {
+    pub fn from_pixels(mode: Mode, colors: [Display; 2], [col, row]: [usize; 2]) -> Self {
         let ink = |depth: Depth, color: Display, row: usize| match depth {
-            Depth::True => Ink::Rgb(quantize(color)),
-            Depth::Ansi256 => Ink::Indexed(ansi256::index(color, [col, row])),
+            Depth::True => CellColor::Rgb(quantize(color)),
+            Depth::Ansi256 => CellColor::Indexed(ansi256::dithered_index(color, [col, row])),
         };
         match mode {
             Mode::HalfBlocks(depth) => {
                 match [0, 1].map(|half| ink(depth, colors[half], 2 * row + half)) {
-                    [upper, lower] if upper == lower => Self { paper: lower, ..Self::BLANK },
-                    [upper, lower] => Self { glyph: UPPER_HALF, ink: upper, paper: lower },
+                    [upper, lower] if upper == lower => Self { background: lower, ..Self::BLANK },
+                    [upper, lower] => {
+                        Self { glyph: UPPER_HALF, foreground: upper, background: lower }
+                    }
                 }
             }
-            Mode::Spaces(depth) => Self { paper: ink(depth, colors[0], row), ..Self::BLANK },
+            Mode::Spaces(depth) => Self { background: ink(depth, colors[0], row), ..Self::BLANK },
             _ => {
                 let [r, g, b] = colors[0].0;
                 let luma = 0.3 * r + 0.6 * g + 0.1 * b;
-                let step = ((luma - RAMP_BLACK) * RAMP_GAIN * RAMP.len() as f32) as usize;
-                Self { glyph: RAMP[step.min(RAMP.len() - 1)].into(), ..Self::BLANK }
+                let step = ((luma - RAMP_BLACK) * RAMP_GAIN * ASCII_RAMP.len() as f32) as usize;
+                Self { glyph: ASCII_RAMP[step.min(ASCII_RAMP.len() - 1)].into(), ..Self::BLANK }
             }
         }
     }
 
     /// A cell of a message. Only characters that are certain to be one cell wide are kept.
-    pub fn of_text(mode: Mode, glyph: char) -> Self {
+    pub fn from_text(mode: Mode, glyph: char) -> Self {
         let glyph = if matches!(glyph, ' '..='~' | '¡'..='¬' | '®'..='ſ' | 'Α'..='я') {
             glyph
         } else {
@@ -68,31 +71,34 @@ impl Cell {
         };
         match mode {
             Mode::Ascii => Self { glyph, ..Self::BLANK },
-            _ if glyph == ' ' => Self { paper: TEXT_PAPER, ..Self::BLANK },
-            _ => Self { glyph, ink: TEXT_INK, paper: TEXT_PAPER },
+            _ if glyph == ' ' => Self { background: TEXT_BACKGROUND, ..Self::BLANK },
+            _ => Self { glyph, foreground: TEXT_FOREGROUND, background: TEXT_BACKGROUND },
         }
     }
 }
 
 /// Writes cells, and remembers the terminal's colors so that a run of one shares an escape code.
 #[derive(Default)]
-pub struct Pen {
-    ink: Ink,
-    paper: Ink,
+pub struct CellWriter {
+    foreground: CellColor,
+    background: CellColor,
 }
 
-impl Pen {
-    pub fn write(&mut self, cell: Cell, out: &mut Vec<u8>) {
-        let new_ink = cell.glyph != ' ' && cell.ink != self.ink;
-        let changes = [(new_ink, b'3', cell.ink), (cell.paper != self.paper, b'4', cell.paper)];
+impl CellWriter {
+    pub fn write(&mut self, cell: TerminalCell, out: &mut Vec<u8>) {
+        let new_ink = cell.glyph != ' ' && cell.foreground != self.foreground;
+        let changes = [
+            (new_ink, b'3', cell.foreground),
+            (cell.background != self.background, b'4', cell.background),
+        ];
         let mut opening = &b"\x1b["[..];
         for (_, layer, color) in changes.into_iter().filter(|&(changed, ..)| changed) {
             out.extend(std::mem::replace(&mut opening, b";"));
             out.push(layer);
             let (kind, codes) = match &color {
-                Ink::Default => ("9", &[][..]),
-                Ink::Indexed(index) => ("8;5", std::slice::from_ref(index)),
-                Ink::Rgb(codes) => ("8;2", &codes[..]),
+                CellColor::Default => ("9", &[][..]),
+                CellColor::Indexed(index) => ("8;5", std::slice::from_ref(index)),
+                CellColor::Rgb(codes) => ("8;2", &codes[..]),
             };
             out.extend(kind.as_bytes());
             for &code in codes {
@@ -103,13 +109,14 @@ impl Pen {
         if opening == b";" {
             out.push(b'm');
         }
-        (self.ink, self.paper) = (if new_ink { cell.ink } else { self.ink }, cell.paper);
+        (self.foreground, self.background) =
+            (if new_ink { cell.foreground } else { self.foreground }, cell.background);
         out.extend(cell.glyph.encode_utf8(&mut [0; 4]).as_bytes());
     }
 
     /// Goes back to the terminal's own colors.
-    pub fn lift(self, out: &mut Vec<u8>) {
-        if (self.ink, self.paper) != (Ink::Default, Ink::Default) {
+    pub fn reset_colors(self, out: &mut Vec<u8>) {
+        if (self.foreground, self.background) != (CellColor::Default, CellColor::Default) {
             out.extend(b"\x1b[0m");
         }
     }
@@ -118,12 +125,12 @@ impl Pen {
 /// Writes the cells of `new` that differ from `old`, which is empty if the screen is unknown.
 /// `None` is a cell that is left as it is.
 pub fn write_changes(
-    old: &[Option<Cell>],
-    new: &[Option<Cell>],
+    old: &[Option<TerminalCell>],
+    new: &[Option<TerminalCell>],
     columns: usize,
     out: &mut Vec<u8>,
 ) {
-    let mut pen = Pen::default();
+    let mut pen = CellWriter::default();
     let mut cursor = None;
     for (index, cell) in
         new.iter().enumerate().filter(|&(index, cell)| old.get(index) != Some(cell))
@@ -138,5 +145,5 @@ pub fn write_changes(
         pen.write(*cell, out);
         cursor = Some((row, col + 1));
     }
-    pen.lift(out);
+    pen.reset_colors(out);
 }

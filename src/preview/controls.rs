@@ -24,9 +24,9 @@ r              render this view to a new PNG, at full size
 q  Esc         quit";
 
 /// A step in time, in seconds.
-const SCRUB: f64 = 0.25;
+const SCRUB_SECONDS: f64 = 0.25;
 /// A drag across this many columns is one step around the hole, as one down a row is a step toward a pole.
-const COLUMNS_A_STEP: f64 = 3.0;
+const COLUMNS_PER_STEP: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -34,19 +34,19 @@ pub enum Action {
     /// A step in time, in seconds of the preview.
     Scrub(f64),
     Rewind,
-    Circle,
-    Pause,
+    ToggleCircling,
+    TogglePause,
     Reset,
-    Frame,
-    Keyframe,
+    ToggleLetterbox,
+    AddKeyframe,
     Save,
     Render,
-    Help,
+    ToggleHelp,
     Suspend,
     Quit,
 }
 
-pub fn of_key(key: KeyEvent) -> Option<Action> {
+pub fn key_action(key: KeyEvent) -> Option<Action> {
     let control = key.modifiers.contains(KeyModifiers::CONTROL);
     let (shift, change) = (key.modifiers.contains(KeyModifiers::SHIFT), Action::Change);
     Some(match key.code {
@@ -79,24 +79,24 @@ pub fn of_key(key: KeyEvent) -> Option<Action> {
         KeyCode::Char('d') => change(Change::Disk),
         KeyCode::Char('g') => change(Change::Shifts),
         KeyCode::Char('l') => change(Change::Lensing),
-        KeyCode::Char(',') => Action::Scrub(-SCRUB),
-        KeyCode::Char('.') => Action::Scrub(SCRUB),
+        KeyCode::Char(',') => Action::Scrub(-SCRUB_SECONDS),
+        KeyCode::Char('.') => Action::Scrub(SCRUB_SECONDS),
         KeyCode::Home => Action::Rewind,
-        KeyCode::Char('c') => Action::Circle,
-        KeyCode::Char(' ') => Action::Pause,
+        KeyCode::Char('c') => Action::ToggleCircling,
+        KeyCode::Char(' ') => Action::TogglePause,
         KeyCode::Char('0') => Action::Reset,
-        KeyCode::Char('v') => Action::Frame,
-        KeyCode::Char('k') => Action::Keyframe,
+        KeyCode::Char('v') => Action::ToggleLetterbox,
+        KeyCode::Char('k') => Action::AddKeyframe,
         KeyCode::Char('s') => Action::Save,
         KeyCode::Char('r') => Action::Render,
-        KeyCode::Char('?') => Action::Help,
+        KeyCode::Char('?') => Action::ToggleHelp,
         KeyCode::Char('q' | 'Q') | KeyCode::Esc => Action::Quit,
         _ => return None,
     })
 }
 
 /// The changes that the mouse asks for. `held` is where its button was last seen down.
-pub fn of_mouse(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
+pub fn mouse_changes(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
     let [col, row] = [mouse.column, mouse.row].map(f64::from);
     let zoom = if mouse.modifiers.is_empty() { Change::Distance } else { Change::Field };
     let pressed = matches!(mouse.kind, MouseEventKind::Down(_) | MouseEventKind::Drag(_));
@@ -105,7 +105,7 @@ pub fn of_mouse(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
         (MouseEventKind::ScrollDown, _) => vec![zoom(1.0)],
         // The hand drags the scene, so the camera goes the other way.
         (MouseEventKind::Drag(_), Some([from_col, from_row])) => {
-            vec![Change::Azimuth((from_col - col) / COLUMNS_A_STEP), Change::Tilt(from_row - row)]
+            vec![Change::Azimuth((from_col - col) / COLUMNS_PER_STEP), Change::Tilt(from_row - row)]
         }
         _ => Vec::new(),
     }

@@ -15,65 +15,65 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 /// After a signal to end, the preview has this long to give the terminal back before it is ended regardless.
 #[cfg(unix)]
-const GRACE: std::time::Duration = std::time::Duration::from_secs(3);
+const EXIT_GRACE_PERIOD: std::time::Duration = std::time::Duration::from_secs(3);
 
-pub enum Event {
+pub enum PreviewEvent {
     Input(input::Event),
     InputFailed(io::Error),
     /// This file of the scene has changed.
-    Edited(PathBuf),
+    FileChanged(PathBuf),
     /// A render has ended, with this to say.
-    Rendered(String),
+    RenderFinished(String),
     #[cfg(unix)]
     Signal(i32),
 }
 
 /// The end of the queue that other threads send to.
 #[derive(Clone)]
-pub struct Post {
-    sender: Sender<Event>,
-    waiting: Arc<AtomicBool>,
+pub struct EventSender {
+    sender: Sender<PreviewEvent>,
+    has_pending: Arc<AtomicBool>,
 }
 
-impl Post {
+impl EventSender {
     /// Returns whether anyone is still listening.
-    pub fn send(&self, event: Event) -> bool {
+    pub fn send(&self, event: PreviewEvent) -> bool {
         let heard = self.sender.send(event).is_ok();
-        self.waiting.store(true, Ordering::SeqCst);
+        self.has_pending.store(true, Ordering::SeqCst);
         heard
     }
 }
 
-pub struct Events {
-    pub post: Post,
-    receiver: Receiver<Event>,
+pub struct EventQueue {
+    pub sender: EventSender,
+    receiver: Receiver<PreviewEvent>,
     watcher: Option<RecommendedWatcher>,
 }
 
-impl Events {
+impl EventQueue {
     pub fn new() -> io::Result<Self> {
         let (sender, receiver) = mpsc::channel();
-        let post = Post { sender, waiting: Arc::default() };
+        let post = EventSender { sender, has_pending: Arc::default() };
         #[cfg(unix)]
         forward_signals(post.clone())?;
-        Ok(Self { post, receiver, watcher: None })
+        Ok(Self { sender: post, receiver, watcher: None })
     }
 
     /// Starts to read keys and the mouse.
-    pub fn listen(&self) -> io::Result<()> {
+    pub fn start_input_thread(&self) -> io::Result<()> {
         // This sets up crossterm's watch for resizes, which would miss one that came before it.
         input::poll(std::time::Duration::ZERO)?;
-        let post = self.post.clone();
+        let post = self.sender.clone();
         let read = move || loop {
             match input::read() {
                 Ok(input::Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => {}
                 Ok(event) => {
-                    if !post.send(Event::Input(event)) {
+                    if !post.send(PreviewEvent::Input(event)) {
                         return;
                     }
                 }
                 Err(error) => {
-                    post.send(Event::InputFailed(error));
+                    post.send(PreviewEvent::InputFailed(error));
                     return;
                 }
             }
@@ -85,7 +85,7 @@ impl Events {
     /// by replacing a file.
     pub fn watch(&mut self, files: &[PathBuf]) -> notify::Result<()> {
         let files: BTreeSet<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let post = self.post.clone();
+        let post = self.sender.clone();
         let watched = files.clone();
         let mut watcher =
             notify::recommended_watcher(move |change: notify::Result<notify::Event>| {
@@ -95,7 +95,7 @@ impl Events {
                     .flat_map(|change| change.paths);
                 paths
                     .filter(|path| watched.contains(path))
-                    .for_each(|path| _ = post.send(Event::Edited(path)));
+                    .for_each(|path| _ = post.send(PreviewEvent::FileChanged(path)));
             })?;
         for folder in BTreeSet::from_iter(files.iter().filter_map(|file| file.parent())) {
             watcher.watch(folder, RecursiveMode::NonRecursive)?;
@@ -105,8 +105,8 @@ impl Events {
     }
 
     /// The next event, unless the deadline comes first.
-    pub fn next(&self, deadline: Option<Instant>) -> Option<Event> {
-        self.post.waiting.store(false, Ordering::SeqCst);
+    pub fn next(&self, deadline: Option<Instant>) -> Option<PreviewEvent> {
+        self.sender.has_pending.store(false, Ordering::SeqCst);
         match deadline {
             Some(deadline) => {
                 self.receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
@@ -116,26 +116,26 @@ impl Events {
     }
 
     /// Set when an event arrives, so that long work can make way for it.
-    pub fn waiting(&self) -> &AtomicBool {
-        &self.post.waiting
+    pub fn pending_flag(&self) -> &AtomicBool {
+        &self.sender.has_pending
     }
 }
 
 /// Turns signals into events while there is a preview, and lets them act as usual after it.
 #[cfg(unix)]
-fn forward_signals(post: Post) -> io::Result<()> {
+fn forward_signals(post: EventSender) -> io::Result<()> {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
     let mut signals =
         signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT])?;
     let forward = move || {
         for signal in signals.forever() {
-            if post.send(Event::Signal(signal)) {
+            if post.send(PreviewEvent::Signal(signal)) {
                 if matches!(signal, SIGTSTP | SIGCONT) {
                     continue;
                 }
                 // The preview ends by itself, unless it is stuck on a terminal that has stopped reading.
-                thread::sleep(GRACE);
+                thread::sleep(EXIT_GRACE_PERIOD);
                 let _ = crossterm::terminal::disable_raw_mode();
             }
             let _ = signal_hook::low_level::emulate_default_handler(signal);

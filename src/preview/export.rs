@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 
-use super::events::{Event, Post};
+use super::events::{EventSender, PreviewEvent};
 use crate::output::{self, Destination, Format};
 use crate::render::{Device, Renderer};
 use crate::scene::{Animation, Draft, View};
 use crate::shade::Assets;
 
 /// The view as a scene that renders to a file, and an unused name with this extension.
-fn prepare(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
+fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
     let mut draft = view.draft.clone();
     if draft.wants_terminal() {
         draft.set("render.backend", "image").map_err(io::Error::other)?;
@@ -21,8 +21,8 @@ fn prepare(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
 }
 
 /// Saves the scene, and returns what to say.
-pub fn save(view: &View) -> io::Result<String> {
-    let (draft, destination) = prepare(view, "toml")?;
+pub fn save_scene(view: &View) -> io::Result<String> {
+    let (draft, destination) = draft_and_destination(view, "toml")?;
     let name =
         destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
     Ok(format!("saved {}", name.display()))
@@ -30,7 +30,7 @@ pub fn save(view: &View) -> io::Result<String> {
 
 /// Adds a view to a film's own file as a keyframe, or to a new one if it has none. Returns that film, and the second of
 /// the keyframe.
-pub fn keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
+pub fn add_keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
     let (destination, old) = match film.draft().file() {
         Some(file) => (Destination::replacing(file, &[])?, std::fs::read(file)?),
         None => {
@@ -49,13 +49,13 @@ pub fn keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
 
 /// Starts a render on threads of its own, so that the preview goes on, and returns what to say
 /// meanwhile. What it has to say at the end is both posted and returned by the thread.
-pub fn render(
+pub fn start_render(
     view: &View,
     assets: Assets,
     device: Device,
-    post: Post,
+    post: EventSender,
 ) -> io::Result<(String, JoinHandle<String>)> {
-    let (draft, destination) = prepare(view, "png")?;
+    let (draft, destination) = draft_and_destination(view, "png")?;
     let scene = view.scene.clone();
     let name = destination.path().display().to_string();
     let started = format!("rendering {name} ...");
@@ -70,7 +70,7 @@ pub fn render(
             Ok(name) => format!("rendered {}", name.display()),
             Err(error) => format!("cannot write {name}: {error}"),
         };
-        post.send(Event::Rendered(note.clone()));
+        post.send(PreviewEvent::RenderFinished(note.clone()));
         note
     };
     Ok((started, thread::Builder::new().spawn(job)?))

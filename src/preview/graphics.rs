@@ -9,12 +9,12 @@ use crate::output::Palette;
 use crate::raster::Size;
 
 /// Kitty draws an image under cells that have a background color if its z is below −2³⁰.
-const UNDER_TEXT: i32 = -(1 << 30) - 1;
+const KITTY_Z_UNDER_TEXT: i32 = -(1 << 30) - 1;
 /// The most bytes of payload that its protocol allows in one escape.
-const KITTY_CHUNK: usize = 4096;
+const KITTY_CHUNK_BYTES: usize = 4096;
 
 /// Shows a picture at the cursor, scaled to fill some cells. `q=2` stops the terminal from replying.
-pub fn kitty(
+pub fn write_kitty_image(
     pixels: &[[u8; 3]],
     size: Size,
     cells: Size,
@@ -25,10 +25,10 @@ pub fn kitty(
     packer.write_all(pixels.as_flattened())?;
     let payload = BASE64_STANDARD.encode(packer.finish()?);
     let mut keys = format!(
-        "a=T,f=24,o=z,i={id},s={},v={},c={},r={},z={UNDER_TEXT},C=1,",
+        "a=T,f=24,o=z,i={id},s={},v={},c={},r={},z={KITTY_Z_UNDER_TEXT},C=1,",
         size.width, size.height, cells.width, cells.height
     );
-    let mut chunks = payload.as_bytes().chunks(KITTY_CHUNK).peekable();
+    let mut chunks = payload.as_bytes().chunks(KITTY_CHUNK_BYTES).peekable();
     while let Some(chunk) = chunks.next() {
         write!(
             out,
@@ -43,12 +43,12 @@ pub fn kitty(
 }
 
 /// Removes an image, and frees its memory in the terminal.
-pub fn kitty_delete(id: u32, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn write_kitty_delete(id: u32, out: &mut Vec<u8>) -> io::Result<()> {
     write!(out, "\x1b_Ga=d,d=I,i={id},q=2\x1b\\")
 }
 
 /// Shows a picture at the cursor, in bands of six rows, with a palette of its own.
-pub fn sixel(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn write_sixel_image(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()> {
     let mut palette = Palette::new(pixels);
     write!(out, "\x1bP0;1q\"1;1;{};{}", size.width, size.height)?;
     for (index, color) in palette.colors().as_chunks::<3>().0.iter().enumerate() {
@@ -72,8 +72,8 @@ pub fn sixel(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()
             write!(out, "#{color}")?;
             let mut cursor = 0;
             for run in marks.chunk_by(|a, b| (a.0 + 1, a.1) == *b) {
-                repeat(0, run[0].0 - cursor, out)?;
-                repeat(run[0].1, run.len(), out)?;
+                write_sixel_run(0, run[0].0 - cursor, out)?;
+                write_sixel_run(run[0].1, run.len(), out)?;
                 cursor = run[0].0 + run.len();
             }
             out.push(b'$');
@@ -84,7 +84,7 @@ pub fn sixel(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()
 }
 
 /// A run of one sixel. `!` and a count are shorter than the run itself from four on.
-fn repeat(bits: u8, count: usize, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_sixel_run(bits: u8, count: usize, out: &mut Vec<u8>) -> io::Result<()> {
     if count > 3 {
         write!(out, "!{count}")?;
     }

@@ -7,8 +7,8 @@ mod events;
 mod export;
 mod graphics;
 mod mode;
-mod pace;
-mod painter;
+mod pacer;
+mod renderer;
 mod screen;
 mod session;
 mod terminal;
@@ -19,9 +19,9 @@ use std::sync::atomic::AtomicBool;
 pub use mode::{Depth, Mode, Setup, is_dumb};
 // The benchmark times a frame's parts.
 #[doc(hidden)]
-pub use painter::{Painter, Quality};
+pub use renderer::{PreviewRenderer, Quality};
 #[doc(hidden)]
-pub use screen::{Screen, Window};
+pub use screen::{Screen, TerminalSize};
 pub use session::{Ending, run};
 
 use crate::raster::Size;
@@ -47,12 +47,16 @@ pub fn frame(
     cells: Size,
 ) -> io::Result<Vec<u8>> {
     let Setup { mode, device, is_framed } = setup.into();
-    let mut screen = Screen::new(mode, Window::new(cells), false);
-    screen.frame = is_framed.then_some(scene.optics.size);
+    let mut screen = Screen::new(mode, TerminalSize::new(cells), false);
+    screen.letterbox = is_framed.then_some(scene.optics.size);
     let never = AtomicBool::new(false);
-    if let Some(picture) =
-        Painter::on(device).paint(scene, assets, screen.resolution(), Quality::Final, &never)?
-    {
+    if let Some(picture) = PreviewRenderer::on(device).render(
+        scene,
+        assets,
+        screen.resolution(),
+        Quality::Final,
+        &never,
+    )? {
         screen.set_picture(&picture)?;
     }
     Ok(screen.print())

@@ -9,16 +9,16 @@ use std::time::{Duration, Instant};
 use crossterm::event::Event as Input;
 
 use super::controls::{self, Action, HELP};
-use super::events::{Event, Events};
-use super::pace::Pace;
+use super::events::{EventQueue, PreviewEvent};
+use super::pacer::FramePacer;
 use super::terminal::Terminal;
-use super::{Mode, Painter, Screen, Setup, export};
+use super::{Mode, PreviewRenderer, Screen, Setup, export};
 use crate::angle::Turn;
 use crate::scene::{Animation, Change, Draft, Report, View};
 use crate::shade::Assets;
 
 /// An editor may save in several steps, so a file is read this long after its last change.
-const SAVING: Duration = Duration::from_millis(80);
+const RELOAD_DEBOUNCE: Duration = Duration::from_millis(80);
 
 /// What is left of a preview when the terminal has been given back.
 #[derive(Debug, Default)]
@@ -29,35 +29,35 @@ pub struct Ending {
     pub render: Option<JoinHandle<String>>,
 }
 
-struct Session<'a> {
+struct PreviewSession<'a> {
     reopen: &'a dyn Fn() -> Result<Draft, Report>,
     mode: Mode,
-    events: Events,
+    events: EventQueue,
     terminal: Terminal,
     screen: Screen,
-    painter: Painter,
-    pace: Pace,
+    renderer: PreviewRenderer,
+    pacer: FramePacer,
     /// The view as the scene's file has it, and as it is now.
-    written: View,
+    file_view: View,
     view: View,
     /// The scene that a keyframe made of one that had no file.
-    adopted: Option<Draft>,
+    created_draft: Option<Draft>,
     /// Whether the picture has the scene's own shape, and not the terminal's.
     is_framed: bool,
     assets: Assets,
     circling: bool,
     /// Where the mouse's button was last seen down.
-    held: Option<[f64; 2]>,
-    reload: Option<Reload>,
+    drag_position: Option<[f64; 2]>,
+    reload: Option<PendingReload>,
     message: String,
     exposure: f64,
     ending: Ending,
 }
 
 /// When to read the scene again, and whether its other files have changed too.
-struct Reload {
+struct PendingReload {
     when: Instant,
-    assets: bool,
+    assets_changed: bool,
 }
 
 /// Shows a scene until the user quits. `reopen` reads it again when one of its files changes.
@@ -72,30 +72,30 @@ pub fn run(
 ) -> io::Result<Ending> {
     let Setup { mode, device, is_framed } = setup.into();
     let view = View::new(animation.into(), 0.0).map_err(io::Error::other)?;
-    let events = Events::new()?;
-    let terminal = Terminal::take(mode)?;
-    events.listen()?;
-    let mut session = Session {
+    let events = EventQueue::new()?;
+    let terminal = Terminal::acquire(mode)?;
+    events.start_input_thread()?;
+    let mut session = PreviewSession {
         reopen,
         mode,
         events,
-        screen: Screen::new(mode, terminal.window(), true),
+        screen: Screen::new(mode, terminal.size(), true),
         terminal,
-        painter: Painter::on(device),
-        pace: Pace::new(),
-        written: view.clone(),
+        renderer: PreviewRenderer::on(device),
+        pacer: FramePacer::new(),
+        file_view: view.clone(),
         view,
-        adopted: None,
+        created_draft: None,
         is_framed,
         assets,
         circling: true,
-        held: None,
+        drag_position: None,
         reload: None,
         message: String::new(),
         exposure: 0.0,
         ending: Ending::default(),
     };
-    session.watch();
+    session.watch_inputs();
     loop {
         // All waiting events are taken before a frame, so that slow frames never fall behind them.
         let mut deadline = session.deadline();
@@ -103,114 +103,114 @@ pub fn run(
             if session.handle(event)?.is_break() {
                 return Ok(session.ending);
             }
-            deadline = Some(session.pace.next_frame());
+            deadline = Some(session.pacer.next_frame());
         }
-        session.frame()?;
+        session.draw_frame()?;
     }
 }
 
-impl Session<'_> {
-    fn is_turning(&self) -> bool {
+impl PreviewSession<'_> {
+    fn is_animated(&self) -> bool {
         self.circling || self.view.film.is_some() || self.view.scene.look.matter.has_color()
     }
 
     /// When there is next something to do without an event.
     fn deadline(&self) -> Option<Instant> {
-        if self.pace.at_rest(self.is_turning()) {
+        if self.pacer.is_idle(self.is_animated()) {
             self.reload.as_ref().map(|reload| reload.when)
         } else {
-            Some(self.pace.next_frame())
+            Some(self.pacer.next_frame())
         }
     }
 
-    fn frame(&mut self) -> io::Result<()> {
+    fn draw_frame(&mut self) -> io::Result<()> {
         if let Some(reload) = self.reload.take_if(|reload| reload.when <= Instant::now()) {
-            self.read_again(reload.assets);
+            self.reload_scene(reload.assets_changed);
         }
         let started = Instant::now();
-        let quality = self.pace.quality(self.is_turning());
-        if let Some(seconds) = self.pace.begin_frame(quality) {
-            self.travel(self.view.later(seconds, self.circling));
+        let quality = self.pacer.quality(self.is_animated());
+        if let Some(seconds) = self.pacer.begin_frame(quality) {
+            self.seek(self.view.later(seconds, self.circling));
         }
-        if self.pace.drawn != Some(quality) {
-            self.screen.frame = self.is_framed.then_some(self.view.scene.optics.size);
+        if self.pacer.drawn_quality != Some(quality) {
+            self.screen.letterbox = self.is_framed.then_some(self.view.scene.optics.size);
             let shape = self.screen.resolution();
             let film =
                 self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
-            self.painter.follow(film, &self.assets, shape);
-            let stop = self.events.waiting();
+            self.renderer.set_film(film, &self.assets, shape);
+            let stop = self.events.pending_flag();
             if let Some(picture) =
-                self.painter.paint(&self.view.scene, &self.assets, shape, quality, stop)?
+                self.renderer.render(&self.view.scene, &self.assets, shape, quality, stop)?
             {
                 self.screen.set_picture(&picture)?;
-                self.painter.took(started.elapsed());
-                self.pace.drawn = Some(quality);
+                self.renderer.record_frame_time(started.elapsed());
+                self.pacer.drawn_quality = Some(quality);
                 self.exposure = picture.exposure;
             }
         }
-        if let Some(notice) = self.painter.device.notice() {
+        if let Some(notice) = self.renderer.device.notice() {
             self.note(notice);
         }
-        let pace = self.pace.summary(self.is_turning());
+        let pace = self.pacer.summary(self.is_animated());
         let status = format!(" {}  exp {:+.1}  {pace}  ? keys", self.view.summary(), self.exposure);
         self.terminal.send(&self.screen.update(&self.message, &status))
     }
 
-    fn handle(&mut self, event: Event) -> io::Result<ControlFlow<()>> {
+    fn handle(&mut self, event: PreviewEvent) -> io::Result<ControlFlow<()>> {
         match event {
-            Event::Input(Input::Key(key)) => {
-                if let Some(action) = controls::of_key(key) {
-                    return self.act(action);
+            PreviewEvent::Input(Input::Key(key)) => {
+                if let Some(action) = controls::key_action(key) {
+                    return self.perform(action);
                 }
             }
-            Event::Input(Input::Mouse(mouse)) => {
-                for change in controls::of_mouse(mouse, &mut self.held) {
-                    self.change(change);
+            PreviewEvent::Input(Input::Mouse(mouse)) => {
+                for change in controls::mouse_changes(mouse, &mut self.drag_position) {
+                    self.apply_change(change);
                 }
             }
-            Event::Input(Input::Resize(..)) => self.redraw()?,
-            Event::Input(_) => {}
-            Event::InputFailed(error) => return Err(error),
-            Event::Edited(path) => self.plan_reload(path),
-            Event::Rendered(note) => {
+            PreviewEvent::Input(Input::Resize(..)) => self.reset_screen()?,
+            PreviewEvent::Input(_) => {}
+            PreviewEvent::InputFailed(error) => return Err(error),
+            PreviewEvent::FileChanged(path) => self.schedule_reload(path),
+            PreviewEvent::RenderFinished(note) => {
                 self.ending.render = None;
                 self.note(note);
             }
             #[cfg(unix)]
-            Event::Signal(signal) => self.signal(signal)?,
+            PreviewEvent::Signal(signal) => self.handle_signal(signal)?,
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    fn act(&mut self, action: Action) -> io::Result<ControlFlow<()>> {
+    fn perform(&mut self, action: Action) -> io::Result<ControlFlow<()>> {
         match action {
-            Action::Change(change) => self.change(change),
-            Action::Scrub(seconds) => self.travel(self.view.later(seconds, self.circling)),
-            Action::Rewind => self.travel(self.view.rewound(&self.written.scene)),
-            Action::Circle => {
+            Action::Change(change) => self.apply_change(change),
+            Action::Scrub(seconds) => self.seek(self.view.later(seconds, self.circling)),
+            Action::Rewind => self.seek(self.view.rewound(&self.file_view.scene)),
+            Action::ToggleCircling => {
                 self.circling = !self.circling;
-                self.pace.paused &= !self.circling;
+                self.pacer.paused &= !self.circling;
             }
-            Action::Pause => self.pace.paused = !self.pace.paused,
-            Action::Reset => self.travel(Ok(self.written.clone())),
-            Action::Frame => {
+            Action::TogglePause => self.pacer.paused = !self.pacer.paused,
+            Action::Reset => self.seek(Ok(self.file_view.clone())),
+            Action::ToggleLetterbox => {
                 self.is_framed = !self.is_framed;
-                self.pace.outdate(true);
+                self.pacer.invalidate(true);
             }
-            Action::Keyframe => {
+            Action::AddKeyframe => {
                 if let Err(error) = self.add_keyframe() {
                     self.message = format!("cannot add a keyframe: {error}");
                 }
             }
-            Action::Save => match export::save(&self.view) {
+            Action::Save => match export::save_scene(&self.view) {
                 Ok(note) => self.note(note),
                 Err(error) => self.note(format!("cannot save the view: {error}")),
             },
-            Action::Render => self.render(),
-            Action::Help if self.message == HELP => self.message.clear(),
-            Action::Help => self.message = HELP.into(),
+            Action::Render => self.start_render(),
+            Action::ToggleHelp if self.message == HELP => self.message.clear(),
+            Action::ToggleHelp => self.message = HELP.into(),
             #[cfg(unix)]
-            Action::Suspend => self.signal(signal_hook::consts::SIGTSTP)?,
+            Action::Suspend => self.handle_signal(signal_hook::consts::SIGTSTP)?,
             #[cfg(not(unix))]
             Action::Suspend => {}
             Action::Quit => return Ok(ControlFlow::Break(())),
@@ -218,15 +218,15 @@ impl Session<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn change(&mut self, change: Change) {
+    fn apply_change(&mut self, change: Change) {
         let mut view = self.view.clone();
-        let outcome = view.change(change, &self.written.scene);
+        let outcome = view.change(change, &self.file_view.scene);
         let orbits = matches!(change, Change::Azimuth(_) | Change::Tilt(_));
         if view.film.is_none() && (orbits || self.view.film.is_some()) {
             // The user has taken over.
             self.circling = false;
         }
-        match (self.show(view, self.assets.clone()), outcome) {
+        match (self.set_view(view, self.assets.clone()), outcome) {
             (Err(trouble), _) => self.message = trouble,
             (_, Err(refusal)) => self.message = refusal.message().into(),
             _ if self.message != HELP
@@ -242,36 +242,38 @@ impl Session<'_> {
     }
 
     /// Goes to another moment, or pauses and says why it cannot.
-    fn travel(&mut self, view: Result<View, Report>) {
+    fn seek(&mut self, view: Result<View, Report>) {
         let view = view.map_err(|report| report.to_string());
-        if let Err(trouble) = view.and_then(|view| self.show(view, self.assets.clone())) {
+        if let Err(trouble) = view.and_then(|view| self.set_view(view, self.assets.clone())) {
             self.message = trouble;
-            self.pace.paused = true;
+            self.pacer.paused = true;
         }
     }
 
     /// Goes over to another view, unless the files that it needs beyond those `loaded` are at fault.
-    fn show(&mut self, view: View, loaded: Assets) -> Result<(), String> {
+    fn set_view(&mut self, view: View, loaded: Assets) -> Result<(), String> {
         self.assets = loaded.reload(&view.scene.look).map_err(|error| {
             view.draft.locate(&error).map_or(error.to_string(), |report| report.to_string())
         })?;
-        self.pace.outdate(view.scene.optics != self.view.scene.optics);
+        self.pacer.invalidate(view.scene.optics != self.view.scene.optics);
         self.view = view;
         Ok(())
     }
 
-    fn plan_reload(&mut self, edited: PathBuf) {
+    fn schedule_reload(&mut self, edited: PathBuf) {
         let is_scene =
             self.view.draft.file().and_then(|file| file.canonicalize().ok()) == Some(edited);
-        let assets = !is_scene || self.reload.as_ref().is_some_and(|reload| reload.assets);
-        self.reload = Some(Reload { when: Instant::now() + SAVING, assets });
+        let assets_changed =
+            !is_scene || self.reload.as_ref().is_some_and(|reload| reload.assets_changed);
+        self.reload =
+            Some(PendingReload { when: Instant::now() + RELOAD_DEBOUNCE, assets_changed });
     }
 
-    fn read_again(&mut self, assets_too: bool) {
+    fn reload_scene(&mut self, assets_too: bool) {
         let loaded = if assets_too { Assets::default() } else { self.assets.clone() };
         let shown_before = self.view.scene.clone();
-        let shown = self.open_again().map_err(|report| report.to_string());
-        match shown.and_then(|(view, warnings)| self.show(view, loaded).map(|()| warnings)) {
+        let shown = self.reopen_view().map_err(|report| report.to_string());
+        match shown.and_then(|(view, warnings)| self.set_view(view, loaded).map(|()| warnings)) {
             Ok(warnings) => {
                 // A keyframe's own save has changed nothing since, and what was said of it stays.
                 if self.view.scene != shown_before
@@ -281,42 +283,43 @@ impl Session<'_> {
                     self.message =
                         warnings.iter().map(|warning| format!("{}\n", warning.message())).collect();
                 }
-                self.written = self.view.clone();
-                self.watch();
+                self.file_view = self.view.clone();
+                self.watch_inputs();
             }
             Err(trouble) => self.message = trouble,
         }
     }
 
     /// The scene as it is now written, at the moment that the film has reached, and its warnings.
-    fn open_again(&self) -> Result<(View, Vec<Report>), Report> {
-        let animation = self.reopened()?;
+    fn reopen_view(&self) -> Result<(View, Vec<Report>), Report> {
+        let animation = self.reopen_animation()?;
         let seconds =
             self.view.film.as_ref().map_or(0.0, |_| self.view.seconds.min(animation.duration()));
         let warnings = animation.warnings();
         Ok((View::new(animation.into(), seconds)?, warnings))
     }
 
-    fn reopened(&self) -> Result<Animation, Report> {
-        Animation::new(&self.adopted.as_ref().map_or_else(self.reopen, Draft::reopened)?)
+    fn reopen_animation(&self) -> Result<Animation, Report> {
+        Animation::new(&self.created_draft.as_ref().map_or_else(self.reopen, Draft::reopened)?)
     }
 
     /// The file is read again first, so that nothing which was saved since is lost.
     fn add_keyframe(&mut self) -> io::Result<()> {
-        let before = self.reopened().map_err(|report| io::Error::other(report.message()))?;
-        let (film, seconds) = export::keyframe(&self.view, &before)?;
+        let before =
+            self.reopen_animation().map_err(|report| io::Error::other(report.message()))?;
+        let (film, seconds) = export::add_keyframe(&self.view, &before)?;
         let file = film.draft().file().map(|file| file.display().to_string()).unwrap_or_default();
         if before.draft().file().is_none() {
-            self.adopted = Some(film.draft().clone());
+            self.created_draft = Some(film.draft().clone());
         }
-        self.travel(View::new(film.into(), seconds));
-        (self.written, self.pace.paused, self.circling) = (self.view.clone(), true, false);
-        self.watch();
+        self.seek(View::new(film.into(), seconds));
+        (self.file_view, self.pacer.paused, self.circling) = (self.view.clone(), true, false);
+        self.watch_inputs();
         self.note(format!("added a keyframe at {seconds:.2} s to {file}"));
         Ok(())
     }
 
-    fn watch(&mut self) {
+    fn watch_inputs(&mut self) {
         let files =
             self.view.film.as_ref().map_or_else(|| self.view.draft.inputs(), |film| film.inputs());
         if !files.is_empty()
@@ -326,20 +329,20 @@ impl Session<'_> {
         }
     }
 
-    fn redraw(&mut self) -> io::Result<()> {
+    fn reset_screen(&mut self) -> io::Result<()> {
         self.terminal.resume()?;
-        self.screen = Screen::new(self.mode, self.terminal.window(), true);
-        self.pace.outdate(true);
+        self.screen = Screen::new(self.mode, self.terminal.size(), true);
+        self.pacer.invalidate(true);
         Ok(())
     }
 
     #[cfg(unix)]
-    fn signal(&mut self, signal: i32) -> io::Result<()> {
+    fn handle_signal(&mut self, signal: i32) -> io::Result<()> {
         if signal != signal_hook::consts::SIGCONT {
             super::terminal::restore();
             signal_hook::low_level::emulate_default_handler(signal)?;
         }
-        self.redraw()
+        self.reset_screen()
     }
 
     fn note(&mut self, note: String) {
@@ -347,16 +350,16 @@ impl Session<'_> {
         self.ending.notes.push(note);
     }
 
-    fn render(&mut self) {
+    fn start_render(&mut self) {
         if self.ending.render.is_some() {
             self.message = "the last render is still going".into();
             return;
         }
-        match export::render(
+        match export::start_render(
             &self.view,
             self.assets.clone(),
-            self.painter.device.clone(),
-            self.events.post.clone(),
+            self.renderer.device.clone(),
+            self.events.sender.clone(),
         ) {
             Ok((started, job)) => (self.message, self.ending.render) = (started, Some(job)),
             Err(error) => self.message = format!("cannot render: {error}"),

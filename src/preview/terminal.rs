@@ -8,18 +8,18 @@ use crossterm::{cursor, event, execute, style, terminal};
 
 use super::mode::is_windows_terminal;
 use super::screen::KITTY_IDS;
-use super::{Mode, Window, graphics};
+use super::{Mode, TerminalSize, graphics};
 use crate::raster::Size;
 
 // These are global, since a panic's hook must give the terminal back and has no `Terminal` to ask.
-static TAKEN: AtomicBool = AtomicBool::new(false);
-static HAS_IMAGES: AtomicBool = AtomicBool::new(false);
+static IS_ON_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
+static HAS_KITTY_IMAGES: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in raw mode and on its other screen, until this is dropped.
 pub struct Terminal(Mode);
 
 impl Terminal {
-    pub fn take(mode: Mode) -> io::Result<Self> {
+    pub fn acquire(mode: Mode) -> io::Result<Self> {
         // A panic's message is printed before anything is dropped, and would vanish with the screen.
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
@@ -35,11 +35,11 @@ impl Terminal {
 
     /// Takes the terminal, at the start or after the program was stopped, and clears it.
     pub fn resume(&self) -> io::Result<()> {
-        HAS_IMAGES.store(self.0 == Mode::Kitty, Ordering::SeqCst);
+        HAS_KITTY_IMAGES.store(self.0 == Mode::Kitty, Ordering::SeqCst);
         // A shell resets the modes of a job that it finds stopped, and crossterm would not notice.
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
-        if !TAKEN.swap(true, Ordering::SeqCst) {
+        if !IS_ON_ALTERNATE_SCREEN.swap(true, Ordering::SeqCst) {
             execute!(
                 io::stdout(),
                 terminal::EnterAlternateScreen,
@@ -52,12 +52,12 @@ impl Terminal {
     }
 
     /// Its size. One that does not know is taken for 80 × 24.
-    pub fn window(&self) -> Window {
+    pub fn size(&self) -> TerminalSize {
         let (columns, rows) = terminal::size()
             .ok()
             .filter(|&(columns, rows)| columns > 0 && rows > 0)
             .unwrap_or((80, 24));
-        let mut window = Window::new(Size { width: columns.into(), height: rows.into() });
+        let mut window = TerminalSize::new(Size { width: columns.into(), height: rows.into() });
         if let Ok(pixels) = terminal::window_size()
             && !is_windows_terminal()
         {
@@ -66,7 +66,7 @@ impl Terminal {
                 height: (pixels.height / rows).into(),
             };
             if cell.width > 0 && (cell.width..=4 * cell.width).contains(&cell.height) {
-                window.cell = cell;
+                window.cell_pixels = cell;
             }
         }
         window
@@ -90,10 +90,10 @@ impl Drop for Terminal {
 /// Gives the terminal back. If that fails it has gone, and there is nothing left to do.
 pub fn restore() {
     let _ = terminal::disable_raw_mode();
-    if TAKEN.swap(false, Ordering::SeqCst) {
+    if IS_ON_ALTERNATE_SCREEN.swap(false, Ordering::SeqCst) {
         let mut bytes = Vec::new();
-        for id in KITTY_IDS.into_iter().filter(|_| HAS_IMAGES.load(Ordering::SeqCst)) {
-            let _ = graphics::kitty_delete(id, &mut bytes);
+        for id in KITTY_IDS.into_iter().filter(|_| HAS_KITTY_IMAGES.load(Ordering::SeqCst)) {
+            let _ = graphics::write_kitty_delete(id, &mut bytes);
         }
         let _ = io::stdout().write_all(&bytes);
         let _ = execute!(
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn the_terminal_is_restored_before_a_panic_or_an_error_is_told() -> io::Result<()> {
         if let Ok(way) = std::env::var("FAIL_BY") {
-            let _terminal = Terminal::take(Mode::Ascii)?;
+            let _terminal = Terminal::acquire(Mode::Ascii)?;
             assert_ne!(way, "panic", "the reason");
             return Err(io::Error::other("the reason"));
         }

@@ -3,11 +3,11 @@
 use bytemuck::Zeroable;
 
 use super::Size;
-use crate::lanes::gpu::Fault;
+use crate::kernel::gpu::GpuError;
 
 /// What each thread may need for its small allocations, which cannot be asked for politely. A large one
 /// counts as refused if it leaves less than that.
-const WORKING_ROOM: usize = 6 << 20;
+const THREAD_HEADROOM: usize = 6 << 20;
 
 /// The machine refused the memory for a picture or a texture.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -23,7 +23,7 @@ impl From<OutOfMemory> for std::io::Error {
     }
 }
 
-impl From<OutOfMemory> for Fault {
+impl From<OutOfMemory> for GpuError {
     fn from(refusal: OutOfMemory) -> Self {
         Self::Failed(refusal.to_string())
     }
@@ -56,7 +56,7 @@ impl OutOfMemory {
 
     /// Checks that this many bytes a pixel are to be had, before work that cannot ask politely.
     pub(crate) fn probe(size: Size, each: usize) -> Result<(), Self> {
-        let room = WORKING_ROOM * rayon::current_num_threads();
+        let room = THREAD_HEADROOM * rayon::current_num_threads();
         let bytes = size.area().saturating_mul(each).saturating_add(room);
         let mut trial = Vec::<u8>::new();
         trial.try_reserve_exact(bytes).map_err(|_| Self { size, bytes })?;

@@ -1,24 +1,24 @@
 //! Rectangles of values: pictures, textures and layers. They know nothing of cameras or files.
 
-mod bands;
-mod cutout;
+mod convolve;
+mod crop_window;
 mod memory;
-mod mix;
 mod region;
 mod resample;
+mod strips;
 
 use rayon::prelude::*;
 
-pub(crate) use bands::{Band, Bands, Lists, Pixels};
-pub(crate) use cutout::{Border, Cutout, Span};
+pub(crate) use convolve::{accumulate_rows, gaussian_weights};
+pub(crate) use crop_window::{BorderMode, CropRange, CropWindow};
 pub use memory::OutOfMemory;
-pub(crate) use mix::{gaussian_weights, mix};
-pub(crate) use region::PIXEL_SPREAD;
+pub(crate) use region::PIXEL_FILTER_SIGMA;
 pub use region::{Pixel, Region, Size};
-pub(crate) use resample::{Light, Resampled, Taps};
+pub(crate) use resample::{PixelFormat, Resampler, TentFilter};
+pub(crate) use strips::{PixelBuffer, SparseFilter, Strip, StripImage};
 
 /// Enough rows to share among threads.
-const BAND: usize = 32;
+const MIN_CHUNK_ROWS: usize = 32;
 
 /// A rectangle of values, row by row from the top.
 ///
@@ -88,12 +88,12 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
 
     /// Replaces each row with what is made from the rows up to `reach` from it, as they all were. It needs memory only
     /// for two bands of rows.
-    pub(crate) fn remake_rows(
+    pub(crate) fn filter_rows_in_place(
         &mut self,
         reach: usize,
         make: impl Fn(&Self, usize, &mut [T]) + Sync,
     ) -> Result<(), OutOfMemory> {
-        let size = Size { height: reach.max(BAND).min(self.size.height), ..self.size };
+        let size = Size { height: reach.max(MIN_CHUNK_ROWS).min(self.size.height), ..self.size };
         let (mut made, mut waiting) = (Self::new(size)?, Self::new(size)?);
         // Each band waits until the next has been made.
         for top in (0..self.size.height + size.height).step_by(size.height) {
@@ -118,7 +118,7 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
         let whole = Region::whole(self.size);
         Self::from_rows(region.size, |row, values| {
-            values.copy_from_slice(&self.values[whole.span(region, region.top + row)])
+            values.copy_from_slice(&self.values[whole.row_range(region, region.top + row)])
         })
     }
 
@@ -143,7 +143,8 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     pub(crate) fn paste(&mut self, own: Region, tile: Region, values: &[T]) {
         let Some(shared) = own.overlap(tile) else { return };
         for row in shared.top..shared.top + shared.size.height {
-            self.values[own.span(shared, row)].copy_from_slice(&values[tile.span(shared, row)]);
+            self.values[own.row_range(shared, row)]
+                .copy_from_slice(&values[tile.row_range(shared, row)]);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::lanes::{Item, Number, Real, Vector, math};
+use crate::kernel::{Item, Number, Real, Vector, math};
 
 ///  The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub type Pixel = [f64; 2];
 
 /// A pixel is the light under a tent that reaches to its neighbors' centers. This is the tent's standard
 /// deviation, in pixels.
-pub(crate) const PIXEL_SPREAD: f64 = 0.408_248_3;
+pub(crate) const PIXEL_FILTER_SIGMA: f64 = 0.408_248_3;
 
 impl fmt::Display for Size {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -29,7 +29,7 @@ impl fmt::Display for Size {
 
 impl Size {
     /// The most pixels in a picture or a texture.
-    pub(crate) const LARGEST: Self = Self { width: 32768, height: 16384 };
+    pub(crate) const MAX: Self = Self { width: 32768, height: 16384 };
 
     /// The number of pixels.
     pub fn area(self) -> usize {
@@ -48,8 +48,8 @@ impl Size {
 
     /// The column and the row of an item, if there is one to each pixel and they are at most 2²⁰.
     #[inline(always)]
-    pub(crate) fn place_of<V: Real>(self, item: Item<V>) -> Vector<V, 2> {
-        let (col, row) = math::remainder(item.index(), item.zero + self.width as f64);
+    pub(crate) fn pixel_of<V: Real>(self, item: Item<V>) -> Vector<V, 2> {
+        let (col, row) = math::rem_div(item.index(), item.zero + self.width as f64);
         Vector([col, row])
     }
 
@@ -119,7 +119,7 @@ impl Region {
     }
 
     /// Where a row of a part of it is, among its own pixels.
-    pub(super) fn span(self, part: Self, row: usize) -> Range<usize> {
+    pub(super) fn row_range(self, part: Self, row: usize) -> Range<usize> {
         let first = (row - self.top) * self.size.width + part.left - self.left;
         first..first + part.size.width
     }

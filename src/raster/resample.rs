@@ -5,39 +5,39 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Border, Cutout, OutOfMemory, Raster, Size, Span, mix};
+use super::{BorderMode, CropRange, CropWindow, OutOfMemory, Raster, Size, accumulate_rows};
 use crate::color::Linear;
-use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, Vector};
+use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector};
 
 /// How many rows a thread takes at a time. Neighboring ones are made of the same rows of the source.
-const BAND: usize = 16;
+const ROWS_PER_TASK: usize = 16;
 
 /// A way of storing light.
-pub(crate) trait Light: Copy + Default + Send + Sync {
+pub(crate) trait PixelFormat: Copy + Default + Send + Sync {
     /// The light in the first `count` of some values.
-    fn light(stored: &[Self], count: usize) -> Cow<'_, [Linear]>;
+    fn decode(stored: &[Self], count: usize) -> Cow<'_, [Linear]>;
 }
 
-impl Light for Linear {
-    fn light(stored: &[Self], count: usize) -> Cow<'_, [Linear]> {
+impl PixelFormat for Linear {
+    fn decode(stored: &[Self], count: usize) -> Cow<'_, [Linear]> {
         stored[..count].into()
     }
 }
 
 /// A tent filter from one length to another, as wide as the larger of their pixels on each side.
 /// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
-pub(crate) struct Taps {
+pub(crate) struct TentFilter {
     /// For each tap, the source's index and its weight in each result.
-    taps: Vec<Planes<[f64; 2]>>,
+    taps: Vec<SoaBuffer<[f64; 2]>>,
     /// For each result, whether the source holds all that it is made of.
     is_exact: Vec<bool>,
 }
 
-impl Taps {
-    pub fn new(from: Span, to: Span) -> Self {
-        let ratio = from.length as f64 / to.length as f64;
+impl TentFilter {
+    pub fn new(from: CropRange, to: CropRange) -> Self {
+        let ratio = from.frame_length as f64 / to.frame_length as f64;
         let radius = ratio.max(1.0);
-        let mut taps = vec![Planes::new(to.count); (2.0 * radius).ceil() as usize];
+        let mut taps = vec![SoaBuffer::new(to.count); (2.0 * radius).ceil() as usize];
         let mut is_exact = Vec::with_capacity(to.count);
         for (result, index) in to.indices().enumerate() {
             let center = (index as f64 + 0.5) * ratio - 0.5;
@@ -46,44 +46,49 @@ impl Taps {
             let total: f64 = sources.clone().map(weight).sum();
             is_exact.push(sources.clone().all(|at| from.find(at).is_ok()));
             for (tap, at) in taps.iter_mut().zip(sources) {
-                tap.set_at(result, [from.nearest(at) as f64, weight(at) / total]);
+                tap.host_set(result, [from.nearest(at) as f64, weight(at) / total]);
             }
         }
         Self { taps, is_exact }
     }
 
     /// The indices in the source that one result is made of, and their weights.
-    pub fn of(&self, result: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
+    pub fn taps_for(&self, result: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
         self.taps
             .iter()
-            .map(move |tap| tap.at(result))
+            .map(move |tap| tap.host_get(result))
             .map(|[source, weight]| (source as usize, weight as f32))
     }
 }
 
 /// A raster as seen at another size.
-pub(crate) struct Resampled<'a, T> {
+pub(crate) struct Resampler<'a, T> {
     source: &'a [T],
     source_width: usize,
     size: Size,
-    columns: Taps,
-    rows: Taps,
+    columns: TentFilter,
+    rows: TentFilter,
 }
 
-impl<'a, T: Light> Resampled<'a, T> {
+impl<'a, T: PixelFormat> Resampler<'a, T> {
     /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
-    pub fn new(source: &'a Raster<T>, size: Size, sides: Border) -> Self {
-        Self::between(&source.values, Cutout::whole(source.size, sides), Cutout::whole(size, sides))
+    pub fn new(source: &'a Raster<T>, size: Size, sides: BorderMode) -> Self {
+        Self::between(
+            &source.values,
+            CropWindow::whole(source.size, sides),
+            CropWindow::whole(size, sides),
+        )
     }
 
     /// The same for values that fill one cutout, as another cutout of the frame at another size.
-    pub fn between(source: &'a [T], from: Cutout, to: Cutout) -> Self {
-        let (columns, rows) = (Taps::new(from.columns, to.columns), Taps::new(from.rows, to.rows));
+    pub fn between(source: &'a [T], from: CropWindow, to: CropWindow) -> Self {
+        let (columns, rows) =
+            (TentFilter::new(from.columns, to.columns), TentFilter::new(from.rows, to.rows));
         Self { source, source_width: from.size().width, size: to.size(), columns, rows }
     }
 
     /// The runs of a row's pixels of which the source holds all that they are made of.
-    pub fn exact(&self, row: usize) -> impl Iterator<Item = Range<usize>> {
+    pub fn exact_ranges(&self, row: usize) -> impl Iterator<Item = Range<usize>> {
         let runs = self.columns.is_exact.chunk_by(PartialEq::eq).scan(0, |start, run| {
             *start += run.len();
             Some(run[0].then(|| *start - run.len()..*start))
@@ -92,28 +97,29 @@ impl<'a, T: Light> Resampled<'a, T> {
     }
 
     /// Calls `update`, in parallel, with the index of each row, its light, and the same row of some values.
-    pub fn update<U: Send>(
+    pub fn for_each_row<U: Send>(
         &self,
         values: &mut [U],
         update: impl Fn(usize, &[Linear], &mut [U]) + Sync,
     ) {
         let width = self.size.width;
-        values.par_chunks_mut(BAND * width).enumerate().for_each(|(band, values)| {
+        values.par_chunks_mut(ROWS_PER_TASK * width).enumerate().for_each(|(band, values)| {
             let mut line = vec![Linear::NONE; self.source_width];
             let mut light = vec![Linear::NONE; width];
             let mut known: Vec<(usize, Cow<[Linear]>)> = Vec::new();
-            for (row, values) in (band * BAND..).zip(values.chunks_mut(width)) {
-                let taps = self.rows.of(row);
+            for (row, values) in (band * ROWS_PER_TASK..).zip(values.chunks_mut(width)) {
+                let taps = self.rows.taps_for(row);
                 let mut earlier = std::mem::take(&mut known);
                 known.extend(taps.clone().map(|(source, _)| {
                     let found = earlier.iter().position(|(index, _)| *index == source);
                     found.map(|place| earlier.swap_remove(place)).unwrap_or_else(|| {
-                        (source, T::light(&self.source[source * line.len()..], line.len()))
+                        (source, T::decode(&self.source[source * line.len()..], line.len()))
                     })
                 }));
                 let rows = known.iter().zip(taps).map(|((_, row), (_, weight))| (&**row, weight));
-                mix(&mut line, 0.0, &rows.collect::<Vec<_>>());
-                Across { line: &line, taps: &self.columns.taps, light: &mut light }.launch(width);
+                accumulate_rows(&mut line, 0.0, &rows.collect::<Vec<_>>());
+                ResampleRow { source: &line, taps: &self.columns.taps, output: &mut light }
+                    .launch(width);
                 update(row, &light, values);
             }
         });
@@ -121,26 +127,26 @@ impl<'a, T: Light> Resampled<'a, T> {
 
     pub fn to_raster(&self) -> Result<Raster<Linear>, OutOfMemory> {
         let mut raster = Raster::zeroed(self.size)?;
-        self.update(&mut raster.values, |_, light, pixels| pixels.copy_from_slice(light));
+        self.for_each_row(&mut raster.values, |_, light, pixels| pixels.copy_from_slice(light));
         Ok(raster)
     }
 }
 
 /// The filter along one row.
-struct Across<'a> {
-    line: &'a [Linear],
-    taps: &'a [Planes<[f64; 2]>],
-    light: &'a mut [Linear],
+struct ResampleRow<'a> {
+    source: &'a [Linear],
+    taps: &'a [SoaBuffer<[f64; 2]>],
+    output: &'a mut [Linear],
 }
 
-impl Kernel for Across<'_> {
+impl Kernel for ResampleRow<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let mut sum = Vector::filled(item.zero);
         for tap in self.taps {
             let [source, weight] = tap.get(item);
-            sum = sum.plus(Index(source).read_four(Linear::fours(self.line)), weight);
+            sum = sum.add_scaled(Index(source).gather_vec4(Linear::as_vec4s(self.source)), weight);
         }
-        item.store_four(Linear::fours_mut(self.light), sum);
+        item.store_vec4(Linear::as_vec4s_mut(self.output), sum);
     }
 }

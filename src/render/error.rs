@@ -1,7 +1,7 @@
 //! Why there is no picture.
 
 use crate::assets::LoadError;
-use crate::lanes::gpu::Fault;
+use crate::kernel::gpu::GpuError;
 use crate::raster::OutOfMemory;
 use crate::scene::Report;
 
@@ -35,8 +35,8 @@ impl From<LoadError> for RenderError {
     }
 }
 
-impl From<Fault> for RenderError {
-    fn from(fault: Fault) -> Self {
+impl From<GpuError> for RenderError {
+    fn from(fault: GpuError) -> Self {
         Self::Device(fault.to_string())
     }
 }

@@ -1,66 +1,48 @@
 //! The pipeline from end to end: tiles are traced and shaded on all threads or on a GPU, and the film develops
 //! the result. A picture's bytes do not depend on how many threads there are.
 
-mod beam_map;
-mod canvas;
-#[cfg(feature = "gpu")]
-mod choice;
+mod aov;
 mod develop;
 mod device;
 mod error;
-mod flow;
-mod helper;
-mod job;
-mod layers;
-mod lighting;
 mod meter;
+mod motion_blur;
 mod movie;
-mod outlines;
-mod pan;
-mod photometry;
-mod picks;
 mod picture;
-mod polarimetry;
-mod radio;
-#[cfg(test)]
-mod recorded;
-mod resident;
-mod shutter;
-mod sightings;
 mod telescope;
-mod tiling;
+mod tiles;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use crate::observer::Totals;
-pub(crate) use beam_map::BeamMap;
+pub use crate::polarimetry::Totals;
+pub use aov::layers::{Layers, StMap, fates, fates_on};
+pub use aov::outlines::{Outline, outlines};
+pub use aov::picks::{Layer, Picks};
 pub use device::Device;
 pub use error::RenderError;
-pub use helper::Helper;
-pub use job::Job;
-pub use layers::{Layers, StMap, fates, fates_on};
-#[cfg(feature = "terminal")]
-pub(crate) use meter::greatest_intensity;
 pub(crate) use meter::meter;
+#[cfg(feature = "terminal")]
+pub(crate) use meter::peak_film_intensity;
 pub use movie::Movie;
-pub use outlines::{Outline, outlines};
-pub use photometry::Unobservable;
-pub use picks::{Layer, Picks};
 pub use picture::{Codes, Picture};
-pub use radio::Radio;
+pub use telescope::photometry::Unobservable;
+pub use telescope::radio::Radio;
+pub(crate) use tiles::beam_cache::BeamCache;
+pub use tiles::helper::Helper;
+pub use tiles::job::Job;
 
 use crate::assets::{Assets, LoadError};
 use crate::camera::Projection;
-pub use crate::lanes::gpu::Usage;
+pub use crate::kernel::gpu::Usage;
 #[cfg(feature = "gpu")]
-pub use crate::lanes::gpu::driver::{Adapter, Handicap};
+pub use crate::kernel::gpu::driver::{Adapter, FaultInjection};
 #[cfg(all(feature = "gpu", target_family = "wasm"))]
-pub use crate::lanes::gpu::waiting::Waiter;
-use crate::raster::{Cutout, Region};
+pub use crate::kernel::gpu::waiting::Waiter;
+use crate::raster::{CropWindow, Region};
 use crate::scene::Scene;
-use shutter::Shutter;
-use tiling::tiles;
+use motion_blur::shutter::Shutter;
+use tiles::tiling::cpu_tiles;
 
 /// What is wanted of a render, besides the picture of its scene.
 #[derive(Clone, Copy)]
@@ -106,11 +88,11 @@ impl Default for Options<'_> {
 
 impl Options<'_> {
     /// Fails once the render has been stopped.
-    pub(crate) fn go_on(&self) -> Result<(), RenderError> {
-        if self.is_stopped() { Err(RenderError::Cancelled) } else { Ok(()) }
+    pub(crate) fn check_cancelled(&self) -> Result<(), RenderError> {
+        if self.is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) }
     }
 
-    fn is_stopped(&self) -> bool {
+    fn is_cancelled(&self) -> bool {
         self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
     }
 }
@@ -149,7 +131,7 @@ pub struct Renderer<'a> {
     scene: Scene,
     shutter: Option<Arc<Shutter>>,
     /// For motion vectors: the scene a little later, and how many frames that is.
-    soon: Option<(Arc<Scene>, f64)>,
+    motion_reference: Option<(Arc<Scene>, f64)>,
     assets: Assets,
     device: Device,
     options: Options<'a>,
@@ -161,7 +143,7 @@ impl Renderer<'static> {
         Self {
             scene: scene.clone(),
             shutter: None,
-            soon: None,
+            motion_reference: None,
             assets: assets.clone(),
             device: Device::default(),
             options: Options::default(),
@@ -175,7 +157,7 @@ impl<'a> Renderer<'a> {
         Renderer {
             scene: self.scene,
             shutter: self.shutter,
-            soon: self.soon,
+            motion_reference: self.motion_reference,
             assets: self.assets,
             device: self.device,
             options,
@@ -206,7 +188,7 @@ impl<'a> Renderer<'a> {
 
     /// Traces, shades and develops the picture.
     pub fn render(&self) -> Result<Picture, RenderError> {
-        self.develop(None, self.exposure()?)
+        self.render_cached(None, self.exposure()?)
     }
 
     /// Begins the picture on the CPU, for a host that takes it on a tile at a time.
@@ -221,7 +203,7 @@ impl<'a> Renderer<'a> {
 
     /// The whole picture, with such an exposure.
     pub fn render_with(&self, exposure: Exposure) -> Result<Picture, RenderError> {
-        self.develop(None, exposure)
+        self.render_cached(None, exposure)
     }
 
     /// The scene's own exposure, or else the meter's.
@@ -229,25 +211,25 @@ impl<'a> Renderer<'a> {
         // The whole sky may have yet to be decoded, which takes one thread about as long as the meter does.
         let (stops, _) = rayon::join(
             || meter(&self.scene, &self.assets),
-            || self.assets.props(&self.scene.optics),
+            || self.assets.resources(&self.scene.optics),
         );
         Ok(Exposure { stops: stops? + self.scene.film.compensation, peak: None })
     }
 
     /// Traces the scene's beams, to be kept.
-    pub(crate) fn trace(&self) -> Arc<BeamMap> {
-        BeamMap::trace(&self.scene, self.needed()).into()
+    pub(crate) fn trace_beams(&self) -> Arc<BeamCache> {
+        BeamCache::trace(&self.scene, self.traced_cutout()).into()
     }
 
     /// Makes the picture, from kept beams if they serve the scene.
-    pub(crate) fn develop(
+    pub(crate) fn render_cached(
         &self,
-        kept: Option<&Arc<BeamMap>>,
+        kept: Option<&Arc<BeamCache>>,
         exposure: Exposure,
     ) -> Result<Picture, RenderError> {
-        let kept = kept.filter(|map| map.serves(&self.scene));
-        self.device.attempt(|| match self.device.working() {
-            Some(gpu) if self.can_stay() => self.develop_on(gpu, exposure),
+        let kept = kept.filter(|map| map.is_valid_for(&self.scene));
+        self.device.with_cpu_fallback(|| match self.device.working_gpu() {
+            Some(gpu) if self.can_stay_on_gpu() => self.render_resident(gpu, exposure),
             _ => Job::new(self.clone(), kept.cloned(), exposure)?.finish(),
         })
     }
@@ -261,22 +243,26 @@ impl<'a> Renderer<'a> {
         self.scene.optics.camera.placement().projection
     }
 
-    fn wanted(&self) -> Region {
+    fn output_region(&self) -> Region {
         let frame = Region::whole(self.scene.optics.size);
         self.options.region.and_then(|region| region.overlap(frame)).unwrap_or(frame)
     }
 
     /// The part of the frame that must be rendered in full.
-    fn needed(&self) -> Cutout {
-        self.scene.film.needs(self.scene.optics.size, self.wanted(), self.projection())
+    fn traced_cutout(&self) -> CropWindow {
+        self.scene.film.required_cutout(
+            self.scene.optics.size,
+            self.output_region(),
+            self.projection(),
+        )
     }
 
     /// A renderer of a changed scene, over the same shutter and with no options but the stop.
-    fn changed(&self, change: impl Fn(&Scene) -> Scene + Send + Sync + 'static) -> Self {
+    fn with_changed_scene(&self, change: impl Fn(&Scene) -> Scene + Send + Sync + 'static) -> Self {
         Self {
             scene: change(&self.scene),
-            shutter: self.shutter.clone().map(|shutter| shutter.changed(change).into()),
-            soon: None,
+            shutter: self.shutter.clone().map(|shutter| shutter.map_scenes(change).into()),
+            motion_reference: None,
             assets: self.assets.clone(),
             device: self.device.clone(),
             options: Options { stop: self.options.stop, ..Options::default() },

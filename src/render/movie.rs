@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::meter::{greatest_intensity, meter, readings, steady_readings};
-use super::{BeamMap, Device, Exposure, Options, Picture, RenderError, Renderer, Shutter};
+use super::meter::{meter, peak_film_intensity, readings_around, whole_film_readings};
+use super::{BeamCache, Device, Exposure, Options, Picture, RenderError, Renderer, Shutter};
 use crate::scene::{Animation, Report, Scene};
 use crate::shade::Assets;
 
@@ -13,10 +13,10 @@ use crate::shade::Assets;
 const THUMBNAIL_PIXELS: usize = 1 << 14;
 
 /// A film of an intensity has the scale of its brightest moment, at no more than this many pixels.
-const PEAK_PIXELS: usize = 1 << 20;
+const PEAK_PROBE_PIXELS: usize = 1 << 20;
 
 /// Motion is measured over this part of a frame. Over less, the rays' own errors would show in it.
-const SOON: f64 = 0.2;
+const MOTION_STEP_FRAMES: f64 = 0.2;
 
 /// Renders the frames of an animation.
 ///
@@ -37,34 +37,34 @@ pub struct Movie {
     pub(super) animation: Animation,
     pub(super) assets: Assets,
     pub(super) device: Device,
-    kept: Option<Arc<BeamMap>>,
+    beam_cache: Option<Arc<BeamCache>>,
     /// The meter's readings so far, by the bits of their times.
     readings: HashMap<u64, f64>,
     /// Whether all frames get one exposure.
-    is_steady: bool,
+    has_one_exposure: bool,
     /// The greatest intensity in the whole film, once that is known.
-    peak: Option<f64>,
+    peak_intensity: Option<f64>,
 }
 
 impl Movie {
     /// A renderer of this animation, which starts with any `assets` that are already loaded.
     pub fn new(animation: &Animation, assets: Assets) -> Self {
-        let is_steady = animation.loops();
+        let has_one_exposure = animation.loops();
         Self {
             animation: animation.clone(),
             assets,
             device: Device::default(),
-            kept: None,
+            beam_cache: None,
             readings: HashMap::new(),
-            is_steady,
-            peak: None,
+            has_one_exposure,
+            peak_intensity: None,
         }
     }
 
     /// The same with one automatic exposure for the whole film, so that its frames' linear light can be
     /// compared. Otherwise the exposure follows the light, except in a loop.
     pub fn with_one_exposure(self) -> Self {
-        Self { is_steady: true, ..self }
+        Self { has_one_exposure: true, ..self }
     }
 
     /// The same, on another device than the CPU.
@@ -99,13 +99,17 @@ impl Movie {
         let (scene, exposure) = (renderer.scene.clone(), self.exposure_of(frame)?);
         let next = next.map(|next| self.scene(next)).transpose()?;
 
-        self.kept.take_if(|map| !map.serves(&scene));
+        self.beam_cache.take_if(|map| !map.is_valid_for(&scene));
         let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
         let mut traced = 0;
-        if self.kept.is_none() && will_serve && !self.device.is_gpu() && BeamMap::can_keep(&scene) {
-            traced = self.kept.insert(renderer.trace()).rays();
+        if self.beam_cache.is_none()
+            && will_serve
+            && !self.device.is_gpu()
+            && BeamCache::supports(&scene)
+        {
+            traced = self.beam_cache.insert(renderer.trace_beams()).rays();
         }
-        let picture = renderer.develop(self.kept.as_ref(), exposure)?;
+        let picture = renderer.render_cached(self.beam_cache.as_ref(), exposure)?;
 
         Ok(Picture { rays: traced + picture.rays, ..picture })
     }
@@ -122,12 +126,16 @@ impl Movie {
         let shutter = (close > open).then(|| Shutter::new(during).map(Arc::new)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
         let renderer = Renderer::new(&scene, &self.assets).on(&self.device).with(options);
-        Ok(Renderer { shutter, soon: self.soon(open.midpoint(close), options), ..renderer })
+        Ok(Renderer {
+            shutter,
+            motion_reference: self.motion_reference(open.midpoint(close), options),
+            ..renderer
+        })
     }
 
     /// The exposure of a frame.
     pub fn exposure_of(&mut self, frame: u32) -> Result<Exposure, RenderError> {
-        self.exposure(&self.scene(frame)?, self.animation.shutter(frame)[0])
+        self.exposure_at(&self.scene(frame)?, self.animation.shutter(frame)[0])
     }
 
     /// Renders the start as a still, which is sharp and is metered on itself alone.
@@ -135,51 +143,55 @@ impl Movie {
         let scene = self.animation.scene_at(0.0)?;
         let renderer =
             Renderer::new(&scene, &self.assets.reload(&scene.look)?).on(&self.device).with(options);
-        Renderer { soon: self.soon(0.0, options), ..renderer }.render()
+        Renderer { motion_reference: self.motion_reference(0.0, options), ..renderer }.render()
     }
 
     /// The scene just after a moment, or else just before it, if motion vectors may be wanted.
-    fn soon(&self, seconds: f64, options: Options) -> Option<(Arc<Scene>, f64)> {
+    fn motion_reference(&self, seconds: f64, options: Options) -> Option<(Arc<Scene>, f64)> {
         let scene = |frames: f64| {
             Some((
                 self.animation.scene_at(seconds + frames / self.animation.fps()).ok()?.into(),
                 frames,
             ))
         };
-        [SOON, -SOON].into_iter().filter(|_| options.layers).find_map(scene)
+        [MOTION_STEP_FRAMES, -MOTION_STEP_FRAMES]
+            .into_iter()
+            .filter(|_| options.layers)
+            .find_map(scene)
     }
 
     /// A small, sharp picture of a frame, to learn the film's colors from.
     pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, RenderError> {
         let [open, _] = self.animation.shutter(frame);
-        let scene = self.animation.scene_at(open)?.with_pixels(THUMBNAIL_PIXELS);
-        let exposure = self.exposure(&scene, open)?;
-        Renderer::new(&scene, &self.assets.reload(&scene.look)?).develop(None, exposure)
+        let scene = self.animation.scene_at(open)?.with_pixel_count(THUMBNAIL_PIXELS);
+        let exposure = self.exposure_at(&scene, open)?;
+        Renderer::new(&scene, &self.assets.reload(&scene.look)?).render_cached(None, exposure)
     }
 
     /// The exposure of the scene at a moment.
-    fn exposure(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, RenderError> {
+    fn exposure_at(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, RenderError> {
         let mut stops = scene.film.exposure.unwrap_or(0.0);
         if scene.film.exposure.is_none() {
-            let readings = match self.is_steady {
-                true => steady_readings(&self.animation),
-                false => readings(&self.animation, seconds),
+            let readings = match self.has_one_exposure {
+                true => whole_film_readings(&self.animation),
+                false => readings_around(&self.animation, seconds),
             };
             for (time, weight) in readings {
-                stops += self.reading(time)? * weight;
+                stops += self.cached_reading(time)? * weight;
             }
         }
-        if scene.look.matter.band().is_some() && self.peak.is_none() {
-            self.peak = Some(greatest_intensity(&self.animation, &self.assets, PEAK_PIXELS)?);
+        if scene.look.matter.band().is_some() && self.peak_intensity.is_none() {
+            self.peak_intensity =
+                Some(peak_film_intensity(&self.animation, &self.assets, PEAK_PROBE_PIXELS)?);
         }
-        Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak })
+        Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak_intensity })
     }
 
-    fn reading(&mut self, seconds: f64) -> Result<f64, RenderError> {
+    fn cached_reading(&mut self, seconds: f64) -> Result<f64, RenderError> {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);
         }
-        let scene = self.animation.metered_at(seconds)?;
+        let scene = self.animation.metering_scene_at(seconds)?;
         let stops = meter(&scene, &self.assets.reload(&scene.look)?)?;
         self.readings.insert(seconds.to_bits(), stops);
         Ok(stops)

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::{Layers, Radio};
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::film::{Encoding, Film, Grade};
+use crate::film::{Film, Grade, SrgbEncoding};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::scene::Output;
 
 /// How many pixels are encoded at a time.
-const BAND_PIXELS: usize = 1 << 18;
+const PIXELS_PER_CHUNK: usize = 1 << 18;
 
 /// A developed picture, or a crop of one.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ pub struct Picture {
 /// A picture's sRGB codes, which [`Picture::to_srgb`] gives.
 #[derive(Clone, Debug)]
 pub struct Codes {
-    pub(super) deep: bool,
+    pub(super) is_16_bit: bool,
     pub(super) bytes: Vec<u8>,
 }
 
@@ -66,15 +66,15 @@ impl Picture {
     /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
     /// one first.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
-        let mut bytes = OutOfMemory::zeroed(self.region.size, pixel_bytes(deep))?;
-        self.encode(&self.grade, 0, deep, &mut bytes);
+        let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(deep))?;
+        self.encode_rows(&self.grade, 0, deep, &mut bytes);
         Ok(bytes)
     }
 
     /// The same for HDR10: 16-bit PQ codes with Rec. 2020's primaries. It must have its light.
     pub fn to_hdr10(&self) -> Result<Vec<u8>, OutOfMemory> {
-        let mut bytes = OutOfMemory::zeroed(self.region.size, pixel_bytes(true))?;
-        self.encode(
+        let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(true))?;
+        self.encode_rows(
             &self.grade.for_hdr(self.output.white_nits, self.output.peak_nits),
             0,
             true,
@@ -86,24 +86,24 @@ impl Picture {
     /// Writes the same a band at a time, so that they are never all in memory.
     pub fn write_srgb(&self, deep: bool, mut writer: impl Write) -> io::Result<()> {
         let Size { width, height } = self.region.size;
-        let rows = (BAND_PIXELS / width).clamp(1, height);
-        let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, pixel_bytes(deep))?;
+        let rows = (PIXELS_PER_CHUNK / width).clamp(1, height);
+        let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, bytes_per_pixel(deep))?;
         (0..height).step_by(rows).try_for_each(|top| {
-            let band = &mut bytes[..rows.min(height - top) * width * pixel_bytes(deep)];
-            self.encode(&self.grade, top, deep, band);
+            let band = &mut bytes[..rows.min(height - top) * width * bytes_per_pixel(deep)];
+            self.encode_rows(&self.grade, top, deep, band);
             writer.write_all(band)
         })
     }
 
     /// Fills some bytes with the codes of the rows from `top` on.
-    fn encode(&self, grade: &Grade, top: usize, deep: bool, bytes: &mut [u8]) {
-        bytes.par_chunks_mut(self.region.size.width * pixel_bytes(deep)).enumerate().for_each(
+    fn encode_rows(&self, grade: &Grade, top: usize, deep: bool, bytes: &mut [u8]) {
+        bytes.par_chunks_mut(self.region.size.width * bytes_per_pixel(deep)).enumerate().for_each(
             |(row, bytes)| {
                 self.encode_row(grade, top + row, deep, bytes);
                 // A LUT may lift black, and a dome must get no light from outside its circle.
-                let covered = self.projection.covered(self.frame, self.region, top + row);
+                let covered = self.projection.covered_columns(self.frame, self.region, top + row);
                 let outside = bytes
-                    .chunks_mut(pixel_bytes(deep))
+                    .chunks_mut(bytes_per_pixel(deep))
                     .enumerate()
                     .filter(|(col, _)| !covered.contains(col));
                 if covered.len() < self.region.size.width {
@@ -115,23 +115,27 @@ impl Picture {
 
     fn encode_row(&self, grade: &Grade, row: usize, deep: bool, bytes: &mut [u8]) {
         let Some(codes) = &self.codes else {
-            let encoding =
-                Encoding { grade, deep, dither: self.film.dither, region: self.region.row(row) };
+            let encoding = SrgbEncoding {
+                grade,
+                deep,
+                dither: self.film.dither,
+                region: self.region.row(row),
+            };
             return encoding.write(self.shown().row(row), bytes);
         };
-        let pitch = self.region.size.width * pixel_bytes(codes.deep);
+        let pitch = self.region.size.width * bytes_per_pixel(codes.is_16_bit);
         let own = &codes.bytes[row * pitch..][..pitch];
-        if codes.deep == deep {
+        if codes.is_16_bit == deep {
             bytes.copy_from_slice(own);
         } else {
             let channels = bytes
-                .chunks_mut(pixel_bytes(deep) / 3)
-                .zip(own.chunks(pixel_bytes(codes.deep) / 3));
+                .chunks_mut(bytes_per_pixel(deep) / 3)
+                .zip(own.chunks(bytes_per_pixel(codes.is_16_bit) / 3));
             channels.for_each(|(channel, own)| channel.fill(own[0]));
         }
     }
 }
 
-pub(super) fn pixel_bytes(deep: bool) -> usize {
+pub(super) fn bytes_per_pixel(deep: bool) -> usize {
     if deep { 6 } else { 3 }
 }

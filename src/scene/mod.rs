@@ -2,38 +2,21 @@
 //! takes. Every mistake is found here, before any long work.
 
 mod animation;
-mod built_in;
+mod camera_files;
 mod check;
-mod draft;
-mod dumps;
-mod editing;
-mod files;
-mod flight;
-mod frame_rate;
-mod idle;
-mod keyframes;
+mod document;
 mod keys;
-mod moment;
-mod moves;
-mod paths;
-mod plan;
 mod provenance;
 mod report;
-mod rewriting;
 mod settings;
-mod spelling;
-mod tidy;
-mod track;
-mod values;
 mod view;
-mod warnings;
 
 pub use animation::Animation;
-pub use built_in::{BUILT_IN, BuiltIn};
-pub use draft::Draft;
-pub(crate) use frame_rate::ntsc_numerator;
+pub(crate) use animation::frame_rate::ntsc_numerator;
+pub use camera_files::MoveFormat;
+pub use document::built_in::{BUILT_IN, BuiltIn};
+pub use document::draft::Draft;
 pub use keys::{Key, schema};
-pub use moves::MoveFormat;
 pub use provenance::same_meaning;
 use report::Problem;
 pub use report::{Position, Report, printable};
@@ -50,7 +33,7 @@ use crate::line::{Emission, LineProfile, Unseen};
 use crate::look::Look;
 use crate::matter::{Band, Model};
 use crate::raster::Size;
-use crate::trace::{Optics, Solids};
+use crate::trace::{Optics, Spheres};
 
 /// A scene that is possible. It reads as its [`Parts`], which were checked together and cannot be changed one by
 /// one: change the [`Draft`], or take another moment of the [`Animation`].
@@ -104,7 +87,7 @@ pub struct Source {
 
 impl Scene {
     /// The same scene in a picture of the same shape, with about this many pixels.
-    pub(crate) fn with_pixels(&self, pixels: usize) -> Self {
+    pub(crate) fn with_pixel_count(&self, pixels: usize) -> Self {
         let aspect = self.optics.size.width as f64 / self.optics.size.height as f64;
         let [width, height] =
             [aspect, 1.0 / aspect].map(|ratio| (pixels as f64 * ratio).sqrt().ceil() as usize);
@@ -112,24 +95,24 @@ impl Scene {
     }
 
     /// The same with a change to its camera, its picture or its time, none of which its matter depends on.
-    pub(crate) fn changed(&self, change: impl FnOnce(&mut Parts)) -> Self {
+    pub(crate) fn modified(&self, change: impl FnOnce(&mut Parts)) -> Self {
         let mut scene = self.clone();
         change(&mut scene.0);
         scene
     }
 
     pub(crate) fn with_size(&self, size: Size) -> Self {
-        self.changed(|scene| scene.optics.size = size)
+        self.modified(|scene| scene.optics.size = size)
     }
 
     /// The same in a picture of another size, with few enough rays for one that is moving.
     pub fn rough(&self, size: Size) -> Self {
-        self.changed(|scene| (scene.optics.size, scene.sampling) = (size, Sampling::Quick))
+        self.modified(|scene| (scene.optics.size, scene.sampling) = (size, Sampling::Quick))
     }
 
     /// The same scene in another picture, through a wider or a narrower lens of the same kind.
     pub(crate) fn with_view(&self, size: Size, projection: Projection, sampling: Sampling) -> Self {
-        self.changed(|scene| {
+        self.modified(|scene| {
             (scene.optics.size, scene.sampling) = (size, sampling);
             scene.optics.camera.zoom(projection);
         })
@@ -139,7 +122,7 @@ impl Scene {
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
         self.optics == other.optics
             && self.sampling == other.sampling
-            && self.look.matter.bare_rim() == other.look.matter.bare_rim()
+            && self.look.matter.faded_edge() == other.look.matter.faded_edge()
     }
 
     /// The profile of its disk's emission line.
@@ -154,15 +137,15 @@ impl Scene {
     }
 
     /// Its objects as a [`Tracer`](crate::trace::Tracer) takes them, if it has any.
-    pub fn solids(&self) -> Option<Solids> {
+    pub fn spheres(&self) -> Option<Spheres> {
         let Look { matter, azimuth, time, .. } = &self.look;
         (!matter.objects.is_empty())
-            .then(|| Solids::new(&self.optics, &matter.objects, *azimuth, *time))
+            .then(|| Spheres::new(&self.optics, &matter.objects, *azimuth, *time))
     }
 
-    /// Whether its intensity is an [`Observer`](crate::observer::Observer)'s, who knows of polarization and of subrings.
+    /// Whether its intensity is an [`PolarizedObserver`](crate::polarimetry::PolarizedObserver)'s, who knows of polarization and of subrings.
     /// That one cannot see what a matter with a color hides.
-    pub(crate) fn is_observed(&self) -> bool {
+    pub(crate) fn uses_polarized_observer(&self) -> bool {
         let matter = &self.look.matter;
         let is_cloud =
             matter.plasma.as_ref().is_some_and(|plasma| matches!(plasma.model, Model::Gaussian(_)));

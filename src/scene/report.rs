@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use toml::de::{DeTable, DeValue};
 
-use super::spelling::fold;
+use super::document::spelling::fold_name;
 
 /// Something that is wrong with one key.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl Problem {
 
     /// The error, for a problem that has no place in a file.
     pub fn into_report(self) -> Report {
-        Report::new(Level::ERROR, &self, Place::Nowhere)
+        Report::new(Level::ERROR, &self, ProblemLocation::Unknown)
     }
 
     pub fn did_you_mean(self, guess: Option<String>) -> Self {
@@ -64,7 +64,7 @@ pub struct Position {
 }
 
 impl Position {
-    fn of(byte: usize, text: &str) -> Self {
+    fn from_byte_offset(byte: usize, text: &str) -> Self {
         let before = &text[..text.floor_char_boundary(byte)];
         let on_its_line = before.rsplit('\n').next().unwrap_or_default();
         Self { line: before.matches('\n').count() + 1, column: on_its_line.chars().count() + 1 }
@@ -72,15 +72,15 @@ impl Position {
 }
 
 /// Where a problem is.
-pub enum Place<'a> {
+pub enum ProblemLocation<'a> {
     File {
         name: &'a str,
         text: &'a str,
         span: Range<usize>,
     },
     /// Outside the text, as this note says.
-    Elsewhere(String),
-    Nowhere,
+    Note(String),
+    Unknown,
 }
 
 impl Report {
@@ -104,20 +104,21 @@ impl Report {
         self.span.clone()
     }
 
-    pub(super) fn new(level: Level, problem: &Problem, place: Place) -> Self {
+    pub(super) fn new(level: Level, problem: &Problem, place: ProblemLocation) -> Self {
         let span = match &place {
-            Place::File { text, span, .. } => {
-                Some(Position::of(span.start, text)..Position::of(span.end, text))
-            }
+            ProblemLocation::File { text, span, .. } => Some(
+                Position::from_byte_offset(span.start, text)
+                    ..Position::from_byte_offset(span.end, text),
+            ),
             _ => None,
         };
         let mut group = Group::with_title(level.primary_title(&problem.message));
         group = match place {
-            Place::File { name, text, span } => group.element(
+            ProblemLocation::File { name, text, span } => group.element(
                 Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span)),
             ),
-            Place::Nowhere => group,
-            Place::Elsewhere(note) => group.element(Level::NOTE.message(note)),
+            ProblemLocation::Unknown => group,
+            ProblemLocation::Note(note) => group.element(Level::NOTE.message(note)),
         };
         if let Some(help) = &problem.help {
             group = group.element(Level::HELP.message(help));
@@ -149,8 +150,10 @@ pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
             (value, span) = (item.get_ref(), Some(item.span()));
             continue;
         }
-        let (written, inner) =
-            value.as_table()?.iter().find(|(written, _)| fold(written.get_ref()) == fold(name))?;
+        let (written, inner) = value
+            .as_table()?
+            .iter()
+            .find(|(written, _)| fold_name(written.get_ref()) == fold_name(name))?;
         let end = if inner.get_ref().is_table() { 0 } else { inner.span().end };
         (value, span) = (inner.get_ref(), Some(written.span().start..written.span().end.max(end)));
     }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use super::{Animation, Draft, Key, Parts, Report, Scene};
 use crate::input::{FileSystem, Resolver};
+use crate::kernel::math;
 use crate::kerr::GasFlow;
-use crate::lanes::math;
 use crate::shade::Shifts;
 use crate::trace::Method;
 
 /// How fast the camera circles, in degrees a second: once a minute.
-const CIRCLING: f64 = 6.0;
+const CIRCLING_RATE: f64 = 6.0;
 /// The seconds in which the disk's inner edge goes around. Time is scaled to that, so that any disk is seen to turn.
-const INNER_ORBIT: f64 = 5.0;
+const INNER_ORBIT_SECONDS: f64 = 5.0;
 
 /// A step around the spin axis, in degrees.
 const AZIMUTH_STEP: f64 = 5.0;
@@ -31,7 +31,7 @@ const SPIN_STEPS: f64 = 20.0;
 /// A step of exposure, in stops.
 const EXPOSURE_STEP: f64 = 0.25;
 /// The fastest spin that the keys reach.
-const MOST_SPIN: f64 = 0.999;
+const MAX_SPIN: f64 = 0.999;
 
 /// A change to the scene. Numbers are steps of a key, and may be negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,12 +99,14 @@ impl View {
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
-        let orbit =
-            optics.extent().map_or(0.0, |all| flow.period(optics.disk.unwrap_or(all).inner));
-        let turn = if circling { CIRCLING * seconds } else { 0.0 };
+        let orbit = optics
+            .emitting_annulus()
+            .map_or(0.0, |all| flow.period(optics.disk.unwrap_or(all).inner));
+        let turn = if circling { CIRCLING_RATE * seconds } else { 0.0 };
         let mut later = self.clone();
         // This fails only when time has run to the end of its range, where it can stay.
-        let _ = later.set("camera.time", to_millionths(look.time + orbit / INNER_ORBIT * seconds));
+        let _ = later
+            .set("camera.time", to_millionths(look.time + orbit / INNER_ORBIT_SECONDS * seconds));
         later.set("camera.phi", to_millionths((look.azimuth.0 + turn).rem_euclid(360.0)))?;
         Ok(later)
     }
@@ -149,7 +151,7 @@ impl View {
                 self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
             }
             None => Self {
-                scene: draft.check_after(&self.scene, &*self.files)?,
+                scene: draft.check_reusing_dump(&self.scene, &*self.files)?,
                 draft,
                 film: None,
                 seconds: self.seconds,
@@ -177,9 +179,9 @@ impl View {
                 placement.theta.0,
                 placement.theta.0 + THETA_STEP * steps,
             ),
-            Change::Yaw(steps) => self.turn("camera.yaw", PAN_STEP * field * steps),
-            Change::Pitch(steps) => self.turn("camera.pitch", PAN_STEP * field * steps),
-            Change::Roll(steps) => self.turn("camera.roll", ROLL_STEP * steps),
+            Change::Yaw(steps) => self.add_to_angle("camera.yaw", PAN_STEP * field * steps),
+            Change::Pitch(steps) => self.add_to_angle("camera.pitch", PAN_STEP * field * steps),
+            Change::Roll(steps) => self.add_to_angle("camera.roll", ROLL_STEP * steps),
             Change::Distance(steps) if placement.r.is_finite() => {
                 self.slide("camera.r", placement.r, placement.r * ZOOM_STEP.powf(steps))
             }
@@ -188,9 +190,9 @@ impl View {
             }
             Change::Spin(steps) => {
                 let wanted = ((spin * SPIN_STEPS).round() + steps) / SPIN_STEPS;
-                if wanted.abs() > MOST_SPIN && spin.abs() < MOST_SPIN {
-                    self.slide("black_hole.spin", spin, MOST_SPIN.copysign(wanted))
-                } else if wanted.abs() > MOST_SPIN {
+                if wanted.abs() > MAX_SPIN && spin.abs() < MAX_SPIN {
+                    self.slide("black_hole.spin", spin, MAX_SPIN.copysign(wanted))
+                } else if wanted.abs() > MAX_SPIN {
                     // This is refused, with the reason why there is no further step.
                     self.set("black_hole.spin", wanted.signum())
                 } else {
@@ -221,7 +223,7 @@ impl View {
     }
 
     /// Adds to one of the camera's own angles.
-    fn turn(&mut self, key: &str, degrees: f64) -> Result<(), Report> {
+    fn add_to_angle(&mut self, key: &str, degrees: f64) -> Result<(), Report> {
         let angle = self.draft.get(key).and_then(toml::Value::as_float).unwrap_or(0.0) + degrees;
         self.set(key, (angle * 1e9).round() / 1e9)
     }
@@ -254,5 +256,5 @@ fn to_millionths(value: f64) -> f64 {
 
 /// Five significant digits, so that a saved scene is pleasant to read.
 fn rounded(value: f64) -> f64 {
-    math::rounded(value, 5)
+    math::round_to_digits(value, 5)
 }

@@ -6,11 +6,11 @@ const MILKY_WAY: &str = "Milky Way: NASA/Goddard Space Flight Center Scientific 
     Gaia DR2: ESA/Gaia/DPAC. Public domain, https://svs.gsfc.nasa.gov/4851";
 const BRIGHT_STARS: &str = "Stars: the Bright Star Catalogue, 5th revised edition \
     (Hoffleit and Warren 1991), https://cdsarc.cds.unistra.fr/viz-bin/cat/V/50";
-const OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25039/CIE.DS.xvudnb9b, \
+const CIE_OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25039/CIE.DS.xvudnb9b, \
     under CC BY-SA 4.0, https://creativecommons.org/licenses/by-sa/4.0/";
 
 /// The credit for each set of data that is compiled in.
-pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, OBSERVER];
+pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, CIE_OBSERVER];
 
 /// The credits for the data that a picture shows. The observer only weighs its colors, and so is not among them.
 pub fn credits(look: &Look) -> Vec<&'static str> {

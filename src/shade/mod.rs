@@ -4,20 +4,20 @@
 //! disk's peak temperature, unshifted.
 
 mod credits;
-mod eclipse;
+mod film_tile;
 mod foreground;
 mod shader;
 mod sky;
 mod smear;
-mod tally;
-pub(crate) mod typical;
+mod spheres;
+pub(crate) mod typical_luminance;
 
 pub use credits::CREDITS;
 pub(crate) use credits::credits;
-pub(crate) use shader::Shader;
-pub(crate) use smear::Slide;
-pub use tally::Passes;
-pub(crate) use tally::{Sheet, Tally};
+pub use film_tile::Passes;
+pub(crate) use film_tile::{Aov, FilmTile};
+pub(crate) use shader::TileShader;
+pub(crate) use smear::PanWarp;
 
 pub use crate::assets::{Assets, LoadError};
 pub use crate::look::{Catalog, Look, Sky, SkyTexture, Stars};

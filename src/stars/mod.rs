@@ -5,16 +5,16 @@
 //! Stars come in tiers of falling brightness and growing number. Where a footprint would hold too
 //! many of one tier, that tier's summed light takes their place.
 
+mod accumulate;
 pub mod catalog;
-mod crowding;
-mod cube;
+mod catalog_tier;
+mod cube_grid;
+mod density;
 mod faint;
-mod listed;
-mod nearby;
+mod filter;
+mod gpu_search;
 mod search;
-mod sight;
 mod star;
-mod weigh;
 
 use std::sync::Arc;
 
@@ -22,12 +22,12 @@ use nalgebra::{Matrix3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::{Bundle, Real, Vector};
-use cube::{Bounds, Corners, Cube};
+use crate::kernel::{Bundle, Real, Vector};
+pub use catalog_tier::{CatalogTier, catalog_tiers};
+use cube_grid::{BoundingBox, BoxCorners, CubeGrid};
 pub use faint::FaintStars;
-pub use listed::{Tier, tiers};
-pub use search::Starlight;
-use star::Finds;
+pub use search::StarfieldShader;
+use star::StarCollector;
 
 /// The coordinates of a panorama.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -57,39 +57,39 @@ impl Frame {
 /// All the stars of a scene.
 #[derive(Clone, Debug)]
 pub struct Starfield {
-    pub listed: Arc<Vec<Tier>>,
+    pub catalog: Arc<Vec<CatalogTier>>,
     pub faint: Option<Arc<FaintStars>>,
 }
 
 impl Starfield {
     /// Each tier's grid: the catalog's tiers, and then the faint ones.
-    fn cubes(&self) -> impl Iterator<Item = Cube> {
-        let faint = self.faint.iter().flat_map(|field| field.cubes());
-        self.listed.iter().map(|tier| tier.cube).chain(faint)
+    fn grids(&self) -> impl Iterator<Item = CubeGrid> {
+        let faint = self.faint.iter().flat_map(|field| field.grids());
+        self.catalog.iter().map(|tier| tier.grid).chain(faint)
     }
 
     /// The sums of all stars' fluxes, and of the squares of those.
     pub fn flux_moments(&self) -> [f64; 2] {
         let all = self
-            .listed
+            .catalog
             .iter()
-            .map(|tier| tier.moments)
-            .chain(self.faint.as_deref().map(FaintStars::moments));
+            .map(|tier| tier.flux_moments)
+            .chain(self.faint.as_deref().map(FaintStars::flux_moments));
         all.fold([0.0; 2], |sums, more| [sums[0] + more[0], sums[1] + more[1]])
     }
 
     /// Looks for the stars of one tier, in a box whose `corners` are given in the panorama's frame.
-    fn find(&self, tier: usize, corners: &Corners, finds: &mut Finds) {
-        match (self.listed.get(tier), &self.faint) {
+    fn find(&self, tier: usize, corners: &BoxCorners, finds: &mut StarCollector) {
+        match (self.catalog.get(tier), &self.faint) {
             (Some(listed), _) => listed.find(corners, finds),
-            (None, Some(field)) => field.find(tier - self.listed.len(), corners, finds),
+            (None, Some(field)) => field.find(tier - self.catalog.len(), corners, finds),
             (None, None) => {}
         }
     }
 
     /// The summed light under a Gaussian with these axes and this reach, of what it does not see as points.
     #[inline(always)]
-    fn summed<V: Real>(
+    fn unresolved_radiance<V: Real>(
         &self,
         direction: Vector<V>,
         axes: [Vector<V>; 2],
@@ -97,11 +97,11 @@ impl Starfield {
         live: V::Mask,
     ) -> Vector<V> {
         let mut light = match &self.faint {
-            Some(field) => field.summed(direction, reach),
+            Some(field) => field.unresolved_radiance(direction, reach),
             None => Vector::filled(reach.zero()),
         };
-        for tier in self.listed.iter() {
-            light = light + tier.summed(direction, axes, reach, live);
+        for tier in self.catalog.iter() {
+            light = light + tier.unresolved_radiance(direction, axes, reach, live);
         }
         light
     }

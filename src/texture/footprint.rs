@@ -2,25 +2,25 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::lanes::{Number, Vector, inlined, math};
+use crate::kernel::{Number, Vector, inlined, math};
 
 /// Two conjugate semi-axes of an ellipse, at one standard deviation.
-pub type Axes<V> = [Vector<V, 2>; 2];
+pub type FootprintAxes<V> = [Vector<V, 2>; 2];
 
 /// A part of a texture, whose coordinates run from 0 to 1 rightward and downward.
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint<V> {
     pub center: Vector<V, 2>,
-    pub axes: Axes<V>,
+    pub axes: FootprintAxes<V>,
     /// The most texels that one standard deviation may span. A longer ellipse is widened.
-    pub longest: V,
+    pub max_anisotropy: V,
 }
 
 impl<V: Number> Footprint<V> {
     /// The part of a plane around a radius and an angle from its center, given axes in those two. A radius
     /// of 1 touches its sides.
     #[inline(always)]
-    pub fn on_plane(radius: V, angle: V, axes: Axes<V>, longest: V) -> Self {
+    pub fn on_plane(radius: V, angle: V, axes: FootprintAxes<V>, max_anisotropy: V) -> Self {
         let (sin, cos) = math::sin_cos(angle);
         let (sin, cos) = (sin * 0.5, cos * 0.5);
         let on_picture = inlined!(|Vector([outward, around]): Vector<V, 2>| {
@@ -30,7 +30,7 @@ impl<V: Number> Footprint<V> {
         Self {
             center: Vector([radius * cos + 0.5, -radius * sin + 0.5]),
             axes: [on_picture(axes[0]), on_picture(axes[1])],
-            longest,
+            max_anisotropy,
         }
     }
 
@@ -40,7 +40,7 @@ impl<V: Number> Footprint<V> {
         direction: Vector<V>,
         axes: [Vector<V>; 2],
         drift: Option<Vector<V>>,
-        longest: V,
+        max_anisotropy: V,
     ) -> Self {
         let [x, y, z] = direction.0;
         let level = (x * x + y * y).at_least(1e-14).sqrt();
@@ -52,16 +52,19 @@ impl<V: Number> Footprint<V> {
         });
         let mut axes = [on_map(axes[0]), on_map(axes[1])];
         if let Some(drift) = drift {
-            axes = with_streak(axes, on_map(drift));
+            axes = with_motion_blur(axes, on_map(drift));
         }
-        Self { center: place_on_panorama(direction), axes, longest }
+        Self { center: equirect_uv(direction), axes, max_anisotropy }
     }
 }
 
 /// The axes of a footprint that is drawn out evenly along a streak. Covariances add, and the sum's
 /// Cholesky factor is a pair of axes again, of which only the first changes the first coordinate.
 #[inline(always)]
-pub fn with_streak<V: Number>([a, b]: Axes<V>, streak: Vector<V, 2>) -> Axes<V> {
+pub fn with_motion_blur<V: Number>(
+    [a, b]: FootprintAxes<V>,
+    streak: Vector<V, 2>,
+) -> FootprintAxes<V> {
     let moment = inlined!(|i: usize, j: usize| a[i] * a[j]
         + b[i] * b[j]
         + streak[i] * streak[j] * (1.0 / 12.0));
@@ -73,8 +76,8 @@ pub fn with_streak<V: Number>([a, b]: Axes<V>, streak: Vector<V, 2>) -> Axes<V> 
 
 /// Where a direction in a panorama's frame is on it, from 0 to 1 rightward and downward.
 #[inline(always)]
-pub fn place_on_panorama<V: Number>(Vector([x, y, z]): Vector<V>) -> Vector<V, 2> {
-    let longitude = math::rough_atan2(y, -x);
-    let colatitude = math::rough_atan2((x * x + y * y).sqrt(), z);
+pub fn equirect_uv<V: Number>(Vector([x, y, z]): Vector<V>) -> Vector<V, 2> {
+    let longitude = math::approx_atan2(y, -x);
+    let colatitude = math::approx_atan2((x * x + y * y).sqrt(), z);
     Vector([longitude * (1.0 / TAU) + 0.5, colatitude * (1.0 / PI)])
 }

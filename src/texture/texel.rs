@@ -5,18 +5,18 @@ use std::borrow::Cow;
 use bytemuck::{Pod, Zeroable};
 
 use crate::color::{Linear, linear_from_code};
-use crate::lanes::{Item, Kernel, Lookup, Real, Vector, inlined};
-use crate::raster::{Light, OutOfMemory, Raster, Size};
+use crate::kernel::{GatherSource, Item, Kernel, Real, Vector, inlined};
+use crate::raster::{OutOfMemory, PixelFormat, Raster, Size};
 
 /// A texture at its full size.
 #[derive(Debug)]
-pub enum Texels {
+pub enum TexelImage {
     /// Opaque 8-bit sRGB, as most panoramas are. It is kept so, in under half the memory.
-    Codes(Raster<[u8; 3]>),
-    Floats(Raster<Texel>),
+    Srgb8(Raster<[u8; 3]>),
+    Float16(Raster<Texel>),
 }
 
-impl Texels {
+impl TexelImage {
     /// Texels whose rows are drawn in parallel, each given its index.
     pub fn draw(
         size: Size,
@@ -28,13 +28,13 @@ impl Texels {
             draw(row, &mut light);
             Texel::pack(&light, texels);
         });
-        Ok(Self::Floats(texels))
+        Ok(Self::Float16(texels))
     }
 
     pub fn size(&self) -> Size {
         match self {
-            Self::Codes(codes) => codes.size(),
-            Self::Floats(texels) => texels.size(),
+            Self::Srgb8(codes) => codes.size(),
+            Self::Float16(texels) => texels.size(),
         }
     }
 }
@@ -45,27 +45,30 @@ impl Texels {
 #[repr(C)]
 pub struct Texel([u16; 4]);
 
-const BIAS: f64 = (1u128 << 96) as f64;
-const FAINTEST: f64 = 1e-9;
-const BRIGHTEST: f64 = 4e9;
+const EXPONENT_SCALE: f64 = (1u128 << 96) as f64;
+const MIN_CHANNEL: f64 = 1e-9;
+const MAX_CHANNEL: f64 = 4e9;
 
 /// NaN, infinite and negative channels become 0, so that they cannot spread.
 #[inline(always)]
-fn packed<V: Real>(channel: V) -> V::Word {
-    let is_sound = channel.above(FAINTEST) & channel.le(channel.splat(f32::MAX.into()));
-    ((channel.at_most(BRIGHTEST).only(is_sound) * (1.0 / BIAS)).to_bits() + (1 << 12)) >> 13
+fn pack_channel<V: Real>(channel: V) -> V::Word {
+    let is_sound = channel.above(MIN_CHANNEL) & channel.le(channel.splat(f32::MAX.into()));
+    ((channel.at_most(MAX_CHANNEL).zero_unless(is_sound) * (1.0 / EXPONENT_SCALE)).to_bits()
+        + (1 << 12))
+        >> 13
 }
 
 /// The channel in the low half of a word.
 #[inline(always)]
-fn unpacked<V: Real>(word: V::Word) -> V {
-    V::from_bits((word & 0xffff) << 13) * BIAS
+fn unpack_channel<V: Real>(word: V::Word) -> V {
+    V::from_bits((word & 0xffff) << 13) * EXPONENT_SCALE
 }
 
 impl Texel {
     pub fn pack(light: &[Linear], texels: &mut [Self]) {
         let mut words = vec![0; 4 * light.len()];
-        Pack { channels: bytemuck::cast_slice(light), words: &mut words }.launch(4 * light.len());
+        PackTexels { channels: bytemuck::cast_slice(light), words: &mut words }
+            .launch(4 * light.len());
         let halves: &mut [u16] = bytemuck::cast_slice_mut(texels);
         halves.iter_mut().zip(words).for_each(|(half, word)| *half = word as u16);
     }
@@ -74,100 +77,104 @@ impl Texel {
 impl From<Linear> for Texel {
     #[inline]
     fn from(light: Linear) -> Self {
-        Self(light.0.map(|channel| u32::from(packed(f64::from(channel))) as u16))
+        Self(light.0.map(|channel| u32::from(pack_channel(f64::from(channel))) as u16))
     }
 }
 
 impl From<Texel> for Linear {
     #[inline]
     fn from(Texel(halves): Texel) -> Self {
-        Self(halves.map(|half| unpacked::<f64>(f64::from(half).whole()) as f32))
+        Self(halves.map(|half| unpack_channel::<f64>(f64::from(half).to_int()) as f32))
     }
 }
 
 /// How many texels side by side are read at once.
-pub const RUN: usize = 4;
+pub const RUN_LENGTH: usize = 4;
 
 /// A texel as it is stored, in a table that has some to spare at its end.
-pub trait Stored: Pod + Default + Send + Sync {
+pub trait TexelFormat: Pod + Default + Send + Sync {
     /// The light of a run, from an index on.
-    fn run<V: Real>(
-        table: &(impl Lookup<Entry = Self> + ?Sized),
+    fn load_run<V: Real>(
+        table: &(impl GatherSource<Entry = Self> + ?Sized),
         index: V::Word,
-    ) -> [Vector<V, 4>; RUN];
+    ) -> [Vector<V, 4>; RUN_LENGTH];
 }
 
 #[inline(always)]
-fn from_halves<V: Real>(first: V::Word, second: V::Word) -> Vector<V, 4> {
-    Vector([unpacked(first), unpacked(first >> 16), unpacked(second), unpacked(second >> 16)])
+fn decode_float16<V: Real>(first: V::Word, second: V::Word) -> Vector<V, 4> {
+    Vector([
+        unpack_channel(first),
+        unpack_channel(first >> 16),
+        unpack_channel(second),
+        unpack_channel(second >> 16),
+    ])
 }
 
-impl Stored for Texel {
+impl TexelFormat for Texel {
     #[inline(always)]
-    fn run<V: Real>(
-        table: &(impl Lookup<Entry = Self> + ?Sized),
+    fn load_run<V: Real>(
+        table: &(impl GatherSource<Entry = Self> + ?Sized),
         index: V::Word,
-    ) -> [Vector<V, 4>; RUN] {
-        let ([a, b, c, d], [e, f, g, h]) =
-            (V::gather_four(table, index), V::gather_four(table, index + 2));
-        [from_halves(a, b), from_halves(c, d), from_halves(e, f), from_halves(g, h)]
+    ) -> [Vector<V, 4>; RUN_LENGTH] {
+        let ([a, b, c, d], [e, f, g, h]) = (V::gather4(table, index), V::gather4(table, index + 2));
+        [decode_float16(a, b), decode_float16(c, d), decode_float16(e, f), decode_float16(g, h)]
     }
 }
 
 /// The codes in the low bytes of three words.
 #[inline(always)]
-fn from_codes<V: Real>(red: V::Word, green: V::Word, blue: V::Word) -> Vector<V, 4> {
-    let light = inlined!(|word: V::Word| linear_from_code(V::from_whole(word & 0xff)));
+fn decode_srgb8<V: Real>(red: V::Word, green: V::Word, blue: V::Word) -> Vector<V, 4> {
+    let light = inlined!(|word: V::Word| linear_from_code(V::from_int(word & 0xff)));
     Vector([light(red), light(green), light(blue), light(red).one()])
 }
 
-impl Stored for [u8; 3] {
+impl TexelFormat for [u8; 3] {
     #[inline(always)]
-    fn run<V: Real>(
-        table: &(impl Lookup<Entry = Self> + ?Sized),
+    fn load_run<V: Real>(
+        table: &(impl GatherSource<Entry = Self> + ?Sized),
         index: V::Word,
-    ) -> [Vector<V, 4>; RUN] {
-        let [a, b, c, _] = V::gather_four(table, index);
+    ) -> [Vector<V, 4>; RUN_LENGTH] {
+        let [a, b, c, _] = V::gather4(table, index);
         [
-            from_codes(a, a >> 8, a >> 16),
-            from_codes(a >> 24, b, b >> 8),
-            from_codes(b >> 16, b >> 24, c),
-            from_codes(c >> 8, c >> 16, c >> 24),
+            decode_srgb8(a, a >> 8, a >> 16),
+            decode_srgb8(a >> 24, b, b >> 8),
+            decode_srgb8(b >> 16, b >> 24, c),
+            decode_srgb8(c >> 8, c >> 16, c >> 24),
         ]
     }
 }
 
-impl<T: Stored> Light for T {
-    fn light(stored: &[Self], count: usize) -> Cow<'_, [Linear]> {
+impl<T: TexelFormat> PixelFormat for T {
+    fn decode(stored: &[Self], count: usize) -> Cow<'_, [Linear]> {
         let mut light = bytemuck::zeroed_vec(count);
-        Unpack { stored, light: &mut light }.launch(count);
+        UnpackTexels { stored, light: &mut light }.launch(count);
         light.into()
     }
 }
 
-struct Pack<'a> {
+struct PackTexels<'a> {
     channels: &'a [f32],
     words: &'a mut [u32],
 }
 
-impl Kernel for Pack<'_> {
+impl Kernel for PackTexels<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        item.store(self.words, packed(item.load(self.channels)));
+        item.store(self.words, pack_channel(item.load(self.channels)));
     }
 }
 
-struct Unpack<'a, T> {
+struct UnpackTexels<'a, T> {
     stored: &'a [T],
     light: &'a mut [Linear],
 }
 
-impl<T: Stored> Kernel for Unpack<'_, T> {
+impl<T: TexelFormat> Kernel for UnpackTexels<'_, T> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        item.store_four(
-            Linear::fours_mut(self.light),
-            T::run(self.stored, item.index().whole())[0],
+        item.store_vec4(
+            Linear::as_vec4s_mut(self.light),
+            T::load_run(self.stored, item.index().to_int())[0],
         );
     }
 }

@@ -3,50 +3,31 @@
 //! Tracing knows the camera, the hole and where matter is. It gathers the light of any media without
 //! knowing what they are.
 
-mod aim;
-mod aside;
-mod bend;
-mod clock;
-mod double_negative;
-mod encounters;
-mod fan;
-mod fate;
-mod flat;
-mod kerr;
-mod lens;
-mod line;
-mod list;
-mod map;
+mod delay;
 mod march;
+mod measure;
 mod optics;
-mod path;
-mod pieces;
-mod polarimeter;
 mod precision;
-mod propagator;
-mod roster;
-mod run;
-mod series;
-mod shadow;
-mod solids;
-mod visitor;
+mod ray_map;
+mod spheres;
+mod tracers;
 
-pub(crate) use aim::{Aim, Aims, Place};
-use clock::Clock;
-pub(crate) use clock::{camera_lead, lookback, shared_delay};
-pub(crate) use encounters::{Encounter, Encounters};
-pub use fan::{Fan, FanRays, Passage, Station};
-pub use fate::Fate;
-pub use list::{Crossing, Escape, Ray, RayMap};
-pub(crate) use map::{End, Nth, RayPlanes, Traced};
+use delay::DelayConvention;
+pub(crate) use delay::{camera_time_offset, lookback_time, shared_delay};
+pub(crate) use march::stokes::StokesMarcher;
+pub use measure::fan::{Fan, FanRays, Passage, Station};
+pub use measure::path::path;
+pub use measure::shadow::shadow;
 pub use optics::{Method, Optics};
-pub use path::path;
-pub(crate) use polarimeter::Polarimeter;
-pub(crate) use series::PLANAR;
-pub use shadow::shadow;
-pub use solids::Solids;
+pub(crate) use ray_map::approaches::{ClosestApproach, ClosestApproaches};
+pub(crate) use ray_map::buffers::{OptionalHit, RayEnd, RayMapBuffers, TracedRay};
+pub use ray_map::fate::Fate;
+pub(crate) use ray_map::per_ray_list::DENSE_ORDERS;
+pub(crate) use ray_map::requests::{ImagePoint, RayRequest, RayRequests};
+pub use ray_map::{Crossing, Escape, Ray, RayMap};
+pub use spheres::Spheres;
 
-use crate::lanes::{InstructionSet, Precision, gpu};
+use crate::kernel::{InstructionSet, Precision, gpu};
 pub use crate::matter::{Annulus, Volume};
 use crate::matter::{AnyMedium, Matter, Stokes};
 use crate::raster::Pixel;
@@ -66,14 +47,14 @@ use crate::raster::Pixel;
 pub struct Tracer<'a> {
     optics: &'a Optics,
     media: &'a [AnyMedium],
-    solids: Option<&'a Solids>,
-    polarimeter: Option<Polarimeter<'a>>,
+    spheres: Option<&'a Spheres>,
+    stokes_marcher: Option<StokesMarcher<'a>>,
     instructions: InstructionSet,
-    clock: Clock,
+    delay_convention: DelayConvention,
     for_picture: bool,
-    scouts: bool,
+    bounds_only: bool,
     /// The part of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge needs no more rays.
-    pub(crate) bare_rim: f64,
+    pub(crate) faded_edge: f64,
 }
 
 impl<'a> Tracer<'a> {
@@ -87,13 +68,13 @@ impl<'a> Tracer<'a> {
         Self {
             optics,
             media: &[],
-            solids: None,
-            polarimeter: None,
+            spheres: None,
+            stokes_marcher: None,
             instructions,
-            clock: Clock::Picture,
+            delay_convention: DelayConvention::Picture,
             for_picture: false,
-            scouts: false,
-            bare_rim: 0.0,
+            bounds_only: false,
+            faded_edge: 0.0,
         }
     }
 
@@ -103,27 +84,27 @@ impl<'a> Tracer<'a> {
     }
 
     /// The same for a picture of some matter.
-    pub(crate) fn for_picture_of(optics: &'a Optics, matter: &Matter) -> Self {
-        Self { bare_rim: matter.bare_rim(), ..Self::for_picture(optics) }
+    pub(crate) fn for_picture_of_matter(optics: &'a Optics, matter: &Matter) -> Self {
+        Self { faded_edge: matter.faded_edge(), ..Self::for_picture(optics) }
     }
 
     /// The same tracer, gathering the light of the media in the optics' volume.
-    pub(crate) fn through(self, media: &'a [AnyMedium]) -> Self {
+    pub(crate) fn with_media(self, media: &'a [AnyMedium]) -> Self {
         Self { media, ..self }
     }
 
     /// The same tracer, which also meets any objects that were laid out for its optics.
-    pub fn among(self, solids: Option<&'a Solids>) -> Self {
-        Self { solids, ..self }
+    pub fn with_spheres(self, spheres: Option<&'a Spheres>) -> Self {
+        Self { spheres, ..self }
     }
 
     /// The same tracer, to which the media are black and opaque as far as they may reach. That costs next to nothing.
-    pub(crate) fn scouting(self) -> Self {
-        Self { scouts: true, ..self }
+    pub(crate) fn with_media_bounds_only(self) -> Self {
+        Self { bounds_only: true, ..self }
     }
 
     /// Whether it gathers any.
-    pub(crate) fn marches(&self) -> bool {
+    pub(crate) fn has_media(&self) -> bool {
         !self.media.is_empty()
     }
 
@@ -131,7 +112,14 @@ impl<'a> Tracer<'a> {
     /// camera has one. It is for measuring, and not for shading.
     pub fn with_travel_times(self) -> Self {
         let is_outside = self.optics.camera.velocity().is_some();
-        Self { clock: if is_outside { Clock::Travel } else { Clock::Picture }, ..self }
+        Self {
+            delay_convention: if is_outside {
+                DelayConvention::Travel
+            } else {
+                DelayConvention::Picture
+            },
+            ..self
+        }
     }
 
     /// What it traces.
@@ -143,68 +131,76 @@ impl<'a> Tracer<'a> {
     /// A ray's result does not depend on the others that are traced with it.
     pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
         let is_on_gpu = gpu::is_active();
-        for pixels in pixels.chunks(if is_on_gpu { list::GPU_BATCH } else { list::BATCH }) {
-            let mut planes = RayPlanes::default();
-            self.make_room(pixels.len(), &mut planes);
-            self.fill(
-                &gpu::on_host(|| Aims::through(pixels, self.optics.size.center())),
+        for pixels in
+            pixels.chunks(if is_on_gpu { ray_map::GPU_BATCH_RAYS } else { ray_map::CPU_BATCH_RAYS })
+        {
+            let mut planes = RayMapBuffers::default();
+            self.allocate_slots(pixels.len(), &mut planes);
+            self.trace_requests(
+                &gpu::on_host(|| RayRequests::from_pixels(pixels, self.optics.size.center())),
                 &mut planes,
             );
-            map.batches.push((map.len(), if is_on_gpu { planes.fetched() } else { planes }));
+            map.batches.push((map.len(), if is_on_gpu { planes.to_host() } else { planes }));
         }
     }
 
     /// The light of the rays through some places, each on [its own axes](crate::matter::to_screen).
-    pub(crate) fn stokes(self, polarimeter: Polarimeter<'a>, pixels: &[Pixel]) -> Vec<Stokes> {
-        let map = Self { polarimeter: Some(polarimeter), ..self }.map(pixels);
+    pub(crate) fn trace_stokes(
+        self,
+        polarimeter: StokesMarcher<'a>,
+        pixels: &[Pixel],
+    ) -> Vec<Stokes> {
+        let map = Self { stokes_marcher: Some(polarimeter), ..self }.map(pixels);
         map.batches
             .iter()
-            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| planes.stokes.at(slot)))
+            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| planes.stokes.host_get(slot)))
             .collect()
     }
 
     /// Whether a GPU, with or without `f64`, can trace most of these rays.
     pub(crate) fn suits_gpu(&self, has_doubles: bool) -> bool {
         match self.optics.method {
-            Method::Kerr => has_doubles || self.suits_single(),
+            Method::Kerr => has_doubles || self.suits_f32(),
             Method::DoubleNegative => false,
-            Method::Lens(_) => has_doubles || lens::precision(self.optics) == Precision::Single,
+            Method::Lens(_) => {
+                has_doubles || tracers::lens::precision(self.optics) == Precision::Single
+            }
             Method::Flat => has_doubles,
         }
     }
 
     /// Whether `f32` can set up its exact rays.
-    fn suits_single(&self) -> bool {
-        precision::suits_single(self.optics, self.clock)
-            || self.for_picture && precision::suits_single_in_well(self.optics)
+    fn suits_f32(&self) -> bool {
+        precision::suits_f32(self.optics, self.delay_convention)
+            || self.for_picture && precision::suits_f32_near_hole(self.optics)
     }
 
     /// Gives a map this many slots.
-    pub(crate) fn make_room(&self, slots: usize, map: &mut RayPlanes) {
+    pub(crate) fn allocate_slots(&self, slots: usize, map: &mut RayMapBuffers) {
         map.ends.resize(slots);
-        if self.polarimeter.is_some() {
+        if self.stokes_marcher.is_some() {
             map.stokes.resize(slots);
-        } else if self.optics.extent().is_some() {
+        } else if self.optics.emitting_annulus().is_some() {
             map.hits.resize(slots);
         }
-        if self.marches() {
-            map.veils.resize(slots);
+        if self.has_media() {
+            map.volume_radiance.resize(slots);
         }
-        if self.solids.is_some() {
-            map.encounters.last.resize(slots);
+        if self.spheres.is_some() {
+            map.approaches.last_link.resize(slots);
         }
     }
 
     /// Traces a queue of rays, into slots that have not been used.
-    pub(crate) fn fill(&self, aims: &Aims, map: &mut RayPlanes) {
+    pub(crate) fn trace_requests(&self, aims: &RayRequests, map: &mut RayMapBuffers) {
         match self.optics.method {
-            _ if gpu::is_active() && !self.suits_gpu(!gpu::lacks_doubles()) => {
-                aside::trace(self, aims, map)
+            _ if gpu::is_active() && !self.suits_gpu(!gpu::lacks_f64()) => {
+                tracers::cpu_fallback::trace(self, aims, map)
             }
-            Method::Kerr => kerr::trace(self, aims, map),
-            Method::DoubleNegative => double_negative::trace(self, aims, map),
-            Method::Lens(lens) => lens::trace(self, aims, map, lens),
-            Method::Flat => flat::trace(self, aims, map),
+            Method::Kerr => tracers::kerr::trace(self, aims, map),
+            Method::DoubleNegative => tracers::double_negative::trace(self, aims, map),
+            Method::Lens(lens) => tracers::lens::trace(self, aims, map, lens),
+            Method::Flat => tracers::flat::trace(self, aims, map),
         }
     }
 
@@ -219,17 +215,22 @@ impl<'a> Tracer<'a> {
     /// camera is distant or beyond r = 10⁵. There is none for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
         self.optics.camera.velocity()?;
-        Some(f64::from(crossing.delay) - self.lead(Clock::Travel))
+        Some(f64::from(crossing.delay) - self.delay_offset_from(DelayConvention::Travel))
     }
 
     /// How much greater its delays are than those on another clock.
-    fn lead(&self, other: Clock) -> f64 {
-        let start = |clock: Clock| clock::boyer_lindquist(self.optics, clock).delay;
-        if other == self.clock { 0.0 } else { start(self.clock) - start(other) }
+    fn delay_offset_from(&self, other: DelayConvention) -> f64 {
+        let start =
+            |clock: DelayConvention| delay::boyer_lindquist_offsets(self.optics, clock).delay;
+        if other == self.delay_convention {
+            0.0
+        } else {
+            start(self.delay_convention) - start(other)
+        }
     }
 
     /// How long before the picture's time the light left, given one of its delays.
     pub(crate) fn picture_delay(&self, delay: f32) -> f64 {
-        f64::from(delay) - self.lead(Clock::Picture)
+        f64::from(delay) - self.delay_offset_from(DelayConvention::Picture)
     }
 }

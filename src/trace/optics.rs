@@ -48,7 +48,7 @@ pub struct Optics {
 
 impl Optics {
     /// No part of the critical curve is more than this many M from the hole.
-    pub(crate) const WIDEST_SHADOW: f64 = 7.0;
+    pub(crate) const MAX_SHADOW_RADIUS: f64 = 7.0;
 
     /// The tolerance that a scene has unless it says otherwise.
     pub const USUAL_TOLERANCE: f64 = 1e-5;
@@ -59,11 +59,11 @@ impl Optics {
         let (projection, turn) = (Projection::Distant(1.0), Turn { roll, ..Turn::default() });
         Camera::new(hole, Placement { theta, projection, turn, ..Placement::default() })
             .ok()
-            .map(Self::of)
+            .map(Self::single_pixel)
     }
 
     /// Those of a camera with one pixel.
-    pub(crate) fn of(camera: Camera) -> Self {
+    pub(crate) fn single_pixel(camera: Camera) -> Self {
         let (size, tolerance) = (Size { width: 1, height: 1 }, Self::USUAL_TOLERANCE);
         Self {
             camera,
@@ -82,7 +82,7 @@ impl Optics {
     }
 
     /// How many times the usual number of pieces its tolerance asks for, along a ray in a plasma.
-    pub(crate) fn fineness(&self) -> f64 {
+    pub(crate) fn step_refinement(&self) -> f64 {
         (Self::USUAL_TOLERANCE / self.tolerance).powf(0.25).clamp(0.5, 10.0)
     }
 
@@ -93,23 +93,23 @@ impl Optics {
     }
 
     /// The part of the plane whose hits are shaded. A ring that a volume fills is only passed through.
-    pub(crate) fn sheet(&self) -> Option<Annulus> {
-        self.disk.filter(|_| self.volume.is_none_or(|volume| volume.walled.is_none()))
+    pub(crate) fn thin_disk(&self) -> Option<Annulus> {
+        self.disk.filter(|_| self.volume.is_none_or(|volume| volume.disk_thickness.is_none()))
     }
 
     /// The radii between which anything glows.
-    pub(crate) fn extent(&self) -> Option<Annulus> {
+    pub(crate) fn emitting_annulus(&self) -> Option<Annulus> {
         self.disk.into_iter().chain(self.volume.map(|volume| volume.extent)).reduce(Annulus::union)
     }
 
     /// The impact parameter beyond which a ray meets nothing that glows. Rays are bent in by about 1 M,
     /// and those that go around the hole come from beside the shadow.
     pub(crate) fn image_radius(&self) -> f64 {
-        self.outermost() + Self::WIDEST_SHADOW
+        self.outer_radius() + Self::MAX_SHADOW_RADIUS
     }
 
     /// The radius beyond which nothing glows, or 0 if nothing does at all.
-    pub(crate) fn outermost(&self) -> f64 {
-        self.extent().map_or(0.0, |extent| extent.outer)
+    pub(crate) fn outer_radius(&self) -> f64 {
+        self.emitting_annulus().map_or(0.0, |extent| extent.outer)
     }
 }

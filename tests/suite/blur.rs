@@ -14,7 +14,7 @@ const DARK: f64 = 2e-4;
 fn errors(film: &Animation, frame: u32, region: Region, moments: u32) -> Vec<f64> {
     let options = Options { region: Some(region), ..Options::default() };
     let blurred = Movie::new(film, Assets::default()).frame(frame, None, options).unwrap();
-    let mean = mean_of_sharp(film, frame, moments, Some(region));
+    let mean = reference_motion_blur(film, frame, moments, Some(region));
     luminance(&blurred.light)
         .iter()
         .zip(mean)
@@ -32,7 +32,7 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
         ("orbit", 180, &[100], 96),
         ("dome", 320, &[100], 24),
     ] {
-        let film = built_in(
+        let film = built_in_animation(
             name,
             &format!(
                 "film.exposure=0 film.compensation=0 film.glare=0 render.width=320 render.height={height}"
@@ -41,7 +41,7 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
         for &frame in frames {
             let mut errors = errors(&film, frame, region(0, 0, 320, height), moments);
             errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
-            within(
+            assert_within(
                 &format!("{name}, frame {frame}, 99th percentile"),
                 errors[errors.len() * 99 / 100],
                 0.05,
@@ -52,8 +52,10 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
 
 #[test]
 fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
-    let film =
-        built_in("plunge", "film.exposure=0 film.glare=0 render.width=1280 render.height=720");
+    let film = built_in_animation(
+        "plunge",
+        "film.exposure=0 film.glare=0 render.width=1280 render.height=720",
+    );
     let errors = errors(&film, 350, region(384, 512, 256, 192), 48);
     // The tiles are 64 pixels wide. A seam is a step in the error along the whole side of one, over
     // what the steps are a pixel to either side.
@@ -76,9 +78,9 @@ fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
             (row > 0).then(|| step(row * 256 + col, 1, 256)),
         ]
     });
-    within("the step at a tile's side", most(steps.flatten()), 0.005);
+    assert_within("the step at a tile's side", max_of(steps.flatten()), 0.005);
     let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
-    within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
+    assert_within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
 }
 
 /// Such a frame is resampled, which softens it by under half a pixel. That shows only beside the photon ring.
@@ -90,15 +92,19 @@ fn a_fast_pan_roll_or_zoom_over_clouds_is_the_mean_of_sharp_pictures_and_so_is_i
             &format!("{timing}\nkeyframe = [{{ time = 0.25, camera.{change} }}]"),
             "film.exposure=0 film.glare=0 disk.thickness=0.1 render.width=320",
         );
-        let whole = luminance(&frame(&film, 3).light);
-        let mean = mean_of_sharp(&film, 3, 24, None);
-        within(&format!("a frame with {change}"), difference(&whole, &mean), 2e-3);
-        within("its light", whole.iter().sum::<f64>() / mean.iter().sum::<f64>() - 1.0, 1e-3);
+        let whole = luminance(&render_frame(&film, 3).light);
+        let mean = reference_motion_blur(&film, 3, 24, None);
+        assert_within(&format!("a frame with {change}"), rms_difference(&whole, &mean), 2e-3);
+        assert_within(
+            "its light",
+            whole.iter().sum::<f64>() / mean.iter().sum::<f64>() - 1.0,
+            1e-3,
+        );
 
         let options = Options { region: Some(region(150, 60, 40, 20)), ..Options::default() };
         let crop = Movie::new(&film, Assets::default()).on(&DEVICE).frame(3, None, options);
         let part = Vec::from_iter((0..800).map(|at| whole[(60 + at / 40) * 320 + 150 + at % 40]));
-        within("its crop", difference(&luminance(&crop.unwrap().light), &part), 1e-5);
+        assert_within("its crop", rms_difference(&luminance(&crop.unwrap().light), &part), 1e-5);
     }
 }
 
@@ -112,16 +118,16 @@ fn baked(key: &str, values: &[f64]) -> String {
 
 #[test]
 fn a_baked_angle_goes_the_short_way_where_it_wraps() {
-    let settings = format!("{PLAIN} sky.texture=grid animation.shutter=0.5 render.width=48");
+    let settings = format!("{RAW_LIGHT} sky.texture=grid animation.shutter=0.5 render.width=48");
     for key in ["camera.phi", "camera.yaw", "camera.roll", "sky.pitch"] {
         for (wrapped, plain) in [
             ([177.0, 179.0, -179.0, -177.0], [177.0, 179.0, 181.0, 183.0]),
             ([3.0, 1.0, 359.0, 357.0], [3.0, 1.0, -1.0, -3.0]),
         ] {
             let [wrapped, plain] = [wrapped, plain].map(|values| {
-                luminance(&frame(&animation(&baked(key, &values), &settings), 2).light)
+                luminance(&render_frame(&animation(&baked(key, &values), &settings), 2).light)
             });
-            assert!(difference(&wrapped, &plain) < 1e-4, "{key}");
+            assert!(rms_difference(&wrapped, &plain) < 1e-4, "{key}");
         }
     }
     // Keyframes that a person has set far apart mean the long way.
@@ -165,11 +171,11 @@ fn a_key_that_is_not_the_cameras_is_blurred_too() {
     ] {
         let film = animation(
             &format!("{timing}\nkeyframe = [{keyframes}]"),
-            &format!("{PLAIN} render.width=128 {settings}"),
+            &format!("{RAW_LIGHT} render.width=128 {settings}"),
         );
         let errors = errors(&film, 1, region(0, 0, 128, 72), 48);
         let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
-        within(
+        assert_within(
             &format!("pixels off by over 5%, with {settings}"),
             wrong as f64 / errors.len() as f64,
             0.02,

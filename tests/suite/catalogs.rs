@@ -6,10 +6,13 @@ use crate::support::*;
 
 #[test]
 fn a_catalog_is_the_same_however_it_is_exported() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let picture = |text: &str| {
         let view = "sky.frame=equatorial render.tracer=flat camera.theta=90 render.width=48";
-        render(&format!("{PLAIN} {view} stars.catalog={}", folder.write("stars.csv", text)))
+        render_light(&format!(
+            "{RAW_LIGHT} {view} stars.catalog={}",
+            folder.write("stars.csv", text)
+        ))
     };
     let clean = picture("ra_deg,dec_deg,vmag,b_v\n10.5,-3.25,1.5,1.2\n350,4,2,0.65\n");
     assert!((2..20).contains(&luminance(&clean).iter().filter(|&&light| light > 3e-4).count()));
@@ -40,28 +43,29 @@ fn a_catalog_is_the_same_however_it_is_exported() {
         ("ra_deg,dec_deg,vmag\n1,2,3\n#DIV/0!,2,3", "line 3: ra_deg"),
     ] {
         folder.write("stars.csv", text);
-        folder.refuses("check gargantua --set stars.catalog=stars.csv", &["stars.csv", word]);
+        folder
+            .assert_refuses("check gargantua --set stars.catalog=stars.csv", &["stars.csv", word]);
     }
 }
 
 #[test]
 fn a_row_without_a_magnitude_is_left_out_with_a_warning_unless_it_is_cut_short() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let check = "check paper-13 --set stars.catalog=stars.csv";
     folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nnova,-,-,mag\nB,4,5,NaN\n");
     assert!(
         folder
-            .ok(check)
+            .run_ok(check)
             .stderr
             .contains("stars.csv: rows with no place or vmag are left out: 2, from line 3")
     );
     folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nB,4,5");
-    folder.refuses(check, &["line 3: vmag"]);
+    folder.assert_refuses(check, &["line 3: vmag"]);
 }
 
 #[test]
 fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let count = 10_000_000;
     let mut text = b"ra_deg,dec_deg,vmag\n".to_vec();
     for index in 0..count {
@@ -70,11 +74,11 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
         writeln!(text, "{}e-3,{}e-3,10", (ra * 1e3) as i32, (dec * 1e3) as i32).unwrap();
     }
     let view = "render.tracer=flat camera.yaw=90 render.width=32";
-    let light = luminance(&render(&format!(
-        "{PLAIN} {view} stars.catalog={}",
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {view} stars.catalog={}",
         folder.write("many.csv", text)
     )));
-    within(
+    assert_within(
         "ten million stars",
         light.iter().sum::<f64>()
             / light.len() as f64
@@ -85,10 +89,10 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
 }
 
 /// A small map of a catalog's whole sky, in color.
-fn map(folder: &Folder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
+fn map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
     let view = "sky.frame=equatorial render.tracer=flat camera.r=1e9 camera.theta=90 camera.projection=equirectangular render.width=90";
-    let light = render(&format!(
-        "{PLAIN} {view} stars.catalog={} {settings}",
+    let light = render_light(&format!(
+        "{RAW_LIGHT} {view} stars.catalog={} {settings}",
         folder.write("stars", bytes)
     ));
     light
@@ -101,7 +105,7 @@ fn map(folder: &Folder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
 /// Checks that a file gives the stars with these values of ra_deg, dec_deg, vmag and b_v.
 #[track_caller]
 fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let rows: String =
         stars.iter().map(|[ra, dec, v, color]| format!("{ra},{dec},{v},{color}\n")).collect();
     let wanted = map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{rows}"), "");
@@ -109,7 +113,7 @@ fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
         .into_iter()
         .zip(&wanted)
         .map(|(ours, wanted)| (ours - wanted).abs());
-    let error = most(errors) / most(wanted.iter().copied());
+    let error = max_of(errors) / max_of(wanted.iter().copied());
     assert!(error < 0.01, "off by {error}:\n{}", String::from_utf8_lossy(bytes.as_ref()));
 }
 
@@ -133,9 +137,9 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
         assert_stars(text, "", &TWO);
     }
     assert_stars("ra_deg dec_deg vmag b_v\n101 -16 1.5\n", "", &[[101.0, -16.0, 1.5, 0.65]]);
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.txt", "ra_deg dec_deg note vmag b_v\n90.000000 10.000000 1.00000 0.000\n");
-    folder.refuses(
+    folder.assert_refuses(
         "check paper-13 --set stars.catalog=a.txt",
         &["line 2", "4 cells under a header of 5"],
     );
@@ -148,12 +152,12 @@ fn rows_with_gaps_line_up_with_a_header_that_has_commas() {
     assert_stars(format!("# ra_deg, dec_deg, vmag, b_v\n{rows}"), "", &stars);
 
     // Nothing can be lined up with a name of two words.
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "a.txt",
         "# ra_deg, dec_deg, vmag, its name\n90 10 1 One\n  90      10                  Two\n",
     );
-    folder.refuses(
+    folder.assert_refuses(
         "check paper-13 --set stars.catalog=a.txt",
         &["line 3", "3 cells under a header of 4"],
     );
@@ -314,7 +318,7 @@ fn a_column_that_could_mean_two_things_is_refused_until_the_scene_names_it() {
         "",
         &[[10.0, 10.0, 6.0, 0.1]],
     );
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (text, words, settings) in [
         (
             "ra_deg,dec_deg,VMag\n15,10,1",
@@ -339,7 +343,7 @@ fn a_column_that_could_mean_two_things_is_refused_until_the_scene_names_it() {
         ),
     ] {
         folder.write("a.csv", text);
-        folder.refuses("check paper-13 --set stars.catalog=a.csv", &words);
+        folder.assert_refuses("check paper-13 --set stars.catalog=a.csv", &words);
         assert_stars(text, settings, &[[15.0, 10.0, 1.0, 0.65]]);
     }
 }

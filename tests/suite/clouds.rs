@@ -17,8 +17,10 @@ fn total(light: &[f64]) -> f64 {
 fn skim_is_near_its_picture_with_64_rays() {
     // Strips from the sky down to the nearest clouds, evenly across the picture.
     let [default, many] = ["auto", "64"].map(|samples| {
-        let scene =
-            still("skim", &format!("render.samples={samples} film.glare=0 film.exposure=3.5"));
+        let scene = built_in_scene(
+            "skim",
+            &format!("render.samples={samples} film.glare=0 film.exposure=3.5"),
+        );
         let assets = Assets::load(&scene.look).unwrap();
         [240, 720, 1200, 1680].map(|left| {
             let options = Options { region: Some(region(left, 0, 4, 1080)), ..Options::default() };
@@ -28,25 +30,25 @@ fn skim_is_near_its_picture_with_64_rays() {
     let light = |strips: &[Picture]| {
         Vec::from_iter(strips.iter().flat_map(|strip| luminance(&strip.light)))
     };
-    within("skim's light", difference(&light(&default), &light(&many)), 0.03);
+    assert_within("skim's light", rms_difference(&light(&default), &light(&many)), 0.03);
     let codes = |strips: &[Picture]| {
         Vec::from_iter(strips.iter().flat_map(|strip| strip.to_srgb(false).unwrap()).map(f64::from))
     };
-    within("skim's codes", difference(&codes(&default), &codes(&many)), 0.03);
+    assert_within("skim's codes", rms_difference(&codes(&default), &codes(&many)), 0.03);
 }
 
 #[test]
 fn the_body_of_a_default_disk_hides_the_sky() {
-    let folder = Folder::new();
-    let white = folder.gray("white.png", 2, 1, |_, _| 255);
+    let folder = ScratchFolder::new();
+    let white = folder.write_gray_png("white.png", 2, 1, |_, _| 255);
     for (view, seed) in ["camera.theta=10", "camera.theta=75", "disk.thickness=0.01"]
         .iter()
         .flat_map(|view| [(view, 0), (view, 1)])
     {
         let settings = format!(
-            "{PLAIN} {view} sky.texture={white} render.shifts=none disk.brightness=0 disk.seed={seed} render.width=320"
+            "{RAW_LIGHT} {view} sky.texture={white} render.shifts=none disk.brightness=0 disk.seed={seed} render.width=320"
         );
-        let (fates, matte) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+        let (fates, matte) = (fates_of(&scene(&settings)), luminance(&render_light(&settings)));
         // The disk is from 6 to 20, and its rims are the first and the last parts of that.
         let on_body = fates
             .values()
@@ -58,7 +60,7 @@ fn the_body_of_a_default_disk_hides_the_sky() {
             .filter_map(|(matte, is_on)| is_on.then_some(matte))
             .collect();
         assert!(body.len() > 500, "{}", body.len());
-        within("the sky's matte over a disk's body", total(&body) / body.len() as f64, 0.03);
+        assert_within("the sky's matte over a disk's body", total(&body) / body.len() as f64, 0.03);
     }
 }
 
@@ -71,11 +73,15 @@ fn gas_has_the_same_light_however_much_of_its_detail_is_seen() {
         ("disk.thickness=0.01", 0.08),
     ] {
         let fluxes = [80, 240, 720].map(|width| {
-            let view = format!("{PLAIN} {disk} disk.profile=power render.shifts=none camera.theta=30 render.width={width}");
-            let light = luminance(&render(&view));
+            let view = format!("{RAW_LIGHT} {disk} disk.profile=power render.shifts=none camera.theta=30 render.width={width}");
+            let light = luminance(&render_light(&view));
             total(&light) / light.len() as f64
         });
-        within(&format!("the light of gas at three sizes, {disk}"), spread(&fluxes), limit);
+        assert_within(
+            &format!("the light of gas at three sizes, {disk}"),
+            relative_spread(&fluxes),
+            limit,
+        );
     }
 }
 
@@ -84,43 +90,43 @@ fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
     // A thin disk's delays are checked against Kepler's rate. Clouds that are too thin to differ from it must have the same
     // pattern in the second image too, whose light is some 30 M older.
     let picture = |settings: &str| {
-        luminance(&render(&format!(
-            "{PLAIN} camera.theta=60 camera.fov=30 render.shifts=none render.width=1200 {settings}"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} camera.theta=60 camera.fov=30 render.shifts=none render.width=1200 {settings}"
         )))
     };
     let thin = picture("disk.thickness=0");
     let [now, later] = [0, 30].map(|time| {
-        difference(&picture(&format!("disk.thickness=0.0011 camera.time={time}")), &thin)
+        rms_difference(&picture(&format!("disk.thickness=0.0011 camera.time={time}")), &thin)
     });
-    within("the flattest clouds against the thin disk", now, 0.03);
-    within("clouds against the thin disk, over the same 30 M later", now / later, 0.25);
+    assert_within("the flattest clouds against the thin disk", now, 0.03);
+    assert_within("clouds against the thin disk, over the same 30 M later", now / later, 0.25);
 }
 
 #[test]
 fn clouds_and_jets_come_back_after_their_period_and_do_not_jump_on_the_way() {
     let picture = |time: f64| {
-        luminance(&render(&format!(
-            "{PLAIN} {CLOUDS} disk.period=90 jet.period=90 jet.brightness=5 camera.time={time} render.width=96"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} {CLOUDS} disk.period=90 jet.period=90 jet.brightness=5 camera.time={time} render.width=96"
         )))
     };
     let start = picture(10.0);
-    within("a period later", difference(&picture(100.0), &start), 1e-3);
-    assert!(difference(&picture(40.0), &start) > 0.01);
+    assert_within("a period later", rms_difference(&picture(100.0), &start), 1e-3);
+    assert!(rms_difference(&picture(40.0), &start) > 0.01);
     let steps = [0.0, 22.0, 45.0, 67.0]
-        .map(|time| difference(&picture(time - 0.05), &picture(time + 0.05)));
-    within("the fastest change over the slowest", spread(&steps), 1.0);
+        .map(|time| rms_difference(&picture(time - 0.05), &picture(time + 0.05)));
+    assert_within("the fastest change over the slowest", relative_spread(&steps), 1.0);
 }
 
 #[test]
 fn gas_is_no_more_wound_up_after_a_thousand_orbits() {
     // Wound-up gas would have lost nearly all its contrast to filtering. That of one pattern differs by a tenth from another's.
     let contrasts = [0.0, 3e3, 1e5, 1e9].map(|time| {
-        let light = luminance(&render(&format!(
-            "{PLAIN} disk.profile=uniform camera.theta=0 camera.time={time} render.width=400"
+        let light = luminance(&render_light(&format!(
+            "{RAW_LIGHT} disk.profile=uniform camera.theta=0 camera.time={time} render.width=400"
         )));
         rms(light.windows(2).map(|pair| (pair[1] - pair[0]) / (pair[1] + pair[0] + 0.01)))
     });
-    within("the contrast of old gas", spread(&contrasts), 0.2);
+    assert_within("the contrast of old gas", relative_spread(&contrasts), 0.2);
 }
 
 #[test]
@@ -133,20 +139,20 @@ fn a_flight_down_through_the_clouds_changes_steadily() {
                 12.0 - step * 1e-4,
                 theta + step * 1e-4
             );
-            let light = luminance(&render(&format!("{PLAIN} {CLOUDS} {view}")));
+            let light = luminance(&render_light(&format!("{RAW_LIGHT} {CLOUDS} {view}")));
             Vec::from_iter(light.iter().map(|light| light.sqrt()))
         };
         let here = picture(0.0);
         assert!(total(&here) > 0.0);
-        within("a tiny step among clouds", difference(&picture(0.1), &here), 0.02);
+        assert_within("a tiny step among clouds", rms_difference(&picture(0.1), &here), 0.02);
     }
 }
 
 #[test]
 fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
     let light = |settings: &str| {
-        luminance(&render(&format!(
-            "{PLAIN} render.shifts=none disk.profile=power camera.theta=40 render.width=160 {settings}"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} render.shifts=none disk.profile=power camera.theta=40 render.width=160 {settings}"
         )))
     };
     let fluxes = [0.0, 0.3, 0.6, 1.0].map(|dust| total(&light(&format!("disk.dust={dust}"))));
@@ -155,9 +161,9 @@ fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
     // Here the gas is under 800 K from r = 12 on, and gives no light of its own.
     let cold = |settings: &str| {
         let settings = format!(
-            "{PLAIN} render.shifts=none disk.profile=power disk.falloff=3 disk.outer=24 camera.theta=0 render.width=600 {settings}"
+            "{RAW_LIGHT} render.shifts=none disk.profile=power disk.falloff=3 disk.outer=24 camera.theta=0 render.width=600 {settings}"
         );
-        let (fates, light) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+        let (fates, light) = (fates_of(&scene(&settings)), luminance(&render_light(&settings)));
         let on_ring =
             fates.values().iter().map(|fate| matches!(fate, Fate::Disk { r: 13.0..14.0, .. }));
         let mut ring: Vec<_> = light
@@ -177,8 +183,8 @@ fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
 #[test]
 fn clouds_fade_steadily_with_their_opacity() {
     let fluxes = [1.0, 0.99, 0.5, 0.1, 0.0].map(|opacity| {
-        total(&luminance(&render(&format!(
-            "{PLAIN} disk.thickness=0.02 disk.opacity={opacity} render.width=160"
+        total(&luminance(&render_light(&format!(
+            "{RAW_LIGHT} disk.thickness=0.02 disk.opacity={opacity} render.width=160"
         ))))
     });
     assert!(
@@ -191,15 +197,17 @@ fn clouds_fade_steadily_with_their_opacity() {
 
 #[test]
 fn a_tracer_that_cannot_march_draws_clouds_as_the_thin_disk_and_says_so() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     assert!(
         folder
-            .ok("check gargantua --set render.tracer=flat")
+            .run_ok("check gargantua --set render.tracer=flat")
             .stderr
             .contains("`disk.thickness` has no effect")
     );
     let [thick, thin] = [0.02, 0.0].map(|thickness| {
-        render(&format!("{PLAIN} render.tracer=flat disk.thickness={thickness} render.width=32"))
+        render_light(&format!(
+            "{RAW_LIGHT} render.tracer=flat disk.thickness={thickness} render.width=32"
+        ))
     });
     assert!(thick == thin);
 }
@@ -208,22 +216,23 @@ fn a_tracer_that_cannot_march_draws_clouds_as_the_thin_disk_and_says_so() {
 fn a_falloff_is_the_power_of_r_that_the_temperature_has() {
     // Far on the Rayleigh–Jeans side, luminance is in proportion to temperature.
     let settings = format!(
-        "{PLAIN} {SMOOTH} disk.profile=power disk.falloff=0.6 disk.temperature=1e8 render.shifts=none render.samples=1 render.width=64"
+        "{RAW_LIGHT} {SMOOTH_DISK} disk.profile=power disk.falloff=0.6 disk.temperature=1e8 render.shifts=none render.samples=1 render.width=64"
     );
-    let (fates, light) = (fates_of(&scene(&settings)), luminance(&render(&settings)));
+    let (fates, light) = (fates_of(&scene(&settings)), luminance(&render_light(&settings)));
     let errors = fates.values().iter().zip(light).filter_map(|(fate, light)| match *fate {
         Fate::Disk { r, .. } => Some((light / (f64::from(r) / 6.0).powf(-0.6) - 1.0).abs()),
         _ => None,
     });
-    within("a falloff", most(errors), 2e-3);
+    assert_within("a falloff", max_of(errors), 2e-3);
 }
 
 #[test]
 fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
     let settings = format!(
-        "{PLAIN} disk.colors=#f00,#0000FF disk.dust=0 render.shifts=none render.samples=1 camera.theta=20 render.width=128"
+        "{RAW_LIGHT} disk.colors=#f00,#0000FF disk.dust=0 render.shifts=none render.samples=1 camera.theta=20 render.width=128"
     );
-    let (fates, smooth) = (fates_of(&scene(&settings)), render(&format!("{settings} {SMOOTH}")));
+    let (fates, smooth) =
+        (fates_of(&scene(&settings)), render_light(&format!("{settings} {SMOOTH_DISK}")));
     let errors =
         fates.values().iter().zip(smooth.values()).filter_map(|(fate, light)| match *fate {
             Fate::Disk { r, .. } => {
@@ -234,50 +243,52 @@ fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
             }
             _ => None,
         });
-    within("a ramp's colors", most(errors), 1e-3);
-    let turbulent = render(&settings);
+    assert_within("a ramp's colors", max_of(errors), 1e-3);
+    let turbulent = render_light(&settings);
     assert!(turbulent.values().iter().all(|light| light.0[1] == 0.0));
-    assert!(difference(&luminance(&turbulent), &luminance(&smooth)) > 0.05);
+    assert!(rms_difference(&luminance(&turbulent), &luminance(&smooth)) > 0.05);
 
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("list.toml", "disk.colors = ['#FF0000', '00f']");
-    folder.ok("check list.toml --set jet.color=808080");
-    folder.ok("check list.toml --set disk.colors=[#ff0000,#00ff00]");
+    folder.run_ok("check list.toml --set jet.color=808080");
+    folder.run_ok("check list.toml --set disk.colors=[#ff0000,#00ff00]");
     for wrong in ["['#ff000']", "[]", "['red']", "[255, 0, 0]"] {
         folder.write("wrong.toml", format!("disk.colors = {wrong}"));
-        folder.refuses("check wrong.toml", &["disk.colors", "#ff8040"]);
+        folder.assert_refuses("check wrong.toml", &["disk.colors", "#ff8040"]);
     }
 }
 
 #[test]
 fn a_shifts_strength_is_the_power_that_it_is_raised_to() {
     let view = format!(
-        "{PLAIN} {SMOOTH} disk.profile=uniform disk.temperature=1e8 render.samples=1 render.width=64"
+        "{RAW_LIGHT} {SMOOTH_DISK} disk.profile=uniform disk.temperature=1e8 render.samples=1 render.width=64"
     );
-    let (fates, light) =
-        (fates_of(&scene(&view)), luminance(&render(&format!("{view} render.shift_strength=0.4"))));
+    let (fates, light) = (
+        fates_of(&scene(&view)),
+        luminance(&render_light(&format!("{view} render.shift_strength=0.4"))),
+    );
     let errors = fates.values().iter().zip(light).filter_map(|(fate, light)| match *fate {
         Fate::Disk { shift, .. } => Some((light / f64::from(shift).powf(0.4) - 1.0).abs()),
         _ => None,
     });
-    within("a weakened shift", most(errors), 2e-3);
+    assert_within("a weakened shift", max_of(errors), 2e-3);
 
     // The sky and the stars follow it too.
     let whole = |settings: &str| {
-        luminance(&render(&format!(
+        luminance(&render_light(&format!(
             "film.exposure=0 camera.r=20 camera.fov=90 camera.motion=orbit disk.outer=12 render.width=64 {settings}"
         )))
     };
-    within(
+    assert_within(
         "a strength near 0",
-        difference(&whole("render.shift_strength=1e-6"), &whole("render.shifts=none")),
+        rms_difference(&whole("render.shift_strength=1e-6"), &whole("render.shifts=none")),
         1e-3,
     );
 }
 
 #[test]
 fn gargantua_runs_from_white_to_amber_around_a_black_shadow_and_its_near_side_cuts_the_ring() {
-    let picture = develop(&still("gargantua", "render.width=480"));
+    let picture = render_picture(&built_in_scene("gargantua", "render.width=480"));
     let codes = picture.to_srgb(false).unwrap();
     let at =
         |col: usize, row: usize| [0, 1, 2].map(|channel| codes[3 * (480 * row + col) + channel]);

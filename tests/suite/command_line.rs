@@ -6,34 +6,34 @@ use crate::support::*;
 
 #[test]
 fn an_empty_scene_renders_to_its_own_name_and_never_over_a_file() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("empty.toml", "");
     folder.write("empty.png", "precious");
-    let outcome = folder.ok("empty.toml --size 16x9");
+    let outcome = folder.run_ok("empty.toml --size 16x9");
     assert!(
         outcome.stdout.is_empty()
             && outcome.stderr.lines().count() == 1
             && outcome.stderr.starts_with("empty-2.png: 16 × 9")
     );
     assert_eq!(folder.read("empty.png"), b"precious");
-    assert_eq!(folder.ok("empty.toml --size 16x9 --quiet").stderr, "");
+    assert_eq!(folder.run_ok("empty.toml --size 16x9 --quiet").stderr, "");
 }
 
 #[test]
 fn every_scene_in_the_project_is_built_in_and_checks_without_a_warning() {
-    let folder = Folder::new();
-    assert_eq!(std::fs::read_dir(project("scenes")).unwrap().count(), BUILT_IN.len());
-    let list = folder.ok("new").stdout;
+    let folder = ScratchFolder::new();
+    assert_eq!(std::fs::read_dir(repo_path("scenes")).unwrap().count(), BUILT_IN.len());
+    let list = folder.run_ok("new").stdout;
     for scene in BUILT_IN {
-        folder.write("mine.toml", folder.ok(&format!("new {}", scene.name)).stdout);
-        let said = folder.ok("check mine.toml").stderr;
+        folder.write("mine.toml", folder.run_ok(&format!("new {}", scene.name)).stdout);
+        let said = folder.run_ok("check mine.toml").stderr;
         assert!(said.lines().count() == 1 && list.contains(scene.name), "{said}");
     }
 }
 
 #[test]
 fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (text, words) in [
         ("[black_hole]\nspin = nan", &["bad.toml:2", "black_hole.spin"][..]),
         ("[black_hole]\nspin = 1.5", &["bad.toml:2", "from -1 to 1"]),
@@ -58,37 +58,40 @@ fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
         ("[stars]\nfaint = 1e12", &["2e9"]),
     ] {
         folder.write("bad.toml", text);
-        folder.refuses("bad.toml -o out.png", words);
+        folder.assert_refuses("bad.toml -o out.png", words);
     }
     folder.write("bad.toml", format!("a = {}", "[".repeat(100_000)));
-    folder.refuses("bad.toml", &["bad.toml"]);
+    folder.assert_refuses("bad.toml", &["bad.toml"]);
     folder.write("bad.toml", "#\n".repeat(9 << 20));
-    folder.refuses("bad.toml", &["limit"]);
-    folder.refuses("gargantua --set camera.thet=3", &["did you mean `theta`"]);
-    folder.refuses("gargantuan", &["`gargantua`"]);
-    assert_eq!(folder.names("."), ["bad.toml"]);
+    folder.assert_refuses("bad.toml", &["limit"]);
+    folder.assert_refuses("gargantua --set camera.thet=3", &["did you mean `theta`"]);
+    folder.assert_refuses("gargantuan", &["`gargantua`"]);
+    assert_eq!(folder.list("."), ["bad.toml"]);
 }
 
 #[test]
 fn a_picture_in_place_of_a_scene_is_named_as_no_text() {
-    let folder = Folder::new();
-    folder.gray("a.png", 4, 4, |_, _| 9);
-    folder.refuses("a.png", &["a.png is not text", "-o"]);
+    let folder = ScratchFolder::new();
+    folder.write_gray_png("a.png", 4, 4, |_, _| 9);
+    folder.assert_refuses("a.png", &["a.png is not text", "-o"]);
 }
 
 #[test]
 fn a_key_that_only_a_passing_change_makes_idle_gets_no_warning() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "disk.temperature = 3000");
-    assert!(!folder.ok("check a.toml --set disk.texture=swatches").stderr.contains("no effect"));
+    assert!(
+        !folder.run_ok("check a.toml --set disk.texture=swatches").stderr.contains("no effect")
+    );
     folder.write("a.toml", "disk = { temperature = 3000, texture = 'swatches' }");
-    assert!(folder.ok("check a.toml --set camera.r=50").stderr.contains("no effect"));
+    assert!(folder.run_ok("check a.toml --set camera.r=50").stderr.contains("no effect"));
 }
 
 #[test]
 fn a_key_that_has_no_effect_gets_a_warning() {
-    let said =
-        Folder::new().ok("check paper-13 --set disk.temperature=3000 --set camera.field=9").stderr;
+    let said = ScratchFolder::new()
+        .run_ok("check paper-13 --set disk.temperature=3000 --set camera.field=9")
+        .stderr;
     assert!(
         said.contains("`disk.temperature` has no effect")
             && said.contains("`camera.field` has no effect"),
@@ -102,14 +105,14 @@ fn hidden_matter_takes_no_other_keys_effect_away() {
         "m87 --set render.subring=1 --set disk.visible=false --set jet.visible=false",
         "star-field --set sky.texture=nebula --set disk.accretion_rate=0.1 --set disk.visible=false",
     ] {
-        let said = Folder::new().ok(&format!("check {job}")).stderr;
+        let said = ScratchFolder::new().run_ok(&format!("check {job}")).stderr;
         assert!(!said.contains("`render.subring`") && !said.contains("`sky.texture`"), "{said}");
     }
 }
 
 #[test]
 fn a_scenes_text_cannot_command_the_terminal() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("bad.toml", "\"\\u001b]0;title\\u0007\" = 1 # \u{9b}2J");
     let said = folder.run("bad.toml").stderr;
     assert!(
@@ -121,28 +124,28 @@ fn a_scenes_text_cannot_command_the_terminal() {
 #[test]
 fn a_bad_output_is_found_before_the_first_ray() {
     // This picture would take hours.
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let huge = "gargantua --size 8000x8000 --set render.samples=4096";
     std::fs::create_dir(folder.path("folder.png")).unwrap();
-    folder.refuses(&format!("{huge} -o missing/out.png"), &["no folder missing"]);
-    folder.refuses(&format!("{huge} -o out.bmp"), &[".png"]);
-    folder.refuses(&format!("{huge} -o folder.png"), &["folder"]);
-    folder.refuses(&format!("{huge} -o out.png --layers"), &[".exr"]);
-    folder.refuses(&format!("{huge} -o out.fits"), &["[plasma]"]);
+    folder.assert_refuses(&format!("{huge} -o missing/out.png"), &["no folder missing"]);
+    folder.assert_refuses(&format!("{huge} -o out.bmp"), &[".png"]);
+    folder.assert_refuses(&format!("{huge} -o folder.png"), &["folder"]);
+    folder.assert_refuses(&format!("{huge} -o out.png --layers"), &[".exr"]);
+    folder.assert_refuses(&format!("{huge} -o out.fits"), &["[plasma]"]);
 }
 
 #[test]
 fn the_schema_completions_manual_and_help_are_printed() {
-    let folder = Folder::new();
-    let schema: serde_json::Value = serde_json::from_str(&folder.ok("schema").stdout).unwrap();
+    let folder = ScratchFolder::new();
+    let schema: serde_json::Value = serde_json::from_str(&folder.run_ok("schema").stdout).unwrap();
     assert_eq!(schema["properties"]["black_hole"]["properties"]["spin"]["maximum"], 1);
-    assert!(folder.ok("completions bash").stdout.contains("--resume"));
-    assert!(folder.ok("man").stdout.contains(".TH kerr-render"));
-    let help = folder.ok("--help").stdout;
+    assert!(folder.run_ok("completions bash").stdout.contains("--resume"));
+    assert!(folder.run_ok("man").stdout.contains(".TH kerr-render"));
+    let help = folder.run_ok("--help").stdout;
     assert!(help.contains("Examples:") && help.lines().count() < 60);
 
     // The first line of a new scene leads an editor to a schema that is really there.
-    let scene = folder.ok("new gargantua").stdout;
+    let scene = folder.run_ok("new gargantua").stdout;
     let address = scene.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read(address)).unwrap(), schema);
 }

@@ -26,8 +26,8 @@ fn conversion(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Matrix3<f64> {
     to.try_inverse().unwrap() * from
 }
 
-fn colors(folder: &Folder, name: &str) -> Vec<Vector3<f64>> {
-    let file = folder.exr(name);
+fn colors(folder: &ScratchFolder, name: &str) -> Vec<Vector3<f64>> {
+    let file = folder.read_exr(name);
     (0..file["R"].len())
         .map(|index| ["R", "G", "B"].map(|channel| file[channel][index]).into())
         .collect()
@@ -39,8 +39,8 @@ fn error(found: &[Vector3<f64>], expected: &[Vector3<f64>]) -> f64 {
         / rms(expected.iter().map(Vector3::norm))
 }
 
-fn with_crowd() -> Folder {
-    let folder = Folder::new();
+fn with_crowd() -> ScratchFolder {
+    let folder = ScratchFolder::new();
     folder.write(
         "crowd.toml",
         draft(&format!("{CROWD} render.width=160")).to_toml(|path| path.into()),
@@ -58,10 +58,10 @@ fn layers_for(compression: &str) -> &str {
 #[test]
 fn acescg_half_floats_and_each_compression_hold_the_same_light() {
     let folder = with_crowd();
-    folder.ok("crowd.toml -o plain.exr --layers --set output.compression=none");
-    let (plain, data) = (colors(&folder, "plain.exr"), folder.exr("plain.exr"));
-    folder.ok("crowd.toml -o a.exr --set output.color_space=ACEScg");
-    within(
+    folder.run_ok("crowd.toml -o plain.exr --layers --set output.compression=none");
+    let (plain, data) = (colors(&folder, "plain.exr"), folder.read_exr("plain.exr"));
+    folder.run_ok("crowd.toml -o a.exr --set output.color_space=ACEScg");
+    assert_within(
         "ACEScg",
         error(
             &colors(&folder, "a.exr"),
@@ -74,13 +74,13 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
             "crowd.toml --layers={} --set output.half=true --set output.compression={compression}",
             layers_for(compression)
         );
-        folder.ok(&format!("{job} -o a.exr"));
-        within(
+        folder.run_ok(&format!("{job} -o a.exr"));
+        assert_within(
             compression,
             error(&colors(&folder, "a.exr"), &plain),
             if index < 6 { 4e-4 } else { 0.03 },
         );
-        let file = folder.exr("a.exr");
+        let file = folder.read_exr("a.exr");
         assert!(
             compression == "pxr24"
                 || ["disk.r", "delay", "sky.Y", "motion.V"]
@@ -88,12 +88,12 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
                     .all(|&name| file.get(name).is_none_or(|found| *found == data[name])),
             "{compression}"
         );
-        folder.ok(&format!("{job} -o b.exr --threads 3"));
+        folder.run_ok(&format!("{job} -o b.exr --threads 3"));
         assert!(folder.read("a.exr") == folder.read("b.exr"));
     }
-    folder.ok("crowd.toml -o a.exr --set output.half=true --set film.exposure=30");
-    assert_eq!(most(colors(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
-    folder.refuses("crowd.toml -o a.exr --layers --set output.compression=dwab", &["sky.Y"]);
+    folder.run_ok("crowd.toml -o a.exr --set output.half=true --set film.exposure=30");
+    assert_eq!(max_of(colors(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
+    folder.assert_refuses("crowd.toml -o a.exr --layers --set output.compression=dwab", &["sky.Y"]);
 }
 
 #[test]
@@ -101,10 +101,10 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
 fn openexr_reads_each_kind_of_exr_and_its_tags() {
     let folder = with_crowd();
     for compression in COMPRESSIONS {
-        folder.ok(&format!(
+        folder.run_ok(&format!(
             "crowd.toml -o a.exr --layers={} --region 3,5,151x77 --set output.compression={compression} --set output.half=true --set output.color_space=acescg", layers_for(compression)
         ));
-        let header = folder.tool("exrheader", "a.exr").stdout;
+        let header = folder.run_tool("exrheader", "a.exr").stdout;
         let named = match compression {
             "zips" => "zip, individual",
             "zip" => "zip, multi",
@@ -123,8 +123,8 @@ fn openexr_reads_each_kind_of_exr_and_its_tags() {
         ] {
             assert!(header.contains(tag), "no {tag} in {header}");
         }
-        folder.tool("exrmaketiled", "-z none a.exr b.exr");
-        within(
+        folder.run_tool("exrmaketiled", "-z none a.exr b.exr");
+        assert_within(
             "OpenEXR's reading against the crate's",
             error(&colors(&folder, "b.exr"), &colors(&folder, "a.exr")),
             1e-3,
@@ -135,17 +135,17 @@ fn openexr_reads_each_kind_of_exr_and_its_tags() {
 #[test]
 fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
     let folder = with_crowd();
-    folder.ok("--layers crowd.toml -o all.exr --set film.glare=0");
-    let all = folder.exr("all.exr");
+    folder.run_ok("--layers crowd.toml -o all.exr --set film.glare=0");
+    let all = folder.read_exr("all.exr");
     let sum = |index: usize| {
         ["disk", "sky", "star", "object"]
             .map(|pass| all[&format!("{pass}_pass.G")][index])
             .iter()
             .sum::<f64>()
     };
-    within(
+    assert_within(
         "the passes' sum",
-        difference(&Vec::from_iter((0..all["G"].len()).map(sum)), &all["G"]),
+        rms_difference(&Vec::from_iter((0..all["G"].len()).map(sum)), &all["G"]),
         1e-6,
     );
     assert!(
@@ -163,8 +163,8 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
     );
     assert!(on_objects.len() > 500 && rms(on_objects) > 0.9);
 
-    folder.ok("crowd.toml -o some.exr --layers Glare,object_matte");
-    let some = folder.exr("some.exr");
+    folder.run_ok("crowd.toml -o some.exr --layers Glare,object_matte");
+    let some = folder.read_exr("some.exr");
     let mut names = Vec::from_iter(some.keys());
     names.sort();
     assert_eq!(
@@ -174,20 +174,20 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
     let clear = Vec::from_iter(
         some["G"].iter().zip(&some["glare_pass.G"]).map(|(light, glare)| light - glare),
     );
-    within("a picture less its glare", difference(&clear, &all["G"]), 1e-6);
-    folder.refuses("crowd.toml -o a.exr --layers alpha,depth", &["object-matte"]);
+    assert_within("a picture less its glare", rms_difference(&clear, &all["G"]), 1e-6);
+    folder.assert_refuses("crowd.toml -o a.exr --layers alpha,depth", &["object-matte"]);
 }
 
 #[test]
 fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let vectors = |text: &str, fate: f64| {
         folder.write(
             "a.toml",
             format!("render = {{ width = 201, height = 201, tracer = 'flat' }}\n{text}"),
         );
-        folder.ok("a.toml -o a.exr --layers=motion,rays");
-        let file = folder.exr("a.exr");
+        folder.run_ok("a.toml -o a.exr --layers=motion,rays");
+        let file = folder.read_exr("a.exr");
         let pixels = (0..201 * 201).filter(|&index| file["fate"][index] == fate);
         let all = pixels.map(|index| {
             (
@@ -204,7 +204,7 @@ fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
             (x - expected(at)[0]).hypot(y - expected(at)[1])
                 / expected(at)[0].hypot(expected(at)[1])
         });
-        within(what, rms(errors), 0.05);
+        assert_within(what, rms(errors), 0.05);
     };
     // The focal length is 100.5 pixels, and the camera turns right by 0.01 radians a frame.
     let pan = format!(
@@ -229,13 +229,13 @@ fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
     });
 }
 
-fn tags(folder: &Folder, name: &str) -> String {
-    folder.tool("ffprobe", &format!("-v error -show_streams -show_frames {name}")).stdout
+fn tags(folder: &ScratchFolder, name: &str) -> String {
+    folder.run_tool("ffprobe", &format!("-v error -show_streams -show_frames {name}")).stdout
 }
 
 /// A video's first frame as R′G′B′ from 0 to 1, by the matrix with these weights of red and blue.
-fn decoded(folder: &Folder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vector3<f64>> {
-    folder.tool(
+fn decoded(folder: &ScratchFolder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vector3<f64>> {
+    folder.run_tool(
         "ffmpeg",
         &format!("-v error -y -i {name} -frames:v 1 -pix_fmt yuv444p10le -f rawvideo planes"),
     );
@@ -262,13 +262,13 @@ fn decoded(folder: &Folder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vector3<f6
 #[test]
 #[ignore = "needs ffmpeg"]
 fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let scene = format!(
         "{SOFT} --frames 1 --set film.tone_map=none --set film.exposure=2 --set animation.duration=1"
     );
-    folder.ok(&format!("{scene} -o a.exr"));
+    folder.run_ok(&format!("{scene} -o a.exr"));
     let light = colors(&folder, "a.exr");
-    assert!(most(light.iter().map(Vector3::max)) > 2.0);
+    assert!(max_of(light.iter().map(Vector3::max)) > 2.0);
     let from_srgb =
         |code: f64| if code < 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
     let clipped =
@@ -279,7 +279,7 @@ fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
         ("a.mov", "mov=proxy", "profile=Proxy", 0.05),
         ("a.mp4", "mp4=hevc", "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le", 0.02),
     ] {
-        folder.ok(&format!("{scene} -o {name} --set output.{setting}"));
+        folder.run_ok(&format!("{scene} -o {name} --set output.{setting}"));
         let (tags, shared) = (
             tags(&folder, name),
             "color_space=bt709 color_primaries=bt709 color_transfer=iec61966-2-1 color_range=tv",
@@ -290,10 +290,10 @@ fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
         let found = Vec::from_iter(
             decoded(&folder, name, [0.2126, 0.0722]).iter().map(|codes| codes.map(from_srgb)),
         );
-        within(setting, error(&found, &clipped), limit);
+        assert_within(setting, error(&found, &clipped), limit);
     }
 
-    folder.ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
+    folder.run_ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
     let tags = tags(&folder, "a.mp4");
     for tag in [
         "Main 10",
@@ -315,13 +315,13 @@ fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
     let found = decoded(&folder, "a.mp4", [0.2627, 0.0593])
         .into_iter()
         .map(|codes| conversion(REC2020, SRGB) * codes.map(from_pq));
-    within("HDR10", error(&Vec::from_iter(found), &light), 0.04);
+    assert_within("HDR10", error(&Vec::from_iter(found), &light), 0.04);
 }
 
 #[test]
 fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak() {
     let mut picture =
-        develop(&scene("render.width=3 render.height=1 film.dither=false sky.texture=none"));
+        render_picture(&scene("render.width=3 render.height=1 film.dither=false sky.texture=none"));
     picture.light.values_mut().copy_from_slice(
         &[0.02, 1e9, 0.0].map(|gray| kerr_render::color::Linear::rgb(gray, gray, gray)),
     );
@@ -339,27 +339,27 @@ fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak(
             / (1.0 + 18.6875 * (nits / 1e4).powf(0.1593017578125)))
         .powf(78.84375)
     };
-    within(
+    assert_within(
         "a shadow in HDR10",
         high[0] - pq(203.0 * ((standard[0] + 0.055) / 1.055).powf(2.4)),
         2e-3,
     );
-    within("its peak", high[1] - pq(1000.0), 1e-4);
+    assert_within("its peak", high[1] - pq(1000.0), 1e-4);
     assert_eq!(high[2], 0.0);
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn a_dome_that_is_too_large_for_h264_is_hevc_and_any_codec_is_tagged_as_360() {
-    let folder = Folder::new();
-    folder.ok("dome --size 6016x6016 --frames 1 -o a.mp4 --set animation.shutter=0 --set disk.visible=false --set sky.texture=none --set film.glare=0");
+    let folder = ScratchFolder::new();
+    folder.run_ok("dome --size 6016x6016 --frames 1 -o a.mp4 --set animation.shutter=0 --set disk.visible=false --set sky.texture=none --set film.glare=0");
     assert!(
         ["codec_name=hevc", "width=6016", "nb_frames=1"]
             .iter()
             .all(|tag| tags(&folder, "a.mp4").contains(tag))
     );
     for name in ["a.mov", "a.mp4"] {
-        folder.ok(&format!("orbit --size 128x64 --frames 1-2 --set camera.projection=equirectangular --set camera.fov=360 --set output.mp4=hevc -o {name}"));
+        folder.run_ok(&format!("orbit --size 128x64 --frames 1-2 --set camera.projection=equirectangular --set camera.fov=360 --set output.mp4=hevc -o {name}"));
         assert!(
             tags(&folder, name).contains("projection=equirectangular")
                 && decoded(&folder, name, [0.2126, 0.0722]).len() == 128 * 64

@@ -5,37 +5,37 @@ use std::f64::consts::{PI, TAU};
 
 use hdf5_pure::{DatasetBuilder, FileBuilder, GroupBuilder};
 
-pub enum Datum {
-    Number(f64),
-    Whole(i64),
+pub enum Dataset {
+    Float(f64),
+    Integer(i64),
     Text(&'static str),
-    Singles(Vec<f32>, [u64; 4]),
-    Doubles(Vec<f64>, [u64; 4]),
+    F32Array(Vec<f32>, [u64; 4]),
+    F64Array(Vec<f64>, [u64; 4]),
 }
 
 /// Its datasets, by their paths.
-pub struct Dump(pub BTreeMap<String, Datum>);
+pub struct Dump(pub BTreeMap<String, Dataset>);
 
 const SPIN: f64 = 0.9;
 /// Bardeen, Press and Teukolsky's, for that spin.
 const ISCO: f64 = 2.320883;
-const PROTON: f64 = 1.67262192e-24;
-const ELECTRON: f64 = 9.1093837e-28;
+const PROTON_MASS: f64 = 1.67262192e-24;
+const ELECTRON_MASS: f64 = 9.1093837e-28;
 
 /// What both scenes have.
-pub const VIEW: &str =
+pub const COMMON_SETTINGS: &str =
     "black_hole.mass=4e6 camera.projection=distant camera.theta=140 camera.field=24";
-pub const AS_RIAF: &str =
+pub const RIAF_SETTINGS: &str =
     "black_hole.spin=0.9 plasma.model=riaf plasma.density=2e7 plasma.field=vertical plasma.beta=5";
 
 /// The same for a dump of it.
-pub fn as_snapshot() -> String {
-    let grams = 2e7 * (PROTON + ELECTRON) * (4e6 * 1.476625e5f64).powi(3);
+pub fn snapshot_settings() -> String {
+    let grams = 2e7 * (PROTON_MASS + ELECTRON_MASS) * (4e6 * 1.476625e5f64).powi(3);
     format!("plasma.model=snapshot plasma.mass_unit={grams:e} plasma.r_high=1")
 }
 
 /// The density, the internal energy, and the velocity and the field along r, θ and φ.
-fn riaf(r: f64, theta: f64) -> [f64; 8] {
+fn riaf_primitives(r: f64, theta: f64) -> [f64; 8] {
     let (sin, cos) = theta.sin_cos();
     let rho_squared = r * r + (SPIN * cos).powi(2);
     let z = 2.0 * r / rho_squared;
@@ -56,10 +56,11 @@ fn riaf(r: f64, theta: f64) -> [f64; 8] {
     let temperature = 3e11 / 5.92989658e9 * r.powf(-0.84);
     let field = [cos, -sin / r, 0.0];
     let felt = (dot(field, field) + dot(field, u).powi(2)) / ((1.0 + dot(u, u)) * (1.0 + z));
-    let strength = (density * PROTON / (PROTON + ELECTRON) / (3.0 * 5.0 * r) / felt).sqrt();
+    let strength =
+        (density * PROTON_MASS / (PROTON_MASS + ELECTRON_MASS) / (3.0 * 5.0 * r) / felt).sqrt();
     [
         density,
-        4.5 * density * temperature * ELECTRON / PROTON,
+        4.5 * density * temperature * ELECTRON_MASS / PROTON_MASS,
         u[0],
         u[1],
         u[2],
@@ -71,7 +72,7 @@ fn riaf(r: f64, theta: f64) -> [f64; 8] {
 
 impl Dump {
     /// On an MKS grid, out to r = 100.
-    pub fn of_riaf(counts: [u64; 3]) -> Self {
+    pub fn from_riaf(counts: [u64; 3]) -> Self {
         let (start, [n1, n2, n3]) = ([0.2, 0.0, 0.0], counts);
         let widths = [(100f64.ln() - start[0]) / n1 as f64, 1.0 / n2 as f64, TAU / n3 as f64];
         let mut primitives = Vec::new();
@@ -79,7 +80,7 @@ impl Dump {
             let (r, x2) = ((start[0] + i * widths[0]).exp(), j * widths[1]);
             let slope = PI * (1.0 + 0.5 * (TAU * x2).cos());
             let (cell, per) = (
-                riaf(r, PI * x2 + 0.25 * (TAU * x2).sin()),
+                riaf_primitives(r, PI * x2 + 0.25 * (TAU * x2).sin()),
                 [1.0, 1.0, r, slope, 1.0, r, slope, 1.0],
             );
             primitives.extend(
@@ -90,33 +91,33 @@ impl Dump {
         let mut dump = Self(BTreeMap::new());
         for (axis, number) in (0..3).zip(1..) {
             dump = dump
-                .with(&format!("header/n{number}"), Datum::Whole(counts[axis] as i64))
-                .with(&format!("header/geom/startx{number}"), Datum::Number(start[axis]))
-                .with(&format!("header/geom/dx{number}"), Datum::Number(widths[axis]));
+                .with(&format!("header/n{number}"), Dataset::Integer(counts[axis] as i64))
+                .with(&format!("header/geom/startx{number}"), Dataset::Float(start[axis]))
+                .with(&format!("header/geom/dx{number}"), Dataset::Float(widths[axis]));
         }
-        dump.with("prims", Datum::Singles(primitives, [n1, n2, n3, 8]))
-            .with("t", Datum::Number(0.0))
-            .with("header/gam", Datum::Number(13.0 / 9.0))
-            .with("header/metric", Datum::Text("MKS"))
-            .with("header/geom/mks/a", Datum::Number(SPIN))
-            .with("header/geom/mks/hslope", Datum::Number(0.5))
+        dump.with("prims", Dataset::F32Array(primitives, [n1, n2, n3, 8]))
+            .with("t", Dataset::Float(0.0))
+            .with("header/gam", Dataset::Float(13.0 / 9.0))
+            .with("header/metric", Dataset::Text("MKS"))
+            .with("header/geom/mks/a", Dataset::Float(SPIN))
+            .with("header/geom/mks/hslope", Dataset::Float(0.5))
     }
 
-    pub fn with(mut self, path: &str, datum: Datum) -> Self {
+    pub fn with(mut self, path: &str, datum: Dataset) -> Self {
         self.0.insert(path.into(), datum);
         self
     }
 
     pub fn bytes(&self) -> Vec<u8> {
         let mut file = FileBuilder::new();
-        self.within("").0.for_each(|(name, datum)| datum.fill(file.create_dataset(name)));
-        let header = self.group("header/", file.create_group("header"));
+        self.children("").0.for_each(|(name, datum)| datum.write_to(file.create_dataset(name)));
+        let header = self.fill_group("header/", file.create_group("header"));
         file.add_group(header.finish());
         file.finish().unwrap()
     }
 
     /// The datasets and the groups that are just under a path.
-    fn within(&self, path: &str) -> (impl Iterator<Item = (&str, &Datum)>, Vec<&str>) {
+    fn children(&self, path: &str) -> (impl Iterator<Item = (&str, &Dataset)>, Vec<&str>) {
         let all = Vec::from_iter(
             self.0.iter().filter_map(|(name, datum)| Some((name.strip_prefix(path)?, datum))),
         );
@@ -126,25 +127,25 @@ impl Dump {
         (all.into_iter().filter(|(name, _)| !name.contains('/')), groups)
     }
 
-    fn group(&self, path: &str, mut group: GroupBuilder) -> GroupBuilder {
-        let (datasets, groups) = self.within(path);
-        datasets.for_each(|(name, datum)| datum.fill(group.create_dataset(name)));
+    fn fill_group(&self, path: &str, mut group: GroupBuilder) -> GroupBuilder {
+        let (datasets, groups) = self.children(path);
+        datasets.for_each(|(name, datum)| datum.write_to(group.create_dataset(name)));
         for name in groups {
-            let inner = self.group(&format!("{path}{name}/"), group.create_group(name));
+            let inner = self.fill_group(&format!("{path}{name}/"), group.create_group(name));
             group.add_group(inner.finish());
         }
         group
     }
 }
 
-impl Datum {
-    fn fill(&self, dataset: &mut DatasetBuilder) {
+impl Dataset {
+    fn write_to(&self, dataset: &mut DatasetBuilder) {
         match self {
-            Self::Number(number) => dataset.with_f64_data(&[*number]),
-            Self::Whole(number) => dataset.with_i64_data(&[*number]),
+            Self::Float(number) => dataset.with_f64_data(&[*number]),
+            Self::Integer(number) => dataset.with_i64_data(&[*number]),
             Self::Text(text) => dataset.with_ascii_strings(&[text]).unwrap(),
-            Self::Singles(numbers, shape) => dataset.with_f32_data(numbers).with_shape(shape),
-            Self::Doubles(numbers, shape) => dataset.with_f64_data(numbers).with_shape(shape),
+            Self::F32Array(numbers, shape) => dataset.with_f32_data(numbers).with_shape(shape),
+            Self::F64Array(numbers, shape) => dataset.with_f64_data(numbers).with_shape(shape),
         };
     }
 }

@@ -5,7 +5,7 @@ use exr::prelude::{AttributeValue, Text};
 use crate::support::*;
 
 fn stops(settings: &str) -> f64 {
-    develop(&scene(&format!("render.width=16 {settings}"))).exposure
+    render_picture(&scene(&format!("render.width=16 {settings}"))).exposure
 }
 
 #[test]
@@ -20,9 +20,9 @@ fn no_pan_zoom_or_lens_changes_the_exposure() {
             "sky.yaw=90",
         ];
         let all = views.map(|view| stops(&format!("{matter} {view}")));
-        within(
+        assert_within(
             "exposure over a pan, in stops",
-            most(all.map(|stops| (stops - all[0]).abs())),
+            max_of(all.map(|stops| (stops - all[0]).abs())),
             0.01,
         );
     }
@@ -34,8 +34,8 @@ fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
         "keyframe = [{ time = 0, camera.yaw = 70 }, { time = 2, camera.yaw = 70 }, { time = 6, camera.yaw = 0 }]",
         "disk.outer=20 render.width=64",
     );
-    let [away, edge, facing] = [1, 110, 144].map(|number| frame(&film, number));
-    within(
+    let [away, edge, facing] = [1, 110, 144].map(|number| render_frame(&film, number));
+    assert_within(
         "exposure in a pan, in stops",
         (away.exposure - facing.exposure).abs().max((edge.exposure - facing.exposure).abs()),
         0.01,
@@ -49,7 +49,7 @@ fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
 fn the_exposure_is_steady_as_the_camera_crosses_the_disks_plane() {
     let [above, level] =
         [88, 90].map(|theta| stops(&format!("disk.outer=20 camera.r=12 camera.theta={theta}")));
-    within("exposure across the plane, in stops", level - above, 0.1);
+    assert_within("exposure across the plane, in stops", level - above, 0.1);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_disk_that_fades_away_leaves_the_sky_as_it_was() {
             &format!("keyframe = [{{ time = 0, disk.{key} = 1 }}, {{ time = 2, disk.{key} = 0 }}]"),
             "animation.duration=4 render.width=16",
         );
-        let [first, last] = [1, 96].map(|number| frame(&film, number).exposure);
+        let [first, last] = [1, 96].map(|number| render_frame(&film, number).exposure);
         assert!((first - last).abs() < 0.01, "{key}: {first} and {last}");
     }
 }
@@ -69,20 +69,21 @@ fn a_disk_is_exposed_alike_whatever_its_size_in_the_frame() {
     // Surface brightness does not change with distance.
     let all = [300.0, 2e3, 1e6, 1e9]
         .map(|r| stops(&format!("disk.outer=20 sky.texture=none camera.r={r}")));
-    within(
+    assert_within(
         "exposure against distance, in stops",
-        most(all.map(|stops| (stops - all[0]).abs())),
+        max_of(all.map(|stops| (stops - all[0]).abs())),
         0.1,
     );
     // Hardly any light comes from beyond r = 100.
-    let wide =
-        |outer: f64| stops(&format!("{SMOOTH} camera.r=1e5 sky.texture=none disk.outer={outer}"));
-    within("exposure against the disk's width, in stops", wide(1e4) - wide(100.0), 0.15);
+    let wide = |outer: f64| {
+        stops(&format!("{SMOOTH_DISK} camera.r=1e5 sky.texture=none disk.outer={outer}"))
+    };
+    assert_within("exposure against the disk's width, in stops", wide(1e4) - wide(100.0), 0.15);
 }
 
 #[test]
 fn a_sun_in_a_panorama_burns_out_and_leaves_the_rest_exposed() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let [plain, sunny] = [1.0, 1e5].map(|sun| {
         image::Rgb32FImage::from_fn(512, 256, |x, y| {
             [if (x, y) == (40, 90) { sun } else { 1.0 }; 3].into()
@@ -91,18 +92,18 @@ fn a_sun_in_a_panorama_burns_out_and_leaves_the_rest_exposed() {
         .unwrap();
         stops(&format!("sky.texture={}", folder.path("sky.exr").display()))
     });
-    within("a sun's pull on the exposure, in stops", plain - sunny, 1.0);
+    assert_within("a sun's pull on the exposure, in stops", plain - sunny, 1.0);
 }
 
 #[test]
 fn an_exr_sequence_has_one_exposure_and_states_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0";
-    folder.ok(&format!("{film} -o auto.#.exr"));
-    folder.ok(&format!("{film} -o fixed.#.exr --set film.exposure=0"));
+    folder.run_ok(&format!("{film} -o auto.#.exr"));
+    folder.run_ok(&format!("{film} -o fixed.#.exr --set film.exposure=0"));
     for frame in 1..=6 {
         let [auto, fixed] = ["auto", "fixed"]
-            .map(|name| folder.exr(&format!("{name}.{frame}.exr"))["G"].iter().sum::<f64>());
+            .map(|name| folder.read_exr(&format!("{name}.{frame}.exr"))["G"].iter().sum::<f64>());
         // Every frame is held to the exposure that the first one states.
         let header = exr::meta::MetaData::read_from_file(folder.path("auto.1.exr"), false)
             .unwrap()
@@ -112,7 +113,7 @@ fn an_exr_sequence_has_one_exposure_and_states_it() {
         else {
             panic!("{header:?}")
         };
-        within(
+        assert_within(
             "an EXR's exposure against its header's, in stops",
             (auto / fixed).log2() - stated,
             1e-4,
@@ -123,7 +124,7 @@ fn an_exr_sequence_has_one_exposure_and_states_it() {
 #[test]
 fn a_cool_disk_is_metered_on_the_clumps_that_give_its_light() {
     for kelvin in [600, 1000, 2000] {
-        let light = luminance(&render(&format!(
+        let light = luminance(&render_light(&format!(
             "render.width=96 sky.texture=none film.glare=0 disk.temperature={kelvin}"
         )));
         let typical =

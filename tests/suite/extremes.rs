@@ -8,7 +8,7 @@ use proptest::sample::select;
 use crate::support::*;
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded_config(300))]
 
     #[test]
     fn an_extreme_scene_gives_finite_pixels_or_a_clear_error(
@@ -38,7 +38,7 @@ proptest! {
                 let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).render().unwrap();
                 prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
                 // The film holds light to ±10³⁰. At −100 stops no finite `f32` comes near that, and infinity does.
-                let dim = changed(draft, "film.exposure=-100 film.glare=0").check().unwrap();
+                let dim = with_settings(draft, "film.exposure=-100 film.glare=0").check().unwrap();
                 let dim = Renderer::new(&dim, &ASSETS.reload(&dim.look).unwrap()).render().unwrap();
                 prop_assert!(dim.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.abs() < 1e9)));
                 prop_assert!(dim.radio.iter().flat_map(|radio| radio.flux.values()).all(|&flux| flux < f32::MAX));

@@ -39,23 +39,23 @@ fn matter() -> impl Strategy<Value = String> {
 /// the error of the whole.
 fn errors(ours: &[f64], slow: &[f64], brightest: f64) -> [f64; 3] {
     // Light that is this far under the brightest is judged as if it were that bright.
-    let floor = 0.05 * most(slow.iter().copied()).max(brightest).max(1e-3);
+    let floor = 0.05 * max_of(slow.iter().copied()).max(brightest).max(1e-3);
     let inner = (1..HEIGHT - 1).flat_map(|row| (1..WIDTH - 1).map(move |col| row * WIDTH + col));
     let around = |light: &[f64], at: usize| {
         std::array::from_fn::<_, 9, _>(|near| light[at + near / 3 * WIDTH + near % 3 - WIDTH - 1])
     };
     let sum = |values: &[f64]| values.iter().sum::<f64>();
     let pixels =
-        inner.clone().map(|at| (ours[at] - slow[at]).abs() / most(around(slow, at)).max(floor));
+        inner.clone().map(|at| (ours[at] - slow[at]).abs() / max_of(around(slow, at)).max(floor));
     let blocks = inner.map(|at| {
         (sum(&around(ours, at)) - sum(&around(slow, at))).abs()
             / sum(&around(slow, at)).max(9.0 * floor)
     });
-    [most(pixels), most(blocks), (sum(ours) - sum(slow)).abs() / sum(slow).max(floor)]
+    [max_of(pixels), max_of(blocks), (sum(ours) - sum(slow)).abs() / sum(slow).max(floor)]
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(40) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded_config(40) })]
 
     #[test]
     fn a_random_scene_matches_its_slow_render_everywhere(
@@ -79,7 +79,7 @@ proptest! {
         let (width, height) = (WIDTH * zoom, HEIGHT * zoom);
         let fov = f64::to_degrees(field / r).min(150.0);
         let camera = format!("camera.r={r} camera.theta={theta} camera.motion={motion} camera.projection={projection} camera.fov={fov} camera.field={field} camera.roll={roll}");
-        let settings = format!("{PLAIN} black_hole.spin={a} {camera} {matter} render.shifts={shifts} render.width={width} render.height={height}");
+        let settings = format!("{RAW_LIGHT} black_hole.spin={a} {camera} {matter} render.shifts={shifts} render.width={width} render.height={height}");
         // While the shutter is open, things move by about this many pixels.
         let length = pixels * field / width as f64;
         let end = match moving {
@@ -101,9 +101,9 @@ proptest! {
         let ours = Movie::new(&fast, Assets::default()).frame(1, None, options).unwrap();
 
         // The window may hold only a sliver of the picture's light.
-        let all = develop(&scene(&format!("{settings} render.width={WIDTH} render.height={HEIGHT}")));
-        let mean = mean_of_sharp(&slow, 1, moments, window);
-        let [pixel, block, whole] = errors(&physical(&ours), &mean, most(physical(&all)));
+        let all = render_picture(&scene(&format!("{settings} render.width={WIDTH} render.height={HEIGHT}")));
+        let mean = reference_motion_blur(&slow, 1, moments, window);
+        let [pixel, block, whole] = errors(&absolute_luminance(&ours), &mean, max_of(absolute_luminance(&all)));
         // A pattern is filtered over a footprint, which is right only on average where it has sharp detail.
         let is_patterned = ["texture", "turbulence=0.7"].iter().any(|word| matter.contains(word));
         let limits = if is_patterned { [0.4, 0.3, 0.04] } else { [0.2, 0.15, 0.01] };

@@ -6,9 +6,10 @@ const SMALL: &str = "gargantua --size 96x54";
 
 #[test]
 fn every_format_holds_the_same_picture_and_says_its_color_space() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for name in ["a.ppm", "a.PNG", "a.jpg", "a.exr", "deep.png --set film.bit_depth=16"] {
-        folder.ok(&format!("{SMALL} --set film.tone_map=none --set film.saturation=1 -o {name}"));
+        folder
+            .run_ok(&format!("{SMALL} --set film.tone_map=none --set film.saturation=1 -o {name}"));
     }
     let open = |name: &str| image::open(folder.path(name)).unwrap();
     let codes = |name: &str| {
@@ -25,25 +26,25 @@ fn every_format_holds_the_same_picture_and_says_its_color_space() {
         .map(|x| if x < 0.0031308 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 })
         .collect();
     assert!(
-        difference(&codes("deep.png"), &encoded) < 2e-5
-            && difference(&codes("a.PNG"), &encoded) < 2e-3
-            && difference(&codes("a.jpg"), &encoded) < 0.02
+        rms_difference(&codes("deep.png"), &encoded) < 2e-5
+            && rms_difference(&codes("a.PNG"), &encoded) < 2e-3
+            && rms_difference(&codes("a.jpg"), &encoded) < 0.02
     );
     assert!(
-        holds(&folder.read("a.PNG"), "sRGB")
-            && holds(&folder.read("a.jpg"), "ICC_PROFILE")
-            && holds(&folder.read("a.exr"), "chromaticities")
+        contains_text(&folder.read("a.PNG"), "sRGB")
+            && contains_text(&folder.read("a.jpg"), "ICC_PROFILE")
+            && contains_text(&folder.read("a.exr"), "chromaticities")
     );
 }
 
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (scene, extension) in
         [("gargantua", "exr --layers"), ("gargantua", "jpg"), ("thick-disk", "png")]
     {
         let bytes = [1, 2, 5].map(|threads| {
-            folder.ok(&format!("{scene} --size 130x70 --threads {threads} -o a.{extension}"));
+            folder.run_ok(&format!("{scene} --size 130x70 --threads {threads} -o a.{extension}"));
             folder.read(&format!("a.{}", &extension[..3]))
         });
         assert!(bytes[0] == bytes[1] && bytes[0] == bytes[2], "{extension}");
@@ -52,45 +53,45 @@ fn the_bytes_do_not_depend_on_the_threads() {
 
 #[test]
 fn a_picture_holds_the_scene_that_made_it_and_no_path() {
-    let folder = Folder::new();
-    let sky = folder.gray("private-sky.png", 4, 2, |x, _| 60 * x as u8);
+    let folder = ScratchFolder::new();
+    let sky = folder.write_gray_png("private-sky.png", 4, 2, |x, _| 60 * x as u8);
     for name in ["a.png", "a.exr"] {
-        folder.ok(&format!("{SMALL} --set sky.texture={sky} -o {name}"));
+        folder.run_ok(&format!("{SMALL} --set sky.texture={sky} -o {name}"));
         assert!(
-            holds(&folder.read(name), "\"private-sky.png\"")
-                && !holds(&folder.read(name), folder.path("").to_str().unwrap())
+            contains_text(&folder.read(name), "\"private-sky.png\"")
+                && !contains_text(&folder.read(name), folder.path("").to_str().unwrap())
         );
     }
     let png = png::Decoder::new(std::io::Cursor::new(folder.read("a.png"))).read_info().unwrap();
     folder.write("again.toml", png.info().utf8_text[0].get_text().unwrap());
-    folder.ok("again.toml -o again.png");
+    folder.run_ok("again.toml -o again.png");
     assert!(folder.read("again.png") == folder.read("a.png"));
 }
 
 #[test]
 fn a_360_picture_has_its_gpano_metadata() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for name in ["a.jpg", "a.png"] {
-        folder.ok(&format!("star-field --set camera.projection=equirectangular --set camera.fov=360 --size 64x32 -o {name}"));
+        folder.run_ok(&format!("star-field --set camera.projection=equirectangular --set camera.fov=360 --size 64x32 -o {name}"));
         let mut decoder =
             image::ImageReader::open(folder.path(name)).unwrap().into_decoder().unwrap();
         let xmp = image::ImageDecoder::xmp_metadata(&mut decoder).unwrap().unwrap();
         assert!(
-            holds(&xmp, "GPano:ProjectionType=\"equirectangular\"")
-                && holds(&xmp, "FullPanoWidthPixels=\"64\"")
+            contains_text(&xmp, "GPano:ProjectionType=\"equirectangular\"")
+                && contains_text(&xmp, "FullPanoWidthPixels=\"64\"")
         );
     }
 }
 
 #[test]
 fn the_passes_add_up_to_the_picture() {
-    let folder = Folder::new();
-    folder.ok(&format!("{SMALL} --set film.glare=0 --layers -o a.exr"));
-    let file = folder.exr("a.exr");
+    let folder = ScratchFolder::new();
+    folder.run_ok(&format!("{SMALL} --set film.glare=0 --layers -o a.exr"));
+    let file = folder.read_exr("a.exr");
     let passes = ["disk_pass.G", "sky_pass.G", "star_pass.G"].map(|name| &file[name]);
     let sum: Vec<f64> = (0..96 * 54).map(|i| passes.iter().map(|pass| pass[i]).sum()).collect();
     assert!(
-        difference(&sum, &file["G"]) < 1e-6
+        rms_difference(&sum, &file["G"]) < 1e-6
             && passes.iter().all(|pass| pass.iter().any(|&light| light > 1e-3))
     );
     let matte = &file["sky_matte.A"];
@@ -103,7 +104,7 @@ fn the_passes_add_up_to_the_picture() {
 
 #[test]
 fn the_st_map_applied_to_the_panorama_is_the_render() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let color = |s: f64, t: f64| {
         0.5 + 0.4 * (std::f64::consts::TAU * s + 1.0).sin() * (std::f64::consts::PI * t).sin() * t
     };
@@ -112,44 +113,44 @@ fn the_st_map_applied_to_the_panorama_is_the_render() {
     });
     sky.save(folder.path("sky.exr")).unwrap();
     let view = "star-field --size 192x108 --set sky.texture=sky.exr --set camera.phi=40 --set film.exposure=0 --set film.compensation=0 --set film.glare=0 --set render.samples=1";
-    folder.ok(&format!("{view} -o picture.exr"));
-    folder.ok(&format!("{view} -o map.exr --st-map"));
-    let map = folder.exr("map.exr");
+    folder.run_ok(&format!("{view} -o picture.exr"));
+    folder.run_ok(&format!("{view} -o map.exr --st-map"));
+    let map = folder.read_exr("map.exr");
     let applied: Vec<f64> =
         (0..192 * 108).map(|i| color(map["R"][i], map["G"][i]) * map["A"][i]).collect();
-    within(
+    assert_within(
         "ST-map against the render",
-        difference(&applied, &folder.exr("picture.exr")["G"]),
+        rms_difference(&applied, &folder.read_exr("picture.exr")["G"]),
         0.02,
     );
 }
 
 #[test]
 fn a_region_is_that_part_of_the_whole_picture_glare_included() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (width, glare, limit) in [(1100, 0.0, 0.0), (1100, 0.2, 2e-4)] {
         let view = format!("gargantua --size {width}x500 --set film.glare={glare}");
-        folder.ok(&format!("{view} -o whole.exr"));
-        folder.ok(&format!("{view} --region 500,150,70x40 -o part.exr"));
-        let whole: Vec<f64> = folder.exr("whole.exr")["R"]
+        folder.run_ok(&format!("{view} -o whole.exr"));
+        folder.run_ok(&format!("{view} --region 500,150,70x40 -o part.exr"));
+        let whole: Vec<f64> = folder.read_exr("whole.exr")["R"]
             .chunks(width)
             .skip(150)
             .take(40)
             .flat_map(|row| row[500..570].to_vec())
             .collect();
-        within(
+        assert_within(
             "a region against the whole",
-            difference(&folder.exr("part.exr")["R"], &whole),
+            rms_difference(&folder.read_exr("part.exr")["R"], &whole),
             limit,
         );
     }
-    folder.refuses(&format!("{SMALL} --region 90,0,10x10"), &["96 × 54"]);
+    folder.assert_refuses(&format!("{SMALL} --region 90,0,10x10"), &["96 × 54"]);
 }
 
 #[test]
 fn a_made_up_name_that_is_taken_meanwhile_gives_way_to_the_next() {
     use std::io::Write;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let destination =
         kerr_render::output::Destination::unused(folder.path("a").to_str().unwrap(), "png")
             .unwrap();
@@ -160,15 +161,16 @@ fn a_made_up_name_that_is_taken_meanwhile_gives_way_to_the_next() {
 
 #[test]
 fn an_output_never_replaces_an_input_or_a_read_only_file() {
-    let folder = Folder::new();
-    folder.gray("sky.png", 4, 2, |_, _| 9);
-    folder.refuses(&format!("{SMALL} --set sky.texture=sky.png -o ./sky.png"), &["made from"]);
+    let folder = ScratchFolder::new();
+    folder.write_gray_png("sky.png", 4, 2, |_, _| 9);
+    folder
+        .assert_refuses(&format!("{SMALL} --set sky.texture=sky.png -o ./sky.png"), &["made from"]);
     folder.write("scene.png", "");
-    folder.refuses("scene.png -o scene.png", &["made from"]);
+    folder.assert_refuses("scene.png -o scene.png", &["made from"]);
     let mut permissions = std::fs::metadata(folder.path("sky.png")).unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(folder.path("sky.png"), permissions).unwrap();
-    folder.refuses(&format!("{SMALL} -o sky.png"), &["read-only"]);
+    folder.assert_refuses(&format!("{SMALL} -o sky.png"), &["read-only"]);
 }
 
 #[test]
@@ -176,12 +178,12 @@ fn an_output_never_replaces_an_input_or_a_read_only_file() {
 fn a_read_only_folder_is_refused_and_keeps_its_earlier_file() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let allow = |name: &str, mode| {
         std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap();
     };
     folder.write("out/a.png", "earlier");
-    outcome(folder.command("cp", "").args([PROGRAM, "program"]));
+    run_command(folder.command("cp", "").args([PROGRAM, "program"]));
     allow("out/a.png", 0o666);
     allow("out", 0o555);
     allow(".", 0o755);
@@ -191,20 +193,20 @@ fn a_read_only_folder_is_refused_and_keeps_its_earlier_file() {
         if folder.path(".").metadata().unwrap().uid() == 0 {
             command.uid(65534);
         }
-        let Outcome { status, stderr, .. } = outcome(&mut command);
+        let ProcessOutput { status, stderr, .. } = run_command(&mut command);
         assert!(
             status == Some(2) && stderr.contains(name) && stderr.contains("denied"),
             "{stderr}"
         );
     }
-    assert!(folder.names("out") == ["a.png"] && folder.read("out/a.png") == b"earlier");
+    assert!(folder.list("out") == ["a.png"] && folder.read("out/a.png") == b"earlier");
     allow("out", 0o755);
 }
 
 /// Runs the program from a shell, after a command that sets its limits.
 #[cfg(unix)]
-pub fn limited(folder: &Folder, limits: &str, arguments: &str) -> Outcome {
-    outcome(
+pub fn limited(folder: &ScratchFolder, limits: &str, arguments: &str) -> ProcessOutput {
+    run_command(
         folder.command("sh", "-c").arg(format!("{limits}; exec \"$0\" {arguments}")).arg(PROGRAM),
     )
 }
@@ -212,7 +214,7 @@ pub fn limited(folder: &Folder, limits: &str, arguments: &str) -> Outcome {
 #[test]
 #[cfg(unix)]
 fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_litter() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for name in ["a.exr", "a.gif", "a.png"] {
         folder.write(name, "earlier");
         let outcome =
@@ -220,13 +222,13 @@ fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_litter() {
         assert!(outcome.status == Some(1) && outcome.stderr.contains(name), "{}", outcome.stderr);
         assert_eq!(folder.read(name), b"earlier");
     }
-    assert_eq!(folder.names("."), ["a.exr", "a.gif", "a.png"]);
+    assert_eq!(folder.list("."), ["a.exr", "a.gif", "a.png"]);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn under_a_memory_cap_a_job_that_is_too_large_says_so() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("large.ppm", "P6 32768 16384 255\n");
     folder.write("larger.ppm", "P6 60000 60000 255\n");
     // A progressive JPEG whose header claims 10000 × 7000 pixels, in 8 bits and three channels.

@@ -58,10 +58,13 @@ fn a_disk_that_only_keyframes_speak_of_repeats_in_a_loop() {
 #[test]
 fn a_loop_ends_as_it_starts_with_gas_or_with_a_texture() {
     for disk in ["", "disk.texture=swatches", "disk.texture=swirl"] {
-        let film = built_in("orbit", &format!("render.width=96 {disk}"));
+        let film = built_in_animation("orbit", &format!("render.width=96 {disk}"));
         let [start, middle, end] = [0.0, 10.0, 20.0 - 1e-9]
-            .map(|time| luminance(&develop(&film.scene_at(time).unwrap()).light));
-        assert!(difference(&end, &start) < 1e-4 && difference(&middle, &start) > 5e-3, "{disk}");
+            .map(|time| luminance(&render_picture(&film.scene_at(time).unwrap()).light));
+        assert!(
+            rms_difference(&end, &start) < 1e-4 && rms_difference(&middle, &start) > 5e-3,
+            "{disk}"
+        );
     }
 }
 
@@ -78,11 +81,11 @@ fn frames_with_the_same_rays_are_not_traced_again() {
             .abs()
             < 1e-12
     );
-    for film in [built_in("orbit", "render.width=32"), geodesic] {
+    for film in [built_in_animation("orbit", "render.width=32"), geodesic] {
         let mut movie = Movie::new(&film, Assets::default());
         movie.frame(1, Some(2), Options::default()).unwrap();
         let second = movie.frame(2, None, Options::default()).unwrap();
-        assert!(second.rays == 0 && second.light == frame(&film, 2).light);
+        assert!(second.rays == 0 && second.light == render_frame(&film, 2).light);
     }
 }
 
@@ -96,10 +99,11 @@ fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
     let crossing =
         (1..=film.frames()).find(|&frame| radius(&film, film.shutter(frame)[0]) < 1.436).unwrap();
     assert!((0.564..1.0).contains(&radius(&film, 1e3)));
-    let frames: Vec<_> = (crossing - 3..crossing + 3).map(|number| frame(&film, number)).collect();
+    let frames: Vec<_> =
+        (crossing - 3..crossing + 3).map(|number| render_frame(&film, number)).collect();
     let steps: Vec<_> = frames
         .windows(2)
-        .map(|pair| difference(&luminance(&pair[0].light), &luminance(&pair[1].light)))
+        .map(|pair| rms_difference(&luminance(&pair[0].light), &luminance(&pair[1].light)))
         .collect();
     assert!(steps[2] < 1.3 * steps[1].max(steps[3]), "{steps:?}");
     assert!(frames.windows(3).all(|three| {
@@ -109,7 +113,8 @@ fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
 
 #[test]
 fn in_the_plunge_the_hole_never_shrinks_and_a_third_of_the_film_is_inside_it() {
-    let film = built_in("plunge", "render.width=160 render.height=160 disk.visible=false");
+    let film =
+        built_in_animation("plunge", "render.width=160 render.height=160 disk.visible=false");
     let darkness = |seconds: u32| {
         let fates = fates_of(&film.scene_at(seconds.into()).unwrap());
         fates
@@ -154,7 +159,7 @@ fn a_camera_passes_over_a_pole_without_turning_over() {
 
 #[test]
 fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for turning in ["camera.phi", "camera.yaw", "sky.yaw"] {
         let star = format!(
             "{} render.tracer=flat camera.r=1e6 camera.pitch=2 camera.fov=10 render.width=200 render.height=9",
@@ -165,17 +170,18 @@ fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
         );
         let [sharp, blurred] = [0, 1].map(|shutter| {
             luminance(
-                &frame(&animation(&text, &format!("{star} animation.shutter={shutter}")), 1).light,
+                &render_frame(&animation(&text, &format!("{star} animation.shutter={shutter}")), 1)
+                    .light,
             )
         });
-        within(
+        assert_within(
             "a streak's flux",
             blurred.iter().sum::<f64>() / sharp.iter().sum::<f64>() - 1.0,
             0.02,
         );
         let columns: Vec<f64> =
             (75..125).map(|col| blurred.iter().skip(col).step_by(200).sum()).collect();
-        within(
+        assert_within(
             "a streak's ripple",
             columns.iter().copied().fold(0.0, f64::max)
                 / columns.iter().copied().fold(1e9, f64::min)
@@ -187,12 +193,16 @@ fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
 
 #[test]
 fn motion_blur_is_the_mean_of_many_sharp_pictures() {
-    let film = built_in(
+    let film = built_in_animation(
         "fly-by",
         "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1",
     );
-    let mean = mean_of_sharp(&film, 14, 32, None);
-    within("motion blur", difference(&luminance(&frame(&film, 14).light), &mean), 0.01);
+    let mean = reference_motion_blur(&film, 14, 32, None);
+    assert_within(
+        "motion blur",
+        rms_difference(&luminance(&render_frame(&film, 14).light), &mean),
+        0.01,
+    );
 }
 
 #[test]
@@ -213,13 +223,13 @@ const FILM: &str = "fly-by --size 32x18 --set sky.texture=none --set animation.f
 
 #[test]
 fn a_frame_has_the_same_bytes_alone_and_in_sequence() {
-    let folder = Folder::new();
-    folder.ok(&format!("{FILM} -o all/a.####.png"));
-    folder.ok(&format!("{FILM} -o some/a.####.png --frames 1-3,5,7-12:2"));
-    folder.ok(&format!("{FILM} -o alone.png --frames 9"));
-    folder.ok(&format!("{FILM} -o first.png"));
-    assert_eq!((folder.names("all").len(), folder.names("some").len()), (12, 7));
-    assert!(folder.names("some").iter().all(|name| folder.read(&format!("some/{name}")) == folder.read(&format!("all/{name}"))));
+    let folder = ScratchFolder::new();
+    folder.run_ok(&format!("{FILM} -o all/a.####.png"));
+    folder.run_ok(&format!("{FILM} -o some/a.####.png --frames 1-3,5,7-12:2"));
+    folder.run_ok(&format!("{FILM} -o alone.png --frames 9"));
+    folder.run_ok(&format!("{FILM} -o first.png"));
+    assert_eq!((folder.list("all").len(), folder.list("some").len()), (12, 7));
+    assert!(folder.list("some").iter().all(|name| folder.read(&format!("some/{name}")) == folder.read(&format!("all/{name}"))));
     assert!(
         folder.read("alone.png") == folder.read("all/a.0009.png")
             && folder.read("first.png") == folder.read("all/a.0001.png")
@@ -229,31 +239,31 @@ fn a_frame_has_the_same_bytes_alone_and_in_sequence() {
 #[test]
 fn resume_renders_what_a_kill_or_a_change_left_undone() {
     for extension in ["png", "exr"] {
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         let film = format!("{FILM} --set animation.fps=6 --resume -o a.##.{extension}");
         let mut child = folder.command(PROGRAM, &film).spawn().unwrap();
-        eventually("two frames", || folder.path(&format!("a.02.{extension}")).exists());
+        wait_until("two frames", || folder.path(&format!("a.02.{extension}")).exists());
         child.kill().unwrap();
         child.wait().unwrap();
         let done: Vec<_> =
-            folder.names(".").into_iter().filter(|name| name.starts_with("a.")).collect();
+            folder.list(".").into_iter().filter(|name| name.starts_with("a.")).collect();
         assert!(done.iter().all(|name| image::open(folder.path(name)).is_ok()));
         let first = folder.read(&done[0]);
         folder.write(&done[0], &first[..first.len() - 40]);
-        let said = folder.ok(&film).stderr;
+        let said = folder.run_ok(&film).stderr;
         assert!(said.contains(&format!("and {} already finished", done.len() - 1)), "{said}");
         assert!(said.contains("replacing 1 of the files"), "{said}");
         assert!(folder.read(&done[0]) == first);
 
         let again = |settings: &str| {
             folder
-                .ok(&format!("{film} --frames 1-2 {settings}"))
+                .run_ok(&format!("{film} --frames 1-2 {settings}"))
                 .stderr
                 .contains("already finished")
         };
         assert!(again("") && !again("--set disk.seed=1"));
         for code in [10, 20] {
-            folder.gray("sky.png", 2, 1, |_, _| code);
+            folder.write_gray_png("sky.png", 2, 1, |_, _| code);
             assert!(!again("--set sky.texture=sky.png") && again("--set sky.texture=sky.png"));
         }
     }
@@ -261,25 +271,25 @@ fn resume_renders_what_a_kill_or_a_change_left_undone() {
 
 #[test]
 fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
-    let folder = Folder::new();
-    folder.refuses("orbit -o a.mp4 --size 33x18", &["34x18"]);
-    folder.refuses("orbit -o a.mp4 --resume", &["####"]);
-    folder.refuses("orbit --resume", &["--output"]);
-    folder.refuses("orbit -o a.png --frames 1-2", &["####"]);
+    let folder = ScratchFolder::new();
+    folder.assert_refuses("orbit -o a.mp4 --size 33x18", &["34x18"]);
+    folder.assert_refuses("orbit -o a.mp4 --resume", &["####"]);
+    folder.assert_refuses("orbit --resume", &["--output"]);
+    folder.assert_refuses("orbit -o a.png --frames 1-2", &["####"]);
 
-    folder.refuses("orbit -o a.##.png --frames 481", &["480"]);
-    folder.refuses("orbit -o a.gif --set animation.duration=1e6", &["limit"]);
-    let missing = outcome(folder.command(PROGRAM, "orbit -o a.mp4").env("PATH", ""));
+    folder.assert_refuses("orbit -o a.##.png --frames 481", &["480"]);
+    folder.assert_refuses("orbit -o a.gif --set animation.duration=1e6", &["limit"]);
+    let missing = run_command(folder.command(PROGRAM, "orbit -o a.mp4").env("PATH", ""));
     assert!(missing.status == Some(1) && missing.stderr.contains("ffmpeg"));
     folder.write("in.toml", "camera.r = 9\n[[keyframe]]\ntime = 5\ncamera.r = 1");
-    folder.refuses("in.toml -o a.gif", &["in.toml:4", "horizon", "s of the film"]);
-    assert_eq!(folder.names("."), ["in.toml"]);
+    folder.assert_refuses("in.toml -o a.gif", &["in.toml:4", "horizon", "s of the film"]);
+    assert_eq!(folder.list("."), ["in.toml"]);
 }
 
 #[test]
 fn a_gif_has_every_frame_at_the_right_pace() {
-    let folder = Folder::new();
-    folder.ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.gif"));
+    let folder = ScratchFolder::new();
+    folder.run_ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.gif"));
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let frames: Vec<_> = options
@@ -289,10 +299,10 @@ fn a_gif_has_every_frame_at_the_right_pace() {
         .map(Result::unwrap)
         .collect();
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (12, 50));
-    folder.ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png"));
+    folder.run_ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png"));
     let numbers = |bytes: &[u8]| bytes.iter().map(|&code| f64::from(code)).collect::<Vec<_>>();
     assert!(
-        difference(
+        rms_difference(
             &numbers(&frames[0].buffer),
             &numbers(&image::open(folder.path("a.png")).unwrap().to_rgba8())
         ) < 0.02
@@ -303,12 +313,12 @@ fn a_gif_has_every_frame_at_the_right_pace() {
 #[cfg(unix)]
 fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
     use nix::sys::signal::{Signal, kill};
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.mp4", "earlier");
     folder.write("a.gif", "earlier");
     std::fs::create_dir(folder.path("bin")).unwrap();
     std::os::unix::fs::symlink("/bin/ls", folder.path("bin/ffmpeg")).unwrap();
-    let died = outcome(
+    let died = run_command(
         folder.command(PROGRAM, &format!("{FILM} -o a.mp4")).env("PATH", folder.path("bin")),
     );
     assert!(died.status == Some(1) && died.stderr.contains("ffmpeg failed"), "{}", died.stderr);
@@ -317,22 +327,22 @@ fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
         .command(PROGRAM, &format!("{FILM} --set animation.fps=50 --size 640x360 -o a.gif"))
         .spawn()
         .unwrap();
-    eventually("the film to start", || {
-        folder.names(".").iter().any(|name| folder.path(name).join("part").exists())
+    wait_until("the film to start", || {
+        folder.list(".").iter().any(|name| folder.path(name).join("part").exists())
     });
     kill(nix::unistd::Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(folder.names("."), ["a.gif", "a.mp4", "bin"]);
+    assert_eq!(folder.list("."), ["a.gif", "a.mp4", "bin"]);
     assert!(folder.read("a.mp4") == b"earlier" && folder.read("a.gif") == b"earlier");
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let film = "terminal --size 320x180 --set animation.duration=0.5 --set animation.fps=30";
-    folder.ok(&format!("{film} --output=-a.mp4"));
-    let found = folder.tool("ffprobe", "-v error -count_frames -show_streams ./-a.mp4").stdout;
+    folder.run_ok(&format!("{film} --output=-a.mp4"));
+    let found = folder.run_tool("ffprobe", "-v error -count_frames -show_streams ./-a.mp4").stdout;
     for line in [
         "codec_name=h264",
         "pix_fmt=yuv420p",
@@ -345,8 +355,8 @@ fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures(
     ] {
         assert!(found.lines().any(|found| found == line), "no {line} in {found}");
     }
-    folder.ok(&format!("{film} -o a.png"));
-    folder.tool(
+    folder.run_ok(&format!("{film} -o a.png"));
+    folder.run_tool(
         "ffmpeg",
         "-v error -i ./-a.mp4 -frames:v 1 -sws_flags accurate_rnd+full_chroma_int b.png",
     );
@@ -356,7 +366,7 @@ fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures(
         let mean = |image: &image::RgbImage| {
             image.pixels().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / 57600.0
         };
-        within("a video's mean color, in codes", mean(&ours) - mean(&decoded), 1.5);
+        assert_within("a video's mean color, in codes", mean(&ours) - mean(&decoded), 1.5);
     }
 }
 
@@ -364,10 +374,10 @@ fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures(
 #[cfg(unix)]
 #[ignore = "needs ffmpeg"]
 fn a_video_that_runs_out_of_room_leaves_the_earlier_file() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("-a.mp4", "earlier");
     let film = "terminal --size 320x180 --set animation.duration=0.25 -o -a.mp4";
     let outcome = crate::files::limited(&folder, "trap '' XFSZ; ulimit -f 4", film);
     assert!(outcome.status == Some(1) && outcome.stderr.contains("-a.mp4"), "{}", outcome.stderr);
-    assert!(folder.names(".") == ["-a.mp4"] && folder.read("-a.mp4") == b"earlier");
+    assert!(folder.list(".") == ["-a.mp4"] && folder.read("-a.mp4") == b"earlier");
 }

@@ -37,7 +37,7 @@ fn deflections_match_the_table() {
         let direction = trace(&scene, &[[b, 0.0]]).ray(0).sky.unwrap().direction.cast::<f64>();
         (direction.x + angle.cos()).hypot(direction.y + angle.sin())
     });
-    within("deflection table", errors.into_iter().fold(0.0, f64::max), 3e-5);
+    assert_within("deflection table", errors.into_iter().fold(0.0, f64::max), 3e-5);
 }
 
 /// Synge 1966.
@@ -65,7 +65,7 @@ fn the_shadow_covers_the_computed_part_of_each_cameras_sky() {
             fates.row(row).iter().filter(|&&fate| fate == Fate::Horizon).count() as f64
                 * ((row as f64 + 0.5) * PI / 200.0).sin()
         };
-        within(
+        assert_within(
             "shadow's part of the sky",
             (0..200).map(band).sum::<f64>() * (PI / 200.0).powi(2) / (4.0 * PI) - part,
             1e-3,
@@ -81,8 +81,8 @@ fn the_flat_tracer_shows_a_ball_and_an_ellipse() {
     let area = |wanted: f32| {
         fates.values().iter().filter(|fate| fate.channels()[0] == wanted).count() as f64 * 0.01
     };
-    within("ball", area(0.0) / (PI * 4.0) - 1.0, 0.01);
-    within("ellipse", area(2.0) / (PI * (225.0 - 36.0) * 0.5) - 1.0, 0.01);
+    assert_within("ball", area(0.0) / (PI * 4.0) - 1.0, 0.01);
+    assert_within("ellipse", area(2.0) / (PI * (225.0 - 36.0) * 0.5) - 1.0, 0.01);
 }
 
 /// Settings for any camera that can exist, with a view that has the hole's edge in it.
@@ -119,7 +119,7 @@ fn any_camera() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded_config(300))]
 
     #[test]
     fn the_papers_verdict_is_the_renderers(camera in any_camera()) {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use kerr_render::assets::Assets;
 use kerr_render::render::{
-    Adapter, Device, Handicap, Keep, Movie, Options, Picture, RenderError, Renderer,
+    Adapter, Device, FaultInjection, Keep, Movie, Options, Picture, RenderError, Renderer,
 };
 use kerr_render::scene::{Animation, BUILT_IN, Scene};
 
@@ -22,12 +22,12 @@ const ACCURACY: &str = "stars:: light::the_photon_ring light::checks_finer light
                         volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk \
                         polarized::snapshots_have polarized::the_thin_disk_test polarized::a_far_hot_spot";
 
-fn adapter(handicap: Handicap) -> Adapter {
-    Adapter::all().remove(0).with(handicap)
+fn adapter(handicap: FaultInjection) -> Adapter {
+    Adapter::all().remove(0).with_faults(handicap)
 }
 
 fn without_doubles() -> Device {
-    Device::open(&adapter(Handicap { no_doubles: true, ..Handicap::default() })).unwrap()
+    Device::open(&adapter(FaultInjection { no_f64: true, ..FaultInjection::default() })).unwrap()
 }
 
 fn codes(picture: &Picture) -> Vec<u8> {
@@ -37,17 +37,21 @@ fn codes(picture: &Picture) -> Vec<u8> {
 /// Holds a picture to the CPU's: in its light and its codes as a whole, and in the codes of each 3 × 3 pixels.
 #[track_caller]
 fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
-    within(&format!("{what}, light"), difference(&physical(found), &physical(expected)), 5e-3);
+    assert_within(
+        &format!("{what}, light"),
+        rms_difference(&absolute_luminance(found), &absolute_luminance(expected)),
+        5e-3,
+    );
     let pairs = codes(found).into_iter().zip(codes(expected));
     let errors: Vec<_> = pairs.map(|(a, b)| (f64::from(a) - f64::from(b)) / 255.0).collect();
-    within(&format!("{what}, codes"), rms(errors.iter().copied()), 5e-3);
+    assert_within(&format!("{what}, codes"), rms(errors.iter().copied()), 5e-3);
     let pitch = 3 * expected.region.size.width;
     let around = |first: usize| {
         (0..9).map(|step| errors[first + step / 3 * pitch + step % 3 * 3]).sum::<f64>().abs() / 9.0
     };
-    within(
+    assert_within(
         &format!("{what}, worst place"),
-        most((0..errors.len() - 2 * pitch - 6).map(around)),
+        max_of((0..errors.len() - 2 * pitch - 6).map(around)),
         0.03,
     );
 }
@@ -70,7 +74,7 @@ fn compare(
 
 #[track_caller]
 fn compare_still(device: &Device, name: &str, settings: &str) {
-    let scene = still(name, &format!("render.width=240 render.height=136 {settings}"));
+    let scene = built_in_scene(name, &format!("render.width=240 render.height=136 {settings}"));
     compare(&format!("{name} {settings}"), device, &scene, &Assets::default(), Options::default());
 }
 
@@ -105,7 +109,7 @@ fn blurred_frames_are_the_cpus() {
     for (name, number) in
         [("fly-by", 150), ("plunge", 350), ("orbit", 100), ("dome", 50), ("skim", 20)]
     {
-        let film = built_in(name, "render.width=160 render.height=160");
+        let film = built_in_animation(name, "render.width=160 render.height=160");
         let [found, expected] =
             [&GPU, &Device::default()].map(|device| frame_on(device, &film, number).unwrap());
         assert_alike(&format!("{name}, frame {number}"), &found, &expected);
@@ -134,7 +138,7 @@ fn other_lenses_tracers_and_shapes_are_the_cpus() {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_crop_over_the_seam_and_its_layers_are_the_cpus() {
-    let scene = still(
+    let scene = built_in_scene(
         "retrograde",
         "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300",
     );
@@ -145,7 +149,7 @@ fn a_crop_over_the_seam_and_its_layers_are_the_cpus() {
     let [ours, theirs] = [&found, &expected].map(|layers| {
         Vec::from_iter(layers.passes.values().iter().map(|passes| passes.sky_matte().into()))
     });
-    within("a crop's matte", difference(&ours, &theirs), 5e-3);
+    assert_within("a crop's matte", rms_difference(&ours, &theirs), 5e-3);
     assert!(
         found
             .fates
@@ -220,15 +224,15 @@ fn a_sky_that_is_too_large_to_send_whole_is_paged() {
 #[ignore = "needs a GPU"]
 fn the_stars_the_ring_and_the_fluxes_are_as_accurate() {
     let mut suite = Command::new(std::env::current_exe().unwrap());
-    let Outcome { status, stdout, .. } =
-        outcome(suite.args(ACCURACY.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
+    let ProcessOutput { status, stdout, .. } =
+        run_command(suite.args(ACCURACY.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
     assert!(status == Some(0) && stdout.matches("... ok").count() > 15, "{stdout}");
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn a_frame_has_the_same_light_twice_and_a_film_compiles_its_shaders_once() {
-    let (film, device) = (built_in("fly-by", "render.width=200"), Device::gpu().unwrap());
+    let (film, device) = (built_in_animation("fly-by", "render.width=200"), Device::gpu().unwrap());
     let alone = frame_on(&device, &film, 151).unwrap();
     let mut movie = Movie::new(&film, Assets::default()).on(&device);
     let mut next = |number: u32| {
@@ -244,7 +248,8 @@ fn a_frame_has_the_same_light_twice_and_a_film_compiles_its_shaders_once() {
 #[test]
 #[ignore = "needs a GPU"]
 fn only_a_pictures_codes_are_read_back() {
-    let (scene, device) = (still("retrograde", "render.width=640"), Device::gpu().unwrap());
+    let (scene, device) =
+        (built_in_scene("retrograde", "render.width=640"), Device::gpu().unwrap());
     let renderer = Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).on(&device);
     let render = |keep: Keep| {
         renderer.clone().with(Options { keep, ..Options::default() }).render().unwrap()
@@ -262,14 +267,14 @@ fn only_a_pictures_codes_are_read_back() {
 #[test]
 #[ignore = "needs a GPU"]
 fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message() {
-    let film = built_in("retrograde", "render.width=640");
-    let (scene, expected) = (film.scene_at(0.0).unwrap(), frame(&film, 1));
+    let film = built_in_animation("retrograde", "render.width=640");
+    let (scene, expected) = (film.scene_at(0.0).unwrap(), render_frame(&film, 1));
     let assets = Assets::load(&scene.look).unwrap();
     // The probe is too small to meet either.
-    let lost = Handicap { lost_at: Some(400), ..Handicap::default() };
-    let cramped = Handicap { largest_buffer: Some(16 << 20), ..Handicap::default() };
+    let lost = FaultInjection { lost_at: Some(400), ..FaultInjection::default() };
+    let cramped = FaultInjection { largest_buffer: Some(16 << 20), ..FaultInjection::default() };
     for handicap in [lost, cramped] {
-        let device = Device::proven(&adapter(handicap), &scene, &assets).unwrap();
+        let device = Device::open_verified(&adapter(handicap), &scene, &assets).unwrap();
         let mut notices = Vec::new();
         let pictures = (0..20)
             .map(|_| (frame_on(&device, &film, 1).unwrap(), notices.extend(device.notice())).0);
@@ -291,24 +296,24 @@ fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message()
 #[test]
 #[ignore = "needs a GPU"]
 fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_passed_over() {
-    let film = built_in("retrograde", "render.width=64");
+    let film = built_in_animation("retrograde", "render.width=64");
     let (scene, adapter) = (
         film.scene_at(0.0).unwrap(),
-        adapter(Handicap { lost_at: Some(3), ..Handicap::default() }),
+        adapter(FaultInjection { lost_at: Some(3), ..FaultInjection::default() }),
     );
     let failure = frame_on(&Device::open(&adapter).unwrap(), &film, 1).unwrap_err();
     assert!(
         matches!(&failure, RenderError::Device(reason) if reason.contains(adapter.name())),
         "{failure}"
     );
-    assert!(Device::proven(&adapter, &scene, &Assets::load(&scene.look).unwrap()).is_none());
+    assert!(Device::open_verified(&adapter, &scene, &Assets::load(&scene.look).unwrap()).is_none());
 }
 
 #[test]
 #[ignore = "needs a GPU and ffmpeg"]
 fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
-    let (folder, adapter) = (Folder::new(), adapter(Handicap::default()));
-    let listed = folder.ok("devices");
+    let (folder, adapter) = (ScratchFolder::new(), adapter(FaultInjection::default()));
+    let listed = folder.run_ok("devices");
     assert!(
         listed.stdout.contains(adapter.name()) && listed.stderr.is_empty(),
         "{}",
@@ -321,46 +326,48 @@ fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
         "-o a.gif --frames 1-3",
         "-o f.#.png --frames 1-3",
     ] {
-        let said = folder.ok(&format!("orbit --size 96x54 --device GPU {job}")).stderr;
+        let said = folder.run_ok(&format!("orbit --size 96x54 --device GPU {job}")).stderr;
         assert!(
             said.lines().count() == 1 && said.contains(&format!("rays on {}, ", adapter.name())),
             "{said}"
         );
     }
-    folder.ok("orbit --size 96x54 --device gpu -o g.#.png --frames 3");
+    folder.run_ok("orbit --size 96x54 --device gpu -o g.#.png --frames 3");
     assert!(
         folder.read("f.3.png") == folder.read("g.3.png")
             && folder.read("f.2.png") != folder.read("f.3.png")
     );
     let [gpu, cpu] = ["gpu", "cpu"].map(|device| {
-        folder.ok(&format!("terminal --preview-mode ascii --device {device}")).stdout
+        folder.run_ok(&format!("terminal --preview-mode ascii --device {device}")).stdout
     });
     assert!(
         gpu.len() == cpu.len() && gpu.chars().zip(cpu.chars()).filter(|(a, b)| a != b).count() < 10
     );
     if !adapter.is_hardware() {
-        let said = folder.ok("orbit -o long.#.ppm --frames 1 --device auto").stderr;
+        let said = folder.run_ok("orbit -o long.#.ppm --frames 1 --device auto").stderr;
         assert!(said.lines().count() == 1 && said.contains("on the CPU"), "{said}");
     }
 }
 
 #[test]
 fn with_no_gpu_auto_says_nothing_and_gpu_says_why_it_cannot() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let run = |arguments: &str, device: &str| {
         let mut command = folder.command(PROGRAM, arguments);
-        outcome(command.env("WGPU_ADAPTER_NAME", "no such adapter").env(DEVICE_VARIABLE, device))
+        run_command(
+            command.env("WGPU_ADAPTER_NAME", "no such adapter").env(DEVICE_VARIABLE, device),
+        )
     };
     // So long a film would repay a GPU.
     for device in ["auto", "", "CPU"] {
-        let Outcome { status, stderr, .. } =
+        let ProcessOutput { status, stderr, .. } =
             run("orbit --size 640x360 --set animation.duration=100 -o a.#.ppm --frames 1", device);
         assert!(
             status == Some(0) && stderr.lines().count() == 1 && stderr.contains("on the CPU"),
             "{stderr}"
         );
     }
-    let Outcome { status, stderr, .. } = run("orbit -o b.png", "gpu");
+    let ProcessOutput { status, stderr, .. } = run("orbit -o b.png", "gpu");
     assert!(
         status == Some(1) && stderr.contains("no GPU") && !folder.path("b.png").exists(),
         "{stderr}"

@@ -49,25 +49,25 @@ fn gray_stays_gray_and_highlights_keep_a_code_to_a_stop_for_seven_stops() {
     assert!(shown.windows(2).all(|pair| pair[1].0[1] - pair[0].0[1] > 0.8 / 255.0), "{shown:?}");
     let [filmic, plain] = [ToneMap::Filmic, ToneMap::None]
         .map(|tone_map| tone_map.apply(&[Linear::WHITE * 0.18])[0].0[1]);
-    within("middle gray", (filmic - plain).into(), 2e-3);
+    assert_within("middle gray", (filmic - plain).into(), 2e-3);
 }
 
 /// One bright spot in the middle of a picture.
-fn spot(folder: &Folder, settings: &str) -> Vec<f64> {
-    let sky = folder.gray("spot.png", 1440, 720, |x, y| {
+fn spot(folder: &ScratchFolder, settings: &str) -> Vec<f64> {
+    let sky = folder.write_gray_png("spot.png", 1440, 720, |x, y| {
         if (719..721).contains(&x) && (359..361).contains(&y) { 255 } else { 0 }
     });
     let view = "render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=60 render.shifts=none render.width=640 render.height=640";
-    luminance(&render(&format!("{PLAIN} sky.texture={sky} {view} {settings}")))
+    luminance(&render_light(&format!("{RAW_LIGHT} sky.texture={sky} {view} {settings}")))
 }
 
 #[test]
 fn glare_grows_with_its_size_is_drawn_out_by_streaks_and_makes_no_light() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let bare: f64 = spot(&folder, "").iter().sum();
     let distances = |settings: &str| {
         let light = spot(&folder, &format!("film.glare=1 {settings}"));
-        within("light that glare makes", light.iter().sum::<f64>() / bare - 1.0, 2e-3);
+        assert_within("light that glare makes", light.iter().sum::<f64>() / bare - 1.0, 2e-3);
         let mean = |place: fn(usize) -> usize| {
             light
                 .iter()
@@ -91,22 +91,26 @@ fn glare_grows_with_its_size_is_drawn_out_by_streaks_and_makes_no_light() {
 
 #[test]
 fn a_crop_has_the_streaks_of_what_is_beside_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let view = "retrograde --size 600x200 --set film.streaks=0.8 --set film.glare=0.5";
-    folder.ok(&format!("{view} -o all.exr"));
-    folder.ok(&format!("{view} -o crop.exr --region 10,90,40x20"));
-    let whole = folder.exr("all.exr")["G"]
+    folder.run_ok(&format!("{view} -o all.exr"));
+    folder.run_ok(&format!("{view} -o crop.exr --region 10,90,40x20"));
+    let whole = folder.read_exr("all.exr")["G"]
         .chunks(600)
         .skip(90)
         .take(20)
         .flat_map(|row| row[10..50].to_vec())
         .collect::<Vec<_>>();
-    within("a crop's streaks", difference(&folder.exr("crop.exr")["G"], &whole), 0.01);
+    assert_within(
+        "a crop's streaks",
+        rms_difference(&folder.read_exr("crop.exr")["G"], &whole),
+        0.01,
+    );
 }
 
 /// The colors of some light, on the film of a scene.
 fn graded(settings: &str, light: &[Linear]) -> Vec<[f32; 3]> {
-    develop(&scene(&format!("{PLAIN} render.width=1 {settings}")))
+    render_picture(&scene(&format!("{RAW_LIGHT} render.width=1 {settings}")))
         .grade
         .apply(light)
         .into_iter()
@@ -121,9 +125,9 @@ fn saturation_scales_the_way_from_gray_and_keeps_luminance() {
         let gray = Linear::WHITE * color.luminance();
         let wanted = graded("", &[gray + (color - gray) * saturation])[0];
         let ours = graded(&format!("film.saturation={saturation}"), &[color])[0];
-        within(
+        assert_within(
             "saturation",
-            most((0..3).map(|channel| f64::from(ours[channel] - wanted[channel]).abs())),
+            max_of((0..3).map(|channel| f64::from(ours[channel] - wanted[channel]).abs())),
             1e-5,
         );
     }
@@ -161,13 +165,13 @@ fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
         // Resolve's form: curves that double each channel, and then a cube for twice the range.
         format!("LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nLUT_3D_SIZE 5\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n{}", cube(5, mixed)).into_bytes(),
     ];
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for file in files {
         let ours = graded(&format!("film.lut={}", folder.write("look.cube", file)), &colors());
         let wanted = graded("", &colors()).into_iter().flat_map(mixed);
-        within(
+        assert_within(
             "a linear LUT",
-            most(
+            max_of(
                 ours.as_flattened()
                     .iter()
                     .zip(wanted)
@@ -180,18 +184,19 @@ fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
 
 #[test]
 fn a_lut_that_lifts_black_leaves_a_domes_corners_dark() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let lut = folder.write("lift.cube", "LUT_1D_SIZE 2\n0.2 0.2 0.2\n1 1 1");
-    let codes =
-        develop(&scene(&format!("{PLAIN} camera.projection=dome render.width=16 film.lut={lut}")))
-            .to_srgb(false)
-            .unwrap();
+    let codes = render_picture(&scene(&format!(
+        "{RAW_LIGHT} camera.projection=dome render.width=16 film.lut={lut}"
+    )))
+    .to_srgb(false)
+    .unwrap();
     assert_eq!([codes[0], codes[3 * 8 * 17], codes[codes.len() - 1]], [0, 51, 0]);
 }
 
 #[test]
 fn a_wrong_lut_is_refused_with_its_cause() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let rows = cube(2, |color| color);
     for (file, cause) in [
         (rows.clone(), "no LUT_3D_SIZE"),
@@ -205,15 +210,15 @@ fn a_wrong_lut_is_refused_with_its_cause() {
         (format!("LUT_3D_SIZE 2\nDOMAIN_MAX 1 0 1\n{rows}"), "domain"),
     ] {
         folder.write("look.cube", file);
-        folder.refuses("lens --set film.lut=look.cube -o a.png", &["look.cube", cause]);
+        folder.assert_refuses("lens --set film.lut=look.cube -o a.png", &["look.cube", cause]);
     }
-    assert_eq!(folder.names(""), ["look.cube"]);
+    assert_eq!(folder.list(""), ["look.cube"]);
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn a_curved_lut_gives_the_picture_that_ffmpeg_makes_with_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "look.cube",
         format!(
@@ -222,14 +227,14 @@ fn a_curved_lut_gives_the_picture_that_ffmpeg_makes_with_it() {
         ),
     );
     let view = "paper-13 --size 96x54 --set film.dither=false --set film.bit_depth=16";
-    folder.ok(&format!("{view} -o plain.png"));
-    folder.ok(&format!("{view} -o ours.png --set film.lut=look.cube"));
-    folder.tool("ffmpeg", "-i plain.png -vf format=rgb48le,lut3d=look.cube:interp=tetrahedral -pix_fmt rgb48be theirs.png");
+    folder.run_ok(&format!("{view} -o plain.png"));
+    folder.run_ok(&format!("{view} -o ours.png --set film.lut=look.cube"));
+    folder.run_tool("ffmpeg", "-i plain.png -vf format=rgb48le,lut3d=look.cube:interp=tetrahedral -pix_fmt rgb48be theirs.png");
     let [ours, theirs] = ["ours.png", "theirs.png"]
         .map(|name| image::open(folder.path(name)).unwrap().into_rgb32f());
-    within(
+    assert_within(
         "a LUT against ffmpeg's",
-        most(ours.iter().zip(theirs.iter()).map(|(a, b)| f64::from(a - b).abs())),
+        max_of(ours.iter().zip(theirs.iter()).map(|(a, b)| f64::from(a - b).abs())),
         1e-4,
     );
 }

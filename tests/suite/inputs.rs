@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn a_scene_is_the_same_however_it_is_saved_or_spelled() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let clean = "[black_hole]\nspin = 0.5\n[camera]\nr = 10.0\nmotion = \"free-fall\"\n[render]\nwidth = 100\n";
     let utf16: Vec<u8> =
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -30,8 +30,8 @@ fn a_scene_is_the_same_however_it_is_saved_or_spelled() {
 
 #[test]
 fn a_path_is_relative_to_the_scene_and_may_have_spaces_and_accents() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("scenes/a.toml", "sky.texture = \"Voie lactée.PNG\"");
-    folder.gray("scenes/Voie lactée.PNG", 2, 1, |_, _| 1);
-    assert!(folder.ok("check scenes/a.toml").stderr.contains("ready"));
+    folder.write_gray_png("scenes/Voie lactée.PNG", 2, 1, |_, _| 1);
+    assert!(folder.run_ok("check scenes/a.toml").stderr.contains("ready"));
 }

@@ -14,17 +14,17 @@ const ACCURACY: &str = "blur exposure fidelity geometry grade jets lens light pa
 
 #[test]
 fn each_set_can_be_chosen_and_draws_the_same_picture() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let run = |name: &str| {
-        outcome(folder.command(PROGRAM, "gargantua --size 96x54 -o a.exr").env(VARIABLE, name))
+        run_command(folder.command(PROGRAM, "gargantua --size 96x54 -o a.exr").env(VARIABLE, name))
     };
     let green = |name: &str| {
         assert_eq!(run(&name.to_lowercase()).status, Some(0));
-        folder.exr("a.exr").remove("G").unwrap()
+        folder.read_exr("a.exr").remove("G").unwrap()
     };
     let scalar = green("scalar");
     for name in InstructionSet::available().into_iter().map(InstructionSet::name) {
-        within(&format!("a picture on {name}"), difference(&green(name), &scalar), 1e-3);
+        assert_within(&format!("a picture on {name}"), rms_difference(&green(name), &scalar), 1e-3);
     }
     let refusal = run("MMX");
     assert!(refusal.status == Some(2) && refusal.stderr.contains("scalar"), "{}", refusal.stderr);
@@ -33,7 +33,7 @@ fn each_set_can_be_chosen_and_draws_the_same_picture() {
 /// The scalar set follows every ray in `f64`.
 #[test]
 fn a_picture_from_within_the_photon_shell_is_the_same_in_f32_as_in_f64() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for scene in [
         "inside",
         "plunge --frames 300 --set animation.shutter=0",
@@ -42,10 +42,13 @@ fn a_picture_from_within_the_photon_shell_is_the_same_in_f32_as_in_f64() {
     ] {
         let [best, scalar] = ["", "scalar"].map(|name| {
             let job = format!("{scene} --size 192x108 --set film.exposure=0 -o a.exr");
-            assert_eq!(outcome(folder.command(PROGRAM, &job).env(VARIABLE, name)).status, Some(0));
-            folder.exr("a.exr").remove("G").unwrap()
+            assert_eq!(
+                run_command(folder.command(PROGRAM, &job).env(VARIABLE, name)).status,
+                Some(0)
+            );
+            folder.read_exr("a.exr").remove("G").unwrap()
         });
-        within(scene, difference(&best, &scalar), 1e-3);
+        assert_within(scene, rms_difference(&best, &scalar), 1e-3);
     }
 }
 
@@ -55,7 +58,7 @@ fn the_tests_of_accuracy_pass_on_every_other_set() {
     for set in &InstructionSet::available()[1..] {
         let mut suite = Command::new(std::env::current_exe().unwrap());
         suite.args(ACCURACY.split_whitespace().map(|module| format!("{module}::")));
-        let Outcome { status, stdout, .. } = outcome(suite.env(VARIABLE, set.name()));
+        let ProcessOutput { status, stdout, .. } = run_command(suite.env(VARIABLE, set.name()));
         let has_run = stdout.matches("... ok").count() > 50;
         assert!(status == Some(0) && has_run, "on {}:\n{stdout}", set.name());
     }

@@ -5,7 +5,7 @@ use crate::support::*;
 /// The light of the jet that is up in a distant picture, and of the one that is down, beyond half of their length.
 fn far_halves(settings: &str) -> [f64; 2] {
     let view = "camera.projection=distant camera.field=1000 jet.length=1e4 render.width=32 render.height=320";
-    let light = luminance(&render(&format!("{PLAIN} {view} {settings}")));
+    let light = luminance(&render_light(&format!("{RAW_LIGHT} {view} {settings}")));
     [&light[..32 * 100], &light[32 * 220..]].map(|half| half.iter().sum())
 }
 
@@ -19,13 +19,13 @@ fn a_jet_outshines_its_counter_jet_as_the_closed_form_says() {
         let ([up, down], [still, _]) =
             (far_halves(&jet), far_halves(&format!("{jet} render.shifts=none")));
         let toward = speed * f64::to_radians(theta).cos();
-        within(
+        assert_within(
             "a jet over its counter-jet",
             up / down / ((1.0 + toward) / (1.0 - toward)).powf(2.0 + index) - 1.0,
             0.01,
         );
         let doppler = (1.0 - speed * speed).sqrt() / (1.0 - toward);
-        within(
+        assert_within(
             "a jet over one that is not beamed",
             up / still / doppler.powf(2.0 + index) - 1.0,
             0.01,
@@ -37,11 +37,11 @@ fn a_jet_outshines_its_counter_jet_as_the_closed_form_says() {
 fn a_jet_is_a_seventh_as_bright_at_its_opening_angle() {
     // From the side at 500 M from the hole, with pixels of 1 M. A column through a Gaussian is a Gaussian.
     let view = "camera.projection=distant camera.theta=90 camera.field=201 render.width=201 render.height=1001 render.samples=1";
-    let light = luminance(&render(&format!(
-        "{PLAIN} {view} jet.knots=0 jet.speed=0 jet.length=1e4 jet.opening=5"
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {view} jet.knots=0 jet.speed=0 jet.length=1e4 jet.opening=5"
     )));
     let edge = (500.0 * 5f64.to_radians().tan()).round() as usize;
-    within("a jet's edge", light[100 + edge] / light[100] / (-2f64).exp() - 1.0, 0.1);
+    assert_within("a jet's edge", light[100 + edge] / light[100] / (-2f64).exp() - 1.0, 0.1);
 }
 
 /// Rees 1966: knots seem to cross the sky at β sinθ/(1 − β cosθ), which can be faster than light.
@@ -49,8 +49,8 @@ fn a_jet_is_a_seventh_as_bright_at_its_opening_angle() {
 fn knots_move_at_their_apparent_speed() {
     let along = |time: f64| {
         let view = "camera.projection=distant camera.theta=30 camera.field=40 render.width=40 render.height=600 render.shifts=none";
-        let light = luminance(&render(&format!(
-            "{PLAIN} {view} jet.speed=0.9 jet.opening=0.5 jet.length=1e4 camera.time={time}"
+        let light = luminance(&render_light(&format!(
+            "{RAW_LIGHT} {view} jet.speed=0.9 jet.opening=0.5 jet.length=1e4 camera.time={time}"
         )));
         // Pixels are 1 M, and these rows are from 300 to 100 M up.
         let rows: Vec<f64> =
@@ -61,7 +61,7 @@ fn knots_move_at_their_apparent_speed() {
     let likeness =
         |shift: &usize| (0..150).map(|row| after[row] * before[row + shift]).sum::<f64>();
     let moved = (0..40).max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap();
-    within(
+    assert_within(
         "a knot's way in 5 M",
         moved as f64 - 5.0 * 0.9 * 0.5 / (1.0 - 0.9 * 0.75f64.sqrt()),
         1.0,
@@ -72,14 +72,14 @@ fn knots_move_at_their_apparent_speed() {
 fn a_disk_hides_the_counter_jet_thin_or_thick_and_the_near_jet_shines_over_it() {
     let light = |settings: &str| {
         let view = "camera.projection=distant camera.theta=30 camera.field=20 render.width=20 render.height=60 render.shifts=none";
-        let light = luminance(&render(&format!("{PLAIN} {view} jet.knots=0 {settings}")));
+        let light = luminance(&render_light(&format!("{RAW_LIGHT} {view} jet.knots=0 {settings}")));
         [&light[20 * 10..20 * 18], &light[20 * 42..20 * 50]].map(|half| half.iter().sum::<f64>())
     };
     let [near, far] = light("");
-    for disk in [SMOOTH, "disk.thickness=0.01 disk.turbulence=0.3"] {
+    for disk in [SMOOTH_DISK, "disk.thickness=0.01 disk.turbulence=0.3"] {
         let [over, under] = light(&format!("{disk} disk.brightness=0 disk.inner=3 disk.outer=80"));
-        within("a jet in front of a disk", over / near - 1.0, 0.03);
-        within("a jet behind one", under / far, 0.03);
+        assert_within("a jet in front of a disk", over / near - 1.0, 0.03);
+        assert_within("a jet behind one", under / far, 0.03);
     }
 }
 
@@ -89,20 +89,26 @@ fn a_jet_that_is_narrower_than_a_pixel_keeps_its_light() {
         let view = format!(
             "camera.projection=distant camera.field=200 render.width={width} render.height={width}"
         );
-        luminance(&render(&format!("{PLAIN} {view} jet.knots=0 jet.opening=1 jet.length=90")))
-            .iter()
-            .sum::<f64>()
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} {view} jet.knots=0 jet.opening=1 jet.length=90"
+        )))
+        .iter()
+        .sum::<f64>()
             / f64::from(width * width)
     });
-    within("a narrow jet's light", spread(&fluxes), 0.1);
+    assert_within("a narrow jet's light", relative_spread(&fluxes), 0.1);
 }
 
 #[test]
 fn a_small_change_of_speed_moves_the_knots_a_little_at_any_time() {
     let picture = |speed: f64| {
-        luminance(&render(&format!(
-            "{PLAIN} jet.speed={speed} jet.period=77 camera.time=5000 render.width=96"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} jet.speed={speed} jet.period=77 camera.time=5000 render.width=96"
         )))
     };
-    within("knots under a change of speed", difference(&picture(0.601), &picture(0.6)), 0.005);
+    assert_within(
+        "knots under a change of speed",
+        rms_difference(&picture(0.601), &picture(0.6)),
+        0.005,
+    );
 }

@@ -9,11 +9,11 @@ const FILM: &str = "--size 16x8 --set sky.texture=none --set animation.duration=
 
 #[test]
 fn a_hash_in_a_name_is_one_file_and_a_printf_pattern_is_frames() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("C# demo.toml", "");
     folder.write("take #.toml", "");
     let run = |arguments: &[&str]| {
-        assert_eq!(outcome(folder.command(PROGRAM, FILM).args(arguments)).status, Some(0))
+        assert_eq!(run_command(folder.command(PROGRAM, FILM).args(arguments)).status, Some(0))
     };
     run(&["C# demo.toml"]);
     run(&["take #.toml"]);
@@ -22,7 +22,7 @@ fn a_hash_in_a_name_is_one_file_and_a_printf_pattern_is_frames() {
         assert!(folder.path(name).exists());
     }
     assert!(
-        folder.names(".").len() == 8
+        folder.list(".").len() == 8
             && folder.path("C# demo.png").exists()
             && folder.path("take #.png").exists()
     );
@@ -33,7 +33,7 @@ fn a_hash_in_a_name_is_one_file_and_a_printf_pattern_is_frames() {
         ("c/#1 take_#.png", "c/#1 take_12.png"),
     ] {
         run(&["C# demo.toml", "-o", pattern]);
-        assert!(folder.names(&pattern[..1]).len() == 12 && folder.path(last).exists());
+        assert!(folder.list(&pattern[..1]).len() == 12 && folder.path(last).exists());
     }
 }
 
@@ -45,22 +45,22 @@ fn the_ntsc_rates_are_exact_however_they_are_written() {
         assert_eq!(animation("", &format!("animation.fps={written}")).fps(), frames / 1001.0);
     }
     assert_eq!(animation("animation.fps = '25/2'", "").fps(), 12.5);
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "[animation]\nfps = 24000/1001");
-    folder.refuses("check a.toml", &["fps = \"24000/1001\""]);
+    folder.assert_refuses("check a.toml", &["fps = \"24000/1001\""]);
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn a_video_has_its_ntsc_rate_and_its_credits() {
-    let folder = Folder::new();
-    folder.ok("orbit --size 32x18 --frames 1-4 --set animation.fps=23.976 -o a.mp4");
-    let found = folder.tool("ffprobe", "-v error -show_streams -show_format a.mp4").stdout;
+    let folder = ScratchFolder::new();
+    folder.run_ok("orbit --size 32x18 --frames 1-4 --set animation.fps=23.976 -o a.mp4");
+    let found = folder.run_tool("ffprobe", "-v error -show_streams -show_format a.mp4").stdout;
     assert!(found.contains("r_frame_rate=24000/1001") && found.contains("NASA/Goddard"), "{found}");
-    folder.ok("orbit --size 32x18 --frames 1-4 --set animation.fps=119.88 -o a.mp4");
+    folder.run_ok("orbit --size 32x18 --frames 1-4 --set animation.fps=119.88 -o a.mp4");
     assert!(
         folder
-            .tool("ffprobe", "-v error -show_streams a.mp4")
+            .run_tool("ffprobe", "-v error -show_streams a.mp4")
             .stdout
             .contains("r_frame_rate=120000/1001")
     );
@@ -68,9 +68,9 @@ fn a_video_has_its_ntsc_rate_and_its_credits() {
 
 #[test]
 fn a_video_past_h264s_highest_level_is_refused_with_a_codec_that_can_hold_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for job in ["dome --size 8192x8192", "orbit --size 7680x4320 --set animation.fps=240"] {
-        let outcome = outcome(
+        let outcome = run_command(
             folder
                 .command(PROGRAM, &format!("{job} --frames 1 -o a.mp4 --set output.mp4=h264"))
                 .env("PATH", ""),
@@ -85,8 +85,8 @@ fn a_video_past_h264s_highest_level_is_refused_with_a_codec_that_can_hold_it() {
 
 #[test]
 fn a_jpegs_profile_is_d50_and_aligned() {
-    let folder = Folder::new();
-    folder.ok("terminal --size 8x8 -o a.jpg");
+    let folder = ScratchFolder::new();
+    folder.run_ok("terminal --size 8x8 -o a.jpg");
     let mut decoder =
         image::ImageReader::open(folder.path("a.jpg")).unwrap().into_decoder().unwrap();
     let profile = image::ImageDecoder::icc_profile(&mut decoder).unwrap().unwrap();
@@ -102,23 +102,23 @@ fn a_jpegs_profile_is_d50_and_aligned() {
 #[test]
 #[ignore = "needs ImageMagick"]
 fn imagemagick_takes_a_jpeg_without_a_warning() {
-    let folder = Folder::new();
-    folder.ok("gargantua --size 16x9 -o a.jpg");
-    assert_eq!(folder.tool("convert", "-regard-warnings a.jpg a.png").stderr, "");
+    let folder = ScratchFolder::new();
+    folder.run_ok("gargantua --size 16x9 -o a.jpg");
+    assert_eq!(folder.run_tool("convert", "-regard-warnings a.jpg a.png").stderr, "");
 }
 
 #[test]
 fn an_st_map_has_the_alpha_that_blender_looks_for_in_its_third_channel() {
-    let folder = Folder::new();
-    folder.ok("star-field --size 32x18 --st-map -o a.exr");
-    let map = folder.exr("a.exr");
+    let folder = ScratchFolder::new();
+    folder.run_ok("star-field --size 32x18 --st-map -o a.exr");
+    let map = folder.read_exr("a.exr");
     assert!(map["B"] == map["A"] && map["A"].contains(&0.0) && map["A"].contains(&1.0));
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_small_crop_of_a_huge_picture_needs_little_memory_and_few_rays() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for job in [
         "gargantua",
         "gargantua --set camera.projection=equirectangular --set camera.fov=360",
@@ -139,10 +139,10 @@ fn a_small_crop_of_a_huge_picture_needs_little_memory_and_few_rays() {
 #[test]
 #[cfg(target_os = "linux")]
 fn under_any_memory_cap_a_job_ends_with_its_file_or_a_message() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let statuses = (56..200).step_by(8).map(|mebibytes| {
         let limit = format!("ulimit -v {}", mebibytes << 10);
-        let Outcome { status, stderr, .. } = crate::files::limited(
+        let ProcessOutput { status, stderr, .. } = crate::files::limited(
             &folder,
             &limit,
             "gargantua --layers --size 200x100 --threads 2 -o a.exr",
@@ -159,7 +159,7 @@ fn under_any_memory_cap_a_job_ends_with_its_file_or_a_message() {
 
 #[test]
 fn resume_compares_what_a_scene_means_and_names_the_frames_past_its_end() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let keyframes =
         ["[[keyframe]]\ntime = 0.2\ncamera.phi = 9\n", "[[keyframe]]\ncamera.r = 50\ntime = 0.5\n"];
     folder.write(
@@ -175,14 +175,14 @@ fn resume_compares_what_a_scene_means_and_names_the_frames_past_its_end() {
     );
     for extension in ["png", "exr", "jpg"] {
         let job = format!("{FILM} --resume -o {extension}/f.##.{extension}");
-        folder.ok(&format!("a.toml {job}"));
+        folder.run_ok(&format!("a.toml {job}"));
         assert!(
             folder
-                .ok(&format!("b.toml {job}"))
+                .run_ok(&format!("b.toml {job}"))
                 .stderr
                 .contains("0 frames rendered and 12 already finished")
         );
-        let shorter = folder.ok(&format!("b.toml {job} --set animation.duration=0.25")).stderr;
+        let shorter = folder.run_ok(&format!("b.toml {job} --set animation.duration=0.25")).stderr;
         assert!(
             [format!("f.07.{extension}"), format!("f.12.{extension}"), "6 files".into()]
                 .iter()
@@ -194,32 +194,35 @@ fn resume_compares_what_a_scene_means_and_names_the_frames_past_its_end() {
 
 #[test]
 fn resume_tells_a_default_that_follows_a_keyframe_from_its_first_value() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "[disk]\n[[keyframe]]\ntime = 0.5\nblack_hole.spin = 0.9");
     let job = format!("a.toml {FILM} --set animation.shutter=0 --resume -o f.##.png");
-    folder.ok(&job);
-    assert!(!folder.ok(&format!("{job} --set disk.inner=6")).stderr.contains("12 already"));
+    folder.run_ok(&job);
+    assert!(!folder.run_ok(&format!("{job} --set disk.inner=6")).stderr.contains("12 already"));
 }
 
 /// Runs one task of an array: its number, and the array's least, greatest, step and count.
 #[cfg(unix)]
-fn task(folder: &Folder, output: &str, numbers: [u32; 5]) -> Outcome {
+fn task(folder: &ScratchFolder, output: &str, numbers: [u32; 5]) -> ProcessOutput {
     let programs = std::path::Path::new(PROGRAM).parent().unwrap().display();
     let names =
         ["ID", "MIN", "MAX", "STEP", "COUNT"].map(|name| format!("SLURM_ARRAY_TASK_{name}"));
     let mut script = folder.command("bash", "");
-    script.arg(project("examples/slurm-frames.sh")).args(["fly-by", output]).args(FILM.split(' '));
+    script
+        .arg(repo_path("examples/slurm-frames.sh"))
+        .args(["fly-by", output])
+        .args(FILM.split(' '));
     script.envs(names.into_iter().zip(numbers.map(|number| number.to_string())));
-    outcome(script.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap())))
+    run_command(script.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap())))
 }
 
 #[test]
 #[cfg(unix)]
 fn a_slurm_task_always_has_the_same_frames() {
     for (extension, first) in [("png", 0), ("jpg", 1), ("ppm", 1)] {
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         let output = format!("f/a.##.{extension}");
-        let frames = || folder.names("f").iter().filter(|name| name.starts_with("a.")).count();
+        let frames = || folder.list("f").iter().filter(|name| name.starts_with("a.")).count();
         assert_eq!(task(&folder, &output, [4, 4, 8, 1, 2]).status, Some(2));
         for id in (first..first + 10).filter(|id| ![4, 8].contains(id)) {
             assert_eq!(task(&folder, &output, [id, first, first + 9, 1, 10]).status, Some(0));
@@ -234,9 +237,9 @@ fn a_slurm_task_always_has_the_same_frames() {
 
 #[test]
 fn the_program_and_its_pictures_give_the_datas_credits() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for page in ["--help", "man"] {
-        let text = folder.ok(page).stdout.replace('\\', "");
+        let text = folder.run_ok(page).stdout.replace('\\', "");
         assert!(
             ["NASA/Goddard", "Bright Star", "creativecommons.org/licenses/by-sa/4.0"]
                 .iter()
@@ -246,9 +249,10 @@ fn the_program_and_its_pictures_give_the_datas_credits() {
     }
     for name in ["a.png", "a.jpg", "a.exr", "a.gif"] {
         let credited = |sky: &str| {
-            folder
-                .ok(&format!("gargantua --size 16x8 --frames 1 --set sky.texture={sky} -o {name}"));
-            ["NASA/Goddard", "Hoffleit"].map(|word| holds(&folder.read(name), word))
+            folder.run_ok(&format!(
+                "gargantua --size 16x8 --frames 1 --set sky.texture={sky} -o {name}"
+            ));
+            ["NASA/Goddard", "Hoffleit"].map(|word| contains_text(&folder.read(name), word))
         };
         assert_eq!([credited("milky-way"), credited("grid")], [[true; 2], [false; 2]], "{name}");
     }
@@ -256,10 +260,10 @@ fn the_program_and_its_pictures_give_the_datas_credits() {
 
 #[test]
 fn the_engines_shaders_are_ready_for_stereo_and_for_a_turned_sky() {
-    let folder = Folder::new();
-    folder.ok("lens -o shaders");
+    let folder = ScratchFolder::new();
+    folder.run_ok("lens -o shaders");
     let has = |name: &str, words: &[&str]| {
-        words.iter().all(|word| holds(&folder.read(&format!("shaders/{name}")), word))
+        words.iter().all(|word| contains_text(&folder.read(&format!("shaders/{name}")), word))
     };
     // Unity's manual, "Single-pass instanced rendering and custom shaders".
     assert!(has(
@@ -281,9 +285,9 @@ fn the_engines_shaders_are_ready_for_stereo_and_for_a_turned_sky() {
 
 #[test]
 fn windows_terminal_gets_true_color_and_its_sixel_cells_and_a_dumb_one_plain_text() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let printed = |name: &str, value: &str, options: &str| {
-        outcome(
+        run_command(
             folder.command(PROGRAM, &format!("terminal --size 20x6 {options}")).env(name, value),
         )
         .stdout
@@ -296,7 +300,7 @@ fn windows_terminal_gets_true_color_and_its_sixel_cells_and_a_dumb_one_plain_tex
 
 #[test]
 fn a_new_scene_in_another_folder_finds_its_schema() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("sub/a.toml", "");
     let file = std::fs::File::create(folder.path("sub/a.toml")).unwrap();
     assert!(folder.command(PROGRAM, "new gargantua").stdout(file).status().unwrap().success());
@@ -307,16 +311,16 @@ fn a_new_scene_in_another_folder_finds_its_schema() {
 
 #[test]
 fn the_scene_named_lens_renders_by_its_name() {
-    let folder = Folder::new();
-    folder.ok("lens --size 16x9");
-    folder.ok("lens -o other.png --size 16x9");
+    let folder = ScratchFolder::new();
+    folder.run_ok("lens --size 16x9");
+    folder.run_ok("lens -o other.png --size 16x9");
     assert!(folder.read("lens.png") == folder.read("other.png"));
-    assert!(folder.ok("lens --help").stdout.contains("shaders"));
+    assert!(folder.run_ok("lens --help").stdout.contains("shaders"));
 }
 
 #[test]
 fn check_points_at_the_keyframe_that_is_impossible() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let moves = |key: &str, values: [f64; 4]| {
         (1..)
             .zip(values)
@@ -324,7 +328,7 @@ fn check_points_at_the_keyframe_that_is_impossible() {
             .collect::<String>()
     };
     folder.write("in.toml", moves("camera.r", [30.0, 20.0, 1.0, 20.0]));
-    folder.refuses("check in.toml", &["in.toml:9", "horizon"]);
+    folder.assert_refuses("check in.toml", &["in.toml:9", "horizon"]);
     // A slower hole has a larger horizon, which takes the camera in.
     folder.write(
         "spin.toml",
@@ -333,14 +337,14 @@ fn check_points_at_the_keyframe_that_is_impossible() {
             moves("black_hole.spin", [0.95, 0.9, 0.1, 0.9])
         ),
     );
-    folder.refuses("check spin.toml", &["spin.toml:11", "horizon"]);
+    folder.assert_refuses("check spin.toml", &["spin.toml:11", "horizon"]);
 }
 
 #[test]
 fn a_dome_with_an_ordinary_lenss_field_gets_a_warning_with_the_fix() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let told = |fix: &str| {
-        folder.ok(&format!("check gargantua --set camera.projection=dome {fix}")).stderr
+        folder.run_ok(&format!("check gargantua --set camera.projection=dome {fix}")).stderr
     };
     assert!(told("").contains("warning") && told("").contains("--set camera.fov=180"));
     assert!(!told("--set camera.fov=180").contains("warning"));

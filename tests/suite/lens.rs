@@ -12,7 +12,7 @@ fn the_formula_is_within_a_thousandth_of_the_exact_deflection() {
     }
     let impacts = (0..=5000)
         .map(|step| CRITICAL_IMPACT * (1.0 + 1e-4 * 2e7f64.powf(f64::from(step) / 5000.0)));
-    within(
+    assert_within(
         "lens formula",
         impacts.map(|b| (deflection(b) / exact_deflection(b) - 1.0).abs()).fold(0.0, f64::max),
         1e-3,
@@ -71,13 +71,13 @@ fn the_view_does_not_jump_as_the_camera_enters_the_sphere_or_anywhere_inside_it(
 
 #[test]
 fn spin_and_a_disk_are_refused_and_an_edited_shader_is_kept() {
-    let folder = Folder::new();
-    folder.refuses("check lens --set black_hole.spin=0.1", &["spin is outside the model"]);
-    folder.refuses("check lens --set disk.outer=20", &["disk is outside the model"]);
-    folder.ok("lens -o out");
-    folder.ok("lens -o out");
+    let folder = ScratchFolder::new();
+    folder.assert_refuses("check lens --set black_hole.spin=0.1", &["spin is outside the model"]);
+    folder.assert_refuses("check lens --set disk.outer=20", &["disk is outside the model"]);
+    folder.run_ok("lens -o out");
+    folder.run_ok("lens -o out");
     assert_eq!(
-        folder.names("out"),
+        folder.list("out"),
         [
             "BlackHoleLens.shader",
             "README.md",
@@ -87,19 +87,19 @@ fn spin_and_a_disk_are_refused_and_an_edited_shader_is_kept() {
         ]
     );
     folder.write("out/lens.glsl", "mine");
-    folder.refuses("lens -o out", &["lens.glsl"]);
+    folder.assert_refuses("lens -o out", &["lens.glsl"]);
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn the_web_pages_picture_is_the_tracers() {
-    let folder = Folder::new();
-    folder.ok("lens -o .");
+    let folder = ScratchFolder::new();
+    folder.run_ok("lens -o .");
     // The probe fixes the canvas's size, and reports its pixels once they are drawn.
     let probe = "<style>canvas{width:320px;height:180px}</style><script>setTimeout(() => \
                  document.title = document.querySelector('canvas').toDataURL(), 3000)</script>";
     folder.write("probe.html", [folder.read("index.html"), probe.into()].concat());
-    let root = if folder.tool("id", "-u").stdout.trim() == "0" { "--no-sandbox" } else { "" };
+    let root = if folder.run_tool("id", "-u").stdout.trim() == "0" { "--no-sandbox" } else { "" };
     for distance in [2.0, 0.6] {
         let quiet = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
         let address = format!(
@@ -108,7 +108,7 @@ fn the_web_pages_picture_is_the_tracers() {
         );
         let options = "--headless --use-angle=swiftshader --enable-unsafe-swiftshader --user-data-dir=profile --virtual-time-budget=20000";
         let page = folder
-            .tool("chromium", &format!("{options} {quiet} {root} --dump-dom {address}"))
+            .run_tool("chromium", &format!("{options} {quiet} {root} --dump-dom {address}"))
             .stdout;
         let encoded =
             page.split_once("data:image/png;base64,").unwrap().1.split_once('<').unwrap().0;
@@ -118,10 +118,11 @@ fn the_web_pages_picture_is_the_tracers() {
         .unwrap();
 
         let view = "render.tracer=lens sky.texture=milky-way sky.brightness=1 stars.catalog=none camera.theta=90 camera.fov=70 render.width=320";
-        let traced = develop(&scene(&format!("{PLAIN} {view} camera.r={}", 40.0 * distance)))
-            .to_srgb(false)
-            .unwrap();
-        within(
+        let traced =
+            render_picture(&scene(&format!("{RAW_LIGHT} {view} camera.r={}", 40.0 * distance)))
+                .to_srgb(false)
+                .unwrap();
+        assert_within(
             "web page against the tracer",
             rms(shown
                 .to_rgb8()
@@ -136,8 +137,8 @@ fn the_web_pages_picture_is_the_tracers() {
 #[test]
 #[ignore = "needs glslangValidator"]
 fn the_unity_shaders_hlsl_and_the_plain_glsl_compile() {
-    let folder = Folder::new();
-    folder.ok("lens -o .");
+    let folder = ScratchFolder::new();
+    folder.run_ok("lens -o .");
     let text = |name: &str| String::from_utf8(folder.read(name)).unwrap();
     // What Unity declares for the shader, in today's HLSL.
     let unity = "#define samplerCUBE TextureCube\n#define texCUBE(sky, direction) sky.Sample(state, direction)\nSamplerState state;\n\
@@ -157,7 +158,7 @@ fn the_unity_shaders_hlsl_and_the_plain_glsl_compile() {
         .to_owned();
     folder.write("lens.hlsl", program.replace("#include \"UnityCG.cginc\"", unity));
     for stage in ["vert", "frag"] {
-        folder.tool(
+        folder.run_tool(
             "glslangValidator",
             &format!("-D -V --auto-map-bindings -S {stage} -e {stage} lens.hlsl -o {stage}.spv"),
         );
@@ -165,5 +166,5 @@ fn the_unity_shaders_hlsl_and_the_plain_glsl_compile() {
     }
     let main = "in vec3 view; out vec4 color; void main() { color = black_hole_lens(vec3(0, 0, 2), view, 1.0, 0.05); }";
     folder.write("lens.frag", format!("#version 330\n{}\n{main}", text("lens.glsl")));
-    folder.tool("glslangValidator", "lens.frag");
+    folder.run_tool("glslangValidator", "lens.frag");
 }

@@ -13,7 +13,7 @@ use crate::support::*;
 
 #[test]
 fn files_that_are_given_as_bytes_make_the_same_picture() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let files =
         [("sky.ppm", "P3 2 1 255  0 0 255  255 0 0"), ("stars.csv", "ra,dec,mag\n200,10,1\n")];
     let [sky, stars] = files.map(|(name, text)| folder.write(name, text));
@@ -26,7 +26,7 @@ fn files_that_are_given_as_bytes_make_the_same_picture() {
     let scene = in_memory.check().unwrap();
     let assets = Assets::from_files(given).reload(&scene.look).unwrap();
     let mut renderer = Renderer::new(&scene, &assets);
-    assert_eq!(renderer.render().unwrap().light, develop(&on_disk.check().unwrap()).light);
+    assert_eq!(renderer.render().unwrap().light, render_picture(&on_disk.check().unwrap()).light);
 
     // The machine's own files are out of its reach.
     let refusal = renderer.set_scene(&on_disk.check().unwrap()).unwrap_err();
@@ -36,8 +36,9 @@ fn files_that_are_given_as_bytes_make_the_same_picture() {
 
 #[test]
 fn each_format_has_the_same_bytes_in_a_writer_as_in_a_file() {
-    let picture = develop(&scene("plasma.radius=5 camera.projection=distant render.width=24"));
-    let folder = Folder::new();
+    let picture =
+        render_picture(&scene("plasma.radius=5 camera.projection=distant render.width=24"));
+    let folder = ScratchFolder::new();
     let destination = Destination::replacing(&folder.path("out"), &[]).unwrap();
     for format in [Format::Ppm, Format::Png, Format::Jpeg, Format::Exr, Format::Fits] {
         let mut bytes = Vec::new();
@@ -58,7 +59,7 @@ fn each_format_has_the_same_bytes_in_a_writer_as_in_a_file() {
 #[test]
 fn a_render_that_is_stopped_on_its_way_says_so() {
     let (scene, stop) =
-        (scene(&format!("{PLAIN} sky.texture=grid render.width=200")), AtomicBool::new(false));
+        (scene(&format!("{RAW_LIGHT} sky.texture=grid render.width=200")), AtomicBool::new(false));
     let progress = |_| stop.store(true, Ordering::Relaxed);
     let options = Options { stop: Some(&stop), progress: &progress, ..Options::default() };
     let renderer = Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).with(options);
@@ -68,7 +69,7 @@ fn a_render_that_is_stopped_on_its_way_says_so() {
     assert!(matches!(renderer.render(), Err(RenderError::Cancelled)));
 
     while stop.swap(false, Ordering::Relaxed) && job.step().unwrap().is_some() {}
-    assert!(job.finish().unwrap().light == develop(&scene).light);
+    assert!(job.finish().unwrap().light == render_picture(&scene).light);
 }
 
 #[test]

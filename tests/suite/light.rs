@@ -11,7 +11,7 @@ use crate::support::*;
 
 /// Its view of a thin disk.
 fn gargantua(settings: &str) -> Scene {
-    still("gargantua", &format!("disk.thickness=0 {settings}"))
+    built_in_scene("gargantua", &format!("disk.thickness=0 {settings}"))
 }
 
 /// For each pixel that is on the sky with its four neighbors, the length of its footprint over its width.
@@ -34,59 +34,69 @@ fn sky_aspects(settings: &str) -> Vec<Option<f64>> {
 
 #[test]
 fn checks_finer_than_the_pixels_are_even_gray_up_to_the_shadow() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let [checks, white] = [1, 0].map(|step| {
-        folder.gray(&format!("{step}.png"), 4096, 2048, |x, y| {
+        folder.write_gray_png(&format!("{step}.png"), 4096, 2048, |x, y| {
             if (x + y) * step % 2 == 0 { 255 } else { 0 }
         })
     });
     let view = format!(
-        "{PLAIN} render.shifts=none black_hole.spin=0.9 camera.r=15 camera.fov=90 render.width=320 render.height=240"
+        "{RAW_LIGHT} render.shifts=none black_hole.spin=0.9 camera.r=15 camera.fov=90 render.width=320 render.height=240"
     );
     let [checks, coverage] =
-        [checks, white].map(|sky| luminance(&render(&format!("{view} sky.texture={sky}"))));
+        [checks, white].map(|sky| luminance(&render_light(&format!("{view} sky.texture={sky}"))));
     let errors = checks
         .iter()
         .zip(&coverage)
         .filter(|(_, coverage)| **coverage > 0.1)
         .map(|(gray, coverage)| 2.0 * gray / coverage - 1.0);
-    within("one-texel checks", rms(errors), 0.02);
+    assert_within("one-texel checks", rms(errors), 0.02);
 }
 
 #[test]
 fn stripes_four_pixels_apart_keep_over_half_their_contrast() {
-    let folder = Folder::new();
-    let stripes = folder.gray("stripes.png", 2880, 1440, |x, _| if x % 8 < 4 { 255 } else { 0 });
+    let folder = ScratchFolder::new();
+    let stripes =
+        folder.write_gray_png("stripes.png", 2880, 1440, |x, _| if x % 8 < 4 { 255 } else { 0 });
     let view = "render.shifts=none camera.r=1e9 camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=16 render.width=64 render.height=4";
-    let light = luminance(&render(&format!("{PLAIN} {view} sky.texture={stripes}")));
+    let light = luminance(&render_light(&format!("{RAW_LIGHT} {view} sky.texture={stripes}")));
     let contrast =
         light.iter().copied().fold(0.0, f64::max) - light.iter().copied().fold(1.0, f64::min);
-    within("contrast that stripes lose", 1.0 - contrast, 0.5);
+    assert_within("contrast that stripes lose", 1.0 - contrast, 0.5);
 }
 
 #[test]
 fn a_striped_sky_is_near_its_picture_with_256_rays_even_in_long_footprints() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let stripes =
-        folder.gray("stripes.png", 1024, 512, |x, y| if (x + y / 2) % 16 < 8 { 255 } else { 0 });
+        folder.write_gray_png(
+            "stripes.png",
+            1024,
+            512,
+            |x, y| if (x + y / 2) % 16 < 8 { 255 } else { 0 },
+        );
     let view = format!(
-        "{PLAIN} sky.texture={stripes} render.shifts=none black_hole.spin=0.9 camera.r=20 camera.fov=70 render.width=128 render.height=96"
+        "{RAW_LIGHT} sky.texture={stripes} render.shifts=none black_hole.spin=0.9 camera.r=20 camera.fov=70 render.width=128 render.height=96"
     );
     let [default, many] = ["auto", "256"]
-        .map(|samples| luminance(&render(&format!("{view} render.samples={samples}"))));
-    within("striped sky", difference(&default, &many), 0.03);
+        .map(|samples| luminance(&render_light(&format!("{view} render.samples={samples}"))));
+    assert_within("striped sky", rms_difference(&default, &many), 0.03);
     let long = sky_aspects(&view)
         .into_iter()
         .enumerate()
         .filter(|(_, aspect)| aspect.is_some_and(|aspect| aspect > 8.0));
-    within("striped sky, footprints over 8:1", rms(long.map(|(i, _)| default[i] - many[i])), 0.03);
+    assert_within(
+        "striped sky, footprints over 8:1",
+        rms(long.map(|(i, _)| default[i] - many[i])),
+        0.03,
+    );
 }
 
 #[test]
 fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
-    let view = format!("{PLAIN} camera.fov=30 render.width=192 render.height=96");
+    let view = format!("{RAW_LIGHT} camera.fov=30 render.width=192 render.height=96");
     let [default, many] = ["auto", "256"].map(|samples| {
-        luminance(&develop(&gargantua(&format!("{view} render.samples={samples}"))).light)
+        luminance(&render_picture(&gargantua(&format!("{view} render.samples={samples}"))).light)
     });
     let fates = fates_of(&gargantua(&view));
     let peak = many.iter().copied().fold(0.0, f64::max);
@@ -103,20 +113,21 @@ fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
     let error = |chosen: &dyn Fn(usize) -> bool| {
         rms((0..many.len()).filter(|&i| chosen(i)).map(|i| default[i] - many[i])) / peak
     };
-    within("gas disk", error(&|i| on_disk(i).is_some()), 0.03);
-    within("gas disk, footprints over 8:1", error(&|i| is_long(i) == Some(true)), 0.03);
+    assert_within("gas disk", error(&|i| on_disk(i).is_some()), 0.03);
+    assert_within("gas disk, footprints over 8:1", error(&|i| is_long(i) == Some(true)), 0.03);
 }
 
 #[test]
 fn the_photon_ring_has_its_flux_in_every_sector() {
     // From near the axis, the ring stands alone in the disk's hole. It is a fifth of a pixel wide.
     let view = format!(
-        "{PLAIN} {SMOOTH} black_hole.spin=0.6 disk.inner=12 disk.profile=uniform camera.projection=distant camera.theta=25 camera.field=18 render.width=72 render.height=72"
+        "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.6 disk.inner=12 disk.profile=uniform camera.projection=distant camera.theta=25 camera.field=18 render.width=72 render.height=72"
     );
     let sectors = |samples: &str| {
         let mut flux = [0.0; 72];
-        for (i, light) in
-            luminance(&render(&format!("{view} render.samples={samples}"))).into_iter().enumerate()
+        for (i, light) in luminance(&render_light(&format!("{view} render.samples={samples}")))
+            .into_iter()
+            .enumerate()
         {
             let x = (i % 72) as f64 - 35.5;
             let y = (i / 72) as f64 - 35.5;
@@ -129,7 +140,7 @@ fn the_photon_ring_has_its_flux_in_every_sector() {
         .into_iter()
         .zip(sectors("256"))
         .map(|(ours, many)| (ours / many - 1.0).abs());
-    within("photon ring's worst sector", errors.max_by(f64::total_cmp).unwrap(), 0.1);
+    assert_within("photon ring's worst sector", errors.max_by(f64::total_cmp).unwrap(), 0.1);
 }
 
 /// X, Y and Z of a blackbody, summed at every nanometer of the CIE table.
@@ -146,10 +157,12 @@ fn a_smooth_disks_pixel_is_a_blackbody_at_the_shifted_temperature() {
     let hole = BlackHole::new(0.9).unwrap();
     for shifts in ["all", "color", "none"] {
         let view = scene(&format!(
-            "{PLAIN} {SMOOTH} black_hole.spin=0.9 disk.temperature=6000 camera.theta=65 render.width=48 render.samples=1 render.shifts={shifts}"
+            "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.9 disk.temperature=6000 camera.theta=65 render.width=48 render.samples=1 render.shifts={shifts}"
         ));
         let (mut color, mut brightness, mut count) = (0f64, 0f64, 0);
-        for (fate, light) in fates_of(&view).values().iter().zip(develop(&view).light.values()) {
+        for (fate, light) in
+            fates_of(&view).values().iter().zip(render_picture(&view).light.values())
+        {
             let &Fate::Disk { r, shift, .. } = fate else { continue };
             let kelvin = 6000.0 * (hole.page_thorne_flux(r.into()) / 3.39229e-4).powf(0.25);
             let seen = planck(kelvin * if shifts == "none" { 1.0 } else { shift.into() });
@@ -162,21 +175,21 @@ fn a_smooth_disks_pixel_is_a_blackbody_at_the_shifted_temperature() {
                 (brightness.max((f64::from(light.luminance()) / wanted - 1.0).abs()), count + 1);
         }
         assert!(count > 300);
-        within("disk's chromaticity", color, 0.002);
-        within("disk's luminance", brightness, 0.01);
+        assert_within("disk's chromaticity", color, 0.002);
+        assert_within("disk's luminance", brightness, 0.01);
     }
 }
 
 #[test]
 fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     image::RgbaImage::from_pixel(4, 4, [255, 0, 0, 51].into())
         .save(folder.path("red.png"))
         .unwrap();
     image::RgbImage::from_pixel(4, 2, [0, 255, 0].into()).save(folder.path("green.png")).unwrap();
     let [red, green] = ["red.png", "green.png"].map(|name| folder.path(name).display().to_string());
-    let light = render(&format!(
-        "{PLAIN} disk.texture={red} sky.texture={green} render.shifts=none render.samples=1 render.width=128"
+    let light = render_light(&format!(
+        "{RAW_LIGHT} disk.texture={red} sky.texture={green} render.shifts=none render.samples=1 render.width=128"
     ));
     // Each image of the disk adds a fifth of what is left.
     let count = |layers: i32| {
@@ -203,7 +216,7 @@ const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=d
 
 /// The logarithm of the light on circles from r = 8 to 12, at steps of 0.1 in both directions.
 fn gas_pattern(settings: &str) -> Vec<Vec<f64>> {
-    let light = luminance(&render(&format!("{PLAIN} {FACE_ON} {settings}")));
+    let light = luminance(&render_light(&format!("{RAW_LIGHT} {FACE_ON} {settings}")));
     let at = |r: f64, phi: f64| {
         let [x, y] = [phi.cos(), phi.sin()].map(|part| 199.5 + r * part);
         let corner = |dx: usize, dy: usize| {
@@ -242,7 +255,7 @@ fn filaments_are_at_least_ten_times_longer_than_wide() {
         }))
     };
     let along = (0..=8).map(|rings| change(rings, 20)).fold(f64::INFINITY, f64::min);
-    within(
+    assert_within(
         "change along ten widths of a filament, over that across one",
         along / change(6, 0),
         1.0,
@@ -291,7 +304,7 @@ fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
         "",
     ] {
         let mut codes =
-            develop(&scene(&format!("{settings} render.width=160"))).to_srgb(false).unwrap();
+            render_picture(&scene(&format!("{settings} render.width=160"))).to_srgb(false).unwrap();
         codes.sort();
         let middle = codes[codes.len() / 2];
         let bright = codes[codes.len() - 30];
@@ -302,11 +315,12 @@ fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
 #[test]
 fn glare_makes_no_light_and_wraps_around_a_360_picture() {
     let sum = |light: &[f64]| light.iter().sum::<f64>();
-    let picture = |settings: &str| luminance(&render(&format!("{PLAIN} {SMOOTH} {settings}")));
+    let picture =
+        |settings: &str| luminance(&render_light(&format!("{RAW_LIGHT} {SMOOTH_DISK} {settings}")));
     for size in
         ["render.width=301 render.height=173", "render.width=40 render.height=200 camera.yaw=20"]
     {
-        within(
+        assert_within(
             "light that glare makes",
             sum(&picture(&format!("{size} film.glare=1"))) / sum(&picture(size)) - 1.0,
             2e-3,
@@ -319,27 +333,27 @@ fn glare_makes_no_light_and_wraps_around_a_360_picture() {
     });
     let turned: Vec<f64> =
         behind.chunks(256).flat_map(|row| [&row[128..], &row[..128]].concat()).collect();
-    assert!(difference(&turned, &ahead) < 1e-4);
+    assert!(rms_difference(&turned, &ahead) < 1e-4);
 }
 
 #[test]
 fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
     let pair = |settings: &str| {
         [160, 640].map(|width| {
-            develop(&gargantua(&format!(
+            render_picture(&gargantua(&format!(
                 "{settings} render.width={width} render.height={}",
                 width / 2
             )))
         })
     };
     let [small, large] = pair("");
-    within("exposure, in stops", small.exposure - large.exposure, 0.02);
+    assert_within("exposure, in stops", small.exposure - large.exposure, 0.02);
 
     // In the shadow and far from the disk, all light is glare.
     let [small, large] = pair("sky.texture=none");
     let [bare, _] = pair("sky.texture=none film.glare=0");
     let small = luminance(&small.light);
-    let large = shrink(&luminance(&large.light), 640, 4);
+    let large = box_downsample(&luminance(&large.light), 640, 4);
     let bare = luminance(&bare.light);
     let clear = |i: usize| {
         (0..49).all(|near| {
@@ -349,17 +363,17 @@ fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
     };
     let glare =
         |light: &[f64]| (0..bare.len()).filter(|&i| clear(i)).map(|i| light[i]).sum::<f64>();
-    within("glare", glare(&small) / glare(&large) - 1.0, 0.02);
+    assert_within("glare", glare(&small) / glare(&large) - 1.0, 0.02);
 
     let [small, large] = pair("film.exposure=0 sky.brightness=0 disk.visible=false")
         .map(|picture| luminance(&picture.light).iter().sum::<f64>());
-    within("total starlight", 16.0 * small / large - 1.0, 0.02);
+    assert_within("total starlight", 16.0 * small / large - 1.0, 0.02);
 }
 
 #[test]
 fn white_balance_makes_its_blackbody_white() {
-    let light = render(&format!(
-        "{PLAIN} {SMOOTH} {FACE_ON} render.width=8 render.height=8 disk.temperature=3200 film.white_balance=3200"
+    let light = render_light(&format!(
+        "{RAW_LIGHT} {SMOOTH_DISK} {FACE_ON} render.width=8 render.height=8 disk.temperature=3200 film.white_balance=3200"
     ));
     assert!(
         light.row(3)[1].0[..3].iter().all(|channel| (channel - 1.0).abs() < 1e-4),
@@ -371,14 +385,14 @@ fn white_balance_makes_its_blackbody_white() {
 #[test]
 fn dither_keeps_the_mean_between_two_codes() {
     let light = 2.3 / 255.0 / 12.92;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let view = format!(
-        "{PLAIN} sky.texture={} sky.brightness={light} render.shifts=none camera.yaw=180 render.width=64",
-        folder.gray("white.png", 2, 1, |_, _| 255)
+        "{RAW_LIGHT} sky.texture={} sky.brightness={light} render.shifts=none camera.yaw=180 render.width=64",
+        folder.write_gray_png("white.png", 2, 1, |_, _| 255)
     );
     let mean = |dither: bool| {
         let codes =
-            develop(&scene(&format!("{view} film.dither={dither}"))).to_srgb(false).unwrap();
+            render_picture(&scene(&format!("{view} film.dither={dither}"))).to_srgb(false).unwrap();
         codes.iter().map(|&code| f64::from(code)).sum::<f64>() / codes.len() as f64
     };
     assert!((mean(true) - 2.3).abs() < 0.02 && mean(false) == 2.0);

@@ -3,9 +3,9 @@
 use crate::support::*;
 
 fn pages() -> Vec<(String, String)> {
-    let docs = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = std::fs::read_dir(repo_path("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs
-        .chain([project("README.md")])
+        .chain([repo_path("README.md")])
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
 }
@@ -19,16 +19,16 @@ fn is_video(command: &str) -> bool {
 fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
     let mut count = 0;
     for (_, page) in pages() {
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         for name in ["dump_00000100.h5", "dump_00000101.h5"] {
-            folder.write(name, crate::dump::Dump::of_riaf([24, 12, 1]).bytes());
+            folder.write(name, crate::dump::Dump::from_riaf([24, 12, 1]).bytes());
         }
         for block in page.split("```").skip(1).step_by(2) {
             if let Some(scene) = block.strip_prefix("toml\n") {
                 let name = scene.lines().next().unwrap().trim_start_matches("# ");
                 folder.write(name, scene);
                 assert_eq!(
-                    folder.ok(&format!("check {name}")).stderr.lines().count(),
+                    folder.run_ok(&format!("check {name}")).stderr.lines().count(),
                     1,
                     "{scene}"
                 );
@@ -71,9 +71,11 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
                 folder.write(
                     saved.trim(),
                     folder
-                        .ok(&words
-                            .join(" ")
-                            .replace("scenes/", &format!("{}/", project("scenes").display())))
+                        .run_ok(
+                            &words
+                                .join(" ")
+                                .replace("scenes/", &format!("{}/", repo_path("scenes").display())),
+                        )
                         .stdout,
                 );
                 count += 1;

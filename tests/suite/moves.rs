@@ -15,7 +15,7 @@ const SWOOP: &str = "camera = { r = 60, theta = 80, phi = -20, fov = 50 }\nanima
     { time = 2, camera = { r = 40, theta = 60, phi = 250, fov = 70, roll = 400 } }]";
 
 fn with_file(text: &str, settings: &str, name: &str, bytes: &[u8]) -> Result<Animation, String> {
-    let draft = changed(
+    let draft = with_settings(
         kerr_render::scene::Draft::parse(text).unwrap(),
         &format!("{settings} move.file={name}"),
     );
@@ -70,13 +70,16 @@ fn a_camera_that_is_written_and_read_back_gives_the_same_picture() {
             assert!(read.frames() == film.frames() || frames == [1; 3]);
             let has_path = settings.contains("path") || text.contains("release");
             if has_path { &mut derived } else { &mut given }.extend(frames.map(|number| {
-                difference(&physical(&frame(&read, number)), &physical(&frame(&film, number)))
+                rms_difference(
+                    &absolute_luminance(&render_frame(&read, number)),
+                    &absolute_luminance(&render_frame(&film, number)),
+                )
             }));
         }
     }
-    within("a picture from a camera that was written and read", most(given), 1e-4);
+    assert_within("a picture from a camera that was written and read", max_of(given), 1e-4);
     // A file holds no velocity, and one that is found from its frames is not quite that of the keyframes.
-    within("the same where its path gives its velocity", most(derived), 1e-2);
+    assert_within("the same where its path gives its velocity", max_of(derived), 1e-2);
 }
 
 #[test]
@@ -143,7 +146,7 @@ fn a_gltf_camera_follows_its_parents_and_each_kind_of_key() {
         ("STEP", &TURNS, 1.0, 90.0),
         ("CUBICSPLINE", &eased, 0.5, 45f64),
     ] {
-        let ((document, buffer), folder) = (rig(interpolation, turns), Folder::new());
+        let ((document, buffer), folder) = (rig(interpolation, turns), ScratchFolder::new());
         folder.write("the rig.bin", buffer);
         let film =
             animation("", &format!("move.file={}", folder.write("a.gltf", document.to_string())));
@@ -159,7 +162,7 @@ fn a_gltf_camera_follows_its_parents_and_each_kind_of_key() {
 
 #[test]
 fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let (document, buffer) = rig("LINEAR", &TURNS);
     let changed = |pointer: &str, value: serde_json::Value| {
         let mut document = document.clone();
@@ -189,15 +192,18 @@ fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() 
         ("a.gltf", changed("/buffers/0/uri", json!("gone.bin")), "gone.bin"),
     ] {
         folder.write(name, text);
-        folder.refuses(&format!("check retrograde --set move.file={name}"), &[words]);
+        folder.assert_refuses(&format!("check retrograde --set move.file={name}"), &[words]);
     }
     folder.write("a.gltf", document.to_string());
     let job = "retrograde --set move.file=a.gltf --size 16x9 -o f.#.png --frames 1-2 --resume";
-    folder.ok(job);
-    assert!(folder.ok(job).stderr.contains("2 already finished"));
+    folder.run_ok(job);
+    assert!(folder.run_ok(job).stderr.contains("2 already finished"));
     folder.write("the rig.bin", rig("LINEAR", &[TURNS[1], TURNS[0]]).1);
-    assert!(!folder.ok(job).stderr.contains("already finished"));
-    folder.refuses("camera retrograde --set move.file=a.gltf -o a.gltf", &["made from that file"]);
+    assert!(!folder.run_ok(job).stderr.contains("already finished"));
+    folder.assert_refuses(
+        "camera retrograde --set move.file=a.gltf -o a.gltf",
+        &["made from that file"],
+    );
 }
 
 /// Stars as markers, by their r, θ and φ.
@@ -209,21 +215,22 @@ const MARKERS: [[f64; 3]; 5] = [
     [6.0, 85.0, 130.0],
 ];
 
-fn blender(folder: &Folder, arguments: &str) -> serde_json::Value {
+fn blender(folder: &ScratchFolder, arguments: &str) -> serde_json::Value {
     let mut command =
         folder.command("blender", "--background --factory-startup --python-exit-code 1 --python");
-    let said =
-        outcome(command.arg(project("tests/in_blender.py")).arg("--").args(arguments.split(' ')));
+    let said = run_command(
+        command.arg(repo_path("tests/in_blender.py")).arg("--").args(arguments.split(' ')),
+    );
     assert_eq!(said.status, Some(0), "{}{}", said.stdout, said.stderr);
     serde_json::from_slice(&folder.read("said.json")).unwrap()
 }
 
 /// The farthest that a marker is from where Blender has projected it, in pixels.
-fn marker_error(folder: &Folder, settings: &str, projected: &serde_json::Value) -> f64 {
+fn marker_error(folder: &ScratchFolder, settings: &str, projected: &serde_json::Value) -> f64 {
     let mut errors = Vec::new();
     for (frame, places) in projected.as_object().unwrap() {
-        folder.ok(&format!("markers.toml -o a.exr --frames {frame} {settings}"));
-        let light = &folder.exr("a.exr")["G"];
+        folder.run_ok(&format!("markers.toml -o a.exr --frames {frame} {settings}"));
+        let light = &folder.read_exr("a.exr")["G"];
         for [x, y] in serde_json::from_value::<Vec<[f64; 2]>>(places.clone()).unwrap() {
             let offsets = light.iter().enumerate().map(|(index, &light)| {
                 ([(index % 960) as f64 + 0.5 - x, (index / 960) as f64 + 0.5 - y], light)
@@ -237,13 +244,13 @@ fn marker_error(folder: &Folder, settings: &str, projected: &serde_json::Value) 
             errors.push(x.hypot(y));
         }
     }
-    most(errors)
+    max_of(errors)
 }
 
 #[test]
 #[ignore = "needs Blender"]
 fn blender_projects_markers_through_our_camera_and_we_through_its() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let objects = String::from_iter(MARKERS.map(|[r, theta, phi]| {
         format!("{{ kind = 'star', radius = 0.05, r = {r}, theta = {theta}, phi = {phi} }},")
     }));
@@ -261,8 +268,8 @@ fn blender_projects_markers_through_our_camera_and_we_through_its() {
             "markers.toml",
             format!("{}\n{plain}\nobject = [{objects}]", SWOOP.replace("fov = 70", zoom)),
         );
-        folder.ok(&format!("camera markers.toml -o {name}"));
-        within(
+        folder.run_ok(&format!("camera markers.toml -o {name}"));
+        assert_within(
             "markers through our camera in Blender, in pixels",
             marker_error(&folder, "", &blender(&folder, &format!("project {name}"))),
             0.2,
@@ -275,7 +282,7 @@ fn blender_projects_markers_through_our_camera_and_we_through_its() {
         "theirs.gltf",
         "theirs.chan --set move.order=xyz --set move.sensor_height=24",
     ] {
-        within(
+        assert_within(
             "markers through Blender's camera, in pixels",
             marker_error(&folder, &format!("--set move.file={file}"), &projected),
             0.2,
@@ -286,14 +293,20 @@ fn blender_projects_markers_through_our_camera_and_we_through_its() {
 #[test]
 #[ignore = "needs Blender"]
 fn an_environment_is_what_blender_sees_through_our_camera() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let shot = "retrograde --set sky.texture=grid --set camera.phi=40 --set camera.yaw=20 --set camera.roll=30 --set camera.fov=100 \
                 --set camera.motion=orbit --set film.glare=0";
-    folder.ok(&format!("camera {shot} -o ours.glb"));
-    folder.ok(&format!("{shot} -o world.exr --size 1024x512 --set camera.projection=environment"));
-    folder.ok(&format!("{shot} -o ours.exr --size 160x90"));
+    folder.run_ok(&format!("camera {shot} -o ours.glb"));
+    folder.run_ok(&format!(
+        "{shot} -o world.exr --size 1024x512 --set camera.projection=environment"
+    ));
+    folder.run_ok(&format!("{shot} -o ours.exr --size 160x90"));
     blender(&folder, "light ours.glb");
     let [ours, theirs] =
-        ["ours.exr", "theirs.exr"].map(|name| shrink(&folder.exr(name)["R"], 160, 2));
-    within("our environment in Blender, against our picture", difference(&theirs, &ours), 0.02);
+        ["ours.exr", "theirs.exr"].map(|name| box_downsample(&folder.read_exr(name)["R"], 160, 2));
+    assert_within(
+        "our environment in Blender, against our picture",
+        rms_difference(&theirs, &ours),
+        0.02,
+    );
 }

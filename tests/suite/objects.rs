@@ -19,7 +19,7 @@ pub const CROWD: &str = "black_hole.spin=0.9 camera.theta=80 camera.fov=50 disk.
     {kind='star',r=12,theta=50,phi=100,motion='orbit',radius=0.02,brightness=200}]";
 
 fn light(settings: &str) -> Vec<f64> {
-    luminance(&render(&format!("{PLAIN} {settings}")))
+    luminance(&render_light(&format!("{RAW_LIGHT} {settings}")))
 }
 
 fn layers(scene: &Scene) -> Layers {
@@ -67,11 +67,11 @@ fn a_star_behind_the_hole_is_an_einstein_ring_where_a_quadrature_puts_it_and_as_
             }
         }
         let flux: f64 = sectors.iter().sum();
-        within("an Einstein ring's radius, in pixels", moment / flux - place(b), 0.05);
+        assert_within("an Einstein ring's radius, in pixels", moment / flux - place(b), 0.05);
         // Along a diameter, the mean of μ is π/4.
         let expected = TAU * place(b) * 2.0 * radius / per_pixel * (0.5 + 0.75 * PI / 4.0);
-        within("an Einstein ring's flux", flux / expected - 1.0, 0.02);
-        within("its evenness", spread(&sectors), 0.04);
+        assert_within("an Einstein ring's flux", flux / expected - 1.0, 0.02);
+        assert_within("its evenness", relative_spread(&sectors), 0.04);
     }
 }
 
@@ -94,17 +94,17 @@ fn a_star_keeps_its_flux_at_any_size_and_wherever_it_is_in_a_pixel() {
             errors.push((light.iter().sum::<f64>() / (PI * pixels * pixels) - 1.0).abs());
         }
     }
-    within("a star's flux, from 12 pixels in radius to 0.006", most(errors), 0.02);
+    assert_within("a star's flux, from 12 pixels in radius to 0.006", max_of(errors), 0.02);
 }
 
 #[test]
 fn a_star_is_a_blackbody_at_its_shifted_temperature_and_darker_toward_its_limb() {
     // Seen along the axis, a circular orbit without spin has g = √(1 − 3/r).
     let scene = scene(&format!(
-        "{PLAIN} {STAR} object.1.r=12 object.1.motion=orbit object.1.temperature=7000 camera.projection=distant \
+        "{RAW_LIGHT} {STAR} object.1.r=12 object.1.motion=orbit object.1.temperature=7000 camera.projection=distant \
          camera.theta=0 camera.field=32 render.width=400 render.height=400"
     ));
-    let (picture, g) = (develop(&scene), 0.75f64.sqrt());
+    let (picture, g) = (render_picture(&scene), 0.75f64.sqrt());
     let brightest = picture
         .light
         .values()
@@ -114,9 +114,9 @@ fn a_star_is_a_blackbody_at_its_shifted_temperature_and_darker_toward_its_limb()
     let seen = Blackbody::new(7000.0 * g as f32);
     // Eddington's law makes its middle 5/4 of the mean.
     let expected = seen.color() * (1.25 * seen.luminance_over(Blackbody::new(7000.0)));
-    within(
+    assert_within(
         "a star's middle",
-        most(
+        max_of(
             (0..3).map(|channel| f64::from(brightest.0[channel] / expected.0[channel] - 1.0).abs()),
         ),
         0.01,
@@ -128,7 +128,7 @@ fn a_planets_phases_are_those_of_a_matte_ball() {
     // So far out, the lamp is a point. From θ = 90 the phase angle is 180° less the planet's azimuth.
     let flux = |phase: f64| {
         let light = light(&format!(
-            "{SMOOTH} disk.inner=2.1 disk.outer=2.2 disk.profile=uniform object.1.r=1000 object.1.phi={} object.1.radius=30 \
+            "{SMOOTH_DISK} disk.inner=2.1 disk.outer=2.2 disk.profile=uniform object.1.r=1000 object.1.phi={} object.1.radius=30 \
              object.1.atmosphere=0 render.tracer=flat camera.projection=distant camera.theta=90 camera.field=2200 \
              render.width=440 render.height=20",
             180.0 - phase
@@ -142,7 +142,7 @@ fn a_planets_phases_are_those_of_a_matte_ball() {
     let [gibbous, half, crescent, new] = [30.0, 90.0, 130.0, 175.0].map(flux);
     for (phase, found) in [(90.0, half), (130.0, crescent)] {
         let expected = (lambert(phase) - lambert(175.0)) / (lambert(30.0) - lambert(175.0));
-        within("a planet's phase", (found - new) / (gibbous - new) / expected - 1.0, 0.02);
+        assert_within("a planet's phase", (found - new) / (gibbous - new) / expected - 1.0, 0.02);
     }
 }
 
@@ -151,7 +151,7 @@ fn a_backlit_planet_has_a_bright_limb_whose_light_is_the_same_at_any_size() {
     let planet = |width: usize, more: &str| {
         let settings = "camera.r=80 camera.theta=60 camera.fov=6 object.1.r=50 object.1.theta=60 disk.outer=12";
         layers(&scene(&format!(
-            "{PLAIN} {settings} render.width={width} render.height={width} {more}"
+            "{RAW_LIGHT} {settings} render.width={width} render.height={width} {more}"
         )))
         .passes
     };
@@ -163,20 +163,20 @@ fn a_backlit_planet_has_a_bright_limb_whose_light_is_the_same_at_any_size() {
             .sum::<f64>()
             / (width * width) as f64
     };
-    within(
+    assert_within(
         "a backlit planet's flux, from 300 pixels across to one",
-        spread(&[480, 120, 30, 8, 2].map(flux)),
+        relative_spread(&[480, 120, 30, 8, 2].map(flux)),
         0.15,
     );
     let brightest = |more: &str| {
-        most(planet(480, more).row(240).iter().map(|passes| passes.objects.luminance().into()))
+        max_of(planet(480, more).row(240).iter().map(|passes| passes.objects.luminance().into()))
     };
     assert!(brightest("") > 20.0 * brightest("object.1.atmosphere=0"));
 }
 
 #[test]
 fn a_planets_map_is_not_mirrored_and_its_center_faces_the_hole() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let color = |x: u32, y: u32| {
         [[0, 0, 0], [255, 0, 0], [0, 255, 0], [0, 0, 0]][x as usize / 16]
             .map(|code| if y < 16 { code } else { code / 4 })
@@ -185,8 +185,8 @@ fn a_planets_map_is_not_mirrored_and_its_center_faces_the_hole() {
         .save(folder.path("map.png"))
         .unwrap();
     let view = |more: &str| {
-        render(&format!(
-            "{PLAIN} disk.outer=8 object.1.r=40 object.1.radius=5 object.1.atmosphere=0 object.1.texture={} camera.r=20 \
+        render_light(&format!(
+            "{RAW_LIGHT} disk.outer=8 object.1.r=40 object.1.radius=5 object.1.atmosphere=0 object.1.texture={} camera.r=20 \
              camera.theta=90 camera.yaw=180 camera.fov=40 render.width=40 render.height=40 {more}",
             folder.path("map.png").display()
         ))
@@ -204,7 +204,7 @@ fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
         let middle = |objects: &str| {
             let view = "camera.r=100 camera.theta=0 camera.phi=0 camera.pitch=-7.2 camera.fov=0.2 render.width=9 render.height=9";
             let settings = format!(
-                "{PLAIN} {SMOOTH} {view} disk.outer=30 disk.thickness={thickness} object=[{objects}]"
+                "{RAW_LIGHT} {SMOOTH_DISK} {view} disk.outer=30 disk.thickness={thickness} object=[{objects}]"
             );
             let layers = layers(&scene(&settings));
             (layers.passes.row(4)[4], layers.fates.row(4)[4])
@@ -221,7 +221,7 @@ fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
         );
         let (passes, fate) = middle(&below);
         assert!(passes.object_matte() < 0.01 && fate.channels()[0] == 2.0, "{passes:?}");
-        within(
+        assert_within(
             "gas in front of a star",
             f64::from(passes.disk.luminance() / alone.disk.luminance() - 1.0),
             0.01,
@@ -239,7 +239,7 @@ fn a_picture_of_objects_is_the_mean_of_many_rays() {
     for more in ["", "disk.thickness=0.03", "camera.r=3.5 camera.fov=140 camera.yaw=-100"] {
         let objects = |samples: &str| {
             let layers = layers(&scene(&format!(
-                "{PLAIN} {CROWD} disk.turbulence=0 disk.opacity=0.7 render.width=200 render.samples={samples} {more}"
+                "{RAW_LIGHT} {CROWD} disk.turbulence=0 disk.opacity=0.7 render.width=200 render.samples={samples} {more}"
             )));
             let of = |value: fn(&kerr_render::shade::Passes) -> f32| {
                 Vec::from_iter(layers.passes.values().iter().map(|passes| f64::from(value(passes))))
@@ -247,15 +247,19 @@ fn a_picture_of_objects_is_the_mean_of_many_rays() {
             [of(|passes| passes.objects.luminance()), of(|passes| passes.object_matte())]
         };
         let ([light, matte], [true_light, true_matte]) = (objects("auto"), objects("34"));
-        within("objects' light against many rays", difference(&light, &true_light), 0.01);
-        within(
+        assert_within(
+            "objects' light against many rays",
+            rms_difference(&light, &true_light),
+            0.01,
+        );
+        assert_within(
             "their flux",
             light.iter().sum::<f64>() / true_light.iter().sum::<f64>() - 1.0,
             0.02,
         );
-        within(
+        assert_within(
             "their matte, at the worst",
-            most(matte.iter().zip(true_matte).map(|(a, b)| (a - b).abs())),
+            max_of(matte.iter().zip(true_matte).map(|(a, b)| (a - b).abs())),
             0.2,
         );
     }
@@ -272,17 +276,20 @@ fn a_moving_object_is_blurred_as_the_mean_of_sharp_pictures() {
     ] {
         let film = animation(
             &format!("{star}\n{keyframe}"),
-            &format!("{PLAIN} camera.theta=60 animation.shutter=1 render.width=192 {settings}"),
+            &format!("{RAW_LIGHT} camera.theta=60 animation.shutter=1 render.width=192 {settings}"),
         );
-        let (blurred, sharp) = (physical(&frame(&film, 2)), mean_of_sharp(&film, 2, 200, None));
-        within(
+        let (blurred, sharp) = (
+            absolute_luminance(&render_frame(&film, 2)),
+            reference_motion_blur(&film, 2, 200, None),
+        );
+        assert_within(
             "a blurred star's flux",
             blurred.iter().sum::<f64>() / sharp.iter().sum::<f64>() - 1.0,
             0.03,
         );
-        within(
+        assert_within(
             "its worst pixel",
-            most(blurred.iter().zip(&sharp).map(|(a, b)| (a - b).abs())) / most(sharp),
+            max_of(blurred.iter().zip(&sharp).map(|(a, b)| (a - b).abs())) / max_of(sharp),
             0.2,
         );
     }
@@ -290,7 +297,7 @@ fn a_moving_object_is_blurred_as_the_mean_of_sharp_pictures() {
 
 #[test]
 fn an_impossible_object_is_refused_by_its_line() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (text, words) in [
         ("[[object]]\n[[object]]\nr = 2.5", &["object.2", "horizon", "a.toml:3"][..]),
         ("[[object]]\nr = 2.9\nradius = 0.1\nmotion = 'orbit'", &["outrun light", "r > 3.0000"]),
@@ -313,10 +320,12 @@ fn an_impossible_object_is_refused_by_its_line() {
         (&"[[object]]\n".repeat(101), &["limit is 100"]),
     ] {
         folder.write("a.toml", text);
-        folder.refuses("check a.toml", words);
+        folder.assert_refuses("check a.toml", words);
     }
     folder.write("a.toml", "[[Object]]\nKind = 'STAR'\nclouds = 1");
-    assert!(folder.ok("check a.toml").stderr.contains("`object.1.clouds` has no effect on a star"));
+    assert!(
+        folder.run_ok("check a.toml").stderr.contains("`object.1.clouds` has no effect on a star")
+    );
 }
 
 /// GYOTO's inclination is counted from the far pole, its camera is at φ = −90°, and its time is that at the camera.
@@ -324,7 +333,7 @@ fn an_impossible_object_is_refused_by_its_line() {
 #[ignore = "needs GYOTO"]
 fn an_orbiting_stars_images_are_gyotos() {
     const SIDE: usize = 96;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let rate = 1.0 / (27.0 + 0.9);
     for time in [0.0, 41.0, 87.0, 140.0] {
         let arrival = time + 1000.0 + 2.0 * 1000f64.ln();
@@ -340,7 +349,7 @@ fn an_orbiting_stars_images_are_gyotos() {
                 <Quantities>Redshift</Quantities><MinimumTime unit="geometrical_time">-1000</MinimumTime></Scenery>"#
             ),
         );
-        folder.tool("gyoto", "star.xml !star.fits");
+        folder.run_tool("gyoto", "star.xml !star.fits");
         let bytes = folder.read("star.fits");
         let data =
             &bytes[bytes.len() - (8 * SIDE * SIDE).next_multiple_of(2880)..][..8 * SIDE * SIDE];
@@ -362,7 +371,11 @@ fn an_orbiting_stars_images_are_gyotos() {
             (0..pairs.len())
                 .filter(|&index| is_on(|pair| pair.0, index) != is_on(|pair| pair.1, index)),
         );
-        within("pixels of a star's images that are not GYOTO's", differing.len() as f64, 2.0);
+        assert_within(
+            "pixels of a star's images that are not GYOTO's",
+            differing.len() as f64,
+            2.0,
+        );
         let shared = Vec::from_iter(
             pairs
                 .iter()
@@ -370,7 +383,7 @@ fn an_orbiting_stars_images_are_gyotos() {
                 .map(|(ours, theirs)| (ours / theirs - 1.0).abs()),
         );
         assert!(shared.len() > 50);
-        within("their shift", most(shared), 1e-3);
+        assert_within("their shift", max_of(shared), 1e-3);
     }
 }
 
@@ -379,13 +392,14 @@ fn a_spinning_planet_is_blurred_as_the_mean_of_sharp_pictures() {
     let film = animation(
         "disk.outer = 8\nobject = [{ r = 20, phi = 150, theta = 60, radius = 8, clouds = 0.5 }]\n\
          keyframe = [{ time = 1, object.1.yaw = 360 }]\nanimation.shutter = 1",
-        &format!("{PLAIN} {SMOOTH} camera.fov=70 render.width=160"),
+        &format!("{RAW_LIGHT} {SMOOTH_DISK} camera.fov=70 render.width=160"),
     );
-    let blurred = luminance(&frame(&film, 12).light);
-    let (mean, sharp) = (mean_of_sharp(&film, 12, 32, None), mean_of_sharp(&film, 12, 1, None));
-    within(
+    let blurred = luminance(&render_frame(&film, 12).light);
+    let (mean, sharp) =
+        (reference_motion_blur(&film, 12, 32, None), reference_motion_blur(&film, 12, 1, None));
+    assert_within(
         "a spinning planet, in parts of a sharp picture's error",
-        difference(&blurred, &mean) / difference(&sharp, &mean),
+        rms_difference(&blurred, &mean) / rms_difference(&sharp, &mean),
         0.2,
     );
 }
@@ -401,7 +415,11 @@ fn a_stars_second_einstein_ring_has_no_bright_specks() {
             ((at % width) as f64 - width as f64 / 2.0).hypot((at / width) as f64 - 135.0) < 70.0
         };
         let inner = (0..light.len()).filter(|&at| is_inner(at)).map(|at| light[at]);
-        within("a second ring's brightest pixel", most(inner) / most(light.iter().copied()), 0.02);
+        assert_within(
+            "a second ring's brightest pixel",
+            max_of(inner) / max_of(light.iter().copied()),
+            0.02,
+        );
     }
 }
 
@@ -413,11 +431,13 @@ fn the_most_objects_make_one_picture_in_any_order() {
                 let phi = 3.6 * (index * stride % 100) as f64;
                 format!("[[object]]\nkind = 'star'\nr = 22\nradius = 0.3\nphi = {phi}\n")
             };
-            let settings = format!("{PLAIN} render.tracer={tracer} render.width=64 camera.fov=50");
+            let settings =
+                format!("{RAW_LIGHT} render.tracer={tracer} render.width=64 camera.fov=50");
             luminance(
-                &frame(&animation(&String::from_iter((0..100).map(star)), &settings), 1).light,
+                &render_frame(&animation(&String::from_iter((0..100).map(star)), &settings), 1)
+                    .light,
             )
         });
-        within("a ring of stars in another order", difference(&shuffled, &plain), 1e-4);
+        assert_within("a ring of stars in another order", rms_difference(&shuffled, &plain), 1e-4);
     }
 }

@@ -31,7 +31,7 @@ fn widths(light: &[f64], width: usize, reach: [f64; 2]) -> [f64; 2] {
 
 #[test]
 fn a_star_and_its_glare_are_round_on_the_sphere_near_a_pole() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let stretch = 1.0 / 80.1f64.to_radians().cos();
     for projection in [
         "camera.projection=equirectangular",
@@ -39,22 +39,22 @@ fn a_star_and_its_glare_are_round_on_the_sphere_near_a_pole() {
     ] {
         let view =
             format!("{} {FLAT} render.width=720 {projection}", one_star(&folder, 40.1, 80.1));
-        let light = render(&view);
+        let light = render_light(&view);
         let [across, down] = widths(&luminance(&light), light.size().width, [20.0, 4.0]);
-        within("a polar star's width", across / 3.4 - 1.0, 0.05);
-        within("its height", down / 0.59 - 1.0, 0.05);
+        assert_within("a polar star's width", across / 3.4 - 1.0, 0.05);
+        assert_within("its height", down / 0.59 - 1.0, 0.05);
         let [across, down] = widths(
-            &luminance(&render(&format!("{view} film.glare=1"))),
+            &luminance(&render_light(&format!("{view} film.glare=1"))),
             light.size().width,
             [6.0 * stretch, 6.0],
         );
-        within("its glare's roundness", across / down / stretch - 1.0, 0.1);
+        assert_within("its glare's roundness", across / down / stretch - 1.0, 0.1);
     }
 }
 
 #[test]
 fn a_star_and_its_glare_are_round_on_the_dome_at_a_fisheyes_rim() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     // An equidistant fisheye draws the sky out along its circles by θ/sinθ.
     let stretch = 80f64.to_radians() / 80f64.to_radians().sin();
     let view = format!(
@@ -63,23 +63,23 @@ fn a_star_and_its_glare_are_round_on_the_dome_at_a_fisheyes_rim() {
     );
     for (glare, reach) in [(0, 4.0), (1, 12.0)] {
         let [outward, around] = widths(
-            &luminance(&render(&format!("{view} film.glare={glare}"))),
+            &luminance(&render_light(&format!("{view} film.glare={glare}"))),
             600,
             [reach, reach * stretch],
         );
-        within("roundness at a fisheye's rim", around / outward / stretch - 1.0, 0.05);
+        assert_within("roundness at a fisheye's rim", around / outward / stretch - 1.0, 0.05);
     }
 }
 
 #[test]
 fn glare_keeps_the_light_on_the_sphere_at_a_pole_and_an_even_sky_even_at_a_rim() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let on_sphere = |glare: u8| {
         let view = format!(
             "{} {FLAT} camera.projection=equirectangular render.width=512",
             one_star(&folder, 10.0, 89.6)
         );
-        let light = luminance(&render(&format!("{view} film.glare={glare}")));
+        let light = luminance(&render_light(&format!("{view} film.glare={glare}")));
         (0..)
             .zip(light.chunks(512))
             .map(|(row, light)| {
@@ -87,15 +87,15 @@ fn glare_keeps_the_light_on_the_sphere_at_a_pole_and_an_even_sky_even_at_a_rim()
             })
             .sum::<f64>()
     };
-    within("light that glare makes at a pole", on_sphere(1) / on_sphere(0) - 1.0, 0.01);
+    assert_within("light that glare makes at a pole", on_sphere(1) / on_sphere(0) - 1.0, 0.01);
 
-    let white = folder.gray("white.png", 2, 1, |_, _| 255);
-    let dome = luminance(&render(&format!(
-        "{PLAIN} {FLAT} sky.texture={white} camera.projection=dome camera.yaw=180 render.width=200 film.glare=1"
+    let white = folder.write_gray_png("white.png", 2, 1, |_, _| 255);
+    let dome = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {FLAT} sky.texture={white} camera.projection=dome camera.yaw=180 render.width=200 film.glare=1"
     )));
-    within(
+    assert_within(
         "an even sky under glare",
-        most(dome.iter().filter(|&&light| light > 0.0).map(|light| (light - 1.0).abs())),
+        max_of(dome.iter().filter(|&&light| light > 0.0).map(|light| (light - 1.0).abs())),
         0.005,
     );
 }
@@ -113,13 +113,13 @@ fn a_crop_of_a_map_has_the_whole_pictures_glare_over_the_seam_and_at_the_rim() {
         ),
         ("camera.projection=dome camera.tilt=10 render.width=700", region(330, 650, 40, 50)),
     ] {
-        let scene = scene(&format!("{SMOOTH} camera.r=40 sky.texture=none {view}"));
+        let scene = scene(&format!("{SMOOTH_DISK} camera.r=40 sky.texture=none {view}"));
         let options = Options { region: Some(crop), ..Options::default() };
         let part = Renderer::new(&scene, &Assets::default()).with(options).render().unwrap().light;
-        let whole = develop(&scene).light.crop(crop).unwrap();
-        within(
+        let whole = render_picture(&scene).light.crop(crop).unwrap();
+        assert_within(
             "a map's crop against the whole",
-            difference(&luminance(&part), &luminance(&whole)),
+            rms_difference(&luminance(&part), &luminance(&whole)),
             1e-3,
         );
     }
@@ -127,28 +127,38 @@ fn a_crop_of_a_map_has_the_whole_pictures_glare_over_the_seam_and_at_the_rim() {
 
 #[test]
 fn a_360_picture_of_any_shape_is_tagged_and_is_read_back_as_the_same_sky() {
-    let folder = Folder::new();
-    let view = format!("{PLAIN} {FLAT} camera.theta=90 camera.projection=equirectangular");
+    let folder = ScratchFolder::new();
+    let view = format!("{RAW_LIGHT} {FLAT} camera.theta=90 camera.projection=equirectangular");
     let settings: String = view.split(' ').map(|setting| format!(" --set {setting}")).collect();
     folder.write("empty.toml", "");
-    let wanted = luminance(&render(&format!("{view} sky.texture=grid render.width=32")));
+    let wanted = luminance(&render_light(&format!("{view} sky.texture=grid render.width=32")));
     for (name, size, rows) in [
         ("tall.jpg", "640x360", 0..16),
         ("square.png", "400x400", 0..16),
         ("band.png", "640x160", 5..11),
     ] {
-        folder.ok(&format!("empty.toml {settings} --set sky.texture=grid --size {size} -o {name}"));
-        assert!(holds(&folder.read(name), "GPano:ProjectionType=\"equirectangular\""));
+        folder.run_ok(&format!(
+            "empty.toml {settings} --set sky.texture=grid --size {size} -o {name}"
+        ));
+        assert!(contains_text(&folder.read(name), "GPano:ProjectionType=\"equirectangular\""));
         assert_eq!(
-            folder.ok(&format!("check empty.toml --set sky.texture={name}")).stderr.lines().count(),
+            folder
+                .run_ok(&format!("check empty.toml --set sky.texture={name}"))
+                .stderr
+                .lines()
+                .count(),
             1
         );
-        let again = luminance(&render(&format!(
+        let again = luminance(&render_light(&format!(
             "{view} sky.texture={} render.width=32",
             folder.path(name).display()
         )));
         let shown = 32 * rows.start..32 * rows.end;
-        within("a panorama read back", difference(&again[shown.clone()], &wanted[shown]), 0.02);
+        assert_within(
+            "a panorama read back",
+            rms_difference(&again[shown.clone()], &wanted[shown]),
+            0.02,
+        );
         assert!(rows.start == 0 || again[..64].iter().all(|&light| light < 1e-3));
     }
 }
@@ -156,14 +166,14 @@ fn a_360_picture_of_any_shape_is_tagged_and_is_read_back_as_the_same_sky() {
 #[test]
 #[ignore = "needs ffmpeg"]
 fn ffprobe_shows_a_360_films_mapping_and_its_frames_still_decode() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "all.toml",
         "camera.projection = 'equirectangular'\nsky.texture = 'grid'\nanimation.duration = 0.2",
     );
     let probe = |options: &str| {
-        folder.ok(&format!("all.toml -o a.mp4 {options}"));
-        let outcome = folder.tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
+        folder.run_ok(&format!("all.toml -o a.mp4 {options}"));
+        let outcome = folder.run_tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
         assert!(
             outcome.stdout.contains("nb_read_frames=5") && outcome.stderr.is_empty(),
             "{}",

@@ -38,7 +38,11 @@ fn the_isco_and_the_page_thorne_flux_match_the_table() {
             (1.0 - hole.circular_orbit(isco).0) / efficiency,
         ]
     });
-    within("Page–Thorne table", errors.map(|ratio| (ratio - 1.0).abs()).fold(0.0, f64::max), 1e-5);
+    assert_within(
+        "Page–Thorne table",
+        errors.map(|ratio| (ratio - 1.0).abs()).fold(0.0, f64::max),
+        1e-5,
+    );
 }
 
 /// CIE 1931: kelvin, x, y, and Y over Y at 6500 K.
@@ -68,8 +72,8 @@ fn blackbodies_match_the_table() {
     for [kelvin, x, y, luminance] in BLACKBODIES {
         let body = Blackbody::new(kelvin as f32);
         let [our_x, our_y] = chromaticity(body.color());
-        within("blackbody chromaticity", (our_x - x).hypot(our_y - y), 1e-4);
-        within(
+        assert_within("blackbody chromaticity", (our_x - x).hypot(our_y - y), 1e-4);
+        assert_within(
             "blackbody luminance",
             f64::from(body.luminance_over(Blackbody::new(6500.0))) / luminance - 1.0,
             1e-3,
@@ -87,7 +91,7 @@ fn orbital_speeds_are_the_papers() {
         ((orbit - still) / (1.0 - orbit * still), 0.813),
         (hole.orbital_speed(6.03), 0.408),
     ] {
-        within("orbital speed", ours - published, 5e-4);
+        assert_within("orbital speed", ours - published, 5e-4);
     }
 }
 
@@ -100,14 +104,14 @@ fn a_circular_orbit_has_keplers_period_and_a_radial_fall_the_cycloids_time() {
         let velocity = Some([0.0, 0.0, hole(a).orbital_speed(r)]);
         let end =
             Worldline::new(hole(a), r, Degrees(90.0), velocity, proper, 2.1).unwrap().at(proper);
-        within(
+        assert_within(
             "circular orbit",
             (end.azimuth - TAU).abs().max((end.time / period - 1.0).abs()).max((end.r - r).abs()),
             1e-8,
         );
     }
     let from_infinity = Worldline::new(hole(0.0), 30.0, Degrees(40.0), None, 1e9, 0.5).unwrap();
-    within(
+    assert_within(
         "fall from infinity",
         from_infinity.duration() / (2f64.sqrt() / 3.0 * (30f64.powf(1.5) - 0.5f64.powf(1.5))) - 1.0,
         1e-9,
@@ -115,7 +119,7 @@ fn a_circular_orbit_has_keplers_period_and_a_radial_fall_the_cycloids_time() {
     let from_rest =
         Worldline::new(hole(0.0), 20.0, Degrees(70.0), Some([0.0; 3]), 1e9, 2.5).unwrap();
     let eta = (2.0 * 2.5 / 20.0 - 1f64).acos();
-    within(
+    assert_within(
         "fall from rest",
         from_rest.duration() / ((20f64.powi(3) / 8.0).sqrt() * (eta + eta.sin())) - 1.0,
         1e-9,
@@ -123,7 +127,7 @@ fn a_circular_orbit_has_keplers_period_and_a_radial_fall_the_cycloids_time() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded_config(200))]
 
     #[test]
     fn horizons_the_ergosphere_and_light_orbits_are_where_the_metric_has_them(a in prop_oneof![Just(0.0), -0.9999..0.9999], theta in 0.0..PI) {

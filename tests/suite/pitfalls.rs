@@ -21,8 +21,9 @@ fn dark_pixels(fates: &Raster<Fate>) -> Vec<[f64; 2]> {
 
 #[test]
 fn the_bright_side_of_the_disk_and_the_flat_edge_of_the_shadow_are_on_the_left() {
-    let light =
-        luminance(&render(&format!("{PLAIN} {SMOOTH} black_hole.spin=0.9 render.width=96")));
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.9 render.width=96"
+    )));
     let side = |left: bool| {
         light
             .iter()
@@ -53,8 +54,8 @@ fn the_middle_column_of_an_odd_picture_passes_over_the_pole_like_its_neighbors()
 
 #[test]
 fn a_camera_on_the_axis_sees_circular_symmetry() {
-    let light = luminance(&render(&format!(
-        "{PLAIN} {SMOOTH} black_hole.spin=0.95 camera.theta=0 render.width=101 render.height=101"
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.95 camera.theta=0 render.width=101 render.height=101"
     )));
     // Pixels at the same distance from the center: 25² = 7² + 24² = 15² + 20².
     let ring = [(25, 0), (0, -25), (7, 24), (-24, 7), (-15, -20), (20, -15)]
@@ -86,10 +87,12 @@ fn an_edge_on_view_is_mirrored_top_to_bottom_and_rays_in_the_plane_miss_the_disk
 #[test]
 fn the_picture_is_continuous_through_no_spin_and_negative_spin_is_a_mirror_image() {
     let picture = |spin: f64| {
-        luminance(&render(&format!("{PLAIN} {SMOOTH} black_hole.spin={spin} render.width=64")))
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin={spin} render.width=64"
+        )))
     };
     for spin in [-1e-6, 1e-6] {
-        assert!(difference(&picture(spin), &picture(0.0)) < 1e-4);
+        assert!(rms_difference(&picture(spin), &picture(0.0)) < 1e-4);
     }
     let [plus, minus] = [0.9, -0.9].map(|spin| {
         fates_of(&scene(&format!(
@@ -142,14 +145,14 @@ fn a_falling_cameras_view_has_no_jump_at_the_photon_shell_the_ergosphere_or_the_
     for r in [4.0, outer, inner, hole.ergosphere(70f64.to_radians()), hole.outer_horizon()] {
         let view = "black_hole.spin=0.8 camera.theta=70 camera.motion=free-fall camera.projection=equirectangular disk.outer=10 render.width=48";
         let picture = |r: f64| {
-            luminance(&render(&format!(
-                "{PLAIN} sky.texture=grid render.shifts=none {view} camera.r={r}"
+            luminance(&render_light(&format!(
+                "{RAW_LIGHT} sky.texture=grid render.shifts=none {view} camera.r={r}"
             )))
         };
         let at = picture(r);
         assert!(
-            difference(&picture(r + 1e-6), &at) < 2e-3
-                && difference(&picture(r - 1e-6), &at) < 2e-3,
+            rms_difference(&picture(r + 1e-6), &at) < 2e-3
+                && rms_difference(&picture(r - 1e-6), &at) < 2e-3,
             "r = {r}"
         );
     }
@@ -174,15 +177,15 @@ fn the_shadow_is_round_in_a_wide_picture_and_in_a_tall_one() {
 #[test]
 fn there_is_no_seam_between_tiles_or_at_the_panoramas_edge() {
     // A wave that closes around the sphere, seen across its seam, has a known brightness everywhere.
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let wave = |longitude: f64| 0.5 + 0.4 * (4.0 * longitude).sin();
     let sky = image::Rgb32FImage::from_fn(512, 256, |x, _| {
         [wave((f64::from(x) + 0.5) * PI / 256.0) as f32; 3].into()
     });
     sky.save(folder.path("wave.exr")).unwrap();
     let view = "render.tracer=flat camera.r=1e6 camera.theta=90 camera.yaw=180 camera.projection=equirectangular camera.fov=60 render.width=300 render.height=70";
-    let light = luminance(&render(&format!(
-        "{PLAIN} {view} sky.texture={}",
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {view} sky.texture={}",
         folder.path("wave.exr").display()
     )));
     let worst = light
@@ -194,13 +197,13 @@ fn there_is_no_seam_between_tiles_or_at_the_panoramas_edge() {
 
 #[test]
 fn the_sky_is_not_mirrored_and_a_disk_texture_is_seen_from_above() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let upper_right =
-        folder.gray("corner.png", 64, 64, |x, y| if x >= 32 && y < 32 { 255 } else { 0 });
+        folder.write_gray_png("corner.png", 64, 64, |x, y| if x >= 32 && y < 32 { 255 } else { 0 });
     let brightest_quarter = |settings: String| {
-        let quarters = shrink(
-            &luminance(&render(&format!(
-                "{PLAIN} render.tracer=flat render.shifts=none render.width=64 render.height=64 {settings}"
+        let quarters = box_downsample(
+            &luminance(&render_light(&format!(
+                "{RAW_LIGHT} render.tracer=flat render.shifts=none render.width=64 render.height=64 {settings}"
             ))),
             64,
             32,
@@ -217,13 +220,13 @@ fn the_sky_is_not_mirrored_and_a_disk_texture_is_seen_from_above() {
 
 #[test]
 fn a_moving_cameras_sky_is_shifted() {
-    let folder = Folder::new();
-    let white = folder.gray("white.png", 2, 1, |_, _| 255);
+    let folder = ScratchFolder::new();
+    let white = folder.write_gray_png("white.png", 2, 1, |_, _| 255);
     // At 0.809 c the sky ahead is at 20000/6500 times its frequency, and the table has that luminance.
     let speed = (20000f64.powi(2) - 6500f64.powi(2)) / (20000f64.powi(2) + 6500f64.powi(2));
-    let ahead = render(&format!(
-        "{PLAIN} sky.texture={white} camera.r=1e9 camera.motion={{velocity=[{speed},0,0]}} camera.yaw=180 camera.fov=1 render.width=1"
+    let ahead = render_light(&format!(
+        "{RAW_LIGHT} sky.texture={white} camera.r=1e9 camera.motion={{velocity=[{speed},0,0]}} camera.yaw=180 camera.fov=1 render.width=1"
     ));
-    within("Doppler shift of the sky", luminance(&ahead)[0] / 20.3566 - 1.0, 0.01);
+    assert_within("Doppler shift of the sky", luminance(&ahead)[0] / 20.3566 - 1.0, 0.01);
     assert!(ahead.values()[0].0[2] > 1.5 * ahead.values()[0].0[0]);
 }

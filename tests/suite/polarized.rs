@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use kerr_render::assets::Assets;
 use kerr_render::render::{Movie, Radio, Renderer};
 
-use crate::dump::{self, Datum, Dump};
+use crate::dump::{self, Dataset, Dump};
 use crate::support::*;
 
 /// The mass is 6.2e9 of ipole's Sun, whose GM is 0.028% more than ours.
@@ -48,7 +48,7 @@ const SPOT: [[f64; 3]; 16] = [
 ];
 
 fn radio(settings: &str) -> Radio {
-    develop(&scene(settings)).radio.unwrap()
+    render_picture(&scene(settings)).radio.unwrap()
 }
 
 /// The janskys in each pixel.
@@ -64,11 +64,11 @@ fn distance(found: &[f64], expected: &[f64]) -> f64 {
 }
 
 fn sums(plane: &[f64], width: usize, side: usize) -> Vec<f64> {
-    shrink(plane, width, side).iter().map(|mean| mean * (side * side) as f64).collect()
+    box_downsample(plane, width, side).iter().map(|mean| mean * (side * side) as f64).collect()
 }
 
 fn file(name: &str) -> String {
-    format!("plasma.file={}", project("tests/dumps").join(name).display())
+    format!("plasma.file={}", repo_path("tests/dumps").join(name).display())
 }
 
 fn set(settings: &str) -> String {
@@ -90,7 +90,7 @@ fn snapshots_have_ipoles_stokes_parameters() {
     ] {
         let ours = stokes(&format!("{IPOLES_VIEW} {} {settings}", file(name)));
         for ((ours, expected), parameter) in ours.iter().zip(expected).zip("IQUV".chars()) {
-            within(
+            assert_within(
                 &format!("{name}, {parameter}"),
                 distance(&sums(ours, 48, 16), &expected),
                 limit,
@@ -106,19 +106,19 @@ fn the_thin_disk_test_matches_an_independent_solver() {
     ));
     let errors =
         (0..3).map(|parameter| distance(&sums(&ours[parameter], 80, 40), &DISK[parameter]));
-    within("the polarized thin disk", most(errors), 0.003);
+    assert_within("the polarized thin disk", max_of(errors), 0.003);
     assert!(ours[3].iter().all(|&circular| circular == 0.0));
 }
 
 /// At a low frequency the light is from far out, where nothing is lensed or shifted. T₀ is that of Prather et al. 2023.
 #[test]
 fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let settings =
         format!("{X_RAY_DISK} disk.outer=1e6 camera.theta=60 disk.limb=none disk.hardening=1");
     folder.write("a.toml", "");
     let text = folder
-        .ok(&format!("spectrum a.toml --from 5e14 --to 1e15 --points 2{}", set(&settings)))
+        .run_ok(&format!("spectrum a.toml --from 5e14 --to 1e15 --points 2{}", set(&settings)))
         .stdout;
     assert!(text.starts_with("frequency,flux,x,y,q,u,v\n"));
     for row in table(&text) {
@@ -137,39 +137,39 @@ fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
         let sum: f64 =
             (0..1300).map(|step| 0.01 * ring(2.0 * (0.01 * (f64::from(step) + 0.5)).exp())).sum();
         let expected = sum * 0.5 * (1.476625e6 / (0.05 * 3.085678e18f64)).powi(2) * 1e23;
-        within("a wide disk's spectrum", row[1] / expected - 1.0, 0.01);
+        assert_within("a wide disk's spectrum", row[1] / expected - 1.0, 0.01);
     }
 }
 
 #[test]
 fn a_hot_spots_curve_and_track_match_a_plain_integration() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "spot.toml",
         "black_hole.spin = 0.5\ncamera = { projection = 'distant', theta = 60 }\nanimation = { fps = 16, duration = 1 }\n\
          plasma = { model = 'hot-spot', orbit = 9, radius = 1, spectral_index = 0.5, emissivity = 3e-17 }",
     );
-    folder.ok("curve spot.toml -o spot.csv --threads 1");
+    folder.run_ok("curve spot.toml -o spot.csv --threads 1");
     let text = String::from_utf8(folder.read("spot.csv")).unwrap();
     let rows = table(&text);
     assert!(text.starts_with("time,flux,x,y\n") && rows.len() == 16);
-    within("half of its orbit", rows[8][0] / (PI * 27.5) - 1.0, 1e-8);
-    within(
+    assert_within("half of its orbit", rows[8][0] / (PI * 27.5) - 1.0, 1e-8);
+    assert_within(
         "a hot spot's flux",
-        most(rows.iter().zip(SPOT).map(|(row, [flux, ..])| (row[1] / flux - 1.0).abs())),
+        max_of(rows.iter().zip(SPOT).map(|(row, [flux, ..])| (row[1] / flux - 1.0).abs())),
         0.01,
     );
-    within(
+    assert_within(
         "its centroid",
-        most(rows.iter().zip(SPOT).map(|(row, [_, x, y])| (row[2] - x).hypot(row[3] - y))),
+        max_of(rows.iter().zip(SPOT).map(|(row, [_, x, y])| (row[2] - x).hypot(row[3] - y))),
         0.04,
     );
-    folder.refuses(
+    folder.assert_refuses(
         "check spot.toml --set animation.loop=true --set animation.rate=100",
         &["hot spot", "cannot loop"],
     );
-    folder.refuses("curve spot.toml --set plasma.orbit=2", &["orbit of light"]);
-    folder.refuses("curve gargantua", &["[plasma]"]);
+    folder.assert_refuses("curve spot.toml --set plasma.orbit=2", &["orbit of light"]);
+    folder.assert_refuses("curve gargantua", &["[plasma]"]);
 }
 
 /// Far from the hole and face-on, the electric vector is across the field, with the degree (α + 1)/(α + 5/3).
@@ -185,8 +185,8 @@ fn a_far_hot_spot_is_polarized_across_its_field_however_the_camera_is_rolled() {
             );
             let (_, totals) = Movie::new(&film, Assets::default()).on(&DEVICE).totals(40).unwrap();
             let ((degree, angle), [x, y]) = (totals.linear(), totals.centroid);
-            within("a hot spot's degree of polarization", degree / 0.75 - 1.0, 0.005);
-            within(
+            assert_within("a hot spot's degree of polarization", degree / 0.75 - 1.0, 0.005);
+            assert_within(
                 "its angle, in degrees",
                 (angle - (-x).atan2(y).to_degrees() - across + 90.0).rem_euclid(180.0) - 90.0,
                 0.3,
@@ -197,14 +197,15 @@ fn a_far_hot_spot_is_polarized_across_its_field_however_the_camera_is_rolled() {
 
 #[test]
 fn the_riaf_matches_the_same_flow_in_a_dump() {
-    let folder = Folder::new();
-    let view = format!("{} render.width=32 render.height=32 render.samples=1", dump::VIEW);
-    let path = folder.write("riaf.h5", Dump::of_riaf([256, 128, 2]).bytes());
-    let sampled = stokes(&format!("{view} {} plasma.file={path}", dump::as_snapshot()));
-    let analytic = stokes(&format!("{view} {}", dump::AS_RIAF));
-    within(
+    let folder = ScratchFolder::new();
+    let view =
+        format!("{} render.width=32 render.height=32 render.samples=1", dump::COMMON_SETTINGS);
+    let path = folder.write("riaf.h5", Dump::from_riaf([256, 128, 2]).bytes());
+    let sampled = stokes(&format!("{view} {} plasma.file={path}", dump::snapshot_settings()));
+    let analytic = stokes(&format!("{view} {}", dump::RIAF_SETTINGS));
+    assert_within(
         "a RIAF against its dump",
-        most((0..4).map(|at| distance(&sampled[at], &analytic[at]))),
+        max_of((0..4).map(|at| distance(&sampled[at], &analytic[at]))),
         0.01,
     );
 }
@@ -214,13 +215,13 @@ fn a_large_pictures_interpolated_pixels_match_their_own_rays() {
     let view = "black_hole.spin=0.9 camera.projection=distant camera.theta=60 camera.field=40 plasma.model=riaf \
                 render.width=1280 render.height=24";
     let [found, traced] = ["auto", "1"].map(|samples| format!("{view} render.samples={samples}"));
-    assert!(develop(&scene(&found)).rays < 1280 * 24 / 2);
+    assert!(render_picture(&scene(&found)).rays < 1280 * 24 / 2);
     let (found, traced) = (stokes(&found), stokes(&traced));
     // Nearer the photon ring, a pixel's mean is not the light at its center.
     let clear = (0..1280 * 24).filter(|at: &usize| (at % 1280).abs_diff(640) > 8 * 32);
     let errors = clear.flat_map(|at| [0, 1, 2, 3].map(|part| (part, at)));
     let errors = errors.map(|(part, at)| (found[part][at] - traced[part][at]) / traced[0][at]);
-    within("an interpolated pixel", most(errors), 3e-3);
+    assert_within("an interpolated pixel", max_of(errors), 3e-3);
 }
 
 #[test]
@@ -234,7 +235,7 @@ fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curv
             let sum = Vec::from_iter(
                 (0..96 * 96).map(|at| rings.iter().map(|ring| ring[parameter][at]).sum()),
             );
-            within("the sum of the subrings", distance(&sum, &whole[parameter]), 1e-5);
+            assert_within("the sum of the subrings", distance(&sum, &whole[parameter]), 1e-5);
         }
         // Without spin, the images of all r > 2 have b from 5.02 to 6.17, and then from 5.19 to 5.23 (Gralla et al. 2019).
         // A thick flow has light off the plane too, and a pixel is 0.21 wide.
@@ -259,15 +260,19 @@ fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curv
 fn a_snapshot_has_one_flux_in_any_picture_and_the_one_that_it_is_fitted_to() {
     let base = format!("{IPOLES_VIEW} {} plasma.flux=0.5 render.samples=auto", file("mks.h5"));
     let fitted = radio(&format!("{base} camera.field=100"));
-    within("a fitted flux", fitted.total_flux() / 0.5 - 1.0, 0.005);
+    assert_within("a fitted flux", fitted.total_flux() / 0.5 - 1.0, 0.005);
     let given = format!(
         "{IPOLES_VIEW} {} plasma.mass_unit={:e} render.samples=auto",
         file("mks.h5"),
         fitted.mass_unit.unwrap()
     );
     let blurred = radio(&format!("{given} camera.field=100 plasma.beam=20")).total_stokes();
-    within("I, Q, U and V through a beam", distance(&blurred, &fitted.total_stokes()), 0.005);
-    within(
+    assert_within(
+        "I, Q, U and V through a beam",
+        distance(&blurred, &fitted.total_stokes()),
+        0.005,
+    );
+    assert_within(
         "a snapshot within a pixel",
         radio(&format!("{given} camera.field=1e5 render.width=3 render.height=3")).total_flux()
             / 0.5
@@ -279,44 +284,48 @@ fn a_snapshot_has_one_flux_in_any_picture_and_the_one_that_it_is_fitted_to() {
     let fov = 2.0 * (15.0f64 / 1e4).atan().to_degrees();
     let [near, distant] =
         [format!("camera.projection=perspective camera.r=1e4 camera.fov={fov}"), String::new()]
-            .map(|view| physical(&develop(&scene(&format!("{given} {view}")))));
-    within("a snapshot from a camera that is not distant", distance(&near, &distant), 0.03);
+            .map(|view| absolute_luminance(&render_picture(&scene(&format!("{given} {view}")))));
+    assert_within("a snapshot from a camera that is not distant", distance(&near, &distant), 0.03);
 }
 
 #[test]
 fn numbered_dumps_make_a_film_with_their_own_times_and_one_mass_unit() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (number, factor) in [(980, 1.0), (990, 1.0), (1000, 0.01)] {
-        let mut dump = Dump::of_riaf([32, 16, 1]).with("t", Datum::Number(5.0 * f64::from(number)));
-        let Some(Datum::Singles(numbers, _)) = dump.0.get_mut("prims") else { unreachable!() };
+        let mut dump =
+            Dump::from_riaf([32, 16, 1]).with("t", Dataset::Float(5.0 * f64::from(number)));
+        let Some(Dataset::F32Array(numbers, _)) = dump.0.get_mut("prims") else { unreachable!() };
         numbers
             .chunks_mut(8)
             .for_each(|cell| cell[5..].iter_mut().for_each(|field| *field *= factor));
         folder.write(&format!("run/dump_{number:08}.h5"), dump.bytes());
     }
     folder.write("run/a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_########.h5', flux = 2 }");
-    let rows = table(&folder.ok("curve run/a.toml").stdout);
+    let rows = table(&folder.run_ok("curve run/a.toml").stdout);
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), [4900.0, 4950.0, 5000.0]);
     assert!(
         (rows[0][1] - 2.0).abs() < 0.002 && rows[1][1] == rows[0][1] && rows[2][1] < 0.2,
         "{rows:?}"
     );
-    folder.ok("run/a.toml --size 8x8 -o f/#.fits");
-    assert!(folder.names("f").len() == 3 && folder.read("f/1.fits") == folder.read("f/2.fits"));
+    folder.run_ok("run/a.toml --size 8x8 -o f/#.fits");
+    assert!(folder.list("f").len() == 3 && folder.read("f/1.fits") == folder.read("f/2.fits"));
     assert_ne!(folder.read("f/1.fits"), folder.read("f/3.fits"));
 
     folder.write(
         "run/dump_00001010.h5",
-        Dump::of_riaf([4, 4, 1]).with("header/geom/mks/a", Datum::Number(0.5)).bytes(),
+        Dump::from_riaf([4, 4, 1]).with("header/geom/mks/a", Dataset::Float(0.5)).bytes(),
     );
-    folder.refuses("check run/a.toml", &["dump_00001010.h5", "spin"]);
-    folder.refuses("check run/a.toml --set plasma.file=other_%04d.h5", &["no file is numbered"]);
+    folder.assert_refuses("check run/a.toml", &["dump_00001010.h5", "spin"]);
+    folder.assert_refuses(
+        "check run/a.toml --set plasma.file=other_%04d.h5",
+        &["no file is numbered"],
+    );
 }
 
 #[test]
 fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
-    let folder = Folder::new();
-    let dump = |time: f64| Dump::of_riaf([32, 16, 1]).with("t", Datum::Number(time)).bytes();
+    let folder = ScratchFolder::new();
+    let dump = |time: f64| Dump::from_riaf([32, 16, 1]).with("t", Dataset::Float(time)).bytes();
     let dumps = [dump(5.0), dump(10.0)];
     for run in ["run", "copy"] {
         folder.write(&format!("{run}/a.toml"), "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_##.h5', flux = 2 }");
@@ -325,7 +334,7 @@ fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
     }
     let keeps_frames = |run: &str| {
         let job = format!("{run}/a.toml --size 8x8 -o f/#.png --resume");
-        folder.ok(&job).stderr.contains("already finished")
+        folder.run_ok(&job).stderr.contains("already finished")
     };
     assert!(!keeps_frames("run") && keeps_frames("copy"));
     folder.write("copy/dump_02.h5", dump(15.0));
@@ -336,45 +345,47 @@ fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
 
 #[test]
 fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
-    let (folder, good) = (Folder::new(), || Dump::of_riaf([16, 8, 4]));
+    let (folder, good) = (ScratchFolder::new(), || Dump::from_riaf([16, 8, 4]));
     folder.write("a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
     let render = |dump: Dump| {
         folder.write("a.h5", dump.bytes());
-        folder.ok("a.toml --size 6x6 -o a.fits");
+        folder.run_ok("a.toml --size 6x6 -o a.fits");
         folder.read("a.fits")
     };
-    let Some(Datum::Singles(mut numbers, shape)) = good().0.remove("prims") else { unreachable!() };
+    let Some(Dataset::F32Array(mut numbers, shape)) = good().0.remove("prims") else {
+        unreachable!()
+    };
     let wide = numbers
         .chunks(8)
         .flat_map(|cell| cell.iter().map(|&number| number.into()).chain([7.0, 7.0]));
     let converted = good()
-        .with("prims", Datum::Doubles(wide.collect(), [16, 8, 4, 10]))
-        .with("header/n1", Datum::Number(16.0))
-        .with("header/geom/startx2", Datum::Whole(0))
-        .with("header/gam_e", Datum::Number(4.0 / 3.0));
+        .with("prims", Dataset::F64Array(wide.collect(), [16, 8, 4, 10]))
+        .with("header/n1", Dataset::Float(16.0))
+        .with("header/geom/startx2", Dataset::Integer(0))
+        .with("header/gam_e", Dataset::Float(4.0 / 3.0));
     assert!(render(converted) == render(good()));
     assert!(
-        folder.ok("check a.toml --set black_hole.spin=0.2").stderr.contains("whose own is 0.9")
+        folder.run_ok("check a.toml --set black_hole.spin=0.2").stderr.contains("whose own is 0.9")
     );
-    folder.refuses("check a.toml --set plasma.flux=1", &["remove one"]);
+    folder.assert_refuses("check a.toml --set plasma.flux=1", &["remove one"]);
 
     numbers[8 * 37 + 3] = f32::NAN;
-    let (mut headless, whole) = (good(), std::fs::read(project("tests/dumps/mks.h5")).unwrap());
+    let (mut headless, whole) = (good(), std::fs::read(repo_path("tests/dumps/mks.h5")).unwrap());
     headless.0.remove("header/gam");
     let pyharms = ["a", "hslope", "poly_xt", "poly_alpha"]
         .into_iter()
-        .fold(good().with("header/metric", Datum::Text("MMKS")), |dump, name| {
-            dump.with(&format!("header/geom/mmks/{name}"), Datum::Number(0.5))
+        .fold(good().with("header/metric", Dataset::Text("MMKS")), |dump, name| {
+            dump.with(&format!("header/geom/mmks/{name}"), Dataset::Float(0.5))
         });
     for (bytes, words) in [
         (
-            good().with("prims", Datum::Singles(numbers, shape)).bytes(),
+            good().with("prims", Dataset::F32Array(numbers, shape)).bytes(),
             "U2 is NaN in the cell [1, 1, 1]",
         ),
-        (good().with("header/metric", Datum::Text("EKS")).bytes(), "\"EKS\""),
-        (good().with("header/n2", Datum::Whole(9)).bytes(), "shape"),
-        (good().with("header/geom/mks/a", Datum::Number(1.2)).bytes(), "mks/a is 1.2"),
-        (good().with("header/geom/dx3", Datum::Number(1.0)).bytes(), "whole turn"),
+        (good().with("header/metric", Dataset::Text("EKS")).bytes(), "\"EKS\""),
+        (good().with("header/n2", Dataset::Integer(9)).bytes(), "shape"),
+        (good().with("header/geom/mks/a", Dataset::Float(1.2)).bytes(), "mks/a is 1.2"),
+        (good().with("header/geom/dx3", Dataset::Float(1.0)).bytes(), "whole turn"),
         (headless.bytes(), "no /header/gam"),
         (pyharms.bytes(), "mks_smooth"),
         (whole[..whole.len() / 2].into(), "cut short"),
@@ -382,7 +393,7 @@ fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
         (b"rho,u".into(), "not an HDF5 file"),
     ] {
         folder.write("a.h5", bytes);
-        folder.refuses("a.toml -o a.png", &["a.h5", words]);
+        folder.assert_refuses("a.toml -o a.png", &["a.h5", words]);
     }
 }
 
@@ -403,34 +414,36 @@ fn an_opaque_flow_is_a_blackbody() {
         "{flow} camera.projection=distant camera.field=1 render.width=1 render.samples=1"
     ));
     let [i, q, u, v] = seen.total_stokes();
-    within(
+    assert_within(
         "an opaque flow",
         i / seen.pixel.powi(2) / (2e18 * 1.380649e-5 / 8.987552e20 * 1e23) - 1.0,
         0.003,
     );
-    within("its polarization", q.hypot(u).hypot(v) / i, 0.003);
+    assert_within("its polarization", q.hypot(u).hypot(v) / i, 0.003);
 }
 
 #[test]
 fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "camera.theta = 60\ndisk = { inner = 2000, outer = 3000 }");
     let line = |settings: &str| {
-        table(&folder.ok(&format!("line a.toml --threads 1{}", set(settings))).stdout)
+        table(&folder.run_ok(&format!("line a.toml --threads 1{}", set(settings))).stdout)
     };
     let ratios = |rows: Vec<Vec<f64>>, plain: &[Vec<f64>], expected: fn(f64) -> f64| {
         let pairs = rows.iter().zip(plain).filter(|(_, plain)| plain[1] > 5.0);
-        spread(&Vec::from_iter(pairs.map(|(row, plain)| row[1] / plain[1] / expected(row[0]))))
+        relative_spread(&Vec::from_iter(
+            pairs.map(|(row, plain)| row[1] / plain[1] / expected(row[0])),
+        ))
     };
     let plain = line("");
-    within("a line in photons", ratios(line("line.flux=photon"), &plain, |g| 1.0 / g), 1e-3);
+    assert_within("a line in photons", ratios(line("line.flux=photon"), &plain, |g| 1.0 / g), 1e-3);
     // Far from the hole, aberration alone changes μ, to g cos θ.
-    within(
+    assert_within(
         "a darkened line",
         ratios(line("line.limb=laor"), &plain, |g| 1.0 + 2.06 * 0.5 * g),
         2e-3,
     );
-    within(
+    assert_within(
         "a brightened line",
         ratios(line("line.limb=haardt"), &plain, |g| (2.0 / g).ln_1p()),
         2e-3,
@@ -439,9 +452,9 @@ fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
 
 #[test]
 fn figures_have_their_ticks_and_their_units_and_keep_a_name_as_text() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let figure = |command: &str| {
-        folder.ok(&format!("{command} -o a.svg --set black_hole.name=<b>&"));
+        folder.run_ok(&format!("{command} -o a.svg --set black_hole.name=<b>&"));
         let text = String::from_utf8(folder.read("a.svg")).unwrap();
         assert!(text.contains("&lt;b&gt;&amp;") && !text.contains("NaN"));
         text
@@ -456,13 +469,13 @@ fn figures_have_their_ticks_and_their_units_and_keep_a_name_as_text() {
     assert!(figure("curve m87 --set animation.duration=0.1").contains("U (mJy)"));
     assert!(figure("spectrum m87 --points 3").contains("polarization (%)"));
     figure("m87 --size 1x1 --set plasma.density=0");
-    folder.refuses("gargantua -o a.svg", &["distant"]);
+    folder.assert_refuses("gargantua -o a.svg", &["distant"]);
 }
 
 #[test]
 fn the_two_sources_peak_near_a_millimeter() {
     for name in ["m87", "sgr-a"] {
-        let renderer = Renderer::new(&still(name, ""), &Assets::default()).on(&DEVICE);
+        let renderer = Renderer::new(&built_in_scene(name, ""), &Assets::default()).on(&DEVICE);
         let [low, middle, high] =
             [1e10, 1.5e11, 1e13].map(|hertz| renderer.totals_at(hertz).unwrap().stokes[0]);
         assert!(low < 0.5 * middle && high < 0.1 * middle, "{name}: {low} {middle} {high}");
@@ -474,19 +487,19 @@ fn the_two_sources_peak_near_a_millimeter() {
 #[ignore = "needs Python with eht-imaging"]
 fn ehtim_reads_the_cube_with_the_right_sign_of_the_electric_vectors_angle() {
     let (folder, settings) = (
-        Folder::new(),
+        ScratchFolder::new(),
         "camera.projection=distant camera.theta=0 camera.field=600 camera.time=3700 render.width=64 render.height=64 \
          plasma.model=hot-spot plasma.orbit=200 plasma.radius=10 plasma.field=toroidal",
     );
     folder.write("a.toml", "");
     folder.write("check.py", include_str!("../check_ehtim.py"));
     let read = |settings: &str| {
-        folder.ok(&format!("a.toml -o a.fits{}", set(settings)));
-        let report = folder.tool("python3", "check.py a.fits").stdout;
+        folder.run_ok(&format!("a.toml -o a.fits{}", set(settings)));
+        let report = folder.run_tool("python3", "check.py a.fits").stdout;
         let numbers = Vec::from_iter(
             report.lines().last().unwrap().split(' ').map(|word| word.parse::<f64>().unwrap()),
         );
-        within(
+        assert_within(
             "the totals that ehtim reads",
             distance(&numbers[..4], &radio(settings).total_stokes()),
             1e-5,
@@ -495,10 +508,14 @@ fn ehtim_reads_the_cube_with_the_right_sign_of_the_electric_vectors_angle() {
     };
     let [_, _, _, _, angle, place, hertz] = read(settings)[..] else { panic!() };
     assert!((2.0 * place).to_radians().sin().abs() > 0.4 && hertz == 230e9, "{place}");
-    within(
+    assert_within(
         "the angle that ehtim reads, in degrees",
         (angle - place + 90.0).rem_euclid(180.0) - 90.0,
         2.0,
     );
-    read(&format!("{} {} render.width=16 render.height=16", dump::VIEW, dump::AS_RIAF));
+    read(&format!(
+        "{} {} render.width=16 render.height=16",
+        dump::COMMON_SETTINGS,
+        dump::RIAF_SETTINGS
+    ));
 }

@@ -22,7 +22,7 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn start(folder: &Folder, arguments: &str) -> Self {
+    fn start(folder: &ScratchFolder, arguments: &str) -> Self {
         let pair = native_pty_system()
             .openpty(PtySize { rows: 33, cols: 80, ..PtySize::default() })
             .unwrap();
@@ -56,7 +56,7 @@ impl Terminal {
 
     #[track_caller]
     fn until(&self, what: &str, test: impl Fn(&Screen) -> bool) {
-        eventually(what, || test(self.emulator.lock().unwrap().0.screen()));
+        wait_until(what, || test(self.emulator.lock().unwrap().0.screen()));
     }
 
     #[track_caller]
@@ -115,14 +115,14 @@ fn pixels(screen: &Screen, rows: u16) -> Vec<u8> {
         .collect()
 }
 
-fn file_pixels(folder: &Folder, arguments: &str) -> Vec<u8> {
-    folder.ok(&format!("{arguments} -o wanted.png"));
+fn file_pixels(folder: &ScratchFolder, arguments: &str) -> Vec<u8> {
+    folder.run_ok(&format!("{arguments} -o wanted.png"));
     image::open(folder.path("wanted.png")).unwrap().to_rgb8().into_raw()
 }
 
 #[test]
 fn at_rest_the_screen_is_the_picture_that_the_saved_view_renders_and_nothing_more_is_done() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("terminal-view.toml", "mine");
     let mut terminal = Terminal::start(&folder, "terminal --size 64x48");
     terminal.press(" \x1b[A\x1b[A+A").shows("r 37.04  fov 52.0  theta 76.0");
@@ -145,12 +145,12 @@ fn at_rest_the_screen_is_the_picture_that_the_saved_view_renders_and_nothing_mor
                 .unwrap_or_default();
         (terminal.emulator.lock().unwrap().1, stat.split(' ').skip(13).take(2).collect::<String>())
     };
-    eventually("rest", || work() == work());
+    wait_until("rest", || work() == work());
 }
 
 #[test]
 fn keys_and_the_mouse_stop_at_the_limit_and_say_why() {
-    let mut terminal = Terminal::start(&Folder::new(), "terminal --set camera.r=2.3");
+    let mut terminal = Terminal::start(&ScratchFolder::new(), "terminal --set camera.r=2.3");
     terminal.press("++++").shows("horizon");
     terminal.shows("r 2.00");
     terminal
@@ -160,7 +160,7 @@ fn keys_and_the_mouse_stop_at_the_limit_and_say_why() {
 
 #[test]
 fn it_follows_a_resize_down_to_one_cell() {
-    let terminal = Terminal::start(&Folder::new(), "terminal");
+    let terminal = Terminal::start(&ScratchFolder::new(), "terminal");
     terminal.resize(1, 1);
     terminal.until("one cell", |screen| {
         screen.cell(0, 1).unwrap().bgcolor() == vt100::Color::Default
@@ -175,7 +175,7 @@ fn it_follows_a_resize_down_to_one_cell() {
 
 #[test]
 fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let save = |text: &str| {
         std::fs::rename(
             folder.write("new", format!("sky.texture = \"nebula\"\n{text}")),
@@ -197,7 +197,7 @@ fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture()
 
 #[test]
 fn a_domes_whole_circle_is_shown_as_it_will_be_rendered_and_the_camera_turns() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut terminal = Terminal::start(&folder, "dome --preview terminal --set film.exposure=1");
     terminal.press(" \x1b[HYYpO\x1b[1;2C").shows("yaw 18.0  pitch -6.0  roll 2.0");
     terminal.press("s").shows("saved dome-view.toml");
@@ -213,7 +213,7 @@ fn a_domes_whole_circle_is_shown_as_it_will_be_rendered_and_the_camera_turns() {
 
 #[test]
 fn views_become_keyframes_in_the_users_own_text() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let own = "\u{feff}# My shot\r\n[Camera]   # where it starts\r\nr = 50\r\n\r\n[disk]\r\n# the end\r\n";
     folder.write("mine.toml", own);
     let mut terminal =
@@ -270,7 +270,7 @@ fn a_keyframe_at_a_time_that_has_one_changes_it_in_whatever_form_it_was_written(
 
 #[test]
 fn a_film_plays_and_scrubs() {
-    let mut terminal = Terminal::start(&Folder::new(), "plunge --preview terminal");
+    let mut terminal = Terminal::start(&ScratchFolder::new(), "plunge --preview terminal");
     terminal.until("the fall", |screen| {
         screen.contents().contains("? keys") && !screen.contents().contains("r 20.00")
     });
@@ -281,10 +281,10 @@ fn a_film_plays_and_scrubs() {
 #[test]
 fn the_terminal_is_restored_on_every_way_out_and_around_a_stop() {
     for keys in ["q", "\x1b", "\x03", ""] {
-        let mut terminal = Terminal::start(&Folder::new(), "terminal");
+        let mut terminal = Terminal::start(&ScratchFolder::new(), "terminal");
         if keys.is_empty() {
             terminal.press("\x1a").is_restored();
-            eventually("the preview", || {
+            wait_until("the preview", || {
                 terminal.signal(Signal::SIGCONT);
                 terminal.emulator.lock().unwrap().0.screen().alternate_screen()
             });
@@ -297,9 +297,9 @@ fn the_terminal_is_restored_on_every_way_out_and_around_a_stop() {
 
 #[test]
 fn without_a_terminal_it_prints_one_frame_in_each_mode() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let print = |arguments: &str, variable: &str| {
-        outcome(
+        run_command(
             folder
                 .command(PROGRAM, &format!("terminal {arguments}"))
                 .env(variable, "truecolor")
@@ -328,14 +328,14 @@ fn without_a_terminal_it_prints_one_frame_in_each_mode() {
 
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let closed = outcome(folder.command(PROGRAM, "terminal").stdout(writer));
+    let closed = run_command(folder.command(PROGRAM, "terminal").stdout(writer));
     assert_eq!((closed.status, &*closed.stderr), (Some(0), ""));
 }
 
 #[test]
 fn the_kitty_protocols_pixels_are_the_pictures() {
-    let folder = Folder::new();
-    let printed = folder.ok("terminal --preview-mode kitty --size 30x10").stdout;
+    let folder = ScratchFolder::new();
+    let printed = folder.run_ok("terminal --preview-mode kitty --size 30x10").stdout;
     let chunks: Vec<_> = printed
         .split("\x1b_G")
         .filter_map(|command| command.split_once("\x1b\\")?.0.split_once(';'))
@@ -358,13 +358,13 @@ fn the_kitty_protocols_pixels_are_the_pictures() {
 #[test]
 #[ignore = "needs libsixel"]
 fn the_sixels_are_the_pictures() {
-    let folder = Folder::new();
-    folder.write("a.six", folder.ok("terminal --preview-mode sixel --size 30x12").stdout);
-    folder.tool("sixel2png", "-i a.six -o a.png");
+    let folder = ScratchFolder::new();
+    folder.write("a.six", folder.run_ok("terminal --preview-mode sixel --size 30x12").stdout);
+    folder.run_tool("sixel2png", "-i a.six -o a.png");
     let sent = image::open(folder.path("a.png")).unwrap().to_rgb8();
     let wanted = file_pixels(&folder, "terminal --size 240x192");
     assert_eq!(sent.len(), wanted.len());
-    within(
+    assert_within(
         "sixels",
         rms(sent.iter().zip(wanted).map(|(&a, b)| (f64::from(a) - f64::from(b)) / 255.0)),
         0.025,
@@ -374,14 +374,14 @@ fn the_sixels_are_the_pictures() {
 #[test]
 #[ignore = "needs tmux"]
 fn inside_tmux_it_draws_half_blocks() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let tmux = |arguments: &str| {
-        folder.tool("tmux", &format!("-u -S socket -f /dev/null {arguments}")).stdout
+        folder.run_tool("tmux", &format!("-u -S socket -f /dev/null {arguments}")).stdout
     };
     tmux(&format!("new-session -d -x 80 -y 32 env TERM=xterm-kitty {PROGRAM} terminal"));
-    eventually("the picture", || tmux("capture-pane -p").contains('▀'));
+    wait_until("the picture", || tmux("capture-pane -p").contains('▀'));
     tmux("send-keys Up");
-    eventually("the key", || tmux("capture-pane -p").contains("theta 78.0"));
+    wait_until("the key", || tmux("capture-pane -p").contains("theta 78.0"));
     tmux("send-keys q");
 }
 

@@ -16,7 +16,9 @@ fn image(name: &str, side: usize, settings: &str) -> Vec<f64> {
     let (name, model) = if name == "cloud" { ("m87", CLOUD) } else { (name, "") };
     let settings = format!("{model} render.width={side} render.height={side} {settings}");
     let radio =
-        develop(&changed(Draft::open(name).unwrap(), &settings).check().unwrap()).radio.unwrap();
+        render_picture(&with_settings(Draft::open(name).unwrap(), &settings).check().unwrap())
+            .radio
+            .unwrap();
     radio.flux.values().iter().map(|&flux| flux.into()).collect()
 }
 
@@ -37,14 +39,14 @@ fn header(bytes: &[u8]) -> HashMap<String, String> {
 
 #[test]
 fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequency_to_the_2_5() {
-    within("a cloud at 86 GHz", flux("cloud", "plasma.frequency=86e9") / 0.99 - 1.0, 0.01);
+    assert_within("a cloud at 86 GHz", flux("cloud", "plasma.frequency=86e9") / 0.99 - 1.0, 0.01);
     let moved = flux("cloud", "plasma.frequency=86e9 plasma.reference_frequency=86e9");
-    within("the same, given at 86 GHz", moved / flux("cloud", "") - 1.0, 1e-6);
+    assert_within("the same, given at 86 GHz", moved / flux("cloud", "") - 1.0, 1e-6);
 
     // The surface is at r ≈ 4000, where the source function j/α = (ν/ν_p)^2.5/A is unshifted.
     let view = "plasma.radius=1000 plasma.absorption=1e7 plasma.emissivity=1e-17 plasma.spectral_index=1 camera.projection=distant camera.field=1 render.width=1 render.samples=1";
-    let radio = develop(&scene(&format!("{view} plasma.frequency=460e9"))).radio.unwrap();
-    within(
+    let radio = render_picture(&scene(&format!("{view} plasma.frequency=460e9"))).radio.unwrap();
+    assert_within(
         "an opaque plasma's spectrum",
         radio.total_flux() / radio.pixel.powi(2) / (1e16 * 2f64.powf(2.5)) - 1.0,
         2e-3,
@@ -53,7 +55,7 @@ fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequ
 
 #[test]
 fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
-    within(
+    assert_within(
         "a cloud through a beam of 50 μas",
         flux("cloud", "plasma.beam=50") / 0.526 - 1.0,
         0.005,
@@ -75,23 +77,27 @@ fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
                 .sum()
         });
         let ours = image("cloud", 32, &format!("camera.field={field} plasma.beam={beam}"));
-        within("a beam's picture", difference(&ours, &wanted.collect::<Vec<_>>()), 0.003);
+        assert_within(
+            "a beam's picture",
+            rms_difference(&ours, &wanted.collect::<Vec<_>>()),
+            0.003,
+        );
     }
 }
 
 #[test]
 fn the_summary_says_how_much_flux_is_outside_the_frame() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("round.toml", "camera.projection = 'distant'\n[plasma]");
-    let summary = folder.ok("round.toml --size 96x54 -o a.fits").stderr;
+    let summary = folder.run_ok("round.toml --size 96x54 -o a.fits").stderr;
     let fluxes: Vec<f64> =
         summary.split(" Jy").filter_map(|text| text.rsplit(' ').next()?.parse().ok()).collect();
     assert!(summary.contains("outside") && fluxes.len() == 2, "{summary}");
-    within("the flux in the frame", fluxes[0] / 1.33 - 1.0, 0.005);
-    within("all of the flux", (fluxes[0] + fluxes[1]) / 1.69 - 1.0, 0.005);
+    assert_within("the flux in the frame", fluxes[0] / 1.33 - 1.0, 0.005);
+    assert_within("all of the flux", (fluxes[0] + fluxes[1]) / 1.69 - 1.0, 0.005);
     assert!(
         folder
-            .ok("round.toml --size 96x96 --set camera.field=120 -o a.fits")
+            .run_ok("round.toml --size 96x96 --set camera.field=120 -o a.fits")
             .stderr
             .contains("total flux")
     );
@@ -99,13 +105,13 @@ fn the_summary_says_how_much_flux_is_outside_the_frame() {
 
 #[test]
 fn a_plasmas_exr_is_linear_and_its_film_has_one_scale() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("flare.toml", "camera.projection = 'distant'\nplasma.emissivity = 1e-18\nkeyframe = [{ time = 1, plasma.emissivity = 1e-17 }]");
     for name in ["a.##.exr", "a.##.png"] {
-        folder.ok(&format!("flare.toml --size 16x16 --frames 1,24 -o {name}"));
+        folder.run_ok(&format!("flare.toml --size 16x16 --frames 1,24 -o {name}"));
     }
-    let [first, last] = ["a.01.exr", "a.24.exr"].map(|name| folder.exr(name)["G"].clone());
-    within(
+    let [first, last] = ["a.01.exr", "a.24.exr"].map(|name| folder.read_exr(name)["G"].clone());
+    assert_within(
         "a flare's rise",
         last.iter().sum::<f64>() / first.iter().sum::<f64>() / 9.625 - 1.0,
         1e-4,
@@ -114,27 +120,27 @@ fn a_plasmas_exr_is_linear_and_its_film_has_one_scale() {
         .map(|name| *image::open(folder.path(name)).unwrap().to_luma8().iter().max().unwrap());
     assert!(dim < 40 && bright > 240, "{dim} {bright}");
 
-    folder.ok("m87 --size 32x32 -o m87.exr");
+    folder.run_ok("m87 --size 32x32 -o m87.exr");
     let janskys = image("m87", 32, "");
-    let peak = most(janskys.iter().copied());
+    let peak = max_of(janskys.iter().copied());
     let scaled: Vec<_> = janskys.iter().map(|flux| flux / peak).collect();
     assert!(
         ["R", "G", "B"]
             .iter()
-            .all(|channel| difference(&folder.exr("m87.exr")[*channel], &scaled) < 1e-6)
+            .all(|channel| rms_difference(&folder.read_exr("m87.exr")[*channel], &scaled) < 1e-6)
     );
 }
 
 #[test]
 fn a_fits_pixel_is_the_mean_over_its_square() {
-    let binned: Vec<_> = shrink(&image("cloud", 384, "render.samples=1"), 384, 6)
+    let binned: Vec<_> = box_downsample(&image("cloud", 384, "render.samples=1"), 384, 6)
         .iter()
         .map(|mean| 36.0 * mean)
         .collect();
     for samples in ["auto", "36"] {
-        within(
+        assert_within(
             "a pixel against its square",
-            difference(&image("cloud", 64, &format!("render.samples={samples}")), &binned),
+            rms_difference(&image("cloud", 64, &format!("render.samples={samples}")), &binned),
             0.004,
         );
     }
@@ -143,12 +149,12 @@ fn a_fits_pixel_is_the_mean_over_its_square() {
 /// The places are SIMBAD's. M87's jet is at a position angle of 288°, and the spin points the other way.
 #[test]
 fn the_two_sources_have_their_names_places_axes_and_fluxes() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (scene, name, numbers) in [
         ("m87", "M87", [187.70593, 12.39112, 0.94, 163.0, 108.0]),
         ("sgr-a", "SgrA*", [266.41684, -29.00781, 0.5, 150.0, -40.0]),
     ] {
-        folder.ok(&format!("{scene} --size 8x8 -o a.fits"));
+        folder.run_ok(&format!("{scene} --size 8x8 -o a.fits"));
         let header = header(&folder.read("a.fits"));
         assert_eq!(header["OBJECT"], name);
         for (key, wanted) in
@@ -157,7 +163,7 @@ fn the_two_sources_have_their_names_places_axes_and_fluxes() {
             assert!((header[key].parse::<f64>().unwrap() - wanted).abs() < 1e-5, "{key}");
         }
     }
-    folder.refuses("m87 -o a.fits --set black_hole.name=Pōwehi", &["ASCII"]);
+    folder.assert_refuses("m87 -o a.fits --set black_hole.name=Pōwehi", &["ASCII"]);
 }
 
 #[test]
@@ -174,13 +180,13 @@ fn m87s_picture_is_mirrored_in_its_jets_line_and_sgr_a_has_the_flux_that_it_says
     let widest = 0.5
         * moment(|east, north| 2.0 * east * north)
             .atan2(moment(|east, north| north * north - east * east));
-    within(
+    assert_within(
         "the axis's position angle",
         (widest.to_degrees() + 90.0).rem_euclid(180.0) - 108.0,
         1.0,
     );
-    within("M87*'s flux", flux("m87", "") / 0.6 - 1.0, 0.01);
-    within("Sgr A*'s flux", flux("sgr-a", "") / 2.4 - 1.0, 0.01);
+    assert_within("M87*'s flux", flux("m87", "") / 0.6 - 1.0, 0.01);
+    assert_within("Sgr A*'s flux", flux("sgr-a", "") / 2.4 - 1.0, 0.01);
 }
 
 fn delays(settings: &str) -> Vec<f64> {
@@ -205,7 +211,7 @@ fn delays_keep_their_differences_at_any_distance() {
         )
     };
     let near = delays(&view(1e4));
-    assert!(most(near.iter().map(|delay| (delay - near[0]).abs())) > 10.0);
+    assert!(max_of(near.iter().map(|delay| (delay - near[0]).abs())) > 10.0);
     for far in [
         view(1e6),
         view(1e9),
@@ -213,9 +219,9 @@ fn delays_keep_their_differences_at_any_distance() {
     ] {
         let far = delays(&far);
         assert_eq!(far.len(), near.len());
-        within(
+        assert_within(
             "a far delay, in M",
-            most(
+            max_of(
                 near.iter()
                     .zip(far)
                     .map(|(near, far)| (near - 1e4 - 2.0 * 1e4f64.ln() - far).abs()),
@@ -232,7 +238,11 @@ fn the_delay_to_a_camera_a_hair_above_the_disk_is_its_height_over_the_lapse() {
             "camera.r=10 camera.theta={} camera.pitch=-90 camera.fov=1e-3 render.width=1",
             90.0 - angle
         ));
-        within("a short delay", found[0] / (10.0 * angle.to_radians() / 0.8f64.sqrt()) - 1.0, 2e-6);
+        assert_within(
+            "a short delay",
+            found[0] / (10.0 * angle.to_radians() / 0.8f64.sqrt()) - 1.0,
+            2e-6,
+        );
     }
 }
 
@@ -247,7 +257,7 @@ fn a_plasmas_film_is_scaled_to_a_peak_that_only_a_few_frames_have() {
             &format!("keyframe = [{{ {keyframe} }}]"),
             &format!("{settings} animation.shutter=0 render.width=48 render.height=48"),
         );
-        let peak = most(luminance(&frame(&film, number).light));
+        let peak = max_of(luminance(&render_frame(&film, number).light));
         assert!((0.8..1.05).contains(&peak), "{peak} for {settings}");
     }
 }

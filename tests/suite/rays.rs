@@ -25,7 +25,7 @@ impl On<'_> {
 
 fn table_names() -> Vec<String> {
     let files =
-        std::fs::read_dir(project("tests/rays")).unwrap().map(|entry| entry.unwrap().path());
+        std::fs::read_dir(repo_path("tests/rays")).unwrap().map(|entry| entry.unwrap().path());
     let tables = files.filter(|path| path.extension().unwrap() == "csv");
     let names: Vec<_> =
         tables.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect();
@@ -35,16 +35,18 @@ fn table_names() -> Vec<String> {
 
 /// Every fate and order must match. Returns the greatest median error of a quantity, and the worst.
 fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
-    let scene =
-        changed(Draft::open(project(&format!("tests/rays/{name}.toml"))).unwrap(), settings)
-            .check()
-            .unwrap();
+    let scene = with_settings(
+        Draft::open(repo_path(&format!("tests/rays/{name}.toml"))).unwrap(),
+        settings,
+    )
+    .check()
+    .unwrap();
     let whole = Region::whole(scene.optics.size);
     let fates = match on {
         On::Cpu(instructions) => fates(&scene, whole, instructions).unwrap(),
         On::Gpu(device) => fates_on(device, &scene, whole).unwrap(),
     };
-    let table = std::fs::read_to_string(project(&format!("tests/rays/{name}.csv"))).unwrap();
+    let table = std::fs::read_to_string(repo_path(&format!("tests/rays/{name}.csv"))).unwrap();
     let mut errors = vec![Vec::new(); 5];
     for line in table.lines().skip(1) {
         let cells: Vec<f64> =
@@ -88,12 +90,12 @@ fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
 
 fn check(what: &str, names: &[String], settings: &str, on: On, limit: f64) {
     let all: Vec<_> = names.iter().map(|name| errors(name, settings, on)).collect();
-    within(
+    assert_within(
         &format!("{what}, {}, median", on.name()),
         all.iter().map(|pair| pair[0]).fold(0.0, f64::max),
         3e-5,
     );
-    within(
+    assert_within(
         &format!("{what}, {}, worst", on.name()),
         all.iter().map(|pair| pair[1]).fold(0.0, f64::max),
         limit,
@@ -141,8 +143,8 @@ fn the_papers_own_equations_refuse_the_cameras_that_they_cannot_serve() {
         ("inside-horizon", "ergosphere"),
         ("on-axis", "axis"),
     ] {
-        let draft = changed(
-            Draft::open(project(&format!("tests/rays/{name}.toml"))).unwrap(),
+        let draft = with_settings(
+            Draft::open(repo_path(&format!("tests/rays/{name}.toml"))).unwrap(),
             "render.tracer=double-negative",
         );
         assert!(draft.check().unwrap_err().message().contains(reason), "{name}");
@@ -151,11 +153,11 @@ fn the_papers_own_equations_refuse_the_cameras_that_they_cannot_serve() {
 
 #[test]
 fn the_layers_of_an_exr_file_are_the_ray_map() {
-    let folder = Folder::new();
-    let path = project("tests/rays/fast-flyby.toml");
+    let folder = ScratchFolder::new();
+    let path = repo_path("tests/rays/fast-flyby.toml");
     folder.write("scene.toml", std::fs::read(&path).unwrap());
-    folder.ok("scene.toml -o layers.exr --layers");
-    let file = folder.exr("layers.exr");
+    folder.run_ok("scene.toml -o layers.exr --layers");
+    let file = folder.read_exr("layers.exr");
     let fates = fates_of(&Draft::open(path).unwrap().check().unwrap());
     for (index, name) in Fate::CHANNELS.into_iter().enumerate() {
         assert_eq!(
@@ -167,8 +169,8 @@ fn the_layers_of_an_exr_file_are_the_ray_map() {
 
 /// The values of `kerr-render ray`, by label.
 fn dump() -> impl Fn(&str) -> String {
-    let text = outcome(
-        std::process::Command::new(PROGRAM).arg("ray").arg(project("scenes/single-ray.toml")),
+    let text = run_command(
+        std::process::Command::new(PROGRAM).arg("ray").arg(repo_path("scenes/single-ray.toml")),
     )
     .stdout;
     move |label| {
@@ -211,7 +213,7 @@ fn the_single_ray_has_every_published_value_to_six_decimals() {
 #[test]
 fn our_r0_and_q0_are_a_trapped_rays_and_the_published_ones_are_not() {
     let json: serde_json::Value =
-        serde_json::from_str(&Folder::new().ok("ray single-ray --json").stdout).unwrap();
+        serde_json::from_str(&ScratchFolder::new().run_ok("ray single-ray --json").stdout).unwrap();
     let [a, b, r0, q0] = ["a", "b", "r0", "q0"].map(|label| json[label].as_f64().unwrap());
     assert_eq!([dump()("r0"), dump()("q0")], ["2.208957", "1.182958"]);
 
@@ -221,20 +223,20 @@ fn our_r0_and_q0_are_a_trapped_rays_and_the_published_ones_are_not() {
     ));
     let lowest = |q: f64| {
         let path = kerr_render::trace::path(&telescope.optics, [-b, -q.sqrt()]);
-        -most(path.iter().map(|point| -point.norm()))
+        -max_of(path.iter().map(|point| -point.norm()))
     };
     // Just outside the critical curve a ray turns at r0, and just inside it falls to the horizon at 1.8.
-    within("the trapped ray's radius", lowest(q0 * (1.0 + 1e-8)) - r0, 1e-3);
+    assert_within("the trapped ray's radius", lowest(q0 * (1.0 + 1e-8)) - r0, 1e-3);
     assert!(lowest(q0 * (1.0 - 1e-8)) < 1.9);
     assert!(lowest(11.812165) > 2.846423 + 0.5);
 }
 
 #[test]
 fn a_ray_is_the_same_by_its_pixel_and_by_its_place_on_the_local_sky() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let json = |arguments: &str| {
         serde_json::from_str::<serde_json::Value>(
-            &folder.ok(&format!("ray fly-by --json {arguments}")).stdout,
+            &folder.run_ok(&format!("ray fly-by --json {arguments}")).stdout,
         )
         .unwrap()
     };
@@ -248,5 +250,5 @@ fn a_ray_is_the_same_by_its_pixel_and_by_its_place_on_the_local_sky() {
             "{label}"
         );
     }
-    folder.refuses("ray fly-by --pixel 5000,1", &["1920 × 1080"]);
+    folder.assert_refuses("ray fly-by --pixel 5000,1", &["1920 × 1080"]);
 }

@@ -21,7 +21,7 @@ fn sky(film: &Animation, seconds: f64) -> Vec<(Vector3<f64>, f64)> {
 }
 
 fn distance(first: &[(Vector3<f64>, f64)], second: &[(Vector3<f64>, f64)]) -> f64 {
-    most(first.iter().zip(second).map(|(a, b)| (a.0 - b.0).norm().max((a.1 / b.1 - 1.0).abs())))
+    max_of(first.iter().zip(second).map(|(a, b)| (a.0 - b.0).norm().max((a.1 / b.1 - 1.0).abs())))
 }
 
 const LOOKING_BACK: &str =
@@ -37,7 +37,7 @@ fn a_path_at_the_orbits_rate_has_the_orbits_speed_and_a_radial_one_the_closed_fo
     let orbiting =
         animation("", "black_hole.spin=0.5 camera.r=16 camera.theta=90 camera.motion=orbit");
     for seconds in [0.0, 4.0, 10.0] {
-        within(
+        assert_within(
             "a path's speed around",
             velocity(&film, seconds)[2] - velocity(&orbiting, 0.0)[2],
             1e-7,
@@ -49,7 +49,7 @@ fn a_path_at_the_orbits_rate_has_the_orbits_speed_and_a_radial_one_the_closed_fo
         "camera.r=30 camera.theta=80 camera.motion=path",
     );
     let [radial, polar, around] = velocity(&film, 5.0);
-    within(
+    assert_within(
         "a path's speed inward",
         (radial + 0.2 / 0.9).abs()
             + (polar + 20.0 * 0.2f64.to_radians() / 0.9f64.sqrt()).abs()
@@ -58,7 +58,7 @@ fn a_path_at_the_orbits_rate_has_the_orbits_speed_and_a_radial_one_the_closed_fo
     );
     // The light that it meets left ever later, by the tortoise coordinate r + 2 ln(r − 2), less the picture's own 4 ln r.
     let lead = |r: f64| r + 4.0 * r.ln() - 2.0 * (r - 2.0).ln();
-    within(
+    assert_within(
         "its picture's time",
         film.scene_at(5.0).unwrap().look.time - (50.0 + lead(30.0) - lead(20.0)),
         1e-9,
@@ -67,14 +67,14 @@ fn a_path_at_the_orbits_rate_has_the_orbits_speed_and_a_radial_one_the_closed_fo
 
 #[test]
 fn a_path_that_outruns_light_is_refused_before_any_frame_with_when_and_how_fast() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "camera = { r = 100, motion = 'path' }\n[[keyframe]]\ntime = 2\nease = 'in-out'\ncamera.r = 100\n[[keyframe]]\ntime = 4\ncamera.r = 20");
-    folder.refuses(
+    folder.assert_refuses(
         "a.toml -o f/#.png",
         &["outruns light", "times the speed of light", "at 2.", "animation.rate"],
     );
-    assert_eq!(folder.names("."), ["a.toml"]);
-    folder.ok("check a.toml --set animation.rate=80");
+    assert_eq!(folder.list("."), ["a.toml"]);
+    folder.run_ok("check a.toml --set animation.rate=80");
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn the_rate_of_time_follows_its_keyframes() {
         "animation.duration=6 camera.time=5",
     );
     for (seconds, area) in [(1.0, 15.0), (2.0, 40.0), (3.0, 62.5), (4.0, 70.0), (5.9, 70.0)] {
-        within(
+        assert_within(
             "time under a keyframed rate",
             film.scene_at(seconds).unwrap().look.time - 5.0 - area,
             1e-9,
@@ -97,7 +97,7 @@ fn the_rate_of_time_follows_its_keyframes() {
         "camera.r=30 camera.motion=free-fall camera.path=geodesic animation.rate=30",
     );
     let r = film.scene_at(2.0).unwrap().optics.camera.placement().r;
-    within(
+    assert_within(
         "a fall under a keyframed rate",
         r - (30f64.powf(1.5) - 180.0 / 2f64.sqrt()).powf(2.0 / 3.0),
         1e-6,
@@ -112,7 +112,11 @@ fn a_camera_is_let_go_with_no_jump_in_its_view_its_time_or_their_rates() {
     let film = animation(APPROACH, LOOKING_BACK);
     let step = 1e-3;
     let views = [-2.0, -1.0, 1.0, 2.0].map(|steps| sky(&film, 4.0 + steps * step));
-    within("the view as it is let go", distance(&sky(&film, 4.0 - 1e-9), &sky(&film, 4.0)), 2e-6);
+    assert_within(
+        "the view as it is let go",
+        distance(&sky(&film, 4.0 - 1e-9), &sky(&film, 4.0)),
+        2e-6,
+    );
     assert!(
         distance(&views[1], &views[2])
             < 3.0 * distance(&views[0], &views[1]).max(distance(&views[2], &views[3]))
@@ -127,7 +131,7 @@ fn a_camera_is_let_go_with_no_jump_in_its_view_its_time_or_their_rates() {
     };
     for index in 0..3 {
         let [before, then, after] = [-1.0, 0.0, 1.0].map(|steps| numbers(steps)[index]);
-        within("its pace as it is let go", (after - then) / (then - before) - 1.0, 2e-3);
+        assert_within("its pace as it is let go", (after - then) / (then - before) - 1.0, 2e-3);
     }
 }
 
@@ -143,7 +147,7 @@ fn a_camera_that_is_let_go_sees_what_one_on_a_geodesic_does_and_goes_on_smoothly
         * (1.0 - camera.velocity().unwrap().0.norm_squared()).sqrt();
     let outside =
         animation("", &format!("{start} camera.path=geodesic animation.rate={}", 10.0 * aging));
-    within(
+    assert_within(
         "a fall in ingoing terms, against the FIDO's",
         distance(&sky(&released, 2.0), &sky(&outside, 2.0)),
         1e-5,
@@ -158,7 +162,7 @@ fn a_camera_that_is_let_go_sees_what_one_on_a_geodesic_does_and_goes_on_smoothly
         }
     })[0];
     let views = [-3.0, -1.0, 1.0, 3.0].map(|steps| sky(&released, crossing + 1e-4 * steps));
-    within(
+    assert_within(
         "the view's pace through the horizon",
         distance(&views[1], &views[2]) / distance(&views[0], &views[1]) - 1.0,
         0.02,
@@ -179,7 +183,7 @@ fn a_camera_that_is_let_go_sees_what_one_on_a_geodesic_does_and_goes_on_smoothly
 
 #[test]
 fn what_cannot_go_with_a_release_is_refused() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", APPROACH);
     for (setting, words) in [
         ("camera.release=3", "after `camera.release`"),
@@ -188,13 +192,13 @@ fn what_cannot_go_with_a_release_is_refused() {
         ("camera.aim=radial", "must aim at the hole"),
         ("animation.rate=1", "outruns light"),
     ] {
-        folder.refuses(&format!("check a.toml --set {setting}"), &[words]);
+        folder.assert_refuses(&format!("check a.toml --set {setting}"), &[words]);
     }
 }
 
 #[test]
 fn the_descent_passes_a_planet_skims_the_clouds_and_ends_inside_the_horizon() {
-    let film = built_in("descent", "render.width=48");
+    let film = built_in_animation("descent", "render.width=48");
     let scenes = Vec::from_iter(
         (0..40).map(|step| film.scene_at(film.duration() * f64::from(step) / 39.1).unwrap()),
     );

@@ -3,25 +3,25 @@
 use crate::support::*;
 
 fn total(settings: &str) -> f64 {
-    luminance(&render(&format!("{PLAIN} {settings}"))).iter().sum()
+    luminance(&render_light(&format!("{RAW_LIGHT} {settings}"))).iter().sum()
 }
 
 #[test]
 fn a_volume_has_the_thin_disks_light_at_any_thickness_toward_0() {
     let picture = |thickness: f64| {
-        luminance(&render(&format!(
-            "{PLAIN} camera.theta=40 render.width=160 disk.thickness={thickness:e}"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} camera.theta=40 render.width=160 disk.thickness={thickness:e}"
         )))
     };
     let thin = picture(0.0);
     for thickness in [1e-9, 1e-4, 3e-4, 1e-3] {
         let thick = picture(thickness);
-        within(
+        assert_within(
             "a very thin volume's light",
             thick.iter().sum::<f64>() / thin.iter().sum::<f64>() - 1.0,
             0.01,
         );
-        within("its pixels", difference(&thick, &thin), 0.02);
+        assert_within("its pixels", rms_difference(&thick, &thin), 0.02);
     }
 }
 
@@ -31,24 +31,28 @@ fn a_flat_plasma_seen_edge_on_has_one_flux_at_any_size() {
         let view = format!(
             "camera.projection=distant camera.theta=90 render.width={side} render.height={side}"
         );
-        develop(&scene(&format!("{view} {more}"))).radio.unwrap().total_flux()
+        render_picture(&scene(&format!("{view} {more}"))).radio.unwrap().total_flux()
     };
     for side in [16, 64, 65] {
-        within("a flat plasma's flux", flux(side, "plasma.flattening=100") / 0.0327 - 1.0, 0.01);
+        assert_within(
+            "a flat plasma's flux",
+            flux(side, "plasma.flattening=100") / 0.0327 - 1.0,
+            0.01,
+        );
     }
     let fluxes = [(256, 0), (32, 0), (33, 35)].map(|(side, roll)| {
         flux(side, &format!("plasma.radius=4 plasma.flattening=1000 camera.roll={roll}"))
     });
-    within("the thinnest layer, at any size and roll", spread(&fluxes), 0.01);
+    assert_within("the thinnest layer, at any size and roll", relative_spread(&fluxes), 0.01);
 }
 
 #[test]
 fn a_plasma_that_is_smaller_than_a_pixel_keeps_its_flux() {
     let fluxes = [(50.0, 128), (2e3, 16), (2e3, 17), (1e7, 2)].map(|(field, side)| {
         let view = format!("camera.projection=distant camera.field={field} render.width={side} render.height={side}");
-        develop(&scene(&format!("{view} plasma.radius=4 plasma.rotation=1"))).radio.unwrap().total_flux()
+        render_picture(&scene(&format!("{view} plasma.radius=4 plasma.rotation=1"))).radio.unwrap().total_flux()
     });
-    within("a small plasma's flux", spread(&fluxes), 0.01);
+    assert_within("a small plasma's flux", relative_spread(&fluxes), 0.01);
 }
 
 #[test]
@@ -58,16 +62,16 @@ fn the_core_of_a_wide_disk_is_steady_as_the_camera_turns() {
     let mut totals =
         [0.0, 0.006, 0.012, 0.018].map(|yaw| total(&format!("{view} camera.yaw={yaw}"))).to_vec();
     totals.push(total(&format!("{view} render.width=640 render.height=640")) / 256.0);
-    within("a wide disk's core", spread(&totals), 0.02);
+    assert_within("a wide disk's core", relative_spread(&totals), 0.02);
 }
 
 #[test]
 fn a_whole_disk_between_the_rays_dims_as_the_square_of_its_distance() {
-    for matter in [SMOOTH, "disk.turbulence=0 disk.thickness=0.05"] {
+    for matter in [SMOOTH_DISK, "disk.turbulence=0 disk.thickness=0.05"] {
         let view =
             format!("{matter} camera.theta=70 camera.fov=1 render.width=64 render.height=64");
         let totals = [4e3, 2e5, 1e7f64].map(|r| total(&format!("{view} camera.r={r}")) * r * r);
-        within("a far disk's light", spread(&totals), 0.02);
+        assert_within("a far disk's light", relative_spread(&totals), 0.02);
     }
 }
 
@@ -75,11 +79,11 @@ fn a_whole_disk_between_the_rays_dims_as_the_square_of_its_distance() {
 fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
     // In flat space a disk's area on the sky is its own times cosθ, less the little that the ball hides.
     let flat = format!(
-        "{SMOOTH} disk.profile=uniform render.shifts=none camera.projection=distant render.width=50 render.height=50"
+        "{SMOOTH_DISK} disk.profile=uniform render.shifts=none camera.projection=distant render.width=50 render.height=50"
     );
     let area = total(&format!("{flat} render.tracer=flat disk.inner=15 camera.theta=89.995"));
     let hidden = 4.0 * 5.0;
-    within(
+    assert_within(
         "a sliver's area",
         area / ((std::f64::consts::PI * 175.0 - hidden) * 89.995f64.to_radians().cos()) - 1.0,
         0.05,
@@ -89,19 +93,19 @@ fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
             "{flat} camera.theta=30 disk.inner=15 disk.outer=15.05 disk.thickness={thickness}"
         ))
     };
-    within("a narrow ring's light", ring(1e-4) / ring(0.0) - 1.0, 0.1);
+    assert_within("a narrow ring's light", ring(1e-4) / ring(0.0) - 1.0, 0.1);
 }
 
 #[test]
 fn a_narrow_ring_of_gas_is_an_unbroken_line() {
-    let view = format!("{PLAIN} disk.inner=19.9 disk.outer=20 render.width=160");
+    let view = format!("{RAW_LIGHT} disk.inner=19.9 disk.outer=20 render.width=160");
     let [ours, many] =
-        ["", "render.samples=4096"].map(|more| luminance(&render(&format!("{view} {more}"))));
+        ["", "render.samples=4096"].map(|more| luminance(&render_light(&format!("{view} {more}"))));
     let column = |light: &[f64], col: usize| light.iter().skip(col).step_by(160).sum::<f64>();
     // Turbulence leaves some columns nearly dark, so each is judged against their mean.
     let mean = (50..110).map(|col| column(&many, col)).sum::<f64>() / 60.0;
     let errors = (50..110).map(|col| (column(&ours, col) - column(&many, col)).abs() / mean);
-    within("a narrow ring's worst column", most(errors), 0.3);
+    assert_within("a narrow ring's worst column", max_of(errors), 0.3);
 }
 
 #[test]
@@ -109,8 +113,8 @@ fn a_narrow_thick_ring_has_one_flux_at_any_size() {
     let ring =
         "disk.inner=10 disk.outer=10.1 disk.thickness=0.01 disk.turbulence=0 camera.theta=60";
     let fluxes = [64, 128, 480].map(|width| {
-        let light = luminance(&render(&format!("{PLAIN} {ring} render.width={width}")));
+        let light = luminance(&render_light(&format!("{RAW_LIGHT} {ring} render.width={width}")));
         light.iter().sum::<f64>() / light.len() as f64
     });
-    within("a narrow thick ring's flux", spread(&fluxes), 0.05);
+    assert_within("a narrow thick ring's flux", relative_spread(&fluxes), 0.05);
 }

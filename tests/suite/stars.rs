@@ -8,16 +8,18 @@ use crate::support::*;
 const UNIT_FLUX: f64 = 2e-5;
 
 /// One star of magnitude 0 at a longitude and a latitude of the panorama.
-pub fn one_star(folder: &Folder, longitude: f64, latitude: f64) -> String {
+pub fn one_star(folder: &ScratchFolder, longitude: f64, latitude: f64) -> String {
     let path = folder
         .write("star.csv", format!("ra_deg,dec_deg,vmag,b_v\n{longitude},{latitude},0,0.6\n"));
-    format!("{PLAIN} stars.catalog={path} sky.frame=equatorial camera.theta=90 render.shifts=none")
+    format!(
+        "{RAW_LIGHT} stars.catalog={path} sky.frame=equatorial camera.theta=90 render.shifts=none"
+    )
 }
 
 /// A spot's flux, its center in degrees to the right and up, and its greatest standard deviation in
 /// pixels, in a narrow view that is centered at this yaw.
 fn spot(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
-    let light = luminance(&render(&format!(
+    let light = luminance(&render_light(&format!(
         "{settings} camera.yaw={yaw} camera.fov={} render.width=21 render.height=21",
         21.0 * pixel
     )));
@@ -37,7 +39,7 @@ fn spot(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
 
 #[test]
 fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let star = format!("{} camera.r=30", one_star(&folder, -10.0, 0.0));
     let fluxes: Vec<f64> = (0..25)
         .map(|step| {
@@ -48,7 +50,7 @@ fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
             )[0]
         })
         .collect();
-    within(
+    assert_within(
         "a star's flux across a pixel",
         fluxes.iter().copied().fold(0.0, f64::max) / fluxes.iter().copied().fold(1.0, f64::min)
             - 1.0,
@@ -59,7 +61,7 @@ fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
 /// For a static camera at r = 30 without spin, by quadrature.
 #[test]
 fn both_images_of_a_star_have_the_tables_places_and_magnifications() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (star, images) in [
         (10.0, [[28.52972, 1.49249], [-20.05655, 0.615211]]),
         (40.0, [[49.32143, 0.954299], [-14.12381, 0.0441852]]),
@@ -67,15 +69,15 @@ fn both_images_of_a_star_have_the_tables_places_and_magnifications() {
         for [angle, magnification] in images {
             let [flux, x, y, _] =
                 spot(&format!("{} camera.r=30", one_star(&folder, -star, 0.0)), angle + 0.037, 0.1);
-            within("an image's place, in pixels", (x - angle).hypot(y) / 0.1, 0.2);
-            within("an image's flux", flux / UNIT_FLUX / magnification - 1.0, 0.02);
+            assert_within("an image's place, in pixels", (x - angle).hypot(y) / 0.1, 0.2);
+            assert_within("an image's flux", flux / UNIT_FLUX / magnification - 1.0, 0.02);
         }
     }
 }
 
 #[test]
 fn a_star_that_is_magnified_ten_times_is_still_a_point() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let unlensed =
         spot(&format!("{} render.tracer=flat", one_star(&folder, -25.0, 0.0)), 25.0, 0.1);
     let lensed = spot(&format!("{} camera.r=30", one_star(&folder, -1.0, 0.0)), 24.2, 0.1);
@@ -83,13 +85,13 @@ fn a_star_that_is_magnified_ten_times_is_still_a_point() {
         (unlensed[0] / UNIT_FLUX - 1.0).abs() < 0.01 && lensed[0] > 10.0 * UNIT_FLUX,
         "{unlensed:?} {lensed:?}"
     );
-    within("a magnified star's width", lensed[3] / unlensed[3] - 1.0, 0.2);
+    assert_within("a magnified star's width", lensed[3] / unlensed[3] - 1.0, 0.2);
 }
 
 #[test]
 fn a_star_right_behind_the_hole_is_a_finite_unbroken_ring() {
-    let folder = Folder::new();
-    let light = luminance(&render(&format!(
+    let folder = ScratchFolder::new();
+    let light = luminance(&render_light(&format!(
         "{} camera.r=30 camera.fov=60 render.width=300 render.height=300",
         one_star(&folder, 0.0, 0.0)
     )));
@@ -108,7 +110,7 @@ fn a_star_right_behind_the_hole_is_a_finite_unbroken_ring() {
 
 #[test]
 fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let [flux, .., width] = spot(
         &format!("{} render.tracer=flat camera.pitch=90", one_star(&folder, 0.0, 90.0)),
         0.0,
@@ -119,13 +121,14 @@ fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
 
 #[test]
 fn a_stars_color_follows_its_index_and_its_shift() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let blueness = |index: f64, speed: f64| {
         let star = one_star(&folder, 180.0, 0.0);
         folder.write("star.csv", format!("ra_deg,dec_deg,vmag,b_v\n180,0,0,{index}\n"));
         let view = "render.shifts=all camera.r=1e9 camera.yaw=180 camera.fov=1 render.width=1";
         let [red, _, blue, _] =
-            render(&format!("{star} {view} camera.motion={{velocity=[{speed},0,0]}}")).values()[0]
+            render_light(&format!("{star} {view} camera.motion={{velocity=[{speed},0,0]}}"))
+                .values()[0]
                 .0;
         blue / red
     };
@@ -147,7 +150,7 @@ fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
         (67.45, 19.24, 0.03),
     ] {
         let view = format!(
-            "{PLAIN} stars.catalog=bright stars.faint=0 render.tracer=flat camera.theta=90 camera.pitch={b}"
+            "{RAW_LIGHT} stars.catalog=bright stars.faint=0 render.tracer=flat camera.theta=90 camera.pitch={b}"
         );
         let [flux, x, y, _] = spot(&view, -l, 0.02);
         assert!(
@@ -161,10 +164,12 @@ fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
 #[test]
 fn faint_stars_thin_out_in_a_dust_lane_as_the_milky_ways_own_light_does() {
     let view = format!(
-        "{PLAIN} render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=30 camera.yaw=-15 render.width=600 render.height=200"
+        "{RAW_LIGHT} render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=30 camera.yaw=-15 render.width=600 render.height=200"
     );
     let [stars, clouds] = ["stars.faint=100000000", "sky.texture=milky-way stars.catalog=none"]
-        .map(|source| shrink(&luminance(&render(&format!("{view} {source}"))), 600, 10));
+        .map(|source| {
+            box_downsample(&luminance(&render_light(&format!("{view} {source}"))), 600, 10)
+        });
     // Each block is half a degree. A lane is a block with under 60% of the light within 1° of it.
     let around = |light: &[f64], at: usize| {
         (0..25).map(|near| light[at + near / 5 * 60 + near % 5 - 122]).sum::<f64>() / 25.0
@@ -181,9 +186,9 @@ fn faint_stars_thin_out_in_a_dust_lane_as_the_milky_ways_own_light_does() {
 fn faint_stars_crowd_the_galactic_plane_and_sum_to_the_same_light_in_a_small_picture() {
     let light = |pitch: f64, width: f64| {
         let view = format!(
-            "{PLAIN} stars.faint=3000000 render.tracer=flat camera.theta=90 camera.yaw=70 camera.fov=40"
+            "{RAW_LIGHT} stars.faint=3000000 render.tracer=flat camera.theta=90 camera.yaw=70 camera.fov=40"
         );
-        luminance(&render(&format!(
+        luminance(&render_light(&format!(
             "{view} camera.pitch={pitch} render.width={width} render.height={}",
             width / 4.0
         )))
@@ -193,5 +198,5 @@ fn faint_stars_crowd_the_galactic_plane_and_sum_to_the_same_light_in_a_small_pic
             / width
     };
     assert!(light(0.0, 800.0) > 3.0 * light(80.0, 800.0));
-    within("summed light against points", light(0.0, 12.0) / light(0.0, 800.0) - 1.0, 0.05);
+    assert_within("summed light against points", light(0.0, 12.0) / light(0.0, 800.0) - 1.0, 0.05);
 }

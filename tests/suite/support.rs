@@ -19,10 +19,10 @@ use tempfile::TempDir;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_kerr-render");
 
 /// Light as it arrives, on an empty sky.
-pub const PLAIN: &str = "film.exposure=0 film.glare=0 film.tone_map=none sky.texture=none";
+pub const RAW_LIGHT: &str = "film.exposure=0 film.glare=0 film.tone_map=none sky.texture=none";
 
 /// A disk of gas with no turbulence.
-pub const SMOOTH: &str = "disk.turbulence=0 disk.opacity=1";
+pub const SMOOTH_DISK: &str = "disk.turbulence=0 disk.opacity=1";
 
 pub const DEVICE_VARIABLE: &str = "KERR_RENDER_DEVICE";
 
@@ -33,16 +33,16 @@ pub static DEVICE: LazyLock<Device> =
         _ => Device::default(),
     });
 
-pub fn project(path: &str) -> PathBuf {
+pub fn repo_path(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-pub fn seeded(cases: u32) -> Config {
+pub fn seeded_config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2015), failure_persistence: None, ..Config::default() }
 }
 
 /// A draft with `--set` settings, which are separated by spaces.
-pub fn changed(mut draft: Draft, settings: &str) -> Draft {
+pub fn with_settings(mut draft: Draft, settings: &str) -> Draft {
     for setting in settings.split_whitespace() {
         draft.apply(setting).unwrap_or_else(|report| panic!("{report}"));
     }
@@ -50,7 +50,7 @@ pub fn changed(mut draft: Draft, settings: &str) -> Draft {
 }
 
 pub fn draft(settings: &str) -> Draft {
-    changed(Draft::parse("").unwrap(), settings)
+    with_settings(Draft::parse("").unwrap(), settings)
 }
 
 pub fn scene(settings: &str) -> Scene {
@@ -58,30 +58,30 @@ pub fn scene(settings: &str) -> Scene {
 }
 
 /// A built-in scene, with some changes.
-pub fn still(name: &str, settings: &str) -> Scene {
-    changed(Draft::open(name).unwrap(), settings)
+pub fn built_in_scene(name: &str, settings: &str) -> Scene {
+    with_settings(Draft::open(name).unwrap(), settings)
         .check()
         .unwrap_or_else(|report| panic!("{report}"))
 }
 
-pub fn develop(scene: &Scene) -> Picture {
+pub fn render_picture(scene: &Scene) -> Picture {
     Renderer::new(scene, &Assets::load(&scene.look).unwrap()).on(&DEVICE).render().unwrap()
 }
 
-pub fn render(settings: &str) -> Raster<Linear> {
-    develop(&scene(settings)).light
+pub fn render_light(settings: &str) -> Raster<Linear> {
+    render_picture(&scene(settings)).light
 }
 
 pub fn animation(text: &str, settings: &str) -> Animation {
-    Animation::new(&changed(Draft::parse(text).unwrap(), settings))
+    Animation::new(&with_settings(Draft::parse(text).unwrap(), settings))
         .unwrap_or_else(|report| panic!("{report}"))
 }
 
-pub fn built_in(name: &str, settings: &str) -> Animation {
+pub fn built_in_animation(name: &str, settings: &str) -> Animation {
     animation(kerr_render::scene::BuiltIn::named(name).unwrap().text, settings)
 }
 
-pub fn frame(animation: &Animation, frame: u32) -> Picture {
+pub fn render_frame(animation: &Animation, frame: u32) -> Picture {
     Movie::new(animation, Assets::default())
         .on(&DEVICE)
         .frame(frame, None, Options::default())
@@ -89,7 +89,7 @@ pub fn frame(animation: &Animation, frame: u32) -> Picture {
 }
 
 /// The luminance in a region of a frame, as the mean of sharp pictures at even moments.
-pub fn mean_of_sharp(
+pub fn reference_motion_blur(
     film: &Animation,
     frame: u32,
     moments: u32,
@@ -102,14 +102,14 @@ pub fn mean_of_sharp(
             .scene_at(open + (close - open) * (f64::from(step) + 0.5) / f64::from(moments))
             .unwrap();
         let options = Options { region, ..Options::default() };
-        physical(&Renderer::new(&scene, &assets).with(options).render().unwrap())
+        absolute_luminance(&Renderer::new(&scene, &assets).with(options).render().unwrap())
     });
     let sums = pictures.reduce(|sums, more| sums.iter().zip(more).map(|(a, b)| a + b).collect());
     sums.unwrap().iter().map(|sum| sum / f64::from(moments)).collect()
 }
 
 /// A picture's luminance, which for a plasma is in 10¹⁶ Jy/sr and not in parts of its peak.
-pub fn physical(picture: &Picture) -> Vec<f64> {
+pub fn absolute_luminance(picture: &Picture) -> Vec<f64> {
     let unit = picture.peak.map_or(1.0, |peak| peak / 1e16);
     luminance(&picture.light).iter().map(|light| light * unit).collect()
 }
@@ -118,16 +118,16 @@ pub fn region(left: usize, top: usize, width: usize, height: usize) -> Region {
     Region { left, top, size: Size { width, height } }
 }
 
-pub fn most(values: impl IntoIterator<Item = f64>) -> f64 {
+pub fn max_of(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().max_by(f64::total_cmp).unwrap()
 }
 
 /// The greatest of some values over the least, less 1.
-pub fn spread(values: &[f64]) -> f64 {
-    most(values.iter().copied()) / -most(values.iter().map(|value| -value)) - 1.0
+pub fn relative_spread(values: &[f64]) -> f64 {
+    max_of(values.iter().copied()) / -max_of(values.iter().map(|value| -value)) - 1.0
 }
 
-pub fn holds(bytes: &[u8], text: &str) -> bool {
+pub fn contains_text(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
@@ -146,13 +146,13 @@ pub fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The RMS difference of two pictures, over the second's brightest value.
-pub fn difference(a: &[f64], b: &[f64]) -> f64 {
+pub fn rms_difference(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
     rms(a.iter().zip(b).map(|(a, b)| a - b)) / b.iter().copied().fold(0.0, f64::max)
 }
 
 /// Shrinks a picture by a whole factor, with a box filter.
-pub fn shrink(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
+pub fn box_downsample(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
     let mut small = vec![0.0; values.len() / factor / factor];
     for (index, value) in values.iter().enumerate() {
         small[index / width / factor * (width / factor) + index % width / factor] +=
@@ -163,21 +163,21 @@ pub fn shrink(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
 
 /// Checks a measured figure, and prints it for `docs/checks.md`.
 #[track_caller]
-pub fn within(what: &str, error: f64, limit: f64) {
+pub fn assert_within(what: &str, error: f64, limit: f64) {
     println!("{what}: {error:.2e} (limit {limit:e})");
     assert!(error.abs() <= limit, "{what} is off by {error:.3e}, and the limit is {limit:.1e}");
 }
 
 /// A scratch folder, in which the program runs.
-pub struct Folder(TempDir);
+pub struct ScratchFolder(TempDir);
 
-pub struct Outcome {
+pub struct ProcessOutput {
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Folder {
+impl ScratchFolder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -196,7 +196,7 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    pub fn names(&self, folder: &str) -> Vec<String> {
+    pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> =
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -205,7 +205,7 @@ impl Folder {
     }
 
     /// Saves a gray PNG, and returns its path.
-    pub fn gray(
+    pub fn write_gray_png(
         &self,
         name: &str,
         width: u32,
@@ -228,18 +228,18 @@ impl Folder {
         command
     }
 
-    pub fn run(&self, arguments: &str) -> Outcome {
-        outcome(&mut self.command(PROGRAM, arguments))
+    pub fn run(&self, arguments: &str) -> ProcessOutput {
+        run_command(&mut self.command(PROGRAM, arguments))
     }
 
     #[track_caller]
-    pub fn ok(&self, arguments: &str) -> Outcome {
-        self.tool(PROGRAM, arguments)
+    pub fn run_ok(&self, arguments: &str) -> ProcessOutput {
+        self.run_tool(PROGRAM, arguments)
     }
 
     #[track_caller]
-    pub fn tool(&self, program: &str, arguments: &str) -> Outcome {
-        let outcome = outcome(&mut self.command(program, arguments));
+    pub fn run_tool(&self, program: &str, arguments: &str) -> ProcessOutput {
+        let outcome = run_command(&mut self.command(program, arguments));
         assert_eq!(
             outcome.status,
             Some(0),
@@ -252,13 +252,13 @@ impl Folder {
 
     /// Checks that the program refuses, with status 2 and all of these words.
     #[track_caller]
-    pub fn refuses(&self, arguments: &str, words: &[&str]) {
-        let Outcome { status, stderr, .. } = self.run(arguments);
+    pub fn assert_refuses(&self, arguments: &str, words: &[&str]) {
+        let ProcessOutput { status, stderr, .. } = self.run(arguments);
         assert_eq!(status, Some(2), "{arguments}\n{stderr}");
         words.iter().for_each(|word| assert!(stderr.contains(word), "no {word:?} in\n{stderr}"));
     }
 
-    pub fn exr(&self, name: &str) -> HashMap<String, Vec<f64>> {
+    pub fn read_exr(&self, name: &str) -> HashMap<String, Vec<f64>> {
         let image = exr::prelude::read_first_flat_layer_from_file(self.path(name)).unwrap();
         let channels = image.layer_data.channel_data.list.iter();
         channels
@@ -272,12 +272,12 @@ impl Folder {
     }
 }
 
-pub fn outcome(command: &mut Command) -> Outcome {
+pub fn run_command(command: &mut Command) -> ProcessOutput {
     let output = command
         .output()
         .unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Outcome {
+    ProcessOutput {
         status: output.status.code(),
         stdout: text(&output.stdout),
         stderr: text(&output.stderr),
@@ -286,7 +286,7 @@ pub fn outcome(command: &mut Command) -> Outcome {
 
 /// Waits for something that another process does. The limit only keeps a failure from hanging.
 #[track_caller]
-pub fn eventually(what: &str, mut done: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
     for _ in 0..6000 {
         if done() {
             return;

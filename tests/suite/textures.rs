@@ -5,9 +5,10 @@ use image::{DynamicImage, ImageEncoder, codecs::png::PngEncoder};
 use crate::support::*;
 
 /// The light of a panorama's upper and lower halves.
-fn halves(folder: &Folder, name: &str) -> [[f32; 3]; 2] {
+fn halves(folder: &ScratchFolder, name: &str) -> [[f32; 3]; 2] {
     let view = "render.tracer=flat camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=1 render.width=1 render.height=91";
-    let light = render(&format!("{PLAIN} {view} sky.texture={}", folder.path(name).display()));
+    let light =
+        render_light(&format!("{RAW_LIGHT} {view} sky.texture={}", folder.path(name).display()));
     [0, 90].map(|row| [0, 1, 2].map(|channel| light.row(row)[0].0[channel]))
 }
 
@@ -28,7 +29,7 @@ fn gray_over_black(width: u32) -> DynamicImage {
 
 #[test]
 fn a_texture_gives_the_same_light_in_every_format_and_shape() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let image = gray_over_black(64);
     let linear: DynamicImage =
         image::Rgb32FImage::from_fn(64, 32, |_, y| GRAY_OVER_BLACK[y as usize / 16].into()).into();
@@ -51,7 +52,7 @@ fn a_texture_gives_the_same_light_in_every_format_and_shape() {
 #[test]
 fn a_half_float_exr_is_read_in_each_compression() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let all = [
         Compression::Uncompressed,
         Compression::RLE,
@@ -82,11 +83,11 @@ fn a_half_float_exr_is_read_in_each_compression() {
 #[ignore = "needs OpenEXR's tools"]
 fn a_tiled_exr_with_mipmaps_is_read_in_dreamworks_compressions() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let color = |_, y: usize| <(f16, f16, f16)>::from(GRAY_OVER_BLACK[y / 16].map(f16::from_f32));
     write_rgb_file(folder.path("a.exr"), 64, 32, color).unwrap();
     for options in ["-z dwaa", "-z dwab -m"] {
-        folder.tool("exrmaketiled", &format!("{options} a.exr b.exr"));
+        folder.run_tool("exrmaketiled", &format!("{options} a.exr b.exr"));
         assert_colors(halves(&folder, "b.exr"), GRAY_OVER_BLACK, options);
     }
 }
@@ -94,7 +95,7 @@ fn a_tiled_exr_with_mipmaps_is_read_in_dreamworks_compressions() {
 #[test]
 fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let gray =
         |name| SpecificChannels::build().with_channel::<f32>(name).with_pixel_fn(|_| (0.5029,));
     let mut upper_half = Image::from_channels((64, 16), gray("Y"));
@@ -115,7 +116,7 @@ fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
     assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], "ACEScg");
 
     Image::from_channels((8, 4), gray("Z")).write().to_file(folder.path("a.exr")).unwrap();
-    folder.refuses("check paper-13 --set sky.texture=a.exr", &["a.exr", "R, G and B"]);
+    folder.assert_refuses("check paper-13 --set sky.texture=a.exr", &["a.exr", "R, G and B"]);
 }
 
 #[test]
@@ -123,7 +124,7 @@ fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
 fn a_panorama_of_the_largest_size_is_read() {
     use std::io::{Seek, SeekFrom, Write};
     const ROW: u64 = 3 * 32768;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut file = std::fs::File::create(folder.path("a.ppm")).unwrap();
     let header = b"P6 32768 16384 255\n";
     file.write_all(header).unwrap();
@@ -136,7 +137,7 @@ fn a_panorama_of_the_largest_size_is_read() {
 
 #[test]
 fn a_textures_color_profile_is_applied() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let save = |image: DynamicImage, tag: &dyn Fn(&mut PngEncoder<&mut Vec<u8>>)| {
         let mut bytes = Vec::new();
         let mut encoder = PngEncoder::new(&mut bytes);
@@ -164,7 +165,7 @@ fn a_textures_color_profile_is_applied() {
 #[test]
 #[ignore = "needs ImageMagick"]
 fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     gray_over_black(64).to_rgb8().save(folder.path("a.png")).unwrap();
     for (options, name) in [
         ("-type Palette PNG8:", "b.png"),
@@ -183,12 +184,12 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
             "planes.tif",
         ),
     ] {
-        folder.tool("convert", &format!("a.png {options}{name}"));
+        folder.run_tool("convert", &format!("a.png {options}{name}"));
         assert_colors(halves(&folder, name), GRAY_OVER_BLACK, options);
     }
     for kind in ["associated", "unassociated"] {
         let veil = "-alpha set -channel A -evaluate set 50% +channel";
-        folder.tool("convert", &format!("a.png {veil} -define tiff:alpha={kind} veil.tif"));
+        folder.run_tool("convert", &format!("a.png {veil} -define tiff:alpha={kind} veil.tif"));
         assert_colors(halves(&folder, "veil.tif"), [[0.2515; 3], [0.0; 3]], kind);
     }
 }
@@ -196,22 +197,22 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
 #[test]
 #[ignore = "needs ImageMagick, and Ghostscript's color profiles"]
 fn a_cmyk_jpeg_is_converted_by_its_profile() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     // A brick red that inks can print: sRGB (188, 89, 63).
     let profiles = "/usr/share/color/icc/ghostscript";
     let inks = format!(
         "-profile {profiles}/srgb.icc -intent Relative -profile {profiles}/default_cmyk.icc"
     );
-    folder.tool("convert", &format!("-size 16x8 xc:#bc593f {inks} a.jpg"));
+    folder.run_tool("convert", &format!("-size 16x8 xc:#bc593f {inks} a.jpg"));
     let brick = halves(&folder, "a.jpg")[0];
     for (found, wanted) in brick.into_iter().zip([0.503, 0.1, 0.05]) {
-        within("a printed color", f64::from(found) - wanted, 0.03);
+        assert_within("a printed color", f64::from(found) - wanted, 0.03);
     }
 }
 
 #[test]
 fn each_exif_orientation_is_undone() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let upright: DynamicImage =
         image::RgbImage::from_fn(8, 4, |x, y| [30 * x as u8, 60 * y as u8, 9].into()).into();
     let picture = |orientation: u8, stored: &DynamicImage| {
@@ -222,14 +223,17 @@ fn each_exif_orientation_is_undone() {
         encoder.set_exif_metadata(exif.concat()).unwrap();
         stored.write_with_encoder(encoder).unwrap();
         let view = "camera.projection=equirectangular render.width=16";
-        luminance(&render(&format!("{PLAIN} {view} sky.texture={}", folder.write("a.png", bytes))))
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} {view} sky.texture={}",
+            folder.write("a.png", bytes)
+        )))
     };
     // Each is its own inverse, but for the two quarter turns.
     for (orientation, inverse) in [(2, 2), (3, 3), (4, 4), (5, 5), (6, 8), (7, 7), (8, 6)] {
         let mut stored = upright.clone();
         stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
         assert!(
-            difference(&picture(orientation, &stored), &picture(1, &upright)) < 1e-3,
+            rms_difference(&picture(orientation, &stored), &picture(1, &upright)) < 1e-3,
             "{orientation}"
         );
     }
@@ -237,7 +241,7 @@ fn each_exif_orientation_is_undone() {
 
 #[test]
 fn texels_that_are_not_light_do_not_spread() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let texel = |x: u32, y: u32| {
         if y == 100 {
             [f32::NAN, f32::INFINITY, -1e9].get(x as usize).copied().unwrap_or(1.0)
@@ -249,8 +253,8 @@ fn texels_that_are_not_light_do_not_spread() {
         .save(folder.path("a.exr"))
         .unwrap();
     let view = "render.tracer=flat camera.r=1e6 camera.projection=equirectangular render.width=16 render.samples=1";
-    let light = luminance(&render(&format!(
-        "{PLAIN} {view} sky.texture={}",
+    let light = luminance(&render_light(&format!(
+        "{RAW_LIGHT} {view} sky.texture={}",
         folder.path("a.exr").display()
     )));
     assert!(light.iter().all(|value| (0.98..1.001).contains(value)), "{light:?}");
@@ -258,7 +262,7 @@ fn texels_that_are_not_light_do_not_spread() {
 
 #[test]
 fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let noise: DynamicImage =
         image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into())
             .into();
@@ -272,7 +276,7 @@ fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
         let bytes = folder.read(name);
         for length in [0, 40, bytes.len() / 3, bytes.len() * 2 / 3, bytes.len() - 30] {
             folder.write(name, &bytes[..length]);
-            folder.refuses(
+            folder.assert_refuses(
                 &format!("check paper-13 --set sky.texture={name}"),
                 &[&format!("cannot read {name}")],
             );
@@ -319,7 +323,7 @@ fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
 
 #[test]
 fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let palette: Vec<u16> = [200, 120, 60].iter().flat_map(|code| [code * 257; 256]).collect();
     let rgb_and = |extra: &'static [u16], predictor: &'static [u16]| {
         [(258, &[8; 4][..]), (262, &[2]), (277, &[4]), (317, predictor), (338, extra)]
@@ -365,7 +369,7 @@ fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
 #[test]
 fn image_fills_a_cut_jpeg_with_gray_and_cannot_read_a_gray_exr() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let noise =
         image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into());
     noise.save(folder.path("a.jpg")).unwrap();
@@ -378,20 +382,20 @@ fn image_fills_a_cut_jpeg_with_gray_and_cannot_read_a_gray_exr() {
 
 #[test]
 fn webp_bmp_tga_gif_and_qoi_are_read() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for name in ["a.webp", "a.bmp", "a.TGA", "a.gif", "a.qoi"] {
         orange_over_black().save(folder.path(name)).unwrap();
         assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
         let bytes = folder.read(name);
         folder.write(name, &bytes[..bytes.len() / 2]);
-        folder.refuses(&format!("check paper-13 --set sky.texture={name}"), &[name]);
+        folder.assert_refuses(&format!("check paper-13 --set sky.texture={name}"), &[name]);
     }
 }
 
 #[test]
 #[ignore = "needs ffmpeg and ImageMagick"]
 fn what_ffmpeg_and_imagemagick_write_is_read() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     orange_over_black().save(folder.path("a.png")).unwrap();
     for (options, name) in [
         ("-pix_fmt yuv420p", "420.tif"),
@@ -401,7 +405,7 @@ fn what_ffmpeg_and_imagemagick_write_is_read() {
         ("-pix_fmt bgra", "b.bmp"),
         ("-quality 100", "b.webp"),
     ] {
-        folder.tool("ffmpeg", &format!("-v error -i a.png {options} {name}"));
+        folder.run_tool("ffmpeg", &format!("-v error -i a.png {options} {name}"));
         assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
     }
     for options in [
@@ -411,14 +415,14 @@ fn what_ffmpeg_and_imagemagick_write_is_read() {
         "-compress Zstd",
         "-colorspace YCbCr",
     ] {
-        folder.tool("convert", &format!("a.png -type TrueColor {options} c.tif"));
+        folder.run_tool("convert", &format!("a.png -type TrueColor {options} c.tif"));
         assert_colors(halves(&folder, "c.tif"), [ORANGE, [0.0; 3]], options);
     }
 }
 
 #[test]
 fn a_narrow_range_png_has_its_black_at_16_and_its_white_at_235() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 64, 32);
     encoder.set_color(png::ColorType::Rgb);
@@ -443,7 +447,7 @@ const BROWN_XYZ: [f32; 3] = [0.3182, 0.2941, 0.1583];
 #[test]
 fn an_exrs_color_space_may_be_named_or_be_xyz() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let save = |color: [f32; 3], id: Option<&str>, white: Option<Vec2<f32>>| {
         let mut image = Image::from_channels(
             (8, 4),
@@ -476,13 +480,13 @@ fn an_exrs_color_space_may_be_named_or_be_xyz() {
         assert_colors(halves(&folder, "a.exr"), [BROWN; 2], "XYZ");
     }
     save(BROWN, Some("acescct"), None);
-    folder.refuses("check paper-13 --set sky.texture=a.exr", &["acescct"]);
+    folder.assert_refuses("check paper-13 --set sky.texture=a.exr", &["acescct"]);
 }
 
 #[test]
 fn an_exr_of_luminance_and_chroma_is_refused_for_that_reason() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let channels = SpecificChannels::build()
         .with_channel::<f32>("BY")
         .with_channel::<f32>("RY")
@@ -491,12 +495,12 @@ fn an_exr_of_luminance_and_chroma_is_refused_for_that_reason() {
         .write()
         .to_file(folder.path("a.exr"))
         .unwrap();
-    folder.refuses("check paper-13 --set sky.texture=a.exr", &["luminance and chroma"]);
+    folder.assert_refuses("check paper-13 --set sky.texture=a.exr", &["luminance and chroma"]);
 }
 
 #[test]
 fn a_radiance_file_may_have_either_signature_any_orientation_or_xyz() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     // Each byte is a 256th of the power of two that the last one gives, over 128.
     let pixel = |color: [f32; 3]| {
         [color.map(|light| (light * 256.0).round() as u8).as_slice(), &[128]].concat()
@@ -521,7 +525,7 @@ fn a_radiance_file_may_have_either_signature_any_orientation_or_xyz() {
 #[test]
 fn an_exr_cube_map_has_its_faces_where_openexr_says() {
     use exr::prelude::*;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     // The faces are +X, −X, +Y, −Y, +Z and −Z, where +Y is up, +Z is the center and +X is to its left.
     let mut cube = Image::from_channels(
         (8, 48),
@@ -537,8 +541,8 @@ fn an_exr_cube_map_has_its_faces_where_openexr_says() {
         let view = format!(
             "render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=1 render.width=1 camera.{turn}"
         );
-        let light = luminance(&render(&format!(
-            "{PLAIN} {view} sky.texture={}",
+        let light = luminance(&render_light(&format!(
+            "{RAW_LIGHT} {view} sky.texture={}",
             folder.path("a.exr").display()
         )));
         assert!((light[0] - f64::from(face)).abs() < 0.01, "{turn}: {light:?}");
@@ -548,7 +552,7 @@ fn an_exr_cube_map_has_its_faces_where_openexr_says() {
 #[test]
 #[ignore = "needs OpenEXR's tools and ffmpeg"]
 fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let smooth = |x: usize, y: usize| {
         let (level, up) = (y as f32 / 127.0 * std::f32::consts::PI).sin_cos();
         let (sin, cos) = (x as f32 / 255.0 * std::f32::consts::TAU).sin_cos();
@@ -556,27 +560,30 @@ fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
     };
     exr::prelude::write_rgb_file(folder.path("a.exr"), 256, 128, smooth).unwrap();
     // The tool would copy the count of chunks that the crate writes, which is wrong for the cube.
-    folder.tool("ffmpeg", "-v error -i a.exr plain.exr");
-    folder.tool("exrenvmap", "-li -c -w 64 plain.exr cube.exr");
+    folder.run_tool("ffmpeg", "-v error -i a.exr plain.exr");
+    folder.run_tool("exrenvmap", "-li -c -w 64 plain.exr cube.exr");
     let [flat, cube] = ["a.exr", "cube.exr"].map(|name| {
         let view =
             "render.tracer=flat camera.r=1e9 camera.projection=equirectangular render.width=48";
-        let light = render(&format!("{PLAIN} {view} sky.texture={}", folder.path(name).display()));
+        let light = render_light(&format!(
+            "{RAW_LIGHT} {view} sky.texture={}",
+            folder.path(name).display()
+        ));
         light.values().iter().flat_map(|pixel| pixel.0).map(f64::from).collect::<Vec<_>>()
     });
-    within(
+    assert_within(
         "a cube map against its panorama",
-        most(flat.iter().zip(&cube).map(|(a, b)| (a - b).abs())),
+        max_of(flat.iter().zip(&cube).map(|(a, b)| (a - b).abs())),
         0.03,
     );
 }
 
 #[test]
 fn a_panorama_that_is_not_two_to_one_and_has_no_tags_gets_a_message() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let told = |width: u32, height: u32| {
-        folder.gray("a.png", width, height, |_, _| 9);
-        folder.ok("check paper-13 --set sky.texture=a.png").stderr
+        folder.write_gray_png("a.png", width, height, |_, _| 9);
+        folder.run_ok("check paper-13 --set sky.texture=a.png").stderr
     };
     assert!(
         [told(48, 32), told(96, 16), told(16, 96)]
@@ -588,10 +595,10 @@ fn a_panorama_that_is_not_two_to_one_and_has_no_tags_gets_a_message() {
 
 #[test]
 fn a_planets_map_that_is_not_twice_as_wide_as_high_gets_a_warning() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.toml", "[[object]]\ntexture = 'map.ppm'\n");
     folder.write("map.ppm", "P3 1 1 255  0 0 255\n");
-    assert!(folder.ok("check a.toml").stderr.contains("map.ppm: it is 1 × 1 and not 2:1"));
+    assert!(folder.run_ok("check a.toml").stderr.contains("map.ppm: it is 1 × 1 and not 2:1"));
     folder.write("map.ppm", "P3 2 1 255  0 0 255  255 0 0\n");
-    assert!(!folder.ok("check a.toml").stderr.contains("2:1"));
+    assert!(!folder.run_ok("check a.toml").stderr.contains("2:1"));
 }

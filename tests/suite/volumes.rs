@@ -5,17 +5,18 @@ use kerr_render::scene::Draft;
 use crate::support::*;
 
 fn flux(name: &str, settings: &str) -> f64 {
-    let scene = changed(Draft::open(project(&format!("scenes/{name}.toml"))).unwrap(), settings)
-        .check()
-        .unwrap();
-    develop(&scene).radio.unwrap().total_flux()
+    let scene =
+        with_settings(Draft::open(repo_path(&format!("scenes/{name}.toml"))).unwrap(), settings)
+            .check()
+            .unwrap();
+    render_picture(&scene).radio.unwrap().total_flux()
 }
 
 /// Gold et al. 2020, by a plain fixed-step integration with the same conventions.
 #[test]
 fn the_five_fluxes_of_the_code_comparison_match() {
     for (test, janskys) in (1..).zip([1.6591, 1.4476, 0.4449, 0.2724, 0.02566]) {
-        within(
+        assert_within(
             &format!("flux of test {test}"),
             flux(&format!("eht-test-{test}"), "") / janskys - 1.0,
             2e-3,
@@ -30,7 +31,7 @@ fn flux_goes_as_the_mass_cubed_over_the_distance_squared() {
         "eht-test-3",
         "render.width=32 render.height=32 black_hole.mass=8.126e6 black_hole.distance=23334 ",
     );
-    within("scaling of the flux", scaled / base / (8.0 / 9.0) - 1.0, 1e-4);
+    assert_within("scaling of the flux", scaled / base / (8.0 / 9.0) - 1.0, 1e-4);
 }
 
 #[test]
@@ -39,23 +40,24 @@ fn far_from_the_hole_an_opaque_plasma_has_its_source_function() {
     let scene = scene(
         "plasma.radius=1000 plasma.absorption=1e6 plasma.emissivity=1e-17 camera.projection=distant camera.field=1 render.width=1 render.samples=1",
     );
-    let radio = develop(&scene).radio.unwrap();
-    within("source function", radio.total_flux() / radio.pixel.powi(2) / 1e17 - 1.0, 1e-3);
+    let radio = render_picture(&scene).radio.unwrap();
+    assert_within("source function", radio.total_flux() / radio.pixel.powi(2) / 1e17 - 1.0, 1e-3);
 }
 
 #[test]
 fn two_volumes_share_a_ray() {
-    let view = format!("{PLAIN} {SMOOTH} camera.theta=60 render.width=48 render.height=48");
+    let view =
+        format!("{RAW_LIGHT} {SMOOTH_DISK} camera.theta=60 render.width=48 render.height=48");
     let with_plasma = |disk: &str| flux("eht-test-2", &format!("{view} {disk}"));
     // A thick disk hides a plasma as the thin one does that is its limit, and a clear one hides none.
     let (thin, alone) = (with_plasma("disk.outer=30"), with_plasma("disk.opacity=0"));
     assert!(thin < 0.9 * alone);
-    within(
+    assert_within(
         "a plasma behind a thick disk",
         with_plasma("disk.outer=30 disk.thickness=1e-3") / thin - 1.0,
         0.01,
     );
-    within(
+    assert_within(
         "a plasma in a clear one",
         with_plasma("disk.opacity=1e-6 disk.thickness=0.1") / alone - 1.0,
         2e-3,
@@ -66,38 +68,39 @@ fn two_volumes_share_a_ray() {
 fn an_opaque_disk_hides_the_plasma_behind_it_and_an_opaque_plasma_the_sky() {
     // Seen face-on, a disk hides the far half of a round plasma, less what the hole bends around.
     let view = "camera.theta=0 plasma.spectral_index=-2 render.width=32 render.height=32";
-    let hidden = flux("eht-test-2", &format!("{view} {SMOOTH} disk.inner=2.01 disk.outer=200"))
-        / flux("eht-test-2", view);
+    let hidden =
+        flux("eht-test-2", &format!("{view} {SMOOTH_DISK} disk.inner=2.01 disk.outer=200"))
+            / flux("eht-test-2", view);
     assert!((0.35..0.55).contains(&hidden), "{hidden}");
 
     let matte = |absorption: &str| {
-        let folder = Folder::new();
-        folder.ok(&format!("eht-test-2 -o a.exr --layers --size 8x8 --set sky.texture=grid --set plasma.absorption={absorption}"));
-        folder.exr("a.exr")["sky_matte.A"][0]
+        let folder = ScratchFolder::new();
+        folder.run_ok(&format!("eht-test-2 -o a.exr --layers --size 8x8 --set sky.texture=grid --set plasma.absorption={absorption}"));
+        folder.read_exr("a.exr")["sky_matte.A"][0]
     };
     assert!(matte("0") > 0.999 && matte("1e7") < 0.001);
 }
 
 #[test]
 fn a_thick_disk_tends_to_the_thin_one() {
-    for gas in [SMOOTH, "disk.turbulence=0.7"] {
+    for gas in [SMOOTH_DISK, "disk.turbulence=0.7"] {
         let picture = |thickness: f64| {
-            luminance(&render(&format!(
-                "{PLAIN} {gas} black_hole.spin=0.6 camera.theta=70 render.width=400 disk.thickness={thickness}"
+            luminance(&render_light(&format!(
+                "{RAW_LIGHT} {gas} black_hole.spin=0.6 camera.theta=70 render.width=400 disk.thickness={thickness}"
             )))
         };
         let thin = picture(0.0);
-        let errors = [0.1, 0.01, 0.001].map(|thickness| difference(&picture(thickness), &thin));
+        let errors = [0.1, 0.01, 0.001].map(|thickness| rms_difference(&picture(thickness), &thin));
         assert!(errors.is_sorted_by(|a, b| a > b), "{errors:?}");
-        within("thickness 0.001 against the thin disk", errors[2], 0.01);
+        assert_within("thickness 0.001 against the thin disk", errors[2], 0.01);
     }
 }
 
 #[test]
 fn a_thick_disk_is_seen_edge_on_and_from_inside_without_a_jump() {
     let picture = |camera: &str| {
-        luminance(&render(&format!(
-            "{PLAIN} disk.thickness=0.08 render.shifts=none render.width=48 render.height=27 {camera}"
+        luminance(&render_light(&format!(
+            "{RAW_LIGHT} disk.thickness=0.08 render.shifts=none render.width=48 render.height=27 {camera}"
         )))
     };
     assert!(picture("camera.theta=90")[13 * 48 + 24] > 0.02);
@@ -105,19 +108,19 @@ fn a_thick_disk_is_seen_edge_on_and_from_inside_without_a_jump() {
         ("camera.r=20.001 camera.theta=89", "camera.r=19.999 camera.theta=89"),
         ("camera.r=12 camera.theta=89.999", "camera.r=12 camera.theta=90.001"),
     ] {
-        assert!(difference(&picture(before), &picture(after)) < 0.01, "{before}");
+        assert!(rms_difference(&picture(before), &picture(after)) < 0.01, "{before}");
     }
 }
 
 /// Spin, θ, outer radius, and then the mean, the standard deviation and the highest g.
 #[test]
 fn line_profiles_match_the_table() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for [a, theta, outer, mean, deviation, highest] in
         [[0.0, 30.0, 20.0, 0.8950, 0.1069, 1.0446], [0.998, 40.0, 50.0, 0.8696, 0.1751, 1.0869]]
     {
         folder.write("line.toml", format!("black_hole.spin = {a}\ncamera.theta = {theta}\ndisk.outer = {outer}\nline.index = 3"));
-        folder.ok("line line.toml -o line.csv");
+        folder.run_ok("line line.toml -o line.csv");
         let table = String::from_utf8(folder.read("line.csv")).unwrap();
         let rows: Vec<(f64, f64)> = table
             .strip_prefix("g,flux\n")
@@ -128,16 +131,16 @@ fn line_profiles_match_the_table() {
             .collect();
         let moment =
             |power: i32| rows.iter().map(|(g, flux)| g.powi(power) * flux * 0.001).sum::<f64>();
-        within("line's area", moment(0) - 1.0, 1e-5);
-        within("line's mean", moment(1) - mean, 1e-3);
-        within("line's deviation", (moment(2) - moment(1).powi(2)).sqrt() - deviation, 1e-3);
-        within(
+        assert_within("line's area", moment(0) - 1.0, 1e-5);
+        assert_within("line's mean", moment(1) - mean, 1e-3);
+        assert_within("line's deviation", (moment(2) - moment(1).powi(2)).sqrt() - deviation, 1e-3);
+        assert_within(
             "line's highest g",
             rows.iter().rfind(|(_, flux)| *flux > 0.0).unwrap().0 - highest,
             1e-3,
         );
     }
-    folder.refuses("line star-field -o line.csv", &["[disk]"]);
+    folder.assert_refuses("line star-field -o line.csv", &["[disk]"]);
 }
 
 #[test]
@@ -169,14 +172,14 @@ fn a_plotted_ray_turns_at_the_root_of_its_potential() {
         "camera.projection=distant camera.theta=90 camera.field=1 render.width=1 render.height=1",
     );
     let path = kerr_render::trace::path(&scene.optics, [54f64.sqrt(), 0.0]);
-    within(
+    assert_within(
         "plotted turning point",
         path.iter().map(|point| point.norm()).fold(1e9, f64::min) - 6.0,
         1e-3,
     );
 
-    let folder = Folder::new();
-    folder.ok("ray gargantua --plot paths.svg --fan 9");
+    let folder = ScratchFolder::new();
+    folder.run_ok("ray gargantua --plot paths.svg --fan 9");
     let svg = String::from_utf8(folder.read("paths.svg")).unwrap();
     assert!(
         ["horizon", "ergosphere", "photon orbits", "disk"].iter().all(|label| svg.contains(label))
@@ -187,18 +190,18 @@ fn a_plotted_ray_turns_at_the_root_of_its_potential() {
 #[test]
 #[ignore = "needs Python with astropy and Pillow"]
 fn astropy_reads_the_fits_file_with_the_right_field_and_the_pngs_orientation() {
-    let folder = Folder::new();
-    let summary = folder.ok("eht-test-3 -o a.fits --set camera.roll=30 --size 128x96").stderr;
-    folder.ok("eht-test-3 -o a.png --set camera.roll=30 --size 128x96");
+    let folder = ScratchFolder::new();
+    let summary = folder.run_ok("eht-test-3 -o a.fits --set camera.roll=30 --size 128x96").stderr;
+    folder.run_ok("eht-test-3 -o a.png --set camera.roll=30 --size 128x96");
     folder.write("check.py", include_str!("../check_fits.py"));
-    let report = folder.tool("python3", "-W error check.py a.fits a.png").stdout;
+    let report = folder.run_tool("python3", "-W error check.py a.fits a.png").stdout;
     let [field, frequency, flux, likeness] =
         report.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<f64>>()[..]
     else {
         panic!("{report}")
     };
     // 30 GM/c² at 7778 pc, where an astronomical unit subtends 1/7778 of an arcsecond.
-    within(
+    assert_within(
         "FITS field",
         field / (30.0 * 4.063e6 * 1476.625 / 1.495978707e11 / 7778.0 * 1e6) - 1.0,
         1e-6,

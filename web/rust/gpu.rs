@@ -79,7 +79,7 @@ impl Desk {
                     .pop()
                     .ok_or_else(|| Problem::new("the browser offers no GPU"))?;
                 let (scene, assets) = (setup.renderer.scene(), setup.renderer.assets());
-                let proven = Device::proven(&adapter, scene, assets);
+                let proven = Device::open_verified(&adapter, scene, assets);
                 proven.ok_or_else(|| {
                     Problem::new("the GPU's test picture differs from the processor's")
                 })?

@@ -1,6 +1,6 @@
 //! One ray of the view, for the page to tell and to draw.
 
-use kerr_render::output::Story;
+use kerr_render::output::RayDiagnostics;
 use kerr_render::raster::Size;
 use kerr_render::scene::Scene;
 use kerr_render::trace::{self, Method};
@@ -18,7 +18,7 @@ pub fn describe(scene: &Scene, size: Size, [across, down]: [f64; 2]) -> Option<V
         let path = is_exact
             .then(|| Vec::from_iter(trace::path(optics, pixel).into_iter().map(<[f64; 3]>::from)));
         json!({
-            "story": Story::new(&scene, optics, pixel).values(),
+            "story": RayDiagnostics::new(&scene, optics, pixel).values(),
             "path": path,
             "horizon": hole.outer_horizon(),
             "photonOrbits": hole.photon_orbits(),

@@ -114,7 +114,7 @@ impl Studio {
     /// Gives a key the value that was typed. A number goes as far toward that as it can.
     pub fn set(&mut self, key: &str, typed: &str) -> Result<()> {
         let is_text = Key::at(key).is_some_and(|key| key.takes_text || key.takes_path);
-        let value = if is_text { typed.trim().into() } else { Draft::typed(typed) };
+        let value = if is_text { typed.trim().into() } else { Draft::parse_value(typed) };
         let number =
             |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
         self.edit(self.is_film() && self.film.drives(key), |view| {

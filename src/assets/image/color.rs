@@ -19,7 +19,7 @@ const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], D65];
 pub const ADOBE_RGB: Primaries = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], D65];
 pub const XYZ: Primaries = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [1.0 / 3.0; 2]];
 /// By their names in the Color Interop Forum's IDs.
-const NAMED: [(&str, Primaries); 8] = [
+const NAMED_PRIMARIES: [(&str, Primaries); 8] = [
     ("rec709", SRGB),
     ("srgb", SRGB),
     ("adobergb", ADOBE_RGB),
@@ -35,14 +35,14 @@ const HLG: u8 = 18;
 
 /// What the first samples of a pixel are.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Colors {
+pub enum ChannelLayout {
     Gray,
     Rgb,
     /// Amounts of ink.
     Cmyk,
 }
 
-impl Colors {
+impl ChannelLayout {
     pub fn channels(self) -> usize {
         match self {
             Self::Gray => 1,
@@ -52,7 +52,7 @@ impl Colors {
     }
 
     /// A pixel as RGB, when there is no profile to say better.
-    fn rgb(self, pixel: &[f32]) -> [f32; 3] {
+    fn to_rgb(self, pixel: &[f32]) -> [f32; 3] {
         match self {
             Self::Gray => [pixel[0]; 3],
             Self::Rgb => [pixel[0], pixel[1], pixel[2]],
@@ -64,9 +64,9 @@ impl Colors {
 /// A file's color tags, of which the earlier overrule the later. Without any, whole numbers are sRGB and
 /// floats are linear with its primaries.
 #[derive(Default)]
-pub struct Space {
+pub struct ColorTags {
     /// Whether black and white are television's 16 and 235.
-    pub is_narrow: bool,
+    pub is_limited_range: bool,
     /// The primaries and the transfer function, by their numbers in ITU-T H.273.
     pub code_points: Option<[u8; 2]>,
     pub icc: Option<Vec<u8>>,
@@ -74,10 +74,10 @@ pub struct Space {
     pub primaries: Option<Primaries>,
 }
 
-impl Space {
+impl ColorTags {
     /// Whether its codes need no more than sRGB's curve.
     pub fn is_srgb(&self) -> bool {
-        !self.is_narrow && matches!(self.profile(), Ok(None))
+        !self.is_limited_range && matches!(self.profile(), Ok(None))
     }
 
     /// The profile that its tags amount to, or `None` for plain sRGB.
@@ -117,7 +117,7 @@ impl Space {
 
 /// The primaries of a linear space with a Color Interop ID, such as `lin_ap1_scene`.
 pub fn primaries_named(id: &str) -> Option<Primaries> {
-    Some(NAMED.iter().find(|(name, _)| id.contains(&format!("lin_{name}")))?.1)
+    Some(NAMED_PRIMARIES.iter().find(|(name, _)| id.contains(&format!("lin_{name}")))?.1)
 }
 
 /// The matrix to linear sRGB from light with other primaries. It takes their white to white by Bradford's
@@ -145,80 +145,91 @@ pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
 }
 
 /// What takes one image's samples to linear sRGB.
-pub struct Conversion {
-    colors: Colors,
+pub struct ColorConversion {
+    channel_layout: ChannelLayout,
     /// The samples of black and of white.
     range: [f32; 2],
-    kind: Kind,
+    transform: ColorTransform,
 }
 
-enum Kind {
+enum ColorTransform {
     Srgb,
     /// Light, and the matrix from its primaries.
     Linear(Matrix3<f32>),
     /// A profile's way to sRGB codes: from the pixel as RGB, or from its own samples.
-    FromRgb(Arc<TransformF32Executor>),
-    FromSamples(Arc<TransformF32Executor>),
+    ProfileFromRgb(Arc<TransformF32Executor>),
+    ProfileFromSamples(Arc<TransformF32Executor>),
 }
 
-impl Conversion {
+impl ColorConversion {
     /// `white` is the greatest code, or `None` for floats. A profile for other kinds of colors than these
     /// says nothing about them.
-    pub fn new(colors: Colors, space: &Space, white: Option<f32>) -> Result<Self, Error> {
+    pub fn new(
+        channel_layout: ChannelLayout,
+        space: &ColorTags,
+        white: Option<f32>,
+    ) -> Result<Self, Error> {
         let srgb = ColorProfile::new_srgb();
         let to_srgb = |profile: &ColorProfile, layout: Layout| {
             profile.create_transform_f32(layout, &srgb, Layout::Rgb, Default::default())
         };
         let profile = space.profile()?;
-        let kind = match (profile.as_ref().map(|profile| (profile, profile.color_space)), colors) {
+        let transform = match (
+            profile.as_ref().map(|profile| (profile, profile.color_space)),
+            channel_layout,
+        ) {
             (Some((profile, DataColorSpace::Rgb)), _)
                 if white.is_none() && space.icc.is_some() && profile.is_matrix_shaper() =>
             {
-                Kind::Linear(Matrix3::from(profile.transform_matrix(&srgb).v).transpose().cast())
+                ColorTransform::Linear(
+                    Matrix3::from(profile.transform_matrix(&srgb).v).transpose().cast(),
+                )
             }
             _ if white.is_none() => {
-                Kind::Linear(space.primaries.map_or(Ok(Matrix3::identity()), srgb_from)?)
+                ColorTransform::Linear(space.primaries.map_or(Ok(Matrix3::identity()), srgb_from)?)
             }
             (Some((profile, DataColorSpace::Rgb)), _) => {
-                Kind::FromRgb(to_srgb(profile, Layout::Rgb)?)
+                ColorTransform::ProfileFromRgb(to_srgb(profile, Layout::Rgb)?)
             }
-            (Some((profile, DataColorSpace::Gray)), Colors::Gray) => {
-                Kind::FromSamples(to_srgb(profile, Layout::Gray)?)
+            (Some((profile, DataColorSpace::Gray)), ChannelLayout::Gray) => {
+                ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Gray)?)
             }
             // The crate's name for any four samples.
-            (Some((profile, DataColorSpace::Cmyk)), Colors::Cmyk) => {
-                Kind::FromSamples(to_srgb(profile, Layout::Rgba)?)
+            (Some((profile, DataColorSpace::Cmyk)), ChannelLayout::Cmyk) => {
+                ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Rgba)?)
             }
-            _ => Kind::Srgb,
+            _ => ColorTransform::Srgb,
         };
         let narrow = |white: f32| [16.0, 235.0].map(|code| code * (white + 1.0) / 256.0 / white);
         Ok(Self {
-            colors,
-            range: white.filter(|_| space.is_narrow).map_or([0.0, 1.0], narrow),
-            kind,
+            channel_layout,
+            range: white.filter(|_| space.is_limited_range).map_or([0.0, 1.0], narrow),
+            transform,
         })
     }
 
     /// The light of a line of pixels, whose samples are 1 at their greatest code.
-    pub fn light(&self, mut samples: Vec<f32>) -> Vec<[f32; 3]> {
+    pub fn to_linear(&self, mut samples: Vec<f32>) -> Vec<[f32; 3]> {
         let [black, white] = self.range;
         if black > 0.0 {
             samples
                 .iter_mut()
                 .for_each(|code| *code = ((*code - black) / (white - black)).clamp(0.0, 1.0));
         }
-        let pixels = samples.chunks_exact(self.colors.channels());
-        let mut line: Vec<_> = pixels.map(|pixel| self.colors.rgb(pixel)).collect();
+        let pixels = samples.chunks_exact(self.channel_layout.channels());
+        let mut line: Vec<_> = pixels.map(|pixel| self.channel_layout.to_rgb(pixel)).collect();
         // A transform fails only for lines of unequal lengths.
-        let _ = match &self.kind {
-            Kind::Linear(matrix) => {
+        let _ = match &self.transform {
+            ColorTransform::Linear(matrix) => {
                 return line.iter().map(|&rgb| (matrix * Vector3::from(rgb)).into()).collect();
             }
-            Kind::Srgb => Ok(()),
-            Kind::FromRgb(transform) => {
+            ColorTransform::Srgb => Ok(()),
+            ColorTransform::ProfileFromRgb(transform) => {
                 transform.transform(&line.concat(), line.as_flattened_mut())
             }
-            Kind::FromSamples(transform) => transform.transform(&samples, line.as_flattened_mut()),
+            ColorTransform::ProfileFromSamples(transform) => {
+                transform.transform(&samples, line.as_flattened_mut())
+            }
         };
         static CURVE: LazyLock<Vec<f32>> = LazyLock::new(|| {
             (0..=u16::MAX).map(|code| linear_from_srgb(f32::from(code) / 65535.0)).collect()

@@ -6,9 +6,9 @@ use image::codecs::hdr::HdrDecoder;
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::color::{Colors, Space, XYZ};
-use super::samples::{Alpha, Samples};
-use super::{Decoded, Error, Tags, checked_size, damaged, unsupported};
+use super::color::{ChannelLayout, ColorTags, XYZ};
+use super::samples::{AlphaMode, RawSamples};
+use super::{Decoded, Error, ImageMetadata, checked_size, damaged, unsupported};
 use crate::raster::{OutOfMemory, Size};
 
 /// The most bytes in a file's header and metadata.
@@ -27,25 +27,29 @@ impl From<ImageError> for Error {
 }
 
 pub fn decode(mut source: impl BufRead + Seek, format: ImageFormat) -> Result<Decoded, Error> {
-    let space = if format == ImageFormat::Png { png_space(&mut source)? } else { Space::default() };
+    let space = if format == ImageFormat::Png {
+        png_color_tags(&mut source)?
+    } else {
+        ColorTags::default()
+    };
     source.rewind()?;
     let mut reader = ImageReader::with_format(source, format);
     reader.limits(Limits::no_limits());
     let mut decoder = reader.into_decoder()?;
-    let space = Space { icc: decoder.icc_profile()?, ..space };
+    let space = ColorTags { icc: decoder.icc_profile()?, ..space };
     let orientation = decoder.orientation()?;
     read(decoder, space, orientation)
 }
 
 /// The color tags of a PNG that `image` does not give.
-fn png_space(source: impl BufRead + Seek) -> Result<Space, Error> {
+fn png_color_tags(source: impl BufRead + Seek) -> Result<ColorTags, Error> {
     let decoder = png::Decoder::new_with_limits(source, png::Limits { bytes: MAX_METADATA });
     let reader = decoder.read_info().map_err(damaged)?;
     let info = reader.info();
     let points = info.coding_independent_code_points;
-    Ok(Space {
+    Ok(ColorTags {
         code_points: points.map(|points| [points.color_primaries, points.transfer_function]),
-        is_narrow: points.is_some_and(|points| !points.is_video_full_range_image),
+        is_limited_range: points.is_some_and(|points| !points.is_video_full_range_image),
         gamma: info.gamma().map(|gamma| 1.0 / gamma.into_value()),
         primaries: info.chromaticities().map(|at| {
             [at.red, at.green, at.blue, at.white].map(|(x, y)| [x.into_value(), y.into_value()])
@@ -63,7 +67,7 @@ pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
             String::from_utf8_lossy(&lines.next().ok_or(damaged("in its header"))??).into_owned(),
         )
     };
-    let mut space = Space::default();
+    let mut space = ColorTags::default();
     loop {
         let entry = line()?;
         match entry.split_once('=') {
@@ -93,28 +97,28 @@ pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
 
 fn read(
     mut decoder: impl ImageDecoder,
-    space: Space,
+    color_tags: ColorTags,
     orientation: Orientation,
 ) -> Result<Decoded, Error> {
     let (width, height) = decoder.dimensions();
     let size = checked_size(width as usize, height as usize)?;
     let kind = decoder.color_type();
-    let tags = Tags {
+    let tags = ImageMetadata {
         size,
-        colors: if kind.has_color() { Colors::Rgb } else { Colors::Gray },
-        alpha: if kind.has_alpha() { Alpha::Straight } else { Alpha::None },
-        space,
+        channel_layout: if kind.has_color() { ChannelLayout::Rgb } else { ChannelLayout::Gray },
+        alpha: if kind.has_alpha() { AlphaMode::Straight } else { AlphaMode::None },
+        color_tags,
         orientation,
         xmp: decoder.xmp_metadata().unwrap_or_default(),
     };
-    tags.apply(match kind.bytes_per_pixel() / kind.channel_count() {
-        1 => Samples::Bytes(samples(decoder, size)?),
-        2 => Samples::Words(samples(decoder, size)?),
-        _ => Samples::Floats(samples(decoder, size)?),
+    tags.decode(match kind.bytes_per_pixel() / kind.channel_count() {
+        1 => RawSamples::U8(read_samples(decoder, size)?),
+        2 => RawSamples::U16(read_samples(decoder, size)?),
+        _ => RawSamples::F32(read_samples(decoder, size)?),
     })
 }
 
-fn samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
+fn read_samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
     let kind = decoder.color_type();
     let mut samples = OutOfMemory::zeroed(size, kind.channel_count().into())?;
     // A decoder may hold the image once more, and would abort if it were refused.

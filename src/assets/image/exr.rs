@@ -8,11 +8,11 @@ use exr::prelude::{Text, Vec2, read, traits::*};
 use nalgebra::{Matrix3, Vector3};
 
 use super::color::{primaries_named, srgb_from};
-use super::sphere::Layout;
+use super::equirect::PanoramaLayout;
 use super::{Decoded, Error, checked_size, damaged, unsupported};
 use crate::color::Linear;
 use crate::raster::{OutOfMemory, Raster};
-use crate::texture::{Texel, Texels};
+use crate::texture::{Texel, TexelImage};
 
 impl From<exr::error::Error> for Error {
     fn from(error: exr::error::Error) -> Self {
@@ -25,7 +25,7 @@ impl From<exr::error::Error> for Error {
 
 pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let reader = exr::block::read(source, false)?;
-    let (header, first) = picture(reader.headers())?;
+    let (header, first) = find_main_layer(reader.headers())?;
     let is_gray = first == "Y";
     if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
         return Err(unsupported("its colors are stored as luminance and chroma"));
@@ -43,11 +43,11 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let to_srgb = match primaries_named(&id).or(given) {
         Some(primaries) => srgb_from(primaries)?,
         None if ["", "data", "unknown"].contains(&&*id) => Matrix3::identity(),
-        None => return Err(Error::Space(id)),
+        None => return Err(Error::ColorSpace(id)),
     };
     let layout = header.own_attributes.environment_map.map(|map| match map {
-        EnvironmentMap::LatitudeLongitude => Layout::Whole,
-        EnvironmentMap::Cube => Layout::Cube,
+        EnvironmentMap::LatitudeLongitude => PanoramaLayout::Whole,
+        EnvironmentMap::Cube => PanoramaLayout::Cube,
     });
 
     // A refusal of memory should not wait until the whole file has been read.
@@ -73,12 +73,12 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
         .optional(&*blue, 0.0)
         .optional(&*alpha, 1.0);
     let image = channels.collect_pixels(create, set).first_valid_layer().all_attributes();
-    Ok((Texels::Floats(image.from_chunks(reader)?.layer_data.channel_data.pixels?), layout))
+    Ok((TexelImage::Float16(image.from_chunks(reader)?.layer_data.channel_data.pixels?), layout))
 }
 
 /// The part that holds the picture, and its first channel: `R`, or else that of a render's main layer,
 /// or else `Y` for gray.
-fn picture(headers: &[Header]) -> Result<(&Header, String), Error> {
+fn find_main_layer(headers: &[Header]) -> Result<(&Header, String), Error> {
     let names = || {
         headers.iter().flat_map(|header| {
             header.channels.list.iter().map(move |channel| (header, channel.name.to_string()))

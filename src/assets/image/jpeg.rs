@@ -9,13 +9,13 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
-use super::color::{ADOBE_RGB, Colors, Space};
-use super::samples::{Alpha, Samples};
-use super::{Decoded, Error, MAX_SIDE, Tags, checked_size, damaged, unsupported};
+use super::color::{ADOBE_RGB, ChannelLayout, ColorTags};
+use super::samples::{AlphaMode, RawSamples};
+use super::{Decoded, Error, ImageMetadata, MAX_SIDE, checked_size, damaged, unsupported};
 use crate::raster::OutOfMemory;
 
 /// The rows that are decoded at a time: some megabytes of a large panorama, which are worth handing to another thread.
-const BAND: usize = 128;
+const CHUNK_ROWS: usize = 128;
 
 impl From<DecodeErrors> for Error {
     fn from(error: DecodeErrors) -> Self {
@@ -40,40 +40,40 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let size = checked_size(width, height)?;
-    let (colors, space) = match decoder.input_colorspace() {
-        Some(ColorSpace::Luma) => (Colors::Gray, ColorSpace::Luma),
-        Some(ColorSpace::CMYK | ColorSpace::YCCK) => (Colors::Cmyk, ColorSpace::CMYK),
-        _ => (Colors::Rgb, ColorSpace::RGB),
+    let (channel_layout, space) = match decoder.input_colorspace() {
+        Some(ColorSpace::Luma) => (ChannelLayout::Gray, ColorSpace::Luma),
+        Some(ColorSpace::CMYK | ColorSpace::YCCK) => (ChannelLayout::Cmyk, ColorSpace::CMYK),
+        _ => (ChannelLayout::Rgb, ColorSpace::RGB),
     };
     decoder.set_options(options.jpeg_set_out_colorspace(space));
     let exif = decoder.exif().map_or(&[][..], Vec::as_slice);
     // A camera that shoots in Adobe RGB says so only by "R03" in the interoperability index of its EXIF.
     let is_adobe = exif.windows(5).any(|bytes| matches!(bytes, b"\0R03\0" | b"\x04R03\0"));
-    let tags = Tags {
+    let tags = ImageMetadata {
         size,
-        colors,
-        alpha: Alpha::None,
-        space: Space {
+        channel_layout,
+        alpha: AlphaMode::None,
+        color_tags: ColorTags {
             // This comment is how ffmpeg marks television's range.
-            is_narrow: bytes.windows(10).take(256).any(|bytes| bytes == b"CS=ITU601\0"),
+            is_limited_range: bytes.windows(10).take(256).any(|bytes| bytes == b"CS=ITU601\0"),
             icc: decoder.icc_profile(),
             primaries: is_adobe.then_some(ADOBE_RGB),
-            ..Space::default()
+            ..ColorTags::default()
         },
         orientation: Orientation::from_exif_chunk(exif).unwrap_or(Orientation::NoTransforms),
         xmp: decoder.xmp().cloned(),
     };
-    let mut codes = OutOfMemory::zeroed(size, colors.channels())?;
+    let mut codes = OutOfMemory::zeroed(size, channel_layout.channels())?;
     if decoder.buffers_all_coefficients() == Some(true) {
         // The decoder keeps them twice, with a bit for each, and would call a refusal damage.
-        OutOfMemory::probe(size, 2 * size_of::<i16>() * colors.channels() + 1)?;
+        OutOfMemory::probe(size, 2 * size_of::<i16>() * channel_layout.channels() + 1)?;
     }
-    decode_rows(decoder, &mut codes, size.width * colors.channels())?;
-    if colors == Colors::Cmyk {
+    decode_rows(decoder, &mut codes, size.width * channel_layout.channels())?;
+    if channel_layout == ChannelLayout::Cmyk {
         // Adobe's files, and so all others, hold the paper that is left and not the ink.
         codes.iter_mut().for_each(|code| *code = !*code);
     }
-    tags.apply(Samples::Bytes(codes))
+    tags.decode(RawSamples::U8(codes))
 }
 
 /// Decodes a band of rows at a time. That takes one thread, so another makes the slow first touch of
@@ -93,7 +93,7 @@ fn decode_rows(
         }
         Ok(())
     };
-    let mut bands = codes.chunks_mut(stride * BAND).peekable();
+    let mut bands = codes.chunks_mut(stride * CHUNK_ROWS).peekable();
     while let Some(band) = bands.next() {
         let next = bands.peek_mut();
         rayon::join(|| read(band), || next.map(|next| next.fill(u8::MAX))).0?;

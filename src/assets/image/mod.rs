@@ -1,16 +1,16 @@
 //! Image files as texels in linear light.
 //!
-//! A reader gives a file's samples and its [`Tags`], and `samples` turns any of them into light. `image`
+//! A reader gives a file's samples and its [`ImageMetadata`], and `samples` turns any of them into light. `image`
 //! reads every format that it reads rightly. The tests show what it does to the other three: it fills a
 //! cut JPEG with gray and hides its inks; it misreads a TIFF's alpha and refuses its palette; and it
 //! cannot read an EXR that is gray or has layers.
 
 mod color;
 mod common;
+mod equirect;
 mod exr;
 mod jpeg;
 mod samples;
-mod sphere;
 mod tiff;
 
 use std::io::{self, BufRead, Seek};
@@ -18,16 +18,16 @@ use std::io::{self, BufRead, Seek};
 use image::ImageFormat;
 
 use crate::raster::{OutOfMemory, Size};
-use crate::texture::Texels;
-use samples::Tags;
-use sphere::Layout;
-pub use sphere::doubt;
+use crate::texture::TexelImage;
+use equirect::PanoramaLayout;
+pub use equirect::aspect_warning;
+use samples::ImageMetadata;
 
 /// The most texels on one side of a texture.
 const MAX_SIDE: usize = 65536;
 
 /// An image, and how it lies on the sphere if its tags say so.
-pub type Decoded = (Texels, Option<Layout>);
+pub type Decoded = (TexelImage, Option<PanoramaLayout>);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -44,8 +44,8 @@ pub enum Error {
     #[error("its color profile is damaged or of an unknown kind ({0})")]
     Profile(#[from] moxcms::CmsError),
     #[error("its color space, {0:.40}, is not known; convert it to linear Rec. 709 or ACEScg")]
-    Space(String),
-    #[error("it is {0} texels, and the limits are 1 and {most}", most = Size::LARGEST)]
+    ColorSpace(String),
+    #[error("it is {0} texels, and the limits are 1 and {most}", most = Size::MAX)]
     Size(Size),
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
@@ -79,6 +79,6 @@ pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decode
 
 fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
     let size = Size { width, height };
-    let fits = width.max(height) <= MAX_SIDE && (1..=Size::LARGEST.area()).contains(&size.area());
+    let fits = width.max(height) <= MAX_SIDE && (1..=Size::MAX.area()).contains(&size.area());
     if fits { Ok(size) } else { Err(Error::Size(size)) }
 }

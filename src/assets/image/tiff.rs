@@ -6,9 +6,9 @@ use image::metadata::Orientation;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff_reader::{ColorModel, ExtraSample, OpenOptions, TiffError, TiffFile};
 
-use super::color::{Colors, Space};
-use super::samples::{Alpha, Samples};
-use super::{Decoded, Error, Tags, checked_size, damaged, unsupported};
+use super::color::{ChannelLayout, ColorTags};
+use super::samples::{AlphaMode, RawSamples};
+use super::{Decoded, Error, ImageMetadata, checked_size, damaged, unsupported};
 use crate::raster::{OutOfMemory, Size};
 
 /// The numbers of some tags.
@@ -37,11 +37,11 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let file = TiffFile::from_bytes_with_options(bytes, options)?;
     let image = file.ifd(0)?;
     let size = checked_size(image.width() as usize, image.height() as usize)?;
-    let colors = match image.color_model()? {
-        ColorModel::Cmyk { .. } => Colors::Cmyk,
-        ColorModel::Grayscale { .. } => Colors::Gray,
+    let channel_layout = match image.color_model()? {
+        ColorModel::Cmyk { .. } => ChannelLayout::Cmyk,
+        ColorModel::Grayscale { .. } => ChannelLayout::Gray,
         ColorModel::Rgb { .. } | ColorModel::Palette { .. } | ColorModel::YCbCr { .. } => {
-            Colors::Rgb
+            ChannelLayout::Rgb
         }
         _ => return Err(unsupported("Lab, a mask or spot colors")),
     };
@@ -49,46 +49,53 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let (samples, channels) = match file.raw_bytes().filter(|_| is_half) {
         Some(bytes) => {
             OutOfMemory::probe(size, 8 * usize::from(image.samples_per_pixel()))?;
-            halves(bytes)?
+            read_half_floats(bytes)?
         }
-        None => samples(&file, size, colors)?,
+        None => read_samples(&file, size, channel_layout)?,
     };
     let alpha = match image.extra_samples()?.first() {
-        _ if channels == colors.channels() => Alpha::None,
-        Some(ExtraSample::AssociatedAlpha) => Alpha::Premultiplied,
-        Some(ExtraSample::UnassociatedAlpha) | None => Alpha::Straight,
-        Some(_) => Alpha::None,
+        _ if channels == channel_layout.channels() => AlphaMode::None,
+        Some(ExtraSample::AssociatedAlpha) => AlphaMode::Premultiplied,
+        Some(ExtraSample::UnassociatedAlpha) | None => AlphaMode::Straight,
+        Some(_) => AlphaMode::None,
     };
     let bytes_of = |tag: u16| Some(image.tag(tag)?.value.as_bytes()?.to_vec());
     let turn =
         image.tag(ORIENTATION).and_then(|tag| Orientation::from_exif(tag.value.as_u16()? as u8));
-    let space = Space { icc: bytes_of(ICC_PROFILE), ..Space::default() };
+    let color_tags = ColorTags { icc: bytes_of(ICC_PROFILE), ..ColorTags::default() };
     let orientation = turn.unwrap_or(Orientation::NoTransforms);
-    Tags { size, colors, alpha, space, orientation, xmp: bytes_of(XMP) }.apply(samples)
+    ImageMetadata { size, channel_layout, alpha, color_tags, orientation, xmp: bytes_of(XMP) }
+        .decode(samples)
 }
 
 /// Its samples, and how many a pixel has.
-fn samples(file: &TiffFile, size: Size, colors: Colors) -> Result<(Samples, usize), Error> {
+fn read_samples(
+    file: &TiffFile,
+    size: Size,
+    colors: ChannelLayout,
+) -> Result<(RawSamples, usize), Error> {
     // Inks are left as they are, for their profile.
-    let (image, is_ink) = (file.ifd(0)?, colors == Colors::Cmyk);
+    let (image, is_ink) = (file.ifd(0)?, colors == ChannelLayout::Cmyk);
     let layout = if is_ink { image.raster_layout() } else { image.decoded_raster_layout() }?;
     OutOfMemory::probe(size, 3 * layout.samples_per_pixel * layout.bytes_per_sample)?;
     let bytes = if is_ink { file.read_image_bytes(0) } else { file.read_decoded_image_bytes(0) }?;
     let samples = match (layout.sample_format, layout.bits_per_sample) {
-        (UNSIGNED, 8) => Samples::Bytes(bytes),
-        (UNSIGNED, 16) => Samples::Words(each(bytes, u16::from_ne_bytes)),
+        (UNSIGNED, 8) => RawSamples::U8(bytes),
+        (UNSIGNED, 16) => RawSamples::U16(map_samples(bytes, u16::from_ne_bytes)),
         (UNSIGNED, 32) => {
-            Samples::Words(each(bytes, |long| (u32::from_ne_bytes(long) >> 16) as u16))
+            RawSamples::U16(map_samples(bytes, |long| (u32::from_ne_bytes(long) >> 16) as u16))
         }
-        (FLOAT, 32) => Samples::Floats(each(bytes, f32::from_ne_bytes)),
-        (FLOAT, 64) => Samples::Floats(each(bytes, |double| f64::from_ne_bytes(double) as f32)),
+        (FLOAT, 32) => RawSamples::F32(map_samples(bytes, f32::from_ne_bytes)),
+        (FLOAT, 64) => {
+            RawSamples::F32(map_samples(bytes, |double| f64::from_ne_bytes(double) as f32))
+        }
         (_, bits) => return Err(unsupported(format!("these {bits}-bit samples"))),
     };
     Ok((samples, layout.samples_per_pixel))
 }
 
 /// The same for half floats, which only the `tiff` crate reads. It gives each channel a plane if the file does.
-fn halves(file: &[u8]) -> Result<(Samples, usize), Error> {
+fn read_half_floats(file: &[u8]) -> Result<(RawSamples, usize), Error> {
     let mut decoder =
         Decoder::new(Cursor::new(file)).map_err(damaged)?.with_limits(Limits::unlimited());
     let ((width, height), mut read) =
@@ -100,11 +107,11 @@ fn halves(file: &[u8]) -> Result<(Samples, usize), Error> {
     let sample =
         |index: usize| halves[index % planes * (halves.len() / planes) + index / planes].to_f32();
     Ok((
-        Samples::Floats((0..halves.len()).map(sample).collect()),
+        RawSamples::F32((0..halves.len()).map(sample).collect()),
         halves.len() / (width as usize * height as usize),
     ))
 }
 
-fn each<const N: usize, T>(bytes: Vec<u8>, sample: impl Fn([u8; N]) -> T) -> Vec<T> {
+fn map_samples<const N: usize, T>(bytes: Vec<u8>, sample: impl Fn([u8; N]) -> T) -> Vec<T> {
     bytes.as_chunks().0.iter().copied().map(sample).collect()
 }

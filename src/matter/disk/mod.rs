@@ -1,17 +1,12 @@
 //! `[disk]`: glowing gas in the equatorial plane, or a picture that the gas carries around.
 
 mod clouds;
-mod cover;
-mod flat;
+mod footprint;
 mod gas;
-mod octaves;
-mod picture;
-mod shine;
-mod spot;
 mod swirl;
+mod texture;
 mod thick;
 mod thin;
-mod turbulence;
 mod wedge;
 
 use std::path::PathBuf;
@@ -19,21 +14,23 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::object::Lamp;
-use super::{Annulus, AnyMedium, Kind, Medium, Sample, Stage, Surfaces, Volume};
-use crate::geodesic::Piece;
+use super::object::DiskLight;
+use super::{
+    Annulus, AnyMedium, MatterKind, Medium, MediumSample, ShadingContext, SurfaceShader, Volume,
+};
+use crate::geodesic::RaySegment;
+use crate::kernel::Real;
 use crate::kerr::BlackHole;
-use crate::lanes::Real;
 use crate::spectrum::Blackbody;
-use crate::texture::Source;
+use crate::texture::TextureSource;
 use clouds::Clouds;
 pub use gas::{Gas, Profile};
 use thick::ThickDisk;
 use thin::ThinDisk;
-use wedge::Wedge;
+use wedge::BoundingWedge;
 
 /// From this turbulence or transparency on, gas has no sharp edge.
-const THINNED_FROM: f64 = 0.1;
+const FULL_EDGE_FADE: f64 = 0.1;
 const TEXTURE_KEY: &str = "disk.texture";
 
 /// A picture for the disk.
@@ -70,66 +67,74 @@ pub struct Disk {
 
 impl Disk {
     /// How far its gas thins out toward the edges: 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
-    fn thinning(&self) -> f64 {
-        ((self.gas.turbulence + 1.0 - self.opacity) / THINNED_FROM).min(1.0)
+    fn edge_fade(&self) -> f64 {
+        ((self.gas.turbulence + 1.0 - self.opacity) / FULL_EDGE_FADE).min(1.0)
     }
 
     /// A picture is taken to be as white as gas at its default temperature.
-    pub(super) fn lamp(&self, hole: BlackHole) -> Lamp {
+    pub(super) fn as_light(&self, hole: BlackHole) -> DiskLight {
         let Gas { temperature: kelvin, ref colors, profile, .. } = self.gas;
         let color = colors.first().copied().unwrap_or(Blackbody::new(kelvin as f32).color());
-        let hottest = if profile == Profile::PageThorne { gas::HOTTEST * hole.isco() } else { 0.0 };
-        Lamp {
-            light: color * (self.brightness * self.opacity) as f32,
+        let hottest = if profile == Profile::PageThorne {
+            gas::PEAK_RADIUS_OVER_ISCO * hole.isco()
+        } else {
+            0.0
+        };
+        DiskLight {
+            color: color * (self.brightness * self.opacity) as f32,
             kelvin,
             radius: hottest.max(self.edges.inner),
         }
     }
 }
 
-impl Kind for Disk {
-    fn ring(&self) -> Option<Annulus> {
+impl MatterKind for Disk {
+    fn annulus(&self) -> Option<Annulus> {
         Some(self.edges)
     }
 
-    fn bare_rim(&self) -> f64 {
-        if self.is_painted() || self.thinning() < 1.0 { 0.0 } else { cover::bare_rim(self.edges) }
+    fn faded_edge(&self) -> f64 {
+        if self.is_textured() || self.edge_fade() < 1.0 {
+            0.0
+        } else {
+            gas::implicit_field::faded_edge(self.edges)
+        }
     }
 
     fn volume(&self, _: BlackHole) -> Option<Volume> {
-        (self.thickness > 0.0).then(|| Volume::walled(self.edges, self.thickness))
+        (self.thickness > 0.0).then(|| Volume::disk_thickness(self.edges, self.thickness))
     }
 
-    fn is_timed(&self) -> bool {
-        if self.is_painted() { self.turning } else { self.gas.turbulence > 0.0 }
+    fn is_time_dependent(&self) -> bool {
+        if self.is_textured() { self.turning } else { self.gas.turbulence > 0.0 }
     }
 
-    fn is_painted(&self) -> bool {
+    fn is_textured(&self) -> bool {
         self.texture.is_some()
     }
 
-    fn texture(&self) -> Option<(&'static str, Source)> {
+    fn texture(&self) -> Option<(&'static str, TextureSource)> {
         match self.texture.as_ref()? {
-            DiskTexture::File(path) => Some((TEXTURE_KEY, Source::File(path.clone()))),
-            DiskTexture::Swatches => Some((TEXTURE_KEY, Source::Swatches)),
+            DiskTexture::File(path) => Some((TEXTURE_KEY, TextureSource::File(path.clone()))),
+            DiskTexture::Swatches => Some((TEXTURE_KEY, TextureSource::Swatches)),
             DiskTexture::Swirl => None,
         }
     }
 
-    fn levels(&self) -> Vec<f64> {
+    fn brightness_factors(&self) -> Vec<f64> {
         // In the visible, a disk's light goes about as its temperature to the fourth.
         vec![self.brightness, self.opacity, self.gas.temperature.powi(4)]
     }
 
-    fn surface(&self, stage: &Stage) -> Option<Box<dyn Surfaces>> {
-        self.volume(stage.setting.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
+    fn surface(&self, stage: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
+        self.volume(stage.view.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
     }
 
-    fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        let wedge = Wedge::new(self.volume(stage.setting.hole)?, stage);
-        let medium = if self.is_painted()
+    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
+        let wedge = BoundingWedge::new(self.volume(stage.view.hole)?, stage);
+        let medium = if self.is_textured()
             || self.gas.turbulence == 0.0
-            || self.thickness <= clouds::FLATTEST
+            || self.thickness <= clouds::MIN_CLOUD_THICKNESS
         {
             DiskMedium::Layer(ThickDisk::new(wedge, self, stage).into())
         } else {
@@ -147,7 +152,7 @@ pub enum DiskMedium {
 
 impl Medium for DiskMedium {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         match self {
             Self::Layer(layer) => layer.sample(piece, live),
             Self::Clouds(clouds) => clouds.sample(piece, live),

@@ -2,19 +2,19 @@
 //! stored, so that it fits any disk and can turn forever without winding up.
 
 use super::Disk;
-use super::spot::Spot;
-use super::turbulence::{Parcel, Turbulence, Weather};
+use super::footprint::DiskFootprint;
+use super::gas::turbulence::{SamplePoint, Turbulence, TurbulenceSample};
 use crate::color::{Linear, palette};
+use crate::kernel::math::smoothstep;
+use crate::kernel::{Bundle, Index, Real, Vector, inlined};
 use crate::kerr::BlackHole;
-use crate::lanes::math::smoothstep;
-use crate::lanes::{Bundle, Index, Real, Vector, inlined};
 use crate::matter::Annulus;
 
 /// Only broad features are wanted, so a footprint is widened by this much in ln r.
-const BROAD: f64 = 0.014;
+const EXTRA_BLUR: f64 = 0.014;
 /// How far they move the colors, and where the rim fades out, in parts of the disk's width.
-const SWAY: f64 = 0.12;
-const RIM: f64 = 0.125;
+const RAMP_POSITION_SIGMA: f64 = 0.12;
+const RIM_FADE: f64 = 0.125;
 
 pub struct Swirl {
     ramp: [Linear; 6],
@@ -32,17 +32,20 @@ impl Swirl {
     }
 
     #[inline(always)]
-    pub fn texel<V: Real>(&self, spot: &Spot<V>, live: V::Mask) -> Vector<V, 4> {
+    pub fn texel<V: Real>(&self, spot: &DiskFootprint<V>, live: V::Mask) -> Vector<V, 4> {
         let outward = (spot.r - self.edges.inner) * (1.0 / self.edges.width());
         let mut broad = *spot;
-        broad.axes[0][0] = Vector([broad.axes[0][0], spot.r * BROAD]).length();
-        let weather =
-            self.turbulence.at(&Parcel::of(&broad), live, inlined!(|_: &Weather<V>| spot.r.one()));
-        let swayed = outward + weather.density * SWAY;
-        let (ramp, last) = (Linear::fours(&self.ramp), (self.ramp.len() - 1) as f64);
-        let place = (swayed * last).within(0.0, last - 1e-3);
+        broad.axes[0][0] = Vector([broad.axes[0][0], spot.r * EXTRA_BLUR]).length();
+        let weather = self.turbulence.sample(
+            &SamplePoint::from_footprint(&broad),
+            live,
+            inlined!(|_: &TurbulenceSample<V>| spot.r.one()),
+        );
+        let swayed = outward + weather.density * RAMP_POSITION_SIGMA;
+        let (ramp, last) = (Linear::as_vec4s(&self.ramp), (self.ramp.len() - 1) as f64);
+        let place = (swayed * last).clamped(0.0, last - 1e-3);
         let step = Index(place.floor());
-        let color = step.read_four(ramp).mix(step.read_four(&ramp[1..]), place - step.0);
-        color * smoothstep((outward - 1.0) * (-1.0 / RIM))
+        let color = step.gather_vec4(ramp).mix(step.gather_vec4(&ramp[1..]), place - step.0);
+        color * smoothstep((outward - 1.0) * (-1.0 / RIM_FADE))
     }
 }

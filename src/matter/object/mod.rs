@@ -3,7 +3,7 @@
 //! Each is a ball in r, θ and φ taken as spherical coordinates, which goes around the axis as a whole. The tracer finds
 //! where a ray passes it, hit or miss. So a beam knows just how much of itself is on the ball, and needs no more rays.
 
-mod aperture;
+mod beam_section;
 mod planet;
 mod shading;
 mod star;
@@ -15,9 +15,9 @@ use nalgebra::Vector3;
 use crate::angle::Degrees;
 use crate::color::Linear;
 use crate::kerr::BlackHole;
-pub(crate) use aperture::{Aperture, Glimpse};
-pub(super) use planet::Lamp;
-pub(crate) use shading::Faces;
+pub(crate) use beam_section::{BeamSection, SphereHit};
+pub(super) use planet::DiskLight;
+pub(crate) use shading::ObjectShaders;
 
 /// A planet or a star.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +68,7 @@ pub struct Planet {
 
 impl Object {
     /// The most that a scene may have.
-    pub const MOST: usize = 100;
+    pub const MAX_COUNT: usize = 100;
 
     /// Its angular velocity.
     pub fn rate(&self, hole: BlackHole) -> f64 {
@@ -86,16 +86,16 @@ impl Object {
     }
 
     /// The square of its center's proper time in a unit of Boyer–Lindquist time. Nothing can move so unless it is positive.
-    pub(crate) fn aging(&self, hole: BlackHole) -> f64 {
+    pub(crate) fn proper_time_rate_squared(&self, hole: BlackHole) -> f64 {
         let metric = hole.metric(self.r, self.theta.radians());
         metric.alpha.powi(2) * (1.0 - metric.speed_at(self.rate(hole)).powi(2))
     }
 
     /// How far from its center any of its light is, in its radii.
-    pub(crate) fn reach(&self) -> f64 {
+    pub(crate) fn bounding_scale(&self) -> f64 {
         match &self.body {
             Body::Star(_) => 1.0,
-            Body::Planet(planet) => 1.0 + planet::AIR_REACH * planet.atmosphere,
+            Body::Planet(planet) => 1.0 + planet::ATMOSPHERE_CUTOFF * planet.atmosphere,
         }
     }
 

@@ -1,44 +1,52 @@
 //! The light of each glimpse of an object.
 
-use super::planet::{Lamp, PlanetFace};
-use super::star::StarFace;
-use super::{Body, Glimpse, Object};
-use crate::lanes::{Bundle, Index, Item, Kernel, Planes, Real, repeat, when};
-use crate::matter::{Glow, Stage, Tap};
+use super::planet::{DiskLight, PlanetShader};
+use super::star::StarSphereShader;
+use super::{Body, Object, SphereHit};
+use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
+use crate::matter::{Radiance, ShadingContext, TimeSample};
 
 /// How an object looks. Mark its method `#[inline(always)]`.
-pub(super) trait Face {
+pub(super) trait ObjectShader {
     /// Its light in a glimpse that stands still, for the `live` lanes.
-    fn glow<V: Real>(&self, glimpse: &Glimpse<V>, live: V::Mask) -> Glow<V>;
+    fn radiance<V: Real>(&self, glimpse: &SphereHit<V>, live: V::Mask) -> Radiance<V>;
 }
 
-enum AnyFace {
-    Star(StarFace),
-    Planet(Box<PlanetFace>),
+enum AnyObjectShader {
+    Star(StarSphereShader),
+    Planet(Box<PlanetShader>),
 }
 
 /// Those of all the objects in a scene.
-pub struct Faces(Vec<AnyFace>);
+pub struct ObjectShaders(Vec<AnyObjectShader>);
 
-impl Faces {
-    pub(in crate::matter) fn new(objects: &[Object], lamp: Option<Lamp>, stage: &Stage) -> Self {
+impl ObjectShaders {
+    pub(in crate::matter) fn new(
+        objects: &[Object],
+        lamp: Option<DiskLight>,
+        stage: &ShadingContext,
+    ) -> Self {
         let face = |object: &Object| match &object.body {
-            Body::Star(kelvin) => AnyFace::Star(StarFace::new(object, *kelvin, stage)),
+            Body::Star(kelvin) => {
+                AnyObjectShader::Star(StarSphereShader::new(object, *kelvin, stage))
+            }
             Body::Planet(planet) => {
-                AnyFace::Planet(Box::new(PlanetFace::new(object, planet, lamp, stage)))
+                AnyObjectShader::Planet(Box::new(PlanetShader::new(object, planet, lamp, stage)))
             }
         };
         Self(objects.iter().map(face).collect())
     }
 
-    pub fn shade(&self, glimpses: &Planes<Glimpse>) -> Planes<Glow> {
-        let (count, mut all) = (glimpses.len(), Planes::new(glimpses.len()));
+    pub fn shade(&self, hits: &SoaBuffer<SphereHit>) -> SoaBuffer<Radiance> {
+        let (count, mut all) = (hits.len(), SoaBuffer::new(hits.len()));
         for (index, face) in self.0.iter().enumerate() {
-            let (index, glows) = (index as f64, &mut all);
+            let (object, radiances) = (index as f64, &mut all);
             match face {
-                AnyFace::Star(face) => ShadeGlimpses { face, index, glimpses, glows }.launch(count),
-                AnyFace::Planet(face) => {
-                    ShadeGlimpses { face: &**face, index, glimpses, glows }.launch(count)
+                AnyObjectShader::Star(shader) => {
+                    ShadeSphereHits { shader, object, hits, radiances }.launch(count)
+                }
+                AnyObjectShader::Planet(face) => {
+                    ShadeSphereHits { shader: &**face, object, hits, radiances }.launch(count)
                 }
             }
         }
@@ -46,26 +54,26 @@ impl Faces {
     }
 }
 
-struct ShadeGlimpses<'a, F> {
-    face: &'a F,
-    index: f64,
-    glimpses: &'a Planes<Glimpse>,
-    glows: &'a mut Planes<Glow>,
+struct ShadeSphereHits<'a, F> {
+    shader: &'a F,
+    object: f64,
+    hits: &'a SoaBuffer<SphereHit>,
+    radiances: &'a mut SoaBuffer<Radiance>,
 }
 
-impl<F: Face> Kernel for ShadeGlimpses<'_, F> {
+impl<F: ObjectShader> Kernel for ShadeSphereHits<'_, F> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let live = item.exists & self.glimpses.get(item).object.is(item.zero + self.index);
+        let live = item.active & self.hits.get(item).object.int_eq(item.zero + self.object);
         when!(live => {
-            let glimpse @ Glimpse { aperture, drift, .. } = self.glimpses.get(item);
-            let (taps, mut sum) = (aperture.taps(drift).only(live), Glow::filled(item.zero));
+            let glimpse @ SphereHit { section, motion, .. } = self.hits.get(item);
+            let (taps, mut sum) = (section.time_sample_count(motion).zero_unless(live), Radiance::filled(item.zero));
             repeat!(for index in taps => [sum] {
-                let tap = Tap::new(index, taps);
-                let aperture = aperture.at_tap(drift, tap);
-                sum = sum.plus(self.face.glow(&Glimpse { aperture, ..glimpse }, index.lt(taps)), tap.length);
+                let tap = TimeSample::new(index, taps);
+                let aperture = section.at_time_sample(motion, tap);
+                sum = sum.add_scaled(self.shader.radiance(&SphereHit { section: aperture, ..glimpse }, index.lt(taps)), tap.length);
             });
-            self.glows.scatter(Index(item.index()), live, sum);
+            self.radiances.scatter(Index(item.index()), live, sum);
         });
     }
 }

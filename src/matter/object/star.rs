@@ -1,43 +1,47 @@
 //! A star: a blackbody whose intensity goes as (2 + 3μ)/4, as in Eddington's gray atmosphere. The mean of that over its
 //! disc is 1.
 
-use super::shading::Face;
-use super::{Glimpse, Object};
-use crate::lanes::{Bundle, Real, Vector, inlined};
-use crate::matter::{Glow, Stage};
-use crate::spectrum::{Blackbody, Radiator, Shifter};
+use super::shading::ObjectShader;
+use super::{Object, SphereHit};
+use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::matter::{Radiance, ShadingContext};
+use crate::spectrum::{Blackbody, BlackbodyLanes, ShiftModel};
 
-pub struct StarFace {
+pub struct StarSphereShader {
     kelvin: f64,
-    own: Blackbody,
+    unshifted: Blackbody,
     brightness: f64,
-    shifter: Shifter,
+    shift_model: ShiftModel,
 }
 
-impl StarFace {
-    pub fn new(object: &Object, kelvin: f64, stage: &Stage) -> Self {
+impl StarSphereShader {
+    pub fn new(object: &Object, kelvin: f64, stage: &ShadingContext) -> Self {
         Self {
             kelvin,
-            own: Blackbody::new(kelvin as f32),
+            unshifted: Blackbody::new(kelvin as f32),
             brightness: object.brightness,
-            shifter: stage.shifter,
+            shift_model: stage.shift_model,
         }
     }
 }
 
-impl Face for StarFace {
+impl ObjectShader for StarSphereShader {
     #[inline(always)]
-    fn glow<V: Real>(
+    fn radiance<V: Real>(
         &self,
-        &Glimpse { shift: g, aperture, .. }: &Glimpse<V>,
+        &SphereHit { shift: g, section, .. }: &SphereHit<V>,
         live: V::Mask,
-    ) -> Glow<V> {
+    ) -> Radiance<V> {
         let darkened = inlined!(|point: Vector<V, 2>| {
-            [g.one(), (-point.squared() + 1.0).at_least(0.0).sqrt() * 0.75 + 0.5]
+            [g.one(), (-point.length_squared() + 1.0).at_least(0.0).sqrt() * 0.75 + 0.5]
         });
-        let [cover, light] =
-            aperture.integral(g.one(), [aperture.strips().only(live); 2], darkened);
-        let color = self.shifter.blackbody(g.splat(self.kelvin), g, Radiator::splat(g, self.own));
-        Glow { color: color.times(light * self.brightness), intensity: g.zero(), cover }
+        let [opacity, light] =
+            section.integral(g.one(), [section.strip_count().zero_unless(live); 2], darkened);
+        let color = self.shift_model.blackbody(
+            g.splat(self.kelvin),
+            g,
+            BlackbodyLanes::splat(g, self.unshifted),
+        );
+        Radiance { color: color.scaled(light * self.brightness), intensity: g.zero(), opacity }
     }
 }

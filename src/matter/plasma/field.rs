@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::kerr::Ingoing;
-use crate::lanes::{Number, Vector, math};
+use crate::kernel::{Number, Vector, math};
+use crate::kerr::KerrSchildMetric;
 
 /// A spiral field changes its sign over this much of cosθ.
-const SHEET: f64 = 0.2;
+const CURRENT_SHEET_WIDTH: f64 = 0.2;
 
 /// The shape of a magnetic field, as a simulation would give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -26,15 +26,19 @@ pub enum Field {
 impl Field {
     /// Its direction along r, θ and φ.
     #[inline(always)]
-    pub(super) fn at<V: Number>(self, &Ingoing { r, sin, cos, .. }: &Ingoing<V>) -> Vector<V> {
-        let (zero, around) = (r.zero(), (r * sin).recip());
+    pub(super) fn direction<V: Number>(
+        self,
+        &KerrSchildMetric { r, sin_theta, cos_theta, .. }: &KerrSchildMetric<V>,
+    ) -> Vector<V> {
+        let (zero, around) = (r.zero(), (r * sin_theta).recip());
         match self {
-            Self::Vertical => Vector([cos, -sin / r, zero]),
-            Self::Radial => Vector([math::signed(r.one(), cos), zero, zero]),
+            Self::Vertical => Vector([cos_theta, -sin_theta / r, zero]),
+            Self::Radial => Vector([math::copy_sign(r.one(), cos_theta), zero, zero]),
             Self::Toroidal => Vector([zero, zero, around]),
             Self::Spiral => {
-                let side = cos / (cos.square() + SHEET * SHEET).sqrt();
-                Vector([cos + side, -sin / r, -side * sin.square() * around])
+                let side = cos_theta
+                    / (cos_theta.square() + CURRENT_SHEET_WIDTH * CURRENT_SHEET_WIDTH).sqrt();
+                Vector([cos_theta + side, -sin_theta / r, -side * sin_theta.square() * around])
             }
         }
     }

@@ -1,43 +1,41 @@
 //! `[plasma]`: hot gas as a radio telescope has it, at one frequency.
 
-mod cells;
 mod field;
 mod flow;
 mod gaussian;
 mod hot_spot;
-mod mesh;
-mod pace;
 mod power_law;
 mod riaf;
 mod snapshot;
+mod step_control;
 mod synchrotron;
 
-pub use cells::Heating;
-pub(crate) use cells::{Cells, Header, OUTERMOST, PRIMITIVES};
 pub use field::Field;
 pub use gaussian::Gaussian;
 pub use hot_spot::HotSpot;
-pub(crate) use mesh::{Funk, Mesh};
 pub use power_law::PowerLaw;
 pub use riaf::Riaf;
-pub(crate) use snapshot::Weighed;
+pub(crate) use snapshot::ScaledSnapshot;
+pub use snapshot::cells::Heating;
+pub(crate) use snapshot::cells::{DumpHeader, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, SnapshotCells};
+pub(crate) use snapshot::grid::{FmksParameters, MksGrid};
 pub use snapshot::{Fit, Scale, Snapshot};
 
 use super::{
-    Annulus, AnyMedium, Band, Coefficients, Detail, Glow, Kind, Medium, Polarized, Sample, Setting,
-    Stage, Volume,
+    Annulus, AnyMedium, Band, MatterKind, Medium, MediumSample, PolarizedSample, Radiance,
+    RaySpacing, ShadingContext, TransferCoefficients, ViewContext, Volume,
 };
-use crate::geodesic::Piece;
+use crate::geodesic::RaySegment;
+use crate::kernel::{Bundle, Real, Vector, inlined};
 use crate::kerr::BlackHole;
-use crate::lanes::{Bundle, Real, Vector, inlined};
-use flow::{Flow, FlowMedium};
+use flow::{FlowMedium, FlowModel};
 use gaussian::GaussianMedium;
-use hot_spot::SpotMedium;
-use snapshot::Simulation;
-use synchrotron::Units;
+use hot_spot::HotSpotMedium;
+use snapshot::SnapshotSampler;
+use synchrotron::SynchrotronUnits;
 
 /// The detail of a thick flow's image.
-const FLOW: Detail = Detail { finest: 0.5, grade: 0.08 };
+const THICK_FLOW_SPACING: RaySpacing = RaySpacing { absolute: 0.5, relative: 0.08 };
 
 /// A glowing, absorbing plasma around a hole of known mass.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,37 +65,41 @@ pub enum Model {
     Snapshot(Snapshot),
 }
 
-impl Kind for Plasma {
+impl MatterKind for Plasma {
     fn volume(&self, hole: BlackHole) -> Option<Volume> {
         let within = |outer: f64, thickness: f64| {
             Volume::fading(Annulus { inner: hole.outer_horizon(), outer }, thickness)
         };
         Some(match &self.model {
             Model::Gaussian(cloud) => {
-                within(gaussian::EDGE * cloud.radius, 1.0 / cloud.flattening).plain()
+                within(gaussian::CUTOFF_SIGMAS * cloud.radius, 1.0 / cloud.flattening).smooth()
             }
-            Model::Riaf(flow) => within(riaf::EDGE * flow.radius, 1.0 / flow.flattening).plain(),
-            Model::HotSpot(spot) => within(spot.outermost(), spot.radius / spot.orbit),
-            Model::Snapshot(_) => within(OUTERMOST, f64::INFINITY),
+            Model::Riaf(flow) => {
+                within(riaf::CUTOFF_SIGMAS * flow.radius, 1.0 / flow.flattening).smooth()
+            }
+            Model::HotSpot(spot) => within(spot.max_radius(), spot.radius / spot.orbit),
+            Model::Snapshot(_) => within(SNAPSHOT_MAX_RADIUS, f64::INFINITY),
         })
     }
 
-    fn is_timed(&self) -> bool {
+    fn is_time_dependent(&self) -> bool {
         matches!(self.model, Model::HotSpot(_))
     }
 
     fn band(&self) -> Option<Band> {
         let Self { mass, distance, frequency, beam, .. } = *self;
-        let unit = match &self.model {
+        let intensity_unit = match &self.model {
             Model::Gaussian(Gaussian { light, .. }) | Model::HotSpot(HotSpot { light, .. }) => {
-                light.observed(mass, frequency).unit
+                light.coefficients(mass, frequency).intensity_unit
             }
-            Model::Riaf(_) | Model::Snapshot(_) => Units::new(mass, frequency).intensity,
+            Model::Riaf(_) | Model::Snapshot(_) => {
+                SynchrotronUnits::new(mass, frequency).intensity_unit
+            }
         };
-        Some(Band { mass, distance, frequency, beam, unit })
+        Some(Band { mass, distance, frequency, beam, intensity_unit })
     }
 
-    fn levels(&self) -> Vec<f64> {
+    fn brightness_factors(&self) -> Vec<f64> {
         let own = match &self.model {
             Model::Gaussian(Gaussian { light, radius, flattening, .. }) => {
                 vec![light.emissivity, light.absorption, radius.powi(2), *flattening]
@@ -113,8 +115,8 @@ impl Kind for Plasma {
         [own, vec![self.frequency]].concat()
     }
 
-    fn medium(&self, stage: &Stage) -> Option<AnyMedium> {
-        Some(AnyMedium::Plasma(self.in_setting(&stage.setting)?.into()))
+    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
+        Some(AnyMedium::Plasma(self.medium_for_view(&stage.view)?.into()))
     }
 }
 
@@ -128,45 +130,51 @@ impl Plasma {
         if let Model::Snapshot(snapshot) = &self.model { Some(snapshot) } else { None }
     }
 
-    pub(super) fn detail(&self) -> Detail {
+    pub(super) fn ray_spacing(&self) -> RaySpacing {
         let flat = |flattening: f64| {
             let part = (4.0 / flattening).clamp(0.1, 1.0);
-            Detail { finest: FLOW.finest * part, grade: FLOW.grade * part }
+            RaySpacing {
+                absolute: THICK_FLOW_SPACING.absolute * part,
+                relative: THICK_FLOW_SPACING.relative * part,
+            }
         };
         match &self.model {
             Model::Gaussian(Gaussian { flattening, .. }) | Model::Riaf(Riaf { flattening, .. }) => {
                 flat(*flattening)
             }
-            Model::HotSpot(spot) => Detail {
-                finest: (spot.radius / 4.0).min(FLOW.finest),
-                grade: spot.radius / spot.outermost(),
+            Model::HotSpot(spot) => RaySpacing {
+                absolute: (spot.radius / 4.0).min(THICK_FLOW_SPACING.absolute),
+                relative: spot.radius / spot.max_radius(),
             },
-            Model::Snapshot(_) => FLOW,
+            Model::Snapshot(_) => THICK_FLOW_SPACING,
         }
     }
 
     /// A snapshot has none until its cells are loaded.
-    pub(super) fn in_setting(&self, setting: &Setting) -> Option<PlasmaMedium> {
-        let (&Setting { hole, fineness, azimuth, .. }, units) =
-            (setting, Units::new(self.mass, self.frequency));
-        let flow = |flow: Flow, outermost: f64| {
-            PlasmaMedium::Flow(FlowMedium { flow, hole, units, outermost, fineness })
+    pub(super) fn medium_for_view(&self, setting: &ViewContext) -> Option<PlasmaMedium> {
+        let (&ViewContext { hole, step_refinement, azimuth, .. }, units) =
+            (setting, SynchrotronUnits::new(self.mass, self.frequency));
+        let flow = |flow: FlowModel, max_radius: f64| {
+            PlasmaMedium::Flow(FlowMedium { flow, hole, units, max_radius, step_refinement })
         };
-        let shining = |light: &PowerLaw| light.observed(self.mass, self.frequency);
+        let shining = |light: &PowerLaw| light.coefficients(self.mass, self.frequency);
         Some(match &self.model {
             &Model::Gaussian(plasma) => PlasmaMedium::Gaussian(GaussianMedium {
                 plasma,
                 hole,
-                shining: shining(&plasma.light),
+                coefficients: shining(&plasma.light),
             }),
             &Model::HotSpot(spot) => {
-                PlasmaMedium::Spot(SpotMedium::new(spot, shining(&spot.light), setting))
+                PlasmaMedium::HotSpot(HotSpotMedium::new(spot, shining(&spot.light), setting))
             }
-            &Model::Riaf(own) => flow(Flow::Riaf(own, hole.isco()), riaf::EDGE * own.radius),
+            &Model::Riaf(own) => {
+                flow(FlowModel::Riaf(own, hole.isco()), riaf::CUTOFF_SIGMAS * own.radius)
+            }
             Model::Snapshot(snapshot) => {
                 let weighed = setting.snapshot.as_ref()?;
-                let simulation = Simulation::new(snapshot, weighed, (self.mass, &units), azimuth);
-                flow(Flow::Simulation(simulation), weighed.cells.outermost)
+                let simulation =
+                    SnapshotSampler::new(snapshot, weighed, (self.mass, &units), azimuth);
+                flow(FlowModel::Snapshot(simulation), weighed.cells.max_radius)
             }
         })
     }
@@ -174,22 +182,29 @@ impl Plasma {
 
 pub(crate) enum PlasmaMedium {
     Gaussian(GaussianMedium),
-    Spot(SpotMedium),
+    HotSpot(HotSpotMedium),
     Flow(FlowMedium),
 }
 
 impl PlasmaMedium {
     /// What a short `piece` of each `live` ray does to polarized light.
     #[inline(always)]
-    pub fn polarized<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Polarized<V> {
-        piece.u.apart(inlined!(|| match self {
-            Self::Spot(spot) => spot.sample(piece, live),
+    pub fn sample_polarized<V: Real>(
+        &self,
+        piece: &RaySegment<V>,
+        live: V::Mask,
+    ) -> PolarizedSample<V> {
+        piece.u.no_inline(inlined!(|| match self {
+            Self::HotSpot(spot) => spot.sample(piece, live),
             Self::Flow(flow) => flow.sample(piece, live),
             Self::Gaussian(cloud) => {
-                let Sample { source, pace, clearance, .. } = cloud.sample(piece, live);
-                Polarized {
-                    coefficients: Coefficients::plain(source.intensity, source.cover),
-                    pace,
+                let MediumSample { source, step_size, clearance, .. } = cloud.sample(piece, live);
+                PolarizedSample {
+                    coefficients: TransferCoefficients::unpolarized(
+                        source.intensity,
+                        source.opacity,
+                    ),
+                    step_size,
                     clearance,
                 }
             }
@@ -200,15 +215,16 @@ impl PlasmaMedium {
 impl Medium for PlasmaMedium {
     /// Where only an intensity is carried, the light is absorbed as if it had no polarization.
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &Piece<V>, live: V::Mask) -> Sample<V> {
+    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         if let Self::Gaussian(cloud) = self {
             return cloud.sample(piece, live);
         }
-        let Polarized { coefficients, pace, clearance } = self.polarized(piece, live);
-        let (intensity, cover) = (coefficients.emission[0], coefficients.absorption[0]);
-        Sample {
-            source: Glow { color: Vector::filled(pace.zero()), intensity, cover },
-            ..Sample::empty(pace, clearance)
+        let PolarizedSample { coefficients, step_size, clearance } =
+            self.sample_polarized(piece, live);
+        let (intensity, opacity) = (coefficients.emission[0], coefficients.absorption[0]);
+        MediumSample {
+            source: Radiance { color: Vector::filled(step_size.zero()), intensity, opacity },
+            ..MediumSample::empty(step_size, clearance)
         }
     }
 }

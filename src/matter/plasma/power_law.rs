@@ -1,10 +1,10 @@
 //! Light whose emissivity is a power of the frequency (Gold et al. 2020, 9 to 11).
 
-use crate::lanes::{Number, math};
-use crate::matter::cgs::{JANSKYS, centimeters};
+use crate::kernel::{Number, math};
+use crate::matter::cgs::{JANSKYS_PER_CGS, gravitational_radius};
 
 /// The greatest opacity that is marched through. One that is greater has its surface in the same place.
-const MOST_OPAQUE: f64 = 1e10;
+const MAX_EXTINCTION: f64 = 1e10;
 
 /// The light of a plasma where it is densest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,35 +20,36 @@ pub struct PowerLaw {
 }
 
 /// The same as it is observed.
-pub struct Shining {
+pub struct PowerLawCoefficients {
     pub spectral_index: f64,
     /// The optical depth of one M of it at rest, and its intensity in janskys per steradian.
-    opacity: f64,
-    pub unit: f64,
+    extinction: f64,
+    pub intensity_unit: f64,
 }
 
 impl PowerLaw {
     /// Around a hole of some solar masses, and at a frequency.
-    pub(super) fn observed(&self, mass: f64, frequency: f64) -> Shining {
+    pub(super) fn coefficients(&self, mass: f64, frequency: f64) -> PowerLawCoefficients {
         let ratio = frequency / self.reference_frequency;
-        let column = self.emissivity * ratio.powf(-self.spectral_index) * centimeters(mass);
+        let column =
+            self.emissivity * ratio.powf(-self.spectral_index) * gravitational_radius(mass);
         let opacity = self.absorption * column * ratio.powf(-2.5);
-        Shining {
+        PowerLawCoefficients {
             spectral_index: self.spectral_index,
-            opacity: opacity.min(MOST_OPAQUE),
+            extinction: opacity.min(MAX_EXTINCTION),
             // An opacity that is held down takes the emissivity with it, which keeps the source function.
-            unit: column * JANSKYS * (MOST_OPAQUE / opacity).min(1.0),
+            intensity_unit: column * JANSKYS_PER_CGS * (MAX_EXTINCTION / opacity).min(1.0),
         }
     }
 }
 
-impl Shining {
+impl PowerLawCoefficients {
     /// g³ j_ν and α_ν, each times the length 1/g, where the light has a `redshift` of 1/g.
     #[inline(always)]
-    pub fn rates<V: Number>(&self, ln_density: V, redshift: V) -> [V; 2] {
+    pub fn emission_and_absorption<V: Number>(&self, ln_density: V, redshift: V) -> [V; 2] {
         let glow = math::exp(
             (ln_density - math::ln(redshift) * (2.0 + self.spectral_index)).at_most(60.0),
         );
-        [glow, glow * redshift.sqrt() * self.opacity]
+        [glow, glow * redshift.sqrt() * self.extinction]
     }
 }

@@ -4,19 +4,19 @@
 use std::f64::consts::PI;
 
 use super::Field;
-use super::flow::Fluid;
-use super::synchrotron::{Electrons, Units};
-use crate::geodesic::Piece;
-use crate::kerr::{FourVector, Ingoing};
-use crate::lanes::{Real, Vector, math};
-use crate::matter::cgs::{BOLTZMANN, LIGHT_SPEED, PROTON_MASS, REST_ENERGY};
+use super::flow::FluidSample;
+use super::synchrotron::{Electrons, SynchrotronUnits};
+use crate::geodesic::RaySegment;
+use crate::kernel::{Real, Vector, math};
+use crate::kerr::{FourVector, KerrSchildMetric};
+use crate::matter::cgs::{BOLTZMANN, ELECTRON_REST_ENERGY, LIGHT_SPEED, PROTON_MASS};
 
 /// Nothing of it is left beyond this many of its radii.
-pub const EDGE: f64 = 4.0;
+pub const CUTOFF_SIGMAS: f64 = 4.0;
 /// The pieces of a ray to a scale height, and to a unit of ln r. Its field needs as many as this flattening does.
-const PER_HEIGHT: f64 = 7.0;
-const PER_LN_R: f64 = 20.0;
-const LEAST_FLATTENING: f64 = 3.0;
+const STEPS_PER_SCALE_HEIGHT: f64 = 7.0;
+const STEPS_PER_LN_R: f64 = 20.0;
+const MIN_STEP_FLATTENING: f64 = 3.0;
 
 /// A hot, thick flow of thermal electrons.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,31 +43,33 @@ pub struct Riaf {
 
 impl Riaf {
     #[inline(always)]
-    pub(super) fn parcel<V: Real>(
+    pub(super) fn fluid_at<V: Real>(
         &self,
-        piece: &Piece<V>,
-        place: &Ingoing<V>,
-        units: &Units,
+        piece: &RaySegment<V>,
+        place: &KerrSchildMetric<V>,
+        units: &SynchrotronUnits,
         isco: f64,
-    ) -> Fluid<V> {
+    ) -> FluidSample<V> {
         let ln_r = math::ln(place.r);
-        let taper = Vector([place.r * (1.0 / self.radius), place.cos * self.flattening]).squared();
+        let taper = Vector([place.r * (1.0 / self.radius), place.cos_theta * self.flattening])
+            .length_squared();
         let density = math::exp((ln_r * -self.density_index - taper * 0.5).at_least(-50.0));
         // Ions at the virial temperature have the pressure n m c²/6r.
         let gauss =
             (8.0 * PI * self.density * PROTON_MASS / (6.0 * self.beta)).sqrt() * LIGHT_SPEED;
-        Fluid {
+        FluidSample {
             electrons: Electrons {
                 density: density * (self.density * units.per_electron).min(1e30),
                 temperature: math::exp(ln_r * -self.temperature_index)
-                    * (self.temperature * BOLTZMANN / REST_ENERGY),
+                    * (self.temperature * BOLTZMANN / ELECTRON_REST_ENERGY),
                 field: (density / place.r).sqrt() * (gauss * units.per_gauss),
             },
             velocity: self.velocity(place, isco),
-            field: self.field.at(place),
-            rate: Vector([
-                piece.rising() * (self.flattening.max(LEAST_FLATTENING) * PER_HEIGHT),
-                piece.du * place.r * PER_LN_R,
+            field: self.field.direction(place),
+            step_rate: Vector([
+                piece.polar_rate()
+                    * (self.flattening.max(MIN_STEP_FLATTENING) * STEPS_PER_SCALE_HEIGHT),
+                piece.du * place.r * STEPS_PER_LN_R,
             ])
             .length(),
         }
@@ -75,13 +77,13 @@ impl Riaf {
 
     /// It holds out against the normal observer's fall until about the ISCO.
     #[inline(always)]
-    fn velocity<V: Real>(&self, place: &Ingoing<V>, isco: f64) -> FourVector<V> {
+    fn velocity<V: Real>(&self, place: &KerrSchildMetric<V>, isco: f64) -> FourVector<V> {
         let (r, a) = (place.r, place.hole.spin());
-        let outward = place.normal_fall() * r.square() / (r.square() + isco * isco);
+        let outward = place.normal_infall_speed() * r.square() / (r.square() + isco * isco);
         // Its u_φ is g_φφ times its part along φ, and g_rφ times that one. All three are over sin²θ here.
-        let (momentum, cross) = ((r + 2.0).sqrt() * self.rotation, (place.depth + 1.0) * -a);
-        let around =
-            (momentum - cross * outward) / (place.rho_squared - cross * place.sin.square() * a);
-        place.velocity(Vector([outward, r.zero(), around]))
+        let (momentum, cross) = ((r + 2.0).sqrt() * self.rotation, (place.two_h + 1.0) * -a);
+        let around = (momentum - cross * outward)
+            / (place.rho_squared - cross * place.sin_theta.square() * a);
+        place.four_velocity(Vector([outward, r.zero(), around]))
     }
 }

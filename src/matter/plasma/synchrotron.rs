@@ -6,21 +6,24 @@
 use std::f64::consts::{PI, SQRT_2, TAU};
 use std::sync::LazyLock;
 
-use crate::lanes::{Number, Real, Tabulated, Vector, math, record};
-use crate::matter::Coefficients;
-use crate::matter::cgs::{self, CHARGE, ELECTRON_MASS, JANSKYS, LIGHT_SPEED, PLANCK, REST_ENERGY};
-use crate::matter::sight::Aspect;
+use crate::kernel::{Number, Real, TabulatedFunction, Vector, math, record};
+use crate::matter::TransferCoefficients;
+use crate::matter::cgs::{
+    self, ELECTRON_CHARGE, ELECTRON_MASS, ELECTRON_REST_ENERGY, JANSKYS_PER_CGS, LIGHT_SPEED,
+    PLANCK,
+};
+use crate::matter::fluid_frame::FluidFrameRay;
 
 /// The least Θ.
-pub const COLDEST: f64 = 1e-3;
+pub const MIN_ELECTRON_TEMPERATURE: f64 = 1e-3;
 /// The greatest degree of polarization.
-const MOST_POLARIZED: f64 = 0.99;
+const MAX_POLARIZATION: f64 = 0.99;
 /// Under e to minus this power, light is none.
-const FAINTEST: f64 = 70.0;
+const MAX_EXPONENT: f64 = 70.0;
 
 /// K₀/K₁ at 1/Θ, against ln Θ.
-static BESSEL_RATIO: LazyLock<Tabulated> = LazyLock::new(|| {
-    Tabulated::new([COLDEST.ln(), 10.0], 68, |ln_theta| {
+static BESSEL_RATIO: LazyLock<TabulatedFunction> = LazyLock::new(|| {
+    TabulatedFunction::new([MIN_ELECTRON_TEMPERATURE.ln(), 10.0], 68, |ln_theta| {
         // K_n(z) e^z is the integral of e^(z − z cosh t) cosh nt, on which the midpoint rule converges at once.
         let z = (-ln_theta).exp();
         let cosines =
@@ -32,7 +35,7 @@ static BESSEL_RATIO: LazyLock<Tabulated> = LazyLock::new(|| {
 });
 
 record! {
-    /// Thermal electrons, in [units](Units) that suit `f32`.
+    /// Thermal electrons, in [units](SynchrotronUnits) that suit `f32`.
     pub struct Electrons<V> {
         density: V,
         /// Θ = kT/mc².
@@ -43,24 +46,25 @@ record! {
 
 /// What takes cgs to those units, for a hole and an observed frequency ν.
 #[derive(Clone, Copy)]
-pub struct Units {
+pub struct SynchrotronUnits {
     /// A density is e²nM/mcν, and a field is its cyclotron frequency over ν.
     pub per_electron: f64,
     pub per_gauss: f64,
     /// hν/mc².
-    photon: f64,
+    photon_energy: f64,
     /// Janskys per steradian in an intensity of 1, which is that of Rayleigh and Jeans at Θ = 1.
-    pub intensity: f64,
+    pub intensity_unit: f64,
 }
 
-impl Units {
+impl SynchrotronUnits {
     pub fn new(mass: f64, frequency: f64) -> Self {
         let inertia = ELECTRON_MASS * LIGHT_SPEED * frequency;
         Self {
-            per_electron: CHARGE * CHARGE * cgs::centimeters(mass) / inertia,
-            per_gauss: CHARGE / (TAU * inertia),
-            photon: PLANCK * frequency / REST_ENERGY,
-            intensity: 2.0 * frequency * frequency * ELECTRON_MASS * JANSKYS,
+            per_electron: ELECTRON_CHARGE * ELECTRON_CHARGE * cgs::gravitational_radius(mass)
+                / inertia,
+            per_gauss: ELECTRON_CHARGE / (TAU * inertia),
+            photon_energy: PLANCK * frequency / ELECTRON_REST_ENERGY,
+            intensity_unit: 2.0 * frequency * frequency * ELECTRON_MASS * JANSKYS_PER_CGS,
         }
     }
 
@@ -69,34 +73,36 @@ impl Units {
     pub fn coefficients<V: Real>(
         &self,
         electrons: Electrons<V>,
-        sight: &Aspect<V>,
-    ) -> Coefficients<V> {
-        let (density, theta) =
-            (electrons.density.within(0.0, 1e18), electrons.temperature.within(COLDEST, 1e6));
-        let (shift, sin) = (sight.shift.within(1e-6, 1e4), sight.sin.at_least(1e-4));
-        let cyclotron = (electrons.field * shift).within(1e-24, 1e3);
+        sight: &FluidFrameRay<V>,
+    ) -> TransferCoefficients<V> {
+        let (density, theta) = (
+            electrons.density.clamped(0.0, 1e18),
+            electrons.temperature.clamped(MIN_ELECTRON_TEMPERATURE, 1e6),
+        );
+        let (shift, sin) = (sight.shift.clamped(1e-6, 1e4), sight.sin.at_least(1e-4));
+        let cyclotron = (electrons.field * shift).clamped(1e-24, 1e3);
 
         let (strength, [linear, circular]) =
             emission(cyclotron * sin * theta.square() * 1.5, sight.cos / (sin * theta));
         let degrees =
-            Vector([theta.one(), sight.across[0] * linear, sight.across[1] * linear, circular]);
+            Vector([theta.one(), sight.unit_qu[0] * linear, sight.unit_qu[1] * linear, circular]);
         let glow = (density * shift / theta.square() * strength).at_most(1e24);
-        let quantum = ((shift * theta).recip() * self.photon).at_most(30.0);
+        let quantum = ((shift * theta).recip() * self.photon_energy).at_most(30.0);
         let source = shift * theta * math::planck_factor(quantum);
 
-        let ratio = BESSEL_RATIO.at(math::ln(theta));
+        let ratio = BESSEL_RATIO.eval(math::ln(theta));
         let (faraday, per_k2) = (density * cyclotron, (ratio + theta * 2.0).recip());
         let x = (theta * (sin * cyclotron * (1000.0 * SQRT_2)).sqrt()).at_most(1e4);
         let conversion =
             faraday * cyclotron * sin.square() * (per_k2 + theta * 6.0) * conversion_factor(x);
         let rotation =
             faraday * sight.cos * ratio * per_k2 * (math::ln(x * 0.035 + 1.0) * -0.22 + 2.0);
-        Coefficients {
+        TransferCoefficients {
             emission: degrees * glow,
             absorption: degrees * (glow / source).at_most(1e24),
             rotation: Vector([
-                sight.across[0] * conversion,
-                sight.across[1] * conversion,
+                sight.unit_qu[0] * conversion,
+                sight.unit_qu[1] * conversion,
                 rotation,
             ]),
         }
@@ -106,7 +112,7 @@ impl Units {
 /// The emission of I, and the parts of it in Q and V, given the critical frequency over the light's, and cot ϑ/Θ.
 #[inline(always)]
 fn emission<V: Number>(critical: V, slant: V) -> (V, [V; 2]) {
-    let w = math::power(critical, 1.0 / 3.0).within(1e-4, 1e3);
+    let w = math::pow(critical, 1.0 / 3.0).clamped(1e-4, 1e3);
     let total = math::polynomial(w, &[1.0, 1.92, 0.9977]);
     let linear = math::polynomial(w, &[1.0, 0.93193, 0.499_873]);
     let circular = math::polynomial(w, &[2.03773, 3.42319, 1.81384]) + w.sqrt() * 0.029_254_5;
@@ -114,8 +120,8 @@ fn emission<V: Number>(critical: V, slant: V) -> (V, [V; 2]) {
     let exponent = w.recip() * 1.8899;
     let strength = total * math::exp(-exponent) * (2.5651 / 48f64.sqrt());
     (
-        strength.only(exponent.below(FAINTEST)),
-        (degrees * (degrees.length().recip() * MOST_POLARIZED).at_most(1.0)).0,
+        strength.zero_unless(exponent.below(MAX_EXPONENT)),
+        (degrees * (degrees.length().recip() * MAX_POLARIZATION).at_most(1.0)).0,
     )
 }
 
@@ -136,7 +142,7 @@ fn conversion_factor<V: Number>(x: V) -> V {
 mod tests {
     use super::*;
 
-    /// An emissivity that is [too faint](FAINTEST) to be kept. Gas that shines has some 10⁻¹⁸.
+    /// An emissivity that is [too faint](MAX_EXPONENT) to be kept. Gas that shines has some 10⁻¹⁸.
     const UNSEEN: f64 = 1e-40;
 
     /// From ipole 1.5's own functions, for 10⁵ electrons in a cm³ at 230 GHz. Each row has Θ, gauss and degrees from the
@@ -219,7 +225,7 @@ mod tests {
 
     #[test]
     fn the_coefficients_are_ipoles() {
-        let (units, length) = (Units::new(1e9, 230e9), cgs::centimeters(1e9));
+        let (units, length) = (SynchrotronUnits::new(1e9, 230e9), cgs::gravitational_radius(1e9));
         for &[temperature, gauss, degrees, ref expected @ ..] in IPOLE {
             let electrons = Electrons {
                 density: 1e5 * units.per_electron,
@@ -229,16 +235,16 @@ mod tests {
             let (sin, cos) = degrees.to_radians().sin_cos();
             let ours = units.coefficients(
                 electrons,
-                &Aspect {
+                &FluidFrameRay {
                     shift: 1.0,
                     cos,
                     sin,
-                    across: Vector([1.0, 0.0]),
-                    constant: Vector([0.0, 1.0]),
+                    unit_qu: Vector([1.0, 0.0]),
+                    kappa_phase: Vector([0.0, 1.0]),
                 },
             );
             let (j, rho) = (
-                ours.emission * (units.intensity / JANSKYS / length),
+                ours.emission * (units.intensity_unit / JANSKYS_PER_CGS / length),
                 ours.rotation * (1.0 / length),
             );
             let planck = if j[0] > 0.0 { j[0] * length / ours.absorption[0] } else { expected[5] };
@@ -246,7 +252,7 @@ mod tests {
                 [j[0], j[1], j[3], rho[0], rho[2], planck].into_iter().zip(expected)
             {
                 // ipole takes both ratios of Bessel functions as 1 in the coldest gas.
-                let limit = if temperature == COLDEST { 3e-3 } else { 1e-4 };
+                let limit = if temperature == MIN_ELECTRON_TEMPERATURE { 3e-3 } else { 1e-4 };
                 let is_close = (found - expected).abs() <= limit * expected.abs() + UNSEEN;
                 assert!(
                     is_close,

@@ -12,19 +12,19 @@ const BLEND: Style = Style::line(BLUE, 3.0);
 
 /// The figure of the exact deflection, its two limits, the lens's blend of them and its error.
 pub fn deflection() -> String {
-    let angles = Panel { place: [115.0, 100.0, 650.0, 650.0], x: [-4.0, 3.3], y: [-3.5, 1.2] };
-    let errors = Panel { place: [905.0, 100.0, 650.0, 650.0], y: [-10.0, 10.0], ..angles };
+    let angles = Panel { rect: [115.0, 100.0, 650.0, 650.0], x: [-4.0, 3.3], y: [-3.5, 1.2] };
+    let errors = Panel { rect: [905.0, 100.0, 650.0, 650.0], y: [-10.0, 10.0], ..angles };
     // Darwin's limit, for a ray that passes just outside the photon sphere.
     let darwin =
         |b: f64| (216.0 * (7.0 - 4.0 * 3f64.sqrt()) / (b / CRITICAL_IMPACT - 1.0)).ln() - PI;
     let error = |b: f64| lens::deflection(b) / exact_deflection(b) - 1.0;
 
     let mut figure = Figure::new("The deflection of light by a black hole without spin");
-    figure.curve(&angles, over_b(|b| exact_deflection(b).log10()), EXACT);
-    figure.curve(&angles, over_b(|b| darwin(b).log10()), NEAR);
-    figure.curve(&angles, over_b(|b| (4.0 / b).log10()), FAR);
-    figure.curve(&angles, over_b(|b| lens::deflection(b).log10()), BLEND);
-    figure.curve(&errors, over_b(|b| 1e4 * error(b)), BLEND);
+    figure.curve(&angles, sample_over_b(|b| exact_deflection(b).log10()), EXACT);
+    figure.curve(&angles, sample_over_b(|b| darwin(b).log10()), NEAR);
+    figure.curve(&angles, sample_over_b(|b| (4.0 / b).log10()), FAR);
+    figure.curve(&angles, sample_over_b(|b| lens::deflection(b).log10()), BLEND);
+    figure.curve(&errors, sample_over_b(|b| 1e4 * error(b)), BLEND);
     figure.axes(&angles, "log (b / critical b − 1)", "log (deflection in radians)");
     figure.axes(&errors, "log (b / critical b − 1)", "the blend's error, in parts per 10,000");
     figure.legend(&[(EXACT, "exact"), (NEAR, "near limit"), (FAR, "far limit"), (BLEND, "blend")]);
@@ -32,7 +32,7 @@ pub fn deflection() -> String {
 }
 
 /// A function of the impact parameter b, at a hundred points to each decade of the figure's x.
-fn over_b(y: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
+fn sample_over_b(y: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
     let places = (0..=730).map(|step| -4.0 + f64::from(step) / 100.0);
     let points = places.map(move |x| [x, y(CRITICAL_IMPACT * (1.0 + 10f64.powf(x)))]);
     points.filter(|[_, y]| y.is_finite())

@@ -12,11 +12,11 @@ pub const INK: &str = "#222";
 pub const PAPER: &str = "#fff";
 
 /// A curve's points are kept within this many units of the figure, so that one far away prints as a short number.
-const FARTHEST: f64 = 1e6;
+const MAX_COORDINATE: f64 = 1e6;
 /// A point that is within this many units of the one before cannot be seen, and is left out.
-const FINEST_STEP: f64 = 1.5;
+const MIN_POINT_SPACING: f64 = 1.5;
 /// The most intervals between the numbers along an axis.
-const MOST_INTERVALS: f64 = 7.0;
+const MAX_TICK_INTERVALS: f64 = 7.0;
 
 /// A figure of 1600 × 900 units.
 pub struct Figure(Document);
@@ -25,7 +25,7 @@ pub struct Figure(Document);
 #[derive(Clone, Copy)]
 pub struct Panel {
     /// Its left, top, width and height in the figure.
-    pub place: [f64; 4],
+    pub rect: [f64; 4],
     /// Its least and greatest x and y.
     pub x: [f64; 2],
     pub y: [f64; 2],
@@ -38,12 +38,12 @@ pub struct Style {
     width: f64,
     dashed: bool,
     /// How opaque its inside is.
-    fill: f64,
+    fill_opacity: f64,
 }
 
 impl Style {
     pub const fn line(color: &'static str, width: f64) -> Self {
-        Self { color, width, dashed: false, fill: 0.0 }
+        Self { color, width, dashed: false, fill_opacity: 0.0 }
     }
 
     pub const fn area(color: &'static str) -> Self {
@@ -54,11 +54,11 @@ impl Style {
         Self { dashed: true, ..self }
     }
 
-    pub const fn filled(self, fill: f64) -> Self {
-        Self { fill, ..self }
+    pub const fn filled(self, fill_opacity: f64) -> Self {
+        Self { fill_opacity, ..self }
     }
 
-    fn through(self, points: &[[f64; 2]]) -> Polyline {
+    fn polyline(self, points: &[[f64; 2]]) -> Polyline {
         let points: Vec<_> = points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
         Polyline::new()
             .set("points", points)
@@ -66,13 +66,13 @@ impl Style {
             .set("stroke-width", self.width)
             .set("stroke-dasharray", if self.dashed { "8 7" } else { "none" })
             .set("fill", self.color)
-            .set("fill-opacity", self.fill)
+            .set("fill-opacity", self.fill_opacity)
     }
 }
 
 impl Panel {
     /// One that has some points in it, with a margin.
-    pub fn around(place: [f64; 4], points: &[[f64; 2]]) -> Self {
+    pub fn around(rect: [f64; 4], points: &[[f64; 2]]) -> Self {
         let [x, y] = [0, 1].map(|axis| {
             let [low, high] = [f64::min, f64::max]
                 .map(|pick| points.iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0));
@@ -80,12 +80,12 @@ impl Panel {
             let margin = if margin > 0.0 { margin } else { 1.0 };
             [low - margin, high + margin]
         });
-        Self { place, x, y }
+        Self { rect, x, y }
     }
 
     /// The same, widened until its axes have one scale.
-    pub fn even(self) -> Self {
-        let [_, _, width, height] = self.place;
+    pub fn with_equal_scales(self) -> Self {
+        let [_, _, width, height] = self.rect;
         let scale = ((self.x[1] - self.x[0]) / width).max((self.y[1] - self.y[0]) / height);
         let widened = |[low, high]: [f64; 2], length: f64| {
             [-0.5, 0.5].map(|side| low.midpoint(high) + side * scale * length)
@@ -93,8 +93,8 @@ impl Panel {
         Self { x: widened(self.x, width), y: widened(self.y, height), ..self }
     }
 
-    pub fn point(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let [left, top, width, height] = self.place;
+    pub fn to_figure(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let [left, top, width, height] = self.rect;
         [
             left + width * (x - self.x[0]) / (self.x[1] - self.x[0]),
             top + height * (self.y[1] - y) / (self.y[1] - self.y[0]),
@@ -119,19 +119,19 @@ impl Figure {
         Self(document.add(label([800.0, 54.0], 34, title)))
     }
 
-    pub fn write(&mut self, text: Text) {
+    pub fn add_text(&mut self, text: Text) {
         self.0.append(text);
     }
 
     /// Draws a line through places in the figure.
     pub fn stroke(&mut self, places: &[[f64; 2]], style: Style) {
-        self.0.append(style.through(places));
+        self.0.append(style.polyline(places));
     }
 
     /// Fills a panel with a PNG file, whose pixels are squares if they are `large`.
-    pub fn fill(
+    pub fn add_image(
         &mut self,
-        &Panel { place: [left, top, width, height], .. }: &Panel,
+        &Panel { rect: [left, top, width, height], .. }: &Panel,
         png: &[u8],
         large: bool,
     ) {
@@ -152,35 +152,36 @@ impl Figure {
         points: impl IntoIterator<Item = [f64; 2]>,
         style: Style,
     ) {
-        let on_figure = |point| panel.point(point).map(|at| at.clamp(-FARTHEST, FARTHEST));
+        let on_figure =
+            |point| panel.to_figure(point).map(|at| at.clamp(-MAX_COORDINATE, MAX_COORDINATE));
         let mut points: Vec<_> = points.into_iter().map(on_figure).collect();
-        points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < FINEST_STEP);
-        let [left, top, width, height] = panel.place;
+        points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < MIN_POINT_SPACING);
+        let [left, top, width, height] = panel.rect;
         let window = SVG::new().set("viewBox", (left, top, width, height));
         let window = window.set("x", left).set("y", top).set("width", width).set("height", height);
-        self.0.append(window.add(style.through(&points)));
+        self.0.append(window.add(style.polyline(&points)));
     }
 
     /// Draws a panel's frame, with round numbers along it and a name for each axis. An x with no name has none.
     pub fn axes(&mut self, panel: &Panel, x_name: &str, y_name: &str) {
-        let [left, top, width, height] = panel.place;
+        let [left, top, width, height] = panel.rect;
         let (right, bottom) = (left + width, top + height);
         let rule = Style::line(INK, 1.0);
         for (value, number) in ticks(panel.x).filter(|_| !x_name.is_empty()) {
-            let [x, _] = panel.point([value, 0.0]);
-            self.0.append(rule.through(&[[x, bottom], [x, bottom + 8.0]]));
-            self.write(label([x, bottom + 32.0], 20, &number));
+            let [x, _] = panel.to_figure([value, 0.0]);
+            self.0.append(rule.polyline(&[[x, bottom], [x, bottom + 8.0]]));
+            self.add_text(label([x, bottom + 32.0], 20, &number));
         }
         for (value, number) in ticks(panel.y) {
-            let [_, y] = panel.point([0.0, value]);
-            self.0.append(rule.through(&[[left, y], [left - 8.0, y]]));
-            self.write(label([left - 13.0, y + 7.0], 20, &number).set("text-anchor", "end"));
+            let [_, y] = panel.to_figure([0.0, value]);
+            self.0.append(rule.polyline(&[[left, y], [left - 8.0, y]]));
+            self.add_text(label([left - 13.0, y + 7.0], 20, &number).set("text-anchor", "end"));
         }
         let corners = [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]];
-        self.0.append(rule.through(&corners));
-        self.write(label([left + width / 2.0, bottom + 64.0], 24, x_name));
+        self.0.append(rule.polyline(&corners));
+        self.add_text(label([left + width / 2.0, bottom + 64.0], 24, x_name));
         let upright = label([-top - height / 2.0, left - 62.0], 24, y_name);
-        self.write(upright.set("transform", "rotate(-90)"));
+        self.add_text(upright.set("transform", "rotate(-90)"));
     }
 
     /// Explains styles in a row along the bottom.
@@ -189,8 +190,8 @@ impl Figure {
         let mut x = 810.0 - entries.iter().map(|(_, meaning)| width(meaning)).sum::<f64>() / 2.0;
         for &(style, meaning) in entries {
             let sample = if style.width > 0.0 { style } else { Style::line(style.color, 16.0) };
-            self.0.append(sample.through(&[[x, 865.0], [x + 38.0, 865.0]]));
-            self.write(label([x + 47.0, 872.0], 21, meaning).set("text-anchor", "start"));
+            self.0.append(sample.polyline(&[[x, 865.0], [x + 38.0, 865.0]]));
+            self.add_text(label([x + 47.0, 872.0], 21, meaning).set("text-anchor", "start"));
             x += width(meaning);
         }
     }
@@ -204,10 +205,12 @@ impl Figure {
 /// A few multiples of 1, 2 or 5 times a power of ten.
 pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
     let (low, high) = (from.min(to), from.max(to));
-    let decade = ((high - low) / MOST_INTERVALS).log10().floor();
+    let decade = ((high - low) / MAX_TICK_INTERVALS).log10().floor();
     let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10f64.powf(decade));
-    let step =
-        steps.into_iter().find(|step| (high - low) / step <= MOST_INTERVALS).unwrap_or(steps[3]);
+    let step = steps
+        .into_iter()
+        .find(|step| (high - low) / step <= MAX_TICK_INTERVALS)
+        .unwrap_or(steps[3]);
     let decimals = (-(step.log10() + 1e-9).floor()).max(0.0) as usize;
     let indices = (low / step).ceil() as i64..=(high / step).floor() as i64;
     let values = indices.map(move |index| index as f64 * step);
@@ -215,7 +218,7 @@ pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
 }
 
 /// A power of a thousand that suits some greatest value, and a unit with that in it, such as "mJy".
-pub fn prefixed(greatest: f64, unit: &str) -> (f64, String) {
+pub fn si_prefixed(greatest: f64, unit: &str) -> (f64, String) {
     const PREFIXES: [&str; 11] = ["f", "p", "n", "μ", "m", "", "k", "M", "G", "T", "P"];
     let thousands = if greatest > 0.0 { (greatest.log10() / 3.0).floor() as i32 } else { 0 };
     let name = match usize::try_from(thousands + 5).ok().and_then(|index| PREFIXES.get(index)) {

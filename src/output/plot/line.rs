@@ -3,7 +3,7 @@
 use super::figure::{BLUE, Figure, INK, Panel, Style};
 use crate::line::LineProfile;
 
-const SEEN: Style = Style::line(BLUE, 3.5).filled(0.12);
+const OBSERVED: Style = Style::line(BLUE, 3.5).filled(0.12);
 const EMITTED: Style = Style::line(INK, 1.5).dashed();
 
 /// The figure of an emission line's profile.
@@ -11,7 +11,7 @@ pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
     let peak = bins.iter().map(|[_, flux]| *flux).fold(0.0, f64::max);
     let [low, high] = [f64::min, f64::max].map(|pick| bins.iter().map(|[g, _]| *g).fold(1.0, pick));
     let panel = Panel {
-        place: [130.0, 90.0, 1400.0, 660.0],
+        rect: [130.0, 90.0, 1400.0, 660.0],
         x: [(low - 0.05).max(0.0), high + 0.05],
         y: [0.0, 1.08 * peak],
     };
@@ -22,9 +22,9 @@ pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
     let points = bins.first().copied().into_iter().chain(means).chain(bins.last().copied());
 
     let mut figure = Figure::new(title);
-    figure.curve(&panel, points, SEEN);
+    figure.curve(&panel, points, OBSERVED);
     figure.curve(&panel, [[1.0, 0.0], [1.0, 2.0 * peak]], EMITTED);
     figure.axes(&panel, "g = observed energy / emitted energy", "flux per unit g");
-    figure.legend(&[(SEEN, "the line as it is seen"), (EMITTED, "the line as it is emitted")]);
+    figure.legend(&[(OBSERVED, "the line as it is seen"), (EMITTED, "the line as it is emitted")]);
     figure.finish()
 }

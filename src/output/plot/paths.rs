@@ -15,7 +15,7 @@ const DISK: Style = Style::area(DISK_COLOR).filled(0.6);
 const PHOTON_ORBIT: Style = Style::line("#555", 1.8).dashed();
 
 /// The side of each panel.
-const SIDE: f64 = 650.0;
+const PANEL_SIDE: f64 = 650.0;
 
 /// The figure of the ray through a place in the picture, or else of a `fan` of this many along that
 /// place's row and along its column.
@@ -32,20 +32,23 @@ pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
     // The camera is in the figure if that leaves the hole large enough to see.
     let disk = optics.disk.map_or(0.0, |disk| disk.outer.min(30.0));
     let reach = 1.15 * disk.max(if camera.r < 25.0 { camera.r } else { 12.0 }).max(5.0);
-    let panel =
-        |left| Panel { place: [left, 115.0, SIDE, SIDE], x: [-reach, reach], y: [-reach, reach] };
+    let panel = |left| Panel {
+        rect: [left, 115.0, PANEL_SIDE, PANEL_SIDE],
+        x: [-reach, reach],
+        y: [-reach, reach],
+    };
 
-    let mut above = Drawing { figure: &mut figure, optics, panel: panel(115.0), upward: 1 };
-    above.draw_plane();
-    above.draw_rays(&spread(pixel, 0, optics.size.width, fan));
+    let mut above = PathPanel { figure: &mut figure, optics, panel: panel(115.0), up_axis: 1 };
+    above.draw_equatorial_plane();
+    above.draw_rays(&fan_pixels(pixel, 0, optics.size.width, fan));
     above.finish(
         if fan.is_some() { "A row of the picture, from above" } else { "From above" },
         "y / M",
     );
 
-    let mut side = Drawing { figure: &mut figure, optics, panel: panel(890.0), upward: 2 };
-    side.draw_section();
-    side.draw_rays(&spread(pixel, 1, optics.size.height, fan));
+    let mut side = PathPanel { figure: &mut figure, optics, panel: panel(890.0), up_axis: 2 };
+    side.draw_meridional_plane();
+    side.draw_rays(&fan_pixels(pixel, 1, optics.size.height, fan));
     side.finish(
         if fan.is_some() { "A column of it, from the side" } else { "From the side" },
         "z / M",
@@ -62,7 +65,7 @@ pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
 }
 
 /// A place alone, or `count` places that are spread evenly along one axis of the picture.
-fn spread(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<Pixel> {
+fn fan_pixels(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<Pixel> {
     let Some(count) = count else { return vec![pixel] };
     let place = |index: u16| {
         let mut place = pixel;
@@ -73,30 +76,30 @@ fn spread(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<P
 }
 
 /// One panel, which has x to the right and the axis with the index `upward` up.
-struct Drawing<'a> {
+struct PathPanel<'a> {
     figure: &'a mut Figure,
     optics: &'a Optics,
     panel: Panel,
-    upward: usize,
+    up_axis: usize,
 }
 
-impl Drawing<'_> {
-    fn flatten(&self, point: &Vector3<f64>) -> [f64; 2] {
-        [point.x, point[self.upward]]
+impl PathPanel<'_> {
+    fn project(&self, point: &Vector3<f64>) -> [f64; 2] {
+        [point.x, point[self.up_axis]]
     }
 
     /// Draws the closed curve whose radius at each angle from the upward axis is given.
-    fn outline(&mut self, [x, y]: [f64; 2], radius: impl Fn(f64) -> f64, style: Style) {
+    fn polar_curve(&mut self, [x, y]: [f64; 2], radius: impl Fn(f64) -> f64, style: Style) {
         let angles = (0..=240).map(|step| f64::from(step) * TAU / 240.0);
         let points = angles.map(|at| [x + radius(at) * at.sin(), y + radius(at) * at.cos()]);
         self.figure.curve(&self.panel, points, style);
     }
 
     fn circle(&mut self, radius: f64, style: Style) {
-        self.outline([0.0; 2], |_| radius, style);
+        self.polar_curve([0.0; 2], |_| radius, style);
     }
 
-    fn draw_plane(&mut self) {
+    fn draw_equatorial_plane(&mut self) {
         let hole = self.optics.camera.hole();
         if let Some(disk) = self.optics.disk {
             self.circle(disk.outer, DISK);
@@ -104,14 +107,14 @@ impl Drawing<'_> {
         }
         self.circle(hole.ergosphere(FRAC_PI_2), ERGOSPHERE);
         self.circle(hole.outer_horizon(), HORIZON);
-        for edge in self.photon_edges() {
+        for edge in self.photon_shell_edges() {
             self.circle(hole.photon_orbits()[edge], PHOTON_ORBIT);
         }
     }
 
-    fn draw_section(&mut self) {
+    fn draw_meridional_plane(&mut self) {
         let hole = self.optics.camera.hole();
-        self.outline([0.0; 2], |theta| hole.ergosphere(theta), ERGOSPHERE);
+        self.polar_curve([0.0; 2], |theta| hole.ergosphere(theta), ERGOSPHERE);
         self.circle(hole.outer_horizon(), HORIZON);
         if let Some(disk) = self.optics.disk {
             for side in [-1.0, 1.0] {
@@ -119,13 +122,13 @@ impl Drawing<'_> {
                 self.figure.curve(&self.panel, ends, Style::line(DISK_COLOR, 9.0));
             }
         }
-        for edge in self.photon_edges() {
-            self.outline([0.0; 2], |theta| hole.photon_shell(theta)[edge], PHOTON_ORBIT);
+        for edge in self.photon_shell_edges() {
+            self.polar_curve([0.0; 2], |theta| hole.photon_shell(theta)[edge], PHOTON_ORBIT);
         }
     }
 
     /// The photon shell has two edges, which are the same without spin.
-    fn photon_edges(&self) -> std::ops::Range<usize> {
+    fn photon_shell_edges(&self) -> std::ops::Range<usize> {
         0..if self.optics.camera.hole().spin() == 0.0 { 1 } else { 2 }
     }
 
@@ -139,7 +142,7 @@ impl Drawing<'_> {
                 Fate::Horizon | Fate::NoRay => GREEN,
             };
             let path = trace::path(self.optics, pixel);
-            let points: Vec<_> = path.iter().map(|point| self.flatten(point)).collect();
+            let points: Vec<_> = path.iter().map(|point| self.project(point)).collect();
             self.figure.curve(&self.panel, points, Style::line(color, width));
         }
     }
@@ -147,19 +150,20 @@ impl Drawing<'_> {
     /// Marks the camera if it is in sight, and labels the panel.
     fn finish(mut self, heading: &str, y_name: &str) {
         let camera = self.optics.camera.placement();
-        let [left, top, ..] = self.panel.place;
+        let [left, top, ..] = self.panel.rect;
         let [_, reach] = self.panel.x;
         if camera.r < reach {
             let (sin, cos) = camera.theta.sin_cos();
-            let place = self.flatten(&(Vector3::new(sin, 0.0, cos) * camera.r));
-            self.outline(place, |_| reach / 45.0, Style::area(PAPER));
-            self.outline(place, |_| reach / 45.0, Style::line(INK, 3.0));
-            let [x, y] = self.panel.point(place);
-            let name = label([x.clamp(left + 45.0, left + SIDE - 45.0), y + 34.0], 21, "camera");
-            self.figure.write(name.clone().set("stroke", PAPER).set("stroke-width", 6));
-            self.figure.write(name);
+            let place = self.project(&(Vector3::new(sin, 0.0, cos) * camera.r));
+            self.polar_curve(place, |_| reach / 45.0, Style::area(PAPER));
+            self.polar_curve(place, |_| reach / 45.0, Style::line(INK, 3.0));
+            let [x, y] = self.panel.to_figure(place);
+            let name =
+                label([x.clamp(left + 45.0, left + PANEL_SIDE - 45.0), y + 34.0], 21, "camera");
+            self.figure.add_text(name.clone().set("stroke", PAPER).set("stroke-width", 6));
+            self.figure.add_text(name);
         }
         self.figure.axes(&self.panel, "x / M", y_name);
-        self.figure.write(label([left + SIDE / 2.0, top - 13.0], 24, heading));
+        self.figure.add_text(label([left + PANEL_SIDE / 2.0, top - 13.0], 24, heading));
     }
 }

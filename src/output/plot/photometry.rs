@@ -1,6 +1,6 @@
 //! A source's whole light: against time, and against frequency.
 
-use super::figure::{BLUE, Figure, GREEN, ORANGE, Panel, Style, prefixed};
+use super::figure::{BLUE, Figure, GREEN, ORANGE, Panel, Style, si_prefixed};
 use crate::render::Totals;
 
 const LINE: Style = Style::line(BLUE, 3.5);
@@ -15,7 +15,7 @@ pub fn light_curve(rows: &[(f64, Totals)], title: &str) -> String {
         rows.iter().map(|(_, totals)| size(&totals.stokes)).fold(0.0, f64::max)
     };
     let (linear, (unit, name)) =
-        (greatest(|[_, q, u, _]| q.hypot(*u)), prefixed(greatest(|stokes| stokes[0]), "Jy"));
+        (greatest(|[_, q, u, _]| q.hypot(*u)), si_prefixed(greatest(|stokes| stokes[0]), "Jy"));
     let mut figure = Figure::new(title);
     let mut draw = |place: [f64; 4],
                     is_track: bool,
@@ -25,7 +25,7 @@ pub fn light_curve(rows: &[(f64, Totals)], title: &str) -> String {
         let origin =
             [if is_track { 0.0 } else { rows.first().map_or(0.0, |(time, _)| *time) }, 0.0];
         let panel = Panel::around(place, &[&points[..], &[origin]].concat());
-        let panel = if is_track { panel.even() } else { panel };
+        let panel = if is_track { panel.with_equal_scales() } else { panel };
         figure.curve(&panel, points.iter().copied(), LINE);
         figure.curve(&panel, points.iter().copied().take(2.max(points.len() / 24)), START);
         figure.axes(&panel, x, y);
@@ -44,7 +44,7 @@ pub fn light_curve(rows: &[(f64, Totals)], title: &str) -> String {
         ["centroid's x (M)", "y (M)"],
     );
     if linear > 0.0 {
-        let (unit, name) = prefixed(linear, "Jy");
+        let (unit, name) = si_prefixed(linear, "Jy");
         let point = |_, &Totals { stokes: [_, q, u, _], .. }: &Totals| [q / unit, u / unit];
         draw(
             [1540.0 - side, 750.0 - side, side, side],

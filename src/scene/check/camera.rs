@@ -44,17 +44,17 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
         motion,
         aims_at_hole: camera.aim == Aim::Hole,
         turn: if is_environment {
-            Turn::of(camera.axes().inverse() * about_face)
+            Turn::from_rotation(camera.local_to_world().inverse() * about_face)
         } else {
             camera.turn()
         },
-        lift: camera.lift(),
+        lift: camera.dome_pitch(),
         projection,
     };
-    Camera::new(hole, placement).map_err(|reason| impossible(hole, placement, reason))
+    Camera::new(hole, placement).map_err(|reason| explain_impossible(hole, placement, reason))
 }
 
-fn impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Problem {
+fn explain_impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Problem {
     let (key, advice) = match (reason, placement.motion) {
         (Impossible::UnderInnerHorizon(limit), _) => {
             ("camera.r", format!("keep r above {limit:.6}"))

@@ -7,7 +7,7 @@ use crate::angle::Degrees;
 use crate::kerr::BlackHole;
 use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, ThermalDisk};
 use crate::scene::Problem;
-use crate::scene::settings::{self, Hex, Projection, Settings, Tracer};
+use crate::scene::settings::{self, HexColor, Projection, Settings, Tracer};
 
 pub fn matter(
     settings: &Settings,
@@ -36,7 +36,7 @@ pub fn matter(
         "a scene with no plasma, jet or object"
     } else {
         return Ok(Matter {
-            thermal: Some(thermal(given, rate, hole, &settings.black_hole)?),
+            thermal: Some(thermal_disk(given, rate, hole, &settings.black_hole)?),
             ..others
         });
     };
@@ -56,9 +56,9 @@ fn disk(
     let settings::Disk { temperature, profile, dust, turbulence, stretch, seed, period, .. } =
         *disk;
     let falloff = disk.falloff.unwrap_or(profile.falloff());
-    let colors = disk.colors.iter().flatten().map(Hex::light).collect();
+    let colors = disk.colors.iter().flatten().map(HexColor::to_linear).collect();
     Ok(Disk {
-        edges: edges(hole, disk)?,
+        edges: annulus(hole, disk)?,
         texture: match &disk.texture {
             Some(DiskTexture::File(path)) => Some(DiskTexture::File(folder.join(path))),
             other => other.clone(),
@@ -73,11 +73,11 @@ fn disk(
 
 fn jet(jet: &settings::Jet) -> Jet {
     let settings::Jet { speed, length, spectral_index, knots, seed, period, .. } = *jet;
-    let (opening, light) = (Degrees(jet.opening), jet.color.light() * jet.brightness as f32);
+    let (opening, light) = (Degrees(jet.opening), jet.color.to_linear() * jet.brightness as f32);
     Jet { speed, opening, length, light, spectral_index, knots, seed, period }
 }
 
-fn thermal(
+fn thermal_disk(
     disk: &settings::Disk,
     accretion_rate: f64,
     hole: BlackHole,
@@ -89,7 +89,7 @@ fn thermal(
         mass,
         distance,
         frequency: 0.0,
-        edges: edges(hole, disk)?,
+        edges: annulus(hole, disk)?,
         accretion_rate,
         hardening,
         limb,
@@ -100,7 +100,7 @@ fn thermal(
     })
 }
 
-fn edges(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
+fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
     let inner = disk.inner.unwrap_or(hole.isco());
     let outer = disk.outer;
     let horizon = hole.outer_horizon();

@@ -1,6 +1,8 @@
 //! From settings that are each in range to a scene that is possible as a whole.
 
 mod camera;
+pub(crate) mod dumps;
+pub(crate) mod ineffective;
 mod look;
 mod matter;
 mod objects;
@@ -80,13 +82,13 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
         ));
     }
     // False colors are shown as they are.
-    let plain = settings.is_radio();
+    let plain = settings.is_telescope_image();
     Ok(Film {
         exposure: film.exposure.given().or(plain.then_some(0.0)),
         compensation: film.compensation,
         glare: settings.glare(),
         glare_size: film.glare_size,
-        streaks: if settings.is_for_screen() { film.streaks } else { 0.0 },
+        streaks: if settings.has_planar_projection() { film.streaks } else { 0.0 },
         saturation: film.saturation,
         white_balance: film.white_balance,
         tint: film.tint,

@@ -9,18 +9,19 @@ use crate::camera::Camera;
 use crate::color::Linear;
 use crate::matter::{Body, Object, Planet};
 use crate::scene::Problem;
-use crate::scene::settings::{self, Hex, ObjectKind, ObjectMotion, Settings, Tracer};
-use crate::scene::spelling::fold;
-use crate::trace::camera_lead;
+use crate::scene::document::spelling::fold_name;
+use crate::scene::settings::{self, HexColor, ObjectKind, ObjectMotion, Settings, Tracer};
+use crate::trace::camera_time_offset;
 
 /// No part of an object is nearer than this many times the horizon's radius, where φ begins to wind.
-const CLEARANCE: f64 = 1.05;
+const MIN_RADIUS_IN_HORIZONS: f64 = 1.05;
 /// The color of a planet that is given neither one nor a texture.
-const GROUND: &str = "#7888a0";
+const DEFAULT_GROUND_COLOR: &str = "#7888a0";
 
 /// The key of each object's texture, by which a failure to load it is reported. A planet holds it as a `&'static str`.
-static TEXTURE_KEYS: LazyLock<Vec<String>> =
-    LazyLock::new(|| (1..=Object::MOST).map(|number| format!("object.{number}.texture")).collect());
+static TEXTURE_KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    (1..=Object::MAX_COUNT).map(|number| format!("object.{number}.texture")).collect()
+});
 
 pub fn objects(
     settings: &Settings,
@@ -28,10 +29,10 @@ pub fn objects(
     folder: &Path,
 ) -> Result<Vec<Object>, Problem> {
     let given = &settings.object;
-    if given.len() > Object::MOST {
+    if given.len() > Object::MAX_COUNT {
         let message =
-            format!("there are {} objects, and the limit is {}", given.len(), Object::MOST);
-        return Err(Problem::new(&format!("object.{}", Object::MOST + 1), message));
+            format!("there are {} objects, and the limit is {}", given.len(), Object::MAX_COUNT);
+        return Err(Problem::new(&format!("object.{}", Object::MAX_COUNT + 1), message));
     }
     if !given.is_empty() && !matches!(settings.render.tracer, Tracer::Kerr | Tracer::Flat) {
         return Err(Problem::new(
@@ -44,25 +45,29 @@ pub fn objects(
         let (object, key) =
             (object(own, &TEXTURE_KEYS[index], folder), format!("object.{}", index + 1));
         check_name(own, &mut names, &key)?;
-        check_place(&object, camera, &key)?;
-        check_camera(&object, settings, camera, &key).map(|()| object)
+        check_position(&object, camera, &key)?;
+        check_camera_is_outside(&object, settings, camera, &key).map(|()| object)
     };
     given.iter().enumerate().map(checked).collect()
 }
 
 fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) -> Object {
     let settings::Object { r, radius, brightness, clouds, seed, atmosphere, .. } = *given;
-    let untinted = if given.texture.is_some() { Linear::WHITE } else { Hex::from(GROUND).light() };
+    let untinted = if given.texture.is_some() {
+        Linear::WHITE
+    } else {
+        HexColor::from(DEFAULT_GROUND_COLOR).to_linear()
+    };
     let body = match given.kind {
         ObjectKind::Star => Body::Star(given.temperature),
         ObjectKind::Planet => Body::Planet(Planet {
-            color: given.color.as_ref().map_or(untinted, Hex::light),
+            color: given.color.as_ref().map_or(untinted, HexColor::to_linear),
             texture: given.texture.as_ref().map(|path| (texture_key, folder.join(path))),
             yaw: Degrees(given.yaw),
             clouds,
             seed,
             atmosphere,
-            atmosphere_color: given.atmosphere_color.light(),
+            atmosphere_color: given.atmosphere_color.to_linear(),
         }),
     };
     let (theta, phi) = (Degrees(given.theta), Degrees(given.phi));
@@ -79,23 +84,23 @@ fn check_name(
     let refuse = |message: String| Err(Problem::new(&format!("{key}.name"), message));
     if name.contains('.') || name.parse::<usize>().is_ok() {
         refuse(format!("`{key}.name` goes into keys, so it cannot be a number or have a dot"))
-    } else if !taken.insert(fold(name)) {
+    } else if !taken.insert(fold_name(name)) {
         refuse(format!("two objects are named `{name}`"))
     } else {
         Ok(())
     }
 }
 
-fn check_place(object: &Object, camera: &Camera, key: &str) -> Result<(), Problem> {
+fn check_position(object: &Object, camera: &Camera, key: &str) -> Result<(), Problem> {
     let hole = camera.hole();
-    let least = CLEARANCE * hole.outer_horizon() + object.radius;
+    let least = MIN_RADIUS_IN_HORIZONS * hole.outer_horizon() + object.radius;
     if object.r <= least {
         let message =
             format!("`{key}` reaches down to the horizon, at r = {:.4}", hole.outer_horizon());
         return Err(Problem::new(&format!("{key}.r"), message)
             .help(format!("with this radius, it needs r above {least:.4}")));
     }
-    if object.aging(hole) <= 0.0 {
+    if object.proper_time_rate_squared(hole) <= 0.0 {
         let (what, limit) = match object.orbits {
             true => {
                 ("orbit", hole.photon_orbits()[0].max(hole.photon_shell(object.theta.radians())[0]))
@@ -109,7 +114,7 @@ fn check_place(object: &Object, camera: &Camera, key: &str) -> Result<(), Proble
     Ok(())
 }
 
-fn check_camera(
+fn check_camera_is_outside(
     object: &Object,
     settings: &Settings,
     camera: &Camera,
@@ -119,10 +124,13 @@ fn check_camera(
     if (r - object.r).abs() >= object.radius {
         return Ok(());
     }
-    let lead =
-        if settings.render.tracer == Tracer::Flat { r } else { camera_lead(camera.hole(), r) };
+    let lead = if settings.render.tracer == Tracer::Flat {
+        r
+    } else {
+        camera_time_offset(camera.hole(), r)
+    };
     let center = object.center(camera.hole(), settings.camera.time + lead);
-    if (center - settings.camera.place()).norm() < object.radius {
+    if (center - settings.camera.position()).norm() < object.radius {
         let problem =
             Problem::new(&format!("{key}.radius"), format!("the camera is inside `{key}`"));
         return Err(problem.help("move one of them, or make the object smaller"));

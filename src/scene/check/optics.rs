@@ -13,10 +13,10 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
         method: method(settings, &camera)?,
         camera,
         size: size(settings)?,
-        disk: matter.ring(),
+        disk: matter.annulus(),
         volume: matter.volume(camera.hole()),
         tolerance: settings.render.tolerance,
-        timed: matter.is_timed(),
+        timed: matter.is_time_dependent(),
     };
     if optics.volume.is_some() && optics.method != Method::Kerr {
         let message = "only `render.tracer` \"kerr\" gathers the light of a volume, such as a jet or a plasma";
@@ -92,12 +92,12 @@ pub fn size(settings: &Settings) -> Result<Size, Problem> {
         _ => (9 * width).div_ceil(16),
     };
     let height = settings.render.height.map_or(natural, |height| height as usize);
-    if width * height > Size::LARGEST.area() {
+    if width * height > Size::MAX.area() {
         let message = format!(
             "`render.width` × `render.height` is {width} × {height}, which is over the limit"
         );
         return Err(Problem::new("render.width", message)
-            .help(format!("a picture has at most {} pixels", Size::LARGEST)));
+            .help(format!("a picture has at most {} pixels", Size::MAX)));
     }
     if settings.camera.projection == settings::Projection::Dome && width != height {
         let message = format!("a dome master is square, and this picture is {width} × {height}");

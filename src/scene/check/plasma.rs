@@ -12,9 +12,9 @@ use crate::scene::settings::{self, Projection, Settings};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
 /// A hot spot's orbit is at most this many times its own radius. The work of resolving it grows as the square of that.
-const SMALLEST_SPOT: f64 = 100.0;
+const MAX_ORBIT_IN_SPOT_RADII: f64 = 100.0;
 /// The greatest flattening of a RIAF. Work grows as its square too.
-const FLATTEST_RIAF: f64 = 20.0;
+const MAX_RIAF_FLATTENING: f64 = 20.0;
 
 pub fn plasma(
     given: &settings::Plasma,
@@ -45,16 +45,17 @@ pub fn plasma(
             return Err(Problem::new("plasma.orbit", message)
                 .help(format!("orbits are stable from r = {:.4}", hole.isco())));
         }
-        settings::Model::HotSpot if orbit > SMALLEST_SPOT * radius => {
+        settings::Model::HotSpot if orbit > MAX_ORBIT_IN_SPOT_RADII * radius => {
             let message = format!(
                 "a hot spot on this orbit needs a `plasma.radius` of at least {}",
-                orbit / SMALLEST_SPOT
+                orbit / MAX_ORBIT_IN_SPOT_RADII
             );
             return Err(Problem::new("plasma.radius", message));
         }
-        settings::Model::Riaf if flattening > FLATTEST_RIAF => {
-            let message =
-                format!("a RIAF is thick, and its `plasma.flattening` is at most {FLATTEST_RIAF}");
+        settings::Model::Riaf if flattening > MAX_RIAF_FLATTENING => {
+            let message = format!(
+                "a RIAF is thick, and its `plasma.flattening` is at most {MAX_RIAF_FLATTENING}"
+            );
             return Err(Problem::new("plasma.flattening", message));
         }
         settings::Model::HotSpot => Model::HotSpot(HotSpot { light, orbit, radius, field }),

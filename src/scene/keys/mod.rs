@@ -6,8 +6,8 @@ use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::document::spelling::{closest_match, fold_name};
 use super::settings::Settings;
-use super::spelling::{closest, fold};
 
 /// One key, or one table of them.
 #[derive(Debug, Default, Serialize)]
@@ -57,18 +57,18 @@ pub fn schema() -> Json {
 
 impl Key {
     fn new(name: &str, schema: &Json) -> Self {
-        let mut key = Self { name: name.into(), help: doc(schema), ..Self::default() };
+        let mut key = Self { name: name.into(), help: description(schema), ..Self::default() };
         #[cfg(test)]
         {
             key.schema = schema.clone();
         }
         key.range = schema["minimum"].as_f64().zip(schema["maximum"].as_f64()).map(Into::into);
-        key.allow(schema);
+        key.read_allowed_values(schema);
         key
     }
 
     /// Notes what a schema and its alternatives allow.
-    fn allow(&mut self, schema: &Json) {
+    fn read_allowed_values(&mut self, schema: &Json) {
         let is = |kind: &str| {
             schema["type"] == kind
                 || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
@@ -80,14 +80,14 @@ impl Key {
         }
         if is("array") {
             self.repeats = true;
-            return self.allow(&schema["items"]);
+            return self.read_allowed_values(&schema["items"]);
         }
         self.whole |= is("integer");
         self.takes_flag |= is("boolean");
         match (schema["const"].as_str(), schema["properties"].as_object()) {
-            (Some(word), _) => self.words.push((word.into(), doc(schema))),
+            (Some(word), _) => self.words.push((word.into(), description(schema))),
             (_, Some(members)) if schema.get("required").is_some() => {
-                self.inline.extend(members.keys().map(|name| (name.clone(), doc(schema))))
+                self.inline.extend(members.keys().map(|name| (name.clone(), description(schema))))
             }
             (_, Some(members)) => {
                 self.members.extend(members.iter().map(|(name, key)| Self::new(name, key)))
@@ -98,13 +98,13 @@ impl Key {
         }
         let alternatives =
             ["anyOf", "oneOf"].into_iter().filter_map(|list| schema[list].as_array());
-        alternatives.flatten().for_each(|alternative| self.allow(alternative));
+        alternatives.flatten().for_each(|alternative| self.read_allowed_values(alternative));
     }
 
     /// The member with this name, however it is spelled.
     pub fn member(&self, name: &str) -> Option<&Key> {
-        let name = fold(name);
-        self.members.iter().find(|member| fold(&member.name) == name)
+        let name = fold_name(name);
+        self.members.iter().find(|member| fold_name(&member.name) == name)
     }
 
     /// The tables of a scene.
@@ -125,7 +125,7 @@ impl Key {
 
     /// The word that a misspelled one most likely stands for, in quotes.
     pub fn word_like(&self, written: &str) -> Option<String> {
-        closest(written, self.words()).map(|word| format!("\"{word}\""))
+        closest_match(written, self.words()).map(|word| format!("\"{word}\""))
     }
 
     fn header(&self) -> String {
@@ -137,7 +137,7 @@ impl Key {
         let mut forms = Vec::new();
         if let Some([low, high]) = self.range {
             let kind = if self.whole { "a whole number" } else { "a number" };
-            forms.push(format!("{kind} from {} to {}", number(low), number(high)));
+            forms.push(format!("{kind} from {} to {}", format_number(low), format_number(high)));
         }
         forms.extend(self.words().map(|word| format!("\"{word}\"")));
         forms.extend(self.takes_flag.then(|| "true or false".into()));
@@ -162,12 +162,12 @@ impl Key {
     }
 }
 
-fn doc(schema: &Json) -> String {
+fn description(schema: &Json) -> String {
     schema["description"].as_str().unwrap_or_default().replace('\n', " ")
 }
 
 /// A number as a person would write it.
-fn number(value: f64) -> String {
+fn format_number(value: f64) -> String {
     let plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
     let scientific = format!("{value:e}");
     if plain || scientific.len() > 7 { value.to_string() } else { scientific }

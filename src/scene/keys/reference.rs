@@ -1,14 +1,14 @@
 //! The reference to all keys in `docs/scene.md`, and the test that keeps it the code's own.
 
-use super::{Key, ROOT, number};
+use super::{Key, ROOT, format_number};
 
 const MARK: &str = "<!-- The rest is made from src/scene/settings by a test. -->\n";
 
 fn row(key: &Key) -> String {
     let default = key.schema.get("default").filter(|value| !value.is_null());
-    let default = default.map(|value| value.as_f64().map_or(value.to_string(), number));
+    let default = default.map(|value| value.as_f64().map_or(value.to_string(), format_number));
     let default = default.map(|value| format!("`{value}`")).unwrap_or_default();
-    let range = key.range.map(|range| range.map(number).join(" to ")).unwrap_or_default();
+    let range = key.range.map(|range| range.map(format_number).join(" to ")).unwrap_or_default();
     let words = key.words.iter().map(|(word, doc)| format!("<br>`\"{word}\"`: {doc}"));
     let forms: String =
         words.chain(key.inline.iter().map(|(_, doc)| format!("<br>{doc}"))).collect();

@@ -54,7 +54,7 @@ table! {
         field: f64 = 50.0,
         /// How far `phi` has been moved on by the change to the ingoing azimuth, as the camera was let go.
         #[serde(skip)]
-        lead: f64 = 0.0,
+        azimuth_offset: f64 = 0.0,
     }
 }
 
@@ -122,7 +122,7 @@ impl Camera {
     }
 
     /// Its last turn upward, which takes a dome's zenith above what it faces.
-    pub fn lift(&self) -> Degrees {
+    pub fn dome_pitch(&self) -> Degrees {
         Degrees(if self.projection == Projection::Dome { 90.0 - self.tilt } else { 0.0 })
     }
 
@@ -135,9 +135,9 @@ impl Camera {
     }
 
     /// Takes its unturned axes, which are (e_r, e_φ, −e_θ), to the hole's.
-    pub fn axes(&self) -> Rotation3<f64> {
+    pub fn local_to_world(&self) -> Rotation3<f64> {
         Turn {
-            yaw: Degrees(self.lead - self.phi),
+            yaw: Degrees(self.azimuth_offset - self.phi),
             pitch: Degrees(self.theta - 90.0),
             roll: Degrees(0.0),
         }
@@ -145,8 +145,8 @@ impl Camera {
     }
 
     /// Its r, θ and φ, taken as spherical coordinates.
-    pub fn place(&self) -> Vector3<f64> {
-        direction(Degrees(self.theta), Degrees(self.phi - self.lead)) * self.r
+    pub fn position(&self) -> Vector3<f64> {
+        direction(Degrees(self.theta), Degrees(self.phi - self.azimuth_offset)) * self.r
     }
 }
 

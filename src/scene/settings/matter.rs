@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Hex;
+use super::HexColor;
 use crate::line::Flux;
 use crate::matter::{DiskTexture, Limb, Profile};
 
@@ -40,7 +40,7 @@ table! {
         /// The gas's colors from the inner edge to the outer, in place of a blackbody's, such as
         /// `["#ffe0a0", "#ff4000", "#500000"]`. Hot filaments take the colors from further in.
         #[schemars(length(min = 1, max = 64))]
-        colors: Option<Vec<Hex>> = None,
+        colors: Option<Vec<HexColor>> = None,
         /// How much cool dust lies over turbulent gas. It hides the gas, is lit by the inner disk, and in a thick
         /// disk casts shadows.
         #[schemars(range(min = 0, max = 1))]
@@ -98,7 +98,7 @@ table! {
         #[schemars(range(min = 0, max = 1e6))]
         brightness: f64 = 1.0,
         /// Their color.
-        color: Hex = Hex::from("#90b8ff"),
+        color: HexColor = HexColor::from("#90b8ff"),
         /// The index α. The light goes as ν^−α, so a shift g brightens it by g^(2 + α).
         #[schemars(range(min = -2, max = 4))]
         spectral_index: f64 = 0.7,

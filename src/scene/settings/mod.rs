@@ -34,25 +34,25 @@ macro_rules! table {
     };
 }
 
+mod animatable;
 mod animation;
 mod camera;
 mod exchange;
-mod hex;
+mod hex_color;
 mod matter;
-mod numbers;
 mod object;
 mod picture;
 mod plasma;
 mod sky;
 
+pub use animatable::Numbers;
 pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
 pub use exchange::{
     ColorSpace, Compression, LensColumn, Move, Mp4Codec, Output, ProRes, RotationOrder, Up,
 };
-pub use hex::Hex;
+pub use hex_color::HexColor;
 pub use matter::{Disk, Jet, Line};
-pub use numbers::Numbers;
 pub use object::{Object, ObjectKind, ObjectMotion};
 pub use picture::{Backend, Film, Lens, Render, Tracer};
 pub use plasma::{Model, Plasma};
@@ -127,23 +127,24 @@ table! {
 /// The defaults that depend on other keys.
 impl Settings {
     /// Whether it is a telescope's picture at one frequency, which has no sky and no glare.
-    pub fn is_radio(&self) -> bool {
-        self.plasma.is_some() || self.is_thermal()
+    pub fn is_telescope_image(&self) -> bool {
+        self.plasma.is_some() || self.has_thermal_disk()
     }
 
     /// Whether its disk is in physical units. No sky is drawn then, since only a telescope's rays see that disk.
-    pub fn is_thermal(&self) -> bool {
+    pub fn has_thermal_disk(&self) -> bool {
         self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
 
     /// Whether it is a picture for a screen, and not a map of a sphere.
-    pub fn is_for_screen(&self) -> bool {
+    pub fn has_planar_projection(&self) -> bool {
         matches!(self.camera.projection, Projection::Perspective | Projection::Distant)
     }
 
     pub fn sky_texture(&self) -> SkyTexture {
-        let default = if self.is_radio() { SkyTexture::None } else { SkyTexture::MilkyWay };
-        self.sky.texture.clone().filter(|_| !self.is_thermal()).unwrap_or(default)
+        let default =
+            if self.is_telescope_image() { SkyTexture::None } else { SkyTexture::MilkyWay };
+        self.sky.texture.clone().filter(|_| !self.has_thermal_disk()).unwrap_or(default)
     }
 
     pub fn sky_brightness(&self) -> f64 {
@@ -156,7 +157,7 @@ impl Settings {
 
     pub fn catalog(&self) -> Catalog {
         let real_sky = self.sky_texture() == SkyTexture::MilkyWay;
-        self.stars.catalog.clone().filter(|_| !self.is_thermal()).unwrap_or(if real_sky {
+        self.stars.catalog.clone().filter(|_| !self.has_thermal_disk()).unwrap_or(if real_sky {
             Catalog::Bright
         } else {
             Catalog::None
@@ -166,16 +167,16 @@ impl Settings {
     pub fn faint_stars(&self) -> u32 {
         self.stars
             .faint
-            .filter(|_| !self.is_thermal())
+            .filter(|_| !self.has_thermal_disk())
             .unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
     }
 
     pub fn glare(&self) -> f64 {
-        self.film.glare.unwrap_or(if self.is_radio() { 0.0 } else { 0.2 })
+        self.film.glare.unwrap_or(if self.is_telescope_image() { 0.0 } else { 0.2 })
     }
 
     /// The same with every default spelled out that is a number, in tables that are absent too.
-    pub fn filled(&self) -> Self {
+    pub fn with_defaults(&self) -> Self {
         let mut filled = self.clone();
         filled.camera.fov = Some(self.camera.fov());
         if self.camera.motion == Motion::Fido {

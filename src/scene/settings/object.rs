@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Hex;
+use super::HexColor;
 
 table! {
     Object {
@@ -35,7 +35,7 @@ table! {
         #[schemars(range(min = 100, max = 1e9))]
         temperature: f64 = 5800.0,
         /// The color of a planet's ground, or a tint on its texture. By default it is a gray blue, or no tint.
-        color: Option<Hex> = None,
+        color: Option<HexColor> = None,
         /// An equirectangular [image file](#textures) of that ground. Its center faces the hole.
         texture: Option<PathBuf> = None,
         /// Turns a planet about its own axis, toward +φ.
@@ -51,7 +51,7 @@ table! {
         #[schemars(range(min = 0, max = 0.1))]
         atmosphere: f64 = 0.007,
         /// The color of that air.
-        atmosphere_color: Hex = Hex::from("#4a98ff"),
+        atmosphere_color: HexColor = HexColor::from("#4a98ff"),
     }
 }
 

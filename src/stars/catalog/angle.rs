@@ -2,32 +2,37 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use super::columns::{Roles, Unit};
-use super::{Entry, fold, number};
+use super::columns::{ColumnRoles, ColumnUnit};
+use super::{CatalogEntry, normalized, parse_number};
 
 /// The degrees in a cell with a right ascension. A plain number whose unit is still open is left as it is, for [`settle`].
 /// A sexagesimal one shows that such a column is in hours.
-pub fn right_ascension(cell: &str, unit: &mut Unit) -> Option<f64> {
-    if let Some(value) = number(cell) {
+pub fn right_ascension(cell: &str, unit: &mut ColumnUnit) -> Option<f64> {
+    if let Some(value) = parse_number(cell) {
         return in_degrees(value, *unit, 360.0);
     }
-    if unit.is_open() {
-        *unit = Unit::Hours;
+    if unit.is_undetermined() {
+        *unit = ColumnUnit::Hours;
     }
-    let is_degrees = *unit == Unit::Degrees && !cell.contains('h') || cell.contains(['d', '°']);
-    in_degrees(sexagesimal(cell)?, if is_degrees { Unit::Degrees } else { Unit::Hours }, 360.0)
+    let is_degrees =
+        *unit == ColumnUnit::Degrees && !cell.contains('h') || cell.contains(['d', '°']);
+    in_degrees(
+        sexagesimal(cell)?,
+        if is_degrees { ColumnUnit::Degrees } else { ColumnUnit::Hours },
+        360.0,
+    )
 }
 
 /// The same for a declination.
-pub fn declination(cell: &str, unit: Unit) -> Option<f64> {
-    match number(cell) {
+pub fn declination(cell: &str, unit: ColumnUnit) -> Option<f64> {
+    match parse_number(cell) {
         Some(value) => in_degrees(value, unit, 90.0),
-        None => in_degrees(sexagesimal(cell)?, Unit::Degrees, 90.0),
+        None => in_degrees(sexagesimal(cell)?, ColumnUnit::Degrees, 90.0),
     }
 }
 
 /// The two angles in a cell that has both, of which the second begins at its sign, or else halfway.
-pub fn halves(cell: &str) -> [&str; 2] {
+pub fn split_coordinates(cell: &str) -> [&str; 2] {
     let parts = || cell.split_whitespace();
     let signed = parts().skip(1).find(|part| part.starts_with(['+', '-', '−']));
     let second = signed.or_else(|| parts().nth(parts().count() / 2)).unwrap_or(cell);
@@ -36,17 +41,17 @@ pub fn halves(cell: &str) -> [&str; 2] {
 }
 
 /// The unit in a cell of the row of units that archives put under a header.
-pub fn unit_named(cell: &str) -> Option<Unit> {
-    match &*fold(cell) {
-        "deg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
-        "h" | "hour" | "hours" | "hourangle" | "hms" => Some(Unit::Hours),
-        "rad" | "radians" => Some(Unit::Radians),
+pub fn unit_named(cell: &str) -> Option<ColumnUnit> {
+    match &*normalized(cell) {
+        "deg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
+        "h" | "hour" | "hours" | "hourangle" | "hms" => Some(ColumnUnit::Hours),
+        "rad" | "radians" => Some(ColumnUnit::Radians),
         _ => None,
     }
 }
 
 /// The unit that the YAML above an ECSV table gives a column.
-pub fn unit_declared(preamble: &str, name: &str) -> Option<Unit> {
+pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
     let value = |entry: &str, key: &str| {
         Some(
             entry
@@ -65,10 +70,10 @@ pub fn unit_declared(preamble: &str, name: &str) -> Option<Unit> {
 }
 
 /// Puts a whole table into degrees, where only the range of its numbers can tell their unit.
-pub fn settle(entries: &mut [Entry], roles: &Roles) -> Result<(), String> {
+pub fn resolve_units(entries: &mut [CatalogEntry], roles: &ColumnRoles) -> Result<(), String> {
     let (ra, dec) = (&roles.right_ascension[0], &roles.declination[0]);
-    let all = |test: &dyn Fn(&Entry) -> bool| entries.iter().all(test);
-    if ra.holds == Unit::Unnamed
+    let all = |test: &dyn Fn(&CatalogEntry) -> bool| entries.iter().all(test);
+    if ra.kind == ColumnUnit::Unnamed
         && !entries.is_empty()
         && all(&|entry| entry.right_ascension <= 24.0)
     {
@@ -78,14 +83,16 @@ pub fn settle(entries: &mut [Entry], roles: &Roles) -> Result<(), String> {
         ));
     }
     // Rounding can take a number just past the end of its range.
-    let is_within =
-        |angle: f32, unit: Unit, end: f32| unit != Unit::NamedRadians || angle.abs() < end + 1e-3;
+    let is_within = |angle: f32, unit: ColumnUnit, end: f32| {
+        unit != ColumnUnit::NamedRadians || angle.abs() < end + 1e-3
+    };
     if all(&|entry| {
-        is_within(entry.right_ascension, ra.holds, TAU)
-            && is_within(entry.declination, dec.holds, FRAC_PI_2)
+        is_within(entry.right_ascension, ra.kind, TAU)
+            && is_within(entry.declination, dec.kind, FRAC_PI_2)
     }) {
-        let [across, up] = [ra, dec]
-            .map(|column| if column.holds == Unit::NamedRadians { 1f32.to_degrees() } else { 1.0 });
+        let [across, up] = [ra, dec].map(|column| {
+            if column.kind == ColumnUnit::NamedRadians { 1f32.to_degrees() } else { 1.0 }
+        });
         for entry in entries {
             (entry.right_ascension, entry.declination) =
                 (entry.right_ascension * across, entry.declination * up);
@@ -94,10 +101,10 @@ pub fn settle(entries: &mut [Entry], roles: &Roles) -> Result<(), String> {
     Ok(())
 }
 
-fn in_degrees(value: f64, unit: Unit, most: f64) -> Option<f64> {
+fn in_degrees(value: f64, unit: ColumnUnit, most: f64) -> Option<f64> {
     let degrees = match unit {
-        Unit::Hours => 15.0 * value,
-        Unit::Radians => value.to_degrees(),
+        ColumnUnit::Hours => 15.0 * value,
+        ColumnUnit::Radians => value.to_degrees(),
         _ => value,
     };
     (degrees.abs() < most + 0.01).then_some(degrees)
@@ -109,7 +116,7 @@ fn sexagesimal(cell: &str) -> Option<f64> {
     let parts = digits
         .split([' ', ':', 'h', 'd', 'm', 's', '°', '\'', '"', '′', '″'])
         .filter(|part| !part.is_empty());
-    let parts: Vec<f64> = parts.map(number).collect::<Option<_>>()?;
+    let parts: Vec<f64> = parts.map(parse_number).collect::<Option<_>>()?;
     let (last, wholes) = parts.split_last()?;
     let is_sound = parts.len() <= 3
         && wholes.iter().all(|part| part.fract() == 0.0)

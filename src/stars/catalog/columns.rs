@@ -1,10 +1,10 @@
 //! What the names in a catalog's header mean.
 
 use super::photometry::Passband;
-use super::{AngleUnit, Columns, fold};
+use super::{AngleUnit, Columns, normalized};
 
 /// What archives call each band, in lower case and without punctuation.
-const BANDS: [(Passband, &[&str]); 11] = [
+const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [
     (Passband::V, &["vmag", "magv", "fluxv", "v"]),
     (Passband::Hp, &["hpmag", "hp"]),
     (Passband::Vt, &["vtmag", "vt"]),
@@ -15,24 +15,24 @@ const BANDS: [(Passband, &[&str]); 11] = [
     (Passband::Bp, &["photbpmeanmag", "bpmag"]),
     (Passband::Rp, &["photrpmeanmag", "rpmag"]),
     (
-        Passband::BLessV,
+        Passband::BMinusV,
         &["bv", "bvcolor", "bvcolour", "bvindex", "bminusv", "ci", "colorindex", "colourindex"],
     ),
-    (Passband::BpLessRp, &["bprp"]),
+    (Passband::BpMinusRp, &["bprp"]),
 ];
 /// The names of minutes, after an angle's own.
-const MINUTES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
+const MINUTE_SUFFIXES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
 /// Columns that only Gaia's archive and SIMBAD have, whose `ra` is in degrees. Then those that only the
 /// HYG catalogs have, whose `ra` is in hours.
-const DEGREES_BESIDE: [&str; 5] = ["ramdeg", "photgmeanmag", "sourceid", "mainid", "bprp"];
-const HOURS_BESIDE: [&str; 2] = ["proper", "propername"];
+const GAIA_OR_SIMBAD_COLUMNS: [&str; 5] = ["ramdeg", "photgmeanmag", "sourceid", "mainid", "bprp"];
+const HYG_COLUMNS: [&str; 2] = ["proper", "propername"];
 
 /// What a column's name says of its unit, from the most telling to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unit {
+pub enum ColumnUnit {
     Degrees,
     /// As archives have it: degrees, but hours in a sexagesimal right ascension.
-    Usual,
+    Conventional,
     Hours,
     Radians,
     /// The name says radians, but VizieR gives degrees under such names.
@@ -41,14 +41,14 @@ pub enum Unit {
     Unnamed,
 }
 
-impl Unit {
+impl ColumnUnit {
     /// Whether only the column's numbers can tell what it is.
-    pub fn is_open(self) -> bool {
+    pub fn is_undetermined(self) -> bool {
         self >= Self::NamedRadians
     }
 }
 
-impl From<AngleUnit> for Unit {
+impl From<AngleUnit> for ColumnUnit {
     fn from(unit: AngleUnit) -> Self {
         match unit {
             AngleUnit::Degrees => Self::Degrees,
@@ -59,47 +59,47 @@ impl From<AngleUnit> for Unit {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Column<T> {
+pub struct CatalogColumn<T> {
     pub index: usize,
     pub name: String,
-    pub holds: T,
+    pub kind: T,
 }
 
 /// The columns that are read. A star's angle is in the first of its columns that is not blank.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Roles {
-    pub right_ascension: Vec<Column<Unit>>,
-    pub declination: Vec<Column<Unit>>,
-    pub bands: Vec<Column<Passband>>,
+pub struct ColumnRoles {
+    pub right_ascension: Vec<CatalogColumn<ColumnUnit>>,
+    pub declination: Vec<CatalogColumn<ColumnUnit>>,
+    pub passbands: Vec<CatalogColumn<Passband>>,
     /// HYG begins with the Sun, which is not a star of the sky.
     pub has_sun: bool,
 }
 
 /// What a line is, if it is read as a header.
-pub enum Header {
+pub enum HeaderMatch {
     /// It names no place on the sky.
     None,
     /// It cannot be used, for this reason.
-    Lacking(String),
+    Unusable(String),
     /// It could be read in two ways. No later line is tried, since this one is surely the header.
     Ambiguous(String),
     /// It names all that a star needs.
-    Whole(Roles),
+    Complete(ColumnRoles),
 }
 
-impl Header {
-    pub fn of(names: &[&str], asked: &Columns) -> Self {
-        let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
+impl HeaderMatch {
+    pub fn parse(names: &[&str], asked: &Columns) -> Self {
+        let folded: Vec<_> = names.iter().map(|name| normalized(name)).collect();
         let has = |wanted: &[&str]| folded.iter().any(|name| wanted.contains(&name.as_str()));
         let stems: [&[&str]; 2] =
             [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
-        let mut right_ascension = angles(names, &asked.right_ascension, stems[0]);
-        let mut declination = angles(names, &asked.declination, stems[1]);
+        let mut right_ascension = angle_columns(names, &asked.right_ascension, stems[0]);
+        let mut declination = angle_columns(names, &asked.declination, stems[1]);
         // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd, DEm and DEs.
-        let is_whole = |column: &Column<Unit>| {
+        let is_whole = |column: &CatalogColumn<ColumnUnit>| {
             let next = folded.get(column.index + 1).map_or("", String::as_str);
             let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
-            !rests.any(|rest| MINUTES.contains(&rest))
+            !rests.any(|rest| MINUTE_SUFFIXES.contains(&rest))
         };
         if right_ascension.is_empty() || declination.is_empty() && !has(&["ded"]) {
             return Self::None;
@@ -108,41 +108,48 @@ impl Header {
         declination.retain(is_whole);
         if right_ascension.is_empty() || declination.is_empty() {
             let advice = "give each angle one, as 06:45:09 or in degrees";
-            return Self::Lacking(format!("its minutes have columns of their own; {advice}"));
+            return Self::Unusable(format!("its minutes have columns of their own; {advice}"));
         }
         for column in &mut right_ascension {
-            column.holds = match (asked.unit, column.holds) {
+            column.kind = match (asked.unit, column.kind) {
                 (Some(unit), _) => unit.into(),
-                (None, Unit::Unnamed) if has(&HOURS_BESIDE) && has(&["absmag"]) => Unit::Hours,
-                (None, Unit::Unnamed) if has(&DEGREES_BESIDE) => Unit::Usual,
+                (None, ColumnUnit::Unnamed) if has(&HYG_COLUMNS) && has(&["absmag"]) => {
+                    ColumnUnit::Hours
+                }
+                (None, ColumnUnit::Unnamed) if has(&GAIA_OR_SIMBAD_COLUMNS) => {
+                    ColumnUnit::Conventional
+                }
                 (None, named) => named,
             };
         }
-        right_ascension.sort_by_key(|column| column.holds.max(Unit::Usual));
+        right_ascension.sort_by_key(|column| column.kind.max(ColumnUnit::Conventional));
         for column in &mut declination {
-            column.holds = match (asked.unit, column.holds) {
-                (Some(AngleUnit::Radians), Unit::Unnamed | Unit::Usual | Unit::NamedRadians) => {
-                    Unit::Radians
+            column.kind = match (asked.unit, column.kind) {
+                (
+                    Some(AngleUnit::Radians),
+                    ColumnUnit::Unnamed | ColumnUnit::Conventional | ColumnUnit::NamedRadians,
+                ) => ColumnUnit::Radians,
+                (None | Some(AngleUnit::Hours), ColumnUnit::NamedRadians) => {
+                    ColumnUnit::NamedRadians
                 }
-                (None | Some(AngleUnit::Hours), Unit::NamedRadians) => Unit::NamedRadians,
-                _ => Unit::Degrees,
+                _ => ColumnUnit::Degrees,
             };
         }
         // Numbers whose unit only all of them together can tell are not mixed with others.
         for columns in [&mut right_ascension, &mut declination] {
-            let told = columns.iter().take_while(|column| !column.holds.is_open()).count();
+            let told = columns.iter().take_while(|column| !column.kind.is_undetermined()).count();
             columns.truncate(if asked.unit.is_some() { 1 } else { told.max(1) });
         }
-        match bands(names, asked) {
-            Ok(bands) if bands.iter().any(|column| column.holds.is_visual()) => {
-                Self::Whole(Roles {
+        match passband_columns(names, asked) {
+            Ok(passbands) if passbands.iter().any(|column| column.kind.is_visual()) => {
+                Self::Complete(ColumnRoles {
                     right_ascension,
                     declination,
-                    bands,
-                    has_sun: has(&HOURS_BESIDE),
+                    passbands,
+                    has_sun: has(&HYG_COLUMNS),
                 })
             }
-            Ok(_) => Self::Lacking(format!(
+            Ok(_) => Self::Unusable(format!(
                 "none of its columns ({:.300}) is known as a magnitude; name one with `stars.magnitude_column`",
                 names.join(", ")
             )),
@@ -152,89 +159,98 @@ impl Header {
 }
 
 /// The index of the column that a scene names, however it is spelled.
-fn named(names: &[&str], wanted: &str) -> Option<usize> {
-    let alike = || names.iter().position(|name| fold(name) == fold(wanted));
+fn find_column(names: &[&str], wanted: &str) -> Option<usize> {
+    let alike = || names.iter().position(|name| normalized(name) == normalized(wanted));
     names.iter().position(|name| *name == wanted.trim()).or_else(alike)
 }
 
 /// The columns of one J2000 angle, best first.
-fn angles(names: &[&str], asked: &Option<String>, stems: &[&str]) -> Vec<Column<Unit>> {
-    let column = |index: usize, holds: Unit| Column { index, name: names[index].into(), holds };
+fn angle_columns(
+    names: &[&str],
+    asked: &Option<String>,
+    stems: &[&str],
+) -> Vec<CatalogColumn<ColumnUnit>> {
+    let column =
+        |index: usize, kind: ColumnUnit| CatalogColumn { index, name: names[index].into(), kind };
     if let Some(wanted) = asked {
-        let found = named(names, wanted);
-        return Vec::from_iter(
-            found.map(|index| column(index, unit_in(names[index], stems).unwrap_or(Unit::Unnamed))),
-        );
+        let found = find_column(names, wanted);
+        return Vec::from_iter(found.map(|index| {
+            column(index, unit_in_name(names[index], stems).unwrap_or(ColumnUnit::Unnamed))
+        }));
     }
     let mut found: Vec<_> = (0..names.len())
-        .filter_map(|index| Some(column(index, unit_in(names[index], stems)?)))
+        .filter_map(|index| Some(column(index, unit_in_name(names[index], stems)?)))
         .collect();
     // VizieR's own columns begin with `_`, and are in degrees where the catalog's may not be.
-    found.sort_by_key(|column| (!column.name.starts_with('_'), column.holds));
+    found.sort_by_key(|column| (!column.name.starts_with('_'), column.kind));
     found
 }
 
 /// The unit in a name that is one of these stems with any frame and unit after it.
-fn unit_in(name: &str, stems: &[&str]) -> Option<Unit> {
-    let folded = fold(name);
+fn unit_in_name(name: &str, stems: &[&str]) -> Option<ColumnUnit> {
+    let folded = normalized(name);
     // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".
     if folded.starts_with("coord") && (folded.contains("icrs") || folded.contains("fk5j2000")) {
-        return Some(Unit::Usual);
+        return Some(ColumnUnit::Conventional);
     }
     let bare = folded.replace("j2000", "").replace("2000", "").replace("icrs", "");
     let is_parted = name.contains(|c: char| !c.is_alphanumeric());
     stems.iter().find_map(|stem| match bare.strip_prefix(stem)? {
         // An archive's names have no spaces.
-        "" if bare == folded || name.contains(' ') => Some(Unit::Unnamed),
-        "" => Some(Unit::Usual),
-        "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(Unit::Degrees),
+        "" if bare == folded || name.contains(' ') => Some(ColumnUnit::Unnamed),
+        "" => Some(ColumnUnit::Conventional),
+        "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
         // "rad" by itself is a radius.
-        "d" if is_parted => Some(Unit::Degrees),
-        "h" | "hr" | "hour" | "hours" | "hms" => Some(Unit::Hours),
-        "rad" | "radians" => Some(Unit::NamedRadians),
+        "d" if is_parted => Some(ColumnUnit::Degrees),
+        "h" | "hr" | "hour" | "hours" | "hms" => Some(ColumnUnit::Hours),
+        "rad" | "radians" => Some(ColumnUnit::NamedRadians),
         _ => None,
     })
 }
 
 /// The columns of magnitudes and colors, one for each band.
-fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Header> {
+fn passband_columns(
+    names: &[&str],
+    asked: &Columns,
+) -> Result<Vec<CatalogColumn<Passband>>, HeaderMatch> {
     let mut found = Vec::new();
     let keys = [
         ("magnitude", &asked.magnitude, Passband::V..=Passband::Unnamed),
-        ("color", &asked.color, Passband::BLessV..=Passband::BpLessRp),
+        ("color", &asked.color, Passband::BMinusV..=Passband::BpMinusRp),
     ];
     // The kinds of bands for which the scene names a column. No other column of those kinds is read.
     let mut settled = Vec::new();
     for (key, wanted, kinds) in keys {
         let Some(wanted) = wanted else { continue };
         let missing = || {
-            Header::Lacking(format!(
+            HeaderMatch::Unusable(format!(
                 "it has no column {wanted:?} for `stars.{key}_column`, but only {:.300}",
                 names.join(", ")
             ))
         };
-        let index = named(names, wanted).ok_or_else(missing)?;
-        let holds =
-            band_of(names[index]).filter(|band| kinds.contains(band)).unwrap_or(*kinds.start());
-        found.push(Column { index, name: names[index].into(), holds });
+        let index = find_column(names, wanted).ok_or_else(missing)?;
+        let kind =
+            passband_of(names[index]).filter(|band| kinds.contains(band)).unwrap_or(*kinds.start());
+        found.push(CatalogColumn { index, name: names[index].into(), kind });
         settled.push(kinds);
     }
     if asked.color.is_some() {
         settled.push(Passband::Bt..=Passband::B);
     }
-    let bands: Vec<_> = names.iter().map(|name| band_of(name)).collect();
-    let context = Context::of(names, &bands);
+    let bands: Vec<_> = names.iter().map(|name| passband_of(name)).collect();
+    let context = HeaderContext::new(names, &bands);
     let other_meaning = |index: usize| context.other_meaning(names[index]);
     // A column that may mean something else is passed over. It is an error only if no other gives a magnitude.
     let mut doubt = None;
-    for (holds, _) in
-        BANDS.into_iter().filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
+    for (kind, _) in PASSBAND_NAMES
+        .into_iter()
+        .filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
     {
         let is_free = |index: usize| found.iter().all(|column| column.index != index);
-        let alike = (0..names.len()).filter(|&index| bands[index] == Some(holds) && is_free(index));
+        let alike = (0..names.len()).filter(|&index| bands[index] == Some(kind) && is_free(index));
         let (sure, doubtful): (Vec<_>, Vec<_>) =
             alike.partition(|&index| other_meaning(index).is_none());
-        let is_needed = holds.is_visual() && !found.iter().any(|column| column.holds.is_visual());
+        let is_needed = kind.is_visual() && !found.iter().any(|column| column.kind.is_visual());
         match (&sure[..], doubtful.first()) {
             (&[first, second, ..], _) if is_needed => {
                 return Err(ambiguous(format!(
@@ -242,38 +258,40 @@ fn bands(names: &[&str], asked: &Columns) -> Result<Vec<Column<Passband>>, Heade
                     names[first], names[second]
                 )));
             }
-            (&[index, ..], _) => found.push(Column { index, name: names[index].into(), holds }),
+            (&[index, ..], _) => {
+                found.push(CatalogColumn { index, name: names[index].into(), kind })
+            }
             (_, Some(&index)) if is_needed => {
                 doubt = doubt.or(other_meaning(index).map(|meaning| (names[index], meaning)))
             }
             _ => {}
         }
     }
-    match doubt.filter(|_| found.iter().all(|column| !column.holds.is_visual())) {
+    match doubt.filter(|_| found.iter().all(|column| !column.kind.is_visual())) {
         Some((name, meaning)) => Err(ambiguous(format!("its column {name} may be {meaning}"))),
         None => Ok(found),
     }
 }
 
-fn ambiguous(problem: String) -> Header {
-    Header::Ambiguous(format!(
+fn ambiguous(problem: String) -> HeaderMatch {
+    HeaderMatch::Ambiguous(format!(
         "{problem}; name the apparent magnitude with `stars.magnitude_column`"
     ))
 }
 
 /// The band in a name, which may end with its unit.
-fn band_of(name: &str) -> Option<Passband> {
-    let folded = fold(name);
+fn passband_of(name: &str) -> Option<Passband> {
+    let folded = normalized(name);
     let is = |known: &&str| {
         folded.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest == "mag")
     };
-    BANDS.into_iter().find(|(_, names)| names.iter().any(is)).map(|(band, _)| band)
+    PASSBAND_NAMES.into_iter().find(|(_, names)| names.iter().any(is)).map(|(band, _)| band)
 }
 
 /// What the names of a header say about one another.
-struct Context {
+struct HeaderContext {
     /// Whether a name says in full that it is a magnitude, as `Vmag` does and `V` does not.
-    has_spelled: bool,
+    has_explicit_magnitude: bool,
     /// Whether one has that `mag` in lower case.
     has_lower_case: bool,
     /// Whether it has both `B` and `V`, which are then Johnson's.
@@ -285,19 +303,19 @@ struct Context {
     has_l: bool,
 }
 
-impl Context {
-    fn of(names: &[&str], bands: &[Option<Passband>]) -> Self {
-        let has = |wanted: &str| names.iter().any(|name| fold(name) == wanted);
+impl HeaderContext {
+    fn new(names: &[&str], bands: &[Option<Passband>]) -> Self {
+        let has = |wanted: &str| names.iter().any(|name| normalized(name) == wanted);
         let magnitudes = || {
             let all = names.iter().zip(bands);
             all.filter(|(_, band)| band.is_some_and(|band| band.is_visual())).map(|(name, _)| name)
         };
         Self {
-            has_spelled: magnitudes().any(|name| !is_bare(name)),
+            has_explicit_magnitude: magnitudes().any(|name| !is_bare_passband(name)),
             has_lower_case: magnitudes().any(|name| name.contains("mag")),
             is_g_gaias: bands
                 .iter()
-                .any(|band| matches!(band, Some(Passband::BpLessRp | Passband::Bp)))
+                .any(|band| matches!(band, Some(Passband::BpMinusRp | Passband::Bp)))
                 && !names.contains(&"Gmag"),
             has_b_and_v: names.contains(&"B") && names.contains(&"V"),
             has_w: has("w"),
@@ -318,13 +336,13 @@ impl Context {
             (_, "b") => "a galactic latitude",
             (_, "B") if self.has_l => "a galactic latitude",
             (_, "B" | "V") if self.has_b_and_v => return None,
-            _ if is_bare(name) && self.has_spelled => "anything",
+            _ if is_bare_passband(name) && self.has_explicit_magnitude => "anything",
             _ => return None,
         })
     }
 }
 
 /// Whether a name is a band's letters and no more.
-fn is_bare(name: &str) -> bool {
-    ["v", "hp", "vt", "g", "bt", "b"].contains(&&*fold(name))
+fn is_bare_passband(name: &str) -> bool {
+    ["v", "hp", "vt", "g", "bt", "b"].contains(&&*normalized(name))
 }

@@ -6,7 +6,7 @@
 mod angle;
 mod columns;
 mod photometry;
-mod star;
+mod row;
 mod table;
 
 use std::borrow::Cow;
@@ -16,8 +16,8 @@ use flate2::read::MultiGzDecoder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use star::Row;
-use table::{NO_HEADER, Table};
+use row::ParsedRow;
+use table::{NO_HEADER, TableLayout};
 
 /// The most stars in a catalog, and the most bytes in its file, packed or unpacked.
 const MAX_STARS: usize = 50_000_000;
@@ -31,7 +31,7 @@ const OTHER_FORMATS: [(&str, &str); 3] = [
 ];
 
 /// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
-pub const BRIGHT: &[u8] = include_bytes!("../../../data/bright-stars.csv");
+pub const BRIGHT_STAR_CATALOG: &[u8] = include_bytes!("../../../data/bright-stars.csv");
 
 /// The columns of a catalog that a scene names. The others are known by their own names.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,7 +62,7 @@ pub enum AngleUnit {
 
 /// One star: J2000 degrees, the V magnitude and B−V.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub struct CatalogEntry {
     pub right_ascension: f32,
     pub declination: f32,
     pub magnitude: f32,
@@ -71,67 +71,77 @@ pub struct Entry {
 
 /// What a catalog holds.
 #[derive(Default)]
-pub struct Rows {
-    pub entries: Vec<Entry>,
+pub struct ParsedCatalog {
+    pub entries: Vec<CatalogEntry>,
     /// How many rows have no place or no magnitude, and the line of the first. Archives have such rows.
-    unlit: Option<(usize, usize)>,
+    incomplete: Option<(usize, usize)>,
     /// Whether its stars are from tables with different columns.
     is_mixed: bool,
     /// Why its last table is not read.
-    unread: Option<String>,
+    last_table_error: Option<String>,
 }
 
-impl Rows {
+impl ParsedCatalog {
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let unlit = self.unlit.map(|(count, line)| {
+        let unlit = self.incomplete.map(|(count, line)| {
             format!("rows with no place or vmag are left out: {count}, from line {line} on")
         });
         let mixed =
             "it has several tables of stars, and a star that is in two of them is drawn twice";
-        let unread =
-            self.unread.as_ref().map(|problem| format!("its last table is left out: {problem}"));
+        let unread = self
+            .last_table_error
+            .as_ref()
+            .map(|problem| format!("its last table is left out: {problem}"));
         unlit.into_iter().chain(self.is_mixed.then(|| mixed.into())).chain(unread)
     }
 
     /// Reads a table's rows, and returns the offset at which they end.
-    fn add(&mut self, text: &str, table: &Table, asked: &Columns) -> Result<usize, String> {
+    fn read_table(
+        &mut self,
+        text: &str,
+        table: &TableLayout,
+        asked: &Columns,
+    ) -> Result<usize, String> {
         let first = self.entries.len();
         let mut roles = table.roles.clone();
         let line = |offset: usize| line_at(text, offset);
         let end = table.for_each_row(text, |cells, offset| {
-            match star::read(cells, &mut roles, asked) {
-                Ok(Row::Star(_))
+            match row::parse_row(cells, &mut roles, asked) {
+                Ok(ParsedRow::Star(_))
                     if self.entries.len() == MAX_STARS || self.entries.try_reserve(1).is_err() =>
                 {
                     return Err(format!("no room for more stars; the limit is {MAX_STARS}"));
                 }
-                Ok(Row::Star(entry)) => self.entries.push(entry),
-                Ok(Row::Unlit) => self.unlit.get_or_insert_with(|| (0, line(offset))).0 += 1,
-                Ok(Row::Other) => {}
+                Ok(ParsedRow::Star(entry)) => self.entries.push(entry),
+                Ok(ParsedRow::Incomplete) => {
+                    self.incomplete.get_or_insert_with(|| (0, line(offset))).0 += 1
+                }
+                Ok(ParsedRow::Skipped) => {}
                 Err(problem) => return Err(problem),
             }
             Ok(())
         })?;
-        angle::settle(&mut self.entries[first..], &roles)?;
+        angle::resolve_units(&mut self.entries[first..], &roles)?;
         Ok(end)
     }
 }
 
 /// The stars of a catalog, or what is wrong with it.
-pub fn parse(bytes: &[u8], asked: &Columns) -> Result<Rows, String> {
-    let bytes = unpacked(bytes)?;
+pub fn parse(bytes: &[u8], asked: &Columns) -> Result<ParsedCatalog, String> {
+    let bytes = decompressed(bytes)?;
     if let Some((_, kind)) =
         OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
     {
         return Err(format!("it is {kind}; export the table as CSV"));
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let mut rows = Rows::default();
-    let mut next = Table::find(&text, 0, asked)?.map(Some)?;
+    let mut rows = ParsedCatalog::default();
+    let mut next = TableLayout::find(&text, 0, asked)?.map(Some)?;
     while let Some(table) = next {
-        let end = rows.add(&text, &table, asked)?;
-        let found = Table::find(&text, end, asked)?;
-        rows.unread = found.as_ref().err().filter(|problem| *problem != NO_HEADER).cloned();
+        let end = rows.read_table(&text, &table, asked)?;
+        let found = TableLayout::find(&text, end, asked)?;
+        rows.last_table_error =
+            found.as_ref().err().filter(|problem| *problem != NO_HEADER).cloned();
         next = found.ok();
         rows.is_mixed |= next.as_ref().is_some_and(|next| next.roles != table.roles);
     }
@@ -142,7 +152,7 @@ pub fn parse(bytes: &[u8], asked: &Columns) -> Result<Rows, String> {
 }
 
 /// The bytes of a file that may be gzipped.
-fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
+fn decompressed(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
     if !bytes.starts_with(b"\x1f\x8b") {
         return Ok(bytes.into());
     }
@@ -161,11 +171,11 @@ fn line_at(text: &str, offset: usize) -> usize {
 }
 
 /// A name without its letter case and punctuation.
-fn fold(name: &str) -> String {
+fn normalized(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// A number as people and programs write it.
-fn number(cell: &str) -> Option<f64> {
+fn parse_number(cell: &str) -> Option<f64> {
     cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
 }

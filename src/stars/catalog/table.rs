@@ -4,23 +4,23 @@ use std::ops::Range;
 
 use csv::StringRecord;
 
-use super::columns::{Header, Roles};
-use super::star::has_digit;
-use super::{Columns, angle, fold, line_at};
+use super::columns::{ColumnRoles, HeaderMatch};
+use super::row::has_digit;
+use super::{Columns, angle, line_at, normalized};
 
 /// A header may follow this many lines of titles and comments, and be this long.
-const MAX_PREAMBLE: usize = 10_000;
-const MAX_HEADER: usize = 1 << 16;
+const MAX_PREAMBLE_LINES: usize = 10_000;
+const MAX_HEADER_BYTES: usize = 1 << 16;
 /// The first row is sought within this many lines of a header.
-const MAX_GAP: usize = 100;
+const MAX_GAP_LINES: usize = 100;
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 pub const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
     dec_deg and vmag, or name them with `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`";
 
 /// The files that CDS publishes with no header, by their delimiter, their number of columns, and those of
 /// their columns that are read: hip_main.dat (I/239), tyc2.dat (I/259) and hip2.dat (I/311).
-type Headless = (u8, usize, &'static [(usize, &'static str)]);
-const HEADLESS: [Headless; 3] = [
+type HeaderlessFormat = (u8, usize, &'static [(usize, &'static str)]);
+const HEADERLESS_FORMATS: [HeaderlessFormat; 3] = [
     (
         b'|',
         78,
@@ -41,12 +41,12 @@ const HEADLESS: [Headless; 3] = [
     (b' ', 41, &[(4, "RArad"), (5, "DErad"), (19, "Hpmag"), (23, "B-V")]),
 ];
 
-pub struct Table {
-    pub roles: Roles,
+pub struct TableLayout {
+    pub roles: ColumnRoles,
     /// A space stands for any run of them.
     delimiter: u8,
     /// How many columns it has.
-    width: usize,
+    column_count: usize,
     /// For aligned text: the characters of a line that each name, or the dashes under it, stand over. There are none if
     /// the header's words are not its names, one for one.
     spans: Vec<Range<usize>>,
@@ -56,20 +56,20 @@ pub struct Table {
     start: usize,
 }
 
-impl Table {
+impl TableLayout {
     /// The first table of stars from an offset on. The inner error says why there is none, which matters only if no
     /// table came before. The outer one is for an ambiguous header, which is always a mistake.
     pub fn find(text: &str, from: usize, asked: &Columns) -> Result<Result<Self, String>, String> {
-        let mut found = Self::headless(text, from, asked).ok_or(NO_HEADER.into());
-        let limit = if from == 0 { MAX_PREAMBLE } else { usize::MAX };
+        let mut found = Self::headerless(text, from, asked).ok_or(NO_HEADER.into());
+        let limit = if from == 0 { MAX_PREAMBLE_LINES } else { usize::MAX };
         for (offset, line) in lines(text, from).take(if found.is_ok() { 0 } else { limit }) {
             let is_comment = line.trim_start().starts_with('#');
-            match Self::headed(text, offset, line, asked) {
+            match Self::from_header(text, offset, line, asked) {
                 // A comment may only speak of the columns, and then the true header comes after it.
                 Some(Ok(table)) if is_comment => found = Ok(table),
                 Some(Ok(table)) => return Ok(Ok(table)),
-                Some(Err(Header::Ambiguous(problem))) if !is_comment => return Err(problem),
-                Some(Err(Header::Lacking(problem) | Header::Ambiguous(problem)))
+                Some(Err(HeaderMatch::Ambiguous(problem))) if !is_comment => return Err(problem),
+                Some(Err(HeaderMatch::Unusable(problem) | HeaderMatch::Ambiguous(problem)))
                     if !is_comment || found.is_err() =>
                 {
                     found = Err(problem)
@@ -82,20 +82,20 @@ impl Table {
     }
 
     /// The table whose header a line is, or what keeps it from being one if it names a place on the sky.
-    fn headed(
+    fn from_header(
         text: &str,
         offset: usize,
         line: &str,
         asked: &Columns,
-    ) -> Option<Result<Self, Header>> {
+    ) -> Option<Result<Self, HeaderMatch>> {
         // Most lines cannot be one, and are passed over before any is split.
-        let hint = asked.right_ascension.as_deref().map(fold);
-        let folded = fold(line.get(..MAX_HEADER).unwrap_or(line));
+        let hint = asked.right_ascension.as_deref().map(normalized);
+        let folded = normalized(line.get(..MAX_HEADER_BYTES).unwrap_or(line));
         if !["ra", "rightascension", "coord"]
             .into_iter()
             .chain(hint.as_deref())
             .any(|stem| folded.contains(stem))
-            || line.len() > MAX_HEADER
+            || line.len() > MAX_HEADER_BYTES
         {
             return None;
         }
@@ -109,13 +109,13 @@ impl Table {
                 continue;
             }
             let mut below = lines(text, start)
-                .take(MAX_GAP)
+                .take(MAX_GAP_LINES)
                 .map(|(_, line)| line)
                 .filter(|line| !line.starts_with('#'))
                 .take(3);
             let first = below.clone().find(|line| has_digit(line));
-            let rule = below.find(|line| is_rule(line)).map(words).unwrap_or_default();
-            let mut spans = words(line);
+            let rule = below.find(|line| is_rule(line)).map(word_spans).unwrap_or_default();
+            let mut spans = word_spans(line);
             let is_comment = line.trim_start().starts_with('#');
             // In `# ra, dec` the mark is a word of the line, and only a part of the first name.
             if names.first().is_some_and(|name| name.starts_with("# ")) {
@@ -141,23 +141,30 @@ impl Table {
             // A comment that only speaks of the columns has more or fewer words than a row has cells.
             let is_sentence =
                 is_comment && delimiter == b' ' && cells != Some(names.len()) && !is_ruled;
-            match Header::of(
+            match HeaderMatch::parse(
                 &Vec::from_iter(names.iter().map(|name| name.trim_start_matches(['#', ' ']))),
                 asked,
             ) {
-                Header::None => {}
+                HeaderMatch::None => {}
                 _ if is_sentence => {}
-                Header::Whole(mut roles) => {
+                HeaderMatch::Complete(mut roles) => {
                     if text.starts_with("# %ECSV") && asked.unit.is_none() {
                         for column in roles.right_ascension.iter_mut().chain(&mut roles.declination)
                         {
-                            column.holds = angle::unit_declared(&text[..offset], &column.name)
-                                .unwrap_or(column.holds);
+                            column.kind = angle::unit_declared(&text[..offset], &column.name)
+                                .unwrap_or(column.kind);
                         }
                     }
-                    let (width, spans) = (names.len(), if is_ruled { rule } else { spans });
-                    let spans = if spans.len() == width { spans } else { Vec::new() };
-                    return Some(Ok(Self { roles, delimiter, width, spans, is_ruled, start }));
+                    let (column_count, spans) = (names.len(), if is_ruled { rule } else { spans });
+                    let spans = if spans.len() == column_count { spans } else { Vec::new() };
+                    return Some(Ok(Self {
+                        roles,
+                        delimiter,
+                        column_count,
+                        spans,
+                        is_ruled,
+                        start,
+                    }));
                 }
                 other => problem = problem.or(Some(other)),
             }
@@ -165,20 +172,21 @@ impl Table {
         problem.map(Err)
     }
 
-    /// The table of a file that is [known to have no header](HEADLESS).
-    fn headless(text: &str, from: usize, asked: &Columns) -> Option<Self> {
-        let (_, line) =
-            lines(text, from).next().filter(|(_, line)| from == 0 && line.len() < MAX_HEADER)?;
+    /// The table of a file that is [known to have no header](HEADERLESS_FORMATS).
+    fn headerless(text: &str, from: usize, asked: &Columns) -> Option<Self> {
+        let (_, line) = lines(text, from)
+            .next()
+            .filter(|(_, line)| from == 0 && line.len() < MAX_HEADER_BYTES)?;
         let is_data = line.starts_with("H|")
             || !line.contains(|c: char| c.is_ascii_lowercase())
                 && line.trim_start().starts_with(|c: char| c.is_ascii_digit());
-        let &(delimiter, width, known) = HEADLESS
+        let &(delimiter, column_count, known) = HEADERLESS_FORMATS
             .iter()
             .find(|(delimiter, width, _)| is_data && split(line, *delimiter).len() == *width)?;
-        let mut names = vec![""; width];
+        let mut names = vec![""; column_count];
         known.iter().for_each(|&(index, name)| names[index] = name);
-        let Header::Whole(roles) = Header::of(&names, asked) else { return None };
-        Some(Self { roles, delimiter, width, spans: Vec::new(), is_ruled: false, start: 0 })
+        let HeaderMatch::Complete(roles) = HeaderMatch::parse(&names, asked) else { return None };
+        Some(Self { roles, delimiter, column_count, spans: Vec::new(), is_ruled: false, start: 0 })
     }
 
     /// Calls `read` with the cells and the offset of each row, and returns the offset at which the table ends.
@@ -193,11 +201,11 @@ impl Table {
         loop {
             let (offset, fits) = if self.delimiter == b' ' {
                 let Some((offset, line)) = aligned.next() else { return Ok(text.len()) };
-                (offset, self.align(line, &mut cells))
+                (offset, self.split_aligned(line, &mut cells))
             } else if delimited.read_record(&mut cells).map_err(|error| error.to_string())? {
                 (
                     self.start + cells.position().map_or(0, |at| at.byte() as usize),
-                    self.check(&cells),
+                    self.check_delimited(&cells),
                 )
             } else {
                 return Ok(text.len());
@@ -234,21 +242,21 @@ impl Table {
     }
 
     /// Refuses a delimited row that has been split wrongly.
-    fn check(&self, cells: &StringRecord) -> Result<(), String> {
+    fn check_delimited(&self, cells: &StringRecord) -> Result<(), String> {
         // A quoted cell may be a note of several lines. If it holds a star's three numbers, its quote has swallowed a row.
         let has_rows = |cell: &str| {
             let pieces = cell.split([char::from(self.delimiter), '\n']);
             cell.contains('\n')
-                && pieces.filter_map(|piece| super::number(piece.trim())).count() >= 3
+                && pieces.filter_map(|piece| super::parse_number(piece.trim())).count() >= 3
         };
         if cells.as_slice().contains('\n') && cells.iter().any(has_rows) {
             return Err("a quotation mark is not closed, and takes in the rows after it".into());
         }
-        if cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
+        if cells.iter().skip(self.column_count).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
                 "{} cells under a header of {}; with decimal commas, separate cells with semicolons",
                 cells.len(),
-                self.width
+                self.column_count
             ));
         }
         Ok(())
@@ -257,16 +265,16 @@ impl Table {
     /// Whether a row that is one cell short can only lack a color in the last column: each of its numbers
     /// stands in a column that is read.
     fn lacks_only_color(&self, cells: &[String]) -> bool {
-        let Roles { right_ascension, declination, bands, .. } = &self.roles;
-        let numbers = cells.iter().filter_map(|cell| super::number(cell)).count();
-        bands.iter().any(|column| column.index == cells.len() && column.holds.is_color())
-            && numbers + 1 == right_ascension.len() + declination.len() + bands.len()
+        let ColumnRoles { right_ascension, declination, passbands, .. } = &self.roles;
+        let numbers = cells.iter().filter_map(|cell| super::parse_number(cell)).count();
+        passbands.iter().any(|column| column.index == cells.len() && column.kind.is_color())
+            && numbers + 1 == right_ascension.len() + declination.len() + passbands.len()
     }
 
     /// Splits a line at its spaces. Where a cell is empty or has spaces in it, each word belongs to the
     /// column that it stands under.
-    fn align(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
-        let width = self.width;
+    fn split_aligned(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
+        let width = self.column_count;
         cells.clear();
         cells.extend(line.split_whitespace());
         if cells.len() == width && !self.is_ruled && !line.contains('"') {
@@ -275,7 +283,7 @@ impl Table {
         let plain = split(line, b' ');
         let mut placed = vec![String::new(); width];
         let is_placed = (self.is_ruled || plain.len() != width)
-            && words(line).iter().zip(&plain).all(|(word, text)| {
+            && word_spans(line).iter().zip(&plain).all(|(word, text)| {
                 let mut under = (0..self.spans.len()).filter(|&index| {
                     word.start < self.spans[index].end && self.spans[index].start < word.end
                 });
@@ -333,7 +341,7 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 fn split(line: &str, delimiter: u8) -> Vec<String> {
     if delimiter == b' ' {
         let letters: Vec<_> = line.chars().collect();
-        return words(line)
+        return word_spans(line)
             .into_iter()
             .map(|word| String::from_iter(&letters[word]).trim_matches('"').into())
             .collect();
@@ -343,7 +351,7 @@ fn split(line: &str, delimiter: u8) -> Vec<String> {
 }
 
 /// Which characters each word of a line is. One in quotes may have spaces in it.
-fn words(line: &str) -> Vec<Range<usize>> {
+fn word_spans(line: &str) -> Vec<Range<usize>> {
     let mut words: Vec<Range<usize>> = Vec::new();
     let mut is_quoted = false;
     for (place, letter) in
@@ -367,5 +375,5 @@ fn is_rule(text: &str) -> bool {
 
 /// Whether some cells name a place on the sky.
 fn is_header<'a>(cells: impl Iterator<Item = &'a str>, asked: &Columns) -> bool {
-    !matches!(Header::of(&Vec::from_iter(cells.map(str::trim)), asked), Header::None)
+    !matches!(HeaderMatch::parse(&Vec::from_iter(cells.map(str::trim)), asked), HeaderMatch::None)
 }

@@ -1,0 +1,24 @@
+//! `kerr-render camera`: a scene's camera, as a file for another program.
+
+use std::io::Write;
+
+use crate::cli::args::CameraArguments;
+use crate::cli::{Failure, output_file, print_message};
+use crate::scene::MoveFormat;
+
+pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
+    let (animation, _) = arguments.scene.open()?;
+    let (destination, _) =
+        output_file::reserve(&arguments.output, &["gltf", "glb", "chan"], &animation)?;
+    let bytes =
+        animation.camera_move(MoveFormat::of(&arguments.output).unwrap_or(MoveFormat::Gltf))?;
+    destination.write(|file| file.write_all(&bytes))?;
+    if !arguments.quiet {
+        let timing = match animation.draft().is_animated() {
+            true => format!("{} frames at {:.3} a second", animation.frames(), animation.fps()),
+            false => "a camera that stands still".into(),
+        };
+        print_message(format!("{}: {timing}", arguments.output.display()));
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! `kerr-render lens`: the deflection lens as a folder of shaders.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use crate::cli::{Failure, print_message};
+use crate::output::{DeliveryError, Destination, lens_shaders};
+
+pub fn run(folder: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(folder).map_err(|error| DeliveryError::refused(folder, error))?;
+    let mut files = Vec::new();
+    for (name, text) in lens_shaders() {
+        let path = folder.join(name);
+        // These are meant to be edited, and the folder may have a README of its own.
+        if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
+            let reason = "another file has that name; move it, or choose a new folder";
+            return Err(DeliveryError::refused(&path, reason).into());
+        }
+        let destination = Destination::replacing(&path, &[])
+            .map_err(|error| DeliveryError::refused(&path, error))?;
+        files.push((destination, text));
+    }
+    for (destination, text) in files {
+        destination.write(|file| file.write_all(text.as_bytes()))?;
+    }
+    print_message(format!(
+        "{}: open index.html, and see README.md for the shaders",
+        folder.display()
+    ));
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! `kerr-render ray`: which ray is meant, and its story and its figure.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::angle::{Degrees, Turn};
+use crate::camera::{Camera, Placement, Projection};
+use crate::cli::args::RayArguments;
+use crate::cli::{Failure, output_file, print_output};
+use crate::output::{RayDiagnostics, plot};
+use crate::raster::{Pixel, Size};
+use crate::scene::Animation;
+use crate::trace::{Method, Optics};
+
+pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
+    let (animation, scene) = arguments.scene.open()?;
+    let (optics, pixel) = match arguments.local_sky {
+        Some(angles) => ray_on_local_sky(scene.optics, angles)?,
+        None => ray_through_pixel(scene.optics, arguments.pixel)?,
+    };
+    if let Some(path) = &arguments.plot {
+        write_plot(&optics, pixel, arguments.fan, path, &animation)?;
+    }
+    let story = RayDiagnostics::new(&scene, &optics, pixel);
+    print_output(if arguments.json {
+        format!("{:#}\n", serde_json::Value::Object(story.values()))
+    } else {
+        story.text()
+    })
+}
+
+fn write_plot(
+    optics: &Optics,
+    pixel: Pixel,
+    fan: Option<u16>,
+    path: &Path,
+    animation: &Animation,
+) -> Result<(), Failure> {
+    if matches!(optics.method, Method::Flat | Method::Lens(_)) {
+        return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
+    }
+    let (destination, _) = output_file::reserve(path, &["svg"], animation)?;
+    destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?;
+    Ok(())
+}
+
+fn ray_through_pixel(optics: Optics, pixel: Option<Pixel>) -> Result<(Optics, Pixel), Failure> {
+    let size = optics.size;
+    let [col, row] = pixel.unwrap_or(size.center());
+    let within = |at: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&at);
+    let covered = optics.camera.placement().projection.covers(size, [col, row]);
+    if within(col, size.width) && within(row, size.height) && covered {
+        Ok((optics, [col, row]))
+    } else {
+        Err(Failure::Argument(format!("no ray leaves pixel {col},{row} of this {size} picture")))
+    }
+}
+
+/// An unturned 360° picture with a pixel to a degree is a map of the local sky.
+fn ray_on_local_sky(optics: Optics, [theta, phi]: [f64; 2]) -> Result<(Optics, Pixel), Failure> {
+    if optics.camera.is_distant() || !(0.0..=180.0).contains(&theta) {
+        let message = "--local-sky needs a camera that is not distant, and a THETA from 0 to 180";
+        return Err(Failure::argument(message));
+    }
+    let unturned = Placement {
+        aims_at_hole: false,
+        turn: Turn::default(),
+        lift: Degrees(0.0),
+        projection: Projection::Equirectangular(Degrees(360.0)),
+        ..*optics.camera.placement()
+    };
+    let camera = Camera::new(optics.camera.hole(), unturned).map_err(Failure::argument)?;
+    let size = Size { width: 360, height: 180 };
+    Ok((Optics { camera, size, ..optics }, [359.5 - phi.rem_euclid(360.0), theta - 0.5]))
+}

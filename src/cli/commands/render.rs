@@ -1,0 +1,130 @@
+//! The main job: a scene to a picture, numbered frames or a video.
+
+use std::cell::RefCell;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::assets::Assets;
+use crate::cli::args::RenderArguments;
+use crate::cli::open_scene::load_assets;
+use crate::cli::{Failure, devices, interrupt, print_message};
+use crate::output::{Delivery, OutputKind, Receipt, Target, Watch};
+use crate::render::{Picture, RenderError, Renderer, Totals};
+use crate::scene::{Animation, Scene};
+
+/// The progress bar's steps to a frame.
+pub const STEPS_PER_FRAME: f64 = 1e6;
+/// A part of a plasma's whole flux that is this small may be only the error of summing it.
+const FLUX_TOLERANCE: f64 = 0.005;
+
+pub fn run(
+    animation: &Animation,
+    scene: &Scene,
+    arguments: &RenderArguments,
+) -> Result<(), Failure> {
+    let started = Instant::now();
+    interrupt::clean_up_on_signal();
+    let target = Target::new(animation, scene, &arguments.order())?;
+    target.warnings.iter().for_each(|warning| print_message(format!("warning: {warning}")));
+    target.prepare()?;
+    let assets = load_assets(animation.draft(), scene)?;
+    let device = devices::choose(arguments.device, scene, &assets, target.pictures(animation))?;
+    let delivery =
+        Delivery::new(&target, animation, assets, &device, animation.draft().provenance());
+
+    if let stale @ 1.. = delivery.stale() {
+        print_message(format!(
+            "warning: replacing {stale} of the files that are there, which are damaged or of another scene, size or version"
+        ));
+    }
+    let (rendered, remarked) = (delivery.frames(), RefCell::default());
+    let bar = progress_bar(rendered, arguments.quiet);
+    let tell_of_device = || {
+        if let Some(notice) = device.notice() {
+            bar.suspend(|| print_message(format!("warning: {notice}")));
+        }
+    };
+    let seen = |picture: &Picture, assets: &Assets| {
+        tell_of_device();
+        if matches!(target.kind, OutputKind::Still(_)) && !arguments.quiet {
+            remarked.replace(still_summary(picture, assets, arguments.region.is_some())?);
+        }
+        Ok(())
+    };
+    let receipt = delivery.run(Watch {
+        progress: &|part| bar.inc((part * STEPS_PER_FRAME) as u64),
+        seen: &seen,
+        stop: None,
+    });
+    bar.finish_and_clear();
+    tell_of_device();
+
+    let Receipt { name, rays } = receipt?;
+    let frames = if rendered == 1 { "1 frame".into() } else { format!("{rendered} frames") };
+    let detail = match (target.kind, target.frames.len() - rendered) {
+        (OutputKind::Still(_), 0) => remarked.take(),
+        (OutputKind::Video(codec), _) => format!(", {frames} of {}", codec.name()),
+        (_, 0) => format!(", {frames}"),
+        (_, kept) => format!(", {frames} rendered and {kept} already finished"),
+    };
+    if !arguments.quiet {
+        let (size, millions, seconds) =
+            (target.region.size, rays as f64 / 1e6, started.elapsed().as_secs_f64());
+        print_message(format!(
+            "{}: {size}{detail}, {millions:.2} million rays on {}, {seconds:.2} s",
+            name.display(),
+            device.name()
+        ));
+    }
+    Ok(())
+}
+
+/// What the summary says of a single picture.
+fn still_summary(picture: &Picture, assets: &Assets, is_crop: bool) -> Result<String, RenderError> {
+    let Some(radio) = &picture.radio else {
+        return Ok(format!(", exposure {:+.2} stops", picture.exposure));
+    };
+    let inside = radio.total_flux();
+    let whole = Renderer::new(&radio.scene, assets)
+        .whole_flux_around(picture.region, inside)?
+        .unwrap_or(inside);
+    let flux = if whole - inside > FLUX_TOLERANCE * whole {
+        let part = if is_crop { "region" } else { "frame" };
+        format!(
+            ", flux {} Jy in the {part} and {} Jy outside it",
+            format_significant(inside, 5),
+            format_significant(whole - inside, 2)
+        )
+    } else {
+        format!(", total flux {} Jy", format_significant(inside, 5))
+    };
+    let (degree, angle) = Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
+    let linear = radio
+        .polarization
+        .as_ref()
+        .map(|_| format!(", {:.2}% polarized at {angle:.1}°", 100.0 * degree));
+    let unit = radio.mass_unit.map(|grams| format!(", mass unit {grams:.4e} g"));
+    Ok([Some(flux), linear, unit].into_iter().flatten().collect())
+}
+
+/// A number to some significant digits.
+fn format_significant(value: f64, digits: u8) -> String {
+    let decimals = if value > 0.0 {
+        (f64::from(digits) - 1.0 - value.log10().floor()).clamp(0.0, 60.0)
+    } else {
+        0.0
+    };
+    format!("{value:.*}", decimals as usize)
+}
+
+/// One bar for all the frames, with the time left. It draws only on a terminal.
+pub fn progress_bar(frames: usize, quiet: bool) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left");
+    let bar = if quiet {
+        ProgressBar::hidden()
+    } else {
+        ProgressBar::new((frames as f64 * STEPS_PER_FRAME) as u64)
+    };
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

@@ -1,0 +1,217 @@
+//! `f64` as a vector of one lane. It is the fallback where there is no SIMD, and it lets the host call a
+//! kernel's formulas for one value.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
+
+use bytemuck::Pod;
+
+use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Mask, Number, Real, SoaStorage, Word};
+
+impl Mask for bool {
+    #[inline(always)]
+    fn begin_if(self) -> bool {
+        self
+    }
+}
+
+/// Implements methods that are each one expression. They are always inlined, unless they begin with `never:`.
+macro_rules! methods {
+    ($how:ident: $(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[inline($how)]
+        fn $name $(<$generic $(: $bound)?>)? ($($arguments)*) $(-> $result)? {
+            $body
+        }
+    )*};
+    ($($methods:tt)*) => {
+        $crate::kernel::cpu::scalar::methods!(always: $($methods)*);
+    };
+}
+pub(crate) use methods;
+
+impl Number for f64 {
+    type Mask = bool;
+    type Single = f64;
+    const IS_F32: bool = false;
+
+    methods! {
+        fn splat(self, value: f64) -> f64 = value;
+        // Not `f64::mul_add`, which is a library call unless the target is known to fuse.
+        fn mul_add(self, factor: f64, term: f64) -> f64 = self * factor + term;
+        fn sqrt(self) -> f64 = self.sqrt();
+        fn abs(self) -> f64 = self.abs();
+        fn round(self) -> f64 = self.round_ties_even();
+        fn floor(self) -> f64 = self.floor();
+        fn min(self, other: f64) -> f64 = if self < other { self } else { other };
+        fn max(self, other: f64) -> f64 = if self > other { self } else { other };
+        fn lt(self, other: f64) -> bool = self < other;
+        fn le(self, other: f64) -> bool = self <= other;
+        fn select(mask: bool, yes: f64, no: f64) -> f64 = if mask { yes } else { no };
+        fn flag(mask: bool) -> f64 = mask.into();
+        fn exp2_int(self) -> f64 = f64::from_bits(((self + 1023.0) as u64) << 52);
+        fn narrow(self) -> f64 = self;
+        fn widen(single: f64) -> f64 = single;
+        fn f32_residual(self) -> f64 = self - f64::from(self as f32);
+    }
+
+    #[inline(always)]
+    fn split_exponent(self) -> (f64, f64) {
+        let bits = self.to_bits();
+        let mantissa = bits & ((1 << 52) - 1) | 1f64.to_bits();
+        ((bits >> 52) as f64 - 1023.0, f64::from_bits(mantissa))
+    }
+
+    #[inline(always)]
+    fn approx_inverse_tenth_root(self) -> f64 {
+        let one = 1f64.to_bits();
+        f64::from_bits(one + one / 10 - self.abs().to_bits() / 10)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct ScalarWord(pub u32);
+
+impl Word for ScalarWord {}
+
+macro_rules! operators {
+    ($($trait:ident<$other:ty> $method:ident $on_words:ident),*) => {$(
+        impl $trait<$other> for ScalarWord {
+            type Output = Self;
+            methods! {
+                fn $method(self, other: $other) -> Self = Self(self.0.$on_words(u32::from(other)));
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add<ScalarWord> add wrapping_add, Mul<ScalarWord> mul wrapping_mul, BitOr<ScalarWord> bitor bitor,
+    BitXor<ScalarWord> bitxor bitxor, Add<u32> add wrapping_add, Mul<u32> mul wrapping_mul,
+    BitAnd<u32> bitand bitand, Shl<u32> shl shl, Shr<u32> shr shr
+}
+
+impl From<ScalarWord> for u32 {
+    methods! {
+        fn from(word: ScalarWord) -> u32 = word.0;
+    }
+}
+
+/// What begins at an element of a table, or the last such thing if the index is past that.
+#[inline(always)]
+pub fn read_clamped<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
+    let bytes: &[u8] = bytemuck::cast_slice(table);
+    let Some(last) = bytes.len().checked_sub(size_of::<U>()) else { return U::zeroed() };
+    let start = (index as usize).wrapping_mul(size_of::<T>()).min(last);
+    bytemuck::pod_read_unaligned(&bytes[start..][..size_of::<U>()])
+}
+
+/// From the first number of some records side by side to their last.
+#[inline(always)]
+pub fn record_span<B: Bundle>(
+    planes: &SoaStorage,
+    at: usize,
+    count: usize,
+) -> std::ops::Range<usize> {
+    let start = at as u32 as usize;
+    start..start.saturating_add((B::COMPONENTS - 1) * planes.stride as usize + count)
+}
+
+#[inline(always)]
+pub fn remap_index(at: usize, blocks: &[u32]) -> usize {
+    blocks[at / BLOCK_SIZE] as usize * BLOCK_SIZE + at % BLOCK_SIZE
+}
+
+impl Real for f64 {
+    type Word = ScalarWord;
+    type Cursor = usize;
+
+    methods! {
+        fn to_int(self) -> ScalarWord = ScalarWord(self as i32 as u32);
+        fn from_int(word: ScalarWord) -> f64 = (word.0 as i32).into();
+        fn to_bits(self) -> ScalarWord = ScalarWord((self as f32).to_bits());
+        fn from_bits(word: ScalarWord) -> f64 = f32::from_bits(word.0).into();
+
+        fn gather(table: &(impl GatherSource + ?Sized), index: ScalarWord) -> ScalarWord = ScalarWord(read_clamped(table.entries(), index.0));
+        fn gather4(table: &(impl GatherSource + ?Sized), index: ScalarWord) -> [ScalarWord; 4] =
+            read_clamped::<_, [u32; 4]>(table.entries(), index.0).map(ScalarWord);
+
+        fn lane_indices(self, at: usize) -> f64 = at as f64;
+        fn uniform_cursor(self) -> usize = self as usize;
+        fn offset_cursor(at: usize, offset: isize) -> usize = at.wrapping_add_signed(offset);
+        fn remap_cursor(at: usize, blocks: &[u32]) -> usize = remap_index(at, blocks);
+
+        fn load_slice(self, row: &[f32], at: usize) -> f64 = row.get(at).map_or(0.0, |&value| value.into());
+        fn store_slice(word: ScalarWord, row: &mut [u32], at: usize) = row[at] = word.0;
+        fn load_vec4(self, row: &[[f32; 4]], at: usize) -> [f64; 4] =
+            row.get(at).map_or([0.0; 4], |four| four.map(f64::from));
+        fn store_vec4(values: [f64; 4], row: &mut [[f32; 4]], at: usize) =
+            row[at] = values.map(|value| value as f32);
+
+        fn test_bits(self, marks: &[u32], at: usize) -> bool = marks[at / BLOCK_SIZE] >> (at % BLOCK_SIZE) & 1 == 1;
+        fn set_bits(mask: bool, marks: &mut [u32], at: usize) = marks[at / BLOCK_SIZE] |= u32::from(mask) << (at % BLOCK_SIZE);
+    }
+
+    #[inline(always)]
+    fn load_record<B: Bundle<V = f64>>(self, planes: &SoaStorage, at: usize) -> B {
+        let (stride, zeros) = (planes.stride as usize, B::filled(0.0));
+        let Some(span) = planes.host_data.get(record_span::<B>(planes, at, 1)) else {
+            return zeros;
+        };
+        zeros.map_indexed(|plane, _| span[plane * stride].into())
+    }
+
+    #[inline(always)]
+    fn store_record<B: Bundle<V = f64>>(record: B, planes: &mut SoaStorage, at: usize) {
+        record.for_each_indexed(|plane, value| {
+            planes.host_data[plane * planes.stride as usize + at] = value as f32
+        });
+    }
+
+    #[inline(always)]
+    fn broadcast_record<B: Bundle<V = f64>>(self, planes: &SoaStorage, at: usize) -> B {
+        self.load_record(planes, at)
+    }
+
+    #[inline(always)]
+    fn gather_record<B: Bundle<V = f64>>(self, planes: &SoaStorage) -> B {
+        self.load_record(planes, self.to_int().0 as usize)
+    }
+
+    #[inline(always)]
+    fn scatter_record<B: Bundle<V = f64>>(self, record: B, planes: &mut SoaStorage, mask: bool) {
+        if mask {
+            Self::store_record(record, planes, self as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn scatter_add_record<B: Bundle<V = f64>>(
+        self,
+        record: B,
+        planes: &mut SoaStorage,
+        mask: bool,
+    ) {
+        self.scatter_record(record.add_scaled(self.gather_record(planes), 1.0), planes, mask);
+    }
+
+    #[inline(never)]
+    fn no_inline<T>(self, mut work: impl FnMut() -> T) -> T {
+        work()
+    }
+
+    #[inline(always)]
+    fn append_record<B: Bundle<V = f64>>(
+        self,
+        planes: &mut SoaStorage,
+        mask: bool,
+        _: Option<f64>,
+        record: impl Fn(f64) -> B,
+    ) -> f64 {
+        let at = planes.length;
+        if mask {
+            planes.reserve(at + 1, B::COMPONENTS);
+            Self::store_record(record(at as f64), planes, at);
+            planes.length += 1;
+        }
+        at as f64
+    }
+}

@@ -1,0 +1,143 @@
+//! Arithmetic and control flow, written down.
+
+use std::ops::{Neg, Not};
+
+use super::{emit, operators, uniform, value};
+use crate::kernel::cpu::scalar::methods;
+use crate::kernel::{Mask, Number};
+
+/// A `bool`. Like each value here, it is only the number of the line that gives it its name.
+#[derive(Clone, Copy)]
+pub struct WgslBool(pub u32);
+
+operators!([] WgslBool: BitAnd bitand &, BitOr bitor |);
+
+impl Not for WgslBool {
+    type Output = Self;
+
+    methods! { never: fn not(self) -> Self = Self(value!("!v#", self.0)); }
+}
+
+impl Mask for WgslBool {
+    fn begin_if(self) -> bool {
+        emit("if v# {", &[self.0]);
+        true
+    }
+
+    fn end_if(self) {
+        emit("}", &[]);
+    }
+
+    fn begin_loop() {
+        emit("loop {", &[]);
+    }
+
+    fn begin_iteration(self) -> bool {
+        emit("if !v# { break; }", &[self.0]);
+        true
+    }
+
+    fn end_iteration(self) -> bool {
+        self.end_if();
+        false
+    }
+}
+
+/// An `f32`, or an `f64` if it is `SPLIT_SIGMA`.
+#[derive(Clone, Copy)]
+pub struct WgslFloat<const WIDE: bool>(pub u32);
+
+pub type WgslF32 = WgslFloat<false>;
+pub type WgslF64 = WgslFloat<true>;
+
+operators!([const WIDE: bool] WgslFloat<WIDE>: Add add +, Sub sub -, Mul mul *, Div div /);
+operators!([const WIDE: bool] WgslFloat<WIDE>, f64, |lanes, number| lanes.splat(number).0 => Add add +, Sub sub -, Mul mul *);
+
+impl<const WIDE: bool> Neg for WgslFloat<WIDE> {
+    type Output = Self;
+
+    methods! { never: fn neg(self) -> Self = Self(value!("-v#", self.0)); }
+}
+
+impl<const WIDE: bool> Number for WgslFloat<WIDE> {
+    type Mask = WgslBool;
+    type Single = WgslF32;
+    const IS_F32: bool = !WIDE;
+
+    methods! {
+        never:
+        fn mul_add(self, factor: Self, term: Self) -> Self = Self(value!("fma(v#, v#, v#)", self.0, factor.0, term.0));
+        fn abs(self) -> Self = Self(value!("abs(v#)", self.0));
+        fn round(self) -> Self = Self(value!("round(v#)", self.0));
+        fn floor(self) -> Self = Self(value!("floor(v#)", self.0));
+        fn min(self, other: Self) -> Self = Self::select(self.lt(other), self, other);
+        fn max(self, other: Self) -> Self = Self::select(other.lt(self), self, other);
+        fn lt(self, other: Self) -> WgslBool = WgslBool(value!("v# < v#", self.0, other.0));
+        fn le(self, other: Self) -> WgslBool = WgslBool(value!("v# <= v#", self.0, other.0));
+        fn select(mask: WgslBool, yes: Self, no: Self) -> Self = Self(value!("select(v#, v#, v#)", no.0, yes.0, mask.0));
+        fn flag(mask: WgslBool) -> Self = Self::widen(WgslFloat(value!("f32(v#)", mask.0)));
+        fn narrow(self) -> WgslF32 = WgslFloat(if WIDE { value!("f32(v#)", self.0) } else { self.0 });
+        fn widen(single: WgslF32) -> Self = Self(if WIDE { value!("f64(v#)", single.0) } else { single.0 });
+        fn narrow_mask(mask: WgslBool) -> WgslBool = mask;
+        fn widen_mask(mask: WgslBool) -> WgslBool = mask;
+        fn exp2_int(self) -> Self =
+            Self::widen(WgslFloat(value!("bitcast<f32>((i32(v#) + 127) << 23u)", self.narrow().0)));
+        fn declare_var(self) -> Self = Self(emit("var v$ = v#;", &[self.0]));
+        fn read_var(self) -> Self = Self(value!("v#", self.0));
+    }
+
+    /// An `f64` is sent as the sum of three `f32`s.
+    #[inline(never)]
+    fn splat(self, mut number: f64) -> Self {
+        let parts = (0..if WIDE { 3 } else { 1 }).map(|_| {
+            let part = number as f32;
+            number = if part.is_finite() { number - f64::from(part) } else { 0.0 };
+            Self::widen(WgslFloat(value!("bitcast<f32>(v#)", uniform(part.to_bits()))))
+        });
+        parts.reduce(|sum, part| sum + part).unwrap_or(self)
+    }
+
+    #[inline(never)]
+    fn constant(self, number: f64) -> Self {
+        let [first, second] = bytemuck::cast(number);
+        Self(if WIDE { value!("~", first, second) } else { value!("@", (number as f32).to_bits()) })
+    }
+
+    /// Vulkan promises the root of an `f64` only to the digits of an `f32`, so it gets a step of Newton's method.
+    #[inline(never)]
+    fn sqrt(self) -> Self {
+        let root = Self(value!("sqrt(v#)", self.0));
+        if WIDE {
+            Self::select(self.zero().lt(root), (root + self / root) * self.constant(0.5), root)
+        } else {
+            root
+        }
+    }
+
+    #[inline(never)]
+    fn split_exponent(self) -> (Self, Self) {
+        let exponent =
+            Self::widen(WgslFloat(value!("f32(bitcast<u32>(v#) >> 23u) - 127f", self.narrow().0)));
+        (exponent, self * (-exponent).exp2_int())
+    }
+
+    /// As on SIMD lanes, so that a ray takes the same steps.
+    #[inline(never)]
+    fn approx_inverse_tenth_root(self) -> Self {
+        let (bits, one) = (value!("bitcast<u32>(abs(v#))", self.narrow().0), 1f32.to_bits());
+        let offset = one + (one >> 4) + (one >> 5) + (one >> 7);
+        Self::widen(WgslFloat(value!(
+            "bitcast<f32>(#u - (v# >> 4u) - (v# >> 5u) - (v# >> 7u))",
+            offset,
+            bits,
+            bits,
+            bits
+        )))
+    }
+
+    #[inline(never)]
+    fn assign_var(self, _: WgslBool, value: Self) -> Self {
+        emit("v# = v#;", &[self.0, value.0]);
+        self
+    }
+}

@@ -1,0 +1,356 @@
+//! What is asked to be written. All that can be wrong with it is found here, before any ray.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::assets::FileSystem;
+use crate::numbered::Numbered;
+use crate::output::destination::InputFiles;
+use crate::output::{Codec, Destination, Format, FrameList, Gif};
+use crate::raster::Region;
+use crate::render::{Keep, Layer, Options, Picks, RenderError};
+use crate::scene::{Animation, Compression, Mp4Codec, Output, Scene};
+
+const SEQUENCE_HINT: &str = "numbered frames, such as frames/shot.####.png";
+
+/// Which files are wanted of a scene. Each field is the program's option of the same name.
+#[derive(Clone, Debug, Default)]
+pub struct Order {
+    /// A picture, numbered frames or a video. By default it is a PNG whose name is not yet taken.
+    pub output: Option<PathBuf>,
+    /// Those of an EXR.
+    pub layers: Option<Picks>,
+    /// Whether it is an ST-map, and no picture.
+    pub st_map: bool,
+    /// A crop.
+    pub region: Option<Region>,
+    /// By default there are all, or for one picture the first.
+    pub frames: Option<FrameList>,
+    /// Whether files that are already finished from the same scene are skipped.
+    pub resume: bool,
+}
+
+impl Order {
+    /// What it asks of each picture.
+    pub fn options(&self) -> Options<'static> {
+        let Self { region, layers, .. } = *self;
+        Options {
+            region,
+            layers: layers.is_some(),
+            picks: layers.unwrap_or(Picks::ALL),
+            ..Options::default()
+        }
+    }
+
+    /// All that decides a file's pixels, as the text that is stored in it. A still is no `frame`.
+    pub fn stamp(&self, provenance: &str, frame: Option<u32>) -> String {
+        let options = [
+            frame.map(|frame| format!(" --frames {frame}")),
+            self.region.map(|Region { left, top, size }| {
+                format!(" --region {left},{top},{}x{}", size.width, size.height)
+            }),
+            self.layers.map(|picks| format!(" --layers={picks}")),
+            self.st_map.then(|| " --st-map".into()),
+        ];
+        let options: String = options.into_iter().flatten().collect();
+        if options.is_empty() {
+            provenance.into()
+        } else {
+            format!("{provenance}\n# Rendered with{options}\n")
+        }
+    }
+}
+
+/// Why an order's files were not written.
+#[derive(Debug, thiserror::Error)]
+pub enum DeliveryError {
+    /// The order is wrong, and no work was done.
+    #[error("{0}")]
+    Refused(String),
+    /// A picture could not be made.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// A file could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl DeliveryError {
+    /// The refusal of a file.
+    pub fn refused(path: &Path, reason: impl Display) -> Self {
+        Self::Refused(format!("cannot write {}: {reason}", path.display()))
+    }
+}
+
+/// What an order's name asks for: one picture, numbered ones, or one file of a film.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutputKind {
+    Still(Format),
+    Sequence(Format),
+    Video(Codec),
+    Gif,
+}
+
+impl OutputKind {
+    /// What its pictures are needed as, in a scene whose film may be `deep`.
+    fn keep(self, deep: bool) -> Keep {
+        match self {
+            Self::Video(codec) => codec.keep(),
+            Self::Gif => Keep::Codes { deep: false },
+            Self::Still(format) | Self::Sequence(format) => match format {
+                Format::Exr | Format::Fits | Format::Svg => Keep::Light,
+                Format::Png | Format::Ppm => Keep::Codes { deep },
+                Format::Jpeg => Keep::Codes { deep: false },
+            },
+        }
+    }
+}
+
+/// An order that can be filled, by a [`Delivery`](crate::output::Delivery).
+pub struct Target {
+    pub(crate) order: Order,
+    /// The name as the user gave it.
+    pub(crate) path: PathBuf,
+    pub(crate) kind: OutputKind,
+    pub(crate) keep: Keep,
+    pub(crate) frames: Vec<u32>,
+    /// The part of the frame that is written.
+    pub(crate) region: Region,
+    /// Whether its pictures are frames of a film, and not the one still of a scene without time.
+    pub(crate) is_film: bool,
+    /// What its user should be told.
+    pub warnings: Vec<String>,
+    /// The names of a sequence's files.
+    numbered: Option<Numbered>,
+    /// The name, if it was made up and so must not replace a file.
+    generated_destination: Option<Destination>,
+    inputs: InputFiles,
+}
+
+impl Target {
+    /// Checks an order against a film and the first `scene` of that.
+    pub fn new(animation: &Animation, scene: &Scene, order: &Order) -> Result<Self, DeliveryError> {
+        let (path, generated_destination) = match &order.output {
+            Some(path) => (path.clone(), None),
+            None => {
+                let name = animation.draft().name();
+                let unused = Destination::unused(&name, "png").map_err(|error| {
+                    DeliveryError::refused(Path::new(&format!("{name}.png")), error)
+                })?;
+                (unused.path().into(), Some(unused))
+            }
+        };
+        // A name that was made up is the scene's own, whatever is in it.
+        let numbered = Numbered::of(&path)
+            .filter(|_| generated_destination.is_none() && Format::of(&path).is_some());
+        let frame = Region::whole(scene.optics.size);
+        let region = order.region.unwrap_or(frame);
+        let kind = kind_of(
+            &path,
+            numbered.is_some(),
+            scene.output,
+            Codec::H264.can_hold(region.size, animation.fps()),
+        )?;
+        let frames = match &order.frames {
+            Some(list) => list.within(animation.frames()).map_err(DeliveryError::Refused)?,
+            None if matches!(kind, OutputKind::Still(_)) => vec![1],
+            None => (1..=animation.frames()).collect(),
+        };
+        if !frame.holds(region) {
+            return Err(DeliveryError::Refused(format!(
+                "the region must be within the {} picture",
+                frame.size
+            )));
+        }
+        let is_film = animation.draft().is_animated()
+            || !matches!(kind, OutputKind::Still(_))
+            || frames != [1];
+        let mut target = Self {
+            order: order.clone(),
+            path,
+            kind,
+            keep: kind.keep(scene.film.deep),
+            frames,
+            region,
+            is_film,
+            warnings: Vec::new(),
+            numbered,
+            generated_destination,
+            inputs: InputFiles::new(&animation.inputs()),
+        };
+        if let Some(fault) =
+            target.problem_in_options(scene).or_else(|| target.problem_in_format(animation, scene))
+        {
+            return Err(DeliveryError::refused(&target.path, fault));
+        }
+        if is_film {
+            animation.check_frames(&target.frames).map_err(RenderError::from)?;
+        }
+        if scene.film.deep && !matches!(target.format(), Some(Format::Png | Format::Ppm)) {
+            target.warnings.push("`film.bit_depth` has no effect except on a PNG or a PPM".into());
+        }
+        target.warnings.extend(target.leftover_frames_warning(animation.frames()));
+        Ok(target)
+    }
+
+    /// How many pictures there are in the whole job of which it may be a part.
+    pub fn pictures(&self, animation: &Animation) -> u32 {
+        if matches!(self.kind, OutputKind::Still(_)) { 1 } else { animation.frames() }
+    }
+
+    /// A warning of any numbered files past the last frame, as an earlier and longer film leaves. A program that joins
+    /// the frames would take them in.
+    fn leftover_frames_warning(&self, frames: u32) -> Option<String> {
+        let numbers = self.numbered.iter().flat_map(|names| names.numbers(&FileSystem));
+        let strays = Vec::from_iter(
+            numbers.filter(|&frame| frame > frames).map(|frame| self.frame_path(frame)),
+        );
+        let which = match &strays[..] {
+            [] => return None,
+            [only] => format!("{} is", only.display()),
+            [first, .., last] => format!(
+                "{} files, from {} to {}, are",
+                strays.len(),
+                first.display(),
+                last.display()
+            ),
+        };
+        Some(format!("the film ends at frame {frames}, so {which} not part of it"))
+    }
+
+    fn problem_in_options(&self, scene: &Scene) -> Option<String> {
+        let order = &self.order;
+        let is_exr = self.format() == Some(Format::Exr);
+        let is_dwa = matches!(scene.output.compression, Compression::Dwaa | Compression::Dwab);
+        let holds_scene = self.format().is_some_and(Format::holds_scene);
+        Some(match (self.kind, self.frames.len()) {
+            _ if order.layers.is_some() && !is_exr => "layers need a name that ends in .exr".into(),
+            _ if is_dwa && order.layers.is_some_and(|picks| picks.has(Layer::Rays)) => {
+                "DWA takes the ray map's sky.Y for a luminance, and would blur it; \
+                 leave `rays` out of the layers, or pick another compression"
+                    .into()
+            }
+            _ if order.st_map && !is_exr => "an ST-map needs a name that ends in .exr".into(),
+            _ if order.resume && !holds_scene => format!(
+                "only PNG, JPEG and EXR files can be resumed, since they hold their scene; \
+                 render {SEQUENCE_HINT}, and join them with ffmpeg"
+            ),
+            // One task of a job array may well have no frames.
+            (OutputKind::Sequence(_), _) => return None,
+            (_, 0) => "none of the film's frames is asked for".into(),
+            (OutputKind::Still(_), count @ 2..) => {
+                format!("it holds one frame, and {count} are asked for; write {SEQUENCE_HINT}")
+            }
+            _ => return None,
+        })
+    }
+
+    fn problem_in_format(&self, animation: &Animation, scene: &Scene) -> Option<String> {
+        let size = self.region.size;
+        let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
+        Some(match self.kind {
+            OutputKind::Video(_) if width * height != size.area() => format!(
+                "a video's sides must be even, and this is {size}; {width}x{height} would work"
+            ),
+            OutputKind::Video(Codec::H264) if !Codec::H264.can_hold(size, animation.fps()) => {
+                format!(
+                    "{size} at this rate is past H.264's highest level, which holds 8192 × 4320 at 120 frames \
+                 a second, so players would refuse it. Set `output.mp4` to \"hevc\", or write ProRes to a .mov"
+                )
+            }
+            OutputKind::Video(codec) if !codec.can_hold(size, animation.fps()) => {
+                format!("{} cannot be written at {size}; write {SEQUENCE_HINT}", codec.name())
+            }
+            OutputKind::Video(Codec::Hdr10) if scene.look.lut.is_some() => {
+                "`film.lut` is a grade for sRGB, and cannot make HDR10; remove it".into()
+            }
+            OutputKind::Gif if animation.fps() > Gif::MAX_FPS => format!(
+                "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
+                Gif::MAX_FPS
+            ),
+            _ if matches!(self.format(), Some(Format::Fits | Format::Svg))
+                && scene.telescope().is_none() =>
+            {
+                let needs = "projection = \"distant\", and a [plasma] or a `disk.accretion_rate`";
+                format!("a FITS file or a figure is in janskys, so the scene needs {needs}")
+            }
+            _ => return None,
+        })
+    }
+
+    /// That of each file, unless it is a video.
+    pub fn format(&self) -> Option<Format> {
+        match self.kind {
+            OutputKind::Still(format) | OutputKind::Sequence(format) => Some(format),
+            OutputKind::Video(_) | OutputKind::Gif => None,
+        }
+    }
+
+    /// Makes a sequence's folder, and checks that the first file can be written and that no other
+    /// is in the way.
+    pub fn prepare(&self) -> Result<(), DeliveryError> {
+        let mut frames = self.frames.iter().copied();
+        let first = frames.next();
+        if let (OutputKind::Sequence(_), Some(folder)) = (self.kind, self.path.parent()) {
+            fs::create_dir_all(folder)
+                .map_err(|error| DeliveryError::refused(&self.path, error))?;
+            for frame in frames.filter(|&frame| self.frame_path(frame).exists()) {
+                self.destination(frame)?;
+            }
+        }
+        first.map(|frame| self.destination(frame)).transpose()?;
+        if let OutputKind::Video(codec) = self.kind {
+            codec.check()?;
+        }
+        Ok(())
+    }
+
+    /// The text that a frame's file holds, given the scene's provenance.
+    pub(crate) fn stamp(&self, provenance: &str, frame: u32) -> String {
+        self.order.stamp(provenance, self.is_film.then_some(frame))
+    }
+
+    pub(crate) fn frame_path(&self, frame: u32) -> PathBuf {
+        self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
+    }
+
+    /// Where a frame goes.
+    pub fn destination(&self, frame: u32) -> Result<Destination, DeliveryError> {
+        let path = self.frame_path(frame);
+        self.generated_destination
+            .clone()
+            .map_or_else(|| Destination::replacing_except(&path, &self.inputs), Ok)
+            .map_err(|error| DeliveryError::refused(&path, error))
+    }
+}
+
+/// Whether a name is that of a picture or a film.
+pub fn is_picture(path: &Path) -> bool {
+    kind_of(path, false, Output::default(), true).is_ok()
+}
+
+fn kind_of(
+    path: &Path,
+    is_numbered: bool,
+    output: Output,
+    fits_h264: bool,
+) -> Result<OutputKind, DeliveryError> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    match (Format::of(path), extension.to_str()) {
+        (Some(format), _) if is_numbered => Ok(OutputKind::Sequence(format)),
+        (Some(format), _) => Ok(OutputKind::Still(format)),
+        (_, Some("mp4")) => Ok(OutputKind::Video(match output.mp4 {
+            Mp4Codec::Auto if !fits_h264 => Codec::Hevc,
+            Mp4Codec::Auto | Mp4Codec::H264 => Codec::H264,
+            Mp4Codec::Hevc => Codec::Hevc,
+            Mp4Codec::Hdr10 => Codec::Hdr10,
+        })),
+        (_, Some("mov")) => Ok(OutputKind::Video(Codec::ProRes(output.mov))),
+        (_, Some("gif")) => Ok(OutputKind::Gif),
+        _ => Err(DeliveryError::refused(
+            path,
+            "its name must end in .png, .jpg, .ppm, .exr, .fits, .svg, .mp4, .mov or .gif",
+        )),
+    }
+}

@@ -1,0 +1,153 @@
+//! One ray's whole story, as text or as JSON.
+//!
+//! The labels are those of the single-ray dump that W. T. Kearney published with
+//! blackHoleRaytracer, so that the two can be read side by side.
+
+use serde_json::{Map, Value, json};
+
+use crate::camera::{Camera, OnCamera, Placement};
+use crate::geodesic::{Classification, Origin, Photon};
+use crate::raster::Pixel;
+use crate::scene::Scene;
+use crate::trace::{Fate, Optics, Tracer};
+
+/// Headings, each over an object of labelled values. A value that does not exist is null.
+pub struct RayDiagnostics(Vec<(&'static str, Value)>);
+
+impl RayDiagnostics {
+    /// The story of the ray through a place in the picture of these `optics`.
+    pub fn new(scene: &Scene, optics: &Optics, pixel: Pixel) -> Self {
+        let mut story = Self(Vec::new());
+        let optics = &optics.for_one_ray();
+        story.add_camera(scene);
+        story.add_directions(&optics.camera, optics.camera.look(optics.size, pixel));
+        story.add_photon(&optics.camera.photon_at(optics.size, pixel));
+        let solids = scene.spheres();
+        let tracer = Tracer::new(optics).with_travel_times().with_spheres(solids.as_ref());
+        story.add_fate(Fate::of(
+            &tracer.map(&[pixel]).ray(0),
+            &tracer,
+            scene.look.azimuth.radians(),
+        ));
+        story
+    }
+
+    /// Its values, by their labels.
+    pub fn values(&self) -> Map<String, Value> {
+        self.0.iter().flat_map(|(_, values)| entries(values)).collect()
+    }
+
+    /// The same as lines, under headings.
+    pub fn text(&self) -> String {
+        let section = |(heading, values): &(&str, Value)| {
+            let lines = entries(values)
+                .map(|(label, value)| format!("  {label}: {}\n", format_value(&value)));
+            format!("{heading}\n{}", lines.collect::<String>())
+        };
+        self.0.iter().map(section).collect::<Vec<_>>().join("\n")
+    }
+
+    fn add_camera(&mut self, scene: &Scene) {
+        let camera = &scene.optics.camera;
+        let hole = camera.hole();
+        let values = json!({ "r": 2.0, "a": hole.spin(), "horizon": hole.outer_horizon() });
+        self.0.push(("Black hole (r is 2M)", values));
+
+        let Placement { r, theta, projection, .. } = *camera.placement();
+        let speed = camera.velocity().map(|velocity| velocity.0.norm());
+        let heading = camera.velocity().zip(speed).map(|(velocity, speed)| {
+            velocity.spherical().map(|part| part / speed.max(f64::MIN_POSITIVE))
+        });
+        let [across, upward] = optional_components(projection.spans(scene.optics.size));
+        let values = json!({
+            "location": [r, theta.radians(), scene.look.azimuth.radians()],
+            "speed": speed, "motion components": heading,
+            "arcLengthHoriz": across, "arcLengthVert": upward,
+        });
+        self.0.push(("Camera (angles are in radians)", values));
+
+        let m = hole.metric(r, theta.radians());
+        let values = json!({
+            "rho": m.rho, "delta": m.delta, "sigma": m.sigma,
+            "alpha": m.alpha, "omega": m.omega, "nu": m.varpi,
+        });
+        self.0.push(("Metric at the camera (nu is the paper's varpi)", values));
+    }
+
+    fn add_directions(&mut self, camera: &Camera, look: OnCamera) {
+        let (theta, phi) = look.local_sky();
+        let n = look.0;
+        let values = json!({ "Theta": theta, "Phi": phi, "Nx": n.x, "Ny": n.y, "Nz": n.z });
+        self.0.push(("Where the camera looks, on its local sky and its axes", values));
+
+        let travel = camera.travel_on_fido(look);
+        let [x, y, z] = optional_components(travel.map(|travel| travel.0.into()));
+        let [r, theta, phi] = optional_components(travel.map(|travel| travel.spherical()));
+        let values = json!({ "Fx": x, "Fy": y, "Fz": z, "Fr": r, "Ftheta": theta, "Fphi": phi });
+        self.0.push(("Which way the light travels, for the FIDO", values));
+    }
+
+    fn add_photon(&mut self, photon: &Photon) {
+        let Classification { b, q, r1, r2, b1, b2, r0, q0, turning_points, reason } =
+            Classification::of(photon);
+        let values = json!({
+            "E": photon.energy,
+            "Pt": -1.0,
+            "Pr": photon.radial_momentum() / photon.energy,
+            "Ptheta": photon.polar_momentum() / photon.energy,
+            "Pphi": b,
+        });
+        self.0.push(("Momentum, over the energy E at infinity", values));
+
+        let values =
+            json!({ "b": b, "q": q, "r1": r1, "r2": r2, "b1": b1, "b2": b2, "r0": r0, "q0": q0 });
+        self.0.push(("Constants of motion, and the trapped rays", values));
+
+        let origin = if reason.origin() == Origin::Sky { "sky" } else { "horizon" };
+        let values = json!({ "origin": origin, "reason": reason.to_string(), "turning points": turning_points });
+        self.0.push(("Verdict for the exact ray, if no disk is in its way", values));
+    }
+
+    fn add_fate(&mut self, fate: Fate) {
+        let values = match fate {
+            Fate::NoRay | Fate::Horizon => json!({ "end": "horizon" }),
+            Fate::Sky { direction, shift } => {
+                json!({ "end": "sky", "direction": direction, "shift": shift })
+            }
+            Fate::Object { index, shift, order, delay, .. } => json!({
+                "end": "object",
+                "object": index + 1,
+                "shift": shift,
+                "order": order,
+                "delay": (delay != 0.0).then_some(delay),
+            }),
+            Fate::Disk { r, phi, shift, order, delay } => json!({
+                "end": "disk", "disk r": r, "disk phi in degrees": phi,
+                "shift": shift, "order": order, "delay": (delay != 0.0).then_some(delay),
+            }),
+        };
+        self.0.push(("Where the tracer followed it to", values));
+    }
+}
+
+fn optional_components<const N: usize>(vector: Option<[f64; N]>) -> [Option<f64>; N] {
+    vector.map_or([None; N], |parts| parts.map(Some))
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (String, Value)> {
+    object.as_object().cloned().into_iter().flatten()
+}
+
+fn format_value(value: &Value) -> String {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            format!("{:.6}", number.as_f64().filter(|value| value.abs() >= 5e-7).unwrap_or(0.0))
+        }
+        Value::String(words) => words.clone(),
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(format_value).collect::<Vec<_>>().join(", ")
+        }
+        Value::Array(_) | Value::Null => "none".into(),
+        other => other.to_string(),
+    }
+}

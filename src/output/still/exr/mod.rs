@@ -1,0 +1,158 @@
+//! OpenEXR files: which channels a picture, its layers or an ST-map has.
+
+mod file;
+mod zip;
+
+use std::io::{self, Seek, Write};
+
+use crate::color::{ACESCG_FROM_RGB, Linear};
+use crate::kernel::math::transform;
+use crate::raster::{OutOfMemory, Raster};
+use crate::render::{Layer, Layers, Picture, StMap};
+use crate::scene::{ColorSpace, Output};
+use crate::shade::Passes;
+use crate::trace::Fate;
+pub use file::embedded_scene;
+use file::{ExrChannel, ExrFile};
+
+/// Writes a picture's light, and any layers.
+pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
+    let Picture { light, output, region, frame, .. } = picture;
+    let unit = picture.peak.map(|peak| peak / picture.exposure.exp2());
+    let mut notes =
+        Vec::from_iter(unit.map(|unit| format!("A plasma's light of 1 is {unit:e} Jy/sr")));
+    notes.extend(picture.credits.iter().map(ToString::to_string));
+    let mut channels = color_channels("", *output, |index| light.values()[index]);
+    if let Some(layers) = &picture.layers {
+        let delay = layers.shared_delay;
+        notes
+            .extend((delay > 0.0).then(|| format!("Each delay leaves out r + 2 ln r = {delay} M")));
+        channels.extend(pass_channels(picture, layers).into_iter().chain(data_channels(layers)));
+    }
+    let exposure = Some(picture.exposure);
+    ExrFile { channels, region: *region, frame: *frame, output: *output, exposure, notes, scene }
+        .write(writer)
+}
+
+/// The channels of a picture's layers, by the names that an EXR has for them. Their light has the primaries of
+/// `output.color_space`.
+pub fn channels(picture: &Picture) -> Result<Vec<(String, Raster<f32>)>, OutOfMemory> {
+    let all = picture
+        .layers
+        .iter()
+        .flat_map(|layers| pass_channels(picture, layers).into_iter().chain(data_channels(layers)));
+    all.map(|ExrChannel { name, fill_row, .. }| {
+        Ok((name, Raster::from_rows(picture.region.size, fill_row)?))
+    })
+    .collect()
+}
+
+pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
+    // Blender's Map UV takes the third channel as alpha.
+    let channel = |(index, name): (usize, &str)| {
+        scalar_channel(name, false, &map.places, move |place| {
+            place.map_or(0.0, |[s, t]| [s, t, 1.0, 1.0][index])
+        })
+    };
+    let channels = ["R", "G", "B", "A"].into_iter().enumerate().map(channel).collect();
+    // Its numbers are no colors, and nothing may change them.
+    let (region, frame, output) = (map.region, map.frame, Output::default());
+    ExrFile { channels, region, frame, output, exposure: None, notes: Vec::new(), scene }
+        .write(writer)
+}
+
+fn pass_channels<'a>(
+    picture: &'a Picture,
+    Layers { picks, passes, .. }: &'a Layers,
+) -> Vec<ExrChannel<'a>> {
+    let (output, mut channels) = (picture.output, Vec::new());
+    let pass = |name: &str, light: fn(&Passes) -> Linear| {
+        color_channels(name, output, move |index| light(&passes.values()[index]))
+    };
+    let matte = |name: &str, part: fn(&Passes) -> f32| {
+        vec![scalar_channel(name, output.half, passes, part)]
+    };
+    let alpha = move |row: usize, values: &mut [f32]| {
+        values
+            .iter_mut()
+            .zip(passes.row(row))
+            .for_each(|(value, passes)| *value = 1.0 - passes.sky_matte());
+        picture.projection.clear_uncovered(picture.frame, picture.region, row, values);
+    };
+    for (layer, more) in [
+        (
+            Layer::Alpha,
+            vec![ExrChannel { name: "A".into(), is_half: output.half, fill_row: Box::new(alpha) }],
+        ),
+        (Layer::Disk, pass("disk_pass.", |passes| passes.disk)),
+        (Layer::Sky, pass("sky_pass.", |passes| passes.sky)),
+        (Layer::Stars, pass("star_pass.", |passes| passes.stars)),
+        (Layer::Objects, pass("object_pass.", |passes| passes.objects)),
+        (
+            Layer::Glare,
+            color_channels("glare_pass.", output, |index| {
+                picture.light.values()[index] - passes.values()[index].total()
+            }),
+        ),
+        (Layer::SkyMatte, matte("sky_matte.A", Passes::sky_matte)),
+        (Layer::ObjectMatte, matte("object_matte.A", Passes::object_matte)),
+    ] {
+        channels.extend(more.into_iter().filter(|_| picks.has(layer)));
+    }
+    channels
+}
+
+fn data_channels(
+    Layers { picks, fates, motion, .. }: &Layers,
+) -> impl Iterator<Item = ExrChannel<'_>> {
+    let rays = Fate::CHANNELS.into_iter().enumerate().filter(|_| picks.has(Layer::Rays));
+    let axes =
+        ["motion.U", "motion.V"].into_iter().enumerate().filter(|_| picks.has(Layer::Motion));
+    rays.map(move |(index, name)| {
+        scalar_channel(name, false, fates, move |fate| fate.channels()[index])
+    })
+    .chain(
+        axes.map(move |(axis, name)| {
+            scalar_channel(name, false, motion, move |vector| vector[axis])
+        }),
+    )
+}
+
+/// A channel with a number for each value of a raster.
+fn scalar_channel<'a, T: Copy + Default + Send + Sync>(
+    name: &str,
+    is_half: bool,
+    raster: &'a Raster<T>,
+    number: impl Fn(&T) -> f32 + Sync + 'a,
+) -> ExrChannel<'a> {
+    let fill = move |row: usize, values: &mut [f32]| {
+        values.iter_mut().zip(raster.row(row)).for_each(|(value, own)| *value = number(own))
+    };
+    ExrChannel { name: name.into(), is_half, fill_row: Box::new(fill) }
+}
+
+/// The three channels of a layer that has this light at each index.
+fn color_channels<'a>(
+    layer: &str,
+    output: Output,
+    light: impl Fn(usize) -> Linear + Copy + Sync + 'a,
+) -> Vec<ExrChannel<'a>> {
+    let channel = |(channel, name): (usize, char)| {
+        let fill = move |row: usize, values: &mut [f32]| {
+            for (index, value) in (row * values.len()..).zip(values) {
+                *value = match output.color_space {
+                    ColorSpace::Rec709 => light(index).0[channel],
+                    ColorSpace::Acescg => {
+                        transform(&[ACESCG_FROM_RGB[channel]], light(index).color().0)[0] as f32
+                    }
+                };
+            }
+        };
+        ExrChannel {
+            name: format!("{layer}{name}"),
+            is_half: output.half,
+            fill_row: Box::new(fill),
+        }
+    };
+    "RGB".chars().enumerate().map(channel).collect()
+}

@@ -1,0 +1,154 @@
+//! Single pictures, in the format that a file's name asks for.
+
+pub(crate) mod exr;
+pub(crate) mod fits;
+pub(crate) mod jpeg;
+pub(crate) mod png;
+
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Destination, plot};
+use crate::render::{Picture, Radio, StMap};
+use crate::scene::same_meaning;
+
+/// The name under which a file holds the scene that made it.
+pub(super) const SCENE_KEY: &str = "kerr-render scene";
+
+/// The format of a single picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Binary PPM (P6).
+    Ppm,
+    /// PNG.
+    Png,
+    /// JPEG.
+    Jpeg,
+    /// OpenEXR: linear light, before the tone map.
+    Exr,
+    /// FITS: the janskys in each pixel of a distant source, and any polarization.
+    Fits,
+    /// SVG: a figure of the same, with ticks of polarization, a color bar and a scale.
+    Svg,
+}
+
+impl Format {
+    /// The format that a file's extension names, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "ppm" => Some(Self::Ppm),
+            "png" => Some(Self::Png),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            "exr" => Some(Self::Exr),
+            "fits" => Some(Self::Fits),
+            "svg" => Some(Self::Svg),
+            _ => None,
+        }
+    }
+
+    /// Whether a file of this format holds the scene that made it.
+    pub fn holds_scene(self) -> bool {
+        matches!(self, Self::Png | Self::Jpeg | Self::Exr)
+    }
+}
+
+/// Encodes a picture to any writer. It also holds the text of the `scene` that made it, if its format
+/// [can](Format::holds_scene).
+///
+/// ```
+/// use kerr_render::output::{self, Format};
+/// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
+///
+/// let scene = Draft::parse("render.width = 32")?.check()?;
+/// let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
+/// let mut bytes = Vec::new();
+/// output::write(&picture, "", Format::Png, &mut bytes)?;
+/// assert!(bytes.starts_with(b"\x89PNG"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn write(
+    picture: &Picture,
+    scene: &str,
+    format: Format,
+    mut writer: impl Write,
+) -> io::Result<()> {
+    match format {
+        Format::Ppm => write_ppm(picture, writer),
+        Format::Png => png::write(picture, scene, writer),
+        Format::Jpeg => jpeg::write(picture, scene, writer),
+        Format::Exr => write_via_buffer(writer, |bytes| exr::write(picture, scene, bytes)),
+        Format::Fits => fits::write(picture, writer),
+        Format::Svg => writer.write_all(plot::image(picture)?.as_bytes()),
+    }
+}
+
+/// [Writes](write()) a picture to a file, and returns the name that it got.
+///
+/// ```
+/// use kerr_render::output::{self, Destination, Format};
+/// use kerr_render::{render::Renderer, scene::Draft, shade::Assets};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("hole.png");
+///
+/// let draft = Draft::parse("render.width = 32\nsky.texture = 'nebula'")?;
+/// let destination = Destination::replacing(&path, &draft.inputs())?;
+/// let scene = draft.check()?;
+/// let picture = Renderer::new(&scene, &Assets::load(&scene.look)?).render()?;
+/// output::save(&picture, &draft.provenance(), Format::Png, &destination)?;
+/// assert!(output::holds_scene(&path, &draft.provenance()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn save(
+    picture: &Picture,
+    scene: &str,
+    format: Format,
+    destination: &Destination,
+) -> io::Result<PathBuf> {
+    destination.write(|file| match format {
+        Format::Exr => exr::write(picture, scene, file),
+        _ => write(picture, scene, format, file),
+    })
+}
+
+/// Encodes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha where there is sky.
+pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write) -> io::Result<()> {
+    write_via_buffer(writer, |bytes| exr::write_st_map(map, scene, bytes))
+}
+
+/// [Writes](write_st_map) an ST-map to a file, and returns the name that it got.
+pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<PathBuf> {
+    destination.write(|file| exr::write_st_map(map, scene, file))
+}
+
+/// Whether a file is whole, and holds a scene that [means the same](same_meaning) as this text.
+pub fn holds_scene(path: &Path, scene: &str) -> bool {
+    let found = match Format::of(path) {
+        Some(Format::Exr) => exr::embedded_scene(path),
+        Some(Format::Jpeg) => jpeg::embedded_scene(path),
+        _ => png::embedded_scene(path),
+    };
+    found.is_some_and(|found| same_meaning(&found, scene))
+}
+
+pub(super) fn require_radio(picture: &Picture) -> io::Result<&Radio> {
+    picture.radio.as_ref().ok_or_else(|| {
+        io::Error::other("only an intensity that a distant camera sees has a flux in janskys")
+    })
+}
+
+/// An EXR's encoder goes back to fill in where its blocks are, which not every writer can.
+fn write_via_buffer(
+    mut writer: impl Write,
+    encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut bytes = Cursor::default();
+    encode(&mut bytes)?;
+    writer.write_all(bytes.get_ref())
+}
+
+fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
+    let size = picture.region.size;
+    let deep = picture.film.deep;
+    write!(file, "P6\n{} {}\n{}\n", size.width, size.height, if deep { 65535 } else { 255 })?;
+    picture.write_srgb(deep, file)
+}

@@ -1,0 +1,77 @@
+//! Pixels that need no rays.
+//!
+//! A large picture's pixels are far smaller than anything in most of its source. There, only the corners of blocks are traced, and
+//! a block whose 4 × 4 of those nodes are smooth takes its pixels from the bicubic through them.
+
+use std::array::from_fn;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::quadtree::ScreenCell;
+use super::{PolarizedObserver, sum};
+use crate::beams::Lattice;
+use crate::kernel::cubic::{self, NODES};
+use crate::kernel::gpu::GpuError;
+use crate::matter::Stokes;
+use crate::raster::Pixel;
+
+const BLOCK_SIDE: f64 = Lattice::BLOCK_SIDE as f64;
+/// Nothing can hide between nodes if the source is resolved by one ray to a square that is this many blocks wide.
+const RESOLVED_BLOCKS: f64 = 2.0;
+/// The largest third difference of any parameter, as a part of the least intensity. The cubic is off by about a fortieth of that.
+const MAX_ROUGHNESS: f64 = 0.02;
+
+/// The column and the row of a block, or of the node at its first corner.
+type BlockIndex = [i64; 2];
+/// The light at a block's nodes, row by row.
+type StokesStencil = [[Stokes; NODES]; NODES];
+
+impl PolarizedObserver<'_> {
+    /// The intensity of each of some pixels, if it can be interpolated.
+    pub(super) fn interpolated_pixels(
+        &self,
+        pixels: &[Pixel],
+    ) -> Result<Vec<Option<Stokes>>, GpuError> {
+        let block_of = |pixel: &Pixel| pixel.map(|at| (at / BLOCK_SIDE).floor() as i64);
+        let corner = |block: BlockIndex| block.map(|at| at as f64 * BLOCK_SIDE - 0.5);
+        let mut blocks = Vec::from_iter(pixels.iter().map(block_of));
+        blocks.dedup();
+        blocks.retain(|&block| {
+            let center = corner(block).map(|at| at + BLOCK_SIDE / 2.0);
+            self.quadtree.is_resolved(ScreenCell { center, side: RESOLVED_BLOCKS * BLOCK_SIDE })
+        });
+
+        let nodes =
+            BTreeSet::from_iter(blocks.iter().flat_map(|&block| stencil_nodes(block)).flatten());
+        let squares = nodes.iter().map(|&node| ScreenCell { center: corner(node), side: 1.0 });
+        let light = self.cell_fluxes(&Vec::from_iter(squares))?;
+        let light = BTreeMap::from_iter(nodes.into_iter().zip(light));
+        let stencils = blocks
+            .into_iter()
+            .map(|block| (block, stencil_nodes(block).map(|row| row.map(|node| light[&node]))));
+        let smooth = BTreeMap::from_iter(stencils.filter(|(_, stencil)| is_smooth(stencil)));
+
+        let bicubic = |pixel: &Pixel| {
+            let stencil = smooth.get(&block_of(pixel))?;
+            let [across, down] =
+                pixel.map(|at| cubic::weights((at.rem_euclid(BLOCK_SIDE) + 0.5) / BLOCK_SIDE));
+            let along = |line: [Stokes; NODES], weights: [f64; NODES]| {
+                sum(line.into_iter().zip(weights).map(|(light, weight)| light * weight))
+            };
+            Some(along(stencil.map(|row| along(row, across)), down))
+        };
+        Ok(pixels.iter().map(bicubic).collect())
+    }
+}
+
+fn stencil_nodes([col, row]: BlockIndex) -> [[BlockIndex; NODES]; NODES] {
+    from_fn(|down| from_fn(|across| [col + across as i64 - 1, row + down as i64 - 1]))
+}
+
+fn is_smooth(stencil: &StokesStencil) -> bool {
+    let least = stencil.as_flattened().iter().map(|light| light[0]).fold(f64::MAX, f64::min);
+    let mut lines = (0..NODES).flat_map(|index| [stencil[index], stencil.map(|row| row[index])]);
+    lines.all(|line| {
+        let [_, third] = cubic::squared_differences(line, 1.0);
+        third.0.iter().all(|&square| square <= (MAX_ROUGHNESS * least).powi(2))
+    })
+}

@@ -1,0 +1,6 @@
+//! TODO: say what this folder is for.
+
+pub(crate) mod layers;
+pub(crate) mod motion_vectors;
+pub(crate) mod outlines;
+pub(crate) mod picks;

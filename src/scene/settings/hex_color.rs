@@ -1,0 +1,37 @@
+//! A color as a scene writes it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::color::{Linear, palette};
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[schemars(extend("format" = "color"))]
+pub struct HexColor(String);
+
+impl From<&str> for HexColor {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl HexColor {
+    /// The sRGB color `#rrggbb` or `#rgb`, with or without its `#`.
+    pub fn parse(text: &str) -> Option<Linear> {
+        let digits = text.trim().strip_prefix('#').unwrap_or(text.trim());
+        let digits: Vec<u32> =
+            digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+        let code = match digits.len() {
+            3 => digits.iter().fold(0, |code, digit| code << 8 | (digit * 0x11)),
+            6 => digits.iter().fold(0, |code, digit| code << 4 | digit),
+            _ => return None,
+        };
+        let [light] = palette([code]);
+        Some(light)
+    }
+
+    /// Its light. A tidy scene holds only colors that have some.
+    pub fn to_linear(&self) -> Linear {
+        Self::parse(&self.0).unwrap_or_default()
+    }
+}

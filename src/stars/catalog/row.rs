@@ -1,0 +1,126 @@
+//! One row of a catalog, as a star.
+
+use csv::StringRecord;
+
+use super::columns::{CatalogColumn, ColumnRoles, ColumnUnit};
+use super::photometry::{self, Passband};
+use super::{CatalogEntry, Columns, angle, normalized, parse_number};
+
+/// Only the Sun is brighter than this.
+const SUN_MAGNITUDE_LIMIT: f64 = -26.0;
+/// No real magnitude or color index is further from 0 than these, so a column that has one holds something else.
+const MAX_MAGNITUDE: f64 = 40.0;
+const MAX_COLOR_INDEX: f64 = 10.0;
+
+pub enum ParsedRow {
+    Star(CatalogEntry),
+    /// It says that its place or its magnitude is unknown.
+    Incomplete,
+    /// It is a row of units, or the Sun.
+    Skipped,
+}
+
+/// Reads a row. A column's name may leave its unit open, and then a row of units or a sexagesimal angle settles that in `roles`.
+pub fn parse_row(
+    cells: &StringRecord,
+    roles: &mut ColumnRoles,
+    asked: &Columns,
+) -> Result<ParsedRow, String> {
+    let text = |index: usize| cells.get(index).unwrap_or_default().trim();
+    let first = text(roles.right_ascension[0].index);
+    if !has_digit(first) && angle::unit_named(first).is_some() {
+        return read_units(cells, roles, asked).map(|()| ParsedRow::Skipped);
+    }
+
+    // A cell that a short row lacks is not blank, but wrong.
+    let is_given = |index: usize| !cells.get(index).is_some_and(is_blank);
+    let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
+    let dec = roles.declination.iter().find(|column| is_given(column.index));
+    let (Some(ra), Some(dec)) = (ra, dec) else { return Ok(ParsedRow::Incomplete) };
+    let mut magnitudes = [None; Passband::BpMinusRp as usize + 1];
+    for CatalogColumn { index, name, kind } in
+        roles.passbands.iter().filter(|column| is_given(column.index))
+    {
+        let most = if kind.is_color() { MAX_COLOR_INDEX } else { MAX_MAGNITUDE };
+        magnitudes[*kind as usize] = match parse_number(text(*index)) {
+            Some(value) if is_placeholder(value, *kind) => None,
+            Some(value) if value.abs() <= most => Some(value),
+            None if *index >= cells.len() && !kind.is_visual() => None,
+            _ => {
+                return Err(format!(
+                    "{name} is {:.40?}, and must be a number from -{most} to {most}",
+                    text(*index)
+                ));
+            }
+        };
+    }
+    let Some([magnitude, color]) = photometry::to_johnson(|band| magnitudes[band as usize]) else {
+        return Ok(ParsedRow::Incomplete);
+    };
+    let [across, up] = if ra.index == dec.index {
+        angle::split_coordinates(text(ra.index))
+    } else {
+        [text(ra.index), text(dec.index)]
+    };
+    let wrong = |column: &CatalogColumn<ColumnUnit>, cell: &str, range: &str| {
+        format!("{} is {cell:.40?}, and must be {range}", column.name)
+    };
+    let right_ascension = angle::right_ascension(across, &mut ra.kind).ok_or_else(|| {
+        wrong(
+            ra,
+            across,
+            "a right ascension of up to 24 hours or 360 degrees; `stars.ra_unit` says which",
+        )
+    })?;
+    let is_in_doubt =
+        ra.kind == ColumnUnit::Degrees && asked.unit.is_none() && right_ascension <= 24.0;
+    if is_in_doubt && parse_number(across).is_none() && !across.contains(['h', 'd', '°']) {
+        return Err(wrong(ra, across, "in hours or in degrees; say which with `stars.ra_unit`"));
+    }
+    let declination = angle::declination(up, dec.kind)
+        .ok_or_else(|| wrong(dec, up, "a declination from -90 to 90 degrees"))?;
+    if roles.has_sun && magnitude < SUN_MAGNITUDE_LIMIT {
+        return Ok(ParsedRow::Skipped);
+    }
+    let [right_ascension, declination, magnitude, color_index] =
+        [right_ascension, declination, magnitude, color].map(|value| value as f32);
+    Ok(ParsedRow::Star(CatalogEntry { right_ascension, declination, magnitude, color_index }))
+}
+
+/// Reads the row of units that archives put under a header. What the scene has `asked` for overrules it.
+fn read_units(
+    cells: &StringRecord,
+    roles: &mut ColumnRoles,
+    asked: &Columns,
+) -> Result<(), String> {
+    let text = |index: usize| cells.get(index).unwrap_or_default().trim();
+    let columns = roles.right_ascension.iter_mut().chain(&mut roles.declination);
+    for column in columns.filter(|_| asked.unit.is_none()) {
+        column.kind = angle::unit_named(text(column.index)).unwrap_or(column.kind);
+    }
+    // Such as a velocity in km/s, under the name V.
+    let is_other = |column: &&CatalogColumn<Passband>| text(column.index).contains(['/', '%']);
+    match roles.passbands.iter().find(is_other).filter(|_| asked.magnitude.is_none()) {
+        Some(CatalogColumn { index, name, .. }) => Err(format!(
+            "{name} is in {:.40}, and so no magnitude; name one with `stars.magnitude_column`",
+            text(*index)
+        )),
+        None => Ok(()),
+    }
+}
+
+pub fn has_digit(cell: &str) -> bool {
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Some archives write 99.99, −999 or −9.99 for an unknown magnitude, and 9.99 too for a color.
+fn is_placeholder(value: f64, band: Passband) -> bool {
+    let negative = if band.is_color() { -value.abs() } else { value };
+    value.abs() >= 99.0 && value.abs().to_string().starts_with("99")
+        || [-9.99, -9.999].contains(&negative)
+}
+
+/// Whether a cell says that its value is unknown.
+fn is_blank(cell: &str) -> bool {
+    !has_digit(cell) && ["", "na", "nan", "null", "none", "nocoord"].contains(&&*normalized(cell))
+}

@@ -1,0 +1,201 @@
+//! The stars of a catalog, sorted into tiers and cells.
+
+use nalgebra::Vector3;
+use rayon::prelude::*;
+
+use super::Frame;
+use super::catalog::CatalogEntry;
+use super::cube_grid::{BoxCorners, CubeGrid};
+use super::gpu_search::GriddedTier;
+use super::star::{
+    PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index, resolved_fraction,
+};
+use crate::color::Linear;
+use crate::kernel::{Bundle, Item, Kernel, LookupTable, Real, Vector, inlined, repeat, when};
+use crate::raster::{BorderMode, OutOfMemory, Raster, Size};
+use crate::spectrum::Blackbody;
+use crate::texture::{Footprint, TexelImage, Texture, TextureMapping, equirect_uv, solid_angle};
+
+/// The brightest tier holds every star that the eye can see, and each next one four times as many.
+const FIRST_TIER_STARS: usize = 10_000;
+/// The most texels of a tier's summed light that one standard deviation of a beam may span.
+const MAX_ANISOTROPY: f64 = 1.5;
+
+/// A star's direction in the panorama's frame, its flux and its temperature.
+type PackedStar = [f32; 5];
+
+#[derive(Debug)]
+pub struct CatalogTier {
+    pub(super) grid: CubeGrid,
+    /// The numbers of their rows, in the order of their cells.
+    stars: LookupTable<f32>,
+    /// Where each cell's stars begin, and then thrice where the last one's end.
+    cell_starts: LookupTable<u32>,
+    radiance_map: Texture,
+    /// The sums of their fluxes, and of the squares of those.
+    pub(super) flux_moments: [f64; 2],
+}
+
+pub fn catalog_tiers(
+    mut catalog: Vec<CatalogEntry>,
+    frame: Frame,
+) -> Result<Vec<CatalogTier>, OutOfMemory> {
+    catalog.par_sort_by(|a, b| a.magnitude.total_cmp(&b.magnitude));
+    let rotation = frame.panorama_from_j2000();
+    let star = |entry: &CatalogEntry| {
+        let [ra, dec] =
+            [entry.right_ascension, entry.declination].map(|angle| f64::from(angle).to_radians());
+        let [x, y, z] =
+            (rotation * Vector3::new(dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin())).into();
+        [
+            x,
+            y,
+            z,
+            flux_from_magnitude(entry.magnitude.into()),
+            kelvin_from_color_index(entry.color_index.into()),
+        ]
+        .map(|part| part as f32)
+    };
+    let mut tiers = Vec::new();
+    let mut rest = &catalog[..];
+    let mut room = FIRST_TIER_STARS;
+    while !rest.is_empty() {
+        let (entries, fainter) = rest.split_at(room.min(rest.len()));
+        tiers.push(CatalogTier::new(entries.par_iter().map(star).collect())?);
+        (rest, room) = (fainter, 4 * room);
+    }
+    Ok(tiers)
+}
+
+impl CatalogTier {
+    fn new(mut stars: Vec<PackedStar>) -> Result<Self, OutOfMemory> {
+        let grid = CubeGrid((stars.len().max(FIRST_TIER_STARS) / 6).isqrt());
+        let cell = |&[x, y, z, ..]: &PackedStar| grid.index_of([x, y, z]);
+        stars.par_sort_by_cached_key(|star| cell(star) as u32);
+        let mut starts = vec![0; grid.cell_count() + 3];
+        for star in &stars {
+            starts[cell(star) + 1] += 1;
+        }
+        for cell in 0..grid.cell_count() + 2 {
+            starts[cell + 1] += starts[cell];
+        }
+        let radiance_map = radiance_map(&stars, Size { width: 2 * grid.0, height: grid.0 })?;
+        let flux_moments = [1, 2]
+            .map(|power| stars.iter().map(|&[.., flux, _]| f64::from(flux).powi(power)).sum());
+        Ok(Self {
+            grid,
+            stars: stars.into_flattened().into(),
+            cell_starts: starts.into(),
+            radiance_map,
+            flux_moments,
+        })
+    }
+
+    pub(super) fn find(&self, corners: &BoxCorners, collector: &mut StarCollector) {
+        let mut indices = Vec::new();
+        for band in self.grid.swaths(corners) {
+            for (step, row) in band.rows.clone().enumerate() {
+                let start = |col: f64| {
+                    self.cell_starts
+                        [self.grid.index(band.face, row, (col as usize).min(self.grid.0))]
+                };
+                let first = band.first_column(step as f64);
+                indices.extend(start(first)..start(first + band.width as f64));
+            }
+        }
+        CollectCatalogStars { tier: self, indices: &indices, collector }.launch(indices.len());
+    }
+
+    /// The direction and the flux of the star with an index.
+    #[inline(always)]
+    fn direction_and_flux<V: Real>(&self, index: V::Word) -> (Vector<V>, V) {
+        let Vector([x, y, z, flux]) = Vector::from_bits(V::gather4(&self.stars, index * 5));
+        (Vector([x, y, z]), flux)
+    }
+
+    #[inline(always)]
+    fn kelvin<V: Real>(&self, index: V::Word) -> V {
+        V::from_bits(V::gather(&self.stars, index * 5 + 4))
+    }
+
+    /// Its light under a Gaussian with these axes and this reach, as far as that does not see it as points.
+    #[inline(always)]
+    pub(super) fn unresolved_radiance<V: Real>(
+        &self,
+        direction: Vector<V>,
+        axes: [Vector<V>; 2],
+        reach: V,
+        live: V::Mask,
+    ) -> Vector<V> {
+        let share = -resolved_fraction(reach * (1.0 / self.grid.cell_width())) + 1.0;
+        let mut light = Vector::filled(reach.zero());
+        when!(live & share.above(0.0) => [light] {
+            let footprint = Footprint::on_sphere(direction, axes, None, reach.splat(MAX_ANISOTROPY));
+            let Vector([red, green, blue, _]) = self.radiance_map.sample(&footprint, live & share.above(0.0));
+            light = Vector([red, green, blue]) * share;
+        });
+        light
+    }
+}
+
+impl GriddedTier for &CatalogTier {
+    fn grid(&self) -> CubeGrid {
+        self.grid
+    }
+
+    #[inline(always)]
+    fn fold_cell<V: Real>(
+        &self,
+        face: V,
+        Vector([col, row]): Vector<V, 2>,
+        mut sum: Vector<V>,
+        add: impl Fn(Vector<V>, PointStar<V>) -> Vector<V>,
+    ) -> Vector<V> {
+        let side = self.grid.0 as u32;
+        let [first, end, ..] = V::gather4(
+            &self.cell_starts,
+            (face.to_int() * side + row.to_int()) * side + col.to_int(),
+        );
+        repeat!(for step in V::from_int(end + first * 1u32.wrapping_neg()) => [sum] {
+            let index = first + step.to_int();
+            let (direction, flux) = self.direction_and_flux(index);
+            sum = add(sum, PointStar::new(direction, [flux, self.kelvin(index)], 1.0 / self.grid.cell_width()));
+        });
+        sum
+    }
+}
+
+struct CollectCatalogStars<'a, 'b> {
+    tier: &'a CatalogTier,
+    indices: &'a [u32],
+    collector: &'a mut StarCollector<'b>,
+}
+
+impl Kernel for CollectCatalogStars<'_, '_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (tier, index) = (self.tier, V::gather(self.indices, item.index().to_int()));
+        let (direction, flux) = tier.direction_and_flux::<V>(index);
+        let shine = inlined!(|| [flux, tier.kelvin::<V>(index)]);
+        self.collector.offer(item.active, direction, 1.0 / tier.grid.cell_width(), shine);
+    }
+}
+
+/// A panorama of the stars' flux per solid angle.
+fn radiance_map(stars: &[PackedStar], size: Size) -> Result<Texture, OutOfMemory> {
+    let mut flux = Raster::<Linear>::new(size)?;
+    for &[x, y, z, own, kelvin] in stars {
+        let Vector([u, v]) = equirect_uv(Vector([x, y, z].map(f64::from)));
+        let col = BorderMode::Wrap.index((u * size.width as f64) as isize, size.width);
+        let row = BorderMode::Mirror.index((v * size.height as f64) as isize, size.height);
+        flux.values_mut()[row * size.width + col] += Blackbody::new(kelvin).color() * own;
+    }
+    let texels = TexelImage::draw(size, |row, light| {
+        let per_steradian = 1.0 / solid_angle(size, row);
+        light
+            .iter_mut()
+            .zip(flux.row(row))
+            .for_each(|(light, &flux)| *light = flux * per_steradian);
+    })?;
+    Texture::new(texels, TextureMapping::Sphere)
+}

@@ -1,0 +1,130 @@
+//! A ray map as programs read it: one ray at a time.
+
+pub(crate) mod approaches;
+pub(crate) mod buffers;
+pub(crate) mod fate;
+pub(crate) mod per_ray_list;
+pub(crate) mod requests;
+
+use nalgebra::Vector3;
+
+use super::ClosestApproach;
+use crate::matter::{Annulus, SurfacePoint};
+use buffers::RayMapBuffers;
+
+/// How many rays are traced together, into one set of planes.
+pub(super) const CPU_BATCH_RAYS: usize = 4096;
+pub(super) const GPU_BATCH_RAYS: usize = 1 << 19;
+
+/// Where a ray left the celestial sphere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Escape {
+    /// The unit direction, in the hole's frame turned so that the camera is at φ = 0.
+    pub direction: Vector3<f32>,
+    /// The frequency ratio g, seen over emitted.
+    pub shift: f32,
+}
+
+/// Where a ray crossed the equatorial plane, on the disk or off it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Crossing {
+    /// The Boyer–Lindquist radius.
+    pub r: f32,
+    /// The Boyer–Lindquist azimuth less the camera's `phi`, from −π to π.
+    pub phi: f32,
+    /// The frequency ratio g for disk gas there, seen over emitted.
+    pub shift: f32,
+    /// How long before the picture's time the light left, less a constant of the camera that keeps
+    /// it small. [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 if
+    /// the tracer is not timed.
+    pub delay: f32,
+}
+
+/// One ray, followed back from the camera.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray<'a> {
+    /// Where it ended, even behind an opaque disk: on the sky, or else on the horizon.
+    pub sky: Option<Escape>,
+    buffers: &'a RayMapBuffers,
+    slot: usize,
+}
+
+impl Ray<'_> {
+    /// The nearest object that it goes into.
+    pub(crate) fn first_object(&self) -> Option<ClosestApproach> {
+        self.buffers
+            .approaches
+            .of_ray(self.slot)
+            .filter(|encounter| encounter.impact.length_squared() < 1.0)
+            .last()
+    }
+
+    /// Whether it passes near any.
+    pub(crate) fn passes_near_object(&self) -> bool {
+        self.buffers.approaches.of_ray(self.slot).next().is_some()
+    }
+
+    /// Its crossings, nearest to the camera first. There are none in a scene with nothing in the plane.
+    pub fn crossings(&self) -> impl ExactSizeIterator<Item = Crossing> {
+        (0..self.buffers.ends.host_get(self.slot).hit_count as usize).map(|order| {
+            let SurfacePoint { r, phi, shift, delay } =
+                self.buffers.hits.host_get(self.slot, order).point;
+            Crossing { r: r as f32, phi: phi as f32, shift: shift as f32, delay: delay as f32 }
+        })
+    }
+}
+
+impl Annulus {
+    /// A ray's first crossing on it, and how many it made before that one.
+    pub fn first_hit(&self, ray: &Ray) -> Option<(usize, Crossing)> {
+        ray.crossings().enumerate().find(|(_, crossing)| self.contains(crossing.r.into()))
+    }
+}
+
+/// A list of traced rays.
+#[derive(Clone, Debug, Default)]
+pub struct RayMap {
+    /// Each with the index of its first ray.
+    pub(super) batches: Vec<(usize, RayMapBuffers)>,
+}
+
+impl RayMap {
+    /// The number of rays.
+    pub fn len(&self) -> usize {
+        self.batches.last().map_or(0, |(first, planes)| first + planes.len())
+    }
+
+    /// Whether there are no rays.
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty()
+    }
+
+    /// How many steps each ray took that was integrated, and not settled by the classifier alone.
+    #[doc(hidden)]
+    pub fn steps(&self) -> impl Iterator<Item = usize> {
+        let steps = self.rays().map(|ray| ray.buffers.ends.host_get(ray.slot).step_count as usize);
+        steps.filter(|&steps| steps > 0)
+    }
+
+    /// The ray with this index.
+    pub fn ray(&self, index: usize) -> Ray<'_> {
+        let (first, planes) =
+            &self.batches[self.batches.partition_point(|(first, _)| *first <= index) - 1];
+        read_ray(planes, index - first)
+    }
+
+    /// All the rays, in order.
+    pub fn rays(&self) -> impl Iterator<Item = Ray<'_>> {
+        self.batches
+            .iter()
+            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| read_ray(planes, slot)))
+    }
+}
+
+fn read_ray(buffers: &RayMapBuffers, slot: usize) -> Ray<'_> {
+    assert!(slot < buffers.len(), "there is no ray with this index");
+    let end = buffers.ends.host_get(slot);
+    let escape =
+        Escape { direction: Vector3::from(end.direction.0).cast(), shift: end.shift as f32 };
+    Ray { sky: (end.shift > 0.0).then_some(escape), buffers, slot }
+}

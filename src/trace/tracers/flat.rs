@@ -1,0 +1,166 @@
+//! `tracer = "flat"`: the same scene in flat space, for comparison.
+//!
+//! Rays are straight, and the hole is a black ball the size of its horizon. The camera and the gas
+//! keep their speeds past the FIDO, so aberration and Doppler shifts remain.
+
+use super::visitor::store_hit;
+use crate::camera::Camera;
+use crate::kernel::{Bundle, Index, Item, Number, RayKernel, Vector, inlined, math};
+use crate::kerr::GasFlow;
+use crate::matter::SurfacePoint;
+use crate::trace::ray_map::buffers::{RayEnd, RayMapBuffers};
+use crate::trace::spheres::NO_APPROACH;
+use crate::trace::spheres::straight_ray::StraightRay;
+use crate::trace::{DelayConvention, Optics, RayRequests, Spheres, Tracer, delay};
+
+pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
+    let optics = tracer.optics;
+    let camera_delay = delay::boyer_lindquist_offsets(optics, tracer.delay_convention).delay;
+    let (frame, gas) = (FlatCameraFrame::new(&optics.camera), GasFlow::new(optics.camera.hole()));
+    let spheres =
+        tracer.spheres.map(|solids| (solids, tracer.delay_offset_from(DelayConvention::Picture)));
+    TraceFlatRays { optics, frame, gas, camera_delay, spheres, requests, map }
+        .launch_f64(requests.queue.len(), tracer.instructions);
+}
+
+/// The way from a camera's view to the hole's frame.
+pub struct FlatCameraFrame {
+    fido_from_view: [[f64; 4]; 4],
+    hole_from_fido: [[f64; 3]; 3],
+    r: f64,
+}
+
+/// Straight lines of sight, in the hole's frame.
+pub struct SightLine<V> {
+    /// The point of each line that is nearest to the hole.
+    pub nearest: Vector<V>,
+    /// The unit direction, away from the camera.
+    pub direction: Vector<V>,
+    /// How far along the line the camera is, from `nearest`: negative if the hole is ahead.
+    pub start: V,
+    /// The frequency ratio for a source at rest.
+    pub shift: V,
+}
+
+impl FlatCameraFrame {
+    pub fn new(camera: &Camera) -> Self {
+        let (sin, cos) = camera.placement().theta.sin_cos();
+        Self {
+            fido_from_view: camera.fido_from_view(),
+            hole_from_fido: [[sin, 0.0, -cos], [0.0, 1.0, 0.0], [cos, 0.0, sin]],
+            r: camera.placement().r,
+        }
+    }
+
+    #[inline(always)]
+    pub fn sight_line<V: Number>(&self, [forward, right, up]: [V; 3]) -> SightLine<V> {
+        let (one, r) = (up.one(), self.r);
+        let [energy, x, y, z] = math::transform(&self.fido_from_view, [one, forward, right, up]);
+        let (nearest, direction, start, shift) = if r.is_infinite() {
+            ([one.zero(), -y, -z], [-one, one.zero(), one.zero()], one.splat(-1e30), one)
+        } else {
+            let [x, y, z] = [x, y, z].scaled(-energy.recip());
+            let start = x * r;
+            ([(y * y + z * z) * r, -start * y, -start * z], [x, y, z], start, energy.recip())
+        };
+        SightLine {
+            nearest: Vector(nearest).transformed(&self.hole_from_fido),
+            direction: Vector(direction).transformed(&self.hole_from_fido),
+            start,
+            shift,
+        }
+    }
+}
+
+impl<V: Number> SightLine<V> {
+    /// Ends them on the sky, unless they are `blocked`.
+    #[inline(always)]
+    pub fn store_end(
+        &self,
+        blocked: V::Mask,
+        hit_count: V,
+        item: Item<V::Single>,
+        slot: V::Single,
+        map: &mut RayMapBuffers,
+    ) {
+        let sky = RayEnd {
+            direction: self.direction,
+            shift: self.shift,
+            hit_count,
+            step_count: hit_count.zero(),
+        };
+        let end = RayEnd { hit_count, ..RayEnd::filled(hit_count.zero()) }.if_else(blocked, sky);
+        map.ends.scatter(
+            Index(slot),
+            item.active,
+            end.map_into(slot, inlined!(|value: V| value.narrow())),
+        );
+    }
+}
+
+struct TraceFlatRays<'a> {
+    optics: &'a Optics,
+    frame: FlatCameraFrame,
+    gas: GasFlow,
+    /// The delay at the camera.
+    camera_delay: f64,
+    /// Any objects, and how much greater its delays are than the picture's.
+    spheres: Option<(&'a Spheres, f64)>,
+    requests: &'a RayRequests,
+    map: &'a mut RayMapBuffers,
+}
+
+impl RayKernel for TraceFlatRays<'_> {
+    #[inline(always)]
+    fn run<V: Number>(&mut self, item: Item<V::Single>) {
+        let Optics { camera, disk, timed, .. } = self.optics;
+        let aim = self.requests.queue.get(item);
+        let lines = self.frame.sight_line(self.requests.view::<V>(self.optics, aim.point));
+        let SightLine { nearest, direction, start, shift } = lines;
+        let horizon = camera.hole().outer_horizon();
+        let blocked = nearest.length_squared().below(horizon * horizon) & start.below(0.0);
+        let (mut hits, mut crossing) = (start.zero(), start.splat(NO_APPROACH));
+        let delay_at_nearest = if camera.is_distant() { hits } else { -start + self.camera_delay };
+
+        // A camera in the plane sees nothing of it.
+        if disk.is_some() && self.frame.hole_from_fido[2][0] != 0.0 {
+            let along = -nearest[2] / direction[2];
+            let [x, y, _] = (nearest + direction * along).0;
+            let r = (x * x + y * y).sqrt();
+            let is_seen =
+                start.lt(along) & r.above(horizon) & r.below(1e30) & !(blocked & along.above(0.0));
+            let speed = self.gas.speed(r);
+            let receding = speed * (x * direction[1] - y * direction[0]) / r;
+
+            let at = SurfacePoint {
+                r,
+                phi: math::atan2(y, x),
+                shift: shift * (-speed * speed + 1.0).sqrt() / (receding + 1.0),
+                delay: if *timed { along + delay_at_nearest } else { hits },
+            };
+            store_hit(self.map, Index(aim.slot), hits, is_seen & V::widen_mask(item.active), at);
+            (hits, crossing) = (V::flag(is_seen), V::select(is_seen, along, crossing));
+        }
+        if let Some((solids, lead)) = self.spheres {
+            let end = V::select(
+                blocked,
+                -(-nearest.length_squared() + horizon * horizon).at_least(0.0).sqrt(),
+                start.splat(0.5 * NO_APPROACH),
+            );
+            let momentum = direction.cross(nearest)[2];
+            let line = StraightRay {
+                nearest,
+                direction,
+                span: [start, end],
+                delay_at_nearest,
+                energy_and_momentum: [shift.recip(), momentum / shift],
+            };
+            let line: StraightRay<V::Single> =
+                line.map_into(item.zero, inlined!(|value: V| value.narrow()));
+            let link =
+                line.record_approaches(solids, lead, crossing.narrow(), item.active, self.map);
+            self.map.approaches.last_link.scatter(Index(aim.slot), item.active, link);
+        }
+        lines.store_end(blocked, hits, item, aim.slot, self.map);
+    }
+}
