@@ -30,6 +30,13 @@ pub enum SkyTexture {
     File(PathBuf),
 }
 
+impl SkyTexture {
+    /// Whether the panorama is known to have no sharp detail, so that a less anisotropic filter will do.
+    pub(crate) fn is_soft(&self) -> bool {
+        *self == Self::MilkyWay
+    }
+}
+
 /// A list of stars.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -19,7 +19,7 @@ pub(crate) use film_tile::{Aov, FilmTile};
 pub(crate) use shader::TileShader;
 pub(crate) use smear::PanWarp;
 
-pub use crate::assets::{Assets, LoadError};
+pub use crate::assets::Assets;
 pub use crate::look::{Catalog, Look, Sky, SkyTexture, Stars};
 pub use crate::spectrum::{Blackbody, Shifts};
 pub use crate::stars::Frame;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::beams::{Beam, BeamTile, Sampling, SkyRotation};
 use crate::kernel::{Bundle, Item, Kernel, Real, SoaBuffer, Vector, repeat, when};
-use crate::look::{Look, SkyTexture};
+use crate::look::Look;
 use crate::matter::{Radiance, TimeSample};
 use crate::spectrum::RgbShift;
 use crate::texture::{Footprint, Texture};
@@ -34,7 +34,7 @@ impl SkyShader {
     pub fn new(look: &Look, texture: Option<Arc<Texture>>) -> Self {
         Self {
             texture: texture.filter(|_| look.sky.brightness > 0.0),
-            is_soft: look.sky.texture == SkyTexture::MilkyWay,
+            is_soft: look.sky.texture.is_soft(),
             shift: RgbShift::new(look.shift_model()),
             brightness: look.sky.brightness,
             star_brightness: look.stars.brightness,

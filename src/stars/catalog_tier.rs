@@ -6,10 +6,8 @@ use rayon::prelude::*;
 use super::Frame;
 use super::catalog::CatalogEntry;
 use super::cube_grid::{BoxCorners, CubeGrid};
-use super::gpu_search::GriddedTier;
-use super::star::{
-    PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index, resolved_fraction,
-};
+use super::star::{PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index};
+use super::tier::{GriddedTier, resolved_fraction};
 use crate::color::Linear;
 use crate::kernel::{Bundle, Item, Kernel, LookupTable, Real, Vector, inlined, repeat, when};
 use crate::raster::{BorderMode, OutOfMemory, Raster, Size};

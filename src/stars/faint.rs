@@ -5,10 +5,8 @@
 use super::Frame;
 use super::cube_grid::{BoxCorners, CellSwath, CubeGrid, CubePoint, solid_angle_per_area};
 use super::density::StarDensity;
-use super::gpu_search::GriddedTier;
-use super::star::{
-    PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index, resolved_fraction,
-};
+use super::star::{PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index};
+use super::tier::{GriddedTier, resolved_fraction};
 use crate::kernel::random::{KEY_MULTIPLIERS, SplitMix64, hash, uniform};
 use crate::kernel::{Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, math, when};
 use crate::spectrum::BlackbodyLanes;

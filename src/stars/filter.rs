@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::Starfield;
-use super::accumulate::{CUTOFF, TRUNCATED_INTEGRAL};
-use super::star::{RESOLVED_CELLS, UNRESOLVED_CELLS};
+use super::gaussian::{CUTOFF, TRUNCATED_INTEGRAL};
+use super::tier::{RESOLVED_CELLS, UNRESOLVED_CELLS};
 use crate::beams::{Beam, BeamTile, SkyRotation};
 use crate::camera::Projection;
 use crate::kernel::{

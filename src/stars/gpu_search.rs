@@ -1,28 +1,15 @@
 //! The search for stars on a GPU, where each beam goes through the cells around it by itself.
 
-use super::cube_grid::{CubeGrid, MIN_FACE_DEPTH, in_face_frame};
+use super::cube_grid::{MIN_FACE_DEPTH, in_face_frame};
 use super::filter::StarFilter;
-use super::star::{PointStar, UNRESOLVED_CELLS};
+use super::star::PointStar;
+use super::tier::{GriddedTier, UNRESOLVED_CELLS};
 use crate::beams::{BeamTile, SkyRotation};
 use crate::kernel::{Bundle, Item, Kernel, Real, SoaBuffer, Vector, inlined, repeat, when};
 use crate::spectrum::{ShiftModel, Shifts};
 
 /// The end of a streak that goes less far than this toward a face is taken to be this far.
 const MIN_STREAK_DEPTH: f64 = 0.05;
-
-/// A tier, as the stars in each cell of a grid.
-pub trait GriddedTier {
-    fn grid(&self) -> CubeGrid;
-
-    /// Adds each star of one cell to a sum.
-    fn fold_cell<V: Real>(
-        &self,
-        face: V,
-        cell: Vector<V, 2>,
-        sum: Vector<V>,
-        add: impl Fn(Vector<V>, PointStar<V>) -> Vector<V>,
-    ) -> Vector<V>;
-}
 
 /// The beams of a tile, and what they see.
 pub struct GpuStarSearch<'a> {

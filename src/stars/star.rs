@@ -2,17 +2,13 @@
 
 use std::f64::consts::LN_10;
 
-use super::BoundingBox;
+use super::cube_grid::BoundingBox;
 use crate::color::luminance;
 use crate::kernel::{Number, Real, SoaBuffer, Vector, math, record, when};
 use crate::spectrum::{BlackbodyLanes, ShiftModel};
 
 /// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
 const ZERO_MAGNITUDE_FLUX: f64 = 2e-5;
-
-/// A tier fades from points to summed light as a beam's reach goes between these numbers of its cells.
-pub const RESOLVED_CELLS: f64 = 3.0;
-pub const UNRESOLVED_CELLS: f64 = 4.5;
 
 pub fn flux_from_magnitude(magnitude: f64) -> f64 {
     ZERO_MAGNITUDE_FLUX * (-0.4 * LN_10 * magnitude).exp()
@@ -24,12 +20,6 @@ pub fn flux_from_magnitude(magnitude: f64) -> f64 {
 pub fn kelvin_from_color_index<V: Number>(color_index: V) -> V {
     let x = color_index.clamped(-0.4, 2.0) * 0.92;
     (x * 2.0 + (1.7 + 0.62)) * 4600.0 / math::polynomial(x, &[1.7 * 0.62, 1.7 + 0.62, 1.0])
-}
-
-/// The part of a tier that a beam sees as points, when it reaches this many of its cells.
-#[inline(always)]
-pub fn resolved_fraction<V: Number>(cells: V) -> V {
-    ((cells - UNRESOLVED_CELLS) * (1.0 / (RESOLVED_CELLS - UNRESOLVED_CELLS))).clamped(0.0, 1.0)
 }
 
 record! {

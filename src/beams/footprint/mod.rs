@@ -1,5 +1,8 @@
-//! TODO: say what this folder is for.
+//! Footprints.
 
-pub(crate) mod sphere_hits;
-pub(crate) mod stencil;
-pub(crate) mod subpixel;
+pub(super) mod builder;
+mod clip;
+pub(super) mod differentials;
+pub(super) mod pixel;
+pub(super) mod sphere_hits;
+pub(super) mod subpixel;

@@ -1,13 +1,14 @@
 //! Where a tile's beams pass objects. Neighboring rays give each its footprint, as they do on a surface.
 
-use super::subpixel::{SHADOW_EDGE_DIFFERENTIALS, clip_to_disk};
+use super::clip::clip_to_disk;
+use super::differentials::{SHADOW_EDGE_DIFFERENTIALS, impact_difference, impact_differentials};
 use crate::beams::supersampling::scans::Scans;
 use crate::beams::{PointSet, RayGrid, ShutterRays};
 use crate::kernel::{
     BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, repeat, when,
 };
 use crate::matter::{BeamSection, Radiance, SphereHit};
-use crate::trace::{ClosestApproach, ClosestApproaches};
+use crate::trace::ClosestApproach;
 
 /// The beams of shifted grids are narrower than a pixel only on a ball that is this many pixels in radius. They would
 /// miss a smaller one, or count it twice.
@@ -63,40 +64,6 @@ impl SphereHits {
         }
         glimpses
     }
-}
-
-/// The change of an encounter's impact between two rays, and how many of those pass the same image. One that does not
-/// stands where the encounter is.
-#[inline(always)]
-pub fn impact_difference<V: Real>(
-    [(first, from), (second, to)]: [(&ClosestApproaches, Index<V>); 2],
-    own: &ClosestApproach<V>,
-    live: V::Mask,
-) -> (Vector<V>, V) {
-    let [from, to] =
-        [first.find_same_image(from, own, live), second.find_same_image(to, own, live)];
-    let step = second.get(to).impact.if_else(to.is_set(), own.impact)
-        - first.get(from).impact.if_else(from.is_set(), own.impact);
-    (step - own.direction * step.dot(own.direction), V::flag(from.is_set()) + V::flag(to.is_set()))
-}
-
-/// The change of the impact of a point's ray for one pixel to the right, and for one down.
-#[inline(always)]
-pub fn impact_differentials<V: Real>(
-    grid: &RayGrid,
-    slot: V,
-    own: &ClosestApproach<V>,
-    live: V::Mask,
-) -> [Vector<V>; 2] {
-    let (point, encounters) = (grid.lattice.point(slot), &grid.rays.approaches);
-    let slope = inlined!(|step: [f64; 2]| {
-        let step = Vector::splat(slot, step);
-        let [from, to] =
-            [Index(grid.lattice.slot(point - step)), Index(grid.lattice.slot(point + step))];
-        let (change, pixels) = impact_difference([(encounters, from), (encounters, to)], own, live);
-        change * pixels.at_least(1.0).recip()
-    });
-    [slope([1.0, 0.0]), slope([0.0, 1.0])]
 }
 
 struct SphereHitBuilder<'a> {

@@ -1,6 +1,6 @@
 //! The rays through some points of a lattice and their neighbors, and any more that are added to them.
 
-use super::interpolation;
+use super::interpolation::{Interpolation, interpolate_smooth_blocks};
 use crate::beams::supersampling::discontinuity::DiscontinuityTests;
 use crate::beams::supersampling::impact_parameters::{ImpactParameters, ThinFeatureTests};
 use crate::beams::{Lattice, PointSet};
@@ -34,20 +34,22 @@ impl<'a> RayGrid<'a> {
     ) -> Self {
         let optics = tracer.optics();
         let thin_feature_tests = ThinFeatureTests::new(optics, lattice.sampling);
+        let (points, mut rays) = (points.dilated(), RayMapBuffers::default());
+        tracer.allocate_slots(lattice.slot_count(), &mut rays);
+        let Interpolation { remaining, continuous, rays_traced } =
+            interpolate_smooth_blocks(tracer, lattice, &points, &mut rays);
         let mut grid = Self {
             optics,
             lattice,
             discontinuity_tests: DiscontinuityTests::new(tracer),
             thin_feature_tests,
-            points: points.dilated(),
-            continuous: PointSet::empty(&lattice),
-            rays: RayMapBuffers::default(),
+            points,
+            continuous,
+            rays,
             impact_parameters: SoaBuffer::default(),
-            rays_traced: 0,
+            rays_traced,
         };
-        tracer.allocate_slots(lattice.slot_count(), &mut grid.rays);
-        let rough = interpolation::interpolate_smooth_blocks(tracer, &mut grid);
-        let aims = grid.requests_for(&rough);
+        let aims = grid.requests_for(&remaining);
         grid.rays_traced += aims.queue.len();
         tracer.trace_requests(&aims, &mut grid.rays);
         if in_motion || thin_feature_tests.is_needed() {

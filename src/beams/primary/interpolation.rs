@@ -8,8 +8,8 @@ use crate::beams::supersampling::discontinuity::{
     MAX_RADIAL_STEP, MAX_SKY_STEP, azimuth_difference,
 };
 use crate::beams::supersampling::impact_parameters::ImpactParameters;
-use crate::beams::{Lattice, PointSet, RayGrid};
-use crate::kernel::cubic::{self, NODES, squared_differences};
+use crate::beams::{Lattice, PointSet};
+use crate::kernel::cubic::{NODES, squared_differences};
 use crate::kernel::{
     BLOCK_SIZE, Bundle, Item, Kernel, Number, Real, SoaBuffer, UniformIndex, Vector, inlined, math,
     record, unrolled, when,
@@ -34,19 +34,38 @@ const UNSHADED_RADIUS_FACTOR: f64 = 1.5;
 /// Nodes are traced only if they are under this part of the rays that they may stand for.
 const MAX_NODE_FRACTION: f64 = 0.6;
 
-/// Gives a grid those of its rays that can be interpolated, and returns the points that are left.
-pub fn interpolate_smooth_blocks(tracer: &Tracer, grid: &mut RayGrid) -> PointSet {
-    let RayGrid { optics, lattice, .. } = *grid;
-    let mut rough = grid.points.clone();
+/// The outcome of [`interpolate_smooth_blocks`].
+pub struct Interpolation {
+    /// The points whose rays could not be interpolated, and must be traced.
+    pub remaining: PointSet,
+    /// The interpolated points that are known to have no discontinuity between them and their next neighbors.
+    pub continuous: PointSet,
+    /// How many rays were traced at nodes.
+    pub rays_traced: usize,
+}
+
+/// Writes into `rays` the interpolated rays of each block that holds any of `points` and is smooth enough.
+pub fn interpolate_smooth_blocks(
+    tracer: &Tracer,
+    lattice: Lattice,
+    points: &PointSet,
+    rays: &mut RayMapBuffers,
+) -> Interpolation {
+    let optics = tracer.optics();
+    let mut outcome = Interpolation {
+        remaining: points.clone(),
+        continuous: PointSet::empty(&lattice),
+        rays_traced: 0,
+    };
     // A small hole can hide between nodes.
     let is_hopeless = ImpactParameters::may_miss_hole(optics, BLOCK_SIDE as f64);
     if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || is_hopeless {
-        return rough;
+        return outcome;
     }
-    let (mut blocks, stride) = (rough.blocks(), lattice.blocks_across + NODES - 1);
+    let (mut blocks, stride) = (points.blocks(), lattice.blocks_across + NODES - 1);
     let slots = node_slots(&lattice, &blocks, stride);
-    if slots.len() as f64 > MAX_NODE_FRACTION * rough.count() as f64 {
-        return rough;
+    if slots.len() as f64 > MAX_NODE_FRACTION * points.count() as f64 {
+        return outcome;
     }
     let mut aims = RayRequests { origin: lattice.origin(), queue: SoaBuffer::new(slots.len()) };
     RequestNodeRays { slots: &slots, stride, queue: &mut aims.queue }.launch(slots.len());
@@ -56,7 +75,7 @@ pub fn interpolate_smooth_blocks(tracer: &Tracer, grid: &mut RayGrid) -> PointSe
     let mut nodes = RayMapBuffers::default();
     tracer.allocate_slots(stride * (lattice.blocks_down + NODES - 1), &mut nodes);
     tracer.trace_requests(&aims, &mut nodes);
-    grid.rays_traced += aims.queue.len();
+    outcome.rays_traced = aims.queue.len();
 
     let [mut smooth, mut calm] =
         [(); 2].map(|()| vec![0; (stride * lattice.blocks_down).div_ceil(BLOCK_SIZE)]);
@@ -78,19 +97,12 @@ pub fn interpolate_smooth_blocks(tracer: &Tracer, grid: &mut RayGrid) -> PointSe
     };
     blocks.retain(|&block| is_among(&smooth, block));
     for &block in &blocks {
-        let marks = std::mem::take(&mut rough.marks[block as usize]);
-        grid.continuous.marks[block as usize] = if is_among(&calm, block) { marks } else { 0 };
+        let marks = std::mem::take(&mut outcome.remaining.marks[block as usize]);
+        outcome.continuous.marks[block as usize] = if is_among(&calm, block) { marks } else { 0 };
     }
-    InterpolateRays {
-        lattice,
-        blocks: &blocks,
-        nodes: &nodes,
-        stride,
-        has_media,
-        rays: &mut grid.rays,
-    }
-    .launch(BLOCK_SIZE * blocks.len());
-    rough
+    InterpolateRays { lattice, blocks: &blocks, nodes: &nodes, stride, has_media, rays }
+        .launch(BLOCK_SIZE * blocks.len());
+    outcome
 }
 
 /// The slots of some blocks' nodes. A block's first node has the same column and row as it has.
@@ -356,8 +368,7 @@ impl Kernel for InterpolateRays<'_> {
         let (at, stride) = (item.in_listed_block(self.blocks), self.stride as isize);
         let [block, within] = self.lattice.locate(at.index());
         let first = UniformIndex::new(block[1] * stride as f64 + block[0]);
-        let weights =
-            inlined!(|pixel: V| cubic::weights((pixel + 0.5) * (1.0 / BLOCK_SIDE as f64)));
+        let weights = inlined!(|pixel: V| Lattice::cubic_weights(pixel));
         let (across, down) = (weights(within[0]), weights(within[1]));
 
         let own = self.nodes.ends.get(first);

@@ -5,7 +5,8 @@
 
 use crate::beams::Sampling;
 use crate::kernel::{
-    Address, BLOCK_SIZE, Bundle, Item, Real, SoaStorage, Vector, inlined, math, random,
+    Address, BLOCK_SIZE, Bundle, Item, Number, Real, SoaStorage, Vector, cubic, inlined, math,
+    random,
 };
 use crate::raster::{Pixel, Region, Size};
 
@@ -69,6 +70,13 @@ impl Lattice {
             values.truncate((row + 1) * width);
         }
         values
+    }
+
+    /// The cubic's weights on four nodes at the corners of blocks, for the center of the column or row with this index
+    /// (0 to 3) in the block between the middle two.
+    #[inline(always)]
+    pub fn cubic_weights<V: Number>(index_in_block: V) -> [V; cubic::NODES] {
+        cubic::weights((index_in_block + 0.5) * (1.0 / BLOCK_SIDE as f64))
     }
 
     /// The place in the picture of the point (0, 0).

@@ -1,6 +1,6 @@
 //! TODO: say what this folder is for.
 
-pub(crate) mod grid;
-pub(crate) mod interpolation;
-pub(crate) mod lattice;
-pub(crate) mod point_set;
+pub(super) mod grid;
+mod interpolation;
+pub(super) mod lattice;
+pub(super) mod point_set;

@@ -57,7 +57,7 @@ pub struct DiscontinuityTests {
     /// The edges of the disk.
     pub disk: Option<Annulus>,
     /// See [`Tracer::faded_edge`].
-    pub faded_edge: f64,
+    faded_edge: f64,
     annuli: [Option<FlatMatter>; 2],
     thin_disk: Option<Annulus>,
     has_volume: bool,
@@ -73,9 +73,7 @@ struct FlatMatter {
 #[derive(Clone, Copy, Debug)]
 enum EdgeProfile {
     /// A step across it breaks the map, unless that is within the part of the radius that is `bare`.
-    Sharp {
-        faded_edge: f64,
-    },
+    Sharp,
     /// It is as soft as the ring is thick, but all of the ring may be narrow. It is then looked for by rays that
     /// cross the plane anywhere in a `halo`.
     Wall {
@@ -99,7 +97,7 @@ impl DiscontinuityTests {
                 edge: optics
                     .volume
                     .and_then(|volume| volume.disk_thickness)
-                    .map_or(EdgeProfile::Sharp { faded_edge: faded_edge }, wall),
+                    .map_or(EdgeProfile::Sharp, wall),
             }
         });
         let haze = optics
@@ -113,6 +111,13 @@ impl DiscontinuityTests {
             thin_disk: optics.thin_disk(),
             has_volume: optics.volume.is_some(),
         }
+    }
+
+    /// Whether a radial step from the radius `r` is at least as long as the zone over which the disk's gas fades out
+    /// at its edges. Only then does an edge look sharp.
+    #[inline(always)]
+    pub fn spans_faded_edge<V: Number>(&self, r: V, radial_step: V) -> V::Mask {
+        (r * self.faded_edge).le(radial_step)
     }
 
     /// The worst [`Discontinuity`] between two rays, for the `live` lanes.
@@ -131,7 +136,7 @@ impl DiscontinuityTests {
         repeat!(for order in orders.zero_unless(live) => [worst, clear] {
             let images = [PlaneCrossing::new(a, order), PlaneCrossing::new(b, order)];
             for ring in self.annuli.iter().flatten() {
-                worst = ring.discontinuity_between(images, live).zero_unless(is_seen(clear)).max(worst);
+                worst = ring.discontinuity_between(self, images, live).zero_unless(is_seen(clear)).max(worst);
             }
             if self.has_volume {
                 clear = clear - clear * Vector([a.volume_radiance(order).opacity, b.volume_radiance(order).opacity]);
@@ -194,7 +199,12 @@ impl<V: Real> PlaneCrossing<V> {
 
 impl FlatMatter {
     #[inline(always)]
-    fn discontinuity_between<V: Real>(&self, [a, b]: [PlaneCrossing<V>; 2], live: V::Mask) -> V {
+    fn discontinuity_between<V: Real>(
+        &self,
+        tests: &DiscontinuityTests,
+        [a, b]: [PlaneCrossing<V>; 2],
+        live: V::Mask,
+    ) -> V {
         let Annulus { inner, outer } = self.annulus;
         // 0 inside the ring, 1 on it and 2 outside it.
         let zone = inlined!(|image: PlaneCrossing<V>| V::flag(!image.r.below(inner))
@@ -210,8 +220,9 @@ impl FlatMatter {
 
         let (crosses_rim, step) = (close & !from.int_eq(to), (b.r - a.r).abs());
         match self.edge {
-            EdgeProfile::Sharp { faded_edge } => worst
-                .max(Discontinuity::DiskEdge.code_where(crosses_rim & (a.r * faded_edge).le(step))),
+            EdgeProfile::Sharp => worst.max(
+                Discontinuity::DiskEdge.code_where(crosses_rim & tests.spans_faded_edge(a.r, step)),
+            ),
             EdgeProfile::Fading => worst,
             EdgeProfile::Wall { thickness, halo } => {
                 let mut is_sliver =

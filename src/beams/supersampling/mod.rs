@@ -1,6 +1,6 @@
 //! TODO: say what this folder is for.
 
-pub(crate) mod cells;
-pub(crate) mod discontinuity;
-pub(crate) mod impact_parameters;
-pub(crate) mod scans;
+pub(super) mod cells;
+pub(super) mod discontinuity;
+pub(super) mod impact_parameters;
+pub(super) mod scans;

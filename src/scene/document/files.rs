@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::key_path::{self, OBJECT};
 use super::spelling::{FORWARD_SLASHES_HELP, RELATIVE_PATHS_HELP, with_slashes};
+use crate::assets::LoadError;
 use crate::scene::keys::{Key, ROOT};
 use crate::scene::{Draft, Problem, Report};
-use crate::shade::LoadError;
 
 impl Draft {
     /// The files that it is made from: its own, and those that it names.

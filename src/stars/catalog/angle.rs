@@ -3,7 +3,8 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use super::columns::{ColumnRoles, ColumnUnit};
-use super::{CatalogEntry, normalized, parse_number};
+use super::entry::CatalogEntry;
+use super::text::{normalized, parse_number};
 
 /// The degrees in a cell with a right ascension. A plain number whose unit is still open is left as it is, for [`settle`].
 /// A sexagesimal one shows that such a column is in hours.

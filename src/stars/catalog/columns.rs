@@ -1,7 +1,8 @@
 //! What the names in a catalog's header mean.
 
 use super::photometry::Passband;
-use super::{AngleUnit, Columns, normalized};
+use super::settings::{AngleUnit, Columns};
+use super::text::normalized;
 
 /// What archives call each band, in lower case and without punctuation.
 const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [

@@ -5,19 +5,23 @@
 
 mod angle;
 mod columns;
+mod entry;
 mod photometry;
 mod row;
+mod settings;
 mod table;
+mod text;
 
 use std::borrow::Cow;
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+pub use entry::CatalogEntry;
 use row::ParsedRow;
+pub use settings::{AngleUnit, Columns};
 use table::{NO_HEADER, TableLayout};
+use text::line_at;
 
 /// The most stars in a catalog, and the most bytes in its file, packed or unpacked.
 const MAX_STARS: usize = 50_000_000;
@@ -32,42 +36,6 @@ const OTHER_FORMATS: [(&str, &str); 3] = [
 
 /// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
 pub const BRIGHT_STAR_CATALOG: &[u8] = include_bytes!("../../../data/bright-stars.csv");
-
-/// The columns of a catalog that a scene names. The others are known by their own names.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Columns {
-    /// The right ascension's.
-    pub right_ascension: Option<String>,
-    /// The declination's.
-    pub declination: Option<String>,
-    /// The magnitude's.
-    pub magnitude: Option<String>,
-    /// The color index's.
-    pub color: Option<String>,
-    /// The unit of the right ascension.
-    pub unit: Option<AngleUnit>,
-}
-
-/// The unit of a right ascension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum AngleUnit {
-    /// From 0 to 360.
-    Degrees,
-    /// From 0 to 24.
-    Hours,
-    /// From 0 to 2π. The declination is then in radians too.
-    Radians,
-}
-
-/// One star: J2000 degrees, the V magnitude and B−V.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CatalogEntry {
-    pub right_ascension: f32,
-    pub declination: f32,
-    pub magnitude: f32,
-    pub color_index: f32,
-}
 
 /// What a catalog holds.
 #[derive(Default)]
@@ -162,20 +130,4 @@ fn decompressed(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
         ..=MAX_BYTES => Ok(text.into()),
         _ => Err(format!("unpacked, it is over the limit of {} MiB", MAX_BYTES >> 20)),
     }
-}
-
-/// The number of the first line with anything in it, from an offset on.
-fn line_at(text: &str, offset: usize) -> usize {
-    let before = &text[..text.len() - text[offset..].trim_start().len()];
-    before.matches('\n').count().max(before.matches('\r').count()) + 1
-}
-
-/// A name without its letter case and punctuation.
-fn normalized(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-/// A number as people and programs write it.
-fn parse_number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
 }

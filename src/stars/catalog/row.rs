@@ -2,9 +2,12 @@
 
 use csv::StringRecord;
 
+use super::angle;
 use super::columns::{CatalogColumn, ColumnRoles, ColumnUnit};
+use super::entry::CatalogEntry;
 use super::photometry::{self, Passband};
-use super::{CatalogEntry, Columns, angle, normalized, parse_number};
+use super::settings::Columns;
+use super::text::{has_digit, normalized, parse_number};
 
 /// Only the Sun is brighter than this.
 const SUN_MAGNITUDE_LIMIT: f64 = -26.0;
@@ -107,10 +110,6 @@ fn read_units(
         )),
         None => Ok(()),
     }
-}
-
-pub fn has_digit(cell: &str) -> bool {
-    cell.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Some archives write 99.99, −999 or −9.99 for an unknown magnitude, and 9.99 too for a color.

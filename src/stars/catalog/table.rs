@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use csv::StringRecord;
 
+use super::angle;
 use super::columns::{ColumnRoles, HeaderMatch};
-use super::row::has_digit;
-use super::{Columns, angle, line_at, normalized};
+use super::settings::Columns;
+use super::text::{has_digit, line_at, normalized, parse_number};
 
 /// A header may follow this many lines of titles and comments, and be this long.
 const MAX_PREAMBLE_LINES: usize = 10_000;
@@ -247,7 +248,7 @@ impl TableLayout {
         let has_rows = |cell: &str| {
             let pieces = cell.split([char::from(self.delimiter), '\n']);
             cell.contains('\n')
-                && pieces.filter_map(|piece| super::parse_number(piece.trim())).count() >= 3
+                && pieces.filter_map(|piece| parse_number(piece.trim())).count() >= 3
         };
         if cells.as_slice().contains('\n') && cells.iter().any(has_rows) {
             return Err("a quotation mark is not closed, and takes in the rows after it".into());
@@ -266,7 +267,7 @@ impl TableLayout {
     /// stands in a column that is read.
     fn lacks_only_color(&self, cells: &[String]) -> bool {
         let ColumnRoles { right_ascension, declination, passbands, .. } = &self.roles;
-        let numbers = cells.iter().filter_map(|cell| super::parse_number(cell)).count();
+        let numbers = cells.iter().filter_map(|cell| parse_number(cell)).count();
         passbands.iter().any(|column| column.index == cells.len() && column.kind.is_color())
             && numbers + 1 == right_ascension.len() + declination.len() + passbands.len()
     }

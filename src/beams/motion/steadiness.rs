@@ -4,19 +4,17 @@
 //! drift. Any other pixel needs shorter moments. Each pixel is judged by its own rays and its neighbors',
 //! so no choice follows the border of a tile.
 
-use super::footprint::sphere_hits;
-use super::footprint::stencil::RayStencil;
-use super::supersampling::cells;
-use super::supersampling::discontinuity::{
+use super::pixel_metric::PixelMetric;
+use super::shutter_rays::{DEEP_SUBDIVISION, SMALL_IMAGE_AREA, ShutterRays};
+use crate::beams::footprint::differentials::{RayStencil, impact_difference, impact_differentials};
+use crate::beams::supersampling::cells;
+use crate::beams::supersampling::discontinuity::{
     MAX_SKY_STEP, are_continuous, is_small_step, point_difference,
 };
-use super::supersampling::impact_parameters::MAX_ROUGH_IMPACT_STEP;
-use super::{PointSet, RayGrid};
-use crate::kernel::{
-    Address, BLOCK_SIZE, Bundle, Index, Item, Kernel, Number, Real, Vector, inlined, repeat, when,
-};
+use crate::beams::supersampling::impact_parameters::MAX_ROUGH_IMPACT_STEP;
+use crate::beams::{PointSet, RayGrid};
+use crate::kernel::{BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, Vector, inlined, repeat, when};
 use crate::matter::{SurfacePoint, Volume};
-use crate::trace::{ClosestApproach, OptionalHit};
 
 /// The longest drift over the sky, in radians, that is taken to be straight.
 pub const MAX_STRAIGHT_SKY_MOTION: f64 = 0.04;
@@ -24,11 +22,8 @@ pub const MAX_STRAIGHT_SKY_MOTION: f64 = 0.04;
 const MAX_STEP_PIXELS: f64 = 1.2;
 /// The same for a volume, which has no detail finer than a pixel, once there are many moments.
 const MAX_DEEP_VOLUME_STEP_PIXELS: f64 = 2.0;
-/// There are many once the exposure has been halved this often.
-const DEEP_SUBDIVISION: u32 = 3;
 /// In a picture with under this many pixels, edges are more of it. Their steps are then shorter in
 /// proportion, down to this many pixels.
-const SMALL_IMAGE_AREA: f64 = 1e6;
 const MIN_EDGE_STEP_PIXELS: f64 = 0.25;
 /// How far a beam's path may bow, in pixels, and by how much of itself its footprint may change.
 const MAX_SAGITTA_PIXELS: f64 = 0.15;
@@ -41,72 +36,10 @@ const NEAR_EDGE_FACTOR: f64 = 1.5;
 const SHADOW_MOTION_PER_SPIN: f64 = 2.0;
 /// The light of a volume comes from within this many of its thicknesses of the plane.
 const VOLUME_THICKNESSES: f64 = 3.0;
-/// A drift over the sky of more than this many radians is too far to follow.
-const MAX_SKY_MOTION: f64 = 0.5;
 /// The hole can pass over a point within a straight drift only if that spans this many M beside it.
 const MIN_HOLE_TRANSIT: f64 = 4.0;
 
-/// The rays at the start and at the end of a moment.
-pub struct ShutterRays<'a> {
-    pub open: &'a RayGrid<'a>,
-    pub close: &'a RayGrid<'a>,
-    /// How often the exposure was halved to make it, and a place from 0 to 1 that differs from those of the moments
-    /// beside it.
-    pub depth: u32,
-    pub scan_offset: f64,
-}
-
 impl ShutterRays<'_> {
-    /// How far a point's ray moves over the sky, or nothing if that is too far to follow.
-    #[inline(always)]
-    pub(super) fn sky_motion<V: Real>(&self, at: impl Address<V>) -> Vector<V> {
-        let (open, close) = (self.open.rays.ray(at), self.close.rays.ray(at));
-        let drift = close.end.direction - open.end.direction;
-        let is_known = open.is_from_sky()
-            & close.is_from_sky()
-            & drift.length_squared().below(MAX_SKY_MOTION.powi(2));
-        drift.if_else(is_known, Vector::filled(at.zero()))
-    }
-
-    /// The same for a hit that is at a point, or is like the one there.
-    #[inline(always)]
-    pub(super) fn surface_motion<V: Real>(
-        &self,
-        at: impl Address<V>,
-        order: V,
-        now: OptionalHit<V>,
-    ) -> SurfacePoint<V> {
-        let (open, close) = (self.open.rays.ray(at).hit(order), self.close.rays.ray(at).hit(order));
-        point_difference(open.hit.point, close.hit.point).if_else(
-            are_continuous(open, now) & are_continuous(now, close),
-            SurfacePoint::filled(at.zero()),
-        )
-    }
-
-    /// The same for the impact on an object, with how many of the moment's ends pass that.
-    #[inline(always)]
-    pub(super) fn impact_motion<V: Real>(
-        &self,
-        at: Index<V>,
-        now: &ClosestApproach<V>,
-        live: V::Mask,
-    ) -> (Vector<V>, V) {
-        sphere_hits::impact_difference(
-            [(&self.open.rays.approaches, at), (&self.close.rays.approaches, at)],
-            now,
-            live,
-        )
-    }
-
-    /// Where across each cell to scan it, if one scan is enough since other moments scan it elsewhere. In a small
-    /// picture edges count for too much, unless they are those of a volume, which are soft.
-    pub(super) fn single_scan_offset(&self) -> Option<f64> {
-        let optics = self.open.optics;
-        let is_large = 2.0 * optics.size.area() as f64 > SMALL_IMAGE_AREA;
-        (is_large && self.depth > 0 || optics.volume.is_some() && self.depth >= DEEP_SUBDIVISION)
-            .then_some(self.scan_offset)
-    }
-
     /// Of some points, those for which the `middle` of the moment can stand.
     pub fn steady_points(&self, middle: &RayGrid, points: &PointSet) -> PointSet {
         let max_edge_step = (middle.optics.size.area() as f64 / SMALL_IMAGE_AREA)
@@ -294,9 +227,9 @@ impl FindSteadyPoints<'_> {
         let (mut link, mut swerves) = (encounters.last_link.get(at).zero_unless(live), at.zero);
         repeat!(while link.is_set() => [link, swerves] {
             let (now, running) = (encounters.get(link), link.is_set());
-            let slopes = sphere_hits::impact_differentials(self.middle, slot.0, &now, running);
-            let (first, early) = sphere_hits::impact_difference([(&self.shutter_rays.open.rays.approaches, slot), (encounters, slot)], &now, running);
-            let (second, late) = sphere_hits::impact_difference([(encounters, slot), (&self.shutter_rays.close.rays.approaches, slot)], &now, running);
+            let slopes = impact_differentials(self.middle, slot.0, &now, running);
+            let (first, early) = impact_difference([(&self.shutter_rays.open.rays.approaches, slot), (encounters, slot)], &now, running);
+            let (second, late) = impact_difference([(encounters, slot), (&self.shutter_rays.close.rays.approaches, slot)], &now, running);
             let reach = now.max_impact + slopes[0].length() + slopes[1].length() + first.length().max(second.length());
             let ruler = PixelMetric::new(slopes);
             let pixels = ruler.length(first + second);
@@ -344,7 +277,7 @@ impl FindSteadyPoints<'_> {
                     let is_straight = are_continuous(open, close) & ruler.length(second - first).below(2.0 * MAX_SAGITTA_PIXELS);
                     is_curved = is_curved + V::flag(disk.contains_lanes(now.r) & pixels.above(MAX_STEP_PIXELS) & !is_straight);
                     let moved = (close.hit.point.r - open.hit.point.r).abs() + self.disk_radius_change;
-                    let speed = (moved / Vector([across.r, down.r]).length()).zero_unless((now.r * self.middle.discontinuity_tests.faded_edge).lt(moved));
+                    let speed = (moved / Vector([across.r, down.r]).length()).zero_unless(self.middle.discontinuity_tests.spans_faded_edge(now.r, moved));
                     let is_near_edge = now.r.above(disk.inner / NEAR_EDGE_FACTOR) & now.r.below(disk.outer * NEAR_EDGE_FACTOR);
                     edge_pixels = speed.zero_unless(is_linear & is_near_edge).max(edge_pixels);
                 }
@@ -383,37 +316,5 @@ impl FindSteadyPoints<'_> {
             & lowest.above(VOLUME_THICKNESSES * volume.max_thickness);
         !stays_above
             & self.middle.thin_feature_tests.may_hit_matter(self.middle.impact_parameters.get(at))
-    }
-}
-
-/// What one pixel to the right and one down are on some surface, as a measure of lengths there.
-struct PixelMetric<V> {
-    differentials: [Vector<V>; 2],
-    /// The square of a least width, which keeps the measure finite where the map folds, and above the
-    /// rounding of the rays.
-    regularizer: V,
-    inverse_determinant: V,
-}
-
-impl<V: Number> PixelMetric<V> {
-    #[inline(always)]
-    fn new([a, b]: [Vector<V>; 2]) -> Self {
-        let trace = a.length_squared() + b.length_squared();
-        let regularizer = trace * 1e-4 + 1e-12;
-        Self {
-            differentials: [a, b],
-            regularizer,
-            inverse_determinant: (a.cross(b).length_squared()
-                + regularizer * (trace + regularizer))
-                .recip(),
-        }
-    }
-
-    /// The length in pixels of a step along the surface.
-    #[inline(always)]
-    fn length(&self, step: Vector<V>) -> V {
-        let across = step.cross(self.differentials[0]).length_squared()
-            + step.cross(self.differentials[1]).length_squared();
-        ((across + self.regularizer * step.length_squared()) * self.inverse_determinant).sqrt()
     }
 }

@@ -3,12 +3,15 @@
 use crate::beams::RayGrid;
 use crate::beams::primary::lattice::NeighborAddress;
 use crate::beams::supersampling::discontinuity::{are_continuous, point_difference};
-use crate::kernel::{Bundle, Item, Real, Vector, inlined};
+use crate::kernel::{Bundle, Index, Item, Real, Vector, inlined};
 use crate::matter::SurfacePoint;
-use crate::trace::{OptionalHit, TracedRay};
+use crate::trace::{ClosestApproach, ClosestApproaches, OptionalHit, TracedRay};
 
 /// The slope of a direction that nothing is known about: a good part of the sky to a pixel.
 const FALLBACK_DIFFERENTIAL: f64 = 1.0;
+/// Beside the shadow the sky is stretched along the scan by at least the first of these, in radians to a pixel, and
+/// across it by about the second.
+pub const SHADOW_EDGE_DIFFERENTIALS: [f64; 2] = [0.5, 0.02];
 
 pub struct RayStencil<'a, V: Real> {
     pub center: TracedRay<'a, V, Item<V>>,
@@ -62,4 +65,38 @@ impl<'a, V: Real> RayStencil<'a, V> {
         });
         [slope(&self.neighbors[0]), slope(&self.neighbors[1])]
     }
+}
+
+/// The change of an encounter's impact between two rays, and how many of those pass the same image. One that does not
+/// stands where the encounter is.
+#[inline(always)]
+pub fn impact_difference<V: Real>(
+    [(first, from), (second, to)]: [(&ClosestApproaches, Index<V>); 2],
+    own: &ClosestApproach<V>,
+    live: V::Mask,
+) -> (Vector<V>, V) {
+    let [from, to] =
+        [first.find_same_image(from, own, live), second.find_same_image(to, own, live)];
+    let step = second.get(to).impact.if_else(to.is_set(), own.impact)
+        - first.get(from).impact.if_else(from.is_set(), own.impact);
+    (step - own.direction * step.dot(own.direction), V::flag(from.is_set()) + V::flag(to.is_set()))
+}
+
+/// The change of the impact of a point's ray for one pixel to the right, and for one down.
+#[inline(always)]
+pub fn impact_differentials<V: Real>(
+    grid: &RayGrid,
+    slot: V,
+    own: &ClosestApproach<V>,
+    live: V::Mask,
+) -> [Vector<V>; 2] {
+    let (point, encounters) = (grid.lattice.point(slot), &grid.rays.approaches);
+    let slope = inlined!(|step: [f64; 2]| {
+        let step = Vector::splat(slot, step);
+        let [from, to] =
+            [Index(grid.lattice.slot(point - step)), Index(grid.lattice.slot(point + step))];
+        let (change, pixels) = impact_difference([(encounters, from), (encounters, to)], own, live);
+        change * pixels.at_least(1.0).recip()
+    });
+    [slope([1.0, 0.0]), slope([0.0, 1.0])]
 }
