@@ -3,7 +3,8 @@
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
-use super::{LoadError, image, image_error};
+use super::error::{LoadError, image_error};
+use super::image;
 use crate::color::{Linear, palette};
 use crate::kernel::math;
 use crate::kernel::random::SplitMix64;
@@ -25,18 +26,21 @@ pub fn decode(jpeg: &[u8], key: &'static str) -> Result<TexelImage, LoadError> {
         .0)
 }
 
-/// The Milky Way at its full size.
-pub fn milky_way([whole, half]: MilkyWayJpegs, key: &'static str) -> Result<Texture, LoadError> {
+/// The Milky Way at its full size. `quarter` is the decoded quarter-size texture, which supplies MIP level 2.
+pub fn milky_way(
+    [full, half]: MilkyWayJpegs,
+    quarter: &Texture,
+    key: &'static str,
+) -> Result<Texture, LoadError> {
     let codes = |jpeg: &[u8]| match decode(jpeg, key)? {
         TexelImage::Srgb8(codes) => Ok::<_, LoadError>(codes),
         TexelImage::Float16(_) => unreachable!("it is plain sRGB"),
     };
-    // The full one is allocated last, so that it can grow in place to hold the others.
-    let (halvings, full) = rayon::join(
-        || [half, QUARTER_MILKY_WAY_JPEG].into_iter().map(codes).collect::<Result<Vec<_>, _>>(),
-        || codes(whole),
-    );
-    Ok(Texture::with_mip_levels(full?, &halvings?, TextureMapping::Sphere)?)
+    // The full size is allocated last, so that it can grow in place to hold the smaller levels.
+    let (half, full) = rayon::join(|| codes(half), || codes(full));
+    let (full, half) = (full?, half?);
+    let smaller = [half.values(), quarter.srgb8_texels().expect("it is plain sRGB")];
+    Ok(Texture::with_mip_levels(full, &smaller, TextureMapping::Sphere)?)
 }
 
 /// Fills one row of a picture from its color at each place, in coordinates from 0 to 1.

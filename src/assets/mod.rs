@@ -2,11 +2,14 @@
 //! [`Resolver`], so they need not be in files.
 
 mod built_in;
+mod cache;
 mod cube;
 mod dump;
+mod error;
 mod image;
 mod panorama;
 mod snapshot;
+mod textures;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,51 +17,23 @@ use std::sync::Arc;
 
 pub(crate) use built_in::MILKY_WAY_JPEG;
 pub(crate) use dump::Dump;
+pub use error::LoadError;
 
 use crate::input::read_at_most;
 pub use crate::input::{Contents, FileSystem, Resolver};
 use crate::look::{Catalog, Look, Sky, SkyTexture};
 use crate::lut::Lut;
 use crate::matter::ScaledSnapshot;
-use crate::raster::OutOfMemory;
 use crate::stars::catalog::{self, Columns};
 use crate::stars::{CatalogTier, FaintStars, Frame, Starfield, catalog_tiers};
-use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
+use crate::texture::{Texture, TextureMapping, TextureSource};
 use crate::trace::Optics;
 use built_in::MilkyWayJpegs;
+use cache::{CacheSlot, LoadResult, Loaded, load_cached};
+use error::unreadable;
 use panorama::Panorama;
 use snapshot::SnapshotCache;
-
-/// Why a look's files could not be loaded.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum LoadError {
-    /// A file is missing or wrong.
-    #[error("{message}")]
-    File {
-        /// The scene key that names it.
-        key: &'static str,
-        /// What is wrong, with the file's name.
-        message: String,
-    },
-    /// There is no room for it.
-    #[error(transparent)]
-    Memory(#[from] OutOfMemory),
-}
-
-/// Something loaded, and what it was loaded from.
-#[derive(Debug)]
-struct Loaded<K, V> {
-    source: K,
-    value: Arc<V>,
-    /// What its user should be told about it.
-    warning: Option<String>,
-}
-
-/// Something that has just been loaded, and any warning about it.
-type LoadResult<V> = Result<(V, Option<String>), LoadError>;
-
-/// Where one thing is kept, if a look needs it. It is loaded again only when its source changes.
-type CacheSlot<K, V> = Option<Arc<Loaded<K, V>>>;
+use textures::load_texture;
 
 /// The textures and stars of a look. It is cheap to clone.
 ///
@@ -272,26 +247,6 @@ impl Assets {
     }
 }
 
-/// What is `wanted`, from an `old` slot if that holds it.
-fn load_cached<K: PartialEq, V>(
-    old: &CacheSlot<K, V>,
-    wanted: Option<K>,
-    load: impl FnOnce(&K) -> LoadResult<V>,
-) -> Result<CacheSlot<K, V>, LoadError> {
-    match (old, wanted) {
-        (_, None) => Ok(None),
-        (Some(loaded), Some(source)) if loaded.source == source => Ok(old.clone()),
-        (_, Some(source)) => {
-            let (value, warning) = load(&source)?;
-            Ok(Some(Arc::new(Loaded { source, value: Arc::new(value), warning })))
-        }
-    }
-}
-
-fn unreadable(key: &'static str, path: &Path, cause: impl fmt::Display) -> LoadError {
-    LoadError::File { key, message: format!("cannot read {}: {cause}", path.display()) }
-}
-
 fn source_of(texture: &SkyTexture) -> Option<TextureSource> {
     match texture {
         SkyTexture::File(path) => Some(TextureSource::File(path.clone())),
@@ -300,47 +255,6 @@ fn source_of(texture: &SkyTexture) -> Option<TextureSource> {
         SkyTexture::Nebula => Some(TextureSource::Nebula),
         SkyTexture::None => None,
     }
-}
-
-fn image_error(key: &'static str, path: &Path, error: image::Error) -> LoadError {
-    match error {
-        image::Error::Memory(refusal) => refusal.into(),
-        other => unreadable(key, path, other),
-    }
-}
-
-fn load_texture(
-    files: &dyn Resolver,
-    source: &TextureSource,
-    key: &'static str,
-    wrap: TextureMapping,
-) -> LoadResult<Texture> {
-    let (texels, warning) = match source {
-        TextureSource::File(path) => {
-            load_image(files, path, wrap).map_err(|error| image_error(key, path, error))?
-        }
-        TextureSource::MilkyWay => (built_in::decode(built_in::QUARTER_MILKY_WAY_JPEG, key)?, None),
-        TextureSource::Grid => (built_in::grid()?, None),
-        TextureSource::Nebula => (built_in::nebula()?, None),
-        TextureSource::Swatches => (built_in::swatches()?, None),
-    };
-    Ok((Texture::new(texels, wrap)?, warning))
-}
-
-fn load_image(
-    files: &dyn Resolver,
-    path: &Path,
-    wrap: TextureMapping,
-) -> Result<(TexelImage, Option<String>), image::Error> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    Ok(match (image::decode(files.open(path)?, &extension)?, wrap) {
-        ((texels, _), TextureMapping::Plane) => (texels, None),
-        ((texels, Some(layout)), TextureMapping::Sphere) => (layout.to_equirect(texels)?, None),
-        ((texels, None), TextureMapping::Sphere) => {
-            let doubt = image::aspect_warning(texels.size());
-            (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
-        }
-    })
 }
 
 fn load_lut(files: &dyn Resolver, path: &Path) -> LoadResult<Lut> {

@@ -4,7 +4,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::built_in::{self, MilkyWayJpegs};
-use super::{LoadError, LoadResult, Resolver, load_texture};
+use super::cache::LoadResult;
+use super::error::LoadError;
+use super::textures::load_texture;
+use crate::input::Resolver;
 use crate::texture::{Texture, TextureMapping, TextureSource};
 use crate::trace::Optics;
 
@@ -58,7 +61,7 @@ impl Panorama {
         }
         // It is decoded outside the lock: a thread that waits for its parts may take up another picture.
         if whole.get().is_none() {
-            let texture = built_in::milky_way(jpegs, KEY)?;
+            let texture = built_in::milky_way(jpegs, small, KEY)?;
             whole.get_or_init(|| texture.into());
         }
         Ok(whole.get().unwrap_or(small).clone())

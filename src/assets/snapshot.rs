@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CacheSlot, Dump, LoadError, Resolver, load_cached, unreadable};
+use super::cache::{CacheSlot, load_cached};
+use super::dump::Dump;
+use super::error::{LoadError, unreadable};
+use crate::input::Resolver;
 use crate::matter::{Heating, Model, Plasma, Scale, ScaledSnapshot, Snapshot, SnapshotCells};
 use crate::polarimetry;
 

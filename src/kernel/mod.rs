@@ -15,6 +15,7 @@
 //! A function or a closure over these must be `#[inline(always)]`: only then is it compiled for the chosen
 //! instructions.
 
+mod block;
 mod buffers;
 mod cpu;
 pub mod cubic;
@@ -25,15 +26,17 @@ mod launch;
 pub mod math;
 pub mod random;
 
+pub use block::BLOCK_SIZE;
 pub use buffers::lookup_table::{GatherSource, LookupTable};
 pub use buffers::soa_buffer::SoaBuffer;
 pub use buffers::soa_storage::SoaStorage;
 pub use buffers::tabulated::TabulatedFunction;
-pub use language::address::{Address, BLOCK_SIZE, Index, Item, UniformIndex};
+pub use language::address::{Address, Index, Item, UniformIndex};
 pub(crate) use language::bundle::record;
 pub use language::bundle::{Bundle, Record};
-pub(crate) use language::control_flow::{inlined, repeat, unrolled, when};
-pub use language::number::{Mask, Number};
+pub(crate) use language::control_flow::{repeat, when};
+pub(crate) use language::inlining::{inlined, unrolled};
 pub use language::real::{Real, Word};
 pub use language::vector::Vector;
+pub use language::{Mask, Number};
 pub use launch::{InstructionSet, Kernel, Precision, RayKernel};

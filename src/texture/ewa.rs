@@ -3,8 +3,9 @@
 //! This is Greene and Heckbert's elliptical weighted average, on the mipmap level whose texels are
 //! just finer than the ellipse is narrow.
 
+use super::footprint::Footprint;
+use super::mip_map::{TexelTable, Texture, TextureMapping};
 use super::texel::{RUN_LENGTH, TexelFormat};
-use super::{Footprint, TexelTable, Texture, TextureMapping};
 use crate::kernel::{Bundle, LookupTable, Real, Vector, inlined, math, repeat, unrolled, when};
 
 /// The variance, in texels², of the filter that joins the texels of one level into a picture.

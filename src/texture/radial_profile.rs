@@ -1,28 +1,18 @@
 //! The means of a texture's rings, for a footprint that is drawn out all around its center.
 
-use std::f64::consts::TAU;
-
-use super::{Footprint, Texture};
 use crate::color::Linear;
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, Vector, inlined, repeat};
-
-/// The mean of each ring is found from this many pieces of it, and for at most this many rings.
-const ARCS_PER_RING: f64 = 96.0;
-const MAX_RINGS: usize = 1024;
-/// The most texels that one standard deviation of a piece may span.
-const MAX_ANISOTROPY: f64 = 24.0;
+use crate::kernel::{Bundle, Index, Real, Vector, inlined};
 
 /// The sum of the rings' means, from the center out to each.
 #[derive(Debug)]
 pub struct RadialProfile(Vec<Linear>);
 
 impl RadialProfile {
-    pub(super) fn new(texture: &Texture) -> Self {
-        let count = texture.size().width.min(MAX_RINGS);
-        let mut sums = vec![Linear::NONE; count + 1];
-        AverageRings { texture, means: &mut sums[1..] }.launch(count);
-        for ring in 0..count {
-            sums[ring + 1] = sums[ring + 1] + sums[ring];
+    /// Takes the mean of each ring, from the center outward.
+    pub(super) fn from_ring_means(means: &[Linear]) -> Self {
+        let mut sums = vec![Linear::NONE];
+        for (ring, &mean) in means.iter().enumerate() {
+            sums.push(mean + sums[ring]);
         }
         Self(sums)
     }
@@ -39,25 +29,5 @@ impl RadialProfile {
         let middle = (radius * count).clamped(0.0, count);
         let (from, to) = ((middle - half).at_least(0.0), (middle + half).at_most(count));
         (up_to(to) - up_to(from)) * (to - from).recip()
-    }
-}
-
-struct AverageRings<'a> {
-    texture: &'a Texture,
-    means: &'a mut [Linear],
-}
-
-impl Kernel for AverageRings<'_> {
-    #[inline(always)]
-    fn run<V: Real>(&mut self, item: Item<V>) {
-        let (zero, width, step) = (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
-        let axes =
-            [Vector::splat(zero, [0.5 * width, 0.0]), Vector::splat(zero, [0.0, 0.5 * step])];
-        let (radius, mut sum) = ((item.index() + 0.5) * width, Vector::filled(zero));
-        repeat!(for piece in zero + ARCS_PER_RING => [sum] {
-            let footprint = Footprint::on_plane(radius, piece * step, axes, zero + MAX_ANISOTROPY);
-            sum = sum + self.texture.sample(&footprint, item.active);
-        });
-        item.store_vec4(Linear::as_vec4s_mut(self.means), sum * (zero + 1.0 / ARCS_PER_RING));
     }
 }

@@ -8,7 +8,7 @@ use moxcms::{
 };
 use nalgebra::{Matrix3, Vector3};
 
-use super::{Error, damaged, unsupported};
+use super::error::{Error, damaged, unsupported};
 use crate::color::linear_from_srgb;
 
 /// The chromaticities of red, green, blue and white.

@@ -7,8 +7,8 @@ use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::color::{ChannelLayout, ColorTags, XYZ};
-use super::samples::{AlphaMode, RawSamples};
-use super::{Decoded, Error, ImageMetadata, checked_size, damaged, unsupported};
+use super::error::{Error, checked_size, damaged, unsupported};
+use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::{OutOfMemory, Size};
 
 /// The most bytes in a file's header and metadata.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::{Error, checked_size, unsupported};
+use super::error::{Error, checked_size, unsupported};
 use crate::color::Linear;
 use crate::raster::{Raster, Size};
 use crate::texture::TexelImage;

@@ -9,7 +9,8 @@ use nalgebra::{Matrix3, Vector3};
 
 use super::color::{primaries_named, srgb_from};
 use super::equirect::PanoramaLayout;
-use super::{Decoded, Error, checked_size, damaged, unsupported};
+use super::error::{Error, checked_size, damaged, unsupported};
+use super::samples::Decoded;
 use crate::color::Linear;
 use crate::raster::{OutOfMemory, Raster};
 use crate::texture::{Texel, TexelImage};

@@ -10,8 +10,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
 use super::color::{ADOBE_RGB, ChannelLayout, ColorTags};
-use super::samples::{AlphaMode, RawSamples};
-use super::{Decoded, Error, ImageMetadata, MAX_SIDE, checked_size, damaged, unsupported};
+use super::error::{Error, MAX_SIDE, checked_size, damaged, unsupported};
+use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::OutOfMemory;
 
 /// The rows that are decoded at a time: some megabytes of a large panorama, which are worth handing to another thread.

@@ -8,56 +8,19 @@
 mod color;
 mod common;
 mod equirect;
+mod error;
 mod exr;
 mod jpeg;
 mod samples;
 mod tiff;
 
-use std::io::{self, BufRead, Seek};
+use std::io::{BufRead, Seek};
 
 use image::ImageFormat;
 
-use crate::raster::{OutOfMemory, Size};
-use crate::texture::TexelImage;
-use equirect::PanoramaLayout;
 pub use equirect::aspect_warning;
-use samples::ImageMetadata;
-
-/// The most texels on one side of a texture.
-const MAX_SIDE: usize = 65536;
-
-/// An image, and how it lies on the sphere if its tags say so.
-pub type Decoded = (TexelImage, Option<PanoramaLayout>);
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Io(#[from] io::Error),
-    #[error("it is not a PNG, JPEG, WebP, TIFF, BMP, TGA, GIF, QOI, PPM, HDR or EXR image")]
-    Format,
-    #[error("it is cut short or damaged ({0})")]
-    Damaged(String),
-    #[error(
-        "it is of a kind that cannot be read ({0}); save it as an RGB PNG, or an RGB EXR with ZIP compression"
-    )]
-    Unsupported(String),
-    #[error("its color profile is damaged or of an unknown kind ({0})")]
-    Profile(#[from] moxcms::CmsError),
-    #[error("its color space, {0:.40}, is not known; convert it to linear Rec. 709 or ACEScg")]
-    ColorSpace(String),
-    #[error("it is {0} texels, and the limits are 1 and {most}", most = Size::MAX)]
-    Size(Size),
-    #[error(transparent)]
-    Memory(#[from] OutOfMemory),
-}
-
-fn damaged(cause: impl ToString) -> Error {
-    Error::Damaged(cause.to_string().trim().into())
-}
-
-fn unsupported(kind: impl ToString) -> Error {
-    Error::Unsupported(kind.to_string())
-}
+pub use error::Error;
+use samples::Decoded;
 
 /// Decodes an image, upright. Only a TGA file, which has no signature, is known by its name's `extension`.
 pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decoded, Error> {
@@ -75,10 +38,4 @@ pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decode
         _ if extension.eq_ignore_ascii_case("tga") => common::decode(source, ImageFormat::Tga),
         _ => Err(Error::Format),
     }
-}
-
-fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
-    let size = Size { width, height };
-    let fits = width.max(height) <= MAX_SIDE && (1..=Size::MAX.area()).contains(&size.area());
-    if fits { Ok(size) } else { Err(Error::Size(size)) }
 }

@@ -4,10 +4,13 @@ use image::metadata::Orientation;
 
 use super::color::{ChannelLayout, ColorConversion, ColorTags};
 use super::equirect::PanoramaLayout;
-use super::{Decoded, Error};
+use super::error::Error;
 use crate::color::Linear;
 use crate::raster::{Raster, Size};
 use crate::texture::TexelImage;
+
+/// An image, and how it lies on the sphere if its tags say so.
+pub type Decoded = (TexelImage, Option<PanoramaLayout>);
 
 /// What an image's samples mean. They come pixel by pixel, and row by row.
 pub struct ImageMetadata {

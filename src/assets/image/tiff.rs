@@ -7,8 +7,8 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff_reader::{ColorModel, ExtraSample, OpenOptions, TiffError, TiffFile};
 
 use super::color::{ChannelLayout, ColorTags};
-use super::samples::{AlphaMode, RawSamples};
-use super::{Decoded, Error, ImageMetadata, checked_size, damaged, unsupported};
+use super::error::{Error, checked_size, damaged, unsupported};
+use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::{OutOfMemory, Size};
 
 /// The numbers of some tags.

@@ -1,6 +1,13 @@
-//! TODO: say what this folder is for.
+//! The memory that kernels read and write, on the host or on a GPU.
+//!
+//! | type | holds |
+//! | --- | --- |
+//! | [`SoaBuffer`](super::SoaBuffer) | records that kernels read, write or append, as a structure of arrays (SoA) |
+//! | [`LookupTable`](super::LookupTable) | large read-only data, such as a texture |
+//! | [`TabulatedFunction`](super::TabulatedFunction) | a function of one variable, as a piecewise cubic |
 
-pub(crate) mod lookup_table;
-pub(crate) mod soa_buffer;
-pub(crate) mod soa_storage;
-pub(crate) mod tabulated;
+pub(super) mod lookup_table;
+mod soa_allocation;
+pub(super) mod soa_buffer;
+pub(super) mod soa_storage;
+pub(super) mod tabulated;

@@ -1,6 +1,6 @@
 //! The machine's own vectors. This is the only place where anything reaches into a lane.
 
-pub(crate) mod scalar;
+mod scalar;
 mod simd_arithmetic;
 mod simd_memory;
 

@@ -5,6 +5,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
 use bytemuck::Pod;
 
+use crate::kernel::language::inlining::methods;
 use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Mask, Number, Real, SoaStorage, Word};
 
 impl Mask for bool {
@@ -13,20 +14,6 @@ impl Mask for bool {
         self
     }
 }
-
-/// Implements methods that are each one expression. They are always inlined, unless they begin with `never:`.
-macro_rules! methods {
-    ($how:ident: $(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
-        #[inline($how)]
-        fn $name $(<$generic $(: $bound)?>)? ($($arguments)*) $(-> $result)? {
-            $body
-        }
-    )*};
-    ($($methods:tt)*) => {
-        $crate::kernel::cpu::scalar::methods!(always: $($methods)*);
-    };
-}
-pub(crate) use methods;
 
 impl Number for f64 {
     type Mask = bool;

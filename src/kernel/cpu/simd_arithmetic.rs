@@ -4,7 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::scalar::methods;
+use crate::kernel::language::inlining::methods;
 use crate::kernel::{Mask, Number, Word};
 
 macro_rules! operators {

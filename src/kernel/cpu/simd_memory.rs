@@ -2,8 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::scalar::{methods, read_clamped, record_span, remap_index};
+use super::scalar::{read_clamped, record_span, remap_index};
 use super::simd_arithmetic::{SimdF32, SimdMask32, SimdU32};
+use crate::kernel::language::inlining::methods;
 use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Item, Number, Real, SoaStorage, inlined};
 
 const LANE_OFFSETS: [f32; BLOCK_SIZE] =

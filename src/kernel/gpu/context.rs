@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::GpuError;
-use super::bind::Bindings;
+use super::bindings::Bindings;
+use super::error::GpuError;
 use super::memory::{
     Allocation, CommandBatch, HeapAddress, HeapAllocator, READBACK_STAGING, UNBOUND_HEAPS, heap_for,
 };

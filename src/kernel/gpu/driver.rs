@@ -4,13 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::{BufferUsages, DeviceType, Features};
 
+use super::context::Driver;
+use super::current::Gpu;
 use super::memory::{
     Command, CommandBatch, HEAP_WORDS, READBACK, READBACK_STAGING, SOA_HEAPS, TABLES,
     UNBOUND_HEAPS, UPLOAD,
 };
 use super::recorder::{Shader, UNIFORM_WORDS};
 use super::waiting::{self, block_on};
-use super::{Driver, Gpu};
 
 /// A buffer has a power of two of words, and at least this many.
 const MIN_BUFFER_WORDS: u32 = 1 << 14;

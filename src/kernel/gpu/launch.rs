@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::bind::{Bindings, Pass};
+use super::bindings::{Bindings, Pass};
 use super::context::GpuContext;
+use super::current::{on_host, with_context};
+use super::error::GpuError;
 use super::memory::{Command, READBACK, READBACK_STAGING, UPLOAD};
 use super::recorder::{
     self, DispatchParams, INTERLEAVE_PERIOD, Recording, UNIFORM_WORDS, WORKGROUP_SIZE, WgslF32,
 };
-use super::{GpuError, on_host, with_context};
 use crate::kernel::Item;
 
 /// The most items in a dispatch. They make half of the 65,535 groups that WebGPU allows.

@@ -3,9 +3,6 @@
 
 use crate::kernel::{Bundle, GatherSource, Real, SoaStorage, Vector};
 
-/// How many items make a block. No vector has more lanes, and none holds items of two blocks.
-pub const BLOCK_SIZE: usize = 16;
-
 /// A place in any table.
 pub trait Address<V: Real>: Copy {
     fn zero(self) -> V;

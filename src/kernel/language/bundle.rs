@@ -1,6 +1,6 @@
 //! Several numbers that go together: through a block, into a table, or through the same arithmetic.
 
-use crate::kernel::{Mask, Number, unrolled};
+use crate::kernel::{Mask, Number, inlined, unrolled};
 
 /// A number, or an array, a tuple or a [`record!`] of bundles.
 pub trait Bundle: Copy {
@@ -15,14 +15,14 @@ pub trait Bundle: Copy {
 
     #[inline(always)]
     fn map_each(self, mut change: impl FnMut(Self::V) -> Self::V) -> Self {
-        self.zip_with(self, &mut crate::kernel::inlined!(|value, _| change(value)))
+        self.zip_with(self, &mut inlined!(|value, _| change(value)))
     }
 
     /// Changes each of its numbers, given its place among them.
     #[inline(always)]
     fn map_indexed(self, mut change: impl FnMut(usize, Self::V) -> Self::V) -> Self {
         let mut next = 0;
-        self.map_each(crate::kernel::inlined!(|value| {
+        self.map_each(inlined!(|value| {
             next += 1;
             change(next - 1, value)
         }))
@@ -31,7 +31,7 @@ pub trait Bundle: Copy {
     /// Shows each of its numbers to a closure, with its place among them.
     #[inline(always)]
     fn for_each_indexed(self, mut visit: impl FnMut(usize, Self::V)) {
-        self.map_indexed(crate::kernel::inlined!(|index, value| {
+        self.map_indexed(inlined!(|index, value| {
             visit(index, value);
             value
         }));
@@ -41,30 +41,25 @@ pub trait Bundle: Copy {
     #[inline(always)]
     fn map_into<B: Bundle>(self, lanes: B::V, change: impl Fn(Self::V) -> B::V) -> B {
         let mut numbers = [lanes; 24];
-        self.for_each_indexed(crate::kernel::inlined!(
-            |index: usize, value| numbers[index] = change(value)
-        ));
-        B::filled(lanes).map_indexed(crate::kernel::inlined!(|index: usize, _| numbers[index]))
+        self.for_each_indexed(inlined!(|index: usize, value| numbers[index] = change(value)));
+        B::filled(lanes).map_indexed(inlined!(|index: usize, _| numbers[index]))
     }
 
     /// Itself where a mask is true, and otherwise another.
     #[inline(always)]
     fn if_else(self, mask: <Self::V as Number>::Mask, other: Self) -> Self {
-        self.zip_with(other, &mut crate::kernel::inlined!(|yes, no| Number::select(mask, yes, no)))
+        self.zip_with(other, &mut inlined!(|yes, no| Number::select(mask, yes, no)))
     }
 
     #[inline(always)]
     fn scaled(self, factor: Self::V) -> Self {
-        self.map_each(crate::kernel::inlined!(|value: Self::V| value * factor))
+        self.map_each(inlined!(|value: Self::V| value * factor))
     }
 
     /// Itself with a multiple of another added.
     #[inline(always)]
     fn add_scaled(self, other: Self, factor: Self::V) -> Self {
-        self.zip_with(
-            other,
-            &mut crate::kernel::inlined!(|own, more: Self::V| more.mul_add(factor, own)),
-        )
+        self.zip_with(other, &mut inlined!(|own, more: Self::V| more.mul_add(factor, own)))
     }
 
     /// Itself at a `fraction` of 0, and another at 1.
@@ -72,28 +67,23 @@ pub trait Bundle: Copy {
     fn mix(self, other: Self, fraction: Self::V) -> Self {
         self.zip_with(
             other,
-            &mut crate::kernel::inlined!(
-                |from: Self::V, to: Self::V| (to - from).mul_add(fraction, from)
-            ),
+            &mut inlined!(|from: Self::V, to: Self::V| (to - from).mul_add(fraction, from)),
         )
     }
 
     #[inline(always)]
     fn declare_vars(self) -> Self {
-        self.map_each(crate::kernel::inlined!(|value: Self::V| value.declare_var()))
+        self.map_each(inlined!(|value: Self::V| value.declare_var()))
     }
 
     #[inline(always)]
     fn assign_vars(self, ran: <Self::V as Number>::Mask, values: Self) -> Self {
-        self.zip_with(
-            values,
-            &mut crate::kernel::inlined!(|held: Self::V, value| held.assign_var(ran, value)),
-        )
+        self.zip_with(values, &mut inlined!(|held: Self::V, value| held.assign_var(ran, value)))
     }
 
     #[inline(always)]
     fn read_vars(self) -> Self {
-        self.map_each(crate::kernel::inlined!(|held: Self::V| held.read_var()))
+        self.map_each(inlined!(|held: Self::V| held.read_var()))
     }
 
     #[inline(always)]

@@ -70,29 +70,4 @@ macro_rules! repeat {
     }};
 }
 
-/// A closure that is always inlined, as any over lanes must be.
-macro_rules! inlined {
-    ($closure:expr) => {
-        ::std::convert::identity(
-            #[inline(always)]
-            $closure,
-        )
-    };
-}
-
-/// Runs a block for each index below a constant of at most 10. Left to itself the compiler keeps
-/// such loops, and then cannot see which of their results are never used.
-macro_rules! unrolled {
-    ($index:ident < $count:expr => $body:block) => {
-        unrolled!(@ $index, $count, $body, 0 1 2 3 4 5 6 7 8 9)
-    };
-    (@ $index:ident, $count:expr, $body:block, $($value:literal)*) => {{
-        const { assert!($count <= 10) };
-        $(if const { $value < $count } {
-            let $index: usize = ::std::convert::identity($value);
-            $body
-        })*
-    }};
-}
-
-pub(crate) use {inlined, repeat, unrolled, when};
+pub(crate) use {repeat, when};

@@ -2,8 +2,8 @@
 
 use std::ops::{Neg, Not};
 
-use super::{emit, operators, uniform, value};
-use crate::kernel::cpu::scalar::methods;
+use super::recording::{emit, operators, uniform, value};
+use crate::kernel::language::inlining::methods;
 use crate::kernel::{Mask, Number};
 
 /// A `bool`. Like each value here, it is only the number of the line that gives it its name.

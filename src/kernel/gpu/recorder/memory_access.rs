@@ -5,10 +5,10 @@ use std::array::from_fn;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::arithmetic::{WgslBool, WgslF32, WgslFloat};
-use super::{emit, operators, uniform, value};
-use crate::kernel::cpu::scalar::methods;
+use super::recording::{emit, operators, uniform, value};
 use crate::kernel::gpu::bind::{self, TableLocation};
 use crate::kernel::gpu::memory::heap_for;
+use crate::kernel::language::inlining::methods;
 use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Mask, Real, SoaStorage, Word};
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,49 @@
+//! Builds a texture's [`RadialProfile`], by filtering the texture along concentric rings.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use super::footprint::Footprint;
+use super::mip_map::Texture;
+use super::radial_profile::RadialProfile;
+use crate::color::Linear;
+use crate::kernel::{Bundle, Item, Kernel, Real, Vector, repeat};
+
+/// The mean of each ring is found from this many pieces of it, and for at most this many rings.
+const ARCS_PER_RING: f64 = 96.0;
+const MAX_RINGS: usize = 1024;
+/// The most texels that one standard deviation of a piece may span.
+const MAX_ANISOTROPY: f64 = 24.0;
+
+impl Texture {
+    /// The azimuthal average of a planar texture about its center. It is computed on the first call, and then cached.
+    pub fn radial_profile(&self) -> Arc<RadialProfile> {
+        let compute = || {
+            let count = self.size().width.min(MAX_RINGS);
+            let mut means = vec![Linear::NONE; count];
+            AverageRings { texture: self, means: &mut means }.launch(count);
+            RadialProfile::from_ring_means(&means).into()
+        };
+        self.radial_profile.get_or_init(compute).clone()
+    }
+}
+
+struct AverageRings<'a> {
+    texture: &'a Texture,
+    means: &'a mut [Linear],
+}
+
+impl Kernel for AverageRings<'_> {
+    #[inline(always)]
+    fn run<V: Real>(&mut self, item: Item<V>) {
+        let (zero, width, step) = (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
+        let axes =
+            [Vector::splat(zero, [0.5 * width, 0.0]), Vector::splat(zero, [0.0, 0.5 * step])];
+        let (radius, mut sum) = ((item.index() + 0.5) * width, Vector::filled(zero));
+        repeat!(for piece in zero + ARCS_PER_RING => [sum] {
+            let footprint = Footprint::on_plane(radius, piece * step, axes, zero + MAX_ANISOTROPY);
+            sum = sum + self.texture.sample(&footprint, item.active);
+        });
+        item.store_vec4(Linear::as_vec4s_mut(self.means), sum * (zero + 1.0 / ARCS_PER_RING));
+    }
+}
