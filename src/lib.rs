@@ -27,6 +27,7 @@
 mod input;
 mod kernel;
 pub mod numbered;
+mod panics;
 
 pub mod angle;
 pub mod color;
@@ -71,5 +72,8 @@ pub mod preview;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+
+#[doc(hidden)]
+pub mod test_support;
 
 pub use kernel::InstructionSet;

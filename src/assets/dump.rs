@@ -29,7 +29,12 @@ pub struct Dump {
 }
 
 impl Dump {
+    /// Opens a dump and checks its header. An error is a clause about the file, such as "it is not an HDF5 file".
     pub fn open(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
+        crate::panics::catch(|| Self::read_header(files, path)).map_err(damaged)?
+    }
+
+    fn read_header(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
         let mut bytes = files.keep(path).map_err(text)?;
         let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(HDF5_SIGNATURE);
         let file =
@@ -88,7 +93,8 @@ impl Dump {
         SnapshotCells::new(self.header, heating, table, |shell| {
             let [start, count] = [[shell, 0, 0, 0], [1, rings, around, PRIMITIVE_COUNT]]
                 .map(|all| all.map(|n| n as u64));
-            let numbers = self.primitives.read_f32_region(&start, &count).map_err(damaged)?;
+            let read = || self.primitives.read_f32_region(&start, &count);
+            let numbers = crate::panics::catch(read).map_err(damaged)?.map_err(damaged)?;
             match numbers.iter().position(|number| !number.is_finite()) {
                 None => Ok(numbers.as_chunks().0.to_vec()),
                 Some(at) => {

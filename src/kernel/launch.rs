@@ -1,4 +1,7 @@
-//! Launching kernels, and running them on the CPU.
+//! Launches kernels: on the GPU if one is active, and otherwise on the CPU, one SIMD vector of items at a time.
+//!
+//! Each kernel is compiled once for each instruction set, and the set is picked at run time (function multiversioning,
+//! through `fearless_simd`). `build.rs` chooses which x86 sets a build has.
 
 use std::any::type_name;
 use std::sync::LazyLock;
@@ -6,6 +9,7 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, Simd};
 
 use super::cpu::{SimdF32, SimdF64};
+use super::gpu::recorder::capture::record_if_capturing;
 use super::gpu::recorder::{WgslF32, WgslF64};
 use super::gpu::{self, Workload};
 use super::{Item, Number, Real};
@@ -13,90 +17,87 @@ use super::{Item, Number, Real};
 /// The environment variable that names an instruction set to use in place of the best.
 const INSTRUCTIONS_ENV_VAR: &str = "KERR_RENDER_INSTRUCTIONS";
 
-/// Does some work with a level's instructions. SSE2 is left out: it cannot round or blend, and is no faster than
-/// plain `f64`.
+/// Evaluates `$work` in a function that is compiled for the instructions of `$level`, with `$simd` as their token.
+/// SSE2 is left out: it cannot round or blend, and is no faster than plain `f64`.
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 macro_rules! on_level {
     ($level:ident, $simd:ident => $work:expr) => {
-        if let Some($simd) = $level.as_avx512() {
-            $simd.vectorize(
+        match $level {
+            #[cfg(kernels = "avx512")]
+            Level::Avx512($simd) => $simd.vectorize(
                 #[inline(always)]
                 || $work,
-            )
-        } else if let Some($simd) = $level.as_avx2() {
-            $simd.vectorize(
+            ),
+            #[cfg(kernels = "avx2")]
+            Level::Avx2($simd) => $simd.vectorize(
                 #[inline(always)]
                 || $work,
-            )
-        } else if let Some($simd) = $level.as_sse4_2() {
-            $simd.vectorize(
+            ),
+            #[cfg(kernels = "sse4.2")]
+            Level::Sse4_2($simd) => $simd.vectorize(
                 #[inline(always)]
                 || $work,
-            )
+            ),
+            _ => unreachable!("only the instruction sets that are compiled are offered"),
         }
     };
 }
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
 use fearless_simd::dispatch as on_level;
 
-/// What is done for each of a number of items.
+/// A computation that is written for one item, such as a ray or a pixel, and launched for many, as a compute shader is.
+/// The implementing struct holds its buffers and uniforms.
 pub trait Kernel: Sized {
-    /// Mark it `#[inline(always)]`.
+    /// Does the work of one item on each lane of `V`. Mark it `#[inline(always)]`, or it is not compiled for the chosen
+    /// instruction set.
     fn run<V: Real>(&mut self, item: Item<V>);
 
-    /// Runs it for this many items, on any GPU that [is active](gpu::is_active), or else on the
-    /// [chosen](InstructionSet::chosen) instructions.
+    /// Runs the kernel for `count` items, on any GPU that [is active](gpu::is_active), or else on the
+    /// [chosen](InstructionSet::chosen) instruction set.
     fn launch(&mut self, count: usize) {
+        let (name, record) = (type_name::<Self>(), &mut |item| self.run::<WgslF32>(item));
         if gpu::is_active() {
-            return self.launch_on_gpu(count);
+            return gpu::launch(name, count, Workload::Plain, record);
         }
-        #[cfg(test)]
-        gpu::recorder::capture::record_if_capturing(type_name::<Self>(), &mut |item| {
-            self.run(item)
-        });
+        record_if_capturing(name, record);
         match InstructionSet::chosen().level() {
-            // The suite runs these on SIMD lanes. To compile them again for unit tests would take minutes.
-            #[cfg(not(test))]
             Some(level) => on_level!(level, simd => run_simd_f32(simd, self, count)),
-            _ => (0..count).for_each(|index| self.run(scalar_item(index))),
+            None => (0..count).for_each(|index| self.run(scalar_item(index))),
         }
     }
 
-    /// The same for a kernel that only a GPU has a use for, and that so need not be compiled for the CPU.
+    /// Runs the kernel for `count` items on the active GPU. A kernel that is only launched so is not compiled for the CPU.
     fn launch_on_gpu(&mut self, count: usize) {
         gpu::launch(type_name::<Self>(), count, Workload::Plain, &mut |item| self.run(item));
     }
 }
 
-/// Whether rays are followed in `f32` or in `f64`.
+/// Whether rays are integrated in `f32` or in `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     Single,
     Double,
 }
 
-/// A kernel that may need `f64`, though its tables are in `f32` as any other's. It must write them under
-/// [`Item::active`], since it may have fewer lanes than they do.
+/// A kernel that traces rays, and so can compute in `f64` as well as in `f32`. Its buffers are in `f32` either way.
+/// It must mask its writes with [`Item::active`], since a vector of `f64` fills only half of an item's lanes.
 pub trait RayKernel: Sized {
-    /// Mark it `#[inline(always)]`.
+    /// Traces one ray on each lane of `V`. Mark it `#[inline(always)]`.
     fn run<V: Number>(&mut self, item: Item<V::Single>);
 
-    /// Whether a ray may take so long that a GPU must be given only some at a time.
+    /// Whether a ray may take so long that a GPU must get them in small dispatches, lest its watchdog reset it.
     fn is_long_running(&self) -> bool {
         false
     }
 
+    /// Traces `count` rays in `f32`, on any active GPU or else on `instructions`. The scalar fallback uses `f64`.
     fn launch_f32(&mut self, count: usize, instructions: InstructionSet) {
+        let workload = if self.is_long_running() { Workload::SlowRays } else { Workload::Rays };
+        let (name, record) = (type_name::<Self>(), &mut |item| self.run::<WgslF32>(item));
         if gpu::is_active() {
-            let work = if self.is_long_running() { Workload::SlowRays } else { Workload::Rays };
-            return gpu::launch(type_name::<Self>(), count, work, &mut |item| {
-                self.run::<WgslF32>(item)
-            });
+            return gpu::launch(name, count, workload, record);
         }
-        #[cfg(test)]
-        gpu::recorder::capture::record_if_capturing(type_name::<Self>(), &mut |item| {
-            self.run::<WgslF32>(item)
-        });
+        record_if_capturing(name, record);
         let mut kernel = SinglePrecision(self);
         match instructions.level() {
             Some(level) => on_level!(level, simd => run_simd_f32(simd, &mut kernel, count)),
@@ -104,23 +105,20 @@ pub trait RayKernel: Sized {
         }
     }
 
-    /// It is not for a GPU that [lacks](gpu::lacks_doubles) them.
+    /// Traces `count` rays in `f64`. It must not be called while a GPU that [lacks](gpu::lacks_f64) `f64` is active.
     fn launch_f64(&mut self, count: usize, instructions: InstructionSet) {
+        let (name, record) = (type_name::<Self>(), &mut |item| self.run::<WgslF64>(item));
         if gpu::is_active() {
-            return gpu::launch(type_name::<Self>(), count, Workload::SlowRays, &mut |item| {
-                self.run::<WgslF64>(item)
-            });
+            return gpu::launch(name, count, Workload::SlowRays, record);
         }
-        #[cfg(test)]
-        gpu::recorder::capture::record_if_capturing(type_name::<Self>(), &mut |item| {
-            self.run::<WgslF64>(item)
-        });
+        record_if_capturing(name, record);
         match instructions.level() {
             Some(level) => on_level!(level, simd => run_simd_f64(simd, self, count)),
             None => self.launch_scalar(count),
         }
     }
 
+    /// Traces `count` rays in either precision.
     fn launch_in(&mut self, precision: Precision, count: usize, instructions: InstructionSet) {
         match precision {
             Precision::Single => self.launch_f32(count, instructions),
@@ -128,13 +126,14 @@ pub trait RayKernel: Sized {
         }
     }
 
-    /// Runs it in `f64`, one item at a time.
+    /// Traces `count` rays in plain `f64`, one at a time.
     #[inline(never)]
     fn launch_scalar(&mut self, count: usize) {
         (0..count).for_each(|index| self.run::<f64>(scalar_item(index)));
     }
 }
 
+/// A [`RayKernel`] at `f32`, as an ordinary [`Kernel`].
 struct SinglePrecision<'a, K>(&'a mut K);
 
 impl<K: RayKernel> Kernel for SinglePrecision<'_, K> {
@@ -144,11 +143,13 @@ impl<K: RayKernel> Kernel for SinglePrecision<'_, K> {
     }
 }
 
+/// The item at `index`, as a vector of one lane.
 #[inline(always)]
 fn scalar_item(index: usize) -> Item<f64> {
     Item { cursor: index, zero: 0.0, active: true }
 }
 
+/// Runs a kernel over `count` items, one vector of `f32` at a time. The last vector may have inactive lanes.
 #[inline(always)]
 fn run_simd_f32<S: Simd>(simd: S, kernel: &mut impl Kernel, count: usize) {
     let lanes = SimdF32::<S>::LANES;
@@ -157,6 +158,7 @@ fn run_simd_f32<S: Simd>(simd: S, kernel: &mut impl Kernel, count: usize) {
     }
 }
 
+/// Runs a ray kernel over `count` items, one vector of `f64` at a time, which has half as many lanes as one of `f32`.
 #[inline(always)]
 fn run_simd_f64<S: Simd>(simd: S, kernel: &mut impl RayKernel, count: usize) {
     let lanes = SimdF32::<S>::LANES / 2;
@@ -165,7 +167,7 @@ fn run_simd_f64<S: Simd>(simd: S, kernel: &mut impl RayKernel, count: usize) {
     }
 }
 
-/// An instruction set that this machine has.
+/// An instruction set that this machine has, and for which the kernels are compiled.
 ///
 /// ```
 /// let sets = kerr_render::InstructionSet::available();
@@ -207,13 +209,17 @@ impl InstructionSet {
         })
     }
 
-    /// Every set that the machine has, from the widest down to the scalar fallback.
+    /// Every set that the machine has, from the widest down to the scalar fallback. A development build has only
+    /// those two.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let levels = [
+            #[cfg(kernels = "avx512")]
             ("AVX-512", best.as_avx512().map(Level::Avx512)),
+            #[cfg(kernels = "avx2")]
             ("AVX2", best.as_avx2().map(Level::Avx2)),
+            #[cfg(kernels = "sse4.2")]
             ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
         ];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
@@ -223,7 +229,8 @@ impl InstructionSet {
         present.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
     }
 
-    /// WebAssembly that is built with SIMD cannot run without it. So its scalar kernels would only be a longer download.
+    /// The set's `fearless_simd` level, or `None` for the scalar fallback. WebAssembly that is built with SIMD cannot run
+    /// without it, so there the answer is a constant, and the scalar kernels are left out of the download.
     #[inline(always)]
     fn level(self) -> Option<Level> {
         if cfg!(all(target_family = "wasm", target_feature = "simd128")) {
@@ -233,7 +240,7 @@ impl InstructionSet {
         }
     }
 
-    /// Whether it has vectors of `f32`. Otherwise every ray is followed in `f64`.
+    /// Whether the set has vectors of `f32`. Otherwise every ray is followed in `f64`.
     pub(crate) fn has_simd(self) -> bool {
         self.level().is_some()
     }

@@ -25,8 +25,10 @@ impl Terminal {
         HOOK.call_once(|| {
             let report = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
-                restore();
-                report(panic);
+                if !crate::panics::is_catching() {
+                    restore();
+                    report(panic);
+                }
             }));
         });
         let terminal = Self(mode);

@@ -1,5 +1,6 @@
 //! The tests of the library and the program, as one binary so that they link once.
 
+mod beams;
 mod blur;
 mod catalogs;
 mod clouds;
@@ -32,6 +33,7 @@ mod polarized;
 mod preview;
 mod radio;
 mod rays;
+mod shaders;
 mod shots;
 mod small;
 mod source;

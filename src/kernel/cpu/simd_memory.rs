@@ -26,6 +26,38 @@ impl<S: Simd> SimdF32<S> {
         Self(S::f32s::from_slice(self.0.token(), &values[..Self::LANES]))
     }
 
+    /// Loads one vector from `offset` on in a buffer's memory.
+    ///
+    /// Kernels hold thousands of copies of this function and of [`Self::gather_column`]. LLVM pastes in all that is
+    /// `#[inline(always)]` before it simplifies any of it, but it optimizes a body within `vectorize` once, and inlines
+    /// it afterward. That saves much of the build's time.
+    #[inline(always)]
+    fn load_column(self, values: &[f32], offset: usize) -> Self {
+        self.0.token().vectorize(
+            #[inline(always)]
+            move || self.load_lanes(&values[offset..]),
+        )
+    }
+
+    /// Reads each lane's value from one column of a buffer. An index past the end reads the last value.
+    #[inline(always)]
+    fn gather_column(column: &[f32], index: SimdU32<S>) -> Self {
+        let simd = index.0.token();
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                let Some(last) = column.len().checked_sub(1) else {
+                    return Self(S::f32s::splat(simd, 0.0));
+                };
+                let indices = index.0.as_slice();
+                Self(S::f32s::from_fn(
+                    simd,
+                    inlined!(|lane: usize| column[(indices[lane] as usize).min(last)]),
+                ))
+            },
+        )
+    }
+
     /// Joins each number of some lanes' records with the one at this index, one lane after another.
     #[inline(always)]
     fn scatter_with<B: Bundle<V = Self>>(
@@ -131,7 +163,7 @@ impl<S: Simd> Real for SimdF32<S> {
         let Some(span) = planes.host_data.get(record_span::<B>(planes, at, Self::LANES)) else {
             return zeros;
         };
-        zeros.map_indexed(inlined!(|plane: usize, _| self.load_lanes(&span[plane * stride..])))
+        zeros.map_indexed(inlined!(|plane: usize, _| self.load_column(span, plane * stride)))
     }
 
     #[inline(always)]
@@ -155,18 +187,10 @@ impl<S: Simd> Real for SimdF32<S> {
         {
             return self.load_record(planes, first);
         }
-        let (Some(last), Some(all)) =
-            (stride.checked_sub(1), planes.host_data.get(..B::COMPONENTS * stride))
-        else {
-            return zeros;
-        };
-        let index = self.to_int().0;
+        let Some(all) = planes.host_data.get(..B::COMPONENTS * stride) else { return zeros };
+        let index = self.to_int();
         zeros.map_indexed(inlined!(|plane: usize, _| {
-            let plane = &all[plane * stride..][..stride];
-            Self(S::f32s::from_fn(
-                self.0.token(),
-                inlined!(|lane: usize| plane[(index.as_slice()[lane] as usize).min(last)]),
-            ))
+            Self::gather_column(&all[plane * stride..][..stride], index)
         }))
     }
 

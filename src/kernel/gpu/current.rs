@@ -44,7 +44,6 @@ impl Gpu {
     }
 
     /// The kernel and the text of each shader that it has compiled.
-    #[cfg(test)]
     pub fn shaders(&self) -> Vec<super::recorder::Shader> {
         self.run(|| with_context(|session| session.shaders.clone())).unwrap()
     }
@@ -59,7 +58,7 @@ impl Gpu {
 #[inline]
 pub fn is_active() -> bool {
     // A build that has no driver is then without the code that records each kernel.
-    cfg!(any(test, feature = "gpu")) && IS_ACTIVE.get()
+    cfg!(feature = "gpu") && IS_ACTIVE.get()
 }
 
 /// Whether they go to one that has no `f64`.

@@ -36,5 +36,4 @@ pub use error::GpuError;
 pub(super) use launch::{Workload, launch};
 pub(super) use memory::Allocation;
 pub(super) use pages::Residency;
-#[cfg(test)]
 pub use {context::Driver, memory::CommandBatch};

@@ -1,24 +1,69 @@
-//! FITS images in janskys per pixel, with world coordinates (Calabretta and Greisen 2002).
+//! Writes a telescope's image as a FITS file (FITS Standard 4.0): one primary array of janskys per pixel, with world
+//! coordinates (Calabretta and Greisen 2002). A polarized image is a cube, with axes of frequency and Stokes parameter.
 
 use std::io::{self, Write};
-
-use fitsio_pure::header::{Card, serialize_header};
-use fitsio_pure::image::serialize_image_f32;
-use fitsio_pure::primary::build_primary_header;
-use fitsio_pure::value::Value::{self, Float};
 
 use super::require_radio;
 use crate::render::Picture;
 
-/// North is up, and east is to the left.
+/// The header and the data are each padded to a multiple of this many bytes.
+const BLOCK_BYTES: usize = 2880;
+/// The characters in one card, which is a line of the header.
+const CARD_WIDTH: usize = 80;
+
+/// The value of a header's card.
+enum Value {
+    True,
+    Integer(i64),
+    Float(f64),
+    /// Printable ASCII that fits in a card, as the scene's checks ensure.
+    Text(String),
+}
+
+/// One card in fixed format: the value is right-aligned to column 30, or a text starts at column 11. A comment is cut
+/// off at the card's end.
+fn card(keyword: &str, value: &Value, comment: &str) -> String {
+    let value = match value {
+        Value::True => format!("{:>20}", "T"),
+        Value::Integer(number) => format!("{number:>20}"),
+        Value::Float(number) => format!("{:>20}", format!("{number:?}").to_uppercase()),
+        Value::Text(text) => format!("{:<20}", format!("'{:<8}'", text.replace('\'', "''"))),
+    };
+    let separator = if comment.is_empty() { "" } else { " / " };
+    let card = format!("{keyword:<8}= {value}{separator}{comment}");
+    format!("{card:<CARD_WIDTH$.CARD_WIDTH$}")
+}
+
+/// The header of an array of `f32` with this shape, fastest axis first: the mandatory cards, and then `keys`, each of
+/// which is a keyword, a value and a comment.
+fn header(shape: &[usize], keys: &[(&str, Value, &str)]) -> String {
+    let mut header = card("SIMPLE", &Value::True, "conforms to the FITS standard");
+    header += &card("BITPIX", &Value::Integer(-32), "32-bit floats");
+    header += &card("NAXIS", &Value::Integer(shape.len() as i64), "");
+    for (axis, &length) in (1..).zip(shape) {
+        header += &card(&format!("NAXIS{axis}"), &Value::Integer(length as i64), "");
+    }
+    header.extend(keys.iter().map(|(keyword, value, comment)| card(keyword, value, comment)));
+    header + "END"
+}
+
+/// Writes the header or the data, and fills its last block with `padding`.
+fn write_blocks(file: &mut impl Write, mut bytes: Vec<u8>, padding: u8) -> io::Result<()> {
+    bytes.resize(bytes.len().next_multiple_of(BLOCK_BYTES), padding);
+    file.write_all(&bytes)
+}
+
+/// Writes a picture's intensity, and any polarization, with north up and east to the left.
 pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
+    use Value::Float;
+
     let radio = require_radio(picture)?;
     let Picture { frame, region, .. } = picture;
     let (band, source) = (radio.band, &radio.scene.source);
     let camera = &radio.scene.optics.camera;
     let [col, row] = frame.center();
     let pixel = radio.pixel.to_degrees();
-    let text = |text: &str| Value::String(text.into());
+    let text = |text: &str| Value::Text(text.into());
     let mut keys = vec![
         ("BUNIT", text("Jy/pixel"), "flux in each pixel"),
         ("CTYPE1", text("RA---SIN"), "east is to the left"),
@@ -77,15 +122,8 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
         ]);
     }
 
-    let mut cards = build_primary_header(-32, &shape).map_err(io::Error::other)?;
-    cards.extend(keys.into_iter().map(|(name, value, comment)| Card {
-        keyword: std::array::from_fn(|index| name.as_bytes().get(index).copied().unwrap_or(b' ')),
-        value: Some(value),
-        comment: (!comment.is_empty()).then(|| comment.into()),
-    }));
-    file.write_all(&serialize_header(&cards).map_err(io::Error::other)?)?;
+    write_blocks(&mut file, header(&shape, &keys).into_bytes(), b' ')?;
     // FITS counts rows from the bottom.
-    let rows: Vec<_> =
-        radio.planes().flat_map(|plane| plane.values().rchunks(region.size.width)).collect();
-    file.write_all(&serialize_image_f32(&rows.concat()))
+    let rows = radio.planes().flat_map(|plane| plane.values().rchunks(region.size.width));
+    write_blocks(&mut file, rows.flatten().flat_map(|value| value.to_be_bytes()).collect(), 0)
 }

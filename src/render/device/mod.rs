@@ -3,8 +3,6 @@
 pub(crate) mod resident;
 #[cfg(feature = "gpu")]
 pub(crate) mod selection;
-#[cfg(test)]
-pub(crate) mod shader_tests;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};

@@ -1,4 +1,4 @@
-//! For tests: the shader of each kernel that is launched on the CPU.
+//! Captures the WGSL shader of each kernel that is launched on the CPU, so that tests can validate it with no GPU.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -7,21 +7,43 @@ use super::{Shader, WgslF32, record};
 use crate::kernel::Item;
 
 thread_local! {
-    /// What has been recorded, while this thread is surveyed.
+    /// The shaders that have been recorded so far, while this thread is within [`capture_shaders`].
     static SHADERS: RefCell<Option<BTreeSet<Shader>>> = const { RefCell::new(None) };
 }
 
-/// The shader of every kernel that some work launches on this thread.
+/// Runs `work`, and returns the shader of every kernel that it launches on this thread.
 pub fn capture_shaders(work: impl FnOnce()) -> BTreeSet<Shader> {
     SHADERS.set(Some(BTreeSet::new()));
     work();
-    SHADERS.take().unwrap()
+    SHADERS.take().unwrap_or_default()
 }
 
-/// Records a kernel that is about to be launched, if this thread is surveyed.
+/// Records a kernel that is about to be launched on the CPU, if this thread is within [`capture_shaders`].
+#[inline]
 pub fn record_if_capturing(name: &'static str, kernel: &mut dyn FnMut(Item<WgslF32>)) {
-    if SHADERS.with_borrow(Option::is_some) {
+    // The constant lets a build with no GPU driver leave out the code that records kernels.
+    if cfg!(feature = "gpu") && SHADERS.with_borrow(Option::is_some) {
         let text = record(kernel).to_wgsl();
-        SHADERS.with_borrow_mut(|all| all.as_mut().unwrap().insert((name, text)));
+        SHADERS.with_borrow_mut(|all| all.get_or_insert_default().insert((name, text)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::{Number, SoaBuffer, when};
+
+    /// `when!` must list the variables that its block changes. On SIMD lanes, to forget one is a silent error.
+    #[test]
+    fn a_value_that_leaves_a_block_unlisted_is_caught() {
+        let mut output = SoaBuffer::<f64>::new(4);
+        let mut leaky = |item: Item<WgslF32>| {
+            let mut value = item.index();
+            when!(value.above(1.0) => { value = value.sqrt(); });
+            output.set(item, value);
+        };
+        let text = record(&mut leaky).to_wgsl();
+        let error = naga::front::wgsl::parse_str(&text).unwrap_err().emit_to_string(&text);
+        assert!(error.contains("no definition in scope"));
     }
 }

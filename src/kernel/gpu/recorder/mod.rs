@@ -4,7 +4,6 @@
 //! that let a value out of a block without listing it would give a shader that is not valid.
 
 mod arithmetic;
-#[cfg(test)]
 pub mod capture;
 mod memory_access;
 mod recording;

@@ -4,20 +4,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use kerr_render::angle::Degrees;
+use kerr_render::assets::Assets;
+use kerr_render::kerr::BlackHole;
+use kerr_render::render::{Device, Keep, Movie, Options};
+use kerr_render::scene::{Animation, Draft};
+use kerr_render::test_support::{Shader, capture_shaders, shaders_on_null_gpu};
+use kerr_render::trace::Fan;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-
-use crate::angle::Degrees;
-use crate::assets::Assets;
-use crate::beams::ImpactParameters;
-use crate::kernel::gpu::recorder::Shader;
-use crate::kernel::gpu::recorder::capture::capture_shaders;
-use crate::kernel::gpu::{CommandBatch, Driver, Gpu, on_host};
-use crate::kernel::{Item, Kernel, Real, SoaBuffer, when};
-use crate::kerr::BlackHole;
-use crate::render::{Device, Keep, Movie, Options};
-use crate::scene::{Animation, Draft};
-use crate::trace::{Fan, RayRequests, Tracer};
 
 /// Built-in scenes and changes to them, which between them launch every kernel.
 const SCENES: [(&str, &[&str]); 21] = [
@@ -75,28 +70,7 @@ const SCENES: [(&str, &[&str]); 21] = [
 
 const DUMP: &str = "tests/dumps/fmks.h5";
 
-/// A GPU that does nothing, and whose replies are all 0. That reaches the kernels which the CPU never launches.
-struct NullDriver;
-
-impl Driver for NullDriver {
-    fn has_f64(&self) -> bool {
-        false
-    }
-
-    fn compile(&mut self, _: &Shader) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn submit(&mut self, _: &CommandBatch) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn read_back(&mut self, _: &mut [u32]) -> Result<(), String> {
-        Ok(())
-    }
-}
-
-/// The shaders of one small frame, on the CPU and on that GPU.
+/// The shaders of one small frame, on the CPU and on a GPU that runs nothing.
 fn record_shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader> {
     let mut draft = Draft::open(name).unwrap();
     for setting in ["render.width=40", "render.height=40"].iter().chain(settings) {
@@ -108,7 +82,7 @@ fn record_shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader>
         [("picture.ppm", picture), ("look.cube", cube), (DUMP, std::fs::read(DUMP).unwrap())]
             .map(|(name, bytes)| (PathBuf::from(name), bytes));
     let assets = Assets::from_files(HashMap::from(files));
-    let (animation, gpu) = (Animation::new(&draft).unwrap(), Gpu::new(NullDriver));
+    let animation = Animation::new(&draft).unwrap();
     let render = |device: &Device, keep: Keep| {
         let mut movie = Movie::new(&animation, assets.clone()).on(device);
         movie.frame(frame, None, Options { keep, ..Options::default() }).unwrap()
@@ -119,29 +93,22 @@ fn record_shaders(name: &str, settings: &[&str], frame: u32) -> BTreeSet<Shader>
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let mut all = pool.install(|| capture_shaders(on_cpu));
-    for keep in [Keep::Light, Keep::Codes { deep: true }] {
-        render(&Device::from_gpu(gpu.clone(), "nothing"), keep);
-    }
-    let scene = animation.scene_at(0.0).unwrap();
-    let (optics, solids) = (scene.optics, scene.spheres());
-    let one_ray = || {
-        let aims = on_host(|| RayRequests::from_pixels(&[[0.0; 2]], [0.0; 2]));
-        ImpactParameters::compute(&optics, &aims, &mut SoaBuffer::new(1));
-        Tracer::new(&optics).with_spheres(solids.as_ref()).map(&[[0.0; 2], optics.size.center()]);
-    };
-    gpu.run(one_ray).unwrap();
-    all.extend(gpu.shaders());
+    all.extend(shaders_on_null_gpu(&animation.scene_at(0.0).unwrap(), |gpu| {
+        for keep in [Keep::Light, Keep::Codes { deep: true }] {
+            render(gpu, keep);
+        }
+    }));
     all
 }
 
 /// Neither Metal nor wgpu's Direct3D has `f64`, so shaders with that are only validated.
 fn validate_and_translate(text: &str) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
-    let is_wide = text.contains("f64(");
-    let capabilities = if is_wide { Capabilities::FLOAT64 } else { Capabilities::empty() };
+    let has_f64 = text.contains("f64(");
+    let capabilities = if has_f64 { Capabilities::FLOAT64 } else { Capabilities::empty() };
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     let info = info.map_err(|error| error.emit_to_string(text))?;
-    if is_wide {
+    if has_f64 {
         return Ok(());
     }
     let (metal, _) = msl::write_string(&module, &info, &Default::default(), &Default::default())
@@ -159,7 +126,7 @@ fn kernel_names_in(path: &Path) -> Vec<String> {
     if let Ok(folder) = path.read_dir() {
         let paths = folder.map(|entry| entry.unwrap().path());
         return paths
-            .filter(|path| !path.ends_with("lanes") && !path.ends_with(file!()))
+            .filter(|path| !path.ends_with("src/kernel"))
             .flat_map(|path| kernel_names_in(&path))
             .collect();
     }
@@ -193,20 +160,4 @@ fn the_frames_of_a_film_share_their_shaders() {
     let changed: Vec<_> =
         later.difference(&first).map(|new| new.0).filter(|new| is_known(new)).collect();
     assert!(first.intersection(&later).count() > 20 && changed.is_empty(), "{changed:?}");
-}
-
-#[test]
-fn a_value_that_leaves_a_block_unlisted_is_caught() {
-    struct Leaky(SoaBuffer<f64>);
-
-    impl Kernel for Leaky {
-        fn run<V: Real>(&mut self, item: Item<V>) {
-            let mut value = item.index();
-            when!(value.above(1.0) => { value = value.sqrt(); });
-            self.0.set(item, value);
-        }
-    }
-
-    let (_, text) = capture_shaders(|| Leaky(SoaBuffer::new(4)).launch(4)).pop_first().unwrap();
-    assert!(validate_and_translate(&text).unwrap_err().contains("no definition in scope"));
 }

@@ -1,0 +1,77 @@
+//! The few views into the pipeline that `tests/suite` needs beyond the public interface. They may change at any time.
+//!
+//! They are here, and their tests are not unit tests, because a unit test that renders would have Cargo compile the
+//! whole pipeline a second time.
+
+use std::collections::BTreeSet;
+
+use crate::beams::{BeamTile, ImpactParameters, Lattice};
+use crate::kernel::SoaBuffer;
+pub use crate::kernel::gpu::recorder::Shader;
+pub use crate::kernel::gpu::recorder::capture::capture_shaders;
+use crate::kernel::gpu::{CommandBatch, Driver, Gpu, on_host};
+use crate::raster::Region;
+use crate::render::Device;
+use crate::scene::Scene;
+use crate::trace::{RayRequests, Tracer};
+
+/// A GPU driver that runs nothing, and whose readbacks are all 0.
+struct NullDriver;
+
+impl Driver for NullDriver {
+    fn has_f64(&self) -> bool {
+        false
+    }
+
+    fn compile(&mut self, _: &Shader) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn submit(&mut self, _: &CommandBatch) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn read_back(&mut self, _: &mut [u32]) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// The shaders that `render` has a GPU compile, on a device that runs nothing. That reaches the kernels which the CPU
+/// never launches. Its work queues all stay empty, so the kernels that trace one ray of `scene` are launched directly.
+pub fn shaders_on_null_gpu(scene: &Scene, render: impl FnOnce(&Device)) -> BTreeSet<Shader> {
+    let gpu = Gpu::new(NullDriver);
+    render(&Device::from_gpu(gpu.clone(), "nothing"));
+    let (optics, spheres) = (scene.optics, scene.spheres());
+    let trace_directly = || {
+        let requests = on_host(|| RayRequests::from_pixels(&[[0.0; 2]], [0.0; 2]));
+        ImpactParameters::compute(&optics, &requests, &mut SoaBuffer::new(1));
+        Tracer::new(&optics).with_spheres(spheres.as_ref()).map(&[[0.0; 2], optics.size.center()]);
+    };
+    gpu.run(trace_directly).expect("a device that runs nothing cannot fail");
+    gpu.shaders().into_iter().collect()
+}
+
+/// Where the one beam of a pixel meets the sky, whether its ray was traced or interpolated.
+pub struct SkyBeam {
+    /// The pixel's column and row in the frame.
+    pub pixel: [f64; 2],
+    /// The unit direction on the celestial sphere.
+    pub direction: [f64; 3],
+    /// The angle on the sky, in radians, that the pixel's longer side spans.
+    pub pixel_angle: f64,
+}
+
+/// The beams that reach the sky in one tile of a scene's picture, leaving out the pixels that are supersampled.
+pub fn sky_beams(scene: &Scene, tile: Region) -> Vec<SkyBeam> {
+    let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter);
+    let beams = BeamTile::trace(&tracer, Lattice::new(tile, scene.sampling, 0)).beams;
+    (0..beams.len())
+        .map(|index| beams.host_get(index))
+        .filter(|beam| beam.weight == 1.0 && beam.sky.shift > 0.0)
+        .map(|beam| SkyBeam {
+            pixel: [tile.left as f64 + beam.position[0], tile.top as f64 + beam.position[1]],
+            direction: beam.sky.direction.0,
+            pixel_angle: beam.sky.differentials[0].length().max(beam.sky.differentials[1].length()),
+        })
+        .collect()
+}
