@@ -10,8 +10,7 @@ mod tone;
 pub(crate) use encoding::quantize;
 pub(crate) use encoding::{SrgbEncoding, dither_threshold};
 pub(crate) use exposure::auto_exposure;
-use glare::buffer::GlareBuffer;
-use glare::{Glare, RenderSurroundings};
+use glare::{Glare, GlareBuffer, RenderSurroundings};
 pub use tone::{Grade, ToneMap};
 
 use std::sync::Arc;
@@ -20,7 +19,7 @@ use crate::camera::Projection;
 use crate::color::Linear;
 use crate::lut::Lut;
 use crate::raster::{BorderMode, CropWindow, OutOfMemory, Raster, Region, Size};
-use crate::shade::Blackbody;
+use crate::spectrum::Blackbody;
 
 /// How light becomes a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +77,7 @@ impl Film {
             if self.glare * self.streaks > 0.0 { rows } else { region },
             sides,
         );
-        if self.glare > 0.0 { glare::level::with_margin(cutout, projection) } else { cutout }
+        if self.glare > 0.0 { glare::with_margin(cutout, projection) } else { cutout }
     }
 
     /// Spreads the glare over the exposed light in a cutout.

@@ -5,10 +5,9 @@
 
 use std::f64::consts::TAU;
 
+use super::interface::kind::{HasMedium, MatterKind};
 use super::noise::{gradient_noise, lowpass_gain};
-use super::{
-    Annulus, AnyMedium, MatterKind, Medium, MediumSample, Radiance, RayCone, ShadingContext, Volume,
-};
+use super::{Annulus, Medium, MediumSample, Radiance, RayCone, ShadingContext, Volume};
 use crate::angle::Degrees;
 use crate::color::Linear;
 use crate::geodesic::RaySegment;
@@ -84,10 +83,14 @@ impl MatterKind for Jet {
     fn brightness_factors(&self) -> Vec<f64> {
         vec![self.light.luminance().into(), self.speed, self.opening.0, self.length]
     }
+}
 
-    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
+impl HasMedium for Jet {
+    type Medium = JetMedium;
+
+    fn medium(&self, stage: &ShadingContext) -> Option<JetMedium> {
         let period = self.period.map_or(MAX_PERIOD, |period| period / (period / MAX_PERIOD).ceil());
-        let medium = JetMedium {
+        Some(JetMedium {
             jet: *self,
             hole: stage.view.hole,
             ray_cone: stage.ray_cone,
@@ -98,8 +101,7 @@ impl MatterKind for Jet {
             time: stage.view.time.rem_euclid(period),
             shutter_duration: stage.shutter_motion.map_or(0.0, |[_, time]| time),
             seed: hash(0.0.to_int() + self.seed).into(),
-        };
-        Some(AnyMedium::Jet(medium.into()))
+        })
     }
 }
 

@@ -8,6 +8,7 @@
 mod band;
 mod cgs;
 mod disk;
+mod emitter;
 mod fluid_frame;
 mod interface;
 mod jet;
@@ -19,12 +20,12 @@ mod thermal_disk;
 
 pub use band::Band;
 pub use disk::{Disk, DiskTexture, Gas, Profile};
+pub(crate) use emitter::Emitter;
 pub(crate) use fluid_frame::{PhotonEvent, qu_rotation_to_screen};
 pub use interface::bounds::{Annulus, Volume};
+pub(crate) use interface::context::{ShadingContext, ViewContext};
 pub(crate) use interface::medium::{Medium, MediumSample};
-pub(crate) use interface::polarized::{
-    Emitter, PolarizedSample, RaySpacing, Stokes, TransferCoefficients,
-};
+pub(crate) use interface::polarized::{PolarizedSample, RaySpacing, Stokes, TransferCoefficients};
 pub(crate) use interface::radiance::Radiance;
 pub(crate) use interface::ray_cone::{RayCone, lensing_divergence};
 pub(crate) use interface::surface::{
@@ -43,18 +44,15 @@ pub use plasma::{
 };
 pub use thermal_disk::ThermalDisk;
 
-use std::sync::Arc;
-
-use crate::angle::Degrees;
 use crate::geodesic::RaySegment;
 use crate::kernel::Real;
 use crate::kerr::BlackHole;
-use crate::spectrum::ShiftModel;
-use crate::texture::{Texture, TextureMapping, TextureSource};
+use crate::texture::{TextureMapping, TextureSource};
+use interface::kind::{HasMedium, MatterKind};
 
 /// Declares the kinds, each as its table in a scene, its settings and its medium.
 macro_rules! kinds {
-    ($($table:ident: $kind:ident => $medium:ty,)*) => {
+    ($($table:ident: $kind:ident,)*) => {
         /// All the matter in a scene.
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Matter {
@@ -70,11 +68,22 @@ macro_rules! kinds {
                 let thermal = self.thermal.as_ref().map(|disk| disk as &dyn MatterKind);
                 [$(self.$table.as_ref().map(|kind| kind as &dyn MatterKind),)* thermal].into_iter().flatten()
             }
+
+            /// The participating media for one frame.
+            pub(crate) fn media(&self, context: &ShadingContext) -> Vec<AnyMedium> {
+                let media = [$(
+                    self.$table
+                        .as_ref()
+                        .and_then(|kind| kind.medium(context))
+                        .map(|medium| AnyMedium::$kind(Box::new(medium))),
+                )*];
+                media.into_iter().flatten().collect()
+            }
         }
 
         /// The medium of any kind. A kernel cannot call through a pointer, so they are listed.
         pub(crate) enum AnyMedium {
-            $($kind(Box<$medium>),)*
+            $($kind(Box<<$kind as HasMedium>::Medium>),)*
         }
 
         impl Medium for AnyMedium {
@@ -89,87 +98,9 @@ macro_rules! kinds {
 }
 
 kinds! {
-    disk: Disk => disk::DiskMedium,
-    jet: Jet => jet::JetMedium,
-    plasma: Plasma => plasma::PlasmaMedium,
-}
-
-/// What a kind of matter tells the rest of the program. By default it has none of these things.
-pub(crate) trait MatterKind {
-    /// The part of the equatorial plane that it covers, if it has edges there.
-    fn annulus(&self) -> Option<Annulus> {
-        None
-    }
-
-    /// The part of the radius, at each of those edges, over which it fades to nothing.
-    fn faded_edge(&self) -> f64 {
-        0.0
-    }
-
-    /// Where its [medium](Self::medium) is.
-    fn volume(&self, _hole: BlackHole) -> Option<Volume> {
-        None
-    }
-
-    /// Whether its look depends on when the light left.
-    fn is_time_dependent(&self) -> bool {
-        false
-    }
-
-    /// Whether it has a picture that is stretched to its ring.
-    fn is_textured(&self) -> bool {
-        false
-    }
-
-    /// A texture that it needs, and the scene key that names it.
-    fn texture(&self) -> Option<(&'static str, TextureSource)> {
-        None
-    }
-
-    /// Where its intensity is observed, if it has one in place of a color.
-    fn band(&self) -> Option<Band> {
-        None
-    }
-
-    /// Numbers that its light is about in proportion to. A shutter takes more moments if they change.
-    fn brightness_factors(&self) -> Vec<f64>;
-
-    /// What shades the hits on its ring.
-    fn surface(&self, _stage: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
-        None
-    }
-
-    fn medium(&self, _stage: &ShadingContext) -> Option<AnyMedium> {
-        None
-    }
-}
-
-/// What matter is told of where it is seen from, and when.
-pub(crate) struct ViewContext {
-    pub hole: BlackHole,
-    /// The camera's azimuth, and the picture's time.
-    pub azimuth: Degrees,
-    pub time: f64,
-    /// How many times the usual number of pieces a ray has in a magnetized plasma.
-    pub step_refinement: f64,
-    pub snapshot: Option<ScaledSnapshot>,
-}
-
-/// The same, and all else of the picture that it is in.
-pub(crate) struct ShadingContext {
-    pub view: ViewContext,
-    pub ray_cone: RayCone,
-    pub shift_model: ShiftModel,
-    /// How far the azimuth and the time go on, in radians and in M, if the shutter is open for any time.
-    pub shutter_motion: Option<[f64; 2]>,
-    /// The textures that were [asked for](MatterKind::texture), by their keys.
-    pub textures: Vec<(&'static str, Arc<Texture>)>,
-}
-
-impl ShadingContext {
-    pub fn texture(&self, key: &str) -> Option<&Arc<Texture>> {
-        self.textures.iter().find_map(|(own, texture)| (*own == key).then_some(texture))
-    }
+    disk: Disk,
+    jet: Jet,
+    plasma: Plasma,
 }
 
 impl Matter {
@@ -262,9 +193,5 @@ impl Matter {
             self.disk.as_ref().map(|disk| disk.as_light(stage.view.hole)),
             stage,
         )
-    }
-
-    pub(crate) fn media(&self, stage: &ShadingContext) -> Vec<AnyMedium> {
-        self.kinds().filter_map(|kind| kind.medium(stage)).collect()
     }
 }

@@ -7,7 +7,8 @@ use super::cgs::{
     THOMSON_CROSS_SECTION,
 };
 use super::fluid_frame::PhotonEvent;
-use super::{Annulus, Band, Limb, MatterKind, RaySpacing, Stokes};
+use super::interface::kind::MatterKind;
+use super::{Annulus, Band, Limb, RaySpacing, Stokes};
 use crate::geodesic::RaySegment;
 use crate::kernel::{Real, TabulatedFunction, Vector, math};
 use crate::kerr::BlackHole;

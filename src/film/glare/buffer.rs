@@ -5,6 +5,10 @@ use crate::camera::Projection;
 use crate::color::Linear;
 use crate::raster::{CropRange, CropWindow, OutOfMemory, Raster, Resampler, accumulate_rows};
 
+/// Renders the exposed light in a crop window of a smaller version of the frame. A crop takes the glare of what lies
+/// outside it from such renders.
+pub type RenderSurroundings<'a, P, E> = &'a dyn Fn(CropWindow) -> Result<P, E>;
+
 /// Something for each row.
 pub trait PerRow<T>: Fn(usize) -> T + Sync {}
 

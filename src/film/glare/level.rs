@@ -1,8 +1,7 @@
 //! One level of the glare's pyramid, and Gaussian blurs on it that are round where the picture is looked
 //! at: on a screen, or on the sphere that it is a map of.
 
-use super::RenderSurroundings;
-use super::buffer::GlareBuffer;
+use super::buffer::{GlareBuffer, RenderSurroundings};
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::raster::{

@@ -7,16 +7,17 @@
 //! A crop has a cutout on each level, which is a margin around it there. So it needs the light nearby in
 //! full, and the light further off only from ever smaller pictures.
 
-pub(crate) mod buffer;
-pub(crate) mod fisheye;
-pub(crate) mod gpu;
-pub(crate) mod level;
-pub(crate) mod streak;
+mod buffer;
+mod fisheye;
+mod gpu;
+mod level;
+mod streak;
 
 use crate::camera::Projection;
 use crate::raster::CropWindow;
-use buffer::GlareBuffer;
+pub use buffer::{GlareBuffer, RenderSurroundings};
 use level::PyramidLevel;
+pub use level::with_margin;
 use streak::Streaks;
 
 /// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
@@ -31,9 +32,6 @@ const HALOS: [(f32, f32); 7] = [
 ];
 /// The least standard deviation of a halo on its own level, in pixels.
 const MIN_SIGMA_PIXELS: f32 = 0.9;
-
-/// The exposed light in a cutout of the same picture at a smaller size.
-pub type RenderSurroundings<'a, P, E> = &'a dyn Fn(CropWindow) -> Result<P, E>;
 
 /// What a lens does to light.
 #[derive(Clone, Copy)]

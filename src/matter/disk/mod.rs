@@ -14,10 +14,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::interface::kind::{HasMedium, MatterKind};
 use super::object::DiskLight;
-use super::{
-    Annulus, AnyMedium, MatterKind, Medium, MediumSample, ShadingContext, SurfaceShader, Volume,
-};
+use super::{Annulus, Medium, MediumSample, ShadingContext, SurfaceShader, Volume};
 use crate::geodesic::RaySegment;
 use crate::kernel::Real;
 use crate::kerr::BlackHole;
@@ -129,8 +128,12 @@ impl MatterKind for Disk {
     fn surface(&self, stage: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
         self.volume(stage.view.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
     }
+}
 
-    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
+impl HasMedium for Disk {
+    type Medium = DiskMedium;
+
+    fn medium(&self, stage: &ShadingContext) -> Option<DiskMedium> {
         let wedge = BoundingWedge::new(self.volume(stage.view.hole)?, stage);
         let medium = if self.is_textured()
             || self.gas.turbulence == 0.0
@@ -140,7 +143,7 @@ impl MatterKind for Disk {
         } else {
             DiskMedium::Clouds(Clouds::new(wedge, self, stage).into())
         };
-        Some(AnyMedium::Disk(medium.into()))
+        Some(medium)
     }
 }
 

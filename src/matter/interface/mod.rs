@@ -1,8 +1,20 @@
-//! TODO: say what this folder is for.
+//! The traits and records through which the tracer and the shader see matter, whatever its kind.
+//!
+//! | file | holds |
+//! | --- | --- |
+//! | `kind` | what each kind of matter declares about itself |
+//! | `context` | what a kind is told about the frame |
+//! | `bounds` | where matter is, for the tracer and for the discontinuity tests |
+//! | `surface` | shading of hits on a surface |
+//! | `medium`, `polarized` | sampling of participating media, without and with polarization |
+//! | `radiance` | the premultiplied radiance that surfaces and media return |
+//! | `ray_cone` | an estimate of a beam's width inside a medium |
 
-pub(crate) mod bounds;
-pub(crate) mod medium;
-pub(crate) mod polarized;
-pub(crate) mod radiance;
-pub(crate) mod ray_cone;
-pub(crate) mod surface;
+pub mod bounds;
+pub mod context;
+pub mod kind;
+pub mod medium;
+pub mod polarized;
+pub mod radiance;
+pub mod ray_cone;
+pub mod surface;

@@ -1,8 +1,6 @@
 //! What matter does to the Stokes parameters of a ray.
 
 use crate::kernel::{Bundle, Number, Vector, record};
-use crate::matter::plasma::PlasmaMedium;
-use crate::matter::thermal_disk::ThermalEmitter;
 
 /// I, Q, U and V.
 pub type Stokes<V = f64> = Vector<V, 4>;
@@ -35,12 +33,6 @@ impl<V: Number> TransferCoefficients<V> {
         (all.emission[0], all.absorption[0]) = (emission, absorption);
         all
     }
-}
-
-/// All the matter of a scene, as a distant telescope has it.
-pub enum Emitter {
-    Plasma(Box<PlasmaMedium>),
-    Disk(Box<ThermalEmitter>),
 }
 
 /// How far apart rays may be on a distant screen, and still miss nothing of a source.

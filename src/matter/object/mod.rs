@@ -4,8 +4,9 @@
 //! where a ray passes it, hit or miss. So a beam knows just how much of itself is on the ball, and needs no more rays.
 
 mod beam_section;
+mod dispatch;
 mod planet;
-mod shading;
+mod shader;
 mod star;
 
 use std::path::PathBuf;
@@ -16,8 +17,8 @@ use crate::angle::Degrees;
 use crate::color::Linear;
 use crate::kerr::BlackHole;
 pub(crate) use beam_section::{BeamSection, SphereHit};
+pub(crate) use dispatch::ObjectShaders;
 pub(super) use planet::DiskLight;
-pub(crate) use shading::ObjectShaders;
 
 /// A planet or a star.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::shading::ObjectShader;
+use super::shader::ObjectShader;
 use super::{BeamSection, Object, Planet, SphereHit};
 use crate::angle::{Degrees, direction};
 use crate::color::Linear;

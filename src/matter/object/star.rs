@@ -1,7 +1,7 @@
 //! A star: a blackbody whose intensity goes as (2 + 3μ)/4, as in Eddington's gray atmosphere. The mean of that over its
 //! disc is 1.
 
-use super::shading::ObjectShader;
+use super::shader::ObjectShader;
 use super::{Object, SphereHit};
 use crate::kernel::{Bundle, Real, Vector, inlined};
 use crate::matter::{Radiance, ShadingContext};

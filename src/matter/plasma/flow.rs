@@ -3,10 +3,10 @@
 use super::Riaf;
 use super::snapshot::SnapshotSampler;
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
-use super::synchrotron::{Electrons, SynchrotronUnits};
+use super::synchrotron::SynchrotronUnits;
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, record, when};
-use crate::kerr::{BlackHole, FourVector};
+use crate::kernel::{Bundle, Real, Vector, when};
+use crate::kerr::BlackHole;
 use crate::matter::fluid_frame::PhotonEvent;
 use crate::matter::{PolarizedSample, TransferCoefficients};
 
@@ -14,18 +14,6 @@ const STEP_CONTROL: PlasmaStepControl =
     PlasmaStepControl { per_ln_r: 10.0, per_ln_gap: 2.0, per_radian: 10.0, min_gap: 0.004 };
 /// Light that has struggled out from within this gap over the horizon is so dim that its gas's structure matters less.
 const DIM_GAP: f64 = 0.04;
-
-record! {
-    /// The gas at a place.
-    pub struct FluidSample<V> {
-        electrons: Electrons<V>,
-        velocity: FourVector<V>,
-        /// The direction of its field, within the slice.
-        field: Vector<V>,
-        /// The pieces that its structure needs in a unit of Mino time.
-        step_rate: V,
-    }
-}
 
 pub enum FlowModel {
     /// With the radius of the ISCO.

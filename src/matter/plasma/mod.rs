@@ -2,6 +2,7 @@
 
 mod field;
 mod flow;
+mod fluid;
 mod gaussian;
 mod hot_spot;
 mod power_law;
@@ -21,9 +22,10 @@ pub(crate) use snapshot::cells::{DumpHeader, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIU
 pub(crate) use snapshot::grid::{FmksParameters, MksGrid};
 pub use snapshot::{Fit, Scale, Snapshot};
 
+use super::interface::kind::{HasMedium, MatterKind};
 use super::{
-    Annulus, AnyMedium, Band, MatterKind, Medium, MediumSample, PolarizedSample, Radiance,
-    RaySpacing, ShadingContext, TransferCoefficients, ViewContext, Volume,
+    Annulus, Band, Medium, MediumSample, PolarizedSample, Radiance, RaySpacing, ShadingContext,
+    TransferCoefficients, ViewContext, Volume,
 };
 use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle, Real, Vector, inlined};
@@ -114,9 +116,13 @@ impl MatterKind for Plasma {
         };
         [own, vec![self.frequency]].concat()
     }
+}
 
-    fn medium(&self, stage: &ShadingContext) -> Option<AnyMedium> {
-        Some(AnyMedium::Plasma(self.medium_for_view(&stage.view)?.into()))
+impl HasMedium for Plasma {
+    type Medium = PlasmaMedium;
+
+    fn medium(&self, stage: &ShadingContext) -> Option<PlasmaMedium> {
+        self.medium_for_view(&stage.view)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::f64::consts::PI;
 
 use super::Field;
-use super::flow::FluidSample;
+use super::fluid::FluidSample;
 use super::synchrotron::{Electrons, SynchrotronUnits};
 use crate::geodesic::RaySegment;
 use crate::kernel::{Real, Vector, math};

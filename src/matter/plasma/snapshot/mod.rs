@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::flow::FluidSample;
+use super::fluid::FluidSample;
 use super::synchrotron::{Electrons, SynchrotronUnits};
 use crate::angle::Degrees;
 use crate::geodesic::RaySegment;

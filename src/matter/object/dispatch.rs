@@ -1,16 +1,11 @@
 //! The light of each glimpse of an object.
 
 use super::planet::{DiskLight, PlanetShader};
+use super::shader::ObjectShader;
 use super::star::StarSphereShader;
 use super::{Body, Object, SphereHit};
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::{Radiance, ShadingContext, TimeSample};
-
-/// How an object looks. Mark its method `#[inline(always)]`.
-pub(super) trait ObjectShader {
-    /// Its light in a glimpse that stands still, for the `live` lanes.
-    fn radiance<V: Real>(&self, glimpse: &SphereHit<V>, live: V::Mask) -> Radiance<V>;
-}
 
 enum AnyObjectShader {
     Star(StarSphereShader),

@@ -1,0 +1,12 @@
+//! The choice of source for polarized rendering, which handles one source at a time.
+
+use super::plasma::PlasmaMedium;
+use super::thermal_disk::ThermalEmitter;
+
+/// The matter that emits in the observing band, ready to give Stokes parameters to a distant observer.
+pub enum Emitter {
+    /// A volume, through which the polarized transfer equation is integrated.
+    Plasma(Box<PlasmaMedium>),
+    /// An opaque surface in the equatorial plane.
+    Disk(Box<ThermalEmitter>),
+}

@@ -1,0 +1,45 @@
+//! What matter is told about a frame, when it builds its surface shaders and media for that frame.
+
+use std::sync::Arc;
+
+use super::ray_cone::RayCone;
+use crate::angle::Degrees;
+use crate::kerr::BlackHole;
+use crate::matter::ScaledSnapshot;
+use crate::spectrum::ShiftModel;
+use crate::texture::Texture;
+
+/// From where and when matter is seen. Polarized rendering needs no more than this.
+///
+/// Rays are traced as if the camera were at φ = 0 at time 0, so matter adds `azimuth` and `time` to what rays report.
+pub struct ViewContext {
+    pub hole: BlackHole,
+    /// The camera's azimuth φ.
+    pub azimuth: Degrees,
+    /// The frame's time, in M.
+    pub time: f64,
+    /// A factor on the number of ray-marching steps in a hot flow, a hot spot or a snapshot. It is 1 by default.
+    pub step_refinement: f64,
+    /// The loaded GRMHD snapshot, if the scene has one.
+    pub snapshot: Option<ScaledSnapshot>,
+}
+
+/// What matter needs to shade one frame: the view, the beams' widths, the shutter and the loaded textures.
+pub struct ShadingContext {
+    pub view: ViewContext,
+    pub ray_cone: RayCone,
+    /// Which effects of the frequency shift are shown, and how strongly.
+    pub shift_model: ShiftModel,
+    /// The changes of the camera's azimuth, in radians, and of the time, in M, over the shutter interval.
+    /// It is `None` without motion blur.
+    pub shutter_motion: Option<[f64; 2]>,
+    /// The textures that [`Matter::textures`](crate::matter::Matter::textures) lists, each with its scene key.
+    pub textures: Vec<(&'static str, Arc<Texture>)>,
+}
+
+impl ShadingContext {
+    /// The loaded texture that a scene key such as `disk.texture` names.
+    pub fn texture(&self, key: &str) -> Option<&Arc<Texture>> {
+        self.textures.iter().find_map(|(name, texture)| (*name == key).then_some(texture))
+    }
+}
