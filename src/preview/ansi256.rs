@@ -1,41 +1,46 @@
-//! The ANSI palette of 256, dithered so that a patch gives the right light on average.
+//! Ordered (Bayer) dithering to the 256-color ANSI palette, such that an area's mean in linear light is its color.
 //!
-//! Its color cube has nothing between 0 and 95, so the nearest entry to a dark color is a gray.
-//! Here a color is a mixture, in linear light, of four corners of its cell of the cube. Where two of
-//! them are gray, the finer ramp of grays takes their place.
+//! The palette holds a 6 × 6 × 6 color cube and a ramp of 24 grays. The cube has no level between the 8-bit codes 0
+//! and 95, so the nearest entry to any dark color is a gray, and plain quantization would lose its hue.
+//!
+//! Instead, all three channels are compared with one threshold. That mixes four corners of the color's cell of the
+//! cube, with the weights of tetrahedral interpolation. In a cell on the cube's diagonal, two of those corners are
+//! gray, and their share is drawn from the finer gray ramp instead. That refinement is our own.
 
 use std::sync::LazyLock;
 
 use crate::color::{Display, Linear};
 
-/// The six 8-bit levels that each channel has in the cube, whose colors are the indices from 16 to 231.
+/// The sRGB codes of each channel's six levels in the color cube, whose palette indices are 16 to 231.
 const CUBE_CODES: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
-/// A tint this faint would be a few stray dots, which look like noise and not like color.
+/// If the colored corners' share of the pixels is under this, the color is drawn as gray. A few stray dots look like
+/// noise and not like a tint.
 const MIN_TINT: f32 = 0.05;
 
 struct PaletteTables {
-    /// For each 8-bit code: the level of the cube under it, and how far its light is toward the next.
+    /// For each 8-bit code: the cube's level at or below it (0 to 4), and the fraction of the way from that level to
+    /// the next, in linear light.
     cube_positions: [(usize, f32); 256],
-    /// The light of each level of the cube.
+    /// The linear value of each of the cube's levels.
     cube_levels: [f32; 6],
-    /// Each gray's light and index, darkest first.
+    /// Each gray's linear value and palette index, from black to white.
     grays: Vec<(f32, u8)>,
 }
 
 static TABLES: LazyLock<PaletteTables> = LazyLock::new(|| {
-    let light = |code: u8| Linear::from([code; 3]).0[0];
-    let cube_levels = CUBE_CODES.map(light);
+    let linear = |code: u8| Linear::from([code; 3]).0[0];
+    let cube_levels = CUBE_CODES.map(linear);
     let cube_positions = std::array::from_fn(|code| {
-        let under = CUBE_CODES[1..5].partition_point(|&level| usize::from(level) <= code);
+        let level = CUBE_CODES[1..5].partition_point(|&level_code| usize::from(level_code) <= code);
         (
-            under,
-            (light(code as u8) - cube_levels[under])
-                / (cube_levels[under + 1] - cube_levels[under]),
+            level,
+            (linear(code as u8) - cube_levels[level])
+                / (cube_levels[level + 1] - cube_levels[level]),
         )
     });
     // The last 24 indices are grays from 8 to 238. Black and white are the cube's first and last.
-    let ramp = (0..24).map(|step| (light(8 + 10 * step), 232 + step));
+    let ramp = (0..24).map(|step| (linear(8 + 10 * step), 232 + step));
     PaletteTables {
         cube_positions,
         cube_levels,
@@ -43,40 +48,47 @@ static TABLES: LazyLock<PaletteTables> = LazyLock::new(|| {
     }
 });
 
-/// The palette index for a color at a place. The first 16 are never used, as themes change them.
+/// The palette index that shows `color` at a pixel. Indices 0 to 15 are never used, since themes redefine them.
 pub fn dithered_index(color: Display, [col, row]: [usize; 2]) -> u8 {
     let PaletteTables { cube_positions, cube_levels, grays } = &*TABLES;
     let channels = crate::film::quantize(color).map(|code| cube_positions[usize::from(code)]);
     let threshold = bayer_threshold(col, row);
     let corner = |threshold: f32| {
-        let [r, g, b] = channels.map(|(under, toward)| under + usize::from(toward > threshold));
+        let [r, g, b] = channels.map(|(level, fraction)| level + usize::from(fraction > threshold));
         (16 + 36 * r + 6 * g + b) as u8
     };
-    let level = channels[0].0;
-    if channels.iter().any(|&(under, _)| under != level) {
+    // Off the cube's diagonal, the channels' levels differ, and the gray ramp is of no use.
+    let red_level = channels[0].0;
+    if channels.iter().any(|&(level, _)| level != red_level) {
         return corner(threshold);
     }
 
-    let [r, g, b] = channels.map(|(_, toward)| toward);
-    let (least, most) = (r.min(g).min(b), r.max(g).max(b));
-    let tint = if most - least < MIN_TINT { 0.0 } else { most - least };
+    // Thresholds between the least and the greatest fraction give a colored corner. `tint` is their share.
+    let [r, g, b] = channels.map(|(_, fraction)| fraction);
+    let (min_fraction, max_fraction) = (r.min(g).min(b), r.max(g).max(b));
+    let tint =
+        if max_fraction - min_fraction < MIN_TINT { 0.0 } else { max_fraction - min_fraction };
     if threshold < tint {
-        return corner(least + threshold);
+        return corner(min_fraction + threshold);
     }
-    let toward = if tint > 0.0 { least / (1.0 - tint) } else { (r + g + b) / 3.0 };
-    let light = cube_levels[level] + (cube_levels[level + 1] - cube_levels[level]) * toward;
-    let above = grays[1..grays.len() - 1].partition_point(|&(gray, _)| gray <= light) + 1;
-    let (dark, darker) = grays[above - 1];
-    let (bright, brighter) = grays[above];
-    if (light - dark) / (bright - dark) > (threshold - tint) / (1.0 - tint) {
-        brighter
+    // The remaining pixels must average to one gray, which is dithered between its two neighbors in the ramp.
+    let fraction = if tint > 0.0 { min_fraction / (1.0 - tint) } else { (r + g + b) / 3.0 };
+    let gray_value =
+        cube_levels[red_level] + (cube_levels[red_level + 1] - cube_levels[red_level]) * fraction;
+    let above = grays[1..grays.len() - 1].partition_point(|&(gray, _)| gray <= gray_value) + 1;
+    let (dark, dark_index) = grays[above - 1];
+    let (bright, bright_index) = grays[above];
+    if (gray_value - dark) / (bright - dark) > (threshold - tint) / (1.0 - tint) {
+        bright_index
     } else {
-        darker
+        dark_index
     }
 }
 
-/// Bayer's 8 × 8 thresholds. On a grid this coarse, their regular patterns look calmer than noise.
+/// The threshold, from 0 to 1, of the 8 × 8 Bayer matrix at a pixel. With pixels as large as a terminal's, its regular
+/// patterns look calmer than noise.
 fn bayer_threshold(col: usize, row: usize) -> f32 {
+    // The matrix's entry interleaves the bits of `col ^ row` and `row`, in reverse order.
     let rank =
         (0..3).fold(0, |rank, bit| rank << 2 | ((col ^ row) >> bit & 1) << 1 | row >> bit & 1);
     (rank as f32 + 0.5) / 64.0
@@ -86,7 +98,7 @@ fn bayer_threshold(col: usize, row: usize) -> f32 {
 mod tests {
     use super::*;
 
-    /// xterm's palette.
+    /// The sRGB color of an index from 16 up, in xterm's palette.
     fn color_of(index: u8) -> [u8; 3] {
         match usize::from(index) {
             gray @ 232.. => [(8 + 10 * (gray - 232)) as u8; 3],
@@ -95,7 +107,7 @@ mod tests {
     }
 
     #[test]
-    fn a_patch_gives_the_light_of_its_color_and_dark_purple_stays_purple() {
+    fn dithered_pixels_average_to_their_color_in_linear_light() {
         for bytes in [
             [40, 10, 70],
             [10, 16, 60],

@@ -1,9 +1,10 @@
-//! What each key and each move of the mouse asks for.
+//! The preview's key and mouse bindings: maps terminal input to an [`Action`], or to a [`Change`] of the scene.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
 use crate::scene::Change;
 
+/// The list of keys that `?` shows.
 pub const HELP: &str = "\
 arrows, drag   orbit the hole
 + -  wheel     closer, farther
@@ -23,29 +24,40 @@ r              render this view to a new PNG, at full size
 ?              hide these keys
 q  Esc         quit";
 
-/// A step in time, in seconds.
+/// The seconds of playback that one press of `,` or `.` skips.
 const SCRUB_SECONDS: f64 = 0.25;
-/// A drag across this many columns is one step around the hole, as one down a row is a step toward a pole.
+/// The columns of a horizontal drag that make one step of azimuth. In a vertical drag, each row is one step of tilt.
 const COLUMNS_PER_STEP: f64 = 3.0;
 
+/// What a key asks the preview to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    /// Changes the scene. The number in a `Change` is a signed count of steps, whose size `scene::View` defines.
     Change(Change),
-    /// A step in time, in seconds of the preview.
+    /// Skips this many seconds of playback, backward if negative.
     Scrub(f64),
+    /// Goes to the start of the animation, or to the time that a still scene's file gives.
     Rewind,
+    /// Starts or stops the camera's automatic orbit around the spin axis.
     ToggleCircling,
     TogglePause,
+    /// Discards the user's changes, and shows the scene as its file has it.
     Reset,
+    /// Switches between the scene's aspect ratio and the terminal's.
     ToggleLetterbox,
+    /// Adds the view to the scene's file as a keyframe.
     AddKeyframe,
+    /// Saves the view as a new scene file.
     Save,
+    /// Renders the view to a new PNG, at the scene's full size.
     Render,
     ToggleHelp,
+    /// Stops the process, as Ctrl-Z does in a shell. In raw mode the terminal sends no signal for that key.
     Suspend,
     Quit,
 }
 
+/// The action that is bound to a key press, if any.
 pub fn key_action(key: KeyEvent) -> Option<Action> {
     let control = key.modifiers.contains(KeyModifiers::CONTROL);
     let (shift, change) = (key.modifiers.contains(KeyModifiers::SHIFT), Action::Change);
@@ -95,15 +107,16 @@ pub fn key_action(key: KeyEvent) -> Option<Action> {
     })
 }
 
-/// The changes that the mouse asks for. `held` is where its button was last seen down.
-pub fn mouse_changes(mouse: MouseEvent, held: &mut Option<[f64; 2]>) -> Vec<Change> {
+/// The changes of the scene that a mouse event asks for. `drag_position` is kept between calls: the column and row
+/// at which a button was last seen down, or `None` if none is down.
+pub fn mouse_changes(mouse: MouseEvent, drag_position: &mut Option<[f64; 2]>) -> Vec<Change> {
     let [col, row] = [mouse.column, mouse.row].map(f64::from);
     let zoom = if mouse.modifiers.is_empty() { Change::Distance } else { Change::Field };
     let pressed = matches!(mouse.kind, MouseEventKind::Down(_) | MouseEventKind::Drag(_));
-    match (mouse.kind, std::mem::replace(held, pressed.then_some([col, row]))) {
+    match (mouse.kind, std::mem::replace(drag_position, pressed.then_some([col, row]))) {
         (MouseEventKind::ScrollUp, _) => vec![zoom(-1.0)],
         (MouseEventKind::ScrollDown, _) => vec![zoom(1.0)],
-        // The hand drags the scene, so the camera goes the other way.
+        // The user drags the scene, so the camera moves the opposite way.
         (MouseEventKind::Drag(_), Some([from_col, from_row])) => {
             vec![Change::Azimuth((from_col - col) / COLUMNS_PER_STEP), Change::Tilt(from_row - row)]
         }

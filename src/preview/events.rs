@@ -1,5 +1,5 @@
-//! All that can wake the preview, in one queue: keys, signals, changed files and finished renders.
-//! Nothing polls, so a preview at rest uses no CPU.
+//! The preview's event queue, which merges all that can wake it: terminal input, signals, changed files and finished
+//! renders. Each source blocks on a thread of its own and nothing polls, so an idle preview uses no CPU.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -13,67 +13,75 @@ use std::time::Instant;
 use crossterm::event::{self as input, MouseEventKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-/// After a signal to end, the preview has this long to give the terminal back before it is ended regardless.
+/// How long the preview has to restore the terminal after a terminating signal, before the signal takes effect anyway.
 #[cfg(unix)]
 const EXIT_GRACE_PERIOD: std::time::Duration = std::time::Duration::from_secs(3);
 
+/// Something that wakes the preview's event loop.
 pub enum PreviewEvent {
+    /// A key, a mouse event or a resize.
     Input(input::Event),
+    /// The terminal can no longer be read.
     InputFailed(io::Error),
-    /// This file of the scene has changed.
+    /// The scene's file, or a file that it refers to, has changed. The path is canonical.
     FileChanged(PathBuf),
-    /// A render has ended, with this to say.
+    /// A background render has ended. The text tells the user how.
     RenderFinished(String),
+    /// The process has received the Unix signal of this number.
     #[cfg(unix)]
     Signal(i32),
 }
 
-/// The end of the queue that other threads send to.
+/// The sending end of an [`EventQueue`], for other threads.
 #[derive(Clone)]
 pub struct EventSender {
-    sender: Sender<PreviewEvent>,
+    channel: Sender<PreviewEvent>,
+    /// See [`EventQueue::pending_flag`].
     has_pending: Arc<AtomicBool>,
 }
 
 impl EventSender {
-    /// Returns whether anyone is still listening.
+    /// Queues an event. Returns `false` if the queue has been dropped.
     pub fn send(&self, event: PreviewEvent) -> bool {
-        let heard = self.sender.send(event).is_ok();
+        let is_received = self.channel.send(event).is_ok();
         self.has_pending.store(true, Ordering::SeqCst);
-        heard
+        is_received
     }
 }
 
+/// The receiving end of the queue, which the event loop owns.
 pub struct EventQueue {
     pub sender: EventSender,
     receiver: Receiver<PreviewEvent>,
+    /// The watcher of the scene's files, which is held only to keep it running.
     watcher: Option<RecommendedWatcher>,
 }
 
 impl EventQueue {
+    /// Makes an empty queue, and starts to forward signals to it.
     pub fn new() -> io::Result<Self> {
-        let (sender, receiver) = mpsc::channel();
-        let post = EventSender { sender, has_pending: Arc::default() };
+        let (channel, receiver) = mpsc::channel();
+        let sender = EventSender { channel, has_pending: Arc::default() };
         #[cfg(unix)]
-        forward_signals(post.clone())?;
-        Ok(Self { sender: post, receiver, watcher: None })
+        forward_signals(sender.clone())?;
+        Ok(Self { sender, receiver, watcher: None })
     }
 
-    /// Starts to read keys and the mouse.
+    /// Starts a thread that forwards the terminal's input, except for mouse movements with no button down.
     pub fn start_input_thread(&self) -> io::Result<()> {
-        // This sets up crossterm's watch for resizes, which would miss one that came before it.
+        // Polling installs crossterm's resize handler, which would otherwise miss a resize before the first read.
         input::poll(std::time::Duration::ZERO)?;
-        let post = self.sender.clone();
+        let sender = self.sender.clone();
         let read = move || loop {
             match input::read() {
                 Ok(input::Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => {}
                 Ok(event) => {
-                    if !post.send(PreviewEvent::Input(event)) {
+                    if !sender.send(PreviewEvent::Input(event)) {
                         return;
                     }
                 }
                 Err(error) => {
-                    post.send(PreviewEvent::InputFailed(error));
+                    sender.send(PreviewEvent::InputFailed(error));
                     return;
                 }
             }
@@ -81,11 +89,11 @@ impl EventQueue {
         thread::Builder::new().spawn(read).map(drop)
     }
 
-    /// Watches these files in place of any others. It watches their folders, since an editor saves
-    /// by replacing a file.
+    /// Watches these files for changes, in place of those watched before. The watches are on their folders, since
+    /// many editors save by replacing the file.
     pub fn watch(&mut self, files: &[PathBuf]) -> notify::Result<()> {
         let files: BTreeSet<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let post = self.sender.clone();
+        let sender = self.sender.clone();
         let watched = files.clone();
         let mut watcher =
             notify::recommended_watcher(move |change: notify::Result<notify::Event>| {
@@ -95,7 +103,7 @@ impl EventQueue {
                     .flat_map(|change| change.paths);
                 paths
                     .filter(|path| watched.contains(path))
-                    .for_each(|path| _ = post.send(PreviewEvent::FileChanged(path)));
+                    .for_each(|path| _ = sender.send(PreviewEvent::FileChanged(path)));
             })?;
         for folder in BTreeSet::from_iter(files.iter().filter_map(|file| file.parent())) {
             watcher.watch(folder, RecursiveMode::NonRecursive)?;
@@ -104,7 +112,7 @@ impl EventQueue {
         Ok(())
     }
 
-    /// The next event, unless the deadline comes first.
+    /// Waits for the next event, and clears the pending flag. Returns `None` if the deadline passes first.
     pub fn next(&self, deadline: Option<Instant>) -> Option<PreviewEvent> {
         self.sender.has_pending.store(false, Ordering::SeqCst);
         match deadline {
@@ -115,26 +123,28 @@ impl EventQueue {
         }
     }
 
-    /// Set when an event arrives, so that long work can make way for it.
+    /// A flag that is set when an event arrives after the last call of [`Self::next`]. A slow render takes it as its
+    /// stop flag, so that input interrupts it.
     pub fn pending_flag(&self) -> &AtomicBool {
         &self.sender.has_pending
     }
 }
 
-/// Turns signals into events while there is a preview, and lets them act as usual after it.
+/// Starts a thread that turns signals into events. Once the queue is dropped, it gives them their default action.
 #[cfg(unix)]
-fn forward_signals(post: EventSender) -> io::Result<()> {
+fn forward_signals(sender: EventSender) -> io::Result<()> {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
     let mut signals =
         signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT])?;
     let forward = move || {
         for signal in signals.forever() {
-            if post.send(PreviewEvent::Signal(signal)) {
+            if sender.send(PreviewEvent::Signal(signal)) {
                 if matches!(signal, SIGTSTP | SIGCONT) {
                     continue;
                 }
-                // The preview ends by itself, unless it is stuck on a terminal that has stopped reading.
+                // The event loop normally ends the process within this time. It cannot if it is blocked on a write
+                // to a terminal that has stopped reading.
                 thread::sleep(EXIT_GRACE_PERIOD);
                 let _ = crossterm::terminal::disable_raw_mode();
             }

@@ -1,4 +1,4 @@
-//! From the preview to files: a view as a keyframe, as a new scene, or as a new picture at full size.
+//! Saves the preview's current [`View`] to a file: as a keyframe, as a new scene, or as a PNG at full size.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,7 +10,7 @@ use crate::render::{Device, Renderer};
 use crate::scene::{Animation, Draft, View};
 use crate::shade::Assets;
 
-/// The view as a scene that renders to a file, and an unused name with this extension.
+/// The view's scene, set to render to a file and not to the terminal, and an unused file name with this extension.
 fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Destination)> {
     let mut draft = view.draft.clone();
     if draft.wants_terminal() {
@@ -20,7 +20,7 @@ fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Des
     Ok((draft, destination))
 }
 
-/// Saves the scene, and returns what to say.
+/// Saves the view as a new scene file. Returns a message for the user.
 pub fn save_scene(view: &View) -> io::Result<String> {
     let (draft, destination) = draft_and_destination(view, "toml")?;
     let name =
@@ -28,32 +28,36 @@ pub fn save_scene(view: &View) -> io::Result<String> {
     Ok(format!("saved {}", name.display()))
 }
 
-/// Adds a view to a film's own file as a keyframe, or to a new one if it has none. Returns that film, and the second of
-/// the keyframe.
-pub fn add_keyframe(view: &View, film: &Animation) -> io::Result<(Animation, f64)> {
-    let (destination, old) = match film.draft().file() {
+/// Adds the view as a keyframe to the animation's file, or to a new file if the animation has none (a built-in scene).
+/// Returns the new animation, and the keyframe's time in seconds.
+pub fn add_keyframe(view: &View, animation: &Animation) -> io::Result<(Animation, f64)> {
+    let (destination, old_bytes) = match animation.draft().file() {
         Some(file) => (Destination::replacing(file, &[])?, std::fs::read(file)?),
-        None => {
-            (Destination::unused(&format!("{}-film", film.draft().name()), "toml")?, Vec::new())
-        }
+        None => (
+            Destination::unused(&format!("{}-film", animation.draft().name()), "toml")?,
+            Vec::new(),
+        ),
     };
-    let file = film.draft().file().unwrap_or(destination.path());
-    let (film, text, seconds) = film
+    let file = animation.draft().file().unwrap_or(destination.path());
+    let (animation, text, seconds) = animation
         .with_keyframe(view, Some(file.into()))
         .map_err(|report| io::Error::other(report.message()))?;
-    let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-    let text = if old.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
+    // The file keeps its byte order mark and its line endings.
+    let mark = if old_bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
+    let text = if old_bytes.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
     destination.write(|file| write!(file, "{mark}{text}"))?;
-    Ok((film, seconds))
+    Ok((animation, seconds))
 }
 
-/// Starts a render on threads of its own, so that the preview goes on, and returns what to say
-/// meanwhile. What it has to say at the end is both posted and returned by the thread.
+/// Starts to render the view to a new PNG, on a thread pool of its own so that the preview stays responsive.
+///
+/// Returns a message to show meanwhile, and the thread. The thread both sends its final message as an event and
+/// returns it, since the preview may have quit by then.
 pub fn start_render(
     view: &View,
     assets: Assets,
     device: Device,
-    post: EventSender,
+    sender: EventSender,
 ) -> io::Result<(String, JoinHandle<String>)> {
     let (draft, destination) = draft_and_destination(view, "png")?;
     let scene = view.scene.clone();
@@ -66,12 +70,12 @@ pub fn start_render(
             let picture = Renderer::new(&scene, &assets).on(&device).render()?;
             output::save(&picture, &draft.provenance(), Format::Png, &destination)
         });
-        let note = match saved {
+        let message = match saved {
             Ok(name) => format!("rendered {}", name.display()),
             Err(error) => format!("cannot write {name}: {error}"),
         };
-        post.send(PreviewEvent::RenderFinished(note.clone()));
-        note
+        sender.send(PreviewEvent::RenderFinished(message.clone()));
+        message
     };
     Ok((started, thread::Builder::new().spawn(job)?))
 }

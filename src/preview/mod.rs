@@ -1,4 +1,8 @@
-//! The live view in a terminal. It uses the same tracer, shading and film as a file does.
+//! The interactive preview in a terminal. It uses the same tracer, shading and film stages as a render to a file.
+//!
+//! [`run`] shows a scene until the user quits, and [`frame`] makes one picture to print. Inside, the event loop in
+//! `session` takes input from `events` and `controls`, asks `pacer` when to draw and at what quality, and has
+//! `renderer` make the picture. `screen` encodes that as escape sequences, which `terminal` sends.
 
 mod ansi256;
 mod cells;
@@ -17,7 +21,7 @@ use std::io;
 use std::sync::atomic::AtomicBool;
 
 pub use mode::{Depth, Mode, Setup, is_dumb};
-// The benchmark times a frame's parts.
+// These are public only so that the benchmark can time the stages of a frame.
 #[doc(hidden)]
 pub use renderer::{PreviewRenderer, Quality};
 #[doc(hidden)]
@@ -28,7 +32,7 @@ use crate::raster::Size;
 use crate::scene::Scene;
 use crate::shade::Assets;
 
-/// One finished frame of this many cells, as lines to print.
+/// Renders one frame at full quality for a grid of `cells` (columns × rows), and returns it as lines to print.
 ///
 /// ```
 /// use kerr_render::preview::{self, Mode};
@@ -49,13 +53,13 @@ pub fn frame(
     let Setup { mode, device, is_framed } = setup.into();
     let mut screen = Screen::new(mode, TerminalSize::new(cells), false);
     screen.letterbox = is_framed.then_some(scene.optics.size);
-    let never = AtomicBool::new(false);
+    let never_stop = AtomicBool::new(false);
     if let Some(picture) = PreviewRenderer::on(device).render(
         scene,
         assets,
         screen.resolution(),
         Quality::Final,
-        &never,
+        &never_stop,
     )? {
         screen.set_picture(&picture)?;
     }

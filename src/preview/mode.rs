@@ -1,41 +1,43 @@
-//! How a terminal is drawn on. The choice rests on the environment alone, since a query can hang.
+//! The preview's output modes, and how one is chosen for a terminal.
+//!
+//! Detection reads only environment variables. Querying the terminal could hang, since not all terminals reply.
 
 use std::env;
 
 use crate::render::Device;
 
-/// How many colors a cell can have.
+/// The color depth of a terminal's character cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// 24 bits.
+    /// True color: 24-bit RGB.
     True,
-    /// The ANSI palette of 256.
+    /// The 256-color ANSI palette, with dithering.
     Ansi256,
 }
 
-/// How the picture is drawn.
+/// How a picture is encoded for the terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Two pixels a cell.
+    /// Two pixels per character cell: the foreground and background of an upper half block, `▀`.
     HalfBlocks(Depth),
-    /// One pixel a cell, for a font without half blocks.
+    /// One pixel per character cell, as the background of a space. This suits a font without half blocks.
     Spaces(Depth),
-    /// A ramp of characters, and no color.
+    /// ASCII art: one character per pixel, chosen by its brightness, with no color.
     Ascii,
-    /// Real pixels, by the kitty graphics protocol.
+    /// A bitmap, sent by the kitty graphics protocol.
     Kitty,
-    /// Real pixels, as sixels.
+    /// A bitmap, sent in DEC's sixel format.
     Sixel,
 }
 
-/// How a preview is drawn, and what renders it. A [`Mode`] alone stands for one on the CPU that fills the terminal.
+/// The options of a preview. A [`Mode`] converts into a setup that renders on the CPU and fills the terminal.
 #[derive(Clone)]
 pub struct Setup {
-    /// How it is drawn.
+    /// How the picture is encoded for the terminal.
     pub mode: Mode,
-    /// What renders it.
+    /// The CPU or GPU that renders the picture.
     pub device: Device,
-    /// Whether the picture has the scene's own shape, with bars beside it, and not the terminal's.
+    /// Whether the picture is letterboxed to the scene's aspect ratio. Otherwise it fills the terminal.
     pub is_framed: bool,
 }
 
@@ -46,14 +48,15 @@ impl From<Mode> for Setup {
 }
 
 impl Depth {
-    /// What the terminal declares.
+    /// The depth that the environment declares, or else 256 colors.
     pub fn detect() -> Self {
         if anstyle_query::truecolor() || is_windows_terminal() { Self::True } else { Self::Ansi256 }
     }
 }
 
 impl Mode {
-    /// The best mode that is certain to work. Real pixels are only chosen for a `live` terminal.
+    /// The best mode that is certain to work. A bitmap mode is chosen only for a `live` (interactive) preview, and
+    /// never inside a terminal multiplexer.
     pub fn detect(live: bool) -> Self {
         let multiplexed = ["TMUX", "STY", "ZELLIJ"].iter().any(|name| env::var_os(name).is_some());
         match env::var("TERM").unwrap_or_default().as_str() {
@@ -65,12 +68,12 @@ impl Mode {
     }
 }
 
-/// Whether the terminal takes no escapes at all, and so can only be printed to.
+/// Whether `TERM` is `dumb`: the terminal understands no escape sequences, so it can only be printed to.
 pub fn is_dumb() -> bool {
     env::var_os("TERM").is_some_and(|name| name == "dumb")
 }
 
-/// Windows Terminal has true color and does not declare it.
+/// Whether the program runs in Windows Terminal, which has true color but does not declare it.
 pub(super) fn is_windows_terminal() -> bool {
     env::var_os("WT_SESSION").is_some()
 }

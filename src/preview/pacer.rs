@@ -1,25 +1,29 @@
-//! When the preview draws, and how well. It knows nothing of what is drawn.
+//! Frame pacing for the preview: when the next frame is due, at which [`Quality`], and how far playback advances.
+//! It knows nothing of the scene.
+//!
+//! The caller says whether the view *is animated*: whether it changes with time even when there is no input.
 
 use std::time::{Duration, Instant};
 
-use super::Quality;
-use super::renderer::FRAME_PERIOD;
+use super::renderer::{FRAME_PERIOD, Quality};
 
-/// The rays are refined when they have not changed for this long.
+/// How long the rays must stay unchanged before the picture is drawn at a better quality.
 const SETTLE_TIME: Duration = Duration::from_millis(200);
-/// However long a frame took, time moves on by no more than this many seconds.
+/// The most seconds by which playback advances in one frame, however long the frame took.
 const MAX_TIME_STEP: f64 = 2.0;
-/// The weight of each frame in the mean frame rate, which steadies the figure in the status line.
+/// The newest frame's weight in the exponential moving average of frame times, which the status line shows.
 const FRAME_TIME_SMOOTHING: f64 = 0.15;
 
+/// The clock of the preview's event loop.
 pub struct FramePacer {
     pub paused: bool,
     /// The quality of the picture on the screen, or `None` if it is out of date.
     pub drawn_quality: Option<Quality>,
-    /// Until when the rays count as moving.
+    /// Until this instant the rays count as changing, and frames are [`Quality::Retraced`].
     moving_until: Instant,
+    /// When the last frame began.
     last_frame: Instant,
-    /// The recent mean time between frames, in seconds.
+    /// The moving average of the time between frames, in seconds.
     mean_frame_time: f64,
 }
 
@@ -34,29 +38,29 @@ impl FramePacer {
         }
     }
 
-    /// The quality to draw in, for a view that may be `turning` by itself.
-    pub fn quality(&self, turning: bool) -> Quality {
+    /// The quality at which a frame should be drawn now.
+    pub fn quality(&self, is_animated: bool) -> Quality {
         if Instant::now() < self.moving_until {
             Quality::Retraced
-        } else if turning && !self.paused {
+        } else if is_animated && !self.paused {
             Quality::Reshaded
         } else {
             Quality::Final
         }
     }
 
-    /// Whether the picture is finished, and nothing will change it but an event.
-    pub fn is_idle(&self, turning: bool) -> bool {
-        self.drawn_quality == Some(Quality::Final) && self.quality(turning) == Quality::Final
+    /// Whether the final picture is on the screen, so that only an event can change it.
+    pub fn is_idle(&self, is_animated: bool) -> bool {
+        self.drawn_quality == Some(Quality::Final) && self.quality(is_animated) == Quality::Final
     }
 
-    /// The soonest that the next frame may begin.
+    /// The earliest instant at which the next frame may begin.
     pub fn next_frame(&self) -> Instant {
         self.last_frame + FRAME_PERIOD
     }
 
-    /// Begins a frame, and returns the seconds by which time moves on for it, if it does. The time
-    /// that was spent at rest does not count.
+    /// Begins a frame. Returns the seconds by which playback advances, or `None` if it is paused or still. Time that
+    /// was spent idle does not count.
     pub fn begin_frame(&mut self, quality: Quality) -> Option<f64> {
         let elapsed = self.last_frame.elapsed().as_secs_f64().min(MAX_TIME_STEP);
         self.last_frame = Instant::now();
@@ -67,19 +71,20 @@ impl FramePacer {
         Some(elapsed)
     }
 
-    /// Takes note that the picture is out of date, and whether its rays are.
-    pub fn invalidate(&mut self, rays_move: bool) {
+    /// Marks the picture as out of date. `rays_changed` says that it must be traced again, and not only shaded.
+    pub fn invalidate(&mut self, rays_changed: bool) {
         if self.drawn_quality.take() == Some(Quality::Final) {
+            // After an idle spell, the next frame is due at once and advances playback by only one period.
             self.last_frame = Instant::now() - FRAME_PERIOD;
         }
-        if rays_move || self.paused {
+        if rays_changed || self.paused {
             self.moving_until = Instant::now() + SETTLE_TIME;
         }
     }
 
-    /// For the status line.
-    pub fn summary(&self, turning: bool) -> String {
-        match self.quality(turning) {
+    /// The state of playback for the status line: "paused", "still" or the frame rate.
+    pub fn summary(&self, is_animated: bool) -> String {
+        match self.quality(is_animated) {
             _ if self.paused => "paused".into(),
             Quality::Final => "still".into(),
             _ => format!("{:.0} fps", 1.0 / self.mean_frame_time),

@@ -1,4 +1,10 @@
-//! The preview's frames: how many rays each gets, and what is kept from one to the next.
+//! Renders the preview's frames within a time budget, on top of [`Renderer`].
+//!
+//! Three things keep it interactive. Dynamic resolution scaling fits the number of pixels to the frame period. While
+//! the rays do not change, their beams (rays with pixel footprints) are cached and only shaded again. Automatic
+//! exposure is metered a few times a second and eased in between. The constants are tuned by eye.
+//!
+//! A frame's *load* is the time that it took to make, divided by [`FRAME_PERIOD`].
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,62 +20,64 @@ use crate::render::{
 use crate::scene::{Animation, Scene};
 use crate::shade::Assets;
 
-/// The time from one frame to the next.
+/// The shortest time from one frame to the next: 30 frames per second.
 pub const FRAME_PERIOD: Duration = Duration::from_micros(33_333);
 
-/// The exposure of a picture that moves is metered this often, and eased toward the reading.
+/// How often automatic exposure is metered while the picture changes.
 const METERING_PERIOD: Duration = Duration::from_millis(400);
-/// The part of the way to that reading which each frame goes.
+/// The fraction of the way to the meter's reading that the exposure moves in each frame.
 const EXPOSURE_EASING: f64 = 0.2;
-/// Within this many stops of it the exposure rests, so that cells are not sent again for a change that cannot be seen.
+/// Within this many stops of the reading the exposure holds, so that no cell is sent again for an invisible change.
 const EXPOSURE_DEADBAND: f64 = 0.01;
 
-/// A moving picture starts with no more pixels than this, until its cost is known.
+/// The pixel budget before any frame has been timed.
 const INITIAL_PIXELS: f64 = 60_000.0;
-/// However slow it is, it is not given fewer than this, or nothing could be made out.
+/// The least pixel budget, however slow the frames are. With fewer pixels nothing could be made out.
 const MIN_PIXELS: f64 = 4096.0;
 
-/// The part of its time that a frame should take to make. The rest is left for the terminal and for slower frames.
+/// The load to aim for. The rest of the period is left for the terminal, and for frames that are slower than usual.
 const TARGET_LOAD: f64 = 0.7;
-/// A frame that takes over this part of its time is about to be late.
+/// Above this load a frame is nearly late, and the budget shrinks.
 const HEAVY_LOAD: f64 = 0.95;
-/// One that takes under this part could have about twice the pixels.
+/// Below this load a frame could have about twice the pixels, and the budget grows.
 const LIGHT_LOAD: f64 = 0.4;
-/// The part of the way to its goal, in ratio, that a budget falls after a heavy frame.
+/// The fraction of the way to its target, on a logarithmic scale, that the budget moves after a heavy frame.
 const SHRINK_RATE: f64 = 0.25;
-/// The same as it rises after a light one. That is slower, since a late frame is worse than a coarse one.
+/// Like [`SHRINK_RATE`], after a light frame. It is smaller, since a late frame is worse than a coarse one.
 const GROW_RATE: f64 = 0.1;
 
-/// How good a frame must be.
+/// How a frame of the preview is rendered, from the fastest to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// The rays change with every frame, so there are few.
+    /// The rays change with every frame, so few are traced, with the quickest sampling.
     Retraced,
-    /// The rays stay, and are shaded again as the camera circles and the disk turns.
+    /// The rays are fixed, and are only shaded again as the camera circles the spin axis and the disk turns.
     Reshaded,
-    /// All is at rest, and the picture is the one that a file would get.
+    /// Nothing changes, so the picture has full resolution and the sampling that a file would get.
     Final,
 }
 
-/// Makes the preview's pictures.
+/// Renders the preview's frames, and holds what carries over from one to the next.
 #[derive(Default)]
 pub struct PreviewRenderer {
     pub(super) device: Device,
-    /// The beams that were last traced, which a turning picture shades again.
+    /// The beams that were last traced for a [`Quality::Reshaded`] frame.
     cached_beams: Option<Arc<BeamCache>>,
     auto_exposure: Option<EasedExposure>,
-    /// A film of an intensity that is playing, and its greatest intensity if that could be found.
+    /// The animation that [`Self::set_film`] was given, and its peak intensity if that could be found.
     film_peak: Option<(Rc<Animation>, Option<f64>)>,
     retrace_budget: PixelBudget,
     reshade_budget: PixelBudget,
-    /// The last frame's quality and size, if its cost is typical of that quality.
+    /// The last frame's quality and size, or `None` if its time is not typical (it had to fill the beam cache).
     timed_frame: Option<(Quality, Size)>,
 }
 
-/// The exposure in use and the last reading, both without compensation, and when that was taken.
+/// The state of automatic exposure. Values are in stops, without the scene's exposure compensation.
 #[derive(Debug)]
 struct EasedExposure {
+    /// The exposure in use.
     current: f64,
+    /// The meter's last reading, which `current` eases toward.
     reading: f64,
     read_at: Instant,
 }
@@ -79,42 +87,43 @@ impl PreviewRenderer {
         Self { device, ..Self::default() }
     }
 
-    /// A picture of the scene in this shape, with fewer pixels if the pace needs that. A final one
-    /// is abandoned when `stop` is set.
+    /// Renders a frame with the aspect ratio of `full_size`. Below [`Quality::Final`] it has as many of those pixels
+    /// as the budget allows. A final frame is abandoned when `stop` is set, and the result is then `None`.
     pub fn render(
         &mut self,
         scene: &Scene,
         assets: &Assets,
-        shape: Size,
+        full_size: Size,
         quality: Quality,
         stop: &AtomicBool,
     ) -> Result<Option<Picture>, RenderError> {
         let peak = self.film_peak.as_ref().and_then(|(_, peak)| *peak);
         let exposure = Exposure { stops: self.update_exposure(scene, assets, quality)?, peak };
-        let frame = |size: Size, sampling: Sampling| {
+        let resized = |size: Size, sampling: Sampling| {
             scene.modified(|frame| (frame.optics.size, frame.sampling) = (size, sampling))
         };
-        // A GPU keeps no rays, and traces them again.
+        // A GPU has no beam cache: it traces every frame again. On the CPU, a scene whose beams cannot be cached
+        // falls back from `Reshaded` to `Retraced`.
         let is_on_gpu = self.device.is_gpu();
-        let turning = (quality == Quality::Reshaded)
-            .then(|| frame(self.reshade_budget.fit(shape), Sampling::Auto));
-        let (frame, quality) =
-            match (turning.filter(|frame| is_on_gpu || BeamCache::supports(frame)), quality) {
-                (Some(turning), _) => (turning, quality),
-                (None, Quality::Final) => (frame(shape, scene.sampling), quality),
-                (None, _) => {
-                    (frame(self.retrace_budget.fit(shape), Sampling::Quick), Quality::Retraced)
-                }
-            };
+        let reshaded = (quality == Quality::Reshaded)
+            .then(|| resized(self.reshade_budget.fit(full_size), Sampling::Auto))
+            .filter(|frame| is_on_gpu || BeamCache::supports(frame));
+        let (frame, quality) = match (reshaded, quality) {
+            (Some(reshaded), _) => (reshaded, quality),
+            (None, Quality::Final) => (resized(full_size, scene.sampling), quality),
+            (None, _) => {
+                (resized(self.retrace_budget.fit(full_size), Sampling::Quick), Quality::Retraced)
+            }
+        };
         let stop = (quality == Quality::Final).then_some(stop);
         let renderer = Renderer::new(&frame, assets)
             .on(&self.device)
             .with(Options { stop, ..Options::default() });
-        let reused =
-            is_on_gpu || self.cached_beams.as_ref().is_some_and(|map| map.is_valid_for(&frame));
-        self.timed_frame =
-            (reused || quality == Quality::Retraced).then_some((quality, frame.optics.size));
-        if quality == Quality::Reshaded && !reused {
+        let needs_no_cache_fill =
+            is_on_gpu || self.cached_beams.as_ref().is_some_and(|cache| cache.is_valid_for(&frame));
+        self.timed_frame = (needs_no_cache_fill || quality == Quality::Retraced)
+            .then_some((quality, frame.optics.size));
+        if quality == Quality::Reshaded && !needs_no_cache_fill {
             self.cached_beams = Some(renderer.trace_beams());
         }
         match renderer.render_cached(self.cached_beams.as_ref(), exposure) {
@@ -123,19 +132,20 @@ impl PreviewRenderer {
         }
     }
 
-    /// Gives all frames of a film of an intensity one scale, as a file's have, or else each picture its own.
-    pub fn set_film(&mut self, film: Option<&Rc<Animation>>, assets: &Assets, shape: Size) {
-        let known = self
+    /// Sets the animation that is playing, if its matter emits a radio intensity and not a color. All its frames are
+    /// then scaled to one peak intensity, as they are in a file. With `None`, each picture is scaled to its own peak.
+    pub fn set_film(&mut self, film: Option<&Rc<Animation>>, assets: &Assets, full_size: Size) {
+        let cached = self
             .film_peak
             .take()
-            .filter(|(known, _)| film.is_some_and(|film| Rc::ptr_eq(film, known)));
+            .filter(|(cached, _)| film.is_some_and(|film| Rc::ptr_eq(film, cached)));
         let find = |film: &Rc<Animation>| {
-            (film.clone(), peak_film_intensity(film, assets, shape.area()).ok())
+            (film.clone(), peak_film_intensity(film, assets, full_size.area()).ok())
         };
-        self.film_peak = known.or_else(|| film.map(find));
+        self.film_peak = cached.or_else(|| film.map(find));
     }
 
-    /// Takes note of how long the last frame took to make.
+    /// Adapts the pixel budget to the time that the last frame took to make.
     pub fn record_frame_time(&mut self, time: Duration) {
         match self.timed_frame.take() {
             Some((Quality::Retraced, size)) => self.retrace_budget.adjust(size, time),
@@ -144,7 +154,8 @@ impl PreviewRenderer {
         }
     }
 
-    /// The exposure in stops that a file would get, or while the picture moves one that eases toward it.
+    /// Returns a frame's exposure, in stops. A final frame gets the exposure that a file would. In other frames,
+    /// automatic exposure eases toward the meter's last reading.
     fn update_exposure(
         &mut self,
         scene: &Scene,
@@ -171,7 +182,7 @@ impl PreviewRenderer {
     }
 }
 
-/// How many pixels fit in a frame's time.
+/// An estimate of how many pixels can be rendered in one frame period.
 #[derive(Debug)]
 struct PixelBudget(f64);
 
@@ -182,23 +193,23 @@ impl Default for PixelBudget {
 }
 
 impl PixelBudget {
-    /// A shape, with its area halved until it fits.
-    fn fit(&self, shape: Size) -> Size {
-        let halvings = (shape.area() as f64 / self.0).log2().round().max(0.0);
+    /// `full_size`, with its area halved the whole number of times that brings it nearest to the budget.
+    fn fit(&self, full_size: Size) -> Size {
+        let halvings = (full_size.area() as f64 / self.0).log2().round().max(0.0);
         let shrunk = |side: usize| (side as f64 / (halvings / 2.0).exp2()).ceil() as usize;
-        Size { width: shrunk(shape.width), height: shrunk(shape.height) }
+        Size { width: shrunk(full_size.width), height: shrunk(full_size.height) }
     }
 
-    /// Moves toward a frame that takes [`TARGET_LOAD`] of its time, but only when one is well off that pace, since
-    /// each change of size costs a new trace.
-    fn adjust(&mut self, size: Size, took: Duration) {
-        let load = took.as_secs_f64() / FRAME_PERIOD.as_secs_f64();
-        let haste = match load {
+    /// Moves the budget toward [`TARGET_LOAD`], given that a frame of `size` took `frame_time`. It holds between
+    /// [`LIGHT_LOAD`] and [`HEAVY_LOAD`], since each change of size invalidates the beam cache.
+    fn adjust(&mut self, size: Size, frame_time: Duration) {
+        let load = frame_time.as_secs_f64() / FRAME_PERIOD.as_secs_f64();
+        let rate = match load {
             HEAVY_LOAD.. => SHRINK_RATE,
             ..LIGHT_LOAD => GROW_RATE,
             _ => return,
         };
-        let goal = TARGET_LOAD * size.area() as f64 / load;
-        self.0 = (self.0 * (goal / self.0).powf(haste)).max(MIN_PIXELS);
+        let target = TARGET_LOAD * size.area() as f64 / load;
+        self.0 = (self.0 * (target / self.0).powf(rate)).max(MIN_PIXELS);
     }
 }

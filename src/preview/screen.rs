@@ -1,38 +1,43 @@
-//! What is on the terminal, and the bytes that change it. It does no input or output itself.
+//! A model of the terminal's screen. It fits a rendered [`Picture`] to the screen, lays text over it, and returns the
+//! escape sequences for what has changed. It does no input or output itself.
+//!
+//! In the *bitmap modes* (kitty and sixel) the picture is sent as an image. In the others it is made of character
+//! cells.
 
 use std::io;
 
 use super::cells::{self, CellWriter, TerminalCell};
-use super::mode::is_windows_terminal;
-use super::{Mode, graphics};
+use super::graphics;
+use super::mode::{Mode, is_windows_terminal};
 use crate::camera::Projection;
 use crate::color::Linear;
 use crate::raster::{BorderMode, Raster, Region, Resampler, Size};
 use crate::render::Picture;
 
-/// Terminals that know these show what is between them at once, and others ignore them.
+/// The escapes of synchronized output (mode 2026), which prevents tearing: a terminal shows all that is between the
+/// pair at once. Terminals that do not know them ignore them.
 const BEGIN_SYNCHRONIZED_UPDATE: &[u8] = b"\x1b[?2026h";
 const END_SYNCHRONIZED_UPDATE: &[u8] = b"\x1b[?2026l";
 
-/// The two kitty images that take turns, so that one is always showing.
+/// The ids of two kitty images that are double-buffered, so that one is always showing.
 pub(super) const KITTY_IDS: [u32; 2] = [0x6b72_0001, 0x6b72_0002];
 
-/// The light beside a frame, which sets it off from black space.
+/// The color of the bars beside a letterboxed picture: a dark gray, which sets it off from black space.
 const LETTERBOX_COLOR: Linear = Linear::rgb(0.018, 0.018, 0.018);
 
 /// The size of a terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TerminalSize {
-    /// In cells.
+    /// The number of columns and rows.
     pub cells: Size,
-    /// One cell, in pixels.
+    /// The size of one character cell, in pixels.
     pub cell_pixels: Size,
 }
 
 impl TerminalSize {
-    /// A window whose cells are twice as tall as they are wide.
+    /// A terminal whose cells' size is unknown. They are assumed to be twice as tall as they are wide.
     pub fn new(cells: Size) -> Self {
-        // Windows Terminal lays sixels out on the VT340's cells, whatever its font.
+        // Windows Terminal lays sixels out on the VT340's cells of 10 × 20 pixels, whatever its font.
         let width = if is_windows_terminal() { 10 } else { 8 };
         Self { cells, cell_pixels: Size { width, height: 2 * width } }
     }
@@ -41,28 +46,28 @@ impl TerminalSize {
 /// A terminal's screen: a picture, any message over it, and a status line under it.
 #[derive(Debug)]
 pub struct Screen {
-    /// A size whose shape the picture has, if it is not to fill the screen.
+    /// The picture is letterboxed to this size's aspect ratio. With `None` it fills the screen.
     pub letterbox: Option<Size>,
     mode: Mode,
     terminal_size: TerminalSize,
-    /// The cells that the picture fills.
+    /// The columns and rows that the picture and its bars fill: all but the status line.
     area: Size,
-    /// Those cells, or `None` for each that shows real pixels.
+    /// The cells of `area` in row-major order. In a bitmap mode they are `None`.
     picture_cells: Vec<Option<TerminalCell>>,
-    /// The escapes that draw the real pixels.
+    /// The escape sequences that draw the picture in a bitmap mode.
     image_escapes: Vec<u8>,
-    /// Whether those have yet to be sent.
+    /// Whether `image_escapes` has yet to be sent.
     image_is_new: bool,
-    /// How many images there have been, which says whose turn it is among the [`KITTY_IDS`].
+    /// How many bitmaps have been encoded. Its parity picks one of the [`KITTY_IDS`].
     image_count: usize,
-    /// The cells that the terminal has now.
+    /// The cells that the terminal shows, as of the last [`Self::update`].
     shown_cells: Vec<Option<TerminalCell>>,
 }
 
 impl Screen {
-    /// An empty screen. With a `status` line, the picture leaves the last row free if there are two.
-    pub fn new(mode: Mode, terminal_size: TerminalSize, status: bool) -> Self {
-        let height = (terminal_size.cells.height - usize::from(status)).max(1);
+    /// An empty screen. With `has_status_line`, the last row is kept for that line, unless it is the only row.
+    pub fn new(mode: Mode, terminal_size: TerminalSize, has_status_line: bool) -> Self {
+        let height = (terminal_size.cells.height - usize::from(has_status_line)).max(1);
         let area = Size { height, ..terminal_size.cells };
         let picture_cells = vec![Some(TerminalCell::BLANK); area.area()];
         Self {
@@ -78,17 +83,20 @@ impl Screen {
         }
     }
 
-    /// The size at which a picture of square pixels is shown in full detail.
+    /// The size at which to render a picture, in square pixels, for it to be shown in full detail.
     pub fn resolution(&self) -> Size {
         self.picture_region(self.area_in_pixels()).size
     }
 
-    /// Where the picture is, in the whole screen at any size.
+    /// The region that the picture covers between its bars, in a raster of `size` that spans the whole of `area`.
     fn picture_region(&self, size: Size) -> Region {
-        let shape = |size: Size| size.width as f64 / size.height as f64;
-        let wider = self.letterbox.map_or(1.0, |frame| shape(frame) / shape(self.area_in_pixels()));
-        let part = |side: usize, part: f64| ((side as f64 * part).round() as usize).clamp(1, side);
-        let (width, height) = (part(size.width, wider), part(size.height, 1.0 / wider));
+        let aspect = |size: Size| size.width as f64 / size.height as f64;
+        let relative_aspect =
+            self.letterbox.map_or(1.0, |frame| aspect(frame) / aspect(self.area_in_pixels()));
+        let scaled =
+            |side: usize, scale: f64| ((side as f64 * scale).round() as usize).clamp(1, side);
+        let (width, height) =
+            (scaled(size.width, relative_aspect), scaled(size.height, 1.0 / relative_aspect));
         Region {
             left: (size.width - width) / 2,
             top: (size.height - height) / 2,
@@ -96,13 +104,13 @@ impl Screen {
         }
     }
 
-    /// The screen, in square pixels.
+    /// The size of `area` in square pixels. Outside the bitmap modes, a pixel is as wide as a cell.
     fn area_in_pixels(&self) -> Size {
         let Size { width, height } = self.area;
         let cell = self.terminal_size.cell_pixels;
         match self.mode {
             Mode::Kitty => Size { width: width * cell.width, height: height * cell.height },
-            // A last band that reached into the next row could scroll the screen.
+            // The height is whole bands of six rows. A band that reached into the next row could scroll the screen.
             Mode::Sixel => {
                 Size { width: width * cell.width, height: (height * cell.height / 6 * 6).max(1) }
             }
@@ -113,29 +121,30 @@ impl Screen {
         }
     }
 
-    /// Takes a picture of any size, and fits it to the screen.
+    /// Resamples a picture of any size to the screen, and encodes it for the next [`Self::update`] or [`Self::print`].
     pub fn set_picture(&mut self, picture: &Picture) -> io::Result<()> {
         let size = match self.mode {
-            // The terminal enlarges a picture that has fewer pixels.
+            // The terminal scales a kitty image itself, so the picture keeps its resolution and only gains bars.
             Mode::Kitty => {
-                let [whole, full, own] =
+                let [whole, full, rendered] =
                     [self.area_in_pixels(), self.resolution(), picture.light.size()];
                 Size {
-                    width: whole.width * own.width / full.width,
-                    height: whole.height * own.height / full.height,
+                    width: whole.width * rendered.width / full.width,
+                    height: whole.height * rendered.height / full.height,
                 }
             }
             Mode::Sixel => self.area_in_pixels(),
             Mode::HalfBlocks(_) => Size { height: 2 * self.area.height, ..self.area },
             Mode::Spaces(_) | Mode::Ascii => self.area,
         };
-        let (own, whole) = (self.picture_region(size), Region::whole(size));
+        let (inside_bars, whole) = (self.picture_region(size), Region::whole(size));
         let mut light: Raster<Linear> =
-            Resampler::new(picture.shown(), own.size, BorderMode::Mirror).to_raster()?;
-        if own != whole {
-            let mut barred = Raster::from_rows(size, |_, pixels| pixels.fill(LETTERBOX_COLOR))?;
-            barred.paste(whole, own, light.values());
-            light = barred;
+            Resampler::new(picture.shown(), inside_bars.size, BorderMode::Mirror).to_raster()?;
+        if inside_bars != whole {
+            let mut letterboxed =
+                Raster::from_rows(size, |_, pixels| pixels.fill(LETTERBOX_COLOR))?;
+            letterboxed.paste(whole, inside_bars, light.values());
+            light = letterboxed;
         }
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
             return self.set_image(&Picture {
@@ -147,16 +156,17 @@ impl Screen {
                 credits: Vec::new(),
                 frame: size,
                 region: whole,
-                // A fisheye has had its corners darkened, and is no longer as wide as this.
+                // A fisheye's corners are already darkened, and the bars have changed the frame's width. Any other
+                // projection keeps the fisheye's mask from being applied again.
                 projection: Projection::Distant(1.0),
                 grade: picture.grade.clone(),
                 ..*picture
             });
         }
-        let per_cell = size.height / self.area.height;
+        let rows_per_cell = size.height / self.area.height;
         for (row, cells) in self.picture_cells.chunks_mut(size.width).enumerate() {
-            let [upper, lower] =
-                [0, per_cell - 1].map(|half| picture.grade.apply(light.row(row * per_cell + half)));
+            let [upper, lower] = [0, rows_per_cell - 1]
+                .map(|half| picture.grade.apply(light.row(row * rows_per_cell + half)));
             for (col, cell) in cells.iter_mut().enumerate() {
                 *cell = Some(TerminalCell::from_pixels(
                     self.mode,
@@ -168,6 +178,7 @@ impl Screen {
         Ok(())
     }
 
+    /// Encodes a picture that already has the screen's shape, in a bitmap mode.
     fn set_image(&mut self, picture: &Picture) -> io::Result<()> {
         let bytes = picture.to_srgb(false)?;
         let size = picture.light.size();
@@ -187,26 +198,25 @@ impl Screen {
         graphics::write_kitty_delete(KITTY_IDS[1 - self.image_count % 2], &mut self.image_escapes)
     }
 
-    /// The picture as lines to print, with no movement of the cursor.
+    /// The picture as lines to print where the cursor is, without escapes that position it.
     pub fn print(&self) -> Vec<u8> {
         if self.mode == Mode::Kitty {
             return [&self.image_escapes[..], &b"\n".repeat(self.area.height)].concat();
         }
         let mut out = self.image_escapes.clone();
-        for row in self.picture_cells.chunks(self.area.width).take(if out.is_empty() {
-            usize::MAX
-        } else {
-            1
-        }) {
-            let mut pen = CellWriter::default();
-            row.iter().flatten().for_each(|&cell| pen.write(cell, &mut out));
-            pen.reset_colors(&mut out);
+        // A sixel image moves the cursor down by itself, and needs only one line break after it.
+        let max_rows = if out.is_empty() { usize::MAX } else { 1 };
+        for row in self.picture_cells.chunks(self.area.width).take(max_rows) {
+            let mut writer = CellWriter::default();
+            row.iter().flatten().for_each(|&cell| writer.write(cell, &mut out));
+            writer.reset_colors(&mut out);
             out.push(b'\n');
         }
         out
     }
 
-    /// The bytes that bring the terminal up to date. There are none if nothing has changed.
+    /// The bytes that bring the terminal up to date, with `message` in a box at the top left of the picture and
+    /// `status` in the last row. The result is empty if nothing has changed.
     pub fn update(&mut self, message: &str, status: &str) -> Vec<u8> {
         let columns = self.area.width;
         let mut wanted = self.picture_cells.clone();
@@ -226,7 +236,7 @@ impl Screen {
             wanted.extend(text(&status.chars().collect::<Vec<_>>(), columns));
         }
 
-        // Text that has gone from over real pixels is wiped, and sixels are then drawn again.
+        // Text that no longer covers a bitmap is erased. That also erases any sixels there, so they are sent again.
         let wipe = |(old, new): (&Option<TerminalCell>, &Option<TerminalCell>)| {
             old.and(new.is_none().then_some(TerminalCell::BLANK))
         };

@@ -1,4 +1,7 @@
-//! The preview's loop: take events, move time on, and draw when something has changed.
+//! The preview's event loop: it handles events, advances playback, and draws when something has changed.
+//!
+//! What it shows is a [`View`]: the scene at one time, with the user's changes. A view's `film` is the animation that
+//! it is a frame of, if any. A [`Draft`] is a scene as written, and a [`Report`] is an error or a warning about one.
 
 use std::io;
 use std::ops::ControlFlow;
@@ -10,9 +13,12 @@ use crossterm::event::Event as Input;
 
 use super::controls::{self, Action, HELP};
 use super::events::{EventQueue, PreviewEvent};
+use super::export;
+use super::mode::{Mode, Setup};
 use super::pacer::FramePacer;
+use super::renderer::PreviewRenderer;
+use super::screen::Screen;
 use super::terminal::Terminal;
-use super::{Mode, PreviewRenderer, Screen, Setup, export};
 use crate::angle::Turn;
 use crate::scene::{Animation, Change, Draft, Report, View};
 use crate::shade::Assets;
@@ -20,16 +26,18 @@ use crate::shade::Assets;
 /// An editor may save in several steps, so a file is read this long after its last change.
 const RELOAD_DEBOUNCE: Duration = Duration::from_millis(80);
 
-/// What is left of a preview when the terminal has been given back.
+/// What a preview leaves for its caller to report, once the terminal is restored.
 #[derive(Debug, Default)]
 pub struct Ending {
-    /// A line about each file that it wrote.
+    /// The messages that should outlast the preview, such as one for each file that it wrote.
     pub notes: Vec<String>,
-    /// A render that is still going, and will end with such a line.
+    /// A background render that is still running. Its thread returns one more such message.
     pub render: Option<JoinHandle<String>>,
 }
 
+/// The state of a running preview.
 struct PreviewSession<'a> {
+    /// Reads the scene again from its source.
     reopen: &'a dyn Fn() -> Result<Draft, Report>,
     mode: Mode,
     events: EventQueue,
@@ -37,33 +45,38 @@ struct PreviewSession<'a> {
     screen: Screen,
     renderer: PreviewRenderer,
     pacer: FramePacer,
-    /// The view as the scene's file has it, and as it is now.
+    /// The view as the scene's file has it, without the user's changes.
     file_view: View,
+    /// The view that is shown.
     view: View,
-    /// The scene that a keyframe made of one that had no file.
+    /// The scene file that adding a keyframe created, for a scene that had none. It takes the place of `reopen`.
     created_draft: Option<Draft>,
-    /// Whether the picture has the scene's own shape, and not the terminal's.
+    /// Whether the picture is letterboxed to the scene's aspect ratio.
     is_framed: bool,
     assets: Assets,
+    /// Whether the camera orbits the spin axis by itself.
     circling: bool,
-    /// Where the mouse's button was last seen down.
+    /// The column and row at which a mouse button was last seen down.
     drag_position: Option<[f64; 2]>,
     reload: Option<PendingReload>,
+    /// The text that is shown over the picture. It is empty if there is none.
     message: String,
+    /// The last picture's exposure in stops, for the status line.
     exposure: f64,
     ending: Ending,
 }
 
-/// When to read the scene again, and whether its other files have changed too.
+/// A reload of the scene that waits for [`RELOAD_DEBOUNCE`] to pass.
 struct PendingReload {
     when: Instant,
+    /// Whether a file other than the scene's own, such as a texture, has changed.
     assets_changed: bool,
 }
 
-/// Shows a scene until the user quits. `reopen` reads it again when one of its files changes.
+/// Shows a scene interactively until the user quits. `reopen` reads the scene again when one of its files changes.
 ///
-/// It takes over the process's terminal and its signals. A signal that ends programs ends this one,
-/// once the terminal is restored.
+/// This takes over the process's terminal and signal handlers. A terminating signal still ends the process, after the
+/// terminal is restored.
 pub fn run(
     animation: Animation,
     assets: Assets,
@@ -97,7 +110,7 @@ pub fn run(
     };
     session.watch_inputs();
     loop {
-        // All waiting events are taken before a frame, so that slow frames never fall behind them.
+        // The queue is drained before each frame, so that slow frames never lag behind the input.
         let mut deadline = session.deadline();
         while let Some(event) = session.events.next(deadline) {
             if session.handle(event)?.is_break() {
@@ -110,11 +123,12 @@ pub fn run(
 }
 
 impl PreviewSession<'_> {
+    /// Whether the picture changes with time. Matter that has a color (a disk, a jet or an object) is taken to move.
     fn is_animated(&self) -> bool {
         self.circling || self.view.film.is_some() || self.view.scene.look.matter.has_color()
     }
 
-    /// When there is next something to do without an event.
+    /// When the loop must wake if no event arrives, or `None` if it may sleep until one does.
     fn deadline(&self) -> Option<Instant> {
         if self.pacer.is_idle(self.is_animated()) {
             self.reload.as_ref().map(|reload| reload.when)
@@ -123,6 +137,7 @@ impl PreviewSession<'_> {
         }
     }
 
+    /// Does any reload that is due, advances playback, renders if the picture is out of date, and updates the terminal.
     fn draw_frame(&mut self) -> io::Result<()> {
         if let Some(reload) = self.reload.take_if(|reload| reload.when <= Instant::now()) {
             self.reload_scene(reload.assets_changed);
@@ -134,13 +149,14 @@ impl PreviewSession<'_> {
         }
         if self.pacer.drawn_quality != Some(quality) {
             self.screen.letterbox = self.is_framed.then_some(self.view.scene.optics.size);
-            let shape = self.screen.resolution();
-            let film =
+            let resolution = self.screen.resolution();
+            // Only matter with an observing band emits an intensity, which needs one scale for the whole animation.
+            let radio_film =
                 self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
-            self.renderer.set_film(film, &self.assets, shape);
+            self.renderer.set_film(radio_film, &self.assets, resolution);
             let stop = self.events.pending_flag();
             if let Some(picture) =
-                self.renderer.render(&self.view.scene, &self.assets, shape, quality, stop)?
+                self.renderer.render(&self.view.scene, &self.assets, resolution, quality, stop)?
             {
                 self.screen.set_picture(&picture)?;
                 self.renderer.record_frame_time(started.elapsed());
@@ -151,8 +167,9 @@ impl PreviewSession<'_> {
         if let Some(notice) = self.renderer.device.notice() {
             self.note(notice);
         }
-        let pace = self.pacer.summary(self.is_animated());
-        let status = format!(" {}  exp {:+.1}  {pace}  ? keys", self.view.summary(), self.exposure);
+        let playback = self.pacer.summary(self.is_animated());
+        let status =
+            format!(" {}  exp {:+.1}  {playback}  ? keys", self.view.summary(), self.exposure);
         self.terminal.send(&self.screen.update(&self.message, &status))
     }
 
@@ -218,16 +235,17 @@ impl PreviewSession<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// Applies one of the user's changes to the view, and shows the reason if the scene does not allow it.
     fn apply_change(&mut self, change: Change) {
         let mut view = self.view.clone();
         let outcome = view.change(change, &self.file_view.scene);
         let orbits = matches!(change, Change::Azimuth(_) | Change::Tilt(_));
         if view.film.is_none() && (orbits || self.view.film.is_some()) {
-            // The user has taken over.
+            // The user has moved the camera by hand, or has just taken over from an animation.
             self.circling = false;
         }
         match (self.set_view(view, self.assets.clone()), outcome) {
-            (Err(trouble), _) => self.message = trouble,
+            (Err(error), _) => self.message = error,
             (_, Err(refusal)) => self.message = refusal.message().into(),
             _ if self.message != HELP
                 && matches!(change, Change::Yaw(_) | Change::Pitch(_) | Change::Roll(_)) =>
@@ -241,16 +259,16 @@ impl PreviewSession<'_> {
         }
     }
 
-    /// Goes to another moment, or pauses and says why it cannot.
+    /// Shows the view at another time. If there is no valid view at that time, playback pauses and the error is shown.
     fn seek(&mut self, view: Result<View, Report>) {
         let view = view.map_err(|report| report.to_string());
-        if let Err(trouble) = view.and_then(|view| self.set_view(view, self.assets.clone())) {
-            self.message = trouble;
+        if let Err(error) = view.and_then(|view| self.set_view(view, self.assets.clone())) {
+            self.message = error;
             self.pacer.paused = true;
         }
     }
 
-    /// Goes over to another view, unless the files that it needs beyond those `loaded` are at fault.
+    /// Shows another view, reusing the `loaded` assets. If a file that it needs cannot be loaded, the old view stays.
     fn set_view(&mut self, view: View, loaded: Assets) -> Result<(), String> {
         self.assets = loaded.reload(&view.scene.look).map_err(|error| {
             view.draft.locate(&error).map_or(error.to_string(), |report| report.to_string())
@@ -260,6 +278,7 @@ impl PreviewSession<'_> {
         Ok(())
     }
 
+    /// Starts or extends the wait before a reload, after the file `edited` has changed.
     fn schedule_reload(&mut self, edited: PathBuf) {
         let is_scene =
             self.view.draft.file().and_then(|file| file.canonicalize().ok()) == Some(edited);
@@ -269,13 +288,14 @@ impl PreviewSession<'_> {
             Some(PendingReload { when: Instant::now() + RELOAD_DEBOUNCE, assets_changed });
     }
 
-    fn reload_scene(&mut self, assets_too: bool) {
-        let loaded = if assets_too { Assets::default() } else { self.assets.clone() };
+    /// Reads the scene again, and shows it with its warnings. On an error the old view stays.
+    fn reload_scene(&mut self, assets_changed: bool) {
+        let loaded = if assets_changed { Assets::default() } else { self.assets.clone() };
         let shown_before = self.view.scene.clone();
         let shown = self.reopen_view().map_err(|report| report.to_string());
         match shown.and_then(|(view, warnings)| self.set_view(view, loaded).map(|()| warnings)) {
             Ok(warnings) => {
-                // A keyframe's own save has changed nothing since, and what was said of it stays.
+                // Adding a keyframe saves the file, which causes a reload. Its message must survive that.
                 if self.view.scene != shown_before
                     || !warnings.is_empty()
                     || self.ending.notes.last() != Some(&self.message)
@@ -286,11 +306,11 @@ impl PreviewSession<'_> {
                 self.file_view = self.view.clone();
                 self.watch_inputs();
             }
-            Err(trouble) => self.message = trouble,
+            Err(error) => self.message = error,
         }
     }
 
-    /// The scene as it is now written, at the moment that the film has reached, and its warnings.
+    /// Reads the scene again. Returns its view at the time that playback has reached, and its warnings.
     fn reopen_view(&self) -> Result<(View, Vec<Report>), Report> {
         let animation = self.reopen_animation()?;
         let seconds =
@@ -303,7 +323,8 @@ impl PreviewSession<'_> {
         Animation::new(&self.created_draft.as_ref().map_or_else(self.reopen, Draft::reopened)?)
     }
 
-    /// The file is read again first, so that nothing which was saved since is lost.
+    /// Adds the view to the scene's file as a keyframe, and pauses there. The file is read again first, so that no
+    /// edit that was saved in the meantime is lost.
     fn add_keyframe(&mut self) -> io::Result<()> {
         let before =
             self.reopen_animation().map_err(|report| io::Error::other(report.message()))?;
@@ -319,6 +340,7 @@ impl PreviewSession<'_> {
         Ok(())
     }
 
+    /// Watches every file that the scene reads, so that saving one reloads it.
     fn watch_inputs(&mut self) {
         let files =
             self.view.film.as_ref().map_or_else(|| self.view.draft.inputs(), |film| film.inputs());
@@ -329,6 +351,7 @@ impl PreviewSession<'_> {
         }
     }
 
+    /// Starts from a blank screen, after a resize or after the process was stopped.
     fn reset_screen(&mut self) -> io::Result<()> {
         self.terminal.resume()?;
         self.screen = Screen::new(self.mode, self.terminal.size(), true);
@@ -336,6 +359,8 @@ impl PreviewSession<'_> {
         Ok(())
     }
 
+    /// Restores the terminal and gives a signal its default action, which ends or stops the process. When the process
+    /// continues, the screen is drawn again.
     #[cfg(unix)]
     fn handle_signal(&mut self, signal: i32) -> io::Result<()> {
         if signal != signal_hook::consts::SIGCONT {
@@ -345,6 +370,7 @@ impl PreviewSession<'_> {
         self.reset_screen()
     }
 
+    /// Shows a message, and also keeps it for the caller to print after the preview.
     fn note(&mut self, note: String) {
         self.message.clone_from(&note);
         self.ending.notes.push(note);

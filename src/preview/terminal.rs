@@ -1,4 +1,5 @@
-//! Taking over the terminal, and giving it back on every way out.
+//! Puts the terminal into raw mode on its alternate screen, and restores it on every exit: a return, an error, a panic
+//! or a signal.
 
 use std::io::{self, Write};
 use std::sync::Once;
@@ -6,28 +7,29 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::{cursor, event, execute, style, terminal};
 
-use super::mode::is_windows_terminal;
-use super::screen::KITTY_IDS;
-use super::{Mode, TerminalSize, graphics};
+use super::graphics;
+use super::mode::{Mode, is_windows_terminal};
+use super::screen::{KITTY_IDS, TerminalSize};
 use crate::raster::Size;
 
-// These are global, since a panic's hook must give the terminal back and has no `Terminal` to ask.
+// This state is global because the panic hook must restore the terminal, and has no `Terminal` to ask.
 static IS_ON_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
 static HAS_KITTY_IMAGES: AtomicBool = AtomicBool::new(false);
 
-/// The terminal in raw mode and on its other screen, until this is dropped.
+/// A guard that keeps the terminal in raw mode and on its alternate screen until it is dropped.
 pub struct Terminal(Mode);
 
 impl Terminal {
+    /// Takes over the terminal, to draw on it in `mode`.
     pub fn acquire(mode: Mode) -> io::Result<Self> {
-        // A panic's message is printed before anything is dropped, and would vanish with the screen.
+        // A panic's message is printed before anything is dropped, so it would vanish with the alternate screen.
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
-            let report = std::panic::take_hook();
+            let previous_hook = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
                 if !crate::panics::is_catching() {
                     restore();
-                    report(panic);
+                    previous_hook(panic);
                 }
             }));
         });
@@ -35,10 +37,10 @@ impl Terminal {
         terminal.resume().map(|()| terminal)
     }
 
-    /// Takes the terminal, at the start or after the program was stopped, and clears it.
+    /// Sets the terminal's modes and clears it: at the start, after a resize, or after the process was stopped.
     pub fn resume(&self) -> io::Result<()> {
         HAS_KITTY_IMAGES.store(self.0 == Mode::Kitty, Ordering::SeqCst);
-        // A shell resets the modes of a job that it finds stopped, and crossterm would not notice.
+        // A shell resets the modes of a job that stops. Crossterm does not notice, and would skip a plain `enable`.
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
         if !IS_ON_ALTERNATE_SCREEN.swap(true, Ordering::SeqCst) {
@@ -53,13 +55,14 @@ impl Terminal {
         execute!(io::stdout(), terminal::Clear(terminal::ClearType::All))
     }
 
-    /// Its size. One that does not know is taken for 80 × 24.
+    /// The terminal's size, or 80 × 24 if it reports none. The size in pixels that it reports is used only if that
+    /// makes a cell from 1 to 4 times as tall as it is wide.
     pub fn size(&self) -> TerminalSize {
         let (columns, rows) = terminal::size()
             .ok()
             .filter(|&(columns, rows)| columns > 0 && rows > 0)
             .unwrap_or((80, 24));
-        let mut window = TerminalSize::new(Size { width: columns.into(), height: rows.into() });
+        let mut size = TerminalSize::new(Size { width: columns.into(), height: rows.into() });
         if let Ok(pixels) = terminal::window_size()
             && !is_windows_terminal()
         {
@@ -68,14 +71,14 @@ impl Terminal {
                 height: (pixels.height / rows).into(),
             };
             if cell.width > 0 && (cell.width..=4 * cell.width).contains(&cell.height) {
-                window.cell_pixels = cell;
+                size.cell_pixels = cell;
             }
         }
-        window
+        size
     }
 
-    /// Sends a frame, and returns once the terminal has taken it. So a slow link slows the frames
-    /// down, and none waits in a queue of ours.
+    /// Writes a frame, and blocks until the terminal has accepted it. A slow link therefore lowers the frame rate,
+    /// and no frames queue up in this process.
     pub fn send(&self, bytes: &[u8]) -> io::Result<()> {
         let mut out = io::stdout().lock();
         out.write_all(bytes)?;
@@ -89,7 +92,7 @@ impl Drop for Terminal {
     }
 }
 
-/// Gives the terminal back. If that fails it has gone, and there is nothing left to do.
+/// Restores the terminal's modes and main screen. Errors are ignored, since they mean that the terminal has gone.
 pub fn restore() {
     let _ = terminal::disable_raw_mode();
     if IS_ON_ALTERNATE_SCREEN.swap(false, Ordering::SeqCst) {
@@ -117,21 +120,21 @@ mod tests {
 
     use super::*;
 
-    /// The test runs itself again in a pseudo-terminal, where it fails in the way that it is told.
+    /// The test runs itself again in a pseudo-terminal, where it fails in the way that `FAIL_BY` names.
     #[test]
-    fn the_terminal_is_restored_before_a_panic_or_an_error_is_told() -> io::Result<()> {
-        if let Ok(way) = std::env::var("FAIL_BY") {
+    fn the_terminal_is_restored_before_a_panic_or_an_error_is_printed() -> io::Result<()> {
+        if let Ok(failure) = std::env::var("FAIL_BY") {
             let _terminal = Terminal::acquire(Mode::Ascii)?;
-            assert_ne!(way, "panic", "the reason");
+            assert_ne!(failure, "panic", "the reason");
             return Err(io::Error::other("the reason"));
         }
-        for way in ["panic", "error"] {
+        for failure in ["panic", "error"] {
             let pair = native_pty_system().openpty(PtySize::default()).unwrap();
             let modes = || pair.master.get_termios().unwrap().local_flags;
             let before = modes();
             let mut command = CommandBuilder::new(std::env::current_exe()?);
             command.args(["the_terminal_is_restored_before", "--nocapture"]);
-            command.env("FAIL_BY", way);
+            command.env("FAIL_BY", failure);
             command.env("RUST_BACKTRACE", "0");
             let mut child = { pair.slave }.spawn_command(command).unwrap();
             let mut output = Vec::new();
