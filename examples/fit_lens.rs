@@ -1,4 +1,7 @@
-//! Derives the deflection lens's coefficients from exact deflections, and prints them.
+//! Derives the deflection lens's coefficients by a minimax fit to exact deflections, and prints them.
+//!
+//! The lens's deflection is x (P(x) − L(x) ln(1 − x)), where x = b_c/b is the critical impact parameter over the ray's,
+//! P is a quartic and L is linear.
 //!
 //!     cargo run --release --example fit_lens
 
@@ -8,10 +11,11 @@ use kerr_render::lens::{CRITICAL_IMPACT, exact_deflection};
 use nalgebra::{Matrix4, Vector4};
 
 fn main() {
-    // The limits fix P(0) = 4/b_c, P(1) = Darwin's constant and L(1) = 1. That leaves four
-    // unknowns: the coefficients of x, x² and x³ in P, and L(0).
+    // The weak-field and strong-field limits fix P(0) = 4/b_c, P(1) = Darwin's constant and L(1) = 1.
+    // That leaves four unknowns: the coefficients of x, x² and x³ in P, and L(0).
     let far = 4.0 / CRITICAL_IMPACT;
     let near = (216.0 * (7.0 - 4.0 * 3f64.sqrt())).ln() - PI;
+    // One linear equation in the unknowns for each b, from 1.0001 b_c to 2000 b_c. Its residual is the relative error.
     let equation = |step: u32| {
         let b = CRITICAL_IMPACT * (1.0 + 1e-4 * 2e7f64.powf(f64::from(step) / 2000.0));
         let x = CRITICAL_IMPACT / b;

@@ -1,4 +1,4 @@
-//! Renders a built-in scene with a change, and saves it as `example.png` or the next free name.
+//! Renders a built-in scene with one key changed, and saves it as `example.png` or the next free name.
 //!
 //!     cargo run --release --example render
 

@@ -1,4 +1,5 @@
-//! Draws the shadow of a fast hole in text, from the classifier alone: no ray is integrated.
+//! Draws the shadow of a rapidly spinning hole in text. No ray is integrated: each is classified by its constants of
+//! motion as coming from the horizon or from the sky.
 //!
 //!     cargo run --example shadow
 

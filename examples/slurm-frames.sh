@@ -30,7 +30,7 @@ if [[ ! -e $note ]]; then
     ((last == ${SLURM_ARRAY_TASK_MAX:-last} && SLURM_ARRAY_TASK_ID <= last)) ||
         fail "there is no $note, so this is the film's first array, which must be a range such as 1-40"
     mkdir -p -- "$folder"
-    # Tasks start together, and none may read half of it.
+    # Tasks start together, so the file is written under another name and renamed: none can read half of it.
     echo "$first $step $count" >"$note.$SLURM_ARRAY_TASK_ID"
     mv -- "$note.$SLURM_ARRAY_TASK_ID" "$note"
 fi

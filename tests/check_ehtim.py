@@ -1,5 +1,9 @@
-"""Print what eht-imaging finds in a Stokes cube: I, Q, U and V, then the electric vector's angle
-east of north at the brightest pixel, and that pixel's own angle east of north."""
+"""Print what eht-imaging reads from a FITS Stokes cube, for `tests/suite/polarized.rs`.
+
+The numbers are the total I, Q, U and V in janskys, the electric vector position angle at the
+brightest pixel, that pixel's own position angle, and the frequency in hertz. Angles are in degrees
+east of north.
+"""
 
 import sys
 
@@ -9,6 +13,6 @@ import numpy as np
 image = ehtim.image.load_fits(sys.argv[1])
 brightest = int(np.argmax(image.ivec))
 row, column = divmod(brightest, image.xdim)
-place = np.arctan2((image.xdim - 1) / 2 - column, (image.ydim - 1) / 2 - row)
+position_angle = np.arctan2((image.xdim - 1) / 2 - column, (image.ydim - 1) / 2 - row)
 totals = (plane.sum() for plane in (image.ivec, image.qvec, image.uvec, image.vvec))
-print(*totals, np.degrees(image.evpavec[brightest]), np.degrees(place), image.rf)
+print(*totals, np.degrees(image.evpavec[brightest]), np.degrees(position_angle), image.rf)

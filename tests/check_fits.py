@@ -1,5 +1,8 @@
-"""Print what astropy finds in a FITS file: its width in microarcseconds, its frequency, its total
-flux, and its correlation with a PNG when the origin is at the bottom left."""
+"""Validate a FITS image with astropy, for `tests/suite/volumes.rs`. It takes the FITS and a PNG.
+
+It prints the image's width in microarcseconds, its frequency in hertz, its total flux in janskys,
+and its correlation with the PNG, whose rows run in the opposite order.
+"""
 
 import sys
 
@@ -18,5 +21,5 @@ assert units.Unit(header["BUNIT"], format="fits") == units.Jy / units.pixel
 world, (height, width) = WCS(header), data.shape
 left, right = (world.pixel_to_world(x, (height - 1) / 2) for x in (-0.5, width - 0.5))
 assert left.ra.wrap_at("180d") > 0 and abs(left.dec.uas) < 1e-3
-likeness = np.corrcoef(data[::-1].ravel(), shown.ravel())[0, 1]
-print(left.separation(right).uas, world.wcs.restfrq, data.sum(), likeness)
+correlation = np.corrcoef(data[::-1].ravel(), shown.ravel())[0, 1]
+print(left.separation(right).uas, world.wcs.restfrq, data.sum(), correlation)

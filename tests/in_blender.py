@@ -1,4 +1,11 @@
-"""What the tests ask of Blender: to take our camera and our environment, and to make a camera of its own."""
+"""The Blender side of `tests/suite/moves.rs`.
+
+It takes `-- JOB [CAMERA_FILE]`, and writes `result.json`. The jobs are:
+
+project: import our camera, and report the pixels at which it sees the points in `markers.json`.
+export:  animate a camera here, export it as glTF and `.chan`, and report those pixels for it.
+light:   import our camera, and render `world.exr` as the environment, to `theirs.exr`.
+"""
 
 import json
 import sys
@@ -21,7 +28,7 @@ for name in ["Cube", "Light"]:
 bpy.context.view_layer.objects.active = scene.camera
 
 
-def take(name):
+def import_camera(name):
     if name.endswith(".chan"):
         bpy.ops.import_scene.import_chan(
             filepath=name, rotation_order="ZXY", sensor_width=32, sensor_height=18
@@ -29,26 +36,28 @@ def take(name):
     else:
         bpy.data.objects.remove(scene.camera)
         bpy.ops.import_scene.gltf(filepath=name)
-        scene.camera = next(thing for thing in scene.objects if thing.type == "CAMERA")
+        scene.camera = next(node for node in scene.objects if node.type == "CAMERA")
 
 
-def project():
+def project_markers():
+    """Return the markers' pixel coordinates, from the top left, in each of a few frames."""
     markers = json.loads(Path("markers.json").read_text())
-    places = {}
+    pixels = {}
     for frame in [1, 7, 13, 24]:
         scene.frame_set(frame)
         seen = [world_to_camera_view(scene, scene.camera, Vector(at)) for at in markers]
-        places[frame] = [[960 * at.x, 540 * (1 - at.y)] for at in seen]
-    return places
+        pixels[frame] = [[960 * at.x, 540 * (1 - at.y)] for at in seen]
+    return pixels
 
 
-def export():
+def export_camera():
+    """Swing the camera on a rotating parent, and export the move."""
     crane = bpy.data.objects.new("Crane", None)
     scene.collection.objects.link(crane)
     scene.camera.parent, scene.camera.location = crane, scene.camera.location * 11
     scene.camera.data.lens = 35
-    for frame, turn in [(1, (0, 0, 0)), (24, (0.3, -0.4, 2))]:
-        crane.rotation_euler = turn
+    for frame, angles in [(1, (0, 0, 0)), (24, (0.3, -0.4, 2))]:
+        crane.rotation_euler = angles
         crane.keyframe_insert("rotation_euler", frame=frame)
     for name, kind in [("theirs.glb", "GLB"), ("theirs.gltf", "GLTF_SEPARATE")]:
         path = str(Path(name).resolve())
@@ -56,7 +65,8 @@ def export():
     bpy.ops.export.export_chan(filepath="theirs.chan")
 
 
-def light():
+def render_environment():
+    """Render the environment map alone, with Cycles."""
     nodes = scene.world.node_tree.nodes
     texture = nodes.new("ShaderNodeTexEnvironment")
     texture.image = bpy.data.images.load(str(Path("world.exr").resolve()))
@@ -71,7 +81,8 @@ def light():
 
 job, *files = sys.argv[sys.argv.index("--") + 1 :]
 for name in files:
-    take(name)
+    import_camera(name)
 if job == "export":
-    export()
-Path("said.json").write_text(json.dumps(light() if job == "light" else project()))
+    export_camera()
+result = render_environment() if job == "light" else project_markers()
+Path("result.json").write_text(json.dumps(result))

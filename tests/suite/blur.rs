@@ -1,4 +1,7 @@
-//! Motion blur against the mean of many sharp pictures, and moves that were baked by another program.
+//! Motion blur, and camera moves that another program has baked to one keyframe per frame.
+//!
+//! The reference for blur is brute force: the mean of many unblurred ("sharp") renders across the shutter interval.
+//! A baked move is compared with the same move written another way, or with its count of keyframes.
 
 use kerr_render::raster::Region;
 use kerr_render::render::{Movie, Options};
@@ -7,14 +10,14 @@ use kerr_render::shade::Assets;
 
 use crate::support::*;
 
-/// Light under this is black on a display, after the exposure that each film gets.
+/// Luminance under this is black on a display, at the exposure that these films normally get.
 const DARK: f64 = 2e-4;
 
-/// How much brighter each pixel of a blurred frame is than the mean of sharp ones, as a part of that.
-fn errors(film: &Animation, frame: u32, region: Region, moments: u32) -> Vec<f64> {
+/// Each pixel's signed relative error in a motion-blurred frame, against the mean of `time_samples` sharp renders.
+fn errors(film: &Animation, frame: u32, region: Region, time_samples: u32) -> Vec<f64> {
     let options = Options { region: Some(region), ..Options::default() };
     let blurred = Movie::new(film, Assets::default()).frame(frame, None, options).unwrap();
-    let mean = reference_motion_blur(film, frame, moments, Some(region));
+    let mean = reference_motion_blur(film, frame, time_samples, Some(region));
     luminance(&blurred.light)
         .iter()
         .zip(mean)
@@ -25,7 +28,7 @@ fn errors(film: &Animation, frame: u32, region: Region, moments: u32) -> Vec<f64
 #[test]
 fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_of_sharp_pictures()
 {
-    for (name, height, frames, moments) in [
+    for (name, height, frames, time_samples) in [
         ("plunge", 180, &[60, 250, 350][..], 24),
         ("fly-by", 180, &[40, 150], 24),
         // A star passes behind the hole, and its images swing around the whole Einstein ring.
@@ -39,7 +42,7 @@ fn in_every_built_in_film_99_percent_of_pixels_are_within_5_percent_of_the_mean_
             ),
         );
         for &frame in frames {
-            let mut errors = errors(&film, frame, region(0, 0, 320, height), moments);
+            let mut errors = errors(&film, frame, region(0, 0, 320, height), time_samples);
             errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
             assert_within(
                 &format!("{name}, frame {frame}, 99th percentile"),
@@ -57,33 +60,34 @@ fn the_plunges_fast_gas_has_no_seam_where_tiles_meet() {
         "film.exposure=0 film.glare=0 render.width=1280 render.height=720",
     );
     let errors = errors(&film, 350, region(384, 512, 256, 192), 48);
-    // The tiles are 64 pixels wide. A seam is a step in the error along the whole side of one, over
-    // what the steps are a pixel to either side.
-    let step = |first: usize, along: usize, across: usize| {
+    // Tiles are 64 pixels wide. A seam is a jump in the error along a tile's whole edge, beyond the jumps one pixel
+    // to either side. `first` is the edge's first pixel, and `along` and `across` are index strides.
+    let mean_jump = |first: usize, along: usize, across: usize| {
         (0..64)
             .map(|place| first + place * along)
             .map(|at| (errors[at] - errors[at - across]).abs())
             .sum::<f64>()
             / 64.0
     };
-    let step = |first: usize, along: usize, across: usize| {
+    let seam = |first: usize, along: usize, across: usize| {
         let [before, on, after] =
-            [first - across, first, first + across].map(|at| step(at, along, across));
+            [first - across, first, first + across].map(|at| mean_jump(at, along, across));
         on - (before + after) / 2.0
     };
     let corners = (0..3).flat_map(|row| (0..4).map(move |col| (col * 64, row * 64)));
-    let steps = corners.flat_map(|(col, row)| {
+    let seams = corners.flat_map(|(col, row)| {
         [
-            (col > 0).then(|| step(row * 256 + col, 256, 1)),
-            (row > 0).then(|| step(row * 256 + col, 1, 256)),
+            (col > 0).then(|| seam(row * 256 + col, 256, 1)),
+            (row > 0).then(|| seam(row * 256 + col, 1, 256)),
         ]
     });
-    assert_within("the step at a tile's side", max_of(steps.flatten()), 0.005);
+    assert_within("the step at a tile's side", max_of(seams.flatten()), 0.005);
     let wrong = errors.iter().filter(|error| error.abs() > 0.05).count();
     assert_within("pixels that are off by over 5%", wrong as f64 / errors.len() as f64, 0.01);
 }
 
-/// Such a frame is resampled, which softens it by under half a pixel. That shows only beside the photon ring.
+/// Such a frame is made by warping a few renders, which softens it by under half a pixel. That shows only beside the
+/// photon ring.
 #[test]
 fn a_fast_pan_roll_or_zoom_over_clouds_is_the_mean_of_sharp_pictures_and_so_is_its_crop() {
     let timing = "animation = { duration = 0.25, shutter = 0.5 }";
@@ -103,12 +107,17 @@ fn a_fast_pan_roll_or_zoom_over_clouds_is_the_mean_of_sharp_pictures_and_so_is_i
 
         let options = Options { region: Some(region(150, 60, 40, 20)), ..Options::default() };
         let crop = Movie::new(&film, Assets::default()).on(&DEVICE).frame(3, None, options);
-        let part = Vec::from_iter((0..800).map(|at| whole[(60 + at / 40) * 320 + 150 + at % 40]));
-        assert_within("its crop", rms_difference(&luminance(&crop.unwrap().light), &part), 1e-5);
+        let same_region =
+            Vec::from_iter((0..800).map(|at| whole[(60 + at / 40) * 320 + 150 + at % 40]));
+        assert_within(
+            "its crop",
+            rms_difference(&luminance(&crop.unwrap().light), &same_region),
+            1e-5,
+        );
     }
 }
 
-/// A move with a keyframe for each of these values of a key, at 24 frames a second.
+/// The TOML of a baked move: one keyframe for each of these values of a key, at 24 frames per second.
 fn baked(key: &str, values: &[f64]) -> String {
     let keyframe = |(frame, value): (usize, &f64)| {
         format!("[[keyframe]]\ntime = {:.4}\n{key} = {value}\n", frame as f64 / 24.0)
@@ -130,7 +139,7 @@ fn a_baked_angle_goes_the_short_way_where_it_wraps() {
             assert!(rms_difference(&wrapped, &plain) < 1e-4, "{key}");
         }
     }
-    // Keyframes that a person has set far apart mean the long way.
+    // Keyframes that are far apart in time were set by hand, and are interpolated as written: the long way around.
     let film = animation(
         "keyframe = [{ time = 0, camera.phi = 179 }, { time = 2, camera.phi = -179 }]",
         "",
@@ -139,7 +148,7 @@ fn a_baked_angle_goes_the_short_way_where_it_wraps() {
 }
 
 #[test]
-fn n_baked_frames_give_n_frames() {
+fn n_baked_keyframes_give_n_frames() {
     let steps: Vec<f64> = (0..12).map(|step| f64::from(step) * 30.0).collect();
     for looping in ["", "animation.loop=true"] {
         let film = animation(&baked("camera.phi", &steps), looping);
@@ -148,7 +157,7 @@ fn n_baked_frames_give_n_frames() {
     }
     let sparse = "keyframe = [{ time = 0, camera.phi = 0 }, { time = 0.96, camera.phi = 9 }, { time = 1, camera.phi = 10 }]";
     assert_eq!(animation(sparse, "").frames(), 24);
-    // A loop's last keyframe may be its first again.
+    // A loop's last keyframe may repeat its first, and then adds no frame.
     assert_eq!(
         animation(&baked("camera.phi", &[&steps[..], &[360.0]].concat()), "animation.loop=true")
             .frames(),
@@ -157,7 +166,7 @@ fn n_baked_frames_give_n_frames() {
 }
 
 #[test]
-fn a_key_that_is_not_the_cameras_is_blurred_too() {
+fn animated_keys_of_the_hole_and_the_disk_are_motion_blurred_too() {
     let timing = "animation = { fps = 1, duration = 1, shutter = 1, rate = 0 }";
     for (settings, keyframes) in [
         ("sky.texture=grid camera.r=20", "{ time = 1, black_hole.spin = 0.5 }"),

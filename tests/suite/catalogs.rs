@@ -1,4 +1,8 @@
-//! Star catalogs as archives publish them and spreadsheets save them.
+//! Reading star catalogs, in the forms that archives publish and spreadsheets save.
+//!
+//! Each file must render the same picture as a plain CSV of the same stars, or be refused with a message that names
+//! the cause. Where magnitudes are converted between bands, the expected values are worked out from the catalog's own
+//! published relations.
 
 use std::io::Write;
 
@@ -49,7 +53,7 @@ fn a_catalog_is_the_same_however_it_is_exported() {
 }
 
 #[test]
-fn a_row_without_a_magnitude_is_left_out_with_a_warning_unless_it_is_cut_short() {
+fn a_row_without_a_magnitude_is_skipped_with_a_warning_but_a_truncated_row_is_an_error() {
     let folder = ScratchFolder::new();
     let check = "check paper-13 --set stars.catalog=stars.csv";
     folder.write("stars.csv", "name,ra_deg,dec_deg,vmag\nA,1,2,3\nnova,-,-,mag\nB,4,5,NaN\n");
@@ -69,6 +73,7 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
     let count = 10_000_000;
     let mut text = b"ra_deg,dec_deg,vmag\n".to_vec();
     for index in 0..count {
+        // A Fibonacci spiral, which covers the sphere evenly.
         let ra = (f64::from(index) * 137.507_764) % 360.0;
         let dec = (2.0 * (f64::from(index) + 0.5) / f64::from(count) - 1.0).asin().to_degrees();
         writeln!(text, "{}e-3,{}e-3,10", (ra * 1e3) as i32, (dec * 1e3) as i32).unwrap();
@@ -78,6 +83,7 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
         "{RAW_LIGHT} {view} stars.catalog={}",
         folder.write("many.csv", text)
     )));
+    // The mean radiance is the sum of the stars' fluxes, 2e-9 each at magnitude 10, over the sphere's solid angle.
     assert_within(
         "ten million stars",
         light.iter().sum::<f64>()
@@ -88,8 +94,8 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
     );
 }
 
-/// A small map of a catalog's whole sky, in color.
-fn map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
+/// Renders a catalog as a small, unlensed map of the whole sky. Returns its R, G and B values.
+fn sky_map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
     let view = "sky.frame=equatorial render.tracer=flat camera.r=1e9 camera.theta=90 camera.projection=equirectangular render.width=90";
     let light = render_light(&format!(
         "{RAW_LIGHT} {view} stars.catalog={} {settings}",
@@ -102,14 +108,15 @@ fn map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f
         .collect()
 }
 
-/// Checks that a file gives the stars with these values of ra_deg, dec_deg, vmag and b_v.
+/// Asserts that a catalog file renders like `stars`. Each is a right ascension and a declination in degrees, a V
+/// magnitude, and a B−V color index. A star whose file gives no color gets the Sun's, 0.65.
 #[track_caller]
 fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
     let folder = ScratchFolder::new();
     let rows: String =
         stars.iter().map(|[ra, dec, v, color]| format!("{ra},{dec},{v},{color}\n")).collect();
-    let wanted = map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{rows}"), "");
-    let errors = map(&folder, &bytes, settings)
+    let wanted = sky_map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{rows}"), "");
+    let errors = sky_map(&folder, &bytes, settings)
         .into_iter()
         .zip(&wanted)
         .map(|(ours, wanted)| (ours - wanted).abs());
@@ -117,7 +124,7 @@ fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
     assert!(error < 0.01, "off by {error}:\n{}", String::from_utf8_lossy(bytes.as_ref()));
 }
 
-const TWO: [[f64; 4]; 2] = [[90.0, 10.0, 1.0, 0.0], [270.0, -0.5, 2.0, 1.2]];
+const TWO_STARS: [[f64; 4]; 2] = [[90.0, 10.0, 1.0, 0.0], [270.0, -0.5, 2.0, 1.2]];
 
 #[test]
 fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing() {
@@ -134,7 +141,7 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
         "name ra_deg dec_deg vmag b_v\n\"alf One\" 90 10 1 0\nTwo 270 -0.5 2 1.2\n",
         "name    RAJ2000    DEJ2000   Vmag B-V\n------- ---------- --------- ---- ---\nalf One 06 00 00.0 +10 00 00  1.0 0.0\n        18 00 00.0 -00 30 00  2.0 1.2\n",
     ] {
-        assert_stars(text, "", &TWO);
+        assert_stars(text, "", &TWO_STARS);
     }
     assert_stars("ra_deg dec_deg vmag b_v\n101 -16 1.5\n", "", &[[101.0, -16.0, 1.5, 0.65]]);
     let folder = ScratchFolder::new();
@@ -148,10 +155,10 @@ fn text_in_columns_is_read_with_its_header_in_a_comment_and_with_cells_missing()
 #[test]
 fn rows_with_gaps_line_up_with_a_header_that_has_commas() {
     let rows = "  90      10       1     0\n  270     -0.5     2\n  180     40             1.2\n";
-    let stars = [TWO[0], [270.0, -0.5, 2.0, 0.65]];
+    let stars = [TWO_STARS[0], [270.0, -0.5, 2.0, 0.65]];
     assert_stars(format!("# ra_deg, dec_deg, vmag, b_v\n{rows}"), "", &stars);
 
-    // Nothing can be lined up with a name of two words.
+    // Cells cannot be aligned with a header whose names contain spaces.
     let folder = ScratchFolder::new();
     folder.write(
         "a.txt",
@@ -176,30 +183,31 @@ fn angles_may_be_sexagesimal_hours_or_radians() {
         "coord1 (ICRS,J2000/2000)|Mag B|Mag V\n06 00 00 +10 00|1|1\n18 00 00 -00 30|3.2|2\n",
         "ra_rad,dec_rad,vmag,b_v\n1.570796,0.174533,1,0\n4.712389,-0.008727,2,1.2\n",
     ] {
-        assert_stars(text, "", &TWO);
+        assert_stars(text, "", &TWO_STARS);
     }
 }
 
+/// The HYG database gives right ascension in hours, and its first row is the Sun.
 #[test]
 fn hyg_is_read_in_hours_and_without_its_sun() {
     assert_stars(
         "id,proper,ra,dec,mag,absmag,ci,rarad,decrad\n0,Sol,0,0,-26.7,4.85,0.656,0,0\n1,One,6,10,1,5,0,1.570796,0.174533\n2,,18,-0.5,2,-3,1.2,4.712389,-0.008727\n",
         "",
-        &TWO,
+        &TWO_STARS,
     );
     assert_stars(
         "id,proper,ra,dec,mag,ci,rarad,decrad\n1,One,6,10,1,0,1.570796,0.174533\n2,Two,18,-0.5,2,1.2,4.712389,-0.008727\n",
         "",
-        &TWO,
+        &TWO_STARS,
     );
     assert_stars(
         "StarID,ProperName,RA,Dec,Mag,AbsMag,ColorIndex\n1,One,6,10,1,5,0\n2,,18,-0.5,2,-3,1.2\n",
         "",
-        &TWO,
+        &TWO_STARS,
     );
 }
 
-/// The Gaia DR3 documentation's polynomials, worked out at BP−RP = 0, 1.4 and the Sun's 0.82.
+/// The expected values are the Gaia DR3 documentation's polynomials, at BP−RP = 0, 1.4 and the Sun's 0.82.
 #[test]
 fn gaias_g_and_bp_rp_become_v_and_b_v_from_the_archive_and_from_vizier() {
     let stars =
@@ -215,16 +223,16 @@ fn gaias_g_and_bp_rp_become_v_and_b_v_from_the_archive_and_from_vizier() {
 
 /// V = VT − 0.090 (BT−VT) and B−V = 0.850 (BT−VT), from the Hipparcos Catalogue's introduction.
 #[test]
-fn tycho_2_is_read_from_vizier_and_as_its_own_file_with_the_observed_place_where_there_is_no_mean_one()
- {
+fn tycho_2_is_read_from_vizier_and_raw_and_falls_back_from_mean_to_observed_positions() {
     let stars = [[90.0, 10.0, 1.91, 0.85], [270.0, -30.0, 2.0, 0.0]];
     assert_stars(
         "TYC1;RAmdeg;DEmdeg;BTmag;VTmag;RA(ICRS);DE(ICRS)\n ;deg;deg;mag;mag;deg;deg\n1;90;10;3;2;90;10\n2; ; ;2;2;270;-30\n",
         "",
         &stars,
     );
-    let row =
-        |cells: &[(usize, &str)]| headless(32, "|", " ", &[&[(0, "0001 00008 1")], cells].concat());
+    let row = |cells: &[(usize, &str)]| {
+        headerless_row(32, "|", " ", &[&[(0, "0001 00008 1")], cells].concat())
+    };
     let mean =
         row(&[(2, "90.0"), (3, "10.0"), (17, "3.0"), (19, "2.0"), (24, "90.0"), (25, "10.0")]);
     assert_stars(
@@ -234,8 +242,8 @@ fn tycho_2_is_read_from_vizier_and_as_its_own_file_with_the_observed_place_where
     );
 }
 
-/// A row of a file that has no header.
-fn headless(width: usize, delimiter: &str, blank: &str, cells: &[(usize, &str)]) -> String {
+/// One row of a file that has no header: `width` cells, all `blank` but for those that are given by index.
+fn headerless_row(width: usize, delimiter: &str, blank: &str, cells: &[(usize, &str)]) -> String {
     let mut row = vec![blank; width];
     cells.iter().for_each(|&(index, cell)| row[index] = cell);
     row.join(delimiter) + "\n"
@@ -250,8 +258,8 @@ fn both_hipparcos_reductions_are_read_in_degrees_and_in_radians() {
         "HIP;RArad;DErad;Hpmag;B-V\n;deg;deg;mag;mag\n1;90;10;9.2043;0.482\n".into(),
         "HIP,RArad,DErad,Hpmag,B-V\n1,90,10,9.2043,0.482\n".into(),
         "HIP,RArad,DErad,Hpmag,B-V\n1,1.570796,0.174533,9.2043,0.482\n".into(),
-        headless(78, "|", " ", &[(0, "H"), (3, "06 00 00.00"), (4, "+10 00 00.0"), (5, " 9.10"), (8, "090.0"), (9, "+10.0"), (37, "0.482")]),
-        headless(41, "  ", "0", &[(4, "1.570796"), (5, "0.174533"), (19, "9.2043"), (23, "0.482")]),
+        headerless_row(78, "|", " ", &[(0, "H"), (3, "06 00 00.00"), (4, "+10 00 00.0"), (5, " 9.10"), (8, "090.0"), (9, "+10.0"), (37, "0.482")]),
+        headerless_row(41, "  ", "0", &[(4, "1.570796"), (5, "0.174533"), (19, "9.2043"), (23, "0.482")]),
     ] {
         assert_stars(&text as &String, "", &star);
     }
@@ -271,28 +279,28 @@ fn simbads_listings_and_its_tables_are_read() {
         "main_id,ra,dec,B,V\n\"* alf One\",90,10,1,1\n\"* bet Two\",270,-0.5,3.2,2\n",
         "MAIN_ID,RA,DEC,FLUX_B,FLUX_V\nOne,06 00 00.0,+10 00 00,1,1\nTwo,18 00 00.0,-00 30 00,3.2,2\n",
     ] {
-        assert_stars(text, "", &TWO);
+        assert_stars(text, "", &TWO_STARS);
     }
 }
 
 #[test]
-fn a_file_may_be_packed_or_hold_several_tables() {
+fn a_file_may_be_gzipped_or_hold_several_tables() {
     let stars = "_RAJ2000;_DEJ2000;Vmag;B-V\ndeg;deg;mag;mag\n--;--;--;--\n090.0;+10.0;1.00;0\n270.0;-00.5;2.00;1.2\n";
     let notes = "_RAJ2000;_DEJ2000;Note\ndeg;deg; \n--;--;--\n090.0;+10.0;7\n";
-    assert_stars(format!("#Table\tfirst:\n{stars}\n#Table\tsecond:\n{notes}"), "", &TWO);
-    assert_stars(format!("#Table\tfirst:\n{notes}\n#Table\tsecond:\n{stars}"), "", &TWO);
+    assert_stars(format!("#Table\tfirst:\n{stars}\n#Table\tsecond:\n{notes}"), "", &TWO_STARS);
+    assert_stars(format!("#Table\tfirst:\n{notes}\n#Table\tsecond:\n{stars}"), "", &TWO_STARS);
     assert_stars(
         "ra_deg,dec_deg,vmag,b_v\n90,10,1,0\nvmag,b_v,ra_deg,dec_deg\n2,1.2,270,-0.5\n",
         "",
-        &TWO,
+        &TWO_STARS,
     );
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    packer.write_all(stars.as_bytes()).unwrap();
-    assert_stars(packer.finish().unwrap(), "", &TWO);
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(stars.as_bytes()).unwrap();
+    assert_stars(encoder.finish().unwrap(), "", &TWO_STARS);
 }
 
 #[test]
-fn a_column_that_only_looks_like_a_band_is_passed_over() {
+fn a_column_whose_name_only_looks_like_a_photometric_band_is_ignored() {
     let star = [[90.0, 10.0, 1.0, 0.65]];
     for (names, cells) in
         [("U,V,W", "10,-12,3"), ("vt,HP", "17,32349"), ("GL,B", "227,-8.9"), ("VMAG", "-3")]
@@ -312,7 +320,7 @@ fn a_column_that_only_looks_like_a_band_is_passed_over() {
 }
 
 #[test]
-fn a_column_that_could_mean_two_things_is_refused_until_the_scene_names_it() {
+fn an_ambiguous_column_is_refused_until_the_scene_names_it() {
     assert_stars(
         "_RAJ2000;_DEJ2000;VMag;Vmag;B-V\ndeg;deg;mag;mag;mag\n10;10;-5;6;0.1\n",
         "",

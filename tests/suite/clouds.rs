@@ -1,4 +1,8 @@
-//! Turbulent gas: as a volume of clouds, and its controls.
+//! The disk's turbulent gas, both as a thin surface and as a ray-marched volume ("clouds"), and the keys that
+//! control its look.
+//!
+//! The pattern is procedural, so no outside reference exists. Pictures are compared with supersampled renders, with
+//! closed forms for the simple profiles, and with each other where a quantity must be invariant or continuous.
 
 use kerr_render::color::Linear;
 use kerr_render::render::{Options, Picture, Renderer};
@@ -7,6 +11,7 @@ use kerr_render::trace::Fate;
 
 use crate::support::*;
 
+/// Settings for a disk that is thick enough to be a volume, without Doppler or gravitational shifts.
 const CLOUDS: &str = "disk.thickness=0.02 disk.profile=power render.shifts=none";
 
 fn total(light: &[f64]) -> f64 {
@@ -14,9 +19,9 @@ fn total(light: &[f64]) -> f64 {
 }
 
 #[test]
-fn skim_is_near_its_picture_with_64_rays() {
+fn the_skim_scene_is_close_to_its_render_with_64_samples_per_pixel() {
     // Strips from the sky down to the nearest clouds, evenly across the picture.
-    let [default, many] = ["auto", "64"].map(|samples| {
+    let [default, supersampled] = ["auto", "64"].map(|samples| {
         let scene = built_in_scene(
             "skim",
             &format!("render.samples={samples} film.glare=0 film.exposure=3.5"),
@@ -30,11 +35,11 @@ fn skim_is_near_its_picture_with_64_rays() {
     let light = |strips: &[Picture]| {
         Vec::from_iter(strips.iter().flat_map(|strip| luminance(&strip.light)))
     };
-    assert_within("skim's light", rms_difference(&light(&default), &light(&many)), 0.03);
+    assert_within("skim's light", rms_difference(&light(&default), &light(&supersampled)), 0.03);
     let codes = |strips: &[Picture]| {
         Vec::from_iter(strips.iter().flat_map(|strip| strip.to_srgb(false).unwrap()).map(f64::from))
     };
-    assert_within("skim's codes", rms_difference(&codes(&default), &codes(&many)), 0.03);
+    assert_within("skim's codes", rms_difference(&codes(&default), &codes(&supersampled)), 0.03);
 }
 
 #[test]
@@ -49,7 +54,8 @@ fn the_body_of_a_default_disk_hides_the_sky() {
             "{RAW_LIGHT} {view} sky.texture={white} render.shifts=none disk.brightness=0 disk.seed={seed} render.width=320"
         );
         let (fates, matte) = (fates_of(&scene(&settings)), luminance(&render_light(&settings)));
-        // The disk is from 6 to 20, and its rims are the first and the last parts of that.
+        // The disk spans r = 6 to 20 and fades near both edges, so only its middle is measured. With a black disk
+        // and a white sky, the picture is the disk's transmittance.
         let on_body = fates
             .values()
             .iter()
@@ -65,7 +71,7 @@ fn the_body_of_a_default_disk_hides_the_sky() {
 }
 
 #[test]
-fn gas_has_the_same_light_however_much_of_its_detail_is_seen() {
+fn the_mean_radiance_of_gas_does_not_depend_on_the_resolution() {
     for (disk, limit) in [
         ("", 0.02),
         ("disk.dust=1", 0.02),
@@ -86,9 +92,9 @@ fn gas_has_the_same_light_however_much_of_its_detail_is_seen() {
 }
 
 #[test]
-fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
-    // A thin disk's delays are checked against Kepler's rate. Clouds that are too thin to differ from it must have the same
-    // pattern in the second image too, whose light is some 30 M older.
+fn the_flattest_clouds_match_the_thin_disk_light_travel_time_included() {
+    // Another test checks the thin disk's delays against Kepler's rate. Very thin clouds must show the same pattern,
+    // even in the secondary image, whose light is about 30 M older. The clouds at 30 M later are the control.
     let picture = |settings: &str| {
         luminance(&render_light(&format!(
             "{RAW_LIGHT} camera.theta=60 camera.fov=30 render.shifts=none render.width=1200 {settings}"
@@ -103,7 +109,7 @@ fn the_flattest_clouds_are_the_thin_disk_as_it_was_when_the_light_left() {
 }
 
 #[test]
-fn clouds_and_jets_come_back_after_their_period_and_do_not_jump_on_the_way() {
+fn clouds_and_jets_repeat_after_their_period_and_change_at_an_even_rate() {
     let picture = |time: f64| {
         luminance(&render_light(&format!(
             "{RAW_LIGHT} {CLOUDS} disk.period=90 jet.period=90 jet.brightness=5 camera.time={time} render.width=96"
@@ -119,7 +125,8 @@ fn clouds_and_jets_come_back_after_their_period_and_do_not_jump_on_the_way() {
 
 #[test]
 fn gas_is_no_more_wound_up_after_a_thousand_orbits() {
-    // Wound-up gas would have lost nearly all its contrast to filtering. That of one pattern differs by a tenth from another's.
+    // Differential rotation would shear a fixed pattern until filtering removed nearly all its contrast. The limit
+    // allows for chance: contrast differs by about a tenth between two patterns.
     let contrasts = [0.0, 3e3, 1e5, 1e9].map(|time| {
         let light = luminance(&render_light(&format!(
             "{RAW_LIGHT} disk.profile=uniform camera.theta=0 camera.time={time} render.width=400"
@@ -130,8 +137,8 @@ fn gas_is_no_more_wound_up_after_a_thousand_orbits() {
 }
 
 #[test]
-fn a_flight_down_through_the_clouds_changes_steadily() {
-    // Flicker and pops would not shrink with the step.
+fn a_flight_down_through_the_clouds_changes_continuously() {
+    // A tiny move of the camera must make a tiny change. Flicker and popping would not shrink with the move.
     for theta in [86.0, 88.0, 89.0, 90.0] {
         let picture = |step: f64| {
             let view = format!(
@@ -156,39 +163,40 @@ fn dust_hides_hot_gas_is_lit_where_the_gas_is_cold_and_has_shadows() {
         )))
     };
     let fluxes = [0.0, 0.3, 0.6, 1.0].map(|dust| total(&light(&format!("disk.dust={dust}"))));
-    assert!(fluxes.is_sorted_by(|more, less| *more > 1.1 * less), "{fluxes:?}");
+    assert!(fluxes.is_sorted_by(|before, after| *before > 1.1 * after), "{fluxes:?}");
 
     // Here the gas is under 800 K from r = 12 on, and gives no light of its own.
+    // `cold` returns the 10th, 50th and 90th percentiles of the luminance in an annulus there.
     let cold = |settings: &str| {
         let settings = format!(
             "{RAW_LIGHT} render.shifts=none disk.profile=power disk.falloff=3 disk.outer=24 camera.theta=0 render.width=600 {settings}"
         );
         let (fates, light) = (fates_of(&scene(&settings)), luminance(&render_light(&settings)));
-        let on_ring =
+        let on_annulus =
             fates.values().iter().map(|fate| matches!(fate, Fate::Disk { r: 13.0..14.0, .. }));
-        let mut ring: Vec<_> = light
+        let mut annulus: Vec<_> = light
             .into_iter()
-            .zip(on_ring)
+            .zip(on_annulus)
             .filter_map(|(light, is_on)| is_on.then_some(light))
             .collect();
-        ring.sort_by(f64::total_cmp);
-        [1, 5, 9].map(|tenths| ring[ring.len() * tenths / 10])
+        annulus.sort_by(f64::total_cmp);
+        [1, 5, 9].map(|tenths| annulus[annulus.len() * tenths / 10])
     };
-    let [bare, dusty] = ["disk.dust=0", "disk.dust=1"].map(cold);
-    assert!(bare[1] < 1e-6 && dusty[1] > 3e-3, "{bare:?} {dusty:?}");
+    let [dustless, dusty] = ["disk.dust=0", "disk.dust=1"].map(cold);
+    assert!(dustless[1] < 1e-6 && dusty[1] > 3e-3, "{dustless:?} {dusty:?}");
     let [shadow, _, sunny] = cold("disk.dust=1 disk.thickness=0.03");
     assert!(sunny > 2.5 * shadow, "{shadow} {sunny}");
 }
 
 #[test]
-fn clouds_fade_steadily_with_their_opacity() {
+fn clouds_fade_as_their_opacity_falls() {
     let fluxes = [1.0, 0.99, 0.5, 0.1, 0.0].map(|opacity| {
         total(&luminance(&render_light(&format!(
             "{RAW_LIGHT} disk.thickness=0.02 disk.opacity={opacity} render.width=160"
         ))))
     });
     assert!(
-        fluxes.is_sorted_by(|more, less| *more * 1.08 > *less)
+        fluxes.is_sorted_by(|before, after| *before * 1.08 > *after)
             && fluxes[3] < 0.5 * fluxes[0]
             && fluxes[4] == 0.0,
         "{fluxes:?}"
@@ -196,7 +204,7 @@ fn clouds_fade_steadily_with_their_opacity() {
 }
 
 #[test]
-fn a_tracer_that_cannot_march_draws_clouds_as_the_thin_disk_and_says_so() {
+fn a_tracer_without_ray_marching_draws_clouds_as_the_thin_disk_and_warns() {
     let folder = ScratchFolder::new();
     assert!(
         folder
@@ -213,8 +221,8 @@ fn a_tracer_that_cannot_march_draws_clouds_as_the_thin_disk_and_says_so() {
 }
 
 #[test]
-fn a_falloff_is_the_power_of_r_that_the_temperature_has() {
-    // Far on the Rayleigh–Jeans side, luminance is in proportion to temperature.
+fn falloff_is_the_exponent_of_the_temperatures_power_law() {
+    // In the Rayleigh–Jeans limit, luminance is proportional to temperature.
     let settings = format!(
         "{RAW_LIGHT} {SMOOTH_DISK} disk.profile=power disk.falloff=0.6 disk.temperature=1e8 render.shifts=none render.samples=1 render.width=64"
     );
@@ -227,7 +235,7 @@ fn a_falloff_is_the_power_of_r_that_the_temperature_has() {
 }
 
 #[test]
-fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
+fn a_color_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
     let settings = format!(
         "{RAW_LIGHT} disk.colors=#f00,#0000FF disk.dust=0 render.shifts=none render.samples=1 camera.theta=20 render.width=128"
     );
@@ -236,6 +244,7 @@ fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
     let errors =
         fates.values().iter().zip(smooth.values()).filter_map(|(fate, light)| match *fate {
             Fate::Disk { r, .. } => {
+                // The position along the ramp is linear in ln r.
                 let outward = (r / 6.0).ln() / (20f32 / 6.0).ln();
                 Some(f64::from(
                     (light.0[0] - 1.0 + outward).abs() + light.0[1] + (light.0[2] - outward).abs(),
@@ -259,7 +268,7 @@ fn a_ramp_runs_from_the_inner_edge_to_the_outer_and_keeps_the_turbulence() {
 }
 
 #[test]
-fn a_shifts_strength_is_the_power_that_it_is_raised_to() {
+fn shift_strength_is_the_exponent_of_the_frequency_shift() {
     let view = format!(
         "{RAW_LIGHT} {SMOOTH_DISK} disk.profile=uniform disk.temperature=1e8 render.samples=1 render.width=64"
     );
@@ -273,7 +282,7 @@ fn a_shifts_strength_is_the_power_that_it_is_raised_to() {
     });
     assert_within("a weakened shift", max_of(errors), 2e-3);
 
-    // The sky and the stars follow it too.
+    // The strength applies to the sky and the stars too.
     let whole = |settings: &str| {
         luminance(&render_light(&format!(
             "film.exposure=0 camera.r=20 camera.fov=90 camera.motion=orbit disk.outer=12 render.width=64 {settings}"
@@ -287,7 +296,7 @@ fn a_shifts_strength_is_the_power_that_it_is_raised_to() {
 }
 
 #[test]
-fn gargantua_runs_from_white_to_amber_around_a_black_shadow_and_its_near_side_cuts_the_ring() {
+fn gargantua_is_white_to_amber_around_a_black_shadow_and_its_near_side_hides_the_photon_ring() {
     let picture = render_picture(&built_in_scene("gargantua", "render.width=480"));
     let codes = picture.to_srgb(false).unwrap();
     let at =

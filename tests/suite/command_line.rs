@@ -1,4 +1,7 @@
 //! The program's arguments, messages and exit statuses.
+//!
+//! Each test runs the built program in a scratch folder. A message is checked for the words that a user needs, such as
+//! the file, the line and the fix, and not for its whole text.
 
 use kerr_render::scene::BUILT_IN;
 
@@ -9,11 +12,11 @@ fn an_empty_scene_renders_to_its_own_name_and_never_over_a_file() {
     let folder = ScratchFolder::new();
     folder.write("empty.toml", "");
     folder.write("empty.png", "precious");
-    let outcome = folder.run_ok("empty.toml --size 16x9");
+    let output = folder.run_ok("empty.toml --size 16x9");
     assert!(
-        outcome.stdout.is_empty()
-            && outcome.stderr.lines().count() == 1
-            && outcome.stderr.starts_with("empty-2.png: 16 × 9")
+        output.stdout.is_empty()
+            && output.stderr.lines().count() == 1
+            && output.stderr.starts_with("empty-2.png: 16 × 9")
     );
     assert_eq!(folder.read("empty.png"), b"precious");
     assert_eq!(folder.run_ok("empty.toml --size 16x9 --quiet").stderr, "");
@@ -26,8 +29,8 @@ fn every_scene_in_the_project_is_built_in_and_checks_without_a_warning() {
     let list = folder.run_ok("new").stdout;
     for scene in BUILT_IN {
         folder.write("mine.toml", folder.run_ok(&format!("new {}", scene.name)).stdout);
-        let said = folder.run_ok("check mine.toml").stderr;
-        assert!(said.lines().count() == 1 && list.contains(scene.name), "{said}");
+        let stderr = folder.run_ok("check mine.toml").stderr;
+        assert!(stderr.lines().count() == 1 && list.contains(scene.name), "{stderr}");
     }
 }
 
@@ -70,14 +73,14 @@ fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
 }
 
 #[test]
-fn a_picture_in_place_of_a_scene_is_named_as_no_text() {
+fn an_image_given_as_the_scene_is_refused_as_not_text() {
     let folder = ScratchFolder::new();
     folder.write_gray_png("a.png", 4, 4, |_, _| 9);
     folder.assert_refuses("a.png", &["a.png is not text", "-o"]);
 }
 
 #[test]
-fn a_key_that_only_a_passing_change_makes_idle_gets_no_warning() {
+fn a_key_that_only_a_set_flag_makes_ineffective_gets_no_warning() {
     let folder = ScratchFolder::new();
     folder.write("a.toml", "disk.temperature = 3000");
     assert!(
@@ -89,40 +92,43 @@ fn a_key_that_only_a_passing_change_makes_idle_gets_no_warning() {
 
 #[test]
 fn a_key_that_has_no_effect_gets_a_warning() {
-    let said = ScratchFolder::new()
+    let stderr = ScratchFolder::new()
         .run_ok("check paper-13 --set disk.temperature=3000 --set camera.field=9")
         .stderr;
     assert!(
-        said.contains("`disk.temperature` has no effect")
-            && said.contains("`camera.field` has no effect"),
-        "{said}"
+        stderr.contains("`disk.temperature` has no effect")
+            && stderr.contains("`camera.field` has no effect"),
+        "{stderr}"
     );
 }
 
 #[test]
-fn hidden_matter_takes_no_other_keys_effect_away() {
+fn invisible_matter_does_not_make_other_keys_ineffective() {
     for job in [
         "m87 --set render.subring=1 --set disk.visible=false --set jet.visible=false",
         "star-field --set sky.texture=nebula --set disk.accretion_rate=0.1 --set disk.visible=false",
     ] {
-        let said = ScratchFolder::new().run_ok(&format!("check {job}")).stderr;
-        assert!(!said.contains("`render.subring`") && !said.contains("`sky.texture`"), "{said}");
+        let stderr = ScratchFolder::new().run_ok(&format!("check {job}")).stderr;
+        assert!(
+            !stderr.contains("`render.subring`") && !stderr.contains("`sky.texture`"),
+            "{stderr}"
+        );
     }
 }
 
 #[test]
-fn a_scenes_text_cannot_command_the_terminal() {
+fn control_characters_in_a_scene_do_not_reach_the_terminal() {
     let folder = ScratchFolder::new();
     folder.write("bad.toml", "\"\\u001b]0;title\\u0007\" = 1 # \u{9b}2J");
-    let said = folder.run("bad.toml").stderr;
+    let stderr = folder.run("bad.toml").stderr;
     assert!(
-        said.contains("unknown key") && !said.contains(|c: char| c.is_control() && c != '\n'),
-        "{said:?}"
+        stderr.contains("unknown key") && !stderr.contains(|c: char| c.is_control() && c != '\n'),
+        "{stderr:?}"
     );
 }
 
 #[test]
-fn a_bad_output_is_found_before_the_first_ray() {
+fn a_bad_output_path_is_refused_before_rendering() {
     // This picture would take hours.
     let folder = ScratchFolder::new();
     let huge = "gargantua --size 8000x8000 --set render.samples=4096";
@@ -144,7 +150,7 @@ fn the_schema_completions_manual_and_help_are_printed() {
     let help = folder.run_ok("--help").stdout;
     assert!(help.contains("Examples:") && help.lines().count() < 60);
 
-    // The first line of a new scene leads an editor to a schema that is really there.
+    // A new scene's first line points an editor to a schema file, which must exist.
     let scene = folder.run_ok("new gargantua").stdout;
     let address = scene.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read(address)).unwrap(), schema);

@@ -1,18 +1,22 @@
-//! The formats that a studio takes, and the layers of an EXR.
+//! Formats for post-production: EXR color spaces, compressions and layers (AOVs), motion vectors, and video codecs.
+//!
+//! Files are decoded by the `exr` crate, OpenEXR's tools or ffmpeg, and compared with the linear picture. The color
+//! matrices and transfer functions are written out here from their standards. Motion vectors have closed forms.
 
 use nalgebra::{Matrix3, Vector3};
 
 use crate::objects::CROWD;
 use crate::support::*;
 
+// Color spaces, as the CIE xy chromaticities of red, green, blue and white. AP1 is that of ACEScg.
 const SRGB: [[f64; 2]; 4] = [[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], [0.3127, 0.329]];
 const REC2020: [[f64; 2]; 4] = [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046], [0.3127, 0.329]];
 const AP1: [[f64; 2]; 4] = [[0.713, 0.293], [0.165, 0.83], [0.128, 0.044], [0.32168, 0.33767]];
-/// Wide, smooth colors, which survive being kept at half the size.
-const SOFT: &str = "retrograde --size 256x144 --set disk.turbulence=0 --set sky.texture=none --set camera.theta=20 --set film.glare=0.9";
+/// Arguments for a picture of broad, smooth colors, which chroma subsampling hardly changes.
+const SMOOTH_SCENE: &str = "retrograde --size 256x144 --set disk.turbulence=0 --set sky.texture=none --set camera.theta=20 --set film.glare=0.9";
 
-/// From one set of primaries and white to another, by Bradford's cone responses.
-fn conversion(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Matrix3<f64> {
+/// The matrix from one linear RGB space to another, with Bradford chromatic adaptation between their whites.
+fn rgb_conversion(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Matrix3<f64> {
     let cones =
         Matrix3::new(0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296);
     let [from, to] = [from, to].map(|space| {
@@ -26,20 +30,22 @@ fn conversion(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Matrix3<f64> {
     to.try_inverse().unwrap() * from
 }
 
-fn colors(folder: &ScratchFolder, name: &str) -> Vec<Vector3<f64>> {
+fn read_rgb(folder: &ScratchFolder, name: &str) -> Vec<Vector3<f64>> {
     let file = folder.read_exr(name);
     (0..file["R"].len())
         .map(|index| ["R", "G", "B"].map(|channel| file[channel][index]).into())
         .collect()
 }
 
-fn error(found: &[Vector3<f64>], expected: &[Vector3<f64>]) -> f64 {
+/// The RMS distance between two pictures' colors, as a fraction of the RMS of `expected`.
+fn relative_rms_error(found: &[Vector3<f64>], expected: &[Vector3<f64>]) -> f64 {
     assert_eq!(found.len(), expected.len());
     rms(found.iter().zip(expected).map(|(a, b)| (a - b).norm()))
         / rms(expected.iter().map(Vector3::norm))
 }
 
-fn with_crowd() -> ScratchFolder {
+/// A scratch folder with `crowd.toml`: a disk, a sky and several objects, so that every layer has something in it.
+fn folder_with_crowd_scene() -> ScratchFolder {
     let folder = ScratchFolder::new();
     folder.write(
         "crowd.toml",
@@ -48,24 +54,26 @@ fn with_crowd() -> ScratchFolder {
     folder
 }
 
+/// EXR compressions. The first six keep half floats exactly, and the last four are lossy.
 const COMPRESSIONS: [&str; 10] =
     ["none", "rle", "zips", "zip", "piz", "pxr24", "b44", "b44a", "dwaa", "dwab"];
 
+/// The layers to write with a compression. DWA is refused for `sky.Y`, which it would compress as a color.
 fn layers_for(compression: &str) -> &str {
     if compression.starts_with("dwa") { "disk,alpha,motion" } else { "all" }
 }
 
 #[test]
 fn acescg_half_floats_and_each_compression_hold_the_same_light() {
-    let folder = with_crowd();
+    let folder = folder_with_crowd_scene();
     folder.run_ok("crowd.toml -o plain.exr --layers --set output.compression=none");
-    let (plain, data) = (colors(&folder, "plain.exr"), folder.read_exr("plain.exr"));
+    let (plain, data) = (read_rgb(&folder, "plain.exr"), folder.read_exr("plain.exr"));
     folder.run_ok("crowd.toml -o a.exr --set output.color_space=ACEScg");
     assert_within(
         "ACEScg",
-        error(
-            &colors(&folder, "a.exr"),
-            &Vec::from_iter(plain.iter().map(|color| conversion(SRGB, AP1) * color)),
+        relative_rms_error(
+            &read_rgb(&folder, "a.exr"),
+            &Vec::from_iter(plain.iter().map(|color| rgb_conversion(SRGB, AP1) * color)),
         ),
         1e-6,
     );
@@ -77,7 +85,7 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
         folder.run_ok(&format!("{job} -o a.exr"));
         assert_within(
             compression,
-            error(&colors(&folder, "a.exr"), &plain),
+            relative_rms_error(&read_rgb(&folder, "a.exr"), &plain),
             if index < 6 { 4e-4 } else { 0.03 },
         );
         let file = folder.read_exr("a.exr");
@@ -92,14 +100,14 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
         assert!(folder.read("a.exr") == folder.read("b.exr"));
     }
     folder.run_ok("crowd.toml -o a.exr --set output.half=true --set film.exposure=30");
-    assert_eq!(max_of(colors(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
+    assert_eq!(max_of(read_rgb(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
     folder.assert_refuses("crowd.toml -o a.exr --layers --set output.compression=dwab", &["sky.Y"]);
 }
 
 #[test]
 #[ignore = "needs OpenEXR's tools"]
 fn openexr_reads_each_kind_of_exr_and_its_tags() {
-    let folder = with_crowd();
+    let folder = folder_with_crowd_scene();
     for compression in COMPRESSIONS {
         folder.run_ok(&format!(
             "crowd.toml -o a.exr --layers={} --region 3,5,151x77 --set output.compression={compression} --set output.half=true --set output.color_space=acescg", layers_for(compression)
@@ -126,15 +134,15 @@ fn openexr_reads_each_kind_of_exr_and_its_tags() {
         folder.run_tool("exrmaketiled", "-z none a.exr b.exr");
         assert_within(
             "OpenEXR's reading against the crate's",
-            error(&colors(&folder, "b.exr"), &colors(&folder, "a.exr")),
+            relative_rms_error(&read_rgb(&folder, "b.exr"), &read_rgb(&folder, "a.exr")),
             1e-3,
         );
     }
 }
 
 #[test]
-fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
-    let folder = with_crowd();
+fn the_passes_and_the_glare_add_up_to_the_picture_and_layers_can_be_chosen() {
+    let folder = folder_with_crowd_scene();
     folder.run_ok("--layers crowd.toml -o all.exr --set film.glare=0");
     let all = folder.read_exr("all.exr");
     let sum = |index: usize| {
@@ -154,6 +162,7 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
             .zip(&all["sky_matte.A"])
             .all(|(alpha, sky)| (alpha + sky - 1.0).abs() < 1e-6)
     );
+    // A fate of 3 is a ray that hits an object.
     let on_objects = Vec::from_iter(
         all["fate"]
             .iter()
@@ -171,16 +180,18 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_can_be_picked() {
         names,
         ["B", "G", "R", "glare_pass.B", "glare_pass.G", "glare_pass.R", "object_matte.A"]
     );
-    let clear = Vec::from_iter(
+    let without_glare = Vec::from_iter(
         some["G"].iter().zip(&some["glare_pass.G"]).map(|(light, glare)| light - glare),
     );
-    assert_within("a picture less its glare", rms_difference(&clear, &all["G"]), 1e-6);
+    assert_within("a picture less its glare", rms_difference(&without_glare, &all["G"]), 1e-6);
     folder.assert_refuses("crowd.toml -o a.exr --layers alpha,depth", &["object-matte"]);
 }
 
 #[test]
-fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
+fn motion_vectors_match_closed_forms_for_a_pan_the_gas_and_an_orbiting_object() {
     let folder = ScratchFolder::new();
+    // Each pixel's offset from the center (y up) and its motion vector, for the pixels whose rays have this fate:
+    // 0 for the horizon, 1 for the sky, 2 for the disk and 3 for an object.
     let vectors = |text: &str, fate: f64| {
         folder.write(
             "a.toml",
@@ -216,7 +227,7 @@ fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
             [-0.01 * (100.5 + x * x / 100.5), -0.01 * x * y / 100.5]
         });
     }
-    // From above, with 4 pixels to an M and an M to a frame.
+    // A view down the axis, at 4 pixels per M and 1 M of time per frame. Orbits have Kepler's rate, r^−1.5.
     let above =
         "camera = { projection = 'distant', theta = 0, field = 50.25 }\nanimation.rate = 24";
     let circling = |r: f64, [x, y]: [f64; 2]| [-y, x].map(|part| part * r.powf(-1.5));
@@ -229,12 +240,18 @@ fn motion_vectors_are_a_pans_an_orbits_and_the_gass_in_closed_form() {
     });
 }
 
+/// What ffprobe reports of a video's streams and frames.
 fn tags(folder: &ScratchFolder, name: &str) -> String {
     folder.run_tool("ffprobe", &format!("-v error -show_streams -show_frames {name}")).stdout
 }
 
-/// A video's first frame as R′G′B′ from 0 to 1, by the matrix with these weights of red and blue.
-fn decoded(folder: &ScratchFolder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vector3<f64>> {
+/// A video's first frame as R′G′B′ from 0 to 1. It is converted here from 10-bit limited-range Y′CbCr, by the matrix
+/// with these luma weights of red and blue.
+fn decode_first_frame(
+    folder: &ScratchFolder,
+    name: &str,
+    [red, blue]: [f64; 2],
+) -> Vec<Vector3<f64>> {
     folder.run_tool(
         "ffmpeg",
         &format!("-v error -y -i {name} -frames:v 1 -pix_fmt yuv444p10le -f rawvideo planes"),
@@ -261,36 +278,39 @@ fn decoded(folder: &ScratchFolder, name: &str, [red, blue]: [f64; 2]) -> Vec<Vec
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
+fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
     let folder = ScratchFolder::new();
     let scene = format!(
-        "{SOFT} --frames 1 --set film.tone_map=none --set film.exposure=2 --set animation.duration=1"
+        "{SMOOTH_SCENE} --frames 1 --set film.tone_map=none --set film.exposure=2 --set animation.duration=1"
     );
     folder.run_ok(&format!("{scene} -o a.exr"));
-    let light = colors(&folder, "a.exr");
+    let light = read_rgb(&folder, "a.exr");
     assert!(max_of(light.iter().map(Vector3::max)) > 2.0);
     let from_srgb =
         |code: f64| if code < 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) };
     let clipped =
         Vec::from_iter(light.iter().map(|color| color.map(|channel| channel.clamp(0.0, 1.0))));
-    for (name, setting, own, limit) in [
+    for (name, setting, codec_tags, limit) in [
         ("a.mov", "mov=hq", "codec_name=prores profile=HQ pix_fmt=yuv422p10le", 0.01),
         ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", 0.005),
         ("a.mov", "mov=proxy", "profile=Proxy", 0.05),
         ("a.mp4", "mp4=hevc", "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le", 0.02),
     ] {
         folder.run_ok(&format!("{scene} -o {name} --set output.{setting}"));
-        let (tags, shared) = (
+        let (tags, color_tags) = (
             tags(&folder, name),
             "color_space=bt709 color_primaries=bt709 color_transfer=iec61966-2-1 color_range=tv",
         );
-        own.split(' ')
-            .chain(shared.split(' '))
+        codec_tags
+            .split(' ')
+            .chain(color_tags.split(' '))
             .for_each(|tag| assert!(tags.contains(tag), "no {tag} in {tags}"));
         let found = Vec::from_iter(
-            decoded(&folder, name, [0.2126, 0.0722]).iter().map(|codes| codes.map(from_srgb)),
+            decode_first_frame(&folder, name, [0.2126, 0.0722])
+                .iter()
+                .map(|codes| codes.map(from_srgb)),
         );
-        assert_within(setting, error(&found, &clipped), limit);
+        assert_within(setting, relative_rms_error(&found, &clipped), limit);
     }
 
     folder.run_ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
@@ -305,17 +325,17 @@ fn each_video_is_rightly_tagged_and_decodes_to_the_linear_picture() {
     ] {
         assert!(tags.contains(tag), "no {tag} in {tags}");
     }
-    // SMPTE ST 2084, in units of BT.2408's white of 203 nits.
+    // The PQ curve of SMPTE ST 2084, decoded to units of BT.2408's reference white of 203 nits.
     let from_pq = |code: f64| {
         let root = code.max(0.0).powf(1.0 / 78.84375);
         ((root - 0.8359375).max(0.0) / (18.8515625 - 18.6875 * root)).powf(1.0 / 0.1593017578125)
             * 1e4
             / 203.0
     };
-    let found = decoded(&folder, "a.mp4", [0.2627, 0.0593])
+    let found = decode_first_frame(&folder, "a.mp4", [0.2627, 0.0593])
         .into_iter()
-        .map(|codes| conversion(REC2020, SRGB) * codes.map(from_pq));
-    assert_within("HDR10", error(&Vec::from_iter(found), &light), 0.04);
+        .map(|codes| rgb_conversion(REC2020, SRGB) * codes.map(from_pq));
+    assert_within("HDR10", relative_rms_error(&Vec::from_iter(found), &light), 0.04);
 }
 
 #[test]
@@ -332,8 +352,7 @@ fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak(
                 .map(|pixel| f64::from(u16::from_be_bytes([pixel[2], pixel[3]])) / 65535.0),
         )
     };
-    let (standard, high) =
-        (gray(picture.to_srgb(true).unwrap()), gray(picture.to_hdr10().unwrap()));
+    let (sdr, hdr) = (gray(picture.to_srgb(true).unwrap()), gray(picture.to_hdr10().unwrap()));
     let pq = |nits: f64| {
         ((0.8359375 + 18.8515625 * (nits / 1e4).powf(0.1593017578125))
             / (1.0 + 18.6875 * (nits / 1e4).powf(0.1593017578125)))
@@ -341,11 +360,11 @@ fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak(
     };
     assert_within(
         "a shadow in HDR10",
-        high[0] - pq(203.0 * ((standard[0] + 0.055) / 1.055).powf(2.4)),
+        hdr[0] - pq(203.0 * ((sdr[0] + 0.055) / 1.055).powf(2.4)),
         2e-3,
     );
-    assert_within("its peak", high[1] - pq(1000.0), 1e-4);
-    assert_eq!(high[2], 0.0);
+    assert_within("its peak", hdr[1] - pq(1000.0), 1e-4);
+    assert_eq!(hdr[2], 0.0);
 }
 
 #[test]
@@ -353,16 +372,15 @@ fn hdr10_keeps_the_shadows_of_the_tone_map_and_lifts_its_highlights_to_the_peak(
 fn a_dome_that_is_too_large_for_h264_is_hevc_and_any_codec_is_tagged_as_360() {
     let folder = ScratchFolder::new();
     folder.run_ok("dome --size 6016x6016 --frames 1 -o a.mp4 --set animation.shutter=0 --set disk.visible=false --set sky.texture=none --set film.glare=0");
+    let dome_tags = tags(&folder, "a.mp4");
     assert!(
-        ["codec_name=hevc", "width=6016", "nb_frames=1"]
-            .iter()
-            .all(|tag| tags(&folder, "a.mp4").contains(tag))
+        ["codec_name=hevc", "width=6016", "nb_frames=1"].iter().all(|tag| dome_tags.contains(tag))
     );
     for name in ["a.mov", "a.mp4"] {
         folder.run_ok(&format!("orbit --size 128x64 --frames 1-2 --set camera.projection=equirectangular --set camera.fov=360 --set output.mp4=hevc -o {name}"));
         assert!(
             tags(&folder, name).contains("projection=equirectangular")
-                && decoded(&folder, name, [0.2126, 0.0722]).len() == 128 * 64
+                && decode_first_frame(&folder, name, [0.2126, 0.0722]).len() == 128 * 64
         );
     }
 }

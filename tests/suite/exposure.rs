@@ -1,10 +1,14 @@
-//! Automatic exposure, in stills and in films.
+//! Automatic exposure, in stills and in animations.
+//!
+//! No outside reference exists. Most tests assert an invariance that a viewer expects: the exposure must not change
+//! with where the camera points, with its distance, or from frame to frame of an EXR sequence.
 
 use exr::prelude::{AttributeValue, Text};
 
 use crate::support::*;
 
-fn stops(settings: &str) -> f64 {
+/// The exposure that the meter chooses for a scene, in stops.
+fn metered_stops(settings: &str) -> f64 {
     render_picture(&scene(&format!("render.width=16 {settings}"))).exposure
 }
 
@@ -19,7 +23,7 @@ fn no_pan_zoom_or_lens_changes_the_exposure() {
             "camera.projection=equirectangular",
             "sky.yaw=90",
         ];
-        let all = views.map(|view| stops(&format!("{matter} {view}")));
+        let all = views.map(|view| metered_stops(&format!("{matter} {view}")));
         assert_within(
             "exposure over a pan, in stops",
             max_of(all.map(|stops| (stops - all[0]).abs())),
@@ -29,7 +33,7 @@ fn no_pan_zoom_or_lens_changes_the_exposure() {
 }
 
 #[test]
-fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
+fn a_pan_away_from_the_disk_keeps_the_exposure_and_the_sky_dark() {
     let film = animation(
         "keyframe = [{ time = 0, camera.yaw = 70 }, { time = 2, camera.yaw = 70 }, { time = 6, camera.yaw = 0 }]",
         "disk.outer=20 render.width=64",
@@ -47,13 +51,13 @@ fn a_pan_away_from_the_disk_keeps_its_exposure_and_the_night_dark() {
 
 #[test]
 fn the_exposure_is_steady_as_the_camera_crosses_the_disks_plane() {
-    let [above, level] =
-        [88, 90].map(|theta| stops(&format!("disk.outer=20 camera.r=12 camera.theta={theta}")));
-    assert_within("exposure across the plane, in stops", level - above, 0.1);
+    let [above, in_plane] = [88, 90]
+        .map(|theta| metered_stops(&format!("disk.outer=20 camera.r=12 camera.theta={theta}")));
+    assert_within("exposure across the plane, in stops", in_plane - above, 0.1);
 }
 
 #[test]
-fn a_disk_that_fades_away_leaves_the_sky_as_it_was() {
+fn a_disk_that_fades_out_does_not_change_the_exposure() {
     for key in ["brightness", "opacity"] {
         let film = animation(
             &format!("keyframe = [{{ time = 0, disk.{key} = 1 }}, {{ time = 2, disk.{key} = 0 }}]"),
@@ -68,7 +72,7 @@ fn a_disk_that_fades_away_leaves_the_sky_as_it_was() {
 fn a_disk_is_exposed_alike_whatever_its_size_in_the_frame() {
     // Surface brightness does not change with distance.
     let all = [300.0, 2e3, 1e6, 1e9]
-        .map(|r| stops(&format!("disk.outer=20 sky.texture=none camera.r={r}")));
+        .map(|r| metered_stops(&format!("disk.outer=20 sky.texture=none camera.r={r}")));
     assert_within(
         "exposure against distance, in stops",
         max_of(all.map(|stops| (stops - all[0]).abs())),
@@ -76,13 +80,13 @@ fn a_disk_is_exposed_alike_whatever_its_size_in_the_frame() {
     );
     // Hardly any light comes from beyond r = 100.
     let wide = |outer: f64| {
-        stops(&format!("{SMOOTH_DISK} camera.r=1e5 sky.texture=none disk.outer={outer}"))
+        metered_stops(&format!("{SMOOTH_DISK} camera.r=1e5 sky.texture=none disk.outer={outer}"))
     };
     assert_within("exposure against the disk's width, in stops", wide(1e4) - wide(100.0), 0.15);
 }
 
 #[test]
-fn a_sun_in_a_panorama_burns_out_and_leaves_the_rest_exposed() {
+fn a_sun_in_a_panorama_changes_the_exposure_by_under_a_stop() {
     let folder = ScratchFolder::new();
     let [plain, sunny] = [1.0, 1e5].map(|sun| {
         image::Rgb32FImage::from_fn(512, 256, |x, y| {
@@ -90,13 +94,13 @@ fn a_sun_in_a_panorama_burns_out_and_leaves_the_rest_exposed() {
         })
         .save(folder.path("sky.exr"))
         .unwrap();
-        stops(&format!("sky.texture={}", folder.path("sky.exr").display()))
+        metered_stops(&format!("sky.texture={}", folder.path("sky.exr").display()))
     });
     assert_within("a sun's pull on the exposure, in stops", plain - sunny, 1.0);
 }
 
 #[test]
-fn an_exr_sequence_has_one_exposure_and_states_it() {
+fn an_exr_sequence_has_one_exposure_and_records_it_in_its_header() {
     let folder = ScratchFolder::new();
     let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0";
     folder.run_ok(&format!("{film} -o auto.#.exr"));
@@ -104,7 +108,7 @@ fn an_exr_sequence_has_one_exposure_and_states_it() {
     for frame in 1..=6 {
         let [auto, fixed] = ["auto", "fixed"]
             .map(|name| folder.read_exr(&format!("{name}.{frame}.exr"))["G"].iter().sum::<f64>());
-        // Every frame is held to the exposure that the first one states.
+        // Every frame must have the exposure in the first frame's header.
         let header = exr::meta::MetaData::read_from_file(folder.path("auto.1.exr"), false)
             .unwrap()
             .headers
@@ -127,6 +131,7 @@ fn a_cool_disk_is_metered_on_the_clumps_that_give_its_light() {
         let light = luminance(&render_light(&format!(
             "render.width=96 sky.texture=none film.glare=0 disk.temperature={kelvin}"
         )));
+        // The mean luminance, weighted by luminance.
         let typical =
             light.iter().map(|light| light * light).sum::<f64>() / light.iter().sum::<f64>();
         assert!((0.1..10.0).contains(&typical), "{typical} at {kelvin} K");

@@ -1,4 +1,5 @@
-//! Valid scenes with extreme values end, with finite pixels or a clear error.
+//! A property test of robustness: a scene with extreme values either renders to finite pixels, or is refused with a
+//! message that names a key. It checks no pixel's value.
 
 use kerr_render::render::Renderer;
 use kerr_render::shade::Assets;
@@ -13,7 +14,7 @@ proptest! {
     #[test]
     fn an_extreme_scene_gives_finite_pixels_or_a_clear_error(
         a in select(&[0.0, 1e-300, 0.5, 0.999999, -0.999999f64][..]),
-        height in select(&[-0.001, 0.0, 1e-9, 1e-4, 1.0, 40.0, 1e5, 1e9][..]),
+        above_horizon in select(&[-0.001, 0.0, 1e-9, 1e-4, 1.0, 40.0, 1e5, 1e9][..]),
         theta in select(&[0.0, 1e-9, 45.0, 89.999999, 90.0, 180.0][..]),
         motion in select(&["fido", "static", "orbit", "free-fall", "{velocity=[0,0.999999,0]}", "{velocity=[-0.9999,0,0]}"][..]),
         view in select(&["camera.fov=1e-6", "camera.fov=179.9", "camera.projection=fisheye camera.fov=360", "camera.projection=equirectangular",
@@ -29,7 +30,7 @@ proptest! {
         size in select(&[[1, 1], [1, 5], [4, 3]][..]),
     ) {
         static ASSETS: std::sync::LazyLock<Assets> = std::sync::LazyLock::new(|| Assets::load(&scene("").look).unwrap());
-        let r = 1.0 + (1.0 - a * a).sqrt() + height;
+        let r = 1.0 + (1.0 - a * a).sqrt() + above_horizon;
         let [width, height] = size;
         let camera = format!("camera.r={r:e} camera.theta={theta:e} camera.motion={motion} {view}");
         let draft = draft(&format!("black_hole.spin={a:e} {camera} {matter} {rest} render.width={width} render.height={height}"));
@@ -37,7 +38,8 @@ proptest! {
             Ok(scene) => {
                 let picture = Renderer::new(&scene, &ASSETS.reload(&scene.look).unwrap()).render().unwrap();
                 prop_assert!(picture.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.is_finite())));
-                // The film holds light to ±10³⁰. At −100 stops no finite `f32` comes near that, and infinity does.
+                // The film clamps light to ±10³⁰, which would hide an infinity. At −100 stops no finite `f32` comes
+                // near that clamp, so a large pixel reveals one.
                 let dim = with_settings(draft, "film.exposure=-100 film.glare=0").check().unwrap();
                 let dim = Renderer::new(&dim, &ASSETS.reload(&dim.look).unwrap()).render().unwrap();
                 prop_assert!(dim.light.values().iter().all(|pixel| pixel.0[..3].iter().all(|channel| channel.abs() < 1e9)));

@@ -1,11 +1,15 @@
-//! The files that are written: their formats, their metadata, and what a failure leaves behind.
+//! Output files of stills: their formats, their metadata, and what a failure leaves behind.
+//!
+//! Files are read back by third-party decoders, and compared with each other, with the sRGB transfer function, or with
+//! a picture that the test computes.
 
 use crate::support::*;
 
+/// Arguments for a picture that is quick to render.
 const SMALL: &str = "gargantua --size 96x54";
 
 #[test]
-fn every_format_holds_the_same_picture_and_says_its_color_space() {
+fn every_format_holds_the_same_picture_and_declares_its_color_space() {
     let folder = ScratchFolder::new();
     for name in ["a.ppm", "a.PNG", "a.jpg", "a.exr", "deep.png --set film.bit_depth=16"] {
         folder
@@ -52,7 +56,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
 }
 
 #[test]
-fn a_picture_holds_the_scene_that_made_it_and_no_path() {
+fn a_picture_embeds_the_scene_that_made_it_without_the_paths_of_its_files() {
     let folder = ScratchFolder::new();
     let sky = folder.write_gray_png("private-sky.png", 4, 2, |x, _| 60 * x as u8);
     for name in ["a.png", "a.exr"] {
@@ -126,7 +130,7 @@ fn the_st_map_applied_to_the_panorama_is_the_render() {
 }
 
 #[test]
-fn a_region_is_that_part_of_the_whole_picture_glare_included() {
+fn a_region_equals_the_same_crop_of_the_whole_picture_glare_included() {
     let folder = ScratchFolder::new();
     for (width, glare, limit) in [(1100, 0.0, 0.0), (1100, 0.2, 2e-4)] {
         let view = format!("gargantua --size {width}x500 --set film.glare={glare}");
@@ -148,7 +152,7 @@ fn a_region_is_that_part_of_the_whole_picture_glare_included() {
 }
 
 #[test]
-fn a_made_up_name_that_is_taken_meanwhile_gives_way_to_the_next() {
+fn an_automatic_file_name_that_is_taken_during_the_render_falls_back_to_the_next() {
     use std::io::Write;
     let folder = ScratchFolder::new();
     let destination =
@@ -189,7 +193,7 @@ fn a_read_only_folder_is_refused_and_keeps_its_earlier_file() {
     allow(".", 0o755);
     for name in ["out/a.png", "out/a.gif", "out/frames/a.##.png"] {
         let mut command = folder.command("./program", &format!("{SMALL} -o {name}"));
-        // Nothing is read-only to root.
+        // Root ignores permissions, so the program then runs as the user `nobody`.
         if folder.path(".").metadata().unwrap().uid() == 0 {
             command.uid(65534);
         }
@@ -203,9 +207,9 @@ fn a_read_only_folder_is_refused_and_keeps_its_earlier_file() {
     allow("out", 0o755);
 }
 
-/// Runs the program from a shell, after a command that sets its limits.
+/// Runs the program from a shell, after the commands in `limits`, such as `ulimit`.
 #[cfg(unix)]
-pub fn limited(folder: &ScratchFolder, limits: &str, arguments: &str) -> ProcessOutput {
+pub fn run_with_limits(folder: &ScratchFolder, limits: &str, arguments: &str) -> ProcessOutput {
     run_command(
         folder.command("sh", "-c").arg(format!("{limits}; exec \"$0\" {arguments}")).arg(PROGRAM),
     )
@@ -213,13 +217,16 @@ pub fn limited(folder: &ScratchFolder, limits: &str, arguments: &str) -> Process
 
 #[test]
 #[cfg(unix)]
-fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_litter() {
+fn a_write_that_runs_out_of_space_leaves_the_earlier_file_and_no_temporary_one() {
     let folder = ScratchFolder::new();
     for name in ["a.exr", "a.gif", "a.png"] {
         folder.write(name, "earlier");
-        let outcome =
-            limited(&folder, "trap '' XFSZ; ulimit -f 2", &format!("{SMALL} --frames 1 -o {name}"));
-        assert!(outcome.status == Some(1) && outcome.stderr.contains(name), "{}", outcome.stderr);
+        let output = run_with_limits(
+            &folder,
+            "trap '' XFSZ; ulimit -f 2",
+            &format!("{SMALL} --frames 1 -o {name}"),
+        );
+        assert!(output.status == Some(1) && output.stderr.contains(name), "{}", output.stderr);
         assert_eq!(folder.read(name), b"earlier");
     }
     assert_eq!(folder.list("."), ["a.exr", "a.gif", "a.png"]);
@@ -247,15 +254,15 @@ fn under_a_memory_cap_a_job_that_is_too_large_says_so() {
         ("--set sky.texture=larger.ppm", 2, "limit"),
         ("--size 64x36", 0, "a.png"),
     ] {
-        let outcome = limited(
+        let output = run_with_limits(
             &folder,
             "ulimit -v 1048576",
             &format!("gargantua --threads 2 -o a.png {arguments}"),
         );
         assert!(
-            outcome.status == Some(status) && outcome.stderr.contains(word),
+            output.status == Some(status) && output.stderr.contains(word),
             "{arguments}: {}",
-            outcome.stderr
+            output.stderr
         );
     }
 }

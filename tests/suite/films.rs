@@ -1,4 +1,7 @@
-//! Keyframes, paths, motion blur, frames and videos.
+//! Animations ("films"): keyframes, camera paths along geodesics, motion blur, frame sequences and videos.
+//!
+//! Expected values come from the manual's rules for keyframes, from closed forms such as Kepler's period, from
+//! brute-force motion blur, and from decoding the files with other programs.
 
 use kerr_render::render::{Movie, Options};
 use kerr_render::scene::{Animation, Draft};
@@ -6,12 +9,13 @@ use kerr_render::shade::Assets;
 
 use crate::support::*;
 
+/// The camera's Boyer–Lindquist r at a time in the film.
 fn radius(animation: &Animation, seconds: f64) -> f64 {
     animation.scene_at(seconds).unwrap().optics.camera.placement().r
 }
 
 #[test]
-fn keyframes_are_met_smoothly_and_without_overshoot() {
+fn keyframes_are_interpolated_smoothly_and_without_overshoot() {
     let film = animation(
         "camera.r = 50\nkeyframe = [{ time = 1, camera.r = 11 }, { time = 4, camera.r = 10 }, { time = 5, camera.r = 30, ease = \"in\" }]",
         "",
@@ -44,7 +48,7 @@ fn a_lone_keyframe_starts_from_the_default_that_the_manual_gives() {
 }
 
 #[test]
-fn a_disk_that_only_keyframes_speak_of_repeats_in_a_loop() {
+fn a_disk_that_only_keyframes_mention_gets_the_period_of_a_loop() {
     let film = animation(
         "keyframe = [{ time = 1, disk.outer = 12 }]",
         "animation.loop=true animation.duration=2",
@@ -74,7 +78,7 @@ fn frames_with_the_same_rays_are_not_traced_again() {
         "[camera]\nr = 10\ntheta = 90\nmotion = \"orbit\"\npath = \"geodesic\"\n[animation]\nloop = true",
         "render.width=32",
     );
-    // One orbit fills the film, and takes Kepler's time.
+    // The film lasts one orbit, whose period is Kepler's: 2π r^1.5.
     assert!(
         (geodesic.scene_at(10.0).unwrap().look.time / (std::f64::consts::TAU * 1000f64.sqrt())
             - 1.0)
@@ -89,6 +93,7 @@ fn frames_with_the_same_rays_are_not_traced_again() {
     }
 }
 
+/// At a spin of 0.9 the outer horizon is at r = 1.436, and the inner one at 0.564.
 #[test]
 fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
     let film = animation(
@@ -112,10 +117,10 @@ fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
 }
 
 #[test]
-fn in_the_plunge_the_hole_never_shrinks_and_a_third_of_the_film_is_inside_it() {
+fn in_the_plunge_the_shadow_never_shrinks_and_a_third_of_the_film_is_inside_the_horizon() {
     let film =
         built_in_animation("plunge", "render.width=160 render.height=160 disk.visible=false");
-    let darkness = |seconds: u32| {
+    let shadow_area = |seconds: u32| {
         let fates = fates_of(&film.scene_at(seconds.into()).unwrap());
         fates
             .values()
@@ -123,7 +128,7 @@ fn in_the_plunge_the_hole_never_shrinks_and_a_third_of_the_film_is_inside_it() {
             .filter(|fate| !matches!(fate, kerr_render::trace::Fate::Sky { .. }))
             .count()
     };
-    let areas: Vec<_> = (0..=20).map(darkness).collect();
+    let areas: Vec<_> = (0..=20).map(shadow_area).collect();
     assert!(areas.is_sorted(), "{areas:?}");
     assert!(
         radius(&film, 2.0 / 3.0 * film.duration()) < 1.436
@@ -131,9 +136,9 @@ fn in_the_plunge_the_hole_never_shrinks_and_a_third_of_the_film_is_inside_it() {
     );
 }
 
-/// Without spin a polar orbit keeps to a plane, so the sky must move at one steady rate.
+/// Without spin a circular orbit stays in one plane, so the sky must move at a constant rate.
 #[test]
-fn a_camera_passes_over_a_pole_without_turning_over() {
+fn a_camera_passes_over_a_pole_without_flipping() {
     for (east, turn) in
         [(0.0, ""), (0.01, "camera.yaw=50 camera.pitch=20"), (-0.1, "camera.roll=30")]
     {
@@ -158,7 +163,7 @@ fn a_camera_passes_over_a_pole_without_turning_over() {
 }
 
 #[test]
-fn a_star_draws_a_smooth_streak_with_its_whole_flux() {
+fn a_motion_blurred_star_is_a_smooth_streak_with_its_whole_flux() {
     let folder = ScratchFolder::new();
     for turning in ["camera.phi", "camera.yaw", "sky.yaw"] {
         let star = format!(
@@ -212,13 +217,14 @@ fn a_dome_has_its_front_at_the_bottom() {
     let dark: Vec<_> = (0..181 * 181)
         .filter(|&i| fates.values()[i] == kerr_render::trace::Fate::Horizon)
         .collect();
-    // A pixel is about a degree, so the hole is 60 below the middle.
-    let mean = |of: fn(&usize) -> usize| {
-        (dark.iter().map(of).sum::<usize>() as f64 / dark.len() as f64).round()
+    // A pixel is about a degree. With a tilt of 30°, the hole is 60 pixels below the center, which is (90, 90).
+    let mean = |coordinate: fn(&usize) -> usize| {
+        (dark.iter().map(coordinate).sum::<usize>() as f64 / dark.len() as f64).round()
     };
     assert_eq!([mean(|i| i % 181), mean(|i| i / 181)], [90.0, 150.0]);
 }
 
+/// Arguments for a film of 12 tiny frames.
 const FILM: &str = "fly-by --size 32x18 --set sky.texture=none --set animation.fps=1";
 
 #[test]
@@ -250,21 +256,24 @@ fn resume_renders_what_a_kill_or_a_change_left_undone() {
         assert!(done.iter().all(|name| image::open(folder.path(name)).is_ok()));
         let first = folder.read(&done[0]);
         folder.write(&done[0], &first[..first.len() - 40]);
-        let said = folder.run_ok(&film).stderr;
-        assert!(said.contains(&format!("and {} already finished", done.len() - 1)), "{said}");
-        assert!(said.contains("replacing 1 of the files"), "{said}");
+        let stderr = folder.run_ok(&film).stderr;
+        assert!(stderr.contains(&format!("and {} already finished", done.len() - 1)), "{stderr}");
+        assert!(stderr.contains("replacing 1 of the files"), "{stderr}");
         assert!(folder.read(&done[0]) == first);
 
-        let again = |settings: &str| {
+        let skips_frames = |settings: &str| {
             folder
                 .run_ok(&format!("{film} --frames 1-2 {settings}"))
                 .stderr
                 .contains("already finished")
         };
-        assert!(again("") && !again("--set disk.seed=1"));
+        assert!(skips_frames("") && !skips_frames("--set disk.seed=1"));
         for code in [10, 20] {
             folder.write_gray_png("sky.png", 2, 1, |_, _| code);
-            assert!(!again("--set sky.texture=sky.png") && again("--set sky.texture=sky.png"));
+            assert!(
+                !skips_frames("--set sky.texture=sky.png")
+                    && skips_frames("--set sky.texture=sky.png")
+            );
         }
     }
 }
@@ -287,7 +296,7 @@ fn a_film_that_cannot_be_made_is_refused_before_it_starts() {
 }
 
 #[test]
-fn a_gif_has_every_frame_at_the_right_pace() {
+fn a_gif_has_every_frame_and_the_right_duration() {
     let folder = ScratchFolder::new();
     folder.run_ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.gif"));
     let mut options = gif::DecodeOptions::new();
@@ -298,6 +307,7 @@ fn a_gif_has_every_frame_at_the_right_pace() {
         .into_iter()
         .map(Result::unwrap)
         .collect();
+    // A GIF's delays are in hundredths of a second.
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (12, 50));
     folder.run_ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png"));
     let numbers = |bytes: &[u8]| bytes.iter().map(|&code| f64::from(code)).collect::<Vec<_>>();
@@ -311,11 +321,12 @@ fn a_gif_has_every_frame_at_the_right_pace() {
 
 #[test]
 #[cfg(unix)]
-fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
+fn a_failing_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_temporary_one() {
     use nix::sys::signal::{Signal, kill};
     let folder = ScratchFolder::new();
     folder.write("a.mp4", "earlier");
     folder.write("a.gif", "earlier");
+    // `ls` stands in for an ffmpeg that fails at once.
     std::fs::create_dir(folder.path("bin")).unwrap();
     std::os::unix::fs::symlink("/bin/ls", folder.path("bin/ffmpeg")).unwrap();
     let died = run_command(
@@ -338,7 +349,7 @@ fn a_dying_ffmpeg_or_an_interrupt_leaves_the_earlier_file_and_no_litter() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures() {
+fn an_h264_video_has_the_right_frames_rate_color_tags_and_mean_color() {
     let folder = ScratchFolder::new();
     let film = "terminal --size 320x180 --set animation.duration=0.5 --set animation.fps=30";
     folder.run_ok(&format!("{film} --output=-a.mp4"));
@@ -373,11 +384,11 @@ fn ffprobe_reads_the_frames_rate_and_color_tags_and_the_colors_are_the_pictures(
 #[test]
 #[cfg(unix)]
 #[ignore = "needs ffmpeg"]
-fn a_video_that_runs_out_of_room_leaves_the_earlier_file() {
+fn a_video_that_runs_out_of_space_leaves_the_earlier_file() {
     let folder = ScratchFolder::new();
     folder.write("-a.mp4", "earlier");
     let film = "terminal --size 320x180 --set animation.duration=0.25 -o -a.mp4";
-    let outcome = crate::files::limited(&folder, "trap '' XFSZ; ulimit -f 4", film);
-    assert!(outcome.status == Some(1) && outcome.stderr.contains("-a.mp4"), "{}", outcome.stderr);
+    let output = crate::files::run_with_limits(&folder, "trap '' XFSZ; ulimit -f 4", film);
+    assert!(output.status == Some(1) && output.stderr.contains("-a.mp4"), "{}", output.stderr);
     assert!(folder.list(".") == ["-a.mp4"] && folder.read("-a.mp4") == b"earlier");
 }

@@ -1,4 +1,7 @@
-//! A GPU makes the CPU's pictures. The tests that are ignored take the machine's first adapter, which may be lavapipe.
+//! The GPU backend: it renders the same pictures as the CPU, and the CPU takes over when it fails.
+//!
+//! The reference is the CPU's render, or the independent solver's tables of `rays.rs`. A test that needs a GPU takes
+//! the machine's first adapter, which may be lavapipe, a Vulkan driver that runs in software.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -12,29 +15,32 @@ use kerr_render::render::{
 use kerr_render::scene::{Animation, BUILT_IN, Scene};
 
 use crate::objects::CROWD;
-use crate::rays::{On, check_every_table};
+use crate::rays::{Backend, check_every_table};
 use crate::support::*;
 
 static GPU: LazyLock<Device> = LazyLock::new(|| Device::gpu().unwrap());
 
-/// The tests of stars, of the photon ring and of fluxes.
-const ACCURACY: &str = "stars:: light::the_photon_ring light::checks_finer light::a_smooth_disks light::glare \
+/// The name filters of the tests of stars, the photon ring and fluxes, which are run again on the GPU.
+const ACCURACY_TESTS: &str = "stars:: light::the_photon_ring light::checks_finer light::a_smooth_disks light::glare \
                         volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk \
                         polarized::snapshots_have polarized::the_thin_disk_test polarized::a_far_hot_spot";
 
-fn adapter(handicap: FaultInjection) -> Adapter {
-    Adapter::all().remove(0).with_faults(handicap)
+/// The machine's first adapter, made to lack features or to fail as `faults` says.
+fn adapter(faults: FaultInjection) -> Adapter {
+    Adapter::all().remove(0).with_faults(faults)
 }
 
-fn without_doubles() -> Device {
+fn gpu_without_f64() -> Device {
     Device::open(&adapter(FaultInjection { no_f64: true, ..FaultInjection::default() })).unwrap()
 }
 
+/// A picture's 8-bit sRGB values.
 fn codes(picture: &Picture) -> Vec<u8> {
     picture.to_srgb(false).unwrap()
 }
 
-/// Holds a picture to the CPU's: in its light and its codes as a whole, and in the codes of each 3 × 3 pixels.
+/// Asserts that a picture matches the CPU's: in the RMS of its luminance and of its sRGB values, and in the mean sRGB
+/// error of every block of 3 × 3 pixels.
 #[track_caller]
 fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
     assert_within(
@@ -45,17 +51,19 @@ fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
     let pairs = codes(found).into_iter().zip(codes(expected));
     let errors: Vec<_> = pairs.map(|(a, b)| (f64::from(a) - f64::from(b)) / 255.0).collect();
     assert_within(&format!("{what}, codes"), rms(errors.iter().copied()), 5e-3);
-    let pitch = 3 * expected.region.size.width;
-    let around = |first: usize| {
-        (0..9).map(|step| errors[first + step / 3 * pitch + step % 3 * 3]).sum::<f64>().abs() / 9.0
+    let row_stride = 3 * expected.region.size.width;
+    let block_error = |first: usize| {
+        (0..9).map(|step| errors[first + step / 3 * row_stride + step % 3 * 3]).sum::<f64>().abs()
+            / 9.0
     };
     assert_within(
         &format!("{what}, worst place"),
-        max_of((0..errors.len() - 2 * pitch - 6).map(around)),
+        max_of((0..errors.len() - 2 * row_stride - 6).map(block_error)),
         0.03,
     );
 }
 
+/// Renders a scene on `device` and on the CPU, asserts that the two match, and returns them in that order.
 #[track_caller]
 fn compare(
     what: &str,
@@ -85,15 +93,15 @@ fn frame_on(device: &Device, film: &Animation, number: u32) -> Result<Picture, R
 #[test]
 #[ignore = "needs a GPU"]
 fn every_ray_table_matches_with_f64_and_without() {
-    for device in [&GPU, &without_doubles()] {
-        check_every_table(On::Gpu(device));
+    for device in [&GPU, &gpu_without_f64()] {
+        check_every_table(Backend::Gpu(device));
         assert!(device.is_gpu() && device.usage().dispatches > 0);
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
-fn every_built_in_scene_is_the_cpus_picture() {
+fn every_built_in_scene_matches_the_cpu() {
     for scene in BUILT_IN {
         compare_still(
             &GPU,
@@ -105,7 +113,7 @@ fn every_built_in_scene_is_the_cpus_picture() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn blurred_frames_are_the_cpus() {
+fn motion_blurred_frames_match_the_cpu() {
     for (name, number) in
         [("fly-by", 150), ("plunge", 350), ("orbit", 100), ("dome", 50), ("skim", 20)]
     {
@@ -119,7 +127,7 @@ fn blurred_frames_are_the_cpus() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn other_lenses_tracers_and_shapes_are_the_cpus() {
+fn other_projections_tracers_and_image_sizes_match_the_cpu() {
     for settings in [
         "camera.projection=equirectangular camera.fov=360 render.height=120",
         "film.streaks=0.5 film.glare_size=3",
@@ -127,7 +135,7 @@ fn other_lenses_tracers_and_shapes_are_the_cpus() {
         "render.tracer=flat",
         "render.tracer=double-negative render.width=40 render.height=24",
         "camera.r=1e5",
-        // Several tiles to a row, and several bands.
+        // Several tiles in a row, and several strips.
         "render.width=8200 render.height=70",
         "camera.projection=fisheye camera.fov=180 render.width=800 render.height=800 stars.faint=0",
     ] {
@@ -137,7 +145,7 @@ fn other_lenses_tracers_and_shapes_are_the_cpus() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_crop_over_the_seam_and_its_layers_are_the_cpus() {
+fn a_crop_at_a_panoramas_seam_and_its_layers_match_the_cpu() {
     let scene = built_in_scene(
         "retrograde",
         "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300",
@@ -163,7 +171,7 @@ fn a_crop_over_the_seam_and_its_layers_are_the_cpus() {
 #[test]
 #[ignore = "needs a GPU"]
 fn without_f64_the_cpu_traces_the_rays_that_need_it() {
-    let device = without_doubles();
+    let device = gpu_without_f64();
     for (name, settings) in [
         ("inside", ""),
         ("retrograde", ""),
@@ -176,13 +184,13 @@ fn without_f64_the_cpu_traces_the_rays_that_need_it() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn objects_are_the_cpus_with_f64_and_without() {
+fn objects_match_the_cpu_with_f64_and_without() {
     let crowd = format!("{CROWD} render.width=240");
     for (device, more) in [
         (&*GPU, ""),
         (&GPU, "render.tracer=flat"),
         (&GPU, "disk.thickness=0.02"),
-        (&without_doubles(), "camera.r=3.5 camera.fov=140"),
+        (&gpu_without_f64(), "camera.r=3.5 camera.fov=140"),
     ] {
         compare(
             "objects",
@@ -200,8 +208,8 @@ fn objects_are_the_cpus_with_f64_and_without() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_sky_that_is_too_large_to_send_whole_is_paged() {
-    // 120 MB, with a pattern on every level.
+fn a_sky_that_is_too_large_to_upload_whole_is_paged() {
+    // 120 MB, with detail at every MIP level.
     let (width, height) = (8960, 4480);
     let mut file = format!("P6 {width} {height} 255\n").into_bytes();
     file.extend((0..width * height).flat_map(|index: usize| {
@@ -222,16 +230,16 @@ fn a_sky_that_is_too_large_to_send_whole_is_paged() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn the_stars_the_ring_and_the_fluxes_are_as_accurate() {
+fn the_accuracy_tests_of_stars_the_photon_ring_and_fluxes_pass_on_the_gpu() {
     let mut suite = Command::new(std::env::current_exe().unwrap());
     let ProcessOutput { status, stdout, .. } =
-        run_command(suite.args(ACCURACY.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
+        run_command(suite.args(ACCURACY_TESTS.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
     assert!(status == Some(0) && stdout.matches("... ok").count() > 15, "{stdout}");
 }
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_frame_has_the_same_light_twice_and_a_film_compiles_its_shaders_once() {
+fn a_frame_is_reproducible_and_a_film_compiles_its_shaders_once() {
     let (film, device) = (built_in_animation("fly-by", "render.width=200"), Device::gpu().unwrap());
     let alone = frame_on(&device, &film, 151).unwrap();
     let mut movie = Movie::new(&film, Assets::default()).on(&device);
@@ -247,17 +255,17 @@ fn a_frame_has_the_same_light_twice_and_a_film_compiles_its_shaders_once() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn only_a_pictures_codes_are_read_back() {
+fn only_quantized_pixels_are_read_back_unless_linear_light_is_asked_for() {
     let (scene, device) =
         (built_in_scene("retrograde", "render.width=640"), Device::gpu().unwrap());
     let renderer = Renderer::new(&scene, &Assets::load(&scene.look).unwrap()).on(&device);
     let render = |keep: Keep| {
         renderer.clone().with(Options { keep, ..Options::default() }).render().unwrap()
     };
-    let shallow = render(Keep::Codes { deep: false });
+    let eight_bit = render(Keep::Codes { deep: false });
     assert!(device.usage().bytes_read < 5 * scene.optics.size.area(), "{:?}", device.usage());
     let (deep, light) = (render(Keep::Codes { deep: true }), render(Keep::Light));
-    assert!(codes(&shallow).into_iter().zip(codes(&light)).all(|(a, b)| a.abs_diff(b) <= 1));
+    assert!(codes(&eight_bit).into_iter().zip(codes(&light)).all(|(a, b)| a.abs_diff(b) <= 1));
     let [deep, light] = [deep, light].map(|picture| picture.to_srgb(true).unwrap());
     let words =
         |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes));
@@ -270,11 +278,12 @@ fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message()
     let film = built_in_animation("retrograde", "render.width=640");
     let (scene, expected) = (film.scene_at(0.0).unwrap(), render_frame(&film, 1));
     let assets = Assets::load(&scene.look).unwrap();
-    // The probe is too small to meet either.
+    // The probe render of `open_verified` is too small to trigger either fault.
     let lost = FaultInjection { lost_at: Some(400), ..FaultInjection::default() };
-    let cramped = FaultInjection { largest_buffer: Some(16 << 20), ..FaultInjection::default() };
-    for handicap in [lost, cramped] {
-        let device = Device::open_verified(&adapter(handicap), &scene, &assets).unwrap();
+    let small_buffers =
+        FaultInjection { largest_buffer: Some(16 << 20), ..FaultInjection::default() };
+    for faults in [lost, small_buffers] {
+        let device = Device::open_verified(&adapter(faults), &scene, &assets).unwrap();
         let mut notices = Vec::new();
         let pictures = (0..20)
             .map(|_| (frame_on(&device, &film, 1).unwrap(), notices.extend(device.notice())).0);
@@ -295,7 +304,7 @@ fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message()
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_passed_over() {
+fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_skipped() {
     let film = built_in_animation("retrograde", "render.width=64");
     let (scene, adapter) = (
         film.scene_at(0.0).unwrap(),
@@ -326,10 +335,11 @@ fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
         "-o a.gif --frames 1-3",
         "-o f.#.png --frames 1-3",
     ] {
-        let said = folder.run_ok(&format!("orbit --size 96x54 --device GPU {job}")).stderr;
+        let stderr = folder.run_ok(&format!("orbit --size 96x54 --device GPU {job}")).stderr;
         assert!(
-            said.lines().count() == 1 && said.contains(&format!("rays on {}, ", adapter.name())),
-            "{said}"
+            stderr.lines().count() == 1
+                && stderr.contains(&format!("rays on {}, ", adapter.name())),
+            "{stderr}"
         );
     }
     folder.run_ok("orbit --size 96x54 --device gpu -o g.#.png --frames 3");
@@ -344,8 +354,8 @@ fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
         gpu.len() == cpu.len() && gpu.chars().zip(cpu.chars()).filter(|(a, b)| a != b).count() < 10
     );
     if !adapter.is_hardware() {
-        let said = folder.run_ok("orbit -o long.#.ppm --frames 1 --device auto").stderr;
-        assert!(said.lines().count() == 1 && said.contains("on the CPU"), "{said}");
+        let stderr = folder.run_ok("orbit -o long.#.ppm --frames 1 --device auto").stderr;
+        assert!(stderr.lines().count() == 1 && stderr.contains("on the CPU"), "{stderr}");
     }
 }
 
@@ -358,7 +368,7 @@ fn with_no_gpu_auto_says_nothing_and_gpu_says_why_it_cannot() {
             command.env("WGPU_ADAPTER_NAME", "no such adapter").env(DEVICE_VARIABLE, device),
         )
     };
-    // So long a film would repay a GPU.
+    // The film is long enough that `auto` would choose a GPU if there were one.
     for device in ["auto", "", "CPU"] {
         let ProcessOutput { status, stderr, .. } =
             run("orbit --size 640x360 --set animation.duration=100 -o a.#.ppm --frames 1", device);

@@ -1,4 +1,8 @@
-//! The film's glare, its tone curve, saturation and LUTs.
+//! The film stage, which turns linear light into display colors: glare, tone mapping, saturation and LUTs.
+//!
+//! The tone curve and the glare's shape are artistic, so they are held to properties: monotonicity, hue, and the
+//! conservation of light. LUTs are compared with an affine map, which interpolation reproduces exactly, and with
+//! ffmpeg.
 
 use kerr_render::color::{Display, Linear};
 use kerr_render::film::ToneMap;
@@ -6,7 +10,7 @@ use kerr_render::shade::Blackbody;
 
 use crate::support::*;
 
-/// In degrees: 0 is red, 60 yellow and −60 magenta.
+/// A color's hue in degrees: 0 is red, 60 yellow and −60 magenta.
 fn hue(Display([red, green, blue]): Display) -> f32 {
     (3f32.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees()
 }
@@ -38,7 +42,7 @@ fn warm_light_runs_through_gold_to_white_and_is_never_pink() {
 }
 
 #[test]
-fn gray_stays_gray_and_highlights_keep_a_code_to_a_stop_for_seven_stops() {
+fn gray_stays_gray_and_each_of_seven_stops_over_white_adds_about_a_code_or_more() {
     let shown = ToneMap::Filmic
         .apply(&Vec::from_iter((0..8).map(|stops| Linear::WHITE * 2f32.powi(stops))));
     assert!(
@@ -52,7 +56,7 @@ fn gray_stays_gray_and_highlights_keep_a_code_to_a_stop_for_seven_stops() {
     assert_within("middle gray", (filmic - plain).into(), 2e-3);
 }
 
-/// One bright spot in the middle of a picture.
+/// The luminance of a 640 × 640 picture of one small bright spot at its center.
 fn spot(folder: &ScratchFolder, settings: &str) -> Vec<f64> {
     let sky = folder.write_gray_png("spot.png", 1440, 720, |x, y| {
         if (719..721).contains(&x) && (359..361).contains(&y) { 255 } else { 0 }
@@ -62,19 +66,24 @@ fn spot(folder: &ScratchFolder, settings: &str) -> Vec<f64> {
 }
 
 #[test]
-fn glare_grows_with_its_size_is_drawn_out_by_streaks_and_makes_no_light() {
+fn glare_grows_with_its_size_is_stretched_by_streaks_and_conserves_light() {
     let folder = ScratchFolder::new();
-    let bare: f64 = spot(&folder, "").iter().sum();
+    let flux_without_glare: f64 = spot(&folder, "").iter().sum();
+    // Checks that the light is conserved, and returns its mean distance from the center along x and along y.
     let distances = |settings: &str| {
         let light = spot(&folder, &format!("film.glare=1 {settings}"));
-        assert_within("light that glare makes", light.iter().sum::<f64>() / bare - 1.0, 2e-3);
-        let mean = |place: fn(usize) -> usize| {
+        assert_within(
+            "light that glare makes",
+            light.iter().sum::<f64>() / flux_without_glare - 1.0,
+            2e-3,
+        );
+        let mean = |coordinate: fn(usize) -> usize| {
             light
                 .iter()
                 .enumerate()
-                .map(|(at, light)| (place(at) as f64 - 319.5).abs() * light)
+                .map(|(at, light)| (coordinate(at) as f64 - 319.5).abs() * light)
                 .sum::<f64>()
-                / bare
+                / flux_without_glare
         };
         [mean(|at| at % 640), mean(|at| at / 640)]
     };
@@ -90,7 +99,7 @@ fn glare_grows_with_its_size_is_drawn_out_by_streaks_and_makes_no_light() {
 }
 
 #[test]
-fn a_crop_has_the_streaks_of_what_is_beside_it() {
+fn a_crop_has_the_streaks_of_light_outside_it() {
     let folder = ScratchFolder::new();
     let view = "retrograde --size 600x200 --set film.streaks=0.8 --set film.glare=0.5";
     folder.run_ok(&format!("{view} -o all.exr"));
@@ -108,7 +117,7 @@ fn a_crop_has_the_streaks_of_what_is_beside_it() {
     );
 }
 
-/// The colors of some light, on the film of a scene.
+/// The display colors that a scene's film settings give to some linear colors.
 fn graded(settings: &str, light: &[Linear]) -> Vec<[f32; 3]> {
     render_picture(&scene(&format!("{RAW_LIGHT} render.width=1 {settings}")))
         .grade
@@ -119,7 +128,7 @@ fn graded(settings: &str, light: &[Linear]) -> Vec<[f32; 3]> {
 }
 
 #[test]
-fn saturation_scales_the_way_from_gray_and_keeps_luminance() {
+fn saturation_scales_the_distance_from_gray_and_keeps_luminance() {
     let color = Linear::rgb(0.5, 0.3, 0.2);
     for saturation in [0.0, 0.5, 2.0] {
         let gray = Linear::WHITE * color.luminance();
@@ -133,7 +142,7 @@ fn saturation_scales_the_way_from_gray_and_keeps_luminance() {
     }
 }
 
-/// The rows of a cube with red the fastest.
+/// The data rows of a `.cube` file that samples `color` on a grid of `size`³ points. Red varies fastest.
 fn cube(size: usize, color: impl Fn([f32; 3]) -> [f32; 3]) -> String {
     let row = |index: usize| {
         let [red, green, blue] = color(
@@ -144,6 +153,7 @@ fn cube(size: usize, color: impl Fn([f32; 3]) -> [f32; 3]) -> String {
     (0..size.pow(3)).map(row).collect()
 }
 
+/// 216 colors, spread over the RGB cube.
 fn colors() -> Vec<Linear> {
     (0..216u8)
         .map(|index| Linear::from([index % 6 * 51, index / 6 % 6 * 47, index / 36 * 43 + 40]))
@@ -151,7 +161,7 @@ fn colors() -> Vec<Linear> {
 }
 
 #[test]
-fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
+fn an_affine_lut_is_reproduced_exactly_however_it_was_saved() {
     let mixed = |[red, green, blue]: [f32; 3]| {
         [0.7 * green + 0.2 * blue, 1.0 - red, 0.1 + 0.5 * blue + 0.3 * red]
     };
@@ -162,7 +172,7 @@ fn a_lut_that_is_linear_is_met_exactly_however_it_was_saved() {
         clean.replace('\n', "\r").into_bytes(),
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("LUT_3D_SIZE 5\n{}", cube(5, mixed).replace(' ', ", ")).into_bytes(),
-        // Resolve's form: curves that double each channel, and then a cube for twice the range.
+        // DaVinci Resolve's form: a 1D shaper that doubles each channel, and then a 3D table over twice the range.
         format!("LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nLUT_3D_SIZE 5\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n{}", cube(5, mixed)).into_bytes(),
     ];
     let folder = ScratchFolder::new();
@@ -217,7 +227,7 @@ fn a_wrong_lut_is_refused_with_its_cause() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn a_curved_lut_gives_the_picture_that_ffmpeg_makes_with_it() {
+fn a_nonlinear_lut_gives_the_picture_that_ffmpeg_makes_with_it() {
     let folder = ScratchFolder::new();
     folder.write(
         "look.cube",

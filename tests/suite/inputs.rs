@@ -1,4 +1,5 @@
-//! Scenes as people really have them.
+//! Scene files as editors really save them: other encodings, line endings, spellings of keys, and awkward paths.
+//! Each variant must give the same scene as its plain form.
 
 use kerr_render::scene::Draft;
 

@@ -1,10 +1,14 @@
-//! Jobs as studios and clusters run them: names, rates, crops, resuming, credits and messages.
+//! Batch jobs as studios and clusters run them: file name patterns, frame rates, crops, memory limits, resuming, Slurm
+//! arrays, credits and messages.
+//!
+//! Most tests run the built program. Expected values come from the manual, and from the standards that a test names.
 
 use kerr_render::render::{Options, Renderer};
 use kerr_render::shade::Assets;
 
 use crate::support::*;
 
+/// Arguments for a film of 12 tiny frames.
 const FILM: &str = "--size 16x8 --set sky.texture=none --set animation.duration=0.5";
 
 #[test]
@@ -67,19 +71,15 @@ fn a_video_has_its_ntsc_rate_and_its_credits() {
 }
 
 #[test]
-fn a_video_past_h264s_highest_level_is_refused_with_a_codec_that_can_hold_it() {
+fn a_video_past_h264s_highest_level_is_refused_and_another_codec_is_suggested() {
     let folder = ScratchFolder::new();
     for job in ["dome --size 8192x8192", "orbit --size 7680x4320 --set animation.fps=240"] {
-        let outcome = run_command(
+        let output = run_command(
             folder
                 .command(PROGRAM, &format!("{job} --frames 1 -o a.mp4 --set output.mp4=h264"))
                 .env("PATH", ""),
         );
-        assert!(
-            outcome.status == Some(2) && outcome.stderr.contains("ProRes"),
-            "{}",
-            outcome.stderr
-        );
+        assert!(output.status == Some(2) && output.stderr.contains("ProRes"), "{}", output.stderr);
     }
 }
 
@@ -91,7 +91,8 @@ fn a_jpegs_profile_is_d50_and_aligned() {
         image::ImageReader::open(folder.path("a.jpg")).unwrap().into_decoder().unwrap();
     let profile = image::ImageDecoder::icc_profile(&mut decoder).unwrap().unwrap();
     let number = |at: usize| u32::from_be_bytes(profile[at..at + 4].try_into().unwrap()) as usize;
-    // ICC.1:2022, sections 7.2.16 and 7.3.4.
+    // The illuminant in the header is D50, and every tag starts on a multiple of 4 bytes: ICC.1:2022, sections 7.2.16
+    // and 7.3.4.
     assert_eq!([number(68), number(72), number(76)], [0xf6d6, 0x10000, 0xd32d]);
     assert!(
         profile.len().is_multiple_of(4)
@@ -126,8 +127,8 @@ fn a_small_crop_of_a_huge_picture_needs_little_memory_and_few_rays() {
     ] {
         let arguments =
             format!("{job} --size 16384x8192 --region 9000,4000,64x64 --threads 2 -o a.exr");
-        let outcome = crate::files::limited(&folder, "ulimit -v 524288", &arguments);
-        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+        let output = crate::files::run_with_limits(&folder, "ulimit -v 524288", &arguments);
+        assert_eq!(output.status, Some(0), "{}", output.stderr);
     }
     let scene = scene("disk.outer=20 sky.texture=none render.width=16384 render.height=8192");
 
@@ -142,7 +143,7 @@ fn under_any_memory_cap_a_job_ends_with_its_file_or_a_message() {
     let folder = ScratchFolder::new();
     let statuses = (56..200).step_by(8).map(|mebibytes| {
         let limit = format!("ulimit -v {}", mebibytes << 10);
-        let ProcessOutput { status, stderr, .. } = crate::files::limited(
+        let ProcessOutput { status, stderr, .. } = crate::files::run_with_limits(
             &folder,
             &limit,
             "gargantua --layers --size 200x100 --threads 2 -o a.exr",
@@ -192,8 +193,10 @@ fn resume_compares_what_a_scene_means_and_names_the_frames_past_its_end() {
     }
 }
 
+/// The default of `disk.inner` is the ISCO, which moves as the spin is animated. Setting it to its first value, 6,
+/// therefore makes another film.
 #[test]
-fn resume_tells_a_default_that_follows_a_keyframe_from_its_first_value() {
+fn resume_distinguishes_an_animated_default_from_a_constant() {
     let folder = ScratchFolder::new();
     folder.write("a.toml", "[disk]\n[[keyframe]]\ntime = 0.5\nblack_hole.spin = 0.9");
     let job = format!("a.toml {FILM} --set animation.shutter=0 --resume -o f.##.png");
@@ -201,9 +204,10 @@ fn resume_tells_a_default_that_follows_a_keyframe_from_its_first_value() {
     assert!(!folder.run_ok(&format!("{job} --set disk.inner=6")).stderr.contains("12 already"));
 }
 
-/// Runs one task of an array: its number, and the array's least, greatest, step and count.
+/// Runs the example Slurm script as one task of an array. `numbers` are the task's id, and the array's minimum,
+/// maximum, step and count.
 #[cfg(unix)]
-fn task(folder: &ScratchFolder, output: &str, numbers: [u32; 5]) -> ProcessOutput {
+fn run_slurm_task(folder: &ScratchFolder, output: &str, numbers: [u32; 5]) -> ProcessOutput {
     let programs = std::path::Path::new(PROGRAM).parent().unwrap().display();
     let names =
         ["ID", "MIN", "MAX", "STEP", "COUNT"].map(|name| format!("SLURM_ARRAY_TASK_{name}"));
@@ -223,13 +227,18 @@ fn a_slurm_task_always_has_the_same_frames() {
         let folder = ScratchFolder::new();
         let output = format!("f/a.##.{extension}");
         let frames = || folder.list("f").iter().filter(|name| name.starts_with("a.")).count();
-        assert_eq!(task(&folder, &output, [4, 4, 8, 1, 2]).status, Some(2));
+        assert_eq!(run_slurm_task(&folder, &output, [4, 4, 8, 1, 2]).status, Some(2));
         for id in (first..first + 10).filter(|id| ![4, 8].contains(id)) {
-            assert_eq!(task(&folder, &output, [id, first, first + 9, 1, 10]).status, Some(0));
+            assert_eq!(
+                run_slurm_task(&folder, &output, [id, first, first + 9, 1, 10]).status,
+                Some(0)
+            );
         }
         assert_eq!(frames(), 10);
         for id in [4, 8] {
-            assert!(task(&folder, &output, [id, 4, 8, 4, 2]).stderr.contains(", 1 frame,"));
+            assert!(
+                run_slurm_task(&folder, &output, [id, 4, 8, 4, 2]).stderr.contains(", 1 frame,")
+            );
         }
         assert_eq!(frames(), 12);
     }
@@ -259,13 +268,13 @@ fn the_program_and_its_pictures_give_the_datas_credits() {
 }
 
 #[test]
-fn the_engines_shaders_are_ready_for_stereo_and_for_a_turned_sky() {
+fn the_game_engine_shaders_support_stereo_and_a_rotated_sky() {
     let folder = ScratchFolder::new();
     folder.run_ok("lens -o shaders");
     let has = |name: &str, words: &[&str]| {
         words.iter().all(|word| contains_text(&folder.read(&format!("shaders/{name}")), word))
     };
-    // Unity's manual, "Single-pass instanced rendering and custom shaders".
+    // These are the macros in Unity's manual, "Single-pass instanced rendering and custom shaders".
     assert!(has(
         "BlackHoleLens.shader",
         &[
@@ -309,6 +318,7 @@ fn a_new_scene_in_another_folder_finds_its_schema() {
     assert!(folder.path("sub").join(address.trim_start_matches("file:///")).is_file(), "{address}");
 }
 
+/// `lens` is also the name of a subcommand.
 #[test]
 fn the_scene_named_lens_renders_by_its_name() {
     let folder = ScratchFolder::new();
@@ -329,7 +339,7 @@ fn check_points_at_the_keyframe_that_is_impossible() {
     };
     folder.write("in.toml", moves("camera.r", [30.0, 20.0, 1.0, 20.0]));
     folder.assert_refuses("check in.toml", &["in.toml:9", "horizon"]);
-    // A slower hole has a larger horizon, which takes the camera in.
+    // A lower spin has a larger horizon, which then encloses the camera.
     folder.write(
         "spin.toml",
         format!(
@@ -341,11 +351,12 @@ fn check_points_at_the_keyframe_that_is_impossible() {
 }
 
 #[test]
-fn a_dome_with_an_ordinary_lenss_field_gets_a_warning_with_the_fix() {
+fn a_dome_with_a_narrow_field_of_view_gets_a_warning_with_the_fix() {
     let folder = ScratchFolder::new();
-    let told = |fix: &str| {
+    let stderr_with = |fix: &str| {
         folder.run_ok(&format!("check gargantua --set camera.projection=dome {fix}")).stderr
     };
-    assert!(told("").contains("warning") && told("").contains("--set camera.fov=180"));
-    assert!(!told("--set camera.fov=180").contains("warning"));
+    let stderr = stderr_with("");
+    assert!(stderr.contains("warning") && stderr.contains("--set camera.fov=180"));
+    assert!(!stderr_with("--set camera.fov=180").contains("warning"));
 }

@@ -1,4 +1,8 @@
-//! The deflection lens, and its shaders.
+//! The deflection lens, which is the cheap model for games: one bend of each ray, inside a sphere around a hole without
+//! spin. Also the shaders that `kerr-render lens` writes.
+//!
+//! The fitted formula is checked against exact deflections by quadrature. The shaders are checked by a compiler, and
+//! by comparing a browser's picture with the tracer's.
 
 use kerr_render::lens::{CRITICAL_IMPACT, Lens, deflection, exact_deflection};
 use kerr_render::trace::Fate;
@@ -19,7 +23,7 @@ fn the_formula_is_within_a_thousandth_of_the_exact_deflection() {
     );
 }
 
-/// The angle through which each ray of the middle row is bent.
+/// The angle in radians by which the lens bends each ray of the middle row, or `None` for a captured ray.
 fn bending(settings: &str) -> Vec<Option<f32>> {
     let [lens, flat] = ["lens", "flat"].map(|tracer| {
         fates_of(&scene(&format!("render.tracer={tracer} render.height=1 {settings}")))
@@ -34,6 +38,7 @@ fn bending(settings: &str) -> Vec<Option<f32>> {
     lens.values().iter().zip(flat.values()).map(angle).collect()
 }
 
+/// A ray that passes the center at the distance d has the impact parameter d/(1 − d/radius).
 #[test]
 fn the_lens_bends_by_the_remapped_deflection_and_not_at_all_outside_its_sphere() {
     let radius = 40.0;
@@ -41,12 +46,18 @@ fn the_lens_bends_by_the_remapped_deflection_and_not_at_all_outside_its_sphere()
         .into_iter()
         .enumerate()
     {
-        let miss = (col as f64 - 499.5).abs() / 10.0;
-        assert_eq!(angle.is_none(), miss < Lens { radius }.shadow_radius());
-        if miss > 5.0 {
-            let wanted =
-                if miss < radius { exact_deflection(miss / (1.0 - miss / radius)) } else { 0.0 };
-            assert!((f64::from(angle.unwrap()) - wanted).abs() < 1e-6 + 1e-3 * wanted, "{miss}");
+        let miss_distance = (col as f64 - 499.5).abs() / 10.0;
+        assert_eq!(angle.is_none(), miss_distance < Lens { radius }.shadow_radius());
+        if miss_distance > 5.0 {
+            let wanted = if miss_distance < radius {
+                exact_deflection(miss_distance / (1.0 - miss_distance / radius))
+            } else {
+                0.0
+            };
+            assert!(
+                (f64::from(angle.unwrap()) - wanted).abs() < 1e-6 + 1e-3 * wanted,
+                "{miss_distance}"
+            );
         }
     }
 }
@@ -92,10 +103,10 @@ fn spin_and_a_disk_are_refused_and_an_edited_shader_is_kept() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn the_web_pages_picture_is_the_tracers() {
+fn the_webgl_page_draws_the_same_picture_as_the_lens_tracer() {
     let folder = ScratchFolder::new();
     folder.run_ok("lens -o .");
-    // The probe fixes the canvas's size, and reports its pixels once they are drawn.
+    // The probe fixes the canvas's size, and puts its pixels into the page's title once they are drawn.
     let probe = "<style>canvas{width:320px;height:180px}</style><script>setTimeout(() => \
                  document.title = document.querySelector('canvas').toDataURL(), 3000)</script>";
     folder.write("probe.html", [folder.read("index.html"), probe.into()].concat());
@@ -140,7 +151,7 @@ fn the_unity_shaders_hlsl_and_the_plain_glsl_compile() {
     let folder = ScratchFolder::new();
     folder.run_ok("lens -o .");
     let text = |name: &str| String::from_utf8(folder.read(name)).unwrap();
-    // What Unity declares for the shader, in today's HLSL.
+    // Stand-ins for the macros and variables that Unity declares, in modern HLSL.
     let unity = "#define samplerCUBE TextureCube\n#define texCUBE(sky, direction) sky.Sample(state, direction)\nSamplerState state;\n\
                  #define UNITY_VERTEX_INPUT_INSTANCE_ID uint id : SV_InstanceID;\n#define UNITY_VERTEX_OUTPUT_STEREO nointerpolation uint eye : TEXCOORD7;\n\
                  #define UNITY_SETUP_INSTANCE_ID(v) uint instance = v.id;\n#define UNITY_INITIALIZE_OUTPUT(type, v) v = (type)0;\n\

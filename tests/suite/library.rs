@@ -1,4 +1,6 @@
-//! The library as Python or a browser holds it: with no files, and perhaps no threads.
+//! The library's API as Python or a browser uses it: with no file system, and perhaps with no threads.
+//!
+//! What is made from bytes in memory, or tile by tile, must equal what is made from files or all at once.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -28,7 +30,7 @@ fn files_that_are_given_as_bytes_make_the_same_picture() {
     let mut renderer = Renderer::new(&scene, &assets);
     assert_eq!(renderer.render().unwrap().light, render_picture(&on_disk.check().unwrap()).light);
 
-    // The machine's own files are out of its reach.
+    // A renderer with in-memory assets cannot reach the file system, and keeps its old scene.
     let refusal = renderer.set_scene(&on_disk.check().unwrap()).unwrap_err();
     assert!(matches!(refusal, LoadError::File { key: "sky.texture", .. }));
     assert_eq!(renderer.scene(), &scene);
@@ -57,7 +59,7 @@ fn each_format_has_the_same_bytes_in_a_writer_as_in_a_file() {
 }
 
 #[test]
-fn a_render_that_is_stopped_on_its_way_says_so() {
+fn a_stopped_render_is_cancelled_and_its_job_can_be_resumed() {
     let (scene, stop) =
         (scene(&format!("{RAW_LIGHT} sky.texture=grid render.width=200")), AtomicBool::new(false));
     let progress = |_| stop.store(true, Ordering::Relaxed);
@@ -73,7 +75,7 @@ fn a_render_that_is_stopped_on_its_way_says_so() {
 }
 
 #[test]
-fn an_error_has_its_key_and_its_place_in_the_text() {
+fn an_error_has_its_key_and_its_span_in_the_text() {
     let report = Draft::parse("# größe\r\n[disk]\r\n  inner = 1\r\n").unwrap().check().unwrap_err();
     let at = |column| Position { line: 3, column };
     assert_eq!((report.key(), report.span()), (Some("disk.inner"), Some(at(3)..at(12))));

@@ -1,4 +1,8 @@
-//! Filtering, the disk's light and the film.
+//! Shading: texture filtering and antialiasing, the disk's radiance and turbulence, and the film's exposure and glare.
+//!
+//! Filtering is compared with renders of 256 samples per pixel, or with patterns whose mean is known. The disk's color
+//! is compared with Planck's law, integrated here over the CIE 1931 table. A pixel's *footprint* is the area of the sky
+//! or the disk that it covers, which lensing stretches.
 
 use std::f64::consts::TAU;
 
@@ -9,12 +13,12 @@ use kerr_render::trace::Fate;
 use crate::physics::chromaticity;
 use crate::support::*;
 
-/// Its view of a thin disk.
-fn gargantua(settings: &str) -> Scene {
+/// The built-in scene `gargantua`, with a thin disk in place of its clouds.
+fn thin_gargantua(settings: &str) -> Scene {
     built_in_scene("gargantua", &format!("disk.thickness=0 {settings}"))
 }
 
-/// For each pixel that is on the sky with its four neighbors, the length of its footprint over its width.
+/// The aspect ratio of each pixel's footprint on the sky, or `None` unless all four of its neighbors see the sky.
 fn sky_aspects(settings: &str) -> Vec<Option<f64>> {
     let fates = fates_of(&scene(settings));
     let width = fates.size().width;
@@ -23,6 +27,7 @@ fn sky_aspects(settings: &str) -> Vec<Option<f64>> {
         _ => None,
     };
     let aspect = |i: usize| {
+        // The ratio of the singular values of the ray differentials `a` and `b`.
         let a = sky(i + 1)? - sky(i.checked_sub(1)?)?;
         let b = sky(i + width)? - sky(i.checked_sub(width)?)?;
         let ratio = (a.norm_squared() + b.norm_squared()) / (2.0 * a.cross(&b).norm());
@@ -66,7 +71,7 @@ fn stripes_four_pixels_apart_keep_over_half_their_contrast() {
 }
 
 #[test]
-fn a_striped_sky_is_near_its_picture_with_256_rays_even_in_long_footprints() {
+fn a_striped_sky_is_close_to_its_render_with_256_samples_even_in_anisotropic_footprints() {
     let folder = ScratchFolder::new();
     let stripes =
         folder.write_gray_png(
@@ -78,40 +83,44 @@ fn a_striped_sky_is_near_its_picture_with_256_rays_even_in_long_footprints() {
     let view = format!(
         "{RAW_LIGHT} sky.texture={stripes} render.shifts=none black_hole.spin=0.9 camera.r=20 camera.fov=70 render.width=128 render.height=96"
     );
-    let [default, many] = ["auto", "256"]
+    let [default, supersampled] = ["auto", "256"]
         .map(|samples| luminance(&render_light(&format!("{view} render.samples={samples}"))));
-    assert_within("striped sky", rms_difference(&default, &many), 0.03);
+    assert_within("striped sky", rms_difference(&default, &supersampled), 0.03);
     let long = sky_aspects(&view)
         .into_iter()
         .enumerate()
         .filter(|(_, aspect)| aspect.is_some_and(|aspect| aspect > 8.0));
     assert_within(
         "striped sky, footprints over 8:1",
-        rms(long.map(|(i, _)| default[i] - many[i])),
+        rms(long.map(|(i, _)| default[i] - supersampled[i])),
         0.03,
     );
 }
 
 #[test]
-fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
+fn the_gas_is_close_to_its_render_with_256_samples_even_in_anisotropic_footprints() {
     let view = format!("{RAW_LIGHT} camera.fov=30 render.width=192 render.height=96");
-    let [default, many] = ["auto", "256"].map(|samples| {
-        luminance(&render_picture(&gargantua(&format!("{view} render.samples={samples}"))).light)
+    let [default, supersampled] = ["auto", "256"].map(|samples| {
+        luminance(
+            &render_picture(&thin_gargantua(&format!("{view} render.samples={samples}"))).light,
+        )
     });
-    let fates = fates_of(&gargantua(&view));
-    let peak = many.iter().copied().fold(0.0, f64::max);
+    let fates = fates_of(&thin_gargantua(&view));
+    let peak = supersampled.iter().copied().fold(0.0, f64::max);
     let on_disk = |i: usize| match fates.values().get(i)? {
         Fate::Disk { r, phi, .. } => {
             Some(nalgebra::Vector2::new(phi.to_radians().cos(), phi.to_radians().sin()) * *r)
         }
         _ => None,
     };
+    // An aspect ratio of 8 makes (|a|² + |b|²)/|a × b| equal to 8 + 1/8.
     let is_long = |i: usize| {
         let (a, b) = (on_disk(i + 1)? - on_disk(i)?, on_disk(i + 192)? - on_disk(i)?);
         Some(a.norm_squared() + b.norm_squared() > 8.125 * a.perp(&b).abs())
     };
     let error = |chosen: &dyn Fn(usize) -> bool| {
-        rms((0..many.len()).filter(|&i| chosen(i)).map(|i| default[i] - many[i])) / peak
+        rms((0..supersampled.len()).filter(|&i| chosen(i)).map(|i| default[i] - supersampled[i]))
+            / peak
     };
     assert_within("gas disk", error(&|i| on_disk(i).is_some()), 0.03);
     assert_within("gas disk, footprints over 8:1", error(&|i| is_long(i) == Some(true)), 0.03);
@@ -119,7 +128,7 @@ fn the_gas_is_near_its_picture_with_256_rays_even_in_long_footprints() {
 
 #[test]
 fn the_photon_ring_has_its_flux_in_every_sector() {
-    // From near the axis, the ring stands alone in the disk's hole. It is a fifth of a pixel wide.
+    // From near the axis, the photon ring is seen alone inside the disk's inner edge. It is a fifth of a pixel wide.
     let view = format!(
         "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.6 disk.inner=12 disk.profile=uniform camera.projection=distant camera.theta=25 camera.field=18 render.width=72 render.height=72"
     );
@@ -139,11 +148,11 @@ fn the_photon_ring_has_its_flux_in_every_sector() {
     let errors = sectors("auto")
         .into_iter()
         .zip(sectors("256"))
-        .map(|(ours, many)| (ours / many - 1.0).abs());
+        .map(|(ours, supersampled)| (ours / supersampled - 1.0).abs());
     assert_within("photon ring's worst sector", errors.max_by(f64::total_cmp).unwrap(), 0.1);
 }
 
-/// X, Y and Z of a blackbody, summed at every nanometer of the CIE table.
+/// The CIE XYZ of a blackbody, in arbitrary units: Planck's law summed over each nanometer of the CIE 1931 table.
 fn planck(kelvin: f64) -> [f64; 3] {
     include_str!("../../data/cie-1931.csv").lines().skip(1).fold([0.0; 3], |sum, line| {
         let row: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
@@ -159,29 +168,32 @@ fn a_smooth_disks_pixel_is_a_blackbody_at_the_shifted_temperature() {
         let view = scene(&format!(
             "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin=0.9 disk.temperature=6000 camera.theta=65 render.width=48 render.samples=1 render.shifts={shifts}"
         ));
-        let (mut color, mut brightness, mut count) = (0f64, 0f64, 0);
+        let (mut color_error, mut luminance_error, mut count) = (0f64, 0f64, 0);
         for (fate, light) in
             fates_of(&view).values().iter().zip(render_picture(&view).light.values())
         {
             let &Fate::Disk { r, shift, .. } = fate else { continue };
+            // `disk.temperature` is that of the peak flux, which is 3.39229e-4 at this spin (see `physics.rs`).
             let kelvin = 6000.0 * (hole.page_thorne_flux(r.into()) / 3.39229e-4).powf(0.25);
             let seen = planck(kelvin * if shifts == "none" { 1.0 } else { shift.into() });
-            let own = planck(kelvin);
+            let emitted = planck(kelvin);
             let [x, y] = chromaticity(*light);
             let sum = seen.iter().sum::<f64>();
-            color = color.max((x - seen[0] / sum).hypot(y - seen[1] / sum));
-            let wanted = if shifts == "color" { own[1] } else { seen[1] } / planck(6000.0)[1];
-            (brightness, count) =
-                (brightness.max((f64::from(light.luminance()) / wanted - 1.0).abs()), count + 1);
+            color_error = color_error.max((x - seen[0] / sum).hypot(y - seen[1] / sum));
+            let wanted = if shifts == "color" { emitted[1] } else { seen[1] } / planck(6000.0)[1];
+            (luminance_error, count) = (
+                luminance_error.max((f64::from(light.luminance()) / wanted - 1.0).abs()),
+                count + 1,
+            );
         }
         assert!(count > 300);
-        assert_within("disk's chromaticity", color, 0.002);
-        assert_within("disk's luminance", brightness, 0.01);
+        assert_within("disk's chromaticity", color_error, 0.002);
+        assert_within("disk's luminance", luminance_error, 0.01);
     }
 }
 
 #[test]
-fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
+fn a_textures_alpha_lets_the_higher_order_images_and_the_sky_through() {
     let folder = ScratchFolder::new();
     image::RgbaImage::from_pixel(4, 4, [255, 0, 0, 51].into())
         .save(folder.path("red.png"))
@@ -191,14 +203,15 @@ fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
     let light = render_light(&format!(
         "{RAW_LIGHT} disk.texture={red} sky.texture={green} render.shifts=none render.samples=1 render.width=128"
     ));
-    // Each image of the disk adds a fifth of what is left.
+    // Each crossing of the disk has an opacity of 1/5. This counts the pixels that are blended from so many crossings.
     let count = |layers: i32| {
-        let left = 0.8f32.powi(layers);
+        let transmittance = 0.8f32.powi(layers);
         light
             .values()
             .iter()
             .filter(|pixel| {
-                (pixel.0[0] - 1.0 + left).abs() < 1e-3 && (pixel.0[1] - left).abs() < 1e-3
+                (pixel.0[0] - 1.0 + transmittance).abs() < 1e-3
+                    && (pixel.0[1] - transmittance).abs() < 1e-3
             })
             .count()
     };
@@ -211,10 +224,12 @@ fn a_textures_alpha_lets_the_later_images_and_the_sky_through() {
     );
 }
 
+/// Settings for an unlensed, face-on view of the disk, at 10 pixels per M.
 const FACE_ON: &str = "render.tracer=flat render.shifts=none camera.projection=distant camera.theta=0 camera.field=40 disk.inner=6 \
                        disk.profile=uniform render.width=400 render.height=400 render.samples=1";
 
-/// The logarithm of the light on circles from r = 8 to 12, at steps of 0.1 in both directions.
+/// The logarithm of the gas's luminance on a polar grid, by bilinear interpolation: 40 circles from r = 8 in steps of
+/// 0.1 M, each with 628 points in steps of 0.01 radians.
 fn gas_pattern(settings: &str) -> Vec<Vec<f64>> {
     let light = luminance(&render_light(&format!("{RAW_LIGHT} {FACE_ON} {settings}")));
     let at = |r: f64, phi: f64| {
@@ -231,6 +246,7 @@ fn gas_pattern(settings: &str) -> Vec<Vec<f64>> {
         .collect()
 }
 
+/// Pearson's correlation coefficient.
 fn correlation(a: &[f64], b: &[f64]) -> f64 {
     let center = |values: &[f64]| {
         values
@@ -244,8 +260,9 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
 
 #[test]
 fn filaments_are_at_least_ten_times_longer_than_wide() {
-    // The pattern must change less over 2 M along a filament, at its best pitch, than over 0.2 M across it.
+    // The pattern must change less over 2 M along a filament, at its best pitch angle, than over 0.2 M across it.
     let patterns = &[0, 1, 2, 3].map(|seed| gas_pattern(&format!("disk.seed={seed}")));
+    // The RMS change over an offset of `rings - 4` circles outward and `steps` points around.
     let change = |rings: usize, steps: usize| {
         let places = (5..35).flat_map(|ring| (0..600).map(move |step| (ring, step)));
         rms(places.flat_map(|(ring, step)| {
@@ -263,15 +280,16 @@ fn filaments_are_at_least_ten_times_longer_than_wide() {
 }
 
 #[test]
-fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
+fn turbulence_orbits_with_the_gas_decorrelates_in_about_one_orbit_and_keeps_its_contrast() {
     let orbit = BlackHole::new(0.0).unwrap().orbital_period(10.0);
-    // One pattern has too few arms for its contrast to be steady, so the rings of several are taken together.
+    // One pattern has too few spiral arms for a steady contrast, so the circles of three seeds are pooled.
     let rings = |time: f64| {
         [0, 1, 2].map(|seed| gas_pattern(&format!("camera.time={time} disk.seed={seed}"))).concat()
     };
     let start = rings(0.0);
-    // The picture's angle is φ, turned and mirrored. Each ring is followed along its own orbit.
-    let likeness = |time: f64| {
+    // Returns the mean correlation with the start, after each circle is rotated by its own Keplerian angle, and the
+    // contrast. The picture's angle is φ, rotated and mirrored.
+    let correlation_and_contrast = |time: f64| {
         let later = rings(time);
         let followed = |ring: usize| {
             let mut values = later[ring].clone();
@@ -286,7 +304,7 @@ fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
             rms(later.concat().iter().map(|value| value - mean)),
         )
     };
-    let found = [0.05, 0.3, 0.55, 0.8, 1.3].map(|orbits| likeness(orbits * orbit));
+    let found = [0.05, 0.3, 0.55, 0.8, 1.3].map(|orbits| correlation_and_contrast(orbits * orbit));
     assert!(found[0].0 > 0.9 && found[4].0.abs() < 0.2, "{found:?}");
     assert!(
         found.iter().all(|(_, contrast)| (contrast / found[0].1 - 1.0).abs() < 0.3),
@@ -295,7 +313,7 @@ fn turbulence_turns_with_the_orbit_fades_within_one_and_keeps_its_contrast() {
 }
 
 #[test]
-fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
+fn automatic_exposure_suits_a_cold_disk_a_hot_one_a_dim_one_and_none() {
     for settings in [
         "disk.temperature=300",
         "disk.temperature=1200",
@@ -306,14 +324,14 @@ fn automatic_exposure_finds_a_cold_disk_a_hot_one_and_none() {
         let mut codes =
             render_picture(&scene(&format!("{settings} render.width=160"))).to_srgb(false).unwrap();
         codes.sort();
-        let middle = codes[codes.len() / 2];
+        let median = codes[codes.len() / 2];
         let bright = codes[codes.len() - 30];
-        assert!(middle < 128 && bright > 150, "{settings}: {middle} and {bright}");
+        assert!(median < 128 && bright > 150, "{settings}: {median} and {bright}");
     }
 }
 
 #[test]
-fn glare_makes_no_light_and_wraps_around_a_360_picture() {
+fn glare_conserves_light_and_wraps_around_a_360_picture() {
     let sum = |light: &[f64]| light.iter().sum::<f64>();
     let picture =
         |settings: &str| luminance(&render_light(&format!("{RAW_LIGHT} {SMOOTH_DISK} {settings}")));
@@ -338,31 +356,33 @@ fn glare_makes_no_light_and_wraps_around_a_360_picture() {
 
 #[test]
 fn a_picture_four_times_the_size_has_the_same_exposure_glare_and_starlight() {
-    let pair = |settings: &str| {
-        [160, 640].map(|width| {
-            render_picture(&gargantua(&format!(
-                "{settings} render.width={width} render.height={}",
-                width / 2
-            )))
-        })
+    let render = |settings: &str, width: u32| {
+        render_picture(&thin_gargantua(&format!(
+            "{settings} render.width={width} render.height={}",
+            width / 2
+        )))
     };
+    let pair = |settings: &str| [160, 640].map(|width| render(settings, width));
     let [small, large] = pair("");
     assert_within("exposure, in stops", small.exposure - large.exposure, 0.02);
 
     // In the shadow and far from the disk, all light is glare.
     let [small, large] = pair("sky.texture=none");
-    let [bare, _] = pair("sky.texture=none film.glare=0");
+    let without_glare = render("sky.texture=none film.glare=0", 160);
     let small = luminance(&small.light);
     let large = box_downsample(&luminance(&large.light), 640, 4);
-    let bare = luminance(&bare.light);
-    let clear = |i: usize| {
-        (0..49).all(|near| {
-            bare.get((i + near / 7 * 160 + near % 7).wrapping_sub(483))
+    let without_glare = luminance(&without_glare.light);
+    // Whether all 7 × 7 pixels around one are black without glare. 483 is the offset of 3 rows and 3 columns.
+    let is_only_glare = |i: usize| {
+        (0..49).all(|neighbor| {
+            without_glare
+                .get((i + neighbor / 7 * 160 + neighbor % 7).wrapping_sub(483))
                 .is_none_or(|&light| light == 0.0)
         })
     };
-    let glare =
-        |light: &[f64]| (0..bare.len()).filter(|&i| clear(i)).map(|i| light[i]).sum::<f64>();
+    let glare = |light: &[f64]| {
+        (0..without_glare.len()).filter(|&i| is_only_glare(i)).map(|i| light[i]).sum::<f64>()
+    };
     assert_within("glare", glare(&small) / glare(&large) - 1.0, 0.02);
 
     let [small, large] = pair("film.exposure=0 sky.brightness=0 disk.visible=false")
@@ -384,6 +404,7 @@ fn white_balance_makes_its_blackbody_white() {
 
 #[test]
 fn dither_keeps_the_mean_between_two_codes() {
+    // The linear value of the sRGB code 2.3.
     let light = 2.3 / 255.0 / 12.92;
     let folder = ScratchFolder::new();
     let view = format!(

@@ -1,7 +1,9 @@
-//! The manual says what the program does.
+//! The manual (`README.md` and `docs/`) is kept true: its commands run, its scenes pass `check` with no warning, and
+//! its links resolve. The commands' output is not compared with anything.
 
 use crate::support::*;
 
+/// The path and the text of each page of the manual.
 fn pages() -> Vec<(String, String)> {
     let docs = std::fs::read_dir(repo_path("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs
@@ -14,8 +16,8 @@ fn is_video(command: &str) -> bool {
     command.contains(".mp4") || command.contains(".mov")
 }
 
-/// Runs each page's commands in order, at a small size. A TOML block is a scene, and is saved under
-/// the name in its first line.
+/// Runs the `wanted` commands in each page's code blocks, in order and at a small size, and returns their count.
+/// A TOML block is a scene, and is first saved under the name in its first line.
 fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
     let mut count = 0;
     for (_, page) in pages() {
@@ -40,7 +42,8 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
                 .map(|line| line.split("  #").next().unwrap().replace('\'', ""))
                 .filter(|line| wanted(line))
             {
-                let (command, saved) = command.split_once(" > ").unwrap_or((&command, "printed"));
+                let (command, stdout_file) =
+                    command.split_once(" > ").unwrap_or((&command, "printed"));
                 let words: Vec<_> = command.split_whitespace().collect();
                 let renders = ![
                     "new",
@@ -56,20 +59,23 @@ fn run_pages(wanted: impl Fn(&str) -> bool) -> usize {
                 ]
                 .contains(&words[0])
                     && !command.contains("--region");
-                let sized = words.iter().enumerate().filter(|&(i, word)| {
+                let without_size = words.iter().enumerate().filter(|&(i, word)| {
                     !renders || *word != "--size" && (i == 0 || words[i - 1] != "--size")
                 });
-                let film = is_video(command) || command.contains(".gif") || command.contains('#');
-                let small = [
+                let is_film =
+                    is_video(command) || command.contains(".gif") || command.contains('#');
+                let extra_flags = [
                     (renders, "--size 16x16"),
-                    (film && renders && !command.contains("--frames"), "--frames 1-2"),
+                    (is_film && renders && !command.contains("--frames"), "--frames 1-2"),
                 ];
-                let words: Vec<_> = sized
+                let words: Vec<_> = without_size
                     .map(|(_, word)| *word)
-                    .chain(small.into_iter().filter(|(used, _)| *used).map(|(_, words)| words))
+                    .chain(
+                        extra_flags.into_iter().filter(|(used, _)| *used).map(|(_, words)| words),
+                    )
                     .collect();
                 folder.write(
-                    saved.trim(),
+                    stdout_file.trim(),
                     folder
                         .run_ok(
                             &words
@@ -92,12 +98,12 @@ fn the_manuals_commands_and_scenes_work() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn the_manuals_videos_work() {
+fn the_manuals_video_commands_work() {
     assert!(run_pages(|command| is_video(command) || command.starts_with("new")) > 2);
 }
 
 #[test]
-fn the_manuals_links_lead_somewhere() {
+fn the_manuals_relative_links_resolve() {
     for (path, page) in pages() {
         for link in page
             .split("](")

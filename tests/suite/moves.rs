@@ -1,4 +1,7 @@
-//! Cameras to and from other programs.
+//! Camera moves that are exported to and imported from other programs, as Nuke's `.chan` files and as glTF.
+//!
+//! A round trip must give the same picture. Poses from small hand-written files are compared with their geometry, and
+//! Blender checks both directions by projecting markers.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -14,6 +17,7 @@ const SWOOP: &str = "camera = { r = 60, theta = 80, phi = -20, fov = 50 }\nanima
     keyframe = [{ time = 1, camera = { r = 45, theta = 4, yaw = 6, pitch = -4, roll = 170 } }, \
     { time = 2, camera = { r = 40, theta = 60, phi = 250, fov = 70, roll = 400 } }]";
 
+/// An animation whose camera comes from the move file `name`, which is given as `bytes`. An error is its message.
 fn with_file(text: &str, settings: &str, name: &str, bytes: &[u8]) -> Result<Animation, String> {
     let draft = with_settings(
         kerr_render::scene::Draft::parse(text).unwrap(),
@@ -23,7 +27,8 @@ fn with_file(text: &str, settings: &str, name: &str, bytes: &[u8]) -> Result<Ani
         .map_err(|report| report.to_string())
 }
 
-/// Its camera's place, and where it looks through its middle and through the middle of its right edge, in the hole's frame.
+/// The camera's position, and the directions in which it looks through the picture's center and through the middle of
+/// its right edge. All are Cartesian, with the spin along z.
 fn pose(scene: &Scene) -> [Vector3<f64>; 3] {
     let (camera, size) = (&scene.optics.camera, scene.optics.size);
     let ((sin, cos), (y, x)) = (camera.placement().theta.sin_cos(), scene.look.azimuth.sin_cos());
@@ -35,10 +40,12 @@ fn pose(scene: &Scene) -> [Vector3<f64>; 3] {
     [outward * camera.placement().r, look(size.center()[0]), look(size.width as f64 - 0.5)]
 }
 
+/// Asserts that [`pose`] at a time is `expected`, whose directions need not be normalized.
 fn assert_pose(film: &Animation, seconds: f64, expected: [[f64; 3]; 3]) {
     let found = pose(&film.scene_at(seconds).unwrap());
-    let [place, forward, right] = expected.map(Vector3::from);
-    let errors = [found[0] - place, found[1] - forward.normalize(), found[2] - right.normalize()];
+    let [position, forward, right] = expected.map(Vector3::from);
+    let errors =
+        [found[0] - position, found[1] - forward.normalize(), found[2] - right.normalize()];
     assert!(errors.iter().all(|error| error.norm() < 1e-5), "{found:?}");
 }
 
@@ -78,13 +85,14 @@ fn a_camera_that_is_written_and_read_back_gives_the_same_picture() {
         }
     }
     assert_within("a picture from a camera that was written and read", max_of(given), 1e-4);
-    // A file holds no velocity, and one that is found from its frames is not quite that of the keyframes.
+    // A file holds no velocity, and one that is derived from its frames differs a little from that of the keyframes.
     assert_within("the same where its path gives its velocity", max_of(derived), 1e-2);
 }
 
 #[test]
-fn a_chan_file_means_what_nuke_means_by_it_however_it_was_saved() {
-    // In a square picture, a camera that is turned to the left by 90° about y, and then also up about its own x.
+fn a_chan_file_is_read_by_nukes_conventions_however_it_was_saved() {
+    // The columns are the frame, the translation, the rotations in degrees, and the vertical field of view. The camera
+    // is turned left by 90° about y, and in the last frame also up by 45° about its own x.
     let clean = "1 20 0 0 0 90 0 90\n3 10 -5 20 45 90 0 90\n";
     let settings = "move.scale=2 render.width=100 render.height=100";
     let film = with_file("", settings, "a.chan", clean.as_bytes()).unwrap();
@@ -95,12 +103,12 @@ fn a_chan_file_means_what_nuke_means_by_it_however_it_was_saved() {
         2.0 / 24.0,
         [[20.0, -40.0, -10.0], [-1.0, 0.0, 1.0], [-1.0, 2f64.sqrt(), 1.0]],
     );
-    let wide: Vec<u8> =
+    let utf16: Vec<u8> =
         "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     for (more, saved) in [
         ("", "\u{feff}# from Nuke\r\nframe tx ty tz rx ry rz vfov\r\n\r\n1001\t20,0\t0\t0\t0\t90\t0\t90\t\r\n1003\t1e1\t-5\t20\t45\t90\t0\t90 # last\r\n".as_bytes()),
         ("", b"Shot 12\r0,20,0,0,0,90,0,90\r2, 10, -5, 20, 45, 90, 0, 90"),
-        ("", &wide),
+        ("", &utf16),
         ("move.lens=focal-length move.sensor_width=24", b"1 20 0 0 0 90 0 12\n3 10 -5 20 45 90 0 12"),
         ("move.up=z move.order=xyz camera.fov=90", b"1 20 0 0 90 0 90\n3 10 -20 -5 135 0 90"),
     ] {
@@ -109,9 +117,10 @@ fn a_chan_file_means_what_nuke_means_by_it_however_it_was_saved() {
     }
 }
 
-/// A camera 10 units in front of a parent that is twice the size, and that turns a quarter about y in a second.
-fn rig(interpolation: &str, turns: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) {
-    let numbers = [5.0, 6.0].iter().chain(turns.as_flattened());
+/// A glTF document and its buffer. The camera is 10 units in front of a parent with a scale of 2, whose rotation is
+/// animated over one second by these quaternions.
+fn rig(interpolation: &str, rotations: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) {
+    let numbers = [5.0, 6.0].iter().chain(rotations.as_flattened());
     let document = json!({
         "nodes": [
             { "children": [1], "scale": [2, 2, 2] },
@@ -124,7 +133,7 @@ fn rig(interpolation: &str, turns: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) 
         }],
         "accessors": [
             { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR" },
-            { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": turns.len(), "type": "VEC4" },
+            { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": rotations.len(), "type": "VEC4" },
         ],
         "bufferViews": [{ "buffer": 0 }],
         "buffers": [{ "uri": "the%20rig.bin" }],
@@ -132,21 +141,23 @@ fn rig(interpolation: &str, turns: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) 
     (document, numbers.flat_map(|number| number.to_le_bytes()).collect())
 }
 
-const TURNS: [[f32; 4]; 2] = [
+/// The two quaternions of a quarter turn about y.
+const QUARTER_TURN: [[f32; 4]; 2] = [
     [0.0, 0.0, 0.0, 1.0],
     [0.0, std::f32::consts::FRAC_1_SQRT_2, 0.0, std::f32::consts::FRAC_1_SQRT_2],
 ];
 
 #[test]
-fn a_gltf_camera_follows_its_parents_and_each_kind_of_key() {
-    let eased = [[0.0; 4], TURNS[0], [0.0; 4], [0.0; 4], TURNS[1], [0.0; 4]];
-    for (interpolation, turns, seconds, degrees) in [
-        ("LINEAR", &TURNS[..], 0.25, 22.5),
-        ("STEP", &TURNS, 0.75, 0.0),
-        ("STEP", &TURNS, 1.0, 90.0),
+fn a_gltf_camera_follows_its_parents_with_each_kind_of_interpolation() {
+    // A cubic spline's keys are each an in-tangent, a value and an out-tangent.
+    let eased = [[0.0; 4], QUARTER_TURN[0], [0.0; 4], [0.0; 4], QUARTER_TURN[1], [0.0; 4]];
+    for (interpolation, rotations, seconds, degrees) in [
+        ("LINEAR", &QUARTER_TURN[..], 0.25, 22.5),
+        ("STEP", &QUARTER_TURN, 0.75, 0.0),
+        ("STEP", &QUARTER_TURN, 1.0, 90.0),
         ("CUBICSPLINE", &eased, 0.5, 45f64),
     ] {
-        let ((document, buffer), folder) = (rig(interpolation, turns), ScratchFolder::new());
+        let ((document, buffer), folder) = (rig(interpolation, rotations), ScratchFolder::new());
         folder.write("the rig.bin", buffer);
         let film =
             animation("", &format!("move.file={}", folder.write("a.gltf", document.to_string())));
@@ -163,7 +174,7 @@ fn a_gltf_camera_follows_its_parents_and_each_kind_of_key() {
 #[test]
 fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() {
     let folder = ScratchFolder::new();
-    let (document, buffer) = rig("LINEAR", &TURNS);
+    let (document, buffer) = rig("LINEAR", &QUARTER_TURN);
     let changed = |pointer: &str, value: serde_json::Value| {
         let mut document = document.clone();
         *document.pointer_mut(pointer).unwrap() = value;
@@ -198,7 +209,7 @@ fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() 
     let job = "retrograde --set move.file=a.gltf --size 16x9 -o f.#.png --frames 1-2 --resume";
     folder.run_ok(job);
     assert!(folder.run_ok(job).stderr.contains("2 already finished"));
-    folder.write("the rig.bin", rig("LINEAR", &[TURNS[1], TURNS[0]]).1);
+    folder.write("the rig.bin", rig("LINEAR", &[QUARTER_TURN[1], QUARTER_TURN[0]]).1);
     assert!(!folder.run_ok(job).stderr.contains("already finished"));
     folder.assert_refuses(
         "camera retrograde --set move.file=a.gltf -o a.gltf",
@@ -206,7 +217,7 @@ fn a_wrong_move_is_refused_with_its_cause_and_a_changed_one_is_rendered_again() 
     );
 }
 
-/// Stars as markers, by their r, θ and φ.
+/// The r, θ and φ of small stars that serve as markers.
 const MARKERS: [[f64; 3]; 5] = [
     [8.0, 40.0, 0.0],
     [9.0, 100.0, 70.0],
@@ -215,23 +226,24 @@ const MARKERS: [[f64; 3]; 5] = [
     [6.0, 85.0, 130.0],
 ];
 
+/// Runs a job of `tests/in_blender.py`, and returns its result.
 fn blender(folder: &ScratchFolder, arguments: &str) -> serde_json::Value {
     let mut command =
         folder.command("blender", "--background --factory-startup --python-exit-code 1 --python");
-    let said = run_command(
+    let output = run_command(
         command.arg(repo_path("tests/in_blender.py")).arg("--").args(arguments.split(' ')),
     );
-    assert_eq!(said.status, Some(0), "{}{}", said.stdout, said.stderr);
-    serde_json::from_slice(&folder.read("said.json")).unwrap()
+    assert_eq!(output.status, Some(0), "{}{}", output.stdout, output.stderr);
+    serde_json::from_slice(&folder.read("result.json")).unwrap()
 }
 
-/// The farthest that a marker is from where Blender has projected it, in pixels.
+/// The greatest distance in pixels between a marker's centroid in our picture and the point where Blender projects it.
 fn marker_error(folder: &ScratchFolder, settings: &str, projected: &serde_json::Value) -> f64 {
     let mut errors = Vec::new();
-    for (frame, places) in projected.as_object().unwrap() {
+    for (frame, points) in projected.as_object().unwrap() {
         folder.run_ok(&format!("markers.toml -o a.exr --frames {frame} {settings}"));
         let light = &folder.read_exr("a.exr")["G"];
-        for [x, y] in serde_json::from_value::<Vec<[f64; 2]>>(places.clone()).unwrap() {
+        for [x, y] in serde_json::from_value::<Vec<[f64; 2]>>(points.clone()).unwrap() {
             let offsets = light.iter().enumerate().map(|(index, &light)| {
                 ([(index % 960) as f64 + 0.5 - x, (index / 960) as f64 + 0.5 - y], light)
             });
@@ -249,18 +261,18 @@ fn marker_error(folder: &ScratchFolder, settings: &str, projected: &serde_json::
 
 #[test]
 #[ignore = "needs Blender"]
-fn blender_projects_markers_through_our_camera_and_we_through_its() {
+fn markers_project_to_the_same_pixels_in_blender_with_our_camera_and_with_its_own() {
     let folder = ScratchFolder::new();
     let objects = String::from_iter(MARKERS.map(|[r, theta, phi]| {
         format!("{{ kind = 'star', radius = 0.05, r = {r}, theta = {theta}, phi = {phi} }},")
     }));
     let plain = "render = { width = 960, tracer = 'flat' }\nsky.texture = 'none'\nfilm.glare = 0\nmove.scale = 0.5";
-    let places = MARKERS.map(|[r, theta, phi]| {
+    let positions = MARKERS.map(|[r, theta, phi]| {
         let ((sin, cos), (y, x)) = (theta.to_radians().sin_cos(), phi.to_radians().sin_cos());
         [sin * x, sin * y, cos].map(|part| 2.0 * r * part)
     });
-    folder.write("markers.json", json!(places).to_string());
-    // Blender 3.4 reads no zoom from glTF.
+    folder.write("markers.json", json!(positions).to_string());
+    // Blender 3.4 reads no animated field of view from glTF.
     for (name, zoom) in
         [("ours.gltf", "fov = 50"), ("ours.glb", "fov = 50"), ("ours.chan", "fov = 70")]
     {
@@ -292,7 +304,7 @@ fn blender_projects_markers_through_our_camera_and_we_through_its() {
 
 #[test]
 #[ignore = "needs Blender"]
-fn an_environment_is_what_blender_sees_through_our_camera() {
+fn our_environment_map_seen_through_our_camera_in_blender_is_our_picture() {
     let folder = ScratchFolder::new();
     let shot = "retrograde --set sky.texture=grid --set camera.phi=40 --set camera.yaw=20 --set camera.roll=30 --set camera.fov=100 \
                 --set camera.motion=orbit --set film.glare=0";

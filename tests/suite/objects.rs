@@ -1,4 +1,7 @@
-//! Planets and stars: where they are seen, how bright they are, and what they hide.
+//! Spherical objects, which are planets and nearby stars: where they are seen, how bright they are, and what they hide.
+//!
+//! Expected values are a quadrature of the Einstein ring, closed forms (solid angle, Eddington's limb darkening,
+//! Lambert's sphere), supersampled and brute-force blurred renders, and the ray tracer GYOTO.
 
 use std::f64::consts::{PI, TAU};
 
@@ -12,7 +15,7 @@ use kerr_render::trace::Fate;
 use crate::support::*;
 
 const STAR: &str = "object.1.kind=star";
-/// One of each thing that an object can be, among and behind the gas.
+/// Settings with every kind of object, in front of the disk and behind it.
 pub const CROWD: &str = "black_hole.spin=0.9 camera.theta=80 camera.fov=50 disk.outer=16 \
     object=[{kind='star',r=22,theta=95,phi=175,temperature=9000},{r=36,phi=15,radius=3,clouds=0.5},\
     {r=24,theta=70,phi=-110,radius=3,atmosphere=0},{r=9,phi=-50,radius=1.5},\
@@ -22,12 +25,14 @@ fn light(settings: &str) -> Vec<f64> {
     luminance(&render_light(&format!("{RAW_LIGHT} {settings}")))
 }
 
+/// Renders a scene's layers (AOVs).
 fn layers(scene: &Scene) -> Layers {
     let renderer = Renderer::new(scene, &Assets::load(&scene.look).unwrap()).on(&DEVICE);
     renderer.with(Options { layers: true, ..Options::default() }).render().unwrap().layers.unwrap()
 }
 
-/// The azimuth that a ray with this b sweeps without spin, from its turning point out to a radius.
+/// The azimuth that a ray of impact parameter `b` sweeps without spin, from its turning point out to the radius `r`.
+/// It is the midpoint rule in u = 1/r, with a substitution that removes the turning point's singularity.
 fn sweep(b: f64, r: f64) -> f64 {
     let potential = |u: f64| 1.0 / (b * b) - u * u + 2.0 * u.powi(3);
     let turning = 2.0 * b / 3f64.sqrt() * ((-27f64.sqrt() / b).acos() / 3.0).cos();
@@ -37,22 +42,23 @@ fn sweep(b: f64, r: f64) -> f64 {
 }
 
 #[test]
-fn a_star_behind_the_hole_is_an_einstein_ring_where_a_quadrature_puts_it_and_as_bright() {
+fn an_einstein_ring_has_the_radius_and_the_flux_of_a_quadrature() {
     let (camera, star, side) = (50.0, 20.0, 400);
-    let whole = |b: f64| sweep(b, camera) + sweep(b, star);
+    let total_sweep = |b: f64| sweep(b, camera) + sweep(b, star);
+    // The ring's rays sweep half a turn. Their impact parameter is found by bisection.
     let b = (0..60).fold([5.3, 20.0], |[low, high]: [f64; 2], _| {
-        if whole(low.midpoint(high)) > PI {
+        if total_sweep(low.midpoint(high)) > PI {
             [low.midpoint(high), high]
         } else {
             [low, low.midpoint(high)]
         }
     })[0];
     let focal = side as f64 / 2.0 / 15f64.to_radians().tan();
-    let place = |b: f64| (b * (1.0 - 2.0 / camera).sqrt() / camera).asin().tan() * focal;
+    let image_radius = |b: f64| (b * (1.0 - 2.0 / camera).sqrt() / camera).asin().tan() * focal;
     // A ray misses the star's center by r Δφ, times the cosine of its angle to the radius there.
     let slant = (1.0 / star / (1.0 / (b * b) - star.powi(-2) + 2.0 * star.powi(-3)).sqrt()).atan();
-    let per_pixel = star * slant.cos() * (whole(b - 1e-3) - whole(b + 1e-3))
-        / (place(b + 1e-3) - place(b - 1e-3));
+    let miss_per_pixel = star * slant.cos() * (total_sweep(b - 1e-3) - total_sweep(b + 1e-3))
+        / (image_radius(b + 1e-3) - image_radius(b - 1e-3));
     for radius in [0.2, 0.002] {
         let light = light(&format!(
             "{STAR} object.1.r={star} object.1.phi=180 object.1.radius={radius} camera.r={camera} camera.theta=90 \
@@ -61,15 +67,20 @@ fn a_star_behind_the_hole_is_an_einstein_ring_where_a_quadrature_puts_it_and_as_
         let (mut sectors, mut moment) = ([0.0; 12], 0.0);
         for (index, light) in light.iter().enumerate() {
             let [x, y] = [index % side, index / side].map(|at| at as f64 + 0.5 - side as f64 / 2.0);
-            if (x.hypot(y) - place(b)).abs() < 20.0 {
+            if (x.hypot(y) - image_radius(b)).abs() < 20.0 {
                 sectors[((y.atan2(x) / TAU + 0.5) * 12.0) as usize] += light;
                 moment += light * x.hypot(y);
             }
         }
         let flux: f64 = sectors.iter().sum();
-        assert_within("an Einstein ring's radius, in pixels", moment / flux - place(b), 0.05);
-        // Along a diameter, the mean of μ is π/4.
-        let expected = TAU * place(b) * 2.0 * radius / per_pixel * (0.5 + 0.75 * PI / 4.0);
+        assert_within(
+            "an Einstein ring's radius, in pixels",
+            moment / flux - image_radius(b),
+            0.05,
+        );
+        // Eddington's limb darkening is 1/2 + 3μ/4 of the mean, and the mean of μ along a diameter is π/4.
+        let expected =
+            TAU * image_radius(b) * 2.0 * radius / miss_per_pixel * (0.5 + 0.75 * PI / 4.0);
         assert_within("an Einstein ring's flux", flux / expected - 1.0, 0.02);
         assert_within("its evenness", relative_spread(&sectors), 0.04);
     }
@@ -78,14 +89,14 @@ fn a_star_behind_the_hole_is_an_einstein_ring_where_a_quadrature_puts_it_and_as_
 #[test]
 fn a_star_keeps_its_flux_at_any_size_and_wherever_it_is_in_a_pixel() {
     let mut errors = Vec::new();
-    for (radius, samples, edge) in [2.0, 0.3, 0.1, 0.03, 1e-3].into_iter().flat_map(|radius| {
-        // The last three put the shadow's edge behind it, where pixels are sums of small beams.
+    for (radius, samples, theta) in [2.0, 0.3, 0.1, 0.03, 1e-3].into_iter().flat_map(|radius| {
+        // The last three put the shadow's edge behind the star, where pixels are supersampled adaptively.
         [("auto", 90.0), ("1", 90.0), ("5", 90.0), ("auto", 88.85), ("auto", 88.6), ("auto", 89.1)]
-            .map(|(samples, edge)| (radius, samples, edge))
+            .map(|(samples, theta)| (radius, samples, theta))
     }) {
         for step in 0..5 {
             let light = light(&format!(
-                "{STAR} object.1.r=50 object.1.theta={edge} object.1.radius={radius} render.tracer=flat camera.r=100 \
+                "{STAR} object.1.r=50 object.1.theta={theta} object.1.radius={radius} render.tracer=flat camera.r=100 \
                  camera.theta=90 camera.fov=12 camera.yaw={} camera.pitch={} render.width=64 render.height=64 render.samples={samples}",
                 0.04 * f64::from(step),
                 0.07 * f64::from(step)
@@ -112,7 +123,7 @@ fn a_star_is_a_blackbody_at_its_shifted_temperature_and_darker_toward_its_limb()
         .max_by(|a, b| a.luminance().total_cmp(&b.luminance()))
         .unwrap();
     let seen = Blackbody::new(7000.0 * g as f32);
-    // Eddington's law makes its middle 5/4 of the mean.
+    // By Eddington's limb darkening, the center has 5/4 of the mean radiance.
     let expected = seen.color() * (1.25 * seen.luminance_over(Blackbody::new(7000.0)));
     assert_within(
         "a star's middle",
@@ -124,8 +135,8 @@ fn a_star_is_a_blackbody_at_its_shifted_temperature_and_darker_toward_its_limb()
 }
 
 #[test]
-fn a_planets_phases_are_those_of_a_matte_ball() {
-    // So far out, the lamp is a point. From θ = 90 the phase angle is 180° less the planet's azimuth.
+fn a_planets_phases_are_those_of_a_lambertian_sphere() {
+    // From so far out the small disk is a point light. Seen from θ = 90, the phase angle is 180° less the azimuth.
     let flux = |phase: f64| {
         let light = light(&format!(
             "{SMOOTH_DISK} disk.inner=2.1 disk.outer=2.2 disk.profile=uniform object.1.r=1000 object.1.phi={} object.1.radius=30 \
@@ -138,7 +149,7 @@ fn a_planets_phases_are_those_of_a_matte_ball() {
     let lambert = |phase: f64| {
         (phase.to_radians().sin() + (PI - phase.to_radians()) * phase.to_radians().cos()) / PI
     };
-    // The night side has a little light of its own, which is the same at every phase.
+    // The night side has a little ambient light, which is the same at every phase, so the new phase is subtracted.
     let [gibbous, half, crescent, new] = [30.0, 90.0, 130.0, 175.0].map(flux);
     for (phase, found) in [(90.0, half), (130.0, crescent)] {
         let expected = (lambert(phase) - lambert(175.0)) / (lambert(30.0) - lambert(175.0));
@@ -147,7 +158,7 @@ fn a_planets_phases_are_those_of_a_matte_ball() {
 }
 
 #[test]
-fn a_backlit_planet_has_a_bright_limb_whose_light_is_the_same_at_any_size() {
+fn a_backlit_planet_has_a_bright_limb_whose_flux_is_the_same_at_any_resolution() {
     let planet = |width: usize, more: &str| {
         let settings = "camera.r=80 camera.theta=60 camera.fov=6 object.1.r=50 object.1.theta=60 disk.outer=12";
         layers(&scene(&format!(
@@ -194,14 +205,15 @@ fn a_planets_map_is_not_mirrored_and_its_center_faces_the_hole() {
     let (light, is_red) = (view(""), |Linear([red, green, ..]): Linear| red > 10.0 * green);
     assert!(is_red(light.row(14)[14]) && !is_red(light.row(14)[25]));
     assert!(light.row(14)[14].luminance() > 5.0 * light.row(25)[14].luminance());
-    // It turns eastward, which brings the west of its map into the middle.
+    // A positive yaw turns it eastward, which brings the west of its map to the center.
     assert!(is_red(view("object.1.yaw=45").row(14)[23]));
 }
 
 #[test]
 fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
     for thickness in [0.0, 0.02] {
-        let middle = |objects: &str| {
+        // The center pixel's passes and fate. A fate's first channel is 2 for the disk and 3 for an object.
+        let center_pixel = |objects: &str| {
             let view = "camera.r=100 camera.theta=0 camera.phi=0 camera.pitch=-7.2 camera.fov=0.2 render.width=9 render.height=9";
             let settings = format!(
                 "{RAW_LIGHT} {SMOOTH_DISK} {view} disk.outer=30 disk.thickness={thickness} object=[{objects}]"
@@ -211,22 +223,23 @@ fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
         };
         let [above, below] =
             [65, 115].map(|theta| format!("{{kind='star',r=13,theta={theta},radius=2.5}}"));
-        let (alone, _) = middle("");
-        let (passes, fate) = middle(&above);
+        let (alone, _) = center_pixel("");
+        let (passes, fate) = center_pixel(&above);
         assert!(
             passes.object_matte() > 0.999
                 && passes.disk.luminance() < 1e-4
                 && fate.channels()[0] == 3.0,
             "{passes:?}"
         );
-        let (passes, fate) = middle(&below);
+        let (passes, fate) = center_pixel(&below);
         assert!(passes.object_matte() < 0.01 && fate.channels()[0] == 2.0, "{passes:?}");
         assert_within(
             "gas in front of a star",
             f64::from(passes.disk.luminance() / alone.disk.luminance() - 1.0),
             0.01,
         );
-        let (passes, fate) = middle(&format!("{above},{{r=15,theta=48,radius=2,atmosphere=0}}"));
+        let (passes, fate) =
+            center_pixel(&format!("{above},{{r=15,theta=48,radius=2,atmosphere=0}}"));
         assert!(
             passes.objects.luminance() < 0.1 && matches!(fate, Fate::Object { index: 1, .. }),
             "{passes:?}"
@@ -235,16 +248,16 @@ fn objects_hide_and_are_hidden_by_the_gas_and_one_another() {
 }
 
 #[test]
-fn a_picture_of_objects_is_the_mean_of_many_rays() {
+fn a_picture_of_objects_is_close_to_its_supersampled_render() {
     for more in ["", "disk.thickness=0.03", "camera.r=3.5 camera.fov=140 camera.yaw=-100"] {
         let objects = |samples: &str| {
             let layers = layers(&scene(&format!(
                 "{RAW_LIGHT} {CROWD} disk.turbulence=0 disk.opacity=0.7 render.width=200 render.samples={samples} {more}"
             )));
-            let of = |value: fn(&kerr_render::shade::Passes) -> f32| {
+            let channel = |value: fn(&kerr_render::shade::Passes) -> f32| {
                 Vec::from_iter(layers.passes.values().iter().map(|passes| f64::from(value(passes))))
             };
-            [of(|passes| passes.objects.luminance()), of(|passes| passes.object_matte())]
+            [channel(|passes| passes.objects.luminance()), channel(|passes| passes.object_matte())]
         };
         let ([light, matte], [true_light, true_matte]) = (objects("auto"), objects("34"));
         assert_within(
@@ -296,7 +309,7 @@ fn a_moving_object_is_blurred_as_the_mean_of_sharp_pictures() {
 }
 
 #[test]
-fn an_impossible_object_is_refused_by_its_line() {
+fn an_impossible_object_is_refused_with_its_line() {
     let folder = ScratchFolder::new();
     for (text, words) in [
         ("[[object]]\n[[object]]\nr = 2.5", &["object.2", "horizon", "a.toml:3"][..]),
@@ -331,9 +344,10 @@ fn an_impossible_object_is_refused_by_its_line() {
 /// GYOTO's inclination is counted from the far pole, its camera is at φ = −90°, and its time is that at the camera.
 #[test]
 #[ignore = "needs GYOTO"]
-fn an_orbiting_stars_images_are_gyotos() {
+fn an_orbiting_stars_images_and_redshifts_match_gyoto() {
     const SIDE: usize = 96;
     let folder = ScratchFolder::new();
+    // Kepler's rate at r = 9, 1/(r^1.5 + a).
     let rate = 1.0 / (27.0 + 0.9);
     for time in [0.0, 41.0, 87.0, 140.0] {
         let arrival = time + 1000.0 + 2.0 * 1000f64.ln();
@@ -351,6 +365,7 @@ fn an_orbiting_stars_images_are_gyotos() {
         );
         folder.run_tool("gyoto", "star.xml !star.fits");
         let bytes = folder.read("star.fits");
+        // The FITS data is padded to blocks of 2880 bytes, and its rows run from the bottom.
         let data =
             &bytes[bytes.len() - (8 * SIDE * SIDE).next_multiple_of(2880)..][..8 * SIDE * SIDE];
         let theirs = data
@@ -361,6 +376,7 @@ fn an_orbiting_stars_images_are_gyotos() {
              camera.phi=-90 camera.fov=1.718873 camera.motion=static camera.time={time} render.width={SIDE} render.height={SIDE}"
         )));
         let pairs = ours.values().iter().map(|fate| fate.channels()).zip(theirs);
+        // Each pair is our shift and GYOTO's, which are 0 off the star.
         let pairs: Vec<_> = pairs
             .map(|(ours, theirs)| (f64::from(ours[6]) * f64::from(ours[0] == 3.0), theirs))
             .collect();
@@ -404,7 +420,7 @@ fn a_spinning_planet_is_blurred_as_the_mean_of_sharp_pictures() {
     );
 }
 
-/// Each later ring has under a five-hundredth of the first one's light (Virbhadra and Ellis 2000).
+/// Each higher-order ring has under a five-hundredth of the first one's flux (Virbhadra and Ellis 2000).
 #[test]
 fn a_stars_second_einstein_ring_has_no_bright_specks() {
     let star =
@@ -424,7 +440,7 @@ fn a_stars_second_einstein_ring_has_no_bright_specks() {
 }
 
 #[test]
-fn the_most_objects_make_one_picture_in_any_order() {
+fn the_maximum_of_100_objects_make_the_same_picture_in_any_order() {
     for tracer in ["kerr", "flat"] {
         let [plain, shuffled] = [1, 37].map(|stride| {
             let star = |index: usize| {

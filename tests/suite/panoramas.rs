@@ -1,4 +1,7 @@
-//! Pictures that are maps of the sphere: their stars, their glare, their crops and their tags.
+//! Equirectangular, fisheye and dome pictures: their stars, their glare, their crops and their 360° metadata.
+//!
+//! A star and its glare must be round on the sphere, so their shape in the picture is expected to have the
+//! projection's own stretch. Metadata is read back by this program and by ffprobe.
 
 use std::f64::consts::PI;
 
@@ -8,21 +11,25 @@ use kerr_render::shade::Assets;
 use crate::stars::one_star;
 use crate::support::*;
 
+/// Settings for a view of the sky with no lensing, and with the hole too far away to see.
 const FLAT: &str = "render.tracer=flat camera.r=1e9";
 
-/// The standard deviations of a spot across and down, in pixels, within some distance of its peak.
-fn widths(light: &[f64], width: usize, reach: [f64; 2]) -> [f64; 2] {
-    let place = |index: usize| [(index % width) as f64, (index / width) as f64];
-    let peak = place((0..light.len()).max_by(|&a, &b| light[a].total_cmp(&light[b])).unwrap());
-    let near = |index: &usize| {
-        (0..2).map(|axis| ((place(*index)[axis] - peak[axis]) / reach[axis]).powi(2)).sum::<f64>()
+/// The standard deviations of the brightest spot along x and y, in pixels, within an ellipse of these `radii` around
+/// its peak.
+fn widths(light: &[f64], width: usize, radii: [f64; 2]) -> [f64; 2] {
+    let position = |index: usize| [(index % width) as f64, (index / width) as f64];
+    let peak = position((0..light.len()).max_by(|&a, &b| light[a].total_cmp(&light[b])).unwrap());
+    let is_near = |index: &usize| {
+        (0..2)
+            .map(|axis| ((position(*index)[axis] - peak[axis]) / radii[axis]).powi(2))
+            .sum::<f64>()
             < 1.0
     };
     [0, 1].map(|axis| {
         let moment = |power: i32| {
             (0..light.len())
-                .filter(near)
-                .map(|index| light[index] * place(index)[axis].powi(power))
+                .filter(is_near)
+                .map(|index| light[index] * position(index)[axis].powi(power))
                 .sum::<f64>()
         };
         (moment(2) / moment(0) - (moment(1) / moment(0)).powi(2)).sqrt()
@@ -32,6 +39,7 @@ fn widths(light: &[f64], width: usize, reach: [f64; 2]) -> [f64; 2] {
 #[test]
 fn a_star_and_its_glare_are_round_on_the_sphere_near_a_pole() {
     let folder = ScratchFolder::new();
+    // An equirectangular map is stretched along its rows by 1/cos(latitude).
     let stretch = 1.0 / 80.1f64.to_radians().cos();
     for projection in [
         "camera.projection=equirectangular",
@@ -55,24 +63,24 @@ fn a_star_and_its_glare_are_round_on_the_sphere_near_a_pole() {
 #[test]
 fn a_star_and_its_glare_are_round_on_the_dome_at_a_fisheyes_rim() {
     let folder = ScratchFolder::new();
-    // An equidistant fisheye draws the sky out along its circles by θ/sinθ.
+    // An equidistant fisheye stretches the sky tangentially by θ/sinθ.
     let stretch = 80f64.to_radians() / 80f64.to_radians().sin();
     let view = format!(
         "{} {FLAT} camera.projection=fisheye render.width=600",
         one_star(&folder, 80.0, 0.0)
     );
-    for (glare, reach) in [(0, 4.0), (1, 12.0)] {
+    for (glare, radii) in [(0, 4.0), (1, 12.0)] {
         let [outward, around] = widths(
             &luminance(&render_light(&format!("{view} film.glare={glare}"))),
             600,
-            [reach, reach * stretch],
+            [radii, radii * stretch],
         );
         assert_within("roundness at a fisheye's rim", around / outward / stretch - 1.0, 0.05);
     }
 }
 
 #[test]
-fn glare_keeps_the_light_on_the_sphere_at_a_pole_and_an_even_sky_even_at_a_rim() {
+fn glare_conserves_flux_on_the_sphere_at_a_pole_and_keeps_a_uniform_sky_uniform_at_a_rim() {
     let folder = ScratchFolder::new();
     let on_sphere = |glare: u8| {
         let view = format!(
@@ -101,7 +109,7 @@ fn glare_keeps_the_light_on_the_sphere_at_a_pole_and_an_even_sky_even_at_a_rim()
 }
 
 #[test]
-fn a_crop_of_a_map_has_the_whole_pictures_glare_over_the_seam_and_at_the_rim() {
+fn a_crop_of_a_panorama_has_the_whole_pictures_glare_over_the_seam_and_at_the_rim() {
     for (view, crop) in [
         (
             "camera.projection=equirectangular camera.yaw=170 render.width=900",
@@ -173,13 +181,13 @@ fn ffprobe_shows_a_360_films_mapping_and_its_frames_still_decode() {
     );
     let probe = |options: &str| {
         folder.run_ok(&format!("all.toml -o a.mp4 {options}"));
-        let outcome = folder.run_tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
+        let output = folder.run_tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
         assert!(
-            outcome.stdout.contains("nb_read_frames=5") && outcome.stderr.is_empty(),
+            output.stdout.contains("nb_read_frames=5") && output.stderr.is_empty(),
             "{}",
-            outcome.stderr
+            output.stderr
         );
-        outcome.stdout
+        output.stdout
     };
     for size in ["128x64", "128x72"] {
         let found = probe(&format!("--size {size}"));
@@ -188,7 +196,7 @@ fn ffprobe_shows_a_360_films_mapping_and_its_frames_still_decode() {
             "{found}"
         );
     }
-    // Half of the longitudes: the whole sphere would have 32 more pixels on each side.
+    // This covers half of the longitudes, so the whole sphere would have 32 more pixels on each side.
     let half = probe("--size 64x64 --set camera.fov=180");
     assert!(
         half.contains("tiled equirectangular")

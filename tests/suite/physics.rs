@@ -1,4 +1,7 @@
-//! The metric, orbits and spectra against closed forms, published tables and quadratures.
+//! The Kerr metric, orbits, the disk's flux and blackbody colors, without rendering.
+//!
+//! Expected values are closed forms, published numbers and quadratures, as each test or table says. Units are
+//! G = c = M = 1, and coordinates are Boyer–Lindquist.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -14,7 +17,8 @@ fn hole(spin: f64) -> BlackHole {
     BlackHole::new(spin).unwrap()
 }
 
-/// Page and Thorne's (1974) integral by quadrature: a, ISCO, r of the peak, peak F, F(20), efficiency.
+/// Thin disks, by quadrature of Page and Thorne's (1974) integral. The columns are the spin, the ISCO's radius, the
+/// radius of the peak flux, that flux, the flux at r = 20, and the radiative efficiency.
 const DISKS: [[f64; 6]; 5] = [
     [-0.9, 8.7173523, 14.080, 4.16640e-6, 3.02678e-6, 0.0389983],
     [0.0, 6.0, 9.551, 1.36781e-5, 4.72514e-6, 0.057191],
@@ -24,17 +28,17 @@ const DISKS: [[f64; 6]; 5] = [
 ];
 
 #[test]
-fn the_isco_and_the_page_thorne_flux_match_the_table() {
-    let errors = DISKS.iter().flat_map(|&[a, isco, peak, most, at_20, efficiency]| {
+fn the_isco_and_the_page_thorne_flux_match_quadrature() {
+    let errors = DISKS.iter().flat_map(|&[a, isco, peak_r, peak_flux, flux_at_20, efficiency]| {
         let hole = hole(a);
         assert!(
-            hole.page_thorne_flux(peak)
-                > hole.page_thorne_flux(peak - 0.01).max(hole.page_thorne_flux(peak + 0.01))
+            hole.page_thorne_flux(peak_r)
+                > hole.page_thorne_flux(peak_r - 0.01).max(hole.page_thorne_flux(peak_r + 0.01))
         );
         [
             hole.isco() / isco,
-            hole.page_thorne_flux(peak) / most,
-            hole.page_thorne_flux(20.0) / at_20,
+            hole.page_thorne_flux(peak_r) / peak_flux,
+            hole.page_thorne_flux(20.0) / flux_at_20,
             (1.0 - hole.circular_orbit(isco).0) / efficiency,
         ]
     });
@@ -45,7 +49,7 @@ fn the_isco_and_the_page_thorne_flux_match_the_table() {
     );
 }
 
-/// CIE 1931: kelvin, x, y, and Y over Y at 6500 K.
+/// Blackbodies in CIE 1931: the temperature in kelvin, the chromaticity x and y, and the luminance relative to 6500 K.
 pub const BLACKBODIES: [[f64; 4]; 5] = [
     [1500.0, 0.58572, 0.39312, 2.51920e-6],
     [2856.0, 0.44754, 0.40743, 6.42786e-3],
@@ -68,7 +72,7 @@ pub fn chromaticity(color: kerr_render::color::Linear) -> [f64; 2] {
 }
 
 #[test]
-fn blackbodies_match_the_table() {
+fn blackbody_colors_match_cie_1931() {
     for [kelvin, x, y, luminance] in BLACKBODIES {
         let body = Blackbody::new(kelvin as f32);
         let [our_x, our_y] = chromaticity(body.color());
@@ -81,14 +85,15 @@ fn blackbodies_match_the_table() {
     }
 }
 
-/// James et al. 2015, section 3.
+/// James et al. 2015, section 3, gives an orbit's speed relative to the FIDO (the zero angular momentum observer) and
+/// relative to a static observer.
 #[test]
-fn orbital_speeds_are_the_papers() {
-    let (hole, at) = (hole(0.999), hole(0.999).metric(2.6, FRAC_PI_2));
-    let (orbit, still) = (hole.orbital_speed(2.6), at.speed_at(0.0));
+fn orbital_speeds_match_james_et_al() {
+    let (hole, metric) = (hole(0.999), hole(0.999).metric(2.6, FRAC_PI_2));
+    let (orbit, static_speed) = (hole.orbital_speed(2.6), metric.speed_at(0.0));
     for (ours, published) in [
         (orbit, 0.546),
-        ((orbit - still) / (1.0 - orbit * still), 0.813),
+        ((orbit - static_speed) / (1.0 - orbit * static_speed), 0.813),
         (hole.orbital_speed(6.03), 0.408),
     ] {
         assert_within("orbital speed", ours - published, 5e-4);
@@ -130,7 +135,7 @@ proptest! {
     #![proptest_config(seeded_config(200))]
 
     #[test]
-    fn horizons_the_ergosphere_and_light_orbits_are_where_the_metric_has_them(a in prop_oneof![Just(0.0), -0.9999..0.9999], theta in 0.0..PI) {
+    fn horizons_the_ergosphere_and_photon_orbits_satisfy_their_definitions(a in prop_oneof![Just(0.0), -0.9999..0.9999], theta in 0.0..PI) {
         let hole = hole(a);
         for r in [hole.outer_horizon(), hole.inner_horizon()] {
             prop_assert!((r * r - 2.0 * r + a * a).abs() < 1e-12);
@@ -152,6 +157,7 @@ proptest! {
         a in -0.99..0.99, r in 4.0..40.0, theta in 1.0..179.0, velocity in prop::array::uniform3(-0.4..0.4)
     ) {
         let hole = hole(a);
+        // The three constants per unit mass, from a velocity that is relative to the FIDO.
         let constants = |r: f64, theta: Degrees, [v_r, v_theta, v_phi]: [f64; 3]| {
             let m = hole.metric(r, theta.radians());
             let (sin, cos) = theta.sin_cos();
@@ -160,9 +166,9 @@ proptest! {
             let e = gamma * m.alpha + m.omega * l;
             [e, l, (gamma * m.rho * v_theta).powi(2) + cos * cos * (a * a * (1.0 - e * e) + (l / sin).powi(2))]
         };
-        let line = Worldline::new(hole, r, Degrees(theta), Some(velocity), 600.0, 1.05 * hole.outer_horizon()).unwrap();
-        for part in [0.3, 0.7, 1.0] {
-            let event = line.at(part * line.duration());
+        let worldline = Worldline::new(hole, r, Degrees(theta), Some(velocity), 600.0, 1.05 * hole.outer_horizon()).unwrap();
+        for fraction in [0.3, 0.7, 1.0] {
+            let event = worldline.at(fraction * worldline.duration());
             for (now, then) in constants(event.r, event.theta, event.velocity).into_iter().zip(constants(r, Degrees(theta), velocity)) {
                 prop_assert!((now - then).abs() < 1e-6 * (1.0 + then.abs()), "{now} was {then}");
             }

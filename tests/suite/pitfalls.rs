@@ -1,4 +1,7 @@
-//! Faults of geometry that other black-hole renderers have shipped.
+//! Mistakes of geometry that other black-hole renderers have shipped: mirrored pictures, artifacts at the poles, seams,
+//! missed crossings of the disk, and jumps at special radii.
+//!
+//! Expected values come from symmetry, from continuity, and from closed forms for the shadow.
 
 use std::f64::consts::PI;
 
@@ -7,11 +10,12 @@ use kerr_render::trace::Fate;
 
 use crate::support::*;
 
-fn sky_of(fate: Fate) -> Option<nalgebra::Vector3<f32>> {
+fn sky_direction(fate: Fate) -> Option<nalgebra::Vector3<f32>> {
     if let Fate::Sky { direction, .. } = fate { Some(direction.into()) } else { None }
 }
 
-fn dark_pixels(fates: &Raster<Fate>) -> Vec<[f64; 2]> {
+/// The column and row of each pixel whose ray ends at the horizon.
+fn shadow_pixels(fates: &Raster<Fate>) -> Vec<[f64; 2]> {
     let width = fates.size().width;
     (0..fates.values().len())
         .filter(|&i| fates.values()[i] == Fate::Horizon)
@@ -34,8 +38,8 @@ fn the_bright_side_of_the_disk_and_the_flat_edge_of_the_shadow_are_on_the_left()
     };
     assert!(side(true) > 2.0 * side(false));
 
-    // Bardeen 1973: an extreme hole's shadow runs from −2 to 7.
-    let shadow = dark_pixels(&fates_of(&scene(
+    // Bardeen 1973: edge-on, an extreme hole's shadow runs from −2 M to 7 M. A pixel is 0.05 M.
+    let shadow = shadow_pixels(&fates_of(&scene(
         "black_hole.spin=0.999999 camera.projection=distant camera.theta=90 camera.field=20 render.width=400 render.height=1",
     )));
     assert_eq!([shadow[0][0], shadow[shadow.len() - 1][0]], [160.0, 339.0]);
@@ -47,7 +51,8 @@ fn the_middle_column_of_an_odd_picture_passes_over_the_pole_like_its_neighbors()
         "black_hole.spin=0.8 camera.r=15 camera.theta=30 camera.fov=0.03 camera.pitch=33 render.width=3 render.height=999",
     ));
     for row in 0..999 {
-        let [left, middle, right] = [0, 1, 2].map(|col| sky_of(fates.row(row)[col]).unwrap());
+        let [left, middle, right] =
+            [0, 1, 2].map(|col| sky_direction(fates.row(row)[col]).unwrap());
         assert!(((left + right) / 2.0 - middle).norm() < 2e-5, "row {row}");
     }
 }
@@ -74,6 +79,7 @@ fn an_edge_on_view_is_mirrored_top_to_bottom_and_rays_in_the_plane_miss_the_disk
     for row in 0..20 {
         for (upper, lower) in fates.row(row).iter().zip(fates.row(40 - row)) {
             let mut mirrored = lower.channels();
+            // Channel 3 is the z of the direction on the sky.
             mirrored[3] = -mirrored[3];
             assert_eq!(upper.channels(), mirrored);
         }
@@ -91,8 +97,9 @@ fn the_picture_is_continuous_through_no_spin_and_negative_spin_is_a_mirror_image
             "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin={spin} render.width=64"
         )))
     };
+    let without_spin = picture(0.0);
     for spin in [-1e-6, 1e-6] {
-        assert!(rms_difference(&picture(spin), &picture(0.0)) < 1e-4);
+        assert!(rms_difference(&picture(spin), &without_spin) < 1e-4);
     }
     let [plus, minus] = [0.9, -0.9].map(|spin| {
         fates_of(&scene(&format!(
@@ -101,8 +108,8 @@ fn the_picture_is_continuous_through_no_spin_and_negative_spin_is_a_mirror_image
     });
     for row in 0..plus.size().height {
         for (&a, &b) in plus.row(row).iter().zip(minus.row(row).iter().rev()) {
-            assert_eq!(sky_of(a).is_some(), sky_of(b).is_some());
-            assert!(sky_of(a).zip(sky_of(b)).is_none_or(|(a, b)| {
+            assert_eq!(sky_direction(a).is_some(), sky_direction(b).is_some());
+            assert!(sky_direction(a).zip(sky_direction(b)).is_none_or(|(a, b)| {
                 (a - b.component_mul(&nalgebra::Vector3::new(1.0, -1.0, 1.0))).norm() < 1e-5
             }));
         }
@@ -111,18 +118,19 @@ fn the_picture_is_continuous_through_no_spin_and_negative_spin_is_a_mirror_image
 
 #[test]
 fn rays_that_circle_many_times_still_get_their_true_fate() {
-    // The whole picture is within a millionth of the shadow's edge, where sin(angle) = √(27 (r − 2)/r³).
+    // The whole picture is within a millionth of a degree of the shadow's edge, where sin(angle) = √(27 (r − 2)/r³).
     let edge = (27.0 * 8.0 / 1000f64).sqrt().asin().to_degrees();
     let fates = fates_of(&scene(&format!(
         "camera.r=10 camera.yaw={edge} camera.fov=1e-6 render.width=16 render.height=1"
     )));
-    let sky: Vec<_> = fates.values().iter().map(|&fate| sky_of(fate).is_some()).collect();
+    let sky: Vec<_> = fates.values().iter().map(|&fate| sky_direction(fate).is_some()).collect();
     assert_eq!(sky, [[false; 8], [true; 8]].concat());
 }
 
 #[test]
 fn no_ray_steps_over_a_narrow_ring_of_disk() {
-    let radii = |disk: &str| {
+    // The count of primary images (order 0, in channel 7) whose radius (channel 4) is in the ring.
+    let hits_in_ring = |disk: &str| {
         let fates = fates_of(&scene(&format!(
             "camera.projection=distant camera.theta=0 camera.field=30 render.width=20000 render.height=1 {disk}"
         )));
@@ -134,8 +142,8 @@ fn no_ray_steps_over_a_narrow_ring_of_disk() {
             .count()
     };
     // Seen face-on, b is about r + 1, so each side of the ring is 0.01 wide: 6.7 pixels.
-    let narrow = radii("disk.inner=10 disk.outer=10.01");
-    assert!(narrow == radii("disk.outer=20") && (12..=14).contains(&narrow), "{narrow}");
+    let narrow = hits_in_ring("disk.inner=10 disk.outer=10.01");
+    assert!(narrow == hits_in_ring("disk.outer=20") && (12..=14).contains(&narrow), "{narrow}");
 }
 
 #[test]
@@ -161,7 +169,7 @@ fn a_falling_cameras_view_has_no_jump_at_the_photon_shell_the_ergosphere_or_the_
 #[test]
 fn the_shadow_is_round_in_a_wide_picture_and_in_a_tall_one() {
     for (width, height) in [(400, 80), (80, 400)] {
-        let shadow = dark_pixels(&fates_of(&scene(&format!(
+        let shadow = shadow_pixels(&fates_of(&scene(&format!(
             "camera.projection=distant camera.field={} render.width={width} render.height={height}",
             width / 5
         ))));
@@ -170,13 +178,14 @@ fn the_shadow_is_round_in_a_wide_picture_and_in_a_tall_one() {
                 - shadow.iter().map(|at| at[axis]).fold(1e9, f64::min)
         };
         assert_eq!(span(0), span(1));
+        // The shadow's area is 27π M², and there are 25 pixels to the M².
         assert!((shadow.len() as f64 / 25.0 / (27.0 * PI) - 1.0).abs() < 0.01);
     }
 }
 
 #[test]
 fn there_is_no_seam_between_tiles_or_at_the_panoramas_edge() {
-    // A wave that closes around the sphere, seen across its seam, has a known brightness everywhere.
+    // The sky is a sine wave in longitude, so each pixel's value is known. The view spans the panorama's seam.
     let folder = ScratchFolder::new();
     let wave = |longitude: f64| 0.5 + 0.4 * (4.0 * longitude).sin();
     let sky = image::Rgb32FImage::from_fn(512, 256, |x, _| {
@@ -219,10 +228,11 @@ fn the_sky_is_not_mirrored_and_a_disk_texture_is_seen_from_above() {
 }
 
 #[test]
-fn a_moving_cameras_sky_is_shifted() {
+fn a_moving_cameras_sky_is_doppler_shifted() {
     let folder = ScratchFolder::new();
     let white = folder.write_gray_png("white.png", 2, 1, |_, _| 255);
-    // At 0.809 c the sky ahead is at 20000/6500 times its frequency, and the table has that luminance.
+    // At 0.809 c the Doppler factor ahead is 20000/6500, so white, at 6500 K, looks like 20000 K. The luminance of that
+    // is from `physics::BLACKBODIES`.
     let speed = (20000f64.powi(2) - 6500f64.powi(2)) / (20000f64.powi(2) + 6500f64.powi(2));
     let ahead = render_light(&format!(
         "{RAW_LIGHT} sky.texture={white} camera.r=1e9 camera.motion={{velocity=[{speed},0,0]}} camera.yaw=180 camera.fov=1 render.width=1"

@@ -1,4 +1,7 @@
-//! Polarized light: simulations, the hot flow, the hot spot and the disk in physical units.
+//! Polarized radiative transfer, in Stokes I, Q, U and V: GRMHD snapshots ("dumps"), the analytic RIAF (radiatively
+//! inefficient accretion flow), the orbiting hot spot, and the thin disk in physical units.
+//!
+//! Expected values come from ipole 1.5, from independent solvers and from closed forms, as each table or test says.
 
 use std::f64::consts::PI;
 
@@ -8,39 +11,42 @@ use kerr_render::render::{Movie, Radio, Renderer};
 use crate::dump::{self, Dataset, Dump};
 use crate::support::*;
 
-/// The mass is 6.2e9 of ipole's Sun, whose GM is 0.028% more than ours.
+/// The view of the comparison with ipole. The mass is 6.2e9 of ipole's Sun, whose GM is 0.028% more than ours.
 const IPOLES_VIEW: &str = "black_hole.mass=6.20174e9 black_hole.distance=16.9e6 camera.projection=distant camera.theta=163 \
                            camera.field=30 render.width=48 render.height=48 render.samples=1 plasma.model=snapshot";
+/// The settings of the thin-disk test of Prather et al. 2023.
 const X_RAY_DISK: &str = "black_hole.spin=0.99 black_hole.mass=10 black_hole.distance=0.05 camera.projection=distant \
                           camera.theta=75 disk.outer=100 disk.accretion_rate=0.01 disk.frequency=2.417989e17";
 
-/// The janskys of I, Q, U and V in each ninth of ipole 1.5's pictures, by rows from the top. Its steps were made
-/// 3 to 25 times as fine as its default, and its camera was at r = 10⁶.
+/// ipole 1.5's fluxes of I, Q, U and V for `mks.h5`, in janskys, in each of 3 × 3 blocks by rows from the top. Its
+/// steps were made 3 to 25 times as fine as its default, and its camera was at r = 10⁶.
 #[rustfmt::skip]
-const MKS: [[f64; 9]; 4] = [
+const MKS_STOKES: [[f64; 9]; 4] = [
     [5.0782e-3, 3.5458e-2, 2.5654e-3, 2.7847e-2, 8.4821e-2, 2.0304e-2, 1.6256e-3, 2.3212e-2, 1.4986e-3],
     [3.3353e-3, 1.4930e-2, -1.2133e-3, -9.2414e-3, -2.5747e-3, -6.8971e-3, -6.4808e-4, 8.4274e-3, 8.7911e-4],
     [2.1704e-3, -1.1727e-2, -1.5577e-3, 1.2151e-2, -2.6372e-3, 3.8118e-3, -1.1507e-3, -6.2098e-3, 8.3152e-4],
     [-1.1767e-5, 2.1580e-4, 5.6872e-6, -4.4605e-5, 1.1077e-3, 1.1516e-4, -2.6467e-6, 8.3239e-5, 6.4304e-8],
 ];
+/// Like [`MKS_STOKES`], for `fmks.h5`.
 #[rustfmt::skip]
-const FMKS: [[f64; 9]; 4] = [
+const FMKS_STOKES: [[f64; 9]; 4] = [
     [7.4875e-3, 8.2372e-2, 1.4641e-2, 6.7435e-2, 6.6508e-2, 6.1168e-2, 5.1002e-3, 6.3104e-2, 5.5862e-3],
     [2.5894e-3, -2.8744e-3, 1.3960e-4, -1.1496e-3, 1.6377e-3, 8.6202e-3, -6.0315e-4, 6.6493e-3, 1.4821e-3],
     [2.6950e-4, -2.0042e-3, 2.2710e-3, -4.6571e-3, -3.5575e-4, -5.5384e-4, 4.0188e-4, -9.5447e-3, 1.0952e-3],
     [-8.8969e-5, 2.2935e-4, 5.9170e-5, -7.2963e-4, 3.0716e-4, -3.4253e-6, -1.2557e-4, 1.6466e-5, 2.4868e-5],
 ];
-/// The same in each quarter of the thin-disk test of Prather et al. 2023, from an independent solver.
+/// The fluxes of I, Q, U and V in each quarter of the thin-disk test's picture, in janskys, from an independent solver.
 #[rustfmt::skip]
-const DISK: [[f64; 4]; 4] = [
+const THIN_DISK_STOKES: [[f64; 4]; 4] = [
     [4.3045e6, 9.3718e5, 1.2580e6, 3.4671e5],
     [-7.0761e4, -1.7377e4, -5.1711e4, -1.8987e4],
     [9.1284e3, -1.0508e4, 1.1095e4, 1.3016e3],
     [0.0000e0, 0.0000e0, 0.0000e0, 0.0000e0],
 ];
-/// A hot spot's flux and centroid through one orbit, from a plain integration that is good to 0.4% and 0.02 M.
+/// A hot spot's flux in janskys and its centroid in M, at 16 times in one orbit. They are from a separate, direct
+/// integration that is good to 0.4% and 0.02 M.
 #[rustfmt::skip]
-const SPOT: [[f64; 3]; 16] = [
+const HOT_SPOT_TRACK: [[f64; 3]; 16] = [
     [0.0077156, 3.5252, -3.9893], [0.0061495, 5.9021, -2.9893], [0.0052394, 7.439, -1.8975], [0.0047067, 8.5236, -0.74755],
     [0.0045635, 8.8198, 0.5794], [0.0048042, 8.2776, 1.9356], [0.0056156, 6.8025, 3.1959], [0.0076654, 4.3818, 4.189],
     [0.012805, 1.2376, 4.9503], [0.022833, -2.9026, 5.7162], [0.033958, -7.3734, 4.4406], [0.04204, -9.672, 1.7734],
@@ -51,31 +57,39 @@ fn radio(settings: &str) -> Radio {
     render_picture(&scene(settings)).radio.unwrap()
 }
 
-/// The janskys in each pixel.
+/// Renders the images of I, Q, U and V, in janskys per pixel.
 fn stokes(settings: &str) -> [Vec<f64>; 4] {
-    let Radio { flux, polarization, .. } = radio(settings);
+    stokes_images(radio(settings))
+}
+
+fn stokes_images(Radio { flux, polarization, .. }: Radio) -> [Vec<f64>; 4] {
     let [q, u, v] = polarization.unwrap();
     [flux, q, u, v].map(|plane| plane.values().iter().map(|&flux| flux.into()).collect())
 }
 
-fn distance(found: &[f64], expected: &[f64]) -> f64 {
+/// The RMS difference, as a fraction of the RMS of `expected`.
+fn relative_rms_error(found: &[f64], expected: &[f64]) -> f64 {
     assert_eq!(found.len(), expected.len());
     rms(found.iter().zip(expected).map(|(a, b)| a - b)) / rms(expected.iter().copied())
 }
 
-fn sums(plane: &[f64], width: usize, side: usize) -> Vec<f64> {
+/// The sums over an image's blocks of `side` × `side` pixels.
+fn block_sums(plane: &[f64], width: usize, side: usize) -> Vec<f64> {
     box_downsample(plane, width, side).iter().map(|mean| mean * (side * side) as f64).collect()
 }
 
-fn file(name: &str) -> String {
+/// The setting that names a file in `tests/dumps`.
+fn dump_setting(name: &str) -> String {
     format!("plasma.file={}", repo_path("tests/dumps").join(name).display())
 }
 
-fn set(settings: &str) -> String {
+/// Settings as `--set` arguments, each with a space before it.
+fn set_flags(settings: &str) -> String {
     settings.split_whitespace().map(|setting| format!(" --set {setting}")).collect()
 }
 
-fn table(text: &str) -> Vec<Vec<f64>> {
+/// The numbers in the rows of a CSV, without its header.
+fn parse_csv(text: &str) -> Vec<Vec<f64>> {
     text.lines()
         .skip(1)
         .map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect())
@@ -85,14 +99,14 @@ fn table(text: &str) -> Vec<Vec<f64>> {
 #[test]
 fn snapshots_have_ipoles_stokes_parameters() {
     for (name, settings, expected, limit) in [
-        ("mks.h5", "plasma.mass_unit=3e25 plasma.r_high=10", MKS, 0.003),
-        ("fmks.h5", "plasma.mass_unit=1.3e26 plasma.r_high=60", FMKS, 0.04),
+        ("mks.h5", "plasma.mass_unit=3e25 plasma.r_high=10", MKS_STOKES, 0.003),
+        ("fmks.h5", "plasma.mass_unit=1.3e26 plasma.r_high=60", FMKS_STOKES, 0.04),
     ] {
-        let ours = stokes(&format!("{IPOLES_VIEW} {} {settings}", file(name)));
+        let ours = stokes(&format!("{IPOLES_VIEW} {} {settings}", dump_setting(name)));
         for ((ours, expected), parameter) in ours.iter().zip(expected).zip("IQUV".chars()) {
             assert_within(
                 &format!("{name}, {parameter}"),
-                distance(&sums(ours, 48, 16), &expected),
+                relative_rms_error(&block_sums(ours, 48, 16), &expected),
                 limit,
             );
         }
@@ -104,13 +118,15 @@ fn the_thin_disk_test_matches_an_independent_solver() {
     let ours = stokes(&format!(
         "{X_RAY_DISK} camera.field=40 render.width=80 render.height=80 render.samples=1"
     ));
-    let errors =
-        (0..3).map(|parameter| distance(&sums(&ours[parameter], 80, 40), &DISK[parameter]));
+    let errors = (0..3).map(|parameter| {
+        relative_rms_error(&block_sums(&ours[parameter], 80, 40), &THIN_DISK_STOKES[parameter])
+    });
     assert_within("the polarized thin disk", max_of(errors), 0.003);
     assert!(ours[3].iter().all(|&circular| circular == 0.0));
 }
 
-/// At a low frequency the light is from far out, where nothing is lensed or shifted. T₀ is that of Prather et al. 2023.
+/// At a low frequency the light comes from far out, where nothing is lensed or shifted. The temperature scale,
+/// 1.86634e7 K, is the T₀ of Prather et al. 2023.
 #[test]
 fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
     let folder = ScratchFolder::new();
@@ -118,11 +134,15 @@ fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
         format!("{X_RAY_DISK} disk.outer=1e6 camera.theta=60 disk.limb=none disk.hardening=1");
     folder.write("a.toml", "");
     let text = folder
-        .run_ok(&format!("spectrum a.toml --from 5e14 --to 1e15 --points 2{}", set(&settings)))
+        .run_ok(&format!(
+            "spectrum a.toml --from 5e14 --to 1e15 --points 2{}",
+            set_flags(&settings)
+        ))
         .stdout;
     assert!(text.starts_with("frequency,flux,x,y,q,u,v\n"));
-    for row in table(&text) {
+    for row in parse_csv(&text) {
         let (h, k, c) = (6.62607e-27, 1.380649e-16, 2.997925e10f64);
+        // Planck's law times a ring's area per unit of ln r, in cgs units.
         let ring = |r: f64| {
             let kelvin = 1.86634e7
                 * (8.0 * PI / 3.0
@@ -136,13 +156,14 @@ fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
         };
         let sum: f64 =
             (0..1300).map(|step| 0.01 * ring(2.0 * (0.01 * (f64::from(step) + 0.5)).exp())).sum();
+        // The factors are cos 60°, the square of GM/c² over the distance, and the janskys in a cgs unit.
         let expected = sum * 0.5 * (1.476625e6 / (0.05 * 3.085678e18f64)).powi(2) * 1e23;
         assert_within("a wide disk's spectrum", row[1] / expected - 1.0, 0.01);
     }
 }
 
 #[test]
-fn a_hot_spots_curve_and_track_match_a_plain_integration() {
+fn a_hot_spots_light_curve_and_centroid_match_a_direct_integration() {
     let folder = ScratchFolder::new();
     folder.write(
         "spot.toml",
@@ -151,17 +172,21 @@ fn a_hot_spots_curve_and_track_match_a_plain_integration() {
     );
     folder.run_ok("curve spot.toml -o spot.csv --threads 1");
     let text = String::from_utf8(folder.read("spot.csv")).unwrap();
-    let rows = table(&text);
+    let rows = parse_csv(&text);
     assert!(text.starts_with("time,flux,x,y\n") && rows.len() == 16);
     assert_within("half of its orbit", rows[8][0] / (PI * 27.5) - 1.0, 1e-8);
     assert_within(
         "a hot spot's flux",
-        max_of(rows.iter().zip(SPOT).map(|(row, [flux, ..])| (row[1] / flux - 1.0).abs())),
+        max_of(
+            rows.iter().zip(HOT_SPOT_TRACK).map(|(row, [flux, ..])| (row[1] / flux - 1.0).abs()),
+        ),
         0.01,
     );
     assert_within(
         "its centroid",
-        max_of(rows.iter().zip(SPOT).map(|(row, [_, x, y])| (row[2] - x).hypot(row[3] - y))),
+        max_of(
+            rows.iter().zip(HOT_SPOT_TRACK).map(|(row, [_, x, y])| (row[2] - x).hypot(row[3] - y)),
+        ),
         0.04,
     );
     folder.assert_refuses(
@@ -172,10 +197,11 @@ fn a_hot_spots_curve_and_track_match_a_plain_integration() {
     folder.assert_refuses("curve gargantua", &["[plasma]"]);
 }
 
-/// Far from the hole and face-on, the electric vector is across the field, with the degree (α + 1)/(α + 5/3).
+/// Far from the hole and face-on, the electric vector is perpendicular to the magnetic field, and the degree of
+/// polarization is (α + 1)/(α + 5/3) for the spectral index α.
 #[test]
 fn a_far_hot_spot_is_polarized_across_its_field_however_the_camera_is_rolled() {
-    for (field, across) in [("toroidal", 0.0), ("radial", 90.0)] {
+    for (field, angle_to_radius) in [("toroidal", 0.0), ("radial", 90.0)] {
         for (theta, roll) in [(0, 0), (0, 25), (180, -70)] {
             let film = animation(
                 "camera.projection = 'distant'\nplasma = { model = 'hot-spot', orbit = 1000, radius = 20, spectral_index = 1 }",
@@ -188,7 +214,8 @@ fn a_far_hot_spot_is_polarized_across_its_field_however_the_camera_is_rolled() {
             assert_within("a hot spot's degree of polarization", degree / 0.75 - 1.0, 0.005);
             assert_within(
                 "its angle, in degrees",
-                (angle - (-x).atan2(y).to_degrees() - across + 90.0).rem_euclid(180.0) - 90.0,
+                (angle - (-x).atan2(y).to_degrees() - angle_to_radius + 90.0).rem_euclid(180.0)
+                    - 90.0,
                 0.3,
             );
         }
@@ -205,22 +232,25 @@ fn the_riaf_matches_the_same_flow_in_a_dump() {
     let analytic = stokes(&format!("{view} {}", dump::RIAF_SETTINGS));
     assert_within(
         "a RIAF against its dump",
-        max_of((0..4).map(|at| distance(&sampled[at], &analytic[at]))),
+        max_of((0..4).map(|at| relative_rms_error(&sampled[at], &analytic[at]))),
         0.01,
     );
 }
 
 #[test]
-fn a_large_pictures_interpolated_pixels_match_their_own_rays() {
+fn a_large_pictures_interpolated_pixels_match_traced_ones() {
     let view = "black_hole.spin=0.9 camera.projection=distant camera.theta=60 camera.field=40 plasma.model=riaf \
                 render.width=1280 render.height=24";
     let [found, traced] = ["auto", "1"].map(|samples| format!("{view} render.samples={samples}"));
-    assert!(render_picture(&scene(&found)).rays < 1280 * 24 / 2);
-    let (found, traced) = (stokes(&found), stokes(&traced));
-    // Nearer the photon ring, a pixel's mean is not the light at its center.
-    let clear = (0..1280 * 24).filter(|at: &usize| (at % 1280).abs_diff(640) > 8 * 32);
-    let errors = clear.flat_map(|at| [0, 1, 2, 3].map(|part| (part, at)));
-    let errors = errors.map(|(part, at)| (found[part][at] - traced[part][at]) / traced[0][at]);
+    let interpolated = render_picture(&scene(&found));
+    assert!(interpolated.rays < 1280 * 24 / 2);
+    let (found, traced) = (stokes_images(interpolated.radio.unwrap()), stokes(&traced));
+    // Only pixels over 8 M from the center count. Nearer the photon ring, a pixel's mean differs from its center's
+    // value.
+    let outer = (0..1280 * 24).filter(|at: &usize| (at % 1280).abs_diff(640) > 8 * 32);
+    let errors = outer.flat_map(|at| [0, 1, 2, 3].map(|parameter| (parameter, at)));
+    let errors = errors
+        .map(|(parameter, at)| (found[parameter][at] - traced[parameter][at]) / traced[0][at]);
     assert_within("an interpolated pixel", max_of(errors), 3e-3);
 }
 
@@ -235,41 +265,48 @@ fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curv
             let sum = Vec::from_iter(
                 (0..96 * 96).map(|at| rings.iter().map(|ring| ring[parameter][at]).sum()),
             );
-            assert_within("the sum of the subrings", distance(&sum, &whole[parameter]), 1e-5);
+            assert_within(
+                "the sum of the subrings",
+                relative_rms_error(&sum, &whole[parameter]),
+                1e-5,
+            );
         }
-        // Without spin, the images of all r > 2 have b from 5.02 to 6.17, and then from 5.19 to 5.23 (Gralla et al. 2019).
-        // A thick flow has light off the plane too, and a pixel is 0.21 wide.
-        for (order, reach) in [(1, 2.5), (2, 0.3)] {
+        // Without spin, the images of the plane outside r = 2 have b from 5.02 to 6.17 in the first subring, and from
+        // 5.19 to 5.23 in the second (Gralla et al. 2019). The margins around the critical b = √27 are wider, since a
+        // thick flow also shines off the plane, and a pixel is 0.21 M wide.
+        for (order, margin) in [(1, 2.5), (2, 0.3)] {
             let offset = |at: usize| {
                 (((at % 96) as f64 - 47.5).hypot((at / 96) as f64 - 47.5) * 20.0 / 96.0
                     - 27f64.sqrt())
                 .abs()
             };
-            let [flux, last] = [order, order - 1].map(|order| rings[order][0].iter().sum::<f64>());
+            let [flux, previous_flux] =
+                [order, order - 1].map(|order| rings[order][0].iter().sum::<f64>());
             let near: f64 =
-                (0..96 * 96).filter(|&at| offset(at) < reach).map(|at| rings[order][0][at]).sum();
+                (0..96 * 96).filter(|&at| offset(at) < margin).map(|at| rings[order][0][at]).sum();
             assert!(
-                flux > 0.0 && flux < 0.5 * last && near > 0.97 * flux,
-                "{matter} {order}: {flux} {last} {near}"
+                flux > 0.0 && flux < 0.5 * previous_flux && near > 0.97 * flux,
+                "{matter} {order}: {flux} {previous_flux} {near}"
             );
         }
     }
 }
 
 #[test]
-fn a_snapshot_has_one_flux_in_any_picture_and_the_one_that_it_is_fitted_to() {
-    let base = format!("{IPOLES_VIEW} {} plasma.flux=0.5 render.samples=auto", file("mks.h5"));
+fn a_snapshot_has_its_fitted_flux_in_any_picture() {
+    let base =
+        format!("{IPOLES_VIEW} {} plasma.flux=0.5 render.samples=auto", dump_setting("mks.h5"));
     let fitted = radio(&format!("{base} camera.field=100"));
     assert_within("a fitted flux", fitted.total_flux() / 0.5 - 1.0, 0.005);
     let given = format!(
         "{IPOLES_VIEW} {} plasma.mass_unit={:e} render.samples=auto",
-        file("mks.h5"),
+        dump_setting("mks.h5"),
         fitted.mass_unit.unwrap()
     );
     let blurred = radio(&format!("{given} camera.field=100 plasma.beam=20")).total_stokes();
     assert_within(
         "I, Q, U and V through a beam",
-        distance(&blurred, &fitted.total_stokes()),
+        relative_rms_error(&blurred, &fitted.total_stokes()),
         0.005,
     );
     assert_within(
@@ -280,12 +317,16 @@ fn a_snapshot_has_one_flux_in_any_picture_and_the_one_that_it_is_fitted_to() {
         0.01,
     );
 
-    // A camera that is only far away carries an intensity alone, through beams of its own.
+    // A perspective camera carries only an intensity, and takes the unpolarized pipeline.
     let fov = 2.0 * (15.0f64 / 1e4).atan().to_degrees();
     let [near, distant] =
         [format!("camera.projection=perspective camera.r=1e4 camera.fov={fov}"), String::new()]
             .map(|view| absolute_luminance(&render_picture(&scene(&format!("{given} {view}")))));
-    assert_within("a snapshot from a camera that is not distant", distance(&near, &distant), 0.03);
+    assert_within(
+        "a snapshot from a camera that is not distant",
+        relative_rms_error(&near, &distant),
+        0.03,
+    );
 }
 
 #[test]
@@ -301,7 +342,7 @@ fn numbered_dumps_make_a_film_with_their_own_times_and_one_mass_unit() {
         folder.write(&format!("run/dump_{number:08}.h5"), dump.bytes());
     }
     folder.write("run/a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_########.h5', flux = 2 }");
-    let rows = table(&folder.run_ok("curve run/a.toml").stdout);
+    let rows = parse_csv(&folder.run_ok("curve run/a.toml").stdout);
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), [4900.0, 4950.0, 5000.0]);
     assert!(
         (rows[0][1] - 2.0).abs() < 0.002 && rows[1][1] == rows[0][1] && rows[2][1] < 0.2,
@@ -344,7 +385,7 @@ fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
 }
 
 #[test]
-fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
+fn a_dump_is_read_as_other_programs_write_it_and_a_broken_one_is_refused_with_its_cause() {
     let (folder, good) = (ScratchFolder::new(), || Dump::from_riaf([16, 8, 4]));
     folder.write("a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
     let render = |dump: Dump| {
@@ -370,9 +411,10 @@ fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
     folder.assert_refuses("check a.toml --set plasma.flux=1", &["remove one"]);
 
     numbers[8 * 37 + 3] = f32::NAN;
-    let (mut headless, whole) = (good(), std::fs::read(repo_path("tests/dumps/mks.h5")).unwrap());
-    headless.0.remove("header/gam");
-    let pyharms = ["a", "hslope", "poly_xt", "poly_alpha"]
+    let (mut without_gamma, whole) =
+        (good(), std::fs::read(repo_path("tests/dumps/mks.h5")).unwrap());
+    without_gamma.0.remove("header/gam");
+    let pyharm_style = ["a", "hslope", "poly_xt", "poly_alpha"]
         .into_iter()
         .fold(good().with("header/metric", Dataset::Text("MMKS")), |dump, name| {
             dump.with(&format!("header/geom/mmks/{name}"), Dataset::Float(0.5))
@@ -386,8 +428,8 @@ fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
         (good().with("header/n2", Dataset::Integer(9)).bytes(), "shape"),
         (good().with("header/geom/mks/a", Dataset::Float(1.2)).bytes(), "mks/a is 1.2"),
         (good().with("header/geom/dx3", Dataset::Float(1.0)).bytes(), "whole turn"),
-        (headless.bytes(), "no /header/gam"),
-        (pyharms.bytes(), "mks_smooth"),
+        (without_gamma.bytes(), "no /header/gam"),
+        (pyharm_style.bytes(), "mks_smooth"),
         (whole[..whole.len() / 2].into(), "cut short"),
         (whole[..300].into(), "cut short"),
         (b"rho,u".into(), "not an HDF5 file"),
@@ -399,13 +441,14 @@ fn a_dump_is_read_as_other_programs_write_it_and_a_wrong_one_is_named() {
 
 #[test]
 fn a_flux_that_no_mass_unit_gives_is_refused() {
-    let report =
-        Assets::load(&scene(&format!("{IPOLES_VIEW} {} plasma.flux=1e12", file("mks.h5"))).look)
-            .unwrap_err();
+    let report = Assets::load(
+        &scene(&format!("{IPOLES_VIEW} {} plasma.flux=1e12", dump_setting("mks.h5"))).look,
+    )
+    .unwrap_err();
     assert!(report.to_string().contains("no mass unit"), "{report}");
 }
 
-/// Deep in the Rayleigh–Jeans part, gas of one temperature has the intensity 2ν²kT/c², and no polarization.
+/// In the Rayleigh–Jeans limit, opaque gas of one temperature has the intensity 2ν²kT/c², and no polarization.
 #[test]
 fn an_opaque_flow_is_a_blackbody() {
     let flow = "plasma.model=riaf plasma.density=1e13 plasma.density_index=0 plasma.temperature_index=0 plasma.temperature=1e11 \
@@ -423,12 +466,13 @@ fn an_opaque_flow_is_a_blackbody() {
 }
 
 #[test]
-fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
+fn an_emission_line_can_count_photons_and_follow_a_limb_law() {
     let folder = ScratchFolder::new();
     folder.write("a.toml", "camera.theta = 60\ndisk = { inner = 2000, outer = 3000 }");
     let line = |settings: &str| {
-        table(&folder.run_ok(&format!("line a.toml --threads 1{}", set(settings))).stdout)
+        parse_csv(&folder.run_ok(&format!("line a.toml --threads 1{}", set_flags(settings))).stdout)
     };
+    // How much the ratio of two profiles, divided by the `expected` function of the shift g, varies between bins.
     let ratios = |rows: Vec<Vec<f64>>, plain: &[Vec<f64>], expected: fn(f64) -> f64| {
         let pairs = rows.iter().zip(plain).filter(|(_, plain)| plain[1] > 5.0);
         relative_spread(&Vec::from_iter(
@@ -437,7 +481,7 @@ fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
     };
     let plain = line("");
     assert_within("a line in photons", ratios(line("line.flux=photon"), &plain, |g| 1.0 / g), 1e-3);
-    // Far from the hole, aberration alone changes μ, to g cos θ.
+    // Far from the hole, only aberration changes the cosine of the emission angle: μ = g cos θ.
     assert_within(
         "a darkened line",
         ratios(line("line.limb=laor"), &plain, |g| 1.0 + 2.06 * 0.5 * g),
@@ -451,7 +495,7 @@ fn a_line_counts_photons_and_is_darkened_toward_the_limb() {
 }
 
 #[test]
-fn figures_have_their_ticks_and_their_units_and_keep_a_name_as_text() {
+fn svg_figures_have_ticks_and_units_and_escape_the_sources_name() {
     let folder = ScratchFolder::new();
     let figure = |command: &str| {
         folder.run_ok(&format!("{command} -o a.svg --set black_hole.name=<b>&"));
@@ -473,7 +517,7 @@ fn figures_have_their_ticks_and_their_units_and_keep_a_name_as_text() {
 }
 
 #[test]
-fn the_two_sources_peak_near_a_millimeter() {
+fn the_spectra_of_m87_and_sgr_a_peak_near_a_millimeter() {
     for name in ["m87", "sgr-a"] {
         let renderer = Renderer::new(&built_in_scene(name, ""), &Assets::default()).on(&DEVICE);
         let [low, middle, high] =
@@ -482,7 +526,7 @@ fn the_two_sources_peak_near_a_millimeter() {
     }
 }
 
-/// A toroidal field that is seen face-on makes an electric vector that points at the hole.
+/// Seen face-on, a toroidal field makes an electric vector that points at the hole.
 #[test]
 #[ignore = "needs Python with eht-imaging"]
 fn ehtim_reads_the_cube_with_the_right_sign_of_the_electric_vectors_angle() {
@@ -494,23 +538,26 @@ fn ehtim_reads_the_cube_with_the_right_sign_of_the_electric_vectors_angle() {
     folder.write("a.toml", "");
     folder.write("check.py", include_str!("../check_ehtim.py"));
     let read = |settings: &str| {
-        folder.run_ok(&format!("a.toml -o a.fits{}", set(settings)));
+        folder.run_ok(&format!("a.toml -o a.fits{}", set_flags(settings)));
         let report = folder.run_tool("python3", "check.py a.fits").stdout;
         let numbers = Vec::from_iter(
             report.lines().last().unwrap().split(' ').map(|word| word.parse::<f64>().unwrap()),
         );
         assert_within(
             "the totals that ehtim reads",
-            distance(&numbers[..4], &radio(settings).total_stokes()),
+            relative_rms_error(&numbers[..4], &radio(settings).total_stokes()),
             1e-5,
         );
         numbers
     };
-    let [_, _, _, _, angle, place, hertz] = read(settings)[..] else { panic!() };
-    assert!((2.0 * place).to_radians().sin().abs() > 0.4 && hertz == 230e9, "{place}");
+    let [_, _, _, _, angle, position_angle, hertz] = read(settings)[..] else { panic!() };
+    assert!(
+        (2.0 * position_angle).to_radians().sin().abs() > 0.4 && hertz == 230e9,
+        "{position_angle}"
+    );
     assert_within(
         "the angle that ehtim reads, in degrees",
-        (angle - place + 90.0).rem_euclid(180.0) - 90.0,
+        (angle - position_angle + 90.0).rem_euclid(180.0) - 90.0,
         2.0,
     );
     read(&format!(

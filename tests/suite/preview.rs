@@ -1,4 +1,7 @@
-//! The real program in a pseudo-terminal, read by a terminal emulator.
+//! The terminal preview. The built program runs in a pseudo-terminal, and a terminal emulator reads its screen.
+//!
+//! The pixels on the screen, and those in kitty and sixel images, are compared with a PNG of the same view. Keys are
+//! sent as escape sequences: `ESC [ A` to `D` are up, down, right and left, and `ESC [ H` is Home.
 
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
@@ -9,19 +12,24 @@ use vt100::Screen;
 
 use crate::support::*;
 
-fn side(cells: u16) -> std::num::NonZero<u16> {
+/// A count of rows or columns for the emulator, which is given at least 2.
+fn emulator_extent(cells: u16) -> std::num::NonZero<u16> {
     cells.max(2).try_into().unwrap()
 }
 
+/// The program running in a pseudo-terminal. Dropping this kills it.
 struct Terminal {
     pty: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
     child: Box<dyn Child + Send + Sync>,
+    /// The emulator, and the count of bytes that the program has sent.
     emulator: Arc<Mutex<(vt100::Parser, usize)>>,
+    /// The terminal's local modes before the program started.
     modes: String,
 }
 
 impl Terminal {
+    /// Starts the program on 80 × 33 cells, and waits for its first status line.
     fn start(folder: &ScratchFolder, arguments: &str) -> Self {
         let pair = native_pty_system()
             .openpty(PtySize { rows: 33, cols: 80, ..PtySize::default() })
@@ -31,7 +39,10 @@ impl Terminal {
         command.cwd(folder.path("."));
         command.env_clear();
         command.env("COLORTERM", "truecolor");
-        let emulator = Arc::new(Mutex::new((vt100::Parser::new(side(33), side(80), 0), 0)));
+        let emulator = Arc::new(Mutex::new((
+            vt100::Parser::new(emulator_extent(33), emulator_extent(80), 0),
+            0,
+        )));
         let modes = format!("{:?}", pair.master.get_termios().unwrap().local_flags);
         let mut output = pair.master.try_clone_reader().unwrap();
         let shared = emulator.clone();
@@ -50,18 +61,18 @@ impl Terminal {
             emulator,
             modes,
         };
-        terminal.shows("? keys");
+        terminal.wait_for_text("? keys");
         terminal
     }
 
     #[track_caller]
-    fn until(&self, what: &str, test: impl Fn(&Screen) -> bool) {
+    fn wait_for_screen(&self, what: &str, test: impl Fn(&Screen) -> bool) {
         wait_until(what, || test(self.emulator.lock().unwrap().0.screen()));
     }
 
     #[track_caller]
-    fn shows(&self, text: &str) {
-        self.until(text, |screen| screen.contents().contains(text));
+    fn wait_for_text(&self, text: &str) {
+        self.wait_for_screen(text, |screen| screen.contents().contains(text));
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
@@ -70,7 +81,12 @@ impl Terminal {
     }
 
     fn resize(&self, rows: u16, cols: u16) {
-        self.emulator.lock().unwrap().0.screen_mut().set_size(side(rows), side(cols));
+        self.emulator
+            .lock()
+            .unwrap()
+            .0
+            .screen_mut()
+            .set_size(emulator_extent(rows), emulator_extent(cols));
         self.pty.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
     }
 
@@ -78,9 +94,10 @@ impl Terminal {
         kill(nix::unistd::Pid::from_raw(self.child.process_id().unwrap() as i32), signal).unwrap();
     }
 
+    /// Waits for the main screen, a visible cursor and no mouse reporting, and asserts that the modes are as before.
     #[track_caller]
-    fn is_restored(&self) {
-        self.until("the terminal", |screen| {
+    fn assert_restored(&self) {
+        self.wait_for_screen("the terminal", |screen| {
             !screen.alternate_screen()
                 && !screen.hide_cursor()
                 && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
@@ -97,7 +114,8 @@ impl Drop for Terminal {
     }
 }
 
-/// The picture in a screen's first rows, two pixels a cell.
+/// The RGB bytes of the picture in a screen's first `rows`, at two pixels per cell. A cell with no RGB color is
+/// magenta.
 fn pixels(screen: &Screen, rows: u16) -> Vec<u8> {
     let pixel = |row: u16, col: u16| {
         let cell = screen.cell(row / 2, col).unwrap();
@@ -115,19 +133,20 @@ fn pixels(screen: &Screen, rows: u16) -> Vec<u8> {
         .collect()
 }
 
+/// The RGB bytes of the PNG that the program renders with these arguments.
 fn file_pixels(folder: &ScratchFolder, arguments: &str) -> Vec<u8> {
     folder.run_ok(&format!("{arguments} -o wanted.png"));
     image::open(folder.path("wanted.png")).unwrap().to_rgb8().into_raw()
 }
 
 #[test]
-fn at_rest_the_screen_is_the_picture_that_the_saved_view_renders_and_nothing_more_is_done() {
+fn an_idle_preview_shows_the_picture_that_its_saved_view_renders_and_does_no_more_work() {
     let folder = ScratchFolder::new();
     folder.write("terminal-view.toml", "mine");
     let mut terminal = Terminal::start(&folder, "terminal --size 64x48");
-    terminal.press(" \x1b[A\x1b[A+A").shows("r 37.04  fov 52.0  theta 76.0");
-    terminal.press("s").shows("saved terminal-view-2.toml");
-    terminal.press("r").shows("rendered terminal-view.png");
+    terminal.press(" \x1b[A\x1b[A+A").wait_for_text("r 37.04  fov 52.0  theta 76.0");
+    terminal.press("s").wait_for_text("saved terminal-view-2.toml");
+    terminal.press("r").wait_for_text("rendered terminal-view.png");
     assert_eq!(folder.read("terminal-view.toml"), b"mine");
     assert_eq!(
         image::open(folder.path("terminal-view.png")).unwrap().to_rgb8().into_raw(),
@@ -135,8 +154,8 @@ fn at_rest_the_screen_is_the_picture_that_the_saved_view_renders_and_nothing_mor
     );
 
     let wanted = file_pixels(&folder, "terminal-view-2.toml --size 80x64 --set film.dither=false");
-    terminal.press("?").shows("orbit the hole");
-    terminal.press("?").until("the picture", |screen| pixels(screen, 32) == wanted);
+    terminal.press("?").wait_for_text("orbit the hole");
+    terminal.press("?").wait_for_screen("the picture", |screen| pixels(screen, 32) == wanted);
     // The count of bytes sent, and on Linux the process's CPU time.
     let work = || {
         std::thread::sleep(std::time::Duration::from_millis(400));
@@ -149,25 +168,26 @@ fn at_rest_the_screen_is_the_picture_that_the_saved_view_renders_and_nothing_mor
 }
 
 #[test]
-fn keys_and_the_mouse_stop_at_the_limit_and_say_why() {
+fn keys_stop_at_the_horizon_with_a_message_and_the_mouse_moves_the_camera() {
     let mut terminal = Terminal::start(&ScratchFolder::new(), "terminal --set camera.r=2.3");
-    terminal.press("++++").shows("horizon");
-    terminal.shows("r 2.00");
+    terminal.press("++++").wait_for_text("horizon");
+    terminal.wait_for_text("r 2.00");
+    // Mouse reports: a press, a drag down five rows, a release, and a step of the wheel.
     terminal
         .press("\x1b[<0;10;10M\x1b[<32;10;15M\x1b[<0;10;15m\x1b[<65;10;10M")
-        .shows("r 2.16  fov 52.0  theta 70.0");
+        .wait_for_text("r 2.16  fov 52.0  theta 70.0");
 }
 
 #[test]
-fn it_follows_a_resize_down_to_one_cell() {
+fn the_preview_follows_a_resize_down_to_one_cell() {
     let terminal = Terminal::start(&ScratchFolder::new(), "terminal");
     terminal.resize(1, 1);
-    terminal.until("one cell", |screen| {
+    terminal.wait_for_screen("one cell", |screen| {
         screen.cell(0, 1).unwrap().bgcolor() == vt100::Color::Default
             && screen.cell(0, 0).unwrap().bgcolor() != vt100::Color::Default
     });
     terminal.resize(20, 100);
-    terminal.until("the new size", |screen| {
+    terminal.wait_for_screen("the new size", |screen| {
         screen.rows(0, 100).last().unwrap().contains("? keys")
             && !pixels(screen, 19).chunks(3).any(|pixel| pixel == [255, 0, 255])
     });
@@ -186,11 +206,11 @@ fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture()
     save("camera.r = 30");
     let terminal = Terminal::start(&folder, "a.toml --preview terminal");
     save("camera.rr = 25");
-    terminal.until("the mistake", |screen| {
+    terminal.wait_for_screen("the mistake", |screen| {
         ["a.toml:2", "r 30.00", "▀"].iter().all(|text| screen.contents().contains(text))
     });
     save("camera.r = 25");
-    terminal.until("the new scene", |screen| {
+    terminal.wait_for_screen("the new scene", |screen| {
         screen.contents().contains("r 25.00") && !screen.contents().contains("a.toml")
     });
 }
@@ -199,31 +219,31 @@ fn a_saved_scene_is_reloaded_and_a_mistake_is_shown_over_the_last_good_picture()
 fn a_domes_whole_circle_is_shown_as_it_will_be_rendered_and_the_camera_turns() {
     let folder = ScratchFolder::new();
     let mut terminal = Terminal::start(&folder, "dome --preview terminal --set film.exposure=1");
-    terminal.press(" \x1b[HYYpO\x1b[1;2C").shows("yaw 18.0  pitch -6.0  roll 2.0");
-    terminal.press("s").shows("saved dome-view.toml");
+    terminal.press(" \x1b[HYYpO\x1b[1;2C").wait_for_text("yaw 18.0  pitch -6.0  roll 2.0");
+    terminal.press("s").wait_for_text("saved dome-view.toml");
     let wanted = file_pixels(&folder, "dome-view.toml --size 64x64 --set film.dither=false");
     let framed = |screen: &Screen| {
         Vec::from_iter(
             pixels(screen, 32).chunks(3 * 80).flat_map(|row| row[3 * 8..3 * 72].to_vec()),
         )
     };
-    terminal.press("??").until("the frame", |screen| framed(screen) == wanted);
-    terminal.press("v").until("all of the terminal", |screen| framed(screen) != wanted);
+    terminal.press("??").wait_for_screen("the frame", |screen| framed(screen) == wanted);
+    terminal.press("v").wait_for_screen("all of the terminal", |screen| framed(screen) != wanted);
 }
 
 #[test]
-fn views_become_keyframes_in_the_users_own_text() {
+fn a_keyframe_is_added_without_disturbing_the_users_text() {
     let folder = ScratchFolder::new();
-    let own = "\u{feff}# My shot\r\n[Camera]   # where it starts\r\nr = 50\r\n\r\n[disk]\r\n# the end\r\n";
-    folder.write("mine.toml", own);
+    let original = "\u{feff}# My shot\r\n[Camera]   # where it starts\r\nr = 50\r\n\r\n[disk]\r\n# the end\r\n";
+    folder.write("mine.toml", original);
     let mut terminal =
         Terminal::start(&folder, "mine.toml --preview terminal --set sky.texture=none");
-    terminal.press(" 0+YY").shows("r 46.30");
-    terminal.press("k").shows("keyframe at 4.00 s");
-    terminal.press("\x1b[D\x1b[Ak").shows("keyframe at 8.00 s");
+    terminal.press(" 0+YY").wait_for_text("r 46.30");
+    terminal.press("k").wait_for_text("keyframe at 4.00 s");
+    terminal.press("\x1b[D\x1b[Ak").wait_for_text("keyframe at 8.00 s");
     let text = String::from_utf8(folder.read("mine.toml")).unwrap();
     assert!(
-        own.split_inclusive('\n').all(|line| text.contains(line))
+        original.split_inclusive('\n').all(|line| text.contains(line))
             && !text.contains("sky")
             && text.matches('\n').count() == text.matches("\r\n").count(),
         "{text}"
@@ -240,14 +260,14 @@ fn views_become_keyframes_in_the_users_own_text() {
     );
     assert!(film.warnings().is_empty());
 
-    // A built-in scene gets a file, which the next keyframe goes into as well.
+    // A built-in scene has no file, so one is made. The next keyframe goes into it too.
     let mut terminal = Terminal::start(&folder, "terminal");
-    terminal.press(" +k").shows("4.00 s to terminal-film.toml");
-    terminal.press("+k").shows("8.00 s to terminal-film.toml");
+    terminal.press(" +k").wait_for_text("4.00 s to terminal-film.toml");
+    terminal.press("+k").wait_for_text("8.00 s to terminal-film.toml");
 }
 
 #[test]
-fn a_keyframe_at_a_time_that_has_one_changes_it_in_whatever_form_it_was_written() {
+fn a_keyframe_is_replaced_or_inserted_in_whatever_form_the_list_was_written() {
     for list in [
         "keyframe = [{ time = 1, camera.r = 30 }, { time = 5, camera.r = 20 }] # mine",
         "[[KeyFrame]]\nTime = 1\nCamera.R = 30 # mine\n[[KeyFrame]]\ntime = 5\ncamera = { r = 20 }",
@@ -271,19 +291,20 @@ fn a_keyframe_at_a_time_that_has_one_changes_it_in_whatever_form_it_was_written(
 #[test]
 fn a_film_plays_and_scrubs() {
     let mut terminal = Terminal::start(&ScratchFolder::new(), "plunge --preview terminal");
-    terminal.until("the fall", |screen| {
+    terminal.wait_for_screen("the fall", |screen| {
         screen.contents().contains("? keys") && !screen.contents().contains("r 20.00")
     });
-    terminal.press(" \x1b[H").shows("r 20.00");
-    terminal.press("....").shows("at 1.0 s");
+    terminal.press(" \x1b[H").wait_for_text("r 20.00");
+    terminal.press("....").wait_for_text("at 1.0 s");
 }
 
 #[test]
-fn the_terminal_is_restored_on_every_way_out_and_around_a_stop() {
+fn the_terminal_is_restored_on_every_exit_and_while_suspended() {
+    // The exits are q, Esc, Ctrl-C, and SIGTERM after a Ctrl-Z and a SIGCONT.
     for keys in ["q", "\x1b", "\x03", ""] {
         let mut terminal = Terminal::start(&ScratchFolder::new(), "terminal");
         if keys.is_empty() {
-            terminal.press("\x1a").is_restored();
+            terminal.press("\x1a").assert_restored();
             wait_until("the preview", || {
                 terminal.signal(Signal::SIGCONT);
                 terminal.emulator.lock().unwrap().0.screen().alternate_screen()
@@ -291,7 +312,7 @@ fn the_terminal_is_restored_on_every_way_out_and_around_a_stop() {
             terminal.signal(Signal::SIGTERM);
         }
         assert_eq!(terminal.press(keys).child.wait().unwrap().success(), !keys.is_empty());
-        terminal.is_restored();
+        terminal.assert_restored();
     }
 }
 
@@ -320,12 +341,13 @@ fn without_a_terminal_it_prints_one_frame_in_each_mode() {
             && full.lines().count() == 10
     );
     assert!(!print("--preview-mode spaces", "OTHER").contains('▀'));
-    // A run of one color shares one code.
+    // A run of one color needs only one escape.
     assert_eq!(
         print("--size 40x1 --set sky.texture=none --set disk.visible=false", "OTHER"),
         format!("\x1b[48;5;16m{}\x1b[0m\n", " ".repeat(40))
     );
 
+    // A closed pipe is not an error.
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let closed = run_command(folder.command(PROGRAM, "terminal").stdout(writer));
@@ -333,7 +355,7 @@ fn without_a_terminal_it_prints_one_frame_in_each_mode() {
 }
 
 #[test]
-fn the_kitty_protocols_pixels_are_the_pictures() {
+fn a_kitty_image_decodes_to_the_rendered_picture() {
     let folder = ScratchFolder::new();
     let printed = folder.run_ok("terminal --preview-mode kitty --size 30x10").stdout;
     let chunks: Vec<_> = printed
@@ -357,7 +379,7 @@ fn the_kitty_protocols_pixels_are_the_pictures() {
 
 #[test]
 #[ignore = "needs libsixel"]
-fn the_sixels_are_the_pictures() {
+fn a_sixel_image_decodes_to_nearly_the_rendered_picture() {
     let folder = ScratchFolder::new();
     folder.write("a.six", folder.run_ok("terminal --preview-mode sixel --size 30x12").stdout);
     folder.run_tool("sixel2png", "-i a.six -o a.png");
@@ -373,7 +395,7 @@ fn the_sixels_are_the_pictures() {
 
 #[test]
 #[ignore = "needs tmux"]
-fn inside_tmux_it_draws_half_blocks() {
+fn inside_tmux_the_preview_draws_half_blocks() {
     let folder = ScratchFolder::new();
     let tmux = |arguments: &str| {
         folder.run_tool("tmux", &format!("-u -S socket -f /dev/null {arguments}")).stdout
@@ -385,6 +407,7 @@ fn inside_tmux_it_draws_half_blocks() {
     tmux("send-keys q");
 }
 
+/// The preview's view of a still scene, as if playback had reached `seconds`.
 fn view_at(draft: &kerr_render::scene::Draft, seconds: f64) -> kerr_render::scene::View {
     let film = kerr_render::scene::Animation::new(draft).unwrap();
     let mut view = kerr_render::scene::View::new(film.into(), 0.0).unwrap();

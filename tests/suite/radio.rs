@@ -1,4 +1,9 @@
-//! The numbers that a radio astronomer takes from a plasma's picture, and the delays of a ray map.
+//! What a radio astronomer measures in a plasma's picture: fluxes, spectra, the telescope's beam and FITS headers. Also
+//! the light travel times (delays) in a ray map.
+//!
+//! Expected values come from closed forms, from convolving or binning a sharper picture in the test, from SIMBAD, and
+//! from the fluxes that the built-in scenes state. The fluxes of 0.526, 1.33 and 1.69 Jy have no recorded source, so
+//! they only guard against change. A "beam" here is a telescope's Gaussian point spread function.
 
 use std::collections::HashMap;
 
@@ -7,11 +12,11 @@ use kerr_render::trace::Fate;
 
 use crate::support::*;
 
-/// A Gaussian cloud around M87*.
+/// Settings that make the scene `m87` a Gaussian cloud of plasma.
 const CLOUD: &str = "plasma.model=gaussian plasma.emissivity=2.1e-19 plasma.spectral_index=0.5 plasma.flattening=3 \
                      plasma.rotation=1 plasma.radius=3";
 
-/// The janskys in each pixel of a square picture of a built-in scene, or of that `"cloud"`.
+/// A square picture of a built-in scene, in janskys per pixel. The name `"cloud"` stands for `m87` with [`CLOUD`].
 fn image(name: &str, side: usize, settings: &str) -> Vec<f64> {
     let (name, model) = if name == "cloud" { ("m87", CLOUD) } else { (name, "") };
     let settings = format!("{model} render.width={side} render.height={side} {settings}");
@@ -43,7 +48,8 @@ fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequ
     let moved = flux("cloud", "plasma.frequency=86e9 plasma.reference_frequency=86e9");
     assert_within("the same, given at 86 GHz", moved / flux("cloud", "") - 1.0, 1e-6);
 
-    // The surface is at r ≈ 4000, where the source function j/α = (ν/ν_p)^2.5/A is unshifted.
+    // The photosphere is at r ≈ 4000, where the source function j/α = (ν/ν_p)^2.5/A is unshifted. A is
+    // `plasma.absorption`, and ν_p the reference frequency.
     let view = "plasma.radius=1000 plasma.absorption=1e7 plasma.emissivity=1e-17 plasma.spectral_index=1 camera.projection=distant camera.field=1 render.width=1 render.samples=1";
     let radio = render_picture(&scene(&format!("{view} plasma.frequency=460e9"))).radio.unwrap();
     assert_within(
@@ -60,7 +66,8 @@ fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
         flux("cloud", "plasma.beam=50") / 0.526 - 1.0,
         0.005,
     );
-    // The middle of a sharp picture three times as wide, under a Gaussian summed here. M is 3.819 μas.
+    // The reference is the middle of an unblurred picture three times as wide, convolved here with a Gaussian. A beam
+    // is its FWHM in μas, which is 2.35482 standard deviations, and M subtends 3.819 μas.
     for (field, beam) in [(8.0, 6.0), (26.0, 50.0)] {
         let sharp = image("cloud", 96, &format!("camera.field={}", 3.0 * field));
         let deviation = beam / 2.35482 / (3.819 * field / 32.0);
@@ -104,7 +111,7 @@ fn the_summary_says_how_much_flux_is_outside_the_frame() {
 }
 
 #[test]
-fn a_plasmas_exr_is_linear_and_its_film_has_one_scale() {
+fn a_plasmas_exr_is_linear_and_all_frames_of_its_film_share_one_scale() {
     let folder = ScratchFolder::new();
     folder.write("flare.toml", "camera.projection = 'distant'\nplasma.emissivity = 1e-18\nkeyframe = [{ time = 1, plasma.emissivity = 1e-17 }]");
     for name in ["a.##.exr", "a.##.png"] {
@@ -146,9 +153,9 @@ fn a_fits_pixel_is_the_mean_over_its_square() {
     }
 }
 
-/// The places are SIMBAD's. M87's jet is at a position angle of 288°, and the spin points the other way.
+/// The coordinates are SIMBAD's. M87's jet is at a position angle of 288°, and the spin points the other way.
 #[test]
-fn the_two_sources_have_their_names_places_axes_and_fluxes() {
+fn the_fits_headers_of_m87_and_sgr_a_have_their_names_coordinates_and_spin_axes() {
     let folder = ScratchFolder::new();
     for (scene, name, numbers) in [
         ("m87", "M87", [187.70593, 12.39112, 0.94, 163.0, 108.0]),
@@ -167,7 +174,7 @@ fn the_two_sources_have_their_names_places_axes_and_fluxes() {
 }
 
 #[test]
-fn m87s_picture_is_mirrored_in_its_jets_line_and_sgr_a_has_the_flux_that_it_says() {
+fn m87s_axis_is_at_its_position_angle_and_both_sources_have_their_stated_fluxes() {
     // A plasma that does not rotate around a hole that does not spin is symmetric about its axis.
     let light = image("cloud", 65, "black_hole.spin=0 plasma.rotation=0 camera.theta=110");
     let moment = |term: fn(f64, f64) -> f64| {
@@ -176,19 +183,20 @@ fn m87s_picture_is_mirrored_in_its_jets_line_and_sgr_a_has_the_flux_that_it_says
             .map(|(at, flux)| flux * term(32.0 - f64::from(at % 65), 32.0 - f64::from(at / 65)))
             .sum::<f64>()
     };
-    // The flow is widest at right angles to the axis. East is to the left.
-    let widest = 0.5
+    // The major axis of the second moments is at right angles to the spin axis. East is to the left.
+    let major_axis = 0.5
         * moment(|east, north| 2.0 * east * north)
             .atan2(moment(|east, north| north * north - east * east));
     assert_within(
         "the axis's position angle",
-        (widest.to_degrees() + 90.0).rem_euclid(180.0) - 108.0,
+        (major_axis.to_degrees() + 90.0).rem_euclid(180.0) - 108.0,
         1.0,
     );
     assert_within("M87*'s flux", flux("m87", "") / 0.6 - 1.0, 0.01);
     assert_within("Sgr A*'s flux", flux("sgr-a", "") / 2.4 - 1.0, 0.01);
 }
 
+/// The delays, in M, of the primary images of the disk in a row of 9 pixels.
 fn delays(settings: &str) -> Vec<f64> {
     let fates =
         fates_of(&scene(&format!("render.width=9 render.height=1 disk.inner=3 {settings}")));
@@ -203,7 +211,8 @@ fn delays(settings: &str) -> Vec<f64> {
 
 #[test]
 fn delays_keep_their_differences_at_any_distance() {
-    // From 10⁴ M the rays are parallel to about a part in a thousand, and `f32` holds the whole time.
+    // From 10⁴ M the rays are parallel to about a part in a thousand, and `f32` still holds the whole travel time.
+    // A farther camera's delays leave out r + 2 ln r.
     let view = |r: f64| {
         format!(
             "camera.theta=50 camera.roll=80 camera.r={r} camera.fov={}",

@@ -1,4 +1,7 @@
-//! The tracers against the tables in `tests/rays`, which come from an independent solver.
+//! Single rays: the tracers against the tables in `tests/rays`, and the `ray` command against published values.
+//!
+//! The tables come from an independent solver (see their README). Each has a row for every pixel of a small scene. It
+//! gives the ray's fate, its direction on the sky or its hit on the disk, its frequency shift and its delay.
 
 use kerr_render::InstructionSet;
 use kerr_render::raster::Region;
@@ -8,13 +11,14 @@ use kerr_render::trace::Fate;
 
 use crate::support::*;
 
+/// What traces the rays.
 #[derive(Clone, Copy)]
-pub enum On<'a> {
+pub enum Backend<'a> {
     Cpu(InstructionSet),
     Gpu(&'a Device),
 }
 
-impl On<'_> {
+impl Backend<'_> {
     fn name(self) -> String {
         match self {
             Self::Cpu(instructions) => instructions.name().into(),
@@ -33,8 +37,9 @@ fn table_names() -> Vec<String> {
     names
 }
 
-/// Every fate and order must match. Returns the greatest median error of a quantity, and the worst.
-fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
+/// Traces a table's scene, and asserts that every fate and image order matches. Of five quantities (the sky direction,
+/// r, φ, the shift and the delay), returns the greatest median error and the greatest error.
+fn errors(name: &str, settings: &str, backend: Backend) -> [f64; 2] {
     let scene = with_settings(
         Draft::open(repo_path(&format!("tests/rays/{name}.toml"))).unwrap(),
         settings,
@@ -42,13 +47,14 @@ fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
     .check()
     .unwrap();
     let whole = Region::whole(scene.optics.size);
-    let fates = match on {
-        On::Cpu(instructions) => fates(&scene, whole, instructions).unwrap(),
-        On::Gpu(device) => fates_on(device, &scene, whole).unwrap(),
+    let fates = match backend {
+        Backend::Cpu(instructions) => fates(&scene, whole, instructions).unwrap(),
+        Backend::Gpu(device) => fates_on(device, &scene, whole).unwrap(),
     };
     let table = std::fs::read_to_string(repo_path(&format!("tests/rays/{name}.csv"))).unwrap();
     let mut errors = vec![Vec::new(); 5];
     for line in table.lines().skip(1) {
+        // An empty cell is not defined for this ray. It becomes NaN, and is left out of the errors.
         let cells: Vec<f64> =
             line.split(',').map(|cell| cell.parse().unwrap_or(f64::NAN)).collect();
         let [col, row, fate, x, y, z, r, phi, shift, order, delay] = cells[..] else {
@@ -59,7 +65,7 @@ fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
         assert!(
             got[0] == fate && (fate != 2.0 || got[7] == order),
             "{name} on {}: {got:?} for {line}",
-            on.name()
+            backend.name()
         );
         let found = [
             (got[1] - x).hypot(got[2] - y).hypot(got[3] - z),
@@ -88,32 +94,34 @@ fn errors(name: &str, settings: &str, on: On) -> [f64; 2] {
     })
 }
 
-fn check(what: &str, names: &[String], settings: &str, on: On, limit: f64) {
-    let all: Vec<_> = names.iter().map(|name| errors(name, settings, on)).collect();
+/// Asserts that the tables' median errors are within 3e-5, and their worst within `limit`.
+fn check(what: &str, names: &[String], settings: &str, backend: Backend, limit: f64) {
+    let all: Vec<_> = names.iter().map(|name| errors(name, settings, backend)).collect();
     assert_within(
-        &format!("{what}, {}, median", on.name()),
+        &format!("{what}, {}, median", backend.name()),
         all.iter().map(|pair| pair[0]).fold(0.0, f64::max),
         3e-5,
     );
     assert_within(
-        &format!("{what}, {}, worst", on.name()),
+        &format!("{what}, {}, worst", backend.name()),
         all.iter().map(|pair| pair[1]).fold(0.0, f64::max),
         limit,
     );
 }
 
-pub fn check_every_table(on: On) {
-    check("default tolerance", &table_names(), "", on, 1e-3);
-    check("tight tolerance", &table_names(), "render.tolerance=1e-10", on, 2e-6);
+pub fn check_every_table(backend: Backend) {
+    check("default tolerance", &table_names(), "", backend, 1e-3);
+    check("tight tolerance", &table_names(), "render.tolerance=1e-10", backend, 2e-6);
 }
 
 #[test]
 fn every_table_matches_on_every_instruction_set() {
-    InstructionSet::available().into_iter().map(On::Cpu).for_each(check_every_table);
+    InstructionSet::available().into_iter().map(Backend::Cpu).for_each(check_every_table);
 }
 
+/// `double-negative` is the tracer that follows the equations of James et al. 2015 as they are printed.
 #[test]
-fn the_papers_own_equations_match_the_tables_that_they_can_serve() {
+fn the_double_negative_tracer_matches_the_tables_of_the_cameras_that_it_supports() {
     let names = [
         "gargantua",
         "orbit-sphere",
@@ -125,18 +133,18 @@ fn the_papers_own_equations_match_the_tables_that_they_can_serve() {
     ]
     .map(String::from);
     let tracer = "render.tracer=double-negative";
-    check("double-negative", &names, tracer, On::Cpu(InstructionSet::SCALAR), 1e-3);
+    check("double-negative", &names, tracer, Backend::Cpu(InstructionSet::SCALAR), 1e-3);
     check(
         "double-negative, tight",
         &names,
         &format!("{tracer} render.tolerance=1e-10"),
-        On::Cpu(InstructionSet::SCALAR),
+        Backend::Cpu(InstructionSet::SCALAR),
         2e-6,
     );
 }
 
 #[test]
-fn the_papers_own_equations_refuse_the_cameras_that_they_cannot_serve() {
+fn the_double_negative_tracer_refuses_the_cameras_that_it_cannot_support() {
     for (name, reason) in [
         ("distant", "infinity"),
         ("ergosphere", "ergosphere"),
@@ -167,8 +175,8 @@ fn the_layers_of_an_exr_file_are_the_ray_map() {
     }
 }
 
-/// The values of `kerr-render ray`, by label.
-fn dump() -> impl Fn(&str) -> String {
+/// Runs `kerr-render ray` on `scenes/single-ray.toml`, and returns a function that looks up its values by label.
+fn single_ray_values() -> impl Fn(&str) -> String {
     let text = run_command(
         std::process::Command::new(PROGRAM).arg("ray").arg(repo_path("scenes/single-ray.toml")),
     )
@@ -181,7 +189,7 @@ fn dump() -> impl Fn(&str) -> String {
     }
 }
 
-/// From the write-up of github.com/wtkearney/blackHoleRaytracer.
+/// The values are from the write-up of github.com/wtkearney/blackHoleRaytracer.
 #[test]
 fn the_single_ray_has_every_published_value_to_six_decimals() {
     #[rustfmt::skip]
@@ -198,7 +206,7 @@ fn the_single_ray_has_every_published_value_to_six_decimals() {
         ("rho", &[10.0]), ("delta", &[80.36]), ("sigma", &[100.215767]),
         ("alpha", &[0.894507]), ("omega", &[0.001195]), ("nu", &[10.021577]),
     ];
-    let value = dump();
+    let value = single_ray_values();
     for (label, numbers) in published {
         assert_eq!(
             value(label),
@@ -210,29 +218,32 @@ fn the_single_ray_has_every_published_value_to_six_decimals() {
     assert_eq!([value("origin"), value("end")], ["horizon"; 2]);
 }
 
+/// r0 is the radius of the spherical photon orbit with the ray's b, and q0 is that orbit's Carter constant. The
+/// write-up's values, 2.846423 and 11.812165, differ from ours, so this test traces both.
 #[test]
-fn our_r0_and_q0_are_a_trapped_rays_and_the_published_ones_are_not() {
+fn our_r0_and_q0_belong_to_a_trapped_ray_and_the_published_ones_do_not() {
     let json: serde_json::Value =
         serde_json::from_str(&ScratchFolder::new().run_ok("ray single-ray --json").stdout).unwrap();
     let [a, b, r0, q0] = ["a", "b", "r0", "q0"].map(|label| json[label].as_f64().unwrap());
-    assert_eq!([dump()("r0"), dump()("q0")], ["2.208957", "1.182958"]);
+    let value = single_ray_values();
+    assert_eq!([value("r0"), value("q0")], ["2.208957", "1.182958"]);
 
-    // From infinity in the plane, the ray with b and q is at (−b, √q) on Bardeen's screen.
+    // Seen from infinity in the equatorial plane, the ray with b and q is at (−b, √q) on Bardeen's screen.
     let telescope = scene(&format!(
         "black_hole.spin={a} camera.projection=distant camera.theta=90 camera.field=1 render.width=1 render.height=1 render.tolerance=1e-12"
     ));
-    let lowest = |q: f64| {
+    let least_radius = |q: f64| {
         let path = kerr_render::trace::path(&telescope.optics, [-b, -q.sqrt()]);
         -max_of(path.iter().map(|point| -point.norm()))
     };
     // Just outside the critical curve a ray turns at r0, and just inside it falls to the horizon at 1.8.
-    assert_within("the trapped ray's radius", lowest(q0 * (1.0 + 1e-8)) - r0, 1e-3);
-    assert!(lowest(q0 * (1.0 - 1e-8)) < 1.9);
-    assert!(lowest(11.812165) > 2.846423 + 0.5);
+    assert_within("the trapped ray's radius", least_radius(q0 * (1.0 + 1e-8)) - r0, 1e-3);
+    assert!(least_radius(q0 * (1.0 - 1e-8)) < 1.9);
+    assert!(least_radius(11.812165) > 2.846423 + 0.5);
 }
 
 #[test]
-fn a_ray_is_the_same_by_its_pixel_and_by_its_place_on_the_local_sky() {
+fn a_ray_is_the_same_by_its_pixel_and_by_its_direction_on_the_local_sky() {
     let folder = ScratchFolder::new();
     let json = |arguments: &str| {
         serde_json::from_str::<serde_json::Value>(

@@ -1,13 +1,17 @@
-//! What is thinner or smaller than a pixel keeps its light.
+//! Features that are thinner or smaller than a pixel keep their flux, although they can fall between the rays.
+//!
+//! Expected values are the same scene at a higher resolution or with more samples, areas in flat space, and the
+//! inverse-square law.
 
 use crate::support::*;
 
+/// The sum of a picture's luminance.
 fn total(settings: &str) -> f64 {
     luminance(&render_light(&format!("{RAW_LIGHT} {settings}"))).iter().sum()
 }
 
 #[test]
-fn a_volume_has_the_thin_disks_light_at_any_thickness_toward_0() {
+fn a_volume_has_the_thin_disks_flux_as_its_thickness_goes_to_0() {
     let picture = |thickness: f64| {
         luminance(&render_light(&format!(
             "{RAW_LIGHT} camera.theta=40 render.width=160 disk.thickness={thickness:e}"
@@ -26,13 +30,14 @@ fn a_volume_has_the_thin_disks_light_at_any_thickness_toward_0() {
 }
 
 #[test]
-fn a_flat_plasma_seen_edge_on_has_one_flux_at_any_size() {
+fn a_flat_plasma_seen_edge_on_has_the_same_flux_at_any_resolution() {
     let flux = |side: u32, more: &str| {
         let view = format!(
             "camera.projection=distant camera.theta=90 render.width={side} render.height={side}"
         );
         render_picture(&scene(&format!("{view} {more}"))).radio.unwrap().total_flux()
     };
+    // 0.0327 Jy is the flux that the picture converges to.
     for side in [16, 64, 65] {
         assert_within(
             "a flat plasma's flux",
@@ -66,7 +71,7 @@ fn the_core_of_a_wide_disk_is_steady_as_the_camera_turns() {
 }
 
 #[test]
-fn a_whole_disk_between_the_rays_dims_as_the_square_of_its_distance() {
+fn a_whole_disk_smaller_than_a_pixel_dims_as_the_square_of_its_distance() {
     for matter in [SMOOTH_DISK, "disk.turbulence=0 disk.thickness=0.05"] {
         let view =
             format!("{matter} camera.theta=70 camera.fov=1 render.width=64 render.height=64");
@@ -77,7 +82,7 @@ fn a_whole_disk_between_the_rays_dims_as_the_square_of_its_distance() {
 
 #[test]
 fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
-    // In flat space a disk's area on the sky is its own times cosθ, less the little that the ball hides.
+    // In flat space a disk's projected area is its own times cosθ, less the small part that the horizon hides.
     let flat = format!(
         "{SMOOTH_DISK} disk.profile=uniform render.shifts=none camera.projection=distant render.width=50 render.height=50"
     );
@@ -99,17 +104,18 @@ fn an_edge_on_sliver_and_a_narrow_thick_ring_keep_their_area() {
 #[test]
 fn a_narrow_ring_of_gas_is_an_unbroken_line() {
     let view = format!("{RAW_LIGHT} disk.inner=19.9 disk.outer=20 render.width=160");
-    let [ours, many] =
+    let [ours, supersampled] =
         ["", "render.samples=4096"].map(|more| luminance(&render_light(&format!("{view} {more}"))));
     let column = |light: &[f64], col: usize| light.iter().skip(col).step_by(160).sum::<f64>();
-    // Turbulence leaves some columns nearly dark, so each is judged against their mean.
-    let mean = (50..110).map(|col| column(&many, col)).sum::<f64>() / 60.0;
-    let errors = (50..110).map(|col| (column(&ours, col) - column(&many, col)).abs() / mean);
+    // Turbulence leaves some columns nearly dark, so each column's error is measured against the mean column.
+    let mean = (50..110).map(|col| column(&supersampled, col)).sum::<f64>() / 60.0;
+    let errors =
+        (50..110).map(|col| (column(&ours, col) - column(&supersampled, col)).abs() / mean);
     assert_within("a narrow ring's worst column", max_of(errors), 0.3);
 }
 
 #[test]
-fn a_narrow_thick_ring_has_one_flux_at_any_size() {
+fn a_narrow_thick_ring_has_the_same_flux_at_any_resolution() {
     let ring =
         "disk.inner=10 disk.outer=10.1 disk.thickness=0.01 disk.turbulence=0 camera.theta=60";
     let fluxes = [64, 128, 480].map(|width| {

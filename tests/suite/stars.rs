@@ -1,4 +1,7 @@
-//! Stars as points.
+//! Stars as point sources: their flux, position, shape and color under lensing, and the faint procedural stars.
+//!
+//! Expected values are lensed positions and magnifications by quadrature, SIMBAD's coordinates, and the manual's flux
+//! for magnitude 0.
 
 use std::f64::consts::TAU;
 
@@ -7,7 +10,8 @@ use crate::support::*;
 /// The flux of a star of magnitude 0, as `docs/scene.md` gives it.
 const UNIT_FLUX: f64 = 2e-5;
 
-/// One star of magnitude 0 at a longitude and a latitude of the panorama.
+/// Writes a catalog of one star of magnitude 0, at a longitude and a latitude in degrees. Returns settings that show
+/// it.
 pub fn one_star(folder: &ScratchFolder, longitude: f64, latitude: f64) -> String {
     let path = folder
         .write("star.csv", format!("ra_deg,dec_deg,vmag,b_v\n{longitude},{latitude},0,0.6\n"));
@@ -16,9 +20,9 @@ pub fn one_star(folder: &ScratchFolder, longitude: f64, latitude: f64) -> String
     )
 }
 
-/// A spot's flux, its center in degrees to the right and up, and its greatest standard deviation in
-/// pixels, in a narrow view that is centered at this yaw.
-fn spot(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
+/// Measures a star's image in a view of 21 × 21 pixels, each `pixel` degrees wide, that is centered at `yaw`.
+/// Returns its flux, its centroid in degrees to the right and up, and its greater standard deviation in pixels.
+fn measure_star(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
     let light = luminance(&render_light(&format!(
         "{settings} camera.yaw={yaw} camera.fov={} render.width=21 render.height=21",
         21.0 * pixel
@@ -32,9 +36,9 @@ fn spot(settings: &str, yaw: f64, pixel: f64) -> [f64; 4] {
     };
     let total = moment(&|_, _| 1.0);
     let (x, y) = (moment(&|x, _| x) / total, moment(&|_, y| y) / total);
-    let spread =
+    let variance =
         moment(&|col, _| (col - x).powi(2)).max(moment(&|_, row| (row - y).powi(2))) / total;
-    [total * pixel.to_radians().powi(2), yaw + x * pixel, y * pixel, spread.sqrt()]
+    [total * pixel.to_radians().powi(2), yaw + x * pixel, y * pixel, variance.sqrt()]
 }
 
 #[test]
@@ -43,7 +47,7 @@ fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
     let star = format!("{} camera.r=30", one_star(&folder, -10.0, 0.0));
     let fluxes: Vec<f64> = (0..25)
         .map(|step| {
-            spot(
+            measure_star(
                 &format!("{star} camera.pitch={}", 0.02 * f64::from(step / 5)),
                 28.5 + 0.02 * f64::from(step % 5),
                 0.1,
@@ -58,17 +62,21 @@ fn a_stars_flux_is_steady_as_it_crosses_a_pixel() {
     );
 }
 
-/// For a static camera at r = 30 without spin, by quadrature.
+/// Each row is a star's true angle from the hole in degrees, and then the angle and the magnification of its two
+/// images. They are by quadrature, for a static camera at r = 30 and no spin.
 #[test]
-fn both_images_of_a_star_have_the_tables_places_and_magnifications() {
+fn both_images_of_a_star_have_the_positions_and_magnifications_of_a_quadrature() {
     let folder = ScratchFolder::new();
     for (star, images) in [
         (10.0, [[28.52972, 1.49249], [-20.05655, 0.615211]]),
         (40.0, [[49.32143, 0.954299], [-14.12381, 0.0441852]]),
     ] {
         for [angle, magnification] in images {
-            let [flux, x, y, _] =
-                spot(&format!("{} camera.r=30", one_star(&folder, -star, 0.0)), angle + 0.037, 0.1);
+            let [flux, x, y, _] = measure_star(
+                &format!("{} camera.r=30", one_star(&folder, -star, 0.0)),
+                angle + 0.037,
+                0.1,
+            );
             assert_within("an image's place, in pixels", (x - angle).hypot(y) / 0.1, 0.2);
             assert_within("an image's flux", flux / UNIT_FLUX / magnification - 1.0, 0.02);
         }
@@ -79,8 +87,8 @@ fn both_images_of_a_star_have_the_tables_places_and_magnifications() {
 fn a_star_that_is_magnified_ten_times_is_still_a_point() {
     let folder = ScratchFolder::new();
     let unlensed =
-        spot(&format!("{} render.tracer=flat", one_star(&folder, -25.0, 0.0)), 25.0, 0.1);
-    let lensed = spot(&format!("{} camera.r=30", one_star(&folder, -1.0, 0.0)), 24.2, 0.1);
+        measure_star(&format!("{} render.tracer=flat", one_star(&folder, -25.0, 0.0)), 25.0, 0.1);
+    let lensed = measure_star(&format!("{} camera.r=30", one_star(&folder, -1.0, 0.0)), 24.2, 0.1);
     assert!(
         (unlensed[0] / UNIT_FLUX - 1.0).abs() < 0.01 && lensed[0] > 10.0 * UNIT_FLUX,
         "{unlensed:?} {lensed:?}"
@@ -89,7 +97,7 @@ fn a_star_that_is_magnified_ten_times_is_still_a_point() {
 }
 
 #[test]
-fn a_star_right_behind_the_hole_is_a_finite_unbroken_ring() {
+fn a_star_right_behind_the_hole_is_a_finite_unbroken_einstein_ring() {
     let folder = ScratchFolder::new();
     let light = luminance(&render_light(&format!(
         "{} camera.r=30 camera.fov=60 render.width=300 render.height=300",
@@ -111,7 +119,7 @@ fn a_star_right_behind_the_hole_is_a_finite_unbroken_ring() {
 #[test]
 fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
     let folder = ScratchFolder::new();
-    let [flux, .., width] = spot(
+    let [flux, .., width] = measure_star(
         &format!("{} render.tracer=flat camera.pitch=90", one_star(&folder, 0.0, 90.0)),
         0.0,
         0.1,
@@ -120,7 +128,7 @@ fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
 }
 
 #[test]
-fn a_stars_color_follows_its_index_and_its_shift() {
+fn a_stars_color_follows_its_color_index_and_its_doppler_shift() {
     let folder = ScratchFolder::new();
     let blueness = |index: f64, speed: f64| {
         let star = one_star(&folder, 180.0, 0.0);
@@ -140,7 +148,7 @@ fn a_stars_color_follows_its_index_and_its_shift() {
     );
 }
 
-/// Galactic coordinates from SIMBAD.
+/// Sirius, Canopus, Arcturus and Vega, with their galactic coordinates from SIMBAD.
 #[test]
 fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
     for (l, b, magnitude) in [
@@ -152,7 +160,7 @@ fn the_brightest_stars_sit_where_they_belong_on_the_milky_way() {
         let view = format!(
             "{RAW_LIGHT} stars.catalog=bright stars.faint=0 render.tracer=flat camera.theta=90 camera.pitch={b}"
         );
-        let [flux, x, y, _] = spot(&view, -l, 0.02);
+        let [flux, x, y, _] = measure_star(&view, -l, 0.02);
         assert!(
             (x + l).hypot(y) < 0.015
                 && (flux / UNIT_FLUX / 10f64.powf(-0.4 * magnitude) - 1.0).abs() < 0.02,
@@ -166,19 +174,22 @@ fn faint_stars_thin_out_in_a_dust_lane_as_the_milky_ways_own_light_does() {
     let view = format!(
         "{RAW_LIGHT} render.tracer=flat camera.r=1e9 camera.theta=90 camera.fov=30 camera.yaw=-15 render.width=600 render.height=200"
     );
-    let [stars, clouds] = ["stars.faint=100000000", "sky.texture=milky-way stars.catalog=none"]
+    let [stars, milky_way] = ["stars.faint=100000000", "sky.texture=milky-way stars.catalog=none"]
         .map(|source| {
             box_downsample(&luminance(&render_light(&format!("{view} {source}"))), 600, 10)
         });
-    // Each block is half a degree. A lane is a block with under 60% of the light within 1° of it.
-    let around = |light: &[f64], at: usize| {
-        (0..25).map(|near| light[at + near / 5 * 60 + near % 5 - 122]).sum::<f64>() / 25.0
+    // Each block is half a degree. A dust lane is a block with under 60% of the mean of the 5 × 5 blocks around it.
+    let local_mean = |light: &[f64], at: usize| {
+        (0..25).map(|neighbor| light[at + neighbor / 5 * 60 + neighbor % 5 - 122]).sum::<f64>()
+            / 25.0
     };
     let lanes: Vec<_> = (122..1078)
-        .filter(|&at| (2..58).contains(&(at % 60)) && clouds[at] < 0.6 * around(&clouds, at))
+        .filter(|&at| {
+            (2..58).contains(&(at % 60)) && milky_way[at] < 0.6 * local_mean(&milky_way, at)
+        })
         .collect();
-    let thinning =
-        lanes.iter().map(|&at| stars[at] / around(&stars, at)).sum::<f64>() / lanes.len() as f64;
+    let thinning = lanes.iter().map(|&at| stars[at] / local_mean(&stars, at)).sum::<f64>()
+        / lanes.len() as f64;
     assert!(lanes.len() > 10 && thinning < 0.8, "{} lanes have {thinning}", lanes.len());
 }
 
@@ -197,6 +208,7 @@ fn faint_stars_crowd_the_galactic_plane_and_sum_to_the_same_light_in_a_small_pic
             / width
             / width
     };
-    assert!(light(0.0, 800.0) > 3.0 * light(80.0, 800.0));
-    assert_within("summed light against points", light(0.0, 12.0) / light(0.0, 800.0) - 1.0, 0.05);
+    let in_plane = light(0.0, 800.0);
+    assert!(in_plane > 3.0 * light(80.0, 800.0));
+    assert_within("summed light against points", light(0.0, 12.0) / in_plane - 1.0, 0.05);
 }

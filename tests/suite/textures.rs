@@ -1,11 +1,15 @@
-//! Textures as programs really write them.
+//! Decoding textures as other programs really write them: formats, bit depths, color spaces, orientations and damage.
+//!
+//! Each test writes a picture of known colors, by another encoder or byte by byte, and renders it as the sky. The
+//! expected linear colors come from the standards' transfer functions and matrices. "`image`" is the crate of that
+//! name.
 
 use image::{DynamicImage, ImageEncoder, codecs::png::PngEncoder};
 
 use crate::support::*;
 
-/// The light of a panorama's upper and lower halves.
-fn halves(folder: &ScratchFolder, name: &str) -> [[f32; 3]; 2] {
+/// Renders a file as the sky, and returns the linear RGB at 45° above the equator and at 45° below it.
+fn upper_and_lower_colors(folder: &ScratchFolder, name: &str) -> [[f32; 3]; 2] {
     let view = "render.tracer=flat camera.theta=90 camera.yaw=90 camera.projection=equirectangular camera.fov=1 render.width=1 render.height=91";
     let light =
         render_light(&format!("{RAW_LIGHT} {view} sky.texture={}", folder.path(name).display()));
@@ -20,7 +24,7 @@ fn assert_colors(found: [[f32; 3]; 2], wanted: [[f32; 3]; 2], what: &str) {
     );
 }
 
-/// sRGB's code 188 is half of white's light.
+/// The linear colors of [`gray_over_black`]. The sRGB code 188 is about half of white.
 const GRAY_OVER_BLACK: [[f32; 3]; 2] = [[0.5029; 3], [0.0; 3]];
 
 fn gray_over_black(width: u32) -> DynamicImage {
@@ -45,7 +49,7 @@ fn a_texture_gives_the_same_light_in_every_format_and_shape() {
         ("a.exr", linear),
     ] {
         image.save(folder.path(name)).unwrap();
-        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, name);
+        assert_colors(upper_and_lower_colors(&folder, name), GRAY_OVER_BLACK, name);
     }
 }
 
@@ -75,7 +79,11 @@ fn a_half_float_exr_is_read_in_each_compression() {
         .write()
         .to_file(folder.path("a.exr"))
         .unwrap();
-        assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, &compression.to_string());
+        assert_colors(
+            upper_and_lower_colors(&folder, "a.exr"),
+            GRAY_OVER_BLACK,
+            &compression.to_string(),
+        );
     }
 }
 
@@ -88,7 +96,7 @@ fn a_tiled_exr_with_mipmaps_is_read_in_dreamworks_compressions() {
     write_rgb_file(folder.path("a.exr"), 64, 32, color).unwrap();
     for options in ["-z dwaa", "-z dwab -m"] {
         folder.run_tool("exrmaketiled", &format!("{options} a.exr b.exr"));
-        assert_colors(halves(&folder, "b.exr"), GRAY_OVER_BLACK, options);
+        assert_colors(upper_and_lower_colors(&folder, "b.exr"), GRAY_OVER_BLACK, options);
     }
 }
 
@@ -101,7 +109,7 @@ fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
     let mut upper_half = Image::from_channels((64, 16), gray("Y"));
     upper_half.attributes.display_window = IntegerBounds::from_dimensions((64, 32));
     upper_half.write().to_file(folder.path("a.exr")).unwrap();
-    assert_colors(halves(&folder, "a.exr"), GRAY_OVER_BLACK, "gray");
+    assert_colors(upper_and_lower_colors(&folder, "a.exr"), GRAY_OVER_BLACK, "gray");
 
     // sRGB's red is (0.6131, 0.0702, 0.0206) in ACEScg.
     let mut red =
@@ -113,7 +121,7 @@ fn an_exr_may_be_gray_or_cropped_or_have_other_primaries() {
         white: Vec2(0.32168, 0.33767),
     });
     red.write().to_file(folder.path("a.exr")).unwrap();
-    assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], "ACEScg");
+    assert_colors(upper_and_lower_colors(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], "ACEScg");
 
     Image::from_channels((8, 4), gray("Z")).write().to_file(folder.path("a.exr")).unwrap();
     folder.assert_refuses("check paper-13 --set sky.texture=a.exr", &["a.exr", "R, G and B"]);
@@ -129,10 +137,10 @@ fn a_panorama_of_the_largest_size_is_read() {
     let header = b"P6 32768 16384 255\n";
     file.write_all(header).unwrap();
     file.set_len(header.len() as u64 + 16384 * ROW).unwrap();
-    // Only the rows around latitude 45° are looked at.
+    // Only the rows around latitude 45° are written, since only they are seen. The rest of the file is zeros.
     file.seek(SeekFrom::Current(3700 * ROW as i64)).unwrap();
     file.write_all(&vec![188; 800 * ROW as usize]).unwrap();
-    assert_colors(halves(&folder, "a.ppm"), GRAY_OVER_BLACK, "32768 × 16384");
+    assert_colors(upper_and_lower_colors(&folder, "a.ppm"), GRAY_OVER_BLACK, "32768 × 16384");
 }
 
 #[test]
@@ -144,7 +152,7 @@ fn a_textures_color_profile_is_applied() {
         tag(&mut encoder);
         image.write_with_encoder(encoder).unwrap();
         folder.write("a.png", bytes);
-        halves(&folder, "a.png")
+        upper_and_lower_colors(&folder, "a.png")
     };
     // sRGB's red is (234, 51, 35) in Display P3.
     let red = image::RgbImage::from_pixel(8, 4, [234, 51, 35].into());
@@ -185,12 +193,13 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
         ),
     ] {
         folder.run_tool("convert", &format!("a.png {options}{name}"));
-        assert_colors(halves(&folder, name), GRAY_OVER_BLACK, options);
+        assert_colors(upper_and_lower_colors(&folder, name), GRAY_OVER_BLACK, options);
     }
     for kind in ["associated", "unassociated"] {
-        let veil = "-alpha set -channel A -evaluate set 50% +channel";
-        folder.run_tool("convert", &format!("a.png {veil} -define tiff:alpha={kind} veil.tif"));
-        assert_colors(halves(&folder, "veil.tif"), [[0.2515; 3], [0.0; 3]], kind);
+        let half_alpha = "-alpha set -channel A -evaluate set 50% +channel";
+        folder
+            .run_tool("convert", &format!("a.png {half_alpha} -define tiff:alpha={kind} veil.tif"));
+        assert_colors(upper_and_lower_colors(&folder, "veil.tif"), [[0.2515; 3], [0.0; 3]], kind);
     }
 }
 
@@ -204,7 +213,7 @@ fn a_cmyk_jpeg_is_converted_by_its_profile() {
         "-profile {profiles}/srgb.icc -intent Relative -profile {profiles}/default_cmyk.icc"
     );
     folder.run_tool("convert", &format!("-size 16x8 xc:#bc593f {inks} a.jpg"));
-    let brick = halves(&folder, "a.jpg")[0];
+    let brick = upper_and_lower_colors(&folder, "a.jpg")[0];
     for (found, wanted) in brick.into_iter().zip([0.503, 0.1, 0.05]) {
         assert_within("a printed color", f64::from(found) - wanted, 0.03);
     }
@@ -228,19 +237,17 @@ fn each_exif_orientation_is_undone() {
             folder.write("a.png", bytes)
         )))
     };
-    // Each is its own inverse, but for the two quarter turns.
+    // Each orientation is its own inverse, except for the two quarter turns.
+    let wanted = picture(1, &upright);
     for (orientation, inverse) in [(2, 2), (3, 3), (4, 4), (5, 5), (6, 8), (7, 7), (8, 6)] {
         let mut stored = upright.clone();
         stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
-        assert!(
-            rms_difference(&picture(orientation, &stored), &picture(1, &upright)) < 1e-3,
-            "{orientation}"
-        );
+        assert!(rms_difference(&picture(orientation, &stored), &wanted) < 1e-3, "{orientation}");
     }
 }
 
 #[test]
-fn texels_that_are_not_light_do_not_spread() {
+fn nan_infinite_and_negative_texels_do_not_spread() {
     let folder = ScratchFolder::new();
     let texel = |x: u32, y: u32| {
         if y == 100 {
@@ -261,7 +268,7 @@ fn texels_that_are_not_light_do_not_spread() {
 }
 
 #[test]
-fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
+fn a_truncated_texture_is_an_error_that_names_the_file() {
     let folder = ScratchFolder::new();
     let noise: DynamicImage =
         image::RgbImage::from_fn(128, 64, |x, y| [(x * x * 31 + y * y * y * 17) as u8; 3].into())
@@ -284,16 +291,19 @@ fn a_texture_that_is_cut_short_is_an_error_that_names_it() {
     }
 }
 
-/// The light of the sRGB codes (200, 120, 60).
+/// The linear color of the sRGB codes (200, 120, 60).
 const ORANGE: [f32; 3] = [0.578, 0.188, 0.045];
 
 fn orange_over_black() -> image::RgbImage {
     image::RgbImage::from_fn(64, 32, |_, y| if y < 16 { [200, 120, 60] } else { [0; 3] }.into())
 }
 
-/// An uncompressed TIFF of 4 × 2 pixels in one strip, with these other tags.
+/// An uncompressed TIFF of 4 × 2 pixels in one strip, with these further tags. Those that the tests use are
+/// BitsPerSample (258), PhotometricInterpretation (262), SamplesPerPixel (277), Predictor (317), ColorMap (320),
+/// ExtraSamples (338) and YCbCrSubSampling (530).
 fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
     let length = [strip.len() as u16];
+    // The width, the height, and the strip's offset, rows and bytes.
     let mut tags =
         [&[(256, &[4][..]), (257, &[2]), (273, &[8]), (278, &[2]), (279, &length)], tags].concat();
     tags.sort();
@@ -321,8 +331,9 @@ fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
     .concat()
 }
 
+/// This is why TIFFs are not decoded by `image`. The last assertion fails once that crate reads one of them correctly.
 #[test]
-fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
+fn tiffs_that_the_image_crate_misreads_or_refuses_give_their_colors() {
     let folder = ScratchFolder::new();
     let palette: Vec<u16> = [200, 120, 60].iter().flat_map(|code| [code * 257; 256]).collect();
     let rgb_and = |extra: &'static [u16], predictor: &'static [u16]| {
@@ -356,7 +367,7 @@ fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
         ),
     ] {
         folder.write("a.tif", &bytes);
-        assert_colors(halves(&folder, "a.tif"), [wanted; 2], what);
+        assert_colors(upper_and_lower_colors(&folder, "a.tif"), [wanted; 2], what);
         let by_image =
             image::load_from_memory(&bytes).map(|image| image.to_rgba8().get_pixel(3, 0).0);
         assert!(
@@ -366,8 +377,9 @@ fn tiffs_that_image_misreads_or_refuses_give_their_colors() {
     }
 }
 
+/// This is why JPEGs and EXRs are not decoded by `image`. It tests that crate, and not ours.
 #[test]
-fn image_fills_a_cut_jpeg_with_gray_and_cannot_read_a_gray_exr() {
+fn the_image_crate_accepts_a_truncated_jpeg_and_cannot_read_a_gray_exr() {
     use exr::prelude::*;
     let folder = ScratchFolder::new();
     let noise =
@@ -385,7 +397,7 @@ fn webp_bmp_tga_gif_and_qoi_are_read() {
     let folder = ScratchFolder::new();
     for name in ["a.webp", "a.bmp", "a.TGA", "a.gif", "a.qoi"] {
         orange_over_black().save(folder.path(name)).unwrap();
-        assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
+        assert_colors(upper_and_lower_colors(&folder, name), [ORANGE, [0.0; 3]], name);
         let bytes = folder.read(name);
         folder.write(name, &bytes[..bytes.len() / 2]);
         folder.assert_refuses(&format!("check paper-13 --set sky.texture={name}"), &[name]);
@@ -406,7 +418,7 @@ fn what_ffmpeg_and_imagemagick_write_is_read() {
         ("-quality 100", "b.webp"),
     ] {
         folder.run_tool("ffmpeg", &format!("-v error -i a.png {options} {name}"));
-        assert_colors(halves(&folder, name), [ORANGE, [0.0; 3]], name);
+        assert_colors(upper_and_lower_colors(&folder, name), [ORANGE, [0.0; 3]], name);
     }
     for options in [
         "-type Palette",
@@ -416,7 +428,7 @@ fn what_ffmpeg_and_imagemagick_write_is_read() {
         "-colorspace YCbCr",
     ] {
         folder.run_tool("convert", &format!("a.png -type TrueColor {options} c.tif"));
-        assert_colors(halves(&folder, "c.tif"), [ORANGE, [0.0; 3]], options);
+        assert_colors(upper_and_lower_colors(&folder, "c.tif"), [ORANGE, [0.0; 3]], options);
     }
 }
 
@@ -435,7 +447,7 @@ fn a_narrow_range_png_has_its_black_at_16_and_its_white_at_235() {
     writer.write_image_data(&codes).unwrap();
     writer.finish().unwrap();
     folder.write("a.png", bytes);
-    let found = halves(&folder, "a.png");
+    let found = upper_and_lower_colors(&folder, "a.png");
     assert_colors(found, [ORANGE, [0.0; 3]], "narrow range");
     assert_eq!(found[1], [0.0; 3]);
 }
@@ -473,11 +485,11 @@ fn an_exrs_color_space_may_be_named_or_be_xyz() {
         ("lin_rec2020_scene", [0.6274, 0.0691, 0.0164]),
     ] {
         save(red, Some(id), None);
-        assert_colors(halves(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], id);
+        assert_colors(upper_and_lower_colors(&folder, "a.exr"), [[1.0, 0.0, 0.0]; 2], id);
     }
     for white in [Vec2(0.3127, 0.329), Vec2(1.0 / 3.0, 1.0 / 3.0)] {
         save(BROWN_XYZ, None, Some(white));
-        assert_colors(halves(&folder, "a.exr"), [BROWN; 2], "XYZ");
+        assert_colors(upper_and_lower_colors(&folder, "a.exr"), [BROWN; 2], "XYZ");
     }
     save(BROWN, Some("acescct"), None);
     folder.assert_refuses("check paper-13 --set sky.texture=a.exr", &["acescct"]);
@@ -501,7 +513,7 @@ fn an_exr_of_luminance_and_chroma_is_refused_for_that_reason() {
 #[test]
 fn a_radiance_file_may_have_either_signature_any_orientation_or_xyz() {
     let folder = ScratchFolder::new();
-    // Each byte is a 256th of the power of two that the last one gives, over 128.
+    // An RGBE pixel's value is its byte over 256, times 2^(exponent − 128).
     let pixel = |color: [f32; 3]| {
         [color.map(|light| (light * 256.0).round() as u8).as_slice(), &[128]].concat()
     };
@@ -518,7 +530,7 @@ fn a_radiance_file_may_have_either_signature_any_orientation_or_xyz() {
         ),
     ] {
         folder.write("a.hdr", [header.as_bytes(), &pixels].concat());
-        assert_colors(halves(&folder, "a.hdr"), [BROWN, [0.0; 3]], header);
+        assert_colors(upper_and_lower_colors(&folder, "a.hdr"), [BROWN, [0.0; 3]], header);
     }
 }
 
@@ -554,12 +566,13 @@ fn an_exr_cube_map_has_its_faces_where_openexr_says() {
 fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
     let folder = ScratchFolder::new();
     let smooth = |x: usize, y: usize| {
-        let (level, up) = (y as f32 / 127.0 * std::f32::consts::PI).sin_cos();
+        let (horizontal, up) = (y as f32 / 127.0 * std::f32::consts::PI).sin_cos();
         let (sin, cos) = (x as f32 / 255.0 * std::f32::consts::TAU).sin_cos();
-        (1.0 + level * sin, 1.0 + up, 1.0 + level * cos)
+        (1.0 + horizontal * sin, 1.0 + up, 1.0 + horizontal * cos)
     };
     exr::prelude::write_rgb_file(folder.path("a.exr"), 256, 128, smooth).unwrap();
-    // The tool would copy the count of chunks that the crate writes, which is wrong for the cube.
+    // ffmpeg rewrites the file first. `exrenvmap` would copy the `exr` crate's count of chunks, which is wrong for the
+    // cube.
     folder.run_tool("ffmpeg", "-v error -i a.exr plain.exr");
     folder.run_tool("exrenvmap", "-li -c -w 64 plain.exr cube.exr");
     let [flat, cube] = ["a.exr", "cube.exr"].map(|name| {
@@ -581,16 +594,16 @@ fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
 #[test]
 fn a_panorama_that_is_not_two_to_one_and_has_no_tags_gets_a_message() {
     let folder = ScratchFolder::new();
-    let told = |width: u32, height: u32| {
+    let stderr_for = |width: u32, height: u32| {
         folder.write_gray_png("a.png", width, height, |_, _| 9);
         folder.run_ok("check paper-13 --set sky.texture=a.png").stderr
     };
     assert!(
-        [told(48, 32), told(96, 16), told(16, 96)]
+        [stderr_for(48, 32), stderr_for(96, 16), stderr_for(16, 96)]
             .iter()
             .all(|text| text.contains("warning: a.png") && text.contains("cube map"))
     );
-    assert!(told(96, 24).contains("GPano") && !told(129, 64).contains("warning"));
+    assert!(stderr_for(96, 24).contains("GPano") && !stderr_for(129, 64).contains("warning"));
 }
 
 #[test]

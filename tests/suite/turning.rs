@@ -1,10 +1,14 @@
-//! A texture that the gas carries around.
+//! A disk texture that the orbiting gas advects, at Kepler's rate and with the light's travel time.
+//!
+//! Expected rotations come from that rate and from each ray's delay. As the shear winds a texture up, its flux must
+//! stay the same.
 
 use kerr_render::trace::Fate;
 
 use crate::support::*;
 
-/// A disk's texture whose red and green are the cosine and the sine of its own azimuth, about a half.
+/// Writes a disk texture that encodes its own azimuth ψ, with red = (1 + cos ψ)/2 and green = (1 + sin ψ)/2.
+/// Returns settings that show it.
 fn compass(folder: &ScratchFolder) -> String {
     let image = image::Rgb32FImage::from_fn(256, 256, |x, y| {
         let (sin, cos) = (127.5 - y as f32).atan2(x as f32 - 127.5).sin_cos();
@@ -17,8 +21,8 @@ fn compass(folder: &ScratchFolder) -> String {
     )
 }
 
-/// For each pixel on the ring r = 9: the order of its image, its delay, and how far the texture has been
-/// carried there, in degrees.
+/// For each pixel that sees the circle r = 9: its image order, its delay in M, and the angle in degrees by which the
+/// texture has rotated there.
 fn ring(settings: &str) -> Vec<(u8, f64, f64)> {
     let scene = scene(&format!(
         "{settings} camera.theta=60 camera.fov=22 render.width=500 render.height=400"
@@ -27,8 +31,8 @@ fn ring(settings: &str) -> Vec<(u8, f64, f64)> {
     let on_ring =
         fates.values().iter().zip(light.values()).filter_map(|(fate, light)| match *fate {
             Fate::Disk { r, phi, order, delay, .. } if (r - 9.0).abs() < 0.01 && order < 2 => {
-                let own = (light.0[1] - 0.5).atan2(light.0[0] - 0.5).to_degrees();
-                Some((order, delay.into(), (phi - own).into()))
+                let texture_azimuth = (light.0[1] - 0.5).atan2(light.0[0] - 0.5).to_degrees();
+                Some((order, delay.into(), (phi - texture_azimuth).into()))
             }
             _ => None,
         });
@@ -37,7 +41,7 @@ fn ring(settings: &str) -> Vec<(u8, f64, f64)> {
 
 #[test]
 fn a_texture_is_seen_as_it_was_when_the_light_left() {
-    // Kepler's rate at r = 9 is 1/27, so light that is 39.9 M late shows the ring 85° behind.
+    // Kepler's rate at r = 9 is 1/27, so light that is 39.9 M older shows the ring 85° behind.
     let folder = ScratchFolder::new();
     let seen = ring(&compass(&folder));
     let (_, first_delay, first_turn) = seen[0];
@@ -61,8 +65,8 @@ fn a_texture_that_is_not_turning_stays_as_it_was_drawn() {
 }
 
 #[test]
-fn inside_the_isco_a_texture_turns_whole_and_stays_sharp() {
-    // There all the gas goes around at the ISCO's rate, so after four of its turns nothing has changed.
+fn inside_the_isco_a_texture_rotates_rigidly_and_stays_sharp() {
+    // All the gas there orbits at the ISCO's rate, so after four of its periods the picture is the same.
     let view = format!(
         "{RAW_LIGHT} disk.texture=swatches disk.inner=2.2 disk.outer=5.9 camera.theta=0 camera.fov=14 render.shifts=none render.width=128"
     );
@@ -72,7 +76,7 @@ fn inside_the_isco_a_texture_turns_whole_and_stays_sharp() {
 }
 
 #[test]
-fn a_wound_up_texture_keeps_its_light_at_its_own_radius() {
+fn a_wound_up_texture_keeps_its_flux_at_its_own_radius() {
     let folder = ScratchFolder::new();
     // A spot from r = 9 to 11, on a disk of radius 20.
     let is_on_spot = |x: u32, y: u32| (x as f32 - 191.5).hypot(y as f32 - 127.5) < 6.4;

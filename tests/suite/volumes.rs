@@ -1,9 +1,14 @@
-//! The plasma, the thick disk, the emission line and the plots.
+//! Unpolarized radiative transfer through volumes (the Gaussian plasma and the thick disk), the emission line's
+//! profile, and plots of rays.
+//!
+//! Expected values come from the Event Horizon Telescope's code comparison, from closed forms, from a separate
+//! computation of line profiles, and from the thin disk as the thick one's limit.
 
 use kerr_render::scene::Draft;
 
 use crate::support::*;
 
+/// The total flux of a scene in `scenes/`, in janskys.
 fn flux(name: &str, settings: &str) -> f64 {
     let scene =
         with_settings(Draft::open(repo_path(&format!("scenes/{name}.toml"))).unwrap(), settings)
@@ -12,7 +17,8 @@ fn flux(name: &str, settings: &str) -> f64 {
     render_picture(&scene).radio.unwrap().total_flux()
 }
 
-/// Gold et al. 2020, by a plain fixed-step integration with the same conventions.
+/// The five analytic tests of Gold et al. 2020. The fluxes are from a separate fixed-step integration with the same
+/// conventions.
 #[test]
 fn the_five_fluxes_of_the_code_comparison_match() {
     for (test, janskys) in (1..).zip([1.6591, 1.4476, 0.4449, 0.2724, 0.02566]) {
@@ -36,7 +42,8 @@ fn flux_goes_as_the_mass_cubed_over_the_distance_squared() {
 
 #[test]
 fn far_from_the_hole_an_opaque_plasma_has_its_source_function() {
-    // Unshifted, that is 1/A in cgs. The surface is at r ≈ 4000, where g³ S = g^0.5/A is 1/A within 2e-4.
+    // The source function S is 1/A in cgs units, where A is `plasma.absorption`. The photosphere is at r ≈ 4000, where
+    // the observed g³ S = g^0.5/A is within 2e-4 of that.
     let scene = scene(
         "plasma.radius=1000 plasma.absorption=1e6 plasma.emissivity=1e-17 camera.projection=distant camera.field=1 render.width=1 render.samples=1",
     );
@@ -45,11 +52,11 @@ fn far_from_the_hole_an_opaque_plasma_has_its_source_function() {
 }
 
 #[test]
-fn two_volumes_share_a_ray() {
+fn a_plasma_and_a_thick_disk_overlap_along_a_ray() {
     let view =
         format!("{RAW_LIGHT} {SMOOTH_DISK} camera.theta=60 render.width=48 render.height=48");
     let with_plasma = |disk: &str| flux("eht-test-2", &format!("{view} {disk}"));
-    // A thick disk hides a plasma as the thin one does that is its limit, and a clear one hides none.
+    // A very thin volume hides a plasma as the thin disk does, and a transparent volume hides none of it.
     let (thin, alone) = (with_plasma("disk.outer=30"), with_plasma("disk.opacity=0"));
     assert!(thin < 0.9 * alone);
     assert_within(
@@ -112,9 +119,10 @@ fn a_thick_disk_is_seen_edge_on_and_from_inside_without_a_jump() {
     }
 }
 
-/// Spin, θ, outer radius, and then the mean, the standard deviation and the highest g.
+/// Each row is the spin, θ and the outer radius, and then the mean, the standard deviation and the highest value of
+/// the shift g. They are from a separate computation.
 #[test]
-fn line_profiles_match_the_table() {
+fn emission_line_profiles_match_a_separate_computation() {
     let folder = ScratchFolder::new();
     for [a, theta, outer, mean, deviation, highest] in
         [[0.0, 30.0, 20.0, 0.8950, 0.1069, 1.0446], [0.998, 40.0, 50.0, 0.8696, 0.1751, 1.0869]]
@@ -129,6 +137,7 @@ fn line_profiles_match_the_table() {
             .map(|line| line.split_once(',').unwrap())
             .map(|(g, flux)| (g.parse().unwrap(), flux.parse().unwrap()))
             .collect();
+        // The bins are 0.001 wide in g.
         let moment =
             |power: i32| rows.iter().map(|(g, flux)| g.powi(power) * flux * 0.001).sum::<f64>();
         assert_within("line's area", moment(0) - 1.0, 1e-5);
@@ -195,7 +204,7 @@ fn astropy_reads_the_fits_file_with_the_right_field_and_the_pngs_orientation() {
     folder.run_ok("eht-test-3 -o a.png --set camera.roll=30 --size 128x96");
     folder.write("check.py", include_str!("../check_fits.py"));
     let report = folder.run_tool("python3", "-W error check.py a.fits a.png").stdout;
-    let [field, frequency, flux, likeness] =
+    let [field, frequency, flux, correlation] =
         report.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<f64>>()[..]
     else {
         panic!("{report}")
@@ -207,7 +216,7 @@ fn astropy_reads_the_fits_file_with_the_right_field_and_the_pngs_orientation() {
         1e-6,
     );
     assert!(
-        frequency == 230e9 && likeness > 0.97 && summary.contains(&format!("{flux:.5} Jy")),
+        frequency == 230e9 && correlation > 0.97 && summary.contains(&format!("{flux:.5} Jy")),
         "{report}{summary}"
     );
 }
