@@ -1,44 +1,64 @@
-//! Every figure of `docs/performance.md`, beside GYOTO and the first release, and in one run.
+//! The benchmark. It measures each figure of `docs/performance.md`, as a row with a name such as `scenes/skim`.
 //!
-//!     cargo bench                  all of it
-//!     cargo bench -- tracing       only the sections that are named
+//!     cargo bench                                    every row
+//!     cargo bench -- --list                          their names
+//!     cargo bench -- tracing scenes/skim             one section and one row
+//!     cargo bench -- scenes/skim --against c54e7a1   a row, beside the program of any commit
 
 #[cfg(unix)]
-mod baseline;
+mod bench;
+#[cfg(unix)]
+mod commit;
 #[cfg(unix)]
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/suite/dump.rs"]
 mod dump;
 #[cfg(unix)]
-mod features;
-#[cfg(unix)]
-mod gpu;
-#[cfg(unix)]
 mod measure;
 #[cfg(unix)]
-mod search;
-#[cfg(unix)]
-mod sections;
-#[cfg(unix)]
-mod tenfold;
+mod rows;
+
+/// Runs the rows of the benchmark.
+#[derive(clap::Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Arguments {
+    /// The rows or the sections to run; all of them by default
+    names: Vec<String>,
+    /// Print the rows' names, and run nothing
+    #[arg(long)]
+    list: bool,
+    /// Build this commit, and compare each row with it
+    #[arg(long, value_name = "COMMIT")]
+    against: Option<String>,
+    /// Cargo passes this to every benchmark
+    #[arg(long, hide = true)]
+    bench: bool,
+}
 
 #[cfg(unix)]
-fn main() {
-    let arguments: Vec<String> =
-        std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    match &arguments[..] {
-        [flag, program, rest @ ..] if flag == "--watch" => {
-            measure::watch(|| measure::run(program, rest))
-        }
-        [flag, program, rest @ ..] if let Some(frames) = flag.strip_prefix("--steer=") => {
-            let frames = frames.parse().expect("a number of frames");
-            measure::watch(|| measure::steer(program, rest, frames) == Some(true));
-        }
-        names => sections::run(names),
+fn main() -> Result<(), String> {
+    if measure::serve_as_watcher() {
+        return Ok(());
     }
+    let Arguments { names, list, against, .. } = clap::Parser::parse();
+    let mut rows = rows::all();
+    if let Some(name) = names.iter().find(|name| !rows.iter().any(|row| row.is_named(name))) {
+        return Err(format!("there is no row or section {name}; --list prints their names"));
+    }
+    rows.retain(|row| names.is_empty() || names.iter().any(|name| row.is_named(name)));
+    if list {
+        rows.iter().for_each(|row| println!("{}", row.name));
+        return Ok(());
+    }
+    let commit = against.as_deref().map(commit::Commit::build).transpose()?;
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool yet");
+    let bench = bench::Bench::new(commit);
+    rows.iter().for_each(|row| bench.run(row));
+    Ok(())
 }
 
 #[cfg(not(unix))]
 fn main() {
+    let _: Arguments = clap::Parser::parse();
     println!("The benchmark reads CPU times as Unix reports them, and GYOTO runs only there.");
 }

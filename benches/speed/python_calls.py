@@ -1,4 +1,4 @@
-"""Time the Python package on one thread. Each line has a job's name and its CPU seconds."""
+"""Time the Python package on one thread. Print the named job's CPU seconds."""
 
 import os
 import subprocess
@@ -11,16 +11,17 @@ import numpy as np
 import kerr_render as kr
 
 SIDE = 1000
+RUNS = 7
 
 
-def report(name: str, work: Callable[[], object], calls: int = 1) -> None:
+def least_seconds(work: Callable[[], object], calls: int = 1) -> float:
     def once() -> float:
         started = time.process_time()
         for _ in range(calls):
             work()
         return (time.process_time() - started) / calls
 
-    print(name, min(once() for _ in range(7)))
+    return min(once() for _ in range(RUNS))
 
 
 kr.set_threads(1)
@@ -29,14 +30,9 @@ screen = (np.arange(SIDE) + 0.5) / SIDE * 50 - 25
 x, y = np.meshgrid(screen, screen)
 scattered = np.random.default_rng(1).uniform(-25, 25, (2, SIDE * SIDE))
 
-report("grid", lambda: hole.trace(75, x, y, crossings=3))
-report("scattered", lambda: hole.trace(75, scattered[0], scattered[1], crossings=3))
-report("exact", lambda: hole.trace(75, x, y, crossings=3, tolerance=1e-10))
-report("one", lambda: hole.trace(75, 7.0, 3.0, crossings=3), 10_000)
-
 
 def first_picture(name: str) -> float:
-    """A new process has nothing loaded, as the program has not. Its imports are left out."""
+    """Time a scene's PNG in a new process, where nothing is loaded yet, less its imports."""
     script = f"""
 import time, kerr_render as kr
 kr.set_threads(1)
@@ -48,5 +44,14 @@ print(time.process_time() - started)"""
     return float(subprocess.check_output([sys.executable, "-c", script], env=quiet))
 
 
-for name in "gargantua", "retrograde":
-    print(name, min(first_picture(name) for _ in range(7)))
+match sys.argv[1]:
+    case "grid":
+        print(least_seconds(lambda: hole.trace(75, x, y, crossings=3)))
+    case "scattered":
+        print(least_seconds(lambda: hole.trace(75, scattered[0], scattered[1], crossings=3)))
+    case "exact":
+        print(least_seconds(lambda: hole.trace(75, x, y, crossings=3, tolerance=1e-10)))
+    case "one":
+        print(least_seconds(lambda: hole.trace(75, 7.0, 3.0, crossings=3), 10_000))
+    case scene:
+        print(min(first_picture(scene) for _ in range(RUNS)))

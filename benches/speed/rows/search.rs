@@ -1,12 +1,12 @@
-//! A seeded search for the costliest valid scenes.
-
-use std::path::Path;
+//! The section `search`: a seeded search for the costliest valid scenes.
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::measure;
+use crate::bench::{Bench, Row};
+use crate::measure::{self, Mode};
 
+/// How many valid scenes are timed, and how many of the costliest are shown.
 const SCENES: usize = 60;
 const SHOWN: usize = 6;
 const SIZE: &str = "render.width=64 render.height=36";
@@ -71,15 +71,15 @@ const CHOICES: [&[&str]; 9] = [
     ],
 ];
 
-pub fn run(folder: &Path) {
+pub fn rows() -> Vec<Row> {
+    vec![Row::new("search/costliest", search)]
+}
+
+fn search(bench: &Bench) -> String {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]);
     let cost = |settings: &str| {
-        std::fs::write(
-            folder.join("found.toml"),
-            measure::scene_text(&format!("{settings} {SIZE}")).ok()?,
-        )
-        .ok()?;
-        Some(measure::program(1, folder, "found.toml -o a.png")?.cpu)
+        bench.write("found.toml", measure::scene_text(&format!("{settings} {SIZE}")).ok()?);
+        Some(bench.try_program(Mode::Run, 1, "found.toml -o a.png --threads 1")?.cpu)
     };
     let drawn = std::iter::repeat_with(|| {
         CHOICES.map(|row| row[random.next_u32() as usize % row.len()]).join(" ")
@@ -89,12 +89,14 @@ pub fn run(folder: &Path) {
     );
     costs.sort_by(|a, b| b.0.total_cmp(&a.0));
     let usual = cost("disk.outer=20").expect("a plain disk renders");
-    println!(
-        "  a plain disk takes {usual:.2} s; the median {:.2} s, and nine in ten under {:.2} s",
+    let mut text = format!(
+        "a plain disk takes {usual:.2} s; the median {:.2} s, and nine in ten under {:.2} s",
         costs[SCENES / 2].0,
         costs[SCENES / 10].0
     );
     for (seconds, settings) in &costs[..SHOWN] {
-        println!("  {seconds:6.2} s  {}", Vec::from_iter(settings.split_whitespace()).join(" "));
+        let settings = Vec::from_iter(settings.split_whitespace()).join(" ");
+        text += &format!("\n  {seconds:6.2} s  {settings}");
     }
+    text
 }

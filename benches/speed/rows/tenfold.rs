@@ -1,43 +1,46 @@
-//! How time and memory grow with ten times the usual input.
+//! The section `tenfold`: how time and memory grow with ten times the usual input.
 
 use std::fmt::Write;
 use std::path::Path;
 
+use crate::bench::{Bench, Row};
 use crate::dump::{self, Dump};
 use crate::measure;
 
 /// Writes any file that a job of some size needs into a folder, and returns the settings of its scene and its output.
+/// An `@` in the settings stands for the folder.
 type Job = fn(&Path, usize) -> (String, &'static str);
 
 const SMALL: &str = "render.width=640 render.height=360 disk.outer=17";
 
-/// Each job's name, and its usual size.
+/// What grows in each job, how many of those a usual one has, and the job.
 const JOBS: [(&str, usize, Job); 6] = [
     ("pixels", 2_000_000, picture),
-    ("stars in a catalog", 200_000, catalog),
-    ("texels in a panorama", 8_000_000, panorama),
-    ("cells in a dump", 500_000, snapshot),
+    ("stars", 200_000, catalog),
+    ("texels", 8_000_000, panorama),
+    ("cells", 500_000, snapshot),
     ("frames", 12, film),
     ("objects", 10, objects),
 ];
 
-pub fn run(folder: &Path) {
-    for (name, usual, job) in JOBS {
-        let [once, tenfold] = [usual, 10 * usual].map(|size| {
-            let (settings, output) = job(folder, size);
-            let text = measure::scene_text(&settings.replace('@', &folder.to_string_lossy()))
-                .expect("a valid scene");
-            std::fs::write(folder.join("job.toml"), text).expect("room for a scene");
-            measure::program(2, folder, &format!("job.toml -o {output}")).expect("it renders")
-        });
-        println!(
-            "  {usual:>9} {name:<22} {:5.2} s and {:4.0} MB; ten times as many take {:4.1} × the time and {:4.1} × the memory",
-            once.cpu,
-            once.bytes / 1e6,
-            tenfold.cpu / once.cpu,
-            tenfold.bytes / once.bytes,
-        );
-    }
+pub fn rows() -> Vec<Row> {
+    let row = |(name, usual, job): (&str, usize, Job)| {
+        Row::new(format!("tenfold/{name}"), move |bench| growth(bench, usual, job))
+    };
+    JOBS.map(row).into()
+}
+
+fn growth(bench: &Bench, usual: usize, job: Job) -> String {
+    let [once, tenfold] = [usual, 10 * usual].map(|size| {
+        let (settings, output) = job(bench.folder(), size);
+        let text = measure::scene_text(&settings.replace('@', &bench.folder().to_string_lossy()));
+        bench.write("job.toml", text.expect("a valid scene"));
+        bench.program(2, &format!("job.toml -o {output}"))
+    });
+    let (time, memory) = (tenfold.cpu / once.cpu, tenfold.bytes / once.bytes);
+    format!(
+        "{usual} take {once}; ten times as many take {time:.1} × the time and {memory:.1} × the memory"
+    )
 }
 
 fn picture(_: &Path, pixels: usize) -> (String, &'static str) {
@@ -91,7 +94,7 @@ fn film(_: &Path, frames: usize) -> (String, &'static str) {
     )
 }
 
-/// They stand around the disk, in a ring.
+/// The planets stand around the disk, in a ring.
 fn objects(_: &Path, count: usize) -> (String, &'static str) {
     let object = |number: usize| {
         format!(
