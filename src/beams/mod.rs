@@ -1,9 +1,19 @@
-//! From rays to beams: the ray map of one tile, with each ray's footprint, and with more rays
-//! where the map breaks.
+//! Turns the pixels of one tile into beams: rays with a footprint and a weight, ready to be shaded.
 //!
-//! A pixel is the light under a tent that reaches to its neighbors' centers. Where the map is smooth
-//! under that tent, one beam stands for it all. Elsewhere the pixel sums many small beams. All of
-//! this depends on geometry and never on color, so a tile can be kept and shaded again.
+//! The *ray map* takes a point of the image to what its ray finds: the hits on the disk, and the direction in which
+//! it reaches the sky. A pixel's value is the radiance under a tent filter that reaches to its neighbors' centers.
+//! Where the map is smooth under that filter, one *pixel beam* stands for the whole pixel. Across a discontinuity,
+//! such as the shadow's edge or the photon ring, the pixel sums many *subpixel beams* (adaptive supersampling).
+//!
+//! | module | step |
+//! | --- | --- |
+//! | [`primary`] | finds one ray for each pixel, by tracing or by interpolation |
+//! | [`supersampling`] | finds the discontinuities between those rays, and traces more rays across them |
+//! | [`footprint`] | makes beams from rays, with ray differentials from their neighbors |
+//! | [`motion`] | for motion blur, finds how each beam moves, and which pixels need a shorter shutter interval |
+//!
+//! [`pipeline`] runs the first three, and the result is a [`BeamTile`]. Every choice here depends on geometry and
+//! never on color, so a tile can be cached and shaded again.
 
 mod footprint;
 mod motion;

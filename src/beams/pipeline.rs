@@ -1,4 +1,7 @@
-//! Runs the steps that make the beams of a tile.
+//! Runs the steps that make a [`BeamTile`]: primary rays, adaptive supersampling, and then footprints.
+//!
+//! A pixel with no discontinuity of the ray map under its filter gets one beam. Any other pixel is covered by scan
+//! lines, and each interval of those becomes a subpixel beam. See [`crate::beams`] for the terms.
 
 use super::footprint::builder::BeamBuilder;
 use super::footprint::pixel::add_pixel_beams;
@@ -11,14 +14,14 @@ use crate::matter::BeamHitQueue;
 use crate::trace::Tracer;
 
 impl BeamTile {
-    /// Traces the beams of a whole lattice.
+    /// Traces the beams of a whole lattice, for rays that do not move during the shutter interval.
     pub fn trace(tracer: &Tracer, lattice: Lattice) -> Self {
         let points = PointSet::contributing(&lattice, tracer.optics());
         Self::new(tracer, &mut RayGrid::trace(tracer, lattice, &points, false), &points, None)
     }
 
-    /// The beams of some of a grid's points, which drift as any `sweep` says. Rays that they need are
-    /// added to the grid.
+    /// Builds the beams of some of a grid's points. The rays that supersampling needs are traced and added to `grid`.
+    /// With `shutter_rays`, each beam also gets its motion over the shutter interval.
     pub fn new(
         tracer: &Tracer,
         grid: &mut RayGrid,
@@ -26,36 +29,36 @@ impl BeamTile {
         shutter_rays: Option<&ShutterRays>,
     ) -> Self {
         let lattice = grid.lattice;
-        let broken = if lattice.sampling.is_adaptive() {
+        let supersampled = if lattice.sampling.is_adaptive() {
             &cells::points_to_supersample(grid) & points
         } else {
             PointSet::empty(&lattice)
         };
-        let scans = (!broken.is_empty()).then(|| {
+        let scans = (!supersampled.is_empty()).then(|| {
             scans::scan_cells(
                 tracer,
                 grid,
-                &broken,
+                &supersampled,
                 shutter_rays.and_then(ShutterRays::single_scan_offset),
             )
         });
-        let smooth = points - &broken;
+        let smooth = points - &supersampled;
         let blocks = smooth.blocks();
 
-        let count =
+        let beam_count =
             BLOCK_SIZE * blocks.len() + scans.as_ref().map_or(0, |scans| scans.intervals.len());
         let mut tile = Self {
             lattice,
-            beams: SoaBuffer::new(count),
+            beams: SoaBuffer::new(beam_count),
             pixel_blocks: Vec::new(),
-            supersampled: broken,
+            supersampled,
             sky_motion: if shutter_rays.is_some() {
-                SoaBuffer::new(count)
+                SoaBuffer::new(beam_count)
             } else {
                 SoaBuffer::default()
             },
             volume_radiance: if tracer.has_media() {
-                SoaBuffer::new(count)
+                SoaBuffer::new(beam_count)
             } else {
                 SoaBuffer::default()
             },
@@ -72,6 +75,7 @@ impl BeamTile {
             add_subpixel_beams(grid, scans, BLOCK_SIZE * blocks.len(), &mut builder);
         }
         match lattice.sample_weight() {
+            // With several passes the rays are off the pixels' centers, so every beam is splatted as a subpixel beam.
             Some(_) => tile.supersampled = PointSet::pixels(&lattice, grid.optics),
             None => tile.pixel_blocks = blocks,
         }

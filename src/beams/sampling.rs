@@ -1,24 +1,24 @@
-//! How many rays a pixel gets.
+//! The sampling strategy of a picture: adaptive supersampling, or a fixed number of rays in each pixel.
 
 /// How many rays a pixel gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sampling {
-    /// As few as a smooth part of the picture needs, and as many as edges and the photon ring do.
+    /// Adaptive supersampling: few rays where the picture is smooth, and as many as edges and the photon ring need.
     Auto,
-    /// As `Auto`, but with few rays on edges and less detail in clouds: for a picture that is moving.
+    /// Adaptive like `Auto`, but with few rays on edges and less detail in clouds: for a preview that is moving.
     Quick,
-    /// Exactly this many.
+    /// Exactly this many rays in each pixel, on as many shifted grids.
     Fixed(u32),
 }
 
 impl Sampling {
-    /// How many tiles of beams add up to one tile of pixels.
+    /// How many passes make a tile. Each pass is a grid of one ray per pixel, with its own subpixel offset.
     pub(crate) fn pass_count(self) -> u32 {
         if let Self::Fixed(count) = self { count } else { 1 }
     }
 
-    /// The width in pixels of the detail that a volume shows. Finer detail takes more steps along each ray, and the
-    /// tent would hide most of it.
+    /// The width, in pixels, of the finest detail that a volume shows. Finer detail would take more steps of ray
+    /// marching, and the pixel filter would hide most of it.
     pub(crate) fn volume_detail_width(self) -> f64 {
         match self {
             Self::Auto => 1.0,

@@ -1,18 +1,25 @@
-//! From the frame in which beams are traced to the panorama's, which the stars share.
+//! The rotation from the ray map's frame to the panorama's frame, in which the stars are given too.
+//!
+//! Rays are traced as if the camera were at azimuth φ = 0. Its real azimuth and the sky's orientation are applied only
+//! in shading, by this rotation, so that neither needs a new trace.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use nalgebra::Rotation3;
 
 use super::SkyHit;
 use crate::kernel::{Number, Vector};
 
+/// Takes directions from the ray map's frame to the panorama's, during one shutter interval.
 pub struct SkyRotation {
+    /// The rotation matrix in the middle of the interval, by rows.
     panorama_from_map: [[f64; 3]; 3],
-    /// The change of that while the shutter is open, if it is open for any time.
+    /// The matrix as the shutter closes minus the matrix as it opens. It is `None` without motion blur.
     motion: Option<[[f64; 3]; 3]>,
 }
 
 impl SkyRotation {
-    /// `ends` are the same turn as the shutter opens and closes.
+    /// `ends` are the values of `panorama_from_map` as the shutter opens and as it closes, if there is motion blur.
     pub fn new(panorama_from_map: Rotation3<f64>, ends: Option<[Rotation3<f64>; 2]>) -> Self {
         Self {
             panorama_from_map: panorama_from_map.matrix().transpose().into(),
@@ -20,29 +27,33 @@ impl SkyRotation {
         }
     }
 
+    /// Whether the picture has motion blur. The rotation itself may still be constant.
     pub fn is_moving(&self) -> bool {
         self.motion.is_some()
     }
 
-    /// A patch on the panorama, and how far it moves there if the shutter is open for any time.
+    /// Rotates a sky hit into the panorama's frame. With motion blur it also returns the change of the hit's direction
+    /// there over the shutter interval: the sum of the rotation's part and of `ray_motion`, the ray's own change in
+    /// the ray map's frame.
     #[inline(always)]
     pub fn to_panorama<V: Number>(
         &self,
-        patch: SkyHit<V>,
-        drift: Vector<V>,
+        hit: SkyHit<V>,
+        ray_motion: Vector<V>,
     ) -> (SkyHit<V>, Option<Vector<V>>) {
-        let (turn, SkyHit { direction, shift, differentials: [across, down] }) =
-            (&self.panorama_from_map, patch);
-        let turned = SkyHit {
-            direction: direction.transformed(turn),
+        let (rotation, SkyHit { direction, shift, differentials: [across, down] }) =
+            (&self.panorama_from_map, hit);
+        let rotated = SkyHit {
+            direction: direction.transformed(rotation),
             shift,
-            differentials: [across.transformed(turn), down.transformed(turn)],
+            differentials: [across.transformed(rotation), down.transformed(rotation)],
         };
         match &self.motion {
-            Some(turning) => {
-                (turned, Some(direction.transformed(turning) + drift.transformed(turn)))
-            }
-            None => (turned, None),
+            Some(rotation_change) => (
+                rotated,
+                Some(direction.transformed(rotation_change) + ray_motion.transformed(rotation)),
+            ),
+            None => (rotated, None),
         }
     }
 }

@@ -1,4 +1,10 @@
-//! The beams of a tile: what shading is given.
+//! The beams of one tile: the output of [`crate::beams`], and the input of [`crate::shade`].
+//!
+//! A beam is a ray with a footprint and a weight. It has a hit on the sky, a linked list of hits on surfaces from front
+//! to back, and the radiance of any volumes between those. The first beams of a tile each stand for a whole pixel. The
+//! rest are subpixel beams, which are splatted onto the pixels around them.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::footprint::sphere_hits::SphereHits;
 use super::{Lattice, PointSet};
@@ -6,39 +12,42 @@ use crate::kernel::{Number, SoaBuffer, Vector, record};
 use crate::matter::{BeamHitQueue, Radiance};
 use crate::raster::PIXEL_FILTER_SIGMA;
 
-/// The most texels that one standard deviation of a whole pixel's footprint may span. A longer one is
-/// read from a coarser level. Many small beams average each other, so they can do with less, down to this.
+/// The anisotropy limit of a whole pixel's texture footprint: the most texels that one standard deviation may span.
+/// A longer footprint is read from a coarser MIP level.
 const MAX_ANISOTROPY: f64 = 20.0;
+/// The floor of that limit for subpixel beams. A pixel averages many of them, so each can do with less.
 const SUBPIXEL_MAX_ANISOTROPY: f64 = 3.0;
 
 record! {
     /// Where a beam meets the celestial sphere.
     pub struct SkyHit<V> {
+        /// A unit vector, in the hole's frame turned so that the camera is at φ = 0.
         direction: Vector<V>,
-        /// It is 0 for a beam from the horizon.
+        /// The frequency ratio g, seen over emitted, or 0 for a beam from the horizon.
         shift: V,
-        /// The change of direction for one pixel to the right, and for one pixel down.
+        /// The ray differentials: the change of `direction` for one pixel to the right, and for one pixel down.
         differentials: [Vector<V>; 2],
     }
 }
 
 record! {
-    /// A bundle of rays that is narrow enough for the map to be linear across it.
+    /// A bundle of rays that is narrow enough for the ray map to be linear across it.
     pub struct Beam<V> {
-        /// In pixels from the tile's first.
+        /// The beam's center, in pixels to the right of and below the center of the tile's first pixel.
         position: Vector<V, 2>,
-        /// The part of a pixel's area that it stands for. It is 0 for one that only fills up a block.
+        /// The fraction of a pixel's area that the beam stands for. It is 0 for a beam that only pads a block.
         weight: V,
-        /// The standard deviations of its profile, in pixels to the right and down.
+        /// The standard deviations of the beam's filter, in pixels to the right and down.
         sigma: Vector<V, 2>,
-        /// The index of its nearest patch, or −1.
+        /// The index in [`BeamTile::hits`] of the hit nearest to the camera, or −1 if there is none.
         first_hit: V,
         sky: SkyHit<V>,
     }
 }
 
 impl<V: Number> Beam<V> {
-    /// The most texels that one standard deviation of its footprint may span.
+    /// The most texels that one standard deviation of the beam's texture footprint may span. It falls with the square
+    /// of the beam's narrower side.
     #[inline(always)]
     pub fn max_anisotropy(&self) -> V {
         (self.sigma[0].min(self.sigma[1]).square() * (MAX_ANISOTROPY / PIXEL_FILTER_SIGMA.powi(2)))
@@ -46,31 +55,35 @@ impl<V: Number> Beam<V> {
     }
 }
 
-/// Neighbors in its list of beams are close in the picture.
+/// All that shading needs of one pass over a tile. Beams that are close in `beams` are close in the picture.
 #[derive(Clone, Debug)]
 pub struct BeamTile {
     pub lattice: Lattice,
     pub beams: SoaBuffer<Beam>,
-    /// The blocks of the lattice whose pixels its first beams are, one each. Any beams after those are small.
+    /// The lattice's blocks that have pixel beams. `beams` begins with one beam for each slot of these blocks, in this
+    /// order, and all later beams are subpixel beams.
     pub pixel_blocks: Vec<u32>,
-    /// The pixels that sum small beams.
+    /// The pixels onto which subpixel beams are splatted.
     pub supersampled: PointSet,
-    /// The change of each beam's direction while the shutter is open. It is empty if the rays stand still.
+    /// The change of each beam's sky direction over the shutter interval. It is empty if the rays do not move.
     pub sky_motion: SoaBuffer<Vector<f64>>,
-    /// What the media glow and hide in front of each beam's nearest patch. It is empty without media.
+    /// For each beam, the volume radiance in front of its first hit, or along all of it if it has no hit. It is empty
+    /// without media.
     pub volume_radiance: SoaBuffer<Radiance>,
-    /// The images of surfaces in all beams.
+    /// The surface hits of all beams, as a work queue for shading.
     pub hits: BeamHitQueue,
-    /// For each of those, the index of the next behind it or −1, and any veil between the two.
+    /// For each hit, the index of the same beam's next hit behind it, or −1.
     pub next_hit: SoaBuffer<f64>,
+    /// For each hit, the volume radiance between it and the next hit or the ray's end. It is empty without media.
     pub volume_radiance_behind: SoaBuffer<Radiance>,
+    /// Where the beams meet objects, such as planets.
     pub sphere_hits: SphereHits,
-    /// How many rays were traced for it.
+    /// How many rays were traced for the tile, not counting interpolated ones.
     pub rays_traced: usize,
 }
 
 impl BeamTile {
-    /// The same in no more memory than it needs, to be kept.
+    /// Frees the spare capacity of the lists of hits, for a tile that is to be cached.
     pub fn shrunk_to_fit(mut self) -> Self {
         self.hits.hits.shrink_to_fit();
         self.next_hit.shrink_to_fit();

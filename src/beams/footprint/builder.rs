@@ -1,23 +1,29 @@
-//! Writes beams into a tile.
+//! Writes beams and their lists of hits into a [`BeamTile`], for the kernels that make pixel and subpixel beams.
+//!
+//! A beam is built from back to front. Start from [`PartialBeam::empty`], composite each stretch of volume radiance
+//! over it, call [`BeamBuilder::add_hit`] for each hit on the way, and finish with [`BeamBuilder::add_beam`].
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::{Beam, BeamTile, ShutterRays};
 use crate::kernel::{Bundle, Item, Number, Real, Vector, record};
 use crate::matter::{Annulus, BeamHit, Radiance, SurfacePoint};
 
-/// Puts a beam together, from its farthest patch to its nearest.
+/// Adds beams to a tile whose buffers have been sized for them.
 pub struct BeamBuilder<'a> {
     pub tile: &'a mut BeamTile,
-    /// The part of the plane whose hits are patches.
+    /// The part of the equatorial plane in which a ray's crossing is a hit to be shaded.
     pub thin_disk: Option<Annulus>,
+    /// The source of each beam's motion. It is `None` if the rays do not move during the shutter interval.
     pub shutter_rays: Option<&'a ShutterRays<'a>>,
 }
 
 record! {
-    /// What is behind the part of a beam that has yet to be put together.
+    /// The far part of a beam, as far as it has been built.
     pub struct PartialBeam<V> {
-        /// The index of the nearest patch, or −1.
+        /// The index of the nearest hit so far, or −1.
         first_hit: V,
-        /// In front of that.
+        /// The volume radiance so far in front of that hit.
         volume_radiance: Radiance<V>,
     }
 }
@@ -34,18 +40,20 @@ impl BeamBuilder<'_> {
         !self.tile.volume_radiance.is_empty()
     }
 
+    /// Puts a hit in front of `behind` in the lanes of `mask`, and returns the longer beam for those lanes. `motion` is
+    /// the change of the hit's point over the shutter interval.
     #[inline(always)]
     pub fn add_hit<V: Real>(
         &mut self,
         mask: V::Mask,
-        patch: BeamHit<V>,
-        drift: SurfacePoint<V>,
+        hit: BeamHit<V>,
+        motion: SurfacePoint<V>,
         behind: PartialBeam<V>,
     ) -> PartialBeam<V> {
         let zero = behind.first_hit.zero();
-        let index = self.tile.hits.hits.push(zero, mask, patch);
+        let index = self.tile.hits.hits.push(zero, mask, hit);
         if self.shutter_rays.is_some() {
-            self.tile.hits.motions.push_at(index, mask, drift);
+            self.tile.hits.motions.push_at(index, mask, motion);
         }
         if self.has_media() {
             self.tile.volume_radiance_behind.push_at(index, mask, behind.volume_radiance);
@@ -54,17 +62,19 @@ impl BeamBuilder<'_> {
         PartialBeam { first_hit: index, volume_radiance: Radiance::filled(zero) }
     }
 
+    /// Stores `beam` at the index `item`, with the hits and the volume radiance of `behind`. `motion` is the change of
+    /// its sky direction over the shutter interval.
     #[inline(always)]
     pub fn add_beam<V: Real>(
         &mut self,
         item: Item<V>,
         beam: Beam<V>,
-        drift: Vector<V>,
+        motion: Vector<V>,
         behind: PartialBeam<V>,
     ) {
         self.tile.beams.set(item, Beam { first_hit: behind.first_hit, ..beam });
         if self.shutter_rays.is_some() {
-            self.tile.sky_motion.set(item, drift);
+            self.tile.sky_motion.set(item, motion);
         }
         if self.has_media() {
             self.tile.volume_radiance.set(item, behind.volume_radiance);

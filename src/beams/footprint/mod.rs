@@ -1,4 +1,10 @@
-//! Footprints.
+//! Footprints: turns rays into beams. This is the last step before shading.
+//!
+//! A beam's footprint is the area that it covers on the sky, on the disk or on an object. Shading filters textures,
+//! noise and stars over it. It comes from ray [`differentials`], which are finite differences between neighboring rays.
+//!
+//! [`pixel`] makes the beam of each smooth pixel, and [`subpixel`] that of each interval of a scan line, which [`clip`]
+//! clips to the disk. Both write through a [`builder`]. [`sphere_hits`] finds where either kind meets an object.
 
 pub(super) mod builder;
 mod clip;

@@ -1,4 +1,9 @@
-//! The beams of whole pixels.
+//! Makes a beam around each primary ray, for the pixels that need no adaptive supersampling.
+//!
+//! The beam's footprints on the sky and on the disk are its ray differentials, scaled by the standard deviation of the
+//! pixel filter. With several passes (a fixed sample count), each beam has that fraction of a pixel's weight and area.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::builder::{BeamBuilder, PartialBeam};
 use super::differentials::RayStencil;
@@ -17,7 +22,7 @@ pub fn add_pixel_beams(
     BuildPixelBeams { grid, points, blocks, builder }.launch(BLOCK_SIZE * blocks.len());
 }
 
-/// The beam around each point's own ray.
+/// Builds the beam of each slot of `blocks`.
 struct BuildPixelBeams<'a, 'b> {
     grid: &'a RayGrid<'a>,
     points: &'a PointSet,
@@ -28,15 +33,16 @@ struct BuildPixelBeams<'a, 'b> {
 impl Kernel for BuildPixelBeams<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, zero, lattice) =
+        let (slot, zero, lattice) =
             (item.in_listed_block(self.blocks), item.zero, &self.grid.lattice);
-        let (live, stencil) = (at.is_marked(&self.points.marks), RayStencil::new(self.grid, at));
-        let (ray, share) = (&stencil.center, lattice.sample_weight().unwrap_or(1.0));
-        let spread = zero + PIXEL_FILTER_SIGMA * share.sqrt();
+        let (live, stencil) =
+            (slot.is_marked(&self.points.marks), RayStencil::new(self.grid, slot));
+        let (ray, weight) = (&stencil.center, lattice.sample_weight().unwrap_or(1.0));
+        let sigma = zero + PIXEL_FILTER_SIGMA * weight.sqrt();
         let beam = Beam {
-            position: lattice.point(at.index()) + Vector::splat(zero, lattice.offset),
-            weight: (zero + share).zero_unless(live),
-            sigma: Vector([spread; 2]),
+            position: lattice.point(slot.index()) + Vector::splat(zero, lattice.offset),
+            weight: (zero + weight).zero_unless(live),
+            sigma: Vector([sigma; 2]),
             first_hit: zero,
             sky: SkyHit {
                 direction: ray.end.direction,
@@ -46,42 +52,46 @@ impl Kernel for BuildPixelBeams<'_, '_> {
         };
 
         let mut time_jitter = zero;
-        if share < 1.0 {
-            time_jitter = lattice
-                .time_jitter(lattice.point(at.index()), zero + (lattice.offset[0] / share).floor());
+        // Several passes stratify time. A pass's index is recovered from its horizontal offset.
+        if weight < 1.0 {
+            time_jitter = lattice.time_jitter(
+                lattice.point(slot.index()),
+                zero + (lattice.offset[0] / weight).floor(),
+            );
         }
         let builder = &mut *self.builder;
         let mut behind = PartialBeam::empty(zero);
+        // Volume radiance has one more order than the hits: the stretch behind the last.
         let orders = ray.end.hit_count + f64::from(builder.has_media());
-        repeat!(for back in orders.zero_unless(live) => [behind] {
-            let order = orders - back - 1.0;
-            if let Some(sheet) = builder.thin_disk {
-                let nth = ray.hit(order);
-                let is_on = live & nth.exists & sheet.contains_lanes(nth.hit.point.r);
-                when!(is_on => [behind] {
-                    let patch = BeamHit {
-                        hit: nth.hit,
+        repeat!(for from_back in orders.zero_unless(live) => [behind] {
+            let order = orders - from_back - 1.0;
+            if let Some(thin_disk) = builder.thin_disk {
+                let crossing = ray.hit(order);
+                let is_on_disk = live & crossing.exists & thin_disk.contains_lanes(crossing.hit.point.r);
+                when!(is_on_disk => [behind] {
+                    let hit = BeamHit {
+                        hit: crossing.hit,
                         coverage: zero.one(),
-                        axes: stencil.hit_differentials(order, nth).scaled(spread),
+                        axes: stencil.hit_differentials(order, crossing).scaled(sigma),
                         weight: beam.weight,
                         max_anisotropy: beam.max_anisotropy(),
                         time_jitter,
                     };
-                    let mut drift = SurfacePoint::filled(zero);
-                    if let Some(sweep) = builder.shutter_rays {
-                        drift = sweep.surface_motion(at, order, nth);
+                    let mut motion = SurfacePoint::filled(zero);
+                    if let Some(shutter_rays) = builder.shutter_rays {
+                        motion = shutter_rays.surface_motion(slot, order, crossing);
                     }
-                    behind = builder.add_hit(is_on, patch, drift, behind);
+                    behind = builder.add_hit(is_on_disk, hit, motion, behind);
                 });
             }
             if builder.has_media() {
                 behind.volume_radiance = ray.volume_radiance(order).over(behind.volume_radiance);
             }
         });
-        let drift = match builder.shutter_rays {
-            Some(sweep) => sweep.sky_motion(at),
+        let motion = match builder.shutter_rays {
+            Some(shutter_rays) => shutter_rays.sky_motion(slot),
             None => Vector::filled(zero),
         };
-        builder.add_beam(item, beam, drift, behind);
+        builder.add_beam(item, beam, motion, behind);
     }
 }

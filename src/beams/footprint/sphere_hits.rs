@@ -1,4 +1,11 @@
-//! Where a tile's beams pass objects. Neighboring rays give each its footprint, as they do on a surface.
+//! Finds where a tile's beams meet objects (planets and stars, which are spheres), with a footprint on each.
+//!
+//! The tracer records each ray's closest approach to any object that it passes near. The approach's *impact vector*
+//! leads from the sphere's center to the ray, in the sphere's radii. Its differences between neighboring rays give the
+//! beam's cross section there, and a beam whose cross section may overlap the sphere gets a [`SphereHit`]. Shading
+//! integrates over the overlap, so an object is antialiased with no extra rays.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::clip::clip_to_disk;
 use super::differentials::{SHADOW_EDGE_DIFFERENTIALS, impact_difference, impact_differentials};
@@ -10,83 +17,94 @@ use crate::kernel::{
 use crate::matter::{BeamSection, Radiance, SphereHit};
 use crate::trace::ClosestApproach;
 
-/// The beams of shifted grids are narrower than a pixel only on a ball that is this many pixels in radius. They would
-/// miss a smaller one, or count it twice.
+/// With several passes, beams are narrowed to less than a pixel only on a sphere whose radius is more than this many
+/// pixels. Narrow beams would miss a smaller sphere, or count it twice.
 const RESOLVED_RADIUS: f64 = 4.0;
-/// An image whose light has turned this far about the hole lies along the shadow's rim, and may be too thin for the rays
-/// on both sides of a scan to pass it.
+/// An image whose light has swept more than this angle about the hole lies along the shadow's edge. It may be so thin
+/// that the rays on the two sides of a scan line do not both pass it.
 const SHADOW_EDGE_ANGLE: f64 = 1.5 * std::f64::consts::PI;
 
 record! {
-    /// Where a glimpse is among all that its beam sees.
+    /// Where a sphere hit lies in its beam's order from front to back.
     pub struct SphereHitDepth<V> {
+        /// The beam's index in its tile.
         beam: V,
-        /// How many patches are in front of it, and the veil between the last of those and it.
+        /// How many of the beam's hits on the disk are in front of the sphere.
         hits_in_front: V,
+        /// The volume radiance between the last of those hits, or the camera, and the sphere.
         volume_radiance: Radiance<V>,
-        /// The link to the next glimpse behind it.
+        /// The link to the beam's next sphere hit behind this one.
         next: V,
     }
 }
 
-/// A link is 1 more than an index, or 0 for none.
+/// The sphere hits of all of a tile's beams, as a linked list for each beam. A *link* is an index in `queue` plus 1, or
+/// 0 for none. All buffers are empty if no ray passes an object.
 #[derive(Clone, Debug, Default)]
 pub struct SphereHits {
     pub queue: SoaBuffer<SphereHit>,
+    /// One for each entry of `queue`.
     pub depths: SoaBuffer<SphereHitDepth>,
-    /// For each beam, the link to its nearest.
+    /// For each beam, the link to its sphere hit that is nearest to the camera.
     pub nearest: SoaBuffer<f64>,
-    /// For each small beam, the pixels from its middle to where an object's light is centered. A whole pixel beside it weighs
-    /// that light just there, and the two must add up.
+    /// For each subpixel beam, the offset in pixels from its middle to the centroid of the object's light. The light is
+    /// splatted there, because a neighboring pixel beam filters it there, and the two shares must add up to the flux.
     pub centroid_offsets: SoaBuffer<Vector<f64, 2>>,
 }
 
 impl SphereHits {
-    /// Those of the beams at the `points` in some blocks, and then of the small beams of any scans.
+    /// Finds the sphere hits of the pixel beams at `points`, which fill `blocks`, and then those of the subpixel beams
+    /// of any `scans`. Beams are numbered as in their tile.
     pub(crate) fn new(
         grid: &RayGrid,
         (points, blocks): (&PointSet, &[u32]),
         scans: Option<&Scans>,
         shutter_rays: Option<&ShutterRays>,
     ) -> Self {
-        let mut glimpses = Self::default();
+        let mut sphere_hits = Self::default();
         if grid.rays.approaches.is_empty() {
-            return glimpses;
+            return sphere_hits;
         }
-        let (first_beam, small) =
+        let (first_beam, subpixel_count) =
             (BLOCK_SIZE * blocks.len(), scans.map_or(0, |scans| scans.intervals.len()));
-        glimpses.nearest.resize(first_beam + small);
-        glimpses.centroid_offsets.resize(first_beam + small);
-        let mut lister = SphereHitBuilder { grid, shutter_rays, sphere_hits: &mut glimpses };
-        FindPixelSphereHits { points, blocks, builder: &mut lister }.launch(first_beam);
+        sphere_hits.nearest.resize(first_beam + subpixel_count);
+        sphere_hits.centroid_offsets.resize(first_beam + subpixel_count);
+        let mut builder = SphereHitBuilder { grid, shutter_rays, sphere_hits: &mut sphere_hits };
+        FindPixelSphereHits { points, blocks, builder: &mut builder }.launch(first_beam);
         if let Some(scans) = scans {
-            FindSubpixelSphereHits { scans, first_beam, builder: &mut lister }.launch(small);
+            FindSubpixelSphereHits { scans, first_beam, builder: &mut builder }
+                .launch(subpixel_count);
         }
-        glimpses
+        sphere_hits
     }
 }
 
+/// Adds sphere hits to the lists, for pixel beams and subpixel beams alike.
 struct SphereHitBuilder<'a> {
     grid: &'a RayGrid<'a>,
     shutter_rays: Option<&'a ShutterRays<'a>>,
     sphere_hits: &'a mut SphereHits,
 }
 
-/// What a beam is made from.
+/// The rays that a beam is made from, and the shape of its filter.
 #[derive(Clone, Copy)]
 struct BeamSource<V> {
+    /// The beam's index in its tile.
     beam: V,
-    /// The slots of the rays at its ends, which are the same for a whole one, and of the point that it drifts with.
+    /// The slots of the rays at the ends of its scan interval. For a pixel beam, both are its primary ray's.
     ends: [V; 2],
+    /// The slot of the primary ray whose motion the beam takes.
     motion_slot: V,
+    /// 1 if the beam's filter is a tent, and 0 if it is a box.
     is_tent: V,
-    /// For a small beam, the pixels to the right and down that each of its axes spans.
+    /// For a subpixel beam, the vectors from its middle to the middles of two of its sides, in pixels.
     pixel_axes: Option<[Vector<V, 2>; 2]>,
 }
 
 impl SphereHitBuilder<'_> {
-    /// Lists the glimpses of a beam. A closure gives the impact at its center and its axes, for each of its first ray's
-    /// encounters.
+    /// Adds a beam's sphere hits, from the farthest to the nearest, by going through its first ray's closest
+    /// approaches. For each, `footprint` gives the impact vector at the beam's center and the two axes of its cross
+    /// section.
     #[inline(always)]
     fn add_for_beam<V: Real>(
         &mut self,
@@ -94,56 +112,58 @@ impl SphereHitBuilder<'_> {
         live: V::Mask,
         footprint: impl Fn(&ClosestApproach<V>, V::Mask) -> [Vector<V>; 3],
     ) {
-        let (encounters, zero) = (&self.grid.rays.approaches, source.beam.zero());
+        let (approaches, zero) = (&self.grid.rays.approaches, source.beam.zero());
         let (mut link, mut next) =
-            (encounters.last_link.get(Index(source.ends[0])).zero_unless(live), zero);
+            (approaches.last_link.get(Index(source.ends[0])).zero_unless(live), zero);
         repeat!(while link.is_set() => [link, next] {
-            let (own, running) = (encounters.get(link), link.is_set());
-            let [first, second] = SphereHit::plane_axes(own.direction);
-            let flat = inlined!(|vector: Vector<V>| Vector([vector.dot(first), vector.dot(second)]));
-            let [center, along, across] = footprint(&own, running);
-            let section = BeamSection { center: flat(center), axes: [flat(along), flat(across)], is_tent: source.is_tent };
+            let (approach, in_list) = (approaches.get(link), link.is_set());
+            let [first, second] = SphereHit::plane_axes(approach.direction);
+            let project = inlined!(|vector: Vector<V>| Vector([vector.dot(first), vector.dot(second)]));
+            let [center, along, across] = footprint(&approach, in_list);
+            let section = BeamSection { center: project(center), axes: [project(along), project(across)], is_tent: source.is_tent };
             let mut motion = Vector::filled(zero);
-            if let Some(sweep) = self.shutter_rays {
-                let (change, ends) = sweep.impact_motion(Index(source.motion_slot), &own, running);
-                motion = flat(change).if_else(ends.above(1.5), motion);
+            if let Some(shutter_rays) = self.shutter_rays {
+                let (change, ray_count) = shutter_rays.impact_motion(Index(source.motion_slot), &approach, in_list);
+                motion = project(change).if_else(ray_count.above(1.5), motion);
             }
-            let is_seen = running & section.center.length().lt(own.max_impact + section.size() + motion.length() * 0.5);
-            when!(is_seen => [next] {
-                let glimpse = SphereHit { object: own.object, direction: own.direction, shift: own.shift, section, motion };
-                let (hits_in_front, veil) = self.in_front(source.ends, own.hits_in_front.zero_unless(is_seen));
-                let index = self.sphere_hits.queue.push(zero, is_seen, glimpse);
-                self.sphere_hits.depths.push_at(index, is_seen, SphereHitDepth { beam: source.beam, hits_in_front, volume_radiance: veil.over(own.volume_radiance), next });
+            let overlaps = in_list & section.center.length().lt(approach.max_impact + section.size() + motion.length() * 0.5);
+            when!(overlaps => [next] {
+                let hit = SphereHit { object: approach.object, direction: approach.direction, shift: approach.shift, section, motion };
+                let (hits_in_front, volume_radiance) = self.in_front(source.ends, approach.hits_in_front.zero_unless(overlaps));
+                let index = self.sphere_hits.queue.push(zero, overlaps, hit);
+                self.sphere_hits.depths.push_at(index, overlaps, SphereHitDepth { beam: source.beam, hits_in_front, volume_radiance: volume_radiance.over(approach.volume_radiance), next });
                 next = index + 1.0;
                 if let Some([along, across]) = source.pixel_axes {
-                    let Vector([x, y]) = section.centroid(motion, is_seen);
-                    self.sphere_hits.centroid_offsets.scatter(Index(source.beam), is_seen, along * x + across * y);
+                    let Vector([x, y]) = section.centroid(motion, overlaps);
+                    self.sphere_hits.centroid_offsets.scatter(Index(source.beam), overlaps, along * x + across * y);
                 }
             });
-            link = own.previous_link;
+            link = approach.previous_link;
         });
         self.sphere_hits.nearest.scatter(Index(source.beam), next.is_set(), next);
     }
 
-    /// How many patches a beam has among its first `hits`, and its veil since the last of those.
+    /// How many of a beam's first `crossings` of the equatorial plane are hits on the disk, and the volume radiance
+    /// from the last of those hits, or from the camera, to the last of the crossings.
     #[inline(always)]
-    fn in_front<V: Real>(&self, [first, last]: [V; 2], hits: V) -> (V, Radiance<V>) {
-        let (rays, zero) = (&self.grid.rays, hits.zero());
-        let (mut patches, mut veil) = (zero, Radiance::filled(zero));
-        repeat!(for order in hits => [patches, veil] {
+    fn in_front<V: Real>(&self, [first, last]: [V; 2], crossings: V) -> (V, Radiance<V>) {
+        let (rays, zero) = (&self.grid.rays, crossings.zero());
+        let (mut disk_hits, mut volume_radiance) = (zero, Radiance::filled(zero));
+        repeat!(for order in crossings => [disk_hits, volume_radiance] {
             let (a, b) = (rays.ray(Index(first)), rays.ray(Index(last)));
             if !rays.volume_radiance.dense(0).is_empty() {
-                veil = veil.over(a.volume_radiance(order).mix(b.volume_radiance(order), zero + 0.5));
+                volume_radiance = volume_radiance.over(a.volume_radiance(order).mix(b.volume_radiance(order), zero + 0.5));
             }
-            if let Some(sheet) = self.grid.optics.thin_disk() {
-                let is_on = clip_to_disk(sheet, a.hit(order), b.hit(order)).0.exists;
-                (patches, veil) = (patches + V::flag(is_on), Radiance::filled(zero).if_else(is_on, veil));
+            if let Some(thin_disk) = self.grid.optics.thin_disk() {
+                let is_on_disk = clip_to_disk(thin_disk, a.hit(order), b.hit(order)).0.exists;
+                (disk_hits, volume_radiance) = (disk_hits + V::flag(is_on_disk), Radiance::filled(zero).if_else(is_on_disk, volume_radiance));
             }
         });
-        (patches, veil)
+        (disk_hits, volume_radiance)
     }
 }
 
+/// Finds the sphere hits of the pixel beam in each slot of `blocks`.
 struct FindPixelSphereHits<'a, 'b> {
     points: &'a PointSet,
     blocks: &'a [u32],
@@ -154,29 +174,31 @@ impl Kernel for FindPixelSphereHits<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (at, grid) = (item.in_listed_block(self.blocks), self.builder.grid);
-        let (slot, share) = (at.index(), grid.lattice.sample_weight());
+        let (slot, weight) = (at.index(), grid.lattice.sample_weight());
         let live =
             at.is_marked(&self.points.marks) & grid.rays.approaches.last_link.get(at).is_set();
         let source = BeamSource {
             beam: item.index(),
             ends: [slot; 2],
             motion_slot: slot,
-            is_tent: slot.splat(share.is_none().into()),
+            is_tent: slot.splat(weight.is_none().into()),
             pixel_axes: None,
         };
         when!(live => {
-            self.builder.add_for_beam(source, live, inlined!(|own: &ClosestApproach<V>, live| {
-                let mut axes = impact_differentials(grid, slot, own, live);
-                if let Some(share) = share {
-                    let pixel = axes[0].length().max(axes[1].length());
-                    axes = axes.scaled((pixel * RESOLVED_RADIUS).clamped(share.sqrt(), 1.0) * 0.5);
+            self.builder.add_for_beam(source, live, inlined!(|approach: &ClosestApproach<V>, live| {
+                let mut axes = impact_differentials(grid, slot, approach, live);
+                if let Some(weight) = weight {
+                    // A box filter, from a whole pixel wide on a small sphere to the pass's share of one on a large.
+                    let radii_per_pixel = axes[0].length().max(axes[1].length());
+                    axes = axes.scaled((radii_per_pixel * RESOLVED_RADIUS).clamped(weight.sqrt(), 1.0) * 0.5);
                 }
-                [own.impact, axes[0], axes[1]]
+                [approach.impact, axes[0], axes[1]]
             }));
         });
     }
 }
 
+/// Finds the sphere hits of each scan interval's subpixel beam. The first such beam has the index `first_beam`.
 struct FindSubpixelSphereHits<'a, 'b> {
     scans: &'a Scans,
     first_beam: usize,
@@ -186,24 +208,25 @@ struct FindSubpixelSphereHits<'a, 'b> {
 impl Kernel for FindSubpixelSphereHits<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (segment, encounters) =
+        let (interval, approaches) =
             (self.scans.intervals.get(item), &self.builder.grid.rays.approaches);
-        let live = item.active & encounters.last_link.get(Index(segment.ends[0])).is_set();
+        let live = item.active & approaches.last_link.get(Index(interval.ends[0])).is_set();
         when!(live => {
-            let cell = self.scans.cells.get(Index(segment.cell));
+            let cell = self.scans.cells.get(Index(interval.cell));
             let per_line = item.zero + 1.0 / self.scans.lines_per_cell as f64;
-            let aside = Vector([segment.span[1], segment.span[0]]).normalized() * (cell.side * per_line);
-            let pixel_axes = Some([segment.span, aside].scaled(item.zero + 0.5));
-            let source = BeamSource { beam: item.index() + self.first_beam as f64, ends: segment.ends, motion_slot: cell.root_slot, is_tent: item.zero, pixel_axes };
-            self.builder.add_for_beam(source, live, inlined!(|own: &ClosestApproach<V>, live| {
-                let half = inlined!(|[from, to]: [V; 2], otherwise: Vector<V>| {
-                    let (change, ends) = impact_difference([(encounters, Index(from)), (encounters, Index(to))], own, live);
-                    (change * item.zero.constant(0.5)).if_else(ends.above(1.5), otherwise)
+            let transverse = Vector([interval.span[1], interval.span[0]]).normalized() * (cell.side * per_line);
+            let pixel_axes = Some([interval.span, transverse].scaled(item.zero + 0.5));
+            let source = BeamSource { beam: item.index() + self.first_beam as f64, ends: interval.ends, motion_slot: cell.root_slot, is_tent: item.zero, pixel_axes };
+            self.builder.add_for_beam(source, live, inlined!(|approach: &ClosestApproach<V>, live| {
+                let half_difference = inlined!(|[from, to]: [V; 2], otherwise: Vector<V>| {
+                    let (change, ray_count) = impact_difference([(approaches, Index(from)), (approaches, Index(to))], approach, live);
+                    (change * item.zero.constant(0.5)).if_else(ray_count.above(1.5), otherwise)
                 });
-                let along = half(segment.ends, Vector::filled(item.zero));
-                let sideways = own.direction.cross(along).normalized().if_else(along.length_squared().above(1e-12), SphereHit::plane_axes(own.direction)[0]);
-                let wound = sideways * (own.hole_distance * cell.side * SHADOW_EDGE_DIFFERENTIALS[0]).zero_unless(own.swept_angle.above(SHADOW_EDGE_ANGLE));
-                [own.impact + along, along, half(cell.transverse_slots, wound) * per_line]
+                let along = half_difference(interval.ends, Vector::filled(item.zero));
+                let sideways = approach.direction.cross(along).normalized().if_else(along.length_squared().above(1e-12), SphereHit::plane_axes(approach.direction)[0]);
+                // The transverse axis of an image along the shadow's edge, for when the cell's corners do not pass it.
+                let fallback = sideways * (approach.hole_distance * cell.side * SHADOW_EDGE_DIFFERENTIALS[0]).zero_unless(approach.swept_angle.above(SHADOW_EDGE_ANGLE));
+                [approach.impact + along, along, half_difference(cell.transverse_slots, fallback) * per_line]
             }));
         });
     }

@@ -1,17 +1,25 @@
-//! Lengths in pixels.
+//! Measures a displacement on the sky, on the disk or on an object in pixels of the image.
+//!
+//! A ray's two differentials are the columns of the Jacobian J from the image to a surface. A step s along the surface
+//! is then √(sᵀ (J Jᵀ + ε I)⁻¹ s) pixels long, where ε is a small regularizer.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::kernel::{Number, Vector};
 
-/// What one pixel to the right and one down are on some surface, as a measure of lengths there.
+/// The metric that the image's pixels induce on a surface, at one ray.
 pub struct PixelMetric<V> {
+    /// The steps along the surface for one pixel to the right, and for one down.
     differentials: [Vector<V>; 2],
-    /// The square of a least width, which keeps the measure finite where the map folds, and above the
-    /// rounding of the rays.
+    /// ε, the square of the footprint's least width. It keeps lengths finite on a caustic, where J is singular, and
+    /// keeps the rays' rounding errors from counting as motion.
     regularizer: V,
+    /// 1 / det(J Jᵀ + ε I), within the surface's tangent plane.
     inverse_determinant: V,
 }
 
 impl<V: Number> PixelMetric<V> {
+    /// Takes the two differentials, as vectors that are tangent to the surface.
     #[inline(always)]
     pub fn new([a, b]: [Vector<V>; 2]) -> Self {
         let trace = a.length_squared() + b.length_squared();
@@ -25,11 +33,12 @@ impl<V: Number> PixelMetric<V> {
         }
     }
 
-    /// The length in pixels of a step along the surface.
+    /// The length in pixels of a step that is tangent to the surface.
     #[inline(always)]
     pub fn length(&self, step: Vector<V>) -> V {
-        let across = step.cross(self.differentials[0]).length_squared()
+        let areas_squared = step.cross(self.differentials[0]).length_squared()
             + step.cross(self.differentials[1]).length_squared();
-        ((across + self.regularizer * step.length_squared()) * self.inverse_determinant).sqrt()
+        ((areas_squared + self.regularizer * step.length_squared()) * self.inverse_determinant)
+            .sqrt()
     }
 }

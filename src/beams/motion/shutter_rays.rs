@@ -1,4 +1,9 @@
-//! The rays at the ends of a shutter interval.
+//! The motion of a beam over a shutter interval: the difference between its rays at the interval's two ends.
+//!
+//! Shading blurs each beam along that motion. An interval is the whole exposure, or a part of it that was made by
+//! halving. A ray is addressed by its slot in the lattice, which is the same at both ends.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::RayGrid;
 use crate::beams::footprint::differentials::impact_difference;
@@ -7,67 +12,72 @@ use crate::kernel::{Address, Bundle, Index, Real, Vector};
 use crate::matter::SurfacePoint;
 use crate::trace::{ClosestApproach, OptionalHit};
 
-/// There are many once the exposure has been halved this often.
+/// From this [depth](ShutterRays::depth) on, a pixel averages so many intervals that each may sample a volume coarsely.
 pub const DEEP_SUBDIVISION: u32 = 3;
-/// A picture with fewer pixels than this is small.
+/// The number of pixels under which a picture counts as small. Edges are a larger part of a small picture, so their
+/// motion is sampled more finely.
 pub const SMALL_IMAGE_AREA: f64 = 1e6;
-/// A drift over the sky of more than this many radians is too far to follow.
+/// A change of direction on the sky by more than this many radians is too large to treat as a motion.
 const MAX_SKY_MOTION: f64 = 0.5;
 
-/// The rays at the start and at the end of a moment.
+/// The primary rays of a tile at the start (`open`) and at the end (`close`) of a shutter interval.
 pub struct ShutterRays<'a> {
     pub open: &'a RayGrid<'a>,
     pub close: &'a RayGrid<'a>,
-    /// How often the exposure was halved to make it, and a place from 0 to 1 that differs from those of the moments
-    /// beside it.
+    /// How many times the exposure was halved to make the interval.
     pub depth: u32,
+    /// Where a single scan line crosses each cell, from 0 to 1. It is stratified over the intervals of one depth.
     pub scan_offset: f64,
 }
 
 impl ShutterRays<'_> {
-    /// How far a point's ray moves over the sky, or nothing if that is too far to follow.
+    /// The change of a primary ray's direction on the sky. It is 0 if it is too large, or if either end is in the
+    /// shadow.
     #[inline(always)]
-    pub fn sky_motion<V: Real>(&self, at: impl Address<V>) -> Vector<V> {
-        let (open, close) = (self.open.rays.ray(at), self.close.rays.ray(at));
-        let drift = close.end.direction - open.end.direction;
+    pub fn sky_motion<V: Real>(&self, slot: impl Address<V>) -> Vector<V> {
+        let (open, close) = (self.open.rays.ray(slot), self.close.rays.ray(slot));
+        let motion = close.end.direction - open.end.direction;
         let is_known = open.is_from_sky()
             & close.is_from_sky()
-            & drift.length_squared().below(MAX_SKY_MOTION.powi(2));
-        drift.if_else(is_known, Vector::filled(at.zero()))
+            & motion.length_squared().below(MAX_SKY_MOTION.powi(2));
+        motion.if_else(is_known, Vector::filled(slot.zero()))
     }
 
-    /// The same for a hit that is at a point, or is like the one there.
+    /// The change of a primary ray's hit of image order `order`. It is 0 unless the hits at both ends are continuous
+    /// with `middle`, the beam's own hit in the middle of the interval.
     #[inline(always)]
     pub fn surface_motion<V: Real>(
         &self,
-        at: impl Address<V>,
+        slot: impl Address<V>,
         order: V,
-        now: OptionalHit<V>,
+        middle: OptionalHit<V>,
     ) -> SurfacePoint<V> {
-        let (open, close) = (self.open.rays.ray(at).hit(order), self.close.rays.ray(at).hit(order));
+        let (open, close) =
+            (self.open.rays.ray(slot).hit(order), self.close.rays.ray(slot).hit(order));
         point_difference(open.hit.point, close.hit.point).if_else(
-            are_continuous(open, now) & are_continuous(now, close),
-            SurfacePoint::filled(at.zero()),
+            are_continuous(open, middle) & are_continuous(middle, close),
+            SurfacePoint::filled(slot.zero()),
         )
     }
 
-    /// The same for the impact on an object, with how many of the moment's ends pass that.
+    /// The change of a primary ray's impact vector on the image of an object that `middle` passes, and at how many of
+    /// the interval's two ends the ray passes that image. See [`impact_difference`].
     #[inline(always)]
     pub fn impact_motion<V: Real>(
         &self,
-        at: Index<V>,
-        now: &ClosestApproach<V>,
+        slot: Index<V>,
+        middle: &ClosestApproach<V>,
         live: V::Mask,
     ) -> (Vector<V>, V) {
         impact_difference(
-            [(&self.open.rays.approaches, at), (&self.close.rays.approaches, at)],
-            now,
+            [(&self.open.rays.approaches, slot), (&self.close.rays.approaches, slot)],
+            middle,
             live,
         )
     }
 
-    /// Where across each cell to scan it, if one scan is enough since other moments scan it elsewhere. In a small
-    /// picture edges count for too much, unless they are those of a volume, which are soft.
+    /// The offset of each cell's scan line, if one line is enough because other intervals scan the cell elsewhere. In a
+    /// small picture one is not enough, unless the edges are a volume's, which are soft.
     pub fn single_scan_offset(&self) -> Option<f64> {
         let optics = self.open.optics;
         let is_large = 2.0 * optics.size.area() as f64 > SMALL_IMAGE_AREA;

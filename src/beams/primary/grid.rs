@@ -1,4 +1,9 @@
-//! The rays through some points of a lattice and their neighbors, and any more that are added to them.
+//! The rays of one pass over a tile: a primary ray at each point of a lattice, and the rays that supersampling adds.
+//!
+//! A ray is known by its *slot*, which is its index in the grid's buffers. The [`Lattice`] gives the slots of the
+//! primary rays, and added rays take the slots after those.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::interpolation::{Interpolation, interpolate_smooth_blocks};
 use crate::beams::supersampling::discontinuity::DiscontinuityTests;
@@ -7,25 +12,27 @@ use crate::beams::{Lattice, PointSet};
 use crate::kernel::{BLOCK_SIZE, Item, Kernel, Real, SoaBuffer};
 use crate::trace::{ImagePoint, Optics, RayMapBuffers, RayRequest, RayRequests, Tracer};
 
+/// The rays of one pass over a tile, and the tests that find discontinuities between them.
 pub struct RayGrid<'a> {
     pub(crate) optics: &'a Optics,
     pub(crate) lattice: Lattice,
     pub(crate) discontinuity_tests: DiscontinuityTests,
     pub(crate) thin_feature_tests: ThinFeatureTests,
-    /// The points that have rays.
+    /// The lattice's points that have rays: those that were asked for, and their neighbors.
     pub(crate) points: PointSet,
-    /// Those from which the map is known not to break to the next.
+    /// The points that are known to have no discontinuity between them and their neighbors to the right and below.
     pub(crate) continuous: PointSet,
-    /// In the lattice's slots, and after those any that are added.
+    /// What each ray found, by slot.
     pub(crate) rays: RayMapBuffers,
-    /// Those of the same rays, unless nothing will ask for them.
+    /// The impact parameters of each ray, by slot. It is empty unless the thin-feature tests or motion blur need them.
     pub(crate) impact_parameters: SoaBuffer<ImpactParameters>,
-    /// How many rays were traced for it.
+    /// How many rays were traced for the grid, not counting interpolated ones.
     pub rays_traced: usize,
 }
 
 impl<'a> RayGrid<'a> {
-    /// Finds the rays that the beams at these points need. A grid of a moment `in_motion` has bearings.
+    /// Interpolates or traces the rays at `points` and at their neighbors, which ray differentials need. `in_motion`
+    /// asks for the primary rays' impact parameters in any case, for the tests of motion blur.
     pub fn trace(
         tracer: &Tracer<'a>,
         lattice: Lattice,
@@ -49,20 +56,21 @@ impl<'a> RayGrid<'a> {
             impact_parameters: SoaBuffer::default(),
             rays_traced,
         };
-        let aims = grid.requests_for(&remaining);
-        grid.rays_traced += aims.queue.len();
-        tracer.trace_requests(&aims, &mut grid.rays);
+        let requests = grid.requests_for(&remaining);
+        grid.rays_traced += requests.queue.len();
+        tracer.trace_requests(&requests, &mut grid.rays);
         if in_motion || thin_feature_tests.is_needed() {
             grid.compute_impact_parameters(&grid.requests_for(&grid.points));
         }
         grid
     }
 
-    /// An empty queue of rays to be [added](Self::trace_batch).
+    /// Begins a batch of rays to add. It must be [traced](Self::trace_batch) before another is begun.
     pub(crate) fn new_batch(&self) -> RayBatch {
         RayBatch { requests: RayRequests::new(self.lattice.origin()), first_slot: self.rays.len() }
     }
 
+    /// Traces a batch of rays into the slots that it gave them.
     pub(crate) fn trace_batch(
         &mut self,
         tracer: &Tracer,
@@ -76,9 +84,9 @@ impl<'a> RayGrid<'a> {
         }
     }
 
-    fn compute_impact_parameters(&mut self, aims: &RayRequests) {
+    fn compute_impact_parameters(&mut self, requests: &RayRequests) {
         self.impact_parameters.resize(self.rays.len());
-        ImpactParameters::compute(self.optics, aims, &mut self.impact_parameters);
+        ImpactParameters::compute(self.optics, requests, &mut self.impact_parameters);
     }
 
     fn requests_for(&self, points: &PointSet) -> RayRequests {
@@ -90,22 +98,24 @@ impl<'a> RayGrid<'a> {
     }
 }
 
-/// Rays that are to be added to a grid.
+/// A work queue of rays that are to be added to a [`RayGrid`].
 pub struct RayBatch {
     requests: RayRequests,
+    /// The slot of the batch's first ray.
     first_slot: usize,
 }
 
 impl RayBatch {
-    /// Asks for a ray, and returns the slot that it will have.
+    /// Queues a ray through `point` for each lane of `mask`, and returns the slot that the ray will have.
     #[inline(always)]
     pub fn request<V: Real>(&mut self, mask: V::Mask, point: ImagePoint<V>) -> V {
         let first = self.first_slot as f64;
-        let aim = crate::kernel::inlined!(|index: V| RayRequest { point, slot: index + first });
-        self.requests.queue.push_with(point.coarse[0], mask, aim) + first
+        let request = crate::kernel::inlined!(|index: V| RayRequest { point, slot: index + first });
+        self.requests.queue.push_with(point.coarse[0], mask, request) + first
     }
 }
 
+/// Queues a ray request for each of `points`. It runs over the slots of `blocks`, the blocks that hold them.
 struct RequestPointRays<'a> {
     lattice: &'a Lattice,
     points: &'a PointSet,
@@ -116,11 +126,11 @@ struct RequestPointRays<'a> {
 impl Kernel for RequestPointRays<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let at = item.in_listed_block(self.blocks);
-        let aim = RayRequest {
-            point: ImagePoint::from_coarse(self.lattice.point(at.index())),
-            slot: at.index(),
+        let slot = item.in_listed_block(self.blocks);
+        let request = RayRequest {
+            point: ImagePoint::from_coarse(self.lattice.point(slot.index())),
+            slot: slot.index(),
         };
-        self.queue.push(item.zero, at.is_marked(&self.points.marks), aim);
+        self.queue.push(item.zero, slot.is_marked(&self.points.marks), request);
     }
 }

@@ -1,7 +1,15 @@
-//! Rays that need not be traced.
+//! Interpolates primary rays from a coarse grid, so that most of them need not be traced.
 //!
-//! Over most of a picture the map is so smooth that one ray to a block is enough. Those rays, the nodes, are at
-//! the blocks' corners. A block whose 4 × 4 nodes pass a check takes its rays from the bicubic through them.
+//! Over most of a picture the ray map (what a ray finds, as a function of its point in the image) is so smooth that one
+//! traced ray for each block of 4 × 4 pixels is enough. Those rays, the *nodes*, are at the blocks' corners, and are
+//! stored row by row with `stride` in a row. A block's *stencil* is the 4 × 4 nodes around it, and is addressed by its
+//! `first`, top left, node. If the stencil passes a smoothness check, the block's rays are the bicubic Lagrange
+//! interpolant of its nodes.
+//!
+//! The check is this project's own. Along each row and column of the stencil it compares the third difference, which
+//! estimates the error, with the first. All differences are handled as squares.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::lattice::BLOCK_SIDE;
 use crate::beams::supersampling::discontinuity::{
@@ -20,25 +28,27 @@ use crate::trace::{
     RayRequests, Tracer,
 };
 
-/// The largest third difference of the nodes, as a part of the first. Beside a logarithmic singularity, such as
-/// the photon ring is, the cubic is then within a 200th of a pixel.
+/// The largest ratio of the nodes' third difference to their first, for sky directions and for hit points. Beside a
+/// logarithmic singularity, such as the photon ring, the cubic is then accurate to a 200th of a pixel.
 const MAX_ROUGHNESS: f64 = 0.06;
-/// The same for the impact on an object. The flux of a small one goes as the error in its slope.
+/// The largest such ratio for the impact vector on an object. It is stricter, since the error in a small object's flux
+/// is proportional to the error in the derivative of that vector.
 const MAX_IMPACT_ROUGHNESS: f64 = 0.02;
-/// The same for the shift, as a part of itself.
+/// The largest third difference of a hit's frequency ratio g, as a fraction of g.
 const MAX_SHIFT_ROUGHNESS: f64 = 2e-3;
-/// The same for what a volume glows and hides.
+/// The largest third difference of each component of the volume radiance, as a fraction of that component.
 const MAX_VOLUME_ROUGHNESS: f64 = 0.02;
-/// A hit beyond this many times the outermost radius is never shaded, and only its place matters.
+/// A hit beyond this many times the matter's outer radius is never shaded, so its g and its delay need not be smooth.
 const UNSHADED_RADIUS_FACTOR: f64 = 1.5;
-/// Nodes are traced only if they are under this part of the rays that they may stand for.
+/// Interpolation is tried only if there are at most this many nodes for each ray that they might replace.
 const MAX_NODE_FRACTION: f64 = 0.6;
 
 /// The outcome of [`interpolate_smooth_blocks`].
 pub struct Interpolation {
     /// The points whose rays could not be interpolated, and must be traced.
     pub remaining: PointSet,
-    /// The interpolated points that are known to have no discontinuity between them and their next neighbors.
+    /// The interpolated points that are known to have no discontinuity between them and their neighbors to the right
+    /// and below.
     pub continuous: PointSet,
     /// How many rays were traced at nodes.
     pub rays_traced: usize,
@@ -57,9 +67,9 @@ pub fn interpolate_smooth_blocks(
         continuous: PointSet::empty(&lattice),
         rays_traced: 0,
     };
-    // A small hole can hide between nodes.
-    let is_hopeless = ImpactParameters::may_miss_hole(optics, BLOCK_SIDE as f64);
-    if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || is_hopeless {
+    // A hole that is small in the picture can lie between nodes and disturb none of them.
+    let may_miss_hole = ImpactParameters::may_miss_hole(optics, BLOCK_SIDE as f64);
+    if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || may_miss_hole {
         return outcome;
     }
     let (mut blocks, stride) = (points.blocks(), lattice.blocks_across + NODES - 1);
@@ -67,17 +77,19 @@ pub fn interpolate_smooth_blocks(
     if slots.len() as f64 > MAX_NODE_FRACTION * points.count() as f64 {
         return outcome;
     }
-    let mut aims = RayRequests { origin: lattice.origin(), queue: SoaBuffer::new(slots.len()) };
-    RequestNodeRays { slots: &slots, stride, queue: &mut aims.queue }.launch(slots.len());
-    // So can a pattern in a volume. The nodes then only find where there is none.
+    let mut requests = RayRequests { origin: lattice.origin(), queue: SoaBuffer::new(slots.len()) };
+    RequestNodeRays { slots: &slots, stride, queue: &mut requests.queue }.launch(slots.len());
+    // A volume's pattern can also lie between nodes. Such a volume is traced as its opaque bound, and only the blocks
+    // whose nodes all miss that bound are interpolated.
     let has_pattern = tracer.has_media() && optics.volume.is_some_and(|volume| !volume.is_smooth);
     let tracer = if has_pattern { tracer.with_media_bounds_only() } else { *tracer };
     let mut nodes = RayMapBuffers::default();
     tracer.allocate_slots(stride * (lattice.blocks_down + NODES - 1), &mut nodes);
-    tracer.trace_requests(&aims, &mut nodes);
-    outcome.rays_traced = aims.queue.len();
+    tracer.trace_requests(&requests, &mut nodes);
+    outcome.rays_traced = requests.queue.len();
 
-    let [mut smooth, mut calm] =
+    // One bit for each stencil, at the index of its first node.
+    let [mut smooth, mut continuous] =
         [(); 2].map(|()| vec![0; (stride * lattice.blocks_down).div_ceil(BLOCK_SIZE)]);
     let has_media = tracer.has_media();
     CheckSmoothness {
@@ -87,25 +99,26 @@ pub fn interpolate_smooth_blocks(
         has_media,
         has_pattern,
         smooth: &mut smooth,
-        continuous: &mut calm,
+        continuous: &mut continuous,
     }
     .launch(stride * lattice.blocks_down);
-    let is_among = |marks: &[u32], block: u32| {
+    let is_marked = |marks: &[u32], block: u32| {
         let node = block as usize / lattice.blocks_across * stride
             + block as usize % lattice.blocks_across;
         marks[node / BLOCK_SIZE] >> (node % BLOCK_SIZE) & 1 == 1
     };
-    blocks.retain(|&block| is_among(&smooth, block));
+    blocks.retain(|&block| is_marked(&smooth, block));
     for &block in &blocks {
         let marks = std::mem::take(&mut outcome.remaining.marks[block as usize]);
-        outcome.continuous.marks[block as usize] = if is_among(&calm, block) { marks } else { 0 };
+        outcome.continuous.marks[block as usize] =
+            if is_marked(&continuous, block) { marks } else { 0 };
     }
     InterpolateRays { lattice, blocks: &blocks, nodes: &nodes, stride, has_media, rays }
         .launch(BLOCK_SIZE * blocks.len());
     outcome
 }
 
-/// The slots of some blocks' nodes. A block's first node has the same column and row as it has.
+/// The slots of all the nodes in some blocks' stencils. A stencil's first node has its block's column and row.
 fn node_slots(lattice: &Lattice, blocks: &[u32], stride: usize) -> Vec<u32> {
     let mut is_needed = vec![false; stride * (lattice.blocks_down + NODES - 1)];
     for &block in blocks {
@@ -118,6 +131,7 @@ fn node_slots(lattice: &Lattice, blocks: &[u32], stride: usize) -> Vec<u32> {
     (0..).zip(is_needed).filter_map(|(slot, is_needed)| is_needed.then_some(slot)).collect()
 }
 
+/// Writes a ray request for each node in `slots`.
 struct RequestNodeRays<'a> {
     slots: &'a [u32],
     stride: usize,
@@ -129,45 +143,52 @@ impl Kernel for RequestNodeRays<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let slot = V::from_int(V::gather(self.slots, item.index().to_int()));
         let (col, row) = math::rem_div(slot, item.zero + self.stride as f64);
+        // Node 2 is at the corner of the region, half a pixel before its first pixel's center. One block before it is
+        // the lattice's margin, and one more is the reach of a stencil.
         let pixels =
             Vector([col, row]).map_each(inlined!(|node: V| (node - 2.0) * BLOCK_SIDE as f64 - 0.5));
         self.queue.set(item, RayRequest { point: ImagePoint::from_coarse(pixels), slot });
     }
 }
 
-/// A contact in terms that are smooth wherever the map is: 1/r passes through 0 where r is infinite, and the
-/// azimuth is counted from one that is near it.
+/// Converts a hit point to coordinates that are smooth wherever the ray map is. `r` becomes 1/r, which passes through 0
+/// where r is infinite, and `phi` is counted from a nearby azimuth, so that it does not wrap around.
 #[inline(always)]
-fn to_smooth_coordinates<V: Number>(at: SurfacePoint<V>, near: V) -> SurfacePoint<V> {
-    SurfacePoint { r: at.r.recip(), phi: azimuth_difference(near, at.phi), ..at }
+fn to_smooth_coordinates<V: Number>(point: SurfacePoint<V>, reference_phi: V) -> SurfacePoint<V> {
+    SurfacePoint { r: point.r.recip(), phi: azimuth_difference(reference_phi, point.phi), ..point }
 }
 
-/// Marks the nodes that are the first of a smooth stencil, and of one that is also calm: it has no edge in it, and
-/// no step that is long enough to be a break.
+/// Checks the stencil that begins at each node, and sets that node's bit in `smooth` and in `continuous`.
+///
+/// Each check takes the stencil's `first` node, and compares all its nodes with a `reference`: the value at the top
+/// left corner of the block itself.
 struct CheckSmoothness<'a> {
     optics: &'a Optics,
     nodes: &'a RayMapBuffers,
     stride: usize,
     has_media: bool,
+    /// Whether the volume has a pattern, so that the nodes were traced through its bound alone.
     has_pattern: bool,
     smooth: &'a mut [u32],
     continuous: &'a mut [u32],
 }
 
 record! {
-    /// Two flags.
+    /// The verdict on a stencil, as flags of 0 or 1.
     struct Smoothness<V> {
+        /// The block can be interpolated.
         is_smooth: V,
+        /// No edge of the disk lies in the stencil, and no step between its nodes is long enough to be a discontinuity.
         is_continuous: V,
     }
 }
 
 impl<V: Number> Smoothness<V> {
     #[inline(always)]
-    fn and(self, is_smooth: V::Mask, is_calm: V::Mask) -> Self {
+    fn and(self, is_smooth: V::Mask, is_continuous: V::Mask) -> Self {
         Self {
             is_smooth: self.is_smooth.zero_unless(is_smooth),
-            is_continuous: self.is_continuous.zero_unless(is_calm),
+            is_continuous: self.is_continuous.zero_unless(is_continuous),
         }
     }
 }
@@ -188,133 +209,148 @@ impl CheckSmoothness<'_> {
         }))
     }
 
+    /// Checks the rays' ends: all have as many hits, all or none reach the sky, and their directions there are smooth.
     #[inline(always)]
     fn check_ends<V: Real>(
         &self,
         smoothness: Smoothness<V>,
         first: Item<V>,
-        own: RayEnd<V>,
+        reference: RayEnd<V>,
     ) -> Smoothness<V> {
-        let (mut step, mut roughness, mut is_alike) = (first.zero, first.zero, first.active);
+        let (mut max_step_squared, mut max_third, mut is_same_kind) =
+            (first.zero, first.zero, first.active);
         for line in self.rows_and_columns(first) {
-            let mut directions = [own.direction; NODES];
+            let mut directions = [reference.direction; NODES];
             unrolled!(index < NODES => {
                 let end = self.nodes.ends.get(line[index]);
                 let is_from_sky = V::flag(end.shift.above(0.0));
-                is_alike = is_alike & end.hit_count.int_eq(own.hit_count) & is_from_sky.int_eq(V::flag(own.shift.above(0.0)));
+                is_same_kind = is_same_kind & end.hit_count.int_eq(reference.hit_count) & is_from_sky.int_eq(V::flag(reference.shift.above(0.0)));
                 directions[index] = end.direction;
             });
-            let [first, third] = squared_differences(directions, step.one());
-            step = (first[0] + first[1] + first[2]).max(step);
-            roughness = (third[0] + third[1] + third[2]).max(roughness);
+            let [first, third] = squared_differences(directions, max_step_squared.one());
+            max_step_squared = (first[0] + first[1] + first[2]).max(max_step_squared);
+            max_third = (third[0] + third[1] + third[2]).max(max_third);
         }
         smoothness.and(
-            is_alike & roughness.le(step * MAX_ROUGHNESS.powi(2)),
-            step.below(MAX_SKY_STEP.powi(2)),
+            is_same_kind & max_third.le(max_step_squared * MAX_ROUGHNESS.powi(2)),
+            max_step_squared.below(MAX_SKY_STEP.powi(2)),
         )
     }
 
+    /// Checks the rays' hits of one image order: all are on one surface, and vary smoothly.
     #[inline(always)]
     fn check_hits<V: Real>(
         &self,
         smoothness: Smoothness<V>,
         first: Item<V>,
         hits: &SoaBuffer<Hit>,
-        own: Hit<V>,
+        reference: Hit<V>,
     ) -> Smoothness<V> {
-        let (zero, r) = (first.zero, own.point.r);
-        let mut farthest = r;
-        let (mut step, mut third, mut nearest, mut is_alike) =
+        let (zero, r) = (first.zero, reference.point.r);
+        let mut max_r = r;
+        let (mut max_step_squared, mut max_third, mut max_inverse_r, mut is_same_kind) =
             (zero, SurfacePoint::filled(zero), zero, first.active);
         for line in self.rows_and_columns(first) {
-            let mut contacts = [own.point; NODES];
+            let mut points = [reference.point; NODES];
             unrolled!(index < NODES => {
                 let hit = hits.get(line[index]);
-                contacts[index] = to_smooth_coordinates(hit.point, own.point.phi);
-                (nearest, is_alike) = (contacts[index].r.max(nearest), is_alike & hit.surface.int_eq(own.surface));
-                farthest = hit.point.r.max(farthest);
+                points[index] = to_smooth_coordinates(hit.point, reference.point.phi);
+                (max_inverse_r, is_same_kind) = (points[index].r.max(max_inverse_r), is_same_kind & hit.surface.int_eq(reference.surface));
+                max_r = hit.point.r.max(max_r);
             });
-            let [first, more] = squared_differences(contacts, zero.one());
-            step = first.r.mul_add(r * r, first.phi).max(step);
-            third = more.zip_with(third, &mut inlined!(|a: V, b| a.max(b)));
+            let [first, third] = squared_differences(points, zero.one());
+            max_step_squared = first.r.mul_add(r * r, first.phi).max(max_step_squared);
+            max_third = third.zip_with(max_third, &mut inlined!(|a: V, b| a.max(b)));
         }
-        // Both limits are on changes of the place, in ln r and in radians.
-        let limit = step * MAX_ROUGHNESS.powi(2);
-        let shades_smoothly = third.delay.le(limit * r * r)
-            & third.shift.le((own.point.shift * MAX_SHIFT_ROUGHNESS).square());
-        let is_far = nearest.below(1.0 / (UNSHADED_RADIUS_FACTOR * self.optics.outer_radius()));
-        let mut is_calm = step.below(MAX_RADIAL_STEP.powi(2));
+        // The differences of 1/r are scaled by r², which makes them squared changes of ln r, comparable with those of
+        // the azimuth. The delay's are compared with lengths on the disk.
+        let limit = max_step_squared * MAX_ROUGHNESS.powi(2);
+        let shades_smoothly = max_third.delay.le(limit * r * r)
+            & max_third.shift.le((reference.point.shift * MAX_SHIFT_ROUGHNESS).square());
+        let is_far =
+            max_inverse_r.below(1.0 / (UNSHADED_RADIUS_FACTOR * self.optics.outer_radius()));
+        let mut is_continuous = max_step_squared.below(MAX_RADIAL_STEP.powi(2));
         for edge in self.optics.disk.iter().flat_map(|disk| [disk.inner, disk.outer]) {
-            is_calm = is_calm & (farthest.below(edge) | nearest.below(1.0 / edge));
+            is_continuous = is_continuous & (max_r.below(edge) | max_inverse_r.below(1.0 / edge));
         }
         smoothness.and(
-            is_alike & third.r.mul_add(r * r, third.phi).le(limit) & (shades_smoothly | is_far),
-            is_calm,
+            is_same_kind
+                & max_third.r.mul_add(r * r, max_third.phi).le(limit)
+                & (shades_smoothly | is_far),
+            is_continuous,
         )
     }
 
-    /// The nodes must pass no object, or all pass just one, and in the same way.
+    /// Checks the rays' closest approaches to objects. Either no node has any, or each has exactly one, to the same
+    /// image of one object, with a smooth impact vector. `reference` is the link to the reference node's approach.
     #[inline(always)]
     fn check_approaches<V: Real>(
         &self,
         smoothness: Smoothness<V>,
         first: Item<V>,
-        own: V,
+        reference: V,
     ) -> Smoothness<V> {
-        let (encounters, zero) = (&self.nodes.approaches, first.zero);
+        let (approaches, zero) = (&self.nodes.approaches, first.zero);
         let mut count = zero;
         for line in self.rows_and_columns(first).take(NODES) {
-            unrolled!(index < NODES => { count = count + V::flag(encounters.last_link.get(line[index]).is_set()) });
+            unrolled!(index < NODES => { count = count + V::flag(approaches.last_link.get(line[index]).is_set()) });
         }
         let mut is_smooth = V::flag(!count.is_set());
         when!(smoothness.is_smooth.is_set() & count.int_eq(zero + (NODES * NODES) as f64) => [is_smooth] {
-            let (own, mut impacts) = (encounters.get(own), [[Vector::filled(zero); NODES]; NODES]);
-            let (mut step, mut roughness, mut is_alike) = (zero, zero, first.active);
+            let (reference, mut impacts) = (approaches.get(reference), [[Vector::filled(zero); NODES]; NODES]);
+            let (mut max_step_squared, mut max_third, mut is_same_kind) = (zero, zero, first.active);
             for (row, line) in self.rows_and_columns(first).take(NODES).enumerate() {
                 for (col, node) in line.into_iter().enumerate() {
-                    let other = encounters.get(encounters.last_link.get(node));
-                    is_alike = is_alike & other.is_same_image(&own) & other.hits_in_front.int_eq(own.hits_in_front) & !other.previous_link.is_set();
+                    let other = approaches.get(approaches.last_link.get(node));
+                    is_same_kind = is_same_kind & other.is_same_image(&reference) & other.hits_in_front.int_eq(reference.hits_in_front) & !other.previous_link.is_set();
                     impacts[row][col] = other.impact;
                 }
             }
             for line in (0..NODES).flat_map(|index| [impacts[index], impacts.map(|row| row[index])]) {
                 let [first, third] = squared_differences(line, zero.one());
-                (step, roughness) = ((first[0] + first[1] + first[2]).max(step), (third[0] + third[1] + third[2]).max(roughness));
+                (max_step_squared, max_third) = ((first[0] + first[1] + first[2]).max(max_step_squared), (third[0] + third[1] + third[2]).max(max_third));
             }
-            is_smooth = V::flag(is_alike & roughness.le(step * MAX_IMPACT_ROUGHNESS.powi(2)));
+            is_smooth = V::flag(is_same_kind & max_third.le(max_step_squared * MAX_IMPACT_ROUGHNESS.powi(2)));
         });
         smoothness.and(is_smooth.is_set(), first.active)
     }
 
+    /// Whether the volume radiance in front of the hits of one order is smooth. For a volume with a pattern, whether
+    /// all the nodes miss its bound.
     #[inline(always)]
     fn is_volume_smooth<V: Real>(
         &self,
         first: Item<V>,
-        veils: &SoaBuffer<Radiance>,
-        own: Radiance<V>,
+        volume_radiance: &SoaBuffer<Radiance>,
+        reference: Radiance<V>,
     ) -> V::Mask {
-        let (mut roughness, mut cover) = (Radiance::filled(first.zero), first.zero);
+        let (mut max_third, mut opacity) = (Radiance::filled(first.zero), first.zero);
         for [a, b, c, d] in self.rows_and_columns(first) {
-            cover = cover
-                + veils.get(a).opacity
-                + veils.get(b).opacity
-                + veils.get(c).opacity
-                + veils.get(d).opacity;
+            opacity = opacity
+                + volume_radiance.get(a).opacity
+                + volume_radiance.get(b).opacity
+                + volume_radiance.get(c).opacity
+                + volume_radiance.get(d).opacity;
             let [_, third] = squared_differences(
-                [veils.get(a), veils.get(b), veils.get(c), veils.get(d)],
+                [
+                    volume_radiance.get(a),
+                    volume_radiance.get(b),
+                    volume_radiance.get(c),
+                    volume_radiance.get(d),
+                ],
                 first.zero.one(),
             );
-            roughness = third.zip_with(roughness, &mut inlined!(|a: V, b| a.max(b)));
+            max_third = third.zip_with(max_third, &mut inlined!(|a: V, b| a.max(b)));
         }
         let mut is_smooth = first.active;
         if self.has_pattern {
-            return is_smooth & !cover.above(0.0);
+            return is_smooth & !opacity.above(0.0);
         }
-        roughness.zip_with(
-            own,
-            &mut inlined!(|third: V, own: V| {
-                is_smooth = is_smooth & third.le((own * MAX_VOLUME_ROUGHNESS).square());
-                own
+        max_third.zip_with(
+            reference,
+            &mut inlined!(|third: V, reference: V| {
+                is_smooth = is_smooth & third.le((reference * MAX_VOLUME_ROUGHNESS).square());
+                reference
             }),
         );
         is_smooth
@@ -325,22 +361,25 @@ impl Kernel for CheckSmoothness<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let inner = item.offset(self.stride as isize + 1);
-        let own = self.nodes.ends.get(inner);
-        // There is one more veil than there are hits.
-        let are_planar =
-            own.hit_count.below(DENSE_ORDERS as f64 + if self.has_media { -0.5 } else { 0.5 });
-        let mut smoothness =
-            Smoothness::filled(V::flag(item.active & own.step_count.above(0.0) & are_planar));
-        when!(smoothness.is_smooth.is_set() => [smoothness] { smoothness = self.check_ends(smoothness, item, own) });
+        let reference = self.nodes.ends.get(inner);
+        // Only the orders that are stored densely are interpolated, and volume radiance takes one more order than the
+        // hits do. A node with no steps was not traced.
+        let fits_dense_orders = reference
+            .hit_count
+            .below(DENSE_ORDERS as f64 + if self.has_media { -0.5 } else { 0.5 });
+        let mut smoothness = Smoothness::filled(V::flag(
+            item.active & reference.step_count.above(0.0) & fits_dense_orders,
+        ));
+        when!(smoothness.is_smooth.is_set() => [smoothness] { smoothness = self.check_ends(smoothness, item, reference) });
         for order in 0..DENSE_ORDERS {
-            let (hits, veils) =
+            let (hits, volume_radiance) =
                 (self.nodes.hits.dense(order), self.nodes.volume_radiance.dense(order));
-            when!(smoothness.is_smooth.is_set() & own.hit_count.above(order as f64) => [smoothness] {
+            when!(smoothness.is_smooth.is_set() & reference.hit_count.above(order as f64) => [smoothness] {
                 smoothness = self.check_hits(smoothness, item, hits, hits.get(inner));
             });
             if self.has_media {
-                when!(smoothness.is_smooth.is_set() & !own.hit_count.below(order as f64) => [smoothness] {
-                    smoothness = smoothness.and(self.is_volume_smooth(item, veils, veils.get(inner)), item.active);
+                when!(smoothness.is_smooth.is_set() & !reference.hit_count.below(order as f64) => [smoothness] {
+                    smoothness = smoothness.and(self.is_volume_smooth(item, volume_radiance, volume_radiance.get(inner)), item.active);
                 });
             }
         }
@@ -353,6 +392,7 @@ impl Kernel for CheckSmoothness<'_> {
     }
 }
 
+/// Writes the interpolated ray of each point in `blocks`.
 struct InterpolateRays<'a> {
     lattice: Lattice,
     blocks: &'a [u32],
@@ -365,45 +405,53 @@ struct InterpolateRays<'a> {
 impl Kernel for InterpolateRays<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, stride) = (item.in_listed_block(self.blocks), self.stride as isize);
-        let [block, within] = self.lattice.locate(at.index());
+        let (slot, stride) = (item.in_listed_block(self.blocks), self.stride as isize);
+        let [block, within] = self.lattice.locate(slot.index());
         let first = UniformIndex::new(block[1] * stride as f64 + block[0]);
-        let weights = inlined!(|pixel: V| Lattice::cubic_weights(pixel));
-        let (across, down) = (weights(within[0]), weights(within[1]));
+        let (across, down) = (Lattice::cubic_weights(within[0]), Lattice::cubic_weights(within[1]));
 
-        let own = self.nodes.ends.get(first);
+        let reference = self.nodes.ends.get(first);
         let end =
             bicubic(first, stride, [across, down], inlined!(|node| self.nodes.ends.get(node)));
-        self.rays.ends.set(at, RayEnd { hit_count: own.hit_count, step_count: item.zero, ..end });
-        let encounters = &self.nodes.approaches;
-        if !encounters.is_empty() {
-            let passes = encounters.last_link.get(first).is_set();
-            when!(passes => {
-                let of = inlined!(|node: UniformIndex<V>| encounters.list.get(UniformIndex::new(encounters.last_link.get(node) - 1.0)));
-                let ClosestApproach { object, max_impact, hits_in_front, .. } = of(first);
-                let smooth = bicubic(first, stride, [across, down], of);
-                let link = self.rays.approaches.add(item.zero, passes, ClosestApproach { object, max_impact, hits_in_front, ..smooth });
-                self.rays.approaches.last_link.set(at, link);
+        self.rays
+            .ends
+            .set(slot, RayEnd { hit_count: reference.hit_count, step_count: item.zero, ..end });
+        let approaches = &self.nodes.approaches;
+        if !approaches.is_empty() {
+            let has_approach = approaches.last_link.get(first).is_set();
+            when!(has_approach => {
+                let approach_at = inlined!(|node: UniformIndex<V>| approaches.list.get(UniformIndex::new(approaches.last_link.get(node) - 1.0)));
+                let ClosestApproach { object, max_impact, hits_in_front, .. } = approach_at(first);
+                let interpolated = bicubic(first, stride, [across, down], approach_at);
+                let link = self.rays.approaches.add(item.zero, has_approach, ClosestApproach { object, max_impact, hits_in_front, ..interpolated });
+                self.rays.approaches.last_link.set(slot, link);
             });
         }
         for order in 0..DENSE_ORDERS {
-            when!(own.hit_count.above(order as f64) => {
+            when!(reference.hit_count.above(order as f64) => {
                 let hits = self.nodes.hits.dense(order);
                 let Hit { surface, point: near } = hits.get(first);
-                let smooth = bicubic(first, stride, [across, down], inlined!(|node| to_smooth_coordinates(hits.get(node).point, near.phi)));
-                let r = smooth.r.at_least(1e-20).recip();
-                let contact = SurfacePoint { r, phi: azimuth_difference(-near.phi, smooth.phi), ..smooth };
-                self.rays.hits.dense_mut(order).set(at, Hit { surface, point: contact });
+                let interpolated = bicubic(first, stride, [across, down], inlined!(|node| to_smooth_coordinates(hits.get(node).point, near.phi)));
+                // Back from the smooth coordinates to r and φ.
+                let r = interpolated.r.at_least(1e-20).recip();
+                let point = SurfacePoint { r, phi: azimuth_difference(-near.phi, interpolated.phi), ..interpolated };
+                self.rays.hits.dense_mut(order).set(slot, Hit { surface, point });
             });
             if self.has_media {
-                let veils = self.nodes.volume_radiance.dense(order);
-                let veil = bicubic(first, stride, [across, down], inlined!(|node| veils.get(node)));
-                self.rays.volume_radiance.dense_mut(order).set(at, veil);
+                let volume_radiance = self.nodes.volume_radiance.dense(order);
+                let radiance = bicubic(
+                    first,
+                    stride,
+                    [across, down],
+                    inlined!(|node| volume_radiance.get(node)),
+                );
+                self.rays.volume_radiance.dense_mut(order).set(slot, radiance);
             }
         }
     }
 }
 
+/// The weighted sum of a value over a stencil's 4 × 4 nodes, with separable weights for its columns and its rows.
 #[inline(always)]
 fn bicubic<V: Real, B: Bundle<V = V>>(
     first: UniformIndex<V>,

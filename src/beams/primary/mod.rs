@@ -1,4 +1,7 @@
-//! TODO: say what this folder is for.
+//! Primary rays: one for each pixel of a tile. This is the first step in making beams.
+//!
+//! A [`lattice`] says where the rays are and how they are stored, and a [`point_set`] picks some of them. A [`grid`]
+//! holds the rays. It takes as many as it can from the [`interpolation`] of a coarser grid, and traces the rest.
 
 pub(super) mod grid;
 mod interpolation;

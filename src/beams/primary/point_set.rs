@@ -1,4 +1,8 @@
-//! A set of a lattice's points. Kernels are run for the blocks that hold any, and read and set its marks.
+//! A set of a [`Lattice`]'s points, as a bit mask with 16 bits for each block of 4 × 4 points.
+//!
+//! Kernels are launched only over the blocks that hold any point of a set, and read and write its bits, or *marks*,
+//! one point per SIMD lane (see [`crate::kernel`]). On references to sets, `|`, `&` and `-` are union, intersection and
+//! difference.
 
 use std::ops::{BitAnd, BitOr, Sub};
 use std::sync::LazyLock;
@@ -7,14 +11,15 @@ use super::lattice::{BLOCK_SIDE, Lattice};
 use crate::kernel::{Index, Real};
 use crate::trace::Optics;
 
-/// The bits of a block's first column, of its first row, and of all of it.
+/// The marks of a block's first column. The two constants after it are those of its first row, and of all its points.
 const FIRST_COLUMN: u32 = 0x1111;
 const FIRST_ROW: u32 = 0xf;
 const FULL_BLOCK: u32 = 0xffff;
 
+/// A subset of the points of one lattice.
 #[derive(Clone, Debug)]
 pub struct PointSet {
-    /// A word for each block, row by row.
+    /// A word for each block, row by row. Bit `4 * row + col` is set if the point there in the block is in the set.
     pub marks: Vec<u32>,
     blocks_across: usize,
 }
@@ -34,7 +39,7 @@ impl PointSet {
         }
     }
 
-    /// The pixels of the region through which rays leave.
+    /// The region's pixels that the camera's projection covers. A fisheye, for one, leaves the corners out.
     pub fn pixels(lattice: &Lattice, optics: &Optics) -> Self {
         let mut points = Self::empty(lattice);
         for row in 0..lattice.region.size.height {
@@ -46,20 +51,21 @@ impl PointSet {
             let blocks = &mut points.marks[(row / BLOCK_SIDE + 1) * lattice.blocks_across + 1..]
                 [..lattice.blocks_across - 2];
             for (col, block) in blocks.iter_mut().enumerate() {
-                let before = |edge: usize| {
+                // Of one row of this block, the marks that are to the left of the column `edge`.
+                let bits_before = |edge: usize| {
                     FIRST_ROW >> (BLOCK_SIDE * (col + 1)).saturating_sub(edge).min(BLOCK_SIDE)
                 };
-                *block |= (before(columns.end) & !before(columns.start))
+                *block |= (bits_before(columns.end) & !bits_before(columns.start))
                     << (BLOCK_SIDE * (row % BLOCK_SIDE));
             }
         }
         points
     }
 
-    /// The points whose rays light those pixels.
+    /// The points whose rays contribute to the [covered pixels](Self::pixels).
     pub fn contributing(lattice: &Lattice, optics: &Optics) -> Self {
         let pixels = Self::pixels(lattice, optics);
-        // The tent of a shifted ray reaches into a pixel from the row and the column before it.
+        // A ray that is offset to the right and down is also under the tent filters of the next column and row.
         if lattice.sample_weight().is_some() { pixels.with_left().with_above() } else { pixels }
     }
 
@@ -71,71 +77,81 @@ impl PointSet {
         self.marks.iter().map(|marks| marks.count_ones() as usize).sum()
     }
 
-    /// Whether it holds the point in any slot.
+    /// Whether the set holds the point in a slot, which may be a different one in each lane.
     #[inline(always)]
     pub fn contains<V: Real>(&self, Index(slot): Index<V>) -> V::Mask {
         let marks = V::from_int(V::gather(&self.marks, slot.to_int() >> 4));
+        // Integer lanes have no shift by a variable count, so the word is multiplied by 2^−bit as a float.
         let shifted = marks * (-V::from_int(slot.to_int() & 15)).exp2_int();
         V::from_int(shifted.to_int() & 1).is_set()
     }
 
-    /// The blocks that hold any. Those of a CPU's tile are in Z order, which keeps each run of them compact.
+    /// The indices of the blocks that hold any point. For a tile of the CPU's size they are in Z (Morton) order, so
+    /// that consecutive blocks are close together in the picture. For a larger tile they are in row-major order.
     pub fn blocks(&self) -> Vec<u32> {
-        const MOST: usize = Lattice::MAX_CPU_SIDE / BLOCK_SIDE + 2;
-        static ORDER: LazyLock<Vec<[usize; 2]>> = LazyLock::new(|| {
-            let mut order: Vec<_> =
-                (0..MOST * MOST).map(|index| [index % MOST, index / MOST]).collect();
-            // The region's own first block is the corner of the Z.
-            let spread =
-                |at: usize| (0..5).map(|bit| (at.wrapping_sub(1) & 1 << bit) << bit).sum::<usize>();
-            order.sort_by_key(|&[col, row]| spread(col) + 2 * spread(row));
+        const MAX_BLOCKS: usize = Lattice::MAX_CPU_SIDE / BLOCK_SIDE + 2;
+        static Z_ORDER: LazyLock<Vec<[usize; 2]>> = LazyLock::new(|| {
+            let mut order: Vec<_> = (0..MAX_BLOCKS * MAX_BLOCKS)
+                .map(|index| [index % MAX_BLOCKS, index / MAX_BLOCKS])
+                .collect();
+            // Subtracting 1 skips the margin, so that the Z curve starts at the region's first block.
+            let interleaved = |coordinate: usize| {
+                (0..5).map(|bit| (coordinate.wrapping_sub(1) & 1 << bit) << bit).sum::<usize>()
+            };
+            order.sort_by_key(|&[col, row]| interleaved(col) + 2 * interleaved(row));
             order
         });
-        if self.blocks_across > MOST || self.marks.len() > MOST * self.blocks_across {
+        if self.blocks_across > MAX_BLOCKS || self.marks.len() > MAX_BLOCKS * self.blocks_across {
             return (0..)
                 .zip(&self.marks)
                 .filter_map(|(block, &marks)| (marks != 0).then_some(block))
                 .collect();
         }
-        let within = ORDER.iter().filter(|[col, _]| *col < self.blocks_across);
-        let blocks = within.map(|[col, row]| row * self.blocks_across + col);
+        let in_lattice = Z_ORDER.iter().filter(|[col, _]| *col < self.blocks_across);
+        let blocks = in_lattice.map(|[col, row]| row * self.blocks_across + col);
         blocks.filter(|&block| self.block_marks(block) != 0).map(|block| block as u32).collect()
     }
 
-    /// These points, and those that are one to the left of them.
+    /// The set and the left neighbor of each of its points. The next three methods add the other neighbors.
     pub fn with_left(&self) -> Self {
-        self.union_shifted(1, |own, next| {
-            own >> 1 & !(FIRST_COLUMN << 3) | (next & FIRST_COLUMN) << 3
+        self.union_shifted(1, |marks, next| {
+            marks >> 1 & !(FIRST_COLUMN << 3) | (next & FIRST_COLUMN) << 3
         })
     }
 
     pub fn with_right(&self) -> Self {
-        self.union_shifted(-1, |own, last| own << 1 & !FIRST_COLUMN | last >> 3 & FIRST_COLUMN)
+        self.union_shifted(-1, |marks, previous| {
+            marks << 1 & !FIRST_COLUMN | previous >> 3 & FIRST_COLUMN
+        })
     }
 
     pub fn with_above(&self) -> Self {
-        self.union_shifted(self.blocks_across as isize, |own, next| {
-            own >> 4 | (next & FIRST_ROW) << 12
+        self.union_shifted(self.blocks_across as isize, |marks, next| {
+            marks >> 4 | (next & FIRST_ROW) << 12
         })
     }
 
     pub fn with_below(&self) -> Self {
-        self.union_shifted(-(self.blocks_across as isize), |own, last| own << 4 | last >> 12)
+        self.union_shifted(-(self.blocks_across as isize), |marks, previous| {
+            marks << 4 | previous >> 12
+        })
     }
 
-    /// These points and all their neighbors.
+    /// The set and all eight neighbors of each of its points.
     pub fn dilated(&self) -> Self {
         self.with_left().with_right().with_above().with_below()
     }
 
-    /// Adds to each block what is `moved` into it from itself and from the one at an offset.
+    /// The union of the set and a shifted copy of it. `moved` takes the marks of a block and of the block `offset`
+    /// further on, and returns the marks that the shift moves into the former.
     fn union_shifted(&self, offset: isize, moved: impl Fn(u32, u32) -> u32) -> Self {
-        let marks = self.marks.iter().enumerate().map(|(index, &own)| {
-            own | moved(own, self.block_marks(index.wrapping_add_signed(offset))) & FULL_BLOCK
+        let marks = self.marks.iter().enumerate().map(|(index, &marks)| {
+            marks | moved(marks, self.block_marks(index.wrapping_add_signed(offset))) & FULL_BLOCK
         });
         Self { marks: marks.collect(), blocks_across: self.blocks_across }
     }
 
+    /// The marks of a block, which are 0 outside the lattice.
     fn block_marks(&self, index: usize) -> u32 {
         self.marks.get(index).copied().unwrap_or(0)
     }
@@ -154,7 +170,7 @@ macro_rules! operators {
 }
 
 operators! {
-    BitOr bitor |(own, other)| own | other;
-    BitAnd bitand |(own, other)| own & other;
-    Sub sub |(own, other)| own & !other;
+    BitOr bitor |(marks, other)| marks | other;
+    BitAnd bitand |(marks, other)| marks & other;
+    Sub sub |(marks, other)| marks & !other;
 }

@@ -1,9 +1,13 @@
-//! Which pixels need more rays, and the cells that those rays go in.
+//! Finds the pixels that need supersampling, and the quadtree cells in which their extra rays are placed.
 //!
-//! A cell is the square between four neighboring pixels' centers. Around a hole that is small in the
-//! picture it is quartered again and again, until whatever breaks the map is a line across it.
+//! A root cell is the square between the centers of four neighboring pixels, so a pixel's tent filter covers four of
+//! them. Around a hole that is small in the picture, a cell is subdivided until each discontinuity of the ray map is
+//! about a straight line across it. [`super::scans`] then samples it along lines that cross the discontinuity. Rays are
+//! referred to by *slot*, their index in the [`RayGrid`].
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
-use super::discontinuity::{self, undersamples};
+use super::discontinuity::{Discontinuity, sky_discontinuity, undersamples};
 use super::impact_parameters::ImpactParameters;
 use crate::beams::primary::grid::RayBatch;
 use crate::beams::{Lattice, PointSet, RayGrid, Sampling};
@@ -12,49 +16,62 @@ use crate::kernel::{
 };
 use crate::trace::{ImagePoint, TracedRay};
 
-/// The side of the smallest cell, in pixels: for what glows, and for a shadow, which can only take away.
+/// The side, in pixels, down to which cells around the hole are subdivided if there is emitting matter.
 const MIN_SIDE_WITH_MATTER: f64 = 1e-9;
+/// That side for a bare hole. Its shadow can only take light away, so a tiny one does not matter.
 const MIN_SIDE_WITHOUT_MATTER: f64 = 1e-2;
-/// The same where a ring crosses a layer or another ring, and no one direction of scanning serves both.
+/// The side, in pixels, down to which a cell is subdivided where a thin ring crosses an edge-on layer or another ring.
+/// No one direction of scanning serves both lines there.
 const MIN_SIDE_AT_CROSSING: f64 = 1.0 / 8.0;
 
-/// The corners at the ends of a cell's top and its bottom, and of its left and its right side.
+/// The pairs of corners at the ends of a cell's top, bottom, left and right sides.
 const SIDES: [[usize; 2]; 4] = [[0, 1], [2, 3], [0, 2], [1, 3]];
 
 record! {
+    /// A square of the image, with a ray at each corner.
     pub struct QuadtreeCell<V> {
-        /// The slot at the top left corner of the whole cell that it is part of.
+        /// The slot at the top left corner of the root cell that this one is part of.
         root_slot: V,
-        /// Its own top left corner, and its side.
+        /// The top left corner, in pixels from the lattice's origin.
         corner: ImagePoint<V>,
+        /// In pixels.
         side: V,
-        /// The slots of the rays at its corners, row by row.
+        /// The slots of the rays at the top left, top right, bottom left and bottom right corners.
         corner_slots: [V; 4],
     }
 }
 
-/// The points of a grid from which the map breaks to the next on the right, and to the next below.
+/// The grid's points that have a discontinuity between them and their right neighbor, and those that have one between
+/// them and their neighbor below.
 pub fn find_discontinuities(grid: &RayGrid) -> [PointSet; 2] {
-    let may_hide = grid.thin_feature_tests.is_needed() || grid.optics.volume.is_some();
-    let blocks =
-        if may_hide { grid.points.blocks() } else { (&grid.points - &grid.continuous).blocks() };
+    // Interpolation vouches for its `continuous` points only as to a thin disk and the sky.
+    let must_test_all = grid.thin_feature_tests.is_needed() || grid.optics.volume.is_some();
+    let blocks = if must_test_all {
+        grid.points.blocks()
+    } else {
+        (&grid.points - &grid.continuous).blocks()
+    };
     let mut found = [(); 2].map(|()| PointSet::empty(&grid.lattice));
-    let lacking = &PointSet::all(&grid.lattice) - &grid.points;
-    let has_next = [&grid.points - &lacking.with_left(), &grid.points - &lacking.with_above()];
+    let without_rays = &PointSet::all(&grid.lattice) - &grid.points;
+    let has_next =
+        [&grid.points - &without_rays.with_left(), &grid.points - &without_rays.with_above()];
     FindDiscontinuities { grid, blocks: &blocks, has_next: &has_next, found: &mut found }
         .launch(BLOCK_SIZE * blocks.len());
     found
 }
 
-/// The points whose tents hold a break: the six that have its side in them.
+/// The points with a discontinuity under their tent filter. Each one between two neighbors marks the six corners of
+/// the two root cells that share that side.
 pub fn points_to_supersample(grid: &RayGrid) -> PointSet {
     let [across, down] = find_discontinuities(grid);
     &across.with_right().with_above().with_below() | &down.with_below().with_left().with_right()
 }
 
+/// Tests each point of `blocks` against its neighbors to the right and below, and marks it in `found`.
 struct FindDiscontinuities<'a> {
     grid: &'a RayGrid<'a>,
     blocks: &'a [u32],
+    /// For each of the two axes, the points whose next neighbor along it has a ray.
     has_next: &'a [PointSet; 2],
     found: &'a mut [PointSet; 2],
 }
@@ -70,36 +87,39 @@ impl Kernel for FindDiscontinuities<'_> {
             impact_parameters,
             ..
         } = self.grid;
-        let at = item.in_listed_block(self.blocks);
-        let here = rays.ray(at);
-        for (axis, [_, next]) in lattice.neighbors(at).into_iter().enumerate() {
-            let live = at.is_marked(&self.has_next[axis].marks);
-            let mut is_break =
-                discontinuity_tests.worst_between(&here, &rays.ray(next), live).is_set();
+        let slot = item.in_listed_block(self.blocks);
+        let ray = rays.ray(slot);
+        for (axis, [_, next]) in lattice.neighbors(slot).into_iter().enumerate() {
+            let live = slot.is_marked(&self.has_next[axis].marks);
+            let mut is_discontinuous =
+                discontinuity_tests.worst_between(&ray, &rays.ray(next), live).is_set();
             if thin_feature_tests.is_needed() {
-                let (a, b) = (impact_parameters.get(at), impact_parameters.get(next));
+                let (a, b) = (impact_parameters.get(slot), impact_parameters.get(next));
                 if let Some(step) = thin_feature_tests.max_impact_step {
-                    is_break = is_break | thin_feature_tests.straddle_core(a, b, step);
+                    is_discontinuous =
+                        is_discontinuous | thin_feature_tests.straddle_core(a, b, step);
                 }
                 if let Some(layer) = thin_feature_tests.layer {
-                    is_break = is_break | thin_feature_tests.straddle_layer(layer, a, b);
+                    is_discontinuous =
+                        is_discontinuous | thin_feature_tests.straddle_layer(layer, a, b);
                 }
             }
-            at.mark(&mut self.found[axis].marks, live & is_break);
+            slot.mark(&mut self.found[axis].marks, live & is_discontinuous);
         }
     }
 }
 
-/// The cells under the tents of some points.
+/// The root cells under the tent filters of `points`.
 pub fn root_cells(lattice: &Lattice, points: &PointSet) -> SoaBuffer<QuadtreeCell> {
-    let homes = points.with_left().with_above();
+    let roots = points.with_left().with_above();
     let (blocks, mut cells) =
-        (homes.blocks(), SoaBuffer::with_capacity(homes.count() + BLOCK_SIZE));
-    ListRootCells { lattice, roots: &homes, blocks: &blocks, cells: &mut cells }
+        (roots.blocks(), SoaBuffer::with_capacity(roots.count() + BLOCK_SIZE));
+    ListRootCells { lattice, roots: &roots, blocks: &blocks, cells: &mut cells }
         .launch(BLOCK_SIZE * blocks.len());
     cells
 }
 
+/// Queues the root cell whose top left corner is each point of `roots`.
 struct ListRootCells<'a> {
     lattice: &'a Lattice,
     roots: &'a PointSet,
@@ -110,8 +130,8 @@ struct ListRootCells<'a> {
 impl Kernel for ListRootCells<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let at = item.in_listed_block(self.blocks);
-        let (root_slot, point) = (at.index(), self.lattice.point(at.index()));
+        let root = item.in_listed_block(self.blocks);
+        let (root_slot, point) = (root.index(), self.lattice.point(root.index()));
         let slot =
             inlined!(|step: [f64; 2]| self.lattice.slot(point + Vector::splat(root_slot, step)));
         let corner_slots = [root_slot, slot([1.0, 0.0]), slot([0.0, 1.0]), slot([1.0, 1.0])];
@@ -121,42 +141,43 @@ impl Kernel for ListRootCells<'_> {
             side: root_slot.one(),
             corner_slots,
         };
-        self.cells.push(root_slot, at.is_marked(&self.roots.marks), cell);
+        self.cells.push(root_slot, root.is_marked(&self.roots.marks), cell);
     }
 }
 
 impl<V: Real> QuadtreeCell<V> {
-    /// The place that is these parts of the way across it and down it.
+    /// The image point at these fractions of the cell's side from its top left corner.
     #[inline(always)]
-    pub fn position_at(&self, parts: Vector<V, 2>) -> ImagePoint<V> {
-        self.corner.offset_by(parts * self.side)
+    pub fn position_at(&self, fractions: Vector<V, 2>) -> ImagePoint<V> {
+        self.corner.offset_by(fractions * self.side)
     }
 
-    /// Queues its quarters, and asks for the rays that they add.
+    /// Queues the cell's four children, and requests the five rays that they add.
     #[inline(always)]
     pub fn subdivide(
         &self,
         mask: V::Mask,
-        quarters: &mut SoaBuffer<QuadtreeCell>,
-        more: &mut RayBatch,
+        children: &mut SoaBuffer<QuadtreeCell>,
+        batch: &mut RayBatch,
     ) {
-        let place = inlined!(|index: usize| self.position_at(Vector::splat(
+        // The children's corners are a 3 × 3 grid, numbered row by row. The cell's own corners are 0, 2, 6 and 8.
+        let position = inlined!(|index: usize| self.position_at(Vector::splat(
             self.side,
             [index % 3, index / 3].map(|at| at as f64 / 2.0)
         )));
         let [a, b, c, d] = self.corner_slots;
-        let mut rays = [a, a, b, a, a, a, c, a, d];
+        let mut slots = [a, a, b, a, a, a, c, a, d];
         for index in [1, 3, 4, 5, 7] {
-            rays[index] = more.request(mask, place(index));
+            slots[index] = batch.request(mask, position(index));
         }
         for first in [0, 1, 3, 4] {
-            let corner_slots = [rays[first], rays[first + 1], rays[first + 3], rays[first + 4]];
-            quarters.push(
+            let corner_slots = [slots[first], slots[first + 1], slots[first + 3], slots[first + 4]];
+            children.push(
                 self.side,
                 mask,
                 QuadtreeCell {
                     root_slot: self.root_slot,
-                    corner: place(first),
+                    corner: position(first),
                     side: self.side * 0.5,
                     corner_slots,
                 },
@@ -165,10 +186,11 @@ impl<V: Real> QuadtreeCell<V> {
     }
 }
 
-/// What a cell's corners show of the map within it.
+/// What the rays at a cell's corners show of the ray map within it.
 pub struct CellAnalysis<'a, V: Real> {
     pub corners: [TracedRay<'a, V, Index<V>>; 4],
-    /// How strongly it changes across the cell and down it, in any unit.
+    /// How strongly the map changes from left to right, and from top to bottom. Only their ratio has a meaning: scan
+    /// lines run along the axis with more contrast.
     pub contrasts: Vector<V, 2>,
     pub must_subdivide: V::Mask,
 }
@@ -184,33 +206,34 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
         let mut must_subdivide = live & !live;
 
         if grid.thin_feature_tests.is_needed() {
-            let bearing = inlined!(|corner: usize| grid
+            let parameters_at = inlined!(|corner: usize| grid
                 .impact_parameters
                 .get(Index(cell.corner_slots[corner])));
-            let bearings: [ImpactParameters<V>; 4] =
-                [bearing(0), bearing(1), bearing(2), bearing(3)];
-            let smallest = if grid.optics.outer_radius() > 0.0 {
+            let parameters: [ImpactParameters<V>; 4] =
+                [parameters_at(0), parameters_at(1), parameters_at(2), parameters_at(3)];
+            let min_side = if grid.optics.outer_radius() > 0.0 {
                 MIN_SIDE_WITH_MATTER
             } else {
                 MIN_SIDE_WITHOUT_MATTER
             };
-            // The photon ring, or the sky that is wound up beside it.
-            let has_ring = (discontinuity::sky_discontinuity(&corners[0], &corners[3])
-                + discontinuity::sky_discontinuity(&corners[1], &corners[2]))
+            // A discontinuity of the sky along either diagonal shows the photon ring, or the strong lensing beside it.
+            let has_ring = (sky_discontinuity(&corners[0], &corners[3])
+                + sky_discontinuity(&corners[1], &corners[2]))
             .is_set();
             for [from, to] in SIDES {
-                let (a, b) = (bearings[from], bearings[to]);
+                let (a, b) = (parameters[from], parameters[to]);
                 if let Some(step) = grid.thin_feature_tests.max_impact_step {
                     must_subdivide = must_subdivide
-                        | cell.side.above(smallest)
+                        | cell.side.above(min_side)
                             & grid.thin_feature_tests.straddle_core(a, b, step);
                 }
                 if let Some(layer) = grid.thin_feature_tests.layer {
                     let is_on_layer = grid.thin_feature_tests.straddle_layer(layer, a, b);
                     is_crossing = is_crossing | is_on_layer & has_ring;
                     if from == 0 {
-                        // The rays on both sides of a layer may be just alike, and it must still be scanned across.
-                        let tilt = inlined!(|corner: usize| (bearings[corner].impact[0]
+                        // Rays on the two sides of a layer may hit just the same things, and the scan must still cross
+                        // the layer. So the change of their orbits' tilt takes the place of the contrasts.
+                        let tilt = inlined!(|corner: usize| (parameters[corner].impact[0]
                             - a.impact[0])
                             .abs());
                         contrasts = Vector([tilt(1), tilt(2)]).if_else(is_on_layer, contrasts);
@@ -222,8 +245,8 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
         Self { corners, contrasts, must_subdivide }
     }
 
-    /// The contrasts, and whether two images of the disk are lines in the cell of which one runs across and the
-    /// other down.
+    /// Returns the cell's contrasts, and whether it holds two images of the disk that are as thin as lines, of which
+    /// one is nearer to horizontal and the other to vertical.
     #[inline(always)]
     fn contrasts_and_crossing(
         corners: &[TracedRay<V, Index<V>>; 4],
@@ -234,39 +257,42 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
         let (mut contrasts, mut orders) = (Vector([zero; 2]), zero);
         for (side, [from, to]) in SIDES.into_iter().enumerate() {
             let (a, b) = (&corners[from], &corners[to]);
-            let apart = (a.end.direction - b.end.direction).length();
+            let difference = (a.end.direction - b.end.direction).length();
+            // The shadow's edge counts as 2, the greatest distance between unit vectors.
             let on_sky = V::select(
-                discontinuity::Discontinuity::ShadowEdge
-                    .matches(discontinuity::sky_discontinuity(a, b)),
+                Discontinuity::ShadowEdge.matches(sky_discontinuity(a, b)),
                 zero + 2.0,
-                apart,
+                difference,
             );
             contrasts[side / 2] =
                 contrasts[side / 2] + on_sky + (a.end.hit_count - b.end.hit_count).abs();
             orders = orders.max(a.end.hit_count).max(b.end.hit_count);
         }
 
-        // Of the images that are little more than lines: the least that each part of a unit slope is, and how
-        // many run down and across.
-        let (mut least, mut counts) = (Vector([zero.one(); 2]), Vector([zero; 2]));
-        repeat!(for order in orders.zero_unless(live) => [contrasts, least, counts] {
+        // Over the images that are as thin as lines: the least of each component of the unit gradient of r, and how
+        // many of the lines are nearer to vertical and to horizontal.
+        let (mut min_gradient, mut line_counts) = (Vector([zero.one(); 2]), Vector([zero; 2]));
+        repeat!(for order in orders.zero_unless(live) => [contrasts, min_gradient, line_counts] {
             let hits = [corners[0].hit(order), corners[1].hit(order), corners[2].hit(order), corners[3].hit(order)];
             let radii @ [a, b, c, d] = [hits[0].hit.point.r, hits[1].hit.point.r, hits[2].hit.point.r, hits[3].hit.point.r];
             for (side, [from, to]) in SIDES.into_iter().enumerate() {
-                let apart = (radii[from] - radii[to]).abs() / radii[from].max(radii[to]);
-                contrasts[side / 2] = contrasts[side / 2] + apart.zero_unless(hits[from].exists & hits[to].exists);
+                let difference = (radii[from] - radii[to]).abs() / radii[from].max(radii[to]);
+                contrasts[side / 2] = contrasts[side / 2] + difference.zero_unless(hits[from].exists & hits[to].exists);
             }
             if let Some(disk) = grid.discontinuity_tests.disk {
                 let is_line = hits[0].exists & hits[1].exists & hits[2].exists & hits[3].exists
                     & undersamples(disk, a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
-                let slope = Vector([(b - a + d - c).abs(), (c - a + d - b).abs()]).normalized();
-                least = Vector([least[0].min(slope[0]), least[1].min(slope[1])]).if_else(is_line, least);
-                let runs_down = slope[1].lt(slope[0]);
-                counts = counts + Vector([V::flag(is_line & runs_down), V::flag(is_line & !runs_down)]);
+                let gradient = Vector([(b - a + d - c).abs(), (c - a + d - b).abs()]).normalized();
+                min_gradient = Vector([min_gradient[0].min(gradient[0]), min_gradient[1].min(gradient[1])]).if_else(is_line, min_gradient);
+                let runs_down = gradient[1].lt(gradient[0]);
+                line_counts = line_counts + Vector([V::flag(is_line & runs_down), V::flag(is_line & !runs_down)]);
             }
         });
-        // Where two lines meet, the scans must run along neither.
-        let all = contrasts.normalized();
-        (Vector([all[0].min(least[0]), all[1].min(least[1])]), counts[0].min(counts[1]).is_set())
+        // Scan lines must be parallel to none of those lines, so an axis counts only as far as it crosses them all.
+        let overall = contrasts.normalized();
+        (
+            Vector([overall[0].min(min_gradient[0]), overall[1].min(min_gradient[1])]),
+            line_counts[0].min(line_counts[1]).is_set(),
+        )
     }
 }

@@ -1,8 +1,11 @@
-//! How a ray sets out toward the hole, which is known without tracing it.
+//! Finds features that are thinner than a pixel from the rays' impact parameters, which are known without tracing.
 //!
-//! Something that is smaller than a pixel can lie between two rays and touch neither. But all that
-//! glows is gathered toward the center or toward the plane, and two bearings show when either of those
-//! is between their rays.
+//! A small hole or an edge-on disk can lie between two rays and touch neither. But all emitting matter is concentrated
+//! toward the hole's center or toward the equatorial plane, and two rays' impact parameters show when either lies
+//! between them. Adaptive supersampling then traces more rays there. The tests and their thresholds are this project's
+//! own. Lengths are in units of the hole's mass M.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::Sampling;
 use crate::kernel::{
@@ -11,44 +14,47 @@ use crate::kernel::{
 };
 use crate::trace::{Optics, RayRequests};
 
-/// About the radius of the shadow, in M. Nothing is gathered more tightly toward the center than that.
+/// The radius of the *core*, which is about that of the shadow. No matter is concentrated more tightly than this.
 const CORE_RADIUS: f64 = 5.0;
-/// The largest change of a bearing across which the light counts as linear. Rays that miss the center
-/// by b are then at most an eighth of b apart.
+/// The largest change of [`ImpactParameters::impact`] across which radiance counts as linear. Rays with an impact
+/// parameter b are then at most b/8 apart.
 const MAX_IMPACT_STEP: f64 = 0.125;
-/// The same where it is enough that the center is not missed.
+/// A looser limit on that change, for when it is enough that the hole is not missed altogether.
 pub const MAX_ROUGH_IMPACT_STEP: f64 = 0.5;
 
-/// Within this many thicknesses of a layer its light is smooth, and rays can be evenly spaced.
+/// Within this many thicknesses of the equatorial plane a layer's radiance is smooth, so rays can be evenly spaced.
 const SMOOTH_LAYER_THICKNESSES: f64 = 4.0;
 
-/// A thin disk whose opening is under this part of a pixel is a layer too.
+/// A thin disk counts as an edge-on layer if half its height in the picture is under this many pixels.
 const SLIVER_PIXELS: f64 = 0.25;
-/// Beyond this radius `f32` cannot tell where a ray will pass the hole.
+/// From a camera beyond this radius, `f32` cannot resolve where a ray will pass the hole.
 const MAX_F32_RADIUS: f64 = 1e3;
 
 record! {
+    /// Where a ray is aimed relative to the hole, as it leaves the camera.
     pub struct ImpactParameters<V> {
-        /// The unit vector along (the impact parameter toward θ, the same toward φ, [`CORE_RADIUS`]). It turns
-        /// through half a circle between rays that pass the hole on opposite sides.
+        /// The unit vector along (b_θ, b_φ, [`CORE_RADIUS`]), where b_θ = p_θ/E and b_φ = L/(E sinθ) are the impact
+        /// parameters. It turns through nearly half a circle between rays that pass far from the hole on opposite
+        /// sides.
         impact: Vector<V>,
-        /// A flag.
+        /// 1 if the ray is traced from the camera toward smaller r, and otherwise 0.
         is_inward: V,
     }
 }
 
 impl ImpactParameters {
-    /// Writes the bearings of some rays into their slots.
+    /// Computes the impact parameters of the requested rays, and writes them into those rays' slots of `parameters`.
     pub fn compute(optics: &Optics, requests: &RayRequests, parameters: &mut SoaBuffer<Self>) {
         let is_far = !optics.camera.is_distant() && optics.camera.placement().r > MAX_F32_RADIUS;
         if is_far && gpu::lacks_f64() {
-            let (count, fetched) = (requests.queue.len(), requests.to_host());
-            let taken = gpu::on_host(|| {
-                let mut taken = SoaBuffer::new(count);
-                Self::compute(optics, &fetched.renumbered(0..count), &mut taken);
-                taken
+            // The CPU fallback for `f64`.
+            let (count, host_requests) = (requests.queue.len(), requests.to_host());
+            let computed = gpu::on_host(|| {
+                let mut computed = SoaBuffer::new(count);
+                Self::compute(optics, &host_requests.renumbered(0..count), &mut computed);
+                computed
             });
-            return ScatterImpactParameters { computed: &taken, requests, parameters }
+            return ScatterImpactParameters { computed: &computed, requests, parameters }
                 .launch_on_gpu(count);
         }
         let precision = if is_far { Precision::Double } else { Precision::Single };
@@ -59,15 +65,16 @@ impl ImpactParameters {
         );
     }
 
-    /// Whether the center may lie unseen between rays that are this many pixels apart.
+    /// Whether the hole may lie unseen between rays that are this many pixels apart.
     pub fn may_miss_hole(optics: &Optics, pixels: f64) -> bool {
-        // A camera inside the horizon has no speed to speak of, and the hole is all around it.
+        // A camera inside the horizon has no velocity relative to a FIDO (ZAMO), and the hole is all around it.
         let aberration =
             optics.camera.velocity().map_or(1.0, |_| optics.camera.max_aberration_scale());
         pixels * optics.pixel_length() * aberration > MAX_ROUGH_IMPACT_STEP * CORE_RADIUS
     }
 }
 
+/// Computes each request's impact parameters from its photon's momentum at the camera.
 struct ComputeImpactParameters<'a> {
     optics: &'a Optics,
     requests: &'a RayRequests,
@@ -77,21 +84,23 @@ struct ComputeImpactParameters<'a> {
 impl RayKernel for ComputeImpactParameters<'_> {
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
-        let aim = self.requests.queue.get(item);
-        let arrival =
-            self.optics.camera.photon(self.requests.view::<V>(self.optics, aim.point)).at_camera;
-        let impact =
-            Vector([arrival.p_theta, arrival.ell, arrival.energy * CORE_RADIUS]).normalized();
-        let bearing = ImpactParameters { impact, is_inward: V::flag(arrival.du.above(0.0)) };
+        let request = self.requests.queue.get(item);
+        let photon = self
+            .optics
+            .camera
+            .photon(self.requests.view::<V>(self.optics, request.point))
+            .at_camera;
+        let impact = Vector([photon.p_theta, photon.ell, photon.energy * CORE_RADIUS]).normalized();
+        let parameters = ImpactParameters { impact, is_inward: V::flag(photon.du.above(0.0)) };
         self.parameters.scatter(
-            Index(aim.slot),
+            Index(request.slot),
             item.active,
-            bearing.map_into(item.zero, inlined!(|value: V| value.narrow())),
+            parameters.map_into(item.zero, inlined!(|value: V| value.narrow())),
         );
     }
 }
 
-/// Copies those that the CPU has taken for a GPU into their slots.
+/// Copies impact parameters that the CPU computed for a GPU, in the order of `requests`, into their rays' slots.
 struct ScatterImpactParameters<'a> {
     computed: &'a SoaBuffer<ImpactParameters>,
     requests: &'a RayRequests,
@@ -109,22 +118,26 @@ impl Kernel for ScatterImpactParameters<'_> {
     }
 }
 
-/// What a picture's bearings must look out for.
+/// The tests on impact parameters that a picture needs, for features that may be thinner than its pixels.
 #[derive(Clone, Copy, Debug)]
 pub struct ThinFeatureTests {
-    /// The largest change of bearing across a cell, if neighboring pixels' may differ by more.
+    /// The `step` for [`Self::straddle_core`]. It is `None` if sampling is fixed, or if pixels resolve the core anyway.
     pub max_impact_step: Option<f64>,
-    /// Something flat that may be seen nearly edge-on, as a line that is thinner than a pixel.
+    /// The `layer` for [`Self::straddle_layer`], if some flat matter may be seen edge-on as a line thinner than a
+    /// pixel.
     pub layer: Option<EdgeOnLayer>,
+    /// The impact parameter beyond which a ray meets no matter.
     image_radius: f64,
-    /// Whether the camera is among things that glow.
+    /// Whether the camera is within the matter's outer radius, so that any ray may meet it.
     is_inside_matter: bool,
 }
 
+/// Matter that is concentrated toward the equatorial plane, as seen from the camera.
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeOnLayer {
+    /// The sine of the camera's polar angle θ.
     sin_theta: f64,
-    /// The tilt to the plane under which the orbits of rays need not be told apart.
+    /// The tilt of a ray's orbit to the equatorial plane below which rays need not be told apart.
     min_tilt: f64,
 }
 
@@ -134,13 +147,14 @@ impl ThinFeatureTests {
             if sampling == Sampling::Quick { MAX_ROUGH_IMPACT_STEP } else { MAX_IMPACT_STEP };
         let is_coarse =
             optics.pixel_length() * optics.camera.max_aberration_scale() > step * CORE_RADIUS;
-        let (sin_theta, cos) = optics.camera.placement().theta.sin_cos();
-        let opening = optics.outer_radius() * cos.abs();
-        let is_sliver = opening > 0.0 && opening < SLIVER_PIXELS * optics.pixel_length();
+        let (sin_theta, cos_theta) = optics.camera.placement().theta.sin_cos();
+        let apparent_half_height = optics.outer_radius() * cos_theta.abs();
+        let is_sliver = apparent_half_height > 0.0
+            && apparent_half_height < SLIVER_PIXELS * optics.pixel_length();
         let thickness = optics.volume.map(|volume| volume.thickness).or(is_sliver.then_some(0.0));
         let layer = |thickness: f64| EdgeOnLayer {
             sin_theta,
-            min_tilt: cos.abs().max(SMOOTH_LAYER_THICKNESSES * thickness),
+            min_tilt: cos_theta.abs().max(SMOOTH_LAYER_THICKNESSES * thickness),
         };
         Self {
             max_impact_step: (is_coarse && sampling.is_adaptive()).then_some(step),
@@ -152,21 +166,24 @@ impl ThinFeatureTests {
         }
     }
 
+    /// Whether either test applies, so that rays need impact parameters.
     pub fn is_needed(&self) -> bool {
         self.max_impact_step.is_some() || self.layer.is_some()
     }
 
-    /// Whether a ray may come near anything that glows.
+    /// Whether a ray may come near any emitting matter.
     #[inline(always)]
     pub fn may_hit_matter<V: Real>(
         &self,
         ImpactParameters { impact: Vector([x, y, z]), is_inward }: ImpactParameters<V>,
     ) -> V::Mask {
+        // The impact parameter is CORE_RADIUS × √(x² + y²) / z.
         let is_aimed = ((x * x + y * y) * CORE_RADIUS.powi(2)).lt((z * self.image_radius).square());
         x.splat(self.is_inside_matter.into()).is_set() | is_inward.is_set() & is_aimed
     }
 
-    /// Whether two rays are more than a step apart, for how near they pass the center.
+    /// Whether two rays are too far apart for how closely they pass the hole: their `impact`s differ by more than
+    /// `step`, and at least one goes inward. If neither can meet matter, [`MAX_ROUGH_IMPACT_STEP`] is close enough.
     #[inline(always)]
     pub fn straddle_core<V: Real>(
         &self,
@@ -174,16 +191,16 @@ impl ThinFeatureTests {
         b: ImpactParameters<V>,
         step: f64,
     ) -> V::Mask {
-        let squared = (a.impact - b.impact).length_squared();
-        squared.above(step * step)
+        let distance_squared = (a.impact - b.impact).length_squared();
+        distance_squared.above(step * step)
             & (a.is_inward + b.is_inward).is_set()
-            & (squared.above(MAX_ROUGH_IMPACT_STEP.powi(2))
+            & (distance_squared.above(MAX_ROUGH_IMPACT_STEP.powi(2))
                 | self.may_hit_matter(a)
                 | self.may_hit_matter(b))
     }
 
-    /// Whether two rays' orbits differ too much in their tilt to the plane, for how flat both lie. The
-    /// tilt is about the length of (cosθ, sinθ × the impact toward θ).
+    /// Whether the tilts of two rays' orbits to the equatorial plane differ too much, relative to the smaller tilt.
+    /// A tilt is about the length of (cosθ, sinθ × `impact[0]`), with the camera's θ.
     #[inline(always)]
     pub fn straddle_layer<V: Real>(
         &self,
@@ -192,8 +209,8 @@ impl ThinFeatureTests {
         b: ImpactParameters<V>,
     ) -> V::Mask {
         let (from, to) = (a.impact[0] * layer.sin_theta, b.impact[0] * layer.sin_theta);
-        let flattest = from.abs().min(to.abs()).at_least(layer.min_tilt);
-        (flattest * MAX_IMPACT_STEP).lt((to - from).abs())
+        let smaller_tilt = from.abs().min(to.abs()).at_least(layer.min_tilt);
+        (smaller_tilt * MAX_IMPACT_STEP).lt((to - from).abs())
             & (self.may_hit_matter(a) | self.may_hit_matter(b))
     }
 }

@@ -1,8 +1,14 @@
-//! More rays where the map breaks.
+//! Supersamples the cells that hold a discontinuity of the ray map, along scan lines that are bisected adaptively.
 //!
-//! Edges, rings and the shadow's rim are all lines at the scale of a cell, so it is scanned across them,
-//! and each scan is halved until the map is linear on every segment. A ring a hundredth of a pixel wide
-//! costs a few dozen rays that way, where a square grid would need thousands.
+//! At the scale of a [quadtree cell](super::cells), the disk's edges, its thin higher-order images (*rings*) and the
+//! shadow's edge are all nearly straight lines. So one or two *scan lines* are laid across them, horizontally or
+//! vertically, and each is bisected until the map is linear on every *interval*, or the interval is short enough. Each
+//! interval then becomes a subpixel beam. A ring a hundredth of a pixel wide costs a few dozen rays in this way, where
+//! a square grid would need thousands. The method and its thresholds are this project's own.
+//!
+//! Rays are referred to by *slot*, their index in the [`RayGrid`].
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::cells::{self, CellAnalysis, QuadtreeCell};
 use super::discontinuity::Discontinuity;
@@ -11,123 +17,134 @@ use crate::beams::{PointSet, RayGrid, Sampling};
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, when};
 use crate::trace::{ImagePoint, Tracer};
 
-/// The width, in M, of the thinnest image of the disk that has any light to speak of.
+/// The width, in M, of the thinnest image of the disk that carries noticeable light.
 const MIN_RING_WIDTH: f64 = 0.001;
-/// The shortest segment that is halved for the sake of such an image, in sides of its cell, at the least and at the
-/// most. Then the same for one of several moments, and in a picture that is moving.
+/// The bounds on [`ScanInterval::min_length`], in sides of the cell.
 const MIN_LENGTH_RANGE: [f64; 2] = [1.0 / 128.0, 1.0 / 32.0];
+/// Those bounds with one scan line in each cell, as when several shutter intervals are averaged.
 const MIN_LENGTH_RANGE_SINGLE_LINE: [f64; 2] = [1.0 / 64.0, 1.0 / 16.0];
+/// Those bounds for [`Sampling::Quick`].
 const MIN_LENGTH_RANGE_QUICK: [f64; 2] = [1.0 / 8.0; 2];
-/// The same for the other breaks, as multiples of that. The light changes less across them.
+/// Bisection stops at these multiples of [`ScanInterval::min_length`] across the shadow's edge, the wall at a thick
+/// disk's edge, and a jump on the sky. Radiance changes less across those than across a ring.
 const SHADOW_LENGTH_FACTOR: f64 = 4.0;
 const WALL_LENGTH_FACTOR: f64 = 8.0;
 const SKY_LENGTH_FACTOR: f64 = 16.0;
-/// The same for the sharp edge of a disk that is wider than a pixel, in sides of its cell. A segment knows how much of it is on the disk, but puts that light
-/// at its own middle.
+/// The length, in sides of the cell, at which bisection stops across the sharp edge of a disk wider than a pixel. An
+/// interval's coverage of the disk is computed, but its light is splatted at its own middle, so it must not be long.
 const MIN_EDGE_LENGTH: f64 = 0.25;
-/// The same for a sliver, in sides of its cell.
+/// The length, in sides of the cell, at which bisection stops across a [`Discontinuity::Sliver`].
 const MIN_SLIVER_LENGTH: f64 = 1e-5;
-/// A point has far fewer cells of one size around it than this, or than a large tile has slots. More are made only where a map draws the
-/// hole out into a line, as at a pole, and scans serve there.
+/// A level of the quadtree is not subdivided once it has this many cells, or as many as the lattice has slots if that
+/// is more. A hole that is a point in the picture needs far fewer. The limit is reached only where a projection
+/// stretches the hole into a line, as at a pole, and scan lines can resolve that.
 const MAX_CELLS: usize = 8192;
-/// Across a cell whose sides span more than this on the sky, in radians, the sky has no slope to speak of.
+/// The sky's direction does not count as linear across a cell whose sides span more than this many radians of it.
 const MAX_LINEAR_SKY_SPAN: f64 = 0.5;
 
 record! {
-    /// A cell that is scanned.
+    /// A leaf of the quadtree, with what its intervals need for their footprints.
     pub struct ScannedCell<V> {
+        /// The slot at the top left corner of its root cell.
         root_slot: V,
+        /// In pixels.
         side: V,
-        /// The slots of two corners that are a side apart, at right angles to the scans.
+        /// The slots of the two corners at the ends of a side that is perpendicular to the scan lines.
         transverse_slots: [V; 2],
-        /// The slopes of the direction on the sky, and a flag for whether it is linear across the cell.
+        /// The change of the sky's direction for one pixel to the right and for one down, from the four corners.
         sky_differentials: [Vector<V>; 2],
+        /// 1 if `sky_differentials` hold across the cell, and otherwise 0.
         is_sky_linear: V,
     }
 }
 
 record! {
-    /// A part of a scan, between two rays.
+    /// The part of a scan line between two adjacent rays.
     pub struct ScanInterval<V> {
-        /// The index of its cell, and the slots of its ends.
+        /// An index in [`Scans::cells`].
         cell: V,
+        /// The slots of the rays at its left or top end, and at its other end.
         ends: [V; 2],
         middle: ImagePoint<V>,
-        /// From one end to the other, in pixels to the right or down.
+        /// From the first end to the second, in pixels to the right and down. One component is 0.
         span: Vector<V, 2>,
-        /// Its length, and the shortest that is halved for an image of the disk, in sides of its cell.
+        /// In sides of the cell.
         length: V,
+        /// The length at which bisection stops across a [`Discontinuity::DiskImage`], in sides of the cell.
         min_length: V,
     }
 }
 
+/// The scanned cells of a tile, and the finished intervals of all their scan lines.
 pub struct Scans {
     pub cells: SoaBuffer<ScannedCell>,
     pub intervals: SoaBuffer<ScanInterval>,
-    /// How many a cell has.
+    /// Each scan line stands for a strip of its cell that is the cell's side over this number wide.
     pub lines_per_cell: usize,
 }
 
-/// Scans the cells under some points, and adds the rays to the grid. There may be a `single` scan to a cell,
-/// at this place across it.
+/// Supersamples the cells under the filters of `points`, and adds the new rays to the grid. With `single_line_offset`,
+/// each cell gets only one scan line, at that fraction of the way across it.
 pub fn scan_cells(
     tracer: &Tracer,
     grid: &mut RayGrid,
     points: &PointSet,
-    single: Option<f64>,
+    single_line_offset: Option<f64>,
 ) -> Scans {
     let intervals_per_line = if grid.lattice.sampling == Sampling::Quick { 1 } else { 2 };
     let (lines_per_cell, line_offset) =
-        single.map_or((intervals_per_line, 0.5), |offset| (1, offset));
+        single_line_offset.map_or((intervals_per_line, 0.5), |offset| (1, offset));
     let mut cells = cells::root_cells(&grid.lattice, points);
-    let room = cells.len() * lines_per_cell * intervals_per_line;
+    let capacity = cells.len() * lines_per_cell * intervals_per_line;
     let mut scans = Scans {
         cells: SoaBuffer::with_capacity(cells.len()),
-        intervals: SoaBuffer::with_capacity(2 * room),
+        intervals: SoaBuffer::with_capacity(2 * capacity),
         lines_per_cell,
     };
-    let mut open = SoaBuffer::with_capacity(room);
+    let mut pending = SoaBuffer::with_capacity(capacity);
 
+    // Each round handles one level of the quadtree, and each round of the next loop one level of bisection.
     while !cells.is_empty() {
-        let (mut quarters, mut more) = (SoaBuffer::default(), grid.new_batch());
+        let (mut children, mut batch) = (SoaBuffer::default(), grid.new_batch());
         SubdivideCells {
             grid,
             cells: &cells,
             intervals_per_line,
             line_offset,
-            children: &mut quarters,
+            children: &mut children,
             scans: &mut scans,
-            pending: &mut open,
-            batch: &mut more,
+            pending: &mut pending,
+            batch: &mut batch,
         }
         .launch(cells.len());
-        grid.trace_batch(tracer, more);
-        cells = quarters;
+        grid.trace_batch(tracer, batch);
+        cells = children;
     }
     let is_wide = grid.optics.disk.is_some_and(|disk| disk.width() > grid.optics.pixel_length());
-    while !open.is_empty() {
-        let (mut halves, mut more) = (SoaBuffer::default(), grid.new_batch());
+    while !pending.is_empty() {
+        let (mut halves, mut batch) = (SoaBuffer::default(), grid.new_batch());
         BisectIntervals {
             grid,
-            pending: &open,
+            pending: &pending,
             min_edge_length: if lines_per_cell > 1 && is_wide { MIN_EDGE_LENGTH } else { 1.0 },
             halves: &mut halves,
             done: &mut scans.intervals,
-            batch: &mut more,
+            batch: &mut batch,
         }
-        .launch(open.len());
-        grid.trace_batch(tracer, more);
-        open = halves;
+        .launch(pending.len());
+        grid.trace_batch(tracer, batch);
+        pending = halves;
     }
     scans
 }
 
-/// Quarters a cell, or else lays its scans.
+/// Subdivides each cell that needs it into `children`, and queues the first intervals of every other in `pending`.
 struct SubdivideCells<'a> {
     grid: &'a RayGrid<'a>,
     cells: &'a SoaBuffer<QuadtreeCell>,
-    /// How many a scan starts with, and where it runs across its strip of the cell, from 0 to 1.
+    /// How many intervals a scan line has before any bisection.
     intervals_per_line: usize,
+    /// Where a scan line lies within its strip of the cell, from 0 to 1.
     line_offset: f64,
     children: &'a mut SoaBuffer<QuadtreeCell>,
     scans: &'a mut Scans,
@@ -139,29 +156,30 @@ impl Kernel for SubdivideCells<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let cell = self.cells.get(item);
-        let survey = CellAnalysis::new(&cell, self.grid, item.active);
-        let most = MAX_CELLS.max(self.grid.lattice.slot_count());
-        let has_room = (item.zero + self.cells.len() as f64).below(most as f64);
-        let is_quartered = item.active & has_room & survey.must_subdivide;
-        when!(is_quartered => { cell.subdivide(is_quartered, self.children, self.batch) });
-        self.start_scan_lines(&cell, &survey, item.active & !is_quartered);
+        let analysis = CellAnalysis::new(&cell, self.grid, item.active);
+        let max_cells = MAX_CELLS.max(self.grid.lattice.slot_count());
+        let is_under_limit = (item.zero + self.cells.len() as f64).below(max_cells as f64);
+        let is_subdivided = item.active & is_under_limit & analysis.must_subdivide;
+        when!(is_subdivided => { cell.subdivide(is_subdivided, self.children, self.batch) });
+        self.start_scan_lines(&cell, &analysis, item.active & !is_subdivided);
     }
 }
 
 impl SubdivideCells<'_> {
+    /// Records a leaf, lays its scan lines along the axis with more contrast, and requests their first rays.
     #[inline(always)]
     fn start_scan_lines<V: Real>(
         &mut self,
         cell: &QuadtreeCell<V>,
-        survey: &CellAnalysis<V>,
+        analysis: &CellAnalysis<V>,
         mask: V::Mask,
     ) {
         let (zero, side) = (cell.side.zero(), cell.side);
-        let runs_down = survey.contrasts[0].lt(survey.contrasts[1]);
-        let (along, aside) = (V::flag(!runs_down), V::flag(runs_down));
-        let (along, aside) = (Vector([along, aside]), Vector([aside, along]));
+        let runs_down = analysis.contrasts[0].lt(analysis.contrasts[1]);
+        let (along, transverse) = (V::flag(!runs_down), V::flag(runs_down));
+        let (along, transverse) = (Vector([along, transverse]), Vector([transverse, along]));
 
-        let [a, b, c, d] = &survey.corners;
+        let [a, b, c, d] = &analysis.corners;
         let [ab, cd] = [b.end.direction - a.end.direction, d.end.direction - c.end.direction];
         let [ac, bd] = [c.end.direction - a.end.direction, d.end.direction - b.end.direction];
         let steps = [ab + cd, ac + bd].scaled(zero + 0.5);
@@ -185,41 +203,43 @@ impl SubdivideCells<'_> {
         };
         let index = self.scans.cells.push(zero, mask, scanned);
 
-        // The rings have their widths in M, so a large picture needs less of its pixels' width.
-        let ring = side.recip() * (MIN_RING_WIDTH / self.grid.optics.pixel_length());
-        let [least, most] = match (self.grid.lattice.sampling, self.scans.lines_per_cell) {
+        // The thinnest ring's width in sides of the cell. It is fixed in M, so a larger picture needs fewer bisections.
+        let ring_width = side.recip() * (MIN_RING_WIDTH / self.grid.optics.pixel_length());
+        let [low, high] = match (self.grid.lattice.sampling, self.scans.lines_per_cell) {
             (Sampling::Quick, _) => MIN_LENGTH_RANGE_QUICK,
             (_, 1) => MIN_LENGTH_RANGE_SINGLE_LINE,
             _ => MIN_LENGTH_RANGE,
         };
         let (length, lines) = (1.0 / self.intervals_per_line as f64, self.scans.lines_per_cell);
         for line in 0..lines {
-            let start = aside * (zero + (line as f64 + self.line_offset) / lines as f64);
-            let place = inlined!(
-                |segments: f64| cell.position_at(start + along * (zero + segments * length))
+            let start = transverse * (zero + (line as f64 + self.line_offset) / lines as f64);
+            let position = inlined!(
+                |intervals: f64| cell.position_at(start + along * (zero + intervals * length))
             );
-            let mut from = self.batch.request(mask, place(0.0));
-            for segment in 0..self.intervals_per_line {
-                let to = self.batch.request(mask, place(segment as f64 + 1.0));
-                let segment = ScanInterval {
+            let mut from = self.batch.request(mask, position(0.0));
+            for interval in 0..self.intervals_per_line {
+                let to = self.batch.request(mask, position(interval as f64 + 1.0));
+                let interval = ScanInterval {
                     cell: index,
                     ends: [from, to],
-                    middle: place(segment as f64 + 0.5),
+                    middle: position(interval as f64 + 0.5),
                     span: along * (side * length),
                     length: zero + length,
-                    min_length: ring.clamped(least, most),
+                    min_length: ring_width.clamped(low, high),
                 };
-                self.pending.push(zero, mask, segment);
+                self.pending.push(zero, mask, interval);
                 from = to;
             }
         }
     }
 }
 
-/// Halves a segment on which the map breaks, unless it is short enough.
+/// Splits each `pending` interval into two `halves` if it spans a discontinuity and is too long for that kind. It moves
+/// the others to `done`.
 struct BisectIntervals<'a> {
     grid: &'a RayGrid<'a>,
     pending: &'a SoaBuffer<ScanInterval>,
+    /// The length at which bisection stops across a thin disk's edge, in sides of the cell.
     min_edge_length: f64,
     halves: &'a mut SoaBuffer<ScanInterval>,
     done: &'a mut SoaBuffer<ScanInterval>,
@@ -229,22 +249,23 @@ struct BisectIntervals<'a> {
 impl Kernel for BisectIntervals<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let segment = self.pending.get(item);
-        let is_long = item.active & self.target_length(&segment, item.active).lt(segment.length);
-        self.done.push(item.zero, item.active & !is_long, segment);
+        let interval = self.pending.get(item);
+        let is_long = item.active & self.target_length(&interval, item.active).lt(interval.length);
+        self.done.push(item.zero, item.active & !is_long, interval);
         when!(is_long => {
-            let middle = self.batch.request(is_long, segment.middle);
-            let span = segment.span * (item.zero + 0.5);
-            for (ends, way) in [([segment.ends[0], middle], -0.5), ([middle, segment.ends[1]], 0.5)] {
-                let middle = segment.middle.offset_by(span * (item.zero + way));
-                self.halves.push(item.zero, is_long, ScanInterval { ends, middle, span, length: segment.length * 0.5, ..segment });
+            let middle = self.batch.request(is_long, interval.middle);
+            let span = interval.span * (item.zero + 0.5);
+            for (ends, sign) in [([interval.ends[0], middle], -0.5), ([middle, interval.ends[1]], 0.5)] {
+                let middle = interval.middle.offset_by(span * (item.zero + sign));
+                self.halves.push(item.zero, is_long, ScanInterval { ends, middle, span, length: interval.length * 0.5, ..interval });
             }
         });
     }
 }
 
 impl BisectIntervals<'_> {
-    /// The length down to which a segment like this is halved.
+    /// The length, in sides of the cell, at which bisection stops for the worst discontinuity between an interval's
+    /// ends. It is 1 if there is none.
     #[inline(always)]
     fn target_length<V: Real>(
         &self,
@@ -268,21 +289,21 @@ impl BisectIntervals<'_> {
                 impact_parameters.get(Index(b)),
             )));
         }
-        let for_edge = if optics.volume.is_some() {
+        let edge_length = if optics.volume.is_some() {
             min_length * WALL_LENGTH_FACTOR
         } else {
             min_length.splat(self.min_edge_length)
         };
-        let mut shortest = min_length.one();
+        let mut target = min_length.one();
         for (kind, length) in [
-            (Discontinuity::DiskEdge, for_edge),
+            (Discontinuity::DiskEdge, edge_length),
             (Discontinuity::SkyJump, min_length * SKY_LENGTH_FACTOR),
             (Discontinuity::ShadowEdge, min_length * SHADOW_LENGTH_FACTOR),
             (Discontinuity::DiskImage, min_length),
             (Discontinuity::Sliver, min_length.splat(MIN_SLIVER_LENGTH)),
         ] {
-            shortest = V::select(kind.matches(worst), length, shortest);
+            target = V::select(kind.matches(worst), length, target);
         }
-        shortest
+        target
     }
 }
