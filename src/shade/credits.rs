@@ -1,4 +1,4 @@
-//! Whose data the built-in sky and the colors are made from. `CREDITS.md` says how each was changed.
+//! Credits for the third-party data that is compiled in. `CREDITS.md` says how each set was changed.
 
 use crate::look::{Catalog, Look, SkyTexture};
 
@@ -12,7 +12,8 @@ const CIE_OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25
 /// The credit for each set of data that is compiled in.
 pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, CIE_OBSERVER];
 
-/// The credits for the data that a picture shows. The observer only weighs its colors, and so is not among them.
+/// The credits for the data that a picture shows. The faint stars follow the Milky Way's panorama, and so count as a
+/// use of it. The CIE observer is only used to compute colors, and is left out.
 pub fn credits(look: &Look) -> Vec<&'static str> {
     let is_used = [
         look.sky.texture == SkyTexture::MilkyWay || look.stars.faint > 0,

@@ -1,4 +1,11 @@
-//! The light that shading adds up.
+//! The film tile: sums the radiance of shaded beams into the pixels of one tile, for each AOV.
+//!
+//! An AOV (arbitrary output variable) is one image of four channels, such as the total or the sky alone. A *pixel beam*
+//! already stands for all that is under its pixel's tent filter, and is added to that pixel. A *subpixel beam*, from
+//! supersampling, is splatted onto the four pixels around it with the tent's weights. Sums are stored by *slot*, in the
+//! order of the tile's [`Lattice`].
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::foreground::Foreground;
 use crate::beams::{BeamTile, Lattice};
@@ -8,137 +15,144 @@ use crate::kernel::{
 };
 use crate::raster::{Region, Strip};
 
-/// The most light that a channel holds, which keeps the glare's sums finite.
+/// Exposed channels are clamped to ± this, which keeps the glare's sums finite.
 const MAX_CHANNEL_VALUE: f64 = 1e30;
 
-/// The light in one pixel, by where it came from.
+/// The light in one pixel, split by its source: the pixel's AOVs (arbitrary output variables).
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub struct Passes {
-    /// From the disk.
+    /// From the disk and any other matter, such as jets. Alpha is its opacity.
     pub disk: Linear,
-    /// From the panorama.
+    /// From the panorama. Alpha is the transmittance to the sky.
     pub sky: Linear,
-    /// From stars.
+    /// From the stars of the sky.
     pub stars: Linear,
-    /// From planets and the stars that are objects.
+    /// From planets and the stars that are objects. Alpha is their visible coverage.
     pub objects: Linear,
 }
 
 impl Passes {
-    /// All of it.
+    /// The sum of all sources, with an alpha of 1.
     #[inline]
     pub fn total(&self) -> Linear {
         (self.disk + self.sky + self.stars + self.objects).with_alpha(1.0)
     }
 
-    /// How much of the sky is in sight, from 0 to 1.
+    /// The fraction of the pixel in which the sky is visible, from 0 to 1.
     pub fn sky_matte(&self) -> f32 {
         self.sky.alpha().clamp(0.0, 1.0)
     }
 
-    /// How much of any objects is in sight, from 0 to 1.
+    /// The fraction of the pixel in which objects are visible, from 0 to 1.
     pub fn object_matte(&self) -> f32 {
         self.objects.alpha().clamp(0.0, 1.0)
     }
 }
 
-/// Four channels that are added up for each pixel.
+/// One of the images that a [`FilmTile`] sums. Each has four channels.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aov {
-    /// The color of all, and in place of alpha any intensity.
+    /// The color from all sources. The fourth channel is not alpha, but the intensity in the observing band, if any.
     Total,
-    /// Those of the [`Passes`].
+    /// [`Passes::disk`]. The variants after it are the other fields of [`Passes`].
     Matter,
     Sky,
     Stars,
     Objects,
 }
 
-/// The light in each beam of a tile.
+/// The shaded radiance of each beam of a tile, by source. `sky` and `stars` are already attenuated by the foreground.
 #[derive(Clone, Copy)]
 pub(super) struct ShadedBeams<'a> {
     pub foreground: &'a Foreground,
-    /// With how much of it is seen as alpha.
+    /// The panorama's color, with the transmittance to the sky as alpha.
     pub sky: &'a SoaBuffer<Vector<f64, 4>>,
     pub stars: &'a SoaBuffer<Vector<f64>>,
 }
 
-/// What the pixels of one tile have gathered.
+/// The pixel sums of one tile, before exposure.
 pub struct FilmTile {
     pub(super) lattice: Lattice,
-    /// In the order of [`Aov`], and each in the lattice's slots.
+    /// The sums of each AOV by slot, in the order of [`Aov`]'s variants.
     pub(super) aovs: Vec<(Aov, SoaBuffer<Vector<f64, 4>>)>,
-    /// How many rays were traced for it.
+    /// How many rays were traced for the tile.
     pub rays_traced: usize,
 }
 
 impl FilmTile {
-    /// It has only the total, unless `passes` are wanted.
-    pub fn new(lattice: Lattice, passes: bool) -> Self {
-        let sheets = [Aov::Total, Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects];
-        let sheets = sheets.into_iter().filter(|&sheet| passes || sheet == Aov::Total);
+    /// A black tile. It has every AOV if `has_passes`, and otherwise only [`Aov::Total`].
+    pub fn new(lattice: Lattice, has_passes: bool) -> Self {
+        let aovs = [Aov::Total, Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects];
+        let aovs = aovs.into_iter().filter(|&aov| has_passes || aov == Aov::Total);
         Self {
             lattice,
-            aovs: sheets.map(|sheet| (sheet, SoaBuffer::new(lattice.slot_count()))).collect(),
+            aovs: aovs.map(|aov| (aov, SoaBuffer::new(lattice.slot_count()))).collect(),
             rays_traced: 0,
         }
     }
 
+    /// Adds a tile's shaded beams to each AOV. `weight` is their shutter interval's fraction of the exposure.
     pub(super) fn add(&mut self, tile: &BeamTile, weight: f64, shaded: ShadedBeams) {
-        let whole = BLOCK_SIZE * tile.pixel_blocks.len();
-        for (sheet, sums) in &mut self.aovs {
-            if *sheet == Aov::Objects && shaded.foreground.objects.is_empty() {
+        let pixel_beam_count = BLOCK_SIZE * tile.pixel_blocks.len();
+        for (aov, sums) in &mut self.aovs {
+            if *aov == Aov::Objects && shaded.foreground.objects.is_empty() {
                 continue;
             }
-            let source = BeamContribution { aov: *sheet, shaded, tile, weight };
-            AddPixelBeams { source, sums }.launch(whole);
-            SplatSubpixelBeams { source, first_beam: whole, sums }.launch(tile.beams.len() - whole);
+            let source = BeamContribution { aov: *aov, shaded, tile, weight };
+            AddPixelBeams { source, sums }.launch(pixel_beam_count);
+            SplatSubpixelBeams { source, first_beam: pixel_beam_count, sums }
+                .launch(tile.beams.len() - pixel_beam_count);
         }
     }
 
-    /// One sheet's pixels row by row, each times a `gain` and with some `more` added.
-    pub fn read(&self, sheet: Aov, gain: Linear, more: Linear) -> Vec<Linear> {
+    /// One AOV's pixels in row-major order, each as `sum * gain + offset`.
+    pub fn read(&self, aov: Aov, gain: Linear, offset: Linear) -> Vec<Linear> {
         let mut slots = bytemuck::zeroed_vec(self.lattice.slot_count());
-        ReadAov { exposed: self.exposed_aov(sheet, gain, more), pixels: &mut slots }
+        ReadAov { exposed: self.exposed_aov(aov, gain, offset), pixels: &mut slots }
             .launch(self.lattice.slot_count());
         self.lattice.to_row_major(&slots)
     }
 
-    /// On a GPU: the same for the total, written into a band that is this part of the frame.
-    pub fn paste(&self, gain: Linear, more: Linear, strip: &mut Strip, strip_region: Region) {
-        let (exposed, lattice) = (self.exposed_aov(Aov::Total, gain, more), &self.lattice);
+    /// On a GPU, writes the total's pixels as `sum * gain + offset` into the strip of the image that covers
+    /// `strip_region`, with no readback.
+    pub fn paste(&self, gain: Linear, offset: Linear, strip: &mut Strip, strip_region: Region) {
+        let (exposed, lattice) = (self.exposed_aov(Aov::Total, gain, offset), &self.lattice);
         PasteAov { exposed, lattice, strip, strip_region }
             .launch_on_gpu(lattice.region.size.area());
     }
 
-    fn exposed_aov(&self, sheet: Aov, gain: Linear, more: Linear) -> ExposedAov<'_> {
-        let [gain, offset] = [gain, more].map(|light| light.0.map(f64::from));
-        ExposedAov { sums: &self.aovs[sheet as usize].1, gain, offset }
+    fn exposed_aov(&self, aov: Aov, gain: Linear, offset: Linear) -> ExposedAov<'_> {
+        let [gain, offset] = [gain, offset].map(|value| value.0.map(f64::from));
+        ExposedAov { sums: &self.aovs[aov as usize].1, gain, offset }
     }
 }
 
-/// What beams add to one sheet.
+/// What each beam of a tile adds to one AOV.
 #[derive(Clone, Copy)]
 struct BeamContribution<'a> {
     aov: Aov,
     shaded: ShadedBeams<'a>,
+    /// The shutter interval's fraction of the exposure.
     tile: &'a BeamTile,
     weight: f64,
 }
 
 impl BeamContribution<'_> {
+    /// The AOV's four channels for the beam with the index `item`, times the beam's and the interval's weights.
     #[inline(always)]
     fn weighted_value<V: Real>(&self, item: Item<V>) -> Vector<V, 4> {
-        let (front, sky, stars) = (
+        let (foreground, sky, stars) = (
             self.shaded.foreground.total.get(item),
             self.shaded.sky.get(item),
             self.shaded.stars.get(item),
         );
-        let (Vector([red, green, blue]), last) = match self.aov {
-            Aov::Total => (front.color + Vector([sky[0], sky[1], sky[2]]) + stars, front.intensity),
+        let (Vector([red, green, blue]), fourth) = match self.aov {
+            Aov::Total => {
+                (foreground.color + Vector([sky[0], sky[1], sky[2]]) + stars, foreground.intensity)
+            }
             Aov::Matter => {
-                let matter =
-                    front.add_scaled(self.shaded.foreground.objects.get(item), item.zero - 1.0);
+                let matter = foreground
+                    .add_scaled(self.shaded.foreground.objects.get(item), item.zero - 1.0);
                 (matter.color, matter.opacity)
             }
             Aov::Objects => {
@@ -148,11 +162,11 @@ impl BeamContribution<'_> {
             Aov::Sky => (Vector([sky[0], sky[1], sky[2]]), sky[3]),
             Aov::Stars => (stars, item.zero),
         };
-        Vector([red, green, blue, last]) * (self.tile.beams.get(item).weight * self.weight)
+        Vector([red, green, blue, fourth]) * (self.tile.beams.get(item).weight * self.weight)
     }
 }
 
-/// Adds each beam that is a whole pixel to that one.
+/// Adds each pixel beam to its own pixel.
 struct AddPixelBeams<'a> {
     source: BeamContribution<'a>,
     sums: &'a mut SoaBuffer<Vector<f64, 4>>,
@@ -161,12 +175,12 @@ struct AddPixelBeams<'a> {
 impl Kernel for AddPixelBeams<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let at = item.in_listed_block(&self.source.tile.pixel_blocks);
-        self.sums.set(at, self.sums.get(at) + self.source.weighted_value(item));
+        let slot = item.in_listed_block(&self.source.tile.pixel_blocks);
+        self.sums.set(slot, self.sums.get(slot) + self.source.weighted_value(item));
     }
 }
 
-/// Shares each small beam out among the four pixels around it.
+/// Splats each subpixel beam, from the index `first_beam` on, onto the supersampled pixels among the four around it.
 struct SplatSubpixelBeams<'a> {
     source: BeamContribution<'a>,
     first_beam: usize,
@@ -176,45 +190,50 @@ struct SplatSubpixelBeams<'a> {
 impl Kernel for SplatSubpixelBeams<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, BeamTile { lattice, beams, supersampled, sphere_hits, .. }) =
+        let (beam_index, BeamTile { lattice, beams, supersampled, sphere_hits, .. }) =
             (item.offset(self.first_beam as isize), self.source.tile);
-        let (beam, light) = (beams.get(at), self.source.weighted_value(at));
-        let corner = beam.position.map_each(inlined!(|place: V| place.floor()));
-        // The parts that go to the next pixel, under its tent and in its square. A telescope's pixels are squares,
-        // and a beam that is right on the border of two gives half to each.
-        let tent = beam.position - corner;
-        let square =
-            tent.map_each(inlined!(|past: V| ((past - 0.5) * 1e9 + 0.5).clamped(0.0, 1.0)));
+        let (beam, value) = (beams.get(beam_index), self.source.weighted_value(beam_index));
+        let corner = beam.position.map_each(inlined!(|coordinate: V| coordinate.floor()));
+        // Along each axis, the fraction that goes to the next pixel, under a tent filter and under a box filter. Color
+        // takes the tent, and intensity the box, since a telescope's pixels are squares. The box is a very steep ramp,
+        // so that a beam right on the border of two pixels gives half to each.
+        let tent_fractions = beam.position - corner;
+        let box_fractions = tent_fractions
+            .map_each(inlined!(|fraction: V| ((fraction - 0.5) * 1e9 + 0.5).clamped(0.0, 1.0)));
+        // An object's light is splatted at its centroid within the beam, and not at the beam's middle.
         let mut objects = None;
         if !sphere_hits.queue.is_empty() && matches!(self.source.aov, Aov::Total | Aov::Objects) {
-            let Vector([red, green, blue]) = self.source.shaded.foreground.objects.get(at).color
-                * (beam.weight * self.source.weight);
-            let centroid = (tent + sphere_hits.centroid_offsets.get(at))
-                .map_each(inlined!(|part: V| part.clamped(0.0, 1.0)));
+            let Vector([red, green, blue]) =
+                self.source.shaded.foreground.objects.get(beam_index).color
+                    * (beam.weight * self.source.weight);
+            let centroid = (tent_fractions + sphere_hits.centroid_offsets.get(beam_index))
+                .map_each(inlined!(|fraction: V| fraction.clamped(0.0, 1.0)));
             objects = Some((Vector([red, green, blue, item.zero]), centroid));
         }
         for step in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]] {
-            let weight = inlined!(|onward: Vector<V, 2>| {
-                (onward[0] + (step[0] - 1.0)).abs() * (onward[1] + (step[1] - 1.0)).abs()
+            let weight = inlined!(|fractions: Vector<V, 2>| {
+                (fractions[0] + (step[0] - 1.0)).abs() * (fractions[1] + (step[1] - 1.0)).abs()
             });
-            let mut weights = Vector::filled(weight(tent));
+            let mut weights = Vector::filled(weight(tent_fractions));
             if self.source.aov == Aov::Total {
-                weights[3] = weight(square);
+                weights[3] = weight(box_fractions);
             }
-            let mut share = light * weights;
+            let mut contribution = value * weights;
             if let Some((objects, centroid)) = objects {
-                share = share.add_scaled(objects, weight(centroid) - weight(tent));
+                contribution =
+                    contribution.add_scaled(objects, weight(centroid) - weight(tent_fractions));
             }
             let slot = Index(lattice.slot(corner + Vector::splat(item.zero, step)));
             self.sums.scatter_add(
                 slot,
                 item.active & beam.weight.above(0.0) & supersampled.contains(slot),
-                share,
+                contribution,
             );
         }
     }
 }
 
+/// An AOV's sums with an exposure applied: `sum * gain + offset` in each channel.
 struct ExposedAov<'a> {
     sums: &'a SoaBuffer<Vector<f64, 4>>,
     gain: [f64; 4],
@@ -224,13 +243,14 @@ struct ExposedAov<'a> {
 impl ExposedAov<'_> {
     #[inline(always)]
     fn value<V: Real>(&self, slot: impl Address<V>) -> Vector<V, 4> {
-        let light = self.sums.get(slot) * Vector::splat(slot.zero(), self.gain)
+        let value = self.sums.get(slot) * Vector::splat(slot.zero(), self.gain)
             + Vector::splat(slot.zero(), self.offset);
-        light
+        value
             .map_each(inlined!(|channel: V| channel.clamped(-MAX_CHANNEL_VALUE, MAX_CHANNEL_VALUE)))
     }
 }
 
+/// Writes the exposed value of each slot into `pixels`, in the same order.
 struct ReadAov<'a> {
     exposed: ExposedAov<'a>,
     pixels: &'a mut [Linear],
@@ -243,6 +263,7 @@ impl Kernel for ReadAov<'_> {
     }
 }
 
+/// Writes the exposed value of each of a tile's pixels to its place in a strip of the GPU's image.
 struct PasteAov<'a> {
     exposed: ExposedAov<'a>,
     lattice: &'a Lattice,
@@ -253,11 +274,11 @@ struct PasteAov<'a> {
 impl Kernel for PasteAov<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (Region { left, top, size }, part) = (self.lattice.region, self.strip_region);
+        let (Region { left, top, size }, strip_region) = (self.lattice.region, self.strip_region);
         let point @ Vector([col, row]) = size.pixel_of(item);
-        let index = (row + (top - part.top) as f64) * part.size.width as f64
+        let index = (row + (top - strip_region.top) as f64) * strip_region.size.width as f64
             + col
-            + (left - part.left) as f64;
+            + (left - strip_region.left) as f64;
         self.strip.scatter(
             Index(index),
             item.active,

@@ -1,100 +1,114 @@
-//! All that is in front of the sky in each beam: its patches and veils, one over another.
+//! Shades the foreground: all that is in front of the sky in each beam.
+//!
+//! A beam has a linked list of hits on surfaces, with volume radiance between them. The hits of all beams are shaded
+//! together from a work queue, in wavefront style. Each beam then composites its own from front to back, with the
+//! "over" operator on premultiplied alpha. With motion blur that is done for each of a beam's time samples, and the
+//! results are averaged. [`super::spheres`] inserts any objects last. An index of −1 ends a list of hits.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::spheres::{CompositeInFrontOfSpheres, CompositeSpheres};
 use crate::beams::BeamTile;
 use crate::kernel::{BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::{ObjectShaders, Radiance, ShadeRequest, SurfaceShader};
 
-/// For each beam. Either is empty if there is none of it.
+/// The foreground of each beam of a tile. A buffer may be empty if it would hold only zeros.
 pub struct Foreground {
+    /// All surfaces, volumes and objects, composited.
     pub total: SoaBuffer<Radiance>,
-    /// The part of that which is objects.
+    /// The part of `total` that comes from objects.
     pub objects: SoaBuffer<Radiance>,
 }
 
-/// Patches that are `blurred` are taken at several taps.
+/// Shades and composites all that is in front of the sky in a tile's beams.
 pub fn shade_foreground(
     tile: &BeamTile,
     surfaces: &[Box<dyn SurfaceShader>],
-    faces: &ObjectShaders,
-    blurred: bool,
+    object_shaders: &ObjectShaders,
+    has_motion_blur: bool,
 ) -> Foreground {
-    let (beams, glimpses) = (tile.beams.len(), &tile.sphere_hits.queue);
-    let mut fronts =
-        if glimpses.is_empty() { SoaBuffer::default() } else { SoaBuffer::new(glimpses.len()) };
-    let mut front = Foreground {
-        total: composite_hits(tile, surfaces, blurred, &mut fronts),
+    let (beam_count, sphere_hits) = (tile.beams.len(), &tile.sphere_hits.queue);
+    let mut in_front = if sphere_hits.is_empty() {
+        SoaBuffer::default()
+    } else {
+        SoaBuffer::new(sphere_hits.len())
+    };
+    let mut foreground = Foreground {
+        total: composite_hits(tile, surfaces, has_motion_blur, &mut in_front),
         objects: SoaBuffer::default(),
     };
-    if !glimpses.is_empty() {
-        let Foreground { total, objects } = &mut front;
-        total.resize(beams);
-        objects.resize(beams);
+    if !sphere_hits.is_empty() {
+        let Foreground { total, objects } = &mut foreground;
+        total.resize(beam_count);
+        objects.resize(beam_count);
         CompositeSpheres {
             tile,
-            in_front: &fronts,
-            sphere_radiance: &faces.shade(glimpses),
+            in_front: &in_front,
+            sphere_radiance: &object_shaders.shade(sphere_hits),
             total,
             objects,
         }
-        .launch(beams);
+        .launch(beam_count);
     }
-    front
+    foreground
 }
 
-/// The patches and veils of each beam. Those in front of each glimpse go into `fronts`.
+/// Returns each beam's surfaces and volumes, shaded and composited, without any objects. For each sphere hit, the part
+/// in front of it is added to `in_front`.
 fn composite_hits(
     tile: &BeamTile,
     surfaces: &[Box<dyn SurfaceShader>],
-    blurred: bool,
+    has_motion_blur: bool,
     in_front: &mut SoaBuffer<Radiance>,
 ) -> SoaBuffer<Radiance> {
-    let (beams, patches) = (tile.beams.len(), tile.hits.hits.len());
-    if patches == 0 {
+    let (beam_count, hit_count) = (tile.beams.len(), tile.hits.hits.len());
+    if hit_count == 0 {
         return tile.volume_radiance.clone();
     }
-    let mut taps = SoaBuffer::default();
-    if blurred {
-        taps.resize(patches);
-        for (number, surface) in surfaces.iter().enumerate() {
-            surface.count_time_samples(number, &tile.hits, &mut taps);
+    let mut sample_counts = SoaBuffer::default();
+    if has_motion_blur {
+        sample_counts.resize(hit_count);
+        for (surface_index, surface) in surfaces.iter().enumerate() {
+            surface.count_time_samples(surface_index, &tile.hits, &mut sample_counts);
         }
-        EqualizeSampleCounts { tile, sample_counts: &mut taps }.launch(beams);
+        EqualizeSampleCounts { tile, sample_counts: &mut sample_counts }.launch(beam_count);
     }
-    let (mut glows, mut front) = (SoaBuffer::new(patches), SoaBuffer::new(beams));
-    let mut due = SoaBuffer::with_capacity(patches + BLOCK_SIZE);
-    for sample_index in (0..if blurred { u32::MAX } else { 1 }).map(f64::from) {
-        due.clear();
-        QueueTimeSamples { sample_counts: &taps, sample_index, queue: &mut due }.launch(patches);
-        if due.is_empty() {
+    let (mut hit_radiance, mut foreground) =
+        (SoaBuffer::new(hit_count), SoaBuffer::new(beam_count));
+    let mut requests = SoaBuffer::with_capacity(hit_count + BLOCK_SIZE);
+    for sample_index in (0..if has_motion_blur { u32::MAX } else { 1 }).map(f64::from) {
+        requests.clear();
+        QueueTimeSamples { sample_counts: &sample_counts, sample_index, queue: &mut requests }
+            .launch(hit_count);
+        if requests.is_empty() {
             break;
         }
-        for (number, surface) in surfaces.iter().enumerate() {
-            surface.shade(number, &tile.hits, &due, &mut glows);
+        for (surface_index, surface) in surfaces.iter().enumerate() {
+            surface.shade(surface_index, &tile.hits, &requests, &mut hit_radiance);
         }
         CompositeHits {
             tile,
-            sample_counts: &taps,
+            sample_counts: &sample_counts,
             sample_index,
-            hit_radiance: &glows,
-            foreground: &mut front,
+            hit_radiance: &hit_radiance,
+            foreground: &mut foreground,
         }
-        .launch(beams);
+        .launch(beam_count);
         if !in_front.is_empty() {
             CompositeInFrontOfSpheres {
                 tile,
-                sample_counts: &taps,
+                sample_counts: &sample_counts,
                 sample_index,
-                hit_radiance: &glows,
+                hit_radiance: &hit_radiance,
                 in_front,
             }
             .launch(tile.sphere_hits.queue.len());
         }
     }
-    front
+    foreground
 }
 
-/// Queues the patches that have a tap with this index.
+/// Queues a request to shade each hit that has a time sample with `sample_index`. Every hit has at least one.
 struct QueueTimeSamples<'a> {
     sample_counts: &'a SoaBuffer<f64>,
     sample_index: f64,
@@ -104,17 +118,21 @@ struct QueueTimeSamples<'a> {
 impl Kernel for QueueTimeSamples<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let due = ShadeRequest {
+        let request = ShadeRequest {
             beam_hit: item.index(),
             sample_index: item.zero + self.sample_index,
             sample_count: self.sample_counts.get(item).at_least(1.0),
         };
-        self.queue.push(item.zero, item.active & due.sample_index.lt(due.sample_count), due);
+        self.queue.push(
+            item.zero,
+            item.active & request.sample_index.lt(request.sample_count),
+            request,
+        );
     }
 }
 
-/// Gives all of a beam's patches the taps of the one that needs most, since what one hides of the next changes as
-/// they drift.
+/// Gives all of a beam's hits the largest of their counts of time samples. They must be composited at the same times,
+/// since what one hides of the next changes as they move.
 struct EqualizeSampleCounts<'a> {
     tile: &'a BeamTile,
     sample_counts: &'a mut SoaBuffer<f64>,
@@ -124,19 +142,20 @@ impl Kernel for EqualizeSampleCounts<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let first = self.tile.beams.get(item).first_hit;
-        let (mut patch, mut most) = (first, item.zero);
-        repeat!(while item.active & !patch.below(0.0) => [patch, most] {
-            (patch, most) = (self.tile.next_hit.get(Index(patch)), self.sample_counts.get(Index(patch)).max(most));
+        let (mut hit, mut max_count) = (first, item.zero);
+        repeat!(while item.active & !hit.below(0.0) => [hit, max_count] {
+            (hit, max_count) = (self.tile.next_hit.get(Index(hit)), self.sample_counts.get(Index(hit)).max(max_count));
         });
-        patch = first;
-        repeat!(while item.active & !patch.below(0.0) => [patch] {
-            self.sample_counts.scatter(Index(patch), item.active & !patch.below(0.0), most);
-            patch = self.tile.next_hit.get(Index(patch));
+        hit = first;
+        repeat!(while item.active & !hit.below(0.0) => [hit] {
+            self.sample_counts.scatter(Index(hit), item.active & !hit.below(0.0), max_count);
+            hit = self.tile.next_hit.get(Index(hit));
         });
     }
 }
 
-/// Adds one tap to the mean of each beam that has so many.
+/// Composites each beam's hits and volumes at one time sample, and adds the result to the beam's mean in `foreground`.
+/// A beam with too few time samples to have this one is left alone.
 struct CompositeHits<'a> {
     tile: &'a BeamTile,
     sample_counts: &'a SoaBuffer<f64>,
@@ -149,22 +168,22 @@ impl Kernel for CompositeHits<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let BeamTile { beams, volume_radiance, next_hit, volume_radiance_behind, .. } = self.tile;
-        let (mut patch, mut count) = (beams.get(item).first_hit, item.zero.one());
+        let (mut hit, mut count) = (beams.get(item).first_hit, item.zero.one());
         if !self.sample_counts.is_empty() {
-            when!(item.active & !patch.below(0.0) => [count] { count = self.sample_counts.get(Index(patch)) });
+            when!(item.active & !hit.below(0.0) => [count] { count = self.sample_counts.get(Index(hit)) });
         }
         let live = item.active & count.above(self.sample_index);
         when!(live => {
-            let mut glow = volume_radiance.get(item);
-            repeat!(while live & !patch.below(0.0) => [patch, glow] {
-                glow = glow.over(self.hit_radiance.get(Index(patch)));
+            let mut radiance = volume_radiance.get(item);
+            repeat!(while live & !hit.below(0.0) => [hit, radiance] {
+                radiance = radiance.over(self.hit_radiance.get(Index(hit)));
                 if !volume_radiance_behind.is_empty() {
-                    glow = glow.over(volume_radiance_behind.get(Index(patch)));
+                    radiance = radiance.over(volume_radiance_behind.get(Index(hit)));
                 }
-                patch = next_hit.get(Index(patch));
+                hit = next_hit.get(Index(hit));
             });
             let before = self.foreground.get(item);
-            self.foreground.set(item, before.add_scaled(glow, count.recip()).if_else(live, before));
+            self.foreground.set(item, before.add_scaled(radiance, count.recip()).if_else(live, before));
         });
     }
 }

@@ -1,4 +1,4 @@
-//! The light in each beam of a tile: the images of any surfaces and the media's veils, over the sky and its stars.
+//! The entry point of shading: composites each beam's foreground over the sky and its stars, and adds it to the film.
 
 use super::FilmTile;
 use super::film_tile::ShadedBeams;
@@ -13,10 +13,11 @@ use crate::matter::{AnyMedium, ObjectShaders, RayCone, ShadingContext, SurfaceSh
 use crate::stars::StarfieldShader;
 use crate::trace::Optics;
 
+/// All that is needed to shade any tile of a picture during one shutter interval.
 pub(crate) struct TileShader {
     surfaces: Vec<Box<dyn SurfaceShader>>,
     spheres: ObjectShaders,
-    /// What the tracer must gather light from.
+    /// The participating media. They are shaded while rays are traced, so the tracer is given these.
     pub media: Vec<AnyMedium>,
     sky_rotation: SkyRotation,
     sky: SkyShader,
@@ -24,57 +25,60 @@ pub(crate) struct TileShader {
 }
 
 impl TileShader {
-    /// `ends` are the looks at which a shutter opens and closes, if it is open for any time.
+    /// `look` is the look in the middle of the interval. With motion blur, `ends` are those as it opens and closes.
     pub fn new(
         optics: &Optics,
         sampling: Sampling,
         look: &Look,
         ends: Option<[&Look; 2]>,
-        props: &Resources,
+        resources: &Resources,
     ) -> Self {
+        // The changes of the camera's azimuth, in radians, and of the scene's time.
         let shutter_motion = ends.map(|[open, close]| {
             [
                 principal_angle(close.azimuth.radians() - open.azimuth.radians()),
                 close.time - open.time,
             ]
         });
-        let stage = ShadingContext {
-            view: look.view_context(optics, props.snapshot.clone()),
+        let context = ShadingContext {
+            view: look.view_context(optics, resources.snapshot.clone()),
             ray_cone: RayCone {
                 camera_r: optics.camera.placement().r,
                 pixel_length: optics.pixel_length(),
                 width_in_pixels: sampling.volume_detail_width(),
             },
             shift_model: look.shift_model(),
-
             shutter_motion,
-            textures: props.textures.clone(),
+            textures: resources.textures.clone(),
         };
         Self {
-            surfaces: look.matter.surfaces(&stage),
-            spheres: look.matter.object_shaders(&stage),
-            media: look.matter.media(&stage),
+            surfaces: look.matter.surfaces(&context),
+            spheres: look.matter.object_shaders(&context),
+            media: look.matter.media(&context),
             sky_rotation: SkyRotation::new(
                 look.panorama_from_map(),
                 ends.map(|ends| ends.map(Look::panorama_from_map)),
             ),
-            sky: SkyShader::new(look, props.sky.clone()),
-            stars: props
+            sky: SkyShader::new(look, resources.sky.clone()),
+            stars: resources
                 .stars
                 .clone()
                 .map(|field| StarfieldShader::new(field, optics, look.shift_model())),
         }
     }
 
-    /// Adds the light of a tile's beams to its pixels, with a weight.
-    pub fn shade(&self, tile: &BeamTile, weight: f64, tally: &mut FilmTile) {
-        let front =
+    /// Shades a tile's beams, and adds them to `film_tile`. `weight` is the interval's fraction of the exposure.
+    pub fn shade(&self, tile: &BeamTile, weight: f64, film_tile: &mut FilmTile) {
+        let foreground =
             shade_foreground(tile, &self.surfaces, &self.spheres, self.sky_rotation.is_moving());
-        let (sky, gains) = self.sky.shade(&front.total, tile, &self.sky_rotation);
-        let stars = self
-            .stars
-            .as_ref()
-            .map_or_else(SoaBuffer::default, |stars| stars.shade(tile, &gains, &self.sky_rotation));
-        tally.add(tile, weight, ShadedBeams { foreground: &front, sky: &sky, stars: &stars });
+        let (sky, star_gains) = self.sky.shade(&foreground.total, tile, &self.sky_rotation);
+        let stars = self.stars.as_ref().map_or_else(SoaBuffer::default, |stars| {
+            stars.shade(tile, &star_gains, &self.sky_rotation)
+        });
+        film_tile.add(
+            tile,
+            weight,
+            ShadedBeams { foreground: &foreground, sky: &sky, stars: &stars },
+        );
     }
 }

@@ -1,4 +1,10 @@
-//! The light of the panorama.
+//! Shades the sky's panorama behind each beam's foreground.
+//!
+//! The texture is filtered over the beam's elliptical footprint (EWA), and with motion blur along the *streak* that the
+//! footprint sweeps. An *anisotropy* limit is the most texels that one standard deviation of a footprint may span
+//! before a coarser MIP level is read. A lower limit is faster and blurrier, so it is lowered where blur cannot show.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -10,20 +16,23 @@ use crate::matter::{Radiance, TimeSample};
 use crate::spectrum::RgbShift;
 use crate::texture::{Footprint, Texture};
 
-/// A streak is taken in parts of about this many standard deviations of the footprint or of a texel,
-/// whichever is wider, and in at most this many parts. One Gaussian for all of it would have no ends.
+/// A streak is cut into time samples, since one Gaussian for all of it would have no sharp ends. Each is about this
+/// many standard deviations long, of the footprint's narrower axis combined with half a texel.
 const SIGMAS_PER_TIME_SAMPLE: f64 = 8.0;
 const MAX_TIME_SAMPLES: f64 = 16.0;
-/// A sky of which less than this part is seen can do with rounder footprints, down to this many texels.
+/// Below this transmittance the anisotropy limit falls in proportion, down to [`MAX_ANISOTROPY_IF_DIM`].
 const DIM_TRANSMITTANCE: f64 = 1.0 / 3.0;
 const MAX_ANISOTROPY_IF_DIM: f64 = 3.0;
-/// So can one that is blurred, one in a picture that is moving, and the Milky Way, which has no sharp detail.
+/// The anisotropy limit with motion blur, with [`Sampling::Quick`], or for a texture that has no sharp detail.
 const MAX_ANISOTROPY_IF_SOFT: f64 = 6.0;
-/// The Milky Way in a blurred picture is both. It also has parts that are twice as long.
+/// The anisotropy limit for a texture with no sharp detail under motion blur. Its time samples are also twice as long.
 const MAX_ANISOTROPY_IF_BLURRED_AND_SOFT: f64 = 3.0;
 
+/// Shades the panorama, and finds how much starlight reaches each beam.
 pub struct SkyShader {
+    /// `None` for a black sky.
     texture: Option<Arc<Texture>>,
+    /// Whether the texture has no sharp detail.
     is_soft: bool,
     shift: RgbShift,
     brightness: f64,
@@ -41,8 +50,9 @@ impl SkyShader {
         }
     }
 
-    /// Its light in each beam past what is in `front`, with how much of it is seen as alpha. Then the factor on each
-    /// beam's stars.
+    /// Returns two values for each beam. The first is the panorama's color as seen through `foreground`, with the
+    /// transmittance to the sky as alpha. The second is the gain of its stars: that transmittance times their
+    /// brightness.
     pub fn shade(
         &self,
         foreground: &SoaBuffer<Radiance>,
@@ -50,7 +60,7 @@ impl SkyShader {
         rotation: &SkyRotation,
     ) -> (SoaBuffer<Vector<f64, 4>>, SoaBuffer<f64>) {
         let count = tile.beams.len();
-        let (mut light, mut gains) = (SoaBuffer::new(count), SoaBuffer::new(count));
+        let (mut radiance, mut star_gains) = (SoaBuffer::new(count), SoaBuffer::new(count));
         let (max_anisotropy, sigmas_per_sample) = match (self.is_soft, rotation.is_moving()) {
             (true, true) => (MAX_ANISOTROPY_IF_BLURRED_AND_SOFT, 2.0 * SIGMAS_PER_TIME_SAMPLE),
             (false, false) if tile.lattice.sampling != Sampling::Quick => {
@@ -65,14 +75,15 @@ impl SkyShader {
             rotation,
             max_anisotropy,
             sigmas_per_sample,
-            radiance: &mut light,
-            star_gains: &mut gains,
+            radiance: &mut radiance,
+            star_gains: &mut star_gains,
         }
         .launch(count);
-        (light, gains)
+        (radiance, star_gains)
     }
 }
 
+/// Shades the sky of each beam. See [`SkyShader::shade`] for its two outputs.
 struct ShadeSky<'a> {
     shader: &'a SkyShader,
     foreground: &'a SoaBuffer<Radiance>,
@@ -89,57 +100,60 @@ impl Kernel for ShadeSky<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let SkyShader { texture, shift, brightness, star_brightness, .. } = self.shader;
         let beam = self.tile.beams.get(item);
-        let clear = (-self.foreground.get(item).opacity + 1.0)
+        // A beam from the horizon has a frequency shift of 0, and sees no sky.
+        let transmittance = (-self.foreground.get(item).opacity + 1.0)
             .at_least(0.0)
             .zero_unless(beam.sky.shift.above(0.0));
         let mut color = Vector::filled(item.zero);
         if let Some(texture) = texture {
-            when!(clear.above(0.0) => [color] {
-                let Vector([red, green, blue, _]) = self.filtered(texture, &beam, item, clear);
-                color = Vector([red, green, blue]) * shift.factor(beam.sky.shift) * (clear * *brightness);
+            when!(transmittance.above(0.0) => [color] {
+                let Vector([red, green, blue, _]) = self.filtered(texture, &beam, item, transmittance);
+                color = Vector([red, green, blue]) * shift.factor(beam.sky.shift) * (transmittance * *brightness);
             });
         }
-        self.radiance.set(item, Vector([color[0], color[1], color[2], clear]));
-        self.star_gains.set(item, clear * *star_brightness);
+        self.radiance.set(item, Vector([color[0], color[1], color[2], transmittance]));
+        self.star_gains.set(item, transmittance * *star_brightness);
     }
 }
 
 impl ShadeSky<'_> {
-    /// The mean of a texture over a beam, and along its streak.
+    /// The mean of the texture over a beam's footprint, and along its streak.
     #[inline(always)]
     fn filtered<V: Real>(
         &self,
         texture: &Texture,
         beam: &Beam<V>,
         item: Item<V>,
-        clear: V,
+        transmittance: V,
     ) -> Vector<V, 4> {
-        let (patch, drift) = self.rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
-        let axes = [patch.differentials[0] * beam.sigma[0], patch.differentials[1] * beam.sigma[1]];
-        let longest = (beam.max_anisotropy() * (clear * (1.0 / DIM_TRANSMITTANCE)).at_most(1.0))
-            .clamped(MAX_ANISOTROPY_IF_DIM, self.max_anisotropy);
-        let Some(drift) = drift else {
+        let (hit, motion) = self.rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
+        let axes = [hit.differentials[0] * beam.sigma[0], hit.differentials[1] * beam.sigma[1]];
+        let max_anisotropy = (beam.max_anisotropy()
+            * (transmittance * (1.0 / DIM_TRANSMITTANCE)).at_most(1.0))
+        .clamped(MAX_ANISOTROPY_IF_DIM, self.max_anisotropy);
+        let Some(motion) = motion else {
             return texture.sample(
-                &Footprint::on_sphere(patch.direction, axes, None, longest),
-                clear.above(0.0),
+                &Footprint::on_sphere(hit.direction, axes, None, max_anisotropy),
+                transmittance.above(0.0),
             );
         };
 
-        // Small beams average each other, and can do with fewer parts.
-        let texel = PI / texture.size().height as f64;
+        // A pixel averages many subpixel beams, so the count of time samples falls with the beam's weight.
+        let texel_angle = PI / texture.size().height as f64;
         let variance =
-            axes[0].length_squared().min(axes[1].length_squared()) + (0.5 * texel).powi(2);
-        let parts = ((beam.weight * drift.length_squared() / variance).sqrt()
+            axes[0].length_squared().min(axes[1].length_squared()) + (0.5 * texel_angle).powi(2);
+        let sample_count = ((beam.weight * motion.length_squared() / variance).sqrt()
             * (1.0 / self.sigmas_per_sample))
             .at_most(MAX_TIME_SAMPLES - 1.0)
             .floor()
             + 1.0;
-        let (parts, mut sum) = (parts.zero_unless(clear.above(0.0)), Vector::filled(item.zero));
-        repeat!(for part in parts => [sum] {
-            let tap = TimeSample::new(part, parts);
-            let direction = patch.direction.add_scaled(drift, tap.offset).normalized();
-            let footprint = Footprint::on_sphere(direction, axes, Some(drift * tap.length), longest);
-            sum = sum.add_scaled(texture.sample(&footprint, part.lt(parts)), tap.length);
+        let (sample_count, mut sum) =
+            (sample_count.zero_unless(transmittance.above(0.0)), Vector::filled(item.zero));
+        repeat!(for sample_index in sample_count => [sum] {
+            let sample = TimeSample::new(sample_index, sample_count);
+            let direction = hit.direction.add_scaled(motion, sample.offset).normalized();
+            let footprint = Footprint::on_sphere(direction, axes, Some(motion * sample.length), max_anisotropy);
+            sum = sum.add_scaled(texture.sample(&footprint, sample_index.lt(sample_count)), sample.length);
         });
         sum
     }

@@ -1,4 +1,10 @@
-//! Light that slides through the picture as a camera turns, drawn out along its path.
+//! Motion blur as a filter on the image, for a camera that only turns or zooms.
+//!
+//! Such a camera keeps its rays, and only moves them to other pixels. So the renderer makes one *still* in the middle
+//! of a shutter interval, with a margin (overscan), and each pixel takes the mean of that still along its own path
+//! through it. This spares a fast pan from marching through a volume dozens of times.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::FilmTile;
 use crate::beams::Lattice;
@@ -9,38 +15,41 @@ use crate::kernel::{
 use crate::matter::TimeSample;
 use crate::raster::Region;
 
-/// Where the pixels of a camera that turns or zooms are, in the picture that it has in the middle of a moment.
+/// Where the pixels of a camera that turns or zooms are in the still, during one shutter interval.
 pub struct PanWarp {
-    /// At the moment's start and at its end. Each takes (1, x, y), in pixels from the center, to a multiple of the same.
+    /// The homographies from the picture to the still, at the interval's start and at its end. Each acts on homogeneous
+    /// coordinates (1, x, y), with x and y in pixels from the center.
     pub homographies: [[[f64; 3]; 3]; 2],
-    /// The center of the picture, and that of the wider one in the middle of the moment.
+    /// The centers of the picture and of the still, each in its own pixels.
     pub centers: [[f64; 2]; 2],
 }
 
-/// A parabola in that wider picture.
+/// A pixel's path through the still: the parabola through its positions at the interval's start, middle and end.
 pub struct PixelPath<V> {
+    /// The position in the middle of the interval, in the still's pixels.
     pub middle: Vector<V, 2>,
-    /// From there to its start, and to its end.
+    /// The offsets from `middle` to the start and to the end.
     pub ends: [Vector<V, 2>; 2],
 }
 
 impl PanWarp {
+    /// The path of a pixel of the picture.
     #[inline(always)]
     pub fn path<V: Number>(&self, pixel: Vector<V, 2>) -> PixelPath<V> {
-        let own @ Vector([x, y]) = pixel - Vector::splat(pixel[0], self.centers[0]);
+        let from_center @ Vector([x, y]) = pixel - Vector::splat(pixel[0], self.centers[0]);
         let end = inlined!(|homography: &[[f64; 3]; 3]| {
-            let Vector([depth, right, down]) = Vector([x.one(), x, y]).transformed(homography);
-            Vector([right, down]) * depth.at_least(1e-9).recip() - own
+            let Vector([w, right, down]) = Vector([x.one(), x, y]).transformed(homography);
+            Vector([right, down]) * w.at_least(1e-9).recip() - from_center
         });
         PixelPath {
-            middle: own + Vector::splat(x, self.centers[1]),
+            middle: from_center + Vector::splat(x, self.centers[1]),
             ends: [end(&self.homographies[0]), end(&self.homographies[1])],
         }
     }
 }
 
 impl<V: Number> PixelPath<V> {
-    /// The place at a time from −½ to ½.
+    /// The position at a time from −½, the interval's start, to ½, its end.
     #[inline(always)]
     fn at(&self, time: V) -> Vector<V, 2> {
         let [start, end] = self.ends;
@@ -49,10 +58,10 @@ impl<V: Number> PixelPath<V> {
 }
 
 impl FilmTile {
-    /// Adds to each pixel the mean along its path of another tally, which must hold all of that path.
+    /// Adds to each pixel the mean of `still` along the pixel's path. The still must cover the whole of every path.
     pub fn smear(&mut self, still: &Self, warp: &PanWarp) {
-        for (sheet, sums) in &mut self.aovs {
-            let source = &still.read(*sheet, Linear::WHITE, Linear::NONE);
+        for (aov, sums) in &mut self.aovs {
+            let source = &still.read(*aov, Linear::WHITE, Linear::NONE);
             SmearAlongPaths {
                 source,
                 source_region: still.lattice.region,
@@ -66,8 +75,9 @@ impl FilmTile {
     }
 }
 
+/// Adds the mean of `source` along each pixel's path to that pixel's slot of `sums`.
 struct SmearAlongPaths<'a> {
-    /// The pixels of a region of the wider picture, row by row.
+    /// The still's pixels in `source_region`, in row-major order.
     source: &'a [Linear],
     source_region: Region,
     warp: &'a PanWarp,
@@ -76,16 +86,16 @@ struct SmearAlongPaths<'a> {
 }
 
 impl SmearAlongPaths<'_> {
-    /// The light at a place, from the four pixels around it.
+    /// The still's value at a position in its pixels, interpolated from the four around it.
     #[inline(always)]
-    fn bilinear<V: Real>(&self, place: Vector<V, 2>) -> Vector<V, 4> {
-        let (Region { left, top, size }, light) =
+    fn bilinear<V: Real>(&self, position: Vector<V, 2>) -> Vector<V, 4> {
+        let (Region { left, top, size }, pixels) =
             (self.source_region, Linear::as_vec4s(self.source));
-        let [x, y] = [place[0] - left as f64, place[1] - top as f64];
+        let [x, y] = [position[0] - left as f64, position[1] - top as f64];
         let first = y.floor() * size.width as f64 + x.floor();
         let row = inlined!(|first: V| Index(first)
-            .gather_vec4(light)
-            .mix(Index(first + 1.0).gather_vec4(light), x - x.floor()));
+            .gather_vec4(pixels)
+            .mix(Index(first + 1.0).gather_vec4(pixels), x - x.floor()));
         row(first).mix(row(first + size.width as f64), y - y.floor())
     }
 }
@@ -96,12 +106,12 @@ impl Kernel for SmearAlongPaths<'_> {
         let Region { left, top, size } = self.lattice.region;
         let point = size.pixel_of(item);
         let path = self.warp.path(point + Vector::splat(item.zero, [left as f64, top as f64]));
-        // One tap to a pixel of the path leaves no beads on a star's streak.
-        let taps = (path.ends[0].length() + path.ends[1].length()).floor() + 1.0;
+        // One time sample for each pixel of the path keeps a star's streak from breaking into beads.
+        let sample_count = (path.ends[0].length() + path.ends[1].length()).floor() + 1.0;
         let slot = Index(self.lattice.slot(point));
         let mut sum = self.sums.get(slot);
-        repeat!(for index in taps.zero_unless(item.active) => [sum] {
-            let TimeSample { offset, length } = TimeSample::new(index, taps);
+        repeat!(for index in sample_count.zero_unless(item.active) => [sum] {
+            let TimeSample { offset, length } = TimeSample::new(index, sample_count);
             sum = sum.add_scaled(self.bilinear(path.at(offset)), length);
         });
         self.sums.scatter(slot, item.active, sum);

@@ -1,14 +1,24 @@
-//! Objects among the rest of the foreground. Each is seen through what is in front of it, and hides what is behind.
+//! Composites objects (planets and stars, which are spheres) into each beam's foreground.
+//!
+//! A sphere is seen through the hits and volumes in front of it, and hides those behind it as far as it covers the
+//! beam. The foreground is first composited without any spheres, and the part in front of each sphere hit is kept.
+//! The differences between those parts are the layers between the spheres, which are then attenuated. All radiance has
+//! premultiplied alpha.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::BeamTile;
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::Radiance;
 
-/// Adds one tap to the mean of what is in front of each glimpse, as far as its last patch there.
+/// For each sphere hit, composites its beam at one time sample, from the camera to the last surface hit in front of the
+/// sphere. It adds the result to the mean in `in_front`.
 pub struct CompositeInFrontOfSpheres<'a> {
     pub tile: &'a BeamTile,
+    /// For each surface hit, how many time samples it has.
     pub sample_counts: &'a SoaBuffer<f64>,
     pub sample_index: f64,
+    /// For each surface hit, its radiance at this time sample.
     pub hit_radiance: &'a SoaBuffer<Radiance>,
     pub in_front: &'a mut SoaBuffer<Radiance>,
 }
@@ -21,23 +31,24 @@ impl Kernel for CompositeInFrontOfSpheres<'_> {
         } = self.tile;
         let depth = sphere_hits.depths.get(item);
         when!(item.active & depth.hits_in_front.is_set() => {
-            let (mut patch, mut veil) = (beams.get(Index(depth.beam)).first_hit.at_least(0.0), volume_radiance.get(Index(depth.beam)));
-            let count = self.sample_counts.get(Index(patch)).at_least(1.0);
-            let mut glow = Radiance::filled(item.zero);
-            repeat!(for index in depth.hits_in_front.zero_unless(item.active & count.above(self.sample_index)) => [patch, veil, glow] {
-                glow = glow.over(veil).over(self.hit_radiance.get(Index(patch)));
-                (patch, veil) = (next_hit.get(Index(patch)).at_least(0.0), volume_radiance_behind.get(Index(patch)));
+            let (mut hit, mut volume) = (beams.get(Index(depth.beam)).first_hit.at_least(0.0), volume_radiance.get(Index(depth.beam)));
+            let count = self.sample_counts.get(Index(hit)).at_least(1.0);
+            let mut radiance = Radiance::filled(item.zero);
+            repeat!(for index in depth.hits_in_front.zero_unless(item.active & count.above(self.sample_index)) => [hit, volume, radiance] {
+                radiance = radiance.over(volume).over(self.hit_radiance.get(Index(hit)));
+                (hit, volume) = (next_hit.get(Index(hit)).at_least(0.0), volume_radiance_behind.get(Index(hit)));
             });
-            self.in_front.set(item, self.in_front.get(item).add_scaled(glow, count.recip()));
+            self.in_front.set(item, self.in_front.get(item).add_scaled(radiance, count.recip()));
         });
     }
 }
 
-/// Puts the objects into each beam's foreground, and notes how much of that they are.
+/// Inserts each beam's spheres into its foreground, `total`, and writes their own part of that to `objects`.
 pub struct CompositeSpheres<'a> {
     pub tile: &'a BeamTile,
-    /// For each glimpse: what [`CompositeInFrontOfSpheres`] has found, and the object's own light.
+    /// For each sphere hit, the result of [`CompositeInFrontOfSpheres`].
     pub in_front: &'a SoaBuffer<Radiance>,
+    /// For each sphere hit, the object's own radiance, with its coverage of the beam as opacity.
     pub sphere_radiance: &'a SoaBuffer<Radiance>,
     pub total: &'a mut SoaBuffer<Radiance>,
     pub objects: &'a mut SoaBuffer<Radiance>,
@@ -46,22 +57,24 @@ pub struct CompositeSpheres<'a> {
 impl Kernel for CompositeSpheres<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let glimpses = &self.tile.sphere_hits;
-        let mut link = glimpses.nearest.get(item).zero_unless(item.active);
+        let sphere_hits = &self.tile.sphere_hits;
+        let mut link = sphere_hits.nearest.get(item).zero_unless(item.active);
         when!(link.is_set() => {
-            // `passed` is the foreground so far as it would be without objects, and `matter` is what they leave of it.
-            let [mut passed, mut matter, mut objects] = [Radiance::filled(item.zero); 3];
-            let mut clear = item.zero.one();
-            repeat!(while link.is_set() => [link, passed, matter, objects, clear] {
-                let at = Index((link - 1.0).at_least(0.0));
-                let (depth, face) = (glimpses.depths.get(at), self.sphere_radiance.get(at));
-                let front = self.in_front.get(at).over(depth.volume_radiance);
-                matter = matter.add_scaled(front, clear).add_scaled(passed, -clear);
-                objects = objects.add_scaled(face, clear * (-front.opacity + 1.0).at_least(0.0));
-                (link, passed, clear) = (depth.next, front, clear * (-face.opacity + 1.0).at_least(0.0));
+            // `previous_front` is all the matter in front of the last sphere, as it would be without spheres. `matter`
+            // is what the spheres leave of it, and `transmittance` is that of the spheres so far.
+            let [mut previous_front, mut matter, mut objects] = [Radiance::filled(item.zero); 3];
+            let mut transmittance = item.zero.one();
+            repeat!(while link.is_set() => [link, previous_front, matter, objects, transmittance] {
+                // A link is an index plus 1, or 0 at the end of the list.
+                let index = Index((link - 1.0).at_least(0.0));
+                let (depth, sphere) = (sphere_hits.depths.get(index), self.sphere_radiance.get(index));
+                let front = self.in_front.get(index).over(depth.volume_radiance);
+                matter = matter.add_scaled(front, transmittance).add_scaled(previous_front, -transmittance);
+                objects = objects.add_scaled(sphere, transmittance * (-front.opacity + 1.0).at_least(0.0));
+                (link, previous_front, transmittance) = (depth.next, front, transmittance * (-sphere.opacity + 1.0).at_least(0.0));
             });
-            let matter = matter.add_scaled(self.total.get(item), clear).add_scaled(passed, -clear);
-            self.total.set(item, matter.add_scaled(objects, clear.one()));
+            let matter = matter.add_scaled(self.total.get(item), transmittance).add_scaled(previous_front, -transmittance);
+            self.total.set(item, matter.add_scaled(objects, transmittance.one()));
             self.objects.set(item, objects);
         });
     }

@@ -1,4 +1,8 @@
-//! How bright the sky is as a whole, for the light meter.
+//! Estimates how bright the sky looks, for automatic exposure.
+//!
+//! Most of a picture of space is dark, so its mean luminance would tell only how much of it is filled. The meter uses
+//! the *typical luminance* instead: the mean in which each part is weighted by its own light, ∫L² dΩ / ∫L dΩ. The
+//! measure and its constants are this project's own.
 
 use std::f64::consts::PI;
 
@@ -7,62 +11,72 @@ use crate::color::luminance;
 use crate::look::Look;
 use crate::spectrum::RgbShift;
 
-/// The solid angle over which the eye takes in a star: about that of a degree across.
+/// The solid angle over which a star counts as spread, in steradians: that of a circle about a degree across.
 const STAR_SOLID_ANGLE: f64 = 3e-4;
-/// The brightest part of the sphere that is read, which about fills an ordinary lens; and the brightest part
-/// that is let burn out, as a sun should.
+/// Only this brightest fraction of the sphere is metered. It is about the field of an ordinary lens.
 const METERED_FRACTION: f64 = 0.04;
+/// This brightest fraction of the sphere is allowed to be overexposed, as a sun in the panorama should be.
 const CLIPPED_FRACTION: f64 = 0.005;
 
-/// The luminance at which the typical photon arrives. Most of a picture of space is dark, so a mean would
-/// say only how much of it is filled; here each part is weighed by its own light.
+/// Accumulates the luminance-weighted mean of a luminance L.
 #[derive(Clone, Copy, Default)]
 pub struct TypicalLuminance {
+    /// ∫L dΩ.
     first_moment: f64,
+    /// ∫L² dΩ.
     second_moment: f64,
 }
 
 impl TypicalLuminance {
-    /// Takes in a luminance that fills a solid angle.
+    /// Adds a part of the view that has this luminance and this solid angle.
     pub fn add(&mut self, luminance: f64, solid_angle: f64) {
         self.first_moment += luminance.max(0.0) * solid_angle;
         self.second_moment += luminance.max(0.0).powi(2) * solid_angle;
     }
 
+    /// The weighted mean, or 0 if all was black.
     pub fn luminance(self) -> f64 {
         if self.first_moment > 0.0 { self.second_moment / self.first_moment } else { 0.0 }
     }
 }
 
-/// The typical luminance of the panorama and the stars where they are brightest, for a camera that sees
-/// them with these shifts, each over a solid angle.
+/// The typical luminance of the panorama and the stars where they are brightest. `shifts` are samples of the camera's
+/// view of the sky: each is a frequency ratio g, and the solid angle over which it holds.
 pub fn sky_luminance(
     look: &Look,
     assets: &Assets,
     shifts: impl Iterator<Item = (f32, f64)>,
 ) -> f64 {
     let mut gain = TypicalLuminance::default();
-    let texel_shift = RgbShift::new(look.shift_model());
-    shifts.for_each(|(g, angle)| gain.add(luminance(texel_shift.factor(g.into())), angle));
+    let rgb_shift = RgbShift::new(look.shift_model());
+    shifts
+        .for_each(|(g, solid_angle)| gain.add(luminance(rgb_shift.factor(g.into())), solid_angle));
 
-    let [flux, squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
-    let starlight = look.stars.brightness * flux / (4.0 * PI);
-    let points = look.stars.brightness.powi(2) * squared / STAR_SOLID_ANGLE;
-    let mut sky = TypicalLuminance { first_moment: 0.0, second_moment: points * METERED_FRACTION };
-    let mut patches =
+    // Stars add an even glow to the panorama, and as points they add to the second moment.
+    let [flux, flux_squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
+    let mean_starlight = look.stars.brightness * flux / (4.0 * PI);
+    let point_moment = look.stars.brightness.powi(2) * flux_squared / STAR_SOLID_ANGLE;
+    let mut sky =
+        TypicalLuminance { first_moment: 0.0, second_moment: point_moment * METERED_FRACTION };
+    // The luminance and the solid angle of each texel of a coarse MIP level, which are sorted with the brightest first.
+    let mut texels =
         assets.coarse_sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.coarse_luminances());
-    patches.sort_by(|a, b| b[0].total_cmp(&a[0]));
-    let mean = patches.iter().map(|[luminance, angle]| luminance * angle).sum::<f64>() / (4.0 * PI);
-    let mut room = CLIPPED_FRACTION * 4.0 * PI;
-    let brightest = patches.iter().find(|[_, angle]| {
-        room -= angle;
-        room < 0.0
+    texels.sort_by(|a, b| b[0].total_cmp(&a[0]));
+    let mean = texels.iter().map(|[luminance, solid_angle]| luminance * solid_angle).sum::<f64>()
+        / (4.0 * PI);
+    let mut left_to_clip = CLIPPED_FRACTION * 4.0 * PI;
+    let first_unclipped = texels.iter().find(|[_, solid_angle]| {
+        left_to_clip -= solid_angle;
+        left_to_clip < 0.0
     });
-    let most = brightest.map_or(mean, |[luminance, _]| luminance.max(mean));
-    let mut left = METERED_FRACTION * 4.0 * PI;
-    for [luminance, angle] in patches {
-        sky.add(luminance.min(most) * look.sky.brightness + starlight, angle.min(left));
-        left -= angle.min(left);
+    let max_luminance = first_unclipped.map_or(mean, |[luminance, _]| luminance.max(mean));
+    let mut left_to_meter = METERED_FRACTION * 4.0 * PI;
+    for [luminance, solid_angle] in texels {
+        sky.add(
+            luminance.min(max_luminance) * look.sky.brightness + mean_starlight,
+            solid_angle.min(left_to_meter),
+        );
+        left_to_meter -= solid_angle.min(left_to_meter);
     }
     sky.luminance() * gain.luminance()
 }

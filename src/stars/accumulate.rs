@@ -1,4 +1,10 @@
-//! The light that a short list of stars gives a block of beams.
+//! Sums a short list of stars into a block of beams: the last step of the [search](super::search) for stars.
+//!
+//! Each star's flux is weighted by the beam's [`StarFilter`], a truncated Gaussian. With motion blur the weight is that
+//! Gaussian's mean along the *streak*, the line over which the beam moves. A *shift* is a frequency ratio g, seen over
+//! emitted.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::ops::Range;
 
@@ -11,30 +17,33 @@ use crate::kernel::{
 };
 use crate::spectrum::{RgbShift, ShiftModel};
 
-/// A streak of this many standard deviations is as good as none, and a shorter one would lose digits.
+/// Streaks are lengthened to this many standard deviations. That looks like none, and a shorter one would lose
+/// precision in the difference of two integrals.
 const MIN_STREAK_LENGTH: f64 = 0.3;
 
-/// Gives each star of a list the light that it has under one shift.
+/// Replaces each star of a list by the star as it is seen at one shift.
 pub struct ShiftStars<'a> {
     pub stars: &'a mut SoaBuffer<PointStar>,
-    pub shifter: ShiftModel,
+    pub shift_model: ShiftModel,
     pub shift: f64,
 }
 
 impl Kernel for ShiftStars<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        self.stars.set(item, self.stars.get(item).shifted(self.shifter, item.zero + self.shift));
+        self.stars
+            .set(item, self.stars.get(item).shifted(self.shift_model, item.zero + self.shift));
     }
 }
 
-/// Adds each star of a list to some beams of one block.
+/// Adds every star of a list to the `radiance` of each of `beams`. It runs over the one block of beams that holds them.
 pub struct AccumulateStars<'a> {
     pub beams: Range<usize>,
     pub filters: &'a SoaBuffer<StarFilter>,
     pub stars: &'a SoaBuffer<PointStar>,
+    /// Whether there is motion blur.
     pub are_streaked: bool,
-    /// If their brightness follows the shift, the one that they are [tinted](ShiftStars) for.
+    /// If brightness follows the shift: the model of that, and the shift that [`ShiftStars`] has applied to `stars`.
     pub shared_shift: Option<(&'a RgbShift, f64)>,
     pub radiance: &'a mut SoaBuffer<Vector<f64>>,
 }
@@ -42,28 +51,28 @@ pub struct AccumulateStars<'a> {
 impl Kernel for AccumulateStars<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (at, zero) =
+        let (beam, zero) =
             (item.offset((self.beams.start / BLOCK_SIZE * BLOCK_SIZE) as isize), item.zero);
-        let sight = self.filters.get(at);
-        let live = sight.peak.above(0.0)
-            & !at.index().below(self.beams.start as f64)
-            & at.index().below(self.beams.end as f64);
+        let filter = self.filters.get(beam);
+        let live = filter.peak.above(0.0)
+            & !beam.index().below(self.beams.start as f64)
+            & beam.index().below(self.beams.end as f64);
         let mut sum = Vector::filled(zero);
         repeat!(for index in zero + self.stars.len() as f64 => [sum] {
-            sum = sight.add_star(sum, self.stars.get(UniformIndex::new(index)), self.are_streaked, live);
+            sum = filter.add_star(sum, self.stars.get(UniformIndex::new(index)), self.are_streaked, live);
         });
-        // Each beam's own shift is close to that one, and changes every star about as it does a white one.
-        let mut gain = sight.peak;
-        if let Some((texel_shift, shift)) = self.shared_shift {
-            gain = gain * texel_shift.luminance_ratio(sight.shift, shift);
+        // A beam's own shift is close to the shared one, so the difference changes every star about as it does white.
+        let mut gain = filter.peak;
+        if let Some((rgb_shift, shift)) = self.shared_shift {
+            gain = gain * rgb_shift.luminance_ratio(filter.shift, shift);
         }
-        let before = self.radiance.get(at);
-        self.radiance.set(at, before.add_scaled(sum, gain).if_else(live, before));
+        let before = self.radiance.get(beam);
+        self.radiance.set(beam, before.add_scaled(sum, gain).if_else(live, before));
     }
 }
 
 impl<V: Real> StarFilter<V> {
-    /// Adds a star's light to a sum, in parts of its peak.
+    /// Returns `sum` plus a star's flux, weighted by the filter with a peak of 1, and by how far the beam resolves it.
     #[inline(always)]
     pub fn add_star(
         &self,
@@ -73,19 +82,20 @@ impl<V: Real> StarFilter<V> {
         live: V::Mask,
     ) -> Vector<V> {
         let offset = star.direction - self.direction;
-        let (along, aside) =
+        let (along, across_squared) =
             (offset.dot(self.whitening[0]), offset.dot(self.whitening[1]).square());
-        let share = resolved_fraction(self.radius * star.cells_per_radian);
+        let resolved = resolved_fraction(self.radius * star.cells_per_radian);
         if !is_streaked {
             return sum.add_scaled(
                 star.flux,
-                (gaussian(along.mul_add(along, aside)) - VALUE_AT_CUTOFF).at_least(0.0) * share,
+                (gaussian(along.mul_add(along, across_squared)) - VALUE_AT_CUTOFF).at_least(0.0)
+                    * resolved,
             );
         }
         let streak = self.streak_length.at_least(MIN_STREAK_LENGTH);
         let is_near =
-            live & aside.below(CUTOFF) & (along.abs() - streak * 0.5).below(CUTOFF.sqrt());
-        when!(is_near => [sum] { sum = sum.add_scaled(star.flux, gaussian_line_integral(along, aside, streak) * streak.recip() * share) });
+            live & across_squared.below(CUTOFF) & (along.abs() - streak * 0.5).below(CUTOFF.sqrt());
+        when!(is_near => [sum] { sum = sum.add_scaled(star.flux, gaussian_line_integral(along, across_squared, streak) * streak.recip() * resolved) });
         sum
     }
 }

@@ -1,4 +1,9 @@
-//! The stars of a catalog, sorted into tiers and cells.
+//! A catalog's stars, sorted by brightness into [tiers](super::tier), and within each tier by the cells of its grid.
+//!
+//! A tier has about one star for each cell. It also has a low-resolution panorama of its mean radiance, for beams that
+//! are too wide to resolve its stars as points. Directions are in the panorama's frame.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
@@ -14,26 +19,30 @@ use crate::raster::{BorderMode, OutOfMemory, Raster, Size};
 use crate::spectrum::Blackbody;
 use crate::texture::{Footprint, TexelImage, Texture, TextureMapping, equirect_uv, solid_angle};
 
-/// The brightest tier holds every star that the eye can see, and each next one four times as many.
+/// The size of the brightest tier, which is enough for every star that the eye can see. Each next is four times as
+/// large.
 const FIRST_TIER_STARS: usize = 10_000;
-/// The most texels of a tier's summed light that one standard deviation of a beam may span.
+/// The most texels of a tier's radiance map that one standard deviation of a beam's filter may span.
 const MAX_ANISOTROPY: f64 = 1.5;
 
-/// A star's direction in the panorama's frame, its flux and its temperature.
+/// A star's unit direction (x, y, z), its flux, and its temperature in kelvin.
 type PackedStar = [f32; 5];
 
+/// The stars of a catalog in one range of brightness.
 #[derive(Debug)]
 pub struct CatalogTier {
     pub(super) grid: CubeGrid,
-    /// The numbers of their rows, in the order of their cells.
+    /// The [`PackedStar`]s, flattened, in the order of their cells.
     stars: LookupTable<f32>,
-    /// Where each cell's stars begin, and then thrice where the last one's end.
+    /// The index of each cell's first star. The count of stars follows three times, so that any cell can gather four.
     cell_starts: LookupTable<u32>,
+    /// The stars' flux per solid angle, as an equirectangular panorama.
     radiance_map: Texture,
-    /// The sums of their fluxes, and of the squares of those.
+    /// The sum of the stars' fluxes, and the sum of their squares.
     pub(super) flux_moments: [f64; 2],
 }
 
+/// Splits a catalog into tiers, brightest first, for a panorama in the coordinates `frame`.
 pub fn catalog_tiers(
     mut catalog: Vec<CatalogEntry>,
     frame: Frame,
@@ -56,11 +65,11 @@ pub fn catalog_tiers(
     };
     let mut tiers = Vec::new();
     let mut rest = &catalog[..];
-    let mut room = FIRST_TIER_STARS;
+    let mut capacity = FIRST_TIER_STARS;
     while !rest.is_empty() {
-        let (entries, fainter) = rest.split_at(room.min(rest.len()));
+        let (entries, fainter) = rest.split_at(capacity.min(rest.len()));
         tiers.push(CatalogTier::new(entries.par_iter().map(star).collect())?);
-        (rest, room) = (fainter, 4 * room);
+        (rest, capacity) = (fainter, 4 * capacity);
     }
     Ok(tiers)
 }
@@ -89,16 +98,17 @@ impl CatalogTier {
         })
     }
 
+    /// Offers `collector` the stars in every cell that a box may touch.
     pub(super) fn find(&self, corners: &BoxCorners, collector: &mut StarCollector) {
         let mut indices = Vec::new();
-        for band in self.grid.swaths(corners) {
-            for (step, row) in band.rows.clone().enumerate() {
+        for swath in self.grid.swaths(corners) {
+            for (step, row) in swath.rows.clone().enumerate() {
                 let start = |col: f64| {
                     self.cell_starts
-                        [self.grid.index(band.face, row, (col as usize).min(self.grid.0))]
+                        [self.grid.index(swath.face, row, (col as usize).min(self.grid.0))]
                 };
-                let first = band.first_column(step as f64);
-                indices.extend(start(first)..start(first + band.width as f64));
+                let first = swath.first_column(step as f64);
+                indices.extend(start(first)..start(first + swath.width as f64));
             }
         }
         CollectCatalogStars { tier: self, indices: &indices, collector }.launch(indices.len());
@@ -116,23 +126,24 @@ impl CatalogTier {
         V::from_bits(V::gather(&self.stars, index * 5 + 4))
     }
 
-    /// Its light under a Gaussian with these axes and this reach, as far as that does not see it as points.
+    /// The mean radiance of the tier, as far as a beam does not resolve it. `axes` are one standard deviation of the
+    /// beam's Gaussian, and `radius` is where it is cut off, in radians.
     #[inline(always)]
     pub(super) fn unresolved_radiance<V: Real>(
         &self,
         direction: Vector<V>,
         axes: [Vector<V>; 2],
-        reach: V,
+        radius: V,
         live: V::Mask,
     ) -> Vector<V> {
-        let share = -resolved_fraction(reach * (1.0 / self.grid.cell_width())) + 1.0;
-        let mut light = Vector::filled(reach.zero());
-        when!(live & share.above(0.0) => [light] {
-            let footprint = Footprint::on_sphere(direction, axes, None, reach.splat(MAX_ANISOTROPY));
-            let Vector([red, green, blue, _]) = self.radiance_map.sample(&footprint, live & share.above(0.0));
-            light = Vector([red, green, blue]) * share;
+        let unresolved = -resolved_fraction(radius * (1.0 / self.grid.cell_width())) + 1.0;
+        let mut radiance = Vector::filled(radius.zero());
+        when!(live & unresolved.above(0.0) => [radiance] {
+            let footprint = Footprint::on_sphere(direction, axes, None, radius.splat(MAX_ANISOTROPY));
+            let Vector([red, green, blue, _]) = self.radiance_map.sample(&footprint, live & unresolved.above(0.0));
+            radiance = Vector([red, green, blue]) * unresolved;
         });
-        light
+        radiance
     }
 }
 
@@ -154,6 +165,7 @@ impl GriddedTier for &CatalogTier {
             &self.cell_starts,
             (face.to_int() * side + row.to_int()) * side + col.to_int(),
         );
+        // The count is `end - first`. Integer lanes have no subtraction, so `first` is multiplied by −1.
         repeat!(for step in V::from_int(end + first * 1u32.wrapping_neg()) => [sum] {
             let index = first + step.to_int();
             let (direction, flux) = self.direction_and_flux(index);
@@ -163,6 +175,7 @@ impl GriddedTier for &CatalogTier {
     }
 }
 
+/// Offers a collector each of a tier's stars whose index is in `indices`.
 struct CollectCatalogStars<'a, 'b> {
     tier: &'a CatalogTier,
     indices: &'a [u32],
@@ -174,26 +187,26 @@ impl Kernel for CollectCatalogStars<'_, '_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (tier, index) = (self.tier, V::gather(self.indices, item.index().to_int()));
         let (direction, flux) = tier.direction_and_flux::<V>(index);
-        let shine = inlined!(|| [flux, tier.kelvin::<V>(index)]);
-        self.collector.offer(item.active, direction, 1.0 / tier.grid.cell_width(), shine);
+        let flux_and_kelvin = inlined!(|| [flux, tier.kelvin::<V>(index)]);
+        self.collector.offer(item.active, direction, 1.0 / tier.grid.cell_width(), flux_and_kelvin);
     }
 }
 
-/// A panorama of the stars' flux per solid angle.
+/// An equirectangular panorama of the stars' flux per solid angle.
 fn radiance_map(stars: &[PackedStar], size: Size) -> Result<Texture, OutOfMemory> {
     let mut flux = Raster::<Linear>::new(size)?;
-    for &[x, y, z, own, kelvin] in stars {
+    for &[x, y, z, star_flux, kelvin] in stars {
         let Vector([u, v]) = equirect_uv(Vector([x, y, z].map(f64::from)));
         let col = BorderMode::Wrap.index((u * size.width as f64) as isize, size.width);
         let row = BorderMode::Mirror.index((v * size.height as f64) as isize, size.height);
-        flux.values_mut()[row * size.width + col] += Blackbody::new(kelvin).color() * own;
+        flux.values_mut()[row * size.width + col] += Blackbody::new(kelvin).color() * star_flux;
     }
-    let texels = TexelImage::draw(size, |row, light| {
+    let texels = TexelImage::draw(size, |row, radiance| {
         let per_steradian = 1.0 / solid_angle(size, row);
-        light
+        radiance
             .iter_mut()
             .zip(flux.row(row))
-            .for_each(|(light, &flux)| *light = flux * per_steradian);
+            .for_each(|(radiance, &flux)| *radiance = flux * per_steradian);
     })?;
     Texture::new(texels, TextureMapping::Sphere)
 }

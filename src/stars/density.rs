@@ -1,5 +1,9 @@
-//! How crowded with faint stars each part of the sky is, from 0 to 1. That follows the Milky Way's own
-//! light, so they gather in its clouds and thin out in its dust lanes.
+//! The relative density of the procedural faint stars over the sky, from 0 to 1.
+//!
+//! The density is the Milky Way's luminance to the power ¾, so the stars gather in its clouds and thin out in its dust
+//! lanes. It is stored as a fine and a coarse [cube map](super::cube_grid), in the panorama's frame.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::Frame;
 use super::cube_grid::{CubeGrid, CubePoint, solid_angle_per_area};
@@ -8,36 +12,43 @@ use crate::kernel::{Bundle, Index, Item, Kernel, LookupTable, Real, Vector, inli
 use crate::raster::Raster;
 use crate::texture::{Texture, equirect_uv};
 
-/// The Milky Way's luminance at which the stars are as crowded as they get.
+/// The Milky Way's luminance at which the density reaches 1.
 const SATURATION_LUMINANCE: f64 = 0.16;
-/// The cells along an edge of the cube, which are under half a degree for the lanes and 2° for the clouds.
+/// The cells along an edge of the fine map. They are under half a degree wide, and resolve the dust lanes.
 const FINE_CELLS: usize = 256;
+/// The cells along an edge of the coarse map. They are about 2° wide, and resolve the star clouds.
 const COARSE_CELLS: usize = 48;
-/// The reach of a beam, in fine cells, over which it loses the lanes. At twice that they are gone.
+/// A beam whose filter's radius is up to this many fine cells reads the fine map. At twice that it reads the coarse
+/// one.
 const MAX_SHARP_RADIUS: f64 = 3.46;
 
+/// The density of faint stars in each direction, at two levels of detail.
 #[derive(Debug)]
 pub struct StarDensity {
     fine: DensityCubeMap,
     coarse: DensityCubeMap,
 }
 
-/// The crowding at the corners of a cube's cells, and then enough more that four can be read from the last.
+/// The density at the corners of a cube's cells.
 #[derive(Debug)]
 struct DensityCubeMap {
     cells_per_edge: usize,
+    /// Face by face and row by row, with three more entries so that four can be gathered from the last.
     corners: LookupTable<f32>,
 }
 
 impl StarDensity {
+    /// `milky_way` is in galactic coordinates, and the sky's panorama in `frame`.
     pub fn new(milky_way: &Texture, frame: Frame) -> Self {
-        let turn = Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
-        let [fine, coarse] = [FINE_CELLS, COARSE_CELLS]
-            .map(|cells| DensityCubeMap::new(milky_way, turn.transpose().into(), cells));
+        let galactic_from_panorama =
+            Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
+        let [fine, coarse] = [FINE_CELLS, COARSE_CELLS].map(|cells| {
+            DensityCubeMap::new(milky_way, galactic_from_panorama.transpose().into(), cells)
+        });
         Self { fine, coarse }
     }
 
-    /// Its integral over the sphere.
+    /// The density's integral over the sphere, in steradians.
     pub fn integral(&self) -> f64 {
         let cube = CubeGrid(COARSE_CELLS);
         let parts = (0..cube.cell_count()).map(|index| {
@@ -50,20 +61,20 @@ impl StarDensity {
         parts.sum::<f64>() * cube.cell_width().powi(2)
     }
 
-    /// Its value at the fine corner that is nearest to a place.
+    /// The density at the fine map's corner that is nearest to a point.
     #[inline(always)]
     pub fn nearest<V: Real>(&self, CubePoint { face, uv }: CubePoint<V>) -> V {
-        let corner = self.fine.cells_per_edge(uv).map_each(inlined!(|cells: V| cells.round()));
+        let corner = self.fine.in_cells(uv).map_each(inlined!(|cells: V| cells.round()));
         V::from_bits(V::gather(&self.fine.corners, self.fine.index(face, corner).to_int()))
     }
 
-    /// About its mean under a beam with this reach.
+    /// About the mean density under a beam whose filter has this radius in radians.
     #[inline(always)]
-    pub fn mean<V: Real>(&self, direction: Vector<V>, reach: V) -> V {
-        let place = CubePoint::from_direction(direction);
-        let blur = (reach * (1.0 / (MAX_SHARP_RADIUS * CubeGrid(FINE_CELLS).cell_width())) - 1.0)
+    pub fn mean<V: Real>(&self, direction: Vector<V>, radius: V) -> V {
+        let point = CubePoint::from_direction(direction);
+        let blur = (radius * (1.0 / (MAX_SHARP_RADIUS * CubeGrid(FINE_CELLS).cell_width())) - 1.0)
             .clamped(0.0, 1.0);
-        self.fine.bilinear(place).mix(self.coarse.bilinear(place), blur)
+        self.fine.bilinear(point).mix(self.coarse.bilinear(point), blur)
     }
 }
 
@@ -89,10 +100,10 @@ impl DensityCubeMap {
         Self { cells_per_edge, corners: corners.into() }
     }
 
-    /// How many cells across its face and down it a place is.
+    /// Converts face coordinates, from −1 to 1, to cells from the face's first corner.
     #[inline(always)]
-    fn cells_per_edge<V: Real>(&self, at: Vector<V, 2>) -> Vector<V, 2> {
-        at.map_each(inlined!(|at: V| (at + 1.0) * (self.cells_per_edge as f64 / 2.0)))
+    fn in_cells<V: Real>(&self, uv: Vector<V, 2>) -> Vector<V, 2> {
+        uv.map_each(inlined!(|uv: V| (uv + 1.0) * (self.cells_per_edge as f64 / 2.0)))
     }
 
     #[inline(always)]
@@ -103,7 +114,7 @@ impl DensityCubeMap {
 
     #[inline(always)]
     fn bilinear<V: Real>(&self, CubePoint { face, uv }: CubePoint<V>) -> V {
-        let cells = self.cells_per_edge(uv);
+        let cells = self.in_cells(uv);
         let corner = cells.map_each(inlined!(|cells: V| cells
             .floor()
             .clamped(0.0, (self.cells_per_edge - 1) as f64)));
@@ -116,7 +127,7 @@ impl DensityCubeMap {
     }
 }
 
-/// The corners of one face.
+/// Computes the density at each corner of one face, from the nearest texel of the Milky Way's panorama.
 struct ComputeFaceDensity<'a> {
     panorama: &'a Raster<Linear>,
     galactic_from_panorama: [[f64; 3]; 3],
@@ -140,7 +151,7 @@ impl Kernel for ComputeFaceDensity<'_> {
         let texel = (v * height).floor().at_most(height - 1.0) * width
             + (u * width).floor().at_most(width - 1.0);
         let Vector([red, green, blue, _]) = Index(texel).gather_vec4(self.panorama.values());
-        // The galaxy's plane has about ten times the stars of its poles.
+        // The power ¾ gives the galaxy's plane about ten times the stars of its poles.
         let root = (luminance(Vector([red, green, blue])) * (1.0 / SATURATION_LUMINANCE))
             .at_most(1.0)
             .sqrt();

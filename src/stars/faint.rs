@@ -1,6 +1,10 @@
-//! Millions of faint stars that follow the Milky Way, and are never stored.
+//! Millions of procedural faint stars, which follow the Milky Way and are never stored.
 //!
-//! Each cell of a tier's grid holds at most one, which a hash of the cell's place makes or omits.
+//! The stars are split by brightness into [tiers](super::tier). Each cell of a tier's grid holds at most one star, and
+//! a hash of the cell's coordinates decides whether it does, and the star's position, flux and color. A star's *rank*
+//! is how many stars of the sky are brighter. Directions are in the panorama's frame.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::Frame;
 use super::cube_grid::{BoxCorners, CellSwath, CubeGrid, CubePoint, solid_angle_per_area};
@@ -12,19 +16,22 @@ use crate::kernel::{Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, inlin
 use crate::spectrum::BlackbodyLanes;
 use crate::texture::Texture;
 
-/// They go on where the bright catalog ends, with 9,000 stars brighter than magnitude 6.5. From
-/// there the count grows as 10^(0.45 m), so a star's flux is a power of its rank.
+/// The faint stars begin where the bright catalog ends, with about 9,000 stars brighter than magnitude 6.5.
 const FIRST_RANK: f64 = 9000.0;
 const FIRST_MAGNITUDE: f64 = 6.5;
+/// A star's flux goes as this power of its rank, since the count of stars grows with the magnitude m as 10^(0.45 m).
 const FLUX_EXPONENT: f64 = -0.4 / 0.45;
 /// Each tier ends at this many times the rank that it begins with.
 const TIER_GROWTH: f64 = 4.0;
 
+/// The parameters from which all the faint stars of a sky are computed.
 #[derive(Debug)]
 pub struct FaintStars {
     density: StarDensity,
     tiers: Vec<TierParameters>,
+    /// The flux of the brightest faint star.
     first_flux: f64,
+    /// The stars' mean color in linear RGB, for tiers that a beam does not resolve.
     mean_color: [f64; 3],
 }
 
@@ -32,15 +39,16 @@ pub struct FaintStars {
 struct TierParameters {
     grid: CubeGrid,
     seed: u32,
-    /// Its first and last rank, over `FIRST_RANK`.
+    /// The tier's first and last rank, divided by [`FIRST_RANK`].
     ranks: [f64; 2],
-    /// The chance of a star in a cell in the middle of a face, where the crowding is 1.
+    /// The probability of a star in a cell in the middle of a face, where the [`StarDensity`] is 1.
     probability: f64,
-    /// Its flux per solid angle there.
+    /// The tier's mean flux per solid angle, where the density is 1.
     radiance: f64,
 }
 
 impl FaintStars {
+    /// A sky with about `count` faint stars. `milky_way` is in galactic coordinates, and the sky's panorama in `frame`.
     pub fn new(count: u32, seed: u32, milky_way: &Texture, frame: Frame) -> Self {
         let colors = (0..64).map(|step| {
             BlackbodyLanes::new(kelvin_at_quantile((f64::from(step) + 0.5) / 64.0)).color
@@ -54,16 +62,19 @@ impl FaintStars {
                 .0,
         };
 
+        // Stars per steradian for each unit of relative rank, where the density is 1.
         let per_steradian = FIRST_RANK / field.density.integral();
         let last = 1.0 + f64::from(count) / FIRST_RANK;
         let mut first = 1.0;
         let mut random = SplitMix64(seed.into());
         while first < last {
             let ranks = [first, last.min(TIER_GROWTH * first)];
-            // The last tier may be nearly empty. It keeps a full one's grid, as its stars are as faint.
+            // The grid is just fine enough for a full tier to have a probability of 1 at most. The last tier may be
+            // nearly empty, and keeps a full tier's grid because its stars are as faint.
             let grid = CubeGrid(
                 (2.0 * ((TIER_GROWTH - 1.0) * first * per_steradian).sqrt()).ceil() as usize,
             );
+            // The antiderivative of the relative flux over the relative rank.
             let [from, to] =
                 ranks.map(|rank| rank.powf(1.0 + FLUX_EXPONENT) / (1.0 + FLUX_EXPONENT));
             field.tiers.push(TierParameters {
@@ -78,12 +89,12 @@ impl FaintStars {
         field
     }
 
-    /// The sums of their fluxes, and of the squares of those.
+    /// The expected sum of the stars' fluxes, and that of their squares.
     pub(super) fn flux_moments(&self) -> [f64; 2] {
         let last = self.tiers.last().map_or(1.0, |tier| tier.ranks[1]);
         [1, 2].map(|power| {
-            let index = 1.0 + f64::from(power) * FLUX_EXPONENT;
-            FIRST_RANK * (last.powf(index) - 1.0) / index * self.first_flux.powi(power)
+            let exponent = 1.0 + f64::from(power) * FLUX_EXPONENT;
+            FIRST_RANK * (last.powf(exponent) - 1.0) / exponent * self.first_flux.powi(power)
         })
     }
 
@@ -99,37 +110,43 @@ impl FaintStars {
         }
     }
 
+    /// Offers `collector` the stars of the tier with this index, in every cell that a box may touch.
     pub(super) fn find(&self, tier: usize, corners: &BoxCorners, collector: &mut StarCollector) {
         let tier = self.tier(tier);
-        for band in tier.grid().swaths(corners) {
+        for swath in tier.grid().swaths(corners) {
             collector.scratch_cells.clear();
-            FindOccupiedCells { tier, swath: &band, cells: collector.scratch_cells }
-                .launch(band.rows.len() * band.width);
+            FindOccupiedCells { tier, swath: &swath, cells: collector.scratch_cells }
+                .launch(swath.rows.len() * swath.width);
             let count = collector.scratch_cells.len();
-            CollectFaintStars { tier, face: band.face, collector }.launch(count);
+            CollectFaintStars { tier, face: swath.face, collector }.launch(count);
         }
     }
 
-    /// The expected light, under a beam with this reach, of those that it does not see as points.
+    /// The expected radiance of the stars that a beam does not resolve, if its filter has this radius in radians.
     #[inline(always)]
-    pub(super) fn unresolved_radiance<V: Real>(&self, direction: Vector<V>, reach: V) -> Vector<V> {
-        let mut radiance = reach.zero();
+    pub(super) fn unresolved_radiance<V: Real>(
+        &self,
+        direction: Vector<V>,
+        radius: V,
+    ) -> Vector<V> {
+        let mut radiance = radius.zero();
         for tier in &self.tiers {
             radiance = radiance
-                - (resolved_fraction(reach * (1.0 / tier.grid.cell_width())) - 1.0) * tier.radiance;
+                - (resolved_fraction(radius * (1.0 / tier.grid.cell_width())) - 1.0)
+                    * tier.radiance;
         }
-        Vector::splat(reach, self.mean_color) * (radiance * self.density.mean(direction, reach))
+        Vector::splat(radius, self.mean_color) * (radiance * self.density.mean(direction, radius))
     }
 }
 
-/// The temperature at a quantile of the bright catalog's colors, where B−V is nearly even from
-/// −0.15 to 1.55 and a little more often blue.
+/// The temperature in kelvin at a quantile, from 0 to 1, of the bright catalog's colors. Its B−V is nearly uniform from
+/// −0.15 to 1.55, and a little more often blue.
 #[inline(always)]
 fn kelvin_at_quantile<V: Number>(quantile: V) -> V {
     kelvin_from_color_index(math::polynomial(quantile, &[-0.15, 0.9, 0.8]))
 }
 
-/// A tier, with all that decides its stars.
+/// One tier of faint stars, with all that is needed to compute them. A `cell` is a column and a row on a face.
 #[derive(Clone, Copy)]
 pub struct FaintTier<'a> {
     density: &'a StarDensity,
@@ -138,7 +155,8 @@ pub struct FaintTier<'a> {
 }
 
 impl FaintTier<'_> {
-    /// One pair of the numbers, each from 0 to 1, that are drawn for a cell.
+    /// Two of a cell's random numbers, each from 0 to 1. Pair 0 decides whether it has a star, pair 1 places the star,
+    /// and pair 2 gives its rank and its color.
     #[inline(always)]
     fn random_pair<V: Real>(
         &self,
@@ -146,19 +164,22 @@ impl FaintTier<'_> {
         Vector([col, row]): Vector<V, 2>,
         pair: u32,
     ) -> Vector<V, 2> {
-        let line = hash(row.to_int() + (face.to_int() * KEY_MULTIPLIERS[1] + self.parameters.seed));
-        let bits =
-            hash(col.to_int() * KEY_MULTIPLIERS[0] + line + KEY_MULTIPLIERS[2].wrapping_mul(pair));
+        let row_hash =
+            hash(row.to_int() + (face.to_int() * KEY_MULTIPLIERS[1] + self.parameters.seed));
+        let bits = hash(
+            col.to_int() * KEY_MULTIPLIERS[0] + row_hash + KEY_MULTIPLIERS[2].wrapping_mul(pair),
+        );
         Vector([uniform(bits), uniform(bits << 16)])
     }
 
     #[inline(always)]
     fn has_star<V: Real>(&self, face: V, cell: Vector<V, 2>) -> V::Mask {
         let middle = self.parameters.grid.uv_at(cell + Vector::filled(face.constant(0.5)));
-        let chance = solid_angle_per_area(middle)
+        let probability = solid_angle_per_area(middle)
             * self.density.nearest(CubePoint { face, uv: middle })
             * self.parameters.probability;
-        middle[0].abs().below(1.0) & self.random_pair(face, cell, 0)[0].lt(chance)
+        // A swath's run may reach off the face, where there are no stars.
+        middle[0].abs().below(1.0) & self.random_pair(face, cell, 0)[0].lt(probability)
     }
 
     #[inline(always)]
@@ -197,7 +218,7 @@ impl GriddedTier for FaintTier<'_> {
     }
 }
 
-/// Lists the cells of a band that have a star, which few do.
+/// Lists the cells of a swath that have a star. Few do, so listing them first keeps the next kernel's lanes full.
 struct FindOccupiedCells<'a> {
     tier: FaintTier<'a>,
     swath: &'a CellSwath,
@@ -207,18 +228,19 @@ struct FindOccupiedCells<'a> {
 impl Kernel for FindOccupiedCells<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let band = self.swath;
-        let (col, row) = math::rem_div(item.index(), item.zero + band.width as f64);
-        let cell = Vector([col + band.first_column(row), row + band.rows.start as f64]);
+        let swath = self.swath;
+        let (col, row) = math::rem_div(item.index(), item.zero + swath.width as f64);
+        let cell = Vector([col + swath.first_column(row), row + swath.rows.start as f64]);
         self.cells.push(
             item.zero,
-            item.active & self.tier.has_star(item.zero.splat(band.face as f64), cell),
+            item.active & self.tier.has_star(item.zero.splat(swath.face as f64), cell),
             cell,
         );
     }
 }
 
-/// Gives each of those its star.
+/// Computes the star of each cell that [`FindOccupiedCells`] has listed in the collector's scratch queue, and offers
+/// it.
 struct CollectFaintStars<'a, 'b> {
     tier: FaintTier<'a>,
     face: usize,
@@ -230,11 +252,11 @@ impl Kernel for CollectFaintStars<'_, '_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (tier, face, cell) =
             (self.tier, item.zero.splat(self.face as f64), self.collector.scratch_cells.get(item));
-        let density = 1.0 / tier.grid().cell_width();
+        let cells_per_radian = 1.0 / tier.grid().cell_width();
         self.collector.offer(
             item.active,
             tier.direction(face, cell),
-            density,
+            cells_per_radian,
             inlined!(|| tier.flux_and_kelvin(face, cell)),
         );
     }

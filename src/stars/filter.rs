@@ -1,4 +1,12 @@
-//! What each beam sees of the stars: the shape that one has in the picture, and a box around all that may light it.
+//! Builds each beam's star filter: the Gaussian on the sky with which it weights point stars.
+//!
+//! A star should look like a small round Gaussian in the picture. The beam's ray differentials carry that shape onto
+//! the sky, where it is an ellipse, and normalizing it there gives each image of a star its magnification (after James
+//! et al. 2015). With motion blur the filter is swept along a *streak*. Each filter also gets a bounding box, which is
+//! a leaf of the bounding volume hierarchy (BVH) in [`super::search`]. See [`super::tier`] for resolved and unresolved
+//! tiers.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 
@@ -14,26 +22,28 @@ use crate::raster::{PIXEL_FILTER_SIGMA, Size};
 use crate::spectrum::RgbShift;
 use crate::trace::Optics;
 
-/// The standard deviation of a star's image, in pixels. Any narrower, and its flux would vary as
-/// it moved across them.
+/// The standard deviation of a star's image, in pixels. A narrower star would flicker as it moved across pixels.
 const STAR_SIGMA: f64 = 0.6;
-/// The least angle between neighboring rays that `f32` gives well enough to be scaled up.
+/// The least angle between neighboring rays, in radians, that `f32` gives precisely enough to be scaled up.
 const MIN_DIFFERENTIAL: f64 = 3e-6;
-/// A star's radius in pixels is this many times a pixel over the Einstein ring's radius, within these limits. It is at least
-/// the angle that `f32` can tell.
+/// A star's own radius, in pixels, is this factor times the ratio of a pixel to the Einstein ring's radius.
 const RADIUS_FACTOR: f64 = 0.7;
+/// The bounds on that radius, in pixels.
 const RADIUS_RANGE: [f64; 2] = [0.004, 0.05];
+/// A further floor on that radius, in radians: about the least angle that `f32` resolves.
 const MIN_RADIUS: f64 = 1e-7;
-/// More than any number in a [`BvhNode`].
+/// Every field of a [`BvhNode`] that holds no beam. It is greater than any real value, so taking minima ignores it.
 pub const EMPTY_BOUND: f64 = 1e30;
 
+/// The point spread function: the shape of a star's image in a picture.
 #[derive(Clone, Copy)]
 pub struct PointSpread {
     projection: Projection,
     size: Size,
+    /// The most by which a star is stretched to follow the projection, as near a pole.
     max_stretch: f64,
-    /// The angular size of a star. It is far under a pixel, and just enough to cover the curvature of
-    /// a footprint on the Einstein ring, which would otherwise break a star's ring into beads.
+    /// The standard deviation of a star itself, in radians. It is far under a pixel, and just enough to cover the
+    /// curvature of a footprint on the Einstein ring, which would otherwise break a star's ring into beads.
     star_radius: f64,
 }
 
@@ -41,21 +51,23 @@ impl PointSpread {
     pub fn new(optics: &Optics) -> Self {
         let width = optics.camera.pixel_width(optics.size);
         let r = optics.camera.placement().r;
-        // A distant camera's pixel spans the change of the deflection 4/b across it, here at b = 20.
-        let (pixel, einstein) =
+        // A distant camera's pixel is a length. Its angle is the change of the deflection 4/b across it, at b = 20.
+        let (pixel_angle, einstein_radius) =
             if r.is_finite() { (width, 2.0 / r.sqrt()) } else { (width / 100.0, 1.0) };
         Self {
             projection: optics.camera.placement().projection,
             size: optics.size,
             max_stretch: (width / MIN_DIFFERENTIAL).max(1.0),
-            star_radius: (pixel
-                * (RADIUS_FACTOR * pixel / einstein).clamp(RADIUS_RANGE[0], RADIUS_RANGE[1]))
+            star_radius: (pixel_angle
+                * (RADIUS_FACTOR * pixel_angle / einstein_radius)
+                    .clamp(RADIUS_RANGE[0], RADIUS_RANGE[1]))
             .max(MIN_RADIUS),
         }
     }
 
-    /// The axes of the Gaussian on the sky whose stars light a beam at a pixel. On a map of the sphere they are
-    /// drawn out as the map is, so that stars are round on a dome or in a viewer.
+    /// The axes, at one standard deviation, of the Gaussian on the sky for a beam at `pixel` with these differentials.
+    /// In a fisheye or an equirectangular picture they are stretched as the projection is, so that stars are round on
+    /// a dome or in a 360° viewer.
     #[inline(always)]
     fn axes<V: Real>(
         &self,
@@ -63,65 +75,72 @@ impl PointSpread {
         [right, down]: [Vector<V>; 2],
         pixel: [V; 2],
     ) -> [Vector<V>; 2] {
-        // The tent widens what it sums.
-        let tent =
+        // A subpixel beam is splatted with the pixel's tent filter, which adds its variance, so that is taken off here.
+        let tent_variance =
             beam.weight.splat(PIXEL_FILTER_SIGMA.powi(2)).zero_unless(beam.weight.below(1.0));
-        let spread = inlined!(|stretch: V| (stretch.square() * STAR_SIGMA.powi(2) - tent).sqrt());
-        let round = spread(tent.one());
+        let sigma =
+            inlined!(|stretch: V| (stretch.square() * STAR_SIGMA.powi(2) - tent_variance).sqrt());
+        let unstretched = sigma(tent_variance.one());
         match self.projection.stretch(self.size, pixel) {
-            None => [right * round, down * round],
+            None => [right * unstretched, down * unstretched],
             Some(([x, y], stretch)) => [
-                (right * x + down * y) * spread(stretch.at_most(self.max_stretch)),
-                (down * x - right * y) * round,
+                (right * x + down * y) * sigma(stretch.at_most(self.max_stretch)),
+                (down * x - right * y) * unstretched,
             ],
         }
     }
 }
 
 record! {
-    /// A beam's Gaussian, whose covariance is that of its footprint plus that of a star. The star's part keeps it
-    /// finite on a caustic.
+    /// A beam's Gaussian on the sky. Its covariance is that of the point spread function there plus that of a star
+    /// itself, which keeps the magnification finite on a caustic.
     pub struct StarFilter<V> {
+        /// The unit vector to its center.
         direction: Vector<V>,
-        /// These take an offset to standard deviations: along its streak, and to the side of that.
+        /// Dot products with these give an offset from the center in standard deviations: along the streak, if there is
+        /// one, and across it.
         whitening: [Vector<V>; 2],
-        /// The length of that streak, in standard deviations.
+        /// In standard deviations.
         streak_length: V,
-        /// The light in the beam from a flux of 1 at its middle.
+        /// The beam's radiance from a star of flux 1 at the center. It is 0 if the beam resolves no stars.
         peak: V,
-        /// About how far it reaches, in radians.
+        /// A bound on the distance from the center to the cutoff, in radians, without the streak.
         radius: V,
+        /// The frequency ratio g of the sky's light, seen over emitted.
         shift: V,
     }
 }
 
 record! {
-    /// The least of some numbers over some beams. The greatest of a number is the least of its negative.
+    /// The bounds of a group of beams' filters. Every field is a minimum over those beams, and a maximum is stored as
+    /// the minimum of its negative, so that nodes are merged by one operation.
     pub struct BvhNode<V> {
-        /// Of each coordinate that they reach, and of its negative.
+        /// The low corner of the box around all the filters and their streaks, and the negative of its high corner.
         corners: [Vector<V>; 2],
+        /// The least [`StarFilter::radius`].
         min_radius: V,
+        /// The negative of a bound on the longest streak, in radians.
         minus_streak_length: V,
-        /// Of the shift, and of its negative.
+        /// The least frequency ratio g, and the negative of the greatest.
         shifts: [V; 2],
     }
 }
 
-/// Gives each beam its sight and its node, and the light of the tiers that it sees summed.
+/// Writes each beam's filter and its leaf of the BVH, and starts its `radiance` with that of the unresolved tiers.
 pub struct BuildStarFilters<'a> {
     pub tile: &'a BeamTile,
-    /// The factor on each beam's starlight.
+    /// The factor on each beam's starlight. A beam for which it is 0 is skipped.
     pub gains: &'a SoaBuffer<f64>,
     pub sky_rotation: &'a SkyRotation,
-    /// From the panorama's frame to that of the sights.
+    /// The rotation, by rows, from the panorama's frame to the one in which filters and boxes are given.
     pub search_from_panorama: &'a [[f64; 3]; 3],
     pub point_spread: &'a PointSpread,
     pub field: &'a Starfield,
-    /// The widths of the finest and the coarsest tier's cells.
+    /// The widths of the finest and of the coarsest tier's cells, in radians.
     pub cell_width_range: [f64; 2],
-    pub texel_shift: &'a RgbShift,
+    pub rgb_shift: &'a RgbShift,
     pub filters: &'a mut SoaBuffer<StarFilter>,
-    /// It is empty if there is to be no tree.
+    /// It is empty on a GPU, which builds no BVH.
     pub leaves: &'a mut SoaBuffer<BvhNode>,
     pub radiance: &'a mut SoaBuffer<Vector<f64>>,
 }
@@ -139,87 +158,96 @@ impl Kernel for BuildStarFilters<'_> {
 }
 
 impl BuildStarFilters<'_> {
+    /// Writes one beam's filter and unresolved radiance, and returns its leaf.
     #[inline(always)]
     fn build<V: Real>(&mut self, item: Item<V>, gain: V, live: V::Mask) -> BvhNode<V> {
         let beam = self.tile.beams.get(item);
-        let (patch, drift) =
-            self.sky_rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
-        let corner = self.tile.lattice.region;
-        let pixel = beam.position + Vector::splat(gain, [corner.left as f64, corner.top as f64]);
-        let axes = self.point_spread.axes(&beam, patch.differentials, pixel.0);
-        let size = self.point_spread.star_radius.powi(2);
-        let radius =
-            ((axes[0].length_squared() + axes[1].length_squared() + 3.0 * size) * CUTOFF).sqrt();
+        let (hit, motion) = self.sky_rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
+        let region = self.tile.lattice.region;
+        let pixel = beam.position + Vector::splat(gain, [region.left as f64, region.top as f64]);
+        let axes = self.point_spread.axes(&beam, hit.differentials, pixel.0);
+        let star_variance = self.point_spread.star_radius.powi(2);
+        let radius = ((axes[0].length_squared() + axes[1].length_squared() + 3.0 * star_variance)
+            * CUTOFF)
+            .sqrt();
 
-        let is_summed = live & radius.above(RESOLVED_CELLS * self.cell_width_range[0]);
-        when!(is_summed => {
-            let light = self.field.unresolved_radiance(patch.direction, axes, radius, is_summed) * self.texel_shift.factor(patch.shift);
-            self.radiance.set(item, (light * gain).if_else(is_summed, Vector::filled(item.zero)));
+        let has_unresolved = live & radius.above(RESOLVED_CELLS * self.cell_width_range[0]);
+        when!(has_unresolved => {
+            let radiance = self.field.unresolved_radiance(hit.direction, axes, radius, has_unresolved) * self.rgb_shift.factor(hit.shift);
+            self.radiance.set(item, (radiance * gain).if_else(has_unresolved, Vector::filled(item.zero)));
         });
 
         let (direction, axes) = (
-            patch.direction.transformed(self.search_from_panorama),
+            hit.direction.transformed(self.search_from_panorama),
             [
                 axes[0].transformed(self.search_from_panorama),
                 axes[1].transformed(self.search_from_panorama),
             ],
         );
-        let (mut whitening, per_area) = whitening(direction, axes, size);
-        let (mut streak_length, mut half) = (item.zero, Vector::filled(item.zero));
-        if let Some(drift) = drift {
-            let drift = drift.transformed(self.search_from_panorama);
-            let along = Vector([drift.dot(whitening[0]) + 1e-6, drift.dot(whitening[1])]);
+        let (mut whitening, inverse_area) = whitening(direction, axes, star_variance);
+        let (mut streak_length, mut half_streak) = (item.zero, Vector::filled(item.zero));
+        if let Some(motion) = motion {
+            let motion = motion.transformed(self.search_from_panorama);
+            // Turn the whitened axes so that the first is along the streak. The 1e-6 gives a still beam a direction.
+            let along = Vector([motion.dot(whitening[0]) + 1e-6, motion.dot(whitening[1])]);
             streak_length = along.length();
             let Vector([cos, sin]) = along * streak_length.recip();
             whitening =
                 [whitening[0] * cos + whitening[1] * sin, whitening[1] * cos - whitening[0] * sin];
-            half = drift.map_each(inlined!(|part: V| part.abs() * 0.5));
+            half_streak = motion.map_each(inlined!(|component: V| component.abs() * 0.5));
         }
-        let has_points = live & radius.below(UNRESOLVED_CELLS * self.cell_width_range[1]);
-        let peak = (per_area * gain * (1.0 / (TAU * TRUNCATED_INTEGRAL))).zero_unless(has_points);
+        let has_resolved = live & radius.below(UNRESOLVED_CELLS * self.cell_width_range[1]);
+        let peak =
+            (inverse_area * gain * (1.0 / (TAU * TRUNCATED_INTEGRAL))).zero_unless(has_resolved);
         self.filters.set(
             item,
-            StarFilter { direction, whitening, streak_length, peak, radius, shift: patch.shift },
+            StarFilter { direction, whitening, streak_length, peak, radius, shift: hit.shift },
         );
 
-        // The sphere curves away from the footprint's plane by half the distance squared.
-        let length = (half[0] + half[1] + half[2]) * 2.0;
-        let sag = (radius + length * 0.5).square() * 0.5;
+        // The box must also hold the sphere's curve away from the tangent plane, which is half the distance squared.
+        let length = (half_streak[0] + half_streak[1] + half_streak[2]) * 2.0;
+        let sagitta = (radius + length * 0.5).square() * 0.5;
         let variances = axes[0] * axes[0] + axes[1] * axes[1];
         let extent = variances
-            .map_each(inlined!(|variance: V| ((variance + size) * CUTOFF).sqrt() + sag))
-            + half;
+            .map_each(inlined!(
+                |variance: V| ((variance + star_variance) * CUTOFF).sqrt() + sagitta
+            ))
+            + half_streak;
         let node = BvhNode {
             corners: [direction - extent, -direction - extent],
             min_radius: radius,
             minus_streak_length: -length,
-            shifts: [patch.shift, -patch.shift],
+            shifts: [hit.shift, -hit.shift],
         };
-        node.if_else(has_points, BvhNode::filled(item.zero + EMPTY_BOUND))
+        node.if_else(has_resolved, BvhNode::filled(item.zero + EMPTY_BOUND))
     }
 }
 
-/// Two vectors that take an offset from a direction to standard deviations, of the Gaussian that has these axes and
-/// this much more variance all around. Then one over the product of its standard deviations.
+/// The whitening transform of a Gaussian around a unit direction, with the axes `a` and `b` and an isotropic
+/// `extra_variance`. Returns two vectors whose dot products with an offset give it in standard deviations, and the
+/// inverse of the product of the two principal standard deviations.
 #[inline(always)]
 fn whitening<V: Number>(
     Vector([x, y, z]): Vector<V>,
     [a, b]: [Vector<V>; 2],
-    more: f64,
+    extra_variance: f64,
 ) -> ([Vector<V>; 2], V) {
-    // Two unit vectors at right angles to the direction (Duff et al. 2017).
+    // An orthonormal basis of the tangent plane (Duff et al. 2017).
     let sign = math::copy_sign(z.one(), z);
-    let bend = -(sign + z).recip();
-    let first = Vector([sign * x * x * bend + 1.0, sign * x * y * bend, -sign * x]);
-    let second = Vector([x * y * bend, y * y * bend + sign, -y]);
+    let factor = -(sign + z).recip();
+    let first = Vector([sign * x * x * factor + 1.0, sign * x * y * factor, -sign * x]);
+    let second = Vector([x * y * factor, y * y * factor + sign, -y]);
 
-    // The inverse of the covariance's Cholesky factor, on those.
-    let (across, down) =
+    // The inverse of the Cholesky factor of the covariance, in that basis.
+    let (on_first, on_second) =
         (Vector([a.dot(first), b.dot(first)]), Vector([a.dot(second), b.dot(second)]));
-    let determinant = across.perp_dot(down).square()
-        + (across.length_squared() + down.length_squared() + more) * more;
-    let (variance, per_area) = (across.length_squared() + more, determinant.sqrt().recip());
-    let per_deviation = variance.sqrt().recip();
-    let rest = (second * variance - first * across.dot(down)) * (per_deviation * per_area);
-    ([first * per_deviation, rest], per_area)
+    let determinant = on_first.perp_dot(on_second).square()
+        + (on_first.length_squared() + on_second.length_squared() + extra_variance)
+            * extra_variance;
+    let (variance, inverse_area) =
+        (on_first.length_squared() + extra_variance, determinant.sqrt().recip());
+    let inverse_sigma = variance.sqrt().recip();
+    let second_row =
+        (second * variance - first * on_first.dot(on_second)) * (inverse_sigma * inverse_area);
+    ([first * inverse_sigma, second_row], inverse_area)
 }

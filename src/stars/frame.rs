@@ -1,4 +1,4 @@
-//! The celestial coordinates of a panorama.
+//! The celestial coordinate system of the sky's panorama. Stars are rotated into it, so that the two line up.
 
 use nalgebra::{Matrix3, Vector3};
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ pub enum Frame {
 }
 
 impl Frame {
-    /// Takes a J2000 direction to this frame's panorama, whose center is along −x.
+    /// The rotation from J2000 equatorial axes to the panorama's, on which longitude 0, its center, is along −x.
     pub(super) fn panorama_from_j2000(self) -> Matrix3<f64> {
         // The Hipparcos Catalogue (ESA 1997), volume 1, equation 1.5.11.
         #[rustfmt::skip]

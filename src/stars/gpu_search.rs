@@ -1,4 +1,11 @@
-//! The search for stars on a GPU, where each beam goes through the cells around it by itself.
+//! Finds and sums the stars under each beam on a GPU, where every beam walks the grid cells around it by itself.
+//!
+//! The CPU's [search](super::search) shares lists of stars among beams, under the host's control, which would need a
+//! readback at each step. Here one dispatch handles one [tier](super::tier). With motion blur a beam sweeps a *streak*
+//! over the sky, and the cells near that are visited row by row, as in rasterizing a thick line. A direction's *depth*
+//! is its component along the axis of a face of the tier's cube.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::cube_grid::{MIN_FACE_DEPTH, in_face_frame};
 use super::filter::StarFilter;
@@ -8,20 +15,20 @@ use crate::beams::{BeamTile, SkyRotation};
 use crate::kernel::{Bundle, Item, Kernel, Real, SoaBuffer, Vector, inlined, repeat, when};
 use crate::spectrum::{ShiftModel, Shifts};
 
-/// The end of a streak that goes less far than this toward a face is taken to be this far.
+/// The depth of a streak's end is raised to at least this, which keeps its projection onto a face finite.
 const MIN_STREAK_DEPTH: f64 = 0.05;
 
-/// The beams of a tile, and what they see.
+/// The beams of a tile, ready to search for stars.
 pub struct GpuStarSearch<'a> {
     pub tile: &'a BeamTile,
     pub sky_rotation: &'a SkyRotation,
-    /// In the panorama's frame.
+    /// Each beam's filter, in the panorama's frame.
     pub filters: &'a SoaBuffer<StarFilter>,
-    pub shifter: ShiftModel,
+    pub shift_model: ShiftModel,
 }
 
 impl GpuStarSearch<'_> {
-    /// Their light so far, with that of one more tier's points.
+    /// Returns each beam's radiance `before`, plus that of the stars of `tier` that it resolves.
     pub fn add_tier(
         &self,
         tier: impl GriddedTier,
@@ -34,6 +41,7 @@ impl GpuStarSearch<'_> {
     }
 }
 
+/// For each beam, sums the stars of one tier on each of the six faces that its filter may touch.
 struct GatherTierStars<'a, T> {
     search: &'a GpuStarSearch<'a>,
     tier: T,
@@ -45,64 +53,68 @@ impl<T: GriddedTier> Kernel for GatherTierStars<'_, T> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let GpuStarSearch { tile, sky_rotation, filters, .. } = self.search;
-        let (sight, mut sum) = (filters.get(item), Vector::filled(item.zero));
-        let live = sight.peak.above(0.0)
-            & sight.radius.below(UNRESOLVED_CELLS * self.tier.grid().cell_width());
+        let (filter, mut sum) = (filters.get(item), Vector::filled(item.zero));
+        let live = filter.peak.above(0.0)
+            & filter.radius.below(UNRESOLVED_CELLS * self.tier.grid().cell_width());
         when!(live => [sum] {
-            let (_, drift) = sky_rotation.to_panorama(tile.beams.get(item).sky, tile.sky_motion.get(item));
-            let half = drift.map_or(sum, inlined!(|drift: Vector<V>| drift * item.zero.constant(0.5)));
+            let (_, motion) = sky_rotation.to_panorama(tile.beams.get(item).sky, tile.sky_motion.get(item));
+            let half_streak = motion.map_or(sum, inlined!(|motion: Vector<V>| motion * item.zero.constant(0.5)));
             repeat!(for face in item.zero.constant(6.0) => [sum] {
-                let ends = [in_face_frame(face, sight.direction - half), in_face_frame(face, sight.direction + half)];
-                let is_near = live & (ends[0].0.max(ends[1].0) + sight.radius).above(MIN_FACE_DEPTH);
-                when!(is_near => [sum] { sum = self.add_face_stars(face, ends, &sight, sum, is_near) });
+                let ends = [in_face_frame(face, filter.direction - half_streak), in_face_frame(face, filter.direction + half_streak)];
+                let is_near = live & (ends[0].0.max(ends[1].0) + filter.radius).above(MIN_FACE_DEPTH);
+                when!(is_near => [sum] { sum = self.add_face_stars(face, ends, &filter, sum, is_near) });
             });
         });
-        self.after.set(item, self.before.get(item).add_scaled(sum, sight.peak));
+        self.after.set(item, self.before.get(item).add_scaled(sum, filter.peak));
     }
 }
 
 impl<T: GriddedTier> GatherTierStars<'_, T> {
-    /// Adds the stars within reach of a streak, which on a face is a straight line between its `ends`.
+    /// Adds to `sum` the stars of a face that are within the filter's radius of its streak. The streak projects to a
+    /// straight line on the face, and each of its `ends` is given as by [`in_face_frame`].
     #[inline(always)]
     fn add_face_stars<V: Real>(
         &self,
         face: V,
         ends: [(V, Vector<V, 2>); 2],
-        sight: &StarFilter<V>,
+        filter: &StarFilter<V>,
         mut sum: Vector<V>,
         live: V::Mask,
     ) -> Vector<V> {
-        let (cube, GpuStarSearch { sky_rotation, shifter, .. }) = (self.tier.grid(), self.search);
-        let (per_width, last) = (1.0 / cube.cell_width(), (cube.0 - 1) as f64);
-        let in_cells = inlined!(|(depth, aside): (V, Vector<V, 2>)| {
-            aside.map_each(inlined!(
-                |aside: V| (aside / depth.at_least(MIN_STREAK_DEPTH) + 1.0) * per_width
-            ))
+        let (grid, GpuStarSearch { sky_rotation, shift_model, .. }) =
+            (self.tier.grid(), self.search);
+        let (cells_per_unit, last) = (1.0 / grid.cell_width(), (grid.0 - 1) as f64);
+        let in_cells = inlined!(|(depth, lateral): (V, Vector<V, 2>)| {
+            lateral
+                .map_each(inlined!(|lateral: V| (lateral / depth.at_least(MIN_STREAK_DEPTH) + 1.0)
+                    * cells_per_unit))
         });
         let (from, to) = (in_cells(ends[0]), in_cells(ends[1]));
-        // Two directions are on a face at most the sine of their angle apart, over the product of their depths.
+        // The filter's radius in cells. On a face, two directions are at most the sine of their angle apart, over the
+        // product of their depths.
         let depth = ends[0].0.min(ends[1].0).at_least(MIN_STREAK_DEPTH);
-        let margin =
-            sight.radius * per_width / (depth * (depth - sight.radius).at_least(MIN_FACE_DEPTH));
-        // The first of the lines that are within that of two places, and how many there are.
-        let lines = inlined!(|a: V, b: V| {
+        let margin = filter.radius * cells_per_unit
+            / (depth * (depth - filter.radius).at_least(MIN_FACE_DEPTH));
+        // The first of the rows or columns within `margin` of the range between two coordinates, and their count.
+        let index_range = inlined!(|a: V, b: V| {
             let first = (a.min(b) - margin).floor().at_least(0.0);
             (first, (a.max(b) + margin).floor().at_most(last) - first + 1.0)
         });
         let add = inlined!(|sum: Vector<V>, star: PointStar<V>| {
-            let star = if shifter.shown == Shifts::None {
+            let star = if shift_model.shown == Shifts::None {
                 star
             } else {
-                star.shifted(*shifter, sight.shift)
+                star.shifted(*shift_model, filter.shift)
             };
-            sight.add_star(sum, star, sky_rotation.is_moving(), live)
+            filter.add_star(sum, star, sky_rotation.is_moving(), live)
         });
-        let (rise, (top, rows)) = (to[1] - from[1], lines(from[1], to[1]));
+        let (rise, (top, rows)) = (to[1] - from[1], index_range(from[1], to[1]));
         repeat!(for down in rows => [sum] {
             let row = top + down;
-            let parts = [row - margin, row + margin + 1.0].map_each(inlined!(|y: V| ((y - from[1]) / rise).clamped(0.0, 1.0)));
-            let [a, b] = parts.if_else(rise.abs().above(1.0), [rise.zero(), rise.one()]);
-            let (left, columns) = lines(from[0].mix(to[0], a), from[0].mix(to[0], b));
+            // The part of the streak that is within `margin` of this row, or all of one that is nearly horizontal.
+            let fractions = [row - margin, row + margin + 1.0].map_each(inlined!(|y: V| ((y - from[1]) / rise).clamped(0.0, 1.0)));
+            let [a, b] = fractions.if_else(rise.abs().above(1.0), [rise.zero(), rise.one()]);
+            let (left, columns) = index_range(from[0].mix(to[0], a), from[0].mix(to[0], b));
             repeat!(for across in columns => [sum] { sum = self.tier.fold_cell(face, Vector([left + across, row]), sum, add) });
         });
         sum

@@ -1,9 +1,18 @@
-//! Stars as points with a flux.
+//! The stars of the sky, drawn as point sources and not as a texture.
 //!
-//! Each beam weighs the stars around it with a Gaussian in its own footprint, as Double Negative's
-//! did. So a lensed star stays a point, brightens by its magnification and has all its images.
-//! Stars come in tiers of falling brightness and growing number. Where a footprint would hold too
-//! many of one tier, that tier's summed light takes their place.
+//! Each beam weights the stars around it with a Gaussian in its own footprint, as Double Negative's renderer did (James
+//! et al. 2015). So a lensed star stays a point, brightens by its magnification, and appears in all of its images.
+//!
+//! Stars are grouped in *tiers* of falling brightness and growing number. Where a footprint would hold too many stars
+//! of a tier, the tier is *unresolved*, and its mean radiance takes their place: a level of detail.
+//!
+//! | modules | what they do |
+//! | --- | --- |
+//! | [`catalog`], [`mod@catalog_tier`] | read a catalog, and sort its stars into tiers |
+//! | [`faint`], [`density`] | make procedural stars that are fainter than those |
+//! | [`starfield`], [`tier`], [`star`], [`cube_grid`], [`frame`] | hold both kinds, on grids over the sky |
+//! | [`filter`], [`gaussian`] | give each beam its Gaussian |
+//! | [`search`], [`gpu_search`], [`accumulate`] | find the stars under each Gaussian, and sum them |
 
 mod accumulate;
 pub mod catalog;

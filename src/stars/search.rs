@@ -1,8 +1,11 @@
-//! The light of the stars in each beam of a tile.
+//! Finds the stars under each beam of a tile, and sums their light.
 //!
-//! Neighboring beams see the same stars, so they are boxed into a tree. A tier is searched once, at
-//! the first box that is small on its grid, and the list is narrowed on the way down to a block of beams.
-//! A GPU has a [search of its own](super::gpu_search).
+//! Neighboring beams see the same stars, so the bounding boxes of their [filters](super::filter) are gathered into a
+//! bounding volume hierarchy (BVH), in the beams' own order. Each [tier](super::tier) of stars is queried once on the
+//! way down, at the first box that covers few of the tier's cells. The list of stars is culled at each lower level, and
+//! summed once a node is no larger than a block of beams. A GPU has a [search of its own](super::gpu_search).
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use nalgebra::{Matrix3, Vector3};
 
@@ -18,98 +21,106 @@ use crate::kernel::{BLOCK_SIZE, Bundle, Item, Kernel, Real, SoaBuffer, Vector, g
 use crate::spectrum::{RgbShift, ShiftModel, Shifts};
 use crate::trace::Optics;
 
-/// A tier is searched at the first box that is no more than this many cells across.
+/// A tier is queried at the first box whose diagonal, less the longest streak, is under this many of its cells.
 const MAX_SEARCH_CELLS: f64 = 56.0;
-/// How many boxes make one of the next level: the four that [`BuildBvhLevel`] reads at once.
+/// The children of a node: the four that [`BuildBvhLevel`] loads at once.
 const BRANCHES: usize = 4;
-/// The most by which the shifts of beams that share their stars' colors may differ.
+/// Beams share their stars' shifted colors only if their frequency ratios g are within this factor of each other.
 const MAX_SHIFT_RATIO: f64 = 1.04;
 
-/// Finds the starlight in beams.
+/// Shades the stars of one picture.
 pub struct StarfieldShader {
     field: Starfield,
     point_spread: PointSpread,
-    shifter: ShiftModel,
-    texel_shift: RgbShift,
+    shift_model: ShiftModel,
+    rgb_shift: RgbShift,
+    /// The width of each tier's cells, in radians.
     cell_widths: Vec<f64>,
 }
 
 impl StarfieldShader {
-    pub fn new(field: Starfield, optics: &Optics, shifter: ShiftModel) -> Self {
-        let cell_widths = field.grids().map(|cube| cube.cell_width()).collect();
+    pub fn new(field: Starfield, optics: &Optics, shift_model: ShiftModel) -> Self {
+        let cell_widths = field.grids().map(|grid| grid.cell_width()).collect();
         Self {
             field,
             point_spread: PointSpread::new(optics),
-            shifter,
-            texel_shift: RgbShift::new(shifter),
+            shift_model,
+            rgb_shift: RgbShift::new(shift_model),
             cell_widths,
         }
     }
 
-    /// The starlight in each of a tile's beams, times its gain.
+    /// The radiance from stars in each of a tile's beams, times the beam's gain.
     pub fn shade(
         &self,
         tile: &BeamTile,
         gains: &SoaBuffer<f64>,
-        frame: &SkyRotation,
+        sky_rotation: &SkyRotation,
     ) -> SoaBuffer<Vector<f64>> {
         let count = tile.beams.len();
         if gpu::is_active() {
-            return self.shade_on_gpu(tile, gains, frame);
+            return self.shade_on_gpu(tile, gains, sky_rotation);
         }
-        let Some(rotation) = search_rotation(tile, gains, frame) else {
+        let Some(rotation) = search_rotation(tile, gains, sky_rotation) else {
             return SoaBuffer::new(count);
         };
-        let (rotation_rows, mut nodes) = (rotation.transpose().into(), SoaBuffer::new(count));
-        let (sights, radiance) = self.build_filters(tile, gains, frame, &rotation_rows, &mut nodes);
-        let mut tree = vec![nodes];
-        while let Some(children) = tree.last().filter(|level| level.len() > 1) {
+        let (rotation_rows, mut leaves) = (rotation.transpose().into(), SoaBuffer::new(count));
+        let (filters, radiance) =
+            self.build_filters(tile, gains, sky_rotation, &rotation_rows, &mut leaves);
+        let mut levels = vec![leaves];
+        while let Some(children) = levels.last().filter(|level| level.len() > 1) {
             let count = children.len().div_ceil(BRANCHES);
             let mut parents = SoaBuffer::new(count);
             BuildBvhLevel { children, parents: &mut parents }.launch(count);
-            tree.push(parents);
+            levels.push(parents);
         }
-        let mut lists = vec![SoaBuffer::default(); tree.len() + 1];
+        let mut lists = vec![SoaBuffer::default(); levels.len() + 1];
         let mut search = BvhSearch {
             shader: self,
-            are_streaked: frame.is_moving(),
-            filters: &sights,
+            are_streaked: sky_rotation.is_moving(),
+            filters: &filters,
             rotation,
             rotation_rows,
-            levels: &tree,
+            levels: &levels,
             scratch_cells: SoaBuffer::default(),
             radiance,
         };
-        search.descend(0, &mut lists, (1 << self.cell_widths.len()) - 1);
+        let all_tiers = (1 << self.cell_widths.len()) - 1;
+        search.descend(0, &mut lists, all_tiers);
         search.radiance
     }
 
-    /// The same on a GPU, with no tree.
+    /// [`Self::shade`] on a GPU, where each beam searches for itself and there is no BVH.
     fn shade_on_gpu(
         &self,
         tile: &BeamTile,
         gains: &SoaBuffer<f64>,
         sky_rotation: &SkyRotation,
     ) -> SoaBuffer<Vector<f64>> {
-        let (sights, light) = self.build_filters(
+        let (filters, radiance) = self.build_filters(
             tile,
             gains,
             sky_rotation,
             &Matrix3::identity().into(),
             &mut SoaBuffer::default(),
         );
-        let seekers = GpuStarSearch { tile, sky_rotation, filters: &sights, shifter: self.shifter };
-        let light =
-            self.field.catalog.iter().fold(light, |light, tier| seekers.add_tier(tier, &light));
+        let search =
+            GpuStarSearch { tile, sky_rotation, filters: &filters, shift_model: self.shift_model };
+        let radiance = self
+            .field
+            .catalog
+            .iter()
+            .fold(radiance, |radiance, tier| search.add_tier(tier, &radiance));
         let faint = self
             .field
             .faint
             .iter()
             .flat_map(|faint| (0..faint.grids().count()).map(|tier| faint.tier(tier)));
-        faint.fold(light, |light, tier| seekers.add_tier(tier, &light))
+        faint.fold(radiance, |radiance, tier| search.add_tier(tier, &radiance))
     }
 
-    /// Each beam's sight on axes that have this `turn`, and its light from the tiers that it sees summed.
+    /// Returns each beam's filter, in the search's frame, and its radiance from the tiers that it does not resolve. It
+    /// fills in `leaves` unless that is empty.
     fn build_filters(
         &self,
         tile: &BeamTile,
@@ -119,7 +130,7 @@ impl StarfieldShader {
         leaves: &mut SoaBuffer<BvhNode>,
     ) -> (SoaBuffer<StarFilter>, SoaBuffer<Vector<f64>>) {
         let (count, widths) = (tile.beams.len(), self.cell_widths.iter().copied());
-        let (mut sights, mut light) = (SoaBuffer::new(count), SoaBuffer::new(count));
+        let (mut filters, mut radiance) = (SoaBuffer::new(count), SoaBuffer::new(count));
         BuildStarFilters {
             tile,
             gains,
@@ -131,58 +142,63 @@ impl StarfieldShader {
                 widths.clone().fold(f64::INFINITY, f64::min),
                 widths.fold(0.0, f64::max),
             ],
-            texel_shift: &self.texel_shift,
-            filters: &mut sights,
+            rgb_shift: &self.rgb_shift,
+            filters: &mut filters,
             leaves,
-            radiance: &mut light,
+            radiance: &mut radiance,
         }
         .launch(count);
-        (sights, light)
+        (filters, radiance)
     }
 }
 
-/// A turn to axes on which the boxes of a tile's beams are narrow: those of one beam's streak, or else of its
-/// footprint. There is none if no beam sees the sky.
+/// The rotation from the panorama's frame to one in which the tile's axis-aligned boxes are tight. Its z is the
+/// direction of a beam in the middle of the list, and its x is along the longest of that beam's differentials and its
+/// streak. It is `None` if no beam sees the sky.
 fn search_rotation(
     tile: &BeamTile,
     gains: &SoaBuffer<f64>,
-    frame: &SkyRotation,
+    sky_rotation: &SkyRotation,
 ) -> Option<Matrix3<f64>> {
     let (count, gains) = (tile.beams.len(), gains.column(0));
     let index = (count / 2..count).chain(0..count / 2).find(|&index| gains[index] > 0.0)?;
-    let drift = if tile.sky_motion.is_empty() {
+    let motion = if tile.sky_motion.is_empty() {
         Vector::filled(0.0)
     } else {
         tile.sky_motion.host_get(index)
     };
-    let (patch, drift) = frame.to_panorama(tile.beams.host_get(index).sky, drift);
-    let ways = patch.differentials.into_iter().chain(drift);
-    let longest = ways.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+    let (hit, motion) = sky_rotation.to_panorama(tile.beams.host_get(index).sky, motion);
+    let axes = hit.differentials.into_iter().chain(motion);
+    let longest = axes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
     let [direction, along] =
-        [patch.direction, longest].map(|vector| Vector3::from(vector.normalized().0));
-    let Some(aside) = direction.cross(&along).try_normalize(1e-3) else {
+        [hit.direction, longest].map(|vector| Vector3::from(vector.normalized().0));
+    let Some(across) = direction.cross(&along).try_normalize(1e-3) else {
         return Some(Matrix3::identity());
     };
-    Some(Matrix3::from_columns(&[aside.cross(&direction), aside, direction]).transpose())
+    Some(Matrix3::from_columns(&[across.cross(&direction), across, direction]).transpose())
 }
 
-/// The search of one tile.
+/// The state of the traversal of one tile's BVH.
 struct BvhSearch<'a> {
     shader: &'a StarfieldShader,
+    /// Whether there is motion blur.
     are_streaked: bool,
     filters: &'a SoaBuffer<StarFilter>,
-    /// From the panorama's frame to that of the sights, and the same by rows.
+    /// The rotation from the panorama's frame to that of the filters and boxes.
     rotation: Matrix3<f64>,
+    /// That rotation in the form that kernels take.
     rotation_rows: [[f64; 3]; 3],
-    /// The beams' own boxes, then boxes of those, and so on up to one.
+    /// The BVH from its leaves, one for each beam, up to its root.
     levels: &'a [SoaBuffer<BvhNode>],
     scratch_cells: SoaBuffer<Vector<f64, 2>>,
     radiance: SoaBuffer<Vector<f64>>,
 }
 
 impl BvhSearch<'_> {
-    /// Visits a node. The last of the `lists` has its parent's stars, and the others are for its own level and
-    /// those under it. There is a bit for each tier that is `pending`.
+    /// Visits the node with this `index` in its level, and all below it.
+    ///
+    /// `lists` has a list of stars for each level from the leaves to the node's own, and last the parent's, so its
+    /// length gives the level. `pending` has a bit for each tier that has yet to be queried.
     fn descend(&mut self, index: usize, lists: &mut [SoaBuffer<PointStar>], mut pending: u32) {
         let level = lists.len() - 2;
         let node = self.levels[level].host_get(index);
@@ -194,7 +210,7 @@ impl BvhSearch<'_> {
         stars.clear();
         CullStars { inherited, bounds: &bounds, stars }.launch(inherited.len());
 
-        // No box under it can be shorter than a streak.
+        // Going further down cannot make a box shorter than its streaks, so those do not count.
         let diameter = bounds.diagonal() + node.minus_streak_length;
         for (tier, &width) in self.shader.cell_widths.iter().enumerate() {
             if node.min_radius >= UNRESOLVED_CELLS * width {
@@ -203,7 +219,7 @@ impl BvhSearch<'_> {
                 && (level == 0 || diameter < MAX_SEARCH_CELLS * width)
             {
                 pending &= !(1 << tier);
-                let mut finds = StarCollector {
+                let mut collector = StarCollector {
                     rotation: &self.rotation_rows,
                     bounds: &bounds,
                     stars,
@@ -212,20 +228,24 @@ impl BvhSearch<'_> {
                 self.shader.field.find(
                     tier,
                     &bounds.corners(&self.rotation.transpose()),
-                    &mut finds,
+                    &mut collector,
                 );
             }
         }
 
-        let (beams, [least, most]) =
+        let (beams, [min_shift, max_shift]) =
             (BRANCHES.pow(level as u32), [node.shifts[0], -node.shifts[1]]);
-        let shares_colors =
-            self.shader.shifter.shown == Shifts::None || most <= least * MAX_SHIFT_RATIO;
+        let shares_colors = self.shader.shift_model.shown == Shifts::None
+            || max_shift <= min_shift * MAX_SHIFT_RATIO;
         if pending == 0 && stars.is_empty() {
             return;
         }
         if pending == 0 && beams <= BLOCK_SIZE && shares_colors {
-            self.accumulate(index * beams..(index + 1) * beams, stars, least.midpoint(most));
+            self.accumulate(
+                index * beams..(index + 1) * beams,
+                stars,
+                min_shift.midpoint(max_shift),
+            );
         } else {
             for child in index * BRANCHES..self.levels[level - 1].len().min((index + 1) * BRANCHES)
             {
@@ -234,18 +254,19 @@ impl BvhSearch<'_> {
         }
     }
 
+    /// Applies the frequency ratio `shift` to `stars`, and adds them to `beams`, which are all in one block.
     fn accumulate(
         &mut self,
         beams: std::ops::Range<usize>,
         stars: &mut SoaBuffer<PointStar>,
         shift: f64,
     ) {
-        let StarfieldShader { shifter, texel_shift, .. } = self.shader;
-        if shifter.shown != Shifts::None {
+        let StarfieldShader { shift_model, rgb_shift, .. } = self.shader;
+        if shift_model.shown != Shifts::None {
             let count = stars.len();
-            ShiftStars { stars, shifter: *shifter, shift }.launch(count);
+            ShiftStars { stars, shift_model: *shift_model, shift }.launch(count);
         }
-        let shared_shift = (shifter.shown == Shifts::All).then_some((texel_shift, shift));
+        let shared_shift = (shift_model.shown == Shifts::All).then_some((rgb_shift, shift));
         AccumulateStars {
             beams,
             filters: self.filters,
@@ -258,7 +279,7 @@ impl BvhSearch<'_> {
     }
 }
 
-/// Makes one level of the tree from the one under it.
+/// Makes one level of the BVH from the level below. Each field of a parent is the minimum of its children's.
 struct BuildBvhLevel<'a> {
     children: &'a SoaBuffer<BvhNode>,
     parents: &'a mut SoaBuffer<BvhNode>,
@@ -267,11 +288,12 @@ struct BuildBvhLevel<'a> {
 impl Kernel for BuildBvhLevel<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let left = item.index() * -(BRANCHES as f64) + self.children.len() as f64;
-        let parent = BvhNode::filled(item.zero).map_indexed(inlined!(|plane, zero: V| {
-            let children = item.load_vec4(self.children.column(plane).as_chunks().0);
+        // How many children there are from this parent's first on. The last parent may have fewer than four.
+        let child_count = item.index() * -(BRANCHES as f64) + self.children.len() as f64;
+        let parent = BvhNode::filled(item.zero).map_indexed(inlined!(|column, zero: V| {
+            let children = item.load_vec4(self.children.column(column).as_chunks().0);
             let child = inlined!(|index: usize| V::select(
-                left.above(index as f64),
+                child_count.above(index as f64),
                 children[index],
                 zero + EMPTY_BOUND
             ));
@@ -281,7 +303,7 @@ impl Kernel for BuildBvhLevel<'_> {
     }
 }
 
-/// Keeps those of a list's stars that are in a box.
+/// Copies to `stars` those of the `inherited` stars that are within `bounds`.
 struct CullStars<'a> {
     inherited: &'a SoaBuffer<PointStar>,
     bounds: &'a BoundingBox,

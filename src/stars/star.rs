@@ -1,4 +1,6 @@
-//! One star: its light, and the list of those that a search has found.
+//! A star as a point source with a blackbody's color, and the collector that lists the stars which a search finds.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::f64::consts::LN_10;
 
@@ -7,15 +9,16 @@ use crate::color::luminance;
 use crate::kernel::{Number, Real, SoaBuffer, Vector, math, record, when};
 use crate::spectrum::{BlackbodyLanes, ShiftModel};
 
-/// The flux of a star of magnitude 0, as the luminance of a white texel times steradians.
+/// The flux of a star of magnitude 0, in steradians times the luminance of a white texel.
 const ZERO_MAGNITUDE_FLUX: f64 = 2e-5;
 
+/// The flux of a star with this apparent magnitude, by Pogson's ratio.
 pub fn flux_from_magnitude(magnitude: f64) -> f64 {
     ZERO_MAGNITUDE_FLUX * (-0.4 * LN_10 * magnitude).exp()
 }
 
-/// The temperature for a color index B−V (Ballesteros 2012, equation 14). A few carbon stars
-/// are far redder than any blackbody that they resemble, hence the limits.
+/// The temperature in kelvin for a color index B−V (Ballesteros 2012, equation 14, over a common denominator). The
+/// index is clamped because a few carbon stars are far redder than any blackbody that they resemble.
 #[inline(always)]
 pub fn kelvin_from_color_index<V: Number>(color_index: V) -> V {
     let x = color_index.clamped(-0.4, 2.0) * 0.92;
@@ -23,58 +26,60 @@ pub fn kelvin_from_color_index<V: Number>(color_index: V) -> V {
 }
 
 record! {
-    /// A star that is near some beams.
+    /// A star that a search has found near some beams.
     pub struct PointStar<V> {
+        /// A unit vector.
         direction: Vector<V>,
-        /// Its color times its flux.
+        /// Linear RGB, whose luminance is the star's flux.
         flux: Vector<V>,
         kelvin: V,
-        /// How many cells of its tier go into a radian.
+        /// The resolution of the grid of the star's tier, which decides whether a beam resolves the star.
         cells_per_radian: V,
     }
 }
 
 impl<V: Real> PointStar<V> {
     #[inline(always)]
-    pub fn new(direction: Vector<V>, [flux, kelvin]: [V; 2], density: f64) -> Self {
+    pub fn new(direction: Vector<V>, [flux, kelvin]: [V; 2], cells_per_radian: f64) -> Self {
         Self {
             direction,
             flux: BlackbodyLanes::new(kelvin).color * flux,
             kelvin,
-            cells_per_radian: flux.splat(density),
+            cells_per_radian: flux.splat(cells_per_radian),
         }
     }
 
-    /// With the light that it has under the shift g.
+    /// The star as it is seen at the frequency ratio `g`, seen over emitted.
     #[inline(always)]
-    pub fn shifted(self, shifter: ShiftModel, g: V) -> Self {
-        let seen = shifter.blackbody(self.kelvin, g, BlackbodyLanes::new(self.kelvin));
+    pub fn shifted(self, shift_model: ShiftModel, g: V) -> Self {
+        let seen = shift_model.blackbody(self.kelvin, g, BlackbodyLanes::new(self.kelvin));
         Self { flux: seen * luminance(self.flux), ..self }
     }
 }
 
-/// Takes the stars that a tier offers, and keeps those in a box.
+/// Takes the stars that a tier offers, and appends to `stars` those that are within `bounds`.
 pub struct StarCollector<'a> {
-    /// From the panorama's frame to that of the box and the list.
+    /// The rotation, by rows, from the panorama's frame to that of `bounds` and `stars`.
     pub rotation: &'a [[f64; 3]; 3],
     pub bounds: &'a BoundingBox,
     pub stars: &'a mut SoaBuffer<PointStar>,
-    /// Room for a tier to list cells in.
+    /// A work queue in which a tier may list the columns and rows of cells, kept here to spare allocations.
     pub scratch_cells: &'a mut SoaBuffer<Vector<f64, 2>>,
 }
 
 impl StarCollector<'_> {
-    /// `shine` gives a star's flux and its temperature, and is asked only if some are kept.
+    /// Offers a star in each lane of `mask`, with a direction in the panorama's frame. `flux_and_kelvin` is called only
+    /// if some lane's star is kept.
     #[inline(always)]
     pub fn offer<V: Real>(
         &mut self,
         mask: V::Mask,
         direction: Vector<V>,
-        density: f64,
-        shine: impl Fn() -> [V; 2],
+        cells_per_radian: f64,
+        flux_and_kelvin: impl Fn() -> [V; 2],
     ) {
         let direction = direction.transformed(self.rotation);
         let is_kept = mask & self.bounds.contains(direction);
-        when!(is_kept => { self.stars.push(direction[0], is_kept, PointStar::new(direction, shine(), density)) });
+        when!(is_kept => { self.stars.push(direction[0], is_kept, PointStar::new(direction, flux_and_kelvin(), cells_per_radian)) });
     }
 }

@@ -1,4 +1,9 @@
-//! All the stars of a scene.
+//! All the stars of a scene, as one list of [tiers](super::tier): a catalog's first, and then the procedural faint
+//! ones.
+//!
+//! Directions here are in the panorama's frame.
+//!
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::sync::Arc;
 
@@ -7,55 +12,57 @@ use super::star::StarCollector;
 use super::{CatalogTier, FaintStars};
 use crate::kernel::{Bundle, Real, Vector};
 
-/// All the stars of a scene.
+/// The stars of a scene's sky.
 #[derive(Clone, Debug)]
 pub struct Starfield {
+    /// From the brightest tier to the faintest. It is empty without a catalog.
     pub catalog: Arc<Vec<CatalogTier>>,
     pub faint: Option<Arc<FaintStars>>,
 }
 
 impl Starfield {
-    /// Each tier's grid: the catalog's tiers, and then the faint ones.
+    /// The grid of each tier, in the order of their indices.
     pub(super) fn grids(&self) -> impl Iterator<Item = CubeGrid> {
-        let faint = self.faint.iter().flat_map(|field| field.grids());
+        let faint = self.faint.iter().flat_map(|faint| faint.grids());
         self.catalog.iter().map(|tier| tier.grid).chain(faint)
     }
 
-    /// The sums of all stars' fluxes, and of the squares of those.
+    /// The sum of all stars' fluxes, and the sum of their squares.
     pub fn flux_moments(&self) -> [f64; 2] {
         let all = self
             .catalog
             .iter()
             .map(|tier| tier.flux_moments)
             .chain(self.faint.as_deref().map(FaintStars::flux_moments));
-        all.fold([0.0; 2], |sums, more| [sums[0] + more[0], sums[1] + more[1]])
+        all.fold([0.0; 2], |sums, moments| [sums[0] + moments[0], sums[1] + moments[1]])
     }
 
-    /// Looks for the stars of one tier, in a box whose `corners` are given in the panorama's frame.
-    pub(super) fn find(&self, tier: usize, corners: &BoxCorners, finds: &mut StarCollector) {
+    /// Offers `collector` every star of the tier with this index that may be in the box with these corners.
+    pub(super) fn find(&self, tier: usize, corners: &BoxCorners, collector: &mut StarCollector) {
         match (self.catalog.get(tier), &self.faint) {
-            (Some(listed), _) => listed.find(corners, finds),
-            (None, Some(field)) => field.find(tier - self.catalog.len(), corners, finds),
+            (Some(catalog_tier), _) => catalog_tier.find(corners, collector),
+            (None, Some(faint)) => faint.find(tier - self.catalog.len(), corners, collector),
             (None, None) => {}
         }
     }
 
-    /// The summed light under a Gaussian with these axes and this reach, of what it does not see as points.
+    /// The mean radiance around `direction` of the stars that a beam does not resolve as points. `axes` are one
+    /// standard deviation of the beam's Gaussian, and `radius` is where it is cut off, in radians.
     #[inline(always)]
     pub(super) fn unresolved_radiance<V: Real>(
         &self,
         direction: Vector<V>,
         axes: [Vector<V>; 2],
-        reach: V,
+        radius: V,
         live: V::Mask,
     ) -> Vector<V> {
-        let mut light = match &self.faint {
-            Some(field) => field.unresolved_radiance(direction, reach),
-            None => Vector::filled(reach.zero()),
+        let mut radiance = match &self.faint {
+            Some(faint) => faint.unresolved_radiance(direction, radius),
+            None => Vector::filled(radius.zero()),
         };
         for tier in self.catalog.iter() {
-            light = light + tier.unresolved_radiance(direction, axes, reach, live);
+            radiance = radiance + tier.unresolved_radiance(direction, axes, radius, live);
         }
-        light
+        radiance
     }
 }

@@ -1,4 +1,5 @@
-//! A star's place, as one number or as sexagesimal ones.
+//! Parses a star's right ascension and declination into degrees, from decimal or sexagesimal text, and settles their
+//! unit.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -6,8 +7,10 @@ use super::columns::{ColumnRoles, ColumnUnit};
 use super::entry::CatalogEntry;
 use super::text::{normalized, parse_number};
 
-/// The degrees in a cell with a right ascension. A plain number whose unit is still open is left as it is, for [`settle`].
-/// A sexagesimal one shows that such a column is in hours.
+/// A cell's right ascension in degrees, or `None` if it is malformed or out of range.
+///
+/// If the column's `unit` is undetermined, a plain number is returned as it is, for [`resolve_units`]. A sexagesimal
+/// angle shows that such a column is in hours, and sets `unit`.
 pub fn right_ascension(cell: &str, unit: &mut ColumnUnit) -> Option<f64> {
     if let Some(value) = parse_number(cell) {
         return in_degrees(value, *unit, 360.0);
@@ -24,7 +27,8 @@ pub fn right_ascension(cell: &str, unit: &mut ColumnUnit) -> Option<f64> {
     )
 }
 
-/// The same for a declination.
+/// A cell's declination in degrees, or `None` if it is malformed or out of range. A plain number of undetermined unit
+/// is returned as it is, for [`resolve_units`].
 pub fn declination(cell: &str, unit: ColumnUnit) -> Option<f64> {
     match parse_number(cell) {
         Some(value) => in_degrees(value, unit, 90.0),
@@ -32,7 +36,7 @@ pub fn declination(cell: &str, unit: ColumnUnit) -> Option<f64> {
     }
 }
 
-/// The two angles in a cell that has both, of which the second begins at its sign, or else halfway.
+/// Splits a cell that has both angles. The declination begins at its sign, or else halfway through the cell's words.
 pub fn split_coordinates(cell: &str) -> [&str; 2] {
     let parts = || cell.split_whitespace();
     let signed = parts().skip(1).find(|part| part.starts_with(['+', '-', '−']));
@@ -41,7 +45,7 @@ pub fn split_coordinates(cell: &str) -> [&str; 2] {
     [first.trim(), second]
 }
 
-/// The unit in a cell of the row of units that archives put under a header.
+/// The unit that a word names, as in the row of units that archives put under a header.
 pub fn unit_named(cell: &str) -> Option<ColumnUnit> {
     match &*normalized(cell) {
         "deg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
@@ -51,7 +55,7 @@ pub fn unit_named(cell: &str) -> Option<ColumnUnit> {
     }
 }
 
-/// The unit that the YAML above an ECSV table gives a column.
+/// The unit that the YAML preamble of an ECSV (Astropy's Enhanced CSV) table declares for the column with this name.
 pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
     let value = |entry: &str, key: &str| {
         Some(
@@ -66,11 +70,15 @@ pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
         )
     };
     let mut entries = preamble.split("# - ");
-    let entry = entries.find(|entry| value(entry, "name: ").is_some_and(|own| own == name))?;
+    let entry =
+        entries.find(|entry| value(entry, "name: ").is_some_and(|declared| declared == name))?;
     unit_named(&value(entry, "unit: ")?)
 }
 
-/// Puts a whole table into degrees, where only the range of its numbers can tell their unit.
+/// Settles any unit that is still undetermined after a whole table is read, from the range of its values.
+///
+/// Columns that are named as radians are converted to degrees if all their values fit that. A right ascension of no
+/// known unit is in degrees if any value is over 24, and is otherwise an error.
 pub fn resolve_units(entries: &mut [CatalogEntry], roles: &ColumnRoles) -> Result<(), String> {
     let (ra, dec) = (&roles.right_ascension[0], &roles.declination[0]);
     let all = |test: &dyn Fn(&CatalogEntry) -> bool| entries.iter().all(test);
@@ -91,38 +99,39 @@ pub fn resolve_units(entries: &mut [CatalogEntry], roles: &ColumnRoles) -> Resul
         is_within(entry.right_ascension, ra.kind, TAU)
             && is_within(entry.declination, dec.kind, FRAC_PI_2)
     }) {
-        let [across, up] = [ra, dec].map(|column| {
+        let [ra_scale, dec_scale] = [ra, dec].map(|column| {
             if column.kind == ColumnUnit::NamedRadians { 1f32.to_degrees() } else { 1.0 }
         });
         for entry in entries {
             (entry.right_ascension, entry.declination) =
-                (entry.right_ascension * across, entry.declination * up);
+                (entry.right_ascension * ra_scale, entry.declination * dec_scale);
         }
     }
     Ok(())
 }
 
-fn in_degrees(value: f64, unit: ColumnUnit, most: f64) -> Option<f64> {
+/// Converts an angle to degrees. It is `None` if the result is further from 0 than `max_degrees`, but for rounding.
+fn in_degrees(value: f64, unit: ColumnUnit, max_degrees: f64) -> Option<f64> {
     let degrees = match unit {
         ColumnUnit::Hours => 15.0 * value,
         ColumnUnit::Radians => value.to_degrees(),
         _ => value,
     };
-    (degrees.abs() < most + 0.01).then_some(degrees)
+    (degrees.abs() < max_degrees + 0.01).then_some(degrees)
 }
 
-/// A number such as `-00 30 15.2`, `06:45:09` or `6h45m`.
+/// Parses an angle such as `-00 30 15.2`, `06:45:09` or `6h45m`, into the unit of its first part.
 fn sexagesimal(cell: &str) -> Option<f64> {
     let digits = cell.trim_start_matches(['+', '-', '−']);
     let parts = digits
         .split([' ', ':', 'h', 'd', 'm', 's', '°', '\'', '"', '′', '″'])
         .filter(|part| !part.is_empty());
     let parts: Vec<f64> = parts.map(parse_number).collect::<Option<_>>()?;
-    let (last, wholes) = parts.split_last()?;
-    let is_sound = parts.len() <= 3
-        && wholes.iter().all(|part| part.fract() == 0.0)
+    let (last, leading) = parts.split_last()?;
+    let is_valid = parts.len() <= 3
+        && leading.iter().all(|part| part.fract() == 0.0)
         && *last >= 0.0
         && parts[1..].iter().all(|part| (0.0..=60.0).contains(part));
     let size = parts.iter().rev().fold(0.0, |smaller, part| part + smaller / 60.0);
-    is_sound.then_some(if cell.starts_with(['-', '−']) { -size } else { size })
+    is_valid.then_some(if cell.starts_with(['-', '−']) { -size } else { size })
 }

@@ -1,10 +1,14 @@
-//! What the names in a catalog's header mean.
+//! Works out from a star catalog's header which columns hold the positions and the magnitudes, and in which units.
+//!
+//! It knows the conventions of the VizieR and SIMBAD services, of Gaia's archive, and of the HYG (Hipparcos, Yale,
+//! Gliese) database. Names are mostly compared in their [`normalized`] form. A name that could mean two things is never
+//! guessed at: the user is asked to name the column in the scene's settings.
 
 use super::photometry::Passband;
 use super::settings::{AngleUnit, Columns};
 use super::text::normalized;
 
-/// What archives call each band, in lower case and without punctuation.
+/// The normalized names that archives give each passband, with the passbands in order of preference.
 const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [
     (Passband::V, &["vmag", "magv", "fluxv", "v"]),
     (Passband::Hp, &["hpmag", "hp"]),
@@ -21,29 +25,29 @@ const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [
     ),
     (Passband::BpMinusRp, &["bprp"]),
 ];
-/// The names of minutes, after an angle's own.
+/// What follows an angle's name in the name of a column that holds only its minutes, as in `RAm`.
 const MINUTE_SUFFIXES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
-/// Columns that only Gaia's archive and SIMBAD have, whose `ra` is in degrees. Then those that only the
-/// HYG catalogs have, whose `ra` is in hours.
+/// Columns that show a table to be from an archive, such as Gaia's or SIMBAD, whose plain `ra` is in degrees.
 const GAIA_OR_SIMBAD_COLUMNS: [&str; 5] = ["ramdeg", "photgmeanmag", "sourceid", "mainid", "bprp"];
+/// Columns that only the HYG catalogs have. Their plain `ra` is in hours.
 const HYG_COLUMNS: [&str; 2] = ["proper", "propername"];
 
-/// What a column's name says of its unit, from the most telling to the least.
+/// What is known of an angle's unit from its column's name, from the most certain to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ColumnUnit {
     Degrees,
-    /// As archives have it: degrees, but hours in a sexagesimal right ascension.
+    /// The archives' convention: degrees, but hours in a sexagesimal right ascension.
     Conventional,
     Hours,
     Radians,
-    /// The name says radians, but VizieR gives degrees under such names.
+    /// The name says radians, but VizieR gives degrees under such names, so the values must decide.
     NamedRadians,
-    /// The name says nothing, as `ra` does.
+    /// The name gives no unit, as with `ra`.
     Unnamed,
 }
 
 impl ColumnUnit {
-    /// Whether only the column's numbers can tell what it is.
+    /// Whether only the column's values can tell its unit.
     pub fn is_undetermined(self) -> bool {
         self >= Self::NamedRadians
     }
@@ -59,60 +63,65 @@ impl From<AngleUnit> for ColumnUnit {
     }
 }
 
+/// A column that is read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CatalogColumn<T> {
+    /// Its position in a row, from 0.
     pub index: usize,
+    /// As in the header, for messages.
     pub name: String,
+    /// An angle's unit, or a magnitude's passband.
     pub kind: T,
 }
 
-/// The columns that are read. A star's angle is in the first of its columns that is not blank.
+/// The columns of a table that are read. An angle may have several, and is taken from the first that is not blank.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColumnRoles {
     pub right_ascension: Vec<CatalogColumn<ColumnUnit>>,
     pub declination: Vec<CatalogColumn<ColumnUnit>>,
     pub passbands: Vec<CatalogColumn<Passband>>,
-    /// HYG begins with the Sun, which is not a star of the sky.
+    /// Whether the table lists the Sun, as HYG does. That row is skipped.
     pub has_sun: bool,
 }
 
-/// What a line is, if it is read as a header.
+/// The outcome of reading a line as a header.
 pub enum HeaderMatch {
-    /// It names no place on the sky.
+    /// The line does not name both angles, and so is no header.
     None,
-    /// It cannot be used, for this reason.
+    /// The line names both angles, but cannot be used, for this reason.
     Unusable(String),
-    /// It could be read in two ways. No later line is tried, since this one is surely the header.
+    /// The line could be read in two ways. No later line is tried, since this one is surely the header.
     Ambiguous(String),
-    /// It names all that a star needs.
+    /// The line names all that a star needs.
     Complete(ColumnRoles),
 }
 
 impl HeaderMatch {
-    pub fn parse(names: &[&str], asked: &Columns) -> Self {
-        let folded: Vec<_> = names.iter().map(|name| normalized(name)).collect();
-        let has = |wanted: &[&str]| folded.iter().any(|name| wanted.contains(&name.as_str()));
+    /// Assigns roles to a header's column names. Any that the scene's `settings` name take precedence.
+    pub fn parse(names: &[&str], settings: &Columns) -> Self {
+        let normal: Vec<_> = names.iter().map(|name| normalized(name)).collect();
+        let has = |wanted: &[&str]| normal.iter().any(|name| wanted.contains(&name.as_str()));
         let stems: [&[&str]; 2] =
             [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
-        let mut right_ascension = angle_columns(names, &asked.right_ascension, stems[0]);
-        let mut declination = angle_columns(names, &asked.declination, stems[1]);
+        let mut right_ascension = angle_columns(names, &settings.right_ascension, stems[0]);
+        let mut declination = angle_columns(names, &settings.declination, stems[1]);
         // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd, DEm and DEs.
-        let is_whole = |column: &CatalogColumn<ColumnUnit>| {
-            let next = folded.get(column.index + 1).map_or("", String::as_str);
+        let has_no_minutes_column = |column: &CatalogColumn<ColumnUnit>| {
+            let next = normal.get(column.index + 1).map_or("", String::as_str);
             let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
             !rests.any(|rest| MINUTE_SUFFIXES.contains(&rest))
         };
         if right_ascension.is_empty() || declination.is_empty() && !has(&["ded"]) {
             return Self::None;
         }
-        right_ascension.retain(is_whole);
-        declination.retain(is_whole);
+        right_ascension.retain(has_no_minutes_column);
+        declination.retain(has_no_minutes_column);
         if right_ascension.is_empty() || declination.is_empty() {
             let advice = "give each angle one, as 06:45:09 or in degrees";
             return Self::Unusable(format!("its minutes have columns of their own; {advice}"));
         }
         for column in &mut right_ascension {
-            column.kind = match (asked.unit, column.kind) {
+            column.kind = match (settings.unit, column.kind) {
                 (Some(unit), _) => unit.into(),
                 (None, ColumnUnit::Unnamed) if has(&HYG_COLUMNS) && has(&["absmag"]) => {
                     ColumnUnit::Hours
@@ -125,7 +134,7 @@ impl HeaderMatch {
         }
         right_ascension.sort_by_key(|column| column.kind.max(ColumnUnit::Conventional));
         for column in &mut declination {
-            column.kind = match (asked.unit, column.kind) {
+            column.kind = match (settings.unit, column.kind) {
                 (
                     Some(AngleUnit::Radians),
                     ColumnUnit::Unnamed | ColumnUnit::Conventional | ColumnUnit::NamedRadians,
@@ -136,12 +145,13 @@ impl HeaderMatch {
                 _ => ColumnUnit::Degrees,
             };
         }
-        // Numbers whose unit only all of them together can tell are not mixed with others.
+        // A column of undetermined unit is rescaled after the whole table is read, so it cannot be mixed with others.
         for columns in [&mut right_ascension, &mut declination] {
-            let told = columns.iter().take_while(|column| !column.kind.is_undetermined()).count();
-            columns.truncate(if asked.unit.is_some() { 1 } else { told.max(1) });
+            let determined_count =
+                columns.iter().take_while(|column| !column.kind.is_undetermined()).count();
+            columns.truncate(if settings.unit.is_some() { 1 } else { determined_count.max(1) });
         }
-        match passband_columns(names, asked) {
+        match passband_columns(names, settings) {
             Ok(passbands) if passbands.iter().any(|column| column.kind.is_visual()) => {
                 Self::Complete(ColumnRoles {
                     right_ascension,
@@ -159,21 +169,22 @@ impl HeaderMatch {
     }
 }
 
-/// The index of the column that a scene names, however it is spelled.
+/// The index of the column that a scene names: an exact match, or else one that is equal when normalized.
 fn find_column(names: &[&str], wanted: &str) -> Option<usize> {
-    let alike = || names.iter().position(|name| normalized(name) == normalized(wanted));
-    names.iter().position(|name| *name == wanted.trim()).or_else(alike)
+    let matching = || names.iter().position(|name| normalized(name) == normalized(wanted));
+    names.iter().position(|name| *name == wanted.trim()).or_else(matching)
 }
 
-/// The columns of one J2000 angle, best first.
+/// The columns of one J2000 angle, best first: the one that the scene has `requested`, or else all whose names begin
+/// with one of `stems`.
 fn angle_columns(
     names: &[&str],
-    asked: &Option<String>,
+    requested: &Option<String>,
     stems: &[&str],
 ) -> Vec<CatalogColumn<ColumnUnit>> {
     let column =
         |index: usize, kind: ColumnUnit| CatalogColumn { index, name: names[index].into(), kind };
-    if let Some(wanted) = asked {
+    if let Some(wanted) = requested {
         let found = find_column(names, wanted);
         return Vec::from_iter(found.map(|index| {
             column(index, unit_in_name(names[index], stems).unwrap_or(ColumnUnit::Unnamed))
@@ -187,39 +198,39 @@ fn angle_columns(
     found
 }
 
-/// The unit in a name that is one of these stems with any frame and unit after it.
+/// The unit that a name gives, if it is one of `stems` followed by no more than a frame (J2000 or ICRS) and a unit.
 fn unit_in_name(name: &str, stems: &[&str]) -> Option<ColumnUnit> {
-    let folded = normalized(name);
+    let normal = normalized(name);
     // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".
-    if folded.starts_with("coord") && (folded.contains("icrs") || folded.contains("fk5j2000")) {
+    if normal.starts_with("coord") && (normal.contains("icrs") || normal.contains("fk5j2000")) {
         return Some(ColumnUnit::Conventional);
     }
-    let bare = folded.replace("j2000", "").replace("2000", "").replace("icrs", "");
-    let is_parted = name.contains(|c: char| !c.is_alphanumeric());
+    let bare = normal.replace("j2000", "").replace("2000", "").replace("icrs", "");
+    let has_separator = name.contains(|c: char| !c.is_alphanumeric());
     stems.iter().find_map(|stem| match bare.strip_prefix(stem)? {
-        // An archive's names have no spaces.
-        "" if bare == folded || name.contains(' ') => Some(ColumnUnit::Unnamed),
+        // A frame's name implies the archives' convention, unless a space shows that the name is not an archive's.
+        "" if bare == normal || name.contains(' ') => Some(ColumnUnit::Unnamed),
         "" => Some(ColumnUnit::Conventional),
         "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
-        // "rad" by itself is a radius.
-        "d" if is_parted => Some(ColumnUnit::Degrees),
+        // `ra_d` is in degrees, but `rad` is a radius.
+        "d" if has_separator => Some(ColumnUnit::Degrees),
         "h" | "hr" | "hour" | "hours" | "hms" => Some(ColumnUnit::Hours),
         "rad" | "radians" => Some(ColumnUnit::NamedRadians),
         _ => None,
     })
 }
 
-/// The columns of magnitudes and colors, one for each band.
+/// The columns of magnitudes and color indices, at most one for each passband.
 fn passband_columns(
     names: &[&str],
-    asked: &Columns,
+    settings: &Columns,
 ) -> Result<Vec<CatalogColumn<Passband>>, HeaderMatch> {
     let mut found = Vec::new();
     let keys = [
-        ("magnitude", &asked.magnitude, Passband::V..=Passband::Unnamed),
-        ("color", &asked.color, Passband::BMinusV..=Passband::BpMinusRp),
+        ("magnitude", &settings.magnitude, Passband::V..=Passband::Unnamed),
+        ("color", &settings.color, Passband::BMinusV..=Passband::BpMinusRp),
     ];
-    // The kinds of bands for which the scene names a column. No other column of those kinds is read.
+    // The ranges of passbands for which the scene names a column. No other column in those ranges is read.
     let mut settled = Vec::new();
     for (key, wanted, kinds) in keys {
         let Some(wanted) = wanted else { continue };
@@ -235,22 +246,23 @@ fn passband_columns(
         found.push(CatalogColumn { index, name: names[index].into(), kind });
         settled.push(kinds);
     }
-    if asked.color.is_some() {
+    if settings.color.is_some() {
         settled.push(Passband::Bt..=Passband::B);
     }
     let bands: Vec<_> = names.iter().map(|name| passband_of(name)).collect();
     let context = HeaderContext::new(names, &bands);
     let other_meaning = |index: usize| context.other_meaning(names[index]);
     // A column that may mean something else is passed over. It is an error only if no other gives a magnitude.
-    let mut doubt = None;
+    let mut ambiguity = None;
     for (kind, _) in PASSBAND_NAMES
         .into_iter()
         .filter(|(band, _)| !settled.iter().any(|kinds| kinds.contains(band)))
     {
         let is_free = |index: usize| found.iter().all(|column| column.index != index);
-        let alike = (0..names.len()).filter(|&index| bands[index] == Some(kind) && is_free(index));
+        let matching =
+            (0..names.len()).filter(|&index| bands[index] == Some(kind) && is_free(index));
         let (sure, doubtful): (Vec<_>, Vec<_>) =
-            alike.partition(|&index| other_meaning(index).is_none());
+            matching.partition(|&index| other_meaning(index).is_none());
         let is_needed = kind.is_visual() && !found.iter().any(|column| column.kind.is_visual());
         match (&sure[..], doubtful.first()) {
             (&[first, second, ..], _) if is_needed => {
@@ -263,12 +275,13 @@ fn passband_columns(
                 found.push(CatalogColumn { index, name: names[index].into(), kind })
             }
             (_, Some(&index)) if is_needed => {
-                doubt = doubt.or(other_meaning(index).map(|meaning| (names[index], meaning)))
+                ambiguity =
+                    ambiguity.or(other_meaning(index).map(|meaning| (names[index], meaning)))
             }
             _ => {}
         }
     }
-    match doubt.filter(|_| found.iter().all(|column| !column.kind.is_visual())) {
+    match ambiguity.filter(|_| found.iter().all(|column| !column.kind.is_visual())) {
         Some((name, meaning)) => Err(ambiguous(format!("its column {name} may be {meaning}"))),
         None => Ok(found),
     }
@@ -280,27 +293,28 @@ fn ambiguous(problem: String) -> HeaderMatch {
     ))
 }
 
-/// The band in a name, which may end with its unit.
+/// The passband that a column's name stands for. The name may end with the unit, `mag`.
 fn passband_of(name: &str) -> Option<Passband> {
-    let folded = normalized(name);
-    let is = |known: &&str| {
-        folded.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest == "mag")
+    let normal = normalized(name);
+    let is_match = |known: &&str| {
+        normal.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest == "mag")
     };
-    PASSBAND_NAMES.into_iter().find(|(_, names)| names.iter().any(is)).map(|(band, _)| band)
+    PASSBAND_NAMES.into_iter().find(|(_, names)| names.iter().any(is_match)).map(|(band, _)| band)
 }
 
-/// What the names of a header say about one another.
+/// Facts about a whole header, which help to tell what one of its names means.
 struct HeaderContext {
     /// Whether a name says in full that it is a magnitude, as `Vmag` does and `V` does not.
     has_explicit_magnitude: bool,
-    /// Whether one has that `mag` in lower case.
+    /// Whether a magnitude's name has `mag` in lower case, so that one in capitals is meant to differ.
     has_lower_case: bool,
-    /// Whether it has both `B` and `V`, which are then Johnson's.
+    /// Whether the header has both `B` and `V`, which are then Johnson's.
     has_b_and_v: bool,
     /// Whether Gaia's other bands show that a `g` in lower case is Gaia's G.
     is_g_gaias: bool,
-    /// Whether it has the W of the velocities U, V and W, and the l of the place l and b.
+    /// Whether the header has a W, so that V may be one of the galactic velocities U, V and W.
     has_w: bool,
+    /// Whether the header has a galactic longitude l, so that B may be the latitude.
     has_l: bool,
 }
 
@@ -324,7 +338,8 @@ impl HeaderContext {
         }
     }
 
-    /// What else archives mean by a column's name. They tell some quantities apart by letter case alone.
+    /// What else a name that looks like a magnitude's may mean here, if anything. Archives tell some quantities apart
+    /// by letter case alone.
     fn other_meaning(&self, name: &str) -> Option<&'static str> {
         let sloan = "the g band, and not Gaia's G";
         Some(match (name.split([' ', '(', '[']).next().unwrap_or(name), name) {
@@ -343,7 +358,7 @@ impl HeaderContext {
     }
 }
 
-/// Whether a name is a band's letters and no more.
+/// Whether a name is only a passband's letters, as `V` is.
 fn is_bare_passband(name: &str) -> bool {
     ["v", "hp", "vt", "g", "bt", "b"].contains(&&*normalized(name))
 }

@@ -1,7 +1,8 @@
-//! Star catalogs as archives publish them and spreadsheets save them.
+//! Parses star catalogs, as archives publish them and as spreadsheets save them: delimited or aligned text.
 //!
-//! `table` finds the header and splits the rows, `columns` says what the names mean, and `star` reads one
-//! row. A column is never guessed: a name or a unit that could mean two things is an error.
+//! [`table`] finds each header and splits the rows into cells, [`columns`] works out what the header's names mean, and
+//! [`row`] makes a star of each row, with [`angle`] and [`photometry`]. A column is never guessed: a name or a unit
+//! that could mean two things is an error, and the scene's [`Columns`] settle it.
 
 mod angle;
 mod columns;
@@ -23,11 +24,12 @@ pub use settings::{AngleUnit, Columns};
 use table::{NO_HEADER, TableLayout};
 use text::line_at;
 
-/// The most stars in a catalog, and the most bytes in its file, packed or unpacked.
+/// The most stars in a catalog.
 const MAX_STARS: usize = 50_000_000;
+/// The most bytes in a catalog's file, before and after decompression.
 pub const MAX_BYTES: u64 = 4 << 30;
 
-/// How files that are no plain table begin.
+/// The first bytes of formats that are not read, and what a message calls each.
 const OTHER_FORMATS: [(&str, &str); 3] = [
     ("<?xml", "a VOTable"),
     ("SIMPLE  =", "a FITS file"),
@@ -37,44 +39,45 @@ const OTHER_FORMATS: [(&str, &str); 3] = [
 /// The Bright Star Catalogue, 5th revised edition (Hoffleit and Warren 1991).
 pub const BRIGHT_STAR_CATALOG: &[u8] = include_bytes!("../../../data/bright-stars.csv");
 
-/// What a catalog holds.
+/// The stars of all the tables in a file, and what there is to warn of.
 #[derive(Default)]
 pub struct ParsedCatalog {
     pub entries: Vec<CatalogEntry>,
-    /// How many rows have no place or no magnitude, and the line of the first. Archives have such rows.
+    /// How many rows lack a position or a magnitude, and the line number of the first. Archives have such rows.
     incomplete: Option<(usize, usize)>,
-    /// Whether its stars are from tables with different columns.
+    /// Whether the file has tables with different columns, which may list the same stars.
     is_mixed: bool,
-    /// Why its last table is not read.
+    /// Why the file's last table could not be read, if an earlier one could.
     last_table_error: Option<String>,
 }
 
 impl ParsedCatalog {
+    /// Messages for the user about what was left out, or may be drawn twice.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let unlit = self.incomplete.map(|(count, line)| {
+        let incomplete = self.incomplete.map(|(count, line)| {
             format!("rows with no place or vmag are left out: {count}, from line {line} on")
         });
         let mixed =
             "it has several tables of stars, and a star that is in two of them is drawn twice";
-        let unread = self
+        let skipped_table = self
             .last_table_error
             .as_ref()
             .map(|problem| format!("its last table is left out: {problem}"));
-        unlit.into_iter().chain(self.is_mixed.then(|| mixed.into())).chain(unread)
+        incomplete.into_iter().chain(self.is_mixed.then(|| mixed.into())).chain(skipped_table)
     }
 
-    /// Reads a table's rows, and returns the offset at which they end.
+    /// Appends the stars of one table, and returns the byte offset in `text` at which the table ends.
     fn read_table(
         &mut self,
         text: &str,
         table: &TableLayout,
-        asked: &Columns,
+        settings: &Columns,
     ) -> Result<usize, String> {
         let first = self.entries.len();
         let mut roles = table.roles.clone();
         let line = |offset: usize| line_at(text, offset);
         let end = table.for_each_row(text, |cells, offset| {
-            match row::parse_row(cells, &mut roles, asked) {
+            match row::parse_row(cells, &mut roles, settings) {
                 Ok(ParsedRow::Star(_))
                     if self.entries.len() == MAX_STARS || self.entries.try_reserve(1).is_err() =>
                 {
@@ -94,8 +97,8 @@ impl ParsedCatalog {
     }
 }
 
-/// The stars of a catalog, or what is wrong with it.
-pub fn parse(bytes: &[u8], asked: &Columns) -> Result<ParsedCatalog, String> {
+/// Parses a catalog's file, which may be gzipped. An error is a message for the user, in which "it" is the file.
+pub fn parse(bytes: &[u8], settings: &Columns) -> Result<ParsedCatalog, String> {
     let bytes = decompressed(bytes)?;
     if let Some((_, kind)) =
         OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
@@ -103,23 +106,23 @@ pub fn parse(bytes: &[u8], asked: &Columns) -> Result<ParsedCatalog, String> {
         return Err(format!("it is {kind}; export the table as CSV"));
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let mut rows = ParsedCatalog::default();
-    let mut next = TableLayout::find(&text, 0, asked)?.map(Some)?;
+    let mut catalog = ParsedCatalog::default();
+    let mut next = TableLayout::find(&text, 0, settings)?.map(Some)?;
     while let Some(table) = next {
-        let end = rows.read_table(&text, &table, asked)?;
-        let found = TableLayout::find(&text, end, asked)?;
-        rows.last_table_error =
+        let end = catalog.read_table(&text, &table, settings)?;
+        let found = TableLayout::find(&text, end, settings)?;
+        catalog.last_table_error =
             found.as_ref().err().filter(|problem| *problem != NO_HEADER).cloned();
         next = found.ok();
-        rows.is_mixed |= next.as_ref().is_some_and(|next| next.roles != table.roles);
+        catalog.is_mixed |= next.as_ref().is_some_and(|next| next.roles != table.roles);
     }
-    if rows.entries.is_empty() {
+    if catalog.entries.is_empty() {
         return Err("it has a header, and no star with a place and a magnitude".into());
     }
-    Ok(rows)
+    Ok(catalog)
 }
 
-/// The bytes of a file that may be gzipped.
+/// A file's contents, decompressed if it begins with gzip's magic number.
 fn decompressed(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
     if !bytes.starts_with(b"\x1f\x8b") {
         return Ok(bytes.into());

@@ -1,18 +1,18 @@
-//! What a scene says of a catalog's columns.
+//! The scene's settings for reading a star catalog whose header does not speak for itself.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The columns of a catalog that a scene names. The others are known by their own names.
+/// The columns of a catalog that a scene names. A column that is `None` is recognized by its name in the header.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Columns {
-    /// The right ascension's.
+    /// The name of the column with the right ascension.
     pub right_ascension: Option<String>,
-    /// The declination's.
+    /// The name of the column with the declination.
     pub declination: Option<String>,
-    /// The magnitude's.
+    /// The name of the column with the apparent magnitude.
     pub magnitude: Option<String>,
-    /// The color index's.
+    /// The name of the column with the color index.
     pub color: Option<String>,
     /// The unit of the right ascension.
     pub unit: Option<AngleUnit>,

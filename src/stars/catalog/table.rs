@@ -1,4 +1,8 @@
-//! Where a table is in a text, and the cells of its rows.
+//! Finds the tables in a star catalog's text, and splits their rows into cells.
+//!
+//! A table is either *delimited*, as CSV is, or *aligned*, with its cells separated by spaces. Titles and comments may
+//! come before its header, the header may itself be a comment, and a *rule*, a line of dashes, may lie under it.
+//! Offsets are in bytes from the start of the text.
 
 use std::ops::Range;
 
@@ -9,18 +13,22 @@ use super::columns::{ColumnRoles, HeaderMatch};
 use super::settings::Columns;
 use super::text::{has_digit, line_at, normalized, parse_number};
 
-/// A header may follow this many lines of titles and comments, and be this long.
+/// The first header may follow this many lines of titles and comments.
 const MAX_PREAMBLE_LINES: usize = 10_000;
 const MAX_HEADER_BYTES: usize = 1 << 16;
-/// The first row is sought within this many lines of a header.
+/// The first row is sought within this many lines after a header.
 const MAX_GAP_LINES: usize = 100;
+/// The delimiters that are tried on a header, in this order.
 const DELIMITERS: [u8; 5] = *b",;\t| ";
+/// The message for a text in which no line is a header.
 pub const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
     dec_deg and vmag, or name them with `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`";
 
-/// The files that CDS publishes with no header, by their delimiter, their number of columns, and those of
-/// their columns that are read: hip_main.dat (I/239), tyc2.dat (I/259) and hip2.dat (I/311).
+/// A format with no header: its delimiter, its number of columns, and the index and a name for each column that is
+/// read.
 type HeaderlessFormat = (u8, usize, &'static [(usize, &'static str)]);
+/// The files that CDS (Strasbourg) publishes with no header: hip_main.dat (I/239), tyc2.dat (I/259) and hip2.dat
+/// (I/311).
 const HEADERLESS_FORMATS: [HeaderlessFormat; 3] = [
     (
         b'|',
@@ -42,31 +50,35 @@ const HEADERLESS_FORMATS: [HeaderlessFormat; 3] = [
     (b' ', 41, &[(4, "RArad"), (5, "DErad"), (19, "Hpmag"), (23, "B-V")]),
 ];
 
+/// Where one table begins, how its rows are split, and what its columns hold.
 pub struct TableLayout {
     pub roles: ColumnRoles,
-    /// A space stands for any run of them.
+    /// A space means that the table is aligned, and stands for any run of white space.
     delimiter: u8,
-    /// How many columns it has.
     column_count: usize,
-    /// For aligned text: the characters of a line that each name, or the dashes under it, stand over. There are none if
-    /// the header's words are not its names, one for one.
+    /// For an aligned table, the range of characters that each name or its rule takes up in its line. It is empty if
+    /// the header's words are not its names one for one.
     spans: Vec<Range<usize>>,
-    /// Whether those are a line of dashes, which is as wide as its column's cells.
+    /// Whether `spans` are from a rule, whose dashes are as wide as their column's cells.
     is_ruled: bool,
     /// The offset of the line after the header.
     start: usize,
 }
 
 impl TableLayout {
-    /// The first table of stars from an offset on. The inner error says why there is none, which matters only if no
-    /// table came before. The outer one is for an ambiguous header, which is always a mistake.
-    pub fn find(text: &str, from: usize, asked: &Columns) -> Result<Result<Self, String>, String> {
-        let mut found = Self::headerless(text, from, asked).ok_or(NO_HEADER.into());
+    /// Finds the first table of stars from the offset `from` on. The inner error says why there is none, which is fatal
+    /// only if no table came before. The outer error is for an ambiguous header, which is always fatal.
+    pub fn find(
+        text: &str,
+        from: usize,
+        settings: &Columns,
+    ) -> Result<Result<Self, String>, String> {
+        let mut found = Self::headerless(text, from, settings).ok_or(NO_HEADER.into());
         let limit = if from == 0 { MAX_PREAMBLE_LINES } else { usize::MAX };
         for (offset, line) in lines(text, from).take(if found.is_ok() { 0 } else { limit }) {
             let is_comment = line.trim_start().starts_with('#');
-            match Self::from_header(text, offset, line, asked) {
-                // A comment may only speak of the columns, and then the true header comes after it.
+            match Self::from_header(text, offset, line, settings) {
+                // A comment may merely describe the columns, so keep looking for a true header after it.
                 Some(Ok(table)) if is_comment => found = Ok(table),
                 Some(Ok(table)) => return Ok(Ok(table)),
                 Some(Err(HeaderMatch::Ambiguous(problem))) if !is_comment => return Err(problem),
@@ -82,20 +94,21 @@ impl TableLayout {
         Ok(found)
     }
 
-    /// The table whose header a line is, or what keeps it from being one if it names a place on the sky.
+    /// Tries the `line` at `offset` as a header, with each delimiter. It is `None` if the line does not name both
+    /// angles, and an error if it does but cannot be used.
     fn from_header(
         text: &str,
         offset: usize,
         line: &str,
-        asked: &Columns,
+        settings: &Columns,
     ) -> Option<Result<Self, HeaderMatch>> {
-        // Most lines cannot be one, and are passed over before any is split.
-        let hint = asked.right_ascension.as_deref().map(normalized);
-        let folded = normalized(line.get(..MAX_HEADER_BYTES).unwrap_or(line));
+        // Most lines cannot be a header, and a cheap test passes over them before they are split.
+        let hint = settings.right_ascension.as_deref().map(normalized);
+        let normal = normalized(line.get(..MAX_HEADER_BYTES).unwrap_or(line));
         if !["ra", "rightascension", "coord"]
             .into_iter()
             .chain(hint.as_deref())
-            .any(|stem| folded.contains(stem))
+            .any(|stem| normal.contains(stem))
             || line.len() > MAX_HEADER_BYTES
         {
             return None;
@@ -106,7 +119,7 @@ impl TableLayout {
             DELIMITERS.into_iter().filter(|&delimiter| line.contains(char::from(delimiter)))
         {
             let mut names = split(line, delimiter);
-            if !is_header(names.iter().map(String::as_str), asked) {
+            if !is_header(names.iter().map(String::as_str), settings) {
                 continue;
             }
             let mut below = lines(text, start)
@@ -114,42 +127,42 @@ impl TableLayout {
                 .map(|(_, line)| line)
                 .filter(|line| !line.starts_with('#'))
                 .take(3);
-            let first = below.clone().find(|line| has_digit(line));
+            let first_row = below.clone().find(|line| has_digit(line));
             let rule = below.find(|line| is_rule(line)).map(word_spans).unwrap_or_default();
             let mut spans = word_spans(line);
             let is_comment = line.trim_start().starts_with('#');
-            // In `# ra, dec` the mark is a word of the line, and only a part of the first name.
+            // In `# ra, dec` the `#` is a word of the line, but only a part of the first name.
             if names.first().is_some_and(|name| name.starts_with("# ")) {
                 spans.remove(0);
             }
             if is_comment && delimiter == b' ' {
                 join_units(&mut names, &mut spans);
             }
-            // A script's header need not have the delimiter of its rows.
-            let delimiter = first
+            // A header that a script wrote as a comment need not have the delimiter of its rows.
+            let delimiter = first_row
                 .filter(|row| is_comment && split(row, delimiter).len() == 1)
                 .and_then(|row| DELIMITERS.into_iter().find(|&other| split(row, other).len() > 1))
                 .unwrap_or(delimiter);
             // A `#` by itself begins a comment, unless the rows have a column for it, as SIMBAD's have.
-            let cells = first.map(|line| split(line, delimiter).len());
-            while cells != Some(names.len())
+            let cell_count = first_row.map(|line| split(line, delimiter).len());
+            while cell_count != Some(names.len())
                 && names.first().is_some_and(|name| name == "#" || name.ends_with(':'))
             {
                 names.remove(0);
                 spans.drain(..spans.len().min(1));
             }
             let is_ruled = rule.len() == names.len();
-            // A comment that only speaks of the columns has more or fewer words than a row has cells.
+            // A comment that merely describes the columns has more or fewer words than a row has cells.
             let is_sentence =
-                is_comment && delimiter == b' ' && cells != Some(names.len()) && !is_ruled;
+                is_comment && delimiter == b' ' && cell_count != Some(names.len()) && !is_ruled;
             match HeaderMatch::parse(
                 &Vec::from_iter(names.iter().map(|name| name.trim_start_matches(['#', ' ']))),
-                asked,
+                settings,
             ) {
                 HeaderMatch::None => {}
                 _ if is_sentence => {}
                 HeaderMatch::Complete(mut roles) => {
-                    if text.starts_with("# %ECSV") && asked.unit.is_none() {
+                    if text.starts_with("# %ECSV") && settings.unit.is_none() {
                         for column in roles.right_ascension.iter_mut().chain(&mut roles.declination)
                         {
                             column.kind = angle::unit_declared(&text[..offset], &column.name)
@@ -173,8 +186,8 @@ impl TableLayout {
         problem.map(Err)
     }
 
-    /// The table of a file that is [known to have no header](HEADERLESS_FORMATS).
-    fn headerless(text: &str, from: usize, asked: &Columns) -> Option<Self> {
+    /// The layout of a file whose first line fits a format that is [known to have no header](HEADERLESS_FORMATS).
+    fn headerless(text: &str, from: usize, settings: &Columns) -> Option<Self> {
         let (_, line) = lines(text, from)
             .next()
             .filter(|(_, line)| from == 0 && line.len() < MAX_HEADER_BYTES)?;
@@ -186,7 +199,9 @@ impl TableLayout {
             .find(|(delimiter, width, _)| is_data && split(line, *delimiter).len() == *width)?;
         let mut names = vec![""; column_count];
         known.iter().for_each(|&(index, name)| names[index] = name);
-        let HeaderMatch::Complete(roles) = HeaderMatch::parse(&names, asked) else { return None };
+        let HeaderMatch::Complete(roles) = HeaderMatch::parse(&names, settings) else {
+            return None;
+        };
         Some(Self { roles, delimiter, column_count, spans: Vec::new(), is_ruled: false, start: 0 })
     }
 
@@ -212,7 +227,7 @@ impl TableLayout {
                 return Ok(text.len());
             };
             if self.is_decoration(&cells) {
-                // These are how VizieR begins another table.
+                // VizieR begins each further table with one of these comments.
                 let is_next = |start: &&str| text[offset..].trim_start().starts_with(start);
                 if cells.as_slice().starts_with('#')
                     && ["#Table\t", "#RESOURCE="].iter().any(is_next)
@@ -222,6 +237,7 @@ impl TableLayout {
                 continue;
             }
             match fits.and_then(|()| read(&cells, offset)) {
+                // A row that does not parse may be the header of the next table.
                 Err(_) if offset > 0 && is_header(cells.iter(), &Columns::default()) => {
                     return Ok(offset);
                 }
@@ -234,7 +250,7 @@ impl TableLayout {
     /// Whether a row is empty, a comment, or a rule.
     fn is_decoration(&self, cells: &StringRecord) -> bool {
         let first = cells.get(0).unwrap_or_default().trim();
-        // A spreadsheet's errors, and names such as #12, begin as comments do.
+        // A spreadsheet's error values, and stars' names such as #12, begin as comments do.
         let is_name =
             || self.roles.right_ascension[0].index > 0 && first[1..].parse::<u64>().is_ok();
         let is_error =
@@ -244,7 +260,8 @@ impl TableLayout {
 
     /// Refuses a delimited row that has been split wrongly.
     fn check_delimited(&self, cells: &StringRecord) -> Result<(), String> {
-        // A quoted cell may be a note of several lines. If it holds a star's three numbers, its quote has swallowed a row.
+        // A quoted cell may be a note of several lines. But if it holds three numbers, as a star has, an unclosed quote
+        // has swallowed a row.
         let has_rows = |cell: &str| {
             let pieces = cell.split([char::from(self.delimiter), '\n']);
             cell.contains('\n')
@@ -263,8 +280,8 @@ impl TableLayout {
         Ok(())
     }
 
-    /// Whether a row that is one cell short can only lack a color in the last column: each of its numbers
-    /// stands in a column that is read.
+    /// Whether a row that is one cell short must be lacking just a color index in the last column. It is if it has a
+    /// number for every other column that is read, and no more numbers.
     fn lacks_only_color(&self, cells: &[String]) -> bool {
         let ColumnRoles { right_ascension, declination, passbands, .. } = &self.roles;
         let numbers = cells.iter().filter_map(|cell| parse_number(cell)).count();
@@ -272,49 +289,52 @@ impl TableLayout {
             && numbers + 1 == right_ascension.len() + declination.len() + passbands.len()
     }
 
-    /// Splits a line at its spaces. Where a cell is empty or has spaces in it, each word belongs to the
-    /// column that it stands under.
+    /// Splits a line of an aligned table into `cells`, at its spaces. Where a cell is empty or has spaces in it, each
+    /// word goes to the column whose span it overlaps.
     fn split_aligned(&self, line: &str, cells: &mut StringRecord) -> Result<(), String> {
-        let width = self.column_count;
+        let column_count = self.column_count;
         cells.clear();
         cells.extend(line.split_whitespace());
-        if cells.len() == width && !self.is_ruled && !line.contains('"') {
+        if cells.len() == column_count && !self.is_ruled && !line.contains('"') {
             return Ok(());
         }
         let plain = split(line, b' ');
-        let mut placed = vec![String::new(); width];
-        let is_placed = (self.is_ruled || plain.len() != width)
+        let mut placed = vec![String::new(); column_count];
+        let is_placed = (self.is_ruled || plain.len() != column_count)
             && word_spans(line).iter().zip(&plain).all(|(word, text)| {
                 let mut under = (0..self.spans.len()).filter(|&index| {
                     word.start < self.spans[index].end && self.spans[index].start < word.end
                 });
                 let (Some(column), None) = (under.next(), under.next()) else { return false };
-                // Only a line with too many words has a cell with several.
-                let is_free = placed[column].is_empty() || self.is_ruled || plain.len() > width;
+                // Without a rule, a cell may take several words only if the line has more words than columns.
+                let is_free =
+                    placed[column].is_empty() || self.is_ruled || plain.len() > column_count;
                 placed[column] = format!("{} {text}", placed[column]);
                 is_free
             });
         // Some programs put one space between cells, and so two around an empty one.
-        let singly: Vec<_> = line.trim_end_matches(['\r', '\n']).split(' ').collect();
+        let single_spaced: Vec<_> = line.trim_end_matches(['\r', '\n']).split(' ').collect();
         *cells = match plain.len() {
             _ if line.trim_start().starts_with('#') => plain.into(),
             _ if is_placed => placed.into(),
-            count if count != width && singly.len() == width => singly.into(),
-            count if count + 1 == width && self.lacks_only_color(&plain) => {
+            count if count != column_count && single_spaced.len() == column_count => {
+                single_spaced.into()
+            }
+            count if count + 1 == column_count && self.lacks_only_color(&plain) => {
                 [plain, vec![String::new()]].concat().into()
             }
             _ => plain.into(),
         };
         match cells.len() {
-            count if count == width => Ok(()),
+            count if count == column_count => Ok(()),
             count => Err(format!(
-                "{count} cells under a header of {width}, and they do not line up with it; separate cells with commas"
+                "{count} cells under a header of {column_count}, and they do not line up with it; separate cells with commas"
             )),
         }
     }
 }
 
-/// Makes one name of each `RA (deg)` in a header that was split at its spaces.
+/// Joins each name to a bracketed unit after it, as in `RA (deg)`, in a header that was split at its spaces.
 fn join_units(names: &mut Vec<String>, spans: &mut Vec<Range<usize>>) {
     let mut joined: Vec<(String, Range<usize>)> = Vec::new();
     for (name, span) in names.drain(..).zip(spans.drain(..)) {
@@ -326,7 +346,7 @@ fn join_units(names: &mut Vec<String>, spans: &mut Vec<Range<usize>>) {
     (*names, *spans) = joined.into_iter().unzip();
 }
 
-/// The lines with anything in them from an offset on, each with its own.
+/// The lines that are not blank, from the offset `from` on, each with its own offset.
 fn lines(text: &str, from: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
     let all = text[from..].split_inclusive(['\n', '\r']);
     let placed =
@@ -339,6 +359,7 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
+/// Splits one line into trimmed cells, without their quotes.
 fn split(line: &str, delimiter: u8) -> Vec<String> {
     if delimiter == b' ' {
         let letters: Vec<_> = line.chars().collect();
@@ -351,7 +372,7 @@ fn split(line: &str, delimiter: u8) -> Vec<String> {
     cells.iter().map(|cell| cell.trim().into()).collect()
 }
 
-/// Which characters each word of a line is. One in quotes may have spaces in it.
+/// The range of characters, not bytes, of each word of a line. A word in quotes may have spaces in it.
 fn word_spans(line: &str) -> Vec<Range<usize>> {
     let mut words: Vec<Range<usize>> = Vec::new();
     let mut is_quoted = false;
@@ -370,11 +391,15 @@ fn word_spans(line: &str) -> Vec<Range<usize>> {
     words
 }
 
+/// Whether a text is only dashes, equals signs and spaces, or is empty.
 fn is_rule(text: &str) -> bool {
     text.trim().bytes().all(|byte| matches!(byte, b'-' | b'=' | b' '))
 }
 
-/// Whether some cells name a place on the sky.
-fn is_header<'a>(cells: impl Iterator<Item = &'a str>, asked: &Columns) -> bool {
-    !matches!(HeaderMatch::parse(&Vec::from_iter(cells.map(str::trim)), asked), HeaderMatch::None)
+/// Whether some cells name a right ascension and a declination, as a header does.
+fn is_header<'a>(cells: impl Iterator<Item = &'a str>, settings: &Columns) -> bool {
+    !matches!(
+        HeaderMatch::parse(&Vec::from_iter(cells.map(str::trim)), settings),
+        HeaderMatch::None
+    )
 }

@@ -1,17 +1,18 @@
-//! Helpers for text.
+//! Small functions on the text of a star catalog, which all the steps of its parser share.
 
-/// The number of the first line with anything in it, from an offset on.
+/// The line number, from 1, of the first character that is not white space at or after a byte offset. Lines may end
+/// with LF, CR LF or CR.
 pub fn line_at(text: &str, offset: usize) -> usize {
     let before = &text[..text.len() - text[offset..].trim_start().len()];
     before.matches('\n').count().max(before.matches('\r').count()) + 1
 }
 
-/// A name without its letter case and punctuation.
+/// A name in lower case, with only its ASCII letters and digits.
 pub fn normalized(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
-/// A number as people and programs write it.
+/// Parses a number, which may have a decimal comma or a typographic minus sign.
 pub fn parse_number(cell: &str) -> Option<f64> {
     cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
 }
