@@ -1,4 +1,4 @@
-//! `--device`, and `kerr-render devices`.
+//! The choice between the CPU and a GPU (`--device`), and the list of devices (`kerr-render devices`).
 
 use super::args::DeviceChoice;
 use super::{Failure, print_message, print_output};
@@ -7,7 +7,8 @@ use crate::kernel::InstructionSet;
 use crate::render::{Adapter, Device};
 use crate::scene::{Scene, printable};
 
-/// The device for a job that has this many pictures in all, whichever of those are rendered now.
+/// Opens the device for a job. `frames` is the length of the whole job, and not only of the part that is rendered in
+/// this run, so that every part gets the same device.
 pub fn choose(
     choice: DeviceChoice,
     scene: &Scene,
@@ -28,6 +29,7 @@ pub fn choose(
     })
 }
 
+/// `kerr-render devices`: prints a line for the CPU, and one for each GPU.
 pub fn list() -> Result<(), Failure> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     print_output(format!("cpu  {}, {threads} threads\n", InstructionSet::chosen().name()))?;
@@ -47,18 +49,19 @@ pub fn list() -> Result<(), Failure> {
     })
 }
 
-/// Some drivers print errors as they are loaded that are of no concern here, as Mesa's do on a machine with no desktop.
+/// Runs `work` with standard error sent to `/dev/null`. Some GPU drivers print irrelevant errors as they are loaded, as
+/// Mesa's do on a machine with no desktop.
 #[cfg(unix)]
 fn with_stderr_silenced<T>(work: impl FnOnce() -> T) -> T {
     use rustix::stdio::dup2_stderr;
     use std::{fs::File, io, os::fd::AsFd};
 
-    let own = io::stderr()
+    let saved_stderr = io::stderr()
         .as_fd()
         .try_clone_to_owned()
-        .and_then(|own| Ok(dup2_stderr(File::create("/dev/null")?).map(|()| own)?));
+        .and_then(|saved_stderr| Ok(dup2_stderr(File::create("/dev/null")?).map(|()| saved_stderr)?));
     let result = work();
-    drop(own.map(dup2_stderr));
+    drop(saved_stderr.map(dup2_stderr));
     result
 }
 

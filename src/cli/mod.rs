@@ -1,4 +1,8 @@
-//! Arguments, subcommands and messages. Results go to standard output, and all else to standard error.
+//! The `kerr-render` program: it parses the arguments, runs a command, and reports the result.
+//!
+//! Results go to standard output, and everything else to standard error. The exit status is 0 for success, 2 for a
+//! mistake in the scene or the arguments, and 1 for any other failure. The program is part of the library so that the
+//! Python package, which includes it, holds the rendering code only once.
 
 mod args;
 mod commands;
@@ -16,14 +20,17 @@ use clap::CommandFactory;
 use args::{Arguments, Command, RenderArguments, SceneArguments};
 use messages::{Failure, print_message, print_output};
 
-/// Runs the `kerr-render` program on some arguments, the first of which is its name, and returns its exit status. It takes
-/// over the process's signals and threads, and may end it.
+/// Runs the `kerr-render` program, and returns its exit status. `words` are the command line, starting with the
+/// program's name.
+///
+/// This installs signal handlers and the global thread pool, and may exit the process.
 pub fn run(words: Vec<OsString>) -> u8 {
     interrupt::exit_on_abort();
     dispatch(Arguments::from_words(words)).map_or_else(Failure::report, |()| 0)
 }
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {
+    // Refuse a bad choice of instruction set in the environment before any work is done.
     crate::kernel::InstructionSet::asked().map_err(Failure::argument)?;
     let Some(command) = arguments.command else {
         let missing =
@@ -48,7 +55,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
         Command::Schema => print_output(format!("{:#}\n", crate::scene::schema())),
         Command::Man => print_output(commands::man::page()?),
         Command::Completions { shell } => {
-            // Written straight to a pipe that has closed, it would panic.
+            // `generate` would panic if it wrote straight to a pipe that has closed.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "kerr-render", &mut script);
             print_output(script)
@@ -56,6 +63,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
     }
 }
 
+/// Starts the global thread pool, with `count` threads or else one for each core.
 fn start_threads(count: Option<u16>) -> Result<(), Failure> {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(count.map_or(0, usize::from))
@@ -65,12 +73,13 @@ fn start_threads(count: Option<u16>) -> Result<(), Failure> {
     })?)
 }
 
-/// Renders a scene to wherever the arguments, or else the scene, say.
+/// The default command: renders a scene to a file or shows it in the terminal, as the arguments say, or else as the
+/// scene's `render.backend` does.
 fn render_or_preview(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
     start_threads(arguments.threads)?;
-    let asked = arguments.preview.is_some() || arguments.preview_mode.is_some();
+    let asks_for_preview = arguments.preview.is_some() || arguments.preview_mode.is_some();
     let draft = source.read_draft()?;
-    if asked || draft.wants_terminal() && !arguments.wants_file() {
+    if asks_for_preview || draft.wants_terminal() && !arguments.wants_file() {
         commands::preview::run(source, draft, arguments)
     } else {
         let (animation, scene) = open_scene::check_and_warn(&source.apply_size(draft)?)?;
@@ -78,14 +87,15 @@ fn render_or_preview(source: &SceneArguments, arguments: &RenderArguments) -> Re
     }
 }
 
+/// `kerr-render check`: validates every frame and loads the scene's files, without rendering.
 fn check(source: &SceneArguments) -> Result<(), Failure> {
     let (animation, scene) = source.open()?;
     let frames = if animation.draft().is_animated() { animation.frames() } else { 1 };
     animation.check_frames(&Vec::from_iter(1..=frames))?;
     open_scene::load_assets(animation.draft(), &scene)?;
-    let film = if frames > 1 { format!(", with {frames} frames") } else { String::new() };
+    let frame_count = if frames > 1 { format!(", with {frames} frames") } else { String::new() };
     print_message(format!(
-        "{} is ready to render at {}{film}",
+        "{} is ready to render at {}{frame_count}",
         source.scene.display(),
         scene.optics.size
     ));

@@ -1,4 +1,5 @@
-//! The scene that the arguments name, and its files.
+//! Opens the scene that the arguments name: reads it, applies `--set` and `--size`, checks it, and loads its files. Any
+//! warnings are printed on the way.
 
 use std::io;
 
@@ -7,7 +8,7 @@ use crate::scene::{Animation, Draft, Report, Scene};
 use crate::shade::Assets;
 
 impl SceneArguments {
-    /// The scene as it is written, with any `--set`.
+    /// Reads the scene, and applies each `--set`.
     pub fn read_draft(&self) -> Result<Draft, Report> {
         let mut draft = Draft::open(&self.scene)?;
         for setting in &self.set {
@@ -16,7 +17,7 @@ impl SceneArguments {
         Ok(draft)
     }
 
-    /// A draft with any `--size`.
+    /// Applies `--size` to a draft, if it is given.
     pub fn apply_size(&self, mut draft: Draft) -> Result<Draft, Report> {
         if let Some([width, height]) = self.size {
             draft.set("render.width", width)?;
@@ -25,13 +26,13 @@ impl SceneArguments {
         Ok(draft)
     }
 
-    /// The scene with both, [`checked`].
+    /// Reads the scene, applies `--set` and `--size`, and passes it to [`check_and_warn`].
     pub fn open(&self) -> Result<(Animation, Scene), Report> {
         check_and_warn(&self.apply_size(self.read_draft()?)?)
     }
 }
 
-/// A draft as a film and as its first moment, with its warnings told.
+/// Checks a draft and prints its warnings. Returns its animation, and its scene at time 0.
 pub fn check_and_warn(draft: &Draft) -> Result<(Animation, Scene), Report> {
     let animation = Animation::new(draft)?;
     let scene = animation.scene_at(0.0)?;
@@ -39,7 +40,8 @@ pub fn check_and_warn(draft: &Draft) -> Result<(Animation, Scene), Report> {
     Ok((animation, scene))
 }
 
-/// Loads a scene's textures and stars, and tells any warning about them.
+/// Loads a scene's textures, stars and other files, and prints any warnings about them. A failure quotes the line of
+/// `draft` that names the file.
 pub fn load_assets(draft: &Draft, scene: &Scene) -> Result<Assets, Failure> {
     let assets = Assets::load(&scene.look).map_err(|error| match draft.locate(&error) {
         Some(report) => Failure::from(report),

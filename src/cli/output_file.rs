@@ -1,4 +1,5 @@
-//! Where a table, a figure or a camera is written.
+//! The output file of the commands that write a table, a plot or a camera file. Rendered images go through
+//! [`Target`](crate::output::Target) instead.
 
 use std::path::Path;
 
@@ -6,7 +7,8 @@ use super::{Failure, interrupt};
 use crate::output::{DeliveryError, Destination};
 use crate::scene::Animation;
 
-/// A place for a file with one of these extensions, and which one that is.
+/// Prepares to write `path`, so that a bad name is refused before any long work. Returns the destination, and which of
+/// `extensions` the name has. It refuses to overwrite any of the animation's input files.
 pub fn reserve<'a>(
     path: &Path,
     extensions: &[&'a str],

@@ -1,5 +1,25 @@
-//! Scenes: a [`Draft`] is TOML as it is written, and a [`Scene`] is what the rest of the program
-//! takes. Every mistake is found here, before any long work.
+//! Scenes: from the TOML text of a scene file to the checked settings that the renderer takes.
+//!
+//! ```text
+//! TOML text ──parse──▶ Draft ──check──▶ Scene
+//!                        └──plan──▶ Animation ──scene_at(seconds)──▶ Scene
+//! ```
+//!
+//! A [`Draft`] is the editable document, in which each key is known and each value is in range. A [`Scene`] is one
+//! still whose values are also valid together. An [`Animation`] gives a `Scene` for each time. Every mistake in a
+//! scene is found here, before any long work, and is returned as a [`Report`].
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `document` | parses and edits the TOML of a [`Draft`] |
+//! | `settings` | declares each key, with its default, range and help text |
+//! | `keys` | offers those declarations as data ([`Key`]) and as a JSON [`schema`] |
+//! | `check` | validates the settings together, and builds the [`Scene`] |
+//! | `animation` | keyframes, free fall and timing: the settings as a function of time |
+//! | `camera_files` | reads and writes camera animation as `.chan` and glTF |
+//! | `view` | the scene of an interactive [`View`], which a user steers |
+//! | `provenance` | the text in a rendered file that says what it was made from |
+//! | `report`, `spelling` | errors and warnings, with "did you mean" suggestions |
 
 mod animation;
 mod camera_files;
@@ -9,13 +29,13 @@ mod keys;
 mod provenance;
 mod report;
 mod settings;
+mod spelling;
 mod view;
 
 pub use animation::Animation;
-pub(crate) use animation::frame_rate::ntsc_numerator;
+pub(crate) use animation::ntsc_numerator;
 pub use camera_files::MoveFormat;
-pub use document::built_in::{BUILT_IN, BuiltIn};
-pub use document::draft::Draft;
+pub use document::{BUILT_IN, BuiltIn, Draft};
 pub use keys::{Key, schema};
 pub use provenance::same_meaning;
 use report::Problem;
@@ -35,8 +55,10 @@ use crate::matter::{Band, Model};
 use crate::raster::Size;
 use crate::trace::{Optics, Spheres};
 
-/// A scene that is possible. It reads as its [`Parts`], which were checked together and cannot be changed one by
-/// one: change the [`Draft`], or take another moment of the [`Animation`].
+/// A checked scene at one time, ready to render.
+///
+/// It dereferences to its [`Parts`]. These were validated together, so they are read-only: to change one, edit the
+/// [`Draft`] and check it again, or ask the [`Animation`] for another time.
 ///
 /// ```compile_fail
 /// let mut scene = kerr_render::scene::Draft::open("gargantua").unwrap().check().unwrap();
@@ -53,40 +75,41 @@ impl Deref for Scene {
     }
 }
 
-/// The settings of each stage of the pipeline.
+/// The contents of a [`Scene`]: the settings of each stage of the pipeline.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parts {
-    /// What is traced.
+    /// What the tracer needs: the black hole, the camera, the image size and the bounds of the matter.
     pub optics: Optics,
-    /// With how many rays.
+    /// How many rays are traced for each pixel.
     pub sampling: Sampling,
-    /// How it is shaded.
+    /// What shading needs: the sky, the stars, the matter and the time.
     pub look: Look,
-    /// How it is developed.
+    /// How radiance becomes a displayed image: exposure, glare and tone mapping.
     pub film: Film,
-    /// How its disk gives off an emission line.
+    /// The emission model of [`Scene::line_profile`].
     pub line: Emission,
-    /// The one image that a telescope keeps, if it does not keep all.
+    /// The only lensed image that a telescope image keeps: 0 is the direct image, and n the nth photon subring.
+    /// `None` keeps all of them.
     pub subring: Option<u32>,
-    /// Which source on our sky it stands for.
+    /// The astronomical source that the scene represents.
     pub source: Source,
-    /// How its videos and EXR files are encoded.
+    /// How videos and EXR files are encoded.
     pub output: Output,
 }
 
-/// A source on our sky, for a FITS header.
+/// The name and sky position of an astronomical source, for a FITS header.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
-    /// Its name, in printable ASCII.
+    /// The source's name, in printable ASCII.
     pub name: Option<String>,
-    /// Its ICRS right ascension.
+    /// The ICRS right ascension.
     pub right_ascension: Degrees,
-    /// Its ICRS declination.
+    /// The ICRS declination.
     pub declination: Degrees,
 }
 
 impl Scene {
-    /// The same scene in a picture of the same shape, with about this many pixels.
+    /// A copy of the scene that is resized to about `pixels` pixels, with its aspect ratio kept.
     pub(crate) fn with_pixel_count(&self, pixels: usize) -> Self {
         let aspect = self.optics.size.width as f64 / self.optics.size.height as f64;
         let [width, height] =
@@ -94,7 +117,8 @@ impl Scene {
         self.with_size(Size { width, height })
     }
 
-    /// The same with a change to its camera, its picture or its time, none of which its matter depends on.
+    /// A copy of the scene with `change` applied, and not checked again. The change may only be to what the matter
+    /// does not depend on, such as the camera, the image size or the time.
     pub(crate) fn modified(&self, change: impl FnOnce(&mut Parts)) -> Self {
         let mut scene = self.clone();
         change(&mut scene.0);
@@ -105,12 +129,14 @@ impl Scene {
         self.modified(|scene| scene.optics.size = size)
     }
 
-    /// The same in a picture of another size, with few enough rays for one that is moving.
+    /// A copy of the scene at draft quality ([`Sampling::Quick`]) and at another size, for an interactive view that is
+    /// in motion.
     pub fn rough(&self, size: Size) -> Self {
         self.modified(|scene| (scene.optics.size, scene.sampling) = (size, Sampling::Quick))
     }
 
-    /// The same scene in another picture, through a wider or a narrower lens of the same kind.
+    /// A copy of the scene with another size, sampling and field of view. `projection` must be of the same kind as the
+    /// camera's.
     pub(crate) fn with_view(&self, size: Size, projection: Projection, sampling: Sampling) -> Self {
         self.modified(|scene| {
             (scene.optics.size, scene.sampling) = (size, sampling);
@@ -118,14 +144,15 @@ impl Scene {
         })
     }
 
-    /// Whether another scene has the same beams, and differs only in how they are shaded.
+    /// Whether `other` has the same beams (rays with their footprints) and differs only in shading, so that the beams
+    /// traced for one scene can be reused for the other.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
         self.optics == other.optics
             && self.sampling == other.sampling
             && self.look.matter.faded_edge() == other.look.matter.faded_edge()
     }
 
-    /// The profile of its disk's emission line.
+    /// The profile of the disk's emission line, as a distant observer at the camera's inclination sees it.
     pub fn line_profile(&self) -> Result<LineProfile, Unseen> {
         let Optics { camera, disk, .. } = self.optics;
         LineProfile::new(
@@ -136,23 +163,30 @@ impl Scene {
         )
     }
 
-    /// Its objects as a [`Tracer`](crate::trace::Tracer) takes them, if it has any.
+    /// The planets and stars as the spheres that a [`Tracer`](crate::trace::Tracer) intersects. `None` if there are
+    /// no objects.
     pub fn spheres(&self) -> Option<Spheres> {
         let Look { matter, azimuth, time, .. } = &self.look;
         (!matter.objects.is_empty())
             .then(|| Spheres::new(&self.optics, &matter.objects, *azimuth, *time))
     }
 
-    /// Whether its intensity is an [`PolarizedObserver`](crate::polarimetry::PolarizedObserver)'s, who knows of polarization and of subrings.
-    /// That one cannot see what a matter with a color hides.
+    /// Whether the intensity is computed by a [`PolarizedObserver`](crate::polarimetry::PolarizedObserver), which
+    /// handles polarization and subrings, and not by the ordinary beams.
+    ///
+    /// That observer cannot be used beside matter that has a color, since it does not see what such matter hides. The
+    /// unpolarized Gaussian plasma needs it only for a subring.
     pub(crate) fn uses_polarized_observer(&self) -> bool {
         let matter = &self.look.matter;
-        let is_cloud =
+        let is_gaussian =
             matter.plasma.as_ref().is_some_and(|plasma| matches!(plasma.model, Model::Gaussian(_)));
-        self.telescope().is_some() && !matter.has_color() && (!is_cloud || self.subring.is_some())
+        self.telescope().is_some()
+            && !matter.has_color()
+            && (!is_gaussian || self.subring.is_some())
     }
 
-    /// For a distant camera on matter that has an intensity: its band, and the angle across a pixel on our sky.
+    /// The observing band, and the angular width of a pixel on the observer's sky in radians. `None` unless the camera
+    /// is distant and some matter emits a physical intensity (a plasma, or a disk with an accretion rate).
     pub fn telescope(&self) -> Option<(Band, f64)> {
         let (Optics { camera, size, .. }, band) = (&self.optics, self.look.matter.band()?);
         camera.is_distant().then(|| (band, camera.pixel_width(*size) * band.angular_scale()))

@@ -1,4 +1,9 @@
-//! The text by which a picture says what it was made from, and whether two such texts mean the same.
+//! Provenance: the text in a rendered file that says what it was made from. `--resume` compares it with that of the
+//! present job to decide whether a frame can be kept.
+//!
+//! The text is the scene's TOML under some comment lines: the program's version, a CRC-32 of each input file, and the
+//! scene's *fingerprint*. The fingerprint is a CRC-32 of the checked scene, so it does not depend on how the TOML is
+//! spelled or ordered.
 
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -8,19 +13,21 @@ use super::check::dumps::DumpSequence;
 use super::{Animation, Draft};
 use crate::input::{FileSystem, Resolver};
 
+/// The start of the comment line that holds the fingerprint.
 const FINGERPRINT_PREFIX: &str = "# What this scene means has the CRC-32";
-/// Numbered dumps can fill terabytes, too much to read before each job. So each is known by this many of its first
-/// bytes, which hold its header and its innermost cells.
+/// How many bytes at the start of each GRMHD dump go into the fingerprint. They hold its header and its innermost
+/// cells. A sequence of dumps can fill terabytes, which is too much to read before each job.
 const DUMP_PREFIX_BYTES: u64 = 256 << 10;
 
 impl Draft {
-    /// The scene as it is stored in a picture: it has its files' names and checksums, and not
-    /// where they are.
+    /// The text that is stored in a rendered file: the scene as TOML, under comments that give the program's version
+    /// and checksums. Input files appear by name and checksum, without their folders.
     pub fn provenance(&self) -> String {
         self.provenance_from(&FileSystem)
     }
 
-    /// The same for a scene whose files are [not the machine's](crate::assets::Assets::from_files).
+    /// Like [`Self::provenance`], but reads the scene's files through `files` and not from the file system, as
+    /// [`Assets::from_files`](crate::assets::Assets::from_files) does.
     pub fn provenance_from(&self, files: &dyn Resolver) -> String {
         let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
         for path in self.named_files() {
@@ -35,48 +42,51 @@ impl Draft {
         format!("{text}\n{scene}")
     }
 
-    /// A checksum of all that decides its frames, given its text with no folders in it. An impossible scene has none.
-    fn fingerprint(&self, bare_text: &str, files: &dyn Resolver) -> Option<u32> {
-        let mut bare = Self::parse(bare_text).ok()?;
-        // A film is planned from these files, so they must still be read from where they are.
+    /// A CRC-32 of everything that decides the frames, or `None` for an invalid scene. `portable_text` is the scene's
+    /// TOML with the folders removed from its paths, so that moving the files does not change the result.
+    fn fingerprint(&self, portable_text: &str, files: &dyn Resolver) -> Option<u32> {
+        let mut portable = Self::parse(portable_text).ok()?;
+        // Planning an animation reads these files, so they need their full paths back.
         for key in ["move.file", "plasma.file"] {
             if let Some(path) = self.path_at(key) {
-                bare.set(key, path.to_string_lossy().as_ref()).ok()?;
+                portable.set(key, path.to_string_lossy().as_ref()).ok()?;
             }
         }
-        let mut film = Animation::from_files(&bare, files).ok()?;
+        let mut animation = Animation::from_files(&portable, files).ok()?;
         let mut sum = crc32fast::Hasher::new();
-        if let Some(dumps) = film.dumps.take() {
+        if let Some(dumps) = animation.dumps.take() {
             for path in &dumps.files {
                 sum.update(&checksum(files, path, DUMP_PREFIX_BYTES).ok()?.to_le_bytes());
             }
-            // The dumps' folder would otherwise be in each of the film's scenes.
+            // Remove the dumps' folder again, or it would be in each scene of the canonical text.
             let names = dumps.files.iter().map(|path| file_name(path)).collect();
-            film.dumps = Some(Arc::new(DumpSequence { files: names, spin: dumps.spin }));
+            animation.dumps = Some(Arc::new(DumpSequence { files: names, spin: dumps.spin }));
             if let Some(fit) =
-                film.base_settings.plasma.as_mut().and_then(|plasma| plasma.fit.as_mut())
+                animation.base_settings.plasma.as_mut().and_then(|plasma| plasma.fit.as_mut())
             {
                 fit.file = file_name(&fit.file);
             }
         }
-        sum.update(film.canonical_text().ok()?.as_bytes());
+        sum.update(animation.canonical_text().ok()?.as_bytes());
         Some(sum.finalize())
     }
 }
 
-/// Whether two [provenances](Draft::provenance), with any comments added, are of the same pictures. They
-/// may order their tables and keyframes otherwise, or spell out defaults.
+/// Whether two [provenance texts](Draft::provenance) describe the same pictures.
+///
+/// If the first has a fingerprint, only the comment lines are compared, including any that were added to record render
+/// options. So the two may order their tables and keyframes differently, or spell out defaults.
 pub fn same_meaning(first: &str, second: &str) -> bool {
-    let [ours, theirs] =
+    let [first_comments, second_comments] =
         [first, second].map(|text| text.lines().filter(|line| line.starts_with('#')));
-    first == second || first.contains(FINGERPRINT_PREFIX) && ours.eq(theirs)
+    first == second || first.contains(FINGERPRINT_PREFIX) && first_comments.eq(second_comments)
 }
 
 fn file_name(path: &Path) -> PathBuf {
     path.file_name().unwrap_or_default().into()
 }
 
-/// The CRC-32 of a file's first bytes, up to a `limit`.
+/// The CRC-32 of the first `limit` bytes of a file.
 fn checksum(files: &dyn Resolver, path: &Path, limit: u64) -> io::Result<u32> {
     let mut file = files.open(path)?.take(limit);
     let mut sum = crc32fast::Hasher::new();

@@ -1,19 +1,23 @@
-//! What is wrong with a scene, and where.
+//! Errors and warnings about a scene.
+//!
+//! Validation code returns a [`Problem`], which names a key and knows nothing of the scene's text.
+//! [`Draft`](super::Draft) then finds that key in the text and makes a [`Report`], which is displayed like a compiler's
+//! diagnostic.
 
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use toml::de::{DeTable, DeValue};
 
-use super::document::spelling::fold_name;
+use super::spelling::fold_name;
 
-/// Something that is wrong with one key.
+/// Something that is wrong with one key, before it has been located in the scene's text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
-    /// The key's dotted path.
+    /// The key's dotted path, such as `camera.r`. It is empty if no one key is at fault.
     pub key: String,
     pub message: String,
-    /// What would work.
+    /// Advice on what would work.
     pub help: Option<String>,
 }
 
@@ -26,17 +30,18 @@ impl Problem {
         Self { help: Some(help.into()), ..self }
     }
 
-    /// The error, for a problem that has no place in a file.
+    /// Makes an error report that quotes no line, for a problem that has no location in a file.
     pub fn into_report(self) -> Report {
         Report::new(Level::ERROR, &self, ProblemLocation::Unknown)
     }
 
+    /// Replaces the help with "did you mean `guess`?", if there is a guess.
     pub fn did_you_mean(self, guess: Option<String>) -> Self {
         Self { help: guess.map(|guess| format!("did you mean {guess}?")).or(self.help), ..self }
     }
 }
 
-/// An error or a warning about a scene. Displayed, it quotes the line and says what would work.
+/// An error or a warning about a scene. When displayed, it quotes the offending line and says what would work.
 ///
 /// ```
 /// let report = kerr_render::scene::Draft::parse("[camera]\nthetha = 80").unwrap_err();
@@ -52,10 +57,11 @@ impl Problem {
 pub struct Report {
     problem: Box<Problem>,
     span: Option<Range<Position>>,
+    /// The whole diagnostic, formatted for display.
     text: String,
 }
 
-/// A place in the text of a scene, as an editor counts: from 1, and in characters.
+/// A position in the text of a scene, as an editor counts it: from 1, and in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct Position {
@@ -66,46 +72,49 @@ pub struct Position {
 impl Position {
     fn from_byte_offset(byte: usize, text: &str) -> Self {
         let before = &text[..text.floor_char_boundary(byte)];
-        let on_its_line = before.rsplit('\n').next().unwrap_or_default();
-        Self { line: before.matches('\n').count() + 1, column: on_its_line.chars().count() + 1 }
+        let line_prefix = before.rsplit('\n').next().unwrap_or_default();
+        Self { line: before.matches('\n').count() + 1, column: line_prefix.chars().count() + 1 }
     }
 }
 
-/// Where a problem is.
+/// Where a [`Problem`] is, for a [`Report`] to point at.
 pub enum ProblemLocation<'a> {
+    /// The byte range `span` in the `text` of the scene file `name`.
     File {
         name: &'a str,
         text: &'a str,
         span: Range<usize>,
     },
-    /// Outside the text, as this note says.
+    /// Outside the text, as for an override or a default. The string is a note that tells the user where.
     Note(String),
     Unknown,
 }
 
 impl Report {
-    /// What is wrong, on one line and without its place.
+    /// What is wrong, on one line and without the location.
     pub fn message(&self) -> &str {
         &self.problem.message
     }
 
-    /// The dotted path of the key that it is about, if it is about one. Objects and keyframes are counted from 1.
+    /// The dotted path of the key at fault, if there is one. Objects and keyframes are numbered from 1, as in
+    /// `object.1.radius`.
     pub fn key(&self) -> Option<&str> {
         Some(&*self.problem.key).filter(|key| !key.is_empty())
     }
 
-    /// What would work.
+    /// Advice on what would work.
     pub fn help(&self) -> Option<&str> {
         self.problem.help.as_deref()
     }
 
-    /// Where it is in the scene's text. A default or a [setting](super::Draft::set) is not there.
+    /// The range of the scene's text that is at fault. `None` if the value is not in the text, because it is a default
+    /// or was [set](super::Draft::set) afterward.
     pub fn span(&self) -> Option<Range<Position>> {
         self.span.clone()
     }
 
-    pub(super) fn new(level: Level, problem: &Problem, place: ProblemLocation) -> Self {
-        let span = match &place {
+    pub(super) fn new(level: Level, problem: &Problem, location: ProblemLocation) -> Self {
+        let span = match &location {
             ProblemLocation::File { text, span, .. } => Some(
                 Position::from_byte_offset(span.start, text)
                     ..Position::from_byte_offset(span.end, text),
@@ -113,7 +122,7 @@ impl Report {
             _ => None,
         };
         let mut group = Group::with_title(level.primary_title(&problem.message));
-        group = match place {
+        group = match location {
             ProblemLocation::File { name, text, span } => group.element(
                 Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span)),
             ),
@@ -132,14 +141,16 @@ impl Report {
     }
 }
 
-/// Text that a terminal will only show, and not obey.
+/// Replaces each control character but the newline with U+FFFD, so that text from a user's file cannot send escape
+/// sequences to a terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c })
         .collect()
 }
 
-/// Where a key and its value stand in a text, however the key is spelled there.
+/// The byte range in `text` of the key at the dotted path `key`, however it is spelled there. The range includes the
+/// key's value, unless that is a table.
 pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let mut value = &root;
@@ -150,12 +161,15 @@ pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
             (value, span) = (item.get_ref(), Some(item.span()));
             continue;
         }
-        let (written, inner) = value
+        let (written_key, member) = value
             .as_table()?
             .iter()
-            .find(|(written, _)| fold_name(written.get_ref()) == fold_name(name))?;
-        let end = if inner.get_ref().is_table() { 0 } else { inner.span().end };
-        (value, span) = (inner.get_ref(), Some(written.span().start..written.span().end.max(end)));
+            .find(|(written_key, _)| fold_name(written_key.get_ref()) == fold_name(name))?;
+        let value_end = if member.get_ref().is_table() { 0 } else { member.span().end };
+        (value, span) = (
+            member.get_ref(),
+            Some(written_key.span().start..written_key.span().end.max(value_end)),
+        );
     }
     span
 }

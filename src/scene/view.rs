@@ -1,5 +1,7 @@
-//! The scene that a live view shows, as its user and time change it. Every change goes through the
-//! scene's own checks, so none can make it impossible.
+//! The scene of an interactive view (the terminal preview and the browser studio), as the user and the clock change it.
+//!
+//! Every change is made to a [`Draft`] and goes through the scene's usual checks, so a [`View`] is always valid and can
+//! always be saved. A *step* is the change that one key press makes. The step sizes are chosen by eye.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,67 +13,79 @@ use crate::kerr::GasFlow;
 use crate::shade::Shifts;
 use crate::trace::Method;
 
-/// How fast the camera circles, in degrees a second: once a minute.
+/// How fast a circling camera goes around the spin axis, in degrees per second: once a minute.
 const CIRCLING_RATE: f64 = 6.0;
-/// The seconds in which the disk's inner edge goes around. Time is scaled to that, so that any disk is seen to turn.
+/// The seconds that the disk's inner edge takes to orbit. Scene time is scaled to this, so that any disk visibly turns.
 const INNER_ORBIT_SECONDS: f64 = 5.0;
 
 /// A step around the spin axis, in degrees.
 const AZIMUTH_STEP: f64 = 5.0;
-/// A step toward a pole, in degrees. It is finer, since a disk that is nearly edge-on changes fast with it.
+/// A step toward a pole, in degrees. It is finer than the azimuth's, since a nearly edge-on disk changes fast with θ.
 const THETA_STEP: f64 = 2.0;
-/// A step of yaw or pitch, as a part of the field, so that it looks the same through any lens.
+/// A step of yaw or pitch, as a fraction of the field of view, so that it looks the same through any lens.
 const PAN_STEP: f64 = 1.0 / 30.0;
 /// A step of roll, in degrees.
 const ROLL_STEP: f64 = 2.0;
-/// The factor of a step in distance or in field. Nine of them double it.
+/// The factor by which a step scales the distance or the field of view. Nine steps double it.
 const ZOOM_STEP: f64 = 1.08;
-/// The steps from no spin to a spin of 1.
+/// The number of steps from spin 0 to spin 1.
 const SPIN_STEPS: f64 = 20.0;
 /// A step of exposure, in stops.
 const EXPOSURE_STEP: f64 = 0.25;
-/// The fastest spin that the keys reach.
+/// The greatest magnitude of spin that steps reach.
 const MAX_SPIN: f64 = 0.999;
 
-/// A change to the scene. Numbers are steps of a key, and may be negative.
+/// One user action on a [`View`]. Each number counts steps (key presses), and may be negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "each is a key of the preview")]
 pub enum Change {
+    /// Moves the camera around the spin axis (`camera.phi`).
     Azimuth(f64),
+    /// Moves the camera toward the south pole (`camera.theta`).
     Tilt(f64),
+    /// Turns the camera to the right.
     Yaw(f64),
+    /// Turns the camera upward.
     Pitch(f64),
+    /// Rolls the camera clockwise.
     Roll(f64),
+    /// Moves the camera outward. For a distant camera, it widens the field of view.
     Distance(f64),
+    /// Widens the field of view.
     Field(f64),
+    /// Raises the black hole's spin.
     Spin(f64),
+    /// Raises the exposure compensation.
     Exposure(f64),
+    /// Shows or hides the disk.
     Disk,
+    /// Switches the Doppler and gravitational shifts on or off.
     Shifts,
+    /// Switches between curved and flat spacetime.
     Lensing,
 }
 
-/// A scene that is possible, the draft that it came from, and any film that it is a moment of.
+/// The state of an interactive view: a valid scene, its draft, and any animation that is being played.
 #[derive(Clone)]
 pub struct View {
-    /// The still that it is.
+    /// The present still, as a draft that could be saved.
     pub draft: Draft,
-    /// The same, checked.
+    /// The checked form of `draft`.
     pub scene: Scene,
-    /// The film, unless the user has taken over from it.
+    /// The animation that is being played. `None` for a still, and once the user has set a key that the animation
+    /// controls.
     pub film: Option<Rc<Animation>>,
-    /// How far into that film it is.
+    /// The time within the animation, in seconds.
     pub seconds: f64,
     pub(super) files: Arc<dyn Resolver>,
 }
 
 impl View {
-    /// The view at a moment. Only a scene that speaks of time is played as a film.
+    /// The view of `animation` at a time. It keeps the animation only if the scene [is animated](Draft::is_animated).
     pub fn new(animation: Rc<Animation>, seconds: f64) -> Result<Self, Report> {
         Self::from_files(animation, seconds, Arc::new(FileSystem))
     }
 
-    /// The same for a scene whose files are not the machine's.
+    /// Like [`Self::new`], but reads the scene's files through `files` and not from the file system.
     pub fn from_files(
         animation: Rc<Animation>,
         seconds: f64,
@@ -91,7 +105,8 @@ impl View {
         Self::from_files(animation, seconds, self.files.clone())
     }
 
-    /// The view some seconds later: the film's, or else with the disk turned and the camera `circling`.
+    /// The view `seconds` later. An animation advances, and starts again at its end. In a still, `camera.time` advances
+    /// so that the disk turns, and if `circling` the camera also goes around the spin axis.
     pub fn later(&self, seconds: f64, circling: bool) -> Result<Self, Report> {
         if let Some(animation) = &self.film {
             return self
@@ -99,54 +114,62 @@ impl View {
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
-        let orbit = optics
+        let inner_period = optics
             .emitting_annulus()
-            .map_or(0.0, |all| flow.period(optics.disk.unwrap_or(all).inner));
-        let turn = if circling { CIRCLING_RATE * seconds } else { 0.0 };
+            .map_or(0.0, |annulus| flow.period(optics.disk.unwrap_or(annulus).inner));
+        let azimuth_change = if circling { CIRCLING_RATE * seconds } else { 0.0 };
         let mut later = self.clone();
-        // This fails only when time has run to the end of its range, where it can stay.
-        let _ = later
-            .set("camera.time", to_millionths(look.time + orbit / INNER_ORBIT_SECONDS * seconds));
-        later.set("camera.phi", to_millionths((look.azimuth.0 + turn).rem_euclid(360.0)))?;
+        // This fails only when `camera.time` has reached the end of its range, where it can stay.
+        let _ = later.set(
+            "camera.time",
+            to_millionths(look.time + inner_period / INNER_ORBIT_SECONDS * seconds),
+        );
+        later.set(
+            "camera.phi",
+            to_millionths((look.azimuth.0 + azimuth_change).rem_euclid(360.0)),
+        )?;
         Ok(later)
     }
 
-    /// The view at the start of the film, or else at the time that is `written`.
-    pub fn rewound(&self, written: &Scene) -> Result<Self, Report> {
+    /// The view at the start of its animation. A still goes back to the time of `original`, the scene before any
+    /// change.
+    pub fn rewound(&self, original: &Scene) -> Result<Self, Report> {
         if let Some(animation) = &self.film {
             return self.at(animation.clone(), 0.0);
         }
         let mut start = self.clone();
-        start.set("camera.time", written.look.time).map(|()| start)
+        start.set("camera.time", original.look.time).map(|()| start)
     }
 
-    /// Its values, for the status line.
+    /// The camera's position, field of view and the spin, as one line for a status bar.
     pub fn summary(&self) -> String {
         let Parts { optics, look, .. } = &*self.scene;
-        let at = optics.camera.placement();
-        let place = if optics.camera.is_distant() {
-            format!("field {:.1}", at.projection.field())
+        let placement = optics.camera.placement();
+        let framing = if optics.camera.is_distant() {
+            format!("field {:.1}", placement.projection.field())
         } else {
-            format!("r {:.2}  fov {:.1}", at.r, at.projection.field())
+            format!("r {:.2}  fov {:.1}", placement.r, placement.projection.field())
         };
-        let moment = match &self.film {
+        let progress = match &self.film {
             Some(_) => format!("at {:.1} s", self.seconds),
             None => format!("phi {:.0}", look.azimuth.0),
         };
         format!(
-            "{place}  theta {:.1}  {moment}  spin {:.3}",
-            at.theta.0,
+            "{framing}  theta {:.1}  {progress}  spin {:.3}",
+            placement.theta.0,
             optics.camera.hole().spin()
         )
     }
 
-    /// Sets a key, unless that makes the scene impossible. Setting one that a film drives takes
-    /// over from the film, at the moment that it has reached.
+    /// Sets a key. If that would make the scene invalid, it returns the error and leaves the view unchanged.
+    ///
+    /// Setting a key that the animation [controls](Animation::drives) stops the animation: the view becomes the still
+    /// of its present time.
     pub fn set(&mut self, key: &str, value: impl Into<toml::Value>) -> Result<(), Report> {
-        let film = self.film.as_ref().filter(|animation| !animation.drives(key));
-        let mut draft = film.map_or(&self.draft, |animation| animation.draft()).clone();
+        let kept_animation = self.film.as_ref().filter(|animation| !animation.drives(key));
+        let mut draft = kept_animation.map_or(&self.draft, |animation| animation.draft()).clone();
         draft.set(key, value)?;
-        *self = match film {
+        *self = match kept_animation {
             Some(_) => {
                 self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
             }
@@ -161,9 +184,10 @@ impl View {
         Ok(())
     }
 
-    /// Makes as much of a change as is possible, and says why if that is not all. `written` is the
-    /// scene before any change.
-    pub fn change(&mut self, change: Change, written: &Scene) -> Result<(), Report> {
+    /// Applies as much of `change` as leaves the scene valid. If that is not all of it, the error says why.
+    ///
+    /// `original` is the scene before any change. Switching the shifts or the lensing back on restores its choice.
+    pub fn change(&mut self, change: Change, original: &Scene) -> Result<(), Report> {
         let Parts { optics, look, film, .. } = &*self.scene;
         let placement = optics.camera.placement();
         let spin = optics.camera.hole().spin();
@@ -193,7 +217,7 @@ impl View {
                 if wanted.abs() > MAX_SPIN && spin.abs() < MAX_SPIN {
                     self.slide("black_hole.spin", spin, MAX_SPIN.copysign(wanted))
                 } else if wanted.abs() > MAX_SPIN {
-                    // This is refused, with the reason why there is no further step.
+                    // A spin of ±1 is always refused, and its error tells the user why there is no further step.
                     self.set("black_hole.spin", wanted.signum())
                 } else {
                     self.slide("black_hole.spin", spin, wanted)
@@ -208,12 +232,12 @@ impl View {
             Change::Shifts if look.shifts != Shifts::None => self.set("render.shifts", "none"),
             Change::Shifts => self.set(
                 "render.shifts",
-                if written.look.shifts == Shifts::Color { "color" } else { "all" },
+                if original.look.shifts == Shifts::Color { "color" } else { "all" },
             ),
             Change::Lensing if optics.method != Method::Flat => self.set("render.tracer", "flat"),
             Change::Lensing => self.set(
                 "render.tracer",
-                match written.optics.method {
+                match original.optics.method {
                     Method::Lens(_) => "lens",
                     Method::DoubleNegative => "double-negative",
                     Method::Kerr | Method::Flat => "kerr",
@@ -222,30 +246,31 @@ impl View {
         }
     }
 
-    /// Adds to one of the camera's own angles.
+    /// Adds to the camera's yaw, pitch or roll. The sum is rounded to nine decimals, so that it is saved cleanly.
     fn add_to_angle(&mut self, key: &str, degrees: f64) -> Result<(), Report> {
         let angle = self.draft.get(key).and_then(toml::Value::as_float).unwrap_or(0.0) + degrees;
         self.set(key, (angle * 1e9).round() / 1e9)
     }
 
-    /// Moves a number toward a goal, and stops at the last possible value on the way. If that is short of it, it says why.
+    /// Moves a numeric key from its valid value `from` toward `goal`. If `goal` is invalid, this bisects for the last
+    /// valid value on the way, sets that, and returns the error that stopped it.
     pub fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
-        let (mut refusal, is_whole) =
+        let (mut outcome, is_whole) =
             (self.set(key, rounded(goal)), Key::at(key).is_some_and(|key| key.whole));
         // The search ends within a thousandth of the limit, or within 1 for a whole number.
         let near_enough = |from: f64, goal: f64| {
             (1e-3 * goal.abs().max(from.abs()).max(1e-6)).max(is_whole.into())
         };
-        while refusal.is_err() && (goal - from).abs() > near_enough(from, goal) && goal.is_finite()
+        while outcome.is_err() && (goal - from).abs() > near_enough(from, goal) && goal.is_finite()
         {
             let middle = rounded(from.midpoint(goal));
             let middle = if is_whole { middle.round() } else { middle };
             match self.set(key, middle) {
                 Ok(()) => from = middle,
-                nearer => (goal, refusal) = (middle, nearer),
+                nearer_error => (goal, outcome) = (middle, nearer_error),
             }
         }
-        refusal
+        outcome
     }
 }
 
@@ -254,7 +279,7 @@ fn to_millionths(value: f64) -> f64 {
     (value * 1e6).round() / 1e6
 }
 
-/// Five significant digits, so that a saved scene is pleasant to read.
+/// Rounds to five significant digits, so that a saved scene is pleasant to read.
 fn rounded(value: f64) -> f64 {
     math::round_to_digits(value, 5)
 }

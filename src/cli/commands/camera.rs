@@ -1,4 +1,4 @@
-//! `kerr-render camera`: a scene's camera, as a file for another program.
+//! `kerr-render camera`: exports a scene's camera animation as a glTF or `.chan` file for another 3D program.
 
 use std::io::Write;
 

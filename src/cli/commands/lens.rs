@@ -1,4 +1,5 @@
-//! `kerr-render lens`: the deflection lens as a folder of shaders.
+//! `kerr-render lens`: writes the deflection lens, a real-time approximation that bends each ray once, as a folder of
+//! shaders for game engines.
 
 use std::fs;
 use std::io::Write;
@@ -7,12 +8,13 @@ use std::path::Path;
 use crate::cli::{Failure, print_message};
 use crate::output::{DeliveryError, Destination, lens_shaders};
 
+/// Writes the files into `folder`. If any of them would replace a different file, none is written.
 pub fn run(folder: &Path) -> Result<(), Failure> {
     fs::create_dir_all(folder).map_err(|error| DeliveryError::refused(folder, error))?;
     let mut files = Vec::new();
     for (name, text) in lens_shaders() {
         let path = folder.join(name);
-        // These are meant to be edited, and the folder may have a README of its own.
+        // Never overwrite: the shaders are meant to be edited, and the folder may have a README of its own.
         if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
             let reason = "another file has that name; move it, or choose a new folder";
             return Err(DeliveryError::refused(&path, reason).into());

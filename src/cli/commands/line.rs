@@ -1,4 +1,5 @@
-//! `kerr-render line`: an emission line's profile, as a table or a figure.
+//! `kerr-render line`: the relativistically broadened profile of an emission line from the disk, as CSV or as an SVG
+//! plot. The profile is the flux against g, the observed frequency over the emitted one.
 
 use std::io::Write;
 

@@ -1,4 +1,4 @@
-//! `kerr-render man`: one page that also holds each subcommand's options.
+//! `kerr-render man`: generates one manual page that also holds each subcommand's options.
 
 use std::io;
 
@@ -9,6 +9,7 @@ use clap_mangen::roff::{Roff, roman};
 use crate::cli::args::{Arguments, EXAMPLES};
 use crate::shade::CREDITS;
 
+/// The manual page, as roff source.
 pub fn page() -> io::Result<Vec<u8>> {
     let mut command = Arguments::command().disable_help_subcommand(true).term_width(72);
     command.build();
@@ -23,23 +24,24 @@ pub fn page() -> io::Result<Vec<u8>> {
         render(&man, &mut page)?;
     }
 
-    let mut rest = Roff::new();
-    rest.control("SH", ["COMMANDS"]);
+    let mut sections = Roff::new();
+    sections.control("SH", ["COMMANDS"]);
     for subcommand in command.get_subcommands_mut() {
-        rest.control("SS", [subcommand.get_name()]);
-        verbatim(&mut rest, subcommand.render_help().to_string().lines());
+        sections.control("SS", [subcommand.get_name()]);
+        verbatim(&mut sections, subcommand.render_help().to_string().lines());
     }
-    rest.control("SH", ["EXAMPLES"]);
+    sections.control("SH", ["EXAMPLES"]);
 
-    verbatim(&mut rest, EXAMPLES.lines().skip(1).map(str::trim));
-    rest.control("SH", ["CREDITS"]);
+    verbatim(&mut sections, EXAMPLES.lines().skip(1).map(str::trim));
+    sections.control("SH", ["CREDITS"]);
     for credit in CREDITS {
-        rest.control("PP", []).text([roman(credit)]);
+        sections.control("PP", []).text([roman(credit)]);
     }
-    rest.to_writer(&mut page)?;
+    sections.to_writer(&mut page)?;
     Ok(page)
 }
 
+/// Appends lines that roff must not refill (`.nf` to `.fi`).
 fn verbatim<'a>(page: &mut Roff, lines: impl Iterator<Item = &'a str>) {
     page.control("nf", []);
     for line in lines {

@@ -1,11 +1,12 @@
-//! TODO: say what this folder is for.
+//! The program's commands, each in a file of its name. `render` and `preview` are the two forms of the default command,
+//! and `photometry` has `curve` and `spectrum`. Each is a thin layer that calls the library and prints the result.
 
-pub(crate) mod camera;
-pub(crate) mod lens;
-pub(crate) mod line;
-pub(crate) mod man;
-pub(crate) mod new;
-pub(crate) mod photometry;
-pub(crate) mod preview;
-pub(crate) mod ray;
-pub(crate) mod render;
+pub mod camera;
+pub mod lens;
+pub mod line;
+pub mod man;
+pub mod new;
+pub mod photometry;
+pub mod preview;
+pub mod ray;
+pub mod render;

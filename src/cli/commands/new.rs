@@ -1,4 +1,4 @@
-//! `kerr-render new`: the built-in scenes, to start from.
+//! `kerr-render new`: lists the built-in scenes, or prints one for the user to start from.
 
 use std::fs;
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ use crate::cli::{Failure, print_output};
 use crate::output::Destination;
 use crate::scene::{self, BUILT_IN, BuiltIn, printable};
 
-/// There is no web site to hold the schema, so it is put in a file.
+/// The file in which the JSON schema is put for editors, since there is no web site to hold it.
 const SCHEMA_FILE: &str = ".kerr-render.schema.json";
 
 pub fn run(name: Option<&str>) -> Result<(), Failure> {
@@ -17,26 +17,28 @@ pub fn run(name: Option<&str>) -> Result<(), Failure> {
         return print_output(lines.collect::<String>());
     };
     let scene = BuiltIn::named(name)?;
-    // A scene works as well without the line that leads an editor to the schema.
+    // The `#:schema` line leads a TOML editor to the schema. A scene works without it, so a failure is ignored.
     if let Ok(address) = write_schema() {
         print_output(format!("#:schema {address}\n"))?;
     }
     print_output(scene.text)
 }
 
-/// Writes the schema, and returns its address for an editor, which starts from the scene's folder. Where
-/// that folder is not known, the schema is in the current one and its address is absolute.
+/// Writes the schema, and returns the address by which the scene refers to it.
+///
+/// If standard output is redirected to a file, the schema goes beside that file and its address is relative. Otherwise,
+/// as in a pipe, it goes in the current folder and its address is absolute.
 fn write_schema() -> io::Result<String> {
-    let scene = fs::canonicalize("/dev/stdout")
+    let scene_file = fs::canonicalize("/dev/stdout")
         .ok()
         .filter(|path| path.is_file() && !path.starts_with("/dev"));
-    let path = match &scene {
-        Some(scene) => scene.with_file_name(SCHEMA_FILE),
+    let path = match &scene_file {
+        Some(scene_file) => scene_file.with_file_name(SCHEMA_FILE),
         None => std::path::absolute(SCHEMA_FILE)?,
     };
     Destination::replacing(&path, &[])?.write(|file| writeln!(file, "{:#}", scene::schema()))?;
     let absolute = printable(&path.to_string_lossy()).replace('\n', "%0A").replace(' ', "%20");
-    Ok(match scene {
+    Ok(match scene_file {
         Some(_) => format!("./{SCHEMA_FILE}"),
         None if cfg!(windows) => format!("file:///{}", absolute.replace('\\', "/")),
         None => absolute,

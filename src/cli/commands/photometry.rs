@@ -1,4 +1,5 @@
-//! `kerr-render curve` and `spectrum`: a source's whole light, as a table or a figure.
+//! `kerr-render curve` and `kerr-render spectrum`: a source's total flux, polarization and centroid ([`Totals`]) over
+//! time or over frequency, as CSV or as an SVG plot.
 
 use std::io::Write;
 
@@ -10,16 +11,20 @@ use crate::render::{Movie, Renderer, Totals, Unobservable};
 use crate::scene::{Animation, Scene};
 use crate::shade::Assets;
 
-/// A spectrum reaches this factor from the scene's frequency, each way.
+/// By default a spectrum extends by this factor below and above the scene's frequency.
 const DEFAULT_FREQUENCY_RATIO: f64 = 100.0;
 
-/// The light at each value of a variable.
+/// A table of [`Totals`] against one variable.
 struct PhotometrySeries<'a> {
+    /// The heading of the variable's column.
     variable: &'a str,
+    /// The number of rows.
     count: u32,
+    /// Plots the rows under a title, as SVG.
     draw: fn(&[(f64, Totals)], &str) -> String,
 }
 
+/// `kerr-render curve`: a row for each frame of the animation.
 pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(arguments)?;
     animation.check_frames(&Vec::from_iter(1..=animation.frames()))?;
@@ -31,12 +36,13 @@ pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
     })
 }
 
+/// `kerr-render spectrum`: a row for each of some logarithmically spaced frequencies.
 pub fn spectrum(arguments: &SpectrumArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(&arguments.table)?;
-    let own = scene.look.matter.band().map_or(DEFAULT_FREQUENCY_RATIO, |band| band.frequency);
+    let scene_frequency = scene.look.matter.band().map_or(DEFAULT_FREQUENCY_RATIO, |band| band.frequency);
     let (from, to) = (
-        arguments.from.unwrap_or(own / DEFAULT_FREQUENCY_RATIO),
-        arguments.to.unwrap_or(own * DEFAULT_FREQUENCY_RATIO),
+        arguments.from.unwrap_or(scene_frequency / DEFAULT_FREQUENCY_RATIO),
+        arguments.to.unwrap_or(scene_frequency * DEFAULT_FREQUENCY_RATIO),
     );
     let series = PhotometrySeries {
         variable: "frequency",
@@ -53,29 +59,30 @@ pub fn spectrum(arguments: &SpectrumArguments) -> Result<(), Failure> {
     })
 }
 
+/// Opens the scene, and refuses one that has no flux for a distant observer to measure.
 fn open_observable(arguments: &TableArguments) -> Result<(Animation, Scene), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     Unobservable::of(&scene).map_or(Ok((animation, scene)), |reason| Err(Failure::argument(reason)))
 }
 
 impl PhotometrySeries<'_> {
-    /// Finds its rows, and prints or writes them. `begin` is called with the scene's assets once the file is known to be
-    /// writable, and returns the function that finds the row at each index.
+    /// Computes the rows, and prints or writes them. `make_row_source` is given the scene's assets once the output file
+    /// is known to be writable, and returns the function that computes the row at each index.
     fn write<F: FnMut(u32) -> Result<(f64, Totals), Failure>>(
         &self,
         arguments: &TableArguments,
         (animation, scene): (&Animation, &Scene),
-        begin: impl FnOnce(Assets) -> F,
+        make_row_source: impl FnOnce(Assets) -> F,
     ) -> Result<(), Failure> {
         let file = arguments
             .output
             .as_ref()
             .map(|path| output_file::reserve(path, &["csv", "svg"], animation))
             .transpose()?;
-        let row = begin(open_scene::load_assets(animation.draft(), scene)?);
+        let compute_row = make_row_source(open_scene::load_assets(animation.draft(), scene)?);
         let bar = progress_bar(self.count as usize, arguments.quiet);
         let rows: Result<Vec<_>, _> =
-            (0..self.count).map(row).inspect(|_| bar.inc(STEPS_PER_FRAME as u64)).collect();
+            (0..self.count).map(compute_row).inspect(|_| bar.inc(STEPS_PER_FRAME as u64)).collect();
         bar.finish_and_clear();
         let (rows, camera) = (rows?, &scene.optics.camera);
         let table = || self.to_csv(&rows, scene.look.matter.is_polarized());
@@ -87,7 +94,7 @@ impl PhotometrySeries<'_> {
         let path = destination.write(|file| file.write_all(text.as_bytes()))?;
         if !arguments.quiet {
             let fluxes = || rows.iter().map(|(_, totals)| totals.stokes[0]);
-            let [least, most] = [fluxes().fold(f64::MAX, f64::min), fluxes().fold(0.0, f64::max)];
+            let [min_flux, max_flux] = [fluxes().fold(f64::MAX, f64::min), fluxes().fold(0.0, f64::max)];
             print_message(format!(
                 "{}: {} points, from {least:.4e} to {most:.4e} Jy",
                 path.display(),
@@ -97,13 +104,14 @@ impl PhotometrySeries<'_> {
         Ok(())
     }
 
+    /// The rows as CSV: the variable, the flux (Stokes I), the centroid, and Stokes Q, U and V if `is_polarized`.
     fn to_csv(&self, rows: &[(f64, Totals)], is_polarized: bool) -> String {
-        let row = |(at, Totals { stokes: [i, q, u, v], centroid: [x, y] }): &(f64, Totals)| {
-            let more =
+        let row = |(variable, Totals { stokes: [i, q, u, v], centroid: [x, y] }): &(f64, Totals)| {
+            let polarization =
                 if is_polarized { format!(",{q:.6e},{u:.6e},{v:.6e}") } else { String::new() };
-            format!("{at:.9e},{i:.6e},{x:.5},{y:.5}{more}\n")
+            format!("{variable:.9e},{i:.6e},{x:.5},{y:.5}{polarization}\n")
         };
-        let more = if is_polarized { ",q,u,v" } else { "" };
-        format!("{},flux,x,y{more}\n{}", self.variable, rows.iter().map(row).collect::<String>())
+        let polarization = if is_polarized { ",q,u,v" } else { "" };
+        format!("{},flux,x,y{polarization}\n{}", self.variable, rows.iter().map(row).collect::<String>())
     }
 }

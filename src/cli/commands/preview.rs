@@ -1,4 +1,5 @@
-//! A scene in the terminal: live, or as one printed frame when standard output is not one.
+//! `--preview`: shows a scene in the terminal. The view is interactive, unless standard output is not a capable
+//! terminal, in which case one frame is printed.
 
 use std::io::{self, IsTerminal};
 
@@ -9,18 +10,20 @@ use crate::preview::{self, Depth, Mode, Setup};
 use crate::raster::Size;
 use crate::scene::Draft;
 
-/// The most cells along a side of a printed frame.
+/// The most character cells along a side of a printed frame.
 const MAX_CELLS: usize = 2000;
-/// Its columns and rows, unless `--size` gives them.
+/// The columns and rows of a printed frame, unless `--size` gives them.
 const DEFAULT_CELLS: [u32; 2] = [80, 32];
 
+/// Previews `draft`, which has been read from `source` without its `--size`. The live view reads `source` again when
+/// the scene file changes.
 pub fn run(
     source: &SceneArguments,
     draft: Draft,
     arguments: &RenderArguments,
 ) -> Result<(), Failure> {
     let live = io::stdout().is_terminal() && !preview::is_dumb();
-    // For a printed frame `--size` is in cells, and so is not the scene's.
+    // For a printed frame `--size` counts character cells, so it must not become the scene's size in pixels.
     let (animation, scene) = check_and_warn(&if live { source.apply_size(draft)? } else { draft })?;
     let mode = match arguments.preview_mode {
         None => Mode::detect(live),
@@ -32,7 +35,7 @@ pub fn run(
         Some(PreviewMode::Sixel) => Mode::Sixel,
     };
     let assets = load_assets(animation.draft(), &scene)?;
-    // A terminal's picture is too small to repay a GPU's start.
+    // `auto` means the CPU here: a terminal's picture is too small to repay a GPU's start-up time.
     let choice = if let DeviceChoice::Gpu = arguments.device {
         DeviceChoice::Gpu
     } else {

@@ -1,4 +1,5 @@
-//! `kerr-render ray`: which ray is meant, and its story and its figure.
+//! `kerr-render ray`: traces one ray, which is chosen by its pixel or by its direction, and prints what happens to it.
+//! It can also plot the ray's path.
 
 use std::io::Write;
 use std::path::Path;
@@ -21,14 +22,15 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
     if let Some(path) = &arguments.plot {
         write_plot(&optics, pixel, arguments.fan, path, &animation)?;
     }
-    let story = RayDiagnostics::new(&scene, &optics, pixel);
+    let diagnostics = RayDiagnostics::new(&scene, &optics, pixel);
     print_output(if arguments.json {
-        format!("{:#}\n", serde_json::Value::Object(story.values()))
+        format!("{:#}\n", serde_json::Value::Object(diagnostics.values()))
     } else {
-        story.text()
+        diagnostics.text()
     })
 }
 
+/// Writes an SVG plot of the ray's path, or of a `fan` of that many rays.
 fn write_plot(
     optics: &Optics,
     pixel: Pixel,
@@ -44,10 +46,11 @@ fn write_plot(
     Ok(())
 }
 
+/// Checks that a ray leaves `pixel`, which by default is the image's center. Pixel centers are at whole numbers.
 fn ray_through_pixel(optics: Optics, pixel: Option<Pixel>) -> Result<(Optics, Pixel), Failure> {
     let size = optics.size;
     let [col, row] = pixel.unwrap_or(size.center());
-    let within = |at: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&at);
+    let within = |coordinate: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&coordinate);
     let covered = optics.camera.placement().projection.covers(size, [col, row]);
     if within(col, size.width) && within(row, size.height) && covered {
         Ok((optics, [col, row]))
@@ -56,7 +59,8 @@ fn ray_through_pixel(optics: Optics, pixel: Option<Pixel>) -> Result<(Optics, Pi
     }
 }
 
-/// An unturned 360° picture with a pixel to a degree is a map of the local sky.
+/// The optics and the pixel whose ray has these angles, in degrees, on the camera's local sky. An unturned
+/// equirectangular image with one pixel per degree is a map of that sky, with φ increasing to the left.
 fn ray_on_local_sky(optics: Optics, [theta, phi]: [f64; 2]) -> Result<(Optics, Pixel), Failure> {
     if optics.camera.is_distant() || !(0.0..=180.0).contains(&theta) {
         let message = "--local-sky needs a camera that is not distant, and a THETA from 0 to 180";

@@ -1,4 +1,7 @@
-//! The main job: a scene to a picture, numbered frames or a video.
+//! The default command: renders a scene to an image, numbered frames or a video.
+//!
+//! The library's [`Delivery`] does the rendering and writes the files of a [`Target`]. This adds the progress bar, the
+//! warnings and the summary line.
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -13,11 +16,13 @@ use crate::output::{Delivery, OutputKind, Receipt, Target, Watch};
 use crate::render::{Picture, RenderError, Renderer, Totals};
 use crate::scene::{Animation, Scene};
 
-/// The progress bar's steps to a frame.
+/// The progress bar's steps in one frame, so that it can show fractions of a frame.
 pub const STEPS_PER_FRAME: f64 = 1e6;
-/// A part of a plasma's whole flux that is this small may be only the error of summing it.
+/// The flux outside the image is reported only above this fraction of the source's total. Less may be only the error of
+/// the sums.
 const FLUX_TOLERANCE: f64 = 0.005;
 
+/// Renders `animation`, whose scene at time 0 is `scene`.
 pub fn run(
     animation: &Animation,
     scene: &Scene,
@@ -38,32 +43,32 @@ pub fn run(
             "warning: replacing {stale} of the files that are there, which are damaged or of another scene, size or version"
         ));
     }
-    let (rendered, remarked) = (delivery.frames(), RefCell::default());
+    let (rendered, still_detail) = (delivery.frames(), RefCell::default());
     let bar = progress_bar(rendered, arguments.quiet);
-    let tell_of_device = || {
+    let report_device_notice = || {
         if let Some(notice) = device.notice() {
             bar.suspend(|| print_message(format!("warning: {notice}")));
         }
     };
-    let seen = |picture: &Picture, assets: &Assets| {
-        tell_of_device();
+    let on_picture = |picture: &Picture, assets: &Assets| {
+        report_device_notice();
         if matches!(target.kind, OutputKind::Still(_)) && !arguments.quiet {
-            remarked.replace(still_summary(picture, assets, arguments.region.is_some())?);
+            still_detail.replace(still_summary(picture, assets, arguments.region.is_some())?);
         }
         Ok(())
     };
     let receipt = delivery.run(Watch {
-        progress: &|part| bar.inc((part * STEPS_PER_FRAME) as u64),
-        seen: &seen,
+        progress: &|fraction| bar.inc((fraction * STEPS_PER_FRAME) as u64),
+        seen: &on_picture,
         stop: None,
     });
     bar.finish_and_clear();
-    tell_of_device();
+    report_device_notice();
 
     let Receipt { name, rays } = receipt?;
     let frames = if rendered == 1 { "1 frame".into() } else { format!("{rendered} frames") };
     let detail = match (target.kind, target.frames.len() - rendered) {
-        (OutputKind::Still(_), 0) => remarked.take(),
+        (OutputKind::Still(_), 0) => still_detail.take(),
         (OutputKind::Video(codec), _) => format!(", {frames} of {}", codec.name()),
         (_, 0) => format!(", {frames}"),
         (_, kept) => format!(", {frames} rendered and {kept} already finished"),
@@ -80,35 +85,36 @@ pub fn run(
     Ok(())
 }
 
-/// What the summary says of a single picture.
+/// The part of the summary line that describes a still: its exposure, or for a telescope image its flux, polarization
+/// and mass unit. It starts with a comma.
 fn still_summary(picture: &Picture, assets: &Assets, is_crop: bool) -> Result<String, RenderError> {
     let Some(radio) = &picture.radio else {
         return Ok(format!(", exposure {:+.2} stops", picture.exposure));
     };
     let inside = radio.total_flux();
-    let whole = Renderer::new(&radio.scene, assets)
+    let total = Renderer::new(&radio.scene, assets)
         .whole_flux_around(picture.region, inside)?
         .unwrap_or(inside);
-    let flux = if whole - inside > FLUX_TOLERANCE * whole {
-        let part = if is_crop { "region" } else { "frame" };
+    let flux = if total - inside > FLUX_TOLERANCE * total {
+        let area = if is_crop { "region" } else { "frame" };
         format!(
-            ", flux {} Jy in the {part} and {} Jy outside it",
+            ", flux {} Jy in the {area} and {} Jy outside it",
             format_significant(inside, 5),
-            format_significant(whole - inside, 2)
+            format_significant(total - inside, 2)
         )
     } else {
         format!(", total flux {} Jy", format_significant(inside, 5))
     };
-    let (degree, angle) = Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
+    let (linear_fraction, angle) = Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
     let linear = radio
         .polarization
         .as_ref()
-        .map(|_| format!(", {:.2}% polarized at {angle:.1}°", 100.0 * degree));
-    let unit = radio.mass_unit.map(|grams| format!(", mass unit {grams:.4e} g"));
-    Ok([Some(flux), linear, unit].into_iter().flatten().collect())
+        .map(|_| format!(", {:.2}% polarized at {angle:.1}°", 100.0 * linear_fraction));
+    let mass_unit = radio.mass_unit.map(|grams| format!(", mass unit {grams:.4e} g"));
+    Ok([Some(flux), linear, mass_unit].into_iter().flatten().collect())
 }
 
-/// A number to some significant digits.
+/// Formats a number with `digits` significant digits, without an exponent. Digits before the point are never dropped.
 fn format_significant(value: f64, digits: u8) -> String {
     let decimals = if value > 0.0 {
         (f64::from(digits) - 1.0 - value.log10().floor()).clamp(0.0, 60.0)
@@ -118,7 +124,7 @@ fn format_significant(value: f64, digits: u8) -> String {
     format!("{value:.*}", decimals as usize)
 }
 
-/// One bar for all the frames, with the time left. It draws only on a terminal.
+/// One progress bar for all the frames, with the time left. It is drawn only on a terminal.
 pub fn progress_bar(frames: usize, quiet: bool) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left");
     let bar = if quiet {

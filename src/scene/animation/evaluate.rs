@@ -1,5 +1,8 @@
-//! The settings at a moment of a film: what its keyframes say, and where its camera is, how fast it goes and what its
-//! time is.
+//! Evaluates an [`Animation`] at a time: the [`Settings`] that the checks then turn into a scene.
+//!
+//! Keyframes, GRMHD dumps and any camera file are applied first. Then either free fall moves the camera, or, with
+//! `motion = "path"`, the camera gets the velocity of its keyframed path, which sets its aberration and Doppler shift.
+//! A parameter named `seconds` is playback time. *Scene time* (`camera.time`) is in M.
 
 use super::RATE_KEY;
 use crate::kernel::math::bisect;
@@ -8,11 +11,11 @@ use crate::scene::settings::{Camera, Motion, Projection, Settings};
 use crate::scene::{Animation, Problem};
 use crate::trace::camera_time_offset;
 
-/// A path's velocity is found over this many seconds.
+/// The step of the finite difference that gives a path's velocity, in seconds.
 const DIFFERENCE_STEP_SECONDS: f64 = 1e-6;
-/// Stands for the infinite speed of a camera that moves while no time passes. The checks refuse it, as any over 1.
+/// Stands for the speed of a camera that moves while no scene time passes. The checks refuse it, like any speed over 1.
 const INFINITE_SPEED: f64 = 999.0;
-/// The keys that frame a view. The lens is last, so that a move which has none can leave it out.
+/// The keys that frame a view. `camera.fov` is last, so that a camera file with no lens can leave it out.
 pub const FRAMING_KEYS: [&str; 7] = [
     "camera.r",
     "camera.theta",
@@ -24,18 +27,19 @@ pub const FRAMING_KEYS: [&str; 7] = [
 ];
 
 impl Animation {
-    pub(crate) fn settings_at(&self, seconds: f64) -> Settings {
+    /// The settings at a time, not yet checked.
+    pub(super) fn settings_at(&self, seconds: f64) -> Settings {
         let mut settings = self.keyframed_settings_at(seconds);
         match self.fall.as_deref().filter(|fall| seconds >= fall.release) {
             Some(fall) => {
                 let proper_time = (self.elapsed_time(seconds) - self.elapsed_time(fall.release))
                     * fall.proper_time_rate;
                 fall.trajectory.apply(&mut settings.camera, proper_time);
-                // A move gives the camera's whole turn, so it needs no roll to carry it over a pole.
-                if let Some(bearing) =
+                // A camera file gives the whole orientation, so it needs no extra roll to carry it over a pole.
+                if let Some(roll) =
                     fall.trajectory.polar_roll(proper_time).filter(|_| self.camera_move.is_none())
                 {
-                    settings.camera.set_turn(settings.camera.turn().after_roll(bearing));
+                    settings.camera.set_turn(settings.camera.turn().after_roll(roll));
                 }
             }
             None => self.apply_path_velocity(&mut settings, seconds),
@@ -43,36 +47,38 @@ impl Animation {
         settings
     }
 
-    /// The M that have passed, at the film's rate.
-    pub(crate) fn elapsed_time(&self, seconds: f64) -> f64 {
-        self.animated_keys(RATE_KEY)
+    /// The time in M that has passed after `seconds` of playback: the integral of `animation.rate`.
+    pub(super) fn elapsed_time(&self, seconds: f64) -> f64 {
+        self.animated_key(RATE_KEY)
             .map_or(self.rate * seconds, |rate| rate.tracks[0].integral(seconds))
     }
 
-    /// The second at which a falling camera stops, unless that is after the `latest`.
-    pub(crate) fn end_of_fall(&self, latest: f64) -> Option<f64> {
+    /// The time, in seconds, at which a falling camera reaches the end of its trajectory. `None` if there is no fall,
+    /// or if it lasts past the time `latest`.
+    pub(super) fn end_of_fall(&self, latest: f64) -> Option<f64> {
         let fall = self.fall.as_ref()?;
-        let goes_on = |seconds: f64| {
+        let is_still_falling = |seconds: f64| {
             (self.elapsed_time(seconds) - self.elapsed_time(fall.release)) * fall.proper_time_rate
                 <= fall.trajectory.duration()
         };
-        (!goes_on(latest)).then(|| bisect(fall.release, latest, goes_on))
+        (!is_still_falling(latest)).then(|| bisect(fall.release, latest, is_still_falling))
     }
 
-    /// The keys that a move from a file sets.
-    pub(crate) fn camera_move_keys(&self) -> &'static [&'static str] {
-        let zooms = |has_lens: bool| {
+    /// The keys that the camera file (`move.file`) sets. There are none without such a file.
+    pub(super) fn camera_move_keys(&self) -> &'static [&'static str] {
+        let sets_fov = |has_lens: bool| {
             has_lens && self.base_settings.camera.projection == Projection::Perspective
         };
         match &self.camera_move {
             None => &[],
-            Some(camera_move) if zooms(camera_move.has_lens) => &FRAMING_KEYS,
+            Some(camera_move) if sets_fov(camera_move.has_lens) => &FRAMING_KEYS,
             Some(_) => &FRAMING_KEYS[..FRAMING_KEYS.len() - 1],
         }
     }
 
-    /// Puts a problem with a camera's velocity or its place in terms of its path, if that is where they came from.
-    pub(crate) fn blame_camera_path(&self, mut problem: Problem) -> Problem {
+    /// Rewords a problem with the camera's velocity or position if the user did not write that value, because it came
+    /// from the camera's path or from a camera file.
+    pub(super) fn blame_camera_path(&self, mut problem: Problem) -> Problem {
         if self.base_settings.camera.motion == Motion::Path && problem.key == "camera.motion" {
             problem.message = problem
                 .message
@@ -94,51 +100,65 @@ impl Animation {
         problem
     }
 
-    /// The settings as the keyframes, the dumps and any move have them, before gravity or a path's velocity has its say.
+    /// The settings as the keyframes, the dumps and any camera file give them, before free fall or the path's velocity
+    /// is applied.
     fn keyframed_settings_at(&self, seconds: f64) -> Settings {
         let mut settings = self.base_settings.clone();
         settings.camera.time += self.elapsed_time(seconds);
-        self.animated_keys.iter().for_each(|keyed| keyed.apply(seconds, &mut settings));
+        self.animated_keys.iter().for_each(|animated| animated.apply(seconds, &mut settings));
         if let Some(dumps) = &self.dumps {
             dumps.apply(seconds / self.duration(), &mut settings);
         }
         if let Some(camera_move) = &self.camera_move {
-            camera_move.pose_at(seconds, self.release).position(&mut settings.camera);
+            camera_move.pose_at(seconds, self.release).apply(&mut settings.camera);
         }
         settings
     }
 
-    /// Gives a camera the velocity of its path, if it is to have that. The film's rate is then that of Boyer–Lindquist
-    /// time at the camera, so the picture's time runs faster as it flies toward the hole.
+    /// For `motion = "path"`, gives the camera the velocity of its path.
+    ///
+    /// `animation.rate` is then the rate of Boyer–Lindquist time at the camera. Scene time lags that by about the light
+    /// travel time from the hole, so it runs faster while the camera flies inward. If `camera.time` has keyframes,
+    /// those give the scene time, and the Boyer–Lindquist time is derived from it.
     fn apply_path_velocity(&self, settings: &mut Settings, seconds: f64) {
-        let follows = settings.camera.motion == Motion::Path
+        let follows_path = settings.camera.motion == Motion::Path
             && settings.camera.projection != Projection::Distant;
-        let Some(hole) = BlackHole::new(settings.black_hole.spin).filter(|_| follows) else {
+        let Some(hole) = BlackHole::new(settings.black_hole.spin).filter(|_| follows_path) else {
             return;
         };
-        let lead = |camera: &Camera| camera_time_offset(hole, camera.r);
-        let is_timed = self.animated_keys("camera.time").is_some();
-        // It looks back, so that a camera which is let go at its last keyframe has the speed that it came with.
+        let time_offset = |camera: &Camera| camera_time_offset(hole, camera.r);
+        let has_time_keyframes = self.animated_key("camera.time").is_some();
+        // A backward difference, so that a camera which is released at its last keyframe keeps the speed that it came
+        // with.
         let earlier = (seconds - DIFFERENCE_STEP_SECONDS).max(0.0);
         let [from, to] = [earlier, earlier + DIFFERENCE_STEP_SECONDS]
             .map(|seconds| self.keyframed_settings_at(seconds).camera);
-        let time = to.time - from.time + if is_timed { lead(&to) - lead(&from) } else { 0.0 };
+        let coordinate_time = to.time - from.time
+            + if has_time_keyframes { time_offset(&to) - time_offset(&from) } else { 0.0 };
         settings.camera.motion =
-            Motion::Velocity(velocity_relative_to_fido(hole, [&from, &to], time));
-        if !is_timed {
-            settings.camera.time +=
-                lead(&self.keyframed_settings_at(0.0).camera) - lead(&settings.camera);
+            Motion::Velocity(velocity_relative_to_fido(hole, [&from, &to], coordinate_time));
+        if !has_time_keyframes {
+            settings.camera.time += time_offset(&self.keyframed_settings_at(0.0).camera)
+                - time_offset(&settings.camera);
         }
     }
 }
 
-/// The velocity past the FIDO along r, θ and φ, of a camera that makes a short move in some Boyer–Lindquist time.
+/// The velocity of a camera that makes the short move `from` → `to` in the Boyer–Lindquist interval `time`, as the FIDO
+/// (the ZAMO) measures it. The components are along r, θ and φ, in units of c.
 fn velocity_relative_to_fido(hole: BlackHole, [from, to]: [&Camera; 2], time: f64) -> [f64; 3] {
+    // The displacement along (e_r, e_φ, −e_θ), with r, θ and φ taken as spherical coordinates in flat space.
     let step = to.local_to_world().inverse() * (to.position() - from.position());
     if time <= 0.0 && step.norm() > 0.0 {
         return [INFINITE_SPEED, 0.0, 0.0];
     }
-    let (rates, m) = (step / time.max(f64::MIN_POSITIVE), hole.metric(to.r, to.theta.to_radians()));
-    let around = m.sigma / m.rho * rates.y / to.r - m.varpi * m.omega;
-    [m.rho / m.delta.sqrt() * rates.x, -m.rho * rates.z / to.r, around].map(|part| part / m.alpha)
+    // (dr/dt, r sinθ dφ/dt, −r dθ/dt)
+    let rates = step / time.max(f64::MIN_POSITIVE);
+    let m = hole.metric(to.r, to.theta.to_radians());
+    // Proper lengths per coordinate time. That along φ is ϖ (dφ/dt − ω), with ϖ = Σ sinθ/ρ and the frame dragging ω.
+    let along_r = m.rho / m.delta.sqrt() * rates.x;
+    let along_theta = -m.rho * rates.z / to.r;
+    let along_phi = m.sigma / m.rho * rates.y / to.r - m.varpi * m.omega;
+    // The lapse α turns coordinate time into the FIDO's proper time.
+    [along_r, along_theta, along_phi].map(|component| component / m.alpha)
 }

@@ -1,9 +1,9 @@
-//! The NTSC frame rates, which people write rounded.
+//! The NTSC frame rates. People write them rounded, as 23.976 or 29.97, but they are exactly 24000/1001 and 30000/1001.
 
-/// The rates that are 1000/1001 of a whole number.
+/// Each NTSC rate is 1000/1001 of one of these.
 const NTSC_BASE_RATES: [u32; 5] = [24, 30, 48, 60, 120];
 
-/// The frames in 1001 seconds, if a rate is one of NTSC's to two decimals.
+/// The numerator n of the NTSC rate n/1001 that `fps` equals to two decimals, if there is one.
 pub fn ntsc_numerator(fps: f64) -> Option<u32> {
     NTSC_BASE_RATES
         .into_iter()
@@ -11,7 +11,7 @@ pub fn ntsc_numerator(fps: f64) -> Option<u32> {
         .find(|&frames| (f64::from(frames) / 1001.0 - fps).abs() < 0.005)
 }
 
-/// The rate that a written one stands for.
+/// The exact NTSC rate that `fps` stands for, or else `fps` itself.
 pub fn exact_fps(fps: f64) -> f64 {
     ntsc_numerator(fps).map_or(fps, |frames| f64::from(frames) / 1001.0)
 }

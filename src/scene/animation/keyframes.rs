@@ -1,4 +1,8 @@
-//! From `[[keyframe]]` tables to a track for each key that they set.
+//! Reads a scene's `[[keyframe]]` tables into an [`AnimatedKey`] for each key that they set, with a spline ([`Track`])
+//! for each of its components.
+//!
+//! Times are in seconds of playback, and each `scene` parameter is the draft's normalized table. *Baked* keyframes are
+//! those that a program has written, as a rule one for each frame.
 
 use toml::{Table, Value};
 
@@ -6,9 +10,9 @@ use super::track::{Knot, Track};
 use crate::scene::Problem;
 use crate::scene::document::key_path::{self, OBJECT};
 use crate::scene::keys::Key;
-use crate::scene::settings::{Ease, Numbers, Settings, velocity_table};
+use crate::scene::settings::{Ease, Animatable, Settings, velocity_table};
 
-/// The keys that make a film what it is, and so cannot change within it. One that ends in a dot is a whole table.
+/// The numeric keys that cannot change during an animation. An entry that ends in a dot stands for a whole table.
 const FIXED_KEYS: [&str; 9] = [
     "render.width",
     "render.height",
@@ -21,41 +25,44 @@ const FIXED_KEYS: [&str; 9] = [
     "output.",
 ];
 
-/// The keys that mean the same after a whole turn.
+/// The endings of the keys that are angles, whose meaning repeats every 360°.
 const ANGLE_SUFFIXES: [&str; 4] = [".phi", ".yaw", ".pitch", ".roll"];
 
-/// Keyframes that are no more than this many seconds apart are taken to be baked: written by a program, whose angles
-/// may wrap around at ±180° or 360°. No person means a camera to make half a turn so fast.
+/// Keyframes at most this many seconds apart are taken to be baked, so their angles may wrap around at ±180° or 360°.
+/// No person means a camera to make half a turn so fast.
 const BAKED_GAP_SECONDS: f64 = 0.25;
-/// So are those within this many frames, which is one and some rounding, however low the frame rate is.
+/// Keyframes at most this many frames apart (one, and some rounding) are also taken to be baked, at any frame rate.
 const BAKED_GAP_FRAMES: f64 = 1.5;
 
-/// A key, and a track for each of its numbers: one, or three for a velocity.
+/// A scene key that has keyframes.
 #[derive(Clone, Debug)]
 pub struct AnimatedKey {
+    /// The key's dotted path, such as `camera.r`.
     pub key: String,
-    /// The time of each value that it is given, in order, and where that is written.
+    /// For each of its values, in order: the time, and the dotted path at which it is written, such as
+    /// `keyframe.2.camera.r`. A starting value that no keyframe gives has `key` itself as its path.
     pub sources: Vec<(f64, String)>,
+    /// A track for each component: one for a number, and three for a velocity.
     pub tracks: Vec<Track>,
 }
 
 impl AnimatedKey {
-    /// Where a keyframe first sets it.
+    /// The dotted path of the earliest keyframe value of this key.
     pub fn first_keyframe_path(&self) -> &str {
-        let mut places = self.sources.iter().map(|(_, place)| place);
-        places.find(|place| **place != self.key).unwrap_or(&self.key)
+        let mut paths = self.sources.iter().map(|(_, path)| path);
+        paths.find(|path| **path != self.key).unwrap_or(&self.key)
     }
 
     fn components_at(&self, seconds: f64) -> Vec<f64> {
         self.tracks.iter().map(|track| track.at(seconds)).collect()
     }
 
-    /// Gives the key its value at a moment.
+    /// Sets the key in `settings` to its value at a time.
     pub fn apply(&self, seconds: f64, settings: &mut Settings) {
         settings.set(&self.key, &self.components_at(seconds));
     }
 
-    /// That value as it would be written.
+    /// The key's value at a time, as a scene file would have it.
     pub fn toml_value_at(&self, seconds: f64) -> Value {
         let numbers = self.components_at(seconds);
         match numbers[..] {
@@ -68,7 +75,7 @@ impl AnimatedKey {
 
 /// The value that one keyframe gives one key.
 struct KeyframeValue {
-    /// The dotted path at which it is written, for messages.
+    /// The dotted path at which the value is written, for messages.
     path: String,
     time: f64,
     ease: Ease,
@@ -88,17 +95,19 @@ pub fn last_time(scene: &Table) -> Option<f64> {
     keyframes(scene).filter_map(time_of).filter(|&time| time > 0.0).reduce(f64::max)
 }
 
-/// Whether the keyframes begin at the start, and come one to a frame.
+/// Whether the keyframes are baked one to a frame: they begin at time 0, there are enough for every frame, and the last
+/// two are a frame apart.
 pub fn are_baked(scene: &Table, fps: f64) -> bool {
     let times = || keyframes(scene).filter_map(time_of);
     let Some(end) = last_time(scene) else { return false };
-    // Times are written rounded.
+    // Times are written rounded, so allow a quarter of a frame.
     let is_frame_before_end = |time: f64| ((end - time) * fps - 1.0).abs() < 0.25;
     times().any(|time| time == 0.0)
         && times().count() as f64 > (end * fps).round()
         && times().filter(|&time| time < end).reduce(f64::max).is_some_and(is_frame_before_end)
 }
 
+/// The components of a number (one) or of `{ velocity = [..] }` (three). `None` for any value that cannot be animated.
 fn components(value: &Value) -> Option<Vec<f64>> {
     match value {
         Value::Float(number) => Some(vec![*number]),
@@ -107,7 +116,8 @@ fn components(value: &Value) -> Option<Vec<f64>> {
     }
 }
 
-/// The tracks of a tidy scene with these settings. A film that loops does so after `period` seconds.
+/// Builds the tracks of every key that has keyframes. `settings` are those of `scene`, and give the defaults. `period`
+/// is the duration in seconds, if the animation loops.
 pub fn animated_keys(
     scene: &Table,
     settings: &Settings,
@@ -116,16 +126,16 @@ pub fn animated_keys(
 ) -> Result<Vec<AnimatedKey>, Problem> {
     let mut keys: Vec<(String, Vec<KeyframeValue>)> = Vec::new();
     for (index, keyframe) in keyframes(scene).enumerate() {
-        let place = format!("keyframe.{}", index + 1);
+        let keyframe_path = format!("keyframe.{}", index + 1);
         let time = time_of(keyframe)
-            .ok_or_else(|| Problem::new(&place, "a keyframe needs a `time`, in seconds"))?;
+            .ok_or_else(|| Problem::new(&keyframe_path, "a keyframe needs a `time`, in seconds"))?;
         let ease = keyframe
             .get("ease")
             .and_then(|ease| ease.clone().try_into().ok())
             .unwrap_or(Ease::Smooth);
-        for (table, place, members) in tables_in_keyframe(keyframe, &place, scene)? {
+        for (table, table_path, members) in tables_in_keyframe(keyframe, &keyframe_path, scene)? {
             for (name, value) in members {
-                let (key, path) = (format!("{table}.{name}"), format!("{place}.{name}"));
+                let (key, path) = (format!("{table}.{name}"), format!("{table_path}.{name}"));
                 let is_fixed = FIXED_KEYS.iter().any(|fixed| key.starts_with(fixed));
                 let components = components(value)
                     .filter(|_| !is_fixed)
@@ -139,20 +149,21 @@ pub fn animated_keys(
         }
     }
     let defaults = Table::try_from(settings.with_defaults()).unwrap_or_default();
-    let track = |(key, entries): (String, Vec<KeyframeValue>)| {
-        // With only one keyframe, there would be no motion unless it started from the default.
+    let animate = |(key, entries): (String, Vec<KeyframeValue>)| {
+        // A key starts from the value that the scene gives it. With only one keyframe it may also start from its
+        // default, since there would otherwise be no motion.
         let source = if entries.len() == 1 { &defaults } else { scene };
         let start = key_path::get(source, &key).and_then(components);
         animate_key(key, start, entries, fps, period)
     };
-    keys.into_iter().map(track).collect()
+    keys.into_iter().map(animate).collect()
 }
 
-/// The tables within the keyframe at a `place`. For each it gives the path of the scene's table that it changes, such as
+/// The tables within the keyframe at `path`. For each it gives the path of the scene's table that it changes, such as
 /// `object.2`; the path at which it is written, such as `keyframe.1.object.miller`; and its keys.
 fn tables_in_keyframe<'a>(
     keyframe: &'a Table,
-    place: &str,
+    path: &str,
     scene: &Table,
 ) -> Result<Vec<(String, String, &'a Table)>, Problem> {
     let members =
@@ -160,14 +171,14 @@ fn tables_in_keyframe<'a>(
     let mut tables = Vec::new();
     for (name, table) in members(keyframe) {
         if name != OBJECT {
-            tables.push((name.clone(), format!("{place}.{name}"), table));
+            tables.push((name.clone(), format!("{path}.{name}"), table));
             continue;
         }
-        for (called, table) in members(table) {
-            let place = format!("{place}.{name}.{called}");
+        for (id, table) in members(table) {
+            let path = format!("{path}.{name}.{id}");
             tables.push((
-                format!("{name}.{}", key_path::object_number(scene, called, &place)?),
-                place,
+                format!("{name}.{}", key_path::object_number(scene, id, &path)?),
+                path,
                 table,
             ));
         }
@@ -175,12 +186,12 @@ fn tables_in_keyframe<'a>(
     Ok(tables)
 }
 
-fn not_animatable(key: &str, place: &str) -> Problem {
-    Problem::new(place, format!("`{key}` cannot change like this during a film"))
+fn not_animatable(key: &str, path: &str) -> Problem {
+    Problem::new(path, format!("`{key}` cannot change like this during a film"))
         .help("a keyframe sets numbers, but not the picture's size, nor those of [animation] other than `rate`")
 }
 
-/// The tracks through a key's entries, from the value that it has at the `start` if it has one.
+/// Builds the tracks through a key's keyframe values. If none of them is at time 0, any `start` value is put there.
 fn animate_key(
     key: String,
     start: Option<Vec<f64>>,
@@ -214,10 +225,14 @@ fn animate_key(
         None => {}
     }
     let is_angle = ANGLE_SUFFIXES.iter().any(|name| key.ends_with(name));
-    let track = |part: usize| {
+    let track = |component: usize| {
         let mut knots: Vec<_> = entries
             .iter()
-            .map(|entry| Knot { time: entry.time, value: entry.components[part], ease: entry.ease })
+            .map(|entry| Knot {
+                time: entry.time,
+                value: entry.components[component],
+                ease: entry.ease,
+            })
             .collect();
         if is_angle {
             unwrap_angles(&mut knots, fps);
@@ -237,34 +252,37 @@ fn animate_key(
     Ok(AnimatedKey { key, sources, tracks })
 }
 
-/// Adds whole turns to an angle's knots, so that it goes the short way between those that were baked.
+/// Adds multiples of 360° to an angle's knots, so that it takes the short way between baked keyframes.
 fn unwrap_angles(knots: &mut [Knot], fps: f64) {
     let mut turns = 0.0;
     for index in 1..knots.len() {
-        let (last, next) = (knots[index - 1], &mut knots[index]);
-        let (gap, step) = (next.time - last.time, next.value + 360.0 * turns - last.value);
-        // One whole turn in one long frame is how star trails are made.
-        let is_trail = gap > BAKED_GAP_SECONDS && step % 360.0 == 0.0;
-        if gap <= BAKED_GAP_SECONDS.max(BAKED_GAP_FRAMES / fps) && step.abs() > 180.0 && !is_trail {
+        let (previous, next) = (knots[index - 1], &mut knots[index]);
+        let (gap, step) = (next.time - previous.time, next.value + 360.0 * turns - previous.value);
+        // Whole turns within one long frame are deliberate: that is how star trails are made.
+        let is_star_trail = gap > BAKED_GAP_SECONDS && step % 360.0 == 0.0;
+        if gap <= BAKED_GAP_SECONDS.max(BAKED_GAP_FRAMES / fps)
+            && step.abs() > 180.0
+            && !is_star_trail
+        {
             turns -= (step / 360.0).round();
         }
         next.value += 360.0 * turns;
     }
 }
 
-/// Closes a loop: sees that the last knot repeats the first, a period later, and adds such a knot if there is room.
-/// An angle may have made whole turns by then. The error ends a sentence about the key.
+/// Makes the last knot repeat the first, one `period` later, by adding such a knot if there is room. An angle may have
+/// made whole turns by then. The error is the predicate of a sentence whose subject is the key.
 fn close_loop(knots: &mut Vec<Knot>, period: f64, is_angle: bool) -> Result<(), &'static str> {
     let first = knots[0];
     let last = knots[knots.len() - 1];
     let turns = if is_angle { ((last.value - first.value) / 360.0).round() } else { 0.0 };
-    let again = Knot { time: first.time + period, value: first.value + 360.0 * turns, ..first };
+    let closing = Knot { time: first.time + period, value: first.value + 360.0 * turns, ..first };
     if last.time > period * (1.0 + 1e-9) {
         Err("has a keyframe after the end")
-    } else if last.time < again.time * (1.0 - 1e-9) {
-        knots.push(again);
+    } else if last.time < closing.time * (1.0 - 1e-9) {
+        knots.push(closing);
         Ok(())
-    } else if (last.value - again.value).abs() > 1e-9 * again.value.abs().max(1.0) {
+    } else if (last.value - closing.value).abs() > 1e-9 * closing.value.abs().max(1.0) {
         Err("does not end where it starts")
     } else {
         Ok(())

@@ -1,13 +1,27 @@
-//! A film, as the still scene at each of its moments.
+//! [`Animation`]: a scene as a function of time. The manual calls it a film.
+//!
+//! Two clocks appear here. A parameter named `seconds` is playback time, from the start of the first frame. *Scene
+//! time* (`camera.time`) is in units of M, and the *rate* is how much of it passes in a second of playback.
+//!
+//! | file | its job |
+//! | --- | --- |
+//! | `plan` | decides, once, the duration, the rate and what moves the camera |
+//! | `evaluate` | gives the settings at any time, which [`check`] then makes a [`Scene`] |
+//! | `keyframes`, `track` | reads `[[keyframe]]` tables into splines |
+//! | `trajectory` | a camera in free fall |
+//! | `frame_rate` | the exact NTSC rates |
+//! | `warnings` | what is valid, but probably not meant |
+//! | `add_keyframe`, `export_camera` | writes a view into the scene's text, and the camera into a file |
 
-pub(crate) mod add_keyframe;
-pub(crate) mod evaluate;
-pub(crate) mod frame_rate;
-pub(crate) mod keyframes;
-pub(crate) mod plan;
-pub(crate) mod track;
-pub(crate) mod trajectory;
-pub(crate) mod warnings;
+mod add_keyframe;
+mod evaluate;
+mod export_camera;
+mod frame_rate;
+mod keyframes;
+mod plan;
+mod track;
+mod trajectory;
+mod warnings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,17 +30,19 @@ use rayon::prelude::*;
 
 use super::camera_files::CameraMove;
 use super::check::dumps::DumpSequence;
-use super::settings::{self, Numbers, Settings};
+use super::settings::{self, Animatable, Settings};
 use super::{Draft, Problem, Report, Scene, check};
 use crate::input::{FileSystem, Resolver};
+pub use frame_rate::ntsc_numerator;
 use keyframes::AnimatedKey;
 use track::Track;
 use trajectory::CameraTrajectory;
 
-pub(super) const RATE_KEY: &str = "animation.rate";
+const RATE_KEY: &str = "animation.rate";
 
-/// A scene that changes with time. Any scene is one: its disk turns, if nothing else does. Its text is read once, and a
-/// moment of it is then cheap, as a clone of it is.
+/// A scene that changes with time: a film. Any scene can be played as one, since its disk turns if nothing else does.
+///
+/// The keyframes and files are read once, so it is cheap to ask for the scene at a time, and cheap to clone.
 ///
 /// ```
 /// use kerr_render::scene::{Animation, Draft};
@@ -40,41 +56,43 @@ pub(super) const RATE_KEY: &str = "animation.rate";
 #[derive(Clone)]
 pub struct Animation {
     /// The scene as it was written.
-    pub(super) draft: Arc<Draft>,
-    /// The same without its keyframes or anything else that speaks of time.
-    pub(super) still_draft: Arc<Draft>,
-    /// The settings of that still, which time then changes.
+    draft: Arc<Draft>,
+    /// `draft` without the keyframes and the other keys that animate it.
+    still_draft: Arc<Draft>,
+    /// The settings of `still_draft`, to which the changes over time are applied.
     pub(super) base_settings: Settings,
-    pub(super) timing: settings::Animation,
-    pub(super) frames: u32,
-    /// In M a second, unless that has keyframes.
-    pub(super) rate: f64,
-    /// Each key that has keyframes.
-    pub(super) animated_keys: Arc<[AnimatedKey]>,
-    pub(super) camera_move: Option<Arc<CameraMove>>,
+    /// The `[animation]` table, with an exact frame rate.
+    timing: settings::Animation,
+    frames: u32,
+    /// The scene time, in M, that passes in a second of playback. Keyframes on `animation.rate` replace it.
+    rate: f64,
+    animated_keys: Arc<[AnimatedKey]>,
+    /// The camera animation that was read from `move.file`.
+    camera_move: Option<Arc<CameraMove>>,
+    /// The GRMHD dumps of a snapshot plasma.
     pub(super) dumps: Option<Arc<DumpSequence>>,
-    /// The second at which the camera is let go.
-    pub(super) release: Option<f64>,
-    pub(super) fall: Option<Arc<FallPhase>>,
+    /// `camera.release`: the time, in seconds, at which the camera is released into free fall.
+    release: Option<f64>,
+    fall: Option<Arc<FallPhase>>,
 }
 
-/// The part of a film in which gravity moves the camera.
-pub(super) struct FallPhase {
-    pub trajectory: CameraTrajectory,
-    /// The second at which it begins.
-    pub release: f64,
-    /// The camera's proper time in one M of the film's rate.
-    pub proper_time_rate: f64,
+/// The part of an animation in which the camera is in free fall, from `release` to the end.
+struct FallPhase {
+    trajectory: CameraTrajectory,
+    /// The time at which the fall begins, in seconds. It is 0 for `camera.path = "geodesic"`.
+    release: f64,
+    /// The camera's proper time per M of [`Animation::elapsed_time`].
+    proper_time_rate: f64,
 }
 
 impl Animation {
-    /// The film of a scene. This checks the keyframes and the path, and reads any `move.file`; each frame is checked when it
-    /// is asked for.
+    /// Plans the animation of a scene. This validates the keyframes and the camera's path, and reads any `move.file`.
+    /// Each frame's scene is validated only when it is asked for.
     pub fn new(draft: &Draft) -> Result<Self, Report> {
         Self::from_files(draft, &FileSystem)
     }
 
-    /// The same for a scene whose files are not the machine's.
+    /// Like [`Self::new`], but reads the scene's files through `files` and not from the file system.
     pub fn from_files(draft: &Draft, files: &dyn Resolver) -> Result<Self, Report> {
         Self::plan(draft, files).map_err(|problem| draft.error(&problem))
     }
@@ -84,28 +102,29 @@ impl Animation {
         self.frames
     }
 
-    /// Frames a second.
+    /// The frame rate, in frames per second.
     pub fn fps(&self) -> f64 {
         self.timing.fps
     }
 
-    /// Its length in seconds.
+    /// The duration in seconds, which is a whole number of frames.
     pub fn duration(&self) -> f64 {
         f64::from(self.frames) / self.timing.fps
     }
 
-    /// Whether its end joins its start.
+    /// Whether the end joins the start without a seam.
     pub fn loops(&self) -> bool {
         self.timing.loops
     }
 
-    /// The seconds at which a frame's shutter opens and closes.
+    /// The times, in seconds, at which a frame's shutter opens and closes. They are equal if there is no motion blur.
     pub fn shutter(&self, frame: u32) -> [f64; 2] {
-        [0.0, self.timing.shutter].map(|part| (f64::from(frame) - 1.0 + part) / self.timing.fps)
+        [0.0, self.timing.shutter]
+            .map(|fraction| (f64::from(frame) - 1.0 + fraction) / self.timing.fps)
     }
 
-    /// The second in the middle of a frame's exposure.
-    pub(super) fn mid_shutter(&self, frame: u32) -> f64 {
+    /// The time, in seconds, in the middle of a frame's shutter interval.
+    fn mid_shutter(&self, frame: u32) -> f64 {
         let [open, close] = self.shutter(frame);
         open.midpoint(close)
     }
@@ -115,61 +134,63 @@ impl Animation {
         &self.draft
     }
 
-    /// Whether the film itself sets a key, such as `"camera.fov"`.
+    /// Whether the animation controls a key such as `"camera.fov"`, through keyframes, a free fall or a camera file.
     pub fn drives(&self, key: &str) -> bool {
-        self.animated_keys(key).is_some()
+        self.animated_key(key).is_some()
             || self.fall.is_some() && CameraTrajectory::CONTROLLED_KEYS.contains(&key)
             || self.camera_move_keys().contains(&key)
     }
 
-    /// The files that it is made from: its draft's, any numbered dumps, and any that hold its camera's move.
+    /// Every file that the animation is made from: the [draft's](Draft::inputs), any numbered GRMHD dumps, and any
+    /// buffer files of a glTF camera.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let parts =
+        let sidecars =
             self.camera_move.iter().flat_map(|camera_move| camera_move.sidecar_files.clone());
         let dumps = self
             .dumps
             .iter()
             .flat_map(|dumps| &dumps.files)
             .map(|name| self.draft.folder().join(name));
-        self.draft.inputs().into_iter().chain(parts).chain(dumps).collect()
+        self.draft.inputs().into_iter().chain(sidecars).chain(dumps).collect()
     }
 
-    /// Whether it goes through several dumps of a simulation.
+    /// Whether the animation plays through more than one GRMHD dump.
     pub(crate) fn has_dump_sequence(&self) -> bool {
         self.dumps.as_ref().is_some_and(|dumps| dumps.files.len() > 1)
     }
 
-    /// The seconds at which it has keyframes, in order.
+    /// The times of the keyframes, in seconds and in order. A key's starting value counts as a keyframe at 0.
     pub fn keyframes(&self) -> Vec<f64> {
         let mut times = Vec::from_iter(
-            self.animated_keys.iter().flat_map(|keyed| &keyed.sources).map(|(time, _)| *time),
+            self.animated_keys.iter().flat_map(|animated| &animated.sources).map(|(time, _)| *time),
         );
         times.sort_by(f64::total_cmp);
         times.dedup();
         times
     }
 
-    pub(super) fn animated_keys(&self, key: &str) -> Option<&AnimatedKey> {
-        self.animated_keys.iter().find(|keyed| keyed.key == key)
+    /// The tracks of `key`, if it has keyframes.
+    fn animated_key(&self, key: &str) -> Option<&AnimatedKey> {
+        self.animated_keys.iter().find(|animated| animated.key == key)
     }
 
-    /// The seconds after which a falling camera has stopped, if that is before the last frame.
-    pub(super) fn early_end_of_fall(&self) -> Option<f64> {
-        // Keyframes or a move may well go on after a fall that began at a release.
-        let is_asked = self.release.is_none() || self.timing.duration.is_some();
-        let seconds = self.end_of_fall(self.duration()).filter(|_| is_asked)?;
+    /// The time, in seconds, at which a falling camera stops, if that is before the last frame and deserves a warning.
+    fn early_end_of_fall(&self) -> Option<f64> {
+        // After a release, keyframes or a camera file may be meant to outlast the fall, unless the duration is given.
+        let should_fill_duration = self.release.is_none() || self.timing.duration.is_some();
+        let seconds = self.end_of_fall(self.duration()).filter(|_| should_fill_duration)?;
         (seconds < self.duration() - 1.0 / self.timing.fps).then_some(seconds)
     }
 
-    pub(super) fn check(&self, settings: &Settings) -> Result<Scene, Problem> {
+    fn check(&self, settings: &Settings) -> Result<Scene, Problem> {
         check::scene(settings, self.draft.folder())
     }
 
-    /// The still at a moment, as a scene that could be saved.
+    /// The still at a time, as a draft without keyframes that could be saved as a scene file.
     pub fn draft_at(&self, seconds: f64) -> Result<Draft, Report> {
         let mut draft = Draft::clone(&self.still_draft);
-        for keyed in self.animated_keys.iter().filter(|keyed| keyed.key != RATE_KEY) {
-            draft.set(&keyed.key, keyed.toml_value_at(seconds))?;
+        for animated in self.animated_keys.iter().filter(|animated| animated.key != RATE_KEY) {
+            draft.set(&animated.key, animated.toml_value_at(seconds))?;
         }
         if let Some(dumps) = &self.dumps {
             draft.set(
@@ -177,57 +198,67 @@ impl Animation {
                 dumps.file_at(seconds / self.duration()).to_string_lossy().as_ref(),
             )?;
         }
-        let before = draft.settings().map_err(|problem| draft.error(&problem))?.camera;
-        let [before, now] = [before, self.settings_at(seconds).camera]
+        // A fall, a camera file and the passing of scene time also change the camera: set each key that differs.
+        let drafted = draft.settings().map_err(|problem| draft.error(&problem))?.camera;
+        let [drafted, actual] = [drafted, self.settings_at(seconds).camera]
             .map(|camera| toml::Table::try_from(camera).unwrap_or_default());
-        for (name, value) in now.into_iter().filter(|(name, value)| before.get(name) != Some(value))
+        for (name, value) in
+            actual.into_iter().filter(|(name, value)| drafted.get(name) != Some(value))
         {
             draft.set(&format!("camera.{name}"), value)?;
         }
         Ok(draft)
     }
 
-    /// The scene at a moment, if it is possible.
+    /// The checked scene at a time, in seconds.
     pub fn scene_at(&self, seconds: f64) -> Result<Scene, Report> {
         self.check_at(seconds).map_err(|problem| self.draft.error(&problem))
     }
 
-    pub(super) fn check_at(&self, seconds: f64) -> Result<Scene, Problem> {
+    /// Checks the scene at a time. A problem is attributed to the keyframe or camera path that caused it.
+    fn check_at(&self, seconds: f64) -> Result<Scene, Problem> {
         self.check(&self.settings_at(seconds)).map_err(|problem| {
             let mut problem = self.blame_camera_path(problem);
             if seconds > 0.0 {
                 problem.message += &format!(" (at {seconds:.3} s of the film)");
             }
-            if let Some(place) = self.keyframe_at_fault(&problem.key, seconds) {
-                problem.key = place.into();
+            if let Some(path) = self.keyframe_at_fault(&problem.key, seconds) {
+                problem.key = path.into();
             }
             problem
         })
     }
 
-    /// The place of the keyframe that makes a key impossible at a moment, if one does. It may set another
-    /// key, as one for the spin can put the camera inside the horizon.
+    /// The dotted path of the keyframe value that makes `key` invalid at a time, if a keyframe does. That may be a
+    /// value of another key: a keyframe of the spin can put the camera inside the horizon.
     fn keyframe_at_fault(&self, key: &str, seconds: f64) -> Option<&str> {
-        let is_cause = |keyed: &&AnimatedKey| {
+        // An animated key is the cause if the scene becomes valid with that key back at its starting value.
+        let is_cause = |animated: &&AnimatedKey| {
             let mut settings = self.settings_at(seconds);
-            keyed.apply(0.0, &mut settings);
+            animated.apply(0.0, &mut settings);
             self.check(&settings).is_ok()
         };
-        let keyed = self.animated_keys.iter().find(is_cause).or_else(|| self.animated_keys(key))?;
-        let is_impossible = |time: f64| self.check(&self.settings_at(time)).is_err();
-        let next = keyed.sources.partition_point(|(time, _)| *time <= seconds);
-        let before = keyed.sources.get(next.wrapping_sub(1));
-        let (_, place) = before
-            .filter(|(time, _)| is_impossible(*time))
-            .or(keyed.sources.get(next))
+        let animated =
+            self.animated_keys.iter().find(is_cause).or_else(|| self.animated_key(key))?;
+        let is_invalid = |time: f64| self.check(&self.settings_at(time)).is_err();
+        // Blame the keyframe before this time if the scene is already invalid there, and otherwise the one after.
+        let next = animated.sources.partition_point(|(time, _)| *time <= seconds);
+        let before = animated.sources.get(next.wrapping_sub(1));
+        let (_, path) = before
+            .filter(|(time, _)| is_invalid(*time))
+            .or(animated.sources.get(next))
             .or(before)?;
-        Some(place)
+        Some(path)
     }
 
-    /// All that decides its frames, as text that does not depend on how the scene was written.
+    /// Everything that decides the frames, as text that does not depend on how the scene was spelled or ordered.
+    ///
+    /// The [provenance](super::provenance) in rendered files holds its CRC-32. The text is the `Debug` output of whole
+    /// scenes, so renaming any type or field within a [`Scene`] changes that sum, and `--resume` then renders the
+    /// frames again.
     pub(super) fn canonical_text(&self) -> Result<String, Report> {
         let mut tracks: Vec<_> =
-            self.animated_keys.iter().map(|keyed| (&keyed.key, &keyed.tracks)).collect();
+            self.animated_keys.iter().map(|animated| (&animated.key, &animated.tracks)).collect();
         tracks.sort_by_key(|(key, _)| *key);
         let settings::Animation { fps, shutter, loops, .. } = self.timing;
         let timing = (
@@ -239,7 +270,8 @@ impl Animation {
             self.fall.as_ref().map(|fall| fall.release),
             self.base_settings.camera.motion == settings::Motion::Path,
         );
-        // A default may follow a key that moves, as the disk's inner edge does the spin.
+        // A default may follow an animated key, as the disk's inner edge follows the spin. So the scenes at each key's
+        // extremes and in the last frame are included too.
         let [last, _] = self.shutter(self.frames);
         let mut times: Vec<_> =
             self.extreme_times().map(|seconds| seconds.min(last)).chain([last]).collect();
@@ -249,29 +281,30 @@ impl Animation {
         Ok(format!("{:?}", (self.scene_at(0.0)?, later, timing, tracks, poses)))
     }
 
-    /// Checks that the scene is possible as each of these frames begins and ends. Where the shutter
-    /// is open, the moments in between are checked as they are rendered.
+    /// Checks that the scene is valid as the shutter of each of these frames opens and closes. The times in between are
+    /// checked as they are rendered.
     pub fn check_frames(&self, frames: &[u32]) -> Result<(), Report> {
-        let moments = frames.par_iter().flat_map_iter(|&frame| self.shutter(frame));
-        moments.find_map_first(|seconds| self.scene_at(seconds).err()).map_or(Ok(()), Err)
+        let times = frames.par_iter().flat_map_iter(|&frame| self.shutter(frame));
+        times.find_map_first(|seconds| self.scene_at(seconds).err()).map_or(Ok(()), Err)
     }
 
-    /// The seconds at which some key is at its least or its greatest.
+    /// The times, in seconds, at which each animated key has its least and its greatest value.
     pub(crate) fn extreme_times(&self) -> impl Iterator<Item = f64> {
-        self.animated_keys.iter().flat_map(|keyed| &keyed.tracks).flat_map(Track::extreme_times)
+        self.animated_keys
+            .iter()
+            .flat_map(|animated| &animated.tracks)
+            .flat_map(Track::extreme_times)
     }
 
-    /// The scene on which the exposure at a moment is metered. Any brightness or opacity that has keyframes
-    /// is at its greatest there, or the meter would undo every fade.
+    /// The scene on which automatic exposure is metered at a time. Each animated brightness, and the disk's opacity, is
+    /// at its maximum there, since the meter would otherwise undo every fade.
     pub(crate) fn metering_scene_at(&self, seconds: f64) -> Result<Scene, Report> {
-        // The film's very end is in no frame, and need not be possible.
+        // The very end of the animation is in no frame, and need not be valid.
         let mut settings = self.settings_at(seconds.min(self.mid_shutter(self.frames)));
-        for keyed in self
-            .animated_keys
-            .iter()
-            .filter(|keyed| keyed.key.ends_with(".brightness") || keyed.key == "disk.opacity")
-        {
-            settings.set(&keyed.key, &[keyed.tracks[0].max_value()]);
+        for animated in self.animated_keys.iter().filter(|animated| {
+            animated.key.ends_with(".brightness") || animated.key == "disk.opacity"
+        }) {
+            settings.set(&animated.key, &[animated.tracks[0].max_value()]);
         }
         self.check(&settings).map_err(|problem| self.draft.error(&problem))
     }

@@ -1,88 +1,90 @@
-//! From a scene as it is written to a film: how long it is, how fast its time runs, and what moves its camera.
+//! Plans an [`Animation`] from a draft: its duration, its rate (the time in M that passes in a second of playback), and
+//! what moves its camera.
+//!
+//! `animation.duration` and `animation.rate` decide if they are given. Otherwise the duration is that of the content
+//! (the keyframes, GRMHD dumps or camera file), or else of the camera's one orbit or fall.
 
 use std::sync::Arc;
 
 use super::trajectory::CameraTrajectory;
-use super::{FallPhase, RATE_KEY};
-use super::{frame_rate, keyframes};
+use super::{FallPhase, RATE_KEY, frame_rate, keyframes};
 use crate::input::Resolver;
 use crate::matter::{Model, Scale};
 use crate::scene::camera_files::CameraMove;
 use crate::scene::check::dumps::DumpSequence;
-use crate::scene::settings::{Aim, CameraPath, DEFAULT_RATE, Motion, Numbers, Settings};
+use crate::scene::settings::{Aim, CameraPath, DEFAULT_RATE, MAX_FRAMES, Motion, Animatable, Settings};
 use crate::scene::{Animation, Draft, Problem, Report, Scene};
 
-/// The most frames in a film: over eleven hours at 24 a second.
-pub const MAX_FRAMES: f64 = 1e6;
-/// The seconds of a film whose length nothing decides.
+/// The duration in seconds when nothing else decides it.
 const DEFAULT_DURATION: f64 = 10.0;
-/// A film waits for the end of a fall for up to this many seconds after the camera is let go.
+/// The most seconds after a release for which an animation is extended to reach the end of the fall.
 const MAX_FALL_SECONDS: f64 = 600.0;
-/// A flight is followed for this factor longer than the film, so that rounding cannot end it before the last frame.
+/// The factor by which a trajectory outlasts the animation, so that rounding cannot end it before the last frame.
 const TRAJECTORY_MARGIN: f64 = 1.0 + 1e-9;
-/// A fall is waited for until this many times r^1.5 of proper time. One from rest takes 1.1 times, and an orbit 2π.
+/// The longest proper time that counts as a fall, in units of r^1.5 at the starting radius r. A fall from rest takes
+/// 1.1, and a circular orbit 2π.
 const FALL_TIME_LIMIT: f64 = 30.0;
 
 impl Animation {
-    pub(crate) fn plan(draft: &Draft, files: &dyn Resolver) -> Result<Self, Problem> {
-        let all = draft.settings()?;
-        let mut timing = all.animation.clone().unwrap_or_default();
+    pub(super) fn plan(draft: &Draft, files: &dyn Resolver) -> Result<Self, Problem> {
+        let settings = draft.settings()?;
+        let mut timing = settings.animation.clone().unwrap_or_default();
         timing.fps = frame_rate::exact_fps(timing.fps);
-        let camera_move = CameraMove::read(&all, &timing, draft.folder(), files)?;
-        let tracks = |seconds: f64| {
+        let camera_move = CameraMove::read(&settings, &timing, draft.folder(), files)?;
+        let build_tracks = |seconds: f64| {
             keyframes::animated_keys(
                 draft.table(),
-                &all,
+                &settings,
                 timing.fps,
                 timing.loops.then_some(seconds),
             )
         };
-        let keyed_seconds = keyframes::last_time(draft.table()).map(|end| {
-            // A baked move's last keyframe is a frame too, unless it is the first again in a loop.
-            let is_closed = timing.loops && tracks(end).is_ok();
+        let keyframe_seconds = keyframes::last_time(draft.table()).map(|end| {
+            // If there is a keyframe for each frame, the last one is a frame too, unless it only closes a loop.
+            let is_closed = timing.loops && build_tracks(end).is_ok();
             if keyframes::are_baked(draft.table(), timing.fps) && !is_closed {
                 end + 1.0 / timing.fps
             } else {
                 end
             }
         });
-        let dumps = DumpSequence::find(&all, draft.folder(), files, usize::MAX)?;
+        let dumps = DumpSequence::find(&settings, draft.folder(), files, usize::MAX)?;
         let dump_count = dumps.as_ref().map(|dumps| dumps.files.len()).filter(|&count| count > 1);
-        let given_seconds = keyed_seconds
+        let content_seconds = keyframe_seconds
             .into_iter()
             .chain(dump_count.map(|count| count as f64 / timing.fps))
             .chain(camera_move.as_ref().map(CameraMove::duration))
             .reduce(f64::max);
-        let asked_seconds = timing.duration.or(given_seconds).unwrap_or(DEFAULT_DURATION);
+        let duration = timing.duration.or(content_seconds).unwrap_or(DEFAULT_DURATION);
 
         let still = draft.without_animation();
         let mut base_settings =
-            Settings { camera_move: all.camera_move.clone(), ..still.settings()? };
-        let keyed = tracks(asked_seconds)?;
+            Settings { camera_move: settings.camera_move.clone(), ..still.settings()? };
+        let animated_keys = build_tracks(duration)?;
         let has_motion = draft.get("camera.motion").is_some()
-            || keyed.iter().any(|keyed| keyed.key == "camera.motion");
-        if all.camera.release.is_some() && !has_motion {
+            || animated_keys.iter().any(|animated| animated.key == "camera.motion");
+        if settings.camera.release.is_some() && !has_motion {
             base_settings.camera.motion = Motion::Path;
         }
         let mut animation = Self {
             draft: draft.clone().into(),
             still_draft: still.into(),
             base_settings,
-            frames: frame_count(asked_seconds, timing.fps)?,
+            frames: frame_count(duration, timing.fps)?,
             rate: timing.rate.unwrap_or(DEFAULT_RATE),
             timing,
-            animated_keys: keyed.into(),
+            animated_keys: animated_keys.into(),
             camera_move: camera_move.map(Arc::new),
             dumps: dumps.map(Arc::new),
-            release: all.camera.release,
+            release: settings.camera.release,
             fall: None,
         };
         animation.apply_plasma_defaults();
-        match (all.camera.release, all.camera.path) {
+        match (settings.camera.release, settings.camera.path) {
             (None, CameraPath::Keyframes) => {}
-            (None, CameraPath::Geodesic) => animation.plan_geodesic(given_seconds)?,
+            (None, CameraPath::Geodesic) => animation.plan_geodesic(content_seconds)?,
             (Some(release), CameraPath::Keyframes) => {
-                animation.plan_release(release, given_seconds)?
+                animation.plan_release(release, content_seconds)?
             }
             (Some(_), CameraPath::Geodesic) => {
                 let problem = Problem::new(
@@ -93,12 +95,13 @@ impl Animation {
             }
         }
         if animation.loops() {
-            animation.close_loop(&all)?;
+            animation.close_loop(&settings)?;
         }
         Ok(animation)
     }
 
-    /// A hot spot goes around once, unless the film has a rate. A snapshot keeps the mass unit that it starts with.
+    /// Applies the defaults that depend on the plasma. A hot spot orbits once, unless `animation.rate` is given. A
+    /// snapshot keeps the fit of its mass unit from time 0, so that its flux can vary.
     fn apply_plasma_defaults(&mut self) {
         let Some(scene) = self.base_settings.plasma.as_ref().and_then(|_| self.check_at(0.0).ok())
         else {
@@ -119,19 +122,20 @@ impl Animation {
         }
     }
 
-    /// Puts the camera on a geodesic for the whole film, which lasts for some `given_seconds` if keyframes or a move do.
-    fn plan_geodesic(&mut self, given_seconds: Option<f64>) -> Result<(), Problem> {
+    /// Plans `camera.path = "geodesic"`: the camera falls freely throughout, and the rate is that of its proper time.
+    /// `content_seconds` is the duration of any keyframes, dumps or camera file.
+    fn plan_geodesic(&mut self, content_seconds: Option<f64>) -> Result<(), Problem> {
         self.refuse_keyframes_during_fall(None)?;
         let start = self.check_at(0.0)?;
-        let whole =
-            orbit_or_fall_time(&start, false).filter(|_| self.animated_keys(RATE_KEY).is_none());
-        let flight_seconds =
-            whole.zip(self.timing.rate.filter(|&rate| rate > 0.0)).map(|(time, rate)| time / rate);
-        if let Some(seconds) = self.timing.duration.or(given_seconds).or(flight_seconds) {
+        let natural_proper_time =
+            orbit_or_fall_time(&start, false).filter(|_| self.animated_key(RATE_KEY).is_none());
+        let natural_seconds =
+            natural_proper_time.zip(self.timing.rate.filter(|&rate| rate > 0.0)).map(|(time, rate)| time / rate);
+        if let Some(seconds) = self.timing.duration.or(content_seconds).or(natural_seconds) {
             self.frames = frame_count(seconds, self.fps())?;
         }
         self.rate =
-            self.timing.rate.or(whole.map(|time| time / self.duration())).unwrap_or(DEFAULT_RATE);
+            self.timing.rate.or(natural_proper_time.map(|time| time / self.duration())).unwrap_or(DEFAULT_RATE);
         let proper_time = self.elapsed_time(self.duration());
         let trajectory = CameraTrajectory::new(&start, proper_time * TRAJECTORY_MARGIN, false)?;
         self.fall = Some(FallPhase { trajectory, release: 0.0, proper_time_rate: 1.0 }.into());
@@ -147,8 +151,9 @@ impl Animation {
         Ok(())
     }
 
-    /// Lets the camera go. Its own clock then runs at the pace that it had, so that nothing is seen to speed up.
-    fn plan_release(&mut self, release: f64, given_seconds: Option<f64>) -> Result<(), Problem> {
+    /// Plans `camera.release`: the camera follows its path until `release` seconds, and then falls freely. Its proper
+    /// time goes on at the rate that it had at the release, so that nothing is seen to speed up.
+    fn plan_release(&mut self, release: f64, content_seconds: Option<f64>) -> Result<(), Problem> {
         if self.loops() {
             return Err(Problem::new(
                 "animation.loop",
@@ -162,12 +167,13 @@ impl Animation {
         }
         self.refuse_keyframes_during_fall(Some(release))?;
         let start = self.check_at(release)?;
-        let (camera, at) = (start.optics.camera, *start.optics.camera.placement());
-        let lapse = camera.hole().metric(at.r, at.theta.radians()).alpha;
+        let (camera, placement) = (start.optics.camera, *start.optics.camera.placement());
+        let lapse = camera.hole().metric(placement.r, placement.theta.radians()).alpha;
+        // dτ/dt = α √(1 − v²), with the lapse α and the speed v relative to the FIDO (the ZAMO).
         let proper_time_rate = camera
             .velocity()
             .map_or(1.0, |velocity| lapse * (1.0 - velocity.0.norm_squared()).sqrt());
-        let fall = |proper_time: f64| {
+        let fall_lasting = |proper_time: f64| {
             Ok(Some(Arc::new(FallPhase {
                 trajectory: CameraTrajectory::new(&start, proper_time, true)?,
                 release,
@@ -175,13 +181,14 @@ impl Animation {
             })))
         };
         if self.timing.duration.is_none() {
+            // Follow a trial fall well past its end, to find how many seconds it takes.
             self.fall =
-                orbit_or_fall_time(&start, true).map_or(Ok(None), |time| fall(2.0 * time))?;
+                orbit_or_fall_time(&start, true).map_or(Ok(None), |time| fall_lasting(2.0 * time))?;
             let end =
                 self.end_of_fall(release + MAX_FALL_SECONDS).unwrap_or(release + DEFAULT_DURATION);
-            self.frames = frame_count(end.max(given_seconds.unwrap_or(0.0)), self.fps())?;
+            self.frames = frame_count(end.max(content_seconds.unwrap_or(0.0)), self.fps())?;
         }
-        self.fall = fall(
+        self.fall = fall_lasting(
             (self.elapsed_time(self.duration()) - self.elapsed_time(release)).max(0.0)
                 * proper_time_rate
                 * TRAJECTORY_MARGIN,
@@ -189,22 +196,22 @@ impl Animation {
         Ok(())
     }
 
-    /// Refuses keyframes that would move the camera while it falls: after it is released, or at all.
+    /// Refuses keyframes of the keys that free fall controls: those after `release`, or all of them if it is `None`.
     fn refuse_keyframes_during_fall(&self, release: Option<f64>) -> Result<(), Problem> {
-        for keyed in
-            CameraTrajectory::CONTROLLED_KEYS.iter().filter_map(|key| self.animated_keys(key))
+        for animated in
+            CameraTrajectory::CONTROLLED_KEYS.iter().filter_map(|key| self.animated_key(key))
         {
-            let is_late = |(time, place): &&(f64, String)| {
-                *place != keyed.key && release.is_none_or(|release| *time > release)
+            let is_during_fall = |(time, path): &&(f64, String)| {
+                *path != animated.key && release.is_none_or(|release| *time > release)
             };
-            if let Some((_, place)) = keyed.sources.iter().find(is_late) {
+            if let Some((_, path)) = animated.sources.iter().find(is_during_fall) {
                 let when =
                     if release.is_some() { "after `camera.release`" } else { "on a geodesic" };
                 let advice =
                     "gravity moves this camera; keyframes can turn it, and change anything else";
                 return Err(Problem::new(
-                    place,
-                    format!("a keyframe cannot set `{}` {when}", keyed.key),
+                    path,
+                    format!("a keyframe cannot set `{}` {when}", animated.key),
                 )
                 .help(advice));
             }
@@ -212,24 +219,26 @@ impl Animation {
         Ok(())
     }
 
-    /// Gives the gas the film's period, and checks that each orbit fits it.
-    fn close_loop(&mut self, all: &Settings) -> Result<(), Problem> {
+    /// Makes the animation loop: gives the disk and the jet its span of scene time as their period, and checks that
+    /// each orbiting object or hot spot makes a whole number of orbits.
+    fn close_loop(&mut self, settings: &Settings) -> Result<(), Problem> {
         let [first, last] =
             [0.0, self.duration()].map(|seconds| self.settings_at(seconds).camera.time);
         let period = (last - first).abs();
-        for (table, is_given) in [("disk.", all.disk.is_some()), ("jet.", all.jet.is_some())] {
-            let is_there =
-                is_given || self.animated_keys.iter().any(|keyed| keyed.key.starts_with(table));
-            if is_there && period > 0.0 {
+        for (table, is_given) in [("disk.", settings.disk.is_some()), ("jet.", settings.jet.is_some())] {
+            let is_present =
+                is_given || self.animated_keys.iter().any(|animated| animated.key.starts_with(table));
+            if is_present && period > 0.0 {
                 let key = format!("{table}period");
                 let out_of_range = |report: Report| Problem::new(RATE_KEY, report.message());
                 Arc::make_mut(&mut self.still_draft).set(&key, period).map_err(out_of_range)?;
                 self.base_settings.set(&key, &[period]);
             }
         }
-        // A scene that is impossible says so when it is asked for.
+        // An invalid scene is reported later, when a frame is asked for.
         let Ok(scene) = self.check_at(0.0) else { return Ok(()) };
         let (hole, matter) = (scene.optics.camera.hole(), &scene.look.matter);
+        // For each orbiting body: its name, the key to blame, its angular velocity, and any further advice.
         let objects = matter.objects.iter().zip(1..).map(|(object, number)| {
             (
                 format!("`object.{number}`"),
@@ -247,8 +256,8 @@ impl Animation {
             )),
             _ => None,
         });
-        for (name, key, rate, otherwise) in objects.chain(spot) {
-            let orbits = rate * period / std::f64::consts::TAU;
+        for (name, key, angular_velocity, otherwise) in objects.chain(spot) {
+            let orbits = angular_velocity * period / std::f64::consts::TAU;
             if !is_whole(orbits) {
                 let message =
                     format!("{name} goes around {orbits:.4} times, so the film cannot loop");
@@ -262,11 +271,12 @@ impl Animation {
     }
 }
 
-/// Whether a number of orbits is whole, to a part in a million, which leaves no seam to be seen.
+/// Whether a number of orbits is an integer to a part in a million, which leaves no visible seam.
 fn is_whole(orbits: f64) -> bool {
     (orbits - orbits.round()).abs() <= 1e-6 * orbits
 }
 
+/// The whole number of frames that is nearest to a duration, and at least 1.
 fn frame_count(seconds: f64, fps: f64) -> Result<u32, Problem> {
     let frames = (seconds * fps).round().max(1.0);
     if frames > MAX_FRAMES {
@@ -279,12 +289,13 @@ fn frame_count(seconds: f64, fps: f64) -> Result<u32, Problem> {
     Ok(frames as u32)
 }
 
-/// The proper time of a camera's one circular orbit, or of its fall if that ends within a few orbits' time.
+/// The proper time of the camera's one circular orbit, or else of its fall. `None` if the fall does not end within
+/// [`FALL_TIME_LIMIT`]. `released` is as for [`CameraTrajectory::new`].
 fn orbit_or_fall_time(start: &Scene, released: bool) -> Option<f64> {
-    let patience = FALL_TIME_LIMIT * start.optics.camera.placement().r.powf(1.5);
+    let time_limit = FALL_TIME_LIMIT * start.optics.camera.placement().r.powf(1.5);
     let fall = || {
-        Some(CameraTrajectory::new(start, patience, released).ok()?.duration())
-            .filter(|&duration| duration < patience)
+        Some(CameraTrajectory::new(start, time_limit, released).ok()?.duration())
+            .filter(|&duration| duration < time_limit)
     };
     CameraTrajectory::circular_period(&start.optics.camera).or_else(fall)
 }

@@ -1,21 +1,26 @@
-//! One number through its keyframes: a monotone cubic, which is smooth and never overshoots.
+//! [`Track`]: one animated number, as a piecewise cubic Hermite spline through its keyframes.
+//!
+//! The slopes are those of monotone cubic interpolation (Fritsch and Butland 1984), so the curve is smooth and never
+//! overshoots. Times are in seconds of playback.
 
 use crate::scene::settings::Ease;
 
+/// The value of a track at one keyframe.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Knot {
     pub time: f64,
     pub value: f64,
+    /// How the slopes on the two sides of the knot are chosen.
     pub ease: Ease,
 }
 
 #[derive(Clone, Debug)]
 pub struct Track {
-    /// In order of time, and at least one.
+    /// The knots in order of time. There is at least one.
     knots: Vec<Knot>,
-    /// Whether the last knot is the first again.
+    /// Whether the track is periodic. The last knot then repeats the first, but for any whole turns of an angle.
     loops: bool,
-    /// Its integral from time 0 to each knot.
+    /// The integral of the track from time 0 to each knot.
     integrals: Vec<f64>,
 }
 
@@ -33,7 +38,7 @@ impl Track {
         track
     }
 
-    /// Its integral from time 0.
+    /// The integral of the track from time 0 to `time`.
     pub fn integral(&self, time: f64) -> f64 {
         match self.knots.partition_point(|knot| knot.time <= time).checked_sub(1) {
             Some(last) => self.integrals[last] + self.simpson(self.knots[last].time, time),
@@ -41,12 +46,12 @@ impl Track {
         }
     }
 
-    /// Simpson's rule, which is exact between two knots.
+    /// The integral over an interval by Simpson's rule, which is exact for a cubic, and so between two knots.
     fn simpson(&self, from: f64, to: f64) -> f64 {
         (self.at(from) + 4.0 * self.at(from.midpoint(to)) + self.at(to)) * (to - from) / 6.0
     }
 
-    /// The times at which it is least and greatest.
+    /// The times of the least and the greatest value, which are at knots.
     pub fn extreme_times(&self) -> impl Iterator<Item = f64> {
         let by_value = |a: &&Knot, b: &&Knot| a.value.total_cmp(&b.value);
         let knots = self
@@ -62,7 +67,7 @@ impl Track {
         self.knots.iter().map(|knot| knot.value).fold(f64::MIN, f64::max)
     }
 
-    /// The value at a time. Outside its knots it holds still, unless it loops.
+    /// The value at a time. It is constant outside the knots, except that a loop wraps around before its first knot.
     pub fn at(&self, time: f64) -> f64 {
         let first = self.knots[0];
         let last = self.knots[self.knots.len() - 1];
@@ -75,30 +80,34 @@ impl Track {
             return if after == 0 { first.value } else { last.value };
         };
         let (span, rise) = (to.time - from.time, to.value - from.value);
-        let slope = |index: usize, stops: Ease| match self.knots[index].ease {
-            ease if ease == stops || ease == Ease::InOut => 0.0,
+        // The derivative with respect to t at one end. It is 0 if the knot's ease stops the motion on this side.
+        let tangent = |index: usize, stopping_ease: Ease| match self.knots[index].ease {
+            ease if ease == stopping_ease || ease == Ease::InOut => 0.0,
             Ease::Linear => rise,
             _ => self.slope(index) * span,
         };
-        let start = slope(after - 1, Ease::Out);
-        let end = slope(after, Ease::In);
+        let start = tangent(after - 1, Ease::Out);
+        let end = tangent(after, Ease::In);
         let t = (time - from.time) / span;
+        // The cubic Hermite polynomial, in Horner's form.
         let value = from.value
             + t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)));
         value.clamp(from.value.min(to.value), from.value.max(to.value))
     }
 
-    /// Fritsch and Butland's weighted harmonic mean of the chords on either side of a knot.
+    /// The slope at a knot: Fritsch and Butland's weighted harmonic mean of the slopes of the chords on its two sides,
+    /// or 0 if they differ in sign. An end knot uses its one chord twice, unless the track loops.
     fn slope(&self, index: usize) -> f64 {
-        let last = self.knots.len() - 2;
+        let last_chord = self.knots.len() - 2;
+        // The duration h and the slope d of the chord that starts at a knot.
         let chord = |first: usize| {
             let from = self.knots[first];
             let to = self.knots[first + 1];
             (to.time - from.time, (to.value - from.value) / (to.time - from.time))
         };
         let (before, after) = match index {
-            0 => (if self.loops { last } else { 0 }, 0),
-            _ if index > last => (last, if self.loops { 0 } else { last }),
+            0 => (if self.loops { last_chord } else { 0 }, 0),
+            _ if index > last_chord => (last_chord, if self.loops { 0 } else { last_chord }),
             _ => (index - 1, index),
         };
         let (h0, d0) = chord(before);

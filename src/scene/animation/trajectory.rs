@@ -1,4 +1,7 @@
-//! A camera that falls freely, and where it is at each proper time.
+//! [`CameraTrajectory`]: a camera in free fall, along a timelike geodesic, as a function of its proper time in M.
+//!
+//! The geodesic is integrated in ingoing coordinates, which are regular at the outer horizon. This module turns its
+//! events into the `[camera]` settings of each frame: the position, the velocity and the scene time (`camera.time`).
 
 use crate::angle::Degrees;
 use crate::camera::{Camera, Motion};
@@ -6,32 +9,35 @@ use crate::geodesic::{Event, Worldline};
 use crate::scene::{Problem, Scene, settings};
 use crate::trace::lookback_time;
 
-/// A fall through the horizon ends this part of the way from the outer horizon to the inner, where no camera can be.
+/// Where a fall through the horizon ends, as a fraction of the way from the outer horizon to the inner one, at which no
+/// camera can be.
 const END_DEPTH_FRACTION: f64 = 0.7;
-/// A camera that cannot cross the outer horizon stops this little above it, in parts of its radius.
+/// How far above the outer horizon a camera stops if it cannot cross, as a fraction of the horizon's radius.
 const HORIZON_CLEARANCE: f64 = 1e-3;
-/// A camera keeps north upward, unless its path comes this near a pole, where north swings around.
+/// A camera keeps north upward, unless its path comes this close to a pole, where north swings around.
 const NEAR_POLE_ANGLE: Degrees = Degrees(30.0);
 
+/// The free fall of a camera from its place and velocity in one scene.
 pub struct CameraTrajectory {
     start: Camera,
     start_azimuth: Degrees,
+    /// The scene time at the start, in M.
     start_time: f64,
     kind: TrajectoryKind,
-    /// Whether it can go through the horizon.
+    /// Whether the camera may cross the outer horizon. Otherwise it stops just above it.
     crosses_horizon: bool,
 }
 
 enum TrajectoryKind {
-    /// A circular orbit with this proper period. Its closed form keeps the rays exactly the same in
-    /// every frame.
+    /// A circular equatorial orbit, with its period in proper time. The closed form keeps the camera's rays exactly the
+    /// same in every frame, so they need not be traced again.
     Circular(f64),
-    /// Any other, and whether it comes near a pole.
-    Integrated { line: Worldline, polar: bool },
+    /// Any other geodesic, and whether it comes within [`NEAR_POLE_ANGLE`] of a pole.
+    Integrated { worldline: Worldline, nears_pole: bool },
 }
 
 impl CameraTrajectory {
-    /// The keys that a flight sets, or takes to be constant.
+    /// The keys that a trajectory sets or assumes constant, and that keyframes therefore cannot change during it.
     pub const CONTROLLED_KEYS: [&str; 6] = [
         "camera.r",
         "camera.theta",
@@ -41,15 +47,15 @@ impl CameraTrajectory {
         "black_hole.spin",
     ];
 
-    /// The flight of a scene's camera for a proper time, or for as much of it as is possible. One that
-    /// was `released` goes through the horizon, however it moves.
+    /// Follows a scene's camera for the proper time `duration`, or until its fall ends. A camera that was `released`
+    /// (by `camera.release`) may cross the horizon whatever its `motion`.
     pub fn new(scene: &Scene, duration: f64, released: bool) -> Result<Self, Problem> {
         let start = scene.optics.camera;
         let crosses_horizon = released || start.placement().motion.falls();
         let kind = match Self::circular_period(&start) {
             Some(period) => TrajectoryKind::Circular(period),
             None => {
-                let line =
+                let worldline =
                     integrate_worldline(&start, duration, crosses_horizon).map_err(|problem| {
                         if released {
                             Problem { key: "camera.release".into(), ..problem }
@@ -57,7 +63,10 @@ impl CameraTrajectory {
                             problem
                         }
                     })?;
-                TrajectoryKind::Integrated { polar: line.nearest_to_axis() < NEAR_POLE_ANGLE, line }
+                TrajectoryKind::Integrated {
+                    nears_pole: worldline.nearest_to_axis() < NEAR_POLE_ANGLE,
+                    worldline,
+                }
             }
         };
         Ok(Self {
@@ -69,38 +78,38 @@ impl CameraTrajectory {
         })
     }
 
-    /// The proper time of one orbit, for a camera on a circular one.
+    /// The period in proper time, if the camera is on a circular equatorial orbit.
     pub fn circular_period(camera: &Camera) -> Option<f64> {
-        let at = camera.placement();
-        (at.motion == Motion::Orbit && at.theta.0 == 90.0)
-            .then(|| camera.hole().proper_period(at.r))
+        let placement = camera.placement();
+        (placement.motion == Motion::Orbit && placement.theta.0 == 90.0)
+            .then(|| camera.hole().proper_period(placement.r))
     }
 
-    /// The proper time for which it is followed.
+    /// The proper time that the trajectory covers.
     pub fn duration(&self) -> f64 {
         match &self.kind {
             TrajectoryKind::Circular(_) => f64::INFINITY,
-            TrajectoryKind::Integrated { line, .. } => line.duration(),
+            TrajectoryKind::Integrated { worldline, .. } => worldline.duration(),
         }
     }
 
-    /// The picture's time after a proper time. It leaves out the light's way to the camera, as the
-    /// delay of a ray does.
+    /// The scene time after a proper time. Like the delay of a ray, it leaves out the light travel time from the hole
+    /// to the camera.
     pub fn scene_time(&self, proper_time: f64) -> f64 {
         let r = self.start.placement().r;
-        let passed = match &self.kind {
+        let elapsed = match &self.kind {
             TrajectoryKind::Circular(period) => {
                 self.start.hole().orbital_period(r) * proper_time / period
             }
-            TrajectoryKind::Integrated { line, .. } => {
-                let event = line.at(proper_time);
+            TrajectoryKind::Integrated { worldline, .. } => {
+                let event = worldline.at(proper_time);
                 event.time - lookback_time(event.r) + lookback_time(r)
             }
         };
-        self.start_time + passed
+        self.start_time + elapsed
     }
 
-    /// Puts a camera where the flight is after a proper time.
+    /// Sets the position, velocity and time of `camera` to those after a proper time.
     pub fn apply(&self, camera: &mut settings::Camera, proper_time: f64) {
         camera.time = self.scene_time(proper_time);
         match &self.kind {
@@ -112,49 +121,64 @@ impl CameraTrajectory {
                     self.start_azimuth.0 + 360.0 * (proper_time / period).fract(),
                 );
             }
-            TrajectoryKind::Integrated { line, .. } => {
-                self.apply_event(camera, &line.at(proper_time))
+            TrajectoryKind::Integrated { worldline, .. } => {
+                self.apply_event(camera, &worldline.at(proper_time))
             }
         }
     }
 
-    /// How far it must be rolled about the radial direction, under its own turns, so as not to turn over at a pole.
+    /// The roll about the radial direction that keeps the image from turning over as the camera passes a pole. It
+    /// applies before the camera's own yaw, pitch and roll. `None` if the trajectory stays away from the poles.
     pub fn polar_roll(&self, proper_time: f64) -> Option<Degrees> {
-        let TrajectoryKind::Integrated { line, polar: true } = &self.kind else { return None };
-        Some(line.at(proper_time).bearing)
+        let TrajectoryKind::Integrated { worldline, nears_pole: true } = &self.kind else {
+            return None;
+        };
+        Some(worldline.at(proper_time).bearing)
     }
 
+    /// Sets the position and velocity of `camera` to those at an event of the worldline.
     fn apply_event(&self, camera: &mut settings::Camera, event: &Event) {
         let start = self.start.placement();
-        // Only a camera that can cross the horizon has the ingoing azimuth as its `phi`.
+        // The event's azimuth is the ingoing one, as is `phi` for a camera that can cross the horizon. Any other camera
+        // has the Boyer–Lindquist azimuth as its `phi`. `offset` is the first less the second, in degrees.
         let offset = |r: f64| self.start.hole().ingoing_azimuth_offset(1.0 / r).to_degrees();
-        let lead = if start.motion.falls() { 0.0 } else { offset(start.r) };
-        (camera.r, camera.theta, camera.phi) =
-            (event.r, event.theta.0, self.start_azimuth.0 + lead + event.azimuth.to_degrees());
+        let start_offset = if start.motion.falls() { 0.0 } else { offset(start.r) };
+        (camera.r, camera.theta, camera.phi) = (
+            event.r,
+            event.theta.0,
+            self.start_azimuth.0 + start_offset + event.azimuth.to_degrees(),
+        );
         if !self.crosses_horizon {
             (camera.motion, camera.phi) =
                 (settings::Motion::Velocity(event.velocity), camera.phi - offset(event.r));
         } else if start.motion != Motion::FreeFall {
             (camera.motion, camera.azimuth_offset) =
-                (settings::Motion::Falling(event.relative_to_free_fall), lead);
+                (settings::Motion::Falling(event.relative_to_free_fall), start_offset);
         }
     }
 }
 
-fn integrate_worldline(start: &Camera, duration: f64, crosses: bool) -> Result<Worldline, Problem> {
+/// Integrates the geodesic of the camera `start` for the proper time `duration`, or until it has fallen as far as it
+/// may.
+fn integrate_worldline(
+    start: &Camera,
+    duration: f64,
+    crosses_horizon: bool,
+) -> Result<Worldline, Problem> {
     let refuse = |message: &str| Problem::new("camera.path", message);
     if start.is_distant() {
         return Err(refuse("a distant camera cannot follow a geodesic"));
     }
     let hole = start.hole();
-    let at = start.placement();
+    let placement = start.placement();
     let (outer, inner) = (hole.outer_horizon(), hole.inner_horizon());
-    let floor = if crosses {
+    let min_r = if crosses_horizon {
         outer + (inner - outer) * END_DEPTH_FRACTION
     } else {
         outer * (1.0 + HORIZON_CLEARANCE)
     };
-    let velocity = match (at.motion, start.velocity()) {
+    // `None` stands for the fall from rest at infinity, which needs no velocity relative to the FIDO (the ZAMO).
+    let velocity = match (placement.motion, start.velocity()) {
         (Motion::FreeFall, _) => None,
         (_, Some(velocity)) => Some(velocity.spherical()),
         (_, None) => {
@@ -163,12 +187,12 @@ fn integrate_worldline(start: &Camera, duration: f64, crosses: bool) -> Result<W
             ));
         }
     };
-    if at.r <= floor {
+    if placement.r <= min_r {
         let message =
-            format!("this geodesic ends at r = {floor:.4}, so the camera must start above that");
+            format!("this geodesic ends at r = {min_r:.4}, so the camera must start above that");
         return Err(refuse(&message));
     }
-    Worldline::new(hole, at.r, at.theta, velocity, duration, floor).ok_or_else(|| {
+    Worldline::new(hole, placement.r, placement.theta, velocity, duration, min_r).ok_or_else(|| {
         refuse("the camera would circle the hole more than a thousand times")
             .help("lower `animation.rate`")
     })

@@ -1,14 +1,19 @@
-//! Nuke's `.chan` files. Each line has a frame, a place, the angles about x, y and z in degrees, and perhaps a lens.
+//! Reads and writes Nuke's `.chan` camera files.
+//!
+//! Each line of text has a frame number, a position, the Euler angles about x, y and z in degrees, and optionally a
+//! lens column. The format does not record its rotation order or what the lens column means, so the scene's `[move]`
+//! table gives those, through [`FileConventions`].
 
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::{FileConventions, Pose};
+use super::conventions::FileConventions;
+use super::pose::Pose;
 use crate::angle::euler_angles;
 use crate::kernel::math::principal_angle;
-use crate::scene::animation::plan::MAX_FRAMES;
-use crate::scene::settings::{LensColumn, RotationOrder};
+use crate::scene::settings::{LensColumn, MAX_FRAMES, RotationOrder};
 
 impl FileConventions<'_> {
+    /// The axes (0 is x) in the order in which their rotations are applied.
     fn axes_in_order(&self) -> [usize; 3] {
         match self.settings.order {
             RotationOrder::Xyz => [0, 1, 2],
@@ -20,13 +25,15 @@ impl FileConventions<'_> {
         }
     }
 
+    /// The sensor's width over its height, which by default is the image's.
     fn sensor_aspect(&self) -> f64 {
         self.settings
             .sensor_height
             .map_or(self.aspect, |height| self.settings.sensor_width / height)
     }
 
-    /// The tangent of half the horizontal field, for a possible number in the lens's column.
+    /// The tangent of half the horizontal field of view, from the value in the lens column. `None` if that is out of
+    /// range.
     fn tan_half_fov(&self, lens: f64) -> Option<f64> {
         match self.settings.lens {
             LensColumn::Angle => (lens > 0.0 && lens < 180.0)
@@ -38,28 +45,29 @@ impl FileConventions<'_> {
     }
 
     /// The inverse of [`Self::tan_half_fov`].
-    fn lens_column(&self, half_width: f64) -> f64 {
+    fn lens_column(&self, tan_half_fov: f64) -> f64 {
         match self.settings.lens {
-            LensColumn::Angle => 2.0 * (half_width / self.sensor_aspect()).atan().to_degrees(),
-            LensColumn::FocalLength => self.settings.sensor_width / (2.0 * half_width),
+            LensColumn::Angle => 2.0 * (tan_half_fov / self.sensor_aspect()).atan().to_degrees(),
+            LensColumn::FocalLength => self.settings.sensor_width / (2.0 * tan_half_fov),
         }
     }
 }
 
-/// The poses, with their frames counted from the first. There is at least one.
-pub fn read(bytes: &[u8], terms: &FileConventions) -> Result<Vec<(f64, Pose)>, String> {
+/// Parses a file into poses in its own axes and units, each with its frame counted from the first. There is at least
+/// one. An error is a clause about the file, to follow "cannot read FILE:".
+pub fn read(bytes: &[u8], conventions: &FileConventions) -> Result<Vec<(f64, Pose)>, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
     let mut poses: Vec<(f64, Pose)> = Vec::new();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
         let fault = |what: &str| format!("line {} {what}", index + 1);
-        let cells = split_columns(line.split('#').next().unwrap_or_default());
-        let numbers: Option<Vec<f64>> = cells
+        let columns = split_columns(line.split('#').next().unwrap_or_default());
+        let numbers: Option<Vec<f64>> = columns
             .iter()
-            .map(|cell| cell.parse().ok().filter(|number: &f64| number.is_finite()))
+            .map(|column| column.parse().ok().filter(|number: &f64| number.is_finite()))
             .collect();
-        let is_title =
-            poses.is_empty() && cells.iter().take(2).any(|cell| cell.parse::<f64>().is_err());
-        if cells.is_empty() || is_title {
+        let is_header =
+            poses.is_empty() && columns.iter().take(2).any(|column| column.parse::<f64>().is_err());
+        if columns.is_empty() || is_header {
             continue;
         }
         let numbers = numbers.ok_or_else(|| fault("has something that is not a number"))?;
@@ -69,21 +77,21 @@ pub fn read(bytes: &[u8], terms: &FileConventions) -> Result<Vec<(f64, Pose)>, S
                 numbers.len()
             )));
         };
-        let half_width = rest.first().map(|&lens| {
-            terms.tan_half_fov(lens).ok_or_else(|| {
+        let tan_half_fov = rest.first().map(|&lens| {
+            conventions.tan_half_fov(lens).ok_or_else(|| {
                 fault("has an impossible lens; `move.lens` says what its eighth number is")
             })
         });
-        let about =
+        let rotation_about =
             |axis: usize| UnitQuaternion::new(Vector3::ith(axis, numbers[4 + axis].to_radians()));
-        let orientation = terms
+        let orientation = conventions
             .axes_in_order()
             .into_iter()
-            .fold(UnitQuaternion::identity(), |turn, axis| about(axis) * turn);
+            .fold(UnitQuaternion::identity(), |rotation, axis| rotation_about(axis) * rotation);
         let pose = Pose {
             position: Vector3::new(x, y, z),
             orientation,
-            tan_half_fov: half_width.transpose()?,
+            tan_half_fov: tan_half_fov.transpose()?,
         };
         match (poses.first(), poses.last()) {
             (_, Some((last, _))) if frame < last + 1e-3 => {
@@ -104,21 +112,23 @@ pub fn read(bytes: &[u8], terms: &FileConventions) -> Result<Vec<(f64, Pose)>, S
     Ok(poses.into_iter().map(|(frame, pose)| (frame - first, pose)).collect())
 }
 
-/// A comma parts the cells of a line that nothing else does, and is otherwise a decimal point.
+/// Splits a line at whitespace or semicolons, and then reads a comma as a decimal point. A line that has no such
+/// separator is split at its commas.
 fn split_columns(line: &str) -> Vec<String> {
-    let spaced =
-        line.split(|c: char| c.is_whitespace() || c == ';').map(|cell| cell.trim_matches(','));
-    let cells: Vec<_> = spaced.filter(|cell| !cell.is_empty()).collect();
-    match cells[..] {
+    let split_at_spaces =
+        line.split(|c: char| c.is_whitespace() || c == ';').map(|column| column.trim_matches(','));
+    let columns: Vec<_> = split_at_spaces.filter(|column| !column.is_empty()).collect();
+    match columns[..] {
         [only] => only.split(',').map(String::from).collect(),
-        _ => cells.iter().map(|cell| cell.replace(',', ".")).collect(),
+        _ => columns.iter().map(|column| column.replace(',', ".")).collect(),
     }
 }
 
-pub fn write(poses: &[Pose], terms: &FileConventions) -> Vec<u8> {
-    let (order, mut angles, mut text) = (terms.axes_in_order(), [0.0; 3], String::new());
+/// Writes one line for each pose, with frames numbered from 1. The poses are in the file's axes and units.
+pub fn write(poses: &[Pose], conventions: &FileConventions) -> Vec<u8> {
+    let (order, mut angles, mut text) = (conventions.axes_in_order(), [0.0; 3], String::new());
     for (index, pose) in poses.iter().enumerate() {
-        // No angle wraps around, since the reader interpolates each.
+        // Keep each angle continuous, with no wrap at ±180°, since the program that reads them interpolates each.
         for (axis, angle) in order.into_iter().zip(euler_angles(pose.orientation.into(), order)) {
             angles[axis] += principal_angle(angle - angles[axis]);
         }
@@ -127,7 +137,7 @@ pub fn write(poses: &[Pose], terms: &FileConventions) -> Vec<u8> {
             .iter()
             .copied()
             .chain(angles.map(f64::to_degrees))
-            .chain(pose.tan_half_fov.map(|half| terms.lens_column(half)));
+            .chain(pose.tan_half_fov.map(|tan_half_fov| conventions.lens_column(tan_half_fov)));
         text += &format!(
             "{}{}\n",
             index + 1,

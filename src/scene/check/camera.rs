@@ -1,4 +1,6 @@
-//! The camera that a scene asks for, or why there can be none and what would work.
+//! Validates `[camera]` and builds the [`Camera`], or explains why no observer can be there and what would work.
+//!
+//! The FIDO is the zero-angular-momentum observer (ZAMO), and an [`OnFido`] is a vector in its orthonormal frame.
 
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
@@ -23,7 +25,7 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
         settings::Projection::Distant => Projection::Distant(camera.field),
     };
     let motion = match camera.motion {
-        // A film puts a velocity in place of a path.
+        // An animation has already replaced `Path` with the path's velocity. A still has no path, and stays at rest.
         settings::Motion::Fido | settings::Motion::Path => Motion::Fido,
         settings::Motion::Falling(components) => {
             Motion::Falling(OnFido::from_spherical(components))
@@ -35,7 +37,8 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
             Motion::Velocity(OnFido::from_spherical(components))
         }
     };
-    // An environment has +x in its center, where an unturned camera at φ = 0 has −x.
+    // An environment map is fixed to the world's axes, so its turn undoes the camera's own. It has +x at its center,
+    // where an unturned camera at φ = 0 looks along −x.
     let about_face = Turn { yaw: Degrees(180.0), ..Turn::default() }.rotation();
     let is_environment = camera.projection == settings::Projection::Environment;
     let placement = Placement {
@@ -54,6 +57,7 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
     Camera::new(hole, placement).map_err(|reason| explain_impossible(hole, placement, reason))
 }
 
+/// Says which key makes a placement impossible, and which value would work. Each `limit` is a radius.
 fn explain_impossible(hole: BlackHole, placement: Placement, reason: Impossible) -> Problem {
     let (key, advice) = match (reason, placement.motion) {
         (Impossible::UnderInnerHorizon(limit), _) => {
@@ -68,14 +72,15 @@ fn explain_impossible(hole: BlackHole, placement: Placement, reason: Impossible)
             format!("move out to r > {limit:.6}, or set motion = \"fido\" to be carried along"),
         ),
         (Impossible::FasterThanLight(_), Motion::Orbit) => {
-            // The nearest radius that works is sought over the next 5 M, to the three decimals that are printed.
+            // Search the next 5 M outward for the nearest radius that works, in steps of 0.001 (the last printed
+            // digit). The added 0.0005 makes the printed value round up.
             let mut radii = (0..5000).map(|step| placement.r + 1e-3 * f64::from(step));
-            let possible = radii.find(|&r| Camera::new(hole, Placement { r, ..placement }).is_ok());
-            let least = possible.unwrap_or(hole.photon_orbits()[0]) + 5e-4;
+            let nearest = radii.find(|&r| Camera::new(hole, Placement { r, ..placement }).is_ok());
+            let min_radius = nearest.unwrap_or(hole.photon_orbits()[0]) + 5e-4;
             (
                 "camera.motion",
                 format!(
-                    "an orbit here needs r = {least:.3} or more; motion = \"fido\" works closer in"
+                    "an orbit here needs r = {min_radius:.3} or more; motion = \"fido\" works closer in"
                 ),
             )
         }

@@ -1,4 +1,8 @@
-//! The dumps that a snapshot names. They give a scene its spin, and numbered ones give it its frames.
+//! Finds the GRMHD dump files that `plasma.file` names, for `plasma.model = "snapshot"`.
+//!
+//! A *dump* is the state of a simulation at one time. Its header gives the black hole's spin, which replaces the
+//! scene's. A numbered name such as `dump_####.h5` stands for a sequence, which an animation plays through at an even
+//! rate.
 
 use std::path::{Path, PathBuf};
 
@@ -6,33 +10,36 @@ use crate::assets::Dump;
 use crate::input::Resolver;
 use crate::matter;
 use crate::numbered::Numbered;
-use crate::scene::document::spelling::RELATIVE_PATHS_HELP;
 use crate::scene::settings::{Model, Settings};
+use crate::scene::spelling::RELATIVE_PATHS_HELP;
 use crate::scene::{Problem, Scene};
 
 const FILE_KEY: &str = "plasma.file";
 
+/// The dumps of a scene, in order. A name that is not numbered makes a sequence of one.
 pub struct DumpSequence {
-    /// As a scene would name each. There is at least one.
+    /// Each dump's path, relative to the scene's folder. There is at least one.
     pub files: Vec<PathBuf>,
+    /// The black hole's spin, which all the dumps share.
     pub spin: f64,
 }
 
 impl DumpSequence {
-    /// Those of some settings, if they have a snapshot. It opens the first `most` of them, which must agree on the spin.
+    /// Lists the first `max_count` dumps that the settings name, and reads their headers, which must agree on the spin.
+    /// `None` if the scene has no snapshot.
     pub fn find(
         settings: &Settings,
         folder: &Path,
         files: &dyn Resolver,
-        most: usize,
+        max_count: usize,
     ) -> Result<Option<Self>, Problem> {
         let Some(name) = dump_name(settings) else { return Ok(None) };
         let names = match Numbered::of(name).zip(Numbered::of(&folder.join(name))) {
-            Some((own, placed)) => placed
+            Some((pattern, pattern_in_folder)) => pattern_in_folder
                 .numbers(files)
                 .into_iter()
-                .take(most)
-                .map(|number| own.file(number))
+                .take(max_count)
+                .map(|number| pattern.file(number))
                 .collect(),
             None => vec![name.clone()],
         };
@@ -44,14 +51,14 @@ impl DumpSequence {
                 if files.open(&path).is_ok() { problem } else { problem.help(RELATIVE_PATHS_HELP) }
             })
         };
-        let unmatched = || {
+        let no_match = || {
             Problem::new(
                 FILE_KEY,
                 format!("no file is numbered as {}", folder.join(name).display()),
             )
             .help(format!("each # stands for a digit, and {RELATIVE_PATHS_HELP}"))
         };
-        let spin = spin_of(names.first().ok_or_else(unmatched)?)?;
+        let spin = spin_of(names.first().ok_or_else(no_match)?)?;
         for name in &names[1..] {
             let other = spin_of(name)?;
             if other != spin {
@@ -68,7 +75,7 @@ impl DumpSequence {
         Ok(Some(Self { files: names, spin }))
     }
 
-    /// The dump of an `earlier` scene, if these settings name the same one. No file need be opened for it.
+    /// The one dump of an `earlier` scene, if these settings name the same file. This opens no file.
     pub fn from_earlier_scene(settings: &Settings, folder: &Path, earlier: &Scene) -> Option<Self> {
         let (name, plasma) = (dump_name(settings)?, earlier.look.matter.plasma.as_ref()?);
         let matter::Model::Snapshot(snapshot) = &plasma.model else { return None };
@@ -76,20 +83,24 @@ impl DumpSequence {
             .then(|| Self { files: vec![name.clone()], spin: earlier.optics.camera.hole().spin() })
     }
 
-    /// The one at a part of the way through a film.
-    pub fn file_at(&self, part: f64) -> &Path {
-        // The millionth keeps a frame that begins with its dump from being rounded down to the one before.
-        &self.files[((part * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)]
+    /// The dump that is shown at `fraction` (0 to 1) of an animation's duration.
+    pub fn file_at(&self, fraction: f64) -> &Path {
+        // The 1e-6 keeps a frame that begins exactly with a dump from being rounded down to the dump before.
+        &self.files
+            [((fraction * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)]
     }
 
-    /// Gives settings that one, and its spin.
-    pub fn apply(&self, part: f64, settings: &mut Settings) {
+    /// Sets `plasma.file` to the dump at `fraction` of the animation, and `black_hole.spin` to the dumps' spin.
+    pub fn apply(&self, fraction: f64, settings: &mut Settings) {
         settings.black_hole.spin = self.spin;
-        settings.plasma.iter_mut().for_each(|plasma| plasma.file = Some(self.file_at(part).into()));
+        settings
+            .plasma
+            .iter_mut()
+            .for_each(|plasma| plasma.file = Some(self.file_at(fraction).into()));
     }
 }
 
-/// The name or the numbered names that a snapshot gives.
+/// The value of `plasma.file`, which may be a numbered pattern, if the plasma is a snapshot.
 fn dump_name(settings: &Settings) -> Option<&PathBuf> {
     settings.plasma.as_ref().filter(|plasma| plasma.model == Model::Snapshot)?.file.as_ref()
 }

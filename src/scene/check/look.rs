@@ -1,13 +1,14 @@
-//! What a scene shades. Any values that are each in range go together here.
+//! Builds the [`Look`], which is all that shading depends on: the sky, the stars, the matter and the time. Any values
+//! that are each in range are valid together here, so nothing can fail.
 
 use std::path::Path;
 
-use super::turn;
-use crate::angle::Degrees;
+use crate::angle::{Degrees, Turn};
 use crate::matter::Matter;
 use crate::scene::settings::Settings;
 use crate::shade::{Catalog, Columns, Look, Sky, SkyTexture, Stars};
 
+/// The shading settings around an already checked `matter`. Paths are made relative to `folder`.
 pub fn look(settings: &Settings, matter: Matter, folder: &Path) -> Look {
     Look {
         sky: sky(settings, folder),
@@ -29,7 +30,7 @@ fn sky(settings: &Settings, folder: &Path) -> Sky {
             built_in => built_in,
         },
         brightness: settings.sky_brightness(),
-        turn: turn(sky.yaw, sky.pitch, sky.roll),
+        turn: Turn { yaw: Degrees(sky.yaw), pitch: Degrees(sky.pitch), roll: Degrees(sky.roll) },
         frame: sky.frame,
     }
 }

@@ -1,4 +1,4 @@
-//! What glows in a scene, if it can be around that hole.
+//! Validates `[disk]`, `[jet]` and `[plasma]` against the black hole and each other, and builds the scene's [`Matter`].
 
 use std::path::Path;
 
@@ -9,13 +9,15 @@ use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, Therma
 use crate::scene::Problem;
 use crate::scene::settings::{self, HexColor, Projection, Settings, Tracer};
 
+/// All the matter of a scene, including its already checked `objects`. A disk with an `accretion_rate` becomes a
+/// [`ThermalDisk`], which only a distant camera can see, and only without other matter.
 pub fn matter(
     settings: &Settings,
     hole: BlackHole,
     objects: Vec<Object>,
     folder: &Path,
 ) -> Result<Matter, Problem> {
-    let marches = settings.render.tracer == Tracer::Kerr;
+    let draws_volumes = settings.render.tracer == Tracer::Kerr;
     let others = Matter {
         objects,
         jet: settings.visible_jet().map(jet),
@@ -28,9 +30,9 @@ pub fn matter(
     };
     let Some(given) = settings.visible_disk() else { return Ok(others) };
     let Some(rate) = given.accretion_rate else {
-        return Ok(Matter { disk: Some(disk(given, marches, hole, folder)?), ..others });
+        return Ok(Matter { disk: Some(disk(given, draws_volumes, hole, folder)?), ..others });
     };
-    let needs = if settings.camera.projection != Projection::Distant || !marches {
+    let requirement = if settings.camera.projection != Projection::Distant || !draws_volumes {
         "projection = \"distant\" and tracer = \"kerr\""
     } else if others != Matter::default() {
         "a scene with no plasma, jet or object"
@@ -42,14 +44,15 @@ pub fn matter(
     };
     Err(Problem::new(
         "disk.accretion_rate",
-        format!("a disk with an `accretion_rate` is a telescope's, and needs {needs}"),
+        format!("a disk with an `accretion_rate` is a telescope's, and needs {requirement}"),
     ))
 }
 
-/// A tracer that `marches` can draw its thickness.
+/// Builds the ordinary disk, of gas or a texture. Unless the tracer `draws_volumes`, it is thin whatever its
+/// `thickness`.
 fn disk(
     disk: &settings::Disk,
-    marches: bool,
+    draws_volumes: bool,
     hole: BlackHole,
     folder: &Path,
 ) -> Result<Disk, Problem> {
@@ -67,7 +70,7 @@ fn disk(
         gas: Gas { temperature, profile, falloff, colors, dust, turbulence, stretch, seed, period },
         brightness: disk.brightness,
         opacity: disk.opacity,
-        thickness: if marches { disk.thickness } else { 0.0 },
+        thickness: if draws_volumes { disk.thickness } else { 0.0 },
     })
 }
 
@@ -77,6 +80,7 @@ fn jet(jet: &settings::Jet) -> Jet {
     Jet { speed, opening, length, light, spectral_index, knots, seed, period }
 }
 
+/// Builds the disk in physical units. Unless a frequency is given, it is observed where its hottest ring is brightest.
 fn thermal_disk(
     disk: &settings::Disk,
     accretion_rate: f64,
@@ -85,7 +89,7 @@ fn thermal_disk(
 ) -> Result<ThermalDisk, Problem> {
     let (&settings::BlackHole { mass, distance, .. }, &settings::Disk { hardening, limb, .. }) =
         (source, disk);
-    let untuned = ThermalDisk {
+    let without_frequency = ThermalDisk {
         mass,
         distance,
         frequency: 0.0,
@@ -95,11 +99,12 @@ fn thermal_disk(
         limb,
     };
     Ok(ThermalDisk {
-        frequency: disk.frequency.unwrap_or_else(|| untuned.peak_frequency(hole)),
-        ..untuned
+        frequency: disk.frequency.unwrap_or_else(|| without_frequency.peak_frequency(hole)),
+        ..without_frequency
     })
 }
 
+/// The disk's inner and outer radii. The inner one is by default the innermost stable circular orbit (ISCO).
 fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
     let inner = disk.inner.unwrap_or(hole.isco());
     let outer = disk.outer;

@@ -1,8 +1,12 @@
-//! From settings that are each in range to a scene that is possible as a whole.
+//! Validation: from [`Settings`], whose values are each in range, to a [`Scene`] whose values are valid together.
+//!
+//! Each function here builds the input of one stage of the pipeline, or returns a [`Problem`] that names the key at
+//! fault and says what would work. Only [`dumps`] opens a file. [`ineffective`] finds the keys that deserve a warning
+//! because the other settings leave them without effect.
 
 mod camera;
-pub(crate) mod dumps;
-pub(crate) mod ineffective;
+pub mod dumps;
+pub mod ineffective;
 mod look;
 mod matter;
 mod objects;
@@ -15,13 +19,13 @@ pub use optics::size;
 
 use super::settings::Settings;
 use super::{Parts, Problem, Scene, Source};
-use crate::angle::{Degrees, Turn};
+use crate::angle::Degrees;
 use crate::beams::Sampling;
 use crate::film::{Film, ToneMap};
 use crate::kerr::BlackHole;
 use crate::line::Emission;
 
-/// The scene that some settings describe, whose paths are relative to `folder`.
+/// Validates `settings` and builds their scene. Paths in them are relative to `folder`.
 pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
     let hole = BlackHole::new(settings.black_hole.spin).ok_or_else(|| {
         let message = "`black_hole.spin` cannot reach ±1, where the two horizons meet";
@@ -47,18 +51,15 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
     }))
 }
 
-fn turn(yaw: f64, pitch: f64, roll: f64) -> Turn {
-    Turn { yaw: Degrees(yaw), pitch: Degrees(pitch), roll: Degrees(roll) }
-}
-
+/// The source's name and sky position, if the name can go in a FITS header.
 fn source(settings: &Settings) -> Result<Source, Problem> {
     let hole = &settings.black_hole;
-    // A header's card has room for 68 characters, and an apostrophe takes two.
-    let fits = |name: &String| {
+    // A FITS string value has room for 68 printable ASCII characters, and an apostrophe takes two.
+    let is_valid_fits_string = |name: &String| {
         name.bytes().all(|byte| (b' '..=b'~').contains(&byte))
             && name.len() + name.matches('\'').count() <= 68
     };
-    if !hole.name.iter().all(fits) {
+    if !hole.name.iter().all(is_valid_fits_string) {
         let message =
             "`black_hole.name` goes in a FITS header, which takes up to 68 ASCII characters";
         return Err(Problem::new("black_hole.name", message));
@@ -70,6 +71,7 @@ fn source(settings: &Settings) -> Result<Source, Problem> {
     })
 }
 
+/// The settings of exposure, glare and tone mapping.
 fn film(settings: &Settings) -> Result<Film, Problem> {
     let film = &settings.film;
     if !matches!(film.bit_depth, 8 | 16) {
@@ -81,10 +83,10 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
             "`output.peak_nits` cannot be under `output.white_nits`",
         ));
     }
-    // False colors are shown as they are.
-    let plain = settings.is_telescope_image();
+    // A telescope image is in false color, which by default gets neither automatic exposure nor a tone map.
+    let is_false_color = settings.is_telescope_image();
     Ok(Film {
-        exposure: film.exposure.given().or(plain.then_some(0.0)),
+        exposure: film.exposure.given().or(is_false_color.then_some(0.0)),
         compensation: film.compensation,
         glare: settings.glare(),
         glare_size: film.glare_size,
@@ -92,7 +94,11 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
         saturation: film.saturation,
         white_balance: film.white_balance,
         tint: film.tint,
-        tone_map: film.tone_map.unwrap_or(if plain { ToneMap::None } else { ToneMap::Filmic }),
+        tone_map: film.tone_map.unwrap_or(if is_false_color {
+            ToneMap::None
+        } else {
+            ToneMap::Filmic
+        }),
         dither: film.dither,
         deep: film.bit_depth == 16,
     })

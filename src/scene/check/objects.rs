@@ -1,4 +1,7 @@
-//! A scene's planets and stars, if they can be where it puts them.
+//! Validates each `[[object]]` (a planet or a star) and builds its [`Object`].
+//!
+//! An object's `r` is the radial coordinate of its center, and its `radius` is its size. Each `key` parameter is the
+//! object's dotted path, such as `object.2`, for messages.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -9,20 +12,23 @@ use crate::camera::Camera;
 use crate::color::Linear;
 use crate::matter::{Body, Object, Planet};
 use crate::scene::Problem;
-use crate::scene::document::spelling::fold_name;
 use crate::scene::settings::{self, HexColor, ObjectKind, ObjectMotion, Settings, Tracer};
+use crate::scene::spelling::fold_name;
 use crate::trace::camera_time_offset;
 
-/// No part of an object is nearer than this many times the horizon's radius, where φ begins to wind.
+/// The least r of any part of an object, in units of the horizon's radius. Closer in, the Boyer–Lindquist φ winds
+/// around without limit.
 const MIN_RADIUS_IN_HORIZONS: f64 = 1.05;
-/// The color of a planet that is given neither one nor a texture.
+/// The color of a planet that has neither a `color` nor a `texture`.
 const DEFAULT_GROUND_COLOR: &str = "#7888a0";
 
-/// The key of each object's texture, by which a failure to load it is reported. A planet holds it as a `&'static str`.
+/// The dotted path of each object's `texture` key, at which a failure to load it is reported. They are static because a
+/// [`Planet`] holds its path as a `&'static str`.
 static TEXTURE_KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
     (1..=Object::MAX_COUNT).map(|number| format!("object.{number}.texture")).collect()
 });
 
+/// Builds and validates all of a scene's objects. Their textures' paths are relative to `folder`.
 pub fn objects(
     settings: &Settings,
     camera: &Camera,
@@ -41,19 +47,19 @@ pub fn objects(
         ));
     }
     let mut names = HashSet::new();
-    let checked = |(index, own): (usize, &settings::Object)| {
+    let check_object = |(index, written): (usize, &settings::Object)| {
         let (object, key) =
-            (object(own, &TEXTURE_KEYS[index], folder), format!("object.{}", index + 1));
-        check_name(own, &mut names, &key)?;
+            (object(written, &TEXTURE_KEYS[index], folder), format!("object.{}", index + 1));
+        check_name(written, &mut names, &key)?;
         check_position(&object, camera, &key)?;
         check_camera_is_outside(&object, settings, camera, &key).map(|()| object)
     };
-    given.iter().enumerate().map(checked).collect()
+    given.iter().enumerate().map(check_object).collect()
 }
 
 fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) -> Object {
     let settings::Object { r, radius, brightness, clouds, seed, atmosphere, .. } = *given;
-    let untinted = if given.texture.is_some() {
+    let default_color = if given.texture.is_some() {
         Linear::WHITE
     } else {
         HexColor::from(DEFAULT_GROUND_COLOR).to_linear()
@@ -61,7 +67,7 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
     let body = match given.kind {
         ObjectKind::Star => Body::Star(given.temperature),
         ObjectKind::Planet => Body::Planet(Planet {
-            color: given.color.as_ref().map_or(untinted, HexColor::to_linear),
+            color: given.color.as_ref().map_or(default_color, HexColor::to_linear),
             texture: given.texture.as_ref().map(|path| (texture_key, folder.join(path))),
             yaw: Degrees(given.yaw),
             clouds,
@@ -74,7 +80,7 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
     Object { r, theta, phi, radius, orbits: given.motion == ObjectMotion::Orbit, brightness, body }
 }
 
-/// Adds any name that an object has to those that are `taken`.
+/// Checks that an object's name, if it has one, can stand in a dotted path and is not yet `taken`. Adds it to that set.
 fn check_name(
     object: &settings::Object,
     taken: &mut HashSet<String>,
@@ -91,23 +97,24 @@ fn check_name(
     }
 }
 
+/// Checks that an object is clear of the horizon, and that it moves slower than light.
 fn check_position(object: &Object, camera: &Camera, key: &str) -> Result<(), Problem> {
     let hole = camera.hole();
-    let least = MIN_RADIUS_IN_HORIZONS * hole.outer_horizon() + object.radius;
-    if object.r <= least {
+    let min_r = MIN_RADIUS_IN_HORIZONS * hole.outer_horizon() + object.radius;
+    if object.r <= min_r {
         let message =
             format!("`{key}` reaches down to the horizon, at r = {:.4}", hole.outer_horizon());
         return Err(Problem::new(&format!("{key}.r"), message)
-            .help(format!("with this radius, it needs r above {least:.4}")));
+            .help(format!("with this radius, it needs r above {min_r:.4}")));
     }
     if object.proper_time_rate_squared(hole) <= 0.0 {
-        let (what, limit) = match object.orbits {
+        let (action, limit) = match object.orbits {
             true => {
                 ("orbit", hole.photon_orbits()[0].max(hole.photon_shell(object.theta.radians())[0]))
             }
             false => ("stand still", hole.ergosphere(object.theta.radians())),
         };
-        let message = format!("`{key}` would have to outrun light to {what} at r = {}", object.r);
+        let message = format!("`{key}` would have to outrun light to {action} at r = {}", object.r);
         return Err(Problem::new(&format!("{key}.r"), message)
             .help(format!("move it out to r > {:.4}", limit.max(object.r))));
     }
@@ -124,12 +131,14 @@ fn check_camera_is_outside(
     if (r - object.r).abs() >= object.radius {
         return Ok(());
     }
-    let lead = if settings.render.tracer == Tracer::Flat {
+    // The object's position is needed at the camera's coordinate time, which is ahead of the scene time by about the
+    // light travel time from the hole.
+    let time_offset = if settings.render.tracer == Tracer::Flat {
         r
     } else {
         camera_time_offset(camera.hole(), r)
     };
-    let center = object.center(camera.hole(), settings.camera.time + lead);
+    let center = object.center(camera.hole(), settings.camera.time + time_offset);
     if (center - settings.camera.position()).norm() < object.radius {
         let problem =
             Problem::new(&format!("{key}.radius"), format!("the camera is inside `{key}`"));

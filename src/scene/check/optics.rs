@@ -1,4 +1,5 @@
-//! What a scene traces, if its hole, camera, disk and tracer are possible together.
+//! Validates the choice of tracer and the image size, and builds the [`Optics`], which is all that ray tracing depends
+//! on.
 
 use crate::camera::{Camera, Placement};
 use crate::lens::Lens;
@@ -8,6 +9,7 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Settings, Tracer};
 use crate::trace::{Method, Optics};
 
+/// Builds the optics for an already checked camera and matter. It fails if the tracer cannot handle them.
 pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Optics, Problem> {
     let optics = Optics {
         method: method(settings, &camera)?,
@@ -25,6 +27,8 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
     Ok(optics)
 }
 
+/// The tracing method for `render.tracer`, if it can serve this camera. `"double-negative"` is the reference tracer,
+/// with the equations as James et al. 2015 give them.
 fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
     let hole = camera.hole();
     let Placement { r, theta, .. } = *camera.placement();
@@ -59,39 +63,41 @@ fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
     }
 }
 
+/// The deflection lens, which bends each straight ray once. It models neither spin nor a disk.
 fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
     let lens = Lens { radius: settings.lens.radius };
-    let outside = |key: &str, what: &str, remedy: &str| {
+    let unsupported = |key: &str, what: &str, remedy: &str| {
         Err(Problem::new(key, format!("{what} is outside the model of `render.tracer` \"lens\""))
             .help(format!("{remedy}, or set tracer = \"kerr\"")))
     };
-    let least = lens.shadow_radius().max(camera.hole().outer_horizon());
+    let min_r = lens.shadow_radius().max(camera.hole().outer_horizon());
     if camera.hole().spin() != 0.0 {
-        outside("black_hole.spin", "spin", "set `black_hole.spin` to 0")
+        unsupported("black_hole.spin", "spin", "set `black_hole.spin` to 0")
     } else if settings.visible_disk().is_some() {
-        outside("disk", "a disk", "remove the [disk] table")
-    } else if camera.placement().r <= least {
-        outside(
+        unsupported("disk", "a disk", "remove the [disk] table")
+    } else if camera.placement().r <= min_r {
+        unsupported(
             "camera.r",
             "a camera in the lens's black core",
-            &format!("keep `camera.r` above {least:.6}"),
+            &format!("keep `camera.r` above {min_r:.6}"),
         )
     } else {
         Ok(lens)
     }
 }
 
-/// The picture's size. A height that is not given suits the projection.
+/// The image size in pixels. The default height follows the projection: 2:1 for a panorama, square for a fisheye or a
+/// dome, and otherwise 16:9.
 pub fn size(settings: &Settings) -> Result<Size, Problem> {
     let width = settings.render.width as usize;
-    let natural = match settings.camera.projection {
+    let default_height = match settings.camera.projection {
         settings::Projection::Equirectangular | settings::Projection::Environment => {
             width.div_ceil(2)
         }
         settings::Projection::Fisheye | settings::Projection::Dome => width,
         _ => (9 * width).div_ceil(16),
     };
-    let height = settings.render.height.map_or(natural, |height| height as usize);
+    let height = settings.render.height.map_or(default_height, |height| height as usize);
     if width * height > Size::MAX.area() {
         let message = format!(
             "`render.width` × `render.height` is {width} × {height}, which is over the limit"

@@ -1,4 +1,5 @@
-//! A scene's plasma, if its model has what it needs.
+//! Validates `[plasma]` and builds the [`Plasma`] of its model: a Gaussian cloud, an orbiting hot spot, a radiatively
+//! inefficient accretion flow (RIAF), or a snapshot of a GRMHD simulation.
 
 use std::path::Path;
 
@@ -11,11 +12,12 @@ use crate::scene::Problem;
 use crate::scene::settings::{self, Projection, Settings};
 
 const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
-/// A hot spot's orbit is at most this many times its own radius. The work of resolving it grows as the square of that.
+/// The greatest ratio of a hot spot's orbital radius to its size. The work of resolving the spot grows as its square.
 const MAX_ORBIT_IN_SPOT_RADII: f64 = 100.0;
-/// The greatest flattening of a RIAF. Work grows as its square too.
+/// The greatest flattening of a RIAF. The work of resolving the flow grows as its square.
 const MAX_RIAF_FLATTENING: f64 = 20.0;
 
+/// Builds the plasma from `given`, the `[plasma]` table of `settings`. A dump's path is relative to `folder`.
 pub fn plasma(
     given: &settings::Plasma,
     settings: &Settings,
@@ -33,8 +35,8 @@ pub fn plasma(
     } = given;
     let &settings::Plasma { density, density_index, temperature, temperature_index, beta, .. } =
         given;
-    let (light, [radius, flattening, rotation]) =
-        (PowerLaw { reference_frequency, emissivity, absorption, spectral_index }, given.shape());
+    let light = PowerLaw { reference_frequency, emissivity, absorption, spectral_index };
+    let [radius, flattening, rotation] = given.shape();
     let model = match given.model {
         settings::Model::Snapshot => Model::Snapshot(snapshot(given, &settings.camera, folder)?),
         settings::Model::HotSpot if orbit <= hole.photon_orbits()[0] => {
@@ -92,26 +94,29 @@ pub fn plasma(
     })
 }
 
+/// Builds a GRMHD snapshot. A simulation has no scale of density, so exactly one of `mass_unit` and `flux` must set it.
 fn snapshot(
     given: &settings::Plasma,
     camera: &settings::Camera,
     folder: &Path,
 ) -> Result<Snapshot, Problem> {
-    let unnamed =
+    let no_file =
         || Problem::new("plasma.model", "a snapshot needs `plasma.file`, which names a dump");
-    let file = folder.join(given.file.as_ref().ok_or_else(unnamed)?);
+    let file = folder.join(given.file.as_ref().ok_or_else(no_file)?);
     let scale = match (given.mass_unit, given.flux) {
         (Some(grams), None) => Scale::MassUnit(grams),
         (None, Some(janskys)) => {
-            let view = if camera.projection == Projection::Distant {
+            // The flux is that of a distant observer: the camera if it is distant, and otherwise one on the axis.
+            let observer_angles = if camera.projection == Projection::Distant {
                 [camera.theta, camera.phi]
             } else {
                 [0.0; 2]
             };
-            let [theta, phi] = view.map(Degrees);
-            let own =
+            let [theta, phi] = observer_angles.map(Degrees);
+            let new_fit =
                 || Fit { janskys, file: file.clone(), frequency: given.frequency, theta, phi };
-            Scale::Fitted(Fit { janskys, ..given.fit.clone().unwrap_or_else(own) })
+            // An animation passes on the fit of its first frame, so that the mass unit does not follow the camera.
+            Scale::Fitted(Fit { janskys, ..given.fit.clone().unwrap_or_else(new_fit) })
         }
         (None, None) => {
             return Err(Problem::new("plasma.model", "a snapshot needs `plasma.flux` or `plasma.mass_unit`, which say how much gas it has")

@@ -1,24 +1,25 @@
 //! The scenes of `scenes/`, compiled in so that an installed program needs no files.
 
-use super::spelling::{closest_match, fold_name};
+use crate::scene::spelling::{closest_match, fold_name};
 use crate::scene::{Problem, Report};
 
-/// A scene that is compiled in.
+/// A scene that is compiled into the program.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltIn {
-    /// Its name.
+    /// The name by which it is opened, such as `"gargantua"`.
     pub name: &'static str,
-    /// Its TOML.
+    /// The scene's TOML text.
     pub text: &'static str,
 }
 
+/// A slice of [`BuiltIn`] with the text of `scenes/NAME.toml` for each name.
 macro_rules! built_in {
     ($($name:literal),* $(,)?) => {
         &[$(BuiltIn { name: $name, text: include_str!(concat!("../../../scenes/", $name, ".toml")) }),*]
     };
 }
 
-/// The scenes that are compiled in.
+/// All built-in scenes, in the order in which they are listed to users.
 pub const BUILT_IN: &[BuiltIn] = built_in![
     "gargantua",
     "gargantua-true",
@@ -54,7 +55,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in![
 ];
 
 impl BuiltIn {
-    /// The one with this name, however it is spelled.
+    /// Finds a built-in scene by name, ignoring letter case and separators.
     ///
     /// ```
     /// use kerr_render::scene::BuiltIn;
@@ -69,14 +70,14 @@ impl BuiltIn {
         found.copied().ok_or_else(|| missing().help(unknown_scene_help(name)).into_report())
     }
 
-    /// What it shows, in a line.
+    /// A one-line description: the comment on the first line of the scene's text.
     pub fn summary(self) -> &'static str {
         self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
     }
 }
 
-/// What to tell someone who asked for a scene that does not exist.
-pub(crate) fn unknown_scene_help(name: &str) -> String {
+/// The help for an unknown scene name: the built-in scene that was probably meant, or how to list them.
+pub(super) fn unknown_scene_help(name: &str) -> String {
     match closest_match(name, BUILT_IN.iter().map(|scene| scene.name)) {
         Some(name) => format!("did you mean the built-in scene `{name}`?"),
         None => "`kerr-render new` lists the built-in scenes".into(),

@@ -1,4 +1,4 @@
-//! Reading a draft's keys with their defaults, and giving a key its default again.
+//! Reading a [`Draft`]'s keys with their defaults filled in, and returning a key to its default.
 
 use toml::{Table, Value};
 
@@ -6,7 +6,8 @@ use super::key_path;
 use crate::scene::{Draft, Problem, Report};
 
 impl Draft {
-    /// The value of a key: as it is given, or else its default, if it has one. A whole table has none.
+    /// The value at a dotted path such as `"camera.r"`: the one that the scene gives, or else the default, if the key
+    /// has one. The name of a whole table gives only what the scene has in it, without defaults.
     pub fn value(&self, key: &str) -> Result<Option<Value>, Report> {
         let key = key_path::normalize(self.table(), key).map_err(Problem::into_report)?;
         Ok(if key.contains('.') {
@@ -16,12 +17,13 @@ impl Draft {
         })
     }
 
-    /// Those of all keys, even in tables that it has not.
+    /// The values of all keys, with defaults filled in, even in tables that the scene does not have.
     pub fn values(&self) -> Table {
         let Ok(settings) = self.settings() else { return self.table().clone() };
-        let [mut values, own] = [settings.with_defaults(), settings]
-            .map(|all| Table::try_from(all).unwrap_or_default());
-        for (name, value) in own.into_iter().chain(self.table().clone()) {
+        let [mut values, deserialized] = [settings.with_defaults(), settings]
+            .map(|settings| Table::try_from(settings).unwrap_or_default());
+        // Lay the scene's own values over the defaults, key by key, and lastly in the form that the draft has them.
+        for (name, value) in deserialized.into_iter().chain(self.table().clone()) {
             match (values.get_mut(&name), value) {
                 (Some(Value::Table(table)), Value::Table(members)) => table.extend(members),
                 (Some(Value::Array(tables)), Value::Array(given)) => {
@@ -36,10 +38,11 @@ impl Draft {
         values
     }
 
-    /// Takes away a key, a table or an object, and returns whether it was given.
+    /// Removes a key, a table or an object, and returns whether the scene had it.
     pub fn unset(&mut self, key: &str) -> Result<bool, Report> {
         let key = key_path::normalize(self.table(), key).map_err(Problem::into_report)?;
         let was_given = key_path::remove(self.table_mut(), &key).is_some();
+        // Drop the list of objects or of keyframes if that has left it empty.
         self.table_mut().retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
         Ok(was_given)
     }

@@ -1,4 +1,5 @@
-//! A scene as it is written, with any changes laid over it.
+//! [`Draft`]: a scene's TOML text, its [normalized](super::normalize) table of values, and any *overrides*, which are
+//! values that were set after the text was parsed, as by `--set`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,25 +8,26 @@ use std::sync::Arc;
 use annotate_snippets::Level;
 use toml::{Table, Value};
 
+use super::built_in::{self, BuiltIn};
 use super::key_path::{self, KEYFRAME, OBJECT};
-use super::spelling::{fold_name, syntax_help};
-use super::{built_in, normalize};
+use super::normalize::normalize_table;
 use crate::input::{FileSystem, Resolver, read_at_most};
 use crate::numbered::Numbered;
 use crate::scene::check::dumps::DumpSequence;
 use crate::scene::keys::ROOT;
 use crate::scene::report::{Problem, ProblemLocation, Report, span_of};
 use crate::scene::settings::{Backend, Settings};
-use crate::scene::{BuiltIn, Scene, check};
+use crate::scene::spelling::{fold_name, syntax_help};
+use crate::scene::{Scene, check};
 
-/// The most bytes in a scene file.
+/// The size limit of a scene file: 16 MiB.
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The tables that make a scene a film.
+/// The tables whose presence makes a scene an animation.
 const ANIMATION_TABLES: [&str; 2] = ["animation", "keyframe"];
 
-/// A scene whose keys are all known, and whose values are each in range. [`Draft::check`] finds
-/// whether they are possible together.
+/// An editable scene, whose keys are all known and whose values are each in range. [`Draft::check`] finds whether they
+/// are valid together.
 ///
 /// ```
 /// let mut draft = kerr_render::scene::Draft::parse("black_hole.spin = 0.9")?;
@@ -38,16 +40,19 @@ const ANIMATION_TABLES: [&str; 2] = ["animation", "keyframe"];
 /// ```
 #[derive(Clone, Debug)]
 pub struct Draft {
+    /// What messages call the scene: its path, or its built-in name.
     name: String,
+    /// The TOML as it was written, without the overrides.
     text: Arc<str>,
     file: Option<PathBuf>,
+    /// The normalized values of `text`, with the overrides applied.
     table: Table,
-    /// The keys whose values no longer come from the text.
+    /// The dotted paths of the overrides. A list that was replaced whole is here by its name, such as `keyframe`.
     overridden_keys: BTreeSet<String>,
 }
 
 impl Draft {
-    /// The scene in a file, or else the built-in scene of that name.
+    /// Reads the scene file at `source`. If there is no such file, opens the built-in scene of that name.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Report> {
         let path = source.as_ref();
         let name = path.display().to_string();
@@ -62,12 +67,13 @@ impl Draft {
         }
     }
 
-    /// The scene in a text. Its paths are relative to the current folder.
+    /// Parses a scene from TOML text. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self, Report> {
         Self::new("scene".into(), text, None)
     }
 
-    /// The same for a text that stands for this file, to whose folder its paths are relative.
+    /// Parses `text` as if it were the content of `file`, which is not read. Paths in it are relative to that file's
+    /// folder.
     pub fn parse_as(text: &str, file: &Path) -> Result<Self, Report> {
         Self::new(file.display().to_string(), text, Some(file.into()))
     }
@@ -89,27 +95,28 @@ impl Draft {
             table: Table::new(),
             overridden_keys: BTreeSet::new(),
         };
-        draft.table = normalize::normalize_table(&written, &ROOT, "")
-            .map_err(|problem| draft.error(&problem))?;
+        draft.table =
+            normalize_table(&written, &ROOT, "").map_err(|problem| draft.error(&problem))?;
         Ok(draft)
     }
 
-    /// The file that it came from, if any.
+    /// The file that the scene came from, if any.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
-    /// Its name, without a folder or an extension.
+    /// The scene's name, without a folder or an extension.
     pub fn name(&self) -> String {
         Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Whether it asks for the live preview, and not for a file.
+    /// Whether the scene asks for the terminal preview (`render.backend`), and not for an image file.
     pub fn wants_terminal(&self) -> bool {
         self.settings().is_ok_and(|settings| settings.render.backend == Backend::Terminal)
     }
 
-    /// Gives a value to a key such as `"camera.r"` or `"object.1.radius"`.
+    /// Overrides the value of a key such as `"camera.r"` or `"object.1.radius"`. It fails if the key is unknown or the
+    /// value is out of range.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Report> {
         let value = value.into();
         let note = format!("in the setting {key}={value}");
@@ -117,23 +124,24 @@ impl Draft {
             Report::new(Level::ERROR, &problem, ProblemLocation::Note(note.clone()))
         };
         match Vec::from_iter(key.splitn(3, '.').map(str::trim))[..] {
-            [table, called, name] if fold_name(table) == OBJECT => {
-                return self.set_on_object(called, name, value).map_err(refuse);
+            [table, id, name] if fold_name(table) == OBJECT => {
+                return self.set_on_object(id, name, value).map_err(refuse);
             }
-            [table, called, name] if fold_name(table) == KEYFRAME => {
-                let index = key_path::keyframe_number(&self.table, called).map_err(refuse)? - 1;
+            [table, id, name] if fold_name(table) == KEYFRAME => {
+                let index = key_path::keyframe_number(&self.table, id).map_err(refuse)? - 1;
+                // Edit a copy of the list, and set it whole, so that it is normalized again.
                 let mut keyframes = self.table[KEYFRAME].clone();
                 keyframes[index].as_table_mut().map(|keyframe| keyframe.insert(name.into(), value));
                 return self.set(KEYFRAME, keyframes);
             }
             _ => {}
         }
+        // Turn `a.b = value` into the table `{ a = { b = value } }`, to normalize it as a scene's text is.
         let nest =
             |value, name: &str| Value::Table(Table::from_iter([(name.trim().into(), value)]));
         let nested = key.rsplitn(4, '.').fold(value, nest);
-        let changes =
-            normalize::normalize_table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "")
-                .map_err(refuse)?;
+        let changes = normalize_table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "")
+            .map_err(refuse)?;
         for (name, change) in changes {
             let keys = change.as_table().into_iter().flat_map(|members| members.keys());
             self.overridden_keys.extend(keys.map(|key| format!("{name}.{key}")));
@@ -146,16 +154,15 @@ impl Draft {
         Ok(())
     }
 
-    /// Sets a key of the object that is `called` by its name or its number. The number after the last makes a new one.
-    fn set_on_object(&mut self, called: &str, name: &str, value: Value) -> Result<(), Problem> {
+    /// Sets the key `name` of the object whose name or number is `id`. The number after the last adds a new object.
+    fn set_on_object(&mut self, id: &str, name: &str, value: Value) -> Result<(), Problem> {
         let count = key_path::objects(&self.table).len();
-        let number = called.parse().ok().filter(|&number| number == count + 1);
+        let new_number = id.parse().ok().filter(|&number| number == count + 1);
         let number =
-            number.map_or_else(|| key_path::object_number(&self.table, called, OBJECT), Ok)?;
+            new_number.map_or_else(|| key_path::object_number(&self.table, id, OBJECT), Ok)?;
         let (path, written) =
             (format!("{OBJECT}.{number}."), Table::from_iter([(name.into(), value)]));
-        let change =
-            normalize::normalize_table(&written, ROOT.member(OBJECT).unwrap_or(&ROOT), &path)?;
+        let change = normalize_table(&written, ROOT.member(OBJECT).unwrap_or(&ROOT), &path)?;
         self.overridden_keys.extend(change.keys().map(|key| format!("{path}{key}")));
         if let Value::Array(objects) = self.table.entry(OBJECT).or_insert(Value::Array(Vec::new()))
         {
@@ -167,12 +174,12 @@ impl Draft {
         Ok(())
     }
 
-    /// Whether a key's value no longer comes from its text.
+    /// Whether the key's value comes from an override, and not from the text.
     pub(crate) fn is_overridden(&self, key: &str) -> bool {
         self.overridden_keys.contains(key)
     }
 
-    /// The settings of its text alone, if any change to a scene's content has been laid over that.
+    /// The settings of the text alone. `None` if nothing but the image size is overridden.
     pub(crate) fn settings_before_overrides(&self) -> Option<Settings> {
         self.overridden_keys
             .iter()
@@ -180,7 +187,7 @@ impl Draft {
         Self::new(self.name.clone(), &self.text, self.file.clone()).ok()?.settings().ok()
     }
 
-    /// The draft of another text, with the changes that have been laid over this one.
+    /// Parses `text` as the content of `file`, and applies this draft's overrides to it.
     pub(crate) fn with_text(&self, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
         let name = file.as_ref().map_or(self.name.clone(), |file| file.display().to_string());
         let mut draft = Self::new(name, text, file)?;
@@ -190,7 +197,7 @@ impl Draft {
         Ok(draft)
     }
 
-    /// The draft of its file as that is now, with the same changes.
+    /// Reads the scene's file again, and applies the same overrides.
     #[cfg(feature = "terminal")]
     pub(crate) fn reopened(&self) -> Result<Self, Report> {
         let Some(file) = &self.file else { return Ok(self.clone()) };
@@ -201,7 +208,7 @@ impl Draft {
         &self.text
     }
 
-    /// Applies a setting such as `camera.r=12`, whose value is TOML or else a bare string.
+    /// Applies an override written as `key=value`, such as `camera.r=12`. The value is read by [`Self::parse_value`].
     pub fn apply(&mut self, setting: &str) -> Result<(), Report> {
         let Some((key, value)) = setting.split_once('=') else {
             let problem = Problem::new("", format!("the setting `{setting}` has no value"))
@@ -211,22 +218,24 @@ impl Draft {
         self.set(key, Self::parse_value(value))
     }
 
-    /// The value that was typed so: TOML, or else a bare string.
+    /// Parses a value that a user has typed: as TOML, or else as a string without quotes.
     pub fn parse_value(value: &str) -> Value {
         value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()))
     }
 
-    /// The scene, if it is possible. It leaves out any keyframes: see [`Animation`](crate::scene::Animation).
+    /// Validates the values together and builds the scene. Keyframes are ignored: see
+    /// [`Animation`](crate::scene::Animation).
     pub fn check(&self) -> Result<Scene, Report> {
         self.check_from(&FileSystem)
     }
 
-    /// The same for a scene whose files are not the machine's.
+    /// Like [`Self::check`], but reads the scene's files through `files` and not from the file system.
     pub fn check_from(&self, files: &dyn Resolver) -> Result<Scene, Report> {
         self.build_scene(files, None).map_err(|problem| self.error(&problem))
     }
 
-    /// The same for a small change to an `earlier` scene, whose dump is not opened again.
+    /// Like [`Self::check_from`], for a small edit of an `earlier` scene. If both name the same GRMHD dump, its header
+    /// is not read again.
     pub(crate) fn check_reusing_dump(
         &self,
         earlier: &Scene,
@@ -235,21 +244,23 @@ impl Draft {
         self.build_scene(files, Some(earlier)).map_err(|problem| self.error(&problem))
     }
 
-    /// Whether it says anything of how it changes with time.
+    /// Whether the scene asks for an animation: it has `[animation]`, keyframes, a falling camera, a camera file or
+    /// a numbered sequence of GRMHD dumps.
     pub fn is_animated(&self) -> bool {
-        let falls = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
-        let is_moved = ["camera.release", "move.file"].iter().any(|key| self.get(key).is_some());
-        let dumps = self
+        let is_on_geodesic = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
+        let has_release_or_file =
+            ["camera.release", "move.file"].iter().any(|key| self.get(key).is_some());
+        let dump_pattern = self
             .get("plasma.file")
             .and_then(Value::as_str)
             .and_then(|name| Numbered::of(name.as_ref()));
-        falls
-            || is_moved
-            || dumps.is_some()
+        is_on_geodesic
+            || has_release_or_file
+            || dump_pattern.is_some()
             || ANIMATION_TABLES.iter().any(|name| self.table.contains_key(*name))
     }
 
-    /// The same scene without anything that changes it with time.
+    /// A copy without `[animation]`, `[move]`, the keyframes, and the keys that make the camera fall.
     pub(crate) fn without_animation(&self) -> Self {
         let mut still = self.clone();
         still.table.retain(|name, _| !ANIMATION_TABLES.contains(&name) && name != "move");
@@ -260,6 +271,7 @@ impl Draft {
         still
     }
 
+    /// Checks the settings. A GRMHD snapshot first takes the spin from its (first) dump.
     fn build_scene(&self, files: &dyn Resolver, earlier: Option<&Scene>) -> Result<Scene, Problem> {
         let mut settings = self.settings()?;
         let dumps = match earlier
@@ -278,7 +290,7 @@ impl Draft {
         &mut self.table
     }
 
-    /// The keys that it gives, as the manual spells them.
+    /// The keys that the scene gives, overrides included, spelled as the manual spells them.
     pub fn table(&self) -> &Table {
         &self.table
     }
@@ -291,6 +303,7 @@ impl Draft {
         self.report(Level::WARNING, problem)
     }
 
+    /// Deserializes the table, which fills in the constant defaults.
     pub(crate) fn settings(&self) -> Result<Settings, Problem> {
         self.table
             .clone()
@@ -298,34 +311,38 @@ impl Draft {
             .map_err(|error: toml::de::Error| Problem::new("", error.message()))
     }
 
+    /// The value that the scene gives at a normalized dotted path. Defaults are not filled in.
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         key_path::get(&self.table, key)
     }
 
+    /// The folder to which the scene's paths are relative.
     pub(crate) fn folder(&self) -> &Path {
         self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 
+    /// Locates a problem: in an override, in the text, or else in a default.
     fn report(&self, level: Level, problem: &Problem) -> Report {
         let Problem { key, .. } = problem;
-        let place = match (self.get(key), span_of(key, &self.text)) {
+        let location = match (self.get(key), span_of(key, &self.text)) {
             (Some(value), _) if self.overridden_keys.contains(key) => {
                 ProblemLocation::Note(format!("in the setting {key}={value}"))
             }
             (_, Some(span)) => ProblemLocation::File { name: &self.name, text: &self.text, span },
             _ => ProblemLocation::Note(format!("{} leaves `{key}` at its default", self.name)),
         };
-        Report::new(level, problem, place)
+        Report::new(level, problem, location)
     }
 }
 
+/// The report of a TOML syntax error, with advice if its line has a common mistake.
 fn syntax_error(name: &str, text: &str, error: &toml::de::Error) -> Report {
     let span = error.span().unwrap_or(0..0);
-    let start = text
+    let line_start = text
         .get(..span.start)
         .and_then(|before| before.rfind('\n'))
         .map_or(0, |newline| newline + 1);
     let mut problem = Problem::new("", format!("this is not TOML: {}", error.message()));
-    problem.help = text[start..].lines().next().and_then(syntax_help);
+    problem.help = text[line_start..].lines().next().and_then(syntax_help);
     Report::new(Level::ERROR, &problem, ProblemLocation::File { name, text, span })
 }

@@ -1,25 +1,27 @@
-//! The files that a scene names: where they are, and how they are written down.
+//! The input files that a scene names, such as textures and star catalogs: listing them, rewriting their paths, and
+//! reporting one that cannot be loaded. A path in a scene is relative to the scene file's folder.
 
 use std::path::{Path, PathBuf};
 
 use super::key_path::{self, OBJECT};
-use super::spelling::{FORWARD_SLASHES_HELP, RELATIVE_PATHS_HELP, with_slashes};
 use crate::assets::LoadError;
 use crate::scene::keys::{Key, ROOT};
+use crate::scene::spelling::{FORWARD_SLASHES_HELP, RELATIVE_PATHS_HELP, with_slashes};
 use crate::scene::{Draft, Problem, Report};
 
 impl Draft {
-    /// The files that it is made from: its own, and those that it names.
+    /// Every file that the scene is made from: those that it names, and the scene file itself.
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.named_files().chain(self.file().map(PathBuf::from)).collect()
     }
 
-    /// The scene as TOML, with each file named as `rename` says, given its path.
+    /// The scene as normalized TOML, without comments, and with each file's path replaced by `rename(path)`.
     pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
         self.with_files(rename).table().to_string()
     }
 
-    /// The same scene, with each file named so.
+    /// A copy of the scene with each file's path replaced by `rename(path)`. The path that `rename` is given includes
+    /// the scene's folder.
     pub fn with_files(&self, rename: impl Fn(&Path) -> PathBuf) -> Self {
         let mut renamed = self.clone();
         for (key, path) in self.file_keys() {
@@ -30,7 +32,8 @@ impl Draft {
         renamed
     }
 
-    /// A failure to load one of its files, with the line that names the file.
+    /// Turns a failure to load one of the scene's files into a report that quotes the line naming it. `None` if the
+    /// error is not about a file.
     pub fn locate(&self, error: &LoadError) -> Option<Report> {
         let LoadError::File { key, message } = error else { return None };
         let problem = Problem::new(key, message);
@@ -40,37 +43,39 @@ impl Draft {
         } else if written.contains('\\') {
             problem.help(format!("{FORWARD_SLASHES_HELP}: {}", with_slashes(written)))
         } else {
+            // A missing file may be a misspelled built-in name, such as "milkyway".
             let guess = Key::at(key)?.word_like(written);
             problem.help(RELATIVE_PATHS_HELP).did_you_mean(guess)
         }))
     }
 
-    /// The files that it names.
+    /// The paths of the files that the scene names, with the scene's folder joined on.
     pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         self.file_keys().map(|(_, path)| path)
     }
 
-    /// Each key that names a file, and that file.
+    /// The dotted path of each key that names a file, with that file's path.
     fn file_keys(&self) -> impl Iterator<Item = (String, PathBuf)> {
         let keys = ROOT.members.iter().flat_map(|table| {
-            let places = match table.name == OBJECT {
+            let table_paths = match table.name == OBJECT {
                 true => (1..=key_path::objects(self.table()).len())
                     .map(|number| format!("{OBJECT}.{number}"))
                     .collect(),
                 false => vec![table.name.clone()],
             };
-            places.into_iter().flat_map(|place| {
-                table.members.iter().map(move |key| format!("{place}.{}", key.name))
+            table_paths.into_iter().flat_map(|table_path| {
+                table.members.iter().map(move |key| format!("{table_path}.{}", key.name))
             })
         });
         keys.filter_map(|key| self.path_at(&key).map(|path| (key, path)))
     }
 
-    /// The file that a key names, unless it is absent or is one of the key's own words.
+    /// The path of the file that a key names. `None` if the key is absent, takes no file, or has one of its built-in
+    /// values, such as `"milky-way"`.
     pub(crate) fn path_at(&self, key: &str) -> Option<PathBuf> {
-        let known = Key::at(key)?;
+        let declared = Key::at(key)?;
         let text = self.get(key)?.as_str()?;
-        (known.takes_path && known.words().all(|word| word != text))
+        (declared.takes_path && declared.words().all(|word| word != text))
             .then(|| self.folder().join(text))
     }
 }

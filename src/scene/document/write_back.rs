@@ -1,13 +1,17 @@
-//! Writing a draft's changes into its text, and leaving all else there as it was written.
+//! Writing a [`Draft`]'s changes back into its text, while keeping the comments, order and spellings of everything
+//! else.
+//!
+//! The [normalized](super::normalize) table of the original text is compared with the draft's present one, and only the
+//! differences are applied to a `toml_edit` document.
 
 use toml::{Table, Value};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::spelling::fold_name;
 use crate::scene::Draft;
+use crate::scene::spelling::fold_name;
 
 impl Draft {
-    /// Its text with every change in it, and with its comments, its order and its spellings.
+    /// The scene's text with every change written into it. Its comments, order and spellings are kept.
     ///
     /// ```
     /// let mut draft = kerr_render::scene::Draft::parse("[Camera]\nR = 20 # near\n")?;
@@ -24,26 +28,28 @@ impl Draft {
     }
 }
 
-/// Makes a table that says one thing say another. The tables that are added to the root get headers.
+/// Edits `table`, whose normalized form is `old`, so that its normalized form becomes `new`. A table that is added to
+/// the document's root gets a `[header]`, and any other is written inline.
 fn apply_difference(table: &mut dyn TableLike, old: &Table, new: &Table, is_root: bool) {
     for name in old.keys().filter(|name| !new.contains_key(*name)) {
         table.remove(&spelling_in(table, name));
     }
     for (name, value) in new.iter().filter(|(name, value)| old.get(*name) != Some(value)) {
-        let own = spelling_in(table, name);
-        let kept = table
-            .get_mut(&own)
+        let spelling = spelling_in(table, name);
+        let updated = table
+            .get_mut(&spelling)
             .zip(old.get(name))
             .and_then(|(item, old)| update_in_place(item, old, value));
-        if kept.is_none() {
+        if updated.is_none() {
             table.insert(
-                &own,
+                &spelling,
                 if is_root { with_header(format_value(value)) } else { format_value(value).into() },
             );
         }
     }
 }
 
+/// Turns an inline table into a `[table]`, and an array of inline tables into `[[tables]]`.
 fn with_header(value: toml_edit::Value) -> Item {
     match value {
         toml_edit::Value::InlineTable(table) => table.into_table().into(),
@@ -53,7 +59,8 @@ fn with_header(value: toml_edit::Value) -> Item {
     }
 }
 
-/// Changes an item where it stands, if it keeps its shape.
+/// Changes `item` from `old` to `new` where it stands in the text. `None` if its shape does not allow that, as when an
+/// array of tables changes its length. The caller then replaces it whole.
 fn update_in_place(item: &mut Item, old: &Value, new: &Value) -> Option<()> {
     match (old, new) {
         (Value::Table(old), Value::Table(new)) => {
@@ -71,13 +78,14 @@ fn update_in_place(item: &mut Item, old: &Value, new: &Value) -> Option<()> {
     Some(())
 }
 
-/// Replaces a value, and keeps any comment after it.
+/// Replaces a value, and keeps the spaces and any comment around it.
 pub fn replace_keeping_comments(old: &mut toml_edit::Value, mut new: toml_edit::Value) {
     *new.decor_mut() = old.decor().clone();
     *old = new;
 }
 
-/// A value as a person would write it.
+/// Formats a value as a person would write it: a whole float has no `.0`, and a very large or small one has an
+/// exponent.
 fn format_value(value: &Value) -> toml_edit::Value {
     let text = match *value {
         Value::Array(ref items) => return items.iter().map(format_value).collect(),
@@ -96,7 +104,7 @@ fn format_value(value: &Value) -> toml_edit::Value {
     text.parse().unwrap_or_else(|_| text.into())
 }
 
-/// The name of a key in a table, as it is spelled there.
+/// The spelling that the key `name` has in `table`, or `name` itself if the table has no such key.
 pub fn spelling_in(table: &dyn TableLike, name: &str) -> String {
     table
         .iter()

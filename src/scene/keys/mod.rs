@@ -1,4 +1,7 @@
-//! The scene keys as data, read from the schema of [`Settings`].
+//! The scene keys as data: a tree of [`Key`]s, read from the JSON schema that `schemars` derives from [`Settings`].
+//!
+//! Normalization, error messages, the studio's controls and the reference in `docs/scene.md` all use this tree. A
+//! *word* is one of the fixed strings that a key accepts, such as `"free-fall"`.
 
 use std::sync::LazyLock;
 
@@ -6,47 +9,48 @@ use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::document::spelling::{closest_match, fold_name};
 use super::settings::Settings;
+use super::spelling::{closest_match, fold_name};
 
-/// One key, or one table of them.
+/// The declaration of one scene key, or of a table of keys: its name, its help text and the values that it accepts.
 #[derive(Debug, Default, Serialize)]
 pub struct Key {
-    /// Its name within its table.
+    /// The key's name within its table.
     pub name: String,
-    /// What it means.
+    /// The key's description, in Markdown.
     pub help: String,
-    /// What it was read from, for the reference.
+    /// The schema that this key was read from, which the reference takes its default from.
     #[cfg(test)]
     #[serde(skip)]
     schema: Json,
-    /// The keys in it, if it is a table.
+    /// The keys of a table. It is empty for any other key.
     pub members: Vec<Key>,
-    /// The words that it takes, with their meanings.
+    /// Each word that the key accepts, with its description.
     words: Vec<(String, String)>,
-    /// The least and the greatest number that it takes.
+    /// The least and the greatest number that the key accepts. `None` if it accepts no number.
     pub range: Option<[f64; 2]>,
-    /// Whether that must be a whole one.
+    /// Whether a number must be an integer.
     pub whole: bool,
-    /// Whether it takes true and false.
+    /// Whether the key accepts a boolean.
     pub takes_flag: bool,
-    /// Whether it takes a file's name.
+    /// Whether the key accepts a file's path.
     pub takes_path: bool,
-    /// Whether it takes any text.
+    /// Whether the key accepts free text.
     pub takes_text: bool,
-    /// How many colors it takes at the most, if it takes any. Several are a list.
+    /// The greatest number of hex colors that the key accepts, if it accepts any. Several are written as a list.
     pub colors: Option<usize>,
-    /// Whether a number may be written as one over another.
+    /// Whether a number may be written as a ratio, such as `"24000/1001"`.
     pub takes_ratio: bool,
-    /// Whether it is a list of tables.
+    /// Whether this is an array of tables, such as `[[object]]`.
     pub repeats: bool,
-    /// Whether it can be absent, with no default.
+    /// Whether the key has no constant default: it is either absent, or derived from other keys.
     pub optional: bool,
-    /// The one key of each inline table that it takes in place of a word, and what that means.
+    /// The inline tables that the key accepts in place of a word, such as `{ velocity = [0, 0, 0.5] }`: the name of
+    /// each one's only key, and its description. The description's first code span shows its form.
     pub inline: Vec<(String, String)>,
 }
 
-/// The table of all tables.
+/// The root of the tree, whose members are the scene's tables.
 pub static ROOT: LazyLock<Key> = LazyLock::new(|| Key::new("", &schema()));
 
 /// The JSON schema of a scene file, for editors.
@@ -67,23 +71,26 @@ impl Key {
         key
     }
 
-    /// Notes what a schema and its alternatives allow.
+    /// Records the kinds of value that `schema` and its alternatives allow.
+    ///
+    /// The settings mark what a string is for: a color has the format `color`, a ratio has a `pattern`, free text has
+    /// a `maxLength`, and any other string is a path. An object with required properties is an inline table.
     fn read_allowed_values(&mut self, schema: &Json) {
-        let is = |kind: &str| {
+        let has_type = |kind: &str| {
             schema["type"] == kind
                 || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
         };
-        self.optional |= is("null");
+        self.optional |= has_type("null");
         if schema["format"] == "color" || schema["items"]["format"] == "color" {
             self.colors = Some(schema["maxItems"].as_u64().unwrap_or(1) as usize);
             return;
         }
-        if is("array") {
+        if has_type("array") {
             self.repeats = true;
             return self.read_allowed_values(&schema["items"]);
         }
-        self.whole |= is("integer");
-        self.takes_flag |= is("boolean");
+        self.whole |= has_type("integer");
+        self.takes_flag |= has_type("boolean");
         match (schema["const"].as_str(), schema["properties"].as_object()) {
             (Some(word), _) => self.words.push((word.into(), description(schema))),
             (_, Some(members)) if schema.get("required").is_some() => {
@@ -94,45 +101,46 @@ impl Key {
             }
             _ if schema.get("pattern").is_some() => self.takes_ratio = true,
             _ if schema.get("maxLength").is_some() => self.takes_text = true,
-            _ => self.takes_path |= is("string"),
+            _ => self.takes_path |= has_type("string"),
         }
         let alternatives =
             ["anyOf", "oneOf"].into_iter().filter_map(|list| schema[list].as_array());
         alternatives.flatten().for_each(|alternative| self.read_allowed_values(alternative));
     }
 
-    /// The member with this name, however it is spelled.
+    /// The member of this table with the given name, ignoring letter case and separators.
     pub fn member(&self, name: &str) -> Option<&Key> {
         let name = fold_name(name);
         self.members.iter().find(|member| fold_name(&member.name) == name)
     }
 
-    /// The tables of a scene.
+    /// The top-level tables of a scene, such as `[camera]`.
     pub fn tables() -> &'static [Key] {
         &ROOT.members
     }
 
-    /// The key at a dotted path, in which a list of tables is followed by the number of one.
+    /// The key at a dotted path such as `camera.r` or `object.2.radius`. Animatable in the path are skipped.
     pub fn at(path: &str) -> Option<&'static Key> {
         let mut names = path.split('.').filter(|name| name.parse::<usize>().is_err());
         names.try_fold(&*ROOT, |table, name| table.member(name))
     }
 
-    /// The words that it takes.
+    /// The fixed strings that the key accepts, such as `"free-fall"`.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(|(word, _)| word.as_str())
     }
 
-    /// The word that a misspelled one most likely stands for, in quotes.
+    /// The accepted word that a misspelled one most likely stands for, in quotes.
     pub fn word_like(&self, written: &str) -> Option<String> {
         closest_match(written, self.words()).map(|word| format!("\"{word}\""))
     }
 
+    /// This table's TOML header: `[name]`, or `[[name]]` for an array of tables.
     fn header(&self) -> String {
         if self.repeats { format!("[[{}]]", self.name) } else { format!("[{}]", self.name) }
     }
 
-    /// What it takes, as the end of a sentence.
+    /// The values that the key accepts, in English, to end a sentence such as "`camera.r` must be …".
     pub fn takes(&self) -> String {
         let mut forms = Vec::new();
         if let Some([low, high]) = self.range {
@@ -141,9 +149,9 @@ impl Key {
         }
         forms.extend(self.words().map(|word| format!("\"{word}\"")));
         forms.extend(self.takes_flag.then(|| "true or false".into()));
-        forms.extend(self.colors.map(|most| match most {
+        forms.extend(self.colors.map(|max_count| match max_count {
             1 => "a color such as \"#ff8040\"".into(),
-            _ => format!("a list of up to {most} colors, such as [\"#ff8040\", \"#600000\"]"),
+            _ => format!("a list of up to {max_count} colors, such as [\"#ff8040\", \"#600000\"]"),
         }));
         forms.extend(self.takes_ratio.then(|| "a ratio in quotes".into()));
         forms.extend(self.takes_text.then(|| "text in quotes".into()));
@@ -162,11 +170,12 @@ impl Key {
     }
 }
 
+/// A schema's description, which is the doc comment of its setting, on one line.
 fn description(schema: &Json) -> String {
     schema["description"].as_str().unwrap_or_default().replace('\n', " ")
 }
 
-/// A number as a person would write it.
+/// Formats a number as a person would write it: with an exponent only if it is very large or small, and that is short.
 fn format_number(value: f64) -> String {
     let plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
     let scientific = format!("{value:e}");

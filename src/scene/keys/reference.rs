@@ -1,9 +1,11 @@
-//! The reference to all keys in `docs/scene.md`, and the test that keeps it the code's own.
+//! Generates the key reference in `docs/scene.md` from the settings, and tests that the file is up to date.
 
 use super::{Key, ROOT, format_number};
 
+/// The line of `docs/scene.md` after which all is generated.
 const MARK: &str = "<!-- The rest is made from src/scene/settings by a test. -->\n";
 
+/// A key's row in a Markdown table: its name, default, range and description.
 fn row(key: &Key) -> String {
     let default = key.schema.get("default").filter(|value| !value.is_null());
     let default = default.map(|value| value.as_f64().map_or(value.to_string(), format_number));
@@ -15,13 +17,14 @@ fn row(key: &Key) -> String {
     format!("| `{}` | {default} | {range} | {}{forms} |\n", key.name, key.help)
 }
 
+/// The section for one of the scene's tables.
 fn section(table: &Key) -> String {
     let heading = "| key | default | range | meaning |\n| --- | --- | --- | --- |";
     let rows: String = table.members.iter().map(row).collect();
     format!("\n## `{}`\n\n{}\n\n{heading}\n{rows}", table.header(), table.help)
 }
 
-/// To write it anew, run this test with `UPDATE_DOCS=1`.
+/// To regenerate the reference, run this test with `UPDATE_DOCS=1`.
 #[test]
 fn the_scene_reference_is_the_codes_own() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scene.md");

@@ -1,4 +1,5 @@
-//! The settings that a film can change.
+//! [`Animatable`]: how an animation writes a key's interpolated value into the [`Settings`](super::Settings), given the
+//! key's dotted path. This is much cheaper than deserializing the scene again for each time.
 
 use std::path::PathBuf;
 
@@ -13,61 +14,62 @@ use crate::line::Flux;
 use crate::matter::{DiskTexture, Field, Fit, Limb, Profile};
 use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
 
-/// A table of settings, or one of them.
-pub trait Numbers {
-    /// Gives a track's numbers to the setting at a dotted key within it, which is empty for itself. Only keys that
-    /// take numbers have tracks.
-    fn set(&mut self, _key: &str, _numbers: &[f64]) {}
+/// A table of settings, or a single setting, that keyframes can address by a dotted path.
+pub trait Animatable {
+    /// Sets the setting at the dotted path `key` within `self`, or `self` itself if `key` is empty. `components` has
+    /// one number, or three for a velocity. The default does nothing, for the settings that are not numeric.
+    fn set(&mut self, _key: &str, _components: &[f64]) {}
 }
 
-impl Numbers for f64 {
-    fn set(&mut self, _: &str, numbers: &[f64]) {
-        *self = numbers[0];
+impl Animatable for f64 {
+    fn set(&mut self, _: &str, components: &[f64]) {
+        *self = components[0];
     }
 }
 
-impl Numbers for u32 {
-    fn set(&mut self, _: &str, numbers: &[f64]) {
-        *self = numbers[0].round() as u32;
+impl Animatable for u32 {
+    fn set(&mut self, _: &str, components: &[f64]) {
+        *self = components[0].round() as u32;
     }
 }
 
-impl Numbers for Motion {
-    fn set(&mut self, _: &str, numbers: &[f64]) {
-        *self = numbers.try_into().map_or(*self, Self::Velocity);
+impl Animatable for Motion {
+    fn set(&mut self, _: &str, components: &[f64]) {
+        *self = components.try_into().map_or(*self, Self::Velocity);
     }
 }
 
-impl Numbers for Vec<Object> {
-    fn set(&mut self, key: &str, numbers: &[f64]) {
+impl Animatable for Vec<Object> {
+    fn set(&mut self, key: &str, components: &[f64]) {
         let (number, key) = key.split_once('.').unwrap_or_default();
         if let Some(object) =
             number.parse().ok().and_then(|number: usize| self.get_mut(number.wrapping_sub(1)))
         {
-            object.set(key, numbers);
+            object.set(key, components);
         }
     }
 }
 
-impl<T: Numbers + Default> Numbers for Option<T> {
-    fn set(&mut self, key: &str, numbers: &[f64]) {
-        self.get_or_insert_default().set(key, numbers);
+impl<T: Animatable + Default> Animatable for Option<T> {
+    fn set(&mut self, key: &str, components: &[f64]) {
+        self.get_or_insert_default().set(key, components);
     }
 }
 
-impl<T: Numbers + Default> Numbers for OrAuto<T> {
-    fn set(&mut self, key: &str, numbers: &[f64]) {
+impl<T: Animatable + Default> Animatable for OrAuto<T> {
+    fn set(&mut self, key: &str, components: &[f64]) {
         let mut given = T::default();
-        given.set(key, numbers);
+        given.set(key, components);
         *self = Self::Given(given);
     }
 }
 
-macro_rules! without_numbers {
-    ($($type:ty),*) => {$(impl Numbers for $type {})*};
+/// Implements [`Animatable`] as a no-op, for the types of the keys that keyframes cannot set.
+macro_rules! not_animatable {
+    ($($type:ty),*) => {$(impl Animatable for $type {})*};
 }
 
-without_numbers! {
+not_animatable! {
     bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, RotationOrder, ProRes, Up,
     Option<HexColor>, Aim, Backend, CameraPath, Frame, HexColor, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
     Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,

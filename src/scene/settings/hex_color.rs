@@ -1,10 +1,11 @@
-//! A color as a scene writes it.
+//! [`HexColor`]: a color as a scene writes it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::{Linear, palette};
 
+/// An sRGB color in hexadecimal, such as `"#ff8040"`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[schemars(extend("format" = "color"))]
 pub struct HexColor(String);
@@ -16,7 +17,7 @@ impl From<&str> for HexColor {
 }
 
 impl HexColor {
-    /// The sRGB color `#rrggbb` or `#rgb`, with or without its `#`.
+    /// Parses the sRGB color `#rrggbb` or `#rgb`, with or without its `#`, into linear RGB.
     pub fn parse(text: &str) -> Option<Linear> {
         let digits = text.trim().strip_prefix('#').unwrap_or(text.trim());
         let digits: Vec<u32> =
@@ -26,11 +27,11 @@ impl HexColor {
             6 => digits.iter().fold(0, |code, digit| code << 4 | digit),
             _ => return None,
         };
-        let [light] = palette([code]);
-        Some(light)
+        let [color] = palette([code]);
+        Some(color)
     }
 
-    /// Its light. A tidy scene holds only colors that have some.
+    /// The color in linear RGB. Text that is no color gives black, but a draft has already refused any such text.
     pub fn to_linear(&self) -> Linear {
         Self::parse(&self.0).unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! The keys of `[disk]`, `[jet]` and `[line]`: what glows around the hole.
+//! The keys of `[disk]`, `[jet]` and `[line]`: the glowing matter around the hole.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,71 +11,74 @@ table! {
     Disk {
         /// `false` hides the disk and keeps its settings.
         visible: bool = true,
-        /// The inner radius, outside the horizon. By default it is the innermost stable circular
-        /// orbit (ISCO). Gas inside that orbit plunges.
+        /// The inner radius, which must be outside the horizon. By default it is the innermost stable circular orbit
+        /// (ISCO). Gas inside that orbit plunges.
         #[schemars(range(min = 1, max = 1e6))]
         inner: Option<f64> = None,
         /// The outer radius.
         #[schemars(range(min = 1, max = 1e6))]
         outer: f64 = 20.0,
-        /// Its height over its radius. Above 0 it is a volume of clouds, which a camera can fly through.
-        /// From 0.005 to 0.03 suits them.
+        /// The disk's height over its radius. Above 0 the disk is a volume of clouds, which a camera can fly through.
+        /// Values from 0.005 to 0.03 suit the clouds.
         #[schemars(range(min = 0, max = 0.5))]
         thickness: f64 = 0.0,
-        /// An image file as seen from +z, or a built-in picture. Its inscribed circle is the disk's
-        /// outer edge, and its alpha lets through what is behind. Without it the disk is glowing gas.
+        /// An image file of the disk as seen from +z, or a built-in texture. Its inscribed circle is the disk's outer
+        /// edge, and its alpha is the disk's opacity. Without a texture the disk is glowing gas.
         texture: Option<DiskTexture> = None,
-        /// Whether the gas carries the texture around, each ring at its own rate. It is then seen as it
-        /// was when the light left. `false` holds it at rest.
+        /// Whether the gas carries the texture around, each ring at its own rate. It is then seen as it was when the
+        /// light left it. `false` holds the texture at rest.
         turning: bool = true,
         /// The gas's peak temperature, in kelvin.
         #[schemars(range(min = 100, max = 1e9))]
         temperature: f64 = 5500.0,
         /// How the temperature falls with radius.
         profile: Profile = Profile::PageThorne,
-        /// How fast: far out, the temperature goes as r to minus this power. By default it is the profile's own,
-        /// which is 0.75 for `"page-thorne"` and 0.25 for `"power"`.
+        /// How fast the temperature falls: far out, it goes as r^−falloff. By default it is 0.75 for `"page-thorne"`
+        /// and 0.25 for `"power"`.
         #[schemars(range(min = 0.01, max = 4))]
         falloff: Option<f64> = None,
-        /// The gas's colors from the inner edge to the outer, in place of a blackbody's, such as
-        /// `["#ffe0a0", "#ff4000", "#500000"]`. Hot filaments take the colors from further in.
+        /// A color ramp from the inner edge to the outer, in place of blackbody colors, such as `["#ffe0a0", "#ff4000",
+        /// "#500000"]`. Hot filaments take their colors from further in.
         #[schemars(length(min = 1, max = 64))]
         colors: Option<Vec<HexColor>> = None,
-        /// How much cool dust lies over turbulent gas. It hides the gas, is lit by the inner disk, and in a thick
-        /// disk casts shadows.
+        /// How much cool dust lies over turbulent gas. Dust hides the gas, is lit by the inner disk, and casts shadows
+        /// in a thick disk.
         #[schemars(range(min = 0, max = 1))]
         dust: f64 = 0.5,
-        /// A factor on the disk's light. At 1 the peak temperature has luminance 1, unshifted.
+        /// A multiplier of the disk's light. At 1, gas at the peak temperature has a luminance of 1 before any shift.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: f64 = 1.0,
         /// How strongly the gas's temperature and density vary. With 0 and an `opacity` of 1, the disk is a smooth,
-        /// opaque and sharp-edged blackbody. Any other gas thins out at its edges.
+        /// opaque and sharp-edged blackbody. Otherwise the gas thins out at its edges.
         #[schemars(range(min = 0, max = 2))]
         turbulence: f64 = 0.7,
-        /// How far the turbulence is drawn out along the orbit: 0.25 makes billows, and 3 makes long streaks. Each
-        /// value gives another pattern, so it is not for keyframes.
+        /// How far the turbulence is stretched along the orbit: 0.25 makes billows, and 3 makes long streaks. Each
+        /// value gives a different pattern, so it should not be animated.
         #[schemars(range(min = 0.1, max = 10))]
         stretch: f64 = 1.0,
-        /// How opaque the disk is at its densest.
+        /// The disk's opacity where it is densest.
         #[schemars(range(min = 0, max = 1))]
         opacity: f64 = 1.0,
-        /// Which pattern the turbulence has.
+        /// The random seed of the turbulence.
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
-        /// The time after which the disk looks the same again. A film that loops sets it.
+        /// The time after which the disk looks the same again. An animation that loops sets this itself.
         #[schemars(range(min = 1e-3, max = 1e9))]
         period: Option<f64> = None,
-        /// In units of Eddington's luminosity over 0.1 c². With it the disk is Page and Thorne's in physical units, as a
-        /// distant telescope has it at one frequency, and the keys above but for its edges have no effect.
+        /// The accretion rate, in units of the Eddington luminosity over 0.1 c². This key makes the disk a Page–Thorne
+        /// disk in physical units, as a distant telescope sees it at one frequency. The keys above then have no effect,
+        /// except for `visible`, `inner` and `outer`.
         #[schemars(range(min = 1e-9, max = 1e3))]
         accretion_rate: Option<f64> = None,
-        /// The observed frequency of that disk, in hertz. By default it is where its hottest ring is brightest.
+        /// With an `accretion_rate`: the observed frequency, in hertz. By default it is where the hottest ring is
+        /// brightest.
         #[schemars(range(min = 1, max = 1e24))]
         frequency: Option<f64> = None,
-        /// Its color temperature over its effective one.
+        /// With an `accretion_rate`: the spectral hardening factor, which is the color temperature over the effective
+        /// temperature.
         #[schemars(range(min = 1, max = 5))]
         hardening: f64 = 1.8,
-        /// How its light depends on μ, the cosine of the angle from its normal.
+        /// With an `accretion_rate`: how the intensity depends on μ, the cosine of the angle from the disk's normal.
         limb: Limb = Limb::Chandrasekhar,
     }
 }
@@ -84,31 +87,31 @@ table! {
     Jet {
         /// `false` hides the jets and keeps their settings.
         visible: bool = true,
-        /// How fast the gas flows out, in parts of the speed of light. The faster it is, the more the jet that
-        /// comes toward the camera outshines the other.
+        /// The speed of the outflow, as a fraction of the speed of light. The faster it is, the more the approaching
+        /// jet outshines the receding one.
         #[schemars(range(min = 0, max = 0.999))]
         speed: f64 = 0.6,
-        /// The angle from the axis to a jet's edge.
+        /// The half-opening angle, from the axis to a jet's edge.
         #[schemars(range(min = 0, max = 30))]
         opening: f64 = 5.0,
         /// The radius at which the jets have faded away.
         #[schemars(range(min = 10, max = 1e4))]
         length: f64 = 80.0,
-        /// A factor on their light.
+        /// A multiplier of the jets' light.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: f64 = 1.0,
-        /// Their color.
+        /// The jets' color.
         color: HexColor = HexColor::from("#90b8ff"),
-        /// The index α. The light goes as ν^−α, so a shift g brightens it by g^(2 + α).
+        /// The spectral index α. The emission goes as ν^−α, so a frequency shift g brightens it by g^(2 + α).
         #[schemars(range(min = -2, max = 4))]
         spectral_index: f64 = 0.7,
-        /// How strongly knots and strands vary their light. With 0 they are smooth.
+        /// How strongly knots and strands vary the jets' light. With 0 the jets are smooth.
         #[schemars(range(min = 0, max = 2))]
         knots: f64 = 0.7,
-        /// Which pattern the knots have.
+        /// The random seed of the knots.
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
-        /// The time after which the jets look the same again. A film that loops sets it.
+        /// The time after which the jets look the same again. An animation that loops sets this itself.
         #[schemars(range(min = 1e-3, max = 1e9))]
         period: Option<f64> = None,
     }
@@ -116,12 +119,12 @@ table! {
 
 table! {
     Line {
-        /// The line's emissivity is r^−index.
+        /// The emissivity index: the line's emissivity goes as r^−index.
         #[schemars(range(min = -10, max = 20))]
         index: f64 = 3.0,
-        /// How it depends on μ, the cosine of the angle from the disk's normal.
+        /// How the line's intensity depends on μ, the cosine of the angle from the disk's normal.
         limb: Limb = Limb::None,
-        /// What is counted.
+        /// Whether the profile counts energy or photons.
         flux: Flux = Flux::Energy,
     }
 }

@@ -1,5 +1,8 @@
-//! A scene as it is written. These comments, defaults and ranges are the one definition of the
-//! keys: the checks, the JSON schema and `docs/scene.md` are all made from them.
+//! The declaration of every scene key: [`Settings`] and its tables, which a draft's TOML deserializes into.
+//!
+//! The doc comments, defaults and ranges here are the only definition of the keys. The range checks, the JSON schema,
+//! the studio's help and `docs/scene.md` are all made from them, so the doc comment of a key or of a variant is written
+//! for users. Whether the values are valid together is decided in [`check`](super::check).
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::kerr;
 use crate::shade::{Catalog, SkyTexture};
 
-/// Declares a table whose keys each have a default.
+/// Declares one TOML table as a struct, from lines of the form `key: Type = default`. It derives the serialization and
+/// the schema, and implements `Default` and [`Animatable`].
 macro_rules! table {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $key:ident: $type:ty = $default:expr,)* }) => {
         #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -23,11 +27,11 @@ macro_rules! table {
             }
         }
 
-        impl $crate::scene::settings::Numbers for $name {
-            fn set(&mut self, key: &str, numbers: &[f64]) {
+        impl $crate::scene::settings::Animatable for $name {
+            fn set(&mut self, key: &str, components: &[f64]) {
                 let (name, rest) = key.split_once('.').unwrap_or((key, ""));
                 $(if name == stringify!($key) {
-                    self.$key.set(rest, numbers);
+                    self.$key.set(rest, components);
                 })*
             }
         }
@@ -37,20 +41,20 @@ macro_rules! table {
 mod animatable;
 mod animation;
 mod camera;
-mod exchange;
+mod camera_move;
 mod hex_color;
 mod matter;
 mod object;
+mod output;
 mod picture;
 mod plasma;
 mod sky;
 
-pub use animatable::Numbers;
-pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe};
+pub use animatable::Animatable;
+pub use animation::{Animation, DEFAULT_RATE, Ease, Keyframe, MAX_FRAMES};
 pub use camera::{Aim, Camera, CameraPath, Motion, Projection, velocity_table};
-pub use exchange::{
-    ColorSpace, Compression, LensColumn, Move, Mp4Codec, Output, ProRes, RotationOrder, Up,
-};
+pub use camera_move::{LensColumn, Move, RotationOrder, Up};
+pub use output::{ColorSpace, Compression, Mp4Codec, Output, ProRes};
 pub use hex_color::HexColor;
 pub use matter::{Disk, Jet, Line};
 pub use object::{Object, ObjectKind, ObjectMotion};
@@ -59,84 +63,86 @@ pub use plasma::{Model, Plasma};
 pub use sky::{Sky, Stars};
 
 table! {
-    /// A scene for kerr-render. Lengths and times are in M, the hole's mass with G = c = 1, and
-    /// angles are in degrees.
+    /// A scene for kerr-render. Lengths and times are in M, the black hole's mass with G = c = 1, and angles are in
+    /// degrees.
     #[schemars(title = "kerr-render scene")]
     Settings {
-        /// The black hole.
+        /// The black hole: its spin, and its physical scale for telescope images.
         black_hole: BlackHole = BlackHole::default(),
         /// Where the camera is, how it moves and where it looks.
         camera: Camera = Camera::default(),
-        /// The panorama on the celestial sphere.
+        /// The background panorama, at infinity.
         sky: Sky = Sky::default(),
-        /// Stars, which are drawn as points and turn with the sky.
+        /// Background stars, which are drawn as points and turn with the sky.
         stars: Stars = Stars::default(),
-        /// A disk in the equatorial plane, which moves toward +φ. Without this table there is none.
+        /// An accretion disk in the equatorial plane, which orbits toward +φ. Without this table there is no disk.
         disk: Option<Disk> = None,
-        /// Two glowing outflows along the spin axis. Without this table there are none.
+        /// Two glowing jets along the spin axis. Without this table there are no jets.
         jet: Option<Jet> = None,
-        /// A glowing, absorbing plasma as a radio telescope sees it, in false color. Without this table there is none.
+        /// An emitting and absorbing plasma, shown in false color as a radio telescope sees it. Without this table
+        /// there is no plasma.
         plasma: Option<Plasma> = None,
         /// A planet or a star. A scene may have up to 100.
         object: Vec<Object> = Vec::new(),
-        /// The emission line of `kerr-render line`.
+        /// The disk's emission line, whose profile `kerr-render line` computes.
         line: Line = Line::default(),
-        /// The deflection lens, for `tracer = "lens"`.
+        /// The deflection lens, a fast approximation that `tracer = "lens"` selects.
         lens: Lens = Lens::default(),
-        /// The picture's size, and how it is traced.
+        /// The image size, and how rays are traced.
         render: Render = Render::default(),
-        /// How light becomes a picture.
+        /// How light becomes a displayed image: exposure, glare, color and tone mapping.
         film: Film = Film::default(),
         /// How videos and EXR files are encoded.
         output: Output = Output::default(),
-        /// A camera's move from another program. `kerr-render camera` writes one with the same scale, axes and lens.
+        /// A camera animation that is imported from another 3D program. `kerr-render camera` exports one with the same
+        /// scale, axes and lens settings.
         #[serde(rename = "move")]
         camera_move: Move = Move::default(),
-        /// The timing of a film.
+        /// The timing of an animation.
         animation: Option<Animation> = None,
-        /// A moment of a film, with the values that any numeric keys have then, such as
-        /// `camera.r = 12`. A key starts at time 0 from the value that the scene gives it, or from its
-        /// default if it has just one keyframe.
+        /// A time in an animation, with the values that any numeric keys have then, such as `camera.r = 12`. A key
+        /// starts at time 0 from the value that the scene gives it, or from its default if it has just one keyframe.
         keyframe: Vec<Keyframe> = Vec::new(),
     }
 }
 
 table! {
     BlackHole {
-        /// The spin a, about +z. A negative spin turns against the disk. It cannot reach ±1.
+        /// The dimensionless spin a, about +z. A negative spin is retrograde to the disk. It cannot reach ±1.
         #[schemars(range(min = -1, max = 1))]
         spin: f64 = 0.0,
-        /// In solar masses, for the physical units of a plasma or of a disk.
+        /// The mass in solar masses. It sets the physical units of a plasma, or of a disk with an `accretion_rate`.
         #[schemars(range(min = 1e-3, max = 1e13))]
         mass: f64 = 4.063e6,
-        /// From us, in parsecs, for the same.
+        /// The distance from Earth in parsecs. With `mass`, it sets angular sizes and fluxes.
         #[schemars(range(min = 1e-6, max = 1e11))]
         distance: f64 = 7778.0,
         /// The source's name, for a FITS header.
         #[schemars(length(max = 68))]
         name: Option<String> = None,
-        /// Its ICRS right ascension in degrees, for the same.
+        /// The source's ICRS right ascension in degrees, for a FITS header.
         #[schemars(range(min = 0, max = 360))]
         ra: f64 = 0.0,
-        /// Its declination.
+        /// The source's ICRS declination in degrees, for a FITS header.
         #[schemars(range(min = -90, max = 90))]
         dec: f64 = 0.0,
     }
 }
 
-/// The defaults that depend on other keys.
+/// The values of the keys whose defaults depend on other keys.
 impl Settings {
-    /// Whether it is a telescope's picture at one frequency, which has no sky and no glare.
+    /// Whether the scene is a telescope's image at one frequency, which by default has no sky and no glare.
     pub fn is_telescope_image(&self) -> bool {
         self.plasma.is_some() || self.has_thermal_disk()
     }
 
-    /// Whether its disk is in physical units. No sky is drawn then, since only a telescope's rays see that disk.
+    /// Whether the scene has a visible disk in physical units (with an `accretion_rate`). No sky or stars are drawn
+    /// then, since only the polarized observer's rays see that disk, and it could not hide them.
     pub fn has_thermal_disk(&self) -> bool {
         self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
 
-    /// Whether it is a picture for a screen, and not a map of a sphere.
+    /// Whether the image is a projection on a plane, and not a map of a sphere such as a panorama or a fisheye.
     pub fn has_planar_projection(&self) -> bool {
         matches!(self.camera.projection, Projection::Perspective | Projection::Distant)
     }
@@ -156,8 +162,8 @@ impl Settings {
     }
 
     pub fn catalog(&self) -> Catalog {
-        let real_sky = self.sky_texture() == SkyTexture::MilkyWay;
-        self.stars.catalog.clone().filter(|_| !self.has_thermal_disk()).unwrap_or(if real_sky {
+        let is_milky_way = self.sky_texture() == SkyTexture::MilkyWay;
+        self.stars.catalog.clone().filter(|_| !self.has_thermal_disk()).unwrap_or(if is_milky_way {
             Catalog::Bright
         } else {
             Catalog::None
@@ -175,7 +181,9 @@ impl Settings {
         self.film.glare.unwrap_or(if self.is_telescope_image() { 0.0 } else { 0.2 })
     }
 
-    /// The same with every default spelled out that is a number, in tables that are absent too.
+    /// A copy in which the numeric defaults that depend on other keys are filled in, and absent tables are present with
+    /// their defaults. It is for looking up values, and not for rendering. `motion = "fido"` becomes a velocity of
+    /// zero, from which a keyframed velocity can start.
     pub fn with_defaults(&self) -> Self {
         let mut filled = self.clone();
         filled.camera.fov = Some(self.camera.fov());

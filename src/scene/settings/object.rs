@@ -1,4 +1,4 @@
-//! The keys of `[[object]]`.
+//! The keys of `[[object]]`: a planet or a star.
 
 use std::path::PathBuf;
 
@@ -9,48 +9,50 @@ use super::HexColor;
 
 table! {
     Object {
-        /// What keyframes and `--set` call it, as in `object.miller.phi`. They can also count from 1, as in `object.1.phi`.
+        /// The name by which keyframes and `--set` refer to the object, as in `object.miller.phi`. They can also use
+        /// its number, counted from 1, as in `object.1.phi`.
         #[schemars(length(max = 100))]
         name: Option<String> = None,
-        /// What it is.
+        /// Whether the object is a planet or a star.
         kind: ObjectKind = ObjectKind::Planet,
-        /// The radius of its center.
+        /// The distance of the object's center from the hole, as the Boyer–Lindquist radius.
         #[schemars(range(min = 1, max = 1e4))]
         r: f64 = 30.0,
-        /// The angle of its center from the spin axis.
+        /// The angle of the object's center from the spin axis.
         #[schemars(range(min = 0, max = 180))]
         theta: f64 = 90.0,
-        /// Its azimuth at time 0.
+        /// The object's azimuth at time 0.
         #[schemars(range(min = -1e9, max = 1e9))]
         phi: f64 = 0.0,
-        /// Its size.
+        /// The object's own radius.
         #[schemars(range(min = 1e-4, max = 1e4))]
         radius: f64 = 1.0,
-        /// How it moves. Keyframes can also move it, but give it no shift.
+        /// How the object moves. Keyframes can also move it, but give it no Doppler shift.
         motion: ObjectMotion = ObjectMotion::Static,
-        /// A factor on its light. At 1 a star has a mean luminance of 1, unshifted, as the disk's hottest ring has.
+        /// A multiplier of the object's light. At 1 a star has a mean luminance of 1 before any shift, like the disk's
+        /// hottest ring.
         #[schemars(range(min = 0, max = 1e12))]
         brightness: f64 = 1.0,
         /// A star's temperature, in kelvin.
         #[schemars(range(min = 100, max = 1e9))]
         temperature: f64 = 5800.0,
-        /// The color of a planet's ground, or a tint on its texture. By default it is a gray blue, or no tint.
+        /// The color of a planet's ground, or a tint on its texture. By default it is gray-blue, or no tint.
         color: Option<HexColor> = None,
-        /// An equirectangular [image file](#textures) of that ground. Its center faces the hole.
+        /// An equirectangular [image file](#textures) of a planet's ground. Its center faces the hole.
         texture: Option<PathBuf> = None,
         /// Turns a planet about its own axis, toward +φ.
         #[schemars(range(min = -1e9, max = 1e9))]
         yaw: f64 = 0.0,
-        /// How much of a planet is under clouds.
+        /// How much of a planet is covered by clouds.
         #[schemars(range(min = 0, max = 1))]
         clouds: f64 = 0.0,
-        /// Which clouds those are.
+        /// The random seed of a planet's clouds.
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
-        /// The scale height of a planet's air, over its radius. With 0 it has none.
+        /// The scale height of a planet's atmosphere, as a fraction of its radius. With 0 it has none.
         #[schemars(range(min = 0, max = 0.1))]
         atmosphere: f64 = 0.007,
-        /// The color of that air.
+        /// The color of a planet's atmosphere.
         atmosphere_color: HexColor = HexColor::from("#4a98ff"),
     }
 }
@@ -58,9 +60,9 @@ table! {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ObjectKind {
-    /// Lit by the inner disk.
+    /// A planet, which is lit by the inner disk.
     Planet,
-    /// A blackbody that is darker toward its limb.
+    /// A star: a blackbody with limb darkening.
     Star,
 }
 
@@ -69,6 +71,6 @@ pub enum ObjectKind {
 pub enum ObjectMotion {
     /// At rest relative to the distant stars.
     Static,
-    /// Toward +φ, at the rate of the circular orbit at its `r`. That is a free orbit at `theta = 90`.
+    /// Toward +φ, at the rate of the circular orbit at its `r`. At `theta = 90` that is a true free orbit.
     Orbit,
 }

@@ -1,4 +1,5 @@
-//! The keys of `[plasma]`.
+//! The keys of `[plasma]`: matter that is rendered in physical units, as a radio telescope sees it. A RIAF is a
+//! radiatively inefficient accretion flow, and a snapshot is one dump of a GRMHD simulation.
 
 use std::path::PathBuf;
 
@@ -9,76 +10,82 @@ use crate::matter::{Field, Fit};
 
 table! {
     Plasma {
-        /// Where it is, and how it shines.
+        /// The model of the plasma's distribution and emission.
         model: Model = Model::Gaussian,
         /// The observed frequency, in hertz.
         #[schemars(range(min = 1, max = 1e24))]
         frequency: f64 = 230e9,
-        /// The full width at half maximum of a telescope's Gaussian beam, in microarcseconds.
+        /// The full width at half maximum of the telescope's Gaussian beam, which blurs the image, in microarcseconds.
         #[schemars(range(min = 0, max = 1e9))]
         beam: f64 = 0.0,
-        /// The standard deviation of its density: in r, or from a hot spot's center. By default it is 10, or 25 for a RIAF,
-        /// or 1 for a hot spot. Only that can have less than 1.
+        /// The standard deviation of the Gaussian density profile: in r, or from a hot spot's center. By default it is
+        /// 10, or 25 for a RIAF, or 1 for a hot spot. Only a hot spot can have less than 1.
         #[schemars(range(min = 0.1, max = 1000))]
         radius: Option<f64> = None,
-        /// The flattening h. The density goes as exp(−½ (h cosθ)²). By default it is 0, or 3 for a RIAF.
+        /// The flattening h toward the equator: the density goes as exp(−½ (h cosθ)²). By default it is 0, or 3 for a
+        /// RIAF.
         #[schemars(range(min = 0, max = 1000))]
         flattening: Option<f64> = None,
-        /// At 1 the plasma is nearly Keplerian, and at 0 it has no angular momentum. By default it is 0, or 0.7 for a RIAF.
+        /// How fast the plasma orbits: at 1 it is nearly Keplerian, and at 0 it has no angular momentum. By default it
+        /// is 0, or 0.7 for a RIAF.
         #[schemars(range(min = -2, max = 2))]
         rotation: Option<f64> = None,
-        /// The shape of a magnetic field. By default a RIAF's is `"spiral"`, and a hot spot has none.
+        /// The geometry of the magnetic field. By default it is `"spiral"` for a RIAF, and a hot spot has no field.
         field: Option<Field> = None,
         /// For a Gaussian or a hot spot: the frequency ν_p at which `emissivity` and `absorption` are given, in hertz.
         #[schemars(range(min = 1, max = 1e24))]
         reference_frequency: f64 = 230e9,
-        /// The emissivity C at the center and at ν_p, in erg/s/cm³/Hz/sr.
+        /// For a Gaussian or a hot spot: the emissivity C at the center and at ν_p, in erg/s/cm³/Hz/sr.
         #[schemars(range(min = 0, max = 1))]
         emissivity: f64 = 3e-18,
-        /// The absorption A: the absorption coefficient over the emissivity, at ν_p and in cgs.
+        /// For a Gaussian or a hot spot: the absorption A, which is the absorption coefficient over the emissivity, at
+        /// ν_p and in cgs units.
         #[schemars(range(min = 0, max = 1e20))]
         absorption: f64 = 0.0,
-        /// The index α. The emissivity goes as ν^−α.
+        /// For a Gaussian or a hot spot: the spectral index α. The emissivity goes as ν^−α.
         #[schemars(range(min = -3, max = 10))]
         spectral_index: f64 = 0.0,
-        /// The radius of a hot spot's circular orbit. It is at φ = 0 at time 0.
+        /// For a hot spot: the radius of its circular orbit. The spot is at φ = 0 at time 0.
         #[schemars(range(min = 1, max = 1000))]
         orbit: f64 = 9.0,
-        /// For a RIAF: the electrons in a cm³, at r = 1.
+        /// For a RIAF: the number of electrons per cm³ at r = 1.
         #[schemars(range(min = 0, max = 1e20))]
         density: f64 = 1e7,
-        /// That goes as r to minus this power.
+        /// For a RIAF: the density goes as r^−density_index.
         #[schemars(range(min = -2, max = 5))]
         density_index: f64 = 1.1,
-        /// Their temperature in kelvin, at r = 1.
+        /// For a RIAF: the electron temperature at r = 1, in kelvin.
         #[schemars(range(min = 1e7, max = 1e14))]
         temperature: f64 = 3e11,
-        /// That goes as r to minus this power.
+        /// For a RIAF: the temperature goes as r^−temperature_index.
         #[schemars(range(min = 0, max = 3))]
         temperature_index: f64 = 0.84,
-        /// The ions' pressure over the field's.
+        /// For a RIAF: the plasma β, which is the ion pressure over the magnetic pressure.
         #[schemars(range(min = 1e-3, max = 1e6))]
         beta: f64 = 10.0,
         /// For a snapshot: a GRMHD dump in the Illinois HDF5 format, which also gives the spin. A name such as
-        /// `"dump_########.h5"` makes a film of all that are numbered so.
+        /// `"dump_########.h5"` makes an animation of all the files that are numbered so.
         file: Option<PathBuf> = None,
-        /// Its unit of mass, in grams.
+        /// For a snapshot: the simulation's unit of mass, in grams. Give either this or `flux`.
         #[schemars(range(min = 1, max = 1e45))]
         mass_unit: Option<f64> = None,
-        /// Or the janskys that this unit is fitted to: those of the whole source, at the start of a film. A camera
-        /// that is not distant takes them as seen from the axis.
+        /// For a snapshot: the total flux, in janskys, to which the mass unit is fitted at the start of an animation.
+        /// If the camera is not distant, it is the flux as seen from the spin axis.
         #[schemars(range(min = 1e-30, max = 1e30))]
         flux: Option<f64> = None,
-        /// The ions' temperature over the electrons', where the field's pressure is more than the gas's.
+        /// For a snapshot: R_low, the ion temperature over the electron temperature where the magnetic pressure exceeds
+        /// the gas pressure.
         #[schemars(range(min = 0, max = 1e4))]
         r_low: f64 = 1.0,
-        /// The same where it is less.
+        /// For a snapshot: R_high, the ion temperature over the electron temperature where the gas pressure exceeds the
+        /// magnetic pressure.
         #[schemars(range(min = 0, max = 1e4))]
         r_high: f64 = 40.0,
-        /// Gas with a greater magnetization σ than this is left out.
+        /// For a snapshot: gas whose magnetization σ exceeds this is left out.
         #[schemars(range(min = 0, max = 1e15))]
         sigma_cut: f64 = 1.0,
-        /// The fit that a film starts with.
+        /// Not a scene key. The conditions under which an animation fits the mass unit at time 0, which its later
+        /// frames keep.
         #[serde(skip)]
         fit: Option<Fit> = None,
     }
@@ -87,18 +94,18 @@ table! {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Model {
-    /// The cloud of Gold et al. (2020), whose spectrum is a power law.
+    /// The Gaussian cloud of Gold et al. (2020), whose spectrum is a power law.
     Gaussian,
-    /// An analytic hot flow, with polarized synchrotron light.
+    /// An analytic radiatively inefficient accretion flow (RIAF), with polarized synchrotron emission.
     Riaf,
-    /// A Gaussian blob on an orbit, whose spectrum is a power law.
+    /// A Gaussian blob on a circular orbit, whose spectrum is a power law.
     HotSpot,
-    /// A simulation from a `file`, with polarized synchrotron light.
+    /// A GRMHD simulation from a `file`, with polarized synchrotron emission.
     Snapshot,
 }
 
 impl Plasma {
-    /// Its radius, its flattening and its rotation, whose defaults are its model's.
+    /// The values of `radius`, `flattening` and `rotation`, with the model's defaults filled in.
     pub fn shape(&self) -> [f64; 3] {
         let [radius, flattening, rotation] = match self.model {
             Model::Riaf => [25.0, 3.0, 0.7],

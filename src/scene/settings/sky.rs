@@ -1,4 +1,4 @@
-//! The keys of `[sky]` and `[stars]`.
+//! The keys of `[sky]` and `[stars]`: the background, as a panorama and as point stars.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,52 +10,53 @@ table! {
         /// An equirectangular [image file](#textures), or a built-in panorama. Its center is behind the
         /// hole as seen from `phi = 0`. By default it is `"milky-way"`, or `"none"` behind a plasma.
         texture: Option<SkyTexture> = None,
-        /// A factor on the panorama's light. By default it is 0.125 for the Milky Way, and otherwise
-        /// 1, at which a white texel is as bright as the disk's hottest ring.
+        /// A multiplier of the panorama's light. By default it is 0.125 for the Milky Way, and otherwise 1, at which a
+        /// white texel is as bright as the disk's hottest ring.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: Option<f64> = None,
         /// Moves the panorama's center to the right.
         #[schemars(range(min = -1e9, max = 1e9))]
         yaw: f64 = 0.0,
-        /// Then moves it up.
+        /// Moves the panorama's center up, after `yaw`.
         #[schemars(range(min = -1e9, max = 1e9))]
         pitch: f64 = 0.0,
-        /// Then turns the sky clockwise about it.
+        /// Turns the sky clockwise about the panorama's center, after `pitch`.
         #[schemars(range(min = -1e9, max = 1e9))]
         roll: f64 = 0.0,
-        /// The panorama's coordinates, which say where stars belong on it.
+        /// The panorama's celestial coordinate system, which says where stars belong on it.
         frame: Frame = Frame::Galactic,
     }
 }
 
 table! {
     Stars {
-        /// A [catalog's file](#star-catalogs), or a built-in catalog.
-        /// By default it is `"bright"` on the Milky Way, and `"none"` on any other panorama.
+        /// A [star catalog file](#star-catalogs), or a built-in catalog. By default it is `"bright"` on the Milky Way,
+        /// and `"none"` on any other panorama.
         catalog: Option<Catalog> = None,
-        /// The file's column of right ascension. By default each column is known by its name.
+        /// The name of the catalog's column of right ascension. By default each column is recognized by its name.
         #[schemars(length(max = 1000))]
         ra_column: Option<String> = None,
-        /// Its column of declination.
+        /// The name of the catalog's column of declination.
         #[schemars(length(max = 1000))]
         dec_column: Option<String> = None,
-        /// Its column of apparent magnitude, which is taken as V unless its name is another band's.
+        /// The name of the catalog's column of apparent magnitude. It is taken as V, unless its name is that of another
+        /// band.
         #[schemars(length(max = 1000))]
         magnitude_column: Option<String> = None,
-        /// Its column of color, which is taken as B−V unless its name is BP−RP's.
+        /// The name of the catalog's column of color index. It is taken as B−V, unless its name is that of BP−RP.
         #[schemars(length(max = 1000))]
         color_column: Option<String> = None,
-        /// The unit of its right ascension. By default the file must leave no doubt of it.
+        /// The unit of the catalog's right ascension. It is needed if the file leaves the unit in doubt.
         ra_unit: Option<AngleUnit> = None,
-        /// How many seeded faint stars to add, which follow the Milky Way. By default there are
-        /// 2,000,000 with the bright catalog, and none with any other.
+        /// How many random faint stars to add, whose density follows the Milky Way. By default there are 2,000,000 with
+        /// the bright catalog, and none with any other.
         #[schemars(range(min = 0, max = 2e9))]
         faint: Option<u32> = None,
-        /// Which faint stars those are.
+        /// The random seed of the faint stars.
         #[schemars(range(min = 0, max = u32::MAX))]
         seed: u32 = 0,
-        /// A factor on the light of all stars. At 1, a star of magnitude 0 gives as much light as
-        /// 2 × 10⁻⁵ steradians of white panorama.
+        /// A multiplier of the light of all stars. At 1, a star of magnitude 0 gives as much light as 2 × 10⁻⁵
+        /// steradians of white panorama.
         #[schemars(range(min = 0, max = 1e6))]
         brightness: f64 = 1.0,
     }

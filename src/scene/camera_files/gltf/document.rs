@@ -1,10 +1,13 @@
-//! As much of a glTF file as says where its cameras are.
+//! The part of a glTF 2.0 document that describes cameras and their animation, and access to its binary buffers.
+//!
+//! The types and fields have the names of the glTF specification. A `usize` that names another item is an index into
+//! that item's array in the [`Document`]. An error is a clause about the file, to follow "cannot read FILE:".
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC};
+use super::constants::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,6 +20,7 @@ pub struct Document {
     buffers: Vec<Buffer>,
 }
 
+/// A node of the scene graph. Its transform is either `matrix` (column-major), or the other three.
 #[derive(Deserialize)]
 pub struct Node {
     pub name: Option<String>,
@@ -25,6 +29,7 @@ pub struct Node {
     pub children: Vec<usize>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f64; 3]>,
+    /// A unit quaternion, as x, y, z, w.
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
 }
@@ -32,12 +37,14 @@ pub struct Node {
 #[derive(Deserialize)]
 pub struct Camera {
     pub name: Option<String>,
+    /// `None` for an orthographic camera.
     pub perspective: Option<Perspective>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Perspective {
+    /// The vertical field of view, in radians.
     pub yfov: f64,
     pub aspect_ratio: Option<f64>,
 }
@@ -54,6 +61,7 @@ pub struct Channel {
     pub target: Target,
 }
 
+/// The property that a channel animates: the `path` of a `node`, or else a JSON pointer in `extensions`.
 #[derive(Deserialize)]
 pub struct Target {
     pub node: Option<usize>,
@@ -64,7 +72,9 @@ pub struct Target {
 
 #[derive(Deserialize)]
 pub struct Sampler {
+    /// The accessor of the key times, in seconds.
     pub input: usize,
+    /// The accessor of the values at those times.
     pub output: usize,
     #[serde(default)]
     pub interpolation: Interpolation,
@@ -100,28 +110,33 @@ struct BufferView {
 
 #[derive(Deserialize)]
 struct Buffer {
+    /// A `data:` URI or a relative file name. `None` stands for the binary chunk of a `.glb` file.
     uri: Option<String>,
 }
 
-/// Gives the bytes of a file that is named in a document.
+/// Reads a sidecar file, such as a `.bin` buffer, given the name that the document has for it.
 pub type SidecarReader<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
-/// A document's buffers, each read when it is first needed.
+/// A document's buffers, each of which is loaded when it is first needed.
 pub struct Buffers<'a> {
+    /// The buffer within a `.glb` file. It is empty for a `.gltf` file.
     binary_chunk: &'a [u8],
     read_sidecar: SidecarReader<'a>,
+    /// The bytes of each buffer that has a URI, once they are loaded.
     loaded: Vec<Option<Vec<u8>>>,
 }
 
 pub const BROKEN_ANIMATION: &str =
     "its animation is cut short, or refers to something that it does not have";
 
+/// Parses a `.gltf` or `.glb` file, which is told by its first bytes.
 pub fn parse<'a>(
     bytes: &'a [u8],
     read_sidecar: SidecarReader<'a>,
 ) -> Result<(Document, Buffers<'a>), String> {
     let (mut text, mut binary_chunk) = (bytes, &[][..]);
     if bytes.starts_with(MAGIC) {
+        // A 12-byte header, then the JSON chunk, then any binary chunk.
         let rest;
         (text, rest) = bytes
             .get(12..)
@@ -135,19 +150,20 @@ pub fn parse<'a>(
     Ok((document, Buffers { binary_chunk, read_sidecar, loaded }))
 }
 
-/// The body of a chunk of some type, and what follows it.
+/// Splits off the GLB chunk at the start of `bytes`, if it is whole and of the type `kind`. Returns its data and what
+/// follows it.
 fn split_chunk<'a>(bytes: &'a [u8], kind: &[u8; 4]) -> Option<(&'a [u8], &'a [u8])> {
     let (length, rest) = bytes.split_first_chunk()?;
     rest.strip_prefix(kind)?.split_at_checked(u32::from_le_bytes(*length) as usize)
 }
 
 impl Buffers<'_> {
-    /// The numbers of an accessor whose elements have this many.
+    /// Reads all the floats of an accessor, whose elements each have `components` of them and are tightly packed.
     pub fn read_accessor(
         &mut self,
         document: &Document,
         accessor: usize,
-        width: usize,
+        components: usize,
     ) -> Result<Vec<f64>, String> {
         let accessor = document.accessors.get(accessor).ok_or(BROKEN_ANIMATION)?;
         if accessor.component_type != FLOAT_COMPONENT_TYPE || accessor.sparse.is_some() {
@@ -157,15 +173,18 @@ impl Buffers<'_> {
             .buffer_view
             .and_then(|view| document.buffer_views.get(view))
             .ok_or(BROKEN_ANIMATION)?;
-        let all = self
+        let from_offset = self
             .bytes(document, view.buffer)?
             .get(view.byte_offset.saturating_add(accessor.byte_offset)..);
-        let bytes = all
-            .and_then(|all| all.get(..accessor.count.saturating_mul(4 * width)))
+        let bytes = from_offset
+            .and_then(|from_offset| {
+                from_offset.get(..accessor.count.saturating_mul(4 * components))
+            })
             .ok_or(BROKEN_ANIMATION)?;
         Ok(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect())
     }
 
+    /// The bytes of a buffer, which this loads if need be.
     fn bytes(&mut self, document: &Document, buffer: usize) -> Result<&[u8], String> {
         let Some(uri) = &document.buffers.get(buffer).ok_or(BROKEN_ANIMATION)?.uri else {
             return Ok(self.binary_chunk);

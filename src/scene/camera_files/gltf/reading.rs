@@ -1,39 +1,49 @@
-//! A glTF camera's pose in each frame, through all of its parents.
+//! Reads a camera from a glTF 2.0 file: samples its world transform and its field of view once for each frame, through
+//! the animation of all its ancestor nodes.
+//!
+//! An error is a clause about the file, to follow "cannot read FILE:".
 
 use nalgebra::{DVector, Matrix3, Matrix4, Quaternion, UnitQuaternion, Vector3};
 
-use super::POINTER_EXTENSION;
+use super::constants::POINTER_EXTENSION;
 use super::document::{
     self, BROKEN_ANIMATION, Buffers, Document, Interpolation, Node, SidecarReader,
 };
-use crate::scene::animation::plan::MAX_FRAMES;
-use crate::scene::camera_files::{FileConventions, Pose};
+use crate::scene::camera_files::conventions::FileConventions;
+use crate::scene::camera_files::pose::Pose;
+use crate::scene::settings::MAX_FRAMES;
 
-/// The most nodes from a camera up to the root.
+/// The most nodes from a camera up to the root. The limit also stops a cycle.
 const MAX_DEPTH: usize = 64;
 
-/// One property, through any keys that it has.
+/// The animation curve of one property, such as a node's rotation.
 struct PropertyCurve {
+    /// The key times in seconds, in order. There are none for a constant property.
     times: Vec<f64>,
-    /// For a spline, each value is between its two tangents.
+    /// The values at the keys, or the one constant value. For a cubic spline, each key has an in-tangent, a value and
+    /// an out-tangent, in that order.
     values: Vec<f64>,
+    /// The number of floats in one value: 1, 3, or 4 for a quaternion.
     components: usize,
     interpolation: Interpolation,
 }
 
-/// The poses, with their frames counted from the first key. There is at least one.
+/// Samples the camera at the scene's frame rate, from the first key to the last. Returns at least one pose, in the
+/// file's axes and units, each with its frame counted from 0.
 pub fn read(
     bytes: &[u8],
-    terms: &FileConventions,
-    beside: SidecarReader,
+    conventions: &FileConventions,
+    read_sidecar: SidecarReader,
 ) -> Result<Vec<(f64, Pose)>, String> {
-    let (document, mut buffers) = document::parse(bytes, beside)?;
-    let (node, camera) = choose_camera(&document, terms.settings.camera.as_deref())?;
-    let lens = document.cameras[camera].perspective.as_ref().ok_or("its camera is orthographic")?;
-    let mut curve = |pointer: String, still: &[f64]| {
-        PropertyCurve::find(&document, &mut buffers, &pointer, still)
+    let (document, mut buffers) = document::parse(bytes, read_sidecar)?;
+    let (node, camera) = choose_camera(&document, conventions.settings.camera.as_deref())?;
+    let perspective =
+        document.cameras[camera].perspective.as_ref().ok_or("its camera is orthographic")?;
+    let mut curve = |pointer: String, constant: &[f64]| {
+        PropertyCurve::find(&document, &mut buffers, &pointer, constant)
     };
-    let field = curve(format!("/cameras/{camera}/perspective/yfov"), &[lens.yfov])?;
+    let vertical_fov = curve(format!("/cameras/{camera}/perspective/yfov"), &[perspective.yfov])?;
+    // The fixed matrix and the translation, rotation and scale curves of each node, from the camera up to the root.
     let mut chain = Vec::new();
     for index in ancestry(&document, node)? {
         let Node { matrix, translation, rotation, scale, .. } = document.nodes[index];
@@ -52,69 +62,69 @@ pub fn read(
         chain
             .iter()
             .flat_map(|(_, curves)| curves)
-            .chain([&field])
+            .chain([&vertical_fov])
             .flat_map(|curve| curve.times.iter().copied())
     };
     let [first, last] =
         [times().reduce(f64::min), times().reduce(f64::max)].map(Option::unwrap_or_default);
-    let frames = ((last - first) * terms.fps).round() + 1.0;
+    let frames = ((last - first) * conventions.fps).round() + 1.0;
     if frames > MAX_FRAMES {
         return Err(format!("it has {frames} frames, and the limit is {MAX_FRAMES}"));
     }
     let pose = |frame: f64| {
-        let time = first + frame / terms.fps;
-        let whole: Matrix4<f64> =
+        let time = first + frame / conventions.fps;
+        let local_to_world: Matrix4<f64> =
             chain.iter().rev().map(|(matrix, curves)| matrix * transform(curves, time)).product();
-        // A parent's scale moves a camera, and does not stretch its view.
-        let [up, back] = [1, 2].map(|axis| whole.fixed_view::<3, 1>(0, axis).normalize());
+        // Orthonormalize the axes: an ancestor's scale moves a camera, but does not stretch its view.
+        let [up, back] = [1, 2].map(|axis| local_to_world.fixed_view::<3, 1>(0, axis).normalize());
         let right = up.cross(&back).normalize();
         let axes = nalgebra::Rotation3::from_matrix_unchecked(Matrix3::from_columns(&[
             right,
             back.cross(&right),
             back,
         ]));
-        let half_width =
-            (field.at(time)[0] / 2.0).tan() * lens.aspect_ratio.unwrap_or(terms.aspect);
+        let tan_half_fov = (vertical_fov.at(time)[0] / 2.0).tan()
+            * perspective.aspect_ratio.unwrap_or(conventions.aspect);
         (
             frame,
             Pose {
-                position: whole.fixed_view::<3, 1>(0, 3).into(),
+                position: local_to_world.fixed_view::<3, 1>(0, 3).into(),
                 orientation: axes.into(),
-                tan_half_fov: Some(half_width),
+                tan_half_fov: Some(tan_half_fov),
             },
         )
     };
     Ok((0..frames as u32).map(f64::from).map(pose).collect())
 }
 
-/// The node and the camera that are called this, or else the only ones.
+/// The indices of the node and of its camera, where either is called `name`. Without a name, the file must have only
+/// one camera node.
 fn choose_camera(document: &Document, name: Option<&str>) -> Result<(usize, usize), String> {
-    let all = document.nodes.iter().enumerate().filter_map(|(index, node)| {
+    let candidates = document.nodes.iter().enumerate().filter_map(|(index, node)| {
         let camera = document.cameras.get(node.camera?)?;
         Some(((index, node.camera?), [node.name.as_deref(), camera.name.as_deref()]))
     });
-    let is_meant = |names: &[Option<&str>; 2]| {
-        name.is_none_or(|name| names.iter().flatten().any(|own| own.eq_ignore_ascii_case(name)))
+    let matches_name = |names: &[Option<&str>; 2]| {
+        name.is_none_or(|name| names.iter().flatten().any(|found| found.eq_ignore_ascii_case(name)))
     };
-    let listed = Vec::from_iter(
-        all.clone()
-            .take(20)
-            .map(|(_, [own, camera])| format!("{:?}", own.or(camera).unwrap_or_default())),
-    );
-    match Vec::from_iter(all.filter(|(_, names)| is_meant(names)))[..] {
+    let names_to_list =
+        Vec::from_iter(candidates.clone().take(20).map(|(_, [node_name, camera])| {
+            format!("{:?}", node_name.or(camera).unwrap_or_default())
+        }));
+    match Vec::from_iter(candidates.filter(|(_, names)| matches_name(names)))[..] {
         [(only, _)] => Ok(only),
-        _ if listed.is_empty() => {
+        _ if names_to_list.is_empty() => {
             Err("it has no camera. Blender exports those only if Cameras is ticked, under Include"
                 .into())
         }
         _ => Err(format!(
             "`move.camera` must name one of its cameras, which are {}",
-            listed.join(", ")
+            names_to_list.join(", ")
         )),
     }
 }
 
-/// A node, its parent and so on.
+/// A node and its ancestors, from the node up to the root.
 fn ancestry(document: &Document, node: usize) -> Result<Vec<usize>, String> {
     let parent =
         |child: &usize| document.nodes.iter().position(|node| node.children.contains(child));
@@ -126,6 +136,7 @@ fn ancestry(document: &Document, node: usize) -> Result<Vec<usize>, String> {
     }
 }
 
+/// A node's local transform at a time: T × R × S.
 fn transform([translation, rotation, scale]: &[PropertyCurve; 3], time: f64) -> Matrix4<f64> {
     let [translation, scale] =
         [translation, scale].map(|curve| Vector3::from_column_slice(curve.at(time).as_slice()));
@@ -139,26 +150,25 @@ fn quaternion(numbers: &DVector<f64>) -> UnitQuaternion<f64> {
 }
 
 impl PropertyCurve {
-    /// That of the property at a JSON pointer, which has a `still` value unless it is animated.
+    /// The curve of the property at a JSON pointer. If no channel animates it, the curve is the value `constant`.
     fn find(
         document: &Document,
         buffers: &mut Buffers,
         pointer: &str,
-        still: &[f64],
+        constant: &[f64],
     ) -> Result<Self, String> {
-        let mut channels = document
-            .animations
-            .iter()
-            .flat_map(|all| all.channels.iter().map(move |channel| (all, channel)));
+        let mut channels = document.animations.iter().flat_map(|animation| {
+            animation.channels.iter().map(move |channel| (animation, channel))
+        });
         let found = channels.find(|(_, document::Channel { target, .. })| match target.node {
             Some(node) => pointer == format!("/nodes/{node}/{}", target.path),
             None => target.extensions[POINTER_EXTENSION]["pointer"] == pointer,
         });
-        let components = still.len();
+        let components = constant.len();
         let Some((animation, channel)) = found else {
             return Ok(Self {
                 times: Vec::new(),
-                values: still.into(),
+                values: constant.into(),
                 components,
                 interpolation: Interpolation::Step,
             });
@@ -171,21 +181,22 @@ impl PropertyCurve {
         );
         let per_key =
             if interpolation == Interpolation::CubicSpline { 3 * components } else { components };
-        let is_sound = values.len() == times.len() * per_key
+        let is_valid = values.len() == times.len() * per_key
             && times.is_sorted()
             && times.iter().all(|time| time.is_finite());
-        (is_sound && !times.is_empty())
+        (is_valid && !times.is_empty())
             .then_some(Self { times, values, components, interpolation })
             .ok_or(BROKEN_ANIMATION.into())
     }
 
+    /// The value at a time, interpolated as glTF specifies. It is held constant outside the keys.
     fn at(&self, time: f64) -> DVector<f64> {
         let entry = |index: usize| {
             DVector::from_column_slice(&self.values[index * self.components..][..self.components])
         };
         let is_spline = self.interpolation == Interpolation::CubicSpline;
         let value = |key: usize| entry(if is_spline { 3 * key + 1 } else { key });
-        // Times are rounded to `f32`, and a frame that is on a key must not fall short of it.
+        // Key times are rounded to `f32`. The margin keeps a frame that is on a key from falling just short of it.
         let next = self.times.partition_point(|&at| at <= time + 2e-7 * time.abs());
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return value(next.saturating_sub(1));
@@ -193,11 +204,12 @@ impl PropertyCurve {
         let span = self.times[next] - self.times[next - 1];
         let (from, to, t) = (value(next - 1), value(next), (time - self.times[next - 1]) / span);
         if is_spline {
+            // A cubic Hermite spline, with the out-tangent of the key before and the in-tangent of the key after.
             let tangents = entry(3 * next - 1) * (1.0 - t) - entry(3 * next) * t;
             from.lerp(&to, t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (1.0 - t))
         } else if self.components == 4 {
-            let turn = quaternion(&from).try_slerp(&quaternion(&to), t, 1e-9);
-            turn.map_or(from, |turn| DVector::from_column_slice(turn.coords.as_slice()))
+            let rotation = quaternion(&from).try_slerp(&quaternion(&to), t, 1e-9);
+            rotation.map_or(from, |rotation| DVector::from_column_slice(rotation.coords.as_slice()))
         } else {
             from.lerp(&to, t)
         }

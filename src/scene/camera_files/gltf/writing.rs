@@ -1,30 +1,36 @@
-//! A glTF file that holds one camera, with a key for each frame.
+//! Writes a glTF 2.0 file that holds one animated camera, with a key for each frame.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC, POINTER_EXTENSION};
-use crate::scene::camera_files::{FileConventions, Pose};
+use super::constants::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC, POINTER_EXTENSION};
+use crate::scene::camera_files::conventions::FileConventions;
+use crate::scene::camera_files::pose::Pose;
 
-/// The format has no fisheye and no 360° camera, so those are given this tangent of half their field.
+/// The tangent of half the field of view (so 90° across) that a fisheye or 360° camera is given, since glTF has
+/// neither.
 const FALLBACK_TAN_HALF_FOV: f64 = 1.0;
-/// Where the camera's view begins and ends, in the file's units.
+/// The near and far clipping distances, in the file's units.
 const CLIP_DISTANCES: [f64; 2] = [0.01, 1e6];
 
-pub fn write(poses: &[Pose], terms: &FileConventions, is_binary: bool) -> Vec<u8> {
-    // Blender has frame n at n/fps.
-    let times: Vec<_> = (1..=poses.len()).map(|frame| frame as f64 / terms.fps).collect();
-    let places: Vec<_> = poses.iter().flat_map(|pose| <[f64; 3]>::from(pose.position)).collect();
-    // A quaternion and its negative are one turn. Each gets the sign of the last, so that players blend the short way.
-    let turns = poses.iter().scan(poses[0].orientation.coords, |last, pose| {
-        *last = pose.orientation.coords * 1f64.copysign(last.dot(&pose.orientation.coords));
-        Some(<[f64; 4]>::from(*last))
+/// The bytes of a `.glb` file if `is_binary`, and otherwise of a `.gltf` file with its buffer embedded. The poses are
+/// in the file's axes and units, and there is at least one.
+pub fn write(poses: &[Pose], conventions: &FileConventions, is_binary: bool) -> Vec<u8> {
+    // Blender puts frame n at n/fps seconds.
+    let times: Vec<_> = (1..=poses.len()).map(|frame| frame as f64 / conventions.fps).collect();
+    let translations: Vec<_> =
+        poses.iter().flat_map(|pose| <[f64; 3]>::from(pose.position)).collect();
+    // A quaternion and its negative are the same rotation. Give each the sign that is nearer the previous one, so that
+    // players interpolate the short way.
+    let rotations = poses.iter().scan(poses[0].orientation.coords, |previous, pose| {
+        *previous = pose.orientation.coords * 1f64.copysign(previous.dot(&pose.orientation.coords));
+        Some(<[f64; 4]>::from(*previous))
     });
-    let turns: Vec<_> = turns.flatten().collect();
-    let fields: Vec<_> = poses
+    let rotations: Vec<_> = rotations.flatten().collect();
+    let vertical_fovs: Vec<_> = poses
         .iter()
         .map(|pose| {
-            2.0 * (pose.tan_half_fov.unwrap_or(FALLBACK_TAN_HALF_FOV) / terms.aspect).atan()
+            2.0 * (pose.tan_half_fov.unwrap_or(FALLBACK_TAN_HALF_FOV) / conventions.aspect).atan()
         })
         .collect();
 
@@ -32,19 +38,20 @@ pub fn write(poses: &[Pose], terms: &FileConventions, is_binary: bool) -> Vec<u8
         "asset": { "version": "2.0", "generator": concat!("kerr-render ", env!("CARGO_PKG_VERSION")) },
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "name": "kerr-render", "camera": 0, "translation": places[..3], "rotation": turns[..4] }],
+        "nodes": [{ "name": "kerr-render", "camera": 0, "translation": translations[..3], "rotation": rotations[..4] }],
         "cameras": [{
             "type": "perspective",
-            "perspective": { "yfov": fields[0], "aspectRatio": terms.aspect, "znear": CLIP_DISTANCES[0], "zfar": CLIP_DISTANCES[1] },
+            "perspective": { "yfov": vertical_fovs[0], "aspectRatio": conventions.aspect, "znear": CLIP_DISTANCES[0], "zfar": CLIP_DISTANCES[1] },
         }],
     });
     let mut curves = vec![
-        (json!({ "node": 0, "path": "translation" }), "VEC3", places),
-        (json!({ "node": 0, "path": "rotation" }), "VEC4", turns),
+        (json!({ "node": 0, "path": "translation" }), "VEC3", translations),
+        (json!({ "node": 0, "path": "rotation" }), "VEC4", rotations),
     ];
-    if fields.iter().any(|field| (field / fields[0] - 1.0).abs() > 1e-9) {
+    // Only a zoom needs the extension.
+    if vertical_fovs.iter().any(|fov| (fov / vertical_fovs[0] - 1.0).abs() > 1e-9) {
         let pointer = json!({ POINTER_EXTENSION: { "pointer": "/cameras/0/perspective/yfov" } });
-        curves.push((json!({ "path": "pointer", "extensions": pointer }), "SCALAR", fields));
+        curves.push((json!({ "path": "pointer", "extensions": pointer }), "SCALAR", vertical_fovs));
         document["extensionsUsed"] = json!([POINTER_EXTENSION]);
     }
     let buffer = add_animation(&mut document, &times, curves);
@@ -56,7 +63,8 @@ pub fn write(poses: &[Pose], terms: &FileConventions, is_binary: bool) -> Vec<u8
     format!("{document:#}\n").into()
 }
 
-/// Gives a document an animation of some curves, each with its target and its type. Returns the bytes of its buffer.
+/// Adds an animation to a document, and returns the bytes of its buffer. Each curve has its channel's target, its
+/// accessor's type (such as `"VEC3"`), and a value for each of the `times`.
 fn add_animation(
     document: &mut Value,
     times: &[f64],
@@ -84,6 +92,7 @@ fn add_animation(
     buffer
 }
 
+/// Packs a document's JSON `text` and its buffer into a version 2 GLB container.
 fn pack_glb(mut text: Vec<u8>, buffer: Vec<u8>) -> Vec<u8> {
     text.resize(text.len().next_multiple_of(4), b' ');
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
