@@ -298,7 +298,8 @@ fn parse_frequency(text: &str) -> Result<f64, &'static str> {
 fn parse_region(text: &str) -> Result<Region, &'static str> {
     let parsed = text.split_once(',').and_then(|(left, rest)| {
         let (top, sides) = rest.split_once(',')?;
-        let [left, top] = [left, top].map(|offset| offset.trim().parse::<u16>().ok().map(usize::from));
+        let [left, top] =
+            [left, top].map(|offset| offset.trim().parse::<u16>().ok().map(usize::from));
         let [width, height] = parse_size(sides).ok()?.map(|side| side as usize);
         Some(Region { left: left?, top: top?, size: Size { width, height } })
     });

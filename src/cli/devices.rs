@@ -56,10 +56,9 @@ fn with_stderr_silenced<T>(work: impl FnOnce() -> T) -> T {
     use rustix::stdio::dup2_stderr;
     use std::{fs::File, io, os::fd::AsFd};
 
-    let saved_stderr = io::stderr()
-        .as_fd()
-        .try_clone_to_owned()
-        .and_then(|saved_stderr| Ok(dup2_stderr(File::create("/dev/null")?).map(|()| saved_stderr)?));
+    let saved_stderr = io::stderr().as_fd().try_clone_to_owned().and_then(|saved_stderr| {
+        Ok(dup2_stderr(File::create("/dev/null")?).map(|()| saved_stderr)?)
+    });
     let result = work();
     drop(saved_stderr.map(dup2_stderr));
     result

@@ -39,7 +39,9 @@ pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
 /// `kerr-render spectrum`: a row for each of some logarithmically spaced frequencies.
 pub fn spectrum(arguments: &SpectrumArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(&arguments.table)?;
-    let scene_frequency = scene.look.matter.band().map_or(DEFAULT_FREQUENCY_RATIO, |band| band.frequency);
+    // An observable scene always has a band, so the fallback is never used.
+    let scene_frequency =
+        scene.look.matter.band().map_or(DEFAULT_FREQUENCY_RATIO, |band| band.frequency);
     let (from, to) = (
         arguments.from.unwrap_or(scene_frequency / DEFAULT_FREQUENCY_RATIO),
         arguments.to.unwrap_or(scene_frequency * DEFAULT_FREQUENCY_RATIO),
@@ -94,9 +96,10 @@ impl PhotometrySeries<'_> {
         let path = destination.write(|file| file.write_all(text.as_bytes()))?;
         if !arguments.quiet {
             let fluxes = || rows.iter().map(|(_, totals)| totals.stokes[0]);
-            let [min_flux, max_flux] = [fluxes().fold(f64::MAX, f64::min), fluxes().fold(0.0, f64::max)];
+            let [min_flux, max_flux] =
+                [fluxes().fold(f64::MAX, f64::min), fluxes().fold(0.0, f64::max)];
             print_message(format!(
-                "{}: {} points, from {least:.4e} to {most:.4e} Jy",
+                "{}: {} points, from {min_flux:.4e} to {max_flux:.4e} Jy",
                 path.display(),
                 rows.len()
             ));
@@ -106,12 +109,17 @@ impl PhotometrySeries<'_> {
 
     /// The rows as CSV: the variable, the flux (Stokes I), the centroid, and Stokes Q, U and V if `is_polarized`.
     fn to_csv(&self, rows: &[(f64, Totals)], is_polarized: bool) -> String {
-        let row = |(variable, Totals { stokes: [i, q, u, v], centroid: [x, y] }): &(f64, Totals)| {
-            let polarization =
-                if is_polarized { format!(",{q:.6e},{u:.6e},{v:.6e}") } else { String::new() };
-            format!("{variable:.9e},{i:.6e},{x:.5},{y:.5}{polarization}\n")
-        };
+        let row =
+            |(variable, Totals { stokes: [i, q, u, v], centroid: [x, y] }): &(f64, Totals)| {
+                let polarization =
+                    if is_polarized { format!(",{q:.6e},{u:.6e},{v:.6e}") } else { String::new() };
+                format!("{variable:.9e},{i:.6e},{x:.5},{y:.5}{polarization}\n")
+            };
         let polarization = if is_polarized { ",q,u,v" } else { "" };
-        format!("{},flux,x,y{polarization}\n{}", self.variable, rows.iter().map(row).collect::<String>())
+        format!(
+            "{},flux,x,y{polarization}\n{}",
+            self.variable,
+            rows.iter().map(row).collect::<String>()
+        )
     }
 }

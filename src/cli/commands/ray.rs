@@ -50,7 +50,8 @@ fn write_plot(
 fn ray_through_pixel(optics: Optics, pixel: Option<Pixel>) -> Result<(Optics, Pixel), Failure> {
     let size = optics.size;
     let [col, row] = pixel.unwrap_or(size.center());
-    let within = |coordinate: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&coordinate);
+    let within =
+        |coordinate: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&coordinate);
     let covered = optics.camera.placement().projection.covers(size, [col, row]);
     if within(col, size.width) && within(row, size.height) && covered {
         Ok((optics, [col, row]))

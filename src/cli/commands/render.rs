@@ -105,7 +105,8 @@ fn still_summary(picture: &Picture, assets: &Assets, is_crop: bool) -> Result<St
     } else {
         format!(", total flux {} Jy", format_significant(inside, 5))
     };
-    let (linear_fraction, angle) = Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
+    let (linear_fraction, angle) =
+        Totals { stokes: radio.total_stokes(), ..Totals::default() }.linear();
     let linear = radio
         .polarization
         .as_ref()

@@ -10,7 +10,7 @@ use super::track::{Knot, Track};
 use crate::scene::Problem;
 use crate::scene::document::key_path::{self, OBJECT};
 use crate::scene::keys::Key;
-use crate::scene::settings::{Ease, Animatable, Settings, velocity_table};
+use crate::scene::settings::{Animatable, Ease, Settings, velocity_table};
 
 /// The numeric keys that cannot change during an animation. An entry that ends in a dot stands for a whole table.
 const FIXED_KEYS: [&str; 9] = [

@@ -23,6 +23,8 @@ mod track;
 mod trajectory;
 mod warnings;
 
+pub use frame_rate::ntsc_numerator;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,7 +35,6 @@ use super::check::dumps::DumpSequence;
 use super::settings::{self, Animatable, Settings};
 use super::{Draft, Problem, Report, Scene, check};
 use crate::input::{FileSystem, Resolver};
-pub use frame_rate::ntsc_numerator;
 use keyframes::AnimatedKey;
 use track::Track;
 use trajectory::CameraTrajectory;

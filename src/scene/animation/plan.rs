@@ -12,7 +12,9 @@ use crate::input::Resolver;
 use crate::matter::{Model, Scale};
 use crate::scene::camera_files::CameraMove;
 use crate::scene::check::dumps::DumpSequence;
-use crate::scene::settings::{Aim, CameraPath, DEFAULT_RATE, MAX_FRAMES, Motion, Animatable, Settings};
+use crate::scene::settings::{
+    Aim, Animatable, CameraPath, DEFAULT_RATE, MAX_FRAMES, Motion, Settings,
+};
 use crate::scene::{Animation, Draft, Problem, Report, Scene};
 
 /// The duration in seconds when nothing else decides it.
@@ -129,20 +131,24 @@ impl Animation {
         let start = self.check_at(0.0)?;
         let natural_proper_time =
             orbit_or_fall_time(&start, false).filter(|_| self.animated_key(RATE_KEY).is_none());
-        let natural_seconds =
-            natural_proper_time.zip(self.timing.rate.filter(|&rate| rate > 0.0)).map(|(time, rate)| time / rate);
+        let natural_seconds = natural_proper_time
+            .zip(self.timing.rate.filter(|&rate| rate > 0.0))
+            .map(|(time, rate)| time / rate);
         if let Some(seconds) = self.timing.duration.or(content_seconds).or(natural_seconds) {
             self.frames = frame_count(seconds, self.fps())?;
         }
-        self.rate =
-            self.timing.rate.or(natural_proper_time.map(|time| time / self.duration())).unwrap_or(DEFAULT_RATE);
+        self.rate = self
+            .timing
+            .rate
+            .or(natural_proper_time.map(|time| time / self.duration()))
+            .unwrap_or(DEFAULT_RATE);
         let proper_time = self.elapsed_time(self.duration());
         let trajectory = CameraTrajectory::new(&start, proper_time * TRAJECTORY_MARGIN, false)?;
         self.fall = Some(FallPhase { trajectory, release: 0.0, proper_time_rate: 1.0 }.into());
 
-        let closes = CameraTrajectory::circular_period(&start.optics.camera)
+        let makes_whole_orbits = CameraTrajectory::circular_period(&start.optics.camera)
             .is_some_and(|period| is_whole(proper_time / period));
-        if self.loops() && !closes {
+        if self.loops() && !makes_whole_orbits {
             let message = "this geodesic does not end where it starts, so the film cannot loop";
             let advice = "motion = \"orbit\" at theta = 90 does, \
                           and without `animation.rate` it goes around just once";
@@ -182,8 +188,8 @@ impl Animation {
         };
         if self.timing.duration.is_none() {
             // Follow a trial fall well past its end, to find how many seconds it takes.
-            self.fall =
-                orbit_or_fall_time(&start, true).map_or(Ok(None), |time| fall_lasting(2.0 * time))?;
+            self.fall = orbit_or_fall_time(&start, true)
+                .map_or(Ok(None), |time| fall_lasting(2.0 * time))?;
             let end =
                 self.end_of_fall(release + MAX_FALL_SECONDS).unwrap_or(release + DEFAULT_DURATION);
             self.frames = frame_count(end.max(content_seconds.unwrap_or(0.0)), self.fps())?;
@@ -225,9 +231,12 @@ impl Animation {
         let [first, last] =
             [0.0, self.duration()].map(|seconds| self.settings_at(seconds).camera.time);
         let period = (last - first).abs();
-        for (table, is_given) in [("disk.", settings.disk.is_some()), ("jet.", settings.jet.is_some())] {
-            let is_present =
-                is_given || self.animated_keys.iter().any(|animated| animated.key.starts_with(table));
+        for (table, is_given) in
+            [("disk.", settings.disk.is_some()), ("jet.", settings.jet.is_some())]
+        {
+            // Keyframes alone can bring a disk or a jet into a scene.
+            let is_present = is_given
+                || self.animated_keys.iter().any(|animated| animated.key.starts_with(table));
             if is_present && period > 0.0 {
                 let key = format!("{table}period");
                 let out_of_range = |report: Report| Problem::new(RATE_KEY, report.message());
@@ -256,14 +265,15 @@ impl Animation {
             )),
             _ => None,
         });
-        for (name, key, angular_velocity, otherwise) in objects.chain(spot) {
+        for (name, key, angular_velocity, more_advice) in objects.chain(spot) {
             let orbits = angular_velocity * period / std::f64::consts::TAU;
             if !is_whole(orbits) {
                 let message =
                     format!("{name} goes around {orbits:.4} times, so the film cannot loop");
                 let rate = period / orbits * orbits.round().max(1.0) / self.duration();
-                let advice =
-                    format!("with `animation.rate` = {rate:.8} it ends where it starts{otherwise}");
+                let advice = format!(
+                    "with `animation.rate` = {rate:.8} it ends where it starts{more_advice}"
+                );
                 return Err(Problem::new(&key, message).help(advice));
             }
         }

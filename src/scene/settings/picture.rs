@@ -103,7 +103,7 @@ table! {
         #[schemars(range(min = -20, max = 20))]
         compensation: f64 = 0.0,
         /// The fraction of all light that the lens scatters into a soft glow. 0 switches it off. By default it is 0.2,
-        /// or 0 for a plasma.
+        /// or 0 for a plasma or a disk with an `accretion_rate`.
         #[schemars(range(min = 0, max = 1))]
         glare: Option<f64> = None,
         /// A multiplier of how far the glare reaches.
@@ -116,7 +116,7 @@ table! {
         #[schemars(range(min = 0, max = 3))]
         saturation: f64 = 1.0,
         /// How the range of light is mapped to a display's. It does not apply to an EXR file. By default it is
-        /// `"filmic"`, or `"none"` for a plasma.
+        /// `"filmic"`, or `"none"` for a plasma or a disk with an `accretion_rate`.
         tone_map: Option<ToneMap> = None,
         /// A 3D or 1D lookup table in a `.cube` file, which is applied to the sRGB image after the tone map. It must
         /// expect sRGB or Rec. 709 input, and not a camera's log encoding.
