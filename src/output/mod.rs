@@ -6,6 +6,7 @@ mod destination;
 mod lens_shaders;
 mod panorama;
 pub mod plot;
+mod radio;
 mod ray_diagnostics;
 mod still;
 mod video;

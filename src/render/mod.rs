@@ -16,9 +16,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use crate::polarimetry::Totals;
-pub use aov::layers::{Layers, StMap, fates, fates_on};
+pub use aov::fates::{fates, fates_on};
+pub use aov::layers::Layers;
 pub use aov::outlines::{Outline, outlines};
 pub use aov::picks::{Layer, Picks};
+pub use aov::st_map::StMap;
 pub use device::Device;
 pub use error::RenderError;
 pub(crate) use meter::meter;

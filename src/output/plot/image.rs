@@ -3,7 +3,7 @@
 use std::io;
 
 use super::figure::{Figure, INK, PAPER, Panel, Style, label, si_prefixed, ticks};
-use crate::output::still::require_radio;
+use crate::output::radio::require_radio;
 use crate::raster::{Raster, Size};
 use crate::render::{Picture, Radio, Totals};
 

@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use super::require_radio;
+use crate::output::radio::require_radio;
 use crate::render::Picture;
 
 /// The header and the data are each padded to a multiple of this many bytes.

@@ -6,7 +6,7 @@ use std::path::Path;
 use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
 use moxcms::{ColorProfile, ProfileText};
 
-use super::SCENE_KEY;
+use super::metadata::SCENE_KEY;
 use crate::output::panorama;
 use crate::render::Picture;
 

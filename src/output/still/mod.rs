@@ -3,17 +3,15 @@
 pub(crate) mod exr;
 pub(crate) mod fits;
 pub(crate) mod jpeg;
+mod metadata;
 pub(crate) mod png;
 
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Destination, plot};
-use crate::render::{Picture, Radio, StMap};
+use crate::render::{Picture, StMap};
 use crate::scene::same_meaning;
-
-/// The name under which a file holds the scene that made it.
-pub(super) const SCENE_KEY: &str = "kerr-render scene";
 
 /// The format of a single picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,12 +126,6 @@ pub fn holds_scene(path: &Path, scene: &str) -> bool {
         _ => png::embedded_scene(path),
     };
     found.is_some_and(|found| same_meaning(&found, scene))
-}
-
-pub(super) fn require_radio(picture: &Picture) -> io::Result<&Radio> {
-    picture.radio.as_ref().ok_or_else(|| {
-        io::Error::other("only an intensity that a distant camera sees has a flux in janskys")
-    })
 }
 
 /// An EXR's encoder goes back to fill in where its blocks are, which not every writer can.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use super::SCENE_KEY;
+use super::metadata::SCENE_KEY;
 use crate::output::panorama;
 use crate::render::Picture;
 

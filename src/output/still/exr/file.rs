@@ -13,7 +13,7 @@ use exr::prelude::{self as format, *};
 use rayon::prelude::*;
 
 use super::zip::compress_block;
-use crate::output::still::SCENE_KEY;
+use crate::output::still::metadata::SCENE_KEY;
 use crate::raster::{OutOfMemory, Region, Size};
 use crate::scene::{ColorSpace, Compression, Output};
 
