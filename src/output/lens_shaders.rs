@@ -1,11 +1,15 @@
-//! The deflection lens as files for game engines. All hold the one function of `shaders/lens.glsl`.
+//! Exports [the deflection lens](crate::lens), a cheap model of a hole without spin, as shaders for game engines.
+//!
+//! The templates are in `shaders/`. Each includes the one function in `shaders/lens.glsl`, whose coefficients are
+//! filled in from the Rust code, so that the two cannot disagree.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::assets::MILKY_WAY_JPEG;
 use crate::lens::{CRITICAL_IMPACT, LOGARITHM, POLYNOMIAL};
 
-/// The names and texts of the files.
+/// Returns the name and the text of each file: a README, shaders for Unity and for Godot, a web page that demonstrates
+/// the lens, and the plain GLSL function.
 pub fn lens_shaders() -> Vec<(&'static str, String)> {
     let glsl = include_str!("../../shaders/lens.glsl")
         .replace("{{CRITICAL_IMPACT}}", &format!("{CRITICAL_IMPACT:.7}"))
@@ -28,7 +32,7 @@ pub fn lens_shaders() -> Vec<(&'static str, String)> {
     ]
 }
 
-/// A polynomial in x, as source code.
+/// Writes a polynomial in `x` as source code in Horner's form. The coefficients start with the constant term.
 fn horner(coefficients: &[f64]) -> String {
     match coefficients {
         [first, last] => format!("{first:?} + x * {last:?}"),

@@ -1,5 +1,15 @@
-//! Pictures and films as files, or to any writer. Each is tagged with its color space where its format
-//! can be, and a file is replaced whole or not at all.
+//! The last stage of the pipeline: pictures and animations are encoded to files, or to any writer.
+//!
+//! | to | use |
+//! | --- | --- |
+//! | write one picture | [`save`] or [`write()`], in a [`Format`] |
+//! | write frames into a video | [`Mp4`] or [`Gif`] |
+//! | render and write a whole job | an [`Order`], checked as a [`Target`] and run by a [`Delivery`] |
+//! | draw a scientific figure | [`plot`] |
+//! | report on one ray | [`RayDiagnostics`] |
+//!
+//! Each file is tagged with its color space if its format allows, and is replaced whole or not at all: see
+//! [`Destination`].
 
 mod delivery;
 mod destination;

@@ -1,21 +1,25 @@
-//! Where an equirectangular picture is on the sphere, and the XMP by which viewers know that (Google's
-//! Photo Sphere metadata).
+//! Where an equirectangular picture lies on the full sphere, and the XMP metadata that tells viewers so (Google's Photo
+//! Sphere format, whose namespace is `GPano`). The same XMP packet carries the picture's credits in PNG and JPEG files.
 
 use crate::camera::Projection;
 use crate::raster::Size;
 use crate::render::Picture;
 
-/// A picture as a part of the map of the whole sphere, in pixels.
+/// A picture's rectangle within an equirectangular map of the whole sphere that has the same resolution, in pixels.
 #[derive(Clone, Copy)]
 pub struct PanoramaCrop {
+    /// The size of the whole map, which spans 360° × 180°.
     pub full_size: Size,
+    /// The size of the picture.
     pub size: Size,
+    /// The map's column at the picture's left edge.
     pub left: usize,
-    /// It is negative for a picture that reaches past the pole.
+    /// The map's row at the picture's top edge. It is negative for a picture that reaches past the pole.
     pub top: isize,
 }
 
 impl PanoramaCrop {
+    /// Locates a picture, whose frame is centered on the map. Returns `None` unless it is equirectangular.
     pub fn of(picture: &Picture) -> Option<Self> {
         let Projection::Equirectangular(fov) = picture.projection else { return None };
         let Picture { frame, region, .. } = picture;
@@ -29,6 +33,7 @@ impl PanoramaCrop {
         })
     }
 
+    /// The `GPano` properties, as XML attributes.
     fn gpano_attributes(self) -> String {
         let fields = [
             ("FullPanoWidthPixels", self.full_size.width as isize),
@@ -48,7 +53,7 @@ impl PanoramaCrop {
     }
 }
 
-/// A picture's XMP packet, if it is a panorama or has credits to give.
+/// Returns a picture's XMP packet, or `None` if it is not a panorama and has no credits.
 pub fn xmp_packet(picture: &Picture) -> Option<String> {
     let mut properties =
         PanoramaCrop::of(picture).map(PanoramaCrop::gpano_attributes).unwrap_or_default();

@@ -1,4 +1,8 @@
-//! One ray's whole story, as text or as JSON.
+//! A report on a single ray, as text or as JSON: the camera, the ray's direction, its constants of motion and its end.
+//!
+//! The sections follow the ray-tracing recipe of James et al. 2015 (the Double Negative paper), and use its symbols.
+//! The FIDO is its fiducial observer, the ZAMO (zero-angular-momentum observer). b is L/E, and q is the Carter constant
+//! over E².
 //!
 //! The labels are those of the single-ray dump that W. T. Kearney published with
 //! blackHoleRaytracer, so that the two can be read side by side.
@@ -11,33 +15,34 @@ use crate::raster::Pixel;
 use crate::scene::Scene;
 use crate::trace::{Fate, Optics, Tracer};
 
-/// Headings, each over an object of labelled values. A value that does not exist is null.
+/// The values that describe one ray, in sections. Each section is a heading and a JSON object of labeled values. A
+/// value that does not exist for this ray is null.
 pub struct RayDiagnostics(Vec<(&'static str, Value)>);
 
 impl RayDiagnostics {
-    /// The story of the ray through a place in the picture of these `optics`.
+    /// Traces the ray through a position in the picture of `optics`, at high accuracy, and collects its values.
     pub fn new(scene: &Scene, optics: &Optics, pixel: Pixel) -> Self {
-        let mut story = Self(Vec::new());
+        let mut diagnostics = Self(Vec::new());
         let optics = &optics.for_one_ray();
-        story.add_camera(scene);
-        story.add_directions(&optics.camera, optics.camera.look(optics.size, pixel));
-        story.add_photon(&optics.camera.photon_at(optics.size, pixel));
-        let solids = scene.spheres();
-        let tracer = Tracer::new(optics).with_travel_times().with_spheres(solids.as_ref());
-        story.add_fate(Fate::of(
+        diagnostics.add_camera(scene);
+        diagnostics.add_directions(&optics.camera, optics.camera.look(optics.size, pixel));
+        diagnostics.add_photon(&optics.camera.photon_at(optics.size, pixel));
+        let spheres = scene.spheres();
+        let tracer = Tracer::new(optics).with_travel_times().with_spheres(spheres.as_ref());
+        diagnostics.add_fate(Fate::of(
             &tracer.map(&[pixel]).ray(0),
             &tracer,
             scene.look.azimuth.radians(),
         ));
-        story
+        diagnostics
     }
 
-    /// Its values, by their labels.
+    /// The values of all sections in one JSON object, keyed by their labels.
     pub fn values(&self) -> Map<String, Value> {
         self.0.iter().flat_map(|(_, values)| entries(values)).collect()
     }
 
-    /// The same as lines, under headings.
+    /// The values as text, one to a line, under their headings.
     pub fn text(&self) -> String {
         let section = |(heading, values): &(&str, Value)| {
             let lines = entries(values)
@@ -47,6 +52,7 @@ impl RayDiagnostics {
         self.0.iter().map(section).collect::<Vec<_>>().join("\n")
     }
 
+    /// Adds the hole, the camera's position and motion, and the Boyer–Lindquist metric functions at the camera.
     fn add_camera(&mut self, scene: &Scene) {
         let camera = &scene.optics.camera;
         let hole = camera.hole();
@@ -56,7 +62,7 @@ impl RayDiagnostics {
         let Placement { r, theta, projection, .. } = *camera.placement();
         let speed = camera.velocity().map(|velocity| velocity.0.norm());
         let heading = camera.velocity().zip(speed).map(|(velocity, speed)| {
-            velocity.spherical().map(|part| part / speed.max(f64::MIN_POSITIVE))
+            velocity.spherical().map(|component| component / speed.max(f64::MIN_POSITIVE))
         });
         let [across, upward] = optional_components(projection.spans(scene.optics.size));
         let values = json!({
@@ -66,14 +72,15 @@ impl RayDiagnostics {
         });
         self.0.push(("Camera (angles are in radians)", values));
 
-        let m = hole.metric(r, theta.radians());
+        let metric = hole.metric(r, theta.radians());
         let values = json!({
-            "rho": m.rho, "delta": m.delta, "sigma": m.sigma,
-            "alpha": m.alpha, "omega": m.omega, "nu": m.varpi,
+            "rho": metric.rho, "delta": metric.delta, "sigma": metric.sigma,
+            "alpha": metric.alpha, "omega": metric.omega, "nu": metric.varpi,
         });
         self.0.push(("Metric at the camera (nu is the paper's varpi)", values));
     }
 
+    /// Adds the viewing direction in the camera's frame, and the light's direction of travel in the FIDO's.
     fn add_directions(&mut self, camera: &Camera, look: OnCamera) {
         let (theta, phi) = look.local_sky();
         let n = look.0;
@@ -87,6 +94,7 @@ impl RayDiagnostics {
         self.0.push(("Which way the light travels, for the FIDO", values));
     }
 
+    /// Adds the photon's momentum and constants of motion, and where those alone say that it came from.
     fn add_photon(&mut self, photon: &Photon) {
         let Classification { b, q, r1, r2, b1, b2, r0, q0, turning_points, reason } =
             Classification::of(photon);
@@ -108,6 +116,7 @@ impl RayDiagnostics {
         self.0.push(("Verdict for the exact ray, if no disk is in its way", values));
     }
 
+    /// Adds where the numerical tracer found that the ray ends.
     fn add_fate(&mut self, fate: Fate) {
         let values = match fate {
             Fate::NoRay | Fate::Horizon => json!({ "end": "horizon" }),
@@ -130,14 +139,17 @@ impl RayDiagnostics {
     }
 }
 
+/// Turns a vector that may be missing into components that may be, so that each becomes a number or null.
 fn optional_components<const N: usize>(vector: Option<[f64; N]>) -> [Option<f64>; N] {
     vector.map_or([None; N], |parts| parts.map(Some))
 }
 
+/// The labels and the values of a JSON object.
 fn entries(object: &Value) -> impl Iterator<Item = (String, Value)> {
     object.as_object().cloned().into_iter().flatten()
 }
 
+/// Formats a value for the text report. A float has six decimals, and is never printed as −0.
 fn format_value(value: &Value) -> String {
     match value {
         Value::Number(number) if number.is_f64() => {

@@ -1,4 +1,8 @@
-//! From a canvas to a picture: the light of any intensity, the glare and the crop.
+//! Develops a canvas (the frame buffer that the tiles were rendered to) into a [`Picture`].
+//!
+//! The canvas holds exposed color, and for a radio source an unexposed monochromatic *intensity*. Here the intensity is
+//! normalized by its peak and added to the color, both as gray and as false color. Then glare is added, the margin that
+//! the glare needed is cropped away, and any AOVs and the image in janskys are attached.
 
 use super::tiles::canvas::Canvas;
 use super::{Exposure, Picture, RenderError, Renderer};
@@ -7,19 +11,22 @@ use crate::raster::{CropWindow, Raster};
 use crate::scene::Scene;
 use crate::shade::credits;
 
-/// A crop of an intensity has the scale of the whole picture at no more than this many pixels.
+/// A crop is normalized by the whole frame's peak intensity, which is measured on at most about this many pixels.
 const PEAK_PROBE_PIXELS: usize = 1 << 19;
 
-/// The light of an intensity, over the one that is shown as the brightest.
+/// Maps an exposed intensity, which is 1 at the peak at 0 stops, to linear RGB.
 type Colormap = fn(f32) -> Linear;
 
 const GRAY: Colormap = |intensity| Linear::rgb(intensity, intensity, intensity);
-/// "Inferno" (Smith and van der Walt 2015) is even to the eye, and so invents no edges.
+/// "Inferno" (Smith and van der Walt 2015), which is perceptually uniform, and so adds no false edges.
 const FALSE_COLOR: Colormap =
     |intensity| colorous::INFERNO.eval_continuous(intensity.into()).into_array().into();
 
+/// The limit on an exposed intensity, which keeps the glare's `f32` sums finite.
+const MAX_EXPOSED_INTENSITY: f64 = 1e30;
+
 impl Renderer<'_> {
-    /// Makes the picture from the canvas that it needs.
+    /// Develops a canvas, which must cover [`Self::traced_window`].
     pub(super) fn develop_canvas(
         &self,
         canvas: Canvas,
@@ -29,38 +36,43 @@ impl Renderer<'_> {
         let band = scene.look.matter.band();
         let peak = match (peak, band) {
             (_, None) => None,
-            (None, _) if canvas.cutout.is_whole() => Some(peak_on_canvas(&canvas, scene)),
+            (None, _) if canvas.window.is_whole() => Some(peak_on_canvas(&canvas, scene)),
             (None, _) => Some(self.peak_intensity(PEAK_PROBE_PIXELS)?),
             (given, _) => given,
         };
-        let per_peak = band.zip(peak).map(|(band, peak)| band.intensity_unit / peak);
-        // With no intensity to be seen, there is nothing to scale.
-        let gain = per_peak.filter(|gain| gain.is_finite()).unwrap_or(0.0) * stops.exp2();
-        let develop = |light: Raster<Linear>, intensity: Option<&Raster<f32>>, paint: Colormap| {
-            let surroundings = |cutout: CropWindow| {
-                let shrink = move |scene: &Scene| scene.with_size(cutout.frame());
-                let canvas = self.with_changed_scene(shrink).render_canvas(cutout, stops)?;
+        let normalization = band.zip(peak).map(|(band, peak)| band.intensity_unit / peak);
+        // A peak of 0 makes the normalization infinite, but then there is nothing to scale.
+        let gain = normalization.filter(|gain| gain.is_finite()).unwrap_or(0.0) * stops.exp2();
+        let develop = |light: Raster<Linear>,
+                       intensity: Option<&Raster<f32>>,
+                       colormap: Colormap| {
+            // A crop's glare gets the light from outside the crop by rendering that at lower resolutions.
+            let surroundings = |window: CropWindow| {
+                let shrink = move |scene: &Scene| scene.with_size(window.frame());
+                let canvas = self.with_changed_scene(shrink).render_canvas(window, stops)?;
                 Ok::<_, RenderError>(add_intensity(
                     canvas.light,
                     canvas.intensity.as_ref(),
                     gain,
-                    paint,
+                    colormap,
                 ))
             };
-            let light = add_intensity(light, intensity, gain, paint);
+            let light = add_intensity(light, intensity, gain, colormap);
             scene.film.finish(light, scene.optics.size, region, self.projection(), &surroundings)
         };
 
-        let Canvas { cutout, light, intensity, polarization, passes, rays, .. } = canvas;
-        let polarization = polarization.iter().map(|all| all.crop(cutout.to_local(region)));
-        let own = intensity.as_ref().map(|all| all.crop(cutout.to_local(region))).transpose()?;
-        let colored = |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
-        let false_color = intensity.as_ref().map(colored).transpose()?;
+        let Canvas { window, light, intensity, polarization, passes, rays, .. } = canvas;
+        let polarization = polarization.iter().map(|plane| plane.crop(window.to_local(region)));
+        let cropped_intensity =
+            intensity.as_ref().map(|plane| plane.crop(window.to_local(region))).transpose()?;
+        let in_false_color =
+            |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
+        let false_color = intensity.as_ref().map(in_false_color).transpose()?;
+        // The disk's AOV includes the intensity, so that the AOVs still add up to the picture.
         let passes = passes.map(|(_, mut passes)| {
-            for (pixel, &own) in
-                passes.values_mut().iter_mut().zip(own.iter().flat_map(Raster::values))
-            {
-                pixel.disk += GRAY(exposed_intensity(own, gain));
+            let intensities = cropped_intensity.iter().flat_map(Raster::values);
+            for (pixel, &intensity) in passes.values_mut().iter_mut().zip(intensities) {
+                pixel.disk += GRAY(exposed_intensity(intensity, gain));
             }
             passes
         });
@@ -69,7 +81,11 @@ impl Renderer<'_> {
             false_color,
             layers: self.options.layers.then(|| self.layers(passes)).transpose()?,
             radio: self.radio_image(
-                own.into_iter().map(Ok).chain(polarization).collect::<Result<_, _>>()?,
+                cropped_intensity
+                    .into_iter()
+                    .map(Ok)
+                    .chain(polarization)
+                    .collect::<Result<_, _>>()?,
             ),
             ..self.plain_picture(
                 develop(light, intensity.as_ref(), GRAY)?,
@@ -79,7 +95,7 @@ impl Renderer<'_> {
         })
     }
 
-    /// A picture that has only its light.
+    /// Returns a picture with the given light and the scene's metadata, and none of the optional outputs.
     pub(super) fn plain_picture(
         &self,
         light: Raster<Linear>,
@@ -106,36 +122,38 @@ impl Renderer<'_> {
         }
     }
 
-    /// The greatest intensity, in janskys per steradian, with no more than about this many
-    /// pixels in the picture.
+    /// Renders the whole frame with at most about `pixels` pixels, and returns its greatest intensity in janskys per
+    /// steradian.
     pub(super) fn peak_intensity(&self, pixels: usize) -> Result<f64, RenderError> {
         let is_small = self.scene.optics.size.area() <= pixels;
         let small = self.with_changed_scene(move |scene| {
             if is_small { scene.clone() } else { scene.with_pixel_count(pixels) }
         });
-        Ok(peak_on_canvas(&small.render_canvas(small.traced_cutout(), 0.0)?, &small.scene))
+        Ok(peak_on_canvas(&small.render_canvas(small.traced_window(), 0.0)?, &small.scene))
     }
 }
 
+/// The greatest intensity on a canvas, in janskys per steradian, or 0 if it has no intensity.
 fn peak_on_canvas(canvas: &Canvas, scene: &Scene) -> f64 {
     let peak = canvas.intensity.iter().flat_map(Raster::values).copied().fold(0.0, f32::max);
     scene.look.matter.band().map_or(0.0, |band| band.intensity_unit * f64::from(peak))
 }
 
 fn exposed_intensity(intensity: f32, gain: f64) -> f32 {
-    (f64::from(intensity) * gain).min(1e30) as f32
+    (f64::from(intensity) * gain).min(MAX_EXPOSED_INTENSITY) as f32
 }
 
+/// Adds `colormap(gain × intensity)` to each pixel of `light`, if there is an intensity.
 fn add_intensity(
     mut light: Raster<Linear>,
     intensity: Option<&Raster<f32>>,
     gain: f64,
-    paint: Colormap,
+    colormap: Colormap,
 ) -> Raster<Linear> {
     if let Some(intensity) = intensity {
         light.update_rows(|row, pixels| {
             for (pixel, &intensity) in pixels.iter_mut().zip(intensity.row(row)) {
-                *pixel += paint(exposed_intensity(intensity, gain));
+                *pixel += colormap(exposed_intensity(intensity, gain));
             }
         });
     }

@@ -1,4 +1,4 @@
-//! Why there is no picture.
+//! The error of a render, and its conversions from the errors of the earlier stages.
 
 use crate::assets::LoadError;
 use crate::kernel::gpu::GpuError;
@@ -8,27 +8,27 @@ use crate::scene::Report;
 /// Why a picture or a frame could not be rendered.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RenderError {
-    /// Its scene is impossible at some moment.
+    /// The scene is invalid at some time that the render needed, as when a keyframe takes a key out of its range.
     #[error(transparent)]
     Scene(#[from] Report),
-    /// Its files could not be loaded.
+    /// A file that the scene needs could not be loaded.
     #[error(transparent)]
     Load(LoadError),
-    /// There is no room for it.
+    /// There is not enough memory for the picture or for the scene's assets.
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
-    /// A GPU that was asked for could not be had, or failed.
+    /// A GPU that was asked for could not be opened, or failed.
     #[error("{0}")]
     Device(String),
-    /// It was [stopped](super::Options::stop).
+    /// The caller set [the cancellation flag](super::Options::stop).
     #[error("the render was cancelled")]
     Cancelled,
 }
 
 impl From<LoadError> for RenderError {
     fn from(error: LoadError) -> Self {
-        if let LoadError::Memory(refusal) = error {
-            Self::Memory(refusal)
+        if let LoadError::Memory(shortage) = error {
+            Self::Memory(shortage)
         } else {
             Self::Load(error)
         }
@@ -36,13 +36,13 @@ impl From<LoadError> for RenderError {
 }
 
 impl From<GpuError> for RenderError {
-    fn from(fault: GpuError) -> Self {
-        Self::Device(fault.to_string())
+    fn from(error: GpuError) -> Self {
+        Self::Device(error.to_string())
     }
 }
 
 impl From<RenderError> for std::io::Error {
     fn from(error: RenderError) -> Self {
-        if let RenderError::Memory(refusal) = error { refusal.into() } else { Self::other(error) }
+        if let RenderError::Memory(shortage) = error { shortage.into() } else { Self::other(error) }
     }
 }

@@ -1,57 +1,71 @@
-//! The light meter. It reads the disk and the sky as they are from the camera's place, wherever the camera
-//! looks and whatever its lens, so no pan or zoom changes the exposure.
+//! The light meter, which chooses the automatic exposure before a picture is rendered.
+//!
+//! It renders small *probes* of the matter and of the sky from the camera's position. They ignore the camera's
+//! orientation and its lens, so no pan or zoom changes the exposure. Each is reduced to a [`TypicalLuminance`]: the
+//! mean of luminance weighted by luminance, which ignores how much of the view is black. For an animation, readings at
+//! a few times are blended. The method is our own, and its numbers are empirical.
+//!
+//! The monochromatic *intensity* of a radio source is not metered. It is normalized by its peak, which
+//! [`peak_film_intensity`] finds for an animation.
 
 use rayon::prelude::*;
 
 use super::tiles::tile_renderer::TileRenderer;
-use super::{RenderError, Renderer, cpu_tiles};
+use super::tiles::tiling::cpu_tiles;
+use super::{RenderError, Renderer};
 use crate::angle::{Degrees, Turn};
-use crate::assets::Resources;
+use crate::assets::{Assets, Resources};
 use crate::camera::{Camera, Placement, Projection};
 use crate::color::Linear;
 use crate::film;
 use crate::raster::{BorderMode, CropWindow, Pixel, Region, Size};
 use crate::scene::{Animation, Sampling, Scene};
+use crate::shade::Aov;
 use crate::shade::typical_luminance::{self, TypicalLuminance};
-use crate::shade::{Aov, Assets};
 use crate::trace::{Method, Optics, Tracer};
 
-/// The disk is read on pictures of this size, each of which shows the middle of the last this much larger,
-/// until a pixel is no more than this many M.
+/// The size of each probe of the matter.
 const DISK_PROBE_SIZE: Size = Size { width: 56, height: 56 };
+/// The probes are nested: each shows the middle of the one before, magnified by this factor.
 const PROBE_ZOOM: f64 = 4.0;
+/// The last probe is the first whose pixels are narrower than this at the hole, in M.
 const FINEST_PROBE_PIXEL: f64 = 1.5;
-/// Gas is read from this many sides.
+/// The number of camera azimuths from which procedural gas is metered.
 const PROBE_AZIMUTHS: usize = 7;
-/// The sky's shifts are read on one of this size. Its middle is the zenith, where the last of the sky is.
+/// The size of the fisheye probe of the sky's frequency shifts. The probe looks away from the hole and its sides are
+/// odd, so one ray goes straight outward. That is where a camera near the event horizon sees the last of the sky.
 const SKY_PROBE_SIZE: Size = Size { width: 31, height: 31 };
+/// The field of view of a fisheye that sees all directions.
 const FULL_SPHERE: Degrees = Degrees(360.0);
-/// An edge-on disk has no area, so it is read from at least this many degrees out of its plane. It takes more
-/// just over a sheet, where one filament would fill the view, and where no lensed image stands in for it.
+/// The least angle between a probe's camera and the equatorial plane, in degrees. An edge-on disk has no area to meter.
 const MIN_ELEVATION: f64 = 1.0;
+/// The least elevation for a camera between a thin disk's edges, where one filament of gas would fill a lower view.
 const MIN_ELEVATION_OVER_THIN_DISK: f64 = 5.0;
+/// The least elevation with straight rays, where no lensed image shows the face of an edge-on disk.
 const MIN_ELEVATION_IN_FLAT_SPACE: f64 = 10.0;
 
-/// A film is read about this often, in seconds, and at least at this many places.
+/// About how many seconds apart the readings of an animation are.
 const READING_INTERVAL: f64 = 1.0;
+/// The least number of intervals between readings, however short the animation is.
 const MIN_READING_INTERVALS: f64 = 4.0;
-/// A film with one exposure gets the mean of this many readings.
+/// An animation with a single exposure gets the mean of this many evenly spaced readings.
 const WHOLE_FILM_READINGS: u32 = 8;
-/// The moments of an intensity are compared on pictures of this many pixels.
+/// About the most pixels in each probe of the search for an animation's brightest time.
 const PEAK_SEARCH_PIXELS: usize = 1 << 10;
 
-/// A scene's exposure in stops, before its compensation: its own, or else a reading.
+/// Returns a scene's exposure in stops, before compensation: the one that it sets, or else the meter's reading.
 pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
     if let Some(stops) = scene.film.exposure {
         return Ok(stops);
     }
-    let props = assets.without_sky().resources(&scene.optics)?;
+    let resources = assets.without_sky().resources(&scene.optics)?;
     let (disk, sky) =
-        rayon::join(|| matter_luminance(scene, &props), || sky_luminance(scene, assets));
+        rayon::join(|| matter_luminance(scene, &resources), || sky_luminance(scene, assets));
     Ok(film::auto_exposure(disk, sky))
 }
 
-/// A camera at the scene's place that faces the hole, and sees its disk if nothing else.
+/// Returns the scene's optics with the camera aimed at the hole, and then with `change` applied to its placement. They
+/// use the fastest tracer that gives the same rays. Returns `None` if that placement is invalid.
 fn facing_hole(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Optics> {
     let optics = &scene.optics;
     let unturned = Placement {
@@ -65,7 +79,7 @@ fn facing_hole(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option
     Some(Optics { camera, method, ..*optics })
 }
 
-/// The part of the sphere, or of a distant camera's screen, that a pixel takes in.
+/// The solid angle of a pixel, or for a distant camera its area on the screen. It is 0 outside a fisheye's circle.
 fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
     let projection = optics.camera.placement().projection;
     let stretch = projection.stretch(optics.size, pixel).map_or(1.0, |(_, stretch)| stretch);
@@ -73,85 +87,93 @@ fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
         * f64::from(projection.covers(optics.size, pixel))
 }
 
-/// The typical luminance of the whole disk, or of any other matter that has a color. No object counts, or one that
-/// passed by would change it.
-fn matter_luminance(scene: &Scene, props: &Resources) -> f64 {
+/// Returns the typical luminance of all matter that has a color, or 0 if there is none. Objects (planets and nearby
+/// stars) are left out, or one that passed by would change the exposure.
+fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
     let scene = &scene.modified(|scene| scene.look.matter.objects.clear());
     if !scene.look.matter.has_color() {
         return 0.0;
     }
     let Optics { camera, method, .. } = &scene.optics;
-    let (radius, r) = (scene.optics.image_radius(), camera.placement().r);
-    let angle = if r > radius {
-        2.0 * (radius / r).asin() * camera.max_aberration_scale()
+    let (image_radius, r) = (scene.optics.image_radius(), camera.placement().r);
+    // The full angle that the matter's image subtends, in radians. From within the matter, it is all around.
+    let subtended_angle = if r > image_radius {
+        2.0 * (image_radius / r).asin() * camera.max_aberration_scale()
     } else {
         f64::INFINITY
     };
-    let opening = match scene.optics.thin_disk() {
+    let min_elevation = match scene.optics.thin_disk() {
         _ if *method == Method::Flat => MIN_ELEVATION_IN_FLAT_SPACE,
-        Some(sheet) if sheet.contains(r) => MIN_ELEVATION_OVER_THIN_DISK,
+        Some(disk) if disk.contains(r) => MIN_ELEVATION_OVER_THIN_DISK,
         _ => MIN_ELEVATION,
     };
     let off_plane = |theta: Degrees| {
-        if (theta.0 - 90.0).abs() < opening { Degrees(90.0 - opening) } else { theta }
+        if (theta.0 - 90.0).abs() < min_elevation { Degrees(90.0 - min_elevation) } else { theta }
     };
-    let mut level = TypicalLuminance::default();
+    let mut typical = TypicalLuminance::default();
     for zoom in (0..).map(|step| PROBE_ZOOM.powi(step)) {
         let projection = match camera.is_distant() {
-            true => Projection::Distant(2.0 * radius / zoom),
-            false => Projection::Fisheye(Degrees(angle.to_degrees().min(FULL_SPHERE.0) / zoom)),
+            true => Projection::Distant(2.0 * image_radius / zoom),
+            false => {
+                Projection::Fisheye(Degrees(subtended_angle.to_degrees().min(FULL_SPHERE.0) / zoom))
+            }
         };
-        let Some(optics) =
-            facing_hole(scene, |at| Placement { projection, theta: off_plane(at.theta), ..at })
-        else {
+        let Some(optics) = facing_hole(scene, |placement| Placement {
+            projection,
+            theta: off_plane(placement.theta),
+            ..placement
+        }) else {
             break;
         };
         let optics = Optics { size: DISK_PROBE_SIZE, ..optics };
         let is_last = optics.pixel_length() < FINEST_PROBE_PIXEL;
         let probe =
             scene.modified(|probe| (probe.optics, probe.sampling) = (optics, Sampling::Quick));
-        for (pixel, luminance) in matter_luminance_by_pixel(&probe, props) {
+        for (pixel, luminance) in matter_luminance_by_pixel(&probe, resources) {
+            // Each probe counts an annulus: its inscribed circle, less the circle that the next probe covers.
             let [x, y] = DISK_PROBE_SIZE.screen_from_pixel(pixel);
-            if x.hypot(y) <= 1.0 && (is_last || x.hypot(y) > 1.0 / PROBE_ZOOM) {
-                level.add(luminance.into(), solid_angle(&probe.optics, pixel));
+            let screen_radius = x.hypot(y);
+            if screen_radius <= 1.0 && (is_last || screen_radius > 1.0 / PROBE_ZOOM) {
+                typical.add(luminance.into(), solid_angle(&probe.optics, pixel));
             }
         }
         if is_last {
             break;
         }
     }
-    level.luminance()
+    typical.luminance()
 }
 
-/// The matter's luminance in each pixel. It is read as it is at one time, so that its weather does not flicker.
-/// Neighboring tiles see gas from different sides, so that no one cloud under the camera decides.
-fn matter_luminance_by_pixel(probe: &Scene, props: &Resources) -> Vec<(Pixel, f32)> {
-    let sides = if probe.look.matter.is_textured() { 1 } else { PROBE_AZIMUTHS };
-    let from_side = |side: usize| {
-        let azimuth = Degrees(360.0 * side as f64 / sides as f64);
+/// Renders a probe, and returns the luminance of each pixel. `resources` must have no sky.
+///
+/// The gas is always rendered at time 0, so that its turbulence cannot make the exposure flicker. Neighboring tiles see
+/// it from different azimuths, so that no single cloud near the camera decides the reading.
+fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel, f32)> {
+    let azimuths = if probe.look.matter.is_textured() { 1 } else { PROBE_AZIMUTHS };
+    let renderer_at_azimuth = |index: usize| {
+        let azimuth = Degrees(360.0 * index as f64 / azimuths as f64);
         let probe = probe.modified(|probe| (probe.look.azimuth, probe.look.time) = (azimuth, 0.0));
-        TileRenderer::new(&probe, None, props.clone(), false)
+        TileRenderer::new(&probe, None, resources.clone(), false)
     };
-    let lightings: Vec<_> = (0..sides).map(from_side).collect();
+    let renderers: Vec<_> = (0..azimuths).map(renderer_at_azimuth).collect();
     let tiles = cpu_tiles(CropWindow::whole(probe.optics.size, BorderMode::Mirror));
-    let light = |(index, tile): (usize, Region)| {
-        let lighting = &lightings[index % sides];
-        let light = lighting
+    let tile_luminances = |(index, tile): (usize, Region)| {
+        let light = renderers[index % azimuths]
             .render(tile, &[], || false)
-            .map(|tally| tally.read(Aov::Total, Linear::WHITE, Linear::NONE));
+            .map(|film_tile| film_tile.read(Aov::Total, Linear::WHITE, Linear::NONE));
         tile.pixels().zip(light.into_iter().flatten().map(Linear::luminance))
     };
-    tiles.into_par_iter().enumerate().with_max_len(1).flat_map_iter(light).collect()
+    tiles.into_par_iter().enumerate().with_max_len(1).flat_map_iter(tile_luminances).collect()
 }
 
-/// The typical luminance of the whole sky.
+/// Returns the typical luminance of the sky, with the frequency shifts that the camera sees over all directions.
 fn sky_luminance(scene: &Scene, assets: &Assets) -> f64 {
-    let outward = |at: Placement| Placement {
-        // A distant camera sees no shift, and neither does one that is only very far.
-        r: at.r.min(1e6),
+    let outward = |placement: Placement| Placement {
+        // A fisheye needs a finite r. From 10⁶ M it sees no gravitational shift, as a distant camera sees none.
+        r: placement.r.min(1e6),
         turn: Turn { yaw: Degrees(180.0), ..Turn::default() },
         projection: Projection::Fisheye(FULL_SPHERE),
-        ..at
+        ..placement
     };
     let Some(optics) = facing_hole(scene, outward) else { return 0.0 };
     let optics = Optics { size: SKY_PROBE_SIZE, disk: None, volume: None, timed: false, ..optics };
@@ -164,8 +186,10 @@ fn sky_luminance(scene: &Scene, assets: &Assets) -> f64 {
     typical_luminance::sky_luminance(&scene.look, assets, shifts)
 }
 
-/// The greatest intensity in a film, on a picture of at most this many pixels. Its brightest moment
-/// is sought among even ones, and those at which a key is at an extreme, and then beside the best of them.
+/// Returns the greatest intensity in an animation, in janskys per steradian, measured on at most about `pixels` pixels.
+///
+/// The brightest time is found on small probes. The candidates are the two ends, evenly spaced times, and the times at
+/// which an animated key is at an extreme. The best of those is then refined by a search whose step is halved.
 pub fn peak_film_intensity(
     animation: &Animation,
     assets: &Assets,
@@ -175,8 +199,9 @@ pub fn peak_film_intensity(
         let scene = animation.metering_scene_at(seconds)?;
         let assets = assets.reload(&scene.look)?.without_sky();
         let mut peak = Renderer::new(&scene, &assets).peak_intensity(pixels)?;
-        // A camera that pans may be looking away.
-        let turned = facing_hole(&scene, |at| at).filter(|optics| *optics != scene.optics);
+        // A panning camera may be looking away from the source, so measure it facing the hole as well.
+        let turned =
+            facing_hole(&scene, |placement| placement).filter(|optics| *optics != scene.optics);
         if let Some(optics) = turned.filter(|optics| !optics.camera.is_distant()) {
             peak = peak.max(
                 Renderer::new(&scene.modified(|turned| turned.optics = optics), &assets)
@@ -185,17 +210,21 @@ pub fn peak_film_intensity(
         }
         Ok(peak)
     };
-    let brighter = |known: (f64, f64), seconds: f64| -> Result<_, RenderError> {
+    // The better of the best (time, peak) so far and another time.
+    let brighter = |(best_time, best_peak): (f64, f64), seconds: f64| -> Result<_, RenderError> {
         let peak = peak_at(seconds, PEAK_SEARCH_PIXELS)?;
-        Ok(if peak > known.1 { (seconds, peak) } else { known })
+        Ok(if peak > best_peak { (seconds, peak) } else { (best_time, best_peak) })
     };
-    let even = whole_film_readings(animation).into_iter().map(|(seconds, _)| seconds);
+    let evenly_spaced = whole_film_readings(animation).into_iter().map(|(seconds, _)| seconds);
+    let candidates = [0.0, animation.duration()]
+        .into_iter()
+        .chain(evenly_spaced)
+        .chain(animation.extreme_times());
     let mut brightest = (0.0, 0.0);
-    for seconds in
-        [0.0, animation.duration()].into_iter().chain(even).chain(animation.extreme_times())
-    {
+    for seconds in candidates {
         brightest = brighter(brightest, seconds)?;
     }
+    // Refine until the step is half a frame or less.
     let mut step = animation.duration() / f64::from(WHOLE_FILM_READINGS);
     while step * animation.fps() > 0.5 {
         step /= 2.0;
@@ -208,24 +237,25 @@ pub fn peak_film_intensity(
     peak_at(brightest.0, pixels)
 }
 
-/// The times of the readings that make up the one exposure of a whole film, and their weights.
+/// Returns the (time in seconds, weight) of each reading whose weighted sum is a whole animation's single exposure.
 pub fn whole_film_readings(animation: &Animation) -> Vec<(f64, f64)> {
-    let part = 1.0 / f64::from(WHOLE_FILM_READINGS);
-    let time = |index: u32| (f64::from(index) + 0.5) * part * animation.duration();
-    (0..WHOLE_FILM_READINGS).map(|index| (time(index), part)).collect()
+    let weight = 1.0 / f64::from(WHOLE_FILM_READINGS);
+    let time = |index: u32| (f64::from(index) + 0.5) * weight * animation.duration();
+    (0..WHOLE_FILM_READINGS).map(|index| (time(index), weight)).collect()
 }
 
-/// The same for an exposure that follows the light, at a moment. The weights are a cubic B-spline's, so
-/// it cannot flicker.
+/// Returns the (time in seconds, weight) of the four readings whose weighted sum is the exposure at `seconds`. The
+/// readings are on a uniform grid and the weights are a cubic B-spline's, so the exposure cannot flicker.
 pub fn readings_around(animation: &Animation, seconds: f64) -> Vec<(f64, f64)> {
     let duration = animation.duration();
-    let spans = (duration / READING_INTERVAL).round().max(MIN_READING_INTERVALS);
-    let place = seconds / duration * spans;
-    let t = place.fract();
+    let intervals = (duration / READING_INTERVAL).round().max(MIN_READING_INTERVALS);
+    let position = seconds / duration * intervals;
+    let t = position.fract();
     let s = 1.0 - t;
     let weights =
         [s * s * s, 4.0 + 3.0 * t * t * (t - 2.0), 4.0 + 3.0 * s * s * (s - 2.0), t * t * t];
-    let time =
-        |offset: i32| (place.floor() + f64::from(offset)).clamp(0.0, spans) / spans * duration;
+    let time = |offset: i32| {
+        (position.floor() + f64::from(offset)).clamp(0.0, intervals) / intervals * duration
+    };
     (-1..).zip(weights).map(|(offset, weight)| (time(offset), weight / 6.0)).collect()
 }

@@ -1,5 +1,20 @@
-//! The pipeline from end to end: tiles are traced and shaded on all threads or on a GPU, and the film develops
-//! the result. A picture's bytes do not depend on how many threads there are.
+//! The rendering pipeline, from a [`Scene`] to a [`Picture`]. Start with [`Renderer`] for one picture, or [`Movie`] for
+//! the frames of an animation.
+//!
+//! | step | module | what happens |
+//! | --- | --- | --- |
+//! | 1 | `meter` | The exposure is chosen from small probe renders, unless the scene sets it. |
+//! | 2 | `tiles` | The frame is cut into tiles. Each is traced and shaded, and copied to a canvas of linear light. |
+//! | | `motion_blur` | The time that the shutter is open is subdivided as far as each pixel's motion needs. |
+//! | | `device` | The tiles run on all CPU threads or on a GPU. If the GPU fails, the CPU takes over. |
+//! | 3 | `telescope` | For a radio source, the Stokes images are computed and convolved with the telescope's beam. |
+//! | 4 | `develop` | Glare is added, and the canvas is cropped to a [`Picture`]. |
+//! | 5 | `aov` | Any AOVs (arbitrary output variables, which users know as "layers") are traced and attached. |
+//!
+//! Matter emits one of two kinds of light. *Color* is linear RGB. An *intensity* is one number, the specific intensity
+//! at a telescope's observing frequency; it is kept apart from the color until step 4.
+//!
+//! A picture's bytes do not depend on the number of threads.
 
 mod aov;
 mod develop;
@@ -44,33 +59,34 @@ pub use crate::kernel::gpu::waiting::Waiter;
 use crate::raster::{CropWindow, Region};
 use crate::scene::Scene;
 use motion_blur::shutter::Shutter;
-use tiles::tiling::cpu_tiles;
 
-/// What is wanted of a render, besides the picture of its scene.
+/// The settings of a render that are not part of its scene: the crop, the outputs, progress and cancellation.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    /// A crop. Only its part within the frame counts, and without such a part there is no crop.
+    /// The region to render, in pixels. It is clipped to the frame. If it is `None`, or wholly outside the frame, the
+    /// whole frame is rendered.
     pub region: Option<Region>,
-    /// Whether the picture gets its [`Layers`].
+    /// Whether to render the picture's AOVs, its [`Layers`].
     pub layers: bool,
-    /// Which of those.
+    /// Which AOVs to render if `layers` is set.
     pub picks: Picks,
-    /// What the picture is needed as.
+    /// The form in which the caller needs the pixels.
     pub keep: Keep,
-    /// Is called, from any thread, with the part of the picture that each finished tile was.
+    /// Called from any thread after each tile, with the fraction of the picture that this tile covers.
     pub progress: &'a (dyn Fn(f64) + Sync),
-    /// Once this is set, the render soon ends as [cancelled](RenderError::Cancelled).
+    /// A cancellation flag. Soon after it is set, the render returns [`RenderError::Cancelled`].
     pub stop: Option<&'a AtomicBool>,
 }
 
-/// What a picture must have. Light is four times as much to read back from a GPU as codes are.
+/// The form in which a caller needs a picture's pixels. It matters only on a GPU, where linear light is four times as
+/// many bytes to read back as 8-bit sRGB is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
-    /// Its [light](Picture::light), from which all else can be made.
+    /// [Linear light](Picture::light), from which every other form can be made.
     Light,
-    /// Its [codes](Picture::to_srgb).
+    /// Only the tone-mapped [sRGB code values](Picture::to_srgb).
     Codes {
-        /// Whether they have 16 bits, and not 8.
+        /// Whether each channel has 16 bits rather than 8.
         deep: bool,
     },
 }
@@ -89,7 +105,7 @@ impl Default for Options<'_> {
 }
 
 impl Options<'_> {
-    /// Fails once the render has been stopped.
+    /// Returns [`RenderError::Cancelled`] if the `stop` flag is set.
     pub(crate) fn check_cancelled(&self) -> Result<(), RenderError> {
         if self.is_cancelled() { Err(RenderError::Cancelled) } else { Ok(()) }
     }
@@ -99,18 +115,17 @@ impl Options<'_> {
     }
 }
 
-/// How light is scaled.
+/// The scale from a scene's light to a picture's linear values.
 #[derive(Clone, Copy, Debug)]
 pub struct Exposure {
-    /// Each doubles it. They include any compensation.
+    /// The exposure in stops, including any compensation: color is multiplied by 2^`stops`.
     pub stops: f64,
-    /// The intensity, in janskys per steradian, that has the light 1 at 0 stops. Without it,
-    /// that is the picture's greatest.
+    /// For a radio source, the intensity that becomes the value 1 at 0 stops, in janskys per steradian. `None` stands
+    /// for the greatest intensity in the frame.
     pub peak: Option<f64>,
 }
 
-/// Renders a scene. It has its own copy of that scene and a share in its assets, and borrows nothing but any
-/// [`Options`].
+/// Renders one scene. It owns a copy of the scene and shares the assets, so it borrows only what its [`Options`] do.
 ///
 /// ```
 /// use kerr_render::raster::{Region, Size};
@@ -131,8 +146,9 @@ pub struct Exposure {
 #[derive(Clone)]
 pub struct Renderer<'a> {
     scene: Scene,
+    /// The scene over the time that the shutter is open, or `None` for a picture with no motion blur.
     shutter: Option<Arc<Shutter>>,
-    /// For motion vectors: the scene a little later, and how many frames that is.
+    /// For motion vectors: the scene at a nearby time, and that time's offset in frames, which may be negative.
     motion_reference: Option<(Arc<Scene>, f64)>,
     assets: Assets,
     device: Device,
@@ -140,7 +156,7 @@ pub struct Renderer<'a> {
 }
 
 impl Renderer<'static> {
-    /// A renderer for a scene, whose textures and stars are in `assets`.
+    /// Creates a CPU renderer with default options. `assets` must hold the scene's textures and stars.
     pub fn new(scene: &Scene, assets: &Assets) -> Self {
         Self {
             scene: scene.clone(),
@@ -154,7 +170,7 @@ impl Renderer<'static> {
 }
 
 impl<'a> Renderer<'a> {
-    /// The same, with other options.
+    /// Replaces the renderer's options.
     pub fn with<'b>(self, options: Options<'b>) -> Renderer<'b> {
         Renderer {
             scene: self.scene,
@@ -166,51 +182,51 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// The same, on another device than the CPU.
+    /// Selects the device to render on. The default is the CPU.
     pub fn on(self, device: &Device) -> Self {
         Self { device: device.clone(), ..self }
     }
 
-    /// What it renders.
+    /// The scene that is rendered.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// Its textures and stars.
+    /// The scene's loaded textures, stars and other data.
     pub fn assets(&self) -> &Assets {
         &self.assets
     }
 
-    /// Gives it another scene, and loads only what that needs and it does not have. If that fails, it keeps the
-    /// scene that it had.
+    /// Replaces the scene, and loads only the assets that are not loaded yet. If loading fails, the old scene stays.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), LoadError> {
         (self.assets, self.scene) = (self.assets.reload(&scene.look)?, scene.clone());
         Ok(())
     }
 
-    /// Traces, shades and develops the picture.
+    /// Meters, traces, shades and develops the picture.
     pub fn render(&self) -> Result<Picture, RenderError> {
         self.render_cached(None, self.exposure()?)
     }
 
-    /// Begins the picture on the CPU, for a host that takes it on a tile at a time.
+    /// Starts an incremental render, which the caller advances one tile at a time. It runs on the CPU, whatever the
+    /// renderer's device is.
     pub fn start(&self) -> Result<Job<'a>, RenderError> {
         self.start_with(self.exposure()?)
     }
 
-    /// The same with an exposure that is known already.
+    /// Like [`start`](Self::start), but with a given exposure in place of the scene's.
     pub fn start_with(&self, exposure: Exposure) -> Result<Job<'a>, RenderError> {
         Job::new(self.clone().on(&Device::default()), None, exposure)
     }
 
-    /// The whole picture, with such an exposure.
+    /// Like [`render`](Self::render), but with a given exposure in place of the scene's.
     pub fn render_with(&self, exposure: Exposure) -> Result<Picture, RenderError> {
         self.render_cached(None, exposure)
     }
 
-    /// The scene's own exposure, or else the meter's.
+    /// Returns the exposure that the scene sets, or meters the scene if it sets none. Compensation is included.
     pub fn exposure(&self) -> Result<Exposure, RenderError> {
-        // The whole sky may have yet to be decoded, which takes one thread about as long as the meter does.
+        // The sky's texture may not be decoded yet. That takes one thread about as long as metering, so overlap them.
         let (stops, _) = rayon::join(
             || meter(&self.scene, &self.assets),
             || self.assets.resources(&self.scene.optics),
@@ -218,25 +234,27 @@ impl<'a> Renderer<'a> {
         Ok(Exposure { stops: stops? + self.scene.film.compensation, peak: None })
     }
 
-    /// Traces the scene's beams, to be kept.
+    /// Traces the picture's beams (rays with their footprints) without shading them, for reuse by several pictures.
     pub(crate) fn trace_beams(&self) -> Arc<BeamCache> {
-        BeamCache::trace(&self.scene, self.traced_cutout()).into()
+        BeamCache::trace(&self.scene, self.traced_window()).into()
     }
 
-    /// Makes the picture, from kept beams if they serve the scene.
+    /// Renders the picture on the renderer's device. On the CPU, `beam_cache` replaces tracing if it is valid for the
+    /// scene.
     pub(crate) fn render_cached(
         &self,
-        kept: Option<&Arc<BeamCache>>,
+        beam_cache: Option<&Arc<BeamCache>>,
         exposure: Exposure,
     ) -> Result<Picture, RenderError> {
-        let kept = kept.filter(|map| map.is_valid_for(&self.scene));
+        let beam_cache = beam_cache.filter(|cache| cache.is_valid_for(&self.scene));
         self.device.with_cpu_fallback(|| match self.device.working_gpu() {
             Some(gpu) if self.can_stay_on_gpu() => self.render_resident(gpu, exposure),
-            _ => Job::new(self.clone(), kept.cloned(), exposure)?.finish(),
+            _ => Job::new(self.clone(), beam_cache.cloned(), exposure)?.finish(),
         })
     }
 
-    /// Fails if the scene was impossible at any moment that the picture has needed.
+    /// Fails if the scene was invalid at any time within the open shutter that the render has sampled. Call it after
+    /// the tiles are rendered, since those scenes are built on demand.
     fn check_shutter(&self) -> Result<(), RenderError> {
         Ok(self.shutter.as_deref().map_or(Ok(()), Shutter::check)?)
     }
@@ -245,13 +263,14 @@ impl<'a> Renderer<'a> {
         self.scene.optics.camera.placement().projection
     }
 
+    /// The region of the frame that the finished picture covers.
     fn output_region(&self) -> Region {
         let frame = Region::whole(self.scene.optics.size);
         self.options.region.and_then(|region| region.overlap(frame)).unwrap_or(frame)
     }
 
-    /// The part of the frame that must be rendered in full.
-    fn traced_cutout(&self) -> CropWindow {
+    /// The part of the frame to render at full resolution: the output region, and the margin that its glare needs.
+    fn traced_window(&self) -> CropWindow {
         self.scene.film.required_cutout(
             self.scene.optics.size,
             self.output_region(),
@@ -259,7 +278,8 @@ impl<'a> Renderer<'a> {
         )
     }
 
-    /// A renderer of a changed scene, over the same shutter and with no options but the stop.
+    /// Returns a renderer for an auxiliary picture, with `change` applied to the scene at every time of the shutter.
+    /// Of the options it keeps only the cancellation flag.
     fn with_changed_scene(&self, change: impl Fn(&Scene) -> Scene + Send + Sync + 'static) -> Self {
         Self {
             scene: change(&self.scene),

@@ -1,21 +1,26 @@
-//! The frames of a film. Each is the same whether it is rendered alone or after others: what is
-//! kept between them only saves time.
+//! Renders the frames of an animation: gives each frame its shutter and its exposure, and reuses work between frames.
+//!
+//! A frame is the same whether it is rendered alone or after others, so a job can be split or resumed. The caches here
+//! only save time. Frames are numbered from 1, and times are in seconds of the animation. An *intensity* is the
+//! monochromatic light of a radio source, which is normalized by its peak rather than metered.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::meter::{meter, peak_film_intensity, readings_around, whole_film_readings};
-use super::{BeamCache, Device, Exposure, Options, Picture, RenderError, Renderer, Shutter};
+use super::motion_blur::shutter::Shutter;
+use super::{BeamCache, Device, Exposure, Options, Picture, RenderError, Renderer};
+use crate::assets::Assets;
 use crate::scene::{Animation, Report, Scene};
-use crate::shade::Assets;
 
 /// About how many pixels a thumbnail has.
 const THUMBNAIL_PIXELS: usize = 1 << 14;
 
-/// A film of an intensity has the scale of its brightest moment, at no more than this many pixels.
+/// About the most pixels in the render that measures an animation's peak intensity.
 const PEAK_PROBE_PIXELS: usize = 1 << 20;
 
-/// Motion is measured over this part of a frame. Over less, the rays' own errors would show in it.
+/// The time step of the finite difference that gives motion vectors, in frames. With a shorter one, the rays'
+/// integration errors would show in the vectors.
 const MOTION_STEP_FRAMES: f64 = 0.2;
 
 /// Renders the frames of an animation.
@@ -37,17 +42,18 @@ pub struct Movie {
     pub(super) animation: Animation,
     pub(super) assets: Assets,
     pub(super) device: Device,
+    /// The traced beams (rays with their footprints) of an earlier frame, while later frames can reuse them.
     beam_cache: Option<Arc<BeamCache>>,
-    /// The meter's readings so far, by the bits of their times.
+    /// The light meter's readings so far, in stops, keyed by the bits of their times.
     readings: HashMap<u64, f64>,
     /// Whether all frames get one exposure.
     has_one_exposure: bool,
-    /// The greatest intensity in the whole film, once that is known.
+    /// The greatest intensity in the whole animation, in janskys per steradian, once it has been measured.
     peak_intensity: Option<f64>,
 }
 
 impl Movie {
-    /// A renderer of this animation, which starts with any `assets` that are already loaded.
+    /// Creates a CPU renderer for an animation. It reuses what `assets` holds, and loads the rest as frames need it.
     pub fn new(animation: &Animation, assets: Assets) -> Self {
         let has_one_exposure = animation.loops();
         Self {
@@ -61,34 +67,35 @@ impl Movie {
         }
     }
 
-    /// The same with one automatic exposure for the whole film, so that its frames' linear light can be
-    /// compared. Otherwise the exposure follows the light, except in a loop.
+    /// Uses one automatic exposure for the whole animation, so that its frames' linear light can be compared. By
+    /// default the exposure follows the scene's brightness, unless the animation loops.
     pub fn with_one_exposure(self) -> Self {
         Self { has_one_exposure: true, ..self }
     }
 
-    /// The same, on another device than the CPU.
+    /// Selects the device to render on. The default is the CPU.
     pub fn on(self, device: &Device) -> Self {
         Self { device: device.clone(), ..self }
     }
 
-    /// The textures and stars of the last frame.
+    /// The assets of the frame that was last rendered.
     pub fn assets(&self) -> &Assets {
         &self.assets
     }
 
-    /// Gives it assets that were loaded elsewhere, so that it need not load them again.
+    /// Replaces the assets with some that were loaded elsewhere, so that they need not be loaded again.
     pub fn set_assets(&mut self, assets: &Assets) {
         self.assets = assets.clone();
     }
 
-    /// The scene in the middle of a frame's exposure.
+    /// Returns the scene halfway through the time that a frame's shutter is open.
     pub fn scene(&self, frame: u32) -> Result<Scene, Report> {
         let [open, close] = self.animation.shutter(frame);
         self.animation.scene_at(open + (close - open) * 0.5)
     }
 
-    /// Renders a frame. If the `next` to be rendered has the same rays, the CPU keeps them for it.
+    /// Renders a frame. `next` is the frame that the caller will ask for next, if it knows: on the CPU, if the two have
+    /// the same rays, those are traced once and cached.
     pub fn frame(
         &mut self,
         frame: u32,
@@ -99,22 +106,23 @@ impl Movie {
         let (scene, exposure) = (renderer.scene.clone(), self.exposure_of(frame)?);
         let next = next.map(|next| self.scene(next)).transpose()?;
 
-        self.beam_cache.take_if(|map| !map.is_valid_for(&scene));
-        let will_serve = next.is_some_and(|next| next.shares_beams_with(&scene));
-        let mut traced = 0;
+        self.beam_cache.take_if(|cache| !cache.is_valid_for(&scene));
+        let next_shares_beams = next.is_some_and(|next| next.shares_beams_with(&scene));
+        let mut rays_for_cache = 0;
         if self.beam_cache.is_none()
-            && will_serve
+            && next_shares_beams
             && !self.device.is_gpu()
             && BeamCache::supports(&scene)
         {
-            traced = self.beam_cache.insert(renderer.trace_beams()).rays();
+            rays_for_cache = self.beam_cache.insert(renderer.trace_beams()).rays();
         }
         let picture = renderer.render_cached(self.beam_cache.as_ref(), exposure)?;
 
-        Ok(Picture { rays: traced + picture.rays, ..picture })
+        Ok(Picture { rays: rays_for_cache + picture.rays, ..picture })
     }
 
-    /// The renderer of a frame, with its shutter. It is to be given [that frame's exposure](Self::exposure_of).
+    /// Returns the renderer of a frame, with its motion blur. Render with [`exposure_of`](Self::exposure_of) that
+    /// frame, or the picture will be metered as a still.
     pub fn renderer<'a>(
         &mut self,
         frame: u32,
@@ -122,8 +130,10 @@ impl Movie {
     ) -> Result<Renderer<'a>, RenderError> {
         let (scene, [open, close]) = (self.scene(frame)?, self.animation.shutter(frame));
         let animation = self.animation.clone();
-        let during = move |part: f64| animation.scene_at(open + (close - open) * part);
-        let shutter = (close > open).then(|| Shutter::new(during).map(Arc::new)).transpose()?;
+        let scene_at_fraction =
+            move |fraction: f64| animation.scene_at(open + (close - open) * fraction);
+        let shutter =
+            (close > open).then(|| Shutter::new(scene_at_fraction).map(Arc::new)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
         let renderer = Renderer::new(&scene, &self.assets).on(&self.device).with(options);
         Ok(Renderer {
@@ -133,12 +143,12 @@ impl Movie {
         })
     }
 
-    /// The exposure of a frame.
+    /// Returns a frame's exposure. An automatic one is smoothed over time, or is the same for all frames.
     pub fn exposure_of(&mut self, frame: u32) -> Result<Exposure, RenderError> {
         self.exposure_at(&self.scene(frame)?, self.animation.shutter(frame)[0])
     }
 
-    /// Renders the start as a still, which is sharp and is metered on itself alone.
+    /// Renders the scene at time 0 as a still: it has no motion blur, and no other time affects its exposure.
     pub fn still(&self, options: Options) -> Result<Picture, RenderError> {
         let scene = self.animation.scene_at(0.0)?;
         let renderer =
@@ -146,9 +156,10 @@ impl Movie {
         Renderer { motion_reference: self.motion_reference(0.0, options), ..renderer }.render()
     }
 
-    /// The scene just after a moment, or else just before it, if motion vectors may be wanted.
+    /// If AOVs are wanted, returns the second scene for motion vectors and its offset from `seconds` in frames. That
+    /// scene is slightly later, or slightly earlier if the later one is invalid.
     fn motion_reference(&self, seconds: f64, options: Options) -> Option<(Arc<Scene>, f64)> {
-        let scene = |frames: f64| {
+        let scene_at_offset = |frames: f64| {
             Some((
                 self.animation.scene_at(seconds + frames / self.animation.fps()).ok()?.into(),
                 frames,
@@ -157,10 +168,10 @@ impl Movie {
         [MOTION_STEP_FRAMES, -MOTION_STEP_FRAMES]
             .into_iter()
             .filter(|_| options.layers)
-            .find_map(scene)
+            .find_map(scene_at_offset)
     }
 
-    /// A small, sharp picture of a frame, to learn the film's colors from.
+    /// Renders a small picture of a frame, with no motion blur. A GIF's palette is trained on these.
     pub fn thumbnail(&mut self, frame: u32) -> Result<Picture, RenderError> {
         let [open, _] = self.animation.shutter(frame);
         let scene = self.animation.scene_at(open)?.with_pixel_count(THUMBNAIL_PIXELS);
@@ -168,7 +179,7 @@ impl Movie {
         Renderer::new(&scene, &self.assets.reload(&scene.look)?).render_cached(None, exposure)
     }
 
-    /// The exposure of the scene at a moment.
+    /// Returns the exposure for `scene`, which is the animation at the time `seconds`.
     fn exposure_at(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, RenderError> {
         let mut stops = scene.film.exposure.unwrap_or(0.0);
         if scene.film.exposure.is_none() {
@@ -187,6 +198,7 @@ impl Movie {
         Ok(Exposure { stops: stops + scene.film.compensation, peak: self.peak_intensity })
     }
 
+    /// Meters the animation at a time, in stops, unless that has been done already.
     fn cached_reading(&mut self, seconds: f64) -> Result<f64, RenderError> {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);

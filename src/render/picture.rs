@@ -1,4 +1,7 @@
-//! A developed picture.
+//! The result of a render, and its encoding as integer code values for a display.
+//!
+//! A [`Picture`] normally holds linear light. The tone map, any LUT and the dither are applied only when a file or a
+//! screen asks for code values. Throughout, `deep` means 16 bits per channel rather than 8.
 
 use std::io::{self, Write};
 
@@ -11,96 +14,95 @@ use crate::film::{Film, Grade, SrgbEncoding};
 use crate::raster::{OutOfMemory, Raster, Region, Size};
 use crate::scene::Output;
 
-/// How many pixels are encoded at a time.
+/// About how many pixels [`Picture::write_srgb`] encodes at a time.
 const PIXELS_PER_CHUNK: usize = 1 << 18;
 
-/// A developed picture, or a crop of one.
+/// A rendered picture, or a crop of one, with what is needed to display it or to write it to a file.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    /// Its light, after exposure, white balance and glare, and before the tone map. A plasma is gray
-    /// here, in proportion to its intensity. It may be empty if [only codes](super::Keep::Codes) were asked for.
+    /// Linear RGB, after exposure, white balance and glare, and before the tone map. A radio source is gray here, in
+    /// proportion to its intensity. It may be empty if [only code values](super::Keep::Codes) were asked for.
     pub light: Raster<Linear>,
-    /// Those, if a GPU has made them in its place.
+    /// The sRGB code values, if a GPU has produced them in place of `light`.
     pub codes: Option<Codes>,
-    /// The same with the plasma in false color, if there is one.
+    /// A version of `light` in which a radio source's intensity is in false color. `None` without such a source.
     pub false_color: Option<Raster<Linear>>,
-    /// Its layers, if they were asked for.
+    /// The AOVs, if they were asked for.
     pub layers: Option<Layers>,
-    /// The flux of an intensity, for a distant camera.
+    /// The image in janskys per pixel, if the scene has a radio source and a distant camera.
     pub radio: Option<Radio>,
-    /// Which part of the whole frame it is.
+    /// The region of the whole frame that the picture covers, in pixels.
     pub region: Region,
-    /// The size of that frame.
+    /// The size of the whole frame.
     pub frame: Size,
     /// The frame's projection.
     pub projection: Projection,
-    /// The film that it is on.
+    /// The scene's settings for exposure, glare, tone map, dither and bit depth.
     pub film: Film,
-    /// How it is to be encoded.
+    /// The scene's settings for video and EXR files.
     pub output: Output,
-    /// How its light is shown on a display.
+    /// The display transform: saturation, tone map and any LUT.
     pub grade: Grade,
-    /// The exposure that it got, in stops.
+    /// The exposure that was applied, in stops.
     pub exposure: f64,
-    /// The intensity of a plasma, in janskys per steradian, that has the light 1 at an exposure of 0.
+    /// For a radio source, the intensity that has the value 1 in `light` at 0 stops, in janskys per steradian.
     pub peak: Option<f64>,
-    /// The credits for the data that it shows.
+    /// Attributions for the third-party data in the picture, such as a sky map or a star catalog.
     pub credits: Vec<&'static str>,
-    /// How many rays were traced for it.
+    /// The number of rays that were traced for the picture.
     pub rays: usize,
 }
 
-/// A picture's sRGB codes, which [`Picture::to_srgb`] gives.
+/// The sRGB code values that a GPU has encoded for a picture. Read them with [`Picture::to_srgb`].
 #[derive(Clone, Debug)]
 pub struct Codes {
     pub(super) is_16_bit: bool,
+    /// RGB, row by row. A 16-bit channel is big-endian.
     pub(super) bytes: Vec<u8>,
 }
 
 impl Picture {
-    /// The light that is meant for a display.
+    /// The linear light to display: `false_color` if there is one, and otherwise `light`.
     pub fn shown(&self) -> &Raster<Linear> {
         self.false_color.as_ref().unwrap_or(&self.light)
     }
 
-    /// Its tone-mapped sRGB codes, row by row: a byte to a channel, or if `deep` two with the high
-    /// one first.
+    /// Returns the tone-mapped sRGB code values, as RGB row by row. A channel is one byte, or two big-endian bytes if
+    /// `deep` is set.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
         let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(deep))?;
         self.encode_rows(&self.grade, 0, deep, &mut bytes);
         Ok(bytes)
     }
 
-    /// The same for HDR10: 16-bit PQ codes with Rec. 2020's primaries. It must have its light.
+    /// Returns HDR10 code values: big-endian 16-bit RGB with the PQ curve and Rec. 2020's primaries. The picture must
+    /// have been rendered with [its linear light](super::Keep::Light).
     pub fn to_hdr10(&self) -> Result<Vec<u8>, OutOfMemory> {
         let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(true))?;
-        self.encode_rows(
-            &self.grade.for_hdr(self.output.white_nits, self.output.peak_nits),
-            0,
-            true,
-            &mut bytes,
-        );
+        let grade = self.grade.for_hdr(self.output.white_nits, self.output.peak_nits);
+        self.encode_rows(&grade, 0, true, &mut bytes);
         Ok(bytes)
     }
 
-    /// Writes the same a band at a time, so that they are never all in memory.
+    /// Writes the bytes of [`to_srgb`](Self::to_srgb) a few rows at a time, so that they are never all in memory.
     pub fn write_srgb(&self, deep: bool, mut writer: impl Write) -> io::Result<()> {
         let Size { width, height } = self.region.size;
         let rows = (PIXELS_PER_CHUNK / width).clamp(1, height);
         let mut bytes = OutOfMemory::zeroed(Size { width, height: rows }, bytes_per_pixel(deep))?;
         (0..height).step_by(rows).try_for_each(|top| {
-            let band = &mut bytes[..rows.min(height - top) * width * bytes_per_pixel(deep)];
-            self.encode_rows(&self.grade, top, deep, band);
-            writer.write_all(band)
+            let chunk = &mut bytes[..rows.min(height - top) * width * bytes_per_pixel(deep)];
+            self.encode_rows(&self.grade, top, deep, chunk);
+            writer.write_all(chunk)
         })
     }
 
-    /// Fills some bytes with the codes of the rows from `top` on.
+    /// Fills `bytes` with the code values of whole rows, starting at the picture's row `top`.
     fn encode_rows(&self, grade: &Grade, top: usize, deep: bool, bytes: &mut [u8]) {
         bytes.par_chunks_mut(self.region.size.width * bytes_per_pixel(deep)).enumerate().for_each(
             |(row, bytes)| {
                 self.encode_row(grade, top + row, deep, bytes);
-                // A LUT may lift black, and a dome must get no light from outside its circle.
+                // Clear the pixels outside a fisheye's circle: a LUT may lift black, and a dome must get no light
+                // there.
                 let covered = self.projection.covered_columns(self.frame, self.region, top + row);
                 let outside = bytes
                     .chunks_mut(bytes_per_pixel(deep))
@@ -113,6 +115,7 @@ impl Picture {
         );
     }
 
+    /// Encodes one row from linear light, or copies it from the GPU's code values if the picture has those.
     fn encode_row(&self, grade: &Grade, row: usize, deep: bool, bytes: &mut [u8]) {
         let Some(codes) = &self.codes else {
             let encoding = SrgbEncoding {
@@ -123,15 +126,16 @@ impl Picture {
             };
             return encoding.write(self.shown().row(row), bytes);
         };
-        let pitch = self.region.size.width * bytes_per_pixel(codes.is_16_bit);
-        let own = &codes.bytes[row * pitch..][..pitch];
+        let stride = self.region.size.width * bytes_per_pixel(codes.is_16_bit);
+        let stored = &codes.bytes[row * stride..][..stride];
         if codes.is_16_bit == deep {
-            bytes.copy_from_slice(own);
+            bytes.copy_from_slice(stored);
         } else {
+            // Convert the bit depth: keep the high byte for 16 to 8 bits, and repeat the byte for 8 to 16.
             let channels = bytes
                 .chunks_mut(bytes_per_pixel(deep) / 3)
-                .zip(own.chunks(bytes_per_pixel(codes.is_16_bit) / 3));
-            channels.for_each(|(channel, own)| channel.fill(own[0]));
+                .zip(stored.chunks(bytes_per_pixel(codes.is_16_bit) / 3));
+            channels.for_each(|(channel, stored)| channel.fill(stored[0]));
         }
     }
 }

@@ -1,20 +1,24 @@
-//! Lists of frames.
+//! The selection of an animation's frames, and its text form, as in `--frames 1-3,5`. Frames are numbered from 1.
 
 use std::num::NonZeroU32;
 
-/// Frames such as `1-3,5,7-20:2,40-`, as ranges with a step. An open range ends at `u32::MAX`.
+/// A selection of frames, such as `1-3,5,7-20:2,40-`. Each item is a frame or an inclusive range. A range may have a
+/// step after a colon, and runs to the animation's end if it has no last frame.
 #[derive(Clone, Debug)]
-pub struct FrameList(Vec<[u32; 3]>);
+pub struct FrameList(
+    /// The first frame, the last and the step of each range. The last frame of an open range is `u32::MAX`.
+    Vec<[u32; 3]>,
+);
 
 impl FrameList {
-    /// Just these frames, which are counted from 1.
+    /// Selects exactly these frames, which are numbered from 1.
     pub fn of(frames: impl IntoIterator<Item = NonZeroU32>) -> Self {
-        // The greatest number would stand for an open range.
-        let alone = |frame: NonZeroU32| frame.get().min(u32::MAX - 1);
-        Self(frames.into_iter().map(alone).map(|frame| [frame, frame, 1]).collect())
+        // `u32::MAX` is reserved for the end of an open range.
+        let clamped = |frame: NonZeroU32| frame.get().min(u32::MAX - 1);
+        Self(frames.into_iter().map(clamped).map(|frame| [frame, frame, 1]).collect())
     }
 
-    /// Reads a list. The error says what one looks like.
+    /// Parses the text form. The error shows the user an example of it.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let number = |text: &str| text.trim().parse().ok().filter(|&number: &u32| number > 0);
         let range = |item: &str| {
@@ -27,7 +31,8 @@ impl FrameList {
         ranges.map(Self).ok_or("write frames from 1, ranges and steps, such as 1-3,5,7-20:2")
     }
 
-    /// The frames in order, each once, for a film of this many.
+    /// Returns the selected frames of an animation that has `count` frames, in order and without repeats. It is an
+    /// error to name a later frame.
     pub fn within(&self, count: u32) -> Result<Vec<u32>, String> {
         let mut chosen = vec![false; count as usize];
         let frames = |&[first, last, step]: &[u32; 3]| {

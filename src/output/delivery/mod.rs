@@ -1,7 +1,13 @@
-//! Filling an order: each frame is rendered, and goes to its file or into a video.
+//! Runs a whole render job, from a request for files to those files on disk.
+//!
+//! An [`Order`](target::Order) is the request. A [`Target`] is an order that has been validated. A [`Delivery`] renders
+//! the target's frames and writes each to its file or into a video, and returns a [`Receipt`].
+//!
+//! Each still file embeds a *stamp*: the scene's text, with the options that affect its pixels. To resume a job is to
+//! skip the files that already have the right stamp.
 
-pub(crate) mod frame_list;
-pub(crate) mod target;
+pub(super) mod frame_list;
+pub(super) mod target;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -15,10 +21,10 @@ use crate::render::{Device, Movie, Options, Picture, RenderError, StMap};
 use crate::scene::Animation;
 use target::OutputKind;
 
-/// A GIF's palette is learned from about this many frames.
+/// A GIF's palette is trained on about this many frames.
 const PALETTE_FRAMES: usize = 8;
 
-/// The work that is left on a [`Target`].
+/// A render job that is ready to run: the frames of a [`Target`] that remain to be rendered and written.
 ///
 /// ```
 /// use kerr_render::output::{Delivery, Order, Target, Watch};
@@ -41,20 +47,22 @@ pub struct Delivery<'a> {
     animation: &'a Animation,
     movie: Movie,
     device: Device,
+    /// The scene's text, for the stamps.
     provenance: String,
-    /// The frames that are left to render, last first.
+    /// The frames that remain, in reverse order, so that the next is popped from the end.
     queue: Vec<u32>,
+    /// The number of rays traced so far.
     rays: usize,
 }
 
-/// What follows a delivery while it runs.
+/// The callbacks and the cancellation flag with which a caller follows a running [`Delivery`].
 #[derive(Clone, Copy)]
 pub struct Watch<'a> {
-    /// Is called, from any thread, with each part of a frame that is finished.
+    /// Called from any thread as work finishes, with that work's fraction of one frame.
     pub progress: &'a (dyn Fn(f64) + Sync),
-    /// Is shown each picture before it is written, with the assets that it was made from.
+    /// Called with each picture and its assets before the picture is written. An error ends the delivery.
     pub seen: &'a dyn Fn(&Picture, &Assets) -> Result<(), RenderError>,
-    /// Once this is set, the delivery soon ends, and leaves no unfinished file.
+    /// A cancellation flag. Soon after it is set, the delivery ends, and leaves no unfinished file.
     pub stop: Option<&'a AtomicBool>,
 }
 
@@ -64,16 +72,17 @@ impl Default for Watch<'_> {
     }
 }
 
-/// What a delivery has done.
+/// The result of a finished [`Delivery`].
 pub struct Receipt {
-    /// The name that was asked for, or else the one that the file got.
+    /// The output path as it was given, or the generated name of the file if none was given.
     pub name: PathBuf,
     /// How many rays were traced.
     pub rays: usize,
 }
 
 impl<'a> Delivery<'a> {
-    /// Its files will hold the scene's [`provenance`](crate::scene::Draft::provenance).
+    /// Plans the job, and for an order to resume, finds which frames are finished already. `provenance` is the
+    /// [scene's text](crate::scene::Draft::provenance), which the files will embed.
     pub fn new(
         target: &'a Target,
         animation: &'a Animation,
@@ -82,6 +91,7 @@ impl<'a> Delivery<'a> {
         provenance: String,
     ) -> Self {
         let movie = Movie::new(animation, assets).on(device);
+        // EXR frames hold linear light for compositing, so their scale must not change from frame to frame.
         let movie =
             if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie };
         let is_done = |frame: u32| {
@@ -93,12 +103,13 @@ impl<'a> Delivery<'a> {
         Self { target, animation, movie, device: device.clone(), provenance, queue, rays: 0 }
     }
 
-    /// How many frames it will render.
+    /// The number of frames that will be rendered.
     pub fn frames(&self) -> usize {
         self.queue.len()
     }
 
-    /// How many of those would replace a file that an order to resume has found to be unfinished, or of another scene.
+    /// For an order to resume, the number of existing files that will be replaced, because they are incomplete or come
+    /// from another scene. It is 0 for any other order.
     pub fn stale(&self) -> usize {
         self.queue
             .iter()
@@ -106,16 +117,17 @@ impl<'a> Delivery<'a> {
             .count()
     }
 
-    /// Renders and writes them.
+    /// Renders and writes all frames that remain.
     pub fn run(mut self, watch: Watch) -> Result<Receipt, DeliveryError> {
         let (target, mut name) = (self.target, self.target.path.clone());
         let written = match target.kind {
             _ if target.order.st_map => self.write_st_maps(watch),
             OutputKind::Still(format) | OutputKind::Sequence(format) => {
                 self.for_each_frame(watch, |frame, picture, stamp| {
-                    let given = still::save(picture, stamp, format, &target.destination(frame)?)?;
+                    let saved_as =
+                        still::save(picture, stamp, format, &target.destination(frame)?)?;
                     if target.order.output.is_none() {
-                        name = given;
+                        name = saved_as;
                     }
                     Ok(())
                 })
@@ -133,8 +145,10 @@ impl<'a> Delivery<'a> {
         written.map(|()| Receipt { name, rays: self.rays })
     }
 
-    /// Renders each frame in the queue, and gives it to a closure with its number and its stamp. That runs while a GPU
-    /// renders the next. The CPU has no cores to spare for it, and would need the memory of two frames.
+    /// Renders each frame in the queue, and passes its number, its picture and its stamp to `write`.
+    ///
+    /// With a GPU, `write` runs on another thread while the next frame renders. On the CPU the two take turns, since no
+    /// core is idle, and to overlap them would need the memory of two frames.
     fn for_each_frame(
         &mut self,
         watch: Watch,
@@ -174,6 +188,7 @@ impl<'a> Delivery<'a> {
         Ok(Some((frame, picture)))
     }
 
+    /// Writes an ST-map (the lens's UV map of the sky) for each frame, in place of its picture.
     fn write_st_maps(&mut self, watch: Watch) -> Result<(), DeliveryError> {
         while let Some(frame) = self.queue.pop() {
             Options { stop: watch.stop, ..Options::default() }.check_cancelled()?;
@@ -194,6 +209,7 @@ impl<'a> Delivery<'a> {
             self.animation.fps(),
         )?
         .in_codec(codec);
+        // 360° metadata states one field of view, so a video that zooms gets none.
         let mut mp4 = if self.animation.drives("camera.fov") { mp4.flat() } else { mp4 };
         self.for_each_frame(watch, |_, picture, _| Ok(mp4.add(picture)?))?;
         Ok(mp4.finish()?)

@@ -1,4 +1,7 @@
-//! What is asked to be written. All that can be wrong with it is found here, before any ray.
+//! The request for a job's output files ([`Order`]), and its validation into a [`Target`].
+//!
+//! The output's name decides the format. Every mistake that can be foreseen is reported here, before any ray is traced,
+//! so that a long render does not fail when it comes to be written.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -12,27 +15,29 @@ use crate::raster::Region;
 use crate::render::{Keep, Layer, Options, Picks, RenderError};
 use crate::scene::{Animation, Compression, Mp4Codec, Output, Scene};
 
+/// The alternative that several error messages suggest.
 const SEQUENCE_HINT: &str = "numbered frames, such as frames/shot.####.png";
 
-/// Which files are wanted of a scene. Each field is the program's option of the same name.
+/// A request for output files. Each field is the command-line option of the same name.
 #[derive(Clone, Debug, Default)]
 pub struct Order {
-    /// A picture, numbered frames or a video. By default it is a PNG whose name is not yet taken.
+    /// The path of a picture or a video, or a pattern for numbered frames such as `shot.####.png`. By default it is a
+    /// PNG that is named after the scene, and replaces no file.
     pub output: Option<PathBuf>,
-    /// Those of an EXR.
+    /// The layers (AOVs) to add to an EXR file.
     pub layers: Option<Picks>,
-    /// Whether it is an ST-map, and no picture.
+    /// Whether to write an ST-map (the lens's UV map of the sky) in place of the picture.
     pub st_map: bool,
-    /// A crop.
+    /// The crop to render, in pixels. By default it is the whole frame.
     pub region: Option<Region>,
-    /// By default there are all, or for one picture the first.
+    /// The frames to render. By default they are all frames, or the first if `output` names a single picture.
     pub frames: Option<FrameList>,
-    /// Whether files that are already finished from the same scene are skipped.
+    /// Whether to skip the files that are already complete, and were made from the same scene.
     pub resume: bool,
 }
 
 impl Order {
-    /// What it asks of each picture.
+    /// The render options that this order sets: its crop and its layers.
     pub fn options(&self) -> Options<'static> {
         let Self { region, layers, .. } = *self;
         Options {
@@ -43,7 +48,8 @@ impl Order {
         }
     }
 
-    /// All that decides a file's pixels, as the text that is stored in it. A still is no `frame`.
+    /// Returns the text to embed in a file, which records all that decides its pixels: the scene's text, `provenance`,
+    /// and a comment with this order's options. `frame` is `None` for a still.
     pub fn stamp(&self, provenance: &str, frame: Option<u32>) -> String {
         let options = [
             frame.map(|frame| format!(" --frames {frame}")),
@@ -65,10 +71,10 @@ impl Order {
 /// Why an order's files were not written.
 #[derive(Debug, thiserror::Error)]
 pub enum DeliveryError {
-    /// The order is wrong, and no work was done.
+    /// The order is invalid, or names a file that may not be written.
     #[error("{0}")]
     Refused(String),
-    /// A picture could not be made.
+    /// A picture could not be rendered.
     #[error(transparent)]
     Render(#[from] RenderError),
     /// A file could not be written.
@@ -77,13 +83,13 @@ pub enum DeliveryError {
 }
 
 impl DeliveryError {
-    /// The refusal of a file.
+    /// Creates the error for a path that cannot be written, with the reason.
     pub fn refused(path: &Path, reason: impl Display) -> Self {
         Self::Refused(format!("cannot write {}: {reason}", path.display()))
     }
 }
 
-/// What an order's name asks for: one picture, numbered ones, or one file of a film.
+/// What an order's path asks for: one picture, a sequence of numbered pictures, a video or a GIF.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OutputKind {
     Still(Format),
@@ -93,7 +99,7 @@ pub(crate) enum OutputKind {
 }
 
 impl OutputKind {
-    /// What its pictures are needed as, in a scene whose film may be `deep`.
+    /// The form in which pictures must be rendered for this output. `deep` is whether the scene asks for 16 bits.
     fn keep(self, deep: bool) -> Keep {
         match self {
             Self::Video(codec) => codec.keep(),
@@ -107,29 +113,32 @@ impl OutputKind {
     }
 }
 
-/// An order that can be filled, by a [`Delivery`](crate::output::Delivery).
+/// An [`Order`] that has been validated against a scene, for a [`Delivery`](crate::output::Delivery) to carry out.
 pub struct Target {
-    pub(crate) order: Order,
-    /// The name as the user gave it.
-    pub(crate) path: PathBuf,
+    pub(super) order: Order,
+    /// The path or the pattern as the user gave it, or else the generated name.
+    pub(super) path: PathBuf,
     pub(crate) kind: OutputKind,
-    pub(crate) keep: Keep,
+    /// The form in which pictures must be rendered: linear light, or sRGB code values.
+    pub(super) keep: Keep,
+    /// The frames to write, in order, numbered from 1.
     pub(crate) frames: Vec<u32>,
     /// The part of the frame that is written.
     pub(crate) region: Region,
-    /// Whether its pictures are frames of a film, and not the one still of a scene without time.
-    pub(crate) is_film: bool,
-    /// What its user should be told.
+    /// Whether the pictures are frames of an animation, rather than the one still of a scene that is not animated.
+    pub(super) is_film: bool,
+    /// Warnings to show to the user.
     pub warnings: Vec<String>,
-    /// The names of a sequence's files.
+    /// The pattern of a sequence's file names.
     numbered: Option<Numbered>,
-    /// The name, if it was made up and so must not replace a file.
+    /// The destination if the order gave no path. Its name is generated, so it must not replace any file.
     generated_destination: Option<Destination>,
+    /// The scene's input files, which no output may replace.
     inputs: InputFiles,
 }
 
 impl Target {
-    /// Checks an order against a film and the first `scene` of that.
+    /// Validates an order against an animation. `scene` is the animation's scene at its start.
     pub fn new(animation: &Animation, scene: &Scene, order: &Order) -> Result<Self, DeliveryError> {
         let (path, generated_destination) = match &order.output {
             Some(path) => (path.clone(), None),
@@ -141,7 +150,7 @@ impl Target {
                 (unused.path().into(), Some(unused))
             }
         };
-        // A name that was made up is the scene's own, whatever is in it.
+        // A generated name comes from the scene's, and is never a pattern, even if it looks like one.
         let numbered = Numbered::of(&path)
             .filter(|_| generated_destination.is_none() && Format::of(&path).is_some());
         let frame = Region::whole(scene.optics.size);
@@ -179,10 +188,10 @@ impl Target {
             generated_destination,
             inputs: InputFiles::new(&animation.inputs()),
         };
-        if let Some(fault) =
+        if let Some(problem) =
             target.problem_in_options(scene).or_else(|| target.problem_in_format(animation, scene))
         {
-            return Err(DeliveryError::refused(&target.path, fault));
+            return Err(DeliveryError::refused(&target.path, problem));
         }
         if is_film {
             animation.check_frames(&target.frames).map_err(RenderError::from)?;
@@ -194,24 +203,25 @@ impl Target {
         Ok(target)
     }
 
-    /// How many pictures there are in the whole job of which it may be a part.
+    /// The number of pictures in the whole job, whichever frames this order selects. Choose the device by this, so that
+    /// all parts of a split job get the same one.
     pub fn pictures(&self, animation: &Animation) -> u32 {
         if matches!(self.kind, OutputKind::Still(_)) { 1 } else { animation.frames() }
     }
 
-    /// A warning of any numbered files past the last frame, as an earlier and longer film leaves. A program that joins
-    /// the frames would take them in.
+    /// Returns a warning if numbered files exist past the animation's last frame, as a longer earlier render leaves. A
+    /// program that joins the frames into a video would include them.
     fn leftover_frames_warning(&self, frames: u32) -> Option<String> {
         let numbers = self.numbered.iter().flat_map(|names| names.numbers(&FileSystem));
-        let strays = Vec::from_iter(
+        let leftovers = Vec::from_iter(
             numbers.filter(|&frame| frame > frames).map(|frame| self.frame_path(frame)),
         );
-        let which = match &strays[..] {
+        let which = match &leftovers[..] {
             [] => return None,
             [only] => format!("{} is", only.display()),
             [first, .., last] => format!(
                 "{} files, from {} to {}, are",
-                strays.len(),
+                leftovers.len(),
                 first.display(),
                 last.display()
             ),
@@ -219,6 +229,7 @@ impl Target {
         Some(format!("the film ends at frame {frames}, so {which} not part of it"))
     }
 
+    /// Returns the message for the first conflict between the order's options and its output, if there is any.
     fn problem_in_options(&self, scene: &Scene) -> Option<String> {
         let order = &self.order;
         let is_exr = self.format() == Some(Format::Exr);
@@ -246,8 +257,10 @@ impl Target {
         })
     }
 
+    /// Returns the message for the first reason that the output's format cannot hold this scene, if there is any.
     fn problem_in_format(&self, animation: &Animation, scene: &Scene) -> Option<String> {
         let size = self.region.size;
+        // The next even size, since chroma subsampling needs one.
         let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
         Some(match self.kind {
             OutputKind::Video(_) if width * height != size.area() => format!(
@@ -256,7 +269,7 @@ impl Target {
             OutputKind::Video(Codec::H264) if !Codec::H264.can_hold(size, animation.fps()) => {
                 format!(
                     "{size} at this rate is past H.264's highest level, which holds 8192 × 4320 at 120 frames \
-                 a second, so players would refuse it. Set `output.mp4` to \"hevc\", or write ProRes to a .mov"
+                     a second, so players would refuse it. Set `output.mp4` to \"hevc\", or write ProRes to a .mov"
                 )
             }
             OutputKind::Video(codec) if !codec.can_hold(size, animation.fps()) => {
@@ -279,7 +292,7 @@ impl Target {
         })
     }
 
-    /// That of each file, unless it is a video.
+    /// The format of each file, or `None` for a video or a GIF.
     pub fn format(&self) -> Option<Format> {
         match self.kind {
             OutputKind::Still(format) | OutputKind::Sequence(format) => Some(format),
@@ -287,8 +300,8 @@ impl Target {
         }
     }
 
-    /// Makes a sequence's folder, and checks that the first file can be written and that no other
-    /// is in the way.
+    /// Readies the file system. It creates a sequence's folder, and checks that the first file can be written, that any
+    /// others that exist can be replaced, and that a video's encoder is installed.
     pub fn prepare(&self) -> Result<(), DeliveryError> {
         let mut frames = self.frames.iter().copied();
         let first = frames.next();
@@ -306,16 +319,17 @@ impl Target {
         Ok(())
     }
 
-    /// The text that a frame's file holds, given the scene's provenance.
-    pub(crate) fn stamp(&self, provenance: &str, frame: u32) -> String {
+    /// The text to embed in a frame's file. See [`Order::stamp`].
+    pub(super) fn stamp(&self, provenance: &str, frame: u32) -> String {
         self.order.stamp(provenance, self.is_film.then_some(frame))
     }
 
-    pub(crate) fn frame_path(&self, frame: u32) -> PathBuf {
+    /// The path of a frame's file. Unless the output is a sequence, it is the same for all frames.
+    pub(super) fn frame_path(&self, frame: u32) -> PathBuf {
         self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
     }
 
-    /// Where a frame goes.
+    /// Returns the destination of a frame's file, after checking that it can be written.
     pub fn destination(&self, frame: u32) -> Result<Destination, DeliveryError> {
         let path = self.frame_path(frame);
         self.generated_destination
@@ -325,11 +339,13 @@ impl Target {
     }
 }
 
-/// Whether a name is that of a picture or a film.
+/// Whether a path's extension is that of a picture or a video that can be written.
 pub fn is_picture(path: &Path) -> bool {
     kind_of(path, false, Output::default(), true).is_ok()
 }
 
+/// Chooses the kind of output from a path's extension. With the automatic codec, an MP4 is H.264 if it `fits_h264`, and
+/// otherwise HEVC.
 fn kind_of(
     path: &Path,
     is_numbered: bool,

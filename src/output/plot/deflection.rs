@@ -1,4 +1,5 @@
-//! The deflection lens beside the exact deflection.
+//! The figure that compares [the deflection lens](crate::lens), an approximate formula for the bending of light by a
+//! hole without spin, with the exact angle. Both are functions of the impact parameter b, in units of the hole's mass.
 
 use std::f64::consts::PI;
 
@@ -10,11 +11,12 @@ const NEAR: Style = Style::line(ORANGE, 3.0).dashed();
 const FAR: Style = Style::line(GREEN, 3.0).dashed();
 const BLEND: Style = Style::line(BLUE, 3.0);
 
-/// The figure of the exact deflection, its two limits, the lens's blend of them and its error.
+/// Returns an SVG figure with two panels. One has the exact deflection angle, its strong-field and weak-field limits,
+/// and the lens's blend of those. The other has the blend's relative error.
 pub fn deflection() -> String {
     let angles = Panel { rect: [115.0, 100.0, 650.0, 650.0], x: [-4.0, 3.3], y: [-3.5, 1.2] };
     let errors = Panel { rect: [905.0, 100.0, 650.0, 650.0], y: [-10.0, 10.0], ..angles };
-    // Darwin's limit, for a ray that passes just outside the photon sphere.
+    // Darwin's strong-field limit, for a ray that passes just outside the photon sphere. The weak-field limit is 4/b.
     let darwin =
         |b: f64| (216.0 * (7.0 - 4.0 * 3f64.sqrt()) / (b / CRITICAL_IMPACT - 1.0)).ln() - PI;
     let error = |b: f64| lens::deflection(b) / exact_deflection(b) - 1.0;
@@ -31,9 +33,10 @@ pub fn deflection() -> String {
     figure.finish()
 }
 
-/// A function of the impact parameter b, at a hundred points to each decade of the figure's x.
+/// Samples a function of b as points whose x is log₁₀(b/b_c − 1), from −4 to 3.3, where b_c is the critical impact
+/// parameter. Points that are not finite are left out.
 fn sample_over_b(y: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
-    let places = (0..=730).map(|step| -4.0 + f64::from(step) / 100.0);
-    let points = places.map(move |x| [x, y(CRITICAL_IMPACT * (1.0 + 10f64.powf(x)))]);
+    let xs = (0..=730).map(|step| -4.0 + f64::from(step) / 100.0);
+    let points = xs.map(move |x| [x, y(CRITICAL_IMPACT * (1.0 + 10f64.powf(x)))]);
     points.filter(|[_, y]| y.is_finite())
 }

@@ -1,33 +1,39 @@
-//! The parts that all figures share: panels, axes, curves and a legend. It knows no physics.
+//! A minimal SVG plotting library: panels, axes, curves, images and a legend. It knows no physics.
+//!
+//! There are two kinds of coordinates. *Figure units* are the SVG's own, 1600 × 900 with y downward. Each [`Panel`] has
+//! *data coordinates*, with y upward. Offsets and type sizes were chosen by eye.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use svg::node::element::{Image, Polyline, Rectangle, SVG, Text};
 use svg::{Document, Node};
 
-/// Okabe and Ito's colors, which stay apart for color-blind readers.
+// Blue, orange and green are from Okabe and Ito's palette, which color-blind readers can tell apart.
 pub const BLUE: &str = "#0072b2";
 pub const ORANGE: &str = "#d55e00";
 pub const GREEN: &str = "#009e73";
+/// The color of text and axes.
 pub const INK: &str = "#222";
+/// The color of the background.
 pub const PAPER: &str = "#fff";
 
-/// A curve's points are kept within this many units of the figure, so that one far away prints as a short number.
+/// A curve's coordinates are clamped to this many figure units, so that a point far away prints as a short number.
 const MAX_COORDINATE: f64 = 1e6;
-/// A point that is within this many units of the one before cannot be seen, and is left out.
+/// A curve's point is left out if it is within this many figure units of the one before, where it could not be seen.
 const MIN_POINT_SPACING: f64 = 1.5;
-/// The most intervals between the numbers along an axis.
+/// The most intervals between the ticks of an axis.
 const MAX_TICK_INTERVALS: f64 = 7.0;
 
-/// A figure of 1600 × 900 units.
+/// An SVG figure that is being drawn. Each element covers those that were added before it.
 pub struct Figure(Document);
 
-/// A part of a figure, with its own coordinates.
+/// A rectangle of a figure, with its own data coordinates.
 #[derive(Clone, Copy)]
 pub struct Panel {
-    /// Its left, top, width and height in the figure.
+    /// The left, the top, the width and the height, in figure units.
     pub rect: [f64; 4],
-    /// Its least and greatest x and y.
+    /// The data's x at the left edge and at the right edge.
     pub x: [f64; 2],
+    /// The data's y at the bottom edge and at the top edge.
     pub y: [f64; 2],
 }
 
@@ -35,9 +41,10 @@ pub struct Panel {
 #[derive(Clone, Copy)]
 pub struct Style {
     color: &'static str,
+    /// The stroke's width in figure units, or 0 for no stroke.
     width: f64,
     dashed: bool,
-    /// How opaque its inside is.
+    /// The opacity of the area that the curve encloses, from 0 to 1.
     fill_opacity: f64,
 }
 
@@ -46,6 +53,7 @@ impl Style {
         Self { color, width, dashed: false, fill_opacity: 0.0 }
     }
 
+    /// A solid fill with no stroke.
     pub const fn area(color: &'static str) -> Self {
         Self::line(color, 0.0).filled(1.0)
     }
@@ -71,7 +79,7 @@ impl Style {
 }
 
 impl Panel {
-    /// One that has some points in it, with a margin.
+    /// Creates a panel whose data ranges contain all `points`, with a margin of 5%. No range is ever empty.
     pub fn around(rect: [f64; 4], points: &[[f64; 2]]) -> Self {
         let [x, y] = [0, 1].map(|axis| {
             let [low, high] = [f64::min, f64::max]
@@ -83,7 +91,7 @@ impl Panel {
         Self { rect, x, y }
     }
 
-    /// The same, widened until its axes have one scale.
+    /// Widens one of the data ranges about its middle, so that both axes have the same scale.
     pub fn with_equal_scales(self) -> Self {
         let [_, _, width, height] = self.rect;
         let scale = ((self.x[1] - self.x[0]) / width).max((self.y[1] - self.y[0]) / height);
@@ -93,7 +101,8 @@ impl Panel {
         Self { x: widened(self.x, width), y: widened(self.y, height), ..self }
     }
 
-    pub fn to_figure(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    /// Converts a point from data coordinates to figure units.
+    pub fn to_figure(self, [x, y]: [f64; 2]) -> [f64; 2] {
         let [left, top, width, height] = self.rect;
         [
             left + width * (x - self.x[0]) / (self.x[1] - self.x[0]),
@@ -102,7 +111,7 @@ impl Panel {
     }
 }
 
-/// Text that is centered on a place in the figure.
+/// Creates text that is centered on x, with its baseline at y. The position and the font's size are in figure units.
 pub fn label([x, y]: [f64; 2], size: u32, text: &str) -> Text {
     Text::new(text).set("x", x.round()).set("y", y.round()).set("font-size", size)
 }
@@ -123,17 +132,17 @@ impl Figure {
         self.0.append(text);
     }
 
-    /// Draws a line through places in the figure.
-    pub fn stroke(&mut self, places: &[[f64; 2]], style: Style) {
-        self.0.append(style.polyline(places));
+    /// Draws a polyline through points in figure units.
+    pub fn stroke(&mut self, points: &[[f64; 2]], style: Style) {
+        self.0.append(style.polyline(points));
     }
 
-    /// Fills a panel with a PNG file, whose pixels are squares if they are `large`.
+    /// Stretches a PNG image over a panel. If it is `pixelated`, viewers show its pixels as squares, without smoothing.
     pub fn add_image(
         &mut self,
         &Panel { rect: [left, top, width, height], .. }: &Panel,
         png: &[u8],
-        large: bool,
+        pixelated: bool,
     ) {
         let image = Image::new()
             .set("href", format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)));
@@ -141,28 +150,32 @@ impl Figure {
         self.0.append(
             image
                 .set("preserveAspectRatio", "none")
-                .set("image-rendering", if large { "pixelated" } else { "auto" }),
+                .set("image-rendering", if pixelated { "pixelated" } else { "auto" }),
         );
     }
 
-    /// Draws a curve through points in a panel, cut off at the panel's edges.
+    /// Draws a polyline through points in a panel's data coordinates, clipped to the panel.
     pub fn curve(
         &mut self,
         panel: &Panel,
         points: impl IntoIterator<Item = [f64; 2]>,
         style: Style,
     ) {
-        let on_figure =
-            |point| panel.to_figure(point).map(|at| at.clamp(-MAX_COORDINATE, MAX_COORDINATE));
+        let on_figure = |point| {
+            panel
+                .to_figure(point)
+                .map(|coordinate| coordinate.clamp(-MAX_COORDINATE, MAX_COORDINATE))
+        };
         let mut points: Vec<_> = points.into_iter().map(on_figure).collect();
         points.dedup_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < MIN_POINT_SPACING);
         let [left, top, width, height] = panel.rect;
+        // A nested `<svg>` element clips its content.
         let window = SVG::new().set("viewBox", (left, top, width, height));
         let window = window.set("x", left).set("y", top).set("width", width).set("height", height);
         self.0.append(window.add(style.polyline(&points)));
     }
 
-    /// Draws a panel's frame, with round numbers along it and a name for each axis. An x with no name has none.
+    /// Draws a panel's frame, its ticks and the names of its axes. If `x_name` is empty, the x axis gets no ticks.
     pub fn axes(&mut self, panel: &Panel, x_name: &str, y_name: &str) {
         let [left, top, width, height] = panel.rect;
         let (right, bottom) = (left + width, top + height);
@@ -184,8 +197,9 @@ impl Figure {
         self.add_text(upright.set("transform", "rotate(-90)"));
     }
 
-    /// Explains styles in a row along the bottom.
+    /// Draws a legend in one row along the bottom: a sample of each style, and its meaning.
     pub fn legend(&mut self, entries: &[(Style, &str)]) {
+        // No font is at hand, so a text's width is estimated from its length.
         let width = |meaning: &str| 78.0 + 11.0 * meaning.chars().count() as f64;
         let mut x = 810.0 - entries.iter().map(|(_, meaning)| width(meaning)).sum::<f64>() / 2.0;
         for &(style, meaning) in entries {
@@ -196,13 +210,13 @@ impl Figure {
         }
     }
 
-    /// The text of its file.
+    /// Returns the text of the SVG file.
     pub fn finish(self) -> String {
         format!("{}\n", self.0)
     }
 }
 
-/// A few multiples of 1, 2 or 5 times a power of ten.
+/// Returns the value and the label of each tick in a range. Their step is 1, 2 or 5 times a power of ten.
 pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
     let (low, high) = (from.min(to), from.max(to));
     let decade = ((high - low) / MAX_TICK_INTERVALS).log10().floor();
@@ -217,7 +231,8 @@ pub fn ticks([from, to]: [f64; 2]) -> impl Iterator<Item = (f64, String)> {
     values.map(move |value| (value, format!("{value:.decimals$}").replace('-', "−")))
 }
 
-/// A power of a thousand that suits some greatest value, and a unit with that in it, such as "mJy".
+/// Chooses the SI prefix that puts `greatest` between 1 and 1000. Returns the prefix's factor, and the name of the unit
+/// with it, such as (0.001, "mJy").
 pub fn si_prefixed(greatest: f64, unit: &str) -> (f64, String) {
     const PREFIXES: [&str; 11] = ["f", "p", "n", "μ", "m", "", "k", "M", "G", "T", "P"];
     let thousands = if greatest > 0.0 { (greatest.log10() / 3.0).floor() as i32 } else { 0 };

@@ -1,4 +1,5 @@
-//! A telescope's image as astronomers print it: on the sky's axes, with a color bar, a scale and ticks of polarization.
+//! The figure of a radio image as astronomers publish it: in false color on the sky's axes, with east to the left, and
+//! with a color bar, a scale bar and polarization ticks. Layout is in the figure's units, of which it has 1600 × 900.
 
 use std::io;
 
@@ -7,40 +8,42 @@ use crate::output::radio::require_radio;
 use crate::raster::{Raster, Size};
 use crate::render::{Picture, Radio, Totals};
 
-/// The room for the image: its left, its top, and its greatest width and height.
+/// The space for the image: its left, its top, and its greatest width and height.
 const IMAGE_RECT: [f64; 4] = [150.0, 90.0, 900.0, 700.0];
-/// How far apart ticks of polarization are at the least, in the figure's units.
+/// The least distance between polarization ticks, in figure units.
 const TICK_SPACING: f64 = 24.0;
-/// There are none where the light is under this part of its peak.
+/// No polarization tick is drawn where the intensity is under this fraction of its peak.
 const MIN_TICK_INTENSITY: f64 = 0.08;
-/// Those in a radian.
 const ARCSECONDS_PER_RADIAN: f64 = 206_264.806;
 
-/// The figure of a picture that has a [flux](Picture::radio).
+/// Returns the SVG figure of a picture. It fails unless the picture has a [radio image](Picture::radio).
 pub fn image(picture: &Picture) -> io::Result<String> {
     let (radio, Picture { region, frame, .. }) = (require_radio(picture)?, picture);
     let Size { width, height } = region.size;
+    // The axes' unit of angle, such as μas, suits half the image's longer side. `pixel_angle` is in that unit.
     let (unit, unit_name) =
         si_prefixed(radio.pixel * ARCSECONDS_PER_RADIAN * width.max(height) as f64 / 2.0, "as");
-    let (pixel, [col, row]) = (radio.pixel * ARCSECONDS_PER_RADIAN / unit, frame.center());
-    let zoom = (IMAGE_RECT[2] / width as f64).min(IMAGE_RECT[3] / height as f64);
-    let offsets = |center: f64, first: usize, count: usize| {
-        [first, first + count].map(|edge| (center + 0.5 - edge as f64) * pixel)
+    let (pixel_angle, [center_col, center_row]) =
+        (radio.pixel * ARCSECONDS_PER_RADIAN / unit, frame.center());
+    let units_per_pixel = (IMAGE_RECT[2] / width as f64).min(IMAGE_RECT[3] / height as f64);
+    // The angles from the frame's center to the image's two edges. They fall as the pixel index rises.
+    let edge_angles = |center: f64, first: usize, count: usize| {
+        [first, first + count].map(|edge| (center + 0.5 - edge as f64) * pixel_angle)
     };
-    let [north, south] = offsets(row, region.top, height);
+    let [north, south] = edge_angles(center_row, region.top, height);
     let rect = [
-        IMAGE_RECT[0] + (IMAGE_RECT[2] - zoom * width as f64) / 2.0,
+        IMAGE_RECT[0] + (IMAGE_RECT[2] - units_per_pixel * width as f64) / 2.0,
         IMAGE_RECT[1],
-        zoom * width as f64,
-        zoom * height as f64,
+        units_per_pixel * width as f64,
+        units_per_pixel * height as f64,
     ];
-    let panel = Panel { rect, x: offsets(col, region.left, width), y: [south, north] };
+    let panel = Panel { rect, x: edge_angles(center_col, region.left, width), y: [south, north] };
 
-    let (hertz, hertz_name) = si_prefixed(radio.band.frequency, "Hz");
+    let (frequency_unit, frequency_unit_name) = si_prefixed(radio.band.frequency, "Hz");
     let name = radio.scene.source.name.as_deref().unwrap_or("A black hole");
     let mut figure = Figure::new(&format!(
-        "{name} at {} {hertz_name}",
-        three_digits(radio.band.frequency / hertz)
+        "{name} at {} {frequency_unit_name}",
+        three_digits(radio.band.frequency / frequency_unit)
     ));
     let peak = f64::from(radio.flux.values().iter().copied().fold(f32::MIN_POSITIVE, f32::max));
     figure.add_image(
@@ -49,20 +52,20 @@ pub fn image(picture: &Picture) -> io::Result<String> {
             region.size,
             radio.flux.values().iter().map(|&flux| f64::from(flux) / peak),
         )?,
-        zoom > 3.0,
+        units_per_pixel > 3.0,
     );
-    let longest = radio
+    let max_degree = radio
         .polarization
         .as_ref()
         .map(|[q, u, _]| draw_polarization_ticks(&mut figure, &panel, [&radio.flux, q, u], peak));
-    draw_scale_bar(&mut figure, &panel, zoom * radio.band.angular_scale() / radio.pixel);
+    draw_scale_bar(&mut figure, &panel, units_per_pixel * radio.band.angular_scale() / radio.pixel);
     figure.axes(&panel, &format!("east ({unit_name})"), &format!("north ({unit_name})"));
 
-    let (janskys, janskys_name) = si_prefixed(peak / (pixel * pixel), "Jy");
+    let (flux_unit, flux_unit_name) = si_prefixed(peak / (pixel_angle * pixel_angle), "Jy");
     let bar = Panel {
         rect: [rect[0] + rect[2] + 110.0, IMAGE_RECT[1], 30.0, rect[3].max(IMAGE_RECT[3] / 2.0)],
         x: [0.0, 1.0],
-        y: [0.0, peak / (pixel * pixel) / janskys],
+        y: [0.0, peak / (pixel_angle * pixel_angle) / flux_unit],
     };
     figure.add_image(
         &bar,
@@ -72,8 +75,8 @@ pub fn image(picture: &Picture) -> io::Result<String> {
         )?,
         false,
     );
-    figure.axes(&bar, "", &format!("intensity ({janskys_name}/{unit_name}²)"));
-    for (line, text) in (0..).zip(caption_lines(radio, longest)) {
+    figure.axes(&bar, "", &format!("intensity ({flux_unit_name}/{unit_name}²)"));
+    for (line, text) in (0..).zip(caption_lines(radio, max_degree)) {
         figure.add_text(
             label([bar.rect[0] + 70.0, IMAGE_RECT[1] + 22.0 + 38.0 * f64::from(line)], 23, &text)
                 .set("text-anchor", "start"),
@@ -82,7 +85,7 @@ pub fn image(picture: &Picture) -> io::Result<String> {
     Ok(figure.finish())
 }
 
-/// A PNG file of levels from 0 to 1.
+/// Encodes levels from 0 to 1, given row by row, as a PNG file with the Inferno colormap.
 fn false_color_png(size: Size, levels: impl Iterator<Item = f64>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.width as u32, size.height as u32);
@@ -96,19 +99,22 @@ fn false_color_png(size: Size, levels: impl Iterator<Item = f64>) -> io::Result<
     Ok(bytes)
 }
 
-/// Draws the ticks of polarization. Each is along the electric vector of a block of pixels, and as long as that block is polarized. Returns the degree of
-/// the longest.
+/// Draws the polarization ticks, given the images of Stokes I, Q and U and the peak of I. Each tick stands for a square
+/// block of pixels. It lies along the electric vector, and its length is proportional to the degree of linear
+/// polarization. Returns the degree of the longest tick.
 fn draw_polarization_ticks(
     figure: &mut Figure,
     panel: &Panel,
     planes: [&Raster<f32>; 3],
     peak: f64,
 ) -> f64 {
-    let (Size { width, height }, [left, top, across, _]) = (planes[0].size(), panel.rect);
-    let zoom = across / width as f64;
-    let side = (TICK_SPACING / zoom).ceil() as usize;
-    let firsts = |count: usize| (0..count / side).map(move |block| block * side + count % side / 2);
-    let block = |(col, row): (usize, usize)| {
+    let (Size { width, height }, [left, top, panel_width, _]) = (planes[0].size(), panel.rect);
+    let units_per_pixel = panel_width / width as f64;
+    let side = (TICK_SPACING / units_per_pixel).ceil() as usize;
+    // The grid of whole blocks is centered on the image.
+    let block_starts =
+        |count: usize| (0..count / side).map(move |block| block * side + count % side / 2);
+    let tick_of_block = |(col, row): (usize, usize)| {
         let sum = |plane: &Raster<f32>| {
             (row..row + side)
                 .flat_map(|row| &plane.row(row)[col..col + side])
@@ -117,67 +123,73 @@ fn draw_polarization_ticks(
         };
         let [i, q, u] = planes.map(sum);
         let middle = [
-            left + (col as f64 + side as f64 / 2.0) * zoom,
-            top + (row as f64 + side as f64 / 2.0) * zoom,
+            left + (col as f64 + side as f64 / 2.0) * units_per_pixel,
+            top + (row as f64 + side as f64 / 2.0) * units_per_pixel,
         ];
         (i > MIN_TICK_INTENSITY * peak * (side * side) as f64)
             .then(|| (middle, Totals { stokes: [i, q, u, 0.0], ..Totals::default() }.linear()))
     };
-    let all = Vec::from_iter(
-        firsts(height).flat_map(|row| firsts(width).map(move |col| (col, row))).filter_map(block),
+    let tick_data = Vec::from_iter(
+        block_starts(height)
+            .flat_map(|row| block_starts(width).map(move |col| (col, row)))
+            .filter_map(tick_of_block),
     );
-    let longest = all.iter().map(|(_, (degree, _))| *degree).fold(f64::MIN_POSITIVE, f64::max);
-    for ([x, y], (degree, angle)) in all {
-        let ((east, north), half) =
-            (angle.to_radians().sin_cos(), 0.5 * side as f64 * zoom * degree / longest);
-        let ends = [-half, half].map(|along| [x - along * east, y - along * north]);
+    let max_degree =
+        tick_data.iter().map(|(_, (degree, _))| *degree).fold(f64::MIN_POSITIVE, f64::max);
+    for ([x, y], (degree, angle)) in tick_data {
+        let ((east, north), half_length) = (
+            angle.to_radians().sin_cos(),
+            0.5 * side as f64 * units_per_pixel * degree / max_degree,
+        );
+        let ends = [-half_length, half_length].map(|along| [x - along * east, y - along * north]);
         figure.stroke(&ends, Style::line(INK, 4.0));
         figure.stroke(&ends, Style::line(PAPER, 2.0));
     }
-    longest
+    max_degree
 }
 
-/// A bar of a round number of M, each of which is this long in the figure.
+/// Draws a scale bar whose length is a round number of M (gravitational radii), given the figure units in one M.
 fn draw_scale_bar(
     figure: &mut Figure,
     &Panel { rect: [left, top, width, height], .. }: &Panel,
-    per_m: f64,
+    units_per_m: f64,
 ) {
-    if let Some((length, number)) = ticks([0.0, width / per_m]).nth(1) {
+    if let Some((length, number)) = ticks([0.0, width / units_per_m]).nth(1) {
         let [x, y] = [left + 30.0, top + height - 30.0];
-        figure.stroke(&[[x, y], [x + length * per_m, y]], Style::line(PAPER, 4.0));
+        figure.stroke(&[[x, y], [x + length * units_per_m, y]], Style::line(PAPER, 4.0));
         figure.add_text(
-            label([x + length * per_m / 2.0, y - 12.0], 22, &format!("{number} M"))
+            label([x + length * units_per_m / 2.0, y - 12.0], 22, &format!("{number} M"))
                 .set("fill", PAPER),
         );
     }
 }
 
-fn caption_lines(radio: &Radio, longest: Option<f64>) -> Vec<String> {
+/// The lines of text beside the color bar. `max_degree` is the degree of polarization of the longest tick, if any.
+fn caption_lines(radio: &Radio, max_degree: Option<f64>) -> Vec<String> {
     let totals @ Totals { stokes: [i, _, _, v], .. } =
         Totals { stokes: radio.total_stokes(), ..Totals::default() };
-    let ((degree, angle), (unit, name), camera) =
+    let ((degree, angle), (unit, unit_name), camera) =
         (totals.linear(), si_prefixed(i, "Jy"), &radio.scene.optics.camera);
-    let mut facts = vec![
+    let mut lines = vec![
         format!("spin {}", camera.hole().spin()),
         format!("inclination {}°", three_digits(camera.placement().theta.0)),
     ];
-    facts.extend(radio.scene.subring.map(|order| format!("subring n = {order}")));
-    facts.extend((radio.band.beam > 0.0).then(|| {
+    lines.extend(radio.scene.subring.map(|order| format!("subring n = {order}")));
+    lines.extend((radio.band.beam > 0.0).then(|| {
         format!("beam {} μas", three_digits(radio.band.beam * ARCSECONDS_PER_RADIAN * 1e6))
     }));
-    facts.push(format!("flux {} {name}", three_digits(i / unit)));
-    if let Some(longest) = longest.filter(|_| i > 0.0) {
-        facts.extend([
+    lines.push(format!("flux {} {unit_name}", three_digits(i / unit)));
+    if let Some(max_degree) = max_degree.filter(|_| i > 0.0) {
+        lines.extend([
             format!("linear {:.1}% at {angle:.0}°", 100.0 * degree),
             format!("circular {:.2}%", 100.0 * v / i),
-            format!("the longest tick is {:.0}%", 100.0 * longest),
+            format!("the longest tick is {:.0}%", 100.0 * max_degree),
         ]);
     }
-    facts.into_iter().map(|fact| fact.replace('-', "−")).collect()
+    lines.into_iter().map(|line| line.replace('-', "−")).collect()
 }
 
-/// To three digits.
+/// Rounds to three significant digits.
 fn three_digits(number: f64) -> f64 {
     crate::kernel::math::round_to_digits(number, 3)
 }

@@ -1,4 +1,4 @@
-//! The profile of an emission line.
+//! The figure of a disk's emission line, as Doppler and gravitational shifts broaden it: flux against the shift g.
 
 use super::figure::{BLUE, Figure, INK, Panel, Style};
 use crate::line::LineProfile;
@@ -6,7 +6,7 @@ use crate::line::LineProfile;
 const OBSERVED: Style = Style::line(BLUE, 3.5).filled(0.12);
 const EMITTED: Style = Style::line(INK, 1.5).dashed();
 
-/// The figure of an emission line's profile.
+/// Returns the SVG figure of an emission line's profile. A dashed line marks g = 1, the emitted energy.
 pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
     let peak = bins.iter().map(|[_, flux]| *flux).fold(0.0, f64::max);
     let [low, high] = [f64::min, f64::max].map(|pick| bins.iter().map(|[g, _]| *g).fold(1.0, pick));
@@ -15,7 +15,7 @@ pub fn line_profile(LineProfile { bins }: &LineProfile, title: &str) -> String {
         x: [(low - 0.05).max(0.0), high + 0.05],
         y: [0.0, 1.08 * peak],
     };
-    // Four bins together are still finer than the line that is drawn, and far less noisy.
+    // Average the bins in fours. That is still finer than the curve's stroke, and far less noisy.
     let means = bins.chunks(4).map(|bins| {
         [0, 1].map(|axis| bins.iter().map(|bin| bin[axis]).sum::<f64>() / bins.len() as f64)
     });

@@ -1,4 +1,4 @@
-//! Figures as SVG, in the proportions and type sizes of a lecture slide.
+//! Scientific figures, as the text of SVG files. They have the proportions and the type sizes of a lecture slide.
 //!
 //! ```
 //! use kerr_render::{output::plot, scene::Draft};

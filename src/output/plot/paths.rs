@@ -1,4 +1,6 @@
-//! The paths of rays past the hole, from above and from the side.
+//! The figure of rays' paths near the hole, projected from above and from the side.
+//!
+//! Positions are Cartesian, in units of the hole's mass M, with z along the spin axis and the camera in the x–z plane.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -14,28 +16,29 @@ const DISK_COLOR: &str = "#fbd9a0";
 const DISK: Style = Style::area(DISK_COLOR).filled(0.6);
 const PHOTON_ORBIT: Style = Style::line("#555", 1.8).dashed();
 
-/// The side of each panel.
+/// The side of each square panel, in figure units.
 const PANEL_SIDE: f64 = 650.0;
 
-/// The figure of the ray through a place in the picture, or else of a `fan` of this many along that
-/// place's row and along its column.
+/// Returns an SVG figure of the ray through a position in the picture. With a `fan`, it shows that many rays spread
+/// along the position's row (from above), and that many along its column (from the side).
 pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
     let optics = &optics.for_one_ray();
     let camera = optics.camera.placement();
-    let place =
+    let position =
         if camera.r.is_finite() { format!("r = {} M", camera.r) } else { "infinity".into() };
     let mut figure = Figure::new(&format!(
-        "Light near a black hole of spin {}, to a camera at {place}, θ = {}°",
+        "Light near a black hole of spin {}, to a camera at {position}, θ = {}°",
         optics.camera.hole().spin(),
         camera.theta.0
     ));
-    // The camera is in the figure if that leaves the hole large enough to see.
-    let disk = optics.disk.map_or(0.0, |disk| disk.outer.min(30.0));
-    let reach = 1.15 * disk.max(if camera.r < 25.0 { camera.r } else { 12.0 }).max(5.0);
+    // The panels include the disk out to 30 M, and the camera if that leaves the hole large enough to see.
+    let disk_radius = optics.disk.map_or(0.0, |disk| disk.outer.min(30.0));
+    let half_extent =
+        1.15 * disk_radius.max(if camera.r < 25.0 { camera.r } else { 12.0 }).max(5.0);
     let panel = |left| Panel {
         rect: [left, 115.0, PANEL_SIDE, PANEL_SIDE],
-        x: [-reach, reach],
-        y: [-reach, reach],
+        x: [-half_extent, half_extent],
+        y: [-half_extent, half_extent],
     };
 
     let mut above = PathPanel { figure: &mut figure, optics, panel: panel(115.0), up_axis: 1 };
@@ -64,22 +67,24 @@ pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
     figure.finish()
 }
 
-/// A place alone, or `count` places that are spread evenly along one axis of the picture.
+/// Returns `pixel` alone, or `count` positions that share one of its coordinates and are spread evenly along the other.
+/// `axis` is 0 for a row and 1 for a column, and `length` is the picture's size along that axis.
 fn fan_pixels(pixel: Pixel, axis: usize, length: usize, count: Option<u16>) -> Vec<Pixel> {
     let Some(count) = count else { return vec![pixel] };
-    let place = |index: u16| {
-        let mut place = pixel;
-        place[axis] = (f64::from(index) + 0.5) / f64::from(count) * length as f64 - 0.5;
-        place
+    let position = |index: u16| {
+        let mut position = pixel;
+        position[axis] = (f64::from(index) + 0.5) / f64::from(count) * length as f64 - 0.5;
+        position
     };
-    (0..count).map(place).collect()
+    (0..count).map(position).collect()
 }
 
-/// One panel, which has x to the right and the axis with the index `upward` up.
+/// One panel that is being drawn: an orthographic projection with x to the right.
 struct PathPanel<'a> {
     figure: &'a mut Figure,
     optics: &'a Optics,
     panel: Panel,
+    /// The coordinate that points up: 1 for y, or 2 for z.
     up_axis: usize,
 }
 
@@ -88,10 +93,11 @@ impl PathPanel<'_> {
         [point.x, point[self.up_axis]]
     }
 
-    /// Draws the closed curve whose radius at each angle from the upward axis is given.
+    /// Draws a closed curve around a center, given its radius as a function of the angle from the upward axis.
     fn polar_curve(&mut self, [x, y]: [f64; 2], radius: impl Fn(f64) -> f64, style: Style) {
         let angles = (0..=240).map(|step| f64::from(step) * TAU / 240.0);
-        let points = angles.map(|at| [x + radius(at) * at.sin(), y + radius(at) * at.cos()]);
+        let points =
+            angles.map(|angle| [x + radius(angle) * angle.sin(), y + radius(angle) * angle.cos()]);
         self.figure.curve(&self.panel, points, style);
     }
 
@@ -99,6 +105,7 @@ impl PathPanel<'_> {
         self.polar_curve([0.0; 2], |_| radius, style);
     }
 
+    /// Draws the disk, the ergosphere, the horizon and the circular photon orbits, as they lie in the equatorial plane.
     fn draw_equatorial_plane(&mut self) {
         let hole = self.optics.camera.hole();
         if let Some(disk) = self.optics.disk {
@@ -112,6 +119,7 @@ impl PathPanel<'_> {
         }
     }
 
+    /// Draws the sections of the ergosphere, the horizon, the disk and the photon shell in the x–z plane.
     fn draw_meridional_plane(&mut self) {
         let hole = self.optics.camera.hole();
         self.polar_curve([0.0; 2], |theta| hole.ergosphere(theta), ERGOSPHERE);
@@ -127,11 +135,12 @@ impl PathPanel<'_> {
         }
     }
 
-    /// The photon shell has two edges, which are the same without spin.
+    /// The indices of the photon shell's distinct edges. It has an inner and an outer one, which coincide without spin.
     fn photon_shell_edges(&self) -> std::ops::Range<usize> {
         0..if self.optics.camera.hole().spin() == 0.0 { 1 } else { 2 }
     }
 
+    /// Draws the ray through each pixel, colored by where its light came from.
     fn draw_rays(&mut self, pixels: &[Pixel]) {
         let tracer = Tracer::new(self.optics);
         let width = if pixels.len() > 5 { 2.0 } else { 3.0 };
@@ -147,19 +156,20 @@ impl PathPanel<'_> {
         }
     }
 
-    /// Marks the camera if it is in sight, and labels the panel.
+    /// Marks the camera if it is within the panel, and draws the axes and the heading.
     fn finish(mut self, heading: &str, y_name: &str) {
         let camera = self.optics.camera.placement();
         let [left, top, ..] = self.panel.rect;
-        let [_, reach] = self.panel.x;
-        if camera.r < reach {
+        let [_, half_extent] = self.panel.x;
+        if camera.r < half_extent {
             let (sin, cos) = camera.theta.sin_cos();
-            let place = self.project(&(Vector3::new(sin, 0.0, cos) * camera.r));
-            self.polar_curve(place, |_| reach / 45.0, Style::area(PAPER));
-            self.polar_curve(place, |_| reach / 45.0, Style::line(INK, 3.0));
-            let [x, y] = self.panel.to_figure(place);
+            let position = self.project(&(Vector3::new(sin, 0.0, cos) * camera.r));
+            self.polar_curve(position, |_| half_extent / 45.0, Style::area(PAPER));
+            self.polar_curve(position, |_| half_extent / 45.0, Style::line(INK, 3.0));
+            let [x, y] = self.panel.to_figure(position);
             let name =
                 label([x.clamp(left + 45.0, left + PANEL_SIDE - 45.0), y + 34.0], 21, "camera");
+            // A white outline keeps the label legible over the rays.
             self.figure.add_text(name.clone().set("stroke", PAPER).set("stroke-width", 6));
             self.figure.add_text(name);
         }

@@ -1,10 +1,13 @@
-//! Single pictures, in the format that a file's name asks for.
+//! Writes one picture in one of the still formats, to a file or to any writer.
+//!
+//! PNG, JPEG and EXR files embed the TOML text of the scene that made them. With that, a picture can be rendered again,
+//! and a resumed job can tell which of its frames are finished.
 
-pub(crate) mod exr;
-pub(crate) mod fits;
-pub(crate) mod jpeg;
+pub(super) mod exr;
+mod fits;
+mod jpeg;
 mod metadata;
-pub(crate) mod png;
+mod png;
 
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -13,20 +16,20 @@ use super::{Destination, plot};
 use crate::render::{Picture, StMap};
 use crate::scene::same_meaning;
 
-/// The format of a single picture.
+/// The file format of a single picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// Binary PPM (P6).
     Ppm,
-    /// PNG.
+    /// PNG: sRGB, with 8 or 16 bits per channel.
     Png,
-    /// JPEG.
+    /// JPEG: 8-bit sRGB.
     Jpeg,
-    /// OpenEXR: linear light, before the tone map.
+    /// OpenEXR: linear light before the tone map, and any layers (AOVs).
     Exr,
-    /// FITS: the janskys in each pixel of a distant source, and any polarization.
+    /// FITS: a radio source's image in janskys per pixel, with any polarization.
     Fits,
-    /// SVG: a figure of the same, with ticks of polarization, a color bar and a scale.
+    /// SVG: a figure of a radio source's image, with polarization ticks, a color bar and a scale bar.
     Svg,
 }
 
@@ -44,14 +47,13 @@ impl Format {
         }
     }
 
-    /// Whether a file of this format holds the scene that made it.
+    /// Whether a file of this format embeds the scene that made it.
     pub fn holds_scene(self) -> bool {
         matches!(self, Self::Png | Self::Jpeg | Self::Exr)
     }
 }
 
-/// Encodes a picture to any writer. It also holds the text of the `scene` that made it, if its format
-/// [can](Format::holds_scene).
+/// Encodes a picture to any writer. The text `scene` is embedded in it, if the format [allows](Format::holds_scene).
 ///
 /// ```
 /// use kerr_render::output::{self, Format};
@@ -80,7 +82,7 @@ pub fn write(
     }
 }
 
-/// [Writes](write()) a picture to a file, and returns the name that it got.
+/// [Encodes](write()) a picture to a file, which is replaced atomically. Returns the file's final path.
 ///
 /// ```
 /// use kerr_render::output::{self, Destination, Format};
@@ -103,22 +105,23 @@ pub fn save(
     destination: &Destination,
 ) -> io::Result<PathBuf> {
     destination.write(|file| match format {
+        // A file can seek, so it needs no buffer.
         Format::Exr => exr::write(picture, scene, file),
         _ => write(picture, scene, format, file),
     })
 }
 
-/// Encodes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha where there is sky.
+/// Encodes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha. Where no sky is seen, all are 0.
 pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write) -> io::Result<()> {
     write_via_buffer(writer, |bytes| exr::write_st_map(map, scene, bytes))
 }
 
-/// [Writes](write_st_map) an ST-map to a file, and returns the name that it got.
+/// [Encodes](write_st_map) an ST-map to a file, which is replaced atomically. Returns the file's final path.
 pub fn save_st_map(map: &StMap, scene: &str, destination: &Destination) -> io::Result<PathBuf> {
     destination.write(|file| exr::write_st_map(map, scene, file))
 }
 
-/// Whether a file is whole, and holds a scene that [means the same](same_meaning) as this text.
+/// Whether a file is complete, and embeds a scene that [means the same](same_meaning) as the text `scene`.
 pub fn holds_scene(path: &Path, scene: &str) -> bool {
     let found = match Format::of(path) {
         Some(Format::Exr) => exr::embedded_scene(path),
@@ -128,7 +131,8 @@ pub fn holds_scene(path: &Path, scene: &str) -> bool {
     found.is_some_and(|found| same_meaning(&found, scene))
 }
 
-/// An EXR's encoder goes back to fill in where its blocks are, which not every writer can.
+/// Encodes into memory, and then copies that to `writer`. The EXR encoder seeks back to fill in its table of offsets,
+/// which not every writer allows.
 fn write_via_buffer(
     mut writer: impl Write,
     encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>,

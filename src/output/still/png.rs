@@ -1,4 +1,4 @@
-//! PNG files, tagged as sRGB and holding their scene.
+//! Writes PNG files that are tagged as sRGB and embed their scene, and reads that scene back.
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
@@ -8,6 +8,8 @@ use super::metadata::SCENE_KEY;
 use crate::output::panorama;
 use crate::render::Picture;
 
+/// Encodes a picture with 8 bits per channel, or 16 if its film is `deep`. The text `scene` goes in an `iTXt` chunk, as
+/// does any XMP (panorama metadata and credits).
 pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
     let size = picture.region.size;
     let deep = picture.film.deep;
@@ -15,7 +17,7 @@ pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()>
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_depth(if deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    // Dither leaves little for a slower setting to find.
+    // Dithered pixels are noisy, so a slower setting would save little.
     encoder.set_compression(png::Compression::Fast);
     encoder.add_itxt_chunk(SCENE_KEY.into(), scene.into())?;
     if let Some(xmp) = panorama::xmp_packet(picture) {
@@ -28,7 +30,7 @@ pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()>
     Ok(writer.finish()?)
 }
 
-/// The scene that a file holds, if the whole file can be read.
+/// Returns the scene text that a PNG file embeds, or `None` if it has none, or is truncated or unreadable.
 pub fn embedded_scene(path: &Path) -> Option<String> {
     let mut decoder = png::Decoder::new(BufReader::new(File::open(path).ok()?));
     decoder.set_limits(png::Limits { bytes: usize::MAX });

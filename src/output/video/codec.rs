@@ -1,4 +1,4 @@
-//! The kinds of video, and what ffmpeg is told for each.
+//! The video codecs: each one's size limits, the raw frames that ffmpeg is sent for it, and its encoder's options.
 
 use std::io;
 use std::process::{Command, Stdio};
@@ -7,39 +7,40 @@ use crate::raster::{OutOfMemory, Size};
 use crate::render::{Keep, Picture};
 use crate::scene::ProRes;
 
-/// The macroblocks of 16 × 16 pixels in a frame at H.264's highest level, 6.2 (table A-1).
+/// The most macroblocks (16 × 16 pixels) in a frame at H.264's highest level, 6.2 (table A-1 of the standard).
 const H264_MAX_MACROBLOCKS: usize = 139_264;
-/// The same in a second.
+/// The most macroblocks per second at H.264's level 6.2.
 const H264_MAX_MACROBLOCK_RATE: f64 = 16_711_680.0;
 /// The longest side that x264 takes, in pixels.
 const H264_MAX_SIDE: usize = 16_384;
-/// The shortest and the longest side that x265 takes.
+/// The shortest and the longest side that x265 takes, in pixels.
 const HEVC_SIDE_RANGE: [usize; 2] = [16, 16_384];
-/// The longest side of ProRes.
+/// The longest side of a ProRes frame, in pixels.
 const PRORES_MAX_SIDE: usize = 16_384;
-/// The most pixels in a frame of either: 16384 × 8192.
+/// The most pixels in a frame of HEVC or ProRes: 16384 × 8192.
 const MAX_FRAME_PIXELS: usize = 1 << 27;
 
-/// The weights of red and of blue in luma, for sRGB's primaries.
+/// The luma coefficients of red and blue in BT.709, which has sRGB's primaries.
 const BT709: [f32; 2] = [0.2126, 0.0722];
-/// The same for those of HDR10.
+/// The luma coefficients of red and blue in BT.2020, which HDR10 uses.
 const BT2020: [f32; 2] = [0.2627, 0.0593];
 
-/// What a video holds.
+/// A video codec, with its bit depth and its container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
-    /// 8 bits, in an MP4.
+    /// H.264 with 8 bits, in an MP4.
     H264,
-    /// 10 bits, in an MP4.
+    /// HEVC with 10 bits, in an MP4.
     Hevc,
-    /// The same with PQ and Rec. 2020. Its frames must have their [light](Keep::Light).
+    /// HEVC with 10 bits, the PQ curve and Rec. 2020's primaries, in an MP4. Its frames must be rendered with their
+    /// [linear light](Keep::Light).
     Hdr10,
-    /// 10 bits, in a QuickTime file.
+    /// Apple ProRes with 10 bits, in a QuickTime file.
     ProRes(ProRes),
 }
 
 impl Codec {
-    /// Its usual name.
+    /// The codec's name, for messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::H264 => "H.264",
@@ -48,12 +49,13 @@ impl Codec {
         }
     }
 
-    /// What it needs of each frame.
+    /// The form in which frames must be rendered for this codec: the value for
+    /// [`Options::keep`](crate::render::Options::keep).
     pub fn keep(self) -> Keep {
         if self == Self::Hdr10 { Keep::Light } else { Keep::Codes { deep: self != Self::H264 } }
     }
 
-    /// Whether it can hold a video like this.
+    /// Whether a video of this size and frame rate is within the codec's limits.
     pub fn can_hold(self, size: Size, fps: f64) -> bool {
         let (shortest, longest) = (size.width.min(size.height), size.width.max(size.height));
         let blocks = size.width.div_ceil(16) * size.height.div_ceil(16);
@@ -72,7 +74,7 @@ impl Codec {
         }
     }
 
-    /// Checks that there is an ffmpeg that can encode it, or says what would work.
+    /// Checks that an ffmpeg that can encode this codec is installed. The error tells the user what to do otherwise.
     pub fn check(self) -> io::Result<()> {
         let advice = "install it, or write a .gif or numbered frames such as frames/shot.####.png";
         let encoders = Command::new("ffmpeg")
@@ -82,7 +84,7 @@ impl Codec {
         let encoders = encoders.map_err(|error| {
             io::Error::other(format!("a video needs ffmpeg on the PATH ({error}); {advice}"))
         })?;
-        // One that lists nothing is given its chance, and reports its own failure.
+        // An ffmpeg that prints no list of encoders is accepted here. If it fails later, it reports that itself.
         let listed = String::from_utf8_lossy(&encoders.stdout);
         if listed.contains("Encoders:") && !listed.contains(self.encoder()) {
             return Err(io::Error::other(format!(
@@ -94,6 +96,7 @@ impl Codec {
         Ok(())
     }
 
+    /// ffmpeg's name for the encoder.
     fn encoder(self) -> &'static str {
         match self {
             Self::H264 => "libx264",
@@ -102,8 +105,8 @@ impl Codec {
         }
     }
 
-    /// The bytes of a frame.
-    pub(crate) fn raw_frame(self, picture: &Picture) -> io::Result<Vec<u8>> {
+    /// Converts a picture to the bytes that are piped to ffmpeg, in the first of [`Self::pixel_formats`].
+    pub(super) fn raw_frame(self, picture: &Picture) -> io::Result<Vec<u8>> {
         if self == Self::Hdr10 && picture.codes.is_some() {
             return Err(io::Error::other("a frame of HDR10 must have its light"));
         }
@@ -116,8 +119,8 @@ impl Codec {
         }
     }
 
-    /// ffmpeg's names for the format of those, and for the one that is encoded.
-    pub(crate) fn pixel_formats(self) -> [&'static str; 2] {
+    /// ffmpeg's names for two pixel formats: that of [`Self::raw_frame`], and that of the encoded video.
+    pub(super) fn pixel_formats(self) -> [&'static str; 2] {
         match self {
             Self::H264 => ["rgb24", "yuv420p"],
             Self::Hevc | Self::Hdr10 => ["yuv444p16be", "yuv420p10le"],
@@ -126,8 +129,9 @@ impl Codec {
         }
     }
 
-    /// Its names for the matrix, the primaries and the curve. sRGB has BT.709's primaries, with a curve of its own.
-    pub(crate) fn color_tags(self) -> [&'static str; 3] {
+    /// ffmpeg's names for the Y′CbCr matrix, the primaries and the transfer function. sRGB has BT.709's primaries, with
+    /// a transfer function of its own.
+    pub(super) fn color_tags(self) -> [&'static str; 3] {
         if self == Self::Hdr10 {
             ["bt2020nc", "bt2020", "smpte2084"]
         } else {
@@ -135,14 +139,15 @@ impl Codec {
         }
     }
 
-    /// The encoder's options, for a video that begins with a picture.
-    pub(crate) fn encoder_options(self, first: &Picture) -> String {
-        // Apple's players take only `hvc1`. A dome may be larger than any level of HEVC.
+    /// ffmpeg's options for the encoder and the container, separated by spaces. The `first` frame gives HDR10's peak.
+    pub(super) fn encoder_options(self, first: &Picture) -> String {
+        // Apple's players accept only the `hvc1` tag. A dome's frame may exceed every level of HEVC, which must be
+        // allowed.
         let hevc = "-crf 16 -preset medium -tag:v hvc1 -f mp4 -x265-params log-level=error:aq-mode=3:allow-non-conformance=1";
         let options = match self {
             Self::H264 => "-crf 17 -preset medium -aq-mode 3 -f mp4".into(),
             Self::Hevc => hevc.into(),
-            // The mastering display has Rec. 2020's primaries and the tone map's peak. The mean light is not known yet.
+            // The mastering display has Rec. 2020's primaries and the tone map's peak. MaxFALL is given as 0, unknown.
             Self::Hdr10 => format!(
                 "{hevc}:hdr10=1:hdr10-opt=1:repeat-headers=1:max-cll={peak},0:\
                  master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L({peak}0000,1)",
@@ -162,19 +167,22 @@ impl Codec {
     }
 }
 
-/// Planes of Y′, Cb and Cr in the narrow range, from 16-bit codes. ffmpeg's own conversion of those is 0.4% too bright.
+/// Converts interleaved R′G′B′ to planes of Y′, Cb and Cr in the narrow range, given the luma coefficients of red and
+/// blue. Both have big-endian 16-bit samples. It is done here since ffmpeg's own conversion from 16 bits is 0.4% too
+/// bright.
 fn planar_ycbcr(codes: &[u8], size: Size, [red, blue]: [f32; 2]) -> io::Result<Vec<u8>> {
     // On a scale of 8 bits, Y′ runs from 16 over 219 codes, and Cb and Cr run 112 either way from 128.
     let luma = [red, 1.0 - red - blue, blue];
-    let chroma = |own: usize| {
+    let chroma = |primary: usize| {
         std::array::from_fn(|channel| {
-            (f32::from(channel == own) - luma[channel]) * 112.0 / (1.0 - luma[own])
+            (f32::from(channel == primary) - luma[channel]) * 112.0 / (1.0 - luma[primary])
         })
     };
-    let rows: [([f32; 3], f32); 3] =
+    // The RGB weights and the offset of Y′, Cb and Cr.
+    let matrix: [([f32; 3], f32); 3] =
         [(luma.map(|weight| weight * 219.0), 16.0), (chroma(2), 128.0), (chroma(0), 128.0)];
     let mut bytes = OutOfMemory::zeroed(size, 6)?;
-    for (plane, (weights, offset)) in bytes.chunks_mut(2 * size.area()).zip(rows) {
+    for (plane, (weights, offset)) in bytes.chunks_mut(2 * size.area()).zip(matrix) {
         for (sample, pixel) in
             plane.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0.as_chunks::<3>().0)
         {

@@ -1,4 +1,4 @@
-//! A GIF that plays over and over, with one palette for all of its frames so that none flickers.
+//! Writes a looping GIF. All frames share one palette, trained on a few sample frames, so that colors do not flicker.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -8,34 +8,36 @@ use crate::output::{Destination, Palette};
 use crate::raster::Size;
 use crate::render::Picture;
 
-/// A GIF that is being written. If it is dropped unfinished, nothing of its file is left.
+/// A GIF that is being written. If one that goes to a file is dropped unfinished, no file is left.
 pub struct Gif<W: Write = BufWriter<File>> {
     encoder: gif::Encoder<W>,
     palette: Palette,
+    /// The scratch file, or `None` when writing to the caller's own writer.
     partial_file: Option<PartialFile>,
     fps: f64,
+    /// The number of frames written so far.
     frames: u32,
 }
 
 impl Gif {
-    /// Browsers slow down a GIF that is any faster than this.
+    /// The highest frame rate that browsers honor. They slow down a GIF that is any faster.
     pub const MAX_FPS: f64 = 50.0;
 
-    /// Starts a file whose palette suits the `samples`.
+    /// Starts a GIF file. Its palette is trained on `samples`, which may be small pictures of a few of its frames.
     pub fn create(
         destination: &Destination,
         size: Size,
         fps: f64,
         samples: &[Picture],
     ) -> io::Result<Self> {
-        let part = destination.begin()?;
-        let file = BufWriter::new(File::create(part.path())?);
-        Ok(Self { partial_file: Some(part), ..Self::new(file, size, fps, samples)? })
+        let partial = destination.begin()?;
+        let file = BufWriter::new(File::create(partial.path())?);
+        Ok(Self { partial_file: Some(partial), ..Self::new(file, size, fps, samples)? })
     }
 }
 
 impl<W: Write> Gif<W> {
-    /// Starts a GIF in any writer, with a palette that suits the `samples`.
+    /// Starts a GIF in any writer. Its palette is trained on `samples`, and the first of those supplies the credits.
     pub fn new(writer: W, size: Size, fps: f64, samples: &[Picture]) -> io::Result<Self> {
         let bytes = samples
             .iter()
@@ -56,7 +58,7 @@ impl<W: Write> Gif<W> {
         Ok(Self { encoder, palette, partial_file: None, fps, frames: 0 })
     }
 
-    /// Adds a frame.
+    /// Encodes the next frame.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
         let size = picture.region.size;
         let indices = self.palette.indices(picture.to_srgb(false)?.as_chunks().0, size.width);
@@ -69,7 +71,7 @@ impl<W: Write> Gif<W> {
         self.encoder.write_frame(&frame).map_err(io::Error::other)
     }
 
-    /// Ends it, and puts any file in its place.
+    /// Ends the GIF, and moves any file to its destination.
     pub fn finish(self) -> io::Result<()> {
         self.encoder.into_inner().map_err(io::Error::other)?.flush()?;
         self.partial_file.map(PartialFile::finish).transpose().map(drop)

@@ -1,5 +1,6 @@
-//! Video in an MP4 or in the QuickTime file that this descends from.
-//! It is encoded by an `ffmpeg` on the PATH, which is fed through a pipe.
+//! Writes an MP4 or QuickTime video, by piping raw frames to the `ffmpeg` on the PATH.
+//!
+//! ffmpeg writes to a scratch file. When it has finished, that file gets any 360° metadata and is renamed into place.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -14,29 +15,33 @@ use crate::raster::Size;
 use crate::render::Picture;
 use crate::scene::ntsc_numerator;
 
-/// A video that is being written. If it is dropped unfinished, nothing of it is left.
+/// An MP4 or QuickTime video that is being written. If it is dropped unfinished, ffmpeg is stopped and no file is left.
 pub struct Mp4 {
-    /// It is started by the first frame, which has the metadata.
+    /// `None` until the first frame, which supplies metadata for ffmpeg's arguments. It is declared before
+    /// `partial_file` so that the process ends before its folder is removed.
     ffmpeg: Option<FfmpegProcess>,
     codec: Codec,
     partial_file: PartialFile,
     size: Size,
     fps: f64,
+    /// Whether to leave out the 360° metadata, even for equirectangular frames.
     is_flat: bool,
+    /// The part of the sphere that the frames show, if the video gets 360° metadata.
     panorama: Option<PanoramaCrop>,
 }
 
+/// A running ffmpeg, which is killed when this is dropped.
 struct FfmpegProcess(Child);
 
 impl Drop for FfmpegProcess {
     fn drop(&mut self) {
-        // These fail only if it has already ended.
+        // These fail only if the process has already ended.
         let _ = (self.0.kill(), self.0.wait());
     }
 }
 
 impl Mp4 {
-    /// Checks that there is an ffmpeg that can encode H.264, or says what would work.
+    /// Checks that an ffmpeg that can encode H.264 is installed. The error tells the user what to do otherwise.
     pub fn check() -> io::Result<()> {
         Codec::H264.check()
     }
@@ -55,17 +60,17 @@ impl Mp4 {
         })
     }
 
-    /// The same in another codec.
+    /// Selects another codec than H.264. Call it before the first frame is added.
     pub fn in_codec(self, codec: Codec) -> Self {
         Self { codec, ..self }
     }
 
-    /// The same with no such tag, for a film that zooms and so is no one part of the sphere.
+    /// Leaves out the 360° metadata. It is for an animation that zooms, and so shows no fixed part of the sphere.
     pub fn flat(self) -> Self {
         Self { is_flat: true, ..self }
     }
 
-    /// Adds a frame.
+    /// Encodes the next frame, which must have the video's size.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
         let bytes = self.codec.raw_frame(picture)?;
         if self.ffmpeg.is_none() {
@@ -75,12 +80,13 @@ impl Mp4 {
             self.ffmpeg = Some(FfmpegProcess(self.command(picture)?.spawn()?));
         }
         let pipe = self.ffmpeg.as_mut().and_then(|ffmpeg| ffmpeg.0.stdin.as_mut());
+        // A broken pipe means that ffmpeg has exited. Prefer its own error message, if it has one.
         pipe.map_or(Ok(()), |pipe| pipe.write_all(&bytes)).or_else(|_| {
             self.wait().and(Err(io::Error::other("ffmpeg ended before the last frame")))
         })
     }
 
-    /// Waits for ffmpeg, and puts the file in its place.
+    /// Waits for ffmpeg to finish, and moves the file to its destination.
     pub fn finish(mut self) -> io::Result<()> {
         self.wait()?;
         if let Some(panorama) = self.panorama {
@@ -89,24 +95,26 @@ impl Mp4 {
         self.partial_file.finish().map(drop)
     }
 
+    /// Builds ffmpeg's command line. The `first` frame supplies the credits and the HDR metadata.
     fn command(&self, first: &Picture) -> io::Result<Command> {
         let Size { width, height } = self.size;
+        // An NTSC rate such as 29.97 is passed as its exact fraction.
         let rate = ntsc_numerator(self.fps)
-            .map_or(self.fps.to_string(), |frames| format!("{frames}/1001"));
-        // Rows past the poles are cut off, and the rest fill the frame.
+            .map_or(self.fps.to_string(), |numerator| format!("{numerator}/1001"));
+        // A panorama's rows past the poles are cropped away, and the rest are scaled to fill the frame.
         let (skipped, rows) = self.panorama.map_or((0, height), |panorama| {
             (-panorama.top.min(0), spherical::rows_on_sphere(panorama).len())
         });
-        // With this prefix, no name can be taken for an option or a protocol.
+        // With this prefix, ffmpeg cannot take the file's name for an option or a protocol.
         let mut name = OsString::from("file:");
         name.push(self.partial_file.path());
-        // The matrix is not ffmpeg's default, and both the frames and the stream are tagged with it.
-        let ([input, encoded], [matrix, primaries, curve]) =
+        // The Y′CbCr matrix is not ffmpeg's default, so convert with it explicitly, and tag the frames and the stream.
+        let ([input, encoded], [matrix, primaries, transfer]) =
             (self.codec.pixel_formats(), self.codec.color_tags());
         let filters = format!(
             "crop={width}:{rows}:0:{skipped},scale={width}:{height}:in_color_matrix={0}:out_color_matrix={0}:out_range=tv:\
              flags=accurate_rnd+full_chroma_int,format={encoded},setsar=1,\
-             setparams=colorspace={matrix}:color_primaries={primaries}:color_trc={curve}:range=tv",
+             setparams=colorspace={matrix}:color_primaries={primaries}:color_trc={transfer}:range=tv",
             matrix.trim_end_matches("nc")
         );
         let mut command = Command::new("ffmpeg");
@@ -119,7 +127,7 @@ impl Mp4 {
                 &rate,
                 "-i",
                 "pipe:0",
-                // Left to itself, ffmpeg takes 119.88 for 120 and repeats a frame.
+                // Without an output rate, ffmpeg rounds 119.88 to 120 and repeats a frame.
                 "-r",
                 &rate,
             ])
@@ -131,7 +139,7 @@ impl Mp4 {
                 "-color_primaries",
                 primaries,
                 "-color_trc",
-                curve,
+                transfer,
                 "-color_range",
                 "tv",
             ])
@@ -144,12 +152,13 @@ impl Mp4 {
         Ok(command)
     }
 
+    /// Closes the pipe and waits for ffmpeg to exit. If it failed, the error quotes its log.
     fn wait(&mut self) -> io::Result<()> {
         let status =
             self.ffmpeg.as_mut().ok_or_else(|| io::Error::other("it has no frames"))?.0.wait()?;
         let log = fs::read(self.partial_file.path().with_extension("log"))?;
         let log = String::from_utf8_lossy(&log);
-        // Version 5 exits with 0 when there was no room for the end of the file.
+        // ffmpeg 5 exits with 0 when the disk fills as it ends the file, so check its log too.
         if status.success() && !log.contains("Error") {
             return Ok(());
         }

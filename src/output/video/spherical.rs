@@ -1,5 +1,7 @@
-//! The boxes by which players know a 360° video (Google's Spherical Video V2). ffmpeg passes them on,
-//! but cannot be told to make them, so they are put into its finished file.
+//! Adds the metadata by which players recognize a 360° video (Google's Spherical Video V2). ffmpeg copies that metadata
+//! but cannot create it, so it is inserted into the finished file.
+//!
+//! An MP4 or QuickTime file is a tree of *boxes*. Each has a big-endian 32-bit size, a four-letter type and a body.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -8,46 +10,52 @@ use std::path::Path;
 
 use crate::output::panorama::PanoramaCrop;
 
-/// The rows of the sphere's map that a panorama has. A video cannot say that it has any past the poles.
+/// The rows of the full equirectangular map that a crop covers. Rows past the poles are left out, since the metadata
+/// cannot describe them.
 pub fn rows_on_sphere(PanoramaCrop { full_size, size, top, .. }: PanoramaCrop) -> Range<usize> {
     let [first, end] =
         [top, top + size.height as isize].map(|row| row.clamp(0, full_size.height as isize));
     first as usize..end as usize
 }
 
-/// Tags an MP4 that begins with its `ftyp` and `moov` boxes, as one with a fast start does.
+/// Rewrites a video with 360° metadata. It must begin with its `ftyp` and `moov` boxes, as `-movflags +faststart`
+/// leaves it.
 pub fn tag(path: &Path, panorama: PanoramaCrop) -> io::Result<()> {
-    let mut plain = File::open(path)?;
+    let mut original = File::open(path)?;
     let mut head = Vec::new();
     for _ in ["ftyp", "moov"] {
         let mut size = [0; 4];
-        plain.read_exact(&mut size)?;
+        original.read_exact(&mut size)?;
         head.extend(size);
-        (&plain)
+        (&original)
             .take(u64::from(u32::from_be_bytes(size)).saturating_sub(4))
             .read_to_end(&mut head)?;
     }
     let added = spherical_boxes(panorama);
+    // The length shows that the boxes went into exactly one sample entry.
     let tagged = insert_in_sample_entry(&head, &added)
         .filter(|tagged| tagged.len() == head.len() + added.len());
     let tagged =
         tagged.ok_or_else(|| io::Error::other("ffmpeg's file cannot be tagged as 360°"))?;
-    let other = path.with_extension("tagged");
-    let mut file = File::create(&other)?;
+    let new_path = path.with_extension("tagged");
+    let mut file = File::create(&new_path)?;
     file.write_all(&tagged)?;
-    io::copy(&mut plain, &mut file)?;
-    drop((plain, file));
-    fs::rename(other, path)
+    io::copy(&mut original, &mut file)?;
+    drop((original, file));
+    fs::rename(new_path, path)
 }
 
+/// Serializes a box. Its size includes the 8 bytes of its header.
 fn mp4_box(kind: &[u8; 4], body: &[u8]) -> Vec<u8> {
     [&(body.len() as u32 + 8).to_be_bytes(), kind, body].concat()
 }
 
-/// The boxes that say that it is for one eye, and which part of the sphere it shows.
+/// The `st3d` and `sv3d` boxes, which say that the video is monoscopic, and which part of the sphere it shows.
 fn spherical_boxes(panorama: PanoramaCrop) -> Vec<u8> {
     let PanoramaCrop { full_size, size, left, .. } = panorama;
     let rows = rows_on_sphere(panorama);
+    // How much is cropped from the top, the bottom, the left and the right. Each is stored as a 0.32 fixed-point
+    // fraction.
     let cropped = [
         (rows.start, full_size.height),
         (full_size.height - rows.end, full_size.height),
@@ -56,25 +64,28 @@ fn spherical_boxes(panorama: PanoramaCrop) -> Vec<u8> {
     ];
     let bounds = cropped
         .map(|(part, whole)| ((part as f64 / whole as f64 * 2f64.powi(32)) as u32).to_be_bytes());
-    // Each of these begins with a version and flags of 0.
-    let versioned = |kind: &[u8; 4], body: &[u8]| mp4_box(kind, &[&[0; 4], body].concat());
-    let projection = [versioned(b"prhd", &[0; 12]), versioned(b"equi", bounds.as_flattened())];
-    let spherical = [versioned(b"svhd", b"kerr-render\0"), mp4_box(b"proj", &projection.concat())];
-    [versioned(b"st3d", &[0]), mp4_box(b"sv3d", &spherical.concat())].concat()
+    // A "full box" begins with a version and flags, which are all 0 here.
+    let full_box = |kind: &[u8; 4], body: &[u8]| mp4_box(kind, &[&[0; 4], body].concat());
+    let projection = [full_box(b"prhd", &[0; 12]), full_box(b"equi", bounds.as_flattened())];
+    let spherical = [full_box(b"svhd", b"kerr-render\0"), mp4_box(b"proj", &projection.concat())];
+    [full_box(b"st3d", &[0]), mp4_box(b"sv3d", &spherical.concat())].concat()
 }
 
-/// A run of boxes with some more in the video's sample entry, which move the frames that much further on.
+/// Copies a sequence of boxes, and appends `added` to the video's sample entry within them. That moves the frames
+/// further into the file, so the tables of chunk offsets are corrected too. Returns `None` if a box is malformed.
 fn insert_in_sample_entry(mut boxes: &[u8], added: &[u8]) -> Option<Vec<u8>> {
     let mut result = Vec::new();
     while let Some((size, rest)) = boxes.split_first_chunk() {
         let (kind, rest) = rest.split_first_chunk()?;
         let (body, rest) =
             rest.split_at_checked((u32::from_be_bytes(*size) as usize).checked_sub(8)?)?;
-        // A table begins with its version and its count.
+        // A box that holds a table begins with 8 bytes: its version and flags, and its number of entries.
         let table = body.split_at_checked(8);
         let body = match kind {
+            // The containers on the way to the sample table.
             b"moov" | b"trak" | b"mdia" | b"minf" | b"stbl" => insert_in_sample_entry(body, added)?,
             b"stsd" => [table?.0, &insert_in_sample_entry(table?.1, added)?].concat(),
+            // The sample entries of H.264, HEVC and the ProRes profiles.
             b"avc1" | b"hvc1" | b"apco" | b"apcn" | b"apch" | b"ap4h" => [body, added].concat(),
             b"stco" => [table?.0, &shift_offsets::<4>(table?.1, added.len())].concat(),
             b"co64" => [table?.0, &shift_offsets::<8>(table?.1, added.len())].concat(),
@@ -86,7 +97,7 @@ fn insert_in_sample_entry(mut boxes: &[u8], added: &[u8]) -> Option<Vec<u8>> {
     Some(result)
 }
 
-/// Big-endian offsets of `N` bytes, each with a distance added.
+/// Adds `distance` to each entry in a table of big-endian offsets of `N` bytes.
 fn shift_offsets<const N: usize>(offsets: &[u8], distance: usize) -> Vec<u8> {
     let moved = offsets.chunks_exact(N).map(|offset| {
         offset.iter().fold(0u64, |sum, &byte| sum << 8 | u64::from(byte)) + distance as u64

@@ -1,6 +1,10 @@
-//! What a compositor or an astronomer wants beside the picture: its passes, and the ray map itself.
+//! Traces the data AOVs, and assembles a picture's [`Layers`].
+//!
+//! A ray's [`Fate`] is where it ended (the sky, the horizon, the disk or an object), with its frequency shift and its
+//! delay, the light travel time. The picture's own rays are mostly interpolated, so fates get rays of their own: one
+//! through the center of each pixel, with no filtering.
 
-use super::motion_vectors::{self, FateImage};
+use super::motion_vectors::{FateImage, motion_vectors};
 use crate::kernel::InstructionSet;
 use crate::kernel::gpu::Gpu;
 use crate::raster::{BorderMode, CropWindow, Raster, Region};
@@ -10,8 +14,8 @@ use crate::scene::Scene;
 use crate::shade::Passes;
 use crate::trace::{Fate, Optics, Ray, Tracer, shared_delay};
 
-/// The fate of the ray through the center of each pixel in a region, by the tracer that makes the
-/// picture.
+/// Traces a ray through the center of each pixel in a region, and returns where each ended. It uses the scene's tracer,
+/// on the CPU with the given SIMD instructions.
 pub fn fates(
     scene: &Scene,
     region: Region,
@@ -20,7 +24,7 @@ pub fn fates(
     trace_fates(scene, region, instructions, None)
 }
 
-/// The same on a device.
+/// Like [`fates`], but on the given device.
 pub fn fates_on(
     device: &Device,
     scene: &Scene,
@@ -40,22 +44,24 @@ fn trace_fates(
     Ok(with_light_times(fates_on_tracer_clock(scene, region, instructions, gpu)?, scene))
 }
 
+/// Traces fates whose delays are still as the tracer counts them. [`with_light_times`] converts those.
 fn fates_on_tracer_clock(
     scene: &Scene,
     region: Region,
     instructions: InstructionSet,
     gpu: Option<&Gpu>,
 ) -> Result<Raster<Fate>, RenderError> {
-    let (optics, solids) = (Optics { timed: true, ..scene.optics }, scene.spheres());
+    let (optics, spheres) = (Optics { timed: true, ..scene.optics }, scene.spheres());
     let tracer = Tracer::with_instructions(&optics, instructions)
         .with_travel_times()
-        .with_spheres(solids.as_ref());
+        .with_spheres(spheres.as_ref());
     map_rays(gpu, &tracer, region, |ray| {
         Fate::with_tracer_delay(ray, &tracer, scene.look.azimuth.radians())
     })
 }
 
-/// Outside the horizon, those are what they have already.
+/// Converts the tracer's delays to light travel times. They already are such, unless the camera is inside the horizon,
+/// where it has no velocity relative to a FIDO (the zero-angular-momentum observer).
 fn with_light_times(mut fates: Raster<Fate>, scene: &Scene) -> Raster<Fate> {
     if scene.optics.camera.velocity().is_none() {
         let tracer = Tracer::new(&scene.optics);
@@ -67,8 +73,11 @@ fn with_light_times(mut fates: Raster<Fate>, scene: &Scene) -> Raster<Fate> {
 }
 
 impl Renderer<'_> {
-    /// The layers of its picture, given any passes.
-    pub(crate) fn layers(&self, passes: Option<Raster<Passes>>) -> Result<Layers, RenderError> {
+    /// Traces the data AOVs that the options pick, and joins them to the AOVs of light, `passes`, from the tiles.
+    pub(in crate::render) fn layers(
+        &self,
+        passes: Option<Raster<Passes>>,
+    ) -> Result<Layers, RenderError> {
         let (scene, region, picks) = (&self.scene, self.output_region(), self.options.picks);
         let trace = |scene: &Scene| {
             self.options.check_cancelled()?;
@@ -85,15 +94,17 @@ impl Renderer<'_> {
             Raster::empty()
         };
         let motion = match self.motion_reference.as_ref().filter(|_| picks.has(Layer::Motion)) {
-            Some((soon, frames)) => {
-                let have_moved =
-                    soon.optics != scene.optics || !scene.look.matter.objects.is_empty();
-                let moved = have_moved.then(|| trace(soon)).transpose()?;
+            Some((reference, frames)) => {
+                // If only the azimuth and the time differ, the same rays serve both scenes.
+                let needs_new_rays =
+                    reference.optics != scene.optics || !scene.look.matter.objects.is_empty();
+                let reference_fates = needs_new_rays.then(|| trace(reference)).transpose()?;
                 let now = FateImage { fates: &fates, traced_scene: scene, scene };
-                let later = moved.as_ref().map_or(FateImage { scene: soon, ..now }, |fates| {
-                    FateImage { fates, traced_scene: soon, scene: soon }
-                });
-                motion_vectors::motion_vectors(&now, &later, *frames, region)?
+                let later = match &reference_fates {
+                    Some(fates) => FateImage { fates, traced_scene: reference, scene: reference },
+                    None => FateImage { scene: reference, ..now },
+                };
+                motion_vectors(&now, &later, *frames, region)?
             }
             None if picks.has(Layer::Motion) => Raster::zeroed(region.size)?,
             None => Raster::empty(),
@@ -104,7 +115,8 @@ impl Renderer<'_> {
     }
 }
 
-/// A value for each pixel's ray, or the default for a pixel that has none.
+/// Traces the ray through each pixel's center in a region, and maps it to a value. A pixel that has no ray, outside a
+/// fisheye's circle, gets the default value.
 pub(super) fn map_rays<T: Copy + Default + Send + Sync>(
     gpu: Option<&Gpu>,
     tracer: &Tracer,

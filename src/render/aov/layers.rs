@@ -1,22 +1,24 @@
-//! The layers of a picture.
+//! The AOVs (arbitrary output variables) of a rendered picture, which users know as its "layers". This is only the
+//! data: [`super::fates`](mod@super::fates) assembles it, and the EXR writer names its channels.
 
 use super::picks::Picks;
 use crate::raster::Raster;
 use crate::shade::Passes;
 use crate::trace::Fate;
 
-/// A picture taken apart.
+/// A picture's AOVs: its light split by source, where each pixel's ray ended, and motion vectors.
 #[derive(Clone, Debug)]
 pub struct Layers {
-    /// Which were asked for. A raster that none of those needs is empty.
+    /// The layers that were asked for. A raster that none of them needs is empty.
     pub picks: Picks,
-    /// Its light before the glare, by where it came from.
+    /// The exposed light before glare, split by source, with the mattes of the sky and of objects.
     pub passes: Raster<Passes>,
-    /// The fate of the ray through each pixel's center.
+    /// Where the ray through each pixel's center ended.
     pub fates: Raster<Fate>,
-    /// The pixels by which what that ray shows moves in a frame, to the right and upward. They are 0 unless the picture is a
-    /// [`Movie`](crate::render::Movie)'s.
+    /// Motion vectors: the velocity of what that ray shows, in pixels per frame, to the right and upward. They are 0
+    /// unless a [`Movie`](crate::render::Movie) rendered the picture.
     pub motion: Raster<[f32; 2]>,
-    /// The travel time that all their delays leave out: 0, or r + 2 ln r for a camera beyond r = 10⁵.
+    /// The light travel time, in M, that all delays in `fates` omit so as to keep their precision. It is r + 2 ln r for
+    /// a camera beyond r = 10⁵, and otherwise 0.
     pub shared_delay: f64,
 }

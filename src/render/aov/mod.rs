@@ -1,8 +1,18 @@
-//! TODO: say what this folder is for.
+//! AOVs (arbitrary output variables): the images and the geometry that are rendered beside a picture, for compositing
+//! and for measurement. Users know the AOVs of an EXR file as its "layers".
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | [`picks`] | says which layers are wanted |
+//! | [`layers`] | holds a picture's layers |
+//! | [`fates`] | traces where each pixel's ray ends, and assembles the layers |
+//! | [`motion_vectors`] | derives motion vectors from the fates at two times |
+//! | [`st_map`] | maps each pixel to the sky's panorama |
+//! | [`outlines`] | finds the edges of the shadow and of the disk's images, as line segments |
 
-pub(crate) mod fates;
-pub(crate) mod layers;
-pub(crate) mod motion_vectors;
-pub(crate) mod outlines;
-pub(crate) mod picks;
-pub(crate) mod st_map;
+pub(super) mod fates;
+pub(super) mod layers;
+mod motion_vectors;
+pub(super) mod outlines;
+pub(super) mod picks;
+pub(super) mod st_map;

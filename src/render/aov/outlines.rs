@@ -1,28 +1,33 @@
-//! The edges of the shadow and of each image of the disk, as lines in the picture.
+//! The outlines of the hole's shadow and of each lensed image of the disk, as line segments in the picture.
 //!
-//! An image of high order is too thin for any grid to find. But all rays that cross the plane within some radius, or
-//! that fall in before they cross it, make a wide patch. So each of an image's two edges is found as the border of such a patch.
+//! The image of order n is made of the rays that hit the disk after n earlier crossings of the equatorial plane. One of
+//! high order is too thin for any grid to find. But the rays that make that crossing within some radius, or that fall
+//! into the hole before making it, fill a wide area. So each of an image's two edges is found as the contour of such an
+//! area, by marching squares, and is refined by bisection.
 
 use crate::raster::Pixel;
 use crate::scene::Scene;
 use crate::trace::{Method, Optics, Ray, Tracer};
 
-/// About how many cells the grid has. A border is placed within each by halving this often.
+/// About how many cells the marching-squares grid has.
 const GRID_CELLS: f64 = 20_000.0;
+/// The number of bisections that locate a contour along the side of a cell.
 const BISECTIONS: usize = 7;
-/// The images that are outlined. Any later one is as one with the shadow's edge.
+/// How many of the disk's images are outlined. Higher orders cannot be told from the shadow's edge.
 const OUTLINED_ORDERS: usize = 3;
 
-/// The edge of one thing in a picture. It is whole, even where the disk hides it.
+/// The outline of the shadow, or the inner and outer edges of one image of the disk. It is complete, even where the
+/// disk hides it.
 #[derive(Clone, Debug)]
 pub struct Outline {
-    /// How often the light of this image of the disk has crossed the plane on its way, or `None` for the shadow.
+    /// The image's order: how often its light crosses the equatorial plane on the way to the camera. `None` is the
+    /// shadow.
     pub order: Option<usize>,
-    /// Short lines, in no order.
+    /// Short line segments in pixel coordinates, in no order.
     pub lines: Vec<[Pixel; 2]>,
 }
 
-/// Those of the shadow, and of the first images of any disk.
+/// Returns the outline of the shadow, and then those of the lowest-order images of any disk.
 ///
 /// ```
 /// use kerr_render::{render::outlines, scene::Draft};
@@ -35,25 +40,25 @@ pub struct Outline {
 /// # Ok::<(), kerr_render::scene::Report>(())
 /// ```
 pub fn outlines(scene: &Scene) -> Vec<Outline> {
-    let own = scene.optics;
-    let method = own.method.fastest();
-    let optics = Optics { method, volume: None, timed: false, ..own };
+    let scene_optics = scene.optics;
+    let method = scene_optics.method.fastest();
+    let optics = Optics { method, volume: None, timed: false, ..scene_optics };
     let grid = ContourGrid::new(&optics);
     let corners = Tracer::new(&optics).map(&grid.corners);
-    let border = |is_inside: &dyn Fn(&Ray) -> bool| {
+    let contour = |is_inside: &dyn Fn(&Ray) -> bool| {
         grid.contour(&Vec::from_iter(corners.rays().map(|ray| is_inside(&ray))), is_inside)
     };
 
-    let mut all = vec![Outline { order: None, lines: border(&|ray| ray.sky.is_none()) }];
+    let mut all = vec![Outline { order: None, lines: contour(&|ray| ray.sky.is_none()) }];
     for (order, disk) in (0..OUTLINED_ORDERS).filter_map(|order| Some((order, optics.disk?))) {
         let edge = |radius: f64| {
-            border(&|ray| {
+            contour(&|ray| {
                 ray.crossings()
                     .nth(order)
                     .map_or(ray.sky.is_none(), |crossing| f64::from(crossing.r) < radius)
             })
         };
-        // Straight rays cross only once.
+        // Only exact geodesics make higher-order images. A straight ray crosses the plane once at most.
         if order == 0 || method == Method::Kerr {
             all.push(Outline {
                 order: Some(order),
@@ -64,10 +69,12 @@ pub fn outlines(scene: &Scene) -> Vec<Outline> {
     all
 }
 
+/// A grid of nearly square cells that covers the picture.
 struct ContourGrid<'a> {
     optics: &'a Optics,
-    /// Row by row.
+    /// The cells' corners in pixel coordinates, row by row.
     corners: Vec<Pixel>,
+    /// The number of corners in a row.
     width: usize,
 }
 
@@ -85,37 +92,45 @@ impl<'a> ContourGrid<'a> {
         Self { optics, corners, width: columns.len() }
     }
 
-    /// The border of a patch, by marching squares, given which corners are `inside` it.
+    /// Returns the contour of the area whose rays satisfy `is_inside`. `inside` holds that test's result at each
+    /// corner.
     fn contour(&self, inside: &[bool], is_inside: &dyn Fn(&Ray) -> bool) -> Vec<[Pixel; 2]> {
         let (Optics { camera, size, .. }, width) = (self.optics, self.width);
-        let cells = (0..inside.len() - width).filter(|first| (first + 1) % width > 0);
-        let cells = cells.map(|first| [first, first + 1, first + width + 1, first + width]);
-        let is_seen = |cell: &[usize; 4]| {
+        // Each cell's four corners, in order around it.
+        let cells = (0..inside.len() - width).filter(|top_left| (top_left + 1) % width > 0);
+        let cells =
+            cells.map(|top_left| [top_left, top_left + 1, top_left + width + 1, top_left + width]);
+        let has_rays = |cell: &[usize; 4]| {
             cell.iter()
                 .all(|&corner| camera.placement().projection.covers(*size, self.corners[corner]))
         };
-        // Each cell has an even number of sides that the border cuts. Their ends are listed with the inner one first.
-        let cuts = cells
-            .filter(is_seen)
+        // A bracket is a side that the contour crosses, as its [inside, outside] ends. A cell has an even number of
+        // them.
+        let brackets = cells
+            .filter(has_rays)
             .flat_map(|cell| (0..4).map(move |side| [cell[side], cell[(side + 1) % 4]]));
-        let cuts = cuts
+        let brackets = brackets
             .filter(|&[from, to]| inside[from] != inside[to])
             .map(|[from, to]| if inside[from] { [from, to] } else { [to, from] });
-        let mut cuts = Vec::from_iter(cuts.map(|ends| ends.map(|corner| self.corners[corner])));
+        let mut brackets =
+            Vec::from_iter(brackets.map(|ends| ends.map(|corner| self.corners[corner])));
 
-        let middles = |cuts: &[[Pixel; 2]]| {
+        let middles = |brackets: &[[Pixel; 2]]| {
             Vec::from_iter(
-                cuts.iter().map(|[from, to]| [from[0].midpoint(to[0]), from[1].midpoint(to[1])]),
+                brackets
+                    .iter()
+                    .map(|[from, to]| [from[0].midpoint(to[0]), from[1].midpoint(to[1])]),
             )
         };
         for _ in 0..BISECTIONS {
-            let middles = middles(&cuts);
-            for ((cut, ray), middle) in
-                cuts.iter_mut().zip(Tracer::new(self.optics).map(&middles).rays()).zip(&middles)
+            let middles = middles(&brackets);
+            for ((bracket, ray), middle) in
+                brackets.iter_mut().zip(Tracer::new(self.optics).map(&middles).rays()).zip(&middles)
             {
-                cut[usize::from(!is_inside(&ray))] = *middle;
+                bracket[usize::from(!is_inside(&ray))] = *middle;
             }
         }
-        middles(&cuts).as_chunks().0.to_vec()
+        // Consecutive brackets are in the same cell, so each pair of crossings is a segment.
+        middles(&brackets).as_chunks().0.to_vec()
     }
 }

@@ -1,34 +1,34 @@
-//! Which layers of a picture are wanted.
+//! The selection of AOVs (arbitrary output variables, or "layers"), and its text form, as in `--layers disk,sky`.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// One of the things that a picture can be taken apart into.
+/// One AOV that can be rendered beside a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
-    /// How much of the sky is hidden.
+    /// The foreground's opacity: the fraction of the sky that is hidden.
     Alpha,
     /// The light of the disk, the jets and any plasma.
     Disk,
-    /// That of the panorama.
+    /// The light of the sky's panorama.
     Sky,
-    /// That of the stars on it.
+    /// The light of the background stars.
     Stars,
-    /// That of planets and the stars that are objects.
+    /// The light of objects: planets and nearby stars.
     Objects,
-    /// What the glare adds to those, and takes from them.
+    /// The finished picture less the sum of the four layers of light. It is negative where glare takes light away.
     Glare,
-    /// How much of the sky is in sight.
+    /// The fraction of the pixel in which the sky is visible.
     SkyMatte,
-    /// How much of any objects is.
+    /// The fraction of the pixel in which an object is visible.
     ObjectMatte,
-    /// How far each pixel moves in a frame.
+    /// Motion vectors, in pixels per frame.
     Motion,
-    /// The [fate](crate::trace::Fate) of each pixel's ray.
+    /// Where each pixel's ray ended: its [`Fate`](crate::trace::Fate).
     Rays,
 }
 
-/// In the order of [`Layer`].
+/// The names that users write, in the order of [`Layer`].
 const NAMES: [&str; 10] = [
     "alpha",
     "disk",
@@ -42,7 +42,7 @@ const NAMES: [&str; 10] = [
     "rays",
 ];
 
-/// A set of layers.
+/// A set of layers (AOVs), held as one bit for each [`Layer`].
 ///
 /// ```
 /// use kerr_render::render::{Layer, Picks};
@@ -58,13 +58,14 @@ impl Picks {
     /// Every layer.
     pub const ALL: Self = Self((1 << NAMES.len()) - 1);
 
-    /// Whether it has this one.
+    /// Whether the set contains `layer`.
     pub fn has(self, layer: Layer) -> bool {
         self.0 >> layer as u16 & 1 == 1
     }
 
-    /// Whether any is made from the [passes](crate::shade::Passes).
-    pub(crate) fn needs_passes(self) -> bool {
+    /// Whether any picked layer is derived from the [light split by source](crate::shade::Passes), which the tiles must
+    /// then accumulate. Those are all the layers that are declared before [`Layer::Motion`].
+    pub(in crate::render) fn needs_passes(self) -> bool {
         self.0.trailing_zeros() < Layer::Motion as u32
     }
 }
@@ -72,7 +73,7 @@ impl Picks {
 impl FromStr for Picks {
     type Err = String;
 
-    /// Their names or "all", with commas between them.
+    /// Parses a comma-separated list of names, or "all". Letter case is ignored, and `_` may stand for `-`.
     fn from_str(list: &str) -> Result<Self, String> {
         let bits = |written: &str| match written.trim().to_lowercase().replace('_', "-").as_str() {
             "all" => Some(Self::ALL.0),

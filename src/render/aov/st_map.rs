@@ -1,4 +1,5 @@
-//! ST-maps.
+//! ST-maps (UV maps) of the lens: for each pixel, the texture coordinates on the sky's equirectangular panorama that
+//! its ray reaches. With one, a compositor can lens another sky without tracing again.
 
 use super::fates::map_rays;
 use crate::kernel::Vector;
@@ -8,33 +9,35 @@ use crate::scene::Scene;
 use crate::texture::equirect_uv;
 use crate::trace::{Optics, Ray, Tracer};
 
-/// Where on the panorama each pixel looks, even behind the disk.
+/// The point on the sky's panorama that each pixel's center sees. The disk and other matter are ignored.
 #[derive(Clone, Debug)]
 pub struct StMap {
-    /// S and T, from 0 to 1 with the origin at the bottom left, or `None` in the shadow.
+    /// The coordinates S and T, from 0 to 1 with the origin at the bottom left. They are `None` in the hole's shadow
+    /// and outside a fisheye's circle.
     pub places: Raster<Option<[f32; 2]>>,
-    /// Which part of the whole frame it is.
+    /// The region of the whole frame that the map covers, in pixels.
     pub region: Region,
-    /// The size of that frame.
+    /// The size of the whole frame.
     pub frame: Size,
 }
 
 impl StMap {
-    /// Traces a region of a scene.
+    /// Traces the ST-map of a region of a scene's frame, on the CPU.
     pub fn new(scene: &Scene, region: Region) -> Result<Self, RenderError> {
         Self::on(&Device::default(), scene, region)
     }
 
-    /// The same on a device.
+    /// Like [`new`](Self::new), but on the given device.
     pub fn on(device: &Device, scene: &Scene, region: Region) -> Result<Self, RenderError> {
         let optics = Optics { disk: None, ..scene.optics };
-        let turn = scene.look.panorama_from_map();
-        let place = |ray: &Ray| {
-            let Vector([u, v]) = equirect_uv(Vector((turn * ray.sky?.direction.cast()).into()));
+        let to_panorama = scene.look.panorama_from_map();
+        let coordinates = |ray: &Ray| {
+            let Vector([u, v]) =
+                equirect_uv(Vector((to_panorama * ray.sky?.direction.cast()).into()));
             Some([u as f32, 1.0 - v as f32])
         };
         let places = device.with_cpu_fallback(|| {
-            map_rays(device.working_gpu(), &Tracer::new(&optics), region, place)
+            map_rays(device.working_gpu(), &Tracer::new(&optics), region, coordinates)
         })?;
         Ok(Self { places, region, frame: optics.size })
     }

@@ -1,8 +1,10 @@
-//! What a picture is rendered on, and what becomes of it if that fails.
+//! The device that a picture is rendered on, the CPU or a GPU, and the fallback to the CPU when a GPU fails.
+//!
+//! `selection` decides whether to use a GPU automatically, and [`resident`] renders a whole frame without leaving it.
 
-pub(crate) mod resident;
+mod resident;
 #[cfg(feature = "gpu")]
-pub(crate) mod selection;
+mod selection;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -10,16 +12,16 @@ use std::sync::{Arc, OnceLock};
 #[cfg(feature = "gpu")]
 use super::Adapter;
 use super::RenderError;
-#[cfg(feature = "gpu")]
-use crate::assets::Assets;
 use crate::kernel::InstructionSet;
 use crate::kernel::gpu::{Gpu, Usage};
-use crate::scene::Scene;
+#[cfg(feature = "gpu")]
+use crate::{assets::Assets, scene::Scene};
 
-/// The CPU, which is the default, or a GPU. Its clones are the same device, and share its shaders.
+/// The CPU, which is the default, or a GPU. Clones refer to the same device, and share its compiled shaders.
 ///
-/// If a GPU fails, the picture is begun again on the CPU, and later ones are made there too. Only one that was asked
-/// for by name, and has yet to make a picture, gives [an error](RenderError::Device).
+/// If a GPU fails after it has rendered a picture, the current picture restarts on the CPU, and later ones are rendered
+/// there too. A GPU that fails on its first picture gives [an error](RenderError::Device). One that was chosen
+/// automatically has already rendered a test picture, so it always falls back.
 ///
 /// ```
 /// use kerr_render::render::{Device, Renderer};
@@ -35,24 +37,27 @@ use crate::scene::Scene;
 #[derive(Clone, Default)]
 pub struct Device(Option<Arc<OpenedGpu>>);
 
+/// The state that all clones of a GPU [`Device`] share.
 struct OpenedGpu {
     gpu: Gpu,
     name: String,
-    /// Whether the CPU is to take over if it fails, and why it did.
+    /// Whether the CPU takes over if the GPU fails. It is set once any work on this device has succeeded.
     may_fall_back: AtomicBool,
+    /// The message of the failure that made the CPU take over. Once it is set, the GPU is not used again.
     failure: OnceLock<String>,
+    /// Whether [`Device::notice`] has returned that failure.
     is_reported: AtomicBool,
 }
 
 #[cfg(feature = "gpu")]
 impl Device {
-    /// The first of the machine's [adapters](Adapter::all), even if that is only software.
+    /// Opens the first of the machine's [adapters](Adapter::all), even if that is a software implementation.
     pub fn gpu() -> Result<Self, RenderError> {
         let none = "no GPU was found. It needs a driver for Vulkan, Metal or Direct3D 12";
         Self::open(Adapter::all().first().ok_or_else(|| RenderError::Device(none.into()))?)
     }
 
-    /// A certain GPU.
+    /// Opens the GPU of a given adapter.
     pub fn open(adapter: &Adapter) -> Result<Self, RenderError> {
         let name = adapter.name();
         let gpu = adapter
@@ -61,12 +66,14 @@ impl Device {
         Ok(Self::from_gpu(gpu, name))
     }
 
-    /// Whether this many pictures of a scene may repay a GPU's start.
+    /// Whether `frames` pictures of a scene are estimated to be enough work to repay a GPU's startup time. No GPU is
+    /// opened to find out.
     pub fn may_repay_gpu(scene: &Scene, frames: u32) -> bool {
         selection::repays_gpu_startup(scene, frames)
     }
 
-    /// A hardware GPU if that is worth starting for this many pictures of a scene, and otherwise the CPU.
+    /// Chooses the device for `frames` pictures of a scene: the first hardware GPU that [passes its
+    /// test](Self::open_verified), if the work [may repay it](Self::may_repay_gpu), and otherwise the CPU.
     pub fn auto(scene: &Scene, assets: &Assets, frames: u32) -> Self {
         if !Self::may_repay_gpu(scene, frames) {
             return Self::default();
@@ -76,7 +83,8 @@ impl Device {
         hardware.find_map(|adapter| Self::open_verified(adapter, scene, assets)).unwrap_or_default()
     }
 
-    /// A GPU, if it can trace a scene's rays and a small picture of it comes out as on the CPU.
+    /// Opens a GPU and tests it. Returns `None` unless it can trace the scene's rays, and a small picture of the scene
+    /// matches the CPU's.
     pub fn open_verified(adapter: &Adapter, scene: &Scene, assets: &Assets) -> Option<Self> {
         Self::open(adapter).ok().filter(|device| selection::matches_cpu(device, scene, assets))
     }
@@ -95,7 +103,7 @@ impl Device {
         })))
     }
 
-    /// What it is, to follow the word "on".
+    /// The device's name for a message, worded to follow "on", as in "on the CPU (AVX2)".
     pub fn name(&self) -> String {
         let cpu = format!("the CPU ({})", InstructionSet::chosen().name());
         match self.0.as_deref() {
@@ -107,12 +115,12 @@ impl Device {
         }
     }
 
-    /// Whether it is a GPU that has not failed.
+    /// Whether this is a GPU that has not been given up for the CPU.
     pub fn is_gpu(&self) -> bool {
         self.working_gpu().is_some()
     }
 
-    /// What its user should be told if the CPU has taken over. It says so once.
+    /// Returns a message for the user if the GPU has failed and the CPU has taken over. Only the first such call does.
     pub fn notice(&self) -> Option<String> {
         let opened = self.0.as_ref()?;
         let failure =
@@ -120,16 +128,18 @@ impl Device {
         Some(format!("{failure}; going on with the CPU"))
     }
 
-    /// What a GPU has been asked to do so far.
+    /// Counts of the work that has been sent to the GPU so far. They are 0 for the CPU.
     pub fn usage(&self) -> Usage {
         self.0.as_ref().map(|opened| opened.gpu.usage()).unwrap_or_default()
     }
 
+    /// The GPU to use, or `None` if this is the CPU or the CPU has taken over.
     pub(super) fn working_gpu(&self) -> Option<&Gpu> {
         self.0.as_ref().filter(|opened| opened.failure.get().is_none()).map(|opened| &opened.gpu)
     }
 
-    /// Does some work, and does it again if a GPU fails and is given up.
+    /// Runs `work`. If the GPU fails and a fallback is allowed, marks it as failed and runs `work` again. So `work`
+    /// must call [`Self::working_gpu`] anew each time.
     pub(super) fn with_cpu_fallback<T>(
         &self,
         work: impl Fn() -> Result<T, RenderError>,

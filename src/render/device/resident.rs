@@ -1,4 +1,9 @@
-//! A picture that stays on a GPU, from its rays to its codes.
+//! The GPU-resident path: a frame stays in GPU memory through tracing, shading, glare and sRGB encoding, and only the
+//! result is read back.
+//!
+//! The frame is held as *strips* of whole rows, since one buffer cannot hold a large picture. A picture that cannot
+//! take this path is still traced and shaded on the GPU, but each tile is read back, and the CPU develops it. The
+//! kernel here is written over [`crate::kernel`], with one item (a pixel) per SIMD lane.
 
 use crate::beams::{Lattice, PointSet, RayGrid, Sampling};
 use crate::color::Linear;
@@ -13,48 +18,51 @@ use crate::render::{Exposure, Keep, Picture, RenderError, Renderer};
 use crate::trace::Tracer;
 
 impl Renderer<'_> {
-    /// Whether its picture can. Otherwise each tile is read back, and the CPU develops it.
-    pub(crate) fn can_stay_on_gpu(&self) -> bool {
+    /// Whether the picture can take the resident path. It must be a whole frame within the size limit, with no AOVs and
+    /// no radio source.
+    pub(in crate::render) fn can_stay_on_gpu(&self) -> bool {
         let size = self.scene.optics.size;
         let is_plain = !self.options.layers && self.scene.look.matter.band().is_none();
         is_plain && self.output_region().size == size && size.area() <= StripImage::MAX_PIXELS
     }
 
-    pub(crate) fn render_resident(
+    /// Renders and develops the picture on a GPU, and reads back its sRGB code values or its linear light.
+    pub(in crate::render) fn render_resident(
         &self,
         gpu: &Gpu,
         exposure: Exposure,
     ) -> Result<Picture, RenderError> {
         let (film, size, projection) = (self.scene.film, self.scene.optics.size, self.projection());
-        let (mut bands, rays) = self.render_strips(gpu, exposure.stops)?;
+        let (mut strips, rays) = self.render_strips(gpu, exposure.stops)?;
         self.check_shutter()?;
-        film.add_glare(&mut bands, self.traced_cutout(), projection, &|_| {
+        // The callback renders a crop's surroundings. It is never called for a whole frame.
+        film.add_glare(&mut strips, self.traced_window(), projection, &|_| {
             Err(GpuError::OutOfMemory)
         })?;
-        let part = |rows: &std::ops::Range<usize>| Region {
+        let strip_region = |rows: &std::ops::Range<usize>| Region {
             left: 0,
             top: rows.start,
             size: Size { height: rows.len(), ..size },
         };
         let mut picture = self.plain_picture(Raster::empty(), exposure, rays);
         if let Keep::Codes { deep: is_16_bit } = self.options.keep {
-            let (mut bytes, pitch) = (
+            let (mut bytes, stride) = (
                 OutOfMemory::zeroed(size, bytes_per_pixel(is_16_bit))?,
                 size.width * bytes_per_pixel(is_16_bit),
             );
-            bands.for_each_strip(|rows, band| {
+            strips.for_each_strip(|rows, strip| {
                 let encoding = SrgbEncoding {
                     grade: &picture.grade,
                     deep: is_16_bit,
                     dither: film.dither,
-                    region: part(&rows),
+                    region: strip_region(&rows),
                 };
-                encoding.write_strip(band, &mut bytes[rows.start * pitch..rows.end * pitch]);
+                encoding.write_strip(strip, &mut bytes[rows.start * stride..rows.end * stride]);
             })?;
             picture.codes = Some(Codes { is_16_bit, bytes });
         } else {
             picture.light = Raster::zeroed(size)?;
-            bands.for_each_strip(|rows, strip| {
+            strips.for_each_strip(|rows, strip| {
                 let pixels =
                     &mut picture.light.values_mut()[rows.start * size.width..rows.end * size.width];
                 ReadStrip { strip, pixels }.launch_on_gpu(strip.len());
@@ -66,7 +74,7 @@ impl Renderer<'_> {
         Ok(picture)
     }
 
-    /// For the benchmark: traces a ray through each pixel on a GPU, and does nothing else. Returns how many.
+    /// For the benchmark: traces one ray per pixel on the GPU, with no shading. Returns the number of rays traced.
     #[doc(hidden)]
     pub fn trace_on_gpu(&self) -> Result<usize, RenderError> {
         let (gpu, tracer) = (
@@ -85,38 +93,40 @@ impl Renderer<'_> {
                 .rays_traced
             })
         };
-        Ok(gpu_tiles(self.traced_cutout(), false).into_iter().map(trace).sum::<Result<_, _>>()?)
+        Ok(gpu_tiles(self.traced_window(), false).into_iter().map(trace).sum::<Result<_, _>>()?)
     }
 
-    /// The exposed light, and how many rays it took.
+    /// Renders each row of GPU tiles into one strip. Returns the exposed light before glare, and the number of rays
+    /// traced.
     fn render_strips(&self, gpu: &Gpu, stops: f64) -> Result<(StripImage, usize), RenderError> {
         let Self { scene, shutter, assets, options, .. } = self;
-        let lighting =
+        let tile_renderer =
             TileRenderer::new(scene, shutter.clone(), assets.resources(&scene.optics)?, false);
         let (size, gain) = (scene.optics.size, scene.film.gain(stops).with_alpha(0.0));
-        let (mut bands, mut rays) = (StripImage::new(gpu, size), 0);
-        for tiles in
-            gpu_tiles(self.traced_cutout(), lighting.rays_move()).chunk_by(|a, b| a.top == b.top)
+        let (mut strips, mut rays) = (StripImage::new(gpu, size), 0);
+        for tiles in gpu_tiles(self.traced_window(), tile_renderer.rays_move())
+            .chunk_by(|a, b| a.top == b.top)
         {
-            let part = Region {
+            let strip_region = Region {
                 left: 0,
                 top: tiles[0].top,
                 size: Size { width: size.width, ..tiles[0].size },
             };
-            let mut band = gpu.run(|| Strip::new(part.size.area()))?;
+            let mut strip = gpu.run(|| Strip::new(strip_region.size.area()))?;
             for &tile in tiles {
-                lighting.render_on_gpu(gpu, tile, options, &mut |tile, tally| {
-                    tally.paste(gain, Linear::rgb(0.0, 0.0, 0.0), &mut band, part);
-                    rays += tally.rays_traced;
+                tile_renderer.render_on_gpu(gpu, tile, options, &mut |tile, film_tile| {
+                    film_tile.paste(gain, Linear::rgb(0.0, 0.0, 0.0), &mut strip, strip_region);
+                    rays += film_tile.rays_traced;
                     (options.progress)(tile.size.area() as f64 / size.area() as f64);
                 })?;
             }
-            bands.push(&band)?;
+            strips.push(&strip)?;
         }
-        Ok((bands, rays))
+        Ok((strips, rays))
     }
 }
 
+/// The kernel that reads a strip's pixels back to CPU memory.
 struct ReadStrip<'a> {
     strip: &'a Strip,
     pixels: &'a mut [Linear],

@@ -1,52 +1,63 @@
-//! Whether a GPU is worth its start, and can be trusted. Neither rests on a clock or on the number of threads, so a job
-//! gets the same device each time, and in each of its parts.
+//! The two tests of automatic device selection: whether a job is long enough to repay a GPU's startup, and whether the
+//! GPU renders it correctly.
+//!
+//! Neither depends on a timing or on the number of threads. So a job gets the same device on every run, and in each
+//! part when it is split.
 
 use crate::assets::Assets;
-use crate::render::{Device, Exposure, Picture, Renderer};
+use crate::render::{Device, Exposure, Renderer};
 use crate::scene::Scene;
 use crate::trace::Tracer;
 
-/// About the CPU seconds of a million pixels, without a volume and with one. A film's take twice that.
+/// About how many CPU seconds a million pixels take in a scene with no volume, for each sampling pass.
 const CPU_SECONDS_WITHOUT_VOLUME: f64 = 0.2;
+/// About how many CPU seconds a million pixels take in a scene with a volume, for each sampling pass.
 const CPU_SECONDS_WITH_VOLUME: f64 = 1.3;
-/// To open a GPU and compile for it takes a few seconds, in which a laptop's cores do about this much.
+/// About what a frame of an animation costs, relative to a still.
+const ANIMATION_COST_FACTOR: f64 = 2.0;
+/// The CPU seconds that a laptop's cores deliver in the few seconds that it takes to open a GPU and compile its
+/// shaders.
 const BREAK_EVEN_CPU_SECONDS: f64 = 20.0;
-/// The probe's pixels, and how far they may be from the CPU's: as an RMS of their codes, and at the worst.
+/// About how many pixels the test picture has.
 const PROBE_PIXELS: usize = 64 * 36;
+/// The limit on the RMS difference between the GPU's and the CPU's sRGB values, on a scale from 0 to 1.
 const MAX_RMS_ERROR: f64 = 0.005;
+/// The limit on the difference in any one channel of any pixel, on a scale from 0 to 1.
 const MAX_ERROR: f64 = 0.15;
 
+/// Whether `frames` pictures of a scene are estimated to cost more than a GPU's startup, and a GPU with `f64` could
+/// trace their rays.
 pub fn repays_gpu_startup(scene: &Scene, frames: u32) -> bool {
-    let pixels = scene.optics.size.area() as f64 * f64::from(scene.sampling.pass_count()) / 1e6;
+    let megapixels = scene.optics.size.area() as f64 * f64::from(scene.sampling.pass_count()) / 1e6;
     let cost = if scene.optics.volume.is_some() {
         CPU_SECONDS_WITH_VOLUME
     } else {
         CPU_SECONDS_WITHOUT_VOLUME
     };
-    let pictures = if frames > 1 { 2.0 * f64::from(frames) } else { 1.0 };
-    pixels * cost * pictures > BREAK_EVEN_CPU_SECONDS
+    let pictures = if frames > 1 { ANIMATION_COST_FACTOR * f64::from(frames) } else { 1.0 };
+    megapixels * cost * pictures > BREAK_EVEN_CPU_SECONDS
         && Tracer::for_picture(&scene.optics).suits_gpu(true)
 }
 
+/// Whether `device` is a GPU that can trace the scene's rays, and that renders a small picture of it as the CPU does.
 pub fn matches_cpu(device: &Device, scene: &Scene, assets: &Assets) -> bool {
-    let suits =
-        |gpu: &crate::kernel::gpu::Gpu| Tracer::for_picture(&scene.optics).suits_gpu(gpu.has_f64());
+    let Some(gpu) = device.working_gpu() else { return false };
+    if !Tracer::for_picture(&scene.optics).suits_gpu(gpu.has_f64()) {
+        return false;
+    }
+    let Some(errors) = errors_against_cpu(device, scene, assets) else { return false };
+    let sum_of_squares: f64 = errors.iter().map(|error| error * error).sum();
+    sum_of_squares < MAX_RMS_ERROR * MAX_RMS_ERROR * errors.len() as f64
+        && errors.iter().all(|&error| error < MAX_ERROR)
+}
+
+/// Renders the test picture on the CPU and on `device`, and returns the absolute difference of each 8-bit sRGB value,
+/// on a scale from 0 to 1. Returns `None` if either render fails.
+fn errors_against_cpu(device: &Device, scene: &Scene, assets: &Assets) -> Option<Vec<f64>> {
     let renderer = Renderer::new(&scene.with_pixel_count(PROBE_PIXELS), assets);
-    let distances = || {
-        let expected = renderer.render().ok()?;
-        let exposure = Exposure { stops: expected.exposure, peak: None };
-        let found = renderer.clone().on(device).render_cached(None, exposure).ok()?;
-        let [found, expected] =
-            [found, expected].map(|picture: Picture| picture.to_srgb(false).ok());
-        Some(Vec::from_iter(
-            found?.into_iter().zip(expected?).map(|(a, b)| f64::from(a.abs_diff(b)) / 255.0),
-        ))
-    };
-    device.working_gpu().filter(|gpu| suits(gpu)).and_then(|_| distances()).is_some_and(
-        |distances| {
-            let squares: f64 = distances.iter().map(|distance| distance * distance).sum();
-            squares < MAX_RMS_ERROR * MAX_RMS_ERROR * distances.len() as f64
-                && distances.iter().all(|&distance| distance < MAX_ERROR)
-        },
-    )
+    let on_cpu = renderer.render().ok()?;
+    let exposure = Exposure { stops: on_cpu.exposure, peak: None };
+    let on_gpu = renderer.on(device).render_with(exposure).ok()?;
+    let pairs = on_gpu.to_srgb(false).ok()?.into_iter().zip(on_cpu.to_srgb(false).ok()?);
+    Some(pairs.map(|(a, b)| f64::from(a.abs_diff(b)) / 255.0).collect())
 }

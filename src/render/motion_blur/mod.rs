@@ -1,4 +1,7 @@
-//! TODO: say what this folder is for.
+//! Motion blur: the scene over the time that a frame's shutter is open, and a shortcut for fast pans.
+//!
+//! [`shutter`] subdivides that time into intervals, and [`pan`] blurs a camera's rotation or zoom in image space.
+//! [`super::tiles::tile_renderer`] chooses between the methods, and runs them.
 
-pub(crate) mod pan;
-pub(crate) mod shutter;
+pub(super) mod pan;
+pub(super) mod shutter;

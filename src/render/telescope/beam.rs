@@ -1,7 +1,8 @@
-//! An intensity through a telescope's Gaussian beam.
+//! Convolves a radio image with a telescope's beam: its point spread function, here a circular Gaussian.
 //!
-//! The beam brings light in from beyond the frame and takes light out of it. So it is laid over a picture
-//! of its own, which is wider than the frame and no finer than the beam can tell.
+//! The beam carries flux across the frame's edge in both directions. So the convolution reads a *source image* that is
+//! rendered for it. That is wider than the frame, and under a wide beam it has larger pixels. The Gaussian is
+//! separable, so one filter along each axis both convolves the source image and resamples it to the frame's pixels.
 
 use std::ops::Range;
 
@@ -15,29 +16,31 @@ use crate::scene::{Sampling, Scene};
 
 /// The full width at half maximum of a Gaussian, over its standard deviation.
 const FWHM_PER_SIGMA: f64 = 2.354_820_045;
-/// How many standard deviations the beam reaches.
+/// The Gaussian is truncated at this many standard deviations.
 const CUTOFF_SIGMAS: f64 = 4.5;
-/// The fewest pixels of the wider picture to one standard deviation, and to the source's radius.
+/// The source image's pixels are enlarged only while it keeps this many to a standard deviation of the beam.
 const MIN_PIXELS_PER_SIGMA: f64 = 10.0;
+/// The source image's pixels are enlarged only while it keeps this many to the radius of the emitting region.
 const MIN_PIXELS_PER_RADIUS: f64 = 32.0;
 
-/// The standard deviation of a scene's beam, in pixels, if it has one.
+/// The standard deviation of the scene's beam, in pixels of the frame, or `None` if it has no beam.
 pub fn sigma_in_pixels(scene: &Scene) -> Option<f64> {
-    let (band, pixel) = scene.telescope()?;
-    (band.beam > 0.0).then_some(band.beam / FWHM_PER_SIGMA / pixel)
+    let (band, pixel_angle) = scene.telescope()?;
+    (band.beam > 0.0).then_some(band.beam / FWHM_PER_SIGMA / pixel_angle)
 }
 
-/// The intensity in a cutout through a beam of this standard deviation.
+/// Renders the Stokes images of a crop window, convolved with a beam whose standard deviation is `sigma` pixels.
 pub fn convolved_image(
     renderer: &Renderer,
-    cutout: CropWindow,
-    deviation: f64,
+    window: CropWindow,
+    sigma: f64,
 ) -> Result<StokesImage, RenderError> {
     let optics = &renderer.scene.optics;
+    // The radius of the emitting region's image, and the width of a source pixel, both in pixels of the frame.
     let radius = optics.image_radius() / optics.pixel_length();
-    let scale = (deviation / MIN_PIXELS_PER_SIGMA).min(radius / MIN_PIXELS_PER_RADIUS).max(1.0);
+    let scale = (sigma / MIN_PIXELS_PER_SIGMA).min(radius / MIN_PIXELS_PER_RADIUS).max(1.0);
     let [columns, rows] =
-        [cutout.columns, cutout.rows].map(|span| AxisFilter::new(span, deviation, scale, radius));
+        [window.columns, window.rows].map(|crop| AxisFilter::new(crop, sigma, scale, radius));
     let size = Size { width: columns.source_length, height: rows.source_length };
     let [across, down] = [&columns, &rows].map(AxisFilter::source_range);
     let needed = Region {
@@ -46,44 +49,48 @@ pub fn convolved_image(
         size: Size { width: across.len(), height: down.len() },
     };
 
-    let zoom = scale * size.width as f64 / optics.size.width as f64;
-    let widen = move |scene: &Scene| {
-        let field = Projection::Distant(scene.optics.camera.placement().projection.field() * zoom);
+    let field_ratio = scale * size.width as f64 / optics.size.width as f64;
+    let to_source_view = move |scene: &Scene| {
+        let field =
+            Projection::Distant(scene.optics.camera.placement().projection.field() * field_ratio);
         let sampling = if scale > 1.0 { Sampling::Auto } else { scene.sampling };
         scene.with_view(size, field, sampling)
     };
-    let wide = renderer.with_changed_scene(widen);
-    let StokesImage { planes, rays } = wide
+    let source_renderer = renderer.with_changed_scene(to_source_view);
+    let StokesImage { planes, rays } = source_renderer
         .unconvolved_image(CropWindow::new(size, needed, BorderMode::Mirror), &renderer.options)?;
-    let blur = |sharp: Raster<f32>| {
-        rows.convolve_columns(&columns.convolve_columns(&sharp.transposed()?)?.transposed()?)
+    let convolve = |unconvolved: Raster<f32>| {
+        rows.convolve_columns(&columns.convolve_columns(&unconvolved.transposed()?)?.transposed()?)
     };
-    Ok(StokesImage { planes: planes.into_iter().map(blur).collect::<Result<_, _>>()?, rays })
+    Ok(StokesImage { planes: planes.into_iter().map(convolve).collect::<Result<_, _>>()?, rays })
 }
 
-/// The beam along the rows or the columns.
+/// The beam's one-dimensional filter along one axis, from the source image to the crop window.
 struct AxisFilter {
-    /// The side of the wider picture.
+    /// The number of pixels along this axis of the whole source image.
     source_length: usize,
-    /// For each pixel of the cutout, those of the wider picture that light it, and their weights.
+    /// For each pixel of the crop window, the range of source pixels that it sums, and their weights.
     taps: Vec<(Range<usize>, Vec<f32>)>,
 }
 
 impl AxisFilter {
-    /// The wider picture's pixels are `scale` of the frame's, and it need not reach beyond a `radius`.
-    fn new(span: CropRange, deviation: f64, scale: f64, radius: f64) -> Self {
-        // Larger pixels have blurred it a little already.
-        let variance = deviation.powi(2) - (scale.powi(2) - 1.0) / 12.0;
-        let reach = (CUTOFF_SIGMAS * deviation).max(1.0);
-        let half = (span.frame_length as f64 / 2.0 + reach).min(radius);
-        // Where the pixels are the same, their centers must be too.
-        let source_length = 2 * (half / scale).ceil().max(1.0) as usize + span.frame_length % 2;
-        let taps = span.indices().map(|index| {
-            let center = (index as f64 + 0.5 - span.frame_length as f64 / 2.0) / scale
+    /// Builds the filter. `sigma` is the beam's standard deviation, `scale` the width of a source pixel, and `radius`
+    /// the distance from the center beyond which nothing emits. All three are in pixels of the frame.
+    fn new(crop: CropRange, sigma: f64, scale: f64, radius: f64) -> Self {
+        // A pixel of width w is a box filter of variance w²/12. Subtract what the larger pixels have added already.
+        let variance = sigma.powi(2) - (scale.powi(2) - 1.0) / 12.0;
+        let cutoff = (CUTOFF_SIGMAS * sigma).max(1.0);
+        let half_extent = (crop.frame_length as f64 / 2.0 + cutoff).min(radius);
+        // Match the frame's parity, so that the pixels' centers coincide when `scale` is 1.
+        let source_length =
+            2 * (half_extent / scale).ceil().max(1.0) as usize + crop.frame_length % 2;
+        let taps = crop.indices().map(|index| {
+            // The position of this pixel's center in the source image.
+            let center = (index as f64 + 0.5 - crop.frame_length as f64 / 2.0) / scale
                 + source_length as f64 / 2.0
                 - 0.5;
             let [first, end] =
-                [(center - reach / scale).ceil(), (center + reach / scale).floor() + 1.0]
+                [(center - cutoff / scale).ceil(), (center + cutoff / scale).floor() + 1.0]
                     .map(|at| at.clamp(0.0, source_length as f64) as usize);
             let weight = |source: usize| {
                 scale * gaussian_weights(variance)((source as f64 - center) * scale)
@@ -93,22 +100,25 @@ impl AxisFilter {
         Self { source_length, taps: taps.collect() }
     }
 
-    /// The pixels of the wider picture that light the cutout, and at least one.
+    /// The source pixels that any tap reads. The range is never empty.
     fn source_range(&self) -> Range<usize> {
         let start = self.taps[0].0.start.min(self.source_length - 1);
         start..self.taps[self.taps.len() - 1].0.end.max(start + 1)
     }
 
-    /// Blurs down the columns of a raster that has the [needed](Self::source_range) rows.
-    fn convolve_columns(&self, sharp: &Raster<f32>) -> Result<Raster<f32>, RenderError> {
+    /// Filters vertically. `unconvolved` must hold just the rows of [`Self::source_range`].
+    fn convolve_columns(&self, unconvolved: &Raster<f32>) -> Result<Raster<f32>, RenderError> {
         let first = self.source_range().start;
-        Ok(Raster::from_rows(Size { height: self.taps.len(), ..sharp.size() }, |row, values| {
-            let (sources, weights) = &self.taps[row];
-            let rows = sources
-                .clone()
-                .zip(weights)
-                .map(|(source, &weight)| (sharp.row(source - first), weight));
-            accumulate_rows(values, 0.0, &rows.collect::<Vec<_>>());
-        })?)
+        Ok(Raster::from_rows(
+            Size { height: self.taps.len(), ..unconvolved.size() },
+            |row, values| {
+                let (sources, weights) = &self.taps[row];
+                let rows = sources
+                    .clone()
+                    .zip(weights)
+                    .map(|(source, &weight)| (unconvolved.row(source - first), weight));
+                accumulate_rows(values, 0.0, &rows.collect::<Vec<_>>());
+            },
+        )?)
     }
 }

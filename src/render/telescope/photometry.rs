@@ -1,4 +1,8 @@
-//! A source's whole light for a distant observer: over the frames of a film, or over frequencies.
+//! Photometry: the flux, polarization and centroid of a whole source, for a distant observer. Over the frames of an
+//! animation these give a light curve, and over frequencies a spectrum. No picture is rendered.
+//!
+//! Only matter with an *intensity* has a flux: it emits a physical specific intensity at the observing frequency. Other
+//! matter has only an RGB color.
 
 use crate::render::{Movie, RenderError, Renderer, Totals};
 use crate::scene::Scene;
@@ -7,10 +11,10 @@ use crate::trace::Optics;
 /// Why a scene has no flux in janskys.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unobservable {
-    /// None of its matter has an intensity.
+    /// None of the scene's matter has a physical intensity.
     #[error("a flux in janskys needs a [plasma], or a [disk] with an `accretion_rate`")]
     NoIntensity,
-    /// Some has a color instead.
+    /// Some of the scene's matter has only a color, so the flux would leave it out.
     #[error(
         "a disk without an `accretion_rate`, a jet and an object have no flux in janskys; remove them"
     )]
@@ -18,7 +22,7 @@ pub enum Unobservable {
 }
 
 impl Unobservable {
-    /// What keeps a scene from having [totals](Renderer::totals), if anything does.
+    /// Returns the reason that a scene has no meaningful [totals](Renderer::totals), or `None` if it has them.
     pub fn of(scene: &Scene) -> Option<Self> {
         let matter = &scene.look.matter;
         matter
@@ -28,8 +32,8 @@ impl Unobservable {
 }
 
 impl Renderer<'_> {
-    /// The light of all of the source, for a distant observer at the camera's `theta` and `phi` and with its `roll`.
-    /// Only matter that has an intensity counts: see [`Unobservable`].
+    /// Returns the Stokes fluxes and the centroid of the whole source, for a distant observer at the camera's `theta`
+    /// and `phi` and with its `roll`. Only matter that has an intensity counts: see [`Unobservable`].
     pub fn totals(&self) -> Result<Totals, RenderError> {
         let Optics { camera, tolerance, .. } = self.scene.optics;
         let optics =
@@ -43,7 +47,8 @@ impl Renderer<'_> {
         self.options.check_cancelled().map(|()| totals)
     }
 
-    /// The same at another frequency, in hertz. A snapshot keeps its mass unit.
+    /// Returns the [totals](Self::totals) at another frequency, in hertz. A GRMHD snapshot keeps the mass unit that it
+    /// has at the scene's own frequency.
     pub fn totals_at(&self, frequency: f64) -> Result<Totals, RenderError> {
         self.with_changed_scene(move |scene| {
             scene.modified(|scene| scene.look.matter.set_frequency(frequency))
@@ -53,8 +58,8 @@ impl Renderer<'_> {
 }
 
 impl Movie {
-    /// A point of its light curve: a frame's time in M, and its [totals](Renderer::totals). Numbered dumps have their own
-    /// times.
+    /// Returns one point of the light curve: a frame's time in M, and its [totals](Renderer::totals). With a sequence
+    /// of GRMHD dumps, the time is the one in the dump's header.
     pub fn totals(&mut self, frame: u32) -> Result<(f64, Totals), RenderError> {
         let scene = self.scene(frame)?;
         self.assets = self.assets.reload(&scene.look)?;

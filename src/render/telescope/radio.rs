@@ -1,4 +1,7 @@
-//! An intensity as a radio telescope has it: janskys in each pixel.
+//! A radio source's image in physical units, janskys per pixel, and the source's total flux density.
+//!
+//! A render gives the specific intensity of each pixel. For a distant camera, the hole's mass and distance fix the
+//! solid angle of a pixel on our sky, and the product of the two is a flux density.
 
 use super::beam;
 use crate::camera::Projection;
@@ -7,39 +10,39 @@ use crate::raster::{Raster, Region, Size};
 use crate::render::{RenderError, Renderer};
 use crate::scene::{Sampling, Scene};
 
-/// The side of the picture on which all of the flux is summed.
+/// The side, in pixels, of the image of the whole source over which [`Renderer::whole_flux`] sums.
 const FLUX_PROBE_SIDE: usize = 64;
 
-/// A source's flux on our sky.
+/// A radio image: the flux density in each pixel of a source on our sky.
 #[derive(Clone, Debug)]
 pub struct Radio {
-    /// The flux in each pixel's square, in janskys, after any beam.
+    /// Stokes I in janskys per pixel, convolved with the telescope's beam if the scene has one.
     pub flux: Raster<f32>,
-    /// The same for Q, U and V, if the light is polarized. They are the IAU's: +Q is north and south, +U is from the
-    /// northeast to the southwest, and +V is right-handed.
+    /// Stokes Q, U and V in janskys per pixel, if the light is polarized. The signs are the IAU's: +Q is north–south,
+    /// +U is northeast–southwest, and +V is right-handed.
     pub polarization: Option<[Raster<f32>; 3]>,
-    /// That of any snapshot, in grams.
+    /// The mass unit that scales a GRMHD snapshot's density, in grams, if the scene has a snapshot.
     pub mass_unit: Option<f64>,
-    /// The angle across a pixel, in radians.
+    /// The angular width of a pixel on our sky, in radians.
     pub pixel: f64,
-    /// Its frequency and its beam.
+    /// The observing frequency, the telescope's beam, and the hole's mass and distance.
     pub band: Band,
-    /// The scene that it is of.
+    /// The scene that was rendered.
     pub scene: Scene,
 }
 
 impl Radio {
-    /// The flux of all pixels, in janskys. [`Renderer::whole_flux`] includes what is outside the frame.
+    /// The sum of all pixels' flux, in janskys. [`Renderer::whole_flux`] also includes what is outside the frame.
     pub fn total_flux(&self) -> f64 {
         sum_pixels(&self.flux)
     }
 
-    /// I, and then Q, U and V if the light is polarized.
+    /// The images of Stokes I, and then of Q, U and V if the light is polarized.
     pub fn planes(&self) -> impl Iterator<Item = &Raster<f32>> {
         [&self.flux].into_iter().chain(self.polarization.iter().flatten())
     }
 
-    /// I, Q, U and V of all pixels.
+    /// Stokes I, Q, U and V summed over all pixels, in janskys. The last three are 0 for unpolarized light.
     pub fn total_stokes(&self) -> [f64; 4] {
         let [q, u, v] =
             self.polarization.as_ref().map_or([0.0; 3], |planes| planes.each_ref().map(sum_pixels));
@@ -52,12 +55,13 @@ fn sum_pixels(plane: &Raster<f32>) -> f64 {
 }
 
 impl Renderer<'_> {
-    /// The flux of an intensity and of any polarization. Only a distant camera has one.
-    pub(crate) fn radio_image(&self, mut planes: Vec<Raster<f32>>) -> Option<Radio> {
+    /// Converts images of Stokes I, and of any Q, U and V, from the observing band's unit of intensity to janskys per
+    /// pixel. Returns `None` unless the scene has a radio source and a distant camera.
+    pub(in crate::render) fn radio_image(&self, mut planes: Vec<Raster<f32>>) -> Option<Radio> {
         let (band, pixel) = self.scene.telescope()?;
-        let unit = band.intensity_unit * pixel * pixel;
+        let to_janskys = band.intensity_unit * pixel * pixel;
         for value in planes.iter_mut().flat_map(Raster::values_mut) {
-            *value = ((f64::from(*value) * unit) as f32).clamp(f32::MIN, f32::MAX);
+            *value = ((f64::from(*value) * to_janskys) as f32).clamp(f32::MIN, f32::MAX);
         }
         let mut planes = planes.into_iter();
         let (flux, polarization) = (planes.next()?, Vec::from_iter(planes).try_into().ok());
@@ -71,7 +75,8 @@ impl Renderer<'_> {
         })
     }
 
-    /// The flux of all of a distant source, in the frame and outside it, in janskys.
+    /// Returns the flux of the whole source, inside the frame and outside it, in janskys. It is `None` unless the scene
+    /// has a radio source and a distant camera.
     pub fn whole_flux(&self) -> Result<Option<f64>, RenderError> {
         if self.scene.telescope().is_none() {
             return Ok(None);
@@ -80,21 +85,25 @@ impl Renderer<'_> {
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide =
             self.with_changed_scene(move |scene| scene.with_view(size, field, Sampling::Auto));
-        let planes = wide.unconvolved_image(wide.traced_cutout(), &wide.options)?.planes;
+        let planes = wide.unconvolved_image(wide.traced_window(), &wide.options)?.planes;
         Ok(wide.radio_image(planes).map(|radio| radio.total_flux()))
     }
 
-    /// The same, given the flux `inside` a region of the frame, which need not be found again.
+    /// Like [`whole_flux`](Self::whole_flux), given the flux in janskys that a render found `inside` a region of the
+    /// frame. Where it can, it traces only what is outside that region.
     pub fn whole_flux_around(
         &self,
         region: Region,
         inside: f64,
     ) -> Result<Option<f64>, RenderError> {
-        let is_sharp =
-            self.scene.uses_polarized_observer() && beam::sigma_in_pixels(&self.scene).is_none();
-        match is_sharp.then(|| self.polarized_observer(&self.scene, &self.scene.optics)).flatten() {
-            Some(observer) => Ok(Some(inside + observer.totals(Some(region))?.stokes[0])),
-            None => self.whole_flux(),
+        // A beam moves flux across the region's edge, and only the polarized observer can leave a region out.
+        if self.scene.uses_polarized_observer()
+            && beam::sigma_in_pixels(&self.scene).is_none()
+            && let Some(observer) = self.polarized_observer(&self.scene, &self.scene.optics)
+        {
+            let outside = observer.totals(Some(region))?.stokes[0];
+            return Ok(Some(inside + outside));
         }
+        self.whole_flux()
     }
 }

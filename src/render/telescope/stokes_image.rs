@@ -1,4 +1,8 @@
-//! The intensity and the polarization in a cutout, from an observer.
+//! Renders images of the Stokes parameters for a distant camera, before any telescope's beam is applied.
+//!
+//! Polarized rays do not go through the tiles. A [`PolarizedObserver`] gives each pixel's mean Stokes vector, by
+//! polarized radiative transfer. This module feeds it the pixels in batches, averages over the shutter, and then
+//! supersamples the pixels that lie on edges.
 
 use std::sync::atomic::Ordering;
 
@@ -12,25 +16,31 @@ use crate::render::{Options, RenderError, Renderer};
 use crate::scene::{Sampling, Scene};
 use crate::trace::Optics;
 
-/// About how many rays of pixels are listed at a time.
+/// About how many rays are requested at a time, which bounds the memory and the time between reports of progress.
 const RAYS_PER_BATCH: usize = 1 << 17;
-/// A pixel is on an edge if it differs from the mean of two opposite neighbors by this part of the brightest of the
-/// three. One that is under this part of the brightest of all counts as if it were that.
+/// About how many rays a supersampled pixel takes.
+const RAYS_PER_EDGE_PIXEL: usize = 16;
+/// A pixel is on an edge if it differs from the mean of two opposite neighbors by more than this fraction of the
+/// brightest of the three.
 const EDGE_CONTRAST: f32 = 0.1;
+/// In that test, the brightest of the three counts as at least this fraction of the image's peak, so that faint areas
+/// are not supersampled.
 const BRIGHTNESS_FLOOR: f32 = 0.02;
-/// An open shutter's time is halved this often.
+/// Motion blur averages the middles of 2^`SHUTTER_DEPTH` equal shutter intervals.
 const SHUTTER_DEPTH: u32 = 2;
 
-/// What a telescope has of a cutout.
+/// The Stokes parameters of each pixel in a crop window.
 pub struct StokesImage {
-    /// I, and then Q, U and V if the light is polarized.
+    /// The images of I, and then of Q, U and V if the light is polarized, in the observing band's unit of intensity.
     pub planes: Vec<Raster<f32>>,
+    /// The number of rays that were traced.
     pub rays: usize,
 }
 
 impl Renderer<'_> {
-    /// One who looks at a scene through some optics.
-    pub(crate) fn polarized_observer(
+    /// Builds the polarized observer of a scene's matter through `optics`, whose camera must be distant. It uses this
+    /// renderer's device and cancellation flag. Returns `None` if no matter has an intensity.
+    pub(in crate::render) fn polarized_observer(
         &self,
         scene: &Scene,
         optics: &Optics,
@@ -45,29 +55,32 @@ impl Renderer<'_> {
         Some(observer)
     }
 
-    /// It is for a scene that [is observed](Scene::uses_polarized_observer), and leaves out any beam.
-    pub(crate) fn stokes_image(
+    /// Renders the Stokes images of a crop window, for a scene that [uses that
+    /// observer](Scene::uses_polarized_observer).
+    pub(in crate::render) fn stokes_image(
         &self,
-        cutout: CropWindow,
+        window: CropWindow,
         options: &Options,
     ) -> Result<StokesImage, RenderError> {
         let scenes = match &self.shutter {
             Some(shutter) => ShutterInterval::all_at_depth(SHUTTER_DEPTH)
-                .map(|moment| shutter.scenes(moment)[1])
+                .map(|interval| shutter.scenes(interval)[1])
                 .collect(),
             None => vec![&self.scene],
         };
         let observers = Vec::from_iter(
             scenes.into_iter().filter_map(|scene| self.polarized_observer(scene, &scene.optics)),
         );
-        let (Size { width, height }, sampling) = (cutout.size(), self.scene.sampling);
+        let (Size { width, height }, sampling) = (window.size(), self.scene.sampling);
         let [columns, rows] =
-            [cutout.columns, cutout.rows].map(|span| Vec::from_iter(span.indices()));
-        let count = if self.scene.look.matter.is_polarized() { 4 } else { 1 };
-        let mut planes =
-            (0..count).map(|_| Raster::zeroed(cutout.size())).collect::<Result<Vec<_>, _>>()?;
+            [window.columns, window.rows].map(|crop| Vec::from_iter(crop.indices()));
+        let plane_count = if self.scene.look.matter.is_polarized() { 4 } else { 1 };
+        let mut planes = (0..plane_count)
+            .map(|_| Raster::zeroed(window.size()))
+            .collect::<Result<Vec<_>, _>>()?;
 
-        let observe = |planes: &mut [Raster<f32>], indices: &[usize], sharpened: bool| {
+        // Computes the pixels with these row-major indices, and overwrites them in `planes`.
+        let observe = |planes: &mut [Raster<f32>], indices: &[usize], supersample: bool| {
             let pixels = Vec::from_iter(
                 indices
                     .iter()
@@ -75,7 +88,7 @@ impl Renderer<'_> {
             );
             let mut sums: Vec<Stokes> = vec![Vector([0.0; 4]); pixels.len()];
             for observer in &observers {
-                let light = observer.pixels(&pixels, sampling, sharpened)?;
+                let light = observer.pixels(&pixels, sampling, supersample)?;
                 sums.iter_mut().zip(light).for_each(|(sum, light)| {
                     *sum = *sum + light * (observers.len() as f64).recip()
                 });
@@ -88,25 +101,28 @@ impl Renderer<'_> {
             }
             options.check_cancelled()
         };
-        let (mut waiting, most) = (Vec::new(), RAYS_PER_BATCH / sampling.pass_count() as usize);
-        for (top, left) in (0..height)
-            .step_by(Lattice::BLOCK_SIDE)
-            .flat_map(|top| (0..width).step_by(Lattice::BLOCK_SIDE).map(move |left| (top, left)))
-        {
-            waiting.extend((top..height.min(top + Lattice::BLOCK_SIDE)).flat_map(|row| {
-                (left..width.min(left + Lattice::BLOCK_SIDE)).map(move |col| row * width + col)
-            }));
-            if waiting.len() >= most
-                || top + Lattice::BLOCK_SIDE >= height && left + Lattice::BLOCK_SIDE >= width
-            {
-                observe(&mut planes, &waiting, false)?;
-                (options.progress)(waiting.drain(..).len() as f64 / cutout.size().area() as f64);
+        let (mut batch, batch_size) = (Vec::new(), RAYS_PER_BATCH / sampling.pass_count() as usize);
+        // Pixels are listed in square blocks, so that those that share interpolated rays are in the same batch.
+        let side = Lattice::BLOCK_SIDE;
+        let blocks = (0..height)
+            .step_by(side)
+            .flat_map(|top| (0..width).step_by(side).map(move |left| (top, left)));
+        for (top, left) in blocks {
+            batch.extend(
+                (top..height.min(top + side)).flat_map(|row| {
+                    (left..width.min(left + side)).map(move |col| row * width + col)
+                }),
+            );
+            let is_last_block = top + side >= height && left + side >= width;
+            if batch.len() >= batch_size || is_last_block {
+                observe(&mut planes, &batch, false)?;
+                (options.progress)(batch.drain(..).len() as f64 / window.size().area() as f64);
             }
         }
         if sampling == Sampling::Auto {
             edge_pixels(&planes[0])
-                .chunks(RAYS_PER_BATCH / 16)
-                .try_for_each(|some| observe(&mut planes, some, true))?;
+                .chunks(RAYS_PER_BATCH / RAYS_PER_EDGE_PIXEL)
+                .try_for_each(|batch| observe(&mut planes, batch, true))?;
         }
         Ok(StokesImage {
             planes,
@@ -115,22 +131,23 @@ impl Renderer<'_> {
     }
 }
 
-/// The indices of the pixels that are on edges.
+/// Returns the row-major indices of the pixels whose vertical or horizontal second difference marks an edge.
 fn edge_pixels(intensity: &Raster<f32>) -> Vec<usize> {
     let (values, width) = (intensity.values(), intensity.size().width);
-    let dim = BRIGHTNESS_FLOOR * values.iter().copied().fold(0.0, f32::max);
-    let bends = |index: usize, step: usize| {
+    let floor = BRIGHTNESS_FLOOR * values.iter().copied().fold(0.0, f32::max);
+    let is_edge_along = |index: usize, stride: usize| {
         let (Some(before), Some(after)) =
-            (values.get(index.wrapping_sub(step)), values.get(index + step))
+            (values.get(index.wrapping_sub(stride)), values.get(index + stride))
         else {
             return false;
         };
         (values[index] - before.midpoint(*after)).abs()
-            > EDGE_CONTRAST * values[index].max(*before).max(*after).max(dim)
+            > EDGE_CONTRAST * values[index].max(*before).max(*after).max(floor)
     };
     (0..values.len())
         .filter(|&index| {
-            bends(index, width) || (1..width - 1).contains(&(index % width)) && bends(index, 1)
+            is_edge_along(index, width)
+                || (1..width - 1).contains(&(index % width)) && is_edge_along(index, 1)
         })
         .collect()
 }

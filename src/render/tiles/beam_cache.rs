@@ -1,28 +1,33 @@
-//! The traced beams of a picture, kept to be shaded again with another look.
+//! Caches a picture's traced beams (rays with their footprints), so that later pictures need only shade them.
+//!
+//! Rays are traced from azimuth 0 at time 0, and shading adds the camera's azimuth and the time. So the beams stay
+//! valid while the camera circles the hole's axis, the disk turns, or only textures and colors change.
 
 use rayon::prelude::*;
 
+use super::tiling::cpu_tiles;
 use crate::beams::{BeamTile, Lattice};
 use crate::raster::{CropWindow, OutOfMemory, Region};
-use crate::render::cpu_tiles;
 use crate::scene::Scene;
 use crate::trace::Tracer;
 
-/// Beams are worth keeping if there are no more than this many, which take about this many bytes each.
+/// The most beams that are cached. At [`BYTES_PER_BEAM`] that is 4 GiB.
 const MAX_CACHED_BEAMS: usize = 1 << 25;
+/// About how much memory one cached beam takes.
 const BYTES_PER_BEAM: usize = 128;
 
+/// The traced beams of each CPU tile in a crop window of one scene.
 #[derive(Debug)]
 pub struct BeamCache {
     scene: Scene,
-    cutout: CropWindow,
-    /// The passes of each of its tiles.
+    window: CropWindow,
+    /// Indexed by tile, in the order of [`cpu_tiles`], and then by sampling pass.
     tiles: Vec<Vec<BeamTile>>,
 }
 
 impl BeamCache {
-    /// Whether a scene's beams can be kept. A volume's light is gathered as it is traced, so its
-    /// cannot.
+    /// Whether a scene's beams can be cached, with memory to spare. Those of a scene with a volume cannot, since a
+    /// volume is shaded while it is traced.
     pub fn supports(scene: &Scene) -> bool {
         let passes = scene.sampling.pass_count() as usize;
         scene.optics.volume.is_none()
@@ -30,8 +35,8 @@ impl BeamCache {
             && OutOfMemory::probe(scene.optics.size, 2 * BYTES_PER_BEAM * passes).is_ok()
     }
 
-    /// Traces the tiles that touch a cutout.
-    pub(crate) fn trace(scene: &Scene, cutout: CropWindow) -> Self {
+    /// Traces all tiles that overlap a crop window, in parallel.
+    pub(crate) fn trace(scene: &Scene, window: CropWindow) -> Self {
         let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter);
         let trace = |region: Region| {
             let passes = 0..scene.sampling.pass_count();
@@ -42,22 +47,22 @@ impl BeamCache {
                 })
                 .collect()
         };
-        let tiles = cpu_tiles(cutout).into_par_iter().with_max_len(1).map(trace).collect();
-        Self { scene: scene.clone(), cutout, tiles }
+        let tiles = cpu_tiles(window).into_par_iter().with_max_len(1).map(trace).collect();
+        Self { scene: scene.clone(), window, tiles }
     }
 
-    /// How many rays were traced for it.
+    /// The number of rays that were traced to fill the cache.
     pub fn rays(&self) -> usize {
         self.tiles.iter().flatten().map(|tile| tile.rays_traced).sum()
     }
 
-    /// Whether these are the beams of a scene.
+    /// Whether `scene` has the same beams as the cached one, and so differs at most in its shading.
     pub fn is_valid_for(&self, scene: &Scene) -> bool {
         self.scene.shares_beams_with(scene)
     }
 
-    /// The passes of a cutout's tile with this index, or none if it was traced for another cutout.
-    pub(crate) fn sampling_passes(&self, cutout: CropWindow, tile: usize) -> &[BeamTile] {
-        if cutout == self.cutout { &self.tiles[tile] } else { &[] }
+    /// Returns a tile's beams for each sampling pass, or none if the cache was traced for another crop window.
+    pub(crate) fn sampling_passes(&self, window: CropWindow, tile: usize) -> &[BeamTile] {
+        if window == self.window { &self.tiles[tile] } else { &[] }
     }
 }

@@ -1,4 +1,5 @@
-//! The exposed light of a cutout, while its tiles come in.
+//! The frame buffer of a render. Each finished [`FilmTile`] is exposed and copied here. Once all are in,
+//! [`crate::render::develop`] adds glare and makes the picture.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -7,38 +8,42 @@ use crate::raster::{CropWindow, OutOfMemory, Raster, Region};
 use crate::scene::Scene;
 use crate::shade::{Aov, FilmTile, Passes};
 
+/// The light in a crop window of the frame, before glare. Each raster has the window's size, except `passes`.
 pub struct Canvas {
-    pub cutout: CropWindow,
-    pub(crate) gain: Linear,
-    /// All that has a color.
+    pub window: CropWindow,
+    /// The factor on each channel of color, for the exposure and the white balance.
+    pub(super) gain: Linear,
+    /// The exposed linear RGB of the sky and of all matter that has a color.
     pub light: Raster<Linear>,
-    /// Any intensity, as shading gathers it.
+    /// For a radio source, the monochromatic intensity (Stokes I), unexposed and in the observing band's unit.
     pub intensity: Option<Raster<f32>>,
-    /// Its Q, U and V, if it has those.
+    /// Stokes Q, U and V in the unit of `intensity`, or empty if the light is unpolarized.
     pub polarization: Vec<Raster<f32>>,
-    /// The part whose passes are wanted, and those.
+    /// If AOVs of light are wanted: the region of the frame that they cover, and their exposed values.
     pub passes: Option<(Region, Raster<Passes>)>,
+    /// The number of rays that were traced for the tiles so far.
     pub rays: usize,
 }
 
 impl Canvas {
+    /// Allocates a black canvas for an exposure in `stops`. It has AOVs of light if an `aov_region` is given.
     pub fn new(
         scene: &Scene,
         stops: f64,
-        cutout: CropWindow,
-        layered: Option<Region>,
+        window: CropWindow,
+        aov_region: Option<Region>,
     ) -> Result<Self, OutOfMemory> {
         let passes =
-            layered.map(|region| Raster::zeroed(region.size).map(|passes| (region, passes)));
+            aov_region.map(|region| Raster::zeroed(region.size).map(|passes| (region, passes)));
         Ok(Self {
-            cutout,
+            window,
             gain: scene.film.gain(stops),
-            light: Raster::zeroed(cutout.size())?,
+            light: Raster::zeroed(window.size())?,
             intensity: scene
                 .look
                 .matter
                 .band()
-                .map(|_| Raster::zeroed(cutout.size()))
+                .map(|_| Raster::zeroed(window.size()))
                 .transpose()?,
             polarization: Vec::new(),
             passes: passes.transpose()?,
@@ -46,17 +51,17 @@ impl Canvas {
         })
     }
 
-    /// Adds a tile to a canvas that threads share. It is held only while pixels are copied.
-    pub fn add_tile(canvas: &Mutex<Self>, tile: Region, tally: &FilmTile) {
+    /// Exposes a finished tile, and copies it to a canvas that threads share. The lock is not held while it is exposed.
+    pub fn add_tile(canvas: &Mutex<Self>, tile: Region, film_tile: &FilmTile) {
         let lock = || canvas.lock().unwrap_or_else(PoisonError::into_inner);
         let (gain, has_intensity, has_passes) = {
             let canvas = lock();
             (canvas.gain, canvas.intensity.is_some(), canvas.passes.is_some())
         };
-        let (light, intensity) = expose_tile(tally, gain, has_intensity);
+        let (light, intensity) = expose_tile(film_tile, gain, has_intensity);
         let passes: Option<Vec<_>> = has_passes.then(|| {
             let [disk, sky, stars, objects] = [Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects]
-                .map(|sheet| tally.read(sheet, gain, Linear::NONE));
+                .map(|aov| film_tile.read(aov, gain, Linear::NONE));
             let passes = |index: usize| Passes {
                 disk: disk[index],
                 sky: sky[index],
@@ -68,24 +73,32 @@ impl Canvas {
 
         let canvas = &mut *lock();
         canvas.paste(tile, &light, &intensity);
-        if let Some(((region, all), more)) = canvas.passes.as_mut().zip(passes) {
-            all.paste(*region, tile, &more);
+        if let Some(((region, raster), tile_passes)) = canvas.passes.as_mut().zip(passes) {
+            raster.paste(*region, tile, &tile_passes);
         }
-        canvas.rays += tally.rays_traced;
+        canvas.rays += film_tile.rays_traced;
     }
 
+    /// Copies a tile's exposed color and any intensity, both row by row, to where the tile overlaps the window. A
+    /// window that wraps around the seam of a 360° frame may overlap it twice.
     pub fn paste(&mut self, tile: Region, light: &[Linear], intensity: &[f32]) {
-        let own = self.cutout.region();
-        for copy in self.cutout.seam_copies(tile) {
-            self.light.paste(own, copy, light);
-            self.intensity.iter_mut().for_each(|all| all.paste(own, copy, intensity));
+        let bounds = self.window.region();
+        for copy in self.window.seam_copies(tile) {
+            self.light.paste(bounds, copy, light);
+            self.intensity.iter_mut().for_each(|raster| raster.paste(bounds, copy, intensity));
         }
     }
 }
 
-/// A tile's light, and its intensity if that is wanted.
-pub fn expose_tile(tally: &FilmTile, gain: Linear, has_intensity: bool) -> (Vec<Linear>, Vec<f32>) {
-    let light = tally.read(Aov::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
-    let unexposed = has_intensity.then(|| tally.read(Aov::Total, Linear::WHITE, Linear::NONE));
+/// Returns a tile's color times `gain`, with an alpha of 1, and its unexposed intensity, both row by row. The intensity
+/// is empty unless `has_intensity` is set.
+pub fn expose_tile(
+    film_tile: &FilmTile,
+    gain: Linear,
+    has_intensity: bool,
+) -> (Vec<Linear>, Vec<f32>) {
+    // The fourth channel of `Aov::Total` holds the intensity. A gain of 0 and an offset of 1 turn it into an alpha.
+    let light = film_tile.read(Aov::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
+    let unexposed = has_intensity.then(|| film_tile.read(Aov::Total, Linear::WHITE, Linear::NONE));
     (light, unexposed.into_iter().flatten().map(Linear::alpha).collect())
 }

@@ -1,4 +1,11 @@
-//! The objects that a picture's rays must look out for, and the tiles that have none in sight.
+//! Tile culling for objects (planets and nearby stars), which the tracer sees as spheres.
+//!
+//! To test each step of a ray against spheres is costly, and most tiles show none. So a sparse grid of probe rays is
+//! traced first, and a tile whose probes find nothing is rendered as if the scene had no objects.
+//!
+//! The tracer records a ray's closest approach to a sphere only within a *capture margin* of it. This module also
+//! widens that margin by how far things move while the shutter is open, so that motion blur misses no object. The
+//! bounds are our own estimates. Lengths are in M, the hole's mass.
 
 use std::sync::OnceLock;
 
@@ -9,59 +16,61 @@ use crate::render::motion_blur::shutter::{Shutter, ShutterInterval};
 use crate::scene::Scene;
 use crate::trace::{Ray, Spheres, Tracer};
 
-/// A tile is searched with rays that are this many pixels apart.
+/// The distance between probe rays, in pixels.
 const PROBE_SPACING: usize = 8;
-/// How far things move in a moment is found from its ends, and this allows for a path that is not straight.
+/// A safety factor on motion that is measured along chords, since the true path may be curved.
 const CURVED_PATH_FACTOR: f64 = 1.5;
 
-/// The solids of a scene that has objects, each laid out once a tile has needed it.
+/// The spheres of a scene's objects at each time that a picture needs, and the test of whether a tile may show one.
 pub struct TileCulling {
-    /// For the middle of each moment, by its id.
+    /// The spheres at the middle of each shutter interval, indexed by its id, and built when a tile first needs them.
     per_interval: Vec<OnceLock<Box<Spheres>>>,
-    /// For the start and the end of the exposure.
+    /// The spheres at the shutter's opening and at its closing.
     pub at_shutter_ends: [Spheres; 2],
-    /// For the search.
+    /// The spheres for probe rays, whose margin also covers the gaps between those rays.
     for_probes: Spheres,
-    /// Whether they move past the rays while the shutter is open.
+    /// Whether any object changes its size, or moves relative to the camera's azimuth, while the shutter is open.
     pub objects_move: bool,
 }
 
 impl TileCulling {
-    /// The `scenes` are those at the start, in the middle and at the end of the exposure.
+    /// Takes the scenes at the shutter's opening, middle and closing, and a bound on the ids of its intervals. Returns
+    /// `None` if the scene has no objects.
     pub fn new(
         scenes @ [open, middle, close]: [&Scene; 3],
-        moments: usize,
+        id_count: usize,
         shutter: Option<&Shutter>,
     ) -> Option<Self> {
-        let laid_out = |scene: &Scene| Some(with_motion_margin(scene.spheres()?, scenes));
+        let build_spheres = |scene: &Scene| Some(with_motion_margin(scene.spheres()?, scenes));
         Some(Self {
-            for_probes: laid_out(middle)?.widened(PROBE_SPACING as f64, 0.0),
-            at_shutter_ends: [laid_out(open)?, laid_out(close)?],
-            per_interval: (0..moments).map(|_| OnceLock::new()).collect(),
+            for_probes: build_spheres(middle)?.widened(PROBE_SPACING as f64, 0.0),
+            at_shutter_ends: [build_spheres(open)?, build_spheres(close)?],
+            per_interval: (0..id_count).map(|_| OnceLock::new()).collect(),
             objects_move: shutter.is_some()
                 && (object_displacement(open, middle) > 0.0
                     || object_displacement(middle, close) > 0.0),
         })
     }
 
-    /// Those in the middle of a moment that has these scenes.
-    pub fn spheres_during(&self, moment: ShutterInterval, scenes: [&Scene; 3]) -> &Spheres {
-        let laid_out = || {
+    /// Returns the spheres at the middle of an interval, given the scenes at its start, middle and end.
+    pub fn spheres_during(&self, interval: ShutterInterval, scenes: [&Scene; 3]) -> &Spheres {
+        let build_spheres = || {
             scenes[1].spheres().map_or_else(
                 || self.for_probes.clone(),
-                |solids| with_motion_margin(solids, scenes),
+                |spheres| with_motion_margin(spheres, scenes),
             )
         };
-        self.per_interval[moment.id()].get_or_init(|| laid_out().into())
+        self.per_interval[interval.id()].get_or_init(|| build_spheres().into())
     }
 
-    /// Whether a tile may show any, at any time. It may wherever the lens is too strong for a few rays to tell. A
-    /// GPU's tile is too large to be worth a search.
+    /// Whether a tile may show an object at any time while the shutter is open. The answer is conservative: it is
+    /// `true` wherever lensing is too strong for sparse rays to tell, and on a GPU, whose tiles are too large to cull.
     pub fn may_show_object(&self, tile: Region, scene: &Scene) -> bool {
         if gpu::is_active() || ImpactParameters::may_miss_hole(&scene.optics, PROBE_SPACING as f64)
         {
             return true;
         }
+        // The probes' grid starts half a spacing before the tile, and ends past it.
         let [columns, rows] =
             [(tile.left, tile.size.width), (tile.top, tile.size.height)].map(|(first, length)| {
                 (0..length.div_ceil(PROBE_SPACING) + 2).map(move |step| {
@@ -72,30 +81,37 @@ impl TileCulling {
             rows.flat_map(|row| columns.clone().map(move |col| [col, row])).collect();
         let map =
             Tracer::for_picture(&scene.optics).with_spheres(Some(&self.for_probes)).map(&pixels);
-        let (rays, pitch) = (Vec::from_iter(map.rays()), columns.len());
-        let part = |a: &Ray, b: &Ray| match (a.sky, b.sky) {
+        let (rays, row_length) = (Vec::from_iter(map.rays()), columns.len());
+        // Neighboring probes that end far apart on the sky, or on both sides of the shadow's edge, may miss an object.
+        let diverge = |a: &Ray, b: &Ray| match (a.sky, b.sky) {
             (Some(a), Some(b)) => f64::from((a.direction - b.direction).norm()) > MAX_SKY_STEP,
             (a, b) => a.is_some() != b.is_some(),
         };
         rays.iter().any(Ray::passes_near_object)
-            || rays.chunks(pitch).any(|row| row.windows(2).any(|pair| part(&pair[0], &pair[1])))
-            || rays.iter().zip(&rays[pitch..]).any(|(above, below)| part(above, below))
+            || rays
+                .chunks(row_length)
+                .any(|row| row.windows(2).any(|pair| diverge(&pair[0], &pair[1])))
+            || rays.iter().zip(&rays[row_length..]).any(|(above, below)| diverge(above, below))
     }
 }
 
-/// Some solids, for rays that must be noted wherever one passes in the course of some scenes.
-fn with_motion_margin(solids: Spheres, [open, middle, close]: [&Scene; 3]) -> Spheres {
-    let both = |measure: fn(&Scene, &Scene) -> f64| {
+/// Widens the spheres' capture margin by how far the objects and the camera move over three consecutive scenes.
+fn with_motion_margin(spheres: Spheres, [open, middle, close]: [&Scene; 3]) -> Spheres {
+    let over_both_halves = |measure: fn(&Scene, &Scene) -> f64| {
         CURVED_PATH_FACTOR * (measure(open, middle) + measure(middle, close))
     };
-    solids.widened(both(view_shift_pixels), both(object_displacement) + both(camera_displacement))
+    spheres.widened(
+        over_both_halves(view_shift_pixels),
+        over_both_halves(object_displacement) + over_both_halves(camera_displacement),
+    )
 }
 
-/// The most M by which an object moves from one scene to another, as seen from the camera's azimuth.
+/// The most by which any object's surface moves between two scenes, in M, in a frame that turns with the camera's
+/// azimuth.
 fn object_displacement(from: &Scene, to: &Scene) -> f64 {
-    let places = |scene: &Scene| {
+    let centers_and_radii = |scene: &Scene| {
         let (hole, look) = (scene.optics.camera.hole(), &scene.look);
-        let turn = nalgebra::Rotation3::from_axis_angle(
+        let to_camera_azimuth = nalgebra::Rotation3::from_axis_angle(
             &nalgebra::Vector3::z_axis(),
             -look.azimuth.radians(),
         );
@@ -103,37 +119,41 @@ fn object_displacement(from: &Scene, to: &Scene) -> f64 {
             look.matter
                 .objects
                 .iter()
-                .map(|object| (turn * object.center(hole, look.time), object.radius)),
+                .map(|object| (to_camera_azimuth * object.center(hole, look.time), object.radius)),
         )
     };
-    let moves = places(from).into_iter().zip(places(to));
-    moves
-        .map(|((from, before), (to, after))| (to - from).norm() + (after - before).abs())
+    let pairs = centers_and_radii(from).into_iter().zip(centers_and_radii(to));
+    pairs
+        .map(|((from, old_radius), (to, new_radius))| {
+            (to - from).norm() + (new_radius - old_radius).abs()
+        })
         .fold(0.0, f64::max)
 }
 
-/// The same for the camera, apart from its azimuth.
+/// How far the camera moves in r and θ between two scenes, in M. It is 0 for a distant camera.
 fn camera_displacement(from: &Scene, to: &Scene) -> f64 {
     let [from, to] = [from, to].map(|scene| scene.optics.camera.placement());
-    let turn = to.theta.radians() - from.theta.radians();
-    if from.r.is_finite() { (to.r - from.r).hypot(turn * from.r) } else { 0.0 }
+    let theta_change = to.theta.radians() - from.theta.radians();
+    if from.r.is_finite() { (to.r - from.r).hypot(theta_change * from.r) } else { 0.0 }
 }
 
-/// About the most pixels by which the view turns, zooms or is aberrated.
+/// Estimates the most pixels by which the image shifts between two scenes, through rotation, zoom and aberration.
 fn view_shift_pixels(from: &Scene, to: &Scene) -> f64 {
     let (size, [before, after]) = (from.optics.size, [from, to].map(|scene| &scene.optics.camera));
-    let places = [size.center(), [0.0; 2], [size.width as f64, size.height as f64]];
-    let turn = places.map(|pixel| (after.look(size, pixel).0 - before.look(size, pixel).0).norm());
-    let boost = before
+    let probe_pixels = [size.center(), [0.0; 2], [size.width as f64, size.height as f64]];
+    let rotation =
+        probe_pixels.map(|pixel| (after.look(size, pixel).0 - before.look(size, pixel).0).norm());
+    // The angle of aberration, in radians, that the change of velocity can cause.
+    let aberration = before
         .velocity()
         .zip(after.velocity())
         .map_or(0.0, |(from, to)| (to.0 - from.0).norm() / (1.0 - from.0.norm()));
     if before.is_distant() {
         let [before, after] = [before, after].map(|camera| camera.placement());
         let zoom = (after.projection.field() / before.projection.field()).ln().abs();
-        let turn =
+        let rotation =
             (after.theta.0 - before.theta.0).abs() + (after.turn.roll.0 - before.turn.roll.0).abs();
-        return (zoom + turn.to_radians()) * size.width as f64;
+        return (zoom + rotation.to_radians()) * size.width as f64;
     }
-    (turn.into_iter().fold(0.0, f64::max) + boost) / before.pixel_width(size)
+    (rotation.into_iter().fold(0.0, f64::max) + aberration) / before.pixel_width(size)
 }

@@ -1,13 +1,15 @@
-//! A picture that is shared among renderers with no memory in common, such as a web page's workers.
+//! Distributes one picture's tiles among workers that share no memory, such as a web page's. Each worker has a
+//! [`Helper`], and sends its tiles as plain numbers to the one [`Job`](crate::render::Job) that assembles the picture.
 
 use super::canvas::expose_tile;
 use super::tile_renderer::TileRenderer;
+use super::tiling::cpu_tiles;
 use crate::color::Linear;
 use crate::raster::Region;
-use crate::render::{Exposure, RenderError, Renderer, cpu_tiles};
+use crate::render::{Exposure, RenderError, Renderer};
 
-/// Makes tiles for another renderer's [`Job`](crate::render::Job), and needs no room for the picture. That job must have the same
-/// scene, options and exposure, and no layers.
+/// A tile worker: it renders tiles on the CPU for another renderer's [`Job`](crate::render::Job), and allocates no
+/// frame buffer. That job must have the same scene, options and exposure, and no layers.
 ///
 /// ```
 /// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
@@ -25,12 +27,14 @@ use crate::render::{Exposure, RenderError, Renderer, cpu_tiles};
 pub struct Helper {
     tile_renderer: TileRenderer,
     tiles: Vec<Region>,
+    /// The factor on each channel, for the exposure and the white balance.
     gain: Linear,
+    /// Whether the scene has a radio source, whose monochromatic intensity is sent after each tile's color.
     has_intensity: bool,
 }
 
 impl Renderer<'_> {
-    /// One who helps with this picture.
+    /// Creates a worker that renders this picture's tiles with the given exposure.
     pub fn helper(&self, Exposure { stops, .. }: Exposure) -> Result<Helper, RenderError> {
         let scene = &self.scene;
         Ok(Helper {
@@ -40,7 +44,7 @@ impl Renderer<'_> {
                 self.assets.resources(&scene.optics)?,
                 false,
             ),
-            tiles: cpu_tiles(self.traced_cutout()),
+            tiles: cpu_tiles(self.traced_window()),
             gain: scene.film.gain(stops),
             has_intensity: scene.look.matter.band().is_some(),
         })
@@ -48,12 +52,14 @@ impl Renderer<'_> {
 }
 
 impl Helper {
-    /// The numbers of the tile with this index: its light, and then any intensity.
+    /// Renders the tile with this index, and returns it for [`Job::receive`](crate::render::Job::receive): four numbers
+    /// of exposed color per pixel, row by row, and then for a radio source one intensity per pixel. The result is empty
+    /// if there is no such tile.
     pub fn tile(&self, index: usize) -> Vec<f32> {
-        let tally =
+        let film_tile =
             self.tiles.get(index).and_then(|&tile| self.tile_renderer.render(tile, &[], || false));
-        let (light, intensity) = tally
-            .map(|tally| expose_tile(&tally, self.gain, self.has_intensity))
+        let (light, intensity) = film_tile
+            .map(|film_tile| expose_tile(&film_tile, self.gain, self.has_intensity))
             .unwrap_or_default();
         [bytemuck::cast_slice(&light), &intensity[..]].concat()
     }

@@ -1,4 +1,15 @@
-//! The light of one tile: its beams, traced and shaded at as many moments as each pixel's motion needs.
+//! Renders one tile: traces its beams (rays with their footprints), and shades them into a [`FilmTile`].
+//!
+//! Each sampling pass over the tile has one [`Lattice`], a grid of sample points with one to a pixel. Motion blur
+//! splits the time that the shutter is open into [`ShutterInterval`]s; at depth d there are 2^d of them. The method is
+//! the cheapest that suits the scene:
+//!
+//! | while the shutter is open | method |
+//! | --- | --- |
+//! | the rays stay fixed, and there is no volume | trace once, and shade once for each interval |
+//! | the rays stay fixed, in a volume | trace and shade each interval, since ray marching shades as it traces |
+//! | the camera only pans or zooms, fast, over a volume | render each interval, and smear it in image space |
+//! | the rays or the objects move otherwise | halve the intervals for each pixel until its motion is steady |
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,46 +26,51 @@ use crate::scene::Scene;
 use crate::shade::{FilmTile, TileShader};
 use crate::trace::Tracer;
 
-/// How often the exposure is halved for a volume, all of whose pixels are marched through each time.
+/// The greatest depth of shutter intervals in a scene with a volume, where each interval costs a ray march per pixel.
 const MAX_SHUTTER_DEPTH_IN_VOLUME: u32 = 6;
 
+/// Renders the tiles of one picture. All threads share it.
 pub struct TileRenderer {
     scene: Scene,
-    /// `None` for a sharp picture.
+    /// `None` for a picture with no motion blur. With `pan`, this is the shutter of the pan's overscanned frame.
     shutter: Option<Arc<Shutter>>,
     resources: Resources,
-    /// Whether a tally has passes.
+    /// Whether film tiles keep the light of each source (disk, sky, stars, objects) as well as the total.
     has_aovs: bool,
-    /// The shader of each moment, by its id, once a tile has needed it.
+    /// The shader of each shutter interval, indexed by the interval's id, and built when a tile first needs it.
     shaders: Vec<OnceLock<Box<TileShader>>>,
+    /// Whether the camera, the hole or the matter's bounds change while the shutter is open.
     rays_move: bool,
-    /// With one of these, the shutter is that of its wider picture.
+    /// The image-space blur of a fast pan or zoom, if it applies.
     pan: Option<PanBlur>,
+    /// `None` if the scene has no objects (planets or nearby stars).
     culling: Option<TileCulling>,
-    /// How often the exposure is halved for all pixels, and at the most.
+    /// The depth of shutter intervals that every pixel is subdivided to.
     min_depth: u32,
+    /// The depth beyond which no pixel is subdivided.
     max_depth: u32,
 }
 
 impl TileRenderer {
+    /// Plans the picture's motion blur and culling. `resources` are the textures and the stars that shading reads.
     pub fn new(
         scene: &Scene,
         shutter: Option<Arc<Shutter>>,
         resources: Resources,
         has_aovs: bool,
     ) -> Self {
-        let needed = shutter.as_deref().map_or(0.0, Shutter::min_intervals);
+        let min_intervals = shutter.as_deref().map_or(0.0, Shutter::min_intervals);
         let max_depth = if scene.optics.volume.is_some() {
             MAX_SHUTTER_DEPTH_IN_VOLUME
         } else {
             MAX_SHUTTER_DEPTH
         };
-        let moments = if shutter.is_some() {
+        let id_count = if shutter.is_some() {
             ShutterInterval::ID_LIMIT
         } else {
             ShutterInterval::WHOLE.id() + 1
         };
-        let min_depth = (needed.log2().ceil() as u32).min(max_depth);
+        let min_depth = (min_intervals.log2().ceil() as u32).min(max_depth);
         let pan = shutter
             .as_ref()
             .and_then(|shutter| PanBlur::new(scene, shutter, [min_depth, max_depth]));
@@ -62,201 +78,213 @@ impl TileRenderer {
         let scenes =
             shutter.as_ref().map_or([scene; 3], |shutter| shutter.scenes(ShutterInterval::WHOLE));
         Self {
-            culling: TileCulling::new(scenes, moments, shutter.as_deref()),
+            culling: TileCulling::new(scenes, id_count, shutter.as_deref()),
             scene: scene.clone(),
             rays_move: shutter.as_deref().is_some_and(Shutter::moves_rays),
             shutter,
             resources,
             has_aovs,
-            shaders: (0..moments).map(|_| OnceLock::new()).collect(),
+            shaders: (0..id_count).map(|_| OnceLock::new()).collect(),
             pan,
             min_depth,
             max_depth,
         }
     }
 
-    /// The light in a tile, from its `kept` passes if there are any. There is none once it is `stopped`.
+    /// Renders the tile that covers `region`. `cached_beams` holds the traced beams of each sampling pass, or is empty.
+    /// Returns `None` if `is_cancelled` becomes true.
     pub fn render(
         &self,
         region: Region,
-        kept: &[BeamTile],
-        stopped: impl Fn() -> bool,
+        cached_beams: &[BeamTile],
+        is_cancelled: impl Fn() -> bool,
     ) -> Option<FilmTile> {
         let (optics, sampling) = (&self.scene.optics, self.scene.sampling);
-        let mut tally = FilmTile::new(Lattice::new(region, sampling, 0), self.has_aovs);
+        let mut film_tile = FilmTile::new(Lattice::new(region, sampling, 0), self.has_aovs);
         if let Some(pan) = &self.pan {
-            return self.render_pan(pan, region, &mut tally, stopped).then_some(tally);
+            return self.render_pan(pan, region, &mut film_tile, is_cancelled).then_some(film_tile);
         }
-        let sightings = self
-            .culling
-            .as_ref()
-            .filter(|sightings| sightings.may_show_object(region, &self.scene));
+        // From here on, `culling` is `None` unless this tile may show an object.
+        let culling =
+            self.culling.as_ref().filter(|culling| culling.may_show_object(region, &self.scene));
         for pass in 0..sampling.pass_count() {
-            if stopped() {
+            if is_cancelled() {
                 return None;
             }
             let lattice = Lattice::new(region, sampling, pass);
-            if self.rays_move || sightings.is_some_and(|sightings| sightings.objects_move) {
-                self.render_moving_rays(lattice, sightings, &mut tally);
+            if self.rays_move || culling.is_some_and(|culling| culling.objects_move) {
+                self.render_moving_rays(lattice, culling, &mut film_tile);
             } else if optics.volume.is_some() {
-                ShutterInterval::all_at_depth(self.min_depth).for_each(|moment| {
-                    self.render_volume(moment, (lattice, sightings), &mut tally)
+                ShutterInterval::all_at_depth(self.min_depth).for_each(|interval| {
+                    self.render_volume(interval, (lattice, culling), &mut film_tile)
                 });
-            } else if let Some(tile) = kept.get(pass as usize).filter(|_| sightings.is_none()) {
-                self.shade_all_intervals(tile, &mut tally);
+            } else if let Some(beams) =
+                cached_beams.get(pass as usize).filter(|_| culling.is_none())
+            {
+                self.shade_all_intervals(beams, &mut film_tile);
             } else {
-                let tile =
-                    BeamTile::trace(&self.tracer(ShutterInterval::WHOLE, sightings), lattice);
-                self.shade_all_intervals(&tile, &mut tally);
-                tally.rays_traced += tile.rays_traced;
+                let beams = BeamTile::trace(&self.tracer(ShutterInterval::WHOLE, culling), lattice);
+                self.shade_all_intervals(&beams, &mut film_tile);
+                film_tile.rays_traced += beams.rays_traced;
             }
         }
-        Some(tally)
+        Some(film_tile)
     }
 
-    /// The same on a GPU, where it is shown to a closure. A tile that does not fit is taken in parts.
+    /// Renders a tile on a GPU, and passes it to `consume`, whose kernels also run there. A tile that does not fit in
+    /// the GPU's memory is split, and `consume` is called for each part.
     pub fn render_on_gpu(
         &self,
         gpu: &Gpu,
         tile: Region,
         options: &Options,
-        take: &mut dyn FnMut(Region, &FilmTile),
+        consume: &mut dyn FnMut(Region, &FilmTile),
     ) -> Result<(), RenderError> {
         match (
             gpu.run(|| self.render(tile, &[], || options.is_cancelled())),
             tiling::split_in_half(tile),
         ) {
-            (Err(GpuError::OutOfMemory), Some(halves)) => {
-                halves.into_iter().try_for_each(|half| self.render_on_gpu(gpu, half, options, take))
-            }
-            (tally, _) => {
-                let tally = tally?.ok_or(RenderError::Cancelled)?;
-                Ok(gpu.run(|| take(tile, &tally))?)
+            (Err(GpuError::OutOfMemory), Some(halves)) => halves
+                .into_iter()
+                .try_for_each(|half| self.render_on_gpu(gpu, half, options, consume)),
+            (film_tile, _) => {
+                let film_tile = film_tile?.ok_or(RenderError::Cancelled)?;
+                Ok(gpu.run(|| consume(tile, &film_tile))?)
             }
         }
     }
 
+    /// Whether rays must be traced at several times, because they or the objects move while the shutter is open.
     pub fn rays_move(&self) -> bool {
-        self.rays_move || self.culling.as_ref().is_some_and(|sightings| sightings.objects_move)
+        self.rays_move || self.culling.as_ref().is_some_and(|culling| culling.objects_move)
     }
 
-    /// Traces a lattice through a volume in the middle of a moment, and shades it.
+    /// Traces and ray marches a lattice at the middle of an interval, and adds its light, weighted by the interval.
     fn render_volume(
         &self,
-        moment: ShutterInterval,
-        (lattice, sightings): (Lattice, Option<&TileCulling>),
-        tally: &mut FilmTile,
+        interval: ShutterInterval,
+        (lattice, culling): (Lattice, Option<&TileCulling>),
+        film_tile: &mut FilmTile,
     ) {
-        let tile = BeamTile::trace(&self.volume_tracer(moment, sightings), lattice);
-        self.shader(moment).shade(&tile, moment.length(), tally);
-        tally.rays_traced += tile.rays_traced;
+        let beams = BeamTile::trace(&self.volume_tracer(interval, culling), lattice);
+        self.shader(interval).shade(&beams, interval.length(), film_tile);
+        film_tile.rays_traced += beams.rays_traced;
     }
 
-    /// Adds each moment of a pan to a tile. Returns whether it did, and was not `stopped`.
+    /// Renders each interval of a pan with the camera held still, and smears that into `film_tile` along the pixels'
+    /// paths. Returns `false` if it was cancelled.
     fn render_pan(
         &self,
         pan: &PanBlur,
         tile: Region,
-        tally: &mut FilmTile,
-        stopped: impl Fn() -> bool,
+        film_tile: &mut FilmTile,
+        is_cancelled: impl Fn() -> bool,
     ) -> bool {
-        ShutterInterval::all_at_depth(pan.depth).all(|moment| {
-            let (slide, sampling) = (pan.warp(moment), self.scene.sampling);
-            let lattice = |pass: u32| Lattice::new(pan.source_region(&slide, tile), sampling, pass);
-            let mut still = FilmTile::new(lattice(0), self.has_aovs);
-            (0..sampling.pass_count())
-                .take_while(|_| !stopped())
-                .for_each(|pass| self.render_volume(moment, (lattice(pass), None), &mut still));
-            tally.smear(&still, &slide);
-            !stopped()
-        })
+        let sampling = self.scene.sampling;
+        for interval in ShutterInterval::all_at_depth(pan.depth) {
+            let warp = pan.warp(interval);
+            let source = pan.source_region(&warp, tile);
+            let lattice = |pass: u32| Lattice::new(source, sampling, pass);
+            let mut unsmeared = FilmTile::new(lattice(0), self.has_aovs);
+            for pass in (0..sampling.pass_count()).take_while(|_| !is_cancelled()) {
+                self.render_volume(interval, (lattice(pass), None), &mut unsmeared);
+            }
+            if is_cancelled() {
+                return false;
+            }
+            film_tile.smear(&unsmeared, &warp);
+        }
+        true
     }
 
-    /// Shades the same beams at each moment.
-    fn shade_all_intervals(&self, tile: &BeamTile, tally: &mut FilmTile) {
-        for moment in ShutterInterval::all_at_depth(self.min_depth) {
-            self.shader(moment).shade(tile, moment.length(), tally);
+    /// Shades the same beams once for each interval at the minimum depth.
+    fn shade_all_intervals(&self, beams: &BeamTile, film_tile: &mut FilmTile) {
+        for interval in ShutterInterval::all_at_depth(self.min_depth) {
+            self.shader(interval).shade(beams, interval.length(), film_tile);
         }
     }
 
-    /// Traces and shades a lattice whose rays move.
+    /// Traces a lattice at the shutter's opening and closing, and starts the adaptive subdivision between the two.
     fn render_moving_rays(
         &self,
         lattice: Lattice,
-        sightings: Option<&TileCulling>,
-        tally: &mut FilmTile,
+        culling: Option<&TileCulling>,
+        film_tile: &mut FilmTile,
     ) {
         let points = PointSet::contributing(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(ShutterInterval::WHOLE);
         let [open, close] = [(open, 0), (close, 1)].map(|(scene, end)| {
             let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter)
-                .with_spheres(sightings.map(|sightings| &sightings.at_shutter_ends[end]));
+                .with_spheres(culling.map(|culling| &culling.at_shutter_ends[end]));
             RayGrid::trace(&tracer, lattice, &points, true)
         });
-        tally.rays_traced += open.rays_traced + close.rays_traced;
+        film_tile.rays_traced += open.rays_traced + close.rays_traced;
         self.render_interval(
             ShutterInterval::WHOLE,
             [&open, &close],
-            (lattice, sightings),
+            (lattice, culling),
             &points,
-            tally,
+            film_tile,
         );
     }
 
-    /// Adds the light of some points during a moment: at once for those that drift steadily, and for the
-    /// others in each half of it.
+    /// Adds the light of `points` during an interval, given their rays at its start and its end. Points whose motion is
+    /// steady (close to linear) are shaded once, along that motion. The rest recurse into the interval's two halves.
     fn render_interval(
         &self,
-        moment: ShutterInterval,
+        interval: ShutterInterval,
         [open, close]: [&RayGrid; 2],
-        (lattice, sightings): (Lattice, Option<&TileCulling>),
+        (lattice, culling): (Lattice, Option<&TileCulling>),
         points: &PointSet,
-        tally: &mut FilmTile,
+        film_tile: &mut FilmTile,
     ) {
-        let sweep = ShutterRays {
+        let shutter_rays = ShutterRays {
             open,
             close,
-            depth: moment.depth,
-            scan_offset: moment.stratified_offset(),
+            depth: interval.depth,
+            scan_offset: interval.stratified_offset(),
         };
-        let mut middle = RayGrid::trace(&self.tracer(moment, sightings), lattice, points, true);
-        let steady = match moment.depth {
+        let mut middle = RayGrid::trace(&self.tracer(interval, culling), lattice, points, true);
+        let steady = match interval.depth {
             depth if depth < self.min_depth => PointSet::empty(&lattice),
-            depth if depth < self.max_depth => sweep.steady_points(&middle, points),
+            depth if depth < self.max_depth => shutter_rays.steady_points(&middle, points),
             _ => points.clone(),
         };
         if !steady.is_empty() {
-            let tracer = self.volume_tracer(moment, sightings);
-            // Only the rays that are shaded now go through a volume.
+            let tracer = self.volume_tracer(interval, culling);
+            // Ray marching is costly, so `middle` skipped it. March only the rays that are shaded at this depth.
             let mut marched =
                 tracer.has_media().then(|| RayGrid::trace(&tracer, lattice, &steady, false));
-            let tile = BeamTile::new(
+            let beams = BeamTile::new(
                 &tracer,
                 marched.as_mut().unwrap_or(&mut middle),
                 &steady,
-                Some(&sweep),
+                Some(&shutter_rays),
             );
-            self.shader(moment).shade(&tile, moment.length(), tally);
-            tally.rays_traced += marched.map_or(0, |grid| grid.rays_traced);
+            self.shader(interval).shade(&beams, interval.length(), film_tile);
+            film_tile.rays_traced += marched.map_or(0, |grid| grid.rays_traced);
         }
-        tally.rays_traced += middle.rays_traced;
-        let restless = points - &steady;
-        if !restless.is_empty() {
-            for (half, ends) in moment.halves().into_iter().zip([[open, &middle], [&middle, close]])
+        film_tile.rays_traced += middle.rays_traced;
+        let unsteady = points - &steady;
+        if !unsteady.is_empty() {
+            for (half, ends) in
+                interval.halves().into_iter().zip([[open, &middle], [&middle, close]])
             {
-                self.render_interval(half, ends, (lattice, sightings), &restless, tally);
+                self.render_interval(half, ends, (lattice, culling), &unsteady, film_tile);
             }
         }
     }
 
-    fn scenes(&self, moment: ShutterInterval) -> [&Scene; 3] {
-        self.shutter.as_ref().map_or([&self.scene; 3], |shutter| shutter.scenes(moment))
+    /// The scenes at the start, the middle and the end of an interval.
+    fn scenes(&self, interval: ShutterInterval) -> [&Scene; 3] {
+        self.shutter.as_ref().map_or([&self.scene; 3], |shutter| shutter.scenes(interval))
     }
 
-    fn shader(&self, moment: ShutterInterval) -> &TileShader {
-        self.shaders[moment.id()].get_or_init(|| {
-            let [open, scene, close] = self.scenes(moment);
+    fn shader(&self, interval: ShutterInterval) -> &TileShader {
+        self.shaders[interval.id()].get_or_init(|| {
+            let [open, scene, close] = self.scenes(interval);
             let ends = self.shutter.as_ref().map(|_| [&open.look, &close.look]);
+            // A shader outlives this tile, so it is built in CPU memory even while a GPU is active.
             gpu::on_host(|| {
                 TileShader::new(
                     &scene.optics,
@@ -270,22 +298,23 @@ impl TileRenderer {
         })
     }
 
+    /// The tracer for the middle of an interval. It ignores volumes, and tests for objects only if `culling` is given.
     fn tracer<'a>(
         &'a self,
-        moment: ShutterInterval,
-        sightings: Option<&'a TileCulling>,
+        interval: ShutterInterval,
+        culling: Option<&'a TileCulling>,
     ) -> Tracer<'a> {
-        let scenes @ [_, scene, _] = self.scenes(moment);
+        let scenes @ [_, scene, _] = self.scenes(interval);
         Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter)
-            .with_spheres(sightings.map(|sightings| sightings.spheres_during(moment, scenes)))
+            .with_spheres(culling.map(|culling| culling.spheres_during(interval, scenes)))
     }
 
-    /// The same, through any media.
+    /// Like [`Self::tracer`], but it also ray marches through any volumes.
     fn volume_tracer<'a>(
         &'a self,
-        moment: ShutterInterval,
-        sightings: Option<&'a TileCulling>,
+        interval: ShutterInterval,
+        culling: Option<&'a TileCulling>,
     ) -> Tracer<'a> {
-        self.tracer(moment, sightings).with_media(&self.shader(moment).media)
+        self.tracer(interval, culling).with_media(&self.shader(interval).media)
     }
 }

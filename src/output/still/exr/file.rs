@@ -1,4 +1,7 @@
-//! The header and the blocks of an OpenEXR file. Each block is made when it is needed, so no channel is ever copied whole.
+//! Encodes named channels as a single-part, scan-line OpenEXR file, over the `exr` crate's block interface.
+//!
+//! A *block* is a few rows of all channels, which are compressed together. Each is generated when it is needed, so no
+//! channel is ever copied whole. This module knows nothing of what the channels mean.
 
 use std::collections::HashMap;
 use std::io::{self, Seek, Write};
@@ -17,53 +20,66 @@ use crate::output::still::metadata::SCENE_KEY;
 use crate::raster::{OutOfMemory, Region, Size};
 use crate::scene::{ColorSpace, Compression, Output};
 
-/// The attributes that hold the exposure in stops, and the name of the color space (as the Color Interop Forum has it).
+/// The attribute that holds the exposure, in stops.
 const EXPOSURE_KEY: &str = "exposureStops";
+/// The attribute that names the color space, by the Color Interop Forum's convention.
 const COLOR_SPACE_KEY: &str = "colorInteropID";
-/// The blocks that each thread has under way.
+/// How many blocks are in memory at a time, for each thread.
 const BLOCKS_PER_THREAD: usize = 2;
 
-/// Gives the values of a row.
+/// Fills a slice with one channel's values in a row. Rows count from the top of the file's region.
 type RowSource<'a> = Box<dyn Fn(usize, &mut [f32]) + Sync + 'a>;
 
+/// One channel of a file, as a name and a source of its values.
 pub struct ExrChannel<'a> {
     pub name: String,
+    /// Whether it is stored as 16-bit floats rather than 32-bit ones.
     pub is_half: bool,
     pub fill_row: RowSource<'a>,
 }
 
-/// It holds a `region` of a frame, so that a compositor puts a crop in its place.
+/// All that goes into one EXR file.
 pub struct ExrFile<'a> {
     pub channels: Vec<ExrChannel<'a>>,
+    /// The data window: the part of the frame that the file holds, so that a compositor puts a crop in its place.
     pub region: Region,
+    /// The size of the display window, which is the whole frame.
     pub frame: Size,
+    /// The compression, the color space and the precision.
     pub output: Output,
+    /// The exposure in stops. It is `None` for a file of data, which then names no color space either.
     pub exposure: Option<f64>,
+    /// The lines of the `comments` attribute.
     pub notes: Vec<String>,
+    /// The scene's text, to embed.
     pub scene: &'a str,
 }
 
 impl ExrFile<'_> {
+    /// Writes the file. Its blocks are compressed in parallel, a batch at a time.
     pub fn write(mut self, writer: impl Write + Seek) -> io::Result<()> {
+        // OpenEXR requires its channels in alphabetical order.
         self.channels.sort_by(|a, b| a.name.cmp(&b.name));
-        let (header, at_once) = (self.header(), BLOCKS_PER_THREAD * rayon::current_num_threads());
-        // A block is compressed by way of several copies.
-        let rows = Size {
-            height: header.compression.scan_lines_per_block() * at_once,
+        let (header, batch_size) =
+            (self.header(), BLOCKS_PER_THREAD * rayon::current_num_threads());
+        // Compressing a block makes several copies of it, so check that there is memory for four.
+        let batch_pixels = Size {
+            height: header.compression.scan_lines_per_block() * batch_size,
             ..self.region.size
         };
-        OutOfMemory::probe(rows, 4 * size_of::<f32>() * self.channels.len())?;
+        OutOfMemory::probe(batch_pixels, 4 * size_of::<f32>() * self.channels.len())?;
         let written = block::write(writer, [header].into_iter().collect(), true, |meta, writer| {
-            for some in Vec::from_iter(block::enumerate_ordered_header_block_indices(&meta.headers))
-                .chunks(at_once)
+            for batch in
+                Vec::from_iter(block::enumerate_ordered_header_block_indices(&meta.headers))
+                    .chunks(batch_size)
             {
-                let chunks: format::Result<Vec<_>> = some
+                let chunks: format::Result<Vec<_>> = batch
                     .par_iter()
                     .map(|&(_, index)| self.encode_block(&meta.headers, index))
                     .collect();
-                some.iter()
-                    .zip(chunks?)
-                    .try_for_each(|(&(place, _), chunk)| writer.write_chunk(place, chunk))?;
+                batch.iter().zip(chunks?).try_for_each(|(&(chunk_index, _), chunk)| {
+                    writer.write_chunk(chunk_index, chunk)
+                })?;
             }
             Ok(())
         });
@@ -72,14 +88,14 @@ impl ExrFile<'_> {
 
     fn header(&self) -> Header {
         let Self { region, frame, output, .. } = self;
-        let described = self.channels.iter().map(|channel| {
+        let descriptions = self.channels.iter().map(|channel| {
             ChannelDescription::named(
                 &*channel.name,
                 if channel.is_half { SampleType::F16 } else { SampleType::F32 },
             )
         });
         let mut header =
-            Header::new("".into(), (region.size.width, region.size.height), described.collect())
+            Header::new("".into(), (region.size.width, region.size.height), descriptions.collect())
                 .with_encoding(
                     exr_compression(output.compression),
                     BlockDescription::ScanLines,
@@ -119,6 +135,7 @@ impl ExrFile<'_> {
         header
     }
 
+    /// Generates one block, with the channels of each row in turn, and compresses it.
     fn encode_block(&self, headers: &[Header], index: BlockIndex) -> format::Result<Chunk> {
         let (header, Vec2(width, rows)) = (&headers[0], index.pixel_size);
         let (mut data, mut values) =
@@ -127,17 +144,16 @@ impl ExrFile<'_> {
             for channel in &self.channels {
                 (channel.fill_row)(row, &mut values);
                 if channel.is_half {
-                    let most = f16::MAX.to_f32();
-                    data.extend(
-                        values.iter().flat_map(|value| {
-                            f16::from_f32(value.clamp(-most, most)).to_ne_bytes()
-                        }),
-                    );
+                    let max_half = f16::MAX.to_f32();
+                    data.extend(values.iter().flat_map(|value| {
+                        f16::from_f32(value.clamp(-max_half, max_half)).to_ne_bytes()
+                    }));
                 } else {
                     data.extend_from_slice(bytemuck::cast_slice(&values));
                 }
             }
         }
+        // Our ZIP encoder takes little-endian data. The `exr` crate encodes all else.
         if !matches!(self.output.compression, Compression::Zip | Compression::Zips)
             || cfg!(target_endian = "big")
         {
@@ -152,7 +168,8 @@ impl ExrFile<'_> {
     }
 }
 
-/// The crate writes attributes in the order of a hash map, which is random. This makes maps until one has them as given.
+/// Returns a hash map that iterates over two attributes in the given order, by building maps until one does. The `exr`
+/// crate writes attributes in the map's order, which is random, and a file's bytes must be reproducible.
 fn map_in_order(attributes: [(Text, AttributeValue); 2]) -> HashMap<Text, AttributeValue> {
     loop {
         let map = HashMap::from(attributes.clone());
@@ -162,8 +179,8 @@ fn map_in_order(attributes: [(Text, AttributeValue); 2]) -> HashMap<Text, Attrib
     }
 }
 
-fn exr_compression(named: Compression) -> format::Compression {
-    match named {
+fn exr_compression(compression: Compression) -> format::Compression {
+    match compression {
         Compression::None => format::Compression::Uncompressed,
         Compression::Rle => format::Compression::RLE,
         Compression::Zips => format::Compression::ZIP1,
@@ -177,7 +194,7 @@ fn exr_compression(named: Compression) -> format::Compression {
     }
 }
 
-/// The scene that a file holds, if the whole file can be read.
+/// Returns the scene text that an EXR file embeds, or `None` if it has none, or is truncated or unreadable.
 pub fn embedded_scene(path: &Path) -> Option<String> {
     let attributes = read_first_flat_layer_from_file(path).ok()?.layer_data.attributes;
     let text = attributes.other.get(&Text::from(SCENE_KEY))?.to_text().ok()?;

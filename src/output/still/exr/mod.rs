@@ -1,4 +1,7 @@
-//! OpenEXR files: which channels a picture, its layers or an ST-map has.
+//! Maps a picture, its layers (AOVs) or an ST-map to named OpenEXR channels. [`file`](mod@file) encodes those.
+//!
+//! Channels of light are converted to the scene's output color space, and may be half floats. Channels of data (ray
+//! fates, motion vectors and ST-maps) are always 32-bit, and are never converted.
 
 mod file;
 mod zip;
@@ -15,9 +18,10 @@ use crate::trace::Fate;
 pub use file::embedded_scene;
 use file::{ExrChannel, ExrFile};
 
-/// Writes a picture's light, and any layers.
+/// Writes a picture's linear light as R, G and B, with any layers, and embeds the text `scene`.
 pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
     let Picture { light, output, region, frame, .. } = picture;
+    // For a radio source, the janskys per steradian that a pixel value of 1 stands for.
     let unit = picture.peak.map(|peak| peak / picture.exposure.exp2());
     let mut notes =
         Vec::from_iter(unit.map(|unit| format!("A plasma's light of 1 is {unit:e} Jy/sr")));
@@ -34,8 +38,8 @@ pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::R
         .write(writer)
 }
 
-/// The channels of a picture's layers, by the names that an EXR has for them. Their light has the primaries of
-/// `output.color_space`.
+/// Returns the channels of a picture's layers, with the names that they have in an EXR file. The picture's own R, G and
+/// B are not included. Light has the primaries of `output.color_space`.
 pub fn channels(picture: &Picture) -> Result<Vec<(String, Raster<f32>)>, OutOfMemory> {
     let all = picture
         .layers
@@ -47,20 +51,22 @@ pub fn channels(picture: &Picture) -> Result<Vec<(String, Raster<f32>)>, OutOfMe
     .collect()
 }
 
+/// Writes an ST-map, with S in R and T in G. B and A are 1 where the sky is seen, and all four are 0 elsewhere.
 pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
-    // Blender's Map UV takes the third channel as alpha.
+    // B repeats the alpha, since Blender's Map UV node reads its alpha from the third channel.
     let channel = |(index, name): (usize, &str)| {
-        scalar_channel(name, false, &map.places, move |place| {
-            place.map_or(0.0, |[s, t]| [s, t, 1.0, 1.0][index])
+        scalar_channel(name, false, &map.places, move |coordinates| {
+            coordinates.map_or(0.0, |[s, t]| [s, t, 1.0, 1.0][index])
         })
     };
     let channels = ["R", "G", "B", "A"].into_iter().enumerate().map(channel).collect();
-    // Its numbers are no colors, and nothing may change them.
+    // Texture coordinates are not colors, so ignore the scene's settings, which could be lossy.
     let (region, frame, output) = (map.region, map.frame, Output::default());
     ExrFile { channels, region, frame, output, exposure: None, notes: Vec::new(), scene }
         .write(writer)
 }
 
+/// The picked channels that come from the light split by source: the alpha, the passes of light, and the mattes.
 fn pass_channels<'a>(
     picture: &'a Picture,
     Layers { picks, passes, .. }: &'a Layers,
@@ -69,8 +75,8 @@ fn pass_channels<'a>(
     let pass = |name: &str, light: fn(&Passes) -> Linear| {
         color_channels(name, output, move |index| light(&passes.values()[index]))
     };
-    let matte = |name: &str, part: fn(&Passes) -> f32| {
-        vec![scalar_channel(name, output.half, passes, part)]
+    let matte = |name: &str, coverage: fn(&Passes) -> f32| {
+        vec![scalar_channel(name, output.half, passes, coverage)]
     };
     let alpha = move |row: usize, values: &mut [f32]| {
         values
@@ -79,7 +85,7 @@ fn pass_channels<'a>(
             .for_each(|(value, passes)| *value = 1.0 - passes.sky_matte());
         picture.projection.clear_uncovered(picture.frame, picture.region, row, values);
     };
-    for (layer, more) in [
+    for (layer, layer_channels) in [
         (
             Layer::Alpha,
             vec![ExrChannel { name: "A".into(), is_half: output.half, fill_row: Box::new(alpha) }],
@@ -97,11 +103,12 @@ fn pass_channels<'a>(
         (Layer::SkyMatte, matte("sky_matte.A", Passes::sky_matte)),
         (Layer::ObjectMatte, matte("object_matte.A", Passes::object_matte)),
     ] {
-        channels.extend(more.into_iter().filter(|_| picks.has(layer)));
+        channels.extend(layer_channels.into_iter().filter(|_| picks.has(layer)));
     }
     channels
 }
 
+/// The picked channels of data: where each pixel's ray ended, and motion vectors.
 fn data_channels(
     Layers { picks, fates, motion, .. }: &Layers,
 ) -> impl Iterator<Item = ExrChannel<'_>> {
@@ -118,22 +125,23 @@ fn data_channels(
     )
 }
 
-/// A channel with a number for each value of a raster.
+/// A channel whose samples are `sample` of each pixel of a raster.
 fn scalar_channel<'a, T: Copy + Default + Send + Sync>(
     name: &str,
     is_half: bool,
     raster: &'a Raster<T>,
-    number: impl Fn(&T) -> f32 + Sync + 'a,
+    sample: impl Fn(&T) -> f32 + Sync + 'a,
 ) -> ExrChannel<'a> {
     let fill = move |row: usize, values: &mut [f32]| {
-        values.iter_mut().zip(raster.row(row)).for_each(|(value, own)| *value = number(own))
+        values.iter_mut().zip(raster.row(row)).for_each(|(value, pixel)| *value = sample(pixel))
     };
     ExrChannel { name: name.into(), is_half, fill_row: Box::new(fill) }
 }
 
-/// The three channels of a layer that has this light at each index.
+/// The channels R, G and B with `prefix` before their names. `light` gives the linear Rec. 709 color at a row-major
+/// index.
 fn color_channels<'a>(
-    layer: &str,
+    prefix: &str,
     output: Output,
     light: impl Fn(usize) -> Linear + Copy + Sync + 'a,
 ) -> Vec<ExrChannel<'a>> {
@@ -149,7 +157,7 @@ fn color_channels<'a>(
             }
         };
         ExrChannel {
-            name: format!("{layer}{name}"),
+            name: format!("{prefix}{name}"),
             is_half: output.half,
             fill_row: Box::new(fill),
         }

@@ -1,31 +1,37 @@
-//! A block under OpenEXR's ZIP: the differences of its even bytes and then of its odd ones, as a zlib stream.
+//! A fast encoder for OpenEXR's ZIP compression, whose output any reader can decode.
 //!
-//! The low bytes of 32-bit floats are noise, and they are mixed with the high ones. So all that deflation can find in them is
-//! the stretches where a channel is constant. To look for those alone is many times as fast as a general deflater.
+//! ZIP reorders a block's bytes (the even ones, then the odd ones), replaces each by its difference from the one
+//! before, and compresses the result as a zlib stream.
+//!
+//! The low bytes of 32-bit floats are noise, and that reordering leaves them interleaved with the high ones. So all
+//! that DEFLATE can find is the runs where a channel is constant, which become a repeated pair of bytes. To encode only
+//! those runs is many times as fast as a general compressor.
 
 use std::io::{self, Write};
 
-/// Bytes are compared this many at a time.
+/// The size of a *word*, the unit in which runs are found.
 const WORD_BYTES: usize = 16;
-/// A stretch is worth a block of its own from this many words on.
+/// The shortest run that is worth a DEFLATE block of its own, in words.
 const MIN_RUN_WORDS: usize = 2;
 
-/// A block's data as a file holds it. One that `has_halves`, which have less noise, gets a general deflater.
-pub fn compress_block(data: Vec<u8>, has_halves: bool) -> io::Result<Vec<u8>> {
+/// Compresses one block's little-endian pixel data, or returns it unchanged if that is no larger, as OpenEXR requires.
+/// Half floats are less noisy, so they get a general compressor.
+pub fn compress_block(data: Vec<u8>, has_half_floats: bool) -> io::Result<Vec<u8>> {
     let pairs = data.as_chunks::<2>().0;
     let mut bytes = Vec::with_capacity(data.len());
+    // Reorder the bytes, and store each difference plus 128 (`^ 128`). The very first byte is stored as it is.
     for parity in 0..2 {
-        let first = if parity == 0 { 128 } else { pairs[pairs.len() - 1][0] };
-        bytes.push(pairs[0][parity].wrapping_sub(first) ^ 128);
+        let predecessor = if parity == 0 { 128 } else { pairs[pairs.len() - 1][0] };
+        bytes.push(pairs[0][parity].wrapping_sub(predecessor) ^ 128);
         bytes.extend(
             pairs[1..]
                 .iter()
                 .zip(pairs)
-                .map(|(own, last)| own[parity].wrapping_sub(last[parity]) ^ 128),
+                .map(|(pair, previous)| pair[parity].wrapping_sub(previous[parity]) ^ 128),
         );
     }
-    let zipped = if has_halves {
-        // This is OpenEXR's own effort.
+    let zipped = if has_half_floats {
+        // Level 4 is OpenEXR's own default.
         let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(4));
         encoder.write_all(&bytes)?;
         encoder.finish()?
@@ -35,10 +41,13 @@ pub fn compress_block(data: Vec<u8>, has_halves: bool) -> io::Result<Vec<u8>> {
     Ok(if zipped.len() < data.len() { zipped } else { data })
 }
 
-/// A zlib stream (RFC 1950) in which each stretch that repeats a pair of bytes is a copy, and all else is stored.
+/// Encodes a zlib stream (RFC 1950) in which each run of a repeated pair of bytes is a back-reference, and all other
+/// bytes are stored uncompressed.
 fn deflate_runs(bytes: &[u8]) -> Vec<u8> {
     let mut stream = DeflateWriter { bytes: Vec::with_capacity(bytes.len() + 64), free_bits: 0 };
+    // The zlib header: DEFLATE with a 32 KiB window, at the fastest level.
     stream.bytes.extend([0x78, 0x01]);
+    // A word is part of a run if it equals the bytes that start two before it.
     let [words, earlier] =
         [2, 0].map(|start| bytes.get(start..).unwrap_or_default().as_chunks::<WORD_BYTES>().0);
     let (mut written, mut word) = (0, 0);
@@ -46,7 +55,7 @@ fn deflate_runs(bytes: &[u8]) -> Vec<u8> {
         let count = words[word..]
             .iter()
             .zip(&earlier[word..])
-            .take_while(|(own, earlier)| own == earlier)
+            .take_while(|(current, earlier)| current == earlier)
             .count();
         if count >= MIN_RUN_WORDS {
             stream.stored_blocks(&bytes[written..2 + word * WORD_BYTES]);
@@ -56,13 +65,13 @@ fn deflate_runs(bytes: &[u8]) -> Vec<u8> {
         word += count + 1;
     }
     stream.stored_blocks(&bytes[written..]);
-    // The last block has fixed codes, and only its end.
+    // An empty final block: 3 bits of header (final, fixed codes), and the 7-bit code for the end of a block.
     stream.put_bits(0b011, 3 + 7);
     stream.bytes.extend(simd_adler32::adler32(&bytes).to_be_bytes());
     stream.bytes
 }
 
-/// Blocks of RFC 1951.
+/// Writes the blocks of a DEFLATE stream (RFC 1951).
 struct DeflateWriter {
     bytes: Vec<u8>,
     /// How many high bits of the last byte are unused.
@@ -70,7 +79,7 @@ struct DeflateWriter {
 }
 
 impl DeflateWriter {
-    /// Appends some bits, the lowest first.
+    /// Appends the low `count` bits of `bits`, least significant first.
     fn put_bits(&mut self, bits: u32, count: u32) {
         let used = (8 - self.free_bits) % 8;
         let last = if used > 0 { self.bytes.pop() } else { None };
@@ -79,28 +88,34 @@ impl DeflateWriter {
         self.free_bits = (8 - (used + count) % 8) % 8;
     }
 
+    /// Appends bytes uncompressed. Each block has 3 bits of header, padding to a byte, its length and that length's
+    /// complement.
     fn stored_blocks(&mut self, bytes: &[u8]) {
-        for some in bytes.chunks(u16::MAX.into()) {
+        for block in bytes.chunks(u16::MAX.into()) {
             self.put_bits(0b000, 3);
             self.free_bits = 0;
             self.bytes.extend(
-                [some.len() as u16, !(some.len() as u16)].map(u16::to_le_bytes).as_flattened(),
+                [block.len() as u16, !(block.len() as u16)].map(u16::to_le_bytes).as_flattened(),
             );
-            self.bytes.extend(some);
+            self.bytes.extend(block);
         }
     }
 
-    /// Repeats the last two bytes for some words. The fixed codes of section 3.2.6 are written with their bits reversed.
+    /// Appends a block that repeats the last two bytes for the length of `words` words. It uses the fixed Huffman codes
+    /// of section 3.2.6, whose bits are reversed here since they are sent most significant first.
     fn run_block(&mut self, words: usize) {
+        /// The 5-bit code for a distance of 2.
         const TWO_BACK: u32 = 0b10000;
-        // The length 256 is the code 284 with 29 more, and 16 is the code 267 with 1 more.
-        let (long, short) = ((0b0010_0011 | 29 << 8, 13), (0b110_1000 | 1 << 7, 8));
+        // Each is (bits, bit count). A length of 256 is code 284 with 29 in its extra bits, and 16 is code 267 with 1.
+        let (sixteen_words, one_word) = ((0b0010_0011 | 29 << 8, 13), (0b110_1000 | 1 << 7, 8));
+        // The block's header: not final, fixed codes.
         self.put_bits(0b010, 3);
-        for (length, count) in
-            std::iter::repeat_n(long, words / 16).chain(std::iter::repeat_n(short, words % 16))
+        for (length, count) in std::iter::repeat_n(sixteen_words, words / 16)
+            .chain(std::iter::repeat_n(one_word, words % 16))
         {
             self.put_bits(length | TWO_BACK << count, count + 5);
         }
+        // The code for the end of the block.
         self.put_bits(0, 7);
     }
 }
