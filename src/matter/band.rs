@@ -1,24 +1,26 @@
-//! Light that has an intensity at one frequency, and no color.
+//! The observing band: how matter that emits at one frequency, in physical units, is observed. Such matter has a
+//! specific intensity in place of an RGB color.
 
 use super::cgs::{PARSEC, gravitational_radius};
 
-/// How a source is observed by a radio telescope.
+/// The physical scale of a source, and the frequency and resolution at which a telescope observes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
     /// The hole's mass, in solar masses.
     pub mass: f64,
-    /// Its distance, in parsecs.
+    /// The hole's distance, in parsecs.
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
     /// The full width at half maximum of the telescope's beam, in radians.
     pub beam: f64,
-    /// The janskys per steradian in one unit of the intensity that rays gather.
+    /// The janskys per steradian in one unit of the intensity that rays accumulate. Each emitter chooses a unit that
+    /// suits `f32`.
     pub(crate) intensity_unit: f64,
 }
 
 impl Band {
-    /// The angle that one M spans on our sky, in radians.
+    /// The angle that one M subtends on the observer's sky, in radians.
     pub fn angular_scale(&self) -> f64 {
         gravitational_radius(self.mass) / (self.distance * PARSEC)
     }

@@ -1,95 +1,117 @@
-//! A ray as moving gas sees it, and how the gas's axes lie on a distant sky.
+//! A photon as moving gas sees it: its frequency shift, its angle to the magnetic field, and its plane of polarization.
 //!
-//! Walker and Penrose's constant κ is the same all along a ray, for any direction that is carried with it. So polarized
-//! light is kept on axes that κ fixes, and nothing is integrated to carry them.
+//! In Kerr spacetime, the complex constant κ of Walker and Penrose (1970) is conserved along a ray, for any vector that
+//! is parallel transported with it. So Stokes Q and U are kept in *the ray's basis*, which the phase of κ defines, and
+//! no transport equation is integrated. One rotation at the camera takes them to the screen's basis.
+//!
+//! Four-vectors have ingoing Kerr–Schild components (t, r, θ, φ), and a `Vector<V, 2>` is a complex number. Rates are
+//! per unit of Mino time, counted backward from the camera. The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 use crate::geodesic::{Photon, RaySegment};
 use crate::kernel::{Bundle, Number, Vector};
 use crate::kerr::{BlackHole, FourVector, KerrSchildMetric};
 
-/// A piece is taken to be at least this far from the axis, as a sine.
+/// A segment's sinθ is raised to at least this, since the coordinates are singular on the axis.
 const MIN_SIN_THETA: f64 = 1e-4;
 
-/// A ray in the frame of gas that has an axis: its magnetic field, or a disk's normal.
+/// A photon in the rest frame of gas that has a preferred axis: its magnetic field, or a disk's normal.
 pub struct FluidFrameRay<V> {
-    /// The frequency ratio g, seen over emitted.
+    /// The frequency shift g, observed over emitted.
     pub shift: V,
-    /// Of the angle between the light and that axis.
+    /// The cosine of the angle between the photon and the axis.
     pub cos: V,
+    /// The sine of that angle.
     pub sin: V,
-    /// Q and U of light with an intensity of 1, whose electric vector is across that axis.
+    /// Q and U, in the ray's basis, of light of unit intensity that is fully polarized perpendicular to the axis.
     pub unit_qu: Vector<V, 2>,
-    /// The phase of κ for that light.
+    /// κ/|κ| for that direction of polarization.
     pub kappa_phase: Vector<V, 2>,
 }
 
-/// The middle of a piece of a ray.
+/// A point on a ray, with the photon's four-momentum there. The photon's energy is 1 at the camera.
 pub struct PhotonEvent<V> {
+    /// The point's r and θ, and the metric there.
     pub metric: KerrSchildMetric<V>,
-    /// The photon's momentum, with its index down and up.
+    /// k_μ.
     covariant_momentum: FourVector<V>,
+    /// k^μ.
     pub momentum: FourVector<V>,
 }
 
 impl<V: Number> PhotonEvent<V> {
-    /// A piece that is beyond the `farthest` radius is taken to be there.
+    /// The event at a segment's midpoint. A radius beyond `max_radius` is clamped to it.
     #[inline(always)]
-    pub fn at_segment(piece: &RaySegment<V>, hole: BlackHole, farthest: f64) -> Self {
-        let u = piece.u.at_least(1.0 / farthest);
-        let place = KerrSchildMetric::new(
+    pub fn at_segment(segment: &RaySegment<V>, hole: BlackHole, max_radius: f64) -> Self {
+        let u = segment.u.at_least(1.0 / max_radius);
+        let metric = KerrSchildMetric::new(
             hole,
             u.recip(),
-            piece.sin_theta().at_least(MIN_SIN_THETA),
-            piece.cos_theta,
+            segment.sin_theta().at_least(MIN_SIN_THETA),
+            segment.cos_theta,
         );
-        Self::new(place, u, [piece.energy, piece.angular_momentum], [piece.du, piece.d_cos_theta])
+        Self::new(
+            metric,
+            u,
+            [segment.energy, segment.angular_momentum],
+            [segment.du, segment.d_cos_theta],
+        )
     }
 
-    /// A photon that goes through the equatorial plane at u = 1/r, with these rates of u and of cosθ in backward Mino time.
+    /// The event at which a photon crosses the equatorial plane at u = 1/r, with these rates of u and of cosθ.
     #[inline(always)]
-    pub fn in_equatorial_plane(photon: &Photon<V>, u: V, du: V, d_cos: V) -> Self {
-        let place = KerrSchildMetric::new(photon.hole, u.recip(), u.one(), u.zero());
-        Self::new(place, u, [photon.energy, photon.momentum], [du, d_cos])
+    pub fn in_equatorial_plane(photon: &Photon<V>, u: V, du: V, d_cos_theta: V) -> Self {
+        let metric = KerrSchildMetric::new(photon.hole, u.recip(), u.one(), u.zero());
+        Self::new(metric, u, [photon.energy, photon.momentum], [du, d_cos_theta])
     }
 
+    /// Builds the four-momentum from the constants of motion E and L, and from the rates of u = 1/r and of cosθ.
     #[inline(always)]
     fn new(
         metric: KerrSchildMetric<V>,
         u: V,
-        [energy, momentum]: [V; 2],
-        [du, d_cos]: [V; 2],
+        [energy, angular_momentum]: [V; 2],
+        [du, d_cos_theta]: [V; 2],
     ) -> Self {
         let (KerrSchildMetric { hole, r, sin_theta, rho_squared, .. }, a) =
             (metric, metric.hole.spin());
-        let (polar, around) = (d_cos / sin_theta, momentum / sin_theta - energy * sin_theta * a);
-        let (rising, p) = (r * r * du, (r * r + a * a) * energy - momentum * a);
-        // These are the same, since P² − (dr/ds)² = KΔ. Each is free of cancellation where it is used.
+        let k_theta = d_cos_theta / sin_theta;
+        let azimuthal = angular_momentum / sin_theta - energy * sin_theta * a;
+        let (radial, p) = (r * r * du, (r * r + a * a) * energy - angular_momentum * a);
+        // w is k_r + E. Its two forms are equal, since P² − (dr/ds)² = KΔ, where K is the sum of squares in the second.
+        // Each is free of cancellation where it is used.
         let w = V::select(
-            rising.above(0.0),
-            (p + rising) / (hole.scaled_delta(u) * r * r),
-            (polar.square() + around.square()) / (p - rising),
+            radial.above(0.0),
+            (p + radial) / (hole.scaled_delta(u) * r * r),
+            (k_theta.square() + azimuthal.square()) / (p - radial),
         );
-        let scaled =
-            Vector([rho_squared * energy + r * w * 2.0, rising, polar, around / sin_theta + w * a]);
+        let times_rho_squared = Vector([
+            rho_squared * energy + r * w * 2.0,
+            radial,
+            k_theta,
+            azimuthal / sin_theta + w * a,
+        ]);
         Self {
             metric,
-            covariant_momentum: Vector([-energy, w - energy, polar, momentum]),
-            momentum: scaled * rho_squared.recip(),
+            covariant_momentum: Vector([-energy, w - energy, k_theta, angular_momentum]),
+            momentum: times_rho_squared * rho_squared.recip(),
         }
     }
 
-    /// The frequency ratio g for gas with this four-velocity.
+    /// The frequency shift g, observed over emitted, for gas with this four-velocity.
     #[inline(always)]
     pub fn shift(&self, velocity: FourVector<V>) -> V {
         (-self.covariant_momentum.dot(velocity)).recip()
     }
 
-    /// The `axis` is a vector of any length in the gas's own space.
+    /// The photon as gas with a four-velocity sees it. The `axis` must be orthogonal to that velocity, and may have any
+    /// length.
     #[inline(always)]
     pub fn in_fluid_frame(&self, velocity: FourVector<V>, axis: FourVector<V>) -> FluidFrameRay<V> {
         let axis = axis * self.metric.norm_squared(axis).at_least(1e-36).sqrt().recip();
         let shift = self.shift(velocity);
         let cos = (self.covariant_momentum.dot(axis) * shift).clamped(-1.0, 1.0);
+        // Adding a multiple of the velocity makes the axis orthogonal to the photon, as κ requires.
         let Vector([x, y]) = self.walker_penrose(axis.add_scaled(velocity, cos)).normalized();
         FluidFrameRay {
             shift,
@@ -100,22 +122,25 @@ impl<V: Number> PhotonEvent<V> {
         }
     }
 
-    /// κ for a direction that is orthogonal to the ray (Walker and Penrose 1970).
+    /// The Walker–Penrose constant κ of a vector that is orthogonal to the photon's momentum.
     #[inline(always)]
     fn walker_penrose(&self, Vector([t, r, theta, phi]): FourVector<V>) -> Vector<V, 2> {
-        let (place, k, a) = (&self.metric, self.momentum, self.metric.hole.spin());
-        let real = k[0] * r - k[1] * t + place.sin_theta.square() * (k[1] * phi - k[3] * r) * a;
-        let imaginary = (place.r.square() + a * a) * (k[3] * theta - k[2] * phi)
+        let (metric, k, a) = (&self.metric, self.momentum, self.metric.hole.spin());
+        let real = k[0] * r - k[1] * t + metric.sin_theta.square() * (k[1] * phi - k[3] * r) * a;
+        let imaginary = (metric.r.square() + a * a) * (k[3] * theta - k[2] * phi)
             - ((k[0] + k[1]) * theta - k[2] * (t + r)) * a;
-        Vector([real, -imaginary * place.sin_theta])
-            .complex_mul(Vector([place.r, place.cos_theta * -a]))
+        Vector([real, -imaginary * metric.sin_theta])
+            .complex_mul(Vector([metric.r, metric.cos_theta * -a]))
     }
 }
 
-/// The complex factor that takes Q + iU from a ray's own axes to those of a distant camera, whose north is the spin axis.
+/// The unit complex factor that takes Q + iU from the ray's basis to that of a distant camera, whose north is the spin
+/// axis.
 #[inline(always)]
 pub fn qu_rotation_to_screen<V: Number>(photon: &Photon<V>) -> Vector<V, 2> {
-    let (at, a) = (photon.at_camera, photon.hole.spin());
-    let turn = Vector([at.p_theta, at.ell - a * at.sin_theta]).normalized();
-    turn.complex_mul(turn)
+    let (at_camera, a) = (photon.at_camera, photon.hole.spin());
+    let rotation =
+        Vector([at_camera.p_theta, at_camera.ell - a * at_camera.sin_theta]).normalized();
+    // Q + iU turns by twice the angle between the bases.
+    rotation.complex_mul(rotation)
 }

@@ -1,7 +1,12 @@
-//! `[jet]`: two cones of glowing, knotted gas that flow out along the axis.
+//! `[jet]`: two cones of emitting gas that flow out along the spin axis, as a medium for the ray marcher.
 //!
-//! The gas moves straight outward past the FIDO at one speed, hides nothing, and has a power law for its spectrum.
-//! So a shift g keeps its color, and brightens a steady flow by g^(2 + α) (Blandford and Königl 1979).
+//! The gas moves radially at one speed relative to the FIDO, which is the zero-angular-momentum observer (ZAMO). It
+//! absorbs nothing, and its spectrum is a power law of index α. So a frequency shift g keeps its color, and brightens a
+//! steady flow by g^(2 + α) (Blandford and Königl 1979).
+//!
+//! The cross section is a Gaussian whose standard deviation, the jet's *width*, grows with r. The *knots* are
+//! log-normal fractal noise that moves with the flow. Shape and knots are chosen by eye. The kernel code here handles
+//! one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 
@@ -18,56 +23,63 @@ use crate::kerr::BlackHole;
 use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::spectrum::{ShiftModel, Shifts};
 
-/// It lights up between these radii, and fades over this last part of its length.
+/// The radius at which the jet begins to emit, in M.
 const START_RADIUS: f64 = 2.2;
+/// The radius at which it has faded in.
 const FULL_BRIGHTNESS_RADIUS: f64 = 7.0;
+/// The last fraction of the jet's length, over which it fades out.
 const FADE_FRACTION: f64 = 0.65;
-/// The standard deviation of its cross-section at the hole, in M. It ends this many of those from the axis.
+/// The jet's width at r = 0, in M.
 const BASE_WIDTH: f64 = 0.3;
+/// The jet is cut off this many widths from the axis.
 const CUTOFF_SIGMAS: f64 = 3.2;
-/// At a brightness of 1 and at rest, it has this luminance through its middle where that deviation is 1 M.
+/// The luminance seen through the middle of a jet that is 1 M wide, at rest and of brightness 1.
 const LUMINANCE: f64 = 0.1;
 
-/// The knots are a pattern in the time at which the gas set out, so that keyframes on its speed only stretch them. They
-/// go at least this fast, or they would be as flat as leaves.
+/// The least speed of the knots, as a fraction of c. They are a pattern in the time at which the gas was launched, so
+/// that keyframes on the speed only stretch them. Slower knots would be squashed flat.
 const MIN_KNOT_SPEED: f64 = 0.2;
-/// A cell of their first octave in that time, in M, and the cells across one standard deviation.
+/// The length of a cell of the first octave, in M of launch time.
 const KNOT_CELL_TIME: f64 = 11.0;
+/// The first octave's cells per width of the jet.
 const KNOT_CELLS_PER_SIGMA: f64 = 0.3;
-/// The ratios from each octave to the next: along, across, and in strength.
+/// The ratio of each octave's frequency to the one before, along the jet.
 const LACUNARITY_ALONG: f64 = 1.55;
+/// The ratio of each octave's frequency to the one before, across the jet.
 const LACUNARITY_ACROSS: f64 = 2.0;
+/// The ratio of each octave's amplitude to the one before.
 const GAIN: f64 = 0.9;
 const OCTAVES: f64 = 5.0;
-/// The standard deviation of the logarithm of the light, at `knots` of 1.
+/// The standard deviation of the logarithm of the emission, when [`Jet::knots`] is 1.
 const CONTRAST: f64 = 1.6;
-/// The radians by which its strands wind in a unit of ln r.
+/// The radians by which the pattern twists about the axis per unit of ln r.
 const TWIST: f64 = 1.5;
-/// The pattern repeats after this time, unless a period asks for less.
+/// The longest period of the pattern, in M. A scene's own period is divided into equal parts that are no longer.
 const MAX_PERIOD: f64 = 4096.0;
 
-/// A piece of a ray spans at most this part of the cross-section's standard deviation, and this much of ln r.
+/// The most that one step may span across the jet, in widths.
 const STEP_ACROSS: f64 = 0.2;
+/// The most that one step may span in ln r.
 const STEP_ALONG: f64 = 0.03;
 
-/// A pair of jets.
+/// The settings of a pair of jets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Jet {
-    /// In parts of the speed of light.
+    /// The gas's speed, as a fraction of the speed of light.
     pub speed: f64,
-    /// The angle from the axis to where it is a seventh as bright.
+    /// The half-opening angle: two standard deviations from the axis, where the jet is a seventh as bright.
     pub opening: Degrees,
-    /// The radius at which it has faded away.
+    /// The radius at which the jet has faded away, in M.
     pub length: f64,
-    /// Its color, and with that its brightness.
+    /// The jet's color, scaled by its brightness.
     pub light: Linear,
     /// The spectral index α.
     pub spectral_index: f64,
-    /// How strongly its light varies; 0 is smooth.
+    /// How strongly the emission varies; 0 is smooth.
     pub knots: f64,
-    /// Which pattern the knots have.
+    /// The seed of the knots' noise.
     pub seed: u32,
-    /// The time, in M, after which that pattern repeats.
+    /// The time, in M, after which the knots repeat.
     pub period: Option<f64>,
 }
 
@@ -88,88 +100,103 @@ impl MatterKind for Jet {
 impl HasMedium for Jet {
     type Medium = JetMedium;
 
-    fn medium(&self, stage: &ShadingContext) -> Option<JetMedium> {
+    fn medium(&self, context: &ShadingContext) -> Option<JetMedium> {
         let period = self.period.map_or(MAX_PERIOD, |period| period / (period / MAX_PERIOD).ceil());
         Some(JetMedium {
             jet: *self,
-            hole: stage.view.hole,
-            ray_cone: stage.ray_cone,
-            shift_model: stage.shift_model,
+            hole: context.view.hole,
+            ray_cone: context.ray_cone,
+            shift_model: context.shift_model,
             width_slope: self.opening.radians().sin() / 2.0,
-            azimuth: (stage.view.azimuth.0 % 360.0).to_radians(),
+            azimuth: (context.view.azimuth.0 % 360.0).to_radians(),
             period,
-            time: stage.view.time.rem_euclid(period),
-            shutter_duration: stage.shutter_motion.map_or(0.0, |[_, time]| time),
+            time: context.view.time.rem_euclid(period),
+            shutter_duration: context.shutter_motion.map_or(0.0, |[_, time]| time),
             seed: hash(0.0.to_int() + self.seed).into(),
         })
     }
 }
 
+/// The jets, for one frame.
 pub struct JetMedium {
     jet: Jet,
     hole: BlackHole,
     ray_cone: RayCone,
     shift_model: ShiftModel,
-    /// The growth of its cross-section's standard deviation with r.
+    /// The growth of the jet's width per unit of r.
     width_slope: f64,
+    /// The camera's azimuth, in radians.
     azimuth: f64,
-    /// The time after which the knots repeat, the picture's time within that, and how long the shutter is open.
+    /// The time after which the knots repeat, in M.
     period: f64,
+    /// The frame's time, modulo that period.
     time: f64,
+    /// The length of the shutter interval, in M.
     shutter_duration: f64,
     seed: u32,
 }
 
 impl JetMedium {
-    /// The frequency ratio g, seen over emitted.
+    /// The frequency shift g, observed over emitted.
     #[inline(always)]
-    fn shift<V: Real>(&self, piece: &RaySegment<V>, r: V, rho_squared: V) -> V {
-        let delta = self.hole.scaled_delta(piece.u) * r * r;
+    fn shift<V: Real>(&self, segment: &RaySegment<V>, r: V, rho_squared: V) -> V {
+        let delta = self.hole.scaled_delta(segment.u) * r * r;
         let [tt, t_phi, _] =
-            self.hole.scaled_inverse_metric(r, delta, piece.sin_theta().square().at_least(1e-7));
-        // The photon's energy and its outward momentum for the FIDO, each times ρ√Δ.
-        let (energy, outward) =
-            ((piece.energy * tt - piece.angular_momentum * t_phi) / tt.sqrt(), piece.du * r * r);
+            self.hole.scaled_inverse_metric(r, delta, segment.sin_theta().square().at_least(1e-7));
+        // The photon's energy and outward momentum as the FIDO measures them, each times ρ√Δ.
+        let (energy, outward) = (
+            (segment.energy * tt - segment.angular_momentum * t_phi) / tt.sqrt(),
+            segment.du * r * r,
+        );
         let speed = self.jet.speed;
         ((rho_squared * delta * (1.0 - speed * speed)).sqrt() / (energy - outward * speed))
             .clamped(1e-3, 1e3)
     }
 
-    /// The factor on its light, whose mean is 1. The beam's standard deviation is given in M.
+    /// The factor by which the knots scale the emission. Its mean is 1 at any level of detail. The jet's `width` and
+    /// the beam's standard deviation are in M.
     #[inline(always)]
     fn knot_factor<V: Real>(
         &self,
-        piece: &RaySegment<V>,
+        segment: &RaySegment<V>,
         r: V,
         width: V,
-        beam: V,
+        beam_sigma: V,
         live: V::Mask,
     ) -> V {
         let zero = r.zero();
-        let (sin, cos) = math::sin_cos(piece.azimuth() + self.azimuth + math::ln(r) * TWIST);
-        let across = Vector([cos, sin]) * (piece.sin_theta() * r / width);
+        let (sin, cos) = math::sin_cos(segment.azimuth() + self.azimuth + math::ln(r) * TWIST);
+        let across = Vector([cos, sin]) * (segment.sin_theta() * r / width);
         let slowness = 1.0 / self.jet.speed.max(MIN_KNOT_SPEED);
-        let along = (r * slowness + piece.delay() - self.time) * (1.0 / self.period);
-        let seed = V::flag(piece.cos_theta.above(0.0)).to_int() * KEY_MULTIPLIERS[2] + self.seed;
-        let blurs = [
-            (beam / width).square(),
-            (beam * slowness).square() + self.shutter_duration.powi(2) / 12.0,
+        // The time of launch, negated and in periods.
+        let along = (r * slowness + segment.delay() - self.time) * (1.0 / self.period);
+        // The two jets have different knots.
+        let seed = V::flag(segment.cos_theta.above(0.0)).to_int() * KEY_MULTIPLIERS[2] + self.seed;
+        // The footprint's variance across the jet, in widths², and along it, in M² of launch time.
+        let variances = [
+            (beam_sigma / width).square(),
+            (beam_sigma * slowness).square() + self.shutter_duration.powi(2) / 12.0,
         ];
 
-        let first = ((1.0 - GAIN * GAIN) / (1.0 - GAIN.powf(2.0 * OCTAVES))).sqrt()
+        let first_amplitude = ((1.0 - GAIN * GAIN) / (1.0 - GAIN.powf(2.0 * OCTAVES))).sqrt()
             * CONTRAST
             * self.jet.knots;
-        let (mut sum, mut strength) = (zero, zero + first);
+        let (mut sum, mut amplitude) = (zero, zero + first_amplitude);
         let mut frequencies = Vector([zero + KNOT_CELLS_PER_SIGMA, zero + 1.0 / KNOT_CELL_TIME]);
-        repeat!(for octave in (zero + OCTAVES).zero_unless(live) => [sum, strength, frequencies] {
+        repeat!(for octave in (zero + OCTAVES).zero_unless(live) => [sum, amplitude, frequencies] {
+            // A period must hold a whole number of cells.
             let cells = (frequencies[1] * self.period).round().at_least(1.0);
-            let blur = frequencies[0].square() * blurs[0] + (cells * (1.0 / self.period)).square() * blurs[1];
-            let weight = lowpass_gain(blur) * strength;
-            // The lattice also drifts sideways along the jet, so that a short pattern is not seen to repeat.
-            let Vector([x, z]) = across * frequencies[0] + Vector([octave * math::INVERSE_GOLDEN_RATIO, r * (0.5 / self.period)]);
-            let grain = gradient_noise(seed + octave.to_int() * KEY_MULTIPLIERS[1], x, [[along, z]; 2], cells);
-            sum = sum + weight * (grain.value - weight * 0.5);
-            (strength, frequencies) = (strength * GAIN, frequencies * Vector::splat(r, [LACUNARITY_ACROSS, LACUNARITY_ALONG]));
+            let variance =
+                frequencies[0].square() * variances[0] + (cells * (1.0 / self.period)).square() * variances[1];
+            let weight = lowpass_gain(variance) * amplitude;
+            // The lattice also slides sideways along the jet, so that a short period is not seen to repeat.
+            let Vector([x, z]) =
+                across * frequencies[0] + Vector([octave * math::INVERSE_GOLDEN_RATIO, r * (0.5 / self.period)]);
+            let noise = gradient_noise(seed + octave.to_int() * KEY_MULTIPLIERS[1], x, [[along, z]; 2], cells);
+            // Subtracting half the variance keeps the exponential's mean at 1.
+            sum = sum + weight * (noise.value - weight * 0.5);
+            amplitude = amplitude * GAIN;
+            frequencies = frequencies * Vector::splat(r, [LACUNARITY_ACROSS, LACUNARITY_ALONG]);
         });
         math::exp(sum)
     }
@@ -177,39 +204,47 @@ impl JetMedium {
 
 impl Medium for JetMedium {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         let Jet { length, light, spectral_index, knots, .. } = self.jet;
-        let u = piece.u.at_least(0.5 / length);
+        let u = segment.u.at_least(0.5 / length);
         let r = u.recip();
-        // A jet that is narrower than the beam is widened to it, and keeps its light.
-        let beam = self.ray_cone.widths(piece, r)[0] * PIXEL_FILTER_SIGMA;
-        let width = Vector([r * self.width_slope + BASE_WIDTH, beam]).length();
-        let (angle, radial) = (width * u, piece.du.abs() * r);
-        let aside = (piece.sin_theta() - angle * CUTOFF_SIGMAS)
-            / (piece.sweep_rate + radial * angle * CUTOFF_SIGMAS);
-        let beyond = (-piece.u + 1.0 / length).max(u - 1.0 / START_RADIUS)
-            / (piece.du.abs() + u * piece.sweep_rate * 0.3);
-        let pace = Vector([piece.sweep_rate / (angle * STEP_ACROSS), radial * (1.0 / STEP_ALONG)])
-            .length()
-            .recip();
+        // A jet that is narrower than the beam is widened to it, and keeps its flux.
+        let beam_sigma = self.ray_cone.widths(segment, r)[0] * PIXEL_FILTER_SIGMA;
+        let width = Vector([r * self.width_slope + BASE_WIDTH, beam_sigma]).length();
+        let (angular_width, radial_rate) = (width * u, segment.du.abs() * r);
+        // Estimates of the Mino time that the ray needs to reach the jet. Each is negative within its bounds.
+        let time_to_cone = (segment.sin_theta() - angular_width * CUTOFF_SIGMAS)
+            / (segment.sweep_rate + radial_rate * angular_width * CUTOFF_SIGMAS);
+        let time_to_ends = (-segment.u + 1.0 / length).max(u - 1.0 / START_RADIUS)
+            / (segment.du.abs() + u * segment.sweep_rate * 0.3);
+        let step_size = Vector([
+            segment.sweep_rate / (angular_width * STEP_ACROSS),
+            radial_rate * (1.0 / STEP_ALONG),
+        ])
+        .length()
+        .recip();
 
-        let mut sample = MediumSample::empty(pace, aside.max(beyond));
+        let mut sample = MediumSample::empty(step_size, time_to_cone.max(time_to_ends));
         let inside = live & sample.clearance.below(0.0);
         when!(inside => [sample] {
-            let rho_squared = r * r + (piece.cos_theta * self.hole.spin()).square();
-            let profile = math::exp((piece.sin_theta() / angle).square() * -0.5) - (-0.5 * CUTOFF_SIGMAS * CUTOFF_SIGMAS).exp();
-            let envelope = smoothstep((r - START_RADIUS) * (1.0 / (FULL_BRIGHTNESS_RADIUS - START_RADIUS))) * smoothstep((-r + length) * (1.0 / (FADE_FRACTION * length)));
-            // The two jets part smoothly, however wide they are.
-            let parted = smoothstep(piece.cos_theta.abs() * 2.0);
-            let mut glow = profile * envelope * parted / width.square() * (LUMINANCE / TAU.sqrt());
+            let rho_squared = r * r + (segment.cos_theta * self.hole.spin()).square();
+            let at_cutoff = (-0.5 * CUTOFF_SIGMAS * CUTOFF_SIGMAS).exp();
+            let profile = math::exp((segment.sin_theta() / angular_width).square() * -0.5) - at_cutoff;
+            let fade_in = smoothstep((r - START_RADIUS) * (1.0 / (FULL_BRIGHTNESS_RADIUS - START_RADIUS)));
+            let envelope = fade_in * smoothstep((-r + length) * (1.0 / (FADE_FRACTION * length)));
+            // Both jets fade toward the equatorial plane, so they stay apart however wide they are.
+            let midplane_fade = smoothstep(segment.cos_theta.abs() * 2.0);
+            let mut emission = profile * envelope * midplane_fade / width.square() * (LUMINANCE / TAU.sqrt());
             if self.shift_model.shown == Shifts::All {
-                let g = self.shift_model.effective_shift(self.shift(piece, r, rho_squared));
-                glow = glow * math::exp(math::ln(g) * (2.0 + spectral_index));
+                let g = self.shift_model.effective_shift(self.shift(segment, r, rho_squared));
+                emission = emission * math::exp(math::ln(g) * (2.0 + spectral_index));
             }
             if knots > 0.0 {
-                glow = glow * self.knot_factor(piece, r, width, beam, inside);
+                emission = emission * self.knot_factor(segment, r, width, beam_sigma, inside);
             }
-            sample.source = Radiance { color: Vector::splat(r, light.color().0), ..sample.source }.scaled(glow * rho_squared * piece.length);
+            // The path's affine length is ρ² times its Mino time.
+            sample.source = Radiance { color: Vector::splat(r, light.color().0), ..sample.source }
+                .scaled(emission * rho_squared * segment.length);
         });
         sample
     }

@@ -1,15 +1,18 @@
-//! How the light of a disk's surface depends on μ, the cosine of its angle from the normal.
+//! Limb darkening: how a disk's intensity and polarization depend on μ, the cosine of the emission angle from its
+//! normal.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::TabulatedFunction;
 
-/// A deep atmosphere of free electrons, at every twentieth of μ (Chandrasekhar 1960, Radiative Transfer, table XXIV).
+/// The intensity of a semi-infinite atmosphere that scatters by free electrons, at μ = 0, 0.05, … 1 (Chandrasekhar
+/// 1960, Radiative Transfer, table XXIV).
 const CHANDRASEKHAR_INTENSITY: [f64; 21] = [
     0.41441, 0.4749, 0.52397, 0.57001, 0.61439, 0.6577, 0.70029, 0.74234, 0.78398, 0.8253, 0.86637,
     0.90722, 0.94789, 0.98842, 1.02882, 1.06911, 1.10931, 1.14943, 1.18947, 1.22945, 1.26938,
 ];
+/// The degree of linear polarization, from the same table.
 const CHANDRASEKHAR_POLARIZATION: [f64; 21] = [
     0.11713, 0.08979, 0.07448, 0.06311, 0.0541, 0.04667, 0.04041, 0.03502, 0.03033, 0.02619,
     0.02252, 0.01923, 0.01627, 0.01358, 0.011123, 0.00888, 0.006818, 0.004919, 0.003155, 0.001522,
@@ -20,7 +23,7 @@ const CHANDRASEKHAR_POLARIZATION: [f64; 21] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limb {
-    /// The same at every angle.
+    /// Equal intensity at every angle.
     None,
     /// Scattering by electrons, which also polarizes the light along the surface (Chandrasekhar 1960).
     Chandrasekhar,
@@ -31,7 +34,8 @@ pub enum Limb {
 }
 
 impl Limb {
-    /// The intensity at μ, over that of a surface with the same flux and no darkening.
+    /// The intensity at μ, the cosine of the angle from the normal, relative to a surface with the same flux and no
+    /// darkening.
     pub fn intensity(self, mu: f64) -> f64 {
         match self {
             Self::None => 1.0,
@@ -41,7 +45,7 @@ impl Limb {
         }
     }
 
-    /// That, and the degree of polarization, for a kernel.
+    /// The [intensity](Self::intensity) and the degree of polarization against μ, as tables that a kernel can read.
     pub(super) fn tables(self) -> [TabulatedFunction; 2] {
         let degree = |mu: f64| {
             interpolate(&CHANDRASEKHAR_POLARIZATION, mu) * f64::from(self == Self::Chandrasekhar)
@@ -53,8 +57,9 @@ impl Limb {
     }
 }
 
+/// Interpolates linearly in one of Chandrasekhar's tables.
 fn interpolate(table: &[f64; 21], mu: f64) -> f64 {
-    let place = mu.clamp(0.0, 1.0) * 20.0;
-    let row = (place as usize).min(19);
-    table[row] + (table[row + 1] - table[row]) * (place - row as f64)
+    let position = mu.clamp(0.0, 1.0) * 20.0;
+    let row = (position as usize).min(19);
+    table[row] + (table[row + 1] - table[row]) * (position - row as f64)
 }

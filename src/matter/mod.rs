@@ -1,9 +1,11 @@
-//! What glows around the hole.
+//! What emits and absorbs light around the hole: the disk, the jets, the plasma, and planets and stars.
 //!
-//! Each kind of matter is a file here, and a line in `kinds!` below. It says where it is, and gives a
-//! `Surface` for rays to hit, a `Medium` for them to pass through, or both. The tracer and the shader
-//! know it by those alone. Objects are apart from those, since a scene has any number.
-//! Matter in turn knows nothing of pixels, of beams or of the integrator.
+//! Each *kind* of matter has a module here and a line in `kinds!` below. A kind declares its bounds, and provides a
+//! `Surface` that shades rays' hits, a `Medium` that rays march through, or both. The tracer and the shader know it
+//! only through those traits, which are in `interface`. Planets and stars are separate, since a scene may have many.
+//!
+//! Matter is given hits and ray segments with their footprints. It knows nothing of how pixels are sampled or how
+//! geodesics are integrated.
 
 mod band;
 mod cgs;
@@ -50,14 +52,15 @@ use crate::kerr::BlackHole;
 use crate::texture::{TextureMapping, TextureSource};
 use interface::kind::{HasMedium, MatterKind};
 
-/// Declares the kinds, each as its table in a scene, its settings and its medium.
+/// Declares [`Matter`] and `AnyMedium` from a list of the kinds, each as its table's name in a scene and the type of
+/// its settings.
 macro_rules! kinds {
     ($($table:ident: $kind:ident,)*) => {
         /// All the matter in a scene.
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Matter {
             $(#[doc = concat!("Any `[", stringify!($table), "]`.")] pub $table: Option<$kind>,)*
-            /// A `[disk]` in physical units, in place of the other.
+            /// A `[disk]` in physical units, which takes the place of `disk`.
             pub thermal: Option<ThermalDisk>,
             /// Each `[[object]]`.
             pub objects: Vec<Object>,
@@ -81,16 +84,16 @@ macro_rules! kinds {
             }
         }
 
-        /// The medium of any kind. A kernel cannot call through a pointer, so they are listed.
+        /// The medium of any kind of matter. This is an enum because a kernel cannot call through a pointer.
         pub(crate) enum AnyMedium {
             $($kind(Box<<$kind as HasMedium>::Medium>),)*
         }
 
         impl Medium for AnyMedium {
             #[inline(always)]
-            fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+            fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
                 match self {
-                    $(Self::$kind(medium) => medium.sample(piece, live),)*
+                    $(Self::$kind(medium) => medium.sample(segment, live),)*
                 }
             }
         }
@@ -104,10 +107,12 @@ kinds! {
 }
 
 impl Matter {
+    /// The smallest annulus of the equatorial plane that holds all the disks.
     pub(crate) fn annulus(&self) -> Option<Annulus> {
         self.kinds().filter_map(MatterKind::annulus).reduce(Annulus::union)
     }
 
+    /// The narrowest [faded edge](MatterKind::faded_edge) of any disk, or 0 if there is none.
     pub(crate) fn faded_edge(&self) -> f64 {
         self.kinds()
             .filter(|kind| kind.annulus().is_some())
@@ -116,82 +121,88 @@ impl Matter {
             .unwrap_or(0.0)
     }
 
-    /// A bound on all the media.
+    /// A bound on all the participating media.
     pub(crate) fn volume(&self, hole: BlackHole) -> Option<Volume> {
         self.kinds().filter_map(|kind| kind.volume(hole)).reduce(Volume::union)
     }
 
-    /// Whether any of it has a color, and not an intensity.
+    /// Whether any matter emits an RGB color, as opposed to an intensity in the observing band.
     pub(crate) fn has_color(&self) -> bool {
         self.kinds().any(|kind| kind.band().is_none()) || !self.objects.is_empty()
     }
 
+    /// Whether any kind's look depends on the time of emission.
     pub(crate) fn is_time_dependent(&self) -> bool {
         self.kinds().any(MatterKind::is_time_dependent)
     }
 
+    /// Whether any kind shows a texture that is stretched to fit its annulus.
     pub(crate) fn is_textured(&self) -> bool {
         self.kinds().any(MatterKind::is_textured)
     }
 
+    /// The textures that must be loaded, each with the scene key that names it.
     pub(crate) fn textures(
         &self,
     ) -> impl Iterator<Item = (&'static str, TextureSource, TextureMapping)> {
-        let flat = self
+        let on_disk = self
             .kinds()
             .filter_map(MatterKind::texture)
             .map(|(key, source)| (key, source, TextureMapping::Plane));
-        let maps = self.objects.iter().filter_map(Object::texture);
-        flat.chain(
-            maps.map(|(key, path)| {
+        let on_planets = self.objects.iter().filter_map(Object::texture);
+        on_disk.chain(
+            on_planets.map(|(key, path)| {
                 (*key, TextureSource::File(path.clone()), TextureMapping::Sphere)
             }),
         )
     }
 
-    /// Where its intensity is observed, if any of it has one.
+    /// The observing band, if any matter emits an intensity at one frequency.
     pub fn band(&self) -> Option<Band> {
         self.kinds().find_map(MatterKind::band)
     }
 
-    /// Whether its intensity has a polarization.
+    /// Whether the emission in the observing band is polarized.
     pub fn is_polarized(&self) -> bool {
         self.thermal.is_some() || self.plasma.as_ref().is_some_and(Plasma::is_magnetized)
     }
 
-    /// Observes it at another frequency.
+    /// Changes the observed frequency, in hertz.
     pub(crate) fn set_frequency(&mut self, frequency: f64) {
         self.plasma.iter_mut().for_each(|plasma| plasma.frequency = frequency);
         self.thermal.iter_mut().for_each(|disk| disk.frequency = frequency);
     }
 
-    /// That of it which has an intensity.
-    pub(crate) fn emitter(&self, setting: &ViewContext) -> Option<(Emitter, RaySpacing)> {
-        let disk = self.thermal.map(|disk| {
-            (Emitter::Disk(disk.emitter(setting.hole).into()), ThermalDisk::RAY_SPACING)
-        });
+    /// The source for polarized rendering, and the spacing of rays that resolves it. A thermal disk is chosen over a
+    /// plasma.
+    pub(crate) fn emitter(&self, view: &ViewContext) -> Option<(Emitter, RaySpacing)> {
+        let disk = self
+            .thermal
+            .map(|disk| (Emitter::Disk(disk.emitter(view.hole).into()), ThermalDisk::RAY_SPACING));
         let plasma = |plasma: &Plasma| {
-            Some((Emitter::Plasma(plasma.medium_for_view(setting)?.into()), plasma.ray_spacing()))
+            Some((Emitter::Plasma(plasma.medium_for_view(view)?.into()), plasma.ray_spacing()))
         };
         disk.or_else(|| plasma(self.plasma.as_ref()?))
     }
 
+    /// Numbers to which the matter's brightness is roughly proportional. See [`MatterKind::brightness_factors`].
     pub(crate) fn brightness_factors(&self) -> impl Iterator<Item = f64> {
         self.kinds().flat_map(MatterKind::brightness_factors).chain(
             self.objects.iter().flat_map(|object| [object.brightness, object.radius.powi(2)]),
         )
     }
 
-    /// In the order of the numbers that [hits](Hit) know them by.
-    pub(crate) fn surfaces(&self, stage: &ShadingContext) -> Vec<Box<dyn SurfaceShader>> {
-        self.kinds().filter_map(|kind| kind.surface(stage)).collect()
+    /// The surfaces' shaders for one frame, indexed by [`Hit::surface`].
+    pub(crate) fn surfaces(&self, context: &ShadingContext) -> Vec<Box<dyn SurfaceShader>> {
+        self.kinds().filter_map(|kind| kind.surface(context)).collect()
     }
 
-    pub(crate) fn object_shaders(&self, stage: &ShadingContext) -> ObjectShaders {
+    /// The shaders of the planets and stars for one frame. The disk lights the planets.
+    pub(crate) fn object_shaders(&self, context: &ShadingContext) -> ObjectShaders {
         ObjectShaders::new(
             &self.objects,
-            self.disk.as_ref().map(|disk| disk.as_light(stage.view.hole)),
-            stage,
+            self.disk.as_ref().map(|disk| disk.as_light(context.view.hole)),
+            context,
         )
     }
 }

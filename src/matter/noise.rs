@@ -1,42 +1,50 @@
-//! One octave of gradient noise in three dimensions (Perlin 1985), on a lattice whose planes can slide past
-//! each other.
+//! One octave of three-dimensional gradient noise (Perlin 1985), with its derivative along x and a low-pass gain.
+//!
+//! The disk, the jets and planets' clouds sum octaves of it. Unlike the usual noise, each of the lattice's planes of
+//! constant x can have its own offset in (y, z). That lets the disk's rings slide past each other. The lattice is
+//! periodic in y, so it can close around a circle. The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 use crate::kernel::random::KEY_MULTIPLIERS;
 use crate::kernel::{Bundle, Real, inlined, math, record};
 
-/// The standard deviations of the three numbers of a grain, for gradients that are uniform in ±2³¹.
+/// The standard deviation of the raw noise, for gradient components that are uniform in ±2³¹.
 const VALUE_SIGMA: f64 = 0.1853 * (1u32 << 31) as f64;
+/// The standard deviation of the raw [secondary](NoiseSample::secondary) channel.
 const SECONDARY_SIGMA: f64 = 0.38 * (1u32 << 31) as f64;
+/// The standard deviation of the raw derivative along x.
 const SLOPE_SIGMA: f64 = 0.478 * (1u32 << 31) as f64;
-/// The rise of the field across a cell, at a slope of 1.
+/// The derivative of a sample's `value` along x, per cell, when its `slope` is 1.
 pub const SLOPE_SCALE: f64 = SLOPE_SIGMA / VALUE_SIGMA;
-/// (1 − this × a footprint's variance in cells²)⁴ is nearly a Gaussian's response to the noise.
+/// The coefficient in [`lowpass_gain`] that makes it close to a Gaussian filter's response to the noise.
 const LOWPASS_FALLOFF: f64 = 1.1;
 
 record! {
-    /// Three numbers with a mean of 0, a variance of 1 and no correlation.
+    /// Three uncorrelated channels of noise, each with a mean of 0 and a variance of 1.
     pub struct NoiseSample<V> {
+        /// The gradient noise itself.
         value: V,
-        /// A by-product, which is one component of the gradients as a value noise.
+        /// A nearly free second channel: value noise made from one component of the lattice's gradients.
         secondary: V,
-        /// The rise of the field across the planes.
+        /// The derivative of `value` along x, divided by [`SLOPE_SCALE`].
         slope: V,
     }
 }
 
-/// The noise at `x` cells across the planes. Its place (y, z) is given for the plane before it and for the one after.
-/// The lattice repeats after a whole `period` in y, which is given in periods.
+/// The noise at `x`, in cells. `positions` has the point's (y, z) in the lattice plane before x, and in the one after.
+///
+/// z is in cells. y is in periods, and one period is `period` cells, which must be a whole number.
 #[inline(always)]
 pub fn gradient_noise<V: Real>(
     seed: V::Word,
     x: V,
-    places: [[V; 2]; 2],
+    positions: [[V; 2]; 2],
     period: V,
 ) -> NoiseSample<V> {
     let (key, dx) = (x.floor().to_int() * KEY_MULTIPLIERS[0] + seed, x - x.floor());
-    let near = plane_noise(key, dx, places[0], period);
-    let far = plane_noise(key + KEY_MULTIPLIERS[0], dx - 1.0, places[1], period);
-    // Across the planes the fade is a quintic, so that the slope has no crease.
+    let near = plane_noise(key, dx, positions[0], period);
+    let far = plane_noise(key + KEY_MULTIPLIERS[0], dx - 1.0, positions[1], period);
+    // The interpolant along x is a quintic, so that the slope has no crease.
     let fade = dx.square() * dx * math::polynomial(dx, &[10.0, -15.0, 6.0]);
     let NoiseSample { value, secondary, slope } = near.mix(far, fade);
     let fade_slope = (dx * (dx - 1.0)).square() * 30.0;
@@ -47,35 +55,36 @@ pub fn gradient_noise<V: Real>(
     }
 }
 
-/// What one plane gives at `dx` from itself.
+/// The raw contribution of one lattice plane, whose hash is `key`, at a distance `dx` from it.
 #[inline(always)]
 fn plane_noise<V: Real>(key: V::Word, dx: V, [y, z]: [V; 2], period: V) -> NoiseSample<V> {
     let y = (y - y.floor()) * period;
-    let (row, level) = (y.floor().min(period - 1.0), z.floor());
-    let (dy, dz) = (y - row, z - level);
+    let (row, layer) = (y.floor().min(period - 1.0), z.floor());
+    let (dy, dz) = (y - row, z - layer);
     let rows = [row, (row + 1.0).zero_unless((row + 1.0).lt(period))];
-    let level = level.to_int() * KEY_MULTIPLIERS[2];
-    let corner = inlined!(|line: V::Word, level: V::Word, dy: V, dz: V| {
-        // One product mixes the high half of a word well enough, and five bits of that lead each component. The
-        // key keeps the compiler from making each shift another product.
-        let bits = ((line ^ level) * 0x2c1b_3c6d) ^ key;
+    let layer = layer.to_int() * KEY_MULTIPLIERS[2];
+    let corner = inlined!(|row_key: V::Word, layer: V::Word, dy: V, dz: V| {
+        // One multiplication mixes a word's high half well enough, and each gradient component starts with a different
+        // five bits of it. The XOR with `key` keeps the compiler from turning each shift into another multiplication.
+        let bits = ((row_key ^ layer) * 0x2c1b_3c6d) ^ key;
         let [a, b, c] = [V::from_int(bits), V::from_int(bits << 5), V::from_int(bits << 10)];
         NoiseSample { value: b.mul_add(dy, c * dz), secondary: c, slope: a }
     });
     let fade = inlined!(|t: V| t.square() * math::polynomial(t, &[3.0, -2.0]));
     let edge = inlined!(|row: V, dy: V| {
-        let line = key ^ (row.to_int() * KEY_MULTIPLIERS[1]);
-        corner(line, level, dy, dz)
-            .mix(corner(line, level + KEY_MULTIPLIERS[2], dy, dz - 1.0), fade(dz))
+        let row_key = key ^ (row.to_int() * KEY_MULTIPLIERS[1]);
+        corner(row_key, layer, dy, dz)
+            .mix(corner(row_key, layer + KEY_MULTIPLIERS[2], dy, dz - 1.0), fade(dz))
     });
-    let within = edge(rows[0], dy).mix(edge(rows[1], dy - 1.0), fade(dy));
-    NoiseSample { value: within.slope.mul_add(dx, within.value), ..within }
+    let in_plane = edge(rows[0], dy).mix(edge(rows[1], dy - 1.0), fade(dy));
+    NoiseSample { value: in_plane.slope.mul_add(dx, in_plane.value), ..in_plane }
 }
 
-/// The part of the noise that is left under a footprint with this variance, in cells².
+/// The fraction of an octave's amplitude that remains under a footprint with this variance, in cells². It reaches 0, so
+/// a sum of octaves can stop there.
 #[inline(always)]
-pub fn lowpass_gain<V: Real>(blur: V) -> V {
-    (blur * -LOWPASS_FALLOFF + 1.0).at_least(0.0).square().square()
+pub fn lowpass_gain<V: Real>(variance: V) -> V {
+    (variance * -LOWPASS_FALLOFF + 1.0).at_least(0.0).square().square()
 }
 
 #[cfg(test)]
@@ -88,26 +97,27 @@ mod tests {
     }
 
     #[test]
-    fn its_three_numbers_have_unit_variance_and_no_correlation() {
+    fn the_channels_have_unit_variance_and_no_correlation() {
         let mut random = SplitMix64(1985);
         let mut next = || f64::from(random.uniform()) * 50.0;
-        let grains: Vec<_> = (0..40_000).map(|_| at(1, next(), next(), next())).collect();
-        let numbers = |grain: &NoiseSample| [grain.value, grain.secondary, grain.slope];
+        let samples: Vec<_> = (0..40_000).map(|_| at(1, next(), next(), next())).collect();
+        let channels = |sample: &NoiseSample| [sample.value, sample.secondary, sample.slope];
         for (i, j) in [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)] {
-            let products = grains.iter().map(numbers).map(|numbers| numbers[i] * numbers[j]);
-            let moment = products.sum::<f64>() / grains.len() as f64;
+            let products = samples.iter().map(channels).map(|channels| channels[i] * channels[j]);
+            let moment = products.sum::<f64>() / samples.len() as f64;
             assert!((moment - f64::from(i == j)).abs() < 0.05, "{i} {j}: {moment}");
         }
     }
 
     #[test]
-    fn it_closes_around_its_period_and_its_slope_is_its_derivative() {
+    fn the_noise_is_periodic_and_its_slope_is_its_derivative() {
         for seed in 0..50 {
-            let field = |x: f64, y: f64| at(seed, x, y, 0.3).value;
-            assert!((field(2.4, 1e-6) - field(2.4, -1e-6)).abs() < 1e-3);
-            let rise = (field(2.401, 0.2) - field(2.399, 0.2)) / 0.002;
+            let value = |x: f64, y: f64| at(seed, x, y, 0.3).value;
+            assert!((value(2.4, 1e-6) - value(2.4, -1e-6)).abs() < 1e-3);
+            let derivative = (value(2.401, 0.2) - value(2.399, 0.2)) / 0.002;
             assert!(
-                (rise * VALUE_SIGMA / SLOPE_SIGMA - at(seed, 2.4, 0.2, 0.3).slope).abs() < 1e-3
+                (derivative * VALUE_SIGMA / SLOPE_SIGMA - at(seed, 2.4, 0.2, 0.3).slope).abs()
+                    < 1e-3
             );
         }
     }

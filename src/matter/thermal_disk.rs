@@ -1,4 +1,9 @@
-//! A `[disk]` with an `accretion_rate`: Page and Thorne's, at one frequency and in physical units.
+//! A `[disk]` with an `accretion_rate`: an opaque thin disk in physical units, observed at one frequency.
+//!
+//! Its effective temperature T is that of Page and Thorne (1974). With f the spectral hardening factor, its intensity
+//! is B_ν(fT)/f⁴ times a [limb-darkening law](Limb), and any polarization is parallel to its surface. It is rendered
+//! only as Stokes parameters, for a distant observer. The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 use std::f64::consts::PI;
 
@@ -13,64 +18,67 @@ use crate::geodesic::RaySegment;
 use crate::kernel::{Real, TabulatedFunction, Vector, math};
 use crate::kerr::BlackHole;
 
-/// The part of its mass that gas is taken to shine away, in the definition of Eddington's rate.
+/// The radiative efficiency that defines the Eddington accretion rate: Ṁ = L/(efficiency × c²).
 const EFFICIENCY: f64 = 0.1;
-/// hν/kT where a blackbody is brightest, for each unit of frequency.
+/// hν/kT at the peak of a blackbody's B_ν, by Wien's displacement law.
 const WIEN: f64 = 2.821_439;
-/// The cubics of its temperature.
+/// The number of cubic intervals in the table of temperature.
 const TABLE_INTERVALS: usize = 256;
 
-/// An opaque thin disk that shines with what it accretes.
+/// An opaque thin disk that radiates the energy of what it accretes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ThermalDisk {
     /// The hole's mass, in solar masses.
     pub mass: f64,
-    /// Its distance, in parsecs.
+    /// The hole's distance, in parsecs.
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
-    /// Where it is.
+    /// The disk's inner and outer radius, in M.
     pub edges: Annulus,
-    /// In units of Eddington's luminosity over 0.1 c².
+    /// The accretion rate, in units of the Eddington luminosity over 0.1 c².
     pub accretion_rate: f64,
-    /// Its color temperature over its effective one.
+    /// The spectral hardening factor: the color temperature over the effective temperature.
     pub hardening: f64,
-    /// How its light depends on the angle.
+    /// The law of limb darkening.
     pub limb: Limb,
 }
 
 impl ThermalDisk {
+    /// The spacing of rays that resolves the disk's image.
     pub(super) const RAY_SPACING: RaySpacing = RaySpacing { absolute: 0.1, relative: 0.02 };
 
-    /// The color temperature at each radius, as the frequency kT/h.
+    /// The color temperature as a function of radius, expressed as the frequency kT/h in hertz.
     fn temperature(&self, hole: BlackHole) -> impl Fn(f64) -> f64 {
-        let (length, flux) = (cgs::gravitational_radius(self.mass), hole.page_thorne_profile());
-        let eddington =
-            4.0 * PI * length * PROTON_MASS * LIGHT_SPEED.powi(3) / THOMSON_CROSS_SECTION;
-        let power = self.accretion_rate * eddington / EFFICIENCY;
+        let (r_g, flux) = (cgs::gravitational_radius(self.mass), hole.page_thorne_profile());
+        let eddington_luminosity =
+            4.0 * PI * r_g * PROTON_MASS * LIGHT_SPEED.powi(3) / THOMSON_CROSS_SECTION;
+        let accreted_power = self.accretion_rate * eddington_luminosity / EFFICIENCY;
         move |r| {
-            (power * flux(r) / (length * length * STEFAN_BOLTZMANN)).powf(0.25)
+            (accreted_power * flux(r) / (r_g * r_g * STEFAN_BOLTZMANN)).powf(0.25)
                 * self.hardening
                 * BOLTZMANN
                 / PLANCK
         }
     }
 
-    /// The frequency at which its hottest ring is brightest, before any shift.
+    /// The frequency in hertz at which the hottest radius is brightest, before any shift.
     pub fn peak_frequency(&self, hole: BlackHole) -> f64 {
         let radii = (1..100).map(|step| hole.isco() * (1.0 + 0.01 * f64::from(step)));
         WIEN * radii.map(self.temperature(hole)).fold(0.0, f64::max)
     }
 
+    /// Tabulates the disk for a kernel.
     pub(super) fn emitter(&self, hole: BlackHole) -> ThermalEmitter {
         let (isco, temperature) = (hole.isco(), self.temperature(hole));
-        let widest = (self.edges.outer / isco).ln().max(1.0).sqrt();
-        let heat = |root: f64| (temperature(isco * (root * root).exp()) / self.frequency).min(1e30);
+        let max_root = (self.edges.outer / isco).ln().max(1.0).sqrt();
+        let kt_over_h_nu =
+            |root: f64| (temperature(isco * (root * root).exp()) / self.frequency).min(1e30);
         ThermalEmitter {
             hole,
             edges: self.edges,
             isco,
-            temperature: TabulatedFunction::new([0.0, widest], TABLE_INTERVALS, heat),
+            temperature: TabulatedFunction::new([0.0, max_root], TABLE_INTERVALS, kt_over_h_nu),
             limb_tables: self.limb.tables(),
         }
     }
@@ -83,7 +91,7 @@ impl MatterKind for ThermalDisk {
 
     fn band(&self) -> Option<Band> {
         let Self { mass, distance, frequency, hardening, .. } = *self;
-        // Rays gather the number of photons in a mode.
+        // Rays accumulate the photon occupation number, 1/(e^(hν/kT) − 1).
         let intensity_unit =
             2.0 * PLANCK * frequency.powi(3) / LIGHT_SPEED.powi(2) / hardening.powi(4)
                 * JANSKYS_PER_CGS;
@@ -95,39 +103,43 @@ impl MatterKind for ThermalDisk {
     }
 }
 
+/// A thermal disk in the form that a kernel shades.
 pub struct ThermalEmitter {
     hole: BlackHole,
     edges: Annulus,
+    /// The radius of the innermost stable circular orbit, inside which the disk is dark.
     isco: f64,
-    /// kT/hν against √ln(r/isco), in which it rises smoothly from 0.
+    /// kT/hν against √ln(r/isco), in which variable it rises smoothly from 0.
     temperature: TabulatedFunction,
-    /// The intensity and the degree of polarization, against μ.
+    /// The relative intensity and the degree of polarization, against the cosine μ of the emission angle.
     limb_tables: [TabulatedFunction; 2],
 }
 
 impl ThermalEmitter {
-    /// Whether a ray that is in the plane is on the disk, and the light there.
+    /// For a segment whose midpoint is in the equatorial plane: whether it is on the disk, and the observed Stokes
+    /// parameters in the [ray's basis](super::fluid_frame).
     #[inline(always)]
-    pub fn stokes<V: Real>(&self, piece: &RaySegment<V>) -> (V::Mask, Stokes<V>) {
+    pub fn stokes<V: Real>(&self, segment: &RaySegment<V>) -> (V::Mask, Stokes<V>) {
         let (event, zero) =
-            (PhotonEvent::at_segment(piece, self.hole, 2.0 * self.edges.outer), piece.u.zero());
+            (PhotonEvent::at_segment(segment, self.hole, 2.0 * self.edges.outer), segment.u.zero());
         let r = event.metric.r;
         let orbit = Vector([zero.one(), zero, zero, self.hole.keplerian_angular_velocity(r)]);
         let velocity = orbit * (-event.metric.norm_squared(orbit)).sqrt().recip();
-        let sight = event.in_fluid_frame(velocity, Vector([zero, zero, zero.one(), zero]));
+        let ray = event.in_fluid_frame(velocity, Vector([zero, zero, zero.one(), zero]));
 
-        let heat = self.temperature.eval(math::ln(r * (1.0 / self.isco)).at_least(0.0).sqrt())
-            * sight.shift;
-        let photons = heat * math::planck_factor(heat.recip());
-        let intensity = photons * self.limb_tables[0].eval(sight.cos.abs());
-        let linear = sight.unit_qu * (intensity * self.limb_tables[1].eval(sight.cos.abs()));
-        let shines = r.above(self.isco) & heat.above(1.0 / 80.0);
-        let light = [
-            intensity.zero_unless(shines),
-            linear[0].zero_unless(shines),
-            linear[1].zero_unless(shines),
+        let kt_over_h_nu =
+            self.temperature.eval(math::ln(r * (1.0 / self.isco)).at_least(0.0).sqrt()) * ray.shift;
+        let occupation = kt_over_h_nu * math::planck_factor(kt_over_h_nu.recip());
+        let intensity = occupation * self.limb_tables[0].eval(ray.cos.abs());
+        let linear = ray.unit_qu * (intensity * self.limb_tables[1].eval(ray.cos.abs()));
+        // Beyond hν = 80 kT the occupation number nears the least that `f32` can hold.
+        let emits = r.above(self.isco) & kt_over_h_nu.above(1.0 / 80.0);
+        let stokes = [
+            intensity.zero_unless(emits),
+            linear[0].zero_unless(emits),
+            linear[1].zero_unless(emits),
             zero,
         ];
-        (self.edges.contains_lanes(r), Vector(light))
+        (self.edges.contains_lanes(r), Vector(stokes))
     }
 }

@@ -1,4 +1,15 @@
-//! `[disk]`: glowing gas in the equatorial plane, or a picture that the gas carries around.
+//! `[disk]`: the accretion disk, as glowing gas or as a texture that the gas carries around.
+//!
+//! The disk is rendered in one of three ways:
+//!
+//! | disk | rendered by | as |
+//! | --- | --- | --- |
+//! | no thickness | `thin` | a surface in the equatorial plane |
+//! | thick, and smooth, textured or nearly flat | `thick` | the thin disk, spread into a Gaussian layer |
+//! | thick and turbulent | `clouds` | a ray-marched volume of procedural clouds |
+//!
+//! `gas` has the procedural gas that the thin disk and the clouds share. Light paths, frequency shifts and delays are
+//! exact, and the gas's pattern is chosen by eye: `docs/physics.md` lists what is art.
 
 mod clouds;
 mod footprint;
@@ -28,11 +39,11 @@ use thick::ThickDisk;
 use thin::ThinDisk;
 use wedge::BoundingWedge;
 
-/// From this turbulence or transparency on, gas has no sharp edge.
+/// The sum of the turbulence and the transparency, 1 − opacity, from which the gas fades out fully toward its edges.
 const FULL_EDGE_FADE: f64 = 0.1;
 const TEXTURE_KEY: &str = "disk.texture";
 
-/// A picture for the disk.
+/// A texture for the disk.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DiskTexture {
@@ -45,36 +56,38 @@ pub enum DiskTexture {
     File(PathBuf),
 }
 
-/// A disk.
+/// The settings of an accretion disk.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Disk {
-    /// Its inner and its outer radius.
+    /// The disk's inner and outer radius, in M.
     pub edges: Annulus,
-    /// Its picture. Without one it is glowing gas.
+    /// The texture. Without one, the disk is glowing gas.
     pub texture: Option<DiskTexture>,
-    /// Whether the gas carries that picture around.
+    /// Whether the gas carries the texture around its orbits.
     pub turning: bool,
-    /// That gas.
+    /// The gas's temperature, dust and turbulence.
     pub gas: Gas,
-    /// A factor on its light.
+    /// A factor on the disk's radiance.
     pub brightness: f64,
-    /// A factor on how much of a beam it fills, from 0 to 1.
+    /// A factor on the disk's opacity, from 0 to 1.
     pub opacity: f64,
-    /// Its height over its radius, which is 0 for a thin disk.
+    /// The scale height over the radius, H/r. It is 0 for a thin disk.
     pub thickness: f64,
 }
 
 impl Disk {
-    /// How far its gas thins out toward the edges: 0 for a smooth opaque disk, whose edges are sharp, and soon 1 for any other.
+    /// How fully the gas fades out toward the disk's edges, from 0 to 1. A smooth, opaque disk has 0 and sharp edges. A
+    /// little turbulence or transparency takes it to 1.
     fn edge_fade(&self) -> f64 {
         ((self.gas.turbulence + 1.0 - self.opacity) / FULL_EDGE_FADE).min(1.0)
     }
 
-    /// A picture is taken to be as white as gas at its default temperature.
+    /// The inner disk as a light source for planets. The texture is ignored, so a textured disk lights them as gas at
+    /// the default temperature does.
     pub(super) fn as_light(&self, hole: BlackHole) -> DiskLight {
         let Gas { temperature: kelvin, ref colors, profile, .. } = self.gas;
         let color = colors.first().copied().unwrap_or(Blackbody::new(kelvin as f32).color());
-        let hottest = if profile == Profile::PageThorne {
+        let peak_radius = if profile == Profile::PageThorne {
             gas::PEAK_RADIUS_OVER_ISCO * hole.isco()
         } else {
             0.0
@@ -82,7 +95,7 @@ impl Disk {
         DiskLight {
             color: color * (self.brightness * self.opacity) as f32,
             kelvin,
-            radius: hottest.max(self.edges.inner),
+            radius: peak_radius.max(self.edges.inner),
         }
     }
 }
@@ -101,7 +114,7 @@ impl MatterKind for Disk {
     }
 
     fn volume(&self, _: BlackHole) -> Option<Volume> {
-        (self.thickness > 0.0).then(|| Volume::disk_thickness(self.edges, self.thickness))
+        (self.thickness > 0.0).then(|| Volume::thick_disk(self.edges, self.thickness))
     }
 
     fn is_time_dependent(&self) -> bool {
@@ -121,33 +134,35 @@ impl MatterKind for Disk {
     }
 
     fn brightness_factors(&self) -> Vec<f64> {
-        // In the visible, a disk's light goes about as its temperature to the fourth.
+        // In the visible, a disk's radiance goes roughly as the fourth power of its temperature.
         vec![self.brightness, self.opacity, self.gas.temperature.powi(4)]
     }
 
-    fn surface(&self, stage: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
-        self.volume(stage.view.hole).is_none().then(|| Box::new(ThinDisk::new(self, stage)) as _)
+    fn surface(&self, context: &ShadingContext) -> Option<Box<dyn SurfaceShader>> {
+        self.volume(context.view.hole)
+            .is_none()
+            .then(|| Box::new(ThinDisk::new(self, context)) as _)
     }
 }
 
 impl HasMedium for Disk {
     type Medium = DiskMedium;
 
-    fn medium(&self, stage: &ShadingContext) -> Option<DiskMedium> {
-        let wedge = BoundingWedge::new(self.volume(stage.view.hole)?, stage);
+    fn medium(&self, context: &ShadingContext) -> Option<DiskMedium> {
+        let wedge = BoundingWedge::new(self.volume(context.view.hole)?, context);
         let medium = if self.is_textured()
             || self.gas.turbulence == 0.0
             || self.thickness <= clouds::MIN_CLOUD_THICKNESS
         {
-            DiskMedium::Layer(ThickDisk::new(wedge, self, stage).into())
+            DiskMedium::Layer(ThickDisk::new(wedge, self, context).into())
         } else {
-            DiskMedium::Clouds(Clouds::new(wedge, self, stage).into())
+            DiskMedium::Clouds(Clouds::new(wedge, self, context).into())
         };
         Some(medium)
     }
 }
 
-/// A disk that has a thickness.
+/// The participating medium of a disk that has a thickness.
 pub enum DiskMedium {
     Layer(Box<ThickDisk>),
     Clouds(Box<Clouds>),
@@ -155,10 +170,10 @@ pub enum DiskMedium {
 
 impl Medium for DiskMedium {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         match self {
-            Self::Layer(layer) => layer.sample(piece, live),
-            Self::Clouds(clouds) => clouds.sample(piece, live),
+            Self::Layer(layer) => layer.sample(segment, live),
+            Self::Clouds(clouds) => clouds.sample(segment, live),
         }
     }
 }

@@ -1,5 +1,8 @@
-//! `texture = "swirl"`: the classic terminal black hole's disk. It is drawn for each ray and not
-//! stored, so that it fits any disk and can turn forever without winding up.
+//! `texture = "swirl"`: a color ramp from the inner edge to the outer, perturbed by the gas's turbulence, in the style
+//! of the classic black hole drawn in a terminal.
+//!
+//! It is procedural and not a stored image, so that it fits any disk and can turn forever without winding up. Its
+//! numbers are chosen by eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::Disk;
 use super::footprint::DiskFootprint;
@@ -10,13 +13,16 @@ use crate::kernel::{Bundle, Index, Real, Vector, inlined};
 use crate::kerr::BlackHole;
 use crate::matter::Annulus;
 
-/// Only broad features are wanted, so a footprint is widened by this much in ln r.
+/// A standard deviation in ln r that is added to every footprint, to filter out all but the broad octaves of noise.
 const EXTRA_BLUR: f64 = 0.014;
-/// How far they move the colors, and where the rim fades out, in parts of the disk's width.
+/// How far one standard deviation of the noise moves along the color ramp, as a fraction of the disk's width.
 const RAMP_POSITION_SIGMA: f64 = 0.12;
+/// The fraction of the disk's width over which the outer edge fades out.
 const RIM_FADE: f64 = 0.125;
 
+/// The swirl at one frame's time.
 pub struct Swirl {
+    /// The colors from the inner edge to the outer.
     ramp: [Linear; 6],
     edges: Annulus,
     turbulence: Turbulence,
@@ -31,21 +37,23 @@ impl Swirl {
         }
     }
 
+    /// The premultiplied RGBA of the swirl over a footprint, before any frequency shift.
     #[inline(always)]
-    pub fn texel<V: Real>(&self, spot: &DiskFootprint<V>, live: V::Mask) -> Vector<V, 4> {
-        let outward = (spot.r - self.edges.inner) * (1.0 / self.edges.width());
-        let mut broad = *spot;
-        broad.axes[0][0] = Vector([broad.axes[0][0], spot.r * EXTRA_BLUR]).length();
-        let weather = self.turbulence.sample(
-            &SamplePoint::from_footprint(&broad),
+    pub fn texel<V: Real>(&self, footprint: &DiskFootprint<V>, live: V::Mask) -> Vector<V, 4> {
+        let radial_fraction = (footprint.r - self.edges.inner) * (1.0 / self.edges.width());
+        let mut blurred = *footprint;
+        blurred.axes[0][0] = Vector([blurred.axes[0][0], footprint.r * EXTRA_BLUR]).length();
+        let noise = self.turbulence.sample(
+            &SamplePoint::from_footprint(&blurred),
             live,
-            inlined!(|_: &TurbulenceSample<V>| spot.r.one()),
+            inlined!(|_: &TurbulenceSample<V>| footprint.r.one()),
         );
-        let swayed = outward + weather.density * RAMP_POSITION_SIGMA;
+        let perturbed = radial_fraction + noise.density * RAMP_POSITION_SIGMA;
         let (ramp, last) = (Linear::as_vec4s(&self.ramp), (self.ramp.len() - 1) as f64);
-        let place = (swayed * last).clamped(0.0, last - 1e-3);
-        let step = Index(place.floor());
-        let color = step.gather_vec4(ramp).mix(step.gather_vec4(&ramp[1..]), place - step.0);
-        color * smoothstep((outward - 1.0) * (-1.0 / RIM_FADE))
+        let ramp_position = (perturbed * last).clamped(0.0, last - 1e-3);
+        let stop = Index(ramp_position.floor());
+        let color =
+            stop.gather_vec4(ramp).mix(stop.gather_vec4(&ramp[1..]), ramp_position - stop.0);
+        color * smoothstep((radial_fraction - 1.0) * (-1.0 / RIM_FADE))
     }
 }

@@ -1,4 +1,9 @@
-//! A picture on the disk, which winds up as each of its rings turns at its own rate.
+//! An image on the disk, advected by the orbiting gas: each radius turns at its own Keplerian rate, so the image winds
+//! up.
+//!
+//! A lookup maps its footprint back to the image at time 0. Differential rotation shears the footprint into an arc,
+//! which is filtered as one ellipse, as a row of ellipses, or as a whole circle, by its length. The kernel code here
+//! handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::sync::Arc;
 
@@ -8,21 +13,24 @@ use crate::kernel::{Bundle, Real, Vector, inlined, math, when};
 use crate::kerr::{BlackHole, GasFlow};
 use crate::texture::{Footprint, RadialProfile, Texture};
 
-/// A footprint whose standard deviation in φ is under the first of these is straight. Over the second it
-/// goes all around its ring.
+/// A footprint whose standard deviation in φ is under this many radians is filtered as one straight ellipse.
 const MAX_STRAIGHT_SIGMA: f64 = 0.08;
+/// A footprint whose standard deviation in φ is over this many radians takes the mean of its whole circle.
 const FULL_CIRCLE_SIGMA: f64 = 2.0;
-/// One that is between them is followed in straight parts with this standard deviation.
+/// An arc between those limits is split into straight ellipses with at most this standard deviation in φ.
 const ARC_PART_SIGMA: f64 = 0.7 * MAX_STRAIGHT_SIGMA;
 
+/// The disk's image at one frame's time.
 pub struct AdvectedTexture {
     texture: Arc<Texture>,
+    /// The image's mean around each circle about its center.
     radial_profile: Arc<RadialProfile>,
     flow: GasFlow,
-    /// The radius that touches the picture's sides.
+    /// The disk's outer radius, whose circle touches the image's sides.
     outer: f64,
-    /// The picture's time, within any period.
+    /// The frame's time in M, reduced modulo any period.
     time: f64,
+    /// The time in M after which the look must repeat, if the image turns and the scene gives one.
     period: Option<f64>,
 }
 
@@ -40,80 +48,96 @@ impl AdvectedTexture {
         }
     }
 
-    /// Half the width of a texel.
+    /// Half the width of a texel on the disk, in M.
     pub fn half_texel(&self) -> f64 {
         self.outer / self.texture.size().width as f64
     }
 
+    /// The premultiplied RGBA of the advected image over a footprint, before any frequency shift. `max_anisotropy` is
+    /// the most texels that one standard deviation may span.
     #[inline(always)]
     pub fn texel<V: Real>(
         &self,
-        spot: &DiskFootprint<V>,
-        longest: V,
+        footprint: &DiskFootprint<V>,
+        max_anisotropy: V,
         live: V::Mask,
     ) -> Vector<V, 4> {
-        // To repeat, the picture fades into a copy that is winding toward its start.
-        let (mut time, mut fade) = (spot.time, spot.time.zero());
+        // A wound-up image never repeats. To loop, it is cross-faded over each period into a copy that is one period
+        // earlier, and so is unwinding toward the image at time 0.
+        let (mut time, mut fade) = (footprint.time, footprint.time.zero());
         if let Some(period) = self.period {
             let periods = (time + self.time) * (1.0 / period);
             (time, fade) = (time - periods.floor() * period, periods - periods.floor());
         }
-        let mut light = Vector::filled(fade.zero());
-        for earlier in [0.0].into_iter().chain(self.period) {
-            let weight = if earlier == 0.0 { -fade + 1.0 } else { fade };
-            light = light.add_scaled(
-                self.filtered(&self.advected(spot, time - earlier), longest, live),
+        let mut rgba = Vector::filled(fade.zero());
+        for lag in [0.0].into_iter().chain(self.period) {
+            let weight = if lag == 0.0 { -fade + 1.0 } else { fade };
+            rgba = rgba.add_scaled(
+                self.filtered(&self.advected(footprint, time - lag), max_anisotropy, live),
                 weight,
             );
         }
-        light
+        rgba
     }
 
-    /// Where on the picture a spot is, after each ring has turned at its own rate up to this long after the
-    /// picture's time.
+    /// Maps a footprint from the disk to the image, undoing the rotation from time 0 to `time_offset` after the frame's
+    /// time.
     #[inline(always)]
-    fn advected<V: Real>(&self, spot: &DiskFootprint<V>, later: V) -> DiskFootprint<V> {
-        let rate = self.flow.angular_velocity(spot.r);
-        let carried = rate * (later + self.time);
-        // Plunging gas turns as one and never blurs, so its angle must keep its digits at any time.
-        let plunging =
-            rate * later + math::principal_angle(self.flow.angular_velocity(0.0) * self.time);
-        let phi = spot.phi - V::select(self.flow.is_circular(spot.r), carried, plunging);
-        let shear = self.flow.shear(spot.r) * carried / spot.r;
+    fn advected<V: Real>(&self, footprint: &DiskFootprint<V>, time_offset: V) -> DiskFootprint<V> {
+        let omega = self.flow.angular_velocity(footprint.r);
+        let orbiting_angle = omega * (time_offset + self.time);
+        // Gas inside the ISCO rotates rigidly and is never blurred by shear. Its angle must stay precise at any time,
+        // so the large part is reduced to one turn in `f64`.
+        let plunging_angle = omega * time_offset
+            + math::principal_angle(self.flow.angular_velocity(0.0) * self.time);
+        let phi = footprint.phi
+            - V::select(self.flow.is_circular(footprint.r), orbiting_angle, plunging_angle);
+        let shear = self.flow.shear(footprint.r) * orbiting_angle / footprint.r;
         let sheared =
             inlined!(|Vector([dr, dphi]): Vector<V, 2>| Vector([dr, shear.mul_add(dr, dphi)]));
-        DiskFootprint { phi, axes: [sheared(spot.axes[0]), sheared(spot.axes[1])], ..*spot }
+        DiskFootprint {
+            phi,
+            axes: [sheared(footprint.axes[0]), sheared(footprint.axes[1])],
+            ..*footprint
+        }
     }
 
-    /// The mean over a spot, which shear may have drawn out along its ring.
+    /// The mean of the image over a footprint in the image's own (r, φ), which shear may have stretched into an arc.
     #[inline(always)]
     fn filtered<V: Real>(
         &self,
-        spot: &DiskFootprint<V>,
-        longest: V,
+        footprint: &DiskFootprint<V>,
+        max_anisotropy: V,
         live: V::Mask,
     ) -> Vector<V, 4> {
-        let scale = Vector::splat(longest, [1.0 / self.outer, 1.0]);
-        let axes = align_axes(spot.axes, 1);
-        let around = axes[0][1];
-        let parts = V::select(
-            around.below(MAX_STRAIGHT_SIGMA),
-            around.one(),
-            (around * (STRATUM_WIDTH / ARC_PART_SIGMA)).ceil(),
+        let to_image = Vector::splat(max_anisotropy, [1.0 / self.outer, 1.0]);
+        let axes = align_axes(footprint.axes, 1);
+        let sigma_phi = axes[0][1];
+        let strata = V::select(
+            sigma_phi.below(MAX_STRAIGHT_SIGMA),
+            sigma_phi.one(),
+            (sigma_phi * (STRATUM_WIDTH / ARC_PART_SIGMA)).ceil(),
         );
-        let is_arc = around.below(FULL_CIRCLE_SIGMA);
-        let mut light = spot.split_gaussian(axes, parts).mean(
+        let is_arc = sigma_phi.below(FULL_CIRCLE_SIGMA);
+        let mut rgba = footprint.split_gaussian(axes, strata).mean(
             live & is_arc,
-            inlined!(|spot: &DiskFootprint<V>, live| {
-                let axes = [spot.axes[0] * scale, spot.axes[1] * scale];
-                self.texture
-                    .sample(&Footprint::on_plane(spot.r * scale[0], spot.phi, axes, longest), live)
+            inlined!(|footprint: &DiskFootprint<V>, live| {
+                let axes = [footprint.axes[0] * to_image, footprint.axes[1] * to_image];
+                self.texture.sample(
+                    &Footprint::on_plane(
+                        footprint.r * to_image[0],
+                        footprint.phi,
+                        axes,
+                        max_anisotropy,
+                    ),
+                    live,
+                )
             }),
         );
-        when!(live & !is_arc => [light] {
-            let deviation = Vector([spot.axes[0][0], spot.axes[1][0]]).length();
-            light = self.radial_profile.mean(spot.r * scale[0], deviation * scale[0]);
+        when!(live & !is_arc => [rgba] {
+            let sigma_r = Vector([footprint.axes[0][0], footprint.axes[1][0]]).length();
+            rgba = self.radial_profile.mean(footprint.r * to_image[0], sigma_r * to_image[0]);
         });
-        light
+        rgba
     }
 }

@@ -1,6 +1,9 @@
-//! `disk.thickness` for a picture, or gas that has no clouds: the thin disk, spread into a Gaussian layer of height h r.
+//! `disk.thickness` for a texture, or for gas without clouds: the thin disk, spread into a Gaussian layer whose scale
+//! height is h r, where h is the thickness.
 //!
-//! A vertical column glows and hides just as the thin disk does at that place.
+//! This is an emitting and absorbing medium for the ray marcher. Each ray segment shades the thin disk at its own (r,
+//! φ), and takes its share of that vertical column's emission and optical depth. So, seen from above, a column has just
+//! the thin disk's radiance and opacity. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 
@@ -14,68 +17,73 @@ use crate::matter::{
 };
 use crate::texture::{FootprintAxes, with_motion_blur};
 
-/// The part of the Gaussian's integral that is left, once it is lowered to reach 0 at the top.
+/// The integral of the unit Gaussian, once it is lowered to reach 0 at ±[`MAX_HEIGHT`].
 const TRUNCATED_INTEGRAL: f64 = 0.9953;
-/// The length of the streak that hides the pieces, in their own.
+/// The disk's pattern is blurred along the ray over this many steps, so that the steps do not show as bands.
 const SEGMENT_BLUR: f64 = 2.0;
-/// The thickness from which a slanting path counts in full. Below it the thin disk is the limit.
+/// The thickness from which a slanting path counts at its full length. Below it the disk tends to the thin one, whose
+/// opacity is the same at any angle.
 const FULL_SLANT_THICKNESS: f64 = 0.1;
-/// The most texels that one standard deviation of a piece's footprint may span.
+/// The most texels that one standard deviation of a segment's footprint may span.
 const MAX_ANISOTROPY: f64 = 4.0;
-/// Even a smooth disk's walls are soft, or they would fall between the pieces: over two scale heights, and
-/// at most this part of the radius.
+/// The density fades at the inner and outer edge over two scale heights, and at most this fraction of the radius. A
+/// sharp wall would alias against the steps, even in a smooth disk.
 const MAX_WALL_WIDTH: f64 = 0.12;
 
+/// The Gaussian layer, for one frame.
 pub struct ThickDisk {
     wedge: BoundingWedge,
+    /// The thin disk that gives each column its radiance and opacity.
     surface: ThinDisk,
 }
 
 impl ThickDisk {
-    pub fn new(wedge: BoundingWedge, disk: &Disk, stage: &ShadingContext) -> Self {
-        Self { wedge, surface: ThinDisk::new(disk, stage) }
+    pub fn new(wedge: BoundingWedge, disk: &Disk, context: &ShadingContext) -> Self {
+        Self { wedge, surface: ThinDisk::new(disk, context) }
     }
 
-    /// The changes of (r, φ) over which the disk is filtered: for the beam, and for a piece that is `fine` long.
+    /// The footprint axes, in (r, φ), over which the disk's pattern is filtered for a segment: the beam's projection on
+    /// the plane, blurred along the ray to cover the `step_size`, which is in Mino time.
     #[inline(always)]
-    fn footprint<V: Real>(&self, piece: &RaySegment<V>, r: V, fine: V) -> FootprintAxes<V> {
+    fn footprint<V: Real>(&self, segment: &RaySegment<V>, r: V, step_size: V) -> FootprintAxes<V> {
         let [first, second] =
-            self.wedge.beam_footprint(piece, r, r.splat(self.wedge.thickness)).projected;
+            self.wedge.beam_footprint(segment, r, r.splat(self.wedge.thickness)).projected;
         let axes = [Vector([first[0], first[1] / r]), Vector([second[0], second[1] / r])];
         with_motion_blur(
             axes,
-            Vector([piece.du * r * r, piece.angular_momentum]) * (fine * SEGMENT_BLUR),
+            Vector([segment.du * r * r, segment.angular_momentum]) * (step_size * SEGMENT_BLUR),
         )
     }
 
-    /// The light and the opacity of the whole column through a piece.
+    /// The radiance and the opacity of the whole vertical column at `point`, averaged over the shutter interval.
     #[inline(always)]
     fn column<V: Real>(
         &self,
-        piece: &RaySegment<V>,
+        segment: &RaySegment<V>,
         point: SurfacePoint<V>,
-        fine: V,
+        step_size: V,
         live: V::Mask,
     ) -> Radiance<V> {
-        let (zero, one) = (fine.zero(), fine.one());
-        let still = SurfacePoint::filled(zero);
-        let [along, across] = self.footprint(piece, point.r, fine);
-        let patch = BeamHit {
+        let (zero, one) = (step_size.zero(), step_size.one());
+        let zero_point = SurfacePoint::filled(zero);
+        let [along, across] = self.footprint(segment, point.r, step_size);
+        let beam_hit = BeamHit {
             hit: Hit { surface: zero, point },
             coverage: one,
             axes: [
-                SurfacePoint { r: along[0], phi: along[1], ..still },
-                SurfacePoint { r: across[0], phi: across[1], ..still },
+                SurfacePoint { r: along[0], phi: along[1], ..zero_point },
+                SurfacePoint { r: across[0], phi: across[1], ..zero_point },
             ],
             weight: one,
             max_anisotropy: zero + MAX_ANISOTROPY,
             time_jitter: zero,
         };
-        let taps = self.surface.time_sample_count(&patch, still).zero_unless(live);
+        let sample_count = self.surface.time_sample_count(&beam_hit, zero_point).zero_unless(live);
         let mut sum = Radiance::filled(zero);
-        repeat!(for index in taps => [sum] {
-            let tap = TimeSample::new(index, taps);
-            sum = sum.add_scaled(self.surface.radiance(&patch, still, tap, index.lt(taps)), tap.length);
+        repeat!(for index in sample_count => [sum] {
+            let time_sample = TimeSample::new(index, sample_count);
+            let radiance = self.surface.radiance(&beam_hit, zero_point, time_sample, index.lt(sample_count));
+            sum = sum.add_scaled(radiance, time_sample.length);
         });
         sum
     }
@@ -83,28 +91,32 @@ impl ThickDisk {
 
 impl Medium for ThickDisk {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         let BoundingWedge { edges, thickness: h, .. } = self.wedge;
-        let u = piece.u.at_least(1e-9);
+        let u = segment.u.at_least(1e-9);
         let r = u.recip();
-        let height = piece.cos_theta * (1.0 / h);
-        let fine = self.wedge.step_size(piece, r, r.splat(h));
-        let mut sample = MediumSample::empty(fine, self.wedge.clearance(piece, u, r.splat(h), 0.0));
+        let height = segment.cos_theta * (1.0 / h);
+        let step_size = self.wedge.step_size(segment, r, r.splat(h));
+        let mut sample =
+            MediumSample::empty(step_size, self.wedge.clearance(segment, u, r.splat(h), 0.0));
         let inside = live & sample.clearance.below(0.0) & height.abs().below(MAX_HEIGHT);
         when!(inside => [sample] {
-            let g = self.wedge.shift(piece, u);
-            let path = BoundingWedge::path_rate(piece, r, g, (h / FULL_SLANT_THICKNESS).min(1.0).powi(2)) * piece.length;
+            let g = self.wedge.shift(segment, u);
+            let slant = (h / FULL_SLANT_THICKNESS).min(1.0).powi(2);
+            let path_length = BoundingWedge::path_rate(segment, r, g, slant) * segment.length;
             let density = math::exp(height * height * -0.5) - (-0.5 * MAX_HEIGHT * MAX_HEIGHT).exp();
-            let inset = (r - edges.inner).min(-r + edges.outer);
-            let wall = math::smoothstep(inset * u * (1.0 / (2.0 * h).min(MAX_WALL_WIDTH)));
-            let part = density * path * wall * (1.0 / (TRUNCATED_INTEGRAL * TAU.sqrt() * h));
+            let edge_distance = (r - edges.inner).min(-r + edges.outer);
+            let edge_fade = math::smoothstep(edge_distance * u * (1.0 / (2.0 * h).min(MAX_WALL_WIDTH)));
+            let column_share = density * path_length * edge_fade * (1.0 / (TRUNCATED_INTEGRAL * TAU.sqrt() * h));
 
-            let at = SurfacePoint { r, phi: piece.azimuth(), shift: g, delay: piece.delay() };
-            let column = self.column(piece, at, fine, inside);
-            // The column's optical depth, over how much it hides.
+            let point = SurfacePoint { r, phi: segment.azimuth(), shift: g, delay: segment.delay() };
+            let column = self.column(segment, point, step_size, inside);
+            // Convert the column's opacity α to the optical depth τ = −ln(1 − α), and scale its emission alike. The
+            // series for τ/α avoids 0/0.
             let opacity = column.opacity.clamped(0.0, 0.9995);
-            let depth = V::select(opacity.below(1e-3), opacity * 0.5 + 1.0, -math::ln(-opacity + 1.0) / opacity);
-            sample.source = Radiance { opacity, ..column }.scaled(depth * part);
+            let depth_per_opacity =
+                V::select(opacity.below(1e-3), opacity * 0.5 + 1.0, -math::ln(-opacity + 1.0) / opacity);
+            sample.source = Radiance { opacity, ..column }.scaled(depth_per_opacity * column_share);
         });
         sample
     }

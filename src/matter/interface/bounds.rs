@@ -1,6 +1,6 @@
-//! Where matter is: all that the tracer and the beams need to know of it.
+//! Bounds on where matter is. They are all that the tracer and the beams' discontinuity tests know of its shape.
 
-/// A part of the equatorial plane.
+/// A range of Boyer–Lindquist radii, in M: an annulus of the equatorial plane, or the radial extent of a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Annulus {
     /// The inner radius, which is outside the horizon.
@@ -10,11 +10,12 @@ pub struct Annulus {
 }
 
 impl Annulus {
-    /// Whether a radius is on it.
+    /// Whether a radius is in the annulus, edges included.
     pub fn contains(&self, r: f64) -> bool {
         self.contains_lanes(r)
     }
 
+    /// [`Self::contains`] for each SIMD lane.
     #[inline(always)]
     pub(crate) fn contains_lanes<V: crate::kernel::Number>(&self, r: V) -> V::Mask {
         r.splat(self.inner).le(r) & r.le(r.splat(self.outer))
@@ -24,35 +25,38 @@ impl Annulus {
         self.outer - self.inner
     }
 
+    /// The smallest annulus that holds both.
     pub(crate) fn union(self, other: Self) -> Self {
         Self { inner: self.inner.min(other.inner), outer: self.outer.max(other.outer) }
     }
 }
 
-/// A bound on one or more glowing volumes.
+/// A bound on one or more participating media.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume {
-    /// The radii between which they lie.
+    /// The radii between which the media lie.
     pub extent: Annulus,
-    /// The least standard deviation of a density in cosθ, which is infinite if all are round.
+    /// The least thickness of any medium, as the standard deviation of its density in cosθ. It is infinite if none is
+    /// flattened.
     pub thickness: f64,
-    /// The greatest.
+    /// The greatest thickness of any medium.
     pub(crate) max_thickness: f64,
-    /// The thickness of the one that fills the ring, and has walls at its edges.
+    /// The thickness of the thick disk, if there is one. That fills its annulus and ends in a wall at each edge.
     pub(crate) disk_thickness: Option<f64>,
-    /// The radii of those that fade out, and are so flat that they have images of their own.
+    /// The radii of the media that fade out with no walls, but are so flat that they have distinct lensed images.
     pub(crate) flat_extent: Option<Annulus>,
-    /// Whether none has a pattern, so that their light is as smooth as it seems to be from a few rays.
+    /// Whether no medium has fine structure, so that their radiance may be interpolated between a few rays.
     pub(crate) is_smooth: bool,
 }
 
 impl Volume {
-    /// The thinnest layer that `f32` can place a piece of a ray in. It is far under a pixel.
+    /// The thinnest layer in which `f32` can place a ray segment. It is far under a pixel.
     const MIN_THICKNESS: f64 = 1e-4;
-    /// The thickest that has images of its own, as a disk has.
+    /// The greatest thickness at which a medium has distinct lensed images, as a disk does.
     const MAX_FLAT_THICKNESS: f64 = 0.2;
 
-    pub(crate) fn disk_thickness(extent: Annulus, thickness: f64) -> Self {
+    /// The bound on a disk that has a thickness.
+    pub(crate) fn thick_disk(extent: Annulus, thickness: f64) -> Self {
         let thickness = thickness.max(Self::MIN_THICKNESS);
         Self {
             extent,
@@ -64,6 +68,7 @@ impl Volume {
         }
     }
 
+    /// The bound on a medium that fades out in every direction.
     pub(crate) fn fading(extent: Annulus, thickness: f64) -> Self {
         let flat_extent = (thickness < Self::MAX_FLAT_THICKNESS).then_some(extent);
         Self {
@@ -76,10 +81,12 @@ impl Volume {
         }
     }
 
+    /// Marks the media as having no fine structure.
     pub(crate) fn smooth(self) -> Self {
         Self { is_smooth: true, ..self }
     }
 
+    /// A bound on both.
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
             extent: self.extent.union(other.extent),

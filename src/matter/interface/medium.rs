@@ -1,30 +1,39 @@
-//! Matter that rays pass through.
+//! Participating media: matter that emits and absorbs along a ray.
+//!
+//! The tracer's ray marcher cuts each ray into segments and asks every medium about the midpoint of each. The media
+//! also choose the next segment's length. All lengths here are in Mino time, the parameter in which a ray's equations
+//! separate. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle, Number, Real, record};
 use crate::matter::Radiance;
 
+/// A medium that the ray marcher can sample.
 pub trait Medium: Sync {
-    /// What a short `piece` of each `live` ray does. Mark it `#[inline(always)]`.
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V>;
+    /// Samples the medium for one `segment` of each `live` ray. The clearance must be right in the other lanes too.
+    /// Mark this `#[inline(always)]`.
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V>;
 }
 
 record! {
+    /// What a medium contributes to one segment, and how the march should go on.
     pub struct MediumSample<V> {
-        /// The light that the piece gives off before any is absorbed, with its optical depth as the cover.
-        /// Those of several media add up.
+        /// The segment's emission before any absorption, with its optical depth in the field `opacity`. Both are linear
+        /// in the density, so the sources of several media add up.
         source: Radiance<V>,
-        /// The length that a piece may have within the medium.
+        /// The longest segment that resolves the medium here.
         step_size: V,
-        /// About the least length from this piece's middle to the medium, which is not above 0 within it.
+        /// An estimate of the least length from the segment's midpoint to the medium, for empty-space skipping. It is 0
+        /// or less inside the medium.
         clearance: V,
-        /// The length at its far end that the source leaves out, since the piece was too long for what it found.
+        /// The length at the segment's far end that `source` leaves out and that must be marched again, because the
+        /// segment was too long for what it found.
         rejected_length: V,
     }
 }
 
 impl<V: Number> MediumSample<V> {
-    /// A piece with nothing in it.
+    /// The sample of a segment that has no matter in it.
     #[inline(always)]
     pub fn empty(step_size: V, clearance: V) -> Self {
         Self {

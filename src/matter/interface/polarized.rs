@@ -1,44 +1,59 @@
-//! What matter does to the Stokes parameters of a ray.
+//! The coefficients of polarized radiative transfer, which a magnetized plasma gives to the ray marcher.
+//!
+//! With 𝐏 = (Q, U, V), emission j, absorption α and Faraday coefficients ρ, the equations along a ray are
+//!
+//! ```text
+//! dI/dl = j_I − α_I I − 𝛂·𝐏        d𝐏/dl = 𝐣 − 𝛂 I − α_I 𝐏 + 𝛒 × 𝐏
+//! ```
+//!
+//! Q and U are in the [ray's basis](crate::matter::fluid_frame), which is parallel transported along it. The kernel
+//! code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
-/// I, Q, U and V.
+/// The Stokes parameters I, Q, U and V.
 pub type Stokes<V = f64> = Vector<V, 4>;
 
 record! {
-    /// The coefficients of transfer, each times a length. They are on the ray's own axes.
+    /// The coefficients of polarized transfer, each multiplied by a path length.
     pub struct TransferCoefficients<V> {
-        /// The light that is given off, as the camera would have it.
+        /// j, as observed: it includes the factor g³ of the frequency shift.
         emission: Stokes<V>,
+        /// α. Its first component is an optical depth.
         absorption: Stokes<V>,
-        /// Faraday's conversion and rotation: the axis in Q, U and V that the light turns about, as long as that angle.
+        /// ρ: Faraday conversion in Q and U, and Faraday rotation in V. The polarization (Q, U, V) turns about this
+        /// vector, by its length in radians.
         rotation: Vector<V>,
     }
 }
 
 record! {
-    /// As a [`MediumSample`](crate::matter::MediumSample), for polarized light.
+    /// The polarized counterpart of a [`MediumSample`](crate::matter::MediumSample).
     pub struct PolarizedSample<V> {
+        /// The coefficients for the whole segment.
         coefficients: TransferCoefficients<V>,
+        /// The longest segment that resolves the medium here, in Mino time.
         step_size: V,
+        /// An estimate of the least Mino time from the segment's midpoint to the medium. It is 0 or less inside.
         clearance: V,
     }
 }
 
 impl<V: Number> TransferCoefficients<V> {
-    /// Those of light that has no polarization.
+    /// The coefficients of matter that neither emits nor changes any polarization.
     #[inline(always)]
     pub fn unpolarized(emission: V, absorption: V) -> Self {
-        let mut all = Self::filled(emission.zero());
-        (all.emission[0], all.absorption[0]) = (emission, absorption);
-        all
+        let mut coefficients = Self::filled(emission.zero());
+        (coefficients.emission[0], coefficients.absorption[0]) = (emission, absorption);
+        coefficients
     }
 }
 
-/// How far apart rays may be on a distant screen, and still miss nothing of a source.
+/// How far apart rays may be on a distant observer's screen, and still resolve a source. The greater limit holds.
 #[derive(Clone, Copy)]
 pub struct RaySpacing {
-    /// In M, or as a part of their distance from the hole if that is more.
+    /// The spacing in M.
     pub absolute: f64,
+    /// The spacing as a fraction of the rays' distance from the hole on the screen.
     pub relative: f64,
 }

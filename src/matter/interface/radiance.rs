@@ -1,25 +1,28 @@
-//! What matter does to a ray.
+//! Premultiplied radiance with its opacity: what a surface, an object or a stretch of a medium contributes to a beam.
+//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
 record! {
-    /// The light that something sends toward the camera, and how much of what is behind it it hides.
+    /// The radiance that something sends to the camera, already multiplied by its opacity.
     pub struct Radiance<V> {
+        /// Linear RGB.
         color: Vector<V>,
-        /// In a [band](crate::matter::Band).
+        /// The specific intensity in the [observing band](crate::matter::Band), in that band's unit.
         intensity: V,
+        /// The fraction of the light from behind that is blocked: 1 − transmittance.
         opacity: V,
     }
 }
 
 impl<V: Number> Radiance<V> {
-    /// That of a color and an alpha, by which the color is already multiplied.
+    /// Converts from RGBA with premultiplied alpha.
     #[inline(always)]
     pub fn from_rgba(Vector([red, green, blue, opacity]): Vector<V, 4>) -> Self {
         Self { color: Vector([red, green, blue]), intensity: opacity.zero(), opacity }
     }
 
-    /// This in front of another.
+    /// Composites this in front of `behind`, by Porter and Duff's "over".
     #[inline(always)]
     pub fn over(self, behind: Self) -> Self {
         self.add_scaled(behind, -self.opacity + 1.0)

@@ -1,55 +1,65 @@
-//! How wide a beam has grown where it meets a medium. Its neighbors cannot say, since it is still being traced.
+//! An estimate of a beam's width inside a medium, for choosing the level of detail.
+//!
+//! Surfaces take their footprints from the differentials of neighboring rays. A medium is shaded while its ray is still
+//! being traced, so it has no neighbors to ask. It uses a ray cone, widened by our own approximation of how lensing
+//! spreads rays. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::{LOG2_E, PI};
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Real, math};
 
-/// Rays that are bent by α part by α²/4 for each M between them, and once they go around the hole by this
-/// part of e^α times more.
+/// The weight of the exponential term in [`lensing_divergence`], which takes over once rays wind around the hole.
 const WINDING_GROWTH: f64 = 1.0 / 18.0;
 
-/// How the rays of a picture spread out.
+/// The cone of one frame's beams.
 #[derive(Clone, Copy)]
 pub struct RayCone {
+    /// The camera's radius in M, which is infinite for a distant observer.
     pub camera_r: f64,
-    /// About how wide a pixel is at the hole, and a beam in pixels.
+    /// The approximate width of a pixel at the hole's distance, in M.
     pub pixel_length: f64,
+    /// The width of the finest detail that media should show, in pixels.
     pub width_in_pixels: f64,
 }
 
 impl RayCone {
-    /// About how far a piece is from the camera.
+    /// The approximate distance in M from the camera to a segment at radius `r`, by the law of cosines in flat space.
     #[inline(always)]
-    pub fn camera_distance<V: Real>(&self, piece: &RaySegment<V>, r: V) -> V {
-        let (angle, camera_r) = (piece.swept_angle.at_most(PI), self.camera_r.min(1e15));
+    pub fn camera_distance<V: Real>(&self, segment: &RaySegment<V>, r: V) -> V {
+        let (angle, camera_r) = (segment.swept_angle.at_most(PI), self.camera_r.min(1e15));
+        // The series for 2 sin(angle/2).
         let chord = angle * math::polynomial(angle.square(), &[1.0, -1.0 / 24.0, 1.0 / 1920.0]);
         ((r - camera_r).square() + chord.square() * r * camera_r).sqrt()
     }
 
-    /// About how wide a beam is here: across the plane of its orbit, and in that plane, where
-    /// lensing has fanned it out.
+    /// The beam's approximate full widths at a segment, in M: normal to the ray's orbital plane, and within that plane,
+    /// where lensing has widened it.
     #[inline(always)]
-    pub fn widths<V: Real>(&self, piece: &RaySegment<V>, r: V) -> [V; 2] {
-        // Light that reaches the camera blueshifted has been squeezed into fewer pixels.
-        let width = piece.energy.abs().clamped(0.05, 5.0).recip()
+    pub fn widths<V: Real>(&self, segment: &RaySegment<V>, r: V) -> [V; 2] {
+        // Light that reaches the camera blueshifted is squeezed by aberration into fewer pixels.
+        let width_at_hole = segment.energy.abs().clamped(0.05, 5.0).recip()
             * (self.pixel_length * self.width_in_pixels);
-        let straight = if self.camera_r.is_infinite() {
-            width
+        let unlensed = if self.camera_r.is_infinite() {
+            width_at_hole
         } else {
-            self.camera_distance(piece, r) * width * (1.0 / self.camera_r)
+            self.camera_distance(segment, r) * width_at_hole * (1.0 / self.camera_r)
         };
-        // A straight ray's slope to the circles around the hole changes by just the angle that it sweeps.
-        let sideways = (piece.sweep_rate / piece.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
-        let first = math::approx_atan2((-sideways.square() + 1.0).sqrt(), sideways);
-        let slope = math::approx_atan2(piece.du * r, piece.sweep_rate);
-        let bent = (piece.swept_angle - (first - slope)).at_least(0.0).at_most(20.0);
-        [straight, (lensing_divergence(bent) * r).mul_add(width, straight)]
+        // A ray's slope is its angle to the circles around the hole. For a straight ray that changes by just the angle
+        // that the ray sweeps about the hole, so any more sweep is deflection.
+        let camera_sine =
+            (segment.sweep_rate / segment.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
+        let camera_slope = math::approx_atan2((-camera_sine.square() + 1.0).sqrt(), camera_sine);
+        let slope = math::approx_atan2(segment.du * r, segment.sweep_rate);
+        let deflection = (segment.swept_angle - (camera_slope - slope)).at_least(0.0).at_most(20.0);
+        [unlensed, (lensing_divergence(deflection) * r).mul_add(width_at_hole, unlensed)]
     }
 }
 
-/// The angle by which rays have parted, for each M that was between them, once they are bent by this angle.
+/// The angle by which two rays diverge, per M between them, once they have been deflected by α radians.
+///
+/// In the weak field α = 4/b for an impact parameter b, so this is α²/4. Near the photon orbit it grows as e^α.
 #[inline(always)]
-pub fn lensing_divergence<V: Real>(bent: V) -> V {
-    bent.square() * 0.25 * (math::approx_exp2(bent * LOG2_E) * WINDING_GROWTH + 1.0)
+pub fn lensing_divergence<V: Real>(deflection: V) -> V {
+    deflection.square() * 0.25 * (math::approx_exp2(deflection * LOG2_E) * WINDING_GROWTH + 1.0)
 }

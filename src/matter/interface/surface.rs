@@ -1,72 +1,81 @@
-//! Matter that rays hit. Hits are queued, and shaded one to a lane.
+//! Surfaces: the records of where rays and beams hit them, and the kernels that shade those hits.
+//!
+//! The tracer stores a [`Hit`] each time a ray crosses a surface, and shades nothing. A *beam* is a ray with a
+//! footprint, which stands for all or part of a pixel, and its hits are [`BeamHit`]s. Those are queued and shaded
+//! later, in wavefront style, at one or more [`TimeSample`]s each. The kernel code here handles one item per SIMD lane:
+//! see [`crate::kernel`].
 
 use crate::kernel::{Address, Bundle, Index, Item, Kernel, Number, Real, SoaBuffer, record};
 use crate::matter::Radiance;
 
 record! {
-    /// Where a ray meets a surface, or a change of that.
+    /// A point on a surface as one ray sees it. The type also holds differences of such points.
     pub struct SurfacePoint<V> {
-        /// The place on the surface: in the equatorial plane, the Boyer–Lindquist radius, and the azimuth
-        /// less the camera's.
+        /// The Boyer–Lindquist radius, in M.
         r: V,
+        /// The azimuth less the camera's, in radians.
         phi: V,
-        /// The frequency ratio g, seen over emitted.
+        /// The frequency shift g, observed over emitted.
         shift: V,
-        /// How long before the picture's time the light left.
+        /// How long before the frame's time the light left, in M.
         delay: V,
     }
 }
 
 record! {
-    /// One of a ray's hits. Its place in the ray's list is the order of its image.
+    /// One crossing of a surface by a ray. Its index among the ray's hits is the order of the lensed image.
     pub struct Hit<V> {
-        /// Which of the scene's surfaces it is on.
+        /// The index of the surface, among the scene's.
         surface: V,
         point: SurfacePoint<V>,
     }
 }
 
 record! {
-    /// Where a beam meets one image of a surface.
+    /// A hit with its beam's footprint.
     pub struct BeamHit<V> {
         hit: Hit<V>,
-        /// The part of the beam that is on the surface.
+        /// The fraction of the beam that is on the surface.
         coverage: V,
-        /// Its changes along the two axes of the footprint, over one standard deviation.
+        /// The footprint's two axes: the changes of the hit's point over one standard deviation.
         axes: [SurfacePoint<V>; 2],
-        /// The part of a pixel that the beam stands for.
+        /// The fraction of a pixel that the beam stands for.
         weight: V,
-        /// The most texels that one standard deviation may span.
+        /// The most texels that one standard deviation of the footprint may span. A longer ellipse is widened.
         max_anisotropy: V,
-        /// Where within each tap it is looked at, from −½ to ½. Small beams take turns, and so need fewer.
+        /// An offset of the time samples, from −½ to ½ of their spacing. It differs between subpixel beams, so each of
+        /// them needs fewer samples.
         time_jitter: V,
     }
 }
 
-/// A queue of patches.
+/// The work queue of hits that wait to be shaded.
 #[derive(Clone, Debug, Default)]
 pub struct BeamHitQueue {
     pub hits: SoaBuffer<BeamHit>,
-    /// The change of each while the shutter is open. It is empty if the rays stand still.
+    /// The change of each hit's point over the shutter interval. It is empty if the rays do not move.
     pub motions: SoaBuffer<SurfacePoint>,
 }
 
 impl BeamHitQueue {
+    /// A hit and its motion, which is zero if there are no motions.
     #[inline(always)]
     fn get<V: Real>(&self, at: impl Address<V>) -> (BeamHit<V>, SurfacePoint<V>) {
         (self.hits.get(at), self.motions.get(at))
     }
 }
 
-/// One of several equal parts of a moment.
+/// One of several equal parts of the shutter interval.
 #[derive(Clone, Copy)]
 pub struct TimeSample<V> {
-    /// How far it is from the moment's middle, and its length, both in moments.
+    /// The sample's time from the middle of the interval, from −½ to ½ of it.
     pub offset: V,
+    /// The fraction of the interval that the sample stands for.
     pub length: V,
 }
 
 impl<V: Number> TimeSample<V> {
+    /// Sample `index` of `count`. A fractional index jitters it.
     #[inline(always)]
     pub fn new(index: V, count: V) -> Self {
         let length = count.recip();
@@ -74,63 +83,84 @@ impl<V: Number> TimeSample<V> {
     }
 }
 
-/// Mark its methods `#[inline(always)]`.
+/// Matter that shades hits. Mark the methods `#[inline(always)]`.
 pub trait Surface: Sync {
-    /// How many taps a patch needs, for their mean to be the mean over its `drift`.
-    fn time_sample_count<V: Real>(&self, patch: &BeamHit<V>, drift: SurfacePoint<V>) -> V;
+    /// How many time samples a hit needs, for their mean to match the mean over its `motion`.
+    fn time_sample_count<V: Real>(&self, beam_hit: &BeamHit<V>, motion: SurfacePoint<V>) -> V;
 
-    /// The glow of each `live` patch at one tap.
+    /// The radiance of each `live` hit at one time sample, as if the surface covered the whole beam.
     fn radiance<V: Real>(
         &self,
-        patch: &BeamHit<V>,
-        drift: SurfacePoint<V>,
-        tap: TimeSample<V>,
+        beam_hit: &BeamHit<V>,
+        motion: SurfacePoint<V>,
+        time_sample: TimeSample<V>,
         live: V::Mask,
     ) -> Radiance<V>;
 }
 
-/// Any [`Surface`], at work on those patches of a queue that have its `number`.
+/// The object-safe form of a [`Surface`], which launches its kernels. Each method handles only the hits in the queue
+/// that are on the surface with `surface_index`.
 pub trait SurfaceShader: Send + Sync {
-    fn count_time_samples(&self, number: usize, queue: &BeamHitQueue, taps: &mut SoaBuffer<f64>);
+    /// Writes each hit's number of time samples into `counts`.
+    fn count_time_samples(
+        &self,
+        surface_index: usize,
+        queue: &BeamHitQueue,
+        counts: &mut SoaBuffer<f64>,
+    );
 
-    /// Shades one tap of each patch that is `due` for it.
+    /// Shades the time sample that each request names, and writes the result at its hit's index in `radiances`.
     fn shade(
         &self,
-        number: usize,
+        surface_index: usize,
         queue: &BeamHitQueue,
-        due: &SoaBuffer<ShadeRequest>,
-        glows: &mut SoaBuffer<Radiance>,
+        requests: &SoaBuffer<ShadeRequest>,
+        radiances: &mut SoaBuffer<Radiance>,
     );
 }
 
 record! {
-    /// A patch that has a tap with some index.
+    /// A request to shade one time sample of one hit.
     pub struct ShadeRequest<V> {
+        /// The hit's index in the queue.
         beam_hit: V,
-        /// That index, and how many taps it has.
+        /// The time sample's index.
         sample_index: V,
+        /// How many time samples the hit has.
         sample_count: V,
     }
 }
 
 impl<S: Surface + Send> SurfaceShader for S {
-    fn count_time_samples(&self, number: usize, queue: &BeamHitQueue, counts: &mut SoaBuffer<f64>) {
-        CountTimeSamples { surface: self, surface_index: number as f64, queue, counts }
+    fn count_time_samples(
+        &self,
+        surface_index: usize,
+        queue: &BeamHitQueue,
+        counts: &mut SoaBuffer<f64>,
+    ) {
+        CountTimeSamples { surface: self, surface_index: surface_index as f64, queue, counts }
             .launch(queue.hits.len());
     }
 
     fn shade(
         &self,
-        number: usize,
+        surface_index: usize,
         queue: &BeamHitQueue,
         requests: &SoaBuffer<ShadeRequest>,
         radiances: &mut SoaBuffer<Radiance>,
     ) {
-        ShadeHits { surface: self, surface_index: number as f64, queue, requests, radiances }
-            .launch(requests.len());
+        ShadeHits {
+            surface: self,
+            surface_index: surface_index as f64,
+            queue,
+            requests,
+            radiances,
+        }
+        .launch(requests.len());
     }
 }
 
+/// The kernel of [`SurfaceShader::count_time_samples`], with one item per hit.
 struct CountTimeSamples<'a, S> {
     surface: &'a S,
     surface_index: f64,
@@ -141,15 +171,20 @@ struct CountTimeSamples<'a, S> {
 impl<S: Surface> Kernel for CountTimeSamples<'_, S> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (patch, drift) = self.queue.get(item);
-        let is_own = patch.hit.surface.int_eq(item.zero + self.surface_index);
+        let (beam_hit, motion) = self.queue.get(item);
+        let is_on_surface = beam_hit.hit.surface.int_eq(item.zero + self.surface_index);
         self.counts.set(
             item,
-            V::select(is_own, self.surface.time_sample_count(&patch, drift), self.counts.get(item)),
+            V::select(
+                is_on_surface,
+                self.surface.time_sample_count(&beam_hit, motion),
+                self.counts.get(item),
+            ),
         );
     }
 }
 
+/// The kernel of [`SurfaceShader::shade`], with one item per request.
 struct ShadeHits<'a, S> {
     surface: &'a S,
     surface_index: f64,
@@ -161,15 +196,15 @@ struct ShadeHits<'a, S> {
 impl<S: Surface> Kernel for ShadeHits<'_, S> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let due = self.requests.get(item);
-        let (patch, drift) = self.queue.get(Index(due.beam_hit));
-        let live = item.active & patch.hit.surface.int_eq(item.zero + self.surface_index);
-        let glow = self.surface.radiance(
-            &patch,
-            drift,
-            TimeSample::new(patch.time_jitter + due.sample_index, due.sample_count),
+        let request = self.requests.get(item);
+        let (beam_hit, motion) = self.queue.get(Index(request.beam_hit));
+        let live = item.active & beam_hit.hit.surface.int_eq(item.zero + self.surface_index);
+        let radiance = self.surface.radiance(
+            &beam_hit,
+            motion,
+            TimeSample::new(beam_hit.time_jitter + request.sample_index, request.sample_count),
             live,
         );
-        self.radiances.scatter(Index(due.beam_hit), live, glow.scaled(patch.coverage));
+        self.radiances.scatter(Index(request.beam_hit), live, radiance.scaled(beam_hit.coverage));
     }
 }

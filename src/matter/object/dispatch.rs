@@ -1,4 +1,5 @@
-//! The light of each glimpse of an object.
+//! Shades a work queue of hits on planets and stars, with one kernel launch per object, and samples their motion blur.
+//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::planet::{DiskLight, PlanetShader};
 use super::shader::ObjectShader;
@@ -7,50 +8,58 @@ use super::{Body, Object, SphereHit};
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::{Radiance, ShadingContext, TimeSample};
 
+/// The shader of either kind of object.
 enum AnyObjectShader {
     Star(StarSphereShader),
     Planet(Box<PlanetShader>),
 }
 
-/// Those of all the objects in a scene.
+/// The shaders of all the objects in a scene, in their order, for one frame.
 pub struct ObjectShaders(Vec<AnyObjectShader>);
 
 impl ObjectShaders {
+    /// Planets are lit by `light_source`, and are dark if there is none.
     pub(in crate::matter) fn new(
         objects: &[Object],
-        lamp: Option<DiskLight>,
-        stage: &ShadingContext,
+        light_source: Option<DiskLight>,
+        context: &ShadingContext,
     ) -> Self {
-        let face = |object: &Object| match &object.body {
+        let shader = |object: &Object| match &object.body {
             Body::Star(kelvin) => {
-                AnyObjectShader::Star(StarSphereShader::new(object, *kelvin, stage))
+                AnyObjectShader::Star(StarSphereShader::new(object, *kelvin, context))
             }
-            Body::Planet(planet) => {
-                AnyObjectShader::Planet(Box::new(PlanetShader::new(object, planet, lamp, stage)))
-            }
+            Body::Planet(planet) => AnyObjectShader::Planet(Box::new(PlanetShader::new(
+                object,
+                planet,
+                light_source,
+                context,
+            ))),
         };
-        Self(objects.iter().map(face).collect())
+        Self(objects.iter().map(shader).collect())
     }
 
+    /// The radiance of each hit, averaged over the shutter interval.
     pub fn shade(&self, hits: &SoaBuffer<SphereHit>) -> SoaBuffer<Radiance> {
-        let (count, mut all) = (hits.len(), SoaBuffer::new(hits.len()));
-        for (index, face) in self.0.iter().enumerate() {
-            let (object, radiances) = (index as f64, &mut all);
-            match face {
+        let (count, mut output) = (hits.len(), SoaBuffer::new(hits.len()));
+        for (index, shader) in self.0.iter().enumerate() {
+            let (object, radiances) = (index as f64, &mut output);
+            match shader {
                 AnyObjectShader::Star(shader) => {
                     ShadeSphereHits { shader, object, hits, radiances }.launch(count)
                 }
-                AnyObjectShader::Planet(face) => {
-                    ShadeSphereHits { shader: &**face, object, hits, radiances }.launch(count)
+                AnyObjectShader::Planet(shader) => {
+                    ShadeSphereHits { shader: &**shader, object, hits, radiances }.launch(count)
                 }
             }
         }
-        all
+        output
     }
 }
 
+/// The kernel that shades the hits on one object and skips the rest, with one item per hit.
 struct ShadeSphereHits<'a, F> {
     shader: &'a F,
+    /// The object's index in the scene.
     object: f64,
     hits: &'a SoaBuffer<SphereHit>,
     radiances: &'a mut SoaBuffer<Radiance>,
@@ -61,12 +70,13 @@ impl<F: ObjectShader> Kernel for ShadeSphereHits<'_, F> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let live = item.active & self.hits.get(item).object.int_eq(item.zero + self.object);
         when!(live => {
-            let glimpse @ SphereHit { section, motion, .. } = self.hits.get(item);
-            let (taps, mut sum) = (section.time_sample_count(motion).zero_unless(live), Radiance::filled(item.zero));
-            repeat!(for index in taps => [sum] {
-                let tap = TimeSample::new(index, taps);
-                let aperture = section.at_time_sample(motion, tap);
-                sum = sum.add_scaled(self.shader.radiance(&SphereHit { section: aperture, ..glimpse }, index.lt(taps)), tap.length);
+            let hit @ SphereHit { section, motion, .. } = self.hits.get(item);
+            let sample_count = section.time_sample_count(motion).zero_unless(live);
+            let mut sum = Radiance::filled(item.zero);
+            repeat!(for index in sample_count => [sum] {
+                let time_sample = TimeSample::new(index, sample_count);
+                let moved = SphereHit { section: section.at_time_sample(motion, time_sample), ..hit };
+                sum = sum.add_scaled(self.shader.radiance(&moved, index.lt(sample_count)), time_sample.length);
             });
             self.radiances.scatter(Index(item.index()), live, sum);
         });

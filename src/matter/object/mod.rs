@@ -1,7 +1,9 @@
 //! `[[object]]`: planets and stars.
 //!
-//! Each is a ball in r, θ and φ taken as spherical coordinates, which goes around the axis as a whole. The tracer finds
-//! where a ray passes it, hit or miss. So a beam knows just how much of itself is on the ball, and needs no more rays.
+//! Each is a sphere in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and is at rest or goes rigidly around
+//! the spin axis. The tracer records each ray's closest approach to it, hit or miss. From that, `beam_section` finds
+//! how much of a beam the sphere covers, so objects are antialiased with no extra rays. `star` and `planet` shade that
+//! part, and `dispatch` runs them.
 
 mod beam_section;
 mod dispatch;
@@ -23,76 +25,76 @@ pub(super) use planet::DiskLight;
 /// A planet or a star.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
-    /// The radius of its center.
+    /// The radial coordinate of the center, in M.
     pub r: f64,
-    /// The angle of its center from the axis.
+    /// The center's angle from the spin axis.
     pub theta: Degrees,
-    /// Its azimuth at time 0.
+    /// The center's azimuth at time 0.
     pub phi: Degrees,
-    /// Its size, in M.
+    /// The sphere's radius, in M.
     pub radius: f64,
-    /// Whether it goes toward +φ at the rate of the circular orbit at its `r`, and is not at rest.
+    /// Whether the object moves toward +φ at the rate of the circular orbit at its `r`. Otherwise it is at rest.
     pub orbits: bool,
-    /// A factor on its light.
+    /// A factor on the object's radiance.
     pub brightness: f64,
-    /// What it is.
+    /// Whether it is a star or a planet.
     pub body: Body,
 }
 
-/// What an object is.
+/// The kind of an object, with its settings.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
-    /// A blackbody of this temperature in kelvin, which is darker toward its limb.
+    /// A limb-darkened blackbody of this temperature, in kelvin.
     Star(f64),
-    /// Something that the disk shines on.
+    /// A diffuse sphere that the disk lights.
     Planet(Planet),
 }
 
 /// How a planet looks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Planet {
-    /// The part of the light that its ground gives back.
+    /// The albedo of the ground.
     pub color: Linear,
-    /// A map of that, and the scene key that names it.
+    /// An equirectangular map that multiplies the albedo: the scene key that names it, and its file.
     pub texture: Option<(&'static str, PathBuf)>,
-    /// How far it is turned toward +φ, about its own axis.
+    /// The planet's rotation about its own axis, toward +φ.
     pub yaw: Degrees,
-    /// About the part of it that is under clouds.
+    /// Roughly the fraction of the ground that clouds cover.
     pub clouds: f64,
-    /// Which clouds those are.
+    /// The seed of the clouds' noise.
     pub seed: u32,
-    /// The scale height of its air, over its radius.
+    /// The atmosphere's scale height, in the planet's radii. 0 means none.
     pub atmosphere: f64,
-    /// The color of that air.
+    /// The color of the light that the atmosphere scatters.
     pub atmosphere_color: Linear,
 }
 
 impl Object {
-    /// The most that a scene may have.
+    /// The most objects that a scene may have.
     pub const MAX_COUNT: usize = 100;
 
-    /// Its angular velocity.
+    /// The object's angular velocity dφ/dt about the hole, in radians per M.
     pub fn rate(&self, hole: BlackHole) -> f64 {
         if self.orbits { hole.angular_velocity(self.r) } else { 0.0 }
     }
 
-    /// Its center's azimuth at a Boyer–Lindquist time.
+    /// The center's azimuth at a Boyer–Lindquist time.
     pub(crate) fn azimuth(&self, hole: BlackHole, time: f64) -> Degrees {
         Degrees(self.phi.0 + (self.rate(hole) * time).to_degrees())
     }
 
-    /// Its center at a Boyer–Lindquist time.
+    /// The center's Cartesian position at a Boyer–Lindquist time, with r, θ and φ taken as spherical coordinates.
     pub fn center(&self, hole: BlackHole, time: f64) -> Vector3<f64> {
         crate::angle::direction(self.theta, self.azimuth(hole, time)) * self.r
     }
 
-    /// The square of its center's proper time in a unit of Boyer–Lindquist time. Nothing can move so unless it is positive.
+    /// (dτ/dt)² at the center. The motion is slower than light, and so possible, only if this is positive.
     pub(crate) fn proper_time_rate_squared(&self, hole: BlackHole) -> f64 {
         let metric = hole.metric(self.r, self.theta.radians());
         metric.alpha.powi(2) * (1.0 - metric.speed_at(self.rate(hole)).powi(2))
     }
 
-    /// How far from its center any of its light is, in its radii.
+    /// The radius of the sphere that bounds all of the object's light, atmosphere included, in the object's radii.
     pub(crate) fn bounding_scale(&self) -> f64 {
         match &self.body {
             Body::Star(_) => 1.0,
@@ -100,11 +102,12 @@ impl Object {
         }
     }
 
-    /// How far it is turned about its own axis.
+    /// The object's rotation about its own axis.
     pub(crate) fn yaw(&self) -> Degrees {
         if let Body::Planet(planet) = &self.body { planet.yaw } else { Degrees(0.0) }
     }
 
+    /// A planet's map: the scene key that names it, and its file.
     pub(super) fn texture(&self) -> Option<&(&'static str, PathBuf)> {
         if let Body::Planet(planet) = &self.body { planet.texture.as_ref() } else { None }
     }

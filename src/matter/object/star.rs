@@ -1,5 +1,8 @@
-//! A star: a blackbody whose intensity goes as (2 + 3μ)/4, as in Eddington's gray atmosphere. The mean of that over its
-//! disc is 1.
+//! The shader of a star that is a sphere near the hole, as opposed to a point on the sky.
+//!
+//! It is a blackbody with the limb darkening of Eddington's gray atmosphere: the intensity goes as (2 + 3μ)/4, where μ
+//! is the cosine of the angle from the normal. The mean of that over the disc is 1. The kernel code here handles one
+//! item per SIMD lane: see [`crate::kernel`].
 
 use super::shader::ObjectShader;
 use super::{Object, SphereHit};
@@ -7,20 +10,22 @@ use crate::kernel::{Bundle, Real, Vector, inlined};
 use crate::matter::{Radiance, ShadingContext};
 use crate::spectrum::{Blackbody, BlackbodyLanes, ShiftModel};
 
+/// One star's shader, for one frame.
 pub struct StarSphereShader {
     kelvin: f64,
+    /// The star's blackbody with no frequency shift, whose luminance is the unit.
     unshifted: Blackbody,
     brightness: f64,
     shift_model: ShiftModel,
 }
 
 impl StarSphereShader {
-    pub fn new(object: &Object, kelvin: f64, stage: &ShadingContext) -> Self {
+    pub fn new(object: &Object, kelvin: f64, context: &ShadingContext) -> Self {
         Self {
             kelvin,
             unshifted: Blackbody::new(kelvin as f32),
             brightness: object.brightness,
-            shift_model: stage.shift_model,
+            shift_model: context.shift_model,
         }
     }
 }
@@ -32,16 +37,21 @@ impl ObjectShader for StarSphereShader {
         &SphereHit { shift: g, section, .. }: &SphereHit<V>,
         live: V::Mask,
     ) -> Radiance<V> {
-        let darkened = inlined!(|point: Vector<V, 2>| {
+        // At a point of the unit disc: 1 for the coverage, and the limb darkening.
+        let integrand = inlined!(|point: Vector<V, 2>| {
             [g.one(), (-point.length_squared() + 1.0).at_least(0.0).sqrt() * 0.75 + 0.5]
         });
-        let [opacity, light] =
-            section.integral(g.one(), [section.strip_count().zero_unless(live); 2], darkened);
+        let [opacity, intensity_sum] =
+            section.integral(g.one(), [section.strip_count().zero_unless(live); 2], integrand);
         let color = self.shift_model.blackbody(
             g.splat(self.kelvin),
             g,
             BlackbodyLanes::splat(g, self.unshifted),
         );
-        Radiance { color: color.scaled(light * self.brightness), intensity: g.zero(), opacity }
+        Radiance {
+            color: color.scaled(intensity_sum * self.brightness),
+            intensity: g.zero(),
+            opacity,
+        }
     }
 }

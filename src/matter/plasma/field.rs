@@ -1,4 +1,5 @@
-//! The magnetic fields of the analytic models.
+//! The magnetic field geometries of the analytic plasma models: the hot flow and the hot spot. They give a direction
+//! only. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::kernel::{Number, Vector, math};
 use crate::kerr::KerrSchildMetric;
 
-/// A spiral field changes its sign over this much of cosθ.
+/// The radial and toroidal parts of a spiral field reverse across the equator over about this much of cosθ.
 const CURRENT_SHEET_WIDTH: f64 = 0.2;
 
 /// The shape of a magnetic field, as a simulation would give it.
@@ -19,26 +20,30 @@ pub enum Field {
     Radial,
     /// Toward +φ.
     Toroidal,
-    /// A vertical field that the flow has drawn in and wound up, so that off the plane it has as much of the other two.
+    /// A vertical field that the flow has drawn in and wound up, so that off the plane it is also radial and toroidal.
     Spiral,
 }
 
 impl Field {
-    /// Its direction along r, θ and φ.
+    /// The field's direction at a point, as contravariant Kerr–Schild components (B^r, B^θ, B^φ). It is not normalized.
     #[inline(always)]
     pub(super) fn direction<V: Number>(
         self,
         &KerrSchildMetric { r, sin_theta, cos_theta, .. }: &KerrSchildMetric<V>,
     ) -> Vector<V> {
-        let (zero, around) = (r.zero(), (r * sin_theta).recip());
+        let (zero, unit_phi) = (r.zero(), (r * sin_theta).recip());
         match self {
             Self::Vertical => Vector([cos_theta, -sin_theta / r, zero]),
             Self::Radial => Vector([math::copy_sign(r.one(), cos_theta), zero, zero]),
-            Self::Toroidal => Vector([zero, zero, around]),
+            Self::Toroidal => Vector([zero, zero, unit_phi]),
             Self::Spiral => {
-                let side = cos_theta
+                let hemisphere = cos_theta
                     / (cos_theta.square() + CURRENT_SHEET_WIDTH * CURRENT_SHEET_WIDTH).sqrt();
-                Vector([cos_theta + side, -sin_theta / r, -side * sin_theta.square() * around])
+                Vector([
+                    cos_theta + hemisphere,
+                    -sin_theta / r,
+                    -hemisphere * sin_theta.square() * unit_phi,
+                ])
             }
         }
     }

@@ -1,4 +1,8 @@
-//! Hot, magnetized gas that shines by synchrotron light, whether a formula or a simulation says where it is.
+//! The medium of a hot, magnetized flow that emits thermal synchrotron radiation.
+//!
+//! An analytic model or a GRMHD snapshot gives the plasma's state at a ray segment. This module takes the photon into
+//! the plasma's frame, finds the coefficients of polarized transfer, and chooses the next step. The *gap* is 1 − r₊/r,
+//! the relative distance from the horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::Riaf;
 use super::snapshot::SnapshotSampler;
@@ -12,55 +16,67 @@ use crate::matter::{PolarizedSample, TransferCoefficients};
 
 const STEP_CONTROL: PlasmaStepControl =
     PlasmaStepControl { per_ln_r: 10.0, per_ln_gap: 2.0, per_radian: 10.0, min_gap: 0.004 };
-/// Light that has struggled out from within this gap over the horizon is so dim that its gas's structure matters less.
+/// Light from within about this gap is so dim that the steps need not resolve the plasma's structure there.
 const DIM_GAP: f64 = 0.04;
 
+/// The source of the plasma's state.
 pub enum FlowModel {
-    /// With the radius of the ISCO.
+    /// An analytic flow, with the radius of the innermost stable circular orbit.
     Riaf(Riaf, f64),
     Snapshot(SnapshotSampler),
 }
 
+/// A synchrotron-emitting flow, for one view.
 pub struct FlowMedium {
     pub flow: FlowModel,
     pub hole: BlackHole,
     pub units: SynchrotronUnits,
+    /// The radius beyond which there is no plasma, in M.
     pub max_radius: f64,
+    /// A factor on the number of steps.
     pub step_refinement: f64,
 }
 
 impl FlowMedium {
+    /// The transfer coefficients of one segment of each `live` ray, and how the march should go on.
     #[inline(always)]
-    pub fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> PolarizedSample<V> {
+    pub fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> PolarizedSample<V> {
         let (event, zero) =
-            (PhotonEvent::at_segment(piece, self.hole, self.max_radius), piece.u.zero());
-        let (place, gap) = (&event.metric, -piece.u * self.hole.outer_horizon() + 1.0);
-        let (is_outside, has_sunk) =
-            (piece.u.below(1.0 / self.max_radius), STEP_CONTROL.has_reached_horizon(piece, gap));
+            (PhotonEvent::at_segment(segment, self.hole, self.max_radius), segment.u.zero());
+        let (metric, gap) = (&event.metric, -segment.u * self.hole.outer_horizon() + 1.0);
+        let (is_outside, is_at_horizon) = (
+            segment.u.below(1.0 / self.max_radius),
+            STEP_CONTROL.has_reached_horizon(segment, gap),
+        );
 
-        let (mut coefficients, mut structure) = (TransferCoefficients::filled(zero), zero);
-        when!(live & !is_outside & !has_sunk => [coefficients, structure] {
-            let parcel = match &self.flow {
-                FlowModel::Riaf(riaf, isco) => riaf.fluid_at(piece, place, &self.units, *isco),
-                FlowModel::Snapshot(simulation) => simulation.fluid_at(piece, &event),
+        let (mut coefficients, mut structure_rate) = (TransferCoefficients::filled(zero), zero);
+        when!(live & !is_outside & !is_at_horizon => [coefficients, structure_rate] {
+            let fluid = match &self.flow {
+                FlowModel::Riaf(riaf, isco) => riaf.fluid_at(segment, metric, &self.units, *isco),
+                FlowModel::Snapshot(snapshot) => snapshot.fluid_at(segment, &event),
             };
-            let sight = event.in_fluid_frame(parcel.velocity, place.comoving_field(parcel.field, parcel.velocity));
-            coefficients = self.units.coefficients(parcel.electrons, &sight).scaled(place.rho_squared);
-            structure = parcel.step_rate;
+            let ray = event.in_fluid_frame(fluid.velocity, metric.comoving_field(fluid.field, fluid.velocity));
+            // The affine length of a unit of Mino time is ρ².
+            coefficients = self.units.coefficients(fluid.electrons, &ray).scaled(metric.rho_squared);
+            structure_rate = fluid.step_rate;
         });
 
-        // Light that comes in through the horizon has nothing singular about it there.
-        let gap = V::select(piece.du.above(0.0), gap.at_least(0.0), zero + 1e3);
-        let (course, structure) =
-            (STEP_CONTROL.step_rate(piece, place.r, gap), structure * gap / (gap + DIM_GAP));
-        let rate = (Vector([course, structure]).length()
+        // Only a ray that is traced toward the horizon needs shorter steps near it. Light that falls in through the
+        // horizon is regular there, so its gap is taken to be large.
+        let gap = V::select(segment.du.above(0.0), gap.at_least(0.0), zero + 1e3);
+        let (geodesic_rate, structure_rate) = (
+            STEP_CONTROL.step_rate(segment, metric.r, gap),
+            structure_rate * gap / (gap + DIM_GAP),
+        );
+        let rate = (Vector([geodesic_rate, structure_rate]).length()
             + coefficients.absorption[0] * STEPS_PER_OPTICAL_DEPTH)
             * self.step_refinement;
-        let ahead = (-piece.u + 1.0 / self.max_radius) / piece.du.max(piece.energy.abs());
+        let time_to_flow =
+            (-segment.u + 1.0 / self.max_radius) / segment.du.max(segment.energy.abs());
         PolarizedSample {
-            coefficients: coefficients.scaled(piece.length),
-            step_size: STEP_CONTROL.step_size(piece, [rate, gap], self.max_radius),
-            clearance: ahead,
+            coefficients: coefficients.scaled(segment.length),
+            step_size: STEP_CONTROL.step_size(segment, [rate, gap], self.max_radius),
+            clearance: time_to_flow,
         }
     }
 }

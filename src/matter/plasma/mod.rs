@@ -1,4 +1,14 @@
-//! `[plasma]`: hot gas as a radio telescope has it, at one frequency.
+//! `[plasma]`: hot gas in physical units, observed at one frequency as by a radio telescope.
+//!
+//! | model | file | emission |
+//! | --- | --- | --- |
+//! | Gaussian cloud | `gaussian` | a power law, unpolarized |
+//! | hot spot | `hot_spot` | a power law, polarized if it has a field |
+//! | analytic hot flow | `riaf`, through `flow` | thermal synchrotron |
+//! | GRMHD snapshot | `snapshot`, through `flow` | thermal synchrotron |
+//!
+//! Each is a participating medium, which gives the ray marcher either an intensity or the coefficients of polarized
+//! transfer. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 mod field;
 mod flow;
@@ -16,11 +26,11 @@ pub use gaussian::Gaussian;
 pub use hot_spot::HotSpot;
 pub use power_law::PowerLaw;
 pub use riaf::Riaf;
-pub(crate) use snapshot::ScaledSnapshot;
-pub use snapshot::cells::Heating;
-pub(crate) use snapshot::cells::{DumpHeader, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, SnapshotCells};
-pub(crate) use snapshot::grid::{FmksParameters, MksGrid};
-pub use snapshot::{Fit, Scale, Snapshot};
+pub(crate) use snapshot::{
+    DumpHeader, FmksParameters, MksGrid, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, ScaledSnapshot,
+    SnapshotCells,
+};
+pub use snapshot::{Fit, Heating, Scale, Snapshot};
 
 use super::interface::kind::{HasMedium, MatterKind};
 use super::{
@@ -36,51 +46,51 @@ use hot_spot::HotSpotMedium;
 use snapshot::SnapshotSampler;
 use synchrotron::SynchrotronUnits;
 
-/// The detail of a thick flow's image.
+/// The spacing of rays that resolves the image of a geometrically thick flow.
 const THICK_FLOW_SPACING: RaySpacing = RaySpacing { absolute: 0.5, relative: 0.08 };
 
-/// A glowing, absorbing plasma around a hole of known mass.
+/// An emitting and absorbing plasma around a hole of known mass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plasma {
     /// The hole's mass, in solar masses.
     pub mass: f64,
-    /// Its distance, in parsecs.
+    /// The hole's distance, in parsecs.
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
     /// The full width at half maximum of a telescope's beam, in radians.
     pub beam: f64,
-    /// Where it is, and how it shines.
+    /// The plasma's distribution and its emission.
     pub model: Model,
 }
 
-/// A kind of plasma.
+/// A model of the plasma.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
-    /// A cloud with a power law for its spectrum.
+    /// A Gaussian cloud with a power-law spectrum.
     Gaussian(Gaussian),
-    /// An analytic hot flow.
+    /// An analytic radiatively inefficient accretion flow.
     Riaf(Riaf),
     /// A blob on an orbit.
     HotSpot(HotSpot),
-    /// A simulation.
+    /// A snapshot of a GRMHD simulation.
     Snapshot(Snapshot),
 }
 
 impl MatterKind for Plasma {
     fn volume(&self, hole: BlackHole) -> Option<Volume> {
-        let within = |outer: f64, thickness: f64| {
+        let bound = |outer: f64, thickness: f64| {
             Volume::fading(Annulus { inner: hole.outer_horizon(), outer }, thickness)
         };
         Some(match &self.model {
             Model::Gaussian(cloud) => {
-                within(gaussian::CUTOFF_SIGMAS * cloud.radius, 1.0 / cloud.flattening).smooth()
+                bound(gaussian::CUTOFF_SIGMAS * cloud.radius, 1.0 / cloud.flattening).smooth()
             }
             Model::Riaf(flow) => {
-                within(riaf::CUTOFF_SIGMAS * flow.radius, 1.0 / flow.flattening).smooth()
+                bound(riaf::CUTOFF_SIGMAS * flow.radius, 1.0 / flow.flattening).smooth()
             }
-            Model::HotSpot(spot) => within(spot.max_radius(), spot.radius / spot.orbit),
-            Model::Snapshot(_) => within(SNAPSHOT_MAX_RADIUS, f64::INFINITY),
+            Model::HotSpot(spot) => bound(spot.max_radius(), spot.radius / spot.orbit),
+            Model::Snapshot(_) => bound(SNAPSHOT_MAX_RADIUS, f64::INFINITY),
         })
     }
 
@@ -102,7 +112,7 @@ impl MatterKind for Plasma {
     }
 
     fn brightness_factors(&self) -> Vec<f64> {
-        let own = match &self.model {
+        let of_model = match &self.model {
             Model::Gaussian(Gaussian { light, radius, flattening, .. }) => {
                 vec![light.emissivity, light.absorption, radius.powi(2), *flattening]
             }
@@ -114,20 +124,20 @@ impl MatterKind for Plasma {
             }
             Model::Snapshot(_) => Vec::new(),
         };
-        [own, vec![self.frequency]].concat()
+        [of_model, vec![self.frequency]].concat()
     }
 }
 
 impl HasMedium for Plasma {
     type Medium = PlasmaMedium;
 
-    fn medium(&self, stage: &ShadingContext) -> Option<PlasmaMedium> {
-        self.medium_for_view(&stage.view)
+    fn medium(&self, context: &ShadingContext) -> Option<PlasmaMedium> {
+        self.medium_for_view(&context.view)
     }
 }
 
 impl Plasma {
-    /// Whether it has a magnetic field, and so a polarized light.
+    /// Whether the plasma has a magnetic field, and so emits polarized light.
     pub fn is_magnetized(&self) -> bool {
         !matches!(self.model, Model::Gaussian(_) | Model::HotSpot(HotSpot { field: None, .. }))
     }
@@ -136,17 +146,18 @@ impl Plasma {
         if let Model::Snapshot(snapshot) = &self.model { Some(snapshot) } else { None }
     }
 
+    /// The spacing of rays that resolves the plasma's image. A flatter flow or a smaller hot spot needs closer rays.
     pub(super) fn ray_spacing(&self) -> RaySpacing {
-        let flat = |flattening: f64| {
-            let part = (4.0 / flattening).clamp(0.1, 1.0);
+        let for_flattening = |flattening: f64| {
+            let scale = (4.0 / flattening).clamp(0.1, 1.0);
             RaySpacing {
-                absolute: THICK_FLOW_SPACING.absolute * part,
-                relative: THICK_FLOW_SPACING.relative * part,
+                absolute: THICK_FLOW_SPACING.absolute * scale,
+                relative: THICK_FLOW_SPACING.relative * scale,
             }
         };
         match &self.model {
             Model::Gaussian(Gaussian { flattening, .. }) | Model::Riaf(Riaf { flattening, .. }) => {
-                flat(*flattening)
+                for_flattening(*flattening)
             }
             Model::HotSpot(spot) => RaySpacing {
                 absolute: (spot.radius / 4.0).min(THICK_FLOW_SPACING.absolute),
@@ -156,36 +167,36 @@ impl Plasma {
         }
     }
 
-    /// A snapshot has none until its cells are loaded.
-    pub(super) fn medium_for_view(&self, setting: &ViewContext) -> Option<PlasmaMedium> {
+    /// The medium for one view. It is `None` for a snapshot whose cells are not loaded.
+    pub(super) fn medium_for_view(&self, view: &ViewContext) -> Option<PlasmaMedium> {
         let (&ViewContext { hole, step_refinement, azimuth, .. }, units) =
-            (setting, SynchrotronUnits::new(self.mass, self.frequency));
+            (view, SynchrotronUnits::new(self.mass, self.frequency));
         let flow = |flow: FlowModel, max_radius: f64| {
             PlasmaMedium::Flow(FlowMedium { flow, hole, units, max_radius, step_refinement })
         };
-        let shining = |light: &PowerLaw| light.coefficients(self.mass, self.frequency);
+        let observed = |light: &PowerLaw| light.coefficients(self.mass, self.frequency);
         Some(match &self.model {
             &Model::Gaussian(plasma) => PlasmaMedium::Gaussian(GaussianMedium {
                 plasma,
                 hole,
-                coefficients: shining(&plasma.light),
+                coefficients: observed(&plasma.light),
             }),
             &Model::HotSpot(spot) => {
-                PlasmaMedium::HotSpot(HotSpotMedium::new(spot, shining(&spot.light), setting))
+                PlasmaMedium::HotSpot(HotSpotMedium::new(spot, observed(&spot.light), view))
             }
-            &Model::Riaf(own) => {
-                flow(FlowModel::Riaf(own, hole.isco()), riaf::CUTOFF_SIGMAS * own.radius)
+            &Model::Riaf(model) => {
+                flow(FlowModel::Riaf(model, hole.isco()), riaf::CUTOFF_SIGMAS * model.radius)
             }
             Model::Snapshot(snapshot) => {
-                let weighed = setting.snapshot.as_ref()?;
-                let simulation =
-                    SnapshotSampler::new(snapshot, weighed, (self.mass, &units), azimuth);
-                flow(FlowModel::Snapshot(simulation), weighed.cells.max_radius)
+                let scaled = view.snapshot.as_ref()?;
+                let sampler = SnapshotSampler::new(snapshot, scaled, (self.mass, &units), azimuth);
+                flow(FlowModel::Snapshot(sampler), scaled.cells.max_radius)
             }
         })
     }
 }
 
+/// The medium of any plasma model.
 pub(crate) enum PlasmaMedium {
     Gaussian(GaussianMedium),
     HotSpot(HotSpotMedium),
@@ -193,18 +204,18 @@ pub(crate) enum PlasmaMedium {
 }
 
 impl PlasmaMedium {
-    /// What a short `piece` of each `live` ray does to polarized light.
+    /// Samples the plasma for polarized transfer, for one `segment` of each `live` ray.
     #[inline(always)]
     pub fn sample_polarized<V: Real>(
         &self,
-        piece: &RaySegment<V>,
+        segment: &RaySegment<V>,
         live: V::Mask,
     ) -> PolarizedSample<V> {
-        piece.u.no_inline(inlined!(|| match self {
-            Self::HotSpot(spot) => spot.sample(piece, live),
-            Self::Flow(flow) => flow.sample(piece, live),
+        segment.u.no_inline(inlined!(|| match self {
+            Self::HotSpot(spot) => spot.sample(segment, live),
+            Self::Flow(flow) => flow.sample(segment, live),
             Self::Gaussian(cloud) => {
-                let MediumSample { source, step_size, clearance, .. } = cloud.sample(piece, live);
+                let MediumSample { source, step_size, clearance, .. } = cloud.sample(segment, live);
                 PolarizedSample {
                     coefficients: TransferCoefficients::unpolarized(
                         source.intensity,
@@ -219,14 +230,14 @@ impl PlasmaMedium {
 }
 
 impl Medium for PlasmaMedium {
-    /// Where only an intensity is carried, the light is absorbed as if it had no polarization.
+    /// Where only an intensity is carried, light is absorbed as if it were unpolarized.
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         if let Self::Gaussian(cloud) = self {
-            return cloud.sample(piece, live);
+            return cloud.sample(segment, live);
         }
         let PolarizedSample { coefficients, step_size, clearance } =
-            self.sample_polarized(piece, live);
+            self.sample_polarized(segment, live);
         let (intensity, opacity) = (coefficients.emission[0], coefficients.absorption[0]);
         MediumSample {
             source: Radiance { color: Vector::filled(step_size.zero()), intensity, opacity },

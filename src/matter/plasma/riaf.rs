@@ -1,5 +1,9 @@
-//! `model = "riaf"`: a radiatively inefficient accretion flow, whose density and temperature are powers of the radius
-//! (after Broderick et al. 2011, ApJ 735, 110). `docs/astronomy.md` has its formulas.
+//! `model = "riaf"`: an analytic radiatively inefficient accretion flow, whose density and temperature are powers of
+//! the radius (after Broderick et al. 2011, ApJ 735, 110).
+//!
+//! This module gives the plasma's state at a point, and [`super::flow`] turns that into synchrotron radiation. The
+//! velocity is a prescription that solves no equation of motion. `docs/astronomy.md` has the formulas. The kernel code
+//! here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::PI;
 
@@ -11,50 +15,55 @@ use crate::kernel::{Real, Vector, math};
 use crate::kerr::{FourVector, KerrSchildMetric};
 use crate::matter::cgs::{BOLTZMANN, ELECTRON_REST_ENERGY, LIGHT_SPEED, PROTON_MASS};
 
-/// Nothing of it is left beyond this many of its radii.
+/// The flow is cut off at this many times its [`radius`](Riaf::radius).
 pub const CUTOFF_SIGMAS: f64 = 4.0;
-/// The pieces of a ray to a scale height, and to a unit of ln r. Its field needs as many as this flattening does.
+/// The ray-marching steps per scale height.
 const STEPS_PER_SCALE_HEIGHT: f64 = 7.0;
+/// The ray-marching steps per unit of ln r.
 const STEPS_PER_LN_R: f64 = 20.0;
+/// The steps are chosen for at least this flattening, since the field changes with θ even in a round flow.
 const MIN_STEP_FLATTENING: f64 = 3.0;
 
-/// A hot, thick flow of thermal electrons.
+/// The settings of a hot, geometrically thick flow of thermal electrons.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Riaf {
-    /// The electrons in a cm³ that it would have at r = 1.
+    /// The electrons per cm³ at r = 1, before the Gaussian taper.
     pub density: f64,
-    /// That goes as r to minus this power.
+    /// The density falls as r to minus this power.
     pub density_index: f64,
-    /// Their temperature there, in kelvin.
+    /// The electrons' temperature at r = 1, in kelvin.
     pub temperature: f64,
-    /// That goes as r to minus this power.
+    /// The temperature falls as r to minus this power.
     pub temperature_index: f64,
-    /// The ions' pressure over the field's.
+    /// The plasma β: the ions' pressure over the magnetic pressure.
     pub beta: f64,
-    /// The shape of that field.
+    /// The geometry of the magnetic field.
     pub field: Field,
-    /// The standard deviation of a Gaussian in r, by which its density tapers off.
+    /// The standard deviation, in M, of the Gaussian in r that tapers the density.
     pub radius: f64,
-    /// The same in cosθ is 1 over this.
+    /// One over the standard deviation of the density in cosθ.
     pub flattening: f64,
-    /// Its angular momentum, over about Kepler's.
+    /// The specific angular momentum, roughly as a fraction of the Keplerian one.
     pub rotation: f64,
 }
 
 impl Riaf {
+    /// The plasma at a segment's midpoint, where the metric is `metric`. `isco` is the radius of the innermost stable
+    /// circular orbit.
     #[inline(always)]
     pub(super) fn fluid_at<V: Real>(
         &self,
-        piece: &RaySegment<V>,
-        place: &KerrSchildMetric<V>,
+        segment: &RaySegment<V>,
+        metric: &KerrSchildMetric<V>,
         units: &SynchrotronUnits,
         isco: f64,
     ) -> FluidSample<V> {
-        let ln_r = math::ln(place.r);
-        let taper = Vector([place.r * (1.0 / self.radius), place.cos_theta * self.flattening])
+        let ln_r = math::ln(metric.r);
+        let taper = Vector([metric.r * (1.0 / self.radius), metric.cos_theta * self.flattening])
             .length_squared();
         let density = math::exp((ln_r * -self.density_index - taper * 0.5).at_least(-50.0));
-        // Ions at the virial temperature have the pressure n m c²/6r.
+        // The field's strength at r = 1. Ions at the virial temperature have the pressure n m c²/6r, and B²/8π is that
+        // over β.
         let gauss =
             (8.0 * PI * self.density * PROTON_MASS / (6.0 * self.beta)).sqrt() * LIGHT_SPEED;
         FluidSample {
@@ -62,28 +71,30 @@ impl Riaf {
                 density: density * (self.density * units.per_electron).min(1e30),
                 temperature: math::exp(ln_r * -self.temperature_index)
                     * (self.temperature * BOLTZMANN / ELECTRON_REST_ENERGY),
-                field: (density / place.r).sqrt() * (gauss * units.per_gauss),
+                field: (density / metric.r).sqrt() * (gauss * units.per_gauss),
             },
-            velocity: self.velocity(place, isco),
-            field: self.field.direction(place),
+            velocity: self.velocity(metric, isco),
+            field: self.field.direction(metric),
             step_rate: Vector([
-                piece.polar_rate()
+                segment.polar_rate()
                     * (self.flattening.max(MIN_STEP_FLATTENING) * STEPS_PER_SCALE_HEIGHT),
-                piece.du * place.r * STEPS_PER_LN_R,
+                segment.du * metric.r * STEPS_PER_LN_R,
             ])
             .length(),
         }
     }
 
-    /// It holds out against the normal observer's fall until about the ISCO.
+    /// The four-velocity. Far out the gas cancels the infall of the Kerr–Schild normal observer, and so circles. From
+    /// about the innermost stable orbit inward it falls with that observer.
     #[inline(always)]
-    fn velocity<V: Real>(&self, place: &KerrSchildMetric<V>, isco: f64) -> FourVector<V> {
-        let (r, a) = (place.r, place.hole.spin());
-        let outward = place.normal_infall_speed() * r.square() / (r.square() + isco * isco);
-        // Its u_φ is g_φφ times its part along φ, and g_rφ times that one. All three are over sin²θ here.
-        let (momentum, cross) = ((r + 2.0).sqrt() * self.rotation, (place.two_h + 1.0) * -a);
-        let around = (momentum - cross * outward)
-            / (place.rho_squared - cross * place.sin_theta.square() * a);
-        place.four_velocity(Vector([outward, r.zero(), around]))
+    fn velocity<V: Real>(&self, metric: &KerrSchildMetric<V>, isco: f64) -> FourVector<V> {
+        let (r, a) = (metric.r, metric.hole.spin());
+        let radial = metric.normal_infall_speed() * r.square() / (r.square() + isco * isco);
+        // Solve u_φ = g_φφ U^φ + g_rφ U^r for U^φ, where U is the velocity's part within a slice of constant time. Here
+        // u_φ and both components of the metric are divided by sin²θ.
+        let (u_phi, g_r_phi) = ((r + 2.0).sqrt() * self.rotation, (metric.two_h + 1.0) * -a);
+        let azimuthal = (u_phi - g_r_phi * radial)
+            / (metric.rho_squared - g_r_phi * metric.sin_theta.square() * a);
+        metric.four_velocity(Vector([radial, r.zero(), azimuthal]))
     }
 }

@@ -1,43 +1,52 @@
-//! How long the pieces of a ray are in a plasma.
+//! The step sizes for ray marching through a plasma.
+//!
+//! Each thing that must be resolved gives a *rate*, in steps per unit of Mino time, and the step is one over the
+//! combined rate. This module has the rate for the ray's own geometry. The *gap* is 1 − r₊/r, the relative distance
+//! from the horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Number, Vector};
 
-/// The pieces to a unit of optical depth.
+/// The steps per unit of optical depth.
 pub const STEPS_PER_OPTICAL_DEPTH: f64 = 3.0;
 
-/// The pieces to a unit of ln r, of the logarithm of the height over the horizon, and of the angle about the hole.
+/// How finely one model of plasma needs a ray's geometry to be resolved.
 pub struct PlasmaStepControl {
+    /// The steps per unit of ln r.
     pub per_ln_r: f64,
+    /// The steps per unit of the gap's logarithm.
     pub per_ln_gap: f64,
+    /// The steps per radian that the ray sweeps about the hole.
     pub per_radian: f64,
-    /// The path ends this near the horizon. A gap is in parts of r.
+    /// The gap at which the plasma ends.
     pub min_gap: f64,
 }
 
 impl PlasmaStepControl {
-    /// How many pieces a unit of Mino time needs for the ray's course.
+    /// The steps per unit of Mino time that the ray's geometry needs.
     #[inline(always)]
-    pub fn step_rate<V: Number>(&self, piece: &RaySegment<V>, r: V, gap: V) -> V {
+    pub fn step_rate<V: Number>(&self, segment: &RaySegment<V>, r: V, gap: V) -> V {
         let radial = r * self.per_ln_r + gap.at_least(self.min_gap).recip() * self.per_ln_gap;
-        Vector([piece.du * radial, piece.sweep_rate * self.per_radian]).length()
+        Vector([segment.du * radial, segment.sweep_rate * self.per_radian]).length()
     }
 
+    /// Whether the ray, traced from the camera, is moving inward within the least gap.
     #[inline(always)]
-    pub fn has_reached_horizon<V: Number>(&self, piece: &RaySegment<V>, gap: V) -> V::Mask {
-        gap.below(self.min_gap) & piece.du.above(0.0)
+    pub fn has_reached_horizon<V: Number>(&self, segment: &RaySegment<V>, gap: V) -> V::Mask {
+        gap.below(self.min_gap) & segment.du.above(0.0)
     }
 
-    /// The length of the next piece, given their `rate`. A ray that has sunk, or that has left the `outermost` radius
-    /// behind, meets no more plasma and goes on a radian at a time.
+    /// The next step in Mino time, given the combined `rate`. A ray that has reached the horizon, or is leaving beyond
+    /// `max_radius`, meets no more plasma and goes on a radian at a time.
     #[inline(always)]
     pub fn step_size<V: Number>(
         &self,
-        piece: &RaySegment<V>,
+        segment: &RaySegment<V>,
         [rate, gap]: [V; 2],
-        outermost: f64,
+        max_radius: f64,
     ) -> V {
-        let has_left = piece.u.below(1.0 / outermost) & piece.du.below(0.0);
-        V::select(self.has_reached_horizon(piece, gap) | has_left, piece.sweep_rate, rate).recip()
+        let has_left = segment.u.below(1.0 / max_radius) & segment.du.below(0.0);
+        V::select(self.has_reached_horizon(segment, gap) | has_left, segment.sweep_rate, rate)
+            .recip()
     }
 }

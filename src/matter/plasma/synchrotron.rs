@@ -1,7 +1,11 @@
-//! The light of hot electrons in a magnetic field, and what they do to light that passes.
+//! The coefficients of polarized transfer for thermal synchrotron radiation.
 //!
-//! Emission is Dexter's fit (2016, MNRAS 462, 115), and absorption follows by Kirchhoff's law. Faraday's conversion and
-//! rotation are Shcherbakov's (2008, ApJ 688, 695), with Dexter's tail for the first. These are ipole's defaults.
+//! Emission is Dexter's fit (2016, MNRAS 462, 115), and absorption follows by Kirchhoff's law. Faraday conversion and
+//! rotation are Shcherbakov's (2008, ApJ 688, 695), with Dexter's tail for the first. These are the defaults of the
+//! code ipole, against which they are tested.
+//!
+//! Θ = kT/mc² is the electrons' temperature, ϑ is the angle between the photon and the field, and g is the observed
+//! over the emitted frequency. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::{PI, SQRT_2, TAU};
 use std::sync::LazyLock;
@@ -18,13 +22,14 @@ use crate::matter::fluid_frame::FluidFrameRay;
 pub const MIN_ELECTRON_TEMPERATURE: f64 = 1e-3;
 /// The greatest degree of polarization.
 const MAX_POLARIZATION: f64 = 0.99;
-/// Under e to minus this power, light is none.
+/// Emission is taken as 0 where its exponential factor is under e to minus this power.
 const MAX_EXPONENT: f64 = 70.0;
 
-/// K₀/K₁ at 1/Θ, against ln Θ.
+/// The ratio K₀/K₁ of modified Bessel functions at 1/Θ, tabulated against ln Θ.
 static BESSEL_RATIO: LazyLock<TabulatedFunction> = LazyLock::new(|| {
     TabulatedFunction::new([MIN_ELECTRON_TEMPERATURE.ln(), 10.0], 68, |ln_theta| {
-        // K_n(z) e^z is the integral of e^(z − z cosh t) cosh nt, on which the midpoint rule converges at once.
+        // K_n(z) e^z is the integral of e^(z − z cosh t) cosh nt over t > 0, for which the midpoint rule converges
+        // fast.
         let z = (-ln_theta).exp();
         let cosines =
             (0..80).map(|step| ((f64::from(step) + 0.5) * 0.25 / z.max(1.0).sqrt()).cosh());
@@ -35,118 +40,122 @@ static BESSEL_RATIO: LazyLock<TabulatedFunction> = LazyLock::new(|| {
 });
 
 record! {
-    /// Thermal electrons, in [units](SynchrotronUnits) that suit `f32`.
+    /// Thermal electrons in a magnetic field, in [scaled units](SynchrotronUnits) that suit `f32`.
     pub struct Electrons<V> {
+        /// The number density n, as e²nM/mcν.
         density: V,
         /// Θ = kT/mc².
         temperature: V,
+        /// The field's strength, as its cyclotron frequency over the observed frequency ν.
         field: V,
     }
 }
 
-/// What takes cgs to those units, for a hole and an observed frequency ν.
+/// The factors from cgs to the units of [`Electrons`], for one hole's mass and one observed frequency ν.
 #[derive(Clone, Copy)]
 pub struct SynchrotronUnits {
-    /// A density is e²nM/mcν, and a field is its cyclotron frequency over ν.
+    /// The scaled density of one electron per cm³.
     pub per_electron: f64,
+    /// The scaled field of one gauss.
     pub per_gauss: f64,
     /// hν/mc².
     photon_energy: f64,
-    /// Janskys per steradian in an intensity of 1, which is that of Rayleigh and Jeans at Θ = 1.
+    /// Janskys per steradian in the unit of intensity, which is the Rayleigh–Jeans intensity at Θ = 1.
     pub intensity_unit: f64,
 }
 
 impl SynchrotronUnits {
+    /// The units for a hole of `mass` solar masses, at a frequency in hertz.
     pub fn new(mass: f64, frequency: f64) -> Self {
-        let inertia = ELECTRON_MASS * LIGHT_SPEED * frequency;
+        let m_c_nu = ELECTRON_MASS * LIGHT_SPEED * frequency;
         Self {
             per_electron: ELECTRON_CHARGE * ELECTRON_CHARGE * cgs::gravitational_radius(mass)
-                / inertia,
-            per_gauss: ELECTRON_CHARGE / (TAU * inertia),
+                / m_c_nu,
+            per_gauss: ELECTRON_CHARGE / (TAU * m_c_nu),
             photon_energy: PLANCK * frequency / ELECTRON_REST_ENERGY,
             intensity_unit: 2.0 * frequency * frequency * ELECTRON_MASS * JANSKYS_PER_CGS,
         }
     }
 
-    /// The coefficients for a length of 1/g M in the gas's frame.
+    /// The coefficients per M of affine length, which is 1/g M in the gas's frame.
     #[inline(always)]
     pub fn coefficients<V: Real>(
         &self,
         electrons: Electrons<V>,
-        sight: &FluidFrameRay<V>,
+        ray: &FluidFrameRay<V>,
     ) -> TransferCoefficients<V> {
         let (density, theta) = (
             electrons.density.clamped(0.0, 1e18),
             electrons.temperature.clamped(MIN_ELECTRON_TEMPERATURE, 1e6),
         );
-        let (shift, sin) = (sight.shift.clamped(1e-6, 1e4), sight.sin.at_least(1e-4));
+        let (shift, sin) = (ray.shift.clamped(1e-6, 1e4), ray.sin.at_least(1e-4));
+        // The cyclotron frequency over the photon's, in the gas's frame.
         let cyclotron = (electrons.field * shift).clamped(1e-24, 1e3);
 
         let (strength, [linear, circular]) =
-            emission(cyclotron * sin * theta.square() * 1.5, sight.cos / (sin * theta));
-        let degrees =
-            Vector([theta.one(), sight.unit_qu[0] * linear, sight.unit_qu[1] * linear, circular]);
-        let glow = (density * shift / theta.square() * strength).at_most(1e24);
-        let quantum = ((shift * theta).recip() * self.photon_energy).at_most(30.0);
-        let source = shift * theta * math::planck_factor(quantum);
+            emission(cyclotron * sin * theta.square() * 1.5, ray.cos / (sin * theta));
+        let per_intensity =
+            Vector([theta.one(), ray.unit_qu[0] * linear, ray.unit_qu[1] * linear, circular]);
+        let intensity = (density * shift / theta.square() * strength).at_most(1e24);
+        let h_nu_over_kt = ((shift * theta).recip() * self.photon_energy).at_most(30.0);
+        let planck = shift * theta * math::planck_factor(h_nu_over_kt);
 
-        let ratio = BESSEL_RATIO.eval(math::ln(theta));
-        let (faraday, per_k2) = (density * cyclotron, (ratio + theta * 2.0).recip());
+        let k0_over_k1 = BESSEL_RATIO.eval(math::ln(theta));
+        // The recurrence K₂ = K₀ + 2Θ K₁ gives the other ratio. x is Shcherbakov's X.
+        let (faraday, k1_over_k2) = (density * cyclotron, (k0_over_k1 + theta * 2.0).recip());
         let x = (theta * (sin * cyclotron * (1000.0 * SQRT_2)).sqrt()).at_most(1e4);
         let conversion =
-            faraday * cyclotron * sin.square() * (per_k2 + theta * 6.0) * conversion_factor(x);
+            faraday * cyclotron * sin.square() * (k1_over_k2 + theta * 6.0) * conversion_factor(x);
         let rotation =
-            faraday * sight.cos * ratio * per_k2 * (math::ln(x * 0.035 + 1.0) * -0.22 + 2.0);
+            faraday * ray.cos * k0_over_k1 * k1_over_k2 * (math::ln(x * 0.035 + 1.0) * -0.22 + 2.0);
         TransferCoefficients {
-            emission: degrees * glow,
-            absorption: degrees * (glow / source).at_most(1e24),
-            rotation: Vector([
-                sight.unit_qu[0] * conversion,
-                sight.unit_qu[1] * conversion,
-                rotation,
-            ]),
+            emission: per_intensity * intensity,
+            absorption: per_intensity * (intensity / planck).at_most(1e24),
+            rotation: Vector([ray.unit_qu[0] * conversion, ray.unit_qu[1] * conversion, rotation]),
         }
     }
 }
 
-/// The emission of I, and the parts of it in Q and V, given the critical frequency over the light's, and cot ϑ/Θ.
+/// Dexter's fits. Returns the emissivity of I without its prefactor, and the fractions Q/I and V/I, given the critical
+/// frequency over the photon's and cot ϑ/Θ.
 #[inline(always)]
-fn emission<V: Number>(critical: V, slant: V) -> (V, [V; 2]) {
-    let w = math::pow(critical, 1.0 / 3.0).clamped(1e-4, 1e3);
+fn emission<V: Number>(critical_ratio: V, cot_over_theta: V) -> (V, [V; 2]) {
+    let w = math::pow(critical_ratio, 1.0 / 3.0).clamped(1e-4, 1e3);
     let total = math::polynomial(w, &[1.0, 1.92, 0.9977]);
     let linear = math::polynomial(w, &[1.0, 0.93193, 0.499_873]);
     let circular = math::polynomial(w, &[2.03773, 3.42319, 1.81384]) + w.sqrt() * 0.029_254_5;
-    let degrees = Vector([linear, circular * w * slant * (4.0 / 3.0 / 2.5651)]) * total.recip();
+    let fractions =
+        Vector([linear, circular * w * cot_over_theta * (4.0 / 3.0 / 2.5651)]) * total.recip();
     let exponent = w.recip() * 1.8899;
     let strength = total * math::exp(-exponent) * (2.5651 / 48f64.sqrt());
     (
         strength.zero_unless(exponent.below(MAX_EXPONENT)),
-        (degrees * (degrees.length().recip() * MAX_POLARIZATION).at_most(1.0)).0,
+        (fractions * (fractions.length().recip() * MAX_POLARIZATION).at_most(1.0)).0,
     )
 }
 
-/// Shcherbakov's f(X).
+/// Shcherbakov's f(X), which blends into Dexter's power-law tail at X = 120.
 #[inline(always)]
 fn conversion_factor<V: Number>(x: V) -> V {
     let ln_x = math::ln(x.at_least(1e-9));
-    let quick = math::exp(math::exp(ln_x * 1.035) * (-1.0 / 4.7)) * 2.011;
-    let ripple = math::sin_cos(x * 0.5).1 * math::exp(math::exp(ln_x * 1.2) * (-1.0 / 2.73));
-    let slow = math::exp(x * (-1.0 / 47.2)) * 0.011;
+    let fast_decay = math::exp(math::exp(ln_x * 1.035) * (-1.0 / 4.7)) * 2.011;
+    let oscillation = math::sin_cos(x * 0.5).1 * math::exp(math::exp(ln_x * 1.2) * (-1.0 / 2.73));
+    let slow_decay = math::exp(x * (-1.0 / 47.2)) * 0.011;
     let tail = math::exp(ln_x.at_least(0.0) * (-8.0 / 3.0))
         * (1e4 * PI * 2f64.powf(-1.0 / 3.0) * 3f64.powf(-23.0 / 6.0));
     let blend = (math::exp(((ln_x - 120f64.ln()) * -20.0).at_most(40.0)) + 1.0).recip();
-    quick - ripple - slow + (slow - tail) * blend
+    fast_decay - oscillation - slow_decay + (slow_decay - tail) * blend
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// An emissivity that is [too faint](MAX_EXPONENT) to be kept. Gas that shines has some 10⁻¹⁸.
-    const UNSEEN: f64 = 1e-40;
+    /// A bound on the emissivities that [`MAX_EXPONENT`] drops, in cgs. Gas that is seen has some 10⁻¹⁸.
+    const NEGLIGIBLE: f64 = 1e-40;
 
-    /// From ipole 1.5's own functions, for 10⁵ electrons in a cm³ at 230 GHz. Each row has Θ, gauss and degrees from the
-    /// field; then j_I, j_Q, j_V, ρ_Q, ρ_V and Planck's function, in cgs.
+    /// From ipole 1.5's own functions, for 10⁵ electrons per cm³ at 230 GHz. Each row has Θ, the field in gauss and ϑ
+    /// in degrees; then j_I, j_Q, j_V, ρ_Q, ρ_V and the Planck function, in cgs.
     #[rustfmt::skip]
     const IPOLE: &[[f64; 9]] = &[
         [0.001, 0.3, 2.0, 0.0, 0.0, 0.0, 5.99971e-23, 2.68056e-14, 9.63772e-08],
@@ -253,7 +262,7 @@ mod tests {
             {
                 // ipole takes both ratios of Bessel functions as 1 in the coldest gas.
                 let limit = if temperature == MIN_ELECTRON_TEMPERATURE { 3e-3 } else { 1e-4 };
-                let is_close = (found - expected).abs() <= limit * expected.abs() + UNSEEN;
+                let is_close = (found - expected).abs() <= limit * expected.abs() + NEGLIGIBLE;
                 assert!(
                     is_close,
                     "{found:e} for {expected:e} at {temperature}, {gauss} and {degrees}"

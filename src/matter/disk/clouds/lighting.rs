@@ -1,89 +1,101 @@
-//! The inner disk's light on the dust, and the shadows that clouds cast in it.
+//! Single scattering of the inner disk's light by the dust in the clouds, with approximate shadows.
+//!
+//! The light arrives from the center at a fixed slope. In place of a shadow ray there is one *shadow probe*: a blurred
+//! sample of the cloud field a short way toward the light. The probe reuses the coarse octaves of noise from the point
+//! that it shades. This method is our own, and its numbers are chosen by eye. The kernel code here handles one item per
+//! SIMD lane: see [`crate::kernel`].
 
 use super::shape::{self, CloudPoint, CloudShape};
 use crate::kernel::{Real, Vector, math};
 use crate::matter::disk::gas::octaves::OCTAVES;
 use crate::matter::disk::gas::turbulence::{OctaveSum, SamplePoint, TurbulenceSample};
 
-/// It comes down at this slope, since the far side's image stands over the hole.
+/// The slope at which the light comes down. It comes from above because the far side's image arches over the hole.
 const LIGHT_SLOPE: f64 = 0.15;
-/// What shades a parcel is looked for this many thicknesses toward the light, with the weather filtered over this part
-/// of the way.
+/// The distance to the shadow probe, in thicknesses.
 const SHADOW_DISTANCE: f64 = 0.45;
+/// The standard deviation of the probe's extra blur, as a fraction of that distance.
 const SHADOW_SOFTNESS: f64 = 0.28;
-/// The parts of the optical depth that dim the light: there, and over the parcel itself.
+/// The weight of the optical depth at the probe, in the shadow's optical depth.
 const CAST_SHADOW: f64 = 0.8;
+/// The weight of the optical depth straight above the shaded point.
 const SELF_SHADOW: f64 = 0.6;
-/// The light in a shadow and what is added out of one, over that on a thin disk's dust.
+/// The illumination in full shadow, relative to that of the thin disk's dust.
 const AMBIENT: f64 = 0.22;
+/// The direct illumination with no shadow, in the same unit and before the phase function.
 const DIRECT: f64 = 3.3;
-/// Dust scatters forward with this mean cosine.
+/// The mean cosine of the scattering angle. Dust scatters forward.
 const ASYMMETRY: f64 = 0.42;
 
+/// Sums the turbulence in two parts, so that a point and its shadow probe can share the first, and finds the shadows.
 pub struct CloudLighting {
-    /// How many octaves a parcel has in common with the place that shades it, which need not find them again.
+    /// How many coarse octaves are so nearly linear from a point to its probe that the probe can extrapolate them.
     shared_octaves: usize,
 }
 
 impl CloudLighting {
-    pub fn new(tops: &CloudShape, thickness: f64) -> Self {
-        Self { shared_octaves: tops.turbulence.linear_octaves(SHADOW_DISTANCE * thickness) }
+    pub fn new(shape: &CloudShape, thickness: f64) -> Self {
+        Self { shared_octaves: shape.turbulence.linear_octaves(SHADOW_DISTANCE * thickness) }
     }
 
-    /// Those octaves of a parcel's weather, as far as they can make any gas at a `height` there.
+    /// Sums the shared octaves at a point. It stops early where no gas can form at `height`, which is in thicknesses.
     #[inline(always)]
     pub fn coarse_octaves<V: Real>(
         &self,
-        tops: &CloudShape,
+        shape: &CloudShape,
         at: &CloudPoint<V>,
         height: V,
         live: V::Mask,
     ) -> OctaveSum<V> {
-        tops.add_octaves(OctaveSum::new(&at.point), 0..self.shared_octaves, at, height, live)
+        shape.add_octaves(OctaveSum::new(&at.point), 0..self.shared_octaves, at, height, live)
     }
 
-    /// The weather with all the rest.
+    /// Adds the remaining octaves to a sum of the `coarse` ones, with the same early stop.
     #[inline(always)]
     pub fn all_octaves<V: Real>(
         &self,
-        tops: &CloudShape,
-        shared: OctaveSum<V>,
+        shape: &CloudShape,
+        coarse: OctaveSum<V>,
         at: &CloudPoint<V>,
         height: V,
         live: V::Mask,
     ) -> TurbulenceSample<V> {
-        tops.add_octaves(shared, self.shared_octaves..OCTAVES, at, height, live).noise
+        shape.add_octaves(coarse, self.shared_octaves..OCTAVES, at, height, live).noise
     }
 
-    /// The light on a parcel that has some optical depth above it, and scatters by some [`phase`].
+    /// The factor on the light that dust scatters at a point. It takes the point's `coarse` octaves, the optical depth
+    /// above it, and the value of the [phase function](henyey_greenstein).
     #[inline(always)]
     pub fn illumination<V: Real>(
         &self,
-        tops: &CloudShape,
+        shape: &CloudShape,
         at: &CloudPoint<V>,
-        shared: OctaveSum<V>,
-        [above, phase]: [V; 2],
+        coarse: OctaveSum<V>,
+        [depth_above, phase]: [V; 2],
         live: V::Mask,
     ) -> V {
         let SamplePoint { cos_theta, covariance, .. } = at.point;
         let (distance, zero) = (at.thickness * SHADOW_DISTANCE, cos_theta.zero());
-        let step = Vector([
+        let to_probe = Vector([
             -distance,
             zero,
             distance * LIGHT_SLOPE * shape::smooth_sign(cos_theta / at.thickness),
         ]);
-        let round = (distance * SHADOW_SOFTNESS).square();
-        let point =
-            SamplePoint { covariance: covariance + Vector([round, zero, round]), ..at.point };
-        let there = CloudPoint { point, height: at.height + SHADOW_DISTANCE * LIGHT_SLOPE, ..*at };
-        let weather = self.all_octaves(tops, shared.extrapolated(step), &there, there.height, live);
-        let depth = tops.optical_depth_beyond(&there, &weather, there.height) * CAST_SHADOW
-            + above * SELF_SHADOW;
-        math::exp(-depth) * phase * DIRECT + AMBIENT
+        let blur_variance = (distance * SHADOW_SOFTNESS).square();
+        let point = SamplePoint {
+            covariance: covariance + Vector([blur_variance, zero, blur_variance]),
+            ..at.point
+        };
+        let probe = CloudPoint { point, height: at.height + SHADOW_DISTANCE * LIGHT_SLOPE, ..*at };
+        let noise =
+            self.all_octaves(shape, coarse.extrapolated(to_probe), &probe, probe.height, live);
+        let shadow_depth = shape.optical_depth_beyond(&probe, &noise, probe.height) * CAST_SHADOW
+            + depth_above * SELF_SHADOW;
+        math::exp(-shadow_depth) * phase * DIRECT + AMBIENT
     }
 }
 
-/// Henyey and Greenstein's (1941) phase function, over its mean, for the cosine of the angle of scattering.
+/// The phase function of Henyey and Greenstein (1941) at a cosine of the scattering angle, normalized to a mean of 1.
 #[inline(always)]
 pub fn henyey_greenstein<V: Real>(cos: V) -> V {
     let base = cos * (-2.0 * ASYMMETRY) + (1.0 + ASYMMETRY * ASYMMETRY);

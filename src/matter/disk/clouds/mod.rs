@@ -1,7 +1,13 @@
-//! `disk.thickness` for turbulent gas: a volume of clouds.
+//! `disk.thickness` for turbulent gas: a participating medium of procedural clouds, sampled by the ray marcher.
 //!
-//! A column's optical depth is the thin disk's. All that only a volume can have, such as shadows, comes in with its
-//! *solidity*, which is 0 when it has no thickness. So the thin disk is its limit.
+//! For each ray segment, `march` finds the beam's footprint and the next step, `shape` turns filtered noise into
+//! extinction, `lighting` finds the shadows, and the [gas's shader](GasShader) gives the radiance. Heights are in
+//! *thicknesses*: the disk's local scale heights.
+//!
+//! A vertical column has the thin disk's optical depth. Every effect that only a volume has, such as shadows, haze and
+//! slanting paths, is weighted by the *volume blend*, which goes to 0 with the thickness. So the thin disk is the limit
+//! of the clouds. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 mod lighting;
 mod march;
@@ -19,141 +25,157 @@ use lighting::CloudLighting;
 use march::MarchState;
 use shape::{CloudPoint, CloudShape};
 
-/// Gas that is no thicker than the first of these has no tops to be seen. From the second on, the solidity is 1.
+/// Up to this thickness the disk has no visible relief, and is not rendered as clouds.
 pub const MIN_CLOUD_THICKNESS: f64 = 0.001;
+/// From this thickness on, the volume blend is 1.
 const FULL_VOLUME_THICKNESS: f64 = 0.005;
-/// The dustiness rises by this much in each thickness of height, and is the thin disk's at this height.
+/// The rise of the gas's dustiness per thickness of height, in standard deviations of its noise.
 const DUST_PER_HEIGHT: f64 = 2.0;
+/// The height at which the disk's interior is as dusty as the thin disk.
 const DUST_HEIGHT: f64 = 1.5;
-/// With all tops filtered away: the height that their fog adds, and the variance of their own, in thicknesses.
+/// The height that a cloud's visible surface gains when all its relief is filtered into fog.
 const FOG_HEIGHT: f64 = 0.1;
+/// The variance of the visible surface's height, when all its relief is filtered away.
 const HEIGHT_VARIANCE: f64 = 0.4;
-/// Peaks are cool, and hide the valleys. Where they are filtered away, all the gas is this many standard deviations cooler.
+/// How much cooler the gas is when all its relief is filtered away, in standard deviations of the temperature noise.
+/// This stands for the cool peaks that would hide the hot valleys.
 const UNRESOLVED_COOLING: f64 = 0.12;
-/// A slanting ray meets so much gas that it would hardly dim as the opacity falls, without this power of that.
+/// Radiance is also scaled by the disk's opacity to this power. A slanting ray meets so much gas that the disk would
+/// otherwise hardly dim as it fades out.
 const OPACITY_EXPONENT: f64 = 0.4;
-/// The optical depth of a haze over one thickness, and how bright it is beside the dust.
+/// The optical depth per thickness of the haze that surrounds the clouds.
 const HAZE_EXTINCTION: f64 = 0.006;
+/// The light that the haze scatters, relative to the dust.
 const HAZE_BRIGHTNESS: f64 = 5.0;
-/// The optical depth grows as less of a beam is clear, and is doubled at this part. So a beam comes to an end, and
-/// with no step in the picture.
+/// Extinction grows as a beam's transmittance falls, and is doubled at this transmittance. That ends rays early with no
+/// visible threshold.
 const TERMINATION_TRANSMITTANCE: f64 = 0.035;
 
+/// The clouds, for one frame.
 pub struct Clouds {
     wedge: BoundingWedge,
     shape: CloudShape,
     lighting: CloudLighting,
     shader: GasShader,
+    /// The weight of the effects that only a volume has, from 0 to 1.
     volume_blend: f64,
+    /// The factor on emitted and scattered radiance.
     brightness: f64,
+    /// The disk's [opacity](Disk::opacity).
     opacity: f64,
+    /// The camera's azimuth, in radians.
     azimuth: f64,
+    /// The changes of the camera's azimuth and of the time over the shutter interval, with motion blur.
     shutter_motion: Option<[f64; 2]>,
 }
 
 impl Clouds {
-    pub fn new(wedge: BoundingWedge, disk: &Disk, stage: &ShadingContext) -> Self {
+    pub fn new(wedge: BoundingWedge, disk: &Disk, context: &ShadingContext) -> Self {
         let volume_blend = smoothstep(
             (wedge.thickness - MIN_CLOUD_THICKNESS) / (FULL_VOLUME_THICKNESS - MIN_CLOUD_THICKNESS),
         );
-        let shape = CloudShape::new(disk, stage, wedge.thickness, volume_blend);
+        let shape = CloudShape::new(disk, context, wedge.thickness, volume_blend);
         Self {
             lighting: CloudLighting::new(&shape, wedge.thickness),
             wedge,
             shape,
-            shader: GasShader::new(disk, stage, volume_blend),
+            shader: GasShader::new(disk, context, volume_blend),
             volume_blend,
             brightness: disk.brightness * disk.opacity.powf(OPACITY_EXPONENT * volume_blend),
             opacity: disk.opacity,
-            azimuth: (stage.view.azimuth.0 % 360.0).to_radians(),
-            shutter_motion: stage.shutter_motion,
+            azimuth: (context.view.azimuth.0 % 360.0).to_radians(),
+            shutter_motion: context.shutter_motion,
         }
     }
 
-    /// How much dustier a parcel is for its height. Tops that are filtered away leave a fog that stands higher than they
-    /// did, and whose valleys are known only by their variance.
+    /// The extra dustiness of a point for its height. Relief that the footprint filters away leaves a fog that stands
+    /// higher than the clouds did, and the heights within it are known only by their variance.
     #[inline(always)]
     fn dust_offset<V: Real>(
         &self,
-        here: &CloudPoint<V>,
-        weather: &TurbulenceSample<V>,
+        at: &CloudPoint<V>,
+        noise: &TurbulenceSample<V>,
     ) -> DustOffset<V> {
-        let usual = here.relative_mean.at_least(0.0) * DUST_HEIGHT
-            + weather.unresolved_density * FOG_HEIGHT;
-        let loft = DUST_PER_HEIGHT * self.volume_blend;
+        let reference_height =
+            at.relative_mean.at_least(0.0) * DUST_HEIGHT + noise.unresolved_density * FOG_HEIGHT;
+        let per_height = DUST_PER_HEIGHT * self.volume_blend;
         DustOffset {
-            mean: (here.height - usual) * loft,
-            variance: weather.unresolved_density * (HEIGHT_VARIANCE * loft * loft),
+            mean: (at.height - reference_height) * per_height,
+            variance: noise.unresolved_density * (HEIGHT_VARIANCE * per_height * per_height),
         }
     }
 
-    /// What a piece within the wedge does, given the `sample` of an empty one.
+    /// Samples a segment that is inside the bounding wedge, given the `sample` that it would have if it were empty.
     #[inline(always)]
     fn sample_inside<V: Real>(
         &self,
-        piece: &RaySegment<V>,
+        segment: &RaySegment<V>,
         [r, ln_r]: [V; 2],
         sample: MediumSample<V>,
         live: V::Mask,
     ) -> MediumSample<V> {
         let thickness = self.shape.thickness(ln_r);
-        let mut way = MarchState::new(
+        let mut march = MarchState::new(
             &self.wedge,
-            piece,
+            segment,
             [r, thickness],
             sample.step_size,
             self.volume_blend,
         );
-        if let Some([turn, time]) = self.shutter_motion {
-            way.add_motion_blur(self.wedge.flow.angular_velocity(r) * -time + turn);
+        if let Some([camera_turn, duration]) = self.shutter_motion {
+            march.add_motion_blur(self.wedge.flow.angular_velocity(r) * -duration + camera_turn);
         }
-        let phi = piece.azimuth() + self.azimuth;
-        let here = self.shape.locate(SamplePoint {
+        let phi = segment.azimuth() + self.azimuth;
+        let at = self.shape.locate(SamplePoint {
             ln_r,
             phi,
-            cos_theta: way.cos_theta,
-            time: -piece.delay(),
-            covariance: way.covariance,
+            cos_theta: march.cos_theta,
+            time: -segment.delay(),
+            covariance: march.covariance,
         });
-        let coarse = self.lighting.coarse_octaves(&self.shape, &here, way.min_height, live);
-        let mut weather =
-            self.lighting.all_octaves(&self.shape, coarse, &here, way.min_height, live);
-        weather.temperature = weather.temperature
-            - weather.unresolved_density * (UNRESOLVED_COOLING * self.volume_blend);
+        let coarse = self.lighting.coarse_octaves(&self.shape, &at, march.min_height, live);
+        let mut noise = self.lighting.all_octaves(&self.shape, coarse, &at, march.min_height, live);
+        noise.temperature =
+            noise.temperature - noise.unresolved_density * (UNRESOLVED_COOLING * self.volume_blend);
         let cloud =
-            self.shape.sample(&here, &weather, [way.min_height, way.max_height], self.opacity);
+            self.shape.sample(&at, &noise, [march.min_height, march.max_height], self.opacity);
 
-        let [step_size, rejected_length] = way.next_step(&cloud, piece.length);
-        let g = self.wedge.shift(piece, r.recip());
-        let per_length = BoundingWedge::path_rate(piece, r, g, self.volume_blend) / thickness;
-        let closing =
-            piece.transmittance.recip() * (TERMINATION_TRANSMITTANCE * self.volume_blend) + 1.0;
-        let depth = way.near_faded(cloud.extinction)
-            * per_length
-            * (piece.length - rejected_length * 2.0).at_least(0.0)
-            * closing;
+        let [step_size, rejected_length] = march.next_step(&cloud, segment.length);
+        let g = self.wedge.shift(segment, r.recip());
+        let thicknesses_per_length =
+            BoundingWedge::path_rate(segment, r, g, self.volume_blend) / thickness;
+        let termination_boost =
+            segment.transmittance.recip() * (TERMINATION_TRANSMITTANCE * self.volume_blend) + 1.0;
+        // A long segment rejects half of its excess over one step, so the cloud counts for at most one step.
+        let cloud_depth = march.near_faded(cloud.extinction)
+            * thicknesses_per_length
+            * (segment.length - rejected_length * 2.0).at_least(0.0)
+            * termination_boost;
 
-        let hazy = smoothstep(here.height * (-1.0 / MAX_HEIGHT) + 1.0)
-            * smoothstep(here.relative_mean * 0.5 + 0.5);
-        let haze = hazy
-            * per_length
-            * (piece.length - rejected_length)
+        let haze_density = smoothstep(at.height * (-1.0 / MAX_HEIGHT) + 1.0)
+            * smoothstep(at.relative_mean * 0.5 + 0.5);
+        let haze_depth = haze_density
+            * thicknesses_per_length
+            * (segment.length - rejected_length)
             * (HAZE_EXTINCTION * self.volume_blend * self.opacity);
-        let phase = lighting::henyey_greenstein(way.cos_inward);
-        let mut color = self.shader.scattered(ln_r, g) * (haze * phase * HAZE_BRIGHTNESS);
+        let phase = lighting::henyey_greenstein(march.cos_inward);
+        let mut color = self.shader.scattered(ln_r, g) * (haze_depth * phase * HAZE_BRIGHTNESS);
 
-        let is_cloudy = live & depth.above(0.0);
+        let is_cloudy = live & cloud_depth.above(0.0);
         when!(is_cloudy => [color] {
-            let dust_offset = self.dust_offset(&here, &weather);
-            let [_, dust] = self.shader.dust_coverage(ln_r, &weather, dust_offset);
-            let lit = self.lighting.illumination(&self.shape, &here, coarse, [cloud.optical_depth_above, phase], is_cloudy & dust.above(0.0));
-            let around = VolumeTerms { dust_offset, illumination: (lit - 1.0) * self.volume_blend + 1.0 };
-            color = color.add_scaled(self.shader.radiance(ln_r, &weather, around, g, is_cloudy), depth);
+            let dust_offset = self.dust_offset(&at, &noise);
+            let [_, dust] = self.shader.dust_coverage(ln_r, &noise, dust_offset);
+            let is_dusty = is_cloudy & dust.above(0.0);
+            let illumination =
+                self.lighting.illumination(&self.shape, &at, coarse, [cloud.optical_depth_above, phase], is_dusty);
+            let illumination = (illumination - 1.0) * self.volume_blend + 1.0;
+            let volume_terms = VolumeTerms { dust_offset, illumination };
+            color = color.add_scaled(self.shader.radiance(ln_r, &noise, volume_terms, g, is_cloudy), cloud_depth);
         });
         let source = Radiance {
             color: color * g.splat(self.brightness),
             intensity: g.zero(),
-            opacity: depth + haze,
+            opacity: cloud_depth + haze_depth,
         };
         MediumSample { source, step_size, rejected_length, ..sample }
     }
@@ -161,14 +183,17 @@ impl Clouds {
 
 impl Medium for Clouds {
     #[inline(always)]
-    fn sample<V: Real>(&self, piece: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
-        let u = piece.u.at_least(1e-9);
+    fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
+        let u = segment.u.at_least(1e-9);
         let (r, ln_r) = (u.recip(), -math::ln(u));
         let thickness = self.shape.thickness(ln_r);
-        let clearance = self.wedge.clearance(piece, u, thickness, self.shape.flare);
-        let mut sample = MediumSample::empty(self.wedge.step_size(piece, r, thickness), clearance);
+        let clearance = self.wedge.clearance(segment, u, thickness, self.shape.flare);
+        let mut sample =
+            MediumSample::empty(self.wedge.step_size(segment, r, thickness), clearance);
         let inside = live & clearance.below(0.0);
-        when!(inside => [sample] { sample = r.no_inline(inlined!(|| self.sample_inside(piece, [r, ln_r], sample, inside))) });
+        when!(inside => [sample] {
+            sample = r.no_inline(inlined!(|| self.sample_inside(segment, [r, ln_r], sample, inside)));
+        });
         sample
     }
 }

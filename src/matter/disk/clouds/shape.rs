@@ -1,5 +1,11 @@
-//! The shape of the clouds. The gas's [level](crate::matter::disk::gas::implicit_field) falls with height, so the turbulence cuts it
-//! into tops and valleys.
+//! The shape of the clouds: the gas's [implicit field](crate::matter::disk::gas::implicit_field), extended off the
+//! plane.
+//!
+//! The field's mean falls with height, so the turbulence carves the layer into peaks and valleys. The optical depth
+//! above any height is the thin disk's formula applied to the field there, and extinction is the derivative of that.
+//!
+//! The *thickness* is the local scale height over r, and heights are |cosθ| in thicknesses. The numbers are chosen by
+//! eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::ops::Range;
 
@@ -10,59 +16,69 @@ use crate::matter::disk::gas::implicit_field::{ImplicitField, MeanField};
 use crate::matter::disk::gas::turbulence::{OctaveSum, SamplePoint, Turbulence, TurbulenceSample};
 use crate::matter::disk::wedge::MAX_HEIGHT;
 
-/// The part of its thickness that the layer has at its inner edge, unless it is a narrow ring.
+/// The thickness at the inner edge, as a fraction of that at the outer edge. A narrow annulus flares less.
 const INNER_THICKNESS: f64 = 0.25;
-/// The level falls by this much in each thickness of height, or by its standard deviation if that is more.
+/// The fall of the field per thickness of height. The field's standard deviation is used if that is greater.
 const FALLOFF_PER_HEIGHT: f64 = 0.38;
-/// It first drops by this part of itself, within about this height, which keeps a floor under the valleys.
+/// Near the midplane the field first drops by this fraction of its mean, which leaves a dense floor under the valleys.
 const FLOOR_DROP: f64 = 0.66;
+/// The height at which half of that drop is reached.
 const FLOOR_HEIGHT: f64 = 0.3;
-/// Just under the top it falls as it would in this many more thicknesses, so that no peak is cut off.
+/// Just under the top of the bounding wedge the field drops as it would over this many more thicknesses, so that the
+/// bound cuts off no peak.
 const CEILING_DROP: f64 = 1.5;
-/// The way to a cloud is taken to be this many standard deviations of the unknown weather shorter than it seems.
+/// Empty-space skipping allows for this many standard deviations of the noise that has not been summed.
 const SKIP_MARGIN_SIGMAS: f64 = 1.15;
 
+/// The density field of the clouds, for one frame.
 pub struct CloudShape {
     pub turbulence: Turbulence,
     field: ImplicitField,
-    /// The thickness at the inner edge, its growth in a unit of ln r, and the thickness at the outer edge.
+    /// The thickness at the inner edge.
     inner_thickness: f64,
+    /// The growth of the thickness per unit of ln r.
     pub flare: f64,
     outer_thickness: f64,
+    /// ln r at the inner edge.
     ln_inner: f64,
+    /// The fall of the field per thickness of height.
     falloff: f64,
 }
 
-/// A parcel among the clouds.
+/// A sample point, with what is known of the clouds there before any noise is summed.
 #[derive(Clone, Copy)]
 pub struct CloudPoint<V> {
     pub point: SamplePoint<V>,
-    /// The layer's thickness there, and the parcel's height in those.
+    /// The local thickness.
     pub thickness: V,
+    /// The point's distance from the midplane, in thicknesses.
     pub height: V,
+    /// The field's mean in the midplane, at the point's radius.
     pub mean: MeanField<V>,
-    /// Its level in parts of that over the disk's body.
+    /// The mean field over its value in the disk's interior: 1 there, and negative at the edges.
     pub relative_mean: V,
 }
 
-/// The gas at a parcel.
+/// The cloud at a sample point.
 pub struct CloudSample<V> {
-    /// The optical depth in one thickness, and that from here straight up.
+    /// The optical depth per thickness of path.
     pub extinction: V,
+    /// The optical depth from the top of the sampled span of heights, straight up.
     pub optical_depth_above: V,
-    /// How far the level's shore reaches.
+    /// The half-width of the cloud's soft edge, in units of the field.
     pub edge_width: V,
-    /// The standard deviations by which the weather would have to rise, for there to be any.
+    /// How far the noise would have to rise for gas to form here, in its standard deviations and less a safety margin.
+    /// It is 0 in or near a cloud, and sets the length of a skip through empty space.
     pub empty_margin: V,
 }
 
 impl CloudShape {
-    pub fn new(disk: &Disk, stage: &ShadingContext, thickness: f64, solidity: f64) -> Self {
-        let field = ImplicitField::new(disk, solidity);
+    pub fn new(disk: &Disk, context: &ShadingContext, thickness: f64, volume_blend: f64) -> Self {
+        let field = ImplicitField::new(disk, volume_blend);
         let span = (disk.edges.outer / disk.edges.inner).ln();
         let flare = (1.0 - INNER_THICKNESS) * thickness / span.max(1.0);
         Self {
-            turbulence: Turbulence::new(disk, stage.view.hole, stage.view.time),
+            turbulence: Turbulence::new(disk, context.view.hole, context.view.time),
             field,
             inner_thickness: thickness - flare * span,
             flare,
@@ -72,12 +88,14 @@ impl CloudShape {
         }
     }
 
+    /// The local thickness at a radius.
     #[inline(always)]
     pub fn thickness<V: Real>(&self, ln_r: V) -> V {
         ((ln_r - self.ln_inner) * self.flare + self.inner_thickness)
             .clamped(self.inner_thickness, self.outer_thickness)
     }
 
+    /// Finds a sample point's height and mean field.
     #[inline(always)]
     pub fn locate<V: Real>(&self, point: SamplePoint<V>) -> CloudPoint<V> {
         let thickness = self.thickness(point.ln_r);
@@ -91,15 +109,18 @@ impl CloudShape {
         }
     }
 
-    /// A ground, with the level that it has at a height.
+    /// The mean field at a height, given the `mean` in the midplane.
     #[inline(always)]
-    fn mean_at_height<V: Real>(&self, ground: MeanField<V>, height: V) -> MeanField<V> {
-        let topping = (height * (1.0 / MAX_HEIGHT)).square().square().square() * CEILING_DROP;
-        let floor = height * ground.value.at_least(0.0) * FLOOR_DROP / (height + FLOOR_HEIGHT);
-        MeanField { value: ground.value - floor - (height + topping) * self.falloff, ..ground }
+    fn mean_at_height<V: Real>(&self, mean: MeanField<V>, height: V) -> MeanField<V> {
+        let ceiling_drop = (height * (1.0 / MAX_HEIGHT)).square().square().square() * CEILING_DROP;
+        let floor_drop = height * mean.value.at_least(0.0) * FLOOR_DROP / (height + FLOOR_HEIGHT);
+        MeanField {
+            value: mean.value - floor_drop - (height + ceiling_drop) * self.falloff,
+            ..mean
+        }
     }
 
-    /// Adds some octaves to the weather at a parcel, as far as they can make any gas at a `height` there.
+    /// Adds a range of octaves to the noise at a point. It stops early where no gas can form at `height`.
     #[inline(always)]
     pub fn add_octaves<V: Real>(
         &self,
@@ -109,62 +130,67 @@ impl CloudShape {
         height: V,
         live: V::Mask,
     ) -> OctaveSum<V> {
-        let ground = self.mean_at_height(at.mean, height);
-        let prospect =
-            inlined!(|weather: &TurbulenceSample<V>| self.field.octave_weight(&ground, weather));
-        self.turbulence.add_octaves(sum, octaves, &at.point, live, prospect)
+        let mean = self.mean_at_height(at.mean, height);
+        let octave_weight =
+            inlined!(|noise: &TurbulenceSample<V>| self.field.octave_weight(&mean, noise));
+        self.turbulence.add_octaves(sum, octaves, &at.point, live, octave_weight)
     }
 
-    /// The optical depth of the gas that is higher than a `height`, on both sides of the plane.
+    /// The optical depth of the gas that is further than `height` from the midplane, on both sides together.
     #[inline(always)]
     pub fn optical_depth_beyond<V: Real>(
         &self,
         at: &CloudPoint<V>,
-        weather: &TurbulenceSample<V>,
+        noise: &TurbulenceSample<V>,
         height: V,
     ) -> V {
-        self.field.optical_depth(&self.mean_at_height(at.mean, height), weather)
+        self.field.optical_depth(&self.mean_at_height(at.mean, height), noise)
     }
 
-    /// Its density is the mean between two heights, which leaves no steps in a column's sum.
+    /// The cloud at a point, for a disk of some `opacity`. Its extinction is the mean between the heights `low` and
+    /// `high`, so the steps of a vertical ray add up to the column's optical depth with no banding.
     #[inline(always)]
     pub fn sample<V: Real>(
         &self,
         at: &CloudPoint<V>,
-        weather: &TurbulenceSample<V>,
+        noise: &TurbulenceSample<V>,
         [low, high]: [V; 2],
         opacity: f64,
     ) -> CloudSample<V> {
-        let [under, optical_depth_above] = [low, high]
-            .map_each(inlined!(|height: V| self.optical_depth_beyond(at, weather, height) * 0.5));
-        let extinction = (limit_opacity(under, opacity)
+        let [optical_depth_at_low, optical_depth_above] = [low, high]
+            .map_each(inlined!(|height: V| self.optical_depth_beyond(at, noise, height) * 0.5));
+        let extinction = (limit_opacity(optical_depth_at_low, opacity)
             - limit_opacity(optical_depth_above, opacity))
             / (high - low);
-        let level = self.field.value(&self.mean_at_height(at.mean, at.height), weather);
-        let gap = level * (-1.0 / self.field.sigma.max(FALLOFF_PER_HEIGHT))
-            - weather.unresolved_density.at_least(0.0).sqrt() * SKIP_MARGIN_SIGMAS;
+        let value = self.field.value(&self.mean_at_height(at.mean, at.height), noise);
+        let margin = value * (-1.0 / self.field.sigma.max(FALLOFF_PER_HEIGHT))
+            - noise.unresolved_density.at_least(0.0).sqrt() * SKIP_MARGIN_SIGMAS;
         CloudSample {
             extinction,
             optical_depth_above,
-            edge_width: self.field.edge_width(&at.mean, weather),
-            empty_margin: gap.at_least(0.0),
+            edge_width: self.field.edge_width(&at.mean, noise),
+            empty_margin: margin.at_least(0.0),
         }
     }
 }
 
-/// Which way is up, at a signed height: 1 over the plane and −1 under it, with no seam between.
+/// The sign of a height in thicknesses: 1 above the midplane and −1 below it, with a ramp between that leaves no seam.
 #[inline(always)]
 pub fn smooth_sign<V: Real>(height: V) -> V {
     (height * (1.0 / FLOOR_HEIGHT)).clamped(-1.0, 1.0)
 }
 
-/// The optical depth that one side of a disk has, if that of opaque gas would be `depth`. Both sides together hide at
-/// most the `opacity`, and each does so at its surface, so that a disk that fades keeps its look.
+/// The optical depth of one side of a translucent disk, where opaque gas would have `depth`.
+///
+/// The two sides together reach at most `opacity`. Each reaches its limit at its surface, so a disk keeps its look as
+/// it fades out.
 #[inline(always)]
 fn limit_opacity<V: Real>(depth: V, opacity: f64) -> V {
     if opacity == 1.0 {
         return depth;
     }
-    let clear = (1.0 - opacity).sqrt();
-    -math::ln(ImplicitField::opacity(depth * (1.0 + clear)) * (clear - 1.0) + 1.0)
+    let min_transmittance = (1.0 - opacity).sqrt();
+    -math::ln(
+        ImplicitField::opacity(depth * (1.0 + min_transmittance)) * (min_transmittance - 1.0) + 1.0,
+    )
 }

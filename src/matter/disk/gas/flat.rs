@@ -1,4 +1,5 @@
-//! The gas as the thin disk shows it: the clouds' own weather and light, in the plane.
+//! The procedural gas as a pattern on the thin disk: the clouds' noise, implicit field and shader, evaluated in the
+//! equatorial plane. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::implicit_field::ImplicitField;
 use super::shader::{GasShader, VolumeTerms};
@@ -8,21 +9,24 @@ use crate::matter::ShadingContext;
 use crate::matter::disk::Disk;
 use crate::matter::disk::footprint::DiskFootprint;
 
+/// The gas in the plane, for one frame.
 pub struct FlatGas {
+    /// `None` for smooth gas.
     turbulence: Option<Turbulence>,
     field: ImplicitField,
     shader: GasShader,
-    /// See [`Disk::edge_fade`].
+    /// The weight of the implicit field in the opacity, from 0 to 1. See [`Disk::edge_fade`].
     edge_fade: f64,
 }
 
 impl FlatGas {
-    pub fn new(disk: &Disk, stage: &ShadingContext) -> Self {
+    pub fn new(disk: &Disk, context: &ShadingContext) -> Self {
+        // A flat disk has a volume blend of 0.
         Self {
             turbulence: (disk.gas.turbulence > 0.0)
-                .then(|| Turbulence::new(disk, stage.view.hole, stage.view.time)),
+                .then(|| Turbulence::new(disk, context.view.hole, context.view.time)),
             field: ImplicitField::new(disk, 0.0),
-            shader: GasShader::new(disk, stage, 0.0),
+            shader: GasShader::new(disk, context, 0.0),
             edge_fade: disk.edge_fade(),
         }
     }
@@ -31,24 +35,24 @@ impl FlatGas {
         self.turbulence.is_some()
     }
 
-    /// The light of a spot under the shift g, with how much it hides as alpha.
+    /// The radiance over a footprint under the frequency shift g, as premultiplied RGBA.
     #[inline(always)]
-    pub fn rgba<V: Real>(&self, spot: &DiskFootprint<V>, g: V, live: V::Mask) -> Vector<V, 4> {
-        let (parcel, zero) = (SamplePoint::from_footprint(spot), g.zero());
-        let ground = self.field.mean(parcel.ln_r, parcel.covariance[0]);
-        let prospect =
-            inlined!(|weather: &TurbulenceSample<V>| self.field.octave_weight(&ground, weather));
-        let weather = match &self.turbulence {
-            Some(turbulence) => turbulence.sample(&parcel, live, prospect),
+    pub fn rgba<V: Real>(&self, footprint: &DiskFootprint<V>, g: V, live: V::Mask) -> Vector<V, 4> {
+        let (point, zero) = (SamplePoint::from_footprint(footprint), g.zero());
+        let mean = self.field.mean(point.ln_r, point.covariance[0]);
+        let octave_weight =
+            inlined!(|noise: &TurbulenceSample<V>| self.field.octave_weight(&mean, noise));
+        let noise = match &self.turbulence {
+            Some(turbulence) => turbulence.sample(&point, live, octave_weight),
             None => TurbulenceSample::filled(zero),
         };
         let Vector([red, green, blue]) =
-            self.shader.radiance(parcel.ln_r, &weather, VolumeTerms::flat(zero), g, live);
-        let light = Vector([red, green, blue, g.one()]);
+            self.shader.radiance(point.ln_r, &noise, VolumeTerms::flat(zero), g, live);
+        let opaque = Vector([red, green, blue, g.one()]);
         if self.edge_fade == 0.0 {
-            return light;
+            return opaque;
         }
-        let hidden = ImplicitField::opacity(self.field.optical_depth(&ground, &weather));
-        light * ((hidden - 1.0) * self.edge_fade + 1.0)
+        let opacity = ImplicitField::opacity(self.field.optical_depth(&mean, &noise));
+        opaque * ((opacity - 1.0) * self.edge_fade + 1.0)
     }
 }

@@ -1,10 +1,20 @@
-//! What a disk's gas is like, and how hot it is at each radius.
+//! The disk's procedural gas, which the thin disk and the clouds share. This file has its settings and its radial
+//! temperature profile.
+//!
+//! | step | file | gives |
+//! | --- | --- | --- |
+//! | 1 | `turbulence`, `octaves` | fractal noise at a point, filtered over a footprint |
+//! | 2 | `implicit_field` | where there is gas, and its optical depth |
+//! | 3 | `shader` | the gas's radiance: blackbody emission under dust |
+//! | 4 | `flat` | steps 1 to 3 in the equatorial plane, for the thin disk |
+//!
+//! Nothing is baked into a texture: every lookup sums the octaves that its footprint can resolve.
 
-pub(crate) mod flat;
-pub(crate) mod implicit_field;
-pub(crate) mod octaves;
-pub(crate) mod shader;
-pub(crate) mod turbulence;
+pub(super) mod flat;
+pub(super) mod implicit_field;
+pub(super) mod octaves;
+pub(super) mod shader;
+pub(super) mod turbulence;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,59 +29,61 @@ use crate::matter::Annulus;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
-    /// That of a real thin accretion disk (Page and Thorne 1974).
+    /// The profile of a real thin accretion disk (Page and Thorne 1974).
     PageThorne,
-    /// As a power of r, from the inner edge.
+    /// A power of r, from the inner edge.
     Power,
-    /// It does not.
+    /// One temperature at every radius.
     Uniform,
 }
 
-/// What the gas is like.
+/// The settings of a disk's gas.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gas {
     /// The peak temperature, in kelvin.
     pub temperature: f64,
     /// How the temperature falls with radius.
     pub profile: Profile,
-    /// Far out, it falls as r to minus this power.
+    /// Far out, the temperature falls as r to minus this power.
     pub falloff: f64,
-    /// Its colors from the inner edge to the outer, or none for a blackbody's.
+    /// A ramp of colors from the inner edge to the outer. If it is empty, the gas is a blackbody.
     pub colors: Vec<Linear>,
-    /// How much cool dust lies over it, from 0 to 1.
+    /// How much cool dust lies over the gas, from 0 to 1.
     pub dust: f64,
     /// The strength of the turbulence; 0 is smooth.
     pub turbulence: f64,
-    /// A factor on how far that is drawn out along the orbit.
+    /// A factor on how far the turbulence's eddies are stretched along the orbit.
     pub stretch: f64,
-    /// Which pattern the turbulence has.
+    /// The seed of the turbulence's noise.
     pub seed: u32,
-    /// The time, in M, after which that pattern repeats.
+    /// The time, in M, after which the turbulence or a turning texture repeats.
     pub period: Option<f64>,
 }
 
-/// The temperature is tabulated at this many steps in ln r.
+/// The temperature is tabulated over this many equal intervals of ln r.
 const TABLE_INTERVALS: usize = 2048;
-/// Page and Thorne's gas is cold at the ISCO. Gas that is drawn inside it keeps this much of the
-/// peak temperature there, and cools as it falls.
+/// Page and Thorne's gas is cold at the innermost stable circular orbit (ISCO). In a disk that reaches inside it, the
+/// gas keeps this fraction of the peak temperature there, and cools as it plunges.
 const PLUNGE_TEMPERATURE: f64 = 0.7;
-/// Their flux peaks between 1.3 and 1.6 times the ISCO, and is flat there.
+/// Page and Thorne's flux has a flat peak between 1.3 and 1.6 times the ISCO's radius.
 pub const PEAK_RADIUS_OVER_ISCO: f64 = 1.5;
-/// From this turbulence on, the gas has all of its art.
+/// The turbulence from which the gas is fully [stylized](Gas::stylization).
 const FULLY_STYLIZED_TURBULENCE: f64 = 0.5;
 
 impl Gas {
-    /// 0 for smooth gas, which is a plain blackbody, and up to 1 for gas with dust and a compressed brightness.
+    /// The weight of the effects that are art and not physics: dust, crisp edges and a compressed range of brightness.
+    /// It is 0 for smooth gas, which is a plain blackbody, and rises to 1 with the turbulence.
     pub(super) fn stylization(&self) -> f64 {
         (self.turbulence / FULLY_STYLIZED_TURBULENCE).min(1.0)
     }
 }
 
-/// The temperature of smooth gas.
+/// The temperature against radius, before turbulence.
 pub struct TemperatureTable {
-    /// (T/T_peak)², which rises linearly from the ISCO. The last is repeated to fill a four.
+    /// (T/T_peak)², which rises linearly from the ISCO and so interpolates well. The last entry is repeated so that a
+    /// gather of four values stays in bounds.
     squares: Vec<f32>,
-    /// The radius at which it peaks.
+    /// The radius at which the temperature peaks, in M.
     pub peak_radius: f64,
 }
 
@@ -81,44 +93,46 @@ impl TemperatureTable {
         let radii = std::iter::successors(Some(edges.inner), |r| Some(r * growth));
         let flux: Vec<f64> =
             radii.take(TABLE_INTERVALS + 1).map(gas.profile.flux(hole, *edges)).collect();
-        let most = flux.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let steepening = gas.falloff / gas.profile.falloff();
-        let square = |flux: &f64| match steepening {
-            1.0 => (flux / most).sqrt() as f32,
-            _ => (flux / most).powf(0.5 * steepening) as f32,
+        let peak_flux = flux.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let exponent = gas.falloff / gas.profile.falloff();
+        let square = |flux: &f64| match exponent {
+            1.0 => (flux / peak_flux).sqrt() as f32,
+            _ => (flux / peak_flux).powf(0.5 * exponent) as f32,
         };
         Self {
             squares: flux.iter().chain([&flux[TABLE_INTERVALS]; 3]).map(square).collect(),
             peak_radius: edges.inner
-                * growth.powi(flux.iter().take_while(|&&flux| flux < most).count() as i32),
+                * growth.powi(flux.iter().take_while(|&&flux| flux < peak_flux).count() as i32),
         }
     }
 
-    /// T/T_peak, at a place from 0 on the inner edge to 1 on the outer.
+    /// T/T_peak at a fraction of the way in ln r, from 0 on the inner edge to 1 on the outer.
     #[inline(always)]
-    pub fn at<V: Real>(&self, outward: V) -> V {
-        let place = outward * TABLE_INTERVALS as f64;
-        let Vector([before, after, ..]) = Index(place.floor()).gather_vec4(&self.squares);
-        (after - before).mul_add(place - place.floor(), before).sqrt()
+    pub fn at<V: Real>(&self, radial_fraction: V) -> V {
+        let position = radial_fraction * TABLE_INTERVALS as f64;
+        let Vector([before, after, ..]) = Index(position.floor()).gather_vec4(&self.squares);
+        (after - before).mul_add(position - position.floor(), before).sqrt()
     }
 }
 
 impl Profile {
-    /// Its own [falloff](Gas::falloff). That of a uniform one changes nothing.
+    /// The profile's natural [falloff](Gas::falloff). That of a uniform profile has no effect.
     pub fn falloff(self) -> f64 {
         if self == Self::PageThorne { 0.75 } else { 0.25 }
     }
 
-    /// T⁴ at each radius, in any unit.
+    /// The emitted flux, which goes as T⁴, as a function of radius and in an arbitrary unit.
     fn flux(self, hole: BlackHole, disk: Annulus) -> impl Fn(f64) -> f64 {
         let (isco, page_thorne) = (hole.isco(), hole.page_thorne_profile());
-        let hot = PEAK_RADIUS_OVER_ISCO * isco;
-        let plunging = page_thorne(hot) * PLUNGE_TEMPERATURE.powi(4);
+        let peak_radius = PEAK_RADIUS_OVER_ISCO * isco;
+        let plunge_flux = page_thorne(peak_radius) * PLUNGE_TEMPERATURE.powi(4);
         move |r| match self {
             Self::Uniform => 1.0,
             Self::Power => 1.0 / r,
-            Self::PageThorne if disk.inner >= isco * (1.0 - 1e-3) || r >= hot => page_thorne(r),
-            Self::PageThorne => page_thorne(r).max(plunging * (r / isco).min(1.0)),
+            Self::PageThorne if disk.inner >= isco * (1.0 - 1e-3) || r >= peak_radius => {
+                page_thorne(r)
+            }
+            Self::PageThorne => page_thorne(r).max(plunge_flux * (r / isco).min(1.0)),
         }
     }
 }

@@ -1,81 +1,95 @@
-//! The sizes, shapes and strengths of the turbulence's eddies: spiral arms, then filaments, then billows. The
-//! numbers are chosen by eye.
+//! The octaves of the disk's fractal noise: the frequency, cell shape and amplitudes of each. The numbers are chosen by
+//! eye.
+//!
+//! Octave 0 makes spiral arms. The next make long, sheared *filaments*, and the finest make round *billows*. A cell of
+//! the noise's lattice has a *frequency*, in cells per unit of ln r; an *aspect*, its length along the orbit over its
+//! radial width; and a *shear*, the radians by which it trails per unit of ln r.
+//!
+//! Each octave has one amplitude for the density and one for the *detail* channels: dust, temperature and slope. Both
+//! sets have a total variance of about 1. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::{LOG2_E, TAU};
 
 use crate::kernel::{Real, SoaBuffer, Vector, math, record};
 
-/// `f32` could not place a ray in the cells of one more.
+/// The number of octaves. `f32` could not place a ray within the cells of one more.
 pub const OCTAVES: usize = 12;
 
-/// The first is the arms. Its cells to a unit of ln r, a cell's length over its width, the radians by which it trails
-/// in a unit of ln r, and its strength in the density and in the other fields.
+/// The frequency of octave 0, the spiral arms.
 const ARMS_FREQUENCY: f64 = 2.6;
 const ARMS_ASPECT: f64 = 1.5;
 const ARMS_SHEAR: f64 = 4.2;
 const ARMS_DENSITY_AMPLITUDE: f64 = 0.35;
 const ARMS_DETAIL_AMPLITUDE: f64 = 0.51;
 
-/// The frequency of the next. Then the ratios from each to the one after: of that, of the strength in the density, and
-/// of that in the other fields. The first gain makes billows, and the second keeps detail on them down to the pixel.
+/// The frequency of octave 1, the first after the arms.
 const FIRST_FREQUENCY: f64 = 16.0;
+/// The ratio of each later octave's frequency to the one before.
 const LACUNARITY: f64 = 2.27;
+/// The ratio of successive amplitudes in the density, which is low enough to give billowing shapes.
 const DENSITY_GAIN: f64 = 0.64;
+/// The ratio of successive amplitudes in the detail channels, which is high enough to keep detail down to the pixel.
 const DETAIL_GAIN: f64 = 0.86;
-/// The length and the lean of a filament's cell, the length of a billow's, and the frequency at which a cell is halfway
-/// between. All but the billow's grow with the stretch.
+/// The aspect of a filament's cell, at a stretch of 1. It grows with the stretch.
 const FILAMENT_ASPECT: f64 = 16.0;
+/// The shear of a filament's cell, at a stretch of 1. It grows with the stretch.
 const FILAMENT_SHEAR: f64 = 8.125;
+/// The aspect of a billow's cell, which has no shear.
 const BILLOW_ASPECT: f64 = 1.1;
+/// The frequency at which a cell is halfway from filament to billow, at a stretch of 1. It grows with the stretch.
 const TRANSITION_FREQUENCY: f64 = 212.5;
-/// How far each octave displaces finer ones, in its own cells.
+/// The domain warp: how far each octave displaces finer ones, in its own cells per standard deviation.
 const WARP: f64 = 0.04;
 
-/// The footprint, in ln r, under which a shutter's taps need come no closer.
+/// The smallest footprint, as a standard deviation in ln r, that motion blur's time samples try to resolve.
 pub const MIN_FOOTPRINT: f64 = 4e-4;
 
-/// A footprint with a standard deviation of 1 in ln r shows most plainly the eddies of this frequency.
+/// The frequency that dominates the look under a footprint whose standard deviation in ln r is 1.
 const DOMINANT_FREQUENCY: f64 = 0.15;
 
-/// The square of a change of (ln r, φ), as that of ln r which crosses as many of the eddies that a footprint shows. That has
-/// this `variance` in ln r.
+/// The squared length of a step in (ln r, φ), in a metric in which the dominant octave's cells are round and ln r keeps
+/// its scale. `variance` is the footprint's in ln r, which decides the octave that dominates.
 #[inline(always)]
-pub fn noise_distance_squared<V: Real>(outward: V, around: V, variance: V, stretch: f64) -> V {
-    let [length, lean] = cell_shape(
+pub fn noise_distance_squared<V: Real>(d_ln_r: V, d_phi: V, variance: V, stretch: f64) -> V {
+    let [aspect, shear] = cell_shape(
         (variance + MIN_FOOTPRINT * MIN_FOOTPRINT).recip() * DOMINANT_FREQUENCY.powi(2),
         stretch,
     );
-    outward.square() + ((around + outward * lean) / length).square()
+    d_ln_r.square() + ((d_phi + d_ln_r * shear) / aspect).square()
 }
 
-/// The length and the lean of the cells whose frequency has this square.
+/// The aspect and the shear of the cells of a frequency, given its square.
 #[inline(always)]
-fn cell_shape<V: Real>(squared: V, stretch: f64) -> [V; 2] {
-    let drawn_out = (squared * (TRANSITION_FREQUENCY * stretch).powi(-2) + 1.0).recip() * stretch;
-    [drawn_out * (FILAMENT_ASPECT - BILLOW_ASPECT) + BILLOW_ASPECT, drawn_out * FILAMENT_SHEAR]
+fn cell_shape<V: Real>(frequency_squared: V, stretch: f64) -> [V; 2] {
+    let elongation =
+        (frequency_squared * (TRANSITION_FREQUENCY * stretch).powi(-2) + 1.0).recip() * stretch;
+    [elongation * (FILAMENT_ASPECT - BILLOW_ASPECT) + BILLOW_ASPECT, elongation * FILAMENT_SHEAR]
 }
 
 record! {
+    /// One octave's lattice and amplitudes. The lattice's planes of constant radius are its *rings*.
     pub struct Octave<V> {
-        /// Its cells to a unit of ln r and around a ring, and its lean.
+        /// Cells per unit of ln r.
         frequency: V,
+        /// The whole number of cells around a ring.
         cells_around: V,
+        /// The radians by which the cells trail per unit of ln r.
         shear: V,
-        /// The part of a cell by which its rings are moved, so that those of several octaves never line up.
+        /// The fraction of a cell by which the rings are moved, so that those of different octaves never line up.
         radial_offset: V,
-        /// How often r^1.5 doubles across a cell.
+        /// The change of log₂ r^1.5 from one ring to the next, from which a ring's orbital period follows.
         log2_period_step: V,
-        /// In the density, and in the other fields.
+        /// The amplitude in the density, and that in the detail channels.
         amplitudes: Vector<V, 2>,
-        /// The variance of a footprint in its cells, for each number of a parcel's blur.
+        /// The dot product of this with a sample point's covariance is the footprint's variance in cells².
         variance_weights: Vector<V>,
-        /// How far it displaces the finer ones.
+        /// The displacement of finer octaves in (ln r, φ, cosθ), per unit of this octave's noise.
         warp: Vector<V>,
     }
 }
 
 impl Octave {
-    /// With one more that has no strength, for a kernel that looks ahead.
+    /// All the octaves, and one more of zeros for the kernel that looks one octave ahead.
     pub fn table(stretch: f64) -> SoaBuffer<Self> {
         let mut octaves = SoaBuffer::new(OCTAVES + 1);
         octaves.host_set(0, Self::arms());
@@ -92,31 +106,33 @@ impl Octave {
         )
     }
 
-    /// Those after the arms, from 1 on, share the rest of the variance.
+    /// Octave `index`, from 1 on. These octaves share the variance that the arms leave.
     fn eddies(index: i32, stretch: f64) -> Self {
         let frequency = FIRST_FREQUENCY * LACUNARITY.powi(index - 1);
-        let strengths =
+        let amplitudes =
             [(DENSITY_GAIN, ARMS_DENSITY_AMPLITUDE), (DETAIL_GAIN, ARMS_DETAIL_AMPLITUDE)].map(
                 |(gain, arms)| {
                     ((1.0 - gain * gain) * (1.0 - arms * arms)).sqrt() * gain.powi(index - 1)
                 },
             );
-        Self::new(index, frequency, cell_shape(frequency * frequency, stretch), strengths)
+        Self::new(index, frequency, cell_shape(frequency * frequency, stretch), amplitudes)
     }
 
-    fn new(index: i32, frequency: f64, [length, shear]: [f64; 2], strengths: [f64; 2]) -> Self {
-        let (along, (sin, cos)) =
-            (frequency / length, (TAU * math::INVERSE_GOLDEN_RATIO * f64::from(index)).sin_cos());
+    fn new(index: i32, frequency: f64, [aspect, shear]: [f64; 2], amplitudes: [f64; 2]) -> Self {
+        // Successive octaves warp in directions that are a golden angle apart.
+        let (cells_per_radian, (sin, cos)) =
+            (frequency / aspect, (TAU * math::INVERSE_GOLDEN_RATIO * f64::from(index)).sin_cos());
         Self {
             frequency,
-            cells_around: (along * TAU).round(),
+            cells_around: (cells_per_radian * TAU).round(),
             shear,
             radial_offset: frequency.fract(),
             log2_period_step: 1.5 * LOG2_E / frequency,
-            amplitudes: Vector(strengths),
-            variance_weights: Vector([length * length + shear * shear, 2.0 * shear, 1.0])
-                * along.powi(2),
-            warp: Vector([cos / frequency, sin / along, 0.5 * cos.signum() / frequency]) * WARP,
+            amplitudes: Vector(amplitudes),
+            variance_weights: Vector([aspect * aspect + shear * shear, 2.0 * shear, 1.0])
+                * cells_per_radian.powi(2),
+            warp: Vector([cos / frequency, sin / cells_per_radian, 0.5 * cos.signum() / frequency])
+                * WARP,
         }
     }
 }

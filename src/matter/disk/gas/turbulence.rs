@@ -1,8 +1,14 @@
-//! The disk's turbulence: fractal noise in (ln r, φ, cosθ) that the orbit carries.
+//! The disk's turbulence: fractal gradient noise in (ln r, φ, cosθ), with domain warping, advected by the orbiting gas.
 //!
-//! One pattern that turned with the gas would wind up into rings. Here each octave's lattice is a nest of rings,
-//! each of which turns whole at its own orbit's rate. Neighbors slide past each other, so an eddy is torn up in
-//! the time that shear would take to do it, and the pattern never ages.
+//! A fixed pattern under differential rotation would wind up into circles. Here the lattice of each
+//! [octave](super::octaves) is a set of concentric *rings*, each of which rotates rigidly at its own orbit's rate.
+//! Neighboring rings slide past each other, so an eddy is torn up in the time that shear would take, and the pattern's
+//! statistics never change. This scheme is our own.
+//!
+//! Octaves are summed from coarse to fine, and each is faded by a low-pass gain for the beam's footprint. The sum stops
+//! where the footprint cannot resolve the next octave, or where the caller says that the rest cannot matter. The
+//! variance that is left out is returned as *unresolved*, so that shading can restore its mean effect. The kernel code
+//! here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -16,78 +22,87 @@ use crate::matter::disk::Disk;
 use crate::matter::disk::footprint::DiskFootprint;
 use crate::matter::noise::{NoiseSample, SLOPE_SCALE, gradient_noise, lowpass_gain};
 
-/// An octave of which a footprint leaves less than this is left out.
+/// An octave is dropped where its low-pass gain is under this. The gain is rescaled to reach 0 there, with no jump.
 const MIN_LOWPASS_GAIN: f64 = 0.1;
-/// An octave is nearly linear over this part of a cell.
+/// An octave is nearly linear over this fraction of a cell.
 const LINEAR_CELL_FRACTION: f64 = 0.3;
-/// The cells by which a ring's lattice rises in one orbit, so that even the ring's own gas keeps changing.
+/// The cells by which a ring's lattice scrolls vertically in one orbit, so that the pattern changes even along a ring.
 const EVOLUTION_RATE: f64 = 0.8;
-/// Heat lies along ridges, where an octave of the density is 0. The variance that rounds their crests, and the mean
-/// and the standard deviation of √(n² + that) for a normal n.
+/// The temperature is ridged noise, with its crests where an octave's value n is 0. A ridge is −√(n² + this), which
+/// rounds the crest.
 const RIDGE_ROUNDING: f64 = 0.1;
+/// The mean of √(n² + [`RIDGE_ROUNDING`]), for a standard normal n.
 const RIDGE_MEAN: f64 = 0.893;
+/// The standard deviation of √(n² + [`RIDGE_ROUNDING`]), for a standard normal n.
 const RIDGE_SIGMA: f64 = 0.55;
 
-/// A pattern repeats after this many of the inner edge's orbits unless the scene says otherwise, so that `f32`
-/// can count its turns. Its end fades into its start for up to this many, and for no more than half of itself, since a fade takes twice the work.
+/// The longest period of the pattern, in orbits of the inner edge, so that `f32` can count its turns. A scene's own
+/// period is divided into equal parts that are no longer.
 const MAX_PERIOD_ORBITS: f64 = 512.0;
+/// The end of a period is cross-faded into its start over at most this many orbits, and at most half of the period. A
+/// cross-fade takes twice the work.
 const CROSSFADE_ORBITS: f64 = 16.0;
 
 record! {
-    /// A place in the gas, and the footprint over which it is seen.
+    /// A point in the gas at one time, with the footprint over which the noise is filtered there.
     pub struct SamplePoint<V> {
         ln_r: V,
+        /// The azimuth in radians, with the camera's included.
         phi: V,
-        /// cosθ.
         cos_theta: V,
-        /// From the picture's time.
+        /// The time of emission less the frame's time, in M.
         time: V,
-        /// The footprint's variance in ln r and in height together, its covariance, and its variance in φ.
+        /// The footprint's second moments: var(ln r) + var(cosθ), cov(ln r, φ) and var(φ).
         covariance: Vector<V>,
     }
 }
 
 impl<V: Real> SamplePoint<V> {
+    /// The point in the equatorial plane at the center of a footprint on the thin disk.
     #[inline(always)]
-    pub fn from_footprint(spot: &DiskFootprint<V>) -> Self {
-        let [Vector([dr_a, dphi_a]), Vector([dr_b, dphi_b])] = spot.axes;
-        let (radial, around) = (Vector([dr_a, dr_b]) * spot.r.recip(), Vector([dphi_a, dphi_b]));
+    pub fn from_footprint(footprint: &DiskFootprint<V>) -> Self {
+        let [Vector([dr_a, dphi_a]), Vector([dr_b, dphi_b])] = footprint.axes;
+        let (radial, azimuthal) =
+            (Vector([dr_a, dr_b]) * footprint.r.recip(), Vector([dphi_a, dphi_b]));
         Self {
-            ln_r: math::ln(spot.r.at_least(1e-3)),
-            phi: spot.phi,
-            cos_theta: spot.r.zero(),
-            time: spot.time,
+            ln_r: math::ln(footprint.r.at_least(1e-3)),
+            phi: footprint.phi,
+            cos_theta: footprint.r.zero(),
+            time: footprint.time,
             covariance: Vector([
                 radial.length_squared(),
-                radial.dot(around),
-                around.length_squared(),
+                radial.dot(azimuthal),
+                azimuthal.length_squared(),
             ]),
         }
     }
 }
 
 record! {
-    /// Four fields with no correlation. Unfiltered, each has a mean of 0 and a variance of 1.
+    /// Four uncorrelated channels of noise. Unfiltered, each has a mean of 0 and a variance of 1.
     pub struct TurbulenceSample<V> {
         density: V,
         dust: V,
         temperature: V,
-        /// How steeply the density rises outward, which turns a cloud toward the center.
+        /// The density's outward gradient. A positive slope faces the center, and so the light.
         slope: V,
-        /// The variance that the footprint has averaged away: of the density, and of each other field.
+        /// The variance of `density` that the sum leaves out, from 0 to 1.
         unresolved_density: V,
+        /// The variance that the sum leaves out of each of the other three channels.
         unresolved_detail: V,
     }
 }
 
+/// The turbulence of one disk, at one frame's time.
 #[derive(Clone, Debug)]
 pub struct Turbulence {
     flow: GasFlow,
     octaves: SoaBuffer<Octave>,
+    /// The time after which the pattern repeats, in M.
     period: f64,
-    /// For how long the end of a period fades into its start.
+    /// The duration of the cross-fade from the end of a period to its start, in M.
     crossfade: f64,
-    /// The picture's time, within half a period of 0.
+    /// The frame's time, reduced to within half a period of 0.
     time: f64,
     seed: u32,
 }
@@ -95,10 +110,12 @@ pub struct Turbulence {
 impl Turbulence {
     pub fn new(disk: &Disk, hole: BlackHole, time: f64) -> Self {
         let flow = GasFlow::new(hole);
-        // A power of two stays as it is while keyframes move the edge a little.
+        // The inner edge's orbital period is rounded to a power of two, so that it stays fixed while keyframes move the
+        // edge a little.
         let orbit = flow.period(disk.edges.inner).log2().round().exp2();
-        let longest = MAX_PERIOD_ORBITS * orbit;
-        let period = disk.gas.period.map_or(longest, |period| period / (period / longest).ceil());
+        let max_period = MAX_PERIOD_ORBITS * orbit;
+        let period =
+            disk.gas.period.map_or(max_period, |period| period / (period / max_period).ceil());
         Self {
             flow,
             octaves: Octave::table(disk.gas.stretch),
@@ -109,19 +126,21 @@ impl Turbulence {
         }
     }
 
-    /// The weather at each `live` parcel. Given the weather so far, `wanted` says from 1 to 0 how much finer octaves
-    /// could still matter.
+    /// The noise at each `live` point.
+    ///
+    /// `octave_weight` is given the sum so far, and returns the weight of the next octave in the density, up to 1. At 0
+    /// or less the sum stops.
     #[inline(always)]
     pub fn sample<V: Real>(
         &self,
-        parcel: &SamplePoint<V>,
+        point: &SamplePoint<V>,
         live: V::Mask,
-        wanted: impl Fn(&TurbulenceSample<V>) -> V,
+        octave_weight: impl Fn(&TurbulenceSample<V>) -> V,
     ) -> TurbulenceSample<V> {
-        self.add_octaves(OctaveSum::new(parcel), 0..OCTAVES, parcel, live, wanted).noise
+        self.add_octaves(OctaveSum::new(point), 0..OCTAVES, point, live, octave_weight).noise
     }
 
-    /// How many octaves are so coarse that they are nearly linear over a distance in ln r.
+    /// How many of the coarsest octaves are nearly linear over a distance in ln r.
     pub fn linear_octaves(&self, distance: f64) -> usize {
         (0..OCTAVES)
             .take_while(|&index| {
@@ -130,71 +149,80 @@ impl Turbulence {
             .count()
     }
 
-    /// Adds some octaves to a sum of those before them.
+    /// Adds a range of octaves to a `sum` of those before them. `octave_weight` is as for [`Self::sample`].
     #[inline(always)]
     pub fn add_octaves<V: Real>(
         &self,
         mut sum: OctaveSum<V>,
         octaves: Range<usize>,
-        parcel: &SamplePoint<V>,
+        point: &SamplePoint<V>,
         live: V::Mask,
-        wanted: impl Fn(&TurbulenceSample<V>) -> V,
+        octave_weight: impl Fn(&TurbulenceSample<V>) -> V,
     ) -> OctaveSum<V> {
-        let heed = wanted(&sum.noise);
-        when!(live & heed.above(0.0) => [sum] { sum = self.octave_loop((sum, heed), octaves, parcel, live, wanted) });
+        let weight = octave_weight(&sum.noise);
+        when!(live & weight.above(0.0) => [sum] {
+            sum = self.octave_loop((sum, weight), octaves, point, live, octave_weight);
+        });
         sum
     }
 
-    /// The same, given the `heed` that the first of them is to get.
+    /// The loop of [`Self::add_octaves`], given the `weight` of the first octave in the range.
     #[inline(always)]
     fn octave_loop<V: Real>(
         &self,
-        (mut sum, mut heed): (OctaveSum<V>, V),
+        (mut sum, mut weight): (OctaveSum<V>, V),
         octaves: Range<usize>,
-        parcel: &SamplePoint<V>,
+        point: &SamplePoint<V>,
         live: V::Mask,
-        wanted: impl Fn(&TurbulenceSample<V>) -> V,
+        octave_weight: impl Fn(&TurbulenceSample<V>) -> V,
     ) -> OctaveSum<V> {
-        let zero = parcel.ln_r.zero();
-        // The light left in some period, and may have left as that one fades into the next or the last.
-        let periods = (parcel.time + self.time) * (1.0 / self.period);
-        let (own, part) = (periods.round(), periods - periods.round());
-        let joined = smoothstep((part.abs() - 0.5) * (self.period / self.crossfade) + 0.5);
-        let clock = own * -self.period + self.time;
+        let zero = point.ln_r.zero();
+        // Find the period in which the light left, and whether it left during the cross-fade to the next or the last.
+        let periods = (point.time + self.time) * (1.0 / self.period);
+        let (cycle, phase) = (periods.round(), periods - periods.round());
+        let fade = smoothstep((phase.abs() - 0.5) * (self.period / self.crossfade) + 0.5);
+        let frame_time = cycle * -self.period + self.time;
 
-        let rings_of = inlined!(|index: V, place: Vector<V>| {
-            let rings = self.lattice_point(
+        let locate = inlined!(|index: V, position: Vector<V>| {
+            let lattice = self.lattice_point(
                 &self.octaves.get(UniformIndex::new(index)),
-                place,
-                parcel.covariance,
+                position,
+                point.covariance,
             );
             LatticePoint {
-                lowpass_gain: rings.lowpass_gain.zero_unless(index.below(octaves.end as f64)),
-                ..rings
+                lowpass_gain: lattice.lowpass_gain.zero_unless(index.below(octaves.end as f64)),
+                ..lattice
             }
         });
         let first = zero + octaves.start as f64;
-        let mut rings = rings_of(first, sum.position);
-        repeat!(in index from first, while live & rings.lowpass_gain.above(0.0) & heed.above(0.0) => [sum, rings, heed] {
-            // The next rings are found first, so that the processor has work while it waits for this octave.
-            let (octave, next) = (self.octaves.get(UniformIndex::new(index)), rings_of(index + 1.0, sum.position + sum.pending_warp));
-            let mut grain = self.octave_noise(&octave, &rings, clock, parcel.time);
-            when!(live & joined.above(0.0) => [grain] {
-                let other = self.octave_noise(&octave, &rings, clock - math::copy_sign(zero + self.period, part), parcel.time);
-                grain = grain.scaled((-joined + 1.0).sqrt()).add_scaled(other, joined.sqrt());
+        let mut lattice = locate(first, sum.position);
+        repeat!(in index from first, while live & lattice.lowpass_gain.above(0.0) & weight.above(0.0)
+            => [sum, lattice, weight]
+        {
+            // The next octave's lattice point is found first, so that the processor has work while it waits for this
+            // octave. So each octave's warp takes effect two octaves later.
+            let octave = self.octaves.get(UniformIndex::new(index));
+            let next = locate(index + 1.0, sum.position + sum.pending_warp);
+            let mut noise = self.octave_noise(&octave, &lattice, frame_time, point.time);
+            when!(live & fade.above(0.0) => [noise] {
+                // The weights' squares add up to 1, which keeps the variance.
+                let other_time = frame_time - math::copy_sign(zero + self.period, phase);
+                let other = self.octave_noise(&octave, &lattice, other_time, point.time);
+                noise = noise.scaled((-fade + 1.0).sqrt()).add_scaled(other, fade.sqrt());
             });
-            sum = sum.with_octave(&octave, grain, rings.lowpass_gain, heed);
-            (rings, heed) = (next, wanted(&sum.noise));
+            sum = sum.with_octave(&octave, noise, lattice.lowpass_gain, weight);
+            (lattice, weight) = (next, octave_weight(&sum.noise));
         });
         sum
     }
 
+    /// Locates a warped position (ln r, φ, cosθ) in an octave's lattice, and finds the octave's gain for a footprint.
     #[inline(always)]
     fn lattice_point<V: Real>(
         &self,
         octave: &Octave<V>,
-        Vector([ln_r, phi, height]): Vector<V>,
-        blur: Vector<V>,
+        Vector([ln_r, phi, cos_theta]): Vector<V>,
+        covariance: Vector<V>,
     ) -> LatticePoint<V> {
         let radial = ln_r.mul_add(octave.frequency, octave.radial_offset);
         let rate = inlined!(|ring: V| {
@@ -205,121 +233,133 @@ impl Turbulence {
         LatticePoint {
             radial,
             turns: ln_r.mul_add(octave.shear, phi) * (1.0 / TAU),
-            vertical: height * octave.frequency,
+            vertical: cos_theta * octave.frequency,
             rates: [rate(radial.floor()), rate(radial.floor() + 1.0)],
-            lowpass_gain: lowpass_gain(octave.variance_weights.dot(blur))
+            lowpass_gain: lowpass_gain(octave.variance_weights.dot(covariance))
                 * (1.0 + MIN_LOWPASS_GAIN)
                 - MIN_LOWPASS_GAIN,
         }
     }
 
-    /// One octave, a `time` after the `clock`.
+    /// One octave's noise at `time_offset` after `frame_time`, both in M.
     #[inline(always)]
     fn octave_noise<V: Real>(
         &self,
         octave: &Octave<V>,
-        rings: &LatticePoint<V>,
-        clock: V,
-        time: V,
+        lattice: &LatticePoint<V>,
+        frame_time: V,
+        time_offset: V,
     ) -> NoiseSample<V> {
         let on_ring = inlined!(|ring: V, rate: V| {
-            // The clock's many turns must not take the digits of the delay's few.
-            let (early, late) = (rate * clock, rate * time);
-            let risen = (early + late)
+            // The frame's many whole turns are removed before the offset's few are added, to keep their precision.
+            let (frame_turns, offset_turns) = (rate * frame_time, rate * time_offset);
+            let scroll = (frame_turns + offset_turns)
                 .mul_add(ring.constant(EVOLUTION_RATE), ring * math::INVERSE_GOLDEN_RATIO);
-            [rings.turns - (early - early.round() + late), rings.vertical + risen]
+            [
+                lattice.turns - (frame_turns - frame_turns.round() + offset_turns),
+                lattice.vertical + scroll,
+            ]
         });
-        let first = rings.radial.floor();
-        let places = [on_ring(first, rings.rates[0]), on_ring(first + 1.0, rings.rates[1])];
+        let inner_ring = lattice.radial.floor();
+        let on_rings =
+            [on_ring(inner_ring, lattice.rates[0]), on_ring(inner_ring + 1.0, lattice.rates[1])];
         gradient_noise(
             octave.frequency.to_bits() + self.seed,
-            rings.radial,
-            places,
+            lattice.radial,
+            on_rings,
             octave.cells_around,
         )
     }
 }
 
 record! {
-    /// Where a parcel is among the rings of an octave.
+    /// A sample point's position in one octave's lattice, before the rings have rotated.
     struct LatticePoint<V> {
-        /// In cells across them, turns around them and cells up, before they have moved.
+        /// The radial coordinate, in cells. The rings are at whole numbers.
         radial: V,
+        /// The sheared azimuth, in turns.
         turns: V,
+        /// The vertical coordinate, in cells.
         vertical: V,
-        /// The turns in an M of the ring before it, and of the one after.
+        /// The angular velocities of the rings inside and outside the point, in turns per M.
         rates: [V; 2],
-        /// The part of the octave that its footprint leaves.
+        /// The fraction of the octave's amplitude that the footprint lets through. At 0 or less the octave is dropped.
         lowpass_gain: V,
     }
 }
 
 record! {
-    /// The weather from the first few octaves.
+    /// The state of a sum over the first few octaves, from which it can be resumed.
     pub struct OctaveSum<V> {
         noise: TurbulenceSample<V>,
-        /// The parcel's (ln r, φ, cosθ), as all but the last have displaced it, and the last one's push.
+        /// The point's (ln r, φ, cosθ), as warped by all but the last octave.
         position: Vector<V>,
+        /// The last octave's warp, which is not yet in `position`.
         pending_warp: Vector<V>,
-        /// The rise of the density in a unit of ln r.
+        /// The derivative of the density with respect to ln r.
         density_gradient: V,
     }
 }
 
 impl<V: Real> OctaveSum<V> {
+    /// The empty sum, in which all of the variance is unresolved.
     #[inline(always)]
-    pub fn new(parcel: &SamplePoint<V>) -> Self {
-        let (zero, one) = (parcel.ln_r.zero(), parcel.ln_r.one());
+    pub fn new(point: &SamplePoint<V>) -> Self {
+        let (zero, one) = (point.ln_r.zero(), point.ln_r.one());
         Self {
             noise: TurbulenceSample {
                 unresolved_density: one,
                 unresolved_detail: one,
                 ..TurbulenceSample::filled(zero)
             },
-            position: Vector([parcel.ln_r, parcel.phi, parcel.cos_theta]),
+            position: Vector([point.ln_r, point.phi, point.cos_theta]),
             pending_warp: Vector::filled(zero),
             density_gradient: zero,
         }
     }
 
-    /// The same a step away, over which its octaves are [linear](Turbulence::linear_octaves).
+    /// The sum at a `step` in (ln r, φ, cosθ) from here, over which its octaves must be
+    /// [nearly linear](Turbulence::linear_octaves). Only the density's radial change is extrapolated.
     #[inline(always)]
     pub fn extrapolated(mut self, step: Vector<V>) -> Self {
         self.noise.density = self.density_gradient.mul_add(step[0], self.noise.density);
         Self { position: self.position + step, ..self }
     }
 
-    /// With another octave, of which this part is `left`. The density takes only so much `heed` of it.
+    /// Adds one octave's noise with its low-pass `gain`. The density's part is also scaled by `weight`.
     #[inline(always)]
     fn with_octave(
         self,
         octave: &Octave<V>,
         NoiseSample { value, secondary: dust, slope }: NoiseSample<V>,
-        left: V,
-        heed: V,
+        gain: V,
+        weight: V,
     ) -> Self {
-        let (before, Vector([main, detail])) = (self.noise, octave.amplitudes * left);
+        let (before, Vector([density_amplitude, detail_amplitude])) =
+            (self.noise, octave.amplitudes * gain);
         let ridge = ((value.square() + RIDGE_ROUNDING).sqrt() - RIDGE_MEAN) * (-1.0 / RIDGE_SIGMA);
-        // Ridges are half as wide as the octave, and fade sooner.
+        // Ridges are half as wide as the octave's cells, so they take the gain twice and fade sooner.
         Self {
             noise: TurbulenceSample {
-                density: value.mul_add(main * heed, before.density),
-                unresolved_density: before.unresolved_density - main.square(),
+                density: value.mul_add(density_amplitude * weight, before.density),
+                unresolved_density: before.unresolved_density - density_amplitude.square(),
                 ..before.add_scaled(
                     TurbulenceSample {
                         dust,
-                        temperature: ridge * left,
+                        temperature: ridge * gain,
                         slope,
-                        unresolved_detail: -detail,
+                        unresolved_detail: -detail_amplitude,
                         ..before
                     },
-                    detail,
+                    detail_amplitude,
                 )
             },
             position: self.position + self.pending_warp,
-            pending_warp: octave.warp * (value * left),
-            density_gradient: slope
-                .mul_add(main * heed * octave.frequency * SLOPE_SCALE, self.density_gradient),
+            pending_warp: octave.warp * (value * gain),
+            density_gradient: slope.mul_add(
+                density_amplitude * weight * octave.frequency * SLOPE_SCALE,
+                self.density_gradient,
+            ),
         }
     }
 }

@@ -1,4 +1,8 @@
-//! The cells of a simulation, as its light needs them. They are in its own units, so that any mass unit can serve.
+//! The cells of a GRMHD snapshot, converted at load time to what radiative transfer needs, and packed for fast gathers.
+//!
+//! A *dump* is the simulation's file. The cells stay in the simulation's units, so one table serves any mass unit. They
+//! are indexed by *shell* (x1 = ln r), then by *ring* (x2, from pole to pole), then by azimuth. Θ = kT/mc² is the
+//! electrons' temperature, and σ = b²/ρ is the magnetization.
 
 use std::f64::consts::PI;
 
@@ -10,116 +14,127 @@ use crate::kerr::{BlackHole, KerrSchildMetric};
 use crate::matter::cgs::{ELECTRON_MASS, PROTON_MASS};
 use crate::matter::plasma::synchrotron::MIN_ELECTRON_TEMPERATURE;
 
-/// Gas beyond this radius is left out, as ipole leaves it.
+/// Gas beyond this radius, in M, is left out, as the code ipole leaves it out.
 pub const SNAPSHOT_MAX_RADIUS: f64 = 100.0;
-/// A cell's numbers in a dump: its density and its internal energy, then its velocity and its field along the grid.
+/// The primitive variables of a cell in a dump: density, internal energy, and three components each of the velocity and
+/// of the magnetic field, in the grid's coordinates.
 pub const PRIMITIVE_COUNT: usize = 8;
-/// The low bits of an `f32` that a vector's component does without.
+/// How many low bits of an `f32` are dropped from each packed vector component.
 const DROPPED_BITS: u32 = 11;
 
-/// What a dump says of itself.
+/// The metadata of a dump.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DumpHeader {
     pub hole: BlackHole,
     pub grid: MksGrid,
-    /// The adiabatic indices of the gas, of its electrons and of its ions.
+    /// The adiabatic indices of the gas as a whole, of its electrons and of its ions.
     pub adiabatic_indices: [f64; 3],
+    /// The simulation's time, in M.
     pub time: f64,
 }
 
-/// The ions' temperature over the electrons' (Mościbrodzka, Falcke and Shiokawa 2016, A&A 586, A38).
+/// The ratio of the ions' temperature to the electrons', by the R–β prescription (Mościbrodzka, Falcke and Shiokawa
+/// 2016, A&A 586, A38).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Heating {
-    /// Where the field's pressure is the greater.
+    /// R_low, the ratio where magnetic pressure dominates.
     pub low: f64,
-    /// Where the gas's is.
+    /// R_high, the ratio where gas pressure dominates.
     pub high: f64,
 }
 
+/// A loaded snapshot.
 pub struct SnapshotCells {
     pub header: DumpHeader,
     pub inverse_map: InverseGridMap,
-    /// How many it holds along each axis. It has one more past each pole, and the first again after the last azimuth.
+    /// The number of stored cells along each axis. For interpolation there is a ghost ring past each pole, and the
+    /// first azimuth is repeated after the last.
     pub counts: [usize; 3],
+    /// The radius out to which the cells are used, in M.
     pub max_radius: f64,
-    /// Each has the density, Θ, the field's strength and σ; and then its two vectors, [packed](pack).
+    /// Two entries per cell. The first has the bits of four `f32`s: the density, Θ, the field's strength and σ. The
+    /// second has the velocity and the field, [packed](pack).
     pub table: LookupTable<[u32; 4]>,
 }
 
 impl DumpHeader {
-    /// The counts of its [`SnapshotCells`].
+    /// The [counts](SnapshotCells::counts) that the loaded snapshot will have.
     pub fn stored_counts(&self) -> [usize; 3] {
-        let MksGrid { counts: [shells, rings, around], start, widths, .. } = self.grid;
+        let MksGrid { counts: [shells, rings, azimuths], start, widths, .. } = self.grid;
         [
             shells.min(
                 (((SNAPSHOT_MAX_RADIUS.ln() - start[0]) / widths[0]) as usize).saturating_add(2),
             ),
             rings + 2,
-            around + 1,
+            azimuths + 1,
         ]
     }
 
+    /// One cell's two table entries. `d_theta` is (∂θ/∂x1, ∂θ/∂x2) there.
     fn encode_cell(
         &self,
-        place: &KerrSchildMetric<f64>,
-        slopes: [f64; 2],
+        metric: &KerrSchildMetric<f64>,
+        d_theta: [f64; 2],
         primitives: [f32; PRIMITIVE_COUNT],
         heating: Heating,
     ) -> [[u32; 4]; 2] {
         let [density, energy, u1, u2, u3, b1, b2, b3] = primitives.map(f64::from);
         let velocity =
-            place.four_velocity(kerr_schild_from_grid(Vector([u1, u2, u3]), place.r, slopes));
-        let field = place
-            .norm_squared(place.comoving_field(
-                kerr_schild_from_grid(Vector([b1, b2, b3]), place.r, slopes),
+            metric.four_velocity(kerr_schild_from_grid(Vector([u1, u2, u3]), metric.r, d_theta));
+        let b_squared = metric
+            .norm_squared(metric.comoving_field(
+                kerr_schild_from_grid(Vector([b1, b2, b3]), metric.r, d_theta),
                 velocity,
             ))
             .max(0.0);
 
-        let ([gas, electrons, ions], density) = (self.adiabatic_indices, density.max(0.0));
-        let weakness = ((field / (2.0 * (gas - 1.0) * energy)).powi(2).max(0.0) + 1.0).recip();
-        let ratio = heating.low + (heating.high - heating.low) * weakness;
-        let heat = PROTON_MASS / ELECTRON_MASS * energy
+        let ([gamma, gamma_e, gamma_i], density) = (self.adiabatic_indices, density.max(0.0));
+        // R_high's weight is β²/(1 + β²), where β is the gas's pressure over the magnetic pressure.
+        let high_weight =
+            ((b_squared / (2.0 * (gamma - 1.0) * energy)).powi(2).max(0.0) + 1.0).recip();
+        let temperature_ratio = heating.low + (heating.high - heating.low) * high_weight;
+        let theta_e = PROTON_MASS / ELECTRON_MASS * energy
             / density
-            / (1.0 / (electrons - 1.0) + ratio / (ions - 1.0));
+            / (1.0 / (gamma_e - 1.0) + temperature_ratio / (gamma_i - 1.0));
         let scalars = [
             density,
-            heat.clamped(MIN_ELECTRON_TEMPERATURE, 1e6),
-            field.sqrt(),
-            (field / density).at_most(1e20),
+            theta_e.clamped(MIN_ELECTRON_TEMPERATURE, 1e6),
+            b_squared.sqrt(),
+            (b_squared / density).at_most(1e20),
         ];
         [scalars.map(|number| (number as f32).to_bits()), pack([u1, u2, u3], [b1, b2, b3])]
     }
 }
 
 impl SnapshotCells {
-    /// The `table` is empty, and has room for them. A closure reads the cells of each shell in turn.
+    /// Converts a dump's cells. `read` returns the primitives of one shell, and is called for each in turn. `table`
+    /// must be empty: the caller reserves its memory, so as to report a failure.
     pub fn new<E>(
         header: DumpHeader,
         heating: Heating,
         mut table: Vec<[u32; 4]>,
         mut read: impl FnMut(usize) -> Result<Vec<[f32; PRIMITIVE_COUNT]>, E>,
     ) -> Result<Self, E> {
-        let (grid, counts @ [shells, rings, around]) = (&header.grid, header.stored_counts());
+        let (grid, counts @ [shells, rings, azimuths]) = (&header.grid, header.stored_counts());
         let half_turn = (PI / grid.widths[2] + 0.25) as usize % grid.counts[2];
         for shell in 0..shells {
             let (primitives, x1, first) = (read(shell)?, grid.center(0, shell), table.len());
-            table.resize(first + 2 * rings * around, [0; 4]);
-            table[first..].as_chunks_mut().0.par_chunks_mut(around).enumerate().for_each(
+            table.resize(first + 2 * rings * azimuths, [0; 4]);
+            table[first..].as_chunks_mut().0.par_chunks_mut(azimuths).enumerate().for_each(
                 |(ring, cells)| {
-                    // Past a pole is the ring beside it, from the other side.
-                    let own = ring.clamp(1, rings - 2) - 1;
-                    let turn = if own + 1 == ring { 0 } else { half_turn };
-                    let Vector([theta, slopes @ ..]) =
-                        grid.theta_and_jacobian(x1, grid.center(1, own));
-                    let place =
+                    // A ghost ring past a pole is the ring next to it, half a turn away.
+                    let source_ring = ring.clamp(1, rings - 2) - 1;
+                    let azimuth_shift = if source_ring + 1 == ring { 0 } else { half_turn };
+                    let Vector([theta, d_theta @ ..]) =
+                        grid.theta_and_jacobian(x1, grid.center(1, source_ring));
+                    let metric =
                         KerrSchildMetric::new(header.hole, x1.exp(), theta.sin(), theta.cos());
-                    let given = primitives[own * grid.counts[2]..][..grid.counts[2]]
+                    let source = primitives[source_ring * grid.counts[2]..][..grid.counts[2]]
                         .iter()
                         .cycle()
-                        .skip(turn);
-                    for (cell, given) in cells.iter_mut().zip(given) {
-                        *cell = header.encode_cell(&place, slopes, *given, heating);
+                        .skip(azimuth_shift);
+                    for (cell, source) in cells.iter_mut().zip(source) {
+                        *cell = header.encode_cell(&metric, d_theta, *source, heating);
                     }
                 },
             );
@@ -136,27 +151,31 @@ impl SnapshotCells {
     }
 }
 
-/// A vector along r, θ and φ, from one along the grid, where θ has these slopes.
+/// Converts a vector's contravariant components from the grid's (x1, x2, x3) to Kerr–Schild (r, θ, φ), given `d_theta`
+/// = (∂θ/∂x1, ∂θ/∂x2).
 #[inline(always)]
 pub fn kerr_schild_from_grid<V: Number>(
-    Vector([first, second, third]): Vector<V>,
+    Vector([v1, v2, v3]): Vector<V>,
     r: V,
-    slopes: [V; 2],
+    d_theta: [V; 2],
 ) -> Vector<V> {
-    Vector([r * first, slopes[0] * first + slopes[1] * second, third])
+    Vector([r * v1, d_theta[0] * v1 + d_theta[1] * v2, v3])
 }
 
-/// Six numbers in four words, each to about four digits. That spares a third of what a ray must fetch.
+/// Packs two vectors into four words, with 21 bits or about four digits per component. That saves a third of what a ray
+/// must fetch.
 ///
-/// A velocity's component has the high bits of a word. The field's has the rest of that one, and ten bits of the fourth.
+/// Word i has velocity component i in its high 21 bits, and the high 11 bits of field component i in the rest. The
+/// fourth word has the low 10 bits of each field component.
 fn pack(velocity: [f64; 3], field: [f64; 3]) -> [u32; 4] {
-    let short =
+    let rounded =
         |number: f64| ((number as f32).to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS;
     let [x, y, z] =
-        [0, 1, 2].map(|axis| short(velocity[axis]) << DROPPED_BITS | short(field[axis]) >> 10);
-    [x, y, z, (0..3).map(|axis| (short(field[axis]) & 0x3ff) << (10 * axis)).sum()]
+        [0, 1, 2].map(|axis| rounded(velocity[axis]) << DROPPED_BITS | rounded(field[axis]) >> 10);
+    [x, y, z, (0..3).map(|axis| (rounded(field[axis]) & 0x3ff) << (10 * axis)).sum()]
 }
 
+/// The inverse of [`pack`] for each SIMD lane: the velocity and the field.
 #[inline(always)]
 pub fn unpack<V: Real>(words: [V::Word; 4]) -> [Vector<V>; 2] {
     let mut vectors = [Vector([V::from_bits(words[0]); 3]); 2];

@@ -1,57 +1,68 @@
-//! The coordinates of a simulation, in which its cells are all alike: modified Kerr–Schild (Gammie et al. 2003), and
-//! their "funky" form (Wong et al. 2022, ApJS 259, 64, appendix F).
+//! The coordinates in which a GRMHD simulation's grid is uniform: modified Kerr–Schild, or MKS (Gammie et al. 2003),
+//! and its "funky" form, FMKS (Wong et al. 2022, ApJS 259, 64, appendix F).
+//!
+//! x1 is ln r, x2 runs from 0 at the north pole to 1 at the south, and x3 is the ingoing Kerr–Schild azimuth. θ(x1, x2)
+//! has no closed inverse, so that is tabulated for rays to look up. The kernel code here handles one item per SIMD
+//! lane: see [`crate::kernel`].
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use crate::kernel::{Bundle, Index, LookupTable, Real, Vector};
 
-/// The nodes of an inverse, along ln r and along θ. They place a point within about 10⁻⁴ radians.
+/// The nodes of the inverse map along ln r and along θ. They place a point within about 10⁻⁴ radians.
 const NODES: [usize; 2] = [64, 512];
 
-/// The first coordinate is ln r, the second runs from pole to pole, and the third is the ingoing azimuth.
+/// A uniform grid in (x1, x2, x3).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MksGrid {
+    /// The number of cells along each axis.
     pub counts: [usize; 3],
+    /// The coordinates at which the first cell begins.
     pub start: [f64; 3],
+    /// A cell's size along each axis.
     pub widths: [f64; 3],
-    /// The width in θ of the cells at the equator, over that of even ones.
+    /// The width in θ of the cells at the equator, relative to cells that are uniform in θ.
     pub hslope: f64,
+    /// `None` for plain MKS.
     pub fmks: Option<FmksParameters>,
 }
 
-/// What widens the cells at the poles, near the hole.
+/// The parameters by which FMKS widens the cells at the poles near the hole. They have their names in a dump.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FmksParameters {
+    /// The rate, per unit of ln r, at which the widening decays from the inner boundary.
     pub mks_smooth: f64,
+    /// The value of |2 x2 − 1| from which the cells widen.
     pub poly_xt: f64,
+    /// The power by which they widen.
     pub poly_alpha: f64,
 }
 
 impl MksGrid {
-    /// The coordinate of the middle of a cell.
+    /// The coordinate of a cell's center along one axis.
     pub fn center(&self, axis: usize, index: usize) -> f64 {
         self.start[axis] + (index as f64 + 0.5) * self.widths[axis]
     }
 
-    /// θ, and its slopes along the first two coordinates.
+    /// (θ, ∂θ/∂x1, ∂θ/∂x2) at a point of the grid.
     pub fn theta_and_jacobian(&self, x1: f64, x2: f64) -> Vector<f64> {
         let (sin, cos) = (TAU * x2).sin_cos();
         let squeeze = 1.0 - self.hslope;
-        let plain = Vector([PI * x2 + 0.5 * squeeze * sin, 0.0, PI * (1.0 + squeeze * cos)]);
+        let mks = Vector([PI * x2 + 0.5 * squeeze * sin, 0.0, PI * (1.0 + squeeze * cos)]);
         let Some(FmksParameters { mks_smooth, poly_xt, poly_alpha }) = self.fmks else {
-            return plain;
+            return mks;
         };
         let y = 2.0 * x2 - 1.0;
-        let (bulge, whole) = (
+        let (power, norm) = (
             (y.abs() / poly_xt).powf(poly_alpha),
             1.0 + poly_xt.powf(-poly_alpha) / (poly_alpha + 1.0),
         );
-        let excess = FRAC_PI_2 * (1.0 + y * (1.0 + bulge / (poly_alpha + 1.0)) / whole) - plain[0];
-        let change = Vector([excess, -mks_smooth * excess, PI * (1.0 + bulge) / whole - plain[2]]);
-        plain.add_scaled(change, (mks_smooth * (self.start[0] - x1)).exp())
+        let excess = FRAC_PI_2 * (1.0 + y * (1.0 + power / (poly_alpha + 1.0)) / norm) - mks[0];
+        let change = Vector([excess, -mks_smooth * excess, PI * (1.0 + power) / norm - mks[2]]);
+        mks.add_scaled(change, (mks_smooth * (self.start[0] - x1)).exp())
     }
 
-    /// The second coordinate of a place, by Newton's method from a `guess`.
+    /// The x2 of a point, by Newton's method from a `guess`, with bisection as a safeguard.
     fn solve_x2(&self, x1: f64, theta: f64, guess: f64) -> f64 {
         let (mut x2, mut bracket) = (guess, [0.0, 1.0]);
         for _ in 0..60 {
@@ -71,16 +82,17 @@ impl MksGrid {
     }
 }
 
-/// The way back from a place to a grid's coordinates.
+/// A table from (x1, θ) to x2 and the derivatives of θ.
 pub struct InverseGridMap {
+    /// The x1 of the first row of nodes.
     start: f64,
-    /// The nodes to a unit of ln r.
     nodes_per_ln_r: f64,
+    /// (x2, ∂θ/∂x1, ∂θ/∂x2, 0) at each node, in rows of constant x1.
     nodes: LookupTable<[f32; 4]>,
 }
 
 impl InverseGridMap {
-    /// It reaches to some ln r.
+    /// Tabulates the inverse from the grid's inner boundary out to x1 = `end`.
     pub fn new(grid: &MksGrid, end: f64) -> Self {
         let (start, nodes_per_ln_r) =
             (grid.start[0], (NODES[0] - 1) as f64 / (end - grid.start[0]));
@@ -89,33 +101,36 @@ impl InverseGridMap {
             let mut x2 = 0.0;
             for theta in (0..NODES[1]).map(|node| node as f64 * PI / (NODES[1] - 1) as f64) {
                 x2 = grid.solve_x2(x1, theta, x2);
-                let Vector([_, first, second]) = grid.theta_and_jacobian(x1, x2);
-                nodes.push([x2, first, second, 0.0].map(|number| number as f32));
+                let Vector([_, d_theta_dx1, d_theta_dx2]) = grid.theta_and_jacobian(x1, x2);
+                nodes.push([x2, d_theta_dx1, d_theta_dx2, 0.0].map(|number| number as f32));
             }
         }
         Self { start, nodes_per_ln_r, nodes: nodes.into() }
     }
 
-    /// The second coordinate, and the slopes of θ as [`MksGrid::theta_and_jacobian`] has them.
+    /// (x2, ∂θ/∂x1, ∂θ/∂x2) at a point, interpolated bilinearly.
     #[inline(always)]
     pub fn at<V: Real>(&self, x1: V, theta: V) -> Vector<V> {
-        let (row, down) = bracket((x1 - self.start) * self.nodes_per_ln_r, NODES[0]);
-        let (col, across) = bracket(theta * ((NODES[1] - 1) as f64 / PI), NODES[1]);
-        let first = row * NODES[1] as f64 + col;
-        let (second, nodes) = (first + NODES[1] as f64, &self.nodes);
-        let inner =
-            Index(first).gather_vec4(nodes).mix(Index(first + 1.0).gather_vec4(nodes), across);
-        let outer =
-            Index(second).gather_vec4(nodes).mix(Index(second + 1.0).gather_vec4(nodes), across);
-        let Vector([x2, along_first, along_second, _]) = inner.mix(outer, down);
-        Vector([x2, along_first, along_second])
+        let (row, row_fraction) = bracket((x1 - self.start) * self.nodes_per_ln_r, NODES[0]);
+        let (col, col_fraction) = bracket(theta * ((NODES[1] - 1) as f64 / PI), NODES[1]);
+        let inner_node = row * NODES[1] as f64 + col;
+        let (outer_node, nodes) = (inner_node + NODES[1] as f64, &self.nodes);
+        let inner = Index(inner_node)
+            .gather_vec4(nodes)
+            .mix(Index(inner_node + 1.0).gather_vec4(nodes), col_fraction);
+        let outer = Index(outer_node)
+            .gather_vec4(nodes)
+            .mix(Index(outer_node + 1.0).gather_vec4(nodes), col_fraction);
+        let Vector([x2, d_theta_dx1, d_theta_dx2, _]) = inner.mix(outer, row_fraction);
+        Vector([x2, d_theta_dx1, d_theta_dx2])
     }
 }
 
-/// The first of the two nodes that a place is between, among some `count` of them, and how far it is toward the second.
+/// For linear interpolation among `count` nodes: the index of the node before a position, and the fraction of the way
+/// to the next. The position is clamped to the nodes.
 #[inline(always)]
-pub fn bracket<V: Real>(place: V, count: usize) -> (V, V) {
-    let place = place.clamped(0.0, count as f64 - 1.0);
-    let first = place.floor().at_most(count as f64 - 2.0);
-    (first, place - first)
+pub fn bracket<V: Real>(position: V, count: usize) -> (V, V) {
+    let position = position.clamped(0.0, count as f64 - 1.0);
+    let first = position.floor().at_most(count as f64 - 2.0);
+    (first, position - first)
 }
