@@ -1,4 +1,7 @@
-//! What a scene looks like, apart from where its rays go.
+//! The *look* of a scene: the settings that shading depends on, as opposed to the [`Optics`], which decide where rays
+//! go.
+//!
+//! Rays are traced from φ = 0 at time 0, so the camera's azimuth and the frame's time belong to the look.
 
 use std::path::PathBuf;
 
@@ -50,56 +53,58 @@ pub enum Catalog {
     File(PathBuf),
 }
 
-/// How the sky looks.
+/// The settings of the celestial sphere.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sky {
-    /// Its panorama.
+    /// The equirectangular panorama.
     pub texture: SkyTexture,
-    /// A factor on the panorama's light.
+    /// A factor on the panorama's radiance.
     pub brightness: f64,
-    /// How it is turned, stars included.
+    /// The rotation of the whole sky, stars included.
     pub turn: Turn,
-    /// Where stars belong on the panorama.
+    /// The celestial coordinate frame of the panorama, in which stars are placed on it.
     pub frame: Frame,
 }
 
-/// Which stars there are.
+/// The settings of the point stars.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stars {
-    /// The stars that are listed.
+    /// The catalog of stars.
     pub catalog: Catalog,
-    /// Which of its columns are read.
+    /// Which of the catalog's columns are read.
     pub columns: Columns,
-    /// How many seeded faint stars are added.
+    /// How many random faint stars are added.
     pub faint: u32,
-    /// Which those are.
+    /// The seed of the faint stars.
     pub seed: u32,
-    /// A factor on the light of all.
+    /// A factor on the flux of all stars.
     pub brightness: f64,
 }
 
-/// All that shading depends on. It can change without a new trace.
+/// The settings that shading depends on. They can change without a new trace, unless the scene has a volume, whose
+/// radiance is gathered as rays are traced.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
-    /// The sky.
+    /// The panorama behind everything.
     pub sky: Sky,
-    /// The stars.
+    /// The point stars.
     pub stars: Stars,
-    /// What glows around the hole.
+    /// What emits and absorbs light around the hole.
     pub matter: Matter,
-    /// Which effects of the shifts are shown.
+    /// Which effects of the Doppler and gravitational frequency shifts are shown.
     pub shifts: Shifts,
-    /// How strongly, from 0 to 1.
+    /// How strongly the shifts are shown, from 0 to 1.
     pub shift_strength: f64,
-    /// The file of any LUT for its pictures, which is loaded with its textures.
+    /// The file of a color lookup table for the finished image. It is here so that it is loaded with the textures.
     pub lut: Option<PathBuf>,
     /// The camera's azimuth φ.
     pub azimuth: Degrees,
-    /// The time of the picture, in M.
+    /// The frame's time, in M.
     pub time: f64,
 }
 
 impl Look {
+    /// What matter is told about the view, given the loaded GRMHD snapshot if there is one.
     pub(crate) fn view_context(
         &self,
         optics: &Optics,
@@ -118,14 +123,14 @@ impl Look {
         ShiftModel::new(self.shifts, self.shift_strength)
     }
 
-    /// Takes a direction in a ray map to the panorama's frame.
+    /// The rotation from a direction in a ray map, which is traced from φ = 0, to the panorama's frame.
     pub(crate) fn panorama_from_map(&self) -> Rotation3<f64> {
         self.sky.turn.rotation().inverse()
             * Rotation3::from_axis_angle(&Vector3::z_axis(), self.azimuth.radians())
     }
 
-    /// The angle by which the sky turns from this look to another, if that is small. The matrices of two rotations that
-    /// are θ apart differ by √8 sin(θ/2).
+    /// The angle in radians by which the sky turns from this look to another, if that angle is small. The matrices of
+    /// two rotations that are θ apart differ by √8 sin(θ/2) in the Frobenius norm.
     pub(crate) fn sky_rotation_to(&self, other: &Self) -> f64 {
         (self.panorama_from_map().matrix() - other.panorama_from_map().matrix()).norm()
             / 2f64.sqrt()
@@ -133,14 +138,14 @@ impl Look {
 
     /// The greatest relative change of any brightness, from this look to another.
     pub(crate) fn brightness_change_to(&self, other: &Self) -> f64 {
-        let levels = |look: &Self| {
+        let factors = |look: &Self| {
             Vec::from_iter(
                 [look.sky.brightness, look.stars.brightness]
                     .into_iter()
                     .chain(look.matter.brightness_factors()),
             )
         };
-        let pairs = levels(self).into_iter().zip(levels(other));
+        let pairs = factors(self).into_iter().zip(factors(other));
         pairs.map(|(a, b)| (a - b).abs() / a.max(b)).fold(0.0, f64::max)
     }
 }

@@ -1,4 +1,8 @@
-//! From light to the whole numbers of a file.
+//! The last step of the film: grades linear light and quantizes it to 8-bit or 16-bit sRGB *codes*, with optional
+//! dither.
+//!
+//! The dither depends only on a pixel's position in the whole frame, so a crop matches the frame. The kernel code here
+//! handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::Grade;
 use crate::color::Linear;
@@ -6,27 +10,29 @@ use crate::kernel::random::{r2_sequence, uniform};
 use crate::kernel::{Item, Kernel, Number, Real, Vector, inlined};
 use crate::raster::{PixelBuffer, Region, Strip};
 
-/// How some light becomes sRGB codes.
+/// How a region of linear light becomes interleaved RGB bytes.
 #[derive(Clone, Copy)]
 pub struct SrgbEncoding<'a> {
     pub grade: &'a Grade,
-    /// Whether a channel has two bytes, with the high one first, and not one.
+    /// Whether a channel has 16 bits, big-endian, and not 8.
     pub deep: bool,
     pub dither: bool,
-    /// The part of the picture that it is.
+    /// The region of the frame that the light covers.
     pub region: Region,
 }
 
 impl SrgbEncoding<'_> {
+    /// Encodes the region on the CPU. `bytes` must hold 3 or 6 for each pixel.
     pub fn write(self, light: &[Linear], bytes: &mut [u8]) {
         self.write_with(light, bytes, |kernel, count| kernel.launch(count));
     }
 
-    /// The same on a GPU.
+    /// Encodes a strip of rows that is on the GPU.
     pub fn write_strip(self, light: &Strip, bytes: &mut [u8]) {
         self.write_with(light, bytes, |kernel, count| kernel.launch_on_gpu(count));
     }
 
+    /// Runs the kernel with `launch`, and interleaves its output.
     fn write_with<P: PixelBuffer + ?Sized>(
         self,
         light: &P,
@@ -41,8 +47,9 @@ impl SrgbEncoding<'_> {
             for (pixel, (low, high)) in
                 bytes.as_chunks_mut().0.iter_mut().zip(low.into_iter().zip(high))
             {
-                let ([r, g, b, _], [red, green, blue, _]) = (low.to_le_bytes(), high.to_le_bytes());
-                *pixel = [red, r, green, g, blue, b];
+                let ([r_low, g_low, b_low, _], [r_high, g_high, b_high, _]) =
+                    (low.to_le_bytes(), high.to_le_bytes());
+                *pixel = [r_high, r_low, g_high, g_low, b_high, b_low];
             }
         } else {
             for (pixel, low) in bytes.as_chunks_mut::<3>().0.iter_mut().zip(low) {
@@ -52,11 +59,13 @@ impl SrgbEncoding<'_> {
     }
 }
 
+/// The kernel that grades and quantizes, with one item per pixel.
 struct EncodeSrgb<'a, P: ?Sized> {
     encoding: SrgbEncoding<'a>,
     light: &'a P,
-    /// For each pixel, the low bytes of its codes, and any high ones.
+    /// For each pixel, the low bytes of its three codes, with red's in the least significant place.
     low: &'a mut [u32],
+    /// The high bytes, packed in the same way. It is empty for 8 bits.
     high: &'a mut [u32],
 }
 
@@ -66,14 +75,15 @@ impl<P: PixelBuffer + ?Sized> Kernel for EncodeSrgb<'_, P> {
         let SrgbEncoding { grade, deep, dither, region: Region { left, top, size } } =
             self.encoding;
         let color = grade.apply_lanes(self.light.load_pixel(item));
-        let offset = match dither {
+        let threshold = match dither {
             true => dither_threshold(
                 (size.pixel_of(item) + Vector::splat(item.zero, [left as f64, top as f64])).0,
             ),
             false => item.zero + 0.5,
         };
-        let most = if deep { u16::MAX } else { u8::MAX.into() };
-        let code = inlined!(|channel: usize| unrounded_code(color[channel], most, offset).to_int());
+        let max_code = if deep { u16::MAX } else { u8::MAX.into() };
+        let code =
+            inlined!(|channel: usize| unrounded_code(color[channel], max_code, threshold).to_int());
         let (red, green, blue) = (code(0), code(1), code(2));
         let bytes = inlined!(|shift: u32| (red >> shift) & 0xff
             | ((green >> shift) & 0xff) << 8
@@ -85,20 +95,21 @@ impl<P: PixelBuffer + ?Sized> Kernel for EncodeSrgb<'_, P> {
     }
 }
 
-/// A channel as a number up to `most`, whose whole part is its code.
+/// A channel from 0 to 1 as a number whose integer part is its code. A `threshold` of 0.5 rounds to nearest.
 #[inline(always)]
-fn unrounded_code<V: Number>(channel: V, most: u16, threshold: V) -> V {
-    (channel * f64::from(most) + threshold).clamped(0.0, most.into())
+fn unrounded_code<V: Number>(channel: V, max_code: u16, threshold: V) -> V {
+    (channel * f64::from(max_code) + threshold).clamped(0.0, max_code.into())
 }
 
-/// The 8-bit codes of a color. It rounds in `f32`, so that a tie goes as it does in a file.
+/// The 8-bit codes of a display color, with no dither. It rounds in `f32`, so that a tie goes as it does in a file.
 #[cfg(feature = "terminal")]
 #[inline]
 pub fn quantize(color: crate::color::Display) -> [u8; 3] {
     color.0.map(|channel| (channel * 255.0 + 0.5) as u8)
 }
 
-/// The dither threshold at a pixel, between 0 and 1. It stays clear of both, so that rounding cannot lift black or dim white.
+/// The dither threshold at a pixel, from the R2 low-discrepancy sequence. It stays clear of 0 and 1, so that rounding
+/// cannot lift black or dim white.
 #[inline(always)]
 pub fn dither_threshold<V: Real>(pixel: [V; 2]) -> V {
     uniform::<V>(r2_sequence(pixel)) * 0.98 + 0.01

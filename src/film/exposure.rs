@@ -1,16 +1,23 @@
-//! Automatic exposure.
+//! Automatic exposure, from the typical luminances that the meter reads for the disk and for the sky. The numbers are
+//! chosen by eye.
 
-/// The luminances to which the typical light of the disk and of the sky are exposed.
+/// The luminance to which the disk's typical light is exposed.
 const DISK_KEY: f64 = 1.15;
+/// The luminance to which the sky's typical light is exposed.
 const SKY_KEY: f64 = 0.2;
-/// The two levels are joined as a norm with this power, which is their maximum with its corner rounded.
+/// The exponent of the p-norm that combines the two readings, as a smooth maximum.
 const NORM: f64 = 4.0;
-/// The stops stay in a range whose gains `f32` can hold.
+/// The range of stops whose gains `f32` can hold.
 const STOP_RANGE: [f64; 2] = [-100.0, 40.0];
 
-/// The exposure, in stops, for the typical luminances of the disk and of the sky. The disk decides,
-/// unless that would burn out the sky.
+/// The exposure in stops, for the typical luminances of the disk and of the sky. Whichever is brighter for its key
+/// decides: usually the disk, unless that would overexpose the sky. A black scene gets 0.
 pub fn auto_exposure(disk: f64, sky: f64) -> f64 {
-    let level = ((disk / DISK_KEY).powf(NORM) + (sky / SKY_KEY).powf(NORM)).powf(NORM.recip());
-    if level > 0.0 { (-level.log2()).clamp(STOP_RANGE[0], STOP_RANGE[1]) } else { 0.0 }
+    let overexposure =
+        ((disk / DISK_KEY).powf(NORM) + (sky / SKY_KEY).powf(NORM)).powf(NORM.recip());
+    if overexposure > 0.0 {
+        (-overexposure.log2()).clamp(STOP_RANGE[0], STOP_RANGE[1])
+    } else {
+        0.0
+    }
 }

@@ -1,5 +1,7 @@
-//! The film: exposure, white balance, glare and tone. It sees only light, and knows nothing of
-//! where that came from.
+//! The film: turns the radiance that shading produced into an image.
+//!
+//! In order, it applies exposure and white balance, veiling glare, and then a [`Grade`] for display: saturation, the
+//! tone map and any LUT. Last it quantizes. It sees only pixels of linear light, and knows nothing of the scene.
 
 mod encoding;
 mod exposure;
@@ -21,35 +23,35 @@ use crate::lut::Lut;
 use crate::raster::{BorderMode, CropWindow, OutOfMemory, Raster, Region, Size};
 use crate::spectrum::Blackbody;
 
-/// How light becomes a picture.
+/// The settings that turn linear light into an image.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Film {
-    /// In stops, or `None` to meter the scene.
+    /// The exposure in stops, or `None` to meter the scene.
     pub exposure: Option<f64>,
-    /// Stops that are added to either.
+    /// Stops that are added to the given or metered exposure.
     pub compensation: f64,
-    /// The part of all light that the lens scatters, from 0 to 1.
+    /// The fraction of all light that the lens scatters as glare, from 0 to 1.
     pub glare: f64,
-    /// A factor on how far it scatters.
+    /// A factor on the glare's radius.
     pub glare_size: f64,
-    /// The part of the glare that is drawn out into level streaks.
+    /// The fraction of the glare that goes into horizontal streaks.
     pub streaks: f64,
-    /// The temperature of the blackbody that is shown as white.
+    /// The temperature, in kelvin, of the blackbody that is shown as white.
     pub white_balance: Option<f64>,
     /// Stops that are added to green alone.
     pub tint: f64,
     /// A factor on how far each color is from gray, on a display.
     pub saturation: f64,
-    /// How light is fitted to a display.
+    /// How light is compressed to a display's range.
     pub tone_map: ToneMap,
-    /// Whether rounding to whole numbers is dithered.
+    /// Whether quantization is dithered.
     pub dither: bool,
     /// Whether a PNG or a PPM has 16 bits a channel, and not 8.
     pub deep: bool,
 }
 
 impl Film {
-    /// The factor on each channel, for an exposure in stops.
+    /// The factor on each channel, for an exposure in stops. It includes the white balance and the tint.
     pub(crate) fn gain(&self, stops: f64) -> Linear {
         let white = self
             .white_balance
@@ -58,33 +60,36 @@ impl Film {
         (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
+    /// The grade for a standard display, with the scene's LUT if it has one.
     pub(crate) fn grade(&self, lut: Option<Arc<Lut>>) -> Grade {
         Grade { saturation: self.saturation, tone_map: self.tone_map, lut, nits: None }
     }
 
-    /// The part of a frame whose light [`Self::finish`] needs, to give a region of it.
+    /// The crop window whose light [`Self::finish`] needs in order to produce a `region` of the frame: the region with
+    /// a margin for glare, and its whole rows if there are streaks.
     pub(crate) fn required_cutout(
         &self,
         frame: Size,
         region: Region,
         projection: Projection,
     ) -> CropWindow {
-        let sides =
+        let side_border =
             if projection.goes_all_around() { BorderMode::Wrap } else { BorderMode::Mirror };
-        let rows = Region { left: 0, size: Size { width: frame.width, ..region.size }, ..region };
-        let cutout = CropWindow::new(
+        let whole_rows =
+            Region { left: 0, size: Size { width: frame.width, ..region.size }, ..region };
+        let window = CropWindow::new(
             frame,
-            if self.glare * self.streaks > 0.0 { rows } else { region },
-            sides,
+            if self.glare * self.streaks > 0.0 { whole_rows } else { region },
+            side_border,
         );
-        if self.glare > 0.0 { glare::with_margin(cutout, projection) } else { cutout }
+        if self.glare > 0.0 { glare::with_margin(window, projection) } else { window }
     }
 
-    /// Spreads the glare over the exposed light in a cutout.
+    /// Adds the glare to the exposed light in a crop window. `surroundings` renders the light outside it.
     pub(crate) fn add_glare<P: GlareBuffer, E: From<P::Error>>(
         &self,
         light: &mut P,
-        cutout: CropWindow,
+        window: CropWindow,
         projection: Projection,
         surroundings: RenderSurroundings<P, E>,
     ) -> Result<(), E> {
@@ -94,14 +99,14 @@ impl Film {
             size: self.glare_size as f32,
         };
         if self.glare > 0.0 {
-            glare::apply(light, cutout, projection, glare, surroundings)
+            glare::apply(light, window, projection, glare, surroundings)
         } else {
             Ok(())
         }
     }
 
-    /// Spreads the glare over the exposed light that a region [needs](Self::required_cutout), crops it to that
-    /// region, and leaves dark what the lens does not cover.
+    /// Adds the glare to the exposed light in a region's [crop window](Self::required_cutout), crops it to that region,
+    /// and blacks out the pixels that the lens does not cover.
     pub(crate) fn finish<E: From<OutOfMemory>>(
         &self,
         mut light: Raster<Linear>,
@@ -110,10 +115,10 @@ impl Film {
         projection: Projection,
         surroundings: RenderSurroundings<Raster<Linear>, E>,
     ) -> Result<Raster<Linear>, E> {
-        let cutout = self.required_cutout(frame, region, projection);
-        self.add_glare(&mut light, cutout, projection, surroundings)?;
+        let window = self.required_cutout(frame, region, projection);
+        self.add_glare(&mut light, window, projection, surroundings)?;
         if light.size() != region.size {
-            light = light.crop(cutout.to_local(region))?;
+            light = light.crop(window.to_local(region))?;
         }
         light.update_rows(|row, pixels| projection.clear_uncovered(frame, region, row, pixels));
         Ok(light)

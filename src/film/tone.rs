@@ -1,4 +1,8 @@
-//! From light to what a display can show: saturation, the tone map, and any LUT.
+//! Grading: from exposed linear light to display values, by saturation, a tone map, the display's transfer function and
+//! any color lookup table (LUT).
+//!
+//! The filmic tone map is our own, and its numbers are chosen by eye. The kernel code here handles one item per SIMD
+//! lane: see [`crate::kernel`].
 
 use std::sync::Arc;
 
@@ -9,14 +13,16 @@ use crate::color::{Display, Linear, REC2020_FROM_RGB, luminance, pq_from_nits, s
 use crate::kernel::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
 use crate::lut::Lut;
 
-/// Bright colors get at least as much green as gold has, which is this part of the way from its blue to its red.
+/// Bright colors gain green until they have as much as gold does: this fraction of the way from the lesser of red and
+/// blue to the greater.
 const GOLD: f64 = 0.58;
-/// The light at which half of the missing green has been added: for a pure color, and for a pale one.
+/// The brightness at which a fully saturated color has gained half of its missing green.
 const PURE_ONSET: f64 = 7.0;
+/// The brightness at which a pale color has gained half of its missing green.
 const PALE_ONSET: f64 = 0.4;
-/// The most of a bright green that spills into a dimmer channel.
+/// The greatest fraction of green's excess that spills into a dimmer red or blue.
 const SPILL: f64 = 0.12;
-/// The part of its saturation that a color has before the curve, which then deepens it again.
+/// The factor on saturation before the curve, which then raises the saturation again.
 const INSET: f64 = 0.9;
 /// The factor in the curve that keeps middle gray where it is.
 const SHOULDER: f64 = 6.38;
@@ -32,7 +38,7 @@ pub enum ToneMap {
 }
 
 impl ToneMap {
-    /// The colors that a display shows for a row of light, with nothing else done to them.
+    /// Tone-maps linear light and encodes it as sRGB, with no other grading.
     ///
     /// ```
     /// use kerr_render::{color::Linear, film::ToneMap};
@@ -45,50 +51,53 @@ impl ToneMap {
     }
 }
 
-/// All that is done to light for a display, in this order.
+/// The steps from exposed linear light to display values: saturation, the tone map and any LUT, in that order.
 #[derive(Clone, Debug)]
 pub struct Grade {
     pub(super) saturation: f64,
     pub(super) tone_map: ToneMap,
     pub(super) lut: Option<Arc<Lut>>,
-    /// For an HDR display: those of a light of 1, and the most.
+    /// For an HDR display: the nits at which a luminance of 1 is shown, and the display's peak.
     pub(super) nits: Option<[f64; 2]>,
 }
 
 impl Grade {
-    /// The colors that a display shows for a row of light.
+    /// Grades pixels of linear light to display values.
     pub fn apply(&self, light: &[Linear]) -> Vec<Display> {
         let mut colors = vec![[0.0; 4]; light.len()];
         ApplyGrade { grade: self, light, colors: &mut colors }.launch(light.len());
         colors.into_iter().map(|[red, green, blue, _]| Display([red, green, blue])).collect()
     }
 
-    /// The same for HDR10, which no LUT for sRGB suits.
+    /// This grade for HDR10: Rec. 2020 primaries and the PQ curve. The LUT is dropped, since it is made for sRGB.
     pub(crate) fn for_hdr(&self, white_nits: f64, peak_nits: f64) -> Self {
         Self { lut: None, nits: Some([white_nits, peak_nits]), ..self.clone() }
     }
 
-    /// The same for each lane.
+    /// Grades one pixel per lane, to three display values from 0 to 1.
     #[inline(always)]
     pub(super) fn apply_lanes<V: Real>(
         &self,
         Vector([red, green, blue, _]): Vector<V, 4>,
     ) -> [V; 3] {
         let is_filmic = self.tone_map == ToneMap::Filmic;
-        // An HDR display has colors that sRGB does not, but the curve cannot take them.
-        let least = if self.nits.is_some() && !is_filmic { -1e12 } else { 0.0 };
+        // Negative channels are colors outside sRGB's gamut. An HDR display can show them, but the filmic curve cannot
+        // take them.
+        let min_channel = if self.nits.is_some() && !is_filmic { -1e12 } else { 0.0 };
         let mut rgb =
-            [red, green, blue].map_each(inlined!(|channel: V| channel.clamped(least, 1e12)));
+            [red, green, blue].map_each(inlined!(|channel: V| channel.clamped(min_channel, 1e12)));
         let saturation = if is_filmic { self.saturation * INSET } else { self.saturation };
         if saturation != 1.0 {
             let saturated = [luminance(Vector(rgb)); 3].mix(rgb, red.splat(saturation));
-            rgb = saturated.map_each(inlined!(|channel: V| channel.at_least(least)));
+            rgb = saturated.map_each(inlined!(|channel: V| channel.at_least(min_channel)));
         }
         if let Some([white, peak]) = self.nits {
-            // The curve begins as the power 1.5, so this keeps the shadows as they are and lifts only the shoulder.
-            let room = peak / white;
+            // The curve begins as the power 1.5, so this scaling keeps the shadows as they are and lifts only the
+            // shoulder.
+            let headroom = peak / white;
             if is_filmic {
-                rgb = filmic(rgb.scaled(red.splat(room.powf(-1.0 / 1.5)))).scaled(red.splat(room));
+                rgb = filmic(rgb.scaled(red.splat(headroom.powf(-1.0 / 1.5))))
+                    .scaled(red.splat(headroom));
             }
             return math::transform(&REC2020_FROM_RGB, rgb)
                 .map_each(inlined!(|channel: V| pq_from_nits((channel * white).at_most(peak))));
@@ -96,14 +105,15 @@ impl Grade {
         if is_filmic {
             rgb = filmic(rgb);
         }
-        let shown = rgb.map_each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
+        let encoded = rgb.map_each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
         match &self.lut {
-            Some(lut) => lut.apply(shown),
-            None => shown,
+            Some(lut) => lut.apply(encoded),
+            None => encoded,
         }
     }
 }
 
+/// The kernel of [`Grade::apply`], with one item per pixel.
 struct ApplyGrade<'a> {
     grade: &'a Grade,
     light: &'a [Linear],
@@ -119,20 +129,20 @@ impl Kernel for ApplyGrade<'_> {
     }
 }
 
-/// Each channel follows an S-curve that never quite reaches 1. Bright light also spills into the neighboring
-/// channel, as it does between a film's layers. So red turns gold before it turns white, and is never pink.
+/// The filmic tone map, in linear light. Each channel follows an S-curve that never quite reaches 1. Bright light also
+/// spills into the neighboring channel, as between a film's layers. So red turns gold before white, and never pink.
 #[inline(always)]
 fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
-    let (least, most) = (red.min(blue), red.max(blue));
-    let (gap, peak) = (most - least, most.max(green) + 1e-9);
-    let purity = gap / peak;
+    let (lesser, greater) = (red.min(blue), red.max(blue));
+    let (chroma, peak) = (greater - lesser, greater.max(green) + 1e-9);
+    let purity = chroma / peak;
     let spill = peak
         / (peak + (purity * purity * purity).square() * (PURE_ONSET - PALE_ONSET) + PALE_ONSET);
-    let green = (gap * GOLD + least - green).at_least(0.0).mul_add(spill, green);
-    let filled =
+    let green = (chroma * GOLD + lesser - green).at_least(0.0).mul_add(spill, green);
+    let with_spill =
         inlined!(|channel: V| (green - channel).at_least(0.0).mul_add(spill * SPILL, channel));
-    [filled(red), green, filled(blue)].map_each(inlined!(|light: V| {
-        // 1 − 1/√(1 + x), in a form that keeps the digits of a small x.
+    [with_spill(red), green, with_spill(blue)].map_each(inlined!(|light: V| {
+        // 1 − 1/√(1 + x), in a form that has no cancellation at small x.
         let x = light * light.sqrt() * SHOULDER;
         x / ((x + 1.0).sqrt() + x + 1.0)
     }))

@@ -1,4 +1,6 @@
-//! What glare is spread over. Each filter is given its weights, so it has no formula of its own.
+//! The image operations that glare is built from, as a trait, and their implementation on the CPU. `gpu` has the other.
+//!
+//! The callers supply every filter's weights, so that both devices compute the same glare.
 
 use super::fisheye;
 use crate::camera::Projection;
@@ -9,65 +11,69 @@ use crate::raster::{CropRange, CropWindow, OutOfMemory, Raster, Resampler, accum
 /// outside it from such renders.
 pub type RenderSurroundings<'a, P, E> = &'a dyn Fn(CropWindow) -> Result<P, E>;
 
-/// Something for each row.
+/// A function from a row's index to a value for that row.
 pub trait PerRow<T>: Fn(usize) -> T + Sync {}
 
 impl<T, F: Fn(usize) -> T + Sync> PerRow<T> for F {}
 
-/// A plate of another size that is to be added to one: its cutout, that one's, and its weight.
+/// A buffer of another resolution that is resampled and added: the buffer, its window and the target's, and its weight.
 pub type Overlay<'a, P> = (&'a P, [CropWindow; 2], f32);
 
-/// The light of a cutout: a raster on the CPU, or bands on a GPU.
+/// The linear light in a crop window: a [`Raster`] on the CPU, or an image in strips on a GPU.
 pub trait GlareBuffer: Sized {
     type Error: From<OutOfMemory>;
 
     fn copy(&self) -> Result<Self, Self::Error>;
 
-    /// The same in another cutout, with a `gain` on each new row. What it does not have is taken from one `around` it.
+    /// Resamples from the first window to the second, and scales each new row by `gain`. Pixels for which this buffer
+    /// lacks some of the sources are taken from `surroundings`, which covers the second window.
     fn resampled(
         &self,
-        cutouts: [CropWindow; 2],
-        around: Option<Self>,
+        windows: [CropWindow; 2],
+        surroundings: Option<Self>,
         gain: impl PerRow<f32>,
     ) -> Result<Self, Self::Error>;
 
-    /// Multiplies each row by a number.
+    /// Multiplies each row by its `gain`.
     fn scale_rows(&mut self, gain: impl PerRow<f32>) -> Result<(), Self::Error>;
 
-    /// Blurs each row by its own taps.
+    /// Blurs each row horizontally with its own centered taps. `columns` says what lies past the row's ends.
     fn blur_rows(
         &mut self,
         columns: CropRange,
         taps: impl PerRow<Vec<f32>>,
     ) -> Result<(), Self::Error>;
 
-    /// The same, once each row has been replaced with a weighted sum of those up to `reach` from it.
+    /// A separable blur. Each row becomes the weighted sum of the rows that `vertical_taps` lists, which are at most
+    /// `radius` away, and is then blurred as by [`Self::blur_rows`].
     fn blur(
         &mut self,
-        reach: usize,
-        down: impl PerRow<Vec<(usize, f32)>>,
+        radius: usize,
+        vertical_taps: impl PerRow<Vec<(usize, f32)>>,
         columns: CropRange,
         taps: impl PerRow<Vec<f32>>,
     ) -> Result<(), Self::Error>;
 
-    /// Keeps a part of its light, and adds others with their weights.
+    /// Scales this buffer by `own_weight`, and adds `others` of the same size and any `overlay`, each with its weight.
     fn combine(
         &mut self,
-        kept: f32,
+        own_weight: f32,
         others: &[(Self, f32)],
         overlay: Option<Overlay<Self>>,
     ) -> Result<(), Self::Error>;
 
-    /// Fills what is outside any fisheye's circle with the mirror image of what is inside.
-    fn mirror_rim(&mut self, cutout: CropWindow, projection: Projection)
+    /// For a fisheye, fills the pixels outside the image circle with the mirror image of those inside. Other
+    /// projections are left as they are.
+    fn mirror_rim(&mut self, window: CropWindow, projection: Projection)
     -> Result<(), Self::Error>;
 
-    /// Draws a round blur of this standard deviation out along a fisheye's circles, as far as those stretch the sky.
+    /// Stretches a round blur of `sigma` pixels along the circles about a fisheye's center, as far as the projection
+    /// stretches the sky there.
     fn blur_tangentially(
         &mut self,
-        cutout: CropWindow,
+        window: CropWindow,
         projection: Projection,
-        deviation: f64,
+        sigma: f64,
     ) -> Result<(), Self::Error>;
 }
 
@@ -81,13 +87,13 @@ impl GlareBuffer for Raster<Linear> {
     fn resampled(
         &self,
         [from, to]: [CropWindow; 2],
-        around: Option<Self>,
+        surroundings: Option<Self>,
         gain: impl PerRow<f32>,
     ) -> Result<Self, OutOfMemory> {
-        let mut new = around.map_or_else(|| Self::zeroed(to.size()), Ok)?;
-        let resampled = Resampler::between(self.values(), from, to);
-        resampled.for_each_row(new.values_mut(), |row, light, pixels| {
-            for exact in resampled.exact_ranges(row) {
+        let mut new = surroundings.map_or_else(|| Self::zeroed(to.size()), Ok)?;
+        let resampler = Resampler::between(self.values(), from, to);
+        resampler.for_each_row(new.values_mut(), |row, light, pixels| {
+            for exact in resampler.exact_ranges(row) {
                 accumulate_rows(&mut pixels[exact.clone()], 0.0, &[(&light[exact], gain(row))]);
             }
         });
@@ -112,14 +118,16 @@ impl GlareBuffer for Raster<Linear> {
 
     fn blur(
         &mut self,
-        reach: usize,
-        down: impl PerRow<Vec<(usize, f32)>>,
+        radius: usize,
+        vertical_taps: impl PerRow<Vec<(usize, f32)>>,
         columns: CropRange,
         taps: impl PerRow<Vec<f32>>,
     ) -> Result<(), OutOfMemory> {
-        self.filter_rows_in_place(reach, |light, row, pixels| {
-            let others: Vec<_> =
-                down(row).into_iter().map(|(other, weight)| (light.row(other), weight)).collect();
+        self.filter_rows_in_place(radius, |light, row, pixels| {
+            let others: Vec<_> = vertical_taps(row)
+                .into_iter()
+                .map(|(other, weight)| (light.row(other), weight))
+                .collect();
             let mut line = bytemuck::zeroed_vec(pixels.len());
             accumulate_rows(&mut line, 0.0, &others);
             convolve_row(&line, columns, &taps(row), pixels);
@@ -128,16 +136,16 @@ impl GlareBuffer for Raster<Linear> {
 
     fn combine(
         &mut self,
-        kept: f32,
+        own_weight: f32,
         others: &[(Self, f32)],
         overlay: Option<Overlay<Self>>,
     ) -> Result<(), OutOfMemory> {
         let add = |row: usize, overlay: Option<(&[Linear], f32)>, pixels: &mut [Linear]| {
             let others = others.iter().map(|(other, weight)| (other.row(row), *weight));
-            accumulate_rows(pixels, kept, &others.chain(overlay).collect::<Vec<_>>());
+            accumulate_rows(pixels, own_weight, &others.chain(overlay).collect::<Vec<_>>());
         };
         match overlay {
-            Some((plate, [from, to], weight)) => Resampler::between(plate.values(), from, to)
+            Some((buffer, [from, to], weight)) => Resampler::between(buffer.values(), from, to)
                 .for_each_row(self.values_mut(), |row, light, pixels| {
                     add(row, Some((light, weight)), pixels)
                 }),
@@ -148,30 +156,30 @@ impl GlareBuffer for Raster<Linear> {
 
     fn mirror_rim(
         &mut self,
-        cutout: CropWindow,
+        window: CropWindow,
         projection: Projection,
     ) -> Result<(), OutOfMemory> {
-        fisheye::mirror_rim(self, cutout, projection);
+        fisheye::mirror_rim(self, window, projection);
         Ok(())
     }
 
     fn blur_tangentially(
         &mut self,
-        cutout: CropWindow,
+        window: CropWindow,
         projection: Projection,
-        deviation: f64,
+        sigma: f64,
     ) -> Result<(), OutOfMemory> {
-        fisheye::blur_tangentially(self, cutout, projection, deviation)
+        fisheye::blur_tangentially(self, window, projection, sigma)
     }
 }
 
-/// Gives each pixel of a row the sum of its neighbors in a `line`, by the weights of some taps.
+/// Convolves a `line` with centered taps, into `pixels`. `columns` says what lies past the line's ends.
 fn convolve_row(line: &[Linear], columns: CropRange, taps: &[f32], pixels: &mut [Linear]) {
-    let (start, reach) = (columns.start as isize, taps.len() as isize / 2);
-    let beyond = |first: isize| (first..first + reach).map(|col| line[columns.nearest(col)]);
-    let padded: Vec<_> = beyond(start - reach)
+    let (start, radius) = (columns.start as isize, taps.len() as isize / 2);
+    let padding = |first: isize| (first..first + radius).map(|col| line[columns.nearest(col)]);
+    let padded: Vec<_> = padding(start - radius)
         .chain(line.iter().copied())
-        .chain(beyond(start + line.len() as isize))
+        .chain(padding(start + line.len() as isize))
         .collect();
     let shifted = taps.iter().enumerate().map(|(offset, &weight)| (&padded[offset..], weight));
     accumulate_rows(pixels, 0.0, &shifted.collect::<Vec<_>>());

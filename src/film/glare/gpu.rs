@@ -1,4 +1,7 @@
-//! The filters of a [`GlareBuffer`] on a GPU. It always has the whole frame.
+//! [`GlareBuffer`] on a GPU, where an image is stored as *strips* of rows, since a buffer's size is limited.
+//!
+//! A GPU always holds the whole frame, so it needs no surroundings. The kernel code here handles one item per SIMD
+//! lane: see [`crate::kernel`].
 
 use std::ops::Range;
 
@@ -11,35 +14,38 @@ use crate::raster::{
     CropRange, CropWindow, Region, Size, SparseFilter, Strip, StripImage, TentFilter,
 };
 
-/// Makes any rows of some light at another size, with a gain on each.
+/// Returns a function that makes any rows of `light`, resampled from the first window to the second and each scaled by
+/// its `gain`.
 fn resampler(
     light: &StripImage,
     [from, to]: [CropWindow; 2],
     gain: impl PerRow<f32>,
 ) -> impl Fn(Range<usize>) -> Strip {
-    let (across, down) =
+    let (horizontal, vertical) =
         (TentFilter::new(from.columns, to.columns), TentFilter::new(from.rows, to.rows));
-    let across: SparseFilter = (0..to.columns.count).map(|col| across.taps_for(col)).collect();
+    let horizontal: SparseFilter =
+        (0..to.columns.count).map(|col| horizontal.taps_for(col)).collect();
     move |rows| {
-        let gained = |row: usize| {
-            down.taps_for(row)
+        let scaled_taps = |row: usize| {
+            vertical
+                .taps_for(row)
                 .zip(std::iter::repeat(gain(row)))
                 .map(|((source, weight), gain)| (source, weight * gain))
         };
-        across.filter_horizontally(
-            &light.filter_vertically(&rows.map(gained).collect()),
+        horizontal.filter_horizontally(
+            &light.filter_vertically(&rows.map(scaled_taps).collect()),
             from.columns.count,
         )
     }
 }
 
-/// Some rows of a frame, as a cutout and as a region.
+/// Some rows of the frame, as a crop window and as a region.
 fn strip_bounds(frame: CropWindow, rows: &Range<usize>) -> (CropWindow, Region) {
-    let cutout = CropWindow {
+    let window = CropWindow {
         rows: CropRange { start: rows.start, count: rows.len(), ..frame.rows },
         ..frame
     };
-    (cutout, cutout.region())
+    (window, window.region())
 }
 
 impl GlareBuffer for StripImage {
@@ -51,11 +57,11 @@ impl GlareBuffer for StripImage {
 
     fn resampled(
         &self,
-        cutouts: [CropWindow; 2],
+        windows: [CropWindow; 2],
         _: Option<Self>,
         gain: impl PerRow<f32>,
     ) -> Result<Self, GpuError> {
-        self.derive(cutouts[1].size(), resampler(self, cutouts, gain))
+        self.derive(windows[1].size(), resampler(self, windows, gain))
     }
 
     fn scale_rows(&mut self, gain: impl PerRow<f32>) -> Result<(), GpuError> {
@@ -81,13 +87,13 @@ impl GlareBuffer for StripImage {
     fn blur(
         &mut self,
         _: usize,
-        down: impl PerRow<Vec<(usize, f32)>>,
+        vertical_taps: impl PerRow<Vec<(usize, f32)>>,
         columns: CropRange,
         taps: impl PerRow<Vec<f32>>,
     ) -> Result<(), GpuError> {
         *self = self.derive(self.size(), |rows| {
             SparseFilter::blur_rows(
-                &self.filter_vertically(&rows.clone().map(&down).collect()),
+                &self.filter_vertically(&rows.clone().map(&vertical_taps).collect()),
                 columns,
                 &Vec::from_iter(rows.map(&taps)),
             )
@@ -97,79 +103,80 @@ impl GlareBuffer for StripImage {
 
     fn combine(
         &mut self,
-        kept: f32,
+        own_weight: f32,
         others: &[(Self, f32)],
         overlay: Option<Overlay<Self>>,
     ) -> Result<(), GpuError> {
         let overlay =
-            overlay.map(|(plate, cutouts, weight)| resampler(plate, cutouts, move |_| weight));
+            overlay.map(|(buffer, windows, weight)| resampler(buffer, windows, move |_| weight));
         self.update(|light, rows| {
             let mut sum = overlay.as_ref().map_or_else(
                 || Strip::new(rows.len() * light.size().width),
                 |overlay| overlay(rows.clone()),
             );
-            for (plate, weight) in
-                others.iter().map(|(other, weight)| (other, *weight)).chain([(light, kept)])
+            for (buffer, weight) in
+                others.iter().map(|(other, weight)| (other, *weight)).chain([(light, own_weight)])
             {
-                let strip = &plate.rows(rows.clone());
+                let strip = &buffer.rows(rows.clone());
                 AddStrip { strip, weight: weight.into(), sum: &mut sum }.launch_on_gpu(strip.len());
             }
             sum
         })
     }
 
-    fn mirror_rim(&mut self, cutout: CropWindow, projection: Projection) -> Result<(), GpuError> {
+    fn mirror_rim(&mut self, window: CropWindow, projection: Projection) -> Result<(), GpuError> {
         if !matches!(projection, Projection::Fisheye(_)) {
             return Ok(());
         }
         let Size { width, height } = self.size();
         self.update(|light, rows| {
-            let (mut band, (_, region)) = (light.rows(rows.clone()), strip_bounds(cutout, &rows));
+            let (mut strip, (_, region)) = (light.rows(rows.clone()), strip_bounds(window, &rows));
             let covered =
                 (0..rows.len()).map(|row| projection.covered_columns(light.size(), region, row));
             let covered = &Vec::from_iter(
                 covered.map(|Range { start, end }| [start, end, 0, 0].map(|col| col as f32)),
             );
-            // A pixel's image is on the way from it to the center.
+            // A pixel's mirror image lies between it and the center, so only those rows are searched.
             for sources in StripImage::strip_ranges(
                 rows.start.min((height - 1) / 2)..rows.end.max(height / 2 + 1),
                 width,
             ) {
                 let fisheye = FisheyeSampler {
                     light: &light.rows(sources.clone()),
-                    cutout: strip_bounds(cutout, &sources).0,
+                    window: strip_bounds(window, &sources).0,
                     region,
                 };
-                MirrorRimInStrip { fisheye, covered, strip: &mut band }
+                MirrorRimInStrip { fisheye, covered, strip: &mut strip }
                     .launch_on_gpu(region.size.area());
             }
-            band
+            strip
         })
     }
 
     fn blur_tangentially(
         &mut self,
-        cutout: CropWindow,
+        window: CropWindow,
         projection: Projection,
         sigma: f64,
     ) -> Result<(), GpuError> {
         *self = self.derive(self.size(), |rows| {
-            let (own, region) = strip_bounds(cutout, &rows);
-            let near = own.rows.grown(fisheye::blur_radius(sigma));
-            let lens = FisheyeSampler {
-                light: &self.rows(near.start..near.start + near.count),
-                cutout: CropWindow { rows: near, ..cutout },
+            let (strip_window, region) = strip_bounds(window, &rows);
+            let source_rows = strip_window.rows.grown(fisheye::blur_radius(sigma));
+            let fisheye = FisheyeSampler {
+                light: &self.rows(source_rows.start..source_rows.start + source_rows.count),
+                window: CropWindow { rows: source_rows, ..window },
                 region,
             };
-            let mut band = Strip::new(region.size.area());
-            BlurTangentially { fisheye: lens, projection, sigma, pixels: &mut band }
+            let mut strip = Strip::new(region.size.area());
+            BlurTangentially { fisheye, projection, sigma, pixels: &mut strip }
                 .launch_on_gpu(region.size.area());
-            band
+            strip
         })?;
         Ok(())
     }
 }
 
+/// The kernel that adds a weighted strip to a sum.
 struct AddStrip<'a> {
     strip: &'a Strip,
     weight: f64,
@@ -185,10 +192,10 @@ impl Kernel for AddStrip<'_> {
     }
 }
 
-/// Fills those pixels outside the circle whose images are among some rows.
+/// The kernel that fills a strip's pixels outside the image circle, if their mirror images are in the sampler's rows.
 struct MirrorRimInStrip<'a> {
     fisheye: FisheyeSampler<'a, Strip>,
-    /// For each row, the first column that is inside, and the one after the last.
+    /// For each row, the first column inside the circle and the one after the last, padded to four numbers.
     covered: &'a [[f32; 4]],
     strip: &'a mut Strip,
 }
@@ -196,14 +203,14 @@ struct MirrorRimInStrip<'a> {
 impl Kernel for MirrorRimInStrip<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (Vector([col, row]), rows) =
-            (self.fisheye.region.size.pixel_of(item), self.fisheye.cutout.rows);
+            (self.fisheye.region.size.pixel_of(item), self.fisheye.window.rows);
         let (Vector([start, end, ..]), Vector([x, y])) =
             (Index(row).gather_vec4(self.covered), self.fisheye.mirror_pixel(item));
-        let is_here =
+        let is_in_source =
             y.above(rows.start as f64 - 0.5) & y.below((rows.start + rows.count) as f64 - 0.5);
         self.strip.scatter(
             Index(item.index()),
-            (col.lt(start) | end.le(col)) & is_here,
+            (col.lt(start) | end.le(col)) & is_in_source,
             self.fisheye.pixel(x, y),
         );
     }

@@ -1,5 +1,7 @@
-//! One level of the glare's pyramid, and Gaussian blurs on it that are round where the picture is looked
-//! at: on a screen, or on the sphere that it is a map of.
+//! One level of the glare's image pyramid, and Gaussian blurs on it.
+//!
+//! A blur is round where the image is viewed: on a flat screen, or on the sphere for an equirectangular or a fisheye
+//! image. On an equirectangular image, light is weighted by each row's solid angle, so its total is conserved.
 
 use super::buffer::{GlareBuffer, RenderSurroundings};
 use crate::camera::Projection;
@@ -8,39 +10,43 @@ use crate::raster::{
     BorderMode, CropWindow, OutOfMemory, Raster, Resampler, Size, gaussian_weights,
 };
 
-/// The pixels around a crop that each level holds. Light from beyond them comes from a picture whose
-/// pixels are at most a 32nd of its distance.
+/// The margin of pixels around a crop that each level holds. Light from beyond it comes from a coarser level, whose
+/// pixels are at most 1/32 of the distance to that light.
 const MARGIN: usize = 64;
-/// How many pixels a blur reaches where the map is not stretched.
+/// A blur's greatest radius in pixels, where the projection does not stretch it.
 const BLUR_RADIUS: f64 = 8.0;
-/// How many standard deviations a blur reaches.
+/// A blur is truncated at this many standard deviations.
 const RADIUS_SIGMAS: f64 = 3.2;
 
+/// The geometry of one level. Its pixels are in a separate [`GlareBuffer`].
 pub struct PyramidLevel {
-    pub cutout: CropWindow,
+    /// The part of the level's frame that is held.
+    pub window: CropWindow,
     projection: Projection,
-    /// Its width over that of the first level.
+    /// The level's width over that of the first.
     scale: f32,
-    /// For longitude and latitude: the true area of a pixel in each row of the frame, over the equator's.
+    /// For an equirectangular image: the solid angle of a pixel in each row of the frame, relative to the equator's.
     areas: Option<Raster<Linear>>,
 }
 
-/// A cutout with the margin that its glare needs.
-pub fn with_margin(cutout: CropWindow, projection: Projection) -> CropWindow {
-    let rows = cutout.rows.grown(MARGIN);
-    let stretches = rows.indices().filter_map(|row| row_stretch(projection, cutout.frame(), row));
-    let reach = (BLUR_RADIUS * stretches.fold(0.0, f64::max)).min(cutout.frame().width as f64);
-    CropWindow { columns: cutout.columns.grown(MARGIN.max(reach as usize)), rows }
+/// Grows a crop window by the margin that its glare needs.
+pub fn with_margin(window: CropWindow, projection: Projection) -> CropWindow {
+    let rows = window.rows.grown(MARGIN);
+    let stretches = rows.indices().filter_map(|row| row_stretch(projection, window.frame(), row));
+    let radius = (BLUR_RADIUS * stretches.fold(0.0, f64::max)).min(window.frame().width as f64);
+    CropWindow { columns: window.columns.grown(MARGIN.max(radius as usize)), rows }
 }
 
+/// The factor by which an equirectangular image stretches a row horizontally. It is `None` for other projections.
 fn row_stretch(projection: Projection, frame: Size, row: usize) -> Option<f64> {
     let (_, stretch) = projection.stretch(frame, [0.0, row as f64])?;
     matches!(projection, Projection::Equirectangular(_)).then_some(stretch.min(1e5))
 }
 
 impl PyramidLevel {
-    pub fn first(cutout: CropWindow, projection: Projection) -> Result<Self, OutOfMemory> {
-        let frame = cutout.frame();
+    /// The level at full resolution.
+    pub fn first(window: CropWindow, projection: Projection) -> Result<Self, OutOfMemory> {
+        let frame = window.frame();
         let area =
             |row: usize| row_stretch(projection, frame, row).map(|stretch| 1.0 / stretch as f32);
         let areas = area(0).map(|_| {
@@ -48,48 +54,49 @@ impl PyramidLevel {
                 values.fill(Linear::WHITE * area(row).unwrap_or(1.0))
             })
         });
-        Ok(Self { cutout, projection, scale: 1.0, areas: areas.transpose()? })
+        Ok(Self { window, projection, scale: 1.0, areas: areas.transpose()? })
     }
 
-    /// The level of half the size.
+    /// The level at half this one's resolution.
     pub fn next(&self) -> Result<Self, OutOfMemory> {
-        let cutout = with_margin(self.cutout.halved(), self.projection);
+        let window = with_margin(self.window.halved(), self.projection);
         let halved = |areas: &Raster<Linear>| {
             Resampler::new(areas, areas.size().halved(), BorderMode::Mirror).to_raster()
         };
         Ok(Self {
-            cutout,
+            window,
             projection: self.projection,
-            scale: self.scale * cutout.frame().width as f32 / self.cutout.frame().width as f32,
+            scale: self.scale * window.frame().width as f32 / self.window.frame().width as f32,
             areas: self.areas.as_ref().map(halved).transpose()?,
         })
     }
 
-    /// The area of a pixel in one of the cutout's rows.
+    /// The relative solid angle of a pixel in one of the window's rows. It is 1 unless the image is equirectangular.
     fn area(&self, row: usize) -> f32 {
-        self.areas.as_ref().map_or(1.0, |areas| areas.row(self.cutout.rows.start + row)[0].alpha())
+        self.areas.as_ref().map_or(1.0, |areas| areas.row(self.window.rows.start + row)[0].alpha())
     }
 
-    /// Its light on the next level, which has the same sum over the sphere.
+    /// Resamples this level's light to the next level, with the same total over the sphere. For a crop, the part of the
+    /// next window that this one does not cover is rendered by `surroundings`.
     pub fn downsample<P: GlareBuffer, E: From<P::Error>>(
         &self,
         light: &mut P,
         next: &Self,
         surroundings: RenderSurroundings<P, E>,
     ) -> Result<P, E> {
-        let mut around =
-            (!self.cutout.is_whole()).then(|| surroundings(next.cutout)).transpose()?;
-        if let Some(around) = &mut around {
-            around.mirror_rim(next.cutout, self.projection)?;
+        let mut outside =
+            (!self.window.is_whole()).then(|| surroundings(next.window)).transpose()?;
+        if let Some(outside) = &mut outside {
+            outside.mirror_rim(next.window, self.projection)?;
         }
         self.weight_by_area(light, 1)?;
         let coarse =
-            light.resampled([self.cutout, next.cutout], around, |row| 1.0 / next.area(row))?;
+            light.resampled([self.window, next.window], outside, |row| 1.0 / next.area(row))?;
         self.weight_by_area(light, -1)?;
         Ok(coarse)
     }
 
-    /// Multiplies each pixel by a power of its area.
+    /// Multiplies each pixel by a power of its solid angle.
     fn weight_by_area<P: GlareBuffer>(&self, light: &mut P, power: i32) -> Result<(), P::Error> {
         if self.areas.is_some() {
             light.scale_rows(|row| self.area(row).powi(power))
@@ -98,53 +105,65 @@ impl PyramidLevel {
         }
     }
 
-    /// A Gaussian blur whose standard deviation is this part of the picture's width.
+    /// Applies a Gaussian blur whose standard deviation is `halo` times the frame's width.
     pub fn blur<P: GlareBuffer>(&self, light: &mut P, halo: f32) -> Result<(), P::Error> {
-        let deviation = halo * self.cutout.frame().width as f32;
-        // The variance of the way down the pyramid and back up, and that by which a pixel's tent is wider
-        // than its square, need not be added again.
-        let blurred = 0.5 * (1.0 - self.scale.powi(2)) + self.scale.powi(2) / 12.0;
-        let variance = |stretch: f32| (deviation * stretch).powi(2) - blurred;
-        let vertical = gaussian_taps(variance(1.0), self.cutout.frame().height);
-        // Near a pole the two blurs do not commute, and half of one on each side of the other is round.
+        let sigma = halo * self.window.frame().width as f32;
+        // Two variances are there already: that of resampling down the pyramid and back up, and that by which a pixel's
+        // tent filter is wider than a box.
+        let existing_variance = 0.5 * (1.0 - self.scale.powi(2)) + self.scale.powi(2) / 12.0;
+        let variance = |stretch: f32| (sigma * stretch).powi(2) - existing_variance;
+        let vertical = gaussian_taps(variance(1.0), self.window.frame().height);
+        // Near a pole the horizontal and the vertical blur do not commute. Half of the horizontal one before the
+        // vertical and half after keeps the result round.
         let share = if self.areas.is_some() { 0.5 } else { 1.0 };
-        let columns = self.cutout.columns;
-        let along = |row: usize| {
+        let columns = self.window.columns;
+        let horizontal = |row: usize| {
             gaussian_taps(share * variance(1.0 / self.area(row)), columns.frame_length)
         };
         if self.areas.is_some() {
-            light.blur_rows(columns, along)?;
+            light.blur_rows(columns, horizontal)?;
         }
-        light.blur(vertical.len() / 2, |row| self.vertical_taps(row, &vertical), columns, along)?;
+        light.blur(
+            vertical.len() / 2,
+            |row| self.vertical_taps(row, &vertical),
+            columns,
+            horizontal,
+        )?;
         match self.projection {
-            Projection::Fisheye(_) if deviation > 0.5 => {
-                light.blur_tangentially(self.cutout, self.projection, deviation.into())
+            Projection::Fisheye(_) if sigma > 0.5 => {
+                light.blur_tangentially(self.window, self.projection, sigma.into())
             }
             _ => Ok(()),
         }
     }
 
-    /// The rows that go into one row of the blur down the columns, and their weights.
+    /// The source rows, and their weights, for one row of the vertical blur.
     fn vertical_taps(&self, row: usize, taps: &[f32]) -> Vec<(usize, f32)> {
-        let rows = self.cutout.rows;
+        let rows = self.window.rows;
         let first = (rows.start + row) as isize - taps.len() as isize / 2;
-        let traded = (first..).zip(taps).map(|(other, weight)| {
-            // Two rows trade light through the shorter of them, which conserves it on the sphere.
+        let exchanged = (first..).zip(taps).map(|(other, weight)| {
+            // Two rows exchange light in proportion to the smaller of their areas, which conserves it on the sphere.
             let other = rows.nearest(other);
             (other, weight * (self.area(other) / self.area(row)).min(1.0))
         });
-        let mut others: Vec<_> = traded.collect();
-        others[taps.len() / 2].1 += 1.0 - others.iter().map(|(_, weight)| weight).sum::<f32>();
-        others
+        let mut sources: Vec<_> = exchanged.collect();
+        // The row keeps what it does not exchange.
+        sources[taps.len() / 2].1 += 1.0 - sources.iter().map(|(_, weight)| weight).sum::<f32>();
+        sources
     }
 }
 
-/// Weights of this variance that add up to 1, for a line of this length. A blur that is as wide as the
-/// line leaves it even.
+/// Centered Gaussian taps of a variance in pixels², for a line of `length` pixels. The standard deviation is limited to
+/// that length, at which the line is already uniform.
+///
+/// The taps are cut off early and normalized, since glare must conserve light. A telescope's beam uses the same
+/// [`gaussian_weights`] but differs on purpose: it falls between pixels of another size, reaches further for
+/// photometry, and is not normalized, since flux that leaves the frame must be lost.
 fn gaussian_taps(variance: f32, length: usize) -> Vec<f32> {
     let variance = f64::from(variance).clamp(0.0, (length as f64).powi(2));
-    let reach = (RADIUS_SIGMAS * variance.sqrt()).ceil().max(1.0) as i32;
-    let weights: Vec<_> = (-reach..=reach).map(f64::from).map(gaussian_weights(variance)).collect();
+    let radius = (RADIUS_SIGMAS * variance.sqrt()).ceil().max(1.0) as i32;
+    let weights: Vec<_> =
+        (-radius..=radius).map(f64::from).map(gaussian_weights(variance)).collect();
     let total: f64 = weights.iter().sum();
     weights.iter().map(|weight| (weight / total) as f32).collect()
 }

@@ -1,11 +1,12 @@
-//! Veiling glare: the light that a lens scatters around every bright thing.
+//! Veiling glare: the light that a lens scatters around everything bright. It is added after exposure and before
+//! grading.
 //!
-//! It is a sum of Gaussians whose widths are fixed parts of the picture's, so it looks the same at
-//! any size. Each is blurred on the level of a pyramid where it is a pixel or two wide. No light is
-//! made or lost: what would leave the frame is mirrored back into it.
+//! The point spread function is a sum of Gaussians, the *halos*, whose widths are fixed fractions of the image's, so it
+//! looks the same at any resolution. Each halo is blurred on the level of an image pyramid where it is a pixel or two
+//! wide. Light is conserved: what would leave the frame is mirrored back into it. The halos are chosen by eye.
 //!
-//! A crop has a cutout on each level, which is a margin around it there. So it needs the light nearby in
-//! full, and the light further off only from ever smaller pictures.
+//! A crop holds only a window on each level: itself and a margin. So it needs nearby light at full resolution, and
+//! light from further off only from ever smaller renders of the frame.
 
 mod buffer;
 mod fisheye;
@@ -20,7 +21,7 @@ use level::PyramidLevel;
 pub use level::with_margin;
 use streak::Streaks;
 
-/// Each Gaussian's standard deviation in widths of the picture, and its share of the glare.
+/// Each halo's standard deviation as a fraction of the image's width, and its share of the glare.
 const HALOS: [(f32, f32); 7] = [
     (1.0 / 1024.0, 0.1),
     (1.0 / 512.0, 0.15),
@@ -33,70 +34,75 @@ const HALOS: [(f32, f32); 7] = [
 /// The least standard deviation of a halo on its own level, in pixels.
 const MIN_SIGMA_PIXELS: f32 = 0.9;
 
-/// What a lens does to light.
+/// The settings of the glare.
 #[derive(Clone, Copy)]
 pub struct Glare {
-    /// The part of it that is scattered, and the part of that which goes into streaks.
+    /// The fraction of all light that is scattered.
     pub fraction: f32,
+    /// The fraction of the scattered light that goes into streaks, and not into halos.
     pub streaks: f32,
     /// A factor on the widths of the halos, and on the length of the streaks.
     pub size: f32,
 }
 
-/// Scatters some of the light in a cutout.
+/// Adds glare to the light in a crop window. `surroundings` renders the light outside that window.
 pub fn apply<P: GlareBuffer, E: From<P::Error>>(
     light: &mut P,
-    cutout: CropWindow,
+    window: CropWindow,
     projection: Projection,
     glare: Glare,
     surroundings: RenderSurroundings<P, E>,
 ) -> Result<(), E> {
-    let level = PyramidLevel::first(cutout, projection).map_err(P::Error::from)?;
-    light.mirror_rim(cutout, projection)?;
+    let level = PyramidLevel::first(window, projection).map_err(P::Error::from)?;
+    light.mirror_rim(window, projection)?;
     let streaks = (glare.streaks > 0.0)
-        .then(|| Streaks::new(light, cutout, glare.size.into()))
+        .then(|| Streaks::new(light, window, glare.size.into()))
         .transpose()?;
     let halos = HALOS
         .map(|(halo, share)| (halo * glare.size, share * glare.fraction * (1.0 - glare.streaks)));
     GlarePyramid {
-        width: cutout.frame().width,
+        width: window.frame().width,
         halos,
         unscattered: 1.0 - glare.fraction,
         surroundings,
     }
     .add_halos(light, &level, 0)?;
     if let Some(streaks) = streaks {
-        streaks.add_to(light, cutout, glare.fraction * glare.streaks)?;
+        streaks.add_to(light, window, glare.fraction * glare.streaks)?;
     }
     Ok(())
 }
 
+/// The halos of one image, and the recursion over the pyramid that adds them.
 struct GlarePyramid<'a, P, E> {
+    /// The frame's width at full resolution, in pixels.
     width: usize,
-    /// Each halo's width and its part of all light, and the part that is not scattered.
+    /// Each halo's standard deviation as a fraction of that width, and its share of all light.
     halos: [(f32, f32); HALOS.len()],
+    /// The share of all light that is not scattered.
     unscattered: f32,
     surroundings: RenderSurroundings<'a, P, E>,
 }
 
 impl<P: GlareBuffer, E: From<P::Error>> GlarePyramid<'_, P, E> {
+    /// The level on which a halo is blurred, counted from 0 at full resolution.
     fn depth_of(&self, halo: f32) -> u32 {
         (halo * self.width as f32 / MIN_SIGMA_PIXELS).log2().max(0.0) as u32
     }
 
-    /// Replaces one level with its halos and all wider ones, which come back up from the next level.
-    /// The first also keeps the light that is not scattered.
+    /// Replaces a level's light with the sum of its own halos and of all wider ones, which are upsampled from the next
+    /// level. The first level also keeps the unscattered light.
     fn add_halos(&self, light: &mut P, level: &PyramidLevel, depth: u32) -> Result<(), E> {
         let mut wider = None;
         if self.halos.iter().any(|&(halo, _)| self.depth_of(halo) > depth) {
             let next = level.next().map_err(P::Error::from)?;
             let mut coarse = level.downsample(light, &next, self.surroundings)?;
             self.add_halos(&mut coarse, &next, depth + 1)?;
-            wider = Some((coarse, next.cutout));
+            wider = Some((coarse, next.window));
         }
         let mut halos: Vec<_> =
             self.halos.iter().filter(|&&(halo, _)| self.depth_of(halo) == depth).collect();
-        // Any level but the first has no more use for its own light, and its last halo takes that memory.
+        // Only the first level needs its unblurred light again. Any other blurs its last halo in place, to save memory.
         let last = halos.pop_if(|_| depth > 0);
         let mut blurred = Vec::new();
         for &(halo, share) in halos {
@@ -104,12 +110,12 @@ impl<P: GlareBuffer, E: From<P::Error>> GlarePyramid<'_, P, E> {
             level.blur(&mut copy, halo)?;
             blurred.push((copy, share));
         }
-        let mut kept = if depth == 0 { self.unscattered } else { 0.0 };
+        let mut own_weight = if depth == 0 { self.unscattered } else { 0.0 };
         if let Some(&(halo, share)) = last {
             level.blur(light, halo)?;
-            kept = share;
+            own_weight = share;
         }
-        let overlay = wider.as_ref().map(|(coarse, cutout)| (coarse, [*cutout, level.cutout], 1.0));
-        Ok(light.combine(kept, &blurred, overlay)?)
+        let overlay = wider.as_ref().map(|(coarse, window)| (coarse, [*window, level.window], 1.0));
+        Ok(light.combine(own_weight, &blurred, overlay)?)
     }
 }

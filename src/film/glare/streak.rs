@@ -1,40 +1,46 @@
-//! The level streaks that an anamorphic lens draws through bright things.
+//! The horizontal streaks that an anamorphic lens draws through bright things: the part of the glare that is an
+//! exponential blur along rows. The numbers are chosen by eye.
 
 use super::buffer::GlareBuffer;
 use crate::raster::{CropWindow, Size};
 
-/// A streak is drawn in rows of this many pixels. It falls by e in this part of the picture's width, and ends after
-/// this many of those.
+/// Streaks are smooth, so they are blurred in a copy of the image that is at most this many pixels wide.
 const COLUMNS: usize = 128;
+/// A streak falls by a factor of e over this fraction of the image's width.
 const DECAY_LENGTH: f64 = 0.12;
+/// A streak ends after this many decay lengths.
 const CUTOFF_LENGTHS: f64 = 5.0;
 
-/// The light of a cutout that has whole rows, drawn out along them.
+/// The streaks of a crop window that holds whole rows.
 pub struct Streaks<P> {
+    /// The blurred light, at the reduced width.
     light: P,
+    /// The window of `light`.
     narrow: CropWindow,
 }
 
 impl<P: GlareBuffer> Streaks<P> {
-    /// Their length is a `size` times the usual.
-    pub fn new(light: &P, cutout: CropWindow, size: f64) -> Result<Self, P::Error> {
-        let width = COLUMNS.min(cutout.frame().width);
-        let narrow = cutout.with_full_width(Size { width, ..cutout.frame() });
-        let mut light = light.resampled([cutout, narrow], None, |_| 1.0)?;
+    /// Blurs a copy of the light in a window. `size` is a factor on the streaks' length.
+    pub fn new(light: &P, window: CropWindow, size: f64) -> Result<Self, P::Error> {
+        let width = COLUMNS.min(window.frame().width);
+        let narrow = window.with_full_width(Size { width, ..window.frame() });
+        let mut light = light.resampled([window, narrow], None, |_| 1.0)?;
 
         let length = DECAY_LENGTH * size * width as f64;
-        let reach = (CUTOFF_LENGTHS * length).ceil() as i32;
+        let radius = (CUTOFF_LENGTHS * length).ceil() as i32;
+        // The exponential is lowered to reach 0 just past its last tap.
         let weight = |offset: i32| {
             (-f64::from(offset.abs()) / length).exp() - (-CUTOFF_LENGTHS - 1.0 / length).exp()
         };
-        let total: f64 = (-reach..=reach).map(weight).sum();
-        let taps: Vec<_> = (-reach..=reach).map(|offset| (weight(offset) / total) as f32).collect();
+        let total: f64 = (-radius..=radius).map(weight).sum();
+        let taps: Vec<_> =
+            (-radius..=radius).map(|offset| (weight(offset) / total) as f32).collect();
         light.blur_rows(narrow.columns, |_| taps.clone())?;
         Ok(Self { light, narrow })
     }
 
-    /// Adds a `part` of them to the light of that cutout.
-    pub fn add_to(&self, light: &mut P, cutout: CropWindow, part: f32) -> Result<(), P::Error> {
-        light.combine(1.0, &[], Some((&self.light, [self.narrow, cutout], part)))
+    /// Adds the streaks, times `weight`, to the light of the window that they were made from.
+    pub fn add_to(&self, light: &mut P, window: CropWindow, weight: f32) -> Result<(), P::Error> {
+        light.combine(1.0, &[], Some((&self.light, [self.narrow, window], weight)))
     }
 }
