@@ -58,10 +58,11 @@ impl GaussianMedium {
         let delta = self.hole.scaled_delta(segment.u) * r * r;
         let [tt, t_phi, phi_phi] = self.hole.scaled_inverse_metric(r, delta, sin_squared);
         // The contravariant u^t and u^φ, up to a common factor.
-        let u_t = tt - t_phi * l;
-        let u_phi = t_phi + phi_phi * l;
-        let norm = (u_t - u_phi * l) * rho_squared * delta;
-        let redshift = (segment.energy * u_t - segment.angular_momentum * u_phi) / norm.sqrt();
+        let time_part = tt - t_phi * l;
+        let phi_part = t_phi + phi_phi * l;
+        let norm = (time_part - phi_part * l) * rho_squared * delta;
+        let redshift =
+            (segment.energy * time_part - segment.angular_momentum * phi_part) / norm.sqrt();
         (redshift, norm.above(0.0) & delta.above(0.0))
     }
 }

@@ -3,9 +3,10 @@
 //! The field is a mean plus the turbulence's density noise, and there is gas where it is above 0. The mean is constant
 //! over the disk's *interior*, and falls across a *rim* at each edge, where the noise tears the gas into wisps.
 //!
-//! The threshold at 0 is a soft *edge*. The variance of the noise that a footprint has filtered out widens that edge,
-//! by just enough that the mean opacity is the same at any level of detail. The method is our own, and its numbers are
-//! chosen by eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The threshold at 0 is the gas's soft *edge*, which is not to be confused with the disk's inner and outer edge. The
+//! variance of the noise that a footprint has filtered out widens it, by just enough that the mean opacity is the same
+//! at any level of detail. The method is our own, and its numbers are chosen by eye. The kernel code here handles one
+//! item per SIMD lane: see [`crate::kernel`].
 
 use super::turbulence::TurbulenceSample;
 use crate::kernel::{Number, math};
