@@ -3,16 +3,7 @@
 
 use std::fmt;
 
-use super::Photon;
-
-/// Where a ray came from, if no disk is in the way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// The celestial sphere.
-    Sky,
-    /// The horizon: the ray is part of the shadow.
-    Horizon,
-}
+use super::{Origin, Photon};
 
 /// Why a ray has its [`Origin`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,8 +12,8 @@ mod segment;
 pub(crate) mod separated;
 mod worldline;
 
-pub use classifier::{Classification, Origin, Reason};
-pub use photon::Photon;
+pub use classifier::{Classification, Reason};
 pub(crate) use photon::PhotonAtCamera;
+pub use photon::{Origin, Photon};
 pub(crate) use segment::{DenseStep, RayPoint, RaySegment};
 pub use worldline::{Event, Worldline};

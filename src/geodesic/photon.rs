@@ -3,9 +3,17 @@
 //! The constants are not divided by the energy, which can be zero or negative in the ergosphere.
 //! Radial motion is in u = 1/r and backward Mino time s, where (du/ds)² = U(u) = u⁴ R(r).
 
-use super::Origin;
 use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;
+
+/// Where a ray came from, if no disk is in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The celestial sphere.
+    Sky,
+    /// The horizon: the ray is part of the shadow.
+    Horizon,
+}
 
 /// A photon as it arrives at the camera.
 #[derive(Clone, Copy, Debug)]

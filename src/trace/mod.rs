@@ -28,7 +28,7 @@ pub use ray_map::{Crossing, Escape, Ray, RayMap};
 pub use spheres::Spheres;
 
 use crate::kernel::{InstructionSet, Precision, gpu};
-pub use crate::matter::{Annulus, Volume};
+pub use crate::matter::Annulus;
 use crate::matter::{AnyMedium, Matter, Stokes};
 use crate::raster::Pixel;
 

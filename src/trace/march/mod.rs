@@ -3,9 +3,9 @@
 //! This is the midpoint rule, in pieces whose length the media choose. Those lengths change smoothly from one
 //! ray to the next, so the picture has neither noise nor bands.
 
-pub(crate) mod propagator;
-pub(crate) mod radiance;
-pub(crate) mod stokes;
+mod propagator;
+pub(super) mod radiance;
+pub(super) mod stokes;
 
 use super::ray_map::buffers::RayMapBuffers;
 use crate::geodesic::{DenseStep, RaySegment};

@@ -1,5 +1,5 @@
 //! TODO: say what this folder is for.
 
-pub(crate) mod fan;
-pub(crate) mod path;
-pub(crate) mod shadow;
+pub(super) mod fan;
+pub(super) mod path;
+pub(super) mod shadow;

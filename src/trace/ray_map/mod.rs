@@ -1,10 +1,10 @@
 //! A ray map as programs read it: one ray at a time.
 
-pub(crate) mod approaches;
-pub(crate) mod buffers;
-pub(crate) mod fate;
-pub(crate) mod per_ray_list;
-pub(crate) mod requests;
+pub(super) mod approaches;
+pub(super) mod buffers;
+pub(super) mod fate;
+pub(super) mod per_ray_list;
+pub(super) mod requests;
 
 use nalgebra::Vector3;
 

@@ -3,9 +3,9 @@
 //! A ray meets a ball where it goes in, or else where it is nearest. Its impact vector there changes smoothly from one
 //! ray to the next, across the limb too. It is noted for every ray that comes within a few pixels.
 
-pub(crate) mod candidate_mask;
-pub(crate) mod curved_ray;
-pub(crate) mod straight_ray;
+pub(super) mod candidate_mask;
+pub(super) mod curved_ray;
+pub(super) mod straight_ray;
 
 use std::f64::consts::PI;
 

@@ -1,9 +1,9 @@
 //! TODO: say what this folder is for.
 
-pub(crate) mod cpu_fallback;
-pub(crate) mod double_negative;
-pub(crate) mod flat;
-pub(crate) mod integration;
-pub(crate) mod kerr;
-pub(crate) mod lens;
-pub(crate) mod visitor;
+pub(super) mod cpu_fallback;
+pub(super) mod double_negative;
+pub(super) mod flat;
+pub(super) mod integration;
+pub(super) mod kerr;
+pub(super) mod lens;
+pub(super) mod visitor;

@@ -1,148 +1,92 @@
-//! Following a fan's rays, and what is noted of each.
+//! The kernel that integrates a [`Fan`](super::Fan)'s rays, one ray per SIMD lane (see [`crate::kernel`]).
+//!
+//! The integrator only runs backward in time. The Kerr metric is unchanged when t and φ are both reversed, so light
+//! that is *emitted* from the fan's origin is traced as the received light of that mirror image, and the results are
+//! mirrored back.
 
 use std::f64::consts::TAU;
 
-use super::{Fan, FanRays};
-use crate::geodesic::separated::{self, DELAY, DN_Z, DU, RayEquations, STATE_WITH_DELAY, U};
-use crate::geodesic::{Photon, PhotonAtCamera};
-use crate::kernel::{
-    Bundle, Index, Item, Number, RayKernel, Record, SoaBuffer, Vector, inlined, math, record, when,
+use super::results::{FanRays, FanSkyEnd, Passage};
+use crate::geodesic::separated::{
+    self, DELAY, DN_Z, DU, RayEquations, STATE_WITH_DELAY, StartOffsets, U,
 };
+use crate::geodesic::{Photon, PhotonAtCamera};
+use crate::kernel::{Item, Number, RayKernel, SoaBuffer, Vector, inlined, math, when};
+use crate::kerr::GasFlow;
 use crate::matter::{PhotonEvent, qu_rotation_to_screen};
-use crate::trace::RayRequest;
 use crate::trace::precision::Tolerance;
 use crate::trace::tracers::integration::RayIntegration;
 use crate::trace::tracers::visitor::StepAttempt;
+use crate::trace::{Optics, RayRequest};
 
-record! {
-    /// Where a ray of a fan goes through the equatorial plane. The gas there is on a circular orbit, or plunges from the ISCO.
-    pub struct Passage<V> {
-        /// The Boyer–Lindquist radius.
-        r: V,
-        /// The Boyer–Lindquist azimuth, in degrees from 0 to 360.
-        phi: V,
-        /// The frequency ratio g between that gas and the fan's end: received over emitted.
-        shift: V,
-        /// The Boyer–Lindquist time that the light takes, less r + 2 ln r if the fan's end is beyond r = 10⁵.
-        delay: V,
-        /// The cosine of the angle between the light and the plane's normal, for the gas.
-        cos: V,
-        /// The angle on a distant sky, in degrees from north through east, of light whose electric vector lay in the plane.
-        evpa: V,
-        /// The real and the imaginary part of Walker and Penrose's constant for that light.
-        walker_penrose: [V; 2],
-    }
+/// The observer or source that all the rays of a fan share.
+pub struct FanOrigin {
+    /// A camera at the origin, and the tolerance.
+    pub optics: Optics,
+    /// The azimuth and delay at the origin, for a ray that starts outward and for one that starts inward.
+    pub offsets: [StartOffsets; 2],
+    /// The motion of the gas in the equatorial plane.
+    pub gas: GasFlow,
+    /// Whether the light leaves the origin. Otherwise it arrives there.
+    pub is_emitted: bool,
 }
 
-record! {
-    pub struct FanSkyEnd<V> {
-        shift: V,
-        delay: V,
-        direction: Vector<V>,
-    }
-}
-
-/// Records whose numbers are each the sum of two `f32`s, and so have 14 digits. One whose first number is 0 is absent.
-pub struct TwoFloatBuffer<R> {
-    high: SoaBuffer<R>,
-    /// It is empty until a ray needs it.
-    low: SoaBuffer<R>,
-}
-
-impl<R: Record> TwoFloatBuffer<R> {
-    pub fn new(length: usize) -> Self {
-        Self { high: SoaBuffer::new(length), low: SoaBuffer::default() }
-    }
-
-    pub fn allocate_low(&mut self) {
-        self.low = SoaBuffer::new(self.high.len());
-    }
-
-    pub fn host_get(&self, index: usize) -> R {
-        self.high.host_get(index).add_scaled(self.low.host_get(index), 1.0)
-    }
-
-    /// One number of each record from the `first` on, or NaN for one that is absent.
-    pub fn read_column(&self, number: usize, first: usize, values: &mut [f64]) {
-        let coarse = self.high.column(number)[first..].iter().zip(&self.high.column(0)[first..]);
-        for (value, (&coarse, &presence)) in values.iter_mut().zip(coarse) {
-            *value = if presence > 0.0 { coarse } else { f32::NAN }.into();
-        }
-        if !self.low.is_empty() {
-            values
-                .iter_mut()
-                .zip(&self.low.column(number)[first..])
-                .for_each(|(value, &fine)| *value += f64::from(fine));
-        }
-    }
-
-    #[inline(always)]
-    fn put<V: Number>(&mut self, index: V::Single, mask: V::Mask, record: R::On<V>) {
-        let mask = V::narrow_mask(mask);
-        self.high.scatter(
-            Index(index),
-            mask,
-            record.map_into(index, inlined!(|value: V| value.narrow())),
-        );
-        if !V::IS_F32 {
-            let rest = record.map_into(index, inlined!(|value: V| value.f32_residual().narrow()));
-            self.low.scatter(Index(index), mask, rest);
-        }
-    }
-}
-
+/// Integrates each requested ray, and stores its plane crossings and its end on the sky.
 pub struct TraceFan<'a> {
-    fan: &'a Fan,
+    origin: &'a FanOrigin,
+    /// Each request's `point` holds the two numbers that select a ray, and its `slot` is the ray's index.
     queue: &'a SoaBuffer<RayRequest>,
     results: &'a mut FanRays,
     tolerance: Tolerance,
-    /// The rays that need more precision than the lanes have.
+    /// Output: the requests that `f32` lanes skipped because they need `f64`.
     pub deferred: SoaBuffer<RayRequest>,
 }
 
 impl<'a> TraceFan<'a> {
-    pub fn new(fan: &'a Fan, queue: &'a SoaBuffer<RayRequest>, results: &'a mut FanRays) -> Self {
+    pub fn new(
+        origin: &'a FanOrigin,
+        queue: &'a SoaBuffer<RayRequest>,
+        results: &'a mut FanRays,
+    ) -> Self {
         Self {
-            fan,
+            origin,
             queue,
             results,
-            tolerance: Tolerance::new(&fan.optics, false),
+            tolerance: Tolerance::new(&origin.optics, false),
             deferred: SoaBuffer::default(),
         }
     }
 
-    /// −1 in the mirror through which emitted light is followed, and otherwise 1.
+    /// −1 for emitted light, which is traced with t and φ reversed, and otherwise 1.
     fn mirror_sign(&self) -> f64 {
-        if self.fan.is_emitted { -1.0 } else { 1.0 }
+        if self.origin.is_emitted { -1.0 } else { 1.0 }
     }
 
+    /// The photon that two numbers select: X and Y on Bardeen's screen for a distant origin, and otherwise the angle
+    /// from straight inward and the angle around that direction, in degrees.
     #[inline(always)]
     fn photon<V: Number>(&self, Vector([first, second]): Vector<V, 2>) -> Photon<V> {
-        let (camera, mirror) = (&self.fan.optics.camera, self.mirror_sign());
+        let (camera, mirror) = (&self.origin.optics.camera, self.mirror_sign());
         if camera.is_distant() {
             return camera.photon([first.one(), first, second]);
         }
         let ((sin, cos), (right, up)) =
             (math::sin_cos(first * (TAU / 360.0)), math::sin_cos(second * (TAU / 360.0)));
-        // Light that goes one way is seen by looking the other.
+        // A photon that is emitted along a direction is the one that a camera sees by looking the opposite way.
         let Photon { hole, at_camera, .. } =
             camera.photon([cos * mirror, sin * right * mirror, sin * up * mirror]);
-        Photon::new(
-            hole,
-            PhotonAtCamera {
-                du: at_camera.du * mirror,
-                p_theta: at_camera.p_theta * mirror,
-                ..at_camera
-            },
-        )
+        // The mirror keeps E and L, and reverses the motion in r and θ.
+        let (du, p_theta) = (at_camera.du * mirror, at_camera.p_theta * mirror);
+        Photon::new(hole, PhotonAtCamera { du, p_theta, ..at_camera })
     }
 
-    /// A frequency ratio for light that is followed backward, as that of this fan's light.
+    /// Converts a frequency ratio from "at the origin over at the far end" to "received over emitted".
     #[inline(always)]
     fn received_over_emitted<V: Number>(&self, shift: V) -> V {
-        if self.fan.is_emitted { shift.recip() } else { shift }
+        if self.origin.is_emitted { shift.recip() } else { shift }
     }
 
+    /// Measures a ray at the state `y`, which lies in the equatorial plane.
     #[inline(always)]
     fn passage<V: Number>(
         &self,
@@ -152,22 +96,21 @@ impl<'a> TraceFan<'a> {
         let (mirror, zero) = (self.mirror_sign(), y[U].zero());
         let event =
             PhotonEvent::in_equatorial_plane(photon, y[U], y[DU] * mirror, y[DN_Z] * mirror);
-        let sight = event.in_fluid_frame(
-            self.fan.gas.four_velocity(y[U]),
-            Vector([zero, zero, zero.one(), zero]),
-        );
-        let (turns, Vector([q, u])) = (
-            chart.azimuth(y) * (mirror / TAU),
-            sight.unit_qu.complex_mul(qu_rotation_to_screen(photon)),
-        );
+        let gas_velocity = self.origin.gas.four_velocity(y[U]);
+        let plane_normal = Vector([zero, zero, zero.one(), zero]);
+        let in_gas = event.in_fluid_frame(gas_velocity, plane_normal);
+        let turns = chart.azimuth(y) * (mirror / TAU);
+        let Vector([stokes_q, stokes_u]) =
+            in_gas.unit_qu.complex_mul(qu_rotation_to_screen(photon));
         Passage {
             r: event.metric.r,
             phi: (turns - turns.floor()) * 360.0,
-            shift: self.received_over_emitted(sight.shift),
+            shift: self.received_over_emitted(in_gas.shift),
             delay: chart.delay(y),
-            cos: sight.cos.abs(),
-            evpa: math::atan2(u, q) * (180.0 / TAU),
-            walker_penrose: (sight.kappa_phase * photon.k().sqrt()).0,
+            cos: in_gas.cos.abs(),
+            // Half the phase of Q + iU, in degrees.
+            evpa: math::atan2(stokes_u, stokes_q) * (180.0 / TAU),
+            walker_penrose: (in_gas.kappa_phase * photon.k().sqrt()).0,
         }
     }
 }
@@ -175,28 +118,32 @@ impl<'a> TraceFan<'a> {
 impl RayKernel for TraceFan<'_> {
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
-        let aim = self.queue.get(item);
-        let photon = self.photon::<V>(aim.point.to_full_precision());
-        let run = RayIntegration::new(photon, &self.tolerance, (item, aim), &mut self.deferred);
-        let from_sky = run.from_sky;
-        run.integrate::<STATE_WITH_DELAY, _, _>(
-(self.fan.offsets, 1.0 / photon.hole.outer_horizon()),
+        let request = self.queue.get(item);
+        let photon = self.photon::<V>(request.point.to_full_precision());
+        let integration =
+            RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
+        let from_sky = integration.from_sky;
+        // The state that is carried from step to step is `order`, the number of passages so far.
+        integration.integrate::<STATE_WITH_DELAY, _, _>(
+            (self.origin.offsets, 1.0 / photon.hole.outer_horizon()),
             (self, photon.energy.zero()),
-            inlined!(|follow: &mut Self, mut order: V, passing: &StepAttempt<V, STATE_WITH_DELAY>| {
-                let crosses = passing.crosses_plane() & order.below(follow.results.max_passages as f64);
+            inlined!(|kernel: &mut Self, mut order: V, attempt: &StepAttempt<V, STATE_WITH_DELAY>| {
+                let crosses = attempt.crosses_plane() & order.below(kernel.results.max_passages as f64);
                 when!(crosses => [order] {
-                    let (_, y, is_real) = passing.plane_crossing();
-                    let (passage, index) = (follow.passage(passing.equations, &y), order.narrow() * follow.results.ray_count as f64);
-                    follow.results.passages.put::<V>(index + aim.slot, crosses & is_real, passage);
-                    order = order + V::flag(is_real);
+                    let (_, y, is_valid) = attempt.plane_crossing();
+                    let passage = kernel.passage(attempt.equations, &y);
+                    let first_index = order.narrow() * kernel.results.ray_count as f64;
+                    kernel.results.passages.put::<V>(first_index + request.slot, crosses & is_valid, passage);
+                    order = order + V::flag(is_valid);
                 });
                 order
             }),
-            inlined!(|follow: &mut Self, _, ended: V::Mask, at: &[V; STATE_WITH_DELAY], _| {
-                let Vector([x, y, z]) = separated::sky_direction(at);
-                let direction = Vector([x, y * follow.mirror_sign(), z]);
-                let ending = FanSkyEnd { shift: follow.received_over_emitted(photon.energy.recip()), delay: at[DELAY], direction };
-                follow.results.sky_ends.put::<V>(aim.slot, ended & from_sky, ending);
+            inlined!(|kernel: &mut Self, _, ended: V::Mask, on_sky: &[V; STATE_WITH_DELAY], _| {
+                let Vector([x, y, z]) = separated::sky_direction(on_sky);
+                let direction = Vector([x, y * kernel.mirror_sign(), z]);
+                let shift = kernel.received_over_emitted(photon.energy.recip());
+                let end = FanSkyEnd { shift, delay: on_sky[DELAY], direction };
+                kernel.results.sky_ends.put::<V>(request.slot, ended & from_sky, end);
             }),
         );
     }
