@@ -1,4 +1,8 @@
-//! The profile of an emission line from the thin disk, as a distant telescope has it.
+//! The relativistically broadened profile of an emission line from the thin disk, such as iron Kα, for a distant
+//! telescope.
+//!
+//! Rays are traced from a polar grid on Bardeen's screen (the image plane at infinity, in units of M). Each ray that
+//! hits the disk adds its flux to a histogram of the frequency ratio g, seen over emitted.
 
 use std::f64::consts::TAU;
 
@@ -13,16 +17,16 @@ use crate::matter::Limb;
 use crate::raster::Pixel;
 use crate::trace::{Annulus, Optics, Tracer};
 
-/// The screen is covered by rings that are evenly spaced in the logarithm of their radius, so that
-/// the bright inner disk gets its share of rays however large the disk is.
+/// The number of rings in the polar grid. They are evenly spaced in the logarithm of their radius, so that the bright
+/// inner disk gets enough rays however large the disk is.
 const RINGS: u32 = 2400;
-/// The rays on each. It is a Fibonacci number, so steps of the golden ratio spread them most evenly.
+/// A Fibonacci number, for which steps of the golden ratio spread the rays most evenly.
 const RAYS_PER_RING: u32 = 2584;
-/// The smallest ring, which is well inside the image of the horizon.
+/// The radius of the smallest ring in M, which is well inside the image of the horizon.
 const MIN_RING_RADIUS: f64 = 0.05;
-/// The screen reaches this many M beyond the disk's radius, since lensing moves its image outward by less than that.
+/// How far the screen extends beyond the disk's outer radius, in M. Lensing moves the disk's image outward by less.
 const SCREEN_MARGIN: f64 = 8.0;
-/// The last bin, at g = 100. It bounds the memory that gas beside the horizon can ask for.
+/// The index of the last bin, at g = 100. It bounds the memory that gas beside the horizon can ask for.
 const LAST_BIN: f64 = 1e5;
 
 /// What a profile counts.
@@ -35,14 +39,14 @@ pub enum Flux {
     Photon,
 }
 
-/// How a disk gives off a line. A number is the index of one that has no limb darkening, and is counted in energy.
+/// How a disk emits a line. An `f64` converts to one with that index and no limb darkening, counted in energy.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Emission {
-    /// Its emissivity is r^−index.
+    /// The emissivity is proportional to r^−index.
     pub index: f64,
-    /// How that depends on the angle.
+    /// Limb darkening: how the intensity depends on the angle of emission.
     pub limb: Limb,
-    /// What is counted.
+    /// Whether energy or photons are counted.
     pub flux: Flux,
 }
 
@@ -52,7 +56,7 @@ impl From<f64> for Emission {
     }
 }
 
-/// The flux at each shift g.
+/// A line's flux as a function of the frequency ratio g, seen over emitted.
 ///
 /// ```
 /// use kerr_render::{angle::Degrees, kerr::BlackHole, line::LineProfile, trace::Annulus};
@@ -71,22 +75,22 @@ pub struct LineProfile {
 /// Why a disk gives no line.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unseen {
-    /// The scene has none.
+    /// The scene has no visible disk.
     #[error("a line comes from the disk, so the scene needs a [disk] that is visible")]
     NoDisk,
-    /// It has no area on the sky.
+    /// The disk is seen exactly edge-on, and so has no area on the sky.
     #[error("a thin disk cannot be seen exactly edge-on; set `camera.theta` to 89 or less")]
     EdgeOn,
-    /// It falls between the rays.
+    /// The disk is so narrow that it falls between the rays.
     #[error("no ray meets so narrow a disk; move `disk.inner` and `disk.outer` apart")]
     TooNarrow,
 }
 
 impl LineProfile {
-    /// The width of a bin.
+    /// The width of a bin, in g.
     pub const STEP: f64 = 0.001;
 
-    /// The profile of an opaque disk, seen from the angle `theta`.
+    /// The profile of an opaque disk, seen at the angle `theta` from the spin axis.
     pub fn new(
         hole: BlackHole,
         disk: Annulus,
@@ -99,6 +103,7 @@ impl LineProfile {
         Self::integrate(hole, disk, theta, emission.into()).ok_or(Unseen::TooNarrow)
     }
 
+    /// Traces the grid and bins its flux. Returns `None` if no ray hits the disk.
     fn integrate(
         hole: BlackHole,
         disk: Annulus,
@@ -109,14 +114,14 @@ impl LineProfile {
         // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
         let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {
-            let places = ring_points(ring, disk.outer + SCREEN_MARGIN);
+            let points = ring_points(ring, disk.outer + SCREEN_MARGIN);
             let mut flux = Vec::new();
-            for (ray, [x, y]) in Tracer::new(&optics).map(&places).rays().zip(places) {
+            for (ray, [x, y]) in Tracer::new(&optics).map(&points).rays().zip(points) {
                 let Some((_, hit)) = disk.first_hit(&ray) else { continue };
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, LAST_BIN) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
-                // In the plane, the momentum across it is √Q/r.
+                // μ is the cosine of the angle of emission. In the plane, the photon's momentum across it is √Q/r.
                 let mu =
                     || optics.camera.photon_at(optics.size, [x, y]).carter.max(0.0).sqrt() * g / r;
                 let darkening = if limb == Limb::None { 1.0 } else { limb.intensity(mu()) };
@@ -147,17 +152,17 @@ impl LineProfile {
     }
 }
 
-/// The places of one ring's rays, on a screen of this radius.
-fn ring_points(ring: u32, screen: f64) -> Vec<Pixel> {
-    let growth = (screen / MIN_RING_RADIUS).ln() / f64::from(RINGS);
+/// The points of one ring's rays, in M from the center of a screen with this radius.
+fn ring_points(ring: u32, screen_radius: f64) -> Vec<Pixel> {
+    let log_spacing = (screen_radius / MIN_RING_RADIUS).ln() / f64::from(RINGS);
     let ring = f64::from(ring);
-    let place = |spoke: f64| {
-        // Each spoke has its own place across the ring, or a face-on disk would give a comb.
+    let point = |spoke: f64| {
+        // The radius is stratified across the ring's width. Otherwise a face-on disk's profile would be a comb of spikes.
         let radius =
-            MIN_RING_RADIUS * (growth * (ring + (spoke * INVERSE_GOLDEN_RATIO).fract())).exp();
+            MIN_RING_RADIUS * (log_spacing * (ring + (spoke * INVERSE_GOLDEN_RATIO).fract())).exp();
         let (sin, cos) =
             ((spoke + ring * INVERSE_GOLDEN_RATIO) * TAU / f64::from(RAYS_PER_RING)).sin_cos();
         [radius * cos, radius * sin]
     };
-    (0..RAYS_PER_RING).map(f64::from).map(place).collect()
+    (0..RAYS_PER_RING).map(f64::from).map(point).collect()
 }

@@ -1,7 +1,11 @@
-//! The camera: from a place in the picture to the photon that arrives there.
+//! The camera: from a point in the picture to the photon that arrives there. This is the first stage of tracing.
 //!
-//! It knows the metric at one place, and nothing of where the photon has been. Every camera is at
-//! φ = 0 here: the spacetime is the same at every azimuth, so shading adds the real one.
+//! A pixel becomes a *view*, a direction (forward, right, up), by the [`Projection`]. The view is rotated onto the
+//! camera's axes, boosted into the tetrad of the FIDO (the zero-angular-momentum observer), and scaled by the metric
+//! into a photon's momentum, following James et al. 2015.
+//!
+//! The camera knows the metric at one point, and nothing of where the photon has been. Every camera is at φ = 0 here:
+//! the spacetime is axisymmetric, so shading adds the real azimuth.
 
 mod motion;
 mod placement;
@@ -19,7 +23,7 @@ use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;
 use crate::raster::{Pixel, Size};
 
-/// A camera that can exist.
+/// A camera whose [`Placement`] is physically possible.
 ///
 /// ```
 /// use kerr_render::camera::{Camera, Impossible, Motion, Placement};
@@ -36,12 +40,14 @@ use crate::raster::{Pixel, Size};
 pub struct Camera {
     hole: BlackHole,
     placement: Placement,
+    /// Relative to the FIDO. It has no meaning at or inside the horizon.
     velocity: OnFido,
-    /// Takes (forward, right, up) to the camera's axes.
+    /// Rotates a view (forward, right, up) onto the camera's axes, those of [`OnCamera`].
     axes_from_view: Matrix3<f64>,
-    /// Takes (1, forward, right, up) to the photon's E, du/ds, p_θ and L/sinθ. All four are linear
-    /// in the view, so turning, aiming and aberration cost one product a ray.
+    /// Takes (1, forward, right, up) to the photon's E, du/ds, p_θ and L/sinθ, for u = 1/r and backward Mino time s. All
+    /// four are linear in the view, so rotation and aberration together cost one matrix product per ray.
     photon_from_view: [[f64; 4]; 4],
+    /// The cached [`Projection::half_width`].
     half_width: f64,
     sin_cos_theta: (f64, f64),
 }
@@ -56,7 +62,8 @@ impl Camera {
         }
         let velocity = placement.velocity(hole)?;
         let aim = if placement.aims_at_hole {
-            // A fall straight inward leaves the inward direction where it is.
+            // Aiming rotates the camera to where aberration moves the hole. A radial fall does not move it, so for a
+            // falling camera only the velocity relative to that fall counts.
             let sideways = if placement.motion.falls() {
                 placement.motion.relative_to_free_fall()
             } else {
@@ -83,27 +90,27 @@ impl Camera {
         Ok(camera)
     }
 
-    /// Gives it a wider or a narrower projection of the same kind.
+    /// Replaces the projection with a wider or a narrower one of the same kind.
     pub(crate) fn zoom(&mut self, projection: Projection) {
         (self.placement.projection, self.half_width) = (projection, projection.half_width());
     }
 
-    /// The hole that it is near.
+    /// The black hole that the camera is near.
     pub fn hole(&self) -> BlackHole {
         self.hole
     }
 
-    /// Where it is. A distant camera's radius is infinite.
+    /// Where the camera is. A distant camera's radius is infinite.
     pub fn placement(&self) -> &Placement {
         &self.placement
     }
 
-    /// Its velocity relative to the FIDO, or `None` at and inside the horizon, where there is none.
+    /// The velocity relative to the FIDO, or `None` at and inside the horizon, where there is no FIDO.
     pub fn velocity(&self) -> Option<OnFido> {
         (self.placement.r > self.hole.outer_horizon()).then_some(self.velocity)
     }
 
-    /// The direction in which it looks through a place in the picture.
+    /// The direction in which the camera looks through a point in a picture of this `size`.
     pub fn look(&self, size: Size, pixel: Pixel) -> OnCamera {
         let view = if self.is_distant() { [1.0, 0.0, 0.0] } else { self.view_through(size, pixel) };
         OnCamera(self.axes_from_view * Vector3::from(view))
@@ -117,12 +124,12 @@ impl Camera {
         Some(OnFido(photon.fixed_rows::<3>(1) / photon.x))
     }
 
-    /// The photon that arrives at a place in the picture, with an energy of 1 for the camera.
+    /// The photon that arrives at a point in a picture of this `size`, with an energy of 1 in the camera's frame.
     pub fn photon_at(&self, size: Size, pixel: Pixel) -> Photon {
         self.photon(self.view_through(size, pixel))
     }
 
-    /// Whether it is a telescope at infinity.
+    /// Whether the camera is a telescope at infinity.
     pub fn is_distant(&self) -> bool {
         self.placement.r.is_infinite()
     }
@@ -132,34 +139,36 @@ impl Camera {
         self.view(across, upward)
     }
 
-    /// The width of a pixel in the middle of the picture: an angle, or for a distant camera a length.
+    /// The width of a pixel in the middle of the picture: in radians, or for a distant camera in M.
     pub(crate) fn pixel_width(&self, size: Size) -> f64 {
         2.0 * self.half_width / size.width as f64
     }
 
-    /// For two perspective cameras that differ only in their turn and their field: takes (1, x, y), in pixels to the right and
-    /// down from the center of its picture, to a multiple of the same in the other's.
+    /// The homography from this camera's picture to `other`'s, by rows. Both must be perspective cameras that differ only
+    /// in their orientation and their field of view. It acts on (1, x, y), in pixels right and down from the center.
     pub(crate) fn homography_to(&self, other: &Self, size: Size) -> [[f64; 3]; 3] {
-        let [own, others] = [self, other].map(|camera| camera.pixel_width(size));
+        let [own_width, other_width] = [self, other].map(|camera| camera.pixel_width(size));
         let view_from_pixel =
             |width: f64| Matrix3::from_diagonal(&Vector3::new(1.0, width, -width));
         let turn = other.axes_from_view.transpose() * self.axes_from_view;
-        (view_from_pixel(others.recip()) * turn * view_from_pixel(own)).transpose().into()
+        (view_from_pixel(other_width.recip()) * turn * view_from_pixel(own_width)).transpose().into()
     }
 
-    /// The most by which its speed magnifies or shrinks any part of its view.
+    /// The greatest factor by which aberration magnifies or shrinks angles in the view. It is infinite at and inside the
+    /// horizon.
     pub(crate) fn max_aberration_scale(&self) -> f64 {
         let speed = self.velocity().map_or(1.0, |velocity| velocity.0.norm());
         ((1.0 + speed) / (1.0 - speed)).sqrt()
     }
 
-    /// The view (forward, right, up) through a place on the screen.
+    /// The view (forward, right, up) through a point of the screen. `across` and `upward` are from the picture's center,
+    /// in halves of its width.
     #[inline(always)]
     pub(crate) fn view<V: Number>(&self, across: V, upward: V) -> [V; 3] {
         self.placement.projection.view(across * self.half_width, upward * self.half_width)
     }
 
-    /// The photon that arrives from a view.
+    /// The photon that arrives from the direction of a view.
     #[inline(always)]
     pub(crate) fn photon<V: Number>(&self, [forward, right, up]: [V; 3]) -> Photon<V> {
         let [energy, du, p_theta, ell] =
@@ -169,20 +178,21 @@ impl Camera {
         Photon::new(self.hole, PhotonAtCamera { u, sin_theta, cos_theta, energy, du, p_theta, ell })
     }
 
-    /// Takes (1, forward, right, up) to the photon's energy and momentum for the FIDO.
+    /// Takes (1, forward, right, up) to the photon's four-momentum in the FIDO's tetrad, by rows.
     pub(crate) fn fido_from_view(&self) -> [[f64; 4]; 4] {
         rows(self.fido_from_camera() * self.travel_from_view())
     }
 
-    /// The boost from its own frame to the FIDO's. For one that falls, that is two in turn.
+    /// The Lorentz transformation from the camera's frame to the FIDO's. For a falling camera it is two boosts in turn:
+    /// to the frame of free fall from infinity, and from there to the FIDO's.
     fn fido_from_camera(&self) -> Matrix4<f64> {
         let Placement { r, theta, motion, .. } = self.placement;
-        let carrier = if motion.falls() {
+        let base_velocity = if motion.falls() {
             Motion::FreeFall.velocity(self.hole, r, &self.hole.metric(r, theta.radians()))
         } else {
             self.velocity
         };
-        motion::boost(carrier.0) * motion::boost(motion.relative_to_free_fall())
+        motion::boost(base_velocity.0) * motion::boost(motion.relative_to_free_fall())
     }
 
     /// Takes (1, view) to (1, k), where k is the photon's direction of travel on the camera's axes.
@@ -197,7 +207,7 @@ impl Camera {
     fn photon_from_travel(&self) -> Matrix4<f64> {
         let Placement { r, theta, motion, .. } = self.placement;
         if self.is_distant() {
-            // Bardeen's screen, where k = (1, −X, −Y): E = du/ds = 1, p_θ = Y and L/sinθ = −X.
+            // Bardeen's screen at infinity, where k = (1, −X, −Y): E = du/ds = 1, p_θ = Y and L/sinθ = −X.
             return Matrix4::new(
                 1.0, 0.0, 0.0,  0.0,
                 1.0, 0.0, 0.0,  0.0,
@@ -206,28 +216,29 @@ impl Camera {
             );
         }
         let m = self.hole.metric(r, theta.radians());
-        let [radial, polar, around] = m.scale_factors();
-        let drag = m.omega * around * self.sin_cos_theta.0;
+        let [radial, polar, azimuthal] = m.scale_factors();
+        let drag = m.omega * azimuthal * self.sin_cos_theta.0;
         if motion.falls() {
-            // The boost and the metric both diverge at the horizon; their product does not.
+            // The boost by the free-fall speed s and the metric both diverge at the horizon, but their product does not.
             let s = self.hole.free_fall_rate(r) / m.sigma;
             let radial = m.sigma / (r * r);
             return Matrix4::new(
                 1.0,         -s,     drag,   0.0,
                 -s * radial, radial, 0.0,    0.0,
                 0.0,         0.0,    0.0,    -polar,
-                0.0,         0.0,    around, 0.0,
+                0.0,         0.0,    azimuthal, 0.0,
             ) * motion::boost(motion.relative_to_free_fall());
         }
         Matrix4::new(
             m.alpha, 0.0,              drag,   0.0,
             0.0,     radial / (r * r), 0.0,    0.0,
             0.0,     0.0,              0.0,    -polar,
-            0.0,     0.0,              around, 0.0,
+            0.0,     0.0,              azimuthal, 0.0,
         ) * motion::boost(self.velocity.0)
     }
 }
 
+/// A matrix as an array of its rows.
 fn rows(matrix: Matrix4<f64>) -> [[f64; 4]; 4] {
     matrix.transpose().into()
 }

@@ -1,7 +1,7 @@
-//! How a camera moves past the FIDO, and the aberration that follows.
+//! How a camera moves relative to the FIDO, and the Lorentz boost that gives its aberration and Doppler shift.
 //!
-//! The FIDO is the observer who keeps r and θ fixed and has no angular momentum. Its axes are
-//! (x, y, z) = (e_r, e_φ, −e_θ), and a camera's axes are the pure boost of these.
+//! The FIDO (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ. Its tetrad's axes are
+//! (x, y, z) = (e_r, e_φ, −e_θ), and a camera's axes are the pure boost of these. Speeds are in units of c.
 
 use nalgebra::{Matrix4, Vector3};
 
@@ -38,7 +38,7 @@ impl OnFido {
 /// How a camera moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
-    /// With the FIDO, carried around by the dragging of space.
+    /// With the FIDO (the zero-angular-momentum observer), carried around by frame dragging.
     Fido,
     /// At rest relative to the distant stars.
     Static,
@@ -53,17 +53,17 @@ pub enum Motion {
 }
 
 impl Motion {
-    /// Whether it is one that can be between the horizons. Its camera's azimuth is then the ingoing one.
+    /// Whether this is a fall, which may be between the horizons. The camera's azimuth is then the ingoing Kerr–Schild one.
     pub fn falls(self) -> bool {
         matches!(self, Self::FreeFall | Self::Falling(_))
     }
 
-    /// Its velocity relative to that observer, if it [falls](Self::falls).
+    /// The velocity relative to the observer of [`Self::FreeFall`]. It is zero for any motion but [`Self::Falling`].
     pub(crate) fn relative_to_free_fall(self) -> Vector3<f64> {
-        if let Self::Falling(own) = self { own.0 } else { Vector3::zeros() }
+        if let Self::Falling(relative) = self { relative.0 } else { Vector3::zeros() }
     }
 
-    /// The velocity relative to the FIDO. It is not a possible one unless its length is under 1.
+    /// The velocity relative to the FIDO at radius `r`. It is physically possible only if its length is under 1.
     pub(super) fn velocity(self, hole: BlackHole, r: f64, metric: &Metric) -> OnFido {
         let circling = |rate: f64| OnFido::from_spherical([0.0, 0.0, metric.speed_at(rate)]);
         match self {
@@ -74,13 +74,13 @@ impl Motion {
                 OnFido::from_spherical([-hole.free_fall_rate(r) / metric.sigma, 0.0, 0.0])
             }
             Self::Velocity(velocity) => velocity,
-            Self::Falling(OnFido(own)) => {
-                // Velocities add as Einstein says. Inside the horizon there is no FIDO, and this is never used.
-                let fall = hole.free_fall_rate(r) / metric.sigma;
-                let slowing = (1.0 - fall * fall).max(0.0).sqrt();
+            Self::Falling(OnFido(relative)) => {
+                // The relativistic addition of velocities. Inside the horizon there is no FIDO, and the result is unused.
+                let fall_speed = hole.free_fall_rate(r) / metric.sigma;
+                let inverse_gamma = (1.0 - fall_speed * fall_speed).max(0.0).sqrt();
                 OnFido(
-                    Vector3::new(own.x - fall, own.y * slowing, own.z * slowing)
-                        / (1.0 - fall * own.x),
+                    Vector3::new(relative.x - fall_speed, relative.y * inverse_gamma, relative.z * inverse_gamma)
+                        / (1.0 - fall_speed * relative.x),
                 )
             }
         }

@@ -1,4 +1,4 @@
-//! Where a camera is asked to be, and whether physics allows that.
+//! Where a camera is asked to be, and whether physics allows that. The FIDO is the zero-angular-momentum observer.
 
 use super::{Motion, OnFido, Projection};
 use crate::angle::{Degrees, Turn};
@@ -7,24 +7,24 @@ use crate::kerr::BlackHole;
 /// Where a camera is, how it moves and where it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// The Boyer–Lindquist radius. A distant camera ignores it, its motion, and any turn but roll.
+    /// The Boyer–Lindquist radius. A distant camera ignores this, `motion`, and all of `turn` but its roll.
     pub r: f64,
     /// The angle from the spin axis.
     pub theta: Degrees,
-    /// How it moves.
+    /// How the camera moves.
     pub motion: Motion,
-    /// Whether it turns against aberration, to keep the hole in the frame.
+    /// Whether the camera is rotated to undo the aberration of the inward direction, which keeps the hole in the frame.
     pub aims_at_hole: bool,
-    /// How it is turned about its own axes.
+    /// The yaw, pitch and roll about the camera's own axes.
     pub turn: Turn,
-    /// A last turn upward, which takes a dome's zenith above what the camera faces.
+    /// An extra pitch upward, after `turn`. It puts a dome's zenith above the direction that the camera faces.
     pub lift: Degrees,
-    /// How its picture maps to directions.
+    /// How the picture maps to directions.
     pub projection: Projection,
 }
 
 impl Default for Placement {
-    /// A FIDO in the plane at r = 50 that looks at the hole through a field of 45°.
+    /// A FIDO in the equatorial plane at r = 50 that looks at the hole with a field of view of 45°.
     fn default() -> Self {
         Self {
             r: 50.0,
@@ -41,33 +41,33 @@ impl Default for Placement {
 /// Why there can be no camera with some [`Placement`].
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Impossible {
-    /// It is at or under the inner horizon, whose radius this is.
+    /// The camera is at or under the inner horizon. The number is that horizon's radius.
     #[error("the camera is not above the inner horizon at r = {0:.6}, where prediction ends")]
     UnderInnerHorizon(f64),
-    /// It is not falling freely, and at or under the event horizon, whose radius this is.
+    /// The camera is at or under the event horizon, and is not falling. The number is that horizon's radius.
     #[error("the camera is not above the horizon at r = {0:.6}, where everything must fall")]
     UnderHorizon(f64),
-    /// It is static, and at or inside the ergosphere, whose radius this is.
+    /// The camera is static, and at or inside the ergosphere. The number is the ergosphere's radius at its θ.
     #[error(
         "nothing can stand still inside the ergosphere (r = {0:.6} at this theta), where space is \
          dragged around faster than light"
     )]
     StaticInErgosphere(f64),
-    /// It would move past the FIDO at this multiple of the speed of light.
+    /// The camera would move at this multiple of the speed of light, relative to the FIDO or to free fall.
     #[error("the camera would move at {0:.4} times the speed of light")]
     FasterThanLight(f64),
 }
 
 impl Placement {
-    /// Its velocity relative to the FIDO, if there can be a camera like this.
+    /// The camera's velocity relative to the FIDO, or why no camera can be placed like this.
     pub(super) fn velocity(&self, hole: BlackHole) -> Result<OnFido, Impossible> {
         let Placement { r, theta, motion, .. } = *self;
         let velocity = motion.velocity(hole, r, &hole.metric(r, theta.radians()));
         let speed = velocity.0.norm();
         let ergosphere = hole.ergosphere(theta.radians());
         match motion {
-            Motion::Falling(own) if own.0.norm() >= 1.0 => {
-                Err(Impossible::FasterThanLight(own.0.norm()))
+            Motion::Falling(relative) if relative.0.norm() >= 1.0 => {
+                Err(Impossible::FasterThanLight(relative.0.norm()))
             }
             _ if motion.falls() && r > hole.inner_horizon() => Ok(velocity),
             _ if motion.falls() => Err(Impossible::UnderInnerHorizon(hole.inner_horizon())),

@@ -1,4 +1,6 @@
-//! From a place in the picture to a direction of view.
+//! Projections: from a point in the picture to a direction of view, in the camera's own frame.
+//!
+//! *Screen* coordinates run to the right and upward from the picture's center. `V` is one number, or one per SIMD lane.
 
 use std::ops::Range;
 
@@ -9,37 +11,37 @@ use crate::raster::{Pixel, Region, Size};
 /// How the picture maps to directions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
-    /// A pinhole camera with this horizontal field.
+    /// A pinhole camera with this horizontal field of view.
     Perspective(Degrees),
     /// Longitude and latitude, with this span of longitude.
     Equirectangular(Degrees),
     /// An equidistant fisheye whose circle, as wide as the picture, spans this angle.
     Fisheye(Degrees),
-    /// Bardeen's screen at infinity, this wide in M.
+    /// A telescope at infinity. Its image plane, Bardeen's screen, is this wide in M.
     Distant(f64),
 }
 
 impl Projection {
-    /// Whether a ray leaves through this place: a fisheye has none outside its circle.
+    /// Whether a ray leaves through this point of the picture: a fisheye has none outside its circle.
     pub fn covers(self, size: Size, pixel: Pixel) -> bool {
         !matches!(self, Self::Fisheye(_))
             || size.screen_from_pixel(pixel).iter().map(|at| at * at).sum::<f64>() <= 1.0
     }
 
-    /// The columns of one of a region's rows through which rays leave, counted from its own first.
+    /// The columns through which rays leave, in one `row` of a `region`. Both count from the region's top left corner.
     pub(crate) fn covered_columns(self, size: Size, region: Region, row: usize) -> Range<usize> {
         if !matches!(self, Self::Fisheye(_)) {
             return 0..region.size.width;
         }
         let [middle, _] = size.center();
         let [_, upward] = size.screen_from_pixel([middle, (region.top + row) as f64]);
-        let half = (1.0 - upward * upward).sqrt() * size.width as f64 / 2.0;
-        let own =
+        let half_chord = (1.0 - upward * upward).sqrt() * size.width as f64 / 2.0;
+        let column_in_region =
             |col: f64| (col - region.left as f64).clamp(0.0, region.size.width as f64) as usize;
-        own((middle - half).ceil())..own((middle + half).floor() + 1.0)
+        column_in_region((middle - half_chord).ceil())..column_in_region((middle + half_chord).floor() + 1.0)
     }
 
-    /// Resets the values in such a row through which no ray leaves.
+    /// Resets to their default those `values`, in one `row` of a `region`, through which no ray leaves.
     pub(crate) fn clear_uncovered<T: Default>(
         self,
         size: Size,
@@ -64,7 +66,7 @@ impl Projection {
         }
     }
 
-    /// Its field as a scene gives it: in degrees, or for a distant camera in M.
+    /// The field of view as a scene gives it: in degrees, or for a distant camera in M.
     pub fn field(self) -> f64 {
         match self {
             Self::Perspective(fov) | Self::Equirectangular(fov) | Self::Fisheye(fov) => fov.0,
@@ -77,15 +79,16 @@ impl Projection {
         matches!(self, Self::Equirectangular(fov) if fov.0 >= 360.0)
     }
 
-    /// How a map of the sphere draws out what is round at a place: a unit vector in the picture, and the
-    /// factor along it. Any other picture is looked at flat, and has no stretch.
+    /// How an equirectangular or fisheye projection distorts a small circle on the sky, at a pixel: the unit vector in
+    /// the picture along which the circle is stretched, and the factor. Other projections are meant to be seen on a flat
+    /// screen, and give `None`.
     #[inline(always)]
     pub(crate) fn stretch<V: Number>(self, size: Size, pixel: [V; 2]) -> Option<([V; 2], V)> {
         if matches!(self, Self::Perspective(_) | Self::Distant(_)) {
             return None;
         }
         let [x, y] = size.screen_from_pixel(pixel);
-        // The very center has no direction of its own, and takes that of a place beside it.
+        // The exact center has no radial direction, so it takes that of a point just beside it.
         let (x, y) = (x * self.half_width() + 1e-12, y * self.half_width());
         Some(if let Self::Equirectangular(_) = self {
             ([x.one(), x.zero()], math::sin_cos(y).1.abs().at_least(1e-12).recip())
@@ -95,7 +98,7 @@ impl Projection {
         })
     }
 
-    /// Half the picture's width on its own screen: a tangent, an angle, or a length in M.
+    /// Half the picture's width in the projection's own units: a tangent, an angle in radians, or a length in M.
     pub(crate) fn half_width(self) -> f64 {
         match self {
             Self::Perspective(fov) => (fov.radians() / 2.0).tan(),
@@ -104,8 +107,8 @@ impl Projection {
         }
     }
 
-    /// The view through a place on the screen, whose units are those of [`Self::half_width`], as
-    /// (forward, right, up). It is a unit vector, except that a distant camera's is (1, X, Y).
+    /// The view (forward, right, up) through the screen point (x, y), which is in the units of [`Self::half_width`]. It is
+    /// a unit vector, except that a distant camera's is (1, x, y).
     #[inline(always)]
     pub(crate) fn view<V: Number>(self, x: V, y: V) -> [V; 3] {
         match self {

@@ -1,29 +1,32 @@
-//! DN's test of whether a ray came from the sky or from the horizon (A.5, A.6), in the paper's own
+//! The test by James et al. 2015 (A.5, A.6) of whether a ray came from the sky or from the horizon, in the paper's own
 //! quantities. The formulas are rearranged so that they also hold without spin.
+//!
+//! A *trapped* ray is one on a spherical photon orbit, at constant r. This test explains single rays and serves the
+//! reference tracer. Pictures use the equivalent [`Photon::origin`].
 
 use std::fmt;
 
 use super::{Origin, Photon};
 
-/// Why a ray has its [`Origin`].
+/// Why a ray has its [`Origin`]. The symbols are the fields of [`Classification`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
-    /// b1 < b < b2 and q < q0, so it never turns, and it arrives moving outward.
+    /// b1 < b < b2 and q < q0, so the ray has no radial turning point, and it arrives moving outward.
     NeverTurnsAndRises,
-    /// b1 < b < b2 and q < q0, so it never turns, and it arrives moving inward.
+    /// b1 < b < b2 and q < q0, so the ray has no radial turning point, and it arrives moving inward.
     NeverTurnsAndFalls,
-    /// It has turning points, and the camera is at or above the upper one.
+    /// The ray has radial turning points, and the camera is at or above the upper one.
     AboveBarrier,
-    /// It has turning points, and the camera is below the upper one.
+    /// The ray has radial turning points, and the camera is below the upper one.
     BelowBarrier,
-    /// Its energy at infinity is not positive.
+    /// The ray's energy at infinity is not positive.
     NegativeEnergy,
-    /// It reaches a camera inside the horizon without having crossed that horizon.
+    /// The ray reaches a camera inside the horizon without having crossed that horizon.
     NeverOutside,
 }
 
 impl Reason {
-    /// The origin that follows.
+    /// The origin that follows from this reason.
     pub fn origin(self) -> Origin {
         match self {
             Self::NeverTurnsAndFalls | Self::AboveBarrier => Origin::Sky,
@@ -49,7 +52,7 @@ impl fmt::Display for Reason {
     }
 }
 
-/// DN's quantities for one ray, and the verdict that they give.
+/// The quantities of James et al. 2015 for one ray, and the origin that they imply.
 ///
 /// ```
 /// use kerr_render::camera::{Camera, Placement, Projection};
@@ -70,9 +73,9 @@ pub struct Classification {
     pub b: f64,
     /// The Carter constant over the energy squared, Q/E².
     pub q: f64,
-    /// The radius of the circular light orbit toward +φ.
+    /// The radius of the circular photon orbit toward +φ.
     pub r1: f64,
-    /// The radius of the circular light orbit toward −φ.
+    /// The radius of the circular photon orbit toward −φ.
     pub r2: f64,
     /// The least b of a trapped ray.
     pub b1: f64,
@@ -80,11 +83,11 @@ pub struct Classification {
     pub b2: f64,
     /// The radius of the trapped ray with this b, if b1 < b < b2.
     pub r0: Option<f64>,
-    /// The q of that ray.
+    /// The q of the trapped ray with this b, if b1 < b < b2.
     pub q0: Option<f64>,
-    /// The radii outside the horizon where R(r) = 0, lowest first.
+    /// The radii outside the horizon where the radial potential R(r) is 0, lowest first.
     pub turning_points: Vec<f64>,
-    /// The verdict, and why.
+    /// Why the ray has its origin, which [`Reason::origin`] gives.
     pub reason: Reason,
 }
 
@@ -114,7 +117,7 @@ impl Classification {
             let rises = photon.at_camera.du > 0.0;
             if rises { Reason::NeverTurnsAndRises } else { Reason::NeverTurnsAndFalls }
         } else if r > turning_points.iter().sum::<f64>() / 2.0 {
-            // The camera cannot be between the two, so halfway decides, safely from rounding.
+            // The camera cannot be between the turning points, so their midpoint decides, safely from rounding.
             Reason::AboveBarrier
         } else {
             Reason::BelowBarrier
@@ -123,9 +126,9 @@ impl Classification {
     }
 }
 
-/// The largest root of r³ − 3r² + (a² + ab) r + a² − ab.
+/// The radius r0 of the trapped ray with this `b`: the largest root of r³ − 3r² + (a² + ab) r + a² − ab.
 fn trapped_radius(a: f64, b: f64) -> f64 {
-    // With x = r − 1 it is x³ − 3mx − 2c, which has one real root or three.
+    // With x = r − 1 the cubic is x³ − 3mx − 2c. Three real roots take the trigonometric form, and one takes Cardano's.
     let m = (3.0 - a * a - a * b) / 3.0;
     let c = 1.0 - a * a;
     let root = (c * c - m.powi(3)).sqrt();

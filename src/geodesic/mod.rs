@@ -1,8 +1,15 @@
-//! Light rays: their constants of motion, where they came from, and the equations that they obey.
-//! Also the free fall of a camera.
+//! Geodesics of the Kerr metric: light rays, and the free fall of a camera.
 //!
-//! "DN" is James, von Tunzelmann, Franklin and Thorne, Class. Quantum Grav. 32 (2015) 065001.
-//! Nothing here knows of pixels or color.
+//! | item | gives |
+//! | --- | --- |
+//! | [`Photon`] | a ray's constants of motion, and whether it came from the sky or the horizon |
+//! | [`Classification`] | the same answer, in the quantities of James et al. 2015 |
+//! | [`Worldline`] | a timelike geodesic |
+//!
+//! The private modules hold two forms of the ray equations (`separated` and `hamiltonian`), their integrator (`rk45`),
+//! and the view of a ray that matter gets (`segment`). Nothing here knows of pixels or color.
+//!
+//! James et al. 2015 is James, von Tunzelmann, Franklin and Thorne, Class. Quantum Grav. 32 (2015) 065001.
 
 mod classifier;
 pub(crate) mod hamiltonian;

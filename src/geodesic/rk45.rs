@@ -1,7 +1,7 @@
-//! The Dormand–Prince 5(4) method, with Shampine's interpolant, for any system on any lanes.
+//! The Dormand–Prince 5(4) Runge–Kutta method, with Shampine's dense output, for any system of ODEs.
 //!
-//! Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. Each
-//! lane has its own step size. This module knows nothing of rays.
+//! See Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. `V` is one number, or
+//! one per SIMD lane (see [`crate::kernel`]), and each lane has its own step size. This module knows nothing of rays.
 
 use crate::kernel::{Number, unrolled};
 
@@ -11,8 +11,8 @@ pub trait OdeSystem<V: Number, const N: usize> {
     fn derivative(&self, y: &[V; N]) -> [V; N];
 }
 
-/// The weights of the slopes in each of the six stages; then the fifth-order weights less the
-/// fourth-order ones; then those of the interpolant's quartic term.
+/// The Butcher tableau, with one column for each of the seven derivatives. Rows 0 to 5 are the stages, of which the last
+/// gives the fifth-order solution. [`ERROR_ROW`] and [`QUARTIC_ROW`] follow.
 #[rustfmt::skip]
 const WEIGHTS: [[f64; 7]; 8] = [
     [1. / 5., 0., 0., 0., 0., 0., 0.],
@@ -27,11 +27,13 @@ const WEIGHTS: [[f64; 7]; 8] = [
         701980252875. / 199316789632., -1453857185. / 822651844., 69997945. / 29380423.,
     ],
 ];
+/// The row of the error estimate: the fifth-order weights less the fourth-order ones.
 const ERROR_ROW: usize = 6;
+/// The row of the dense output's quartic term.
 const QUARTIC_ROW: usize = 7;
 
-/// The same sums for a position, whose slope is a velocity: the weight of the first velocity, and
-/// those of the accelerations (Nyström's form). The stages' own velocities are then never needed.
+/// [`WEIGHTS`] in Nyström's form, for a position, whose derivative is a velocity in the same state. Each row has the
+/// weight of the initial velocity, and those of the accelerations. The stages' own velocities are then never needed.
 const POSITION_WEIGHTS: [(f64, [f64; 7]); 8] = {
     let mut rows = [(0.0, [0.0; 7]); 8];
     let mut entry = 0;
@@ -49,19 +51,23 @@ const POSITION_WEIGHTS: [(f64, [f64; 7]); 8] = {
     rows
 };
 
-/// One attempted step. The first `POSITIONS` variables have the next `POSITIONS` as their slopes.
+/// One attempted step of a system of `N` variables, which the caller accepts or rejects by its error.
+///
+/// The first `POSITIONS` variables must have the next `POSITIONS` as their derivatives.
 pub struct RkStep<V, const N: usize, const POSITIONS: usize = 0> {
     pub start: [V; N],
     pub end: [V; N],
+    /// The step size.
     pub size: V,
+    /// f(y) at the start, and at each of the six stages.
     derivatives: [[V; N]; 7],
 }
 
 impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> {
-    /// Steps from `start`, where the slope is `slope`, by `size`.
+    /// Steps from `start` by `size`. `derivative` is f(`start`).
     #[inline(always)]
-    pub fn attempt(system: &impl OdeSystem<V, N>, start: &[V; N], slope: &[V; N], size: V) -> Self {
-        let mut step = Self { start: *start, end: *start, size, derivatives: [*slope; 7] };
+    pub fn attempt(system: &impl OdeSystem<V, N>, start: &[V; N], derivative: &[V; N], size: V) -> Self {
+        let mut step = Self { start: *start, end: *start, size, derivatives: [*derivative; 7] };
         step.stage::<0>(system);
         step.stage::<1>(system);
         step.stage::<2>(system);
@@ -71,15 +77,16 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
         step
     }
 
+    /// Leaves the state of stage `ROW` in `end`, and evaluates the derivative there.
     #[inline(always)]
     fn stage<const ROW: usize>(&mut self, system: &impl OdeSystem<V, N>) {
-        let (first, accelerations) = &POSITION_WEIGHTS[ROW];
-        let reach = self.size * *first;
-        let squared = self.size.square();
+        let (velocity_weight, acceleration_weights) = &POSITION_WEIGHTS[ROW];
+        let coasting_time = self.size * *velocity_weight;
+        let size_squared = self.size.square();
         unrolled!(i < N => {
             self.end[i] = if i < POSITIONS {
-                let coasting = self.start[i + POSITIONS].mul_add(reach, self.start[i]);
-                if ROW == 0 { coasting } else { self.weighted_sum(accelerations, i + POSITIONS).mul_add(squared, coasting) }
+                let coasting = self.start[i + POSITIONS].mul_add(coasting_time, self.start[i]);
+                if ROW == 0 { coasting } else { self.weighted_sum(acceleration_weights, i + POSITIONS).mul_add(size_squared, coasting) }
             } else {
                 self.weighted_sum(&WEIGHTS[ROW], i).mul_add(self.size, self.start[i])
             };
@@ -87,7 +94,8 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
         self.derivatives[ROW + 1] = system.derivative(&self.end);
     }
 
-    /// The slopes of variable `i`, summed with a row of weights that add up to 0.
+    /// The derivatives of variable `i`, combined by a row whose weights add up to 0. In Nyström's form the initial
+    /// velocity then drops out.
     #[inline(always)]
     fn zero_sum_combination<const ROW: usize>(&self, i: usize) -> V {
         if i < POSITIONS {
@@ -100,29 +108,29 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
     #[inline(always)]
     fn weighted_sum(&self, weights: &[f64; 7], i: usize) -> V {
         let mut sum = self.derivatives[0][i] * self.size.constant(weights[0]);
-        for (slope, &weight) in self.derivatives[1..].iter().zip(&weights[1..]) {
-            // A weight that is zero but for rounding would cost as much as any other.
+        for (derivative, &weight) in self.derivatives[1..].iter().zip(&weights[1..]) {
+            // Skip weights that are zero but for rounding. They are constants, so the test costs nothing at run time.
             if weight.abs() > 1e-14 {
-                sum = slope[i].mul_add(sum.constant(weight), sum);
+                sum = derivative[i].mul_add(sum.constant(weight), sum);
             }
         }
         sum
     }
 
-    /// The slope at the end, with which the next step starts.
+    /// The derivative at the end, with which the next step can start ("first same as last").
     #[inline(always)]
     pub fn end_derivative(&self) -> &[V; N] {
         &self.derivatives[6]
     }
 
-    /// The sum of the squared errors of the first `M` variables, each multiplied by its weight.
-    /// The step is good where this is at most 1.
+    /// The sum of the squares of the estimated errors of the first `M` variables, each multiplied by its weight. With
+    /// weights of 1/tolerance, accept the step where this is at most 1.
     #[inline(always)]
     pub fn squared_error<const M: usize>(&self, weights: &[V; M]) -> V {
         self.squared_error_of(std::array::from_fn(|i| i), weights)
     }
 
-    /// The same for the variables with these indices.
+    /// [`Self::squared_error`] for the `variables` with these indices.
     #[inline(always)]
     pub fn squared_error_of<const M: usize>(&self, variables: [usize; M], weights: &[V; M]) -> V {
         let mut sum = self.size.zero();
@@ -133,24 +141,28 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
         sum * self.size.square()
     }
 
-    /// The size to try after this step, whose [`Self::squared_error`] is given. NaN shrinks it most.
+    /// The step size to try next, given this step's [`Self::squared_error`].
+    ///
+    /// The size scales as the squared error to the power −1/10, with a safety factor of 0.85. It grows at most fourfold
+    /// and shrinks at most about sixfold, which is also what an error of NaN gives.
     #[inline(always)]
     pub fn next_size(&self, error: V) -> V {
         self.size * (error.at_most(1e7).approx_inverse_tenth_root() * 0.85).at_most(4.0)
     }
 
-    /// Variable `i` as a function of the fraction of the step.
+    /// The dense output of variable `i`: its value as a function of the fraction of the step, from 0 to 1.
     #[inline(always)]
     pub fn interpolant(&self, i: usize) -> Quartic<V> {
-        let rise = self.end[i] - self.start[i];
-        let (first, last) =
+        // A cubic Hermite curve through both ends, plus `quartic` x²(1 − x)².
+        let change = self.end[i] - self.start[i];
+        let (start_slope, end_slope) =
             (self.derivatives[0][i] * self.size, self.derivatives[6][i] * self.size);
         let quartic = self.zero_sum_combination::<QUARTIC_ROW>(i) * self.size;
-        let cubic = first + last - rise * 2.0;
+        let cubic = start_slope + end_slope - change * 2.0;
         Quartic([
             self.start[i],
-            first,
-            rise - first - cubic + quartic,
+            start_slope,
+            change - start_slope - cubic + quartic,
             cubic - quartic * 2.0,
             quartic,
         ])
@@ -167,7 +179,7 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
     }
 }
 
-/// A quartic on [0, 1], lowest power first.
+/// The coefficients of a quartic polynomial on [0, 1], lowest power first.
 #[derive(Clone, Copy)]
 pub struct Quartic<V>(pub [V; 5]);
 
@@ -178,25 +190,26 @@ impl<V: Number> Quartic<V> {
         c4.mul_add(x, c3).mul_add(x, c2).mul_add(x, c1).mul_add(x, c0)
     }
 
-    /// A bound on its least and its greatest value: those of its Bézier points.
+    /// A lower and an upper bound on [0, 1]: the least and the greatest of its five Bézier control points.
     #[inline(always)]
     pub fn bounds(&self) -> [V; 2] {
         let [c0, c1, c2, c3, c4] = self.0;
-        let (second, middle) = (c1 * 0.25, c1 * 0.5 + c2 * (1.0 / 6.0));
-        let (fourth, last) = (c1 * 0.75 + c2 * 0.5 + c3 * 0.25, c1 + c2 + c3 + c4);
-        let least = second.min(middle).min(fourth.min(last)).at_most(0.0);
-        [c0 + least, c0 + second.max(middle).max(fourth.max(last)).at_least(0.0)]
+        // The control points less the first, which is c0.
+        let (p1, p2) = (c1 * 0.25, c1 * 0.5 + c2 * (1.0 / 6.0));
+        let (p3, p4) = (c1 * 0.75 + c2 * 0.5 + c3 * 0.25, c1 + c2 + c3 + c4);
+        let least = p1.min(p2).min(p3.min(p4)).at_most(0.0);
+        [c0 + least, c0 + p1.max(p2).max(p3.max(p4)).at_least(0.0)]
     }
 
-    /// Where the curve meets `level`, given that its ends are on opposite sides of it. A step is
-    /// too short to bend much, so Newton's method converges at once from the chord.
+    /// The x in [0, 1] at which the polynomial equals `value`, given that its ends are on opposite sides of that. An
+    /// accepted step is nearly straight, so Newton's method converges at once from the chord.
     #[inline(always)]
-    pub fn solve(&self, level: f64) -> V {
+    pub fn solve(&self, value: f64) -> V {
         let [c0, c1, c2, c3, c4] = self.0;
-        let mut x = (-c0 + level) / (c1 + c2 + c3 + c4);
+        let mut x = (-c0 + value) / (c1 + c2 + c3 + c4);
         for _ in 0..if V::IS_F32 { 2 } else { 4 } {
             let slope = (c4 * 4.0).mul_add(x, c3 * 3.0).mul_add(x, c2 * 2.0).mul_add(x, c1);
-            x = (x - (self.at(x) - level) / slope).at_least(0.0).at_most(1.0);
+            x = (x - (self.at(x) - value) / slope).at_least(0.0).at_most(1.0);
         }
         x
     }

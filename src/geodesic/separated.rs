@@ -1,16 +1,29 @@
-//! DN's ray equations, separated: in backward Mino time s, with u = 1/r and a unit vector n for
-//! the angles. They are polynomials but for one division, and regular on the axis and at infinity.
+//! The null geodesic equations in separated, second-order form: the equations that pictures are traced with.
 //!
-//! Boyer–Lindquist φ and t wind without limit at a horizon. So each leg of a ray is followed in the
-//! Kerr coordinates that are regular at the horizon it could reach: outgoing ones while it runs
-//! inward (σ = 1), and ingoing ones while it runs outward (σ = −1). `docs/physics.md` derives this.
+//! They are equivalent to those of James et al. 2015. The parameter is backward Mino time s, the radius is u = 1/r, and
+//! the angles are a unit vector n with cosθ = n_z. With E, L, Q, J, K and p as in [`Photon`], and ′ for d/ds:
+//!
+//! ```text
+//! u″ = (a²E² − J) u + 3K u² − 2a²Q u³
+//! n″ = −(J + 2a²E² n_z²) n + a²E² n_z ẑ
+//! ψ′ = aE − aK u²/(p + σu′)
+//! ```
+//!
+//! They are polynomials but for one division, and are regular on the axis and at infinity.
+//!
+//! Boyer–Lindquist φ and t diverge at a horizon. So each *leg* of a ray, between radial turning points, is followed in
+//! the Kerr coordinates that are regular at the horizon that it could reach: outgoing ones while it runs inward
+//! (σ = 1), and ingoing ones while it runs outward (σ = −1). `docs/physics.md` derives this.
+//!
+//! The *delay* is the time from a point of the ray to the camera. Its rate has a term E/u², which diverges at infinity
+//! and so is integrated by parts. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
 
 use super::Photon;
 use super::rk45::{OdeSystem, RkStep};
 use crate::kernel::{Number, Vector, math};
 use crate::kerr::BlackHole;
 
-/// The places of the variables in a state.
+// The indices of the variables in a state: u and n, and then their derivatives in s.
 pub const U: usize = 0;
 pub const N_X: usize = 1;
 pub const N_Y: usize = 2;
@@ -19,49 +32,52 @@ pub const DU: usize = 4;
 pub const DN_X: usize = 5;
 pub const DN_Y: usize = 6;
 pub const DN_Z: usize = 7;
-/// The twist ψ: the azimuth is that of n, plus this.
+/// The twist ψ. The azimuth in the leg's coordinates is the azimuth of n plus ψ.
 pub const TWIST: usize = 8;
-/// The regular part of the light's travel time. Only a state of [`STATE_WITH_DELAY`] variables has it.
+/// The regular part of the delay, which [`Chart::delay`] completes. Only a state of [`STATE_WITH_DELAY`] variables has it.
 pub const DELAY: usize = 9;
 
-/// The variables that the error control sees. As n turns, its error and that of its rate are at right
-/// angles and in proportion, so the rate can stand for both.
+/// The variables that the step-size control sees. As n turns, its error and that of n′ are at right angles and in
+/// proportion, so n′ can stand for both.
 pub const ERROR_CONTROLLED: [usize; 6] = [U, DU, DN_X, DN_Y, DN_Z, TWIST];
 
-/// The lengths of a state without and with the delay.
+/// The length of a state that has no [`DELAY`].
 pub const STATE_WITHOUT_DELAY: usize = 9;
+/// The length of a state that has a [`DELAY`].
 pub const STATE_WITH_DELAY: usize = 10;
 
-/// A step of these equations, in which u and n are positions.
+/// An integrator step of these equations. The variables before [`DU`], which are u and n, are its positions.
 pub type RayStep<V, const N: usize> = RkStep<V, N, DU>;
 
-/// Within this u, a ray that is not from the sky may have almost no energy.
+/// 1/r at r = 4, which bounds the photon shell for any spin. For a camera deeper than that, a ray that is not from the
+/// sky may have almost no energy E.
 pub const PHOTON_SHELL_U: f64 = 0.25;
 
-/// The azimuth and the delay that a ray has at the camera.
+/// The initial values of a ray's azimuth, in radians, and of its delay, at the camera.
 #[derive(Clone, Copy, Default)]
 pub struct StartOffsets {
     pub azimuth: f64,
     pub delay: f64,
 }
 
-/// The equations of one photon on each lane.
+/// The equations of one photon on each lane, with their constant coefficients worked out.
 #[derive(Clone, Copy)]
 pub struct RayEquations<V: Number> {
     pub photon: Photon<V>,
     pub chart: Chart<V>,
+    /// The coefficients of u, u² and u³ in u″.
     radial_force: [V; 3],
     minus_j: V,
-    /// −2a²E².
     minus_two_a_e_squared: V,
     minus_a_k: V,
     twice_k: V,
     a_e: V,
     a_e_squared: V,
+    /// The coefficient of u² in p.
     p_coefficient: V,
-    /// The coefficients of u, u² and n_z² in the slope of the delay.
+    /// The coefficients of u, u² and n_z² in the derivative of the delay.
     delay_terms: [V; 3],
-    /// E where the delay's term E/u² is integrated as it is, and otherwise 0.
+    /// E where the delay's term E/u² is integrated directly, and 0 where it is integrated by parts.
     direct_energy: V,
 }
 
@@ -72,7 +88,8 @@ impl<V: Number> RayEquations<V> {
         let (a, k) = (hole.spin(), photon.k());
         let a_e = energy * a;
         let zero = energy.zero();
-        // A ray with almost no energy is not traced in `f32`.
+        // Integration by parts divides by E, so it is used only where E is not small. That holds on all `f32` lanes,
+        // since a ray with almost no energy is deferred to `f64`.
         let has_energy =
             from_sky | zero.splat(if V::IS_F32 { 0.0 } else { at_camera.u }).below(PHOTON_SHELL_U);
         let by_parts_factor = V::select(has_energy, energy.recip(), zero);
@@ -94,7 +111,8 @@ impl<V: Number> RayEquations<V> {
         }
     }
 
-    /// About how many radians the ray turns in a unit of Mino time.
+    /// About how many radians the ray sweeps around the hole in a unit of Mino time. It is a scale for step sizes, and
+    /// is not 0 even for a radial ray.
     #[inline(always)]
     pub fn sweep_rate(&self) -> V {
         (self.a_e_squared - self.minus_j + self.photon.energy.square() * 4.0).sqrt()
@@ -104,72 +122,72 @@ impl<V: Number> RayEquations<V> {
     /// starts inward.
     #[inline(always)]
     pub fn initial_state<const N: usize>(&self, [outward, inward]: &[StartOffsets; 2]) -> [V; N] {
-        let at = self.photon.at_camera;
-        let zero = at.du.zero();
-        let sinks = self.chart.leg_sign.above(0.0);
+        let camera = self.photon.at_camera;
+        let zero = camera.du.zero();
+        let starts_inward = self.chart.leg_sign.above(0.0);
         let mut y = [zero; N];
-        (y[U], y[DU]) = (zero + at.u, at.du);
-        (y[N_X], y[N_Z]) = (zero + at.sin_theta, zero + at.cos_theta);
+        (y[U], y[DU]) = (zero + camera.u, camera.du);
+        (y[N_X], y[N_Z]) = (zero + camera.sin_theta, zero + camera.cos_theta);
         (y[DN_X], y[DN_Y], y[DN_Z]) =
-            (at.p_theta * -at.cos_theta, -at.ell, at.p_theta * at.sin_theta);
-        y[TWIST] = V::select(sinks, zero + inward.azimuth, zero + outward.azimuth);
+            (camera.p_theta * -camera.cos_theta, -camera.ell, camera.p_theta * camera.sin_theta);
+        y[TWIST] = V::select(starts_inward, zero + inward.azimuth, zero + outward.azimuth);
         if N == STATE_WITH_DELAY {
-            y[DELAY] = V::select(sinks, zero + inward.delay, zero + outward.delay);
-            if at.u > 0.0 {
-                // The boundary term less r, which the delay leaves out.
-                y[DELAY] = y[DELAY] + (at.du * self.chart.by_parts_factor - 1.0) * (1.0 / at.u);
+            y[DELAY] = V::select(starts_inward, zero + inward.delay, zero + outward.delay);
+            if camera.u > 0.0 {
+                // The camera's boundary term of the integration by parts, u′/(Eu), less r, which the offsets account for.
+                y[DELAY] = y[DELAY] + (camera.du * self.chart.by_parts_factor - 1.0) * (1.0 / camera.u);
             }
         }
         y
     }
 
-    /// The lanes whose ray has passed a turning point since the coordinates were chosen.
+    /// The lanes whose ray has passed a radial turning point since its leg began.
     #[inline(always)]
     pub fn has_turned<const N: usize>(&self, y: &[V; N]) -> V::Mask {
         (y[DU] * self.chart.leg_sign).below(0.0)
     }
 
-    /// Changes the coordinates of the `turned` lanes to those of their new leg.
+    /// Converts the state `y` and the chart of the `turned` lanes to the coordinates of their new leg.
     #[inline(always)]
     pub fn begin_leg<const N: usize>(&mut self, turned: V::Mask, y: &mut [V; N]) {
         let hole = self.photon.hole;
-        let twice = self.chart.leg_sign * 2.0;
+        let twice_sign = self.chart.leg_sign * 2.0;
         y[TWIST] =
-            V::select(turned, hole.ingoing_azimuth_offset(y[U]).mul_add(twice, y[TWIST]), y[TWIST]);
+            V::select(turned, hole.ingoing_azimuth_offset(y[U]).mul_add(twice_sign, y[TWIST]), y[TWIST]);
         if N == STATE_WITH_DELAY {
             y[DELAY] =
-                V::select(turned, y[DELAY] - hole.ingoing_time_offset(y[U]) * twice, y[DELAY]);
+                V::select(turned, y[DELAY] - hole.ingoing_time_offset(y[U]) * twice_sign, y[DELAY]);
         }
         self.chart.leg_sign = V::select(turned, -self.chart.leg_sign, self.chart.leg_sign);
     }
 }
 
-/// The coordinates in which a state is given.
+/// The coordinates in which a state is given, with what is needed to convert it to Boyer–Lindquist ones.
 #[derive(Clone, Copy)]
 pub struct Chart<V> {
     pub hole: BlackHole,
-    /// σ: the sign of du/ds at the start of the step.
+    /// σ, the sign of du/ds on this leg: 1 while the backward ray runs inward, and −1 while it runs outward.
     pub leg_sign: V,
     /// 1/E where the delay's term E/u² is integrated by parts, and otherwise 0.
     pub by_parts_factor: V,
 }
 
 impl<V: Number> Chart<V> {
-    /// The Boyer–Lindquist azimuth of a state, not reduced to one turn.
+    /// The Boyer–Lindquist azimuth of a state, in radians, not reduced to one turn.
     #[inline(always)]
     pub fn azimuth<const N: usize>(&self, y: &[V; N]) -> V {
         let twist = self.hole.ingoing_azimuth_offset(y[U]).mul_add(self.leg_sign, y[TWIST]);
         math::atan2(y[N_Y], y[N_X]) + twist
     }
 
-    /// The same in ingoing coordinates.
+    /// The ingoing Kerr–Schild azimuth of a state, in radians, not reduced to one turn.
     #[inline(always)]
     pub fn ingoing_azimuth<const N: usize>(&self, y: &[V; N]) -> V {
         let twist = self.hole.ingoing_azimuth_offset(y[U]).mul_add(self.leg_sign + 1.0, y[TWIST]);
         math::atan2(y[N_Y], y[N_X]) + twist
     }
 
-    /// The camera's clock less the Boyer–Lindquist time of a state, or 0 for an untimed one.
+    /// The camera's time less the Boyer–Lindquist time of a state, or 0 for a state without a delay.
     #[inline(always)]
     pub fn delay<const N: usize>(&self, y: &[V; N]) -> V {
         if N == STATE_WITH_DELAY {
@@ -182,7 +200,7 @@ impl<V: Number> Chart<V> {
     }
 }
 
-/// The direction on the celestial sphere of a state at u = 0.
+/// The unit direction on the celestial sphere of a state at u = 0: n, rotated about z by the twist.
 #[inline(always)]
 pub fn sky_direction<V: Number, const N: usize>(y: &[V; N]) -> Vector<V> {
     let (sin, cos) = math::sin_cos(y[TWIST]);
@@ -194,29 +212,31 @@ impl<V: Number, const N: usize> OdeSystem<V, N> for RayEquations<V> {
     fn derivative(&self, y: &[V; N]) -> [V; N] {
         let u = y[U];
         let [c1, c2, c3] = self.radial_force;
+        // n moves as a mass on a spring, whose stiffness is minus this.
         let spring = y[N_Z].square().mul_add(self.minus_two_a_e_squared, self.minus_j);
-        // u/(p + σu′), which is all that is left of the 1/Δ in Boyer–Lindquist φ′ and t′.
+        // `drag` is u/(p + σu′), which is all that is left of the 1/Δ in Boyer–Lindquist φ′ and t′.
         let p = self.p_coefficient.mul_add(u * u, self.photon.energy);
         let drag = u / self.chart.leg_sign.mul_add(y[DU], p);
 
-        let mut slope = *y;
-        slope[U] = y[DU];
-        slope[DU] = c3.mul_add(u, c2).mul_add(u, c1) * u;
-        (slope[N_X], slope[N_Y], slope[N_Z]) = (y[DN_X], y[DN_Y], y[DN_Z]);
-        slope[DN_X] = spring * y[N_X];
-        slope[DN_Y] = spring * y[N_Y];
-        slope[DN_Z] = (spring + self.a_e_squared) * y[N_Z];
-        slope[TWIST] = (drag * u).mul_add(self.minus_a_k, self.a_e);
+        let mut rate = *y;
+        rate[U] = y[DU];
+        rate[DU] = c3.mul_add(u, c2).mul_add(u, c1) * u;
+        (rate[N_X], rate[N_Y], rate[N_Z]) = (y[DN_X], y[DN_Y], y[DN_Z]);
+        rate[DN_X] = spring * y[N_X];
+        rate[DN_Y] = spring * y[N_Y];
+        rate[DN_Z] = (spring + self.a_e_squared) * y[N_Z];
+        rate[TWIST] = (drag * u).mul_add(self.minus_a_k, self.a_e);
         if N == STATE_WITH_DELAY {
             let [d0, d1, polar] = self.delay_terms;
             let regular = y[N_Z].square().mul_add(polar, d1.mul_add(u, d0) * u);
-            slope[DELAY] = drag.mul_add(self.twice_k, regular);
+            rate[DELAY] = drag.mul_add(self.twice_k, regular);
 
+            // Only `f64` lanes have rays with a direct term. The 1e-30 keeps 0/0 out of the others at infinity.
             if !V::IS_F32 {
-                slope[DELAY] = slope[DELAY] + self.direct_energy / (u * u + 1e-30);
+                rate[DELAY] = rate[DELAY] + self.direct_energy / (u * u + 1e-30);
             }
         }
-        slope
+        rate
     }
 }
 

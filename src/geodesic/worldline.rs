@@ -1,7 +1,8 @@
-//! The path of a body in free fall, such as a camera.
+//! Timelike geodesics: the path of a body in free fall, such as a camera.
 //!
-//! Its equations separate as a ray's do, with a²(E² − 1) in place of a²E². They are followed forward
-//! in proper time and in ingoing coordinates, which are regular at the event horizon.
+//! The equations separate as a [ray's](super::separated) do, with a²(E² − 1) in place of a²E², and with a unit vector n
+//! for the angles. They are integrated forward in proper time, in ingoing Kerr–Schild coordinates, which are regular at
+//! the event horizon. The FIDO is the zero-angular-momentum observer (ZAMO).
 
 use nalgebra::{Rotation3, Vector3};
 
@@ -10,36 +11,39 @@ use crate::angle::Degrees;
 use crate::kernel::math::principal_angle;
 use crate::kerr::BlackHole;
 
-/// The places in a state of r, dr/dλ, n, dn/dλ, the twist and the time, where λ is Mino time.
+// The indices of the variables in a `State`. Each of `N` and `DN` is the first of three.
 const R: usize = 0;
 const DR: usize = 1;
 const N: usize = 2;
 const DN: usize = 5;
 const TWIST: usize = 8;
 const TIME: usize = 9;
+/// r, dr/dλ, n, dn/dλ, the twist and the ingoing time, where λ is Mino time. The azimuth is that of n plus the twist.
 type State = [f64; 10];
 
+/// The relative error that is allowed in one step.
 const TOLERANCE: f64 = 1e-12;
-/// About a thousand orbits.
+/// Enough steps for about a thousand orbits.
 const MAX_STEPS: usize = 250_000;
 
-/// A body at one moment.
+/// A body's position and velocity at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Event {
-    /// The radius.
+    /// The Boyer–Lindquist radius.
     pub r: f64,
-    /// The angle from the axis.
+    /// The angle from the spin axis.
     pub theta: Degrees,
-    /// The ingoing azimuth, less what it was at the start.
+    /// The ingoing Kerr–Schild azimuth in radians, less what it was at the start.
     pub azimuth: f64,
-    /// The ingoing time since the start.
+    /// The ingoing Kerr–Schild time since the start.
     pub time: f64,
     /// The velocity relative to the FIDO along r, θ and φ. It is NaN inside the horizon.
     pub velocity: [f64; 3],
-    /// The same relative to the observer who has fallen from rest at infinity, which it has everywhere.
+    /// The velocity along r, θ and φ relative to the observer who has fallen from rest at infinity. It is defined inside
+    /// the horizon too.
     pub relative_to_free_fall: [f64; 3],
-    /// Where an arrow points that started toward the north pole and was never turned about the radial
-    /// direction: clockwise from north, as seen looking inward. It stays smooth over a pole.
+    /// The direction of an arrow that starts toward the north pole and is parallel-transported over the sphere of
+    /// angles: clockwise from north, as seen looking inward. A camera that is rolled by it passes smoothly over a pole.
     pub bearing: Degrees,
 }
 
@@ -55,22 +59,24 @@ pub struct Event {
 /// ```
 pub struct Worldline {
     equations: TimelikeEquations,
+    /// The accepted steps, in order.
     steps: Vec<WorldlineStep>,
+    /// In proper time.
     duration: f64,
 }
 
-/// One step of the integrator, and what is known at its start.
+/// One accepted step of the integrator, and the running totals at its start.
 struct WorldlineStep {
     step: RkStep<f64, 10>,
     proper_time: f64,
-    /// The azimuth of n, with its whole turns.
+    /// The azimuth of n in radians, unwrapped so that it counts whole turns.
     azimuth: f64,
-    /// The arrow of [`Event::bearing`].
+    /// The transported arrow of [`Event::bearing`], as a unit vector that is tangent to the sphere at n.
     arrow: Vector3<f64>,
 }
 
 impl WorldlineStep {
-    /// The azimuth of n and the arrow, for a state within this step.
+    /// The unwrapped azimuth of n and the transported arrow, at a state `y` within this step.
     fn transport_to(&self, y: &State) -> (f64, Vector3<f64>) {
         let (from, to) = (direction(&self.step.start), direction(y));
         let turn = Rotation3::rotation_between(&from, &to).unwrap_or_default();
@@ -78,11 +84,12 @@ impl WorldlineStep {
     }
 }
 
+/// The unit vector n of a state.
 fn direction(y: &State) -> Vector3<f64> {
     Vector3::from_row_slice(&y[N..DN]).normalize()
 }
 
-/// The constants of motion, per unit mass.
+/// A body's equations of motion, given by its constants of motion per unit mass.
 #[derive(Clone, Copy)]
 struct TimelikeEquations {
     hole: BlackHole,
@@ -94,8 +101,8 @@ struct TimelikeEquations {
 impl Worldline {
     /// Follows a body for the proper time `duration`, or until it has fallen to the radius `floor`.
     ///
-    /// It starts with this `velocity` relative to the FIDO, along r, θ and φ, or without one as if
-    /// dropped from rest at infinity. There is no result if it would circle over a thousand times.
+    /// The body starts with this `velocity` relative to the FIDO, along r, θ and φ, or without one as if dropped from
+    /// rest at infinity. Returns `None` if it would orbit more than about a thousand times.
     pub fn new(
         hole: BlackHole,
         r: f64,
@@ -104,29 +111,30 @@ impl Worldline {
         duration: f64,
         floor: f64,
     ) -> Option<Self> {
-        let (equations, mut y) = TimelikeEquations::launch(hole, r, theta, velocity);
-        let mut slope = equations.derivative(&y);
+        let (equations, mut y) = TimelikeEquations::with_initial_state(hole, r, theta, velocity);
+        let mut derivative = equations.derivative(&y);
         let mut size = 1e-3 * r;
         let mut steps = Vec::new();
         let (sin, cos) = theta.sin_cos();
         let mut proper_time = 0.0;
         let mut azimuth = 0.0;
         let mut arrow = Vector3::new(-cos, 0.0, sin);
-        let turning = 1.0 + (equations.carter + equations.angular_momentum.powi(2)).abs().sqrt();
+        // The typical size of dn/dλ.
+        let dn_scale = 1.0 + (equations.carter + equations.angular_momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
-            let step: RkStep<f64, 10> = RkStep::attempt(&equations, &y, &slope, size);
+            let step: RkStep<f64, 10> = RkStep::attempt(&equations, &y, &derivative, size);
             let scales =
-                [y[R], y[R] * y[R] + y[DR].abs(), 1., 1., 1., turning, turning, turning, 1.];
+                [y[R], y[R] * y[R] + y[DR].abs(), 1., 1., 1., dn_scale, dn_scale, dn_scale, 1.];
             let error = step.squared_error(&scales.map(|scale| 1.0 / (scale * TOLERANCE)));
             size = step.next_size(error).min(y[R] * y[R].max(1.0).sqrt());
             if error <= 1.0 {
                 let fallen = step.end[R] <= floor;
-                let part = if fallen { step.interpolant(R).solve(floor) } else { 1.0 };
-                (y, slope) = (step.end, *step.end_derivative());
-                let leg = WorldlineStep { step, proper_time, azimuth, arrow };
-                (azimuth, arrow) = leg.transport_to(&y);
-                proper_time += leg.step.size * part;
-                steps.push(leg);
+                let fraction = if fallen { step.interpolant(R).solve(floor) } else { 1.0 };
+                (y, derivative) = (step.end, *step.end_derivative());
+                let kept = WorldlineStep { step, proper_time, azimuth, arrow };
+                (azimuth, arrow) = kept.transport_to(&y);
+                proper_time += kept.step.size * fraction;
+                steps.push(kept);
                 if fallen || proper_time >= duration {
                     return Some(Self { equations, steps, duration: proper_time.min(duration) });
                 }
@@ -135,17 +143,18 @@ impl Worldline {
         None
     }
 
-    /// The proper time for which it was followed.
+    /// The proper time for which the body was followed.
     pub fn duration(&self) -> f64 {
         self.duration
     }
 
-    /// Its energy, its angular momentum about the axis and its Carter constant, for a unit of mass.
+    /// The body's energy, its angular momentum about the axis and its Carter constant, for a unit of mass.
     pub fn constants(&self) -> [f64; 3] {
         [self.equations.energy, self.equations.angular_momentum, self.equations.carter]
     }
 
-    /// The Boyer–Lindquist time and azimuth of one of its events, from the start. They have no limit at the horizon.
+    /// The Boyer–Lindquist time, and azimuth in radians, of one of this worldline's events, counted from the start. Both
+    /// diverge at the horizon.
     pub fn boyer_lindquist(&self, event: &Event) -> [f64; 2] {
         let (hole, [from, to]) =
             (self.equations.hole, [self.steps[0].step.start[R], event.r].map(f64::recip));
@@ -157,15 +166,15 @@ impl Worldline {
 
     /// The least angle between the body and the spin axis, at any time that it was followed.
     pub fn nearest_to_axis(&self) -> Degrees {
-        let heights = self.steps.iter().map(|leg| direction(&leg.step.start).z.abs());
-        Degrees(heights.fold(0.0, f64::max).min(1.0).acos().to_degrees())
+        let cosines = self.steps.iter().map(|kept| direction(&kept.step.start).z.abs());
+        Degrees(cosines.fold(0.0, f64::max).min(1.0).acos().to_degrees())
     }
 
-    /// The body at a proper time. Past the end it stays where it ended.
+    /// The body at a proper time since the start. Past the end it stays where it ended.
     pub fn at(&self, proper_time: f64) -> Event {
         let time = proper_time.clamp(0.0, self.duration);
-        let leg = &self.steps[self.steps[1..].partition_point(|leg| leg.proper_time <= time)];
-        let y = leg.step.at((time - leg.proper_time) / leg.step.size);
+        let kept = &self.steps[self.steps[1..].partition_point(|kept| kept.proper_time <= time)];
+        let y = kept.step.at((time - kept.proper_time) / kept.step.size);
         let (azimuth, arrow) = leg.transport_to(&y);
         let n = direction(&y);
         let theta = n.xy().norm().atan2(n.z);
@@ -176,14 +185,15 @@ impl Worldline {
         let gamma = (self.equations.energy - m.omega * self.equations.angular_momentum) / m.alpha;
         let dn = Vector3::from_row_slice(&y[DN..TWIST]);
         let momenta = [y[DR], dn.dot(&south), dn.dot(&east)];
-        // These are γ (1 ± v_r) for that observer, in a form that is regular for a body that crosses the horizon inward.
-        let [polar, around] = [1, 2].map(|axis| momenta[axis] / m.scale_factors()[axis]);
+        // For the observer who has fallen from rest at infinity, `polar` and `azimuthal` are γv along θ and φ, and
+        // `outward` and `inward` are γ (1 ± v_r). This form is regular for a body that crosses the horizon inward.
+        let [polar, azimuthal] = [1, 2].map(|axis| momenta[axis] / m.scale_factors()[axis]);
         let inward =
             (self.equations.energy - m.omega * self.equations.angular_momentum - y[DR] / m.sigma)
                 / (1.0 + self.equations.hole.free_fall_rate(y[R]) / m.sigma);
-        let outward = (1.0 + polar * polar + around * around) / inward;
+        let outward = (1.0 + polar * polar + azimuthal * azimuthal) / inward;
         Event {
-            relative_to_free_fall: [(outward - inward) / 2.0, polar, around]
+            relative_to_free_fall: [(outward - inward) / 2.0, polar, azimuthal]
                 .map(|part| 2.0 * part / (outward + inward)),
             r: y[R],
             theta: Degrees(theta.to_degrees()),
@@ -196,7 +206,8 @@ impl Worldline {
 }
 
 impl TimelikeEquations {
-    fn launch(
+    /// The equations and the first state of a body that starts as [`Worldline::new`] says.
+    fn with_initial_state(
         hole: BlackHole,
         r: f64,
         theta: Degrees,
@@ -205,12 +216,12 @@ impl TimelikeEquations {
         let a = hole.spin();
         let m = hole.metric(r, theta.radians());
         let (sin, cos) = theta.sin_cos();
-        let fall = [1.0, -hole.free_fall_rate(r), 0.0, 0.0];
-        let [energy, dr, p_theta, ell] = velocity.map_or(fall, |[v_r, v_theta, v_phi]| {
+        let from_infinity = [1.0, -hole.free_fall_rate(r), 0.0, 0.0];
+        let [energy, dr, p_theta, ell] = velocity.map_or(from_infinity, |[v_r, v_theta, v_phi]| {
             let gamma = 1.0 / (1.0 - v_r * v_r - v_theta * v_theta - v_phi * v_phi).sqrt();
-            let [radial, polar, around] = m.scale_factors();
+            let [radial, polar, azimuthal] = m.scale_factors();
             let energy = m.alpha + m.omega * m.varpi * v_phi;
-            [energy, radial * v_r, polar * v_theta, around * v_phi].map(|part| gamma * part)
+            [energy, radial * v_r, polar * v_theta, azimuthal * v_phi].map(|part| gamma * part)
         });
         let carter = p_theta * p_theta + cos * cos * (a * a * (1.0 - energy * energy) + ell * ell);
         (
@@ -228,10 +239,11 @@ impl OdeSystem<f64, 10> for TimelikeEquations {
         let p = e * (r * r + a * a) - a * l;
         let k = carter + (l - a * e).powi(2);
         let delta = hole.scaled_delta(1.0 / r) * r * r;
-        let flattening = a * a * (e * e - 1.0);
-        let spring = -(carter + l * l + 2.0 * flattening * nz * nz);
-        // (P + r′)/Δ, whose second form is regular at the horizon for a body that falls.
+        let spin_term = a * a * (e * e - 1.0);
+        let spring = -(carter + l * l + 2.0 * spin_term * nz * nz);
+        // (P + dr/dλ)/Δ. The second form is regular at the horizon, for a body that moves inward.
         let drag = if dr > 0.0 { (p + dr) / delta } else { (r * r + k) / (p - dr) };
+        // These are derivatives in Mino time, and dividing by ρ² makes them derivatives in proper time.
         [
             dr,
             2.0 * r * e * p - (r - 1.0) * (r * r + k) - r * delta,
@@ -240,7 +252,7 @@ impl OdeSystem<f64, 10> for TimelikeEquations {
             dnz,
             spring * nx,
             spring * ny,
-            (spring + flattening) * nz,
+            (spring + spin_term) * nz,
             a * (drag - e),
             p + 2.0 * r * drag + a * (l - a * e * (1.0 - nz * nz)),
         ]

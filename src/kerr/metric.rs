@@ -1,9 +1,11 @@
-//! The metric functions in Boyer–Lindquist coordinates.
+//! The Kerr metric in Boyer–Lindquist coordinates, split into space and time as the FIDO sees it.
+//!
+//! The FIDO (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ.
 
 use super::BlackHole;
 use crate::kernel::Number;
 
-/// The metric at one place, in the symbols of James et al. 2015 (A.1, A.2).
+/// The metric functions at one point, in the symbols of James et al. 2015 (A.1, A.2).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Metric {
     /// ρ = √(r² + a² cos²θ).
@@ -14,9 +16,9 @@ pub struct Metric {
     pub sigma: f64,
     /// The lapse α = ρ √Δ / Σ. It is NaN between the horizons, where there is no FIDO.
     pub alpha: f64,
-    /// The angular velocity ω = 2ar/Σ² at which space is dragged.
+    /// The frame-dragging angular velocity ω = 2ar/Σ², at which the FIDO circles the axis.
     pub omega: f64,
-    /// The circumference over 2π, ϖ = Σ sinθ / ρ.
+    /// The cylindrical radius ϖ = Σ sinθ / ρ: the circumference of a circle about the axis, over 2π.
     pub varpi: f64,
 }
 
@@ -52,8 +54,8 @@ impl BlackHole {
 }
 
 impl Metric {
-    /// What a unit of momentum along r, θ and φ, as the FIDO measures it, is as Δp_r, p_θ and
-    /// L/sinθ (James et al. 2015, A.11).
+    /// The factors that convert a momentum's components along r, θ and φ in the FIDO's tetrad to Δp_r, p_θ and L/sinθ
+    /// (James et al. 2015, A.11).
     pub(crate) fn scale_factors(&self) -> [f64; 3] {
         [self.rho * self.delta.sqrt(), self.rho, self.sigma / self.rho]
     }

@@ -1,6 +1,8 @@
 //! The Kerr spacetime: its metric, horizons and orbits, in units where G = c = M = 1.
 //!
-//! These are plain functions. They know nothing of cameras, rays or files.
+//! These are closed forms that know nothing of cameras, rays or files. Coordinates are Boyer–Lindquist unless they are
+//! called *ingoing*: ingoing Kerr–Schild coordinates have the same r and θ, and a t and φ that are regular at the
+//! horizon. The *FIDO* (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ.
 
 mod kerr_schild;
 mod metric;
@@ -21,6 +23,7 @@ use crate::kernel::{Number, math};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BlackHole {
+    /// The dimensionless spin.
     a: f64,
     /// √(1 − a²), half the distance between the horizons.
     half_horizon_gap: f64,
@@ -48,30 +51,29 @@ impl BlackHole {
         self.a * self.a / self.outer_horizon()
     }
 
-    /// The radius of the ergosphere, inside which nothing can stand still, at a polar angle in
-    /// radians.
+    /// The outer radius of the ergosphere, inside which nothing can stand still, at the polar angle `theta` in radians.
     pub fn ergosphere(self, theta: f64) -> f64 {
         1.0 + (1.0 - (self.a * theta.cos()).powi(2)).sqrt()
     }
 
-    /// Δ/r², which is finite at infinity, at u = 1/r.
+    /// Δ/r² at u = 1/r, where Δ = r² − 2r + a². It is 0 on each horizon and 1 at infinity.
     #[inline(always)]
     pub(crate) fn scaled_delta<V: Number>(self, u: V) -> V {
         (u * self.outer_horizon() - 1.0) * (u * self.inner_horizon() - 1.0)
     }
 
-    /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r. It vanishes at infinity.
+    /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r, in radians. It vanishes at infinity, and diverges at a horizon.
     #[inline(always)]
     pub(crate) fn ingoing_azimuth_offset<V: Number>(self, u: V) -> V {
         let ratio = (u * self.outer_horizon() - 1.0) / (u * self.inner_horizon() - 1.0);
         math::ln(ratio.abs()) * (0.5 * self.a / self.half_horizon_gap)
     }
 
-    /// Ingoing minus Boyer–Lindquist time at u = 1/r. It tends to 2 ln r.
+    /// Ingoing minus Boyer–Lindquist time at u = 1/r. It tends to 2 ln r far away, and diverges at a horizon.
     #[inline(always)]
     pub(crate) fn ingoing_time_offset<V: Number>(self, u: V) -> V {
         let (r, outer, inner) = (u.recip(), self.outer_horizon(), self.inner_horizon());
-        let (to_outer, to_inner) = (math::ln((r - outer).abs()), math::ln((r - inner).abs()));
-        (to_outer * outer - to_inner * inner) * (1.0 / self.half_horizon_gap)
+        let (ln_to_outer, ln_to_inner) = (math::ln((r - outer).abs()), math::ln((r - inner).abs()));
+        (ln_to_outer * outer - ln_to_inner * inner) * (1.0 / self.half_horizon_gap)
     }
 }

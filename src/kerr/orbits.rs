@@ -1,4 +1,8 @@
-//! Orbits and falls. Those in the equatorial plane run toward +φ, so a negative spin makes them retrograde.
+//! Closed forms for circular orbits, radial free fall, the Page–Thorne flux, and the flow of a thin disk's gas.
+//!
+//! Orbits in the equatorial plane run toward +φ, so a negative spin makes them retrograde. The FIDO is the
+//! zero-angular-momentum observer (ZAMO), and the metric's symbols are those of [`Metric`](super::Metric). `V` is one
+//! number, or one per SIMD lane (see [`crate::kernel`]).
 
 use std::f64::consts::PI;
 
@@ -15,16 +19,15 @@ impl BlackHole {
         3.0 + z2 - ((3.0 - z1).max(0.0) * (3.0 + z1 + 2.0 * z2)).sqrt().copysign(a)
     }
 
-    /// The radii r1 and r2 of the circular light orbits toward +φ and toward −φ (James et al. 2015,
-    /// A.6).
+    /// The radii r1 and r2 of the circular photon orbits toward +φ and toward −φ (James et al. 2015, A.6).
     pub fn photon_orbits(self) -> [f64; 2] {
         [-self.a, self.a].map(|a| 2.0 + 2.0 * (2.0 / 3.0 * a.acos()).cos())
     }
 
-    /// The radii between which light can orbit through this polar angle, in radians: first the edge
-    /// that meets the orbit toward +φ in the plane.
+    /// The edges of the photon shell at the polar angle `theta` in radians: the radii between which bound photon orbits
+    /// pass through that angle. The first is the edge that meets the equatorial orbit toward +φ.
     pub fn photon_shell(self, theta: f64) -> [f64; 2] {
-        // R = R′ = 0 and Θ = 0 together give 2rΔ − (r − 1) ρ² = ∓2ar √Δ sinθ.
+        // On an edge the radial potential has R = R′ = 0 and the polar one Θ = 0, so 2rΔ − (r − 1) ρ² = ∓2ar √Δ sinθ.
         [self.a, -self.a].map(|a| {
             bisect(self.outer_horizon(), 4.0, |r| {
                 let m = self.metric(r, theta);
@@ -45,12 +48,13 @@ impl BlackHole {
         self.keplerian_angular_velocity(r)
     }
 
+    /// [`Self::angular_velocity`], on any lanes.
     #[inline(always)]
     pub(crate) fn keplerian_angular_velocity<V: Number>(self, r: V) -> V {
         (r * r.sqrt() + self.a).recip()
     }
 
-    /// The time that the circular orbit at radius `r` takes, on a distant clock.
+    /// The period of the circular orbit at radius `r`, on a distant clock.
     pub fn orbital_period(self, r: f64) -> f64 {
         2.0 * PI / self.angular_velocity(r)
     }
@@ -60,17 +64,17 @@ impl BlackHole {
         self.keplerian_speed(r)
     }
 
-    /// Bardeen et al. 1972, 3.10.
+    /// [`Self::orbital_speed`], on any lanes (Bardeen et al. 1972, 3.10).
     #[inline(always)]
     fn keplerian_speed<V: Number>(self, r: V) -> V {
-        let around = r * r - r.sqrt() * (2.0 * self.a) + self.a * self.a;
-        around * self.keplerian_angular_velocity(r) / (r * self.scaled_delta(r.recip()).sqrt())
+        let numerator = r * r - r.sqrt() * (2.0 * self.a) + self.a * self.a;
+        numerator * self.keplerian_angular_velocity(r) / (r * self.scaled_delta(r.recip()).sqrt())
     }
 
-    /// The time that the same orbit takes on its own clock.
+    /// The period of the circular orbit at radius `r`, in the orbiting body's proper time.
     pub fn proper_period(self, r: f64) -> f64 {
-        let slowing = self.metric(r, PI / 2.0).alpha * (1.0 - self.orbital_speed(r).powi(2)).sqrt();
-        self.orbital_period(r) * slowing
+        let proper_time_rate = self.metric(r, PI / 2.0).alpha * (1.0 - self.orbital_speed(r).powi(2)).sqrt();
+        self.orbital_period(r) * proper_time_rate
     }
 
     /// The energy and angular momentum, per unit mass, of the circular orbit at radius `r`.
@@ -79,13 +83,14 @@ impl BlackHole {
         (e, x + self.a * e)
     }
 
-    /// The energy e and l − ae of the circular orbit at u = 1/r (Bardeen et al. 1972, 2.12, 2.13).
+    /// The energy e, and x = l − ae for the angular momentum l, per unit mass, of the circular orbit at u = 1/r (Bardeen
+    /// et al. 1972, 2.12, 2.13).
     #[inline(always)]
     fn orbit_constants<V: Number>(self, u: V) -> (V, V) {
-        let root = u.sqrt();
-        let twist = u * root * self.a;
-        let norm = (twist * 2.0 - u * 3.0 + 1.0).sqrt().recip();
-        ((twist - u * 2.0 + 1.0) * norm, (root.recip() - self.a) * norm)
+        let sqrt_u = u.sqrt();
+        let spin_term = u * sqrt_u * self.a;
+        let norm = (spin_term * 2.0 - u * 3.0 + 1.0).sqrt().recip();
+        ((spin_term - u * 2.0 + 1.0) * norm, (sqrt_u.recip() - self.a) * norm)
     }
 
     /// The flux from one face of a thin disk at radius `r`, for an accretion rate of 1 (Page and
@@ -94,7 +99,7 @@ impl BlackHole {
         self.page_thorne_profile()(r)
     }
 
-    /// The same as a function, for many radii.
+    /// [`Self::page_thorne_flux`] as a function of r, with the work that all radii share done once.
     pub(crate) fn page_thorne_profile(self) -> impl Fn(f64) -> f64 {
         let (a, x0) = (self.a, self.isco().sqrt());
         // The roots of x³ − 3x + 2a. The paper's coefficient (xᵢ − a)²/xᵢ is 0/0 without spin,
@@ -121,6 +126,7 @@ impl BlackHole {
 pub(crate) struct GasFlow {
     hole: BlackHole,
     isco: f64,
+    /// The ISCO's radius to the power 1.5.
     isco_three_halves: f64,
 }
 
@@ -130,25 +136,26 @@ impl GasFlow {
         Self { hole, isco, isco_three_halves: isco * isco.sqrt() }
     }
 
-    /// The radius of the circular orbit that the gas at `r` keeps pace with, in a picture. Plunging gas is
-    /// carried around as it was when it left the last one.
+    /// The radius of the circular orbit with which a pattern in the gas at `r` is carried around. Inside the ISCO that
+    /// is the ISCO, which is chosen for looks: the true rate of the plunge would wind any pattern up.
     #[inline(always)]
     fn pattern_radius<V: Number>(self, r: V) -> V {
         r.at_least(self.isco)
     }
 
+    /// The angular velocity Ω = dφ/dt of a pattern in the gas at `r`. Inside the ISCO it is the ISCO's.
     #[inline(always)]
     pub fn angular_velocity<V: Number>(self, r: V) -> V {
         self.hole.keplerian_angular_velocity(self.pattern_radius(r))
     }
 
-    /// The same, given r^1.5.
+    /// [`Self::angular_velocity`], for a caller that already has r^1.5.
     #[inline(always)]
-    pub fn angular_velocity_from_r_three_halves<V: Number>(self, power: V) -> V {
-        (power.at_least(self.isco_three_halves) + self.hole.a).recip()
+    pub fn angular_velocity_from_r_three_halves<V: Number>(self, r_three_halves: V) -> V {
+        (r_three_halves.at_least(self.isco_three_halves) + self.hole.a).recip()
     }
 
-    /// Its speed at that pace, relative to the FIDO.
+    /// The orbital speed at `r` relative to the FIDO. Inside the ISCO it is the ISCO's.
     #[inline(always)]
     pub fn speed<V: Number>(self, r: V) -> V {
         self.hole.keplerian_speed(self.pattern_radius(r))
@@ -160,35 +167,38 @@ impl GasFlow {
         r.above(self.isco)
     }
 
-    /// −d ln Ω/d ln r of that rate: how a turn of the gas shears what it carries.
+    /// The shear rate −d ln Ω/d ln r of [`Self::angular_velocity`]. It is 0 inside the ISCO.
     #[inline(always)]
     pub fn shear<V: Number>(self, r: V) -> V {
         (self.angular_velocity(r) * (-1.5 * self.hole.a) + 1.5).zero_unless(self.is_circular(r))
     }
 
+    /// The time in which a pattern in the gas at `r` goes once around, on a distant clock.
     pub fn period(self, r: f64) -> f64 {
         self.hole.orbital_period(self.pattern_radius(r))
     }
 
-    /// Its energy e, its l − ae and its −dr/dτ, at u = 1/r.
+    /// The gas's energy e, its x = l − ae, and its infall speed −dr/dτ, at u = 1/r.
     #[inline(always)]
     fn constants<V: Number>(self, u: V) -> [V; 3] {
         let (e, x) = self.hole.orbit_constants(u.at_most(1.0 / self.isco));
-        let depth = (u * self.isco - 1.0).at_least(0.0);
-        [e, x, depth * depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt()]
+        let plunge_depth = (u * self.isco - 1.0).at_least(0.0);
+        [e, x, plunge_depth * plunge_depth.sqrt() * (2.0 / (3.0 * self.isco)).sqrt()]
     }
 
-    /// Its four-velocity there, in ingoing coordinates.
+    /// The gas's four-velocity in the equatorial plane at u = 1/r, in ingoing Kerr–Schild coordinates.
     #[inline(always)]
     pub fn four_velocity<V: Number>(self, u: V) -> FourVector<V> {
         let ([e, x, infall], a, uu) = (self.constants(u), self.hole.a, u * u);
-        // This is (P + r² dr/dτ)/Δ, in a form that is regular at the horizon.
+        // (P + r² dr/dτ)/Δ, with P = e r² − ax, in a form that is regular at the horizon.
         let drag = (x * x * uu + 1.0) / (e - x * uu * a + infall);
         Vector([e + u * drag * 2.0, -infall, u.zero(), (x + drag * a) * uu])
     }
 
-    /// The frequency ratio g, seen over emitted, for gas in the plane at u = 1/r. The photon has
-    /// energy 1 at the camera, and `du` is du/ds in backward Mino time.
+    /// The frequency ratio g, seen over emitted, for gas in the equatorial plane at u = 1/r.
+    ///
+    /// The photon has an energy of 1 at the camera. `energy` and `momentum` are its constants E and L, and `du` is its
+    /// du/ds at the gas, in backward Mino time.
     #[inline(always)]
     pub fn shift<V: Number>(self, energy: V, momentum: V, u: V, du: V) -> V {
         let a = self.hole.a;
@@ -196,7 +206,7 @@ impl GasFlow {
         let photon_x = momentum - energy * a;
         let uu = u * u;
         let radial = (e - x * uu * a) * (energy - photon_x * uu * a) + du * infall;
-        let d = self.hole.scaled_delta(u);
-        d / (radial - d * uu * photon_x * x)
+        let scaled_delta = self.hole.scaled_delta(u);
+        scaled_delta / (radial - scaled_delta * uu * photon_x * x)
     }
 }
