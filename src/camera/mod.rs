@@ -151,7 +151,9 @@ impl Camera {
         let view_from_pixel =
             |width: f64| Matrix3::from_diagonal(&Vector3::new(1.0, width, -width));
         let turn = other.axes_from_view.transpose() * self.axes_from_view;
-        (view_from_pixel(other_width.recip()) * turn * view_from_pixel(own_width)).transpose().into()
+        (view_from_pixel(other_width.recip()) * turn * view_from_pixel(own_width))
+            .transpose()
+            .into()
     }
 
     /// The greatest factor by which aberration magnifies or shrinks angles in the view. It is infinite at and inside the

@@ -79,8 +79,11 @@ impl Motion {
                 let fall_speed = hole.free_fall_rate(r) / metric.sigma;
                 let inverse_gamma = (1.0 - fall_speed * fall_speed).max(0.0).sqrt();
                 OnFido(
-                    Vector3::new(relative.x - fall_speed, relative.y * inverse_gamma, relative.z * inverse_gamma)
-                        / (1.0 - fall_speed * relative.x),
+                    Vector3::new(
+                        relative.x - fall_speed,
+                        relative.y * inverse_gamma,
+                        relative.z * inverse_gamma,
+                    ) / (1.0 - fall_speed * relative.x),
                 )
             }
         }

@@ -38,7 +38,8 @@ impl Projection {
         let half_chord = (1.0 - upward * upward).sqrt() * size.width as f64 / 2.0;
         let column_in_region =
             |col: f64| (col - region.left as f64).clamp(0.0, region.size.width as f64) as usize;
-        column_in_region((middle - half_chord).ceil())..column_in_region((middle + half_chord).floor() + 1.0)
+        column_in_region((middle - half_chord).ceil())
+            ..column_in_region((middle + half_chord).floor() + 1.0)
     }
 
     /// Resets to their default those `values`, in one `row` of a `region`, through which no ray leaves.

@@ -34,7 +34,14 @@ impl Hamiltonian {
         let p_r = photon.radial_momentum() / energy;
         (
             Self { a: photon.hole.spin(), b: photon.momentum / energy },
-            [1.0 / camera.u, camera.sin_theta.atan2(camera.cos_theta), 0.0, p_r, camera.p_theta / energy, 0.0],
+            [
+                1.0 / camera.u,
+                camera.sin_theta.atan2(camera.cos_theta),
+                0.0,
+                p_r,
+                camera.p_theta / energy,
+                0.0,
+            ],
         )
     }
 

@@ -134,8 +134,12 @@ impl<V: Number> Photon<V> {
         OriginTest {
             from_sky: from_sky & from_outside,
             from_outside,
-            critical_margin: V::select(nears_barrier, margin.abs(), margin.abs().max(leaving_margin))
-                .at_most(1.0),
+            critical_margin: V::select(
+                nears_barrier,
+                margin.abs(),
+                margin.abs().max(leaving_margin),
+            )
+            .at_most(1.0),
         }
     }
 }

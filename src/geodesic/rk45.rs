@@ -66,7 +66,12 @@ pub struct RkStep<V, const N: usize, const POSITIONS: usize = 0> {
 impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> {
     /// Steps from `start` by `size`. `derivative` is f(`start`).
     #[inline(always)]
-    pub fn attempt(system: &impl OdeSystem<V, N>, start: &[V; N], derivative: &[V; N], size: V) -> Self {
+    pub fn attempt(
+        system: &impl OdeSystem<V, N>,
+        start: &[V; N],
+        derivative: &[V; N],
+        size: V,
+    ) -> Self {
         let mut step = Self { start: *start, end: *start, size, derivatives: [*derivative; 7] };
         step.stage::<0>(system);
         step.stage::<1>(system);

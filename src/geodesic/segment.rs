@@ -109,7 +109,11 @@ impl<V: Number> DenseStep<V> {
         RayPoint {
             position: Vector([y[N_X], y[N_Y], y[N_Z]]),
             u,
-            velocity: Vector([y[DN_X] - y[N_Y] * twist_rate, y[DN_Y] + y[N_X] * twist_rate, y[DN_Z]]),
+            velocity: Vector([
+                y[DN_X] - y[N_Y] * twist_rate,
+                y[DN_Y] + y[N_X] * twist_rate,
+                y[DN_Z],
+            ]),
             du: y[DU],
             twist: hole.ingoing_azimuth_offset(y[U]).mul_add(self.chart.leg_sign, y[TWIST]),
             delay: self.chart.delay(&y),

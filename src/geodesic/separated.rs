@@ -135,7 +135,8 @@ impl<V: Number> RayEquations<V> {
             y[DELAY] = V::select(starts_inward, zero + inward.delay, zero + outward.delay);
             if camera.u > 0.0 {
                 // The camera's boundary term of the integration by parts, u′/(Eu), less r, which the offsets account for.
-                y[DELAY] = y[DELAY] + (camera.du * self.chart.by_parts_factor - 1.0) * (1.0 / camera.u);
+                y[DELAY] =
+                    y[DELAY] + (camera.du * self.chart.by_parts_factor - 1.0) * (1.0 / camera.u);
             }
         }
         y
@@ -152,8 +153,11 @@ impl<V: Number> RayEquations<V> {
     pub fn begin_leg<const N: usize>(&mut self, turned: V::Mask, y: &mut [V; N]) {
         let hole = self.photon.hole;
         let twice_sign = self.chart.leg_sign * 2.0;
-        y[TWIST] =
-            V::select(turned, hole.ingoing_azimuth_offset(y[U]).mul_add(twice_sign, y[TWIST]), y[TWIST]);
+        y[TWIST] = V::select(
+            turned,
+            hole.ingoing_azimuth_offset(y[U]).mul_add(twice_sign, y[TWIST]),
+            y[TWIST],
+        );
         if N == STATE_WITH_DELAY {
             y[DELAY] =
                 V::select(turned, y[DELAY] - hole.ingoing_time_offset(y[U]) * twice_sign, y[DELAY]);

@@ -73,7 +73,8 @@ impl BlackHole {
 
     /// The period of the circular orbit at radius `r`, in the orbiting body's proper time.
     pub fn proper_period(self, r: f64) -> f64 {
-        let proper_time_rate = self.metric(r, PI / 2.0).alpha * (1.0 - self.orbital_speed(r).powi(2)).sqrt();
+        let proper_time_rate =
+            self.metric(r, PI / 2.0).alpha * (1.0 - self.orbital_speed(r).powi(2)).sqrt();
         self.orbital_period(r) * proper_time_rate
     }
 

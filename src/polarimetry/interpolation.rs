@@ -1,7 +1,8 @@
-//! Pixels that need no rays.
+//! Bicubic interpolation of the Stokes parameters, for pixels that then need no rays of their own.
 //!
-//! A large picture's pixels are far smaller than anything in most of its source. There, only the corners of blocks are traced, and
-//! a block whose 4 × 4 of those nodes are smooth takes its pixels from the bicubic through them.
+//! In most of a large picture the pixels are far smaller than any feature of the source. There, rays are traced only at
+//! *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are smooth, its pixels come from
+//! the bicubic through them.
 
 use std::array::from_fn;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,19 +15,22 @@ use crate::kernel::gpu::GpuError;
 use crate::matter::Stokes;
 use crate::raster::Pixel;
 
+/// The side of a block, in pixels.
 const BLOCK_SIDE: f64 = Lattice::BLOCK_SIDE as f64;
-/// Nothing can hide between nodes if the source is resolved by one ray to a square that is this many blocks wide.
+/// A block is interpolated only where the quadtree would trace one ray for a cell this many blocks wide. No feature can
+/// then hide between the nodes.
 const RESOLVED_BLOCKS: f64 = 2.0;
-/// The largest third difference of any parameter, as a part of the least intensity. The cubic is off by about a fortieth of that.
+/// The largest third difference of any Stokes parameter that counts as smooth, as a fraction of the least intensity at
+/// the nodes. The cubic's error is about a fortieth of that.
 const MAX_ROUGHNESS: f64 = 0.02;
 
-/// The column and the row of a block, or of the node at its first corner.
+/// The column and the row of a block, or of the node at its top left corner.
 type BlockIndex = [i64; 2];
-/// The light at a block's nodes, row by row.
+/// The Stokes parameters at the 4 × 4 nodes around a block, row by row.
 type StokesStencil = [[Stokes; NODES]; NODES];
 
 impl PolarizedObserver<'_> {
-    /// The intensity of each of some pixels, if it can be interpolated.
+    /// The Stokes parameters of each of these pixels, or `None` for one that cannot be interpolated.
     pub(super) fn interpolated_pixels(
         &self,
         pixels: &[Pixel],
@@ -42,8 +46,8 @@ impl PolarizedObserver<'_> {
 
         let nodes =
             BTreeSet::from_iter(blocks.iter().flat_map(|&block| stencil_nodes(block)).flatten());
-        let squares = nodes.iter().map(|&node| ScreenCell { center: corner(node), side: 1.0 });
-        let light = self.cell_fluxes(&Vec::from_iter(squares))?;
+        let cells = nodes.iter().map(|&node| ScreenCell { center: corner(node), side: 1.0 });
+        let light = self.cell_fluxes(&Vec::from_iter(cells))?;
         let light = BTreeMap::from_iter(nodes.into_iter().zip(light));
         let stencils = blocks
             .into_iter()
@@ -63,15 +67,17 @@ impl PolarizedObserver<'_> {
     }
 }
 
+/// The nodes around a block, row by row: its own four corners and one more on each side.
 fn stencil_nodes([col, row]: BlockIndex) -> [[BlockIndex; NODES]; NODES] {
     from_fn(|down| from_fn(|across| [col + across as i64 - 1, row + down as i64 - 1]))
 }
 
+/// Whether every row and column of the nodes is within [`MAX_ROUGHNESS`].
 fn is_smooth(stencil: &StokesStencil) -> bool {
     let least = stencil.as_flattened().iter().map(|light| light[0]).fold(f64::MAX, f64::min);
     let mut lines = (0..NODES).flat_map(|index| [stencil[index], stencil.map(|row| row[index])]);
     lines.all(|line| {
         let [_, third] = cubic::squared_differences(line, 1.0);
-        third.0.iter().all(|&square| square <= (MAX_ROUGHNESS * least).powi(2))
+        third.0.iter().all(|&squared| squared <= (MAX_ROUGHNESS * least).powi(2))
     })
 }

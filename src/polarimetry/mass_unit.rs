@@ -1,4 +1,7 @@
-//! The mass unit that gives a snapshot a flux.
+//! Fits the mass unit of a GRMHD snapshot to an observed flux.
+//!
+//! A simulation's densities are scale-free, and the *mass unit* converts them to grams. It is found by the secant method
+//! on the logarithms of the unit and of the flux, with bisection as a safeguard. Each iteration traces the whole source.
 
 use std::sync::Arc;
 
@@ -7,49 +10,53 @@ use crate::angle::Degrees;
 use crate::matter::{Fit, Matter, Plasma, ScaledSnapshot, SnapshotCells, ViewContext};
 use crate::trace::Optics;
 
-/// The logarithm of the flux is found within this.
+/// The fit ends when the flux's natural logarithm is within this of the target's.
 const LOG_FLUX_TOLERANCE: f64 = 5e-4;
-/// The first try has this many grams for each solar mass, squared, which is near what M87* and Sgr A* need.
+/// The first guess in grams, over the square of the hole's mass in solar masses. It is near what M87* and Sgr A* need.
 const INITIAL_GUESS: f64 = 1e6;
-/// The flux goes as about this power of the unit, while the gas is thin.
+/// d ln(flux)/d ln(unit) while the gas is optically thin, roughly. It is used until two iterations give a slope.
 const THIN_SLOPE: f64 = 2.0;
-/// The most by which one try's logarithm differs from the last's, and the most tries.
+/// The most by which the unit's natural logarithm changes in one iteration.
 const MAX_LOG_STEP: f64 = 7.0;
 const MAX_ITERATIONS: usize = 24;
 
-/// In grams, for a plasma that has the fit's own frequency. If there is none, the error is the nearest flux that was found.
+/// The mass unit in grams at which the snapshot in `cells` has the flux that `fit` asks for. `plasma` must already be set
+/// to the fit's frequency.
+///
+/// If no unit gives that flux, the error is the nearest flux that was found, in janskys.
 pub fn fit_mass_unit(plasma: &Plasma, fit: &Fit, cells: &Arc<SnapshotCells>) -> Result<f64, f64> {
     let (hole, matter) =
         (cells.header.hole, Matter { plasma: Some(plasma.clone()), ..Matter::default() });
     let flux = |mass_unit: f64| {
         let snapshot = Some(ScaledSnapshot { cells: cells.clone(), mass_unit });
-        let setting =
+        let view =
             ViewContext { hole, azimuth: fit.phi, time: 0.0, step_refinement: 1.0, snapshot };
         let observer = PolarizedObserver::new(
             &Optics::distant(hole, fit.theta, Degrees(0.0))?,
             &matter,
-            &setting,
+            &view,
         )?;
         Some(observer.totals(None).ok()?.stokes[0])
     };
 
-    // It is the secant method on logarithms, held between the tries that have fallen short and gone over.
-    let (mut tried, mut bracket) =
+    // `bracket` holds the latest guesses that gave too little flux and too much.
+    let (mut ln_unit, mut bracket) =
         ((INITIAL_GUESS * plasma.mass.powi(2)).ln(), [f64::NEG_INFINITY, f64::INFINITY]);
     let (mut last, mut nearest) = (None, f64::NEG_INFINITY);
     for _ in 0..MAX_ITERATIONS {
-        let excess = (flux(tried.exp()).unwrap_or(0.0) / fit.janskys).ln();
-        if excess.abs() < LOG_FLUX_TOLERANCE {
-            return Ok(tried.exp());
+        let ln_ratio = (flux(ln_unit.exp()).unwrap_or(0.0) / fit.janskys).ln();
+        if ln_ratio.abs() < LOG_FLUX_TOLERANCE {
+            return Ok(ln_unit.exp());
         }
-        nearest = if excess.abs() < nearest.abs() { excess } else { nearest };
-        bracket[usize::from(excess > 0.0)] = tried;
-        let slope =
-            last.replace((tried, excess)).map(|(before, was)| (excess - was) / (tried - before));
+        nearest = if ln_ratio.abs() < nearest.abs() { ln_ratio } else { nearest };
+        bracket[usize::from(ln_ratio > 0.0)] = ln_unit;
+        let slope = last.replace((ln_unit, ln_ratio)).map(|(last_ln_unit, last_ln_ratio)| {
+            (ln_ratio - last_ln_ratio) / (ln_unit - last_ln_unit)
+        });
         let slope =
             slope.filter(|slope| slope.is_finite()).map_or(THIN_SLOPE, |slope| slope.max(0.01));
-        let next = tried - (excess / slope).clamp(-MAX_LOG_STEP, MAX_LOG_STEP);
-        tried = if bracket[0] < next && next < bracket[1] {
+        let next = ln_unit - (ln_ratio / slope).clamp(-MAX_LOG_STEP, MAX_LOG_STEP);
+        ln_unit = if bracket[0] < next && next < bracket[1] {
             next
         } else {
             bracket[0].midpoint(bracket[1])

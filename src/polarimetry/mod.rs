@@ -1,4 +1,8 @@
-//! What a distant telescope measures: the Stokes parameters in squares of its sky, and their sums over a whole source.
+//! What a distant telescope measures: the Stokes parameters in each pixel, and their totals over a whole source.
+//!
+//! Mueller matrices cannot be filtered as colors are, so polarized pictures do not go through [`beams`](crate::beams).
+//! Instead one ray is traced for each *cell* of a [`quadtree`] over the image plane, and cells are summed with a box
+//! filter. Pixels that are much smaller than those cells come from [`interpolation`].
 
 mod interpolation;
 mod mass_unit;
@@ -18,49 +22,56 @@ use crate::matter::{Band, Emitter, Matter, Stokes, ViewContext, qu_rotation_to_s
 use crate::raster::{Pixel, Region};
 use crate::trace::{Optics, StokesMarcher, Tracer};
 
-/// The rays that one thread traces at a time, and that a GPU does.
+/// How many rays one thread traces at a time.
 const CPU_BATCH_RAYS: usize = 1024;
+/// How many rays a GPU traces at a time.
 const GPU_BATCH_RAYS: usize = 1 << 18;
-/// A pixel that stands out from its neighbors has rays that are no more than this part of it apart.
+/// The largest side of a cell in a supersampled pixel, in pixels.
 const SUPERSAMPLED_SIDE: f64 = 0.25;
 
-/// The light of all of a source.
+/// The flux and the centroid of a whole source.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
-    /// I, Q, U and V in janskys, with the signs of the IAU.
+    /// I, Q, U and V in janskys, with the IAU's sign conventions.
     pub stokes: [f64; 4],
-    /// The mean place of I in M from the hole, to the right and upward.
+    /// The intensity-weighted mean position, in M from the hole, to the right and upward.
     pub centroid: [f64; 2],
 }
 
 impl Totals {
-    /// The part of the light that is linearly polarized, and the angle of its electric vector east of north, in degrees.
+    /// The fraction of the flux that is linearly polarized, and the electric vector position angle (EVPA) in degrees east
+    /// of north.
     pub fn linear(&self) -> (f64, f64) {
         let [i, q, u, _] = self.stokes;
         (q.hypot(u) / i.max(f64::MIN_POSITIVE), u.atan2(q).to_degrees() / 2.0)
     }
 }
 
+/// Traces polarized rays from a distant camera to one scene's matter.
 pub(crate) struct PolarizedObserver<'a> {
     optics: Optics,
+    /// The plasma or the thermal disk that gives the light.
     emitter: Emitter,
     quadtree: ScreenQuadtree,
+    /// The observing band, which gives the units.
     band: Band,
+    /// The order of the one lensed image whose light counts, with 0 for the direct image, or `None` for all of them.
     pub subring: Option<u32>,
+    /// The GPU to trace on, or `None` for the CPU's threads.
     pub gpu: Option<&'a Gpu>,
-    /// Once this is set, it finds no more light.
+    /// A flag that cancels the work. Once it is set, all further rays give zero.
     pub stop: Option<&'a AtomicBool>,
-    /// How many it has traced.
+    /// How many rays have been traced.
     pub ray_count: AtomicUsize,
 }
 
 impl PolarizedObserver<'_> {
-    /// The camera of the optics is distant, and they need not know of the matter. There is none if that has no intensity.
-    pub fn new(optics: &Optics, matter: &Matter, setting: &ViewContext) -> Option<Self> {
-        let (emitter, detail) = matter.emitter(setting)?;
-        let optics =
-            Optics { disk: matter.annulus(), volume: matter.volume(setting.hole), ..*optics };
-        let (quadtree, band) = (ScreenQuadtree::new(&optics, detail), matter.band()?);
+    /// The observer of `matter` through `optics`, whose camera must be distant. The bounds of the matter are taken from
+    /// `matter`, and not from `optics`. Returns `None` if no matter emits in an observing band.
+    pub fn new(optics: &Optics, matter: &Matter, view: &ViewContext) -> Option<Self> {
+        let (emitter, spacing) = matter.emitter(view)?;
+        let optics = Optics { disk: matter.annulus(), volume: matter.volume(view.hole), ..*optics };
+        let (quadtree, band) = (ScreenQuadtree::new(&optics, spacing), matter.band()?);
         Some(Self {
             optics,
             emitter,
@@ -73,31 +84,33 @@ impl PolarizedObserver<'_> {
         })
     }
 
-    /// The mean intensities in some pixels, in the band's unit. Those that are `sharpened` get more rays.
+    /// The mean Stokes parameters in each of these pixels, in the band's unit of intensity. Set `supersample` for pixels
+    /// on an edge, which then get more rays under automatic sampling.
     pub fn pixels(
         &self,
         pixels: &[Pixel],
         sampling: Sampling,
-        sharpened: bool,
+        supersample: bool,
     ) -> Result<Vec<Stokes>, GpuError> {
-        if !sampling.is_adaptive() || sharpened {
-            return self.traced_pixels(pixels, sampling, sharpened);
+        if !sampling.is_adaptive() || supersample {
+            return self.traced_pixels(pixels, sampling, supersample);
         }
-        let known = self.interpolated_pixels(pixels)?;
-        let rough = pixels.iter().zip(&known).filter(|(_, light)| light.is_none());
+        let interpolated = self.interpolated_pixels(pixels)?;
+        let rough = pixels.iter().zip(&interpolated).filter(|(_, light)| light.is_none());
         let rough = Vec::from_iter(rough.map(|(&pixel, _)| pixel));
         let mut traced = self.traced_pixels(&rough, sampling, false)?.into_iter();
-        Ok(known.into_iter().filter_map(|light| light.or_else(|| traced.next())).collect())
+        Ok(interpolated.into_iter().filter_map(|light| light.or_else(|| traced.next())).collect())
     }
 
-    /// The same from rays of their own.
+    /// As [`Self::pixels`], with no interpolation.
     fn traced_pixels(
         &self,
         pixels: &[Pixel],
         sampling: Sampling,
-        sharpened: bool,
+        supersample: bool,
     ) -> Result<Vec<Stokes>, GpuError> {
-        let (mut all, mut ends) = (Vec::new(), Vec::new());
+        // `cells` holds those of all the pixels in turn, and `ends` says where each pixel's end.
+        let (mut cells, mut ends) = (Vec::new(), Vec::new());
         let offsets = Vec::from_iter((0..sampling.pass_count()).map(|pass| {
             let offset = Lattice::new(Region::whole(self.optics.size), sampling, pass).offset;
             Vector(offset.map(|part| if sampling.pass_count() > 1 { part - 0.5 } else { 0.0 }))
@@ -107,62 +120,62 @@ impl PolarizedObserver<'_> {
             if sampling == Sampling::Auto {
                 self.quadtree.subdivide(
                     pixel,
-                    if sharpened { SUPERSAMPLED_SIDE } else { 1.0 },
-                    &mut all,
+                    if supersample { SUPERSAMPLED_SIDE } else { 1.0 },
+                    &mut cells,
                 );
             } else {
                 let side = (offsets.len() as f64).sqrt().recip();
-                all.extend(
+                cells.extend(
                     offsets
                         .iter()
                         .map(|&offset| ScreenCell { center: (Vector(center) + offset).0, side }),
                 );
             }
-            ends.push(all.len());
+            ends.push(cells.len());
         }
-        let (light, starts) = (self.cell_fluxes(&all)?, [0].into_iter().chain(ends.clone()));
+        let (light, starts) = (self.cell_fluxes(&cells)?, [0].into_iter().chain(ends.clone()));
         Ok(starts.zip(ends).map(|(start, end)| sum(light[start..end].iter().copied())).collect())
     }
 
-    /// The light of all of the source, but for any that is in a `hidden` part of the picture.
+    /// The totals of the whole source, even outside the picture, less any light within a `hidden` region of the picture.
     pub fn totals(&self, hidden: Option<Region>) -> Result<Totals, GpuError> {
-        let shown =
-            |square: &ScreenCell| 1.0 - hidden.map_or(0.0, |region| square.coverage_by(region));
-        let mut all = self.quadtree.source_cells();
-        all.retain(|square| shown(square) > 0.0);
-        let (light, length) = (self.cell_fluxes(&all)?, self.optics.pixel_length());
-        let parts =
-            || all.iter().zip(&light).map(|(square, &light)| (square, light * shown(square)));
+        let visible_fraction =
+            |cell: &ScreenCell| 1.0 - hidden.map_or(0.0, |region| cell.coverage_by(region));
+        let mut cells = self.quadtree.source_cells();
+        cells.retain(|cell| visible_fraction(cell) > 0.0);
+        let (light, pixel_length) = (self.cell_fluxes(&cells)?, self.optics.pixel_length());
+        let parts = || {
+            cells.iter().zip(&light).map(|(cell, &light)| (cell, light * visible_fraction(cell)))
+        };
         let (total, center) =
             (sum(parts().map(|(_, light)| light)), Vector(self.optics.size.center()));
-        let weighted =
-            sum(parts().map(|(square, light)| (Vector(square.center) - center) * light[0]));
+        let weighted = sum(parts().map(|(cell, light)| (Vector(cell.center) - center) * light[0]));
         Ok(Totals {
             stokes: (total
-                * (self.band.intensity_unit * (length * self.band.angular_scale()).powi(2)))
+                * (self.band.intensity_unit * (pixel_length * self.band.angular_scale()).powi(2)))
             .0,
             centroid: [weighted[0], -weighted[1]]
-                .map(|weighted| weighted / total[0].max(f64::MIN_POSITIVE) * length),
+                .map(|weighted| weighted / total[0].max(f64::MIN_POSITIVE) * pixel_length),
         })
     }
 
-    /// The intensities in some squares, each times its area.
-    fn cell_fluxes(&self, squares: &[ScreenCell]) -> Result<Vec<Stokes>, GpuError> {
-        self.ray_count.fetch_add(squares.len(), Ordering::Relaxed);
+    /// The Stokes parameters at the center of each cell, times its area in pixels.
+    fn cell_fluxes(&self, cells: &[ScreenCell]) -> Result<Vec<Stokes>, GpuError> {
+        self.ray_count.fetch_add(cells.len(), Ordering::Relaxed);
         let Some(gpu) = self.gpu else {
-            return Ok(squares
+            return Ok(cells
                 .par_chunks(CPU_BATCH_RAYS)
-                .flat_map_iter(|some| self.trace(some))
+                .flat_map_iter(|batch| self.trace(batch))
                 .collect());
         };
         let batches: Result<Vec<_>, _> =
-            squares.chunks(GPU_BATCH_RAYS).map(|some| self.trace_on_gpu(gpu, some)).collect();
+            cells.chunks(GPU_BATCH_RAYS).map(|batch| self.trace_on_gpu(gpu, batch)).collect();
         Ok(batches?.concat())
     }
 
-    /// Rays that do not fit are taken in halves.
-    fn trace_on_gpu(&self, gpu: &Gpu, squares: &[ScreenCell]) -> Result<Vec<Stokes>, GpuError> {
-        match (gpu.run(|| self.trace(squares)), squares.split_at(squares.len() / 2)) {
+    /// Runs [`Self::trace`] on a GPU. A batch that does not fit in its memory is split in halves.
+    fn trace_on_gpu(&self, gpu: &Gpu, cells: &[ScreenCell]) -> Result<Vec<Stokes>, GpuError> {
+        match (gpu.run(|| self.trace(cells)), cells.split_at(cells.len() / 2)) {
             (Err(GpuError::OutOfMemory), (first, second)) if first.len() >= CPU_BATCH_RAYS => {
                 Ok([self.trace_on_gpu(gpu, first)?, self.trace_on_gpu(gpu, second)?].concat())
             }
@@ -170,24 +183,26 @@ impl PolarizedObserver<'_> {
         }
     }
 
-    fn trace(&self, squares: &[ScreenCell]) -> Vec<Stokes> {
+    /// [`Self::cell_fluxes`] for one batch, on this thread or the active GPU.
+    fn trace(&self, cells: &[ScreenCell]) -> Vec<Stokes> {
         if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
-            return vec![Vector([0.0; 4]); squares.len()];
+            return vec![Vector([0.0; 4]); cells.len()];
         }
         let Optics { camera, size, .. } = &self.optics;
-        let places = Vec::from_iter(squares.iter().map(|square| square.center));
-        let polarimeter = StokesMarcher { emitter: &self.emitter, subring: self.subring };
+        let centers = Vec::from_iter(cells.iter().map(|cell| cell.center));
+        let marcher = StokesMarcher { emitter: &self.emitter, subring: self.subring };
+        // Q + iU is rotated from each ray's own axes to the screen's, and then by twice the camera's roll.
         let (sin, cos) = (2.0 * camera.placement().turn.roll.radians()).sin_cos();
-        let on_sky = |(square, Vector([i, q, u, v])): (&ScreenCell, Stokes)| {
-            let turn = qu_rotation_to_screen(&camera.photon_at(*size, square.center))
+        let to_screen = |(cell, Vector([i, q, u, v])): (&ScreenCell, Stokes)| {
+            let rotation = qu_rotation_to_screen(&camera.photon_at(*size, cell.center))
                 .complex_mul(Vector([cos, sin]));
-            let Vector([q, u]) = Vector([q, u]).complex_mul(turn);
-            Vector([i, q, u, v]) * square.side.powi(2)
+            let Vector([q, u]) = Vector([q, u]).complex_mul(rotation);
+            Vector([i, q, u, v]) * cell.side.powi(2)
         };
-        squares
+        cells
             .iter()
-            .zip(Tracer::for_picture(&self.optics).trace_stokes(polarimeter, &places))
-            .map(on_sky)
+            .zip(Tracer::for_picture(&self.optics).trace_stokes(marcher, &centers))
+            .map(to_screen)
             .collect()
     }
 }

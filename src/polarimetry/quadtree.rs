@@ -1,4 +1,8 @@
-//! Where a telescope's rays go: one to each square of a tree, which is finer where a source's images are.
+//! Where a telescope's rays go: one to each leaf of a quadtree over the image plane.
+//!
+//! The tree is implicit, and no ray is traced to build it. A cell is split until it is as small as the source's
+//! [`RaySpacing`] asks. It is split further near the *critical curve*, the shadow's edge, where lensing compresses the
+//! source's higher-order images into the photon ring. These rules are our own.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -6,16 +10,17 @@ use crate::matter::RaySpacing;
 use crate::raster::{Pixel, Region};
 use crate::trace::Optics;
 
-/// The M from the critical curve to a ray with a margin of 1.
+/// Converts a ray's dimensionless margin from the critical curve to about its distance from that curve, in M.
 const DISTANCE_PER_MARGIN: f64 = 2.6;
-/// Images are squeezed toward that curve, and squares shrink with them, down to some part of their side. That begins this
-/// many M away in a picture, whose edges then get more rays, and this many in a sum over the whole source.
+/// How many M from the critical curve cells begin to shrink: first in a picture, whose edges are supersampled anyway, and
+/// then in a sum over the whole source.
 const REFINEMENT_DISTANCES: [f64; 2] = [1.0, 4.0];
+/// The factor by which cells shrink at the critical curve.
 const MIN_REFINEMENT_SCALE: f64 = 0.125;
-/// Beside the curve they are no more than this part of a pixel, however small that is.
+/// At the critical curve, cells also shrink to at most this many pixels, however small a pixel is.
 const PHOTON_RING_SIDE: f64 = 0.5;
 
-/// A part of the picture, in pixels.
+/// A square of the picture. Its center and its side are in pixels.
 #[derive(Clone, Copy)]
 pub struct ScreenCell {
     pub center: Pixel,
@@ -23,95 +28,103 @@ pub struct ScreenCell {
 }
 
 impl ScreenCell {
-    /// How much of it is in a region.
+    /// The fraction of this cell's area that lies within a region of the picture.
     pub fn coverage_by(&self, Region { left, top, size }: Region) -> f64 {
-        let along = |middle: f64, first: usize, length: usize| {
-            let past =
-                |edge: usize| ((middle - edge as f64 + 0.5) / self.side + 0.5).clamp(0.0, 1.0);
-            past(first) - past(first + length)
+        let overlap = |center: f64, first: usize, length: usize| {
+            let fraction_past =
+                |edge: usize| ((center - edge as f64 + 0.5) / self.side + 0.5).clamp(0.0, 1.0);
+            fraction_past(first) - fraction_past(first + length)
         };
-        along(self.center[0], left, size.width) * along(self.center[1], top, size.height)
+        overlap(self.center[0], left, size.width) * overlap(self.center[1], top, size.height)
     }
 }
 
+/// The rule that divides the image plane into cells, for one source and one camera.
 pub struct ScreenQuadtree {
     optics: Optics,
-    detail: RaySpacing,
-    /// A pixel's width, and the radius of the source's image, in M.
+    /// How far apart rays may be and still resolve the source.
+    spacing: RaySpacing,
+    /// A pixel's width, in M.
     pixel_length: f64,
+    /// The distance from the hole on the image plane beyond which the source has no light, in M.
     image_radius: f64,
+    /// One of the [`REFINEMENT_DISTANCES`].
     refinement_distance: f64,
 }
 
 impl ScreenQuadtree {
-    pub fn new(optics: &Optics, detail: RaySpacing) -> Self {
+    pub fn new(optics: &Optics, spacing: RaySpacing) -> Self {
         Self {
             optics: *optics,
-            detail,
+            spacing,
             pixel_length: optics.pixel_length(),
             image_radius: optics.image_radius(),
             refinement_distance: REFINEMENT_DISTANCES[0],
         }
     }
 
-    /// Those of the whole source.
+    /// The cells that cover the whole source, inside the picture or not.
     pub fn source_cells(&self) -> Vec<ScreenCell> {
-        let halvings = (2.0 * self.image_radius / self.detail.absolute).log2().ceil();
-        let (side, mut all) =
-            (0.999 * self.detail.absolute * halvings.exp2() / self.pixel_length, Vec::new());
+        // The root's side is just under a power of two times the finest spacing, so that leaves are just small enough.
+        let levels = (2.0 * self.image_radius / self.spacing.absolute).log2().ceil();
+        let side = 0.999 * self.spacing.absolute * levels.exp2() / self.pixel_length;
+        let mut cells = Vec::new();
         Self { refinement_distance: REFINEMENT_DISTANCES[1], ..*self }.subdivide(
             ScreenCell { center: self.optics.size.center(), side },
             f64::INFINITY,
-            &mut all,
+            &mut cells,
         );
-        all
+        cells
     }
 
-    /// Whether a square may have light, and one ray is enough for it.
-    pub fn is_resolved(&self, square: ScreenCell) -> bool {
-        self.max_width(square).is_some_and(|widest| square.side * self.pixel_length <= widest)
+    /// Whether a cell may have light, and one ray is enough for it.
+    pub fn is_resolved(&self, cell: ScreenCell) -> bool {
+        self.max_width(cell).is_some_and(|max_width| cell.side * self.pixel_length <= max_width)
     }
 
-    /// The width in M that a square like this one may have. There is none if it has no light.
+    /// The greatest width in M that a leaf may have where this cell is, or `None` if the cell can have no light.
     fn max_width(
         &self,
-        ScreenCell { center: middle @ [col, row], side }: ScreenCell,
+        ScreenCell { center: center @ [col, row], side }: ScreenCell,
     ) -> Option<f64> {
-        let ([across, down], width) = (self.optics.size.center(), side * self.pixel_length);
-        let nearest = ((col - across).hypot(row - down) - FRAC_1_SQRT_2 * side) * self.pixel_length;
+        let ([center_col, center_row], width) =
+            (self.optics.size.center(), side * self.pixel_length);
+        // A lower bound on the distance from the hole to any point of the cell, in M.
+        let nearest =
+            ((col - center_col).hypot(row - center_row) - FRAC_1_SQRT_2 * side) * self.pixel_length;
         if nearest > self.image_radius {
             return None;
         }
-        let usual = self.detail.absolute.max(self.detail.relative * nearest);
-        if nearest >= Optics::MAX_SHADOW_RADIUS + self.refinement_distance || width > usual {
-            return Some(usual);
+        let unrefined = self.spacing.absolute.max(self.spacing.relative * nearest);
+        if nearest >= Optics::MAX_SHADOW_RADIUS + self.refinement_distance || width > unrefined {
+            return Some(unrefined);
         }
         let margin =
-            self.optics.camera.photon_at(self.optics.size, middle).classify().critical_margin;
-        let squeeze = (DISTANCE_PER_MARGIN * margin - 0.5 * width) / self.refinement_distance;
+            self.optics.camera.photon_at(self.optics.size, center).classify().critical_margin;
+        let refinement = (DISTANCE_PER_MARGIN * margin - 0.5 * width) / self.refinement_distance;
         Some(
-            (usual * squeeze.min(1.0))
-                .max((usual * MIN_REFINEMENT_SCALE).min(PHOTON_RING_SIDE * self.pixel_length)),
+            (unrefined * refinement.min(1.0))
+                .max((unrefined * MIN_REFINEMENT_SCALE).min(PHOTON_RING_SIDE * self.pixel_length)),
         )
     }
 
-    /// Adds those parts of a square that may have light, in an order that keeps neighbors together. None has more than
-    /// the `largest` side.
+    /// Appends to `cells` the leaves within `cell` that may have light, in Morton order, which keeps neighbors together.
+    /// No leaf's side is more than `max_side` pixels.
     pub fn subdivide(
         &self,
-        square @ ScreenCell { center: [col, row], side }: ScreenCell,
-        largest: f64,
-        all: &mut Vec<ScreenCell>,
+        cell @ ScreenCell { center: [col, row], side }: ScreenCell,
+        max_side: f64,
+        cells: &mut Vec<ScreenCell>,
     ) {
-        let Some(widest) = self.max_width(square) else { return };
-        if side * self.pixel_length <= widest && side <= largest {
-            return all.push(square);
+        let Some(max_width) = self.max_width(cell) else { return };
+        if side * self.pixel_length <= max_width && side <= max_side {
+            return cells.push(cell);
         }
         for [right, below] in [[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]] {
             self.subdivide(
                 ScreenCell { center: [col + right * side, row + below * side], side: side / 2.0 },
-                largest,
-                all,
+                max_side,
+                cells,
             );
         }
     }

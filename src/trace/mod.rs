@@ -1,7 +1,19 @@
-//! The tracers. Each follows rays back from the camera and fills the same ray map.
+//! Ray tracing: follows rays back from the camera, and records what they meet in a *ray map* for shading.
 //!
-//! Tracing knows the camera, the hole and where matter is. It gathers the light of any media without
-//! knowing what they are.
+//! [`Optics`] says what to trace, a [`Tracer`] traces it, and a [`RayMap`] holds the results. For measurements without
+//! a picture there are [`Fan`], [`path()`] and [`shadow()`].
+//!
+//! Tracing knows the camera, the hole and where matter is. It shades no surface. It does march rays through
+//! participating media, without knowing what they are.
+//!
+//! | private module | its job |
+//! | --- | --- |
+//! | `optics`, `precision`, `delay` | what is traced; to which tolerance, in `f32` or `f64`; where times are counted from |
+//! | `tracers` | one tracer for each [`Method`], and the integration loop |
+//! | `march` | ray marching through media, for radiance or for Stokes parameters |
+//! | `spheres` | the search for where rays pass planets and stars |
+//! | `ray_map` | the requests that go in, and the results that come out |
+//! | `measure` | fans, paths and the shadow's edge |
 
 mod delay;
 mod march;
@@ -46,24 +58,30 @@ use crate::raster::Pixel;
 #[derive(Clone, Copy)]
 pub struct Tracer<'a> {
     optics: &'a Optics,
+    /// The media to march through. Empty for a scene without a volume.
     media: &'a [AnyMedium],
+    /// The scene's planets and stars, if they are to be searched for.
     spheres: Option<&'a Spheres>,
+    /// If set, rays gather Stokes parameters in place of hits and radiance.
     stokes_marcher: Option<StokesMarcher<'a>>,
     instructions: InstructionSet,
     delay_convention: DelayConvention,
+    /// Whether rays need only be accurate to a small fraction of a pixel.
     for_picture: bool,
+    /// See [`Self::with_media_bounds_only`].
     bounds_only: bool,
-    /// The part of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge needs no more rays.
+    /// The fraction of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge is no
+    /// discontinuity, and needs no supersampling. The tracer only carries this for `beams`.
     pub(crate) faded_edge: f64,
 }
 
 impl<'a> Tracer<'a> {
-    /// A tracer on the [chosen](InstructionSet::chosen) instructions.
+    /// A tracer that runs on the [chosen](InstructionSet::chosen) SIMD instruction set.
     pub fn new(optics: &'a Optics) -> Self {
         Self::with_instructions(optics, InstructionSet::chosen())
     }
 
-    /// A tracer on these instructions.
+    /// A tracer that runs on this SIMD instruction set.
     pub fn with_instructions(optics: &'a Optics, instructions: InstructionSet) -> Self {
         Self {
             optics,
@@ -78,38 +96,39 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// A tracer whose rays need only be right to a small part of a pixel.
+    /// A tracer whose rays need only be accurate to a small fraction of a pixel, which lets more of them use `f32`.
     pub(crate) fn for_picture(optics: &'a Optics) -> Self {
         Self { for_picture: true, ..Self::new(optics) }
     }
 
-    /// The same for a picture of some matter.
+    /// As [`Self::for_picture`], and knowing how far the edges of this matter's disk fade.
     pub(crate) fn for_picture_of_matter(optics: &'a Optics, matter: &Matter) -> Self {
         Self { faded_edge: matter.faded_edge(), ..Self::for_picture(optics) }
     }
 
-    /// The same tracer, gathering the light of the media in the optics' volume.
+    /// Makes the tracer march through `media`, which must lie within [`Optics::volume`].
     pub(crate) fn with_media(self, media: &'a [AnyMedium]) -> Self {
         Self { media, ..self }
     }
 
-    /// The same tracer, which also meets any objects that were laid out for its optics.
+    /// Makes the tracer search for planets and stars. The `spheres` must have been built for the same optics.
     pub fn with_spheres(self, spheres: Option<&'a Spheres>) -> Self {
         Self { spheres, ..self }
     }
 
-    /// The same tracer, to which the media are black and opaque as far as they may reach. That costs next to nothing.
+    /// Makes the tracer treat each medium as black and opaque throughout its bounds. That finds the rays that may touch
+    /// a medium, and costs next to nothing.
     pub(crate) fn with_media_bounds_only(self) -> Self {
         Self { bounds_only: true, ..self }
     }
 
-    /// Whether it gathers any.
+    /// Whether the tracer marches through any media.
     pub(crate) fn has_media(&self) -> bool {
         !self.media.is_empty()
     }
 
-    /// The same tracer, whose crossings hold the light's travel time to all their digits, wherever the
-    /// camera has one. It is for measuring, and not for shading.
+    /// Makes the delay of each crossing the light's travel time, at full precision. This is for measuring, and not for
+    /// shading. It has no effect for a camera at or inside the horizon, which has no such time.
     pub fn with_travel_times(self) -> Self {
         let is_outside = self.optics.camera.velocity().is_some();
         Self {
@@ -122,60 +141,57 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// What it traces.
+    /// The optics that this tracer traces.
     pub fn optics(&self) -> &'a Optics {
         self.optics
     }
 
-    /// Traces a ray through each of these places, and appends them to `map` in the same order.
+    /// Traces a ray through each of these points of the picture, and appends them to `map` in the same order.
     /// A ray's result does not depend on the others that are traced with it.
     pub fn trace(&self, pixels: &[Pixel], map: &mut RayMap) {
         let is_on_gpu = gpu::is_active();
         for pixels in
             pixels.chunks(if is_on_gpu { ray_map::GPU_BATCH_RAYS } else { ray_map::CPU_BATCH_RAYS })
         {
-            let mut planes = RayMapBuffers::default();
-            self.allocate_slots(pixels.len(), &mut planes);
+            let mut buffers = RayMapBuffers::default();
+            self.allocate_slots(pixels.len(), &mut buffers);
             self.trace_requests(
                 &gpu::on_host(|| RayRequests::from_pixels(pixels, self.optics.size.center())),
-                &mut planes,
+                &mut buffers,
             );
-            map.batches.push((map.len(), if is_on_gpu { planes.to_host() } else { planes }));
+            map.batches.push((map.len(), if is_on_gpu { buffers.to_host() } else { buffers }));
         }
     }
 
-    /// The light of the rays through some places, each on [its own axes](crate::matter::to_screen).
-    pub(crate) fn trace_stokes(
-        self,
-        polarimeter: StokesMarcher<'a>,
-        pixels: &[Pixel],
-    ) -> Vec<Stokes> {
-        let map = Self { stokes_marcher: Some(polarimeter), ..self }.map(pixels);
+    /// The Stokes parameters of the ray through each of these points. Q and U are on each ray's own axes, from which
+    /// [`qu_rotation_to_screen`](crate::matter::qu_rotation_to_screen) takes them to the camera's.
+    pub(crate) fn trace_stokes(self, marcher: StokesMarcher<'a>, pixels: &[Pixel]) -> Vec<Stokes> {
+        let map = Self { stokes_marcher: Some(marcher), ..self }.map(pixels);
         map.batches
             .iter()
-            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| planes.stokes.host_get(slot)))
+            .flat_map(|(_, buffers)| (0..buffers.len()).map(|slot| buffers.stokes.host_get(slot)))
             .collect()
     }
 
-    /// Whether a GPU, with or without `f64`, can trace most of these rays.
-    pub(crate) fn suits_gpu(&self, has_doubles: bool) -> bool {
+    /// Whether a GPU can trace most of this tracer's rays, given whether it has `f64`.
+    pub(crate) fn suits_gpu(&self, has_f64: bool) -> bool {
         match self.optics.method {
-            Method::Kerr => has_doubles || self.suits_f32(),
+            Method::Kerr => has_f64 || self.suits_f32(),
             Method::DoubleNegative => false,
             Method::Lens(_) => {
-                has_doubles || tracers::lens::precision(self.optics) == Precision::Single
+                has_f64 || tracers::lens::precision(self.optics) == Precision::Single
             }
-            Method::Flat => has_doubles,
+            Method::Flat => has_f64,
         }
     }
 
-    /// Whether `f32` can set up its exact rays.
+    /// Whether `f32` can serve this camera under [`Method::Kerr`]. Single rays may still be deferred to `f64`.
     fn suits_f32(&self) -> bool {
         precision::suits_f32(self.optics, self.delay_convention)
             || self.for_picture && precision::suits_f32_near_hole(self.optics)
     }
 
-    /// Gives a map this many slots.
+    /// Resizes the buffers that this tracer writes, to hold `slots` rays.
     pub(crate) fn allocate_slots(&self, slots: usize, map: &mut RayMapBuffers) {
         map.ends.resize(slots);
         if self.stokes_marcher.is_some() {
@@ -191,20 +207,20 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Traces a queue of rays, into slots that have not been used.
-    pub(crate) fn trace_requests(&self, aims: &RayRequests, map: &mut RayMapBuffers) {
+    /// Traces a queue of requests. Their slots in `map` must be allocated, and not yet written.
+    pub(crate) fn trace_requests(&self, requests: &RayRequests, map: &mut RayMapBuffers) {
         match self.optics.method {
             _ if gpu::is_active() && !self.suits_gpu(!gpu::lacks_f64()) => {
-                tracers::cpu_fallback::trace(self, aims, map)
+                tracers::cpu_fallback::trace(self, requests, map)
             }
-            Method::Kerr => tracers::kerr::trace(self, aims, map),
-            Method::DoubleNegative => tracers::double_negative::trace(self, aims, map),
-            Method::Lens(lens) => tracers::lens::trace(self, aims, map, lens),
-            Method::Flat => tracers::flat::trace(self, aims, map),
+            Method::Kerr => tracers::kerr::trace(self, requests, map),
+            Method::DoubleNegative => tracers::double_negative::trace(self, requests, map),
+            Method::Lens(lens) => tracers::lens::trace(self, requests, map, lens),
+            Method::Flat => tracers::flat::trace(self, requests, map),
         }
     }
 
-    /// The rays through these places, as a new map.
+    /// Traces a ray through each of these points of the picture, into a new map.
     pub fn map(&self, pixels: &[Pixel]) -> RayMap {
         let mut map = RayMap::default();
         self.trace(pixels, &mut map);
@@ -212,16 +228,17 @@ impl<'a> Tracer<'a> {
     }
 
     /// The Boyer–Lindquist time that light took from a crossing to the camera, less r + 2 ln r if the
-    /// camera is distant or beyond r = 10⁵. There is none for a camera at or inside the horizon.
+    /// camera is distant or beyond r = 10⁵. It is `None` for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
         self.optics.camera.velocity()?;
         Some(f64::from(crossing.delay) - self.delay_offset_from(DelayConvention::Travel))
     }
 
-    /// How much greater its delays are than those on another clock.
+    /// How much greater this tracer's delays are than those under the `other` convention.
     fn delay_offset_from(&self, other: DelayConvention) -> f64 {
-        let start =
-            |clock: DelayConvention| delay::boyer_lindquist_offsets(self.optics, clock).delay;
+        let start = |convention: DelayConvention| {
+            delay::boyer_lindquist_offsets(self.optics, convention).delay
+        };
         if other == self.delay_convention {
             0.0
         } else {
@@ -229,7 +246,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// How long before the picture's time the light left, given one of its delays.
+    /// Converts one of this tracer's delays to how long before the picture's time the light left.
     pub(crate) fn picture_delay(&self, delay: f32) -> f64 {
         f64::from(delay) - self.delay_offset_from(DelayConvention::Picture)
     }

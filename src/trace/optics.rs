@@ -1,4 +1,4 @@
-//! What is traced, and by which equations.
+//! The settings of tracing: the camera, the bounds of the matter, and which equations are solved.
 
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Placement, Projection};
@@ -10,18 +10,18 @@ use crate::raster::Size;
 /// Which equations a [`Tracer`](super::Tracer) solves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
-    /// The exact equations, separated, on SIMD lanes.
+    /// The exact geodesic equations in separated form, on SIMD lanes or a GPU.
     Kerr,
-    /// The exact equations as the Double Negative paper gives them.
+    /// The exact geodesic equations as James et al. 2015 give them, one ray at a time: a slow reference.
     DoubleNegative,
     /// One bend of each straight ray. The hole has no spin, and there is no disk.
     Lens(Lens),
-    /// Straight rays past a black ball the size of the horizon.
+    /// Straight rays past a black sphere the size of the horizon.
     Flat,
 }
 
 impl Method {
-    /// The fastest that gives the same rays.
+    /// The fastest method that gives the same rays as this one.
     pub(crate) fn fastest(self) -> Self {
         if self == Self::DoubleNegative { Self::Kerr } else { self }
     }
@@ -32,29 +32,29 @@ impl Method {
 pub struct Optics {
     /// The camera, and with it the hole.
     pub camera: Camera,
-    /// The picture's size.
+    /// The picture's size in pixels.
     pub size: Size,
-    /// The disk, if there is one.
+    /// The radii of the disk in the equatorial plane, if there is one.
     pub disk: Option<Annulus>,
-    /// A bound on the glowing volumes, if there are any.
+    /// A bound on the participating media, if there are any.
     pub volume: Option<Volume>,
     /// Which equations are solved.
     pub method: Method,
-    /// The error allowed in one step of an ordinary ray.
+    /// The error allowed in one integrator step. Rays near the shadow's edge, or in a narrow field, get a tighter one.
     pub tolerance: f64,
-    /// Whether crossings carry their delay.
+    /// Whether crossings carry their delay, which matter that moves needs. It takes one more variable to integrate.
     pub timed: bool,
 }
 
 impl Optics {
-    /// No part of the critical curve is more than this many M from the hole.
+    /// A bound on the radius of the critical curve (the shadow's edge) for any spin, in M.
     pub(crate) const MAX_SHADOW_RADIUS: f64 = 7.0;
 
-    /// The tolerance that a scene has unless it says otherwise.
+    /// The default of [`Self::tolerance`].
     pub const USUAL_TOLERANCE: f64 = 1e-5;
 
-    /// The optics of a telescope whose one pixel is 1 M wide, so that a place in its picture is one on Bardeen's screen,
-    /// upside down. It sees no matter yet.
+    /// The optics of a telescope at infinity whose one pixel is 1 M wide, with no matter. The pixel coordinates (x, y)
+    /// are then the point (x, −y) of Bardeen's screen, the image plane in units of M.
     pub(crate) fn distant(hole: BlackHole, theta: Degrees, roll: Degrees) -> Option<Self> {
         let (projection, turn) = (Projection::Distant(1.0), Turn { roll, ..Turn::default() });
         Camera::new(hole, Placement { theta, projection, turn, ..Placement::default() })
@@ -62,7 +62,7 @@ impl Optics {
             .map(Self::single_pixel)
     }
 
-    /// Those of a camera with one pixel.
+    /// The default optics for a picture of one pixel from this camera, with no matter.
     pub(crate) fn single_pixel(camera: Camera) -> Self {
         let (size, tolerance) = (Size { width: 1, height: 1 }, Self::USUAL_TOLERANCE);
         Self {
@@ -76,12 +76,13 @@ impl Optics {
         }
     }
 
-    /// The same for a ray that is told or drawn by itself, and so can afford to be right to six decimals.
+    /// These optics for a single ray that is reported or drawn, which can afford delays and six correct decimals.
     pub(crate) fn for_one_ray(&self) -> Self {
         Self { timed: true, tolerance: self.tolerance.min(1e-10), ..*self }
     }
 
-    /// How many times the usual number of pieces its tolerance asks for, along a ray in a plasma.
+    /// The factor on the number of ray-marching steps in a plasma. It is 1 at the default tolerance, and grows as that
+    /// tightens.
     pub(crate) fn step_refinement(&self) -> f64 {
         (Self::USUAL_TOLERANCE / self.tolerance).powf(0.25).clamp(0.5, 10.0)
     }
@@ -92,23 +93,23 @@ impl Optics {
         self.camera.pixel_width(self.size) * distance
     }
 
-    /// The part of the plane whose hits are shaded. A ring that a volume fills is only passed through.
+    /// The disk, if its hits are to be shaded as a surface. Rays only pass through the plane of a thick disk.
     pub(crate) fn thin_disk(&self) -> Option<Annulus> {
         self.disk.filter(|_| self.volume.is_none_or(|volume| volume.disk_thickness.is_none()))
     }
 
-    /// The radii between which anything glows.
+    /// The radii between which the disk and all media lie, if there are any.
     pub(crate) fn emitting_annulus(&self) -> Option<Annulus> {
         self.disk.into_iter().chain(self.volume.map(|volume| volume.extent)).reduce(Annulus::union)
     }
 
-    /// The impact parameter beyond which a ray meets nothing that glows. Rays are bent in by about 1 M,
-    /// and those that go around the hole come from beside the shadow.
+    /// The impact parameter in M beyond which a ray meets no disk or medium. Lensing moves an image outward by about 1 M,
+    /// and rays that go around the hole come from beside the shadow.
     pub(crate) fn image_radius(&self) -> f64 {
         self.outer_radius() + Self::MAX_SHADOW_RADIUS
     }
 
-    /// The radius beyond which nothing glows, or 0 if nothing does at all.
+    /// The outer radius of the disk and all media, or 0 if there are none.
     pub(crate) fn outer_radius(&self) -> f64 {
         self.emitting_annulus().map_or(0.0, |extent| extent.outer)
     }

@@ -1,60 +1,71 @@
-//! The march along a step of a ray, whatever kind of light it carries.
+//! Ray marching through participating media, within one integrator step of a geodesic.
 //!
-//! This is the midpoint rule, in pieces whose length the media choose. Those lengths change smoothly from one
-//! ray to the next, so the picture has neither noise nor bands.
+//! The march goes from the camera outward, by the midpoint rule, in *segments* whose length the media choose. Those
+//! lengths change smoothly from one ray to the next and are not jittered, so the picture has neither noise nor banding.
+//! Empty space is skipped by each medium's *clearance*, a bound on the distance to it. Lengths are in Mino time, and a
+//! *hit* is a crossing of the equatorial plane. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//!
+//! The loop is [`RadiativeTransfer::march`]. [`radiance`] carries a color through it, and [`stokes`] carries Stokes
+//! parameters.
 
 mod propagator;
 pub(super) mod radiance;
 pub(super) mod stokes;
 
 use super::ray_map::buffers::RayMapBuffers;
+use super::tracers::visitor::NO_CROSSING;
 use crate::geodesic::{DenseStep, RaySegment};
 use crate::kernel::{Bundle, Index, Number, Real, inlined, record, repeat, when};
 
-/// What lies behind less transmission than this is not gathered.
+/// Early ray termination: light behind a transmittance that is less than this is not gathered.
 pub const MIN_TRANSMITTANCE: f64 = 2e-4;
-/// A piece goes this part of the way to a medium that is ahead. It must never step over it.
+/// The fraction of the distance to a medium ahead that one segment may cover. It must never step over the medium.
 const CLEARANCE_FRACTION: f64 = 0.6;
-/// The least part of a step that a piece spans. A ray's first piece is this short, and learns the pace.
+/// The shortest segment, as a fraction of the integrator step. A ray's first segment is this short, and only serves to
+/// ask the media for a step size.
 const MIN_SEGMENT_FRACTION: f64 = 1e-6;
 
 record! {
-    /// How far a ray has got.
+    /// The march state of a ray, apart from the light that it has gathered.
     pub struct MarchProgress<V> {
+        /// How many hits the march has passed.
         hit_count: V,
-        /// About the hole, since the camera.
+        /// About how many radians the ray has swept around the hole since the camera.
         swept_angle: V,
-        /// The length that its next piece may have.
+        /// The length that the next segment may have.
         step_size: V,
-        /// The transmission from the camera.
+        /// From the camera to the point that the march has reached.
         transmittance: V,
     }
 }
 
 impl<V: Number> MarchProgress<V> {
+    /// The state at the camera.
     #[inline(always)]
     pub fn begin(zero: V) -> Self {
         Self { transmittance: zero.one(), ..Self::filled(zero) }
     }
 }
 
-/// That, and what it has gathered.
+/// A ray's whole march state: its progress, and the light that the transfer `T` has gathered.
 pub type Marched<T, V> = (MarchProgress<V>, <T as RadiativeTransfer>::Light<V>);
 
-/// How one kind of light is gathered. Mark its methods `#[inline(always)]`.
+/// The transfer equation for one kind of light. Mark each method `#[inline(always)]`.
 pub trait RadiativeTransfer: Sized {
+    /// What a ray accumulates.
     type Light<V: Number>: Bundle<V = V>;
 
-    /// Adds a piece behind what the `live` rays have, and sets their pace and their transmission. Returns too the part of
-    /// the piece that has been dealt with.
+    /// Adds a segment behind what the `active` rays have gathered, and updates their step size and transmittance.
+    ///
+    /// Also returns the fraction of the segment that was used. That is under 1 if a medium found the segment too long.
     fn add_segment<V: Real>(
         &self,
-        passage: Marched<Self, V>,
-        piece: &RaySegment<V>,
-        live: V::Mask,
+        marched: Marched<Self, V>,
+        segment: &RaySegment<V>,
+        active: V::Mask,
     ) -> (Marched<Self, V>, V);
 
-    /// What some rays go on with, when they reach a hit.
+    /// Called when the march reaches a hit, with the rays' slots and their mask. Returns the light to go on with.
     #[inline(always)]
     fn on_hit<V: Real>(
         &self,
@@ -65,47 +76,51 @@ pub trait RadiativeTransfer: Sized {
         light
     }
 
-    /// Follows the `live` rays from one fraction of a step to another. They hit something at the fraction `cut`.
+    /// Marches the `active` rays through a step, from the fraction `from` of it to the fraction `to`.
+    ///
+    /// `hit_at` is the fraction at which the step has a hit, or [`NO_CROSSING`]. A segment ends there, and
+    /// [`Self::on_hit`] is called, even for a ray that is already opaque.
     #[inline(always)]
     fn march<V: Real>(
         &self,
-        mut passage: Marched<Self, V>,
-        stride: &DenseStep<V>,
-        [from, to, mut cut]: [V; 3],
-        (slot, live): (Index<V>, V::Mask),
+        mut marched: Marched<Self, V>,
+        step: &DenseStep<V>,
+        [from, to, mut hit_at]: [V; 3],
+        (slot, active): (Index<V>, V::Mask),
         map: &mut RayMapBuffers,
     ) -> Marched<Self, V> {
-        cut.no_inline(inlined!(move || {
+        hit_at.no_inline(inlined!(move || {
             let mut fraction = from;
-            let goes_on = inlined!(|progress: &MarchProgress<V>, fraction: V, cut: V| {
-                live & (fraction.lt(to) & progress.transmittance.above(MIN_TRANSMITTANCE) | cut.le(to))
+            let has_work = inlined!(|progress: &MarchProgress<V>, fraction: V, hit_at: V| {
+                active & (fraction.lt(to) & progress.transmittance.above(MIN_TRANSMITTANCE) | hit_at.le(to))
             });
-            repeat!(while goes_on(&passage.0, fraction, cut) => [passage, fraction, cut] {
-                let (running, progress) = (goes_on(&passage.0, fraction, cut), passage.0);
-                let left = cut.min(to) - fraction;
-                let mut part = (progress.step_size / stride.length).at_least(MIN_SEGMENT_FRACTION).min(left);
-                let is_seen = running & progress.transmittance.above(MIN_TRANSMITTANCE);
-                when!(is_seen => [passage, part] {
-                    let (piece, kept);
-                    piece = stride.segment(fraction, part, progress.swept_angle, progress.transmittance);
-                    (passage, kept) = self.add_segment(passage, &piece, is_seen);
-                    passage.0.swept_angle = (piece.length * kept).mul_add(piece.sweep_rate, progress.swept_angle);
-                    part = (part * kept).at_least(MIN_SEGMENT_FRACTION).min(left);
+            repeat!(while has_work(&marched.0, fraction, hit_at) => [marched, fraction, hit_at] {
+                let (running, progress) = (has_work(&marched.0, fraction, hit_at), marched.0);
+                let remaining = hit_at.min(to) - fraction;
+                let mut span = (progress.step_size / step.length).at_least(MIN_SEGMENT_FRACTION).min(remaining);
+                let is_visible = running & progress.transmittance.above(MIN_TRANSMITTANCE);
+                when!(is_visible => [marched, span] {
+                    let (segment, used);
+                    segment = step.segment(fraction, span, progress.swept_angle, progress.transmittance);
+                    (marched, used) = self.add_segment(marched, &segment, is_visible);
+                    marched.0.swept_angle = (segment.length * used).mul_add(segment.sweep_rate, progress.swept_angle);
+                    span = (span * used).at_least(MIN_SEGMENT_FRACTION).min(remaining);
                 });
-                fraction = V::select(is_seen & part.lt(left), fraction + part, cut.min(to));
-                let has_hit = running & cut.le(fraction);
-                when!(has_hit => [passage, cut] {
-                    passage.1 = self.on_hit(passage, (slot, has_hit), map);
-                    (passage.0.hit_count, cut) = (passage.0.hit_count + 1.0, cut.splat(2.0));
+                fraction = V::select(is_visible & span.lt(remaining), fraction + span, hit_at.min(to));
+                let has_hit = running & hit_at.le(fraction);
+                when!(has_hit => [marched, hit_at] {
+                    marched.1 = self.on_hit(marched, (slot, has_hit), map);
+                    (marched.0.hit_count, hit_at) = (marched.0.hit_count + 1.0, hit_at.splat(NO_CROSSING));
                 });
             });
-            passage
+            marched
         }))
     }
 }
 
-/// The length of the piece after this one, for a medium that has a `pace` within itself and is a `clearance` away.
+/// The length of the segment after this one: the medium's own `step_size`, or more while the medium is far off.
+/// `clearance` is the distance to it from this segment's midpoint.
 #[inline(always)]
-pub fn next_step_size<V: Number>(piece: &RaySegment<V>, pace: V, clearance: V) -> V {
-    ((clearance - piece.length * 0.5) * CLEARANCE_FRACTION).max(pace)
+pub fn next_step_size<V: Number>(segment: &RaySegment<V>, step_size: V, clearance: V) -> V {
+    ((clearance - segment.length * 0.5) * CLEARANCE_FRACTION).max(step_size)
 }

@@ -1,121 +1,134 @@
-//! Polarized light through a uniform slab, solved exactly, and so at any optical or Faraday depth.
+//! The exact solution of polarized radiative transfer through a uniform slab, which is stable at any optical or Faraday
+//! depth.
 //!
-//! What absorbs and rotates Q, U and V is a generator of the Lorentz group. It is the sum of a boost and a rotation that
-//! commute, and any function of it follows from those two (compare Landi Degl'Innocenti 1985, Solar Physics 97, 239).
+//! The slab's Mueller matrix is exp(−τ − G), where τ is the optical depth in I. G holds the dichroic absorption α and the
+//! Faraday rotation and conversion ρ, both vectors in (Q, U, V), and is a generator of the Lorentz group. So it is the
+//! sum of a *boost* and a *rotation* that commute, and any function of it is a sum of four terms: the identity, the unit
+//! boost, its square, and the unit rotation (compare Landi Degl'Innocenti 1985, Solar Physics 97, 239).
+//!
+//! Complex numbers are `Vector<V, 2>`. `V` has one slab per SIMD lane (see [`crate::kernel`]).
 
 use crate::kernel::{Bundle, Number, Vector, math};
 use crate::matter::{Stokes, TransferCoefficients};
 
-/// Where absorption and rotation are this near to cancelling, the parts cannot be told apart in `f32`. The rotation is then
-/// made greater by three times as much.
+/// Where |(α + iρ)²| is less than this fraction of α² + ρ², `f32` cannot separate the boost from the rotation. ρ is then
+/// enlarged by three times this fraction, which lifts the degeneracy.
 const DEGENERACY_THRESHOLD: f64 = 1e-3;
-/// More radians of rotation than this leave no trace of their phase.
+/// The angle of rotation is clamped to this many radians, beyond which `f32` has lost its phase.
 const MAX_ROTATION: f64 = 1e5;
 
+/// The transfer of Stokes parameters through one uniform slab.
 pub struct Propagator<V> {
     /// The real and the imaginary part of the unit complex vector along α + iρ.
     axis: [Vector<V>; 2],
-    /// The coefficients of the transmission, and of its mean through the slab.
+    /// The [`expansion_coefficients`] of the slab's Mueller matrix.
     transmission: [V; 4],
+    /// The coefficients of that matrix's mean over the depth in the slab, which applies to the slab's own emission.
     mean_transmission: [V; 4],
 }
 
 impl<V: Number> Propagator<V> {
+    /// The propagator for these coefficients, each of which is already multiplied by the slab's length.
     #[inline(always)]
     pub fn new(
         &TransferCoefficients { absorption, rotation, .. }: &TransferCoefficients<V>,
     ) -> Self {
         let (Vector([depth, q, u, v]), zero) = (absorption, absorption[0].zero());
-        let size = (q.abs()
+        // α and ρ are normalized, so that their squares cannot overflow.
+        let norm = (q.abs()
             + u.abs()
             + v.abs()
             + rotation[0].abs()
             + rotation[1].abs()
             + rotation[2].abs())
         .at_least(1e-15);
-        let [alpha, mut rho] = [Vector([q, u, v]), rotation].scaled(size.recip());
+        let [alpha, mut rho] = [Vector([q, u, v]), rotation].scaled(norm.recip());
         let is_degenerate = complex_square(alpha, rho)
             .length()
             .lt((alpha.length_squared() + rho.length_squared()) * DEGENERACY_THRESHOLD);
         rho = rho * (V::flag(is_degenerate) * (3.0 * DEGENERACY_THRESHOLD) + 1.0);
 
-        // The square root of (α + iρ)² has the boost's depth and the rotation's angle.
+        // The complex square root of (α + iρ)² is the boost's depth plus i times the rotation's angle.
         let Vector([real, imaginary]) = complex_square(alpha, rho);
         let modulus = Vector([real, imaginary]).length().at_least(1e-18);
-        let greater = ((modulus + real.abs()) * 0.5).sqrt();
-        let lesser = imaginary.abs() * 0.5 / greater;
-        let [boost, turn] = [greater, lesser].if_else(real.above(0.0), [lesser, greater]);
-        let turn = math::copy_sign(turn, imaginary);
-        let axis = [alpha * boost + rho * turn, rho * boost - alpha * turn].scaled(modulus.recip());
+        let larger = ((modulus + real.abs()) * 0.5).sqrt();
+        let smaller = imaginary.abs() * 0.5 / larger;
+        let [boost, angle] = [larger, smaller].if_else(real.above(0.0), [smaller, larger]);
+        let angle = math::copy_sign(angle, imaginary);
+        let axis =
+            [alpha * boost + rho * angle, rho * boost - alpha * angle].scaled(modulus.recip());
 
-        let (boost, turn) = (boost * size, turn * size);
-        let [dimmed, spared] = [math::exp(-depth - boost), math::exp(boost - depth)];
-        let ((sin, cos), left) =
-            (math::sin_cos(turn.clamped(-MAX_ROTATION, MAX_ROTATION)), math::exp(-depth));
-        let (turned, exponent) = (Vector([cos, -sin]) * left, Vector([depth, turn]));
+        // The eigenvalues of the Mueller matrix: exp(−τ ∓ boost), and the complex pair exp(−τ ∓ i angle).
+        let (boost, angle) = (boost * norm, angle * norm);
+        let [decay_plus, decay_minus] = [math::exp(-depth - boost), math::exp(boost - depth)];
+        let ((sin, cos), decay) =
+            (math::sin_cos(angle.clamped(-MAX_ROTATION, MAX_ROTATION)), math::exp(-depth));
+        let (rotated_decay, exponent) = (Vector([cos, -sin]) * decay, Vector([depth, angle]));
+        // The mean of exp(−z) over the slab is (1 − exp(−z))/z. A small z takes the series 1 − z/2 + z²/6.
         let one = Vector([zero.one(), zero]);
         let series = (exponent * zero.constant(1.0 / 6.0) - one * zero.constant(0.5))
             .complex_mul(exponent)
             + one;
-        // The exponent's own square could overflow.
-        let scale = (depth + turn.abs()).at_least(1e-9).recip();
-        let inverse = Vector([depth, -turn]) * scale;
-        let direct =
-            (one - turned).complex_mul(inverse * (scale / inverse.length_squared().at_least(1e-9)));
+        // The exponent's own square could overflow, so 1/z is found from a scaled conjugate.
+        let scale = (depth + angle.abs()).at_least(1e-9).recip();
+        let inverse = Vector([depth, -angle]) * scale;
+        let direct = (one - rotated_decay)
+            .complex_mul(inverse * (scale / inverse.length_squared().at_least(1e-9)));
         let means = [
-            math::mean_transmittance(depth + boost, dimmed),
-            math::mean_transmittance(depth - boost, spared),
+            math::mean_transmittance(depth + boost, decay_plus),
+            math::mean_transmittance(depth - boost, decay_minus),
         ];
         let mean = series.if_else(scale.above(25.0), direct);
         Self {
             axis,
-            transmission: expansion_coefficients([dimmed, spared], turned),
+            transmission: expansion_coefficients([decay_plus, decay_minus], rotated_decay),
             mean_transmission: expansion_coefficients(means, mean),
         }
     }
 
-    /// What leaves it, of the light that all of it gives off.
+    /// The light that leaves the slab, given the total `emission` within it before any absorption.
     #[inline(always)]
     pub fn emerging(&self, emission: Stokes<V>) -> Stokes<V> {
         self.apply(self.mean_transmission, emission, emission[0].one())
     }
 
-    /// A row of a matrix, once that has been multiplied by the slab's from the right.
+    /// A row vector times the slab's Mueller matrix. Applied to each row, this appends the slab behind a matrix.
     #[inline(always)]
     pub fn multiply_row(&self, row: Stokes<V>) -> Stokes<V> {
         self.apply(self.transmission, row, -row[0].one())
     }
 
-    /// A `sense` of −1 transposes the function.
+    /// Multiplies `light` by the matrix that has these [`expansion_coefficients`]. `sense` is 1, or −1 for the transpose.
     #[inline(always)]
-    fn apply(&self, [plain, odd, even, turning]: [V; 4], light: Stokes<V>, sense: V) -> Stokes<V> {
+    fn apply(&self, coefficients: [V; 4], light: Stokes<V>, sense: V) -> Stokes<V> {
+        let [of_identity, of_boost, of_boost_squared, of_rotation] = coefficients;
         let [real, imaginary] = self.axis;
-        let (boosted, turned) = (
-            apply_generator(real, imaginary * sense, light),
-            apply_generator(-imaginary, real * sense, light),
-        );
-        (light * plain)
-            .add_scaled(boosted, odd)
-            .add_scaled(apply_generator(real, imaginary * sense, boosted), even)
-            .add_scaled(turned, turning)
+        let boosted = apply_generator(real, imaginary * sense, light);
+        let rotated = apply_generator(-imaginary, real * sense, light);
+        (light * of_identity)
+            .add_scaled(boosted, of_boost)
+            .add_scaled(apply_generator(real, imaginary * sense, boosted), of_boost_squared)
+            .add_scaled(rotated, of_rotation)
     }
 }
 
+/// The complex number (α + iρ) · (α + iρ).
 #[inline(always)]
 fn complex_square<V: Number>(alpha: Vector<V>, rho: Vector<V>) -> Vector<V, 2> {
     Vector([alpha.length_squared() - rho.length_squared(), alpha.dot(rho) * 2.0])
 }
 
-/// Those of 1, of the boost, of its square and of the rotation, in a function with these values at the eigenvalues.
+/// The coefficients of the identity, the unit boost, its square and the unit rotation in a function of the generator,
+/// given that function's values at the two real eigenvalues and at the first complex one.
 #[inline(always)]
 fn expansion_coefficients<V: Number>(
-    [dimmed, spared]: [V; 2],
+    [decay_plus, decay_minus]: [V; 2],
     Vector([real, imaginary]): Vector<V, 2>,
 ) -> [V; 4] {
-    [real, (dimmed - spared) * 0.5, (dimmed + spared) * 0.5 - real, imaginary]
+    [real, (decay_plus - decay_minus) * 0.5, (decay_plus + decay_minus) * 0.5 - real, imaginary]
 }
 
-/// What absorption by α and rotation by ρ take from some light.
+/// The generator times a Stokes vector: what dichroic absorption by α and Faraday rotation by ρ take from that light.
 #[inline(always)]
 fn apply_generator<V: Number>(
     alpha: Vector<V>,

@@ -1,6 +1,9 @@
-//! Light that is gathered along a ray, from any number of media at once, and the objects that it passes on the way.
+//! The step visitor of pictures with volumes or objects. It marches each ray through any number of media at once, and
+//! records where it passes planets and stars.
 //!
-//! What a ray gathers between one hit and the next is a veil in the map.
+//! The model is emission and absorption. A *hit* is a crossing of the equatorial plane. What a ray gathers between one
+//! hit and the next is stored in the ray map as *volume radiance*, premultiplied and with its opacity, so that shading
+//! can composite surfaces in between. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::{MIN_TRANSMITTANCE, MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::{DenseStep, RaySegment};
@@ -10,37 +13,45 @@ use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::spheres::candidate_mask::CandidateMask;
 use crate::trace::spheres::curved_ray::CurvedRay;
 use crate::trace::spheres::{ApproachKey, NO_APPROACH};
-use crate::trace::tracers::visitor::{CrossingRecorder, StepAttempt, StepVisitor};
+use crate::trace::tracers::visitor::{CrossingRecorder, NO_CROSSING, StepAttempt, StepVisitor};
 use crate::trace::{ClosestApproach, DelayConvention, Spheres, Tracer};
 
+/// The optical depth that a segment has within a medium's bounds, when only those are traced. It is fully opaque.
+const OPAQUE_DEPTH: f64 = 1e3;
+
+/// Records a ray's hits, its volume radiance and its closest approaches to objects.
 pub struct RadianceMarcher<'a> {
     crossings: CrossingRecorder,
     media: &'a [AnyMedium],
-    /// Whether the media are only [looked for](crate::trace::Tracer::with_media_bounds_only).
+    /// Whether the media are [black and opaque throughout their bounds](Tracer::with_media_bounds_only).
     bounds_only: bool,
     spheres: Option<&'a Spheres>,
-    /// How much greater its delays are than the picture's.
+    /// How much greater the tracer's delays are than those from the picture's time.
     delay_offset: f64,
+    /// The event horizon's radius.
     horizon: f64,
 }
 
 record! {
-    /// What a ray knows of the objects that it has passed.
+    /// What a ray remembers of the objects that it has passed.
     pub struct ApproachHistory<V> {
-        /// About the hole, since the camera. It goes on behind what is opaque.
+        /// About how many radians the ray has swept around the hole. Unlike the march's own, this keeps counting behind
+        /// opaque media.
         swept_angle: V,
-        /// The last that it met, and the link to that encounter.
+        /// The ray's latest closest approach.
         last: ApproachKey<V>,
+        /// The link to that approach in the ray map, or 0 for none.
         link: V,
     }
 }
 
-/// A ray's progress, its veil since its last hit, and its trail.
+/// A ray's march progress, its volume radiance since its last hit, and its history of approaches.
 type RadianceState<V> = ((MarchProgress<V>, Radiance<V>), ApproachHistory<V>);
 
+/// Converts a state to `f32` lanes, on which all marching is done.
 #[inline(always)]
-fn narrowed<V: Number>(memory: RadianceState<V>) -> RadianceState<V::Single> {
-    memory.map_into(memory.1.swept_angle.narrow(), inlined!(|value: V| value.narrow()))
+fn narrowed<V: Number>(state: RadianceState<V>) -> RadianceState<V::Single> {
+    state.map_into(state.1.swept_angle.narrow(), inlined!(|value: V| value.narrow()))
 }
 
 impl<'a> RadianceMarcher<'a> {
@@ -60,40 +71,46 @@ impl<'a> RadianceMarcher<'a> {
         }
     }
 
-    /// Follows the `live` rays through a step from one object to the next, so that each has the veil in front of it.
-    /// Only those that are near any look for them.
+    /// Marches the `active` rays through a step from one object to the next, so that each closest approach is stored with
+    /// the volume radiance in front of it. Only the lanes that are `is_near` an object search for any.
+    ///
+    /// `hit_at` is the fraction of the step at which it has a hit, or [`NO_CROSSING`].
     #[inline(always)]
     fn march_past_spheres<V: Real>(
         &self,
-        solids: &Spheres,
-        (mut passage, mut trail): RadianceState<V>,
-        stride: &DenseStep<V>,
-        cut: V,
-        (slot, [live, is_near]): (Index<V>, [V::Mask; 2]),
+        spheres: &Spheres,
+        (mut marched, mut history): RadianceState<V>,
+        dense_step: &DenseStep<V>,
+        hit_at: V,
+        (slot, [active, is_near]): (Index<V>, [V::Mask; 2]),
         map: &mut RayMapBuffers,
     ) -> RadianceState<V> {
-        cut.no_inline(inlined!(move || {
-            let (course, hits, zero) = (CurvedRay::new(stride, trail.swept_angle, self.horizon), passage.0.hit_count, cut.zero());
-            let (mut from, mut left, mut uncut) = (zero, V::flag(is_near), cut);
-            let mut among = CandidateMask::all(zero);
-            trail.last.parameter = zero - NO_APPROACH;
-            // It goes around once more than there are meetings `left` to look for.
-            repeat!(while live & !left.below(0.0) => [passage, trail, from, left, uncut, among] {
-                let (running, looks) = (live & !left.below(0.0), left.above(0.0));
-                let (parameter, encounter, count, met) = solids.next_approach(&course, (trail.last, among), self.delay_offset, looks);
-                among = met;
+        hit_at.no_inline(inlined!(move || {
+            let ray = CurvedRay::new(dense_step, history.swept_angle, self.horizon);
+            let (hits_before, zero) = (marched.0.hit_count, hit_at.zero());
+            let (mut from, mut remaining, mut pending_hit) = (zero, V::flag(is_near), hit_at);
+            let mut candidates = CandidateMask::all(zero);
+            history.last.parameter = zero - NO_APPROACH;
+            // Each iteration marches up to one approach. One more, with none `remaining`, marches to the step's end.
+            repeat!(while active & !remaining.below(0.0) => [marched, history, from, remaining, pending_hit, candidates] {
+                let (running, searches) = (active & !remaining.below(0.0), remaining.above(0.0));
+                let (parameter, approach, count, approached) =
+                    spheres.next_approach(&ray, (history.last, candidates), self.delay_offset, searches);
+                candidates = approached;
                 let to = parameter.clamped(0.0, 1.0);
                 if !self.media.is_empty() {
-                    passage = self.march(passage, stride, [from, to, uncut], (slot, running), map);
+                    marched = self.march(marched, dense_step, [from, to, pending_hit], (slot, running), map);
                 }
-                when!(count.is_set() => [trail] {
-                    let encounter = ClosestApproach { hits_in_front: hits + V::flag(cut.le(to)), volume_radiance: passage.1, ..encounter };
-                    trail.link = map.approaches.add(trail.link, count.is_set(), encounter);
-                    trail.last = ApproachKey { parameter, object: encounter.object, swept_angle: encounter.swept_angle };
+                when!(count.is_set() => [history] {
+                    let hits_in_front = hits_before + V::flag(hit_at.le(to));
+                    let approach = ClosestApproach { hits_in_front, volume_radiance: marched.1, ..approach };
+                    history.link = map.approaches.add(history.link, count.is_set(), approach);
+                    history.last = ApproachKey { parameter, object: approach.object, swept_angle: approach.swept_angle };
                 });
-                (from, left, uncut) = (to, count - 1.0, V::select(uncut.le(to), zero + 2.0, uncut));
+                (from, remaining) = (to, count - 1.0);
+                pending_hit = V::select(pending_hit.le(to), zero + NO_CROSSING, pending_hit);
             });
-            (passage, trail)
+            (marched, history)
         }))
     }
 }
@@ -101,61 +118,61 @@ impl<'a> RadianceMarcher<'a> {
 impl RadiativeTransfer for RadianceMarcher<'_> {
     type Light<V: Number> = Radiance<V>;
 
-    /// Leaves the veil in the map, and begins the next.
+    /// Stores the volume radiance in front of the hit, and starts afresh. A ray that has terminated early counts as fully
+    /// opaque.
     #[inline(always)]
     fn on_hit<V: Real>(
         &self,
-        (progress, mut veil): Marched<Self, V>,
+        (progress, mut radiance): Marched<Self, V>,
         (slot, mask): (Index<V>, V::Mask),
         map: &mut RayMapBuffers,
     ) -> Radiance<V> {
-        veil.opacity = V::select(
+        radiance.opacity = V::select(
             progress.transmittance.above(MIN_TRANSMITTANCE),
-            veil.opacity,
+            radiance.opacity,
             progress.transmittance.one(),
         );
-        map.volume_radiance.put(slot, progress.hit_count, mask, veil);
+        map.volume_radiance.put(slot, progress.hit_count, mask, radiance);
         Radiance::filled(progress.hit_count.zero())
     }
 
     #[inline(always)]
     fn add_segment<V: Real>(
         &self,
-        (progress, veil): Marched<Self, V>,
-        piece: &RaySegment<V>,
-        live: V::Mask,
+        (progress, radiance): Marched<Self, V>,
+        segment: &RaySegment<V>,
+        active: V::Mask,
     ) -> (Marched<Self, V>, V) {
-        let (zero, length) = (piece.length.zero(), piece.length.at_least(1e-30));
-        let (mut source, mut step_size, mut kept) =
+        let (zero, length) = (segment.length.zero(), segment.length.at_least(1e-30));
+        let (mut source, mut step_size, mut used) =
             (Radiance::filled(zero), zero + 1e30, zero.one());
         for medium in self.media {
+            // With no active lane, a medium skips its shading and still gives its clearance.
             let mut sample =
-                medium.sample(piece, if self.bounds_only { live & !live } else { live });
+                medium.sample(segment, if self.bounds_only { active & !active } else { active });
             if self.bounds_only {
                 sample.source = Radiance {
-                    opacity: (zero + 1e3).zero_unless(sample.clearance.below(0.0)),
+                    opacity: (zero + OPAQUE_DEPTH).zero_unless(sample.clearance.below(0.0)),
                     ..Radiance::filled(zero)
                 };
             }
-            let own = -(sample.rejected_length / length) + 1.0;
-            (source, kept) =
-                (source.add_scaled(sample.source, own.at_least(1e-6).recip()), own.min(kept));
-            step_size = next_step_size(piece, sample.step_size, sample.clearance).min(step_size);
+            // A medium may reject the segment's far end. Each source is scaled up to the whole length here, and the sum is
+            // cut down below to the part that all media accept.
+            let medium_used = -(sample.rejected_length / length) + 1.0;
+            (source, used) = (
+                source.add_scaled(sample.source, medium_used.at_least(1e-6).recip()),
+                medium_used.min(used),
+            );
+            step_size = next_step_size(segment, sample.step_size, sample.clearance).min(step_size);
         }
-        source = source.scaled(kept);
-        let glow =
+        source = source.scaled(used);
+        // `source` holds the emission before absorption, and the optical depth τ as its opacity. Multiplying by
+        // (1 − e^−τ)/τ gives the exact radiance and opacity of a uniform segment.
+        let segment_radiance =
             source.scaled(math::mean_transmittance(source.opacity, math::exp(-source.opacity)));
-        (
-            (
-                MarchProgress {
-                    step_size,
-                    transmittance: progress.transmittance * (-glow.opacity + 1.0),
-                    ..progress
-                },
-                veil.over(glow),
-            ),
-            kept,
-        )
+        let transmittance = progress.transmittance * (-segment_radiance.opacity + 1.0);
+        let progress = MarchProgress { step_size, transmittance, ..progress };
+        ((progress, radiance.over(segment_radiance)), used)
     }
 }
 
@@ -174,51 +191,52 @@ impl StepVisitor for RadianceMarcher<'_> {
     #[inline(always)]
     fn visit<V: Number, const N: usize>(
         &mut self,
-        memory @ ((progress, _), _): Self::State<V>,
-        passing: &StepAttempt<V, N>,
+        state @ ((progress, _), _): Self::State<V>,
+        attempt: &StepAttempt<V, N>,
         map: &mut RayMapBuffers,
     ) -> Self::State<V> {
-        let crossed = self.crossings.record_crossing(progress.hit_count, passing, map);
-        let (cut, live) = (crossed.fraction.narrow(), V::narrow_mask(passing.accepted));
-        let (mut gathered, mut trail) = narrowed(memory);
-        // Only what is used of a stride is worked out, so most steps need little of it.
-        let stride = inlined!(|| DenseStep::new(passing.equations, passing.step));
-        if let Some(solids) = self.spheres {
-            let outline = stride();
-            let course = CurvedRay::new(&outline, trail.swept_angle, self.horizon);
-            let is_near = solids.may_approach(&course, live);
-            let has_work = if self.media.is_empty() { is_near } else { live };
-            when!(has_work => [gathered, trail] {
-                (gathered, trail) = self.march_past_spheres(solids, (gathered, trail), &stride(), cut, (passing.slot, [has_work, is_near]), map);
+        let crossed = self.crossings.record_crossing(progress.hit_count, attempt, map);
+        let (hit_at, active) = (crossed.fraction.narrow(), V::narrow_mask(attempt.accepted));
+        let (mut marched, mut history) = narrowed(state);
+        // The dense output is built at each use, so that the compiler computes only what that use needs. The test for
+        // nearness needs little of it, and most steps go no further.
+        let dense_step = inlined!(|| DenseStep::new(attempt.equations, attempt.step));
+        if let Some(spheres) = self.spheres {
+            let coarse_step = dense_step();
+            let ray = CurvedRay::new(&coarse_step, history.swept_angle, self.horizon);
+            let is_near = spheres.may_approach(&ray, active);
+            let has_work = if self.media.is_empty() { is_near } else { active };
+            when!(has_work => [marched, history] {
+                (marched, history) = self.march_past_spheres(spheres, (marched, history), &dense_step(), hit_at, (attempt.slot, [has_work, is_near]), map);
             });
-            trail.swept_angle = trail.swept_angle + course.step_angle.zero_unless(live);
+            history.swept_angle = history.swept_angle + ray.step_angle.zero_unless(active);
         } else {
-            gathered = self.march(
-                gathered,
-                &stride(),
-                [cut.zero(), cut.one(), cut],
-                (passing.slot, live),
+            marched = self.march(
+                marched,
+                &dense_step(),
+                [hit_at.zero(), hit_at.one(), hit_at],
+                (attempt.slot, active),
                 map,
             );
         }
-        gathered.0.hit_count = crossed.hit_count.narrow();
-        (gathered, trail).map_into(progress.hit_count, inlined!(|value| V::widen(value)))
+        marched.0.hit_count = crossed.hit_count.narrow();
+        (marched, history).map_into(progress.hit_count, inlined!(|value| V::widen(value)))
     }
 
     #[inline(always)]
     fn end<V: Number>(
         &mut self,
-        memory @ ((progress, _), _): Self::State<V>,
+        state @ ((progress, _), _): Self::State<V>,
         slot: Index<V::Single>,
         ended: V::Mask,
         map: &mut RayMapBuffers,
     ) -> V {
-        let ((narrow, trail), ended) = (narrowed(memory), V::narrow_mask(ended));
+        let ((marched, history), ended) = (narrowed(state), V::narrow_mask(ended));
         if !self.media.is_empty() {
-            self.on_hit(narrow, (slot, ended), map);
+            self.on_hit(marched, (slot, ended), map);
         }
         if self.spheres.is_some() {
-            map.approaches.last_link.scatter(slot, ended, trail.link);
+            map.approaches.last_link.scatter(slot, ended, history.link);
         }
         progress.hit_count
     }

@@ -1,6 +1,9 @@
-//! The Stokes parameters that rays bring from a plasma, or from a disk in physical units.
+//! The step visitor of polarized rays. It gathers the Stokes parameters from a plasma, or from a thermal disk in physical
+//! units.
 //!
-//! A ray is followed from the camera, so it keeps the matrix that takes light from where it has got to back there.
+//! Light flows toward the camera, but a ray is followed away from it. So each ray keeps the Mueller matrix that takes
+//! light from the point that it has reached back to the camera. A *hit* is a crossing of the equatorial plane. `V` has
+//! one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::propagator::Propagator;
 use super::{MarchProgress, Marched, RadiativeTransfer, next_step_size};
@@ -9,25 +12,28 @@ use crate::geodesic::{DenseStep, RaySegment};
 use crate::kernel::{Bundle, Index, Number, Real, Vector, inlined, record, unrolled, when};
 use crate::matter::{Emitter, PlasmaMedium, PolarizedSample, Stokes};
 use crate::trace::ray_map::buffers::RayMapBuffers;
-use crate::trace::tracers::visitor::{StepAttempt, StepVisitor};
+use crate::trace::tracers::visitor::{NO_CROSSING, StepAttempt, StepVisitor};
 
+/// Stores each ray's Stokes parameters in the ray map, and no hits.
 #[derive(Clone, Copy)]
 pub struct StokesMarcher<'a> {
     pub emitter: &'a Emitter,
-    /// The one image whose light counts, if not all do.
+    /// The order of the one lensed image whose light counts, with 0 for the direct image, or `None` for all of them.
     pub subring: Option<u32>,
 }
 
 record! {
+    /// The light that a ray has gathered so far.
     pub struct StokesState<V> {
+        /// I, Q, U and V at the camera.
         stokes: Stokes<V>,
-        /// By rows.
+        /// The rows of the Mueller matrix from the point that the ray has reached to the camera.
         mueller: [Stokes<V>; 4],
     }
 }
 
 impl StokesMarcher<'_> {
-    /// 1 for light that counts, and otherwise 0.
+    /// 1 if light of this image `order` counts, and otherwise 0.
     #[inline(always)]
     fn subring_weight<V: Number>(&self, order: V) -> V {
         self.subring
@@ -35,7 +41,11 @@ impl StokesMarcher<'_> {
     }
 }
 
-struct PlasmaTransfer<'a>(StokesMarcher<'a>, &'a PlasmaMedium);
+/// Polarized transfer through a plasma.
+struct PlasmaTransfer<'a> {
+    marcher: StokesMarcher<'a>,
+    plasma: &'a PlasmaMedium,
+}
 
 impl RadiativeTransfer for PlasmaTransfer<'_> {
     type Light<V: Number> = StokesState<V>;
@@ -44,28 +54,30 @@ impl RadiativeTransfer for PlasmaTransfer<'_> {
     fn add_segment<V: Real>(
         &self,
         (progress, mut gathered): Marched<Self, V>,
-        piece: &RaySegment<V>,
-        live: V::Mask,
+        segment: &RaySegment<V>,
+        active: V::Mask,
     ) -> (Marched<Self, V>, V) {
         let PolarizedSample { coefficients, step_size, clearance } =
-            self.1.sample_polarized(piece, live);
-        let is_filled = (coefficients.emission[0]
+            self.plasma.sample_polarized(segment, active);
+        let has_plasma = (coefficients.emission[0]
             + coefficients.rotation[2].abs()
             + coefficients.rotation[0].abs())
         .above(0.0);
-        when!(live & is_filled => [gathered] {
-            // An image is the part of a ray around one crossing of the plane, up to where it turns back toward that.
-            let order = (progress.hit_count - V::flag((piece.cos_theta * piece.d_cos_theta).above(0.0))).at_least(0.0);
+        when!(active & has_plasma => [gathered] {
+            // An image is the part of a ray around one crossing of the plane, between two polar turning points. So while
+            // the ray moves away from the plane, it is still in the image of its last hit.
+            let leaves_plane = (segment.cos_theta * segment.d_cos_theta).above(0.0);
+            let order = (progress.hit_count - V::flag(leaves_plane)).at_least(0.0);
             let propagator = Propagator::new(&coefficients);
-            let emerging = propagator.emerging(coefficients.emission) * self.0.subring_weight(order);
+            let emerging = propagator.emerging(coefficients.emission) * self.marcher.subring_weight(order);
             unrolled!(row < 4 => {
                 gathered.stokes[row] = gathered.stokes[row] + gathered.mueller[row].dot(emerging);
                 gathered.mueller[row] = propagator.multiply_row(gathered.mueller[row]);
             });
         });
-        let (pace, transmittance) =
-            (next_step_size(piece, step_size, clearance), gathered.mueller[0][0]);
-        ((MarchProgress { step_size: pace, transmittance, ..progress }, gathered), pace.one())
+        let step_size = next_step_size(segment, step_size, clearance);
+        let transmittance = gathered.mueller[0][0];
+        ((MarchProgress { step_size, transmittance, ..progress }, gathered), step_size.one())
     }
 }
 
@@ -82,36 +94,38 @@ impl StepVisitor for StokesMarcher<'_> {
     #[inline(always)]
     fn visit<V: Number, const N: usize>(
         &mut self,
-        memory: Self::State<V>,
-        passing: &StepAttempt<V, N>,
+        state: Self::State<V>,
+        attempt: &StepAttempt<V, N>,
         map: &mut RayMapBuffers,
     ) -> Self::State<V> {
-        let (crosses, zero) = (passing.crosses_plane(), passing.slot.0.zero());
-        let mut cut = memory.0.hit_count.splat(2.0);
-        when!(crosses => [cut] { cut = passing.step.interpolant(N_Z).solve(0.0) });
-        let (cut, stride) = (cut.narrow(), DenseStep::new(passing.equations, passing.step));
-        let mut passage: Self::State<V::Single> =
-            memory.map_into(zero, inlined!(|value: V| value.narrow()));
+        let (crosses, zero) = (attempt.crosses_plane(), attempt.slot.0.zero());
+        let mut hit_at = state.0.hit_count.splat(NO_CROSSING);
+        when!(crosses => [hit_at] { hit_at = attempt.step.interpolant(N_Z).solve(0.0) });
+        let (hit_at, step) = (hit_at.narrow(), DenseStep::new(attempt.equations, attempt.step));
+        let mut marched: Self::State<V::Single> =
+            state.map_into(zero, inlined!(|value: V| value.narrow()));
         match self.emitter {
             Emitter::Plasma(plasma) => {
-                let rays = (passing.slot, V::narrow_mask(passing.accepted));
-                passage = PlasmaTransfer(*self, plasma).march(
-                    passage,
-                    &stride,
-                    [zero, zero.one(), cut],
+                let rays = (attempt.slot, V::narrow_mask(attempt.accepted));
+                marched = PlasmaTransfer { marcher: *self, plasma }.march(
+                    marched,
+                    &step,
+                    [zero, zero.one(), hit_at],
                     rays,
                     map,
                 );
             }
             Emitter::Disk(disk) => {
-                when!(V::narrow_mask(crosses) & passage.0.transmittance.is_set() => [passage] {
-                    let (is_on, light) = disk.stokes(&stride.segment(cut, zero, zero, zero));
-                    passage.1.stokes = (light * self.subring_weight(passage.0.hit_count)).if_else(is_on, Vector::filled(zero));
-                    (passage.0.hit_count, passage.0.transmittance) = (passage.0.hit_count + 1.0, <V::Single as Number>::flag(!is_on));
+                // The disk is opaque, so the transmittance is 1 until the first hit on it, and then 0.
+                when!(V::narrow_mask(crosses) & marched.0.transmittance.is_set() => [marched] {
+                    let (is_on_disk, light) = disk.stokes(&step.segment(hit_at, zero, zero, zero));
+                    marched.1.stokes = (light * self.subring_weight(marched.0.hit_count)).if_else(is_on_disk, Vector::filled(zero));
+                    marched.0.hit_count = marched.0.hit_count + 1.0;
+                    marched.0.transmittance = <V::Single as Number>::flag(!is_on_disk);
                 })
             }
         }
-        passage.map_into(memory.0.hit_count, inlined!(|value| V::widen(value)))
+        marched.map_into(state.0.hit_count, inlined!(|value| V::widen(value)))
     }
 
     #[inline(always)]

@@ -1,4 +1,7 @@
-//! The whole path of one ray, for drawing.
+//! The whole path of one ray, as a polyline for drawing.
+//!
+//! The kernel of `tracer = "kerr"` integrates the ray in `f64`, and a [`StepVisitor`] samples each step's dense output.
+//! The visitor is kernel code (see [`crate::kernel`]), though it runs here on a single lane.
 
 use nalgebra::Vector3;
 
@@ -11,12 +14,12 @@ use crate::trace::tracers::kerr::TraceGeodesics;
 use crate::trace::tracers::visitor::{StepAttempt, StepVisitor};
 use crate::trace::{Annulus, Optics, RayRequests, Tracer};
 
-/// The angle about the hole from one point to the next.
+/// The distance from one point to the next, as about the angle in radians that it subtends at the hole.
 const POINT_SPACING: f64 = 0.01;
-/// Boyer–Lindquist azimuth winds without limit at the horizon, so a path stops this far above it.
+/// A path stops at this multiple of the horizon's radius, since the Boyer–Lindquist azimuth diverges there.
 const MIN_HORIZON_RATIO: f64 = 1.01;
 
-/// Notes r, cosθ and φ at even steps along a ray.
+/// Records [r, cosθ, φ] at intervals of [`POINT_SPACING`] along a ray.
 #[derive(Default)]
 struct PathRecorder(SoaBuffer<[f64; 3]>);
 
@@ -32,47 +35,52 @@ impl StepVisitor for PathRecorder {
     #[inline(always)]
     fn visit<V: Number, const N: usize>(
         &mut self,
-        next: V,
-        passing: &StepAttempt<V, N>,
+        next_time: V,
+        attempt: &StepAttempt<V, N>,
         _: &mut RayMapBuffers,
     ) -> V {
-        let (stride, taken) =
-            (DenseStep::new(passing.equations, passing.step), V::narrow_mask(passing.accepted));
-        let (mut time, zero) = (next.narrow(), stride.length.zero());
-        repeat!(while taken & time.lt(stride.length) => [time] {
-            let piece = stride.segment(time / stride.length, zero, zero, zero.one());
-            self.0.push(zero, taken & time.lt(stride.length), [piece.u.recip(), piece.cos_theta, piece.azimuth()]);
-            time = time + (piece.sweep_rate + piece.du.abs() / piece.u.at_least(1e-3)).recip() * POINT_SPACING;
+        let (step, accepted) =
+            (DenseStep::new(attempt.equations, attempt.step), V::narrow_mask(attempt.accepted));
+        let (mut time, zero) = (next_time.narrow(), step.length.zero());
+        repeat!(while accepted & time.lt(step.length) => [time] {
+            let sample = step.segment(time / step.length, zero, zero, zero.one());
+            self.0.push(zero, accepted & time.lt(step.length), [sample.u.recip(), sample.cos_theta, sample.azimuth()]);
+            // The interval counts both the swept angle and the relative change in radius.
+            time = time + (sample.sweep_rate + sample.du.abs() / sample.u.at_least(1e-3)).recip() * POINT_SPACING;
         });
-        V::widen(time - stride.length.zero_unless(taken))
+        V::widen(time - step.length.zero_unless(accepted))
     }
 
     #[inline(always)]
     fn end<V: Number>(
         &mut self,
-        next: V,
+        next_time: V,
         _: Index<V::Single>,
         _: V::Mask,
         _: &mut RayMapBuffers,
     ) -> V {
-        next.zero()
+        next_time.zero()
     }
 }
 
-/// Points along the exact ray through a place, from the camera back to the sky, the horizon or the
-/// disk. They are Boyer–Lindquist r, θ and φ taken as spherical coordinates, with the camera at φ = 0.
+/// Cartesian points along the exact ray through a point of the picture, from the camera back to the sky, the horizon or
+/// the disk. Boyer–Lindquist r, θ and φ are taken as spherical coordinates, with the camera at φ = 0.
 pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let horizon = optics.camera.hole().outer_horizon();
-    let (aims, mut pen) =
+    let (requests, mut recorder) =
         (RayRequests::from_pixels(&[pixel], optics.size.center()), PathRecorder::default());
     let mut map = RayMapBuffers { ends: SoaBuffer::new(1), ..RayMapBuffers::default() };
-    let mut follow =
-        TraceGeodesics::<_, STATE_WITH_DELAY>::new(&Tracer::new(optics), &aims, &mut map, &mut pen);
-    follow.max_u = Some(1.0 / horizon);
-    follow.launch_scalar(1);
+    let mut kernel = TraceGeodesics::<_, STATE_WITH_DELAY>::new(
+        &Tracer::new(optics),
+        &requests,
+        &mut map,
+        &mut recorder,
+    );
+    kernel.max_u = Some(1.0 / horizon);
+    kernel.launch_scalar(1);
 
-    let drawn = (0..pen.0.len()).map(|index| pen.0.host_get(index));
-    let outside = drawn.filter(|&[r, ..]| r > horizon * MIN_HORIZON_RATIO && r.is_finite());
+    let recorded = (0..recorder.0.len()).map(|index| recorder.0.host_get(index));
+    let outside = recorded.filter(|&[r, ..]| r > horizon * MIN_HORIZON_RATIO && r.is_finite());
     let mut points: Vec<Vector3<f64>> = Vec::new();
     for [r, cos, phi] in outside {
         let sin = (1.0 - cos * cos).max(0.0).sqrt();
@@ -90,6 +98,7 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     points
 }
 
+/// Where the straight line between two points crosses the disk, if it does.
 fn disk_intersection(
     from: &Vector3<f64>,
     to: &Vector3<f64>,

@@ -1,4 +1,6 @@
-//! The edge of the shadow for a distant observer, from the classifier alone.
+//! The edge of the shadow (the critical curve) for a distant observer.
+//!
+//! No ray is integrated: each point is found by bisection on the closed-form test of a photon's [`Origin`].
 
 use std::f64::consts::TAU;
 
@@ -8,11 +10,13 @@ use crate::kernel::math::bisect;
 use crate::kerr::BlackHole;
 use crate::trace::Optics;
 
-/// No shadow reaches this far from the middle of the screen, in M. Every one covers that middle.
+/// The outer end of the bisection, in M from the screen's center. Every shadow covers the center, and none reaches this.
 const SEARCH_RADIUS: f64 = 8.0;
 
-/// Points of the shadow's edge on Bardeen's screen, to the right and upward in M. They are at even angles, counterclockwise
-/// from the right, and the last is the first again.
+/// Points of the shadow's edge on Bardeen's screen (the image plane at infinity), to the right and upward in M, as seen
+/// at the angle `theta` from the spin axis.
+///
+/// The points are at equal angles, counterclockwise from the right, and the last repeats the first.
 ///
 /// ```
 /// use kerr_render::{angle::Degrees, kerr::BlackHole, trace::shadow};

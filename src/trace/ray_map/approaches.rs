@@ -1,38 +1,45 @@
-//! The objects that each ray of a map passes. Few rays have any, so they are in a linked list, from the farthest on.
+//! The part of a ray map that says where each ray passes the scene's objects (planets and stars).
+//!
+//! Near misses are recorded as well as hits, so that shading can antialias an object without more rays. Few rays have
+//! any, so each ray's are a linked list, from the farthest to the nearest. A *link* is 1 more than an index in
+//! [`ClosestApproaches::list`], or 0 for none. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use crate::kernel::{Address, Index, Real, SoaBuffer, Vector, record, repeat};
 use crate::matter::Radiance;
 
-/// Two rays pass the same image of an object if they have turned about the hole by the same angle, within this.
+/// Two rays see the same lensed image of an object if their swept angles differ by less than this many radians.
 const SAME_IMAGE_ANGLE: f64 = 1.0;
 
 record! {
-    /// Where a ray passes an object.
+    /// Where a ray enters an object, or passes nearest to it. Vectors are in a frame that has the object at φ = 0.
     pub struct ClosestApproach<V> {
-        /// Its index in the scene.
+        /// The object's index in the scene.
         object: V,
-        /// From its center to the nearest point of the ray in its radii, and away from the camera. The frame has it at φ = 0.
+        /// From the object's center to the nearest point of the ray, in the object's radii. A length under 1 is a hit.
         impact: Vector<V>,
+        /// The ray's unit direction, away from the camera.
         direction: Vector<V>,
-        /// The frequency ratio g, seen over emitted, and the delay, as a hit has them.
+        /// The frequency ratio g, seen over emitted.
         shift: V,
+        /// How long ago the light left, as for a hit on the disk.
         delay: V,
-        /// How far the ray has turned about the hole.
+        /// About how many radians the ray has swept around the hole since the camera.
         swept_angle: V,
-        /// The greatest impact at which the object has any light.
+        /// The greatest length of `impact` at which the object gives any light.
         max_impact: V,
-        /// How far it is from the hole, in its radii.
+        /// The distance from the hole, in the object's radii.
         hole_distance: V,
-        /// How many hits are in front of it, and what the media glow and hide between the last of those and it.
+        /// How many of the ray's hits on the equatorial plane are nearer to the camera.
         hits_in_front: V,
+        /// The radiance and opacity of the media between the last of those hits, or the camera, and the object.
         volume_radiance: Radiance<V>,
-        /// The link to the one in front of it.
+        /// The link to the ray's next nearer approach.
         previous_link: V,
     }
 }
 
 impl<V: Real> ClosestApproach<V> {
-    /// Whether another ray's is with the same image.
+    /// Whether this and another ray's approach are to the same lensed image of the same object.
     #[inline(always)]
     pub fn is_same_image(&self, other: &Self) -> V::Mask {
         self.object.int_eq(other.object)
@@ -40,11 +47,12 @@ impl<V: Real> ClosestApproach<V> {
     }
 }
 
-/// A link is 1 more than an index in the list, or 0 for none.
+/// The closest approaches of all the rays of a map.
 #[derive(Clone, Debug, Default)]
 pub struct ClosestApproaches {
+    /// The nodes of all the rays' linked lists, in no particular order.
     pub list: SoaBuffer<ClosestApproach>,
-    /// For each ray, the link to its farthest. It is empty without objects.
+    /// For each ray, the link to its farthest approach. Empty in a scene without objects.
     pub last_link: SoaBuffer<f64>,
 }
 
@@ -53,52 +61,55 @@ impl ClosestApproaches {
         self.list.is_empty()
     }
 
+    /// A copy that the CPU can read, of buffers that may be on the GPU.
     pub fn to_host(&self) -> Self {
         Self { list: self.list.to_host(), last_link: self.last_link.to_host() }
     }
 
+    /// The approach that a link refers to. A link of 0 gives an arbitrary one.
     #[inline(always)]
     pub fn get<V: Real>(&self, link: V) -> ClosestApproach<V> {
         self.list.get(Index((link - 1.0).at_least(0.0)))
     }
 
-    /// Puts one behind that with a link, and returns the link to the farthest.
+    /// Adds an approach behind the one at `previous_link`, for the lanes of `mask`. Returns each lane's link to its
+    /// farthest approach, which in the other lanes is still `previous_link`.
     #[inline(always)]
     pub fn add<V: Real>(
         &mut self,
         previous_link: V,
         mask: V::Mask,
-        encounter: ClosestApproach<V>,
+        approach: ClosestApproach<V>,
     ) -> V {
         V::select(
             mask,
-            self.list.push(previous_link, mask, ClosestApproach { previous_link, ..encounter })
+            self.list.push(previous_link, mask, ClosestApproach { previous_link, ..approach })
                 + 1.0,
             previous_link,
         )
     }
 
-    /// The link to where a ray passes the same image as another does.
+    /// The link to the approach of `ray` that sees the same image as `other` does, or 0 if it has none.
     #[inline(always)]
     pub fn find_same_image<V: Real>(
         &self,
         ray: impl Address<V>,
         other: &ClosestApproach<V>,
-        live: V::Mask,
+        active: V::Mask,
     ) -> V {
-        let (mut link, mut found) = (self.last_link.get(ray).zero_unless(live), ray.zero());
+        let (mut link, mut found) = (self.last_link.get(ray).zero_unless(active), ray.zero());
         repeat!(while link.is_set() => [link, found] {
-            let own = self.get(link);
-            let is_like = own.is_same_image(other);
-            (link, found) = (own.previous_link.zero_unless(!is_like), link.zero_unless(is_like));
+            let candidate = self.get(link);
+            let is_match = candidate.is_same_image(other);
+            (link, found) = (candidate.previous_link.zero_unless(!is_match), link.zero_unless(is_match));
         });
         found
     }
 
-    /// Those of one ray, for the host, from the farthest to the nearest.
+    /// The approaches of one ray, from the farthest to the nearest. This is for use outside kernels.
     pub fn of_ray(&self, ray: usize) -> impl Iterator<Item = ClosestApproach> {
-        let at = |link: f64| (link > 0.0).then(|| self.list.host_get(link as usize - 1));
-        let last = if self.is_empty() { None } else { at(self.last_link.host_get(ray)) };
-        std::iter::successors(last, move |encounter| at(encounter.previous_link))
+        let follow = |link: f64| (link > 0.0).then(|| self.list.host_get(link as usize - 1));
+        let last = if self.is_empty() { None } else { follow(self.last_link.host_get(ray)) };
+        std::iter::successors(last, move |approach| follow(approach.previous_link))
     }
 }

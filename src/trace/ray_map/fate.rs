@@ -1,13 +1,13 @@
-//! One ray of a map, summed up in the hole's own frame.
+//! The first thing that a ray meets, in the hole's own frame. This is what a picture's data layers (AOVs) hold.
 
 use nalgebra::{Rotation3, Vector3};
 
 use crate::trace::{Crossing, Ray, Tracer};
 
-/// Where a ray ended, with the disk taken as opaque.
+/// Where a ray ended, with the disk and all objects taken as opaque.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Fate {
-    /// There is no ray here: it is outside a fisheye's circle.
+    /// The pixel has no ray, since it is outside a fisheye's circle.
     #[default]
     NoRay,
     /// On the horizon.
@@ -27,22 +27,22 @@ pub enum Fate {
         phi: f32,
         /// The frequency ratio g, seen over emitted.
         shift: f32,
-        /// How often the ray had crossed the equatorial plane before.
+        /// The order of the lensed image: how often the ray had crossed the equatorial plane before.
         order: u8,
         /// The [light time](Tracer::light_time) from there to the camera, or 0 if there is none.
         delay: f32,
     },
     /// On a planet or a star.
     Object {
-        /// Which it is, counted from 0 in the scene's order.
+        /// The object's index, counted from 0 in the scene's order.
         index: u8,
-        /// Which way its surface faces there, in a frame that has it at φ = 0.
+        /// The unit normal of the surface, in a frame that has the object at φ = 0.
         normal: [f32; 3],
-        /// The ray's way into it, in the same.
+        /// The ray's unit direction, away from the camera, in the frame of `normal`.
         heading: [f32; 3],
         /// The frequency ratio g, seen over emitted.
         shift: f32,
-        /// How often the ray had crossed the equatorial plane before, if anything lies in that.
+        /// How often the ray had crossed the equatorial plane before. It is 0 if no matter lies in that plane.
         order: u8,
         /// The light time from there to the camera, as for the disk.
         delay: f32,
@@ -54,12 +54,13 @@ impl Fate {
     pub const CHANNELS: [&str; 9] =
         ["fate", "sky.X", "sky.Y", "sky.Z", "disk.r", "disk.phi", "shift", "order", "delay"];
 
-    /// The fate of a ray of a timed tracer, for a camera at this azimuth in radians.
+    /// The fate of a `ray` that `tracer` traced, for a camera at this `azimuth` in radians. The tracer's optics must be
+    /// [timed](crate::trace::Optics::timed).
     pub fn of(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         Self::with_tracer_delay(ray, tracer, azimuth).with_light_time(tracer)
     }
 
-    /// The same, with the delay as the tracer counts it.
+    /// As [`Self::of`], but with the delay as the tracer stores it, and not as a light time.
     pub(crate) fn with_tracer_delay(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         let on_disk = tracer.optics().disk.and_then(|disk| disk.first_hit(ray));
         if let Some(object) = ray
@@ -90,15 +91,15 @@ impl Fate {
                 delay: hit.delay,
             },
             (None, Some(sky)) => {
-                let turned = Rotation3::from_axis_angle(&Vector3::z_axis(), azimuth)
+                let rotated = Rotation3::from_axis_angle(&Vector3::z_axis(), azimuth)
                     * sky.direction.cast::<f64>();
-                Self::Sky { direction: turned.cast().into(), shift: sky.shift }
+                Self::Sky { direction: rotated.cast().into(), shift: sky.shift }
             }
             (None, None) => Self::Horizon,
         }
     }
 
-    /// One whose delay was on a tracer's own clock.
+    /// Converts the delay of a fate from [`Self::with_tracer_delay`] to a light time.
     pub(crate) fn with_light_time(mut self, tracer: &Tracer) -> Self {
         if let Self::Disk { delay, .. } | Self::Object { delay, .. } = &mut self {
             *delay = tracer
@@ -108,7 +109,8 @@ impl Fate {
         self
     }
 
-    /// Its value in each channel. Those that do not apply are 0.
+    /// The value of each of the [channels](Self::CHANNELS), with 0 in those that do not apply. The first is −1 for no
+    /// ray, 0 for the horizon, 1 for the sky, 2 for the disk and 3 for an object.
     pub fn channels(self) -> [f32; 9] {
         match self {
             Self::NoRay => [-1., 0., 0., 0., 0., 0., 0., 0., 0.],

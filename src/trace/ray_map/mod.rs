@@ -1,4 +1,14 @@
-//! A ray map as programs read it: one ray at a time.
+//! The ray map: for each traced ray, where it ended and what it met on the way.
+//!
+//! This file has the public view, which reads one ray at a time on the CPU. Kernels use the modules below.
+//!
+//! | module | holds |
+//! | --- | --- |
+//! | [`requests`] | the rays that are waiting to be traced |
+//! | [`buffers`] | the results, as a structure of arrays |
+//! | [`per_ray_list`] | the lists in which those keep hits and volume radiance |
+//! | [`approaches`] | where rays pass planets and stars |
+//! | [`fate`] | the first thing that a ray meets, for data layers |
 
 pub(super) mod approaches;
 pub(super) mod buffers;
@@ -8,18 +18,19 @@ pub(super) mod requests;
 
 use nalgebra::Vector3;
 
-use super::ClosestApproach;
 use crate::matter::{Annulus, SurfacePoint};
+use approaches::ClosestApproach;
 use buffers::RayMapBuffers;
 
-/// How many rays are traced together, into one set of planes.
+/// How many rays of a [`RayMap`] are traced together into one [`RayMapBuffers`], on the CPU.
 pub(super) const CPU_BATCH_RAYS: usize = 4096;
+/// How many rays are traced together on a GPU.
 pub(super) const GPU_BATCH_RAYS: usize = 1 << 19;
 
-/// Where a ray left the celestial sphere.
+/// Where a ray's light left the celestial sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Escape {
-    /// The unit direction, in the hole's frame turned so that the camera is at φ = 0.
+    /// The unit direction, in the hole's frame rotated so that the camera is at φ = 0.
     pub direction: Vector3<f32>,
     /// The frequency ratio g, seen over emitted.
     pub shift: f32,
@@ -30,41 +41,42 @@ pub struct Escape {
 pub struct Crossing {
     /// The Boyer–Lindquist radius.
     pub r: f32,
-    /// The Boyer–Lindquist azimuth less the camera's `phi`, from −π to π.
+    /// The Boyer–Lindquist azimuth less the camera's, in radians from −π to π.
     pub phi: f32,
     /// The frequency ratio g for disk gas there, seen over emitted.
     pub shift: f32,
-    /// How long before the picture's time the light left, less a constant of the camera that keeps
-    /// it small. [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 if
-    /// the tracer is not timed.
+    /// How long before the picture's time the light left, less a constant of the camera that keeps the number small.
+    /// [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 unless the optics are
+    /// [timed](super::Optics::timed).
     pub delay: f32,
 }
 
 /// One ray, followed back from the camera.
 #[derive(Clone, Copy, Debug)]
 pub struct Ray<'a> {
-    /// Where it ended, even behind an opaque disk: on the sky, or else on the horizon.
+    /// Where the ray meets the sky, even behind an opaque disk, or `None` if it ends on the horizon.
     pub sky: Option<Escape>,
     buffers: &'a RayMapBuffers,
     slot: usize,
 }
 
 impl Ray<'_> {
-    /// The nearest object that it goes into.
+    /// The nearest object that the ray enters.
     pub(crate) fn first_object(&self) -> Option<ClosestApproach> {
         self.buffers
             .approaches
             .of_ray(self.slot)
-            .filter(|encounter| encounter.impact.length_squared() < 1.0)
+            .filter(|approach| approach.impact.length_squared() < 1.0)
             .last()
     }
 
-    /// Whether it passes near any.
+    /// Whether the ray hits any object, or passes within a few pixels of one.
     pub(crate) fn passes_near_object(&self) -> bool {
         self.buffers.approaches.of_ray(self.slot).next().is_some()
     }
 
-    /// Its crossings, nearest to the camera first. There are none in a scene with nothing in the plane.
+    /// The ray's crossings of the equatorial plane, nearest to the camera first. None are recorded in a scene with no
+    /// matter in that plane.
     pub fn crossings(&self) -> impl ExactSizeIterator<Item = Crossing> {
         (0..self.buffers.ends.host_get(self.slot).hit_count as usize).map(|order| {
             let SurfacePoint { r, phi, shift, delay } =
@@ -75,7 +87,7 @@ impl Ray<'_> {
 }
 
 impl Annulus {
-    /// A ray's first crossing on it, and how many it made before that one.
+    /// A ray's first crossing within this annulus, after its order: the number of crossings that came before it.
     pub fn first_hit(&self, ray: &Ray) -> Option<(usize, Crossing)> {
         ray.crossings().enumerate().find(|(_, crossing)| self.contains(crossing.r.into()))
     }
@@ -84,14 +96,14 @@ impl Annulus {
 /// A list of traced rays.
 #[derive(Clone, Debug, Default)]
 pub struct RayMap {
-    /// Each with the index of its first ray.
+    /// Each batch of rays, after the index of its first ray.
     pub(super) batches: Vec<(usize, RayMapBuffers)>,
 }
 
 impl RayMap {
     /// The number of rays.
     pub fn len(&self) -> usize {
-        self.batches.last().map_or(0, |(first, planes)| first + planes.len())
+        self.batches.last().map_or(0, |(first, buffers)| first + buffers.len())
     }
 
     /// Whether there are no rays.
@@ -99,7 +111,7 @@ impl RayMap {
         self.batches.is_empty()
     }
 
-    /// How many steps each ray took that was integrated, and not settled by the classifier alone.
+    /// The number of integrator steps of each ray, leaving out those that needed no integration.
     #[doc(hidden)]
     pub fn steps(&self) -> impl Iterator<Item = usize> {
         let steps = self.rays().map(|ray| ray.buffers.ends.host_get(ray.slot).step_count as usize);
@@ -108,16 +120,16 @@ impl RayMap {
 
     /// The ray with this index.
     pub fn ray(&self, index: usize) -> Ray<'_> {
-        let (first, planes) =
+        let (first, buffers) =
             &self.batches[self.batches.partition_point(|(first, _)| *first <= index) - 1];
-        read_ray(planes, index - first)
+        read_ray(buffers, index - first)
     }
 
     /// All the rays, in order.
     pub fn rays(&self) -> impl Iterator<Item = Ray<'_>> {
         self.batches
             .iter()
-            .flat_map(|(_, planes)| (0..planes.len()).map(|slot| read_ray(planes, slot)))
+            .flat_map(|(_, buffers)| (0..buffers.len()).map(|slot| read_ray(buffers, slot)))
     }
 }
 

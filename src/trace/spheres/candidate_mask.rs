@@ -1,19 +1,25 @@
-//! A set of objects for each lane.
+//! A bit set of the scene's objects, for one ray on each SIMD lane (see [`crate::kernel`]).
+//!
+//! The first search within an integrator step tests every object. This remembers which of them the ray approaches, so
+//! that later searches in the same step test only those. Variables in kernels are floats, so the bits are kept in whole
+//! numbers and handled by arithmetic.
 
 use crate::kernel::{Bundle, Real, Vector, math, record, unrolled};
 use crate::matter::Object;
 
-/// Each object is a bit of a word, which is a whole number that `f32` can hold.
+/// How many bits each word holds. `f32` represents all such whole numbers exactly.
 const BITS_PER_WORD: usize = 20;
 const WORDS: usize = Object::MAX_COUNT.div_ceil(BITS_PER_WORD);
 
 record! {
+    /// A set of objects, by their indices in the scene. Zeros are the empty set.
     pub struct CandidateMask<V> {
         words: Vector<V, WORDS>,
     }
 }
 
 impl<V: Real> CandidateMask<V> {
+    /// The set of all objects.
     #[inline(always)]
     pub fn all(zero: V) -> Self {
         Self::filled(zero + f64::from((1u32 << BITS_PER_WORD) - 1))
@@ -21,19 +27,20 @@ impl<V: Real> CandidateMask<V> {
 
     #[inline(always)]
     pub fn contains(&self, object: V) -> V::Mask {
-        let (bit, word) = Self::locate(object);
-        let shifted = self.words.dot(word) * (-bit - 1.0).exp2_int();
+        let (bit, selector) = Self::locate(object);
+        // This shifts the object's bit to the first place after the binary point.
+        let shifted = self.words.dot(selector) * (-bit - 1.0).exp2_int();
         !(shifted - shifted.floor()).below(0.5)
     }
 
-    /// With one more, which it does not hold yet, in the lanes of a mask.
+    /// Adds an `object`, which must not be in the set yet, in the lanes of `mask`.
     #[inline(always)]
     pub fn with(self, object: V, mask: V::Mask) -> Self {
-        let (bit, word) = Self::locate(object);
-        Self { words: self.words.add_scaled(word, bit.exp2_int().zero_unless(mask)) }
+        let (bit, selector) = Self::locate(object);
+        Self { words: self.words.add_scaled(selector, bit.exp2_int().zero_unless(mask)) }
     }
 
-    /// An object's bit, and a flag for each word that says whether it is there.
+    /// An object's bit position within its word, and a one-hot vector that selects that word.
     #[inline(always)]
     fn locate(object: V) -> (V, Vector<V, WORDS>) {
         let (bit, word) = math::rem_div(object, object.splat(BITS_PER_WORD as f64));

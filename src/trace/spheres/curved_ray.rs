@@ -1,22 +1,29 @@
-//! One step of an exact ray, as a course past the objects.
+//! One integrator step of a geodesic, as a [`ParametricRay`] along which to search for objects.
+//!
+//! u is 1/r. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::{ParametricRay, Sphere};
 use crate::geodesic::{DenseStep, RayPoint};
 use crate::kernel::{Real, math};
 
-/// A course begins this part of a step early, so that rounding cannot drop a meeting between two.
+/// Each step but the first is searched from this fraction of a step before its start, so that rounding cannot lose an
+/// approach between two steps.
 const OVERLAP: f64 = 0.005;
-/// A pose is right out to this many times a ball's r, and in to this many times the horizon's.
+/// A point's delay and azimuth, which diverge at infinity, are exact out to this multiple of the sphere's r.
 const MAX_RADIUS_RATIO: f64 = 20.0;
+/// A point's delay and azimuth, which diverge at the horizon, are exact in to this multiple of the horizon's radius.
 const MIN_HORIZON_RATIO: f64 = 1.03;
 
-/// Its parameter is the fraction of the step.
+/// A step of a geodesic. Its parameter is the fraction of the step, from 0 to 1.
 pub struct CurvedRay<'a, V> {
     step: &'a DenseStep<V>,
-    /// How far the ray had turned about the hole before it, and how far it turns.
+    /// About how many radians the ray swept around the hole before this step.
     start_angle: V,
+    /// About how many radians it sweeps in this step.
     pub step_angle: V,
+    /// The lower and upper bounds of u within the step, and those of cosθ.
     bounds: [[V; 2]; 2],
+    /// The event horizon's radius.
     horizon: f64,
 }
 
@@ -45,43 +52,48 @@ impl<V: Real> ParametricRay<V> for CurvedRay<'_, V> {
     }
 
     #[inline(always)]
-    fn may_pass_within(&self, ball: &Sphere<V>, distance: V) -> V::Mask {
-        let [[outermost, innermost], [lowest, highest]] = self.bounds;
-        // A stride that begins just past a meeting may still have to note it.
-        let distance = distance + ball.r * (OVERLAP * 2.0);
-        let is_at_radius = (outermost * (ball.r - distance)).at_least(0.0).below(1.0)
-            & (innermost * (ball.r + distance)).above(1.0);
+    fn may_pass_within(&self, sphere: &Sphere<V>, distance: V) -> V::Mask {
+        let [[min_u, max_u], [min_cos, max_cos]] = self.bounds;
+        // A step that begins just past an approach may still have to record it, because of the overlap.
+        let distance = distance + sphere.r * (OVERLAP * 2.0);
+        let is_at_radius = (min_u * (sphere.r - distance)).at_least(0.0).below(1.0)
+            & (max_u * (sphere.r + distance)).above(1.0);
         is_at_radius
-            & (lowest * ball.r - ball.height).max(ball.height - highest * ball.r).lt(distance * 2.0)
+            & (min_cos * sphere.r - sphere.height)
+                .max(sphere.height - max_cos * sphere.r)
+                .lt(distance * 2.0)
+    }
+
+    /// The fraction at which the ray would reach the sphere's r, if u changed linearly.
+    #[inline(always)]
+    fn initial_guess(&self, sphere: &Sphere<V>) -> V {
+        let [start_u, end_u] = self.step.u_at_ends();
+        (sphere.r.recip() - start_u)
+            / math::copy_sign((end_u - start_u).abs().at_least(1e-20), end_u - start_u)
     }
 
     #[inline(always)]
-    fn initial_guess(&self, ball: &Sphere<V>) -> V {
-        let [from, to] = self.step.u_at_ends();
-        (ball.r.recip() - from) / math::copy_sign((to - from).abs().at_least(1e-20), to - from)
-    }
-
-    #[inline(always)]
-    fn point(&self, at: V, ball: &Sphere<V>) -> RayPoint<V> {
+    fn point(&self, parameter: V, sphere: &Sphere<V>) -> RayPoint<V> {
         self.step.point(
-            at,
+            parameter,
             [
-                (ball.r * MAX_RADIUS_RATIO).recip(),
-                at.splat(1.0 / (MIN_HORIZON_RATIO * self.horizon)),
+                (sphere.r * MAX_RADIUS_RATIO).recip(),
+                parameter.splat(1.0 / (MIN_HORIZON_RATIO * self.horizon)),
             ],
         )
     }
 
-    /// In flat space a pose is a sinusoid of Mino time, and this is exact.
+    /// In flat space a point's homogeneous coordinates are sinusoids of Mino time. This solves for the root of such a
+    /// sinusoid, which converges from farther away than a tangent does.
     #[inline(always)]
     fn step_to_root(&self, value: V, rate: V) -> V {
         math::approx_atan2(-value * self.step.sweep_rate, rate) / self.step_angle.at_least(1e-20)
     }
 
     #[inline(always)]
-    fn winding(&self, at: V) -> [V; 2] {
+    fn winding(&self, parameter: V) -> [V; 2] {
         [
-            self.step_angle.mul_add(at, self.start_angle),
+            self.step_angle.mul_add(parameter, self.start_angle),
             self.step.energy.abs() / self.step.sweep_rate,
         ]
     }

@@ -1,45 +1,57 @@
-//! A straight ray, as a course past the objects.
+//! A ray of flat space, as a [`ParametricRay`] along which to search for objects.
+//!
+//! `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::candidate_mask::CandidateMask;
-use super::{ApproachKey, NO_APPROACH, ParametricRay, Sphere};
+use super::{ApproachKey, NO_APPROACH, ParametricRay, Sphere, Spheres};
 use crate::geodesic::RayPoint;
 use crate::kernel::{Bundle, Real, Vector, record, repeat};
+use crate::trace::ClosestApproach;
 use crate::trace::ray_map::buffers::RayMapBuffers;
-use crate::trace::{ClosestApproach, Spheres};
 
 record! {
-    /// Its parameter is the length from its point that is nearest to the hole.
+    /// A straight ray, in the hole's frame. Its parameter is the signed distance from `nearest`, in M.
     pub struct StraightRay<V> {
+        /// The point of the line that is nearest to the hole.
         nearest: Vector<V>,
+        /// The unit direction, away from the camera.
         direction: Vector<V>,
+        /// The parameter at the camera, and at the ray's end.
         span: [V; 2],
-        /// The delay at that point.
+        /// How long ago the light passed `nearest`.
         delay_at_nearest: V,
+        /// The photon's constants E and L.
         energy_and_momentum: [V; 2],
     }
 }
 
 impl<V: Real> StraightRay<V> {
-    /// Notes the objects that it passes, of which those beyond a `crossing` are behind a hit. Returns the link to the last.
+    /// Adds the ray's closest approaches to `map`, nearest first. Returns the link to the farthest, or 0 for none.
+    ///
+    /// `crossing` is the parameter of the ray's hit on the equatorial plane, or [`NO_APPROACH`] if it has none.
+    /// `delay_offset` is how much greater its delays are than those from the picture's time.
     #[inline(always)]
     pub fn record_approaches(
         &self,
-        solids: &Spheres,
-        lead: f64,
+        spheres: &Spheres,
+        delay_offset: f64,
         crossing: V,
-        live: V::Mask,
+        active: V::Mask,
         map: &mut RayMapBuffers,
     ) -> V {
         let zero = crossing.zero();
-        let (mut link, mut left) = (zero, V::flag(live));
+        let (mut link, mut remaining) = (zero, V::flag(active));
         let mut last =
             ApproachKey { parameter: zero - NO_APPROACH, object: zero - 1.0, swept_angle: zero };
-        let mut among = CandidateMask::all(zero);
-        repeat!(while left.above(0.0) => [link, left, last, among] {
-            let (parameter, encounter, count, met) = solids.next_approach(self, (last, among), lead, left.above(0.0));
-            among = met;
-            link = map.approaches.add(link, count.is_set(), ClosestApproach { hits_in_front: V::flag(crossing.lt(parameter)), ..encounter });
-            (left, last) = (count - 1.0, ApproachKey { parameter, object: encounter.object, swept_angle: encounter.swept_angle });
+        let mut candidates = CandidateMask::all(zero);
+        repeat!(while remaining.above(0.0) => [link, remaining, last, candidates] {
+            let (parameter, approach, count, approached) =
+                spheres.next_approach(self, (last, candidates), delay_offset, remaining.above(0.0));
+            candidates = approached;
+            let hits_in_front = V::flag(crossing.lt(parameter));
+            link = map.approaches.add(link, count.is_set(), ClosestApproach { hits_in_front, ..approach });
+            remaining = count - 1.0;
+            last = ApproachKey { parameter, object: approach.object, swept_angle: approach.swept_angle };
         });
         link
     }
@@ -57,26 +69,26 @@ impl<V: Real> ParametricRay<V> for StraightRay<V> {
     }
 
     #[inline(always)]
-    fn may_pass_within(&self, ball: &Sphere<V>, distance: V) -> V::Mask {
-        self.nearest.length().lt(ball.r + distance)
+    fn may_pass_within(&self, sphere: &Sphere<V>, distance: V) -> V::Mask {
+        self.nearest.length().lt(sphere.r + distance)
     }
 
     #[inline(always)]
-    fn initial_guess(&self, ball: &Sphere<V>) -> V {
-        ball.r.zero()
+    fn initial_guess(&self, sphere: &Sphere<V>) -> V {
+        sphere.r.zero()
     }
 
     #[inline(always)]
-    fn point(&self, at: V, _: &Sphere<V>) -> RayPoint<V> {
+    fn point(&self, parameter: V, _: &Sphere<V>) -> RayPoint<V> {
         let (position, zero, one) =
-            (self.nearest.add_scaled(self.direction, at), at.zero(), at.one());
+            (self.nearest.add_scaled(self.direction, parameter), parameter.zero(), parameter.one());
         RayPoint {
             position,
             u: one,
             twist: zero,
             velocity: self.direction,
             du: zero,
-            delay: at + self.delay_at_nearest,
+            delay: parameter + self.delay_at_nearest,
             scaled_delay_rate: one,
         }
     }
@@ -86,9 +98,9 @@ impl<V: Real> ParametricRay<V> for StraightRay<V> {
         -value / rate
     }
 
-    /// It sweeps no more than the diameter that this is the chord of.
+    /// The angle is a constant 2. The capture radius takes it as a chord of the unit circle, and none is longer.
     #[inline(always)]
-    fn winding(&self, at: V) -> [V; 2] {
-        [at.splat(2.0), at.zero()]
+    fn winding(&self, parameter: V) -> [V; 2] {
+        [parameter.splat(2.0), parameter.zero()]
     }
 }

@@ -1,4 +1,8 @@
-//! Rays that a GPU cannot trace, for want of `f64`. The CPU does, and they are copied into the GPU's map.
+//! The CPU fallback for rays that a GPU cannot trace, mostly because it lacks `f64`.
+//!
+//! The requests are read back, traced on CPU threads into maps of their own, and copied into the GPU's ray map by two
+//! kernels, which have one item per lane (see [`crate::kernel`]). A *link* refers to an entry in a map's list of closest
+//! approaches: it is 1 more than the index, or 0 for none.
 
 use std::thread;
 
@@ -6,28 +10,33 @@ use crate::kernel::{Index, Item, Kernel, Real, SoaBuffer, gpu, repeat};
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::{ClosestApproach, RayRequests, Tracer};
 
-/// A thread gets at least this many.
+/// Fewer rays than this are not worth a thread.
 const MIN_RAYS_PER_THREAD: usize = 256;
 
+/// Traces `requests` on the CPU, and stores the results in their slots of `map`, which is on the GPU.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
-    let (count, fetched) = (requests.queue.len(), requests.to_host());
-    let share = count.div_ceil(rayon::current_num_threads()).max(MIN_RAYS_PER_THREAD);
+    let (count, on_host) = (requests.queue.len(), requests.to_host());
+    let rays_per_thread = count.div_ceil(rayon::current_num_threads()).max(MIN_RAYS_PER_THREAD);
     let trace_from = |first: usize| {
-        let (aims, mut rays) =
-            (fetched.renumbered(first..count.min(first + share)), RayMapBuffers::default());
-        tracer.allocate_slots(aims.queue.len(), &mut rays);
-        tracer.trace_requests(&aims, &mut rays);
+        let (chunk, mut rays) = (
+            on_host.renumbered(first..count.min(first + rays_per_thread)),
+            RayMapBuffers::default(),
+        );
+        tracer.allocate_slots(chunk.queue.len(), &mut rays);
+        tracer.trace_requests(&chunk, &mut rays);
         rays
     };
-    // Rayon's threads may be waiting for their turn at the GPU, so these are threads of its own.
+    // Rayon's threads may all be waiting for their turn at the GPU, so this spawns threads of its own. A chunk whose
+    // thread cannot start, or fails, is traced on this one.
     thread::scope(|scope| {
         let start = |first: usize| {
             (first, thread::Builder::new().spawn_scoped(scope, move || trace_from(first)))
         };
-        for (first, started) in Vec::from_iter((0..count).step_by(share).map(start)) {
+        for (first, started) in Vec::from_iter((0..count).step_by(rays_per_thread).map(start)) {
             let traced = started.ok().and_then(|thread| thread.join().ok());
             let rays = &traced.unwrap_or_else(|| gpu::on_host(|| trace_from(first)));
-            let (link_offset, more) = (map.approaches.list.len(), rays.approaches.list.len());
+            let (link_offset, new_approaches) =
+                (map.approaches.list.len(), rays.approaches.list.len());
             CopyRays {
                 traced: rays,
                 requests,
@@ -37,26 +46,27 @@ pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
                 map,
             }
             .launch_on_gpu(rays.len());
-            if more > 0 {
-                map.approaches.list.resize(link_offset + more);
+            if new_approaches > 0 {
+                map.approaches.list.resize(link_offset + new_approaches);
                 AppendApproaches {
                     source: &rays.approaches.list,
                     link_offset,
                     destination: &mut map.approaches.list,
                 }
-                .launch_on_gpu(more);
+                .launch_on_gpu(new_approaches);
             }
         }
     });
 }
 
-/// Copies the rays of some aims, from the `first` on, into their slots.
+/// Copies a chunk of rays that the CPU traced into the slots that their requests name.
 struct CopyRays<'a> {
     traced: &'a RayMapBuffers,
     requests: &'a RayRequests,
+    /// The index in `requests` of the chunk's first ray.
     first: usize,
     has_volume_radiance: bool,
-    /// How many encounters the map had.
+    /// How many closest approaches `map` held before this chunk, whose own go after those.
     link_offset: usize,
     map: &'a mut RayMapBuffers,
 }
@@ -80,8 +90,8 @@ impl Kernel for CopyRays<'_> {
             );
         }
         repeat!(for order in ray.end.hit_count + 1.0 => [] {
-            let nth = ray.hit(order);
-            self.map.hits.put(slot, order, item.active & nth.exists, nth.hit);
+            let hit = ray.hit(order);
+            self.map.hits.put(slot, order, item.active & hit.exists, hit.hit);
             if self.has_volume_radiance {
                 self.map.volume_radiance.put(slot, order, item.active & order.le(ray.end.hit_count), ray.volume_radiance(order));
             }
@@ -89,7 +99,7 @@ impl Kernel for CopyRays<'_> {
     }
 }
 
-/// Copies their encounters to the end of a list.
+/// Copies a chunk's closest approaches into `destination` from the index `link_offset` on, and adjusts their links.
 struct AppendApproaches<'a> {
     source: &'a SoaBuffer<ClosestApproach>,
     link_offset: usize,
@@ -99,20 +109,21 @@ struct AppendApproaches<'a> {
 impl Kernel for AppendApproaches<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let encounter = self.source.get(item);
-        let encounter = ClosestApproach {
-            previous_link: offset_link(encounter.previous_link, self.link_offset),
-            ..encounter
+        let approach = self.source.get(item);
+        let approach = ClosestApproach {
+            previous_link: offset_link(approach.previous_link, self.link_offset),
+            ..approach
         };
         self.destination.scatter(
             Index(item.index() + self.link_offset as f64),
             item.active,
-            encounter,
+            approach,
         );
     }
 }
 
+/// Adds `offset` to a link, unless it is 0 for none.
 #[inline(always)]
-fn offset_link<V: Real>(link: V, known: usize) -> V {
-    (link + known as f64).zero_unless(link.is_set())
+fn offset_link<V: Real>(link: V, offset: usize) -> V {
+    (link + offset as f64).zero_unless(link.is_set())
 }

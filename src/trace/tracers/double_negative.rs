@@ -1,6 +1,8 @@
-//! `tracer = "double-negative"`: the paper's own equations, one ray at a time.
+//! `tracer = "double-negative"`: the Hamiltonian ray equations of James et al. 2015 (A.15), from the renderer of the
+//! studio Double Negative.
 //!
-//! It is the slow check on the kernels, and so is not one. It serves a camera that is at a finite distance, outside the ergosphere and off the axis.
+//! This is the slow reference that the kernels are checked against, so it is plain `f64` code that takes one ray at a
+//! time. The camera must be at a finite distance, outside the ergosphere and off the axis.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -15,35 +17,40 @@ use crate::matter::SurfacePoint;
 use crate::trace::ray_map::buffers::{MAX_HITS, RayEnd, RayMapBuffers};
 use crate::trace::{Optics, RayRequests, Tracer, delay};
 
-/// These equations take many more steps than the separated ones, whose errors add up.
+/// The factor on the scene's tolerance. These equations take many more steps than the separated ones, and the errors of
+/// those steps add up.
 const TOLERANCE_FACTOR: f64 = 1e-3;
 
-/// See the same limit in the `kerr` tracer.
+/// Only a ray that stays on the photon shell to the last bit takes this many steps.
 const MAX_STEPS: usize = 200_000;
 
-pub fn trace(tracer: &Tracer, aims: &RayRequests, map: &mut RayMapBuffers) {
+/// Traces `requests` into their slots of `map`.
+pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let offsets = delay::boyer_lindquist_offsets(optics, tracer.delay_convention);
-    for aim in (0..aims.queue.len()).map(|index| aims.queue.host_get(index)) {
-        let photon = optics.camera.photon(aims.view::<f64>(optics, aim.point));
+    for request in (0..requests.queue.len()).map(|index| requests.queue.host_get(index)) {
+        let photon = optics.camera.photon(requests.view::<f64>(optics, request.point));
         let from_sky = Classification::of(&photon).reason.origin() == Origin::Sky;
         if from_sky || optics.disk.is_some() {
             let mut crossings = Vec::new();
             let direction =
                 Vector(integrate_ray(optics, &photon, offsets, from_sky, &mut crossings));
-            for (order, &at) in crossings.iter().enumerate() {
-                store_hit(map, Index(aim.slot), order as f64, true, at);
+            for (order, &point) in crossings.iter().enumerate() {
+                store_hit(map, Index(request.slot), order as f64, true, point);
             }
             let sky =
                 RayEnd { direction, shift: 1.0 / photon.energy, hit_count: 0.0, step_count: 0.0 };
             let end = sky.if_else(from_sky, RayEnd::filled(0.0));
-            map.ends
-                .host_set(aim.slot as usize, RayEnd { hit_count: crossings.len() as f64, ..end });
+            map.ends.host_set(
+                request.slot as usize,
+                RayEnd { hit_count: crossings.len() as f64, ..end },
+            );
         }
     }
 }
 
-/// Follows one ray to its end, notes its crossings, and returns its direction on the sky.
+/// Integrates one ray to its end, and adds its crossings of the equatorial plane to `crossings`. Returns its direction on
+/// the sky, which has no meaning unless it is `from_sky`.
 fn integrate_ray(
     optics: &Optics,
     photon: &Photon,
@@ -51,30 +58,31 @@ fn integrate_ray(
     from_sky: bool,
     crossings: &mut Vec<SurfacePoint>,
 ) -> [f64; 3] {
-    let (ray, mut y) = Hamiltonian::new(photon);
+    let (equations, mut y) = Hamiltonian::new(photon);
 
     (y[PHI], y[DELAY]) = (offsets.azimuth, offsets.delay);
-    let floor = match optics.disk {
+    let min_r = match optics.disk {
         Some(disk) if !from_sky => disk.inner,
         _ => photon.hole.outer_horizon() * (1.0 + 1e-6),
     };
-    // The bending that is left beyond r is of order b/r², and b is at most about the camera's r.
-    let far = (1e5 * y[R]).max(optics.disk.map_or(0.0, |disk| disk.outer));
-    let strictness = TOLERANCE_FACTOR * photon.classify().critical_margin;
-    let angle = 1.0 / (optics.tolerance * strictness).max(1e-15);
-    let lever = 1.0 + photon.j().abs().sqrt() / photon.energy;
+    // The bending that is left beyond r is of order b/r², and the impact parameter b is at most about the camera's r.
+    let max_r = (1e5 * y[R]).max(optics.disk.map_or(0.0, |disk| disk.outer));
+    let tolerance_factor = TOLERANCE_FACTOR * photon.classify().critical_margin;
+    let weight = 1.0 / (optics.tolerance * tolerance_factor).max(1e-15);
+    let p_theta_scale = 1.0 + photon.j().abs().sqrt() / photon.energy;
     let in_plane = photon.at_camera.cos_theta == 0.0 && photon.at_camera.p_theta == 0.0;
 
-    let mut slope = ray.derivative(&y);
+    let mut derivative = equations.derivative(&y);
     let mut size = 0.01 * y[R];
     for _ in 0..MAX_STEPS {
-        let step: RkStep<f64, 6> = RkStep::attempt(&ray, &y, &slope, size);
+        let step: RkStep<f64, 6> = RkStep::attempt(&equations, &y, &derivative, size);
+        // The weights are those of r, θ, φ, p_r and p_θ.
         let error = step.squared_error(&[
-            angle / y[R],
-            angle,
-            angle,
-            angle / (1.0 + y[P_R].abs()),
-            angle / lever,
+            weight / y[R],
+            weight,
+            weight,
+            weight / (1.0 + y[P_R].abs()),
+            weight / p_theta_scale,
         ]);
         // Far out the error is small for any step, and a long one could jump over the hole.
         size = step.next_size(error).min(0.5 * y[R]);
@@ -84,17 +92,18 @@ fn integrate_ray(
             {
                 crossings.push(surface_point(optics, photon, &step.at(fraction)));
             }
-            (y, slope) = (step.end, *step.end_derivative());
-            if y[R] > far || y[R] < floor && slope[R] < 0.0 {
+            (y, derivative) = (step.end, *step.end_derivative());
+            if y[R] > max_r || y[R] < min_r && derivative[R] < 0.0 {
                 break;
             }
         }
     }
     crossings.truncate(MAX_HITS as usize);
-    ray.sky_direction(&y)
+    equations.sky_direction(&y)
 }
 
-/// Where in a step θ passes an odd multiple of 90°. A ray through the pole takes θ out of 0 to π.
+/// The fraction of a step at which it crosses the equatorial plane, if it does. That is at any odd multiple of 90°, since
+/// a ray through a pole takes θ out of the range from 0 to π.
 fn crossing_fraction(step: &RkStep<f64, 6>) -> Option<f64> {
     let (before, after) = (step.start[THETA], step.end[THETA]);
     let plane = (before / PI).floor() * PI + FRAC_PI_2;
@@ -102,6 +111,7 @@ fn crossing_fraction(step: &RkStep<f64, 6>) -> Option<f64> {
     crosses.then(|| step.interpolant(THETA).solve(plane))
 }
 
+/// The hit at a state `y` in the equatorial plane.
 fn surface_point(optics: &Optics, photon: &Photon, y: &State) -> SurfacePoint {
     let u = 1.0 / y[R];
     let du = photon.hole.scaled_delta(u) * y[P_R] * photon.energy;

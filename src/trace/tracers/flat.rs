@@ -1,7 +1,8 @@
 //! `tracer = "flat"`: the same scene in flat space, for comparison.
 //!
-//! Rays are straight, and the hole is a black ball the size of its horizon. The camera and the gas
-//! keep their speeds past the FIDO, so aberration and Doppler shifts remain.
+//! Rays are straight, and the hole is a black sphere the size of its horizon. The camera and the gas keep their speeds
+//! relative to the FIDO (the zero-angular-momentum observer), so aberration and Doppler shifts remain. The kernel has
+//! one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::visitor::store_hit;
 use crate::camera::Camera;
@@ -13,32 +14,36 @@ use crate::trace::spheres::NO_APPROACH;
 use crate::trace::spheres::straight_ray::StraightRay;
 use crate::trace::{DelayConvention, Optics, RayRequests, Spheres, Tracer, delay};
 
+/// Traces `requests` into their slots of `map`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let camera_delay = delay::boyer_lindquist_offsets(optics, tracer.delay_convention).delay;
     let (frame, gas) = (FlatCameraFrame::new(&optics.camera), GasFlow::new(optics.camera.hole()));
     let spheres =
-        tracer.spheres.map(|solids| (solids, tracer.delay_offset_from(DelayConvention::Picture)));
+        tracer.spheres.map(|spheres| (spheres, tracer.delay_offset_from(DelayConvention::Picture)));
     TraceFlatRays { optics, frame, gas, camera_delay, spheres, requests, map }
         .launch_f64(requests.queue.len(), tracer.instructions);
 }
 
-/// The way from a camera's view to the hole's frame.
+/// Converts a camera's directions of view to straight lines in the hole's Cartesian frame, with the camera at φ = 0.
 pub struct FlatCameraFrame {
+    /// Takes (1, forward, right, up) to the photon's energy and momentum for the FIDO.
     fido_from_view: [[f64; 4]; 4],
+    /// Rotates the FIDO's axes (e_r, e_φ, −e_θ) into the hole's frame.
     hole_from_fido: [[f64; 3]; 3],
+    /// The camera's radius, which is infinite for a distant camera.
     r: f64,
 }
 
-/// Straight lines of sight, in the hole's frame.
+/// A straight line of sight, in the hole's frame.
 pub struct SightLine<V> {
-    /// The point of each line that is nearest to the hole.
+    /// The point of the line that is nearest to the hole.
     pub nearest: Vector<V>,
     /// The unit direction, away from the camera.
     pub direction: Vector<V>,
     /// How far along the line the camera is, from `nearest`: negative if the hole is ahead.
     pub start: V,
-    /// The frequency ratio for a source at rest.
+    /// The frequency ratio g, seen over emitted, for a source at rest.
     pub shift: V,
 }
 
@@ -52,6 +57,7 @@ impl FlatCameraFrame {
         }
     }
 
+    /// The line along which the camera looks in a direction of view.
     #[inline(always)]
     pub fn sight_line<V: Number>(&self, [forward, right, up]: [V; 3]) -> SightLine<V> {
         let (one, r) = (up.one(), self.r);
@@ -73,7 +79,7 @@ impl FlatCameraFrame {
 }
 
 impl<V: Number> SightLine<V> {
-    /// Ends them on the sky, unless they are `blocked`.
+    /// Stores the ray's end in its `slot` of the map: on the horizon where it is `blocked`, and otherwise on the sky.
     #[inline(always)]
     pub fn store_end(
         &self,
@@ -98,13 +104,14 @@ impl<V: Number> SightLine<V> {
     }
 }
 
+/// Intersects each straight ray with the horizon, the equatorial plane and any objects.
 struct TraceFlatRays<'a> {
     optics: &'a Optics,
     frame: FlatCameraFrame,
     gas: GasFlow,
-    /// The delay at the camera.
+    /// The delay that a hit at the camera itself would have.
     camera_delay: f64,
-    /// Any objects, and how much greater its delays are than the picture's.
+    /// Any objects, and how much greater this tracer's delays are than those from the picture's time.
     spheres: Option<(&'a Spheres, f64)>,
     requests: &'a RayRequests,
     map: &'a mut RayMapBuffers,
@@ -114,34 +121,45 @@ impl RayKernel for TraceFlatRays<'_> {
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let Optics { camera, disk, timed, .. } = self.optics;
-        let aim = self.requests.queue.get(item);
-        let lines = self.frame.sight_line(self.requests.view::<V>(self.optics, aim.point));
-        let SightLine { nearest, direction, start, shift } = lines;
+        let request = self.requests.queue.get(item);
+        let sight_line = self.frame.sight_line(self.requests.view::<V>(self.optics, request.point));
+        let SightLine { nearest, direction, start, shift } = sight_line;
         let horizon = camera.hole().outer_horizon();
         let blocked = nearest.length_squared().below(horizon * horizon) & start.below(0.0);
-        let (mut hits, mut crossing) = (start.zero(), start.splat(NO_APPROACH));
-        let delay_at_nearest = if camera.is_distant() { hits } else { -start + self.camera_delay };
+        // `crossing` is the position along the line at which it crosses the equatorial plane, if it does.
+        let (mut hit_count, mut crossing) = (start.zero(), start.splat(NO_APPROACH));
+        let delay_at_nearest =
+            if camera.is_distant() { hit_count } else { -start + self.camera_delay };
 
-        // A camera in the plane sees nothing of it.
+        // The matrix element is cosθ of the camera. A camera in the plane sees nothing of a thin disk.
         if disk.is_some() && self.frame.hole_from_fido[2][0] != 0.0 {
-            let along = -nearest[2] / direction[2];
-            let [x, y, _] = (nearest + direction * along).0;
+            let to_plane = -nearest[2] / direction[2];
+            let [x, y, _] = (nearest + direction * to_plane).0;
             let r = (x * x + y * y).sqrt();
-            let is_seen =
-                start.lt(along) & r.above(horizon) & r.below(1e30) & !(blocked & along.above(0.0));
+            let is_seen = start.lt(to_plane)
+                & r.above(horizon)
+                & r.below(1e30)
+                & !(blocked & to_plane.above(0.0));
             let speed = self.gas.speed(r);
-            let receding = speed * (x * direction[1] - y * direction[0]) / r;
+            let recession_speed = speed * (x * direction[1] - y * direction[0]) / r;
 
-            let at = SurfacePoint {
+            let point = SurfacePoint {
                 r,
                 phi: math::atan2(y, x),
-                shift: shift * (-speed * speed + 1.0).sqrt() / (receding + 1.0),
-                delay: if *timed { along + delay_at_nearest } else { hits },
+                // The Doppler factor of the gas, times that of the camera.
+                shift: shift * (-speed * speed + 1.0).sqrt() / (recession_speed + 1.0),
+                delay: if *timed { to_plane + delay_at_nearest } else { hit_count },
             };
-            store_hit(self.map, Index(aim.slot), hits, is_seen & V::widen_mask(item.active), at);
-            (hits, crossing) = (V::flag(is_seen), V::select(is_seen, along, crossing));
+            store_hit(
+                self.map,
+                Index(request.slot),
+                hit_count,
+                is_seen & V::widen_mask(item.active),
+                point,
+            );
+            (hit_count, crossing) = (V::flag(is_seen), V::select(is_seen, to_plane, crossing));
         }
-        if let Some((solids, lead)) = self.spheres {
+        if let Some((spheres, delay_offset)) = self.spheres {
             let end = V::select(
                 blocked,
                 -(-nearest.length_squared() + horizon * horizon).at_least(0.0).sqrt(),
@@ -157,10 +175,15 @@ impl RayKernel for TraceFlatRays<'_> {
             };
             let line: StraightRay<V::Single> =
                 line.map_into(item.zero, inlined!(|value: V| value.narrow()));
-            let link =
-                line.record_approaches(solids, lead, crossing.narrow(), item.active, self.map);
-            self.map.approaches.last_link.scatter(Index(aim.slot), item.active, link);
+            let link = line.record_approaches(
+                spheres,
+                delay_offset,
+                crossing.narrow(),
+                item.active,
+                self.map,
+            );
+            self.map.approaches.last_link.scatter(Index(request.slot), item.active, link);
         }
-        lines.store_end(blocked, hits, item, aim.slot, self.map);
+        sight_line.store_end(blocked, hit_count, item, request.slot, self.map);
     }
 }

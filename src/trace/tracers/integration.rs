@@ -1,4 +1,8 @@
-//! One ray's run through the integrator, from its camera to the sky or the hole. It knows nothing of what is noted on the way.
+//! The adaptive Runge–Kutta loop that integrates a ray back from the camera to the sky or the hole.
+//!
+//! It knows nothing of what is recorded on the way: the caller sees each step. It also decides which rays `f32` cannot
+//! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The state
+//! is that of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
 
 use super::visitor::StepAttempt;
 use crate::geodesic::Photon;
@@ -8,95 +12,108 @@ use crate::kernel::{Bundle, Index, Item, Number, SoaBuffer, repeat, when};
 use crate::trace::RayRequest;
 use crate::trace::precision::{self, MIN_F32_TOLERANCE, Tolerance};
 
-/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the
-/// classifier's fate; its direction is lost to rounding however long one goes on.
+/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the origin that the
+/// closed-form test gave it, and its direction is lost to rounding however long the loop goes on.
 const MAX_STEPS: f64 = 100_000.0;
 
+/// One ray on each lane, classified and ready to be integrated.
 pub struct RayIntegration<V: Number> {
     equations: RayEquations<V>,
     tolerance: V,
-    /// The lanes that are followed.
+    /// The lanes that will be integrated.
     active: V::Mask,
+    /// Whether the ray reaches the celestial sphere. This is known in closed form, before any integration.
     pub from_sky: V::Mask,
+    /// False for a ray that never was outside the horizon, which only a camera inside it sees.
     pub from_outside: V::Mask,
+    /// The ray's index in the results.
     slot: Index<V::Single>,
 }
 
 impl<V: Number> RayIntegration<V> {
-    /// That of an item's photon. A ray that needs more precision than the lanes have is not followed, and its aim is `deferred`.
+    /// Classifies the photon of a request, and chooses its tolerance. On `f32` lanes, a ray that needs `f64` is made
+    /// inactive, and its request is pushed to `deferred`.
     #[inline(always)]
     pub fn new(
         photon: Photon<V>,
         tolerance: &Tolerance,
-        (item, aim): (Item<V::Single>, RayRequest<V::Single>),
+        (item, request): (Item<V::Single>, RayRequest<V::Single>),
         deferred: &mut SoaBuffer<RayRequest>,
     ) -> Self {
-        let verdict = photon.classify();
-        let (equations, from_sky) = (RayEquations::new(photon, verdict.from_sky), verdict.from_sky);
+        let origin = photon.classify();
+        let (equations, from_sky) = (RayEquations::new(photon, origin.from_sky), origin.from_sky);
         let (tolerance, mut active) =
-            (tolerance.for_ray(&equations, verdict.critical_margin), V::widen_mask(item.active));
+            (tolerance.for_ray(&equations, origin.critical_margin), V::widen_mask(item.active));
         if V::IS_F32 {
-            let is_too_fine = active
+            let needs_f64 = active
                 & (tolerance.below(MIN_F32_TOLERANCE) | precision::energy_needs_f64(&photon));
-            let too_fine = V::narrow_mask(is_too_fine);
-            when!(too_fine => { deferred.push(item.zero, too_fine, aim) });
-            active = active & !is_too_fine;
+            let is_deferred = V::narrow_mask(needs_f64);
+            when!(is_deferred => { deferred.push(item.zero, is_deferred, request) });
+            active = active & !needs_f64;
         }
         Self {
             equations,
             tolerance,
             active,
             from_sky,
-            from_outside: verdict.from_outside,
-            slot: Index(aim.slot),
+            from_outside: origin.from_outside,
+            slot: Index(request.slot),
         }
     }
 
-    /// The same, with only some of its rays followed.
+    /// Makes the lanes that are not `wanted` inactive.
     #[inline(always)]
     pub fn restricted_to(self, wanted: V::Mask) -> Self {
         Self { active: self.active & wanted, ..self }
     }
 
-    /// A ray from the horizon is followed down to the `deepest` u. Each step is shown to `visit`, which keeps a memory of the
-    /// ray. The lanes that have ended are shown to `finish`, with the state that those from the sky have there, and the
-    /// number of their steps.
+    /// Integrates the active rays to their ends, with a state of `N` variables.
+    ///
+    /// - `offsets` are the initial azimuth and delay, for a ray that starts outward and for one that starts inward.
+    /// - A ray from the horizon ends once it moves inward beyond `max_u`.
+    /// - `visit` sees each attempted step, and returns the caller's new `state` for the ray.
+    /// - `finish` sees the mask of the lanes that have just ended, the variables at u = 0 (which have a meaning only for
+    ///   a ray from the sky), and the number of steps.
+    /// - `kernel` is passed to both, since two closures cannot both capture it mutably.
     #[inline(always)]
     pub fn integrate<const N: usize, K, M: Bundle<V = V>>(
         self,
-        (offsets, deepest): ([StartOffsets; 2], f64),
-        (kernel, mut memory): (&mut K, M),
+        (offsets, max_u): ([StartOffsets; 2], f64),
+        (kernel, mut state): (&mut K, M),
         visit: impl Fn(&mut K, M, &StepAttempt<V, N>) -> M,
         finish: impl Fn(&mut K, M, V::Mask, &[V; N], V),
     ) {
         let Self { mut equations, tolerance, active, from_sky, slot, .. } = self;
         let zero = tolerance.zero();
-        let horizon = zero + 1.0 / equations.photon.hole.outer_horizon();
-        let floor = V::select(from_sky, horizon, zero + deepest);
+        let horizon_u = zero + 1.0 / equations.photon.hole.outer_horizon();
+        let stop_u = V::select(from_sky, horizon_u, zero + max_u);
         let weights = precision::error_weights(&equations, tolerance);
         let mut y: [V; N] = equations.initial_state(&offsets);
-        let (mut size, mut leg) =
+        let (mut size, mut leg_sign) =
             (precision::first_step_size(&equations, tolerance), equations.chart.leg_sign);
         // A ray that has ended has no steps left.
-        let mut left = (zero + MAX_STEPS).zero_unless(active);
-        repeat!(while left.above(0.0) => [y, size, leg, memory, left] {
-            equations.chart.leg_sign = leg;
+        let mut steps_left = (zero + MAX_STEPS).zero_unless(active);
+        repeat!(while steps_left.above(0.0) => [y, size, leg_sign, state, steps_left] {
+            equations.chart.leg_sign = leg_sign;
             let step = RayStep::attempt(&equations, &y, &equations.derivative(&y), size);
             let error = step.squared_error_of(ERROR_CONTROLLED, &weights);
-            let accepted = left.above(0.0) & error.le(zero.one());
-            memory = visit(kernel, memory, &StepAttempt { equations: &equations, step: &step, accepted, slot });
+            let accepted = steps_left.above(0.0) & error.le(zero.one());
+            state = visit(kernel, state, &StepAttempt { equations: &equations, step: &step, accepted, slot });
 
             let escaped = !step.end[U].above(0.0);
-            let sunk = step.end[DU].above(0.0) & floor.lt(step.end[U]);
-            let ended = accepted & (escaped | sunk) | left.int_eq(zero.one());
+            let is_too_deep = step.end[DU].above(0.0) & stop_u.lt(step.end[U]);
+            let ended = accepted & (escaped | is_too_deep) | steps_left.int_eq(zero.one());
             when!(ended => {
-                finish(kernel, memory, ended, &step.at(step.interpolant(U).solve(0.0)), -left + (MAX_STEPS + 1.0));
+                let on_sky = step.at(step.interpolant(U).solve(0.0));
+                finish(kernel, state, ended, &on_sky, -steps_left + (MAX_STEPS + 1.0));
             });
-            (y, size, left) = (step.end.if_else(accepted, y), step.next_size(error), (left - 1.0).zero_unless(!ended));
+            (y, size) = (step.end.if_else(accepted, y), step.next_size(error));
+            steps_left = (steps_left - 1.0).zero_unless(!ended);
+            // Past a radial turning point, the ray goes on in the coordinates that suit its new direction.
             let turned = accepted & !ended & equations.has_turned(&y);
-            when!(turned => [y, leg] {
+            when!(turned => [y, leg_sign] {
                 equations.begin_leg(turned, &mut y);
-                leg = equations.chart.leg_sign;
+                leg_sign = equations.chart.leg_sign;
             });
         });
     }

@@ -1,7 +1,8 @@
-//! `tracer = "kerr"`: the separated equations.
+//! `tracer = "kerr"`: exact null geodesics, from the [separated] equations. Pictures use this by default.
 //!
-//! Each ray gets the tolerance that it needs, which is tighter near the critical curve and in a
-//! narrow field. Those whose tolerance `f32` can meet are traced in it, and the rest again in `f64`.
+//! Each ray gets the tolerance that it needs, which is tighter near the shadow's edge and in a narrow field of view. A
+//! first launch traces the rays whose tolerance `f32` can meet, and a second traces the rest in `f64`. The kernel has
+//! one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::cpu_fallback;
 use super::integration::RayIntegration;
@@ -13,57 +14,60 @@ use crate::trace::precision::Tolerance;
 use crate::trace::ray_map::buffers::{RayEnd, RayMapBuffers};
 use crate::trace::{Optics, RayRequest, RayRequests, Tracer, delay};
 
-pub fn trace(tracer: &Tracer, aims: &RayRequests, map: &mut RayMapBuffers) {
-    let plane = CrossingRecorder::new(tracer);
-    if let Some(mut polarimeter) = tracer.stokes_marcher {
-        trace_with_visitor::<_, STATE_WITH_DELAY>(tracer, aims, map, &mut polarimeter);
+/// Traces `requests` into their slots of `map`, with the cheapest visitor that records all that the tracer asks for.
+pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
+    let crossings = CrossingRecorder::new(tracer);
+    if let Some(mut stokes_marcher) = tracer.stokes_marcher {
+        trace_with_visitor::<_, STATE_WITH_DELAY>(tracer, requests, map, &mut stokes_marcher);
     } else if tracer.has_media() || tracer.spheres.is_some() {
         trace_with_visitor::<_, STATE_WITH_DELAY>(
             tracer,
-            aims,
+            requests,
             map,
             &mut RadianceMarcher::new(tracer),
         );
     } else if tracer.optics.timed {
-        trace_with_visitor::<_, STATE_WITH_DELAY>(tracer, aims, map, &mut { plane });
+        trace_with_visitor::<_, STATE_WITH_DELAY>(tracer, requests, map, &mut { crossings });
     } else {
-        trace_with_visitor::<_, STATE_WITHOUT_DELAY>(tracer, aims, map, &mut { plane });
+        trace_with_visitor::<_, STATE_WITHOUT_DELAY>(tracer, requests, map, &mut { crossings });
     }
 }
 
-/// Follows each ray in the precision that it needs, and in `f32` with `N` variables.
+/// Traces each ray in the precision that it needs. The state has `N` variables in `f32`. In `f64` it always has the
+/// delay, so that only one such kernel is compiled for each visitor.
 fn trace_with_visitor<S: StepVisitor, const N: usize>(
     tracer: &Tracer,
-    aims: &RayRequests,
+    requests: &RayRequests,
     map: &mut RayMapBuffers,
     visitor: &mut S,
 ) {
     let mut deferred = None;
     if tracer.suits_f32() {
-        let mut follow = TraceGeodesics::<S, N>::new(tracer, aims, map, visitor);
-        follow.launch_f32(aims.queue.len(), tracer.instructions);
-        deferred = Some(RayRequests { origin: aims.origin, queue: follow.deferred });
+        let mut kernel = TraceGeodesics::<S, N>::new(tracer, requests, map, visitor);
+        kernel.launch_f32(requests.queue.len(), tracer.instructions);
+        deferred = Some(RayRequests { origin: requests.origin, queue: kernel.deferred });
     }
-    let aims = deferred.as_ref().unwrap_or(aims);
+    let requests = deferred.as_ref().unwrap_or(requests);
     if gpu::lacks_f64() {
-        cpu_fallback::trace(tracer, aims, map);
-    } else if !aims.queue.is_empty() {
-        TraceGeodesics::<S, STATE_WITH_DELAY>::new(tracer, aims, map, visitor)
-            .launch_f64(aims.queue.len(), tracer.instructions);
+        cpu_fallback::trace(tracer, requests, map);
+    } else if !requests.queue.is_empty() {
+        TraceGeodesics::<S, STATE_WITH_DELAY>::new(tracer, requests, map, visitor)
+            .launch_f64(requests.queue.len(), tracer.instructions);
     }
 }
 
-/// Follows a ray to its end with `N` variables, and shows each step to a visitor.
+/// Integrates each requested ray to its end with a state of `N` variables, and shows each step to a visitor.
 pub struct TraceGeodesics<'a, S, const N: usize> {
     optics: &'a Optics,
     requests: &'a RayRequests,
     map: &'a mut RayMapBuffers,
     visitor: &'a mut S,
-    /// The rays that need more precision than the lanes have.
+    /// Output: the requests that `f32` lanes skipped because they need `f64`.
     deferred: SoaBuffer<RayRequest>,
+    /// The initial azimuth and delay, for a ray that starts outward and for one that starts inward.
     offsets: [StartOffsets; 2],
     tolerance: Tolerance,
-    /// The u of the deepest thing that may glow in the way of a ray from the horizon.
+    /// 1/r of the innermost matter or object, down to which a ray from the horizon is followed. `None` in an empty scene.
     pub max_u: Option<f64>,
 }
 
@@ -85,9 +89,9 @@ impl<'a, S: StepVisitor, const N: usize> TraceGeodesics<'a, S, N> {
             tolerance: Tolerance::new(optics, tracer.for_picture),
             max_u: optics
                 .emitting_annulus()
-                .map(|extent| extent.inner)
+                .map(|annulus| annulus.inner)
                 .into_iter()
-                .chain(tracer.spheres.map(|solids| solids.min_radius))
+                .chain(tracer.spheres.map(|spheres| spheres.min_radius))
                 .reduce(f64::min)
                 .map(f64::recip),
         }
@@ -101,28 +105,31 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
 
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
-        let aim = self.requests.queue.get(item);
-        let photon = self.optics.camera.photon(self.requests.view::<V>(self.optics, aim.point));
-        let run = RayIntegration::new(photon, &self.tolerance, (item, aim), &mut self.deferred);
-        let (slot, from_sky, zero) = (Index(aim.slot), run.from_sky, photon.energy.zero());
-        // The verdict settles a ray from the horizon, unless something may glow in its way.
-        let open = if self.max_u.is_some() { run.from_outside } else { from_sky };
-        let memory = self.visitor.begin(zero);
-        run.restricted_to(open).integrate::<N, _, _>(
+        let request = self.requests.queue.get(item);
+        let photon = self.optics.camera.photon(self.requests.view::<V>(self.optics, request.point));
+        let integration =
+            RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
+        let (slot, from_sky, zero) =
+            (Index(request.slot), integration.from_sky, photon.energy.zero());
+        // A ray from the horizon is known to be black without integration, unless matter or an object may be in its way.
+        let needs_integration =
+            if self.max_u.is_some() { integration.from_outside } else { from_sky };
+        let state = self.visitor.begin(zero);
+        integration.restricted_to(needs_integration).integrate::<N, _, _>(
             (self.offsets, self.max_u.unwrap_or(0.0)),
-            (self, memory),
-            inlined!(|follow: &mut Self, memory, passing: &StepAttempt<V, N>| {
-                follow.visitor.visit(memory, passing, follow.map)
+            (self, state),
+            inlined!(|kernel: &mut Self, state, attempt: &StepAttempt<V, N>| {
+                kernel.visitor.visit(state, attempt, kernel.map)
             }),
-            inlined!(|follow: &mut Self, memory, ended, y: &[V; N], step_count| {
+            inlined!(|kernel: &mut Self, state, ended, y: &[V; N], step_count| {
                 let end = RayEnd {
                     direction: separated::sky_direction(y).if_else(from_sky, Bundle::filled(zero)),
                     shift: photon.energy.recip().zero_unless(from_sky),
-                    hit_count: follow.visitor.end(memory, slot, ended, follow.map),
+                    hit_count: kernel.visitor.end(state, slot, ended, kernel.map),
                     step_count,
                 };
                 let end = end.map_into(slot.0, inlined!(|value: V| value.narrow()));
-                follow.map.ends.scatter(slot, V::narrow_mask(ended), end);
+                kernel.map.ends.scatter(slot, V::narrow_mask(ended), end);
             }),
         );
     }

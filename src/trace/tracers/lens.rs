@@ -1,4 +1,7 @@
-//! `tracer = "lens"`: the straight rays of flat space, each turned once toward the hole.
+//! `tracer = "lens"`: the straight rays of flat space, each bent once toward the hole by the [deflection
+//! lens](crate::lens). There is no disk.
+//!
+//! The kernel has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::flat::{FlatCameraFrame, SightLine};
 use crate::kernel::{Item, Number, Precision, RayKernel, math};
@@ -6,21 +9,24 @@ use crate::lens::Lens;
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::{Optics, RayRequests, Tracer, precision};
 
-/// `f32` places a ray to about this angle, a hundredth of the narrowest pixel that it serves.
+/// The error of a ray's direction in `f32`, in radians. `f32` is used for pixels that are over a hundred times as wide.
 const F32_ANGLE_ERROR: f64 = 3e-7;
 
+/// The precision in which this camera's rays must be traced.
 pub fn precision(Optics { camera, size, .. }: &Optics) -> Precision {
-    let is_coarse =
+    let suits_f32 =
         precision::speed_suits_f32(camera) && camera.pixel_width(*size) > 100.0 * F32_ANGLE_ERROR;
-    if is_coarse { Precision::Single } else { Precision::Double }
+    if suits_f32 { Precision::Single } else { Precision::Double }
 }
 
+/// Traces `requests` into their slots of `map`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers, lens: Lens) {
     let optics = tracer.optics;
     TraceLensRays { optics, frame: FlatCameraFrame::new(&optics.camera), lens, requests, map }
         .launch_in(precision(optics), requests.queue.len(), tracer.instructions);
 }
 
+/// Bends each ray, and stores where it ends.
 struct TraceLensRays<'a> {
     optics: &'a Optics,
     frame: FlatCameraFrame,
@@ -32,14 +38,20 @@ struct TraceLensRays<'a> {
 impl RayKernel for TraceLensRays<'_> {
     #[inline(always)]
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
-        let aim = self.requests.queue.get(item);
-        let lines = self.frame.sight_line(self.requests.view::<V>(self.optics, aim.point));
-        let miss = lines.nearest.length().at_least(1e-20);
+        let request = self.requests.queue.get(item);
+        let line = self.frame.sight_line(self.requests.view::<V>(self.optics, request.point));
+        let miss = line.nearest.length().at_least(1e-20);
         let (angle, captured) =
-            self.lens.deflect(miss, lines.start, self.optics.camera.placement().r);
-        // The axis of the turn is at right angles to the ray, so Rodrigues' formula has two terms.
+            self.lens.deflect(miss, line.start, self.optics.camera.placement().r);
+        // Rotate toward the hole. The axis is at right angles to the ray, so Rodrigues' formula has only two terms.
         let (sin, cos) = math::sin_cos(angle);
-        let direction = lines.direction * cos - lines.nearest * (sin / miss);
-        SightLine { direction, ..lines }.store_end(captured, miss.zero(), item, aim.slot, self.map);
+        let direction = line.direction * cos - line.nearest * (sin / miss);
+        SightLine { direction, ..line }.store_end(
+            captured,
+            miss.zero(),
+            item,
+            request.slot,
+            self.map,
+        );
     }
 }

@@ -1,4 +1,14 @@
-//! TODO: say what this folder is for.
+//! The tracers. Each has a function `trace` that takes a queue of ray requests and fills their slots of a ray map.
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | [`kerr`] | the exact geodesics, which pictures use by default |
+//! | [`double_negative`] | the same geodesics from the equations of James et al. 2015, as a slow reference |
+//! | [`flat`] | straight rays, with no gravity |
+//! | [`lens`] | straight rays with one bend each |
+//! | [`cpu_fallback`] | runs any of those on the CPU, for rays that a GPU cannot trace |
+//! | [`integration`] | the adaptive integration loop of `kerr`, which fans share |
+//! | [`visitor`] | the interface through which that loop shows each step, and the visitor that records plane crossings |
 
 pub(super) mod cpu_fallback;
 pub(super) mod double_negative;

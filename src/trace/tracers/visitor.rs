@@ -1,4 +1,9 @@
-//! What looks at each step of a ray: the plane, any media, or the pen that draws its path.
+//! [`StepVisitor`], through which the integration loop shows each step of a ray, and the simplest visitor,
+//! [`CrossingRecorder`].
+//!
+//! A *hit* is a recorded crossing of the equatorial plane. The other visitors march through media, or record a path.
+//! `V` has one ray per SIMD lane (see [`crate::kernel`]). The state is that of the
+//! [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ.
 
 use crate::geodesic::separated::{DU, N_Z, RayEquations, RayStep, U};
 use crate::kernel::{Bundle, Index, Number, inlined, math, record, when};
@@ -7,17 +12,21 @@ use crate::matter::{Hit, SurfacePoint};
 use crate::trace::Tracer;
 use crate::trace::ray_map::buffers::{MAX_HITS, RayMapBuffers};
 
-/// One step of a ray.
+/// The fraction of a step that stands for "no crossing in this step". It lies beyond the step's end, which is at 1.
+pub const NO_CROSSING: f64 = 2.0;
+
+/// One attempted integrator step of a ray, with a state of `N` variables.
 pub struct StepAttempt<'a, V: Number, const N: usize> {
     pub equations: &'a RayEquations<V>,
     pub step: &'a RayStep<V, N>,
-    /// The lanes that have really taken it.
+    /// The lanes whose step passed the error test. A visitor must ignore the others.
     pub accepted: V::Mask,
+    /// The ray's index in the ray map.
     pub slot: Index<V::Single>,
 }
 
 impl<V: Number, const N: usize> StepAttempt<'_, V, N> {
-    /// The lanes that go through the equatorial plane in it.
+    /// The lanes whose step is accepted and crosses the equatorial plane. A step that starts in the plane does not count.
     #[inline(always)]
     pub fn crosses_plane(&self) -> V::Mask {
         let [before, after] = [self.step.start[N_Z], self.step.end[N_Z]];
@@ -25,54 +34,59 @@ impl<V: Number, const N: usize> StepAttempt<'_, V, N> {
             & (before.above(0.0) & !after.above(0.0) | before.below(0.0) & !after.below(0.0))
     }
 
-    /// The fraction of it at which they do, their state there, and whether that is a real place: a last step may overshoot
-    /// the sky, or the horizon on its way in.
+    /// For the lanes that [cross the plane](Self::crosses_plane): the fraction of the step at which they do, the state
+    /// there, and whether that is valid. It is not if a last step has overshot the sky, or the horizon on its way in.
     #[inline(always)]
     pub fn plane_crossing(&self) -> (V, [V; N], V::Mask) {
         let fraction = self.step.interpolant(N_Z).solve(0.0);
         let y = self.step.at(fraction);
-        let sunk = y[DU].above(0.0) & y[U].above(1.0 / self.equations.photon.hole.outer_horizon());
-        (fraction, y, y[U].above(0.0) & !sunk)
+        let is_inside_horizon =
+            y[DU].above(0.0) & y[U].above(1.0 / self.equations.photon.hole.outer_horizon());
+        (fraction, y, y[U].above(0.0) & !is_inside_horizon)
     }
 }
 
-/// Mark its methods `#[inline(always)]`.
+/// Records what a ray meets, as it is integrated. Mark each method `#[inline(always)]`.
 pub trait StepVisitor {
-    /// What it keeps for a ray, from one step to the next.
+    /// What the visitor keeps for each ray, from one step to the next.
     type State<V: Number>: Bundle<V = V>;
 
+    /// The state of a ray at the camera. `zero` is 0 in every lane.
     fn begin<V: Number>(&self, zero: V) -> Self::State<V>;
 
+    /// Looks at one step, and returns the new state. Steps come in order from the camera.
     fn visit<V: Number, const N: usize>(
         &mut self,
-        memory: Self::State<V>,
-        passing: &StepAttempt<V, N>,
+        state: Self::State<V>,
+        attempt: &StepAttempt<V, N>,
         map: &mut RayMapBuffers,
     ) -> Self::State<V>;
 
-    /// Is told of the rays that have `ended`, and returns how many hits each has.
+    /// Stores the results of the rays that have just `ended`, and returns how many hits each has.
     fn end<V: Number>(
         &mut self,
-        memory: Self::State<V>,
+        state: Self::State<V>,
         slot: Index<V::Single>,
         ended: V::Mask,
         map: &mut RayMapBuffers,
     ) -> V;
 }
 
-/// Notes where rays cross the equatorial plane.
+/// Records a hit wherever a ray crosses the equatorial plane.
 #[derive(Clone, Copy)]
 pub struct CrossingRecorder {
-    /// The motion of what lies there, if anything does.
+    /// The motion of the gas in the plane, or `None` if no matter lies there, and nothing is to be recorded.
     gas: Option<GasFlow>,
+    /// Whether hits carry their delay.
     timed: bool,
 }
 
 record! {
+    /// What [`CrossingRecorder::record_crossing`] found in one step.
     pub struct CrossingResult<V> {
-        /// How many hits a ray has so far.
+        /// How many hits the ray has, including any in this step.
         hit_count: V,
-        /// The fraction of the step at which it made the last, or over 1 if that was in no part of this one.
+        /// The fraction of the step at which a hit was recorded, or [`NO_CROSSING`].
         fraction: V,
     }
 }
@@ -80,53 +94,58 @@ record! {
 impl CrossingRecorder {
     pub fn new(tracer: &Tracer) -> Self {
         let optics = tracer.optics;
-        let is_filled = optics.disk.is_some()
+        let has_matter_in_plane = optics.disk.is_some()
             || optics.volume.is_some_and(|volume| volume.flat_extent.is_some());
-        Self { gas: is_filled.then(|| GasFlow::new(optics.camera.hole())), timed: optics.timed }
+        Self {
+            gas: has_matter_in_plane.then(|| GasFlow::new(optics.camera.hole())),
+            timed: optics.timed,
+        }
     }
 
+    /// Stores a hit for each ray that crosses the plane in this step, after the `hit_count` that it already has.
     #[inline(always)]
     pub fn record_crossing<V: Number, const N: usize>(
         &self,
         hit_count: V,
-        passing: &StepAttempt<V, N>,
+        attempt: &StepAttempt<V, N>,
         map: &mut RayMapBuffers,
     ) -> CrossingResult<V> {
-        let mut crossed = CrossingResult { hit_count, fraction: hit_count.splat(2.0) };
+        let mut crossed = CrossingResult { hit_count, fraction: hit_count.splat(NO_CROSSING) };
         let Some(gas) = self.gas else { return crossed };
-        let (&StepAttempt { equations, slot, .. }, crosses) = (passing, passing.crosses_plane());
+        let (&StepAttempt { equations, slot, .. }, crosses) = (attempt, attempt.crosses_plane());
         when!(crosses => [crossed] {
-            let ((fraction, y, is_real), photon) = (passing.plane_crossing(), &equations.photon);
-            let is_kept = crosses & is_real & hit_count.below(MAX_HITS);
-            let at = SurfacePoint {
+            let ((fraction, y, is_valid), photon) = (attempt.plane_crossing(), &equations.photon);
+            let is_kept = crosses & is_valid & hit_count.below(MAX_HITS);
+            let point = SurfacePoint {
                 r: y[U].recip(),
                 phi: math::principal_angle(equations.chart.azimuth(&y)),
                 shift: gas.shift(photon.energy, photon.momentum, y[U], y[DU]),
                 delay: if self.timed { equations.chart.delay(&y) } else { hit_count.zero() },
             };
-            store_hit(map, slot, hit_count, is_kept, at);
+            store_hit(map, slot, hit_count, is_kept, point);
             crossed = CrossingResult { hit_count: hit_count + 1.0, fraction }.if_else(is_kept, crossed);
         });
         crossed
     }
 }
 
-/// Gives some rays a hit on the plane, which is the first surface, after the `hits` that they have.
+/// Appends a hit on the equatorial plane, which is surface 0, to each ray in `mask`, after the `hit_count` that it has.
 #[inline(always)]
 pub fn store_hit<V: Number>(
     map: &mut RayMapBuffers,
     slot: Index<V::Single>,
-    hits: V,
+    hit_count: V,
     mask: V::Mask,
-    at: SurfacePoint<V>,
+    point: SurfacePoint<V>,
 ) {
     let zero = slot.0.zero();
-    let hit = Hit { surface: zero, point: at.map_into(zero, inlined!(|value: V| value.narrow())) };
-    map.hits.put(slot, hits.narrow(), V::narrow_mask(mask), hit);
+    let hit =
+        Hit { surface: zero, point: point.map_into(zero, inlined!(|value: V| value.narrow())) };
+    map.hits.put(slot, hit_count.narrow(), V::narrow_mask(mask), hit);
 }
 
 impl StepVisitor for CrossingRecorder {
-    /// The number of hits.
+    /// The number of hits so far.
     type State<V: Number> = V;
 
     #[inline(always)]
@@ -137,21 +156,21 @@ impl StepVisitor for CrossingRecorder {
     #[inline(always)]
     fn visit<V: Number, const N: usize>(
         &mut self,
-        hits: V,
-        passing: &StepAttempt<V, N>,
+        hit_count: V,
+        attempt: &StepAttempt<V, N>,
         map: &mut RayMapBuffers,
     ) -> V {
-        self.record_crossing(hits, passing, map).hit_count
+        self.record_crossing(hit_count, attempt, map).hit_count
     }
 
     #[inline(always)]
     fn end<V: Number>(
         &mut self,
-        hits: V,
+        hit_count: V,
         _: Index<V::Single>,
         _: V::Mask,
         _: &mut RayMapBuffers,
     ) -> V {
-        hits
+        hit_count
     }
 }
