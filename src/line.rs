@@ -157,7 +157,8 @@ fn ring_points(ring: u32, screen_radius: f64) -> Vec<Pixel> {
     let log_spacing = (screen_radius / MIN_RING_RADIUS).ln() / f64::from(RINGS);
     let ring = f64::from(ring);
     let point = |spoke: f64| {
-        // The radius is stratified across the ring's width. Otherwise a face-on disk's profile would be a comb of spikes.
+        // The radius is stratified across the ring's width. Otherwise a face-on disk's profile would be a comb of
+        // spikes.
         let radius =
             MIN_RING_RADIUS * (log_spacing * (ring + (spoke * INVERSE_GOLDEN_RATIO).fract())).exp();
         let (sin, cos) =

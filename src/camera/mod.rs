@@ -44,8 +44,8 @@ pub struct Camera {
     velocity: OnFido,
     /// Rotates a view (forward, right, up) onto the camera's axes, those of [`OnCamera`].
     axes_from_view: Matrix3<f64>,
-    /// Takes (1, forward, right, up) to the photon's E, du/ds, p_θ and L/sinθ, for u = 1/r and backward Mino time s. All
-    /// four are linear in the view, so rotation and aberration together cost one matrix product per ray.
+    /// Takes (1, forward, right, up) to the photon's E, du/ds, p_θ and L/sinθ, for u = 1/r and backward Mino time s.
+    /// All four are linear in the view, so rotation and aberration together cost one matrix product per ray.
     photon_from_view: [[f64; 4]; 4],
     /// The cached [`Projection::half_width`].
     half_width: f64,
@@ -144,8 +144,9 @@ impl Camera {
         2.0 * self.half_width / size.width as f64
     }
 
-    /// The homography from this camera's picture to `other`'s, by rows. Both must be perspective cameras that differ only
-    /// in their orientation and their field of view. It acts on (1, x, y), in pixels right and down from the center.
+    /// The homography from this camera's picture to `other`'s, by rows. Both must be perspective cameras that differ
+    /// only in their orientation and their field of view. It acts on (1, x, y), in pixels right and down from the
+    /// center.
     pub(crate) fn homography_to(&self, other: &Self, size: Size) -> [[f64; 3]; 3] {
         let [own_width, other_width] = [self, other].map(|camera| camera.pixel_width(size));
         let view_from_pixel =
@@ -156,15 +157,15 @@ impl Camera {
             .into()
     }
 
-    /// The greatest factor by which aberration magnifies or shrinks angles in the view. It is infinite at and inside the
-    /// horizon.
+    /// The greatest factor by which aberration magnifies or shrinks angles in the view. It is infinite at and inside
+    /// the horizon.
     pub(crate) fn max_aberration_scale(&self) -> f64 {
         let speed = self.velocity().map_or(1.0, |velocity| velocity.0.norm());
         ((1.0 + speed) / (1.0 - speed)).sqrt()
     }
 
-    /// The view (forward, right, up) through a point of the screen. `across` and `upward` are from the picture's center,
-    /// in halves of its width.
+    /// The view (forward, right, up) through a point of the screen. `across` and `upward` are from the picture's
+    /// center, in halves of its width.
     #[inline(always)]
     pub(crate) fn view<V: Number>(&self, across: V, upward: V) -> [V; 3] {
         self.placement.projection.view(across * self.half_width, upward * self.half_width)
@@ -221,7 +222,8 @@ impl Camera {
         let [radial, polar, azimuthal] = m.scale_factors();
         let drag = m.omega * azimuthal * self.sin_cos_theta.0;
         if motion.falls() {
-            // The boost by the free-fall speed s and the metric both diverge at the horizon, but their product does not.
+            // The boost by the free-fall speed s and the metric both diverge at the horizon, but their product does
+            // not.
             let s = self.hole.free_fall_rate(r) / m.sigma;
             let radial = m.sigma / (r * r);
             return Matrix4::new(

@@ -53,7 +53,8 @@ pub enum Motion {
 }
 
 impl Motion {
-    /// Whether this is a fall, which may be between the horizons. The camera's azimuth is then the ingoing Kerr–Schild one.
+    /// Whether this is a fall, which may be between the horizons. The camera's azimuth is then the ingoing Kerr–Schild
+    /// one.
     pub fn falls(self) -> bool {
         matches!(self, Self::FreeFall | Self::Falling(_))
     }
@@ -75,7 +76,8 @@ impl Motion {
             }
             Self::Velocity(velocity) => velocity,
             Self::Falling(OnFido(relative)) => {
-                // The relativistic addition of velocities. Inside the horizon there is no FIDO, and the result is unused.
+                // The relativistic addition of velocities. Inside the horizon there is no FIDO, and the result is
+                // unused.
                 let fall_speed = hole.free_fall_rate(r) / metric.sigma;
                 let inverse_gamma = (1.0 - fall_speed * fall_speed).max(0.0).sqrt();
                 OnFido(

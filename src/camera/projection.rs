@@ -81,8 +81,8 @@ impl Projection {
     }
 
     /// How an equirectangular or fisheye projection distorts a small circle on the sky, at a pixel: the unit vector in
-    /// the picture along which the circle is stretched, and the factor. Other projections are meant to be seen on a flat
-    /// screen, and give `None`.
+    /// the picture along which the circle is stretched, and the factor. Other projections are meant to be seen on a
+    /// flat screen, and give `None`.
     #[inline(always)]
     pub(crate) fn stretch<V: Number>(self, size: Size, pixel: [V; 2]) -> Option<([V; 2], V)> {
         if matches!(self, Self::Perspective(_) | Self::Distant(_)) {
@@ -108,8 +108,8 @@ impl Projection {
         }
     }
 
-    /// The view (forward, right, up) through the screen point (x, y), which is in the units of [`Self::half_width`]. It is
-    /// a unit vector, except that a distant camera's is (1, x, y).
+    /// The view (forward, right, up) through the screen point (x, y), which is in the units of [`Self::half_width`]. It
+    /// is a unit vector, except that a distant camera's is (1, x, y).
     #[inline(always)]
     pub(crate) fn view<V: Number>(self, x: V, y: V) -> [V; 3] {
         match self {

@@ -3,8 +3,8 @@
 //!
 //! The constants E, L and Q are not divided by E, which can be zero or negative in the ergosphere. Radial motion is in
 //! u = 1/r and backward Mino time s (ds = −dζ/ρ² for the affine parameter ζ), where (du/ds)² = U(u) = u⁴ R(r) and R is
-//! the usual radial potential. A range of u in which U < 0 is a *barrier*, which the ray cannot enter. `docs/physics.md`
-//! derives the test. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
+//! the usual radial potential. A range of u in which U < 0 is a *barrier*, which the ray cannot enter.
+//! `docs/physics.md` derives the test. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
 
 use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;

@@ -11,8 +11,8 @@ pub trait OdeSystem<V: Number, const N: usize> {
     fn derivative(&self, y: &[V; N]) -> [V; N];
 }
 
-/// The Butcher tableau, with one column for each of the seven derivatives. Rows 0 to 5 are the stages, of which the last
-/// gives the fifth-order solution. [`ERROR_ROW`] and [`QUARTIC_ROW`] follow.
+/// The Butcher tableau, with one column for each of the seven derivatives. Rows 0 to 5 are the stages, of which the
+/// last gives the fifth-order solution. [`ERROR_ROW`] and [`QUARTIC_ROW`] follow.
 #[rustfmt::skip]
 const WEIGHTS: [[f64; 7]; 8] = [
     [1. / 5., 0., 0., 0., 0., 0., 0.],
@@ -91,7 +91,11 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
         unrolled!(i < N => {
             self.end[i] = if i < POSITIONS {
                 let coasting = self.start[i + POSITIONS].mul_add(coasting_time, self.start[i]);
-                if ROW == 0 { coasting } else { self.weighted_sum(acceleration_weights, i + POSITIONS).mul_add(size_squared, coasting) }
+                if ROW == 0 {
+                    coasting
+                } else {
+                    self.weighted_sum(acceleration_weights, i + POSITIONS).mul_add(size_squared, coasting)
+                }
             } else {
                 self.weighted_sum(&WEIGHTS[ROW], i).mul_add(self.size, self.start[i])
             };

@@ -58,7 +58,9 @@ impl<R: Number> DenseStep<R> {
     #[inline(always)]
     pub fn segment(&self, start: R, span: R, swept_angle: R, transmittance: R) -> RaySegment<R> {
         let mut state = [span; STATE_WITH_DELAY];
-        unrolled!(variable < STATE_WITH_DELAY => { state[variable] = self.interpolants[variable].at(span * 0.5 + start) });
+        unrolled!(variable < STATE_WITH_DELAY => {
+            state[variable] = self.interpolants[variable].at(span * 0.5 + start)
+        });
         RaySegment {
             u: state[U],
             cos_theta: state[N_Z],
@@ -164,7 +166,8 @@ pub struct RaySegment<V> {
 }
 
 impl<V: Number> RaySegment<V> {
-    /// The Boyer–Lindquist azimuth less the camera's, in radians, not reduced to one turn. It is computed only on demand.
+    /// The Boyer–Lindquist azimuth less the camera's, in radians, not reduced to one turn. It is computed only on
+    /// demand.
     #[inline(always)]
     pub fn azimuth(&self) -> V {
         self.chart.azimuth(&self.state)

@@ -34,7 +34,8 @@ pub const DN_Y: usize = 6;
 pub const DN_Z: usize = 7;
 /// The twist ψ. The azimuth in the leg's coordinates is the azimuth of n plus ψ.
 pub const TWIST: usize = 8;
-/// The regular part of the delay, which [`Chart::delay`] completes. Only a state of [`STATE_WITH_DELAY`] variables has it.
+/// The regular part of the delay, which [`Chart::delay`] completes. Only a state of [`STATE_WITH_DELAY`] variables has
+/// it.
 pub const DELAY: usize = 9;
 
 /// The variables that the step-size control sees. As n turns, its error and that of n′ are at right angles and in
@@ -134,7 +135,8 @@ impl<V: Number> RayEquations<V> {
         if N == STATE_WITH_DELAY {
             y[DELAY] = V::select(starts_inward, zero + inward.delay, zero + outward.delay);
             if camera.u > 0.0 {
-                // The camera's boundary term of the integration by parts, u′/(Eu), less r, which the offsets account for.
+                // The camera's boundary term of the integration by parts, u′/(Eu), less r, which the offsets account
+                // for.
                 y[DELAY] =
                     y[DELAY] + (camera.du * self.chart.by_parts_factor - 1.0) * (1.0 / camera.u);
             }
@@ -252,7 +254,8 @@ mod tests {
     use super::super::{Classification, Origin, PhotonAtCamera};
     use super::*;
 
-    /// A photon that a FIDO sees travel in this direction.
+    /// A photon at `height` above the horizon. For the FIDO, its direction has the component `z` toward the north,
+    /// and the angle `around` from outward toward +φ.
     fn photon(a: f64, height: f64, theta: f64, [z, around]: [f64; 2]) -> Photon {
         let hole = BlackHole::new(a).unwrap();
         let r = hole.outer_horizon() + height;
@@ -279,9 +282,9 @@ mod tests {
     proptest! {
         #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1968), failure_persistence: None, ..Config::default() })]
 
-        /// The integration here is told nothing of the verdict, and imposes no constraint.
+        /// The integration here is told nothing of the closed-form tests of origin, and imposes no constraint.
         #[test]
-        fn a_ray_ends_where_both_verdicts_say_and_keeps_its_constants(
+        fn a_ray_ends_where_both_origin_tests_say_and_keeps_its_constants(
             a in prop_oneof![Just(0.0), -0.999..0.999], height in -2.0..1.2f64, theta in 0.0..3.1, z in -1.0..1.0, around in 0.0..6.3
         ) {
             let photon = photon(a, 10f64.powf(height), theta, [z, around]);

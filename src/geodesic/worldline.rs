@@ -39,8 +39,8 @@ pub struct Event {
     pub time: f64,
     /// The velocity relative to the FIDO along r, θ and φ. It is NaN inside the horizon.
     pub velocity: [f64; 3],
-    /// The velocity along r, θ and φ relative to the observer who has fallen from rest at infinity. It is defined inside
-    /// the horizon too.
+    /// The velocity along r, θ and φ relative to the observer who has fallen from rest at infinity. It is defined
+    /// inside the horizon too.
     pub relative_to_free_fall: [f64; 3],
     /// The direction of an arrow that starts toward the north pole and is parallel-transported over the sphere of
     /// angles: clockwise from north, as seen looking inward. A camera that is rolled by it passes smoothly over a pole.
@@ -153,8 +153,8 @@ impl Worldline {
         [self.equations.energy, self.equations.angular_momentum, self.equations.carter]
     }
 
-    /// The Boyer–Lindquist time, and azimuth in radians, of one of this worldline's events, counted from the start. Both
-    /// diverge at the horizon.
+    /// The Boyer–Lindquist time, and azimuth in radians, of one of this worldline's events, counted from the start.
+    /// Both diverge at the horizon.
     pub fn boyer_lindquist(&self, event: &Event) -> [f64; 2] {
         let (hole, [from, to]) =
             (self.equations.hole, [self.steps[0].step.start[R], event.r].map(f64::recip));
@@ -175,7 +175,7 @@ impl Worldline {
         let time = proper_time.clamp(0.0, self.duration);
         let kept = &self.steps[self.steps[1..].partition_point(|kept| kept.proper_time <= time)];
         let y = kept.step.at((time - kept.proper_time) / kept.step.size);
-        let (azimuth, arrow) = leg.transport_to(&y);
+        let (azimuth, arrow) = kept.transport_to(&y);
         let n = direction(&y);
         let theta = n.xy().norm().atan2(n.z);
         let east = Vector3::new(-azimuth.sin(), azimuth.cos(), 0.0);

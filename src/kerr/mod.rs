@@ -62,7 +62,8 @@ impl BlackHole {
         (u * self.outer_horizon() - 1.0) * (u * self.inner_horizon() - 1.0)
     }
 
-    /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r, in radians. It vanishes at infinity, and diverges at a horizon.
+    /// Ingoing minus Boyer–Lindquist azimuth at u = 1/r, in radians. It vanishes at infinity, and diverges at a
+    /// horizon.
     #[inline(always)]
     pub(crate) fn ingoing_azimuth_offset<V: Number>(self, u: V) -> V {
         let ratio = (u * self.outer_horizon() - 1.0) / (u * self.inner_horizon() - 1.0);

@@ -84,8 +84,8 @@ impl BlackHole {
         (e, x + self.a * e)
     }
 
-    /// The energy e, and x = l − ae for the angular momentum l, per unit mass, of the circular orbit at u = 1/r (Bardeen
-    /// et al. 1972, 2.12, 2.13).
+    /// The energy e, and x = l − ae for the angular momentum l, per unit mass, of the circular orbit at u = 1/r
+    /// (Bardeen et al. 1972, 2.12, 2.13).
     #[inline(always)]
     fn orbit_constants<V: Number>(self, u: V) -> (V, V) {
         let sqrt_u = u.sqrt();

@@ -1,8 +1,8 @@
 //! Bicubic interpolation of the Stokes parameters, for pixels that then need no rays of their own.
 //!
 //! In most of a large picture the pixels are far smaller than any feature of the source. There, rays are traced only at
-//! *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are smooth, its pixels come from
-//! the bicubic through them.
+//! *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are smooth, its pixels come
+//! from the bicubic through them.
 
 use std::array::from_fn;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,7 +1,8 @@
 //! Fits the mass unit of a GRMHD snapshot to an observed flux.
 //!
-//! A simulation's densities are scale-free, and the *mass unit* converts them to grams. It is found by the secant method
-//! on the logarithms of the unit and of the flux, with bisection as a safeguard. Each iteration traces the whole source.
+//! A simulation's densities are scale-free, and the *mass unit* converts them to grams. It is found by the secant
+//! method on the logarithms of the unit and of the flux, with bisection as a safeguard. Each iteration traces the whole
+//! source.
 
 use std::sync::Arc;
 
@@ -20,8 +21,8 @@ const THIN_SLOPE: f64 = 2.0;
 const MAX_LOG_STEP: f64 = 7.0;
 const MAX_ITERATIONS: usize = 24;
 
-/// The mass unit in grams at which the snapshot in `cells` has the flux that `fit` asks for. `plasma` must already be set
-/// to the fit's frequency.
+/// The mass unit in grams at which the snapshot in `cells` has the flux that `fit` asks for. `plasma` must already be
+/// set to the fit's frequency.
 ///
 /// If no unit gives that flux, the error is the nearest flux that was found, in janskys.
 pub fn fit_mass_unit(plasma: &Plasma, fit: &Fit, cells: &Arc<SnapshotCells>) -> Result<f64, f64> {

@@ -39,8 +39,8 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// The fraction of the flux that is linearly polarized, and the electric vector position angle (EVPA) in degrees east
-    /// of north.
+    /// The fraction of the flux that is linearly polarized, and the electric vector position angle (EVPA) in degrees
+    /// east of north.
     pub fn linear(&self) -> (f64, f64) {
         let [i, q, u, _] = self.stokes;
         (q.hypot(u) / i.max(f64::MIN_POSITIVE), u.atan2(q).to_degrees() / 2.0)
@@ -84,8 +84,8 @@ impl PolarizedObserver<'_> {
         })
     }
 
-    /// The mean Stokes parameters in each of these pixels, in the band's unit of intensity. Set `supersample` for pixels
-    /// on an edge, which then get more rays under automatic sampling.
+    /// The mean Stokes parameters in each of these pixels, in the band's unit of intensity. Set `supersample` for
+    /// pixels on an edge, which then get more rays under automatic sampling.
     pub fn pixels(
         &self,
         pixels: &[Pixel],
@@ -137,7 +137,8 @@ impl PolarizedObserver<'_> {
         Ok(starts.zip(ends).map(|(start, end)| sum(light[start..end].iter().copied())).collect())
     }
 
-    /// The totals of the whole source, even outside the picture, less any light within a `hidden` region of the picture.
+    /// The totals of the whole source, even outside the picture, less any light within a `hidden` region of the
+    /// picture.
     pub fn totals(&self, hidden: Option<Region>) -> Result<Totals, GpuError> {
         let visible_fraction =
             |cell: &ScreenCell| 1.0 - hidden.map_or(0.0, |region| cell.coverage_by(region));

@@ -12,8 +12,8 @@ use crate::trace::Optics;
 
 /// Converts a ray's dimensionless margin from the critical curve to about its distance from that curve, in M.
 const DISTANCE_PER_MARGIN: f64 = 2.6;
-/// How many M from the critical curve cells begin to shrink: first in a picture, whose edges are supersampled anyway, and
-/// then in a sum over the whole source.
+/// How many M from the critical curve cells begin to shrink: first in a picture, whose edges are supersampled anyway,
+/// and then in a sum over the whole source.
 const REFINEMENT_DISTANCES: [f64; 2] = [1.0, 4.0];
 /// The factor by which cells shrink at the critical curve.
 const MIN_REFINEMENT_SCALE: f64 = 0.125;
@@ -108,8 +108,8 @@ impl ScreenQuadtree {
         )
     }
 
-    /// Appends to `cells` the leaves within `cell` that may have light, in Morton order, which keeps neighbors together.
-    /// No leaf's side is more than `max_side` pixels.
+    /// Appends to `cells` the leaves within `cell` that may have light, in Morton order, which keeps neighbors
+    /// together. No leaf's side is more than `max_side` pixels.
     pub fn subdivide(
         &self,
         cell @ ScreenCell { center: [col, row], side }: ScreenCell,

@@ -103,8 +103,8 @@ impl Optics {
         self.disk.into_iter().chain(self.volume.map(|volume| volume.extent)).reduce(Annulus::union)
     }
 
-    /// The impact parameter in M beyond which a ray meets no disk or medium. Lensing moves an image outward by about 1 M,
-    /// and rays that go around the hole come from beside the shadow.
+    /// The impact parameter in M beyond which a ray meets no disk or medium. Lensing moves an image outward by about 1
+    /// M, and rays that go around the hole come from beside the shadow.
     pub(crate) fn image_radius(&self) -> f64 {
         self.outer_radius() + Self::MAX_SHADOW_RADIUS
     }

@@ -101,8 +101,8 @@ pub struct Tolerance {
     pixel_angle: f64,
     /// A pixel's width at the hole, in M.
     pixel_length: f64,
-    /// The looser tolerance that a picture's rays may keep near the critical curve or with a camera near the hole. It is
-    /// 0 for rays that are measured.
+    /// The looser tolerance that a picture's rays may keep near the critical curve or with a camera near the hole. It
+    /// is 0 for rays that are measured.
     relaxed: f64,
 }
 
@@ -127,8 +127,8 @@ impl Tolerance {
     /// The tolerance of each ray, given its `margin` from the critical curve.
     #[inline(always)]
     pub fn for_ray<V: Number>(&self, equations: &RayEquations<V>, margin: V) -> V {
-        // A pixel's width on the sky is its own angle, plus the change of the deflection 4/b across it. E over the sweep
-        // rate is about 1/b.
+        // A pixel's width on the sky is its own angle, plus the change of the deflection 4/b across it. E over the
+        // sweep rate is about 1/b.
         let pixel_on_sky = (equations.photon.energy / equations.sweep_rate()).square()
             * (4.0 * self.pixel_length)
             + self.pixel_angle;

@@ -1,18 +1,18 @@
 //! The exact solution of polarized radiative transfer through a uniform slab, which is stable at any optical or Faraday
 //! depth.
 //!
-//! The slab's Mueller matrix is exp(−τ − G), where τ is the optical depth in I. G holds the dichroic absorption α and the
-//! Faraday rotation and conversion ρ, both vectors in (Q, U, V), and is a generator of the Lorentz group. So it is the
-//! sum of a *boost* and a *rotation* that commute, and any function of it is a sum of four terms: the identity, the unit
-//! boost, its square, and the unit rotation (compare Landi Degl'Innocenti 1985, Solar Physics 97, 239).
+//! The slab's Mueller matrix is exp(−τ − G), where τ is the optical depth in I. G holds the dichroic absorption α and
+//! the Faraday rotation and conversion ρ, both vectors in (Q, U, V), and is a generator of the Lorentz group. So it is
+//! the sum of a *boost* and a *rotation* that commute, and any function of it is a sum of four terms: the identity, the
+//! unit boost, its square, and the unit rotation (compare Landi Degl'Innocenti 1985, Solar Physics 97, 239).
 //!
 //! Complex numbers are `Vector<V, 2>`. `V` has one slab per SIMD lane (see [`crate::kernel`]).
 
 use crate::kernel::{Bundle, Number, Vector, math};
 use crate::matter::{Stokes, TransferCoefficients};
 
-/// Where |(α + iρ)²| is less than this fraction of α² + ρ², `f32` cannot separate the boost from the rotation. ρ is then
-/// enlarged by three times this fraction, which lifts the degeneracy.
+/// Where |(α + iρ)²| is less than this fraction of α² + ρ², `f32` cannot separate the boost from the rotation. ρ is
+/// then enlarged by three times this fraction, which lifts the degeneracy.
 const DEGENERACY_THRESHOLD: f64 = 1e-3;
 /// The angle of rotation is clamped to this many radians, beyond which `f32` has lost its phase.
 const MAX_ROTATION: f64 = 1e5;
@@ -98,7 +98,8 @@ impl<V: Number> Propagator<V> {
         self.apply(self.transmission, row, -row[0].one())
     }
 
-    /// Multiplies `light` by the matrix that has these [`expansion_coefficients`]. `sense` is 1, or −1 for the transpose.
+    /// Multiplies `light` by the matrix that has these [`expansion_coefficients`]. `sense` is 1, or −1 for the
+    /// transpose.
     #[inline(always)]
     fn apply(&self, coefficients: [V; 4], light: Stokes<V>, sense: V) -> Stokes<V> {
         let [of_identity, of_boost, of_boost_squared, of_rotation] = coefficients;
@@ -148,16 +149,16 @@ mod tests {
 
     use super::*;
 
-    /// The light from a length of some coefficients, which is taken in equal slabs from the near end on.
+    /// The light that leaves a uniform medium of this `length`, summed over equal slabs from the near end on.
     fn through(all: TransferCoefficients, length: f64, slabs: u32) -> [f64; 4] {
-        let own = all.scaled(length / f64::from(slabs));
-        let slab = Propagator::new(&own);
+        let per_slab = all.scaled(length / f64::from(slabs));
+        let slab = Propagator::new(&per_slab);
         std::array::from_fn(|parameter| {
             let (mut row, mut light) = (Vector([0.0; 4]), 0.0);
             row[parameter] = 1.0;
             for _ in 0..slabs {
                 (light, row) =
-                    (light + row.dot(slab.emerging(own.emission)), slab.multiply_row(row));
+                    (light + row.dot(slab.emerging(per_slab.emission)), slab.multiply_row(row));
             }
             light
         })
@@ -171,7 +172,7 @@ mod tests {
         }
     }
 
-    /// Prather et al. 2023, ApJ 950, 35, section 3.1. The values are its closed forms.
+    /// Prather et al. 2023, ApJ 950, 35, section 3.1. The expected values are from its closed forms.
     #[test]
     fn the_constant_coefficient_tests_match() {
         let absorbing = given([2.0, 1.0, 0.0, 0.0], [1.0, 1.2, 0.0, 0.0], [0.0; 3]);

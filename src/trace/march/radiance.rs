@@ -71,8 +71,8 @@ impl<'a> RadianceMarcher<'a> {
         }
     }
 
-    /// Marches the `active` rays through a step from one object to the next, so that each closest approach is stored with
-    /// the volume radiance in front of it. Only the lanes that are `is_near` an object search for any.
+    /// Marches the `active` rays through a step from one object to the next, so that each closest approach is stored
+    /// with the volume radiance in front of it. Only the lanes that are `is_near` an object search for any.
     ///
     /// `hit_at` is the fraction of the step at which it has a hit, or [`NO_CROSSING`].
     #[inline(always)]
@@ -118,8 +118,8 @@ impl<'a> RadianceMarcher<'a> {
 impl RadiativeTransfer for RadianceMarcher<'_> {
     type Light<V: Number> = Radiance<V>;
 
-    /// Stores the volume radiance in front of the hit, and starts afresh. A ray that has terminated early counts as fully
-    /// opaque.
+    /// Stores the volume radiance in front of the hit, and starts afresh. A ray that has terminated early counts as
+    /// fully opaque.
     #[inline(always)]
     fn on_hit<V: Real>(
         &self,
@@ -156,8 +156,8 @@ impl RadiativeTransfer for RadianceMarcher<'_> {
                     ..Radiance::filled(zero)
                 };
             }
-            // A medium may reject the segment's far end. Each source is scaled up to the whole length here, and the sum is
-            // cut down below to the part that all media accept.
+            // A medium may reject the segment's far end. Each source is scaled up to the whole length here, and the sum
+            // is cut down below to the part that all media accept.
             let medium_used = -(sample.rejected_length / length) + 1.0;
             (source, used) = (
                 source.add_scaled(sample.source, medium_used.at_least(1e-6).recip()),
@@ -207,7 +207,9 @@ impl StepVisitor for RadianceMarcher<'_> {
             let is_near = spheres.may_approach(&ray, active);
             let has_work = if self.media.is_empty() { is_near } else { active };
             when!(has_work => [marched, history] {
-                (marched, history) = self.march_past_spheres(spheres, (marched, history), &dense_step(), hit_at, (attempt.slot, [has_work, is_near]), map);
+                let rays = (attempt.slot, [has_work, is_near]);
+                (marched, history) =
+                    self.march_past_spheres(spheres, (marched, history), &dense_step(), hit_at, rays, map);
             });
             history.swept_angle = history.swept_angle + ray.step_angle.zero_unless(active);
         } else {

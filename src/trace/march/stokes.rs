@@ -1,5 +1,5 @@
-//! The step visitor of polarized rays. It gathers the Stokes parameters from a plasma, or from a thermal disk in physical
-//! units.
+//! The step visitor of polarized rays. It gathers the Stokes parameters from a plasma, or from a thermal disk in
+//! physical units.
 //!
 //! Light flows toward the camera, but a ray is followed away from it. So each ray keeps the Mueller matrix that takes
 //! light from the point that it has reached back to the camera. A *hit* is a crossing of the equatorial plane. `V` has
@@ -64,8 +64,8 @@ impl RadiativeTransfer for PlasmaTransfer<'_> {
             + coefficients.rotation[0].abs())
         .above(0.0);
         when!(active & has_plasma => [gathered] {
-            // An image is the part of a ray around one crossing of the plane, between two polar turning points. So while
-            // the ray moves away from the plane, it is still in the image of its last hit.
+            // An image is the part of a ray around one crossing of the plane, between two polar turning points. So
+            // while the ray moves away from the plane, it is still in the image of its last hit.
             let leaves_plane = (segment.cos_theta * segment.d_cos_theta).above(0.0);
             let order = (progress.hit_count - V::flag(leaves_plane)).at_least(0.0);
             let propagator = Propagator::new(&coefficients);
@@ -119,7 +119,8 @@ impl StepVisitor for StokesMarcher<'_> {
                 // The disk is opaque, so the transmittance is 1 until the first hit on it, and then 0.
                 when!(V::narrow_mask(crosses) & marched.0.transmittance.is_set() => [marched] {
                     let (is_on_disk, light) = disk.stokes(&step.segment(hit_at, zero, zero, zero));
-                    marched.1.stokes = (light * self.subring_weight(marched.0.hit_count)).if_else(is_on_disk, Vector::filled(zero));
+                    let weighted = light * self.subring_weight(marched.0.hit_count);
+                    marched.1.stokes = weighted.if_else(is_on_disk, Vector::filled(zero));
                     marched.0.hit_count = marched.0.hit_count + 1.0;
                     marched.0.transmittance = <V::Single as Number>::flag(!is_on_disk);
                 })

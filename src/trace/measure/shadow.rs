@@ -10,7 +10,8 @@ use crate::kernel::math::bisect;
 use crate::kerr::BlackHole;
 use crate::trace::Optics;
 
-/// The outer end of the bisection, in M from the screen's center. Every shadow covers the center, and none reaches this.
+/// The outer end of the bisection, in M from the screen's center. Every shadow covers the center, and none reaches
+/// this.
 const SEARCH_RADIUS: f64 = 8.0;
 
 /// Points of the shadow's edge on Bardeen's screen (the image plane at infinity), to the right and upward in M, as seen

@@ -8,8 +8,8 @@ use super::per_ray_list::PerRayList;
 use crate::kernel::{Address, Real, SoaBuffer, Vector, record};
 use crate::matter::{Hit, Radiance, Stokes};
 
-/// The most hits that are kept for one ray. Each lensed image of the disk is a few times thinner than the last, so later
-/// ones have no width in any picture.
+/// The most hits that are kept for one ray. Each lensed image of the disk is a few times thinner than the last, so
+/// later ones have no width in any picture.
 pub const MAX_HITS: f64 = 48.0;
 
 record! {
@@ -32,8 +32,8 @@ pub struct RayMapBuffers {
     pub ends: SoaBuffer<RayEnd>,
     /// Each ray's hits, nearest to the camera first.
     pub hits: PerRayList<Hit>,
-    /// The radiance and opacity of the media in front of each hit, back to the hit before it. One more entry covers what
-    /// is behind the last hit. Empty without media.
+    /// The radiance and opacity of the media in front of each hit, back to the hit before it. One more entry covers
+    /// what is behind the last hit. Empty without media.
     pub volume_radiance: PerRayList<Radiance>,
     /// Where rays pass planets and stars.
     pub approaches: ClosestApproaches,

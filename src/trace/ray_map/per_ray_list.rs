@@ -1,7 +1,7 @@
 //! A list of variable length for each ray of a map, such as its hits. An entry's *order* is its index in that list.
 //!
-//! The first two orders are dense buffers with a slot for each ray, so that a kernel reads a neighboring ray's as cheaply
-//! as its own. The few rays that have more keep the rest in a linked list. `V` has one ray per SIMD lane (see
+//! The first two orders are dense buffers with a slot for each ray, so that a kernel reads a neighboring ray's as
+//! cheaply as its own. The few rays that have more keep the rest in a linked list. `V` has one ray per SIMD lane (see
 //! [`crate::kernel`]).
 
 use crate::kernel::{Address, Bundle, Index, Real, Record, SoaBuffer, repeat, when};

@@ -24,8 +24,8 @@ use crate::kernel::{
 use crate::matter::{Object, Radiance, lensing_divergence};
 use candidate_mask::CandidateMask;
 
-/// How many pixels beyond a sphere the capture radius extends. A beam needs its neighbors' approaches, and the coarse grid
-/// of rays must not miss the sphere.
+/// How many pixels beyond a sphere the capture radius extends. A beam needs its neighbors' approaches, and the coarse
+/// grid of rays must not miss the sphere.
 const CAPTURE_PIXELS: f64 = 8.0;
 /// Lensing widens the capture radius by at most this fraction of the sphere's r. The map is not linear over more.
 const MAX_LENSING_SPREAD: f64 = 0.5;
@@ -96,8 +96,8 @@ pub trait ParametricRay<V: Real> {
     /// The ray's position and velocity at a parameter. They need be accurate only near the sphere.
     fn point(&self, parameter: V, sphere: &Sphere<V>) -> RayPoint<V>;
 
-    /// One step of Newton's method: the change in the parameter to where a linear function of the point rises through 0,
-    /// given that function's value and its rate, on the scale of [`RayPoint::velocity`].
+    /// One step of Newton's method: the change in the parameter to where a linear function of the point rises through
+    /// 0, given that function's value and its rate, on the scale of [`RayPoint::velocity`].
     fn step_to_root(&self, value: V, rate: V) -> V;
 
     /// About how many radians the ray has swept around the hole at a parameter, and the reciprocal 1/b of its impact
@@ -215,8 +215,8 @@ impl Spheres {
         found.is_set()
     }
 
-    /// Searches the `candidates` for the first approach along `ray` that comes `after` a given one. `delay_offset` is how
-    /// much greater the ray's delays are than those from the picture's time.
+    /// Searches the `candidates` for the first approach along `ray` that comes `after` a given one. `delay_offset` is
+    /// how much greater the ray's delays are than those from the picture's time.
     ///
     /// Returns:
     /// 1. that approach's parameter, or [`NO_APPROACH`];
@@ -292,8 +292,8 @@ record! {
 }
 
 impl<V: Real> Sphere<V> {
-    /// Finds the parameter at which `ray` approaches this sphere, by Newton's method. The result may lie beyond either end
-    /// of its span. The search gives up once the ray clearly passes far outside the `capture_radius`.
+    /// Finds the parameter at which `ray` approaches this sphere, by Newton's method. The result may lie beyond either
+    /// end of its span. The search gives up once the ray clearly passes far outside the `capture_radius`.
     #[inline(always)]
     fn find_approach(
         &self,
@@ -335,8 +335,8 @@ impl<V: Real> Sphere<V> {
             z
         ]));
         let center = Vector([self.axis_distance, zero, self.height]);
-        // This is 1/u within twice the sphere's r, and fades to 0 beyond. From afar the sphere will not go straight on until
-        // the ray gets there, and is better taken to be at rest.
+        // This is 1/u within twice the sphere's r, and fades to 0 beyond. From afar the sphere will not go straight on
+        // until the ray gets there, and is better taken to be at rest.
         let per_u = u.at_least(0.0) / u.square().max((self.r * 2.0).square().recip());
         let orbital_motion = Vector([
             zero,

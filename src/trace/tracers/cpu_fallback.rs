@@ -1,8 +1,8 @@
 //! The CPU fallback for rays that a GPU cannot trace, mostly because it lacks `f64`.
 //!
 //! The requests are read back, traced on CPU threads into maps of their own, and copied into the GPU's ray map by two
-//! kernels, which have one item per lane (see [`crate::kernel`]). A *link* refers to an entry in a map's list of closest
-//! approaches: it is 1 more than the index, or 0 for none.
+//! kernels, which have one item per lane (see [`crate::kernel`]). A *link* refers to an entry in a map's list of
+//! closest approaches: it is 1 more than the index, or 0 for none.
 
 use std::thread;
 
@@ -93,7 +93,8 @@ impl Kernel for CopyRays<'_> {
             let hit = ray.hit(order);
             self.map.hits.put(slot, order, item.active & hit.exists, hit.hit);
             if self.has_volume_radiance {
-                self.map.volume_radiance.put(slot, order, item.active & order.le(ray.end.hit_count), ray.volume_radiance(order));
+                let exists = item.active & order.le(ray.end.hit_count);
+                self.map.volume_radiance.put(slot, order, exists, ray.volume_radiance(order));
             }
         });
     }

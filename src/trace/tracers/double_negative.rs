@@ -49,8 +49,8 @@ pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     }
 }
 
-/// Integrates one ray to its end, and adds its crossings of the equatorial plane to `crossings`. Returns its direction on
-/// the sky, which has no meaning unless it is `from_sky`.
+/// Integrates one ray to its end, and adds its crossings of the equatorial plane to `crossings`. Returns its direction
+/// on the sky, which has no meaning unless it is `from_sky`.
 fn integrate_ray(
     optics: &Optics,
     photon: &Photon,
@@ -102,8 +102,8 @@ fn integrate_ray(
     equations.sky_direction(&y)
 }
 
-/// The fraction of a step at which it crosses the equatorial plane, if it does. That is at any odd multiple of 90°, since
-/// a ray through a pole takes θ out of the range from 0 to π.
+/// The fraction of a step at which it crosses the equatorial plane, if it does. That is at any odd multiple of 90°,
+/// since a ray through a pole takes θ out of the range from 0 to π.
 fn crossing_fraction(step: &RkStep<f64, 6>) -> Option<f64> {
     let (before, after) = (step.start[THETA], step.end[THETA]);
     let plane = (before / PI).floor() * PI + FRAC_PI_2;

@@ -1,8 +1,8 @@
 //! The adaptive Runge–Kutta loop that integrates a ray back from the camera to the sky or the hole.
 //!
 //! It knows nothing of what is recorded on the way: the caller sees each step. It also decides which rays `f32` cannot
-//! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The state
-//! is that of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
+//! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The
+//! state is that of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
 
 use super::visitor::StepAttempt;
 use crate::geodesic::Photon;

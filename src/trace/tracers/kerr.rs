@@ -67,7 +67,8 @@ pub struct TraceGeodesics<'a, S, const N: usize> {
     /// The initial azimuth and delay, for a ray that starts outward and for one that starts inward.
     offsets: [StartOffsets; 2],
     tolerance: Tolerance,
-    /// 1/r of the innermost matter or object, down to which a ray from the horizon is followed. `None` in an empty scene.
+    /// 1/r of the innermost matter or object, down to which a ray from the horizon is followed. `None` in an empty
+    /// scene.
     pub max_u: Option<f64>,
 }
 
@@ -111,7 +112,8 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
             RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
         let (slot, from_sky, zero) =
             (Index(request.slot), integration.from_sky, photon.energy.zero());
-        // A ray from the horizon is known to be black without integration, unless matter or an object may be in its way.
+        // A ray from the horizon is known to be black without integration, unless matter or an object may be in its
+        // way.
         let needs_integration =
             if self.max_u.is_some() { integration.from_outside } else { from_sky };
         let state = self.visitor.begin(zero);

@@ -26,7 +26,8 @@ pub struct StepAttempt<'a, V: Number, const N: usize> {
 }
 
 impl<V: Number, const N: usize> StepAttempt<'_, V, N> {
-    /// The lanes whose step is accepted and crosses the equatorial plane. A step that starts in the plane does not count.
+    /// The lanes whose step is accepted and crosses the equatorial plane. A step that starts in the plane does not
+    /// count.
     #[inline(always)]
     pub fn crosses_plane(&self) -> V::Mask {
         let [before, after] = [self.step.start[N_Z], self.step.end[N_Z]];
