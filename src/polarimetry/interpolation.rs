@@ -56,8 +56,7 @@ impl PolarizedObserver<'_> {
 
         let bicubic = |pixel: &Pixel| {
             let stencil = smooth.get(&block_of(pixel))?;
-            let [across, down] =
-                pixel.map(|at| cubic::weights((at.rem_euclid(BLOCK_SIDE) + 0.5) / BLOCK_SIDE));
+            let [across, down] = pixel.map(|at| Lattice::cubic_weights(at.rem_euclid(BLOCK_SIDE)));
             let along = |line: [Stokes; NODES], weights: [f64; NODES]| {
                 sum(line.into_iter().zip(weights).map(|(light, weight)| light * weight))
             };

@@ -8,7 +8,7 @@
 //!
 //! | private module | its job |
 //! | --- | --- |
-//! | `optics`, `precision`, `delay` | what is traced; to which tolerance, in `f32` or `f64`; where times are counted from |
+//! | `optics`, `precision`, `delay` | what is traced; how precisely; where times are counted from |
 //! | `tracers` | one tracer for each [`Method`], and the integration loop |
 //! | `march` | ray marching through media, for radiance or for Stokes parameters |
 //! | `spheres` | the search for where rays pass planets and stars |

@@ -2,7 +2,7 @@
 //!
 //! The march goes from the camera outward, by the midpoint rule, in *segments* whose length the media choose. Those
 //! lengths change smoothly from one ray to the next and are not jittered, so the picture has neither noise nor banding.
-//! Empty space is skipped by each medium's *clearance*, a bound on the distance to it. Lengths are in Mino time, and a
+//! Empty space is skipped by each medium's *clearance*, about the least distance to it. Lengths are in Mino time, and a
 //! *hit* is a crossing of the equatorial plane. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 //!
 //! The loop is [`RadiativeTransfer::march`]. [`radiance`] carries a color through it, and [`stokes`] carries Stokes
@@ -34,7 +34,7 @@ record! {
         swept_angle: V,
         /// The length that the next segment may have.
         step_size: V,
-        /// From the camera to the point that the march has reached.
+        /// The transmittance from the camera to the point that the march has reached.
         transmittance: V,
     }
 }

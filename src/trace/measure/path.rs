@@ -19,7 +19,7 @@ const POINT_SPACING: f64 = 0.01;
 /// A path stops at this multiple of the horizon's radius, since the Boyer–Lindquist azimuth diverges there.
 const MIN_HORIZON_RATIO: f64 = 1.01;
 
-/// Records [r, cosθ, φ] at intervals of [`POINT_SPACING`] along a ray.
+/// Records r, cosθ and φ at intervals of [`POINT_SPACING`] along a ray.
 #[derive(Default)]
 struct PathRecorder(SoaBuffer<[f64; 3]>);
 

@@ -19,7 +19,7 @@ pub struct CurvedRay<'a, V> {
     step: &'a DenseStep<V>,
     /// About how many radians the ray swept around the hole before this step.
     start_angle: V,
-    /// About how many radians it sweeps in this step.
+    /// About how many radians the ray sweeps in this step.
     pub step_angle: V,
     /// The lower and upper bounds of u within the step, and those of cosθ.
     bounds: [[V; 2]; 2],

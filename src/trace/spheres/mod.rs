@@ -29,7 +29,7 @@ use candidate_mask::CandidateMask;
 const CAPTURE_PIXELS: f64 = 8.0;
 /// Lensing widens the capture radius by at most this fraction of the sphere's r. The map is not linear over more.
 const MAX_LENSING_SPREAD: f64 = 0.5;
-/// A ray with the impact parameter b is bent by less than this over b, for each radian of its first half turn.
+/// A ray with the impact parameter b is bent by less than `BENDING_BOUND`/b, for each radian of its first half turn.
 const BENDING_BOUND: f64 = 3.5;
 /// Newton's method ends after a change this small in the ray's parameter.
 const SEARCH_TOLERANCE: f64 = 1e-4;
@@ -68,7 +68,7 @@ pub struct Spheres {
     spheres: SoaBuffer<Sphere>,
     /// How many pixels beyond a sphere the capture radius extends.
     capture_pixels: f64,
-    /// How many M it extends beyond that.
+    /// A further extension of the capture radius, in M.
     capture_margin: f64,
     /// A pixel's width at the hole, in M.
     pixel_length: f64,
@@ -185,6 +185,7 @@ impl Spheres {
         let distance = ((radius_ratio - 1.0).square() + angle.at_most(2.0).square() * radius_ratio)
             .sqrt()
             + sphere.radius * self.camera_u;
+        // A bound on how far the ray has been bent, in radians. Past half a turn, all that it sweeps is deflection.
         let deflection = angle.at_most(PI) * (inverse_b * BENDING_BOUND).at_most(1.0)
             + (angle - PI).clamped(0.0, 20.0);
         // The width of the capture's pixels at the hole. A camera that sees the photon blueshifted has wider beams.
@@ -237,7 +238,8 @@ impl Spheres {
         let mut remaining = (zero + self.spheres.len() as f64).zero_unless(active);
         let mut approached = CandidateMask::filled(zero);
         repeat!(in object from zero, while remaining.above(0.0) => [remaining, first_parameter, found, count, approached] {
-            let (sphere, is_candidate) = (self.spheres.get(UniformIndex::new(object)), active & candidates.contains(object));
+            let sphere = self.spheres.get(UniformIndex::new(object));
+            let is_candidate = active & candidates.contains(object);
             let mut max_capture = zero;
             when!(is_candidate => [max_capture] { max_capture = self.capture_radius(&sphere, ray, end) });
             let is_near = is_candidate & ray.may_pass_within(&sphere, max_capture);
@@ -312,9 +314,11 @@ impl<V: Real> Sphere<V> {
             (linear, [value, rate]) = self.linearize(&ray.point(parameter, self), delay_offset);
             target = parameter + ray.step_to_root(value, rate);
             let next = target.max(start).min(end);
+            // The search has nearly converged, and the ray misses by a wide margin.
             let is_far = (target - parameter).abs().below(0.05) & (capture_radius * 3.0).lt(linear.impact.length());
             let change = (next - parameter).abs();
-            remaining = (remaining - 1.0).zero_unless(last_change.above(SEARCH_TOLERANCE) & change.above(0.0) & !is_far);
+            let goes_on = last_change.above(SEARCH_TOLERANCE) & change.above(0.0) & !is_far;
+            remaining = (remaining - 1.0).zero_unless(goes_on);
             (parameter, last_change) = (next, change);
         });
         (target, linear)

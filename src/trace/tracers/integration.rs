@@ -2,7 +2,7 @@
 //!
 //! It knows nothing of what is recorded on the way: the caller sees each step. It also decides which rays `f32` cannot
 //! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The
-//! state is that of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
+//! variables `y` are those of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
 
 use super::visitor::StepAttempt;
 use crate::geodesic::Photon;
@@ -67,13 +67,13 @@ impl<V: Number> RayIntegration<V> {
         Self { active: self.active & wanted, ..self }
     }
 
-    /// Integrates the active rays to their ends, with a state of `N` variables.
+    /// Integrates the active rays to their ends, with `N` variables in the ODE.
     ///
     /// - `offsets` are the initial azimuth and delay, for a ray that starts outward and for one that starts inward.
     /// - A ray from the horizon ends once it moves inward beyond `max_u`.
-    /// - `visit` sees each attempted step, and returns the caller's new `state` for the ray.
-    /// - `finish` sees the mask of the lanes that have just ended, the variables at u = 0 (which have a meaning only for
-    ///   a ray from the sky), and the number of steps.
+    /// - `visit` sees each attempted step, and returns the new `state`: whatever the caller keeps for the ray.
+    /// - `finish` sees the mask of the lanes that have just ended, the variables at u = 0 (which have a meaning only
+    ///   for a ray from the sky), and the number of steps.
     /// - `kernel` is passed to both, since two closures cannot both capture it mutably.
     #[inline(always)]
     pub fn integrate<const N: usize, K, M: Bundle<V = V>>(

@@ -112,8 +112,7 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
             RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
         let (slot, from_sky, zero) =
             (Index(request.slot), integration.from_sky, photon.energy.zero());
-        // A ray from the horizon is known to be black without integration, unless matter or an object may be in its
-        // way.
+        // A ray from the horizon needs no integration, unless matter or an object may be in its way.
         let needs_integration =
             if self.max_u.is_some() { integration.from_outside } else { from_sky };
         let state = self.visitor.begin(zero);

@@ -8,7 +8,7 @@
 //! | [`lens`] | straight rays with one bend each |
 //! | [`cpu_fallback`] | runs any of those on the CPU, for rays that a GPU cannot trace |
 //! | [`integration`] | the adaptive integration loop of `kerr`, which fans share |
-//! | [`visitor`] | the interface through which that loop shows each step, and the visitor that records plane crossings |
+//! | [`visitor`] | how that loop shows each step to its caller, and the visitor that records plane crossings |
 
 pub(super) mod cpu_fallback;
 pub(super) mod double_negative;
