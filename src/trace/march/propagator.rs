@@ -58,7 +58,8 @@ impl<V: Number> Propagator<V> {
         let axis =
             [alpha * boost + rho * angle, rho * boost - alpha * angle].scaled(modulus.recip());
 
-        // The eigenvalues of the Mueller matrix: exp(−τ ∓ boost), and the complex pair exp(−τ ∓ i angle).
+        // `depth` is τ. The eigenvalues of the Mueller matrix are exp(−τ ∓ boost), and the complex pair exp(−τ ∓ i
+        // angle).
         let (boost, angle) = (boost * norm, angle * norm);
         let [decay_plus, decay_minus] = [math::exp(-depth - boost), math::exp(boost - depth)];
         let ((sin, cos), decay) =

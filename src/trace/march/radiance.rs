@@ -3,7 +3,8 @@
 //!
 //! The model is emission and absorption. A *hit* is a crossing of the equatorial plane. What a ray gathers between one
 //! hit and the next is stored in the ray map as *volume radiance*, premultiplied and with its opacity, so that shading
-//! can composite surfaces in between. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! can composite surfaces in between. A *delay* is how long ago the light left a point. `V` has one ray per SIMD lane
+//! (see [`crate::kernel`]).
 
 use super::{MIN_TRANSMITTANCE, MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::{DenseStep, RaySegment};
@@ -40,7 +41,7 @@ record! {
         swept_angle: V,
         /// The ray's latest closest approach.
         last: ApproachKey<V>,
-        /// The link to that approach in the ray map, or 0 for none.
+        /// That approach's index in the ray map's list plus 1, or 0 for none.
         link: V,
     }
 }
@@ -202,8 +203,8 @@ impl StepVisitor for RadianceMarcher<'_> {
         // nearness needs little of it, and most steps go no further.
         let dense_step = inlined!(|| DenseStep::new(attempt.equations, attempt.step));
         if let Some(spheres) = self.spheres {
-            let coarse_step = dense_step();
-            let ray = CurvedRay::new(&coarse_step, history.swept_angle, self.horizon);
+            let step_for_bounds = dense_step();
+            let ray = CurvedRay::new(&step_for_bounds, history.swept_angle, self.horizon);
             let is_near = spheres.may_approach(&ray, active);
             let has_work = if self.media.is_empty() { is_near } else { active };
             when!(has_work => [marched, history] {

@@ -5,8 +5,9 @@
 //! for every ray within the *capture radius*, a few pixels beyond the sphere, so that shading can antialias the sphere
 //! from neighboring rays. The search and its bounds are our own.
 //!
-//! A sphere is round in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and u is 1/r. `V` has one ray per
-//! SIMD lane (see [`crate::kernel`]). [`curved_ray`] and [`straight_ray`] adapt the two kinds of ray to this search.
+//! A sphere is round in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and u is 1/r. A *delay* is how long
+//! ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]). [`curved_ray`] and
+//! [`straight_ray`] adapt the two kinds of ray to this search.
 
 pub(super) mod candidate_mask;
 pub(super) mod curved_ray;

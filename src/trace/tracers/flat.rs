@@ -1,8 +1,8 @@
 //! `tracer = "flat"`: the same scene in flat space, for comparison.
 //!
 //! Rays are straight, and the hole is a black sphere the size of its horizon. The camera and the gas keep their speeds
-//! relative to the FIDO (the zero-angular-momentum observer), so aberration and Doppler shifts remain. The kernel has
-//! one ray per SIMD lane (see [`crate::kernel`]).
+//! relative to the FIDO (the zero-angular-momentum observer), so aberration and Doppler shifts remain. A *delay* is how
+//! long ago the light left a point. The kernel has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::visitor::store_hit;
 use crate::camera::Camera;
@@ -126,10 +126,10 @@ impl RayKernel for TraceFlatRays<'_> {
         let SightLine { nearest, direction, start, shift } = sight_line;
         let horizon = camera.hole().outer_horizon();
         let blocked = nearest.length_squared().below(horizon * horizon) & start.below(0.0);
+        let zero = start.zero();
         // `crossing` is the position along the line at which it crosses the equatorial plane, if it does.
-        let (mut hit_count, mut crossing) = (start.zero(), start.splat(NO_APPROACH));
-        let delay_at_nearest =
-            if camera.is_distant() { hit_count } else { -start + self.camera_delay };
+        let (mut hit_count, mut crossing) = (zero, start.splat(NO_APPROACH));
+        let delay_at_nearest = if camera.is_distant() { zero } else { -start + self.camera_delay };
 
         // The matrix element is cosθ of the camera. A camera in the plane sees nothing of a thin disk.
         if disk.is_some() && self.frame.hole_from_fido[2][0] != 0.0 {
@@ -148,7 +148,7 @@ impl RayKernel for TraceFlatRays<'_> {
                 phi: math::atan2(y, x),
                 // The Doppler factor of the gas, times that of the camera.
                 shift: shift * (-speed * speed + 1.0).sqrt() / (recession_speed + 1.0),
-                delay: if *timed { to_plane + delay_at_nearest } else { hit_count },
+                delay: if *timed { to_plane + delay_at_nearest } else { zero },
             };
             store_hit(
                 self.map,
@@ -160,6 +160,7 @@ impl RayKernel for TraceFlatRays<'_> {
             (hit_count, crossing) = (V::flag(is_seen), V::select(is_seen, to_plane, crossing));
         }
         if let Some((spheres, delay_offset)) = self.spheres {
+            // The ray ends where it enters the horizon, or else beyond every object.
             let end = V::select(
                 blocked,
                 -(-nearest.length_squared() + horizon * horizon).at_least(0.0).sqrt(),

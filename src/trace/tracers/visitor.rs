@@ -1,9 +1,9 @@
 //! [`StepVisitor`], through which the integration loop shows each step of a ray, and the simplest visitor,
 //! [`CrossingRecorder`].
 //!
-//! A *hit* is a recorded crossing of the equatorial plane. The other visitors march through media, or record a path.
-//! `V` has one ray per SIMD lane (see [`crate::kernel`]). The state is that of the
-//! [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ.
+//! A *hit* is a recorded crossing of the equatorial plane, and its *delay* is how long ago the light left it. The other
+//! visitors march through media, or record a path. `V` has one ray per SIMD lane (see [`crate::kernel`]). The state is
+//! that of the [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ.
 
 use crate::geodesic::separated::{DU, N_Z, RayEquations, RayStep, U};
 use crate::kernel::{Bundle, Index, Number, inlined, math, record, when};
