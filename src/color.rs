@@ -1,4 +1,8 @@
-//! Light and display color, as two types so that they cannot be mixed up.
+//! Scene-linear and display-encoded color, as two types so that they cannot be mixed up, and the matrices and transfer
+//! functions between color spaces.
+//!
+//! The renderer's working space is linear sRGB (Rec. 709 primaries, D65 white). Matrices are row-major. The functions
+//! that are generic over `V` serve kernels, with one value per SIMD lane.
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};
@@ -7,14 +11,14 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::kernel::{Number, Vector, math};
 
-/// Linear light with sRGB primaries, and an alpha by which it is already multiplied.
+/// Linear RGBA with sRGB primaries and premultiplied alpha.
 ///
 /// A channel is negative for a color outside the sRGB gamut.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Linear(pub [f32; 4]);
 
-/// A color as a display takes it: sRGB-encoded, with each channel from 0 to 1.
+/// A display-referred RGB color: sRGB-encoded, with each channel from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Display(pub [f32; 3]);
 
@@ -25,12 +29,13 @@ const RGB_FROM_XYZ: [[f64; 3]; 3] = [
     [0.055_630_08, -0.203_976_96, 1.056_971_51],
 ];
 
-/// Linear sRGB to Rec. 2020 (ITU-R BT.2087), and to ACEScg by Bradford's change of white.
+/// Linear sRGB to linear Rec. 2020 (ITU-R BT.2087).
 pub(crate) const REC2020_FROM_RGB: [[f64; 3]; 3] = [
     [0.627_403_90, 0.329_283_04, 0.043_313_07],
     [0.069_097_29, 0.919_540_40, 0.011_362_32],
     [0.016_391_44, 0.088_013_31, 0.895_595_25],
 ];
+/// Linear sRGB to ACEScg, with Bradford's chromatic adaptation.
 pub(crate) const ACESCG_FROM_RGB: [[f64; 3]; 3] = [
     [0.613_097_40, 0.339_523_15, 0.047_379_45],
     [0.070_193_72, 0.916_353_88, 0.013_452_40],
@@ -38,7 +43,7 @@ pub(crate) const ACESCG_FROM_RGB: [[f64; 3]; 3] = [
 ];
 
 impl Linear {
-    /// No light, and transparent.
+    /// Transparent black.
     pub const NONE: Self = Self([0.0; 4]);
     /// Opaque white of luminance 1.
     pub const WHITE: Self = Self([1.0; 4]);
@@ -48,6 +53,7 @@ impl Linear {
         Self([red, green, blue, 1.0])
     }
 
+    /// The opaque color with these CIE XYZ coordinates.
     pub(crate) fn from_xyz(xyz: [f64; 3]) -> Self {
         let [red, green, blue] = math::transform(&RGB_FROM_XYZ, xyz);
         Self::rgb(red as f32, green as f32, blue as f32)
@@ -59,36 +65,40 @@ impl Linear {
         luminance(self.color()) as f32
     }
 
-    /// Its red, green and blue.
+    /// The red, green and blue channels.
     pub(crate) fn color(self) -> Vector<f64> {
         Vector([self.0[0].into(), self.0[1].into(), self.0[2].into()])
     }
 
-    /// A row of light as kernels read it, and as they write it.
+    /// Views a row of colors in the form that kernels read.
     pub(crate) fn as_vec4s(row: &[Self]) -> &[[f32; 4]] {
         bytemuck::cast_slice(row)
     }
 
+    /// Views a row of colors in the form that kernels write.
     pub(crate) fn as_vec4s_mut(row: &mut [Self]) -> &mut [[f32; 4]] {
         bytemuck::cast_slice_mut(row)
     }
 
-    /// How much of what is behind this hides.
+    /// The opacity, from 0 to 1.
     #[inline]
     pub fn alpha(self) -> f32 {
         self.0[3]
     }
 
+    /// Replaces the alpha, and leaves the other channels as they are.
     #[inline]
     pub(crate) fn with_alpha(self, alpha: f32) -> Self {
         Self([self.0[0], self.0[1], self.0[2], alpha])
     }
 
+    /// Maps all four channels.
     #[inline]
     pub(crate) fn map(self, channel: impl Fn(f32) -> f32) -> Self {
         self.zip(self, |value, _| channel(value))
     }
 
+    /// Combines two colors, channel by channel.
     #[inline]
     pub(crate) fn zip(self, other: Self, channel: impl Fn(f32, f32) -> f32) -> Self {
         // Spelled out, since the compiler does not always inline `array::map` and then cannot vectorize.
@@ -97,7 +107,7 @@ impl Linear {
         Self([channel(r, r2), channel(g, g2), channel(b, b2), channel(a, a2)])
     }
 
-    /// This color at `fraction` 0, and `other` at 1.
+    /// Linear interpolation: this color at a `fraction` of 0, and `other` at 1.
     #[inline]
     pub(crate) fn mix(self, other: Self, fraction: f32) -> Self {
         self + (other - self) * fraction
@@ -149,7 +159,7 @@ impl Sum for Linear {
     }
 }
 
-/// The light that a display gives for 8-bit sRGB codes.
+/// Decodes an 8-bit sRGB color, which is opaque.
 ///
 /// ```
 /// let gray = kerr_render::color::Linear::from([188u8; 3]);
@@ -171,24 +181,25 @@ impl From<[u8; 3]> for Linear {
     }
 }
 
-/// The light of colors that are written as 0xRRGGBB.
+/// Decodes sRGB colors that are written as 0xRRGGBB.
 pub(crate) fn palette<const N: usize>(codes: [u32; N]) -> [Linear; N] {
     codes.map(|code| [16, 8, 0].map(|shift| (code >> shift) as u8).into())
 }
 
-/// The luminance Y of red, green and blue.
+/// The luminance Y of a linear sRGB color.
 #[inline(always)]
 pub(crate) fn luminance<V: Number>(color: Vector<V>) -> V {
     color.dot(Vector::splat(color[0], [0.212_639, 0.715_169, 0.072_192]))
 }
 
-/// The light of an 8-bit sRGB code, where a table would be too slow. The curved part is a minimax fit to
-/// [`linear_from_srgb`], within 4 parts in 10,000.
+/// Decodes an sRGB code from 0 to 255 in a kernel, where a table lookup would be too slow. The curved part is a minimax
+/// fit to [`linear_from_srgb`], within 4 parts in 10,000.
 #[inline(always)]
 pub(crate) fn linear_from_code<V: Number>(code: V) -> V {
     const FIT: [f64; 6] = {
         let mut fit =
             [8.915_273e-4, 0.033_653_07, 0.510_334_6, 0.699_145_48, -0.350_775_33, 0.106_750_65];
+        // The fit is in code / 255, so fold that scale into the coefficients.
         let (mut power, mut unit) = (0, 1.0);
         while power < fit.len() {
             fit[power] *= unit;
@@ -199,12 +210,12 @@ pub(crate) fn linear_from_code<V: Number>(code: V) -> V {
     V::select(code.below(10.5), code * (1.0 / (255.0 * 12.92)), math::polynomial(code, &FIT))
 }
 
-/// The sRGB decoding curve, for a code from 0 to 1.
+/// The sRGB decoding curve (IEC 61966-2-1), for an encoded value from 0 to 1.
 pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
     if code <= 0.04045 {
         return code / 12.92;
     }
-    // `powf` cannot make a constant. The power 2.4 is a square times its own fifth root, by Newton.
+    // `powf` is not a `const fn`. So x^2.4 is computed as x² times the fifth root of x², by Newton's method.
     let base = (code as f64 + 0.055) / 1.055;
     let square = base * base;
     let mut root = 1.0;
@@ -216,20 +227,20 @@ pub(crate) const fn linear_from_srgb(code: f32) -> f32 {
     (square * root) as f32
 }
 
-/// The sRGB encoding curve, for light from 0 to 1. Its curved part is a fit in the fourth root of the light, within
-/// a thirtieth of a 16-bit code.
+/// The sRGB encoding curve, for a linear value from 0 to 1. Its curved part is a polynomial in the fourth root of the
+/// value, which is within a thirtieth of a 16-bit code.
 #[inline(always)]
-pub(crate) fn srgb_from_linear<V: Number>(light: V) -> V {
+pub(crate) fn srgb_from_linear<V: Number>(linear: V) -> V {
     #[rustfmt::skip]
     const FIT: [f64; 8] = [
         -0.058_512_809, 0.124_529_052, 1.455_912_17, -1.138_333_69,
         1.177_546_85, -0.865_594_882, 0.376_442_433, -0.071_989_374,
     ];
-    let curved = math::polynomial(light.sqrt().sqrt(), &FIT);
-    V::select(light.below(0.003_130_8), light * 12.92, curved)
+    let curved = math::polynomial(linear.sqrt().sqrt(), &FIT);
+    V::select(linear.below(0.003_130_8), linear * 12.92, curved)
 }
 
-/// The PQ code of a luminance, from 0 to 1 (SMPTE ST 2084).
+/// The PQ signal from 0 to 1 for a luminance in cd/m², where 1 is 10,000 (SMPTE ST 2084).
 #[inline(always)]
 pub(crate) fn pq_from_nits<V: Number>(nits: V) -> V {
     let [m1, m2, c1, c2, c3] = [2610.0 / 4.0, 2523.0 * 128.0, 3424.0, 2413.0 * 32.0, 2392.0 * 32.0]
@@ -242,9 +253,9 @@ pub(crate) fn pq_from_nits<V: Number>(nits: V) -> V {
 mod tests {
     #[test]
     fn the_encoding_curve_is_the_standards_power() {
-        for light in (4..=1000).map(|step| f64::from(step) / 1000.0) {
-            let power = 1.055 * light.powf(1.0 / 2.4) - 0.055;
-            assert!((super::srgb_from_linear(light) - power).abs() < 5e-7);
+        for linear in (4..=1000).map(|step| f64::from(step) / 1000.0) {
+            let power = 1.055 * linear.powf(1.0 / 2.4) - 0.055;
+            assert!((super::srgb_from_linear(linear) - power).abs() < 5e-7);
         }
     }
 

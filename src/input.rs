@@ -1,34 +1,37 @@
-//! Users' files: where their bytes come from, and a limit on how many are read.
+//! Access to the files that a scene names, through a virtual file system, so that the library also works where there
+//! are no files, as in a browser. Whole files are read only up to a limit on their size.
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-/// The bytes of a file.
+/// A buffered, seekable reader of a file's bytes.
 pub trait Contents: BufRead + Seek {}
 
 impl<T: BufRead + Seek> Contents for T {}
 
-/// Gives the bytes for each path that a scene names. A map from paths to bytes is one.
+/// A virtual file system, which gives the bytes for each path that a scene names. A `HashMap` from paths to bytes is
+/// one.
 pub trait Resolver: Send + Sync {
-    /// The file with this path, which is as the scene has it, under the folder of any scene file.
+    /// Opens a file. The path is the one in the scene, joined to the folder of the scene's file if there is one.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>>;
 
-    /// The same, to be kept and read in parts. By default all of it is copied.
+    /// Opens a file as a reader that may outlive the resolver, for one that is large and is read in parts. By default
+    /// the whole file is copied into memory.
     fn keep(&self, path: &Path) -> io::Result<Box<dyn Contents + Send>> {
         let mut bytes = Vec::new();
         self.open(path)?.read_to_end(&mut bytes)?;
         Ok(Box::new(Cursor::new(bytes)))
     }
 
-    /// The names of the files in a folder, among which numbered ones are sought. By default there are none.
+    /// The names of the files in a folder, among which a numbered sequence is looked for. By default there are none.
     fn names(&self, _folder: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
 }
 
-/// The machine's own files.
+/// The [`Resolver`] for the operating system's files.
 #[derive(Clone, Copy, Debug)]
 pub struct FileSystem;
 
@@ -42,6 +45,7 @@ impl Resolver for FileSystem {
     }
 
     fn names(&self, folder: &Path) -> Vec<PathBuf> {
+        // The dot makes an empty path mean the current folder.
         let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
         entries.map(|entry| entry.file_name().into()).collect()
     }
@@ -59,10 +63,11 @@ impl<B: AsRef<[u8]> + Send + Sync> Resolver for HashMap<PathBuf, B> {
     }
 }
 
-/// The bytes of a file, unless there are more than `limit`.
+/// Reads a whole file, and fails if it has more than `limit` bytes.
 pub fn read_at_most(files: &dyn Resolver, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut file = files.open(path)?;
-    // A folder fails here, before it gives a length that means nothing. A pipe has no length at all.
+    // A folder fails here, before it can give a meaningless length. A pipe has no length, and is checked after the
+    // read.
     file.fill_buf()?;
     let length =
         file.seek(SeekFrom::End(0)).and_then(|end| file.rewind().map(|()| end)).unwrap_or(0);

@@ -1,38 +1,41 @@
-//! The names of numbered files: the frames of a film, or the dumps of a simulation.
+//! File name patterns for numbered sequences: the frames of a film, or the dumps of a simulation.
 
 use std::path::{Path, PathBuf};
 
 use crate::input::Resolver;
 
-/// A name with a place for a frame's number: `shot.####.png`, or `shot.%04d.png`.
+/// A path whose file name has a placeholder for a frame number: `shot.####.png`, or `shot.%04d.png`.
 #[derive(Clone, Debug)]
 pub struct Numbered {
     path: PathBuf,
+    /// The file name's text before the placeholder.
     before: String,
+    /// The width to which the number is padded with zeros.
     digits: usize,
+    /// The file name's text after the placeholder.
     after: String,
 }
 
 impl Numbered {
-    /// The pattern in a name, if it has one. Of several, the last counts.
+    /// Parses a path's file name, or returns `None` if it has no placeholder. Of several, the last counts.
     pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
-        let mut places = name.rmatch_indices(['#', '%']).map(|(index, _)| name.split_at(index));
+        let mut candidates = name.rmatch_indices(['#', '%']).map(|(index, _)| name.split_at(index));
         let (before, digits, after) =
-            places.find_map(|(before, rest)| match rest.strip_prefix('#') {
+            candidates.find_map(|(before, rest)| match rest.strip_prefix('#') {
                 Some(after) => parse_hashes(before, after),
                 None => parse_printf(before, &rest[1..]),
             })?;
         Some(Self { path: path.into(), before: before.into(), digits, after: after.into() })
     }
 
-    /// The name with a number in it.
+    /// The path of one frame.
     pub fn file(&self, frame: u32) -> PathBuf {
         let Self { path, before, digits, after } = self;
         path.with_file_name(format!("{before}{frame:0digits$}{after}"))
     }
 
-    /// The numbers of the files that there are, in order.
+    /// The numbers of the files that exist with exactly this pattern, in ascending order.
     pub fn numbers(&self, files: &dyn Resolver) -> Vec<u32> {
         let number = |name: PathBuf| {
             let digits = name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
@@ -45,7 +48,8 @@ impl Numbered {
     }
 }
 
-/// The text before a run of `#`, its length and the text after it, given the text around its last one.
+/// Parses a run of `#`, given the text on each side of its last one. Returns the text before the run, its length, and
+/// the text after it.
 fn parse_hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let stem = before.trim_end_matches('#');
     let digits = before.len() - stem.len() + 1;
@@ -55,7 +59,8 @@ fn parse_hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, 
     (digits > 1 || after.starts_with(['.', '_', '-']) && !is_note).then_some((stem, digits, after))
 }
 
-/// The same for `%d` or `%04d`, given the text around the `%`.
+/// Parses `%d` or `%04d`, given the text on each side of the `%`. Returns the text before it, its width, and the text
+/// after it.
 fn parse_printf<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let (width, after) = after.split_once('d')?;
     let digits: u8 = if width.is_empty() { 1 } else { width.parse().ok()? };

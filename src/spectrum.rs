@@ -1,7 +1,10 @@
-//! Blackbody colors through the CIE 1931 observer, and what a shift of frequency does to light.
+//! Blackbody colors through the CIE 1931 standard observer, and the effect of a frequency shift on color and
+//! brightness.
 //!
-//! I_ν/ν³ is the same for every observer, so a blackbody at T is seen as a blackbody at gT. That one
-//! replacement holds both the change of color and the beaming.
+//! The *shift* g is the observed frequency over the emitted one, Doppler and gravitational together. I_ν/ν³ is the same
+//! for every observer, so a blackbody at T is seen as a blackbody at gT. That one substitution gives both the change of
+//! color and the relativistic beaming. Colors are linear sRGB. The functions that are generic over `V` serve
+//! [kernels](crate::kernel), with one value per SIMD lane.
 
 use std::sync::LazyLock;
 
@@ -23,29 +26,33 @@ pub enum Shifts {
     None,
 }
 
-/// An RGB texel has no spectrum, so it is shifted as a tinted blackbody of this temperature.
+/// An RGB texel has no spectrum, so it is shifted as if it were a tinted blackbody of this temperature.
 const TEXEL_KELVIN: f64 = 6500.0;
-/// A blackbody's blue is well above 0 from this temperature on.
+/// The coldest blackbody that [`RgbShift`] tints. It divides by the color, whose blue is well above 0 from here on.
 const MIN_TINT_KELVIN: f64 = 2500.0;
-/// The most that compression adds to the logarithm of a luminance. Gas too cold to be seen must stay so under a
-/// blueshift.
+/// The most that [range compression](ShiftModel::compressed_blackbody) adds to the natural logarithm of a luminance.
+/// Gas that is too cold to be seen must stay so under a blueshift.
 const MAX_LN_COMPRESSION_GAIN: f64 = 3.0;
 
-/// The logarithm of 10²⁰, the greatest ratio of two luminances.
+/// ln 10²⁰: the limit on the ratio of two luminances.
 const MAX_LN_RATIO: f64 = 46.0;
 
 /// Planck's second radiation constant hc/k, in nanometer kelvins.
 const HC_OVER_K: f64 = 1.438_776_877e7;
 
-/// The table is indexed by a temperature's bits as an `f32`, which grow about as its logarithm does. Of the mantissa's 23
-/// bits the last 17 are dropped, and give the part of the way to the next entry. That leaves 64 entries to an octave.
+/// The temperature of the first entry in [`BLACKBODY_TABLE`].
 const MIN_TABLE_KELVIN: f32 = 64.0;
+/// The low bits of a temperature's 23-bit mantissa, which interpolate between entries. That leaves 64 entries to an
+/// octave.
 const FRACTION_BITS: u32 = 17;
+/// The table spans 25 octaves of temperature.
 const TABLE_INTERVALS: u32 = 25 * 64;
 
-/// Colors of luminance 1, with the logarithm of the true luminance in place of alpha.
+/// Blackbody colors at a luminance of 1, each with the natural logarithm of its true luminance, in arbitrary units, in
+/// place of alpha. The index is the high bits of the temperature as an `f32`, which are nearly its logarithm.
 static BLACKBODY_TABLE: LazyLock<LookupTable<[f32; 4]>> = LazyLock::new(|| {
-    // Each row is a wavelength in nanometers, and its x̄, ȳ and z̄. A blackbody is smooth, so every fifth is enough.
+    // Each row is a wavelength in nanometers, and the color matching functions x̄, ȳ and z̄ there. A blackbody's
+    // spectrum is smooth, so every fifth row is enough.
     let rows = include_str!("../data/cie-1931.csv").lines().skip(1).step_by(5);
     let observer: Vec<Vec<f64>> =
         rows.map(|row| row.split(',').filter_map(|cell| cell.parse().ok()).collect()).collect();
@@ -54,6 +61,7 @@ static BLACKBODY_TABLE: LazyLock<LookupTable<[f32; 4]>> = LazyLock::new(|| {
             f64::from(f32::from_bits(MIN_TABLE_KELVIN.to_bits() + (index << FRACTION_BITS)));
         let mut xyz = [0.0; 3];
         for row in &observer {
+            // Planck's law, up to a constant factor.
             let radiance =
                 (row[0] / 555.0).powi(-5) / ((HC_OVER_K / (row[0] * kelvin)).exp() - 1.0);
             xyz.iter_mut().zip(&row[1..]).for_each(|(sum, response)| *sum += radiance * response);
@@ -63,20 +71,23 @@ static BLACKBODY_TABLE: LazyLock<LookupTable<[f32; 4]>> = LazyLock::new(|| {
     Vec::from_iter((0..=TABLE_INTERVALS).map(entry)).into()
 });
 
-/// A blackbody on each lane.
+/// The color and the luminance of a blackbody, for each SIMD lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BlackbodyLanes<V> {
-    /// At a luminance of 1.
+    /// The color, normalized to a luminance of 1.
     pub color: Vector<V>,
+    /// The natural logarithm of the luminance, in arbitrary units.
     ln_luminance: V,
 }
 
 impl<V: Real> BlackbodyLanes<V> {
+    /// Interpolates the table. The temperature is clamped to its range, from 64 K to about 2 × 10⁹ K.
     #[inline(always)]
     pub fn new(kelvin: V) -> Self {
         let hottest =
             f32::from_bits(MIN_TABLE_KELVIN.to_bits() + (TABLE_INTERVALS << FRACTION_BITS) - 1);
         let bits = kelvin.clamped(MIN_TABLE_KELVIN.into(), hottest.into()).to_bits();
+        // Words have no subtraction, so add the negative.
         let bits = bits + MIN_TABLE_KELVIN.to_bits().wrapping_neg();
         let fraction =
             V::from_int(bits & ((1 << FRACTION_BITS) - 1)) * (1.0 / f64::from(1 << FRACTION_BITS));
@@ -86,23 +97,23 @@ impl<V: Real> BlackbodyLanes<V> {
         Self { color: Vector([red, green, blue]), ln_luminance }
     }
 
-    /// One from the host, on lanes like these.
+    /// Broadcasts a blackbody from the host to every lane. `lanes` is any value of the number type.
     #[inline(always)]
-    pub fn splat(lanes: V, Blackbody(one): Blackbody) -> Self {
+    pub fn splat(lanes: V, Blackbody(blackbody): Blackbody) -> Self {
         Self {
-            color: Vector::splat(lanes, one.color.0),
-            ln_luminance: lanes.splat(one.ln_luminance),
+            color: Vector::splat(lanes, blackbody.color.0),
+            ln_luminance: lanes.splat(blackbody.ln_luminance),
         }
     }
 
-    /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
+    /// The ratio of this luminance to `other`'s. It is limited to 10²⁰, so that sums of radiance stay finite.
     #[inline(always)]
     pub fn luminance_over(self, other: Self) -> V {
         math::exp((self.ln_luminance - other.ln_luminance).at_most(MAX_LN_RATIO))
     }
 }
 
-/// The light of a blackbody.
+/// The color and the luminance of a blackbody.
 ///
 /// ```
 /// use kerr_render::shade::Blackbody;
@@ -114,28 +125,28 @@ impl<V: Real> BlackbodyLanes<V> {
 pub struct Blackbody(BlackbodyLanes<f64>);
 
 impl Blackbody {
-    /// The blackbody at this temperature.
+    /// The blackbody at this temperature, in kelvins.
     pub fn new(kelvin: f32) -> Self {
         Self(BlackbodyLanes::new(kelvin.into()))
     }
 
-    /// Its color, at a luminance of 1.
+    /// The color, normalized to a luminance of 1.
     pub fn color(self) -> Linear {
         let [red, green, blue] = self.0.color.0.map(|channel| channel as f32);
         Linear::rgb(red, green, blue)
     }
 
-    /// Its luminance over another's. The ratio stops at 10²⁰, so that sums of light stay finite.
+    /// The ratio of this luminance to `other`'s. It is limited to 10²⁰, so that sums of radiance stay finite.
     pub fn luminance_over(self, other: Self) -> f32 {
         self.0.luminance_over(other.0) as f32
     }
 }
 
-/// How a picture shows the shifts.
+/// The artistic controls on the frequency shift: which of its effects a picture shows, and how strongly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ShiftModel {
     pub shown: Shifts,
-    /// Each shift is raised to this power.
+    /// The exponent that each shift is raised to: 1 is physical, and 0 is no shift.
     strength: f64,
 }
 
@@ -144,7 +155,7 @@ impl ShiftModel {
         Self { shown: if strength == 0.0 { Shifts::None } else { shown }, strength }
     }
 
-    /// As much of the shift g as is shown, if any is.
+    /// The shift g raised to the model's strength. This does not look at `shown`.
     #[inline(always)]
     pub fn effective_shift<V: Real>(self, g: V) -> V {
         if self.strength == 1.0 {
@@ -154,14 +165,14 @@ impl ShiftModel {
         }
     }
 
-    /// A blackbody as it is seen under the shift g, in units of the luminance of `unit`.
+    /// The observed RGB radiance of a blackbody under the shift g, in units of the luminance of `unit`.
     #[inline(always)]
     pub fn blackbody<V: Real>(self, kelvin: V, g: V, unit: BlackbodyLanes<V>) -> Vector<V> {
         self.compressed_blackbody(kelvin, g, unit, 1.0)
     }
 
-    /// The same, if its luminance before the shift is raised to a `power`. One under 1 compresses the range of a disk's
-    /// brightness, and leaves its colors and its beaming as they are.
+    /// Like [`Self::blackbody`], with the emitted luminance (in units of `unit`) raised to a `power`. A power under 1
+    /// compresses the range of a disk's brightness, and leaves its colors and its beaming as they are.
     #[inline(always)]
     pub fn compressed_blackbody<V: Real>(
         self,
@@ -170,42 +181,51 @@ impl ShiftModel {
         unit: BlackbodyLanes<V>,
         power: f64,
     ) -> Vector<V> {
-        let seen = BlackbodyLanes::new(if self.shown == Shifts::None {
+        let observed = BlackbodyLanes::new(if self.shown == Shifts::None {
             kelvin
         } else {
             self.effective_shift(g) * kelvin
         });
-        let needs_own = self.shown == Shifts::Color || self.shown == Shifts::All && power != 1.0;
-        let own = if needs_own { BlackbodyLanes::new(kelvin) } else { seen }.ln_luminance;
-        let lifted = ((own - unit.ln_luminance) * (power - 1.0)).at_most(MAX_LN_COMPRESSION_GAIN);
+        let needs_emitted =
+            self.shown == Shifts::Color || self.shown == Shifts::All && power != 1.0;
+        let ln_emitted =
+            if needs_emitted { BlackbodyLanes::new(kelvin) } else { observed }.ln_luminance;
+        let ln_gain =
+            ((ln_emitted - unit.ln_luminance) * (power - 1.0)).at_most(MAX_LN_COMPRESSION_GAIN);
         let ln_luminance =
-            lifted + if self.shown == Shifts::Color { own } else { seen.ln_luminance };
-        seen.color * BlackbodyLanes { ln_luminance, ..seen }.luminance_over(unit)
+            ln_gain + if self.shown == Shifts::Color { ln_emitted } else { observed.ln_luminance };
+        observed.color * BlackbodyLanes { ln_luminance, ..observed }.luminance_over(unit)
     }
 }
 
-/// The shift of light that is known only as RGB.
+/// Shifts light that is known only as RGB, such as a texel. Each channel is scaled as that channel of a reference
+/// blackbody is, which is an approximation of our own.
 #[derive(Clone, Copy)]
 pub(crate) struct RgbShift {
     model: ShiftModel,
+    /// The temperature of the reference blackbody.
     kelvin: f64,
+    /// The reference blackbody, unshifted.
     white: Blackbody,
+    /// The reciprocal of each channel of its color.
     inverse_white: [f64; 3],
 }
 
 impl RgbShift {
-    pub fn new(shifter: ShiftModel) -> Self {
-        Self::at_temperature(TEXEL_KELVIN, shifter)
+    /// The shift for a texel, whose reference is at [`TEXEL_KELVIN`].
+    pub fn new(model: ShiftModel) -> Self {
+        Self::at_temperature(TEXEL_KELVIN, model)
     }
 
-    /// That of light which came from a blackbody. One that is too cold to have all three channels is taken to be warmer.
+    /// The shift for light that came from a blackbody of this temperature. One below [`MIN_TINT_KELVIN`] is taken to be
+    /// that warm.
     pub fn at_temperature(kelvin: f64, model: ShiftModel) -> Self {
         let kelvin = kelvin.max(MIN_TINT_KELVIN);
         let white = Blackbody::new(kelvin as f32);
         Self { model, kelvin, white, inverse_white: white.0.color.0.map(f64::recip) }
     }
 
-    /// The factor on its luminance, from one shift to another that is close to it.
+    /// The luminance under the shift g, over the luminance under a nearby shift `from`.
     #[inline(always)]
     pub fn luminance_ratio<V: Real>(&self, g: V, from: f64) -> V {
         let before = Blackbody(BlackbodyLanes::new(self.model.effective_shift(from) * self.kelvin));
@@ -213,15 +233,15 @@ impl RgbShift {
             .luminance_over(BlackbodyLanes::splat(g, before))
     }
 
-    /// The factor on each channel under the shift g.
+    /// The factor by which the shift g multiplies each channel.
     #[inline(always)]
     pub fn factor<V: Real>(&self, g: V) -> Vector<V> {
         if self.model.shown == Shifts::None {
             return Vector::filled(g.one());
         }
-        let seen =
+        let observed =
             self.model.blackbody(g.splat(self.kelvin), g, BlackbodyLanes::splat(g, self.white));
-        (seen * Vector::splat(g, self.inverse_white))
+        (observed * Vector::splat(g, self.inverse_white))
             .map_each(inlined!(|channel: V| channel.at_least(0.0)))
     }
 }

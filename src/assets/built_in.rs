@@ -1,4 +1,7 @@
-//! The textures that are compiled in or drawn at start-up.
+//! The built-in textures: the Milky Way, whose JPEGs are compiled in, and three procedural ones, whose colors and
+//! numbers are chosen by eye.
+//!
+//! Panoramas are equirectangular. Texture coordinates (u, v) run from 0 to 1, rightward and downward.
 
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
@@ -13,13 +16,15 @@ use crate::texture::{Texel, TexelImage, Texture, TextureMapping};
 
 /// NASA's Deep Star Maps 2020, in galactic coordinates and without its point stars.
 pub const MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way.jpg");
-/// Its first two halvings, which take far less time to decode than to work out.
+/// MIP level 1 of the Milky Way, which takes far less time to decode than to compute.
 pub const HALF_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-2.jpg");
+/// MIP level 2 of the Milky Way.
 pub const QUARTER_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-way-4.jpg");
 
-/// The whole and its half, as JPEGs.
+/// The JPEGs of the Milky Way at its full size, and at half of that.
 pub type MilkyWayJpegs = [&'static [u8]; 2];
 
+/// Decodes one of the Milky Way's JPEGs. `key` is the scene key for errors.
 pub fn decode(jpeg: &[u8], key: &'static str) -> Result<TexelImage, LoadError> {
     Ok(image::decode(Cursor::new(jpeg), "jpg")
         .map_err(|error| image_error(key, "milky-way".as_ref(), error))?
@@ -43,24 +48,26 @@ pub fn milky_way(
     Ok(Texture::with_mip_levels(full, &smaller, TextureMapping::Sphere)?)
 }
 
-/// Fills one row of a picture from its color at each place, in coordinates from 0 to 1.
+/// Turns a function of (u, v) into one that fills a row, given its index, with the colors at its texels' centers.
 fn row_filler(
     size: Size,
     color: impl Fn([f32; 2]) -> Linear + Sync,
 ) -> impl Fn(usize, &mut [Linear]) + Sync {
-    move |row, light| {
+    move |row, texels| {
         let v = (row as f32 + 0.5) / size.height as f32;
-        for (col, light) in light.iter_mut().enumerate() {
-            *light = color([(col as f32 + 0.5) / size.width as f32, v]);
+        for (col, texel) in texels.iter_mut().enumerate() {
+            *texel = color([(col as f32 + 0.5) / size.width as f32, v]);
         }
     }
 }
 
+/// Evaluates a function of (u, v) at the center of every texel.
 fn draw(size: Size, color: impl Fn([f32; 2]) -> Linear + Sync) -> Result<TexelImage, OutOfMemory> {
     TexelImage::draw(size, row_filler(size, color))
 }
 
-/// Checks of 10°, with a color to each quarter of longitude that is darker in the south.
+/// A panorama of 10° checks between light lines. Each quarter of longitude has its own hue, which is darker in the
+/// south.
 pub fn grid() -> Result<TexelImage, OutOfMemory> {
     let quarters = palette([0x3f8fd2, 0xe0533d, 0xf2b632, 0x45b07c]);
     draw(Size { width: 2880, height: 1440 }, |[u, v]| {
@@ -75,8 +82,8 @@ pub fn grid() -> Result<TexelImage, OutOfMemory> {
     })
 }
 
-/// Hashed stars on clouds of deep purple and blue. The stars are part of the picture, so unlike a
-/// catalog's they are drawn out into arcs by the lens, which shows it even in a small terminal.
+/// A panorama of random stars on deep purple and blue clouds. The stars are baked into the texture, so unlike a
+/// catalog's point stars they are lensed into arcs. That makes the lensing visible even in a small terminal.
 pub fn nebula() -> Result<TexelImage, OutOfMemory> {
     // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
     let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
@@ -85,42 +92,46 @@ pub fn nebula() -> Result<TexelImage, OutOfMemory> {
         small,
         row_filler(small, |[u, v]| {
             let (sin, cos) = (u * TAU).sin_cos();
-            let (level, z) = (v * PI).sin_cos();
-            let (x, y) = (level * cos, level * sin);
+            let (sin_theta, z) = (v * PI).sin_cos();
+            let (x, y) = (sin_theta * cos, sin_theta * sin);
             let ripple = 0.5 * (7.0 * y - 5.0 * z + 2.0 * (6.0 * x + 3.0 * z).sin()).sin();
             let hue = 0.5 + 0.5 * (4.0 * z + 3.0 * y + ripple).sin();
-            let depth = 0.5 + 0.5 * (5.0 * y - 4.0 * z + 2.0 * x + 1.5 * ripple + 2.5).cos();
-            night.mix(blue.mix(purple, (1.8 * hue - 0.8).max(0.0)), (0.3 + 1.6 * depth).min(1.0))
+            let density = 0.5 + 0.5 * (5.0 * y - 4.0 * z + 2.0 * x + 1.5 * ripple + 2.5).cos();
+            night.mix(blue.mix(purple, (1.8 * hue - 0.8).max(0.0)), (0.3 + 1.6 * density).min(1.0))
         }),
     )?;
 
     let size = Size { width: 2048, height: 1024 };
     let mut sky = Raster::zeroed(size)?;
     Resampler::new(&clouds, size, BorderMode::Wrap)
-        .for_each_row(sky.values_mut(), |_, light, texels| Texel::pack(light, texels));
+        .for_each_row(sky.values_mut(), |_, colors, texels| Texel::pack(colors, texels));
     let [cool, warm] = palette([0xb8ccff, 0xffe6c0]);
+    // Splat Gaussian stars, uniformly over the sphere. Each is stretched by 1/sin θ in the map, to be round on the sky.
     let mut random = SplitMix64(1);
     for _ in 0..1600 {
         let z = 0.999 * (2.0 * random.uniform() - 1.0);
         let x = random.uniform() * size.width as f32;
         let y = z.acos() / PI * size.height as f32;
-        let level = (1.0 - z * z).sqrt();
-        let light = cool.mix(warm, random.uniform()) * (0.5 + 9.0 * random.uniform().powi(5));
-        let reach = (3.0 / level) as isize;
+        let sin_theta = (1.0 - z * z).sqrt();
+        let star_color = cool.mix(warm, random.uniform()) * (0.5 + 9.0 * random.uniform().powi(5));
+        let half_width = (3.0 / sin_theta) as isize;
         for row in (y as isize - 3..=y as isize + 3).filter(|&row| (row as usize) < size.height) {
-            for col in x as isize - reach..=x as isize + reach {
-                let squared =
-                    ((col as f32 + 0.5 - x) * level).powi(2) + (row as f32 + 0.5 - y).powi(2);
+            for col in x as isize - half_width..=x as isize + half_width {
+                let distance_squared =
+                    ((col as f32 + 0.5 - x) * sin_theta).powi(2) + (row as f32 + 0.5 - y).powi(2);
                 let index = row as usize * size.width + BorderMode::Wrap.index(col, size.width);
                 let texel = &mut sky.values_mut()[index];
-                *texel = Texel::from(Linear::from(*texel) + light * (-squared / 0.9).exp());
+                *texel = Texel::from(
+                    Linear::from(*texel) + star_color * (-distance_squared / 0.9).exp(),
+                );
             }
         }
     }
     Ok(TexelImage::Float16(sky))
 }
 
-/// Paint swatches with gaps between them: a hue to each 30° of azimuth, paler toward the center.
+/// A flat texture of paint swatches with transparent gaps between them, in 8 rings of 48 sectors. There is one hue for
+/// each 30° of azimuth, which is paler toward the center.
 pub fn swatches() -> Result<TexelImage, OutOfMemory> {
     let hues = palette([
         0xe23b32, 0xf0742a, 0xf7a823, 0xf2d62c, 0xa3cc39, 0x3fae54, 0x1fae9f, 0x269bd6, 0x3569c9,
@@ -134,7 +145,7 @@ pub fn swatches() -> Result<TexelImage, OutOfMemory> {
         let turns = math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
         let ring = radius * 8.0;
         let sector = turns * 48.0 + 0.5;
-        // The distance to the nearest gap, in texels.
+        // `inset` is the distance to the middle of the nearest gap, in texels.
         let to_edge = |at: f32| (at - (at + 0.5) as u32 as f32).abs();
         let inset =
             (to_edge(ring) / 8.0).min(to_edge(sector) / 48.0 * TAU * radius) * side as f32 / 2.0;

@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use super::error::LoadError;
 
-/// Something loaded, and what it was loaded from.
+/// A loaded asset, and the settings that it was loaded from.
 #[derive(Debug)]
 pub struct Loaded<K, V> {
+    /// The cache's key, such as a path.
     pub source: K,
     pub value: Arc<V>,
-    /// What its user should be told about it.
+    /// A warning for the user about the asset.
     pub warning: Option<String>,
 }
 
-/// Something that has just been loaded, and any warning about it.
+/// What a loader returns: the asset, and any warning about it.
 pub type LoadResult<V> = Result<(V, Option<String>), LoadError>;
 
-/// Where one thing is kept, if a look needs it. It is loaded again only when its source changes.
+/// The cache for one asset, which is `None` if the scene needs none.
 pub type CacheSlot<K, V> = Option<Arc<Loaded<K, V>>>;
 
-/// What is `wanted`, from an `old` slot if that holds it.
+/// The slot for the `wanted` source: the `old` one if it has that source, and otherwise a new one from `load`.
 pub fn load_cached<K: PartialEq, V>(
     old: &CacheSlot<K, V>,
     wanted: Option<K>,

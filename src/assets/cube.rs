@@ -1,29 +1,39 @@
-//! `.cube` files, as Adobe's specification (2013) has them and as DaVinci Resolve writes them.
+//! Parses color LUTs in the `.cube` format, as Adobe's specification (2013) defines it and as DaVinci Resolve writes
+//! it.
+//!
+//! A file has keywords, and then one RGB row for each entry: first those of any 1D LUT (the *curves*), and then those
+//! of any 3D LUT (the *cube*). Each array of two here is for the curves and then the cube. In messages, "it" is the
+//! file or the line, which the caller names.
 
 use crate::lut::{Lut, LutTable};
 
-/// A cube of 129³ colors with nine digits each takes 77 MB.
+/// The limit on a file's size. A cube of 129³ colors with nine digits for each number takes 77 MB.
 pub const MAX_BYTES: u64 = 128 << 20;
-/// The specification's limits on the size of the curves, and of the cube.
+/// The specification's limits on `LUT_1D_SIZE` and `LUT_3D_SIZE`.
 const MAX_SIZES: [usize; 2] = [65536, 256];
+/// The default range of inputs, as the least and the greatest color.
 const UNIT_DOMAIN: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
 
-/// What a file's keywords say of its curves, and of its cube.
+/// What a file's keywords say of its curves and of its cube.
 struct CubeHeader {
+    /// The number of entries along a channel, or `None` if the file has no such table.
     sizes: [Option<usize>; 2],
+    /// The least and the greatest input color.
     domains: [[[f64; 3]; 2]; 2],
 }
 
+/// Parses a whole file, with any kind of line ending.
 pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let (mut keywords, mut colors) =
+    let (mut header, mut colors) =
         (CubeHeader { sizes: [None; 2], domains: [UNIT_DOMAIN; 2] }, Vec::new());
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.split('#').next().unwrap_or_default().trim();
+        // A line that begins with a letter is a keyword, unless its first word is a number such as `nan` or `inf`.
         let read = if line.starts_with(char::is_alphabetic)
             && line.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_err())
         {
-            keywords.read_keyword(line)
+            header.read_keyword(line)
         } else if line.is_empty() {
             Ok(())
         } else {
@@ -32,11 +42,11 @@ pub fn parse(bytes: &[u8]) -> Result<Lut, String> {
         };
         read.map_err(|problem| format!("line {number}: {problem}"))?;
     }
-    keywords.into_lut(colors)
+    header.into_lut(colors)
 }
 
 impl CubeHeader {
-    /// A keyword that says nothing of the colors, such as `TITLE`, is passed over.
+    /// Reads one keyword's line. A keyword that does not affect the colors, such as `TITLE`, is ignored.
     fn read_keyword(&mut self, line: &str) -> Result<(), String> {
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let keyword = keyword.to_ascii_uppercase();
@@ -68,6 +78,7 @@ impl CubeHeader {
         Ok(())
     }
 
+    /// Checks the rows of `colors` against the header, and divides them between the curves and the cube.
     fn into_lut(self, mut colors: Vec<[f32; 4]>) -> Result<Lut, String> {
         let [curves, cube] = self.sizes;
         if curves.or(cube).is_none() {
@@ -90,15 +101,15 @@ impl CubeHeader {
         let table = |size: Option<usize>, domain, colors: Vec<_>| {
             Some(LutTable { size: size?, domain, colors: colors.into() })
         };
-        let first = colors.drain(..curves.unwrap_or(0)).collect();
+        let curve_colors = colors.drain(..curves.unwrap_or(0)).collect();
         Ok(Lut {
-            curves: table(curves, self.domains[0], first),
+            curves: table(curves, self.domains[0], curve_colors),
             cube: table(cube, self.domains[1], colors),
         })
     }
 }
 
-/// Numbers with spaces, commas or semicolons between them.
+/// Parses exactly `N` numbers, from 1 to 3, with spaces, commas or semicolons between them.
 fn parse_numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let words = text.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
     let parse = |word: &str| word.parse().ok().filter(|number: &f64| number.abs() < 1e30);

@@ -1,5 +1,8 @@
-//! A GRMHD dump in the Illinois format, as iharm3d writes it and as pyharm converts KHARMA's: an HDF5 file, in which
-//! each value is a dataset.
+//! Reads a GRMHD dump in the Illinois format, as iharm3d writes it and as pyharm converts KHARMA's.
+//!
+//! It is an HDF5 file, in which each value of the header is a dataset. `/prims` holds the primitive variables of each
+//! cell of a grid in modified Kerr–Schild coordinates (MKS), or in their "funky" variant (FMKS). In messages, "it" is
+//! the file, which the caller names.
 
 use std::f64::consts::TAU;
 use std::fmt::Display;
@@ -14,12 +17,14 @@ use crate::matter::{
     SnapshotCells,
 };
 
-/// The most cells that are held, which take 4 GiB.
+/// The most cells that are kept in memory, which take 4 GiB.
 const MAX_CELLS: usize = 1 << 27;
-/// The adiabatic indices of relativistic electrons and of slow ions, for a dump that does not give its own.
+/// The adiabatic index of relativistic electrons, for a dump that does not give its own.
 const ELECTRON_INDEX: f64 = 4.0 / 3.0;
+/// The adiabatic index of nonrelativistic ions, for a dump that does not give its own.
 const ION_INDEX: f64 = 5.0 / 3.0;
 const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+/// The primitive variables in the file's order: density, internal energy, velocity and magnetic field.
 const PRIMITIVE_NAMES: [&str; PRIMITIVE_COUNT] = ["RHO", "UU", "U1", "U2", "U3", "B1", "B2", "B3"];
 
 /// An open dump, of which only the header has been read.
@@ -119,6 +124,7 @@ fn damaged(error: impl Display) -> String {
     format!("it is cut short or damaged ({error})")
 }
 
+/// Opens a dataset that the format requires.
 fn dataset(file: &File, name: &str) -> Result<Dataset, String> {
     file.dataset(name).map_err(|error| match error {
         hdf5_pure::Error::Format(hdf5_pure::FormatError::PathNotFound(_)) => {
@@ -128,7 +134,7 @@ fn dataset(file: &File, name: &str) -> Result<Dataset, String> {
     })
 }
 
-/// A dataset that has one value, which a closure reads.
+/// Reads a dataset that must have exactly one value. `read` selects its type.
 fn read_scalar<T>(
     file: &File,
     name: &str,
@@ -143,7 +149,7 @@ fn read_scalar<T>(
     value.ok_or_else(|| format!("its /{name} is empty"))
 }
 
-/// A number that is between two others, and equal to neither. So a range that allows 0 begins just under it.
+/// Reads a number that must be strictly between `low` and `high`. So a range that allows 0 begins just under it.
 fn read_in_range(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, String> {
     let value = read_scalar(file, name, Dataset::read_f64)?;
     (low < value && value < high)
@@ -151,7 +157,8 @@ fn read_in_range(file: &File, name: &str, [low, high]: [f64; 2]) -> Result<f64, 
         .ok_or_else(|| format!("its /{name} is {value}, and must be between {low} and {high}"))
 }
 
-/// The group that describes its coordinates, and whether those are FMKS, whose cells widen near the poles.
+/// The HDF5 group that has the coordinates' parameters, and whether those are FMKS, whose cells widen near the poles.
+/// Dumps also call FMKS "MMKS".
 fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     let metric = read_scalar(file, "header/metric", Dataset::read_string)?;
     match metric.trim_matches(['\0', ' ']).to_ascii_uppercase().as_str() {
@@ -162,17 +169,19 @@ fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     }
 }
 
+/// Reads and checks the grid: its cell counts, its origin and spacing, and the parameters of its coordinates.
 fn read_mesh(file: &File) -> Result<MksGrid, String> {
-    let (group, is_funky) = geometry(file)?;
-    let own = |name: &str, range: [f64; 2]| read_in_range(file, &format!("{group}/{name}"), range);
-    let axes = |name: &str, ranges: [[f64; 2]; 3]| {
+    let (group, is_fmks) = geometry(file)?;
+    let parameter =
+        |name: &str, range: [f64; 2]| read_in_range(file, &format!("{group}/{name}"), range);
+    let per_axis = |name: &str, ranges: [[f64; 2]; 3]| {
         let [first, second, third] = [0, 1, 2]
             .map(|axis| read_in_range(file, &format!("header/{name}{}", axis + 1), ranges[axis]));
         Ok::<_, String>([first?, second?, third?])
     };
-    let funk = || {
+    let read_fmks = || {
         if file.dataset(&format!("{group}/mks_smooth")).is_err()
-            && own("poly_xt", [0.0, 10.0]).is_ok()
+            && parameter("poly_xt", [0.0, 10.0]).is_ok()
         {
             return Err(
                 "its MMKS has no mks_smooth, and so is pyharm's own; only MKS and FMKS can be read"
@@ -180,21 +189,21 @@ fn read_mesh(file: &File) -> Result<MksGrid, String> {
             );
         }
         Ok::<_, String>(FmksParameters {
-            mks_smooth: own("mks_smooth", [-1e-9, 10.0])?,
-            poly_xt: own("poly_xt", [0.1, 10.0])?,
-            poly_alpha: own("poly_alpha", [0.0, 100.0])?,
+            mks_smooth: parameter("mks_smooth", [-1e-9, 10.0])?,
+            poly_xt: parameter("poly_xt", [0.1, 10.0])?,
+            poly_alpha: parameter("poly_alpha", [0.0, 100.0])?,
         })
     };
     let grid = MksGrid {
-        counts: axes("n", [[1.0, 65536.0], [0.5, 65536.0], [0.5, 65536.0]])?
+        counts: per_axis("n", [[1.0, 65536.0], [0.5, 65536.0], [0.5, 65536.0]])?
             .map(|count| count.round() as usize),
-        start: axes(
+        start: per_axis(
             "geom/startx",
             [[-10.0, SNAPSHOT_MAX_RADIUS.ln() - 1.0], [-0.5, 0.5], [-7.0, 7.0]],
         )?,
-        widths: axes("geom/dx", [[1e-6, 10.0], [1e-6, 1.01], [1e-6, 7.0]])?,
-        hslope: own("hslope", [-1e-9, 2.0])?,
-        fmks: is_funky.then(funk).transpose()?,
+        widths: per_axis("geom/dx", [[1e-6, 10.0], [1e-6, 1.01], [1e-6, 7.0]])?,
+        hslope: parameter("hslope", [-1e-9, 2.0])?,
+        fmks: is_fmks.then(read_fmks).transpose()?,
     };
     // A simulation may cover only a wedge of azimuth, which is then repeated around the axis.
     let wedges = TAU / (grid.widths[2] * grid.counts[2] as f64);

@@ -1,5 +1,7 @@
-//! The textures, stars, dump and LUT of a look, loaded once and kept while they are in use. All bytes come through one
-//! [`Resolver`], so they need not be in files.
+//! Loads and caches the data that a scene's [`Look`] names: textures, star catalogs, a GRMHD snapshot and a color LUT.
+//!
+//! Each asset is kept with the settings that it came from, so a film or an editor loads it again only when those
+//! change. All bytes come through one [`Resolver`], so they need not be in files.
 
 mod built_in;
 mod cache;
@@ -35,7 +37,7 @@ use panorama::Panorama;
 use snapshot::SnapshotCache;
 use textures::load_texture;
 
-/// The textures and stars of a look. It is cheap to clone.
+/// The loaded textures, stars, snapshot and LUT of a [`Look`]. A clone shares them, and so is cheap.
 ///
 /// ```
 /// use kerr_render::{scene::Draft, shade::Assets};
@@ -51,33 +53,38 @@ use textures::load_texture;
 #[derive(Clone)]
 pub struct Assets {
     files: Arc<dyn Resolver>,
-    /// Its larger sizes, which a web page may not have yet.
+    /// The JPEGs of the Milky Way's two larger sizes, which a web page may not have fetched yet.
     milky_way: Option<MilkyWayJpegs>,
     sky: CacheSlot<TextureSource, Panorama>,
-    /// Those of matter, by the scene keys that name them.
+    /// The textures of the disk and the objects, by the scene keys that name them.
     textures: Vec<(&'static str, Arc<LoadedTexture>)>,
+    /// The catalog's stars, which depend on the sky's coordinate frame too.
     catalog_stars: CacheSlot<(Catalog, Columns, Frame), Vec<CatalogTier>>,
-    /// By their count and their seed.
+    /// The procedural faint stars, by their count, their seed and the sky's coordinate frame.
     faint_stars: CacheSlot<(u32, u32, Frame), FaintStars>,
     lut: CacheSlot<PathBuf, Lut>,
     snapshot_cache: SnapshotCache,
+    /// The warnings of all the assets, one to a line.
     warnings: String,
 }
 
-/// A texture of matter.
+/// A cached texture of the disk or of an object.
 type LoadedTexture = Loaded<(TextureSource, TextureMapping), Texture>;
 
-/// What one picture uses of them.
+/// The assets that shading needs for one picture.
 #[derive(Clone)]
 pub(crate) struct Resources {
+    /// The panorama, at a resolution that is enough for the picture.
     pub sky: Option<Arc<Texture>>,
+    /// The textures of the disk and the objects, by the scene keys that name them.
     pub textures: Vec<(&'static str, Arc<Texture>)>,
     pub stars: Option<Starfield>,
+    /// The cells of a GRMHD snapshot, with its mass unit.
     pub snapshot: Option<ScaledSnapshot>,
 }
 
 impl Default for Assets {
-    /// None yet, and any will come from the machine's own files.
+    /// An empty set, which will load from the operating system's files.
     fn default() -> Self {
         Self::from_files(FileSystem)
     }
@@ -90,12 +97,12 @@ impl fmt::Debug for Assets {
 }
 
 impl Assets {
-    /// Loads what a look needs, from the machine's own files.
+    /// Loads what a look needs, from the operating system's files.
     pub fn load(look: &Look) -> Result<Self, LoadError> {
         Self::default().reload(look)
     }
 
-    /// None yet. Any that it is asked to [load](Self::reload) will come from here.
+    /// An empty set, which will [load](Self::reload) from `files`.
     ///
     /// ```
     /// use std::{collections::HashMap, path::PathBuf};
@@ -110,8 +117,9 @@ impl Assets {
         Self::from_downloads(files, Some([MILKY_WAY_JPEG, built_in::HALF_MILKY_WAY_JPEG]))
     }
 
-    /// The same for a web page, which is a megabyte smaller if it fetches `textures/milky-way.jpg` and `milky-way-2.jpg` for
-    /// itself. Without those, the Milky Way has a quarter of its width.
+    /// Like [`from_files`](Self::from_files), for a web page that fetches `textures/milky-way.jpg` and
+    /// `milky-way-2.jpg` itself, and passes them in that order. The program is then a megabyte smaller. With `None`,
+    /// the Milky Way has a quarter of its full width.
     pub fn from_downloads(
         files: impl Resolver + 'static,
         milky_way: Option<[&'static [u8]; 2]>,
@@ -129,19 +137,20 @@ impl Assets {
         }
     }
 
-    /// The same, if any more will come from elsewhere. What is here is known by its path.
+    /// A clone that will load any further assets from `files`. Those that are already loaded are matched by path alone,
+    /// and are not read again.
     pub fn with_files(&self, files: impl Resolver + 'static) -> Self {
         Self { files: Arc::new(files), ..self.clone() }
     }
 
-    /// Loads what a look needs, and shares whatever of that is already here.
+    /// Returns the assets that a look needs. Those that `self` already has are shared, and the rest are loaded.
     pub fn reload(&self, look: &Look) -> Result<Self, LoadError> {
         let (Look { sky: Sky { texture, frame, .. }, stars, matter, .. }, files) =
             (look, &*self.files);
         let catalog = (stars.catalog != Catalog::None)
             .then(|| (stars.catalog.clone(), stars.columns.clone(), *frame));
         let lut = load_cached(&self.lut, look.lut.clone(), |path| load_lut(files, path))?;
-        let (sky, listed) = rayon::join(
+        let (sky, loaded_stars) = rayon::join(
             || {
                 load_cached(&self.sky, source_of(texture), |source| {
                     Panorama::load(source, files, self.milky_way)
@@ -153,19 +162,19 @@ impl Assets {
                 })
             },
         );
-        let (sky, catalog_stars) = (sky?, listed?);
+        let (sky, catalog_stars) = (sky?, loaded_stars?);
         let mut textures: Vec<(_, Arc<Loaded<_, _>>)> = Vec::new();
-        for (key, source, wrap) in matter.textures() {
-            let (wanted, mut known) = ((source, wrap), self.textures.iter().chain(&textures));
+        for (key, source, mapping) in matter.textures() {
+            let (wanted, mut known) = ((source, mapping), self.textures.iter().chain(&textures));
             let old = known.find(|(_, old)| old.source == wanted).map(|(_, old)| old.clone());
             let loaded = load_cached(&old, Some(wanted), |(source, _)| {
-                load_texture(files, source, key, wrap)
+                load_texture(files, source, key, mapping)
             })?;
             textures.extend(loaded.map(|loaded| (key, loaded)));
         }
-        // Faint stars crowd where the Milky Way is bright, even under another panorama.
-        let seeded = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
-        let faint_stars = load_cached(&self.faint_stars, seeded, |&(count, seed, frame)| {
+        // The density of faint stars follows the Milky Way's brightness, even under another panorama.
+        let faint_key = (stars.faint > 0).then_some((stars.faint, stars.seed, *frame));
+        let faint_stars = load_cached(&self.faint_stars, faint_key, |&(count, seed, frame)| {
             let milky_way = match sky.as_ref().filter(|sky| sky.source == TextureSource::MilkyWay) {
                 Some(sky) => sky.value.clone(),
                 None => Panorama::load(&TextureSource::MilkyWay, files, None)?.0.into(),
@@ -174,10 +183,10 @@ impl Assets {
         })?;
         let snapshot_cache = self.snapshot_cache.reload(files, matter.plasma.as_ref())?;
         let warnings = (sky.iter().map(|sky| &sky.warning))
-            .chain(catalog_stars.iter().map(|listed| &listed.warning))
+            .chain(catalog_stars.iter().map(|stars| &stars.warning))
             .chain(textures.iter().map(|(_, texture)| &texture.warning));
         let mut warnings = Vec::from_iter(warnings.flatten().cloned());
-        // Several objects may have one map.
+        // Several objects may share one texture.
         warnings.dedup();
         Ok(Self {
             files: self.files.clone(),
@@ -192,12 +201,12 @@ impl Assets {
         })
     }
 
-    /// What its user should be told about the files that were loaded, a line for each thing.
+    /// Warnings for the user about the files that were loaded, one to a line, if there are any.
     pub fn warning(&self) -> Option<&str> {
         Some(&*self.warnings).filter(|warnings| !warnings.is_empty())
     }
 
-    /// The mass unit of any snapshot, in grams: the one that was given, or the one that fits its flux.
+    /// The mass unit of the GRMHD snapshot, if there is one, in grams. It is either given, or fitted to `plasma.flux`.
     pub fn mass_unit(&self) -> Option<f64> {
         Some(self.snapshot()?.mass_unit)
     }
@@ -206,24 +215,24 @@ impl Assets {
         self.snapshot_cache.scaled_snapshot()
     }
 
-    /// The same with only what matter needs.
+    /// A clone without the panorama and the stars.
     pub(crate) fn without_sky(&self) -> Self {
         Self { sky: None, catalog_stars: None, faint_stars: None, ..self.clone() }
     }
 
-    /// Whether it has neither a panorama nor stars.
+    /// Whether there is neither a panorama nor any star.
     pub(crate) fn has_no_sky(&self) -> bool {
         self.sky.is_none() && self.stars().is_none()
     }
 
-    /// The panorama, perhaps without its finest detail.
+    /// The panorama as far as it is decoded without more work, which may lack its finest detail.
     pub(crate) fn coarse_sky(&self) -> Option<&Texture> {
         Some(self.sky.as_ref()?.value.coarse())
     }
 
     pub(crate) fn stars(&self) -> Option<Starfield> {
         let catalog =
-            self.catalog_stars.as_ref().map(|listed| listed.value.clone()).unwrap_or_default();
+            self.catalog_stars.as_ref().map(|stars| stars.value.clone()).unwrap_or_default();
         let faint = self.faint_stars.as_ref().map(|faint| faint.value.clone());
         (!catalog.is_empty() || faint.is_some()).then_some(Starfield { catalog, faint })
     }
@@ -232,7 +241,7 @@ impl Assets {
         self.lut.as_ref().map(|lut| lut.value.clone())
     }
 
-    /// What a picture with these optics needs.
+    /// The assets for a picture with these optics. This may decode the Milky Way at its full size.
     pub(crate) fn resources(&self, optics: &Optics) -> Result<Resources, LoadError> {
         Ok(Resources {
             sky: self.sky.as_ref().map(|sky| sky.value.for_picture(optics)).transpose()?,
@@ -263,6 +272,7 @@ fn load_lut(files: &dyn Resolver, path: &Path) -> LoadResult<Lut> {
     Ok((lut.map_err(|problem| unreadable("film.lut", path, problem))?, None))
 }
 
+/// Reads a star catalog, and indexes its stars for the search.
 fn load_stars(
     files: &dyn Resolver,
     catalog: &Catalog,

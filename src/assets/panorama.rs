@@ -1,5 +1,7 @@
-//! The sky's texture. The Milky Way takes longer to decode than a small picture does to render, so it also comes at a
-//! quarter of its size, and the whole is decoded only for a picture that can show it.
+//! The sky's equirectangular texture, with lazy decoding of the built-in Milky Way.
+//!
+//! The Milky Way takes longer to decode than a small picture takes to render. So it is first loaded at a quarter of its
+//! width, and the full size is decoded only for a picture that can resolve it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,19 +13,23 @@ use crate::input::Resolver;
 use crate::texture::{Texture, TextureMapping, TextureSource};
 use crate::trace::Optics;
 
+/// The scene key that errors name.
 const KEY: &str = "sky.texture";
-/// The small one serves a picture whose pixels span this many of its texels, since the whole would be read from
-/// that level.
+/// The quarter size is enough for a picture whose pixels span more than this many of its texels, since the full size
+/// would be read from that MIP level anyway.
 const MIN_TEXELS_PER_PIXEL: f64 = 1.5;
 
+/// A loaded sky.
 #[derive(Debug)]
 pub enum Panorama {
+    /// A texture with no more detail to come.
     Decoded(Arc<Texture>),
-    MilkyWay { small: Arc<Texture>, jpegs: MilkyWayJpegs, whole: OnceLock<Arc<Texture>> },
+    /// The Milky Way at a quarter of its width, and at its full size once that has been decoded from the `jpegs`.
+    MilkyWay { quarter: Arc<Texture>, jpegs: MilkyWayJpegs, full: OnceLock<Arc<Texture>> },
 }
 
 impl Panorama {
-    /// Without its `jpegs`, the Milky Way is only the small one.
+    /// Loads a panorama. Without the `jpegs` of its larger sizes, the Milky Way stays at a quarter of its width.
     pub fn load(
         source: &TextureSource,
         files: &dyn Resolver,
@@ -32,39 +38,42 @@ impl Panorama {
         let (texture, warning) = load_texture(files, source, KEY, TextureMapping::Sphere)?;
         Ok(match jpegs.filter(|_| *source == TextureSource::MilkyWay) {
             Some(jpegs) => {
-                (Self::MilkyWay { small: texture.into(), jpegs, whole: OnceLock::new() }, None)
+                (Self::MilkyWay { quarter: texture.into(), jpegs, full: OnceLock::new() }, None)
             }
             None => (Self::Decoded(texture.into()), warning),
         })
     }
 
-    /// What there is of it without more work.
+    /// The texture that is available without more decoding.
     pub fn coarse(&self) -> &Texture {
-        let (Self::Decoded(texture) | Self::MilkyWay { small: texture, .. }) = self;
+        let (Self::Decoded(texture) | Self::MilkyWay { quarter: texture, .. }) = self;
         texture
     }
 
+    /// The texture for a picture with these optics, which is decoded at its full size if the picture needs that.
     pub fn for_picture(
         &self,
         Optics { camera, size, .. }: &Optics,
     ) -> Result<Arc<Texture>, LoadError> {
-        let (small, jpegs, whole) = match self {
+        let (quarter, jpegs, full) = match self {
             Self::Decoded(texture) => return Ok(texture.clone()),
-            Self::MilkyWay { small, jpegs, whole } => (small, *jpegs, whole),
+            Self::MilkyWay { quarter, jpegs, full } => (quarter, *jpegs, full),
         };
-        let texel = std::f64::consts::TAU / small.size().width as f64;
+        let texel_angle = std::f64::consts::TAU / quarter.size().width as f64;
+        // A moving camera's aberration can magnify the sky, so that a pixel spans less of it.
         if !camera.is_distant()
             && camera.pixel_width(*size) / camera.max_aberration_scale()
-                > MIN_TEXELS_PER_PIXEL * texel
+                > MIN_TEXELS_PER_PIXEL * texel_angle
         {
-            return Ok(small.clone());
+            return Ok(quarter.clone());
         }
-        // It is decoded outside the lock: a thread that waits for its parts may take up another picture.
-        if whole.get().is_none() {
-            let texture = built_in::milky_way(jpegs, small, KEY)?;
-            whole.get_or_init(|| texture.into());
+        // Decode outside the lock. A rayon thread that waits for the decoder's tasks may take up another picture, and
+        // come here again.
+        if full.get().is_none() {
+            let texture = built_in::milky_way(jpegs, quarter, KEY)?;
+            full.get_or_init(|| texture.into());
         }
-        Ok(whole.get().unwrap_or(small).clone())
+        Ok(full.get().unwrap_or(quarter).clone())
     }
 }
 
@@ -74,22 +83,22 @@ mod tests {
     use crate::assets::built_in::{HALF_MILKY_WAY_JPEG, MILKY_WAY_JPEG, QUARTER_MILKY_WAY_JPEG};
 
     #[test]
-    fn the_smaller_milky_ways_are_the_whole_ones_halvings() {
+    fn the_smaller_milky_ways_are_mip_levels_of_the_full_one() {
         let texture = |jpeg| {
             Texture::new(built_in::decode(jpeg, KEY).unwrap(), TextureMapping::Sphere).unwrap()
         };
-        let whole = texture(MILKY_WAY_JPEG);
+        let full = texture(MILKY_WAY_JPEG);
         for (jpeg, factor) in [(HALF_MILKY_WAY_JPEG, 2), (QUARTER_MILKY_WAY_JPEG, 4)] {
             let (stored, halved) =
-                (texture(jpeg), whole.mip_level_within(whole.size().width / factor));
+                (texture(jpeg), full.mip_level_within(full.size().width / factor));
             assert_eq!(stored.size(), halved.size());
             let stored = stored.mip_level_within(usize::MAX);
             let pairs = stored.values().iter().zip(halved.values());
-            let [error, light] = pairs.fold([0.0; 2], |[error, light], (stored, halved)| {
+            let [error, total] = pairs.fold([0.0; 2], |[error, total], (stored, halved)| {
                 let wanted = f64::from(halved.luminance());
-                [error + (f64::from(stored.luminance()) - wanted).abs(), light + wanted]
+                [error + (f64::from(stored.luminance()) - wanted).abs(), total + wanted]
             });
-            assert!(error < 0.03 * light, "{}", error / light);
+            assert!(error < 0.03 * total, "{}", error / total);
         }
     }
 }

@@ -1,4 +1,7 @@
-//! A simulation's cells and its mass unit, each kept for as long as a look needs the same.
+//! The cache for a GRMHD snapshot: its cells, which are read from a dump file, and its mass unit.
+//!
+//! A simulation's densities have no scale, and the *mass unit* turns them into grams. The scene either gives it, or
+//! gives a flux that it is fitted to.
 
 use std::path::{Path, PathBuf};
 
@@ -9,16 +12,19 @@ use crate::input::Resolver;
 use crate::matter::{Heating, Model, Plasma, Scale, ScaledSnapshot, Snapshot, SnapshotCells};
 use crate::polarimetry;
 
+/// A loaded snapshot, or nothing if the scene has none.
 #[derive(Clone, Default)]
 pub struct SnapshotCache {
+    /// The cells, by the dump's path and the prescription for the electrons' temperature.
     cells: CacheSlot<(PathBuf, Heating), SnapshotCells>,
-    /// A mass unit that was fitted to a flux, which takes many pictures. It is kept by the plasma as the fit saw it.
+    /// A mass unit that was fitted to a flux, by the plasma's settings in that fit. A fit renders many pictures.
     fitted_mass_unit: CacheSlot<Plasma, f64>,
-    /// In grams: that one, or else the one that was given.
+    /// The mass unit in use, in grams: fitted or given.
     mass_unit: Option<f64>,
 }
 
 impl SnapshotCache {
+    /// The cache for a scene's `plasma`, which shares whatever `self` already has of it.
     pub fn reload(&self, files: &dyn Resolver, plasma: Option<&Plasma>) -> Result<Self, LoadError> {
         let Some((plasma, snapshot)) = plasma.and_then(|plasma| Some((plasma, plasma.snapshot()?)))
         else {
@@ -37,13 +43,14 @@ impl SnapshotCache {
                 return Ok(Self { cells, fitted_mass_unit: None, mass_unit: Some(grams) });
             }
         };
-        // The fit has a dump and a frequency of its own, so every frame of a film finds the same one here.
+        // The fit has its own dump and frequency, so every frame of a film has the same key here, and shares one fit.
         let model = Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
-        let seen = Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma };
-        let fitted_mass_unit = load_cached(&self.fitted_mass_unit, Some(seen), |plasma| {
-            let own = load(&cells, &fit.file)?;
-            let grams =
-                own.map_or(Err(0.0), |own| polarimetry::fit_mass_unit(plasma, fit, &own.value));
+        let fit_plasma = Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma };
+        let fitted_mass_unit = load_cached(&self.fitted_mass_unit, Some(fit_plasma), |plasma| {
+            let fit_cells = load(&cells, &fit.file)?;
+            let grams = fit_cells.map_or(Err(0.0), |fit_cells| {
+                polarimetry::fit_mass_unit(plasma, fit, &fit_cells.value)
+            });
             Ok((grams.map_err(|nearest| unreachable_flux(fit.janskys, nearest))?, None))
         })?;
         Ok(Self {
@@ -53,6 +60,7 @@ impl SnapshotCache {
         })
     }
 
+    /// The cells together with their mass unit.
     pub fn scaled_snapshot(&self) -> Option<ScaledSnapshot> {
         Some(ScaledSnapshot {
             cells: self.cells.as_ref()?.value.clone(),
@@ -61,6 +69,7 @@ impl SnapshotCache {
     }
 }
 
+/// The error of a fit that failed. Both fluxes are in janskys.
 fn unreachable_flux(wanted: f64, nearest: f64) -> LoadError {
     let message = format!(
         "no mass unit gives `plasma.flux` = {wanted} Jy, and the nearest flux is {nearest:.3e} Jy. \

@@ -8,36 +8,42 @@ use super::{built_in, image};
 use crate::input::Resolver;
 use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
 
+/// Loads a texture. `key` is the scene key that names it, for errors.
+///
+/// The Milky Way is loaded at a quarter of its width; [`Panorama`](super::panorama::Panorama) decodes the full size on
+/// demand.
 pub fn load_texture(
     files: &dyn Resolver,
     source: &TextureSource,
     key: &'static str,
-    wrap: TextureMapping,
+    mapping: TextureMapping,
 ) -> LoadResult<Texture> {
     let (texels, warning) = match source {
         TextureSource::File(path) => {
-            load_image(files, path, wrap).map_err(|error| image_error(key, path, error))?
+            load_image(files, path, mapping).map_err(|error| image_error(key, path, error))?
         }
         TextureSource::MilkyWay => (built_in::decode(built_in::QUARTER_MILKY_WAY_JPEG, key)?, None),
         TextureSource::Grid => (built_in::grid()?, None),
         TextureSource::Nebula => (built_in::nebula()?, None),
         TextureSource::Swatches => (built_in::swatches()?, None),
     };
-    Ok((Texture::new(texels, wrap)?, warning))
+    Ok((Texture::new(texels, mapping)?, warning))
 }
 
+/// Decodes an image file. For a sphere, it is converted to equirectangular if its metadata give a layout, and otherwise
+/// it comes with a warning unless its shape is 2:1.
 fn load_image(
     files: &dyn Resolver,
     path: &Path,
-    wrap: TextureMapping,
+    mapping: TextureMapping,
 ) -> Result<(TexelImage, Option<String>), image::Error> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    Ok(match (image::decode(files.open(path)?, &extension)?, wrap) {
+    Ok(match (image::decode(files.open(path)?, &extension)?, mapping) {
         ((texels, _), TextureMapping::Plane) => (texels, None),
         ((texels, Some(layout)), TextureMapping::Sphere) => (layout.to_equirect(texels)?, None),
         ((texels, None), TextureMapping::Sphere) => {
-            let doubt = image::aspect_warning(texels.size());
-            (texels, doubt.map(|doubt| format!("{}: {doubt}", path.display())))
+            let warning = image::aspect_warning(texels.size());
+            (texels, warning.map(|warning| format!("{}: {warning}", path.display())))
         }
     })
 }

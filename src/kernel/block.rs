@@ -1,4 +1,4 @@
-//! The block: the unit of items by which buffers are padded and sparse launches are listed.
+//! The block: a run of consecutive work items, which is the unit of buffer padding, of bit sets and of sparse launches.
 
-/// How many items make a block. No vector has more lanes, and none holds items of two blocks.
+/// The number of items in a block. No SIMD vector has more lanes, and none holds items of two blocks.
 pub const BLOCK_SIZE: usize = 16;

@@ -1,17 +1,19 @@
-//! The cubic through four values that are evenly spaced.
+//! Cubic Lagrange interpolation through four evenly spaced samples, for [kernels](crate::kernel).
 
 use super::{Bundle, Number, inlined};
 
+/// The number of samples that determine the cubic.
 pub const NODES: usize = 4;
 
-/// Lagrange's weights for nodes at −1, 0, 1 and 2, at a place from 0 to 1.
+/// The Lagrange weights of the samples at −1, 0, 1 and 2, for a position `t` from 0 to 1.
 #[inline(always)]
 pub fn weights<V: Number>(t: V) -> [V; NODES] {
     let (inner, outer) = (t * (t - 1.0) * (1.0 / 6.0), (t + 1.0) * (t - 2.0) * 0.5);
     [inner * (-t + 2.0), outer * (t - 1.0), outer * -t, inner * (t + 1.0)]
 }
 
-/// The squares of the first and of the third difference, in the middle of the nodes.
+/// The squares of the first and the third finite difference, c − b and d − 3c + 3b − a, for each component. They
+/// measure the slope and the roughness between the two middle samples. `one` is 1 in every lane.
 #[inline(always)]
 pub fn squared_differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
     let first = c.add_scaled(b, -one);

@@ -1,14 +1,18 @@
-//! Elementary functions on lanes. Each is a short series after a range reduction, with as many
-//! terms as the lanes' precision needs.
+//! Elementary functions for [kernels](crate::kernel), with one value per SIMD lane, and a few numerical helpers for the
+//! host.
+//!
+//! Each transcendental function is a range reduction followed by a Taylor series, with as many terms as the lanes'
+//! precision needs. Errors are about 10⁻⁶ in `f32` and 10⁻¹⁴ in `f64`.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 use super::Number;
 
-/// The golden section. Any run of its multiples is evenly spread between whole numbers.
+/// 1/φ. The fractional parts of any run of its multiples are evenly spread: a low-discrepancy sequence.
 pub const INVERSE_GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
-/// The polynomial with these coefficients, lowest power first.
+/// Evaluates a polynomial by Horner's rule. The coefficients go from the lowest power up, and must be constants: on a
+/// GPU they are literals in the shader.
 #[inline(always)]
 pub fn polynomial<V: Number>(x: V, coefficients: &[f64]) -> V {
     let last = coefficients.len() - 1;
@@ -19,10 +23,10 @@ pub fn polynomial<V: Number>(x: V, coefficients: &[f64]) -> V {
     sum
 }
 
-/// The first `single` terms of a series on `f32` lanes, and all of them on `f64` lanes.
+/// Evaluates the first `f32_terms` terms of a power series on `f32` lanes, and all of them on `f64` lanes.
 #[inline(always)]
-fn series<V: Number>(x: V, coefficients: &[f64], single: usize) -> V {
-    polynomial(x, if V::IS_F32 { &coefficients[..single] } else { coefficients })
+fn series<V: Number>(x: V, coefficients: &[f64], f32_terms: usize) -> V {
+    polynomial(x, if V::IS_F32 { &coefficients[..f32_terms] } else { coefficients })
 }
 
 /// 1, 1/3, 1/5, …: the series of atanh(x)/x in x², and of atan(x)/x in −x².
@@ -36,12 +40,12 @@ const ODD_RECIPROCALS: [f64; 17] = {
     terms
 };
 
-/// 1/first!, 1/(first + stride)!, …
-const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64; N] {
+/// The Taylor coefficients 1/first!, 1/(first + step)!, 1/(first + 2 step)!, …
+const fn inverse_factorials<const N: usize>(first: usize, step: usize) -> [f64; N] {
     let mut terms = [1.0; N];
     let mut k = 0;
     while k < N {
-        let mut factor = first + k * stride;
+        let mut factor = first + k * step;
         while factor > 1 {
             terms[k] /= factor as f64;
             factor -= 1;
@@ -54,52 +58,57 @@ const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64
 /// The natural logarithm of a positive number.
 #[inline(always)]
 pub fn ln<V: Number>(x: V) -> V {
+    // With x = 2ᵉ m and m in [1/√2, √2): ln x = e ln 2 + 2 atanh z, where z = (m − 1)/(m + 1). `mantissa` is √2 m.
     let (exponent, mantissa) = (x * SQRT_2).split_exponent();
     let z = (mantissa - SQRT_2) / (mantissa + SQRT_2);
     (z * 2.0).mul_add(series(z * z, &ODD_RECIPROCALS[..10], 4), exponent * LN_2)
 }
 
-/// e^x, for x held within ±80.
+/// eˣ, with x clamped to ±80 so that the result is a normal `f32`.
 #[inline(always)]
 pub fn exp<V: Number>(x: V) -> V {
     const TERMS: [f64; 13] = inverse_factorials(0, 1);
     let x = x.at_least(-80.0).at_most(80.0);
-    let whole = (x * LOG2_E).round();
-    series(whole.mul_add(x.splat(-LN_2), x), &TERMS, 7) * whole.exp2_int()
+    let exponent = (x * LOG2_E).round();
+    let reduced = exponent.mul_add(x.splat(-LN_2), x);
+    series(reduced, &TERMS, 7) * exponent.exp2_int()
 }
 
-/// A positive number to a power.
+/// A positive `base` raised to an `exponent`.
 #[inline(always)]
 pub fn pow<V: Number>(base: V, exponent: f64) -> V {
     exp(ln(base) * exponent)
 }
 
-/// The mean of e^−s for s from 0 to a `depth`, given what is `left` there.
+/// (1 − e^−τ)/τ: the mean transmittance through a uniform slab of optical `depth` τ. The caller passes the slab's
+/// `transmittance` e^−τ, which it usually has already.
 #[inline(always)]
-pub fn mean_transmittance<V: Number>(depth: V, left: V) -> V {
+pub fn mean_transmittance<V: Number>(depth: V, transmittance: V) -> V {
+    // Near τ = 0 the closed form cancels, so its Taylor series is used.
     let series = (depth * (1.0 / 6.0) - 0.5) * depth + 1.0;
-    V::select(depth.abs().below(0.02), series, (-left + 1.0) / depth)
+    V::select(depth.abs().below(0.02), series, (-transmittance + 1.0) / depth)
 }
 
-/// x/(eˣ − 1), which Planck's law has.
+/// x/(eˣ − 1). For x = hν/kT this is the ratio of Planck's law to the Rayleigh–Jeans law.
 #[inline(always)]
 pub fn planck_factor<V: Number>(x: V) -> V {
-    let left = exp(-x);
-    left / mean_transmittance(x, left)
+    let transmittance = exp(-x);
+    transmittance / mean_transmittance(x, transmittance)
 }
 
-/// 2^x within 0.4%, with no break in itself or in its slope.
+/// 2ˣ within 0.4%, as a piecewise quadratic whose value and slope are continuous.
 #[inline(always)]
 pub fn approx_exp2<V: Number>(x: V) -> V {
     let whole = x.floor();
     polynomial(x - whole, &[1.0, 2.0 / 3.0, 1.0 / 3.0]) * whole.exp2_int()
 }
 
-/// The sine and the cosine.
+/// The sine and the cosine of an angle in radians.
 #[inline(always)]
 pub fn sin_cos<V: Number>(angle: V) -> (V, V) {
     const SINE: [f64; 10] = inverse_factorials(1, 2);
     const COSINE: [f64; 11] = inverse_factorials(0, 2);
+    // Reduce to x in [−π/2, π/2]. An odd number of half turns flips both signs.
     let half_turns = (angle * (1.0 / PI)).round();
     let x = half_turns.mul_add(angle.splat(-PI), angle);
     let odd = (half_turns - (half_turns * 0.5).round() * 2.0).abs();
@@ -108,63 +117,67 @@ pub fn sin_cos<V: Number>(angle: V) -> (V, V) {
     (series(square, &SINE, 6) * x * sign, series(square, &COSINE, 7) * sign)
 }
 
-/// The angle of the point (x, y), from −π to π.
+/// The polar angle of the point (x, y), from −π to π.
 #[inline(always)]
 pub fn atan2<V: Number>(y: V, x: V) -> V {
     if V::IS_F32 { approx_atan2(y, x) } else { atan2_with_terms(y, x, &ODD_RECIPROCALS) }
 }
 
-/// The same at the precision of `f32`, on any lanes.
+/// [`atan2`] to the precision of `f32`, even on `f64` lanes.
 #[inline(always)]
 pub fn approx_atan2<V: Number>(y: V, x: V) -> V {
     atan2_with_terms(y, x, &ODD_RECIPROCALS[..7])
 }
 
+/// [`atan2`], given the leading `terms` of [`ODD_RECIPROCALS`].
 #[inline(always)]
 fn atan2_with_terms<V: Number>(y: V, x: V, terms: &[f64]) -> V {
+    // Reduce to the first octant. Above π/8, use atan t = π/4 + atan((t − 1)/(t + 1)), so that |z| ≤ tan(π/8).
     let (small, large) = (y.abs().min(x.abs()), y.abs().max(x.abs()));
-    let past_eighth = (large * (SQRT_2 - 1.0)).lt(small);
-    let z = V::select(past_eighth, small - large, small)
-        / V::select(past_eighth, small + large, large).at_least(1e-37);
-    let offset = V::select(past_eighth, x.splat(FRAC_PI_4), x.zero());
+    let is_past_pi_8 = (large * (SQRT_2 - 1.0)).lt(small);
+    let z = V::select(is_past_pi_8, small - large, small)
+        / V::select(is_past_pi_8, small + large, large).at_least(1e-37);
+    let offset = V::select(is_past_pi_8, x.splat(FRAC_PI_4), x.zero());
     let angle = z.mul_add(polynomial(-(z * z), terms), offset);
     let angle = V::select(x.abs().lt(y.abs()), -angle + FRAC_PI_2, angle);
     let angle = V::select(x.below(0.0), -angle + PI, angle);
     V::select(y.below(0.0), -angle, angle)
 }
 
-/// The same angle, from −π to π.
+/// Wraps an angle into the range from −π to π.
 #[inline(always)]
 pub fn principal_angle<V: Number>(angle: V) -> V {
     (angle * (1.0 / TAU)).round().mul_add(angle.splat(-TAU), angle)
 }
 
-/// An S from 0 to 1, with smoothstep(t) + smoothstep(1 − t) = 1.
+/// GLSL's `smoothstep(0, 1, t)`. It is symmetric: smoothstep(t) + smoothstep(1 − t) = 1.
 #[inline(always)]
 pub fn smoothstep<V: Number>(t: V) -> V {
     let t = t.clamped(0.0, 1.0);
     t * t * (t * -2.0 + 3.0)
 }
 
-/// What is left of a whole number, after as many whole `divisor`s as go into it. Then how many do.
+/// The remainder and then the quotient of a floored division, for integers that are held as floats.
 #[inline(always)]
-pub fn rem_div<V: Number>(whole: V, divisor: V) -> (V, V) {
-    let times = ((whole + 0.5) / divisor).floor();
-    (whole - times * divisor, times)
+pub fn rem_div<V: Number>(dividend: V, divisor: V) -> (V, V) {
+    // The half keeps an exact multiple from being rounded down.
+    let quotient = ((dividend + 0.5) / divisor).floor();
+    (dividend - quotient * divisor, quotient)
 }
 
-/// A size with the sign of another number.
+/// `magnitude`, negated where `sign` is negative. Unlike IEEE's copysign it takes no absolute value.
 #[inline(always)]
-pub fn copy_sign<V: Number>(size: V, like: V) -> V {
-    V::select(like.below(0.0), -size, size)
+pub fn copy_sign<V: Number>(magnitude: V, sign: V) -> V {
+    V::select(sign.below(0.0), -magnitude, magnitude)
 }
 
-/// A number to some significant digits.
+/// Rounds to a number of significant decimal digits.
 pub fn round_to_digits(number: f64, digits: usize) -> f64 {
     format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
 
-/// The last number on the way from `inside` to `outside` for which a test holds.
+/// Finds by bisection where a predicate changes, given that it `holds` at `inside` and not at `outside`. Returns the
+/// last point at which it held.
 pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..128 {
         let middle = (inside + outside) / 2.0;
@@ -173,7 +186,7 @@ pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) ->
     inside
 }
 
-/// The product of a matrix, given by rows, and a vector.
+/// The product of a row-major matrix from the host and a vector.
 #[inline(always)]
 pub fn transform<V: Number, const ROWS: usize, const N: usize>(
     matrix: &[[f64; N]; ROWS],
@@ -194,9 +207,9 @@ mod tests {
     use super::*;
     use crate::kernel::{Index, InstructionSet, Item, Precision, RayKernel, SoaBuffer};
 
-    /// How far each function is from the value that is given for it.
+    /// A kernel that measures each function's error against a reference value.
     struct Errors<'a> {
-        /// x and y, and then each function's value as the sum of two `f32`s.
+        /// The arguments x and y, and then each function's reference value as the sum of two `f32`s.
         given: &'a SoaBuffer<[[f64; 2]; 7]>,
         found: SoaBuffer<[f64; 6]>,
     }

@@ -1,25 +1,28 @@
-//! The language that kernels are written in. It knows nothing of physics.
+//! An embedded SPMD language for compute kernels, in the style of ISPC and Dr.Jit, and the back ends that run it. It
+//! knows nothing of physics.
 //!
-//! All that is done for a ray or a pixel is a [`Kernel`]: it is written once, as if for one item, over
-//! the trait [`Real`]. The same text then runs on `f64`, on the lanes of any SIMD instruction set, or
-//! is recorded as a shader and run on a [`gpu`]. It cannot look into a lane, so no item's result depends on its neighbors
-//! in a vector.
+//! All per-ray and per-pixel work is a [`Kernel`]: a struct that holds its buffers and parameters, with a `run` method
+//! that is written for one work [`Item`] and is generic over the number type `V`. The type selects the back end: a SIMD
+//! vector with one item per lane, a plain `f64`, or a symbolic value that records a WGSL compute shader for a [`gpu`].
+//! A kernel cannot extract a lane, so no item's result depends on the others in its vector. The *host* is the ordinary
+//! Rust code that sizes buffers and launches kernels.
 //!
-//! | a kernel has | from |
+//! | a kernel needs | and uses |
 //! | --- | --- |
 //! | arithmetic, with any `f64` from the host as a uniform | [`Number`], [`Vector`], [`math`] |
 //! | 32-bit integers | [`Word`] |
-//! | a conditional block and a loop | [`when!`], [`repeat!`] |
-//! | tables to read, write and append to | [`SoaBuffer`], [`Item`], [`LookupTable`] |
+//! | structs and tuples of numbers | [`Bundle`], [`record!`] |
+//! | a masked `if` and a masked loop | [`when!`], [`repeat!`] |
+//! | buffers to read, write and append to | [`SoaBuffer`], [`LookupTable`], addressed by [`Item`] or [`Index`] |
 //!
-//! A function or a closure over these must be `#[inline(always)]`: only then is it compiled for the chosen
-//! instructions.
+//! Every function over `V` must be `#[inline(always)]`, and every closure [`inlined!`]. Only code that is inlined into
+//! the launch is compiled for the chosen instruction set; the rest is many times as slow.
 
 mod block;
 mod buffers;
 mod cpu;
 pub mod cubic;
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver starts a session"))]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver opens a GPU"))]
 pub mod gpu;
 mod language;
 mod launch;

@@ -1,11 +1,14 @@
-//! A weighted sum of rows, which is all that a blur down the columns or along a row is.
+//! The building blocks of separable convolution on the CPU: a weighted sum of rows, and Gaussian weights.
+//!
+//! A vertical blur is a weighted sum of neighboring rows, and a horizontal one is a weighted sum of shifted copies of
+//! one row. The sum is a [kernel](crate::kernel), with one `f32` per SIMD lane.
 
 use bytemuck::Pod;
 
 use crate::kernel::{Item, Kernel, Real};
 
-/// Replaces a row with this `kept` part of itself, and some others with their weights. Each is made of
-/// `f32`s.
+/// Sets `row` to `row_weight * row + Σ weight * other`, over the pairs in `others`. `T` must consist of `f32`s. If
+/// `row_weight` is 0, the row's old contents are not read.
 pub fn accumulate_rows<T: Pod>(row: &mut [T], row_weight: f32, others: &[(&[T], f32)]) {
     let row: &mut [f32] = bytemuck::cast_slice_mut(row);
     let count = row.len();
@@ -33,8 +36,8 @@ impl<T: Pod> Kernel for AccumulateRows<'_, T> {
     }
 }
 
-/// The weight of a pixel at each offset from the middle of a Gaussian of this variance. One that is
-/// narrower than the pixels would not add up to 1, and three taps of the same variance stand for it.
+/// A discrete Gaussian of this variance in pixels², as the weight at each offset in pixels from its center. Below a
+/// variance of 0.5 the samples of a Gaussian would not sum to 1, so three taps with the same variance replace it.
 pub fn gaussian_weights(variance: f64) -> impl Fn(f64) -> f64 {
     move |offset| match offset.abs() {
         _ if variance >= 0.5 => {

@@ -1,4 +1,5 @@
-//! Rectangles of values: pictures, textures and layers. They know nothing of cameras or files.
+//! 2D arrays of pixels, for pictures, textures and AOVs, with their geometry, resampling and convolution. This module
+//! knows nothing of cameras or files.
 
 mod convolve;
 mod crop_window;
@@ -17,10 +18,10 @@ pub use region::{Pixel, Region, Size};
 pub(crate) use resample::{PixelFormat, Resampler, TentFilter};
 pub(crate) use strips::{PixelBuffer, SparseFilter, Strip, StripImage};
 
-/// Enough rows to share among threads.
+/// The fewest rows that [`Raster::filter_rows_in_place`] computes at a time: enough to share among threads.
 const MIN_CHUNK_ROWS: usize = 32;
 
-/// A rectangle of values, row by row from the top.
+/// A 2D array in row-major order, from the top row down.
 ///
 /// ```
 /// use kerr_render::raster::{Raster, Region, Size};
@@ -38,15 +39,15 @@ pub struct Raster<T> {
 }
 
 impl<T: Copy + Default + Send + Sync> Raster<T> {
-    /// A raster of default values.
+    /// A raster that is filled with the default value.
     pub fn new(size: Size) -> Result<Self, OutOfMemory> {
         let mut values = OutOfMemory::reserve(size, 1)?;
-        // The first touch of fresh memory is slow enough to be worth sharing out.
+        // The page faults of fresh memory are slow enough to be worth sharing among threads.
         values.par_extend(rayon::iter::repeat_n(T::default(), size.area()).with_min_len(1 << 16));
         Ok(Self { size, values })
     }
 
-    /// One with no pixels.
+    /// A raster with no pixels.
     pub(crate) fn empty() -> Self {
         Self { size: Size { width: 0, height: 0 }, values: Vec::new() }
     }
@@ -59,17 +60,18 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(Self { size, values: OutOfMemory::zeroed(size, 1)? })
     }
 
-    /// Its values, row by row, for keeping.
+    /// Takes out the values, in row-major order.
     pub fn into_values(self) -> Vec<T> {
         self.values
     }
 
+    /// Wraps values in row-major order. Panics unless there is one for each pixel.
     pub(crate) fn from_values(size: Size, values: Vec<T>) -> Self {
         assert_eq!(values.len(), size.area());
         Self { size, values }
     }
 
-    /// A raster whose rows are filled in parallel, each given its index.
+    /// A raster whose rows are filled in parallel, by `fill(row_index, row)`.
     pub fn from_rows(
         size: Size,
         fill: impl Fn(usize, &mut [T]) + Sync,
@@ -79,42 +81,43 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(raster)
     }
 
-    /// Changes each row, given its index, in parallel.
+    /// Calls `update(row_index, row)` for every row, in parallel.
     pub fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
         let width = self.size.width.max(1);
         let rows = self.values.par_chunks_mut(width).enumerate();
+        // Give each task at least about 4096 pixels.
         rows.with_min_len(1 + 4096 / width).for_each(|(row, values)| update(row, values));
     }
 
-    /// Replaces each row with what is made from the rows up to `reach` from it, as they all were. It needs memory only
-    /// for two bands of rows.
+    /// Applies a filter in place, with scratch memory for only two chunks of rows. `filter(source, row_index, output)`
+    /// computes one row, and sees the original values of the rows up to `radius` away.
     pub(crate) fn filter_rows_in_place(
         &mut self,
-        reach: usize,
-        make: impl Fn(&Self, usize, &mut [T]) + Sync,
+        radius: usize,
+        filter: impl Fn(&Self, usize, &mut [T]) + Sync,
     ) -> Result<(), OutOfMemory> {
-        let size = Size { height: reach.max(MIN_CHUNK_ROWS).min(self.size.height), ..self.size };
-        let (mut made, mut waiting) = (Self::new(size)?, Self::new(size)?);
-        // Each band waits until the next has been made.
+        let size = Size { height: radius.max(MIN_CHUNK_ROWS).min(self.size.height), ..self.size };
+        let (mut current, mut previous) = (Self::new(size)?, Self::new(size)?);
+        // A chunk is written back only after the next has been computed, since the next still reads its original rows.
         for top in (0..self.size.height + size.height).step_by(size.height) {
-            made.update_rows(|row, values| {
+            current.update_rows(|row, values| {
                 if top + row < self.size.height {
-                    make(self, top + row, values);
+                    filter(self, top + row, values);
                 }
             });
             if let Some(top) = top.checked_sub(size.height) {
                 self.paste(
                     Region::whole(self.size),
                     Region { left: 0, top, size },
-                    &waiting.values,
+                    &previous.values,
                 );
             }
-            std::mem::swap(&mut made, &mut waiting);
+            std::mem::swap(&mut current, &mut previous);
         }
         Ok(())
     }
 
-    /// A part of it, which it must [hold](Region::holds).
+    /// A copy of a region, which must lie [within](Region::holds) the raster.
     pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
         let whole = Region::whole(self.size);
         Self::from_rows(region.size, |row, values| {
@@ -122,49 +125,50 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         })
     }
 
-    /// A raster of what each of its values becomes.
+    /// Maps every value into a new raster, in parallel.
     pub(crate) fn map<U: Copy + Default + Send + Sync>(
         &self,
-        change: impl Fn(T) -> U + Sync,
+        map: impl Fn(T) -> U + Sync,
     ) -> Result<Raster<U>, OutOfMemory> {
         Raster::from_rows(self.size, |row, values| {
-            values.iter_mut().zip(self.row(row)).for_each(|(new, &old)| *new = change(old))
+            values.iter_mut().zip(self.row(row)).for_each(|(new, &old)| *new = map(old))
         })
     }
 
-    /// The same with rows for columns.
+    /// A copy with rows and columns exchanged.
     pub(crate) fn transposed(&self) -> Result<Self, OutOfMemory> {
         Self::from_rows(Size { width: self.size.height, height: self.size.width }, |col, values| {
             values.iter_mut().enumerate().for_each(|(row, value)| *value = self.row(row)[col]);
         })
     }
 
-    /// Copies a `tile` of values into this raster, which stands for the region `own`.
-    pub(crate) fn paste(&mut self, own: Region, tile: Region, values: &[T]) {
-        let Some(shared) = own.overlap(tile) else { return };
-        for row in shared.top..shared.top + shared.size.height {
-            self.values[own.row_range(shared, row)]
-                .copy_from_slice(&values[tile.row_range(shared, row)]);
+    /// Copies in the `values` of the region `tile`, where that overlaps `bounds`, the region that this raster covers.
+    /// Both regions are in the coordinates of one frame.
+    pub(crate) fn paste(&mut self, bounds: Region, tile: Region, values: &[T]) {
+        let Some(overlap) = bounds.overlap(tile) else { return };
+        for row in overlap.top..overlap.top + overlap.size.height {
+            self.values[bounds.row_range(overlap, row)]
+                .copy_from_slice(&values[tile.row_range(overlap, row)]);
         }
     }
 
-    /// Its width and height.
+    /// The width and the height.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// One row.
+    /// The values of one row, counted from the top.
     #[inline]
     pub fn row(&self, row: usize) -> &[T] {
         &self.values[row * self.size.width..][..self.size.width]
     }
 
-    /// All values, row by row.
+    /// All values, in row-major order.
     pub fn values(&self) -> &[T] {
         &self.values
     }
 
-    /// All values, row by row.
+    /// All values, in row-major order.
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
     }

@@ -1,4 +1,8 @@
-//! A raster of light at another size. Mipmaps, glare and the preview all use this one filter.
+//! Resizes an image in linear light, with a separable tent filter. MIP maps, the glare's pyramid and the preview all
+//! use it.
+//!
+//! Each output row is a weighted sum of source rows, which a [kernel](crate::kernel) then filters horizontally, with
+//! one output pixel per SIMD lane. The source and the output may each be a [`CropWindow`] of their frames.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -9,12 +13,12 @@ use super::{BorderMode, CropRange, CropWindow, OutOfMemory, Raster, Size, accumu
 use crate::color::Linear;
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector};
 
-/// How many rows a thread takes at a time. Neighboring ones are made of the same rows of the source.
+/// The number of output rows that a thread takes at a time. Neighboring ones share decoded source rows.
 const ROWS_PER_TASK: usize = 16;
 
-/// A way of storing light.
+/// A storage format of pixels that can be decoded to linear RGBA.
 pub(crate) trait PixelFormat: Copy + Default + Send + Sync {
-    /// The light in the first `count` of some values.
+    /// Decodes the first `count` pixels of `stored`.
     fn decode(stored: &[Self], count: usize) -> Cow<'_, [Linear]>;
 }
 
@@ -24,54 +28,57 @@ impl PixelFormat for Linear {
     }
 }
 
-/// A tent filter from one length to another, as wide as the larger of their pixels on each side.
-/// Halving gives the weights 1 3 3 1, and doubling is linear interpolation.
+/// The taps that resample one axis. The tent's radius is one pixel of the coarser of the two grids. So halving gives
+/// the weights 1 3 3 1, and enlarging is linear interpolation.
 pub(crate) struct TentFilter {
-    /// For each tap, the source's index and its weight in each result.
+    /// `taps[k]` holds the kth tap of every output: its index in the source's range, and its weight.
     taps: Vec<SoaBuffer<[f64; 2]>>,
-    /// For each result, whether the source holds all that it is made of.
+    /// For each output, whether all of its taps are inside the source's range. Those outside are clamped to it.
     is_exact: Vec<bool>,
 }
 
 impl TentFilter {
+    /// The filter from a range of one frame to a range of the same frame at another length.
     pub fn new(from: CropRange, to: CropRange) -> Self {
         let ratio = from.frame_length as f64 / to.frame_length as f64;
         let radius = ratio.max(1.0);
         let mut taps = vec![SoaBuffer::new(to.count); (2.0 * radius).ceil() as usize];
         let mut is_exact = Vec::with_capacity(to.count);
-        for (result, index) in to.indices().enumerate() {
+        for (output, index) in to.indices().enumerate() {
             let center = (index as f64 + 0.5) * ratio - 0.5;
             let sources = ((center - radius).floor() as isize + 1..).take(taps.len());
             let weight = |source: isize| (radius - (source as f64 - center).abs()).max(0.0);
             let total: f64 = sources.clone().map(weight).sum();
             is_exact.push(sources.clone().all(|at| from.find(at).is_ok()));
             for (tap, at) in taps.iter_mut().zip(sources) {
-                tap.host_set(result, [from.nearest(at) as f64, weight(at) / total]);
+                tap.host_set(output, [from.nearest(at) as f64, weight(at) / total]);
             }
         }
         Self { taps, is_exact }
     }
 
-    /// The indices in the source that one result is made of, and their weights.
-    pub fn taps_for(&self, result: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
+    /// The source indices and the weights for one output. The weights sum to 1.
+    pub fn taps_for(&self, output: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
         self.taps
             .iter()
-            .map(move |tap| tap.host_get(result))
+            .map(move |tap| tap.host_get(output))
             .map(|[source, weight]| (source as usize, weight as f32))
     }
 }
 
-/// A raster as seen at another size.
+/// A source image and the filters that resample it. Rows are computed on demand.
 pub(crate) struct Resampler<'a, T> {
     source: &'a [T],
     source_width: usize,
+    /// The size of the output.
     size: Size,
     columns: TentFilter,
     rows: TentFilter,
 }
 
 impl<'a, T: PixelFormat> Resampler<'a, T> {
-    /// `sides` is what lies to the left and the right. The top and the bottom are mirrors.
+    /// Resamples a whole raster to `size`. `sides` is the border mode at the left and the right; the top and the bottom
+    /// are mirrors.
     pub fn new(source: &'a Raster<T>, size: Size, sides: BorderMode) -> Self {
         Self::between(
             &source.values,
@@ -80,14 +87,15 @@ impl<'a, T: PixelFormat> Resampler<'a, T> {
         )
     }
 
-    /// The same for values that fill one cutout, as another cutout of the frame at another size.
+    /// Resamples pixels that fill the window `from` into the window `to`, whose frame is the same picture at another
+    /// size.
     pub fn between(source: &'a [T], from: CropWindow, to: CropWindow) -> Self {
         let (columns, rows) =
             (TentFilter::new(from.columns, to.columns), TentFilter::new(from.rows, to.rows));
         Self { source, source_width: from.size().width, size: to.size(), columns, rows }
     }
 
-    /// The runs of a row's pixels of which the source holds all that they are made of.
+    /// The ranges of columns, in one output row, whose taps all lie inside the source's window.
     pub fn exact_ranges(&self, row: usize) -> impl Iterator<Item = Range<usize>> {
         let runs = self.columns.is_exact.chunk_by(PartialEq::eq).scan(0, |start, run| {
             *start += run.len();
@@ -96,43 +104,58 @@ impl<'a, T: PixelFormat> Resampler<'a, T> {
         runs.flatten().filter(move |_| self.rows.is_exact[row])
     }
 
-    /// Calls `update`, in parallel, with the index of each row, its light, and the same row of some values.
+    /// Resamples every row, in parallel, and calls `update` with its index, its pixels and the matching row of
+    /// `values`.
     pub fn for_each_row<U: Send>(
         &self,
         values: &mut [U],
         update: impl Fn(usize, &[Linear], &mut [U]) + Sync,
     ) {
         let width = self.size.width;
-        values.par_chunks_mut(ROWS_PER_TASK * width).enumerate().for_each(|(band, values)| {
-            let mut line = vec![Linear::NONE; self.source_width];
-            let mut light = vec![Linear::NONE; width];
-            let mut known: Vec<(usize, Cow<[Linear]>)> = Vec::new();
-            for (row, values) in (band * ROWS_PER_TASK..).zip(values.chunks_mut(width)) {
+        values.par_chunks_mut(ROWS_PER_TASK * width).enumerate().for_each(|(task, values)| {
+            let mut summed_rows = vec![Linear::NONE; self.source_width];
+            let mut resampled = vec![Linear::NONE; width];
+            let mut decoded: Vec<(usize, Cow<[Linear]>)> = Vec::new();
+            for (row, values) in (task * ROWS_PER_TASK..).zip(values.chunks_mut(width)) {
                 let taps = self.rows.taps_for(row);
-                let mut earlier = std::mem::take(&mut known);
-                known.extend(taps.clone().map(|(source, _)| {
-                    let found = earlier.iter().position(|(index, _)| *index == source);
-                    found.map(|place| earlier.swap_remove(place)).unwrap_or_else(|| {
-                        (source, T::decode(&self.source[source * line.len()..], line.len()))
+                // Keep the decoded source rows that this output row shares with the one before.
+                let mut previous = std::mem::take(&mut decoded);
+                decoded.extend(taps.clone().map(|(source, _)| {
+                    let found = previous.iter().position(|(index, _)| *index == source);
+                    found.map(|position| previous.swap_remove(position)).unwrap_or_else(|| {
+                        (
+                            source,
+                            T::decode(
+                                &self.source[source * summed_rows.len()..],
+                                summed_rows.len(),
+                            ),
+                        )
                     })
                 }));
-                let rows = known.iter().zip(taps).map(|((_, row), (_, weight))| (&**row, weight));
-                accumulate_rows(&mut line, 0.0, &rows.collect::<Vec<_>>());
-                ResampleRow { source: &line, taps: &self.columns.taps, output: &mut light }
-                    .launch(width);
-                update(row, &light, values);
+                let rows = decoded.iter().zip(taps).map(|((_, row), (_, weight))| (&**row, weight));
+                accumulate_rows(&mut summed_rows, 0.0, &rows.collect::<Vec<_>>());
+                ResampleRow {
+                    source: &summed_rows,
+                    taps: &self.columns.taps,
+                    output: &mut resampled,
+                }
+                .launch(width);
+                update(row, &resampled, values);
             }
         });
     }
 
+    /// Resamples into a new raster.
     pub fn to_raster(&self) -> Result<Raster<Linear>, OutOfMemory> {
         let mut raster = Raster::zeroed(self.size)?;
-        self.for_each_row(&mut raster.values, |_, light, pixels| pixels.copy_from_slice(light));
+        self.for_each_row(&mut raster.values, |_, resampled, pixels| {
+            pixels.copy_from_slice(resampled)
+        });
         Ok(raster)
     }
 }
 
-/// The filter along one row.
+/// The kernel that filters one row horizontally.
 struct ResampleRow<'a> {
     source: &'a [Linear],
     taps: &'a [SoaBuffer<[f64; 2]>],

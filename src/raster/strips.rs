@@ -1,4 +1,9 @@
-//! A raster of light on a GPU. It may be larger than a shader can reach at once, so it is kept in bands of rows.
+//! An RGBA image that stays on a GPU, and separable filters for it.
+//!
+//! A picture may be larger than one GPU buffer can be. So it is cut into *strips* of whole rows, which are kept in
+//! heaps that are not bound to shaders. To work on some rows, they are copied into a bound buffer. A function that is
+//! marked "within `Gpu::run`" must be called there; those that can fail call it themselves.
+//! The filter is a [kernel](crate::kernel), with one item for each output pixel.
 
 use std::ops::Range;
 
@@ -7,17 +12,20 @@ use crate::color::Linear;
 use crate::kernel::gpu::{Gpu, GpuError};
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, repeat};
 
-/// About how many pixels are worked on at a time.
+/// The most pixels in a strip that is worked on at once, unless a single row has more.
 const STRIP_PIXELS: usize = 1 << 19;
 
-/// Some whole rows of pixels.
+/// Some whole rows of linear RGBA pixels, in row-major order.
 pub(crate) type Strip = SoaBuffer<Vector<f64, 4>>;
 
-/// Pixels row by row, as a kernel reads them on the CPU or on a GPU.
+/// Linear RGBA pixels in row-major order, so that one kernel serves both a slice on the CPU and a [`Strip`] on a GPU.
 pub(crate) trait PixelBuffer {
+    /// Reads each item's own pixel.
     fn load_pixel<V: Real>(&self, item: Item<V>) -> Vector<V, 4>;
+    /// Reads the pixel at each lane's index.
     fn gather_pixel<V: Real>(&self, index: V::Word) -> Vector<V, 4>;
-    fn store_pixel<V: Real>(&mut self, item: Item<V>, light: Vector<V, 4>);
+    /// Writes each item's own pixel.
+    fn store_pixel<V: Real>(&mut self, item: Item<V>, color: Vector<V, 4>);
 }
 
 impl PixelBuffer for [Linear] {
@@ -32,8 +40,8 @@ impl PixelBuffer for [Linear] {
     }
 
     #[inline(always)]
-    fn store_pixel<V: Real>(&mut self, item: Item<V>, light: Vector<V, 4>) {
-        item.store_vec4(Linear::as_vec4s_mut(self), light);
+    fn store_pixel<V: Real>(&mut self, item: Item<V>, color: Vector<V, 4>) {
+        item.store_vec4(Linear::as_vec4s_mut(self), color);
     }
 }
 
@@ -46,23 +54,24 @@ impl PixelBuffer for Strip {
         self.get(Index(V::from_int(index)))
     }
 
-    fn store_pixel<V: Real>(&mut self, item: Item<V>, light: Vector<V, 4>) {
-        self.set(item, light);
+    fn store_pixel<V: Real>(&mut self, item: Item<V>, color: Vector<V, 4>) {
+        self.set(item, color);
     }
 }
 
+/// An image on a GPU, as a list of strips from the top down.
 pub(crate) struct StripImage {
     gpu: Gpu,
     size: Size,
-    /// Each on a shelf, with its rows.
+    /// Each strip's range of rows, and its pixels in an unbound heap.
     strips: Vec<(Range<usize>, Strip)>,
 }
 
 impl StripImage {
-    /// The most pixels that it may have. With their glare, those take about a gigabyte.
+    /// The most pixels that an image may have. With its glare, such an image takes about a gigabyte.
     pub const MAX_PIXELS: usize = 1 << 25;
 
-    /// One that has yet to be [given](Self::push) its rows.
+    /// An image whose strips have yet to be [pushed](Self::push).
     pub fn new(gpu: &Gpu, size: Size) -> Self {
         Self { gpu: gpu.clone(), size, strips: Vec::new() }
     }
@@ -71,26 +80,26 @@ impl StripImage {
         self.size
     }
 
-    /// Adds the next rows.
-    pub fn push(&mut self, band: &Strip) -> Result<(), GpuError> {
+    /// Appends a copy of a strip as the next rows.
+    pub fn push(&mut self, strip: &Strip) -> Result<(), GpuError> {
         let top = self.strips.last().map_or(0, |(rows, _)| rows.end);
         self.strips.push((
-            top..top + band.len() / self.size.width,
-            self.gpu.run(|| band.to_unbound_heap())?,
+            top..top + strip.len() / self.size.width,
+            self.gpu.run(|| strip.to_unbound_heap())?,
         ));
         Ok(())
     }
 
-    /// On the GPU: a copy of some rows.
+    /// Within `Gpu::run`: a copy of some rows, which kernels can access.
     pub fn rows(&self, wanted: Range<usize>) -> Strip {
         let width = self.size.width;
         let mut copy = Strip::new(wanted.len() * width);
-        for (rows, band) in &self.strips {
+        for (rows, strip) in &self.strips {
             let (top, end) = (rows.start.max(wanted.start), rows.end.min(wanted.end));
             if top < end {
                 copy.copy_from(
                     (top - wanted.start) * width,
-                    band,
+                    strip,
                     (top - rows.start) * width..(end - rows.start) * width,
                 );
             }
@@ -98,35 +107,36 @@ impl StripImage {
         copy
     }
 
-    /// Runs of rows that are small enough to work on, if those are this wide.
+    /// Splits a range of rows of this width into ranges of at most [`STRIP_PIXELS`] pixels, and at least one row.
     pub fn strip_ranges(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
         let height = (STRIP_PIXELS / width).max(1);
         rows.clone().step_by(height).map(move |top| top..rows.end.min(top + height))
     }
 
-    /// Another, each of whose bands is made on the GPU, given its rows.
+    /// A new image on the same GPU. `strip` computes each range of its rows, which is sized for the wider of the two
+    /// images.
     pub fn derive(
         &self,
         size: Size,
-        band: impl Fn(Range<usize>) -> Strip,
+        strip: impl Fn(Range<usize>) -> Strip,
     ) -> Result<Self, GpuError> {
-        let mut made = Self::new(&self.gpu, size);
+        let mut image = Self::new(&self.gpu, size);
         for rows in Self::strip_ranges(0..size.height, size.width.max(self.size.width)) {
-            made.strips.push((rows.clone(), self.gpu.run(|| band(rows).to_unbound_heap())?));
+            image.strips.push((rows.clone(), self.gpu.run(|| strip(rows).to_unbound_heap())?));
         }
-        Ok(made)
+        Ok(image)
     }
 
-    /// Replaces each band in turn with what is made on the GPU, given its rows.
-    pub fn update(&mut self, band: impl Fn(&Self, Range<usize>) -> Strip) -> Result<(), GpuError> {
+    /// Replaces each strip, from the top down, with what `strip` computes from the image and that strip's rows.
+    pub fn update(&mut self, strip: impl Fn(&Self, Range<usize>) -> Strip) -> Result<(), GpuError> {
         for index in 0..self.strips.len() {
             self.strips[index].1 =
-                self.gpu.run(|| band(self, self.strips[index].0.clone()).to_unbound_heap())?;
+                self.gpu.run(|| strip(self, self.strips[index].0.clone()).to_unbound_heap())?;
         }
         Ok(())
     }
 
-    /// Shows a closure each run of rows, on the GPU.
+    /// Calls `read`, within `Gpu::run`, with each range of rows and a copy of its pixels.
     pub fn for_each_strip(
         &self,
         mut read: impl FnMut(Range<usize>, &Strip),
@@ -135,12 +145,12 @@ impl StripImage {
             .try_for_each(|rows| self.gpu.run(|| read(rows.clone(), &self.rows(rows))))
     }
 
-    /// On the GPU: a band, each of whose rows is a sum of these ones by a list of weights.
-    pub fn filter_vertically(&self, lists: &SparseFilter) -> Strip {
-        let rows = lists.terms.iter().map(|&[row, _]| row as usize);
+    /// Within `Gpu::run`: a strip with one row for each output of `filter`, whose taps index this image's rows.
+    pub fn filter_vertically(&self, filter: &SparseFilter) -> Strip {
+        let rows = filter.taps.iter().map(|&[row, _]| row as usize);
         let (top, bottom) = (rows.clone().min().unwrap_or(0), rows.max().unwrap_or(0));
-        let size = Size { height: lists.len(), ..self.size };
-        lists.apply(
+        let size = Size { height: filter.len(), ..self.size };
+        filter.apply(
             &self.rows(top..bottom + 1),
             self.size.width,
             size,
@@ -149,76 +159,82 @@ impl StripImage {
     }
 }
 
-/// For each of some rows or columns, the terms of a weighted sum.
+/// A 1D filter with its own list of taps for each output: a sparse matrix in compressed sparse row (CSR) form.
 pub(crate) struct SparseFilter {
-    /// Where each begins, and where the last ends.
+    /// The index in `taps` of each output's first tap, and at the end the total.
     starts: Vec<u32>,
-    /// An index and its weight.
-    terms: Vec<[f32; 2]>,
+    /// Each tap's source index and weight.
+    taps: Vec<[f32; 2]>,
 }
 
 impl<L: IntoIterator<Item = (usize, f32)>> FromIterator<L> for SparseFilter {
-    fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
-        let (mut starts, mut terms) = (vec![0], Vec::new());
-        for list in lists {
-            terms.extend(list.into_iter().map(|(index, weight)| [index as f32, weight]));
-            starts.push(terms.len() as u32);
+    fn from_iter<I: IntoIterator<Item = L>>(outputs: I) -> Self {
+        let (mut starts, mut taps) = (vec![0], Vec::new());
+        for output in outputs {
+            taps.extend(output.into_iter().map(|(index, weight)| [index as f32, weight]));
+            starts.push(taps.len() as u32);
         }
-        Self { starts, terms }
+        Self { starts, taps }
     }
 }
 
-/// What the indices in some lists are.
+/// How a [`SparseFilter`] is applied to an image.
 enum FilterMode<'a> {
-    /// Each row has a list of rows, of which the band has those from this one on.
+    /// Each output row has taps that index the image's rows. The source strip begins at row `top`.
     Vertical { top: usize },
-    /// Each column has a list of columns.
+    /// Each output column has taps that index the source's columns.
     Horizontal,
-    /// Each row has a list of steps to the right, in this list of columns.
+    /// Each row has one convolution kernel. A tap's index plus the output column indexes this list of source columns,
+    /// which applies the border mode.
     PerRowHorizontal(&'a [u32]),
 }
 
 impl SparseFilter {
+    /// The number of outputs.
     fn len(&self) -> usize {
         self.starts.len() - 1
     }
 
-    /// On the GPU: a band that has a column for each list, from one of this width.
-    pub fn filter_horizontally(&self, band: &Strip, width: usize) -> Strip {
+    /// Within `Gpu::run`: filters each row of a strip of this `width`. The result has a column for each output.
+    pub fn filter_horizontally(&self, strip: &Strip, width: usize) -> Strip {
         self.apply(
-            band,
+            strip,
             width,
-            Size { width: self.len(), height: band.len() / width },
+            Size { width: self.len(), height: strip.len() / width },
             FilterMode::Horizontal,
         )
     }
 
-    /// On the GPU: each row of a band, blurred by its own taps.
-    pub fn blur_rows(band: &Strip, columns: CropRange, taps: &[Vec<f32>]) -> Strip {
-        let reach = taps.iter().map(|taps| taps.len() / 2).max().unwrap_or(0);
-        let first = columns.start as isize - reach as isize;
-        let nearest: Vec<_> = (first..)
-            .take(columns.count + 2 * reach)
+    /// Within `Gpu::run`: convolves each row of a strip with its own centered `weights`, of which there is an odd
+    /// number. `columns` gives the strip's width and its border mode.
+    pub fn blur_rows(strip: &Strip, columns: CropRange, weights: &[Vec<f32>]) -> Strip {
+        let radius = weights.iter().map(|weights| weights.len() / 2).max().unwrap_or(0);
+        let first = columns.start as isize - radius as isize;
+        let source_columns: Vec<_> = (first..)
+            .take(columns.count + 2 * radius)
             .map(|col| columns.nearest(col) as u32)
             .collect();
-        let lists: Self =
-            taps.iter().map(|taps| (reach - taps.len() / 2..).zip(taps.iter().copied())).collect();
-        lists.apply(
-            band,
+        let filter: Self = weights
+            .iter()
+            .map(|weights| (radius - weights.len() / 2..).zip(weights.iter().copied()))
+            .collect();
+        filter.apply(
+            strip,
             columns.count,
-            Size { width: columns.count, height: taps.len() },
-            FilterMode::PerRowHorizontal(&nearest),
+            Size { width: columns.count, height: weights.len() },
+            FilterMode::PerRowHorizontal(&source_columns),
         )
     }
 
     fn apply(&self, source: &Strip, source_width: usize, size: Size, mode: FilterMode) -> Strip {
-        let mut band = Strip::new(size.area());
-        ApplySparseFilter { filter: self, mode, source, source_width, size, output: &mut band }
+        let mut strip = Strip::new(size.area());
+        ApplySparseFilter { filter: self, mode, source, source_width, size, output: &mut strip }
             .launch_on_gpu(size.area());
-        band
+        strip
     }
 }
 
+/// The kernel that computes each pixel of `output`, which has this `size`, as a weighted sum of `source`'s.
 struct ApplySparseFilter<'a> {
     filter: &'a SparseFilter,
     mode: FilterMode<'a>,
@@ -230,18 +246,21 @@ struct ApplySparseFilter<'a> {
 
 impl Kernel for ApplySparseFilter<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (Vector([col, row]), SparseFilter { starts, terms }) =
+        let (Vector([col, row]), SparseFilter { starts, taps }) =
             (self.size.pixel_of(item), self.filter);
-        let list = if matches!(self.mode, FilterMode::Horizontal) { col } else { row }.to_int();
-        let [first, end] = [list, list + 1].map(|list| V::from_int(V::gather(starts, list)));
+        let output = if matches!(self.mode, FilterMode::Horizontal) { col } else { row }.to_int();
+        let [first, end] =
+            [output, output + 1].map(|output| V::from_int(V::gather(starts, output)));
         let mut sum = Vector::filled(item.zero);
-        repeat!(for term in end - first => [sum] {
-            let at = (first + term).to_int() * 2;
-            let [index, weight] = [at, at + 1].map(|at| V::from_bits(V::gather(terms.as_flattened(), at)));
+        repeat!(for tap in end - first => [sum] {
+            let at = (first + tap).to_int() * 2;
+            let [index, weight] = [at, at + 1].map(|at| V::from_bits(V::gather(taps.as_flattened(), at)));
             let (col, row) = match self.mode {
                 FilterMode::Vertical { top } => (col, index - top as f64),
                 FilterMode::Horizontal => (index, row),
-                FilterMode::PerRowHorizontal(nearest) => (V::from_int(V::gather(nearest, (col + index).to_int())), row),
+                FilterMode::PerRowHorizontal(source_columns) => {
+                    (V::from_int(V::gather(source_columns, (col + index).to_int())), row)
+                }
             };
             sum = sum.add_scaled(self.source.get(Index(row * self.source_width as f64 + col)), weight);
         });

@@ -1,4 +1,7 @@
-//! A texture as a MIP map.
+//! A texture's storage, as a MIP map: the image at full size (level 0), and at half the size again and again down to
+//! one texel.
+//!
+//! Levels are generated in linear light by [`Resampler`], with the weights 1 3 3 1. [`ewa`](super::ewa) filters them.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::{Arc, OnceLock};
@@ -9,37 +12,41 @@ use crate::color::Linear;
 use crate::kernel::LookupTable;
 use crate::raster::{BorderMode, CropWindow, OutOfMemory, PixelFormat, Raster, Resampler, Size};
 
-/// What a texture is wrapped around.
+/// The surface that a texture is mapped onto, which decides what lies past its edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextureMapping {
-    /// An equirectangular panorama, which has no edges.
+    /// An equirectangular panorama. It wraps around in longitude, and continues over the poles.
     Sphere,
+    /// A flat image.
     Plane,
 }
 
-/// A picture and its halvings, down to one texel.
+/// A MIP-mapped RGBA texture, with premultiplied alpha.
 #[derive(Debug)]
 pub struct Texture {
     pub(super) mapping: TextureMapping,
-    /// The levels that were given, one after another, and how many they are.
+    /// The levels that the caller gave, from level 0 on, in their own format.
     pub(super) supplied: TexelTable,
+    /// The number of levels in `supplied`.
     pub(super) supplied_levels: usize,
-    /// The same for those that were worked out. There is at least one.
+    /// The remaining levels, which are computed. There is at least one.
     pub(super) generated: TexelTable,
-    /// For each level: its first texel in its table, its width and its height.
+    /// For each level: the index of its first texel in its table, its width, its height, and 0 as padding.
     pub(super) levels: Vec<[u32; 4]>,
-    /// The last halving.
+    /// The single texel of the last level.
     pub(super) mean: Linear,
+    /// The cache of [`Self::radial_profile()`].
     pub(super) radial_profile: OnceLock<Arc<RadialProfile>>,
 }
 
-/// Texels row by row, and then enough more that a run can be read from the last.
+/// The texels of some levels, one level after another in row-major order, and then [padding](padded).
 #[derive(Debug)]
 pub(super) enum TexelTable {
     Srgb8(LookupTable<[u8; 3]>),
     Float16(LookupTable<Texel>),
 }
 
+/// Appends enough texels that a whole [run](RUN_LENGTH) can be read from the last real one.
 fn padded<T: PixelFormat>(mut values: Vec<T>) -> LookupTable<T> {
     values.reserve_exact(2 * RUN_LENGTH);
     values.extend([T::default(); 2 * RUN_LENGTH]);
@@ -47,30 +54,33 @@ fn padded<T: PixelFormat>(mut values: Vec<T>) -> LookupTable<T> {
 }
 
 impl Texture {
-    pub fn new(full: TexelImage, wrap: TextureMapping) -> Result<Self, OutOfMemory> {
+    /// Builds the MIP map of an image.
+    pub fn new(full: TexelImage, mapping: TextureMapping) -> Result<Self, OutOfMemory> {
         let size = full.size();
-        let given = match full {
+        let supplied = match full {
             TexelImage::Srgb8(codes) => TexelTable::Srgb8(padded(codes.into_values())),
             TexelImage::Float16(texels) => TexelTable::Float16(padded(texels.into_values())),
         };
-        Self::from_levels(given, 1, size, wrap)
+        Self::from_levels(supplied, 1, size, mapping)
     }
 
-    /// The same for a picture that comes with its first `halvings`.
+    /// Builds the MIP map of an 8-bit sRGB image whose next levels are already known. `smaller` has the texels of
+    /// levels 1, 2 and so on.
     pub fn with_mip_levels(
         full: Raster<[u8; 3]>,
-        halvings: &[&[[u8; 3]]],
-        wrap: TextureMapping,
+        smaller: &[&[[u8; 3]]],
+        mapping: TextureMapping,
     ) -> Result<Self, OutOfMemory> {
         let (size, mut codes) = (full.size(), full.into_values());
+        // The smaller levels add about a third of level 0, which is one byte for each of its texels.
         OutOfMemory::probe(size, 1)?;
-        codes.reserve_exact(
-            halvings.iter().map(|level| level.len()).sum::<usize>() + 2 * RUN_LENGTH,
-        );
-        halvings.iter().for_each(|level| codes.extend_from_slice(level));
-        Self::from_levels(TexelTable::Srgb8(padded(codes)), 1 + halvings.len(), size, wrap)
+        codes
+            .reserve_exact(smaller.iter().map(|level| level.len()).sum::<usize>() + 2 * RUN_LENGTH);
+        smaller.iter().for_each(|level| codes.extend_from_slice(level));
+        Self::from_levels(TexelTable::Srgb8(padded(codes)), 1 + smaller.len(), size, mapping)
     }
 
+    /// Generates the levels after the supplied ones. `size` is that of level 0.
     fn from_levels(
         supplied: TexelTable,
         supplied_levels: usize,
@@ -83,43 +93,45 @@ impl Texture {
         }
         let count = sizes[supplied_levels..].iter().map(|size| size.area()).sum::<usize>();
         OutOfMemory::probe(sizes[0], (count * size_of::<Texel>()).div_ceil(sizes[0].area()))?;
-        let mut halvings: Vec<Texel> = bytemuck::zeroed_vec(count + RUN_LENGTH);
+        let mut generated: Vec<Texel> = bytemuck::zeroed_vec(count + RUN_LENGTH);
 
-        let (mut levels, mut finer, mut start) = (Vec::new(), 0, 0);
+        // `start` and `finer_start` are the offsets of this level and of the one before it, each in its own table.
+        let (mut levels, mut finer_start, mut start) = (Vec::new(), 0, 0);
         for (index, size) in sizes.iter().enumerate() {
             if index == supplied_levels {
                 start = 0;
             }
             if index >= supplied_levels {
-                let (made, rest) = halvings.split_at_mut(start);
+                let (done, rest) = generated.split_at_mut(start);
                 let (from, texels) = (sizes[index - 1], &mut rest[..size.area()]);
                 match &supplied {
                     TexelTable::Srgb8(codes) if start == 0 => {
-                        downsample(&codes[finer..], from, mapping, texels)
+                        downsample(&codes[finer_start..], from, mapping, texels)
                     }
                     TexelTable::Float16(floats) if start == 0 => {
-                        downsample(&floats[finer..], from, mapping, texels)
+                        downsample(&floats[finer_start..], from, mapping, texels)
                     }
-                    _ => downsample(&made[finer..], from, mapping, texels),
+                    _ => downsample(&done[finer_start..], from, mapping, texels),
                 }
             }
-            levels.push([start, size.width, size.height, 0].map(|part| part as u32));
-            (finer, start) = (start, start + size.area());
+            levels.push([start, size.width, size.height, 0].map(|number| number as u32));
+            (finer_start, start) = (start, start + size.area());
         }
-        let (mean, radial_profile) = (halvings[finer].into(), OnceLock::new());
+        let (mean, radial_profile) = (generated[finer_start].into(), OnceLock::new());
         Ok(Self {
             mapping,
             supplied,
             supplied_levels,
-            generated: TexelTable::Float16(halvings.into()),
+            generated: TexelTable::Float16(generated.into()),
             levels,
             mean,
             radial_profile,
         })
     }
 
+    /// The size of level 0.
     pub fn size(&self) -> Size {
-        let [_, width, height, _] = self.levels[0].map(|part| part as usize);
+        let [_, width, height, _] = self.levels[0].map(|number| number as usize);
         Size { width, height }
     }
 
@@ -131,44 +143,51 @@ impl Texture {
         }
     }
 
-    /// The light of the finest level that is at most this wide.
-    pub fn mip_level_within(&self, most: usize) -> Raster<Linear> {
-        let wider = self.levels.partition_point(|level| level[1] as usize > most);
+    /// The decoded texels of the finest level that is at most `max_width` wide.
+    pub fn mip_level_within(&self, max_width: usize) -> Raster<Linear> {
+        let wider = self.levels.partition_point(|level| level[1] as usize > max_width);
         let level = wider.min(self.levels.len() - 1);
-        let [start, width, height, _] = self.levels[level].map(|part| part as usize);
+        let [start, width, height, _] = self.levels[level].map(|number| number as usize);
         let size = Size { width, height };
-        let light =
+        let colors =
             match if level < self.supplied_levels { &self.supplied } else { &self.generated } {
                 TexelTable::Srgb8(codes) => PixelFormat::decode(&codes[start..], size.area()),
                 TexelTable::Float16(texels) => PixelFormat::decode(&texels[start..], size.area()),
             };
-        Raster::from_values(size, light.into_owned())
+        Raster::from_values(size, colors.into_owned())
     }
 
-    /// The luminance and the solid angle of each patch of a panorama, a few degrees across.
+    /// The luminance and the solid angle of each texel of a panorama, on a level whose texels are a few degrees across.
     pub fn coarse_luminances(&self) -> Vec<[f64; 2]> {
         let level = self.mip_level_within(128.min(self.size().halved().width));
         let size = level.size();
-        let patches = (0..size.height).flat_map(|row| {
+        let texels = (0..size.height).flat_map(|row| {
             let angle = solid_angle(size, row).into();
-            level.row(row).iter().map(move |light| [light.luminance().into(), angle])
+            level.row(row).iter().map(move |color| [color.luminance().into(), angle])
         });
-        patches.collect()
+        texels.collect()
     }
 }
 
-/// The solid angle of a texel in one row of a panorama.
+/// The solid angle in steradians of one texel in this row of an equirectangular panorama.
 pub fn solid_angle(size: Size, row: usize) -> f32 {
     let half_row = FRAC_PI_2 / size.height as f32;
     2.0 * TAU * (half_row * (2 * row + 1) as f32).sin() * half_row.sin() / size.width as f32
 }
 
-fn downsample<T: PixelFormat>(level: &[T], size: Size, wrap: TextureMapping, texels: &mut [Texel]) {
-    let sides = if wrap == TextureMapping::Sphere { BorderMode::Wrap } else { BorderMode::Mirror };
+/// Fills `texels` with the level after the one that has this `size`.
+fn downsample<T: PixelFormat>(
+    level: &[T],
+    size: Size,
+    mapping: TextureMapping,
+    texels: &mut [Texel],
+) {
+    let sides =
+        if mapping == TextureMapping::Sphere { BorderMode::Wrap } else { BorderMode::Mirror };
     Resampler::between(
         level,
         CropWindow::whole(size, sides),
         CropWindow::whole(size.halved(), sides),
     )
-    .for_each_row(texels, |_, light, texels| Texel::pack(light, texels));
+    .for_each_row(texels, |_, colors, texels| Texel::pack(colors, texels));
 }

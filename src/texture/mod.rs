@@ -1,4 +1,8 @@
-//! Textures in linear light: a picture and its halvings, for kernels to filter. They know nothing of files.
+//! Image textures in linear light, for the sky, the disk and planets. They know nothing of files, which `assets`
+//! decodes.
+//!
+//! A [`Texture`] is a MIP map. A [kernel](crate::kernel) samples it over a beam's elliptical [`Footprint`], by EWA
+//! filtering. Its [`RadialProfile`] serves a footprint that is smeared all the way around the center.
 
 mod ewa;
 mod footprint;
@@ -14,12 +18,16 @@ pub use mip_map::{Texture, TextureMapping, solid_angle};
 pub use radial_profile::RadialProfile;
 pub use texel::{Texel, TexelImage};
 
-/// Where a texture's texels come from.
+/// Where a texture's texels come from: an image file, or one of the built-in textures.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TextureSource {
     File(PathBuf),
+    /// A panorama of the Milky Way.
     MilkyWay,
+    /// A panorama of colored checks, which shows the lensing.
     Grid,
+    /// A procedural panorama of clouds and stars.
     Nebula,
+    /// A disk of paint swatches.
     Swatches,
 }

@@ -1,9 +1,12 @@
-//! The means of a texture's rings, for a footprint that is drawn out all around its center.
+//! The azimuthal average of a flat texture, as a function of the radius from its center.
+//!
+//! It replaces the texture for a footprint that is smeared all the way around the center. It is stored as a prefix sum
+//! over concentric rings, like a summed-area table in one dimension, so a box filter of any width takes two lookups.
 
 use crate::color::Linear;
 use crate::kernel::{Bundle, Index, Real, Vector, inlined};
 
-/// The sum of the rings' means, from the center out to each.
+/// Entry n is the sum of the mean colors of the innermost n rings, which are of equal width.
 #[derive(Debug)]
 pub struct RadialProfile(Vec<Linear>);
 
@@ -17,17 +20,20 @@ impl RadialProfile {
         Self(sums)
     }
 
-    /// The mean of those about a radius, with this standard deviation. A radius of 1 touches the sides.
+    /// For a [kernel](crate::kernel): the mean color about a `radius`, under a box filter with this standard
+    /// `deviation`. A radius of 1 touches the texture's sides.
     #[inline(always)]
     pub fn mean<V: Real>(&self, radius: V, deviation: V) -> Vector<V, 4> {
         let (sums, count) = (Linear::as_vec4s(&self.0), (self.0.len() - 1) as f64);
-        let up_to = inlined!(|place: V| {
-            let ring = place.floor().at_most(count - 1.0);
-            Index(ring).gather_vec4(sums).mix(Index(ring).gather_vec4(&sums[1..]), place - ring)
+        let prefix_sum = inlined!(|position: V| {
+            let ring = position.floor().at_most(count - 1.0);
+            Index(ring).gather_vec4(sums).mix(Index(ring).gather_vec4(&sums[1..]), position - ring)
         });
-        let half = (deviation * (3f64.sqrt() * count)).at_least(0.5);
+        // A box's half-width is √3 standard deviations. From here on, lengths are in rings.
+        let half_width = (deviation * (3f64.sqrt() * count)).at_least(0.5);
         let middle = (radius * count).clamped(0.0, count);
-        let (from, to) = ((middle - half).at_least(0.0), (middle + half).at_most(count));
-        (up_to(to) - up_to(from)) * (to - from).recip()
+        let (from, to) =
+            ((middle - half_width).at_least(0.0), (middle + half_width).at_most(count));
+        (prefix_sum(to) - prefix_sum(from)) * (to - from).recip()
     }
 }

@@ -9,10 +9,11 @@ use super::radial_profile::RadialProfile;
 use crate::color::Linear;
 use crate::kernel::{Bundle, Item, Kernel, Real, Vector, repeat};
 
-/// The mean of each ring is found from this many pieces of it, and for at most this many rings.
+/// The number of filtered lookups, evenly spaced around a ring, whose mean is the ring's.
 const ARCS_PER_RING: f64 = 96.0;
+/// A texture has as many rings as it is texels wide, up to this limit.
 const MAX_RINGS: usize = 1024;
-/// The most texels that one standard deviation of a piece may span.
+/// The [`Footprint::max_anisotropy`] of each lookup.
 const MAX_ANISOTROPY: f64 = 24.0;
 
 impl Texture {
@@ -28,6 +29,8 @@ impl Texture {
     }
 }
 
+/// The [kernel](crate::kernel) that finds the mean color of each ring, with one ring per SIMD lane. The outermost ring
+/// touches the texture's sides.
 struct AverageRings<'a> {
     texture: &'a Texture,
     means: &'a mut [Linear],
@@ -36,12 +39,15 @@ struct AverageRings<'a> {
 impl Kernel for AverageRings<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
-        let (zero, width, step) = (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
-        let axes =
-            [Vector::splat(zero, [0.5 * width, 0.0]), Vector::splat(zero, [0.0, 0.5 * step])];
-        let (radius, mut sum) = ((item.index() + 0.5) * width, Vector::filled(zero));
-        repeat!(for piece in zero + ARCS_PER_RING => [sum] {
-            let footprint = Footprint::on_plane(radius, piece * step, axes, zero + MAX_ANISOTROPY);
+        let (zero, ring_width, arc_angle) =
+            (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
+        let axes = [
+            Vector::splat(zero, [0.5 * ring_width, 0.0]),
+            Vector::splat(zero, [0.0, 0.5 * arc_angle]),
+        ];
+        let (radius, mut sum) = ((item.index() + 0.5) * ring_width, Vector::filled(zero));
+        repeat!(for arc in zero + ARCS_PER_RING => [sum] {
+            let footprint = Footprint::on_plane(radius, arc * arc_angle, axes, zero + MAX_ANISOTROPY);
             sum = sum + self.texture.sample(&footprint, item.active);
         });
         item.store_vec4(Linear::as_vec4s_mut(self.means), sum * (zero + 1.0 / ARCS_PER_RING));

@@ -1,4 +1,7 @@
-//! From a file's own colors to linear sRGB. Every format's color tags are applied here.
+//! Color management for image files: converts their samples to linear sRGB, the renderer's working space.
+//!
+//! Every format's color tags are applied here: ICC profiles through `moxcms`, ITU-T H.273 code points (CICP), and a
+//! gamma or chromaticities.
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,14 +14,15 @@ use nalgebra::{Matrix3, Vector3};
 use super::error::{Error, damaged, unsupported};
 use crate::color::linear_from_srgb;
 
-/// The chromaticities of red, green, blue and white.
+/// The CIE xy chromaticities of red, green, blue and white.
 pub type Primaries = [[f32; 2]; 4];
 
 const D65: [f32; 2] = [0.3127, 0.3290];
 const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], D65];
 pub const ADOBE_RGB: Primaries = [[0.64, 0.33], [0.21, 0.71], [0.15, 0.06], D65];
+/// CIE XYZ as a set of primaries, with the equal-energy white.
 pub const XYZ: Primaries = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [1.0 / 3.0; 2]];
-/// By their names in the Color Interop Forum's IDs.
+/// Primaries by their names in the Color Interop Forum's IDs.
 const NAMED_PRIMARIES: [(&str, Primaries); 8] = [
     ("rec709", SRGB),
     ("srgb", SRGB),
@@ -29,20 +33,21 @@ const NAMED_PRIMARIES: [(&str, Primaries); 8] = [
     ("ap1", [[0.713, 0.293], [0.165, 0.83], [0.128, 0.044], [0.32168, 0.33767]]),
     ("ap0", [[0.7347, 0.2653], [0.0, 1.0], [0.0001, -0.077], [0.32168, 0.33767]]),
 ];
-/// The transfer functions of HDR television, in ITU-T H.273.
+/// The numbers in ITU-T H.273 of the HDR transfer functions PQ and HLG, which are refused.
 const PQ: u8 = 16;
 const HLG: u8 = 18;
 
-/// What the first samples of a pixel are.
+/// The color channels of a pixel, which come before any alpha.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ChannelLayout {
     Gray,
     Rgb,
-    /// Amounts of ink.
+    /// Amounts of ink, where 0 is none.
     Cmyk,
 }
 
 impl ChannelLayout {
+    /// The number of color channels.
     pub fn channels(self) -> usize {
         match self {
             Self::Gray => 1,
@@ -51,7 +56,7 @@ impl ChannelLayout {
         }
     }
 
-    /// A pixel as RGB, when there is no profile to say better.
+    /// Converts a pixel to RGB by the naive formula, which serves when no profile says better.
     fn to_rgb(self, pixel: &[f32]) -> [f32; 3] {
         match self {
             Self::Gray => [pixel[0]; 3],
@@ -61,26 +66,28 @@ impl ChannelLayout {
     }
 }
 
-/// A file's color tags, of which the earlier overrule the later. Without any, whole numbers are sRGB and
-/// floats are linear with its primaries.
+/// A file's color metadata. Of the fields from `code_points` on, an earlier one overrules those after it. With none,
+/// integer samples are sRGB, and floats are linear with sRGB's primaries.
 #[derive(Default)]
 pub struct ColorTags {
-    /// Whether black and white are television's 16 and 235.
+    /// Whether black and white are at video levels: 16 and 235, for 8 bits.
     pub is_limited_range: bool,
     /// The primaries and the transfer function, by their numbers in ITU-T H.273.
     pub code_points: Option<[u8; 2]>,
+    /// An embedded ICC profile.
     pub icc: Option<Vec<u8>>,
+    /// The exponent that decodes samples to linear, such as 2.2.
     pub gamma: Option<f32>,
     pub primaries: Option<Primaries>,
 }
 
 impl ColorTags {
-    /// Whether its codes need no more than sRGB's curve.
+    /// Whether the samples are plain, full-range sRGB.
     pub fn is_srgb(&self) -> bool {
         !self.is_limited_range && matches!(self.profile(), Ok(None))
     }
 
-    /// The profile that its tags amount to, or `None` for plain sRGB.
+    /// The color profile that the tags amount to, or `None` for plain sRGB.
     fn profile(&self) -> Result<Option<ColorProfile>, Error> {
         // Many programs write a gamma of 2.2 and sRGB's primaries where they mean sRGB.
         let gamma = self.gamma.filter(|gamma| (gamma - 2.2).abs() > 0.05);
@@ -120,14 +127,15 @@ pub fn primaries_named(id: &str) -> Option<Primaries> {
     Some(NAMED_PRIMARIES.iter().find(|(name, _)| id.contains(&format!("lin_{name}")))?.1)
 }
 
-/// The matrix to linear sRGB from light with other primaries. It takes their white to white by Bradford's
-/// adaptation, except that XYZ is taken as it is.
+/// The matrix to linear sRGB from linear RGB with other primaries. It adapts their white to D65 by Bradford's method,
+/// except that XYZ is converted with no adaptation.
 pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
     let point = |[x, y]: [f32; 2]| Vector3::new(x, y, 1.0 - x - y).cast::<f64>();
     let white = |at: [f32; 2]| point(at) / f64::from(at[1]);
-    let xyz_from = |[red, green, blue, own]: Primaries| {
+    // The matrix from RGB to XYZ. Its columns are the primaries, scaled so that they sum to the white.
+    let xyz_from = |[red, green, blue, own_white]: Primaries| {
         let columns = Matrix3::from_columns(&[red, green, blue].map(point));
-        Some(columns * Matrix3::from_diagonal(&(columns.try_inverse()? * white(own))))
+        Some(columns * Matrix3::from_diagonal(&(columns.try_inverse()? * white(own_white))))
     };
     // Bradford's matrix from XYZ to the responses of the eye's cones, each of which adapts by its own gain.
     let cones =
@@ -144,49 +152,52 @@ pub fn srgb_from(primaries: Primaries) -> Result<Matrix3<f32>, Error> {
         .ok_or_else(|| damaged("its primaries are no colors"))
 }
 
-/// What takes one image's samples to linear sRGB.
+/// Converts one image's samples to linear sRGB.
 pub struct ColorConversion {
     channel_layout: ChannelLayout,
-    /// The samples of black and of white.
+    /// The normalized samples of black and of white.
     range: [f32; 2],
     transform: ColorTransform,
 }
 
+/// How samples become linear sRGB.
 enum ColorTransform {
+    /// They are sRGB-encoded, and need only its curve undone.
     Srgb,
-    /// Light, and the matrix from its primaries.
+    /// They are linear, and this matrix converts their primaries.
     Linear(Matrix3<f32>),
-    /// A profile's way to sRGB codes: from the pixel as RGB, or from its own samples.
+    /// An RGB profile converts them to encoded sRGB, after [`ChannelLayout::to_rgb`].
     ProfileFromRgb(Arc<TransformF32Executor>),
+    /// A gray or CMYK profile converts them directly to encoded sRGB.
     ProfileFromSamples(Arc<TransformF32Executor>),
 }
 
 impl ColorConversion {
-    /// `white` is the greatest code, or `None` for floats. A profile for other kinds of colors than these
-    /// says nothing about them.
+    /// `white` is the greatest integer sample, or `None` for floats, which are always taken to be linear. A gray or
+    /// CMYK profile is ignored unless the image has that channel layout.
     pub fn new(
         channel_layout: ChannelLayout,
-        space: &ColorTags,
+        tags: &ColorTags,
         white: Option<f32>,
     ) -> Result<Self, Error> {
         let srgb = ColorProfile::new_srgb();
         let to_srgb = |profile: &ColorProfile, layout: Layout| {
             profile.create_transform_f32(layout, &srgb, Layout::Rgb, Default::default())
         };
-        let profile = space.profile()?;
+        let profile = tags.profile()?;
         let transform = match (
             profile.as_ref().map(|profile| (profile, profile.color_space)),
             channel_layout,
         ) {
             (Some((profile, DataColorSpace::Rgb)), _)
-                if white.is_none() && space.icc.is_some() && profile.is_matrix_shaper() =>
+                if white.is_none() && tags.icc.is_some() && profile.is_matrix_shaper() =>
             {
                 ColorTransform::Linear(
                     Matrix3::from(profile.transform_matrix(&srgb).v).transpose().cast(),
                 )
             }
             _ if white.is_none() => {
-                ColorTransform::Linear(space.primaries.map_or(Ok(Matrix3::identity()), srgb_from)?)
+                ColorTransform::Linear(tags.primaries.map_or(Ok(Matrix3::identity()), srgb_from)?)
             }
             (Some((profile, DataColorSpace::Rgb)), _) => {
                 ColorTransform::ProfileFromRgb(to_srgb(profile, Layout::Rgb)?)
@@ -194,21 +205,23 @@ impl ColorConversion {
             (Some((profile, DataColorSpace::Gray)), ChannelLayout::Gray) => {
                 ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Gray)?)
             }
-            // The crate's name for any four samples.
+            // `Rgba` is the crate's layout for any four samples.
             (Some((profile, DataColorSpace::Cmyk)), ChannelLayout::Cmyk) => {
                 ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Rgba)?)
             }
             _ => ColorTransform::Srgb,
         };
-        let narrow = |white: f32| [16.0, 235.0].map(|code| code * (white + 1.0) / 256.0 / white);
+        let limited_range =
+            |white: f32| [16.0, 235.0].map(|code| code * (white + 1.0) / 256.0 / white);
         Ok(Self {
             channel_layout,
-            range: white.filter(|_| space.is_limited_range).map_or([0.0, 1.0], narrow),
+            range: white.filter(|_| tags.is_limited_range).map_or([0.0, 1.0], limited_range),
             transform,
         })
     }
 
-    /// The light of a line of pixels, whose samples are 1 at their greatest code.
+    /// Converts a row of pixels to linear sRGB. `samples` has their color channels, with integers normalized to a range
+    /// of 0 to 1.
     pub fn to_linear(&self, mut samples: Vec<f32>) -> Vec<[f32; 3]> {
         let [black, white] = self.range;
         if black > 0.0 {
@@ -217,26 +230,26 @@ impl ColorConversion {
                 .for_each(|code| *code = ((*code - black) / (white - black)).clamp(0.0, 1.0));
         }
         let pixels = samples.chunks_exact(self.channel_layout.channels());
-        let mut line: Vec<_> = pixels.map(|pixel| self.channel_layout.to_rgb(pixel)).collect();
-        // A transform fails only for lines of unequal lengths.
+        let mut row: Vec<_> = pixels.map(|pixel| self.channel_layout.to_rgb(pixel)).collect();
+        // A transform fails only if its two slices hold different numbers of pixels.
         let _ = match &self.transform {
             ColorTransform::Linear(matrix) => {
-                return line.iter().map(|&rgb| (matrix * Vector3::from(rgb)).into()).collect();
+                return row.iter().map(|&rgb| (matrix * Vector3::from(rgb)).into()).collect();
             }
             ColorTransform::Srgb => Ok(()),
             ColorTransform::ProfileFromRgb(transform) => {
-                transform.transform(&line.concat(), line.as_flattened_mut())
+                transform.transform(&row.concat(), row.as_flattened_mut())
             }
             ColorTransform::ProfileFromSamples(transform) => {
-                transform.transform(&samples, line.as_flattened_mut())
+                transform.transform(&samples, row.as_flattened_mut())
             }
         };
         static CURVE: LazyLock<Vec<f32>> = LazyLock::new(|| {
             (0..=u16::MAX).map(|code| linear_from_srgb(f32::from(code) / 65535.0)).collect()
         });
-        for channel in line.as_flattened_mut() {
+        for channel in row.as_flattened_mut() {
             *channel = CURVE[usize::from((*channel * 65535.0 + 0.5) as u16)];
         }
-        line
+        row
     }
 }

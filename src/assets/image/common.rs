@@ -1,4 +1,4 @@
-//! The formats that `image` reads: PNG, WebP, BMP, TGA, GIF, QOI, PPM and Radiance HDR.
+//! Decodes the formats that the `image` crate reads correctly: PNG, WebP, BMP, TGA, GIF, QOI, PPM and Radiance HDR.
 
 use std::io::{BufRead, Cursor, Read, Seek};
 
@@ -13,7 +13,7 @@ use crate::raster::{OutOfMemory, Size};
 
 /// The most bytes in a file's header and metadata.
 const MAX_METADATA: usize = 256 << 20;
-/// The first and the second axis of a Radiance file, in the order of EXIF's orientations.
+/// The pairs of axes in a Radiance file's resolution line, in the order of EXIF's orientations 1 to 8.
 const RADIANCE_AXES: [&str; 8] = ["-Y+X", "-Y-X", "+Y-X", "+Y+X", "+X-Y", "-X-Y", "-X+Y", "+X+Y"];
 
 impl From<ImageError> for Error {
@@ -26,8 +26,9 @@ impl From<ImageError> for Error {
     }
 }
 
+/// Decodes any of these formats but Radiance HDR.
 pub fn decode(mut source: impl BufRead + Seek, format: ImageFormat) -> Result<Decoded, Error> {
-    let space = if format == ImageFormat::Png {
+    let color_tags = if format == ImageFormat::Png {
         png_color_tags(&mut source)?
     } else {
         ColorTags::default()
@@ -36,12 +37,12 @@ pub fn decode(mut source: impl BufRead + Seek, format: ImageFormat) -> Result<De
     let mut reader = ImageReader::with_format(source, format);
     reader.limits(Limits::no_limits());
     let mut decoder = reader.into_decoder()?;
-    let space = ColorTags { icc: decoder.icc_profile()?, ..space };
+    let color_tags = ColorTags { icc: decoder.icc_profile()?, ..color_tags };
     let orientation = decoder.orientation()?;
-    read(decoder, space, orientation)
+    read(decoder, color_tags, orientation)
 }
 
-/// The color tags of a PNG that `image` does not give.
+/// Reads the color tags of a PNG that `image` does not expose: cICP, gAMA and cHRM.
 fn png_color_tags(source: impl BufRead + Seek) -> Result<ColorTags, Error> {
     let decoder = png::Decoder::new_with_limits(source, png::Limits { bytes: MAX_METADATA });
     let reader = decoder.read_info().map_err(damaged)?;
@@ -58,8 +59,8 @@ fn png_color_tags(source: impl BufRead + Seek) -> Result<ColorTags, Error> {
     })
 }
 
-/// `image` takes only one of a Radiance file's signatures, orientations and color spaces. So the header is
-/// read here, and it is given a plain one.
+/// Decodes a Radiance HDR file. `image` accepts only one of the format's signatures, orientations and color spaces. So
+/// the header is parsed here, and `image` is given a minimal one in its place.
 pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
     let mut lines = (&mut source).take(MAX_METADATA as u64).split(b'\n');
     let mut line = || {
@@ -67,34 +68,36 @@ pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
             String::from_utf8_lossy(&lines.next().ok_or(damaged("in its header"))??).into_owned(),
         )
     };
-    let mut space = ColorTags::default();
+    let mut color_tags = ColorTags::default();
     loop {
         let entry = line()?;
         match entry.split_once('=') {
             None if entry.trim().is_empty() => break,
             Some(("FORMAT", format)) if format.trim().ends_with("xyze") => {
-                space.primaries = Some(XYZ)
+                color_tags.primaries = Some(XYZ)
             }
-            Some(("PRIMARIES", numbers)) if space.primaries.is_none() => {
+            Some(("PRIMARIES", numbers)) if color_tags.primaries.is_none() => {
                 let numbers: Vec<f32> = numbers.split_whitespace().flat_map(str::parse).collect();
-                // Some programs write zeros for none.
-                space.primaries =
+                // Some programs write zeros to mean that the primaries are unknown.
+                color_tags.primaries =
                     numbers.as_chunks().0.try_into().ok().filter(|_| numbers[7] > 0.0);
             }
             _ => {}
         }
     }
-    let sides = line()?;
-    let [first, rows, second, columns] = sides.split_whitespace().collect::<Vec<_>>()[..] else {
+    let resolution_line = line()?;
+    let [first, rows, second, columns] = resolution_line.split_whitespace().collect::<Vec<_>>()[..]
+    else {
         return Err(damaged("it has no size"));
     };
-    let turn = (1..).zip(RADIANCE_AXES).find(|(_, axes)| *axes == [first, second].concat());
+    let exif = (1..).zip(RADIANCE_AXES).find(|(_, axes)| *axes == [first, second].concat());
     let orientation =
-        turn.and_then(|(turn, _)| Orientation::from_exif(turn)).ok_or(damaged("it has no axes"))?;
+        exif.and_then(|(exif, _)| Orientation::from_exif(exif)).ok_or(damaged("it has no axes"))?;
     let header = Cursor::new(format!("#?RADIANCE\n\n-Y {rows} +X {columns}\n"));
-    read(HdrDecoder::new(header.chain(source))?, space, orientation)
+    read(HdrDecoder::new(header.chain(source))?, color_tags, orientation)
 }
 
+/// Reads the samples from a decoder whose header has been read, and converts them to texels.
 fn read(
     mut decoder: impl ImageDecoder,
     color_tags: ColorTags,
@@ -102,27 +105,32 @@ fn read(
 ) -> Result<Decoded, Error> {
     let (width, height) = decoder.dimensions();
     let size = checked_size(width as usize, height as usize)?;
-    let kind = decoder.color_type();
-    let tags = ImageMetadata {
+    let color_type = decoder.color_type();
+    let metadata = ImageMetadata {
         size,
-        channel_layout: if kind.has_color() { ChannelLayout::Rgb } else { ChannelLayout::Gray },
-        alpha: if kind.has_alpha() { AlphaMode::Straight } else { AlphaMode::None },
+        channel_layout: if color_type.has_color() {
+            ChannelLayout::Rgb
+        } else {
+            ChannelLayout::Gray
+        },
+        alpha: if color_type.has_alpha() { AlphaMode::Straight } else { AlphaMode::None },
         color_tags,
         orientation,
         xmp: decoder.xmp_metadata().unwrap_or_default(),
     };
-    tags.decode(match kind.bytes_per_pixel() / kind.channel_count() {
+    metadata.decode(match color_type.bytes_per_pixel() / color_type.channel_count() {
         1 => RawSamples::U8(read_samples(decoder, size)?),
         2 => RawSamples::U16(read_samples(decoder, size)?),
         _ => RawSamples::F32(read_samples(decoder, size)?),
     })
 }
 
+/// Reads all samples, into memory that is allocated fallibly.
 fn read_samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
-    let kind = decoder.color_type();
-    let mut samples = OutOfMemory::zeroed(size, kind.channel_count().into())?;
-    // A decoder may hold the image once more, and would abort if it were refused.
-    OutOfMemory::probe(size, kind.bytes_per_pixel().max(4).into())?;
+    let color_type = decoder.color_type();
+    let mut samples = OutOfMemory::zeroed(size, color_type.channel_count().into())?;
+    // A decoder may allocate another copy of the image, and would abort if that failed.
+    OutOfMemory::probe(size, color_type.bytes_per_pixel().max(4).into())?;
     decoder.read_image(bytemuck::cast_slice_mut(&mut samples))?;
     Ok(samples)
 }

@@ -7,6 +7,7 @@ use crate::raster::{OutOfMemory, Size};
 /// The most texels on one side of a texture.
 pub const MAX_SIDE: usize = 65536;
 
+/// Why an image file could not be decoded.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
@@ -29,14 +30,17 @@ pub enum Error {
     Memory(#[from] OutOfMemory),
 }
 
+/// The error for a file that is truncated or corrupt.
 pub fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string().trim().into())
 }
 
+/// The error for a valid file that uses a feature which cannot be read.
 pub fn unsupported(kind: impl ToString) -> Error {
     Error::Unsupported(kind.to_string())
 }
 
+/// The size, unless it is empty or over the limits for a texture.
 pub fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
     let size = Size { width, height };
     let fits = width.max(height) <= MAX_SIDE && (1..=Size::MAX.area()).contains(&size.area());

@@ -1,4 +1,5 @@
-//! OpenEXR files. Each pixel goes straight to its texel, so a panorama is never held as floats.
+//! Decodes OpenEXR files. Each pixel is packed straight into its 16-bit texel, so a large panorama is never held as
+//! `f32`s.
 
 use std::io::{Read, Seek};
 
@@ -24,24 +25,28 @@ impl From<exr::error::Error> for Error {
     }
 }
 
+/// Decodes the main layer, and converts its primaries to sRGB's. The format's colors are already linear and
+/// premultiplied.
 pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let reader = exr::block::read(source, false)?;
-    let (header, first) = find_main_layer(reader.headers())?;
-    let is_gray = first == "Y";
+    let (header, first_channel) = find_main_layer(reader.headers())?;
+    let is_gray = first_channel == "Y";
     if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
         return Err(unsupported("its colors are stored as luminance and chroma"));
     }
-    let layer = &first[..first.len() - 1];
+    let layer = &first_channel[..first_channel.len() - 1];
     let [green, blue, alpha] = ["G", "B", "A"].map(|name| format!("{layer}{name}"));
-    // What a viewer shows is the display window, which the pixels may underfill or overflow.
+    // The image is the display window. The data window, which has the pixels, may be smaller or larger.
     let window = header.shared_attributes.display_window;
     let offset = header.own_attributes.layer_position - window.position;
     let size = checked_size(window.size.width(), window.size.height())?;
+    // A Color Interop ID overrules the chromaticities.
     let id = header.own_attributes.other.get(&Text::from("colorInteropID"));
     let id = id.and_then(|id| id.to_text().ok()).map(Text::to_string).unwrap_or_default();
-    let given = header.shared_attributes.chromaticities;
-    let given = given.map(|at| [at.red, at.green, at.blue, at.white].map(|Vec2(x, y)| [x, y]));
-    let to_srgb = match primaries_named(&id).or(given) {
+    let chromaticities = header.shared_attributes.chromaticities;
+    let chromaticities =
+        chromaticities.map(|at| [at.red, at.green, at.blue, at.white].map(|Vec2(x, y)| [x, y]));
+    let to_srgb = match primaries_named(&id).or(chromaticities) {
         Some(primaries) => srgb_from(primaries)?,
         None if ["", "data", "unknown"].contains(&&*id) => Matrix3::identity(),
         None => return Err(Error::ColorSpace(id)),
@@ -51,7 +56,7 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
         EnvironmentMap::Cube => PanoramaLayout::Cube,
     });
 
-    // A refusal of memory should not wait until the whole file has been read.
+    // Report a lack of memory now, and not after the whole file has been read.
     OutOfMemory::probe(size, size_of::<Texel>())?;
     let create = move |_, _: &_| Raster::new(size);
     let set = move |texels: &mut Result<Raster<Texel>, OutOfMemory>, at: Vec2<usize>, pixel| {
@@ -69,7 +74,7 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     };
     let channels = read().no_deep_data().largest_resolution_level().specific_channels();
     let channels = channels
-        .required(&*first)
+        .required(&*first_channel)
         .optional(&*green, 0.0)
         .optional(&*blue, 0.0)
         .optional(&*alpha, 1.0);
@@ -77,8 +82,8 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     Ok((TexelImage::Float16(image.from_chunks(reader)?.layer_data.channel_data.pixels?), layout))
 }
 
-/// The part that holds the picture, and its first channel: `R`, or else that of a render's main layer,
-/// or else `Y` for gray.
+/// The header of the part that holds the picture, and the name of its first channel: `R`, or else the red of a
+/// renderer's beauty layer, or else `Y` for gray.
 fn find_main_layer(headers: &[Header]) -> Result<(&Header, String), Error> {
     let names = || {
         headers.iter().flat_map(|header| {

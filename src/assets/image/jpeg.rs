@@ -1,4 +1,4 @@
-//! JPEG files.
+//! Decodes JPEG files through `zune_jpeg`, including gray and CMYK ones. A truncated file is an error.
 
 use std::io::Read;
 
@@ -14,7 +14,8 @@ use super::error::{Error, MAX_SIDE, checked_size, damaged, unsupported};
 use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::OutOfMemory;
 
-/// The rows that are decoded at a time: some megabytes of a large panorama, which are worth handing to another thread.
+/// The number of rows that are decoded at a time. They are some megabytes of a large panorama, which makes their page
+/// faults worth handing to another thread.
 const CHUNK_ROWS: usize = 128;
 
 impl From<DecodeErrors> for Error {
@@ -35,26 +36,26 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
         .set_max_width(MAX_SIDE)
         .set_max_height(MAX_SIDE);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
-    // This makes an early end an error, and still forgives the quirks that strict mode would not.
+    // This mode makes a truncated file an error, and still forgives the quirks that strict mode would not.
     decoder.set_incremental_mode(true);
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let size = checked_size(width, height)?;
-    let (channel_layout, space) = match decoder.input_colorspace() {
+    let (channel_layout, output_space) = match decoder.input_colorspace() {
         Some(ColorSpace::Luma) => (ChannelLayout::Gray, ColorSpace::Luma),
         Some(ColorSpace::CMYK | ColorSpace::YCCK) => (ChannelLayout::Cmyk, ColorSpace::CMYK),
         _ => (ChannelLayout::Rgb, ColorSpace::RGB),
     };
-    decoder.set_options(options.jpeg_set_out_colorspace(space));
+    decoder.set_options(options.jpeg_set_out_colorspace(output_space));
     let exif = decoder.exif().map_or(&[][..], Vec::as_slice);
     // A camera that shoots in Adobe RGB says so only by "R03" in the interoperability index of its EXIF.
     let is_adobe = exif.windows(5).any(|bytes| matches!(bytes, b"\0R03\0" | b"\x04R03\0"));
-    let tags = ImageMetadata {
+    let metadata = ImageMetadata {
         size,
         channel_layout,
         alpha: AlphaMode::None,
         color_tags: ColorTags {
-            // This comment is how ffmpeg marks television's range.
+            // ffmpeg marks video levels by this comment, near the start of the file.
             is_limited_range: bytes.windows(10).take(256).any(|bytes| bytes == b"CS=ITU601\0"),
             icc: decoder.icc_profile(),
             primaries: is_adobe.then_some(ADOBE_RGB),
@@ -65,38 +66,39 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     };
     let mut codes = OutOfMemory::zeroed(size, channel_layout.channels())?;
     if decoder.buffers_all_coefficients() == Some(true) {
-        // The decoder keeps them twice, with a bit for each, and would call a refusal damage.
+        // For a progressive file the decoder keeps every DCT coefficient twice, and a bit for each. It would report a
+        // failed allocation as damage.
         OutOfMemory::probe(size, 2 * size_of::<i16>() * channel_layout.channels() + 1)?;
     }
     decode_rows(decoder, &mut codes, size.width * channel_layout.channels())?;
     if channel_layout == ChannelLayout::Cmyk {
-        // Adobe's files, and so all others, hold the paper that is left and not the ink.
+        // Adobe's CMYK files, and so all others, store inverted samples.
         codes.iter_mut().for_each(|code| *code = !*code);
     }
-    tags.decode(RawSamples::U8(codes))
+    metadata.decode(RawSamples::U8(codes))
 }
 
-/// Decodes a band of rows at a time. That takes one thread, so another makes the slow first touch of
-/// the next band's memory.
+/// Decodes into `codes`, whose rows are `stride` bytes long, a chunk at a time. The decoder has one thread, so another
+/// touches the next chunk's memory, and takes its page faults.
 fn decode_rows(
     mut decoder: JpegDecoder<ZCursor<&[u8]>>,
     codes: &mut [u8],
     stride: usize,
 ) -> Result<(), Error> {
     let mut scanlines = decoder.scanline_output();
-    let mut read = |mut band: &mut [u8]| {
-        while !band.is_empty() {
-            match scanlines.read_scanlines(band, stride)? {
-                ScanlineReadStatus::RowsProcessed { rows } => band = &mut band[rows * stride..],
+    let mut read = |mut chunk: &mut [u8]| {
+        while !chunk.is_empty() {
+            match scanlines.read_scanlines(chunk, stride)? {
+                ScanlineReadStatus::RowsProcessed { rows } => chunk = &mut chunk[rows * stride..],
                 _ => return Err(damaged("it ends too soon")),
             }
         }
         Ok(())
     };
-    let mut bands = codes.chunks_mut(stride * CHUNK_ROWS).peekable();
-    while let Some(band) = bands.next() {
-        let next = bands.peek_mut();
-        rayon::join(|| read(band), || next.map(|next| next.fill(u8::MAX))).0?;
+    let mut chunks = codes.chunks_mut(stride * CHUNK_ROWS).peekable();
+    while let Some(chunk) = chunks.next() {
+        let next = chunks.peek_mut();
+        rayon::join(|| read(chunk), || next.map(|next| next.fill(u8::MAX))).0?;
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
-//! Image files as texels in linear light.
+//! Decodes image files into texels in linear sRGB.
 //!
-//! A reader gives a file's samples and its [`ImageMetadata`], and `samples` turns any of them into light. `image`
-//! reads every format that it reads rightly. The tests show what it does to the other three: it fills a
-//! cut JPEG with gray and hides its inks; it misreads a TIFF's alpha and refuses its palette; and it
-//! cannot read an EXR that is gray or has layers.
+//! Each format's reader gives the file's raw samples and its [`ImageMetadata`](samples::ImageMetadata), from which
+//! [`samples`] makes texels; only OpenEXR goes to texels directly. The `image` crate reads most formats. Three have
+//! readers of their own, since tests show that `image` fills a truncated JPEG with gray and hides its CMYK samples,
+//! misreads a TIFF's alpha and refuses its palette, and cannot read an EXR that is gray or has layers.
 
 mod color;
 mod common;
@@ -22,8 +22,10 @@ pub use equirect::aspect_warning;
 pub use error::Error;
 use samples::Decoded;
 
-/// Decodes an image, upright. Only a TGA file, which has no signature, is known by its name's `extension`.
+/// Decodes an image, and applies its orientation. The format is found from the contents. `extension` matters only for
+/// TGA, which has no signature.
 pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decoded, Error> {
+    // The first two signatures are those of BigTIFF, and of a Radiance file from any program.
     let format = match source.fill_buf()? {
         [b'I', b'I', b'+', 0, ..] | [b'M', b'M', 0, b'+', ..] => Ok(ImageFormat::Tiff),
         [b'#', b'?', ..] => Ok(ImageFormat::Hdr),

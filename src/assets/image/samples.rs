@@ -1,4 +1,5 @@
-//! A decoder's samples, and what they mean, as texels.
+//! Turns a decoder's raw samples into texels: applies the file's orientation and color tags, and premultiplies the
+//! alpha.
 
 use image::metadata::Orientation;
 
@@ -9,20 +10,24 @@ use crate::color::Linear;
 use crate::raster::{Raster, Size};
 use crate::texture::TexelImage;
 
-/// An image, and how it lies on the sphere if its tags say so.
+/// A decoded image, and how it maps onto the sphere if its metadata say so.
 pub type Decoded = (TexelImage, Option<PanoramaLayout>);
 
-/// What an image's samples mean. They come pixel by pixel, and row by row.
+/// What a file says about its samples, which are interleaved and in row-major order.
 pub struct ImageMetadata {
+    /// The size as stored, before the orientation is applied.
     pub size: Size,
     pub channel_layout: ChannelLayout,
-    /// What the sample after those is, in each pixel.
+    /// What the sample after each pixel's color channels is.
     pub alpha: AlphaMode,
     pub color_tags: ColorTags,
+    /// The EXIF orientation.
     pub orientation: Orientation,
+    /// The XMP packet, which may describe a panorama.
     pub xmp: Option<Vec<u8>>,
 }
 
+/// Whether an image has alpha, and whether its colors are already multiplied by it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AlphaMode {
     None,
@@ -30,6 +35,7 @@ pub enum AlphaMode {
     Premultiplied,
 }
 
+/// An image's samples, in the type that the file has.
 pub enum RawSamples {
     U8(Vec<u8>),
     U16(Vec<u16>),
@@ -37,6 +43,7 @@ pub enum RawSamples {
 }
 
 impl ImageMetadata {
+    /// Converts an image's samples to texels. Opaque, upright 8-bit sRGB is kept as it is.
     pub fn decode(&self, samples: RawSamples) -> Result<Decoded, Error> {
         let is_plain = self.channel_layout == ChannelLayout::Rgb
             && self.color_tags.is_srgb()
@@ -52,7 +59,7 @@ impl ImageMetadata {
         Ok((texels, self.xmp.as_deref().and_then(PanoramaLayout::from_xmp)))
     }
 
-    /// `white` is the greatest code, for samples that are whole numbers.
+    /// Converts samples to linear texels. `white` is the greatest integer sample, or `None` for floats.
     fn convert<T: Copy + Sync + Into<f32>>(
         &self,
         samples: &[T],
@@ -60,10 +67,10 @@ impl ImageMetadata {
     ) -> Result<TexelImage, Error> {
         let conversion = ColorConversion::new(self.channel_layout, &self.color_tags, white)?;
         let channels = self.channel_layout.channels();
-        let each = samples.len() / self.size.area();
-        let value = |sample: T| sample.into() / white.unwrap_or(1.0);
-        // A texel is light times alpha. Premultiplied floats are that already, but premultiplied codes are a code times alpha,
-        // and must be divided before their curve is undone.
+        let samples_per_pixel = samples.len() / self.size.area();
+        let normalized = |sample: T| sample.into() / white.unwrap_or(1.0);
+        // A texel is linear color times alpha. Premultiplied floats are that already. Premultiplied integers are an
+        // encoded color times alpha, so they are divided by it, decoded, and multiplied again.
         let divides = self.alpha == AlphaMode::Premultiplied && white.is_some();
         let multiplies = self.alpha == AlphaMode::Straight || divides;
 
@@ -71,26 +78,27 @@ impl ImageMetadata {
             let mut colors = Vec::with_capacity(texels.len() * channels);
             let mut alphas = Vec::with_capacity(texels.len());
             for col in 0..texels.len() {
-                let pixel = &samples[self.stored_index(col, row) * each..][..each];
+                let pixel = &samples[self.stored_index(col, row) * samples_per_pixel..]
+                    [..samples_per_pixel];
                 let alpha = if self.alpha == AlphaMode::None {
                     1.0
                 } else {
-                    value(pixel[channels]).min(1.0)
+                    normalized(pixel[channels]).min(1.0)
                 };
                 let divisor = if divides && alpha > 0.0 { alpha } else { 1.0 };
-                colors.extend(pixel[..channels].iter().map(|&sample| value(sample) / divisor));
+                colors.extend(pixel[..channels].iter().map(|&sample| normalized(sample) / divisor));
                 alphas.push(alpha);
             }
             for ((texel, [r, g, b]), alpha) in
                 texels.iter_mut().zip(conversion.to_linear(colors)).zip(alphas)
             {
-                let light = Linear::rgb(r, g, b);
-                *texel = if multiplies { light * alpha } else { light.with_alpha(alpha) };
+                let color = Linear::rgb(r, g, b);
+                *texel = if multiplies { color * alpha } else { color.with_alpha(alpha) };
             }
         })?)
     }
 
-    /// EXIF's orientations from 5 on have rows for columns.
+    /// The size as displayed. EXIF's orientations from 5 on exchange rows and columns.
     fn upright_size(&self) -> Size {
         let Size { width, height } = self.size;
         if self.orientation.to_exif() < 5 {
@@ -100,7 +108,7 @@ impl ImageMetadata {
         }
     }
 
-    /// The index of the pixel that is shown at a place.
+    /// The index in the file of the pixel that is displayed at this column and row.
     fn stored_index(&self, col: usize, row: usize) -> usize {
         let orientation = self.orientation.to_exif();
         let (x, y) = if orientation < 5 { (col, row) } else { (row, col) };

@@ -1,4 +1,4 @@
-//! Lists that kernels look things up in.
+//! Read-only arrays from which a [kernel](crate::kernel) gathers.
 
 use std::ops::Deref;
 
@@ -6,19 +6,20 @@ use bytemuck::Pod;
 
 use crate::kernel::gpu::Residency;
 
-/// A slice, a `Vec` or a [`LookupTable`].
+/// An array that a kernel can gather from: a slice, a `Vec` or a [`LookupTable`].
 pub trait GatherSource {
     type Entry: Pod;
 
     fn entries(&self) -> &[Self::Entry];
 
-    /// Where GPUs keep it. Without that, it is sent to one with each launch.
+    /// The record of the array's copies on GPUs. An array that has none is uploaded again with every launch.
     fn residency(&self) -> Option<&Residency> {
         None
     }
 }
 
-/// A list that is large, lasts long and never changes, and so is sent to a GPU only once.
+/// A large, long-lived and immutable array, such as a texture. It is uploaded to each GPU only once, or page by page on
+/// demand if it does not fit.
 #[derive(Debug)]
 pub struct LookupTable<T> {
     entries: Vec<T>,

@@ -5,41 +5,42 @@
 use crate::kernel::{BLOCK_SIZE, SoaStorage, gpu};
 
 impl SoaStorage {
-    /// The same, wherever kernels are launched.
-    pub fn new(room: usize, length: usize, width: usize) -> Self {
-        let mut slab = Self::unallocated(room, length);
+    /// `length` records of zeros. If a GPU is active, memory is allocated there on first use.
+    pub fn new(capacity: usize, length: usize, width: usize) -> Self {
+        let mut storage = Self::unallocated(capacity, length);
         if !gpu::is_active() {
-            slab.host_data = vec![0.0; slab.stride as usize * width];
+            storage.host_data = vec![0.0; storage.stride as usize * width];
         }
-        slab
+        storage
     }
 
+    /// Makes sure of a total `capacity`, and keeps the records.
     #[inline]
-    pub fn reserve(&mut self, room: usize, width: usize) {
-        if room + BLOCK_SIZE > self.stride as usize {
-            self.grow(room, width);
+    pub fn reserve(&mut self, capacity: usize, width: usize) {
+        if capacity + BLOCK_SIZE > self.stride as usize {
+            self.grow(capacity, width);
         }
     }
 
-    /// A GPU has less memory to spare, and copies faster.
+    /// Grows geometrically. The factor is smaller on a GPU, which has less memory to spare and copies faster.
     #[cold]
-    fn grow(&mut self, room: usize, width: usize) {
-        let ample = if gpu::is_active() { self.stride * 9 / 8 } else { 2 * self.stride };
-        *self = self.copy_with_capacity(room.max(ample as usize).max(4 * BLOCK_SIZE), width);
+    fn grow(&mut self, capacity: usize, width: usize) {
+        let grown = if gpu::is_active() { self.stride * 9 / 8 } else { 2 * self.stride };
+        *self = self.copy_with_capacity(capacity.max(grown as usize).max(4 * BLOCK_SIZE), width);
     }
 
-    /// The same records, with another amount of room.
-    pub fn copy_with_capacity(&self, room: usize, width: usize) -> Self {
-        let mut slab = Self::new(room, self.length, width);
+    /// A copy of the records, with another capacity.
+    pub fn copy_with_capacity(&self, capacity: usize, width: usize) -> Self {
+        let mut storage = Self::new(capacity, self.length, width);
         if gpu::is_active() {
-            gpu::copy(self, 0..self.length, (&mut slab, 0), width);
+            gpu::copy(self, 0..self.length, (&mut storage, 0), width);
         } else if self.length > 0 {
-            let planes = slab
+            let columns = storage
                 .host_data
-                .chunks_mut(slab.stride as usize)
+                .chunks_mut(storage.stride as usize)
                 .zip(self.host_data.chunks(self.stride as usize));
-            planes.for_each(|(new, old)| new[..self.length].copy_from_slice(&old[..self.length]));
+            columns.for_each(|(new, old)| new[..self.length].copy_from_slice(&old[..self.length]));
         }
-        slab
+        storage
     }
 }

@@ -1,5 +1,7 @@
-//! `f64` as a vector of one lane. It is the fallback where there is no SIMD, and it lets the host call a
-//! kernel's formulas for one value.
+//! The scalar back end of the [kernel language](crate::kernel): `f64` as a vector of one lane, and `bool` as its mask.
+//!
+//! It is the fallback on a machine without SIMD, and it lets the host call a kernel's formulas for a single value.
+//! Buffers still hold `f32`s. The index arithmetic that the SIMD back end shares is here too.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
@@ -22,7 +24,7 @@ impl Number for f64 {
 
     methods! {
         fn splat(self, value: f64) -> f64 = value;
-        // Not `f64::mul_add`, which is a library call unless the target is known to fuse.
+        // Unfused, since `f64::mul_add` is a slow library call unless the target is known to have FMA.
         fn mul_add(self, factor: f64, term: f64) -> f64 = self * factor + term;
         fn sqrt(self) -> f64 = self.sqrt();
         fn abs(self) -> f64 = self.abs();
@@ -34,6 +36,7 @@ impl Number for f64 {
         fn le(self, other: f64) -> bool = self <= other;
         fn select(mask: bool, yes: f64, no: f64) -> f64 = if mask { yes } else { no };
         fn flag(mask: bool) -> f64 = mask.into();
+        // An `f64` has an exponent bias of 1023, and 52 bits of mantissa.
         fn exp2_int(self) -> f64 = f64::from_bits(((self + 1023.0) as u64) << 52);
         fn narrow(self) -> f64 = self;
         fn widen(single: f64) -> f64 = single;
@@ -47,6 +50,7 @@ impl Number for f64 {
         ((bits >> 52) as f64 - 1023.0, f64::from_bits(mantissa))
     }
 
+    /// A float's bits are nearly linear in its logarithm, so scaling them by −1/10 about the bits of 1 gives x^−0.1.
     #[inline(always)]
     fn approx_inverse_tenth_root(self) -> f64 {
         let one = 1f64.to_bits();
@@ -54,17 +58,19 @@ impl Number for f64 {
     }
 }
 
+/// The scalar back end's [`Word`]: a `u32` whose arithmetic wraps around.
 #[derive(Clone, Copy)]
 pub struct ScalarWord(pub u32);
 
 impl Word for ScalarWord {}
 
+/// Implements each operator of [`ScalarWord`] by the named method of `u32`.
 macro_rules! operators {
-    ($($trait:ident<$other:ty> $method:ident $on_words:ident),*) => {$(
+    ($($trait:ident<$other:ty> $method:ident $u32_method:ident),*) => {$(
         impl $trait<$other> for ScalarWord {
             type Output = Self;
             methods! {
-                fn $method(self, other: $other) -> Self = Self(self.0.$on_words(u32::from(other)));
+                fn $method(self, other: $other) -> Self = Self(self.0.$u32_method(u32::from(other)));
             }
         }
     )*};
@@ -82,7 +88,8 @@ impl From<ScalarWord> for u32 {
     }
 }
 
-/// What begins at an element of a table, or the last such thing if the index is past that.
+/// Reads a `U`, unaligned, from the bytes that begin at entry `index`. A read that would pass the end of the table is
+/// moved back to end there, and a table that is smaller than a `U` gives zeros.
 #[inline(always)]
 pub fn read_clamped<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
     let bytes: &[u8] = bytemuck::cast_slice(table);
@@ -91,20 +98,21 @@ pub fn read_clamped<T: Pod, U: Pod>(table: &[T], index: u32) -> U {
     bytemuck::pod_read_unaligned(&bytes[start..][..size_of::<U>()])
 }
 
-/// From the first number of some records side by side to their last.
+/// The range of `host_data` that covers every column of `count` consecutive records, for a single bounds check.
 #[inline(always)]
 pub fn record_span<B: Bundle>(
-    planes: &SoaStorage,
-    at: usize,
+    storage: &SoaStorage,
+    cursor: usize,
     count: usize,
 ) -> std::ops::Range<usize> {
-    let start = at as u32 as usize;
-    start..start.saturating_add((B::COMPONENTS - 1) * planes.stride as usize + count)
+    let start = cursor as u32 as usize;
+    start..start.saturating_add((B::COMPONENTS - 1) * storage.stride as usize + count)
 }
 
+/// Moves an item's index from block n to the same offset in block `blocks[n]`.
 #[inline(always)]
-pub fn remap_index(at: usize, blocks: &[u32]) -> usize {
-    blocks[at / BLOCK_SIZE] as usize * BLOCK_SIZE + at % BLOCK_SIZE
+pub fn remap_index(cursor: usize, blocks: &[u32]) -> usize {
+    blocks[cursor / BLOCK_SIZE] as usize * BLOCK_SIZE + cursor % BLOCK_SIZE
 }
 
 impl Real for f64 {
@@ -117,56 +125,60 @@ impl Real for f64 {
         fn to_bits(self) -> ScalarWord = ScalarWord((self as f32).to_bits());
         fn from_bits(word: ScalarWord) -> f64 = f32::from_bits(word.0).into();
 
-        fn gather(table: &(impl GatherSource + ?Sized), index: ScalarWord) -> ScalarWord = ScalarWord(read_clamped(table.entries(), index.0));
+        fn gather(table: &(impl GatherSource + ?Sized), index: ScalarWord) -> ScalarWord =
+            ScalarWord(read_clamped(table.entries(), index.0));
         fn gather4(table: &(impl GatherSource + ?Sized), index: ScalarWord) -> [ScalarWord; 4] =
             read_clamped::<_, [u32; 4]>(table.entries(), index.0).map(ScalarWord);
 
-        fn lane_indices(self, at: usize) -> f64 = at as f64;
+        fn lane_indices(self, cursor: usize) -> f64 = cursor as f64;
         fn uniform_cursor(self) -> usize = self as usize;
-        fn offset_cursor(at: usize, offset: isize) -> usize = at.wrapping_add_signed(offset);
-        fn remap_cursor(at: usize, blocks: &[u32]) -> usize = remap_index(at, blocks);
+        fn offset_cursor(cursor: usize, offset: isize) -> usize = cursor.wrapping_add_signed(offset);
+        fn remap_cursor(cursor: usize, blocks: &[u32]) -> usize = remap_index(cursor, blocks);
 
-        fn load_slice(self, row: &[f32], at: usize) -> f64 = row.get(at).map_or(0.0, |&value| value.into());
-        fn store_slice(word: ScalarWord, row: &mut [u32], at: usize) = row[at] = word.0;
-        fn load_vec4(self, row: &[[f32; 4]], at: usize) -> [f64; 4] =
-            row.get(at).map_or([0.0; 4], |four| four.map(f64::from));
-        fn store_vec4(values: [f64; 4], row: &mut [[f32; 4]], at: usize) =
-            row[at] = values.map(|value| value as f32);
+        fn load_slice(self, slice: &[f32], cursor: usize) -> f64 =
+            slice.get(cursor).map_or(0.0, |&value| value.into());
+        fn store_slice(word: ScalarWord, slice: &mut [u32], cursor: usize) = slice[cursor] = word.0;
+        fn load_vec4(self, slice: &[[f32; 4]], cursor: usize) -> [f64; 4] =
+            slice.get(cursor).map_or([0.0; 4], |vec4| vec4.map(f64::from));
+        fn store_vec4(values: [f64; 4], slice: &mut [[f32; 4]], cursor: usize) =
+            slice[cursor] = values.map(|value| value as f32);
 
-        fn test_bits(self, marks: &[u32], at: usize) -> bool = marks[at / BLOCK_SIZE] >> (at % BLOCK_SIZE) & 1 == 1;
-        fn set_bits(mask: bool, marks: &mut [u32], at: usize) = marks[at / BLOCK_SIZE] |= u32::from(mask) << (at % BLOCK_SIZE);
+        fn test_bits(self, marks: &[u32], cursor: usize) -> bool =
+            marks[cursor / BLOCK_SIZE] >> (cursor % BLOCK_SIZE) & 1 == 1;
+        fn set_bits(mask: bool, marks: &mut [u32], cursor: usize) =
+            marks[cursor / BLOCK_SIZE] |= u32::from(mask) << (cursor % BLOCK_SIZE);
     }
 
     #[inline(always)]
-    fn load_record<B: Bundle<V = f64>>(self, planes: &SoaStorage, at: usize) -> B {
-        let (stride, zeros) = (planes.stride as usize, B::filled(0.0));
-        let Some(span) = planes.host_data.get(record_span::<B>(planes, at, 1)) else {
+    fn load_record<B: Bundle<V = f64>>(self, storage: &SoaStorage, cursor: usize) -> B {
+        let (stride, zeros) = (storage.stride as usize, B::filled(0.0));
+        let Some(span) = storage.host_data.get(record_span::<B>(storage, cursor, 1)) else {
             return zeros;
         };
-        zeros.map_indexed(|plane, _| span[plane * stride].into())
+        zeros.map_indexed(|column, _| span[column * stride].into())
     }
 
     #[inline(always)]
-    fn store_record<B: Bundle<V = f64>>(record: B, planes: &mut SoaStorage, at: usize) {
-        record.for_each_indexed(|plane, value| {
-            planes.host_data[plane * planes.stride as usize + at] = value as f32
+    fn store_record<B: Bundle<V = f64>>(record: B, storage: &mut SoaStorage, cursor: usize) {
+        record.for_each_indexed(|column, value| {
+            storage.host_data[column * storage.stride as usize + cursor] = value as f32
         });
     }
 
     #[inline(always)]
-    fn broadcast_record<B: Bundle<V = f64>>(self, planes: &SoaStorage, at: usize) -> B {
-        self.load_record(planes, at)
+    fn broadcast_record<B: Bundle<V = f64>>(self, storage: &SoaStorage, cursor: usize) -> B {
+        self.load_record(storage, cursor)
     }
 
     #[inline(always)]
-    fn gather_record<B: Bundle<V = f64>>(self, planes: &SoaStorage) -> B {
-        self.load_record(planes, self.to_int().0 as usize)
+    fn gather_record<B: Bundle<V = f64>>(self, storage: &SoaStorage) -> B {
+        self.load_record(storage, self.to_int().0 as usize)
     }
 
     #[inline(always)]
-    fn scatter_record<B: Bundle<V = f64>>(self, record: B, planes: &mut SoaStorage, mask: bool) {
+    fn scatter_record<B: Bundle<V = f64>>(self, record: B, storage: &mut SoaStorage, mask: bool) {
         if mask {
-            Self::store_record(record, planes, self as usize);
+            Self::store_record(record, storage, self as usize);
         }
     }
 
@@ -174,10 +186,10 @@ impl Real for f64 {
     fn scatter_add_record<B: Bundle<V = f64>>(
         self,
         record: B,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: bool,
     ) {
-        self.scatter_record(record.add_scaled(self.gather_record(planes), 1.0), planes, mask);
+        self.scatter_record(record.add_scaled(self.gather_record(storage), 1.0), storage, mask);
     }
 
     #[inline(never)]
@@ -188,17 +200,17 @@ impl Real for f64 {
     #[inline(always)]
     fn append_record<B: Bundle<V = f64>>(
         self,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: bool,
         _: Option<f64>,
         record: impl Fn(f64) -> B,
     ) -> f64 {
-        let at = planes.length;
+        let cursor = storage.length;
         if mask {
-            planes.reserve(at + 1, B::COMPONENTS);
-            Self::store_record(record(at as f64), planes, at);
-            planes.length += 1;
+            storage.reserve(cursor + 1, B::COMPONENTS);
+            Self::store_record(record(cursor as f64), storage, cursor);
+            storage.length += 1;
         }
-        at as f64
+        cursor as f64
     }
 }

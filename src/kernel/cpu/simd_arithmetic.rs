@@ -1,4 +1,7 @@
-//! Arithmetic on the machine's vectors of `f32`, `f64` and `u32`.
+//! The arithmetic of the [kernel language](crate::kernel)'s SIMD back end: [`Number`], [`Mask`] and [`Word`] on
+//! `fearless_simd`'s native-width vectors.
+//!
+//! The parameter `S` is the instruction set. A value of it is a *token*: proof that the machine has those instructions.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
@@ -7,6 +10,7 @@ use fearless_simd::prelude::*;
 use crate::kernel::language::inlining::methods;
 use crate::kernel::{Mask, Number, Word};
 
+/// Forwards operators to the wrapped vector: between two wrappers, or `with` a scalar that is cast to the lane type.
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident),*) => {$(
         impl<S: Simd> $trait for $type<S> {
@@ -22,6 +26,7 @@ macro_rules! operators {
     )*};
 }
 
+/// A SIMD vector of `u32`.
 #[derive(Clone, Copy)]
 pub struct SimdU32<S: Simd>(pub(super) S::u32s);
 
@@ -30,11 +35,15 @@ impl<S: Simd> Word for SimdU32<S> {}
 operators!(SimdU32: Add add, Mul mul, BitOr bitor, BitXor bitxor);
 operators!(SimdU32 with u32 as u32: Add add, Mul mul, BitAnd bitand, Shl shl, Shr shr);
 
+/// Defines a float vector and its mask, given the lane type, `fearless_simd`'s names for the two, and the conversions
+/// to and from single precision.
 macro_rules! numbers {
     ($type:ident, $mask:ident, $float:ident, $floats:ident, $masks:ident, { $($conversions:tt)* }) => {
+        /// A SIMD vector of floats.
         #[derive(Clone, Copy)]
         pub struct $type<S: Simd>(pub(super) S::$floats);
 
+        /// The result of comparing two such vectors.
         #[derive(Clone, Copy)]
         pub struct $mask<S: Simd>(pub(super) S::$masks);
 
@@ -58,8 +67,10 @@ macro_rules! numbers {
 
         impl<S: Simd> $type<S> {
             const FRACTION_BITS: u32 = $float::MANTISSA_DIGITS - 1;
+            /// The bias of the IEEE 754 exponent.
             const BIAS: f64 = ($float::MAX_EXP - 1) as f64;
-            /// Adding this moves a small whole number to the low bits of the mantissa.
+            /// Adding this number moves a small non-negative integer into the low bits of the mantissa. So integers and
+            /// floats are converted without an instruction that some sets lack for 64 bits.
             const SHIFTER: f64 = (1u64 << Self::FRACTION_BITS) as f64;
         }
 
@@ -105,7 +116,8 @@ macro_rules! numbers {
                 Self(S::$floats::from_bits(shifted << Self::FRACTION_BITS))
             }
 
-            /// A float's bits are nearly its logarithm, and 1/16 + 1/32 + 1/128 is nearly 1/10.
+            /// A float's bits are nearly linear in its logarithm, so scaling them by −1/10 about the bits of 1 gives
+            /// x^−0.1. The shifts multiply by 1/16 + 1/32 + 1/128, which is nearly 1/10.
             #[inline(always)]
             fn approx_inverse_tenth_root(self) -> Self {
                 let bits = self.0.abs().to_bits();
@@ -124,7 +136,8 @@ numbers!(SimdF32, SimdMask32, f32, f32s, mask32s, {
     fn narrow_mask(mask: SimdMask32<S>) -> SimdMask32<S> = mask;
 });
 
-// They are half as many, and are the first half of the singles. The rest of those are zeros.
+// A vector of `f64` has half as many lanes. They match the low half of a vector of `f32`, and `narrow` zeroes the high
+// half.
 numbers!(SimdF64, SimdMask64, f64, f64s, mask64s, {
     fn narrow(self) -> SimdF32<S> = SimdF32(self.0.narrow(self.zero().0));
     fn widen(single: SimdF32<S>) -> Self = Self(single.0.widen().0);

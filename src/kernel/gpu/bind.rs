@@ -1,8 +1,12 @@
-//! Where on the GPU a kernel finds each of its tables.
+//! Binds a kernel's buffers: tells the shader that is being recorded where on the GPU each one is.
 //!
-//! A kernel is a struct that does not list its tables. The host learns of them only by calling its `run` on recording
-//! lanes, each of whose reads and writes calls a function here. The first such pass gives each table its place. What the
-//! shader sends back, the *replies*, is handed out in another pass, in which a table is known again by its address.
+//! A kernel is a plain struct, which does not list its buffers. The host discovers them by calling its `run` on the
+//! [recorder](super::recorder)'s symbolic numbers, each of whose memory accesses calls a function here. The first such
+//! [`Pass`] places each buffer, and reserves a *slot* in the readback buffer for whatever the shader must report. After
+//! the dispatch `run` is called again, and the same functions recognize each buffer by its host address and hand it its
+//! results. Their return values then go unused.
+//!
+//! Offsets are in 32-bit words, and `width` is the number of columns of an [`SoaStorage`].
 
 use super::bindings::{Pass, ReadbackKind};
 use super::context::GpuContext;
@@ -10,50 +14,55 @@ use super::current::with_context;
 use super::pages::{PAGE_WORDS, Residency};
 use crate::kernel::{BLOCK_SIZE, SoaStorage};
 
-/// The first word of a slab in its bank, and its stride, which is 0 if it is empty.
-pub fn soa_input(slab: &SoaStorage, width: usize) -> [u32; 2] {
-    with_context(|session| {
-        session.make_resident(slab, width).map_or([0; 2], |room| [room.address(0).1, slab.stride])
+/// Binds an SoA buffer for reading. Returns its offset in its heap and its stride, which are both 0 if it has no
+/// memory.
+pub fn soa_input(storage: &SoaStorage, width: usize) -> [u32; 2] {
+    with_context(|context| {
+        context
+            .make_resident(storage, width)
+            .map_or([0; 2], |allocation| [allocation.address(0).1, storage.stride])
     })
 }
 
-/// The same for one that is written, after which the host's numbers are out of date.
-pub fn soa_output(slab: &mut SoaStorage, width: usize) -> [u32; 2] {
-    let place = soa_input(slab, width);
-    if slab.gpu_allocation.get().is_some() {
-        slab.host_data = Vec::new();
+/// Like [`soa_input`], for a buffer that the kernel writes. The host's copy becomes stale, and is dropped.
+pub fn soa_output(storage: &mut SoaStorage, width: usize) -> [u32; 2] {
+    let binding = soa_input(storage, width);
+    if storage.gpu_allocation.get().is_some() {
+        storage.host_data = Vec::new();
     }
-    place
+    binding
 }
 
-/// Makes room in a queue. Returns the reply that counts what is appended.
-pub fn queue_counter(slab: &mut SoaStorage, width: usize) -> u32 {
-    let owner = std::ptr::from_ref(slab).addr();
-    with_context(|session| {
-        if session.bindings.pass != Pass::Record {
-            slab.length += session
+/// Binds a work queue for appending. While recording, this grows the queue if need be, and returns the offset of its
+/// atomic counter in the readback buffer. While delivering results, it adds that count to the queue's length.
+pub fn queue_counter(storage: &mut SoaStorage, width: usize) -> u32 {
+    let owner = std::ptr::from_ref(storage).addr();
+    with_context(|context| {
+        if context.bindings.pass != Pass::Record {
+            storage.length += context
                 .bindings
                 .take_readback(owner, Pass::DeliverResults)
                 .first()
                 .map_or(0, |&count| count as usize);
             return 0;
         }
-        let needed = slab.length + session.bindings.queue_headroom;
-        if needed + BLOCK_SIZE > slab.stride as usize {
-            // It grows by a quarter more than it must, so that a queue which is often added to is seldom copied.
-            let mut larger = SoaStorage::unallocated(needed + slab.length / 4, slab.length);
-            session.copy(slab, 0..slab.length, (&mut larger, 0), width);
-            *slab = larger;
+        let needed = storage.length + context.bindings.queue_headroom;
+        if needed + BLOCK_SIZE > storage.stride as usize {
+            // Grow by a quarter of the length more than is needed, so that a queue that is often appended to is seldom
+            // copied.
+            let mut larger = SoaStorage::unallocated(needed + storage.length / 4, storage.length);
+            context.copy(storage, 0..storage.length, (&mut larger, 0), width);
+            *storage = larger;
         }
-        session.bindings.reserve_slot(
+        context.bindings.reserve_slot(
             owner,
-            ReadbackKind::QueueCounter(slab.stride as usize - BLOCK_SIZE - slab.length),
+            ReadbackKind::QueueCounter(storage.stride as usize - BLOCK_SIZE - storage.length),
             1,
         )
     })
 }
 
-/// Where a slice is, among what is sent with the launch.
+/// Binds a slice for reading. Returns its offset among the slices that are uploaded with the launch.
 pub fn slice_input(bytes: &[u8]) -> u32 {
     with_context(
         |GpuContext { bindings, .. }| {
@@ -62,8 +71,10 @@ pub fn slice_input(bytes: &[u8]) -> u32 {
     )
 }
 
-/// The reply in which a kernel's writes to a slice come back. A reply is 0 wherever nothing was written, so it is joined to
-/// the slice by a bitwise or. Any word that a kernel stores must therefore be 0 in the slice before.
+/// Binds a slice for writing. Returns the offset of its slot in the readback buffer.
+///
+/// A slot is 0 wherever the shader wrote nothing, and it is merged into the slice by a bitwise or. So any word that a
+/// kernel stores must be 0 in the slice beforehand.
 pub fn slice_output(words: &mut [u32]) -> u32 {
     with_context(|GpuContext { bindings, .. }| {
         let owner = words.as_ptr().addr();
@@ -78,35 +89,37 @@ pub fn slice_output(words: &mut [u32]) -> u32 {
     })
 }
 
-/// Asks for this many words for exact sums.
+/// Reserves scratch words in the readback buffer for the order-independent sums of `scatter_add`.
 pub fn exact_sums(words: u32) {
-    with_context(|session| session.bindings.sum_words = words);
+    with_context(|context| context.bindings.sum_words = words);
 }
 
-/// Where a table is.
+/// Where a shader finds a lookup table.
 pub enum TableLocation {
-    /// At this word of the assets.
+    /// The whole table is at this offset in the [`TABLES`](super::memory::TABLES) heap.
     Resident(u32),
-    /// By a list of its pages' places that is sent with the launch, and with a reply for those that are missed.
-    Paged { places: u32, misses: u32 },
+    /// The table is paged. `page_table` is the offset of its page table among the launch's slices, and `misses` is the
+    /// offset in the readback buffer of a bit set of the pages that the shader found missing.
+    Paged { page_table: u32, misses: u32 },
 }
 
-/// Sends a table if it is not there yet, or else any of its pages that the last launch missed.
-pub fn lookup_table(bytes: &[u8], residence: &Residency) -> TableLocation {
-    let found = with_context(|session| {
-        if let Some(start) = session.make_table_resident(bytes, residence) {
+/// Binds a lookup table, and uploads it whole if it fits and is not there yet. For a paged table, the pass
+/// [`Pass::UploadPages`] uploads the pages that the last dispatch missed.
+pub fn lookup_table(bytes: &[u8], residency: &Residency) -> TableLocation {
+    let location = with_context(|context| {
+        if let Some(start) = context.make_table_resident(bytes, residency) {
             return Some(TableLocation::Resident(start));
         }
-        let owner = std::ptr::from_ref(residence).addr();
-        let missed = session.bindings.take_readback(owner, Pass::UploadPages).to_vec();
+        let owner = std::ptr::from_ref(residency).addr();
+        let missed = context.bindings.take_readback(owner, Pass::UploadPages).to_vec();
         let wanted =
             (0..32 * missed.len()).filter(|page| missed[page / 32] >> (page % 32) & 1 == 1);
-        session.with_page_table(
-            (bytes, residence),
+        context.with_page_table(
+            (bytes, residency),
             wanted,
-            |GpuContext { bindings, .. }, places| {
+            |GpuContext { bindings, .. }, page_table| {
                 (bindings.pass == Pass::Record).then(|| TableLocation::Paged {
-                    places: bindings.add_slice(bytemuck::cast_slice(places)),
+                    page_table: bindings.add_slice(bytemuck::cast_slice(page_table)),
                     misses: bindings.reserve_slot(
                         owner,
                         ReadbackKind::PageMisses,
@@ -116,5 +129,5 @@ pub fn lookup_table(bytes: &[u8], residence: &Residency) -> TableLocation {
             },
         )
     });
-    found.unwrap_or(TableLocation::Resident(0))
+    location.unwrap_or(TableLocation::Resident(0))
 }

@@ -1,54 +1,59 @@
-//! The data that travels with one GPU launch.
+//! The data that travel with one launch on a GPU: the slices that are uploaded, and the results that are read back.
+//!
+//! [`bind`](super::bind) fills them in while the host walks through the kernel. Each result has a *slot*, a range of
+//! the readback buffer. A slot's *owner* is the host address of the queue, table or slice that the result is for.
+//! Offsets and sizes are in 32-bit words.
 
 use std::ops::Range;
 
 use super::memory::append_bytes;
 use super::pages::OVERLAP_WORDS;
 
-/// Why the host is going through a kernel.
+/// Why the host is calling a kernel's `run` on symbolic numbers.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Pass {
-    /// To write down its shader, and to give its tables their places.
+    /// Before a dispatch: to record the shader, and to place its buffers.
     #[default]
     Record,
-    /// To send the pages that it missed.
+    /// After a dispatch that missed pages of a lookup table: to upload them.
     UploadPages,
-    /// To give it its results.
+    /// After a successful dispatch: to give the queues their lengths and the slices their contents.
     DeliverResults,
 }
 
-/// What some words of the replies are for.
+/// What a slot of the readback buffer holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadbackKind {
-    /// Counts what is appended to a queue, which has room for this many.
+    /// The number of records that were appended to a queue. The field is the number that it had space for.
     QueueCounter(usize),
-    /// A bit for each page of a table that was missed.
+    /// A bit for each page of a lookup table, which is set if the page was read and was not resident.
     PageMisses,
-    /// What a kernel has written to a slice.
+    /// The words that the kernel wrote to a slice.
     SliceWrites,
 }
 
+/// A range of the readback buffer, and what it is for.
 struct ReadbackSlot {
-    /// The address on the host of what it is for, until it has been handed out.
+    /// The owner's address on the host, or `None` once the contents have been delivered.
     owner: Option<usize>,
     kind: ReadbackKind,
     words: Range<usize>,
 }
 
-/// What travels with one launch, in both directions.
+/// The uploads and the readbacks of one attempt at a launch.
 #[derive(Default)]
 pub struct Bindings {
     pub pass: Pass,
-    /// How many records each queue must have room for.
+    /// The number of appended records that each queue must have space for.
     pub queue_headroom: usize,
-    /// The slices that the kernel reads, one after another.
+    /// The contents of the slices that the kernel reads, one after another.
     pub slice_data: Vec<u32>,
-    /// For each, its addresses on the host and its first word in `sent`. So one that is read often is sent once.
+    /// Each slice's host addresses and its offset in `slice_data`, so that one that is read often is uploaded once.
     slices: Vec<(Range<usize>, u32)>,
     slots: Vec<ReadbackSlot>,
-    /// What came back in those.
+    /// The contents of all slots, after the dispatch.
     pub readback: Vec<u32>,
-    /// How many words after them are for exact sums.
+    /// The number of scratch words for `scatter_add`, which follow the slots and are not read back.
     pub sum_words: u32,
 }
 
@@ -57,36 +62,40 @@ impl Bindings {
         Self { queue_headroom, ..Self::default() }
     }
 
+    /// The total size of the slots.
     pub fn readback_words(&self) -> u32 {
-        self.slots.last().map_or(0, |reply| reply.words.end as u32)
+        self.slots.last().map_or(0, |slot| slot.words.end as u32)
     }
 
-    /// The most records that were appended to a queue, if any had too little room.
+    /// If any queue overflowed: the most records that were appended to one queue, which is the headroom for the next
+    /// attempt.
     pub fn queue_overflow(&self) -> Option<usize> {
-        let counts = self.slots.iter().filter_map(|reply| match reply.kind {
-            ReadbackKind::QueueCounter(room) => {
-                Some((self.readback[reply.words.start] as usize, room))
+        let counts = self.slots.iter().filter_map(|slot| match slot.kind {
+            ReadbackKind::QueueCounter(capacity) => {
+                Some((self.readback[slot.words.start] as usize, capacity))
             }
             _ => None,
         });
-        let overflows = counts.clone().any(|(count, room)| count > room);
+        let overflows = counts.clone().any(|(count, capacity)| count > capacity);
         counts.map(|(count, _)| count).max().filter(|_| overflows)
     }
 
-    /// How many pages were missed.
+    /// The number of pages that the shader read and that were not resident.
     pub fn missed_pages(&self) -> usize {
-        let misses = self.slots.iter().filter(|reply| reply.kind == ReadbackKind::PageMisses);
+        let misses = self.slots.iter().filter(|slot| slot.kind == ReadbackKind::PageMisses);
         misses
-            .flat_map(|reply| &self.readback[reply.words.clone()])
+            .flat_map(|slot| &self.readback[slot.words.clone()])
             .map(|bits| bits.count_ones() as usize)
             .sum()
     }
 
+    /// Adds a slice to the upload, unless it is there already, and returns its offset.
     pub fn add_slice(&mut self, bytes: &[u8]) -> u32 {
         let span = bytes.as_ptr().addr()..bytes.as_ptr().addr() + bytes.len();
         let known = self.slices.iter().find(|(known, _)| *known == span).map(|(_, start)| *start);
         known.unwrap_or_else(|| {
             let start = append_bytes(&mut self.slice_data, bytes);
+            // A gather of several words may run past the last entry.
             self.slice_data.extend([0; OVERLAP_WORDS]);
             self.slices.push((span, start));
             start
@@ -94,23 +103,24 @@ impl Bindings {
     }
 
     fn find_slot(&self, owner: usize) -> Option<&ReadbackSlot> {
-        self.slots.iter().find(|reply| reply.owner == Some(owner))
+        self.slots.iter().find(|slot| slot.owner == Some(owner))
     }
 
-    /// The first word of an owner's reply, which is given its words the first time.
+    /// The offset of an owner's slot, which is reserved on the first call.
     pub fn reserve_slot(&mut self, owner: usize, kind: ReadbackKind, words: usize) -> u32 {
-        self.find_slot(owner).map(|reply| reply.words.start as u32).unwrap_or_else(|| {
+        self.find_slot(owner).map(|slot| slot.words.start as u32).unwrap_or_else(|| {
             let start = self.readback_words() as usize;
             self.slots.push(ReadbackSlot { owner: Some(owner), kind, words: start..start + words });
             start as u32
         })
     }
 
-    /// An owner's reply, the first time that it is asked for in this pass.
+    /// The contents of an owner's slot, if the current pass is `pass` and they have not been taken yet. Otherwise it is
+    /// empty.
     pub fn take_readback(&mut self, owner: usize, pass: Pass) -> &[u32] {
-        let is_due = |reply: &&mut ReadbackSlot| self.pass == pass && reply.owner == Some(owner);
-        let Some(reply) = self.slots.iter_mut().find(is_due) else { return &[] };
-        reply.owner = None;
-        &self.readback[reply.words.clone()]
+        let is_wanted = |slot: &&mut ReadbackSlot| self.pass == pass && slot.owner == Some(owner);
+        let Some(slot) = self.slots.iter_mut().find(is_wanted) else { return &[] };
+        slot.owner = None;
+        &self.readback[slot.words.clone()]
     }
 }

@@ -1,4 +1,9 @@
-//! All that the host knows of one GPU, and the traffic to and from it.
+//! The host's state for one GPU: its allocations, its compiled shaders and its pending commands, and the transfers to
+//! and from it.
+//!
+//! Commands collect in a [`CommandBatch`], which is submitted to a [`Driver`] when the host needs a result or has much
+//! to upload. Sizes are in 32-bit words, a *heap* is one GPU buffer (see [`memory`](super::memory)), and `width` is the
+//! number of columns of an [`SoaStorage`].
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,48 +20,54 @@ use super::pages::PagePool;
 use super::recorder::{Recording, Shader};
 use crate::kernel::SoaStorage;
 
-/// The mail is sent once it has this many words.
+/// A batch is submitted once it has this many words to upload (8 MiB).
 const UPLOAD_FLUSH_WORDS: usize = 1 << 21;
 
-/// What carries out commands. Its errors say what went wrong, in a few words.
+/// The graphics API that executes commands: wgpu, or a stub in tests. An error is a short reason for the user.
 pub trait Driver: Send {
     fn has_f64(&self) -> bool;
 
-    /// Compiles the shader that has the next index.
+    /// Compiles a shader. Commands refer to shaders by the order in which they were compiled.
     fn compile(&mut self, shader: &Shader) -> Result<(), String>;
 
+    /// Grows the heaps to the batch's sizes, uploads its data and starts its commands, without waiting.
     fn submit(&mut self, batch: &CommandBatch) -> Result<(), String>;
 
-    /// Waits for all that was submitted, and reads the first words of the [`READBACK_STAGING`] bank.
+    /// Waits for all submitted commands, and fills `words` from the start of the [`READBACK_STAGING`] heap.
     fn read_back(&mut self, words: &mut [u32]) -> Result<(), String>;
 }
 
-/// What a GPU has been asked to do.
+/// Statistics of the work that a GPU has been given.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
-    /// How many shaders were compiled.
+    /// The number of shaders that were compiled.
     pub shaders: usize,
-    /// How often one was dispatched.
+    /// The number of compute dispatches.
     pub dispatches: usize,
-    /// How often the host waited for a result.
+    /// How often the host waited for the GPU.
     pub waits: usize,
-    /// The size of those results.
+    /// The total size of the data that were read back.
     pub bytes_read: usize,
-    /// The time spent in its driver, with those waits.
+    /// The time spent in calls to the driver, including the waits.
     pub driver: Duration,
 }
 
+/// All that the host keeps for one open GPU.
 pub struct GpuContext {
     pub driver: Box<dyn Driver>,
     pub allocator: HeapAllocator,
+    /// The commands that have not been submitted yet.
     pub batch: CommandBatch,
+    /// The cache of pages for lookup tables that do not fit whole. It is allocated on first use.
     pub page_pool: Option<PagePool>,
-    /// Those of the launch that is under way.
+    /// The uploads and readbacks of the current launch.
     pub bindings: Bindings,
+    /// The compiled shaders, by their indices.
     pub shaders: Vec<Shader>,
-    /// Their indices, by the fingerprints of their recordings.
+    /// The index in `shaders` for each [`Recording::fingerprint`] that has been seen.
     shader_by_fingerprint: HashMap<u64, usize>,
     pub usage: Usage,
+    /// The error that makes launches do nothing until the end of the run.
     pub error: Option<GpuError>,
 }
 
@@ -76,15 +87,16 @@ impl GpuContext {
         }
     }
 
-    /// Returns any fault. Only a failure lasts into the next turn.
+    /// Submits the pending commands, and returns any error. `OutOfMemory` is cleared for the next run, and `Failed`
+    /// stays.
     pub fn end_run(&mut self) -> Option<GpuError> {
         self.submit();
         self.error
-            .take_if(|fault| matches!(fault, GpuError::OutOfMemory))
+            .take_if(|error| matches!(error, GpuError::OutOfMemory))
             .or_else(|| self.error.clone())
     }
 
-    /// Calls the driver, unless it has failed, and counts the time.
+    /// Calls the driver, unless the GPU has failed, and records the time and any failure.
     fn call_driver(
         &mut self,
         call: impl FnOnce(&mut dyn Driver, &CommandBatch) -> Result<(), String>,
@@ -99,21 +111,23 @@ impl GpuContext {
     }
 
     /// The index of a recording's shader, which is compiled if it is new.
-    pub fn shader_index(&mut self, kernel: &'static str, body: &Recording) -> usize {
-        if let Some(&index) = self.shader_by_fingerprint.get(&body.fingerprint) {
+    pub fn shader_index(&mut self, kernel: &'static str, recording: &Recording) -> usize {
+        if let Some(&index) = self.shader_by_fingerprint.get(&recording.fingerprint) {
             return index;
         }
-        let shader = (kernel, body.to_wgsl());
+        // Equal text may have another fingerprint, since that hashes the addresses of templates.
+        let shader = (kernel, recording.to_wgsl());
         let index = self.shaders.iter().position(|known| *known == shader).unwrap_or_else(|| {
             self.call_driver(|driver, _| driver.compile(&shader));
             self.shaders.push(shader);
             self.usage.shaders += 1;
             self.shaders.len() - 1
         });
-        self.shader_by_fingerprint.insert(body.fingerprint, index);
+        self.shader_by_fingerprint.insert(recording.fingerprint, index);
         index
     }
 
+    /// Submits the pending commands, without waiting for them.
     pub fn submit(&mut self) {
         if !self.batch.commands.is_empty() {
             self.call_driver(|driver, batch| driver.submit(batch));
@@ -122,7 +136,7 @@ impl GpuContext {
         self.batch.upload.clear();
     }
 
-    /// Waits for all commands, and reads what they have put in the [`READBACK_STAGING`] bank.
+    /// Submits and waits for all commands, and returns the first `words` of the [`READBACK_STAGING`] heap.
     pub fn wait(&mut self, words: u32) -> Vec<u32> {
         self.submit();
         let mut read = vec![0; words as usize];
@@ -132,12 +146,13 @@ impl GpuContext {
         read
     }
 
-    pub fn upload(&mut self, bytes: &[u8], (bank, start): HeapAddress) {
-        for (part, bytes) in bytes.chunks(4 * UPLOAD_FLUSH_WORDS).enumerate() {
+    /// Queues a copy of `bytes` to an address on the GPU, in chunks through the upload buffer.
+    pub fn upload(&mut self, bytes: &[u8], (heap, start): HeapAddress) {
+        for (chunk, bytes) in bytes.chunks(4 * UPLOAD_FLUSH_WORDS).enumerate() {
             let from = self.batch.push_upload(bytes);
             self.batch.copy(
                 from,
-                (bank, start + (part * UPLOAD_FLUSH_WORDS) as u32),
+                (heap, start + (chunk * UPLOAD_FLUSH_WORDS) as u32),
                 bytes.len().div_ceil(4) as u32,
             );
             if self.batch.upload.len() >= UPLOAD_FLUSH_WORDS {
@@ -146,53 +161,56 @@ impl GpuContext {
         }
     }
 
-    /// Where a slab of this width is on the GPU. The first time, it gets a room, which is filled with the host's numbers,
-    /// or with zeros if the host has none.
+    /// A storage's allocation on the GPU. The first call makes it, and fills it with the host's data, or with zeros if
+    /// the host has none. Returns `None` if the storage has no capacity, or if the heap is full.
     pub fn make_resident<'a>(
         &mut self,
-        slab: &'a SoaStorage,
+        storage: &'a SoaStorage,
         width: usize,
     ) -> Option<&'a Allocation> {
-        if slab.gpu_allocation.get().is_none() && slab.stride > 0 {
-            let words = slab.stride as usize * width;
-            let room = self.allocator.allocate(heap_for(width), words, 0);
-            let room = self.attach_allocation(slab, room, words)?;
-            if slab.host_data.is_empty() {
-                self.batch.clear(room.address(0), words as u32);
+        if storage.gpu_allocation.get().is_none() && storage.stride > 0 {
+            let words = storage.stride as usize * width;
+            let allocation = self.allocator.allocate(heap_for(width), words, 0);
+            let allocation = self.attach_allocation(storage, allocation, words)?;
+            if storage.host_data.is_empty() {
+                self.batch.clear(allocation.address(0), words as u32);
             } else {
-                self.upload(bytemuck::cast_slice(&slab.host_data), room.address(0));
+                self.upload(bytemuck::cast_slice(&storage.host_data), allocation.address(0));
             }
         }
-        slab.gpu_allocation.get()
+        storage.gpu_allocation.get()
     }
 
-    pub fn allocate_unbound(&mut self, slab: &SoaStorage, width: usize) {
-        let words = slab.stride as usize * width;
-        let room =
-            UNBOUND_HEAPS.into_iter().find_map(|shelf| self.allocator.allocate(shelf, words, 0));
-        self.attach_allocation(slab, room, words);
+    /// Gives a new storage an uninitialized allocation in one of the [`UNBOUND_HEAPS`].
+    pub fn allocate_unbound(&mut self, storage: &SoaStorage, width: usize) {
+        let words = storage.stride as usize * width;
+        let allocation =
+            UNBOUND_HEAPS.into_iter().find_map(|heap| self.allocator.allocate(heap, words, 0));
+        self.attach_allocation(storage, allocation, words);
     }
 
-    /// Gives a slab its room, or notes that the GPU is full.
+    /// Gives a storage its new allocation, or records `OutOfMemory` if the allocator found none.
     fn attach_allocation<'a>(
         &mut self,
-        slab: &'a SoaStorage,
-        room: Option<Allocation>,
+        storage: &'a SoaStorage,
+        allocation: Option<Allocation>,
         words: usize,
     ) -> Option<&'a Allocation> {
-        let Some(room) = room else {
+        let Some(allocation) = allocation else {
             self.error.get_or_insert(GpuError::OutOfMemory);
             return None;
         };
-        self.batch.require(room.address(0), words as u32);
-        Some(slab.gpu_allocation.get_or_init(|| room))
+        self.batch.require(allocation.address(0), words as u32);
+        Some(storage.gpu_allocation.get_or_init(|| allocation))
     }
 
+    /// Queues a copy of a range of `records` into `to`, from its record `start` on. That drops the host's stale data of
+    /// `to`.
     pub fn copy(
         &mut self,
         from: &SoaStorage,
         records: Range<usize>,
-        (to, at): (&mut SoaStorage, usize),
+        (to, start): (&mut SoaStorage, usize),
         width: usize,
     ) {
         if records.is_empty() || from.is_unallocated() {
@@ -203,31 +221,39 @@ impl GpuContext {
         else {
             return;
         };
-        for plane in 0..width {
-            let (first, place) =
-                (plane * from.stride as usize + records.start, plane * to.stride as usize + at);
-            self.batch.copy(source.address(first), target.address(place), records.len() as u32);
+        for column in 0..width {
+            let (source_word, target_word) = (
+                column * from.stride as usize + records.start,
+                column * to.stride as usize + start,
+            );
+            self.batch.copy(
+                source.address(source_word),
+                target.address(target_word),
+                records.len() as u32,
+            );
         }
         to.host_data = Vec::new();
     }
 
+    /// Waits for the GPU, and copies the records of `from` into the host memory of `to`, which must be as long.
     pub fn read_back(&mut self, from: &SoaStorage, to: &mut SoaStorage, width: usize) {
         let length = from.length;
         if length == 0 {
             return;
         }
-        let Some(room) = self.make_resident(from, width) else { return };
-        for plane in 0..width {
+        let Some(allocation) = self.make_resident(from, width) else { return };
+        for column in 0..width {
             self.batch.copy(
-                room.address(plane * from.stride as usize),
-                (READBACK_STAGING, (plane * length) as u32),
+                allocation.address(column * from.stride as usize),
+                (READBACK_STAGING, (column * length) as u32),
                 length as u32,
             );
         }
         let read = self.wait((width * length) as u32);
-        for (plane, numbers) in to.host_data.chunks_mut(to.stride as usize).zip(read.chunks(length))
+        for (column, numbers) in
+            to.host_data.chunks_mut(to.stride as usize).zip(read.chunks(length))
         {
-            plane[..length].copy_from_slice(bytemuck::cast_slice(numbers));
+            column[..length].copy_from_slice(bytemuck::cast_slice(numbers));
         }
     }
 }

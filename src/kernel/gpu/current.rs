@@ -1,4 +1,7 @@
-//! The handle to an open GPU, and the thread-local state that says whether this thread's launches go to one.
+//! The handle to an open GPU, and the thread-local state that sends this thread's kernel launches to it.
+//!
+//! [`Gpu::run`] moves the GPU's [`GpuContext`] into a thread-local, as OpenGL makes a context current. So buffers and
+//! kernels need no reference to a device. In the functions on [`SoaStorage`], `width` is its number of columns.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,13 +10,14 @@ use super::context::{Driver, GpuContext, Usage};
 use super::error::GpuError;
 use crate::kernel::SoaStorage;
 
-/// An open GPU. Threads take turns at it.
+/// A shared handle to an open GPU, which one thread at a time can use. The context is absent while a thread has it.
 #[derive(Clone)]
 pub struct Gpu(Arc<Mutex<Option<Box<GpuContext>>>>);
 
 thread_local! {
-    /// That of the GPU whose turn this thread has.
+    /// The context of the GPU that this thread is using, if any.
     static CONTEXT: RefCell<Option<Box<GpuContext>>> = const { RefCell::new(None) };
+    /// Whether launches go to that GPU. It is false within [`on_host`], although the context stays.
     static IS_ACTIVE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -22,33 +26,35 @@ impl Gpu {
         Self(Arc::new(Mutex::new(Some(Box::new(GpuContext::new(Box::new(driver)))))))
     }
 
-    /// Does some work, with all that it launches on this thread going to the GPU. After a fault, launches do nothing.
-    /// The work must not wait for rayon, whose other threads may be waiting for their turn.
+    /// Runs `work`, with every kernel that it launches on this thread going to the GPU. After an error the remaining
+    /// launches do nothing, and the error is returned at the end.
+    ///
+    /// `work` must not wait for rayon, whose other threads may be blocked on this GPU.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
-        let mut turn = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        CONTEXT.set(turn.take());
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        CONTEXT.set(slot.take());
         let result = with_gpu_active(true, work);
-        *turn = CONTEXT.take();
-        let fault = turn
-            .as_mut()
-            .map_or(Some(GpuError::Failed("its work was cut off".into())), |session| {
-                session.end_run()
-            });
-        fault.map_or(Ok(result), Err)
+        *slot = CONTEXT.take();
+        let error = match slot.as_mut() {
+            Some(context) => context.end_run(),
+            // An earlier run panicked, and never gave the context back.
+            None => Some(GpuError::Failed("its work was cut off".into())),
+        };
+        error.map_or(Ok(result), Err)
     }
 
-    /// What it has done so far.
+    /// The totals of the GPU's work since it was opened.
     pub fn usage(&self) -> Usage {
-        let turn = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        turn.as_ref().map(|session| session.usage).unwrap_or_default()
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        slot.as_ref().map(|context| context.usage).unwrap_or_default()
     }
 
-    /// The kernel and the text of each shader that it has compiled.
+    /// Every shader that has been compiled for this GPU.
     pub fn shaders(&self) -> Vec<super::recorder::Shader> {
-        self.run(|| with_context(|session| session.shaders.clone())).unwrap()
+        self.run(|| with_context(|context| context.shaders.clone())).unwrap()
     }
 
-    /// Whether it has `f64`.
+    /// Whether the GPU's shaders can use `f64`.
     pub fn has_f64(&self) -> bool {
         self.run(lacks_f64).is_ok_and(|lacks| !lacks)
     }
@@ -57,20 +63,21 @@ impl Gpu {
 /// Whether launches on this thread go to a GPU.
 #[inline]
 pub fn is_active() -> bool {
-    // A build that has no driver is then without the code that records each kernel.
+    // The constant lets a build without a driver drop the code that records each kernel.
     cfg!(feature = "gpu") && IS_ACTIVE.get()
 }
 
-/// Whether they go to one that has no `f64`.
+/// Whether launches on this thread go to a GPU that has no `f64`.
 pub fn lacks_f64() -> bool {
-    is_active() && !with_context(|session| session.driver.has_f64())
+    is_active() && !with_context(|context| context.driver.has_f64())
 }
 
-/// Does some work on the CPU, even within [`Gpu::run`].
+/// Runs `work` with its launches and its new buffers on the CPU, even within [`Gpu::run`].
 pub fn on_host<T>(work: impl FnOnce() -> T) -> T {
     with_gpu_active(false, work)
 }
 
+/// Runs `work` with [`IS_ACTIVE`] set to a value, and restores the old one even after a panic.
 fn with_gpu_active<T>(is_active: bool, work: impl FnOnce() -> T) -> T {
     struct Restore(bool);
     impl Drop for Restore {
@@ -82,27 +89,28 @@ fn with_gpu_active<T>(is_active: bool, work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Without a GPU the result is the default, so that a kernel can be recorded just for its text.
+/// Calls `work` with this thread's context. With none it returns the default, so that a kernel can be recorded just for
+/// its WGSL.
 pub(super) fn with_context<T: Default>(work: impl FnOnce(&mut GpuContext) -> T) -> T {
-    CONTEXT.with_borrow_mut(|session| session.as_deref_mut().map(work).unwrap_or_default())
+    CONTEXT.with_borrow_mut(|context| context.as_deref_mut().map(work).unwrap_or_default())
 }
 
-/// Copies some records of this `width` to a place `at` in another slab.
+/// Queues a copy on the GPU of a range of `records` into another storage, from its record `start` on.
 pub fn copy(
     from: &SoaStorage,
     records: std::ops::Range<usize>,
-    (to, at): (&mut SoaStorage, usize),
+    (to, start): (&mut SoaStorage, usize),
     width: usize,
 ) {
-    with_context(|session| session.copy(from, records, (to, at), width));
+    with_context(|context| context.copy(from, records, (to, start), width));
 }
 
-/// Gives a new slab its room where no shader can reach it, which leaves more for those that one can.
-pub fn allocate_unbound(slab: &SoaStorage, width: usize) {
-    with_context(|session| session.allocate_unbound(slab, width));
+/// Allocates a new storage in a heap that is not bound to shaders, which leaves the bound heaps free.
+pub fn allocate_unbound(storage: &SoaStorage, width: usize) {
+    with_context(|context| context.allocate_unbound(storage, width));
 }
 
-/// Copies a slab's records to one on the host.
+/// Waits for the GPU, and copies the records of `from` into the host memory of `to`.
 pub fn read_back(from: &SoaStorage, to: &mut SoaStorage, width: usize) {
-    with_context(|session| session.read_back(from, to, width));
+    with_context(|context| context.read_back(from, to, width));
 }

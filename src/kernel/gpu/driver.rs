@@ -1,4 +1,8 @@
-//! GPUs as wgpu reaches them, within WebGPU's default limits.
+//! The [`Driver`] that executes commands through wgpu, and the adapters that it can be opened on. It stays within
+//! WebGPU's default limits, so it also runs in a browser.
+//!
+//! Each [heap](super::memory) is one wgpu buffer, and all shaders share one bind group layout. In error messages "it"
+//! is the GPU, which the caller names.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,9 +17,9 @@ use super::memory::{
 use super::recorder::{Shader, UNIFORM_WORDS};
 use super::waiting::{self, block_on};
 
-/// A buffer has a power of two of words, and at least this many.
+/// The least size of a buffer, in 32-bit words. Every size is a power of two.
 const MIN_BUFFER_WORDS: u32 = 1 << 14;
-/// The binding after the banks.
+/// The binding of the uniforms, which follows those of the heaps. It is a window into the [`UPLOAD`] heap.
 const UNIFORM_BINDING: usize = READBACK + 1;
 const LOST: &str = "the device was lost";
 
@@ -27,19 +31,21 @@ pub struct Adapter {
     faults: FaultInjection,
 }
 
-/// Makes an adapter act as a worse one, for tests.
+/// Makes an adapter lack a feature or fail, for tests.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FaultInjection {
+    /// Hides the adapter's support for `f64`.
     pub no_f64: bool,
-    /// It is destroyed at this submission.
+    /// The device is destroyed at this submission, counted from 1.
     pub lost_at: Option<usize>,
-    /// A buffer of more bytes than this cannot be had.
+    /// The creation of a buffer of more bytes than this fails.
     pub largest_buffer: Option<u64>,
 }
 
 impl Adapter {
-    /// All of them, with the likely fastest first. If `WGPU_ADAPTER_NAME` is set, only those with that in their names.
+    /// This machine's adapters, with discrete GPUs first and software ones last. If `WGPU_ADAPTER_NAME` is set, only
+    /// those whose names contain it, in any case.
     pub fn all() -> Vec<Self> {
         let settings = wgpu::InstanceDescriptor {
             flags: wgpu::InstanceFlags::empty(),
@@ -62,22 +68,22 @@ impl Adapter {
         all
     }
 
-    /// Its maker's name for it.
+    /// The name that the adapter's driver reports.
     pub fn name(&self) -> &str {
         &self.info.name
     }
 
-    /// How it is reached, such as "Vulkan".
+    /// The graphics API that the adapter is used through, such as "Vulkan".
     pub fn interface(&self) -> String {
         format!("{:?}", self.info.backend)
     }
 
-    /// False for one that the CPU only imitates.
+    /// False for a software implementation, such as lavapipe.
     pub fn is_hardware(&self) -> bool {
         self.info.device_type != DeviceType::Cpu
     }
 
-    /// Whether it has `f64`. Otherwise the CPU traces the rays that need that.
+    /// Whether its shaders can use `f64`. If not, the CPU traces the rays that need double precision.
     pub fn has_doubles(&self) -> bool {
         self.adapter.features().contains(Features::SHADER_F64) && !self.faults.no_f64
     }
@@ -87,8 +93,9 @@ impl Adapter {
         Self { faults, ..self }
     }
 
+    /// Opens a device on the adapter.
     pub(crate) fn open(&self) -> Result<Gpu, String> {
-        let needs = wgpu::DeviceDescriptor {
+        let descriptor = wgpu::DeviceDescriptor {
             required_features: if self.has_doubles() {
                 Features::SHADER_F64
             } else {
@@ -98,8 +105,8 @@ impl Adapter {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) =
-            block_on(self.adapter.request_device(&needs)).map_err(|error| error.to_string())?;
+        let (device, queue) = block_on(self.adapter.request_device(&descriptor))
+            .map_err(|error| error.to_string())?;
         Ok(Gpu::new(WgpuDriver::new(device, queue, self.faults)))
     }
 }
@@ -108,9 +115,10 @@ struct WgpuDriver {
     device: wgpu::Device,
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
+    /// The compiled shaders, by their indices.
     pipelines: Vec<wgpu::ComputePipeline>,
     heaps: [Option<wgpu::Buffer>; UNBOUND_HEAPS.end],
-    /// The first thing that went wrong.
+    /// The first error that wgpu reported to a callback.
     first_error: Arc<OnceLock<String>>,
     faults: FaultInjection,
     submissions: usize,
@@ -128,6 +136,7 @@ impl WgpuDriver {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => "it has no more memory".into(),
                 other => {
+                    // wgpu's reports run to many lines, so keep their first words on one.
                     other.to_string().split_whitespace().take(60).collect::<Vec<_>>().join(" ")
                 }
             });
@@ -163,17 +172,18 @@ impl WgpuDriver {
         }
     }
 
+    /// Fails if wgpu has reported any error since the device was opened.
     fn check(&self) -> Result<(), String> {
         self.first_error.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Gives a bank at least this many words, and keeps what it holds.
-    fn grow(&mut self, bank: usize, words: u32, encoder: &mut wgpu::CommandEncoder) {
+    /// Makes a heap's buffer at least `words` long, and keeps the contents of a persistent heap.
+    fn grow(&mut self, heap: usize, words: u32, encoder: &mut wgpu::CommandEncoder) {
         let size = bytes(words.clamp(MIN_BUFFER_WORDS, HEAP_WORDS).next_power_of_two());
-        if self.heaps[bank].as_ref().is_some_and(|buffer| buffer.size() >= size) {
+        if self.heaps[heap].as_ref().is_some_and(|buffer| buffer.size() >= size) {
             return;
         }
-        let usage = match bank {
+        let usage = match heap {
             READBACK_STAGING => BufferUsages::MAP_READ,
             UPLOAD => BufferUsages::COPY_SRC | BufferUsages::STORAGE | BufferUsages::UNIFORM,
             _ => BufferUsages::COPY_SRC | BufferUsages::STORAGE,
@@ -186,32 +196,34 @@ impl WgpuDriver {
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        // The others hold nothing from one submission to the next.
-        let lasts = bank < SOA_HEAPS || bank == TABLES || UNBOUND_HEAPS.contains(&bank);
-        if let Some(old) = self.heaps[bank].replace(buffer.clone()).filter(|_| lasts) {
+        // The upload, readback and scratch heaps hold nothing from one submission to the next.
+        let is_persistent = heap < SOA_HEAPS || heap == TABLES || UNBOUND_HEAPS.contains(&heap);
+        if let Some(old) = self.heaps[heap].replace(buffer.clone()).filter(|_| is_persistent) {
             encoder.copy_buffer_to_buffer(&old, 0, &buffer, 0, old.size());
         }
     }
 
-    fn heap(&self, bank: usize) -> Result<&wgpu::Buffer, String> {
-        self.heaps[bank].as_ref().ok_or_else(|| format!("it has no buffer {bank}"))
+    fn heap(&self, heap: usize) -> Result<&wgpu::Buffer, String> {
+        self.heaps[heap].as_ref().ok_or_else(|| format!("it has no buffer {heap}"))
     }
 
+    /// Binds the heaps' current buffers, which change as they grow.
     fn bind_group(&self) -> Result<wgpu::BindGroup, String> {
         let entry = |binding: usize| {
-            let (bank, size) = if binding == UNIFORM_BINDING {
+            // A size of 0 binds the whole buffer.
+            let (heap, size) = if binding == UNIFORM_BINDING {
                 (UPLOAD, bytes(UNIFORM_WORDS as u32))
             } else {
                 (binding, 0)
             };
-            let part = wgpu::BufferBinding {
-                buffer: self.heap(bank)?,
+            let range = wgpu::BufferBinding {
+                buffer: self.heap(heap)?,
                 offset: 0,
                 size: wgpu::BufferSize::new(size),
             };
             Ok(wgpu::BindGroupEntry {
                 binding: binding as u32,
-                resource: wgpu::BindingResource::Buffer(part),
+                resource: wgpu::BindingResource::Buffer(range),
             })
         };
         let entries = &(0..=UNIFORM_BINDING).map(entry).collect::<Result<Vec<_>, String>>()?;
@@ -232,9 +244,10 @@ impl Driver for WgpuDriver {
         let (label, source) = (Some(*name), wgpu::ShaderSource::Wgsl(text.into()));
         let module =
             &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let notes = block_on(module.get_compilation_info()).messages;
-        if let Some(error) =
-            notes.iter().find(|note| note.message_type == wgpu::CompilationMessageType::Error)
+        let messages = block_on(module.get_compilation_info()).messages;
+        if let Some(error) = messages
+            .iter()
+            .find(|message| message.message_type == wgpu::CompilationMessageType::Error)
         {
             return Err(format!("it refuses the shader of {name}: {}", error.message.trim()));
         }
@@ -261,21 +274,21 @@ impl Driver for WgpuDriver {
             self.device.destroy();
         }
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        for (bank, &words) in batch
+        for (heap, &words) in batch
             .heap_sizes
             .iter()
             .enumerate()
-            .filter(|&(bank, &words)| bank <= READBACK_STAGING || words > 0)
+            .filter(|&(heap, &words)| heap <= READBACK_STAGING || words > 0)
         {
-            self.grow(bank, words, &mut encoder);
+            self.grow(heap, words, &mut encoder);
         }
         self.check()?;
         self.queue.write_buffer(self.heap(UPLOAD)?, 0, bytemuck::cast_slice(&batch.upload));
-        let bindings = self.bind_group()?;
+        let bind_group = self.bind_group()?;
         for &command in &batch.commands {
             match command {
-                Command::Clear { at: (bank, start), words } => {
-                    encoder.clear_buffer(self.heap(bank)?, bytes(start), Some(bytes(words)));
+                Command::Clear { at: (heap, start), words } => {
+                    encoder.clear_buffer(self.heap(heap)?, bytes(start), Some(bytes(words)));
                 }
                 Command::Copy { from, to, words } => {
                     let (source, target) = (self.heap(from.0)?, self.heap(to.0)?);
@@ -290,7 +303,7 @@ impl Driver for WgpuDriver {
                 Command::Dispatch { shader, uniforms, groups } => {
                     let mut pass = encoder.begin_compute_pass(&Default::default());
                     pass.set_pipeline(&self.pipelines[shader]);
-                    pass.set_bind_group(0, &bindings, &[4 * uniforms]);
+                    pass.set_bind_group(0, &bind_group, &[4 * uniforms]);
                     pass.dispatch_workgroups(groups, 1, 1);
                 }
             }

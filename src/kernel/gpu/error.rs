@@ -1,12 +1,12 @@
 //! The error of work that was given to a GPU.
 
-/// Why a GPU did not do some work.
+/// Why a GPU did not finish its work. In the messages, "it" is the GPU, which the caller names.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
-    /// Less work at a time may fit.
+    /// A heap is full. The GPU is still usable, and a smaller batch of work may fit.
     #[error("the work does not fit in its memory")]
     OutOfMemory,
-    /// It can do no more.
+    /// The GPU is unusable from here on, for this reason.
     #[error("{0}")]
     Failed(String),
 }

@@ -1,4 +1,8 @@
-//! One launch on a GPU: it is recorded, dispatched in parts that are short, and run again if it must be.
+//! One launch of a kernel on a GPU: record it, dispatch it, and read back its results.
+//!
+//! A shader cannot allocate. So if it overflows a work queue, or reads a page of a lookup table that is not resident,
+//! the host grows the queue or uploads the pages, and tries again. Slow work is split into short dispatches, since a
+//! desktop's watchdog resets a GPU that is busy for two seconds.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -15,79 +19,80 @@ use super::recorder::{
 };
 use crate::kernel::Item;
 
-/// The most items in a dispatch. They make half of the 65,535 groups that WebGPU allows.
+/// The most items in one dispatch. They make half of the 65,535 workgroups that WebGPU allows.
 const MAX_DISPATCH_ITEMS: usize = 1 << 21;
-/// A desktop resets a GPU that is busy for two seconds. So slow work begins with about this many items, taken evenly
-/// from all of it, and goes on in parts that should take this long.
+/// A slow launch begins with a timed dispatch of about this many items, sampled evenly from all of them.
 const PROBE_ITEMS: usize = 1 << 15;
+/// The later dispatches of a slow launch are sized to take about this long.
 const TARGET_DISPATCH_TIME: Duration = Duration::from_millis(100);
-/// Uniforms begin at a multiple of this many words, as WebGPU requires.
+/// Uniforms begin at a multiple of this many words (256 bytes), as WebGPU requires.
 const UNIFORM_ALIGNMENT: usize = 64;
-/// A kernel with exact sums is run once for each phase of `add_exactly` in `frame.wgsl`.
+/// A kernel that calls `scatter_add` is run once for each phase of `add_exactly` in `recorder/frame.wgsl`.
 const EXACT_SUM_PHASES: u32 = 3;
 
-/// What a kernel's items are.
+/// What a kernel's items are like, which decides how its queues are sized and its dispatches are split.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Workload {
-    /// Each takes little time, and may well append a record or two.
+    /// Each item is quick, and may well append a record or two.
     Plain,
-    /// Few of them append anything.
+    /// Each item is a ray, and few of them append anything.
     Rays,
-    /// The same, if each may take long.
+    /// Like `Rays`, but each may take so long that the launch is split into timed dispatches.
     SlowRays,
 }
 
 impl Workload {
-    /// How many records a queue is first given room for. It is a guess: too few cost another run, and too many cost memory.
-    /// The first term is for a small launch, each of whose items may append several.
+    /// The number of appended records that each queue is first sized for. It is a guess: too few cost another attempt,
+    /// and too many cost memory. The first term is for a small launch, each of whose items may append several.
     fn queue_headroom(self, items: usize) -> usize {
         (8 * items).min(1 << 17) + if self == Self::Plain { items * 5 / 4 } else { items / 16 }
     }
 }
 
-/// Runs a kernel on `count` items. After a fault it does nothing, and [`Gpu::run`](super::Gpu::run) reports that.
+/// Runs a kernel on `count` items. After an error it does nothing, and [`Gpu::run`](super::Gpu::run) reports the error.
 pub fn launch(
     name: &'static str,
     count: usize,
-    work: Workload,
+    workload: Workload,
     kernel: &mut dyn FnMut(Item<WgslF32>),
 ) {
-    let mut go_through = |pass: Pass| {
-        with_context(|session| session.bindings.pass = pass);
-        // A kernel may be the first to ask for a table that another kernel makes.
+    let mut run_pass = |pass: Pass| {
+        with_context(|context| context.bindings.pass = pass);
+        // Recording may be the first use of a lazily built table. Any kernel that builds it must run on the CPU.
         on_host(|| recorder::record(kernel))
     };
     let firsts = (0..count).step_by(MAX_DISPATCH_ITEMS).rev();
-    let mut left: Vec<_> =
+    let mut pending: Vec<_> =
         firsts.map(|first| first..count.min(first + MAX_DISPATCH_ITEMS)).collect();
-    while let Some(mut items) = left.pop() {
-        let (mut spare, mut has_emptied_pool) = (work.queue_headroom(items.len()), false);
+    while let Some(mut items) = pending.pop() {
+        let (mut headroom, mut has_emptied_pool) = (workload.queue_headroom(items.len()), false);
         loop {
-            if !with_context(|session| session.begin_attempt(spare)) {
+            if !with_context(|context| context.begin_attempt(headroom)) {
                 return;
             }
-            let body = go_through(Pass::Record);
-            if !with_context(|session| session.dispatch(name, &body, items.clone(), work)) {
+            let recording = run_pass(Pass::Record);
+            if !with_context(|context| context.dispatch(name, &recording, items.clone(), workload))
+            {
                 break;
             }
-            let (missed, overflow) = with_context(|session| {
-                (session.bindings.missed_pages(), session.bindings.queue_overflow())
+            let (missed, overflow) = with_context(|context| {
+                (context.bindings.missed_pages(), context.bindings.queue_overflow())
             });
             if missed > 0 {
-                let is_emptied = with_context(|session| {
-                    session.page_pool.as_mut().is_some_and(|pool| pool.evict_if_full(missed))
+                let is_emptied = with_context(|context| {
+                    context.page_pool.as_mut().is_some_and(|pool| pool.evict_if_full(missed))
                 });
                 if is_emptied && has_emptied_pool && items.len() > 1 {
-                    // These items read more pages than the pool holds.
+                    // The pool was emptied twice, so these items read more pages than it holds. Defer half of them.
                     let middle = items.start.midpoint(items.end);
-                    left.push(middle..std::mem::replace(&mut items.end, middle));
+                    pending.push(middle..std::mem::replace(&mut items.end, middle));
                 }
                 has_emptied_pool |= is_emptied;
-                go_through(Pass::UploadPages);
+                run_pass(Pass::UploadPages);
             } else if let Some(needed) = overflow {
-                spare = needed;
+                headroom = needed;
             } else {
-                go_through(Pass::DeliverResults);
+                run_pass(Pass::DeliverResults);
                 break;
             }
         }
@@ -95,21 +100,23 @@ pub fn launch(
 }
 
 impl GpuContext {
-    /// Starts a try at a launch, with room for `spare` more records in each queue. It returns false after a fault.
-    fn begin_attempt(&mut self, spare: usize) -> bool {
-        self.bindings = Bindings::new(spare);
+    /// Starts an attempt at a launch, with space for `headroom` more records in each queue. Returns false after an
+    /// error.
+    fn begin_attempt(&mut self, headroom: usize) -> bool {
+        self.bindings = Bindings::new(headroom);
         self.error.is_none()
     }
 
-    /// Dispatches a recording, and waits for its replies if it has any. It returns whether some came.
+    /// Dispatches a recording for a range of items, and waits for its readback if it has one. Returns whether
+    /// `bindings.readback` has been filled.
     fn dispatch(
         &mut self,
         name: &'static str,
-        body: &Recording,
+        recording: &Recording,
         items: Range<usize>,
-        work: Workload,
+        workload: Workload,
     ) -> bool {
-        if body.uniforms.len() + size_of::<DispatchParams>() / 4 > UNIFORM_WORDS {
+        if recording.uniforms.len() + size_of::<DispatchParams>() / 4 > UNIFORM_WORDS {
             self.error.get_or_insert(GpuError::Failed(
                 "the scene has too many numbers for a shader".into(),
             ));
@@ -117,58 +124,61 @@ impl GpuContext {
         if self.error.is_some() {
             return false;
         }
-        let (shader, replies, sums) = (
-            self.shader_index(name, body),
+        let (shader, readback_words, sum_words) = (
+            self.shader_index(name, recording),
             self.bindings.readback_words(),
             self.bindings.sum_words,
         );
-        self.batch.require((READBACK, replies), sums);
+        // The scratch words for exact sums follow the words that are read back.
+        self.batch.require((READBACK, readback_words), sum_words);
         let [first, end] = [items.start, items.end].map(|item| item as u32);
-        let mut part = DispatchParams {
+        let mut params = DispatchParams {
             first,
             end,
             groups_taken: INTERLEAVE_PERIOD,
-            sums_offset: replies,
+            sums_offset: readback_words,
             ..DispatchParams::default()
         };
-        if work == Workload::SlowRays && items.len() > PROBE_ITEMS {
-            part.groups_taken = (INTERLEAVE_PERIOD * PROBE_ITEMS as u32 / (end - first)).max(1);
+        if workload == Workload::SlowRays && items.len() > PROBE_ITEMS {
+            params.groups_taken = (INTERLEAVE_PERIOD * PROBE_ITEMS as u32 / (end - first)).max(1);
         }
-        // Each part but the last is timed, and sets the size of the next.
-        while part.groups_skipped + part.groups_taken < INTERLEAVE_PERIOD {
+        // Each dispatch but the last is timed, and sets the size of the next.
+        while params.groups_skipped + params.groups_taken < INTERLEAVE_PERIOD {
             self.submit();
             let started = Instant::now();
-            self.dispatch_part(shader, body, part);
+            self.dispatch_part(shader, recording, params);
             self.wait(0);
-            let next = f64::from(part.groups_taken)
+            let affordable_groups = f64::from(params.groups_taken)
                 * TARGET_DISPATCH_TIME.div_duration_f64(started.elapsed());
-            part.groups_skipped += part.groups_taken;
-            part.groups_taken = (next as u32).clamp(1, INTERLEAVE_PERIOD - part.groups_skipped);
+            params.groups_skipped += params.groups_taken;
+            params.groups_taken =
+                (affordable_groups as u32).clamp(1, INTERLEAVE_PERIOD - params.groups_skipped);
         }
-        for phase in 0..if sums > 0 { EXACT_SUM_PHASES } else { 1 } {
-            self.dispatch_part(shader, body, DispatchParams { phase, ..part });
+        for phase in 0..if sum_words > 0 { EXACT_SUM_PHASES } else { 1 } {
+            self.dispatch_part(shader, recording, DispatchParams { phase, ..params });
         }
-        if replies > 0 {
-            self.batch.copy((READBACK, 0), (READBACK_STAGING, 0), replies);
-            self.batch.clear((READBACK, 0), replies);
-            self.bindings.readback = self.wait(replies);
+        if readback_words > 0 {
+            self.batch.copy((READBACK, 0), (READBACK_STAGING, 0), readback_words);
+            self.batch.clear((READBACK, 0), readback_words);
+            self.bindings.readback = self.wait(readback_words);
         }
-        replies > 0 && self.error.is_none()
+        readback_words > 0 && self.error.is_none()
     }
 
-    fn dispatch_part(&mut self, shader: usize, body: &Recording, part: DispatchParams) {
+    /// Queues one dispatch, with its slices and its uniforms.
+    fn dispatch_part(&mut self, shader: usize, recording: &Recording, params: DispatchParams) {
         let batch = &mut self.batch;
         let (_, slices_offset) = batch.push_upload(bytemuck::cast_slice(&self.bindings.slice_data));
         batch.upload.resize(batch.upload.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
         let (_, uniforms) =
-            batch.push_upload(bytemuck::bytes_of(&DispatchParams { slices_offset, ..part }));
-        batch.push_upload(bytemuck::cast_slice(&body.uniforms));
+            batch.push_upload(bytemuck::bytes_of(&DispatchParams { slices_offset, ..params }));
+        batch.push_upload(bytemuck::cast_slice(&recording.uniforms));
         batch.require((UPLOAD, uniforms), UNIFORM_WORDS as u32);
-        let all = (part.end - part.first).div_ceil(WORKGROUP_SIZE);
-        let groups = if part.groups_taken == INTERLEAVE_PERIOD {
-            all
+        let all_groups = (params.end - params.first).div_ceil(WORKGROUP_SIZE);
+        let groups = if params.groups_taken == INTERLEAVE_PERIOD {
+            all_groups
         } else {
-            all.div_ceil(INTERLEAVE_PERIOD) * part.groups_taken
+            all_groups.div_ceil(INTERLEAVE_PERIOD) * params.groups_taken
         };
         batch.commands.push(Command::Dispatch { shader, uniforms, groups });
         self.usage.dispatches += 1;

@@ -1,73 +1,71 @@
-//! A GPU's memory, as banks of words that are each one buffer, and the commands that act on it.
+//! A GPU's memory, and the commands that act on it.
+//!
+//! Memory is a fixed list of *heaps*, each of which is one GPU buffer that grows on demand. The host suballocates them.
+//! All offsets and sizes are in 32-bit words. Heaps 0 to 7 are bound to every shader as storage buffers, at the
+//! bindings of the same numbers in `recorder/frame.wgsl`; eight is WebGPU's default limit.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use range_alloc::RangeAllocator;
 
-/// The most that WebGPU lets a shader bind at once, which is 128 MiB.
+/// The greatest size of a heap: 128 MiB, which is WebGPU's default limit on a storage binding.
 pub const HEAP_WORDS: u32 = 1 << 25;
 
-/// How many banks hold planes. A shader can bind eight, which are those and the next three.
+/// The number of heaps, from 0 on, that hold [`SoaBuffer`](crate::kernel::SoaBuffer)s.
 pub const SOA_HEAPS: usize = 5;
-/// It holds each [`Table`](crate::kernel::Table), or the pool of its pages.
+/// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the pool of their pages.
 pub const TABLES: usize = 5;
-/// All that the host sends.
+/// The upload buffer, which holds all that the host sends with one batch: uniforms, slices, and data for other heaps.
 pub const UPLOAD: usize = 6;
-/// All that kernels send back. It is zeros between launches.
+/// The readback buffer, in which shaders write what the host must learn. It is all zeros between launches.
 pub const READBACK: usize = 7;
-/// WebGPU cannot copy within one buffer, so such a copy goes by way of this bank.
+/// Scratch memory for a copy within one heap, which WebGPU cannot do directly.
 pub const BOUNCE: usize = 8;
-/// The only one that the host can read.
+/// The only heap that the host can map. Data are copied here to be read back.
 pub const READBACK_STAGING: usize = 9;
-/// Those that hold a picture while it is made: up to 1.5 GiB.
+/// The heaps that no shader can access, 1.5 GiB in all. They hold a picture while it is being rendered.
 pub const UNBOUND_HEAPS: Range<usize> = 10..22;
 
-/// Each bank begins with this many zeros, which stand for a table that is empty or not there.
+/// No allocation uses a heap's first words. They stay zeros, which a shader reads for an empty buffer or a missing
+/// page.
 const ZERO_WORDS: u32 = 64;
 
-/// The bank for planes whose records have this many numbers. A shader's text names the bank, so that must follow from the
-/// record's type and not from where there is room. These limits share out a tile's planes about evenly.
+/// The heap for SoA buffers whose records have `width` components. A shader's text names the heap, so the choice must
+/// follow from the record's type, and not from where there is space. The limits spread a tile's buffers about evenly.
 pub fn heap_for(width: usize) -> usize {
     [4, 5, 13, 16].partition_point(|&widest| widest < width)
 }
 
-/// A bank, and a word in it.
+/// A heap's index, and an offset in it in words.
 pub type HeapAddress = (usize, u32);
 
+/// One operation on the GPU. Commands run in order.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only a driver reads them"))]
 pub enum Command {
-    Clear {
-        at: HeapAddress,
-        words: u32,
-    },
-    Copy {
-        from: HeapAddress,
-        to: HeapAddress,
-        words: u32,
-    },
-    /// A shader by its index, with its uniforms at a word of the mail.
-    Dispatch {
-        shader: usize,
-        uniforms: u32,
-        groups: u32,
-    },
+    /// Fills some words with zeros.
+    Clear { at: HeapAddress, words: u32 },
+    /// Copies words between two different heaps.
+    Copy { from: HeapAddress, to: HeapAddress, words: u32 },
+    /// Runs `groups` workgroups of the shader with this index. `uniforms` is their offset in the [`UPLOAD`] heap.
+    Dispatch { shader: usize, uniforms: u32, groups: u32 },
 }
 
 /// Commands that have yet to be submitted.
 #[derive(Default)]
 pub struct CommandBatch {
     pub commands: Vec<Command>,
+    /// The contents of the [`UPLOAD`] heap for these commands.
     pub upload: Vec<u32>,
-    /// How many words each bank must have.
+    /// The size in words that each heap must have. The sizes only grow, from batch to batch.
     pub heap_sizes: [u32; UNBOUND_HEAPS.end],
 }
 
 impl CommandBatch {
-    /// Notes that a bank must be large enough to hold this many words at a place.
-    pub fn require(&mut self, (bank, start): HeapAddress, words: u32) {
-        self.heap_sizes[bank] = self.heap_sizes[bank].max(start + words);
+    /// Makes sure that a heap will be large enough to hold `words` words at an address.
+    pub fn require(&mut self, (heap, start): HeapAddress, words: u32) {
+        self.heap_sizes[heap] = self.heap_sizes[heap].max(start + words);
     }
 
     pub fn clear(&mut self, at: HeapAddress, words: u32) {
@@ -84,7 +82,7 @@ impl CommandBatch {
         }
     }
 
-    /// Adds some bytes to the mail, and returns where they are.
+    /// Appends bytes to the upload buffer, and returns their address.
     pub fn push_upload(&mut self, bytes: &[u8]) -> HeapAddress {
         let start = append_bytes(&mut self.upload, bytes);
         self.require((UPLOAD, 0), self.upload.len() as u32);
@@ -92,7 +90,7 @@ impl CommandBatch {
     }
 }
 
-/// Adds some bytes to a list of words, and returns the index of the first.
+/// Appends bytes to a list of words, padded with zeros to a whole word, and returns the index of the first word.
 pub fn append_bytes(words: &mut Vec<u32>, bytes: &[u8]) -> u32 {
     let start = words.len();
     words.resize(start + bytes.len().div_ceil(4), 0);
@@ -100,10 +98,11 @@ pub fn append_bytes(words: &mut Vec<u32>, bytes: &[u8]) -> u32 {
     start as u32
 }
 
-/// The banks and the words of rooms that were dropped, on any thread, since the last allocation.
+/// The heap and the range of each allocation that was dropped, on any thread, and that the allocator has yet to
+/// reclaim.
 type PendingFrees = Mutex<Vec<(usize, Range<u32>)>>;
 
-/// A part of a bank, which is given back when this is dropped.
+/// A range of a heap, which is freed when this value is dropped.
 #[derive(Debug)]
 pub struct Allocation {
     heap: usize,
@@ -112,11 +111,12 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    /// The address of the allocation's `word`th word.
     pub fn address(&self, word: usize) -> HeapAddress {
         (self.heap, self.words.start + word as u32)
     }
 
-    /// Whether its GPU is still open.
+    /// Whether the GPU that this was allocated on is still open.
     pub fn is_alive(&self) -> bool {
         self.freed.strong_count() > 0
     }
@@ -133,7 +133,8 @@ impl Drop for Allocation {
     }
 }
 
-/// Which parts of the banks are in use. Commands run in order, so a part can be used again as soon as it is dropped.
+/// Tracks the free ranges of every heap. Commands run in order, so a range can be reused as soon as it is dropped,
+/// without waiting for the GPU.
 pub struct HeapAllocator {
     heaps: Vec<RangeAllocator<u32>>,
     freed: Arc<PendingFrees>,
@@ -141,24 +142,28 @@ pub struct HeapAllocator {
 
 impl Default for HeapAllocator {
     fn default() -> Self {
-        let banks = (0..UNBOUND_HEAPS.end).map(|_| RangeAllocator::new(ZERO_WORDS..HEAP_WORDS));
-        Self { heaps: banks.collect(), freed: Arc::default() }
+        let heaps = (0..UNBOUND_HEAPS.end).map(|_| RangeAllocator::new(ZERO_WORDS..HEAP_WORDS));
+        Self { heaps: heaps.collect(), freed: Arc::default() }
     }
 }
 
 impl HeapAllocator {
-    /// A room, if one is to be had and this many words are still free after that.
-    pub fn allocate(&mut self, heap: usize, words: usize, spare: u32) -> Option<Allocation> {
-        for (bank, words) in self.freed.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-            self.heaps[bank].free_range(words);
+    /// Allocates `words` words of a heap, unless that would leave fewer than `keep_free` free, or no range is large
+    /// enough.
+    pub fn allocate(&mut self, heap: usize, words: usize, keep_free: u32) -> Option<Allocation> {
+        for (freed_heap, range) in
+            self.freed.lock().unwrap_or_else(PoisonError::into_inner).drain(..)
+        {
+            self.heaps[freed_heap].free_range(range);
         }
-        let most = self.heaps[heap].total_available().checked_sub(spare)?;
-        let words = u32::try_from(words.max(1)).ok().filter(|&words| words <= most)?;
+        let available = self.heaps[heap].total_available().checked_sub(keep_free)?;
+        let words = u32::try_from(words.max(1)).ok().filter(|&words| words <= available)?;
         let words = self.heaps[heap].allocate_range(words).ok()?;
         Some(Allocation { heap, words, freed: Arc::downgrade(&self.freed) })
     }
 
-    pub fn owns(&self, room: &Allocation) -> bool {
-        std::ptr::eq(room.freed.as_ptr(), Arc::as_ptr(&self.freed))
+    /// Whether an allocation is on this allocator's GPU.
+    pub fn owns(&self, allocation: &Allocation) -> bool {
+        std::ptr::eq(allocation.freed.as_ptr(), Arc::as_ptr(&self.freed))
     }
 }

@@ -1,17 +1,21 @@
-//! Running kernels on a GPU.
+//! The GPU back end of the [kernel language](crate::kernel), through WGSL compute shaders.
 //!
-//! Within [`Gpu::run`], each launch is recorded as a shader and dispatched, and [`SoaBuffer`](super::SoaBuffer) live on the
-//! device. So the code that sizes tables and launches kernels is the same as on the CPU. What a kernel reads and
-//! writes decides what travels:
+//! Within [`Gpu::run`], each launch on that thread is recorded as a shader and dispatched, and buffers live on the
+//! device. So the host code that sizes buffers and launches kernels is the same as for the CPU. What a kernel accesses
+//! decides what is transferred:
 //!
-//! | a kernel has | on a GPU |
+//! | a kernel accesses | on a GPU |
 //! | --- | --- |
-//! | `SoaBuffer` | They stay there. If it appends to one, the host waits to learn the length |
-//! | a [`Table`](super::Table) | It is sent once, or if it is huge then each page is when it is first read |
-//! | a slice | It is sent with the launch. One that it writes is waited for, and comes back |
+//! | an [`SoaBuffer`](super::SoaBuffer) | It stays on the device. After an append, the host waits to read back the new length. |
+//! | a [`LookupTable`](super::LookupTable) | It is uploaded once. One that does not fit is uploaded page by page, on demand. |
+//! | a slice | It is uploaded with the launch. After a write, the host waits to read it back. |
 //!
-//! A launch that finds a queue too short or a page missing is run again. So a kernel that appends, or reads a `Table`,
-//! must give the same result when it is run twice. Queues fill in any order, and no light may depend on that order.
+//! A shader cannot allocate, so a launch that overflows a work queue or misses a page is run again. A kernel that
+//! appends, or that reads a `LookupTable`, must therefore be idempotent. Queues fill in any order, and no picture may
+//! depend on that order.
+//!
+//! One launch goes through these modules: [`mod@launch`] drives it, [`recorder`] turns the kernel into WGSL, [`bind`]
+//! places its buffers in the heaps of [`memory`], [`context`] batches the commands, and `driver` gives them to wgpu.
 
 mod bind;
 mod bindings;

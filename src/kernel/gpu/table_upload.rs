@@ -1,4 +1,5 @@
-//! Uploads lookup tables.
+//! Uploads [lookup tables](crate::kernel::LookupTable) to a GPU: whole if they fit, and otherwise [page by
+//! page](super::pages) into a pool. Offsets are in 32-bit words of the [`TABLES`] heap.
 
 use std::sync::{Arc, PoisonError};
 
@@ -8,56 +9,62 @@ use super::memory::{Allocation, TABLES};
 use super::pages::{OVERLAP_WORDS, PAGE_WORDS, POOL_PAGES, POOL_WORDS, PagePool, Residency};
 
 impl GpuContext {
-    /// The word at which a table is whole, if it fits beside the pool.
-    pub fn make_table_resident(&mut self, bytes: &[u8], residence: &Residency) -> Option<u32> {
-        let mut rooms = residence.allocations.lock().unwrap_or_else(PoisonError::into_inner);
-        rooms.retain(Allocation::is_alive);
-        if let Some(room) = rooms.iter().find(|room| self.allocator.owns(room)) {
-            return Some(room.address(0).1);
+    /// The offset of a whole table, which is uploaded on the first call. Returns `None` if it does not fit beside the
+    /// page pool, for which space is always kept.
+    pub fn make_table_resident(&mut self, bytes: &[u8], residency: &Residency) -> Option<u32> {
+        let mut allocations = residency.allocations.lock().unwrap_or_else(PoisonError::into_inner);
+        allocations.retain(Allocation::is_alive);
+        if let Some(allocation) =
+            allocations.iter().find(|allocation| self.allocator.owns(allocation))
+        {
+            return Some(allocation.address(0).1);
         }
         let words = bytes.len() / 4 + OVERLAP_WORDS;
-        let spare = if self.page_pool.is_some() { 0 } else { POOL_WORDS as u32 };
-        let room = self.allocator.allocate(TABLES, words, spare)?;
-        self.batch.require(room.address(0), words as u32);
-        self.upload(bytes, room.address(0));
-        Some(rooms.push_mut(room).address(0).1)
+        let keep_free = if self.page_pool.is_some() { 0 } else { POOL_WORDS as u32 };
+        let allocation = self.allocator.allocate(TABLES, words, keep_free)?;
+        self.batch.require(allocation.address(0), words as u32);
+        self.upload(bytes, allocation.address(0));
+        Some(allocations.push_mut(allocation).address(0).1)
     }
 
-    /// Shows a closure the word at which each of a table's pages is, after sending those that are `wanted`, as far as
-    /// they fit.
+    /// Uploads the `wanted` pages of a table, as many as the pool has space for. Then calls `use_page_table` with the
+    /// offset of each of the table's pages, which is 0 for one that is not resident.
     pub fn with_page_table<T: Default>(
         &mut self,
-        (bytes, residence): (&[u8], &Residency),
+        (bytes, residency): (&[u8], &Residency),
         wanted: impl Iterator<Item = usize>,
-        show: impl FnOnce(&mut Self, &[u32]) -> T,
+        use_page_table: impl FnOnce(&mut Self, &[u32]) -> T,
     ) -> T {
         let Some(mut pool) = self.page_pool.take().or_else(|| self.new_pool()) else {
             return T::default();
         };
-        let mut maps = residence.page_tables.lock().unwrap_or_else(PoisonError::into_inner);
-        maps.retain(|(filling, _)| filling.strong_count() > 0);
-        let filling = Arc::downgrade(&pool.generation);
-        let index =
-            maps.iter().position(|(known, _)| known.ptr_eq(&filling)).unwrap_or_else(|| {
-                maps.push((filling, vec![0; bytes.len() / (4 * PAGE_WORDS) + 1]));
-                maps.len() - 1
+        let mut page_tables = residency.page_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        page_tables.retain(|(generation, _)| generation.strong_count() > 0);
+        let generation = Arc::downgrade(&pool.generation);
+        let index = page_tables
+            .iter()
+            .position(|(known, _)| known.ptr_eq(&generation))
+            .unwrap_or_else(|| {
+                page_tables.push((generation, vec![0; bytes.len() / (4 * PAGE_WORDS) + 1]));
+                page_tables.len() - 1
             });
-        let (places, first, mut sent) = (
-            &mut maps[index].1,
-            pool.allocation.address(pool.pages_used * (PAGE_WORDS + OVERLAP_WORDS)),
-            Vec::new(),
-        );
+        let page_table = &mut page_tables[index].1;
+        let first_free = pool.allocation.address(pool.pages_used * (PAGE_WORDS + OVERLAP_WORDS));
+        let mut page_bytes = Vec::new();
         for page in wanted.take(POOL_PAGES - pool.pages_used) {
-            places[page] = first.1 + (sent.len() / 4) as u32;
-            let (rest, end) =
-                (&bytes[4 * PAGE_WORDS * page..], sent.len() + 4 * (PAGE_WORDS + OVERLAP_WORDS));
-            sent.extend_from_slice(&rest[..rest.len().min(end - sent.len())]);
-            sent.resize(end, 0);
+            page_table[page] = first_free.1 + (page_bytes.len() / 4) as u32;
+            // Copy the page and its overlap, padded with zeros past the table's end.
+            let (rest, end) = (
+                &bytes[4 * PAGE_WORDS * page..],
+                page_bytes.len() + 4 * (PAGE_WORDS + OVERLAP_WORDS),
+            );
+            page_bytes.extend_from_slice(&rest[..rest.len().min(end - page_bytes.len())]);
+            page_bytes.resize(end, 0);
             pool.pages_used += 1;
         }
-        self.upload(&sent, first);
+        self.upload(&page_bytes, first_free);
         self.page_pool = Some(pool);
-        show(self, places)
+        use_page_table(self, page_table)
     }
 
     fn new_pool(&mut self) -> Option<PagePool> {

@@ -1,4 +1,7 @@
-//! How a web page's worker waits for WebGPU, whose answers come only while no code runs.
+//! Blocking calls into wgpu in a browser, in place of `waiting.rs`.
+//!
+//! WebGPU resolves its promises only between tasks of the event loop, but the renderer needs results in the middle of a
+//! picture. So the Web Worker's stack is suspended while it waits, through hooks that the page supplies.
 
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};
@@ -6,16 +9,16 @@ use std::task::{Context, Poll, Wake, Waker};
 
 static WAITER: OnceLock<Arc<Waiter>> = OnceLock::new();
 
-/// What a web page's worker must give before it can use a GPU. JavaScript Promise Integration can do both.
+/// The hooks that a Web Worker must install before it can use a GPU. JavaScript Promise Integration can implement both.
 pub struct Waiter {
-    /// Suspends its caller, and lets the event loop run until the other is called.
+    /// Suspends the caller, and lets the event loop run until `wake` is called.
     pub pause: fn(),
-    /// Lets that caller go on.
+    /// Resumes the caller of `pause`.
     pub wake: fn(),
 }
 
 impl Waiter {
-    /// Makes it the one that all GPUs use.
+    /// Makes these the hooks for every GPU. Only the first call has an effect.
     pub fn install(self) {
         WAITER.get_or_init(|| self.into());
     }
@@ -27,6 +30,7 @@ impl Wake for Waiter {
     }
 }
 
+/// Polls a future to completion, and suspends the worker while it is pending.
 pub(super) fn block_on<T>(future: impl Future<Output = T>) -> T {
     let waiter = WAITER.get().expect("without a waiter there are no adapters");
     let (mut future, waker) = (pin!(future), Waker::from(waiter.clone()));
@@ -38,16 +42,17 @@ pub(super) fn block_on<T>(future: impl Future<Output = T>) -> T {
     }
 }
 
-/// A browser offers just one.
+/// The one adapter that a browser offers, or none if no [`Waiter`] is installed.
 pub(super) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    let wishes = wgpu::RequestAdapterOptions {
+    let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
     };
-    Vec::from_iter(WAITER.get().and_then(|_| block_on(instance.request_adapter(&wishes)).ok()))
+    Vec::from_iter(WAITER.get().and_then(|_| block_on(instance.request_adapter(&options)).ok()))
 }
 
-/// Waits for all that was submitted, and maps the first bytes of a buffer. Returns whether it could.
+/// Waits for all submitted work, and maps the first `size` bytes of a buffer for reading. Returns whether that
+/// succeeded.
 pub(super) fn map(_: &wgpu::Device, buffer: &wgpu::Buffer, size: u64) -> bool {
     let (sender, receiver) = futures_channel::oneshot::channel();
     buffer.map_async(wgpu::MapMode::Read, ..size, |mapped| _ = sender.send(mapped.is_ok()));

@@ -1,71 +1,88 @@
-//! The ways in which a kernel says where to read. From cheapest to dearest: at its own item or a fixed
-//! way from it, at one place for all lanes, and at any place for each.
+//! The three ways in which a [kernel](crate::kernel) indexes a buffer, from the cheapest to the dearest.
+//!
+//! | address | each SIMD lane reads | by |
+//! | --- | --- | --- |
+//! | [`Item`] | its own record, or one at a fixed offset from it | a vector load |
+//! | [`UniformIndex`] | the same record | a broadcast |
+//! | [`Index`] | any record | a gather |
+//!
+//! A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive items.
 
 use crate::kernel::{Bundle, GatherSource, Real, SoaStorage, Vector};
 
-/// A place in any table.
+/// An index into any [`SoaBuffer`](crate::kernel::SoaBuffer), for each lane.
 pub trait Address<V: Real>: Copy {
+    /// 0 in every lane, from which other numbers can be constructed.
     fn zero(self) -> V;
-    fn read<B: Bundle<V = V>>(self, planes: &SoaStorage) -> B;
+    /// Reads the record at this address.
+    fn read<B: Bundle<V = V>>(self, storage: &SoaStorage) -> B;
 }
 
-/// What a kernel is run for: one of a number of items, counted from 0.
+/// The work items that one call of a kernel handles, one per lane. A launch numbers its items from 0.
 #[derive(Clone, Copy)]
 pub struct Item<V: Real> {
+    /// The items' position in a buffer.
     pub(crate) cursor: V::Cursor,
+    /// 0 in every lane, from which other numbers can be constructed.
     pub zero: V,
-    /// False for the lanes that fill up the last vector.
+    /// False in the lanes that only pad the last vector of a launch.
     pub active: V::Mask,
 }
 
 impl<V: Real> Item<V> {
+    /// Each item's number, as a float.
     #[inline(always)]
     pub fn index(self) -> V {
         self.zero.lane_indices(self.cursor)
     }
 
+    /// The items `offset` places further on, such as each pixel's neighbor.
     #[inline(always)]
     pub fn offset(self, offset: isize) -> Self {
         Self { cursor: V::offset_cursor(self.cursor, offset), ..self }
     }
 
-    /// The item that it stands for, in a kernel that is run for the items of a list of blocks.
+    /// For a sparse launch, which has a block of items for each entry of `blocks`: the items' true positions, in the
+    /// blocks that the list names.
     #[inline(always)]
     pub fn in_listed_block(self, blocks: &[u32]) -> Self {
         Self { cursor: V::remap_cursor(self.cursor, blocks), ..self }
     }
 
-    /// Whether its bit is set, among marks that have a word for each block.
+    /// Whether each item's bit is set in `marks`, a bit set with one word for each block.
     #[inline(always)]
     pub fn is_marked(self, marks: &[u32]) -> V::Mask {
         self.zero.test_bits(marks, self.cursor)
     }
 
+    /// Sets the bits in `marks` of the items in `mask`.
     #[inline(always)]
     pub fn mark(self, marks: &mut [u32], mask: V::Mask) {
         V::set_bits(mask, marks, self.cursor);
     }
 
-    /// Its own number in a row of any length.
+    /// Reads each item's element of a slice, which needs no padding.
     #[inline(always)]
-    pub fn load(self, row: &[f32]) -> V {
-        self.zero.load_slice(row, self.cursor)
+    pub fn load(self, slice: &[f32]) -> V {
+        self.zero.load_slice(slice, self.cursor)
     }
 
+    /// Writes each item's element of a slice. On a GPU the element must be 0 beforehand.
     #[inline(always)]
-    pub fn store(self, row: &mut [u32], word: V::Word) {
-        V::store_slice(word, row, self.cursor);
+    pub fn store(self, slice: &mut [u32], word: V::Word) {
+        V::store_slice(word, slice, self.cursor);
     }
 
-    /// Its own four numbers, as those of a pixel are.
+    /// Reads each item's element of four components, such as an RGBA pixel.
     #[inline(always)]
-    pub fn load_vec4(self, row: &[[f32; 4]]) -> Vector<V, 4> {
-        Vector(self.zero.load_vec4(row, self.cursor))
+    pub fn load_vec4(self, slice: &[[f32; 4]]) -> Vector<V, 4> {
+        Vector(self.zero.load_vec4(slice, self.cursor))
     }
 
+    /// Writes each item's element of four components. On a GPU the element must be 0 beforehand.
     #[inline(always)]
-    pub fn store_vec4(self, row: &mut [[f32; 4]], values: Vector<V, 4>) {
-        V::store_vec4(values.0, row, self.cursor);
+    pub fn store_vec4(self, slice: &mut [[f32; 4]], values: Vector<V, 4>) {
+        V::store_vec4(values.0, slice, self.cursor);
     }
 }
 
@@ -76,12 +93,12 @@ impl<V: Real> Address<V> for Item<V> {
     }
 
     #[inline(always)]
-    fn read<B: Bundle<V = V>>(self, planes: &SoaStorage) -> B {
-        self.zero.load_record(planes, self.cursor)
+    fn read<B: Bundle<V = V>>(self, storage: &SoaStorage) -> B {
+        self.zero.load_record(storage, self.cursor)
     }
 }
 
-/// An index that is the same for all the items of a block.
+/// An index that is the same for all the items of a block, so that a read is a broadcast. The second field is 0.
 #[derive(Clone, Copy)]
 pub struct UniformIndex<V: Real>(V::Cursor, V);
 
@@ -104,17 +121,17 @@ impl<V: Real> Address<V> for UniformIndex<V> {
     }
 
     #[inline(always)]
-    fn read<B: Bundle<V = V>>(self, planes: &SoaStorage) -> B {
-        self.1.broadcast_record(planes, self.0)
+    fn read<B: Bundle<V = V>>(self, storage: &SoaStorage) -> B {
+        self.1.broadcast_record(storage, self.0)
     }
 }
 
-/// Any index under 2²⁴.
+/// An arbitrary index for each lane. It is held as a float, and so must be under 2²⁴.
 #[derive(Clone, Copy)]
 pub struct Index<V>(pub V);
 
 impl<V: Real> Index<V> {
-    /// The four numbers there, in a table of `f32`s or of fours of them.
+    /// Reads the four consecutive `f32`s that begin at this entry of a table of `f32` or of `[f32; 4]`.
     #[inline(always)]
     pub fn gather_vec4(self, table: &(impl GatherSource + ?Sized)) -> Vector<V, 4> {
         Vector::from_bits(V::gather4(table, self.0.to_int()))
@@ -128,7 +145,7 @@ impl<V: Real> Address<V> for Index<V> {
     }
 
     #[inline(always)]
-    fn read<B: Bundle<V = V>>(self, planes: &SoaStorage) -> B {
-        self.0.gather_record(planes)
+    fn read<B: Bundle<V = V>>(self, storage: &SoaStorage) -> B {
+        self.0.gather_record(storage)
     }
 }

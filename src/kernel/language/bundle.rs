@@ -1,34 +1,40 @@
-//! Several numbers that go together: through a block, into a table, or through the same arithmetic.
+//! Aggregates of numbers (arrays, tuples and structs) that a [kernel](crate::kernel) treats as a whole: it selects or
+//! interpolates them component by component, carries them through a masked block, and stores them in buffers.
+//!
+//! Each *component* is one [`Number`], and so has a value for every SIMD lane.
 
 use crate::kernel::{Mask, Number, inlined, unrolled};
 
-/// A number, or an array, a tuple or a [`record!`] of bundles.
+/// A [`Number`], or an array, a tuple or a [`record!`] of bundles. Its components are ordered depth first.
 pub trait Bundle: Copy {
+    /// The type of every component.
     type V: Number;
-    /// How many numbers it has.
+    /// The number of components, and so of columns in a buffer.
     const COMPONENTS: usize = size_of::<Self>() / size_of::<Self::V>();
 
-    /// Joins each of its numbers, in order, with the same one of another.
-    fn zip_with(self, other: Self, join: &mut impl FnMut(Self::V, Self::V) -> Self::V) -> Self;
+    /// Combines each component, in order, with the matching one of `other`.
+    fn zip_with(self, other: Self, combine: &mut impl FnMut(Self::V, Self::V) -> Self::V) -> Self;
 
+    /// A bundle with `value` in every component.
     fn filled(value: Self::V) -> Self;
 
+    /// Maps each component.
     #[inline(always)]
-    fn map_each(self, mut change: impl FnMut(Self::V) -> Self::V) -> Self {
-        self.zip_with(self, &mut inlined!(|value, _| change(value)))
+    fn map_each(self, mut map: impl FnMut(Self::V) -> Self::V) -> Self {
+        self.zip_with(self, &mut inlined!(|value, _| map(value)))
     }
 
-    /// Changes each of its numbers, given its place among them.
+    /// Maps each component, given its index.
     #[inline(always)]
-    fn map_indexed(self, mut change: impl FnMut(usize, Self::V) -> Self::V) -> Self {
+    fn map_indexed(self, mut map: impl FnMut(usize, Self::V) -> Self::V) -> Self {
         let mut next = 0;
         self.map_each(inlined!(|value| {
             next += 1;
-            change(next - 1, value)
+            map(next - 1, value)
         }))
     }
 
-    /// Shows each of its numbers to a closure, with its place among them.
+    /// Calls `visit` with the index and the value of each component.
     #[inline(always)]
     fn for_each_indexed(self, mut visit: impl FnMut(usize, Self::V)) {
         self.map_indexed(inlined!(|index, value| {
@@ -37,32 +43,34 @@ pub trait Bundle: Copy {
         }));
     }
 
-    /// The same numbers in a bundle of the same shape on other lanes, each changed to those.
+    /// Maps each component into a bundle of the same shape over another number type, as from `f64` to `f32` lanes.
+    /// `lanes` is any value of that type. The bundle may have at most 24 components.
     #[inline(always)]
-    fn map_into<B: Bundle>(self, lanes: B::V, change: impl Fn(Self::V) -> B::V) -> B {
-        let mut numbers = [lanes; 24];
-        self.for_each_indexed(inlined!(|index: usize, value| numbers[index] = change(value)));
-        B::filled(lanes).map_indexed(inlined!(|index: usize, _| numbers[index]))
+    fn map_into<B: Bundle>(self, lanes: B::V, map: impl Fn(Self::V) -> B::V) -> B {
+        let mut components = [lanes; 24];
+        self.for_each_indexed(inlined!(|index: usize, value| components[index] = map(value)));
+        B::filled(lanes).map_indexed(inlined!(|index: usize, _| components[index]))
     }
 
-    /// Itself where a mask is true, and otherwise another.
+    /// `self` in the lanes where `mask` is true, and `other` in the rest.
     #[inline(always)]
     fn if_else(self, mask: <Self::V as Number>::Mask, other: Self) -> Self {
         self.zip_with(other, &mut inlined!(|yes, no| Number::select(mask, yes, no)))
     }
 
+    /// `self * factor`.
     #[inline(always)]
     fn scaled(self, factor: Self::V) -> Self {
         self.map_each(inlined!(|value: Self::V| value * factor))
     }
 
-    /// Itself with a multiple of another added.
+    /// `self + other * factor`, fused where the machine can.
     #[inline(always)]
     fn add_scaled(self, other: Self, factor: Self::V) -> Self {
-        self.zip_with(other, &mut inlined!(|own, more: Self::V| more.mul_add(factor, own)))
+        self.zip_with(other, &mut inlined!(|sum, term: Self::V| term.mul_add(factor, sum)))
     }
 
-    /// Itself at a `fraction` of 0, and another at 1.
+    /// Linear interpolation, as in GLSL: `self` at a `fraction` of 0, and `other` at 1.
     #[inline(always)]
     fn mix(self, other: Self, fraction: Self::V) -> Self {
         self.zip_with(
@@ -71,29 +79,37 @@ pub trait Bundle: Copy {
         )
     }
 
+    /// [`Number::declare_var`] for each component. This and the next three methods serve only the control-flow macros.
     #[inline(always)]
     fn declare_vars(self) -> Self {
         self.map_each(inlined!(|value: Self::V| value.declare_var()))
     }
 
+    /// [`Number::assign_var`] for each component.
     #[inline(always)]
     fn assign_vars(self, ran: <Self::V as Number>::Mask, values: Self) -> Self {
-        self.zip_with(values, &mut inlined!(|held: Self::V, value| held.assign_var(ran, value)))
+        self.zip_with(
+            values,
+            &mut inlined!(|variable: Self::V, value| variable.assign_var(ran, value)),
+        )
     }
 
+    /// [`Number::read_var`] for each component.
     #[inline(always)]
     fn read_vars(self) -> Self {
-        self.map_each(inlined!(|held: Self::V| held.read_var()))
+        self.map_each(inlined!(|variable: Self::V| variable.read_var()))
     }
 
+    /// [`Mask::begin_loop`], for a macro that has a value but cannot name its type.
     #[inline(always)]
     fn begin_loop(self) {
         <Self::V as Number>::Mask::begin_loop();
     }
 }
 
-/// A bundle of `f64` that stands for the same bundle on any lanes, as what a table holds.
+/// The element type of an [`SoaBuffer`](crate::kernel::SoaBuffer): a bundle of `f64`, as the host sees it.
 pub trait Record: Bundle<V = f64> {
+    /// This record over a kernel's number type `V`.
     type On<V: Number>: Bundle<V = V>;
 }
 
@@ -101,8 +117,8 @@ impl<V: Number> Bundle for V {
     type V = V;
 
     #[inline(always)]
-    fn zip_with(self, other: V, join: &mut impl FnMut(V, V) -> V) -> V {
-        join(self, other)
+    fn zip_with(self, other: V, combine: &mut impl FnMut(V, V) -> V) -> V {
+        combine(self, other)
     }
 
     #[inline(always)]
@@ -119,8 +135,8 @@ impl<B: Bundle, const N: usize> Bundle for [B; N] {
     type V = B::V;
 
     #[inline(always)]
-    fn zip_with(mut self, other: Self, join: &mut impl FnMut(B::V, B::V) -> B::V) -> Self {
-        unrolled!(index < N => { self[index] = self[index].zip_with(other[index], join) });
+    fn zip_with(mut self, other: Self, combine: &mut impl FnMut(B::V, B::V) -> B::V) -> Self {
+        unrolled!(index < N => { self[index] = self[index].zip_with(other[index], combine) });
         self
     }
 
@@ -134,14 +150,15 @@ impl<R: Record, const N: usize> Record for [R; N] {
     type On<V: Number> = [R::On<V>; N];
 }
 
+/// Implements [`Bundle`] for tuples, given the type and the index of each field after the first.
 macro_rules! tuples {
     ($(($($name:ident $index:tt),*))*) => {$(
         impl<A: Bundle, $($name: Bundle<V = A::V>),*> Bundle for (A, $($name,)*) {
             type V = A::V;
 
             #[inline(always)]
-            fn zip_with(self, other: Self, join: &mut impl FnMut(A::V, A::V) -> A::V) -> Self {
-                (self.0.zip_with(other.0, join), $(self.$index.zip_with(other.$index, join),)*)
+            fn zip_with(self, other: Self, combine: &mut impl FnMut(A::V, A::V) -> A::V) -> Self {
+                (self.0.zip_with(other.0, combine), $(self.$index.zip_with(other.$index, combine),)*)
             }
 
             #[inline(always)]
@@ -157,14 +174,15 @@ tuples! {
     (B 1, C 2, D 3, E 4, F 5, G 6) (B 1, C 2, D 3, E 4, F 5, G 6, H 7)
 }
 
-/// Declares a struct of bundles over `V`, as a [`Bundle`] and a [`Record`].
+/// Declares a struct that is generic over the number type `V`, and implements [`Bundle`] and [`Record`] for it. Every
+/// field must be a bundle, and becomes public. `V` defaults to `f64`.
 macro_rules! record {
-    ($(#[$about:meta])* $seen:vis struct $name:ident<V> {
+    ($(#[$attribute:meta])* $visibility:vis struct $name:ident<V> {
         $($(#[$doc:meta])* $field:ident: $type:ty,)*
     }) => {
-        $(#[$about])*
+        $(#[$attribute])*
         #[derive(Clone, Copy, Debug)]
-        $seen struct $name<V = f64> {
+        $visibility struct $name<V = f64> {
             $($(#[$doc])* pub $field: $type,)*
         }
 
@@ -172,8 +190,8 @@ macro_rules! record {
             type V = V;
 
             #[inline(always)]
-            fn zip_with(self, other: Self, join: &mut impl FnMut(V, V) -> V) -> Self {
-                Self { $($field: $crate::kernel::Bundle::zip_with(self.$field, other.$field, join),)* }
+            fn zip_with(self, other: Self, combine: &mut impl FnMut(V, V) -> V) -> Self {
+                Self { $($field: $crate::kernel::Bundle::zip_with(self.$field, other.$field, combine),)* }
             }
 
             #[inline(always)]

@@ -1,9 +1,12 @@
-//! Control flow in which each lane goes its own way.
+//! Masked control flow: the `if` and the loop of a [kernel](crate::kernel), whose SIMD lanes may diverge.
 //!
-//! On SIMD lanes a block runs for all of them if any needs it, and only those lanes keep its results. So
-//! a block lists the variables from outside it that it changes, and must mask what it writes to tables.
+//! On the CPU a block runs for all lanes if any lane needs it, and a select then keeps its results only in the lanes of
+//! the mask. So a block must list the outer variables that it assigns, each a [`Bundle`](crate::kernel::Bundle), and
+//! must mask its own writes to buffers. For a GPU the same macros emit WGSL's `if` and `loop`, and the listed variables
+//! become `var`s.
 
-/// `when!(mask => [x, y] { … })` runs a block for the lanes of a mask, which may change `x` and `y`.
+/// `when!(mask => [x, y] { … })` runs a block for the lanes in `mask`. It may assign `x` and `y`, which keep their
+/// values in the other lanes. Without the list it may assign nothing.
 macro_rules! when {
     ($mask:expr => $([])? { $($body:tt)* }) => {{
         let mask = $mask;
@@ -14,49 +17,52 @@ macro_rules! when {
     }};
     ($mask:expr => [$($name:ident),+] { $($body:tt)* }) => {{
         let mask = $mask;
-        let mut held = $crate::kernel::Bundle::declare_vars(($($name,)+));
+        let mut variables = $crate::kernel::Bundle::declare_vars(($($name,)+));
         if $crate::kernel::Mask::begin_if(mask) {
             { $($body)* };
-            held = $crate::kernel::Bundle::assign_vars(held, mask, ($($name,)+));
+            variables = $crate::kernel::Bundle::assign_vars(variables, mask, ($($name,)+));
             $crate::kernel::Mask::end_if(mask);
         }
-        ($($name,)+) = $crate::kernel::Bundle::read_vars(held);
+        ($($name,)+) = $crate::kernel::Bundle::read_vars(variables);
     }};
 }
 
-/// `repeat!(while condition => [x, y] { … })` runs a block again and again, for each lane until its
-/// condition fails. `repeat!(for index in count => [x, y] { … })` counts from 0.
-/// `repeat!(in index from first, while condition => …)` counts alike in all lanes, for a [`Shared`](crate::kernel::Shared) index.
+/// A masked loop, which may assign the listed variables. It has three forms.
+///
+/// - `repeat!(while condition => [x, y] { … })` repeats in each lane until its condition fails.
+/// - `repeat!(for index in count => [x, y] { … })` counts from 0 up to each lane's own `count`.
+/// - `repeat!(in index from first, while condition => [x, y] { … })` also has a counter, which goes on in the lanes
+///   that have finished. It is thus equal in all lanes, as a [`UniformIndex`](crate::kernel::UniformIndex) requires.
 macro_rules! repeat {
     (while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
-        let mut held = $crate::kernel::Bundle::declare_vars(($($name,)+));
-        $crate::kernel::Bundle::begin_loop(held);
+        let mut variables = $crate::kernel::Bundle::declare_vars(($($name,)+));
+        $crate::kernel::Bundle::begin_loop(variables);
         loop {
             #[allow(unused_assignments)]
             {
-                ($($name,)+) = $crate::kernel::Bundle::read_vars(held);
+                ($($name,)+) = $crate::kernel::Bundle::read_vars(variables);
             }
             let running = $condition;
             if !$crate::kernel::Mask::begin_iteration(running) {
                 break;
             }
             { $($body)* };
-            held = $crate::kernel::Bundle::assign_vars(held, running, ($($name,)+));
+            variables = $crate::kernel::Bundle::assign_vars(variables, running, ($($name,)+));
             if !$crate::kernel::Mask::end_iteration(running) {
                 break;
             }
         }
         #[allow(unused_assignments)]
         {
-            ($($name,)+) = $crate::kernel::Bundle::read_vars(held);
+            ($($name,)+) = $crate::kernel::Bundle::read_vars(variables);
         }
     }};
     (in $index:ident from $first:expr, while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
-        let mut rounds = $crate::kernel::Number::declare_var($first);
+        let mut counter = $crate::kernel::Number::declare_var($first);
         $crate::kernel::repeat!(while $condition => [$($name),+] {
-            let $index = $crate::kernel::Number::read_var(rounds);
-            let all = $crate::kernel::Number::le($first, $first);
-            rounds = $crate::kernel::Number::assign_var(rounds, all, $index + 1.0);
+            let $index = $crate::kernel::Number::read_var(counter);
+            let all_lanes = $crate::kernel::Number::le($first, $first);
+            counter = $crate::kernel::Number::assign_var(counter, all_lanes, $index + 1.0);
             { $($body)* };
         })
     }};

@@ -1,6 +1,8 @@
-//! Macros that control inlining and unrolling, on which the speed of SIMD code depends.
+//! Macros that force inlining and unrolling in [kernels](crate::kernel). SIMD code is compiled for the chosen
+//! instruction set only if it is inlined into its launch.
 
-/// A closure that is always inlined, as any over lanes must be.
+/// Marks a closure `#[inline(always)]`, as every closure over a kernel's numbers must be. Stable Rust allows that
+/// attribute only on an argument, hence the call of `identity`.
 macro_rules! inlined {
     ($closure:expr) => {
         ::std::convert::identity(
@@ -10,8 +12,8 @@ macro_rules! inlined {
     };
 }
 
-/// Runs a block for each index below a constant of at most 10. Left to itself the compiler keeps
-/// such loops, and then cannot see which of their results are never used.
+/// `unrolled!(index < N => { … })` expands a block once for each index below a constant of at most 10. The compiler
+/// would keep a plain loop, and could then not remove the iterations whose results are unused.
 macro_rules! unrolled {
     ($index:ident < $count:expr => $body:block) => {
         unrolled!(@ $index, $count, $body, 0 1 2 3 4 5 6 7 8 9)
@@ -25,7 +27,8 @@ macro_rules! unrolled {
     }};
 }
 
-/// Implements methods that are each one expression. They are always inlined, unless they begin with `never:`.
+/// Defines one-expression methods, each written `fn name(…) -> T = expression;`, for the back ends. They are
+/// `#[inline(always)]`, or `#[inline(never)]` if the list begins with `never:`.
 macro_rules! methods {
     ($how:ident: $(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
         #[inline($how)]

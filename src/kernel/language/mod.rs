@@ -1,4 +1,10 @@
-//! Arithmetic that reads the same for one number and for a vector of them.
+//! The kernel language: the traits and macros that a [kernel](crate::kernel) is written in, and that each back end
+//! implements.
+//!
+//! This file defines floating-point arithmetic ([`Number`]) and comparison results ([`Mask`]). A value of either has
+//! one element per SIMD lane, and each lane belongs to one work item. [`Real`] adds integers and memory access,
+//! [`bundle`] and [`vector`] group numbers, [`address`] indexes buffers, and [`control_flow`] has the masked `if` and
+//! loop.
 
 pub(super) mod address;
 pub(super) mod bundle;
@@ -11,35 +17,41 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use real::Real;
 
-/// One truth value for each lane.
+/// One boolean per lane.
 ///
-/// Its methods serve [`when!`](crate::kernel::when) and [`repeat!`](crate::kernel::repeat), and nothing else calls them.
+/// Kernels use only its operators. Its methods are hooks for [`when!`](crate::kernel::when) and
+/// [`repeat!`](crate::kernel::repeat): on the CPU they test whether any lane is true, and for a GPU they emit WGSL's
+/// braces.
 pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
-    /// Begins a block for the lanes that are true, unless it can be skipped.
+    /// Opens a conditional block for the true lanes. Returns false if the block can be skipped.
     fn begin_if(self) -> bool;
 
+    /// Closes the block that [`begin_if`](Self::begin_if) opened.
     #[inline(always)]
     fn end_if(self) {}
 
+    /// Opens a loop, before its condition is first evaluated.
     #[inline(always)]
     fn begin_loop() {}
 
-    /// Begins a round of a loop for the lanes that are true, unless the loop is over.
+    /// Opens an iteration for the true lanes. Returns false if the loop is over.
     #[inline(always)]
     fn begin_iteration(self) -> bool {
         self.begin_if()
     }
 
-    /// Ends that round, and says whether to come back for another.
+    /// Closes an iteration. Returns whether the Rust loop goes on, which is false when a shader is being recorded,
+    /// since that needs the body only once.
     #[inline(always)]
     fn end_iteration(self) -> bool {
         true
     }
 }
 
-/// One floating-point number for each lane: an `f32`, or for the rays that need it an `f64`.
+/// One floating-point number per lane: an `f32`, or an `f64` for the rays that need double precision.
 ///
-/// Constructors take `self` because a vector is the proof that the machine can make another.
+/// Constructors such as [`splat`](Self::splat) take `self` and ignore its value: an existing vector is the proof that
+/// the machine has the instructions to make another. Counts, indices and flags are usually held in a `Number` too.
 pub trait Number:
     Copy
     + Neg<Output = Self>
@@ -52,18 +64,19 @@ pub trait Number:
     + Mul<f64, Output = Self>
 {
     type Mask: Mask;
-    /// The same lanes at the precision of light and of tables.
+    /// The matching single-precision type, in which shading is done and buffers are accessed.
     type Single: Real;
-    /// Whether a lane is an `f32`, and not an `f64`.
+    /// Whether a lane is an `f32` rather than an `f64`.
     const IS_F32: bool;
 
-    /// A number from the host, in every lane. An `f64` in an operation is one too. It is a uniform and
-    /// not part of a recorded kernel's text, so one shader serves every frame of a film.
+    /// Broadcasts a number from the host to every lane, as the operators do with an `f64` operand. On a GPU the value
+    /// is a uniform and not a literal, so one shader serves every frame of a film.
     fn splat(self, value: f64) -> Self;
     /// `self * factor + term`, fused where the machine can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
+    /// Rounds to the nearest integer, with ties to even.
     fn round(self) -> Self;
     fn floor(self) -> Self;
     /// The smaller value, or `other` where `self` is NaN.
@@ -72,43 +85,50 @@ pub trait Number:
     fn max(self, other: Self) -> Self;
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;
+    /// `yes` in the lanes where `mask` is true, and `no` in the others.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// 1 where a mask is true, and otherwise 0.
+    /// Converts a mask to a *flag*, 1 or 0, which a buffer or a loop variable can hold. [`is_set`](Self::is_set)
+    /// converts it back.
     fn flag(mask: Self::Mask) -> Self;
-    /// The exponent and the mantissa, in [1, 2), of a positive number.
+    /// Splits a positive number into its binary exponent and its mantissa, which is in [1, 2).
     fn split_exponent(self) -> (Self, Self);
-    /// 2 to the power of a whole number.
+    /// 2ⁿ, for an integer n within the exponent range of the type.
     fn exp2_int(self) -> Self;
-    /// About x^−0.1 for a positive x: within 8%, continuous and nearly free.
+    /// x^−0.1 within 8%, for a positive x, by arithmetic on its bits. It is continuous and nearly free, and serves the
+    /// integrator's step-size control.
     fn approx_inverse_tenth_root(self) -> Self;
+    /// Converts to single precision.
     fn narrow(self) -> Self::Single;
+    /// Converts from single precision.
     fn widen(single: Self::Single) -> Self;
 
-    /// A number that is the same in every scene, which a recorded kernel has in its text.
+    /// Broadcasts a number that is the same in every scene. Unlike [`splat`](Self::splat), it is a literal in the
+    /// shader.
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         self.splat(value)
     }
 
-    /// A variable with this value, which outlasts a block or a round of a loop.
+    /// Declares a mutable variable with this value, which outlives a masked block: WGSL's `var`. Only the control-flow
+    /// macros use variables.
     #[inline(always)]
     fn declare_var(self) -> Self {
         self
     }
 
-    /// That variable, once the lanes that ran the block have given it a value.
+    /// Assigns `value` to a [variable](Self::declare_var) in the lanes that `ran` the block, and returns the variable.
     #[inline(always)]
     fn assign_var(self, ran: Self::Mask, value: Self) -> Self {
         Self::select(ran, value, self)
     }
 
-    /// The value that it has now.
+    /// The current value of a [variable](Self::declare_var).
     #[inline(always)]
     fn read_var(self) -> Self {
         self
     }
 
-    /// What is lost of it when it is stored as an `f32`.
+    /// The rounding error of storing the number as an `f32`. Two `f32`s, the value and this, hold most of an `f64`.
     #[inline(always)]
     fn f32_residual(self) -> Self {
         self - Self::widen(self.narrow())
@@ -155,40 +175,45 @@ pub trait Number:
         self.constant(0.5).lt(self)
     }
 
-    /// Whether two whole numbers are the same.
+    /// Whether two integers that are held as floats are equal.
     #[inline(always)]
     fn int_eq(self, other: Self) -> Self::Mask {
         (self - other).abs().lt(self.constant(0.5))
     }
 
-    /// Itself where a mask is true, and otherwise 0.
+    /// `self` in the lanes where `mask` is true, and 0 in the others, even if they hold NaN.
     #[inline(always)]
     fn zero_unless(self, mask: Self::Mask) -> Self {
         Self::select(mask, self, self.zero())
     }
 
+    /// `self < limit`, which is false for NaN.
     #[inline(always)]
     fn below(self, limit: f64) -> Self::Mask {
         self.lt(self.splat(limit))
     }
 
+    /// `self > limit`, which is false for NaN.
     #[inline(always)]
     fn above(self, limit: f64) -> Self::Mask {
         self.splat(limit).lt(self)
     }
 
+    /// `max(self, limit)`. NaN becomes `limit`.
     #[inline(always)]
     fn at_least(self, limit: f64) -> Self {
         self.max(self.splat(limit))
     }
 
+    /// `min(self, limit)`. NaN becomes `limit`.
     #[inline(always)]
     fn at_most(self, limit: f64) -> Self {
         self.min(self.splat(limit))
     }
 
+    /// Clamps to a range. Unlike in `f64::clamp`, NaN becomes `low`.
     #[inline(always)]
-    fn clamped(self, least: f64, most: f64) -> Self {
-        self.at_least(least).at_most(most)
+    fn clamped(self, low: f64, high: f64) -> Self {
+        self.at_least(low).at_most(high)
     }
 }

@@ -1,14 +1,16 @@
-//! A few numbers on each lane, as a place, a direction or a color.
+//! Small vectors for [kernels](crate::kernel), like GLSL's `vec2` to `vec4`: positions, directions and colors.
 
 use std::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
 
 use crate::kernel::{Bundle, Number, Real, Record, inlined, math, unrolled};
 
+/// A vector of `N` components, each a [`Number`] with one value per SIMD lane. Its operators work component by
+/// component.
 #[derive(Clone, Copy, Debug)]
 pub struct Vector<V, const N: usize = 3>(pub [V; N]);
 
 impl<V: Number, const N: usize> Vector<V, N> {
-    /// Numbers from the host, on lanes like these.
+    /// Broadcasts a vector from the host to every lane. `lanes` is any value of the number type.
     #[inline(always)]
     pub fn splat(lanes: V, values: [f64; N]) -> Self {
         let mut vector = [lanes; N];
@@ -37,13 +39,13 @@ impl<V: Number, const N: usize> Vector<V, N> {
         self.length_squared().sqrt()
     }
 
-    /// The unit vector along it, or nothing if it has no length.
+    /// The unit vector in this direction. A zero vector stays zero.
     #[inline(always)]
     pub fn normalized(self) -> Self {
         self * self.length_squared().at_least(1e-36).sqrt().recip()
     }
 
-    /// Its product with a matrix from the host, which is given by rows.
+    /// The product of a row-major matrix from the host and this vector.
     #[inline(always)]
     pub fn transformed(self, matrix: &[[f64; N]; N]) -> Self {
         Self(math::transform(matrix, self.0))
@@ -65,13 +67,13 @@ impl<V: Number> Vector<V, 3> {
 }
 
 impl<V: Number> Vector<V, 2> {
-    /// Its product with another, as complex numbers.
+    /// The product of two complex numbers, each (real, imaginary). A unit factor is a rotation.
     #[inline(always)]
     pub fn complex_mul(self, Self([x, y]): Self) -> Self {
         Self([self[0] * x - self[1] * y, self[0] * y + self[1] * x])
     }
 
-    /// The signed area of the parallelogram that it spans with another.
+    /// The 2D cross product: the signed area of the parallelogram that the two vectors span.
     #[inline(always)]
     pub fn perp_dot(self, other: Self) -> V {
         self[0] * other[1] - self[1] * other[0]
@@ -112,6 +114,7 @@ impl<V, const N: usize> IndexMut<usize> for Vector<V, N> {
     }
 }
 
+/// Implements binary operators component by component.
 macro_rules! by_component {
     ($($trait:ident $method:ident),*) => {$(
         impl<V: Number, const N: usize> $trait for Vector<V, N> {

@@ -1,4 +1,9 @@
-//! Arithmetic and control flow, written down.
+//! Arithmetic and control flow for the [recorder](super): [`Number`] and [`Mask`] on symbolic values, whose operations
+//! emit WGSL.
+//!
+//! A value is only the number n of the statement that defines it as `vn`. In the [templates](super::recording), each
+//! `#` takes the next argument, and `$` is the new statement's own number. Bit tricks go through `f32`, which has an
+//! exponent bias of 127 and 23 bits of mantissa.
 
 use std::ops::{Neg, Not};
 
@@ -6,7 +11,7 @@ use super::recording::{emit, operators, uniform, value};
 use crate::kernel::language::inlining::methods;
 use crate::kernel::{Mask, Number};
 
-/// A `bool`. Like each value here, it is only the number of the line that gives it its name.
+/// A symbolic `bool`.
 #[derive(Clone, Copy)]
 pub struct WgslBool(pub u32);
 
@@ -43,26 +48,29 @@ impl Mask for WgslBool {
     }
 }
 
-/// An `f32`, or an `f64` if it is `SPLIT_SIGMA`.
+/// A symbolic `f32`, or an `f64` if `IS_F64`.
 #[derive(Clone, Copy)]
-pub struct WgslFloat<const WIDE: bool>(pub u32);
+pub struct WgslFloat<const IS_F64: bool>(pub u32);
 
 pub type WgslF32 = WgslFloat<false>;
 pub type WgslF64 = WgslFloat<true>;
 
-operators!([const WIDE: bool] WgslFloat<WIDE>: Add add +, Sub sub -, Mul mul *, Div div /);
-operators!([const WIDE: bool] WgslFloat<WIDE>, f64, |lanes, number| lanes.splat(number).0 => Add add +, Sub sub -, Mul mul *);
+operators!([const IS_F64: bool] WgslFloat<IS_F64>: Add add +, Sub sub -, Mul mul *, Div div /);
+operators!(
+    [const IS_F64: bool] WgslFloat<IS_F64>, f64,
+    |lanes, number| lanes.splat(number).0 => Add add +, Sub sub -, Mul mul *
+);
 
-impl<const WIDE: bool> Neg for WgslFloat<WIDE> {
+impl<const IS_F64: bool> Neg for WgslFloat<IS_F64> {
     type Output = Self;
 
     methods! { never: fn neg(self) -> Self = Self(value!("-v#", self.0)); }
 }
 
-impl<const WIDE: bool> Number for WgslFloat<WIDE> {
+impl<const IS_F64: bool> Number for WgslFloat<IS_F64> {
     type Mask = WgslBool;
     type Single = WgslF32;
-    const IS_F32: bool = !WIDE;
+    const IS_F32: bool = !IS_F64;
 
     methods! {
         never:
@@ -74,10 +82,11 @@ impl<const WIDE: bool> Number for WgslFloat<WIDE> {
         fn max(self, other: Self) -> Self = Self::select(other.lt(self), self, other);
         fn lt(self, other: Self) -> WgslBool = WgslBool(value!("v# < v#", self.0, other.0));
         fn le(self, other: Self) -> WgslBool = WgslBool(value!("v# <= v#", self.0, other.0));
-        fn select(mask: WgslBool, yes: Self, no: Self) -> Self = Self(value!("select(v#, v#, v#)", no.0, yes.0, mask.0));
+        fn select(mask: WgslBool, yes: Self, no: Self) -> Self =
+            Self(value!("select(v#, v#, v#)", no.0, yes.0, mask.0));
         fn flag(mask: WgslBool) -> Self = Self::widen(WgslFloat(value!("f32(v#)", mask.0)));
-        fn narrow(self) -> WgslF32 = WgslFloat(if WIDE { value!("f32(v#)", self.0) } else { self.0 });
-        fn widen(single: WgslF32) -> Self = Self(if WIDE { value!("f64(v#)", single.0) } else { single.0 });
+        fn narrow(self) -> WgslF32 = WgslFloat(if IS_F64 { value!("f32(v#)", self.0) } else { self.0 });
+        fn widen(single: WgslF32) -> Self = Self(if IS_F64 { value!("f64(v#)", single.0) } else { single.0 });
         fn narrow_mask(mask: WgslBool) -> WgslBool = mask;
         fn widen_mask(mask: WgslBool) -> WgslBool = mask;
         fn exp2_int(self) -> Self =
@@ -86,10 +95,10 @@ impl<const WIDE: bool> Number for WgslFloat<WIDE> {
         fn read_var(self) -> Self = Self(value!("v#", self.0));
     }
 
-    /// An `f64` is sent as the sum of three `f32`s.
+    /// Emits a uniform. Uniforms are 32-bit words, so an `f64` is sent as the sum of three `f32`s.
     #[inline(never)]
     fn splat(self, mut number: f64) -> Self {
-        let parts = (0..if WIDE { 3 } else { 1 }).map(|_| {
+        let parts = (0..if IS_F64 { 3 } else { 1 }).map(|_| {
             let part = number as f32;
             number = if part.is_finite() { number - f64::from(part) } else { 0.0 };
             Self::widen(WgslFloat(value!("bitcast<f32>(v#)", uniform(part.to_bits()))))
@@ -99,15 +108,21 @@ impl<const WIDE: bool> Number for WgslFloat<WIDE> {
 
     #[inline(never)]
     fn constant(self, number: f64) -> Self {
+        // The templates `~` and `@` print a literal `f64` and `f32` from its bits.
         let [first, second] = bytemuck::cast(number);
-        Self(if WIDE { value!("~", first, second) } else { value!("@", (number as f32).to_bits()) })
+        Self(if IS_F64 {
+            value!("~", first, second)
+        } else {
+            value!("@", (number as f32).to_bits())
+        })
     }
 
-    /// Vulkan promises the root of an `f64` only to the digits of an `f32`, so it gets a step of Newton's method.
+    /// Vulkan promises the root of an `f64` only to the precision of an `f32`, so it is refined by a step of Newton's
+    /// method.
     #[inline(never)]
     fn sqrt(self) -> Self {
         let root = Self(value!("sqrt(v#)", self.0));
-        if WIDE {
+        if IS_F64 {
             Self::select(self.zero().lt(root), (root + self / root) * self.constant(0.5), root)
         } else {
             root
@@ -121,7 +136,7 @@ impl<const WIDE: bool> Number for WgslFloat<WIDE> {
         (exponent, self * (-exponent).exp2_int())
     }
 
-    /// As on SIMD lanes, so that a ray takes the same steps.
+    /// Repeats the SIMD back end's arithmetic on bits, so that the integrator takes the same steps on both.
     #[inline(never)]
     fn approx_inverse_tenth_root(self) -> Self {
         let (bits, one) = (value!("bitcast<u32>(abs(v#))", self.narrow().0), 1f32.to_bits());
@@ -135,6 +150,7 @@ impl<const WIDE: bool> Number for WgslFloat<WIDE> {
         )))
     }
 
+    /// Needs no mask, since only the invocations that entered the block reach the assignment.
     #[inline(never)]
     fn assign_var(self, _: WgslBool, value: Self) -> Self {
         emit("v# = v#;", &[self.0, value.0]);

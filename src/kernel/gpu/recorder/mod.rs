@@ -1,7 +1,11 @@
-//! Lanes that write a kernel down as a WGSL compute shader, where the others would run it.
+//! Turns a [kernel](crate::kernel) into a WGSL compute shader by tracing, as Dr.Jit and JAX do.
 //!
-//! They hold every kernel to what a GPU can do. One that looked into a lane would not compile, and one
-//! that let a value out of a block without listing it would give a shader that is not valid.
+//! The kernel's `run` is called once with symbolic numbers ([`WgslF32`], [`WgslF64`]), whose operations append
+//! statements to a [`Recording`] instead of computing. The statements become the body of `frame.wgsl`, in which each
+//! invocation handles one item.
+//!
+//! This holds every kernel to what a GPU can do. One that extracted a lane would not compile, and one that let a value
+//! out of a masked block without listing it would give an invalid shader.
 
 mod arithmetic;
 pub mod capture;
@@ -18,13 +22,14 @@ use arithmetic::{WgslBool, WgslFloat};
 use memory_access::WgslU32;
 use recording::{collect_statements, value};
 
-/// Runs a kernel on lanes that write it down. It may be called while another is being recorded.
+/// Records a kernel. It may be called while another kernel is being recorded.
 pub fn record(kernel: &mut dyn FnMut(Item<WgslF32>)) -> Recording {
     collect_statements(|| {
-        let at = value!("item");
+        // `item` is the invocation's item index in `frame.wgsl`, which has already returned for those past the end.
+        let index = value!("item");
         kernel(Item {
-            cursor: WgslU32(at),
-            zero: WgslFloat(at).zero(),
+            cursor: WgslU32(index),
+            zero: WgslFloat(index).zero(),
             active: WgslBool(value!("true")),
         });
     })
