@@ -1,4 +1,7 @@
-//! The files that the user has given the page. A browser does not say where they were, so each is known by its name alone.
+//! The files that the user has given the page, held in memory for the library to read.
+//!
+//! A browser does not reveal a file's folder, so a path in a scene is resolved by its file name alone. Each WebAssembly
+//! instance, the page's and every worker's, has its own copy.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor};
@@ -8,36 +11,38 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use kerr_render::assets::{Assets, Contents, Resolver};
 use wasm_bindgen::prelude::*;
 
-fn given() -> MutexGuard<'static, BTreeMap<PathBuf, Arc<[u8]>>> {
-    static GIVEN: Mutex<BTreeMap<PathBuf, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
-    GIVEN.lock().unwrap_or_else(PoisonError::into_inner)
+/// The contents of each file, by its name.
+fn user_files() -> MutexGuard<'static, BTreeMap<PathBuf, Arc<[u8]>>> {
+    static USER_FILES: Mutex<BTreeMap<PathBuf, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
+    USER_FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Adds or replaces a file, or without bytes takes it away.
-#[wasm_bindgen(js_name = giveFile)]
-pub fn give_file(name: &str, bytes: Option<Vec<u8>>) {
+/// Adds or replaces a file, or removes it if `bytes` is absent.
+#[wasm_bindgen(js_name = setFile)]
+pub fn set_file(name: &str, bytes: Option<Vec<u8>>) {
     match bytes {
-        Some(bytes) => given().insert(name.into(), bytes.into()),
-        None => given().remove(Path::new(name)),
+        Some(bytes) => user_files().insert(name.into(), bytes.into()),
+        None => user_files().remove(Path::new(name)),
     };
 }
 
 static MILKY_WAY: OnceLock<[Vec<u8>; 2]> = OnceLock::new();
 
-/// Gives it the Milky Way's two larger JPEGs, which the first picture does not wait for.
-#[wasm_bindgen(js_name = giveSky)]
-pub fn give_sky(whole: Vec<u8>, half: Vec<u8>) {
-    MILKY_WAY.get_or_init(|| [whole, half]);
+/// Supplies the Milky Way's JPEGs at full and at half size, which the page fetches after its first picture. Only the
+/// first call has an effect.
+#[wasm_bindgen(js_name = setMilkyWay)]
+pub fn set_milky_way(full: Vec<u8>, half: Vec<u8>) {
+    MILKY_WAY.get_or_init(|| [full, half]);
 }
 
-/// None are loaded yet.
+/// An empty set of assets, which will load from the user's files, and from the Milky Way's JPEGs if they have come.
 pub fn assets() -> Assets {
-    Assets::from_downloads(Files, MILKY_WAY.get().map(|[whole, half]| [&whole[..], &half[..]]))
+    Assets::from_downloads(UserFiles, MILKY_WAY.get().map(|[full, half]| [&full[..], &half[..]]))
 }
 
-/// The key that a file with this name is most likely meant for.
-#[wasm_bindgen(js_name = keyOfFile)]
-pub fn key_of_file(name: &str) -> Option<String> {
+/// The scene key that a dropped file is most likely meant for, judged by its extension.
+#[wasm_bindgen(js_name = guessKeyForFile)]
+pub fn guess_key_for_file(name: &str) -> Option<String> {
     let key = match Path::new(name).extension()?.to_ascii_lowercase().to_str()? {
         "bmp" | "exr" | "gif" | "hdr" | "jpeg" | "jpg" | "png" | "ppm" | "qoi" | "tga" | "tif"
         | "tiff" | "webp" => "sky.texture",
@@ -49,21 +54,22 @@ pub fn key_of_file(name: &str) -> Option<String> {
     Some(key.into())
 }
 
-pub struct Files;
+/// Resolves a scene's paths to the files from [`set_file`].
+pub struct UserFiles;
 
-impl Resolver for Files {
+impl Resolver for UserFiles {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
         Ok(self.keep(path)?)
     }
 
     fn keep(&self, path: &Path) -> io::Result<Box<dyn Contents + Send>> {
-        let bytes = path.file_name().and_then(|name| given().get(Path::new(name)).cloned());
+        let bytes = path.file_name().and_then(|name| user_files().get(Path::new(name)).cloned());
         Ok(Box::new(Cursor::new(
             bytes.ok_or_else(|| io::Error::other("drop that file on the picture"))?,
         )))
     }
 
     fn names(&self, _: &Path) -> Vec<PathBuf> {
-        given().keys().cloned().collect()
+        user_files().keys().cloned().collect()
     }
 }

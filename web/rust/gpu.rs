@@ -1,7 +1,11 @@
-//! Pictures on WebGPU. The library waits for a GPU as it does anywhere, and JavaScript Promise Integration suspends it meanwhile.
+//! Rendering on WebGPU, in one web worker.
 //!
-//! No JavaScript may be on the stack then. So a picture is asked for in one call, made in a bare export that takes and
-//! returns nothing, and fetched in a third.
+//! The library blocks while it waits for a GPU, as on a desktop, but WebGPU answers only between tasks of the event
+//! loop. So JavaScript Promise Integration (JSPI) suspends the WebAssembly stack during each wait.
+//!
+//! No JavaScript frame may be on a stack that is suspended, and that includes wasm-bindgen's wrappers. So a picture
+//! takes three calls: [`set_gpu_request`]; [`run_gpu`], which has no arguments and no result, and is called as a raw
+//! export; and [`take_gpu_result`].
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,10 +13,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use kerr_render::render::{Adapter, Device, Keep, Options, RenderError, Waiter};
 use wasm_bindgen::prelude::*;
 
-use crate::easel::tell;
 use crate::problem::{Problem, Result};
-use crate::shot::{Purpose, Stock};
+use crate::request::{Purpose, SceneCache};
+use crate::worker::report_progress;
 
+// `pause` suspends the WebAssembly until a callback from WebGPU calls `wake`. Without JSPI the module must still load,
+// for the CPU's workers, which call neither.
 #[wasm_bindgen(inline_js = "
     let resume = () => {};
     const rest = () => new Promise((resolve) => (resume = resolve));
@@ -24,53 +30,57 @@ extern "C" {
     fn wake();
 }
 
+/// What is kept between the three calls, and from one picture to the next.
 #[derive(Default)]
-struct Desk {
-    stock: Stock,
+struct GpuState {
+    cache: SceneCache,
+    /// The GPU, which is opened for the first picture.
     device: Option<Device>,
-    shot: String,
-    answer: Option<Result<Vec<u8>>>,
+    /// A [`RenderRequest`](crate::request::RenderRequest) as JSON.
+    request: String,
+    result: Option<Result<Vec<u8>>>,
 }
 
 thread_local! {
-    static DESK: RefCell<Desk> = RefCell::default();
+    static STATE: RefCell<GpuState> = RefCell::default();
 }
 
+/// Whether to cancel the render. It is outside [`STATE`], which a suspended render has borrowed.
 static STOP: AtomicBool = AtomicBool::new(false);
 
-/// Says which shot is wanted, and whether its files have changed.
-#[wasm_bindgen(js_name = askGpu)]
-pub fn ask_gpu(shot: String, has_new_files: bool) {
+/// Sets the request for [`run_gpu`]. With `has_new_files`, the loaded scene and its assets are dropped.
+#[wasm_bindgen(js_name = setGpuRequest)]
+pub fn set_gpu_request(request: String, has_new_files: bool) {
     STOP.store(false, Ordering::Relaxed);
-    DESK.with_borrow_mut(|desk| {
-        desk.shot = shot;
+    STATE.with_borrow_mut(|state| {
+        state.request = request;
         if has_new_files {
-            desk.stock = Stock::default();
+            state.cache = SceneCache::default();
         }
     });
 }
 
-/// Makes it. Only [`stop_gpu`] may be called until this has returned.
+/// Renders the request. Until this returns, [`stop_gpu`] is the only function of this module that may be called.
 #[wasm_bindgen(js_name = runGpu)]
 pub fn run_gpu() {
-    DESK.with_borrow_mut(|desk| desk.answer = Some(desk.render()));
+    STATE.with_borrow_mut(|state| state.result = Some(state.render()));
 }
 
-/// Makes that end soon.
+/// Asks a running render to stop soon.
 #[wasm_bindgen(js_name = stopGpu)]
 pub fn stop_gpu() {
     STOP.store(true, Ordering::Relaxed);
 }
 
-/// Its bytes, which are none if it was stopped.
-#[wasm_bindgen(js_name = fetchFromGpu)]
-pub fn fetch_from_gpu() -> Result<Vec<u8>> {
-    DESK.with_borrow_mut(|desk| desk.answer.take()).unwrap_or(Ok(Vec::new()))
+/// The last render's pixels or file. The bytes are empty if it was stopped.
+#[wasm_bindgen(js_name = takeGpuResult)]
+pub fn take_gpu_result() -> Result<Vec<u8>> {
+    STATE.with_borrow_mut(|state| state.result.take()).unwrap_or(Ok(Vec::new()))
 }
 
-impl Desk {
+impl GpuState {
     fn render(&mut self) -> Result<Vec<u8>> {
-        let setup = self.stock.set_up(&self.shot)?;
+        let prepared = self.cache.prepare(&self.request)?;
         let device = match self.device.take() {
             Some(device) => device,
             None => {
@@ -78,29 +88,33 @@ impl Desk {
                 let adapter = Adapter::all()
                     .pop()
                     .ok_or_else(|| Problem::new("the browser offers no GPU"))?;
-                let (scene, assets) = (setup.renderer.scene(), setup.renderer.assets());
-                let proven = Device::open_verified(&adapter, scene, assets);
-                proven.ok_or_else(|| {
+                let (scene, assets) = (prepared.renderer.scene(), prepared.renderer.assets());
+                let verified = Device::open_verified(&adapter, scene, assets);
+                verified.ok_or_else(|| {
                     Problem::new("the GPU's test picture differs from the processor's")
                 })?
             }
         };
         let device = &*self.device.insert(device);
-        // If the GPU fails, the library goes on with this one thread. All the page's workers will be faster.
-        let progress = |part: f64| if device.is_gpu() { tell(part) } else { stop_gpu() };
-        let keep = match setup.shot.purpose {
+        // If the GPU fails, the library falls back to the CPU on this one thread. The page's pool of workers is faster,
+        // so the render is stopped, and the device's notice is returned as an error.
+        let progress =
+            |fraction: f64| if device.is_gpu() { report_progress(fraction) } else { stop_gpu() };
+        // An EXR needs the linear light. For anything else, only the display's codes are read back from the GPU.
+        let keep = match prepared.request.purpose {
             Purpose::Exr => Keep::Light,
             purpose => {
-                Keep::Codes { deep: purpose == Purpose::Png && setup.renderer.scene().film.deep }
+                Keep::Codes { deep: purpose == Purpose::Png && prepared.renderer.scene().film.deep }
             }
         };
         let options =
             Options { keep, progress: &progress, stop: Some(&STOP), ..Options::default() };
-        let picture = setup.renderer.clone().on(device).with(options).render_with(setup.exposure);
+        let picture =
+            prepared.renderer.clone().on(device).with(options).render_with(prepared.exposure);
         match (device.notice(), picture) {
             (Some(notice), _) => Err(Problem::new(notice)),
             (None, Err(RenderError::Cancelled)) => Ok(Vec::new()),
-            (None, picture) => setup.bytes(&picture.map_err(|error| setup.problem(error))?),
+            (None, picture) => prepared.bytes(&picture.map_err(|error| prepared.problem(error))?),
         }
     }
 }

@@ -1,28 +1,31 @@
-//! The studio's WebAssembly. The page has a [`studio`] of its own, which knows the scene, and each worker has an [`easel`].
-//! What passes between those and TypeScript is JSON, whose types are in `src/types.ts`.
+//! The WebAssembly of the studio, the web page over the renderer.
+//!
+//! The page and each of its web workers load their own instance. The page uses [`studio`], which holds and edits the
+//! scene. A worker uses [`worker`] to render on the CPU, or [`gpu`] to render on WebGPU. Structured values pass to and
+//! from TypeScript as JSON, whose types are in `src/types.ts`.
 
 #![cfg(target_family = "wasm")]
 
-mod easel;
 mod files;
 mod gpu;
 mod problem;
 mod ray;
-mod shot;
+mod request;
 mod studio;
+mod worker;
 
 use kerr_render::scene::{BUILT_IN, Key};
 use kerr_render::shade::CREDITS;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-/// Makes a panic say what it is, as an `Error`.
+/// Makes a panic throw a JavaScript `Error` with the panic's message.
 #[wasm_bindgen(start)]
 fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-/// All that never changes: the built-in scenes, the keys and the credits.
+/// The library's fixed data as JSON: the built-in scenes, the schema of scene keys, and the credits.
 #[wasm_bindgen]
 pub fn catalog() -> String {
     let scenes = BUILT_IN

@@ -1,4 +1,4 @@
-//! What is wrong, as the page shows it.
+//! The library's errors and warnings, in the form that the page shows and marks in its editor.
 
 use kerr_render::assets::LoadError;
 use kerr_render::render::RenderError;
@@ -6,13 +6,15 @@ use kerr_render::scene::{Draft, Report};
 use serde::Serialize;
 use wasm_bindgen::JsValue;
 
-/// It is thrown as its JSON.
+/// An error or a warning. As an error, it is thrown to JavaScript as a string of JSON.
 #[derive(Default, Serialize)]
 pub struct Problem {
     message: String,
+    /// Advice on what would work.
     help: Option<String>,
+    /// The scene key at fault.
     key: Option<String>,
-    /// The line and the column of its start and of its end.
+    /// Its place in the scene's text: start line, start column, end line and end column, all counted from 1.
     span: Option<[usize; 4]>,
 }
 
@@ -23,8 +25,9 @@ impl Problem {
         Self { message: message.to_string(), ..Self::default() }
     }
 
-    /// With the line that names any file which could not be loaded.
-    pub fn of(error: RenderError, draft: &Draft) -> Self {
+    /// Converts a render's error. If a file could not be loaded, the problem points at the line of `draft` that names
+    /// it.
+    pub fn from_render_error(error: RenderError, draft: &Draft) -> Self {
         match error {
             RenderError::Scene(report) => report.into(),
             RenderError::Load(ref cause @ LoadError::File { .. }) => Self {

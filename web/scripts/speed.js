@@ -1,4 +1,5 @@
-// For the benchmark: prints the seconds that a scene file takes to a PNG, at best.
+// For the benchmark: renders the scene file in the first argument to a PNG twice, with the studio's
+// WebAssembly, and prints the shorter time in seconds.
 
 import { readFileSync } from "node:fs";
 

@@ -1,12 +1,17 @@
-// Small helpers for the page. Text only ever enters it as text.
+// Small helpers for the DOM and other browser APIs.
+//
+// Strings are only ever inserted as text nodes, never as HTML, so a scene or a link cannot inject
+// markup.
 
+/** The element with this id. Throws if the page has none. */
 export function byId<T extends Element = HTMLElement>(id: string): T {
   const element = document.querySelector<T>(`#${id}`);
   if (!element) throw new Error(`the page has no #${id}`);
   return element;
 }
 
-export function make<K extends keyof HTMLElementTagNameMap>(
+/** Creates an HTML element, with DOM properties (not attributes) and children. */
+export function createElement<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   properties: Partial<HTMLElementTagNameMap[K]> = {},
   ...children: (Node | string)[]
@@ -16,7 +21,7 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-export function shape(
+export function createSvgElement(
   tag: string,
   attributes: Record<string, string | number>,
   ...children: (Node | string)[]
@@ -27,36 +32,38 @@ export function shape(
   return element;
 }
 
-export function button(
+export function createButton(
   label: string,
   onclick: () => void,
   ariaLabel: string | null = null,
 ): HTMLButtonElement {
-  return make("button", { type: "button", onclick, ariaLabel }, label);
+  return createElement("button", { type: "button", onclick, ariaLabel }, label);
 }
 
-/** The library's prose, with what is in backticks set as code, and without its links. */
-export function prose(text: string): (Node | string)[] {
+/** Converts the library's Markdown help to nodes: backticks become `<code>`, links their text. */
+export function renderProse(text: string): (Node | string)[] {
   const parts = text.replaceAll(/\[([^\]]{1,80})\]\([^)]{1,80}\)/g, "$1").split("`");
-  return parts.map((part, index) => (index % 2 ? make("code", {}, part) : part));
+  return parts.map((part, index) => (index % 2 ? createElement("code", {}, part) : part));
 }
 
-/** A number to some significant digits, as a person would write it. */
-export function figure(value: number, digits: number): string {
+/** Formats a number to at most `digits` significant digits, with an exponent only if extreme. */
+export function formatNumber(value: number, digits: number): string {
   const rounded = Number(value.toPrecision(digits));
   const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e7);
   return isPlain ? String(rounded) : rounded.toExponential().replace("+", "");
 }
 
+/** Has the browser save `contents` as a file. */
 export function download(name: string, contents: Uint8Array<ArrayBuffer> | string): void {
   const href = URL.createObjectURL(new Blob([contents]));
-  make("a", { href, download: name }).click();
+  createElement("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function chooseFiles(multiple: boolean, take: (files: File[]) => void): void {
-  const input = make("input", { type: "file", multiple });
-  input.addEventListener("change", () => take([...(input.files ?? [])]));
+/** Opens the browser's file picker. `onChosen` is not called if the user cancels. */
+export function chooseFiles(multiple: boolean, onChosen: (files: File[]) => void): void {
+  const input = createElement("input", { type: "file", multiple });
+  input.addEventListener("change", () => onChosen([...(input.files ?? [])]));
   input.click();
 }
 
@@ -64,16 +71,16 @@ export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-/** Rejects once a signal is aborted. */
-export function aborted(signal: AbortSignal): Promise<never> {
+/** A promise that never resolves, and rejects once `signal` is aborted. For `Promise.race`. */
+export function rejectOnAbort(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => {
     signal.throwIfAborted();
     signal.addEventListener("abort", () => reject(signal.reason));
   });
 }
 
-export async function fetchBytes(address: string): Promise<Uint8Array<ArrayBuffer>> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${address} could not be fetched`);
+export async function fetchBytes(url: string): Promise<Uint8Array<ArrayBuffer>> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} could not be fetched`);
   return new Uint8Array(await response.arrayBuffer());
 }

@@ -1,4 +1,7 @@
-// The scene's text, and with it the history that Undo goes back through.
+// The CodeMirror editor that holds the scene's TOML text.
+//
+// Every control changes the scene by rewriting this text, so the editor's history is the studio's
+// only undo stack.
 
 import {
   defaultKeymap,
@@ -19,20 +22,20 @@ import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/st
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
-import { sentence } from "./notice";
+import { formatProblem } from "./notice";
 import type { Problem } from "./types";
 
-/** Marks a change that a control has made. */
+/** Marks a transaction that a control made through `Editor.write`, as opposed to typing or Undo. */
 const byControl = Annotation.define<boolean>();
 
-/** The scene's name goes with its text, through Undo and Redo. */
-const rename = StateEffect.define<string>();
+/** The scene's name is part of the editor's state, so that Undo and Redo restore it too. */
+const setName = StateEffect.define<string>();
 const nameField = StateField.define<string>({
   create: () => "",
-  update: (name, { effects }) => effects.findLast((effect) => effect.is(rename))?.value ?? name,
+  update: (name, { effects }) => effects.findLast((effect) => effect.is(setName))?.value ?? name,
 });
 
-const colors = HighlightStyle.define([
+const highlightStyle = HighlightStyle.define([
   { tag: tags.comment, color: "#8f8a82" },
   { tag: tags.atom, color: "#ffc27a" },
   { tag: tags.number, color: "#9fd0ff" },
@@ -41,17 +44,23 @@ const colors = HighlightStyle.define([
 
 export class Editor {
   readonly #view: EditorView;
+  /** The `gesture` of the last `write`, or "" if the user has edited the text since. */
   #gesture = "";
 
-  /** It starts from a text, or from what it once `saved`. `typed` is told of each change that no control made. */
-  constructor(parent: Element, name: string, start: string | object, typed: () => void) {
+  /**
+   * `initial` is a text, or the result of an earlier `serialize`. `onUserEdit` is called after each
+   * change that did not come through `write`: typing, Undo and Redo.
+   */
+  constructor(parent: Element, name: string, initial: string | object, onUserEdit: () => void) {
     const extensions = [
       history({
         joinToEvent: (change, isAdjacent) => isAdjacent || !!change.annotation(byControl),
       }),
       nameField.init(() => name),
       invertedEffects.of(({ effects, startState }) =>
-        effects.some((effect) => effect.is(rename)) ? [rename.of(startState.field(nameField))] : [],
+        effects.some((effect) => effect.is(setName))
+          ? [setName.of(startState.field(nameField))]
+          : [],
       ),
       EditorView.lineWrapping,
       keymap.of([...defaultKeymap, ...historyKeymap]),
@@ -59,20 +68,20 @@ export class Editor {
       lineNumbers(),
       highlightActiveLine(),
       StreamLanguage.define(toml),
-      syntaxHighlighting(colors),
+      syntaxHighlighting(highlightStyle),
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "The scene, as TOML" }),
       EditorView.updateListener.of(({ transactions }) => {
         if (transactions.some((change) => change.docChanged && !change.annotation(byControl))) {
           this.#gesture = "";
-          typed();
+          onUserEdit();
         }
       }),
     ];
     const state =
-      typeof start === "string"
-        ? EditorState.create({ doc: start, extensions })
-        : EditorState.fromJSON(start, { extensions }, { history: historyField });
+      typeof initial === "string"
+        ? EditorState.create({ doc: initial, extensions })
+        : EditorState.fromJSON(initial, { extensions }, { history: historyField });
     this.#view = new EditorView({ parent, state });
   }
 
@@ -100,31 +109,38 @@ export class Editor {
     redo(this.#view);
   }
 
-  saved(): object {
+  /** The text, the selection and the undo history, as a JSON object for the constructor. */
+  serialize(): object {
     return this.#view.state.toJSON({ history: historyField }) as object;
   }
 
-  /** Changes only what differs. The quick changes of one `gesture` are undone together. */
+  /**
+   * Replaces the text on behalf of a control. Writes in quick succession with the same `gesture`,
+   * such as those of one drag, are one undo step. With "", the write starts a step of its own.
+   */
   write(text: string, gesture: string, name = this.name): void {
     const old = this.text;
     if (old === text && name === this.name) return;
+    // Replace only what lies between the common prefix (`from` long) and the common suffix.
     const shorter = Math.min(old.length, text.length);
-    let [from, kept] = [0, 0];
+    let [from, suffix] = [0, 0];
     while (from < shorter && old[from] === text[from]) from++;
-    while (kept < shorter - from && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
-    const isNew = !gesture || gesture !== this.#gesture;
+    while (suffix < shorter - from && old.at(-1 - suffix) === text.at(-1 - suffix)) suffix++;
+    const startsUndoStep = !gesture || gesture !== this.#gesture;
     this.#gesture = gesture;
     this.#view.dispatch({
-      changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) },
-      effects: name === this.name ? [] : [rename.of(name)],
-      annotations: [byControl.of(true), ...(isNew ? [isolateHistory.of("before")] : [])],
+      changes: { from, to: old.length - suffix, insert: text.slice(from, text.length - suffix) },
+      effects: name === this.name ? [] : [setName.of(name)],
+      annotations: [byControl.of(true), ...(startsUndoStep ? [isolateHistory.of("before")] : [])],
     });
   }
 
-  mark(mistake: Problem | null, warnings: Problem[]): void {
+  /** Underlines an error and some warnings in the text. Those with no span are skipped. */
+  showDiagnostics(error: Problem | null, warnings: Problem[]): void {
     const { state } = this.#view;
-    const place = (number: number, column: number): number => {
-      const line = state.doc.line(Math.min(number, state.doc.lines));
+    // The library counts columns in code points, and CodeMirror counts UTF-16 units.
+    const offsetOf = (lineNumber: number, column: number): number => {
+      const line = state.doc.line(Math.min(lineNumber, state.doc.lines));
       return (
         line.from +
         Array.from(line.text)
@@ -132,19 +148,21 @@ export class Editor {
           .join("").length
       );
     };
-    const marks = [...(mistake ? [mistake] : []), ...warnings].flatMap((problem): Diagnostic[] => {
-      if (!problem.span) return [];
-      const [line, column, lastLine, lastColumn] = problem.span;
-      const severity = problem === mistake ? "error" : "warning";
-      return [
-        {
-          from: place(line, column),
-          to: place(lastLine, lastColumn),
-          severity,
-          message: sentence(problem),
-        },
-      ];
-    });
-    this.#view.dispatch(setDiagnostics(state, marks));
+    const diagnostics = [...(error ? [error] : []), ...warnings].flatMap(
+      (problem): Diagnostic[] => {
+        if (!problem.span) return [];
+        const [line, column, lastLine, lastColumn] = problem.span;
+        const severity = problem === error ? "error" : "warning";
+        return [
+          {
+            from: offsetOf(line, column),
+            to: offsetOf(lastLine, lastColumn),
+            severity,
+            message: formatProblem(problem),
+          },
+        ];
+      },
+    );
+    this.#view.dispatch(setDiagnostics(state, diagnostics));
   }
 }

@@ -1,85 +1,99 @@
-// The files that the user opens or drops: scenes, and what scenes name.
+// Imports the files that the user opens or drops: scenes (`.toml`), and the assets that scenes
+// name.
+//
+// An asset is known by its file name alone. It is copied to the page's WebAssembly instance, to
+// each worker's, and to IndexedDB.
 
-import { giveFile, keyOfFile } from "../pkg/kerr";
+import { guessKeyForFile, setFile } from "../pkg/kerr";
 import type { Engine } from "./engine/engine";
-import { sentence, tell } from "./notice";
+import { formatProblem, showNotice } from "./notice";
 import type { Scene } from "./scene";
-import { keepFile } from "./storage";
-import { problemOf } from "./types";
+import { saveFile } from "./storage";
+import { toProblem } from "./types";
 
-/** In bytes. Every worker holds a copy of each file. */
-const LARGEST_SCENE = 1 << 20;
-const LARGEST_FILE = 256 << 20;
+/** Size limits. Every worker holds a copy of each asset. */
+const MAX_SCENE_BYTES = 1 << 20;
+const MAX_ASSET_BYTES = 256 << 20;
 
 const isScene = (file: File): boolean => /\.toml$/i.test(file.name);
 
-export class Files {
+export class FileImporter {
   constructor(
     readonly scene: Scene,
     readonly engine: Engine,
-    /** Is called before the scene is changed, and after its files are. */
+    /**
+     * `before` is called ahead of an import, and `after` whenever the set of assets has changed.
+     */
     readonly hooks: { before: () => void; after: () => void },
   ) {}
 
-  /** Takes each file in turn, with any scene first. One that is not given a `key` goes where it most likely belongs. */
-  async take(files: File[], key?: string): Promise<void> {
+  /**
+   * Imports each file, scenes first, and reports any failure in a notice. An asset is assigned to
+   * the scene key `key`, or by default to the key that its extension suggests.
+   */
+  async importFiles(files: File[], key?: string): Promise<void> {
     this.hooks.before();
     for (const file of files.toSorted((a, b) => Number(isScene(b)) - Number(isScene(a)))) {
       try {
-        const largest = isScene(file) ? LARGEST_SCENE : LARGEST_FILE;
-        if (file.size > largest)
-          throw new Error(`it is over ${largest >> 20} MiB, which only the program can take`);
-        await (isScene(file) && !key ? this.#open(file) : this.#use(file, key));
+        const maxBytes = isScene(file) ? MAX_SCENE_BYTES : MAX_ASSET_BYTES;
+        if (file.size > maxBytes)
+          throw new Error(`it is over ${maxBytes >> 20} MiB, which only the program can take`);
+        await (isScene(file) && !key ? this.#openScene(file) : this.#importAsset(file, key));
       } catch (thrown) {
-        tell(`${file.name} was not used. ${sentence(problemOf(thrown))}`);
+        showNotice(`${file.name} was not used. ${formatProblem(toProblem(thrown))}`);
       }
     }
   }
 
-  /** A scene with a mistake opens too, so that it can be mended. */
-  async #open(file: File): Promise<void> {
+  /** A scene whose text has an error opens too, so that the user can correct it. */
+  async #openScene(file: File): Promise<void> {
     const text = await file.text();
     if (text.includes("\0")) throw new Error("it is not text in UTF-8");
     this.scene.open(file.name, text);
-    if (this.scene.mistake)
-      tell(
+    if (this.scene.textError)
+      showNotice(
         `${file.name} has a mistake, which is marked in its text. Undo brings back the last scene.`,
       );
   }
 
-  async #use(file: File, wanted: string | undefined): Promise<void> {
+  /** Loads an asset and points the scene at it. If it cannot be decoded, nothing changes. */
+  async #importAsset(file: File, chosenKey: string | undefined): Promise<void> {
     const { scene, engine } = this;
+    // A file that the scene already names is only loaded, and the text stays as it is.
     const isNamed =
-      !wanted &&
-      (scene.mistake
+      !chosenKey &&
+      (scene.textError
         ? scene.editor.text.includes(file.name)
         : scene.state.files.includes(file.name));
-    const key = wanted ?? keyOfFile(file.name);
+    const key = chosenKey ?? guessKeyForFile(file.name);
     let text = scene.editor.text;
     if (!isNamed) {
-      if (scene.mistake) throw new Error("the scene's text has a mistake");
+      if (scene.textError) throw new Error("the scene's text has a mistake");
       if (!key) throw new Error("it is no scene, picture, star catalog, LUT or camera's move");
-      text = scene.ask((studio) => studio.textWithFile(key, file.name));
+      text = scene.query((studio) => studio.textWithFile(key, file.name));
     }
 
     const [old, bytes] = [engine.files.get(file.name), new Uint8Array(await file.arrayBuffer())];
-    this.#give(file.name, bytes);
-    const warning = await engine.check(text).catch((thrown: unknown) => {
+    this.#setFile(file.name, bytes);
+    const warning = await engine.validateAssets(text).catch((thrown: unknown) => {
       // A file that the scene names may be one of several that it still lacks.
-      if (isNamed && !problemOf(thrown).message.includes(file.name)) return undefined;
-      this.#give(file.name, old);
+      if (isNamed && !toProblem(thrown).message.includes(file.name)) return undefined;
+      this.#setFile(file.name, old);
       this.hooks.after();
       throw thrown;
     });
-    tell(warning ?? (isNamed ? `${file.name} is loaded.` : `${file.name} is now \`${key}\`.`));
-    if (isNamed || !key) scene.read();
+    showNotice(
+      warning ?? (isNamed ? `${file.name} is loaded.` : `${file.name} is now \`${key}\`.`),
+    );
+    if (isNamed || !key) scene.loadEditorText();
     else scene.change("", (studio) => studio.useFile(key, file.name));
     this.hooks.after();
-    await keepFile(file.name, bytes);
+    await saveFile(file.name, bytes);
   }
 
-  #give(name: string, bytes: Uint8Array | undefined): void {
-    giveFile(name, bytes);
-    this.engine.give(name, bytes);
+  /** Sets a file in every WebAssembly instance, or removes it if `bytes` is undefined. */
+  #setFile(name: string, bytes: Uint8Array | undefined): void {
+    setFile(name, bytes);
+    this.engine.setFile(name, bytes);
   }
 }

@@ -1,165 +1,180 @@
-// Starts the studio, and joins its parts.
+// The entry point of the studio, the web page over the renderer. It loads the WebAssembly, restores
+// the saved work, and wires the parts together:
+//
+//     panels, steering ─▶ Scene (text and state) ─▶ Viewer (canvas) ─▶ Engine (workers or GPU)
+//
+// `Player` advances the scene in time. The elements that are found by id are in `index.html`.
 
-import start, { catalog, giveFile } from "../pkg/kerr";
-import address from "../pkg/kerr_bg.wasm?url";
-import { byId, chooseFiles, fetchBytes, prose } from "./dom";
+import initWasm, { catalog, setFile } from "../pkg/kerr";
+import wasmUrl from "../pkg/kerr_bg.wasm?url";
+import { byId, chooseFiles, fetchBytes, renderProse } from "./dom";
 import { Engine } from "./engine/engine";
-import { Files } from "./files";
+import { FileImporter } from "./files";
 import { readLink } from "./link";
-import { sentence, tell } from "./notice";
+import { formatProblem, showNotice } from "./notice";
+import type { Controls } from "./panels/controls";
 import { showGallery } from "./panels/gallery";
-import { type Controls, showKeys } from "./panels/keys";
-import { Save } from "./panels/save";
+import { showKeys } from "./panels/keys";
+import { SavePanel } from "./panels/save";
 import { showSliders } from "./panels/sliders";
 import { Tabs } from "./panels/tabs";
 import { showTimeline } from "./panels/timeline";
-import { Why } from "./panels/why";
+import { WhyPanel } from "./panels/why";
 import { Player } from "./player";
 import { Scene } from "./scene";
-import { listen } from "./steering";
-import { type Work, keepWork, keptFiles, lastWork } from "./storage";
-import { type Catalog, problemOf } from "./types";
+import { attachSteering } from "./steering";
+import { type SavedWork, loadSavedFiles, loadSavedWork, saveWork } from "./storage";
+import { type Catalog, toProblem } from "./types";
 import { Viewer } from "./viewer";
 
-/** Work is kept this many milliseconds after a change, and whenever the page is left. */
-const KEEPING = 400;
+/** The work is saved this long after the last change, and whenever the page is left. */
+const AUTOSAVE_DELAY_MS = 400;
 
 async function main(): Promise<void> {
-  // Not every host knows WebAssembly's type, which streaming needs.
-  const bytes = fetchBytes(address);
-  const [module, files] = await Promise.all([bytes.then(WebAssembly.compile), keptFiles()]);
+  // Not `compileStreaming`: that needs the MIME type `application/wasm`, which some hosts lack.
+  const bytes = fetchBytes(wasmUrl);
+  const [module, files] = await Promise.all([bytes.then(WebAssembly.compile), loadSavedFiles()]);
   const engine = new Engine({ module, files }, new URLSearchParams(location.search).get("device"));
-  await start({ module_or_path: module });
-  for (const [name, contents] of files) giveFile(name, contents);
+  await initWasm({ module_or_path: module });
+  for (const [name, contents] of files) setFile(name, contents);
 
-  const known = JSON.parse(catalog()) as Catalog;
-  const [scene, playing] = resume(known);
+  const sceneCatalog = JSON.parse(catalog()) as Catalog;
+  const [scene, playing] = restoreWork(sceneCatalog);
   const [player, tabs] = [new Player(scene), new Tabs()];
   const viewer = new Viewer(scene, engine, player);
-  const given = new Files(scene, engine, {
+  const importer = new FileImporter(scene, engine, {
     before: () => player.pause(),
-    after: () => viewer.outdate(),
+    after: () => viewer.invalidate(),
   });
 
   showTimeline(scene, player);
-  joinPicture(scene, player, new Why(scene, viewer, tabs, player));
-  joinControls(scene, player, known, tabs, given);
-  joinText(scene, player, tabs, new Save(scene, viewer, player, known));
-  joinFiles(given);
-  showGallery(known, (name, text) => {
-    player.halt();
+  connectPicture(scene, player, new WhyPanel(scene, viewer, tabs, player));
+  connectControls(scene, player, sceneCatalog, tabs, importer);
+  connectEditor(scene, player, tabs, new SavePanel(scene, viewer, player, sceneCatalog));
+  connectFileInput(importer);
+  showGallery(sceneCatalog, (name, text) => {
+    player.stop();
     scene.open(name, text);
     if (scene.state.film) player.play();
   });
   byId<HTMLInputElement>("framed").addEventListener("change", function () {
     viewer.isFramed = this.checked;
-    viewer.outdate();
+    viewer.invalidate();
   });
-  engine.onchange = (device, words) => {
-    byId("device").textContent = words;
+  engine.onchange = (device, description) => {
+    byId("device").textContent = description;
     byId("device").dataset.device = device;
   };
-  keepOnChange(scene, player);
+  autosave(scene, player);
 
   addEventListener("hashchange", () => void followLink(scene, player));
   if (!(await followLink(scene, player)) && playing) player.play();
   document.querySelectorAll("[inert]").forEach((part) => part.removeAttribute("inert"));
-  const { text, frame } = scene.moment;
+  const { text, frame } = scene.view;
   await engine.start({ text, frame, width: 64, height: 36, purpose: "rough" });
 }
 
-/** The work that was left, or else the first scene; and whether it plays. */
-function resume({ scenes: [first] }: Catalog): [Scene, boolean] {
+/** Returns the saved scene, or else the first built-in one, and whether it should start playing. */
+function restoreWork({ scenes: [first] }: Catalog): [Scene, boolean] {
   const { name, text } = first ?? { name: "scene", text: "" };
   const playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const fresh: Work = { name, text, editor: text, frame: 1, strayed: null, playing };
-  const work = lastWork() ?? fresh;
+  const fresh: SavedWork = { name, text, editor: text, frame: 1, strayed: null, playing };
+  const work = loadSavedWork() ?? fresh;
   try {
     return [new Scene(work), work.playing];
   } catch {
-    // A file that it needs may be gone. Its text still comes back, with that marked.
+    // A file that the scene needs may be gone. The text is still restored, with the error marked.
     return [new Scene({ ...fresh, name: work.name, editor: work.editor }), false];
   }
 }
 
-function keepOnChange(scene: Scene, player: Player): void {
+function autosave(scene: Scene, player: Player): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const keep = (): void => keepWork({ ...scene.kept(), playing: player.isPlaying });
+  const save = (): void => saveWork({ ...scene.serialize(), playing: player.isPlaying });
   scene.on("state", () => {
     clearTimeout(timer);
-    timer = setTimeout(keep, KEEPING);
+    timer = setTimeout(save, AUTOSAVE_DELAY_MS);
   });
-  addEventListener("pagehide", keep);
+  addEventListener("pagehide", save);
 }
 
-/** Opens any view that the address holds, and says whether it did. A reload then keeps what is done to it. */
+/**
+ * Opens the scene in the URL's fragment, and returns whether there was one. The fragment is
+ * cleared, so that a reload keeps later edits and does not open the link again.
+ */
 async function followLink(scene: Scene, player: Player): Promise<boolean> {
   const fragment = location.hash;
   history.replaceState(null, "", location.pathname + location.search);
   try {
     const linked = await readLink(fragment);
     if (!linked) return false;
-    player.halt();
+    player.stop();
     scene.open(linked.name, linked.text, linked.frame);
-    if (scene.mistake) tell(`The link's scene cannot be shown. ${sentence(scene.mistake)}`);
+    if (scene.textError)
+      showNotice(`The link's scene cannot be shown. ${formatProblem(scene.textError)}`);
     return true;
   } catch {
-    tell("This link is broken, and was perhaps cut short. Your own scene is as it was.");
+    showNotice("This link is broken, and was perhaps cut short. Your own scene is as it was.");
     return false;
   }
 }
 
-function joinPicture(scene: Scene, player: Player, why: Why): void {
-  const take = (): void => {
+/** Connects the pointer and the keys on the canvas to the camera, the ray probe and the player. */
+function connectPicture(scene: Scene, player: Player, why: WhyPanel): void {
+  const takeControl = (): void => {
     byId("hint").hidden = true;
     player.pause();
   };
-  listen(byId("picture"), {
+  attachSteering(byId("picture"), {
     steer(steps) {
-      take();
-      const ways = Object.entries(steps).filter(([, count]) => count);
+      takeControl();
+      const movedAxes = Object.entries(steps).filter(([, count]) => count);
       scene.change("steering", (studio) =>
-        ways.forEach(([way, count]) => studio.steer(way, count)),
+        movedAxes.forEach(([axis, count]) => studio.steer(axis, count)),
       );
     },
-    pick(place) {
-      take();
-      why.pick(place);
+    pick(position) {
+      takeControl();
+      why.pick(position);
     },
-    toggle: () => player.toggle(),
+    togglePlayback: () => player.toggle(),
   });
 }
 
-function joinControls(
+/** Builds the Adjust panel, whose sliders and fields are refreshed only while it is open. */
+function connectControls(
   scene: Scene,
   player: Player,
-  known: Catalog,
+  sceneCatalog: Catalog,
   tabs: Tabs,
-  given: Files,
+  importer: FileImporter,
 ): void {
   const controls: Controls = {
     set(key, value) {
       scene.change(key, (studio) => studio.set(key, value));
-      if (scene.state.strayed) player.halt();
+      if (scene.state.detached) player.stop();
     },
     unset: (key) => scene.change("", (studio) => studio.unset(key)),
-    chooseFile: (key) => chooseFiles(false, (files) => void given.take(files, key)),
+    chooseFile: (key) => chooseFiles(false, (files) => void importer.importFiles(files, key)),
   };
-  const updates = [showSliders(controls), showKeys(known.tables, controls)];
-  const update = (): void => updates.forEach((own) => tabs.shown === "adjust" && own(scene.state));
+  const updates = [showSliders(controls), showKeys(sceneCatalog.tables, controls)];
+  const update = (): void =>
+    updates.forEach((updatePanel) => tabs.shown === "adjust" && updatePanel(scene.state));
   scene.on("state", update);
   tabs.listeners.push(update);
 }
 
-function joinText(scene: Scene, player: Player, tabs: Tabs, save: Save): void {
+/** Connects Undo, Redo, the keyboard shortcuts and the display of errors to the editor. */
+function connectEditor(scene: Scene, player: Player, tabs: Tabs, save: SavePanel): void {
   const { editor } = scene;
-  const go = (way: "undo" | "redo"): void => {
-    const { film, strayed } = scene.state;
-    if (way === "undo" && strayed && film && !scene.mistake) {
+  const undoOrRedo = (action: "undo" | "redo"): void => {
+    const { film, detached } = scene.state;
+    // A view that is detached from its film is not in the text, so Undo first returns to the film.
+    if (action === "undo" && detached && film && !scene.textError) {
       scene.change("", (studio) => studio.seek(film.frame));
-    } else if (way === "undo" ? editor.canUndo : editor.canRedo) {
-      player.halt();
-      editor[way]();
+    } else if (action === "undo" ? editor.canUndo : editor.canRedo) {
+      player.stop();
+      editor[action]();
     }
   };
   tabs.listeners.push(() => (tabs.shown === "text" || tabs.shown === "save") && player.pause());
@@ -168,47 +183,47 @@ function joinText(scene: Scene, player: Player, tabs: Tabs, save: Save): void {
     byId("heading").focus();
   });
   byId("editor").addEventListener("focusin", () => player.pause());
-  byId("undo").addEventListener("click", () => go("undo"));
-  byId("redo").addEventListener("click", () => go("redo"));
+  byId("undo").addEventListener("click", () => undoOrRedo("undo"));
+  byId("redo").addEventListener("click", () => undoOrRedo("redo"));
   document.addEventListener("keydown", (event) => {
     const key =
       (event.ctrlKey || event.metaKey) && !event.defaultPrevented ? event.key.toLowerCase() : "";
     const hasOwnUndo =
       event.target instanceof HTMLInputElement && ["text", "number"].includes(event.target.type);
-    if (key === "s") save.text();
+    if (key === "s") save.saveText();
     else if ((key === "z" || key === "y") && !hasOwnUndo)
-      go(key === "y" || event.shiftKey ? "redo" : "undo");
+      undoOrRedo(key === "y" || event.shiftKey ? "redo" : "undo");
     else return;
     event.preventDefault();
   });
   scene.on("state", () => {
-    byId("undo").ariaDisabled = String(!editor.canUndo && !scene.state.strayed);
+    byId("undo").ariaDisabled = String(!editor.canUndo && !scene.state.detached);
     byId("redo").ariaDisabled = String(!editor.canRedo);
-    const error = scene.mistake ?? scene.failure;
+    const error = scene.textError ?? scene.renderError;
     const problem = error ?? scene.state.warnings[0];
     const line = problem?.span ? `Line ${problem.span[0]}: ` : "";
-    byId("mistake").replaceChildren(...(problem ? prose(line + sentence(problem)) : []));
+    byId("mistake").replaceChildren(...(problem ? renderProse(line + formatProblem(problem)) : []));
     document.body.classList.toggle("mistaken", !!error);
   });
 }
 
-function joinFiles(given: Files): void {
+function connectFileInput(importer: FileImporter): void {
   byId("open").addEventListener("click", () =>
-    chooseFiles(true, (files) => void given.take(files)),
+    chooseFiles(true, (files) => void importer.importFiles(files)),
   );
   document.addEventListener("dragover", (event) => event.preventDefault());
-  // It comes before the editor, which would paste in a file's text.
+  // This listens in the capture phase, ahead of the editor, which would paste in the file's text.
   const onDrop = (event: DragEvent): void => {
     const files = [...(event.dataTransfer?.files ?? [])];
     if (!files.length) return;
     event.preventDefault();
     event.stopPropagation();
-    void given.take(files);
+    void importer.importFiles(files);
   };
   document.addEventListener("drop", onDrop, { capture: true });
 }
 
 main().catch((thrown: unknown) => {
   byId("device").textContent =
-    `The studio cannot start in this browser, which needs WebAssembly with SIMD. ${sentence(problemOf(thrown))}`;
+    `The studio cannot start in this browser, which needs WebAssembly with SIMD. ${formatProblem(toProblem(thrown))}`;
 });

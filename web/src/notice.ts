@@ -1,24 +1,28 @@
-// The one message that floats over the picture.
+// The notice (a toast) that floats over the picture. A new message replaces the last.
 
-import { byId, make, prose } from "./dom";
+import { byId, createElement, renderProse } from "./dom";
 import type { Problem } from "./types";
 
-/** A message stays for this many milliseconds, and this many more for each letter. */
-const LEAST = 3500;
-const PER_LETTER = 50;
+/** A notice stays for a fixed time, and then for longer the more there is to read. */
+const BASE_DURATION_MS = 3500;
+const MS_PER_CHARACTER = 50;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-export function sentence({ message, help }: Problem): string {
-  const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** A problem's message and any help, each capitalized and ended as a sentence. */
+export function formatProblem({ message, help }: Problem): string {
+  const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
   const parts = help ? [message, help] : [message];
-  return parts.map((part) => capital(part) + (/[.?]$/.test(part) ? "" : ".")).join(" ");
+  return parts.map((part) => capitalize(part) + (/[.?]$/.test(part) ? "" : ".")).join(" ");
 }
 
-export function tell(news: string | Problem): void {
-  const text = typeof news === "string" ? news : sentence(news);
+export function showNotice(message: string | Problem): void {
+  const text = typeof message === "string" ? message : formatProblem(message);
   const notice = byId("notice");
-  notice.replaceChildren(make("p", {}, ...prose(text)));
+  notice.replaceChildren(createElement("p", {}, ...renderProse(text)));
   clearTimeout(timer);
-  timer = setTimeout(() => notice.replaceChildren(), LEAST + PER_LETTER * text.length);
+  timer = setTimeout(
+    () => notice.replaceChildren(),
+    BASE_DURATION_MS + MS_PER_CHARACTER * text.length,
+  );
 }

@@ -1,73 +1,84 @@
-// Time: a film plays, and a still's disk turns while its camera circles.
+// Playback, driven by `requestAnimationFrame`.
+//
+// A film (an animated scene) steps through its frames, in a loop. A still plays as a turntable: its
+// disk rotates while the camera circles the hole.
 
 import type { Scene } from "./scene";
 
-/** However long the page was hidden, time moves on by no more than this many seconds. */
-const LONGEST_STEP = 0.25;
+/** The most that time advances in one tick, however long the page was hidden. */
+const MAX_STEP_SECONDS = 0.25;
 
-/** A still drifts by no more than this many seconds to each picture, so on a slow machine it is slower, and still smooth. */
-const LONGEST_DRIFT = 0.08;
+/**
+ * The most that a turntable advances between two displayed pictures. On a slow machine it then
+ * turns more slowly, and does not jump.
+ */
+const MAX_TURNTABLE_SECONDS = 0.08;
 
-/** The controls follow it this often, in milliseconds. */
-const GLANCING = 500;
+/** How often the controls are refreshed during playback. */
+const CONTROLS_REFRESH_MS = 500;
 
 export class Player {
-  #request: number | null = null;
-  /** The seconds that a still may drift before its next picture. */
-  #allowance = LONGEST_DRIFT;
-  /** Each is called when it starts or stops. */
+  /** The id of the pending `requestAnimationFrame`, or null while paused. */
+  #animationRequest: number | null = null;
+  /** The seconds that a turntable may still advance before its next picture is shown. */
+  #turntableBudget = MAX_TURNTABLE_SECONDS;
+  /** Called whenever playback starts or stops. */
   readonly listeners: (() => void)[] = [];
 
   constructor(readonly scene: Scene) {}
 
   get isPlaying(): boolean {
-    return this.#request !== null;
+    return this.#animationRequest !== null;
   }
 
   play(): void {
     if (this.isPlaying) return;
-    this.shown();
-    let [last, glanced] = [performance.now(), performance.now()];
-    let place = this.scene.frame;
+    this.onPictureShown();
+    let [lastTick, lastRefresh] = [performance.now(), performance.now()];
+    // A fractional frame number, from 1.
+    let playhead = this.scene.frame;
     const tick = (now: number): void => {
-      const seconds = Math.min(Math.max(now - last, 0) / 1000, LONGEST_STEP);
+      const seconds = Math.min(Math.max(now - lastTick, 0) / 1000, MAX_STEP_SECONDS);
       const { film } = this.scene.state;
-      last = now;
-      this.#request = requestAnimationFrame(tick);
-      place = film ? ((place - 1 + seconds * film.fps) % film.frames) + 1 : 1;
-      const drift = Math.min(seconds, this.#allowance);
-      this.#allowance -= drift;
-      if (film ? Math.floor(place) === this.scene.moment.frame : !drift) return;
-      const went = this.scene.play((studio) =>
-        film ? studio.seek(Math.floor(place)) : studio.drift(drift),
+      lastTick = now;
+      this.#animationRequest = requestAnimationFrame(tick);
+      playhead = film ? ((playhead - 1 + seconds * film.fps) % film.frames) + 1 : 1;
+      const turntableSeconds = Math.min(seconds, this.#turntableBudget);
+      this.#turntableBudget -= turntableSeconds;
+      const isUnchanged = film ? Math.floor(playhead) === this.scene.view.frame : !turntableSeconds;
+      if (isUnchanged) return;
+      const didAdvance = this.scene.advance((studio) =>
+        film ? studio.seek(Math.floor(playhead)) : studio.advanceTurntable(turntableSeconds),
       );
-      if (!went) this.pause();
-      if (now > glanced + GLANCING) {
-        glanced = now;
-        this.scene.glance();
+      if (!didAdvance) this.pause();
+      if (now > lastRefresh + CONTROLS_REFRESH_MS) {
+        lastRefresh = now;
+        this.scene.refreshControls();
       }
     };
-    this.#request = requestAnimationFrame(tick);
+    this.#animationRequest = requestAnimationFrame(tick);
     this.listeners.forEach((listener) => listener());
   }
 
-  /** Is told of each picture that is shown. */
-  shown(): void {
-    this.#allowance = LONGEST_DRIFT;
+  /** The viewer calls this for each moving picture that it shows, which lets a turntable go on. */
+  onPictureShown(): void {
+    this.#turntableBudget = MAX_TURNTABLE_SECONDS;
   }
 
-  /** Stops, and writes down where it is. */
+  /**
+   * Stops, and writes the time and the azimuth that a turntable has reached into the scene's text.
+   */
   pause(): void {
     if (!this.isPlaying) return;
-    this.halt();
-    this.scene.settle();
+    this.stop();
+    this.scene.commitPlayback();
   }
 
-  /** Stops, for a text that is about to be replaced. */
-  halt(): void {
-    if (this.#request === null) return;
-    cancelAnimationFrame(this.#request);
-    this.#request = null;
+  /** Stops and leaves the text alone, as is needed when the text is about to be replaced. */
+  stop(): void {
+    if (this.#animationRequest === null) return;
+    cancelAnimationFrame(this.#animationRequest);
+    this.#animationRequest = null;
     this.listeners.forEach((listener) => listener());
   }
 

@@ -1,89 +1,103 @@
-// The open scene: the text in the editor, and the last possible scene that it has held.
+// The open scene. This joins the text in the editor to a `Studio`, the WebAssembly object that
+// holds the last valid scene, and tells the rest of the page of changes.
+//
+// Typing flows from the editor to the `Studio`. A control changes the `Studio`, whose new text is
+// then written back to the editor. A view is "detached" when the user has moved a film's camera, or
+// set a key that the film animates: that view is shown, but it is not in the text.
 
 import { Studio } from "../pkg/kerr";
 import { byId } from "./dom";
 import { Editor } from "./editor";
-import { tell } from "./notice";
-import { type Moment, type Problem, type State, problemOf } from "./types";
+import { showNotice } from "./notice";
+import { type Problem, type SceneState, type ViewState, toProblem } from "./types";
 
-/** All that a reload must keep of it. */
-export interface Kept {
+/** What a reload needs to restore the scene. These field names are the keys of stored work. */
+export interface SavedScene {
   name: string;
+  /** The editor's text, or its whole state from `Editor.serialize`. */
   editor: string | object;
-  /** The last possible text. */
+  /** The last valid text, which differs from the editor's while that has an error. */
   text: string;
+  /** The film's frame, counted from 1. */
   frame: number;
+  /** The text of the detached view, if there is one. */
   strayed: string | null;
 }
 
-/** `moment` is each change of the view; `state` is each but those of playing; `open` is another scene. */
-type Change = "moment" | "state" | "open";
+/**
+ * - `view`: the view has changed, so the picture is out of date.
+ * - `state`: the controls need a refresh. Playback sends this only now and then.
+ * - `open`: another scene was opened.
+ */
+type SceneEvent = "view" | "state" | "open";
 
 export class Scene {
   readonly editor: Editor;
 
-  state!: State;
-  moment!: Moment;
-  /** Why the editor's text is not the one that is shown. */
-  mistake: Problem | null = null;
-  /** Why the one that is meant to be shown cannot be rendered. */
-  failure: Problem | null = null;
+  state!: SceneState;
+  view!: ViewState;
+  /** The error in the editor's text, if any. The last valid scene is then shown in its place. */
+  textError: Problem | null = null;
+  /** Why the valid scene could not be rendered, as when one of its files is missing. */
+  renderError: Problem | null = null;
   #studio: Studio;
-  readonly #changes = new EventTarget();
+  readonly #events = new EventTarget();
 
-  constructor(kept: Kept) {
-    this.#studio = new Studio(kept.text, kept.frame);
-    if (kept.strayed) this.#studio.stray(kept.strayed);
-    // The editor takes no change while it is telling of one.
-    this.editor = new Editor(byId("editor"), kept.name, kept.editor, () =>
-      queueMicrotask(() => this.read()),
+  constructor(saved: SavedScene) {
+    this.#studio = new Studio(saved.text, saved.frame);
+    if (saved.strayed) this.#studio.restoreDetachedView(saved.strayed);
+    // CodeMirror allows no dispatch from within its update listener, so the reaction is deferred.
+    this.editor = new Editor(byId("editor"), saved.name, saved.editor, () =>
+      queueMicrotask(() => this.loadEditorText()),
     );
     this.#refresh();
-    if (this.editor.text !== kept.text) this.read();
+    if (this.editor.text !== saved.text) this.loadEditorText();
   }
 
-  /** It is for files and commands, so it has only letters, digits and hyphens. */
+  /**
+   * The name goes into file names and shell commands, so it has only letters, digits and hyphens.
+   */
   get name(): string {
     return this.editor.name;
   }
 
-  /** The frame of any film that is shown, or that the view has strayed from. */
+  /** The film's frame that is shown, or that the view was detached from. It is 1 for a still. */
   get frame(): number {
-    return this.moment.frame ?? this.state.film?.frame ?? 1;
+    return this.view.frame ?? this.state.film?.frame ?? 1;
   }
 
-  /** Calls a listener now, and after each such change. */
-  on(change: Change, listener: () => void): void {
-    this.#changes.addEventListener(change, listener);
+  /** Calls `listener` once immediately, and then on each `event`. */
+  on(event: SceneEvent, listener: () => void): void {
+    this.#events.addEventListener(event, listener);
     listener();
   }
 
-  kept(): Kept {
-    const { text, strayed } = this.state;
+  serialize(): SavedScene {
+    const { text, detached } = this.state;
     return {
       name: this.name,
-      editor: this.editor.saved(),
+      editor: this.editor.serialize(),
       text,
       frame: this.frame,
-      strayed: strayed ? this.moment.text : null,
+      strayed: detached ? this.view.text : null,
     };
   }
 
-  /** Takes up the editor's text, if that is possible. */
-  read(): void {
-    this.#take((text) => this.#studio.rewrite(text));
+  /** Makes the editor's text the scene, or sets `textError` if it is not valid. */
+  loadEditorText(): void {
+    this.#tryLoad((text) => this.#studio.setText(text));
   }
 
   /** Puts another scene in the editor. Undo brings back the one that was there. */
   open(name: string, text: string, frame = 1): void {
-    const plain =
+    const safeName =
       name
         .replace(/\.toml$/i, "")
         .replaceAll(/[^a-z0-9]+/gi, "-")
         .replaceAll(/^-|-$/g, "")
         .slice(0, 60) || "scene";
-    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "", plain);
-    this.#take((written) => {
+    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "", safeName);
+    this.#tryLoad((written) => {
       const studio = new Studio(written, frame);
       this.#studio.free();
       this.#studio = studio;
@@ -91,87 +105,98 @@ export class Scene {
     this.#emit("open");
   }
 
-  /** Makes a control's change. If that stops short, the user is told why. */
+  /**
+   * Applies a control's change, and writes the new text to the editor. A change that is refused, or
+   * that stops at a limit, gives a notice. `gesture` groups undo steps, as in `Editor.write`.
+   */
   change(gesture: string, change: (studio: Studio) => void): void {
-    if (this.mistake) {
-      tell(
+    if (this.textError) {
+      showNotice(
         "The scene's text has a mistake. Mend or undo that first, so that nothing you typed is lost.",
       );
     } else {
-      this.#try(change);
+      this.#tryChange(change);
     }
     this.#refresh(gesture);
   }
 
-  /** Moves the view on in time, and says whether it could. */
-  play(step: (studio: Studio) => void): boolean {
-    const could = this.#try(step);
-    this.moment = JSON.parse(this.#studio.moment()) as Moment;
-    this.#emit("moment");
-    return could;
+  /** Applies a step of playback, which changes only the view. Returns whether it succeeded. */
+  advance(step: (studio: Studio) => void): boolean {
+    const succeeded = this.#tryChange(step);
+    this.view = JSON.parse(this.#studio.viewState()) as ViewState;
+    this.#emit("view");
+    return succeeded;
   }
 
-  /** Brings the controls in step with a view that is playing. */
-  glance(): void {
+  /** Brings `state`, and so the controls, up to date with a view that is playing. */
+  refreshControls(): void {
     this.#refresh();
   }
 
-  /** Writes down where playing has led, unless the text is being mended. */
-  settle(): void {
-    if (!this.mistake) this.change("", (studio) => studio.settle());
+  /** Writes the place that a turntable has reached into the text, unless the text has an error. */
+  commitPlayback(): void {
+    if (!this.textError) this.change("", (studio) => studio.commitTurntable());
   }
 
-  ask<T>(question: (studio: Studio) => T): T {
-    return question(this.#studio);
+  /** Reads something from the `Studio`. `read` must not change it. */
+  query<T>(read: (studio: Studio) => T): T {
+    return read(this.#studio);
   }
 
-  /** Notes why a text could not be rendered, or that it could. */
-  rendered(text: string, failure: Problem | null): void {
-    if (failure?.message === this.failure?.message) return;
-    this.failure = failure && {
-      ...failure,
-      span: text === this.editor.text ? (failure.span ?? null) : null,
+  /** Records why `text` could not be rendered, or with null that it was rendered. */
+  setRenderError(text: string, error: Problem | null): void {
+    if (error?.message === this.renderError?.message) return;
+    // A span is only meaningful in the text that it came from.
+    this.renderError = error && {
+      ...error,
+      span: text === this.editor.text ? (error.span ?? null) : null,
     };
-    if (failure) tell(failure);
-    this.#show();
+    if (error) showNotice(error);
+    this.#publishState();
   }
 
-  /** Gives the editor's text to a reader, and notes any mistake that it throws. */
-  #take(reader: (text: string) => void): void {
+  /** Passes the editor's text to `load`, and records what that throws as `textError`. */
+  #tryLoad(load: (text: string) => void): void {
     try {
-      reader(this.editor.text);
-      this.mistake = null;
+      load(this.editor.text);
+      this.textError = null;
     } catch (thrown) {
-      this.mistake = problemOf(thrown);
+      this.textError = toProblem(thrown);
     }
     this.#refresh();
   }
 
-  #try(change: (studio: Studio) => void): boolean {
+  #tryChange(change: (studio: Studio) => void): boolean {
     try {
       change(this.#studio);
       return true;
     } catch (thrown) {
-      tell(problemOf(thrown));
+      showNotice(toProblem(thrown));
       return false;
     }
   }
 
+  /**
+   * Rereads `state` and `view` from the `Studio`. With a `gesture`, it also rewrites the editor.
+   */
   #refresh(gesture?: string): void {
-    const before = JSON.stringify(this.moment);
-    this.state = JSON.parse(this.#studio.state()) as State;
-    this.moment = JSON.parse(this.#studio.moment()) as Moment;
-    if (gesture !== undefined && !this.mistake) this.editor.write(this.state.text, gesture);
-    this.#show();
-    if (JSON.stringify(this.moment) !== before) this.#emit("moment");
+    const before = JSON.stringify(this.view);
+    this.state = JSON.parse(this.#studio.state()) as SceneState;
+    this.view = JSON.parse(this.#studio.viewState()) as ViewState;
+    if (gesture !== undefined && !this.textError) this.editor.write(this.state.text, gesture);
+    this.#publishState();
+    if (JSON.stringify(this.view) !== before) this.#emit("view");
   }
 
-  #show(): void {
-    this.editor.mark(this.mistake ?? this.failure, this.mistake ? [] : this.state.warnings);
+  #publishState(): void {
+    this.editor.showDiagnostics(
+      this.textError ?? this.renderError,
+      this.textError ? [] : this.state.warnings,
+    );
     this.#emit("state");
   }
 
-  #emit(change: Change): void {
-    this.#changes.dispatchEvent(new Event(change));
+  #emit(event: SceneEvent): void {
+    this.#events.dispatchEvent(new Event(event));
   }
 }

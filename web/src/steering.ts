@@ -1,23 +1,29 @@
-// Drags, wheels, fingers and keys, as steps of the camera.
+// Turns drags, the wheel, pinches and keys on the canvas into steps of the camera.
+//
+// A step is the change that one key press makes. The library decides how large that is, and a count
+// of steps may be fractional or negative. The rates here are chosen by feel.
 
 import type { Pair } from "./types";
 
-type Way = "azimuth" | "tilt" | "yaw" | "pitch" | "distance" | "field";
-export type Steps = Partial<Record<Way, number>>;
+/**
+ * `azimuth` and `tilt` orbit the hole: around its axis, and toward a pole. `yaw` and `pitch` pan
+ * the camera in place. `distance` dollies it, and `field` zooms its field of view.
+ */
+type Axis = "azimuth" | "tilt" | "yaw" | "pitch" | "distance" | "field";
+export type Steps = Partial<Record<Axis, number>>;
 
-/** The pixels of a drag to one step around the hole, over it, or of the camera's own turn. */
-const AROUND = 18;
-const OVER = 12;
-const TURN = 40;
-/** The pixels of a wheel to one step, and the steps to a doubling of the fingers' distance. */
-const WHEEL = 100;
-const PINCH = 9;
-/** A touchpad's pinch comes as a wheel with Ctrl that turns about this many times too slowly. */
-const TOUCHPAD = 8;
-/** The most steps from one event of a wheel, which may have been flung. */
-const MOST_STEPS = 3;
-/** A pointer that moves less than this many pixels has clicked. */
-const SLACK = 5;
+/** How far a drag must go for one step, in CSS pixels. */
+const PIXELS_PER_AZIMUTH_STEP = 18;
+const PIXELS_PER_TILT_STEP = 12;
+const PIXELS_PER_PAN_STEP = 40;
+const WHEEL_PIXELS_PER_STEP = 100;
+const PINCH_STEPS_PER_DOUBLING = 9;
+/** A touchpad's pinch arrives as Ctrl and a wheel, with deltas about this many times too small. */
+const TOUCHPAD_PINCH_GAIN = 8;
+/** The most steps from one wheel event, since a flung wheel sends very large deltas. */
+const MAX_WHEEL_STEPS = 3;
+/** A press that moves less than this many CSS pixels is a click, and not a drag. */
+const CLICK_TOLERANCE = 5;
 
 const KEYS: Record<string, Steps | undefined> = {
   ArrowLeft: { azimuth: -1 },
@@ -35,17 +41,20 @@ const KEYS: Record<string, Steps | undefined> = {
   F: { field: 1 },
 };
 
-export interface Helm {
+export interface SteeringHandlers {
   steer(steps: Steps): void;
-  /** At a place, in parts of the picture's width and its height. */
-  pick(place: Pair): void;
-  toggle(): void;
+  /** A click, at fractions of the picture's width and height from its top left corner. */
+  pick(position: Pair): void;
+  togglePlayback(): void;
 }
 
-export function listen(canvas: HTMLElement, helm: Helm): void {
+export function attachSteering(canvas: HTMLElement, handlers: SteeringHandlers): void {
+  // The last position of each pointer that is down, by its id.
   const pointers = new Map<number, Pair>();
+  // How far the current press has moved. It is infinite for one that cannot be a click: a second
+  // finger, or any button but the main one.
   let travel = 0;
-  const spread = (): number => {
+  const pinchDistance = (): number => {
     const [first, second] = pointers.values();
     return first && second ? Math.hypot(first[0] - second[0], first[1] - second[1]) || 1 : 1;
   };
@@ -56,21 +65,28 @@ export function listen(canvas: HTMLElement, helm: Helm): void {
     canvas.setPointerCapture(event.pointerId);
   });
   canvas.addEventListener("pointermove", (event) => {
-    const [from, before] = [pointers.get(event.pointerId), spread()];
+    const [from, distanceBefore] = [pointers.get(event.pointerId), pinchDistance()];
     if (!from) return;
     const [right, down] = [event.clientX - from[0], event.clientY - from[1]];
     pointers.set(event.pointerId, [event.clientX, event.clientY]);
-    if ((travel += Math.hypot(right, down)) < SLACK) return;
-    // The hand drags the scene, so the camera goes the other way.
-    if (pointers.size > 1) helm.steer({ distance: PINCH * Math.log2(before / spread()) });
+    if ((travel += Math.hypot(right, down)) < CLICK_TOLERANCE) return;
+    // The pointer drags the scene, so the camera goes the other way.
+    if (pointers.size > 1)
+      handlers.steer({
+        distance: PINCH_STEPS_PER_DOUBLING * Math.log2(distanceBefore / pinchDistance()),
+      });
     else if (event.shiftKey || event.buttons > 1)
-      helm.steer({ yaw: -right / TURN, pitch: down / TURN });
-    else helm.steer({ azimuth: -right / AROUND, tilt: -down / OVER });
+      handlers.steer({ yaw: -right / PIXELS_PER_PAN_STEP, pitch: down / PIXELS_PER_PAN_STEP });
+    else
+      handlers.steer({
+        azimuth: -right / PIXELS_PER_AZIMUTH_STEP,
+        tilt: -down / PIXELS_PER_TILT_STEP,
+      });
   });
   canvas.addEventListener("pointerup", (event) => {
     const { left, top, width, height } = canvas.getBoundingClientRect();
-    if (pointers.delete(event.pointerId) && travel < SLACK) {
-      helm.pick([(event.clientX - left) / width, (event.clientY - top) / height]);
+    if (pointers.delete(event.pointerId) && travel < CLICK_TOLERANCE) {
+      handlers.pick([(event.clientX - left) / width, (event.clientY - top) / height]);
     }
   });
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
@@ -78,22 +94,23 @@ export function listen(canvas: HTMLElement, helm: Helm): void {
 
   const onWheel = (event: WheelEvent): void => {
     event.preventDefault();
-    const turn = event.deltaY || event.deltaX;
+    const delta = event.deltaY || event.deltaX;
+    // A `deltaMode` other than 0 counts lines or pages, and then each event is one step.
     const steps = event.deltaMode
-      ? Math.sign(turn)
-      : (turn / WHEEL) * (event.ctrlKey ? TOUCHPAD : 1);
-    const way = event.shiftKey ? "field" : "distance";
-    helm.steer({ [way]: Math.max(-MOST_STEPS, Math.min(MOST_STEPS, steps)) });
+      ? Math.sign(delta)
+      : (delta / WHEEL_PIXELS_PER_STEP) * (event.ctrlKey ? TOUCHPAD_PINCH_GAIN : 1);
+    const axis = event.shiftKey ? "field" : "distance";
+    handlers.steer({ [axis]: Math.max(-MAX_WHEEL_STEPS, Math.min(MAX_WHEEL_STEPS, steps)) });
   };
   canvas.addEventListener("wheel", onWheel, { passive: false });
 
   document.addEventListener("keydown", (event) => {
-    const isOurs = event.target === canvas || event.target === document.body;
-    if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isForCanvas = event.target === canvas || event.target === document.body;
+    if (!isForCanvas || event.ctrlKey || event.metaKey || event.altKey) return;
     const steps = (event.shiftKey ? KEYS[`Shift ${event.key}`] : undefined) ?? KEYS[event.key];
-    if (steps) helm.steer(steps);
-    else if (event.key === " ") helm.toggle();
-    else if (event.key === "Enter") helm.pick([0.5, 0.5]);
+    if (steps) handlers.steer(steps);
+    else if (event.key === " ") handlers.togglePlayback();
+    else if (event.key === "Enter") handlers.pick([0.5, 0.5]);
     else return;
     event.preventDefault();
   });

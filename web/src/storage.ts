@@ -1,56 +1,64 @@
-// What outlasts a reload. It stays in this browser.
+// Keeps the user's work over a reload: the scene in Web Storage, and imported files in IndexedDB.
+// Nothing leaves the browser.
 
 import { createStore, entries, set } from "idb-keyval";
 
-import { tell } from "./notice";
-import type { Kept } from "./scene";
+import { showNotice } from "./notice";
+import type { SavedScene } from "./scene";
 
-export interface Work extends Kept {
+/** This is stored as JSON, so renaming a field would lose users' saved work. */
+export interface SavedWork extends SavedScene {
   playing: boolean;
 }
 
-// Several copies of the studio may be on one host.
-const NAME = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
-const FULL = "This browser will not keep your work over a reload. Save it before you leave.";
-/** A kept file of under this many bytes is loaded even if the work does not name it, so that Undo finds it. */
-const SMALL = 4 << 20;
-const files = createStore(NAME, "files");
-let isTold = false;
+// The key includes the path, since one origin may host several copies of the studio.
+const STORAGE_KEY = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
+const CANNOT_SAVE = "This browser will not keep your work over a reload. Save it before you leave.";
+/** A stored file under this size is loaded even if the scene does not name it, for Undo's sake. */
+const ALWAYS_LOADED_BYTES = 4 << 20;
+const fileStore = createStore(STORAGE_KEY, "files");
+let hasWarned = false;
 
-function lost(): void {
-  if (!isTold) tell(FULL);
-  isTold = true;
+function warnCannotSave(): void {
+  if (!hasWarned) showNotice(CANNOT_SAVE);
+  hasWarned = true;
 }
 
-/** A tab has its own, and a new one starts from the latest. */
-export function lastWork(): Work | null {
+/** This tab's own work, from `sessionStorage`. A new tab gets the last that any tab saved. */
+export function loadSavedWork(): SavedWork | null {
   try {
     return JSON.parse(
-      sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? "null",
-    ) as Work | null;
+      sessionStorage.getItem(STORAGE_KEY) ?? localStorage.getItem(STORAGE_KEY) ?? "null",
+    ) as SavedWork | null;
   } catch {
     return null;
   }
 }
 
-export function keepWork(work: Work): void {
+export function saveWork(work: SavedWork): void {
   try {
-    for (const store of [sessionStorage, localStorage]) store.setItem(NAME, JSON.stringify(work));
+    for (const store of [sessionStorage, localStorage])
+      store.setItem(STORAGE_KEY, JSON.stringify(work));
   } catch {
-    lost();
+    warnCannotSave();
   }
 }
 
-/** Every worker gets a copy of each, so a large one that the work no longer names is left where it is. */
-export async function keptFiles(): Promise<Map<string, Uint8Array>> {
-  const [all, work] = [
-    await entries<string, Uint8Array>(files).catch(() => []),
-    JSON.stringify(lastWork()),
+/**
+ * The stored files, by name. Every worker gets a copy of each, so a large one is left out unless
+ * its name occurs in the saved work.
+ */
+export async function loadSavedFiles(): Promise<Map<string, Uint8Array>> {
+  const [stored, work] = [
+    await entries<string, Uint8Array>(fileStore).catch(() => []),
+    JSON.stringify(loadSavedWork()),
   ];
   const isNamed = (name: string): boolean => work.includes(JSON.stringify(name).slice(1, -1));
-  return new Map(all.filter(([name, bytes]) => bytes.length < SMALL || isNamed(name)));
+  return new Map(
+    stored.filter(([name, bytes]) => bytes.length < ALWAYS_LOADED_BYTES || isNamed(name)),
+  );
 }
 
-export async function keepFile(name: string, bytes: Uint8Array): Promise<void> {
-  await set(name, bytes, files).catch(lost);
+export async function saveFile(name: string, bytes: Uint8Array): Promise<void> {
+  await set(name, bytes, fileStore).catch(warnCannotSave);
 }

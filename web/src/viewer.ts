@@ -1,211 +1,255 @@
-// The picture in the window: coarse while it moves, and at rest as a file would have it.
+// Draws the scene on the canvas, with progressive refinement.
+//
+// Each change of the view gets a rough picture, with as many pixels as the engine can render in
+// time. Once the view is at rest, larger rough pictures follow, and then a fine one, which is what
+// the command-line program would write at that size. The canvas's `data-quality` says which is
+// shown.
 
-import { byId, shape, sleep } from "./dom";
-import type { Progress, Rendered } from "./engine/crew";
-import type { Engine, Framing } from "./engine/engine";
-import type { Motion } from "./engine/pace";
-import type { Player } from "./player";
+import { byId, createSvgElement, sleep } from "./dom";
+import type { Engine, RequestForPixels } from "./engine/engine";
+import type { Motion } from "./engine/pixel-budget";
 import type { Bytes } from "./engine/worker";
+import type { ProgressListener, RenderResult } from "./engine/worker-pool";
+import type { Player } from "./player";
 import type { Scene } from "./scene";
-import { type Moment, type Outline, type Pair, type Reading, type Shot, problemOf } from "./types";
+import {
+  type MeterReading,
+  type Outline,
+  type Pair,
+  type RenderRequest,
+  type ViewState,
+  toProblem,
+} from "./types";
 
-/** A picture is refined once it has rested for this long, and a moving one is metered this often. */
-const SETTLING = 150;
-const METERING = 600;
-/** A finer picture fades in over this many milliseconds. A fade of under this many is not worth its copy. */
-const SHARPENING = 200;
-const LEAST_FADE = 60;
-/** The part of the way to the meter's reading that each frame goes. */
-const EASING = 0.25;
-/** Each step on the way to the finest picture has this many times the last one's pixels, so the early ones add little to the wait. */
-const GROWTH = 5;
-/** The most pixels on the screen. */
-const MOST_PIXELS = 3840 * 2160;
+/** How long the view must be at rest before refinement begins. */
+const REFINE_DELAY_MS = 150;
+/** How often auto-exposure is metered while the view moves. */
+const METER_INTERVAL_MS = 600;
+/** How long a refined picture takes to fade in. */
+const CROSSFADE_MS = 200;
+/** A shorter crossfade than this is not worth the copy of the canvas that it needs. */
+const MIN_CROSSFADE_MS = 60;
+/** The fraction of the way to the meter's last reading that the exposure moves in each frame. */
+const EXPOSURE_EASING = 0.25;
+/** Each refinement pass has this many times the pixels of the last, so early passes cost little. */
+const REFINEMENT_RATIO = 5;
+/** The most pixels in a picture for the canvas. */
+const MAX_PIXELS = 3840 * 2160;
 
 export class Viewer {
-  /** Whether it keeps a file's shape, even where it could fill the window. */
+  /** Whether to keep the scene's own aspect ratio, even where the picture could fill the window. */
   isFramed = false;
+  /** Whether to draw the outlines of the shadow and of the disk's images over the picture. */
   isOutlined = false;
   readonly #canvas = byId<HTMLCanvasElement>("picture");
-  /** Is aborted when the picture is out of date. */
-  #current = new AbortController();
-  /** The same for a frame of a drift, which is slow, and so is given up when that ends. */
-  #drift = new AbortController();
-  /** Whatever has the engine now. */
-  #turn: Promise<unknown> = Promise.resolve();
+  /** Aborted when the view changes, which cancels the refinement of the old one. */
+  #pictureAbort = new AbortController();
+  /** Aborted when the turntable stops. Its frames are slow, so the one under way is cancelled. */
+  #turntableAbort = new AbortController();
+  /** The tail of the queue of renders. The engine takes one picture at a time. */
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Whether a redraw is waiting in that queue. */
   #isQueued = false;
 
   /** The exposure of the moving picture, which eases toward the meter's. */
-  #used: Reading | undefined;
-  /** The meter's last reading, and when it is to be read again. */
-  #metered = { stops: 0, due: 0 };
+  #exposure: MeterReading | undefined;
+  /** The meter's last reading, and the `performance.now()` at which to meter again. */
+  #metered = { stops: 0, nextAt: 0 };
 
   constructor(
     readonly scene: Scene,
     readonly engine: Engine,
     readonly player: Player,
   ) {
-    scene.on("moment", () => this.outdate());
-    player.listeners.push(() => this.outdate());
+    scene.on("view", () => this.invalidate());
+    player.listeners.push(() => this.invalidate());
     scene.on("open", () => {
-      this.#used = undefined;
-      engine.forgetPace();
+      this.#exposure = undefined;
+      engine.resetPixelBudgets();
     });
-    new ResizeObserver(() => this.outdate()).observe(byId("stage"));
+    new ResizeObserver(() => this.invalidate()).observe(byId("stage"));
   }
 
   /** The picture's size in the window, in CSS pixels. */
-  size({ size, fills }: Moment = this.scene.moment): Pair {
+  size({ size, fills }: ViewState = this.scene.view): Pair {
     const [width, height] = [byId("stage").clientWidth || 1, byId("stage").clientHeight || 1];
     const scale = Math.min(width / size[0], height / size[1]);
     return fills && !this.isFramed ? [width, height] : [size[0] * scale, size[1] * scale];
   }
 
-  outdate(): void {
-    this.#current.abort();
-    if (this.#motion !== "drifting") this.#drift.abort();
+  /** Marks the picture as out of date, and queues a redraw. */
+  invalidate(): void {
+    this.#pictureAbort.abort();
+    if (this.#motion !== "turntable") this.#turntableAbort.abort();
     this.#canvas.dataset.quality = "rough";
     if (this.#isQueued) return;
     this.#isQueued = true;
-    this.#turn = this.#turn.then(() => this.#draw());
+    this.#queue = this.#queue.then(() => this.#draw());
   }
 
-  /** Renders a file, while the picture in the window waits. */
-  async render(shot: Shot, signal: AbortSignal, progress: Progress): Promise<Bytes> {
-    this.#current.abort();
-    const rendered = this.#turn.then(() => this.engine.render(shot, signal, progress));
-    this.#turn = rendered.catch(() => {});
+  /**
+   * Renders a picture to save. Refinement of the canvas is cancelled, and starts again afterward.
+   */
+  async render(
+    request: RenderRequest,
+    signal: AbortSignal,
+    progress: ProgressListener,
+  ): Promise<Bytes> {
+    this.#pictureAbort.abort();
+    const rendered = this.#queue.then(() => this.engine.render(request, signal, progress));
+    this.#queue = rendered.catch(() => {});
     try {
       return (await rendered).bytes;
     } finally {
-      if (this.#canvas.dataset.quality !== "fine") this.outdate();
+      if (this.#canvas.dataset.quality !== "fine") this.invalidate();
     }
   }
 
   get #motion(): Motion {
-    return this.player.isPlaying ? (this.scene.state.film ? "played" : "drifting") : "steered";
+    return this.player.isPlaying ? (this.scene.state.film ? "playback" : "turntable") : "steering";
   }
 
+  /** Draws the current view: first roughly, and then, if it stays at rest, in full. */
   async #draw(): Promise<void> {
     await new Promise(requestAnimationFrame);
-    [this.#isQueued, this.#current] = [false, new AbortController()];
-    const [{ signal }, { moment }] = [this.#current, this.scene];
-    const size = this.size(moment);
-    const finest = Math.min(size[0] * size[1] * devicePixelRatio ** 2, MOST_PIXELS);
-    const framing: Framing = (pixels) => {
-      const scale = Math.sqrt(Math.min(pixels, finest) / (size[0] * size[1]));
+    [this.#isQueued, this.#pictureAbort] = [false, new AbortController()];
+    const [{ signal }, { view }] = [this.#pictureAbort, this.scene];
+    const size = this.size(view);
+    const finePixels = Math.min(size[0] * size[1] * devicePixelRatio ** 2, MAX_PIXELS);
+    const requestFor: RequestForPixels = (pixels) => {
+      const scale = Math.sqrt(Math.min(pixels, finePixels) / (size[0] * size[1]));
       const side = (length: number): number => Math.max(Math.round(length * scale), 1);
-      const { text, frame } = moment;
+      const { text, frame } = view;
       return {
         text,
         frame,
         width: side(size[0]),
         height: side(size[1]),
         purpose: "rough",
-        reading: this.#used,
+        reading: this.#exposure,
       };
     };
     try {
-      const pixels = await this.#move(framing, size);
-      this.scene.rendered(moment.text, null);
+      const pixels = await this.#renderMoving(requestFor, size);
+      this.scene.setRenderError(view.text, null);
 
-      for (let waited = 0; waited < SETTLING && !signal.aborted; waited += 10) await sleep(10);
-      if (this.#motion !== "drifting") await this.#refine(framing, [pixels, finest], signal);
+      for (let waited = 0; waited < REFINE_DELAY_MS && !signal.aborted; waited += 10)
+        await sleep(10);
+      if (this.#motion !== "turntable")
+        await this.#refine(requestFor, [pixels, finePixels], signal);
     } catch (thrown) {
-      if (!signal.aborted) this.scene.rendered(moment.text, problemOf(thrown));
+      if (!signal.aborted) this.scene.setRenderError(view.text, toProblem(thrown));
     } finally {
       showProgress(0);
     }
   }
 
-  /** Returns how many pixels it could afford. */
-  async #move(framing: Framing, [width, height]: Pair): Promise<number> {
+  /** Shows one rough picture within the time for a frame, and returns how many pixels it had. */
+  async #renderMoving(requestFor: RequestForPixels, [width, height]: Pair): Promise<number> {
     const [motion, started] = [this.#motion, performance.now()];
-    const own = new AbortController();
-    if (motion === "drifting") this.#drift = own;
-    this.#ease(framing(1));
+    const abort = new AbortController();
+    if (motion === "turntable") this.#turntableAbort = abort;
+    this.#easeExposure(requestFor(1));
     const [rendered, outlines] = await Promise.all([
-      this.engine.move(framing, motion, own.signal),
+      this.engine.renderMoving(requestFor, motion, abort.signal),
       this.isOutlined
-        ? this.engine.crew.spare.call("outlines", framing(Infinity)).catch(() => [])
+        ? this.engine.pool.utilityWorker.call("outlines", requestFor(Infinity)).catch(() => [])
         : [],
     ]);
-    if (!this.#used) this.#adopt(rendered);
-    this.#show(rendered.shot, rendered, motion === "drifting" ? performance.now() - started : 0);
-    this.player.shown();
+    if (!this.#exposure) this.#adoptReading(rendered);
+    // A turntable's slow frames are crossfaded, each over the time that it took to render.
+    this.#show(
+      rendered.request,
+      rendered,
+      motion === "turntable" ? performance.now() - started : 0,
+    );
+    this.player.onPictureShown();
     Object.assign(byId("frame").style, { width: `${width}px`, height: `${height}px` });
-    byId("outlines").replaceChildren(...outlines.map(pathOf));
-    return rendered.shot.width * rendered.shot.height;
+    byId("outlines").replaceChildren(...outlines.map(outlinePath));
+    return rendered.request.width * rendered.request.height;
   }
 
-  async #refine(framing: Framing, [coarse, finest]: Pair, signal: AbortSignal): Promise<void> {
-    const steps = [finest / GROWTH ** 2, finest / GROWTH];
-    for (const pixels of steps.filter((step) => step > 2 * coarse)) {
-      const shot = { ...framing(pixels), reading: undefined };
+  /** Shows up to two larger rough pictures, and then the fine one. */
+  async #refine(
+    requestFor: RequestForPixels,
+    [roughPixels, finePixels]: Pair,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const steps = [finePixels / REFINEMENT_RATIO ** 2, finePixels / REFINEMENT_RATIO];
+    for (const pixels of steps.filter((step) => step > 2 * roughPixels)) {
+      const request = { ...requestFor(pixels), reading: undefined };
       const rendered = await this.engine.render(
-        shot,
+        request,
         signal,
-        (done) => showProgress((done * pixels) / finest),
+        (done) => showProgress((done * pixels) / finePixels),
         "cpu",
       );
-      this.#adopt(rendered);
-      this.#show(shot, rendered, SHARPENING);
+      this.#adoptReading(rendered);
+      this.#show(request, rendered, CROSSFADE_MS);
     }
-    const shot: Shot = { ...framing(finest), purpose: "fine", reading: undefined };
-    const rendered = await this.engine.render(shot, signal, (done) =>
-      showProgress((1 + (GROWTH - 1) * done) / GROWTH),
+    const request: RenderRequest = {
+      ...requestFor(finePixels),
+      purpose: "fine",
+      reading: undefined,
+    };
+    const rendered = await this.engine.render(request, signal, (done) =>
+      showProgress((1 + (REFINEMENT_RATIO - 1) * done) / REFINEMENT_RATIO),
     );
     signal.throwIfAborted();
-    this.#adopt(rendered);
-    this.#show(shot, rendered, SHARPENING);
+    this.#adoptReading(rendered);
+    this.#show(request, rendered, CROSSFADE_MS);
     this.#canvas.dataset.quality = "fine";
     showProgress(0);
-    await this.engine.audition(framing, signal);
+    await this.engine.benchmarkGpu(requestFor, signal);
   }
 
-  /** Moves the exposure toward the meter's, which is read now and then beside the work. */
-  #ease(shot: Shot): void {
-    if (!this.#used) return;
+  /**
+   * Moves the exposure toward the meter's last reading, and meters again in the background if due.
+   */
+  #easeExposure(request: RenderRequest): void {
+    if (!this.#exposure) return;
     const metered = this.#metered;
-    this.#used = {
-      stops: this.#used.stops + EASING * (metered.stops - this.#used.stops),
+    this.#exposure = {
+      stops: this.#exposure.stops + EXPOSURE_EASING * (metered.stops - this.#exposure.stops),
       peak: null,
     };
-    if (performance.now() < metered.due) return;
-    metered.due = Infinity;
-    this.engine.crew.spare
-      .call("meter", { ...shot, reading: undefined })
+    if (performance.now() < metered.nextAt) return;
+    metered.nextAt = Infinity;
+    this.engine.pool.utilityWorker
+      .call("meter", { ...request, reading: undefined })
       .then(({ stops }) => (metered.stops = stops))
       .catch(() => {})
-      .finally(() => (metered.due = performance.now() + METERING));
+      .finally(() => (metered.nextAt = performance.now() + METER_INTERVAL_MS));
   }
 
-  #adopt({ reading }: Rendered): void {
+  /** Sets the exposure to that of a rendered picture, with no easing. The GPU reports none. */
+  #adoptReading({ reading }: RenderResult): void {
     if (!reading) return;
-    this.#used = reading;
-    this.#metered = { stops: reading.stops, due: performance.now() + METERING };
+    this.#exposure = reading;
+    this.#metered = { stops: reading.stops, nextAt: performance.now() + METER_INTERVAL_MS };
   }
 
-  /** The last picture is laid over the new one, and fades away for some milliseconds. */
-  #show({ width, height }: Shot, { bytes }: Rendered, fading: number): void {
-    const [canvas, last] = [this.#canvas, byId<HTMLCanvasElement>("last")];
-    last.getAnimations().forEach((fade) => fade.cancel());
-    if (fading > LEAST_FADE) {
-      sized(last, canvas.width, canvas.height)?.drawImage(canvas, 0, 0);
-      last.animate({ opacity: [1, 0] }, fading);
+  /** Puts a picture on the canvas. The previous one is laid over it, and fades out in `fadeMs`. */
+  #show({ width, height }: RenderRequest, { bytes }: RenderResult, fadeMs: number): void {
+    const [canvas, previous] = [this.#canvas, byId<HTMLCanvasElement>("last")];
+    previous.getAnimations().forEach((fade) => fade.cancel());
+    if (fadeMs > MIN_CROSSFADE_MS) {
+      resizedContext(previous, canvas.width, canvas.height)?.drawImage(canvas, 0, 0);
+      previous.animate({ opacity: [1, 0] }, fadeMs);
     }
-    sized(canvas, width, height)?.putImageData(
+    resizedContext(canvas, width, height)?.putImageData(
       new ImageData(new Uint8ClampedArray(bytes.buffer), width, height),
       0,
       0,
     );
-    // The sky waits for the first picture. If it then fails to come, the first fine one says so.
-    if (!document.body.classList.contains("lit")) this.engine.fetchSky().catch(() => {});
+    // The full-size Milky Way is fetched only after the first picture. A failure is ignored here,
+    // since the first fine picture tries again and reports it.
+    if (!document.body.classList.contains("lit")) this.engine.fetchMilkyWay().catch(() => {});
     document.body.classList.add("lit");
   }
 }
 
-function sized(
+function resizedContext(
   canvas: HTMLCanvasElement,
   width: number,
   height: number,
@@ -214,11 +258,12 @@ function sized(
   return canvas.getContext("2d");
 }
 
+/** Sets the bar along the top of the picture to a fraction from 0 to 1. */
 function showProgress(done: number): void {
   byId("refining").style.scale = `${Math.min(done, 1)} 1`;
 }
 
-function pathOf({ order, lines }: Outline): SVGElement {
+function outlinePath({ order, lines }: Outline): SVGElement {
   const d = lines.map(([from, to]) => `M${from.join()}L${to.join()}`).join("");
-  return shape("path", { d, class: order === null ? "shadow" : `image-${order}` });
+  return createSvgElement("path", { d, class: order === null ? "shadow" : `image-${order}` });
 }

@@ -1,17 +1,27 @@
-// Each thing that the studio does, without WebGPU and on it.
+// End-to-end tests of each feature of the studio, once without WebGPU and once on it. The expected
+// pictures and numbers come from the command-line program, unless a test names another source.
 
 import assert from "node:assert/strict";
 
-import { PLAIN, codes, distance, fragment, light, made, onEachDevice, program } from "./studio.js";
+import {
+  SIMPLE_SCENE,
+  decodeExr,
+  linkFragment,
+  onEachDevice,
+  readOutput,
+  relativeRmsError,
+  rgbOf,
+  runCli,
+} from "./studio.js";
 
-const FILM = `${PLAIN}\n[animation]\nshutter = 0.5\n\n[[keyframe]]\ntime = 2\ncamera.r = 20\n`;
+const FILM = `${SIMPLE_SCENE}\n[animation]\nshutter = 0.5\n\n[[keyframe]]\ntime = 2\ncamera.r = 20\n`;
 
 onEachDevice({
   async "it says what renders, and rests on the program's picture"(studio) {
-    const words =
+    const status =
       studio.device === "gpu" ? /GPU, with WebGPU/ : /workers? with WebAssembly SIMD · no WebGPU/;
-    assert.match(await studio.page.locator("#device").textContent(), words);
-    assert.equal((await studio.showsAsTheProgram()).size, "240x150");
+    assert.match(await studio.page.locator("#device").textContent(), status);
+    assert.equal((await studio.expectPictureMatchesCli()).size, "240x150");
   },
 
   async "a drag, the wheel, keys and fingers move the camera"(studio) {
@@ -19,7 +29,7 @@ onEachDevice({
     await studio.drag([-90, 60]);
     assert.ok((await studio.number("phi")) > 10 && (await studio.number("theta")) < 80);
     await page.mouse.wheel(0, -100);
-    await studio.holds(/r = 3\d\./);
+    await studio.expectText(/r = 3\d\./);
     const [r, theta] = [await studio.number("r"), await studio.number("theta")];
     for (const key of ["ArrowUp", "-", "Shift+ArrowRight"]) await page.keyboard.press(key);
     assert.ok(Math.abs((await studio.number("theta")) - theta + 2) < 1e-6);
@@ -34,55 +44,57 @@ onEachDevice({
     await touch("touchStart", 400, 500);
     await touch("touchMove", 350, 550);
     await touch("touchEnd");
-    await studio.holds(/r = (1[6-9]|2[01])\./);
-    await studio.showsAsTheProgram();
+    await studio.expectText(/r = (1[6-9]|2[01])\./);
+    await studio.expectPictureMatchesCli();
   },
 
   async "controls change the text and keep its comments, and Undo takes that back"(studio) {
-    await studio.panel("Adjust");
+    await studio.openPanel("Adjust");
     await studio.page.getByRole("slider", { name: "Spin" }).fill("150");
-    await studio.holds(PLAIN.replace("0.9", "0.5"));
+    await studio.expectText(SIMPLE_SCENE.replace("0.9", "0.5"));
     await studio.type("disk.outer", "12");
-    await studio.table("render");
+    await studio.openTable("render");
     await studio.field("render.shifts").selectOption("color");
-    await studio.holds(/outer = 12\n[^]*\[render\]\nshifts = "color"/);
+    await studio.expectText(/outer = 12\n[^]*\[render\]\nshifts = "color"/);
     await studio.button("Reset render.shifts").click();
     for (let step = 0; step < 4; step++) await studio.button("Undo").click();
-    await studio.holds(PLAIN);
+    await studio.expectText(SIMPLE_SCENE);
     await studio.button("Redo").click();
-    await studio.holds(/spin = 0.5 {2}# fast/);
+    await studio.expectText(/spin = 0.5 {2}# fast/);
   },
 
   async "every key of the schema has a control with a label and its help"(studio) {
     await studio.reset(
       `${FILM}[jet]\nvisible = false\n[plasma]\nemissivity = 0\n[[object]]\nkind = "star"\n`,
     );
-    for (const [table, schema] of Object.entries(JSON.parse(program("schema")).properties)) {
-      await studio.table(table.replace("_", " "));
+    for (const [table, schema] of Object.entries(JSON.parse(runCli("schema")).properties)) {
+      await studio.openTable(table.replace("_", " "));
       const keys = Object.keys((schema.items ?? schema).properties);
       const paths = keys.map((key) => (schema.items ? `${table}.1.${key}` : `${table}.${key}`));
       await studio.field(paths[0]).waitFor();
-      const isTold = (path) => {
-        const own = document.getElementById(`key-${path}`);
+      const hasLabelAndHelp = (path) => {
+        const element = document.getElementById(`key-${path}`);
         return (
-          own.labels.length === 1 &&
-          document.getElementById(own.getAttribute("aria-describedby")).textContent.length > 3
+          element.labels.length === 1 &&
+          document.getElementById(element.getAttribute("aria-describedby")).textContent.length > 3
         );
       };
       assert.deepEqual(
-        await studio.page.evaluate(`${JSON.stringify(paths)}.filter((path) => !(${isTold})(path))`),
+        await studio.page.evaluate(
+          `${JSON.stringify(paths)}.filter((path) => !(${hasLabelAndHelp})(path))`,
+        ),
         [],
       );
     }
     await studio.button("Remove object 1").click();
     await studio.button("Remove the plasma").click();
     await studio.type("keyframe.1.time", "3");
-    await studio.holds(`${FILM.replace("time = 2", "time = 3")}[jet]\nvisible = false\n`);
+    await studio.expectText(`${FILM.replace("time = 2", "time = 3")}[jet]\nvisible = false\n`);
   },
 
   async "an impossible setting stops at its limit, and says why"(studio) {
     await studio.type("camera.r", "1");
-    await studio.says("horizon");
+    await studio.expectNotice("horizon");
     const [r, horizon] = [await studio.number("r"), 1 + Math.sqrt(1 - 0.81)];
     assert.ok(r > horizon && r < 1.002 * horizon, String(r));
     assert.equal(Number(await studio.field("camera.r").inputValue()), r);
@@ -92,8 +104,8 @@ onEachDevice({
     studio,
   ) {
     const { page } = studio;
-    await studio.panel("Text");
-    const before = await studio.picture();
+    await studio.openPanel("Text");
+    const before = await studio.finePicture();
     await page.getByText("r = 40").click();
     await page.keyboard.press("End");
     await page.keyboard.insertText("\nthetha = 60");
@@ -103,17 +115,17 @@ onEachDevice({
       "thetha = 60",
     );
     await studio.drag([50, 0]);
-    await studio.says("has a mistake");
-    await studio.holds(/thetha = 60/);
-    assert.deepEqual(await studio.picture(), before);
+    await studio.expectNotice("has a mistake");
+    await studio.expectText(/thetha = 60/);
+    assert.deepEqual(await studio.finePicture(), before);
 
     await page.keyboard.press("Control+z");
-    await studio.holds(PLAIN);
+    await studio.expectText(SIMPLE_SCENE);
     await page.getByText("r = 40").click();
     await page.keyboard.press("End");
     await page.keyboard.insertText("\ntheta = 60");
-    await studio.showsAsTheProgram();
-    await studio.panel("Adjust");
+    await studio.expectPictureMatchesCli();
+    await studio.openPanel("Adjust");
     assert.equal(
       await page
         .getByRole("slider", { name: "Angle from the pole" })
@@ -126,32 +138,32 @@ onEachDevice({
     await studio.button("Play").click();
     await studio.page.waitForTimeout(300);
     const [png, exr] = [
-      await studio.saved("Save a PNG", [200, 120]),
-      await studio.saved("Save an EXR"),
+      await studio.download("Save a PNG", [200, 120]),
+      await studio.download("Save an EXR"),
     ];
-    const toml = await studio.saved("Save its TOML");
+    const toml = await studio.download("Save its TOML");
     assert.deepEqual([png.name, exr.name, toml.name], ["mine.png", "mine.exr", "mine.toml"]);
     assert.match(toml.bytes.toString(), /^# Mine[^]*time = /);
     const command = await studio.page.locator("#commands code").first().textContent();
-    program(command.replace("kerr-render ", ""), { "mine.toml": toml.bytes });
-    program("mine.toml --size 200x120 -o mine.exr");
-    assert.ok(distance(codes(png.bytes), codes(made("mine.png"))) < 0.005);
-    assert.ok(distance(light(exr.bytes), light(made("mine.exr"))) < 0.005);
+    runCli(command.replace("kerr-render ", ""), { "mine.toml": toml.bytes });
+    runCli("mine.toml --size 200x120 -o mine.exr");
+    assert.ok(relativeRmsError(rgbOf(png.bytes), rgbOf(readOutput("mine.png"))) < 0.005);
+    assert.ok(relativeRmsError(decodeExr(exr.bytes), decodeExr(readOutput("mine.exr"))) < 0.005);
   },
 
   async "a large picture shows its progress, and can be cancelled"(studio) {
     const { page } = studio;
-    await studio.panel("Save");
+    await studio.openPanel("Save");
     for (const side of ["Width", "Height"])
       await page.getByLabel(side, { exact: true }).fill("6000");
     await studio.button("Save a PNG").click();
     await page.waitForFunction(() => document.querySelector("progress").value > 0);
     await studio.button("Cancel").click();
-    await studio.says("cancelled");
+    await studio.expectNotice("cancelled");
     await page.getByLabel("Width", { exact: true }).fill("60000");
     await studio.button("Save an EXR").click();
-    await studio.says("the program can make it");
-    await studio.showsAsTheProgram();
+    await studio.expectNotice("the program can make it");
+    await studio.expectPictureMatchesCli();
   },
 
   async "a film plays and scrubs, and its frame is the program's"(studio) {
@@ -160,10 +172,10 @@ onEachDevice({
     await studio.button("Play").click();
     await page.waitForFunction(() => document.querySelector("#scrub").value > 5);
     await page.getByLabel("Frame of the film").fill("30");
-    await studio.showsAsTheProgram(" --frames 30");
-    await studio.panel("Save");
+    await studio.expectPictureMatchesCli(" --frames 30");
+    await studio.openPanel("Save");
     await page.getByText("kerr-render mine.toml --size 1920x1080 -o mine.mp4").waitFor();
-    await studio.holds(FILM);
+    await studio.expectText(FILM);
   },
 
   async "views become keyframes"(studio) {
@@ -172,10 +184,10 @@ onEachDevice({
     await studio.drag([0, 120]);
     await studio.button("Back to the film").waitFor();
     await add();
-    await studio.holds(/\[\[keyframe\]\]\ntime = 4[^]*camera.theta = (62\.0|61\.99)/);
+    await studio.expectText(/\[\[keyframe\]\]\ntime = 4[^]*camera.theta = (62\.0|61\.99)/);
     assert.equal(await studio.page.locator("#keyframes i").count(), 2);
     assert.match(
-      program("ray mine.toml --json", { "mine.toml": await studio.text() }),
+      runCli("ray mine.toml --json", { "mine.toml": await studio.text() }),
       /40\.0,\s+1\.431/,
     );
   },
@@ -185,29 +197,29 @@ onEachDevice({
   ) {
     await studio.reset(FILM);
     await studio.drag([0, 120]);
-    await studio.table("disk");
+    await studio.openTable("disk");
     await studio.button("Reset disk.outer").click();
     await studio.page.reload();
     await studio.ready();
     await studio.button("Back to the film").waitFor();
     await studio.button("Undo").click();
     await studio.button("Back to the film").waitFor({ state: "hidden" });
-    await studio.holds(FILM.replace("outer = 14\n", ""));
+    await studio.expectText(FILM.replace("outer = 14\n", ""));
   },
 
   async "no keyframe claims to move a falling camera"(studio) {
-    const fall = PLAIN.replace("r = 40", 'r = 40\npath = "geodesic"\nmotion = "free-fall"');
+    const fall = SIMPLE_SCENE.replace("r = 40", 'r = 40\npath = "geodesic"\nmotion = "free-fall"');
     await studio.reset(fall);
     await studio.drag([0, 120]);
     await studio.page.locator("#keyframe").click();
-    await studio.says("Gravity moves this camera");
-    await studio.holds(fall);
+    await studio.expectNotice("Gravity moves this camera");
+    await studio.expectText(fall);
   },
 
   async "a pixel's ray has the program's b, q and fate"(studio) {
     const { page } = studio;
-    await studio.panel("Why");
-    await studio.picture();
+    await studio.openPanel("Why");
+    await studio.finePicture();
     const { width, height } = await page.locator("#picture").boundingBox();
     for (const [x, y, fate] of [
       [280, 270, "horizon"],
@@ -215,12 +227,12 @@ onEachDevice({
       [60, 120, "sky"],
     ]) {
       await page.mouse.click(x, y);
-      const words = `ray mine.toml --size ${width}x${height} --pixel ${x - 0.5},${y - 0.5} --json`;
-      const { b, q, end } = JSON.parse(program(words, { "mine.toml": PLAIN }));
-      const told = (await page.locator("#facts dd").allTextContents()).map(parseFloat);
+      const args = `ray mine.toml --size ${width}x${height} --pixel ${x - 0.5},${y - 0.5} --json`;
+      const { b, q, end } = JSON.parse(runCli(args, { "mine.toml": SIMPLE_SCENE }));
+      const shownFacts = (await page.locator("#facts dd").allTextContents()).map(parseFloat);
       assert.deepEqual(
-        [end, ...told.slice(0, 2)],
-        [fate, ...[b, q].map((own) => Number(own.toPrecision(5)))],
+        [end, ...shownFacts.slice(0, 2)],
+        [fate, ...[b, q].map((value) => Number(value.toPrecision(5)))],
       );
       assert.match(await page.locator("#fate").textContent(), new RegExp(fate));
       assert.ok(
@@ -231,29 +243,32 @@ onEachDevice({
   },
 
   async "the lensing and the shifts switch off and on"(studio) {
-    await studio.reset(`${PLAIN}[render]\nshifts = "color"\n`);
-    await studio.panel("Why");
-    const exact = await studio.picture();
+    await studio.reset(`${SIMPLE_SCENE}[render]\nshifts = "color"\n`);
+    await studio.openPanel("Why");
+    const exact = await studio.finePicture();
     for (const [label, key] of [
       ["Gravity bends the light", /tracer = "flat"/],
       ["shift its color", /shifts = "none"/],
     ]) {
       await studio.page.getByLabel(label).uncheck();
-      await studio.holds(key);
-      assert.ok(distance((await studio.showsAsTheProgram()).codes, exact.codes) > 0.1);
+      await studio.expectText(key);
+      assert.ok(relativeRmsError((await studio.expectPictureMatchesCli()).rgb, exact.rgb) > 0.1);
       await studio.page.getByLabel(label).check();
-      assert.deepEqual(await studio.picture(), exact);
+      assert.deepEqual(await studio.finePicture(), exact);
     }
   },
 
   async "the outlines are those of the shadow and of each image"(studio) {
     const { page } = studio;
     await studio.reset(
-      PLAIN.replace("0.9", "0").replace("r = 40", 'projection = "distant"\ntheta = 0\nfield = 40'),
+      SIMPLE_SCENE.replace("0.9", "0").replace(
+        "r = 40",
+        'projection = "distant"\ntheta = 0\nfield = 40',
+      ),
     );
-    await studio.panel("Why");
+    await studio.openPanel("Why");
     await page.getByLabel("Outline the shadow").check();
-    await studio.picture();
+    await studio.finePicture();
     const { width, height } = await page.locator("#picture").boundingBox();
     const radii = async (name) => {
       const points = (await page.locator(`#outlines .${name}`).getAttribute("d"))
@@ -264,7 +279,8 @@ onEachDevice({
         .map(([x, y]) => 40 * Math.hypot(x - 0.5, ((y - 0.5) * height) / width));
       return [Math.min(...all), Math.max(...all)];
     };
-    // Gralla, Holz and Wald (2019): face-on, the direct image is at b ≈ r + 1, and the later ones are within these.
+    // Gralla, Holz and Wald (2019): with no spin and face-on, the direct image of radius r has the
+    // impact parameter b ≈ r + 1, and the later images lie within these ranges of b.
     const bounds = {
       shadow: [5.19, 5.2],
       "image-0": [6.8, 15.1],
@@ -289,28 +305,28 @@ onEachDevice({
       ["d.toml", "\0"],
     ]) {
       await studio.drop(name, contents);
-      await studio.says(`${name} was not used`);
+      await studio.expectNotice(`${name} was not used`);
     }
-    await studio.page.evaluate((hash) => (location.hash = hash), fragment(FILM).slice(0, -9));
-    await studio.says("This link is broken");
-    await studio.holds(PLAIN);
+    await studio.page.evaluate((hash) => (location.hash = hash), linkFragment(FILM).slice(0, -9));
+    await studio.expectNotice("This link is broken");
+    await studio.expectText(SIMPLE_SCENE);
 
     await studio.drop("e.toml", "[camera\n");
-    await studio.says("e.toml has a mistake");
+    await studio.expectNotice("e.toml has a mistake");
     await studio.button("Undo").click();
-    await studio.holds(PLAIN);
-    await studio.showsAsTheProgram();
-    assert.equal((await studio.saved("Save its TOML")).name, "mine.toml");
+    await studio.expectText(SIMPLE_SCENE);
+    await studio.expectPictureMatchesCli();
+    assert.equal((await studio.download("Save its TOML")).name, "mine.toml");
   },
 
   async "text from a scene or a link stays text"(studio) {
     const [{ page }, markup] = [studio, "<img src=x onerror=alert(1)>"];
     const text = `black_hole.name = "${markup}"\nsky.texture = "${markup}.png"`;
-    await page.evaluate((hash) => (location.hash = hash), fragment(text, `$(${markup}); x`));
-    await studio.says(`${markup}.png`);
-    await studio.table("black hole");
+    await page.evaluate((hash) => (location.hash = hash), linkFragment(text, `$(${markup}); x`));
+    await studio.expectNotice(`${markup}.png`);
+    await studio.openTable("black hole");
     assert.equal(await studio.field("black_hole.name").inputValue(), markup);
-    await studio.panel("Save");
+    await studio.openPanel("Save");
     assert.match(
       await page.locator("#commands code").first().textContent(),
       /^kerr-render [\w .-]+$/,
@@ -322,54 +338,58 @@ onEachDevice({
     studio,
   ) {
     const { page } = studio;
-    await studio.panel("Scenes");
+    await studio.openPanel("Scenes");
     const [chooser] = await Promise.all([
       page.waitForEvent("filechooser"),
       studio.button("Open a file…").click(),
     ]);
-    const buffer = Buffer.from(`\ufeff${PLAIN.replace("14", "11").replaceAll("\n", "\r\n")}`);
+    const buffer = Buffer.from(
+      `\ufeff${SIMPLE_SCENE.replace("14", "11").replaceAll("\n", "\r\n")}`,
+    );
     await chooser.setFiles({ name: "Other One.TOML", mimeType: "text/plain", buffer });
-    await studio.holds(PLAIN.replace("14", "11"));
+    await studio.expectText(SIMPLE_SCENE.replace("14", "11"));
     const files = {
       "sky.ppm": "P3 2 1 255 0 0 90 90 0 0",
       "stars.csv": "ra_deg;dec_deg;vmag\r\n260;-20;-3\r\n275;-35;-2\r\n",
     };
     for (const [name, contents] of Object.entries(files)) {
       await studio.drop(name, contents);
-      await studio.says(`${name} is now`);
+      await studio.expectNotice(`${name} is now`);
     }
     await studio.drop("sky.ppm", "damaged");
-    await studio.says("sky.ppm was not used");
-    await studio.panel("Save");
+    await studio.expectNotice("sky.ppm was not used");
+    await studio.openPanel("Save");
     await studio.button("Copy a link").click();
-    await studio.says("does not hold sky.ppm or stars.csv");
+    await studio.expectNotice("does not hold sky.ppm or stars.csv");
     const [link, text] = [await page.locator("#link").inputValue(), await studio.text()];
     await studio.reset();
     await page.goto(link);
-    await studio.holds(text);
+    await studio.expectText(text);
 
     await page.reload();
     await studio.ready();
-    await studio.holds(text);
-    await studio.showsAsTheProgram("", files);
+    await studio.expectText(text);
+    await studio.expectPictureMatchesCli("", files);
     await studio.button("Undo").click();
-    await studio.holds(PLAIN);
+    await studio.expectText(SIMPLE_SCENE);
   },
 
   async "a lost GPU gives a message, and the workers go on with the same scene"(studio) {
-    const lose = () => {
+    const destroyDeviceOnNextUse = () => {
       const { createCommandEncoder } = GPUDevice.prototype;
-      GPUDevice.prototype.createCommandEncoder = function (...words) {
+      GPUDevice.prototype.createCommandEncoder = function (...args) {
         this.destroy();
-        return createCommandEncoder.apply(this, words);
+        return createCommandEncoder.apply(this, args);
       };
     };
-    await studio.picture();
+    await studio.finePicture();
     if (studio.device === "gpu")
-      await Promise.all(studio.page.workers().map((worker) => worker.evaluate(lose)));
+      await Promise.all(
+        studio.page.workers().map((worker) => worker.evaluate(destroyDeviceOnNextUse)),
+      );
     await studio.drag([40, 0]);
-    if (studio.device === "gpu") await studio.says("The GPU was lost");
+    if (studio.device === "gpu") await studio.expectNotice("The GPU was lost");
     assert.match(await studio.page.locator("#device").textContent(), /WebAssembly SIMD/);
-    await studio.showsAsTheProgram();
+    await studio.expectPictureMatchesCli();
   },
 });

@@ -1,4 +1,7 @@
-// Drives the built studio in Chromium, beside the program.
+// The harness of the browser tests. It serves the built site (`dist/`), drives it in Chromium with
+// Playwright, and runs the command-line program, whose output is the expected value.
+//
+// The environment may set KERR_RENDER (the program's path), CHROMIUM (the browser's) and DEVICES.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -13,13 +16,17 @@ import { PNG } from "pngjs";
 import { preview } from "vite";
 
 const PROGRAM = resolve(process.env.KERR_RENDER ?? "../target/debug/kerr-render");
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
+const NO_BACKGROUND_TRAFFIC = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-quic",
+];
 const SOFTWARE_GPU = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
 
 export const DEVICES = (process.env.DEVICES ?? "cpu gpu").split(" ");
 
-/** A scene that a GPU in software can render soon. */
-export const PLAIN = `# Mine
+/** A scene that is cheap enough for a software GPU. */
+export const SIMPLE_SCENE = `# Mine
 [black_hole]
 spin = 0.9  # fast
 
@@ -34,78 +41,91 @@ turbulence = 0
 catalog = "none"
 `;
 
-const folder = mkdtempSync(join(tmpdir(), "kerr-studio-"));
+const scratchFolder = mkdtempSync(join(tmpdir(), "kerr-studio-"));
+// The site is served from a subfolder, to show that it needs no particular path.
 const server = await preview({ base: "/some/folder/", preview: { port: 0 }, logLevel: "error" });
-export const site = server.resolvedUrls.local[0];
+export const siteUrl = server.resolvedUrls.local[0];
 const browsers = {};
 
 after(async () => {
   await Promise.all(Object.values(browsers).map((browser) => browser.close()));
   await server.close();
-  rmSync(folder, { recursive: true });
+  rmSync(scratchFolder, { recursive: true });
 });
 
-export function fragment(text, name = "mine") {
+/** The URL fragment of a link to a scene, encoded independently of `src/link.ts`. */
+export function linkFragment(text, name = "mine") {
   return `#name=${encodeURIComponent(name)}&scene=${deflateSync(text).toString("base64url")}`;
 }
 
-/** Runs the program in a scratch folder, after writing some files there. */
-export function program(words, files = {}) {
-  for (const [name, contents] of Object.entries(files)) writeFileSync(join(folder, name), contents);
+/** Writes `files` into the scratch folder, runs the program there, and returns what it printed. */
+export function runCli(args, files = {}) {
+  for (const [name, contents] of Object.entries(files))
+    writeFileSync(join(scratchFolder, name), contents);
   const options = {
-    cwd: folder,
+    cwd: scratchFolder,
     env: { ...process.env, KERR_RENDER_DEVICE: "cpu" },
     stdio: "pipe",
   };
-  return execFileSync(PROGRAM, words.split(" "), options).toString();
+  return execFileSync(PROGRAM, args.split(" "), options).toString();
 }
 
-export const made = (name) => readFileSync(join(folder, name));
-export const codes = (png) => PNG.sync.read(png).data.filter((_, index) => index % 4 < 3);
+/** A file from the scratch folder. */
+export const readOutput = (name) => readFileSync(join(scratchFolder, name));
+/** A PNG's 8-bit RGB values, without alpha. */
+export const rgbOf = (png) => PNG.sync.read(png).data.filter((_, index) => index % 4 < 3);
 
-export function light(exr) {
-  writeFileSync(join(folder, "read.exr"), exr);
-  const words = "-v error -i read.exr -f rawvideo -pix_fmt gbrpf32le -".split(" ");
-  return new Float32Array(new Uint8Array(execFileSync("ffmpeg", words, { cwd: folder })).buffer);
+/** An EXR's linear G, B and R planes, as ffmpeg decodes them. */
+export function decodeExr(exr) {
+  writeFileSync(join(scratchFolder, "read.exr"), exr);
+  const args = "-v error -i read.exr -f rawvideo -pix_fmt gbrpf32le -".split(" ");
+  return new Float32Array(
+    new Uint8Array(execFileSync("ffmpeg", args, { cwd: scratchFolder })).buffer,
+  );
 }
 
-/** The RMS of their difference, over that of the second. */
-export function distance(found, expected) {
+/** The RMS of `found - expected`, over the RMS of `expected`. */
+export function relativeRmsError(found, expected) {
   assert.equal(found.length, expected.length);
-  let [error, whole] = [0, 0];
+  let [error, norm] = [0, 0];
   expected.forEach((value, index) => {
     error += (found[index] - value) ** 2;
-    whole += value ** 2;
+    norm += value ** 2;
   });
-  return Math.sqrt(error / whole);
+  return Math.sqrt(error / norm);
 }
 
-/** A page of its own, with no stored work. */
-export async function open(device, hash, options = {}) {
-  const places = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
+/** Opens the studio on "cpu" or "gpu" in a new browser context, which has no stored work. */
+export async function openStudio(device, hash, options = {}) {
+  const candidates = process.env.PATH.split(delimiter).map((directory) =>
+    join(directory, "chromium"),
+  );
   browsers[device] ??= await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? places.find(existsSync),
-    args: [...QUIET, ...(device === "gpu" ? SOFTWARE_GPU : [])],
+    executablePath: process.env.CHROMIUM ?? candidates.find(existsSync),
+    args: [...NO_BACKGROUND_TRAFFIC, ...(device === "gpu" ? SOFTWARE_GPU : [])],
   });
-  // Its controls are laid out as on a desktop, with few pixels to render.
+  // A desktop's layout, with a low pixel ratio so that there are few pixels to render.
   const small = { viewport: { width: 960, height: 600 }, deviceScaleFactor: 0.25, hasTouch: true };
   const context = await browsers[device].newContext({ ...small, ...options });
   const page = await context.newPage();
   page.setDefaultTimeout(device === "gpu" ? 600_000 : 120_000);
-  const studio = new Studio(page, device);
+  const studio = new StudioPage(page, device);
   await studio.goTo(hash);
   return studio;
 }
 
-/** Runs some steps in a studio, once without WebGPU and once on it. They share a page, since shaders are slow to compile. */
-export function onEachDevice(steps) {
+/**
+ * Runs each of `tests` once without WebGPU and once on it. The tests of one device share a page,
+ * since shaders are slow to compile.
+ */
+export function onEachDevice(tests) {
   for (const device of DEVICES) {
     test(device === "gpu" ? "on WebGPU" : "without WebGPU", async (context) => {
-      const studio = await open(device, fragment(PLAIN));
-      for (const [fact, step] of Object.entries(steps)) {
-        await context.test(fact, async () => {
+      const studio = await openStudio(device, linkFragment(SIMPLE_SCENE));
+      for (const [name, run] of Object.entries(tests)) {
+        await context.test(name, async () => {
           await studio.reset();
-          await step(studio);
+          await run(studio);
           assert.deepEqual(studio.faults.splice(0), []);
         });
       }
@@ -114,8 +134,11 @@ export function onEachDevice(steps) {
   }
 }
 
-class Studio {
-  /** Errors that nothing caught, and requests to anywhere else. */
+/** A page object for the studio. */
+class StudioPage {
+  /**
+   * What must never happen: uncaught errors, alert dialogs, and any request but a GET of the site.
+   */
   faults = [];
   requests = [];
 
@@ -125,13 +148,13 @@ class Studio {
     page.on("dialog", (dialog) => this.faults.push(dialog.message()));
     page.context().on("request", (request) => {
       this.requests.push(request.url());
-      if (!request.url().startsWith(site) || request.method() !== "GET")
+      if (!request.url().startsWith(siteUrl) || request.method() !== "GET")
         this.faults.push(request.url());
     });
   }
 
   async goTo(hash) {
-    await this.page.goto(site + (this.device === "gpu" ? "?device=gpu" : "") + hash);
+    await this.page.goto(siteUrl + (this.device === "gpu" ? "?device=gpu" : "") + hash);
     await this.ready();
   }
 
@@ -140,35 +163,38 @@ class Studio {
     await this.page.locator("body.lit").waitFor();
   }
 
-  async reset(text = PLAIN) {
-    await this.page.evaluate((hash) => (location.hash = hash), fragment(text));
-    await this.holds(text);
+  /** Opens a scene through a link, and closes the side panel. */
+  async reset(text = SIMPLE_SCENE) {
+    await this.page.evaluate((hash) => (location.hash = hash), linkFragment(text));
+    await this.expectText(text);
     if (await this.page.locator("#panel").isVisible()) await this.button("Close the panel").click();
   }
 
   button = (name) => this.page.getByRole("button", { name, exact: true });
   field = (key) => this.page.locator(`[id="key-${key}"]`);
 
-  async panel(name) {
+  async openPanel(name) {
     if ((await this.button(name).getAttribute("aria-expanded")) === "false")
       await this.button(name).click();
   }
 
-  async table(name) {
-    await this.panel("Adjust");
+  /** Expands the section of the Adjust panel for one table of the scene. */
+  async openTable(name) {
+    await this.openPanel("Adjust");
     const details = this.page.locator("details", {
       has: this.page.locator(`summary:text-is("${name}")`),
     });
     if ((await details.getAttribute("open")) === null) await details.locator("summary").click();
   }
 
+  /** Enters a value in the field of a scene key, such as "camera.r". */
   async type(key, value) {
-    await this.table(key.split(".")[0].replace("_", " "));
+    await this.openTable(key.split(".")[0].replace("_", " "));
     await this.field(key).fill(value);
     await this.field(key).press("Enter");
   }
 
-  /** The editor's text, as the page keeps it when it is left. */
+  /** The editor's text. It is read from the saved work, after a `pagehide` event forces a save. */
   text() {
     return this.page.evaluate(() => {
       dispatchEvent(new Event("pagehide"));
@@ -176,63 +202,67 @@ class Studio {
     });
   }
 
-  async holds(wanted) {
-    const fits = (text) => (typeof wanted === "string" ? text === wanted : wanted.test(text));
-    for (let tries = 0; tries < 600 && !fits(await this.text()); tries++)
+  /** Waits up to 30 s for the editor's text to equal a string, or to match a regular expression. */
+  async expectText(wanted) {
+    const matches = (text) => (typeof wanted === "string" ? text === wanted : wanted.test(text));
+    for (let tries = 0; tries < 600 && !matches(await this.text()); tries++)
       await this.page.waitForTimeout(50);
-    assert.ok(fits(await this.text()), `${wanted} is not in:\n${await this.text()}`);
+    assert.ok(matches(await this.text()), `${wanted} is not in:\n${await this.text()}`);
   }
 
+  /** The first number that the editor's text assigns to a key of this name. */
   async number(name) {
     return Number(new RegExp(`^${name} = (\\S+)`, "m").exec(await this.text())?.[1]);
   }
 
-  says = (words) => this.page.getByRole("alert").getByText(words).waitFor();
+  expectNotice = (words) => this.page.getByRole("alert").getByText(words).waitFor();
 
-  /** The picture at rest, with its size. */
-  async picture() {
+  /** Waits for the fully refined picture, and returns its RGB values and its size. */
+  async finePicture() {
     await this.page.evaluate(
       () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
     );
     await this.page.locator('#picture[data-quality="fine"]').waitFor();
-    return this.glimpse();
+    return this.readCanvas();
   }
 
-  async glimpse() {
-    const [address, size] = await this.page.$eval("#picture", (own) => [
-      own.toDataURL(),
-      `${own.width}x${own.height}`,
+  async readCanvas() {
+    const [dataUrl, size] = await this.page.$eval("#picture", (canvas) => [
+      canvas.toDataURL(),
+      `${canvas.width}x${canvas.height}`,
     ]);
-    return { codes: codes(Buffer.from(address.split(",")[1], "base64")), size };
+    return { rgb: rgbOf(Buffer.from(dataUrl.split(",")[1], "base64")), size };
   }
 
-  /** It must be the program's picture of the same text. */
-  async showsAsTheProgram(more = "", files = {}) {
-    const shown = await this.picture();
-    program(`shown.toml --size ${shown.size} -o shown.png${more}`, {
+  /** Asserts that the canvas is within 0.5% of the program's picture of the same text. */
+  async expectPictureMatchesCli(extraArgs = "", files = {}) {
+    const shown = await this.finePicture();
+    runCli(`shown.toml --size ${shown.size} -o shown.png${extraArgs}`, {
       ...files,
       "shown.toml": await this.text(),
     });
-    const apart = distance(shown.codes, codes(made("shown.png")));
-    assert.ok(apart < 0.005, `${apart} from the program's`);
+    const error = relativeRmsError(shown.rgb, rgbOf(readOutput("shown.png")));
+    assert.ok(error < 0.005, `${error} from the program's`);
     return shown;
   }
 
-  async saved(button, [width, height] = []) {
-    await this.panel("Save");
+  /** Clicks a button of the Save panel, and returns the file that the browser downloads. */
+  async download(button, [width, height] = []) {
+    await this.openPanel("Save");
     if (width) await this.page.getByLabel("Width", { exact: true }).fill(String(width));
     if (height) await this.page.getByLabel("Height", { exact: true }).fill(String(height));
-    const [download] = await Promise.all([
+    const [file] = await Promise.all([
       this.page.waitForEvent("download"),
       this.button(button).click(),
     ]);
-    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+    return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
   }
 
+  /** Drops a file on the picture. */
   drop(name, contents) {
-    const drop = ([own, bytes]) => {
+    const drop = ([fileName, bytes]) => {
       const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([new Uint8Array(bytes)], own));
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], fileName));
       document
         .querySelector("#picture")
         .dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));

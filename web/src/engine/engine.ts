@@ -1,93 +1,111 @@
-// Which of the workers and the GPU renders each picture.
+// Chooses the device for each picture: the pool of CPU workers, or the worker that drives WebGPU.
 //
-// The workers begin, while the GPU compiles its shaders. It then takes the fine pictures and a still that drifts. It takes
-// the quick ones only if it proves fast enough, since each of its pictures has a fixed cost in waiting.
+// The pool renders everything at first, while the GPU compiles its shaders. The GPU then takes the
+// full-quality pictures and the turntable (a still that is playing). It takes the interactive
+// frames, of steering and of a film's playback, only if a benchmark shows it fast enough, since
+// each of its pictures has a fixed latency. If the GPU fails, the pool takes over for good.
 
-import half from "../../../textures/milky-way-2.jpg";
-import whole from "../../../textures/milky-way.jpg";
-import { aborted, fetchBytes } from "../dom";
-import { sentence, tell } from "../notice";
-import { type Shot, problemOf } from "../types";
-import { Crew, type Progress, type Rendered } from "./crew";
-import { Gpu, lackOfGpu } from "./gpu";
-import type { Hand, Kit } from "./hand";
-import { MOTIONS, type Motion, Pace } from "./pace";
+import milkyWayHalfUrl from "../../../textures/milky-way-2.jpg";
+import milkyWayFullUrl from "../../../textures/milky-way.jpg";
+import { fetchBytes, rejectOnAbort } from "../dom";
+import { formatProblem, showNotice } from "../notice";
+import { type RenderRequest, toProblem } from "../types";
+import { GpuRenderer, gpuUnavailableReason } from "./gpu";
+import { FRAME_TARGETS, type Motion, PixelBudget } from "./pixel-budget";
+import type { WorkerHandle, WorkerResources } from "./worker-handle";
+import { type ProgressListener, type RenderResult, WorkerPool } from "./worker-pool";
 
-/** A GPU gets the quick pictures if it makes one with this many times the workers' pixels in a frame's time. */
-const LEAD = 2;
+/** To get the interactive frames, the GPU must render this many times the pool's pixels in time. */
+const GPU_BENCHMARK_FACTOR = 2;
 
-const never = (): AbortSignal => new AbortController().signal;
-const unseen: Progress = () => {};
+const neverAborted = (): AbortSignal => new AbortController().signal;
+const ignoreProgress: ProgressListener = () => {};
 
-/** A rough shot with about this many pixels. */
-export type Framing = (pixels: number) => Shot;
+/** Makes a request for a rough picture of the current view, with about this many pixels. */
+export type RequestForPixels = (pixels: number) => RenderRequest;
 
 export class Engine {
-  readonly crew: Crew;
-  /** Is told what renders now, in words. */
-  onchange: (device: "cpu" | "gpu", words: string) => void = () => {};
-  #gpu: Gpu | null = null;
-  #isGpuMoving = false;
-  /** Every worker, with any GPU's that is still being tried. */
-  readonly #hands: Hand[];
-  #sky: Promise<void> | null = null;
-  #paces = { cpu: new Pace(), gpu: new Pace() };
+  readonly pool: WorkerPool;
+  /** Called when the device changes, with a description of it for the user. */
+  onchange: (device: "cpu" | "gpu", description: string) => void = () => {};
+  /** Null until the GPU has passed its trial, and again after it is lost. */
+  #gpu: GpuRenderer | null = null;
+  #isGpuInteractive = false;
+  /** The pool's workers, and last the GPU's, even during its trial. All of them get every file. */
+  readonly #workers: WorkerHandle[];
+  #milkyWay: Promise<void> | null = null;
+  #budgets = { cpu: new PixelBudget(), gpu: new PixelBudget() };
 
-  /** `wish` is "cpu" or "gpu" to leave it no choice. */
+  /** `forcedDevice` is the URL's `?device=`: "cpu" or "gpu" overrides the automatic choice. */
   constructor(
-    readonly kit: Kit,
-    readonly wish: string | null,
+    readonly resources: WorkerResources,
+    readonly forcedDevice: string | null,
   ) {
-    this.crew = new Crew(kit);
-    this.#hands = [...this.crew.hands];
+    this.pool = new WorkerPool(resources);
+    this.#workers = [...this.pool.workers];
   }
 
-  get files(): Kit["files"] {
-    return this.kit.files;
+  get files(): WorkerResources["files"] {
+    return this.resources.files;
   }
 
-  /** Looks for a GPU, and takes it once it has made a plain scene rightly and has compiled for a `first` shot. */
-  async start(first: Shot): Promise<void> {
-    const lack = this.wish === "cpu" ? "as asked" : await lackOfGpu(this.wish === "gpu");
-    this.#useWorkers(lack ?? "starting WebGPU");
-    if (lack) return;
-    const gpu = new Gpu(this.kit);
-    this.#hands.push(gpu.hand);
+  /**
+   * Looks for a GPU. It is put to use once its picture of a simple scene agrees with the CPU's, and
+   * it has compiled the shaders for the `first` request.
+   */
+  async start(first: RenderRequest): Promise<void> {
+    const whyNoGpu =
+      this.forcedDevice === "cpu"
+        ? "as asked"
+        : await gpuUnavailableReason(this.forcedDevice === "gpu");
+    this.#announceCpu(whyNoGpu ?? "starting WebGPU");
+    if (whyNoGpu) return;
+    const gpu = new GpuRenderer(this.resources);
+    this.#workers.push(gpu.worker);
     try {
-      await gpu.render({ ...first, text: "[disk]", frame: null }, never(), unseen);
+      await gpu.render({ ...first, text: "[disk]", frame: null }, neverAborted(), ignoreProgress);
     } catch (thrown) {
-      this.#hands.pop()?.end();
-      return this.#useWorkers(`WebGPU failed: ${problemOf(thrown).message.slice(0, 120)}`);
+      this.#workers.pop()?.terminate();
+      return this.#announceCpu(`WebGPU failed: ${toProblem(thrown).message.slice(0, 120)}`);
     }
-    // That scene may lack a file, which is no fault of the GPU's.
-    await gpu.render(first, never(), unseen).catch(() => {});
-    [this.#gpu, this.#isGpuMoving] = [gpu, this.wish === "gpu"];
+    // The user's scene may lack a file, which is no fault of the GPU's.
+    await gpu.render(first, neverAborted(), ignoreProgress).catch(() => {});
+    [this.#gpu, this.#isGpuInteractive] = [gpu, this.forcedDevice === "gpu"];
     this.onchange("gpu", "On your GPU, with WebGPU");
   }
 
-  give(name: string, bytes: Uint8Array | undefined): void {
+  /** Sets a file in every worker, or removes it if `bytes` is undefined. */
+  setFile(name: string, bytes: Uint8Array | undefined): void {
     if (bytes) this.files.set(name, bytes);
     else this.files.delete(name);
-    for (const hand of this.#hands) void hand.call("give", name, bytes);
+    for (const worker of this.#workers) void worker.call("setFile", name, bytes);
   }
 
-  /** Fetches the Milky Way at its full size, unless that is here or on its way. Only a rough picture does without it. */
-  fetchSky(): Promise<void> {
+  /**
+   * Fetches the full-size Milky Way panorama, once, and gives it to every worker. Rough pictures
+   * make do with the small one in the WebAssembly. After a failure, the next call tries again.
+   */
+  fetchMilkyWay(): Promise<void> {
     const fetchBoth = async (): Promise<void> => {
       try {
-        this.kit.sky = await Promise.all([fetchBytes(whole), fetchBytes(half)]);
+        this.resources.milkyWay = await Promise.all([
+          fetchBytes(milkyWayFullUrl),
+          fetchBytes(milkyWayHalfUrl),
+        ]);
       } catch {
-        this.#sky = null;
+        this.#milkyWay = null;
         throw new Error("the Milky Way could not be fetched; is the network down?");
       }
-      for (const hand of this.#hands) void hand.call("giveSky", ...this.kit.sky);
+      for (const worker of this.#workers)
+        void worker.call("setMilkyWay", ...this.resources.milkyWay);
     };
-    return (this.#sky ??= fetchBoth());
+    return (this.#milkyWay ??= fetchBoth());
   }
 
-  /** Loads a scene's files, and returns any warning about them. */
-  async check(text: string): Promise<string | undefined> {
-    const shot: Shot = {
+  /** Has a worker load a scene's files. Returns any warning, and throws if one cannot be loaded. */
+  async validateAssets(text: string): Promise<string | undefined> {
+    // With a reading given, the "meter" task only loads the files.
+    const request: RenderRequest = {
       text,
       frame: null,
       width: 1,
@@ -95,70 +113,84 @@ export class Engine {
       purpose: "rough",
       reading: { stops: 0, peak: null },
     };
-    const { spare } = this.crew;
-    const [, warning] = await Promise.all([spare.call("meter", shot), spare.call("warning")]);
+    const { utilityWorker } = this.pool;
+    const [, warning] = await Promise.all([
+      utilityWorker.call("meter", request),
+      utilityWorker.call("warning"),
+    ]);
     return warning;
   }
 
-  /** The next scene may cost far more than the last. */
-  forgetPace(): void {
-    this.#paces = { cpu: new Pace(), gpu: new Pace() };
+  /**
+   * Forgets the measured frame times, since a newly opened scene may cost far more than the last.
+   */
+  resetPixelBudgets(): void {
+    this.#budgets = { cpu: new PixelBudget(), gpu: new PixelBudget() };
   }
 
-  /** A picture with as many pixels as there is time for. */
-  async move(
-    framing: Framing,
+  /** Renders one frame of a moving view, with as many pixels as there is time for. */
+  async renderMoving(
+    requestFor: RequestForPixels,
     motion: Motion,
     signal: AbortSignal,
-  ): Promise<Rendered & { shot: Shot }> {
+  ): Promise<RenderResult & { request: RenderRequest }> {
     const device =
-      (this.#isGpuMoving || motion === "drifting") && this.#gpu?.hand.isIdle ? "gpu" : "cpu";
-    const [pace, started] = [this.#paces[device], performance.now()];
-    const shot = framing(pace.pixels(motion));
-    const rendered = await this.render(shot, signal, unseen, device);
+      (this.#isGpuInteractive || motion === "turntable") && this.#gpu?.worker.isIdle
+        ? "gpu"
+        : "cpu";
+    const [budget, started] = [this.#budgets[device], performance.now()];
+    const request = requestFor(budget.pixels(motion));
+    const rendered = await this.render(request, signal, ignoreProgress, device);
     const milliseconds = performance.now() - started;
-    pace.took(motion, shot.width * shot.height, milliseconds);
-    if (motion !== "drifting" && device === "gpu" && this.wish !== "gpu") {
-      this.#isGpuMoving = milliseconds < 2 * MOTIONS[motion].latest;
+    budget.recordFrame(motion, request.width * request.height, milliseconds);
+    // A GPU that takes twice the time allowed gives the interactive frames back to the pool.
+    if (motion !== "turntable" && device === "gpu" && this.forcedDevice !== "gpu") {
+      this.#isGpuInteractive = milliseconds < 2 * FRAME_TARGETS[motion].maxMs;
     }
-    return { ...rendered, shot };
+    return { ...rendered, request };
   }
 
-  /** Finds whether the GPU should get the quick pictures. Its first try may have shaders to compile. */
-  async audition(framing: Framing, signal: AbortSignal): Promise<void> {
-    if (!this.#gpu || this.#isGpuMoving) return;
-    const shot = framing(LEAD * this.#paces.cpu.pixels("steered"));
-    await this.render(shot, signal, unseen);
+  /** Times the GPU, to decide whether it gets the interactive frames. */
+  async benchmarkGpu(requestFor: RequestForPixels, signal: AbortSignal): Promise<void> {
+    if (!this.#gpu || this.#isGpuInteractive) return;
+    const request = requestFor(GPU_BENCHMARK_FACTOR * this.#budgets.cpu.pixels("steering"));
+    // The first render is not timed, since it may have shaders to compile.
+    await this.render(request, signal, ignoreProgress);
     const started = performance.now();
-    await this.render(shot, signal, unseen);
-    this.#isGpuMoving = performance.now() - started < MOTIONS.steered.latest;
+    await this.render(request, signal, ignoreProgress);
+    this.#isGpuInteractive = performance.now() - started < FRAME_TARGETS.steering.maxMs;
   }
 
+  /** Renders on the GPU if there is one and `device` is "gpu", and otherwise on the pool. */
   async render(
-    shot: Shot,
+    request: RenderRequest,
     signal: AbortSignal,
-    progress: Progress,
+    progress: ProgressListener,
     device = "gpu",
-  ): Promise<Rendered> {
-    if (shot.purpose !== "rough") await Promise.race([this.fetchSky(), aborted(signal)]);
+  ): Promise<RenderResult> {
+    if (request.purpose !== "rough")
+      await Promise.race([this.fetchMilkyWay(), rejectOnAbort(signal)]);
     const gpu = device === "gpu" ? this.#gpu : null;
-    if (!gpu) return this.crew.render(shot, signal, progress);
+    if (!gpu) return this.pool.render(request, signal, progress);
     try {
-      return await gpu.render(shot, signal, progress);
+      return await gpu.render(request, signal, progress);
     } catch (thrown) {
       signal.throwIfAborted();
-      // If the workers can begin the same shot, the fault was the GPU's.
-      await this.crew.spare.call("meter", shot);
-      this.#hands.pop()?.end();
+      // If the pool cannot meter the scene either, the scene is at fault, and this throws its
+      // error.
+      await this.pool.utilityWorker.call("meter", request);
+      this.#workers.pop()?.terminate();
       this.#gpu = null;
-      this.#useWorkers("the GPU was lost");
-      tell(`The GPU was lost, and the processor has taken over. ${sentence(problemOf(thrown))}`);
-      return this.crew.render(shot, signal, progress);
+      this.#announceCpu("the GPU was lost");
+      showNotice(
+        `The GPU was lost, and the processor has taken over. ${formatProblem(toProblem(thrown))}`,
+      );
+      return this.pool.render(request, signal, progress);
     }
   }
 
-  #useWorkers(why: string): void {
-    const { length } = this.crew.hands;
+  #announceCpu(why: string): void {
+    const { length } = this.pool.workers;
     this.onchange(
       "cpu",
       `On ${length} ${length > 1 ? "workers" : "worker"} with WebAssembly SIMD · ${why}`,

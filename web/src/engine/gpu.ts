@@ -1,43 +1,54 @@
-// The worker that renders on WebGPU.
+// The page's side of the one worker that renders on WebGPU. The worker's side is `web/rust/gpu.rs`.
 
-import type { Shot } from "../types";
-import type { Progress, Rendered } from "./crew";
-import { Hand, type Kit } from "./hand";
+import type { RenderRequest } from "../types";
+import { WorkerHandle, type WorkerResources } from "./worker-handle";
+import type { ProgressListener, RenderResult } from "./worker-pool";
 
-/** Why WebGPU cannot be used, if it cannot. One that is only software is slower than the workers are. */
-export async function lackOfGpu(takesSoftware: boolean): Promise<string | null> {
+/**
+ * Why WebGPU cannot be used, for the user, or null if it can. A software adapter is refused by
+ * default, since it is slower than the CPU workers.
+ */
+export async function gpuUnavailableReason(allowSoftware: boolean): Promise<string | null> {
   const adapter =
     "gpu" in navigator ? await navigator.gpu.requestAdapter().catch(() => null) : null;
   if (!adapter) return "no WebGPU";
-  if (adapter.info.isFallbackAdapter && !takesSoftware) return "WebGPU is only software here";
+  if (adapter.info.isFallbackAdapter && !allowSoftware) return "WebGPU is only software here";
+  // The renderer needs JavaScript Promise Integration to wait for the GPU.
   return "Suspending" in WebAssembly ? null : "WebGPU needs a newer browser";
 }
 
-export class Gpu {
-  readonly hand: Hand;
-  /** It makes one picture at a time. */
-  #turn: Promise<unknown> = Promise.resolve();
+export class GpuRenderer {
+  readonly worker: WorkerHandle;
+  /** The tail of the queue of renders. The worker takes one picture at a time. */
+  #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(kit: Kit) {
-    this.hand = new Hand(kit);
+  constructor(resources: WorkerResources) {
+    this.worker = new WorkerHandle(resources);
   }
 
-  /** A picture that is given up is not waited for. */
-  render(shot: Shot, signal: AbortSignal, progress: Progress): Promise<Rendered> {
+  /** Renders a picture. An abort rejects at once, while the worker stops in its own time. */
+  render(
+    request: RenderRequest,
+    signal: AbortSignal,
+    progress: ProgressListener,
+  ): Promise<RenderResult> {
     return new Promise((resolve, reject) => {
-      const [over, { hand }] = [new AbortController(), this];
+      // `finished` removes the abort listeners once the worker is done with this picture.
+      const [finished, { worker }] = [new AbortController(), this];
       const work = async (): Promise<void> => {
         signal.throwIfAborted();
-        signal.addEventListener("abort", () => void hand.call("stopGpu"), { signal: over.signal });
+        signal.addEventListener("abort", () => void worker.call("stopGpu"), {
+          signal: finished.signal,
+        });
         let done = 0;
-        hand.onpart = (part) => signal.aborted || progress((done += part));
-        resolve({ bytes: await hand.call("renderOnGpu", shot) });
+        worker.onprogress = (fraction) => signal.aborted || progress((done += fraction));
+        resolve({ bytes: await worker.call("renderOnGpu", request) });
       };
-      signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
-      this.#turn = this.#turn
+      signal.addEventListener("abort", () => reject(signal.reason), { signal: finished.signal });
+      this.#queue = this.#queue
         .then(work)
         .catch(reject)
-        .finally(() => over.abort());
+        .finally(() => finished.abort());
     });
   }
 }

@@ -1,60 +1,78 @@
-// A ray's path around the hole, from above and from the side.
+// Draws a ray's path around the black hole as two SVG figures, from above and from the side.
+//
+// SVG units are the hole's mass M, with the hole at the origin. The path's z is along the spin
+// axis.
 
-import { make, shape } from "../dom";
+import { createElement, createSvgElement } from "../dom";
 import type { Pair, Ray } from "../types";
 
-export function diagrams({ path, horizon, photonOrbits, disk, story }: Ray): HTMLElement[] {
+/** Returns the two figures, or none if the ray has no exact path. */
+export function rayDiagrams({
+  path,
+  horizon,
+  photonOrbits,
+  disk,
+  diagnostics,
+}: Ray): HTMLElement[] {
   if (!path?.length) return [];
-  const nearest = Math.min(...path.map((point) => Math.hypot(...point)));
-  const source = story.end === "disk" ? Number(story["disk r"]) : 0;
-  const reach = Math.min(Math.max(1.5 * nearest, 1.2 * source, 9), 1e4);
-  const circle = (r: number, kind: string): SVGElement => shape("circle", { r, class: kind });
+  const closestApproach = Math.min(...path.map((point) => Math.hypot(...point)));
+  const emissionRadius = diagnostics.end === "disk" ? Number(diagnostics["disk r"]) : 0;
+  // The figures show both the closest approach and the ray's source, with a margin.
+  const halfWidth = Math.min(Math.max(1.5 * closestApproach, 1.2 * emissionRadius, 9), 1e4);
+  const circle = (r: number, className: string): SVGElement =>
+    createSvgElement("circle", { r, class: className });
   const [inner, outer] = disk ?? [0, 0];
 
-  const ring = shape("circle", {
+  // A circle with a thick stroke is an annulus.
+  const diskFromAbove = createSvgElement("circle", {
     r: (inner + outer) / 2,
     class: "disk",
     "stroke-width": outer - inner,
   });
-  const edge = shape("path", { d: `M${inner},0H${outer}M${-inner},0H${-outer}`, class: "edge" });
+  const diskEdgeOn = createSvgElement("path", {
+    d: `M${inner},0H${outer}M${-inner},0H${-outer}`,
+    class: "edge",
+  });
   const views = [
     {
       name: "From above",
-      upward: 1,
-      ground: [ring, ...photonOrbits.map((r) => circle(r, "orbit"))],
+      verticalAxis: 1,
+      backdrop: [diskFromAbove, ...photonOrbits.map((r) => circle(r, "orbit"))],
     },
-    { name: "From the side", upward: 2, ground: [edge] },
+    { name: "From the side", verticalAxis: 2, backdrop: [diskEdgeOn] },
   ] as const;
 
-  return views.map(({ name, upward, ground }) => {
-    const points = path.map((point): Pair => [point[0], -point[upward]]);
-    const start =
-      story.end === "sky"
+  return views.map(({ name, verticalAxis, backdrop }) => {
+    // SVG's y points down.
+    const points = path.map((point): Pair => [point[0], -point[verticalAxis]]);
+    // The path runs from the camera backward, so its last point is where the light began.
+    const sourceDot =
+      diagnostics.end === "sky"
         ? []
-        : [shape("path", { d: `M${points.at(-1)?.join()}h0`, class: "start" })];
-    const figure = shape(
+        : [createSvgElement("path", { d: `M${points.at(-1)?.join()}h0`, class: "start" })];
+    const svg = createSvgElement(
       "svg",
       {
-        viewBox: `${-reach} ${-reach} ${2 * reach} ${2 * reach}`,
+        viewBox: `${-halfWidth} ${-halfWidth} ${2 * halfWidth} ${2 * halfWidth}`,
         role: "img",
         "aria-label": `The ray's path, ${name.toLowerCase()}`,
       },
-      ...ground,
+      ...backdrop,
       circle(horizon, "horizon"),
-      shape("polyline", { points: points.join(" "), class: "ray" }),
-      ...start,
-      ...arrow(points, reach),
+      createSvgElement("polyline", { points: points.join(" "), class: "ray" }),
+      ...sourceDot,
+      ...arrow(points, halfWidth),
     );
-    return make("figure", {}, figure, make("figcaption", {}, name));
+    return createElement("figure", {}, svg, createElement("figcaption", {}, name));
   });
 }
 
-/** It points the way that the light goes, where that is about to leave the figure or to reach the camera. */
-function arrow(points: Pair[], reach: number): SVGElement[] {
-  const index = points.findIndex((point) => Math.hypot(...point) < 0.85 * reach);
+/** An arrowhead along the light's direction, where it nears the figure's edge or the camera. */
+function arrow(points: Pair[], halfWidth: number): SVGElement[] {
+  const index = points.findIndex((point) => Math.hypot(...point) < 0.85 * halfWidth);
   const [tip, tail] = [points[index], points[index + 1]];
   if (!tip || !tail) return [];
   const degrees = (Math.atan2(tip[1] - tail[1], tip[0] - tail[0]) * 180) / Math.PI;
-  const transform = `translate(${tip.join()}) rotate(${degrees}) scale(${reach / 12})`;
-  return [shape("path", { d: "M-1,-0.8L0,0L-1,0.8", transform, class: "ray" })];
+  const transform = `translate(${tip.join()}) rotate(${degrees}) scale(${halfWidth / 12})`;
+  return [createSvgElement("path", { d: "M-1,-0.8L0,0L-1,0.8", transform, class: "ray" })];
 }

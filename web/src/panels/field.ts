@@ -1,87 +1,110 @@
-// The control for one key, with its help and its range.
+// The form field for one scene key, built from its schema: a label, an input, a Reset button and
+// help.
 
-import { button, figure, make, prose } from "../dom";
+import { createButton, createElement, formatNumber, renderProse } from "../dom";
 import { type Key, type Value, valueAt } from "../types";
-import type { Controls, Part } from "./keys";
+import type { Controls, Widget } from "./controls";
 
-export function field(key: Key, path: string, controls: Controls): Part {
+/** `path` is the key's dotted path in the scene, such as "camera.r" or "object.1.kind". */
+export function createField(key: Key, path: string, controls: Controls): Widget {
   const id = `key-${path}`;
-  const [input, show] = control(key, (typed) =>
+  const [input, showValue] = createInput(key, (typed) =>
     typed.trim() ? controls.set(path, typed) : controls.unset(path),
   );
-  const meaning = make("span");
-  const range = key.range ? ` From ${key.range.map((end) => figure(end, 10)).join(" to ")}.` : "";
-  const help = make(
+  const meaning = createElement("span");
+  const range = key.range
+    ? ` From ${key.range.map((end) => formatNumber(end, 10)).join(" to ")}.`
+    : "";
+  const help = createElement(
     "p",
     { className: "help", id: `${id}-help` },
-    ...prose(key.help + range),
+    ...renderProse(key.help + range),
     " ",
     meaning,
   );
   input.id = id;
   input.setAttribute("aria-describedby", help.id);
 
-  const reset = button("Reset", () => controls.unset(path), `Reset ${path}`);
+  const reset = createButton("Reset", () => controls.unset(path), `Reset ${path}`);
   const choose = key.takes_path
-    ? [button("File…", () => controls.chooseFile(path), `Choose a file for ${path}`)]
+    ? [createButton("File…", () => controls.chooseFile(path), `Choose a file for ${path}`)]
     : [];
-  const words = make(
+  const keywordList = createElement(
     "datalist",
     { id: `${id}-words` },
     ...key.words.map(([word]) => new Option(word)),
   );
-  if (input instanceof HTMLInputElement && key.words.length) input.setAttribute("list", words.id);
-  const label = make("label", { htmlFor: id }, key.name.replaceAll("_", " "));
+  if (input instanceof HTMLInputElement && key.words.length)
+    input.setAttribute("list", keywordList.id);
+  const label = createElement("label", { htmlFor: id }, key.name.replaceAll("_", " "));
   return {
-    element: make("div", { className: "field" }, label, reset, ...choose, input, words, help),
+    element: createElement(
+      "div",
+      { className: "field" },
+      label,
+      reset,
+      ...choose,
+      input,
+      keywordList,
+      help,
+    ),
     update({ values, given }) {
       const value = valueAt(values, path);
-      show(value);
+      showValue(value);
+      // The Reset button is about to be hidden, which would lose the focus.
       if (reset === document.activeElement) input.focus();
       reset.hidden = valueAt(given, path) === undefined;
       const meanings = [key.words.find(([word]) => word === value), ...key.inline];
-      meaning.replaceChildren(...prose(meanings.map((pair) => pair?.[1] ?? "").join(" ")));
+      meaning.replaceChildren(...renderProse(meanings.map((pair) => pair?.[1] ?? "").join(" ")));
     },
   };
 }
 
-/** An element that tells what was typed into it, and the function that shows a value there. */
-function control(
+/**
+ * Chooses a menu, a checkbox, a color picker or a text box to suit the key. Returns that element,
+ * and a function that shows a value in it. `onChange` gets the user's entry as text.
+ */
+function createInput(
   key: Key,
-  tell: (typed: string) => void,
+  onChange: (typed: string) => void,
 ): [HTMLElement, (value: Value | undefined) => void] {
-  const takesMore =
+  const takesOtherValues =
     key.range || key.takes_path || key.takes_text || key.colors || key.inline.length;
-  if (key.words.length && !takesMore) {
+  if (key.words.length && !takesOtherValues) {
     const options = [new Option("(default)", ""), ...key.words.map(([word]) => new Option(word))];
-    const select = make("select", { onchange: () => tell(select.value) }, ...options);
-    return [select, (value) => (select.value = typedFrom(value))];
+    const select = createElement("select", { onchange: () => onChange(select.value) }, ...options);
+    return [select, (value) => (select.value = formatValue(value))];
   }
-  if (key.takes_flag && !takesMore) {
-    const box = make("input", { type: "checkbox", onchange: () => tell(String(box.checked)) });
+  if (key.takes_flag && !takesOtherValues) {
+    const box = createElement("input", {
+      type: "checkbox",
+      onchange: () => onChange(String(box.checked)),
+    });
     return [box, (value) => (box.checked = value === true)];
   }
   const type = key.colors === 1 ? "color" : "text";
-  const input = make("input", {
+  const input = createElement("input", {
     type,
     placeholder: "default",
     spellcheck: false,
     autocomplete: "off",
   });
+  // A refresh must not overwrite an entry that is half typed.
   let isBeingTyped = false;
   input.addEventListener("input", () => (isBeingTyped = true));
   input.addEventListener("change", () => {
     isBeingTyped = false;
-    tell(input.value);
+    onChange(input.value);
   });
-  return [input, (value) => isBeingTyped || (input.value = typedFrom(value))];
+  return [input, (value) => isBeingTyped || (input.value = formatValue(value))];
 }
 
-function typedFrom(value: Value | undefined): string {
-  if (typeof value === "number") return figure(value, 12);
+/** A value as the user would type it. */
+function formatValue(value: Value | undefined): string {
+  if (typeof value === "number") return formatNumber(value, 12);
   if (typeof value !== "object") return String(value ?? "");
-  if (Array.isArray(value)) return value.map(typedFrom).join(", ");
+  if (Array.isArray(value)) return value.map(formatValue).join(", ");
   return `{ ${Object.entries(value)
-    .map(([name, own]) => `${name} = ${JSON.stringify(own)}`)
+    .map(([name, member]) => `${name} = ${JSON.stringify(member)}`)
     .join(", ")} }`;
 }

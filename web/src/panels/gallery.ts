@@ -1,6 +1,7 @@
-// The built-in scenes, as thumbnails.
+// The gallery of built-in scenes, in the Scenes panel. `scripts/thumbnails.js` renders its
+// thumbnails.
 
-import { byId, make, prose } from "../dom";
+import { byId, createElement, renderProse } from "../dom";
 import type { Catalog } from "../types";
 
 export function showGallery(
@@ -8,24 +9,28 @@ export function showGallery(
   open: (name: string, text: string) => void,
 ): void {
   const card = ({ name, summary, text }: Catalog["scenes"][number]): HTMLElement => {
-    const picture = make("img", {
+    const thumbnail = createElement("img", {
       loading: "lazy",
       alt: "",
       width: 320,
       height: 180,
       src: `thumbnails/${name}.png`,
     });
-    const about = make("span", {}, ...prose(summary.split(/(?<=\.) /)[0] ?? ""));
-    return make(
+    const firstSentence = createElement(
+      "span",
+      {},
+      ...renderProse(summary.split(/(?<=\.) /)[0] ?? ""),
+    );
+    return createElement(
       "li",
       {},
-      make(
+      createElement(
         "button",
         { type: "button", onclick: () => open(name, text) },
-        picture,
-        make("b", {}, name),
+        thumbnail,
+        createElement("b", {}, name),
         " ",
-        about,
+        firstSentence,
       ),
     );
   };

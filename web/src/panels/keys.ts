@@ -1,81 +1,84 @@
-// A panel for each table of a scene, made from its schema.
+// The "Every setting" part of the Adjust panel: a collapsible section for each table of a scene's
+// TOML, with a field for each key. All of it is generated from the library's schema.
 
-import { button, byId, make, prose } from "../dom";
-import { type Key, type State, valueAt } from "../types";
-import { field } from "./field";
+import { byId, createButton, createElement, renderProse } from "../dom";
+import { type Key, type SceneState, valueAt } from "../types";
+import type { Controls, Widget } from "./controls";
+import { createField } from "./field";
 
-export interface Controls {
-  /** The value is as it was typed. */
-  set(key: string, value: string): void;
-  unset(key: string): void;
-  chooseFile(key: string): void;
+/** Builds the sections, and returns the function that refreshes them. */
+export function showKeys(tables: Key[], controls: Controls): (state: SceneState) => void {
+  const sections = tables.map((table) => createSection(table, controls));
+  byId("keys").replaceChildren(...sections.map(({ element }) => element));
+  return (state) => sections.forEach(({ update }) => update(state));
 }
 
-/** A part of the page, and what brings it in step with a scene. */
-export interface Part {
-  element: HTMLElement;
-  update(state: State): void;
-}
-
-export function showKeys(tables: Key[], controls: Controls): (state: State) => void {
-  const panels = tables.map((table) => panel(table, controls));
-  byId("keys").replaceChildren(...panels.map(({ element }) => element));
-  return (state) => panels.forEach(({ update }) => update(state));
-}
-
-/** Its fields are made when it is opened, and again whenever the scene has more or fewer of its table. */
-function panel(table: Key, controls: Controls): Part {
-  const [body, summary] = [make("div"), make("summary", {}, table.name.replace("_", " "))];
-  const element = make(
+/**
+ * The section for one table. Its fields are built when it is first opened, and again whenever the
+ * number of instances of the table changes.
+ */
+function createSection(table: Key, controls: Controls): Widget {
+  const [body, summary] = [
+    createElement("div"),
+    createElement("summary", {}, table.name.replace("_", " ")),
+  ];
+  const element = createElement(
     "details",
     {},
     summary,
-    make("p", { className: "help" }, ...prose(table.help)),
+    createElement("p", { className: "help" }, ...renderProse(table.help)),
     body,
   );
-  let [fields, shown]: [Part[], number] = [[], -1];
-  let latest: State;
+  let [fields, builtCount]: [Widget[], number] = [[], -1];
+  let latestState: SceneState;
 
-  const update = (state: State): void => {
-    latest = state;
+  const update = (state: SceneState): void => {
+    latestState = state;
     const given = valueAt(state.given, table.name);
+    // An array of tables has any number of instances, an optional table 0 or 1, and any other 1.
     const count = Array.isArray(given)
       ? given.length
       : Number(!!given || !(table.optional || table.repeats));
     element.classList.toggle("absent", !count);
     if (!element.open) return;
-    if (count !== shown) {
+    if (count !== builtCount) {
       const hadFocus = body.contains(document.activeElement);
-      [fields, shown] = [[], count];
+      [fields, builtCount] = [[], count];
       body.replaceChildren(
-        ...Array.from({ length: count }, (_, index) => group(index + 1)),
-        ...adder(count),
+        ...Array.from({ length: count }, (_, index) => createGroup(index + 1)),
+        ...addButtons(count),
       );
       if (hadFocus) summary.focus();
     }
-    fields.forEach((own) => own.update(state));
+    fields.forEach((field) => field.update(state));
   };
-  const group = (number: number): HTMLElement => {
-    const path = table.repeats ? `${table.name}.${number}` : table.name;
-    const own = table.members.map((key) => field(key, `${path}.${key.name}`, controls));
-    fields.push(...own);
-    const removal = button(`Remove ${table.repeats ? path.replace(".", " ") : `the ${path}`}`, () =>
-      controls.unset(path),
+  // The fields of one instance of the table, counted from 1.
+  const createGroup = (ordinal: number): HTMLElement => {
+    const path = table.repeats ? `${table.name}.${ordinal}` : table.name;
+    const groupFields = table.members.map((key) =>
+      createField(key, `${path}.${key.name}`, controls),
     );
-    return make(
+    fields.push(...groupFields);
+    const removeButton = createButton(
+      `Remove ${table.repeats ? path.replace(".", " ") : `the ${path}`}`,
+      () => controls.unset(path),
+    );
+    return createElement(
       "div",
       { className: "group" },
-      ...(table.repeats || table.optional ? [removal] : []),
-      ...own.map((part) => part.element),
+      ...(table.repeats || table.optional ? [removeButton] : []),
+      ...groupFields.map((field) => field.element),
     );
   };
-  const adder = (count: number): HTMLElement[] => {
+  const addButtons = (count: number): HTMLElement[] => {
     if (table.name === "object")
-      return [button("Add an object", () => controls.set(`object.${count + 1}.kind`, "planet"))];
+      return [
+        createButton("Add an object", () => controls.set(`object.${count + 1}.kind`, "planet")),
+      ];
     return table.optional && !count
-      ? [button(`Add the ${table.name}`, () => controls.set(table.name, "{}"))]
+      ? [createButton(`Add the ${table.name}`, () => controls.set(table.name, "{}"))]
       : [];
   };
-  element.addEventListener("toggle", () => update(latest));
+  element.addEventListener("toggle", () => update(latestState));
   return { element, update };
 }

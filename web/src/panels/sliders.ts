@@ -1,31 +1,34 @@
-// The few settings that matter most. Their ends are only those of the sliders: the library knows the true limits.
+// The sliders of the Adjust panel, for the few scene keys that matter most.
 
-import { byId, figure, make } from "../dom";
-import { type Pair, type State, valueAt } from "../types";
-import type { Controls } from "./keys";
+import { byId, createElement, formatNumber } from "../dom";
+import { type Pair, type SceneState, valueAt } from "../types";
+import type { Controls } from "./controls";
 
 interface Slider {
   label: string;
   key: string;
-  ends: Pair;
+  /** The ends of the slider only. The library checks the key's true limits. */
+  range: Pair;
   unit?: string;
-  /** Whether it moves by ratios. */
+  /** Whether the scale is logarithmic. */
   isLog?: boolean;
-  applies?(state: State): boolean;
+  /** Whether to show the slider for this scene. By default it is always shown. */
+  applies?(state: SceneState): boolean;
 }
 
+/** The number of steps along each slider. */
 const STEPS = 200;
-const isNear = ({ distant }: State): boolean => !distant;
-const hasDisk = ({ given }: State): boolean => "disk" in given;
+const isNear = ({ distant }: SceneState): boolean => !distant;
+const hasDisk = ({ given }: SceneState): boolean => "disk" in given;
 
 const SLIDERS: Slider[] = [
-  { label: "Spin", key: "black_hole.spin", ends: [-1, 1] },
-  { label: "Angle from the pole", key: "camera.theta", ends: [0, 180], unit: "°" },
-  { label: "Distance", key: "camera.r", ends: [1, 300], unit: " M", isLog: true, applies: isNear },
+  { label: "Spin", key: "black_hole.spin", range: [-1, 1] },
+  { label: "Angle from the pole", key: "camera.theta", range: [0, 180], unit: "°" },
+  { label: "Distance", key: "camera.r", range: [1, 300], unit: " M", isLog: true, applies: isNear },
   {
     label: "Field of view",
     key: "camera.fov",
-    ends: [5, 180],
+    range: [5, 180],
     unit: "°",
     isLog: true,
     applies: isNear,
@@ -33,7 +36,7 @@ const SLIDERS: Slider[] = [
   {
     label: "Field of view",
     key: "camera.field",
-    ends: [5, 200],
+    range: [5, 200],
     unit: " M",
     isLog: true,
     applies: (state) => state.distant,
@@ -41,7 +44,7 @@ const SLIDERS: Slider[] = [
   {
     label: "Size of the disk",
     key: "disk.outer",
-    ends: [3, 100],
+    range: [3, 100],
     unit: " M",
     isLog: true,
     applies: hasDisk,
@@ -49,32 +52,46 @@ const SLIDERS: Slider[] = [
   {
     label: "Its temperature",
     key: "disk.temperature",
-    ends: [1500, 30_000],
+    range: [1500, 30_000],
     unit: " K",
     isLog: true,
     applies: hasDisk,
   },
-  { label: "Its clouds", key: "disk.thickness", ends: [0, 0.04], applies: hasDisk },
-  { label: "Brightness", key: "film.compensation", ends: [-5, 5], unit: " stops" },
+  { label: "Its clouds", key: "disk.thickness", range: [0, 0.04], applies: hasDisk },
+  { label: "Brightness", key: "film.compensation", range: [-5, 5], unit: " stops" },
 ];
 
-/** Returns the function that brings them in step with a scene. */
-export function showSliders(controls: Controls): (state: State) => void {
-  const updates = SLIDERS.map(({ label, key, ends, unit = "", isLog, applies }) => {
+/** Builds the sliders, and returns the function that refreshes them from the scene's state. */
+export function showSliders(controls: Controls): (state: SceneState) => void {
+  const updates = SLIDERS.map(({ label, key, range, unit = "", isLog, applies }) => {
     const [scale, unscale] = isLog ? [Math.log, Math.exp] : [Number, Number];
-    const [low, span] = [scale(ends[0]), scale(ends[1]) - scale(ends[0])];
-    const input = make("input", { type: "range", min: "0", max: String(STEPS), ariaLabel: label });
+    const [scaledMin, scaledSpan] = [scale(range[0]), scale(range[1]) - scale(range[0])];
+    const input = createElement("input", {
+      type: "range",
+      min: "0",
+      max: String(STEPS),
+      ariaLabel: label,
+    });
     input.addEventListener("input", () =>
-      controls.set(key, figure(unscale(low + (span * input.valueAsNumber) / STEPS), 3)),
+      controls.set(
+        key,
+        formatNumber(unscale(scaledMin + (scaledSpan * input.valueAsNumber) / STEPS), 3),
+      ),
     );
-    const shown = make("b", { ariaHidden: "true" });
-    const row = make("label", { className: "slider" }, make("span", {}, label), shown, input);
+    const readout = createElement("b", { ariaHidden: "true" });
+    const row = createElement(
+      "label",
+      { className: "slider" },
+      createElement("span", {}, label),
+      readout,
+      input,
+    );
     byId("sliders").append(row);
-    return (state: State): void => {
+    return (state: SceneState): void => {
       const value = Number(valueAt(state.values, key));
       row.hidden = !(applies?.(state) ?? true);
-      input.value = String(((scale(value) - low) / span) * STEPS);
-      input.ariaValueText = shown.textContent = figure(value, 4) + unit;
+      input.value = String(((scale(value) - scaledMin) / scaledSpan) * STEPS);
+      input.ariaValueText = readout.textContent = formatNumber(value, 4) + unit;
     };
   });
   return (state) => updates.forEach((update) => update(state));

@@ -1,13 +1,15 @@
-// The panel beside the picture, which shows one section at a time.
+// The side panel, which shows one section at a time, and the toolbar buttons that choose the
+// section.
 
 import { byId } from "../dom";
 
 export type Section = "scenes" | "adjust" | "text" | "why" | "save";
 
 export class Tabs {
+  /** The section that is open, or null if the panel is closed. */
   shown: Section | null = null;
   readonly #buttons = [...document.querySelectorAll<HTMLButtonElement>("[data-panel]")];
-  /** Each is called whenever another section is shown, or none. */
+  /** Called whenever a section is opened, or the panel is closed. */
   readonly listeners: (() => void)[] = [];
 
   constructor() {

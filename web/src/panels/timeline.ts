@@ -1,22 +1,24 @@
-// Playing, scrubbing and keyframes.
+// The playback controls: Play and Pause, a film's scrub bar with its keyframe marks, and Keyframe.
 
-import { byId, make } from "../dom";
-import { tell } from "../notice";
+import { byId, createElement } from "../dom";
+import { showNotice } from "../notice";
 import type { Player } from "../player";
 import type { Scene } from "../scene";
 
-/** Keyframes are marked at this many places along the timeline. */
-const PLACES = 200;
+/** Keyframe marks snap to this many intervals along the timeline. */
+const MARK_SLOTS = 200;
+/** SVG path data. */
 const ICONS = { Play: "M7 4l13 8-13 8z", Pause: "M8 5v14M16 5v14" };
 
 export function showTimeline(scene: Scene, player: Player): void {
   const scrub = byId<HTMLInputElement>("scrub");
   const seek = (frame: number): void => {
-    player.halt();
-    scene.play((studio) => studio.seek(frame));
-    scene.settle();
+    player.stop();
+    scene.advance((studio) => studio.seek(frame));
+    scene.commitPlayback();
   };
   scrub.addEventListener("input", () => seek(scrub.valueAsNumber));
+  // "Back to the film" is shown while the view is detached: the user has steered it off the film.
   byId("rejoin").addEventListener("click", () => {
     seek(scrub.valueAsNumber);
     scrub.focus();
@@ -35,7 +37,7 @@ export function showTimeline(scene: Scene, player: Player): void {
     const wasFilm = !!scene.state.film;
     scene.change("", (studio) => {
       studio.addKeyframe();
-      tell(
+      showNotice(
         wasFilm
           ? "This view is now a keyframe."
           : "This view begins a film. Fly to the next, and add that too.",
@@ -48,21 +50,22 @@ export function showTimeline(scene: Scene, player: Player): void {
     byId("timeline").hidden = !film;
     if (!film) return;
     scrub.max = String(film.frames);
-    // A move from another program may have one for each frame.
-    const places = new Set(
+    // Marks in one slot are merged, since an imported camera move may have a keyframe on each
+    // frame.
+    const slots = new Set(
       film.keyframes.map((seconds) =>
-        Math.min(Math.round((PLACES * seconds * film.fps) / film.frames), PLACES),
+        Math.min(Math.round((MARK_SLOTS * seconds * film.fps) / film.frames), MARK_SLOTS),
       ),
     );
-    const marks = [...places].map((place) => {
-      const mark = make("i");
-      mark.style.left = `${(100 * place) / PLACES}%`;
+    const marks = [...slots].map((slot) => {
+      const mark = createElement("i");
+      mark.style.left = `${(100 * slot) / MARK_SLOTS}%`;
       return mark;
     });
     byId("keyframes").replaceChildren(...marks);
     showTime();
   });
-  scene.on("moment", showTime);
+  scene.on("view", showTime);
 
   function showTime(): void {
     const { film } = scene.state;
@@ -70,6 +73,6 @@ export function showTimeline(scene: Scene, player: Player): void {
     const { frame } = scene;
     scrub.value = String(frame);
     scrub.ariaValueText = byId("clock").textContent = `${((frame - 1) / film.fps).toFixed(1)} s`;
-    byId("rejoin").hidden = scene.moment.frame !== null;
+    byId("rejoin").hidden = scene.view.frame !== null;
   }
 }

@@ -1,14 +1,15 @@
-// Why it looks so: the switches, the outlines, and one pixel's ray.
+// The Why panel, which explains the picture: switches for lensing and frequency shifts, outlines of
+// the shadow and of the disk's images, and a probe that shows the path and the facts of one ray.
 
-import { byId, figure, make } from "../dom";
+import { byId, createElement, formatNumber } from "../dom";
 import type { Player } from "../player";
 import type { Scene } from "../scene";
 import type { Pair, Ray } from "../types";
 import type { Viewer } from "../viewer";
-import { diagrams } from "./diagram";
+import { rayDiagrams } from "./diagram";
 import type { Tabs } from "./tabs";
 
-/** The label of each fact, its name in the ray's story, and its unit. */
+/** Each row of facts: its label, its key in `Ray.diagnostics`, and its unit. */
 const FACTS = [
   ["b, its momentum about the axis", "b", " M"],
   ["q, its Carter constant", "q", " M²"],
@@ -17,8 +18,9 @@ const FACTS = [
   ["Time on its way", "delay", " M"],
 ] as const;
 
-export class Why {
-  #place: Pair | null = null;
+export class WhyPanel {
+  /** Where the probe is, in fractions of the picture's width and height. */
+  #position: Pair | null = null;
   readonly #sliders = ["across", "down"].map((id) => byId<HTMLInputElement>(id));
 
   constructor(
@@ -29,74 +31,82 @@ export class Why {
   ) {
     for (const name of ["lensing", "shifts"] as const) {
       const box = byId<HTMLInputElement>(name);
-      box.addEventListener("change", () => scene.change("", (studio) => studio.switch(name)));
+      box.addEventListener("change", () => scene.change("", (studio) => studio.toggleEffect(name)));
       scene.on("state", () => (box.checked = scene.state[name]));
     }
     const outlined = byId<HTMLInputElement>("outlined");
     outlined.addEventListener("change", () => {
       viewer.isOutlined = outlined.checked;
       byId("legend").hidden = !outlined.checked;
-      viewer.outdate();
+      viewer.invalidate();
     });
     for (const slider of this.#sliders) {
       slider.addEventListener("input", () => {
         player.pause();
-        this.pick(this.#sliders.map((own) => own.valueAsNumber) as Pair);
+        this.pick(this.#sliders.map((input) => input.valueAsNumber) as Pair);
       });
     }
-    tabs.listeners.push(() => this.#tell());
-    scene.on("moment", () => this.#tell());
-    new ResizeObserver(() => this.#tell()).observe(byId("frame"));
+    tabs.listeners.push(() => this.#showRay());
+    scene.on("view", () => this.#showRay());
+    new ResizeObserver(() => this.#showRay()).observe(byId("frame"));
   }
 
-  /** Follows the ray at a place, in parts of the picture's width and its height. */
-  pick(place: Pair): void {
+  /** Opens the panel, and probes the ray at fractions of the picture's width and height. */
+  pick(position: Pair): void {
     const [before, wasShown] = [this.viewer.size(), this.tabs.shown === "why"];
     if (!wasShown) this.tabs.show("why");
-    // The panel takes some of the window. The picture keeps its width's worth of the view, so only its height has changed.
+    // Opening the panel changes the picture's aspect ratio. The horizontal field of view is fixed,
+    // so only the vertical position must be rescaled to stay on the same ray.
     const after = this.viewer.size();
     const stretch = (before[1] / before[0]) * (after[0] / after[1]);
-    this.#place = [place[0], Math.min(Math.max(0.5 + (place[1] - 0.5) * stretch, 0), 1)];
-    this.#sliders.forEach((slider, axis) => (slider.value = String(this.#place?.[axis])));
-    this.#tell();
+    this.#position = [position[0], Math.min(Math.max(0.5 + (position[1] - 0.5) * stretch, 0), 1)];
+    this.#sliders.forEach((slider, axis) => (slider.value = String(this.#position?.[axis])));
+    this.#showRay();
     if (!this.#sliders.some((slider) => slider.matches(":focus")))
       byId("diagrams").scrollIntoView({ block: "nearest" });
   }
 
-  #tell(): void {
-    const place = this.tabs.shown === "why" ? this.#place : null;
-    byId("probe").hidden = !place;
-    if (!place) return;
-    Object.assign(byId("probe").style, { left: `${100 * place[0]}%`, top: `${100 * place[1]}%` });
+  /** Traces the probed ray and shows it, if the panel is open. */
+  #showRay(): void {
+    const position = this.tabs.shown === "why" ? this.#position : null;
+    byId("probe").hidden = !position;
+    if (!position) return;
+    Object.assign(byId("probe").style, {
+      left: `${100 * position[0]}%`,
+      top: `${100 * position[1]}%`,
+    });
     const [width, height] = this.viewer.size().map((side) => Math.ceil(side)) as Pair;
     const ray = JSON.parse(
-      this.scene.ask((studio) => studio.ray(width, height, ...place)),
+      this.scene.query((studio) => studio.ray(width, height, ...position)),
     ) as Ray | null;
-    const fate = ray ? fateOf(ray) : "No ray leaves the picture there.";
+    const fate = ray ? describeFate(ray) : "No ray leaves the picture there.";
     if (byId("fate").textContent !== fate) byId("fate").textContent = fate;
-    byId("diagrams").replaceChildren(...(ray ? diagrams(ray) : []));
+    byId("diagrams").replaceChildren(...(ray ? rayDiagrams(ray) : []));
     const facts = FACTS.flatMap(([label, name, unit]) => {
-      const value = ray?.story[name];
+      const value = ray?.diagnostics[name];
       return typeof value === "number"
-        ? [make("dt", {}, label), make("dd", {}, figure(value, 5) + unit)]
+        ? [createElement("dt", {}, label), createElement("dd", {}, formatNumber(value, 5) + unit)]
         : [];
     });
     byId("facts").replaceChildren(...facts);
   }
 }
 
-function fateOf({ story, path }: Ray): string {
+/** A sentence on where the ray's light came from. */
+function describeFate({ diagnostics, path }: Ray): string {
   const crossings = [
     "without crossing its plane",
     "and crossed its plane once on the way",
     "and crossed its plane twice on the way",
   ];
-  const order = Number(story.order);
+  // The image's order: how often the ray crossed the disk's plane between its source and the
+  // camera.
+  const order = Number(diagnostics.order);
   const fate = {
     horizon: "This ray leads back to the horizon, so it is part of the shadow.",
     sky: "This ray comes from the distant sky.",
-    object: `This ray comes from object ${Number(story.object)}.`,
+    object: `This ray comes from object ${Number(diagnostics.object)}.`,
     disk: `This ray comes from the disk, ${crossings[order] ?? `and crossed its plane ${order} times on the way`}.`,
-  }[story.end];
+  }[diagnostics.end];
   return path ? fate : `${fate} Its path is drawn only when gravity bends it exactly.`;
 }

@@ -1,14 +1,24 @@
-// What a newcomer meets.
+// Tests of a first visit: the opening scene and its download size, the gallery, and use on a phone.
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { DEVICES, PLAIN, codes, distance, fragment, made, open, program, site } from "./studio.js";
+import {
+  DEVICES,
+  SIMPLE_SCENE,
+  linkFragment,
+  openStudio,
+  readOutput,
+  relativeRmsError,
+  rgbOf,
+  runCli,
+  siteUrl,
+} from "./studio.js";
 
 test("it opens on Gargantua, which moves and fills the window, with under 3 MB", async (context) => {
-  const studio = await open("cpu", "", { deviceScaleFactor: 1 });
+  const studio = await openStudio("cpu", "", { deviceScaleFactor: 1 });
   const { page } = studio;
   assert.deepEqual(await page.locator("#picture").boundingBox(), {
     x: 0,
@@ -16,7 +26,7 @@ test("it opens on Gargantua, which moves and fills the window, with under 3 MB",
     width: 960,
     height: 600,
   });
-  const first = await page.$eval("#picture", (own) => own.toDataURL());
+  const first = await page.$eval("#picture", (element) => element.toDataURL());
   await page.waitForFunction(
     (old) => document.querySelector("#picture").toDataURL() !== old,
     first,
@@ -24,11 +34,11 @@ test("it opens on Gargantua, which moves and fills the window, with under 3 MB",
   await studio.button("Pause").waitFor();
   assert.match(await studio.text(), /Interstellar/);
 
-  // The Milky Way is the one thing that follows, and with none of it a picture still comes.
+  // Only the full-size Milky Way is fetched later, and a picture must appear even without it.
   await page.context().route(/milky-way/, (route) => route.abort());
   await page.reload();
   await studio.ready();
-  const paths = studio.requests.map((address) => address.replace(site, "") || "index.html");
+  const paths = studio.requests.map((url) => url.replace(siteUrl, "") || "index.html");
   const needed = [...new Set(paths)].filter((path) => !path.includes("milky-way"));
   const bytes = needed.reduce(
     (sum, path) => sum + gzipSync(readFileSync(`dist/${path}`)).length,
@@ -37,14 +47,14 @@ test("it opens on Gargantua, which moves and fills the window, with under 3 MB",
   context.diagnostic(`the first picture needs ${bytes} bytes with gzip`);
   assert.ok(needed.some((path) => path.endsWith(".wasm")) && bytes < 3e6);
   await studio.button("Pause").click();
-  await studio.says("The Milky Way could not be fetched");
+  await studio.expectNotice("The Milky Way could not be fetched");
   await page.context().close();
 });
 
 for (const device of DEVICES) {
   test(`each thumbnail opens its scene, and each kind is saved as the program has it, on the ${device}`, async (context) => {
-    const studio = await open(device, fragment(PLAIN));
-    await studio.panel("Scenes");
+    const studio = await openStudio(device, linkFragment(SIMPLE_SCENE));
+    await studio.openPanel("Scenes");
     const names = await studio.page.locator("#gallery b").allTextContents();
     assert.deepEqual(
       names.map((name) => `${name}.toml`).toSorted(),
@@ -55,14 +65,14 @@ for (const device of DEVICES) {
       readdirSync("dist/thumbnails").toSorted(),
     );
     for (const name of ["gargantua", "planet", "quasar", "inside", "m87", "eht-test-3"]) {
-      await studio.panel("Scenes");
+      await studio.openPanel("Scenes");
       await studio.page.locator(`#gallery b:text-is("${name}")`).click();
-      await studio.holds(readFileSync(`../scenes/${name}.toml`, "utf8"));
-      const { bytes } = await studio.saved("Save a PNG", [192, 108]);
-      program(`${name} --size 192x108 -o theirs.png`);
-      const apart = distance(codes(bytes), codes(made("theirs.png")));
-      context.diagnostic(`${name} is ${(100 * apart).toFixed(3)}% from the program's`);
-      assert.ok(apart < 0.005);
+      await studio.expectText(readFileSync(`../scenes/${name}.toml`, "utf8"));
+      const { bytes } = await studio.download("Save a PNG", [192, 108]);
+      runCli(`${name} --size 192x108 -o theirs.png`);
+      const error = relativeRmsError(rgbOf(bytes), rgbOf(readOutput("theirs.png")));
+      context.diagnostic(`${name} is ${(100 * error).toFixed(3)}% from the program's`);
+      assert.ok(error < 0.005);
     }
     assert.equal(await studio.page.locator("#device").getAttribute("data-device"), device);
     assert.deepEqual(studio.faults, []);
@@ -71,12 +81,14 @@ for (const device of DEVICES) {
 }
 
 test("on a phone every control has a name and is within the screen, and Tab reaches the panels", async () => {
-  const studio = await open("cpu", fragment(PLAIN), { viewport: { width: 360, height: 740 } });
+  const studio = await openStudio("cpu", linkFragment(SIMPLE_SCENE), {
+    viewport: { width: 360, height: 740 },
+  });
   const { page } = studio;
   for (const name of ["Scenes", "Adjust", "Text", "Why", "Save"]) {
     for (
       let tabs = 0;
-      !(await studio.button(name).evaluate((own) => own === document.activeElement));
+      !(await studio.button(name).evaluate((element) => element === document.activeElement));
       tabs++
     ) {
       assert.ok(tabs < 9);
@@ -92,7 +104,7 @@ test("on a phone every control has a name and is within the screen, and Tab reac
       [],
     );
     const edges = await page.$$eval("button, input", (all) =>
-      all.map((own) => own.getBoundingClientRect()),
+      all.map((element) => element.getBoundingClientRect()),
     );
     assert.ok(edges.every(({ left, right }) => left >= 0 && right <= 360));
     await page.keyboard.press("Escape");
