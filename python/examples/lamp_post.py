@@ -8,26 +8,30 @@ import kerr_render as kr
 hole, height, theta, outer = kr.BlackHole(0.94), 6, 45, 100
 LINE, PHOTON_INDEX = 6.4, 2  # keV; the lamp's photons go as energy^-2
 
-# Where the lamp's light lands, and when that which misses the disk reaches the observer.
+# Trace the lamp's rays. Those that hit the disk illuminate it, and those that miss it give the time
+# at which the lamp's direct light reaches the observer.
 angle = np.linspace(0, 180, 20_001)
 lamp = hole.emit(r=height, theta=0, angle=angle, crossings=1)
-lands = (lamp.r[0] > hole.horizon) & (lamp.r[0] < 2 * outer)
-r, boost, lag = lamp.r[0, lands], lamp.shift[0, lands], lamp.delay[0, lands]
+hits_disk = (lamp.r[0] > hole.horizon) & (lamp.r[0] < 2 * outer)
+r, blueshift, lag = lamp.r[0, hits_disk], lamp.shift[0, hits_disk], lamp.delay[0, hits_disk]
 misses = lamp.escaped & np.isnan(lamp.r[0])
-direct = np.interp(np.cos(np.radians(theta)), lamp.sky[2, misses], lamp.sky_delay[misses])
+direct_delay = np.interp(np.cos(np.radians(theta)), lamp.sky[2, misses], lamp.sky_delay[misses])
 
-# For orbiting gas, a ring's area is 2πr dr times dt/dτ. On the axis, the boost is that times the lapse.
-photons = np.gradient(-np.cos(np.radians(angle[lands])), r) / (r * boost)
-emissivity = photons * boost**PHOTON_INDEX
+# The photon flux on the disk is the lamp's solid angle per unit proper area. For orbiting gas, a
+# ring's area is 2πr dr times dt/dτ. With the lamp on the axis, the blueshift is dt/dτ times the
+# lamp's lapse, which is a constant.
+photons = np.gradient(-np.cos(np.radians(angle[hits_disk])), r) / (r * blueshift)
+emissivity = photons * blueshift**PHOTON_INDEX
 
-# The observer's rays are on rings that widen outward, so each stands for an area that goes as b².
+# The observer's rays are spaced evenly in ln b, where b is the impact parameter, so each stands for
+# an area of the screen that is proportional to b².
 random = np.random.default_rng(1)
-b, turn = np.geomspace(1, outer + 5, 3_000_000), random.uniform(0, 2 * np.pi, 3_000_000)
-rays = hole.trace(theta, b * np.cos(turn), b * np.sin(turn), crossings=1)
+b, azimuth = np.geomspace(1, outer + 5, 3_000_000), random.uniform(0, 2 * np.pi, 3_000_000)
+rays = hole.trace(theta, b * np.cos(azimuth), b * np.sin(azimuth), crossings=1)
 seen = (rays.r[0] > hole.isco) & (rays.r[0] < outer)
 radius, g = rays.r[0, seen], rays.shift[0, seen]
 weight = b[seen] ** 2 * g**3 * np.interp(radius, r, emissivity)
-delay = np.interp(radius, r, lag) + rays.delay[0, seen] - direct
+delay = np.interp(radius, r, lag) + rays.delay[0, seen] - direct_delay
 
 bins = np.linspace(2, 8, 181)
 flux = np.histogram(LINE * g, bins, weights=weight)[0]

@@ -18,7 +18,8 @@ from . import _native
 
 __version__ = _native.VERSION
 
-# The command starts in half the time without numpy, so nothing that needs it is loaded before it is used.
+# The public names are imported on first use (PEP 562), since they need numpy, and the `kerr-render`
+# command starts in half the time without it.
 if TYPE_CHECKING:
     from ._interface import *
     from ._interface import __all__ as __all__

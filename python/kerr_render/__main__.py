@@ -7,10 +7,10 @@ from . import _native
 
 
 def main() -> int:
-    """Runs it on the process's arguments, and returns its exit status."""
-    # Python's own handler would wait for the command to end.
+    """Runs the command on `sys.argv`, and returns its exit status."""
+    # Python's own handler of Ctrl-C would not run until the compiled code had returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return _native.command(["kerr-render", *sys.argv[1:]])
+    return _native.run_cli(["kerr-render", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

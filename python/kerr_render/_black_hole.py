@@ -1,4 +1,8 @@
-"""The geometry of a spinning black hole, and the paths of light and of particles."""
+"""The geometry of a Kerr black hole, and the geodesics of light and of massive particles.
+
+This module only checks arguments: `_native.Hole` does the physics. Coordinates are
+Boyer–Lindquist, lengths and times are in the hole's mass M, and angles are in degrees.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,37 +11,37 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _rays
-from ._checks import Floats, SceneError, finite, number, real, whole
+from ._checks import Floats, SceneError, checked_float, checked_int, finite_array, real_array
 from ._progress import Progress
 from ._rays import Rays
 
 Motion = str | ArrayLike
 
-# The ranges of r, θ and φ, and of a tolerance. They are a scene's.
-PLACE = {"r": (0.0, 1e12), "theta": (0.0, 180.0), "phi": (-1e9, 1e9)}
-TOLERANCE = (1e-14, 1e-2)
+# The allowed ranges, which are the same as in a scene.
+COORDINATE_RANGES = {"r": (0.0, 1e12), "theta": (0.0, 180.0), "phi": (-1e9, 1e9)}
+TOLERANCE_RANGE = (1e-14, 1e-2)
 
 
 @dataclass(frozen=True, eq=False)
 class Orbit:
-    """A particle's path, at even steps of its own time. Coordinates are Boyer–Lindquist's."""
+    """A particle's geodesic in Boyer–Lindquist coordinates, at even steps of proper time."""
 
     tau: Floats
-    """Its own time."""
+    """The proper time, from 0."""
     t: Floats
-    """The time on a distant clock."""
+    """The coordinate time, which a distant clock shows."""
     r: Floats
     """The radius."""
     theta: Floats
     """The angle from the spin axis, in degrees."""
     phi: Floats
-    """The azimuth in degrees, with its whole turns."""
+    """The azimuth in degrees. It is not wrapped at 360."""
     energy: float
-    """E, for a unit of mass."""
+    """The energy E, per unit mass."""
     momentum: float
-    """Its angular momentum L about the axis."""
+    """The angular momentum L about the spin axis, per unit mass."""
     carter: float
-    """Its Carter constant Q."""
+    """The Carter constant Q, for unit mass."""
 
 
 class BlackHole:
@@ -45,15 +49,20 @@ class BlackHole:
 
     Gas and orbits run toward +φ, so a negative spin makes them retrograde.
 
-    A `motion` is "fido" (hovering, and carried around by the hole), "static", "orbit" (around the
-    axis, at the rate of the circular orbit in the plane), "free-fall" (from rest at infinity), or a
-    velocity past that FIDO: three numbers along r, θ and φ, in parts of the speed of light.
+    Some methods take the `motion` of a lamp, an observer or a particle. It is one of:
+
+    - "fido": the fiducial observer (FIDO), also called the zero-angular-momentum observer (ZAMO),
+      who hovers and is dragged around by the hole;
+    - "static": at rest relative to infinity;
+    - "orbit": around the axis, at the rate of the circular equatorial orbit;
+    - "free-fall": falling from rest at infinity;
+    - a velocity relative to the FIDO: three numbers along r, θ and φ, in units of c.
     """
 
     __slots__ = ("_hole",)
 
     def __init__(self, spin: float) -> None:
-        self._hole = _native.Hole(number("spin", spin, -1, 1))
+        self._hole = _native.Hole(checked_float("spin", spin, -1, 1))
 
     def __repr__(self) -> str:
         return f"BlackHole({self.spin})"
@@ -63,7 +72,7 @@ class BlackHole:
 
     @property
     def spin(self) -> float:
-        """The spin a."""
+        """The dimensionless spin a."""
         return self._hole.spin()
 
     @property
@@ -83,21 +92,23 @@ class BlackHole:
 
     @property
     def photon_orbits(self) -> tuple[float, float]:
-        """The radii of the circular light orbits toward +φ and toward -φ."""
+        """The radii of the circular photon orbits toward +φ and toward -φ."""
         return self._hole.photon_orbits()
 
     def ergosphere(self, theta: ArrayLike) -> Floats:
-        """The radius within which nothing can stand still, at some angles from the axis."""
-        radii: Floats = np.vectorize(self._hole.ergosphere, "d")(coordinate("theta", theta))
+        """The radius of the static limit, the ergosphere's outer edge, at each polar angle."""
+        radii: Floats = np.vectorize(self._hole.ergosphere, "d")(checked_coordinate("theta", theta))
         return radii[()]
 
     def shadow(self, theta: float, points: int = 721) -> tuple[Floats, Floats]:
-        """The x and the y of the shadow's outline, on the screen of `trace`.
+        """The x and the y of the shadow's outline (the critical curve), on the screen of `trace`.
 
-        The points are at even angles, counterclockwise from +x. The last is the first again.
+        The points are at even angles, counterclockwise from +x. The last repeats the first.
         """
-        points = whole("points", points, 2, 100_000)
-        outline = self._hole.shadow(number("theta", theta, *PLACE["theta"]), points)
+        points = checked_int("points", points, 2, 100_000)
+        outline = self._hole.shadow(
+            checked_float("theta", theta, *COORDINATE_RANGES["theta"]), points
+        )
         return outline[0::2], outline[1::2]
 
     def trace(
@@ -107,20 +118,21 @@ class BlackHole:
         y: ArrayLike,
         crossings: int = 3,
         *,
-        tolerance: float = _native.USUAL_TOLERANCE,
+        tolerance: float = _native.DEFAULT_TOLERANCE,
         progress: Progress = None,
     ) -> Rays:
-        """Follows light back from a distant observer who is at the angle `theta` from the axis.
+        """Traces light back from a distant observer who is at the angle `theta` from the axis.
 
-        `x` and `y` are Bardeen's α and β: to the right and upward on the screen, where the
-        axis points up. All three broadcast together. Each ray keeps its first few `crossings`
-        of the plane. The `tolerance` is the error allowed in one step, from 1e-14 to 1e-2.
+        `x` and `y` are Bardeen's impact parameters α and β: to the right and upward on the screen,
+        where the spin axis points up. `theta`, `x` and `y` broadcast together. Each ray records its
+        first few `crossings` of the equatorial plane. `tolerance` is the error allowed in one step
+        of the integrator, from 1e-14 to 1e-2.
         """
-        tolerance = number("tolerance", tolerance, *TOLERANCE)
+        tolerance = checked_float("tolerance", tolerance, *TOLERANCE_RANGE)
         return _rays.trace(
-            lambda theta: self._hole.distant(theta, tolerance),
-            {"theta": coordinate("theta", theta)},
-            {"x": real("x", x), "y": real("y", y)},
+            lambda theta: self._hole.distant_fan(theta, tolerance),
+            {"theta": checked_coordinate("theta", theta)},
+            {"x": real_array("x", x), "y": real_array("y", y)},
             crossings,
             progress,
         )
@@ -135,16 +147,17 @@ class BlackHole:
         *,
         phi: ArrayLike = 0.0,
         motion: Motion = "fido",
-        tolerance: float = _native.USUAL_TOLERANCE,
+        tolerance: float = _native.DEFAULT_TOLERANCE,
         progress: Progress = None,
     ) -> Rays:
-        """Follows light forward from a lamp at `r`, `theta` and `phi`, outside the horizon.
+        """Traces light forward from a lamp at `r`, `theta` and `phi`, outside the horizon.
 
-        In the lamp's own frame, a ray leaves at an `angle` from straight inward, and `around`
-        that direction from the north (0) toward +φ (90). All five broadcast together.
+        In the lamp's rest frame, a ray leaves at the polar `angle` from radially inward, and at the
+        azimuth `around` about that direction, from the north (0) toward +φ (90). All five broadcast
+        together. `crossings` and `tolerance` are as in `trace`.
         """
-        place, aims = (r, theta, phi), (angle, around)
-        return self._near(place, aims, motion, True, crossings, tolerance, progress)
+        position, directions = (r, theta, phi), (angle, around)
+        return self._trace_near(position, directions, motion, True, crossings, tolerance, progress)
 
     def look(
         self,
@@ -156,28 +169,39 @@ class BlackHole:
         *,
         phi: ArrayLike = 0.0,
         motion: Motion = "fido",
-        tolerance: float = _native.USUAL_TOLERANCE,
+        tolerance: float = _native.DEFAULT_TOLERANCE,
         progress: Progress = None,
     ) -> Rays:
-        """Follows light back from an observer near the hole, who looks as `emit` shines."""
-        place, aims = (r, theta, phi), (angle, around)
-        return self._near(place, aims, motion, False, crossings, tolerance, progress)
+        """Traces light back from an observer near the hole.
 
-    def _near(
+        The arguments are as in `emit`, with `angle` and `around` giving the line of sight.
+        """
+        position, directions = (r, theta, phi), (angle, around)
+        return self._trace_near(position, directions, motion, False, crossings, tolerance, progress)
+
+    def _trace_near(
         self,
-        place: tuple[ArrayLike, ArrayLike, ArrayLike],
-        aims: tuple[ArrayLike, ArrayLike],
+        position: tuple[ArrayLike, ArrayLike, ArrayLike],
+        directions: tuple[ArrayLike, ArrayLike],
         motion: Motion,
         is_emitted: bool,
         crossings: int,
         tolerance: float,
         progress: Progress,
     ) -> Rays:
-        tolerance, moving = number("tolerance", tolerance, *TOLERANCE), checked_motion(motion)
+        """Traces rays from a position (r, θ, φ): forward in time if `is_emitted`, else backward."""
+        tolerance = checked_float("tolerance", tolerance, *TOLERANCE_RANGE)
+        native_motion = checked_motion(motion)
         return _rays.trace(
-            lambda *place: self._hole.near(place, moving, is_emitted, tolerance),
-            {name: coordinate(name, value) for name, value in zip(PLACE, place)},
-            {"angle": real("angle", aims[0]), "around": real("around", aims[1])},
+            lambda *position: self._hole.near_fan(position, native_motion, is_emitted, tolerance),
+            {
+                name: checked_coordinate(name, value)
+                for name, value in zip(COORDINATE_RANGES, position)
+            },
+            {
+                "angle": real_array("angle", directions[0]),
+                "around": real_array("around", directions[1]),
+            },
             crossings,
             progress,
         )
@@ -192,34 +216,39 @@ class BlackHole:
         duration: float = 1000.0,
         points: int = 2001,
     ) -> Orbit:
-        """Follows a particle that starts with a `motion`, for a `duration` of its own time.
+        """Follows a particle that starts with a `motion`, for a `duration` of its proper time.
 
-        One that falls in ends just above the horizon. The limit is some 500 orbits.
+        A path that falls in ends just above the horizon. The longest allowed is some 500 orbits.
         """
-        place = [number(name, at, *PLACE[name]) for name, at in zip(PLACE, (r, theta, phi))]
-        duration = number("duration", duration, 1e-9, 1e18)
-        points = whole("points", points, 2, 1_000_000)
-        if place[1] != 90 and checked_motion(motion) == "orbit":
+        position = [
+            checked_float(name, value, *COORDINATE_RANGES[name])
+            for name, value in zip(COORDINATE_RANGES, (r, theta, phi))
+        ]
+        duration = checked_float("duration", duration, 1e-9, 1e18)
+        points = checked_int("points", points, 2, 1_000_000)
+        if position[1] != 90 and checked_motion(motion) == "orbit":
             raise SceneError("a circular orbit is at `theta` = 90; elsewhere, give a `motion`")
         rows, (energy, momentum, carter) = self._hole.orbit(
-            place, checked_motion(motion), duration, points
+            position, checked_motion(motion), duration, points
         )
         tau, t, radii, thetas, phis = rows.reshape(points, -1).T
         return Orbit(tau, t, radii, thetas, phis, energy, momentum, carter)
 
 
-def coordinate(name: str, value: ArrayLike) -> NDArray[Any] | float:
-    low, high = PLACE[name]
+def checked_coordinate(name: str, value: ArrayLike) -> NDArray[Any] | float:
+    """The coordinate with this name, checked against its range. A scalar becomes a `float`."""
+    low, high = COORDINATE_RANGES[name]
     if isinstance(value, (float, int)):
-        return number(name, value, low, high)
-    array = finite(name, value, low, high)
+        return checked_float(name, value, low, high)
+    array = finite_array(name, value, low, high)
     return array if array.ndim else float(array)
 
 
 def checked_motion(motion: Motion) -> str | list[float]:
+    """A motion as `_native` takes it: a normalized name, which it checks, or three floats."""
     if isinstance(motion, str):
         return motion.lower().replace("_", "-")
-    velocity = finite("motion", motion, -1, 1)
+    velocity = finite_array("motion", motion, -1, 1)
     if velocity.shape != (3,):
         raise SceneError(f"`motion` must be three numbers, and has the shape {velocity.shape}")
-    return [float(part) for part in velocity.astype(np.float64)]
+    return [float(component) for component in velocity.astype(np.float64)]

@@ -1,4 +1,8 @@
-"""Arguments as the compiled part takes them, or an error that names the argument."""
+"""Validation of arguments, and the package's exception and warning.
+
+Each check takes an argument's name and its value. It returns the value in the form that `_native`
+takes, or raises a `SceneError` that names the argument.
+"""
 
 import sys
 import warnings
@@ -10,13 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-NUMBERS = (int, float, np.integer, np.floating)
+NUMBER_TYPES = (int, float, np.integer, np.floating)
 # About the largest number that a 32-bit float holds.
-LARGEST = 3e38
+FLOAT32_LIMIT = 3e38
 
 
 class SceneError(ValueError):
-    """A scene or an argument is wrong. Its `key` is the scene's key at fault, if one is."""
+    """A scene or an argument is invalid. `key` is the scene key at fault, or None."""
 
     __module__ = "kerr_render"
 
@@ -26,13 +30,13 @@ class SceneError(ValueError):
 
 
 class SceneWarning(UserWarning):
-    """Something is allowed, and is probably not what was meant."""
+    """A scene or an argument is valid, but is probably not what was meant."""
 
     __module__ = "kerr_render"
 
 
 def warn(messages: Iterable[str | None]) -> None:
-    """Gives each message as a warning, which points at the line that called into this package."""
+    """Issues each nonempty message as a warning, at the line that called into this package."""
     level, frame = 2, sys._getframe(1)
     while frame.f_globals.get("__package__") == __package__ and frame.f_back:
         level, frame = level + 1, frame.f_back
@@ -40,8 +44,8 @@ def warn(messages: Iterable[str | None]) -> None:
         warnings.warn(message, SceneWarning, stacklevel=level)
 
 
-def real(name: str, value: ArrayLike) -> NDArray[Any]:
-    """An array of any real type. Whatever is masked is NaN."""
+def real_array(name: str, value: ArrayLike) -> NDArray[Any]:
+    """The value as an array of any real dtype. Masked elements become NaN."""
     if getattr(value, "unit", None) is not None:
         raise SceneError(f"`{name}` has a unit; give plain numbers, in M, degrees or hertz")
     try:
@@ -57,45 +61,46 @@ def real(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def finite(
-    name: str, value: ArrayLike, low: float = -LARGEST, high: float = LARGEST
+def finite_array(
+    name: str, value: ArrayLike, low: float = -FLOAT32_LIMIT, high: float = FLOAT32_LIMIT
 ) -> NDArray[Any]:
-    """The same with no NaN, and with nothing outside a range."""
-    array = real(name, value)
+    """The value as a real array with no NaN, and with every element from `low` to `high`."""
+    array = real_array(name, value)
     if array.size and not low <= float(array.min()) <= float(array.max()) <= high:
-        wide = array.astype(np.float64)
-        index = np.unravel_index(np.argmin((wide >= low) & (wide <= high)), array.shape)
-        place = f"[{', '.join(map(str, index))}]" if index else ""
-        allowed = "finite" if high == LARGEST else f"from {low:g} to {high:g}"
-        raise SceneError(f"`{name}{place}` is {array[index]}, and must be {allowed}")
+        as_double = array.astype(np.float64)
+        # The error names the first bad element.
+        index = np.unravel_index(np.argmin((as_double >= low) & (as_double <= high)), array.shape)
+        subscript = f"[{', '.join(map(str, index))}]" if index else ""
+        allowed = "finite" if high == FLOAT32_LIMIT else f"from {low:g} to {high:g}"
+        raise SceneError(f"`{name}{subscript}` is {array[index]}, and must be {allowed}")
     return array
 
 
-def number(name: str, value: ArrayLike, low: float, high: float) -> float:
-    """One number within a range."""
+def checked_float(name: str, value: ArrayLike, low: float, high: float) -> float:
+    """The value as one float from `low` to `high`."""
     if isinstance(value, (float, int)) and low <= value <= high:
         return float(value)
-    array = finite(name, value, low, high)
+    array = finite_array(name, value, low, high)
     if array.ndim:
         raise SceneError(f"`{name}` must be one number, and has the shape {array.shape}")
     return float(array)
 
 
-def whole(name: str, value: object, low: int, high: int) -> int:
-    """One whole number within a range."""
-    if isinstance(value, NUMBERS) and low <= value <= high and value % 1 == 0:
+def checked_int(name: str, value: object, low: int, high: int) -> int:
+    """The value as one integer from `low` to `high`. A float with no fractional part is allowed."""
+    if isinstance(value, NUMBER_TYPES) and low <= value <= high and value % 1 == 0:
         return int(value)
     raise SceneError(f"`{name}` is {value!r}, and must be a whole number from {low} to {high}")
 
 
 def broadcast(arrays: dict[str, NDArray[Any]]) -> list[Floats]:
-    """Copies with one shape, in C's order."""
+    """C-contiguous float64 copies of the named arrays, broadcast to one shape."""
     shapes = {array.shape for array in arrays.values()}
     if len(shapes) == 1:
         return [array.astype(np.float64, "C") for array in arrays.values()]
     try:
         shape = np.broadcast_shapes(*shapes)
     except ValueError:
-        told = ", ".join(f"`{name}` is {array.shape}" for name, array in arrays.items())
-        raise SceneError(f"these shapes do not broadcast together: {told}") from None
+        listing = ", ".join(f"`{name}` is {array.shape}" for name, array in arrays.items())
+        raise SceneError(f"these shapes do not broadcast together: {listing}") from None
     return [np.broadcast_to(array, shape).astype(np.float64, "C") for array in arrays.values()]

@@ -1,8 +1,8 @@
-"""All that the package offers."""
+"""The package's public names, which `__init__` imports on first use."""
 
 from . import _native
 from ._black_hole import BlackHole, Orbit
-from ._checks import SceneError, SceneWarning, whole
+from ._checks import SceneError, SceneWarning, checked_int
 from ._files import Grid
 from ._picture import Picture
 from ._rays import Rays
@@ -26,14 +26,14 @@ __all__ = [
 
 def scenes() -> dict[str, str]:
     """The name of each built-in scene, and what it shows."""
-    return dict(_native.built_in())
+    return dict(_native.built_in_scenes())
 
 
 def set_threads(count: int | None) -> None:
-    """Uses this many threads from now on. With None there is one for each core."""
-    _native.set_threads(0 if count is None else whole("count", count, 1, 1024))
+    """Sets the number of threads for later calls. With None there is one for each core."""
+    _native.set_threads(0 if count is None else checked_int("count", count, 1, 1024))
 
 
 def instructions() -> str:
-    """The SIMD instructions in use, such as "AVX2"."""
+    """The SIMD instruction set in use, such as "AVX2"."""
     return _native.instructions()

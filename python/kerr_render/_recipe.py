@@ -1,4 +1,9 @@
-"""All that a picture is made from. None of it ever changes, and all of it can be pickled."""
+"""The immutable, picklable inputs of a render.
+
+`WrittenScene` is the state behind a `Scene`. `Recipe` adds the options of one picture, so that a
+`Picture` can be rendered again after it is unpickled. Pickles refer by name to `unpickled` and to
+`Recipe` and its fields.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,153 +15,171 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._checks import SceneError, warn, whole
-from ._files import Held, as_file
-from ._progress import Progress, shown
+from ._checks import SceneError, checked_int, warn
+from ._files import Held, encode_as_file
+from ._progress import Progress, progress_reporter
 
 StrPath = str | os.PathLike[str]
 Size = Sequence[int] | None
 Region = Sequence[int] | None
 Layers = bool | str | Iterable[str]
-Wishes = tuple[str | None, list[int] | None, str]
+# The layers' names joined by commas, the crop (left, top, width, height), and the device.
+RenderOptions = tuple[str | None, list[int] | None, str]
 
-# No value of a scene is within more tables and lists than this.
-DEEPEST = 8
-# Scenes that name no files share their assets, which are small.
-BUILT_IN = _native.Store()
-# So do those that are sent to a worker, so that a sweep loads its assets once there.
-RECEIVED = _native.Store()
+# The deepest nesting of tables and lists that is allowed in a value.
+MAX_DEPTH = 8
+# Scenes that name no files share one cache, since the built-in assets are small.
+BUILT_IN_ASSETS = _native.AssetCache()
+# Unpickled scenes share one too, so that a worker process loads a sweep's assets only once.
+UNPICKLED_ASSETS = _native.AssetCache()
 
 
 @dataclass(frozen=True, eq=False)
-class Written:
-    """A scene's text, the files that its arrays stand for, and what it has loaded."""
+class WrittenScene:
+    """A scene as written: its TOML, its in-memory files by name, and its cache of loaded assets."""
 
     draft: _native.Draft
     files: dict[str, bytes] = field(default_factory=dict)
-    store: _native.Store = field(default_factory=_native.Store)
+    cache: _native.AssetCache = field(default_factory=_native.AssetCache)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickled, (self.draft.text(), self.draft.file(), self.files)
 
-    def with_value(self, key: str, value: object) -> "Written":
+    def with_value(self, key: str, value: object) -> "WrittenScene":
+        """A copy with a key set, or removed if `value` is None. A table's None members go too."""
         if not isinstance(key, str):
             raise SceneError(f'the key {key!r} must be a text, such as "camera.theta"')
         files, draft = dict(self.files), self.draft
         if value is None:
             draft = draft.without(key)
         else:
-            draft = draft.with_value(key, plain(key, value, files))
+            draft = draft.with_value(key, to_toml_value(key, value, files))
         for name, member in value.items() if isinstance(value, Mapping) else ():
             if member is None:
                 draft = draft.without(f"{key}.{name}")
+        # Drop the in-memory files that the scene no longer names.
         named = {path.name for path in draft.named_files()} if files else set()
         return replace(self, draft=draft, files={name: files[name] for name in named & set(files)})
 
     def value(self, key: str) -> Any:
-        """A table is read-only, since a change to it would change no scene."""
+        """A key's value. A table is read-only, since changing it would not change the scene."""
         value = self.draft.value(key)
         if isinstance(value, str) and value in self.files:
+            # An in-memory file's name carries its bytes, so that another scene can take it.
             value = Held(value)
             value.data = self.files[value]
         return MappingProxyType(value) if isinstance(value, dict) else value
 
-    def sized(self, size: Size) -> "Written":
+    def with_size(self, size: Size) -> "WrittenScene":
         if size is None:
             return self
-        width, height = numbers("size", size, ("width", "height"))
+        width, height = checked_ints("size", size, ("width", "height"))
         return self.with_value("render", {"width": width, "height": height})
 
-    def checked(self) -> _native.Stage:
-        return _native.Stage(self.draft, self.files)
+    def checked(self) -> _native.CheckedScene:
+        return _native.CheckedScene(self.draft, self.files)
 
-    def loaded(self, checked: _native.Stage | None = None) -> _native.Stage:
-        """Its stage with its assets. One that was `checked` already is not planned again."""
-        stage = (checked or self.checked()).loaded(
-            self.store if self.draft.named_files() else BUILT_IN
+    def with_assets(self, checked: _native.CheckedScene | None = None) -> _native.CheckedScene:
+        """The checked scene with its assets loaded. Passing `checked` saves checking it again."""
+        scene = (checked or self.checked()).with_assets(
+            self.cache if self.draft.named_files() else BUILT_IN_ASSETS
         )
-        warn(stage.warnings())
-        return stage
+        warn(scene.warnings())
+        return scene
 
     def save(self, path: Path) -> None:
-        """Its files are named as seen from the new folder."""
+        """Writes the TOML, with paths relative to its new folder, and the in-memory files."""
         folder, names = path.resolve().parent, {}
         for file in self.draft.named_files():
-            place = folder / file.name if file.name in self.files else file.resolve()
+            target = folder / file.name if file.name in self.files else file.resolve()
             names[file] = (
-                os.path.relpath(place, folder) if place.drive == folder.drive else str(place)
+                os.path.relpath(target, folder) if target.drive == folder.drive else str(target)
             )
         for name, data in self.files.items():
             if not (folder / name).exists():
-                self.draft.write_beside(folder / name, data)
-        self.draft.write_beside(path, self.draft.with_files(names).text().encode())
+                self.draft.write_file(folder / name, data)
+        self.draft.write_file(path, self.draft.with_files(names).text().encode())
 
 
-def unpickled(text: str, file: Path | None, files: dict[str, bytes]) -> Written:
-    return Written(_native.Draft(text, file), files, RECEIVED)
+def unpickled(text: str, file: Path | None, files: dict[str, bytes]) -> WrittenScene:
+    return WrittenScene(_native.Draft(text, file), files, UNPICKLED_ASSETS)
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
     """All that is needed to render one picture again, in this process or in another."""
 
-    written: Written
-    wishes: Wishes
+    written: WrittenScene
+    wishes: RenderOptions
+    """The layers, the crop and the device that were asked for."""
     frame: int | None
     one_exposure: bool = False
 
-    def film(self, frames: list[int]) -> _native.Film:
-        return self.written.loaded().film(frames, self.wishes, self.one_exposure)
+    def frame_renderer(self, frames: list[int]) -> _native.FrameRenderer:
+        """A renderer for these frames, after checking that they exist."""
+        return self.written.with_assets().frame_renderer(frames, self.wishes, self.one_exposure)
 
     def render(self, progress: Progress) -> _native.Picture:
-        with shown(progress) as tell:
-            picture, notice = self.film([self.frame or 1]).render(self.frame, None, tell)
+        with progress_reporter(progress) as report:
+            picture, notice = self.frame_renderer([self.frame or 1]).render(
+                self.frame, None, report
+            )
         warn([notice])
         return picture
 
 
-def wishes(layers: Layers, region: Region, device: str | None) -> Wishes:
+def render_options(layers: Layers, region: Region, device: str | None) -> RenderOptions:
+    """Normalizes the arguments of `Scene.render` and its kin for `_native`."""
     if isinstance(layers, Iterable):
         names = layers if isinstance(layers, str) else ",".join(map(str, layers))
     else:
         names = "all" if layers else ""
-    crop = None if region is None else numbers("region", region, ("left", "top", "width", "height"))
+    crop = (
+        None
+        if region is None
+        else checked_ints("region", region, ("left", "top", "width", "height"))
+    )
     return names or None, crop, (device or os.environ.get("KERR_RENDER_DEVICE") or "auto").lower()
 
 
-def numbers(name: str, values: Sequence[int], parts: tuple[str, ...]) -> list[int]:
+def checked_ints(name: str, values: Sequence[int], parts: tuple[str, ...]) -> list[int]:
+    """One integer for each of `parts`, which name them in an error."""
     if np.shape(values) != (len(parts),):
         raise SceneError(f"`{name}` is {values!r}, and must be ({', '.join(parts)})")
-    return [whole(name, value, 0, 1 << 20) for value in values]
+    return [checked_int(name, value, 0, 1 << 20) for value in values]
 
 
-def plain(key: str, value: object, files: dict[str, bytes], depth: int = 0) -> object:
-    """A value as TOML can hold it. An array that stands for a file is added to `files`."""
-    if depth > DEEPEST:
+def to_toml_value(key: str, value: object, files: dict[str, bytes], depth: int = 0) -> object:
+    """Converts a value to TOML's types. An array that stands for a file is added to `files`."""
+    if depth > MAX_DEPTH:
         raise SceneError(f"`{key}` is nested too deeply", key)
     if isinstance(value, os.PathLike):
         return os.path.abspath(value)
-    if file := as_file(key, value):
+    if file := encode_as_file(key, value):
         files[file[0]] = file[1]
         return file[0]
     if isinstance(value, (np.ndarray, np.generic)) and not hasattr(value, "unit"):
         value = float(value) if isinstance(value, np.floating) else value.tolist()
     if isinstance(value, Mapping):
         table: dict[str, Any] = {}
+        # Dotted keys become nested tables.
         for dotted, member in value.items():
             name, _, rest = str(dotted).partition(".")
             if member is not None:
-                inner = plain(f"{key}.{name}", {rest: member} if rest else member, files, depth + 1)
+                inner = to_toml_value(
+                    f"{key}.{name}", {rest: member} if rest else member, files, depth + 1
+                )
                 table[name] = merged(table.get(name), inner)
         return table
     if isinstance(value, (list, tuple)):
-        return [plain(key, item, files, depth + 1) for item in value]
+        return [to_toml_value(key, item, files, depth + 1) for item in value]
     if not isinstance(value, (str, float, int)):
         raise SceneError(f"`{key}` cannot be a {type(value).__name__}", key)
     return value
 
 
 def merged(old: object, new: object) -> object:
+    """Merges two tables recursively. Anywhere else, `new` replaces `old`."""
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {name: merged(old.get(name), value) for name, value in new.items()}
     return new

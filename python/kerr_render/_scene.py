@@ -1,4 +1,8 @@
-"""A scene, and what can be made of it."""
+"""`Scene`: a mutable set of scene keys, and the pictures, films and photometry made from it.
+
+A `Scene` holds one immutable `WrittenScene`, which each change replaces. So copies are cheap, and a
+change that fails leaves the scene as it was.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,66 +14,65 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._checks import Floats, SceneError, finite, warn, whole
+from ._checks import Floats, SceneError, checked_int, finite_array, warn
 from ._picture import Picture
-from ._progress import Progress, part, shown
-from ._recipe import Layers, Recipe, Region, Size, StrPath, Written, wishes
+from ._progress import Progress, progress_reporter, subtask_reporter
+from ._recipe import Layers, Recipe, Region, Size, StrPath, WrittenScene, render_options
 
-# The most frames in a film.
-LAST_FRAME = 1_000_000
+MAX_FRAMES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Photometry:
-    """The light of all of a source, for a distant observer."""
+    """The integrated light of a source for a distant observer, over time or over frequency."""
 
     time: Floats
-    """In M."""
+    """The time of each point, in M."""
     frequency: Floats
-    """In hertz."""
+    """The frequency of each point, in hertz."""
     stokes: Floats
     """I, Q, U and V in janskys, shaped (4, points)."""
     centroid: Floats
-    """The x and the y of the light's center in M, shaped (2, points)."""
+    """The x and the y of the intensity's centroid in M, shaped (2, points)."""
 
 
 class Scene:
     """A scene: a built-in one by its name, a TOML file, or a dict of the same tables.
 
     Its keys are read and set as `scene["camera.theta"]`, and `kerr-render schema` lists them. A
-    key that is not given reads as its default, and `del` gives it that again. A table that is set
-    is merged into the one that is there. `dict(scene)` has the keys that are given.
+    key that is not set reads as its default, and `del` restores that default. A table that is set
+    is merged into the one that is there. `dict(scene)` has only the keys that are set.
 
-    A texture can be an array: floats are linear light, and whole numbers are sRGB codes.
+    A texture can be an array: floats are linear light, and integers are encoded sRGB.
     `stars.catalog` can be a table, a dict of columns, or rows of ra, dec, magnitude and B-V.
-    `plasma.file` can be a `Grid`. Each is copied when it is set. What a scene has loaded is kept
-    for its next picture and for its copies.
+    `plasma.file` can be a `Grid`. Each is copied when it is set. Loaded assets are cached for the
+    scene's next picture and for its copies.
 
     Wherever there is a `progress`, None shows a bar for long work on a terminal or in a notebook,
-    True and False force that, and a function is called with the part that is done.
+    True and False turn the bar on and off, and a function is called with the fraction that is done.
     """
 
     __slots__ = ("_written",)
-    _written: Written
+    _written: WrittenScene
 
     def __init__(self, source: "StrPath | Mapping[str, Any] | Scene | None" = None) -> None:
         if isinstance(source, Scene):
             self._written = source._written
         elif source is None or isinstance(source, Mapping):
-            self._written = Written(_native.Draft("", None))
+            self._written = WrittenScene(_native.Draft("", None))
             self.update(source or {})
         else:
-            self._written = Written(_native.Draft.open(source))
+            self._written = WrittenScene(_native.Draft.open(source))
 
     @classmethod
     def from_toml(cls, text: str) -> "Scene":
-        """The scene in a text. Its paths are relative to the current folder."""
+        """Parses a scene's TOML. Paths in it are relative to the current folder."""
         scene = cls()
-        scene._written = Written(_native.Draft(text.removeprefix("\ufeff"), None))
+        scene._written = WrittenScene(_native.Draft(text.removeprefix("\ufeff"), None))
         return scene
 
     def to_toml(self) -> str:
-        """Its text, with every change in it and with its comments. Only `save` keeps its arrays."""
+        """The scene's TOML, with its changes and its comments. Only `save` keeps its arrays."""
         return self._written.draft.text()
 
     def __repr__(self) -> str:
@@ -85,16 +88,16 @@ class Scene:
         return iter(self.keys())
 
     def keys(self) -> list[str]:
-        """The keys that it gives. An empty table, its objects and its keyframes are one each."""
+        """The dotted keys that are set. An empty table, or an array of tables, is one key."""
         keys = []
         for table, members in self._written.draft.tables().items():
-            is_full = members and isinstance(members, dict)
-            keys += [f"{table}.{name}" for name in members] if is_full else [table]
+            has_keys = members and isinstance(members, dict)
+            keys += [f"{table}.{name}" for name in members] if has_keys else [table]
         return keys
 
     def __contains__(self, key: str) -> bool:
-        """Whether it gives this key or this table."""
-        return any(f"{own}.".startswith(f"{key}.") for own in self)
+        """Whether this key or this table is set."""
+        return any(f"{given}.".startswith(f"{key}.") for given in self)
 
     def __getitem__(self, key: str) -> Any:
         return self._written.value(key)
@@ -106,22 +109,22 @@ class Scene:
         self[key] = None
 
     def update(self, values: Mapping[str, Any]) -> None:
-        """Sets several keys or tables, or if any is wrong then none."""
+        """Sets several keys or tables. If any value is invalid, none is set."""
         written = self._written
         for key, value in values.items():
             written = written.with_value(key, value)
         self._written = written
 
     def copy(self, values: Mapping[str, Any] | None = None) -> "Scene":
-        """Another scene, with these changes."""
+        """A copy of the scene, with any `values` set in it."""
         other = type(self)(self)
         other.update(values or {})
         return other
 
     @property
     def frame_count(self) -> int:
-        """How many frames its film has. Any scene has one: its disk turns, if nothing else does."""
-        return self._written.checked().frames()
+        """The number of frames in the film. Any scene has a film: at the least, its disk turns."""
+        return self._written.checked().frame_count()
 
     def render(
         self,
@@ -133,13 +136,15 @@ class Scene:
         device: str | None = None,
         progress: Progress = None,
     ) -> Picture:
-        """Its picture, or one `frame` of its film, counted from 1.
+        """Renders the scene's picture, or one `frame` of its film, counted from 1.
 
         `size` is a width and a height. `layers` is True or some names, as for `--layers`.
         `region` is a crop's left, top, width and height. `device` is "cpu", "gpu" or "auto".
         """
-        frame = frame if frame is None else whole("frame", frame, 1, LAST_FRAME)
-        recipe = Recipe(self._written.sized(size), wishes(layers, region, device), frame)
+        frame = frame if frame is None else checked_int("frame", frame, 1, MAX_FRAMES)
+        recipe = Recipe(
+            self._written.with_size(size), render_options(layers, region, device), frame
+        )
         return Picture(recipe, recipe.render(progress))
 
     def frames(
@@ -153,24 +158,29 @@ class Scene:
         device: str | None = None,
         progress: Progress = None,
     ) -> Iterator[Picture]:
-        """The frames of its film, or those with these numbers, each rendered when it is needed.
+        """Yields the film's frames, or those numbered in `frames`, rendering each when asked.
 
         An automatic exposure follows the light. With `one_exposure` it is the same for the whole
         film, as in EXR files, so that the frames' light can be compared.
         """
         recipe = Recipe(
-            self._written.sized(size), wishes(layers, region, device), None, one_exposure
+            self._written.with_size(size),
+            render_options(layers, region, device),
+            None,
+            one_exposure,
         )
         numbers = frame_numbers(frames if frames is not None else range(1, self.frame_count + 1))
-        film = recipe.film(numbers)
+        renderer = recipe.frame_renderer(numbers)
 
         def pictures() -> Iterator[Picture]:
-            with shown(progress) as tell:
-                for index, (frame, after) in enumerate(zip(numbers, [*numbers[1:], None])):
-                    picture, notice = film.render(frame, after, part(tell, index, len(numbers)))
+            with progress_reporter(progress) as report:
+                for index, (frame, next_frame) in enumerate(zip(numbers, [*numbers[1:], None])):
+                    picture, notice = renderer.render(
+                        frame, next_frame, subtask_reporter(report, index, len(numbers))
+                    )
                     warn([notice])
-                    if tell:
-                        tell((index + 1) / len(numbers))
+                    if report:
+                        report((index + 1) / len(numbers))
                     yield Picture(replace(recipe, frame=frame), picture)
 
         return pictures()
@@ -188,41 +198,43 @@ class Scene:
         device: str | None = None,
         progress: Progress = None,
     ) -> None:
-        """Writes what a name asks for. A file is replaced whole or not at all.
+        """Writes the kind of file that `path` names. Each file is replaced atomically.
 
-        That is anything that `kerr-render -o` writes, with the same options: a picture, numbered
-        frames such as "shot.####.exr", or an .mp4, .mov or .gif. Or it is the camera, as a .gltf,
-        .glb or .chan; or the scene itself, as a .toml with any arrays in files beside it.
+        It can be anything that `kerr-render -o` writes, with the same options: a picture, numbered
+        frames such as "shot.####.exr", or an .mp4, .mov or .gif. It can also be the camera's move,
+        as a .gltf, .glb or .chan; or the scene, as a .toml with any arrays in files beside it.
         """
-        path, written = Path(os.fspath(path)), self._written.sized(size)
+        path, written = Path(os.fspath(path)), self._written.with_size(size)
         if path.suffix.lower() == ".toml":
             return written.save(path)
-        stage = written.checked()
-        if (camera := stage.camera(path)) is not None:
+        checked = written.checked()
+        if (camera := checked.camera_file(path)) is not None:
             if frames is not None:
                 raise SceneError("a camera's file has the whole film, and takes no `frames`")
-            return written.draft.write_beside(path, camera)
+            return written.draft.write_file(path, camera)
         numbers = None if frames is None else frame_numbers(frames)
-        ordered, doubts = stage.order_files(
-            path, numbers, wishes(layers, region, device), st_map, resume
+        plan, warnings = checked.plan_output(
+            path, numbers, render_options(layers, region, device), st_map, resume
         )
-        warn(doubts)
-        stage = written.loaded(stage)
-        with shown(progress) as tell:
-            warn([stage.deliver(ordered, tell)])
+        warn(warnings)
+        checked = written.with_assets(checked)
+        with progress_reporter(progress) as report:
+            warn([checked.write_output(plan, report)])
 
     def light_curve(self, *, progress: Progress = None) -> Photometry:
-        """The light of a plasma or of a physical disk, in each frame of its film."""
-        stage = self._written.loaded()
-        with shown(progress) as tell:
-            time, *rows = np.transpose(stage.light_curve(tell))
-        return photometry(time, np.full_like(time, stage.frequency()), rows)
+        """The integrated light of a plasma or of a physical disk, at each frame of the film."""
+        checked = self._written.with_assets()
+        with progress_reporter(progress) as report:
+            time, *rows = np.transpose(checked.light_curve(report))
+        return photometry(time, np.full_like(time, checked.frequency()), rows)
 
     def spectrum(self, frequencies: ArrayLike, *, progress: Progress = None) -> Photometry:
-        """The same at its start, at each of some frequencies."""
-        hertz = finite("frequencies", frequencies, 1, 1e24).astype(np.float64).ravel()
-        with shown(progress) as tell:
-            _, *rows = np.reshape(self._written.loaded().spectrum(hertz.tolist(), tell), (-1, 7)).T
+        """The integrated light at the scene's start, at each of some frequencies in hertz."""
+        hertz = finite_array("frequencies", frequencies, 1, 1e24).astype(np.float64).ravel()
+        with progress_reporter(progress) as report:
+            _, *rows = np.reshape(
+                self._written.with_assets().spectrum(hertz.tolist(), report), (-1, 7)
+            ).T
         return photometry(np.full_like(hertz, self["camera.time"]), hertz, rows)
 
     def line(self) -> tuple[Floats, Floats]:
@@ -232,10 +244,11 @@ class Scene:
 
 
 def photometry(time: Floats, frequency: Floats, rows: list[Floats]) -> Photometry:
+    """`rows` are the arrays of I, Q, U and V, and of the centroid's x and y."""
     return Photometry(time, frequency, np.array(rows[:4]), np.array(rows[4:]))
 
 
 def frame_numbers(frames: Iterable[int]) -> list[int]:
     if isinstance(frames, str) or not isinstance(frames, Iterable):
         raise SceneError("`frames` must be the numbers of frames, such as [5] or range(1, 25)")
-    return [whole("frames", frame, 1, LAST_FRAME) for frame in frames]
+    return [checked_int("frames", frame, 1, MAX_FRAMES) for frame in frames]

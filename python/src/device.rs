@@ -1,31 +1,36 @@
-//! What renders: the CPU or a GPU.
+//! Chooses the device that renders, the CPU or a GPU, from Python's `device` argument.
+//!
+//! A GPU's driver cannot be used in a child that is forked after the parent has loaded it, as `multiprocessing` may do.
+//! In such a child, "auto" is the CPU and "gpu" is an error.
 
 use std::sync::OnceLock;
 
+use kerr_render::assets::Assets;
 use kerr_render::render::Device;
+use kerr_render::scene::Scene;
 
-use crate::errors::{Result, refusal};
-use crate::stage::Stage;
+use crate::errors::{Result, scene_error};
 
-/// The device for a job that has this many pictures in all.
-pub fn choose(stage: &Stage, choice: &str, pictures: u32) -> Result<Device> {
-    /// The process that first looked for a GPU. No driver can be used again in a child that it forks.
-    static SEEKER: OnceLock<u32> = OnceLock::new();
+/// The device for a `choice` of "cpu", "gpu" or "auto". "auto" weighs a GPU's startup against this many `pictures`.
+pub fn choose(scene: &Scene, assets: &Assets, choice: &str, pictures: u32) -> Result<Device> {
+    /// The id of the first process that looked for a GPU. A forked child inherits it.
+    static GPU_PROCESS: OnceLock<u32> = OnceLock::new();
+    /// The GPU that "gpu" opened, which later calls share.
     static OPENED: OnceLock<Device> = OnceLock::new();
-    let may_seek = || *SEEKER.get_or_init(std::process::id) == std::process::id();
+    let may_use_gpu = || *GPU_PROCESS.get_or_init(std::process::id) == std::process::id();
     match choice {
         "cpu" => Ok(Device::default()),
-        "auto" if Device::may_repay_gpu(&stage.scene, pictures) && may_seek() => {
-            Ok(Device::auto(&stage.scene, &stage.assets, pictures))
+        "auto" if Device::may_repay_gpu(scene, pictures) && may_use_gpu() => {
+            Ok(Device::auto(scene, assets, pictures))
         }
         "auto" => Ok(Device::default()),
-        "gpu" if may_seek() => {
+        "gpu" if may_use_gpu() => {
             let device = OPENED.get().cloned().map_or_else(Device::gpu, Ok)?;
             Ok(OPENED.get_or_init(|| device).clone())
         }
-        "gpu" => Err(refusal(
+        "gpu" => Err(scene_error(
             "a GPU cannot be used after a fork from a process that used one; start with \"spawn\"",
         )),
-        _ => Err(refusal(r#"`device` must be "auto", "cpu" or "gpu""#)),
+        _ => Err(scene_error(r#"`device` must be "auto", "cpu" or "gpu""#)),
     }
 }

@@ -1,4 +1,4 @@
-//! The library's errors as Python's exceptions.
+//! Converts the library's errors to Python's exceptions.
 
 use kerr_render::output::DeliveryError;
 use kerr_render::raster::OutOfMemory;
@@ -9,51 +9,51 @@ use pyo3::{PyErr, import_exception};
 
 import_exception!(kerr_render, SceneError);
 
-/// An exception that `?` makes of any of those.
-pub struct Raised(PyErr);
+/// A Python exception. It wraps `PyErr` so that this crate can implement `From` for the library's errors, and use `?`.
+pub struct Error(PyErr);
 
-pub type Result<T> = std::result::Result<T, Raised>;
+pub type Result<T> = std::result::Result<T, Error>;
 
-/// A `SceneError` that is about no key.
-pub fn refusal(reason: impl ToString) -> Raised {
-    Raised(SceneError::new_err(reason.to_string()))
+/// A `SceneError` with no `key`.
+pub fn scene_error(reason: impl ToString) -> Error {
+    Error(SceneError::new_err(reason.to_string()))
 }
 
-impl From<Raised> for PyErr {
-    fn from(Raised(error): Raised) -> Self {
+impl From<Error> for PyErr {
+    fn from(Error(error): Error) -> Self {
         error
     }
 }
 
-impl From<PyErr> for Raised {
+impl From<PyErr> for Error {
     fn from(error: PyErr) -> Self {
         Self(error)
     }
 }
 
-impl From<std::io::Error> for Raised {
+impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self(error.into())
     }
 }
 
-impl From<OutOfMemory> for Raised {
+impl From<OutOfMemory> for Error {
     fn from(error: OutOfMemory) -> Self {
         Self(PyMemoryError::new_err(error.to_string()))
     }
 }
 
-impl From<Report> for Raised {
+impl From<Report> for Error {
     fn from(report: Report) -> Self {
-        Self(SceneError::new_err((told(&report), report.key().map(String::from))))
+        Self(SceneError::new_err((report_text(&report), report.key().map(String::from))))
     }
 }
 
-impl From<RenderError> for Raised {
+impl From<RenderError> for Error {
     fn from(error: RenderError) -> Self {
         match error {
             RenderError::Scene(report) => report.into(),
-            RenderError::Load(error) => refusal(error),
+            RenderError::Load(error) => scene_error(error),
             RenderError::Memory(error) => error.into(),
             RenderError::Device(_) | RenderError::Cancelled => {
                 Self(PyRuntimeError::new_err(error.to_string()))
@@ -62,18 +62,18 @@ impl From<RenderError> for Raised {
     }
 }
 
-impl From<DeliveryError> for Raised {
+impl From<DeliveryError> for Error {
     fn from(error: DeliveryError) -> Self {
         match error {
-            DeliveryError::Refused(reason) => refusal(reason),
+            DeliveryError::Refused(reason) => scene_error(reason),
             DeliveryError::Render(error) => error.into(),
             DeliveryError::Io(error) => error.into(),
         }
     }
 }
 
-/// A report's text, without the first word, which says what Python says already.
-pub fn told(report: &Report) -> String {
+/// A report's text without its "error: " or "warning: ", since Python shows the exception's or the warning's class.
+pub fn report_text(report: &Report) -> String {
     let text = report.to_string();
     text.split_once(": ").map_or(&*text, |(_, rest)| rest).into()
 }

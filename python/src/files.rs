@@ -1,4 +1,4 @@
-//! Where a scene's bytes come from: arrays that stand for files, or else the machine's own.
+//! Resolves a scene's paths: to an in-memory file that stands for an array, or else to the file system.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -10,26 +10,28 @@ use std::time::SystemTime;
 use kerr_render::assets::{Contents, FileSystem, Resolver};
 use pyo3::pybacked::PyBackedBytes;
 
-/// The files in memory, over the machine's. Each has a hash of its bytes in its name, so no folder is needed to tell it.
+/// In-memory files, laid over the file system. Each has a hash of its bytes in its name, so it is found by that name
+/// alone, in any folder.
 #[derive(Clone)]
-pub struct Files(HashMap<OsString, Shared>);
+pub struct OverlayFiles(HashMap<OsString, SharedBytes>);
 
+/// A Python `bytes` object that a `Cursor` can read with no copy.
 #[derive(Clone)]
-struct Shared(Arc<PyBackedBytes>);
+struct SharedBytes(Arc<PyBackedBytes>);
 
-impl AsRef<[u8]> for Shared {
+impl AsRef<[u8]> for SharedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
 }
 
-impl Files {
+impl OverlayFiles {
     pub fn new(named: HashMap<OsString, PyBackedBytes>) -> Self {
-        Self(named.into_iter().map(|(name, bytes)| (name, Shared(bytes.into()))).collect())
+        Self(named.into_iter().map(|(name, bytes)| (name, SharedBytes(bytes.into()))).collect())
     }
 }
 
-impl Resolver for Files {
+impl Resolver for OverlayFiles {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
         Ok(self.keep(path)?)
     }
@@ -46,10 +48,11 @@ impl Resolver for Files {
     }
 }
 
-/// What tells one of the machine's files from another that had its path before.
-pub type Version = Option<(PathBuf, u64, SystemTime)>;
+/// A file's canonical path, length and time of modification, which show whether it has changed. It is `None` for a file
+/// that is not on the file system.
+pub type FileVersion = Option<(PathBuf, u64, SystemTime)>;
 
-pub fn version(path: &Path) -> Version {
-    let (place, metadata) = (path.canonicalize().ok()?, path.metadata().ok()?);
-    Some((place, metadata.len(), metadata.modified().ok()?))
+pub fn file_version(path: &Path) -> FileVersion {
+    let (canonical, metadata) = (path.canonicalize().ok()?, path.metadata().ok()?);
+    Some((canonical, metadata.len(), metadata.modified().ok()?))
 }

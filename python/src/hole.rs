@@ -1,4 +1,7 @@
-//! A black hole's radii, its shadow and its orbits.
+//! The compiled half of Python's `BlackHole`: radii, the shadow, fans of rays, and the orbits of particles.
+//!
+//! Coordinates are Boyer–Lindquist, lengths are in the hole's mass M, and angles are in degrees. The Python half checks
+//! each argument's range.
 
 use kerr_render::angle::Degrees;
 use kerr_render::camera::{Motion, OnFido};
@@ -9,32 +12,33 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::errors::{Result, refusal};
+use crate::errors::{Error, Result, scene_error};
 use crate::rays::Fan;
 use crate::work;
 
-/// An orbit ends at this multiple of the horizon's radius, where its time and azimuth are still finite.
-const CLEARANCE: f64 = 1.0001;
+/// A plunge ends at this multiple of the horizon's radius, where its coordinate time and azimuth are still finite.
+const HORIZON_CLEARANCE: f64 = 1.0001;
 
-type Numbers<'py> = Bound<'py, PyArray1<f64>>;
+type FlatArray<'py> = Bound<'py, PyArray1<f64>>;
 
-/// A motion's name, or a velocity past the FIDO along r, θ and φ.
+/// A motion's name, or a velocity along r, θ and φ relative to the FIDO (the ZAMO), in units of c.
 #[derive(FromPyObject)]
-enum Moving {
+enum MotionArgument {
     Named(String),
     Velocity([f64; 3]),
 }
 
-fn station([r, theta, phi]: [f64; 3], motion: Moving) -> Result<Station> {
+/// A lamp, an observer or a particle at a position, with a motion.
+fn station([r, theta, phi]: [f64; 3], motion: MotionArgument) -> Result<Station> {
     let motion = match motion {
-        Moving::Velocity(velocity) => Motion::Velocity(OnFido::from_spherical(velocity)),
-        Moving::Named(name) => match name.as_str() {
+        MotionArgument::Velocity(velocity) => Motion::Velocity(OnFido::from_spherical(velocity)),
+        MotionArgument::Named(name) => match name.as_str() {
             "fido" => Motion::Fido,
             "static" => Motion::Static,
             "orbit" => Motion::Orbit,
             "free-fall" => Motion::FreeFall,
             _ => {
-                return Err(refusal(
+                return Err(scene_error(
                     r#"`motion` must be "fido", "static", "orbit", "free-fall" or three numbers"#,
                 ));
             }
@@ -43,9 +47,9 @@ fn station([r, theta, phi]: [f64; 3], motion: Moving) -> Result<Station> {
     Ok(Station { r, theta: Degrees(theta), phi: Degrees(phi), motion })
 }
 
-/// The library speaks of a camera, which here may be a lamp or a particle.
-fn impossible(reason: impl ToString) -> crate::errors::Raised {
-    refusal(format!(
+/// Rewords the library's error, which speaks of a camera where here there may be a lamp or a particle.
+fn impossible_motion(reason: impl ToString) -> Error {
+    scene_error(format!(
         "this `r` and `motion` are impossible: {}",
         reason.to_string().replace("the camera", "it")
     ))
@@ -58,15 +62,16 @@ pub struct Hole(BlackHole);
 impl Hole {
     #[new]
     fn new(spin: f64) -> Result<Self> {
-        BlackHole::new(spin)
-            .map(Self)
-            .ok_or_else(|| refusal(format!("`spin` is {spin}, and must be above -1 and below 1")))
+        BlackHole::new(spin).map(Self).ok_or_else(|| {
+            scene_error(format!("`spin` is {spin}, and must be above -1 and below 1"))
+        })
     }
 
     fn spin(&self) -> f64 {
         self.0.spin()
     }
 
+    /// The radii of the outer (event) and the inner (Cauchy) horizon.
     fn horizons(&self) -> (f64, f64) {
         (self.0.outer_horizon(), self.0.inner_horizon())
     }
@@ -83,51 +88,58 @@ impl Hole {
         self.0.ergosphere(theta.to_radians())
     }
 
-    fn shadow<'py>(&self, py: Python<'py>, theta: f64, points: usize) -> Numbers<'py> {
+    /// The shadow's outline on a distant screen, with x and y interleaved.
+    fn shadow<'py>(&self, py: Python<'py>, theta: f64, points: usize) -> FlatArray<'py> {
         py.detach(|| trace::shadow(self.0, Degrees(theta), points).into_flattened())
             .into_pyarray(py)
     }
 
-    fn distant(&self, theta: f64, tolerance: f64) -> Result<Fan> {
-        trace::Fan::distant(self.0, Degrees(theta), tolerance).map(Fan).map_err(impossible)
+    /// The rays that reach a distant observer at the polar angle `theta`.
+    fn distant_fan(&self, theta: f64, tolerance: f64) -> Result<Fan> {
+        trace::Fan::distant(self.0, Degrees(theta), tolerance).map(Fan).map_err(impossible_motion)
     }
 
-    fn near(
+    /// The rays that reach an observer at `position` (r, θ, φ), or if `is_emitted` those that a lamp there sends.
+    fn near_fan(
         &self,
-        place: [f64; 3],
-        motion: Moving,
+        position: [f64; 3],
+        motion: MotionArgument,
         is_emitted: bool,
         tolerance: f64,
     ) -> Result<Fan> {
-        trace::Fan::near(self.0, station(place, motion)?, is_emitted, tolerance)
+        trace::Fan::near(self.0, station(position, motion)?, is_emitted, tolerance)
             .map(Fan)
-            .map_err(impossible)
+            .map_err(impossible_motion)
     }
 
-    /// For each point its proper time, t, r, θ and φ; and the constants of motion.
+    /// Integrates a particle's geodesic. Returns the rows (proper time, t, r, θ, φ), flattened, and its constants E, L
+    /// and Q.
     fn orbit<'py>(
         &self,
         py: Python<'py>,
-        place: [f64; 3],
-        motion: Moving,
+        position: [f64; 3],
+        motion: MotionArgument,
         duration: f64,
         points: usize,
-    ) -> Result<(Numbers<'py>, [f64; 3])> {
-        let (hole, start) = (self.0, station(place, motion)?);
-        let velocity = start.velocity(hole).map_err(impossible)?;
-        let floor = (CLEARANCE * hole.outer_horizon()).min(start.r.midpoint(hole.outer_horizon()));
-        let (rows, constants) = work::briefly(py, || {
-            let line = Worldline::new(hole, start.r, start.theta, Some(velocity), duration, floor)
-                .ok_or_else(|| {
-                    refusal("this `duration` is too long; the limit is some 500 orbits")
-                })?;
+    ) -> Result<(FlatArray<'py>, [f64; 3])> {
+        let (hole, start) = (self.0, station(position, motion)?);
+        let velocity = start.velocity(hole).map_err(impossible_motion)?;
+        // A particle that starts within the clearance still gets to fall half of the way to the horizon.
+        let min_radius =
+            (HORIZON_CLEARANCE * hole.outer_horizon()).min(start.r.midpoint(hole.outer_horizon()));
+        let (rows, constants) = work::run_without_progress(py, || {
+            let worldline =
+                Worldline::new(hole, start.r, start.theta, Some(velocity), duration, min_radius)
+                    .ok_or_else(|| {
+                        scene_error("this `duration` is too long; the limit is some 500 orbits")
+                    })?;
             let row = |index: usize| {
-                let proper_time = line.duration() * index as f64 / (points - 1) as f64;
-                let event = line.at(proper_time);
-                let [time, azimuth] = line.boyer_lindquist(&event);
+                let proper_time = worldline.duration() * index as f64 / (points - 1) as f64;
+                let event = worldline.at(proper_time);
+                let [time, azimuth] = worldline.boyer_lindquist(&event);
                 [proper_time, time, event.r, event.theta.0, start.phi.0 + azimuth.to_degrees()]
             };
-            Ok(((0..points).into_par_iter().map(row).collect::<Vec<_>>(), line.constants()))
+            Ok(((0..points).into_par_iter().map(row).collect::<Vec<_>>(), worldline.constants()))
         })?;
         Ok((rows.into_flattened().into_pyarray(py), constants))
     }

@@ -1,16 +1,19 @@
-//! The compiled part of the Python package. It carries values between Python and the library, and has no physics and no
-//! scene rule of its own. `kerr_render/` gives it its manners, and `kerr_render/_native.pyi` its types.
+//! `kerr_render._native`, the compiled part of the Python package.
+//!
+//! It carries values between Python and the library, and has no physics and no rules for scenes of its own. The Python
+//! in `kerr_render/` is the public interface, with its docstrings and its checks of arguments. The stub
+//! `kerr_render/_native.pyi` must be kept in step with the names here.
 
+mod checked;
 mod device;
+mod draft;
 mod encode;
 mod errors;
 mod files;
-mod film;
+mod frames;
 mod hole;
 mod picture;
 mod rays;
-mod scene;
-mod stage;
 mod work;
 
 use pyo3::prelude::*;
@@ -26,39 +29,42 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        encode::{catalog_file, dump_file, texture_file},
-        film::Film,
+        checked::{AssetCache, CheckedScene, OutputPlan},
+        draft::Draft,
+        encode::{encode_catalog, encode_dump, encode_texture},
+        frames::FrameRenderer,
         hole::Hole,
         picture::Picture,
         rays::Fan,
-        scene::Draft,
-        stage::{Ordered, Stage, Store},
         work::set_threads,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const USUAL_TOLERANCE: f64 = kerr_render::trace::Optics::USUAL_TOLERANCE;
+    const DEFAULT_TOLERANCE: f64 = kerr_render::trace::Optics::USUAL_TOLERANCE;
     #[pymodule_export]
-    const BATCH: usize = super::rays::BATCH;
+    const BATCH_SIZE: usize = super::rays::BATCH_SIZE;
     #[pymodule_export]
-    const PASSAGE: [&str; 6] = super::rays::PASSAGE;
+    const CROSSING_ROWS: [&str; 6] = super::rays::CROSSING_ROWS;
     #[pymodule_export]
-    const ENDING: [&str; 5] = super::rays::ENDING;
+    const SKY_ROWS: [&str; 5] = super::rays::SKY_ROWS;
 
+    /// The name and the summary of each built-in scene.
     #[pyfunction]
-    fn built_in() -> Vec<(&'static str, &'static str)> {
+    fn built_in_scenes() -> Vec<(&'static str, &'static str)> {
         BUILT_IN.iter().map(|scene| (scene.name, scene.summary())).collect()
     }
 
+    /// The name of the SIMD instruction set in use.
     #[pyfunction]
     fn instructions() -> PyResult<&'static str> {
         InstructionSet::asked().map(InstructionSet::name).map_err(PyValueError::new_err)
     }
 
+    /// Runs the `kerr-render` command, whose name is the first of `args`, and returns its exit status.
     #[pyfunction]
-    fn command(py: Python, words: Vec<OsString>) -> u8 {
-        py.detach(|| kerr_render::cli::run(words))
+    fn run_cli(py: Python, args: Vec<OsString>) -> u8 {
+        py.detach(|| kerr_render::cli::run(args))
     }
 }

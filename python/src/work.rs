@@ -1,4 +1,6 @@
-//! Long work: on threads of its own and without the GIL, while the caller's thread looks out for Ctrl-C and tells of progress.
+//! Runs work on a thread pool with the GIL released, while the calling thread polls for Ctrl-C and reports progress.
+//!
+//! The pool is this module's own and not rayon's global one, so that it can be resized, and started again after a fork.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -11,39 +13,43 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::Result;
 
-/// How often the caller's thread looks for Ctrl-C and tells of progress.
-const GLANCE: Duration = Duration::from_millis(50);
-/// The steps in which progress is counted, to the whole of the work.
+/// How often the calling thread checks for Ctrl-C and reports progress.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Progress is summed atomically as an integer, in which this many ticks are the whole of the work.
 const TICKS: f64 = 1e15;
 
-/// A Python function that is told the part of the work that is done.
+/// A Python function that is called with the fraction of the work that is done, from 0 to 1.
 pub type Progress = Option<Py<PyAny>>;
 
-/// What some work shares with the thread that waits for it.
+/// The state that running work shares with the thread that waits for it.
 #[derive(Default)]
 pub struct Task {
+    /// Set when the work should end early.
     pub stop: AtomicBool,
+    /// The progress, in [`TICKS`].
     done: AtomicU64,
 }
 
 impl Task {
-    /// Counts another part of the work as done.
-    pub fn advance(&self, part: f64) {
-        self.done.fetch_add((part * TICKS) as u64, Ordering::Relaxed);
+    /// Counts a further fraction of the work as done.
+    pub fn advance(&self, fraction: f64) {
+        self.done.fetch_add((fraction * TICKS) as u64, Ordering::Relaxed);
     }
 
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn glance(&self, py: Python, progress: &Progress) -> PyResult<()> {
+    /// Runs Python's signal handlers, and then the progress callback. Either may raise.
+    fn poll(&self, py: Python, progress: &Progress) -> PyResult<()> {
         py.check_signals()?;
         let done = (self.done.load(Ordering::Relaxed) as f64 / TICKS).min(1.0);
-        progress.iter().try_for_each(|tell| tell.call1(py, (done,)).map(drop))
+        progress.iter().try_for_each(|callback| callback.call1(py, (done,)).map(drop))
     }
 }
 
-/// Does some work. An exception from a signal or from `progress` stops it, and is raised once it has ended.
+/// Runs `work` on the pool, and waits for it. An exception from a signal handler or from `progress` sets
+/// [`Task::stop`], and is raised once the work has ended.
 pub fn run<T: Send>(
     py: Python,
     progress: &Progress,
@@ -55,13 +61,11 @@ pub fn run<T: Send>(
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move |_| drop(sender.send(work(task))));
             loop {
-                match receiver.recv_timeout(GLANCE) {
+                match receiver.recv_timeout(POLL_INTERVAL) {
                     Ok(result) => return result,
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| task.glance(py, progress))
-                            .inspect_err(|_| task.stop.store(true, Ordering::Relaxed))?
-                    }
-                    // The scope passes on the work's panic.
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| task.poll(py, progress))
+                        .inspect_err(|_| task.stop.store(true, Ordering::Relaxed))?,
+                    // The work panicked, and the scope will resume that panic.
                     Err(RecvTimeoutError::Disconnected) => {
                         return Err(PyOSError::new_err("the work was cut off").into());
                     }
@@ -71,39 +75,44 @@ pub fn run<T: Send>(
     })
 }
 
-/// The same for work that is soon over.
-pub fn briefly<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+/// [`run`] for short work, which reports no progress and does not stop early.
+pub fn run_without_progress<T: Send>(
+    py: Python,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     run(py, &None, |_| work())
 }
 
-struct Threads {
-    /// 0 for one to each core.
+struct PoolState {
+    /// The number of threads, or 0 for one per core.
     count: usize,
-    /// With the id of the process that started them.
-    started: Option<(u32, Arc<ThreadPool>)>,
+    /// The pool once it is started, with the id of the process that started it.
+    pool: Option<(u32, Arc<ThreadPool>)>,
 }
 
-/// It is locked only under the GIL, and so never while a process forks.
-fn threads(_: Python) -> MutexGuard<'static, Threads> {
-    static THREADS: Mutex<Threads> = Mutex::new(Threads { count: 0, started: None });
-    let mut threads = THREADS.lock().unwrap_or_else(PoisonError::into_inner);
-    // A forked child has its parent's pool and none of its threads, so it can neither use nor end that.
-    std::mem::forget(threads.started.take_if(|(process, _)| *process != std::process::id()));
-    threads
+/// Locks the pool's state. The `Python` token shows that the GIL is held, so the lock is never held during a fork.
+fn lock_state(_: Python) -> MutexGuard<'static, PoolState> {
+    static STATE: Mutex<PoolState> = Mutex::new(PoolState { count: 0, pool: None });
+    let mut state = STATE.lock().unwrap_or_else(PoisonError::into_inner);
+    // A forked child inherits its parent's pool without the threads, so it can neither use the pool nor drop it.
+    std::mem::forget(state.pool.take_if(|(process, _)| *process != std::process::id()));
+    state
 }
 
+/// This process's pool, which is started on first use.
 fn pool(py: Python) -> PyResult<Arc<ThreadPool>> {
-    let mut threads = threads(py);
-    if let Some((_, pool)) = &threads.started {
+    let mut state = lock_state(py);
+    if let Some((_, pool)) = &state.pool {
         return Ok(pool.clone());
     }
-    let pool = ThreadPoolBuilder::new().num_threads(threads.count).build();
+    let pool = ThreadPoolBuilder::new().num_threads(state.count).build();
     let pool =
         pool.map_err(|error| PyOSError::new_err(format!("cannot start the threads ({error})")))?;
-    Ok(threads.started.insert((std::process::id(), pool.into())).1.clone())
+    Ok(state.pool.insert((std::process::id(), pool.into())).1.clone())
 }
 
+/// Sets the number of threads for later calls, or with 0 one per core. Running work keeps its pool.
 #[pyfunction]
 pub fn set_threads(py: Python, count: usize) {
-    *threads(py) = Threads { count, started: None };
+    *lock_state(py) = PoolState { count, pool: None };
 }

@@ -1,3 +1,5 @@
+"""Fixtures that all the tests share. They test the installed package, and not the source tree."""
+
 import subprocess
 import sys
 from pathlib import Path
@@ -15,12 +17,13 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def project():
+    """The root of the checkout, for reference data and the manual."""
     return PROJECT
 
 
 @pytest.fixture
 def program():
-    """Runs the `kerr-render` that was installed with the package."""
+    """A function that runs the `kerr-render` installed with the package, and returns its output."""
 
     def run(arguments):
         command = [Path(sys.executable).with_name("kerr-render"), *arguments.split()]

@@ -8,23 +8,27 @@ import kerr_render as kr
 
 
 def test_the_radii_are_those_of_bardeen_press_and_teukolsky():
-    plain, fast = kr.BlackHole(0), kr.BlackHole(0.6)
-    assert (plain.horizon, plain.isco, *plain.photon_orbits) == approx((2, 6, 3, 3))
-    assert (fast.horizon, fast.inner_horizon, fast.ergosphere(90)) == approx((1.8, 0.2, 2))
-    r = fast.isco
+    schwarzschild, kerr = kr.BlackHole(0), kr.BlackHole(0.6)
+    assert (schwarzschild.horizon, schwarzschild.isco, *schwarzschild.photon_orbits) == approx(
+        (2, 6, 3, 3)
+    )
+    assert (kerr.horizon, kerr.inner_horizon, kerr.ergosphere(90)) == approx((1.8, 0.2, 2))
+    r = kerr.isco
     assert r**2 - 6 * r + 8 * 0.6 * r**0.5 - 3 * 0.6**2 == approx(0, abs=1e-12)
-    for r, sign in zip(fast.photon_orbits, (1, -1)):
+    for r, sign in zip(kerr.photon_orbits, (1, -1)):
         assert r**1.5 - 3 * r**0.5 + 2 * sign * 0.6 == approx(0, abs=1e-12)
 
 
 @pytest.mark.parametrize("a, theta", [(0.94, 17), (0.5, 90), (0.999, 90), (-0.7, 120)])
 def test_the_shadow_and_the_rays_that_escape_follow_bardeens_outline(a, theta):
+    # The constants b = L/E and q = Q/E² of the spherical photon orbit of radius r, and their place
+    # (x, y) on the screen (Bardeen 1973).
     r, (sin, cos) = np.linspace(1.001, 4, 20_000), (f(np.radians(theta)) for f in (np.sin, np.cos))
     b = -(r**3 - 3 * r**2 + a * a * r + a * a) / (a * (r - 1))
     q = -(r**3) * (r**3 - 6 * r**2 + 9 * r - 4 * a * a) / (a * a * (r - 1) ** 2)
-    x, squared = -b / sin, q + (a * cos) ** 2 - (b * cos / sin) ** 2
-    on_edge = (squared > 0) & (r > 1 + np.sqrt(1 - a * a))
-    x, y = x[on_edge], np.sqrt(squared[on_edge])
+    x, y_squared = -b / sin, q + (a * cos) ** 2 - (b * cos / sin) ** 2
+    on_edge = (y_squared > 0) & (r > 1 + np.sqrt(1 - a * a))
+    x, y = x[on_edge], np.sqrt(y_squared[on_edge])
 
     hole = kr.BlackHole(a)
     ours = np.array(hole.shadow(theta, 20_001))

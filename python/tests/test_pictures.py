@@ -1,4 +1,4 @@
-"""Scenes and pictures, against the files of the command."""
+"""Scenes and pictures. "Ours" is the package's result, and "theirs" the command's or a peer's."""
 
 import os
 import pickle
@@ -20,7 +20,7 @@ SMALL = (96, 54)
 
 
 def channels_of(path):
-    return {name: own.pixels for name, own in OpenEXR.File(path, True).channels().items()}
+    return {name: channel.pixels for name, channel in OpenEXR.File(path, True).channels().items()}
 
 
 @pytest.mark.parametrize("name, frame", [("gargantua", None), ("fly-by", 60), ("planet", None)])
@@ -146,7 +146,7 @@ def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
 
 
 @pytest.mark.parametrize(
-    "key, value, named",
+    "key, value, message",
     [
         ("camera.thetha", 1, "did you mean `theta`"),
         ("camera.r", float("nan"), "`camera.r` must be a number"),
@@ -164,9 +164,9 @@ def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
         ("plasma.file", kr.Grid(np.zeros((4, 4, 8)), 0.5, 1, 50), "`primitives` has the shape"),
     ],
 )
-def test_a_wrong_value_is_named_and_changes_nothing(key, value, named):
+def test_a_wrong_value_is_named_and_changes_nothing(key, value, message):
     scene = kr.Scene("gargantua")
-    with pytest.raises(kr.SceneError, match=named):
+    with pytest.raises(kr.SceneError, match=message):
         scene.update({"camera.fov": 10, key: value})
     assert scene.to_toml() == kr.Scene("gargantua").to_toml()
 
@@ -177,7 +177,7 @@ def test_an_impossible_scene_or_request_is_refused_before_any_file():
         scene.save("a.png")
     assert caught.value.key == "camera.r"
     scene = kr.Scene({"render.width": 16})
-    for call, named in [
+    for call, message in [
         (lambda: scene["camera.rr"], "unknown key"),
         (lambda: kr.Scene("gargantuan"), "did you mean"),
         (lambda: scene.render(size=100), "`size`"),
@@ -192,12 +192,13 @@ def test_an_impossible_scene_or_request_is_refused_before_any_file():
         (lambda: scene.save("nowhere/a.png"), "no folder"),
         (lambda: scene.copy({"sky.texture": "missing.png"}).render(), "missing.png"),
     ]:
-        with pytest.raises(kr.SceneError, match=named):
+        with pytest.raises(kr.SceneError, match=message):
             call()
     assert os.listdir() == []
 
 
 def light_with(values):
+    """The linear light of a small picture with these keys set, at a fixed exposure."""
     return kr.Scene({"film.exposure": 0, "disk": {}} | values).render(SMALL).light
 
 
@@ -234,9 +235,9 @@ def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
     for name in "ra", "dec":
         in_radians[name] = in_radians[name].to("rad")
     assert light_with({"stars.catalog": in_radians}) == approx(expected, rel=1e-3, abs=1e-4)
-    held = kr.Scene({"stars.catalog": rows})["stars.catalog"]
+    in_memory_name = kr.Scene({"stars.catalog": rows})["stars.catalog"]
     for same in (
-        held,
+        in_memory_name,
         rows,
         rows.astype(object),
         table,
@@ -252,19 +253,21 @@ def test_a_grid_that_is_an_array_is_the_same_as_its_dump(project, program, metri
     path = project / f"tests/dumps/{metric}.h5"
     with h5py.File(path) as dump:
         geometry = dump["header/geom"]
-        own = next(group for group in geometry.values() if isinstance(group, h5py.Group))
+        metric_group = next(group for group in geometry.values() if isinstance(group, h5py.Group))
         start, span = geometry["startx1"][()], geometry["dx1"][()] * dump["header/n1"][()]
-        funk = [
-            own[name][()] for name in ("mks_smooth", "poly_xt", "poly_alpha") if metric == "fmks"
+        fmks_parameters = [
+            metric_group[name][()]
+            for name in ("mks_smooth", "poly_xt", "poly_alpha")
+            if metric == "fmks"
         ]
         grid = kr.Grid(
             dump["prims"][:],
-            own["a"][()],
+            metric_group["a"][()],
             np.exp(start),
             np.exp(start + span),
-            hslope=own["hslope"][()],
+            hslope=metric_group["hslope"][()],
             gamma=dump["header/gam"][()],
-            fmks=tuple(funk) or None,
+            fmks=tuple(fmks_parameters) or None,
         )
     scene = kr.Scene(
         {"camera.projection": "distant", "plasma.model": "snapshot", "plasma.mass_unit": 1e19}
@@ -285,7 +288,7 @@ def test_a_sweep_reads_a_file_once_and_again_only_if_it_changes():
     paint("red")
     scene, before = kr.Scene({"sky.texture": "sky.ppm"}), os.stat("sky.ppm")
     assert scene.render(SMALL).light[0, 0].argmax() == 0
-    # A change that leaves no trace shows whether the file is read.
+    # With the same size and time, the file passes for unchanged: red shows that it is not reread.
     paint("blue")
     os.utime("sky.ppm", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert scene.copy({"black_hole.spin": 0.5}).render(SMALL).light[0, 0].argmax() == 0

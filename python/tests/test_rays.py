@@ -1,4 +1,7 @@
-"""Rays, against the reference tables, aart, closed forms and a solver of this file's own."""
+"""Rays, against the reference tables, the aart package, closed forms and a solver in this file.
+
+Components are in Boyer–Lindquist order (t, r, θ, φ), and a momentum is covariant.
+"""
 
 import tomllib
 
@@ -10,11 +13,13 @@ from scipy.integrate import solve_ivp
 import kerr_render as kr
 
 
-def apart(first, second):
+def angle_between(first, second):
+    """The smaller angle between two directions, in degrees."""
     return abs((first - second + 180) % 360 - 180)
 
 
-def table_of(project, name):
+def load_reference(project, name):
+    """A reference's hole, scene and table, and its rays' screen positions in picture widths."""
     scene = tomllib.loads((project / f"tests/rays/{name}.toml").read_text())
     table = np.genfromtxt(project / f"tests/rays/{name}.csv", delimiter=",", names=True)
     width, height = scene["render"]["width"], scene["render"]["height"]
@@ -22,7 +27,11 @@ def table_of(project, name):
     return kr.BlackHole(scene["black_hole"]["spin"]), scene, table, screen
 
 
-def check(rays, table, hole, outer, limit):
+def check_against_table(rays, table, hole, outer, limit):
+    """Compares rays with a table, and returns our delays and the table's for those on the disk.
+
+    A table's `fate` is 0 for the horizon, 1 for the sky and 2 for the disk.
+    """
     on_disk = (rays.r >= hole.isco) & (rays.r <= outer)
     assert (np.where(on_disk.any(0), 2, rays.escaped) == table["fate"]).all()
     disk, sky = table["fate"] == 2, table["fate"] == 1
@@ -30,7 +39,7 @@ def check(rays, table, hole, outer, limit):
     assert (order == table["order"][disk]).all() and disk.sum() > 20
     assert rays.r[order, disk] == approx(table["disk_r"][disk], rel=limit)
     assert rays.shift[order, disk] == approx(table["shift"][disk], rel=limit)
-    assert np.radians(apart(rays.phi[order, disk], table["disk_phi"][disk])).max() < limit
+    assert np.radians(angle_between(rays.phi[order, disk], table["disk_phi"][disk])).max() < limit
     assert rays.sky[:, sky] == approx(np.array([table[f"sky_{n}"][sky] for n in "xyz"]), abs=limit)
     assert rays.sky_shift[sky] == approx(table["shift"][sky], rel=limit)
     return rays.delay[order, disk], table["delay"][disk]
@@ -38,10 +47,10 @@ def check(rays, table, hole, outer, limit):
 
 @pytest.mark.parametrize("tolerance, limit", [(1e-5, 1e-4), (1e-11, 1e-6)])
 def test_rays_match_the_distant_table(project, tolerance, limit):
-    hole, scene, table, (x, y) = table_of(project, "distant")
+    hole, scene, table, (x, y) = load_reference(project, "distant")
     field, theta = scene["camera"]["field"], scene["camera"]["theta"]
     rays = hole.trace(theta, field * x, field * y, 6, tolerance=tolerance)
-    check(rays, table, hole, scene["disk"]["outer"], limit)
+    check_against_table(rays, table, hole, scene["disk"]["outer"], limit)
     assert rays.r.dtype == np.float64 and rays.r.shape == (6, len(x))
 
 
@@ -66,6 +75,7 @@ def test_the_radii_of_three_images_are_aarts(a, theta, tolerance, limit):
 
 
 def inverse_metric(a, r, theta):
+    """The contravariant Kerr metric, where `rho` is ρ² = r² + a² cos² θ."""
     rho, delta, sin = r**2 + (a * np.cos(theta)) ** 2, r * r - 2 * r + a * a, np.sin(theta)
     g = np.diag(
         [-((r * r + a * a) ** 2) / delta + (a * sin) ** 2, delta, 1, sin**-2 - a * a / delta]
@@ -74,26 +84,32 @@ def inverse_metric(a, r, theta):
     return g / rho
 
 
-def follow(a, place, momentum, sense):
-    """Hamilton's equations in Boyer–Lindquist coordinates, to the plane or to r = 10⁷."""
+def integrate_geodesic(a, position, momentum, time_sign):
+    """Integrates Hamilton's equations to the equatorial plane or to r = 10⁷.
 
-    def slope(_, state):
+    It runs backward if `time_sign` is -1, and returns the final coordinates and momentum.
+    """
+
+    def derivative(_, state):
         (_, r, theta, _), p = state[:4], state[4:]
+        # -∂H/∂r and -∂H/∂θ, by complex-step differentiation.
         force = [
             -(p @ inverse_metric(a, r + dr, theta + dtheta) @ p).imag / 2e-30
             for dr, dtheta in [(1e-30j, 0), (0, 1e-30j)]
         ]
-        return sense * np.r_[inverse_metric(a, r, theta) @ p, 0, force, 0]
+        return time_sign * np.r_[inverse_metric(a, r, theta) @ p, 0, force, 0]
 
     ends = [lambda _, y: np.cos(y[2]), lambda _, y: y[1] - 1e7]
     for end in ends:
         end.terminal = True
-    state = np.r_[0, place, momentum]
-    return solve_ivp(slope, (0, 1e8), state, "DOP853", events=ends, rtol=1e-12, atol=1e-13).y[:, -1]
+    state = np.r_[0, position, momentum]
+    return solve_ivp(derivative, (0, 1e8), state, "DOP853", events=ends, rtol=1e-12, atol=1e-13).y[
+        :, -1
+    ]
 
 
 def gas_velocity(hole, r):
-    """Cunningham's (1975), from its constants and its norm."""
+    """The disk's four-velocity (Cunningham 1975), from its constants of motion and its norm."""
     a, u = hole.spin, 1 / max(r, hole.isco)
     norm = np.sqrt(1 - 3 * u + 2 * a * u**1.5)
     lowered = (
@@ -106,8 +122,8 @@ def gas_velocity(hole, r):
     return g @ lowered
 
 
-def photon_of(a, r, theta, angle, around, speed):
-    """What a lamp that goes around the axis at a speed past the FIDO sends out."""
+def emitted_momentum(a, r, theta, angle, around, speed):
+    """The momentum of a photon of unit energy from a lamp that moves along φ, past the ZAMO."""
     g, gamma = inverse_metric(a, r, theta), (1 - speed**2) ** -0.5
     inward, north, east = (
         np.cos(angle),
@@ -120,27 +136,29 @@ def photon_of(a, r, theta, angle, around, speed):
     return np.array([-energy, -inward / g[1, 1] ** 0.5, -north / g[2, 2] ** 0.5, momentum])
 
 
-@pytest.mark.parametrize("sense", [1, -1])
+@pytest.mark.parametrize("time_sign", [1, -1])
 @pytest.mark.parametrize("angle, around", [(30, 170), (50, 130), (70, 220), (150, 20)])
-def test_rays_from_a_moving_lamp_and_to_an_observer_match_hamiltons_equations(angle, around, sense):
-    hole, place = kr.BlackHole(0.7), (6, np.radians(40), np.radians(25))
-    method = hole.emit if sense == 1 else hole.look
+def test_rays_from_a_moving_lamp_and_to_an_observer_match_hamiltons_equations(
+    angle, around, time_sign
+):
+    hole, position = kr.BlackHole(0.7), (6, np.radians(40), np.radians(25))
+    method = hole.emit if time_sign == 1 else hole.look
     rays = method(6, 40, angle, around, phi=25, motion=(0, 0, 0.3), tolerance=1e-12)
-    heading = (angle, around) if sense == 1 else (180 - angle, around + 180)
-    start = photon_of(0.7, *place[:2], *np.radians(heading), 0.3)
-    t, r, theta, phi, *p = follow(0.7, place, start, sense)
+    heading = (angle, around) if time_sign == 1 else (180 - angle, around + 180)
+    start = emitted_momentum(0.7, *position[:2], *np.radians(heading), 0.3)
+    t, r, theta, phi, *p = integrate_geodesic(0.7, position, start, time_sign)
     if r > 1e6:
         direction = np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)
         assert rays.escaped and np.isnan(rays.r).all()
         assert rays.sky == approx(direction, abs=1e-5)
-        assert rays.sky_shift == approx((-p[0]) ** sense)
+        assert rays.sky_shift == approx((-p[0]) ** time_sign)
         assert rays.sky_delay == approx(abs(t) - r - 2 * np.log(r), abs=1e-3)
     else:
         energy = -gas_velocity(hole, r) @ p
         assert (rays.r[0], rays.delay[0], rays.shift[0]) == approx(
-            (r, abs(t), energy**sense), rel=1e-9
+            (r, abs(t), energy**time_sign), rel=1e-9
         )
-        assert apart(rays.phi[0], np.degrees(phi)) < 1e-7
+        assert angle_between(rays.phi[0], np.degrees(phi)) < 1e-7
         assert rays.cos_emission[0] == approx(abs(p[2]) / r / energy, rel=1e-9)
 
 
@@ -151,7 +169,7 @@ def test_the_delay_and_the_polarization_follow_from_the_ray_at_the_disk(x, y):
     start = np.array([-1, 0, y, -x * np.sin(tilt)])
     g = inverse_metric(a, far, tilt)
     start[1] = np.sqrt(-start @ g @ start / g[1, 1])
-    t, r, _, _, *p = follow(a, (far, tilt, 0), start, -1)
+    t, r, _, _, *p = integrate_geodesic(a, (far, tilt, 0), start, -1)
     assert rays.delay[0] == approx(-t - far - 2 * np.log(far), abs=1e-3)
 
     # The electric vector is orthogonal to the ray, to the gas's velocity and to the normal.
@@ -167,7 +185,7 @@ def test_the_delay_and_the_polarization_follow_from_the_ray_at_the_disk(x, y):
 
     nu = -(x + a * np.sin(tilt))  # Himwich et al. 2020
     across, upward = y * kappa.imag - nu * kappa.real, y * kappa.real + nu * kappa.imag
-    assert apart(2 * rays.evpa[0], 2 * np.degrees(np.arctan2(-across, upward))) < 1e-2
+    assert angle_between(2 * rays.evpa[0], 2 * np.degrees(np.arctan2(-across, upward))) < 1e-2
 
 
 def test_a_lamp_on_the_axis_shifts_orbiting_gas_as_dauser_et_al_give():
@@ -203,7 +221,7 @@ def test_any_type_and_any_stride_give_the_same_rays(dtype):
 
 
 @pytest.mark.parametrize(
-    "call, named",
+    "call, message",
     [
         (lambda hole: kr.BlackHole(1), "`spin`"),
         (lambda hole: kr.BlackHole(float("nan")), "`spin` is nan"),
@@ -226,6 +244,6 @@ def test_any_type_and_any_stride_give_the_same_rays(dtype):
         (lambda hole: hole.shadow(20, points=10**12), "`points`"),
     ],
 )
-def test_a_wrong_argument_is_named(call, named):
-    with pytest.raises(kr.SceneError, match=named):
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(kr.SceneError, match=message):
         call(kr.BlackHole(0.5))

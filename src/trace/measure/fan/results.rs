@@ -29,6 +29,12 @@ record! {
     }
 }
 
+impl Passage<usize> {
+    /// The `number` of each field, for [`FanRays::read_passages`].
+    pub const COLUMNS: Self =
+        Self { r: 0, phi: 1, shift: 2, delay: 3, cos: 4, evpa: 5, walker_penrose: [6, 7] };
+}
+
 record! {
     /// Where a ray of a fan meets the celestial sphere. [`FanRays::read_endings`] describes the numbers.
     pub struct FanSkyEnd<V> {
@@ -68,7 +74,7 @@ impl FanRays {
     }
 
     /// Fills `values` with one number of each ray's passage of some `order`, or NaN for a ray that has none. `number`
-    /// counts from 0 in the order of [`Passage`]'s fields.
+    /// is one of [`Passage::COLUMNS`].
     pub fn read_passages(&self, order: usize, number: usize, values: &mut [f64]) {
         self.passages.read_column(number, order * self.ray_count, values);
     }

@@ -1,4 +1,4 @@
-//! A scene as it is written, and its values as Python's.
+//! A scene's TOML as it is written, before it is checked, and the conversion of its values to and from Python's.
 
 use std::path::PathBuf;
 
@@ -11,12 +11,13 @@ use toml::Value;
 
 use crate::errors::Result;
 
-/// It never changes, so threads and pictures can share it.
+/// A scene's TOML, with its comments. It is immutable, so threads and pictures can share it.
 #[pyclass(frozen, module = "kerr_render._native")]
 pub struct Draft(pub scene::Draft);
 
 #[pymethods]
 impl Draft {
+    /// Parses `text`. Paths in it are relative to the folder of `file`, or without one to the current folder.
     #[new]
     fn new(text: &str, file: Option<PathBuf>) -> Result<Self> {
         Ok(Self(file.map_or_else(
@@ -25,7 +26,8 @@ impl Draft {
         )?))
     }
 
-    /// A built-in scene or a file. A file's path is made absolute, so that what it names is still found after a `chdir`.
+    /// Opens a built-in scene or a file. A file's path is made absolute, so that the files that it names are still
+    /// found after a `chdir`.
     #[staticmethod]
     fn open(source: PathBuf) -> Result<Self> {
         Ok(Self(scene::Draft::open(if source.is_file() {
@@ -47,11 +49,12 @@ impl Draft {
         self.0.named_files().collect()
     }
 
+    /// The value of a dotted key, or its default.
     fn value<'py>(&self, py: Python<'py>, key: &str) -> Result<Option<Bound<'py, PyAny>>> {
         Ok(self.0.value(key)?.map(|value| python_from_toml(py, &value)).transpose()?)
     }
 
-    /// All that it gives.
+    /// The keys that the text sets, as nested `dict`s, with no defaults.
     fn tables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         python_from_toml(py, &self.0.table().clone().into())
     }
@@ -68,13 +71,13 @@ impl Draft {
         Ok(Self(draft))
     }
 
-    /// The same with each of its [files](Self::named_files) under another name.
+    /// A copy in which each of the [named files](Self::named_files) that is a key of `names` has its new path.
     fn with_files(&self, names: std::collections::HashMap<PathBuf, PathBuf>) -> Self {
         Self(self.0.with_files(|path| names.get(path).cloned().unwrap_or_else(|| path.into())))
     }
 
-    /// Replaces a file whole or not at all, unless it is one that the scene names.
-    fn write_beside(&self, path: PathBuf, bytes: &[u8]) -> Result<()> {
+    /// Writes a file atomically. It refuses to replace a file that the scene names.
+    fn write_file(&self, path: PathBuf, bytes: &[u8]) -> Result<()> {
         let destination = Destination::replacing(&path, &self.named_files());
         destination
             .map_err(|error| DeliveryError::refused(&path, error))?
@@ -83,7 +86,7 @@ impl Draft {
     }
 }
 
-/// The value is made of plain `dict`s, `list`s, numbers and texts, and is not deep.
+/// Converts `dict`s, `list`s, booleans, numbers and strings. The caller has limited the depth of their nesting.
 fn toml_from_python(value: &Bound<PyAny>) -> PyResult<Value> {
     if let Ok(table) = value.cast::<PyDict>() {
         let member = |(name, value): (Bound<PyAny>, _)| {
@@ -93,6 +96,7 @@ fn toml_from_python(value: &Bound<PyAny>) -> PyResult<Value> {
     } else if let Ok(list) = value.cast::<PyList>() {
         list.iter().map(|item| toml_from_python(&item)).collect::<PyResult<_>>().map(Value::Array)
     } else {
+        // A `bool` is also an `int`, and an `int` converts to a `float`, so the order matters.
         (value.extract().map(Value::Boolean))
             .or_else(|_| value.extract().map(Value::Integer))
             .or_else(|_| value.extract().map(Value::Float))
@@ -103,7 +107,7 @@ fn toml_from_python(value: &Bound<PyAny>) -> PyResult<Value> {
 fn python_from_toml<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Boolean(flag) => flag.into_bound_py_any(py),
-        Value::Integer(whole) => whole.into_bound_py_any(py),
+        Value::Integer(integer) => integer.into_bound_py_any(py),
         Value::Float(number) => number.into_bound_py_any(py),
         Value::String(text) => text.into_bound_py_any(py),
         Value::Datetime(time) => time.to_string().into_bound_py_any(py),

@@ -1,4 +1,4 @@
-"""Threads, processes, Ctrl-C, progress, the docs and the examples."""
+"""The package at run time: threads, processes, Ctrl-C and progress; and its docs and examples."""
 
 import inspect
 import multiprocessing
@@ -20,11 +20,11 @@ from numpy.testing import assert_array_equal
 import kerr_render as kr
 
 EXAMPLES = sorted(Path(__file__).parents[1].glob("examples/*.py"))
-# Each would take hours.
-ENDLESS = {"render.samples": 4096, "render.width": 2000}
+# With these settings a render would take hours, so it ends only if it is interrupted.
+VERY_SLOW = {"render.samples": 4096, "render.width": 2000}
 
 
-def work(job):
+def trace_and_render(job):
     hole, scene = job
     return hole.trace(60, np.linspace(-9, 9, 5000), 1), scene.render((48, 32))
 
@@ -34,13 +34,13 @@ def work(job):
 def test_workers_give_what_their_parent_does_after_it_has_used_its_threads(method):
     scene = kr.Scene({"disk": {}, "sky.texture": np.eye(4, 8)})
     jobs = [(kr.BlackHole(spin), scene.copy({"black_hole.spin": spin})) for spin in (0.1, 0.9)]
-    expected = list(map(work, jobs))
+    expected = list(map(trace_and_render, jobs))
     with multiprocessing.get_context(method).Pool(2) as pool:
-        found = pool.map_async(work, jobs).get(timeout=300)
-    for (rays, picture), (own_rays, own) in zip(found, expected):
-        assert_array_equal(rays.delay, own_rays.delay)
-        assert_array_equal(picture.light, own.light)
-        assert picture._repr_png_() == own._repr_png_()
+        found = pool.map_async(trace_and_render, jobs).get(timeout=300)
+    for (rays, picture), (expected_rays, expected_picture) in zip(found, expected):
+        assert_array_equal(rays.delay, expected_rays.delay)
+        assert_array_equal(picture.light, expected_picture.light)
+        assert picture._repr_png_() == expected_picture._repr_png_()
 
 
 def test_threads_share_a_scene_and_their_number_changes_nothing():
@@ -56,17 +56,19 @@ def test_threads_share_a_scene_and_their_number_changes_nothing():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda tell: kr.Scene("gargantua").copy(ENDLESS).render(progress=tell),
-        lambda tell: kr.Scene("m87").copy(ENDLESS).render(progress=tell),
-        lambda tell: kr.Scene("orbit").copy(ENDLESS).save("loop.mp4", (2000, 1000), progress=tell),
-        lambda tell: kr.Scene("m87").spectrum(np.full(10**6, 230e9), progress=tell),
-        lambda tell: kr.BlackHole(0).trace(
-            60, np.full(10**6, 27**0.5), 0, 1, tolerance=1e-14, progress=tell
+        lambda report: kr.Scene("gargantua").copy(VERY_SLOW).render(progress=report),
+        lambda report: kr.Scene("m87").copy(VERY_SLOW).render(progress=report),
+        lambda report: (
+            kr.Scene("orbit").copy(VERY_SLOW).save("loop.mp4", (2000, 1000), progress=report)
+        ),
+        lambda report: kr.Scene("m87").spectrum(np.full(10**6, 230e9), progress=report),
+        lambda report: kr.BlackHole(0).trace(
+            60, np.full(10**6, 27**0.5), 0, 1, tolerance=1e-14, progress=report
         ),
     ],
 )
 def test_another_thread_runs_during_a_long_call_and_its_ctrl_c_stops_that(call):
-    begun, parts = threading.Event(), []
+    begun, fractions = threading.Event(), []
 
     def interrupt():
         begun.wait()
@@ -74,15 +76,15 @@ def test_another_thread_runs_during_a_long_call_and_its_ctrl_c_stops_that(call):
 
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        call(lambda done: (parts.append(done), begun.set()))
-    assert max(parts) < 1 and os.listdir() == []
+        call(lambda done: (fractions.append(done), begun.set()))
+    assert max(fractions) < 1 and os.listdir() == []
     assert kr.Scene().render((8, 8)).light.max() > 0
 
 
 def test_progress_rises_to_the_whole_and_a_bar_is_drawn_only_if_it_is_watched(capsys):
-    parts, scene = [], kr.Scene("orbit")
-    list(scene.frames((32, 18), frames=[1, 2, 3, 4], progress=parts.append))
-    assert parts == sorted(parts) and {0.25, 0.5, 0.75, 1} <= set(parts)
+    fractions, scene = [], kr.Scene("orbit")
+    list(scene.frames((32, 18), frames=[1, 2, 3, 4], progress=fractions.append))
+    assert fractions == sorted(fractions) and {0.25, 0.5, 0.75, 1} <= set(fractions)
     list(scene.frames((32, 18), frames=[1, 2]))
     assert capsys.readouterr().err == ""
     list(scene.frames((32, 18), frames=[1, 2], progress=True))
@@ -91,13 +93,13 @@ def test_progress_rises_to_the_whole_and_a_bar_is_drawn_only_if_it_is_watched(ca
 
 def test_the_command_reports_its_version_and_its_errors(program):
     assert program("--version").split() == ["kerr-render", kr.__version__]
-    ended = subprocess.run(
+    result = subprocess.run(
         [sys.executable, "-m", "kerr_render", "gargantuan"],
         capture_output=True,
         text=True,
         check=False,
     )
-    assert ended.returncode == 2 and "did you mean" in ended.stderr
+    assert result.returncode == 2 and "did you mean" in result.stderr
 
 
 def test_every_public_member_has_a_docstring():

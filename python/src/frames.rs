@@ -1,25 +1,33 @@
-//! The frames of a film, one after another.
+//! Renders a scene's still, or the frames of its film one after another, into pictures in memory.
 
 use kerr_render::output::Order;
 use kerr_render::render::{Device, Movie, Options};
+use kerr_render::scene::Animation;
 use pyo3::prelude::*;
 
 use crate::errors::Result;
+use crate::files::OverlayFiles;
 use crate::picture::Picture;
-use crate::stage::Stage;
 use crate::work::{self, Progress};
 
+/// A renderer that keeps what consecutive frames can share, such as their metering and their traced rays.
 #[pyclass(module = "kerr_render._native")]
-pub struct Film {
+pub struct FrameRenderer {
     pub movie: Movie,
-    pub stage: Stage,
+    /// The scene and its files, which each [`Picture`] needs in order to be saved.
+    pub animation: Animation,
+    pub files: OverlayFiles,
+    /// The layers and the crop.
     pub order: Order,
     pub device: Device,
 }
 
 #[pymethods]
-impl Film {
-    /// A frame, or without one the still; and any notice about its device. The rays are kept if the `next` frame has the same.
+impl FrameRenderer {
+    /// Renders a `frame`, counted from 1. Without one it renders the still, or frame 1 of an animated scene.
+    ///
+    /// `next` is the frame that will follow, for which the rays are kept if it has the same ones. The string is a
+    /// warning that the CPU has taken over from a GPU.
     fn render(
         &mut self,
         py: Python,
@@ -27,10 +35,10 @@ impl Film {
         next: Option<u32>,
         progress: Progress,
     ) -> Result<(Picture, Option<String>)> {
-        let frame = frame.or(self.stage.animation.draft().is_animated().then_some(1));
+        let frame = frame.or(self.animation.draft().is_animated().then_some(1));
         let picture = work::run(py, &progress, |task| {
             let options = Options {
-                progress: &|part| task.advance(part),
+                progress: &|fraction| task.advance(fraction),
                 stop: Some(&task.stop),
                 ..self.order.options()
             };
@@ -39,7 +47,7 @@ impl Film {
                 None => self.movie.still(options)?,
             })
         })?;
-        let (animation, files) = (self.stage.animation.clone(), self.stage.files.clone());
+        let (animation, files) = (self.animation.clone(), self.files.clone());
         Ok((
             Picture { picture, animation, files, order: self.order.clone(), frame },
             self.device.notice(),
