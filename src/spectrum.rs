@@ -22,6 +22,7 @@ pub enum Shifts {
     All,
     /// Color, with no change of brightness.
     Color,
+    // "The film" is the movie Interstellar.
     /// Neither, as in the film.
     None,
 }
@@ -87,7 +88,7 @@ impl<V: Real> BlackbodyLanes<V> {
         let hottest =
             f32::from_bits(MIN_TABLE_KELVIN.to_bits() + (TABLE_INTERVALS << FRACTION_BITS) - 1);
         let bits = kelvin.clamped(MIN_TABLE_KELVIN.into(), hottest.into()).to_bits();
-        // Words have no subtraction, so add the negative.
+        // Integer lanes have no subtraction, so add the negative.
         let bits = bits + MIN_TABLE_KELVIN.to_bits().wrapping_neg();
         let fraction =
             V::from_int(bits & ((1 << FRACTION_BITS) - 1)) * (1.0 / f64::from(1 << FRACTION_BITS));

@@ -41,17 +41,19 @@ impl Driver for NullDriver {
 pub fn shaders_on_null_gpu(scene: &Scene, render: impl FnOnce(&Device)) -> BTreeSet<Shader> {
     let gpu = Gpu::new(NullDriver);
     render(&Device::from_gpu(gpu.clone(), "nothing"));
+    // The settings of tracing, and the planets and stars.
     let (optics, spheres) = (scene.optics, scene.spheres());
     let trace_directly = || {
-        let requests = on_host(|| RayRequests::from_pixels(&[[0.0; 2]], [0.0; 2]));
+        let (pixel, origin) = ([0.0; 2], [0.0; 2]);
+        let requests = on_host(|| RayRequests::from_pixels(&[pixel], origin));
         ImpactParameters::compute(&optics, &requests, &mut SoaBuffer::new(1));
-        Tracer::new(&optics).with_spheres(spheres.as_ref()).map(&[[0.0; 2], optics.size.center()]);
+        Tracer::new(&optics).with_spheres(spheres.as_ref()).map(&[pixel, optics.size.center()]);
     };
     gpu.run(trace_directly).expect("a device that runs nothing cannot fail");
     gpu.shaders().into_iter().collect()
 }
 
-/// Where the one beam of a pixel meets the sky, whether its ray was traced or interpolated.
+/// Where a pixel's one beam (its bundle of rays) meets the sky, whether its ray was traced or interpolated.
 pub struct SkyBeam {
     /// The pixel's column and row in the frame.
     pub pixel: [f64; 2],
@@ -64,7 +66,10 @@ pub struct SkyBeam {
 /// The beams that reach the sky in one tile of a scene's picture, leaving out the pixels that are supersampled.
 pub fn sky_beams(scene: &Scene, tile: Region) -> Vec<SkyBeam> {
     let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter);
-    let beams = BeamTile::trace(&tracer, Lattice::new(tile, scene.sampling, 0)).beams;
+    // A pass is a grid of one ray for each pixel.
+    let first_pass = Lattice::new(tile, scene.sampling, 0);
+    let beams = BeamTile::trace(&tracer, first_pass).beams;
+    // `weight` is a beam's fraction of its pixel, and the frequency `shift` is 0 for a beam from the horizon.
     (0..beams.len())
         .map(|index| beams.host_get(index))
         .filter(|beam| beam.weight == 1.0 && beam.sky.shift > 0.0)

@@ -1,7 +1,12 @@
 //! The scene of an interactive view (the terminal preview and the browser studio), as the user and the clock change it.
 //!
-//! Every change is made to a [`Draft`] and goes through the scene's usual checks, so a [`View`] is always valid and can
-//! always be saved. A *step* is the change that one key press makes. The step sizes are chosen by eye.
+//! A *key* is a setting of the scene, such as `camera.phi`, and a [`Draft`] is a scene's keys before they are checked.
+//! Every change is made to a draft and goes through the usual checks, so a [`View`] is always valid and can always be
+//! saved. A *step* is the change that one press on the keyboard makes. The step sizes are chosen by eye.
+//!
+//! Of a checked scene's [`Parts`], `optics` is what tracing needs, `look` what shading needs, and `film` the exposure
+//! and tone mapping. A *distant* camera is at infinity, and its field of view is a length. A [`Report`] is an error
+//! for the user.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -76,6 +81,7 @@ pub struct View {
     pub film: Option<Rc<Animation>>,
     /// The time within the animation, in seconds.
     pub seconds: f64,
+    /// Reads the files that the scene names.
     pub(super) files: Arc<dyn Resolver>,
 }
 
@@ -114,6 +120,7 @@ impl View {
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
+        // The orbital period at the inner edge of the disk, or without a disk at that of the other matter.
         let inner_period = optics
             .emitting_annulus()
             .map_or(0.0, |annulus| flow.period(optics.disk.unwrap_or(annulus).inner));
@@ -173,6 +180,7 @@ impl View {
             Some(_) => {
                 self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
             }
+            // A dump is a GRMHD simulation's file, whose header need not be read again.
             None => Self {
                 scene: draft.check_reusing_dump(&self.scene, &*self.files)?,
                 draft,

@@ -12,8 +12,9 @@ const CIE_OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25
 /// The credit for each set of data that is compiled in.
 pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, CIE_OBSERVER];
 
-/// The credits for the data that a picture shows. The faint stars follow the Milky Way's panorama, and so count as a
-/// use of it. The CIE observer is only used to compute colors, and is left out.
+/// The credits for the data that a picture with these shading settings shows. The procedural faint stars, of which
+/// `stars.faint` is the count, follow the Milky Way's panorama, and so are a use of it. The CIE observer is only used
+/// to compute colors, and is left out.
 pub fn credits(look: &Look) -> Vec<&'static str> {
     let is_used = [
         look.sky.texture == SkyTexture::MilkyWay || look.stars.faint > 0,

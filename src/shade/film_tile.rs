@@ -1,9 +1,10 @@
 //! The film tile: sums the radiance of shaded beams into the pixels of one tile, for each AOV.
 //!
-//! An AOV (arbitrary output variable) is one image of four channels, such as the total or the sky alone. A *pixel beam*
-//! already stands for all that is under its pixel's tent filter, and is added to that pixel. A *subpixel beam*, from
-//! supersampling, is splatted onto the four pixels around it with the tent's weights. Sums are stored by *slot*, in the
-//! order of the tile's [`Lattice`].
+//! An AOV (arbitrary output variable) is one image of four channels, such as the total or the sky alone. A *beam* is a
+//! narrow bundle of rays, whose `weight` is the fraction of a pixel that it stands for. A *pixel beam* already holds
+//! all that is under its pixel's tent filter, and is added to that pixel. A *subpixel beam*, from supersampling, is
+//! splatted onto the four pixels around it with the tent's weights. The tile's [`Lattice`] stores pixels in *blocks* of
+//! 4 × 4, and a pixel's index in that order is its *slot*. *Objects* are planets and nearby stars, which are spheres.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -52,7 +53,8 @@ impl Passes {
 /// One of the images that a [`FilmTile`] sums. Each has four channels.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aov {
-    /// The color from all sources. The fourth channel is not alpha, but the intensity in the observing band, if any.
+    /// The color from all sources. The fourth channel is not alpha, but the specific intensity at the one observed
+    /// frequency, for matter that emits in physical units.
     Total,
     /// [`Passes::disk`]. The variants after it are the other fields of [`Passes`].
     Matter,
@@ -64,6 +66,7 @@ pub enum Aov {
 /// The shaded radiance of each beam of a tile, by source. `sky` and `stars` are already attenuated by the foreground.
 #[derive(Clone, Copy)]
 pub(super) struct ShadedBeams<'a> {
+    /// The surfaces, volumes and objects in front of the sky.
     pub foreground: &'a Foreground,
     /// The panorama's color, with the transmittance to the sky as alpha.
     pub sky: &'a SoaBuffer<Vector<f64, 4>>,
@@ -93,6 +96,7 @@ impl FilmTile {
 
     /// Adds a tile's shaded beams to each AOV. `weight` is their shutter interval's fraction of the exposure.
     pub(super) fn add(&mut self, tile: &BeamTile, weight: f64, shaded: ShadedBeams) {
+        // The list of beams begins with the pixel beams, in whole blocks.
         let pixel_beam_count = BLOCK_SIZE * tile.pixel_blocks.len();
         for (aov, sums) in &mut self.aovs {
             if *aov == Aov::Objects && shaded.foreground.objects.is_empty() {
@@ -113,7 +117,7 @@ impl FilmTile {
         self.lattice.to_row_major(&slots)
     }
 
-    /// On a GPU, writes the total's pixels as `sum * gain + offset` into the strip of the image that covers
+    /// On a GPU, writes the total's pixels as `sum * gain + offset` into `strip`, the rows of the image that cover
     /// `strip_region`, with no readback.
     pub fn paste(&self, gain: Linear, offset: Linear, strip: &mut Strip, strip_region: Region) {
         let (exposed, lattice) = (self.exposed_aov(Aov::Total, gain, offset), &self.lattice);
@@ -132,8 +136,8 @@ impl FilmTile {
 struct BeamContribution<'a> {
     aov: Aov,
     shaded: ShadedBeams<'a>,
-    /// The shutter interval's fraction of the exposure.
     tile: &'a BeamTile,
+    /// The shutter interval's fraction of the exposure.
     weight: f64,
 }
 
@@ -151,6 +155,7 @@ impl BeamContribution<'_> {
                 (foreground.color + Vector([sky[0], sky[1], sky[2]]) + stars, foreground.intensity)
             }
             Aov::Matter => {
+                // The whole foreground, minus its objects.
                 let matter = foreground
                     .add_scaled(self.shaded.foreground.objects.get(item), item.zero - 1.0);
                 (matter.color, matter.opacity)

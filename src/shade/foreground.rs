@@ -1,9 +1,10 @@
-//! Shades the foreground: all that is in front of the sky in each beam.
+//! Shades the foreground: all that is in front of the sky in each beam, a bundle of rays at most a pixel wide.
 //!
 //! A beam has a linked list of hits on surfaces, with volume radiance between them. The hits of all beams are shaded
 //! together from a work queue, in wavefront style. Each beam then composites its own from front to back, with the
-//! "over" operator on premultiplied alpha. With motion blur that is done for each of a beam's time samples, and the
-//! results are averaged. [`super::spheres`] inserts any objects last. An index of −1 ends a list of hits.
+//! "over" operator on premultiplied alpha. With motion blur that is done for each of a beam's *time samples*, equal
+//! parts of the shutter interval, and the results are averaged. [`super::spheres`] inserts any *objects* (planets and
+//! stars, which are spheres) last. An index of −1 ends a list of hits.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -174,6 +175,7 @@ impl Kernel for CompositeHits<'_> {
         }
         let live = item.active & count.above(self.sample_index);
         when!(live => {
+            // `volume_radiance` lies in front of the beam's first hit, and `volume_radiance_behind` follows each hit.
             let mut radiance = volume_radiance.get(item);
             repeat!(while live & !hit.below(0.0) => [hit, radiance] {
                 radiance = radiance.over(self.hit_radiance.get(Index(hit)));

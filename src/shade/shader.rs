@@ -1,4 +1,8 @@
 //! The entry point of shading: composites each beam's foreground over the sky and its stars, and adds it to the film.
+//!
+//! A *beam* is a bundle of rays at most a pixel wide, and its *foreground* is the surfaces, volumes and spheres
+//! (planets and stars) that it meets. [`Optics`] are the settings of tracing, a [`Look`] those of shading at one
+//! instant, and [`Resources`] the loaded textures, stars and GRMHD snapshot.
 
 use super::FilmTile;
 use super::film_tile::ShadedBeams;
@@ -19,6 +23,7 @@ pub(crate) struct TileShader {
     spheres: ObjectShaders,
     /// The participating media. They are shaded while rays are traced, so the tracer is given these.
     pub media: Vec<AnyMedium>,
+    /// From the frame in which rays are traced, with the camera at φ = 0, to that of the sky's panorama.
     sky_rotation: SkyRotation,
     sky: SkyShader,
     stars: Option<StarfieldShader>,
@@ -71,6 +76,7 @@ impl TileShader {
     pub fn shade(&self, tile: &BeamTile, weight: f64, film_tile: &mut FilmTile) {
         let foreground =
             shade_foreground(tile, &self.surfaces, &self.spheres, self.sky_rotation.is_moving());
+        // A beam's gain is the factor on its starlight: the stars' brightness times the foreground's transmittance.
         let (sky, star_gains) = self.sky.shade(&foreground.total, tile, &self.sky_rotation);
         let stars = self.stars.as_ref().map_or_else(SoaBuffer::default, |stars| {
             stars.shade(tile, &star_gains, &self.sky_rotation)

@@ -1,4 +1,4 @@
-//! Shades the sky's panorama behind each beam's foreground.
+//! Shades the sky's panorama behind the foreground (all matter and objects) of each beam, a narrow bundle of rays.
 //!
 //! The texture is filtered over the beam's elliptical footprint (EWA), and with motion blur along the *streak* that the
 //! footprint sweeps. An *anisotropy* limit is the most texels that one standard deviation of a footprint may span
@@ -23,7 +23,7 @@ const MAX_TIME_SAMPLES: f64 = 16.0;
 /// Below this transmittance the anisotropy limit falls in proportion, down to [`MAX_ANISOTROPY_IF_DIM`].
 const DIM_TRANSMITTANCE: f64 = 1.0 / 3.0;
 const MAX_ANISOTROPY_IF_DIM: f64 = 3.0;
-/// The anisotropy limit with motion blur, with [`Sampling::Quick`], or for a texture that has no sharp detail.
+/// The anisotropy limit with motion blur, in a preview ([`Sampling::Quick`]), or for a texture with no sharp detail.
 const MAX_ANISOTROPY_IF_SOFT: f64 = 6.0;
 /// The anisotropy limit for a texture with no sharp detail under motion blur. Its time samples are also twice as long.
 const MAX_ANISOTROPY_IF_BLURRED_AND_SOFT: f64 = 3.0;
@@ -34,6 +34,7 @@ pub struct SkyShader {
     texture: Option<Arc<Texture>>,
     /// Whether the texture has no sharp detail.
     is_soft: bool,
+    /// Turns a frequency shift g, seen over emitted, into a factor on each channel.
     shift: RgbShift,
     brightness: f64,
     star_brightness: f64,
@@ -127,6 +128,7 @@ impl ShadeSky<'_> {
         transmittance: V,
     ) -> Vector<V, 4> {
         let (hit, motion) = self.rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
+        // The differentials are for one pixel right and down, and `sigma` is the beam's standard deviation in pixels.
         let axes = [hit.differentials[0] * beam.sigma[0], hit.differentials[1] * beam.sigma[1]];
         let max_anisotropy = (beam.max_anisotropy()
             * (transmittance * (1.0 / DIM_TRANSMITTANCE)).at_most(1.0))
@@ -138,7 +140,8 @@ impl ShadeSky<'_> {
             );
         };
 
-        // A pixel averages many subpixel beams, so the count of time samples falls with the beam's weight.
+        // A pixel averages many subpixel beams, so a beam with a small `weight`, its fraction of a pixel, needs fewer
+        // time samples.
         let texel_angle = PI / texture.size().height as f64;
         let variance =
             axes[0].length_squared().min(axes[1].length_squared()) + (0.5 * texel_angle).powi(2);
@@ -150,6 +153,7 @@ impl ShadeSky<'_> {
         let (sample_count, mut sum) =
             (sample_count.zero_unless(transmittance.above(0.0)), Vector::filled(item.zero));
         repeat!(for sample_index in sample_count => [sum] {
+            // `offset` is the sample's time, from −½ to ½ of the shutter interval, and `length` its fraction of that.
             let sample = TimeSample::new(sample_index, sample_count);
             let direction = hit.direction.add_scaled(motion, sample.offset).normalized();
             let footprint = Footprint::on_sphere(direction, axes, Some(motion * sample.length), max_anisotropy);

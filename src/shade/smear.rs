@@ -58,10 +58,12 @@ impl<V: Number> PixelPath<V> {
 }
 
 impl FilmTile {
-    /// Adds to each pixel the mean of `still` along the pixel's path. The still must cover the whole of every path.
+    /// Adds to each pixel the mean of `still` along the pixel's path, in each of the tile's images (AOVs). The still
+    /// must cover the whole of every path.
     pub fn smear(&mut self, still: &Self, warp: &PanWarp) {
         for (aov, sums) in &mut self.aovs {
-            let source = &still.read(*aov, Linear::WHITE, Linear::NONE);
+            let (gain, offset) = (Linear::WHITE, Linear::NONE);
+            let source = &still.read(*aov, gain, offset);
             SmearAlongPaths {
                 source,
                 source_region: still.lattice.region,
@@ -75,12 +77,13 @@ impl FilmTile {
     }
 }
 
-/// Adds the mean of `source` along each pixel's path to that pixel's slot of `sums`.
+/// Adds the mean of `source` along each pixel's path to that pixel's RGBA in `sums`.
 struct SmearAlongPaths<'a> {
     /// The still's pixels in `source_region`, in row-major order.
     source: &'a [Linear],
     source_region: Region,
     warp: &'a PanWarp,
+    /// The tile's region of the picture, and each pixel's *slot*: its index in `sums`.
     lattice: &'a Lattice,
     sums: &'a mut SoaBuffer<Vector<f64, 4>>,
 }

@@ -1,9 +1,9 @@
-//! Composites objects (planets and stars, which are spheres) into each beam's foreground.
+//! Composites objects (planets and stars, which are spheres) into the foreground of each beam, a narrow bundle of rays.
 //!
-//! A sphere is seen through the hits and volumes in front of it, and hides those behind it as far as it covers the
-//! beam. The foreground is first composited without any spheres, and the part in front of each sphere hit is kept.
-//! The differences between those parts are the layers between the spheres, which are then attenuated. All radiance has
-//! premultiplied alpha.
+//! The *foreground* is all that is in front of the sky. A sphere is seen through the surface hits and volumes in front
+//! of it, and hides those behind it as far as it covers the beam. The foreground is first composited without any
+//! spheres, and the part in front of each sphere hit is kept. The differences between those parts are the layers
+//! between the spheres, which are then attenuated. All radiance has premultiplied alpha.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -15,7 +15,7 @@ use crate::matter::Radiance;
 /// sphere. It adds the result to the mean in `in_front`.
 pub struct CompositeInFrontOfSpheres<'a> {
     pub tile: &'a BeamTile,
-    /// For each surface hit, how many time samples it has.
+    /// For each surface hit, how many time samples (parts of the shutter interval, for motion blur) it has.
     pub sample_counts: &'a SoaBuffer<f64>,
     pub sample_index: f64,
     /// For each surface hit, its radiance at this time sample.
@@ -29,6 +29,7 @@ impl Kernel for CompositeInFrontOfSpheres<'_> {
         let BeamTile {
             beams, volume_radiance, next_hit, volume_radiance_behind, sphere_hits, ..
         } = self.tile;
+        // The sphere hit's place in the depth order: its beam, and how many surface hits are in front of it.
         let depth = sphere_hits.depths.get(item);
         when!(item.active & depth.hits_in_front.is_set() => {
             let (mut hit, mut volume) = (beams.get(Index(depth.beam)).first_hit.at_least(0.0), volume_radiance.get(Index(depth.beam)));
@@ -68,6 +69,7 @@ impl Kernel for CompositeSpheres<'_> {
                 // A link is an index plus 1, or 0 at the end of the list.
                 let index = Index((link - 1.0).at_least(0.0));
                 let (depth, sphere) = (sphere_hits.depths.get(index), self.sphere_radiance.get(index));
+                // `depth.volume_radiance` lies between the last surface hit and the sphere.
                 let front = self.in_front.get(index).over(depth.volume_radiance);
                 matter = matter.add_scaled(front, transmittance).add_scaled(previous_front, -transmittance);
                 objects = objects.add_scaled(sphere, transmittance * (-front.opacity + 1.0).at_least(0.0));

@@ -40,8 +40,9 @@ impl TypicalLuminance {
     }
 }
 
-/// The typical luminance of the panorama and the stars where they are brightest. `shifts` are samples of the camera's
-/// view of the sky: each is a frequency ratio g, and the solid angle over which it holds.
+/// The typical luminance of the panorama and the stars where they are brightest, with the shading settings `look`.
+/// `shifts` are samples of the camera's view of the sky: each is a frequency ratio g, seen over emitted, and the solid
+/// angle over which it holds.
 pub fn sky_luminance(
     look: &Look,
     assets: &Assets,
@@ -52,15 +53,16 @@ pub fn sky_luminance(
     shifts
         .for_each(|(g, solid_angle)| gain.add(luminance(rgb_shift.factor(g.into())), solid_angle));
 
-    // Stars add an even glow to the panorama, and as points they add to the second moment.
+    // Stars add an even glow to the panorama, and as points they add to the second moment. `flux` and `flux_squared`
+    // are sums over all stars.
     let [flux, flux_squared] = assets.stars().map_or([0.0; 2], |stars| stars.flux_moments());
     let mean_starlight = look.stars.brightness * flux / (4.0 * PI);
     let point_moment = look.stars.brightness.powi(2) * flux_squared / STAR_SOLID_ANGLE;
     let mut sky =
         TypicalLuminance { first_moment: 0.0, second_moment: point_moment * METERED_FRACTION };
     // The luminance and the solid angle of each texel of a coarse MIP level, which are sorted with the brightest first.
-    let mut texels =
-        assets.coarse_sky().map_or(vec![[0.0, 4.0 * PI]], |panorama| panorama.coarse_luminances());
+    let black_sky = vec![[0.0, 4.0 * PI]];
+    let mut texels = assets.coarse_sky().map_or(black_sky, |panorama| panorama.coarse_luminances());
     texels.sort_by(|a, b| b[0].total_cmp(&a[0]));
     let mean = texels.iter().map(|[luminance, solid_angle]| luminance * solid_angle).sum::<f64>()
         / (4.0 * PI);

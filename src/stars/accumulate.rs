@@ -1,8 +1,8 @@
 //! Sums a short list of stars into a block of beams: the last step of the [search](super::search) for stars.
 //!
-//! Each star's flux is weighted by the beam's [`StarFilter`], a truncated Gaussian. With motion blur the weight is that
-//! Gaussian's mean along the *streak*, the line over which the beam moves. A *shift* is a frequency ratio g, seen over
-//! emitted.
+//! A *beam* is a narrow bundle of rays, and a *block* is [`BLOCK_SIZE`] consecutive beams. Each star's flux is weighted
+//! by the beam's [`StarFilter`], a truncated Gaussian on the sky. With motion blur the weight is that Gaussian's mean
+//! along the *streak*, the line over which the beam moves. A *shift* is a frequency ratio g, seen over emitted.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -54,6 +54,7 @@ impl Kernel for AccumulateStars<'_> {
         let (beam, zero) =
             (item.offset((self.beams.start / BLOCK_SIZE * BLOCK_SIZE) as isize), item.zero);
         let filter = self.filters.get(beam);
+        // `peak` is the filter's value at its center, and is 0 for a beam that sees no point stars.
         let live = filter.peak.above(0.0)
             & !beam.index().below(self.beams.start as f64)
             & beam.index().below(self.beams.end as f64);
@@ -82,8 +83,10 @@ impl<V: Real> StarFilter<V> {
         live: V::Mask,
     ) -> Vector<V> {
         let offset = star.direction - self.direction;
+        // The whitening axes give the offset in standard deviations, along the streak and across it.
         let (along, across_squared) =
             (offset.dot(self.whitening[0]), offset.dot(self.whitening[1]).square());
+        // A star fades out, in favor of a mean glow, as the filter covers more cells of the grid that holds the star.
         let resolved = resolved_fraction(self.radius * star.cells_per_radian);
         if !is_streaked {
             return sum.add_scaled(

@@ -1,7 +1,8 @@
 //! A catalog's stars, sorted by brightness into [tiers](super::tier), and within each tier by the cells of its grid.
 //!
-//! A tier has about one star for each cell. It also has a low-resolution panorama of its mean radiance, for beams that
-//! are too wide to resolve its stars as points. Directions are in the panorama's frame.
+//! A *tier* is the stars in one range of brightness. Its *grid* is a cube map over the sky, with about one star for
+//! each cell. It also has a low-resolution panorama of its mean radiance, for beams (bundles of rays) that are too wide
+//! to resolve its stars as points. Directions are in the frame of the sky's panorama.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -76,6 +77,7 @@ pub fn catalog_tiers(
 
 impl CatalogTier {
     fn new(mut stars: Vec<PackedStar>) -> Result<Self, OutOfMemory> {
+        // The grid's one field is the number of cells along an edge of the cube.
         let grid = CubeGrid((stars.len().max(FIRST_TIER_STARS) / 6).isqrt());
         let cell = |&[x, y, z, ..]: &PackedStar| grid.index_of([x, y, z]);
         stars.par_sort_by_cached_key(|star| cell(star) as u32);
@@ -98,9 +100,10 @@ impl CatalogTier {
         })
     }
 
-    /// Offers `collector` the stars in every cell that a box may touch.
+    /// Offers `collector` the stars in every cell that a box around some directions may touch.
     pub(super) fn find(&self, corners: &BoxCorners, collector: &mut StarCollector) {
         let mut indices = Vec::new();
+        // A swath is a parallelogram of cells on one face: a run of `width` cells in each of its rows.
         for swath in self.grid.swaths(corners) {
             for (step, row) in swath.rows.clone().enumerate() {
                 let start = |col: f64| {

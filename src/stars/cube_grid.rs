@@ -198,8 +198,8 @@ impl CubeGrid {
         })
     }
 
-    /// A swath over the same rows as an upright one, sheared to follow the box's long edge. For a slanting streak it
-    /// has far fewer cells.
+    /// A swath over the same rows as an upright one, sheared to follow the box's long edge. For a long, slanting box,
+    /// as around a streak of motion blur, it has far fewer cells.
     fn sheared_swath(
         self,
         corners: &BoxCorners,

@@ -1,7 +1,8 @@
 //! The relative density of the procedural faint stars over the sky, from 0 to 1.
 //!
 //! The density is the Milky Way's luminance to the power ¾, so the stars gather in its clouds and thin out in its dust
-//! lanes. It is stored as a fine and a coarse [cube map](super::cube_grid), in the panorama's frame.
+//! lanes. It is stored as a fine and a coarse [cube map](super::cube_grid), in the frame of the sky's panorama. A
+//! *beam* is a bundle of rays, and its *filter* is the Gaussian on the sky over which it gathers stars.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -42,6 +43,7 @@ impl StarDensity {
     pub fn new(milky_way: &Texture, frame: Frame) -> Self {
         let galactic_from_panorama =
             Frame::Galactic.panorama_from_j2000() * frame.panorama_from_j2000().transpose();
+        // nalgebra converts a matrix to an array by columns, so the transpose gives the rows that kernels take.
         let [fine, coarse] = [FINE_CELLS, COARSE_CELLS].map(|cells| {
             DensityCubeMap::new(milky_way, galactic_from_panorama.transpose().into(), cells)
         });

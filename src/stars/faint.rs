@@ -1,8 +1,9 @@
 //! Millions of procedural faint stars, which follow the Milky Way and are never stored.
 //!
-//! The stars are split by brightness into [tiers](super::tier). Each cell of a tier's grid holds at most one star, and
-//! a hash of the cell's coordinates decides whether it does, and the star's position, flux and color. A star's *rank*
-//! is how many stars of the sky are brighter. Directions are in the panorama's frame.
+//! The stars are split by brightness into [tiers](super::tier), each with its own *grid*, a cube map over the sky. Each
+//! cell holds at most one star, and a hash of the cell's coordinates decides whether it does, and the star's position,
+//! flux and color. A star's *rank* is how many stars of the sky are brighter. A beam (a bundle of rays) *resolves* a
+//! tier, and sees points, if its Gaussian filter covers few cells. Directions are in the frame of the sky's panorama.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -16,7 +17,7 @@ use crate::kernel::{Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, inlin
 use crate::spectrum::BlackbodyLanes;
 use crate::texture::Texture;
 
-/// The faint stars begin where the bright catalog ends, with about 9,000 stars brighter than magnitude 6.5.
+/// The faint stars begin where the Bright Star Catalogue ends, with about 9,000 stars brighter than magnitude 6.5.
 const FIRST_RANK: f64 = 9000.0;
 const FIRST_MAGNITUDE: f64 = 6.5;
 /// A star's flux goes as this power of its rank, since the count of stars grows with the magnitude m as 10^(0.45 m).
@@ -110,7 +111,8 @@ impl FaintStars {
         }
     }
 
-    /// Offers `collector` the stars of the tier with this index, in every cell that a box may touch.
+    /// Offers `collector` the stars of the tier with this index, in every cell that a box around some directions may
+    /// touch. Those cells come in *swaths*: parallelograms on one face, with a run of `width` cells in each row.
     pub(super) fn find(&self, tier: usize, corners: &BoxCorners, collector: &mut StarCollector) {
         let tier = self.tier(tier);
         for swath in tier.grid().swaths(corners) {
@@ -139,7 +141,7 @@ impl FaintStars {
     }
 }
 
-/// The temperature in kelvin at a quantile, from 0 to 1, of the bright catalog's colors. Its B−V is nearly uniform from
+/// The temperature in kelvin at a quantile, from 0 to 1, of the bright stars' colors. Their B−V is nearly uniform from
 /// −0.15 to 1.55, and a little more often blue.
 #[inline(always)]
 fn kelvin_at_quantile<V: Number>(quantile: V) -> V {

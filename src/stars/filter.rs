@@ -1,10 +1,13 @@
 //! Builds each beam's star filter: the Gaussian on the sky with which it weights point stars.
 //!
-//! A star should look like a small round Gaussian in the picture. The beam's ray differentials carry that shape onto
-//! the sky, where it is an ellipse, and normalizing it there gives each image of a star its magnification (after James
-//! et al. 2015). With motion blur the filter is swept along a *streak*. Each filter also gets a bounding box, which is
-//! a leaf of the bounding volume hierarchy (BVH) in [`super::search`]. See [`super::tier`] for resolved and unresolved
-//! tiers.
+//! A *beam* is a bundle of rays at most a pixel wide. A star should look like a small round Gaussian in the picture.
+//! The beam's ray differentials carry that shape onto the sky, where it is an ellipse, and normalizing it there gives
+//! each image of a star its magnification (after James et al. 2015). With motion blur the filter is swept along a
+//! *streak*. Each filter also gets a bounding box, a leaf of the bounding volume hierarchy (BVH) in [`super::search`].
+//!
+//! A [tier](super::tier) is the stars in one range of brightness, on a grid of cells. A beam *resolves* it, and sees
+//! points, if its filter covers few cells, and otherwise sees its mean radiance. A filter ends at the *cutoff*, which
+//! is √[`CUTOFF`] standard deviations from its center.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -51,7 +54,8 @@ impl PointSpread {
     pub fn new(optics: &Optics) -> Self {
         let width = optics.camera.pixel_width(optics.size);
         let r = optics.camera.placement().r;
-        // A distant camera's pixel is a length. Its angle is the change of the deflection 4/b across it, at b = 20.
+        // A distant camera is at infinity, and its pixel is a length. The pixel's angle is then the change of the
+        // deflection 4/b across it, at the impact parameter b = 20.
         let (pixel_angle, einstein_radius) =
             if r.is_finite() { (width, 2.0 / r.sqrt()) } else { (width / 100.0, 1.0) };
         Self {
@@ -75,7 +79,8 @@ impl PointSpread {
         [right, down]: [Vector<V>; 2],
         pixel: [V; 2],
     ) -> [Vector<V>; 2] {
-        // A subpixel beam is splatted with the pixel's tent filter, which adds its variance, so that is taken off here.
+        // A subpixel beam, whose weight is under 1, is splatted with the pixel's tent filter. That adds the tent's
+        // variance, which is taken off here.
         let tent_variance =
             beam.weight.splat(PIXEL_FILTER_SIGMA.powi(2)).zero_unless(beam.weight.below(1.0));
         let sigma =
@@ -83,6 +88,7 @@ impl PointSpread {
         let unstretched = sigma(tent_variance.one());
         match self.projection.stretch(self.size, pixel) {
             None => [right * unstretched, down * unstretched],
+            // (x, y) is the unit vector in the picture along which the projection stretches.
             Some(([x, y], stretch)) => [
                 (right * x + down * y) * sigma(stretch.at_most(self.max_stretch)),
                 (down * x - right * y) * unstretched,
@@ -138,6 +144,7 @@ pub struct BuildStarFilters<'a> {
     pub field: &'a Starfield,
     /// The widths of the finest and of the coarsest tier's cells, in radians.
     pub cell_width_range: [f64; 2],
+    /// Turns a frequency ratio g into a factor on each channel.
     pub rgb_shift: &'a RgbShift,
     pub filters: &'a mut SoaBuffer<StarFilter>,
     /// It is empty on a GPU, which builds no BVH.
@@ -162,6 +169,7 @@ impl BuildStarFilters<'_> {
     #[inline(always)]
     fn build<V: Real>(&mut self, item: Item<V>, gain: V, live: V::Mask) -> BvhNode<V> {
         let beam = self.tile.beams.get(item);
+        // Where the beam meets the sky, and how far that moves over the shutter interval, in the panorama's frame.
         let (hit, motion) = self.sky_rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
         let region = self.tile.lattice.region;
         let pixel = beam.position + Vector::splat(gain, [region.left as f64, region.top as f64]);

@@ -1,4 +1,4 @@
-//! The truncated Gaussian with which a beam filters stars, and its integral along a line for motion blur.
+//! The truncated Gaussian with which a beam of rays filters stars, and its integral along a line for motion blur.
 //!
 //! Distances are in standard deviations, so the filter is e^(−d²/2) − [`VALUE_AT_CUTOFF`] for d² up to [`CUTOFF`], and
 //! 0 beyond. Lowering it by that value keeps it continuous, so that a star fades in as it moves into a beam.

@@ -1,9 +1,13 @@
 //! Finds and sums the stars under each beam on a GPU, where every beam walks the grid cells around it by itself.
 //!
+//! A *beam* is a narrow bundle of rays, and its *filter* is the truncated Gaussian on the sky that weights its stars. A
+//! [tier](super::tier) is the stars in one range of brightness, on a cube map of cells. A beam *resolves* a tier, and
+//! sees points, if its filter covers few cells.
+//!
 //! The CPU's [search](super::search) shares lists of stars among beams, under the host's control, which would need a
-//! readback at each step. Here one dispatch handles one [tier](super::tier). With motion blur a beam sweeps a *streak*
-//! over the sky, and the cells near that are visited row by row, as in rasterizing a thick line. A direction's *depth*
-//! is its component along the axis of a face of the tier's cube.
+//! readback at each step. Here one dispatch handles one tier. With motion blur a beam sweeps a *streak* over the sky,
+//! and the cells near that are visited row by row, as in rasterizing a thick line. A direction's *depth* is its
+//! component along the axis of a face of the cube.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -24,6 +28,7 @@ pub struct GpuStarSearch<'a> {
     pub sky_rotation: &'a SkyRotation,
     /// Each beam's filter, in the panorama's frame.
     pub filters: &'a SoaBuffer<StarFilter>,
+    /// How a beam's frequency shift changes the color and the brightness of its stars.
     pub shift_model: ShiftModel,
 }
 
@@ -54,11 +59,14 @@ impl<T: GriddedTier> Kernel for GatherTierStars<'_, T> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let GpuStarSearch { tile, sky_rotation, filters, .. } = self.search;
         let (filter, mut sum) = (filters.get(item), Vector::filled(item.zero));
+        // `peak` is the filter's value at its center, and `radius` is where it ends, in radians.
         let live = filter.peak.above(0.0)
             & filter.radius.below(UNRESOLVED_CELLS * self.tier.grid().cell_width());
         when!(live => [sum] {
             let (_, motion) = sky_rotation.to_panorama(tile.beams.get(item).sky, tile.sky_motion.get(item));
-            let half_streak = motion.map_or(sum, inlined!(|motion: Vector<V>| motion * item.zero.constant(0.5)));
+            // `sum` is still 0 here.
+            let no_streak = sum;
+            let half_streak = motion.map_or(no_streak, inlined!(|motion: Vector<V>| motion * item.zero.constant(0.5)));
             repeat!(for face in item.zero.constant(6.0) => [sum] {
                 let ends = [in_face_frame(face, filter.direction - half_streak), in_face_frame(face, filter.direction + half_streak)];
                 let is_near = live & (ends[0].0.max(ends[1].0) + filter.radius).above(MIN_FACE_DEPTH);
@@ -71,7 +79,7 @@ impl<T: GriddedTier> Kernel for GatherTierStars<'_, T> {
 
 impl<T: GriddedTier> GatherTierStars<'_, T> {
     /// Adds to `sum` the stars of a face that are within the filter's radius of its streak. The streak projects to a
-    /// straight line on the face, and each of its `ends` is given as by [`in_face_frame`].
+    /// straight line on the face. Each of its `ends` is a depth, and the two components along the face.
     #[inline(always)]
     fn add_face_stars<V: Real>(
         &self,
@@ -83,6 +91,7 @@ impl<T: GriddedTier> GatherTierStars<'_, T> {
     ) -> Vector<V> {
         let (grid, GpuStarSearch { sky_rotation, shift_model, .. }) =
             (self.tier.grid(), self.search);
+        // `grid.0` is the number of cells along an edge of the cube.
         let (cells_per_unit, last) = (1.0 / grid.cell_width(), (grid.0 - 1) as f64);
         let in_cells = inlined!(|(depth, lateral): (V, Vector<V, 2>)| {
             lateral

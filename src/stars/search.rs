@@ -1,9 +1,13 @@
 //! Finds the stars under each beam of a tile, and sums their light.
 //!
-//! Neighboring beams see the same stars, so the bounding boxes of their [filters](super::filter) are gathered into a
-//! bounding volume hierarchy (BVH), in the beams' own order. Each [tier](super::tier) of stars is queried once on the
-//! way down, at the first box that covers few of the tier's cells. The list of stars is culled at each lower level, and
-//! summed once a node is no larger than a block of beams. A GPU has a [search of its own](super::gpu_search).
+//! A *beam* is a narrow bundle of rays. Its [filter](super::filter) is the Gaussian on the sky that weights its stars,
+//! and with motion blur sweeps a *streak*. A [tier](super::tier) is the stars in one range of brightness, on a grid of
+//! cells. A beam *resolves* a tier, and sees points, if its filter covers few cells.
+//!
+//! Neighboring beams see the same stars, so the bounding boxes of their filters are gathered into a bounding volume
+//! hierarchy (BVH), in the beams' own order. Each tier is queried once on the way down, at the first box that covers
+//! few of its cells. The list of stars is culled at each lower level, and summed once a node is no larger than a
+//! *block* of [`BLOCK_SIZE`] beams. A GPU has a [search of its own](super::gpu_search).
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -50,7 +54,7 @@ impl StarfieldShader {
         }
     }
 
-    /// The radiance from stars in each of a tile's beams, times the beam's gain.
+    /// The radiance from stars in each of a tile's beams, times the beam's gain, which is 0 where the sky is hidden.
     pub fn shade(
         &self,
         tile: &BeamTile,
@@ -190,6 +194,7 @@ struct BvhSearch<'a> {
     rotation_rows: [[f64; 3]; 3],
     /// The BVH from its leaves, one for each beam, up to its root.
     levels: &'a [SoaBuffer<BvhNode>],
+    /// Scratch space in which a tier lists the columns and rows of its cells.
     scratch_cells: SoaBuffer<Vector<f64, 2>>,
     radiance: SoaBuffer<Vector<f64>>,
 }
@@ -203,6 +208,7 @@ impl BvhSearch<'_> {
         let level = lists.len() - 2;
         let node = self.levels[level].host_get(index);
         let [.., stars, inherited] = lists else { return };
+        // A node's fields are minima over its beams' filters, with maxima negated. An empty one has `EMPTY_BOUND`.
         if node.min_radius > EMPTY_BOUND / 2.0 {
             return;
         }

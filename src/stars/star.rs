@@ -1,5 +1,8 @@
 //! A star as a point source with a blackbody's color, and the collector that lists the stars which a search finds.
 //!
+//! A *tier* is the stars in one range of brightness, on a grid of cells over the sky. A *beam*, a bundle of rays,
+//! *resolves* a star, and sees it as a point, if it covers few of those cells.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::f64::consts::LN_10;

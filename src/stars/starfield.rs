@@ -1,7 +1,8 @@
 //! All the stars of a scene, as one list of [tiers](super::tier): a catalog's first, and then the procedural faint
 //! ones.
 //!
-//! Directions here are in the panorama's frame.
+//! A *tier* is the stars in one range of brightness, on a cube map of cells. A *beam*, a bundle of rays, sees only the
+//! mean radiance of a tier if it covers many cells. Directions are in the frame of the sky's panorama.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 

@@ -1,8 +1,9 @@
 //! What all tiers of stars have in common: a grid of cells, and a level of detail.
 //!
-//! A *tier* is the stars in one range of brightness, on a [`CubeGrid`] with at most a few in a typical cell. A beam
-//! whose filter covers few cells *resolves* the tier, and sums its stars as points. A wider beam takes the tier's mean
-//! radiance instead, which bounds the work for each beam.
+//! A *tier* is the stars in one range of brightness, on a cube map ([`CubeGrid`]) with at most a few in a typical cell.
+//! A *beam*, a bundle of rays, weights stars with a Gaussian *filter* on the sky. If that covers few cells, the beam
+//! *resolves* the tier, and sums its stars as points. A wider beam takes the tier's mean radiance instead, which bounds
+//! the work for each beam.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 

@@ -42,6 +42,7 @@ impl Texture {
         let zero = footprint.max_anisotropy.zero();
         zero.no_inline(inlined!(|| {
             let (level, ellipse) = self.level_and_ellipse(footprint);
+            // The finest levels are *supplied* with the image, and the rest *generated*. Each kind has its own table.
             let is_supplied = level.below(self.supplied_levels as f64 - 0.5);
             let is_generated = !is_supplied & level.below(self.levels.len() as f64 - 1.5);
             let mut sums = (Vector::filled(zero), zero);
@@ -124,6 +125,7 @@ impl Texture {
         let (mut color, mut total_weight) = (Vector::filled(x.zero()), x.zero());
         let (mut row, mut columns_done) = ((y - half_height).ceil(), x.zero());
         repeat!(while active & row.lt(y + half_height) => [row, columns_done, color, total_weight] {
+            // `columns_done` counts the texels of this row that earlier runs have read.
             let dy = row - y;
             let middle = shear.mul_add(dy, x);
             let (mut first, mut end) = ((middle - half_width).ceil(), middle + half_width);

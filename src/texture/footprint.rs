@@ -1,4 +1,4 @@
-//! The footprint of a beam on a texture: an ellipse in texture coordinates, from the beam's ray differentials.
+//! The footprint of a beam of rays on a texture: an ellipse in texture coordinates, from the ray differentials.
 //!
 //! The coordinates (u, v) run from 0 to 1, rightward and downward. The functions are for [kernels](crate::kernel), with
 //! one footprint per SIMD lane.

@@ -46,7 +46,7 @@ pub(super) enum TexelTable {
     Float16(LookupTable<Texel>),
 }
 
-/// Appends enough texels that a whole [run](RUN_LENGTH) can be read from the last real one.
+/// Appends enough texels that the filter's read of [`RUN_LENGTH`] at once can begin at the last real one.
 fn padded<T: PixelFormat>(mut values: Vec<T>) -> LookupTable<T> {
     values.reserve_exact(2 * RUN_LENGTH);
     values.extend([T::default(); 2 * RUN_LENGTH]);
@@ -73,7 +73,8 @@ impl Texture {
     ) -> Result<Self, OutOfMemory> {
         let (size, mut codes) = (full.size(), full.into_values());
         // The smaller levels add about a third of level 0, which is one byte for each of its texels.
-        OutOfMemory::probe(size, 1)?;
+        let bytes_per_texel = 1;
+        OutOfMemory::probe(size, bytes_per_texel)?;
         codes
             .reserve_exact(smaller.iter().map(|level| level.len()).sum::<usize>() + 2 * RUN_LENGTH);
         smaller.iter().for_each(|level| codes.extend_from_slice(level));

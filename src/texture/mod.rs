@@ -1,8 +1,9 @@
 //! Image textures in linear light, for the sky, the disk and planets. They know nothing of files, which `assets`
 //! decodes.
 //!
-//! A [`Texture`] is a MIP map. A [kernel](crate::kernel) samples it over a beam's elliptical [`Footprint`], by EWA
-//! filtering. Its [`RadialProfile`] serves a footprint that is smeared all the way around the center.
+//! A [`Texture`] is a MIP map. A SIMD [kernel](crate::kernel) samples it over the elliptical [`Footprint`] of a beam of
+//! rays, by EWA filtering. Its [`RadialProfile`], the mean color at each radius, serves a footprint that is smeared all
+//! the way around the center.
 
 mod ewa;
 mod footprint;

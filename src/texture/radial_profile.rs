@@ -20,7 +20,7 @@ impl RadialProfile {
         Self(sums)
     }
 
-    /// For a [kernel](crate::kernel): the mean color about a `radius`, under a box filter with this standard
+    /// For a SIMD [kernel](crate::kernel): the mean RGBA about a `radius`, under a box filter with this standard
     /// `deviation`. A radius of 1 touches the texture's sides.
     #[inline(always)]
     pub fn mean<V: Real>(&self, radius: V, deviation: V) -> Vector<V, 4> {

@@ -13,7 +13,7 @@ use crate::kernel::{Bundle, Item, Kernel, Real, Vector, repeat};
 const ARCS_PER_RING: f64 = 96.0;
 /// A texture has as many rings as it is texels wide, up to this limit.
 const MAX_RINGS: usize = 1024;
-/// The [`Footprint::max_anisotropy`] of each lookup.
+/// The most texels that one standard deviation of a lookup's ellipse may span before a coarser MIP level is read.
 const MAX_ANISOTROPY: f64 = 24.0;
 
 impl Texture {
@@ -41,6 +41,7 @@ impl Kernel for AverageRings<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (zero, ring_width, arc_angle) =
             (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
+        // The footprint's standard deviations, in (radius, angle).
         let axes = [
             Vector::splat(zero, [0.5 * ring_width, 0.0]),
             Vector::splat(zero, [0.0, 0.5 * arc_angle]),

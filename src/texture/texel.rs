@@ -1,7 +1,8 @@
 //! The two formats in which textures store texels, and their decoding to linear RGBA with premultiplied alpha.
 //!
 //! They are opaque 8-bit sRGB, as `[u8; 3]`, and four 16-bit floats of our own format, as [`Texel`]. The functions that
-//! are generic over `V` are for [kernels](crate::kernel), with one item per SIMD lane.
+//! are generic over `V` are for [kernels](crate::kernel), with one item per SIMD lane. A *word* is a `u32` in each
+//! lane, and `gather4` reads the four words that begin at an entry of a table.
 
 use std::borrow::Cow;
 

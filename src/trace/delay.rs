@@ -1,8 +1,12 @@
-//! Where a ray map's delays and azimuths are counted from. A *delay* is how long ago the light left a point.
+//! Where the delays and azimuths of traced rays are counted from. A *delay* is how long ago the light left a point,
+//! such as a *crossing* of the equatorial plane. Rays are traced backward, so they *start* at the camera.
 //!
 //! The camera's clock is ingoing Kerr–Schild time, which is regular at the horizon, and a falling camera's azimuth is
 //! the ingoing one too. The *picture's time* is that clock less the [`lookback_time`], so that it is about the time at
 //! which the light left the hole's vicinity. Times and azimuths on the disk are Boyer–Lindquist's.
+//!
+//! The hole's `ingoing_*_offset` functions give the ingoing coordinate less the Boyer–Lindquist one, at u = 1/r. A
+//! *distant* camera is at infinity. Times and lengths are in M, and azimuths in radians.
 
 use super::{Method, Optics};
 use crate::camera::Camera;

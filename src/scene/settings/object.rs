@@ -1,4 +1,6 @@
-//! The keys of `[[object]]`: a planet or a star.
+//! The keys of `[[object]]` in a scene's TOML file: a planet or a star.
+//!
+//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M, the hole's mass, and angles in degrees.
 
 use std::path::PathBuf;
 

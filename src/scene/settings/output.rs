@@ -1,4 +1,7 @@
-//! The keys of `[output]`: how videos and EXR files are encoded.
+//! The keys of `[output]` in a scene's TOML file: how videos and EXR files are encoded.
+//!
+//! `table!` makes a struct of lines `key: Type = default`. An EXR's *data layers* are the AOVs that say what each
+//! pixel's ray first meets.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

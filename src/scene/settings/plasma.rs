@@ -1,5 +1,7 @@
-//! The keys of `[plasma]`: matter that is rendered in physical units, as a radio telescope sees it. A RIAF is a
-//! radiatively inefficient accretion flow, and a snapshot is one dump of a GRMHD simulation.
+//! The keys of `[plasma]` in a scene's TOML file: matter that is rendered in physical units, as a radio telescope sees
+//! it. A RIAF is a radiatively inefficient accretion flow, and a snapshot is one dump of a GRMHD simulation.
+//!
+//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M. A *distant* camera is at infinity.
 
 use std::path::PathBuf;
 

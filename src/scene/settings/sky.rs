@@ -1,4 +1,6 @@
-//! The keys of `[sky]` and `[stars]`: the background, as a panorama and as point stars.
+//! The keys of `[sky]` and `[stars]` in a scene's TOML file: the background, as a panorama and as point stars.
+//!
+//! `table!` makes a struct of lines `key: Type = default`. Angles are in degrees, and `phi` is the camera's azimuth.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,8 @@
 //! Parses a star's right ascension and declination into degrees, from decimal or sexagesimal text, and settles their
 //! unit.
+//!
+//! A column's unit is *undetermined* if its name gives none (`Unnamed`), or says radians (`NamedRadians`), since some
+//! archives give degrees under such a name.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -80,6 +83,7 @@ pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
 /// Columns that are named as radians are converted to degrees if all their values fit that. A right ascension of no
 /// known unit is in degrees if any value is over 24, and is otherwise an error.
 pub fn resolve_units(entries: &mut [CatalogEntry], roles: &ColumnRoles) -> Result<(), String> {
+    // A column of undetermined unit is its angle's only one. A column's `kind` is its unit.
     let (ra, dec) = (&roles.right_ascension[0], &roles.declination[0]);
     let all = |test: &dyn Fn(&CatalogEntry) -> bool| entries.iter().all(test);
     if ra.kind == ColumnUnit::Unnamed

@@ -1,8 +1,11 @@
 //! Works out from a star catalog's header which columns hold the positions and the magnitudes, and in which units.
 //!
 //! It knows the conventions of the VizieR and SIMBAD services, of Gaia's archive, and of the HYG (Hipparcos, Yale,
-//! Gliese) database. Names are mostly compared in their [`normalized`] form. A name that could mean two things is never
-//! guessed at: the user is asked to name the column in the scene's settings.
+//! Gliese) database. Names are mostly compared in their [`normalized`] form: lower-case letters and digits alone. A
+//! name that could mean two things is never guessed at: the user is asked to name the column in the scene's settings.
+//!
+//! A [`Passband`] is *visual* if it can stand for Johnson's V: from `V` to `Unnamed` in the list below. Hp is
+//! Hipparcos's band, Vt and Bt are Tycho's, and G, Bp and Rp are Gaia's.
 
 use super::photometry::Passband;
 use super::settings::{AngleUnit, Columns};
@@ -105,7 +108,7 @@ impl HeaderMatch {
             [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
         let mut right_ascension = angle_columns(names, &settings.right_ascension, stems[0]);
         let mut declination = angle_columns(names, &settings.declination, stems[1]);
-        // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd, DEm and DEs.
+        // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd (`ded` below), DEm and DEs.
         let has_no_minutes_column = |column: &CatalogColumn<ColumnUnit>| {
             let next = normal.get(column.index + 1).map_or("", String::as_str);
             let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));

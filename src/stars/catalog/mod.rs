@@ -107,6 +107,8 @@ pub fn parse(bytes: &[u8], settings: &Columns) -> Result<ParsedCatalog, String> 
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let mut catalog = ParsedCatalog::default();
+    // `find` has two errors: the outer for an ambiguous header, and the inner for no usable one. After the first
+    // table, the inner one only ends the file. A table's `roles` say which of its columns hold what.
     let mut next = TableLayout::find(&text, 0, settings)?.map(Some)?;
     while let Some(table) = next {
         let end = catalog.read_table(&text, &table, settings)?;

@@ -12,7 +12,7 @@ const G_MINUS_B: ([f64; 5], [f64; 2]) =
     ([0.01448, -0.6874, -0.3604, 0.06718, -0.006061], [-0.5, 4.0]);
 /// The Sun's BP−RP, for a star that has a G and no color.
 const SOLAR_BP_RP: f64 = 0.82;
-/// The ratios of VT − V and of B−V to Tycho's BT−VT (the Hipparcos Catalogue, ESA 1997, volume 1, section 1.3).
+/// The ratios of VT − V and of B−V to Tycho's color BT−VT (the Hipparcos Catalogue, ESA 1997, volume 1, section 1.3).
 const VT_MINUS_V: f64 = 0.090;
 const B_V_PER_BT_VT: f64 = 0.850;
 /// V − Hp as a polynomial in B−V, with its range, and without its small term in U−B (Harmanec 1998).

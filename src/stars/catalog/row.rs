@@ -1,4 +1,7 @@
 //! Parses one row of a star catalog, given its cells and the roles that the header gave its columns.
+//!
+//! The *roles* list the columns of each angle, best first, and those of the magnitudes. A column's `kind` is an angle's
+//! unit or a magnitude's passband. A *visual* passband is near enough to Johnson's V to say how bright a star is.
 
 use csv::StringRecord;
 
@@ -42,6 +45,7 @@ pub fn parse_row(
     let ra = roles.right_ascension.iter_mut().find(|column| is_given(column.index));
     let dec = roles.declination.iter().find(|column| is_given(column.index));
     let (Some(ra), Some(dec)) = (ra, dec) else { return Ok(ParsedRow::Incomplete) };
+    // One for each passband or color index, of which BP−RP is the last.
     let mut magnitudes = [None; Passband::BpMinusRp as usize + 1];
     for CatalogColumn { index, name, kind } in
         roles.passbands.iter().filter(|column| is_given(column.index))

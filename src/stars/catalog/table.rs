@@ -2,7 +2,9 @@
 //!
 //! A table is either *delimited*, as CSV is, or *aligned*, with its cells separated by spaces. Titles and comments may
 //! come before its header, the header may itself be a comment, and a *rule*, a line of dashes, may lie under it.
-//! Offsets are in bytes from the start of the text.
+//! Offsets are in bytes from the start of the text. A table's *roles* say which columns hold the two angles (right
+//! ascension and declination) and the magnitudes, and `settings` are the user's own choice of those columns. VizieR and
+//! SIMBAD are archives of catalogs.
 
 use std::ops::Range;
 
@@ -162,6 +164,7 @@ impl TableLayout {
                 HeaderMatch::None => {}
                 _ if is_sentence => {}
                 HeaderMatch::Complete(mut roles) => {
+                    // Astropy's Enhanced CSV declares its units in a preamble. An angle's `kind` is its unit.
                     if text.starts_with("# %ECSV") && settings.unit.is_none() {
                         for column in roles.right_ascension.iter_mut().chain(&mut roles.declination)
                         {
@@ -191,6 +194,7 @@ impl TableLayout {
         let (_, line) = lines(text, from)
             .next()
             .filter(|(_, line)| from == 0 && line.len() < MAX_HEADER_BYTES)?;
+        // Each row of hip_main.dat begins with `H|`.
         let is_data = line.starts_with("H|")
             || !line.contains(|c: char| c.is_ascii_lowercase())
                 && line.trim_start().starts_with(|c: char| c.is_ascii_digit());

@@ -6,7 +6,8 @@
 //! *hit* is a crossing of the equatorial plane. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 //!
 //! The loop is [`RadiativeTransfer::march`]. [`radiance`] carries a color through it, and [`stokes`] carries Stokes
-//! parameters.
+//! parameters. A [`DenseStep`] is an integrator step with its dense output. The *map* holds the results of all rays,
+//! and a ray's *slot* is its index there.
 
 mod propagator;
 pub(super) mod radiance;

@@ -33,6 +33,7 @@ impl<V: Number> Propagator<V> {
     pub fn new(
         &TransferCoefficients { absorption, rotation, .. }: &TransferCoefficients<V>,
     ) -> Self {
+        // `depth` is τ, and (q, u, v) is α.
         let (Vector([depth, q, u, v]), zero) = (absorption, absorption[0].zero());
         // α and ρ are normalized, so that their squares cannot overflow.
         let norm = (q.abs()
@@ -58,8 +59,7 @@ impl<V: Number> Propagator<V> {
         let axis =
             [alpha * boost + rho * angle, rho * boost - alpha * angle].scaled(modulus.recip());
 
-        // `depth` is τ. The eigenvalues of the Mueller matrix are exp(−τ ∓ boost), and the complex pair exp(−τ ∓ i
-        // angle).
+        // The eigenvalues of the Mueller matrix are exp(−τ ∓ boost), and the complex pair exp(−τ ∓ i angle).
         let (boost, angle) = (boost * norm, angle * norm);
         let [decay_plus, decay_minus] = [math::exp(-depth - boost), math::exp(boost - depth)];
         let ((sin, cos), decay) =

@@ -1,10 +1,11 @@
-//! The step visitor of pictures with volumes or objects. It marches each ray through any number of media at once, and
-//! records where it passes planets and stars.
+//! The step visitor of pictures with volumes or objects: the integrator calls it at each step that it attempts. It
+//! marches each ray through any number of media at once, and records its closest *approach* to each object (a planet or
+//! a star, which is a sphere) that it passes.
 //!
 //! The model is emission and absorption. A *hit* is a crossing of the equatorial plane. What a ray gathers between one
-//! hit and the next is stored in the ray map as *volume radiance*, premultiplied and with its opacity, so that shading
-//! can composite surfaces in between. A *delay* is how long ago the light left a point. `V` has one ray per SIMD lane
-//! (see [`crate::kernel`]).
+//! hit and the next is stored as *volume radiance*, premultiplied and with its opacity, so that shading can composite
+//! surfaces in between. The *ray map* holds the results of all rays, each at its index, or *slot*. A *delay* is how
+//! long ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::{MIN_TRANSMITTANCE, MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::{DenseStep, RaySegment};
@@ -91,10 +92,12 @@ impl<'a> RadianceMarcher<'a> {
             let (hits_before, zero) = (marched.0.hit_count, hit_at.zero());
             let (mut from, mut remaining, mut pending_hit) = (zero, V::flag(is_near), hit_at);
             let mut candidates = CandidateMask::all(zero);
+            // An approach's `parameter` is its fraction of the step. The search begins before any in this step.
             history.last.parameter = zero - NO_APPROACH;
             // Each iteration marches up to one approach. One more, with none `remaining`, marches to the step's end.
             repeat!(while active & !remaining.below(0.0) => [marched, history, from, remaining, pending_hit, candidates] {
                 let (running, searches) = (active & !remaining.below(0.0), remaining.above(0.0));
+                // `count` is how many spheres are still to be approached, with this one, and `approached` is their set.
                 let (parameter, approach, count, approached) =
                     spheres.next_approach(&ray, (history.last, candidates), self.delay_offset, searches);
                 candidates = approached;
@@ -148,7 +151,8 @@ impl RadiativeTransfer for RadianceMarcher<'_> {
         let (mut source, mut step_size, mut used) =
             (Radiance::filled(zero), zero + 1e30, zero.one());
         for medium in self.media {
-            // With no active lane, a medium skips its shading and still gives its clearance.
+            // With no active lane, a medium skips its shading and still gives its clearance: the distance to it, which
+            // is negative within its bounds.
             let mut sample =
                 medium.sample(segment, if self.bounds_only { active & !active } else { active });
             if self.bounds_only {
@@ -182,6 +186,7 @@ impl StepVisitor for RadianceMarcher<'_> {
 
     #[inline(always)]
     fn begin<V: Number>(&self, zero: V) -> Self::State<V> {
+        // An object index of −1 stands for none.
         let last = ApproachKey { object: zero - 1.0, ..ApproachKey::filled(zero) };
         (
             (MarchProgress::begin(zero), Radiance::filled(zero)),

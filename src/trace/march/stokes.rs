@@ -1,5 +1,5 @@
-//! The step visitor of polarized rays. It gathers the Stokes parameters from a plasma, or from a thermal disk in
-//! physical units.
+//! The step visitor of polarized rays: the integrator calls it at each step that it attempts. It gathers the Stokes
+//! parameters from a plasma, or from a thermal disk in physical units.
 //!
 //! Light flows toward the camera, but a ray is followed away from it. So each ray keeps the Mueller matrix that takes
 //! light from the point that it has reached back to the camera. A *hit* is a crossing of the equatorial plane. `V` has
@@ -14,7 +14,7 @@ use crate::matter::{Emitter, PlasmaMedium, PolarizedSample, Stokes};
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::tracers::visitor::{NO_CROSSING, StepAttempt, StepVisitor};
 
-/// Stores each ray's Stokes parameters in the ray map, and no hits.
+/// Stores each ray's Stokes parameters in the ray map, at the ray's index, or *slot*. It stores no hits.
 #[derive(Clone, Copy)]
 pub struct StokesMarcher<'a> {
     pub emitter: &'a Emitter,
@@ -57,6 +57,7 @@ impl RadiativeTransfer for PlasmaTransfer<'_> {
         segment: &RaySegment<V>,
         active: V::Mask,
     ) -> (Marched<Self, V>, V) {
+        // `clearance` is the distance to the plasma. `rotation` has Faraday conversion at 0, and Faraday rotation at 2.
         let PolarizedSample { coefficients, step_size, clearance } =
             self.plasma.sample_polarized(segment, active);
         let has_plasma = (coefficients.emission[0]
@@ -77,7 +78,8 @@ impl RadiativeTransfer for PlasmaTransfer<'_> {
         });
         let step_size = next_step_size(segment, step_size, clearance);
         let transmittance = gathered.mueller[0][0];
-        ((MarchProgress { step_size, transmittance, ..progress }, gathered), step_size.one())
+        let used_fraction = step_size.one();
+        ((MarchProgress { step_size, transmittance, ..progress }, gathered), used_fraction)
     }
 }
 
@@ -99,6 +101,7 @@ impl StepVisitor for StokesMarcher<'_> {
         map: &mut RayMapBuffers,
     ) -> Self::State<V> {
         let (crosses, zero) = (attempt.crosses_plane(), attempt.slot.0.zero());
+        // The fraction of the step at which `N_Z`, which is cosθ, is 0.
         let mut hit_at = state.0.hit_count.splat(NO_CROSSING);
         when!(crosses => [hit_at] { hit_at = attempt.step.interpolant(N_Z).solve(0.0) });
         let (hit_at, step) = (hit_at.narrow(), DenseStep::new(attempt.equations, attempt.step));
@@ -118,6 +121,7 @@ impl StepVisitor for StokesMarcher<'_> {
             Emitter::Disk(disk) => {
                 // The disk is opaque, so the transmittance is 1 until the first hit on it, and then 0.
                 when!(V::narrow_mask(crosses) & marched.0.transmittance.is_set() => [marched] {
+                    // The segment has no length, and stands for the point of the hit.
                     let (is_on_disk, light) = disk.stokes(&step.segment(hit_at, zero, zero, zero));
                     let weighted = light * self.subring_weight(marched.0.hit_count);
                     marched.1.stokes = weighted.if_else(is_on_disk, Vector::filled(zero));

@@ -1,5 +1,9 @@
 //! The kernel that integrates a [`Fan`](super::Fan)'s rays, one ray per SIMD lane (see [`crate::kernel`]).
 //!
+//! A *fan* is a set of rays that share one end, its *origin*, which is *distant* if it is at infinity. A *passage* is a
+//! crossing of the equatorial plane, and a *delay* is the light's travel time. In a state, `U` indexes u = 1/r, and
+//! `DU` and `DN_Z` the derivatives of u and of cosθ in backward Mino time.
+//!
 //! The integrator only runs backward in time. The Kerr metric is unchanged when t and φ are both reversed, so light
 //! that is *emitted* from the fan's origin is traced as the received light of that mirror image, and the results are
 //! mirrored back.
@@ -21,7 +25,7 @@ use crate::trace::{Optics, RayRequest};
 
 /// The observer or source that all the rays of a fan share.
 pub struct FanOrigin {
-    /// A camera at the origin, and the tolerance.
+    /// The settings of tracing: a camera at the origin, and the integrator's tolerance.
     pub optics: Optics,
     /// The azimuth and delay at the origin, for a ray that starts outward and for one that starts inward.
     pub offsets: [StartOffsets; 2],
@@ -48,11 +52,13 @@ impl<'a> TraceFan<'a> {
         queue: &'a SoaBuffer<RayRequest>,
         results: &'a mut FanRays,
     ) -> Self {
+        // Measurements need more accuracy than a picture's fraction of a pixel.
+        let for_picture = false;
         Self {
             origin,
             queue,
             results,
-            tolerance: Tolerance::new(&origin.optics, false),
+            tolerance: Tolerance::new(&origin.optics, for_picture),
             deferred: SoaBuffer::default(),
         }
     }
@@ -67,6 +73,7 @@ impl<'a> TraceFan<'a> {
     #[inline(always)]
     fn photon<V: Number>(&self, Vector([first, second]): Vector<V, 2>) -> Photon<V> {
         let (camera, mirror) = (&self.origin.optics.camera, self.mirror_sign());
+        // `camera.photon` takes a view direction, as [forward, right, up].
         if camera.is_distant() {
             return camera.photon([first.one(), first, second]);
         }
@@ -99,6 +106,8 @@ impl<'a> TraceFan<'a> {
         let gas_velocity = self.origin.gas.four_velocity(y[U]);
         let plane_normal = Vector([zero, zero, zero.one(), zero]);
         let in_gas = event.in_fluid_frame(gas_velocity, plane_normal);
+        // The chart converts the state to Boyer–Lindquist coordinates. `unit_qu` is Q + iU of light that is polarized
+        // in the plane.
         let turns = chart.azimuth(y) * (mirror / TAU);
         let Vector([stokes_q, stokes_u]) =
             in_gas.unit_qu.complex_mul(qu_rotation_to_screen(photon));
@@ -110,6 +119,7 @@ impl<'a> TraceFan<'a> {
             cos: in_gas.cos.abs(),
             // Half the phase of Q + iU, in degrees.
             evpa: math::atan2(stokes_u, stokes_q) * (180.0 / TAU),
+            // The constant κ has the magnitude √K, where K is Carter's Q + (L − aE)².
             walker_penrose: (in_gas.kappa_phase * photon.k().sqrt()).0,
         }
     }
@@ -123,9 +133,11 @@ impl RayKernel for TraceFan<'_> {
         let integration =
             RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
         let from_sky = integration.from_sky;
+        // A ray from the horizon ends beyond `max_u`. The first closure sees each step, and the second the ray's end.
         // The state that is carried from step to step is `order`, the number of passages so far.
+        let max_u = 1.0 / photon.hole.outer_horizon();
         integration.integrate::<STATE_WITH_DELAY, _, _>(
-            (self.origin.offsets, 1.0 / photon.hole.outer_horizon()),
+            (self.origin.offsets, max_u),
             (self, photon.energy.zero()),
             inlined!(|kernel: &mut Self, mut order: V, attempt: &StepAttempt<V, STATE_WITH_DELAY>| {
                 let crosses = attempt.crosses_plane() & order.below(kernel.results.max_passages as f64);
