@@ -129,8 +129,8 @@ impl Scene {
         self.modified(|scene| scene.optics.size = size)
     }
 
-    /// A copy of the scene at draft quality ([`Sampling::Quick`]) and at another size, for an interactive view that is
-    /// in motion.
+    /// A copy of the scene at preview quality ([`Sampling::Quick`]) and at another size, for an interactive view that
+    /// is in motion.
     pub fn rough(&self, size: Size) -> Self {
         self.modified(|scene| (scene.optics.size, scene.sampling) = (size, Sampling::Quick))
     }
@@ -147,12 +147,14 @@ impl Scene {
     /// Whether `other` has the same beams (rays with their footprints) and differs only in shading, so that the beams
     /// traced for one scene can be reused for the other.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
+        // The width over which a disk's edge fades decides whether that edge is supersampled.
         self.optics == other.optics
             && self.sampling == other.sampling
             && self.look.matter.faded_edge() == other.look.matter.faded_edge()
     }
 
-    /// The profile of the disk's emission line, as a distant observer at the camera's inclination sees it.
+    /// The profile of the disk's emission line, as a distant observer at the camera's inclination sees it. The error
+    /// says why no line is seen.
     pub fn line_profile(&self) -> Result<LineProfile, Unseen> {
         let Optics { camera, disk, .. } = self.optics;
         LineProfile::new(
@@ -174,8 +176,8 @@ impl Scene {
     /// Whether the intensity is computed by a [`PolarizedObserver`](crate::polarimetry::PolarizedObserver), which
     /// handles polarization and subrings, and not by the ordinary beams.
     ///
-    /// That observer cannot be used beside matter that has a color, since it does not see what such matter hides. The
-    /// unpolarized Gaussian plasma needs it only for a subring.
+    /// That observer cannot be used beside matter that has an RGB color, since it does not see what such matter hides.
+    /// The unpolarized Gaussian plasma needs it only for a subring.
     pub(crate) fn uses_polarized_observer(&self) -> bool {
         let matter = &self.look.matter;
         let is_gaussian =
@@ -185,8 +187,9 @@ impl Scene {
             && (!is_gaussian || self.subring.is_some())
     }
 
-    /// The observing band, and the angular width of a pixel on the observer's sky in radians. `None` unless the camera
-    /// is distant and some matter emits a physical intensity (a plasma, or a disk with an accretion rate).
+    /// The observing band (the frequency, with the source's mass and distance), and the angular width of a pixel on the
+    /// observer's sky in radians. `None` unless the camera is distant (at infinity) and some matter emits a physical
+    /// intensity (a plasma, or a disk with an accretion rate).
     pub fn telescope(&self) -> Option<(Band, f64)> {
         let (Optics { camera, size, .. }, band) = (&self.optics, self.look.matter.band()?);
         camera.is_distant().then(|| (band, camera.pixel_width(*size) * band.angular_scale()))

@@ -1,8 +1,8 @@
 //! Errors and warnings about a scene.
 //!
-//! Validation code returns a [`Problem`], which names a key and knows nothing of the scene's text.
-//! [`Draft`](super::Draft) then finds that key in the text and makes a [`Report`], which is displayed like a compiler's
-//! diagnostic.
+//! Validation code returns a [`Problem`], which names a key (a setting) and knows nothing of the scene's TOML text.
+//! [`Draft`](super::Draft), which holds that text, then finds the key in it and makes a [`Report`], which is displayed
+//! like a compiler's diagnostic.
 
 use std::ops::Range;
 
@@ -85,7 +85,7 @@ pub enum ProblemLocation<'a> {
         text: &'a str,
         span: Range<usize>,
     },
-    /// Outside the text, as for an override or a default. The string is a note that tells the user where.
+    /// Outside the text, as for a default or a value from `--set`. The string is a note that tells the user where.
     Note(String),
     Unknown,
 }
@@ -149,8 +149,8 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// The byte range in `text` of the key at the dotted path `key`, however it is spelled there. The range includes the
-/// key's value, unless that is a table.
+/// The byte range in `text` of the key at the dotted path `key`, whatever its letter case and separators there. The
+/// range includes the key's value, unless that is a table.
 pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let mut value = &root;

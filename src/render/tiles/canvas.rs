@@ -1,5 +1,8 @@
-//! The frame buffer of a render. Each finished [`FilmTile`] is exposed and copied here. Once all are in,
-//! [`crate::render::develop`] adds glare and makes the picture.
+//! The frame buffer of a render. Each finished [`FilmTile`], which holds a tile's summed light, is exposed and copied
+//! here. Once all are in, [`crate::render::develop`] adds glare and makes the picture.
+//!
+//! [`Linear`] is linear RGBA, and [`Passes`] is a pixel's light split by source, for AOVs. A *radio source* is matter
+//! that emits no color, but an intensity at one frequency: that of the scene's observing *band*.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -60,6 +63,7 @@ impl Canvas {
         };
         let (light, intensity) = expose_tile(film_tile, gain, has_intensity);
         let passes: Option<Vec<_>> = has_passes.then(|| {
+            // `read` returns sum × gain + offset, and `Linear::NONE` is all zeros.
             let [disk, sky, stars, objects] = [Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects]
                 .map(|aov| film_tile.read(aov, gain, Linear::NONE));
             let passes = |index: usize| Passes {
@@ -98,7 +102,9 @@ pub fn expose_tile(
     has_intensity: bool,
 ) -> (Vec<Linear>, Vec<f32>) {
     // The fourth channel of `Aov::Total` holds the intensity. A gain of 0 and an offset of 1 turn it into an alpha.
-    let light = film_tile.read(Aov::Total, gain.with_alpha(0.0), Linear::rgb(0.0, 0.0, 0.0));
-    let unexposed = has_intensity.then(|| film_tile.read(Aov::Total, Linear::WHITE, Linear::NONE));
+    let opaque_black = Linear::rgb(0.0, 0.0, 0.0);
+    let light = film_tile.read(Aov::Total, gain.with_alpha(0.0), opaque_black);
+    let (unit_gain, no_offset) = (Linear::WHITE, Linear::NONE);
+    let unexposed = has_intensity.then(|| film_tile.read(Aov::Total, unit_gain, no_offset));
     (light, unexposed.into_iter().flatten().map(Linear::alpha).collect())
 }

@@ -6,6 +6,9 @@
 //! The tracer records a ray's closest approach to a sphere only within a *capture margin* of it. This module also
 //! widens that margin by how far things move while the shutter is open, so that motion blur misses no object. The
 //! bounds are our own estimates. Lengths are in M, the hole's mass.
+//!
+//! A scene's `optics` are what tracing depends on (the camera, the hole and the image size), and its `look` is what
+//! shading does (the matter, the time and the camera's azimuth). A [`ShutterInterval`] is a part of the exposure.
 
 use std::sync::OnceLock;
 
@@ -43,6 +46,7 @@ impl TileCulling {
     ) -> Option<Self> {
         let build_spheres = |scene: &Scene| Some(with_motion_margin(scene.spheres()?, scenes));
         Some(Self {
+            // `widened` takes a margin in pixels, and one in M.
             for_probes: build_spheres(middle)?.widened(PROBE_SPACING as f64, 0.0),
             at_shutter_ends: [build_spheres(open)?, build_spheres(close)?],
             per_interval: (0..id_count).map(|_| OnceLock::new()).collect(),
@@ -66,6 +70,7 @@ impl TileCulling {
     /// Whether a tile may show an object at any time while the shutter is open. The answer is conservative: it is
     /// `true` wherever lensing is too strong for sparse rays to tell, and on a GPU, whose tiles are too large to cull.
     pub fn may_show_object(&self, tile: Region, scene: &Scene) -> bool {
+        // The probes are no guide if the whole hole could lie unseen between two of them.
         if gpu::is_active() || ImpactParameters::may_miss_hole(&scene.optics, PROBE_SPACING as f64)
         {
             return true;
@@ -82,7 +87,8 @@ impl TileCulling {
         let map =
             Tracer::for_picture(&scene.optics).with_spheres(Some(&self.for_probes)).map(&pixels);
         let (rays, row_length) = (Vec::from_iter(map.rays()), columns.len());
-        // Neighboring probes that end far apart on the sky, or on both sides of the shadow's edge, may miss an object.
+        // Neighboring probes that end far apart on the sky (in radians), or on both sides of the shadow's edge, may
+        // miss an object. A ray's `sky` is `None` unless it escapes.
         let diverge = |a: &Ray, b: &Ray| match (a.sky, b.sky) {
             (Some(a), Some(b)) => f64::from((a.direction - b.direction).norm()) > MAX_SKY_STEP,
             (a, b) => a.is_some() != b.is_some(),
@@ -141,6 +147,7 @@ fn camera_displacement(from: &Scene, to: &Scene) -> f64 {
 fn view_shift_pixels(from: &Scene, to: &Scene) -> f64 {
     let (size, [before, after]) = (from.optics.size, [from, to].map(|scene| &scene.optics.camera));
     let probe_pixels = [size.center(), [0.0; 2], [size.width as f64, size.height as f64]];
+    // How far the unit view direction through each of those pixels changes, which is about an angle in radians.
     let rotation =
         probe_pixels.map(|pixel| (after.look(size, pixel).0 - before.look(size, pixel).0).norm());
     // The angle of aberration, in radians, that the change of velocity can cause.
@@ -150,6 +157,7 @@ fn view_shift_pixels(from: &Scene, to: &Scene) -> f64 {
         .map_or(0.0, |(from, to)| (to.0 - from.0).norm() / (1.0 - from.0.norm()));
     if before.is_distant() {
         let [before, after] = [before, after].map(|camera| camera.placement());
+        // A distant camera is at infinity, and its `field` is the width of its view in M. Its angles are in degrees.
         let zoom = (after.projection.field() / before.projection.field()).ln().abs();
         let rotation =
             (after.theta.0 - before.theta.0).abs() + (after.turn.roll.0 - before.turn.roll.0).abs();

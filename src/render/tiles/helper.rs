@@ -9,7 +9,7 @@ use crate::raster::Region;
 use crate::render::{Exposure, RenderError, Renderer};
 
 /// A tile worker: it renders tiles on the CPU for another renderer's [`Job`](crate::render::Job), and allocates no
-/// frame buffer. That job must have the same scene, options and exposure, and no layers.
+/// frame buffer. That job must have the same scene, options and exposure, and no layers (AOVs).
 ///
 /// ```
 /// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
@@ -29,21 +29,22 @@ pub struct Helper {
     tiles: Vec<Region>,
     /// The factor on each channel, for the exposure and the white balance.
     gain: Linear,
-    /// Whether the scene has a radio source, whose monochromatic intensity is sent after each tile's color.
+    /// Whether some matter emits an intensity at one frequency (a radio source), which is sent after each tile's color.
     has_intensity: bool,
 }
 
 impl Renderer<'_> {
     /// Creates a worker that renders this picture's tiles with the given exposure.
     pub fn helper(&self, Exposure { stops, .. }: Exposure) -> Result<Helper, RenderError> {
-        let scene = &self.scene;
+        let (scene, has_aovs) = (&self.scene, false);
         Ok(Helper {
             tile_renderer: TileRenderer::new(
                 scene,
                 self.shutter.clone(),
                 self.assets.resources(&scene.optics)?,
-                false,
+                has_aovs,
             ),
+            // The window is the output region, with the margin that its glare needs.
             tiles: cpu_tiles(self.traced_window()),
             gain: scene.film.gain(stops),
             has_intensity: scene.look.matter.band().is_some(),
@@ -52,12 +53,15 @@ impl Renderer<'_> {
 }
 
 impl Helper {
-    /// Renders the tile with this index, and returns it for [`Job::receive`](crate::render::Job::receive): four numbers
-    /// of exposed color per pixel, row by row, and then for a radio source one intensity per pixel. The result is empty
-    /// if there is no such tile.
+    /// Renders the tile with this index, and returns it for [`Job::receive`](crate::render::Job::receive): each pixel's
+    /// exposed linear RGBA, row by row, and then for a radio source one intensity per pixel. The result is empty if
+    /// there is no such tile.
     pub fn tile(&self, index: usize) -> Vec<f32> {
-        let film_tile =
-            self.tiles.get(index).and_then(|&tile| self.tile_renderer.render(tile, &[], || false));
+        let (no_cached_beams, never_cancelled) = (&[], || false);
+        let film_tile = self
+            .tiles
+            .get(index)
+            .and_then(|&tile| self.tile_renderer.render(tile, no_cached_beams, never_cancelled));
         let (light, intensity) = film_tile
             .map(|film_tile| expose_tile(&film_tile, self.gain, self.has_intensity))
             .unwrap_or_default();

@@ -3,6 +3,9 @@
 //! The tiles give the color of every pixel. They also give the monochromatic *intensity* of a radio source, unless that
 //! needs a telescope's beam or polarized transfer. Then [`crate::render::telescope`] computes it separately, and it
 //! replaces the canvas's.
+//!
+//! *Beam* has two meanings here. A telescope's beam is its Gaussian point spread function. The beams of a [`BeamCache`]
+//! are traced rays with their footprints, which are kept for each sampling pass (one sample per pixel) over a tile.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -75,7 +78,7 @@ impl<'a> Job<'a> {
             return false;
         };
         let (tile, area) = (remaining[position].1, remaining[position].1.size.area());
-        // Each pixel has four channels of color, and perhaps an intensity.
+        // Each pixel has RGBA, and perhaps an intensity.
         let has_right_length =
             numbers.len() == area * (4 + usize::from(canvas.intensity.is_some()));
         if has_right_length {
@@ -91,7 +94,7 @@ impl<'a> Job<'a> {
         &self.queue.canvas.get_mut().unwrap_or_else(PoisonError::into_inner).light
     }
 
-    /// Renders the remaining tiles on all threads, and develops the picture.
+    /// Renders the remaining tiles on all threads, and develops the picture: adds glare, and any AOVs.
     pub fn finish(self) -> Result<Picture, RenderError> {
         let Self { renderer, exposure, queue } = self;
         renderer.develop_canvas(renderer.complete_canvas(queue)?, exposure)
@@ -115,6 +118,7 @@ impl TileQueue {
     pub fn new(renderer: &Renderer, window: CropWindow, stops: f64) -> Result<Self, RenderError> {
         let Renderer { scene, shutter, assets, device, options, .. } = renderer;
         raise_malloc_trim_threshold();
+        // `layers` asks for AOVs, and `picks` says which. The *passes* are those that split the light by source.
         let aov_region =
             (options.layers && options.picks.needs_passes()).then(|| renderer.output_region());
         let tile_renderer = TileRenderer::new(
@@ -196,7 +200,8 @@ impl Renderer<'_> {
 
     fn queue_tiles(&self, window: CropWindow, stops: f64) -> Result<TileQueue, RenderError> {
         let mut queue = TileQueue::new(self, window, stops)?;
-        // If the scene has only an intensity, and that is computed separately, the tiles would add nothing.
+        // If no matter has an RGB color and there is no sky, there is only an intensity. If that is computed
+        // separately, the tiles would add nothing.
         let is_only_intensity =
             !self.scene.look.matter.has_color() && self.assets.has_no_sky() && !self.options.layers;
         if is_only_intensity && self.has_separate_intensity() {
@@ -221,6 +226,7 @@ impl Renderer<'_> {
             Some(sigma) => beam::convolved_image(self, canvas.window, sigma)?,
             None => self.stokes_image(canvas.window, &self.options)?,
         };
+        // The planes are the images of Stokes I, and then of any Q, U and V.
         let mut planes = planes.into_iter();
         Ok(Canvas {
             intensity: planes.next(),
@@ -239,7 +245,8 @@ impl Renderer<'_> {
         if self.scene.uses_polarized_observer() {
             return self.stokes_image(window, options);
         }
-        let Canvas { intensity, rays, .. } = TileQueue::new(self, window, 0.0)?.run(options)?;
+        let stops = 0.0;
+        let Canvas { intensity, rays, .. } = TileQueue::new(self, window, stops)?.run(options)?;
         Ok(StokesImage { planes: intensity.into_iter().collect(), rays })
     }
 }

@@ -1,4 +1,4 @@
-//! Renders a frame tile by tile, between the light meter and the development of the picture.
+//! Renders a frame tile by tile. This comes after the exposure is metered, and before glare and tone mapping.
 //!
 //! | module | its job |
 //! | --- | --- |

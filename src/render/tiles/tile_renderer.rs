@@ -10,6 +10,10 @@
 //! | the rays stay fixed, in a volume | trace and shade each interval, since ray marching shades as it traces |
 //! | the camera only pans or zooms, fast, over a volume | render each interval, and smear it in image space |
 //! | the rays or the objects move otherwise | halve the intervals for each pixel until its motion is steady |
+//!
+//! A *volume* is participating media, such as a thick disk or a jet. A scene's `optics` are what tracing depends on
+//! (the camera, the hole, the image size and the matter's bounds), and its `look` is what shading does. A [`RayGrid`]
+//! holds the rays of a lattice, and a [`BeamTile`] the beams that are built from them.
 
 use std::sync::{Arc, OnceLock};
 
@@ -59,6 +63,7 @@ impl TileRenderer {
         resources: Resources,
         has_aovs: bool,
     ) -> Self {
+        // The number of intervals that a pixel needs even if its ray is fixed, as when the sky turns.
         let min_intervals = shutter.as_deref().map_or(0.0, Shutter::min_intervals);
         let max_depth = if scene.optics.volume.is_some() {
             MAX_SHUTTER_DEPTH_IN_VOLUME
@@ -141,6 +146,7 @@ impl TileRenderer {
         consume: &mut dyn FnMut(Region, &FilmTile),
     ) -> Result<(), RenderError> {
         match (
+            // No beams are cached for a GPU.
             gpu.run(|| self.render(tile, &[], || options.is_cancelled())),
             tiling::split_in_half(tile),
         ) {
@@ -182,6 +188,7 @@ impl TileRenderer {
     ) -> bool {
         let sampling = self.scene.sampling;
         for interval in ShutterInterval::all_at_depth(pan.depth) {
+            // The warp says how the image moves during the interval, and `source` is what it carries into the tile.
             let warp = pan.warp(interval);
             let source = pan.source_region(&warp, tile);
             let lattice = |pass: u32| Lattice::new(source, sampling, pass);
@@ -211,12 +218,14 @@ impl TileRenderer {
         culling: Option<&TileCulling>,
         film_tile: &mut FilmTile,
     ) {
+        // The points whose rays reach a pixel that the projection covers. A fisheye's corners are not covered.
         let points = PointSet::contributing(&lattice, &self.scene.optics);
         let [open, _, close] = self.scenes(ShutterInterval::WHOLE);
         let [open, close] = [(open, 0), (close, 1)].map(|(scene, end)| {
             let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter)
                 .with_spheres(culling.map(|culling| &culling.at_shutter_ends[end]));
-            RayGrid::trace(&tracer, lattice, &points, true)
+            let needs_impact_parameters = true;
+            RayGrid::trace(&tracer, lattice, &points, needs_impact_parameters)
         });
         film_tile.rays_traced += open.rays_traced + close.rays_traced;
         self.render_interval(
@@ -242,9 +251,17 @@ impl TileRenderer {
             open,
             close,
             depth: interval.depth,
+            // Where, from 0 to 1, antialiasing samples cross an edge in the image. It differs between intervals.
             scan_offset: interval.stratified_offset(),
         };
-        let mut middle = RayGrid::trace(&self.tracer(interval, culling), lattice, points, true);
+        // The test of steadiness reads the impact parameters of the rays.
+        let needs_impact_parameters = true;
+        let mut middle = RayGrid::trace(
+            &self.tracer(interval, culling),
+            lattice,
+            points,
+            needs_impact_parameters,
+        );
         let steady = match interval.depth {
             depth if depth < self.min_depth => PointSet::empty(&lattice),
             depth if depth < self.max_depth => shutter_rays.steady_points(&middle, points),
@@ -253,8 +270,10 @@ impl TileRenderer {
         if !steady.is_empty() {
             let tracer = self.volume_tracer(interval, culling);
             // Ray marching is costly, so `middle` skipped it. March only the rays that are shaded at this depth.
-            let mut marched =
-                tracer.has_media().then(|| RayGrid::trace(&tracer, lattice, &steady, false));
+            let needs_impact_parameters = false;
+            let mut marched = tracer
+                .has_media()
+                .then(|| RayGrid::trace(&tracer, lattice, &steady, needs_impact_parameters));
             let beams = BeamTile::new(
                 &tracer,
                 marched.as_mut().unwrap_or(&mut middle),
@@ -298,7 +317,8 @@ impl TileRenderer {
         })
     }
 
-    /// The tracer for the middle of an interval. It ignores volumes, and tests for objects only if `culling` is given.
+    /// The tracer for the middle of an interval, accurate to a small fraction of a pixel. It ignores volumes, and tests
+    /// for objects, as spheres, only if `culling` is given.
     fn tracer<'a>(
         &'a self,
         interval: ShutterInterval,

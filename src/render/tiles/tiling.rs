@@ -2,7 +2,8 @@
 //! GPU.
 //!
 //! The tiling depends neither on the number of threads nor on the model of GPU, so neither can change the picture. It
-//! covers a [`CropWindow`], which may wrap around the seam (the left and right edges) of a 360° frame.
+//! covers a [`CropWindow`], which may wrap around the seam (the left and right edges) of a 360° frame. A [`CropRange`]
+//! is one axis of that window, and a [`Lattice`] is a tile's grid of sample points.
 
 use std::ops::Range;
 
@@ -26,22 +27,23 @@ pub fn cpu_tiles(window: CropWindow) -> Vec<Region> {
         let all = (0..crop.frame_length)
             .step_by(side)
             .map(|start| start..crop.frame_length.min(start + side));
+        // `find` succeeds for a column or a row that is in the crop.
         all.filter(|range| range.clone().any(|index| crop.find(index as isize).is_ok()))
             .collect::<Vec<_>>()
     };
     tile_grid(&tile_ranges(window.columns), tile_ranges(window.rows))
 }
 
-/// The most pixels in a GPU tile, so that its tables fit in WebGPU's buffers.
+/// The most pixels in a GPU tile, so that its arrays of rays and hits fit in WebGPU's buffers.
 const MAX_GPU_TILE_PIXELS: usize = 1 << 19;
 /// The widest GPU tile, in pixels. A ray's position within a wider one would lose precision as an `f32`.
 const MAX_GPU_TILE_WIDTH: usize = 4096;
-/// GPU tiles start at multiples of this many pixels, the side of the blocks over which rays are interpolated. So a
-/// pixel is interpolated from the same rays in any tile.
+/// GPU tiles start at multiples of this many pixels, the side of the square blocks within which rays may be
+/// interpolated and not traced. So a pixel is interpolated from the same rays in any tile.
 const ALIGNMENT: usize = Lattice::BLOCK_SIDE;
 
 /// Returns the GPU tiles that cover a crop window, row by row. If `rays_move` during the shutter, each pixel needs more
-/// tables, so a tile has half as many pixels.
+/// memory, so a tile has half as many pixels.
 pub fn gpu_tiles(window: CropWindow, rays_move: bool) -> Vec<Region> {
     let tile_ranges = |crop: CropRange, max_side: usize| {
         let (start, end) = (crop.start / ALIGNMENT * ALIGNMENT, crop.start + crop.count);

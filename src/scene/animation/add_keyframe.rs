@@ -1,5 +1,8 @@
 //! Records the camera of an interactive [`View`] as a keyframe in the scene's text, and leaves the rest of the text as
 //! it was written.
+//!
+//! A *draft* is a scene's editable TOML, and a *key* is one of its settings, named by a dotted path such as `camera.r`.
+//! An animated key's `sources` give the time of each of its values, and the dotted path at which that is written.
 
 use std::path::PathBuf;
 
@@ -18,7 +21,8 @@ const APPEND_GAP_SECONDS: f64 = 4.0;
 /// A view within this many frames of the last keyframe counts as being at the end. The last frame is one frame before
 /// it.
 const NEAR_END_FRAMES: f64 = 1.5;
-/// The keys that frame the view of a distant camera, in place of [`FRAMING_KEYS`]. A new keyframe has all framing keys.
+/// The keys that frame the view of a distant camera (one at infinity, whose `field` is its view's width), in place of
+/// [`FRAMING_KEYS`]. A new keyframe has all framing keys.
 const DISTANT_FRAMING_KEYS: [&str; 4] =
     ["camera.theta", "camera.phi", "camera.roll", "camera.field"];
 /// The keys that a new keyframe has only if the view has changed them.
@@ -67,6 +71,7 @@ impl Animation {
         } else {
             &FRAMING_KEYS
         };
+        // From its release on, a camera is in free fall, and keyframes cannot move it.
         let is_falling = self.fall.as_ref().is_some_and(|fall| time >= fall.release);
         let (mut pinned, mut values) = (Vec::new(), Vec::new());
         for &key in framing
@@ -86,6 +91,7 @@ impl Animation {
                 // A key that the scene does not give starts from its default only while it has a single keyframe. Pin
                 // that default in a keyframe at time 0, so that a second keyframe cannot change how the animation
                 // begins.
+                // A first source whose path is the key itself is a starting value that no keyframe gives.
                 let starts_from_default = self.draft.get(key).is_none()
                     && self.animated_key(key).is_none_or(|animated| animated.sources[0].1 == key);
                 pinned.extend(
@@ -115,6 +121,7 @@ fn rounded(number: f64) -> f64 {
 }
 
 /// Writes `values` into the keyframe that is within half a frame of `time`, and first adds one if there is none.
+/// Names are matched as the document spells them, in any letter case.
 fn upsert_keyframe(document: &mut DocumentMut, time: f64, fps: f64, values: &[(&str, f64)]) {
     let is_at_time = |keyframe: &dyn TableLike| {
         let written = keyframe

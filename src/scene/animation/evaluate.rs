@@ -1,8 +1,11 @@
 //! Evaluates an [`Animation`] at a time: the [`Settings`] that the checks then turn into a scene.
 //!
-//! Keyframes, GRMHD dumps and any camera file are applied first. Then either free fall moves the camera, or, with
-//! `motion = "path"`, the camera gets the velocity of its keyframed path, which sets its aberration and Doppler shift.
-//! A parameter named `seconds` is playback time. *Scene time* (`camera.time`) is in M.
+//! Keyframes, GRMHD dumps (a simulation's output files) and any camera file are applied first. Then either free fall
+//! moves the camera, from the time of its `release`, or, with `motion = "path"`, the camera gets the velocity of its
+//! keyframed path, which sets its aberration and Doppler shift.
+//!
+//! A parameter named `seconds` is playback time. *Scene time* (`camera.time`) is in M, the hole's mass. A *key* is a
+//! setting's dotted path in the scene file, and a camera's *turn* is its yaw, pitch and roll.
 
 use super::RATE_KEY;
 use crate::kernel::math::bisect;
@@ -126,6 +129,7 @@ impl Animation {
         let Some(hole) = BlackHole::new(settings.black_hole.spin).filter(|_| follows_path) else {
             return;
         };
+        // The Boyer–Lindquist time at the camera, less the scene time.
         let time_offset = |camera: &Camera| camera_time_offset(hole, camera.r);
         let has_time_keyframes = self.animated_key("camera.time").is_some();
         // A backward difference, so that a camera which is released at its last keyframe keeps the speed that it came
@@ -154,6 +158,7 @@ fn velocity_relative_to_fido(hole: BlackHole, [from, to]: [&Camera; 2], time: f6
     }
     // (dr/dt, r sinθ dφ/dt, −r dθ/dt)
     let rates = step / time.max(f64::MIN_POSITIVE);
+    // The metric functions, in the symbols of James et al. 2015: ρ² = r² + a² cos²θ, Σ² = (r² + a²)² − a² Δ sin²θ.
     let m = hole.metric(to.r, to.theta.to_radians());
     // Proper lengths per coordinate time. That along φ is ϖ (dφ/dt − ω), with ϖ = Σ sinθ/ρ and the frame dragging ω.
     let along_r = m.rho / m.delta.sqrt() * rates.x;

@@ -10,6 +10,7 @@ impl Animation {
     /// `[move]` table gives the scale, the axes and the form of the lens. A scene that is not animated gets one frame.
     pub fn camera_move(&self, format: MoveFormat) -> Result<Vec<u8>, Report> {
         let refuse = |problem: Problem| self.draft.error(&problem);
+        // A distant camera is at infinity.
         if self.base_settings.camera.projection == Projection::Distant {
             return Err(refuse(Problem::new(
                 "camera.projection",

@@ -1,8 +1,9 @@
 //! Reads a scene's `[[keyframe]]` tables into an [`AnimatedKey`] for each key that they set, with a spline ([`Track`])
 //! for each of its components.
 //!
-//! Times are in seconds of playback, and each `scene` parameter is the draft's normalized table. *Baked* keyframes are
-//! those that a program has written, as a rule one for each frame.
+//! A *key* is one of the scene's settings, named by a dotted path such as `camera.r`. Times are in seconds of playback,
+//! and each `scene` parameter is the scene's TOML, with names and types in canonical form. *Baked* keyframes are those
+//! that a program has written, as a rule one for each frame. Messages call an animation a film.
 
 use toml::{Table, Value};
 
@@ -66,6 +67,7 @@ impl AnimatedKey {
     pub fn toml_value_at(&self, seconds: f64) -> Value {
         let numbers = self.components_at(seconds);
         match numbers[..] {
+            // A key that is declared `whole` takes only integers.
             [number] if Key::at(&self.key).is_some_and(|key| key.whole) => number.round().into(),
             [number] => number.into(),
             _ => velocity_table(numbers),
@@ -160,7 +162,8 @@ pub fn animated_keys(
 }
 
 /// The tables within the keyframe at `path`. For each it gives the path of the scene's table that it changes, such as
-/// `object.2`; the path at which it is written, such as `keyframe.1.object.miller`; and its keys.
+/// `object.2`; the path at which it is written, such as `keyframe.1.object.miller` for the object (a planet or a star)
+/// that is named "miller"; and its keys.
 fn tables_in_keyframe<'a>(
     keyframe: &'a Table,
     path: &str,

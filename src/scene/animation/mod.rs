@@ -3,6 +3,10 @@
 //! Two clocks appear here. A parameter named `seconds` is playback time, from the start of the first frame. *Scene
 //! time* (`camera.time`) is in units of M, and the *rate* is how much of it passes in a second of playback.
 //!
+//! A [`Draft`] is a scene's editable TOML, and a *key* is one of its settings, named by a dotted path such as
+//! `camera.r`. [`Settings`] hold the keys' values, and a [`Scene`] is one still that has been *checked* (validated). A
+//! [`Problem`] names the key at fault, and a [`Report`] also locates it in the text.
+//!
 //! | file | its job |
 //! | --- | --- |
 //! | `plan` | decides, once, the duration, the rate and what moves the camera |
@@ -70,7 +74,7 @@ pub struct Animation {
     animated_keys: Arc<[AnimatedKey]>,
     /// The camera animation that was read from `move.file`.
     camera_move: Option<Arc<CameraMove>>,
-    /// The GRMHD dumps of a snapshot plasma.
+    /// The output files of a GRMHD simulation, if the scene's plasma comes from one.
     pub(super) dumps: Option<Arc<DumpSequence>>,
     /// `camera.release`: the time, in seconds, at which the camera is released into free fall.
     release: Option<f64>,
@@ -170,7 +174,7 @@ impl Animation {
         times
     }
 
-    /// The tracks of `key`, if it has keyframes.
+    /// The splines (tracks) of `key`, with the time and the dotted path of each value (`sources`), if it has keyframes.
     fn animated_key(&self, key: &str) -> Option<&AnimatedKey> {
         self.animated_keys.iter().find(|animated| animated.key == key)
     }

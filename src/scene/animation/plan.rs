@@ -1,8 +1,11 @@
-//! Plans an [`Animation`] from a draft: its duration, its rate (the time in M that passes in a second of playback), and
-//! what moves its camera.
+//! Plans an [`Animation`] from a [`Draft`], a scene's editable TOML: its duration, its rate (the time in M, the hole's
+//! mass, that passes in a second of playback), and what moves its camera. Messages call an animation a film.
 //!
 //! `animation.duration` and `animation.rate` decide if they are given. Otherwise the duration is that of the content
 //! (the keyframes, GRMHD dumps or camera file), or else of the camera's one orbit or fall.
+//!
+//! A *dump*, or *snapshot*, is a GRMHD simulation's state at one time, and a *hot spot* is an orbiting blob of plasma.
+//! A checked [`Scene`] has its camera and hole in `optics`, and its matter in `look`.
 
 use std::sync::Arc;
 
@@ -50,7 +53,8 @@ impl Animation {
                 end
             }
         });
-        let dumps = DumpSequence::find(&settings, draft.folder(), files, usize::MAX)?;
+        let max_dumps = usize::MAX;
+        let dumps = DumpSequence::find(&settings, draft.folder(), files, max_dumps)?;
         let dump_count = dumps.as_ref().map(|dumps| dumps.files.len()).filter(|&count| count > 1);
         let content_seconds = keyframe_seconds
             .into_iter()
@@ -66,6 +70,7 @@ impl Animation {
         let has_motion = draft.get("camera.motion").is_some()
             || animated_keys.iter().any(|animated| animated.key == "camera.motion");
         if settings.camera.release.is_some() && !has_motion {
+            // The camera takes the velocity of its keyframed path into the fall.
             base_settings.camera.motion = Motion::Path;
         }
         let mut animation = Self {
@@ -103,7 +108,7 @@ impl Animation {
     }
 
     /// Applies the defaults that depend on the plasma. A hot spot orbits once, unless `animation.rate` is given. A
-    /// snapshot keeps the fit of its mass unit from time 0, so that its flux can vary.
+    /// snapshot whose unit of mass is fitted to an observed flux keeps the fit of time 0, so that its flux can vary.
     fn apply_plasma_defaults(&mut self) {
         let Some(scene) = self.base_settings.plasma.as_ref().and_then(|_| self.check_at(0.0).ok())
         else {
@@ -128,9 +133,9 @@ impl Animation {
     /// `content_seconds` is the duration of any keyframes, dumps or camera file.
     fn plan_geodesic(&mut self, content_seconds: Option<f64>) -> Result<(), Problem> {
         self.refuse_keyframes_during_fall(None)?;
-        let start = self.check_at(0.0)?;
+        let (start, released) = (self.check_at(0.0)?, false);
         let natural_proper_time =
-            orbit_or_fall_time(&start, false).filter(|_| self.animated_key(RATE_KEY).is_none());
+            orbit_or_fall_time(&start, released).filter(|_| self.animated_key(RATE_KEY).is_none());
         let natural_seconds = natural_proper_time
             .zip(self.timing.rate.filter(|&rate| rate > 0.0))
             .map(|(time, rate)| time / rate);
@@ -143,7 +148,7 @@ impl Animation {
             .or(natural_proper_time.map(|time| time / self.duration()))
             .unwrap_or(DEFAULT_RATE);
         let proper_time = self.elapsed_time(self.duration());
-        let trajectory = CameraTrajectory::new(&start, proper_time * TRAJECTORY_MARGIN, false)?;
+        let trajectory = CameraTrajectory::new(&start, proper_time * TRAJECTORY_MARGIN, released)?;
         self.fall = Some(FallPhase { trajectory, release: 0.0, proper_time_rate: 1.0 }.into());
 
         let makes_whole_orbits = CameraTrajectory::circular_period(&start.optics.camera)
@@ -172,7 +177,7 @@ impl Animation {
                 .help("remove `aim`, and turn it with `yaw` and `pitch`"));
         }
         self.refuse_keyframes_during_fall(Some(release))?;
-        let start = self.check_at(release)?;
+        let (start, released) = (self.check_at(release)?, true);
         let (camera, placement) = (start.optics.camera, *start.optics.camera.placement());
         let lapse = camera.hole().metric(placement.r, placement.theta.radians()).alpha;
         // dτ/dt = α √(1 − v²), with the lapse α and the speed v relative to the FIDO (the ZAMO).
@@ -181,14 +186,14 @@ impl Animation {
             .map_or(1.0, |velocity| lapse * (1.0 - velocity.0.norm_squared()).sqrt());
         let fall_lasting = |proper_time: f64| {
             Ok(Some(Arc::new(FallPhase {
-                trajectory: CameraTrajectory::new(&start, proper_time, true)?,
+                trajectory: CameraTrajectory::new(&start, proper_time, released)?,
                 release,
                 proper_time_rate,
             })))
         };
         if self.timing.duration.is_none() {
             // Follow a trial fall well past its end, to find how many seconds it takes.
-            self.fall = orbit_or_fall_time(&start, true)
+            self.fall = orbit_or_fall_time(&start, released)
                 .map_or(Ok(None), |time| fall_lasting(2.0 * time))?;
             let end =
                 self.end_of_fall(release + MAX_FALL_SECONDS).unwrap_or(release + DEFAULT_DURATION);
@@ -207,6 +212,7 @@ impl Animation {
         for animated in
             CameraTrajectory::CONTROLLED_KEYS.iter().filter_map(|key| self.animated_key(key))
         {
+            // Each source is a value's time and dotted path. That path is the key itself if no keyframe gives it.
             let is_during_fall = |(time, path): &&(f64, String)| {
                 *path != animated.key && release.is_none_or(|release| *time > release)
             };
@@ -300,7 +306,7 @@ fn frame_count(seconds: f64, fps: f64) -> Result<u32, Problem> {
 }
 
 /// The proper time of the camera's one circular orbit, or else of its fall. `None` if the fall does not end within
-/// [`FALL_TIME_LIMIT`]. `released` is as for [`CameraTrajectory::new`].
+/// [`FALL_TIME_LIMIT`]. A camera that was `released` (by `camera.release`) may cross the horizon whatever its motion.
 fn orbit_or_fall_time(start: &Scene, released: bool) -> Option<f64> {
     let time_limit = FALL_TIME_LIMIT * start.optics.camera.placement().r.powf(1.5);
     let fall = || {

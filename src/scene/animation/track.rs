@@ -80,7 +80,8 @@ impl Track {
             return if after == 0 { first.value } else { last.value };
         };
         let (span, rise) = (to.time - from.time, to.value - from.value);
-        // The derivative with respect to t at one end. It is 0 if the knot's ease stops the motion on this side.
+        // The derivative with respect to t at one end. It is 0 if the knot's ease stops the motion on this side:
+        // `Ease::In` arrives at rest, and `Ease::Out` leaves from rest.
         let tangent = |index: usize, stopping_ease: Ease| match self.knots[index].ease {
             ease if ease == stopping_ease || ease == Ease::InOut => 0.0,
             Ease::Linear => rise,

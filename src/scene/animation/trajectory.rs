@@ -2,6 +2,9 @@
 //!
 //! The geodesic is integrated in ingoing coordinates, which are regular at the outer horizon. This module turns its
 //! events into the `[camera]` settings of each frame: the position, the velocity and the scene time (`camera.time`).
+//!
+//! `Motion::FreeFall` is the fall from rest at infinity, and `Motion::Falling` is a velocity relative to that fall.
+//! Only these two (`falls()`) can be inside the horizon. `Motion::Velocity` is relative to the FIDO (the ZAMO).
 
 use crate::angle::Degrees;
 use crate::camera::{Camera, Motion};
@@ -93,8 +96,8 @@ impl CameraTrajectory {
         }
     }
 
-    /// The scene time after a proper time. Like the delay of a ray, it leaves out the light travel time from the hole
-    /// to the camera.
+    /// The scene time after a proper time. It is the time at the hole whose light now reaches the camera: the camera's
+    /// ingoing time, less the light travel time (`lookback_time`) to its radius.
     pub fn scene_time(&self, proper_time: f64) -> f64 {
         let r = self.start.placement().r;
         let elapsed = match &self.kind {
@@ -133,6 +136,7 @@ impl CameraTrajectory {
         let TrajectoryKind::Integrated { worldline, nears_pole: true } = &self.kind else {
             return None;
         };
+        // The bearing is the angle from north of an arrow that is parallel-transported over the sphere of θ and φ.
         Some(worldline.at(proper_time).bearing)
     }
 
@@ -140,7 +144,8 @@ impl CameraTrajectory {
     fn apply_event(&self, camera: &mut settings::Camera, event: &Event) {
         let start = self.start.placement();
         // The event's azimuth is the ingoing one, as is `phi` for a camera that can cross the horizon. Any other camera
-        // has the Boyer–Lindquist azimuth as its `phi`. `offset` is the first less the second, in degrees.
+        // has the Boyer–Lindquist azimuth as its `phi`. `offset` is the first less the second, in degrees. The camera
+        // keeps the jump from one to the other as `azimuth_offset`, so that its position stays continuous.
         let offset = |r: f64| self.start.hole().ingoing_azimuth_offset(1.0 / r).to_degrees();
         let start_offset = if start.motion.falls() { 0.0 } else { offset(start.r) };
         (camera.r, camera.theta, camera.phi) = (
@@ -177,7 +182,7 @@ fn integrate_worldline(
     } else {
         outer * (1.0 + HORIZON_CLEARANCE)
     };
-    // `None` stands for the fall from rest at infinity, which needs no velocity relative to the FIDO (the ZAMO).
+    // `None` stands for the fall from rest at infinity, which needs no velocity relative to the FIDO.
     let velocity = match (placement.motion, start.velocity()) {
         (Motion::FreeFall, _) => None,
         (_, Some(velocity)) => Some(velocity.spherical()),

@@ -1,7 +1,8 @@
 //! Warnings: what is valid in a scene, but probably not what its author meant.
 //!
-//! They belong to the [`Animation`] because a key that has no effect at one time may have one at another. An *override*
-//! is a value that was set after the scene was parsed, as by `--set`.
+//! They belong to the [`Animation`] because a key (a setting, such as `camera.r`) that has no effect at one time may
+//! have one at another. The *draft* is the scene's editable TOML, and an *override* is a value that was set after it
+//! was parsed, as by `--set`. A *dome* is a planetarium's fisheye, and messages call an animation a film.
 
 use toml::Value;
 
@@ -69,7 +70,7 @@ impl Animation {
         keys
     }
 
-    /// Warns if the scene gives a spin other than that of its GRMHD dump, which is the one that is used.
+    /// Warns if the scene gives a spin other than that of its GRMHD dump (a snapshot), whose spin is the one in use.
     fn spin_ignored_for_dump(&self) -> Option<Problem> {
         let (spin, given) = (
             self.dumps.as_ref()?.spin,
@@ -81,7 +82,8 @@ impl Animation {
             .then(|| no_effect("black_hole.spin", &format!("with a snapshot, whose own is {spin}")))
     }
 
-    /// Warns if a polarized plasma is rendered without polarization, because matter with a color shares its scene.
+    /// Warns if a telescope's image of a polarized plasma has no polarization, because matter with an RGB color shares
+    /// its scene.
     fn lost_polarization(&self) -> Option<Problem> {
         let scene = self.base_settings.plasma.as_ref().and_then(|_| self.check_at(0.0).ok())?;
         let is_lost = scene.look.matter.is_polarized()
@@ -105,6 +107,7 @@ impl Animation {
     fn narrow_dome(&self) -> Option<Problem> {
         let camera = self.settings_at(0.0).camera;
         let fov = camera.fov();
+        // `tilt` is how far above the dome's front edge the camera's view is centered, in degrees.
         let (faces_hole, from_zenith) =
             (camera.yaw == 0.0 && camera.pitch == 0.0, (90.0 - camera.tilt).abs());
         let misses_hole = faces_hole && fov / 2.0 < from_zenith && from_zenith <= 90.0;

@@ -1,4 +1,6 @@
-//! [`CameraMove`]: the camera animation that a scene reads from `move.file`, and its interpolation between frames.
+//! [`CameraMove`]: the camera animation that a scene reads from the file that its key `move.file` names, and its
+//! interpolation between frames. A [`Pose`] is a position, an orientation and perhaps a field of view (a *lens*), and a
+//! [`PoseVector`] is one as numbers that can be blended linearly.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +16,7 @@ use crate::scene::spelling::RELATIVE_PATHS_HELP;
 /// The size limit of a camera file: 2 GiB, since a glTF file may hold a whole model as well.
 const MAX_BYTES: u64 = 2 << 30;
 
-/// A camera's animation from another program, in world axes and in M.
+/// A camera's animation from another program, in world axes and in units of M, the hole's mass.
 pub struct CameraMove {
     /// Each pose with its frame, counted from 0, in order. There is at least one, and frames may be skipped.
     pub poses: Vec<(f64, Pose)>,
@@ -93,28 +95,30 @@ impl CameraMove {
         let frame =
             (seconds * self.fps - half_shutter).min(poses[poses.len() - 1].0 + half_shutter);
         let usable_count = match release.filter(|&release| seconds <= release) {
-            Some(release) => {
-                poses.partition_point(|(key, _)| *key < release * self.fps - half_shutter + 1e-3)
-            }
+            Some(release) => poses.partition_point(|(key_frame, _)| {
+                *key_frame < release * self.fps - half_shutter + 1e-3
+            }),
             None => poses.len(),
         };
         // A parabola needs three poses.
         let poses = &poses[..usable_count.max(poses.len().min(3))];
-        let after = poses.partition_point(|(key, _)| *key <= frame).min(poses.len() - 1);
+        let after =
+            poses.partition_point(|(key_frame, _)| *key_frame <= frame).min(poses.len() - 1);
+        // Each quaternion takes the sign that is nearer that of `reference`.
         let (before, reference) = (after.saturating_sub(1), &poses[after].1);
         let parabola_around = |middle: usize| {
             let first = middle.saturating_sub(1).min(poses.len().saturating_sub(3));
             let three = &poses[first..poses.len().min(first + 3)];
-            let lagrange_weight = |key: f64| {
+            let lagrange_weight = |key_frame: f64| {
                 three
                     .iter()
-                    .filter(|(other, _)| *other != key)
-                    .map(|(other, _)| (frame - other) / (key - other))
+                    .filter(|(other, _)| *other != key_frame)
+                    .map(|(other, _)| (frame - other) / (key_frame - other))
                     .product::<f64>()
             };
             three
                 .iter()
-                .map(|(key, pose)| pose.to_vector(reference) * lagrange_weight(*key))
+                .map(|(key_frame, pose)| pose.to_vector(reference) * lagrange_weight(*key_frame))
                 .sum::<PoseVector>()
         };
         let fraction = if after > before {

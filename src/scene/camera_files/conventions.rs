@@ -1,6 +1,6 @@
 //! How the numbers in a camera file relate to the scene: its axes, its unit of length and its frame rate.
 //!
-//! *World* space has the black hole at the origin, the spin along +z, and lengths in M.
+//! *World* space has the black hole at the origin, the spin along +z, and lengths in M, the hole's mass.
 
 use nalgebra::{UnitQuaternion, Vector3};
 
@@ -11,7 +11,8 @@ use crate::scene::{Problem, check};
 
 /// What is needed to read or write a camera file, besides the file itself.
 pub struct FileConventions<'a> {
-    /// The scene's `[move]` table.
+    /// The scene's `[move]` table. Its `scale` is the length in M of one of the file's units, and `up` is the axis that
+    /// points up in a Nuke `.chan` file.
     pub(super) settings: &'a settings::Move,
     pub(super) fps: f64,
     /// The image's width over its height.

@@ -18,7 +18,8 @@ pub use conventions::FileConventions;
 pub use format::MoveFormat;
 pub use pose::Pose;
 
-/// The bytes of a camera file with one frame for each of `poses`, which are in world axes and in M.
+/// The bytes of a camera file with one frame for each of `poses`, which are in world axes and in M, the hole's mass.
+/// `conventions` give the file's own axes, unit of length and frame rate.
 pub fn write(
     poses: impl Iterator<Item = Pose>,
     conventions: &FileConventions,

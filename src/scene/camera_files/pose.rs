@@ -1,7 +1,8 @@
 //! [`Pose`]: a camera as 3D programs describe it, and its conversion to and from a scene's `[camera]` settings.
 //!
 //! The settings give a position as r, θ and φ, and an orientation as a yaw, pitch and roll (a [`Turn`]) away from
-//! facing the hole. A pose has a Cartesian position and one absolute rotation.
+//! facing the hole. `Camera::local_to_world` is the orientation before that turn. A pose has a Cartesian position and
+//! one absolute rotation.
 
 use nalgebra::{Matrix3, Quaternion, Rotation3, SVector, UnitQuaternion, Vector3};
 
@@ -54,7 +55,7 @@ impl Pose {
     }
 
     /// The rotation from a pose's own axes (right, up, back) to those of a camera after its yaw, pitch and roll (back,
-    /// right, up). It includes a dome's further pitch.
+    /// right, up). It includes the further pitch that points a planetarium dome's image at its zenith.
     fn pose_to_camera_axes(camera: &Camera) -> Rotation3<f64> {
         let axes = Matrix3::from_columns(&[Vector3::y(), Vector3::z(), Vector3::x()]);
         Turn { pitch: camera.dome_pitch(), ..Turn::default() }.rotation()

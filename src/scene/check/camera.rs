@@ -1,6 +1,8 @@
-//! Validates `[camera]` and builds the [`Camera`], or explains why no observer can be there and what would work.
+//! Validates the scene's `[camera]` table and builds the [`Camera`], or explains why no observer can be there and what
+//! would work.
 //!
-//! The FIDO is the zero-angular-momentum observer (ZAMO), and an [`OnFido`] is a vector in its orthonormal frame.
+//! The FIDO is the zero-angular-momentum observer (ZAMO), and an [`OnFido`] is a vector in its orthonormal frame. A
+//! [`Turn`] is a yaw, pitch and roll, and lengths are in M, the hole's mass.
 
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
@@ -22,11 +24,13 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
         settings::Projection::Equirectangular => Projection::Equirectangular(fov),
         settings::Projection::Environment => Projection::Equirectangular(Degrees(360.0)),
         settings::Projection::Fisheye | settings::Projection::Dome => Projection::Fisheye(fov),
+        // A camera at infinity, whose `field` is the width of its view in M.
         settings::Projection::Distant => Projection::Distant(camera.field),
     };
     let motion = match camera.motion {
         // An animation has already replaced `Path` with the path's velocity. A still has no path, and stays at rest.
         settings::Motion::Fido | settings::Motion::Path => Motion::Fido,
+        // A velocity along r, θ and φ, relative to `FreeFall`, which is the fall from rest at infinity.
         settings::Motion::Falling(components) => {
             Motion::Falling(OnFido::from_spherical(components))
         }
@@ -45,12 +49,14 @@ pub fn camera(hole: BlackHole, camera: &settings::Camera) -> Result<Camera, Prob
         r: camera.r,
         theta: Degrees(camera.theta),
         motion,
+        // Whether the camera turns to undo the aberration of the hole's direction.
         aims_at_hole: camera.aim == Aim::Hole,
         turn: if is_environment {
             Turn::from_rotation(camera.local_to_world().inverse() * about_face)
         } else {
             camera.turn()
         },
+        // A further pitch, which points a planetarium dome's image at its zenith.
         lift: camera.dome_pitch(),
         projection,
     };

@@ -2,7 +2,7 @@
 //!
 //! A *dump* is the state of a simulation at one time. Its header gives the black hole's spin, which replaces the
 //! scene's. A numbered name such as `dump_####.h5` stands for a sequence, which an animation plays through at an even
-//! rate.
+//! rate. [`Numbered`] is such a pattern, and a [`Resolver`] opens files, from the file system or elsewhere.
 
 use std::path::{Path, PathBuf};
 

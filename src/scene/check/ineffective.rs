@@ -1,7 +1,14 @@
 //! The rules for which keys have no effect, given the other settings. `Animation::warnings` reports such a key if the
 //! scene gives it.
 //!
-//! A list of key names is one string, separated by spaces, so that each rule fits on a line.
+//! A *key* is a setting in one of the scene's TOML tables. A list of key names is one string, separated by spaces, so
+//! that each rule fits on a line. The rules use these terms:
+//!
+//! - A *thermal* disk is one in physical units, which an `accretion_rate` selects.
+//! - A *telescope* image shows a plasma or a thermal disk as an intensity at one frequency, in false color.
+//! - A *distant* camera is at infinity, and a *subring* is one lensed image within the photon ring.
+//! - A RIAF is a radiatively inefficient accretion flow, and a *snapshot* is one output of a GRMHD simulation.
+//! - *Shifts* are the Doppler and gravitational ones, and *knots* are a jet's bright clumps.
 
 use crate::matter::{DiskTexture, Profile};
 use crate::scene::Problem;
@@ -30,6 +37,7 @@ pub fn ineffective_keys(settings: &Settings) -> Vec<Problem> {
     let disk = settings.disk.clone().unwrap_or_default();
     let no_disk = settings.disk.is_none();
     let textured = disk.texture.is_some();
+    // Of all textures, only the built-in swirl has a stretch and a seed.
     let fixed_texture = textured && disk.texture != Some(DiskTexture::Swirl);
     let color_ramp = !textured && disk.colors.is_some();
     let uniform_profile = !textured && !color_ramp && disk.profile == Profile::Uniform;
@@ -48,6 +56,7 @@ pub fn ineffective_keys(settings: &Settings) -> Vec<Problem> {
     let environment = camera.projection == Projection::Environment;
     let distant = camera.projection == Projection::Distant;
     let dome = camera.projection == Projection::Dome;
+    // The FIDO is the zero-angular-momentum observer (ZAMO), relative to whom a free fall is radial.
     let radial_motion = !distant && matches!(camera.motion, Motion::Fido | Motion::FreeFall);
 
     let no_faint_stars = settings.faint_stars() == 0;

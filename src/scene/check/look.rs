@@ -8,12 +8,13 @@ use crate::matter::Matter;
 use crate::scene::settings::Settings;
 use crate::shade::{Catalog, Columns, Look, Sky, SkyTexture, Stars};
 
-/// The shading settings around an already checked `matter`. Paths are made relative to `folder`.
+/// The shading settings around an already checked `matter`. The scene's paths are relative to `folder`.
 pub fn look(settings: &Settings, matter: Matter, folder: &Path) -> Look {
     Look {
         sky: sky(settings, folder),
         stars: stars(settings, folder),
         matter,
+        // Which effects of the Doppler and gravitational shifts are shown, and how strongly.
         shifts: settings.render.shifts,
         shift_strength: settings.render.shift_strength,
         lut: settings.film.lut.as_ref().map(|path| folder.join(path)),
@@ -31,6 +32,7 @@ fn sky(settings: &Settings, folder: &Path) -> Sky {
         },
         brightness: settings.sky_brightness(),
         turn: Turn { yaw: Degrees(sky.yaw), pitch: Degrees(sky.pitch), roll: Degrees(sky.roll) },
+        // Whether the panorama is in galactic or equatorial coordinates.
         frame: sky.frame,
     }
 }
@@ -42,6 +44,7 @@ fn stars(settings: &Settings, folder: &Path) -> Stars {
             Catalog::File(path) => Catalog::File(folder.join(path)),
             built_in => built_in,
         },
+        // The names of the catalog's columns, and the unit of its right ascension.
         columns: Columns {
             right_ascension: given.ra_column.clone(),
             declination: given.dec_column.clone(),
@@ -49,6 +52,7 @@ fn stars(settings: &Settings, folder: &Path) -> Stars {
             color: given.color_column.clone(),
             unit: given.ra_unit,
         },
+        // The number of random faint stars that are added, and their seed.
         faint: settings.faint_stars(),
         seed: given.seed,
         brightness: given.brightness,

@@ -1,4 +1,5 @@
-//! Validates `[disk]`, `[jet]` and `[plasma]` against the black hole and each other, and builds the scene's [`Matter`].
+//! Validates the scene's `[disk]`, `[jet]` and `[plasma]` tables against the black hole and each other, and builds its
+//! [`Matter`]. The `settings` types are those tables as written, and paths in them are relative to `folder`.
 
 use std::path::Path;
 
@@ -9,8 +10,8 @@ use crate::matter::{Annulus, Disk, DiskTexture, Gas, Jet, Matter, Object, Therma
 use crate::scene::Problem;
 use crate::scene::settings::{self, HexColor, Projection, Settings, Tracer};
 
-/// All the matter of a scene, including its already checked `objects`. A disk with an `accretion_rate` becomes a
-/// [`ThermalDisk`], which only a distant camera can see, and only without other matter.
+/// All the matter of a scene, including its already checked `objects` (planets and stars). A disk with an
+/// `accretion_rate` becomes a [`ThermalDisk`], which only a camera at infinity can see, and only without other matter.
 pub fn matter(
     settings: &Settings,
     hole: BlackHole,
@@ -58,6 +59,7 @@ fn disk(
 ) -> Result<Disk, Problem> {
     let settings::Disk { temperature, profile, dust, turbulence, stretch, seed, period, .. } =
         *disk;
+    // The temperature's radial `profile` goes as r^−falloff far out.
     let falloff = disk.falloff.unwrap_or(profile.falloff());
     let colors = disk.colors.iter().flatten().map(HexColor::to_linear).collect();
     Ok(Disk {
@@ -66,7 +68,9 @@ fn disk(
             Some(DiskTexture::File(path)) => Some(DiskTexture::File(folder.join(path))),
             other => other.clone(),
         },
+        // Whether the gas carries the texture around its orbits.
         turning: disk.turning,
+        // `stretch` lengthens the turbulence along the orbit, and `period` is the time after which it repeats.
         gas: Gas { temperature, profile, falloff, colors, dust, turbulence, stretch, seed, period },
         brightness: disk.brightness,
         opacity: disk.opacity,
@@ -74,13 +78,15 @@ fn disk(
     })
 }
 
+/// Builds the jets. `opening` is their half-angle, and `knots` is the strength of the noise in their emission.
 fn jet(jet: &settings::Jet) -> Jet {
     let settings::Jet { speed, length, spectral_index, knots, seed, period, .. } = *jet;
     let (opening, light) = (Degrees(jet.opening), jet.color.to_linear() * jet.brightness as f32);
     Jet { speed, opening, length, light, spectral_index, knots, seed, period }
 }
 
-/// Builds the disk in physical units. Unless a frequency is given, it is observed where its hottest ring is brightest.
+/// Builds the disk in physical units, with its spectral `hardening` factor and its law of `limb` darkening. Unless a
+/// frequency is given, it is observed at the one where its hottest ring is brightest.
 fn thermal_disk(
     disk: &settings::Disk,
     accretion_rate: f64,

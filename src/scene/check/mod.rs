@@ -3,6 +3,9 @@
 //! Each function here builds the input of one stage of the pipeline, or returns a [`Problem`] that names the key at
 //! fault and says what would work. Only [`dumps`] opens a file. [`ineffective`] finds the keys that deserve a warning
 //! because the other settings leave them without effect.
+//!
+//! A *key* is a setting's dotted path in the scene file. The scene's `optics` are what tracing depends on, its `look`
+//! is what shading does, and its `film` turns the light into an image.
 
 mod camera;
 pub mod dumps;
@@ -40,11 +43,13 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
         film: film(settings)?,
         look: look::look(settings, matter, folder),
+        // The disk's emission line: its emissivity index, its limb darkening, and whether energy or photons count.
         line: Emission {
             index: settings.line.index,
             limb: settings.line.limb,
             flux: settings.line.flux,
         },
+        // The one lensed image to keep, if any: 0 is the direct image, and n the nth photon subring.
         subring: settings.render.subring,
         source: source(settings)?,
         output: settings.output,
@@ -83,7 +88,8 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
             "`output.peak_nits` cannot be under `output.white_nits`",
         ));
     }
-    // A telescope image is in false color, which by default gets neither automatic exposure nor a tone map.
+    // A telescope image shows an intensity at one frequency in false color, which by default gets neither automatic
+    // exposure nor a tone map. An exposure is in stops, and `None` (the scene's "auto") is metered.
     let is_false_color = settings.is_telescope_image();
     Ok(Film {
         exposure: film.exposure.given().or(is_false_color.then_some(0.0)),

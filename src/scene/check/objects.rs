@@ -1,7 +1,7 @@
 //! Validates each `[[object]]` (a planet or a star) and builds its [`Object`].
 //!
-//! An object's `r` is the radial coordinate of its center, and its `radius` is its size. Each `key` parameter is the
-//! object's dotted path, such as `object.2`, for messages.
+//! An object's `r` is the radial coordinate of its center, and its `radius` is its size, both in M, the hole's mass.
+//! Each `key` parameter is the object's dotted path in the scene file, such as `object.2`, for messages.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -69,6 +69,7 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
         ObjectKind::Planet => Body::Planet(Planet {
             color: given.color.as_ref().map_or(default_color, HexColor::to_linear),
             texture: given.texture.as_ref().map(|path| (texture_key, folder.join(path))),
+            // The rotation about its own axis, the fraction that clouds cover, their seed, and the air's scale height.
             yaw: Degrees(given.yaw),
             clouds,
             seed,
@@ -80,7 +81,8 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
     Object { r, theta, phi, radius, orbits: given.motion == ObjectMotion::Orbit, brightness, body }
 }
 
-/// Checks that an object's name, if it has one, can stand in a dotted path and is not yet `taken`. Adds it to that set.
+/// Checks that an object's name, if it has one, can stand in a dotted path and is not yet `taken`, in any letter case
+/// or with other separators. Adds it to that set.
 fn check_name(
     object: &settings::Object,
     taken: &mut HashSet<String>,
@@ -110,6 +112,7 @@ fn check_position(object: &Object, camera: &Camera, key: &str) -> Result<(), Pro
     if object.proper_time_rate_squared(hole) <= 0.0 {
         let (action, limit) = match object.orbits {
             true => {
+                // Index 0 is the radius for photons that orbit toward +φ, as objects do.
                 ("orbit", hole.photon_orbits()[0].max(hole.photon_shell(object.theta.radians())[0]))
             }
             false => ("stand still", hole.ergosphere(object.theta.radians())),
@@ -132,7 +135,7 @@ fn check_camera_is_outside(
         return Ok(());
     }
     // The object's position is needed at the camera's coordinate time, which is ahead of the scene time by about the
-    // light travel time from the hole.
+    // light travel time from the hole. The flat tracer's rays are straight, so there that time is r.
     let time_offset = if settings.render.tracer == Tracer::Flat {
         r
     } else {

@@ -16,8 +16,11 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
         camera,
         size: size(settings)?,
         disk: matter.annulus(),
+        // A bound on all participating media.
         volume: matter.volume(camera.hole()),
+        // The error that is allowed in one integrator step.
         tolerance: settings.render.tolerance,
+        // Whether rays must track their travel time.
         timed: matter.is_time_dependent(),
     };
     if optics.volume.is_some() && optics.method != Method::Kerr {
@@ -28,7 +31,7 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
 }
 
 /// The tracing method for `render.tracer`, if it can serve this camera. `"double-negative"` is the reference tracer,
-/// with the equations as James et al. 2015 give them.
+/// with the equations as James et al. 2015 give them. `"kerr"` is the fast one, and `"flat"` has straight rays.
 fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
     let hole = camera.hole();
     let Placement { r, theta, .. } = *camera.placement();
@@ -55,6 +58,7 @@ fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
             "a camera in the ergosphere: it divides by a ray's energy, which can be 0 there",
         ),
         Tracer::DoubleNegative => Ok(Method::DoubleNegative),
+        // A camera has no velocity inside the horizon, where there is no local observer to measure one against.
         Tracer::Flat if camera.velocity().is_none() => {
             refuse("flat", "a camera inside the horizon")
         }
@@ -63,7 +67,8 @@ fn method(settings: &Settings, camera: &Camera) -> Result<Method, Problem> {
     }
 }
 
-/// The deflection lens, which bends each straight ray once. It models neither spin nor a disk.
+/// The deflection lens: a sphere around the hole, in which each straight ray bends once. It models neither spin nor a
+/// disk.
 fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
     let lens = Lens { radius: settings.lens.radius };
     let unsupported = |key: &str, what: &str, remedy: &str| {
@@ -87,7 +92,7 @@ fn lens(settings: &Settings, camera: &Camera) -> Result<Lens, Problem> {
 }
 
 /// The image size in pixels. The default height follows the projection: 2:1 for a panorama, square for a fisheye or a
-/// dome, and otherwise 16:9.
+/// planetarium dome, and otherwise 16:9.
 pub fn size(settings: &Settings) -> Result<Size, Problem> {
     let width = settings.render.width as usize;
     let default_height = match settings.camera.projection {

@@ -1,5 +1,9 @@
 //! Validates `[plasma]` and builds the [`Plasma`] of its model: a Gaussian cloud, an orbiting hot spot, a radiatively
-//! inefficient accretion flow (RIAF), or a snapshot of a GRMHD simulation.
+//! inefficient accretion flow (RIAF), or a snapshot (a *dump*) of a GRMHD simulation. Lengths are in units of M.
+//!
+//! `radius` is the standard deviation of the density, `flattening` squeezes it toward the equator, and `rotation` runs
+//! from 0 (no angular momentum) to 1 (nearly Keplerian). `field` is the magnetic field's geometry, `beta` is the
+//! plasma β, and each `_index` is a power law's exponent.
 
 use std::path::Path;
 
@@ -39,6 +43,7 @@ pub fn plasma(
     let [radius, flattening, rotation] = given.shape();
     let model = match given.model {
         settings::Model::Snapshot => Model::Snapshot(snapshot(given, &settings.camera, folder)?),
+        // The first photon orbit is the one toward +φ, the way that the spot goes.
         settings::Model::HotSpot if orbit <= hole.photon_orbits()[0] => {
             let message = format!(
                 "`plasma.orbit` must be outside the orbit of light, at r = {:.4}",
@@ -89,6 +94,7 @@ pub fn plasma(
         mass: settings.black_hole.mass,
         distance: settings.black_hole.distance,
         frequency: given.frequency,
+        // The full width at half maximum of the telescope's Gaussian blur.
         beam: Degrees(given.beam / MICROARCSECONDS_PER_DEGREE).radians(),
         model,
     })
@@ -132,6 +138,7 @@ fn snapshot(
     };
     Ok(Snapshot {
         file,
+        // The ion-to-electron temperature ratios of the R–β model, and the magnetization above which gas is left out.
         heating: Heating { low: given.r_low, high: given.r_high },
         sigma_cut: given.sigma_cut,
         scale,

@@ -66,7 +66,8 @@ impl BuiltIn {
     /// ```
     pub fn named(name: &str) -> Result<Self, Report> {
         let found = BUILT_IN.iter().find(|scene| fold_name(scene.name) == fold_name(name));
-        let missing = || Problem::new("", format!("there is no built-in scene `{name}`"));
+        let no_key = "";
+        let missing = || Problem::new(no_key, format!("there is no built-in scene `{name}`"));
         found.copied().ok_or_else(|| missing().help(unknown_scene_help(name)).into_report())
     }
 

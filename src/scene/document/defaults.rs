@@ -1,4 +1,5 @@
-//! Reading a [`Draft`]'s keys with their defaults filled in, and returning a key to its default.
+//! Reading a [`Draft`]'s keys with their defaults filled in, and returning a key to its default. A draft is a scene's
+//! editable TOML: `table()` has only the keys that it gives, and `settings()` deserializes them.
 
 use toml::{Table, Value};
 
@@ -38,7 +39,7 @@ impl Draft {
         values
     }
 
-    /// Removes a key, a table or an object, and returns whether the scene had it.
+    /// Removes a key, a table or an object (a planet or a star), and returns whether the scene had it.
     pub fn unset(&mut self, key: &str) -> Result<bool, Report> {
         let key = key_path::normalize(self.table(), key).map_err(Problem::into_report)?;
         let was_given = key_path::remove(self.table_mut(), &key).is_some();

@@ -1,5 +1,9 @@
 //! [`Draft`]: a scene's TOML text, its [normalized](super::normalize) table of values, and any *overrides*, which are
 //! values that were set after the text was parsed, as by `--set`.
+//!
+//! To *normalize* is to give names and values their canonical spelling and type, by the tree of declared keys at
+//! [`ROOT`]. `fold_name` drops a name's letter case and separators. A [`Problem`] names the key at fault (`""` for
+//! none), and a [`Report`] also locates it. An *object* is a planet or a star, and a *dump* is a GRMHD output file.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -274,14 +278,16 @@ impl Draft {
     /// Checks the settings. A GRMHD snapshot first takes the spin from its (first) dump.
     fn build_scene(&self, files: &dyn Resolver, earlier: Option<&Scene>) -> Result<Scene, Problem> {
         let mut settings = self.settings()?;
+        // A still shows only the first dump, which is the one at the start of an animation.
+        let (max_count, fraction_played) = (1, 0.0);
         let dumps = match earlier
             .and_then(|scene| DumpSequence::from_earlier_scene(&settings, self.folder(), scene))
         {
-            None => DumpSequence::find(&settings, self.folder(), files, 1)?,
+            None => DumpSequence::find(&settings, self.folder(), files, max_count)?,
             reused => reused,
         };
         if let Some(dumps) = dumps {
-            dumps.apply(0.0, &mut settings);
+            dumps.apply(fraction_played, &mut settings);
         }
         check::scene(&settings, self.folder())
     }

@@ -1,5 +1,8 @@
 //! The input files that a scene names, such as textures and star catalogs: listing them, rewriting their paths, and
 //! reporting one that cannot be loaded. A path in a scene is relative to the scene file's folder.
+//!
+//! A [`Draft`] is a scene's editable TOML. A [`Key`] declares one of its settings, with the fixed strings (*words*)
+//! that it accepts, and [`ROOT`] is the tree of all keys. `[[object]]` is the array of planets and stars.
 
 use std::path::{Path, PathBuf};
 

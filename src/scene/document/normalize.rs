@@ -5,6 +5,10 @@
 //! with any separators. An integer may stand for a float and the reverse, and a number or a boolean may be in quotes.
 //! The result has one spelling and one type for each. An unknown key, or a value that its [`Key`] does not allow, is a
 //! [`Problem`]. Each `path` parameter is the dotted path of the value, for messages.
+//!
+//! A `Key` declares what one setting or table accepts, and [`ROOT`] is the tree of them all. A key that `repeats` is an
+//! array of tables, a `whole` one takes only integers, `takes_flag` means a boolean, `inline` lists the inline tables
+//! that it takes, and `colors` is the most hex colors. `word_like` finds the word that a misspelling stands for.
 
 use toml::{Table, Value};
 

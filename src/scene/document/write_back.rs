@@ -1,8 +1,8 @@
-//! Writing a [`Draft`]'s changes back into its text, while keeping the comments, order and spellings of everything
-//! else.
+//! Writing the changes to a [`Draft`], a scene's editable TOML, back into its text, while keeping the comments, order
+//! and spellings of everything else. A name may be spelled in any letter case and with any separators.
 //!
-//! The [normalized](super::normalize) table of the original text is compared with the draft's present one, and only the
-//! differences are applied to a `toml_edit` document.
+//! The [normalized](super::normalize) table of the original text, which has the canonical spellings, is compared with
+//! the draft's present one, and only the differences are applied to a `toml_edit` document.
 
 use toml::{Table, Value};
 use toml_edit::{DocumentMut, Item, TableLike};
@@ -23,7 +23,8 @@ impl Draft {
     pub fn to_text(&self) -> String {
         let written = Self::parse(self.text()).ok().zip(self.text().parse::<DocumentMut>().ok());
         let Some((written, mut document)) = written else { return self.table().to_string() };
-        apply_difference(document.as_table_mut(), written.table(), self.table(), true);
+        let is_root = true;
+        apply_difference(document.as_table_mut(), written.table(), self.table(), is_root);
         document.to_string()
     }
 }
@@ -64,7 +65,8 @@ fn with_header(value: toml_edit::Value) -> Item {
 fn update_in_place(item: &mut Item, old: &Value, new: &Value) -> Option<()> {
     match (old, new) {
         (Value::Table(old), Value::Table(new)) => {
-            apply_difference(item.as_table_like_mut()?, old, new, false)
+            let is_root = false;
+            apply_difference(item.as_table_like_mut()?, old, new, is_root)
         }
         (Value::Array(old), Value::Array(new))
             if old.len() == new.len() && new.iter().all(Value::is_table) =>

@@ -1,7 +1,8 @@
 //! The scene keys as data: a tree of [`Key`]s, read from the JSON schema that `schemars` derives from [`Settings`].
 //!
-//! Normalization, error messages, the studio's controls and the reference in `docs/scene.md` all use this tree. A
-//! *word* is one of the fixed strings that a key accepts, such as `"free-fall"`.
+//! A *key* is one setting of a scene's TOML file, such as `camera.r`, and a *word* is one of the fixed strings that a
+//! key accepts, such as `"free-fall"`. Parsing, error messages, the controls of the studio (the web editor) and the
+//! reference in `docs/scene.md` all use this tree.
 
 use std::sync::LazyLock;
 
@@ -119,7 +120,7 @@ impl Key {
         &ROOT.members
     }
 
-    /// The key at a dotted path such as `camera.r` or `object.2.radius`. Animatable in the path are skipped.
+    /// The key at a dotted path such as `camera.r` or `object.2.radius`. Numbers in the path are skipped.
     pub fn at(path: &str) -> Option<&'static Key> {
         let mut names = path.split('.').filter(|name| name.parse::<usize>().is_err());
         names.try_fold(&*ROOT, |table, name| table.member(name))

@@ -1,4 +1,7 @@
 //! Generates the key reference in `docs/scene.md` from the settings, and tests that the file is up to date.
+//!
+//! A [`Key`] declares one setting of a scene file, or a table of them, and [`ROOT`] holds the tables. A key's `words`
+//! are the fixed strings that it accepts, and `inline` the inline tables, each with its description.
 
 use super::{Key, ROOT, format_number};
 

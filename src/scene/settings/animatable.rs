@@ -33,12 +33,14 @@ impl Animatable for u32 {
     }
 }
 
+/// Keyframes give the camera's motion as a velocity along r, θ and φ.
 impl Animatable for Motion {
     fn set(&mut self, _: &str, components: &[f64]) {
         *self = components.try_into().map_or(*self, Self::Velocity);
     }
 }
 
+/// The scene's planets and stars. A key starts with the object's number, counted from 1, as in `2.radius`.
 impl Animatable for Vec<Object> {
     fn set(&mut self, key: &str, components: &[f64]) {
         let (number, key) = key.split_once('.').unwrap_or_default();
@@ -56,6 +58,7 @@ impl<T: Animatable + Default> Animatable for Option<T> {
     }
 }
 
+/// A setting that is either `"auto"` or a given number.
 impl<T: Animatable + Default> Animatable for OrAuto<T> {
     fn set(&mut self, key: &str, components: &[f64]) {
         let mut given = T::default();

@@ -1,4 +1,6 @@
-//! The keys of `[animation]` and `[[keyframe]]`.
+//! The keys of a scene file's `[animation]` and `[[keyframe]]` tables. Time in the scene is in M, the hole's mass.
+//!
+//! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,7 @@
-//! The keys of `[camera]`, and the geometry that follows from them. Angles are in degrees, and lengths and times in M.
+//! The keys of a scene file's `[camera]` table, and the geometry that follows from them. Angles are in degrees, and
+//! lengths and times in M, the hole's mass. `[move]` is the table that imports a camera's animation from a file.
+//!
+//! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 
 use nalgebra::{Rotation3, Vector3};
 use schemars::JsonSchema;

@@ -1,4 +1,7 @@
-//! The keys of `[move]`: a camera animation in another program's file, and the conventions of that file.
+//! The keys of a scene file's `[move]` table: a camera animation in another program's file (glTF, or Nuke's `.chan`),
+//! and the conventions of that file. M, the hole's mass, is the scene's unit of length.
+//!
+//! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 
 use std::path::PathBuf;
 

@@ -27,11 +27,12 @@ impl HexColor {
             6 => digits.iter().fold(0, |code, digit| code << 4 | digit),
             _ => return None,
         };
+        // `palette` decodes each 0xRRGGBB from sRGB.
         let [color] = palette([code]);
         Some(color)
     }
 
-    /// The color in linear RGB. Text that is no color gives black, but a draft has already refused any such text.
+    /// The color in linear RGB. Text that is no color gives black, but parsing a scene refuses any such text.
     pub fn to_linear(&self) -> Linear {
         Self::parse(&self.0).unwrap_or_default()
     }

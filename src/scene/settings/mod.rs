@@ -1,8 +1,8 @@
-//! The declaration of every scene key: [`Settings`] and its tables, which a draft's TOML deserializes into.
+//! The declaration of every key of a scene file: [`Settings`] and its tables, which the file's TOML deserializes into.
 //!
 //! The doc comments, defaults and ranges here are the only definition of the keys. The range checks, the JSON schema,
-//! the studio's help and `docs/scene.md` are all made from them, so the doc comment of a key or of a variant is written
-//! for users. Whether the values are valid together is decided in [`check`](super::check).
+//! the help in the studio (the web editor) and `docs/scene.md` are all made from them, so the doc comment of a key or
+//! of a variant is written for users. Whether the values are valid together is decided in [`check`](super::check).
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::kerr;
 use crate::shade::{Catalog, SkyTexture};
 
 /// Declares one TOML table as a struct, from lines of the form `key: Type = default`. It derives the serialization and
-/// the schema, and implements `Default` and [`Animatable`].
+/// the schema, and implements `Default` and [`Animatable`], by which keyframes set a key.
 macro_rules! table {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $key:ident: $type:ty = $default:expr,)* }) => {
         #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -137,7 +137,7 @@ impl Settings {
     }
 
     /// Whether the scene has a visible disk in physical units (with an `accretion_rate`). No sky or stars are drawn
-    /// then, since only the polarized observer's rays see that disk, and it could not hide them.
+    /// then: that disk is traced by separate rays, those of polarized transfer, so it could not hide them.
     pub fn has_thermal_disk(&self) -> bool {
         self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
@@ -161,6 +161,7 @@ impl Settings {
         })
     }
 
+    /// The star catalog. By default the Milky Way comes with the built-in bright stars, and any other sky with none.
     pub fn catalog(&self) -> Catalog {
         let is_milky_way = self.sky_texture() == SkyTexture::MilkyWay;
         self.stars.catalog.clone().filter(|_| !self.has_thermal_disk()).unwrap_or(if is_milky_way {
@@ -170,6 +171,7 @@ impl Settings {
         })
     }
 
+    /// The number of random faint stars that are added to the catalog's.
     pub fn faint_stars(&self) -> u32 {
         self.stars
             .faint
@@ -177,13 +179,14 @@ impl Settings {
             .unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
     }
 
+    /// The fraction of all light that the lens scatters as glare.
     pub fn glare(&self) -> f64 {
         self.film.glare.unwrap_or(if self.is_telescope_image() { 0.0 } else { 0.2 })
     }
 
     /// A copy in which the numeric defaults that depend on other keys are filled in, and absent tables are present with
-    /// their defaults. It is for looking up values, and not for rendering. `motion = "fido"` becomes a velocity of
-    /// zero, from which a keyframed velocity can start.
+    /// their defaults. It is for looking up values, and not for rendering. `motion = "fido"`, at rest relative to the
+    /// local ZAMO, becomes a velocity of zero, from which a keyframed velocity can start.
     pub fn with_defaults(&self) -> Self {
         let mut filled = self.clone();
         filled.camera.fov = Some(self.camera.fov());

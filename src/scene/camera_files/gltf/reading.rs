@@ -1,7 +1,9 @@
 //! Reads a camera from a glTF 2.0 file: samples its world transform and its field of view once for each frame, through
 //! the animation of all its ancestor nodes.
 //!
-//! An error is a clause about the file, to follow "cannot read FILE:".
+//! [`FileConventions`] gives the scene's frame rate, the image's aspect ratio and any name of the camera to read. A
+//! *sidecar* is an external buffer file, and a [`Pose`]'s field of view is the horizontal one. An error is a clause
+//! about the file, to follow "cannot read FILE:".
 
 use nalgebra::{DVector, Matrix3, Matrix4, Quaternion, UnitQuaternion, Vector3};
 

@@ -1,4 +1,5 @@
-//! Writes a glTF 2.0 file that holds one animated camera, with a key for each frame.
+//! Writes a glTF 2.0 file that holds one animated camera, with a key for each frame. A [`Pose`]'s field of view is the
+//! horizontal one, and [`FileConventions`] gives the frame rate and the image's width over its height.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
