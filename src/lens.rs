@@ -2,7 +2,8 @@
 //! game.
 //!
 //! The bend is a fit to the exact Schwarzschild deflection, and is our own (see `docs/lens.md`). It applies inside a
-//! sphere of radius S. `shaders/lens.glsl` is the same model for a GPU, and takes its coefficients from here.
+//! sphere of radius S. `shaders/lens.glsl` is the same model for a GPU, and takes its coefficients from here. Lengths
+//! are in units of the hole's mass M, and `V` is one number, or one per SIMD lane.
 
 use std::f64::consts::PI;
 
@@ -79,7 +80,7 @@ impl Lens {
     /// The angle in radians by which a line of sight is bent, and whether the hole captures it.
     ///
     /// The line's nearest point is at the distance `miss` from the center. `start` is the camera's position along the
-    /// line from that point, which is negative if the hole is ahead.
+    /// line from that point, which is negative if the hole is ahead. `camera_r` is its distance from the center.
     ///
     /// For a camera inside the sphere, some of the bending lies on the side of the camera that is away from the nearest
     /// point. That part, `outer_part`, has the weak-field form, scaled by the deflection at the camera's own radius,

@@ -110,18 +110,21 @@ impl LineProfile {
         theta: Degrees,
         Emission { index, limb, flux }: Emission,
     ) -> Option<Self> {
-        let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, Degrees(0.0))? };
+        // `Optics` is all that decides where rays go. A distant camera's pixels are 1 M wide on the screen.
+        let roll = Degrees(0.0);
+        let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, roll)? };
         // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
         let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {
             let points = ring_points(ring, disk.outer + SCREEN_MARGIN);
             let mut flux = Vec::new();
             for (ray, [x, y]) in Tracer::new(&optics).map(&points).rays().zip(points) {
-                let Some((_, hit)) = disk.first_hit(&ray) else { continue };
+                let Some((_image_order, hit)) = disk.first_hit(&ray) else { continue };
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, LAST_BIN) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
-                // μ is the cosine of the angle of emission. In the plane, the photon's momentum across it is √Q/r.
+                // μ is the cosine of the angle of emission. In the plane, the photon's momentum across it is √Q/r,
+                // where Q is Carter's constant. `optics.size` is that of the picture, which is one pixel.
                 let mu =
                     || optics.camera.photon_at(optics.size, [x, y]).carter.max(0.0).sqrt() * g / r;
                 let darkening = if limb == Limb::None { 1.0 } else { limb.intensity(mu()) };

@@ -71,7 +71,7 @@ pub struct Sky {
 pub struct Stars {
     /// The catalog of stars.
     pub catalog: Catalog,
-    /// Which of the catalog's columns are read.
+    /// Which columns of a CSV catalog are read.
     pub columns: Columns,
     /// How many random faint stars are added.
     pub faint: u32,
@@ -81,8 +81,8 @@ pub struct Stars {
     pub brightness: f64,
 }
 
-/// The settings that shading depends on. They can change without a new trace, unless the scene has a volume, whose
-/// radiance is gathered as rays are traced.
+/// The settings that shading depends on. They can change without a new trace, unless the scene has a volume (a
+/// participating medium), whose radiance is gathered as rays are traced.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     /// The panorama behind everything.
@@ -104,7 +104,8 @@ pub struct Look {
 }
 
 impl Look {
-    /// What matter is told about the view, given the loaded GRMHD snapshot if there is one.
+    /// What matter is told about the view, given the loaded GRMHD snapshot if there is one. `step_refinement` is a
+    /// factor on the number of ray-marching steps.
     pub(crate) fn view_context(
         &self,
         optics: &Optics,
@@ -119,11 +120,12 @@ impl Look {
         }
     }
 
+    /// Which effects of the frequency shifts are shown, and how strongly.
     pub(crate) fn shift_model(&self) -> ShiftModel {
         ShiftModel::new(self.shifts, self.shift_strength)
     }
 
-    /// The rotation from a direction in a ray map, which is traced from φ = 0, to the panorama's frame.
+    /// The rotation to the panorama's frame from a direction in a ray map: the stored ends of rays traced from φ = 0.
     pub(crate) fn panorama_from_map(&self) -> Rotation3<f64> {
         self.sky.turn.rotation().inverse()
             * Rotation3::from_axis_angle(&Vector3::z_axis(), self.azimuth.radians())

@@ -1,7 +1,8 @@
 //! Color lookup tables (LUTs), as a colorist exports them, from display-encoded RGB to display-encoded RGB.
 //!
-//! `assets` reads them from `.cube` files, and the film applies one last, in a [kernel](crate::kernel) with one pixel
-//! per SIMD lane.
+//! `assets` reads them from `.cube` files, and the film (the post-processing stage) applies one last, in a
+//! [kernel](crate::kernel) with one pixel per SIMD lane. `V` is a float per lane, and `Index(i).gather_vec4` reads each
+//! lane's entry i.
 
 use crate::kernel::{Bundle, Index, LookupTable, Real, Vector, inlined, unrolled};
 

@@ -1,5 +1,6 @@
 //! Elementary functions for [kernels](crate::kernel), with one value per SIMD lane, and a few numerical helpers for the
-//! host.
+//! host: the ordinary Rust code that launches kernels. `x.splat(c)` and `x.constant(c)` put c in every lane, whatever x
+//! is, and `x.exp2_int()` is 2ˣ for an integer x.
 //!
 //! Each transcendental function is a range reduction followed by a Taylor series, with as many terms as the lanes'
 //! precision needs. Errors are about 10⁻⁶ in `f32` and 10⁻¹⁴ in `f64`.
@@ -211,6 +212,7 @@ mod tests {
     struct Errors<'a> {
         /// The arguments x and y, and then each function's reference value as the sum of two `f32`s.
         given: &'a SoaBuffer<[[f64; 2]; 7]>,
+        /// Each function's error: relative for `exp` and the inverse tenth root, and absolute for the others.
         found: SoaBuffer<[f64; 6]>,
     }
 

@@ -2,7 +2,8 @@
 //! use.
 //!
 //! The metric is g_μν = η_μν + 2H l_μ l_ν, where η is flat, H = r/ρ², and l = (1, 1, 0, −a sin²θ) is null. A *slice* is
-//! a surface of constant Kerr–Schild time. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
+//! a surface of constant Kerr–Schild time. `V` is one number, or one per SIMD lane (see [`crate::kernel`]). Units have
+//! G = c = M = 1, a is the spin, and `v.add_scaled(w, s)` is v + s w.
 
 use super::BlackHole;
 use crate::kernel::{Bundle, Number, Vector};

@@ -1,6 +1,7 @@
 //! The Kerr metric in Boyer–Lindquist coordinates, split into space and time as the FIDO sees it.
 //!
-//! The FIDO (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ.
+//! The FIDO (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ. Units have
+//! G = c = M = 1, and a is the spin. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
 
 use super::BlackHole;
 use crate::kernel::Number;

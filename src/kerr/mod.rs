@@ -2,7 +2,8 @@
 //!
 //! These are closed forms that know nothing of cameras, rays or files. Coordinates are Boyer–Lindquist unless they are
 //! called *ingoing*: ingoing Kerr–Schild coordinates have the same r and θ, and a t and φ that are regular at the
-//! horizon. The *FIDO* (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ.
+//! horizon. The *FIDO* (fiducial observer) is the zero-angular-momentum observer, or ZAMO, at fixed r and θ. `V` is one
+//! number, or one per SIMD lane.
 
 mod kerr_schild;
 mod metric;

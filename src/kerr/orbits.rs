@@ -2,7 +2,8 @@
 //!
 //! Orbits in the equatorial plane run toward +φ, so a negative spin makes them retrograde. The FIDO is the
 //! zero-angular-momentum observer (ZAMO), and the metric's symbols are those of [`Metric`](super::Metric). `V` is one
-//! number, or one per SIMD lane (see [`crate::kernel`]).
+//! number, or one per SIMD lane (see [`crate::kernel`]). Units have G = c = M = 1, a is the spin, and `scaled_delta` is
+//! Δ/r² as a function of u = 1/r.
 
 use std::f64::consts::PI;
 
@@ -137,8 +138,8 @@ impl GasFlow {
         Self { hole, isco, isco_three_halves: isco * isco.sqrt() }
     }
 
-    /// The radius of the circular orbit with which a pattern in the gas at `r` is carried around. Inside the ISCO that
-    /// is the ISCO, which is chosen for looks: the true rate of the plunge would wind any pattern up.
+    /// The radius of the circular orbit with which a pattern in the gas at `r`, its turbulence or texture, is carried
+    /// around. Inside the ISCO that is the ISCO, chosen for looks: the plunge's true rate would wind any pattern up.
     #[inline(always)]
     fn pattern_radius<V: Number>(self, r: V) -> V {
         r.at_least(self.isco)

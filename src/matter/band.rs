@@ -12,7 +12,7 @@ pub struct Band {
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
-    /// The full width at half maximum of the telescope's beam, in radians.
+    /// The full width at half maximum of the telescope's beam (its point-spread function), in radians.
     pub beam: f64,
     /// The janskys per steradian in one unit of the intensity that rays accumulate. Each emitter chooses a unit that
     /// suits `f32`.
@@ -20,7 +20,7 @@ pub struct Band {
 }
 
 impl Band {
-    /// The angle that one M subtends on the observer's sky, in radians.
+    /// The angle that one M, the gravitational radius GM/c², subtends on the observer's sky, in radians.
     pub fn angular_scale(&self) -> f64 {
         gravitational_radius(self.mass) / (self.distance * PARSEC)
     }

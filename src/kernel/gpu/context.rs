@@ -2,8 +2,9 @@
 //! and from it.
 //!
 //! Commands collect in a [`CommandBatch`], which is submitted to a [`Driver`] when the host needs a result or has much
-//! to upload. Sizes are in 32-bit words, a *heap* is one GPU buffer (see [`memory`](super::memory)), and `width` is the
-//! number of columns of an [`SoaStorage`].
+//! to upload. Sizes are in 32-bit words, and a *heap* is one GPU buffer (see [`memory`](super::memory)). A *launch*
+//! runs one compute kernel, whose code is *recorded* as WGSL, and a *run* is all the launches of one call of
+//! [`Gpu::run`](super::Gpu::run). An [`SoaStorage`] holds `length` records as `width` columns of `stride` words each.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -110,12 +111,12 @@ impl GpuContext {
         }
     }
 
-    /// The index of a recording's shader, which is compiled if it is new.
+    /// The index of a recording's shader, which is compiled if it is new. `kernel` is the kernel's name.
     pub fn shader_index(&mut self, kernel: &'static str, recording: &Recording) -> usize {
         if let Some(&index) = self.shader_by_fingerprint.get(&recording.fingerprint) {
             return index;
         }
-        // Equal text may have another fingerprint, since that hashes the addresses of templates.
+        // Equal text may have another fingerprint, since that hashes the addresses of the statements' format strings.
         let shader = (kernel, recording.to_wgsl());
         let index = self.shaders.iter().position(|known| *known == shader).unwrap_or_else(|| {
             self.call_driver(|driver, _| driver.compile(&shader));
@@ -170,7 +171,8 @@ impl GpuContext {
     ) -> Option<&'a Allocation> {
         if storage.gpu_allocation.get().is_none() && storage.stride > 0 {
             let words = storage.stride as usize * width;
-            let allocation = self.allocator.allocate(heap_for(width), words, 0);
+            let keep_free = 0;
+            let allocation = self.allocator.allocate(heap_for(width), words, keep_free);
             let allocation = self.attach_allocation(storage, allocation, words)?;
             if storage.host_data.is_empty() {
                 self.batch.clear(allocation.address(0), words as u32);
@@ -181,15 +183,16 @@ impl GpuContext {
         storage.gpu_allocation.get()
     }
 
-    /// Gives a new storage an uninitialized allocation in one of the [`UNBOUND_HEAPS`].
+    /// Gives a new storage an uninitialized allocation in one of the [`UNBOUND_HEAPS`], which only copies can access.
     pub fn allocate_unbound(&mut self, storage: &SoaStorage, width: usize) {
-        let words = storage.stride as usize * width;
-        let allocation =
-            UNBOUND_HEAPS.into_iter().find_map(|heap| self.allocator.allocate(heap, words, 0));
+        let (words, keep_free) = (storage.stride as usize * width, 0);
+        let allocation = UNBOUND_HEAPS
+            .into_iter()
+            .find_map(|heap| self.allocator.allocate(heap, words, keep_free));
         self.attach_allocation(storage, allocation, words);
     }
 
-    /// Gives a storage its new allocation, or records `OutOfMemory` if the allocator found none.
+    /// Gives a storage its new allocation and has the heap grow to hold it, or records `OutOfMemory` if there is none.
     fn attach_allocation<'a>(
         &mut self,
         storage: &'a SoaStorage,

@@ -1,7 +1,8 @@
 //! The handle to an open GPU, and the thread-local state that sends this thread's kernel launches to it.
 //!
 //! [`Gpu::run`] moves the GPU's [`GpuContext`] into a thread-local, as OpenGL makes a context current. So buffers and
-//! kernels need no reference to a device. In the functions on [`SoaStorage`], `width` is its number of columns.
+//! kernels need no reference to a device. A *launch* runs one compute kernel, and the *host* is the CPU. An
+//! [`SoaStorage`] holds records as a structure of arrays, and `width` is its number of columns.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -63,7 +64,7 @@ impl Gpu {
 /// Whether launches on this thread go to a GPU.
 #[inline]
 pub fn is_active() -> bool {
-    // The constant lets a build without a driver drop the code that records each kernel.
+    // `cfg!` is a constant, so a build without a driver drops the code that turns each kernel into WGSL.
     cfg!(feature = "gpu") && IS_ACTIVE.get()
 }
 
@@ -105,7 +106,7 @@ pub fn copy(
     with_context(|context| context.copy(from, records, (to, start), width));
 }
 
-/// Allocates a new storage in a heap that is not bound to shaders, which leaves the bound heaps free.
+/// Allocates a new storage in a heap (a GPU buffer) that is not bound to shaders, which leaves the bound heaps free.
 pub fn allocate_unbound(storage: &SoaStorage, width: usize) {
     with_context(|context| context.allocate_unbound(storage, width));
 }

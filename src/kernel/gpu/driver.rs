@@ -1,8 +1,10 @@
 //! The [`Driver`] that executes commands through wgpu, and the adapters that it can be opened on. It stays within
 //! WebGPU's default limits, so it also runs in a browser.
 //!
-//! Each [heap](super::memory) is one wgpu buffer, and all shaders share one bind group layout. In error messages "it"
-//! is the GPU, which the caller names.
+//! Each [heap](super::memory) is one wgpu buffer, known by its index. Shaders share one bind group layout, which has
+//! the heaps up to `READBACK`: those for structure-of-arrays data, for lookup tables, for uploads and for results. The
+//! host maps only `READBACK_STAGING`, and the `UNBOUND_HEAPS` serve only copies. In error messages "it" is the GPU,
+//! which the caller names.
 
 use std::sync::{Arc, OnceLock};
 
@@ -274,6 +276,7 @@ impl Driver for WgpuDriver {
             self.device.destroy();
         }
         let mut encoder = self.device.create_command_encoder(&Default::default());
+        // The heaps that shaders and readbacks need must exist even when they are empty.
         for (heap, &words) in batch
             .heap_sizes
             .iter()
@@ -303,6 +306,7 @@ impl Driver for WgpuDriver {
                 Command::Dispatch { shader, uniforms, groups } => {
                     let mut pass = encoder.begin_compute_pass(&Default::default());
                     pass.set_pipeline(&self.pipelines[shader]);
+                    // `uniforms` is an offset in words, and the dynamic offset is in bytes.
                     pass.set_bind_group(0, &bind_group, &[4 * uniforms]);
                     pass.dispatch_workgroups(groups, 1, 1);
                 }

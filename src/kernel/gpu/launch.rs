@@ -1,4 +1,7 @@
-//! One launch of a kernel on a GPU: record it, dispatch it, and read back its results.
+//! One launch of a compute kernel on a GPU: record it as WGSL, dispatch it, and read back its results.
+//!
+//! An *item* is the work of one shader invocation. A [`Pass`] is one call of the kernel's Rust code on symbolic
+//! numbers, which visits every buffer that the kernel uses: to record it, to upload pages, or to deliver results.
 //!
 //! A shader cannot allocate. So if it overflows a work queue, or reads a page of a lookup table that is not resident,
 //! the host grows the queue or uploads the pages, and tries again. Slow work is split into short dispatches, since a
@@ -27,7 +30,8 @@ const PROBE_ITEMS: usize = 1 << 15;
 const TARGET_DISPATCH_TIME: Duration = Duration::from_millis(100);
 /// Uniforms begin at a multiple of this many words (256 bytes), as WebGPU requires.
 const UNIFORM_ALIGNMENT: usize = 64;
-/// A kernel that calls `scatter_add` is run once for each phase of `add_exactly` in `recorder/frame.wgsl`.
+/// A kernel that calls `scatter_add` is run once for each phase of `add_exactly` in `recorder/frame.wgsl`, which makes
+/// a sum independent of the order of its terms.
 const EXACT_SUM_PHASES: u32 = 3;
 
 /// What a kernel's items are like, which decides how its queues are sized and its dispatches are split.
@@ -142,12 +146,13 @@ impl GpuContext {
         if workload == Workload::SlowRays && items.len() > PROBE_ITEMS {
             params.groups_taken = (INTERLEAVE_PERIOD * PROBE_ITEMS as u32 / (end - first)).max(1);
         }
-        // Each dispatch but the last is timed, and sets the size of the next.
+        // A dispatch runs `groups_taken` of every `INTERLEAVE_PERIOD` workgroups, after the `groups_skipped` that have
+        // run. Each dispatch but the last is timed, and sets the size of the next.
         while params.groups_skipped + params.groups_taken < INTERLEAVE_PERIOD {
             self.submit();
             let started = Instant::now();
             self.dispatch_part(shader, recording, params);
-            self.wait(0);
+            self.wait(0); // Reads no words back.
             let affordable_groups = f64::from(params.groups_taken)
                 * TARGET_DISPATCH_TIME.div_duration_f64(started.elapsed());
             params.groups_skipped += params.groups_taken;
@@ -165,7 +170,7 @@ impl GpuContext {
         readback_words > 0 && self.error.is_none()
     }
 
-    /// Queues one dispatch, with its slices and its uniforms.
+    /// Queues one dispatch, and uploads its uniforms and the host slices that the kernel reads.
     fn dispatch_part(&mut self, shader: usize, recording: &Recording, params: DispatchParams) {
         let batch = &mut self.batch;
         let (_, slices_offset) = batch.push_upload(bytemuck::cast_slice(&self.bindings.slice_data));

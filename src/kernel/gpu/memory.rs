@@ -12,11 +12,12 @@ use range_alloc::RangeAllocator;
 /// The greatest size of a heap: 128 MiB, which is WebGPU's default limit on a storage binding.
 pub const HEAP_WORDS: u32 = 1 << 25;
 
-/// The number of heaps, from 0 on, that hold [`SoaBuffer`](crate::kernel::SoaBuffer)s.
+/// The number of heaps, from 0 on, that hold structure-of-arrays buffers ([`SoaBuffer`](crate::kernel::SoaBuffer)).
 pub const SOA_HEAPS: usize = 5;
-/// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the pool of their pages.
+/// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the cache of pages of those that do not fit whole.
 pub const TABLES: usize = 5;
-/// The upload buffer, which holds all that the host sends with one batch: uniforms, slices, and data for other heaps.
+/// The upload buffer, which holds all that the host sends with one batch: uniforms, the Rust slices that kernels read,
+/// and data for other heaps.
 pub const UPLOAD: usize = 6;
 /// The readback buffer, in which shaders write what the host must learn. It is all zeros between launches.
 pub const READBACK: usize = 7;
@@ -32,7 +33,8 @@ pub const UNBOUND_HEAPS: Range<usize> = 10..22;
 const ZERO_WORDS: u32 = 64;
 
 /// The heap for SoA buffers whose records have `width` components. A shader's text names the heap, so the choice must
-/// follow from the record's type, and not from where there is space. The limits spread a tile's buffers about evenly.
+/// follow from the record's type, and not from where there is space. The numbers are the widest record of each heap but
+/// the last, and spread the buffers that render one tile of a picture about evenly.
 pub fn heap_for(width: usize) -> usize {
     [4, 5, 13, 16].partition_point(|&widest| widest < width)
 }

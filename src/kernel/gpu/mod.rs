@@ -1,8 +1,8 @@
 //! The GPU back end of the [kernel language](crate::kernel), through WGSL compute shaders.
 //!
-//! Within [`Gpu::run`], each launch on that thread is recorded as a shader and dispatched, and buffers live on the
-//! device. So the host code that sizes buffers and launches kernels is the same as for the CPU. What a kernel accesses
-//! decides what is transferred:
+//! Within [`Gpu::run`], each *launch* (one run of a kernel over its work items) on that thread is recorded as a shader
+//! and dispatched, and buffers live on the device. So the host code that sizes buffers and launches kernels is the same
+//! as for the CPU. What a kernel accesses decides what is transferred:
 //!
 //! | a kernel accesses | on a GPU |
 //! | --- | --- |
@@ -15,7 +15,8 @@
 //! depend on that order.
 //!
 //! One launch goes through these modules: [`mod@launch`] drives it, [`recorder`] turns the kernel into WGSL, [`bind`]
-//! places its buffers in the heaps of [`memory`], [`context`] batches the commands, and `driver` gives them to wgpu.
+//! places its buffers in the heaps (large GPU buffers) of [`memory`], [`context`] batches the commands, and `driver`
+//! gives them to wgpu.
 
 mod bind;
 mod bindings;

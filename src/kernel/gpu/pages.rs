@@ -21,8 +21,8 @@ pub const POOL_WORDS: usize = POOL_PAGES * (PAGE_WORDS + OVERLAP_WORDS);
 pub struct Residency {
     /// The whole copies, one for each GPU on which the table fits.
     pub(super) allocations: Mutex<Vec<Allocation>>,
-    /// A page table for each live [generation](PagePool::generation) of a pool: the offset of each page in the heap, or
-    /// 0 if the page is not resident.
+    /// A page table for each live [generation](PagePool::generation) of a pool: the offset of each page, in words of
+    /// the GPU buffer that holds all tables, or 0 if the page is not resident.
     pub(super) page_tables: Mutex<Vec<(Weak<()>, Vec<u32>)>>,
 }
 

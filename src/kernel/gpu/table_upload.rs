@@ -1,5 +1,9 @@
 //! Uploads [lookup tables](crate::kernel::LookupTable) to a GPU: whole if they fit, and otherwise [page by
-//! page](super::pages) into a pool. Offsets are in 32-bit words of the [`TABLES`] heap.
+//! page](super::pages) into a pool. Offsets are in 32-bit words of the [`TABLES`] heap, one GPU buffer, and an
+//! *address* is a pair of a heap and an offset.
+//!
+//! A table's [`Residency`] records where it is on each GPU. The pool's *generation* changes whenever it is emptied,
+//! which invalidates its page tables. A page's *overlap* repeats the start of the next, so that no read spans two.
 
 use std::sync::{Arc, PoisonError};
 
@@ -22,6 +26,7 @@ impl GpuContext {
         let words = bytes.len() / 4 + OVERLAP_WORDS;
         let keep_free = if self.page_pool.is_some() { 0 } else { POOL_WORDS as u32 };
         let allocation = self.allocator.allocate(TABLES, words, keep_free)?;
+        // Grow the heap to hold the allocation.
         self.batch.require(allocation.address(0), words as u32);
         self.upload(bytes, allocation.address(0));
         Some(allocations.push_mut(allocation).address(0).1)
@@ -68,7 +73,8 @@ impl GpuContext {
     }
 
     fn new_pool(&mut self) -> Option<PagePool> {
-        let Some(allocation) = self.allocator.allocate(TABLES, POOL_WORDS, 0) else {
+        let keep_free = 0;
+        let Some(allocation) = self.allocator.allocate(TABLES, POOL_WORDS, keep_free) else {
             self.error.get_or_insert(GpuError::OutOfMemory);
             return None;
         };

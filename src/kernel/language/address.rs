@@ -6,7 +6,9 @@
 //! | [`UniformIndex`] | the same record | a broadcast |
 //! | [`Index`] | any record | a gather |
 //!
-//! A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive items.
+//! A *record* is an element of a structure-of-arrays buffer, and is read as a [`Bundle`]: a struct, tuple or array of
+//! numbers. `V` is one float per lane. A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive
+//! items, and a *launch* is one run of a kernel over all its items.
 
 use crate::kernel::{Bundle, GatherSource, Real, SoaStorage, Vector};
 
@@ -21,7 +23,7 @@ pub trait Address<V: Real>: Copy {
 /// The work items that one call of a kernel handles, one per lane. A launch numbers its items from 0.
 #[derive(Clone, Copy)]
 pub struct Item<V: Real> {
-    /// The items' position in a buffer.
+    /// The items' position in a buffer: on the CPU, the index of the first lane's item.
     pub(crate) cursor: V::Cursor,
     /// 0 in every lane, from which other numbers can be constructed.
     pub zero: V,
@@ -67,7 +69,7 @@ impl<V: Real> Item<V> {
         self.zero.load_slice(slice, self.cursor)
     }
 
-    /// Writes each item's element of a slice. On a GPU the element must be 0 beforehand.
+    /// Writes each item's `u32` element of a slice. On a GPU the element must be 0 beforehand.
     #[inline(always)]
     pub fn store(self, slice: &mut [u32], word: V::Word) {
         V::store_slice(word, slice, self.cursor);

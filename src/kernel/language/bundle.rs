@@ -1,7 +1,8 @@
 //! Aggregates of numbers (arrays, tuples and structs) that a [kernel](crate::kernel) treats as a whole: it selects or
 //! interpolates them component by component, carries them through a masked block, and stores them in buffers.
 //!
-//! Each *component* is one [`Number`], and so has a value for every SIMD lane.
+//! Each *component* is one [`Number`], and so has a value for every SIMD lane. `inlined!` forces a closure inline, and
+//! `unrolled!` is an unrolled `for`. The *host* is the ordinary Rust code that launches kernels.
 
 use crate::kernel::{Mask, Number, inlined, unrolled};
 
@@ -79,13 +80,14 @@ pub trait Bundle: Copy {
         )
     }
 
-    /// [`Number::declare_var`] for each component. This and the next three methods serve only the control-flow macros.
+    /// Makes each component a variable that outlives a masked block ([`Number::declare_var`]). This and the next three
+    /// methods serve only the control-flow macros.
     #[inline(always)]
     fn declare_vars(self) -> Self {
         self.map_each(inlined!(|value: Self::V| value.declare_var()))
     }
 
-    /// [`Number::assign_var`] for each component.
+    /// [`Number::assign_var`] for each component: assigns `values` in the lanes that `ran` the block.
     #[inline(always)]
     fn assign_vars(self, ran: <Self::V as Number>::Mask, values: Self) -> Self {
         self.zip_with(

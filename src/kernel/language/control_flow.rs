@@ -1,9 +1,12 @@
 //! Masked control flow: the `if` and the loop of a [kernel](crate::kernel), whose SIMD lanes may diverge.
 //!
 //! On the CPU a block runs for all lanes if any lane needs it, and a select then keeps its results only in the lanes of
-//! the mask. So a block must list the outer variables that it assigns, each a [`Bundle`](crate::kernel::Bundle), and
-//! must mask its own writes to buffers. For a GPU the same macros emit WGSL's `if` and `loop`, and the listed variables
-//! become `var`s.
+//! the mask. So a block must list the outer variables that it assigns, each a [`Bundle`](crate::kernel::Bundle) (a
+//! number, or an aggregate of them), and must mask its own writes to buffers. For a GPU the same macros emit WGSL's
+//! `if` and `loop`, and the listed variables become `var`s.
+//!
+//! On the CPU, `begin_if` and `begin_iteration` test whether any lane is true. For a GPU they emit the opening and
+//! return true, and `end_iteration` returns false, so that a body is recorded just once.
 
 /// `when!(mask => [x, y] { … })` runs a block for the lanes in `mask`. It may assign `x` and `y`, which keep their
 /// values in the other lanes. Without the list it may assign nothing.
@@ -32,7 +35,8 @@ macro_rules! when {
 /// - `repeat!(while condition => [x, y] { … })` repeats in each lane until its condition fails.
 /// - `repeat!(for index in count => [x, y] { … })` counts from 0 up to each lane's own `count`.
 /// - `repeat!(in index from first, while condition => [x, y] { … })` also has a counter, which goes on in the lanes
-///   that have finished. It is thus equal in all lanes, as a [`UniformIndex`](crate::kernel::UniformIndex) requires.
+///   that have finished. It is thus equal in all lanes, as a broadcast read at a
+///   [`UniformIndex`](crate::kernel::UniformIndex) requires.
 macro_rules! repeat {
     (while $condition:expr => [$($name:ident),+] { $($body:tt)* }) => {{
         let mut variables = $crate::kernel::Bundle::declare_vars(($($name,)+));

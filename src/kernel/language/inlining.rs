@@ -1,5 +1,5 @@
 //! Macros that force inlining and unrolling in [kernels](crate::kernel). SIMD code is compiled for the chosen
-//! instruction set only if it is inlined into its launch.
+//! instruction set only if it is inlined into its *launch*: the loop over work items, which has the target features.
 
 /// Marks a closure `#[inline(always)]`, as every closure over a kernel's numbers must be. Stable Rust allows that
 /// attribute only on an argument, hence the call of `identity`.
@@ -27,8 +27,8 @@ macro_rules! unrolled {
     }};
 }
 
-/// Defines one-expression methods, each written `fn name(…) -> T = expression;`, for the back ends. They are
-/// `#[inline(always)]`, or `#[inline(never)]` if the list begins with `never:`.
+/// Defines one-expression methods, each written `fn name(…) -> T = expression;`, for the SIMD and GPU back ends. They
+/// are `#[inline(always)]`, or `#[inline(never)]` if the list begins with `never:`.
 macro_rules! methods {
     ($how:ident: $(fn $name:ident $(<$generic:ident $(: $bound:path)?>)? ($($arguments:tt)*) $(-> $result:ty)? = $body:expr;)*) => {$(
         #[inline($how)]

@@ -4,7 +4,8 @@
 //! This file defines floating-point arithmetic ([`Number`]) and comparison results ([`Mask`]). A value of either has
 //! one element per SIMD lane, and each lane belongs to one work item. [`Real`] adds integers and memory access,
 //! [`bundle`] and [`vector`] group numbers, [`address`] indexes buffers, and [`control_flow`] has the masked `if` and
-//! loop.
+//! loop. The *host* is the ordinary Rust code that launches kernels. For a GPU, a kernel is *recorded*: it is called on
+//! symbolic numbers, whose operations emit WGSL.
 
 pub(super) mod address;
 pub(super) mod bundle;
@@ -95,7 +96,7 @@ pub trait Number:
     /// 2ⁿ, for an integer n within the exponent range of the type.
     fn exp2_int(self) -> Self;
     /// x^−0.1 within 8%, for a positive x, by arithmetic on its bits. It is continuous and nearly free, and serves the
-    /// integrator's step-size control.
+    /// geodesic integrator's step-size control.
     fn approx_inverse_tenth_root(self) -> Self;
     /// Converts to single precision.
     fn narrow(self) -> Self::Single;

@@ -1,8 +1,9 @@
 //! What a [kernel](crate::kernel) has beyond floating-point arithmetic: 32-bit integers, and loads, stores, gathers and
 //! scatters.
 //!
-//! A *record* is a [`Bundle`] of numbers in a structure-of-arrays buffer ([`SoaStorage`]), which has one column for
-//! each component. A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) items.
+//! A *record* is a [`Bundle`] of numbers (a struct, tuple or array) in a structure-of-arrays buffer ([`SoaStorage`]),
+//! which has one column for each component. A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) work items.
+//! A *table* ([`GatherSource`]) is any read-only array.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 

@@ -1,4 +1,7 @@
 //! Small vectors for [kernels](crate::kernel), like GLSL's `vec2` to `vec4`: positions, directions and colors.
+//!
+//! A vector is a [`Bundle`], which a kernel can select and interpolate as a whole, and a [`Record`], which a buffer can
+//! hold. The *host* is the ordinary Rust code that launches kernels, and `unrolled!` is an unrolled `for`.
 
 use std::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
 
@@ -53,6 +56,7 @@ impl<V: Number, const N: usize> Vector<V, N> {
 }
 
 impl<V: Real> Vector<V, 4> {
+    /// Reinterprets four 32-bit words as `f32`s.
     #[inline(always)]
     pub fn from_bits([x, y, z, w]: [V::Word; 4]) -> Self {
         Self([V::from_bits(x), V::from_bits(y), V::from_bits(z), V::from_bits(w)])

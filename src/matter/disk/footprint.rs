@@ -1,8 +1,9 @@
 //! A beam's footprint on the equatorial disk, and stratified sampling of a footprint that one lookup cannot filter
 //! well.
 //!
-//! A footprint is a Gaussian in (r, φ). Splitting it gives a row of *strata*: narrower footprints of equal weight, each
-//! of which is looked up once. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! A *beam* is the cone of rays that one traced ray stands for, and its footprint is a Gaussian in (r, φ). Splitting
+//! that gives a row of *strata*: narrower footprints of equal weight, each of which is looked up once in the disk's
+//! *pattern*, its gas or texture. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::kernel::math::INVERSE_GOLDEN_RATIO;
 use crate::kernel::{Bundle, Real, Vector, repeat};
@@ -93,11 +94,12 @@ impl<V: Real> DiskFootprint<V> {
 }
 
 impl<V: Real> SplitFootprint<V> {
-    /// Thins the strata to one time sample's share of a `budget` of lookups, which all the time samples share.
+    /// Thins the strata to one time sample's share of a `budget` of lookups, which all the time samples share. A time
+    /// sample's `offset` from the middle of the shutter interval, and its `length`, are fractions of that interval.
     ///
     /// Successive time samples then look at different places in each stratum, by a golden-ratio sequence that is
-    /// symmetric about the middle of the shutter interval. The beam's `time_jitter` shifts that sequence, so subpixel
-    /// beams differ too.
+    /// symmetric about the middle of the shutter interval. The beam's `time_jitter`, from −½ to ½, shifts that
+    /// sequence, so subpixel beams differ too.
     #[inline(always)]
     pub fn at_time_sample(
         self,

@@ -1,4 +1,4 @@
-//! `[disk]`: the accretion disk, as glowing gas or as a texture that the gas carries around.
+//! A scene file's `[disk]`: the accretion disk, as glowing gas or as a texture that the gas carries around.
 //!
 //! The disk is rendered in one of three ways:
 //!
@@ -41,6 +41,7 @@ use wedge::BoundingWedge;
 
 /// The sum of the turbulence and the transparency, 1 − opacity, from which the gas fades out fully toward its edges.
 const FULL_EDGE_FADE: f64 = 0.1;
+/// The setting's name in a scene file, by which the loaded texture is also found.
 const TEXTURE_KEY: &str = "disk.texture";
 
 /// A texture for the disk.
@@ -82,8 +83,8 @@ impl Disk {
         ((self.gas.turbulence + 1.0 - self.opacity) / FULL_EDGE_FADE).min(1.0)
     }
 
-    /// The inner disk as a light source for planets. The texture is ignored, so a textured disk lights them as gas at
-    /// the default temperature does.
+    /// The inner disk as a light source for planets: its peak color, temperature and hottest radius. The texture is
+    /// ignored, so a textured disk lights them as gas at the default temperature does.
     pub(super) fn as_light(&self, hole: BlackHole) -> DiskLight {
         let Gas { temperature: kelvin, ref colors, profile, .. } = self.gas;
         let color = colors.first().copied().unwrap_or(Blackbody::new(kelvin as f32).color());
@@ -105,6 +106,7 @@ impl MatterKind for Disk {
         Some(self.edges)
     }
 
+    /// The width of the empty zone at each edge, as a fraction of the radius. It is 0 for a sharp edge.
     fn faded_edge(&self) -> f64 {
         if self.is_textured() || self.edge_fade() < 1.0 {
             0.0
@@ -113,6 +115,7 @@ impl MatterKind for Disk {
         }
     }
 
+    /// The bound on the disk's medium, if it has one.
     fn volume(&self, _: BlackHole) -> Option<Volume> {
         (self.thickness > 0.0).then(|| Volume::thick_disk(self.edges, self.thickness))
     }
@@ -129,10 +132,11 @@ impl MatterKind for Disk {
         match self.texture.as_ref()? {
             DiskTexture::File(path) => Some((TEXTURE_KEY, TextureSource::File(path.clone()))),
             DiskTexture::Swatches => Some((TEXTURE_KEY, TextureSource::Swatches)),
-            DiskTexture::Swirl => None,
+            DiskTexture::Swirl => None, // It is procedural, so there is nothing to load.
         }
     }
 
+    /// Numbers to which the brightness is roughly proportional, by whose changes motion blur divides the shutter.
     fn brightness_factors(&self) -> Vec<f64> {
         // In the visible, a disk's radiance goes roughly as the fourth power of its temperature.
         vec![self.brightness, self.opacity, self.gas.temperature.powi(4)]
@@ -149,6 +153,7 @@ impl HasMedium for Disk {
     type Medium = DiskMedium;
 
     fn medium(&self, context: &ShadingContext) -> Option<DiskMedium> {
+        // The wedge is the region about the midplane in which rays are marched.
         let wedge = BoundingWedge::new(self.volume(context.view.hole)?, context);
         let medium = if self.is_textured()
             || self.gas.turbulence == 0.0
@@ -169,6 +174,7 @@ pub enum DiskMedium {
 }
 
 impl Medium for DiskMedium {
+    /// What one step of a ray gathers, for each SIMD lane that is `live`.
     #[inline(always)]
     fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         match self {

@@ -2,7 +2,8 @@
 //! of the classic black hole drawn in a terminal.
 //!
 //! It is procedural and not a stored image, so that it fits any disk and can turn forever without winding up. Its
-//! numbers are chosen by eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! numbers are chosen by eye. A *footprint* is the Gaussian in (r, φ) over which it is filtered. The kernel code here
+//! handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
 
 use super::Disk;
 use super::footprint::DiskFootprint;
@@ -42,11 +43,13 @@ impl Swirl {
     pub fn texel<V: Real>(&self, footprint: &DiskFootprint<V>, live: V::Mask) -> Vector<V, 4> {
         let radial_fraction = (footprint.r - self.edges.inner) * (1.0 / self.edges.width());
         let mut blurred = *footprint;
+        // Widen the first axis in r.
         blurred.axes[0][0] = Vector([blurred.axes[0][0], footprint.r * EXTRA_BLUR]).length();
+        let full_octave_weight = inlined!(|_: &TurbulenceSample<V>| footprint.r.one());
         let noise = self.turbulence.sample(
             &SamplePoint::from_footprint(&blurred),
             live,
-            inlined!(|_: &TurbulenceSample<V>| footprint.r.one()),
+            full_octave_weight,
         );
         let perturbed = radial_fraction + noise.density * RAMP_POSITION_SIGMA;
         let (ramp, last) = (Linear::as_vec4s(&self.ramp), (self.ramp.len() - 1) as f64);

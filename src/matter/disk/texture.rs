@@ -1,9 +1,10 @@
 //! An image on the disk, advected by the orbiting gas: each radius turns at its own Keplerian rate, so the image winds
 //! up.
 //!
-//! A lookup maps its footprint back to the image at time 0. Differential rotation shears the footprint into an arc,
-//! which is filtered as one ellipse, as a row of ellipses, or as a whole circle, by its length. The kernel code here
-//! handles one item per SIMD lane: see [`crate::kernel`].
+//! A lookup maps its *footprint*, a Gaussian filter with two axes in (r, φ), back to the image at time 0. Differential
+//! rotation shears the footprint into an arc, which is filtered as one ellipse, as a row of ellipses (*strata*), or as
+//! a whole circle, by its length. A footprint's `time` is that of emission, less the frame's. The kernel code here
+//! handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
 
 use std::sync::Arc;
 
@@ -25,12 +26,13 @@ pub struct AdvectedTexture {
     texture: Arc<Texture>,
     /// The image's mean around each circle about its center.
     radial_profile: Arc<RadialProfile>,
+    /// The gas's orbital motion.
     flow: GasFlow,
     /// The disk's outer radius, whose circle touches the image's sides.
     outer: f64,
     /// The frame's time in M, reduced modulo any period.
     time: f64,
-    /// The time in M after which the look must repeat, if the image turns and the scene gives one.
+    /// The time in M after which the pattern must repeat, if the image turns and the scene gives one.
     period: Option<f64>,
 }
 
@@ -87,11 +89,12 @@ impl AdvectedTexture {
         let omega = self.flow.angular_velocity(footprint.r);
         let orbiting_angle = omega * (time_offset + self.time);
         // Gas inside the ISCO rotates rigidly and is never blurred by shear. Its angle must stay precise at any time,
-        // so the large part is reduced to one turn in `f64`.
+        // so the large part is reduced to one turn in `f64`. Its rate is the same at any such radius, even 0.
         let plunging_angle = omega * time_offset
             + math::principal_angle(self.flow.angular_velocity(0.0) * self.time);
         let phi = footprint.phi
             - V::select(self.flow.is_circular(footprint.r), orbiting_angle, plunging_angle);
+        // `flow.shear` is −d ln Ω/d ln r, so this is the change of the image's φ per unit of r.
         let shear = self.flow.shear(footprint.r) * orbiting_angle / footprint.r;
         let sheared =
             inlined!(|Vector([dr, dphi]): Vector<V, 2>| Vector([dr, shear.mul_add(dr, dphi)]));
@@ -111,7 +114,9 @@ impl AdvectedTexture {
         live: V::Mask,
     ) -> Vector<V, 4> {
         let to_image = Vector::splat(max_anisotropy, [1.0 / self.outer, 1.0]);
-        let axes = align_axes(footprint.axes, 1);
+        // Only the first of these axes changes φ. One of n strata is `STRATUM_WIDTH`/n times as wide as the whole.
+        let phi_coordinate = 1;
+        let axes = align_axes(footprint.axes, phi_coordinate);
         let sigma_phi = axes[0][1];
         let strata = V::select(
             sigma_phi.below(MAX_STRAIGHT_SIGMA),

@@ -1,9 +1,12 @@
-//! `disk.thickness` for a texture, or for gas without clouds: the thin disk, spread into a Gaussian layer whose scale
-//! height is h r, where h is the thickness.
+//! The setting `disk.thickness` for a texture, or for gas without clouds: the thin disk (a flat surface), spread into a
+//! Gaussian layer whose scale height is h r, where h is the thickness.
 //!
-//! This is an emitting and absorbing medium for the ray marcher. Each ray segment shades the thin disk at its own (r,
-//! φ), and takes its share of that vertical column's emission and optical depth. So, seen from above, a column has just
-//! the thin disk's radiance and opacity. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! This is an emitting and absorbing medium for the ray marcher. Each ray segment shades the thin disk at its own
+//! (r, φ), and takes its share of that vertical column's emission and optical depth. So, seen from above, a column has
+//! just the thin disk's radiance and opacity.
+//!
+//! Lengths along a ray are in Mino time, u is 1/r, and the `shift` g is the frequency observed over that emitted. The
+//! kernel code here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 
@@ -32,6 +35,7 @@ const MAX_WALL_WIDTH: f64 = 0.12;
 
 /// The Gaussian layer, for one frame.
 pub struct ThickDisk {
+    /// The region that holds the layer, up to [`MAX_HEIGHT`] scale heights from the midplane.
     wedge: BoundingWedge,
     /// The thin disk that gives each column its radiance and opacity.
     surface: ThinDisk,
@@ -49,6 +53,7 @@ impl ThickDisk {
         let [first, second] =
             self.wedge.beam_footprint(segment, r, r.splat(self.wedge.thickness)).projected;
         let axes = [Vector([first[0], first[1] / r]), Vector([second[0], second[1] / r])];
+        // The "motion" is the step along the ray. In Mino time, |dr| is r² |du|, and dφ is about the angular momentum.
         with_motion_blur(
             axes,
             Vector([segment.du * r * r, segment.angular_momentum]) * (step_size * SEGMENT_BLUR),
@@ -67,6 +72,8 @@ impl ThickDisk {
         let (zero, one) = (step_size.zero(), step_size.one());
         let zero_point = SurfacePoint::filled(zero);
         let [along, across] = self.footprint(segment, point.r, step_size);
+        // A hit of one whole pixel's beam, all of it on surface 0. Its point does not move over the shutter interval,
+        // so its motion is `zero_point`.
         let beam_hit = BeamHit {
             hit: Hit { surface: zero, point },
             coverage: one,
@@ -97,8 +104,10 @@ impl Medium for ThickDisk {
         let r = u.recip();
         let height = segment.cos_theta * (1.0 / h);
         let step_size = self.wedge.step_size(segment, r, r.splat(h));
+        // The clearance is the least Mino time to the wedge, and negative inside. h does not flare with the radius.
+        let flare = 0.0;
         let mut sample =
-            MediumSample::empty(step_size, self.wedge.clearance(segment, u, r.splat(h), 0.0));
+            MediumSample::empty(step_size, self.wedge.clearance(segment, u, r.splat(h), flare));
         let inside = live & sample.clearance.below(0.0) & height.abs().below(MAX_HEIGHT);
         when!(inside => [sample] {
             let g = self.wedge.shift(segment, u);
@@ -109,6 +118,7 @@ impl Medium for ThickDisk {
             let edge_fade = math::smoothstep(edge_distance * u * (1.0 / (2.0 * h).min(MAX_WALL_WIDTH)));
             let column_share = density * path_length * edge_fade * (1.0 / (TRUNCATED_INTEGRAL * TAU.sqrt() * h));
 
+            // The delay is how long before the frame's time the light left.
             let point = SurfacePoint { r, phi: segment.azimuth(), shift: g, delay: segment.delay() };
             let column = self.column(segment, point, step_size, inside);
             // Convert the column's opacity α to the optical depth τ = −ln(1 − α), and scale its emission alike. The

@@ -1,9 +1,15 @@
 //! The disk as a surface in the equatorial plane: shades the hits of beams on it.
 //!
-//! The disk's *pattern* is procedural gas, the swirl or an image. This module turns a beam hit into a footprint in that
-//! pattern, chooses how many time samples its motion blur needs, and splits a wide footprint into strata (see
-//! [`super::footprint`]). A *lookup* is one evaluation of the pattern, for one stratum at one time sample. The kernel
-//! code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The disk's *pattern* is procedural gas, the swirl (a procedural color ramp) or an image. This module turns a beam
+//! hit into a footprint in that pattern, chooses how many time samples its motion blur needs, and splits a wide
+//! footprint into a row of narrower *strata* (see [`super::footprint`]). A *lookup* is one evaluation of the pattern,
+//! for one stratum at one time sample.
+//!
+//! A *beam* is the cone of rays that one traced ray stands for. Its hit has footprint `axes` of one standard deviation,
+//! a `weight` (its fraction of a pixel) and a `coverage` (its fraction that is on the disk). A point's `shift` is g,
+//! the frequency observed over emitted, and its `delay` is how long before the frame's time the light left. A time
+//! sample's `offset` and `length` are fractions of the shutter interval. The kernel code here handles one item per SIMD
+//! lane, and `live` masks those in use: see [`crate::kernel`].
 
 use super::footprint::{DiskFootprint, STRATUM_WIDTH, align_axes};
 use super::gas::flat::FlatGas;
@@ -65,6 +71,9 @@ const COARSE_PIXEL: f64 = 0.05;
 /// light.
 const MIN_BUDGET_WEIGHT: f64 = 0.125;
 
+/// The coordinate of (r, φ) that only the first axis changes, after [`align_axes`].
+const RADIAL: usize = 0;
+
 /// What is drawn on the disk.
 enum DiskPattern {
     Gas(Box<FlatGas>),
@@ -75,6 +84,7 @@ enum DiskPattern {
 /// The thin disk's shader, for one frame.
 pub struct ThinDisk {
     pattern: DiskPattern,
+    /// The gas's orbital motion.
     flow: GasFlow,
     /// The disk's width in M, if it is [narrow](NARROW_WIDTH) and has no image.
     narrow_width: Option<f64>,
@@ -251,7 +261,7 @@ impl Surface for ThinDisk {
         // A footprint that is split into strata resolves finer detail than one that is filtered as a whole.
         let [radial_axis, other_axis] = align_axes(
             [self.pattern_offset(r, beam_hit.axes[0]), self.pattern_offset(r, beam_hit.axes[1])],
-            0,
+            RADIAL,
         );
         let footprint_squared = distance_squared(radial_axis)
             / self.strata(radial_axis[0] / r).square()
@@ -285,7 +295,7 @@ impl Surface for ThinDisk {
             let count = (step * (NARROW_STRATA / width)).ceil().at_least(1.0);
             footprint.split_radially(step, count, beam_hit.coverage.min(fit))
         } else {
-            let axes = align_axes(footprint.axes, 0);
+            let axes = align_axes(footprint.axes, RADIAL);
             let budget = beam_hit.weight.at_least(self.min_budget_weight)
                 * self.stratification.lookup_budget;
             footprint.split_gaussian(axes, self.strata(axes[0][0] / footprint.r)).at_time_sample(

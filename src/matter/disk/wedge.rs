@@ -1,8 +1,11 @@
 //! The wedge that bounds a thick disk, and what the ray marcher needs within it: step sizes, the distance to the bound,
-//! path lengths and a beam's footprint. The Gaussian layer and the clouds share it.
+//! path lengths and a beam's footprint. The disk's two media, a smooth Gaussian layer and clouds, share it.
 //!
-//! A disk's *thickness* is its scale height over its radius, so it is a distance in cosθ. Lengths along a ray are in
-//! Mino time, and u = 1/r. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! A disk's *thickness* is its scale height over its radius, so it is a distance in cosθ. A *beam* is the cone of rays
+//! that one traced ray stands for, and a *segment* is one marching step of that ray. Lengths along a ray are in Mino
+//! time, and so are a segment's rates: `du` (u = 1/r), `d_cos_theta`, `sweep_rate` (of its angle about the hole) and
+//! `polar_rate` (the amplitude of `d_cos_theta`). The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle, Real, Vector, math};
@@ -26,7 +29,9 @@ pub struct BoundingWedge {
     pub edges: Annulus,
     /// The disk's greatest thickness.
     pub thickness: f64,
+    /// The gas's orbital motion.
     pub flow: GasFlow,
+    /// The model of how wide beams are.
     ray_cone: RayCone,
     /// The most that one step may span in ln r, for this annulus.
     radial_step: f64,
@@ -118,6 +123,7 @@ impl BoundingWedge {
         r: V,
         thickness: V,
     ) -> VolumeFootprint<V> {
+        // `PIXEL_FILTER_SIGMA` turns a full width into a standard deviation.
         let [sigma_normal, sigma_in_plane] =
             self.ray_cone.widths(segment, r).scaled(r.splat(PIXEL_FILTER_SIGMA));
         // Two angles orient the beam: its orbital plane's tilt to the equator, and the ray's angle to the radius.

@@ -4,6 +4,9 @@
 //! A value is only the number n of the statement that defines it as `vn`. In the [templates](super::recording), each
 //! `#` takes the next argument, and `$` is the new statement's own number. Bit tricks go through `f32`, which has an
 //! exponent bias of 127 and 23 bits of mantissa.
+//!
+//! `emit` appends a statement, `value!` a `let` of an expression, and `uniform` a read of a word from the host. Each
+//! returns the statement's number. `methods! { never: … }` defines methods that are never inlined.
 
 use std::ops::{Neg, Not};
 
@@ -42,6 +45,7 @@ impl Mask for WgslBool {
         true
     }
 
+    /// Returns false to end the Rust loop, since the body is recorded only once.
     fn end_iteration(self) -> bool {
         self.end_if();
         false
@@ -84,6 +88,7 @@ impl<const IS_F64: bool> Number for WgslFloat<IS_F64> {
         fn le(self, other: Self) -> WgslBool = WgslBool(value!("v# <= v#", self.0, other.0));
         fn select(mask: WgslBool, yes: Self, no: Self) -> Self =
             Self(value!("select(v#, v#, v#)", no.0, yes.0, mask.0));
+        // A flag is a mask as 1 or 0. To narrow is to convert to `f32`, and to widen is to convert back.
         fn flag(mask: WgslBool) -> Self = Self::widen(WgslFloat(value!("f32(v#)", mask.0)));
         fn narrow(self) -> WgslF32 = WgslFloat(if IS_F64 { value!("f32(v#)", self.0) } else { self.0 });
         fn widen(single: WgslF32) -> Self = Self(if IS_F64 { value!("f64(v#)", single.0) } else { single.0 });
@@ -136,7 +141,8 @@ impl<const IS_F64: bool> Number for WgslFloat<IS_F64> {
         (exponent, self * (-exponent).exp2_int())
     }
 
-    /// Repeats the SIMD back end's arithmetic on bits, so that the integrator takes the same steps on both.
+    /// Approximates x^−0.1 on the float's bits: 1/16 + 1/32 + 1/128 is about 0.1. The SIMD back end does likewise, so
+    /// that the geodesic integrator, whose step control this serves, takes the same steps on both.
     #[inline(never)]
     fn approx_inverse_tenth_root(self) -> Self {
         let (bits, one) = (value!("bitcast<u32>(abs(v#))", self.narrow().0), 1f32.to_bits());

@@ -1,4 +1,6 @@
 //! Captures the WGSL shader of each kernel that is launched on the CPU, so that tests can validate it with no GPU.
+//!
+//! A kernel is *recorded* by calling it on a work [`Item`] of symbolic numbers, whose operations emit WGSL.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -21,7 +23,7 @@ pub fn capture_shaders(work: impl FnOnce()) -> BTreeSet<Shader> {
 /// Records a kernel that is about to be launched on the CPU, if this thread is within [`capture_shaders`].
 #[inline]
 pub fn record_if_capturing(name: &'static str, kernel: &mut dyn FnMut(Item<WgslF32>)) {
-    // The constant lets a build with no GPU driver leave out the code that records kernels.
+    // `cfg!` is a constant, so a build with no GPU driver leaves out the code that records kernels.
     if cfg!(feature = "gpu") && SHADERS.with_borrow(Option::is_some) {
         let text = record(kernel).to_wgsl();
         SHADERS.with_borrow_mut(|all| all.get_or_insert_default().insert((name, text)));
@@ -33,7 +35,8 @@ mod tests {
     use super::*;
     use crate::kernel::{Number, SoaBuffer, when};
 
-    /// `when!` must list the variables that its block changes. On SIMD lanes, to forget one is a silent error.
+    /// `when!`, a kernel's masked `if`, must list the variables that its block changes. On SIMD lanes, to forget one is
+    /// a silent error.
     #[test]
     fn a_value_that_leaves_a_block_unlisted_is_caught() {
         let mut output = SoaBuffer::<f64>::new(4);

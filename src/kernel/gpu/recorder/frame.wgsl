@@ -2,7 +2,9 @@
 // recorder replaces the last comment by the kernel's statements. It has none of the renderer's formulas.
 // All offsets are in 32-bit words.
 
-// The members before `uniforms` are those of `DispatchParams` in recording.rs, which documents them.
+// The members before `uniforms` are those of `DispatchParams` in recording.rs. The work items to run are `first..end`,
+// `phase` is the run of `add_exactly`, and the offsets are those of the host's input arrays in `upload` and of the
+// sums in `readback`.
 struct Launch {
     first: u32,
     end: u32,
@@ -15,7 +17,8 @@ struct Launch {
     uniforms: array<vec4<u32>, 2046>,
 }
 
-// The heaps of ../memory.rs: five for SoA buffers, one for lookup tables, and the upload and readback buffers.
+// The large buffers of ../memory.rs: five for structure-of-arrays data, one for lookup tables, and the upload and
+// readback buffers.
 @group(0) @binding(0) var<storage, read_write> heap0: array<f32>;
 @group(0) @binding(1) var<storage, read_write> heap1: array<f32>;
 @group(0) @binding(2) var<storage, read_write> heap2: array<f32>;
@@ -77,7 +80,7 @@ fn add_exactly(index: u32, term: f32) -> f32 {
 // One invocation handles one item. 64 is `WORKGROUP_SIZE`, and 256 is `INTERLEAVE_PERIOD`.
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    // A dispatch runs only `groups_taken` out of every 256 of the launch's workgroups.
+    // Of every 256 of the launch's workgroups, a dispatch runs only the `groups_taken` that follow `groups_skipped`.
     let launch_group = group.x / launch.groups_taken * 256u + launch.groups_skipped + group.x % launch.groups_taken;
     let item = launch.first + launch_group * 64u + thread;
     if item >= launch.end {

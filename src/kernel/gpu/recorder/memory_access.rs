@@ -5,6 +5,11 @@
 //! `#` takes the next argument, and `$` is the new statement's own number. The arrays and functions that they name are
 //! in `frame.wgsl`. Every access also [binds](bind) its buffer, whose offset and stride become uniforms, so one shader
 //! serves buffers of any size.
+//!
+//! `emit` appends a statement, `value!` a `let`, and `uniform` a read of a word from the host. A *cursor* is the index
+//! at which an invocation accesses a buffer, and a *block* is a run of [`BLOCK_SIZE`] work items. A *record* is an
+//! element of a structure-of-arrays (SoA) buffer, with a column for each component, in one of the GPU buffers called
+//! *heaps*. A *slice* is a plain host array, which is read from `upload` and written to `readback`.
 
 use std::array::from_fn;
 
@@ -105,6 +110,7 @@ fn gather_words<T: GatherSource + ?Sized, const N: usize>(
     } else {
         value!("v# * #u / 4u", index, entry_bytes)
     };
+    // A lookup table has a residency, and stays on the GPU whole or in pages. A slice has none.
     let first = match table.residency().map(|residency| bind::lookup_table(bytes, residency)) {
         None => value!("launch.slices_offset + v# + v#", uniform(bind::slice_input(bytes)), word),
         Some(TableLocation::Resident(start)) => value!("v# + v#", uniform(start), word),
@@ -159,6 +165,7 @@ impl Real for WgslF32 {
         ))
     }
 
+    /// `marks` is a bit set with one word for each block.
     fn test_bits(self, marks: &[u32], cursor: WgslU32) -> WgslBool {
         let [block, offset] = cursor.block_and_offset();
         WgslBool(value!("((v# >> v#) & 1u) == 1u", Self::gather(marks, WgslU32(block)).0, offset))
@@ -240,8 +247,8 @@ impl Real for WgslF32 {
         paired_index: Option<Self>,
         record: impl Fn(Self) -> B,
     ) -> Self {
-        // An atomic counter hands out the indices. It also counts the records that do not fit, by which the host sees
-        // an overflow.
+        // An atomic counter hands out the indices, unless a parallel queue has done so (`paired_index`). It also counts
+        // the records that do not fit, by which the host sees an overflow.
         let counter = uniform(bind::queue_counter(storage, B::COMPONENTS));
         let claimed = emit("var v$ = 0u;", &[]);
         emit("if v# { v# = atomicAdd(&readback[v#], 1u); }", &[mask.0, claimed, counter]);

@@ -4,8 +4,8 @@
 //! statements to a [`Recording`] instead of computing. The statements become the body of `frame.wgsl`, in which each
 //! invocation handles one item.
 //!
-//! This holds every kernel to what a GPU can do. One that extracted a lane would not compile, and one that let a value
-//! out of a masked block without listing it would give an invalid shader.
+//! This holds every kernel to what a GPU can do. One that extracted a SIMD lane would not compile, and one that let a
+//! value out of a masked `if` or loop without listing it as a variable would give an invalid shader.
 
 mod arithmetic;
 pub mod capture;
@@ -26,6 +26,7 @@ use recording::{collect_statements, value};
 pub fn record(kernel: &mut dyn FnMut(Item<WgslF32>)) -> Recording {
     collect_statements(|| {
         // `item` is the invocation's item index in `frame.wgsl`, which has already returned for those past the end.
+        // `value!` emits a `let`, and gives the number by which a symbolic value names it.
         let index = value!("item");
         kernel(Item {
             cursor: WgslU32(index),

@@ -1,7 +1,8 @@
 //! A recorded kernel: the list of WGSL statements and uniforms that the [recorder](super)'s symbolic numbers emit.
 //!
 //! The form is single assignment. Statement n defines the name `vn`, and a symbolic value is only that number n. The
-//! statements are pasted into `frame.wgsl`, whose interface is described here too.
+//! statements are pasted into `frame.wgsl`, whose interface is described here too. A *launch* runs a kernel over a
+//! range of work *items*, one per shader invocation, in one or more dispatches.
 
 use std::cell::RefCell;
 
@@ -31,9 +32,9 @@ pub struct DispatchParams {
     pub groups_skipped: u32,
     /// Of each [`INTERLEAVE_PERIOD`] workgroups, the number that this dispatch runs.
     pub groups_taken: u32,
-    /// Which of the three runs this is, for a kernel that calls `scatter_add`.
+    /// Which run this is, from 0 to 2, of a kernel that calls `scatter_add`. Its order-independent sum takes three.
     pub phase: u32,
-    /// The offset in words of the launch's slices, in the upload buffer.
+    /// The offset in words of the host slices that the kernel reads, in the upload buffer.
     pub slices_offset: u32,
     /// The offset in words of the scratch space of `scatter_add`, in the readback buffer.
     pub sums_offset: u32,

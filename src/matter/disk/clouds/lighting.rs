@@ -4,6 +4,9 @@
 //! sample of the cloud field a short way toward the light. The probe reuses the coarse octaves of noise from the point
 //! that it shades. This method is our own, and its numbers are chosen by eye. The kernel code here handles one item per
 //! SIMD lane: see [`crate::kernel`].
+//!
+//! Positions are (ln r, φ, cosθ), and heights are in *thicknesses*: the disk's local scale height over r. The *thin
+//! disk* is the same gas drawn as a flat surface. `live` masks the lanes whose results are needed.
 
 use super::shape::{self, CloudPoint, CloudShape};
 use crate::kernel::{Real, Vector, math};
@@ -82,6 +85,7 @@ impl CloudLighting {
             distance * LIGHT_SLOPE * shape::smooth_sign(cos_theta / at.thickness),
         ]);
         let blur_variance = (distance * SHADOW_SOFTNESS).square();
+        // The covariance holds var(ln r) + var(cosθ), cov(ln r, φ) and var(φ), of the filter on the noise.
         let point = SamplePoint {
             covariance: covariance + Vector([blur_variance, zero, blur_variance]),
             ..at.point
@@ -89,6 +93,7 @@ impl CloudLighting {
         let probe = CloudPoint { point, height: at.height + SHADOW_DISTANCE * LIGHT_SLOPE, ..*at };
         let noise =
             self.all_octaves(shape, coarse.extrapolated(to_probe), &probe, probe.height, live);
+        // This counts the gas that is further from the midplane than the probe, on both sides together.
         let shadow_depth = shape.optical_depth_beyond(&probe, &noise, probe.height) * CAST_SHADOW
             + depth_above * SELF_SHADOW;
         math::exp(-shadow_depth) * phase * DIRECT + AMBIENT

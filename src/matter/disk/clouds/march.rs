@@ -7,9 +7,14 @@
 //!   that is still unoccluded.
 //! - Clouds fade out near the camera, so that it can see from inside them.
 //!
+//! A *beam* is the cone of rays that one traced ray stands for, and a *segment* is the part of that ray which one
+//! sample covers. Clouds are where the *implicit field*, a mean plus noise, is above 0, and they lie within a
+//! *bounding wedge* about the midplane. As they flatten they tend to the *thin disk*, a surface.
+//!
 //! A *thickness* is the disk's local scale height. Other lengths are in units of r, unless they are in Mino time, which
-//! is the parameter along a ray. u is 1/r. The rules are our own, and their numbers are chosen by eye. The kernel code
-//! here handles one item per SIMD lane: see [`crate::kernel`].
+//! is the parameter along a ray. u is 1/r, and a segment's `du`, `d_cos_theta` and `sweep_rate` (of its angle about the
+//! hole) are rates in Mino time. The rules are our own, and their numbers are chosen by eye. The kernel code here
+//! handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::shape::{self, CloudSample};
 use crate::geodesic::RaySegment;
@@ -43,9 +48,9 @@ const OCCLUDED_STEP_GROWTH: f64 = 2.0;
 const EDGE_STEP: f64 = 0.48;
 /// The slope that the clouds' sides are taken to have, so that a horizontal step climbs the edge too.
 const CLOUD_SIDE_SLOPE: f64 = 0.3;
-/// The length of a skip in ln r, per unit of the [empty margin](CloudSample::empty_margin) squared. The size of the
-/// eddies that could fill the margin grows as that square. With longer skips, specks of the background show through
-/// clouds.
+/// The length of a skip in ln r, per unit of the [empty margin](CloudSample::empty_margin) squared: the standard
+/// deviations by which the noise falls short of making gas. The size of the eddies that could fill the margin grows as
+/// that square. With longer skips, specks of the background show through clouds.
 const SKIP_RADIAL: f64 = 0.009;
 /// The length of a skip in φ, per unit of the empty margin squared.
 const SKIP_AZIMUTHAL: f64 = 0.02;
@@ -71,7 +76,7 @@ const NEAR_FADE_OPTICAL_DEPTH: f64 = 8.0;
 
 /// The beam's geometry at one segment, and the limits on its steps that do not depend on the noise.
 pub struct MarchState<V> {
-    /// The footprint's covariance, as a [`SamplePoint`](crate::matter::disk::gas::turbulence::SamplePoint) holds it.
+    /// The footprint's second moments: var(ln r) + var(cosθ), cov(ln r, φ) and var(φ).
     pub covariance: Vector<V>,
     /// The cosθ at which the noise is sampled: that of the beam's unoccluded part.
     pub cos_theta: V,
@@ -97,7 +102,7 @@ pub struct MarchState<V> {
     smooth_step_size: V,
     /// How far the disk acts as a true volume, from 0 for the thin disk's limit to 1.
     volume_blend: f64,
-    /// See [`BoundingWedge::step_scale`].
+    /// A factor on step sizes, which is over 1 in a quick render. See [`BoundingWedge::step_scale`].
     step_scale: f64,
 }
 
@@ -117,6 +122,7 @@ impl<V: Real> MarchState<V> {
         let fade_distance = (footprint.camera_distance * u / fade_radius).at_most(30.0);
         let min_sigma = fade_radius * MIN_BEAM_WIDTH / (fade_distance.square().square() + 1.0);
         let min_variance = min_sigma.square();
+        // A footprint's axes are one standard deviation each, in M, with radial, azimuthal and vertical components.
         let covariance_of = inlined!(|[a, b]: [Vector<V>; 2]| {
             let moment =
                 inlined!(|i: usize, j: usize| a[i].mul_add(a[j], b[i] * b[j]) * u.square());
@@ -144,6 +150,7 @@ impl<V: Real> MarchState<V> {
         );
 
         let beam_sigma = ((cross_section[0] + cross_section[2]) * 0.5).sqrt();
+        // The wedge's top is at `MAX_HEIGHT` thicknesses. `smooth_sign` points away from the midplane.
         let max_lift = (vertical_variance.sqrt() * BEAM_EDGE_SIGMAS)
             .min((thickness * MAX_HEIGHT - segment.cos_theta.abs()) * (MAX_LIFT * volume_blend));
         let cos_theta = segment.cos_theta

@@ -1,13 +1,15 @@
-//! `disk.thickness` for turbulent gas: a participating medium of procedural clouds, sampled by the ray marcher.
+//! The setting `disk.thickness` for turbulent gas: a participating medium of procedural clouds, for the ray marcher.
 //!
 //! For each ray segment, `march` finds the beam's footprint and the next step, `shape` turns filtered noise into
 //! extinction, `lighting` finds the shadows, and the [gas's shader](GasShader) gives the radiance. Heights are in
 //! *thicknesses*: the disk's local scale heights.
 //!
-//! A vertical column has the thin disk's optical depth. Every effect that only a volume has, such as shadows, haze and
-//! slanting paths, is weighted by the *volume blend*, which goes to 0 with the thickness. So the thin disk is the limit
-//! of the clouds. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! The *thin disk* is the same gas as a flat surface, and a vertical column has its optical depth. Every effect that
+//! only a volume has, such as shadows, haze and slanting paths, is weighted by the *volume blend*, which goes to 0 with
+//! the thickness. So the thin disk is the limit of the clouds. The numbers are chosen by eye.
+//!
+//! Lengths along a ray are in Mino time, u is 1/r, and g is the frequency shift, observed over emitted. The kernel code
+//! here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
 
 mod lighting;
 mod march;
@@ -29,7 +31,8 @@ use shape::{CloudPoint, CloudShape};
 pub const MIN_CLOUD_THICKNESS: f64 = 0.001;
 /// From this thickness on, the volume blend is 1.
 const FULL_VOLUME_THICKNESS: f64 = 0.005;
-/// The rise of the gas's dustiness per thickness of height, in standard deviations of its noise.
+/// The rise of the gas's dustiness (a noisy field that makes dust where it is above 0) per thickness of height, in
+/// standard deviations of its noise.
 const DUST_PER_HEIGHT: f64 = 2.0;
 /// The height at which the disk's interior is as dusty as the thin disk.
 const DUST_HEIGHT: f64 = 1.5;
@@ -53,6 +56,7 @@ const TERMINATION_TRANSMITTANCE: f64 = 0.035;
 
 /// The clouds, for one frame.
 pub struct Clouds {
+    /// The region about the midplane that holds the clouds, up to [`MAX_HEIGHT`] thicknesses.
     wedge: BoundingWedge,
     shape: CloudShape,
     lighting: CloudLighting,
@@ -96,6 +100,8 @@ impl Clouds {
         at: &CloudPoint<V>,
         noise: &TurbulenceSample<V>,
     ) -> DustOffset<V> {
+        // `relative_mean` is the mean density field over that of the disk's interior. The variance of the density noise
+        // that was filtered away, `noise.unresolved_density`, runs from 0 to 1.
         let reference_height =
             at.relative_mean.at_least(0.0) * DUST_HEIGHT + noise.unresolved_density * FOG_HEIGHT;
         let per_height = DUST_PER_HEIGHT * self.volume_blend;
@@ -130,7 +136,7 @@ impl Clouds {
             ln_r,
             phi,
             cos_theta: march.cos_theta,
-            time: -segment.delay(),
+            time: -segment.delay(), // The light left this long before the frame's time.
             covariance: march.covariance,
         });
         let coarse = self.lighting.coarse_octaves(&self.shape, &at, march.min_height, live);
@@ -164,7 +170,7 @@ impl Clouds {
         let is_cloudy = live & cloud_depth.above(0.0);
         when!(is_cloudy => [color] {
             let dust_offset = self.dust_offset(&at, &noise);
-            let [_, dust] = self.shader.dust_coverage(ln_r, &noise, dust_offset);
+            let [_reddened, dust] = self.shader.dust_coverage(ln_r, &noise, dust_offset);
             let is_dusty = is_cloudy & dust.above(0.0);
             let illumination =
                 self.lighting.illumination(&self.shape, &at, coarse, [cloud.optical_depth_above, phase], is_dusty);
@@ -172,6 +178,7 @@ impl Clouds {
             let volume_terms = VolumeTerms { dust_offset, illumination };
             color = color.add_scaled(self.shader.radiance(ln_r, &noise, volume_terms, g, is_cloudy), cloud_depth);
         });
+        // A source holds optical depth in `opacity`. `intensity` is for matter that emits at one frequency.
         let source = Radiance {
             color: color * g.splat(self.brightness),
             intensity: g.zero(),
@@ -187,6 +194,7 @@ impl Medium for Clouds {
         let u = segment.u.at_least(1e-9);
         let (r, ln_r) = (u.recip(), -math::ln(u));
         let thickness = self.shape.thickness(ln_r);
+        // The clearance is the least Mino time to the wedge, and negative inside. `flare` is d thickness/d ln r.
         let clearance = self.wedge.clearance(segment, u, thickness, self.shape.flare);
         let mut sample =
             MediumSample::empty(self.wedge.step_size(segment, r, thickness), clearance);

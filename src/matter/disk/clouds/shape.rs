@@ -1,11 +1,13 @@
 //! The shape of the clouds: the gas's [implicit field](crate::matter::disk::gas::implicit_field), extended off the
 //! plane.
 //!
-//! The field's mean falls with height, so the turbulence carves the layer into peaks and valleys. The optical depth
-//! above any height is the thin disk's formula applied to the field there, and extinction is the derivative of that.
+//! The field is a mean plus noise, and there is gas where it is above 0. Its mean falls with height, so the turbulence
+//! carves the layer into peaks and valleys. The optical depth above any height is what a whole column of the flat disk
+//! would have at the field's value there ([`ImplicitField::optical_depth`]), and extinction is the derivative of that.
 //!
-//! The *thickness* is the local scale height over r, and heights are |cosθ| in thicknesses. The numbers are chosen by
-//! eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The *thickness* is the local scale height over r, and heights are |cosθ| in thicknesses, up to [`MAX_HEIGHT`] at the
+//! top of the *bounding wedge*. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane, and
+//! `live` masks those in use: see [`crate::kernel`].
 
 use std::ops::Range;
 
@@ -73,6 +75,7 @@ pub struct CloudSample<V> {
 }
 
 impl CloudShape {
+    /// `thickness` is that at the outer edge. The `volume_blend` runs from 0 for a flat disk to 1 for a full volume.
     pub fn new(disk: &Disk, context: &ShadingContext, thickness: f64, volume_blend: f64) -> Self {
         let field = ImplicitField::new(disk, volume_blend);
         let span = (disk.edges.outer / disk.edges.inner).ln();
@@ -99,7 +102,9 @@ impl CloudShape {
     #[inline(always)]
     pub fn locate<V: Real>(&self, point: SamplePoint<V>) -> CloudPoint<V> {
         let thickness = self.thickness(point.ln_r);
-        let mean = self.field.mean(point.ln_r, point.covariance[0]);
+        // The footprint's variance in ln r, with that in cosθ added.
+        let ln_r_variance = point.covariance[0];
+        let mean = self.field.mean(point.ln_r, ln_r_variance);
         CloudPoint {
             point,
             thickness,
@@ -163,6 +168,7 @@ impl CloudShape {
             - limit_opacity(optical_depth_above, opacity))
             / (high - low);
         let value = self.field.value(&self.mean_at_height(at.mean, at.height), noise);
+        // `noise.unresolved_density` is the variance, from 0 to 1, of the octaves that were not summed.
         let margin = value * (-1.0 / self.field.sigma.max(FALLOFF_PER_HEIGHT))
             - noise.unresolved_density.at_least(0.0).sqrt() * SKIP_MARGIN_SIGMAS;
         CloudSample {

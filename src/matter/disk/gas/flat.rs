@@ -1,5 +1,8 @@
-//! The procedural gas as a pattern on the thin disk: the clouds' noise, implicit field and shader, evaluated in the
-//! equatorial plane. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The procedural gas as a pattern on the thin disk, a surface in the equatorial plane.
+//!
+//! It has the same parts as the volumetric clouds: fractal noise, an *implicit field* (a mean plus that noise) that has
+//! gas where it is above 0, and a shader for the gas's radiance. The kernel code here handles one item per SIMD lane,
+//! and `live` masks those in use: see [`crate::kernel`].
 
 use super::implicit_field::ImplicitField;
 use super::shader::{GasShader, VolumeTerms};
@@ -21,12 +24,13 @@ pub struct FlatGas {
 
 impl FlatGas {
     pub fn new(disk: &Disk, context: &ShadingContext) -> Self {
-        // A flat disk has a volume blend of 0.
+        // The weight of the effects that only a volume has.
+        let volume_blend = 0.0;
         Self {
             turbulence: (disk.gas.turbulence > 0.0)
                 .then(|| Turbulence::new(disk, context.view.hole, context.view.time)),
-            field: ImplicitField::new(disk, 0.0),
-            shader: GasShader::new(disk, context, 0.0),
+            field: ImplicitField::new(disk, volume_blend),
+            shader: GasShader::new(disk, context, volume_blend),
             edge_fade: disk.edge_fade(),
         }
     }
@@ -35,11 +39,13 @@ impl FlatGas {
         self.turbulence.is_some()
     }
 
-    /// The radiance over a footprint under the frequency shift g, as premultiplied RGBA.
+    /// The radiance over a beam's footprint under the frequency shift g (observed over emitted), as premultiplied RGBA.
     #[inline(always)]
     pub fn rgba<V: Real>(&self, footprint: &DiskFootprint<V>, g: V, live: V::Mask) -> Vector<V, 4> {
         let (point, zero) = (SamplePoint::from_footprint(footprint), g.zero());
-        let mean = self.field.mean(point.ln_r, point.covariance[0]);
+        let ln_r_variance = point.covariance[0];
+        let mean = self.field.mean(point.ln_r, ln_r_variance);
+        // This weight ends the sum of octaves where the finer ones could not make gas.
         let octave_weight =
             inlined!(|noise: &TurbulenceSample<V>| self.field.octave_weight(&mean, noise));
         let noise = match &self.turbulence {

@@ -4,9 +4,10 @@
 //! over the disk's *interior*, and falls across a *rim* at each edge, where the noise tears the gas into wisps.
 //!
 //! The threshold at 0 is the gas's soft *edge*, which is not to be confused with the disk's inner and outer edge. The
-//! variance of the noise that a footprint has filtered out widens it, by just enough that the mean opacity is the same
-//! at any level of detail. The method is our own, and its numbers are chosen by eye. The kernel code here handles one
-//! item per SIMD lane: see [`crate::kernel`].
+//! variance of the noise that a beam's footprint has filtered out (`unresolved_density`, from 0 to 1) widens it, by
+//! just enough that the mean opacity is the same at any level of detail. The *thin disk* is the gas as a flat surface,
+//! and a *volume* is the gas as ray-marched clouds. The method is our own, and its numbers are chosen by eye. The
+//! kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::turbulence::TurbulenceSample;
 use crate::kernel::{Number, math};
@@ -106,6 +107,7 @@ impl ImplicitField {
             interior_value: (INTERIOR_SIGMAS * sigma).max(1.0),
             sigma,
             max_unresolved_variance: sigma.powi(2) * (1.0 - VOLUME_SHARPENING * volume_blend),
+            // The stylization is 0 for smooth gas, and rises to 1 with the turbulence.
             min_softness: SMOOTH_GAS_SOFTNESS
                 + (turbulent_softness - SMOOTH_GAS_SOFTNESS) * disk.gas.stylization(),
         }

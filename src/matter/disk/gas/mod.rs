@@ -1,5 +1,5 @@
-//! The disk's procedural gas, which the thin disk and the clouds share. This file has its settings and its radial
-//! temperature profile.
+//! The disk's procedural gas, which the thin disk (a flat surface) and the clouds (a volume) share. This file has its
+//! settings and its radial temperature profile.
 //!
 //! | step | file | gives |
 //! | --- | --- | --- |
@@ -8,7 +8,8 @@
 //! | 3 | `shader` | the gas's radiance: blackbody emission under dust |
 //! | 4 | `flat` | steps 1 to 3 in the equatorial plane, for the thin disk |
 //!
-//! Nothing is baked into a texture: every lookup sums the octaves that its footprint can resolve.
+//! Nothing is baked into a texture: every lookup sums the octaves that its *footprint*, a beam's filter region, can
+//! resolve. `V` is one number per SIMD lane.
 
 pub(super) mod flat;
 pub(super) mod implicit_field;
@@ -56,7 +57,7 @@ pub struct Gas {
     pub stretch: f64,
     /// The seed of the turbulence's noise.
     pub seed: u32,
-    /// The time, in M, after which the turbulence or a turning texture repeats.
+    /// The time, in M, after which the turbulence, or a texture that the gas carries around, repeats.
     pub period: Option<f64>,
 }
 

@@ -3,7 +3,8 @@
 //!
 //! Octave 0 makes spiral arms. The next make long, sheared *filaments*, and the finest make round *billows*. A cell of
 //! the noise's lattice has a *frequency*, in cells per unit of ln r; an *aspect*, its length along the orbit over its
-//! radial width; and a *shear*, the radians by which it trails per unit of ln r.
+//! radial width; and a *shear*, the radians by which it trails per unit of ln r. The *stretch* is the user's factor on
+//! the filaments' length, and a *footprint* is the Gaussian over which the noise is filtered.
 //!
 //! Each octave has one amplitude for the density and one for the *detail* channels: dust, temperature and slope. Both
 //! sets have a total variance of about 1. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
@@ -81,7 +82,7 @@ record! {
         log2_period_step: V,
         /// The amplitude in the density, and that in the detail channels.
         amplitudes: Vector<V, 2>,
-        /// The dot product of this with a sample point's covariance is the footprint's variance in cells².
+        /// The dot product of this with a footprint's (var(ln r), cov(ln r, φ), var(φ)) is its variance in cells².
         variance_weights: Vector<V>,
         /// The displacement of finer octaves in (ln r, φ, cosθ), per unit of this octave's noise.
         warp: Vector<V>,
@@ -89,7 +90,7 @@ record! {
 }
 
 impl Octave {
-    /// All the octaves, and one more of zeros for the kernel that looks one octave ahead.
+    /// All the octaves in a buffer that kernels can read, and one more of zeros for the loop that looks one ahead.
     pub fn table(stretch: f64) -> SoaBuffer<Self> {
         let mut octaves = SoaBuffer::new(OCTAVES + 1);
         octaves.host_set(0, Self::arms());
@@ -98,8 +99,9 @@ impl Octave {
     }
 
     fn arms() -> Self {
+        let index = 0;
         Self::new(
-            0,
+            index,
             ARMS_FREQUENCY,
             [ARMS_ASPECT, ARMS_SHEAR],
             [ARMS_DENSITY_AMPLITUDE, ARMS_DETAIL_AMPLITUDE],

@@ -6,7 +6,11 @@
 //!
 //! The shading is not linear in the noise. So each formula has a term in the noise's variance that keeps its mean the
 //! same however much of that the footprint filtered out, and the gas is about equally bright at any level of detail.
-//! The numbers are chosen by eye. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The noise's `dust`, `temperature` and `slope` have unit variance, of which `unresolved_detail` is that lost part.
+//!
+//! The *thin disk* is the gas as a flat surface, and a *volume* is the gas as clouds. The frequency shift g is observed
+//! over emitted. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane, and `live` masks
+//! those in use: see [`crate::kernel`].
 
 use super::TemperatureTable;
 use super::turbulence::TurbulenceSample;
@@ -78,6 +82,7 @@ impl<V: Real> VolumeTerms<V> {
 
 /// The shader of one disk's gas, for one frame.
 pub struct GasShader {
+    /// T/T_peak against radius.
     temperatures: TemperatureTable,
     /// The ramp of colors, with its last one twice for interpolation. It is empty for a blackbody.
     colors: Vec<Linear>,
@@ -100,6 +105,7 @@ pub struct GasShader {
     inner_dustiness: f64,
     /// The greatest fraction of the gas that dust covers.
     max_dust_coverage: f64,
+    /// Which effects of the frequency shift are shown, and how strongly.
     shift_model: ShiftModel,
     /// The frequency shift of scattered light, and of a ramp's colors.
     rgb_shift: RgbShift,
@@ -125,6 +131,7 @@ impl GasShader {
             dust_color: (ramp_start.unwrap_or(peak.color()).color() * Vector(ALBEDO)).0,
             relief: FLAT_RELIEF + (VOLUME_RELIEF - FLAT_RELIEF) * volume_blend,
             turbulence: gas.turbulence,
+            // The stylization is 0 for smooth gas, and rises to 1 with the turbulence.
             luminance_exponent: 1.0 + (LUMINANCE_EXPONENT - 1.0) * gas.stylization(),
             inner_dustiness: DUST_RANGE * gas.dust - DUST_THRESHOLD,
             max_dust_coverage: (10.0 * gas.dust).min(1.0) * gas.stylization(),
@@ -229,6 +236,7 @@ impl GasShader {
                 curvature * (noise.unresolved_detail - 1.0) * ln_t_sigma.square() * 0.5;
             kelvin = kelvin * math::exp(noise.temperature.mul_add(ln_t_sigma, correction));
         }
+        // The shifted blackbody, whose emitted luminance, in units of the peak's, is raised to the exponent.
         self.shift_model.compressed_blackbody(
             kelvin,
             g,

@@ -8,7 +8,7 @@
 //! Octaves are summed from coarse to fine, and each is faded by a low-pass gain for the beam's footprint. The sum stops
 //! where the footprint cannot resolve the next octave, or where the caller says that the rest cannot matter. The
 //! variance that is left out is returned as *unresolved*, so that shading can restore its mean effect. The kernel code
-//! here handles one item per SIMD lane: see [`crate::kernel`].
+//! here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -96,6 +96,7 @@ record! {
 /// The turbulence of one disk, at one frame's time.
 #[derive(Clone, Debug)]
 pub struct Turbulence {
+    /// The gas's orbital motion.
     flow: GasFlow,
     octaves: SoaBuffer<Octave>,
     /// The time after which the pattern repeats, in M.
@@ -122,6 +123,7 @@ impl Turbulence {
             period,
             crossfade: (period / 2.0).min(CROSSFADE_ORBITS * orbit),
             time: time - period * (time / period).round(),
+            // `0.0.to_int()` is 0 in the integer type that `hash` takes.
             seed: hash(0.0.to_int() + disk.gas.seed).into(),
         }
     }
@@ -225,6 +227,7 @@ impl Turbulence {
         covariance: Vector<V>,
     ) -> LatticePoint<V> {
         let radial = ln_r.mul_add(octave.frequency, octave.radial_offset);
+        // A ring's radius to the power 1.5 gives its Keplerian rate.
         let rate = inlined!(|ring: V| {
             self.flow.angular_velocity_from_r_three_halves(math::approx_exp2(
                 (ring - octave.radial_offset) * octave.log2_period_step,
@@ -263,6 +266,7 @@ impl Turbulence {
         let inner_ring = lattice.radial.floor();
         let on_rings =
             [on_ring(inner_ring, lattice.rates[0]), on_ring(inner_ring + 1.0, lattice.rates[1])];
+        // Each octave has its own seed. `on_rings` has the point's (turns, vertical cells) on the ring to either side.
         gradient_noise(
             octave.frequency.to_bits() + self.seed,
             lattice.radial,
@@ -326,7 +330,8 @@ impl<V: Real> OctaveSum<V> {
         Self { position: self.position + step, ..self }
     }
 
-    /// Adds one octave's noise with its low-pass `gain`. The density's part is also scaled by `weight`.
+    /// Adds one octave's noise with its low-pass `gain`. The density's part is also scaled by `weight`. `secondary` is
+    /// an uncorrelated second noise, and `slope` times `SLOPE_SCALE` is the radial derivative of `value`, per cell.
     #[inline(always)]
     fn with_octave(
         self,
