@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 static CATCHING: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs a parser, and returns the message of any panic as the error, in place of printing it.
-/// WebAssembly cannot unwind, so there a panic still ends the worker.
+/// WebAssembly cannot unwind, so there a panic still ends the Web Worker that runs it.
 pub fn catch<T>(parse: impl FnOnce() -> T) -> Result<T, String> {
     static SILENCE: Once = Once::new();
     SILENCE.call_once(|| {

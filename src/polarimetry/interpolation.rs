@@ -2,7 +2,10 @@
 //!
 //! In most of a large picture the pixels are far smaller than any feature of the source. There, rays are traced only at
 //! *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are smooth, its pixels come
-//! from the bicubic through them.
+//! from the bicubic through them. Other pixels are traced, with one ray for each *cell* (a square) of the observer's
+//! quadtree, which knows how closely rays must be spaced to resolve the source.
+//!
+//! A [`Stokes`] vector is [I, Q, U, V], and a [`Pixel`] is a `[column, row]` whose whole numbers are pixels' centers.
 
 use std::array::from_fn;
 use std::collections::{BTreeMap, BTreeSet};
@@ -46,6 +49,7 @@ impl PolarizedObserver<'_> {
 
         let nodes =
             BTreeSet::from_iter(blocks.iter().flat_map(|&block| stencil_nodes(block)).flatten());
+        // A cell's flux is its Stokes vector times its area, so a cell of one pixel gives just that vector.
         let cells = nodes.iter().map(|&node| ScreenCell { center: corner(node), side: 1.0 });
         let light = self.cell_fluxes(&Vec::from_iter(cells))?;
         let light = BTreeMap::from_iter(nodes.into_iter().zip(light));
@@ -71,12 +75,12 @@ fn stencil_nodes([col, row]: BlockIndex) -> [[BlockIndex; NODES]; NODES] {
     from_fn(|down| from_fn(|across| [col + across as i64 - 1, row + down as i64 - 1]))
 }
 
-/// Whether every row and column of the nodes is within [`MAX_ROUGHNESS`].
+/// Whether the third difference along every row and column of the nodes is within [`MAX_ROUGHNESS`].
 fn is_smooth(stencil: &StokesStencil) -> bool {
     let least = stencil.as_flattened().iter().map(|light| light[0]).fold(f64::MAX, f64::min);
     let mut lines = (0..NODES).flat_map(|index| [stencil[index], stencil.map(|row| row[index])]);
     lines.all(|line| {
-        let [_, third] = cubic::squared_differences(line, 1.0);
-        third.0.iter().all(|&squared| squared <= (MAX_ROUGHNESS * least).powi(2))
+        let [_squared_first, squared_third] = cubic::squared_differences(line, 1.0);
+        squared_third.0.iter().all(|&squared| squared <= (MAX_ROUGHNESS * least).powi(2))
     })
 }

@@ -21,26 +21,26 @@ const THIN_SLOPE: f64 = 2.0;
 const MAX_LOG_STEP: f64 = 7.0;
 const MAX_ITERATIONS: usize = 24;
 
-/// The mass unit in grams at which the snapshot in `cells` has the flux that `fit` asks for. `plasma` must already be
-/// set to the fit's frequency.
+/// The mass unit in grams at which the snapshot whose grid is `cells` has the flux `fit.janskys`, for a distant
+/// observer at the polar angle `fit.theta` and the azimuth `fit.phi`. `plasma`, the scene's settings for the emitting
+/// gas, must already be set to the fit's frequency.
 ///
 /// If no unit gives that flux, the error is the nearest flux that was found, in janskys.
 pub fn fit_mass_unit(plasma: &Plasma, fit: &Fit, cells: &Arc<SnapshotCells>) -> Result<f64, f64> {
     let (hole, matter) =
         (cells.header.hole, Matter { plasma: Some(plasma.clone()), ..Matter::default() });
+    // The whole source's Stokes I in janskys, with the default number of ray-marching steps.
     let flux = |mass_unit: f64| {
         let snapshot = Some(ScaledSnapshot { cells: cells.clone(), mass_unit });
         let view =
             ViewContext { hole, azimuth: fit.phi, time: 0.0, step_refinement: 1.0, snapshot };
-        let observer = PolarizedObserver::new(
-            &Optics::distant(hole, fit.theta, Degrees(0.0))?,
-            &matter,
-            &view,
-        )?;
-        Some(observer.totals(None).ok()?.stokes[0])
+        let (roll, hidden_region) = (Degrees(0.0), None);
+        let observer =
+            PolarizedObserver::new(&Optics::distant(hole, fit.theta, roll)?, &matter, &view)?;
+        Some(observer.totals(hidden_region).ok()?.stokes[0])
     };
 
-    // `bracket` holds the latest guesses that gave too little flux and too much.
+    // `bracket` holds the latest guesses that gave too little flux and too much. `plasma.mass` is the hole's.
     let (mut ln_unit, mut bracket) =
         ((INITIAL_GUESS * plasma.mass.powi(2)).ln(), [f64::NEG_INFINITY, f64::INFINITY]);
     let (mut last, mut nearest) = (None, f64::NEG_INFINITY);

@@ -1,8 +1,12 @@
 //! What a distant telescope measures: the Stokes parameters in each pixel, and their totals over a whole source.
 //!
-//! Mueller matrices cannot be filtered as colors are, so polarized pictures do not go through [`beams`](crate::beams).
-//! Instead one ray is traced for each *cell* of a [`quadtree`] over the image plane, and cells are summed with a box
-//! filter. Pixels that are much smaller than those cells come from [`interpolation`].
+//! Mueller matrices cannot be filtered as colors are, so polarized pictures do not go through [`beams`](crate::beams),
+//! the rays with pixel footprints that other pictures use. Instead one ray is traced for each *cell* of a [`quadtree`]
+//! over the image plane, and cells are summed with a box filter. Pixels that are much smaller than those cells come
+//! from [`interpolation`].
+//!
+//! [`Optics`] is all that rays depend on: the camera, the picture's size, and bounds on the disk and on any volume.
+//! [`Sampling`] is either adaptive, or a fixed number of *passes*, each a ray per pixel at its own subpixel offset.
 
 mod interpolation;
 mod mass_unit;
@@ -53,7 +57,7 @@ pub(crate) struct PolarizedObserver<'a> {
     /// The plasma or the thermal disk that gives the light.
     emitter: Emitter,
     quadtree: ScreenQuadtree,
-    /// The observing band, which gives the units.
+    /// The observing band. It gives the unit of intensity in janskys per steradian, and the angle of 1 M on our sky.
     band: Band,
     /// The order of the one lensed image whose light counts, with 0 for the direct image, or `None` for all of them.
     pub subring: Option<u32>,
@@ -66,8 +70,9 @@ pub(crate) struct PolarizedObserver<'a> {
 }
 
 impl PolarizedObserver<'_> {
-    /// The observer of `matter` through `optics`, whose camera must be distant. The bounds of the matter are taken from
-    /// `matter`, and not from `optics`. Returns `None` if no matter emits in an observing band.
+    /// The observer of `matter` through `optics`, whose camera must be distant, at the azimuth and the time of `view`.
+    /// The matter's bounds are taken from `matter`, and not from `optics`. Returns `None` if no matter emits a physical
+    /// intensity.
     pub fn new(optics: &Optics, matter: &Matter, view: &ViewContext) -> Option<Self> {
         let (emitter, spacing) = matter.emitter(view)?;
         let optics = Optics { disk: matter.annulus(), volume: matter.volume(view.hole), ..*optics };
@@ -98,7 +103,7 @@ impl PolarizedObserver<'_> {
         let interpolated = self.interpolated_pixels(pixels)?;
         let rough = pixels.iter().zip(&interpolated).filter(|(_, light)| light.is_none());
         let rough = Vec::from_iter(rough.map(|(&pixel, _)| pixel));
-        let mut traced = self.traced_pixels(&rough, sampling, false)?.into_iter();
+        let mut traced = self.traced_pixels(&rough, sampling, supersample)?.into_iter();
         Ok(interpolated.into_iter().filter_map(|light| light.or_else(|| traced.next())).collect())
     }
 
@@ -109,8 +114,9 @@ impl PolarizedObserver<'_> {
         sampling: Sampling,
         supersample: bool,
     ) -> Result<Vec<Stokes>, GpuError> {
-        // `cells` holds those of all the pixels in turn, and `ends` says where each pixel's end.
+        // `cells` holds the cells of all the pixels in turn, and `ends` says where each pixel's cells end.
         let (mut cells, mut ends) = (Vec::new(), Vec::new());
+        // A lattice's offset is from 0 to 1, so it is centered here. A single pass goes through the pixel's center.
         let offsets = Vec::from_iter((0..sampling.pass_count()).map(|pass| {
             let offset = Lattice::new(Region::whole(self.optics.size), sampling, pass).offset;
             Vector(offset.map(|part| if sampling.pass_count() > 1 { part - 0.5 } else { 0.0 }))
@@ -144,6 +150,7 @@ impl PolarizedObserver<'_> {
             |cell: &ScreenCell| 1.0 - hidden.map_or(0.0, |region| cell.coverage_by(region));
         let mut cells = self.quadtree.source_cells();
         cells.retain(|cell| visible_fraction(cell) > 0.0);
+        // `pixel_length` is a pixel's width at the hole, in M.
         let (light, pixel_length) = (self.cell_fluxes(&cells)?, self.optics.pixel_length());
         let parts = || {
             cells.iter().zip(&light).map(|(cell, &light)| (cell, light * visible_fraction(cell)))

@@ -3,6 +3,9 @@
 //! The tree is implicit, and no ray is traced to build it. A cell is split until it is as small as the source's
 //! [`RaySpacing`] asks. It is split further near the *critical curve*, the shadow's edge, where lensing compresses the
 //! source's higher-order images into the photon ring. These rules are our own.
+//!
+//! The camera is distant, so the image plane is measured in M, with the hole at the picture's center. [`Optics`] holds
+//! that camera, the picture's size in pixels, and the bounds of the matter.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -10,7 +13,8 @@ use crate::matter::RaySpacing;
 use crate::raster::{Pixel, Region};
 use crate::trace::Optics;
 
-/// Converts a ray's dimensionless margin from the critical curve to about its distance from that curve, in M.
+/// Converts a ray's `critical_margin` to about its distance from the critical curve, in M. That margin is 0 on the
+/// curve and at most 1; without spin it is |1 − b²/27|.
 const DISTANCE_PER_MARGIN: f64 = 2.6;
 /// How many M from the critical curve cells begin to shrink: first in a picture, whose edges are supersampled anyway,
 /// and then in a sum over the whole source.
@@ -42,7 +46,8 @@ impl ScreenCell {
 /// The rule that divides the image plane into cells, for one source and one camera.
 pub struct ScreenQuadtree {
     optics: Optics,
-    /// How far apart rays may be and still resolve the source.
+    /// How far apart rays may be and still resolve the source: the greater of `absolute`, in M, and the fraction
+    /// `relative` of their distance from the hole.
     spacing: RaySpacing,
     /// A pixel's width, in M.
     pixel_length: f64,

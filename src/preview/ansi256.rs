@@ -48,7 +48,8 @@ static TABLES: LazyLock<PaletteTables> = LazyLock::new(|| {
     }
 });
 
-/// The palette index that shows `color` at a pixel. Indices 0 to 15 are never used, since themes redefine them.
+/// The palette index that shows `color`, which is sRGB-encoded from 0 to 1, at a pixel. Indices 0 to 15 are never used,
+/// since themes redefine them.
 pub fn dithered_index(color: Display, [col, row]: [usize; 2]) -> u8 {
     let PaletteTables { cube_positions, cube_levels, grays } = &*TABLES;
     let channels = crate::film::quantize(color).map(|code| cube_positions[usize::from(code)]);

@@ -1,5 +1,8 @@
 //! Encodes pixels and text as a terminal's character cells, and writes the difference between two grids of cells as
 //! ANSI escape sequences.
+//!
+//! A pixel is a [`Display`] color: sRGB-encoded, from 0 to 1. The [`Mode`] says how a cell shows pixels: two as a half
+//! block, one as a space's background, or one as a character of ASCII art. Its [`Depth`] is 24-bit or 256 colors.
 
 use std::io::Write;
 

@@ -1,4 +1,7 @@
 //! Saves the preview's current [`View`] to a file: as a keyframe, as a new scene, or as a PNG at full size.
+//!
+//! A view is the still that the preview shows, with the user's changes. It holds that still both as a [`Draft`], which
+//! is a scene as written in TOML, and as the checked `scene`. An [`Animation`] is a whole scene file over time.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -23,16 +26,17 @@ fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Des
 /// Saves the view as a new scene file. Returns a message for the user.
 pub fn save_scene(view: &View) -> io::Result<String> {
     let (draft, destination) = draft_and_destination(view, "toml")?;
-    let name =
-        destination.write(|file| file.write_all(draft.to_toml(Path::to_path_buf).as_bytes()))?;
+    let keep_path = Path::to_path_buf;
+    let name = destination.write(|file| file.write_all(draft.to_toml(keep_path).as_bytes()))?;
     Ok(format!("saved {}", name.display()))
 }
 
 /// Adds the view as a keyframe to the animation's file, or to a new file if the animation has none (a built-in scene).
 /// Returns the new animation, and the keyframe's time in seconds.
 pub fn add_keyframe(view: &View, animation: &Animation) -> io::Result<(Animation, f64)> {
+    let protected_files = &[];
     let (destination, old_bytes) = match animation.draft().file() {
-        Some(file) => (Destination::replacing(file, &[])?, std::fs::read(file)?),
+        Some(file) => (Destination::replacing(file, protected_files)?, std::fs::read(file)?),
         None => (
             Destination::unused(&format!("{}-film", animation.draft().name()), "toml")?,
             Vec::new(),
@@ -68,6 +72,7 @@ pub fn start_render(
     let job = move || {
         let saved = pool.install(|| {
             let picture = Renderer::new(&scene, &assets).on(&device).render()?;
+            // The provenance is the scene's text, which is stored in the PNG.
             output::save(&picture, &draft.provenance(), Format::Png, &destination)
         });
         let message = match saved {

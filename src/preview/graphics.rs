@@ -15,7 +15,8 @@ const KITTY_Z_UNDER_TEXT: i32 = -(1 << 30) - 1;
 /// The most bytes of payload that the kitty protocol allows in one escape sequence.
 const KITTY_CHUNK_BYTES: usize = 4096;
 
-/// Appends the escapes that show a kitty image of `size` pixels at the cursor, scaled to fill `cells`.
+/// Appends the escapes that show a kitty image of `size` pixels at the cursor, scaled to fill `cells`, the columns and
+/// rows of characters. `id` is the number by which the terminal knows the image.
 pub fn write_kitty_image(
     pixels: &[[u8; 3]],
     size: Size,
@@ -57,6 +58,7 @@ pub fn write_kitty_delete(id: u32, out: &mut Vec<u8>) -> io::Result<()> {
 /// overprinted once for each color in it.
 pub fn write_sixel_image(pixels: &[[u8; 3]], size: Size, out: &mut Vec<u8>) -> io::Result<()> {
     let mut palette = Palette::new(pixels);
+    // Begin the sixel data, with square pixels and the image's size.
     write!(out, "\x1bP0;1q\"1;1;{};{}", size.width, size.height)?;
     for (index, color) in palette.colors().as_chunks::<3>().0.iter().enumerate() {
         // A sixel palette is in percent.

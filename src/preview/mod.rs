@@ -1,4 +1,4 @@
-//! The interactive preview in a terminal. It uses the same tracer, shading and film stages as a render to a file.
+//! The interactive preview in a terminal. It traces, shades and tone maps just as a render to a file does.
 //!
 //! [`run`] shows a scene until the user quits, and [`frame`] makes one picture to print. Inside, the event loop in
 //! `session` takes input from `events` and `controls`, asks `pacer` when to draw and at what quality, and has
@@ -32,7 +32,8 @@ use crate::raster::Size;
 use crate::scene::Scene;
 use crate::shade::Assets;
 
-/// Renders one frame at full quality for a grid of `cells` (columns × rows), and returns it as lines to print.
+/// Renders one frame at full quality for a grid of `cells` (columns × rows of characters), and returns it as lines to
+/// print. `assets` holds the scene's loaded textures and stars.
 ///
 /// ```
 /// use kerr_render::preview::{self, Mode};
@@ -51,7 +52,9 @@ pub fn frame(
     cells: Size,
 ) -> io::Result<Vec<u8>> {
     let Setup { mode, device, is_framed } = setup.into();
-    let mut screen = Screen::new(mode, TerminalSize::new(cells), false);
+    let has_status_line = false;
+    let mut screen = Screen::new(mode, TerminalSize::new(cells), has_status_line);
+    // A framed picture keeps the aspect ratio of the scene's size in pixels. Any other fills the grid.
     screen.letterbox = is_framed.then_some(scene.optics.size);
     let never_stop = AtomicBool::new(false);
     if let Some(picture) = PreviewRenderer::on(device).render(

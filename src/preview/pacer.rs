@@ -1,7 +1,9 @@
 //! Frame pacing for the preview: when the next frame is due, at which [`Quality`], and how far playback advances.
 //! It knows nothing of the scene.
 //!
-//! The caller says whether the view *is animated*: whether it changes with time even when there is no input.
+//! The caller says whether the view *is animated*: whether it changes with time even when there is no input. From the
+//! fastest to the best, a frame is `Retraced` (coarsely, since its rays keep changing), `Reshaded` (its rays are fixed,
+//! and only their shading changes), or `Final` (nothing changes).
 
 use std::time::{Duration, Instant};
 

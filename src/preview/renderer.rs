@@ -4,7 +4,9 @@
 //! the rays do not change, their beams (rays with pixel footprints) are cached and only shaded again. Automatic
 //! exposure is metered a few times a second and eased in between. The constants are tuned by eye.
 //!
-//! A frame's *load* is the time that it took to make, divided by [`FRAME_PERIOD`].
+//! A frame's *load* is the time that it took to make, divided by [`FRAME_PERIOD`]. A scene's `optics` are all that its
+//! rays depend on, such as the camera and the picture's size. `scene.film` is the camera's film, with its exposure
+//! settings, but "film" elsewhere here means an animation.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -27,7 +29,7 @@ pub const FRAME_PERIOD: Duration = Duration::from_micros(33_333);
 const METERING_PERIOD: Duration = Duration::from_millis(400);
 /// The fraction of the way to the meter's reading that the exposure moves in each frame.
 const EXPOSURE_EASING: f64 = 0.2;
-/// Within this many stops of the reading the exposure holds, so that no cell is sent again for an invisible change.
+/// Within this many stops of the reading the exposure holds, so that the terminal is not redrawn for an unseen change.
 const EXPOSURE_DEADBAND: f64 = 0.01;
 
 /// The pixel budget before any frame has been timed.
@@ -64,7 +66,7 @@ pub struct PreviewRenderer {
     /// The beams that were last traced for a [`Quality::Reshaded`] frame.
     cached_beams: Option<Arc<BeamCache>>,
     auto_exposure: Option<EasedExposure>,
-    /// The animation that [`Self::set_film`] was given, and its peak intensity if that could be found.
+    /// The animation that [`Self::set_film`] was given, and its peak radio intensity if that could be found.
     film_peak: Option<(Rc<Animation>, Option<f64>)>,
     retrace_budget: PixelBudget,
     reshade_budget: PixelBudget,
@@ -162,6 +164,7 @@ impl PreviewRenderer {
         assets: &Assets,
         quality: Quality,
     ) -> Result<f64, RenderError> {
+        // A scene that sets no exposure has an automatic one.
         let eases = quality != Quality::Final && scene.film.exposure.is_none();
         let metered = match self.auto_exposure.take().filter(|_| eases) {
             Some(recent) if recent.read_at.elapsed() < METERING_PERIOD => recent,

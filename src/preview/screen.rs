@@ -3,6 +3,9 @@
 //!
 //! In the *bitmap modes* (kitty and sixel) the picture is sent as an image. In the others it is made of character
 //! cells.
+//!
+//! A picture's `light` is its linear RGB, `shown()` is that with any radio source in false color, and its `grade` is
+//! the display transform (saturation, tone map and LUT).
 
 use std::io;
 
@@ -147,6 +150,7 @@ impl Screen {
             light = letterboxed;
         }
         if matches!(self.mode, Mode::Kitty | Mode::Sixel) {
+            // Wrap the resampled light in a picture with none of the optional outputs, to encode it as sRGB.
             return self.set_image(&Picture {
                 light,
                 codes: None,
@@ -180,7 +184,8 @@ impl Screen {
 
     /// Encodes a picture that already has the screen's shape, in a bitmap mode.
     fn set_image(&mut self, picture: &Picture) -> io::Result<()> {
-        let bytes = picture.to_srgb(false)?;
+        let is_16_bit = false;
+        let bytes = picture.to_srgb(is_16_bit)?;
         let size = picture.light.size();
         self.picture_cells.fill(None);
         self.image_escapes.clear();
@@ -241,8 +246,8 @@ impl Screen {
             old.and(new.is_none().then_some(TerminalCell::BLANK))
         };
         let wiped: Vec<_> = self.shown_cells.iter().zip(&wanted).map(wipe).collect();
-        let mut out = Vec::new();
-        cells::write_changes(&[], &wiped, columns, &mut out);
+        let (mut out, unknown_cells) = (Vec::new(), &[]);
+        cells::write_changes(unknown_cells, &wiped, columns, &mut out);
         if std::mem::take(&mut self.image_is_new) || self.mode == Mode::Sixel && !out.is_empty() {
             out.extend(b"\x1b[H".iter().chain(&self.image_escapes));
             self.shown_cells.iter_mut().take(self.area.area()).for_each(|cell| *cell = None);

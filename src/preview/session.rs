@@ -2,6 +2,8 @@
 //!
 //! What it shows is a [`View`]: the scene at one time, with the user's changes. A view's `film` is the animation that
 //! it is a frame of, if any. A [`Draft`] is a scene as written, and a [`Report`] is an error or a warning about one.
+//! A scene's `optics` are all that its rays depend on, such as the camera and the picture's size, and its `look` is all
+//! that shading depends on. [`Assets`] are the loaded files, such as textures, that a look needs.
 
 use std::io;
 use std::ops::ControlFlow;
@@ -25,6 +27,8 @@ use crate::shade::Assets;
 
 /// An editor may save in several steps, so a file is read this long after its last change.
 const RELOAD_DEBOUNCE: Duration = Duration::from_millis(80);
+/// The screen's last row shows the view's settings and the frame rate.
+const HAS_STATUS_LINE: bool = true;
 
 /// What a preview leaves for its caller to report, once the terminal is restored.
 #[derive(Debug, Default)]
@@ -84,7 +88,8 @@ pub fn run(
     reopen: &dyn Fn() -> Result<Draft, Report>,
 ) -> io::Result<Ending> {
     let Setup { mode, device, is_framed } = setup.into();
-    let view = View::new(animation.into(), 0.0).map_err(io::Error::other)?;
+    let start_seconds = 0.0;
+    let view = View::new(animation.into(), start_seconds).map_err(io::Error::other)?;
     let events = EventQueue::new()?;
     let terminal = Terminal::acquire(mode)?;
     events.start_input_thread()?;
@@ -92,7 +97,7 @@ pub fn run(
         reopen,
         mode,
         events,
-        screen: Screen::new(mode, terminal.size(), true),
+        screen: Screen::new(mode, terminal.size(), HAS_STATUS_LINE),
         terminal,
         renderer: PreviewRenderer::on(device),
         pacer: FramePacer::new(),
@@ -150,7 +155,8 @@ impl PreviewSession<'_> {
         if self.pacer.drawn_quality != Some(quality) {
             self.screen.letterbox = self.is_framed.then_some(self.view.scene.optics.size);
             let resolution = self.screen.resolution();
-            // Only matter with an observing band emits an intensity, which needs one scale for the whole animation.
+            // Matter with a `band` (an observing frequency) emits a radio intensity and not a color. That needs one
+            // scale for the whole animation.
             let radio_film =
                 self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
             self.renderer.set_film(radio_film, &self.assets, resolution);
@@ -164,6 +170,7 @@ impl PreviewSession<'_> {
                 self.exposure = picture.exposure;
             }
         }
+        // The notice says that a GPU has failed, and that the CPU has taken over.
         if let Some(notice) = self.renderer.device.notice() {
             self.note(notice);
         }
@@ -212,7 +219,8 @@ impl PreviewSession<'_> {
             Action::Reset => self.seek(Ok(self.file_view.clone())),
             Action::ToggleLetterbox => {
                 self.is_framed = !self.is_framed;
-                self.pacer.invalidate(true);
+                let rays_changed = true;
+                self.pacer.invalidate(rays_changed);
             }
             Action::AddKeyframe => {
                 if let Err(error) = self.add_keyframe() {
@@ -241,7 +249,7 @@ impl PreviewSession<'_> {
         let outcome = view.change(change, &self.file_view.scene);
         let orbits = matches!(change, Change::Azimuth(_) | Change::Tilt(_));
         if view.film.is_none() && (orbits || self.view.film.is_some()) {
-            // The user has moved the camera by hand, or has just taken over from an animation.
+            // The user has moved the camera by hand, or has ended an animation by changing something that it controls.
             self.circling = false;
         }
         match (self.set_view(view, self.assets.clone()), outcome) {
@@ -354,8 +362,9 @@ impl PreviewSession<'_> {
     /// Starts from a blank screen, after a resize or after the process was stopped.
     fn reset_screen(&mut self) -> io::Result<()> {
         self.terminal.resume()?;
-        self.screen = Screen::new(self.mode, self.terminal.size(), true);
-        self.pacer.invalidate(true);
+        self.screen = Screen::new(self.mode, self.terminal.size(), HAS_STATUS_LINE);
+        let rays_changed = true;
+        self.pacer.invalidate(rays_changed);
         Ok(())
     }
 

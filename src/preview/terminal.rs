@@ -16,7 +16,8 @@ use crate::raster::Size;
 static IS_ON_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
 static HAS_KITTY_IMAGES: AtomicBool = AtomicBool::new(false);
 
-/// A guard that keeps the terminal in raw mode and on its alternate screen until it is dropped.
+/// A guard that keeps the terminal in raw mode and on its alternate screen until it is dropped. Its [`Mode`] says how
+/// pictures are drawn. Images sent by the kitty graphics protocol must be deleted at the end.
 pub struct Terminal(Mode);
 
 impl Terminal {
@@ -27,6 +28,7 @@ impl Terminal {
         HOOK.call_once(|| {
             let previous_hook = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
+                // A panic that is being caught is a file parser's. It becomes an error, and the preview goes on.
                 if !crate::panics::is_catching() {
                     restore();
                     previous_hook(panic);

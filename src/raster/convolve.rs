@@ -1,7 +1,8 @@
 //! The building blocks of separable convolution on the CPU: a weighted sum of rows, and Gaussian weights.
 //!
 //! A vertical blur is a weighted sum of neighboring rows, and a horizontal one is a weighted sum of shifted copies of
-//! one row. The sum is a [kernel](crate::kernel), with one `f32` per SIMD lane.
+//! one row. The sum is a [kernel](crate::kernel), with one `f32` per SIMD lane: `V` is a vector of such lanes, and an
+//! [`Item`] says which elements they load and store.
 
 use bytemuck::Pod;
 

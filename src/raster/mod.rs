@@ -41,7 +41,8 @@ pub struct Raster<T> {
 impl<T: Copy + Default + Send + Sync> Raster<T> {
     /// A raster that is filled with the default value.
     pub fn new(size: Size) -> Result<Self, OutOfMemory> {
-        let mut values = OutOfMemory::reserve(size, 1)?;
+        let values_per_pixel = 1;
+        let mut values = OutOfMemory::reserve(size, values_per_pixel)?;
         // The page faults of fresh memory are slow enough to be worth sharing among threads.
         values.par_extend(rayon::iter::repeat_n(T::default(), size.area()).with_min_len(1 << 16));
         Ok(Self { size, values })
@@ -57,7 +58,8 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     where
         T: bytemuck::Zeroable,
     {
-        Ok(Self { size, values: OutOfMemory::zeroed(size, 1)? })
+        let values_per_pixel = 1;
+        Ok(Self { size, values: OutOfMemory::zeroed(size, values_per_pixel)? })
     }
 
     /// Takes out the values, in row-major order.
@@ -143,7 +145,7 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
     }
 
     /// Copies in the `values` of the region `tile`, where that overlaps `bounds`, the region that this raster covers.
-    /// Both regions are in the coordinates of one frame.
+    /// Both regions are in the pixel coordinates of one larger picture.
     pub(crate) fn paste(&mut self, bounds: Region, tile: Region, values: &[T]) {
         let Some(overlap) = bounds.overlap(tile) else { return };
         for row in overlap.top..overlap.top + overlap.size.height {

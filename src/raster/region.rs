@@ -1,6 +1,7 @@
 //! Sizes, positions and rectangles in pixels. Columns count from the left, and rows from the top.
 //!
-//! The methods that are generic over `V` are for [kernels](crate::kernel), with one item per SIMD lane.
+//! The methods that are generic over `V` are for [kernels](crate::kernel): functions that are *launched* over many
+//! numbered *items*, one per SIMD lane of `V`.
 
 use std::fmt;
 use std::ops::Range;
@@ -124,7 +125,7 @@ impl Region {
     }
 
     /// The indices, in a row-major array of this region's pixels, of one row of the subregion `part`. `row` counts from
-    /// the frame's top.
+    /// the whole picture's top.
     pub(super) fn row_range(self, part: Self, row: usize) -> Range<usize> {
         let first = (row - self.top) * self.size.width + part.left - self.left;
         first..first + part.size.width

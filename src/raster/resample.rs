@@ -1,8 +1,9 @@
-//! Resizes an image in linear light, with a separable tent filter. MIP maps, the glare's pyramid and the preview all
-//! use it.
+//! Resizes an image in linear light, with a separable tent filter. MIP maps, the image pyramid of the glare (bloom) and
+//! the terminal's preview all use it.
 //!
 //! Each output row is a weighted sum of source rows, which a [kernel](crate::kernel) then filters horizontally, with
-//! one output pixel per SIMD lane. The source and the output may each be a [`CropWindow`] of their frames.
+//! one output pixel per SIMD lane. The source and the output may each be a [`CropWindow`]: a rectangle of a *frame*,
+//! the whole picture. A [`CropRange`] is one axis of such a window.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -31,7 +32,8 @@ impl PixelFormat for Linear {
 /// The taps that resample one axis. The tent's radius is one pixel of the coarser of the two grids. So halving gives
 /// the weights 1 3 3 1, and enlarging is linear interpolation.
 pub(crate) struct TentFilter {
-    /// `taps[k]` holds the kth tap of every output: its index in the source's range, and its weight.
+    /// `taps[k]` holds the kth tap of every output: its index in the source's range, and its weight. Kernels read such
+    /// a structure-of-arrays buffer with `get`, and ordinary code with `host_get`.
     taps: Vec<SoaBuffer<[f64; 2]>>,
     /// For each output, whether all of its taps are inside the source's range. Those outside are clamped to it.
     is_exact: Vec<bool>,
@@ -113,6 +115,7 @@ impl<'a, T: PixelFormat> Resampler<'a, T> {
     ) {
         let width = self.size.width;
         values.par_chunks_mut(ROWS_PER_TASK * width).enumerate().for_each(|(task, values)| {
+            // `Linear::NONE` is transparent black.
             let mut summed_rows = vec![Linear::NONE; self.source_width];
             let mut resampled = vec![Linear::NONE; width];
             let mut decoded: Vec<(usize, Cow<[Linear]>)> = Vec::new();
@@ -133,7 +136,8 @@ impl<'a, T: PixelFormat> Resampler<'a, T> {
                     })
                 }));
                 let rows = decoded.iter().zip(taps).map(|((_, row), (_, weight))| (&**row, weight));
-                accumulate_rows(&mut summed_rows, 0.0, &rows.collect::<Vec<_>>());
+                let old_weight = 0.0;
+                accumulate_rows(&mut summed_rows, old_weight, &rows.collect::<Vec<_>>());
                 ResampleRow {
                     source: &summed_rows,
                     taps: &self.columns.taps,

@@ -1,9 +1,12 @@
 //! An RGBA image that stays on a GPU, and separable filters for it.
 //!
 //! A picture may be larger than one GPU buffer can be. So it is cut into *strips* of whole rows, which are kept in
-//! heaps that are not bound to shaders. To work on some rows, they are copied into a bound buffer. A function that is
-//! marked "within `Gpu::run`" must be called there; those that can fail call it themselves.
-//! The filter is a [kernel](crate::kernel), with one item for each output pixel.
+//! heaps (large GPU allocations) that are not bound to shaders. To work on some rows, they are copied into a bound
+//! buffer. `Gpu::run` runs a closure with its buffers and kernels on the GPU. A function that is marked "within
+//! `Gpu::run`" must be called there; those that can fail call it themselves.
+//!
+//! The filter is a [kernel](crate::kernel), with one *item* for each output pixel, and one item per lane of `V`.
+//! `V::Word` is an integer in each lane, and `repeat!` is a loop whose count may differ between lanes.
 
 use std::ops::Range;
 
@@ -68,7 +71,7 @@ pub(crate) struct StripImage {
 }
 
 impl StripImage {
-    /// The most pixels that an image may have. With its glare, such an image takes about a gigabyte.
+    /// The most pixels that an image may have. With the buffers for its glare (bloom), it takes about a gigabyte.
     pub const MAX_PIXELS: usize = 1 << 25;
 
     /// An image whose strips have yet to be [pushed](Self::push).

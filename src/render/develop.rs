@@ -3,6 +3,10 @@
 //! The canvas holds exposed color, and for a radio source an unexposed monochromatic *intensity*. Here the intensity is
 //! normalized by its peak and added to the color, both as gray and as false color. Then glare is added, the margin that
 //! the glare needed is cropped away, and any AOVs and the image in janskys are attached.
+//!
+//! A scene has a radio source if its matter has a `band`: an observing frequency, with an `intensity_unit` in janskys
+//! per steradian. `scene.film` holds the settings of exposure, glare (bloom) and tone mapping, and a canvas's `passes`
+//! are its AOVs of light.
 
 use super::tiles::canvas::Canvas;
 use super::{Exposure, Picture, RenderError, Renderer};
@@ -26,7 +30,7 @@ const FALSE_COLOR: Colormap =
 const MAX_EXPOSED_INTENSITY: f64 = 1e30;
 
 impl Renderer<'_> {
-    /// Develops a canvas, which must cover [`Self::traced_window`].
+    /// Develops a canvas, which must cover [`Self::traced_window`]: the output region and its margin for glare.
     pub(super) fn develop_canvas(
         &self,
         canvas: Canvas,
@@ -65,17 +69,20 @@ impl Renderer<'_> {
         let polarization = polarization.iter().map(|plane| plane.crop(window.to_local(region)));
         let cropped_intensity =
             intensity.as_ref().map(|plane| plane.crop(window.to_local(region))).transpose()?;
-        let in_false_color =
-            |intensity| develop(light.map(|light| light)?, Some(intensity), FALSE_COLOR);
+        let in_false_color = |intensity| {
+            let copy_of_light = light.map(|light| light)?;
+            develop(copy_of_light, Some(intensity), FALSE_COLOR)
+        };
         let false_color = intensity.as_ref().map(in_false_color).transpose()?;
         // The disk's AOV includes the intensity, so that the AOVs still add up to the picture.
-        let passes = passes.map(|(_, mut passes)| {
+        let passes = passes.map(|(_region, mut passes)| {
             let intensities = cropped_intensity.iter().flat_map(Raster::values);
             for (pixel, &intensity) in passes.values_mut().iter_mut().zip(intensities) {
                 pixel.disk += GRAY(exposed_intensity(intensity, gain));
             }
             passes
         });
+        // This fails if motion blur has sampled a time at which the scene is invalid.
         self.check_shutter()?;
         Ok(Picture {
             false_color,
@@ -129,7 +136,8 @@ impl Renderer<'_> {
         let small = self.with_changed_scene(move |scene| {
             if is_small { scene.clone() } else { scene.with_pixel_count(pixels) }
         });
-        Ok(peak_on_canvas(&small.render_canvas(small.traced_window(), 0.0)?, &small.scene))
+        let stops = 0.0;
+        Ok(peak_on_canvas(&small.render_canvas(small.traced_window(), stops)?, &small.scene))
     }
 }
 

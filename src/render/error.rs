@@ -8,7 +8,7 @@ use crate::scene::Report;
 /// Why a picture or a frame could not be rendered.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RenderError {
-    /// The scene is invalid at some time that the render needed, as when a keyframe takes a key out of its range.
+    /// The scene is invalid at some time that the render needed, as when a keyframe takes a setting out of its range.
     #[error(transparent)]
     Scene(#[from] Report),
     /// A file that the scene needs could not be loaded.

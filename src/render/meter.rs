@@ -7,6 +7,10 @@
 //!
 //! The monochromatic *intensity* of a radio source is not metered. It is normalized by its peak, which
 //! [`peak_film_intensity`] finds for an animation.
+//!
+//! A scene's [`Optics`] are all that its rays depend on: the camera, the picture's size, the bounds of the disk and of
+//! any volume, the `method` of tracing, and whether rays are `timed` (carry their travel times). Its `look` is what
+//! shading depends on, and its `film` holds the exposure settings. In a function's name, "film" means an animation.
 
 use rayon::prelude::*;
 
@@ -39,7 +43,8 @@ const SKY_PROBE_SIZE: Size = Size { width: 31, height: 31 };
 const FULL_SPHERE: Degrees = Degrees(360.0);
 /// The least angle between a probe's camera and the equatorial plane, in degrees. An edge-on disk has no area to meter.
 const MIN_ELEVATION: f64 = 1.0;
-/// The least elevation for a camera between a thin disk's edges, where one filament of gas would fill a lower view.
+/// The least elevation for a camera between the inner and outer edges of a disk with no thickness, where one filament
+/// of gas would fill a lower view.
 const MIN_ELEVATION_OVER_THIN_DISK: f64 = 5.0;
 /// The least elevation with straight rays, where no lensed image shows the face of an edge-on disk.
 const MIN_ELEVATION_IN_FLAT_SPACE: f64 = 10.0;
@@ -59,13 +64,14 @@ pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
         return Ok(stops);
     }
     let resources = assets.without_sky().resources(&scene.optics)?;
-    let (disk, sky) =
+    let (matter, sky) =
         rayon::join(|| matter_luminance(scene, &resources), || sky_luminance(scene, assets));
-    Ok(film::auto_exposure(disk, sky))
+    Ok(film::auto_exposure(matter, sky))
 }
 
-/// Returns the scene's optics with the camera aimed at the hole, and then with `change` applied to its placement. They
-/// use the fastest tracer that gives the same rays. Returns `None` if that placement is invalid.
+/// Returns the scene's optics with the camera aimed at the hole, with no `turn` (yaw, pitch and roll) or `lift` (a
+/// dome's extra pitch), and then with `change` applied to its placement. They use the fastest tracer that gives the
+/// same rays. Returns `None` if that placement is invalid.
 fn facing_hole(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Optics> {
     let optics = &scene.optics;
     let unturned = Placement {
@@ -82,7 +88,8 @@ fn facing_hole(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option
 /// The solid angle of a pixel, or for a distant camera its area on the screen. It is 0 outside a fisheye's circle.
 fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
     let projection = optics.camera.placement().projection;
-    let stretch = projection.stretch(optics.size, pixel).map_or(1.0, |(_, stretch)| stretch);
+    // The stretch is how much the projection magnifies areas there, relative to the picture's center.
+    let stretch = projection.stretch(optics.size, pixel).map_or(1.0, |(_axis, stretch)| stretch);
     optics.camera.pixel_width(optics.size).powi(2) / stretch
         * f64::from(projection.covers(optics.size, pixel))
 }
@@ -95,6 +102,7 @@ fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
         return 0.0;
     }
     let Optics { camera, method, .. } = &scene.optics;
+    // The image radius is the impact parameter, in M, beyond which a ray meets no matter.
     let (image_radius, r) = (scene.optics.image_radius(), camera.placement().r);
     // The full angle that the matter's image subtends, in radians. From within the matter, it is all around.
     let subtended_angle = if r > image_radius {
@@ -130,7 +138,8 @@ fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
         let probe =
             scene.modified(|probe| (probe.optics, probe.sampling) = (optics, Sampling::Quick));
         for (pixel, luminance) in matter_luminance_by_pixel(&probe, resources) {
-            // Each probe counts an annulus: its inscribed circle, less the circle that the next probe covers.
+            // Each probe counts an annulus: its inscribed circle, which has a radius of 1 in screen coordinates, less
+            // the circle that the next probe covers.
             let [x, y] = DISK_PROBE_SIZE.screen_from_pixel(pixel);
             let screen_radius = x.hypot(y);
             if screen_radius <= 1.0 && (is_last || screen_radius > 1.0 / PROBE_ZOOM) {
@@ -144,7 +153,7 @@ fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
     typical.luminance()
 }
 
-/// Renders a probe, and returns the luminance of each pixel. `resources` must have no sky.
+/// Renders a probe, and returns the luminance of each pixel. `resources`, the loaded textures, must have no sky.
 ///
 /// The gas is always rendered at time 0, so that its turbulence cannot make the exposure flicker. Neighboring tiles see
 /// it from different azimuths, so that no single cloud near the camera decides the reading.
@@ -153,14 +162,17 @@ fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel
     let renderer_at_azimuth = |index: usize| {
         let azimuth = Degrees(360.0 * index as f64 / azimuths as f64);
         let probe = probe.modified(|probe| (probe.look.azimuth, probe.look.time) = (azimuth, 0.0));
-        TileRenderer::new(&probe, None, resources.clone(), false)
+        let (shutter, has_aovs) = (None, false);
+        TileRenderer::new(&probe, shutter, resources.clone(), has_aovs)
     };
     let renderers: Vec<_> = (0..azimuths).map(renderer_at_azimuth).collect();
     let tiles = cpu_tiles(CropWindow::whole(probe.optics.size, BorderMode::Mirror));
     let tile_luminances = |(index, tile): (usize, Region)| {
+        let (cached_beams, is_cancelled) = (&[], || false);
+        let (gain, offset) = (Linear::WHITE, Linear::NONE);
         let light = renderers[index % azimuths]
-            .render(tile, &[], || false)
-            .map(|film_tile| film_tile.read(Aov::Total, Linear::WHITE, Linear::NONE));
+            .render(tile, cached_beams, is_cancelled)
+            .map(|film_tile| film_tile.read(Aov::Total, gain, offset));
         tile.pixels().zip(light.into_iter().flatten().map(Linear::luminance))
     };
     tiles.into_par_iter().enumerate().with_max_len(1).flat_map_iter(tile_luminances).collect()
@@ -179,6 +191,7 @@ fn sky_luminance(scene: &Scene, assets: &Assets) -> f64 {
     let optics = Optics { size: SKY_PROBE_SIZE, disk: None, volume: None, timed: false, ..optics };
     let pixels: Vec<_> = Region::whole(SKY_PROBE_SIZE).pixels().collect();
     let map = Tracer::new(&optics).map(&pixels);
+    // For each ray that reaches the sky: its frequency ratio, seen over emitted, and its solid angle.
     let shifts = map
         .rays()
         .zip(pixels.iter())
@@ -189,13 +202,14 @@ fn sky_luminance(scene: &Scene, assets: &Assets) -> f64 {
 /// Returns the greatest intensity in an animation, in janskys per steradian, measured on at most about `pixels` pixels.
 ///
 /// The brightest time is found on small probes. The candidates are the two ends, evenly spaced times, and the times at
-/// which an animated key is at an extreme. The best of those is then refined by a search whose step is halved.
+/// which an animated setting is at an extreme. The best of those is then refined by a search whose step is halved.
 pub fn peak_film_intensity(
     animation: &Animation,
     assets: &Assets,
     pixels: usize,
 ) -> Result<f64, RenderError> {
     let peak_at = |seconds: f64, pixels: usize| -> Result<f64, RenderError> {
+        // In a metering scene each animated brightness is at its maximum, so that the meter does not undo a fade.
         let scene = animation.metering_scene_at(seconds)?;
         let assets = assets.reload(&scene.look)?.without_sky();
         let mut peak = Renderer::new(&scene, &assets).peak_intensity(pixels)?;

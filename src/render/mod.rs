@@ -8,11 +8,14 @@
 //! | | `motion_blur` | The time that the shutter is open is subdivided as far as each pixel's motion needs. |
 //! | | `device` | The tiles run on all CPU threads or on a GPU. If the GPU fails, the CPU takes over. |
 //! | 3 | `telescope` | For a radio source, the Stokes images are computed and convolved with the telescope's beam. |
-//! | 4 | `develop` | Glare is added, and the canvas is cropped to a [`Picture`]. |
+//! | 4 | `develop` | Glare (bloom) is added, and the canvas is cropped to a [`Picture`]. |
 //! | 5 | `aov` | Any AOVs (arbitrary output variables, which users know as "layers") are traced and attached. |
 //!
 //! Matter emits one of two kinds of light. *Color* is linear RGB. An *intensity* is one number, the specific intensity
 //! at a telescope's observing frequency; it is kept apart from the color until step 4.
+//!
+//! A scene's `optics` are all that its rays depend on, such as the camera and the frame's size. Its `look` is what
+//! shading depends on, and its `film` holds the settings of exposure, glare and tone mapping.
 //!
 //! A picture's bytes do not depend on the number of threads.
 
@@ -205,7 +208,8 @@ impl<'a> Renderer<'a> {
 
     /// Meters, traces, shades and develops the picture.
     pub fn render(&self) -> Result<Picture, RenderError> {
-        self.render_cached(None, self.exposure()?)
+        let beam_cache = None;
+        self.render_cached(beam_cache, self.exposure()?)
     }
 
     /// Starts an incremental render, which the caller advances one tile at a time. It runs on the CPU, whatever the
@@ -216,15 +220,18 @@ impl<'a> Renderer<'a> {
 
     /// Like [`start`](Self::start), but with a given exposure in place of the scene's.
     pub fn start_with(&self, exposure: Exposure) -> Result<Job<'a>, RenderError> {
-        Job::new(self.clone().on(&Device::default()), None, exposure)
+        let (cpu, beam_cache) = (Device::default(), None);
+        Job::new(self.clone().on(&cpu), beam_cache, exposure)
     }
 
     /// Like [`render`](Self::render), but with a given exposure in place of the scene's.
     pub fn render_with(&self, exposure: Exposure) -> Result<Picture, RenderError> {
-        self.render_cached(None, exposure)
+        let beam_cache = None;
+        self.render_cached(beam_cache, exposure)
     }
 
-    /// Returns the exposure that the scene sets, or meters the scene if it sets none. Compensation is included.
+    /// Returns the exposure that the scene sets, or meters the scene if it sets none. The scene's exposure compensation
+    /// is included.
     pub fn exposure(&self) -> Result<Exposure, RenderError> {
         // The sky's texture may not be decoded yet. That takes one thread about as long as metering, so overlap them.
         let (stops, _) = rayon::join(

@@ -3,6 +3,9 @@
 //! A frame is the same whether it is rendered alone or after others, so a job can be split or resumed. The caches here
 //! only save time. Frames are numbered from 1, and times are in seconds of the animation. An *intensity* is the
 //! monochromatic light of a radio source, which is normalized by its peak rather than metered.
+//!
+//! A scene has a radio source if its matter has an observing `band`. Its `look` is what shading depends on, which names
+//! the [`Assets`] (textures and other files) to load, and its `film` holds the exposure settings.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -145,7 +148,9 @@ impl Movie {
 
     /// Returns a frame's exposure. An automatic one is smoothed over time, or is the same for all frames.
     pub fn exposure_of(&mut self, frame: u32) -> Result<Exposure, RenderError> {
-        self.exposure_at(&self.scene(frame)?, self.animation.shutter(frame)[0])
+        let scene = self.scene(frame)?;
+        let [open, _] = self.animation.shutter(frame);
+        self.exposure_at(&scene, open)
     }
 
     /// Renders the scene at time 0 as a still: it has no motion blur, and no other time affects its exposure.
@@ -156,8 +161,8 @@ impl Movie {
         Renderer { motion_reference: self.motion_reference(0.0, options), ..renderer }.render()
     }
 
-    /// If AOVs are wanted, returns the second scene for motion vectors and its offset from `seconds` in frames. That
-    /// scene is slightly later, or slightly earlier if the later one is invalid.
+    /// If AOVs (`layers`) are wanted, returns the second scene for motion vectors and its offset from `seconds` in
+    /// frames. That scene is slightly later, or slightly earlier if the later one is invalid.
     fn motion_reference(&self, seconds: f64, options: Options) -> Option<(Arc<Scene>, f64)> {
         let scene_at_offset = |frames: f64| {
             Some((
@@ -176,7 +181,8 @@ impl Movie {
         let [open, _] = self.animation.shutter(frame);
         let scene = self.animation.scene_at(open)?.with_pixel_count(THUMBNAIL_PIXELS);
         let exposure = self.exposure_at(&scene, open)?;
-        Renderer::new(&scene, &self.assets.reload(&scene.look)?).render_cached(None, exposure)
+        let beam_cache = None;
+        Renderer::new(&scene, &self.assets.reload(&scene.look)?).render_cached(beam_cache, exposure)
     }
 
     /// Returns the exposure for `scene`, which is the animation at the time `seconds`.
@@ -203,6 +209,7 @@ impl Movie {
         if let Some(&stops) = self.readings.get(&seconds.to_bits()) {
             return Ok(stops);
         }
+        // In a metering scene each animated brightness is at its maximum, so that the meter does not undo a fade.
         let scene = self.animation.metering_scene_at(seconds)?;
         let stops = meter(&scene, &self.assets.reload(&scene.look)?)?;
         self.readings.insert(seconds.to_bits(), stops);

@@ -1,7 +1,8 @@
 //! The result of a render, and its encoding as integer code values for a display.
 //!
 //! A [`Picture`] normally holds linear light. The tone map, any LUT and the dither are applied only when a file or a
-//! screen asks for code values. Throughout, `deep` means 16 bits per channel rather than 8.
+//! screen asks for code values. Throughout, `deep` means 16 bits per channel rather than 8. A *radio source* is matter
+//! that emits a physical intensity at one frequency, and not an RGB color.
 
 use std::io::{self, Write};
 
@@ -27,9 +28,9 @@ pub struct Picture {
     pub codes: Option<Codes>,
     /// A version of `light` in which a radio source's intensity is in false color. `None` without such a source.
     pub false_color: Option<Raster<Linear>>,
-    /// The AOVs, if they were asked for.
+    /// The AOVs (arbitrary output variables), if they were asked for.
     pub layers: Option<Layers>,
-    /// The image in janskys per pixel, if the scene has a radio source and a distant camera.
+    /// The image in janskys per pixel, if the scene has a radio source and a distant camera (a telescope at infinity).
     pub radio: Option<Radio>,
     /// The region of the whole frame that the picture covers, in pixels.
     pub region: Region,
@@ -71,16 +72,18 @@ impl Picture {
     /// `deep` is set.
     pub fn to_srgb(&self, deep: bool) -> Result<Vec<u8>, OutOfMemory> {
         let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(deep))?;
-        self.encode_rows(&self.grade, 0, deep, &mut bytes);
+        let top = 0;
+        self.encode_rows(&self.grade, top, deep, &mut bytes);
         Ok(bytes)
     }
 
     /// Returns HDR10 code values: big-endian 16-bit RGB with the PQ curve and Rec. 2020's primaries. The picture must
     /// have been rendered with [its linear light](super::Keep::Light).
     pub fn to_hdr10(&self) -> Result<Vec<u8>, OutOfMemory> {
-        let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(true))?;
+        let (top, deep) = (0, true);
+        let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(deep))?;
         let grade = self.grade.for_hdr(self.output.white_nits, self.output.peak_nits);
-        self.encode_rows(&grade, 0, true, &mut bytes);
+        self.encode_rows(&grade, top, deep, &mut bytes);
         Ok(bytes)
     }
 
@@ -101,8 +104,8 @@ impl Picture {
         bytes.par_chunks_mut(self.region.size.width * bytes_per_pixel(deep)).enumerate().for_each(
             |(row, bytes)| {
                 self.encode_row(grade, top + row, deep, bytes);
-                // Clear the pixels outside a fisheye's circle: a LUT may lift black, and a dome must get no light
-                // there.
+                // Clear the pixels outside a fisheye's circle: a LUT may lift black, and a planetarium's dome must get
+                // no light there.
                 let covered = self.projection.covered_columns(self.frame, self.region, top + row);
                 let outside = bytes
                     .chunks_mut(bytes_per_pixel(deep))

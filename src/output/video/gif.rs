@@ -12,7 +12,7 @@ use crate::render::Picture;
 pub struct Gif<W: Write = BufWriter<File>> {
     encoder: gif::Encoder<W>,
     palette: Palette,
-    /// The scratch file, or `None` when writing to the caller's own writer.
+    /// The scratch file that is renamed to the destination at the end, or `None` for the caller's own writer.
     partial_file: Option<PartialFile>,
     fps: f64,
     /// The number of frames written so far.
@@ -37,11 +37,13 @@ impl Gif {
 }
 
 impl<W: Write> Gif<W> {
-    /// Starts a GIF in any writer. Its palette is trained on `samples`, and the first of those supplies the credits.
+    /// Starts a GIF in any writer. Its palette is trained on `samples`. The first of those supplies the `credits`
+    /// (attributions for third-party data), which are stored as a comment.
     pub fn new(writer: W, size: Size, fps: f64, samples: &[Picture]) -> io::Result<Self> {
+        let is_16_bit = false;
         let bytes = samples
             .iter()
-            .map(|picture| picture.to_srgb(false))
+            .map(|picture| picture.to_srgb(is_16_bit))
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         let palette = Palette::new(bytes.as_chunks().0);
@@ -60,10 +62,15 @@ impl<W: Write> Gif<W> {
 
     /// Encodes the next frame.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
-        let size = picture.region.size;
-        let indices = self.palette.indices(picture.to_srgb(false)?.as_chunks().0, size.width);
-        let mut frame =
-            gif::Frame::from_indexed_pixels(size.width as u16, size.height as u16, indices, None);
+        let (Size { width, height }, is_16_bit, transparent_index) =
+            (picture.region.size, false, None);
+        let indices = self.palette.indices(picture.to_srgb(is_16_bit)?.as_chunks().0, width);
+        let mut frame = gif::Frame::from_indexed_pixels(
+            width as u16,
+            height as u16,
+            indices,
+            transparent_index,
+        );
         // A delay is in hundredths of a second. Rounding each frame's start keeps the mean rate right.
         let start = |frame: u32| (100.0 * f64::from(frame) / self.fps).round();
         frame.delay = (start(self.frames + 1) - start(self.frames)) as u16;

@@ -26,7 +26,7 @@ pub struct Mp4 {
     fps: f64,
     /// Whether to leave out the 360° metadata, even for equirectangular frames.
     is_flat: bool,
-    /// The part of the sphere that the frames show, if the video gets 360° metadata.
+    /// The frames' rectangle within an equirectangular map of the whole sphere, if the video gets 360° metadata.
     panorama: Option<PanoramaCrop>,
 }
 
@@ -95,13 +95,15 @@ impl Mp4 {
         self.partial_file.finish().map(drop)
     }
 
-    /// Builds ffmpeg's command line. The `first` frame supplies the credits and the HDR metadata.
+    /// Builds ffmpeg's command line. The `first` frame supplies the HDR metadata and the `credits`, which are
+    /// attributions for third-party data.
     fn command(&self, first: &Picture) -> io::Result<Command> {
         let Size { width, height } = self.size;
         // An NTSC rate such as 29.97 is passed as its exact fraction.
         let rate = ntsc_numerator(self.fps)
             .map_or(self.fps.to_string(), |numerator| format!("{numerator}/1001"));
-        // A panorama's rows past the poles are cropped away, and the rest are scaled to fill the frame.
+        // A panorama's rows past the poles are cropped away, and the rest are scaled to fill the frame. Its `top` is
+        // negative by the number of rows past the upper pole.
         let (skipped, rows) = self.panorama.map_or((0, height), |panorama| {
             (-panorama.top.min(0), spherical::rows_on_sphere(panorama).len())
         });
@@ -109,6 +111,7 @@ impl Mp4 {
         let mut name = OsString::from("file:");
         name.push(self.partial_file.path());
         // The Y′CbCr matrix is not ffmpeg's default, so convert with it explicitly, and tag the frames and the stream.
+        // The `scale` filter names a matrix without the suffix "nc" (non-constant luminance).
         let ([input, encoded], [matrix, primaries, transfer]) =
             (self.codec.pixel_formats(), self.codec.color_tags());
         let filters = format!(

@@ -14,6 +14,7 @@ const SAMPLING_FACTOR: i32 = 3;
 
 /// A palette of 256 sRGB colors.
 pub struct Palette {
+    /// NeuQuant's self-organizing map, whose neurons are the palette's entries.
     network: NeuQuant,
     /// A cache of the nearest entry to each color of 6 bits per channel, indexed by its packed red, green and blue.
     nearest: Vec<Option<u8>>,
@@ -45,6 +46,7 @@ impl Palette {
     /// pixel's position, so the still parts of an animation do not shimmer.
     pub fn indices(&mut self, pixels: &[[u8; 3]], width: usize) -> Vec<u8> {
         let mut entry = |(position, pixel): ([u32; 2], &[u8; 3])| {
+            // The threshold is from 0 to 1, so adding it and truncating is a dithered rounding.
             let threshold = film::dither_threshold(position.map(f64::from)) as f32;
             let six_bit =
                 pixel.map(|code| (f32::from(code) * (63.0 / 255.0) + threshold) as u8 as usize);

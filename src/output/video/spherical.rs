@@ -2,6 +2,9 @@
 //! but cannot create it, so it is inserted into the finished file.
 //!
 //! An MP4 or QuickTime file is a tree of *boxes*. Each has a big-endian 32-bit size, a four-letter type and a body.
+//!
+//! A [`PanoramaCrop`] places the video's frame, of `size` pixels, at column `left` and row `top` of an equirectangular
+//! map of the whole sphere, which has `full_size` pixels.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -66,6 +69,7 @@ fn spherical_boxes(panorama: PanoramaCrop) -> Vec<u8> {
         .map(|(part, whole)| ((part as f64 / whole as f64 * 2f64.powi(32)) as u32).to_be_bytes());
     // A "full box" begins with a version and flags, which are all 0 here.
     let full_box = |kind: &[u8; 4], body: &[u8]| mp4_box(kind, &[&[0; 4], body].concat());
+    // The projection's header (`prhd`) has a yaw, a pitch and a roll of 0, and `svhd` names the tool.
     let projection = [full_box(b"prhd", &[0; 12]), full_box(b"equi", bounds.as_flattened())];
     let spherical = [full_box(b"svhd", b"kerr-render\0"), mp4_box(b"proj", &projection.concat())];
     [full_box(b"st3d", &[0]), mp4_box(b"sv3d", &spherical.concat())].concat()
@@ -87,6 +91,7 @@ fn insert_in_sample_entry(mut boxes: &[u8], added: &[u8]) -> Option<Vec<u8>> {
             b"stsd" => [table?.0, &insert_in_sample_entry(table?.1, added)?].concat(),
             // The sample entries of H.264, HEVC and the ProRes profiles.
             b"avc1" | b"hvc1" | b"apco" | b"apcn" | b"apch" | b"ap4h" => [body, added].concat(),
+            // The tables of chunk offsets, in 32 and in 64 bits.
             b"stco" => [table?.0, &shift_offsets::<4>(table?.1, added.len())].concat(),
             b"co64" => [table?.0, &shift_offsets::<8>(table?.1, added.len())].concat(),
             _ => body.into(),

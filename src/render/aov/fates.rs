@@ -1,8 +1,11 @@
-//! Traces the data AOVs, and assembles a picture's [`Layers`].
+//! Traces the AOVs (arbitrary output variables) that hold data and not light, and assembles a picture's [`Layers`].
 //!
 //! A ray's [`Fate`] is where it ended (the sky, the horizon, the disk or an object), with its frequency shift and its
 //! delay, the light travel time. The picture's own rays are mostly interpolated, so fates get rays of their own: one
 //! through the center of each pixel, with no filtering.
+//!
+//! A scene's [`Optics`] are all that its rays depend on; if they are `timed`, rays carry their delays. Rays are traced
+//! from azimuth 0, and the camera's own, `look.azimuth`, is added afterward. Objects are traced as `spheres`.
 
 use super::motion_vectors::{FateImage, motion_vectors};
 use crate::kernel::InstructionSet;
@@ -21,7 +24,8 @@ pub fn fates(
     region: Region,
     instructions: InstructionSet,
 ) -> Result<Raster<Fate>, RenderError> {
-    trace_fates(scene, region, instructions, None)
+    let gpu = None;
+    trace_fates(scene, region, instructions, gpu)
 }
 
 /// Like [`fates`], but on the given device.
@@ -73,7 +77,8 @@ fn with_light_times(mut fates: Raster<Fate>, scene: &Scene) -> Raster<Fate> {
 }
 
 impl Renderer<'_> {
-    /// Traces the data AOVs that the options pick, and joins them to the AOVs of light, `passes`, from the tiles.
+    /// Traces the data AOVs that the options pick, and joins them to `passes`: the light split by source, which was
+    /// accumulated with the picture.
     pub(in crate::render) fn layers(
         &self,
         passes: Option<Raster<Passes>>,
@@ -93,6 +98,7 @@ impl Renderer<'_> {
         } else {
             Raster::empty()
         };
+        // The motion reference is the scene at a nearby time, with that time's offset in frames.
         let motion = match self.motion_reference.as_ref().filter(|_| picks.has(Layer::Motion)) {
             Some((reference, frames)) => {
                 // If only the azimuth and the time differ, the same rays serve both scenes.
@@ -109,6 +115,7 @@ impl Renderer<'_> {
             None if picks.has(Layer::Motion) => Raster::zeroed(region.size)?,
             None => Raster::empty(),
         };
+        // The shared delay is a part of the light travel time that a far camera's delays all omit, for precision.
         let (passes, shared_delay) =
             (passes.unwrap_or_else(Raster::empty), shared_delay(&scene.optics.camera));
         Ok(Layers { picks, passes, fates: with_light_times(fates, scene), motion, shared_delay })
@@ -129,7 +136,8 @@ pub(super) fn map_rays<T: Copy + Default + Send + Sync>(
     };
     match gpu {
         Some(gpu) => {
-            for tile in gpu_tiles(CropWindow::new(*size, region, BorderMode::Mirror), false) {
+            let rays_move = false;
+            for tile in gpu_tiles(CropWindow::new(*size, region, BorderMode::Mirror), rays_move) {
                 raster.paste(region, tile, &gpu.run(|| values_in(tile))?);
             }
         }

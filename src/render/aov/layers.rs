@@ -11,7 +11,7 @@ use crate::trace::Fate;
 pub struct Layers {
     /// The layers that were asked for. A raster that none of them needs is empty.
     pub picks: Picks,
-    /// The exposed light before glare, split by source, with the mattes of the sky and of objects.
+    /// The exposed light before glare (bloom), split by source, with the mattes of the sky and of planets and stars.
     pub passes: Raster<Passes>,
     /// Where the ray through each pixel's center ended.
     pub fates: Raster<Fate>,

@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | [`picks`] | says which layers are wanted |
 //! | [`layers`] | holds a picture's layers |
-//! | [`fates`] | traces where each pixel's ray ends, and assembles the layers |
+//! | [`fates`] | traces where each pixel's ray ends (its *fate*), and assembles the layers |
 //! | [`motion_vectors`] | derives motion vectors from the fates at two times |
 //! | [`st_map`] | maps each pixel to the sky's panorama |
 //! | [`outlines`] | finds the edges of the shadow and of the disk's images, as line segments |

@@ -4,6 +4,10 @@
 //! *landmark*, whose coordinates stay the same as time passes: a direction on the sky's panorama, a parcel of the
 //! disk's gas, or a point on an object. Neighboring pixels give the Jacobian of those coordinates, and a second set of
 //! rays gives their change over a short time. The two are solved for the displacement that keeps the landmark fixed.
+//!
+//! A ray's [`Fate`] is where it ended. Its `delay` is the light's travel time, and its `heading` is the ray's direction
+//! at an object (a planet or a star). A scene's `optics` are all that its rays depend on, and its [`Look`] holds the
+//! rest: the matter, the sky, the time and the camera's azimuth.
 
 use nalgebra::{Rotation3, Vector3};
 use rayon::prelude::*;
@@ -42,7 +46,7 @@ enum Surface {
 
 /// Where the ray through each pixel of a region ended, at one time.
 pub struct FateImage<'a> {
-    /// Their delays are as the tracer counts them, and not converted to light travel times.
+    /// The rays' fates. Their delays are as the tracer counts them, and not converted to light travel times.
     pub fates: &'a Raster<Fate>,
     /// The scene in which the rays were traced.
     pub traced_scene: &'a Scene,
@@ -56,6 +60,7 @@ impl FateImage<'_> {
     fn landmarks(&self, reference: &Look) -> impl Fn(Fate, Pixel) -> Landmark {
         let (FateImage { traced_scene, scene, .. }, optics) = (self, &self.scene.optics);
         let objects = reference.matter.objects.iter().zip(&scene.look.matter.objects);
+        // An object's yaw is its rotation about its own axis.
         let object_rotations = Vec::from_iter(objects.map(|(at_reference, object)| {
             let angle = at_reference.yaw().radians() - object.yaw().radians();
             Rotation3::from_axis_angle(&Vector3::z_axis(), angle as f32)
@@ -72,11 +77,12 @@ impl FateImage<'_> {
             + reference.time
             - scene.look.time;
         let disk = scene.look.matter.disk.as_ref();
+        // Procedural gas always orbits. A texture does so only if it is `turning`.
         let disk_rotates = disk.is_some_and(|disk| disk.turning || disk.texture.is_none());
         move |fate, pixel| {
             let (surface, position) = match fate {
                 Fate::NoRay => (Surface::NoRay, Vector3::zeros()),
-                // The shadow has no features, so it follows the rays' impact parameters, p_θ/E and L/E.
+                // The shadow has no features, so it follows the rays' impact parameters, p_θ/E and L/(E sin θ).
                 Fate::Horizon => {
                     let photon = optics.camera.photon_at(optics.size, pixel).at_camera;
                     let impact = Vector3::new(photon.p_theta, photon.ell, 0.0) / photon.energy;

@@ -4,6 +4,9 @@
 //! high order is too thin for any grid to find. But the rays that make that crossing within some radius, or that fall
 //! into the hole before making it, fill a wide area. So each of an image's two edges is found as the contour of such an
 //! area, by marching squares, and is refined by bisection.
+//!
+//! [`Optics`] are all that rays depend on. A traced [`Ray`] lists its `crossings` of the equatorial plane, and has no
+//! `sky` if it falls into the hole.
 
 use crate::raster::Pixel;
 use crate::scene::Scene;
@@ -40,6 +43,7 @@ pub struct Outline {
 /// # Ok::<(), kerr_render::scene::Report>(())
 /// ```
 pub fn outlines(scene: &Scene) -> Vec<Outline> {
+    // Outlines need neither the slow reference integrator, nor volumes, nor light travel times (`timed`).
     let scene_optics = scene.optics;
     let method = scene_optics.method.fastest();
     let optics = Optics { method, volume: None, timed: false, ..scene_optics };

@@ -16,7 +16,8 @@ pub enum Layer {
     Stars,
     /// The light of objects: planets and nearby stars.
     Objects,
-    /// The finished picture less the sum of the four layers of light. It is negative where glare takes light away.
+    /// The finished picture less the sum of the four layers of light: the lens's glare (bloom). It is negative where
+    /// glare takes light away.
     Glare,
     /// The fraction of the pixel in which the sky is visible.
     SkyMatte,
@@ -63,8 +64,8 @@ impl Picks {
         self.0 >> layer as u16 & 1 == 1
     }
 
-    /// Whether any picked layer is derived from the [light split by source](crate::shade::Passes), which the tiles must
-    /// then accumulate. Those are all the layers that are declared before [`Layer::Motion`].
+    /// Whether any picked layer is derived from the [light split by source](crate::shade::Passes), which the render
+    /// must then accumulate. Those are all the layers that are declared before [`Layer::Motion`].
     pub(in crate::render) fn needs_passes(self) -> bool {
         self.0.trailing_zeros() < Layer::Motion as u32
     }

@@ -29,7 +29,9 @@ impl StMap {
 
     /// Like [`new`](Self::new), but on the given device.
     pub fn on(device: &Device, scene: &Scene, region: Region) -> Result<Self, RenderError> {
+        // The optics are all that rays depend on. Without a disk, every ray that escapes has a direction on the `sky`.
         let optics = Optics { disk: None, ..scene.optics };
+        // Rays are traced from azimuth 0. This rotation adds the camera's azimuth, and the panorama's orientation.
         let to_panorama = scene.look.panorama_from_map();
         let coordinates = |ray: &Ray| {
             let Vector([u, v]) =

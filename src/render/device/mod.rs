@@ -1,6 +1,6 @@
 //! The device that a picture is rendered on, the CPU or a GPU, and the fallback to the CPU when a GPU fails.
 //!
-//! `selection` decides whether to use a GPU automatically, and [`resident`] renders a whole frame without leaving it.
+//! `selection` decides whether to use a GPU automatically, and [`resident`] keeps a whole frame in GPU memory.
 
 mod resident;
 #[cfg(feature = "gpu")]

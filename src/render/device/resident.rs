@@ -2,8 +2,11 @@
 //! result is read back.
 //!
 //! The frame is held as *strips* of whole rows, since one buffer cannot hold a large picture. A picture that cannot
-//! take this path is still traced and shaded on the GPU, but each tile is read back, and the CPU develops it. The
+//! take this path is still traced and shaded on the GPU, but each tile is read back, and the CPU does the rest. The
 //! kernel here is written over [`crate::kernel`], with one item (a pixel) per SIMD lane.
+//!
+//! A scene's `optics` are all that its rays depend on, and its `film` holds the settings of exposure, glare (bloom) and
+//! tone mapping. A picture's `grade` is its display transform, and a `film_tile` holds a tile's sums of samples.
 
 use crate::beams::{Lattice, PointSet, RayGrid, Sampling};
 use crate::color::Linear;
@@ -18,8 +21,8 @@ use crate::render::{Exposure, Keep, Picture, RenderError, Renderer};
 use crate::trace::Tracer;
 
 impl Renderer<'_> {
-    /// Whether the picture can take the resident path. It must be a whole frame within the size limit, with no AOVs and
-    /// no radio source.
+    /// Whether the picture can take the resident path. It must be a whole frame within the size limit, with no AOVs
+    /// (`layers`) and no radio source (matter with an observing `band`).
     pub(in crate::render) fn can_stay_on_gpu(&self) -> bool {
         let size = self.scene.optics.size;
         let is_plain = !self.options.layers && self.scene.look.matter.band().is_none();
@@ -34,6 +37,7 @@ impl Renderer<'_> {
     ) -> Result<Picture, RenderError> {
         let (film, size, projection) = (self.scene.film, self.scene.optics.size, self.projection());
         let (mut strips, rays) = self.render_strips(gpu, exposure.stops)?;
+        // This fails if motion blur has sampled a time at which the scene is invalid.
         self.check_shutter()?;
         // The callback renders a crop's surroundings. It is never called for a whole frame.
         film.add_glare(&mut strips, self.traced_window(), projection, &|_| {
@@ -81,28 +85,36 @@ impl Renderer<'_> {
             self.device.working_gpu().ok_or(GpuError::OutOfMemory)?,
             Tracer::new(&self.scene.optics),
         );
+        let (pass, rays_move) = (0, false);
         let trace = |tile: Region| {
-            let lattice = Lattice::new(tile, Sampling::Fixed(1), 0);
+            // A lattice lays out one pass's primary rays: a ray for each pixel of the tile.
+            let lattice = Lattice::new(tile, Sampling::Fixed(1), pass);
             gpu.run(|| {
                 RayGrid::trace(
                     &tracer,
                     lattice,
                     &PointSet::pixels(&lattice, tracer.optics()),
-                    false,
+                    rays_move,
                 )
                 .rays_traced
             })
         };
-        Ok(gpu_tiles(self.traced_window(), false).into_iter().map(trace).sum::<Result<_, _>>()?)
+        Ok(gpu_tiles(self.traced_window(), rays_move)
+            .into_iter()
+            .map(trace)
+            .sum::<Result<_, _>>()?)
     }
 
     /// Renders each row of GPU tiles into one strip. Returns the exposed light before glare, and the number of rays
     /// traced.
     fn render_strips(&self, gpu: &Gpu, stops: f64) -> Result<(StripImage, usize), RenderError> {
         let Self { scene, shutter, assets, options, .. } = self;
+        let has_aovs = false;
         let tile_renderer =
-            TileRenderer::new(scene, shutter.clone(), assets.resources(&scene.optics)?, false);
+            TileRenderer::new(scene, shutter.clone(), assets.resources(&scene.optics)?, has_aovs);
+        // Each pixel is its sum × `gain` + `offset`, which exposes it and makes it opaque.
         let (size, gain) = (scene.optics.size, scene.film.gain(stops).with_alpha(0.0));
+        let offset = Linear::rgb(0.0, 0.0, 0.0);
         let (mut strips, mut rays) = (StripImage::new(gpu, size), 0);
         for tiles in gpu_tiles(self.traced_window(), tile_renderer.rays_move())
             .chunk_by(|a, b| a.top == b.top)
@@ -115,7 +127,7 @@ impl Renderer<'_> {
             let mut strip = gpu.run(|| Strip::new(strip_region.size.area()))?;
             for &tile in tiles {
                 tile_renderer.render_on_gpu(gpu, tile, options, &mut |tile, film_tile| {
-                    film_tile.paste(gain, Linear::rgb(0.0, 0.0, 0.0), &mut strip, strip_region);
+                    film_tile.paste(gain, offset, &mut strip, strip_region);
                     rays += film_tile.rays_traced;
                     (options.progress)(tile.size.area() as f64 / size.area() as f64);
                 })?;

@@ -3,6 +3,9 @@
 //!
 //! Neither depends on a timing or on the number of threads. So a job gets the same device on every run, and in each
 //! part when it is split.
+//!
+//! A scene's `optics` hold the picture's size, and the bounds of any *volume*: gas that must be ray marched. A
+//! *sampling pass* is one ray per pixel, and adaptive sampling counts as one pass.
 
 use crate::assets::Assets;
 use crate::render::{Device, Exposure, Renderer};
@@ -35,8 +38,9 @@ pub fn repays_gpu_startup(scene: &Scene, frames: u32) -> bool {
         CPU_SECONDS_WITHOUT_VOLUME
     };
     let pictures = if frames > 1 { ANIMATION_COST_FACTOR * f64::from(frames) } else { 1.0 };
+    let has_f64 = true;
     megapixels * cost * pictures > BREAK_EVEN_CPU_SECONDS
-        && Tracer::for_picture(&scene.optics).suits_gpu(true)
+        && Tracer::for_picture(&scene.optics).suits_gpu(has_f64)
 }
 
 /// Whether `device` is a GPU that can trace the scene's rays, and that renders a small picture of it as the CPU does.
@@ -56,8 +60,10 @@ pub fn matches_cpu(device: &Device, scene: &Scene, assets: &Assets) -> bool {
 fn errors_against_cpu(device: &Device, scene: &Scene, assets: &Assets) -> Option<Vec<f64>> {
     let renderer = Renderer::new(&scene.with_pixel_count(PROBE_PIXELS), assets);
     let on_cpu = renderer.render().ok()?;
+    // With no `peak` given, a radio source is normalized by its own peak intensity.
     let exposure = Exposure { stops: on_cpu.exposure, peak: None };
     let on_gpu = renderer.on(device).render_with(exposure).ok()?;
-    let pairs = on_gpu.to_srgb(false).ok()?.into_iter().zip(on_cpu.to_srgb(false).ok()?);
+    let is_16_bit = false;
+    let pairs = on_gpu.to_srgb(is_16_bit).ok()?.into_iter().zip(on_cpu.to_srgb(is_16_bit).ok()?);
     Some(pairs.map(|(a, b)| f64::from(a.abs_diff(b)) / 255.0).collect())
 }

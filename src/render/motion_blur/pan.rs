@@ -7,6 +7,10 @@
 //!
 //! This module decides whether the shortcut applies, and gives its geometry. [`crate::shade::FilmTile::smear`] does the
 //! averaging. The method is our own, and its limits are empirical.
+//!
+//! A scene's [`Optics`] are all that its rays depend on: the camera, the picture's size, and the bounds of any *volume*
+//! of gas. Its `look` holds the matter, the sky and the time. A *lattice block* is a small square of pixels whose rays
+//! are interpolated together.
 
 use std::sync::Arc;
 
@@ -24,7 +28,8 @@ use crate::trace::Optics;
 const OVERSCAN: usize = 36;
 /// The shortcut is used only if some path is longer than this many pixels.
 const MIN_PATH_LENGTH: f64 = 3.0;
-/// The most pixels by which a path's middle may be off its chord. A path that bends more has a cut or a jolt in it.
+/// The most pixels by which a path's middle may be off its chord's middle. A path that is further off has a cut or a
+/// jolt in it.
 const MAX_PATH_SAGITTA: f64 = 4.0;
 /// The most pixels by which a parabola with that sagitta leaves the bounding box of its ends and its middle.
 const PATH_OVERSHOOT: f64 = MAX_PATH_SAGITTA / 4.0;
@@ -50,8 +55,8 @@ pub struct PanBlur {
 
 impl PanBlur {
     /// Plans the blur at the least depth, from `min_depth` to `max_depth`, whose paths fit the overscan and are nearly
-    /// straight. Returns `None` if there is no such depth, or unless the scene has a volume and no objects, and the
-    /// camera stays in place while it rotates or zooms fast.
+    /// straight. Returns `None` if there is no such depth, or unless the scene has a volume and no objects (planets or
+    /// stars), and the camera stays in place while it rotates or zooms fast.
     pub fn new(
         scene: &Scene,
         shutter: &Arc<Shutter>,
@@ -95,6 +100,7 @@ impl PanBlur {
     /// is interpolated from the same rays whichever tile needs it.
     pub fn source_region(&self, warp: &PanWarp, tile: Region) -> Region {
         let paths = probe_points(tile).map(|pixel| warp.path(pixel));
+        // A path's `ends` are offsets from its `middle`.
         let points = Vec::from_iter(paths.flat_map(|path| {
             [path.middle, path.middle + path.ends[0], path.middle + path.ends[1]]
         }));
@@ -148,6 +154,7 @@ fn intervals_for_other_motion(optics: &Optics, shutter: &Shutter) -> f64 {
     let ([open, _, close], r) =
         (shutter.scenes(ShutterInterval::WHOLE), optics.camera.placement().r);
     let sky_angle = shutter.total_change(|from, to| from.look.sky_rotation_to(&to.look));
+    // The time is in M, and `outer_radius` is that of all the gas.
     let gas_angle = (close.look.time - open.look.time).abs() * GAS_SPEED
         / (r - optics.outer_radius()).max(MIN_GAS_DISTANCE * r);
     // A perspective picture stretches angles by 1 + tan² toward its corners, where there may be stars.

@@ -3,6 +3,9 @@
 //! Motion blur renders each interval once, at its middle. Shading blurs steady motion over the sky and the disk within
 //! an interval, but no other change. So [`Shutter::min_intervals`] says how many intervals keep those other changes
 //! too small to see. Its limits are empirical.
+//!
+//! A scene's [`Optics`] are all that its rays depend on, such as the camera and the disk's radii. Its `look` is what
+//! shading depends on: the matter, the sky, the time and the camera's azimuth. A [`Report`] says why it is invalid.
 
 use std::sync::{Arc, OnceLock};
 
@@ -115,13 +118,14 @@ impl Shutter {
 
     /// The number of intervals that every pixel needs, even if its ray is fixed. It is not rounded, and may be 0.
     pub fn min_intervals(&self) -> f64 {
+        // The sky's rotation is in radians. Past `MAX_STRAIGHT_SKY_MOTION`, its trails are too curved for one interval.
         let sky_rotation = self.total_change(|from, to| from.look.sky_rotation_to(&to.look));
         let brightness_change =
             self.total_change(|from, to| from.look.brightness_change_to(&to.look));
         let for_disk_edges = self.total_change(|from, to| {
             let Some((before, after)) = from.optics.disk.zip(to.optics.disk) else { return 0.0 };
             let outer_shift = (after.outer - before.outer).abs();
-            let pixel = from.optics.pixel_length();
+            let pixel = from.optics.pixel_length(); // A pixel's width at the hole, in M.
             // A texture is scaled to the outer edge, and may move half a pixel. Procedural gas depends on both edges.
             if from.look.matter.is_textured() {
                 2.0 * outer_shift / pixel
@@ -138,9 +142,9 @@ impl Shutter {
 
     /// Returns the error of the earliest invalid scene among those that have been built.
     pub fn check(&self) -> Result<(), Report> {
-        let impossible =
+        let first_error =
             self.scene_cache.iter().find_map(|step| step.get()?.as_ref().as_ref().err());
-        impossible.cloned().map_or(Ok(()), Err)
+        first_error.cloned().map_or(Ok(()), Err)
     }
 
     /// Sums a measure of the change between two scenes over consecutive [`Self::coarse_scenes`].
@@ -166,6 +170,7 @@ impl Shutter {
 fn planet_spin_pixels(from: &Scene, to: &Scene) -> f64 {
     let (Optics { camera, size, .. }, look) = (&from.optics, &from.look);
     let eye = direction(camera.placement().theta, look.azimuth) * camera.placement().r;
+    // An object's yaw is its rotation about its own axis. `pixel_width` is an angle, or in M for a distant camera.
     let pixels = |(before, after): (&Object, &Object)| {
         let distance = if camera.is_distant() {
             1.0

@@ -3,6 +3,9 @@
 //! The beam carries flux across the frame's edge in both directions. So the convolution reads a *source image* that is
 //! rendered for it. That is wider than the frame, and under a wide beam it has larger pixels. The Gaussian is
 //! separable, so one filter along each axis both convolves the source image and resamples it to the frame's pixels.
+//!
+//! The camera is distant, with a field of view in M. A [`CropWindow`] is the wanted rectangle of the frame, and a
+//! [`CropRange`] is one axis of it. An image's `planes` are Stokes I and any Q, U and V.
 
 use std::ops::Range;
 
@@ -25,6 +28,7 @@ const MIN_PIXELS_PER_RADIUS: f64 = 32.0;
 
 /// The standard deviation of the scene's beam, in pixels of the frame, or `None` if it has no beam.
 pub fn sigma_in_pixels(scene: &Scene) -> Option<f64> {
+    // The beam's full width at half maximum, `band.beam`, and `pixel_angle` are both in radians on our sky.
     let (band, pixel_angle) = scene.telescope()?;
     (band.beam > 0.0).then_some(band.beam / FWHM_PER_SIGMA / pixel_angle)
 }
@@ -117,7 +121,8 @@ impl AxisFilter {
                     .clone()
                     .zip(weights)
                     .map(|(source, &weight)| (unconvolved.row(source - first), weight));
-                accumulate_rows(values, 0.0, &rows.collect::<Vec<_>>());
+                let old_weight = 0.0;
+                accumulate_rows(values, old_weight, &rows.collect::<Vec<_>>());
             },
         )?)
     }

@@ -1,8 +1,8 @@
 //! Photometry: the flux, polarization and centroid of a whole source, for a distant observer. Over the frames of an
 //! animation these give a light curve, and over frequencies a spectrum. No picture is rendered.
 //!
-//! Only matter with an *intensity* has a flux: it emits a physical specific intensity at the observing frequency. Other
-//! matter has only an RGB color.
+//! Only matter with an *intensity* has a flux: it emits a physical specific intensity at the observing frequency, and
+//! so has a `band`. Other matter has only an RGB color. A *snapshot*, or *dump*, is one time of a GRMHD simulation.
 
 use crate::render::{Movie, RenderError, Renderer, Totals};
 use crate::scene::Scene;
@@ -35,6 +35,7 @@ impl Renderer<'_> {
     /// Returns the Stokes fluxes and the centroid of the whole source, for a distant observer at the camera's `theta`
     /// and `phi` and with its `roll`. Only matter that has an intensity counts: see [`Unobservable`].
     pub fn totals(&self) -> Result<Totals, RenderError> {
+        // The optics are all that rays depend on. Only the hole, the view and the integrator's tolerance are kept.
         let Optics { camera, tolerance, .. } = self.scene.optics;
         let optics =
             Optics::distant(camera.hole(), camera.placement().theta, camera.placement().turn.roll);
@@ -42,13 +43,17 @@ impl Renderer<'_> {
             let observer = optics.and_then(|optics| {
                 self.polarized_observer(&self.scene, &Optics { tolerance, ..optics })
             });
-            Ok(observer.map(|observer| observer.totals(None)).transpose()?.unwrap_or_default())
+            let hidden_region = None;
+            Ok(observer
+                .map(|observer| observer.totals(hidden_region))
+                .transpose()?
+                .unwrap_or_default())
         })?;
         self.options.check_cancelled().map(|()| totals)
     }
 
-    /// Returns the [totals](Self::totals) at another frequency, in hertz. A GRMHD snapshot keeps the mass unit that it
-    /// has at the scene's own frequency.
+    /// Returns the [totals](Self::totals) at another frequency, in hertz. A GRMHD snapshot keeps the mass unit (the
+    /// scale of its density) that it has at the scene's own frequency.
     pub fn totals_at(&self, frequency: f64) -> Result<Totals, RenderError> {
         self.with_changed_scene(move |scene| {
             scene.modified(|scene| scene.look.matter.set_frequency(frequency))

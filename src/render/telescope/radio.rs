@@ -1,7 +1,8 @@
 //! A radio source's image in physical units, janskys per pixel, and the source's total flux density.
 //!
-//! A render gives the specific intensity of each pixel. For a distant camera, the hole's mass and distance fix the
-//! solid angle of a pixel on our sky, and the product of the two is a flux density.
+//! A render gives the specific intensity of each pixel. For a distant camera (a telescope at infinity), the hole's mass
+//! and distance fix the solid angle of a pixel on our sky, and the intensity times that angle is a flux density. A
+//! telescope's *beam* is its point spread function.
 
 use super::beam;
 use crate::camera::Projection;
@@ -55,8 +56,9 @@ fn sum_pixels(plane: &Raster<f32>) -> f64 {
 }
 
 impl Renderer<'_> {
-    /// Converts images of Stokes I, and of any Q, U and V, from the observing band's unit of intensity to janskys per
-    /// pixel. Returns `None` unless the scene has a radio source and a distant camera.
+    /// Converts images of Stokes I, and of any Q, U and V, to janskys per pixel. They come in units of the band's
+    /// `intensity_unit`, which is in janskys per steradian. Returns `None` unless the scene has a radio source and a
+    /// distant camera.
     pub(in crate::render) fn radio_image(&self, mut planes: Vec<Raster<f32>>) -> Option<Radio> {
         let (band, pixel) = self.scene.telescope()?;
         let to_janskys = band.intensity_unit * pixel * pixel;
@@ -82,6 +84,7 @@ impl Renderer<'_> {
             return Ok(None);
         }
         let size = Size { width: FLUX_PROBE_SIDE, height: FLUX_PROBE_SIDE };
+        // The field of view, in M, spans every ray that can meet the source.
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide =
             self.with_changed_scene(move |scene| scene.with_view(size, field, Sampling::Auto));
@@ -96,7 +99,8 @@ impl Renderer<'_> {
         region: Region,
         inside: f64,
     ) -> Result<Option<f64>, RenderError> {
-        // A beam moves flux across the region's edge, and only the polarized observer can leave a region out.
+        // A beam moves flux across the region's edge. Only the polarized observer, which traces the Stokes parameters
+        // on a quadtree of its own, can leave a region out.
         if self.scene.uses_polarized_observer()
             && beam::sigma_in_pixels(&self.scene).is_none()
             && let Some(observer) = self.polarized_observer(&self.scene, &self.scene.optics)

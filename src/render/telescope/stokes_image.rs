@@ -1,8 +1,11 @@
 //! Renders images of the Stokes parameters for a distant camera, before any telescope's beam is applied.
 //!
-//! Polarized rays do not go through the tiles. A [`PolarizedObserver`] gives each pixel's mean Stokes vector, by
-//! polarized radiative transfer. This module feeds it the pixels in batches, averages over the shutter, and then
+//! Polarized rays do not go through the tile renderer. A [`PolarizedObserver`] gives each pixel's mean Stokes vector,
+//! by polarized radiative transfer. This module feeds it the pixels in batches, averages over the shutter, and then
 //! supersamples the pixels that lie on edges.
+//!
+//! A scene's [`Optics`] are all that its rays depend on, such as the camera, and its `look` holds the matter and the
+//! time. Its `subring`, if any, is the order of the one lensed image to keep. A `snapshot` is a loaded GRMHD dump.
 
 use std::sync::atomic::Ordering;
 
@@ -39,7 +42,7 @@ pub struct StokesImage {
 
 impl Renderer<'_> {
     /// Builds the polarized observer of a scene's matter through `optics`, whose camera must be distant. It uses this
-    /// renderer's device and cancellation flag. Returns `None` if no matter has an intensity.
+    /// renderer's device and cancellation flag. Returns `None` if no matter emits a physical intensity.
     pub(in crate::render) fn polarized_observer(
         &self,
         scene: &Scene,
@@ -55,16 +58,18 @@ impl Renderer<'_> {
         Some(observer)
     }
 
-    /// Renders the Stokes images of a crop window, for a scene that [uses that
+    /// Renders the Stokes images of a crop window, for a scene that [uses the polarized
     /// observer](Scene::uses_polarized_observer).
     pub(in crate::render) fn stokes_image(
         &self,
         window: CropWindow,
         options: &Options,
     ) -> Result<StokesImage, RenderError> {
+        // A shutter gives the scenes at an interval's start, middle and end.
+        const MIDDLE: usize = 1;
         let scenes = match &self.shutter {
             Some(shutter) => ShutterInterval::all_at_depth(SHUTTER_DEPTH)
-                .map(|interval| shutter.scenes(interval)[1])
+                .map(|interval| shutter.scenes(interval)[MIDDLE])
                 .collect(),
             None => vec![&self.scene],
         };
@@ -101,6 +106,7 @@ impl Renderer<'_> {
             }
             options.check_cancelled()
         };
+        // A sampling pass is one ray per pixel.
         let (mut batch, batch_size) = (Vec::new(), RAYS_PER_BATCH / sampling.pass_count() as usize);
         // Pixels are listed in square blocks, so that those that share interpolated rays are in the same batch.
         let side = Lattice::BLOCK_SIDE;
@@ -115,14 +121,16 @@ impl Renderer<'_> {
             );
             let is_last_block = top + side >= height && left + side >= width;
             if batch.len() >= batch_size || is_last_block {
-                observe(&mut planes, &batch, false)?;
+                let supersample = false;
+                observe(&mut planes, &batch, supersample)?;
                 (options.progress)(batch.drain(..).len() as f64 / window.size().area() as f64);
             }
         }
         if sampling == Sampling::Auto {
+            let supersample = true;
             edge_pixels(&planes[0])
                 .chunks(RAYS_PER_BATCH / RAYS_PER_EDGE_PIXEL)
-                .try_for_each(|batch| observe(&mut planes, batch, true))?;
+                .try_for_each(|batch| observe(&mut planes, batch, supersample))?;
         }
         Ok(StokesImage {
             planes,

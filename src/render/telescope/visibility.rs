@@ -18,6 +18,7 @@ impl Picture {
     pub fn visibility(&self, parameter: usize, [east, north]: [f64; 2]) -> Option<Complex<f64>> {
         let radio = self.radio.as_ref()?;
         let Some(plane) = radio.planes().nth(parameter) else { return Some(Complex::default()) };
+        // The picture may be a crop, `region`, of the whole frame. `radio.pixel` is a pixel's width in radians.
         let (Region { left, top, size }, center) = (self.region, self.frame.center());
         // East is to the left and north is up, so both pixel axes run against the sky's: hence the minus sign.
         let phasor = |baseline: f64, pixels: f64| {

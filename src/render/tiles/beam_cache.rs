@@ -2,6 +2,10 @@
 //!
 //! Rays are traced from azimuth 0 at time 0, and shading adds the camera's azimuth and the time. So the beams stay
 //! valid while the camera circles the hole's axis, the disk turns, or only textures and colors change.
+//!
+//! A *sampling pass* is a grid of one ray per pixel at its own subpixel offset, and a [`Lattice`] is its layout over a
+//! tile. A scene's `optics` hold the camera, the picture's size and the bounds of any *volume* (ray-marched gas). A
+//! [`CropWindow`] is the part of the picture that is rendered.
 
 use rayon::prelude::*;
 
