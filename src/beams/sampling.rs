@@ -5,14 +5,14 @@
 pub enum Sampling {
     /// Adaptive supersampling: few rays where the picture is smooth, and as many as edges and the photon ring need.
     Auto,
-    /// Adaptive like `Auto`, but with few rays on edges and less detail in clouds: for a preview that is moving.
+    /// Adaptive like `Auto`, but with few rays on edges and less detail in volumes: for a preview that is moving.
     Quick,
     /// Exactly this many rays in each pixel, on as many shifted grids.
     Fixed(u32),
 }
 
 impl Sampling {
-    /// How many passes make a tile. Each pass is a grid of one ray per pixel, with its own subpixel offset.
+    /// How many passes render a tile of the picture. Each is a grid of one ray per pixel, at its own subpixel offset.
     pub(crate) fn pass_count(self) -> u32 {
         if let Self::Fixed(count) = self { count } else { 1 }
     }

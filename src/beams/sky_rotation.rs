@@ -1,7 +1,7 @@
 //! The rotation from the ray map's frame to the panorama's frame, in which the stars are given too.
 //!
-//! Rays are traced as if the camera were at azimuth φ = 0. Its real azimuth and the sky's orientation are applied only
-//! in shading, by this rotation, so that neither needs a new trace.
+//! The *ray map* holds what each pixel's ray finds, and is traced as if the camera were at azimuth φ = 0. The real
+//! azimuth and the sky's orientation are applied only in shading, by this rotation, so that neither needs a new trace.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -35,6 +35,8 @@ impl SkyRotation {
     /// Rotates a sky hit into the panorama's frame. With motion blur it also returns the change of the hit's direction
     /// there over the shutter interval: the sum of the rotation's part and of `ray_motion`, the ray's own change in
     /// the ray map's frame.
+    ///
+    /// The hit's ray differentials, for one pixel across and one down, rotate too. Its frequency `shift` is unchanged.
     #[inline(always)]
     pub fn to_panorama<V: Number>(
         &self,

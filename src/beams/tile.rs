@@ -4,6 +4,9 @@
 //! to back, and the radiance of any volumes between those. The first beams of a tile each stand for a whole pixel. The
 //! rest are subpixel beams, which are splatted onto the pixels around them.
 //!
+//! A *pass* over a tile has one ray for each pixel, at a common subpixel offset: its [`Lattice`]. Those rays are stored
+//! in *blocks* of 4 × 4, and a *slot* is a place in that order.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::footprint::sphere_hits::SphereHits;
@@ -31,7 +34,7 @@ record! {
 }
 
 record! {
-    /// A bundle of rays that is narrow enough for the ray map to be linear across it.
+    /// A bundle of rays that is so narrow that its hits move linearly with position in the picture.
     pub struct Beam<V> {
         /// The beam's center, in pixels to the right of and below the center of the tile's first pixel.
         position: Vector<V, 2>,

@@ -6,6 +6,9 @@
 //!
 //! The camera knows the metric at one point, and nothing of where the photon has been. Every camera is at φ = 0 here:
 //! the spacetime is axisymmetric, so shading adds the real azimuth.
+//!
+//! Lengths are in units of the hole's mass M. A *distant* camera is a telescope at infinity. A camera *falls* if its
+//! motion is given relative to an observer who has dropped from rest at infinity, and so may be inside the horizon.
 
 mod motion;
 mod placement;
@@ -75,6 +78,7 @@ impl Camera {
         } else {
             Rotation3::identity()
         };
+        // `lift` is an extra pitch, as for a dome. Before any turn the camera faces −x, toward the hole.
         let lift = Turn { pitch: placement.lift, ..Turn::default() };
         let unturned = Matrix3::from_diagonal(&Vector3::new(-1.0, 1.0, 1.0));
         let mut camera = Self {
@@ -218,6 +222,8 @@ impl Camera {
                 0.0, 0.0, 1.0,  0.0,
             );
         }
+        // `m` has the lapse α, the frame-dragging rate ω and Σ = √((r² + a²)² − a² Δ sin²θ). The scale factors take a
+        // momentum in the FIDO's tetrad to Δp_r, p_θ and L/sinθ. The columns below are t, r, φ and −θ in that tetrad.
         let m = self.hole.metric(r, theta.radians());
         let [radial, polar, azimuthal] = m.scale_factors();
         let drag = m.omega * azimuthal * self.sin_cos_theta.0;

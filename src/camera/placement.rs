@@ -7,7 +7,8 @@ use crate::kerr::BlackHole;
 /// Where a camera is, how it moves and where it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// The Boyer–Lindquist radius. A distant camera ignores this, `motion`, and all of `turn` but its roll.
+    /// The Boyer–Lindquist radius, in units of the hole's mass. A distant camera (a telescope at infinity) ignores
+    /// this, `motion`, and all of `turn` but its roll.
     pub r: f64,
     /// The angle from the spin axis.
     pub theta: Degrees,
@@ -60,6 +61,8 @@ pub enum Impossible {
 
 impl Placement {
     /// The camera's velocity relative to the FIDO, or why no camera can be placed like this.
+    ///
+    /// A motion *falls* if it is free fall from rest at infinity, or has a velocity `relative` to that.
     pub(super) fn velocity(&self, hole: BlackHole) -> Result<OnFido, Impossible> {
         let Placement { r, theta, motion, .. } = *self;
         let velocity = motion.velocity(hole, r, &hole.metric(r, theta.radians()));

@@ -1,6 +1,7 @@
 //! Projections: from a point in the picture to a direction of view, in the camera's own frame.
 //!
-//! *Screen* coordinates run to the right and upward from the picture's center. `V` is one number, or one per SIMD lane.
+//! *Screen* coordinates run to the right and upward from the picture's center; `screen_from_pixel` gives them with the
+//! picture's width spanning −1 to 1. M is the hole's mass, as a length. `V` is one number, or one per SIMD lane.
 
 use std::ops::Range;
 
@@ -67,7 +68,7 @@ impl Projection {
         }
     }
 
-    /// The field of view as a scene gives it: in degrees, or for a distant camera in M.
+    /// The horizontal field of view as a scene file gives it: in degrees, or for a distant camera in M.
     pub fn field(self) -> f64 {
         match self {
             Self::Perspective(fov) | Self::Equirectangular(fov) | Self::Fisheye(fov) => fov.0,

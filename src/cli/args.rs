@@ -2,6 +2,9 @@
 //!
 //! A doc comment on a command or an argument is its help text. So the types here, and the values of their enumerations,
 //! have plain comments.
+//!
+//! A scene's *keys* are the settings of its TOML file, such as `camera.theta`. A *layer* is an AOV in an EXR file, and
+//! [`Picks`] is a set of them. An *ST-map* is an image of where on the sky's panorama each pixel's ray ends.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -249,7 +252,7 @@ impl Arguments {
             words[index].extend(["=".into(), list]);
         }
         // `lens` is both a command and a built-in scene. It is the command only if it is asked for help or given a
-        // folder.
+        // folder, which is any output that is not named like a picture. To clap, help is an error for standard output.
         let is_scene = words.get(1).is_some_and(|word| word == "lens")
             && match Self::try_parse_from(&words) {
                 Ok(Self { command: Some(Command::Lens { output }), .. }) => is_picture(&output),

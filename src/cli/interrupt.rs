@@ -31,9 +31,12 @@ fn clean_up_and_exit(status: i32) {
 /// memory limit a small one can still fail. Rust then prints a message and aborts.
 pub fn exit_on_abort() {
     #[cfg(unix)]
-    let _ = signal_hook::flag::register_conditional_shutdown(
-        signal_hook::consts::SIGABRT,
-        1,
-        std::sync::Arc::new(true.into()),
-    );
+    {
+        let (status, always) = (1, std::sync::Arc::new(true.into()));
+        let _ = signal_hook::flag::register_conditional_shutdown(
+            signal_hook::consts::SIGABRT,
+            status,
+            always,
+        );
+    }
 }

@@ -10,7 +10,7 @@ use crate::scene::{Report, printable};
 /// Why the program stops early. It is displayed as the whole error message.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// A mistake in the scene.
+    /// A mistake in the scene file. The report quotes the line, and says what would work.
     #[error(transparent)]
     Scene(#[from] Report),
     /// A mistake in the arguments, or a request that cannot be met.
@@ -36,6 +36,7 @@ impl From<RenderError> for Failure {
     }
 }
 
+/// A *delivery* is a job that renders pictures and writes their files.
 impl From<DeliveryError> for Failure {
     fn from(error: DeliveryError) -> Self {
         match error {

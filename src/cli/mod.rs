@@ -30,7 +30,7 @@ pub fn run(words: Vec<OsString>) -> u8 {
 }
 
 fn dispatch(arguments: Arguments) -> Result<(), Failure> {
-    // Refuse a bad choice of instruction set in the environment before any work is done.
+    // Refuse a bad choice of SIMD instruction set in the environment before any work is done.
     crate::kernel::InstructionSet::asked().map_err(Failure::argument)?;
     let Some(command) = arguments.command else {
         let missing =
@@ -74,7 +74,7 @@ fn start_threads(count: Option<u16>) -> Result<(), Failure> {
 }
 
 /// The default command: renders a scene to a file or shows it in the terminal, as the arguments say, or else as the
-/// scene's `render.backend` does.
+/// scene's `render.backend` does. A *draft* is a scene's editable settings, before they are checked together.
 fn render_or_preview(source: &SceneArguments, arguments: &RenderArguments) -> Result<(), Failure> {
     start_threads(arguments.threads)?;
     let asks_for_preview = arguments.preview.is_some() || arguments.preview_mode.is_some();

@@ -1,5 +1,8 @@
 //! Opens the scene that the arguments name: reads it, applies `--set` and `--size`, checks it, and loads its files. Any
 //! warnings are printed on the way.
+//!
+//! A [`Draft`] is a scene's editable settings. Checking it gives an [`Animation`], which has a [`Scene`] for each time.
+//! A [`Report`] is a message that quotes the scene's file. A scene's `look` is its settings for shading.
 
 use std::io;
 

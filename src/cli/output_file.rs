@@ -7,8 +7,9 @@ use super::{Failure, interrupt};
 use crate::output::{DeliveryError, Destination};
 use crate::scene::Animation;
 
-/// Prepares to write `path`, so that a bad name is refused before any long work. Returns the destination, and which of
-/// `extensions` the name has. It refuses to overwrite any of the animation's input files.
+/// Prepares to write `path`, so that a bad name is refused before any long work. Returns the destination, a path that
+/// is known to be writable, and which of `extensions` the name has. It refuses to overwrite any file that the animation
+/// is made from.
 pub fn reserve<'a>(
     path: &Path,
     extensions: &[&'a str],

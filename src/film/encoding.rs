@@ -1,5 +1,5 @@
-//! The last step of the film: grades linear light and quantizes it to 8-bit or 16-bit sRGB *codes*, with optional
-//! dither.
+//! The last step of the film: *grades* linear light (saturation, tone map, sRGB curve and any LUT), and quantizes it to
+//! 8-bit or 16-bit *codes*, with optional dither.
 //!
 //! The dither depends only on a pixel's position in the whole frame, so a crop matches the frame. The kernel code here
 //! handles one item per SIMD lane: see [`crate::kernel`].
@@ -22,7 +22,7 @@ pub struct SrgbEncoding<'a> {
 }
 
 impl SrgbEncoding<'_> {
-    /// Encodes the region on the CPU. `bytes` must hold 3 or 6 for each pixel.
+    /// Encodes the region on the CPU. `bytes` must have 3 bytes for each pixel, or 6 if the encoding is `deep`.
     pub fn write(self, light: &[Linear], bytes: &mut [u8]) {
         self.write_with(light, bytes, |kernel, count| kernel.launch(count));
     }

@@ -1,5 +1,5 @@
-//! Automatic exposure, from the typical luminances that the meter reads for the disk and for the sky. The numbers are
-//! chosen by eye.
+//! Automatic exposure, from the typical luminances of the accretion disk and of the sky, which the renderer's light
+//! meter reads. The numbers are chosen by eye.
 
 /// The luminance to which the disk's typical light is exposed.
 const DISK_KEY: f64 = 1.15;

@@ -2,6 +2,9 @@
 //!
 //! In order, it applies exposure and white balance, veiling glare, and then a [`Grade`] for display: saturation, the
 //! tone map and any LUT. Last it quantizes. It sees only pixels of linear light, and knows nothing of the scene.
+//!
+//! The *frame* is the whole image, and a [`Region`] is a rectangle of it. A *crop window* is such a rectangle with the
+//! frame's size and its rule for the border.
 
 mod encoding;
 mod exposure;
@@ -60,7 +63,7 @@ impl Film {
         (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
-    /// The grade for a standard display, with the scene's LUT if it has one.
+    /// The grade for a standard display, with the scene's LUT if it has one. `nits` is only for HDR.
     pub(crate) fn grade(&self, lut: Option<Arc<Lut>>) -> Grade {
         Grade { saturation: self.saturation, tone_map: self.tone_map, lut, nits: None }
     }
@@ -106,7 +109,7 @@ impl Film {
     }
 
     /// Adds the glare to the exposed light in a region's [crop window](Self::required_cutout), crops it to that region,
-    /// and blacks out the pixels that the lens does not cover.
+    /// and blacks out the pixels outside a fisheye's circle.
     pub(crate) fn finish<E: From<OutOfMemory>>(
         &self,
         mut light: Raster<Linear>,

@@ -2,7 +2,7 @@
 //! quantities. The formulas are rearranged so that they also hold without spin.
 //!
 //! A *trapped* ray is one on a spherical photon orbit, at constant r. This test explains single rays and serves the
-//! reference tracer. Pictures use the equivalent [`Photon::origin`].
+//! slow reference tracer. Pictures use the equivalent [`Photon::origin`]. Lengths are in units of the hole's mass M.
 
 use std::fmt;
 
@@ -108,6 +108,7 @@ impl Classification {
         });
         let turning_points = photon.turning_points();
 
+        // `u` is 1/r, and `du` is its rate as the ray is traced backward: positive for a photon that arrives rising.
         let r = 1.0 / photon.at_camera.u;
         let reason = if r <= horizon && 2.0 * horizon * energy <= a * photon.momentum {
             Reason::NeverOutside

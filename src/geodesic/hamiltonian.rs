@@ -1,8 +1,9 @@
 //! The ray equations as James et al. 2015 give them (A.15): Hamilton's equations in Boyer–Lindquist coordinates, in the
 //! paper's symbols.
 //!
-//! They are singular on the axis and at the horizon, and they divide by the energy. `tracer = "double-negative"` uses
-//! them, as a reference that shares no equation of motion with the [separated](super::separated) form.
+//! They are singular on the axis and at the horizon, and they divide by the energy. The scene setting
+//! `tracer = "double-negative"`, named after the paper's studio, uses them as a reference that shares no equation of
+//! motion with the [separated](super::separated) form that pictures normally use.
 
 use super::Photon;
 use super::rk45::OdeSystem;
@@ -30,6 +31,7 @@ pub struct Hamiltonian {
 impl Hamiltonian {
     /// The equations of a photon of positive energy, and its state at the camera.
     pub fn new(photon: &Photon) -> (Self, State) {
+        // `camera.u` is the camera's 1/r, and `photon.momentum` is the angular momentum L about the axis.
         let (camera, energy) = (photon.at_camera, photon.energy);
         let p_r = photon.radial_momentum() / energy;
         (
@@ -75,7 +77,8 @@ impl OdeSystem<f64, 6> for Hamiltonian {
         let p = (r * r + a * a - a * b) / delta;
         let ell = if b == 0.0 { 0.0 } else { b / sin };
 
-        // The Hamiltonian. Its term (R + ΔΘ)/Δ is Δp² − (ℓ − a sinθ)², in which the Carter constant q cancels.
+        // The Hamiltonian. Its term (R + ΔΘ)/Δ, with the radial and polar potentials R and Θ, is Δp² − (ℓ − a sinθ)²,
+        // in which the Carter constant q cancels.
         let h = (delta * (p_r * p_r - p * p) + p_theta * p_theta + (ell - a * sin).powi(2))
             / (2.0 * rho2);
         let dh_dr = (r - 1.0) * (p_r * p_r + p * p) - 2.0 * r * (p + h);

@@ -7,7 +7,8 @@
 //! | [`Worldline`] | a timelike geodesic |
 //!
 //! The private modules hold two forms of the ray equations (`separated` and `hamiltonian`), their integrator (`rk45`),
-//! and the view of a ray that matter gets (`segment`). Nothing here knows of pixels or color.
+//! and the pieces of a ray from which volumes and objects are shaded (`segment`). Nothing here knows of pixels or
+//! color.
 //!
 //! James et al. 2015 is James, von Tunzelmann, Franklin and Thorne, Class. Quantum Grav. 32 (2015) 065001.
 

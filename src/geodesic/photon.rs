@@ -56,7 +56,8 @@ pub(crate) struct OriginTest<V: Number> {
     /// False for a ray that never was outside the horizon, which only a camera inside it sees.
     pub from_outside: V::Mask,
     /// How far the ray stays from being trapped on the photon shell, from 0 on the critical curve (the shadow's edge)
-    /// to at most 1. Without spin it is |1 − b²/27|. Errors along the ray grow as its inverse.
+    /// to at most 1. Without spin it is |1 − b²/27|, where b is the total impact parameter. Errors along the ray grow
+    /// as its inverse.
     pub critical_margin: V,
 }
 
@@ -95,7 +96,7 @@ impl<V: Number> Photon<V> {
         [(self.energy * a).square() - self.j(), self.k() * 3.0, self.carter * (-2.0 * a * a)]
     }
 
-    /// The radial potential U(u) = (du/ds)² = p² − K u² Δ/r².
+    /// The radial potential U(u) = (du/ds)² = p² − K u² Δ/r². The hole's `scaled_delta` is Δ/r².
     #[inline(always)]
     pub(crate) fn radial_potential(&self, u: V) -> V {
         let p = self.p_coefficient().mul_add(u * u, self.energy);

@@ -1,9 +1,13 @@
 //! What the rest of the renderer sees of a ray between the integrator's steps.
 //!
 //! A [`DenseStep`] is one step with its dense output. Ray marching cuts it into [`RaySegment`]s for the media, and the
-//! search for objects evaluates it as [`RayPoint`]s. The state variables of [`separated`](super::separated) go no
-//! further than this. Lengths and rates are in backward Mino time s, which grows away from the camera, and u is 1/r.
-//! `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! search for objects, such as planets, evaluates it as [`RayPoint`]s. Lengths and rates are in backward Mino time s,
+//! which grows away from the camera. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//!
+//! The state variables of [`separated`](super::separated) go no further than this. They are u = 1/r, a unit vector n
+//! with n_z = cosθ, the rates of both, the *twist* that is added to the azimuth of n, and the *delay*, which is the
+//! light's travel time to the camera. They are in ingoing or outgoing Kerr coordinates: a [`Chart`] says which by its
+//! `leg_sign`, and converts them to Boyer–Lindquist ones.
 
 use super::rk45::Quartic;
 use super::separated::{
@@ -103,6 +107,7 @@ impl<V: Number> DenseStep<V> {
         y[U] = u.max(min_u).min(max_u);
 
         // The rates of Boyer–Lindquist φ and t (Bardeen et al. 1972, 2.9). That of φ leaves out the motion of n itself.
+        // `scaled_delta` is Δ/r², and P = E (r² + a²) − aL.
         let u_squared = y[U].square();
         let p_over_delta =
             ((a_e - self.angular_momentum) * u_squared * a + self.energy) / hole.scaled_delta(y[U]);

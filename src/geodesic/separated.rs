@@ -1,7 +1,8 @@
 //! The null geodesic equations in separated, second-order form: the equations that pictures are traced with.
 //!
 //! They are equivalent to those of James et al. 2015. The parameter is backward Mino time s, the radius is u = 1/r, and
-//! the angles are a unit vector n with cosθ = n_z. With E, L, Q, J, K and p as in [`Photon`], and ′ for d/ds:
+//! the angles are a unit vector n with cosθ = n_z and a *twist* ψ about the axis. E, L and Q are the [`Photon`]'s
+//! constants, J = Q + L², K = Q + (L − aE)² and p = E + a (aE − L) u². With ′ for d/ds:
 //!
 //! ```text
 //! u″ = (a²E² − J) u + 3K u² − 2a²Q u³
@@ -14,6 +15,7 @@
 //! Boyer–Lindquist φ and t diverge at a horizon. So each *leg* of a ray, between radial turning points, is followed in
 //! the Kerr coordinates that are regular at the horizon that it could reach: outgoing ones while it runs inward
 //! (σ = 1), and ingoing ones while it runs outward (σ = −1). `docs/physics.md` derives this.
+//! The hole's `ingoing_azimuth_offset` and `ingoing_time_offset` are the ingoing φ and t less Boyer–Lindquist's.
 //!
 //! The *delay* is the time from a point of the ray to the camera. Its rate has a term E/u², which diverges at infinity
 //! and so is integrated by parts. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
@@ -129,6 +131,7 @@ impl<V: Number> RayEquations<V> {
         let mut y = [zero; N];
         (y[U], y[DU]) = (zero + camera.u, camera.du);
         (y[N_X], y[N_Z]) = (zero + camera.sin_theta, zero + camera.cos_theta);
+        // The momenta point forward in time, and s runs backward. `ell` is L/sinθ.
         (y[DN_X], y[DN_Y], y[DN_Z]) =
             (camera.p_theta * -camera.cos_theta, -camera.ell, camera.p_theta * camera.sin_theta);
         y[TWIST] = V::select(starts_inward, zero + inward.azimuth, zero + outward.azimuth);
@@ -288,7 +291,8 @@ mod tests {
             a in prop_oneof![Just(0.0), -0.999..0.999], height in -2.0..1.2f64, theta in 0.0..3.1, z in -1.0..1.0, around in 0.0..6.3
         ) {
             let photon = photon(a, 10f64.powf(height), theta, [z, around]);
-            let mut rays = RayEquations::new(photon, false);
+            let from_sky = false;
+            let mut rays = RayEquations::new(photon, from_sky);
             let (mut y, scale): ([f64; STATE_WITHOUT_DELAY], f64) = (rays.initial_state(&Default::default()), rays.sweep_rate().powi(2));
             while y[U] > 0.0 && y[U] < 1.0 / photon.hole.outer_horizon() {
                 let polar = y[DN_X].powi(2) + y[DN_Y].powi(2) + y[DN_Z].powi(2) - (a * photon.energy * y[N_Z]).powi(2);

@@ -3,6 +3,10 @@
 //! The equations separate as a [ray's](super::separated) do, with a²(E² − 1) in place of a²E², and with a unit vector n
 //! for the angles. They are integrated forward in proper time, in ingoing Kerr–Schild coordinates, which are regular at
 //! the event horizon. The FIDO is the zero-angular-momentum observer (ZAMO).
+//!
+//! In the metric `m`, α is the lapse, ω the frame-dragging rate, ϖ the cylindrical radius, and Σ² is
+//! (r² + a²)² − a² Δ sin²θ. Its `scale_factors` take a momentum in the FIDO's tetrad to Δp_r, p_θ and L/sinθ. The
+//! hole's `free_fall_rate` is −ρ² dr/dτ for a fall from rest at infinity, and its `scaled_delta` takes 1/r to Δ/r².
 
 use nalgebra::{Rotation3, Vector3};
 

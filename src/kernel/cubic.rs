@@ -12,8 +12,9 @@ pub fn weights<V: Number>(t: V) -> [V; NODES] {
     [inner * (-t + 2.0), outer * (t - 1.0), outer * -t, inner * (t + 1.0)]
 }
 
-/// The squares of the first and the third finite difference, c − b and d − 3c + 3b − a, for each component. They
-/// measure the slope and the roughness between the two middle samples. `one` is 1 in every lane.
+/// The squares of the first and the third finite difference, c − b and d − 3c + 3b − a, for each component of a
+/// [`Bundle`], a struct of numbers. They measure the slope and the roughness between the two middle samples. `one` is 1
+/// in every lane.
 #[inline(always)]
 pub fn squared_differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
     let first = c.add_scaled(b, -one);

@@ -1,9 +1,15 @@
 //! Finds the pixels that need supersampling, and the quadtree cells in which their extra rays are placed.
 //!
+//! The *ray map* takes a point of the image to its ray's `hit`s on the equatorial plane, in order from the camera, and
+//! to its `end` on the sky. A [`RayGrid`] samples it at a *lattice* of *points*, one for each pixel, which are stored
+//! in *blocks* of 4 × 4. A ray's *slot* is its index in that grid.
+//!
 //! A root cell is the square between the centers of four neighboring pixels, so a pixel's tent filter covers four of
 //! them. Around a hole that is small in the picture, a cell is subdivided until each discontinuity of the ray map is
-//! about a straight line across it. [`super::scans`] then samples it along lines that cross the discontinuity. Rays are
-//! referred to by *slot*, their index in the [`RayGrid`].
+//! about a straight line across it. [`super::scans`] then samples it along *scan lines* that cross the discontinuity.
+//!
+//! Three features can be thinner than a pixel: the *core*, which is the hole and its nearest surroundings; a *layer*,
+//! which is flat matter seen edge-on; and a *ring*, which is a higher-order lensed image of the disk.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -18,7 +24,7 @@ use crate::trace::{ImagePoint, TracedRay};
 
 /// The side, in pixels, down to which cells around the hole are subdivided if there is emitting matter.
 const MIN_SIDE_WITH_MATTER: f64 = 1e-9;
-/// That side for a bare hole. Its shadow can only take light away, so a tiny one does not matter.
+/// The least side for a hole without matter. Its shadow can only take light away, so a tiny one does not matter.
 const MIN_SIDE_WITHOUT_MATTER: f64 = 1e-2;
 /// The side, in pixels, down to which a cell is subdivided where a thin ring crosses an edge-on layer or another ring.
 /// No one direction of scanning serves both lines there.
@@ -44,7 +50,7 @@ record! {
 /// The grid's points that have a discontinuity between them and their right neighbor, and those that have one between
 /// them and their neighbor below.
 pub fn find_discontinuities(grid: &RayGrid) -> [PointSet; 2] {
-    // Interpolation vouches for its `continuous` points only as to a thin disk and the sky.
+    // Points in `continuous` need no test, but that set takes account only of a disk that is a surface, and the sky.
     let must_test_all = grid.thin_feature_tests.is_needed() || grid.optics.volume.is_some();
     let blocks = if must_test_all {
         grid.points.blocks()
@@ -53,6 +59,7 @@ pub fn find_discontinuities(grid: &RayGrid) -> [PointSet; 2] {
     };
     let mut found = [(); 2].map(|()| PointSet::empty(&grid.lattice));
     let without_rays = &PointSet::all(&grid.lattice) - &grid.points;
+    // `with_left` adds each member's left neighbor to a set, and likewise for the other directions.
     let has_next =
         [&grid.points - &without_rays.with_left(), &grid.points - &without_rays.with_above()];
     FindDiscontinuities { grid, blocks: &blocks, has_next: &has_next, found: &mut found }
@@ -211,11 +218,8 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
                 .get(Index(cell.corner_slots[corner])));
             let parameters: [ImpactParameters<V>; 4] =
                 [parameters_at(0), parameters_at(1), parameters_at(2), parameters_at(3)];
-            let min_side = if grid.optics.outer_radius() > 0.0 {
-                MIN_SIDE_WITH_MATTER
-            } else {
-                MIN_SIDE_WITHOUT_MATTER
-            };
+            let has_matter = grid.optics.outer_radius() > 0.0;
+            let min_side = if has_matter { MIN_SIDE_WITH_MATTER } else { MIN_SIDE_WITHOUT_MATTER };
             // A discontinuity of the sky along either diagonal shows the photon ring, or the strong lensing beside it.
             let has_ring = (sky_discontinuity(&corners[0], &corners[3])
                 + sky_discontinuity(&corners[1], &corners[2]))
@@ -232,7 +236,8 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
                     is_crossing = is_crossing | is_on_layer & has_ring;
                     if from == 0 {
                         // Rays on the two sides of a layer may hit just the same things, and the scan must still cross
-                        // the layer. So the change of their orbits' tilt takes the place of the contrasts.
+                        // the layer. So the change of `impact[0]`, which measures the tilt of a ray's orbit to the
+                        // equatorial plane, takes the place of the contrasts.
                         let tilt = inlined!(|corner: usize| (parameters[corner].impact[0]
                             - a.impact[0])
                             .abs());
@@ -279,6 +284,7 @@ impl<'a, V: Real> CellAnalysis<'a, V> {
                 let difference = (radii[from] - radii[to]).abs() / radii[from].max(radii[to]);
                 contrasts[side / 2] = contrasts[side / 2] + difference.zero_unless(hits[from].exists & hits[to].exists);
             }
+            // `disk` is the disk's range of radii. An image is a line if the corners are too far apart to resolve that.
             if let Some(disk) = grid.discontinuity_tests.disk {
                 let is_line = hits[0].exists & hits[1].exists & hits[2].exists & hits[3].exists
                     & undersamples(disk, a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));

@@ -5,6 +5,9 @@
 //! "Discontinuity" here means any place where the map is too far from linear for one beam to stand for it. Adaptive
 //! supersampling traces more rays there. The tests and their thresholds are this project's own.
 //!
+//! A *hit* is such a crossing, and a ray's `end` has its number of hits and its direction on the sky. A *thin* disk is
+//! a surface, a *thick* one a volume. An *object* is a sphere, such as a planet. A *beam* is a ray with a footprint.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use std::f64::consts::FRAC_PI_2;
@@ -53,8 +56,8 @@ const MAX_AZIMUTH_STEP: f64 = 0.25;
 /// A discontinuity is ignored if both rays see it through a transmittance below this.
 const MIN_TRANSMITTANCE: f64 = 1e-3;
 
-/// The fewest scan intervals across the radial width of a narrow annulus. A volume needs them, since it has no coverage
-/// to say what fraction of an interval is on it.
+/// The fewest intervals between rays across the radial width of a narrow annulus. A volume needs them, since the
+/// fraction of an interval that it covers cannot be computed as it can for a surface.
 const MIN_INTERVALS_ACROSS: f64 = 8.0;
 /// A slanting ray that meets a thick disk may cross the plane up to this many of the disk's heights beyond its edges.
 const HALO_HEIGHTS: f64 = 4.0;
@@ -69,7 +72,7 @@ pub struct DiscontinuityTests {
     pub disk: Option<Annulus>,
     /// The fraction of the radius over which the disk's gas fades out at each edge. See [`Tracer::faded_edge`].
     faded_edge: f64,
-    /// The disk, and any other volume that is flat enough to have lensed images like a disk's.
+    /// The disk, and the volumes that are flat enough to have lensed images like a disk's.
     annuli: [Option<FlatMatter>; 2],
     /// The radii of the disk if it is a surface, and not a volume.
     thin_disk: Option<Annulus>,
@@ -167,6 +170,9 @@ impl DiscontinuityTests {
 
 /// Whether the line along which an object pierces the thin disk lies between two rays. It does if both pass the same
 /// image of the object, and a hit on the disk is in front of the object for only one of them.
+///
+/// Each ray has a linked list of its closest *approaches* to objects, in which the link 0 means none. An approach's
+/// `impact` is its offset from the object's center, and beyond `max_impact` the object gives no light.
 #[inline(always)]
 fn object_crosses_disk<V: Real>(
     thin_disk: Annulus,
@@ -326,7 +332,8 @@ pub fn azimuth_difference<V: Number>(from: V, to: V) -> V {
     math::principal_angle(to - from)
 }
 
-/// The change from one surface point to another, with the azimuth taken by the shorter way.
+/// The change from one surface point to another: in radius, in azimuth by the shorter way, in the frequency shift g,
+/// and in the light's travel time.
 #[inline(always)]
 pub fn point_difference<V: Number>(from: SurfacePoint<V>, to: SurfacePoint<V>) -> SurfacePoint<V> {
     SurfacePoint {

@@ -5,6 +5,10 @@
 //! between them. Adaptive supersampling then traces more rays there. The tests and their thresholds are this project's
 //! own. Lengths are in units of the hole's mass M.
 //!
+//! [`Optics`] is the geometry of a picture: its camera and size, and the bounds of its disk and volumes. Its
+//! `pixel_length` is a pixel's width at the hole. A *distant* camera is at infinity. A ray's *slot* is its index in the
+//! buffers of rays.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::Sampling;
@@ -22,10 +26,11 @@ const MAX_IMPACT_STEP: f64 = 0.125;
 /// A looser limit on that change, for when it is enough that the hole is not missed altogether.
 pub const MAX_ROUGH_IMPACT_STEP: f64 = 0.5;
 
-/// Within this many thicknesses of the equatorial plane a layer's radiance is smooth, so rays can be evenly spaced.
+/// Within this many thicknesses of the equatorial plane a layer's radiance is smooth, so rays can be evenly spaced. A
+/// *thickness* is the standard deviation of a volume's density in cosθ.
 const SMOOTH_LAYER_THICKNESSES: f64 = 4.0;
 
-/// A thin disk counts as an edge-on layer if half its height in the picture is under this many pixels.
+/// A disk that is a surface counts as an edge-on layer if half its height in the picture is under this many pixels.
 const SLIVER_PIXELS: f64 = 0.25;
 /// From a camera beyond this radius, `f32` cannot resolve where a ray will pass the hole.
 const MAX_F32_RADIUS: f64 = 1e3;
@@ -47,7 +52,7 @@ impl ImpactParameters {
     pub fn compute(optics: &Optics, requests: &RayRequests, parameters: &mut SoaBuffer<Self>) {
         let is_far = !optics.camera.is_distant() && optics.camera.placement().r > MAX_F32_RADIUS;
         if is_far && gpu::lacks_f64() {
-            // The CPU fallback for `f64`.
+            // The CPU fallback for `f64`. Its copy of the requests has slots from 0 on, so its results are packed.
             let (count, host_requests) = (requests.queue.len(), requests.to_host());
             let computed = gpu::on_host(|| {
                 let mut computed = SoaBuffer::new(count);
@@ -90,6 +95,7 @@ impl RayKernel for ComputeImpactParameters<'_> {
             .camera
             .photon(self.requests.view::<V>(self.optics, request.point))
             .at_camera;
+        // `ell` is L/sinθ, and `du` is the rate at which 1/r grows as the ray is traced away from the camera.
         let impact = Vector([photon.p_theta, photon.ell, photon.energy * CORE_RADIUS]).normalized();
         let parameters = ImpactParameters { impact, is_inward: V::flag(photon.du.above(0.0)) };
         self.parameters.scatter(

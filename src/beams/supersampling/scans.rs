@@ -6,7 +6,10 @@
 //! interval then becomes a subpixel beam. A ring a hundredth of a pixel wide costs a few dozen rays in this way, where
 //! a square grid would need thousands. The method and its thresholds are this project's own.
 //!
-//! Rays are referred to by *slot*, their index in the [`RayGrid`].
+//! The *ray map* takes a point of the image to its ray's hits on the disk and its `end` on the sky. A [`RayGrid`]
+//! samples it at a *lattice* of one point for each pixel, and a ray's *slot* is its index in that grid. A *root cell*
+//! is the square between four such points. A *beam* is a ray with a footprint and a weight. M is the hole's mass, as a
+//! length, and `pixel_length` is a pixel's width at the hole, in M.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -21,19 +24,20 @@ use crate::trace::{ImagePoint, Tracer};
 const MIN_RING_WIDTH: f64 = 0.001;
 /// The bounds on [`ScanInterval::min_length`], in sides of the cell.
 const MIN_LENGTH_RANGE: [f64; 2] = [1.0 / 128.0, 1.0 / 32.0];
-/// Those bounds with one scan line in each cell, as when several shutter intervals are averaged.
+/// The bounds with one scan line in each cell, as when motion blur averages several shutter intervals.
 const MIN_LENGTH_RANGE_SINGLE_LINE: [f64; 2] = [1.0 / 64.0, 1.0 / 16.0];
-/// Those bounds for [`Sampling::Quick`].
+/// The bounds for [`Sampling::Quick`], which is for a moving preview.
 const MIN_LENGTH_RANGE_QUICK: [f64; 2] = [1.0 / 8.0; 2];
-/// Bisection stops at these multiples of [`ScanInterval::min_length`] across the shadow's edge, the wall at a thick
-/// disk's edge, and a jump on the sky. Radiance changes less across those than across a ring.
+/// Bisection stops at these multiples of [`ScanInterval::min_length`] across the shadow's edge, the wall at the edge of
+/// a volumetric disk, and a jump on the sky. Radiance changes less across those than across a ring.
 const SHADOW_LENGTH_FACTOR: f64 = 4.0;
 const WALL_LENGTH_FACTOR: f64 = 8.0;
 const SKY_LENGTH_FACTOR: f64 = 16.0;
 /// The length, in sides of the cell, at which bisection stops across the sharp edge of a disk wider than a pixel. An
 /// interval's coverage of the disk is computed, but its light is splatted at its own middle, so it must not be long.
 const MIN_EDGE_LENGTH: f64 = 0.25;
-/// The length, in sides of the cell, at which bisection stops across a [`Discontinuity::Sliver`].
+/// The length, in sides of the cell, at which bisection stops across a [`Discontinuity::Sliver`]: a *layer* of flat
+/// matter, seen edge-on, that may lie between two rays and touch neither.
 const MIN_SLIVER_LENGTH: f64 = 1e-5;
 /// A level of the quadtree is not subdivided once it has this many cells, or as many as the lattice has slots if that
 /// is more. A hole that is a point in the picture needs far fewer. The limit is reached only where a projection
@@ -70,7 +74,7 @@ record! {
         span: Vector<V, 2>,
         /// In sides of the cell.
         length: V,
-        /// The length at which bisection stops across a [`Discontinuity::DiskImage`], in sides of the cell.
+        /// The length at which bisection stops across a ring ([`Discontinuity::DiskImage`]), in sides of the cell.
         min_length: V,
     }
 }
@@ -83,8 +87,8 @@ pub struct Scans {
     pub lines_per_cell: usize,
 }
 
-/// Supersamples the cells under the filters of `points`, and adds the new rays to the grid. With `single_line_offset`,
-/// each cell gets only one scan line, at that fraction of the way across it.
+/// Supersamples the cells under the pixel filters of `points`, and adds the new rays to the grid. With
+/// `single_line_offset`, each cell gets only one scan line, at that fraction of the way across it.
 pub fn scan_cells(
     tracer: &Tracer,
     grid: &mut RayGrid,
@@ -179,6 +183,7 @@ impl SubdivideCells<'_> {
         let (along, transverse) = (V::flag(!runs_down), V::flag(runs_down));
         let (along, transverse) = (Vector([along, transverse]), Vector([transverse, along]));
 
+        // The top left, top right, bottom left and bottom right corners.
         let [a, b, c, d] = &analysis.corners;
         let [ab, cd] = [b.end.direction - a.end.direction, d.end.direction - c.end.direction];
         let [ac, bd] = [c.end.direction - a.end.direction, d.end.direction - b.end.direction];
@@ -280,6 +285,7 @@ impl BisectIntervals<'_> {
             impact_parameters,
             ..
         } = self.grid;
+        // `worst` is the number of a `Discontinuity`. The higher it is, the more rays that kind needs.
         let mut worst =
             discontinuity_tests.worst_between(&rays.ray(Index(a)), &rays.ray(Index(b)), live);
         if let Some(layer) = thin_feature_tests.layer {

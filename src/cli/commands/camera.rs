@@ -7,13 +7,14 @@ use crate::cli::{Failure, output_file, print_message};
 use crate::scene::MoveFormat;
 
 pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
-    let (animation, _) = arguments.scene.open()?;
-    let (destination, _) =
+    let (animation, _first_scene) = arguments.scene.open()?;
+    let (destination, _extension) =
         output_file::reserve(&arguments.output, &["gltf", "glb", "chan"], &animation)?;
     let bytes =
         animation.camera_move(MoveFormat::of(&arguments.output).unwrap_or(MoveFormat::Gltf))?;
     destination.write(|file| file.write_all(&bytes))?;
     if !arguments.quiet {
+        // The draft is the scene's settings as they were read, with any keyframes.
         let timing = match animation.draft().is_animated() {
             true => format!("{} frames at {:.3} a second", animation.frames(), animation.fps()),
             false => "a camera that stands still".into(),

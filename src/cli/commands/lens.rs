@@ -11,6 +11,8 @@ use crate::output::{DeliveryError, Destination, lens_shaders};
 /// Writes the files into `folder`. If any of them would replace a different file, none is written.
 pub fn run(folder: &Path) -> Result<(), Failure> {
     fs::create_dir_all(folder).map_err(|error| DeliveryError::refused(folder, error))?;
+    // This command reads no files, so there are none that an output must be kept from replacing.
+    let inputs = [];
     let mut files = Vec::new();
     for (name, text) in lens_shaders() {
         let path = folder.join(name);
@@ -19,7 +21,7 @@ pub fn run(folder: &Path) -> Result<(), Failure> {
             let reason = "another file has that name; move it, or choose a new folder";
             return Err(DeliveryError::refused(&path, reason).into());
         }
-        let destination = Destination::replacing(&path, &[])
+        let destination = Destination::replacing(&path, &inputs)
             .map_err(|error| DeliveryError::refused(&path, error))?;
         files.push((destination, text));
     }

@@ -10,11 +10,13 @@ use crate::output::plot;
 use crate::shade::Shifts;
 use crate::trace::Method;
 
+/// For a scene that asks for straight rays in flat space, or for weaker Doppler and gravitational shifts than the real.
 const IGNORED_KEYS_WARNING: &str =
     "`render.tracer` and `render.shifts` have no effect on a line, which is always exact";
 
 pub fn run(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
+    // `optics` is the scene's geometry, in which the disk is a range of radii. `look` is its settings for shading.
     let hole = scene.optics.camera.hole();
     let theta = scene.optics.camera.placement().theta;
     let disk = scene.optics.disk.ok_or_else(|| Failure::argument(Unseen::NoDisk))?;

@@ -31,7 +31,7 @@ pub fn page() -> io::Result<Vec<u8>> {
         verbatim(&mut sections, subcommand.render_help().to_string().lines());
     }
     sections.control("SH", ["EXAMPLES"]);
-
+    // The first line of `EXAMPLES` is its own heading. `CREDITS` are for the data that is compiled into the program.
     verbatim(&mut sections, EXAMPLES.lines().skip(1).map(str::trim));
     sections.control("SH", ["CREDITS"]);
     for credit in CREDITS {

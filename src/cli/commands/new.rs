@@ -36,7 +36,10 @@ fn write_schema() -> io::Result<String> {
         Some(scene_file) => scene_file.with_file_name(SCHEMA_FILE),
         None => std::path::absolute(SCHEMA_FILE)?,
     };
-    Destination::replacing(&path, &[])?.write(|file| writeln!(file, "{:#}", scene::schema()))?;
+    let protected_inputs = [];
+    Destination::replacing(&path, &protected_inputs)?
+        .write(|file| writeln!(file, "{:#}", scene::schema()))?;
+    // `printable` replaces every control character but the newline.
     let absolute = printable(&path.to_string_lossy()).replace('\n', "%0A").replace(' ', "%20");
     Ok(match scene_file {
         Some(_) => format!("./{SCHEMA_FILE}"),

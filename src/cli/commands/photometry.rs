@@ -1,5 +1,9 @@
 //! `kerr-render curve` and `kerr-render spectrum`: a source's total flux, polarization and centroid ([`Totals`]) over
 //! time or over frequency, as CSV or as an SVG plot.
+//!
+//! Fluxes are in janskys and frequencies in hertz. The time, and the centroid's offset rightward and upward from the
+//! hole, are in units of the hole's mass. An animation's *draft* is its settings as they were read, its `scene` is the
+//! checked result at time 0, and *assets* are the loaded files that those name.
 
 use std::io::Write;
 
@@ -24,7 +28,7 @@ struct PhotometrySeries<'a> {
     draw: fn(&[(f64, Totals)], &str) -> String,
 }
 
-/// `kerr-render curve`: a row for each frame of the animation.
+/// `kerr-render curve`: a row for each frame of the animation. Frames are numbered from 1.
 pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(arguments)?;
     animation.check_frames(&Vec::from_iter(1..=animation.frames()))?;
@@ -39,7 +43,8 @@ pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
 /// `kerr-render spectrum`: a row for each of some logarithmically spaced frequencies.
 pub fn spectrum(arguments: &SpectrumArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(&arguments.table)?;
-    // An observable scene always has a band, so the fallback is never used.
+    // The band is the frequency at which the matter is observed. An observable scene always has one, so the fallback is
+    // never used.
     let scene_frequency =
         scene.look.matter.band().map_or(DEFAULT_FREQUENCY_RATIO, |band| band.frequency);
     let (from, to) = (

@@ -15,8 +15,8 @@ const MAX_CELLS: usize = 2000;
 /// The columns and rows of a printed frame, unless `--size` gives them.
 const DEFAULT_CELLS: [u32; 2] = [80, 32];
 
-/// Previews `draft`, which has been read from `source` without its `--size`. The live view reads `source` again when
-/// the scene file changes.
+/// Previews `draft`, the scene's editable settings, which have been read from `source` without its `--size`. The live
+/// view reads `source` again when the scene file changes.
 pub fn run(
     source: &SceneArguments,
     draft: Draft,
@@ -41,15 +41,18 @@ pub fn run(
     } else {
         DeviceChoice::Cpu
     };
+    let frames = 1;
     let setup = Setup {
         mode,
-        device: devices::choose(choice, &scene, &assets, 1)?,
+        device: devices::choose(choice, &scene, &assets, frames)?,
+        // A scene that is made for the terminal fills it. Any other is letterboxed to its own aspect ratio.
         is_framed: !animation.draft().wants_terminal(),
     };
     if live {
         let ending =
             preview::run(animation, assets, setup, &|| source.apply_size(source.read_draft()?))?;
         ending.notes.into_iter().for_each(print_message);
+        // A render that the user began from the preview may still be running on its thread.
         if let Some(render) = ending.render {
             print_message("finishing the render; Ctrl-C gives it up");
             render.join().into_iter().for_each(print_message);

@@ -1,5 +1,8 @@
 //! `kerr-render ray`: traces one ray, which is chosen by its pixel or by its direction, and prints what happens to it.
 //! It can also plot the ray's path.
+//!
+//! [`Optics`] is a picture's geometry: its camera and size, its matter's bounds, and the `method` by which rays are
+//! traced. The camera's *local sky* is the sphere of directions in its own frame. A *distant* camera is at infinity.
 
 use std::io::Write;
 use std::path::Path;
@@ -30,7 +33,7 @@ pub fn run(arguments: &RayArguments) -> Result<(), Failure> {
     })
 }
 
-/// Writes an SVG plot of the ray's path, or of a `fan` of that many rays.
+/// Writes an SVG plot of the ray's path, or of a `fan` of that many rays along its row and column of pixels.
 fn write_plot(
     optics: &Optics,
     pixel: Pixel,
@@ -38,6 +41,7 @@ fn write_plot(
     path: &Path,
     animation: &Animation,
 ) -> Result<(), Failure> {
+    // These methods have straight rays, or rays with one bend.
     if matches!(optics.method, Method::Flat | Method::Lens(_)) {
         return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
     }
@@ -67,6 +71,7 @@ fn ray_on_local_sky(optics: Optics, [theta, phi]: [f64; 2]) -> Result<(Optics, P
         let message = "--local-sky needs a camera that is not distant, and a THETA from 0 to 180";
         return Err(Failure::argument(message));
     }
+    // No correction for aberration, no yaw, pitch or roll, and no extra pitch for a dome.
     let unturned = Placement {
         aims_at_hole: false,
         turn: Turn::default(),

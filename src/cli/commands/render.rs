@@ -2,6 +2,9 @@
 //!
 //! The library's [`Delivery`] does the rendering and writes the files of a [`Target`]. This adds the progress bar, the
 //! warnings and the summary line.
+//!
+//! A *still* is a single picture. An animation's *draft* is its settings as they were read, and their *provenance* is
+//! the text of them that a rendered file stores. *Assets* are the loaded textures and other files.
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -38,6 +41,7 @@ pub fn run(
     let delivery =
         Delivery::new(&target, animation, assets, &device, animation.draft().provenance());
 
+    // Only `--resume` finds stale files.
     if let stale @ 1.. = delivery.stale() {
         print_message(format!(
             "warning: replacing {stale} of the files that are there, which are damaged or of another scene, size or version"
@@ -45,6 +49,7 @@ pub fn run(
     }
     let (rendered, still_detail) = (delivery.frames(), RefCell::default());
     let bar = progress_bar(rendered, arguments.quiet);
+    // A device has a notice if its GPU has failed and the CPU has taken over.
     let report_device_notice = || {
         if let Some(notice) = device.notice() {
             bar.suspend(|| print_message(format!("warning: {notice}")));
@@ -85,8 +90,8 @@ pub fn run(
     Ok(())
 }
 
-/// The part of the summary line that describes a still: its exposure, or for a telescope image its flux, polarization
-/// and mass unit. It starts with a comma.
+/// The part of the summary line that describes a still: its exposure, or for a radio telescope's image its flux, its
+/// linear polarization and its mass unit, which scales a GRMHD snapshot's density. It starts with a comma.
 fn still_summary(picture: &Picture, assets: &Assets, is_crop: bool) -> Result<String, RenderError> {
     let Some(radio) = &picture.radio else {
         return Ok(format!(", exposure {:+.2} stops", picture.exposure));

@@ -1,6 +1,9 @@
 //! The image operations that glare is built from, as a trait, and their implementation on the CPU. `gpu` has the other.
 //!
-//! The callers supply every filter's weights, so that both devices compute the same glare.
+//! The callers supply every filter's weights, so that both devices compute the same glare. A [`CropWindow`] is a
+//! rectangle of a frame, with that frame's size and its rule for the border; a [`CropRange`] is one axis of it.
+//!
+//! `accumulate_rows(row, k, others)` sets a row to k times itself plus the weighted `others`. So a k of 0 overwrites.
 
 use super::fisheye;
 use crate::camera::Projection;

@@ -3,6 +3,8 @@
 //! The image ends at a circle, so it is mirrored across that rim before it is blurred, and no light is lost. The
 //! projection also stretches the sky tangentially, so a halo that is round on the sky needs a further blur along the
 //! circles about the center. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//!
+//! The *frame* is the whole image, and a [`CropWindow`] is the rectangle of it that a buffer holds.
 
 use std::ops::Range;
 
@@ -40,7 +42,8 @@ impl<P: PixelBuffer + ?Sized> FisheyeSampler<'_, P> {
     #[inline(always)]
     pub fn mirror_pixel<V: Real>(&self, item: Item<V>) -> Vector<V, 2> {
         let offset = self.offset(item);
-        // The mirrored radius is the diameter less the item's own. The 0.75 keeps rounding from taking it back outside.
+        // The mirrored radius is the circle's diameter less the item's radius. The 0.75 pixel keeps rounding from
+        // taking it back outside.
         let scale = offset.length().recip() * (self.window.frame().width as f64 - 0.75) - 1.0;
         self.frame_position(offset * scale.at_least(0.0))
             .map_each(inlined!(|coordinate: V| coordinate.round()))
@@ -52,7 +55,7 @@ impl<P: PixelBuffer + ?Sized> FisheyeSampler<'_, P> {
         offset + Vector::splat(offset[0], self.window.frame().center())
     }
 
-    /// The pixel at a column and a row of the frame.
+    /// The RGBA pixel at a column and a row of the frame, which are mirrored at its border and clamped to the window.
     #[inline(always)]
     pub fn pixel<V: Real>(&self, col: V, row: V) -> Vector<V, 4> {
         let CropWindow { columns, rows } = self.window;

@@ -1,7 +1,9 @@
 //! [`GlareBuffer`] on a GPU, where an image is stored as *strips* of rows, since a buffer's size is limited.
 //!
-//! A GPU always holds the whole frame, so it needs no surroundings. The kernel code here handles one item per SIMD
-//! lane: see [`crate::kernel`].
+//! A GPU always holds the whole frame, so it needs no *surroundings*, the light from outside a crop. A [`CropWindow`]
+//! is a rectangle of a frame, with that frame's size. [`StripImage`]'s `derive` builds a new image strip by strip, and
+//! its `update` replaces the strips in place. A [`SparseFilter`] has a list of (source, weight) taps for each output.
+//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::ops::Range;
 
@@ -58,7 +60,7 @@ impl GlareBuffer for StripImage {
     fn resampled(
         &self,
         windows: [CropWindow; 2],
-        _: Option<Self>,
+        _surroundings: Option<Self>,
         gain: impl PerRow<f32>,
     ) -> Result<Self, GpuError> {
         self.derive(windows[1].size(), resampler(self, windows, gain))
@@ -86,7 +88,7 @@ impl GlareBuffer for StripImage {
 
     fn blur(
         &mut self,
-        _: usize,
+        _radius: usize,
         vertical_taps: impl PerRow<Vec<(usize, f32)>>,
         columns: CropRange,
         taps: impl PerRow<Vec<f32>>,

@@ -2,6 +2,9 @@
 //!
 //! A blur is round where the image is viewed: on a flat screen, or on the sphere for an equirectangular or a fisheye
 //! image. On an equirectangular image, light is weighted by each row's solid angle, so its total is conserved.
+//!
+//! A level's *frame* is the whole image at its resolution, and a [`CropWindow`] is a rectangle of that. *Light* is
+//! linear RGBA.
 
 use super::buffer::{GlareBuffer, RenderSurroundings};
 use crate::camera::Projection;
@@ -25,7 +28,8 @@ pub struct PyramidLevel {
     projection: Projection,
     /// The level's width over that of the first.
     scale: f32,
-    /// For an equirectangular image: the solid angle of a pixel in each row of the frame, relative to the equator's.
+    /// For an equirectangular image: the solid angle of a pixel in each row of the frame, relative to the equator's. It
+    /// is an image one pixel wide, with the value in every channel, so that it is resampled just as the light is.
     areas: Option<Raster<Linear>>,
 }
 
@@ -39,7 +43,7 @@ pub fn with_margin(window: CropWindow, projection: Projection) -> CropWindow {
 
 /// The factor by which an equirectangular image stretches a row horizontally. It is `None` for other projections.
 fn row_stretch(projection: Projection, frame: Size, row: usize) -> Option<f64> {
-    let (_, stretch) = projection.stretch(frame, [0.0, row as f64])?;
+    let (_direction, stretch) = projection.stretch(frame, [0.0, row as f64])?;
     matches!(projection, Projection::Equirectangular(_)).then_some(stretch.min(1e5))
 }
 
@@ -156,9 +160,9 @@ impl PyramidLevel {
 /// Centered Gaussian taps of a variance in pixels², for a line of `length` pixels. The standard deviation is limited to
 /// that length, at which the line is already uniform.
 ///
-/// The taps are cut off early and normalized, since glare must conserve light. A telescope's beam uses the same
-/// [`gaussian_weights`] but differs on purpose: it falls between pixels of another size, reaches further for
-/// photometry, and is not normalized, since flux that leaves the frame must be lost.
+/// The taps are cut off early and normalized, since glare must conserve light. The blur of a radio telescope (its
+/// *beam*) uses the same [`gaussian_weights`] but differs on purpose: it falls between pixels of another size, reaches
+/// further for photometry, and is not normalized, since flux that leaves the frame must be lost.
 fn gaussian_taps(variance: f32, length: usize) -> Vec<f32> {
     let variance = f64::from(variance).clamp(0.0, (length as f64).powi(2));
     let radius = (RADIUS_SIGMAS * variance.sqrt()).ceil().max(1.0) as i32;

@@ -5,8 +5,8 @@
 //! looks the same at any resolution. Each halo is blurred on the level of an image pyramid where it is a pixel or two
 //! wide. Light is conserved: what would leave the frame is mirrored back into it. The halos are chosen by eye.
 //!
-//! A crop holds only a window on each level: itself and a margin. So it needs nearby light at full resolution, and
-//! light from further off only from ever smaller renders of the frame.
+//! A *crop* is a render of a part of the frame. It holds only a *window* on each level: itself and a margin. So it
+//! needs nearby light at full resolution, and light from further off only from ever smaller renders of the frame.
 
 mod buffer;
 mod fisheye;
@@ -39,7 +39,7 @@ const MIN_SIGMA_PIXELS: f32 = 0.9;
 pub struct Glare {
     /// The fraction of all light that is scattered.
     pub fraction: f32,
-    /// The fraction of the scattered light that goes into streaks, and not into halos.
+    /// The fraction of the scattered light that goes into horizontal, anamorphic streaks, and not into halos.
     pub streaks: f32,
     /// A factor on the widths of the halos, and on the length of the streaks.
     pub size: f32,
@@ -54,6 +54,7 @@ pub fn apply<P: GlareBuffer, E: From<P::Error>>(
     surroundings: RenderSurroundings<P, E>,
 ) -> Result<(), E> {
     let level = PyramidLevel::first(window, projection).map_err(P::Error::from)?;
+    // For a fisheye, this fills the pixels outside the image circle with the mirror image of those inside.
     light.mirror_rim(window, projection)?;
     let streaks = (glare.streaks > 0.0)
         .then(|| Streaks::new(light, window, glare.size.into()))
@@ -115,6 +116,7 @@ impl<P: GlareBuffer, E: From<P::Error>> GlarePyramid<'_, P, E> {
             level.blur(light, halo)?;
             own_weight = share;
         }
+        // The sum is `own_weight` × `light`, plus the weighted `blurred` copies, plus the upsampled `overlay`.
         let overlay = wider.as_ref().map(|(coarse, window)| (coarse, [*window, level.window], 1.0));
         Ok(light.combine(own_weight, &blurred, overlay)?)
     }

@@ -11,7 +11,7 @@ const DECAY_LENGTH: f64 = 0.12;
 /// A streak ends after this many decay lengths.
 const CUTOFF_LENGTHS: f64 = 5.0;
 
-/// The streaks of a crop window that holds whole rows.
+/// The streaks of a crop window (a rectangle of the frame) that holds whole rows. `P` is an image on the CPU or a GPU.
 pub struct Streaks<P> {
     /// The blurred light, at the reduced width.
     light: P,
@@ -24,7 +24,9 @@ impl<P: GlareBuffer> Streaks<P> {
     pub fn new(light: &P, window: CropWindow, size: f64) -> Result<Self, P::Error> {
         let width = COLUMNS.min(window.frame().width);
         let narrow = window.with_full_width(Size { width, ..window.frame() });
-        let mut light = light.resampled([window, narrow], None, |_| 1.0)?;
+        // The window holds whole rows, so no light from outside it is needed.
+        let (surroundings, row_gain) = (None, |_| 1.0);
+        let mut light = light.resampled([window, narrow], surroundings, row_gain)?;
 
         let length = DECAY_LENGTH * size * width as f64;
         let radius = (CUTOFF_LENGTHS * length).ceil() as i32;
@@ -41,6 +43,11 @@ impl<P: GlareBuffer> Streaks<P> {
 
     /// Adds the streaks, times `weight`, to the light of the window that they were made from.
     pub fn add_to(&self, light: &mut P, window: CropWindow, weight: f32) -> Result<(), P::Error> {
-        light.combine(1.0, &[], Some((&self.light, [self.narrow, window], weight)))
+        let (own_weight, others_of_same_size) = (1.0, &[]);
+        light.combine(
+            own_weight,
+            others_of_same_size,
+            Some((&self.light, [self.narrow, window], weight)),
+        )
     }
 }

@@ -1,6 +1,8 @@
 //! Allocates and grows an [`SoaStorage`] in host memory or on the GPU, whichever this thread's launches go to.
 //!
-//! As in [`SoaStorage`], `capacity` and `length` count records, and `width` is the number of columns.
+//! The storage is a structure of arrays, with a *column* of `stride` floats for each component of a record. `capacity`
+//! and `length` count records, and `width` is the number of columns. Each column ends in [`BLOCK_SIZE`] floats of
+//! padding, which a SIMD vector may overrun.
 
 use crate::kernel::{BLOCK_SIZE, SoaStorage, gpu};
 
@@ -33,6 +35,7 @@ impl SoaStorage {
     pub fn copy_with_capacity(&self, capacity: usize, width: usize) -> Self {
         let mut storage = Self::new(capacity, self.length, width);
         if gpu::is_active() {
+            // The destination is a storage and the index of its first record to overwrite.
             gpu::copy(self, 0..self.length, (&mut storage, 0), width);
         } else if self.length > 0 {
             let columns = storage

@@ -3,6 +3,9 @@
 //! Each component of the record has a *column* of its own, so that consecutive SIMD lanes access consecutive memory.
 //! Kernels can also append to a buffer, which makes it the work queue between two stages of a wavefront renderer. The
 //! methods that are generic over `V` are for kernels, and the others are for the host.
+//!
+//! A record `R` is a struct of numbers as the host sees it, and `R::On<V>` is that struct with a `V` for each number.
+//! An [`Item`] addresses the lanes' own work items, and an [`Index`] any record for each lane.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -98,8 +101,8 @@ impl<R: Record> SoaBuffer<R> {
         copy
     }
 
-    /// On a GPU: a copy in a heap that is not bound to shaders. No kernel can access it, and it leaves the limited
-    /// bound heaps free.
+    /// On a GPU: a copy in a heap (one large GPU buffer) that is not bound to shaders. No kernel can access it, and it
+    /// leaves the limited bound heaps free.
     pub fn to_unbound_heap(&self) -> Self {
         let mut copy = Self::new(self.len());
         gpu::allocate_unbound(&copy.storage, R::COMPONENTS);
@@ -121,6 +124,7 @@ impl<R: Record> SoaBuffer<R> {
     /// Reads one record in host memory.
     #[inline]
     pub fn host_get(&self, index: usize) -> R {
+        // The `0.0` only selects the back end: plain `f64`.
         0.0.load_record(&self.storage, index)
     }
 
@@ -136,7 +140,7 @@ impl<R: Record> SoaBuffer<R> {
         address.read(&self.storage)
     }
 
-    /// Writes each item's own record. No mask applies, even inside a masked block.
+    /// Writes each item's own record. No mask applies, even inside a masked `if` or loop.
     #[inline(always)]
     pub fn set<V: Real>(&mut self, item: Item<V>, record: R::On<V>) {
         V::store_record(record, &mut self.storage, item.cursor);
@@ -175,7 +179,8 @@ impl<R: Record> SoaBuffer<R> {
         mask: V::Mask,
         record: impl Fn(V) -> R::On<V>,
     ) -> V {
-        lanes.append_record(&mut self.storage, mask, None, record)
+        let paired_index = None;
+        lanes.append_record(&mut self.storage, mask, paired_index, record)
     }
 
     /// Appends to a queue that runs parallel to another. `index` is what a push with the same `mask` has just returned

@@ -16,8 +16,8 @@ pub struct SoaStorage {
     pub host_data: Vec<f32>,
     /// The length of a column. As a `u32` its multiples cannot overflow, so one bounds check serves a whole record.
     pub stride: u32,
-    /// The number of records. A column has at least [`BLOCK_SIZE`] more elements, so that a SIMD vector may overrun the
-    /// last.
+    /// The number of records. A column has at least one *block* of [`BLOCK_SIZE`] more elements, so that a SIMD vector
+    /// may overrun the last.
     pub length: usize,
     /// The copy on the GPU, which is made when it is first needed there.
     pub gpu_allocation: OnceLock<Allocation>,

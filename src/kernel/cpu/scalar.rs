@@ -2,6 +2,10 @@
 //!
 //! It is the fallback on a machine without SIMD, and it lets the host call a kernel's formulas for a single value.
 //! Buffers still hold `f32`s. The index arithmetic that the SIMD back end shares is here too.
+//!
+//! A *cursor* is the index of a vector's first lane, and a *block* is [`BLOCK_SIZE`] consecutive items. `marks` is a
+//! bit set with one word for each block. A [`Bundle`] is a struct of numbers, and an [`SoaStorage`] has a column of
+//! `stride` floats for each of them. `methods!` turns each `fn … = expression;` into a method that is always inlined.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
@@ -11,6 +15,7 @@ use crate::kernel::language::inlining::methods;
 use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Mask, Number, Real, SoaStorage, Word};
 
 impl Mask for bool {
+    /// Whether a masked block of code must run.
     #[inline(always)]
     fn begin_if(self) -> bool {
         self
@@ -202,7 +207,7 @@ impl Real for f64 {
         self,
         storage: &mut SoaStorage,
         mask: bool,
-        _: Option<f64>,
+        _paired_index: Option<f64>,
         record: impl Fn(f64) -> B,
     ) -> f64 {
         let cursor = storage.length;

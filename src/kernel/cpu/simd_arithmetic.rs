@@ -2,6 +2,8 @@
 //! `fearless_simd`'s native-width vectors.
 //!
 //! The parameter `S` is the instruction set. A value of it is a *token*: proof that the machine has those instructions.
+//! A [`Word`] is a 32-bit integer in each lane. `methods!` turns each `fn … = expression;` into a method that is always
+//! inlined.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
@@ -62,6 +64,7 @@ macro_rules! numbers {
         }
 
         impl<S: Simd> Mask for $mask<S> {
+            // A masked block of code must run if any lane needs it.
             methods! { fn begin_if(self) -> bool = self.0.any_true(); }
         }
 

@@ -6,7 +6,8 @@
 //! the dispatch `run` is called again, and the same functions recognize each buffer by its host address and hand it its
 //! results. Their return values then go unused.
 //!
-//! Offsets are in 32-bit words, and `width` is the number of columns of an [`SoaStorage`].
+//! Offsets are in 32-bit words. A *heap* is one large GPU buffer that the host suballocates. An [`SoaStorage`] is a
+//! structure of arrays: `width` columns of `stride` words, of which the last [`BLOCK_SIZE`] are padding.
 
 use super::bindings::{Pass, ReadbackKind};
 use super::context::GpuContext;
@@ -54,11 +55,9 @@ pub fn queue_counter(storage: &mut SoaStorage, width: usize) -> u32 {
             context.copy(storage, 0..storage.length, (&mut larger, 0), width);
             *storage = larger;
         }
-        context.bindings.reserve_slot(
-            owner,
-            ReadbackKind::QueueCounter(storage.stride as usize - BLOCK_SIZE - storage.length),
-            1,
-        )
+        let space = storage.stride as usize - BLOCK_SIZE - storage.length;
+        let counter_words = 1;
+        context.bindings.reserve_slot(owner, ReadbackKind::QueueCounter(space), counter_words)
     })
 }
 
@@ -89,7 +88,8 @@ pub fn slice_output(words: &mut [u32]) -> u32 {
     })
 }
 
-/// Reserves scratch words in the readback buffer for the order-independent sums of `scatter_add`.
+/// Reserves scratch words in the readback buffer for a kernel's `scatter_add`, whose sums must not depend on the order
+/// in which the GPU's threads run.
 pub fn exact_sums(words: u32) {
     with_context(|context| context.bindings.sum_words = words);
 }
@@ -98,13 +98,14 @@ pub fn exact_sums(words: u32) {
 pub enum TableLocation {
     /// The whole table is at this offset in the [`TABLES`](super::memory::TABLES) heap.
     Resident(u32),
-    /// The table is paged. `page_table` is the offset of its page table among the launch's slices, and `misses` is the
-    /// offset in the readback buffer of a bit set of the pages that the shader found missing.
+    /// The table is too large, so it is cut into pages that are uploaded on demand. `page_table` is the offset of its
+    /// page table among the launch's slices, and `misses` is the offset in the readback buffer of a bit set of the
+    /// pages that the shader found missing.
     Paged { page_table: u32, misses: u32 },
 }
 
-/// Binds a lookup table, and uploads it whole if it fits and is not there yet. For a paged table, the pass
-/// [`Pass::UploadPages`] uploads the pages that the last dispatch missed.
+/// Binds a lookup table, and uploads it whole if it fits and is not there yet. `residency` records what each GPU has of
+/// it. For a paged table, the pass [`Pass::UploadPages`] uploads the pages that the last dispatch missed.
 pub fn lookup_table(bytes: &[u8], residency: &Residency) -> TableLocation {
     let location = with_context(|context| {
         if let Some(start) = context.make_table_resident(bytes, residency) {
@@ -129,5 +130,6 @@ pub fn lookup_table(bytes: &[u8], residency: &Residency) -> TableLocation {
             },
         )
     });
+    // There is no location after the dispatch, without a GPU, or if no memory for pages could be allocated.
     location.unwrap_or(TableLocation::Resident(0))
 }

@@ -1,8 +1,9 @@
 //! The data that travel with one launch on a GPU: the slices that are uploaded, and the results that are read back.
 //!
-//! [`bind`](super::bind) fills them in while the host walks through the kernel. Each result has a *slot*, a range of
-//! the readback buffer. A slot's *owner* is the host address of the queue, table or slice that the result is for.
-//! Offsets and sizes are in 32-bit words.
+//! [`bind`](super::bind) fills them in while the host runs the kernel on *symbolic numbers*, which record a shader and
+//! compute nothing. Each result has a *slot*, a range of the readback buffer. A slot's *owner* is the host address of
+//! what the result is for: a work queue that the kernel appends to, a slice that it writes, or a lookup table that is
+//! so large that its *pages* are uploaded on demand. Offsets and sizes are in 32-bit words.
 
 use std::ops::Range;
 
@@ -53,7 +54,7 @@ pub struct Bindings {
     slots: Vec<ReadbackSlot>,
     /// The contents of all slots, after the dispatch.
     pub readback: Vec<u32>,
-    /// The number of scratch words for `scatter_add`, which follow the slots and are not read back.
+    /// The number of scratch words for a kernel's `scatter_add` sums. They follow the slots, and are not read back.
     pub sum_words: u32,
 }
 
