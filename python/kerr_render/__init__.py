@@ -14,7 +14,7 @@ frequencies in hertz and fluxes in janskys.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import _native
+from . import _native  # The extension module, which is compiled from Rust.
 
 __version__ = _native.VERSION
 

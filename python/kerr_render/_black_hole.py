@@ -1,7 +1,8 @@
 """The geometry of a Kerr black hole, and the geodesics of light and of massive particles.
 
-This module only checks arguments: `_native.Hole` does the physics. Coordinates are
-Boyer–Lindquist, lengths and times are in the hole's mass M, and angles are in degrees.
+This module only checks arguments: `_native.Hole`, which is compiled from Rust, does the physics.
+Coordinates are Boyer–Lindquist, lengths and times are in the hole's mass M, and angles are in
+degrees. A "fan" is the family of rays through one observer or lamp.
 """
 
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from ._rays import Rays
 
 Motion = str | ArrayLike
 
-# The allowed ranges, which are the same as in a scene.
+# The allowed ranges, which are the same as in a scene file.
 COORDINATE_RANGES = {"r": (0.0, 1e12), "theta": (0.0, 180.0), "phi": (-1e9, 1e9)}
 TOLERANCE_RANGE = (1e-14, 1e-2)
 
@@ -109,6 +110,7 @@ class BlackHole:
         outline = self._hole.shadow(
             checked_float("theta", theta, *COORDINATE_RANGES["theta"]), points
         )
+        # The outline has x and y interleaved.
         return outline[0::2], outline[1::2]
 
     def trace(
@@ -156,8 +158,10 @@ class BlackHole:
         azimuth `around` about that direction, from the north (0) toward +φ (90). All five broadcast
         together. `crossings` and `tolerance` are as in `trace`.
         """
-        position, directions = (r, theta, phi), (angle, around)
-        return self._trace_near(position, directions, motion, True, crossings, tolerance, progress)
+        position, directions, is_emitted = (r, theta, phi), (angle, around), True
+        return self._trace_near(
+            position, directions, motion, is_emitted, crossings, tolerance, progress
+        )
 
     def look(
         self,
@@ -176,8 +180,10 @@ class BlackHole:
 
         The arguments are as in `emit`, with `angle` and `around` giving the line of sight.
         """
-        position, directions = (r, theta, phi), (angle, around)
-        return self._trace_near(position, directions, motion, False, crossings, tolerance, progress)
+        position, directions, is_emitted = (r, theta, phi), (angle, around), False
+        return self._trace_near(
+            position, directions, motion, is_emitted, crossings, tolerance, progress
+        )
 
     def _trace_near(
         self,

@@ -1,7 +1,7 @@
 """Validation of arguments, and the package's exception and warning.
 
-Each check takes an argument's name and its value. It returns the value in the form that `_native`
-takes, or raises a `SceneError` that names the argument.
+Each check takes an argument's name and its value. It returns the value in the form that `_native`,
+the Rust extension, takes, or raises a `SceneError` that names the argument.
 """
 
 import sys
@@ -20,7 +20,7 @@ FLOAT32_LIMIT = 3e38
 
 
 class SceneError(ValueError):
-    """A scene or an argument is invalid. `key` is the scene key at fault, or None."""
+    """A scene or an argument is invalid. `key` is any scene key at fault, as in "camera.theta"."""
 
     __module__ = "kerr_render"
 
@@ -46,6 +46,7 @@ def warn(messages: Iterable[str | None]) -> None:
 
 def real_array(name: str, value: ArrayLike) -> NDArray[Any]:
     """The value as an array of any real dtype. Masked elements become NaN."""
+    # An astropy `Quantity` has a `unit`.
     if getattr(value, "unit", None) is not None:
         raise SceneError(f"`{name}` has a unit; give plain numbers, in M, degrees or hertz")
     try:

@@ -1,7 +1,8 @@
-"""Encodes arrays as in-memory files, for the scene keys that name a texture, a catalog or a dump.
+"""Encodes arrays as in-memory files, for the settings of a scene that name a file.
 
-The library then reads them as it does any file, and a scene that has them can be saved. Each file's
-name has a hash of its bytes, so that a cache can tell files apart by name.
+Those settings, or keys, name a texture, a star catalog or a dump (a GRMHD simulation's output). The
+Rust library reads an in-memory file as it does any other, and a scene that has one can be saved.
+Each file's name has a hash of its bytes, so that a cache can tell files apart by name.
 """
 
 import csv
@@ -25,7 +26,8 @@ CHANNELS = {
     3: ("RGB", "RGB"),
     4: ("RGBA", "RGB_ALPHA"),
 }
-# The columns of a star catalog that is given as a plain array.
+# The columns of a star catalog that is given as a plain array: right ascension, declination, visual
+# magnitude and the color index B-V.
 DEFAULT_COLUMNS = ("ra_deg", "dec_deg", "vmag", "b_v")
 
 
@@ -51,7 +53,7 @@ class Grid:
     time: float = 0.0
     """The snapshot's time, in M."""
     fmks: tuple[float, float, float] | None = None
-    """For FMKS coordinates: mks_smooth, poly_xt and poly_alpha."""
+    """For "funky" MKS, whose cells widen near the poles: mks_smooth, poly_xt and poly_alpha."""
 
 
 class Held(str):
@@ -152,7 +154,7 @@ def catalog_column(name: str, column: Any, may_have_gaps: bool) -> NDArray[Any]:
 
 
 def dump_file(key: str, grid: object) -> bytes:
-    """A `Grid` as an HDF5 dump in the Illinois format, whose names the datasets have."""
+    """A `Grid` as an HDF5 dump, with the dataset names of the Illinois format (iharm3d's)."""
     if not isinstance(grid, Grid):
         raise SceneError(f"`{key}` must be a file's name or a kerr_render.Grid", key)
     cells = finite_array("primitives", grid.primitives)

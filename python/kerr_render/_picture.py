@@ -1,4 +1,9 @@
-"""A rendered picture: its pixels as arrays, its files, and a radio picture's observables."""
+"""A rendered picture: its pixels as arrays, its files, and a radio picture's observables.
+
+A radio picture is a distant view of matter that has a physical intensity, and so a flux in janskys.
+`NativePicture` is the compiled (Rust) object that holds the pixels. A `Recipe` is all that is
+needed to render them again, and its `written` is the scene's TOML with any in-memory files.
+"""
 
 import zlib
 from dataclasses import replace
@@ -48,7 +53,7 @@ class Picture:
     @cached_property
     def _native(self) -> NativePicture:
         """The compiled picture of an unpickled one: rendered again, and checked to be the same."""
-        again = Picture(self._recipe, self._recipe.render(None))
+        again = Picture(self._recipe, self._recipe.render(progress=None))
         if again._checksum != self._checksum:
             raise SceneError("this picture cannot be made again: its files or its device differ")
         return again._native

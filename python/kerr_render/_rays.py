@@ -1,7 +1,8 @@
 """The results of tracing arrays of rays, and the batching of those rays for `_native.Fan`.
 
-A `Fan` is the family of rays through one observer or lamp. Two numbers pick a ray from it: the
-impact parameters x and y on a distant screen, or two angles at a nearby point.
+A `Fan`, which is compiled from Rust, is the family of rays through one observer or lamp. Two
+numbers pick a ray from it: the impact parameters x and y on a distant screen, or two angles at a
+nearby point. Lengths and times are in the hole's mass M.
 """
 
 from collections.abc import Callable
@@ -76,7 +77,7 @@ class Rays:
     def evpa(self) -> Floats:
         """The position angle, on a distant screen, of an electric vector emitted in the plane.
 
-        It is in degrees from +y toward -x. It means nothing for `look` and `emit`.
+        It is in degrees from +y toward -x. It means nothing for `BlackHole.look` and `emit`.
         """
         return self._crossing_rows("evpa")
 
@@ -92,6 +93,7 @@ class Rays:
     @property
     def escaped(self) -> NDArray[np.bool_]:
         """Whether each ray ends on the sky, and not on the horizon. No disk stops a ray."""
+        # A ray that ends on the horizon has no positive shift.
         return np.asarray(self.sky_shift > 0)
 
     @property

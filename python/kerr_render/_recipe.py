@@ -3,6 +3,11 @@
 `WrittenScene` is the state behind a `Scene`. `Recipe` adds the options of one picture, so that a
 `Picture` can be rendered again after it is unpickled. Pickles refer by name to `unpickled` and to
 `Recipe` and its fields.
+
+`_native` is the Rust extension, and its `Draft` is a scene's TOML before it is checked. A key is a
+dotted path in that, such as "camera.theta". An array that is given for a texture, a star catalog or
+a simulation becomes an in-memory file. Assets are what is loaded from a scene's files, and layers
+are AOVs.
 """
 
 import os
@@ -30,7 +35,8 @@ RenderOptions = tuple[str | None, list[int] | None, str]
 MAX_DEPTH = 8
 # Scenes that name no files share one cache, since the built-in assets are small.
 BUILT_IN_ASSETS = _native.AssetCache()
-# Unpickled scenes share one too, so that a worker process loads a sweep's assets only once.
+# Unpickled scenes share one too, so that a worker process in a parameter sweep loads its assets
+# only once.
 UNPICKLED_ASSETS = _native.AssetCache()
 
 
@@ -113,7 +119,9 @@ class Recipe:
     wishes: RenderOptions
     """The layers, the crop and the device that were asked for."""
     frame: int | None
+    """The frame of the scene's film, from 1, or None for its still."""
     one_exposure: bool = False
+    """Whether an automatic exposure is the same for the whole film."""
 
     def frame_renderer(self, frames: list[int]) -> _native.FrameRenderer:
         """A renderer for these frames, after checking that they exist."""
@@ -121,10 +129,9 @@ class Recipe:
 
     def render(self, progress: Progress) -> _native.Picture:
         with progress_reporter(progress) as report:
-            picture, notice = self.frame_renderer([self.frame or 1]).render(
-                self.frame, None, report
-            )
-        warn([notice])
+            renderer, next_frame = self.frame_renderer([self.frame or 1]), None
+            picture, gpu_warning = renderer.render(self.frame, next_frame, report)
+        warn([gpu_warning])
         return picture
 
 
@@ -156,8 +163,9 @@ def to_toml_value(key: str, value: object, files: dict[str, bytes], depth: int =
     if isinstance(value, os.PathLike):
         return os.path.abspath(value)
     if file := encode_as_file(key, value):
-        files[file[0]] = file[1]
-        return file[0]
+        file_name, data = file
+        files[file_name] = data
+        return file_name
     if isinstance(value, (np.ndarray, np.generic)) and not hasattr(value, "unit"):
         value = float(value) if isinstance(value, np.floating) else value.tolist()
     if isinstance(value, Mapping):

@@ -2,6 +2,10 @@
 
 A `Scene` holds one immutable `WrittenScene`, which each change replaces. So copies are cheap, and a
 change that fails leaves the scene as it was.
+
+A `WrittenScene` has a `draft`, which is the unchecked TOML. Its `checked()` is the valid scene, and
+`with_assets()` also loads the textures and other files. A `Recipe` adds the options of one picture.
+Times and lengths are in the hole's mass M.
 """
 
 import os
@@ -138,8 +142,9 @@ class Scene:
     ) -> Picture:
         """Renders the scene's picture, or one `frame` of its film, counted from 1.
 
-        `size` is a width and a height. `layers` is True or some names, as for `--layers`.
-        `region` is a crop's left, top, width and height. `device` is "cpu", "gpu" or "auto".
+        `size` is a width and a height. `layers` is True or the names of some AOVs, as for
+        `--layers`. `region` is a crop's left, top, width and height. `device` is "cpu", "gpu" or
+        "auto".
         """
         frame = frame if frame is None else checked_int("frame", frame, 1, MAX_FRAMES)
         recipe = Recipe(
@@ -166,8 +171,8 @@ class Scene:
         recipe = Recipe(
             self._written.with_size(size),
             render_options(layers, region, device),
-            None,
-            one_exposure,
+            frame=None,
+            one_exposure=one_exposure,
         )
         numbers = frame_numbers(frames if frames is not None else range(1, self.frame_count + 1))
         renderer = recipe.frame_renderer(numbers)
@@ -175,10 +180,10 @@ class Scene:
         def pictures() -> Iterator[Picture]:
             with progress_reporter(progress) as report:
                 for index, (frame, next_frame) in enumerate(zip(numbers, [*numbers[1:], None])):
-                    picture, notice = renderer.render(
+                    picture, gpu_warning = renderer.render(
                         frame, next_frame, subtask_reporter(report, index, len(numbers))
                     )
-                    warn([notice])
+                    warn([gpu_warning])
                     if report:
                         report((index + 1) / len(numbers))
                     yield Picture(replace(recipe, frame=frame), picture)
@@ -219,10 +224,11 @@ class Scene:
         warn(warnings)
         checked = written.with_assets(checked)
         with progress_reporter(progress) as report:
-            warn([checked.write_output(plan, report)])
+            gpu_warning = checked.write_output(plan, report)
+            warn([gpu_warning])
 
     def light_curve(self, *, progress: Progress = None) -> Photometry:
-        """The integrated light of a plasma or of a physical disk, at each frame of the film."""
+        """The integrated light of a plasma, or a disk with an `accretion_rate`, at each frame."""
         checked = self._written.with_assets()
         with progress_reporter(progress) as report:
             time, *rows = np.transpose(checked.light_curve(report))
@@ -232,13 +238,14 @@ class Scene:
         """The integrated light at the scene's start, at each of some frequencies in hertz."""
         hertz = finite_array("frequencies", frequencies, 1, 1e24).astype(np.float64).ravel()
         with progress_reporter(progress) as report:
+            # Each point has seven numbers: its frequency, I, Q, U, V, and the centroid's x and y.
             _, *rows = np.reshape(
                 self._written.with_assets().spectrum(hertz.tolist(), report), (-1, 7)
             ).T
         return photometry(np.full_like(hertz, self["camera.time"]), hertz, rows)
 
     def line(self) -> tuple[Floats, Floats]:
-        """The profile of the disk's emission line: the shifts g, and the flux per unit g."""
+        """The disk's emission line: frequency ratios g (seen over emitted), and flux per unit g."""
         g, flux = np.transpose(self._written.checked().line())
         return g, flux
 

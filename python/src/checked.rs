@@ -1,5 +1,9 @@
 //! A scene that has been checked, and all that Python's `Scene` can make from it: pictures, files, light curves,
-//! spectra and line profiles. Also the cache that keeps its assets between calls.
+//! spectra and line profiles. Also the cache that keeps its assets (textures, stars and the like) between calls.
+//!
+//! In the library, a `Draft` is a scene's unchecked TOML, an `Animation` gives the `Scene` at any time, and a `Movie`
+//! renders its frames. An `Order` is a request for output, a `Target` is an order that has been validated, and a
+//! `Delivery` renders and writes a target's files. *Layers* are AOVs. `work::run` runs a closure with the GIL released.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -99,7 +103,7 @@ impl CheckedScene {
         self.animation.frames()
     }
 
-    /// The observing frequency in hertz, if the scene's matter has one.
+    /// The observing frequency in hertz, if the scene's matter has a physical intensity in some band.
     fn frequency(&self) -> Option<f64> {
         self.scene.look.matter.band().map(|band| band.frequency)
     }
@@ -129,7 +133,8 @@ impl CheckedScene {
         Ok(Self { assets, ..self.clone() })
     }
 
-    /// Checks these `frames` and the options, chooses a device, and returns a renderer for them.
+    /// Checks these `frames` and the options, chooses a device, and returns a renderer for them. With `one_exposure`,
+    /// an automatic exposure is the same for the whole film.
     fn frame_renderer(
         &self,
         py: Python,
@@ -148,6 +153,7 @@ impl CheckedScene {
                 "there is no frame {frame}; the film has 1 to {count}"
             )));
         }
+        // For several frames the device is chosen as for the whole film, so that all its parts get the same one.
         let pictures = if frames.len() > 1 { count } else { 1 };
         let device = work::run_without_progress(py, || {
             self.animation.check_frames(&frames).map_err(Error::from).and_then(|()| {
@@ -165,6 +171,8 @@ impl CheckedScene {
     }
 
     /// Checks a request for files before any rendering, and creates any folder that it needs. The strings are warnings.
+    ///
+    /// `st_map` asks for the lens's UV map of the sky in place of the picture. `resume` skips files that are complete.
     fn plan_output(
         &self,
         py: Python,
@@ -200,6 +208,7 @@ impl CheckedScene {
         work::run(py, &progress, |task| {
             let pictures = target.pictures(&self.animation);
             let device = device::choose(&self.scene, &self.assets, device, pictures)?;
+            // The scene's text and its files' checksums, which each output file records.
             let provenance = self.animation.draft().provenance_from(&self.files);
             let delivery =
                 Delivery::new(target, &self.animation, self.assets.clone(), &device, provenance);
@@ -260,6 +269,7 @@ impl CheckedScene {
         mut totals_at: impl FnMut(usize, &Task) -> std::result::Result<(f64, Totals), RenderError>
         + Send,
     ) -> Result<Vec<PhotometryRow>> {
+        // Refuse a scene that has no flux in janskys.
         Unobservable::of(&self.scene).map_or(Ok(()), |reason| Err(scene_error(reason)))?;
         work::run(py, progress, |task| {
             let row = |index: usize| {

@@ -1,4 +1,4 @@
-//! A scene's TOML as it is written, before it is checked, and the conversion of its values to and from Python's.
+//! A *draft*, which is a scene's TOML before it is checked, and the conversion of its values to and from Python's.
 
 use std::path::PathBuf;
 
@@ -45,11 +45,12 @@ impl Draft {
         self.0.to_text()
     }
 
+    /// The files that the scene's settings name, such as its textures.
     fn named_files(&self) -> Vec<PathBuf> {
         self.0.named_files().collect()
     }
 
-    /// The value of a dotted key, or its default.
+    /// The value of a dotted key, such as `camera.theta`, or its default.
     fn value<'py>(&self, py: Python<'py>, key: &str) -> Result<Option<Bound<'py, PyAny>>> {
         Ok(self.0.value(key)?.map(|value| python_from_toml(py, &value)).transpose()?)
     }

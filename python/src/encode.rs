@@ -50,10 +50,11 @@ pub fn encode_catalog(py: Python, header: &str, rows: PyReadonlyArray2<f64>) -> 
     })
 }
 
-/// A GRMHD dump in the Illinois HDF5 format.
+/// A GRMHD simulation's snapshot (a *dump*) in the Illinois HDF5 format. `primitives` has the shape (n1, n2, n3, 8):
+/// each cell's density, internal energy, velocity and magnetic field.
 ///
 /// `parameters` are the scalars of three groups: `/header`, `/header/geom`, and the group within that which is named
-/// for the `metric`, "MKS" or "FMKS".
+/// for the `metric`: "MKS" for modified Kerr–Schild coordinates, or "FMKS" for their "funky" variant.
 #[pyfunction]
 pub fn encode_dump(
     py: Python,

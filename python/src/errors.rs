@@ -1,4 +1,6 @@
 //! Converts the library's errors to Python's exceptions.
+//!
+//! A `Report` is an error or a warning about a scene's TOML, and a `DeliveryError` is a failure to make output files.
 
 use kerr_render::output::DeliveryError;
 use kerr_render::raster::OutOfMemory;
@@ -14,7 +16,7 @@ pub struct Error(PyErr);
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A `SceneError` with no `key`.
+/// A `SceneError` with no `key`, the attribute that names the scene's setting at fault.
 pub fn scene_error(reason: impl ToString) -> Error {
     Error(SceneError::new_err(reason.to_string()))
 }

@@ -1,4 +1,7 @@
-//! Resolves a scene's paths: to an in-memory file that stands for an array, or else to the file system.
+//! Resolves a scene's paths: to an in-memory file that stands for a numpy array, or else to the file system.
+//!
+//! `Resolver` is the library's virtual file system. Its `keep` opens a reader that may outlive the resolver, and its
+//! `names` lists a folder.
 
 use std::collections::HashMap;
 use std::ffi::OsString;

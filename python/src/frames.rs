@@ -10,14 +10,15 @@ use crate::files::OverlayFiles;
 use crate::picture::Picture;
 use crate::work::{self, Progress};
 
-/// A renderer that keeps what consecutive frames can share, such as their metering and their traced rays.
+/// A renderer that keeps what consecutive frames can share, such as their light metering and their traced rays.
 #[pyclass(module = "kerr_render._native")]
 pub struct FrameRenderer {
+    /// The library's renderer of an animation's frames.
     pub movie: Movie,
     /// The scene and its files, which each [`Picture`] needs in order to be saved.
     pub animation: Animation,
     pub files: OverlayFiles,
-    /// The layers and the crop.
+    /// The layers (AOVs) and the crop that were asked for.
     pub order: Order,
     pub device: Device,
 }

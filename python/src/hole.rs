@@ -1,7 +1,8 @@
 //! The compiled half of Python's `BlackHole`: radii, the shadow, fans of rays, and the orbits of particles.
 //!
-//! Coordinates are Boyer–Lindquist, lengths are in the hole's mass M, and angles are in degrees. The Python half checks
-//! each argument's range.
+//! A *fan* is the family of rays through one observer or lamp, and its `tolerance` is the error allowed in one step of
+//! the integrator. Coordinates are Boyer–Lindquist, lengths are in the hole's mass M, and angles are in degrees. The
+//! Python half checks each argument's range.
 
 use kerr_render::angle::Degrees;
 use kerr_render::camera::{Motion, OnFido};
@@ -80,10 +81,12 @@ impl Hole {
         self.0.isco()
     }
 
+    /// The radii of the circular photon orbits toward +φ and toward −φ.
     fn photon_orbits(&self) -> (f64, f64) {
         self.0.photon_orbits().into()
     }
 
+    /// The radius of the static limit at the polar angle `theta`.
     fn ergosphere(&self, theta: f64) -> f64 {
         self.0.ergosphere(theta.to_radians())
     }
@@ -112,8 +115,8 @@ impl Hole {
             .map_err(impossible_motion)
     }
 
-    /// Integrates a particle's geodesic. Returns the rows (proper time, t, r, θ, φ), flattened, and its constants E, L
-    /// and Q.
+    /// Integrates a particle's geodesic for a `duration` of its proper time. Returns the rows (proper time, t, r, θ,
+    /// φ), flattened, and its energy E, angular momentum L and Carter constant Q.
     fn orbit<'py>(
         &self,
         py: Python<'py>,

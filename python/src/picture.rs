@@ -1,4 +1,7 @@
 //! The compiled half of Python's `Picture`: a rendered picture as numpy arrays and as files.
+//!
+//! A *radio picture* is a distant view of matter that has a physical intensity, and so a flux in janskys. An `Order` is
+//! a request for output, with its crop and its layers (AOVs), and a `Target` is an order that has been validated.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -52,7 +55,9 @@ impl Picture {
 
     /// The 8-bit sRGB values, three to a pixel.
     fn srgb<'py>(&self, py: Python<'py>) -> Result<FlatArray<'py, u8>> {
-        Ok(work::run_without_progress(py, || Ok(self.picture.to_srgb(false)?))?.into_pyarray(py))
+        let is_16_bit = false;
+        Ok(work::run_without_progress(py, || Ok(self.picture.to_srgb(is_16_bit)?))?
+            .into_pyarray(py))
     }
 
     /// Each channel of the AOVs, with its name in an EXR.
@@ -70,7 +75,8 @@ impl Picture {
         planes.map(|plane| PyArray1::from_slice(py, plane.values())).collect()
     }
 
-    /// A radio picture's pixel size in radians, its frequency in hertz, and any GRMHD mass unit in grams.
+    /// A radio picture's pixel size in radians, its frequency in hertz, and any mass unit in grams, which scales a
+    /// GRMHD snapshot's density.
     fn telescope(&self) -> Option<(f64, f64, Option<f64>)> {
         self.picture
             .radio
@@ -101,8 +107,8 @@ impl Picture {
     /// A PNG for a notebook to display, with no scene stored in it.
     fn png(&self, py: Python) -> Result<Vec<u8>> {
         work::run_without_progress(py, || {
-            let mut bytes = Vec::new();
-            output::write(&self.picture, "", Format::Png, &mut bytes)?;
+            let (mut bytes, scene_text) = (Vec::new(), "");
+            output::write(&self.picture, scene_text, Format::Png, &mut bytes)?;
             Ok(bytes)
         })
     }
@@ -120,6 +126,7 @@ impl Picture {
         work::run_without_progress(py, || {
             let target = Target::new(&self.animation, &self.animation.scene_at(0.0)?, &order)?;
             target.prepare()?;
+            // The text that is embedded in the file: the scene, its files' checksums and the order's options.
             let stamp =
                 order.stamp(&self.animation.draft().provenance_from(&self.files), self.frame);
             output::save(

@@ -15,14 +15,16 @@ use crate::work::{self, Progress};
 /// The number of rays that one thread traces at a time, so that their buffers stay in a core's cache. A call with no
 /// more rays than this runs on the caller's thread.
 pub const BATCH_SIZE: usize = 512;
-/// The names of a crossing's real quantities.
+/// The names of a crossing's real quantities: its Boyer–Lindquist r and φ, the frequency ratio g, the light's travel
+/// time, the cosine of the emission angle, and the electric vector's position angle.
 pub const CROSSING_ROWS: [&str; 6] = ["r", "phi", "shift", "delay", "cos", "evpa"];
 /// The library's column for each of [`CROSSING_ROWS`].
 const CROSSING_COLUMNS: [usize; CROSSING_ROWS.len()] = {
     let Passage { r, phi, shift, delay, cos, evpa, walker_penrose: _ } = Passage::COLUMNS;
     [r, phi, shift, delay, cos, evpa]
 };
-/// The names of the quantities at a ray's end on the sky, in the order of [`FanRays::read_endings`].
+/// The names of the quantities at a ray's end on the sky, in the order of [`FanRays::read_endings`]: g, the travel time
+/// and the unit direction.
 pub const SKY_ROWS: [&str; 5] = ["shift", "delay", "x", "y", "z"];
 
 /// The family of rays through one observer or lamp.
@@ -100,6 +102,7 @@ impl Batch<'_> {
             fan.trace(&Vec::from_iter(first.iter().zip(second).map(|(&a, &b)| [a, b])), crossings);
         let (crossing_rows, sky_rows) = self.reals.split_at_mut(CROSSING_ROWS.len() * crossings);
         for (index, row) in crossing_rows.iter_mut().enumerate() {
+            // A crossing's `order` is its index along the ray.
             let (column, order) = (CROSSING_COLUMNS[index / crossings], index % crossings);
             traced.read_passages(order, column, row);
         }

@@ -1,7 +1,9 @@
 //! The built-in textures: the Milky Way, whose JPEGs are compiled in, and three procedural ones, whose colors and
 //! numbers are chosen by eye.
 //!
-//! Panoramas are equirectangular. Texture coordinates (u, v) run from 0 to 1, rightward and downward.
+//! Panoramas are equirectangular. Texture coordinates (u, v) run from 0 to 1, rightward and downward. `Linear` is
+//! premultiplied linear RGBA, `Texel` is that packed into 16-bit floats, and `palette` decodes sRGB written as
+//! 0xRRGGBB.
 
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
@@ -24,11 +26,11 @@ pub const QUARTER_MILKY_WAY_JPEG: &[u8] = include_bytes!("../../textures/milky-w
 /// The JPEGs of the Milky Way at its full size, and at half of that.
 pub type MilkyWayJpegs = [&'static [u8]; 2];
 
-/// Decodes one of the Milky Way's JPEGs. `key` is the scene key for errors.
+/// Decodes one of the Milky Way's JPEGs. `key` is the scene's setting that errors name, such as `sky.texture`.
 pub fn decode(jpeg: &[u8], key: &'static str) -> Result<TexelImage, LoadError> {
-    Ok(image::decode(Cursor::new(jpeg), "jpg")
-        .map_err(|error| image_error(key, "milky-way".as_ref(), error))?
-        .0)
+    let (texels, _layout) = image::decode(Cursor::new(jpeg), "jpg")
+        .map_err(|error| image_error(key, "milky-way".as_ref(), error))?;
+    Ok(texels)
 }
 
 /// The Milky Way at its full size. `quarter` is the decoded quarter-size texture, which supplies MIP level 2.

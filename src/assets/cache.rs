@@ -1,4 +1,5 @@
-//! A cache of one entry, by which an asset is loaded again only when the settings that it came from change.
+//! A cache of one entry, by which an asset, such as a texture, is loaded again only when the settings that it came from
+//! change.
 
 use std::sync::Arc;
 

@@ -78,7 +78,8 @@ impl CubeHeader {
         Ok(())
     }
 
-    /// Checks the rows of `colors` against the header, and divides them between the curves and the cube.
+    /// Checks the rows of `colors`, each RGB and a 0 as padding, against the header, and divides them between the
+    /// curves and the cube.
     fn into_lut(self, mut colors: Vec<[f32; 4]>) -> Result<Lut, String> {
         let [curves, cube] = self.sizes;
         if curves.or(cube).is_none() {

@@ -1,8 +1,8 @@
 //! Reads a GRMHD dump in the Illinois format, as iharm3d writes it and as pyharm converts KHARMA's.
 //!
 //! It is an HDF5 file, in which each value of the header is a dataset. `/prims` holds the primitive variables of each
-//! cell of a grid in modified Kerr–Schild coordinates (MKS), or in their "funky" variant (FMKS). In messages, "it" is
-//! the file, which the caller names.
+//! cell of a grid in modified Kerr–Schild coordinates (MKS), or in their "funky" variant (FMKS). The grid's three axes
+//! go with r, θ and φ. In messages, "it" is the file, which the caller names.
 
 use std::f64::consts::TAU;
 use std::fmt::Display;
@@ -40,6 +40,7 @@ impl Dump {
     }
 
     fn read_header(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
+        // `keep` opens a reader that may outlive `files`.
         let mut bytes = files.keep(path).map_err(text)?;
         let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(HDF5_SIGNATURE);
         let file =
@@ -60,20 +61,21 @@ impl Dump {
         }
 
         let spin = read_in_range(&file, &format!("{}/a", geometry(&file)?.0), [-1.0, 1.0])?;
-        let index = |name: &str| read_in_range(&file, name, [1.0, 3.0]);
-        let or = |name: &str, usual: f64| {
-            if file.dataset(name).is_ok() { index(name) } else { Ok(usual) }
+        let adiabatic_index = |name: &str| read_in_range(&file, name, [1.0, 3.0]);
+        let adiabatic_index_or = |name: &str, usual: f64| {
+            if file.dataset(name).is_ok() { adiabatic_index(name) } else { Ok(usual) }
         };
         let header = DumpHeader {
             hole: BlackHole::new(spin).ok_or("its spin is not that of a black hole")?,
             grid,
             adiabatic_indices: [
-                index("header/gam")?,
-                or("header/gam_e", ELECTRON_INDEX)?,
-                or("header/gam_p", ION_INDEX)?,
+                adiabatic_index("header/gam")?,
+                adiabatic_index_or("header/gam_e", ELECTRON_INDEX)?,
+                adiabatic_index_or("header/gam_p", ION_INDEX)?,
             ],
             time: read_in_range(&file, "t", [-1e12, 1e12]).unwrap_or(0.0),
         };
+        // The stored grid ends at `SNAPSHOT_MAX_RADIUS`, and has ghost cells for interpolation.
         if header.stored_counts().iter().map(|&count| count as f64).product::<f64>()
             > MAX_CELLS as f64
         {
@@ -89,14 +91,16 @@ impl Dump {
         Ok(Self { header, primitives })
     }
 
-    /// Reads its cells, one shell of constant r at a time, so that the file's own numbers are never all in memory.
+    /// Reads the cells, one shell of constant r at a time, so that the file's own numbers are never all in memory.
+    /// `heating` gives the ratio of the ions' temperature to the electrons'.
     pub fn cells(&self, heating: Heating) -> Result<SnapshotCells, String> {
-        let ([_, rings, around], mut table) = (self.header.grid.counts, Vec::new());
+        let ([_, theta_count, phi_count], mut table) = (self.header.grid.counts, Vec::new());
+        // A packed cell takes two entries of `table`.
         table
             .try_reserve_exact(2 * self.header.stored_counts().iter().product::<usize>())
             .map_err(|_| "there is not enough memory for its cells")?;
         SnapshotCells::new(self.header, heating, table, |shell| {
-            let [start, count] = [[shell, 0, 0, 0], [1, rings, around, PRIMITIVE_COUNT]]
+            let [start, count] = [[shell, 0, 0, 0], [1, theta_count, phi_count, PRIMITIVE_COUNT]]
                 .map(|all| all.map(|n| n as u64));
             let read = || self.primitives.read_f32_region(&start, &count);
             let numbers = crate::panics::catch(read).map_err(damaged)?.map_err(damaged)?;
@@ -104,7 +108,7 @@ impl Dump {
                 None => Ok(numbers.as_chunks().0.to_vec()),
                 Some(at) => {
                     let cell =
-                        [shell, at / PRIMITIVE_COUNT / around, at / PRIMITIVE_COUNT % around];
+                        [shell, at / PRIMITIVE_COUNT / phi_count, at / PRIMITIVE_COUNT % phi_count];
                     Err(format!(
                         "its {} is {} in the cell {cell:?}",
                         PRIMITIVE_NAMES[at % PRIMITIVE_COUNT],
@@ -169,7 +173,8 @@ fn geometry(file: &File) -> Result<(&'static str, bool), String> {
     }
 }
 
-/// Reads and checks the grid: its cell counts, its origin and spacing, and the parameters of its coordinates.
+/// Reads and checks the grid: its cell counts, its origin and spacing, and the parameters of its coordinates. Those
+/// have the dump's own names: `hslope` crowds cells toward the equator, and FMKS's three widen them near the poles.
 fn read_mesh(file: &File) -> Result<MksGrid, String> {
     let (group, is_fmks) = geometry(file)?;
     let parameter =

@@ -9,10 +9,10 @@ use crate::raster::OutOfMemory;
 /// Why a scene's assets could not be loaded.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
-    /// A file is missing or invalid, or no mass unit gives a snapshot the wanted flux.
+    /// A file is missing or invalid, or no scale of a GRMHD snapshot's density gives it the wanted flux.
     #[error("{message}")]
     File {
-        /// The scene key that is at fault, such as `sky.texture`.
+        /// The scene key (a setting's dotted name) that is at fault, such as `sky.texture`.
         key: &'static str,
         /// What is wrong, with the name of any file.
         message: String,

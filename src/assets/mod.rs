@@ -1,7 +1,8 @@
 //! Loads and caches the data that a scene's [`Look`] names: textures, star catalogs, a GRMHD snapshot and a color LUT.
 //!
-//! Each asset is kept with the settings that it came from, so a film or an editor loads it again only when those
-//! change. All bytes come through one [`Resolver`], so they need not be in files.
+//! A look is the part of a scene that shading depends on, and a *scene key* is a setting's dotted name, such as
+//! `sky.texture`. Each asset is kept with the settings that it came from, so a film or an editor loads it again only
+//! when those change. All bytes come through one [`Resolver`], a virtual file system.
 
 mod built_in;
 mod cache;
@@ -58,7 +59,8 @@ pub struct Assets {
     sky: CacheSlot<TextureSource, Panorama>,
     /// The textures of the disk and the objects, by the scene keys that name them.
     textures: Vec<(&'static str, Arc<LoadedTexture>)>,
-    /// The catalog's stars, which depend on the sky's coordinate frame too.
+    /// The catalog's stars in tiers of brightness, by the catalog, its columns' names and the sky's coordinate frame
+    /// (galactic or equatorial).
     catalog_stars: CacheSlot<(Catalog, Columns, Frame), Vec<CatalogTier>>,
     /// The procedural faint stars, by their count, their seed and the sky's coordinate frame.
     faint_stars: CacheSlot<(u32, u32, Frame), FaintStars>,
@@ -206,7 +208,7 @@ impl Assets {
         Some(&*self.warnings).filter(|warnings| !warnings.is_empty())
     }
 
-    /// The mass unit of the GRMHD snapshot, if there is one, in grams. It is either given, or fitted to `plasma.flux`.
+    /// The mass unit in grams that scales the density of any GRMHD snapshot. It is given, or fitted to `plasma.flux`.
     pub fn mass_unit(&self) -> Option<f64> {
         Some(self.snapshot()?.mass_unit)
     }
@@ -241,7 +243,8 @@ impl Assets {
         self.lut.as_ref().map(|lut| lut.value.clone())
     }
 
-    /// The assets for a picture with these optics. This may decode the Milky Way at its full size.
+    /// The assets for a picture with the camera and the size in `optics`. This may decode the Milky Way at its full
+    /// size.
     pub(crate) fn resources(&self, optics: &Optics) -> Result<Resources, LoadError> {
         Ok(Resources {
             sky: self.sky.as_ref().map(|sky| sky.value.for_picture(optics)).transpose()?,
@@ -272,7 +275,7 @@ fn load_lut(files: &dyn Resolver, path: &Path) -> LoadResult<Lut> {
     Ok((lut.map_err(|problem| unreadable("film.lut", path, problem))?, None))
 }
 
-/// Reads a star catalog, and indexes its stars for the search.
+/// Reads a star catalog, and indexes its stars by brightness and by position.
 fn load_stars(
     files: &dyn Resolver,
     catalog: &Catalog,

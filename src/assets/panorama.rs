@@ -13,7 +13,7 @@ use crate::input::Resolver;
 use crate::texture::{Texture, TextureMapping, TextureSource};
 use crate::trace::Optics;
 
-/// The scene key that errors name.
+/// The scene's setting that errors name.
 const KEY: &str = "sky.texture";
 /// The quarter size is enough for a picture whose pixels span more than this many of its texels, since the full size
 /// would be read from that MIP level anyway.
@@ -50,7 +50,7 @@ impl Panorama {
         texture
     }
 
-    /// The texture for a picture with these optics, which is decoded at its full size if the picture needs that.
+    /// The texture for a picture with this camera and size, which is decoded in full if the picture needs that.
     pub fn for_picture(
         &self,
         Optics { camera, size, .. }: &Optics,
@@ -60,7 +60,8 @@ impl Panorama {
             Self::MilkyWay { quarter, jpegs, full } => (quarter, *jpegs, full),
         };
         let texel_angle = std::f64::consts::TAU / quarter.size().width as f64;
-        // A moving camera's aberration can magnify the sky, so that a pixel spans less of it.
+        // A moving camera's aberration can magnify the sky, so that a pixel spans less of it. A pixel's width is an
+        // angle, unless the camera is a telescope at infinity.
         if !camera.is_distant()
             && camera.pixel_width(*size) / camera.max_aberration_scale()
                 > MIN_TEXELS_PER_PIXEL * texel_angle
@@ -92,7 +93,7 @@ mod tests {
             let (stored, halved) =
                 (texture(jpeg), full.mip_level_within(full.size().width / factor));
             assert_eq!(stored.size(), halved.size());
-            let stored = stored.mip_level_within(usize::MAX);
+            let stored = stored.mip_level_within(usize::MAX); // The finest level.
             let pairs = stored.values().iter().zip(halved.values());
             let [error, total] = pairs.fold([0.0; 2], |[error, total], (stored, halved)| {
                 let wanted = f64::from(halved.luminance());

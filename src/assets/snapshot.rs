@@ -17,7 +17,7 @@ use crate::polarimetry;
 pub struct SnapshotCache {
     /// The cells, by the dump's path and the prescription for the electrons' temperature.
     cells: CacheSlot<(PathBuf, Heating), SnapshotCells>,
-    /// A mass unit that was fitted to a flux, by the plasma's settings in that fit. A fit renders many pictures.
+    /// A mass unit that was fitted to a flux, keyed by the plasma's settings in that fit. A fit renders many pictures.
     fitted_mass_unit: CacheSlot<Plasma, f64>,
     /// The mass unit in use, in grams: fitted or given.
     mass_unit: Option<f64>,
@@ -43,11 +43,13 @@ impl SnapshotCache {
                 return Ok(Self { cells, fitted_mass_unit: None, mass_unit: Some(grams) });
             }
         };
-        // The fit has its own dump and frequency, so every frame of a film has the same key here, and shares one fit.
+        // The fit has its own dump and frequency, and no blur by a telescope's `beam`. So every frame of a film has the
+        // same key here, and shares one fit.
         let model = Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
         let fit_plasma = Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma };
         let fitted_mass_unit = load_cached(&self.fitted_mass_unit, Some(fit_plasma), |plasma| {
             let fit_cells = load(&cells, &fit.file)?;
+            // A fit's error is the nearest flux that it found. With no cells that would be 0.
             let grams = fit_cells.map_or(Err(0.0), |fit_cells| {
                 polarimetry::fit_mass_unit(plasma, fit, &fit_cells.value)
             });

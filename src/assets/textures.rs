@@ -8,7 +8,7 @@ use super::{built_in, image};
 use crate::input::Resolver;
 use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
 
-/// Loads a texture. `key` is the scene key that names it, for errors.
+/// Loads a texture, with any warning about it. `key` is the scene's setting that errors name, such as `sky.texture`.
 ///
 /// The Milky Way is loaded at a quarter of its width; [`Panorama`](super::panorama::Panorama) decodes the full size on
 /// demand.
@@ -30,8 +30,8 @@ pub fn load_texture(
     Ok((Texture::new(texels, mapping)?, warning))
 }
 
-/// Decodes an image file. For a sphere, it is converted to equirectangular if its metadata give a layout, and otherwise
-/// it comes with a warning unless its shape is 2:1.
+/// Decodes an image file. For a sphere, it is converted to equirectangular if its metadata give a layout, such as a
+/// crop or a cube map. Otherwise it comes with a warning unless its shape is 2:1.
 fn load_image(
     files: &dyn Resolver,
     path: &Path,

@@ -1,9 +1,10 @@
 //! Turns the pixels of one tile into beams: rays with a footprint and a weight, ready to be shaded.
 //!
-//! The *ray map* takes a point of the image to what its ray finds: the hits on the disk, and the direction in which
-//! it reaches the sky. A pixel's value is the radiance under a tent filter that reaches to its neighbors' centers.
-//! Where the map is smooth under that filter, one *pixel beam* stands for the whole pixel. Across a discontinuity,
-//! such as the shadow's edge or the photon ring, the pixel sums many *subpixel beams* (adaptive supersampling).
+//! The *ray map* takes a point of the image to what its ray finds: the hits on the accretion disk, and the direction in
+//! which it reaches the sky. A pixel's value is the radiance under a tent filter that reaches to its neighbors'
+//! centers. Where the map is smooth under that filter, one *pixel beam* stands for the whole pixel. Across a
+//! discontinuity, such as the edge of the hole's shadow or the photon ring, the pixel sums many *subpixel beams*
+//! (adaptive supersampling).
 //!
 //! | module | step |
 //! | --- | --- |

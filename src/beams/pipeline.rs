@@ -1,7 +1,11 @@
 //! Runs the steps that make a [`BeamTile`]: primary rays, adaptive supersampling, and then footprints.
 //!
-//! A pixel with no discontinuity of the ray map under its filter gets one beam. Any other pixel is covered by scan
-//! lines, and each interval of those becomes a subpixel beam. See [`crate::beams`] for the terms.
+//! A pixel with no discontinuity of the ray map under its filter gets one beam. Any other pixel is crossed by *scan
+//! lines* of extra rays, and each *interval* between two of those rays becomes a subpixel beam. See [`crate::beams`].
+//!
+//! A beam is a ray with a footprint, and the ray map takes a point of the image to what its ray finds. A *lattice* has
+//! one point for each pixel of a tile, in *blocks* of 4 × 4. A fixed count of n rays to a pixel takes n *passes*, each
+//! with a shifted lattice.
 
 use super::footprint::builder::BeamBuilder;
 use super::footprint::pixel::add_pixel_beams;
@@ -17,7 +21,13 @@ impl BeamTile {
     /// Traces the beams of a whole lattice, for rays that do not move during the shutter interval.
     pub fn trace(tracer: &Tracer, lattice: Lattice) -> Self {
         let points = PointSet::contributing(&lattice, tracer.optics());
-        Self::new(tracer, &mut RayGrid::trace(tracer, lattice, &points, false), &points, None)
+        let (in_motion, shutter_rays) = (false, None);
+        Self::new(
+            tracer,
+            &mut RayGrid::trace(tracer, lattice, &points, in_motion),
+            &points,
+            shutter_rays,
+        )
     }
 
     /// Builds the beams of some of a grid's points. The rays that supersampling needs are traced and added to `grid`.

@@ -205,7 +205,7 @@ impl ColorConversion {
             (Some((profile, DataColorSpace::Gray)), ChannelLayout::Gray) => {
                 ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Gray)?)
             }
-            // `Rgba` is the crate's layout for any four samples.
+            // `Rgba` is the layout in `moxcms` for any four samples.
             (Some((profile, DataColorSpace::Cmyk)), ChannelLayout::Cmyk) => {
                 ColorTransform::ProfileFromSamples(to_srgb(profile, Layout::Rgba)?)
             }

@@ -1,4 +1,6 @@
 //! Decodes the formats that the `image` crate reads correctly: PNG, WebP, BMP, TGA, GIF, QOI, PPM and Radiance HDR.
+//!
+//! The result, a `Decoded`, is the texels and any layout of a panorama that the metadata give.
 
 use std::io::{BufRead, Cursor, Read, Seek};
 
@@ -78,7 +80,7 @@ pub fn decode_radiance(mut source: impl BufRead) -> Result<Decoded, Error> {
             }
             Some(("PRIMARIES", numbers)) if color_tags.primaries.is_none() => {
                 let numbers: Vec<f32> = numbers.split_whitespace().flat_map(str::parse).collect();
-                // Some programs write zeros to mean that the primaries are unknown.
+                // These are the xy of red, green, blue and white. Some programs write zeros to mean unknown.
                 color_tags.primaries =
                     numbers.as_chunks().0.try_into().ok().filter(|_| numbers[7] > 0.0);
             }
@@ -129,7 +131,7 @@ fn read(
 fn read_samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
     let color_type = decoder.color_type();
     let mut samples = OutOfMemory::zeroed(size, color_type.channel_count().into())?;
-    // A decoder may allocate another copy of the image, and would abort if that failed.
+    // A decoder may allocate another copy of the image, and would abort if that failed. So check that one would fit.
     OutOfMemory::probe(size, color_type.bytes_per_pixel().max(4).into())?;
     decoder.read_image(bytemuck::cast_slice_mut(&mut samples))?;
     Ok(samples)

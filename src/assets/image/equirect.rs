@@ -1,5 +1,5 @@
 //! Converts a partial panorama, or an OpenEXR cube map, into a full equirectangular (latitude–longitude) map of the
-//! sphere.
+//! sphere. A `TexelImage` is either 8-bit sRGB or linear 16-bit floats, and `Linear` is linear RGBA.
 
 use std::f32::consts::{PI, TAU};
 

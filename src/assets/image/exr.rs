@@ -26,9 +26,10 @@ impl From<exr::error::Error> for Error {
 }
 
 /// Decodes the main layer, and converts its primaries to sRGB's. The format's colors are already linear and
-/// premultiplied.
+/// premultiplied. Returns the texels, and the panorama's layout if the file is marked as an environment map.
 pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
-    let reader = exr::block::read(source, false)?;
+    let is_pedantic = false;
+    let reader = exr::block::read(source, is_pedantic)?;
     let (header, first_channel) = find_main_layer(reader.headers())?;
     let is_gray = first_channel == "Y";
     if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
@@ -40,7 +41,7 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let window = header.shared_attributes.display_window;
     let offset = header.own_attributes.layer_position - window.position;
     let size = checked_size(window.size.width(), window.size.height())?;
-    // A Color Interop ID overrules the chromaticities.
+    // The color space's name, as the Color Interop Forum defines it, overrules the chromaticities.
     let id = header.own_attributes.other.get(&Text::from("colorInteropID"));
     let id = id.and_then(|id| id.to_text().ok()).map(Text::to_string).unwrap_or_default();
     let chromaticities = header.shared_attributes.chromaticities;

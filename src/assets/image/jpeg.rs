@@ -28,6 +28,7 @@ impl From<DecodeErrors> for Error {
     }
 }
 
+/// Returns the texels, and any layout of a panorama that the file's XMP gives.
 pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
@@ -67,7 +68,7 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut codes = OutOfMemory::zeroed(size, channel_layout.channels())?;
     if decoder.buffers_all_coefficients() == Some(true) {
         // For a progressive file the decoder keeps every DCT coefficient twice, and a bit for each. It would report a
-        // failed allocation as damage.
+        // failed allocation as damage, so check that this many bytes for each pixel would fit.
         OutOfMemory::probe(size, 2 * size_of::<i16>() * channel_layout.channels() + 1)?;
     }
     decode_rows(decoder, &mut codes, size.width * channel_layout.channels())?;

@@ -92,6 +92,7 @@ impl ImageMetadata {
             for ((texel, [r, g, b]), alpha) in
                 texels.iter_mut().zip(conversion.to_linear(colors)).zip(alphas)
             {
+                // `Linear::rgb` has an alpha of 1, and a product scales all four channels.
                 let color = Linear::rgb(r, g, b);
                 *texel = if multiplies { color * alpha } else { color.with_alpha(alpha) };
             }

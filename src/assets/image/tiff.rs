@@ -32,7 +32,7 @@ impl From<TiffError> for Error {
     }
 }
 
-/// Decodes a TIFF file as upright texels in linear light.
+/// Decodes a TIFF file as upright texels in linear light, with any layout of a panorama that its XMP gives.
 pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
@@ -87,6 +87,7 @@ fn read_samples(
     // CMYK is left as it is stored, so that its ICC profile can convert it. The crate turns other colors into RGB.
     let (image, is_cmyk) = (file.ifd(0)?, colors == ChannelLayout::Cmyk);
     let layout = if is_cmyk { image.raster_layout() } else { image.decoded_raster_layout() }?;
+    // Check that three copies of the samples would fit in memory.
     OutOfMemory::probe(size, 3 * layout.samples_per_pixel * layout.bytes_per_sample)?;
     let bytes = if is_cmyk { file.read_image_bytes(0) } else { file.read_decoded_image_bytes(0) }?;
     let samples = match (layout.sample_format, layout.bits_per_sample) {
@@ -117,6 +118,7 @@ fn read_half_floats(file: &TiffFile, size: Size) -> Result<(RawSamples, usize), 
         return Err(unsupported("half floats that are inverted or YCbCr"));
     }
     let channels = usize::from(image.samples_per_pixel());
+    // Check that 8 bytes for each sample would fit in memory.
     OutOfMemory::probe(size, 8 * channels)?;
 
     // An image's directory is a count and then entries of one size, each of which begins with its tag's code.

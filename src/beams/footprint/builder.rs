@@ -1,5 +1,8 @@
 //! Writes beams and their lists of hits into a [`BeamTile`], for the kernels that make pixel and subpixel beams.
 //!
+//! A *beam* is a ray with a footprint, which stands for a pixel or a part of one. Its *hits* are where it meets the
+//! thin disk. Between them is *volume radiance*: the premultiplied radiance and opacity of any participating media.
+//!
 //! A beam is built from back to front. Start from [`PartialBeam::empty`], composite each stretch of volume radiance
 //! over it, call [`BeamBuilder::add_hit`] for each hit on the way, and finish with [`BeamBuilder::add_beam`].
 //!
@@ -14,7 +17,7 @@ pub struct BeamBuilder<'a> {
     pub tile: &'a mut BeamTile,
     /// The part of the equatorial plane in which a ray's crossing is a hit to be shaded.
     pub thin_disk: Option<Annulus>,
-    /// The source of each beam's motion. It is `None` if the rays do not move during the shutter interval.
+    /// The rays at the two ends of the shutter interval. It is `None` if the rays do not move during it.
     pub shutter_rays: Option<&'a ShutterRays<'a>>,
 }
 
@@ -29,6 +32,7 @@ record! {
 }
 
 impl<V: Number> PartialBeam<V> {
+    /// A beam with no hit and no radiance. `zero` is 0 in every lane.
     #[inline(always)]
     pub fn empty(zero: V) -> Self {
         Self { first_hit: zero - 1.0, volume_radiance: Radiance::filled(zero) }

@@ -1,7 +1,8 @@
 //! Clips an interval of a scan line to the thin disk, which gives a subpixel beam its coverage at the disk's edges.
 //!
-//! The rays at the interval's two ends cross the equatorial plane at two points, and the rays between them are taken
-//! to cross it on the line that is straight in r and φ.
+//! A *scan line* is a line of extra rays across an edge in the picture. An *interval* is its part between two adjacent
+//! rays, and is shaded as one *subpixel beam*. Those two rays cross the equatorial plane at two points, their *hits*,
+//! and the rays between them are taken to cross it on the line that is straight in r and φ.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -13,7 +14,7 @@ use crate::trace::OptionalHit;
 /// Two hits are not joined by a line if their azimuths differ by more than this many radians.
 const MAX_AZIMUTH_SPAN: f64 = 1.5;
 
-/// Clips the interval between two hits of the same image order to the annulus `disk`.
+/// Clips the interval between two hits of the same image order (index along their rays) to the annulus `disk`.
 ///
 /// Returns the hit in the middle of the part that is on the disk, which does not exist if no part is; that part's
 /// fraction of the interval (the coverage); and the change of the surface point across that part.
@@ -44,13 +45,14 @@ pub fn clip_to_disk<V: Real>(
         change.scaled(covered),
     );
 
-    // Where bisection stopped before the ends could be joined, each stands for half of the interval, with a footprint
-    // as wide as its radius.
+    // Where the scan line's bisection stopped before the ends could be joined, each stands for half of the interval,
+    // with a footprint as wide as its radius.
     let end = a.hit.if_else(first_is_on, b.hit);
     let end_coverage = (V::flag(first_is_on) + V::flag(last_is_on)) * 0.5;
     let at_ends =
         (end, end_coverage, SurfacePoint { r: end.point.r, ..SurfacePoint::filled(zero) });
 
+    // `surface` is the index of the surface that was hit.
     let is_line = a.exists
         & b.exists
         & a.hit.surface.int_eq(b.hit.surface)

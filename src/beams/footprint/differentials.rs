@@ -4,6 +4,9 @@
 //! differentials of the direction on the sky, of each hit on the disk, and of the *impact vector* on an object: the
 //! vector from the object's center to the ray's closest point, in the object's radii.
 //!
+//! The grid has a *primary ray* for each pixel, and a ray's *slot* is its index there. A *hit* is a crossing of the
+//! equatorial plane, and its *image order* is its index along the ray. `live` masks the lanes that are in use.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::RayGrid;
@@ -17,7 +20,7 @@ use crate::trace::{ClosestApproach, ClosestApproaches, OptionalHit, TracedRay};
 /// over a large part of the sky.
 const FALLBACK_DIFFERENTIAL: f64 = 1.0;
 /// The sky differentials beside the shadow's edge, where lensing is too strong to measure them, in radians per pixel:
-/// the least along a scan line, and the typical one across it.
+/// the least along a scan line, which is a line of extra rays across that edge, and the typical one across the line.
 pub const SHADOW_EDGE_DIFFERENTIALS: [f64; 2] = [0.5, 0.02];
 
 /// A primary ray and its four neighbors: the five-point stencil of a finite difference.
@@ -81,7 +84,7 @@ impl<'a, V: Real> RayStencil<'a, V> {
     }
 }
 
-/// The change of the impact vector from one ray to another, on the image of the object that `reference` passes.
+/// The change of the impact vector from one ray to another, on the lensed image of an object that `reference` passes.
 ///
 /// Each ray is given as a list of closest approaches and its slot there. A ray that does not pass that image takes the
 /// impact vector of `reference`. Returns the part of the change that is perpendicular to the reference ray, and how
@@ -92,6 +95,7 @@ pub fn impact_difference<V: Real>(
     reference: &ClosestApproach<V>,
     live: V::Mask,
 ) -> (Vector<V>, V) {
+    // Each becomes a link to the ray's approach to that image, which is not set if it has none.
     let [from, to] =
         [first.find_same_image(from, reference, live), second.find_same_image(to, reference, live)];
     let step = second.get(to).impact.if_else(to.is_set(), reference.impact)

@@ -1,7 +1,11 @@
 //! Makes a beam around each primary ray, for the pixels that need no adaptive supersampling.
 //!
-//! The beam's footprints on the sky and on the disk are its ray differentials, scaled by the standard deviation of the
-//! pixel filter. With several passes (a fixed sample count), each beam has that fraction of a pixel's weight and area.
+//! A beam is a ray with a footprint. Its footprints on the sky and on the disk are its ray differentials, scaled by the
+//! standard deviation of the pixel filter. A fixed count of n rays to a pixel is traced as n *passes*, each on a
+//! shifted *lattice* of one point for each pixel. Each beam then has 1/n of a pixel's weight and area.
+//!
+//! A point's *slot* is its index in the lattice, and a *block* is the slots of 4 × 4 points. A *hit* is a crossing of
+//! the equatorial plane, and its *order* is its index along the ray.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -43,16 +47,18 @@ impl Kernel for BuildPixelBeams<'_, '_> {
             position: lattice.point(slot.index()) + Vector::splat(zero, lattice.offset),
             weight: (zero + weight).zero_unless(live),
             sigma: Vector([sigma; 2]),
-            first_hit: zero,
+            first_hit: zero, // `add_beam` sets this.
             sky: SkyHit {
                 direction: ray.end.direction,
+                // The frequency ratio g. A 0 means that no sky is seen.
                 shift: ray.end.shift.zero_unless(live),
                 differentials: stencil.sky_differentials(),
             },
         };
 
         let mut time_jitter = zero;
-        // Several passes stratify time. A pass's index is recovered from its horizontal offset.
+        // Several passes stratify the times within the shutter interval. A pass's index is recovered from its
+        // horizontal offset.
         if weight < 1.0 {
             time_jitter = lattice.time_jitter(
                 lattice.point(slot.index()),

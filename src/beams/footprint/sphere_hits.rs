@@ -5,6 +5,11 @@
 //! beam's cross section there, and a beam whose cross section may overlap the sphere gets a [`SphereHit`]. Shading
 //! integrates over the overlap, so an object is antialiased with no extra rays.
 //!
+//! A *beam* is a ray with a footprint. A *pixel beam* surrounds a pixel's primary ray. At an edge, *scan lines* of
+//! extra rays cross a quadtree *cell*, and each *interval* between two of them is a *subpixel beam*. A ray's *slot* is
+//! its index in the grid, and a *block* is the slots of 4 × 4 pixels. With n fixed samples, a tile is traced in n
+//! *passes*.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::clip::clip_to_disk;
@@ -21,7 +26,7 @@ use crate::trace::ClosestApproach;
 /// pixels. Narrow beams would miss a smaller sphere, or count it twice.
 const RESOLVED_RADIUS: f64 = 4.0;
 /// An image whose light has swept more than this angle about the hole lies along the shadow's edge. It may be so thin
-/// that the rays on the two sides of a scan line do not both pass it.
+/// that the corners of a cell on the two sides of a scan line do not both pass it.
 const SHADOW_EDGE_ANGLE: f64 = 1.5 * std::f64::consts::PI;
 
 record! {
@@ -126,6 +131,8 @@ impl SphereHitBuilder<'_> {
                 let (change, ray_count) = shutter_rays.impact_motion(Index(source.motion_slot), &approach, in_list);
                 motion = project(change).if_else(ray_count.above(1.5), motion);
             }
+            // The object gives light out to `max_impact` from its center, and `size` is the sum of the lengths of the
+            // section's two axes.
             let overlaps = in_list & section.center.length().lt(approach.max_impact + section.size() + motion.length() * 0.5);
             when!(overlaps => [next] {
                 let hit = SphereHit { object: approach.object, direction: approach.direction, shift: approach.shift, section, motion };
@@ -151,6 +158,7 @@ impl SphereHitBuilder<'_> {
         let (mut disk_hits, mut volume_radiance) = (zero, Radiance::filled(zero));
         repeat!(for order in crossings => [disk_hits, volume_radiance] {
             let (a, b) = (rays.ray(Index(first)), rays.ray(Index(last)));
+            // The tracer leaves the volume radiance empty in a scene with no participating media.
             if !rays.volume_radiance.dense(0).is_empty() {
                 volume_radiance = volume_radiance.over(a.volume_radiance(order).mix(b.volume_radiance(order), zero + 0.5));
             }
@@ -174,6 +182,7 @@ impl Kernel for FindPixelSphereHits<'_, '_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (at, grid) = (item.in_listed_block(self.blocks), self.builder.grid);
+        // `weight` is 1/n for one of n passes, and `None` for a single pass.
         let (slot, weight) = (at.index(), grid.lattice.sample_weight());
         let live =
             at.is_marked(&self.points.marks) & grid.rays.approaches.last_link.get(at).is_set();
@@ -225,6 +234,7 @@ impl Kernel for FindSubpixelSphereHits<'_, '_> {
                 let along = half_difference(interval.ends, Vector::filled(item.zero));
                 let sideways = approach.direction.cross(along).normalized().if_else(along.length_squared().above(1e-12), SphereHit::plane_axes(approach.direction)[0]);
                 // The transverse axis of an image along the shadow's edge, for when the cell's corners do not pass it.
+                // `hole_distance`, the object's distance from the hole in its own radii, turns an angle into an impact.
                 let fallback = sideways * (approach.hole_distance * cell.side * SHADOW_EDGE_DIFFERENTIALS[0]).zero_unless(approach.swept_angle.above(SHADOW_EDGE_ANGLE));
                 [approach.impact + along, along, half_difference(cell.transverse_slots, fallback) * per_line]
             }));

@@ -1,5 +1,10 @@
 //! Makes a subpixel beam from each interval of a [scan line](crate::beams::supersampling::scans).
 //!
+//! A *scan line* is a horizontal or vertical line of extra rays across an edge in a quadtree *cell*, and an *interval*
+//! is its part between two adjacent rays. A *root cell* is the square between four pixels' centers. A ray's *slot* is
+//! its index in the grid. Its *hits* are its crossings of the equatorial plane, and a hit's *order* is its index among
+//! them.
+//!
 //! The beam is a rectangle of the image: as long as its interval, and as wide as the strip of its cell that the scan
 //! line stands for. Its weight is that area. Its footprint comes from the rays at the interval's two ends along the
 //! line, and from two corners of the cell across it. It takes its motion from the primary ray of its root cell.
@@ -43,6 +48,7 @@ impl Kernel for BuildSubpixelBeams<'_, '_> {
         let interval = self.scans.intervals.get(item);
         let cell = self.scans.cells.get(Index(interval.cell));
         let (a, b) = (rays.ray(Index(interval.ends[0])), rays.ray(Index(interval.ends[1])));
+        // `span` leads from one end to the other, in pixels to the right and down. One of the two is 0.
         let runs_down = interval.span[1].above(0.0);
         let (length, width) = (interval.span[0] + interval.span[1], cell.side * per_line);
         let mut beam = Beam {
@@ -50,13 +56,15 @@ impl Kernel for BuildSubpixelBeams<'_, '_> {
             weight: (length * width).zero_unless(item.active),
             sigma: Vector([width, length]).if_else(runs_down, Vector([length, width]))
                 * (zero + PIXEL_FILTER_SIGMA),
-            first_hit: zero,
+            first_hit: zero, // `add_beam` sets this.
             sky: interval_sky_hit(&cell, [&a, &b], length, runs_down),
         };
+        // `shift` is the frequency ratio g. A 0 means that no sky is seen.
         beam.sky.shift = beam.sky.shift.zero_unless(item.active);
 
         // Number the cell's intervals along each scan line and then across the lines, to stratify them in time.
         let root = self.grid.lattice.point(cell.root_slot);
+        // A point of the image is the sum of a coarse and a fine part, for precision.
         let Vector([right, down]) = interval.middle.coarse - root + interval.middle.fine;
         let [along, across] = [down, right].if_else(runs_down, [right, down]);
         let sequence_index = (along / length).floor() + (across / width).floor() * 2.0;

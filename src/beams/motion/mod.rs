@@ -1,9 +1,9 @@
 //! The geometry of motion blur, for rays that move while the shutter is open.
 //!
-//! Each pixel's ray is found at the start, the middle and the end of a shutter interval. If its beam moves *steadily*,
-//! along a nearly straight line, it is shaded once with that motion, which [`shutter_rays`] measures. [`steadiness`]
-//! decides that, in lengths from [`pixel_metric`]. For any other pixel, the renderer halves the interval and tries
-//! again.
+//! Each pixel's ray is found at the start, the middle and the end of a shutter interval. If its beam (the ray with its
+//! footprint) moves *steadily*, along a nearly straight line, it is shaded once with that motion, which
+//! [`shutter_rays`] measures. [`steadiness`] decides that, in lengths from [`pixel_metric`]. For any other pixel, the
+//! renderer halves the interval and tries again.
 
 mod pixel_metric;
 mod shutter_rays;

@@ -1,7 +1,9 @@
 //! The motion of a beam over a shutter interval: the difference between its rays at the interval's two ends.
 //!
-//! Shading blurs each beam along that motion. An interval is the whole exposure, or a part of it that was made by
-//! halving. A ray is addressed by its slot in the lattice, which is the same at both ends.
+//! A beam is a ray with a footprint, and shading blurs it along that motion. An interval is the whole exposure, or a
+//! part of it that was made by halving. A ray is addressed by its *slot*, its index in the tile's grid, which is the
+//! same at both ends. Where a pixel is supersampled, *scan lines* of extra rays cross the edges in its quadtree
+//! *cells*.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -43,8 +45,9 @@ impl ShutterRays<'_> {
         motion.if_else(is_known, Vector::filled(slot.zero()))
     }
 
-    /// The change of a primary ray's hit of image order `order`. It is 0 unless the hits at both ends are continuous
-    /// with `middle`, the beam's own hit in the middle of the interval.
+    /// The change of a primary ray's hit of image order `order`, which is its crossing of the equatorial plane with
+    /// that index. It is 0 unless the hits at both ends are continuous with `middle`, the beam's own hit at
+    /// mid-interval.
     #[inline(always)]
     pub fn surface_motion<V: Real>(
         &self,
@@ -60,8 +63,9 @@ impl ShutterRays<'_> {
         )
     }
 
-    /// The change of a primary ray's impact vector on the image of an object that `middle` passes, and at how many of
-    /// the interval's two ends the ray passes that image. See [`impact_difference`].
+    /// The change of a primary ray's impact vector (from an object's center to the ray's nearest point) on the lensed
+    /// image that `middle` passes, and at how many of the interval's two ends the ray passes that image. See
+    /// [`impact_difference`].
     #[inline(always)]
     pub fn impact_motion<V: Real>(
         &self,
@@ -77,7 +81,7 @@ impl ShutterRays<'_> {
     }
 
     /// The offset of each cell's scan line, if one line is enough because other intervals scan the cell elsewhere. In a
-    /// small picture one is not enough, unless the edges are a volume's, which are soft.
+    /// small picture one is not enough, unless it has a volume (participating media), whose edges are soft.
     pub fn single_scan_offset(&self) -> Option<f64> {
         let optics = self.open.optics;
         let is_large = 2.0 * optics.size.area() as f64 > SMALL_IMAGE_AREA;

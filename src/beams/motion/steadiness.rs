@@ -6,6 +6,13 @@
 //! halves its interval. Each pixel is judged by its own rays and its neighbors' alone, so the borders of tiles cannot
 //! show. The tests and their thresholds are this project's own.
 //!
+//! - The *ray map* takes a point of the image to what its ray finds. A *beam* is a ray with a footprint.
+//! - A grid has a *point* for each pixel. Its *slot* is its index there, and a *block* is the slots of 4 × 4 points.
+//! - A *hit* is a crossing of the equatorial plane, and its *order* is its index along the ray.
+//! - An *object* is a sphere. A ray's `impact` on it leads from its center to the ray's closest approach, in its radii.
+//! - A *volume* is a bound on participating media. `optics` has that, the camera and the picture's size.
+//! - An interval's *depth* is how many times the exposure was halved to make it. Lengths are in the hole's mass M.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::pixel_metric::PixelMetric;
@@ -38,7 +45,8 @@ const MAX_OBJECT_MOTION_PIXELS: f64 = 24.0;
 const NEAR_EDGE_FACTOR: f64 = 1.5;
 /// The most that the shadow's edge moves as the spin a changes, in M for each radian of arcsin a.
 const SHADOW_MOTION_PER_SPIN: f64 = 2.0;
-/// A volume's light comes from within this many of its thicknesses of the equatorial plane.
+/// A volume's light comes from within this many of its thicknesses (standard deviations in cosθ) of the equatorial
+/// plane.
 const VOLUME_THICKNESSES: f64 = 3.0;
 /// The hole can pass right over a pixel within [`MAX_STRAIGHT_SKY_MOTION`] only if that angle spans more than this many
 /// M at the hole's distance.
@@ -108,6 +116,7 @@ impl Kernel for FindSweptPoints<'_> {
         let (live, now) = (slot.is_marked(&self.middle.points.marks), self.middle.rays.ray(slot));
         for end in [self.shutter_rays.open, self.shutter_rays.close] {
             let then = end.rays.ray(slot);
+            // `worst` is the code of the worst discontinuity between the two rays, or 0 for none.
             let mut worst = self.middle.discontinuity_tests.worst_between(&then, &now, live);
             // If the disk's radii are animated, an edge can also sweep over a hit that stands still.
             if let Some((middle_disk, end_disk)) = self
@@ -215,7 +224,8 @@ impl FindSteadyPoints<'_> {
             (after - before).length_squared().below(MAX_STRAIGHT_SKY_MOTION.powi(2))
                 & metric.length(now - (before + after).normalized()).below(MAX_SAGITTA_PIXELS)
                 & !deformation(changes[0]).max(deformation(changes[1])).above(MAX_DEFORMATION);
-        // A far, small hole can pass over the point between the three rays, and deflect none of them.
+        // A far, small hole can pass over the point between the three rays, and deflect none of them. Their impact
+        // parameters then straddle the *core*, which is about the size of the shadow.
         if self.shutter_rays.open.optics.camera.placement().r * MAX_STRAIGHT_SKY_MOTION
             > MIN_HOLE_TRANSIT
         {
@@ -248,6 +258,7 @@ impl FindSteadyPoints<'_> {
             let differentials = impact_differentials(self.middle, slot.0, &now, in_list);
             let (first_half, early_count) = impact_difference([(&self.shutter_rays.open.rays.approaches, slot), (approaches, slot)], &now, in_list);
             let (second_half, late_count) = impact_difference([(approaches, slot), (&self.shutter_rays.close.rays.approaches, slot)], &now, in_list);
+            // The object gives light out to an impact of `max_impact`.
             let visible_radius = now.max_impact + differentials[0].length() + differentials[1].length() + first_half.length().max(second_half.length());
             let metric = PixelMetric::new(differentials);
             let pixels = metric.length(first_half + second_half);
@@ -297,9 +308,10 @@ impl FindSteadyPoints<'_> {
                     let is_straight = are_continuous(open, close) & metric.length(second_half - first_half).below(2.0 * MAX_SAGITTA_PIXELS);
                     is_curved = is_curved + V::flag(disk.contains_lanes(now.r) & pixels.above(MAX_STEP_PIXELS) & !is_straight);
                     let moved = (close.hit.point.r - open.hit.point.r).abs() + self.disk_radius_change;
-                    let speed = (moved / Vector([across.r, down.r]).length()).zero_unless(self.middle.discontinuity_tests.spans_faded_edge(now.r, moved));
+                    // The disk's gas fades out at each edge, which looks sharp only to a motion that spans that zone.
+                    let moved_pixels = (moved / Vector([across.r, down.r]).length()).zero_unless(self.middle.discontinuity_tests.spans_faded_edge(now.r, moved));
                     let is_near_edge = now.r.above(disk.inner / NEAR_EDGE_FACTOR) & now.r.below(disk.outer * NEAR_EDGE_FACTOR);
-                    edge_pixels = speed.zero_unless(is_linear & is_near_edge).max(edge_pixels);
+                    edge_pixels = moved_pixels.zero_unless(is_linear & is_near_edge).max(edge_pixels);
                 }
                 if let Some(Volume { extent, .. }) = self.middle.optics.volume {
                     volume_pixels = pixels.zero_unless(extent.contains_lanes(now.r)).max(volume_pixels);
@@ -310,7 +322,7 @@ impl FindSteadyPoints<'_> {
     }
 
     /// About how many pixels the shadow and the rings around it move at a point, from the change of the ray's impact
-    /// parameters. It is at least `outline_motion`.
+    /// parameters about the hole, which `impact` here encodes as a unit vector. It is at least `outline_motion`.
     #[inline(always)]
     fn hole_motion<V: Real>(&self, slot: Item<V>) -> V {
         let now = &self.middle.impact_parameters;
@@ -334,9 +346,9 @@ impl FindSteadyPoints<'_> {
         volume: Volume,
     ) -> V::Mask {
         // A ray that never crosses the plane has its least |cosθ| at one of its ends: the camera or the sky.
-        let lowest = stencil.center.end.direction[2].abs().at_most(self.abs_cos_theta);
+        let min_abs_cos_theta = stencil.center.end.direction[2].abs().at_most(self.abs_cos_theta);
         let stays_above = !stencil.center.end.hit_count.is_set()
-            & lowest.above(VOLUME_THICKNESSES * volume.max_thickness);
+            & min_abs_cos_theta.above(VOLUME_THICKNESSES * volume.max_thickness);
         !stays_above
             & self.middle.thin_feature_tests.may_hit_matter(self.middle.impact_parameters.get(slot))
     }

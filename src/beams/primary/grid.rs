@@ -1,7 +1,8 @@
 //! The rays of one pass over a tile: a primary ray at each point of a lattice, and the rays that supersampling adds.
 //!
-//! A ray is known by its *slot*, which is its index in the grid's buffers. The [`Lattice`] gives the slots of the
-//! primary rays, and added rays take the slots after those.
+//! A [`Lattice`] has one point for each pixel, in *blocks* of 4 × 4. A fixed count of n rays to a pixel takes n
+//! *passes*, each with a shifted lattice. A ray is known by its *slot*, which is its index in the grid's buffers. The
+//! lattice gives the slots of the primary rays, and added rays take the slots after those.
 //!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
@@ -14,9 +15,11 @@ use crate::trace::{ImagePoint, Optics, RayMapBuffers, RayRequest, RayRequests, T
 
 /// The rays of one pass over a tile, and the tests that find discontinuities between them.
 pub struct RayGrid<'a> {
+    /// All that the rays' paths depend on, such as the camera and the picture's size.
     pub(crate) optics: &'a Optics,
     pub(crate) lattice: Lattice,
     pub(crate) discontinuity_tests: DiscontinuityTests,
+    /// The tests for a hole or an edge-on disk that is so thin that it may lie between two rays.
     pub(crate) thin_feature_tests: ThinFeatureTests,
     /// The lattice's points that have rays: those that were asked for, and their neighbors.
     pub(crate) points: PointSet,
@@ -111,7 +114,8 @@ impl RayBatch {
     pub fn request<V: Real>(&mut self, mask: V::Mask, point: ImagePoint<V>) -> V {
         let first = self.first_slot as f64;
         let request = crate::kernel::inlined!(|index: V| RayRequest { point, slot: index + first });
-        self.requests.queue.push_with(point.coarse[0], mask, request) + first
+        let lanes = point.coarse[0]; // Only its type matters.
+        self.requests.queue.push_with(lanes, mask, request) + first
     }
 }
 

@@ -9,6 +9,12 @@
 //! The check is this project's own. Along each row and column of the stencil it compares the third difference, which
 //! estimates the error, with the first. All differences are handled as squares.
 //!
+//! A ray's *slot* is its index in a buffer. Its *hits* are its crossings of the equatorial plane, and a hit's *order*
+//! is its index among them. Hits and the ray's *end* on the sky have a `shift`, the frequency ratio g, which is 0 for
+//! an end on the horizon. A hit's `delay` is the light's travel time. A ray's *impact vector* on an object (a sphere)
+//! leads from the center to its closest approach. A *volume* is participating media, and its *pattern* is any fine
+//! structure.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use super::lattice::BLOCK_SIDE;
@@ -67,7 +73,8 @@ pub fn interpolate_smooth_blocks(
         continuous: PointSet::empty(&lattice),
         rays_traced: 0,
     };
-    // A hole that is small in the picture can lie between nodes and disturb none of them.
+    // A hole that is small in the picture can lie between nodes and disturb none of them. `Method::Kerr` is the usual
+    // integrator, and the others are references or simpler models.
     let may_miss_hole = ImpactParameters::may_miss_hole(optics, BLOCK_SIDE as f64);
     if optics.method != Method::Kerr || !lattice.sampling.is_adaptive() || may_miss_hole {
         return outcome;
@@ -227,8 +234,8 @@ impl CheckSmoothness<'_> {
                 is_same_kind = is_same_kind & end.hit_count.int_eq(reference.hit_count) & is_from_sky.int_eq(V::flag(reference.shift.above(0.0)));
                 directions[index] = end.direction;
             });
-            let [first, third] = squared_differences(directions, max_step_squared.one());
-            max_step_squared = (first[0] + first[1] + first[2]).max(max_step_squared);
+            let [step, third] = squared_differences(directions, max_step_squared.one());
+            max_step_squared = (step[0] + step[1] + step[2]).max(max_step_squared);
             max_third = (third[0] + third[1] + third[2]).max(max_third);
         }
         smoothness.and(
@@ -258,8 +265,8 @@ impl CheckSmoothness<'_> {
                 (max_inverse_r, is_same_kind) = (points[index].r.max(max_inverse_r), is_same_kind & hit.surface.int_eq(reference.surface));
                 max_r = hit.point.r.max(max_r);
             });
-            let [first, third] = squared_differences(points, zero.one());
-            max_step_squared = first.r.mul_add(r * r, first.phi).max(max_step_squared);
+            let [step, third] = squared_differences(points, zero.one());
+            max_step_squared = step.r.mul_add(r * r, step.phi).max(max_step_squared);
             max_third = third.zip_with(max_third, &mut inlined!(|a: V, b| a.max(b)));
         }
         // The differences of 1/r are scaled by r², which makes them squared changes of ln r, comparable with those of
@@ -282,7 +289,8 @@ impl CheckSmoothness<'_> {
     }
 
     /// Checks the rays' closest approaches to objects. Either no node has any, or each has exactly one, to the same
-    /// image of one object, with a smooth impact vector. `reference` is the link to the reference node's approach.
+    /// image of one object, with a smooth impact vector. `reference` is the link (the index plus 1, or 0 for none) to
+    /// the reference node's approach.
     #[inline(always)]
     fn check_approaches<V: Real>(
         &self,
@@ -307,8 +315,8 @@ impl CheckSmoothness<'_> {
                 }
             }
             for line in (0..NODES).flat_map(|index| [impacts[index], impacts.map(|row| row[index])]) {
-                let [first, third] = squared_differences(line, zero.one());
-                (max_step_squared, max_third) = ((first[0] + first[1] + first[2]).max(max_step_squared), (third[0] + third[1] + third[2]).max(max_third));
+                let [step, third] = squared_differences(line, zero.one());
+                (max_step_squared, max_third) = ((step[0] + step[1] + step[2]).max(max_step_squared), (third[0] + third[1] + third[2]).max(max_third));
             }
             is_smooth = V::flag(is_same_kind & max_third.le(max_step_squared * MAX_IMPACT_ROUGHNESS.powi(2)));
         });
@@ -362,8 +370,8 @@ impl Kernel for CheckSmoothness<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let inner = item.offset(self.stride as isize + 1);
         let reference = self.nodes.ends.get(inner);
-        // Only the orders that are stored densely are interpolated, and volume radiance takes one more order than the
-        // hits do. A node with no steps was not traced.
+        // Only the first `DENSE_ORDERS`, which every ray has room for, are interpolated, and volume radiance takes one
+        // more order than the hits do. A node with no integrator steps was not traced.
         let fits_dense_orders = reference
             .hit_count
             .below(DENSE_ORDERS as f64 + if self.has_media { -0.5 } else { 0.5 });
@@ -407,6 +415,7 @@ impl Kernel for InterpolateRays<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (slot, stride) = (item.in_listed_block(self.blocks), self.stride as isize);
         let [block, within] = self.lattice.locate(slot.index());
+        // All the lanes are in one block, so they read the same nodes.
         let first = UniformIndex::new(block[1] * stride as f64 + block[0]);
         let (across, down) = (Lattice::cubic_weights(within[0]), Lattice::cubic_weights(within[1]));
 

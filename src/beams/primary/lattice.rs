@@ -5,6 +5,8 @@
 //! row by row. The SIMD lanes of a vector are then close together in the picture, and their rays are coherent. A
 //! point's index in that order is its *slot*.
 //!
+//! Adaptive sampling takes one *pass*. A fixed count of n rays to a pixel takes n passes, each with its own offset.
+//!
 //! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
 
 use crate::beams::Sampling;
@@ -100,8 +102,9 @@ impl Lattice {
         [Vector([col, row]), Vector([V::from_int(word & 3), V::from_int((word >> 2) & 3)])]
     }
 
-    /// An offset in time, from −½ to ½ of a time sample, for the beam with `sequence_index` among those at a point.
-    /// The offsets are a low-discrepancy sequence, both over neighboring points and over consecutive indices.
+    /// An offset in time for motion blur, from −½ to ½ of the time samples' spacing, for the beam (a ray with a
+    /// footprint) with `sequence_index` among those at a point. The offsets are a low-discrepancy sequence, both over
+    /// neighboring points and over consecutive indices.
     #[inline(always)]
     pub(crate) fn time_jitter<V: Real>(
         &self,

@@ -1,5 +1,8 @@
 //! A set of a [`Lattice`]'s points, as a bit mask with 16 bits for each block of 4 × 4 points.
 //!
+//! A lattice has a point for each pixel of a *region* of the picture, and a margin of one block on each side. A point's
+//! *slot* is 16 times its block's index, plus its bit.
+//!
 //! Kernels are launched only over the blocks that hold any point of a set, and read and write its bits, or *marks*,
 //! one point per SIMD lane (see [`crate::kernel`]). On references to sets, `|`, `&` and `-` are union, intersection and
 //! difference.
@@ -65,6 +68,7 @@ impl PointSet {
     /// The points whose rays contribute to the [covered pixels](Self::pixels).
     pub fn contributing(lattice: &Lattice, optics: &Optics) -> Self {
         let pixels = Self::pixels(lattice, optics);
+        // There is a sample weight only with several rays to a pixel, which are off its center.
         // A ray that is offset to the right and down is also under the tent filters of the next column and row.
         if lattice.sample_weight().is_some() { pixels.with_left().with_above() } else { pixels }
     }
