@@ -6,6 +6,9 @@
 //! Tracing knows the camera, the hole and where matter is. It shades no surface. It does march rays through
 //! participating media, without knowing what they are.
 //!
+//! A *crossing*, or *hit*, is where a ray passes through the equatorial plane, and its *delay* is how long ago the
+//! light left there. A ray's *slot* is its index in the map's buffers.
+//!
 //! | private module | its job |
 //! | --- | --- |
 //! | `optics`, `precision`, `delay` | what is traced; how precisely; where times are counted from |
@@ -64,14 +67,16 @@ pub struct Tracer<'a> {
     spheres: Option<&'a Spheres>,
     /// If set, rays gather Stokes parameters in place of hits and radiance.
     stokes_marcher: Option<StokesMarcher<'a>>,
+    /// The SIMD instruction set that kernels use on the CPU.
     instructions: InstructionSet,
+    /// Whether delays count from the picture's time, or are travel times to the camera.
     delay_convention: DelayConvention,
     /// Whether rays need only be accurate to a small fraction of a pixel.
     for_picture: bool,
     /// See [`Self::with_media_bounds_only`].
     bounds_only: bool,
     /// The fraction of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge is no
-    /// discontinuity, and needs no supersampling. The tracer only carries this for `beams`.
+    /// discontinuity, and needs no supersampling. The tracer only carries this for the antialiasing in `beams`.
     pub(crate) faded_edge: f64,
 }
 
@@ -106,7 +111,7 @@ impl<'a> Tracer<'a> {
         Self { faded_edge: matter.faded_edge(), ..Self::for_picture(optics) }
     }
 
-    /// Makes the tracer march through `media`, which must lie within [`Optics::volume`].
+    /// Makes the tracer march through `media`, which must lie within the bound [`Optics::volume`].
     pub(crate) fn with_media(self, media: &'a [AnyMedium]) -> Self {
         Self { media, ..self }
     }
@@ -191,7 +196,8 @@ impl<'a> Tracer<'a> {
             || self.for_picture && precision::suits_f32_near_hole(self.optics)
     }
 
-    /// Resizes the buffers that this tracer writes, to hold `slots` rays.
+    /// Resizes the buffers that this tracer writes, to hold `slots` rays. Hits need room only if there is a disk or a
+    /// medium.
     pub(crate) fn allocate_slots(&self, slots: usize, map: &mut RayMapBuffers) {
         map.ends.resize(slots);
         if self.stokes_marcher.is_some() {
@@ -203,6 +209,7 @@ impl<'a> Tracer<'a> {
             map.volume_radiance.resize(slots);
         }
         if self.spheres.is_some() {
+            // Each ray has a linked list of its closest approaches to the spheres.
             map.approaches.last_link.resize(slots);
         }
     }
@@ -230,6 +237,7 @@ impl<'a> Tracer<'a> {
     /// The Boyer–Lindquist time that light took from a crossing to the camera, less r + 2 ln r if the
     /// camera is distant or beyond r = 10⁵. It is `None` for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
+        // The camera's velocity is relative to the FIDO (the ZAMO), which exists only outside the horizon.
         self.optics.camera.velocity()?;
         Some(f64::from(crossing.delay) - self.delay_offset_from(DelayConvention::Travel))
     }

@@ -14,7 +14,7 @@ pub enum Method {
     Kerr,
     /// The exact geodesic equations as James et al. 2015 give them, one ray at a time: a slow reference.
     DoubleNegative,
-    /// One bend of each straight ray. The hole has no spin, and there is no disk.
+    /// An approximation that bends each straight ray once. The hole has no spin, and there is no disk.
     Lens(Lens),
     /// Straight rays past a black sphere the size of the horizon.
     Flat,
@@ -27,7 +27,7 @@ impl Method {
     }
 }
 
-/// All that a ray map depends on. Two scenes with equal optics can share one.
+/// All that a ray map, the record of what a picture's rays meet, depends on. Scenes with equal optics can share one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Optics {
     /// The camera, and with it the hole.
@@ -42,7 +42,8 @@ pub struct Optics {
     pub method: Method,
     /// The error allowed in one integrator step. Rays near the shadow's edge, or in a narrow field, get a tighter one.
     pub tolerance: f64,
-    /// Whether crossings carry their delay, which matter that moves needs. It takes one more variable to integrate.
+    /// Whether each crossing of the equatorial plane carries its delay: how long ago the light left there. Matter that
+    /// moves needs this. It takes one more variable to integrate.
     pub timed: bool,
 }
 
@@ -56,7 +57,9 @@ impl Optics {
     /// The optics of a telescope at infinity whose one pixel is 1 M wide, with no matter. The pixel coordinates (x, y)
     /// are then the point (x, −y) of Bardeen's screen, the image plane in units of M.
     pub(crate) fn distant(hole: BlackHole, theta: Degrees, roll: Degrees) -> Option<Self> {
-        let (projection, turn) = (Projection::Distant(1.0), Turn { roll, ..Turn::default() });
+        let screen_width = 1.0;
+        let (projection, turn) =
+            (Projection::Distant(screen_width), Turn { roll, ..Turn::default() });
         Camera::new(hole, Placement { theta, projection, turn, ..Placement::default() })
             .ok()
             .map(Self::single_pixel)
@@ -89,11 +92,12 @@ impl Optics {
 
     /// About how wide a pixel is at the hole, in M.
     pub(crate) fn pixel_length(&self) -> f64 {
+        // A pixel's width is an angle, except for a camera at infinity, where it is in M already.
         let distance = if self.camera.is_distant() { 1.0 } else { self.camera.placement().r };
         self.camera.pixel_width(self.size) * distance
     }
 
-    /// The disk, if its hits are to be shaded as a surface. Rays only pass through the plane of a thick disk.
+    /// The disk, if it is to be shaded as a surface. A thick disk is a medium, and rays only pass through its plane.
     pub(crate) fn thin_disk(&self) -> Option<Annulus> {
         self.disk.filter(|_| self.volume.is_none_or(|volume| volume.disk_thickness.is_none()))
     }
@@ -103,8 +107,8 @@ impl Optics {
         self.disk.into_iter().chain(self.volume.map(|volume| volume.extent)).reduce(Annulus::union)
     }
 
-    /// The impact parameter in M beyond which a ray meets no disk or medium. Lensing moves an image outward by about 1
-    /// M, and rays that go around the hole come from beside the shadow.
+    /// The impact parameter in M beyond which a ray meets no disk or medium. Lensing moves an image outward by about
+    /// 1 M, and rays that go around the hole come from beside the shadow.
     pub(crate) fn image_radius(&self) -> f64 {
         self.outer_radius() + Self::MAX_SHADOW_RADIUS
     }

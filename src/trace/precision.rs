@@ -3,6 +3,10 @@
 //! The rules are our own, and their numbers are tuned against the tests' tables of reference rays. The *critical curve*
 //! is the shadow's edge. A ray's *margin* from it is 0 on the curve and at most 1, and errors along the ray grow as its
 //! inverse. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//!
+//! u is 1/r, and `PHOTON_SHELL_U` is its value at the photon shell's outer bound. n is the unit vector of a point's
+//! angles, the *twist* is a further rotation about the spin axis, and ′ is d/ds in Mino time s. The *sweep rate* is
+//! about how many radians a ray goes around the hole in a unit of s. A *distant* camera is at infinity.
 
 use super::{DelayConvention, Optics};
 use crate::camera::{Camera, Placement};
@@ -45,7 +49,7 @@ const F32_NEAR_HOLE_MIN_PIXEL_ANGLE: f64 = 1e-4;
 /// For a camera inside the photon shell, a ray whose |E| is less than this needs `f64`.
 const F32_MIN_ENERGY: f64 = 0.1;
 
-/// Whether the camera is slow enough for `f32`. Aberration cancels digits at high speed.
+/// Whether the camera is slow enough for `f32`, relative to the FIDO (the ZAMO). Aberration cancels digits at speed.
 pub fn speed_suits_f32(camera: &Camera) -> bool {
     camera.velocity().is_some_and(|velocity| velocity.0.norm() < F32_MAX_SPEED)
 }
@@ -66,7 +70,7 @@ pub fn suits_f32(optics: &Optics, convention: DelayConvention) -> bool {
 }
 
 /// The laxer form of [`suits_f32`] that is enough for a picture, for a camera that is inside the photon shell or falls
-/// fast toward it. A free fall loses no digits, however fast it is relative to the FIDO (the ZAMO).
+/// fast toward it. A free fall loses no digits, however fast it is relative to the FIDO.
 pub fn suits_f32_near_hole(Optics { camera, size, .. }: &Optics) -> bool {
     let Placement { r, motion, .. } = *camera.placement();
     let speed_suits = if motion.falls() {
@@ -80,7 +84,7 @@ pub fn suits_f32_near_hole(Optics { camera, size, .. }: &Optics) -> bool {
         && camera.hole().spin().abs() < F32_MAX_SPIN
 }
 
-/// The lanes whose photon has too little energy E for `f32`, in which the delay's equation divides by E.
+/// The lanes whose photon has too little energy E for `f32`, since the equation of the light's delay divides by E.
 #[inline(always)]
 pub fn energy_needs_f64<V: Number>(photon: &Photon<V>) -> V::Mask {
     let is_outside_shell = photon.at_camera.u < PHOTON_SHELL_U;
@@ -90,7 +94,8 @@ pub fn energy_needs_f64<V: Number>(photon: &Photon<V>) -> V::Mask {
 /// Whether the camera's distance from the disk is less than about a tenth of its own radius r.
 fn is_near_disk(optics: &Optics) -> bool {
     let Placement { r, theta, .. } = *optics.camera.placement();
-    optics.disk.is_some_and(|disk| (1.0 - disk.outer / r).max(0.0).hypot(theta.sin_cos().1) < 0.1)
+    let (_, cos_theta) = theta.sin_cos();
+    optics.disk.is_some_and(|disk| (1.0 - disk.outer / r).max(0.0).hypot(cos_theta) < 0.1)
 }
 
 /// The rule that gives each ray of a picture the error that it may make in one step.

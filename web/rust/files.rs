@@ -28,19 +28,20 @@ pub fn set_file(name: &str, bytes: Option<Vec<u8>>) {
 
 static MILKY_WAY: OnceLock<[Vec<u8>; 2]> = OnceLock::new();
 
-/// Supplies the Milky Way's JPEGs at full and at half size, which the page fetches after its first picture. Only the
-/// first call has an effect.
+/// Supplies the built-in Milky Way panorama as JPEGs at full and at half size, which the page fetches after its first
+/// picture. Only the first call has an effect.
 #[wasm_bindgen(js_name = setMilkyWay)]
 pub fn set_milky_way(full: Vec<u8>, half: Vec<u8>) {
     MILKY_WAY.get_or_init(|| [full, half]);
 }
 
-/// An empty set of assets, which will load from the user's files, and from the Milky Way's JPEGs if they have come.
+/// An empty cache of a scene's assets, such as textures and star catalogs. It will load from the user's files, and from
+/// the Milky Way's JPEGs if they have come.
 pub fn assets() -> Assets {
     Assets::from_downloads(UserFiles, MILKY_WAY.get().map(|[full, half]| [&full[..], &half[..]]))
 }
 
-/// The scene key that a dropped file is most likely meant for, judged by its extension.
+/// The scene key (a setting's dotted TOML path) that a dropped file is most likely meant for, judged by its extension.
 #[wasm_bindgen(js_name = guessKeyForFile)]
 pub fn guess_key_for_file(name: &str) -> Option<String> {
     let key = match Path::new(name).extension()?.to_ascii_lowercase().to_str()? {
@@ -62,6 +63,7 @@ impl Resolver for UserFiles {
         Ok(self.keep(path)?)
     }
 
+    /// Opens a file as a reader that may outlive this resolver.
     fn keep(&self, path: &Path) -> io::Result<Box<dyn Contents + Send>> {
         let bytes = path.file_name().and_then(|name| user_files().get(Path::new(name)).cloned());
         Ok(Box::new(Cursor::new(
@@ -69,6 +71,7 @@ impl Resolver for UserFiles {
         )))
     }
 
+    /// The files in a folder. Every folder holds them all.
     fn names(&self, _: &Path) -> Vec<PathBuf> {
         user_files().keys().cloned().collect()
     }

@@ -33,6 +33,7 @@ extern "C" {
 /// What is kept between the three calls, and from one picture to the next.
 #[derive(Default)]
 struct GpuState {
+    /// The parsed scene and its loaded assets.
     cache: SceneCache,
     /// The GPU, which is opened for the first picture.
     device: Option<Device>,
@@ -89,6 +90,7 @@ impl GpuState {
                     .pop()
                     .ok_or_else(|| Problem::new("the browser offers no GPU"))?;
                 let (scene, assets) = (prepared.renderer.scene(), prepared.renderer.assets());
+                // This opens the GPU, and compares a small picture of the scene with the CPU's.
                 let verified = Device::open_verified(&adapter, scene, assets);
                 verified.ok_or_else(|| {
                     Problem::new("the GPU's test picture differs from the processor's")
@@ -100,7 +102,8 @@ impl GpuState {
         // so the render is stopped, and the device's notice is returned as an error.
         let progress =
             |fraction: f64| if device.is_gpu() { report_progress(fraction) } else { stop_gpu() };
-        // An EXR needs the linear light. For anything else, only the display's codes are read back from the GPU.
+        // An EXR needs the linear light. For anything else, only the tone-mapped sRGB code values are read back from
+        // the GPU. They have 16 bits if `deep`, and otherwise 8.
         let keep = match prepared.request.purpose {
             Purpose::Exr => Keep::Light,
             purpose => {

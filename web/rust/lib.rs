@@ -1,4 +1,4 @@
-//! The WebAssembly of the studio, the web page over the renderer.
+//! The WebAssembly of the studio, the web page on which a user edits and renders scenes.
 //!
 //! The page and each of its web workers load their own instance. The page uses [`studio`], which holds and edits the
 //! scene. A worker uses [`worker`] to render on the CPU, or [`gpu`] to render on WebGPU. Structured values pass to and
@@ -25,7 +25,7 @@ fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-/// The library's fixed data as JSON: the built-in scenes, the schema of scene keys, and the credits.
+/// The library's fixed data as JSON: the built-in scenes, the schema of a scene's TOML tables, and the credits.
 #[wasm_bindgen]
 pub fn catalog() -> String {
     let scenes = BUILT_IN

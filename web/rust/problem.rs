@@ -12,9 +12,9 @@ pub struct Problem {
     message: String,
     /// Advice on what would work.
     help: Option<String>,
-    /// The scene key at fault.
+    /// The dotted TOML path of the setting at fault, such as `camera.r`.
     key: Option<String>,
-    /// Its place in the scene's text: start line, start column, end line and end column, all counted from 1.
+    /// The fault's place in the scene's text: start line, start column, end line and end column, all counted from 1.
     span: Option<[usize; 4]>,
 }
 
@@ -25,8 +25,8 @@ impl Problem {
         Self { message: message.to_string(), ..Self::default() }
     }
 
-    /// Converts a render's error. If a file could not be loaded, the problem points at the line of `draft` that names
-    /// it.
+    /// Converts a render's error. If a file could not be loaded, the problem points at the line that names the file in
+    /// `draft`, the scene's parsed text.
     pub fn from_render_error(error: RenderError, draft: &Draft) -> Self {
         match error {
             RenderError::Scene(report) => report.into(),

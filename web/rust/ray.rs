@@ -1,4 +1,4 @@
-//! Traces one camera ray, for the page's Why panel to describe and to draw.
+//! Traces one camera ray, for the page's Why panel (which explains the picture) to describe and to draw.
 
 use kerr_render::output::RayDiagnostics;
 use kerr_render::raster::Size;
@@ -10,12 +10,13 @@ use serde_json::{Value, json};
 ///
 /// `across` and `down` are fractions of the width and the height of a picture of this `size`, from its top left corner.
 pub fn describe(scene: &Scene, size: Size, [across, down]: [f64; 2]) -> Option<Value> {
+    // A copy of the scene at this size, and at preview quality. Its optics are the camera and the settings of tracing.
     let scene = scene.rough(size);
     let optics = &scene.optics;
     // A pixel's center has whole coordinates, so the picture's edge is at -0.5.
     let pixel = [across * size.width as f64 - 0.5, down * size.height as f64 - 0.5];
     let hole = optics.camera.hole();
-    // `trace::path` follows the true geodesic, which would not match the picture of an approximate tracer.
+    // `trace::path` follows the true geodesic, as these two methods do. It would not match an approximate tracer.
     let is_exact = matches!(optics.method, Method::Kerr | Method::DoubleNegative);
     optics.camera.placement().projection.covers(size, pixel).then(|| {
         let path = is_exact

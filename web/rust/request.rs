@@ -1,6 +1,10 @@
 //! Turns the page's request for a picture into a renderer and an exposure, and the rendered picture into bytes.
 //!
 //! Both the CPU's workers and the GPU's use this. The parsed scene and its assets are cached between requests.
+//!
+//! A *film* is an animated scene, and a *still* is not. `scene.film` is something else: the settings of exposure and
+//! tone mapping. A [`Draft`] is a scene's TOML, an [`Animation`] gives its scene at any time, and a [`Movie`] renders
+//! that frame by frame.
 
 use kerr_render::assets::Assets;
 use kerr_render::output::{self, Format, Order};
@@ -46,6 +50,7 @@ pub struct RenderRequest {
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct MeterReading {
     stops: f64,
+    /// For a radio source, the intensity in Jy/sr that maps to 1. `None` stands for the greatest in the frame.
     peak: Option<f64>,
 }
 
@@ -107,6 +112,7 @@ impl SceneCache {
         let mut build = || -> std::result::Result<_, RenderError> {
             let [shutter_opens, _] = animation.shutter(request.frame.unwrap_or(1));
             let scene = animation.scene_at(shutter_opens)?;
+            // The look is what shading needs: the sky, the stars and the matter.
             self.assets = self.assets.reload(&scene.look)?;
             let requested = request.reading.map(|reading| reading.exposure(&scene, is_rough));
             // A film's frame at full quality goes through the `Movie`, for its motion blur and the film's exposure.
@@ -114,7 +120,7 @@ impl SceneCache {
                 movie.set_assets(&self.assets);
                 let renderer = movie.renderer(frame, Options::default())?;
                 let requested =
-                    request.reading.map(|reading| reading.exposure(renderer.scene(), false));
+                    request.reading.map(|reading| reading.exposure(renderer.scene(), is_rough));
                 return Ok((renderer, requested.map_or_else(|| movie.exposure_of(frame), Ok)?));
             }
             let size = Size { width: request.width as usize, height: request.height as usize };
@@ -175,11 +181,13 @@ impl PreparedRender {
             Purpose::Png => Format::Png,
             Purpose::Exr => Format::Exr,
             Purpose::Rough | Purpose::Fine => {
-                let codes = picture.to_srgb(false).map_err(Problem::new)?;
+                let is_16_bit = false;
+                let codes = picture.to_srgb(is_16_bit).map_err(Problem::new)?;
                 let opaque = codes.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]);
                 return Ok(Vec::from_iter(opaque).into_flattened());
             }
         };
+        // The file embeds the scene's text, the checksums of its inputs, and the default output options (`Order`).
         let provenance = self.draft.provenance_from(&UserFiles);
         let stamp = Order::default().stamp(&provenance, self.request.frame);
         let mut bytes = Vec::new();

@@ -1,7 +1,10 @@
 //! The scene that the page has open. Its TOML text is the source of truth, and each control works by changing that
 //! text.
 //!
-//! The one exception is a *detached* view, which is shown although the text does not describe it. There are two kinds:
+//! A *film* is an animated scene, and a *still* is not. A *key* is a setting's dotted TOML path. A [`View`] is the
+//! scene at one time, both as editable TOML (its `draft`) and in checked form (its `scene`).
+//!
+//! A *detached* view is the one exception: it is shown although the text does not describe it. There are two kinds:
 //!
 //! - A still that plays as a *turntable*: its disk rotates and its camera circles. Pausing writes it into the text.
 //! - A view that has left its film, because the user moved the camera or set a key that the film animates. It lasts
@@ -52,8 +55,8 @@ impl Studio {
         let draft = Draft::parse(&text)?;
         let animation = Rc::new(Animation::from_files(&draft, &UserFiles)?);
         let frame = if draft.is_animated() { frame.clamp(1, animation.frames()) } else { 1 };
-        let mut written =
-            View::from_files(animation.clone(), animation.shutter(frame)[0], Arc::new(UserFiles))?;
+        let [shutter_opens, _] = animation.shutter(frame);
+        let mut written = View::from_files(animation.clone(), shutter_opens, Arc::new(UserFiles))?;
         if written.film.is_none() {
             written.draft = draft;
         }
@@ -68,7 +71,7 @@ impl Studio {
 
     /// Goes to a frame of the film, and drops any detached view. It does nothing to a still.
     pub fn seek(&mut self, frame: u32) -> Result<()> {
-        let seconds = self.animation.shutter(frame.clamp(1, self.animation.frames()))[0];
+        let [seconds, _] = self.animation.shutter(frame.clamp(1, self.animation.frames()));
         if self.is_film() {
             (self.written, self.detached) =
                 (View::from_files(self.animation.clone(), seconds, Arc::new(UserFiles))?, None);
@@ -79,7 +82,8 @@ impl Studio {
     /// Advances a still's turntable by some seconds, in the detached view.
     #[wasm_bindgen(js_name = advanceTurntable)]
     pub fn advance_turntable(&mut self, seconds: f64) -> Result<()> {
-        self.detached = Some(self.view().later(seconds, true)?);
+        let camera_circles = true;
+        self.detached = Some(self.view().later(seconds, camera_circles)?);
         Ok(())
     }
 
@@ -122,7 +126,8 @@ impl Studio {
             if effect == "lensing" { (Change::Lensing, 0) } else { (Change::Shifts, 1) };
         let now = self.written.scene.clone();
         let before = self.before_toggle[index].replace(now.clone()).unwrap_or(now);
-        self.edit(false, |view| view.change(change, &before))
+        let leaves_film = false;
+        self.edit(leaves_film, |view| view.change(change, &before))
     }
 
     /// Sets a key from the text that the user typed. A number that is refused moves as near to that value as is valid,
@@ -132,7 +137,8 @@ impl Studio {
         let value = if is_text { typed.trim().into() } else { Draft::parse_value(typed) };
         let number =
             |value: &Value| value.as_float().or(value.as_integer().map(|integer| integer as f64));
-        self.edit(self.is_film() && self.animation.drives(key), |view| {
+        let leaves_film = self.is_film() && self.animation.drives(key);
+        self.edit(leaves_film, |view| {
             let from = view.draft.value(key).ok().flatten().as_ref().and_then(number);
             view.set(key, value.clone()).or_else(|error| match from.zip(number(&value)) {
                 Some((from, goal)) => view.slide(key, from, goal),
@@ -141,7 +147,7 @@ impl Studio {
         })
     }
 
-    /// Removes a key, a table or an object from the text, and from any view that has left the film.
+    /// Removes a key, a table or one `[[object]]` from the text, and from any view that has left the film.
     pub fn unset(&mut self, key: &str) -> Result<()> {
         self.commit_turntable()?;
         let without = |draft: &Draft| {
@@ -156,7 +162,8 @@ impl Studio {
     /// Sets a key to a file's name. A new panorama also resets `sky.brightness`, which was chosen for the old one.
     #[wasm_bindgen(js_name = useFile)]
     pub fn use_file(&mut self, key: &str, name: &str) -> Result<()> {
-        self.edit(false, |view| view.set(key, name))?;
+        let leaves_film = false;
+        self.edit(leaves_film, |view| view.set(key, name))?;
         if key == "sky.texture" { self.unset("sky.brightness") } else { Ok(()) }
     }
 
@@ -177,7 +184,8 @@ impl Studio {
             draft.set("keyframe", vec![Table::from_iter([("time".into(), 0.into())])])?;
             return self.set_text(draft.to_text());
         }
-        let (animation, text, seconds) = self.animation.with_keyframe(self.view(), None)?;
+        let scene_file = None;
+        let (animation, text, seconds) = self.animation.with_keyframe(self.view(), scene_file)?;
         let placement_of = |scene: &Scene| *scene.optics.camera.placement();
         let (wanted, found) =
             (placement_of(&self.view().scene), placement_of(&animation.scene_at(seconds)?));
@@ -202,6 +210,7 @@ impl Studio {
         let is_planar =
             matches!(placement.projection, Projection::Perspective(_) | Projection::Distant(_));
         let is_wide = size.width as f64 >= MIN_ASPECT_TO_FILL * size.height as f64;
+        // `fills` is whether the picture may take the window's shape. A telescope's image in physical units may not.
         json!({
             "text": text,
             "frame": is_on_film.then(|| self.frame()),

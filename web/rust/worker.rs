@@ -1,8 +1,9 @@
 //! Rendering on the CPU, in a pool of web workers that share no memory.
 //!
-//! Each worker has one [`RenderWorker`]. The leader calls `begin`, which meters the scene. Every worker then renders
-//! tiles with that exposure, the leader receives them all, and its `finish` develops the picture. The page schedules
-//! these calls, in `src/engine/worker-pool.ts`.
+//! Each worker has one [`RenderWorker`]. One of them, the leader, calls `begin`, which *meters* the scene: it finds the
+//! automatic exposure, or *reading*. Every worker then renders tiles with that exposure, the leader receives them all,
+//! and its `finish` *develops* the picture: glare, tone mapping and encoding. The page schedules these calls, in
+//! `src/engine/worker-pool.ts`.
 
 use std::cell::RefCell;
 
@@ -108,7 +109,8 @@ impl RenderWorker {
         prepared.bytes(&job.finish().map_err(|error| prepared.problem(error))?)
     }
 
-    /// The outlines of the shadow and of the disk's images as JSON, in fractions of the picture's width and height.
+    /// The outlines of the shadow and of the disk's lensed images as JSON, in fractions of the picture's width and
+    /// height. An outline's `order` is 0 for the direct image, and null for the shadow.
     pub fn outlines(&mut self, request: &str) -> Result<String> {
         let prepared = self.cache.prepare(request)?;
         let size = prepared.renderer.scene().optics.size;

@@ -1,7 +1,7 @@
 // The CodeMirror editor that holds the scene's TOML text.
 //
-// Every control changes the scene by rewriting this text, so the editor's history is the studio's
-// only undo stack.
+// Every control (a slider, a field, a drag of the camera) changes the scene by rewriting this text,
+// so the editor's history is the page's only undo stack.
 
 import {
   defaultKeymap,

@@ -2,12 +2,13 @@
 // name.
 //
 // An asset is known by its file name alone. It is copied to the page's WebAssembly instance, to
-// each worker's, and to IndexedDB.
+// each worker's, and to IndexedDB. A "key" is a setting's dotted TOML path, such as `sky.texture`,
+// and a `studio` is the WebAssembly object that holds and edits the scene.
 
 import { guessKeyForFile, setFile } from "../pkg/kerr";
 import type { Engine } from "./engine/engine";
 import { formatProblem, showNotice } from "./notice";
-import type { Scene } from "./scene";
+import { OWN_UNDO_STEP, type Scene } from "./scene";
 import { saveFile } from "./storage";
 import { toProblem } from "./types";
 
@@ -86,7 +87,7 @@ export class FileImporter {
       warning ?? (isNamed ? `${file.name} is loaded.` : `${file.name} is now \`${key}\`.`),
     );
     if (isNamed || !key) scene.loadEditorText();
-    else scene.change("", (studio) => studio.useFile(key, file.name));
+    else scene.change(OWN_UNDO_STEP, (studio) => studio.useFile(key, file.name));
     this.hooks.after();
     await saveFile(file.name, bytes);
   }

@@ -9,7 +9,7 @@ const MAX_SCENE_BYTES = 1 << 20;
 export interface LinkedScene {
   name: string;
   text: string;
-  /** The frame to show if the scene is a film, counted from 1. */
+  /** The frame to show if the scene is animated, counted from 1. */
   frame: number;
 }
 

@@ -1,9 +1,13 @@
-// The entry point of the studio, the web page over the renderer. It loads the WebAssembly, restores
-// the saved work, and wires the parts together:
+// The entry point of the studio, the web page on which a user edits and renders scenes. It loads
+// the WebAssembly, restores the saved work, and wires the parts together:
 //
 //     panels, steering ─▶ Scene (text and state) ─▶ Viewer (canvas) ─▶ Engine (workers or GPU)
 //
 // `Player` advances the scene in time. The elements that are found by id are in `index.html`.
+//
+// A "film" is an animated scene. A view is "detached" when the user has moved it off its film, and
+// saved work calls that `strayed`. A `key` of the scene is a setting's dotted TOML path. The first
+// argument of `scene.change` names a gesture, whose changes are one undo step.
 
 import initWasm, { catalog, setFile } from "../pkg/kerr";
 import wasmUrl from "../pkg/kerr_bg.wasm?url";
@@ -21,7 +25,7 @@ import { Tabs } from "./panels/tabs";
 import { showTimeline } from "./panels/timeline";
 import { WhyPanel } from "./panels/why";
 import { Player } from "./player";
-import { Scene } from "./scene";
+import { OWN_UNDO_STEP, Scene } from "./scene";
 import { attachSteering } from "./steering";
 import { type SavedWork, loadSavedFiles, loadSavedWork, saveWork } from "./storage";
 import { type Catalog, toProblem } from "./types";
@@ -57,6 +61,7 @@ async function main(): Promise<void> {
     scene.open(name, text);
     if (scene.state.film) player.play();
   });
+  // This checkbox keeps the scene's own aspect ratio, where the picture would fill the window.
   byId<HTMLInputElement>("framed").addEventListener("change", function () {
     viewer.isFramed = this.checked;
     viewer.invalidate();
@@ -119,7 +124,7 @@ async function followLink(scene: Scene, player: Player): Promise<boolean> {
   }
 }
 
-/** Connects the pointer and the keys on the canvas to the camera, the ray probe and the player. */
+/** Connects the canvas's pointer and keys to the camera, the Why panel's ray probe and playback. */
 function connectPicture(scene: Scene, player: Player, why: WhyPanel): void {
   const takeControl = (): void => {
     byId("hint").hidden = true;
@@ -154,8 +159,11 @@ function connectControls(
       scene.change(key, (studio) => studio.set(key, value));
       if (scene.state.detached) player.stop();
     },
-    unset: (key) => scene.change("", (studio) => studio.unset(key)),
-    chooseFile: (key) => chooseFiles(false, (files) => void importer.importFiles(files, key)),
+    unset: (key) => scene.change(OWN_UNDO_STEP, (studio) => studio.unset(key)),
+    chooseFile(key) {
+      const multiple = false;
+      chooseFiles(multiple, (files) => void importer.importFiles(files, key));
+    },
   };
   const updates = [showSliders(controls), showKeys(sceneCatalog.tables, controls)];
   const update = (): void =>
@@ -171,13 +179,14 @@ function connectEditor(scene: Scene, player: Player, tabs: Tabs, save: SavePanel
     const { film, detached } = scene.state;
     // A view that is detached from its film is not in the text, so Undo first returns to the film.
     if (action === "undo" && detached && film && !scene.textError) {
-      scene.change("", (studio) => studio.seek(film.frame));
+      scene.change(OWN_UNDO_STEP, (studio) => studio.seek(film.frame));
     } else if (action === "undo" ? editor.canUndo : editor.canRedo) {
       player.stop();
       editor[action]();
     }
   };
   tabs.listeners.push(() => (tabs.shown === "text" || tabs.shown === "save") && player.pause());
+  // "trouble" is the banner that shows while the scene has an error, and "mistake" is its message.
   byId("trouble").addEventListener("click", () => {
     tabs.show("text");
     byId("heading").focus();
@@ -208,8 +217,9 @@ function connectEditor(scene: Scene, player: Player, tabs: Tabs, save: SavePanel
 }
 
 function connectFileInput(importer: FileImporter): void {
+  const multiple = true;
   byId("open").addEventListener("click", () =>
-    chooseFiles(true, (files) => void importer.importFiles(files)),
+    chooseFiles(multiple, (files) => void importer.importFiles(files)),
   );
   document.addEventListener("dragover", (event) => event.preventDefault());
   // This listens in the capture phase, ahead of the editor, which would paste in the file's text.

@@ -1,7 +1,8 @@
 // Playback, driven by `requestAnimationFrame`.
 //
 // A film (an animated scene) steps through its frames, in a loop. A still plays as a turntable: its
-// disk rotates while the camera circles the hole.
+// disk rotates while the camera circles the hole. A `studio` is the WebAssembly object that holds
+// the scene, and `scene.advance` changes what it shows, but not its TOML text.
 
 import type { Scene } from "./scene";
 

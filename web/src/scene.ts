@@ -2,14 +2,20 @@
 // holds the last valid scene, and tells the rest of the page of changes.
 //
 // Typing flows from the editor to the `Studio`. A control changes the `Studio`, whose new text is
-// then written back to the editor. A view is "detached" when the user has moved a film's camera, or
-// set a key that the film animates: that view is shown, but it is not in the text.
+// then written back to the editor.
+//
+// A "film" is an animated scene. A "still" is not, but can play as a "turntable", with its camera
+// circling. A view is "detached" when the user has moved a film's camera, or changed a setting that
+// the film animates: that view is shown, but it is not in the text.
 
 import { Studio } from "../pkg/kerr";
 import { byId } from "./dom";
 import { Editor } from "./editor";
 import { showNotice } from "./notice";
 import { type Problem, type SceneState, type ViewState, toProblem } from "./types";
+
+/** The `gesture` of a change that starts an undo step, and never joins the one before. */
+export const OWN_UNDO_STEP = "";
 
 /** What a reload needs to restore the scene. These field names are the keys of stored work. */
 export interface SavedScene {
@@ -34,7 +40,9 @@ type SceneEvent = "view" | "state" | "open";
 export class Scene {
   readonly editor: Editor;
 
+  /** What the controls show. */
   state!: SceneState;
+  /** What to render. */
   view!: ViewState;
   /** The error in the editor's text, if any. The last valid scene is then shown in its place. */
   textError: Problem | null = null;
@@ -96,7 +104,7 @@ export class Scene {
         .replaceAll(/[^a-z0-9]+/gi, "-")
         .replaceAll(/^-|-$/g, "")
         .slice(0, 60) || "scene";
-    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), "", safeName);
+    this.editor.write(text.replaceAll(/\r\n?/g, "\n"), OWN_UNDO_STEP, safeName);
     this.#tryLoad((written) => {
       const studio = new Studio(written, frame);
       this.#studio.free();
@@ -107,7 +115,7 @@ export class Scene {
 
   /**
    * Applies a control's change, and writes the new text to the editor. A change that is refused, or
-   * that stops at a limit, gives a notice. `gesture` groups undo steps, as in `Editor.write`.
+   * that stops at a limit, gives a notice. Quick changes with one `gesture` are one undo step.
    */
   change(gesture: string, change: (studio: Studio) => void): void {
     if (this.textError) {
@@ -135,7 +143,7 @@ export class Scene {
 
   /** Writes the place that a turntable has reached into the text, unless the text has an error. */
   commitPlayback(): void {
-    if (!this.textError) this.change("", (studio) => studio.commitTurntable());
+    if (!this.textError) this.change(OWN_UNDO_STEP, (studio) => studio.commitTurntable());
   }
 
   /** Reads something from the `Studio`. `read` must not change it. */
@@ -146,7 +154,7 @@ export class Scene {
   /** Records why `text` could not be rendered, or with null that it was rendered. */
   setRenderError(text: string, error: Problem | null): void {
     if (error?.message === this.renderError?.message) return;
-    // A span is only meaningful in the text that it came from.
+    // A span, the error's place, is only meaningful in the text that it came from.
     this.renderError = error && {
       ...error,
       span: text === this.editor.text ? (error.span ?? null) : null,

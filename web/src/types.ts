@@ -1,5 +1,8 @@
 // The types of the JSON that passes between TypeScript and the WebAssembly. They are kept in step
 // with the Rust in `web/rust` by hand.
+//
+// A scene is a TOML text, and a "key" is one of its settings. A "film" is an animated scene, and a
+// "still" is not. The "view" is the scene as it is shown at present.
 
 export type Pair = [number, number];
 /** A TOML value. */
@@ -107,7 +110,7 @@ export interface RenderRequest {
    * "rough" (few rays) and "fine" (full quality) give RGBA for a canvas. The others give a file.
    */
   purpose: "rough" | "fine" | "png" | "exr";
-  /** The exposure to use. Without one, the worker meters the scene. */
+  /** The exposure to use. Without one, the worker finds it by auto-exposure. */
   reading?: MeterReading | undefined;
 }
 
@@ -119,7 +122,7 @@ export interface Outline {
   lines: [Pair, Pair][];
 }
 
-/** One camera ray, for the Why panel. Lengths are in units of the hole's mass M. */
+/** One camera ray, for the panel that explains it. Lengths are in units of the hole's mass M. */
 export interface Ray {
   /** What `kerr-render ray --json` prints: the ray's constants of motion, and where it ends. */
   diagnostics: { end: "horizon" | "sky" | "disk" | "object" } & Record<string, unknown>;

@@ -4,6 +4,10 @@
 // time. Once the view is at rest, larger rough pictures follow, and then a fine one, which is what
 // the command-line program would write at that size. The canvas's `data-quality` says which is
 // shown.
+//
+// A "rough" picture has few rays. To "meter" is to find the automatic exposure, or "reading". A
+// "film" is an animated scene, and a "turntable" is a still one whose camera circles. The element
+// `stage` is the room for the picture, and `frame` is the picture's box within it.
 
 import { byId, createSvgElement, sleep } from "./dom";
 import type { Engine, RequestForPixels } from "./engine/engine";
@@ -70,7 +74,7 @@ export class Viewer {
     new ResizeObserver(() => this.invalidate()).observe(byId("stage"));
   }
 
-  /** The picture's size in the window, in CSS pixels. */
+  /** The picture's size in CSS pixels. A view that `fills` may take the window's aspect ratio. */
   size({ size, fills }: ViewState = this.scene.view): Pair {
     const [width, height] = [byId("stage").clientWidth || 1, byId("stage").clientHeight || 1];
     const scale = Math.min(width / size[0], height / size[1]);
@@ -211,6 +215,7 @@ export class Viewer {
     const metered = this.#metered;
     this.#exposure = {
       stops: this.#exposure.stops + EXPOSURE_EASING * (metered.stops - this.#exposure.stops),
+      // With no `peak`, a radio picture is scaled to its own greatest intensity.
       peak: null,
     };
     if (performance.now() < metered.nextAt) return;
@@ -242,8 +247,8 @@ export class Viewer {
       0,
       0,
     );
-    // The full-size Milky Way is fetched only after the first picture. A failure is ignored here,
-    // since the first fine picture tries again and reports it.
+    // The full-size sky panorama is fetched only after the first picture, which the class "lit"
+    // marks. A failure is ignored here, since the first fine picture tries again and reports it.
     if (!document.body.classList.contains("lit")) this.engine.fetchMilkyWay().catch(() => {});
     document.body.classList.add("lit");
   }

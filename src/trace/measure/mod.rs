@@ -1,10 +1,10 @@
-//! Rays that are traced for measurements and figures, and not for a picture. Nothing here fills a ray map for shading.
+//! Rays that are traced for measurements and figures, and not for a picture. Nothing here is shaded.
 //!
 //! | module | gives |
 //! | --- | --- |
-//! | [`fan`] | the plane crossings and the ends of many rays, at full precision |
+//! | [`fan`] | where many rays cross the equatorial plane, and where they end, at full precision |
 //! | [`path`](mod@path) | the points along one ray |
-//! | [`shadow`](mod@shadow) | the outline of the shadow |
+//! | [`shadow`](mod@shadow) | the outline of the black hole's shadow |
 
 pub(super) mod fan;
 pub(super) mod path;

@@ -1,7 +1,7 @@
 //! The whole path of one ray, as a polyline for drawing.
 //!
 //! The kernel of `tracer = "kerr"` integrates the ray in `f64`, and a [`StepVisitor`] samples each step's dense output.
-//! The visitor is kernel code (see [`crate::kernel`]), though it runs here on a single lane.
+//! The visitor is kernel code (see [`crate::kernel`]), though it runs here on a single SIMD lane. u is 1/r.
 
 use nalgebra::Vector3;
 
@@ -43,9 +43,11 @@ impl StepVisitor for PathRecorder {
             (DenseStep::new(attempt.equations, attempt.step), V::narrow_mask(attempt.accepted));
         let (mut time, zero) = (next_time.narrow(), step.length.zero());
         repeat!(while accepted & time.lt(step.length) => [time] {
-            let sample = step.segment(time / step.length, zero, zero, zero.one());
+            // A segment of no length is a point. The angle swept so far and the transmittance play no part here.
+            let (span, swept_angle, transmittance) = (zero, zero, zero.one());
+            let sample = step.segment(time / step.length, span, swept_angle, transmittance);
             self.0.push(zero, accepted & time.lt(step.length), [sample.u.recip(), sample.cos_theta, sample.azimuth()]);
-            // The interval counts both the swept angle and the relative change in radius.
+            // The interval counts both the swept angle and the relative change in radius, each per unit of Mino time.
             time = time + (sample.sweep_rate + sample.du.abs() / sample.u.at_least(1e-3)).recip() * POINT_SPACING;
         });
         V::widen(time - step.length.zero_unless(accepted))
@@ -69,6 +71,7 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let horizon = optics.camera.hole().outer_horizon();
     let (requests, mut recorder) =
         (RayRequests::from_pixels(&[pixel], optics.size.center()), PathRecorder::default());
+    // The kernel needs somewhere to store the ray's end, which is not read.
     let mut map = RayMapBuffers { ends: SoaBuffer::new(1), ..RayMapBuffers::default() };
     let mut kernel = TraceGeodesics::<_, STATE_WITH_DELAY>::new(
         &Tracer::new(optics),
@@ -76,6 +79,7 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
         &mut map,
         &mut recorder,
     );
+    // Follow a ray that falls in all the way down to the horizon.
     kernel.max_u = Some(1.0 / horizon);
     kernel.launch_scalar(1);
 

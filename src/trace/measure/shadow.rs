@@ -1,6 +1,7 @@
 //! The edge of the shadow (the critical curve) for a distant observer.
 //!
-//! No ray is integrated: each point is found by bisection on the closed-form test of a photon's [`Origin`].
+//! No ray is integrated: each point is found by bisection on the closed-form test of a photon's [`Origin`], which is
+//! the horizon or the sky.
 
 use std::f64::consts::TAU;
 
@@ -26,13 +27,15 @@ const SEARCH_RADIUS: f64 = 8.0;
 /// assert!(edge.iter().all(|[x, y]| (x.hypot(*y) - 27f64.sqrt()).abs() < 1e-12));
 /// ```
 pub fn shadow(hole: BlackHole, theta: Degrees, points: usize) -> Vec<[f64; 2]> {
-    let Some(Optics { camera, .. }) = Optics::distant(hole, theta, Degrees(0.0)) else {
+    let roll = Degrees(0.0);
+    let Some(Optics { camera, .. }) = Optics::distant(hole, theta, roll) else {
         return Vec::new();
     };
     let sides = points.max(2) - 1;
     let point = |index: usize| {
         let (sin, cos) = (TAU * (index % sides) as f64 / sides as f64).sin_cos();
         let radius = bisect(0.0, SEARCH_RADIUS, |b| {
+            // A distant camera's view (forward, right, up) through the screen point (x, y) is (1, x, y).
             camera.photon([1.0, b * cos, b * sin]).origin() == Origin::Horizon
         });
         [radius * cos, radius * sin]

@@ -1,4 +1,4 @@
-//! The part of a ray map that says where each ray passes the scene's objects (planets and stars).
+//! The part of a ray map (the results of tracing) that says where each ray passes the objects: planets and stars.
 //!
 //! Near misses are recorded as well as hits, so that shading can antialias an object without more rays. Few rays have
 //! any, so each ray's are a linked list, from the farthest to the nearest. A *link* is 1 more than an index in
@@ -21,7 +21,7 @@ record! {
         direction: Vector<V>,
         /// The frequency ratio g, seen over emitted.
         shift: V,
-        /// How long ago the light left, as for a hit on the disk.
+        /// How long ago the light left, in M.
         delay: V,
         /// About how many radians the ray has swept around the hole since the camera.
         swept_angle: V,
@@ -29,7 +29,7 @@ record! {
         max_impact: V,
         /// The distance from the hole, in the object's radii.
         hole_distance: V,
-        /// How many of the ray's hits on the equatorial plane are nearer to the camera.
+        /// How many of the ray's hits, its crossings of the equatorial plane, are nearer to the camera.
         hits_in_front: V,
         /// The radiance and opacity of the media between the last of those hits, or the camera, and the object.
         volume_radiance: Radiance<V>,
@@ -81,6 +81,7 @@ impl ClosestApproaches {
         mask: V::Mask,
         approach: ClosestApproach<V>,
     ) -> V {
+        // `push` returns the new index. Its first argument only gives it the type of the lanes.
         V::select(
             mask,
             self.list.push(previous_link, mask, ClosestApproach { previous_link, ..approach })

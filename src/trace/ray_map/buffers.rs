@@ -1,4 +1,4 @@
-//! The storage of a ray map, which is the one interface between tracing and shading.
+//! The storage of a ray map: what each traced ray met. It is the one interface between tracing and shading.
 //!
 //! It is a structure of arrays, with a *slot* for each ray. A *hit* is a crossing of the equatorial plane, on the disk
 //! or off it, and its *order* counts from 0 at the camera. `V` has one ray per SIMD lane (see [`crate::kernel`]).
@@ -32,8 +32,8 @@ pub struct RayMapBuffers {
     pub ends: SoaBuffer<RayEnd>,
     /// Each ray's hits, nearest to the camera first.
     pub hits: PerRayList<Hit>,
-    /// The radiance and opacity of the media in front of each hit, back to the hit before it. One more entry covers
-    /// what is behind the last hit. Empty without media.
+    /// The radiance and opacity of the participating media in front of each hit, back to the hit before it. One more
+    /// entry covers what is behind the last hit. Empty without media.
     pub volume_radiance: PerRayList<Radiance>,
     /// Where rays pass planets and stars.
     pub approaches: ClosestApproaches,

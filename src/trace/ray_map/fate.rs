@@ -29,7 +29,7 @@ pub enum Fate {
         shift: f32,
         /// The order of the lensed image: how often the ray had crossed the equatorial plane before.
         order: u8,
-        /// The [light time](Tracer::light_time) from there to the camera, or 0 if there is none.
+        /// The [light's travel time](Tracer::light_time) from there to the camera, in M, or 0 if that is undefined.
         delay: f32,
     },
     /// On a planet or a star.
@@ -44,7 +44,7 @@ pub enum Fate {
         shift: f32,
         /// How often the ray had crossed the equatorial plane before. It is 0 if no matter lies in that plane.
         order: u8,
-        /// The light time from there to the camera, as for the disk.
+        /// The light's travel time from there to the camera, as for the disk.
         delay: f32,
     },
 }
@@ -55,18 +55,21 @@ impl Fate {
         ["fate", "sky.X", "sky.Y", "sky.Z", "disk.r", "disk.phi", "shift", "order", "delay"];
 
     /// The fate of a `ray` that `tracer` traced, for a camera at this `azimuth` in radians. The tracer's optics must be
-    /// [timed](crate::trace::Optics::timed).
+    /// [timed](crate::trace::Optics::timed), so that the ray has delays.
     pub fn of(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         Self::with_tracer_delay(ray, tracer, azimuth).with_light_time(tracer)
     }
 
-    /// As [`Self::of`], but with the delay as the tracer stores it, and not as a light time.
+    /// As [`Self::of`], but with the delay as the tracer stores it, which differs from the travel time by a constant.
     pub(crate) fn with_tracer_delay(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         let on_disk = tracer.optics().disk.and_then(|disk| disk.first_hit(ray));
+        // The object comes first unless the crossing that meets the disk is among those in front of it.
         if let Some(object) = ray
             .first_object()
             .filter(|object| on_disk.is_none_or(|(order, _)| object.hits_in_front <= order as f64))
         {
+            // `impact` runs from the object's center to the ray's nearest point, in the object's radii. The ray enters
+            // the unit sphere half a chord before that.
             let normal =
                 object.impact - object.direction * (1.0 - object.impact.length_squared()).sqrt();
             let (shift, order, delay) =
@@ -99,7 +102,7 @@ impl Fate {
         }
     }
 
-    /// Converts the delay of a fate from [`Self::with_tracer_delay`] to a light time.
+    /// Converts the delay of a fate from [`Self::with_tracer_delay`] to the light's travel time.
     pub(crate) fn with_light_time(mut self, tracer: &Tracer) -> Self {
         if let Self::Disk { delay, .. } | Self::Object { delay, .. } = &mut self {
             *delay = tracer

@@ -1,14 +1,14 @@
 //! The ray map: for each traced ray, where it ended and what it met on the way.
 //!
-//! This file has the public view, which reads one ray at a time on the CPU. Kernels use the modules below.
+//! This file has the public view, which reads one ray at a time on the CPU. SIMD and GPU kernels use the modules below.
 //!
 //! | module | holds |
 //! | --- | --- |
 //! | [`requests`] | the rays that are waiting to be traced |
 //! | [`buffers`] | the results, as a structure of arrays |
-//! | [`per_ray_list`] | the lists in which those keep hits and volume radiance |
+//! | [`per_ray_list`] | the lists in which the buffers keep hits (plane crossings) and the radiance of media |
 //! | [`approaches`] | where rays pass planets and stars |
-//! | [`fate`] | the first thing that a ray meets, for data layers |
+//! | [`fate`] | the first thing that a ray meets, for data layers (AOVs) |
 
 pub(super) mod approaches;
 pub(super) mod buffers;
@@ -57,11 +57,13 @@ pub struct Ray<'a> {
     /// Where the ray meets the sky, even behind an opaque disk, or `None` if it ends on the horizon.
     pub sky: Option<Escape>,
     buffers: &'a RayMapBuffers,
+    /// The ray's index in `buffers`.
     slot: usize,
 }
 
 impl Ray<'_> {
-    /// The nearest object that the ray enters.
+    /// The nearest object (planet or star) that the ray enters. Approaches are listed from the farthest, and their
+    /// `impact` is the offset from the object's center to the ray, in the object's radii.
     pub(crate) fn first_object(&self) -> Option<ClosestApproach> {
         self.buffers
             .approaches
@@ -87,7 +89,7 @@ impl Ray<'_> {
 }
 
 impl Annulus {
-    /// A ray's first crossing within this annulus, after its order: the number of crossings that came before it.
+    /// The order of a ray's first crossing within this annulus (how many crossings came before it), and that crossing.
     pub fn first_hit(&self, ray: &Ray) -> Option<(usize, Crossing)> {
         ray.crossings().enumerate().find(|(_, crossing)| self.contains(crossing.r.into()))
     }
@@ -96,7 +98,7 @@ impl Annulus {
 /// A list of traced rays.
 #[derive(Clone, Debug, Default)]
 pub struct RayMap {
-    /// Each batch of rays, after the index of its first ray.
+    /// For each batch of rays: the index of its first ray, and its results.
     pub(super) batches: Vec<(usize, RayMapBuffers)>,
 }
 

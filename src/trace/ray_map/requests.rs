@@ -1,6 +1,7 @@
-//! The input of a tracer: a work queue of rays to trace, each with a point in the picture and a slot in the ray map.
+//! The input of a tracer: a work queue of rays to trace, each with a point in the picture and a *slot*, the index of
+//! its result in the ray map.
 //!
-//! `V` has one request per SIMD lane (see [`crate::kernel`]).
+//! `V` has one request per SIMD lane (see [`crate::kernel`]). Its `Single` is the same lanes in `f32`.
 
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use crate::kernel::{Bundle, Number, SoaBuffer, Vector, inlined, record};
 use crate::raster::Pixel;
 use crate::trace::Optics;
 
-/// [`ImagePoint::offset_by`] moves the coarse part in multiples of a pixel over this, so that its sums are exact.
+/// [`ImagePoint::offset_by`] moves the coarse part in whole steps, this many to a pixel, so that its sums are exact.
 const COARSE_STEPS_PER_PIXEL: f64 = 4096.0;
 
 record! {
@@ -112,6 +113,7 @@ impl RayRequests {
                 + (self.origin[axis] - center[axis])
                 + V::widen(point.fine[axis])
         });
+        // Screen coordinates are from the picture's center, in halves of its width.
         let [across, upward] = optics.size.screen_from_offset([offset(0), offset(1)]);
         optics.camera.view(across, upward)
     }

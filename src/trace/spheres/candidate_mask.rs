@@ -1,4 +1,4 @@
-//! A bit set of the scene's objects, for one ray on each SIMD lane (see [`crate::kernel`]).
+//! A bit set of the scene's objects (planets and stars), for one ray on each SIMD lane (see [`crate::kernel`]).
 //!
 //! The first search within an integrator step tests every object. This remembers which of them the ray approaches, so
 //! that later searches in the same step test only those. Variables in kernels are floats, so the bits are kept in whole
@@ -19,7 +19,7 @@ record! {
 }
 
 impl<V: Real> CandidateMask<V> {
-    /// The set of all objects.
+    /// The set of all objects. `zero` is 0 in every lane.
     #[inline(always)]
     pub fn all(zero: V) -> Self {
         Self::filled(zero + f64::from((1u32 << BITS_PER_WORD) - 1))

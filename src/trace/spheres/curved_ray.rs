@@ -1,6 +1,8 @@
-//! One integrator step of a geodesic, as a [`ParametricRay`] along which to search for objects.
+//! One integrator step of a geodesic, as a [`ParametricRay`] along which to search for objects, which are spheres.
 //!
-//! u is 1/r. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! An *approach* is where the ray enters a sphere, or passes nearest to it. A sphere's `r` is its center's distance
+//! from the hole, and its `height` is r cosθ. u is 1/r, and a *delay* is how long ago the light left a point. `V` has
+//! one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::{ParametricRay, Sphere};
 use crate::geodesic::{DenseStep, RayPoint};
@@ -16,6 +18,7 @@ const MIN_HORIZON_RATIO: f64 = 1.03;
 
 /// A step of a geodesic. Its parameter is the fraction of the step, from 0 to 1.
 pub struct CurvedRay<'a, V> {
+    /// The step's dense output. Its `length` is in Mino time, and its `sweep_rate` in radians per unit of that.
     step: &'a DenseStep<V>,
     /// About how many radians the ray swept around the hole before this step.
     start_angle: V,
@@ -74,13 +77,9 @@ impl<V: Real> ParametricRay<V> for CurvedRay<'_, V> {
 
     #[inline(always)]
     fn point(&self, parameter: V, sphere: &Sphere<V>) -> RayPoint<V> {
-        self.step.point(
-            parameter,
-            [
-                (sphere.r * MAX_RADIUS_RATIO).recip(),
-                parameter.splat(1.0 / (MIN_HORIZON_RATIO * self.horizon)),
-            ],
-        )
+        let min_u = (sphere.r * MAX_RADIUS_RATIO).recip();
+        let max_u = parameter.splat(1.0 / (MIN_HORIZON_RATIO * self.horizon));
+        self.step.point(parameter, [min_u, max_u])
     }
 
     /// In flat space a point's homogeneous coordinates are sinusoids of Mino time. This solves for the root of such a
@@ -92,9 +91,8 @@ impl<V: Real> ParametricRay<V> for CurvedRay<'_, V> {
 
     #[inline(always)]
     fn winding(&self, parameter: V) -> [V; 2] {
-        [
-            self.step_angle.mul_add(parameter, self.start_angle),
-            self.step.energy.abs() / self.step.sweep_rate,
-        ]
+        let swept_angle = self.step_angle.mul_add(parameter, self.start_angle);
+        let inverse_impact_parameter = self.step.energy.abs() / self.step.sweep_rate;
+        [swept_angle, inverse_impact_parameter]
     }
 }

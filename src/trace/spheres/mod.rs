@@ -25,10 +25,10 @@ use crate::kernel::{
 use crate::matter::{Object, Radiance, lensing_divergence};
 use candidate_mask::CandidateMask;
 
-/// How many pixels beyond a sphere the capture radius extends. A beam needs its neighbors' approaches, and the coarse
-/// grid of rays must not miss the sphere.
+/// How many pixels beyond a sphere the capture radius extends. A ray's footprint comes from its neighbors' approaches,
+/// and the picture's coarse grid of rays must not miss the sphere.
 const CAPTURE_PIXELS: f64 = 8.0;
-/// Lensing widens the capture radius by at most this fraction of the sphere's r. The map is not linear over more.
+/// Lensing widens the capture radius by at most this fraction of the sphere's r. Lensing is not linear over more.
 const MAX_LENSING_SPREAD: f64 = 0.5;
 /// A ray with the impact parameter b is bent by less than `BENDING_BOUND`/b, for each radian of its first half turn.
 const BENDING_BOUND: f64 = 3.5;
@@ -191,6 +191,7 @@ impl Spheres {
             + (angle - PI).clamped(0.0, 20.0);
         // The width of the capture's pixels at the hole. A camera that sees the photon blueshifted has wider beams.
         let width = energy.abs().at_least(0.05).recip() * (self.capture_pixels * self.pixel_length);
+        // `lensing_divergence` is the angle by which two rays so deflected diverge, per M between them.
         let lensing_spread =
             (lensing_divergence(deflection) * width).at_most(MAX_LENSING_SPREAD) * sphere.r;
         sphere.radius * sphere.bounding_scale
@@ -222,7 +223,7 @@ impl Spheres {
     ///
     /// Returns:
     /// 1. that approach's parameter, or [`NO_APPROACH`];
-    /// 2. the approach, whose hits, volume radiance and link the caller must fill in;
+    /// 2. the approach, whose `hits_in_front`, `volume_radiance` and `previous_link` the caller must fill in;
     /// 3. how many spheres are approached after the given one, including this one;
     /// 4. the set of those spheres, which are the only candidates for the next search along the same `ray`.
     #[inline(always)]
@@ -329,6 +330,8 @@ impl<V: Real> Sphere<V> {
     /// sought: u times the signed distance along the ray past its entry into the sphere, or past its nearest point.
     #[inline(always)]
     fn linearize(&self, point: &RayPoint<V>, delay_offset: f64) -> (LinearApproach<V>, [V; 2]) {
+        // The point is at `position`/`u`, rotated about the spin axis by `twist`. `velocity` and `du` are their rates
+        // along the ray, and `scaled_delay_rate` is u² times the delay's.
         let (&RayPoint { u, du, delay, .. }, zero) = (point, point.u.zero());
         // Rotate into the frame that has the sphere at φ = 0, at the time when the light was at this point.
         let (sin, cos) = math::sin_cos(

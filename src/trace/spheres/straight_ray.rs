@@ -1,6 +1,7 @@
-//! A ray of flat space, as a [`ParametricRay`] along which to search for objects.
+//! A ray of flat space, as a [`ParametricRay`] along which to search for objects, which are spheres.
 //!
-//! `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! An *approach* is where the ray enters a sphere, or passes nearest to it. A *delay* is how long ago the light left a
+//! point. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 
 use super::candidate_mask::CandidateMask;
 use super::{ApproachKey, NO_APPROACH, ParametricRay, Sphere, Spheres};
@@ -26,7 +27,7 @@ record! {
 }
 
 impl<V: Real> StraightRay<V> {
-    /// Adds the ray's closest approaches to `map`, nearest first. Returns the link to the farthest, or 0 for none.
+    /// Adds the ray's approaches to its linked list in `map`, nearest first. Returns the link to the farthest, or 0.
     ///
     /// `crossing` is the parameter of the ray's hit on the equatorial plane, or [`NO_APPROACH`] if it has none.
     /// `delay_offset` is how much greater its delays are than those from the picture's time.
@@ -41,6 +42,7 @@ impl<V: Real> StraightRay<V> {
     ) -> V {
         let zero = crossing.zero();
         let (mut link, mut remaining) = (zero, V::flag(active));
+        // Each search resumes after the `last` approach, and counts the spheres that are still ahead.
         let mut last =
             ApproachKey { parameter: zero - NO_APPROACH, object: zero - 1.0, swept_angle: zero };
         let mut candidates = CandidateMask::all(zero);
@@ -82,6 +84,7 @@ impl<V: Real> ParametricRay<V> for StraightRay<V> {
     fn point(&self, parameter: V, _: &Sphere<V>) -> RayPoint<V> {
         let (position, zero, one) =
             (self.nearest.add_scaled(self.direction, parameter), parameter.zero(), parameter.one());
+        // The homogeneous weight `u` is a constant 1, and there is no `twist` about the spin axis.
         RayPoint {
             position,
             u: one,
@@ -98,7 +101,8 @@ impl<V: Real> ParametricRay<V> for StraightRay<V> {
         -value / rate
     }
 
-    /// The angle is a constant 2. The capture radius takes it as a chord of the unit circle, and none is longer.
+    /// The angle swept around the hole, and 1/b for the bending, which is 0. The angle is a constant 2: the search
+    /// takes it as a chord of the unit circle to bound its distance from the camera, and none is longer.
     #[inline(always)]
     fn winding(&self, parameter: V) -> [V; 2] {
         [parameter.splat(2.0), parameter.zero()]

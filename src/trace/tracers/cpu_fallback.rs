@@ -1,8 +1,9 @@
 //! The CPU fallback for rays that a GPU cannot trace, mostly because it lacks `f64`.
 //!
-//! The requests are read back, traced on CPU threads into maps of their own, and copied into the GPU's ray map by two
-//! kernels, which have one item per lane (see [`crate::kernel`]). A *link* refers to an entry in a map's list of
-//! closest approaches: it is 1 more than the index, or 0 for none.
+//! The requests are read back, traced on CPU threads, and copied into the GPU's *ray map* (the buffers of results, with
+//! a *slot* for each ray) by two kernels, which have one item per lane (see [`crate::kernel`]). A *hit* is a crossing
+//! of the equatorial plane, and its *order* counts from the camera. A *link* refers to an entry in a map's list of
+//! closest approaches to planets and stars: it is 1 more than the index, or 0 for none.
 
 use std::thread;
 
@@ -65,6 +66,7 @@ struct CopyRays<'a> {
     requests: &'a RayRequests,
     /// The index in `requests` of the chunk's first ray.
     first: usize,
+    /// Whether each ray also has the radiance of participating media: in front of each hit, and behind the last.
     has_volume_radiance: bool,
     /// How many closest approaches `map` held before this chunk, whose own go after those.
     link_offset: usize,

@@ -2,7 +2,8 @@
 //! studio Double Negative.
 //!
 //! This is the slow reference that the kernels are checked against, so it is plain `f64` code that takes one ray at a
-//! time. The camera must be at a finite distance, outside the ergosphere and off the axis.
+//! time. The camera must be at a finite distance, outside the ergosphere and off the axis. A *delay* is how long ago
+//! the light left a point, and a `shift` is the frequency ratio g, seen over emitted.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -17,14 +18,14 @@ use crate::matter::SurfacePoint;
 use crate::trace::ray_map::buffers::{MAX_HITS, RayEnd, RayMapBuffers};
 use crate::trace::{Optics, RayRequests, Tracer, delay};
 
-/// The factor on the scene's tolerance. These equations take many more steps than the separated ones, and the errors of
-/// those steps add up.
+/// The factor on the scene's tolerance. These equations take many more steps than the separated ones of the default
+/// tracer, and the errors of those steps add up.
 const TOLERANCE_FACTOR: f64 = 1e-3;
 
 /// Only a ray that stays on the photon shell to the last bit takes this many steps.
 const MAX_STEPS: usize = 200_000;
 
-/// Traces `requests` into their slots of `map`.
+/// Traces `requests`, and stores each result in `map` at the request's `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let offsets = delay::boyer_lindquist_offsets(optics, tracer.delay_convention);
@@ -36,7 +37,8 @@ pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
             let direction =
                 Vector(integrate_ray(optics, &photon, offsets, from_sky, &mut crossings));
             for (order, &point) in crossings.iter().enumerate() {
-                store_hit(map, Index(request.slot), order as f64, true, point);
+                let is_kept = true;
+                store_hit(map, Index(request.slot), order as f64, is_kept, point);
             }
             let sky =
                 RayEnd { direction, shift: 1.0 / photon.energy, hit_count: 0.0, step_count: 0.0 };
@@ -50,7 +52,7 @@ pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
 }
 
 /// Integrates one ray to its end, and adds its crossings of the equatorial plane to `crossings`. Returns its direction
-/// on the sky, which has no meaning unless it is `from_sky`.
+/// on the sky, which has no meaning unless it is `from_sky`. `offsets` are the azimuth and the delay at the camera.
 fn integrate_ray(
     optics: &Optics,
     photon: &Photon,
@@ -67,8 +69,10 @@ fn integrate_ray(
     };
     // The bending that is left beyond r is of order b/r², and the impact parameter b is at most about the camera's r.
     let max_r = (1e5 * y[R]).max(optics.disk.map_or(0.0, |disk| disk.outer));
+    // The margin falls from 1 to 0 toward the shadow's edge, and errors grow as its inverse.
     let tolerance_factor = TOLERANCE_FACTOR * photon.classify().critical_margin;
     let weight = 1.0 / (optics.tolerance * tolerance_factor).max(1e-15);
+    // J = Q + L² is about the square of the total angular momentum.
     let p_theta_scale = 1.0 + photon.j().abs().sqrt() / photon.energy;
     let in_plane = photon.at_camera.cos_theta == 0.0 && photon.at_camera.p_theta == 0.0;
 
@@ -114,6 +118,7 @@ fn crossing_fraction(step: &RkStep<f64, 6>) -> Option<f64> {
 /// The hit at a state `y` in the equatorial plane.
 fn surface_point(optics: &Optics, photon: &Photon, y: &State) -> SurfacePoint {
     let u = 1.0 / y[R];
+    // The rate of u in backward Mino time. `scaled_delta` is Δ/r².
     let du = photon.hole.scaled_delta(u) * y[P_R] * photon.energy;
     let phi = if y[THETA].sin() < 0.0 { y[PHI] + PI } else { y[PHI] };
     let shift = GasFlow::new(photon.hole).shift(photon.energy, photon.momentum, u, du);

@@ -14,7 +14,7 @@ use crate::trace::spheres::NO_APPROACH;
 use crate::trace::spheres::straight_ray::StraightRay;
 use crate::trace::{DelayConvention, Optics, RayRequests, Spheres, Tracer, delay};
 
-/// Traces `requests` into their slots of `map`.
+/// Traces `requests`, and stores each result in `map` at the request's `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let camera_delay = delay::boyer_lindquist_offsets(optics, tracer.delay_convention).delay;
@@ -79,7 +79,8 @@ impl FlatCameraFrame {
 }
 
 impl<V: Number> SightLine<V> {
-    /// Stores the ray's end in its `slot` of the map: on the horizon where it is `blocked`, and otherwise on the sky.
+    /// Stores the ray's end at the index `slot` of the map: on the horizon where it is `blocked`, and otherwise on the
+    /// sky. `hit_count` is how many crossings of the equatorial plane it has.
     #[inline(always)]
     pub fn store_end(
         &self,
@@ -104,10 +105,11 @@ impl<V: Number> SightLine<V> {
     }
 }
 
-/// Intersects each straight ray with the horizon, the equatorial plane and any objects.
+/// Intersects each straight ray with the horizon, the equatorial plane and any objects (planets and stars).
 struct TraceFlatRays<'a> {
     optics: &'a Optics,
     frame: FlatCameraFrame,
+    /// The orbital motion of the disk's gas.
     gas: GasFlow,
     /// The delay that a hit at the camera itself would have.
     camera_delay: f64,
@@ -127,7 +129,7 @@ impl RayKernel for TraceFlatRays<'_> {
         let horizon = camera.hole().outer_horizon();
         let blocked = nearest.length_squared().below(horizon * horizon) & start.below(0.0);
         let zero = start.zero();
-        // `crossing` is the position along the line at which it crosses the equatorial plane, if it does.
+        // `crossing` is the position along the line at which it crosses the equatorial plane, or else a huge number.
         let (mut hit_count, mut crossing) = (zero, start.splat(NO_APPROACH));
         let delay_at_nearest = if camera.is_distant() { zero } else { -start + self.camera_delay };
 
@@ -174,6 +176,7 @@ impl RayKernel for TraceFlatRays<'_> {
                 delay_at_nearest,
                 energy_and_momentum: [shift.recip(), momentum / shift],
             };
+            // The search runs in `f32`. It makes a linked list of where the ray passes objects, and returns its head.
             let line: StraightRay<V::Single> =
                 line.map_into(item.zero, inlined!(|value: V| value.narrow()));
             let link = line.record_approaches(

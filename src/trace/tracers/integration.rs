@@ -2,7 +2,8 @@
 //!
 //! It knows nothing of what is recorded on the way: the caller sees each step. It also decides which rays `f32` cannot
 //! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The
-//! variables `y` are those of the [separated](crate::geodesic::separated) equations, in which u = 1/r.
+//! variables `y` are those of the [separated](crate::geodesic::separated) equations, in which u = 1/r, and `DU` indexes
+//! its rate. A *leg* is a part of a ray between radial turning points, and its sign is 1 inward and −1 outward.
 
 use super::visitor::StepAttempt;
 use crate::geodesic::Photon;
@@ -12,8 +13,8 @@ use crate::kernel::{Bundle, Index, Item, Number, SoaBuffer, repeat, when};
 use crate::trace::RayRequest;
 use crate::trace::precision::{self, MIN_F32_TOLERANCE, Tolerance};
 
-/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the origin that the
-/// closed-form test gave it, and its direction is lost to rounding however long the loop goes on.
+/// Only a ray that stays on the photon shell to the last bit takes this many steps. It keeps the origin, sky or
+/// horizon, that the closed-form test gave it, and its direction is lost to rounding however long the loop goes on.
 const MAX_STEPS: f64 = 100_000.0;
 
 /// One ray on each lane, classified and ready to be integrated.
@@ -31,8 +32,8 @@ pub struct RayIntegration<V: Number> {
 }
 
 impl<V: Number> RayIntegration<V> {
-    /// Classifies the photon of a request, and chooses its tolerance. On `f32` lanes, a ray that needs `f64` is made
-    /// inactive, and its request is pushed to `deferred`.
+    /// Classifies the photon of a request, and chooses its tolerance, which tightens with its margin from the critical
+    /// curve. On `f32` lanes, a ray that needs `f64` is made inactive, and its request is pushed to `deferred`.
     #[inline(always)]
     pub fn new(
         photon: Photon<V>,
@@ -69,7 +70,7 @@ impl<V: Number> RayIntegration<V> {
 
     /// Integrates the active rays to their ends, with `N` variables in the ODE.
     ///
-    /// - `offsets` are the initial azimuth and delay, for a ray that starts outward and for one that starts inward.
+    /// - `offsets` are the initial azimuth and light delay, for an outward and for an inward first leg.
     /// - A ray from the horizon ends once it moves inward beyond `max_u`.
     /// - `visit` sees each attempted step, and returns the new `state`: whatever the caller keeps for the ray.
     /// - `finish` sees the mask of the lanes that have just ended, the variables at u = 0 (which have a meaning only
@@ -109,7 +110,7 @@ impl<V: Number> RayIntegration<V> {
             });
             (y, size) = (step.end.if_else(accepted, y), step.next_size(error));
             steps_left = (steps_left - 1.0).zero_unless(!ended);
-            // Past a radial turning point, the ray goes on in the coordinates that suit its new direction.
+            // Past a radial turning point, the ray goes on in the `chart` (Kerr coordinates) that suits its new leg.
             let turned = accepted & !ended & equations.has_turned(&y);
             when!(turned => [y, leg_sign] {
                 equations.begin_leg(turned, &mut y);

@@ -3,6 +3,10 @@
 //! Each ray gets the tolerance that it needs, which is tighter near the shadow's edge and in a narrow field of view. A
 //! first launch traces the rays whose tolerance `f32` can meet, and a second traces the rest in `f64`. The kernel has
 //! one ray per SIMD lane (see [`crate::kernel`]).
+//!
+//! A *visitor* sees each integrator step, and records what the ray meets: crossings of the equatorial plane (*hits*),
+//! the light of participating media, or *objects* (planets and stars). A *delay* is how long ago the light left a
+//! point, and `timed` optics ask for it. A ray's *slot* is its index in the map of results.
 
 use super::cpu_fallback;
 use super::integration::RayIntegration;
@@ -100,6 +104,7 @@ impl<'a, S: StepVisitor, const N: usize> TraceGeodesics<'a, S, N> {
 }
 
 impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
+    /// Rays that march through media are slow enough that a GPU must get them in small dispatches.
     fn is_long_running(&self) -> bool {
         self.optics.volume.is_some()
     }
@@ -125,6 +130,7 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
             inlined!(|kernel: &mut Self, state, ended, y: &[V; N], step_count| {
                 let end = RayEnd {
                     direction: separated::sky_direction(y).if_else(from_sky, Bundle::filled(zero)),
+                    // The sky's frequency ratio g, seen over emitted. The photon's energy at the camera is 1.
                     shift: photon.energy.recip().zero_unless(from_sky),
                     hit_count: kernel.visitor.end(state, slot, ended, kernel.map),
                     step_count,

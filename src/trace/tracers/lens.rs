@@ -19,7 +19,7 @@ pub fn precision(Optics { camera, size, .. }: &Optics) -> Precision {
     if suits_f32 { Precision::Single } else { Precision::Double }
 }
 
-/// Traces `requests` into their slots of `map`.
+/// Traces `requests`, and stores each result in `map` at the request's `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers, lens: Lens) {
     let optics = tracer.optics;
     TraceLensRays { optics, frame: FlatCameraFrame::new(&optics.camera), lens, requests, map }
@@ -40,15 +40,17 @@ impl RayKernel for TraceLensRays<'_> {
     fn run<V: Number>(&mut self, item: Item<V::Single>) {
         let request = self.requests.queue.get(item);
         let line = self.frame.sight_line(self.requests.view::<V>(self.optics, request.point));
+        // `nearest` is the line's nearest point to the hole, and `start` is the camera's signed distance from there.
         let miss = line.nearest.length().at_least(1e-20);
         let (angle, captured) =
             self.lens.deflect(miss, line.start, self.optics.camera.placement().r);
         // Rotate toward the hole. The axis is at right angles to the ray, so Rodrigues' formula has only two terms.
         let (sin, cos) = math::sin_cos(angle);
         let direction = line.direction * cos - line.nearest * (sin / miss);
+        let hit_count = miss.zero();
         SightLine { direction, ..line }.store_end(
             captured,
-            miss.zero(),
+            hit_count,
             item,
             request.slot,
             self.map,

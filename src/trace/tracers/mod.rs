@@ -1,4 +1,4 @@
-//! The tracers. Each has a function `trace` that takes a queue of ray requests and fills their slots of a ray map.
+//! The tracers. Each has a function `trace` that takes a queue of rays, and stores what each meets in a ray map.
 //!
 //! | module | its job |
 //! | --- | --- |
@@ -6,9 +6,9 @@
 //! | [`double_negative`] | the same geodesics from the equations of James et al. 2015, as a slow reference |
 //! | [`flat`] | straight rays, with no gravity |
 //! | [`lens`] | straight rays with one bend each |
-//! | [`cpu_fallback`] | runs any of those on the CPU, for rays that a GPU cannot trace |
-//! | [`integration`] | the adaptive integration loop of `kerr`, which fans share |
-//! | [`visitor`] | how that loop shows each step to its caller, and the visitor that records plane crossings |
+//! | [`cpu_fallback`] | runs any of the four above on the CPU, for rays that a GPU cannot trace |
+//! | [`integration`] | the adaptive integration loop of `kerr`, which the measuring rays of a `Fan` share |
+//! | [`visitor`] | how that loop shows each step to its caller, and the visitor that records equatorial crossings |
 
 pub(super) mod cpu_fallback;
 pub(super) mod double_negative;

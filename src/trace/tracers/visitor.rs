@@ -3,7 +3,8 @@
 //!
 //! A *hit* is a recorded crossing of the equatorial plane, and its *delay* is how long ago the light left it. The other
 //! visitors march through media, or record a path. `V` has one ray per SIMD lane (see [`crate::kernel`]). The state is
-//! that of the [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ.
+//! that of the [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ. `DU` indexes the
+//! rate of u, which is positive inward. The `map` holds the results of all rays.
 
 use crate::geodesic::separated::{DU, N_Z, RayEquations, RayStep, U};
 use crate::kernel::{Bundle, Index, Number, inlined, math, record, when};
@@ -95,6 +96,7 @@ record! {
 impl CrossingRecorder {
     pub fn new(tracer: &Tracer) -> Self {
         let optics = tracer.optics;
+        // `flat_extent` is the radii of any media so flat that they have distinct lensed images, as a disk does.
         let has_matter_in_plane = optics.disk.is_some()
             || optics.volume.is_some_and(|volume| volume.flat_extent.is_some());
         Self {
@@ -117,6 +119,7 @@ impl CrossingRecorder {
         when!(crosses => [crossed] {
             let ((fraction, y, is_valid), photon) = (attempt.plane_crossing(), &equations.photon);
             let is_kept = crosses & is_valid & hit_count.below(MAX_HITS);
+            // The `chart` converts the state to Boyer–Lindquist coordinates. `shift` is the frequency ratio g.
             let point = SurfacePoint {
                 r: y[U].recip(),
                 phi: math::principal_angle(equations.chart.azimuth(&y)),
@@ -130,7 +133,7 @@ impl CrossingRecorder {
     }
 }
 
-/// Appends a hit on the equatorial plane, which is surface 0, to each ray in `mask`, after the `hit_count` that it has.
+/// Appends a hit to each ray in `mask`, after the `hit_count` that it has. The equatorial plane is surface number 0.
 #[inline(always)]
 pub fn store_hit<V: Number>(
     map: &mut RayMapBuffers,

@@ -1,9 +1,13 @@
 // Chooses the device for each picture: the pool of CPU workers, or the worker that drives WebGPU.
 //
 // The pool renders everything at first, while the GPU compiles its shaders. The GPU then takes the
-// full-quality pictures and the turntable (a still that is playing). It takes the interactive
-// frames, of steering and of a film's playback, only if a benchmark shows it fast enough, since
-// each of its pictures has a fixed latency. If the GPU fails, the pool takes over for good.
+// full-quality pictures and the turntable (a still scene whose camera circles). It takes the
+// interactive frames, of steering the camera and of an animation's playback, only if a benchmark
+// shows it fast enough, since each of its pictures has a fixed latency. If the GPU fails, the pool
+// takes over for good.
+//
+// A "rough" picture is a preview with few rays. To "meter" a scene is to find its automatic
+// exposure, which is called a "reading".
 
 import milkyWayHalfUrl from "../../../textures/milky-way-2.jpg";
 import milkyWayFullUrl from "../../../textures/milky-way.jpg";
@@ -63,7 +67,8 @@ export class Engine {
     const gpu = new GpuRenderer(this.resources);
     this.#workers.push(gpu.worker);
     try {
-      await gpu.render({ ...first, text: "[disk]", frame: null }, neverAborted(), ignoreProgress);
+      const simpleScene: RenderRequest = { ...first, text: "[disk]", frame: null };
+      await gpu.render(simpleScene, neverAborted(), ignoreProgress);
     } catch (thrown) {
       this.#workers.pop()?.terminate();
       return this.#announceCpu(`WebGPU failed: ${toProblem(thrown).message.slice(0, 120)}`);

@@ -40,6 +40,7 @@ export class GpuRenderer {
         signal.addEventListener("abort", () => void worker.call("stopGpu"), {
           signal: finished.signal,
         });
+        // The worker reports each further fraction of the picture, and `progress` takes the total.
         let done = 0;
         worker.onprogress = (fraction) => signal.aborted || progress((done += fraction));
         resolve({ bytes: await worker.call("renderOnGpu", request) });

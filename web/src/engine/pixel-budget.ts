@@ -11,9 +11,9 @@
 export const FRAME_TARGETS = {
   /** The user is moving the camera, so latency matters most. */
   steering: { targetMs: 45, maxMs: 70, wantedPixels: 20_000 },
-  /** A film is playing. */
+  /** An animated scene is playing. */
   playback: { targetMs: 42, maxMs: 110, wantedPixels: 50_000 },
-  /** A still is turning by itself. It can turn more slowly, and be sharp. */
+  /** The camera circles a still scene by itself. It can turn more slowly, and be sharp. */
   turntable: { targetMs: 42, maxMs: 600, wantedPixels: 400_000 },
 };
 export type Motion = keyof typeof FRAME_TARGETS;
@@ -24,8 +24,8 @@ const INITIAL_FRACTION = 0.25;
 /** Each frame moves the budget this fraction of the way to its goal, on a logarithmic scale. */
 const ADAPTATION_RATE = 0.4;
 /**
- * The largest fraction of the budget that one slow frame takes away. It may only have loaded a
- * file.
+ * The largest fraction of the budget that one slow frame takes away, since that frame may only have
+ * been loading a file.
  */
 const MAX_DROP = 0.4;
 

@@ -11,7 +11,7 @@ export interface WorkerResources {
   module: WebAssembly.Module;
   /** The user's files, by name. */
   files: Map<string, Uint8Array>;
-  /** The Milky Way's JPEGs at full and at half size, once they have been fetched. */
+  /** The sky panorama's JPEGs at full and at half size, once they have been fetched. */
   milkyWay?: [Uint8Array, Uint8Array];
 }
 
@@ -58,7 +58,8 @@ export class WorkerHandle {
     const answer = new Promise<never>((resolve, reject) =>
       this.#pending.set(message.id, { resolve, reject }),
     );
-    this.#worker.postMessage(message, []);
+    const transfer: Transferable[] = [];
+    this.#worker.postMessage(message, transfer);
     this.#lastCall = answer.catch(() => {});
     return answer;
   }

@@ -1,8 +1,8 @@
 // A pool of web workers that render the tiles of one picture in parallel, on the CPU.
 //
-// The workers share no memory. One of them, the leader, meters the scene and says how many tiles
-// there are. Every worker then renders tiles, which the page forwards to the leader, and the leader
-// develops the picture (glare, tone mapping and encoding).
+// The workers share no memory. One of them, the leader, meters the scene (finds its automatic
+// exposure) and says how many tiles there are. Every worker then renders tiles, which the page
+// forwards to the leader, and the leader develops the picture (glare, tone mapping and encoding).
 
 import { rejectOnAbort, sleep } from "../dom";
 import type { MeterReading, RenderRequest } from "../types";
@@ -11,7 +11,7 @@ import { WorkerHandle, type WorkerResources } from "./worker-handle";
 
 /** The pool is no larger than this, since each worker holds a copy of the sky and of every file. */
 const MAX_WORKERS = 8;
-/** Rough tiles are handed out in batches. Fine ones go singly, so that a render can stop soon. */
+/** A rough preview's tiles go out in batches. Others go singly, so that a render can stop soon. */
 const MAX_TILES_PER_BATCH = 8;
 /** A worker that is still busy this long after its picture was cancelled is restarted. */
 const CANCEL_TIMEOUT_MS = 700;

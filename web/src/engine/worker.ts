@@ -49,7 +49,12 @@ let renderer: RenderWorker;
 /** Whether the files have changed since the last GPU render, whose cache is then stale. */
 let hasNewFiles = false;
 
-/** Most of these are thin wrappers of `RenderWorker`, which `web/rust/worker.rs` documents. */
+/**
+ * Most of these are thin wrappers of `RenderWorker`, which `web/rust/worker.rs` documents. `meter`
+ * finds a scene's automatic exposure, `warning` is about the files that it loaded, and `outlines`
+ * are those of the shadow and of the disk's images. One worker leads each picture: it is sent
+ * `begin`, then `receiveTiles` with what all workers rendered, and then `finish`.
+ */
 const tasks = {
   start(module: WebAssembly.Module): void {
     wasm = initSync({ module });
@@ -60,6 +65,7 @@ const tasks = {
     setFile(name, bytes);
     clearCaches();
   },
+  /** Supplies the built-in sky panorama, as JPEGs at full and at half size. */
   setMilkyWay(full: Uint8Array, half: Uint8Array): void {
     setMilkyWay(full, half);
     clearCaches();

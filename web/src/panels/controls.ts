@@ -1,4 +1,4 @@
-// The interfaces that the sliders and the fields of the Adjust panel share.
+// The interfaces that the sliders and the fields of the Adjust panel, the scene's settings, share.
 
 import type { SceneState } from "../types";
 
@@ -6,6 +6,7 @@ import type { SceneState } from "../types";
 export interface Controls {
   /** `value` is the text as the user typed it, which the library parses. */
   set(key: string, value: string): void;
+  /** Removes the key from the scene's text. */
   unset(key: string): void;
   /** Asks the user for a file, and sets the key to it. */
   chooseFile(key: string): void;

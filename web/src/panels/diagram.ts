@@ -16,6 +16,7 @@ export function rayDiagrams({
 }: Ray): HTMLElement[] {
   if (!path?.length) return [];
   const closestApproach = Math.min(...path.map((point) => Math.hypot(...point)));
+  // `end` is where the light came from, and "disk r" is the radius at which it left the disk.
   const emissionRadius = diagnostics.end === "disk" ? Number(diagnostics["disk r"]) : 0;
   // The figures show both the closest approach and the ray's source, with a margin.
   const halfWidth = Math.min(Math.max(1.5 * closestApproach, 1.2 * emissionRadius, 9), 1e4);
@@ -67,7 +68,7 @@ export function rayDiagrams({
   });
 }
 
-/** An arrowhead along the light's direction, where it nears the figure's edge or the camera. */
+/** An arrowhead along the light's direction, near the figure's edge or else at the camera. */
 function arrow(points: Pair[], halfWidth: number): SVGElement[] {
   const index = points.findIndex((point) => Math.hypot(...point) < 0.85 * halfWidth);
   const [tip, tail] = [points[index], points[index + 1]];

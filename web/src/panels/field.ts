@@ -1,5 +1,8 @@
-// The form field for one scene key, built from its schema: a label, an input, a Reset button and
-// help.
+// The form field for one scene key (a TOML setting), built from its schema: a label, an input, a
+// Reset button and help.
+//
+// In the schema, `words` are the keywords that the key accepts, and `inline` the inline tables,
+// each with its meaning. `colors` is the most colors that it accepts. A "flag" is a boolean.
 
 import { createButton, createElement, formatNumber, renderProse } from "../dom";
 import { type Key, type Value, valueAt } from "../types";
@@ -48,6 +51,7 @@ export function createField(key: Key, path: string, controls: Controls): Widget 
       keywordList,
       help,
     ),
+    // `values` includes the defaults. `given` has only what the scene's text sets.
     update({ values, given }) {
       const value = valueAt(values, path);
       showValue(value);

@@ -1,5 +1,5 @@
 // The gallery of built-in scenes, in the Scenes panel. `scripts/thumbnails.js` renders its
-// thumbnails.
+// thumbnails. A scene's `text` is its TOML.
 
 import { byId, createElement, renderProse } from "../dom";
 import type { Catalog } from "../types";

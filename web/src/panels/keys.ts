@@ -1,5 +1,6 @@
 // The "Every setting" part of the Adjust panel: a collapsible section for each table of a scene's
-// TOML, with a field for each key. All of it is generated from the library's schema.
+// TOML, with a field for each key. All of it is generated from the library's schema, in which a
+// table's `members` are its keys, and `repeats` marks an array of tables, such as `[[object]]`.
 
 import { byId, createButton, createElement, renderProse } from "../dom";
 import { type Key, type SceneState, valueAt } from "../types";
@@ -34,6 +35,7 @@ function createSection(table: Key, controls: Controls): Widget {
 
   const update = (state: SceneState): void => {
     latestState = state;
+    // `state.given` has only what the scene's text sets, with no defaults.
     const given = valueAt(state.given, table.name);
     // An array of tables has any number of instances, an optional table 0 or 1, and any other 1.
     const count = Array.isArray(given)

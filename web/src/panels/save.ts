@@ -1,5 +1,8 @@
 // The Save panel: a picture at any size, the scene's TOML, a link, and the equivalent command
 // lines.
+//
+// A "film" is an animated scene. The `view` is what is shown, and it is "detached" when the user
+// has moved it off its film. `state.files` names the files that the scene needs.
 
 import { byId, createElement, download } from "../dom";
 import { linkTo } from "../link";
@@ -27,6 +30,7 @@ export class SavePanel {
     readonly player: Player,
     { tables }: Catalog,
   ) {
+    // The size inputs take their limits from the schema of the scene's `[render]` table.
     const keys = tables.find(({ name }) => name === "render")?.members ?? [];
     for (const input of this.#sizeInputs) {
       const [min, max] = keys.find(({ name }) => name === input.id)?.range ?? [];

@@ -1,4 +1,7 @@
-// The sliders of the Adjust panel, for the few scene keys that matter most.
+// The sliders of the Adjust panel, for the few scene keys (TOML settings) that matter most.
+//
+// In the scene's state, `distant` means a camera at infinity, `given` is what the scene's text
+// sets, and `values` includes the defaults. The unit M is the hole's mass, as a length.
 
 import { byId, createElement, formatNumber } from "../dom";
 import { type Pair, type SceneState, valueAt } from "../types";

@@ -3,6 +3,7 @@
 
 import { byId } from "../dom";
 
+/** The gallery, the settings, the TOML editor, the explanation of the picture, and the exports. */
 export type Section = "scenes" | "adjust" | "text" | "why" | "save";
 
 export class Tabs {

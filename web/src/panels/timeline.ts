@@ -1,9 +1,13 @@
 // The playback controls: Play and Pause, a film's scrub bar with its keyframe marks, and Keyframe.
+//
+// A "film" is an animated scene, whose frames count from 1. A `studio` is the WebAssembly object
+// that holds and edits the scene. `scene.advance` changes only the view, and `commitPlayback` then
+// brings the text and the controls up to date.
 
 import { byId, createElement } from "../dom";
 import { showNotice } from "../notice";
 import type { Player } from "../player";
-import type { Scene } from "../scene";
+import { OWN_UNDO_STEP, type Scene } from "../scene";
 
 /** Keyframe marks snap to this many intervals along the timeline. */
 const MARK_SLOTS = 200;
@@ -35,7 +39,7 @@ export function showTimeline(scene: Scene, player: Player): void {
   byId("keyframe").addEventListener("click", () => {
     player.pause();
     const wasFilm = !!scene.state.film;
-    scene.change("", (studio) => {
+    scene.change(OWN_UNDO_STEP, (studio) => {
       studio.addKeyframe();
       showNotice(
         wasFilm

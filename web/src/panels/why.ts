@@ -1,9 +1,12 @@
 // The Why panel, which explains the picture: switches for lensing and frequency shifts, outlines of
 // the shadow and of the disk's images, and a probe that shows the path and the facts of one ray.
+//
+// A `studio` is the WebAssembly object that holds and edits the scene. M is the black hole's mass,
+// as a unit of length and of time. An "object" is a planet or a star.
 
 import { byId, createElement, formatNumber } from "../dom";
 import type { Player } from "../player";
-import type { Scene } from "../scene";
+import { OWN_UNDO_STEP, type Scene } from "../scene";
 import type { Pair, Ray } from "../types";
 import type { Viewer } from "../viewer";
 import { rayDiagrams } from "./diagram";
@@ -31,7 +34,9 @@ export class WhyPanel {
   ) {
     for (const name of ["lensing", "shifts"] as const) {
       const box = byId<HTMLInputElement>(name);
-      box.addEventListener("change", () => scene.change("", (studio) => studio.toggleEffect(name)));
+      box.addEventListener("change", () =>
+        scene.change(OWN_UNDO_STEP, (studio) => studio.toggleEffect(name)),
+      );
       scene.on("state", () => (box.checked = scene.state[name]));
     }
     const outlined = byId<HTMLInputElement>("outlined");

@@ -1,8 +1,8 @@
 //! Rays for measurement, and not for a picture: from any points of a distant screen, or in any directions from a point
 //! near the hole.
 //!
-//! A fan uses the integrator of `tracer = "kerr"`, but does not fill a ray map, whose numbers are `f32`s. Its results
-//! keep all the digits that the tolerance gives them.
+//! A fan uses the integrator of `tracer = "kerr"`, but does not fill a ray map (a picture's buffer of results), whose
+//! numbers are `f32`s. A fan's results keep all the digits that the tolerance gives them.
 
 mod kernel;
 mod results;
@@ -53,9 +53,10 @@ impl Station {
 /// ```
 /// use kerr_render::{angle::Degrees, kerr::BlackHole, trace::Fan};
 ///
-/// // Seen face-on without spin, gas on a circular orbit has g = √(1 − 3/r).
+/// // Seen face-on without spin, gas on a circular orbit has the frequency ratio g = √(1 − 3/r).
 /// let fan = Fan::distant(BlackHole::new(0.0).unwrap(), Degrees(0.0), 1e-12)?;
-/// let first = fan.trace(&[[9.0, 0.0]], 1).passage(0, 0).unwrap();
+/// let (ray, order) = (0, 0);
+/// let first = fan.trace(&[[9.0, 0.0]], 1).passage(ray, order).unwrap();
 /// assert!((first.shift - (1.0 - 3.0 / first.r).sqrt()).abs() < 1e-11);
 /// # Ok::<(), kerr_render::camera::Impossible>(())
 /// ```
@@ -65,11 +66,12 @@ pub struct Fan {
 
 impl Fan {
     /// The rays that reach a distant observer at φ = 0. Each is selected by a point on Bardeen's screen (the
-    /// image plane at infinity), to the right and upward in M. `tolerance` is as a scene's `render.tolerance`.
+    /// image plane at infinity), to the right and upward in M. `tolerance` is the error allowed in one integrator step.
     pub fn distant(hole: BlackHole, theta: Degrees, tolerance: f64) -> Result<Self, Impossible> {
-        let placement =
-            Placement { theta, projection: Projection::Distant(1.0), ..Placement::default() };
-        Ok(Self::new(Camera::new(hole, placement)?, 0.0, tolerance, false))
+        let (screen_width, azimuth, is_emitted) = (1.0, 0.0, false);
+        let projection = Projection::Distant(screen_width);
+        let placement = Placement { theta, projection, ..Placement::default() };
+        Ok(Self::new(Camera::new(hole, placement)?, azimuth, tolerance, is_emitted))
     }
 
     /// The rays that a station sees, or if `is_emitted` those that it sends. Each is selected by two angles in the
@@ -81,13 +83,15 @@ impl Fan {
         is_emitted: bool,
         tolerance: f64,
     ) -> Result<Self, Impossible> {
-        // A falling camera's azimuth is the ingoing one. An explicit velocity keeps the station's in Boyer–Lindquist φ.
+        // A falling camera's azimuth is the ingoing Kerr–Schild one. With an explicit velocity it is Boyer–Lindquist φ.
         let motion = Motion::Velocity(OnFido::from_spherical(station.velocity(hole)?));
         let azimuth = (station.phi.0 % 360.0).to_radians() * if is_emitted { -1.0 } else { 1.0 };
         Ok(Self::new(station.camera(hole, motion)?, azimuth, tolerance, is_emitted))
     }
 
     fn new(camera: Camera, azimuth: f64, tolerance: f64, is_emitted: bool) -> Self {
+        // `timed` integrates each ray's travel time too. `offsets` are the initial azimuth and time, for a ray that
+        // starts outward and for one that starts inward.
         let optics = Optics { tolerance, timed: true, ..Optics::single_pixel(camera) };
         let offsets = delay::leg_offsets(&optics, DelayConvention::Travel)
             .map(|leg| StartOffsets { azimuth: leg.azimuth + azimuth, ..leg });
@@ -97,8 +101,9 @@ impl Fan {
     /// Traces `rays` to their ends on this thread, and keeps the first `passages` crossings of the equatorial plane by
     /// each. It is fastest for some hundreds of rays at a time. Rays times `passages` must not exceed 2²⁴.
     pub fn trace(&self, rays: &[[f64; 2]], passages: usize) -> FanRays {
+        let screen_center = [0.0; 2];
         let (mut queue, instructions) =
-            (RayRequests::from_pixels(rays, [0.0; 2]).queue, InstructionSet::chosen());
+            (RayRequests::from_pixels(rays, screen_center).queue, InstructionSet::chosen());
         let ray_count = rays.len();
         let mut results = FanRays::new(ray_count, passages);
         // Trace in `f32` if that can serve, and then in `f64` the rays that it deferred.
@@ -110,6 +115,7 @@ impl Fan {
             queue = kernel.deferred;
         }
         if !queue.is_empty() {
+            // An `f64` result is stored as the sum of two `f32`s, a high and a low one.
             results.passages.allocate_low();
             results.sky_ends.allocate_low();
             TraceFan::new(&self.origin, &queue, &mut results).launch_f64(queue.len(), instructions);

@@ -30,7 +30,7 @@ record! {
 }
 
 impl Passage<usize> {
-    /// The `number` of each field, for [`FanRays::read_passages`].
+    /// The column in which each field is stored: the `number` to give to [`FanRays::read_passages`].
     pub const COLUMNS: Self =
         Self { r: 0, phi: 1, shift: 2, delay: 3, cos: 4, evpa: 5, walker_penrose: [6, 7] };
 }
@@ -49,7 +49,7 @@ pub struct FanRays {
     pub(super) ray_count: usize,
     /// How many passages are stored for each ray, at most.
     pub(super) max_passages: usize,
-    /// Indexed by `order * ray_count + ray`.
+    /// Indexed by `order * ray_count + ray`. Each number is held as the sum of two `f32`s. An absent passage has r = 0.
     pub(super) passages: TwoFloatBuffer<Passage>,
     /// One for each ray. Absent for a ray that ends on the horizon.
     pub(super) sky_ends: TwoFloatBuffer<FanSkyEnd>,
@@ -76,7 +76,8 @@ impl FanRays {
     /// Fills `values` with one number of each ray's passage of some `order`, or NaN for a ray that has none. `number`
     /// is one of [`Passage::COLUMNS`].
     pub fn read_passages(&self, order: usize, number: usize, values: &mut [f64]) {
-        self.passages.read_column(number, order * self.ray_count, values);
+        let first_index = order * self.ray_count;
+        self.passages.read_column(number, first_index, values);
     }
 
     /// Fills `values` with one number of each ray's end on the celestial sphere, or NaN for a ray that ends on the
@@ -88,6 +89,7 @@ impl FanRays {
     /// | 1 | the light's travel time, less r + 2 ln r for each end of the ray that is distant |
     /// | 2, 3, 4 | the x, y and z of the unit direction |
     pub fn read_endings(&self, number: usize, values: &mut [f64]) {
-        self.sky_ends.read_column(number, 0, values);
+        let first_index = 0;
+        self.sky_ends.read_column(number, first_index, values);
     }
 }

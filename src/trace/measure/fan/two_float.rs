@@ -1,5 +1,6 @@
 //! Storage for `f64` results in kernel buffers, which hold only `f32`s: each number is kept as the sum of two.
 //!
+//! A *record* is a struct of numbers, and a [`SoaBuffer`] keeps one *column*, or array, for each of them.
 //! [`TwoFloatBuffer::put`] is kernel code, with one item per SIMD lane (see [`crate::kernel`]).
 
 use crate::kernel::{Bundle, Index, Number, Record, SoaBuffer, inlined};
@@ -44,7 +45,8 @@ impl<R: Record> TwoFloatBuffer<R> {
         }
     }
 
-    /// Writes `record` at `index`, for the lanes of `mask`.
+    /// Writes `record` at `index`, for the lanes of `mask`. The lanes `V` may be `f64`, and `narrow` rounds them to the
+    /// `f32` lanes `V::Single`. `map_into` takes `index` only as a sample of that type.
     #[inline(always)]
     pub fn put<V: Number>(&mut self, index: V::Single, mask: V::Mask, record: R::On<V>) {
         let mask = V::narrow_mask(mask);
