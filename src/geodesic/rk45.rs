@@ -114,10 +114,12 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
         }
     }
 
+    /// The seven stages' derivatives of variable `i`, each multiplied by its weight, and added up.
     #[inline(always)]
     fn weighted_sum(&self, weights: &[f64; 7], i: usize) -> V {
         let mut sum = self.derivatives[0][i] * self.size.constant(weights[0]);
-        for (derivative, &weight) in self.derivatives[1..].iter().zip(&weights[1..]) {
+        for stage in 1..7 {
+            let (derivative, weight) = (&self.derivatives[stage], weights[stage]);
             // Skip weights that are zero but for rounding. They are constants, so the test costs nothing at run time.
             if weight.abs() > 1e-14 {
                 sum = derivative[i].mul_add(sum.constant(weight), sum);

@@ -108,15 +108,15 @@ macro_rules! numbers {
                 let shifted = (bits >> Self::FRACTION_BITS) | self.splat(Self::SHIFTER).0.to_bits();
                 let mantissa = bits & ((1 << Self::FRACTION_BITS) - 1) | $float::to_bits(1.0);
                 (
-                    Self(S::$floats::from_bits(shifted)) - (Self::SHIFTER + Self::BIAS),
-                    Self(S::$floats::from_bits(mantissa)),
+                    Self(shifted.bitcast()) - (Self::SHIFTER + Self::BIAS),
+                    Self(mantissa.bitcast()),
                 )
             }
 
             #[inline(always)]
             fn exp2_int(self) -> Self {
                 let shifted = (self + (Self::SHIFTER + Self::BIAS)).0.to_bits();
-                Self(S::$floats::from_bits(shifted << Self::FRACTION_BITS))
+                Self((shifted << Self::FRACTION_BITS).bitcast())
             }
 
             /// A float's bits are nearly linear in its logarithm, so scaling them by −1/10 about the bits of 1 gives
@@ -126,7 +126,7 @@ macro_rules! numbers {
                 let bits = self.0.abs().to_bits();
                 let one = self.one().0.to_bits();
                 let offset = one + (one >> 4) + (one >> 5) + (one >> 7);
-                Self(S::$floats::from_bits(offset - (bits >> 4) - (bits >> 5) - (bits >> 7)))
+                Self((offset - (bits >> 4) - (bits >> 5) - (bits >> 7)).bitcast())
             }
         }
     };

@@ -1,4 +1,10 @@
-//! Moving the machine's vectors to and from tables.
+//! Loads, stores, gathers and scatters for the CPU's SIMD vectors: the memory half of the trait [`Real`].
+//!
+//! A [`SoaStorage`] keeps records as a structure of arrays. Each number of a record (a [`Bundle`]) has a column of `f32`,
+//! and the columns lie `stride` apart in one allocation, so a record's *span* runs from its number in the first column to
+//! its number in the last. A cursor, `at`, is the index of the first lane's record; the other lanes follow on from it.
+//! Columns are padded to whole *blocks* of [`BLOCK_SIZE`] records, which is the widest vector, and a set of records is a
+//! bit mask of one word for each block. Reads out of range give harmless values, since an inactive lane may hold any index.
 
 use fearless_simd::prelude::*;
 
@@ -7,6 +13,7 @@ use super::simd_arithmetic::{SimdF32, SimdMask32, SimdU32};
 use crate::kernel::language::inlining::methods;
 use crate::kernel::{BLOCK_SIZE, Bundle, GatherSource, Item, Number, Real, SoaStorage, inlined};
 
+/// Each lane's distance from the first.
 const LANE_OFFSETS: [f32; BLOCK_SIZE] =
     [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
@@ -14,7 +21,7 @@ impl<S: Simd> SimdF32<S> {
     pub const LANES: usize = S::f32s::LEN;
     const ALL_LANES: u32 = (1 << Self::LANES) - 1;
 
-    /// A vector of this many items, from the `first` on.
+    /// The vector of items that begins at index `first`, with its first `count` lanes active.
     #[inline(always)]
     pub fn item(simd: S, first: usize, count: usize) -> Item<Self> {
         let zero = Self(S::f32s::splat(simd, 0.0));
@@ -58,40 +65,40 @@ impl<S: Simd> SimdF32<S> {
         )
     }
 
-    /// Joins each number of some lanes' records with the one at this index, one lane after another.
+    /// For each lane of `mask` in turn, stores `join(old, new)` for each number of the record that `self` indexes.
     #[inline(always)]
     fn scatter_with<B: Bundle<V = Self>>(
         self,
         record: B,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: SimdMask32<S>,
         join: impl Fn(f32, f32) -> f32,
     ) {
-        let (index, stride) = (self.to_int().0, planes.stride as usize);
+        let (index, stride) = (self.to_int().0, storage.stride as usize);
         let mut bits = mask.0.to_bitmask();
         while bits != 0 {
             let lane = bits.trailing_zeros() as usize % Self::LANES;
-            let span = record_span::<B>(planes, index.as_slice()[lane] as usize, 1);
-            let span = &mut planes.host_data[span];
-            record.for_each_indexed(inlined!(|plane: usize, value: Self| {
-                span[plane * stride] = join(span[plane * stride], value.0.as_slice()[lane]);
+            let span = record_span::<B>(storage, index.as_slice()[lane] as usize, 1);
+            let span = &mut storage.host_data[span];
+            record.for_each_indexed(inlined!(|column: usize, value: Self| {
+                span[column * stride] = join(span[column * stride], value.0.as_slice()[lane]);
             }));
             bits &= bits - 1;
         }
     }
 
-    /// The index of the first lane, if those of a mask follow on from it, as they often do. An idle lane's −1 is the greatest
-    /// `usize` of WebAssembly, so no sum with an index may wrap.
+    /// The first lane's index, if the lanes of `mask` hold consecutive indices from it, so that one store can serve them.
+    /// An inactive lane's −1 is the greatest `usize` of WebAssembly, so no sum with an index may wrap.
     #[inline(always)]
-    fn contiguous_start(self, planes: &SoaStorage, mask: SimdMask32<S>) -> Option<usize> {
+    fn contiguous_start(self, storage: &SoaStorage, mask: SimdMask32<S>) -> Option<usize> {
         let first = self.uniform_cursor();
         let is_run = self.0.simd_eq(self.lane_indices(first).0) | !mask.0;
-        (is_run.all_true() && first.saturating_add(Self::LANES) <= planes.stride as usize)
+        (is_run.all_true() && first.saturating_add(Self::LANES) <= storage.stride as usize)
             .then_some(first)
     }
 }
 
-/// From four vectors that hold fours one after another, to a vector of each of their members.
+/// Transposes four vectors that hold x, y, z, w, x, y, … into a vector of each of x, y, z and w.
 #[inline(always)]
 fn deinterleave4<S: Simd, T: SimdBase<S>>([a, b, c, d]: [T; 4]) -> [T; 4] {
     let ((even, odd), (later_even, later_odd)) = (a.deinterleave(b), c.deinterleave(d));
@@ -99,12 +106,13 @@ fn deinterleave4<S: Simd, T: SimdBase<S>>([a, b, c, d]: [T; 4]) -> [T; 4] {
     [x, y, z, w]
 }
 
-/// The end of a row, which is too short for the vectors that read it.
+/// Reads past the last whole vector of a row, and fills up with zeros.
 #[cold]
 fn load_tail<const N: usize>(row: &[f32], at: usize) -> [f32; N] {
     std::array::from_fn(|index| row.get(at.wrapping_add(index)).copied().unwrap_or(0.0))
 }
 
+/// Writes as many of `values` as fit before the end of a row.
 #[cold]
 fn store_tail<T: Copy>(values: &[T], row: &mut [T], at: usize) {
     row.iter_mut().skip(at).zip(values).for_each(|(place, &value)| *place = value);
@@ -117,8 +125,8 @@ impl<S: Simd> Real for SimdF32<S> {
     methods! {
         fn to_int(self) -> SimdU32<S> = SimdU32(self.0.to_int::<S::i32s>().bitcast());
         fn from_int(word: SimdU32<S>) -> Self = Self(word.0.bitcast::<S::i32s>().to_float());
-        fn to_bits(self) -> SimdU32<S> = SimdU32(self.0.to_bits());
-        fn from_bits(word: SimdU32<S>) -> Self = Self(S::f32s::from_bits(word.0));
+        fn to_bits(self) -> SimdU32<S> = SimdU32(self.0.bitcast());
+        fn from_bits(word: SimdU32<S>) -> Self = Self(word.0.bitcast());
 
         fn lane_indices(self, at: usize) -> Self = Self(self.load_lanes(&LANE_OFFSETS).0 + at as i32 as f32);
         fn uniform_cursor(self) -> usize = self.to_int().0.as_slice()[0] as usize;
@@ -144,79 +152,79 @@ impl<S: Simd> Real for SimdF32<S> {
     #[inline(always)]
     fn gather4(table: &(impl GatherSource + ?Sized), index: SimdU32<S>) -> [SimdU32<S>; 4] {
         let quarter = inlined!(|quarter: usize| {
-            let mut fours = [[0u32; 4]; BLOCK_SIZE / 4];
-            for (lane, four) in fours[..Self::LANES / 4].iter_mut().enumerate() {
-                *four = read_clamped(
-                    table.entries(),
-                    index.0.as_slice()[quarter * Self::LANES / 4 + lane],
-                );
+            // A quarter of the lanes each read four words, which together fill one vector.
+            let mut words = [0u32; BLOCK_SIZE];
+            for lane in 0..Self::LANES / 4 {
+                let entry = index.0.as_slice()[quarter * Self::LANES / 4 + lane];
+                let four: [u32; 4] = read_clamped(table.entries(), entry);
+                words[4 * lane..][..4].copy_from_slice(&four);
             }
-            S::u32s::from_slice(index.0.token(), &fours.as_flattened()[..Self::LANES])
+            S::u32s::from_slice(index.0.token(), &words[..Self::LANES])
         });
         let [x, y, z, w] = deinterleave4([quarter(0), quarter(1), quarter(2), quarter(3)]);
         [SimdU32(x), SimdU32(y), SimdU32(z), SimdU32(w)]
     }
 
     #[inline(always)]
-    fn load_record<B: Bundle<V = Self>>(self, planes: &SoaStorage, at: usize) -> B {
-        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
-        let Some(span) = planes.host_data.get(record_span::<B>(planes, at, Self::LANES)) else {
+    fn load_record<B: Bundle<V = Self>>(self, storage: &SoaStorage, at: usize) -> B {
+        let (stride, zeros) = (storage.stride as usize, B::filled(self.zero()));
+        let Some(span) = storage.host_data.get(record_span::<B>(storage, at, Self::LANES)) else {
             return zeros;
         };
-        zeros.map_indexed(inlined!(|plane: usize, _| self.load_column(span, plane * stride)))
+        zeros.map_indexed(inlined!(|column: usize, _| self.load_column(span, column * stride)))
     }
 
     #[inline(always)]
-    fn broadcast_record<B: Bundle<V = Self>>(self, planes: &SoaStorage, at: usize) -> B {
-        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
-        let Some(span) = planes.host_data.get(record_span::<B>(planes, at, 1)) else {
+    fn broadcast_record<B: Bundle<V = Self>>(self, storage: &SoaStorage, at: usize) -> B {
+        let (stride, zeros) = (storage.stride as usize, B::filled(self.zero()));
+        let Some(span) = storage.host_data.get(record_span::<B>(storage, at, 1)) else {
             return zeros;
         };
-        zeros.map_indexed(inlined!(|plane: usize, _| Self(S::f32s::splat(
+        zeros.map_indexed(inlined!(|column: usize, _| Self(S::f32s::splat(
             self.0.token(),
-            span[plane * stride]
+            span[column * stride]
         ))))
     }
 
     #[inline(always)]
-    fn gather_record<B: Bundle<V = Self>>(self, planes: &SoaStorage) -> B {
-        let (stride, zeros) = (planes.stride as usize, B::filled(self.zero()));
+    fn gather_record<B: Bundle<V = Self>>(self, storage: &SoaStorage) -> B {
+        let (stride, zeros) = (storage.stride as usize, B::filled(self.zero()));
         let first = self.uniform_cursor();
         if self.0.simd_eq(self.lane_indices(first).0).all_true()
             && first.saturating_add(Self::LANES) <= stride
         {
-            return self.load_record(planes, first);
+            return self.load_record(storage, first);
         }
-        let Some(all) = planes.host_data.get(..B::COMPONENTS * stride) else { return zeros };
+        let Some(all) = storage.host_data.get(..B::COMPONENTS * stride) else { return zeros };
         let index = self.to_int();
-        zeros.map_indexed(inlined!(|plane: usize, _| {
-            Self::gather_column(&all[plane * stride..][..stride], index)
+        zeros.map_indexed(inlined!(|column: usize, _| {
+            Self::gather_column(&all[column * stride..][..stride], index)
         }))
     }
 
     #[inline(always)]
-    fn store_record<B: Bundle<V = Self>>(record: B, planes: &mut SoaStorage, at: usize) {
-        let (stride, span) = (planes.stride as usize, record_span::<B>(planes, at, Self::LANES));
-        let span = &mut planes.host_data[span];
-        record.for_each_indexed(inlined!(|plane: usize, value: Self| value
+    fn store_record<B: Bundle<V = Self>>(record: B, storage: &mut SoaStorage, at: usize) {
+        let (stride, span) = (storage.stride as usize, record_span::<B>(storage, at, Self::LANES));
+        let span = &mut storage.host_data[span];
+        record.for_each_indexed(inlined!(|column: usize, value: Self| value
             .0
-            .store_slice(&mut span[plane * stride..][..Self::LANES])));
+            .store_slice(&mut span[column * stride..][..Self::LANES])));
     }
 
     #[inline(always)]
     fn scatter_record<B: Bundle<V = Self>>(
         self,
         record: B,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: SimdMask32<S>,
     ) {
-        match self.contiguous_start(planes, mask) {
+        match self.contiguous_start(storage, mask) {
             Some(first) => Self::store_record(
-                record.if_else(mask, self.load_record(planes, first)),
-                planes,
+                record.if_else(mask, self.load_record(storage, first)),
+                storage,
                 first,
             ),
-            None => self.scatter_with(record, planes, mask, |_, new| new),
+            None => self.scatter_with(record, storage, mask, |_, new| new),
         }
     }
 
@@ -224,10 +232,10 @@ impl<S: Simd> Real for SimdF32<S> {
     fn scatter_add_record<B: Bundle<V = Self>>(
         self,
         record: B,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: SimdMask32<S>,
     ) {
-        self.scatter_with(record, planes, mask, |old, more| old + more);
+        self.scatter_with(record, storage, mask, |old, more| old + more);
     }
 
     #[inline(never)]
@@ -273,25 +281,26 @@ impl<S: Simd> Real for SimdF32<S> {
         let ((a, b), (c, d)) = (even.interleave(odd), later_even.interleave(later_odd));
         let row: &mut [u32] = bytemuck::cast_slice_mut(row);
         for (index, quarter) in [a, b, c, d].into_iter().enumerate() {
-            Self::store_slice(SimdU32(quarter.to_bits()), row, 4 * at + index * Self::LANES);
+            Self::store_slice(SimdU32(quarter.bitcast()), row, 4 * at + index * Self::LANES);
         }
     }
 
     #[inline(always)]
     fn append_record<B: Bundle<V = Self>>(
         self,
-        planes: &mut SoaStorage,
+        storage: &mut SoaStorage,
         mask: SimdMask32<S>,
         _: Option<Self>,
         record: impl Fn(Self) -> B,
     ) -> Self {
-        let at = planes.length;
-        planes.reserve(at + BLOCK_SIZE, B::COMPONENTS);
-        planes.length += mask.0.to_bitmask().count_ones() as usize;
+        let at = storage.length;
+        storage.reserve(at + BLOCK_SIZE, B::COMPONENTS);
+        storage.length += mask.0.to_bitmask().count_ones() as usize;
+        // Stream compaction: the lanes of the mask get the next free indices, and their records are packed together.
         let index = Self(self.lane_indices(at).0.expand(mask.0));
         Self::store_record(
             record(index).map_each(inlined!(|value: Self| Self(value.0.compress(mask.0)))),
-            planes,
+            storage,
             at,
         );
         index
