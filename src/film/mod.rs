@@ -70,7 +70,7 @@ impl Film {
 
     /// The crop window whose light [`Self::finish`] needs in order to produce a `region` of the frame: the region with
     /// a margin for glare, and its whole rows if there are streaks.
-    pub(crate) fn required_cutout(
+    pub(crate) fn required_window(
         &self,
         frame: Size,
         region: Region,
@@ -108,7 +108,7 @@ impl Film {
         }
     }
 
-    /// Adds the glare to the exposed light in a region's [crop window](Self::required_cutout), crops it to that region,
+    /// Adds the glare to the exposed light in a region's [crop window](Self::required_window), crops it to that region,
     /// and blacks out the pixels outside a fisheye's circle.
     pub(crate) fn finish<E: From<OutOfMemory>>(
         &self,
@@ -118,7 +118,7 @@ impl Film {
         projection: Projection,
         surroundings: RenderSurroundings<Raster<Linear>, E>,
     ) -> Result<Raster<Linear>, E> {
-        let window = self.required_cutout(frame, region, projection);
+        let window = self.required_window(frame, region, projection);
         self.add_glare(&mut light, window, projection, surroundings)?;
         if light.size() != region.size {
             light = light.crop(window.to_local(region))?;

@@ -29,7 +29,7 @@ use crate::shade::typical_luminance::{self, TypicalLuminance};
 use crate::trace::{Method, Optics, Tracer};
 
 /// The size of each probe of the matter.
-const DISK_PROBE_SIZE: Size = Size { width: 56, height: 56 };
+const MATTER_PROBE_SIZE: Size = Size { width: 56, height: 56 };
 /// The probes are nested: each shows the middle of the one before, magnified by this factor.
 const PROBE_ZOOM: f64 = 4.0;
 /// The last probe is the first whose pixels are narrower than this at the hole, in M.
@@ -133,14 +133,14 @@ fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
         }) else {
             break;
         };
-        let optics = Optics { size: DISK_PROBE_SIZE, ..optics };
+        let optics = Optics { size: MATTER_PROBE_SIZE, ..optics };
         let is_last = optics.pixel_length() < FINEST_PROBE_PIXEL;
         let probe =
             scene.modified(|probe| (probe.optics, probe.sampling) = (optics, Sampling::Quick));
         for (pixel, luminance) in matter_luminance_by_pixel(&probe, resources) {
             // Each probe counts an annulus: its inscribed circle, which has a radius of 1 in screen coordinates, less
             // the circle that the next probe covers.
-            let [x, y] = DISK_PROBE_SIZE.screen_from_pixel(pixel);
+            let [x, y] = MATTER_PROBE_SIZE.screen_from_pixel(pixel);
             let screen_radius = x.hypot(y);
             if screen_radius <= 1.0 && (is_last || screen_radius > 1.0 / PROBE_ZOOM) {
                 typical.add(luminance.into(), solid_angle(&probe.optics, pixel));

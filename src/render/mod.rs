@@ -278,7 +278,7 @@ impl<'a> Renderer<'a> {
 
     /// The part of the frame to render at full resolution: the output region, and the margin that its glare needs.
     fn traced_window(&self) -> CropWindow {
-        self.scene.film.required_cutout(
+        self.scene.film.required_window(
             self.scene.optics.size,
             self.output_region(),
             self.projection(),

@@ -101,13 +101,14 @@ impl Clouds {
         noise: &TurbulenceSample<V>,
     ) -> DustOffset<V> {
         // `relative_mean` is the mean density field over that of the disk's interior. The variance of the density noise
-        // that was filtered away, `noise.unresolved_density`, runs from 0 to 1.
-        let reference_height =
-            at.relative_mean.at_least(0.0) * DUST_HEIGHT + noise.unresolved_density * FOG_HEIGHT;
+        // that was filtered away, `noise.unresolved_density_variance`, runs from 0 to 1.
+        let reference_height = at.relative_mean.at_least(0.0) * DUST_HEIGHT
+            + noise.unresolved_density_variance * FOG_HEIGHT;
         let per_height = DUST_PER_HEIGHT * self.volume_blend;
         DustOffset {
             mean: (at.height - reference_height) * per_height,
-            variance: noise.unresolved_density * (HEIGHT_VARIANCE * per_height * per_height),
+            variance: noise.unresolved_density_variance
+                * (HEIGHT_VARIANCE * per_height * per_height),
         }
     }
 
@@ -141,8 +142,8 @@ impl Clouds {
         });
         let coarse = self.lighting.coarse_octaves(&self.shape, &at, march.min_height, live);
         let mut noise = self.lighting.all_octaves(&self.shape, coarse, &at, march.min_height, live);
-        noise.temperature =
-            noise.temperature - noise.unresolved_density * (UNRESOLVED_COOLING * self.volume_blend);
+        noise.temperature = noise.temperature
+            - noise.unresolved_density_variance * (UNRESOLVED_COOLING * self.volume_blend);
         let cloud =
             self.shape.sample(&at, &noise, [march.min_height, march.max_height], self.opacity);
 

@@ -168,9 +168,9 @@ impl CloudShape {
             - limit_opacity(optical_depth_above, opacity))
             / (high - low);
         let value = self.field.value(&self.mean_at_height(at.mean, at.height), noise);
-        // `noise.unresolved_density` is the variance, from 0 to 1, of the octaves that were not summed.
+        // `noise.unresolved_density_variance` is the variance, from 0 to 1, of the octaves that were not summed.
         let margin = value * (-1.0 / self.field.sigma.max(FALLOFF_PER_HEIGHT))
-            - noise.unresolved_density.at_least(0.0).sqrt() * SKIP_MARGIN_SIGMAS;
+            - noise.unresolved_density_variance.at_least(0.0).sqrt() * SKIP_MARGIN_SIGMAS;
         CloudSample {
             extinction,
             optical_depth_above,

@@ -4,7 +4,7 @@
 //! over the disk's *interior*, and falls across a *rim* at each edge, where the noise tears the gas into wisps.
 //!
 //! The threshold at 0 is the gas's soft *edge*, which is not to be confused with the disk's inner and outer edge. The
-//! variance of the noise that a beam's footprint has filtered out (`unresolved_density`, from 0 to 1) widens it, by
+//! variance of the noise that a beam's footprint has filtered out (`unresolved_density_variance`, from 0 to 1) widens it, by
 //! just enough that the mean opacity is the same at any level of detail. The *thin disk* is the gas as a flat surface,
 //! and a *volume* is the gas as ray-marched clouds. The method is our own, and its numbers are chosen by eye. The
 //! kernel code here handles one item per SIMD lane: see [`crate::kernel`].
@@ -145,7 +145,7 @@ impl ImplicitField {
     /// The half-width of the gas's soft edge, in units of the field.
     #[inline(always)]
     pub fn edge_width<V: Number>(&self, mean: &MeanField<V>, noise: &TurbulenceSample<V>) -> V {
-        (noise.unresolved_density * self.max_unresolved_variance + mean.variance).sqrt()
+        (noise.unresolved_density_variance * self.max_unresolved_variance + mean.variance).sqrt()
             * EDGE_SIGMAS
     }
 
@@ -160,8 +160,9 @@ impl ImplicitField {
     /// past it.
     #[inline(always)]
     pub fn octave_weight<V: Number>(&self, mean: &MeanField<V>, noise: &TurbulenceSample<V>) -> V {
-        let uncertainty =
-            (noise.unresolved_density * self.sigma.powi(2) + mean.variance).sqrt() * EDGE_SIGMAS;
+        let uncertainty = (noise.unresolved_density_variance * self.sigma.powi(2) + mean.variance)
+            .sqrt()
+            * EDGE_SIGMAS;
         ((self.value(mean, noise) * uncertainty.recip() + OCTAVE_CUTOFF) * (1.0 / OCTAVE_FADE))
             .at_most(1.0)
     }

@@ -6,7 +6,7 @@
 //!
 //! The shading is not linear in the noise. So each formula has a term in the noise's variance that keeps its mean the
 //! same however much of that the footprint filtered out, and the gas is about equally bright at any level of detail.
-//! The noise's `dust`, `temperature` and `slope` have unit variance, of which `unresolved_detail` is that lost part.
+//! The noise's `dust`, `temperature` and `slope` have unit variance, of which `unresolved_detail_variance` is that lost part.
 //!
 //! The *thin disk* is the gas as a flat surface, and a *volume* is the gas as clouds. The frequency shift g is observed
 //! over emitted. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane, and `live` masks
@@ -162,10 +162,11 @@ impl GasShader {
             + noise.dust
             + offset.mean;
         // The threshold's softness is a Gaussian. A smoothstep of width 1 matches a standard deviation of about 0.22.
-        let steepness = (noise.unresolved_detail + offset.variance + DUST_SOFTNESS * DUST_SOFTNESS)
-            .sqrt()
-            .recip()
-            * 0.22;
+        let steepness =
+            (noise.unresolved_detail_variance + offset.variance + DUST_SOFTNESS * DUST_SOFTNESS)
+                .sqrt()
+                .recip()
+                * 0.22;
         [dustiness + REDDENING_LEAD, dustiness].map_each(inlined!(|dustiness: V| {
             smoothstep(dustiness * steepness + 0.5) * self.max_dust_coverage
         }))
@@ -194,7 +195,7 @@ impl GasShader {
                     Vector::splat(g, THIN_DUST_TRANSMITTANCE) * (covered - hidden * (1.0 - THICK_DUST_FACTOR));
                 // A log-normal factor, whose mean is 1 however much of the slope's variance is resolved.
                 let slope_shading = math::exp(
-                    noise.slope * self.relief + (noise.unresolved_detail - 1.0) * (0.5 * self.relief.powi(2)),
+                    noise.slope * self.relief + (noise.unresolved_detail_variance - 1.0) * (0.5 * self.relief.powi(2)),
                 );
                 let transmitted = radiance * (through_dust + Vector::filled(-covered + 1.0));
                 let scattered = self.scattered(ln_r, g);
@@ -233,7 +234,7 @@ impl GasShader {
             let b = (a * 0.5 + 1.0).square().recip();
             let curvature = (a + b) * self.luminance_exponent + b - 1.0;
             let correction =
-                curvature * (noise.unresolved_detail - 1.0) * ln_t_sigma.square() * 0.5;
+                curvature * (noise.unresolved_detail_variance - 1.0) * ln_t_sigma.square() * 0.5;
             kelvin = kelvin * math::exp(noise.temperature.mul_add(ln_t_sigma, correction));
         }
         // The shifted blackbody, whose emitted luminance, in units of the peak's, is raised to the exponent.
@@ -259,7 +260,7 @@ impl GasShader {
             stop.gather_vec4(colors).mix(stop.gather_vec4(&colors[1..]), ramp_position - stop.0);
         let brightness = math::exp(
             noise.temperature * ln_l_sigma
-                + (noise.unresolved_detail - 1.0) * (0.5 * ln_l_sigma * ln_l_sigma),
+                + (noise.unresolved_detail_variance - 1.0) * (0.5 * ln_l_sigma * ln_l_sigma),
         );
         Vector([red, green, blue]) * self.rgb_shift.factor(g) * brightness
     }

@@ -87,9 +87,9 @@ record! {
         /// The density's outward gradient. A positive slope faces the center, and so the light.
         slope: V,
         /// The variance of `density` that the sum leaves out, from 0 to 1.
-        unresolved_density: V,
+        unresolved_density_variance: V,
         /// The variance that the sum leaves out of each of the other three channels.
-        unresolved_detail: V,
+        unresolved_detail_variance: V,
     }
 }
 
@@ -312,8 +312,8 @@ impl<V: Real> OctaveSum<V> {
         let (zero, one) = (point.ln_r.zero(), point.ln_r.one());
         Self {
             noise: TurbulenceSample {
-                unresolved_density: one,
-                unresolved_detail: one,
+                unresolved_density_variance: one,
+                unresolved_detail_variance: one,
                 ..TurbulenceSample::filled(zero)
             },
             position: Vector([point.ln_r, point.phi, point.cos_theta]),
@@ -347,13 +347,14 @@ impl<V: Real> OctaveSum<V> {
         Self {
             noise: TurbulenceSample {
                 density: value.mul_add(density_amplitude * weight, before.density),
-                unresolved_density: before.unresolved_density - density_amplitude.square(),
+                unresolved_density_variance: before.unresolved_density_variance
+                    - density_amplitude.square(),
                 ..before.add_scaled(
                     TurbulenceSample {
                         dust,
                         temperature: ridge * gain,
                         slope,
-                        unresolved_detail: -detail_amplitude,
+                        unresolved_detail_variance: -detail_amplitude,
                         ..before
                     },
                     detail_amplitude,
