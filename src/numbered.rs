@@ -1,4 +1,4 @@
-//! File name patterns for numbered sequences: the frames of a film, or the dumps of a simulation.
+//! File name patterns for numbered sequences: the frames of an animation, or the snapshots of a simulation.
 
 use std::path::{Path, PathBuf};
 
@@ -35,7 +35,7 @@ impl Numbered {
         path.with_file_name(format!("{before}{frame:0digits$}{after}"))
     }
 
-    /// The numbers of the files that exist with exactly this pattern, in ascending order.
+    /// The numbers of the files that match this pattern exactly, in ascending order. `files` lists the folder.
     pub fn numbers(&self, files: &dyn Resolver) -> Vec<u32> {
         let number = |name: PathBuf| {
             let digits = name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;

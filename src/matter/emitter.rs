@@ -3,7 +3,7 @@
 use super::plasma::PlasmaMedium;
 use super::thermal_disk::ThermalEmitter;
 
-/// The matter that emits in the observing band, ready to give Stokes parameters to a distant observer.
+/// The matter that emits at a telescope's frequency, ready to give Stokes parameters to a distant observer.
 pub enum Emitter {
     /// A volume, through which the polarized transfer equation is integrated.
     Plasma(Box<PlasmaMedium>),

@@ -4,8 +4,9 @@
 //! is parallel transported with it. So Stokes Q and U are kept in *the ray's basis*, which the phase of κ defines, and
 //! no transport equation is integrated. One rotation at the camera takes them to the screen's basis.
 //!
-//! Four-vectors have ingoing Kerr–Schild components (t, r, θ, φ), and a `Vector<V, 2>` is a complex number. Rates are
-//! per unit of Mino time, counted backward from the camera. The kernel code here handles one item per SIMD lane: see
+//! Four-vectors have ingoing Kerr–Schild components (t, r, θ, φ), and a `Vector<V, 2>` is a complex number. A segment
+//! is one ray-marching step, and gives u = 1/r and cosθ at its midpoint. Their rates, `du` and `d_cos_theta`, are per
+//! unit of Mino time s, counted backward from the camera. The kernel code here handles one item per SIMD lane: see
 //! [`crate::kernel`].
 
 use crate::geodesic::{Photon, RaySegment};
@@ -62,6 +63,7 @@ impl<V: Number> PhotonEvent<V> {
     #[inline(always)]
     pub fn in_equatorial_plane(photon: &Photon<V>, u: V, du: V, d_cos_theta: V) -> Self {
         let metric = KerrSchildMetric::new(photon.hole, u.recip(), u.one(), u.zero());
+        // The photon's `momentum` is its angular momentum L.
         Self::new(metric, u, [photon.energy, photon.momentum], [du, d_cos_theta])
     }
 
@@ -79,7 +81,7 @@ impl<V: Number> PhotonEvent<V> {
         let azimuthal = angular_momentum / sin_theta - energy * sin_theta * a;
         let (radial, p) = (r * r * du, (r * r + a * a) * energy - angular_momentum * a);
         // w is k_r + E. Its two forms are equal, since P² − (dr/ds)² = KΔ, where K is the sum of squares in the second.
-        // Each is free of cancellation where it is used.
+        // Each is free of cancellation where it is used. `radial` is −dr/ds, and `scaled_delta` is Δ/r².
         let w = V::select(
             radial.above(0.0),
             (p + radial) / (hole.scaled_delta(u) * r * r),
@@ -139,6 +141,7 @@ impl<V: Number> PhotonEvent<V> {
 #[inline(always)]
 pub fn qu_rotation_to_screen<V: Number>(photon: &Photon<V>) -> Vector<V, 2> {
     let (at_camera, a) = (photon.at_camera, photon.hole.spin());
+    // The photon's position on the screen, from p_θ and `ell` = L/sinθ, gives the angle between the bases.
     let rotation =
         Vector([at_camera.p_theta, at_camera.ell - a * at_camera.sin_theta]).normalized();
     // Q + iU turns by twice the angle between the bases.

@@ -5,7 +5,11 @@
 //! steady flow by g^(2 + α) (Blandford and Königl 1979).
 //!
 //! The cross section is a Gaussian whose standard deviation, the jet's *width*, grows with r. The *knots* are
-//! log-normal fractal noise that moves with the flow. Shape and knots are chosen by eye. The kernel code here handles
+//! log-normal fractal noise that moves with the flow, and a *cell* is one of its lattice. Shape and knots are chosen by
+//! eye. A *beam* is a ray with its pixel's footprint.
+//!
+//! A segment is one step of the march. Its `u` is 1/r, `du` and `sweep_rate` are the rates of that and of its angle
+//! about the hole in Mino time, and `delay` is how long before the frame its light left. The kernel code here handles
 //! one item per SIMD lane: see [`crate::kernel`].
 
 use std::f64::consts::TAU;
@@ -85,7 +89,9 @@ pub struct Jet {
 
 impl MatterKind for Jet {
     fn volume(&self, _: BlackHole) -> Option<Volume> {
-        Some(Volume::fading(Annulus { inner: START_RADIUS, outer: self.length }, f64::INFINITY))
+        // Jets are not flattened toward the equatorial plane.
+        let thickness = f64::INFINITY;
+        Some(Volume::fading(Annulus { inner: START_RADIUS, outer: self.length }, thickness))
     }
 
     fn is_time_dependent(&self) -> bool {
@@ -141,6 +147,7 @@ impl JetMedium {
     #[inline(always)]
     fn shift<V: Real>(&self, segment: &RaySegment<V>, r: V, rho_squared: V) -> V {
         let delta = self.hole.scaled_delta(segment.u) * r * r;
+        // −g^tt and −g^tφ, each times ρ²Δ.
         let [tt, t_phi, _] =
             self.hole.scaled_inverse_metric(r, delta, segment.sin_theta().square().at_least(1e-7));
         // The photon's energy and outward momentum as the FIDO measures them, each times ρ√Δ.
@@ -192,7 +199,8 @@ impl JetMedium {
             // The lattice also slides sideways along the jet, so that a short period is not seen to repeat.
             let Vector([x, z]) =
                 across * frequencies[0] + Vector([octave * math::INVERSE_GOLDEN_RATIO, r * (0.5 / self.period)]);
-            let noise = gradient_noise(seed + octave.to_int() * KEY_MULTIPLIERS[1], x, [[along, z]; 2], cells);
+            let yz_in_both_planes = [[along, z]; 2];
+            let noise = gradient_noise(seed + octave.to_int() * KEY_MULTIPLIERS[1], x, yz_in_both_planes, cells);
             // Subtracting half the variance keeps the exponential's mean at 1.
             sum = sum + weight * (noise.value - weight * 0.5);
             amplitude = amplitude * GAIN;
@@ -209,7 +217,8 @@ impl Medium for JetMedium {
         let u = segment.u.at_least(0.5 / length);
         let r = u.recip();
         // A jet that is narrower than the beam is widened to it, and keeps its flux.
-        let beam_sigma = self.ray_cone.widths(segment, r)[0] * PIXEL_FILTER_SIGMA;
+        let [unlensed_width, _] = self.ray_cone.widths(segment, r);
+        let beam_sigma = unlensed_width * PIXEL_FILTER_SIGMA;
         let width = Vector([r * self.width_slope + BASE_WIDTH, beam_sigma]).length();
         let (angular_width, radial_rate) = (width * u, segment.du.abs() * r);
         // Estimates of the Mino time that the ray needs to reach the jet. Each is negative within its bounds.
@@ -235,6 +244,7 @@ impl Medium for JetMedium {
             // Both jets fade toward the equatorial plane, so they stay apart however wide they are.
             let midplane_fade = smoothstep(segment.cos_theta.abs() * 2.0);
             let mut emission = profile * envelope * midplane_fade / width.square() * (LUMINANCE / TAU.sqrt());
+            // A scene may turn off the shift's effect on brightness, or weaken the shift by a power.
             if self.shift_model.shown == Shifts::All {
                 let g = self.shift_model.effective_shift(self.shift(segment, r, rho_squared));
                 emission = emission * math::exp(math::ln(g) * (2.0 + spectral_index));

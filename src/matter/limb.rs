@@ -50,9 +50,10 @@ impl Limb {
         let degree = |mu: f64| {
             interpolate(&CHANDRASEKHAR_POLARIZATION, mu) * f64::from(self == Self::Chandrasekhar)
         };
+        let [intensity_intervals, degree_intervals] = [200, 20];
         [
-            TabulatedFunction::new([0.0, 1.0], 200, |mu| self.intensity(mu)),
-            TabulatedFunction::new([0.0, 1.0], 20, degree),
+            TabulatedFunction::new([0.0, 1.0], intensity_intervals, |mu| self.intensity(mu)),
+            TabulatedFunction::new([0.0, 1.0], degree_intervals, degree),
         ]
     }
 }

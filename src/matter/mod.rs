@@ -52,8 +52,8 @@ use crate::kerr::BlackHole;
 use crate::texture::{TextureMapping, TextureSource};
 use interface::kind::{HasMedium, MatterKind};
 
-/// Declares [`Matter`] and `AnyMedium` from a list of the kinds, each as its table's name in a scene and the type of
-/// its settings.
+/// Declares [`Matter`] and `AnyMedium` from a list of the kinds, each as its table's name in a TOML scene file and the
+/// type of its settings.
 macro_rules! kinds {
     ($($table:ident: $kind:ident,)*) => {
         /// All the matter in a scene.
@@ -126,12 +126,12 @@ impl Matter {
         self.kinds().filter_map(|kind| kind.volume(hole)).reduce(Volume::union)
     }
 
-    /// Whether any matter emits an RGB color, as opposed to an intensity in the observing band.
+    /// Whether any matter emits an RGB color, as opposed to an intensity at a telescope's frequency.
     pub(crate) fn has_color(&self) -> bool {
         self.kinds().any(|kind| kind.band().is_none()) || !self.objects.is_empty()
     }
 
-    /// Whether any kind's look depends on the time of emission.
+    /// Whether any kind's appearance depends on the time of emission.
     pub(crate) fn is_time_dependent(&self) -> bool {
         self.kinds().any(MatterKind::is_time_dependent)
     }
@@ -141,7 +141,7 @@ impl Matter {
         self.kinds().any(MatterKind::is_textured)
     }
 
-    /// The textures that must be loaded, each with the scene key that names it.
+    /// The textures that must be loaded, each with the scene file's key that names it, such as `disk.texture`.
     pub(crate) fn textures(
         &self,
     ) -> impl Iterator<Item = (&'static str, TextureSource, TextureMapping)> {
@@ -157,7 +157,8 @@ impl Matter {
         )
     }
 
-    /// The observing band, if any matter emits an intensity at one frequency.
+    /// The observing band: a telescope's frequency and the source's scale. `None` unless some matter emits at one
+    /// frequency.
     pub fn band(&self) -> Option<Band> {
         self.kinds().find_map(MatterKind::band)
     }

@@ -31,7 +31,8 @@ record! {
     }
 }
 
-/// The noise at `x`, in cells. `positions` has the point's (y, z) in the lattice plane before x, and in the one after.
+/// The noise at `x`, in cells of the lattice. `positions` has the point's (y, z) in the lattice plane before x, and in
+/// the one after.
 ///
 /// z is in cells. y is in periods, and one period is `period` cells, which must be a whole number.
 #[inline(always)]
@@ -41,6 +42,7 @@ pub fn gradient_noise<V: Real>(
     positions: [[V; 2]; 2],
     period: V,
 ) -> NoiseSample<V> {
+    // Each axis has a large odd multiplier, by which its integer coordinate enters the hash.
     let (key, dx) = (x.floor().to_int() * KEY_MULTIPLIERS[0] + seed, x - x.floor());
     let near = plane_noise(key, dx, positions[0], period);
     let far = plane_noise(key + KEY_MULTIPLIERS[0], dx - 1.0, positions[1], period);
@@ -55,7 +57,8 @@ pub fn gradient_noise<V: Real>(
     }
 }
 
-/// The raw contribution of one lattice plane, whose hash is `key`, at a distance `dx` from it.
+/// The raw contribution of one lattice plane, whose hash is `key`, at a distance `dx` from it. A row is the lattice's
+/// index along y, and a layer its index along z.
 #[inline(always)]
 fn plane_noise<V: Real>(key: V::Word, dx: V, [y, z]: [V; 2], period: V) -> NoiseSample<V> {
     let y = (y - y.floor()) * period;

@@ -45,7 +45,8 @@ pub struct ThermalDisk {
 }
 
 impl ThermalDisk {
-    /// The spacing of rays that resolves the disk's image.
+    /// The spacing of rays on the observer's screen that resolves the disk: in M, or as a fraction of the distance from
+    /// the hole if that is greater.
     pub(super) const RAY_SPACING: RaySpacing = RaySpacing { absolute: 0.1, relative: 0.02 };
 
     /// The color temperature as a function of radius, expressed as the frequency kT/h in hertz.
@@ -91,11 +92,12 @@ impl MatterKind for ThermalDisk {
 
     fn band(&self) -> Option<Band> {
         let Self { mass, distance, frequency, hardening, .. } = *self;
-        // Rays accumulate the photon occupation number, 1/(e^(hν/kT) − 1).
+        // Rays accumulate the photon occupation number, 1/(e^(hν/kT) − 1). This is the janskys per steradian in one.
         let intensity_unit =
             2.0 * PLANCK * frequency.powi(3) / LIGHT_SPEED.powi(2) / hardening.powi(4)
                 * JANSKYS_PER_CGS;
-        Some(Band { mass, distance, frequency, beam: 0.0, intensity_unit })
+        let telescope_beam = 0.0;
+        Some(Band { mass, distance, frequency, beam: telescope_beam, intensity_unit })
     }
 
     fn brightness_factors(&self) -> Vec<f64> {
@@ -116,8 +118,8 @@ pub struct ThermalEmitter {
 }
 
 impl ThermalEmitter {
-    /// For a segment whose midpoint is in the equatorial plane: whether it is on the disk, and the observed Stokes
-    /// parameters in the [ray's basis](super::fluid_frame).
+    /// For a ray's segment whose midpoint is in the equatorial plane: whether it is on the disk, and the observed
+    /// Stokes parameters in a [basis](super::fluid_frame) that is parallel transported along the ray.
     #[inline(always)]
     pub fn stokes<V: Real>(&self, segment: &RaySegment<V>) -> (V::Mask, Stokes<V>) {
         let (event, zero) =
@@ -125,10 +127,14 @@ impl ThermalEmitter {
         let r = event.metric.r;
         let orbit = Vector([zero.one(), zero, zero, self.hole.keplerian_angular_velocity(r)]);
         let velocity = orbit * (-event.metric.norm_squared(orbit)).sqrt().recip();
-        let ray = event.in_fluid_frame(velocity, Vector([zero, zero, zero.one(), zero]));
+        let normal = Vector([zero, zero, zero.one(), zero]);
+        // The photon as the gas sees it. `shift` is the observed over the emitted frequency, `cos` is ±μ, and `unit_qu`
+        // is the Q and U of light that is fully polarized along the surface.
+        let ray = event.in_fluid_frame(velocity, normal);
 
         let kt_over_h_nu =
             self.temperature.eval(math::ln(r * (1.0 / self.isco)).at_least(0.0).sqrt()) * ray.shift;
+        // `planck_factor` is x/(eˣ − 1).
         let occupation = kt_over_h_nu * math::planck_factor(kt_over_h_nu.recip());
         let intensity = occupation * self.limb_tables[0].eval(ray.cos.abs());
         let linear = ray.unit_qu * (intensity * self.limb_tables[1].eval(ray.cos.abs()));

@@ -19,10 +19,12 @@ pub struct PanoramaCrop {
 }
 
 impl PanoramaCrop {
-    /// Locates a picture, whose frame is centered on the map. Returns `None` unless it is equirectangular.
+    /// Locates a picture, which is a `region` of a whole `frame` that is centered on the map. Returns `None` unless it
+    /// is equirectangular.
     pub fn of(picture: &Picture) -> Option<Self> {
         let Projection::Equirectangular(fov) = picture.projection else { return None };
         let Picture { frame, region, .. } = picture;
+        // The field of view is horizontal, in degrees.
         let width = (frame.width as f64 * 360.0 / fov.0).round() as usize;
         let height = width.div_ceil(2);
         Some(Self {
@@ -53,7 +55,7 @@ impl PanoramaCrop {
     }
 }
 
-/// Returns a picture's XMP packet, or `None` if it is not a panorama and has no credits.
+/// Returns a picture's XMP packet, or `None` if it is not a panorama and has no credits for third-party data.
 pub fn xmp_packet(picture: &Picture) -> Option<String> {
     let mut properties =
         PanoramaCrop::of(picture).map(PanoramaCrop::gpano_attributes).unwrap_or_default();

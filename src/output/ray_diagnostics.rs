@@ -20,20 +20,19 @@ use crate::trace::{Fate, Optics, Tracer};
 pub struct RayDiagnostics(Vec<(&'static str, Value)>);
 
 impl RayDiagnostics {
-    /// Traces the ray through a position in the picture of `optics`, at high accuracy, and collects its values.
+    /// Traces the ray through a position in the picture of `optics`, which has the camera and the picture's size, at
+    /// high accuracy, and collects its values.
     pub fn new(scene: &Scene, optics: &Optics, pixel: Pixel) -> Self {
         let mut diagnostics = Self(Vec::new());
         let optics = &optics.for_one_ray();
         diagnostics.add_camera(scene);
         diagnostics.add_directions(&optics.camera, optics.camera.look(optics.size, pixel));
         diagnostics.add_photon(&optics.camera.photon_at(optics.size, pixel));
+        // The planets and stars.
         let spheres = scene.spheres();
         let tracer = Tracer::new(optics).with_travel_times().with_spheres(spheres.as_ref());
-        diagnostics.add_fate(Fate::of(
-            &tracer.map(&[pixel]).ray(0),
-            &tracer,
-            scene.look.azimuth.radians(),
-        ));
+        let camera_azimuth = scene.look.azimuth.radians();
+        diagnostics.add_fate(Fate::of(&tracer.map(&[pixel]).ray(0), &tracer, camera_azimuth));
         diagnostics
     }
 
@@ -64,6 +63,7 @@ impl RayDiagnostics {
         let heading = camera.velocity().zip(speed).map(|(velocity, speed)| {
             velocity.spherical().map(|component| component / speed.max(f64::MIN_POSITIVE))
         });
+        // The fields of view, which a distant camera lacks.
         let [across, upward] = optional_components(projection.spans(scene.optics.size));
         let values = json!({
             "location": [r, theta.radians(), scene.look.azimuth.radians()],
@@ -96,6 +96,8 @@ impl RayDiagnostics {
 
     /// Adds the photon's momentum and constants of motion, and where those alone say that it came from.
     fn add_photon(&mut self, photon: &Photon) {
+        // A trapped ray orbits forever. r1 and r2 are the radii of the prograde and retrograde circular ones, and b1 to
+        // b2 is the range of their b. r0 and q0 belong to the trapped ray with this b.
         let Classification { b, q, r1, r2, b1, b2, r0, q0, turning_points, reason } =
             Classification::of(photon);
         let values = json!({
@@ -116,7 +118,9 @@ impl RayDiagnostics {
         self.0.push(("Verdict for the exact ray, if no disk is in its way", values));
     }
 
-    /// Adds where the numerical tracer found that the ray ends.
+    /// Adds where the numerical tracer found that the ray ends. `shift` is the observed over the emitted frequency,
+    /// `order` counts earlier crossings of the equatorial plane, and `delay` is the light's travel time, or 0 if it has
+    /// none. `NoRay` is a pixel outside a fisheye's circle.
     fn add_fate(&mut self, fate: Fate) {
         let values = match fate {
             Fate::NoRay | Fate::Horizon => json!({ "end": "horizon" }),

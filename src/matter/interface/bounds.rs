@@ -1,4 +1,5 @@
-//! Bounds on where matter is. They are all that the tracer and the beams' discontinuity tests know of its shape.
+//! Bounds on where matter is. They are all that is known of its shape to the tracer, and to the antialiasing, which
+//! looks for edges between neighboring rays.
 
 /// A range of Boyer–Lindquist radii, in M: an annulus of the equatorial plane, or the radial extent of a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +51,7 @@ pub struct Volume {
 }
 
 impl Volume {
-    /// The thinnest layer in which `f32` can place a ray segment. It is far under a pixel.
+    /// The least thickness within which `f32` can place a ray segment. It is far under a pixel.
     const MIN_THICKNESS: f64 = 1e-4;
     /// The greatest thickness at which a medium has distinct lensed images, as a disk does.
     const MAX_FLAT_THICKNESS: f64 = 0.2;

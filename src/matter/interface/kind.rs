@@ -10,7 +10,7 @@ use crate::texture::TextureSource;
 
 /// What a kind of matter declares to the rest of the renderer. Each default says that it lacks the feature.
 pub(crate) trait MatterKind {
-    /// The annulus of the equatorial plane that the matter covers, if it has edges there.
+    /// The range of radii in the equatorial plane that the matter covers, if it has edges there.
     fn annulus(&self) -> Option<Annulus> {
         None
     }
@@ -26,7 +26,7 @@ pub(crate) trait MatterKind {
         None
     }
 
-    /// Whether the matter's look depends on the time of emission, so that rays must track their travel time.
+    /// Whether the matter's appearance depends on the time of emission, so that rays must track their travel time.
     fn is_time_dependent(&self) -> bool {
         false
     }
@@ -36,12 +36,12 @@ pub(crate) trait MatterKind {
         false
     }
 
-    /// The scene key and the source of a texture that must be loaded for the matter.
+    /// A texture that must be loaded: the scene file's key that names it, such as `disk.texture`, and its source.
     fn texture(&self) -> Option<(&'static str, TextureSource)> {
         None
     }
 
-    /// The observing band, if the matter emits an intensity at one frequency and not an RGB color.
+    /// A telescope's frequency and the source's scale, if the matter emits a physical intensity and not an RGB color.
     fn band(&self) -> Option<Band> {
         None
     }
@@ -56,7 +56,8 @@ pub(crate) trait MatterKind {
     }
 }
 
-/// A kind of matter that can be a participating medium. Kernels call media statically, so the type is named here.
+/// A kind of matter that can be a participating medium. SIMD and GPU kernels cannot call through a pointer, so the
+/// medium's type is named here.
 pub(crate) trait HasMedium {
     type Medium: Medium;
 

@@ -10,8 +10,8 @@ use crate::matter::Radiance;
 
 /// A medium that the ray marcher can sample.
 pub trait Medium: Sync {
-    /// Samples the medium for one `segment` of each `live` ray. The clearance must be right in the other lanes too.
-    /// Mark this `#[inline(always)]`.
+    /// Samples the medium for one `segment` of each ray whose lane is set in the mask `live`. The clearance must be
+    /// right in the other lanes too. Mark this `#[inline(always)]`.
     fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V>;
 }
 

@@ -4,11 +4,11 @@
 //! | --- | --- |
 //! | `kind` | what each kind of matter declares about itself |
 //! | `context` | what a kind is told about the frame |
-//! | `bounds` | where matter is, for the tracer and for the discontinuity tests |
+//! | `bounds` | where matter is, for the tracer and for the antialiasing of edges |
 //! | `surface` | shading of hits on a surface |
 //! | `medium`, `polarized` | sampling of participating media, without and with polarization |
 //! | `radiance` | the premultiplied radiance that surfaces and media return |
-//! | `ray_cone` | an estimate of a beam's width inside a medium |
+//! | `ray_cone` | an estimate of a pixel's footprint inside a medium |
 
 pub mod bounds;
 pub mod context;

@@ -6,8 +6,8 @@
 //! dI/dl = j_I − α_I I − 𝛂·𝐏        d𝐏/dl = 𝐣 − 𝛂 I − α_I 𝐏 + 𝛒 × 𝐏
 //! ```
 //!
-//! Q and U are in the [ray's basis](crate::matter::fluid_frame), which is parallel transported along it. The kernel
-//! code here handles one item per SIMD lane: see [`crate::kernel`].
+//! Q and U are in the [ray's basis](crate::matter::fluid_frame), which is parallel transported along it. A segment is
+//! one step of the march. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
@@ -17,7 +17,7 @@ pub type Stokes<V = f64> = Vector<V, 4>;
 record! {
     /// The coefficients of polarized transfer, each multiplied by a path length.
     pub struct TransferCoefficients<V> {
-        /// j, as observed: it includes the factor g³ of the frequency shift.
+        /// j, as observed: it includes the factor g³, where g is the observed over the emitted frequency.
         emission: Stokes<V>,
         /// α. Its first component is an optical depth.
         absorption: Stokes<V>,
@@ -28,7 +28,8 @@ record! {
 }
 
 record! {
-    /// The polarized counterpart of a [`MediumSample`](crate::matter::MediumSample).
+    /// What a medium contributes to one segment, and how the march should go on: a
+    /// [`MediumSample`](crate::matter::MediumSample) with polarization.
     pub struct PolarizedSample<V> {
         /// The coefficients for the whole segment.
         coefficients: TransferCoefficients<V>,

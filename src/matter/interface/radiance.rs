@@ -1,5 +1,5 @@
-//! Premultiplied radiance with its opacity: what a surface, an object or a stretch of a medium contributes to a beam.
-//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! Premultiplied radiance with its opacity: what a surface, a planet, a star or a stretch of a medium contributes to a
+//! pixel's sample. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
@@ -8,7 +8,7 @@ record! {
     pub struct Radiance<V> {
         /// Linear RGB.
         color: Vector<V>,
-        /// The specific intensity in the [observing band](crate::matter::Band), in that band's unit.
+        /// The specific intensity at a telescope's frequency, in the unit that the [band](crate::matter::Band) gives.
         intensity: V,
         /// The fraction of the light from behind that is blocked: 1 − transmittance.
         opacity: V,

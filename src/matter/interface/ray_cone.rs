@@ -1,4 +1,4 @@
-//! An estimate of a beam's width inside a medium, for choosing the level of detail.
+//! An estimate of the width of a *beam*, a ray with its pixel's footprint, for a medium's level of detail.
 //!
 //! Surfaces take their footprints from the differentials of neighboring rays. A medium is shaded while its ray is still
 //! being traced, so it has no neighbors to ask. It uses a ray cone, widened by our own approximation of how lensing
@@ -33,11 +33,12 @@ impl RayCone {
         ((r - camera_r).square() + chord.square() * r * camera_r).sqrt()
     }
 
-    /// The beam's approximate full widths at a segment, in M: normal to the ray's orbital plane, and within that plane,
-    /// where lensing has widened it.
+    /// The beam's approximate full widths at a ray-marching segment, in M: normal to the ray's orbital plane, and
+    /// within that plane, where lensing has widened it.
     #[inline(always)]
     pub fn widths<V: Real>(&self, segment: &RaySegment<V>, r: V) -> [V; 2] {
-        // Light that reaches the camera blueshifted is squeezed by aberration into fewer pixels.
+        // `energy` is the photon's at infinity, and is 1 at the camera. Light that reaches the camera blueshifted is
+        // squeezed by aberration into fewer pixels.
         let width_at_hole = segment.energy.abs().clamped(0.05, 5.0).recip()
             * (self.pixel_length * self.width_in_pixels);
         let unlensed = if self.camera_r.is_infinite() {
@@ -46,7 +47,8 @@ impl RayCone {
             self.camera_distance(segment, r) * width_at_hole * (1.0 / self.camera_r)
         };
         // A ray's slope is its angle to the circles around the hole. For a straight ray that changes by just the angle
-        // that the ray sweeps about the hole, so any more sweep is deflection.
+        // that the ray has swept about the hole since the camera, so any more sweep is deflection. `sweep_rate` and
+        // `du` are the rates of that angle and of 1/r, in Mino time.
         let camera_sine =
             (segment.sweep_rate / segment.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
         let camera_slope = math::approx_atan2((-camera_sine.square() + 1.0).sqrt(), camera_sine);

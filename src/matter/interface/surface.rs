@@ -83,7 +83,7 @@ impl<V: Number> TimeSample<V> {
     }
 }
 
-/// Matter that shades hits. Mark the methods `#[inline(always)]`.
+/// Matter that shades hits. `live` masks the lanes that need a result. Mark the methods `#[inline(always)]`.
 pub trait Surface: Sync {
     /// How many time samples a hit needs, for their mean to match the mean over its `motion`.
     fn time_sample_count<V: Real>(&self, beam_hit: &BeamHit<V>, motion: SurfacePoint<V>) -> V;
@@ -198,6 +198,7 @@ impl<S: Surface> Kernel for ShadeHits<'_, S> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let request = self.requests.get(item);
         let (beam_hit, motion) = self.queue.get(Index(request.beam_hit));
+        // `active` is false in the lanes that only pad the last vector.
         let live = item.active & beam_hit.hit.surface.int_eq(item.zero + self.surface_index);
         let radiance = self.surface.radiance(
             &beam_hit,

@@ -1,8 +1,8 @@
 //! Analytic antialiasing of spheres: the integral of a beam's pixel filter over a sphere's disc.
 //!
-//! A beam's *section* is its footprint in the plane through the sphere's center that is perpendicular to the ray.
-//! Lengths there are in the sphere's radii, so its silhouette, the *limb*, is the unit circle. The section is a
-//! parallelogram, with a tent or a box filter over it.
+//! A *beam* is a ray with its pixel's footprint. Its *section* is that footprint in the plane through the sphere's
+//! center that is perpendicular to the ray. Lengths there are in the sphere's radii, so its silhouette, the *limb*, is
+//! the unit circle. The section is a parallelogram, with a tent or a box filter over it.
 //!
 //! The filters of all beams add up to 1 everywhere. So the limb is smooth, and a sphere keeps its flux however small it
 //! is, or however thin an arc lensing draws it into. The kernel code here handles one item per SIMD lane: see
@@ -42,7 +42,7 @@ record! {
 }
 
 record! {
-    /// A beam that overlaps an object, or passes close to it.
+    /// A beam that overlaps an object, which is a planet or a star, or passes close to it.
     pub struct SphereHit<V> {
         /// The object's index in the scene.
         object: V,
@@ -96,8 +96,8 @@ impl<V: Real> BeamSection<V> {
         (self.center.length() + (motion.length() + self.size()) * 2.0).below(1.0)
     }
 
-    /// The section at one time sample of its motion. Inside the limb it is also blurred over that sample's part of the
-    /// motion, so that few samples are needed.
+    /// The section at one time sample of its motion, whose `offset` and `length` are fractions of the shutter interval.
+    /// Inside the limb it is also blurred over that sample's part of the motion, so that few samples are needed.
     #[inline(always)]
     pub fn at_time_sample(&self, motion: Vector<V, 2>, time_sample: TimeSample<V>) -> Self {
         let blurred =
@@ -127,6 +127,7 @@ impl<V: Real> BeamSection<V> {
     pub fn centroid(&self, motion: Vector<V, 2>, live: V::Mask) -> Vector<V, 2> {
         let (sample_count, one) =
             (self.time_sample_count(motion).zero_unless(live), self.is_tent.one());
+        // The covered weight, and its first moment about the section's center.
         let mut sum = (one.zero(), Vector::filled(one.zero()));
         repeat!(for index in sample_count => [sum] {
             let moved = self.at_time_sample(motion, TimeSample::new(index, sample_count));

@@ -1,5 +1,7 @@
 //! Shades a work queue of hits on planets and stars, with one kernel launch per object, and samples their motion blur.
-//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//!
+//! A hit's `section` is its pixel's footprint on the sphere's silhouette, and `motion` is how far that moves over the
+//! shutter interval. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::planet::{DiskLight, PlanetShader};
 use super::shader::ObjectShader;
@@ -74,6 +76,7 @@ impl<F: ObjectShader> Kernel for ShadeSphereHits<'_, F> {
             let sample_count = section.time_sample_count(motion).zero_unless(live);
             let mut sum = Radiance::filled(item.zero);
             repeat!(for index in sample_count => [sum] {
+                // One of the equal parts of the shutter interval. Its `length` is its fraction of the whole.
                 let time_sample = TimeSample::new(index, sample_count);
                 let moved = SphereHit { section: section.at_time_sample(motion, time_sample), ..hit };
                 sum = sum.add_scaled(self.shader.radiance(&moved, index.lt(sample_count)), time_sample.length);

@@ -2,8 +2,8 @@
 //!
 //! Each is a sphere in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and is at rest or goes rigidly around
 //! the spin axis. The tracer records each ray's closest approach to it, hit or miss. From that, `beam_section` finds
-//! how much of a beam the sphere covers, so objects are antialiased with no extra rays. `star` and `planet` shade that
-//! part, and `dispatch` runs them.
+//! how much of the ray's footprint the sphere covers, so objects are antialiased with no extra rays. `star` and
+//! `planet` shade that part, and `dispatch` runs them.
 
 mod beam_section;
 mod dispatch;
@@ -55,7 +55,7 @@ pub enum Body {
 pub struct Planet {
     /// The albedo of the ground.
     pub color: Linear,
-    /// An equirectangular map that multiplies the albedo: the scene key that names it, and its file.
+    /// An equirectangular map that multiplies the albedo: the scene file's key that names it, and its path.
     pub texture: Option<(&'static str, PathBuf)>,
     /// The planet's rotation about its own axis, toward +φ.
     pub yaw: Degrees,
@@ -91,6 +91,7 @@ impl Object {
     /// (dτ/dt)² at the center. The motion is slower than light, and so possible, only if this is positive.
     pub(crate) fn proper_time_rate_squared(&self, hole: BlackHole) -> f64 {
         let metric = hole.metric(self.r, self.theta.radians());
+        // `alpha` is the lapse, and the speed is relative to the zero-angular-momentum observer.
         metric.alpha.powi(2) * (1.0 - metric.speed_at(self.rate(hole)).powi(2))
     }
 
@@ -98,6 +99,7 @@ impl Object {
     pub(crate) fn bounding_scale(&self) -> f64 {
         match &self.body {
             Body::Star(_) => 1.0,
+            // The cutoff is in scale heights.
             Body::Planet(planet) => 1.0 + planet::ATMOSPHERE_CUTOFF * planet.atmosphere,
         }
     }

@@ -2,8 +2,12 @@
 //!
 //! The inner disk lights it as one distant area light in the hole's direction, with no lensing or shadows. Radiance is
 //! in units of *daylight*: that of white ground that faces the light. Lengths are in the planet's radii, and the *limb*
-//! is its silhouette. None of this is physical, and all the numbers are chosen by eye. The kernel code here handles one
-//! item per SIMD lane: see [`crate::kernel`].
+//! is its silhouette. None of this is physical, and all the numbers are chosen by eye.
+//!
+//! A *beam* is a ray with its pixel's footprint. Its *section* is that footprint in the plane through the planet's
+//! center that faces the ray. The section's `size` bounds its radius, and its `integral` sums over the part within a
+//! circle, on a grid of strips and cells. A hit's `direction` points away from the camera, and its `shift` is g, the
+//! observed over the emitted frequency. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use std::sync::Arc;
 
@@ -98,6 +102,7 @@ pub struct PlanetShader {
     light_sine: f64,
     /// The RGB radiance of one daylight.
     daylight: [f64; 3],
+    /// The factor on each channel, as a function of g.
     rgb_shift: RgbShift,
     /// The matrix from a normal to the map's frame. It mirrors, since a map is a panorama that is seen from outside.
     map_from_normal: [[f64; 3]; 3],
@@ -170,7 +175,9 @@ impl PlanetShader {
         let (axes, mut albedo) =
             ([on_sphere(along), on_sphere(across)], Vector::splat(mu, self.planet.color.color().0));
         if let Some(texture) = &self.texture {
-            let footprint = Footprint::on_sphere(map_normal, axes, None, mu.splat(MAX_ANISOTROPY));
+            let motion = None;
+            let footprint =
+                Footprint::on_sphere(map_normal, axes, motion, mu.splat(MAX_ANISOTROPY));
             let Vector([red, green, blue, _]) = texture.sample(&footprint, live);
             albedo = albedo * Vector([red, green, blue]);
         }
@@ -197,17 +204,19 @@ impl PlanetShader {
             normal * Vector::splat(zero, [1.0, 1.0, BANDING].map(|factor| factor * CLOUD_CELLS));
         let (mut cell_variance, mut amplitude) =
             (variance * (BANDING * CLOUD_CELLS.powi(2)), zero + (1.0 - GAIN * GAIN).sqrt());
-        let (mut octave, mut sum, mut unresolved, mut slope) = (zero, zero, zero.one(), zero);
+        let (mut octave, mut sum, mut unresolved_variance, mut slope) =
+            (zero, zero, zero.one(), zero);
         repeat!(while live & octave.below(OCTAVES) & lowpass_gain(cell_variance).above(0.0)
-            => [octave, position, cell_variance, amplitude, sum, unresolved, slope]
+            => [octave, position, cell_variance, amplitude, sum, unresolved_variance, slope]
         {
+            // The noise takes y in periods, and a (y, z) for each of the two lattice planes around its x.
             let yz = [(position[0] + 0.5 * PERIOD) * (1.0 / PERIOD), position[1]];
             let octave_seed = seed + octave.to_int() * KEY_MULTIPLIERS[1];
             let noise = gradient_noise(octave_seed, position[2], [yz; 2], zero + PERIOD);
             let weight = lowpass_gain(cell_variance) * amplitude;
-            (sum, unresolved) = (noise.value.mul_add(weight, sum), unresolved - weight.square());
+            (sum, unresolved_variance) = (noise.value.mul_add(weight, sum), unresolved_variance - weight.square());
             slope = noise.slope.mul_add(lowpass_gain(cell_variance), slope);
-            // Warp the position, and rotate the next octave's lattice against this one's.
+            // Warp the position by two uncorrelated channels, and rotate the next octave's lattice against this one's.
             let Vector([x, y, z]) = position.add_scaled(Vector([noise.secondary, noise.value, zero]), zero + WARP);
             let rotated = Vector([x * 0.8 - y * 0.6, x * 0.6 + y * 0.8, z + math::INVERSE_GOLDEN_RATIO]);
             position = rotated * (zero + LACUNARITY);
@@ -215,7 +224,8 @@ impl PlanetShader {
         });
         // Unresolved variance softens the threshold. A smoothstep of width 1 matches a standard deviation of about
         // 0.22.
-        let width = (unresolved.at_least(0.0) * 0.22f64.powi(-2) + CLOUD_EDGE.powi(2)).sqrt();
+        let width =
+            (unresolved_variance.at_least(0.0) * 0.22f64.powi(-2) + CLOUD_EDGE.powi(2)).sqrt();
         [smoothstep((sum + (self.planet.clouds - 0.5) * CLOUD_RANGE) / width + 0.5), slope]
     }
 
@@ -293,8 +303,8 @@ impl ObjectShader for PlanetShader {
                 haze: self.twilight(sin_elevation) * grazing.square() * grazing,
             }
         });
-        let ground =
-            section.integral(g.one(), [section.strip_count().zero_unless(live); 2], integrand);
+        let (radius, strips_and_cells) = (g.one(), [section.strip_count().zero_unless(live); 2]);
+        let ground = section.integral(radius, strips_and_cells, integrand);
         let (mut light, is_on_ground) =
             (Vector::filled(g.zero()), live & ground.coverage.above(1e-20));
         let mut illumination = Vector::filled(ground.irradiance)
@@ -319,6 +329,7 @@ impl ObjectShader for PlanetShader {
             when!(is_at_limb => [light] { light = light + self.halo(hit, is_at_limb) });
         }
         let color = light * Vector::splat(g, self.daylight) * self.rgb_shift.factor(g);
+        // `intensity` is for a telescope's frequency, at which planets emit nothing.
         Radiance { color, intensity: g.zero(), opacity: ground.coverage }
     }
 }

@@ -6,7 +6,7 @@ use crate::matter::Radiance;
 
 /// Shades one spherical object, with one hit per SIMD lane (see [`crate::kernel`]).
 pub trait ObjectShader {
-    /// The radiance that the object gives each `live` beam, with the fraction of the beam that it covers as the
-    /// opacity. The caller samples motion blur, so `hit.motion` is ignored. Mark this `#[inline(always)]`.
+    /// The radiance that the object gives each `live` hit, with the fraction of the ray's footprint that it covers as
+    /// the opacity. The caller samples motion blur, so `hit.motion` is ignored. Mark this `#[inline(always)]`.
     fn radiance<V: Real>(&self, hit: &SphereHit<V>, live: V::Mask) -> Radiance<V>;
 }

@@ -16,6 +16,7 @@ pub struct StarSphereShader {
     /// The star's blackbody with no frequency shift, whose luminance is the unit.
     unshifted: Blackbody,
     brightness: f64,
+    /// Which effects of the shift g, the observed over the emitted frequency, are shown.
     shift_model: ShiftModel,
 }
 
@@ -41,8 +42,9 @@ impl ObjectShader for StarSphereShader {
         let integrand = inlined!(|point: Vector<V, 2>| {
             [g.one(), (-point.length_squared() + 1.0).at_least(0.0).sqrt() * 0.75 + 0.5]
         });
-        let [opacity, intensity_sum] =
-            section.integral(g.one(), [section.strip_count().zero_unless(live); 2], integrand);
+        // The `section` is the pixel's footprint on that disc. It is integrated on a grid of strips and cells.
+        let (radius, strips_and_cells) = (g.one(), [section.strip_count().zero_unless(live); 2]);
+        let [opacity, intensity_sum] = section.integral(radius, strips_and_cells, integrand);
         let color = self.shift_model.blackbody(
             g.splat(self.kelvin),
             g,
@@ -50,6 +52,7 @@ impl ObjectShader for StarSphereShader {
         );
         Radiance {
             color: color.scaled(intensity_sum * self.brightness),
+            // The star emits nothing at a telescope's frequency.
             intensity: g.zero(),
             opacity,
         }

@@ -2,7 +2,9 @@
 //!
 //! An analytic model or a GRMHD snapshot gives the plasma's state at a ray segment. This module takes the photon into
 //! the plasma's frame, finds the coefficients of polarized transfer, and chooses the next step. The *gap* is 1 − r₊/r,
-//! the relative distance from the horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! the relative distance from the horizon, and a *rate* is in steps per unit of Mino time. A segment's `u` is 1/r, and
+//! `du` is positive if the ray, traced from the camera, goes inward. The kernel code here handles one item per SIMD
+//! lane: see [`crate::kernel`].
 
 use super::Riaf;
 use super::snapshot::SnapshotSampler;
@@ -21,7 +23,7 @@ const DIM_GAP: f64 = 0.04;
 
 /// The source of the plasma's state.
 pub enum FlowModel {
-    /// An analytic flow, with the radius of the innermost stable circular orbit.
+    /// An analytic radiatively inefficient accretion flow, with the radius of the innermost stable circular orbit.
     Riaf(Riaf, f64),
     Snapshot(SnapshotSampler),
 }
@@ -30,6 +32,7 @@ pub enum FlowModel {
 pub struct FlowMedium {
     pub flow: FlowModel,
     pub hole: BlackHole,
+    /// The scales of density, field and intensity for the hole's mass and the observed frequency.
     pub units: SynchrotronUnits,
     /// The radius beyond which there is no plasma, in M.
     pub max_radius: f64,
@@ -68,9 +71,11 @@ impl FlowMedium {
             STEP_CONTROL.step_rate(segment, metric.r, gap),
             structure_rate * gap / (gap + DIM_GAP),
         );
+        // The first component of the absorption is that of Stokes I: here, the optical depth per unit of Mino time.
         let rate = (Vector([geodesic_rate, structure_rate]).length()
             + coefficients.absorption[0] * STEPS_PER_OPTICAL_DEPTH)
             * self.step_refinement;
+        // A low estimate of the Mino time to reach `max_radius`, for empty-space skipping. It is negative inside.
         let time_to_flow =
             (-segment.u + 1.0 / self.max_radius) / segment.du.max(segment.energy.abs());
         PolarizedSample {

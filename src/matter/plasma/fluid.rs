@@ -7,6 +7,7 @@ use crate::kerr::FourVector;
 record! {
     /// The plasma at the midpoint of a ray segment. Vectors have contravariant ingoing Kerr–Schild components.
     pub struct FluidSample<V> {
+        /// The electrons' density and temperature, and the field's strength.
         electrons: Electrons<V>,
         /// The four-velocity u^μ.
         velocity: FourVector<V>,

@@ -7,7 +7,9 @@
 //! N = exp(−½ [(r/radius)² + (h cosθ)²])        u_μ ∝ (−1, 0, 0, l),   l = l₀ R^1.5/(1 + R)
 //! ```
 //!
-//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! A segment is one step of the march, and its `u` is 1/r. A *rate* is per unit of Mino time, and the *gap* is
+//! 1 − r₊/r, the relative distance from the horizon. The kernel code here handles one item per SIMD lane: see
+//! [`crate::kernel`].
 
 use super::power_law::{PowerLaw, PowerLawCoefficients};
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
@@ -56,6 +58,7 @@ impl GaussianMedium {
         let cylindrical_r = r * sin_squared.sqrt();
         let l = cylindrical_r * cylindrical_r.sqrt() * self.plasma.rotation / (cylindrical_r + 1.0);
         let delta = self.hole.scaled_delta(segment.u) * r * r;
+        // −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
         let [tt, t_phi, phi_phi] = self.hole.scaled_inverse_metric(r, delta, sin_squared);
         // The contravariant u^t and u^φ, up to a common factor.
         let time_part = tt - t_phi * l;
@@ -79,7 +82,6 @@ impl Medium for GaussianMedium {
         let rho_squared = r * r + (cos * self.hole.spin()).square();
         let (redshift, is_timelike) =
             self.redshift(segment, r, (-cos * cos + 1.0).at_least(1e-7), rho_squared);
-        // The relative distance from the horizon.
         let gap = -u * self.hole.outer_horizon() + 1.0;
         let has_gas = is_timelike
             & redshift.above(0.0)
@@ -93,6 +95,7 @@ impl Medium for GaussianMedium {
             .scaled(rho_squared)
             .if_else(has_gas, [zero; 2]);
 
+        // The steps that the ray's own geometry needs, and the scale heights that it crosses.
         let (geodesic_rate, vertical_rate) = (
             STEP_CONTROL.step_rate(segment, r, gap.abs()),
             segment.polar_rate() * plasma.flattening,
@@ -100,6 +103,7 @@ impl Medium for GaussianMedium {
         let rate = Vector([geodesic_rate, vertical_rate * STEPS_PER_SCALE_HEIGHT]).length()
             + absorption * STEPS_PER_OPTICAL_DEPTH;
         MediumSample {
+            // The emission at the observed frequency, with the optical depth as the opacity.
             source: Radiance {
                 color: Vector::filled(zero),
                 intensity: emission,
@@ -107,6 +111,7 @@ impl Medium for GaussianMedium {
             }
             .scaled(segment.length),
             step_size: STEP_CONTROL.step_size(segment, [rate, gap], CUTOFF_SIGMAS * plasma.radius),
+            // The Mino time to reach the gas, for empty-space skipping.
             clearance: (height.abs() - CUTOFF_SIGMAS) / vertical_rate.at_least(1e-20),
             rejected_length: zero,
         }

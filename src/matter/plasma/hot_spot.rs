@@ -3,7 +3,11 @@
 //!
 //! Each ray segment sees the blob where it was when the light left. Distances from its center treat r, θ and φ as
 //! spherical coordinates. It has a power-law spectrum, is polarized if it has a magnetic field, and has no Faraday
-//! effects. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! effects.
+//!
+//! A segment's `u` is 1/r, its `delay` is how long before the frame its light left, and its `sweep_rate` is its angular
+//! speed about the hole. Rates are per unit of Mino time, and the *gap* is 1 − r₊/r, the relative distance from the
+//! horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::Field;
 use super::power_law::{PowerLaw, PowerLawCoefficients};
@@ -113,6 +117,7 @@ impl HotSpotMedium {
             + sigmas_per_time * STEPS_PER_SIGMA
             + coefficients.absorption[0] * STEPS_PER_OPTICAL_DEPTH)
             * self.step_refinement;
+        // The Mino time that the ray may skip as empty.
         let clearance =
             ((distance - CUTOFF_SIGMAS) / sigmas_per_time).min(geodesic_rate.recip() * 3.0);
 
@@ -142,6 +147,8 @@ impl HotSpotMedium {
         };
         let ray = event
             .in_fluid_frame(velocity, metric.comoving_field(field.direction(metric), velocity));
+        // `ray.sin` is the sine of the photon's angle to the field, and `unit_qu` is the Stokes Q and U of light that
+        // is fully polarized perpendicular to the field.
         let (pitch_factor, zero) =
             (math::pow(ray.sin.at_least(1e-6), alpha + 1.0), emission.zero());
         let emitted_qu = ray.unit_qu * zero.splat((alpha + 1.0) / (alpha + 5.0 / 3.0));

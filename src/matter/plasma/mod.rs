@@ -46,7 +46,8 @@ use hot_spot::HotSpotMedium;
 use snapshot::SnapshotSampler;
 use synchrotron::SynchrotronUnits;
 
-/// The spacing of rays that resolves the image of a geometrically thick flow.
+/// The spacing of rays on a distant observer's screen that resolves a geometrically thick flow: in M, or as a fraction
+/// of the distance from the hole if that is greater.
 const THICK_FLOW_SPACING: RaySpacing = RaySpacing { absolute: 0.5, relative: 0.08 };
 
 /// An emitting and absorbing plasma around a hole of known mass.
@@ -79,6 +80,7 @@ pub enum Model {
 
 impl MatterKind for Plasma {
     fn volume(&self, hole: BlackHole) -> Option<Volume> {
+        // The thickness is the density's standard deviation in cosθ. A smooth medium may be interpolated between rays.
         let bound = |outer: f64, thickness: f64| {
             Volume::fading(Annulus { inner: hole.outer_horizon(), outer }, thickness)
         };
@@ -100,6 +102,7 @@ impl MatterKind for Plasma {
 
     fn band(&self) -> Option<Band> {
         let Self { mass, distance, frequency, beam, .. } = *self;
+        // The janskys per steradian in one unit of the intensity that rays accumulate.
         let intensity_unit = match &self.model {
             Model::Gaussian(Gaussian { light, .. }) | Model::HotSpot(HotSpot { light, .. }) => {
                 light.coefficients(mass, frequency).intensity_unit
@@ -211,6 +214,7 @@ impl PlasmaMedium {
         segment: &RaySegment<V>,
         live: V::Mask,
     ) -> PolarizedSample<V> {
+        // `no_inline` compiles this large body once for all callers. `segment.u` only selects the number type.
         segment.u.no_inline(inlined!(|| match self {
             Self::HotSpot(spot) => spot.sample(segment, live),
             Self::Flow(flow) => flow.sample(segment, live),
@@ -238,6 +242,7 @@ impl Medium for PlasmaMedium {
         }
         let PolarizedSample { coefficients, step_size, clearance } =
             self.sample_polarized(segment, live);
+        // Component 0 is Stokes I. A source's `opacity` is its optical depth.
         let (intensity, opacity) = (coefficients.emission[0], coefficients.absorption[0]);
         MediumSample {
             source: Radiance { color: Vector::filled(step_size.zero()), intensity, opacity },

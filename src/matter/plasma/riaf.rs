@@ -67,6 +67,7 @@ impl Riaf {
         let gauss =
             (8.0 * PI * self.density * PROTON_MASS / (6.0 * self.beta)).sqrt() * LIGHT_SPEED;
         FluidSample {
+            // `units` scales the density and the field from cgs. The temperature is kT/mc².
             electrons: Electrons {
                 density: density * (self.density * units.per_electron).min(1e30),
                 temperature: math::exp(ln_r * -self.temperature_index)
@@ -75,6 +76,7 @@ impl Riaf {
             },
             velocity: self.velocity(metric, isco),
             field: self.field.direction(metric),
+            // Steps per unit of Mino time. `polar_rate` and `du` are the rates of cosθ and of 1/r.
             step_rate: Vector([
                 segment.polar_rate()
                     * (self.flattening.max(MIN_STEP_FLATTENING) * STEPS_PER_SCALE_HEIGHT),
@@ -91,7 +93,7 @@ impl Riaf {
         let (r, a) = (metric.r, metric.hole.spin());
         let radial = metric.normal_infall_speed() * r.square() / (r.square() + isco * isco);
         // Solve u_φ = g_φφ U^φ + g_rφ U^r for U^φ, where U is the velocity's part within a slice of constant time. Here
-        // u_φ and both components of the metric are divided by sin²θ.
+        // u_φ and both components of the metric are divided by sin²θ, and `two_h` is 2r/ρ².
         let (u_phi, g_r_phi) = ((r + 2.0).sqrt() * self.rotation, (metric.two_h + 1.0) * -a);
         let azimuthal = (u_phi - g_r_phi * radial)
             / (metric.rho_squared - g_r_phi * metric.sin_theta.square() * a);

@@ -2,7 +2,8 @@
 //!
 //! Each thing that must be resolved gives a *rate*, in steps per unit of Mino time, and the step is one over the
 //! combined rate. This module has the rate for the ray's own geometry. The *gap* is 1 − r₊/r, the relative distance
-//! from the horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! from the horizon. A segment's `u` is 1/r, `du` is its derivative along the ray from the camera, and `sweep_rate` is
+//! the ray's angular speed about the hole. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Number, Vector};

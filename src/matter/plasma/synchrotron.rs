@@ -42,7 +42,7 @@ static BESSEL_RATIO: LazyLock<TabulatedFunction> = LazyLock::new(|| {
 record! {
     /// Thermal electrons in a magnetic field, in [scaled units](SynchrotronUnits) that suit `f32`.
     pub struct Electrons<V> {
-        /// The number density n, as e²nM/mcν.
+        /// The number density n, as e²nM/mcν, where M is the gravitational radius.
         density: V,
         /// Θ = kT/mc².
         temperature: V,
@@ -77,7 +77,8 @@ impl SynchrotronUnits {
         }
     }
 
-    /// The coefficients per M of affine length, which is 1/g M in the gas's frame.
+    /// The coefficients per M of affine length, which is 1/g M in the gas's frame. The `ray` has g as `shift`, the sine
+    /// and cosine of ϑ, and as `unit_qu` the Q and U of light that is fully polarized perpendicular to the field.
     #[inline(always)]
     pub fn coefficients<V: Real>(
         &self,
@@ -98,6 +99,7 @@ impl SynchrotronUnits {
             Vector([theta.one(), ray.unit_qu[0] * linear, ray.unit_qu[1] * linear, circular]);
         let intensity = (density * shift / theta.square() * strength).at_most(1e24);
         let h_nu_over_kt = ((shift * theta).recip() * self.photon_energy).at_most(30.0);
+        // The Planck function as observed, in the unit of intensity. `planck_factor` is x/(eˣ − 1).
         let planck = shift * theta * math::planck_factor(h_nu_over_kt);
 
         let k0_over_k1 = BESSEL_RATIO.eval(math::ln(theta));

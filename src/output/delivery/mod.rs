@@ -3,8 +3,8 @@
 //! An [`Order`](target::Order) is the request. A [`Target`] is an order that has been validated. A [`Delivery`] renders
 //! the target's frames and writes each to its file or into a video, and returns a [`Receipt`].
 //!
-//! Each still file embeds a *stamp*: the scene's text, with the options that affect its pixels. To resume a job is to
-//! skip the files that already have the right stamp.
+//! Each still file embeds a *stamp*: the scene's TOML text, with the options that affect its pixels. To resume a job is
+//! to skip the files that already have the right stamp. A *film* is an animation.
 
 pub(super) mod frame_list;
 pub(super) mod target;
@@ -45,6 +45,7 @@ const PALETTE_FRAMES: usize = 8;
 pub struct Delivery<'a> {
     target: &'a Target,
     animation: &'a Animation,
+    /// The renderer of the animation's frames.
     movie: Movie,
     device: Device,
     /// The scene's text, for the stamps.
@@ -60,7 +61,8 @@ pub struct Delivery<'a> {
 pub struct Watch<'a> {
     /// Called from any thread as work finishes, with that work's fraction of one frame.
     pub progress: &'a (dyn Fn(f64) + Sync),
-    /// Called with each picture and its assets before the picture is written. An error ends the delivery.
+    /// Called with each picture, and the files loaded for it, before the picture is written. An error ends the
+    /// delivery.
     pub seen: &'a dyn Fn(&Picture, &Assets) -> Result<(), RenderError>,
     /// A cancellation flag. Soon after it is set, the delivery ends, and leaves no unfinished file.
     pub stop: Option<&'a AtomicBool>,
@@ -176,10 +178,13 @@ impl<'a> Delivery<'a> {
     fn render_next(&mut self, watch: Watch) -> Result<Option<(u32, Picture)>, RenderError> {
         let Some(frame) = self.queue.pop() else { return Ok(None) };
         let Target { order, keep, .. } = self.target;
+        // `keep` is the form of the pixels that the output needs: linear light, or sRGB code values.
         let options =
             Options { keep: *keep, progress: watch.progress, stop: watch.stop, ..order.options() };
         let picture = if self.target.is_film {
-            self.movie.frame(frame, self.queue.last().copied(), options)?
+            // The renderer can reuse this frame's rays if it knows which frame comes next.
+            let upcoming = self.queue.last().copied();
+            self.movie.frame(frame, upcoming, options)?
         } else {
             self.movie.still(options)?
         };
@@ -202,6 +207,7 @@ impl<'a> Delivery<'a> {
         Ok(())
     }
 
+    /// Writes all frames into one video, which takes the destination of frame 1. `Mp4` writes QuickTime files too.
     fn write_video(&mut self, codec: Codec, watch: Watch) -> Result<(), DeliveryError> {
         let mp4 = Mp4::create(
             &self.target.destination(1)?,
@@ -209,7 +215,7 @@ impl<'a> Delivery<'a> {
             self.animation.fps(),
         )?
         .in_codec(codec);
-        // 360° metadata states one field of view, so a video that zooms gets none.
+        // 360° metadata states one field of view, so a video that zooms is marked `flat`, and gets none.
         let mut mp4 = if self.animation.drives("camera.fov") { mp4.flat() } else { mp4 };
         self.for_each_frame(watch, |_, picture, _| Ok(mp4.add(picture)?))?;
         Ok(mp4.finish()?)

@@ -1,7 +1,8 @@
 //! The request for a job's output files ([`Order`]), and its validation into a [`Target`].
 //!
 //! The output's name decides the format. Every mistake that can be foreseen is reported here, before any ray is traced,
-//! so that a long render does not fail when it comes to be written.
+//! so that a long render does not fail when it comes to be written. In messages a *film* is an animation, while
+//! `scene.film` has the settings for exposure and encoding, of which `deep` asks for 16 bits per channel.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -37,7 +38,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// The render options that this order sets: its crop and its layers.
+    /// The render options that this order sets: its crop, whether it has layers, and which are picked.
     pub fn options(&self) -> Options<'static> {
         let Self { region, layers, .. } = *self;
         Options {
@@ -99,7 +100,7 @@ pub(crate) enum OutputKind {
 }
 
 impl OutputKind {
-    /// The form in which pictures must be rendered for this output. `deep` is whether the scene asks for 16 bits.
+    /// The form in which pictures must be rendered for this output: linear light, or sRGB code values.
     fn keep(self, deep: bool) -> Keep {
         match self {
             Self::Video(codec) => codec.keep(),
@@ -143,6 +144,7 @@ impl Target {
         let (path, generated_destination) = match &order.output {
             Some(path) => (path.clone(), None),
             None => {
+                // The draft is the scene file before validation, and has its name.
                 let name = animation.draft().name();
                 let unused = Destination::unused(&name, "png").map_err(|error| {
                     DeliveryError::refused(Path::new(&format!("{name}.png")), error)
@@ -153,6 +155,7 @@ impl Target {
         // A generated name comes from the scene's, and is never a pattern, even if it looks like one.
         let numbered = Numbered::of(&path)
             .filter(|_| generated_destination.is_none() && Format::of(&path).is_some());
+        // The optics are the camera and the picture's size.
         let frame = Region::whole(scene.optics.size);
         let region = order.region.unwrap_or(frame);
         let kind = kind_of(
@@ -282,6 +285,7 @@ impl Target {
                 "a GIF plays at most {} frames a second; lower `animation.fps`, or write an MP4",
                 Gif::MAX_FPS
             ),
+            // A scene has a telescope if a distant camera sees matter in physical units.
             _ if matches!(self.format(), Some(Format::Fits | Format::Svg))
                 && scene.telescope().is_none() =>
             {
@@ -341,7 +345,9 @@ impl Target {
 
 /// Whether a path's extension is that of a picture or a video that can be written.
 pub fn is_picture(path: &Path) -> bool {
-    kind_of(path, false, Output::default(), true).is_ok()
+    // Neither of these changes which extensions are accepted.
+    let (is_numbered, fits_h264) = (false, true);
+    kind_of(path, is_numbered, Output::default(), fits_h264).is_ok()
 }
 
 /// Chooses the kind of output from a path's extension. With the automatic codec, an MP4 is H.264 if it `fits_h264`, and

@@ -14,6 +14,7 @@ const BLEND: Style = Style::line(BLUE, 3.0);
 /// Returns an SVG figure with two panels. One has the exact deflection angle, its strong-field and weak-field limits,
 /// and the lens's blend of those. The other has the blend's relative error.
 pub fn deflection() -> String {
+    // `rect` is the left, top, width and height in a figure of 1600 × 900, and `x` and `y` are the data's ranges.
     let angles = Panel { rect: [115.0, 100.0, 650.0, 650.0], x: [-4.0, 3.3], y: [-3.5, 1.2] };
     let errors = Panel { rect: [905.0, 100.0, 650.0, 650.0], y: [-10.0, 10.0], ..angles };
     // Darwin's strong-field limit, for a ray that passes just outside the photon sphere. The weak-field limit is 4/b.

@@ -16,7 +16,8 @@ const TICK_SPACING: f64 = 24.0;
 const MIN_TICK_INTENSITY: f64 = 0.08;
 const ARCSECONDS_PER_RADIAN: f64 = 206_264.806;
 
-/// Returns the SVG figure of a picture. It fails unless the picture has a [radio image](Picture::radio).
+/// Returns the SVG figure of a picture, which is a `region` of a whole `frame`. It fails unless the picture has a
+/// [radio image](Picture::radio), whose `flux` is in janskys per pixel, and whose `pixel` is a width in radians.
 pub fn image(picture: &Picture) -> io::Result<String> {
     let (radio, Picture { region, frame, .. }) = (require_radio(picture)?, picture);
     let Size { width, height } = region.size;
@@ -46,13 +47,14 @@ pub fn image(picture: &Picture) -> io::Result<String> {
         three_digits(radio.band.frequency / frequency_unit)
     ));
     let peak = f64::from(radio.flux.values().iter().copied().fold(f32::MIN_POSITIVE, f32::max));
+    let pixelated = units_per_pixel > 3.0;
     figure.add_image(
         &panel,
         &false_color_png(
             region.size,
             radio.flux.values().iter().map(|&flux| f64::from(flux) / peak),
         )?,
-        units_per_pixel > 3.0,
+        pixelated,
     );
     let max_degree = radio
         .polarization
@@ -67,13 +69,14 @@ pub fn image(picture: &Picture) -> io::Result<String> {
         x: [0.0, 1.0],
         y: [0.0, peak / (pixel_angle * pixel_angle) / flux_unit],
     };
+    let pixelated = false;
     figure.add_image(
         &bar,
         &false_color_png(
             Size { width: 1, height: 256 },
             (0..=255).rev().map(|level| f64::from(level) / 255.0),
         )?,
-        false,
+        pixelated,
     );
     figure.axes(&bar, "", &format!("intensity ({flux_unit_name}/{unit_name}²)"));
     for (line, text) in (0..).zip(caption_lines(radio, max_degree)) {
@@ -126,6 +129,7 @@ fn draw_polarization_ticks(
             left + (col as f64 + side as f64 / 2.0) * units_per_pixel,
             top + (row as f64 + side as f64 / 2.0) * units_per_pixel,
         ];
+        // `linear` gives the degree of linear polarization, and its angle in degrees east of north.
         (i > MIN_TICK_INTENSITY * peak * (side * side) as f64)
             .then(|| (middle, Totals { stokes: [i, q, u, 0.0], ..Totals::default() }.linear()))
     };
@@ -174,6 +178,7 @@ fn caption_lines(radio: &Radio, max_degree: Option<f64>) -> Vec<String> {
         format!("spin {}", camera.hole().spin()),
         format!("inclination {}°", three_digits(camera.placement().theta.0)),
     ];
+    // A scene may keep one lensed image alone. The beam is the telescope's: its FWHM, in radians.
     lines.extend(radio.scene.subring.map(|order| format!("subring n = {order}")));
     lines.extend((radio.band.beam > 0.0).then(|| {
         format!("beam {} μas", three_digits(radio.band.beam * ARCSECONDS_PER_RADIAN * 1e6))

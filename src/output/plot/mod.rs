@@ -3,8 +3,10 @@
 //! ```
 //! use kerr_render::{output::plot, scene::Draft};
 //!
+//! // The camera and the geometry of a built-in scene.
 //! let optics = Draft::open("gargantua")?.check()?.optics;
-//! let svg = plot::paths(&optics, [1100.0, 400.0], None);
+//! let (pixel, fan) = ([1100.0, 400.0], None);
+//! let svg = plot::paths(&optics, pixel, fan);
 //! assert!(svg.contains("photon orbits"));
 //! # Ok::<(), kerr_render::scene::Report>(())
 //! ```

@@ -1,6 +1,7 @@
 //! The figure of rays' paths near the hole, projected from above and from the side.
 //!
 //! Positions are Cartesian, in units of the hole's mass M, with z along the spin axis and the camera in the x–z plane.
+//! [`Optics`] holds the camera, the hole, the picture's size and the disk's radii.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -16,12 +17,13 @@ const DISK_COLOR: &str = "#fbd9a0";
 const DISK: Style = Style::area(DISK_COLOR).filled(0.6);
 const PHOTON_ORBIT: Style = Style::line("#555", 1.8).dashed();
 
-/// The side of each square panel, in figure units.
+/// The side of each square panel, in a figure of 1600 × 900 units.
 const PANEL_SIDE: f64 = 650.0;
 
 /// Returns an SVG figure of the ray through a position in the picture. With a `fan`, it shows that many rays spread
 /// along the position's row (from above), and that many along its column (from the side).
 pub fn paths(optics: &Optics, pixel: Pixel, fan: Option<u16>) -> String {
+    // Tighten the integrator's tolerance, as a few rays can afford.
     let optics = &optics.for_one_ray();
     let camera = optics.camera.placement();
     let position =
@@ -143,9 +145,10 @@ impl PathPanel<'_> {
     /// Draws the ray through each pixel, colored by where its light came from.
     fn draw_rays(&mut self, pixels: &[Pixel]) {
         let tracer = Tracer::new(self.optics);
+        let camera_azimuth = 0.0;
         let width = if pixels.len() > 5 { 2.0 } else { 3.0 };
         for (&pixel, ray) in pixels.iter().zip(tracer.map(pixels).rays()) {
-            let color = match Fate::of(&ray, &tracer, 0.0) {
+            let color = match Fate::of(&ray, &tracer, camera_azimuth) {
                 Fate::Sky { .. } => BLUE,
                 Fate::Disk { .. } | Fate::Object { .. } => ORANGE,
                 Fate::Horizon | Fate::NoRay => GREEN,

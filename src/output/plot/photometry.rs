@@ -1,5 +1,6 @@
 //! The figures of a whole source's flux and polarization: against time (a light curve), and against frequency (a
-//! spectrum). A panel's rectangle is `[left, top, width, height]` in a figure of 1600 × 900 units.
+//! spectrum). [`Totals`] has the Stokes parameters I, Q, U and V in janskys, and the centroid in M. A panel's rectangle
+//! is `[left, top, width, height]` in a figure of 1600 × 900 units.
 
 use super::figure::{BLUE, Figure, GREEN, ORANGE, Panel, Style, si_prefixed};
 use crate::render::Totals;
@@ -35,15 +36,16 @@ pub fn light_curve(rows: &[(f64, Totals)], title: &str) -> String {
         figure.axes(&panel, x, y);
     };
     let side = if max_linear_flux > 0.0 { 290.0 } else { 660.0 };
+    let [against_time, as_track] = [false, true];
     draw(
         [120.0, 90.0, 1290.0 - side, 660.0],
-        false,
+        against_time,
         &|time, totals| [time, totals.stokes[0] / unit],
         ["time (M)", &format!("flux ({unit_name})")],
     );
     draw(
         [1540.0 - side, 90.0, side, side],
-        true,
+        as_track,
         &|_, totals| totals.centroid,
         ["centroid's x (M)", "y (M)"],
     );
@@ -52,7 +54,7 @@ pub fn light_curve(rows: &[(f64, Totals)], title: &str) -> String {
         let point = |_, &Totals { stokes: [_, q, u, _], .. }: &Totals| [q / unit, u / unit];
         draw(
             [1540.0 - side, 750.0 - side, side, side],
-            true,
+            as_track,
             &point,
             [&format!("Q ({unit_name})"), &format!("U ({unit_name})")],
         );
@@ -69,6 +71,7 @@ pub fn spectrum(rows: &[(f64, Totals)], title: &str) -> String {
         let bright_enough = rows.iter().filter(|(_, totals)| totals.stokes[0] > FAINTEST * peak);
         Vec::from_iter(bright_enough.map(|(frequency, totals)| [frequency.log10(), value(totals)]))
     };
+    // `linear().0` is the fraction of the flux that is linearly polarized.
     let (flux, linear) = (
         against_frequency(|totals| totals.stokes[0].log10()),
         against_frequency(|totals| 100.0 * totals.linear().0),

@@ -53,12 +53,14 @@ fn write_blocks(file: &mut impl Write, mut bytes: Vec<u8>, padding: u8) -> io::R
     file.write_all(&bytes)
 }
 
-/// Writes a picture's intensity, and any polarization, with north up and east to the left.
+/// Writes a picture's intensity, and any polarization, with north up and east to the left. The picture is a `region` of
+/// a whole `frame`, which is centered on the hole.
 pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     use Value::Float;
 
     let radio = require_radio(picture)?;
     let Picture { frame, region, .. } = picture;
+    // `band.beam` is the FWHM of the telescope's beam, and `radio.pixel` is a pixel's width, both in radians.
     let (band, source) = (radio.band, &radio.scene.source);
     let camera = &radio.scene.optics.camera;
     let [col, row] = frame.center();
@@ -92,6 +94,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     keys.extend(
         radio.mass_unit.map(|grams| ("MUNIT", Float(grams), "[g] the simulation's unit of mass")),
     );
+    // A scene may keep one lensed image alone: 0 is the direct one, and n the nth photon subring.
     keys.extend(
         radio
             .scene
@@ -100,6 +103,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     );
     let mut shape = vec![region.size.width, region.size.height];
     if radio.polarization.is_some() {
+        // One frequency, and four Stokes parameters.
         shape.extend([1, 4]);
         keys.extend([
             ("CTYPE3", text("FREQ"), ""),

@@ -23,9 +23,10 @@ const PROFILE_DATE: [u8; 12] = [7, 206, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0];
 /// The illuminant D50 exactly as ICC.1 section 7.2.16 encodes it. The `moxcms` crate rounds it differently.
 const PROFILE_ILLUMINANT: [u8; 12] = [0, 0, 0xf6, 0xd6, 0, 1, 0, 0, 0, 0, 0xd3, 0x2d];
 
-/// Encodes a picture as 8-bit sRGB, and embeds the text `scene` and any XMP (panorama metadata and credits).
+/// Encodes a picture as 8-bit sRGB, and embeds the TOML text `scene` and any XMP (panorama metadata and credits).
 pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
-    encode(picture, scene, &picture.to_srgb(false)?, &srgb_icc_profile()?, file)
+    let is_16_bit = false;
+    encode(picture, scene, &picture.to_srgb(is_16_bit)?, &srgb_icc_profile()?, file)
         .map_err(io::Error::other)
 }
 
@@ -51,6 +52,7 @@ fn encode(
     let mut encoder = Encoder::new(file, QUALITY);
     // No chroma subsampling, since a star's color is one pixel wide.
     encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
+    // XMP goes in an APP1 segment.
     if let Some(xmp) = panorama::xmp_packet(picture) {
         encoder.add_app_segment(1, format!("http://ns.adobe.com/xap/1.0/\0{xmp}").into())?;
     }

@@ -111,7 +111,8 @@ pub fn save(
     })
 }
 
-/// Encodes an ST-map as an EXR, with S in red, T in green, and 1 in blue and alpha. Where no sky is seen, all are 0.
+/// Encodes an ST-map, the texture coordinates of the sky that each pixel sees, as an EXR. It has S in red, T in green,
+/// and 1 in blue and alpha. Where no sky is seen, all are 0.
 pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write) -> io::Result<()> {
     write_via_buffer(writer, |bytes| exr::write_st_map(map, scene, bytes))
 }
@@ -142,6 +143,7 @@ fn write_via_buffer(
     writer.write_all(bytes.get_ref())
 }
 
+/// Writes 8 bits per channel, or 16 if the scene's `film` settings are `deep`.
 fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     let size = picture.region.size;
     let deep = picture.film.deep;

@@ -8,8 +8,8 @@ use super::metadata::SCENE_KEY;
 use crate::output::panorama;
 use crate::render::Picture;
 
-/// Encodes a picture with 8 bits per channel, or 16 if its film is `deep`. The text `scene` goes in an `iTXt` chunk, as
-/// does any XMP (panorama metadata and credits).
+/// Encodes a picture with 8 bits per channel, or 16 if the scene's `film` settings are `deep`. The TOML text `scene`
+/// goes in an `iTXt` chunk, as does any XMP (panorama metadata and credits).
 pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
     let size = picture.region.size;
     let deep = picture.film.deep;

@@ -49,8 +49,8 @@ impl Codec {
         }
     }
 
-    /// The form in which frames must be rendered for this codec: the value for
-    /// [`Options::keep`](crate::render::Options::keep).
+    /// The form in which frames must be rendered for this codec, as [`Options::keep`](crate::render::Options::keep)
+    /// takes it: linear light, or sRGB code values, which are `deep` if they have 16 bits.
     pub fn keep(self) -> Keep {
         if self == Self::Hdr10 { Keep::Light } else { Keep::Codes { deep: self != Self::H264 } }
     }
@@ -107,14 +107,16 @@ impl Codec {
 
     /// Converts a picture to the bytes that are piped to ffmpeg, in the first of [`Self::pixel_formats`].
     pub(super) fn raw_frame(self, picture: &Picture) -> io::Result<Vec<u8>> {
+        // A picture that has `codes` has them in place of its linear light.
         if self == Self::Hdr10 && picture.codes.is_some() {
             return Err(io::Error::other("a frame of HDR10 must have its light"));
         }
+        let is_16_bit = self != Self::H264;
         match self {
-            Self::H264 => Ok(picture.to_srgb(false)?),
+            Self::H264 => Ok(picture.to_srgb(is_16_bit)?),
             Self::Hdr10 => planar_ycbcr(&picture.to_hdr10()?, picture.region.size, BT2020),
             Self::Hevc | Self::ProRes(_) => {
-                planar_ycbcr(&picture.to_srgb(true)?, picture.region.size, BT709)
+                planar_ycbcr(&picture.to_srgb(is_16_bit)?, picture.region.size, BT709)
             }
         }
     }
@@ -141,8 +143,8 @@ impl Codec {
 
     /// ffmpeg's options for the encoder and the container, separated by spaces. The `first` frame gives HDR10's peak.
     pub(super) fn encoder_options(self, first: &Picture) -> String {
-        // Apple's players accept only the `hvc1` tag. A dome's frame may exceed every level of HEVC, which must be
-        // allowed.
+        // Apple's players accept only the `hvc1` tag. A planetarium dome's frame may exceed every level of HEVC, which
+        // must be allowed.
         let hevc = "-crf 16 -preset medium -tag:v hvc1 -f mp4 -x265-params log-level=error:aq-mode=3:allow-non-conformance=1";
         let options = match self {
             Self::H264 => "-crf 17 -preset medium -aq-mode 3 -f mp4".into(),
@@ -181,7 +183,8 @@ fn planar_ycbcr(codes: &[u8], size: Size, [red, blue]: [f32; 2]) -> io::Result<V
     // The RGB weights and the offset of Y′, Cb and Cr.
     let matrix: [([f32; 3], f32); 3] =
         [(luma.map(|weight| weight * 219.0), 16.0), (chroma(2), 128.0), (chroma(0), 128.0)];
-    let mut bytes = OutOfMemory::zeroed(size, 6)?;
+    let bytes_per_pixel = 6;
+    let mut bytes = OutOfMemory::zeroed(size, bytes_per_pixel)?;
     for (plane, (weights, offset)) in bytes.chunks_mut(2 * size.area()).zip(matrix) {
         for (sample, pixel) in
             plane.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0.as_chunks::<3>().0)

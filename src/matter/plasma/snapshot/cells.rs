@@ -26,6 +26,7 @@ const DROPPED_BITS: u32 = 11;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DumpHeader {
     pub hole: BlackHole,
+    /// The uniform grid in the modified Kerr–Schild coordinates (x1, x2, x3).
     pub grid: MksGrid,
     /// The adiabatic indices of the gas as a whole, of its electrons and of its ions.
     pub adiabatic_indices: [f64; 3],
@@ -46,6 +47,7 @@ pub struct Heating {
 /// A loaded snapshot.
 pub struct SnapshotCells {
     pub header: DumpHeader,
+    /// A table that finds x2 from x1 and θ.
     pub inverse_map: InverseGridMap,
     /// The number of stored cells along each axis. For interpolation there is a ghost ring past each pole, and the
     /// first azimuth is repeated after the last.
@@ -116,6 +118,7 @@ impl SnapshotCells {
         mut read: impl FnMut(usize) -> Result<Vec<[f32; PRIMITIVE_COUNT]>, E>,
     ) -> Result<Self, E> {
         let (grid, counts @ [shells, rings, azimuths]) = (&header.grid, header.stored_counts());
+        // The cells in π radians of azimuth.
         let half_turn = (PI / grid.widths[2] + 0.25) as usize % grid.counts[2];
         for shell in 0..shells {
             let (primitives, x1, first) = (read(shell)?, grid.center(0, shell), table.len());

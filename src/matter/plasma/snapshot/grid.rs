@@ -27,7 +27,7 @@ pub struct MksGrid {
     pub fmks: Option<FmksParameters>,
 }
 
-/// The parameters by which FMKS widens the cells at the poles near the hole. They have their names in a dump.
+/// The parameters by which FMKS widens the cells at the poles near the hole, named as in the simulation's files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FmksParameters {
     /// The rate, per unit of ln r, at which the widening decays from the inner boundary.

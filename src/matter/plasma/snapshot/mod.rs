@@ -2,8 +2,11 @@
 //!
 //! The snapshot is frozen while light crosses it, which is the "fast light" approximation. This module interpolates its
 //! cells trilinearly at a ray segment and scales them to physical units, and [`super::flow`] turns that into
-//! synchrotron radiation. The choices are those of the code ipole, so the two can be compared. σ = b²/ρ is the
-//! magnetization. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! synchrotron radiation. The choices are those of the code ipole, so the two can be compared.
+//!
+//! A *dump* is the simulation's file. Its grid is uniform in x1 = ln r, a polar coordinate x2 and the azimuth x3. A
+//! *shell* is an index along x1, and a *ring* one along x2. σ = b²/ρ is the magnetization. The kernel code here handles
+//! one item per SIMD lane: see [`crate::kernel`].
 
 mod cells;
 mod grid;
@@ -55,7 +58,7 @@ pub enum Scale {
     Fitted(Fit),
 }
 
-/// The flux density to which a mass unit is fitted, and the view that must have it. All frames of a film share one fit.
+/// The flux density to which a mass unit is fitted, and the view that must have it. An animation has one fit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// The flux density.
@@ -127,6 +130,7 @@ impl SnapshotSampler {
     ) -> FluidSample<V> {
         let (cells, grid, metric) = (&*self.cells, &self.cells.header.grid, &event.metric);
         let x1 = math::ln(metric.r);
+        // `d_theta` is (∂θ/∂x1, ∂θ/∂x2).
         let Vector([x2, d_theta @ ..]) =
             cells.inverse_map.at(x1, math::atan2(metric.sin_theta, metric.cos_theta));
         let (azimuth, azimuths) = (
@@ -170,12 +174,13 @@ impl SnapshotSampler {
     #[inline(always)]
     fn interpolate<V: Real>(&self, position: [V; 3]) -> (Vector<V, 4>, [Vector<V>; 2], Vector<V>) {
         let (table, [shells, rings, azimuths]) = (&self.cells.table, self.cells.counts);
+        // `bracket` gives the index before a position, and the fraction of the way to the next.
         let [(shell, shell_fraction), (ring, ring_fraction), (cell, azimuth_fraction)] = [
             bracket(position[0], shells),
             bracket(position[1], rings),
             bracket(position[2], azimuths),
         ];
-        // Each cell has two entries in the table.
+        // Each cell has two entries in the table: its scalars, and its packed velocity and field.
         let (ring_stride, shell_stride) = (2 * azimuths as u32, 2 * (azimuths * rings) as u32);
         let first = shell.to_int() * shell_stride + ring.to_int() * ring_stride + cell.to_int() * 2;
         let corner = inlined!(|index: V::Word| {

@@ -45,13 +45,13 @@ pub struct ExrFile<'a> {
     pub region: Region,
     /// The size of the display window, which is the whole frame.
     pub frame: Size,
-    /// The compression, the color space and the precision.
+    /// The scene's settings for the compression and the color space, and whether colors are `half` floats.
     pub output: Output,
     /// The exposure in stops. It is `None` for a file of data, which then names no color space either.
     pub exposure: Option<f64>,
     /// The lines of the `comments` attribute.
     pub notes: Vec<String>,
-    /// The scene's text, to embed.
+    /// The scene's TOML text, to embed.
     pub scene: &'a str,
 }
 
@@ -68,7 +68,9 @@ impl ExrFile<'_> {
             ..self.region.size
         };
         OutOfMemory::probe(batch_pixels, 4 * size_of::<f32>() * self.channels.len())?;
-        let written = block::write(writer, [header].into_iter().collect(), true, |meta, writer| {
+        let checks_compatibility = true;
+        let headers = [header].into_iter().collect();
+        let written = block::write(writer, headers, checks_compatibility, |meta, writer| {
             for batch in
                 Vec::from_iter(block::enumerate_ordered_header_block_indices(&meta.headers))
                     .chunks(batch_size)

@@ -1,7 +1,9 @@
 //! Maps a picture, its layers (AOVs) or an ST-map to named OpenEXR channels. [`file`](mod@file) encodes those.
 //!
-//! Channels of light are converted to the scene's output color space, and may be half floats. Channels of data (ray
-//! fates, motion vectors and ST-maps) are always 32-bit, and are never converted.
+//! Channels of light are converted to the scene's output color space, and may be half floats. Channels of data (where
+//! rays ended, motion vectors and ST-maps) are always 32-bit, and are never converted. An *ST-map* gives each pixel the
+//! texture coordinates of the sky that it sees. A *pass* is the light from one source, such as the disk, and `picks` is
+//! the set of layers that the user asked for.
 
 mod file;
 mod zip;
@@ -18,6 +20,9 @@ use crate::trace::Fate;
 pub use file::embedded_scene;
 use file::{ExrChannel, ExrFile};
 
+/// The `is_half` of a channel of data.
+const DATA_IS_HALF: bool = false;
+
 /// Writes a picture's linear light as R, G and B, with any layers, and embeds the text `scene`.
 pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
     let Picture { light, output, region, frame, .. } = picture;
@@ -28,6 +33,7 @@ pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::R
     notes.extend(picture.credits.iter().map(ToString::to_string));
     let mut channels = color_channels("", *output, |index| light.values()[index]);
     if let Some(layers) = &picture.layers {
+        // The light's travel time from a far camera, which the delay channel omits so as to keep its precision.
         let delay = layers.shared_delay;
         notes
             .extend((delay > 0.0).then(|| format!("Each delay leaves out r + 2 ln r = {delay} M")));
@@ -55,7 +61,7 @@ pub fn channels(picture: &Picture) -> Result<Vec<(String, Raster<f32>)>, OutOfMe
 pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
     // B repeats the alpha, since Blender's Map UV node reads its alpha from the third channel.
     let channel = |(index, name): (usize, &str)| {
-        scalar_channel(name, false, &map.places, move |coordinates| {
+        scalar_channel(name, DATA_IS_HALF, &map.places, move |coordinates| {
             coordinates.map_or(0.0, |[s, t]| [s, t, 1.0, 1.0][index])
         })
     };
@@ -83,6 +89,7 @@ fn pass_channels<'a>(
             .iter_mut()
             .zip(passes.row(row))
             .for_each(|(value, passes)| *value = 1.0 - passes.sky_matte());
+        // Alpha is 0 where a pixel has no ray, as outside a fisheye's circle.
         picture.projection.clear_uncovered(picture.frame, picture.region, row, values);
     };
     for (layer, layer_channels) in [
@@ -116,13 +123,11 @@ fn data_channels(
     let axes =
         ["motion.U", "motion.V"].into_iter().enumerate().filter(|_| picks.has(Layer::Motion));
     rays.map(move |(index, name)| {
-        scalar_channel(name, false, fates, move |fate| fate.channels()[index])
+        scalar_channel(name, DATA_IS_HALF, fates, move |fate| fate.channels()[index])
     })
-    .chain(
-        axes.map(move |(axis, name)| {
-            scalar_channel(name, false, motion, move |vector| vector[axis])
-        }),
-    )
+    .chain(axes.map(move |(axis, name)| {
+        scalar_channel(name, DATA_IS_HALF, motion, move |vector| vector[axis])
+    }))
 }
 
 /// A channel whose samples are `sample` of each pixel of a raster.

@@ -1,7 +1,7 @@
 //! A fast encoder for OpenEXR's ZIP compression, whose output any reader can decode.
 //!
-//! ZIP reorders a block's bytes (the even ones, then the odd ones), replaces each by its difference from the one
-//! before, and compresses the result as a zlib stream.
+//! ZIP takes an EXR block, which is a few rows of pixels. It reorders the bytes (the even ones, then the odd ones),
+//! replaces each by its difference from the one before, and compresses the result as a zlib stream.
 //!
 //! The low bytes of 32-bit floats are noise, and that reordering leaves them interleaved with the high ones. So all
 //! that DEFLATE can find is the runs where a channel is constant, which become a repeated pair of bytes. To encode only
