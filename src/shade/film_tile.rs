@@ -83,10 +83,10 @@ pub struct FilmTile {
 }
 
 impl FilmTile {
-    /// A black tile. It has every AOV if `has_passes`, and otherwise only [`Aov::Total`].
-    pub fn new(lattice: Lattice, has_passes: bool) -> Self {
+    /// A black tile. It has every AOV if `has_aovs`, and otherwise only [`Aov::Total`].
+    pub fn new(lattice: Lattice, has_aovs: bool) -> Self {
         let aovs = [Aov::Total, Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects];
-        let aovs = aovs.into_iter().filter(|&aov| has_passes || aov == Aov::Total);
+        let aovs = aovs.into_iter().filter(|&aov| has_aovs || aov == Aov::Total);
         Self {
             lattice,
             aovs: aovs.map(|aov| (aov, SoaBuffer::new(lattice.slot_count()))).collect(),

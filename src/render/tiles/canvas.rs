@@ -57,12 +57,12 @@ impl Canvas {
     /// Exposes a finished tile, and copies it to a canvas that threads share. The lock is not held while it is exposed.
     pub fn add_tile(canvas: &Mutex<Self>, tile: Region, film_tile: &FilmTile) {
         let lock = || canvas.lock().unwrap_or_else(PoisonError::into_inner);
-        let (gain, has_intensity, has_passes) = {
+        let (gain, has_intensity, has_aovs) = {
             let canvas = lock();
             (canvas.gain, canvas.intensity.is_some(), canvas.passes.is_some())
         };
         let (light, intensity) = expose_tile(film_tile, gain, has_intensity);
-        let passes: Option<Vec<_>> = has_passes.then(|| {
+        let passes: Option<Vec<_>> = has_aovs.then(|| {
             // `read` returns sum × gain + offset, and `Linear::NONE` is all zeros.
             let [disk, sky, stars, objects] = [Aov::Matter, Aov::Sky, Aov::Stars, Aov::Objects]
                 .map(|aov| film_tile.read(aov, gain, Linear::NONE));
