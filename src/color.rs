@@ -2,7 +2,8 @@
 //! functions between color spaces.
 //!
 //! The renderer's working space is linear sRGB (Rec. 709 primaries, D65 white). Matrices are row-major. The functions
-//! that are generic over `V` serve kernels, with one value per SIMD lane.
+//! that are generic over `V` serve compute kernels, with one value per SIMD lane. `Vector::splat` broadcasts constants
+//! to the type of its first argument.
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Mul, Sub};

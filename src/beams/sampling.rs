@@ -12,7 +12,8 @@ pub enum Sampling {
 }
 
 impl Sampling {
-    /// How many passes render a tile of the picture. Each is a grid of one ray per pixel, at its own subpixel offset.
+    /// How many passes render a tile (a rectangle of the picture). Each is a grid of one ray per pixel, at its own
+    /// subpixel offset.
     pub(crate) fn pass_count(self) -> u32 {
         if let Self::Fixed(count) = self { count } else { 1 }
     }

@@ -1,4 +1,5 @@
-//! The rotation from the ray map's frame to the panorama's frame, in which the stars are given too.
+//! The rotation from the ray map's coordinate frame to that of the sky's texture (the *panorama*), in which the stars
+//! are given too.
 //!
 //! The *ray map* holds what each pixel's ray finds, and is traced as if the camera were at azimuth φ = 0. The real
 //! azimuth and the sky's orientation are applied only in shading, by this rotation, so that neither needs a new trace.
@@ -32,9 +33,9 @@ impl SkyRotation {
         self.motion.is_some()
     }
 
-    /// Rotates a sky hit into the panorama's frame. With motion blur it also returns the change of the hit's direction
-    /// there over the shutter interval: the sum of the rotation's part and of `ray_motion`, the ray's own change in
-    /// the ray map's frame.
+    /// Rotates a ray's hit on the sky into the panorama's frame. With motion blur it also returns the change of the
+    /// hit's direction there over the shutter interval: the sum of the rotation's part and of `ray_motion`, the ray's
+    /// own change in the ray map's frame.
     ///
     /// The hit's ray differentials, for one pixel across and one down, rotate too. Its frequency `shift` is unchanged.
     #[inline(always)]

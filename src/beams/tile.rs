@@ -1,4 +1,5 @@
-//! The beams of one tile: the output of [`crate::beams`], and the input of [`crate::shade`].
+//! The beams of one *tile*, a rectangle of the picture: the output of [`crate::beams`], and the input of
+//! [`crate::shade`].
 //!
 //! A beam is a ray with a footprint and a weight. It has a hit on the sky, a linked list of hits on surfaces from front
 //! to back, and the radiance of any volumes between those. The first beams of a tile each stand for a whole pixel. The
@@ -71,13 +72,13 @@ pub struct BeamTile {
     /// The change of each beam's sky direction over the shutter interval. It is empty if the rays do not move.
     pub sky_motion: SoaBuffer<Vector<f64>>,
     /// For each beam, the volume radiance in front of its first hit, or along all of it if it has no hit. It is empty
-    /// without media.
+    /// without volumes.
     pub volume_radiance: SoaBuffer<Radiance>,
     /// The surface hits of all beams, as a work queue for shading.
     pub hits: BeamHitQueue,
     /// For each hit, the index of the same beam's next hit behind it, or −1.
     pub next_hit: SoaBuffer<f64>,
-    /// For each hit, the volume radiance between it and the next hit or the ray's end. It is empty without media.
+    /// For each hit, the volume radiance between it and the next hit or the ray's end. It is empty without volumes.
     pub volume_radiance_behind: SoaBuffer<Radiance>,
     /// Where the beams meet objects, such as planets.
     pub sphere_hits: SphereHits,

@@ -7,8 +7,9 @@
 //! The camera knows the metric at one point, and nothing of where the photon has been. Every camera is at φ = 0 here:
 //! the spacetime is axisymmetric, so shading adds the real azimuth.
 //!
-//! Lengths are in units of the hole's mass M. A *distant* camera is a telescope at infinity. A camera *falls* if its
-//! motion is given relative to an observer who has dropped from rest at infinity, and so may be inside the horizon.
+//! Lengths are in units of the hole's mass M. E and L are a photon's energy and axial angular momentum. A *distant*
+//! camera is a telescope at infinity. A camera *falls* if its motion is given relative to an observer who has dropped
+//! from rest at infinity, and so may be inside the horizon.
 
 mod motion;
 mod placement;
@@ -48,7 +49,8 @@ pub struct Camera {
     /// Rotates a view (forward, right, up) onto the camera's axes, those of [`OnCamera`].
     axes_from_view: Matrix3<f64>,
     /// Takes (1, forward, right, up) to the photon's E, du/ds, p_θ and L/sinθ, for u = 1/r and backward Mino time s.
-    /// All four are linear in the view, so rotation and aberration together cost one matrix product per ray.
+    /// All four are linear in the view, so rotation and aberration together cost one matrix product per ray. (Mino time
+    /// is the affine parameter, rescaled by 1/(r² + a² cos²θ) for the spin a.)
     photon_from_view: [[f64; 4]; 4],
     /// The cached [`Projection::half_width`].
     half_width: f64,
@@ -78,7 +80,7 @@ impl Camera {
         } else {
             Rotation3::identity()
         };
-        // `lift` is an extra pitch, as for a dome. Before any turn the camera faces −x, toward the hole.
+        // `lift` is an extra pitch, as for a planetarium's dome. Before any turn the camera faces −x, toward the hole.
         let lift = Turn { pitch: placement.lift, ..Turn::default() };
         let unturned = Matrix3::from_diagonal(&Vector3::new(-1.0, 1.0, 1.0));
         let mut camera = Self {

@@ -67,7 +67,7 @@ impl Motion {
     /// The velocity relative to the FIDO at radius `r`. It is physically possible only if its length is under 1.
     ///
     /// `metric.speed_at` converts an angular velocity dφ/dt to a speed relative to the FIDO. `free_fall_rate` is
-    /// √(2r (r² + a²)), which over the metric's Σ is the speed of a fall from rest at infinity.
+    /// √(2r (r² + a²)) for the spin a, which over the metric's Σ is the speed of a fall from rest at infinity.
     pub(super) fn velocity(self, hole: BlackHole, r: f64, metric: &Metric) -> OnFido {
         let circling = |rate: f64| OnFido::from_spherical([0.0, 0.0, metric.speed_at(rate)]);
         match self {

@@ -14,11 +14,12 @@ pub struct Placement {
     pub theta: Degrees,
     /// How the camera moves.
     pub motion: Motion,
-    /// Whether the camera is rotated to undo the aberration of the inward direction, which keeps the hole in the frame.
+    /// Whether the camera is rotated to undo the aberration of the inward direction, which keeps the hole in view.
     pub aims_at_hole: bool,
     /// The yaw, pitch and roll about the camera's own axes.
     pub turn: Turn,
-    /// An extra pitch upward, after `turn`. It puts a dome's zenith above the direction that the camera faces.
+    /// An extra pitch upward, after `turn`. It puts a planetarium dome's zenith above the direction that the camera
+    /// faces.
     pub lift: Degrees,
     /// How the picture maps to directions.
     pub projection: Projection,

@@ -4,7 +4,8 @@
 //! have plain comments.
 //!
 //! A scene's *keys* are the settings of its TOML file, such as `camera.theta`. A *layer* is an AOV in an EXR file, and
-//! [`Picks`] is a set of them. An *ST-map* is an image of where on the sky's panorama each pixel's ray ends.
+//! [`Picks`] is a set of them. An *ST-map* is an image of where on the sky's panorama each pixel's ray ends. `CREDITS`
+//! name the sources of the data that is compiled into the program.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -252,7 +253,8 @@ impl Arguments {
             words[index].extend(["=".into(), list]);
         }
         // `lens` is both a command and a built-in scene. It is the command only if it is asked for help or given a
-        // folder, which is any output that is not named like a picture. To clap, help is an error for standard output.
+        // folder, which is any output that is not named like a picture. Clap returns `--help` as an error, but not one
+        // for standard error.
         let is_scene = words.get(1).is_some_and(|word| word == "lens")
             && match Self::try_parse_from(&words) {
                 Ok(Self { command: Some(Command::Lens { output }), .. }) => is_picture(&output),

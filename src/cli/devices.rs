@@ -9,6 +9,7 @@ use crate::scene::{Scene, printable};
 
 /// Opens the device for a job. `auto` takes a GPU only if the work may repay its start-up time. `frames` is the length
 /// of the whole job, and not only of the part that is rendered in this run, so that every part gets the same device.
+/// `assets` are the scene's loaded files.
 pub fn choose(
     choice: DeviceChoice,
     scene: &Scene,

@@ -87,7 +87,7 @@ fn render_or_preview(source: &SceneArguments, arguments: &RenderArguments) -> Re
     }
 }
 
-/// `kerr-render check`: validates every frame and loads the scene's files, without rendering.
+/// `kerr-render check`: validates every frame of the animation and loads the scene's files, without rendering.
 fn check(source: &SceneArguments) -> Result<(), Failure> {
     let (animation, scene) = source.open()?;
     let frames = if animation.draft().is_animated() { animation.frames() } else { 1 };
@@ -97,6 +97,7 @@ fn check(source: &SceneArguments) -> Result<(), Failure> {
     print_message(format!(
         "{} is ready to render at {}{frame_count}",
         source.scene.display(),
+        // The optics are the picture's geometry.
         scene.optics.size
     ));
     Ok(())

@@ -1,4 +1,4 @@
-//! The output file of the commands that write a table, a plot or a camera file. Rendered images go through
+//! The output file of the commands that write a CSV table, a plot or a camera file. Rendered images go through
 //! [`Target`](crate::output::Target) instead.
 
 use std::path::Path;
@@ -9,7 +9,7 @@ use crate::scene::Animation;
 
 /// Prepares to write `path`, so that a bad name is refused before any long work. Returns the destination, a path that
 /// is known to be writable, and which of `extensions` the name has. It refuses to overwrite any file that the animation
-/// is made from.
+/// is made from. `DeliveryError::refused` is the error for an output that cannot be written.
 pub fn reserve<'a>(
     path: &Path,
     extensions: &[&'a str],

@@ -1,8 +1,8 @@
-//! The last step of the film: *grades* linear light (saturation, tone map, sRGB curve and any LUT), and quantizes it to
-//! 8-bit or 16-bit *codes*, with optional dither.
+//! The last step of post-processing: *grades* linear light (saturation, tone map, sRGB curve and any LUT), and
+//! quantizes it to 8-bit or 16-bit *codes*, with optional dither.
 //!
-//! The dither depends only on a pixel's position in the whole frame, so a crop matches the frame. The kernel code here
-//! handles one item per SIMD lane: see [`crate::kernel`].
+//! The dither depends only on a pixel's position in the *frame* (the whole image), so a crop matches it. The compute
+//! kernel here handles one item per SIMD lane: see [`crate::kernel`].
 
 use super::Grade;
 use crate::color::Linear;
@@ -112,5 +112,6 @@ pub fn quantize(color: crate::color::Display) -> [u8; 3] {
 /// cannot lift black or dim white.
 #[inline(always)]
 pub fn dither_threshold<V: Real>(pixel: [V; 2]) -> V {
+    // `uniform` turns 32 bits into a number in [0, 1).
     uniform::<V>(r2_sequence(pixel)) * 0.98 + 0.01
 }

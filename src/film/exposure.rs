@@ -10,8 +10,8 @@ const NORM: f64 = 4.0;
 /// The range of stops whose gains `f32` can hold.
 const STOP_RANGE: [f64; 2] = [-100.0, 40.0];
 
-/// The exposure in stops, for the typical luminances of the disk and of the sky. Whichever is brighter for its key
-/// decides: usually the disk, unless that would overexpose the sky. A black scene gets 0.
+/// The exposure in stops, for the typical luminances of the disk and of the sky. Whichever is brighter for its target
+/// (its *key*) decides: usually the disk, unless that would overexpose the sky. A black scene gets 0.
 pub fn auto_exposure(disk: f64, sky: f64) -> f64 {
     let overexposure =
         ((disk / DISK_KEY).powf(NORM) + (sky / SKY_KEY).powf(NORM)).powf(NORM.recip());

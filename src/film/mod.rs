@@ -1,4 +1,4 @@
-//! The film: turns the radiance that shading produced into an image.
+//! The *film* is post-processing: it turns the radiance that shading produced into an image.
 //!
 //! In order, it applies exposure and white balance, veiling glare, and then a [`Grade`] for display: saturation, the
 //! tone map and any LUT. Last it quantizes. It sees only pixels of linear light, and knows nothing of the scene.
@@ -63,7 +63,8 @@ impl Film {
         (white.map(f32::recip) * (white.luminance() * stops.exp2() as f32)).with_alpha(1.0)
     }
 
-    /// The grade for a standard display, with the scene's LUT if it has one. `nits` is only for HDR.
+    /// The grade for a standard display, with the scene's LUT if it has one. `nits` is a display's brightness, which
+    /// only HDR needs.
     pub(crate) fn grade(&self, lut: Option<Arc<Lut>>) -> Grade {
         Grade { saturation: self.saturation, tone_map: self.tone_map, lut, nits: None }
     }

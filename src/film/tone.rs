@@ -1,8 +1,8 @@
 //! Grading: from exposed linear light to display values, by saturation, a tone map, the display's transfer function and
 //! any color lookup table (LUT).
 //!
-//! The filmic tone map is our own, and its numbers are chosen by eye. The kernel code here handles one item per SIMD
-//! lane: see [`crate::kernel`].
+//! The filmic tone map is our own, and its numbers are chosen by eye. The compute kernel here handles one item per SIMD
+//! lane: see [`crate::kernel`]. `map_each` maps an array, and `inlined!` forces a closure inline.
 
 use std::sync::Arc;
 
@@ -130,7 +130,8 @@ impl Kernel for ApplyGrade<'_> {
 }
 
 /// The filmic tone map, in linear light. Each channel follows an S-curve that never quite reaches 1. Bright light also
-/// spills into the neighboring channel, as between a film's layers. So red turns gold before white, and never pink.
+/// spills into the neighboring channel, as between photographic film's layers. So red turns gold before white, and
+/// never pink.
 #[inline(always)]
 fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
     let (lesser, greater) = (red.min(blue), red.max(blue));

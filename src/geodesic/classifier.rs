@@ -3,6 +3,7 @@
 //!
 //! A *trapped* ray is one on a spherical photon orbit, at constant r. This test explains single rays and serves the
 //! slow reference tracer. Pictures use the equivalent [`Photon::origin`]. Lengths are in units of the hole's mass M.
+//! The hole's spin is a, and a photon's `momentum` is its axial angular momentum L.
 
 use std::fmt;
 

@@ -3,7 +3,8 @@
 //!
 //! They are singular on the axis and at the horizon, and they divide by the energy. The scene setting
 //! `tracer = "double-negative"`, named after the paper's studio, uses them as a reference that shares no equation of
-//! motion with the [separated](super::separated) form that pictures normally use.
+//! motion with the [separated](super::separated) form that pictures normally use. Lengths are in units of the hole's
+//! mass.
 
 use super::Photon;
 use super::rk45::OdeSystem;

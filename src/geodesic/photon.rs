@@ -1,10 +1,11 @@
 //! A photon's constants of motion, and the closed-form test that tells from them whether it came from the sky or the
 //! horizon.
 //!
-//! The constants E, L and Q are not divided by E, which can be zero or negative in the ergosphere. Radial motion is in
-//! u = 1/r and backward Mino time s (ds = −dζ/ρ² for the affine parameter ζ), where (du/ds)² = U(u) = u⁴ R(r) and R is
-//! the usual radial potential. A range of u in which U < 0 is a *barrier*, which the ray cannot enter.
-//! `docs/physics.md` derives the test. `V` is one number, or one per SIMD lane (see [`crate::kernel`]).
+//! Lengths are in units of the hole's mass, and a is its spin. The constants E, L and Q are not divided by E, which can
+//! be zero or negative in the ergosphere. Radial motion is in u = 1/r and backward Mino time s (ds = −dζ/ρ² for the
+//! affine parameter ζ), where (du/ds)² = U(u) = u⁴ R(r) and R is the usual radial potential. A range of u in which U <
+//! 0 is a *barrier*, which the ray cannot enter. `docs/physics.md` derives the test. `V` is one number, or one per SIMD
+//! lane (see [`crate::kernel`]).
 
 use crate::kernel::{Number, math};
 use crate::kerr::BlackHole;
@@ -21,7 +22,7 @@ pub enum Origin {
 /// The camera's position, and a photon's momentum there.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PhotonAtCamera<V> {
-    /// 1/r of the camera, which is 0 for a distant one.
+    /// 1/r of the camera, which is 0 for one at infinity.
     pub u: f64,
     pub sin_theta: f64,
     pub cos_theta: f64,

@@ -2,6 +2,7 @@
 //!
 //! See Hairer, Nørsett and Wanner, *Solving Ordinary Differential Equations I*, II.5 and II.6. `V` is one number, or
 //! one per SIMD lane (see [`crate::kernel`]), and each lane has its own step size. This module knows nothing of rays.
+//! `unrolled!` is a loop that is expanded at compile time, and `constant` broadcasts a number to every lane.
 
 use crate::kernel::{Number, unrolled};
 

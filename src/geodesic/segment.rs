@@ -1,13 +1,15 @@
 //! What the rest of the renderer sees of a ray between the integrator's steps.
 //!
-//! A [`DenseStep`] is one step with its dense output. Ray marching cuts it into [`RaySegment`]s for the media, and the
-//! search for objects, such as planets, evaluates it as [`RayPoint`]s. Lengths and rates are in backward Mino time s,
-//! which grows away from the camera. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! A [`DenseStep`] is one step with its *dense output*, a quartic in each variable. Ray marching cuts it into
+//! [`RaySegment`]s for volumes, and the search for objects, such as planets, evaluates it as [`RayPoint`]s. Lengths and
+//! rates are in backward Mino time s, which grows away from the camera. `V` has one ray per SIMD lane (see
+//! [`crate::kernel`]).
 //!
 //! The state variables of [`separated`](super::separated) go no further than this. They are u = 1/r, a unit vector n
 //! with n_z = cosθ, the rates of both, the *twist* that is added to the azimuth of n, and the *delay*, which is the
 //! light's travel time to the camera. They are in ingoing or outgoing Kerr coordinates: a [`Chart`] says which by its
-//! `leg_sign`, and converts them to Boyer–Lindquist ones.
+//! `leg_sign`, and converts them to Boyer–Lindquist ones. E and L are the photon's energy and axial angular momentum,
+//! and a is the hole's spin.
 
 use super::rk45::Quartic;
 use super::separated::{
@@ -37,10 +39,12 @@ impl<R: Number> DenseStep<R> {
     ) -> Self {
         let length = step.size.narrow();
         let mut interpolants = [Quartic(<[R; 5]>::filled(length.zero())); STATE_WITH_DELAY];
+        // `unrolled!` is a loop that is expanded at compile time.
         unrolled!(variable < N => {
             let interpolant = step.interpolant(variable);
             unrolled!(power < 5 => { interpolants[variable].0[power] = interpolant.0[power].narrow() });
         });
+        // `by_parts_factor` is 1/E or 0: the factor of the delay's boundary term, from an integration by parts.
         let Chart { hole, leg_sign, by_parts_factor } = equations.chart;
         Self {
             interpolants,

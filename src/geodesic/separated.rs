@@ -2,7 +2,8 @@
 //!
 //! They are equivalent to those of James et al. 2015. The parameter is backward Mino time s, the radius is u = 1/r, and
 //! the angles are a unit vector n with cosθ = n_z and a *twist* ψ about the axis. E, L and Q are the [`Photon`]'s
-//! constants, J = Q + L², K = Q + (L − aE)² and p = E + a (aE − L) u². With ′ for d/ds:
+//! energy, axial angular momentum and Carter constant, a is the hole's spin, J = Q + L², K = Q + (L − aE)² and p = E +
+//! a (aE − L) u². With ′ for d/ds:
 //!
 //! ```text
 //! u″ = (a²E² − J) u + 3K u² − 2a²Q u³
@@ -49,7 +50,8 @@ pub const STATE_WITHOUT_DELAY: usize = 9;
 /// The length of a state that has a [`DELAY`].
 pub const STATE_WITH_DELAY: usize = 10;
 
-/// An integrator step of these equations. The variables before [`DU`], which are u and n, are its positions.
+/// An integrator step of these equations. The variables before [`DU`], which are u and n, are its positions: those
+/// whose derivatives are also in the state.
 pub type RayStep<V, const N: usize> = RkStep<V, N, DU>;
 
 /// 1/r at r = 4, which bounds the photon shell for any spin. For a camera deeper than that, a ray that is not from the
@@ -92,7 +94,7 @@ impl<V: Number> RayEquations<V> {
         let a_e = energy * a;
         let zero = energy.zero();
         // Integration by parts divides by E, so it is used only where E is not small. That holds on all `f32` lanes,
-        // since a ray with almost no energy is deferred to `f64`.
+        // since a ray with almost no energy is traced in `f64` instead.
         let has_energy =
             from_sky | zero.splat(if V::IS_F32 { 0.0 } else { at_camera.u }).below(PHOTON_SHELL_U);
         let by_parts_factor = V::select(has_energy, energy.recip(), zero);

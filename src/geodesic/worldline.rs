@@ -2,7 +2,8 @@
 //!
 //! The equations separate as a [ray's](super::separated) do, with a²(E² − 1) in place of a²E², and with a unit vector n
 //! for the angles. They are integrated forward in proper time, in ingoing Kerr–Schild coordinates, which are regular at
-//! the event horizon. The FIDO is the zero-angular-momentum observer (ZAMO).
+//! the event horizon. The FIDO is the zero-angular-momentum observer (ZAMO). E is the body's energy, a the hole's spin,
+//! and the unit of length the hole's mass.
 //!
 //! In the metric `m`, α is the lapse, ω the frame-dragging rate, ϖ the cylindrical radius, and Σ² is
 //! (r² + a²)² − a² Δ sin²θ. Its `scale_factors` take a momentum in the FIDO's tetrad to Δp_r, p_θ and L/sinθ. The
@@ -126,6 +127,7 @@ impl Worldline {
         // The typical size of dn/dλ.
         let dn_scale = 1.0 + (equations.carter + equations.angular_momentum.powi(2)).abs().sqrt();
         for _ in 0..MAX_STEPS {
+            // A Dormand–Prince step, whose `interpolant` gives a variable at any fraction of it.
             let step: RkStep<f64, 10> = RkStep::attempt(&equations, &y, &derivative, size);
             let scales =
                 [y[R], y[R] * y[R] + y[DR].abs(), 1., 1., 1., dn_scale, dn_scale, dn_scale, 1.];

@@ -1,4 +1,5 @@
-//! Cubic Lagrange interpolation through four evenly spaced samples, for [kernels](crate::kernel).
+//! Cubic Lagrange interpolation through four evenly spaced samples, for [compute kernels](crate::kernel). A `Number`
+//! has one float per SIMD lane or GPU thread.
 
 use super::{Bundle, Number, inlined};
 
@@ -17,6 +18,7 @@ pub fn weights<V: Number>(t: V) -> [V; NODES] {
 /// in every lane.
 #[inline(always)]
 pub fn squared_differences<B: Bundle>([a, b, c, d]: [B; NODES], one: B::V) -> [B; 2] {
+    // `x.add_scaled(y, k)` is x + k y. `map_each` maps every component, and `inlined!` forces its closure inline.
     let first = c.add_scaled(b, -one);
     [first, d.add_scaled(a, -one).add_scaled(first, one * -3.0)]
         .map_each(inlined!(|value: B::V| value.square()))

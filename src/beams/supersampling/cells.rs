@@ -2,7 +2,8 @@
 //!
 //! The *ray map* takes a point of the image to its ray's `hit`s on the equatorial plane, in order from the camera, and
 //! to its `end` on the sky. A [`RayGrid`] samples it at a *lattice* of *points*, one for each pixel, which are stored
-//! in *blocks* of 4 × 4. A ray's *slot* is its index in that grid.
+//! in *blocks* of 4 × 4. A ray's *slot* is its index in that grid. Its `optics` are the picture's geometry, with the
+//! bounds of the disk and of any volume.
 //!
 //! A root cell is the square between the centers of four neighboring pixels, so a pixel's tent filter covers four of
 //! them. Around a hole that is small in the picture, a cell is subdivided until each discontinuity of the ray map is
@@ -11,7 +12,8 @@
 //! Three features can be thinner than a pixel: the *core*, which is the hole and its nearest surroundings; a *layer*,
 //! which is flat matter seen edge-on; and a *ring*, which is a higher-order lensed image of the disk.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`]. `live` masks the lanes in use, and `is_set`
+//! tests for a nonzero flag or code. `repeat!` is a masked loop that assigns the listed variables.
 
 use super::discontinuity::{Discontinuity, sky_discontinuity, undersamples};
 use super::impact_parameters::ImpactParameters;
@@ -94,6 +96,7 @@ impl Kernel for FindDiscontinuities<'_> {
             impact_parameters,
             ..
         } = self.grid;
+        // A launch has one item for each slot of the listed blocks.
         let slot = item.in_listed_block(self.blocks);
         let ray = rays.ray(slot);
         for (axis, [_, next]) in lattice.neighbors(slot).into_iter().enumerate() {
@@ -144,6 +147,7 @@ impl Kernel for ListRootCells<'_> {
         let corner_slots = [root_slot, slot([1.0, 0.0]), slot([0.0, 1.0]), slot([1.0, 1.0])];
         let cell = QuadtreeCell {
             root_slot,
+            // A whole number of pixels needs only the coarse one of an image point's two `f32` parts.
             corner: ImagePoint::from_coarse(point),
             side: root_slot.one(),
             corner_slots,
@@ -159,7 +163,7 @@ impl<V: Real> QuadtreeCell<V> {
         self.corner.offset_by(fractions * self.side)
     }
 
-    /// Queues the cell's four children, and requests the five rays that they add.
+    /// Queues the cell's four children, and adds their five new rays to the `batch` to be traced.
     #[inline(always)]
     pub fn subdivide(
         &self,

@@ -7,8 +7,11 @@
 //!
 //! A *hit* is such a crossing, and a ray's `end` has its number of hits and its direction on the sky. A *thin* disk is
 //! a surface, a *thick* one a volume. An *object* is a sphere, such as a planet. A *beam* is a ray with a footprint.
+//! The tracer's `optics` are the picture's geometry, with the bounds of the disk and of any volume.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`]. An `Address` is a ray's index in its
+//! buffers, and `is_set` tests for nonzero. `when!` and `repeat!` are a masked `if` and loop that assign the listed
+//! variables.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -155,6 +158,7 @@ impl DiscontinuityTests {
                 worst = matter.discontinuity_between(self, crossings, live).zero_unless(is_visible(transmittance)).max(worst);
             }
             if self.has_volume {
+                // This is the opacity of the volumes between this crossing and the next.
                 transmittance = transmittance - transmittance * Vector([a.volume_radiance(order).opacity, b.volume_radiance(order).opacity]);
             }
         });

@@ -7,9 +7,10 @@
 //!
 //! [`Optics`] is the geometry of a picture: its camera and size, and the bounds of its disk and volumes. Its
 //! `pixel_length` is a pixel's width at the hole. A *distant* camera is at infinity. A ray's *slot* is its index in the
-//! buffers of rays.
+//! buffers of rays. A *request* is a ray to be traced: a point of the picture, and its slot.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`]. A `RayKernel` can also compute in `f64`,
+//! and `V::Single` is then the `f32` type that buffers hold.
 
 use crate::beams::Sampling;
 use crate::kernel::{
@@ -98,6 +99,7 @@ impl RayKernel for ComputeImpactParameters<'_> {
         // `ell` is L/sinθ, and `du` is the rate at which 1/r grows as the ray is traced away from the camera.
         let impact = Vector([photon.p_theta, photon.ell, photon.energy * CORE_RADIUS]).normalized();
         let parameters = ImpactParameters { impact, is_inward: V::flag(photon.du.above(0.0)) };
+        // `map_into` narrows each field to `f32`. Its `item.zero` only selects that type.
         self.parameters.scatter(
             Index(request.slot),
             item.active,

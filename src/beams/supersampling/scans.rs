@@ -9,9 +9,11 @@
 //! The *ray map* takes a point of the image to its ray's hits on the disk and its `end` on the sky. A [`RayGrid`]
 //! samples it at a *lattice* of one point for each pixel, and a ray's *slot* is its index in that grid. A *root cell*
 //! is the square between four such points. A *beam* is a ray with a footprint and a weight. M is the hole's mass, as a
-//! length, and `pixel_length` is a pixel's width at the hole, in M.
+//! length, and `pixel_length` is a pixel's width at the hole, in M. A *batch* is a queue of rays to trace, whose
+//! `request` adds one and returns its slot.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`]. A queue's `push` appends the masked lanes
+//! and returns their indices; its first argument only selects the number type.
 
 use super::cells::{self, CellAnalysis, QuadtreeCell};
 use super::discontinuity::Discontinuity;
@@ -79,7 +81,7 @@ record! {
     }
 }
 
-/// The scanned cells of a tile, and the finished intervals of all their scan lines.
+/// The scanned cells of a tile (a rectangle of the picture), and the finished intervals of all their scan lines.
 pub struct Scans {
     pub cells: SoaBuffer<ScannedCell>,
     pub intervals: SoaBuffer<ScanInterval>,

@@ -7,6 +7,7 @@ use crate::cli::{Failure, output_file, print_message};
 use crate::scene::MoveFormat;
 
 pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
+    // `open` reads and checks the scene. `reserve` checks the output's name and that it is writable.
     let (animation, _first_scene) = arguments.scene.open()?;
     let (destination, _extension) =
         output_file::reserve(&arguments.output, &["gltf", "glb", "chan"], &animation)?;

@@ -10,8 +10,10 @@ use crate::output::{DeliveryError, Destination, lens_shaders};
 
 /// Writes the files into `folder`. If any of them would replace a different file, none is written.
 pub fn run(folder: &Path) -> Result<(), Failure> {
+    // `refused` is the error for an output that cannot be written.
     fs::create_dir_all(folder).map_err(|error| DeliveryError::refused(folder, error))?;
-    // This command reads no files, so there are none that an output must be kept from replacing.
+    // A `Destination` is a path that is checked to be writable, and to be none of a scene's `inputs`. There is no scene
+    // here.
     let inputs = [];
     let mut files = Vec::new();
     for (name, text) in lens_shaders() {

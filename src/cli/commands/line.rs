@@ -17,9 +17,11 @@ const IGNORED_KEYS_WARNING: &str =
 pub fn run(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = arguments.scene.open()?;
     // `optics` is the scene's geometry, in which the disk is a range of radii. `look` is its settings for shading.
+    // `line` is how the disk emits: as a power of the radius, with the emissivity `index`.
     let hole = scene.optics.camera.hole();
     let theta = scene.optics.camera.placement().theta;
     let disk = scene.optics.disk.ok_or_else(|| Failure::argument(Unseen::NoDisk))?;
+    // `reserve` checks the output's name and that it is writable, before the long work.
     let file = match &arguments.output {
         Some(path) => Some((path, output_file::reserve(path, &["csv", "svg"], &animation)?)),
         None => None,

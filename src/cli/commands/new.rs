@@ -36,6 +36,7 @@ fn write_schema() -> io::Result<String> {
         Some(scene_file) => scene_file.with_file_name(SCHEMA_FILE),
         None => std::path::absolute(SCHEMA_FILE)?,
     };
+    // `replacing` checks that the path is writable and is none of a scene's input files, of which there are none here.
     let protected_inputs = [];
     Destination::replacing(&path, &protected_inputs)?
         .write(|file| writeln!(file, "{:#}", scene::schema()))?;

@@ -1,9 +1,10 @@
-//! `kerr-render curve` and `kerr-render spectrum`: a source's total flux, polarization and centroid ([`Totals`]) over
-//! time or over frequency, as CSV or as an SVG plot.
+//! `kerr-render curve` and `kerr-render spectrum`: an astronomical source's total flux, polarization and centroid
+//! ([`Totals`]) over time or over frequency, as CSV or as an SVG plot.
 //!
 //! Fluxes are in janskys and frequencies in hertz. The time, and the centroid's offset rightward and upward from the
 //! hole, are in units of the hole's mass. An animation's *draft* is its settings as they were read, its `scene` is the
-//! checked result at time 0, and *assets* are the loaded files that those name.
+//! checked result at time 0, and *assets* are the loaded files that those name. A scene's `optics` are its geometry and
+//! its `look` is its shading settings. A `Movie` renders an animation's frames.
 
 use std::io::Write;
 

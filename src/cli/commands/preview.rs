@@ -22,9 +22,11 @@ pub fn run(
     draft: Draft,
     arguments: &RenderArguments,
 ) -> Result<(), Failure> {
+    // A dumb terminal (`TERM=dumb`) understands no escape sequences.
     let live = io::stdout().is_terminal() && !preview::is_dumb();
     // For a printed frame `--size` counts character cells, so it must not become the scene's size in pixels.
     let (animation, scene) = check_and_warn(&if live { source.apply_size(draft)? } else { draft })?;
+    // A mode is how the picture is drawn: as characters of some color `Depth`, or by a graphics protocol.
     let mode = match arguments.preview_mode {
         None => Mode::detect(live),
         Some(PreviewMode::Truecolor) => Mode::HalfBlocks(Depth::True),

@@ -45,6 +45,7 @@ fn write_plot(
     if matches!(optics.method, Method::Flat | Method::Lens(_)) {
         return Err(Failure::argument("--plot draws exact rays; add --set render.tracer=kerr"));
     }
+    // `reserve` checks that the file is writable, and is not one that the scene is made from.
     let (destination, _) = output_file::reserve(path, &["svg"], animation)?;
     destination.write(|file| file.write_all(plot::paths(optics, pixel, fan).as_bytes()))?;
     Ok(())
@@ -71,7 +72,7 @@ fn ray_on_local_sky(optics: Optics, [theta, phi]: [f64; 2]) -> Result<(Optics, P
         let message = "--local-sky needs a camera that is not distant, and a THETA from 0 to 180";
         return Err(Failure::argument(message));
     }
-    // No correction for aberration, no yaw, pitch or roll, and no extra pitch for a dome.
+    // No correction for aberration, no yaw, pitch or roll, and no extra pitch for a planetarium's dome.
     let unturned = Placement {
         aims_at_hole: false,
         turn: Turn::default(),

@@ -1,7 +1,7 @@
 //! The default command: renders a scene to an image, numbered frames or a video.
 //!
-//! The library's [`Delivery`] does the rendering and writes the files of a [`Target`]. This adds the progress bar, the
-//! warnings and the summary line.
+//! The library's [`Delivery`] does the rendering and writes the files of a [`Target`], the checked plan of what to
+//! write. This module adds the progress bar, the warnings and the summary line.
 //!
 //! A *still* is a single picture. An animation's *draft* is its settings as they were read, and their *provenance* is
 //! the text of them that a rendered file stores. *Assets* are the loaded textures and other files.
@@ -41,7 +41,7 @@ pub fn run(
     let delivery =
         Delivery::new(&target, animation, assets, &device, animation.draft().provenance());
 
-    // Only `--resume` finds stale files.
+    // Only `--resume` finds stale files: existing frames that it cannot keep.
     if let stale @ 1.. = delivery.stale() {
         print_message(format!(
             "warning: replacing {stale} of the files that are there, which are damaged or of another scene, size or version"
@@ -62,6 +62,7 @@ pub fn run(
         }
         Ok(())
     };
+    // `seen` is called with each picture before it is written, and `stop` would be a flag for canceling.
     let receipt = delivery.run(Watch {
         progress: &|fraction| bar.inc((fraction * STEPS_PER_FRAME) as u64),
         seen: &on_picture,

@@ -1,7 +1,8 @@
 //! The image operations that glare is built from, as a trait, and their implementation on the CPU. `gpu` has the other.
 //!
 //! The callers supply every filter's weights, so that both devices compute the same glare. A [`CropWindow`] is a
-//! rectangle of a frame, with that frame's size and its rule for the border; a [`CropRange`] is one axis of it.
+//! rectangle of a *frame* (a whole image), with that frame's size and its rule for the border; a [`CropRange`] is one
+//! axis of it.
 //!
 //! `accumulate_rows(row, k, others)` sets a row to k times itself plus the weighted `others`. So a k of 0 overwrites.
 
@@ -96,6 +97,7 @@ impl GlareBuffer for Raster<Linear> {
         let mut new = surroundings.map_or_else(|| Self::zeroed(to.size()), Ok)?;
         let resampler = Resampler::between(self.values(), from, to);
         resampler.for_each_row(new.values_mut(), |row, light, pixels| {
+            // The exact columns are those whose taps all lie inside the source's window.
             for exact in resampler.exact_ranges(row) {
                 accumulate_rows(&mut pixels[exact.clone()], 0.0, &[(&light[exact], gain(row))]);
             }
@@ -179,6 +181,7 @@ impl GlareBuffer for Raster<Linear> {
 /// Convolves a `line` with centered taps, into `pixels`. `columns` says what lies past the line's ends.
 fn convolve_row(line: &[Linear], columns: CropRange, taps: &[f32], pixels: &mut [Linear]) {
     let (start, radius) = (columns.start as isize, taps.len() as isize / 2);
+    // `nearest` applies the border's rule to a column of the frame, and gives its index in `line`.
     let padding = |first: isize| (first..first + radius).map(|col| line[columns.nearest(col)]);
     let padded: Vec<_> = padding(start - radius)
         .chain(line.iter().copied())

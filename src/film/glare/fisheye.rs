@@ -2,9 +2,10 @@
 //!
 //! The image ends at a circle, so it is mirrored across that rim before it is blurred, and no light is lost. The
 //! projection also stretches the sky tangentially, so a halo that is round on the sky needs a further blur along the
-//! circles about the center. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! circles about the center. The compute kernels here handle one item per SIMD lane: see [`crate::kernel`].
 //!
-//! The *frame* is the whole image, and a [`CropWindow`] is the rectangle of it that a buffer holds.
+//! The *frame* is the whole image, and a [`CropWindow`] is the rectangle of it that a buffer holds. A `PixelBuffer` is
+//! RGBA pixels on the CPU or a GPU.
 
 use std::ops::Range;
 
@@ -164,6 +165,7 @@ impl<P: PixelBuffer + ?Sized> Kernel for BlurTangentially<'_, P> {
 
         let Vector([col, row]) = self.fisheye.frame_position(offset);
         let (mut sum, mut total) = (self.fisheye.pixel(col, row), taps.one());
+        // Each lane loops over its own number of taps, and assigns `sum` and `total`.
         repeat!(for tap in taps => [sum, total] {
             let weight = math::exp(((tap + 1.0) / taps).square() * (-0.5 * RADIUS_SIGMAS * RADIUS_SIGMAS));
             let (sin, cos) = math::sin_cos(tap_angle * (tap + 1.0));

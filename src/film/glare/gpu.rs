@@ -1,9 +1,10 @@
 //! [`GlareBuffer`] on a GPU, where an image is stored as *strips* of rows, since a buffer's size is limited.
 //!
-//! A GPU always holds the whole frame, so it needs no *surroundings*, the light from outside a crop. A [`CropWindow`]
-//! is a rectangle of a frame, with that frame's size. [`StripImage`]'s `derive` builds a new image strip by strip, and
-//! its `update` replaces the strips in place. A [`SparseFilter`] has a list of (source, weight) taps for each output.
-//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! A GPU always holds the whole *frame* (image), so it needs no *surroundings*, the light from outside a crop. A
+//! [`CropWindow`] is a rectangle of a frame, with that frame's size. [`StripImage`]'s `derive` builds a new image strip
+//! by strip, and its `update` replaces the strips in place. A [`SparseFilter`] has a list of (source, weight) taps for
+//! each output. A `TentFilter` gives the taps that resample one axis. The compute kernels here handle one item per SIMD
+//! lane: see [`crate::kernel`].
 
 use std::ops::Range;
 

@@ -4,7 +4,7 @@
 //! image. On an equirectangular image, light is weighted by each row's solid angle, so its total is conserved.
 //!
 //! A level's *frame* is the whole image at its resolution, and a [`CropWindow`] is a rectangle of that. *Light* is
-//! linear RGBA.
+//! linear RGBA. A *crop* is a render of only a part of the frame.
 
 use super::buffer::{GlareBuffer, RenderSurroundings};
 use crate::camera::Projection;
@@ -147,6 +147,7 @@ impl PyramidLevel {
         let first = (rows.start + row) as isize - taps.len() as isize / 2;
         let exchanged = (first..).zip(taps).map(|(other, weight)| {
             // Two rows exchange light in proportion to the smaller of their areas, which conserves it on the sphere.
+            // `nearest` applies the border's rule to a row of the frame, and gives its index in the window.
             let other = rows.nearest(other);
             (other, weight * (self.area(other) / self.area(row)).min(1.0))
         });

@@ -3,7 +3,8 @@
 //!
 //! The point spread function is a sum of Gaussians, the *halos*, whose widths are fixed fractions of the image's, so it
 //! looks the same at any resolution. Each halo is blurred on the level of an image pyramid where it is a pixel or two
-//! wide. Light is conserved: what would leave the frame is mirrored back into it. The halos are chosen by eye.
+//! wide. Light is conserved: what would leave the *frame* (the whole image) is mirrored back into it. The halos are
+//! chosen by eye.
 //!
 //! A *crop* is a render of a part of the frame. It holds only a *window* on each level: itself and a margin. So it
 //! needs nearby light at full resolution, and light from further off only from ever smaller renders of the frame.
@@ -45,7 +46,8 @@ pub struct Glare {
     pub size: f32,
 }
 
-/// Adds glare to the light in a crop window. `surroundings` renders the light outside that window.
+/// Adds glare to the light in a crop window. `surroundings` renders the light outside that window. `P` is an image of
+/// linear RGBA on the CPU or a GPU.
 pub fn apply<P: GlareBuffer, E: From<P::Error>>(
     light: &mut P,
     window: CropWindow,

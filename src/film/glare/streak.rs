@@ -11,7 +11,7 @@ const DECAY_LENGTH: f64 = 0.12;
 /// A streak ends after this many decay lengths.
 const CUTOFF_LENGTHS: f64 = 5.0;
 
-/// The streaks of a crop window (a rectangle of the frame) that holds whole rows. `P` is an image on the CPU or a GPU.
+/// The streaks of a crop window (a rectangle of the image) that holds whole rows. `P` is an image on the CPU or a GPU.
 pub struct Streaks<P> {
     /// The blurred light, at the reduced width.
     light: P,
@@ -22,6 +22,7 @@ pub struct Streaks<P> {
 impl<P: GlareBuffer> Streaks<P> {
     /// Blurs a copy of the light in a window. `size` is a factor on the streaks' length.
     pub fn new(light: &P, window: CropWindow, size: f64) -> Result<Self, P::Error> {
+        // A window's `frame` is the size of the whole image.
         let width = COLUMNS.min(window.frame().width);
         let narrow = window.with_full_width(Size { width, ..window.frame() });
         // The window holds whole rows, so no light from outside it is needed.

@@ -1,4 +1,4 @@
-//! Read-only arrays from which a [kernel](crate::kernel) gathers.
+//! Read-only arrays from which a [compute kernel](crate::kernel) gathers.
 
 use std::ops::Deref;
 

@@ -1,4 +1,4 @@
-//! The memory that kernels read and write, on the host or on a GPU.
+//! The memory that compute kernels read and write, on the host or on a GPU.
 //!
 //! | type | holds |
 //! | --- | --- |

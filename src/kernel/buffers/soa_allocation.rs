@@ -1,8 +1,8 @@
-//! Allocates and grows an [`SoaStorage`] in host memory or on the GPU, whichever this thread's launches go to.
+//! Allocates and grows an [`SoaStorage`] in host memory or on the GPU, whichever this thread's compute kernels run on.
 //!
-//! The storage is a structure of arrays, with a *column* of `stride` floats for each component of a record. `capacity`
-//! and `length` count records, and `width` is the number of columns. Each column ends in [`BLOCK_SIZE`] floats of
-//! padding, which a SIMD vector may overrun.
+//! The storage is a structure of arrays, with a *column* of `stride` floats for each number in a *record* (a struct).
+//! `capacity` and `length` count records, and `width` is the number of columns. Each column ends in [`BLOCK_SIZE`]
+//! floats of padding, which a SIMD vector may overrun.
 
 use crate::kernel::{BLOCK_SIZE, SoaStorage, gpu};
 

@@ -1,11 +1,12 @@
-//! The read-write buffer of [kernels](crate::kernel): an array of records in structure-of-arrays (SoA) layout.
+//! The read-write buffer of [compute kernels](crate::kernel): an array of records in structure-of-arrays (SoA) layout.
 //!
 //! Each component of the record has a *column* of its own, so that consecutive SIMD lanes access consecutive memory.
 //! Kernels can also append to a buffer, which makes it the work queue between two stages of a wavefront renderer. The
 //! methods that are generic over `V` are for kernels, and the others are for the host.
 //!
 //! A record `R` is a struct of numbers as the host sees it, and `R::On<V>` is that struct with a `V` for each number.
-//! An [`Item`] addresses the lanes' own work items, and an [`Index`] any record for each lane.
+//! An [`Item`] addresses the lanes' own work items, and an [`Index`] any record for each lane. `inlined!` forces a
+//! closure inline.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -143,6 +144,7 @@ impl<R: Record> SoaBuffer<R> {
     /// Writes each item's own record. No mask applies, even inside a masked `if` or loop.
     #[inline(always)]
     pub fn set<V: Real>(&mut self, item: Item<V>, record: R::On<V>) {
+        // The cursor is the index of the first lane's item.
         V::store_record(record, &mut self.storage, item.cursor);
     }
 
@@ -153,7 +155,8 @@ impl<R: Record> SoaBuffer<R> {
     }
 
     /// Adds the record of each lane in `mask` to the one at that lane's index. Several lanes may have the same index. A
-    /// kernel that calls this must write nothing else, since a GPU runs it three times.
+    /// kernel that calls this must write nothing else, since a GPU runs it three times, to make the sums independent of
+    /// the threads' order.
     #[inline(always)]
     pub fn scatter_add<V: Real>(
         &mut self,

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use crate::kernel::BLOCK_SIZE;
 use crate::kernel::gpu::Allocation;
 
-/// A structure of arrays: one column of `f32` for each component of a record, one column after another. It does not
-/// know the number of columns, which the functions that need it take as `width`.
+/// A structure of arrays: one column of `f32` for each component (number) of a *record* (struct), one column after
+/// another. It does not know the number of columns, which the functions that need it take as `width`.
 #[derive(Debug, Default)]
 pub struct SoaStorage {
     /// Component c of record i is at `c * stride + i`. This is empty if only the GPU has the data, or if the data are

@@ -1,5 +1,5 @@
-//! A function of one variable that is too slow to evaluate in a [kernel](crate::kernel), tabulated by the host as a
-//! piecewise cubic.
+//! A function of one variable that is too slow to evaluate in a [compute kernel](crate::kernel), tabulated by the host
+//! as a piecewise cubic.
 
 use crate::kernel::{Index, LookupTable, Real, Vector};
 
@@ -32,12 +32,13 @@ impl TabulatedFunction {
         Self { start, intervals_per_unit, cubics: Vec::from_iter((0..count).map(cubic)).into() }
     }
 
-    /// Evaluates the function, with the argument clamped to its range.
+    /// Evaluates the function, with the argument clamped to its range. `V` has one argument per SIMD lane.
     #[inline(always)]
     pub fn eval<V: Real>(&self, argument: V) -> V {
         let count = self.cubics.len() as f64;
         let position = ((argument - self.start) * self.intervals_per_unit).clamped(0.0, count);
         let interval = position.floor().at_most(count - 1.0);
+        // `gather_vec4` reads the entry at each lane's own index.
         let (t, Vector([a, b, c, d])) =
             (position - interval, Index(interval).gather_vec4(&self.cubics));
         d.mul_add(t, c).mul_add(t, b).mul_add(t, a)

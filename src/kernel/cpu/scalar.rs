@@ -1,11 +1,13 @@
-//! The scalar back end of the [kernel language](crate::kernel): `f64` as a vector of one lane, and `bool` as its mask.
+//! The scalar back end of the [compute kernel language](crate::kernel): `f64` as a vector of one lane, and `bool` as
+//! its mask.
 //!
 //! It is the fallback on a machine without SIMD, and it lets the host call a kernel's formulas for a single value.
 //! Buffers still hold `f32`s. The index arithmetic that the SIMD back end shares is here too.
 //!
 //! A *cursor* is the index of a vector's first lane, and a *block* is [`BLOCK_SIZE`] consecutive items. `marks` is a
 //! bit set with one word for each block. A [`Bundle`] is a struct of numbers, and an [`SoaStorage`] has a column of
-//! `stride` floats for each of them. `methods!` turns each `fn … = expression;` into a method that is always inlined.
+//! `stride` floats for each of them. `methods!` turns each `fn … = expression;` into a method that is always inlined. A
+//! *record* is a bundle in such a storage.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
@@ -43,6 +45,7 @@ impl Number for f64 {
         fn flag(mask: bool) -> f64 = mask.into();
         // An `f64` has an exponent bias of 1023, and 52 bits of mantissa.
         fn exp2_int(self) -> f64 = f64::from_bits(((self + 1023.0) as u64) << 52);
+        // These convert to and from `Single`, the type that is `f32` in the other back ends.
         fn narrow(self) -> f64 = self;
         fn widen(single: f64) -> f64 = single;
         fn f32_residual(self) -> f64 = self - f64::from(self as f32);
@@ -136,6 +139,7 @@ impl Real for f64 {
             read_clamped::<_, [u32; 4]>(table.entries(), index.0).map(ScalarWord);
 
         fn lane_indices(self, cursor: usize) -> f64 = cursor as f64;
+        // `self` is an index that is the same in all lanes.
         fn uniform_cursor(self) -> usize = self as usize;
         fn offset_cursor(cursor: usize, offset: isize) -> usize = cursor.wrapping_add_signed(offset);
         fn remap_cursor(cursor: usize, blocks: &[u32]) -> usize = remap_index(cursor, blocks);
@@ -207,6 +211,7 @@ impl Real for f64 {
         self,
         storage: &mut SoaStorage,
         mask: bool,
+        // The index that a parallel queue has just returned. One lane appends in order, and so has no need of it.
         _paired_index: Option<f64>,
         record: impl Fn(f64) -> B,
     ) -> f64 {

@@ -1,4 +1,4 @@
-//! The arithmetic of the [kernel language](crate::kernel)'s SIMD back end: [`Number`], [`Mask`] and [`Word`] on
+//! The arithmetic of the [compute kernel language](crate::kernel)'s SIMD back end: [`Number`], [`Mask`] and [`Word`] on
 //! `fearless_simd`'s native-width vectors.
 //!
 //! The parameter `S` is the instruction set. A value of it is a *token*: proof that the machine has those instructions.
@@ -98,6 +98,7 @@ macro_rules! numbers {
             }
 
             #[inline(always)]
+            // 1 where the mask is true, and 0 elsewhere.
             fn flag(mask: Self::Mask) -> Self {
                 Self(S::$floats::splat(mask.0.token(), 1.0)).zero_unless(mask)
             }

@@ -1,13 +1,14 @@
-//! Binds a kernel's buffers: tells the shader that is being recorded where on the GPU each one is.
+//! Binds a compute kernel's buffers: tells the shader that is being recorded where on the GPU each one is.
 //!
 //! A kernel is a plain struct, which does not list its buffers. The host discovers them by calling its `run` on the
-//! [recorder](super::recorder)'s symbolic numbers, each of whose memory accesses calls a function here. The first such
-//! [`Pass`] places each buffer, and reserves a *slot* in the readback buffer for whatever the shader must report. After
-//! the dispatch `run` is called again, and the same functions recognize each buffer by its host address and hand it its
-//! results. Their return values then go unused.
+//! [recorder](super::recorder)'s symbolic numbers, which emit shader code in place of computing. Each of their memory
+//! accesses calls a function here. The first such [`Pass`] places each buffer, and reserves a *slot* in the readback
+//! buffer for whatever the shader must report. After the dispatch `run` is called again, and the same functions
+//! recognize each buffer by its host address and hand it its results. Their return values then go unused.
 //!
 //! Offsets are in 32-bit words. A *heap* is one large GPU buffer that the host suballocates. An [`SoaStorage`] is a
-//! structure of arrays: `width` columns of `stride` words, of which the last [`BLOCK_SIZE`] are padding.
+//! structure of arrays: `width` columns of `stride` words, of which the last [`BLOCK_SIZE`] are padding. `with_context`
+//! lends this thread's GPU state, and returns a default if there is no GPU.
 
 use super::bindings::{Pass, ReadbackKind};
 use super::context::GpuContext;
@@ -21,6 +22,7 @@ pub fn soa_input(storage: &SoaStorage, width: usize) -> [u32; 2] {
     with_context(|context| {
         context
             .make_resident(storage, width)
+            // `address(0)` is the heap and the offset of the allocation's first word.
             .map_or([0; 2], |allocation| [allocation.address(0).1, storage.stride])
     })
 }
@@ -47,6 +49,7 @@ pub fn queue_counter(storage: &mut SoaStorage, width: usize) -> u32 {
                 .map_or(0, |&count| count as usize);
             return 0;
         }
+        // The headroom is how many appended records this launch must have space for.
         let needed = storage.length + context.bindings.queue_headroom;
         if needed + BLOCK_SIZE > storage.stride as usize {
             // Grow by a quarter of the length more than is needed, so that a queue that is often appended to is seldom

@@ -1,4 +1,5 @@
-//! The data that travel with one launch on a GPU: the slices that are uploaded, and the results that are read back.
+//! The data that travel with one launch of a compute kernel on a GPU: the slices that are uploaded, and the results
+//! that are read back.
 //!
 //! [`bind`](super::bind) fills them in while the host runs the kernel on *symbolic numbers*, which record a shader and
 //! compute nothing. Each result has a *slot*, a range of the readback buffer. A slot's *owner* is the host address of
