@@ -5,9 +5,9 @@
 //!                        └──plan──▶ Animation ──scene_at(seconds)──▶ Scene
 //! ```
 //!
-//! A [`Draft`] is the editable document, in which each key is known and each value is in range. A [`Scene`] is one
-//! still whose values are also valid together. An [`Animation`] gives a `Scene` for each time. Every mistake in a
-//! scene is found here, before any long work, and is returned as a [`Report`].
+//! A [`Draft`] is the editable document, in which each key (a setting, such as `camera.r`) is known and each value is
+//! in range. A [`Scene`] is one still whose values are also valid together. An [`Animation`] gives a `Scene` for each
+//! time. An invalid value is found here, and is returned as a [`Report`], a diagnostic that quotes its line.
 //!
 //! | module | its job |
 //! | --- | --- |
@@ -88,8 +88,8 @@ pub struct Parts {
     pub film: Film,
     /// The emission model of [`Scene::line_profile`].
     pub line: Emission,
-    /// The only lensed image that a telescope image keeps: 0 is the direct image, and n the nth photon subring.
-    /// `None` keeps all of them.
+    /// The only lensed image that a telescope image (an intensity at one frequency) keeps: 0 is the direct image, and n
+    /// the nth photon subring. `None` keeps all of them.
     pub subring: Option<u32>,
     /// The astronomical source that the scene represents.
     pub source: Source,
@@ -147,7 +147,8 @@ impl Scene {
     /// Whether `other` has the same beams (rays with their footprints) and differs only in shading, so that the beams
     /// traced for one scene can be reused for the other.
     pub(crate) fn shares_beams_with(&self, other: &Self) -> bool {
-        // The width over which a disk's edge fades decides whether that edge is supersampled.
+        // The width over which a disk's edge fades, as a fraction of its radius, decides whether that edge is
+        // supersampled.
         self.optics == other.optics
             && self.sampling == other.sampling
             && self.look.matter.faded_edge() == other.look.matter.faded_edge()
@@ -165,16 +166,17 @@ impl Scene {
         )
     }
 
-    /// The planets and stars as the spheres that a [`Tracer`](crate::trace::Tracer) intersects. `None` if there are
-    /// no objects.
+    /// The objects (planets and nearby stars) as the spheres that a [`Tracer`](crate::trace::Tracer) intersects. `None`
+    /// if there are no objects.
     pub fn spheres(&self) -> Option<Spheres> {
         let Look { matter, azimuth, time, .. } = &self.look;
         (!matter.objects.is_empty())
             .then(|| Spheres::new(&self.optics, &matter.objects, *azimuth, *time))
     }
 
-    /// Whether the intensity is computed by a [`PolarizedObserver`](crate::polarimetry::PolarizedObserver), which
-    /// handles polarization and subrings, and not by the ordinary beams.
+    /// Whether a telescope image's intensity is computed by a
+    /// [`PolarizedObserver`](crate::polarimetry::PolarizedObserver), which handles polarization and subrings, and not
+    /// by the ordinary beams.
     ///
     /// That observer cannot be used beside matter that has an RGB color, since it does not see what such matter hides.
     /// The unpolarized Gaussian plasma needs it only for a subring.
@@ -187,7 +189,7 @@ impl Scene {
             && (!is_gaussian || self.subring.is_some())
     }
 
-    /// The observing band (the frequency, with the source's mass and distance), and the angular width of a pixel on the
+    /// The observing band (the frequency, with the hole's mass and distance), and the angular width of a pixel on the
     /// observer's sky in radians. `None` unless the camera is distant (at infinity) and some matter emits a physical
     /// intensity (a plasma, or a disk with an accretion rate).
     pub fn telescope(&self) -> Option<(Band, f64)> {

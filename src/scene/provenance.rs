@@ -1,8 +1,8 @@
-//! Provenance: the text in a rendered file that says what it was made from. `--resume` compares it with that of the
-//! present job to decide whether a frame can be kept.
+//! Provenance: the text in a rendered file that says what it was made from. The command line's `--resume` compares it
+//! with that of the present job to decide whether a frame can be kept.
 //!
 //! The text is the scene's TOML under some comment lines: the program's version, a CRC-32 of each input file, and the
-//! scene's *fingerprint*. The fingerprint is a CRC-32 of the checked scene, so it does not depend on how the TOML is
+//! scene's *fingerprint*. The fingerprint is a CRC-32 of the validated scene, so it does not depend on how the TOML is
 //! spelled or ordered.
 //!
 //! A [`Draft`] is a scene's editable TOML, an [`Animation`] is that scene as a function of time, and a *dump* is one
@@ -49,7 +49,7 @@ impl Draft {
     /// TOML with the folders removed from its paths, so that moving the files does not change the result.
     fn fingerprint(&self, portable_text: &str, files: &dyn Resolver) -> Option<u32> {
         let mut portable = Self::parse(portable_text).ok()?;
-        // Planning an animation reads the camera file and the dumps, so they need their full paths back.
+        // Building the `Animation` reads the imported camera's file and the dumps, so they need their full paths back.
         for key in ["move.file", "plasma.file"] {
             if let Some(path) = self.path_at(key) {
                 portable.set(key, path.to_string_lossy().as_ref()).ok()?;
@@ -61,8 +61,8 @@ impl Draft {
             for path in &dumps.files {
                 sum.update(&checksum(files, path, DUMP_PREFIX_BYTES).ok()?.to_le_bytes());
             }
-            // Remove the dumps' folder again, or it would be in the canonical text, which prints whole scenes. `fit`
-            // names the dump on which the simulation's unit of mass is fitted to an observed flux.
+            // Remove the dumps' folder again, or it would be in `canonical_text`, the `Debug` output of whole scenes.
+            // `fit` names the dump on which the simulation's unit of mass is fitted to an observed flux.
             let names = dumps.files.iter().map(|path| file_name(path)).collect();
             animation.dumps = Some(Arc::new(DumpSequence { files: names, spin: dumps.spin }));
             if let Some(fit) =

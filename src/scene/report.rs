@@ -85,7 +85,8 @@ pub enum ProblemLocation<'a> {
         text: &'a str,
         span: Range<usize>,
     },
-    /// Outside the text, as for a default or a value from `--set`. The string is a note that tells the user where.
+    /// Outside the text, as for a default or the command line's `--set`. The string is a note that tells the user
+    /// where.
     Note(String),
     Unknown,
 }
@@ -96,8 +97,8 @@ impl Report {
         &self.problem.message
     }
 
-    /// The dotted path of the key at fault, if there is one. Objects and keyframes are numbered from 1, as in
-    /// `object.1.radius`.
+    /// The dotted path of the key at fault, if there is one. Objects (planets and stars) and keyframes are numbered
+    /// from 1, as in `object.1.radius`.
     pub fn key(&self) -> Option<&str> {
         Some(&*self.problem.key).filter(|key| !key.is_empty())
     }
@@ -149,8 +150,8 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
-/// The byte range in `text` of the key at the dotted path `key`, whatever its letter case and separators there. The
-/// range includes the key's value, unless that is a table.
+/// The byte range in `text` of the key at the dotted path `key`, whatever its letter case and separators there
+/// (`fold_name` drops both). The range includes the key's value, unless that is a table.
 pub fn span_of(key: &str, text: &str) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let mut value = &root;

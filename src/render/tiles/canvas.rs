@@ -1,8 +1,9 @@
 //! The frame buffer of a render. Each finished [`FilmTile`], which holds a tile's summed light, is exposed and copied
 //! here. Once all are in, [`crate::render::develop`] adds glare and makes the picture.
 //!
-//! [`Linear`] is linear RGBA, and [`Passes`] is a pixel's light split by source, for AOVs. A *radio source* is matter
-//! that emits no color, but an intensity at one frequency: that of the scene's observing *band*.
+//! [`Linear`] is linear RGBA, and [`Passes`] is a pixel's light split by where it came from, for AOVs (compositing
+//! layers). A *radio source* is matter that emits no color, but an intensity at one frequency: that of the scene's
+//! observing *band*.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -11,10 +12,11 @@ use crate::raster::{CropWindow, OutOfMemory, Raster, Region};
 use crate::scene::Scene;
 use crate::shade::{Aov, FilmTile, Passes};
 
-/// The light in a crop window of the frame, before glare. Each raster has the window's size, except `passes`.
+/// The light in a crop window of the frame (the whole image), before glare. Each raster has the window's size, except
+/// `passes`.
 pub struct Canvas {
     pub window: CropWindow,
-    /// The factor on each channel of color, for the exposure and the white balance.
+    /// The factor on each color channel, for the exposure and the white balance of the scene's `film` settings.
     pub(super) gain: Linear,
     /// The exposed linear RGB of the sky and of all matter that has a color.
     pub light: Raster<Linear>,

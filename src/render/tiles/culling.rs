@@ -8,7 +8,8 @@
 //! bounds are our own estimates. Lengths are in M, the hole's mass.
 //!
 //! A scene's `optics` are what tracing depends on (the camera, the hole and the image size), and its `look` is what
-//! shading does (the matter, the time and the camera's azimuth). A [`ShutterInterval`] is a part of the exposure.
+//! shading depends on (the matter, the time and the camera's azimuth). A camera's `placement()` has its r, θ, `turn`
+//! (yaw, pitch and roll) and projection. A [`ShutterInterval`] is a part of the time that the shutter is open.
 
 use std::sync::OnceLock;
 
@@ -84,6 +85,7 @@ impl TileCulling {
             });
         let pixels: Vec<_> =
             rows.flat_map(|row| columns.clone().map(move |col| [col, row])).collect();
+        // `for_picture` is accurate to a small fraction of a pixel, and `map` traces a ray through each point.
         let map =
             Tracer::for_picture(&scene.optics).with_spheres(Some(&self.for_probes)).map(&pixels);
         let (rays, row_length) = (Vec::from_iter(map.rays()), columns.len());
@@ -112,8 +114,7 @@ fn with_motion_margin(spheres: Spheres, [open, middle, close]: [&Scene; 3]) -> S
     )
 }
 
-/// The most by which any object's surface moves between two scenes, in M, in a frame that turns with the camera's
-/// azimuth.
+/// The most by which any object's surface moves between two scenes, in M, in axes that turn with the camera's azimuth.
 fn object_displacement(from: &Scene, to: &Scene) -> f64 {
     let centers_and_radii = |scene: &Scene| {
         let (hole, look) = (scene.optics.camera.hole(), &scene.look);
@@ -147,7 +148,8 @@ fn camera_displacement(from: &Scene, to: &Scene) -> f64 {
 fn view_shift_pixels(from: &Scene, to: &Scene) -> f64 {
     let (size, [before, after]) = (from.optics.size, [from, to].map(|scene| &scene.optics.camera));
     let probe_pixels = [size.center(), [0.0; 2], [size.width as f64, size.height as f64]];
-    // How far the unit view direction through each of those pixels changes, which is about an angle in radians.
+    // How far the unit view direction (`look`) through each of those pixels changes, which is about an angle in
+    // radians.
     let rotation =
         probe_pixels.map(|pixel| (after.look(size, pixel).0 - before.look(size, pixel).0).norm());
     // The angle of aberration, in radians, that the change of velocity can cause.

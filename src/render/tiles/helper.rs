@@ -8,8 +8,8 @@ use crate::color::Linear;
 use crate::raster::Region;
 use crate::render::{Exposure, RenderError, Renderer};
 
-/// A tile worker: it renders tiles on the CPU for another renderer's [`Job`](crate::render::Job), and allocates no
-/// frame buffer. That job must have the same scene, options and exposure, and no layers (AOVs).
+/// A tile worker: it renders tiles on the CPU for the [`Job`](crate::render::Job) of another `Renderer`, and allocates
+/// no frame buffer. That job must have the same scene, options and exposure, and no layers (AOVs).
 ///
 /// ```
 /// use kerr_render::{assets::Assets, render::Renderer, scene::Draft};
@@ -34,7 +34,8 @@ pub struct Helper {
 }
 
 impl Renderer<'_> {
-    /// Creates a worker that renders this picture's tiles with the given exposure.
+    /// Creates a worker that renders this picture's tiles with the given exposure. Its `resources` are the textures and
+    /// the stars that shading reads, and `shutter` has the scenes for any motion blur.
     pub fn helper(&self, Exposure { stops, .. }: Exposure) -> Result<Helper, RenderError> {
         let (scene, has_aovs) = (&self.scene, false);
         Ok(Helper {
@@ -57,6 +58,7 @@ impl Helper {
     /// exposed linear RGBA, row by row, and then for a radio source one intensity per pixel. The result is empty if
     /// there is no such tile.
     pub fn tile(&self, index: usize) -> Vec<f32> {
+        // Beams are traced rays with their footprints, and a film tile is a tile's summed light, not yet exposed.
         let (no_cached_beams, never_cancelled) = (&[], || false);
         let film_tile = self
             .tiles

@@ -1,8 +1,8 @@
 //! A render in progress: the queue of tiles that remain, and the canvas (frame buffer) that they are copied to.
 //!
-//! The tiles give the color of every pixel. They also give the monochromatic *intensity* of a radio source, unless that
-//! needs a telescope's beam or polarized transfer. Then [`crate::render::telescope`] computes it separately, and it
-//! replaces the canvas's.
+//! The tiles give the color of every pixel. They also give the monochromatic *intensity* of a radio source (matter that
+//! has no color), unless that needs a telescope's beam or polarized transfer. Then [`crate::render::telescope`]
+//! computes it separately, and it replaces the canvas's. A `FilmTile` is a tile's summed light, not yet exposed.
 //!
 //! *Beam* has two meanings here. A telescope's beam is its Gaussian point spread function. The beams of a [`BeamCache`]
 //! are traced rays with their footprints, which are kept for each sampling pass (one sample per pixel) over a tile.
@@ -49,6 +49,7 @@ impl<'a> Job<'a> {
         beam_cache: Option<Arc<BeamCache>>,
         exposure: Exposure,
     ) -> Result<Self, RenderError> {
+        // The traced window is the output region, with the margin that its glare needs.
         let queue = TileQueue {
             beam_cache,
             ..renderer.queue_tiles(renderer.traced_window(), exposure.stops)?
@@ -104,7 +105,7 @@ impl<'a> Job<'a> {
 /// The tiles of a crop window that are yet to be rendered, with all that rendering them needs.
 struct TileQueue {
     tile_renderer: TileRenderer,
-    /// Traced tiles from an earlier frame, which need only be shaded.
+    /// Traced tiles from an earlier frame of an animation, which need only be shaded.
     beam_cache: Option<Arc<BeamCache>>,
     /// `None` on the CPU.
     gpu: Option<Gpu>,
@@ -118,7 +119,7 @@ impl TileQueue {
     pub fn new(renderer: &Renderer, window: CropWindow, stops: f64) -> Result<Self, RenderError> {
         let Renderer { scene, shutter, assets, device, options, .. } = renderer;
         raise_malloc_trim_threshold();
-        // `layers` asks for AOVs, and `picks` says which. The *passes* are those that split the light by source.
+        // `layers` asks for AOVs, and `picks` says which. The *passes* are those that split the light by origin.
         let aov_region =
             (options.layers && options.picks.needs_passes()).then(|| renderer.output_region());
         let tile_renderer = TileRenderer::new(
@@ -210,7 +211,8 @@ impl Renderer<'_> {
         Ok(queue)
     }
 
-    /// Whether the intensity comes from a render of its own, for a telescope's beam or for polarized transfer.
+    /// Whether the intensity comes from a render of its own: for a telescope's beam, or by the *polarized observer*,
+    /// whose rays carry all four Stokes parameters.
     fn has_separate_intensity(&self) -> bool {
         beam::sigma_in_pixels(&self.scene).is_some() || self.scene.uses_polarized_observer()
     }

@@ -1,4 +1,5 @@
-//! Renders a frame tile by tile. This comes after the exposure is metered, and before glare and tone mapping.
+//! Renders a frame (one image) tile by tile. This comes after the exposure is metered, and before glare and tone
+//! mapping.
 //!
 //! | module | its job |
 //! | --- | --- |

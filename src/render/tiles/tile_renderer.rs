@@ -1,4 +1,5 @@
-//! Renders one tile: traces its beams (rays with their footprints), and shades them into a [`FilmTile`].
+//! Renders one tile: traces its beams (rays with their footprints), and shades them into a [`FilmTile`], which sums
+//! each pixel's light.
 //!
 //! Each sampling pass over the tile has one [`Lattice`], a grid of sample points with one to a pixel. Motion blur
 //! splits the time that the shutter is open into [`ShutterInterval`]s; at depth d there are 2^d of them. The method is
@@ -12,8 +13,9 @@
 //! | the rays or the objects move otherwise | halve the intervals for each pixel until its motion is steady |
 //!
 //! A *volume* is participating media, such as a thick disk or a jet. A scene's `optics` are what tracing depends on
-//! (the camera, the hole, the image size and the matter's bounds), and its `look` is what shading does. A [`RayGrid`]
-//! holds the rays of a lattice, and a [`BeamTile`] the beams that are built from them.
+//! (the camera, the hole, the image size and the matter's bounds), and its `look` is what shading depends on. A
+//! [`RayGrid`] holds the rays of a lattice, and a [`BeamTile`] the beams that are built from them. A `PointSet` is a
+//! subset of a lattice's points.
 
 use std::sync::{Arc, OnceLock};
 
@@ -136,8 +138,8 @@ impl TileRenderer {
         Some(film_tile)
     }
 
-    /// Renders a tile on a GPU, and passes it to `consume`, whose kernels also run there. A tile that does not fit in
-    /// the GPU's memory is split, and `consume` is called for each part.
+    /// Renders a tile on a GPU, and passes it to `consume`, whose compute kernels also run there. A tile that does not
+    /// fit in the GPU's memory is split, and `consume` is called for each part.
     pub fn render_on_gpu(
         &self,
         gpu: &Gpu,
@@ -254,7 +256,7 @@ impl TileRenderer {
             // Where, from 0 to 1, antialiasing samples cross an edge in the image. It differs between intervals.
             scan_offset: interval.stratified_offset(),
         };
-        // The test of steadiness reads the impact parameters of the rays.
+        // The test of steadiness reads the rays' impact parameters, which say how closely they aim at the hole.
         let needs_impact_parameters = true;
         let mut middle = RayGrid::trace(
             &self.tracer(interval, culling),
@@ -317,8 +319,9 @@ impl TileRenderer {
         })
     }
 
-    /// The tracer for the middle of an interval, accurate to a small fraction of a pixel. It ignores volumes, and tests
-    /// for objects, as spheres, only if `culling` is given.
+    /// The tracer for the middle of an interval, accurate to a small fraction of a pixel. It takes the matter only to
+    /// know how far the disk's edges fade. It ignores volumes, and tests for objects, as spheres, only if `culling` is
+    /// given.
     fn tracer<'a>(
         &'a self,
         interval: ShutterInterval,

@@ -1,9 +1,9 @@
-//! Cuts a frame into tiles, the units of work of a render: small squares for CPU threads, and wide rectangles for a
-//! GPU.
+//! Cuts a frame (the whole image) into tiles, the units of work of a render: small squares for CPU threads, and wide
+//! rectangles for a GPU.
 //!
 //! The tiling depends neither on the number of threads nor on the model of GPU, so neither can change the picture. It
 //! covers a [`CropWindow`], which may wrap around the seam (the left and right edges) of a 360° frame. A [`CropRange`]
-//! is one axis of that window, and a [`Lattice`] is a tile's grid of sample points.
+//! is one axis of that window (`count` pixels from `start`), and a [`Lattice`] is a tile's grid of sample points.
 
 use std::ops::Range;
 
@@ -42,8 +42,8 @@ const MAX_GPU_TILE_WIDTH: usize = 4096;
 /// interpolated and not traced. So a pixel is interpolated from the same rays in any tile.
 const ALIGNMENT: usize = Lattice::BLOCK_SIDE;
 
-/// Returns the GPU tiles that cover a crop window, row by row. If `rays_move` during the shutter, each pixel needs more
-/// memory, so a tile has half as many pixels.
+/// Returns the GPU tiles that cover a crop window, row by row. If `rays_move` while the shutter is open, each pixel
+/// needs more memory, so a tile has half as many pixels.
 pub fn gpu_tiles(window: CropWindow, rays_move: bool) -> Vec<Region> {
     let tile_ranges = |crop: CropRange, max_side: usize| {
         let (start, end) = (crop.start / ALIGNMENT * ALIGNMENT, crop.start + crop.count);

@@ -1,8 +1,10 @@
-//! Records the camera of an interactive [`View`] as a keyframe in the scene's text, and leaves the rest of the text as
-//! it was written.
+//! Records the camera of a [`View`] (the still that a user steers in a preview) as a keyframe in the scene's text, and
+//! leaves the rest of the text as it was written.
 //!
 //! A *draft* is a scene's editable TOML, and a *key* is one of its settings, named by a dotted path such as `camera.r`.
 //! An animated key's `sources` give the time of each of its values, and the dotted path at which that is written.
+//! `base_settings` are the values before any animation is applied. A `Problem` names the key at fault, and a `Report`
+//! also locates it in the text.
 
 use std::path::PathBuf;
 
@@ -18,8 +20,8 @@ use crate::scene::{Animation, Problem, Report, View};
 
 /// The seconds between the last camera keyframe and one that is appended after it.
 const APPEND_GAP_SECONDS: f64 = 4.0;
-/// A view within this many frames of the last keyframe counts as being at the end. The last frame is one frame before
-/// it.
+/// A view within this many frames of the last keyframe counts as being at the end. The animation's last frame is one
+/// frame before that keyframe.
 const NEAR_END_FRAMES: f64 = 1.5;
 /// The keys that frame the view of a distant camera (one at infinity, whose `field` is its view's width), in place of
 /// [`FRAMING_KEYS`]. A new keyframe has all framing keys.
@@ -71,7 +73,7 @@ impl Animation {
         } else {
             &FRAMING_KEYS
         };
-        // From its release on, a camera is in free fall, and keyframes cannot move it.
+        // From the time `release` on, the camera is in free fall, and keyframes cannot set the `CONTROLLED_KEYS`.
         let is_falling = self.fall.as_ref().is_some_and(|fall| time >= fall.release);
         let (mut pinned, mut values) = (Vec::new(), Vec::new());
         for &key in framing

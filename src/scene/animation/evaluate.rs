@@ -1,11 +1,12 @@
-//! Evaluates an [`Animation`] at a time: the [`Settings`] that the checks then turn into a scene.
+//! Evaluates an [`Animation`] at a time: the [`Settings`] that validation (*the checks*) then turns into a scene.
 //!
 //! Keyframes, GRMHD dumps (a simulation's output files) and any camera file are applied first. Then either free fall
 //! moves the camera, from the time of its `release`, or, with `motion = "path"`, the camera gets the velocity of its
 //! keyframed path, which sets its aberration and Doppler shift.
 //!
 //! A parameter named `seconds` is playback time. *Scene time* (`camera.time`) is in M, the hole's mass. A *key* is a
-//! setting's dotted path in the scene file, and a camera's *turn* is its yaw, pitch and roll.
+//! setting's dotted path in the scene file, and a camera's *turn* is its yaw, pitch and roll. `base_settings` are the
+//! values before any animation is applied.
 
 use super::RATE_KEY;
 use crate::kernel::math::bisect;
@@ -18,7 +19,8 @@ use crate::trace::camera_time_offset;
 const DIFFERENCE_STEP_SECONDS: f64 = 1e-6;
 /// Stands for the speed of a camera that moves while no scene time passes. The checks refuse it, like any speed over 1.
 const INFINITE_SPEED: f64 = 999.0;
-/// The keys that frame a view. `camera.fov` is last, so that a camera file with no lens can leave it out.
+/// The keys that frame a view. `camera.fov` is last, so that a camera file with no lens (field of view) can leave it
+/// out.
 pub const FRAMING_KEYS: [&str; 7] = [
     "camera.r",
     "camera.theta",
@@ -50,7 +52,8 @@ impl Animation {
         settings
     }
 
-    /// The time in M that has passed after `seconds` of playback: the integral of `animation.rate`.
+    /// The time in M that has passed after `seconds` of playback: the integral of `animation.rate`, which is
+    /// `self.rate`, or a spline (`tracks[0]`) if it has keyframes.
     pub(super) fn elapsed_time(&self, seconds: f64) -> f64 {
         self.animated_key(RATE_KEY)
             .map_or(self.rate * seconds, |rate| rate.tracks[0].integral(seconds))
@@ -149,7 +152,7 @@ impl Animation {
 }
 
 /// The velocity of a camera that makes the short move `from` → `to` in the Boyer–Lindquist interval `time`, as the FIDO
-/// (the ZAMO) measures it. The components are along r, θ and φ, in units of c.
+/// (the zero-angular-momentum observer) measures it. The components are along r, θ and φ, in units of c.
 fn velocity_relative_to_fido(hole: BlackHole, [from, to]: [&Camera; 2], time: f64) -> [f64; 3] {
     // The displacement along (e_r, e_φ, −e_θ), with r, θ and φ taken as spherical coordinates in flat space.
     let step = to.local_to_world().inverse() * (to.position() - from.position());

@@ -7,10 +7,12 @@ use crate::scene::{Animation, Problem, Report};
 
 impl Animation {
     /// The bytes of a file that has the camera's pose in the middle of each frame's shutter interval. The scene's
-    /// `[move]` table gives the scale, the axes and the form of the lens. A scene that is not animated gets one frame.
+    /// `[move]` table gives the scale, the axes and whether the lens is written as an angle or a focal length. A scene
+    /// that is not animated gets one frame.
     pub fn camera_move(&self, format: MoveFormat) -> Result<Vec<u8>, Report> {
+        // `draft` is the scene's TOML, in which `error` locates the setting at fault.
         let refuse = |problem: Problem| self.draft.error(&problem);
-        // A distant camera is at infinity.
+        // A distant camera is at infinity. `base_settings` are the scene's values before any animation is applied.
         if self.base_settings.camera.projection == Projection::Distant {
             return Err(refuse(Problem::new(
                 "camera.projection",

@@ -3,7 +3,8 @@
 //!
 //! A *key* is one of the scene's settings, named by a dotted path such as `camera.r`. Times are in seconds of playback,
 //! and each `scene` parameter is the scene's TOML, with names and types in canonical form. *Baked* keyframes are those
-//! that a program has written, as a rule one for each frame. Messages call an animation a film.
+//! that a program has written, as a rule one for each frame. A `Knot` is a spline's value at one keyframe, with its
+//! `Ease` (the rule for its slopes). Messages call an animation a film.
 
 use toml::{Table, Value};
 
@@ -118,8 +119,8 @@ fn components(value: &Value) -> Option<Vec<f64>> {
     }
 }
 
-/// Builds the tracks of every key that has keyframes. `settings` are those of `scene`, and give the defaults. `period`
-/// is the duration in seconds, if the animation loops.
+/// Builds the tracks of every key that has keyframes. `settings` are `scene` deserialized, and give the defaults.
+/// `period` is the duration in seconds, if the animation loops.
 pub fn animated_keys(
     scene: &Table,
     settings: &Settings,

@@ -1,11 +1,13 @@
 //! [`Animation`]: a scene as a function of time. The manual calls it a film.
 //!
 //! Two clocks appear here. A parameter named `seconds` is playback time, from the start of the first frame. *Scene
-//! time* (`camera.time`) is in units of M, and the *rate* is how much of it passes in a second of playback.
+//! time* (`camera.time`) is in units of M, the hole's mass, and the *rate* is how much of it passes in a second of
+//! playback.
 //!
 //! A [`Draft`] is a scene's editable TOML, and a *key* is one of its settings, named by a dotted path such as
 //! `camera.r`. [`Settings`] hold the keys' values, and a [`Scene`] is one still that has been *checked* (validated). A
-//! [`Problem`] names the key at fault, and a [`Report`] also locates it in the text.
+//! [`Problem`] names the key at fault, and a [`Report`] also locates it in the text. A *dump* is one output file of a
+//! plasma (GRMHD) simulation, and a *camera file* (`move.file`) is a camera's animation from another 3D program.
 //!
 //! | file | its job |
 //! | --- | --- |
@@ -15,7 +17,7 @@
 //! | `trajectory` | a camera in free fall |
 //! | `frame_rate` | the exact NTSC rates |
 //! | `warnings` | what is valid, but probably not meant |
-//! | `add_keyframe`, `export_camera` | writes a view into the scene's text, and the camera into a file |
+//! | `add_keyframe`, `export_camera` | writes a preview's camera as a keyframe, and the camera into a file |
 
 mod add_keyframe;
 mod evaluate;
@@ -45,7 +47,7 @@ use trajectory::CameraTrajectory;
 
 const RATE_KEY: &str = "animation.rate";
 
-/// A scene that changes with time: a film. Any scene can be played as one, since its disk turns if nothing else does.
+/// A scene that changes with time: a film. Any scene can be played as one, since scene time passes and turns any disk.
 ///
 /// The keyframes and files are read once, so it is cheap to ask for the scene at a time, and cheap to clone.
 ///
@@ -86,7 +88,7 @@ struct FallPhase {
     trajectory: CameraTrajectory,
     /// The time at which the fall begins, in seconds. It is 0 for `camera.path = "geodesic"`.
     release: f64,
-    /// The camera's proper time per M of [`Animation::elapsed_time`].
+    /// The camera's proper time per M of [`Animation::elapsed_time`], the integral of the rate.
     proper_time_rate: f64,
 }
 

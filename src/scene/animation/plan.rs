@@ -4,8 +4,10 @@
 //! `animation.duration` and `animation.rate` decide if they are given. Otherwise the duration is that of the content
 //! (the keyframes, GRMHD dumps or camera file), or else of the camera's one orbit or fall.
 //!
-//! A *dump*, or *snapshot*, is a GRMHD simulation's state at one time, and a *hot spot* is an orbiting blob of plasma.
-//! A checked [`Scene`] has its camera and hole in `optics`, and its matter in `look`.
+//! A *dump*, or *snapshot*, is a plasma (GRMHD) simulation's state at one time, and a *hot spot* is an orbiting blob of
+//! plasma. A checked [`Scene`] has its camera and hole in `optics`, and its matter in `look`; a camera's `placement()`
+//! has its r and θ. `base_settings` are the scene's values before any animation is applied, and `check_at` validates
+//! and builds the scene at a time in seconds.
 
 use std::sync::Arc;
 
@@ -107,8 +109,9 @@ impl Animation {
         Ok(animation)
     }
 
-    /// Applies the defaults that depend on the plasma. A hot spot orbits once, unless `animation.rate` is given. A
-    /// snapshot whose unit of mass is fitted to an observed flux keeps the fit of time 0, so that its flux can vary.
+    /// Applies the defaults that depend on the plasma. A hot spot orbits once, at the radius `orbit`, unless
+    /// `animation.rate` is given. A snapshot whose unit of mass (its scale of density) is fitted to an observed flux
+    /// keeps the fit of time 0, so that its flux can vary.
     fn apply_plasma_defaults(&mut self) {
         let Some(scene) = self.base_settings.plasma.as_ref().and_then(|_| self.check_at(0.0).ok())
         else {
@@ -180,7 +183,8 @@ impl Animation {
         let (start, released) = (self.check_at(release)?, true);
         let (camera, placement) = (start.optics.camera, *start.optics.camera.placement());
         let lapse = camera.hole().metric(placement.r, placement.theta.radians()).alpha;
-        // dτ/dt = α √(1 − v²), with the lapse α and the speed v relative to the FIDO (the ZAMO).
+        // dτ/dt = α √(1 − v²), with the lapse α and the speed v relative to the FIDO (the zero-angular-momentum
+        // observer).
         let proper_time_rate = camera
             .velocity()
             .map_or(1.0, |velocity| lapse * (1.0 - velocity.0.norm_squared()).sqrt());

@@ -1,7 +1,7 @@
 //! [`Track`]: one animated number, as a piecewise cubic Hermite spline through its keyframes.
 //!
-//! The slopes are those of monotone cubic interpolation (Fritsch and Butland 1984), so the curve is smooth and never
-//! overshoots. Times are in seconds of playback.
+//! The slopes are those of monotone cubic interpolation (Fritsch and Butland 1984), so the curve is by default smooth,
+//! and never overshoots. Times are in seconds of playback.
 
 use crate::scene::settings::Ease;
 
@@ -10,7 +10,7 @@ use crate::scene::settings::Ease;
 pub struct Knot {
     pub time: f64,
     pub value: f64,
-    /// How the slopes on the two sides of the knot are chosen.
+    /// How the slopes on the two sides of the knot are chosen: smooth, along each chord, or 0 on either side or both.
     pub ease: Ease,
 }
 

@@ -1,10 +1,13 @@
-//! [`CameraTrajectory`]: a camera in free fall, along a timelike geodesic, as a function of its proper time in M.
+//! [`CameraTrajectory`]: a camera in free fall, along a timelike geodesic, as a function of its proper time in M, the
+//! hole's mass.
 //!
 //! The geodesic is integrated in ingoing coordinates, which are regular at the outer horizon. This module turns its
 //! events into the `[camera]` settings of each frame: the position, the velocity and the scene time (`camera.time`).
 //!
 //! `Motion::FreeFall` is the fall from rest at infinity, and `Motion::Falling` is a velocity relative to that fall.
-//! Only these two (`falls()`) can be inside the horizon. `Motion::Velocity` is relative to the FIDO (the ZAMO).
+//! Only these two (`falls()`) can be inside the horizon. `Motion::Velocity` is relative to the FIDO (the
+//! zero-angular-momentum observer). A camera's `placement()` has its r, θ and motion, while its φ and the scene time
+//! are in the scene's `look`, the settings for shading.
 
 use crate::angle::Degrees;
 use crate::camera::{Camera, Motion};
@@ -40,7 +43,8 @@ enum TrajectoryKind {
 }
 
 impl CameraTrajectory {
-    /// The keys that a trajectory sets or assumes constant, and that keyframes therefore cannot change during it.
+    /// The keys (scene settings) that a trajectory sets or assumes constant, and that keyframes therefore cannot change
+    /// during it.
     pub const CONTROLLED_KEYS: [&str; 6] = [
         "camera.r",
         "camera.theta",

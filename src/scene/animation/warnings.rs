@@ -2,7 +2,8 @@
 //!
 //! They belong to the [`Animation`] because a key (a setting, such as `camera.r`) that has no effect at one time may
 //! have one at another. The *draft* is the scene's editable TOML, and an *override* is a value that was set after it
-//! was parsed, as by `--set`. A *dome* is a planetarium's fisheye, and messages call an animation a film.
+//! was parsed, as by `--set`. A *dome* is a planetarium's fisheye, and messages call an animation a film. `check_at`
+//! validates and builds the scene at a time in seconds, and an animated key's `tracks` are its splines.
 
 use toml::Value;
 
@@ -70,7 +71,8 @@ impl Animation {
         keys
     }
 
-    /// Warns if the scene gives a spin other than that of its GRMHD dump (a snapshot), whose spin is the one in use.
+    /// Warns if the scene gives a spin other than that of its GRMHD dump (a simulation's snapshot), whose spin is the
+    /// one in use.
     fn spin_ignored_for_dump(&self) -> Option<Problem> {
         let (spin, given) = (
             self.dumps.as_ref()?.spin,
@@ -83,7 +85,7 @@ impl Animation {
     }
 
     /// Warns if a telescope's image of a polarized plasma has no polarization, because matter with an RGB color shares
-    /// its scene.
+    /// its scene. That rules out the *polarized observer*, whose rays carry the Stokes parameters.
     fn lost_polarization(&self) -> Option<Problem> {
         let scene = self.base_settings.plasma.as_ref().and_then(|_| self.check_at(0.0).ok())?;
         let is_lost = scene.look.matter.is_polarized()
@@ -122,7 +124,7 @@ impl Animation {
     }
 
     /// The keys that have no effect both at the start and later on, whether or not the scene gives them. This includes
-    /// those that a loop or a camera file replaces.
+    /// those that a loop or a camera file (`move.file`, from another 3D program) replaces.
     fn always_ineffective_keys(&self) -> Vec<Problem> {
         let ineffective_at = |seconds: f64| ineffective_keys(&self.settings_at(seconds));
         let later = ineffective_at(RECHECK_FRACTION * self.duration());

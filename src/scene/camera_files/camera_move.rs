@@ -1,6 +1,7 @@
 //! [`CameraMove`]: the camera animation that a scene reads from the file that its key `move.file` names, and its
 //! interpolation between frames. A [`Pose`] is a position, an orientation and perhaps a field of view (a *lens*), and a
-//! [`PoseVector`] is one as numbers that can be blended linearly.
+//! [`PoseVector`] is one as numbers that can be blended linearly. `FileConventions` relate the file's axes and units to
+//! the scene's.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +31,7 @@ pub struct CameraMove {
 }
 
 impl CameraMove {
-    /// Reads the file that `move.file` names, relative to `folder`. `None` if the scene names none.
+    /// Reads the file that `move.file` names, relative to `folder`, through `files`. `None` if the scene names none.
     pub fn read(
         settings: &Settings,
         timing: &settings::Animation,
@@ -85,7 +86,8 @@ impl CameraMove {
     }
 
     /// The pose at a time in seconds. It is a linear blend of the parabolas through the three poses around each end of
-    /// the interval, as in a Catmull–Rom spline. The camera holds still once the last frame's shutter has closed.
+    /// the interval that holds that time, as in a Catmull–Rom spline. The camera holds still once the last frame's
+    /// shutter has closed.
     ///
     /// `release` is the time at which the camera begins to fall freely. The path has a kink there, so poses after it
     /// are not used before it.

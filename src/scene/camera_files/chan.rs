@@ -3,7 +3,8 @@
 //! Each line of text has a frame number, a position, the Euler angles about x, y and z in degrees, and optionally a
 //! lens column. The format does not record its rotation order or what the lens column means, so the scene's `[move]`
 //! table gives those, as the `settings` of [`FileConventions`]. The lens is either the vertical field of view in
-//! degrees (`LensColumn::Angle`) or the focal length in millimeters, the unit of the sensor's size.
+//! degrees (`LensColumn::Angle`) or the focal length in millimeters, the unit of the sensor's size. A `Pose` is the
+//! camera's position, orientation and field of view in one frame.
 
 use nalgebra::{UnitQuaternion, Vector3};
 

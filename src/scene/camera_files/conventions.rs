@@ -1,4 +1,5 @@
-//! How the numbers in a camera file relate to the scene: its axes, its unit of length and its frame rate.
+//! How the numbers in a camera file relate to the scene: its axes, its unit of length and its frame rate. Such a file
+//! holds another 3D program's camera, as a `Pose` (position, orientation and field of view) for each frame.
 //!
 //! *World* space has the black hole at the origin, the spin along +z, and lengths in M, the hole's mass.
 

@@ -1,8 +1,9 @@
-//! Camera animation in the files of other 3D programs: Nuke's `.chan`, and glTF. The manual calls it a *move*.
+//! Camera animation in the files of other 3D programs: Nuke's `.chan`, and glTF. The user manual calls it a *move*.
 //!
 //! A file has a [`Pose`] for each frame, which is the camera in the middle of that frame's shutter interval. Its
 //! Cartesian space is the scene's, with the Boyer–Lindquist r, θ and φ taken as spherical coordinates. An orientation
-//! is relative to where the camera aims, so it leaves out aberration.
+//! is relative to where the camera aims, so it leaves out aberration, the shift of directions that the camera's speed
+//! causes.
 //!
 //! [`CameraMove`] reads and interpolates a file, and [`write()`] makes one. Neither knows of keyframes or free fall.
 

@@ -24,7 +24,7 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// The pose of a scene's camera, in world axes and in M.
+    /// The pose of a scene's camera, in world axes (the hole at the origin, its spin along +z) and in M, its mass.
     pub fn from_camera(camera: &Camera) -> Self {
         let rotation =
             camera.local_to_world() * camera.turn().rotation() * Self::pose_to_camera_axes(camera);

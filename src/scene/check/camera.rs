@@ -2,7 +2,8 @@
 //! would work.
 //!
 //! The FIDO is the zero-angular-momentum observer (ZAMO), and an [`OnFido`] is a vector in its orthonormal frame. A
-//! [`Turn`] is a yaw, pitch and roll, and lengths are in M, the hole's mass.
+//! [`Turn`] is a yaw, pitch and roll, and lengths are in M, the hole's mass. A `Problem` names the key (the setting) at
+//! fault.
 
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Impossible, Motion, OnFido, Placement, Projection};
@@ -82,6 +83,7 @@ fn explain_impossible(hole: BlackHole, placement: Placement, reason: Impossible)
             // digit). The added 0.0005 makes the printed value round up.
             let mut radii = (0..5000).map(|step| placement.r + 1e-3 * f64::from(step));
             let nearest = radii.find(|&r| Camera::new(hole, Placement { r, ..placement }).is_ok());
+            // Failing that, name the radius of the circular orbit of light toward +φ.
             let min_radius = nearest.unwrap_or(hole.photon_orbits()[0]) + 5e-4;
             (
                 "camera.motion",

@@ -1,8 +1,9 @@
 //! Finds the GRMHD dump files that `plasma.file` names, for `plasma.model = "snapshot"`.
 //!
-//! A *dump* is the state of a simulation at one time. Its header gives the black hole's spin, which replaces the
-//! scene's. A numbered name such as `dump_####.h5` stands for a sequence, which an animation plays through at an even
-//! rate. [`Numbered`] is such a pattern, and a [`Resolver`] opens files, from the file system or elsewhere.
+//! A *dump* is the state of a plasma (GRMHD) simulation at one time. Its header gives the black hole's spin, which
+//! replaces the scene's. A numbered name such as `dump_####.h5` stands for a sequence, which an animation plays through
+//! at an even rate. [`Numbered`] is such a pattern, and a [`Resolver`] opens files, from the file system or elsewhere.
+//! Each `folder` is that of the scene file.
 
 use std::path::{Path, PathBuf};
 
@@ -75,7 +76,7 @@ impl DumpSequence {
         Ok(Some(Self { files: names, spin }))
     }
 
-    /// The one dump of an `earlier` scene, if these settings name the same file. This opens no file.
+    /// The one dump of an `earlier` validated scene, if these settings name the same file. This opens no file.
     pub fn from_earlier_scene(settings: &Settings, folder: &Path, earlier: &Scene) -> Option<Self> {
         let (name, plasma) = (dump_name(settings)?, earlier.look.matter.plasma.as_ref()?);
         let matter::Model::Snapshot(snapshot) = &plasma.model else { return None };

@@ -8,7 +8,7 @@
 //! - A *telescope* image shows a plasma or a thermal disk as an intensity at one frequency, in false color.
 //! - A *distant* camera is at infinity, and a *subring* is one lensed image within the photon ring.
 //! - A RIAF is a radiatively inefficient accretion flow, and a *snapshot* is one output of a GRMHD simulation.
-//! - *Shifts* are the Doppler and gravitational ones, and *knots* are a jet's bright clumps.
+//! - *Shifts* are the Doppler and gravitational frequency shifts, and *knots* are a jet's bright clumps.
 
 use crate::matter::{DiskTexture, Profile};
 use crate::scene::Problem;
@@ -69,6 +69,7 @@ pub fn ineffective_keys(settings: &Settings) -> Vec<Problem> {
     let only_intensity = telescope && no_colored_matter && black_sky && no_stars;
     let no_shifts = !only_intensity && render.shifts == Shifts::None;
     let all_shifts = render.shifts == Shifts::All;
+    // `Kerr` follows geodesics, `Lens` bends each straight ray once, and `Flat` bends none.
     let kerr_tracer = render.tracer == Tracer::Kerr;
     let lens_tracer = render.tracer == Tracer::Lens;
     let straight_rays = lens_tracer || render.tracer == Tracer::Flat;

@@ -1,5 +1,5 @@
-//! Builds the [`Look`], which is all that shading depends on: the sky, the stars, the matter and the time. Any values
-//! that are each in range are valid together here, so nothing can fail.
+//! Builds the [`Look`], which is all that shading depends on: the sky, the stars, the matter and the time. It comes
+//! from `Settings`, the scene file's values. Any that are each in range are valid together here, so nothing can fail.
 
 use std::path::Path;
 
@@ -17,6 +17,7 @@ pub fn look(settings: &Settings, matter: Matter, folder: &Path) -> Look {
         // Which effects of the Doppler and gravitational shifts are shown, and how strongly.
         shifts: settings.render.shifts,
         shift_strength: settings.render.shift_strength,
+        // A color lookup table for the finished image, and the camera's azimuth about the spin axis.
         lut: settings.film.lut.as_ref().map(|path| folder.join(path)),
         azimuth: Degrees(settings.camera.phi),
         time: settings.camera.time,

@@ -1,5 +1,6 @@
 //! Validates the scene's `[disk]`, `[jet]` and `[plasma]` tables against the black hole and each other, and builds its
-//! [`Matter`]. The `settings` types are those tables as written, and paths in them are relative to `folder`.
+//! [`Matter`]. The `settings` types are those tables as written, and paths in them are relative to `folder`. The
+//! *tracer* is the method that follows rays, and only `Tracer::Kerr` ray marches volumes.
 
 use std::path::Path;
 
@@ -78,7 +79,7 @@ fn disk(
     })
 }
 
-/// Builds the jets. `opening` is their half-angle, and `knots` is the strength of the noise in their emission.
+/// Builds the two jets. `opening` is their half-angle, and `knots` is the strength of the noise in their emission.
 fn jet(jet: &settings::Jet) -> Jet {
     let settings::Jet { speed, length, spectral_index, knots, seed, period, .. } = *jet;
     let (opening, light) = (Degrees(jet.opening), jet.color.to_linear() * jet.brightness as f32);

@@ -1,11 +1,11 @@
 //! Validation: from [`Settings`], whose values are each in range, to a [`Scene`] whose values are valid together.
 //!
 //! Each function here builds the input of one stage of the pipeline, or returns a [`Problem`] that names the key at
-//! fault and says what would work. Only [`dumps`] opens a file. [`ineffective`] finds the keys that deserve a warning
-//! because the other settings leave them without effect.
+//! fault and says what would work. Only [`dumps`] opens files: a plasma simulation's outputs. [`ineffective`] finds the
+//! keys that deserve a warning because the other settings leave them without effect.
 //!
 //! A *key* is a setting's dotted path in the scene file. The scene's `optics` are what tracing depends on, its `look`
-//! is what shading does, and its `film` turns the light into an image.
+//! is what shading depends on, and its `film` turns the light into an image.
 
 mod camera;
 pub mod dumps;
@@ -40,6 +40,7 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         matter::matter(settings, hole, objects::objects(settings, &camera, folder)?, folder)?;
     Ok(Scene(Parts {
         optics: optics::optics(settings, camera, &matter)?,
+        // The rays per pixel. `given()` is `None` for "auto".
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
         film: film(settings)?,
         look: look::look(settings, matter, folder),
@@ -56,7 +57,7 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
     }))
 }
 
-/// The source's name and sky position, if the name can go in a FITS header.
+/// The astronomical source's name and sky position, if the name can go in a FITS header.
 fn source(settings: &Settings) -> Result<Source, Problem> {
     let hole = &settings.black_hole;
     // A FITS string value has room for 68 printable ASCII characters, and an apostrophe takes two.
@@ -106,6 +107,7 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
             ToneMap::Filmic
         }),
         dither: film.dither,
+        // Whether image files have 16 bits per channel.
         deep: film.bit_depth == 16,
     })
 }

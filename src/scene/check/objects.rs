@@ -69,7 +69,8 @@ fn object(given: &settings::Object, texture_key: &'static str, folder: &Path) ->
         ObjectKind::Planet => Body::Planet(Planet {
             color: given.color.as_ref().map_or(default_color, HexColor::to_linear),
             texture: given.texture.as_ref().map(|path| (texture_key, folder.join(path))),
-            // The rotation about its own axis, the fraction that clouds cover, their seed, and the air's scale height.
+            // The rotation about its own axis, the fraction that clouds cover, their seed, and the air's relative scale
+            // height.
             yaw: Degrees(given.yaw),
             clouds,
             seed,
@@ -109,10 +110,11 @@ fn check_position(object: &Object, camera: &Camera, key: &str) -> Result<(), Pro
         return Err(Problem::new(&format!("{key}.r"), message)
             .help(format!("with this radius, it needs r above {min_r:.4}")));
     }
+    // (dτ/dt)² at the object's center is positive only below the speed of light.
     if object.proper_time_rate_squared(hole) <= 0.0 {
         let (action, limit) = match object.orbits {
             true => {
-                // Index 0 is the radius for photons that orbit toward +φ, as objects do.
+                // Index 0 is for light that orbits toward +φ, as objects do: at the equator, and at this θ.
                 ("orbit", hole.photon_orbits()[0].max(hole.photon_shell(object.theta.radians())[0]))
             }
             false => ("stand still", hole.ergosphere(object.theta.radians())),
@@ -134,8 +136,8 @@ fn check_camera_is_outside(
     if (r - object.r).abs() >= object.radius {
         return Ok(());
     }
-    // The object's position is needed at the camera's coordinate time, which is ahead of the scene time by about the
-    // light travel time from the hole. The flat tracer's rays are straight, so there that time is r.
+    // The object's position is needed at the camera's coordinate time, which is ahead of the scene time (`camera.time`)
+    // by about the light travel time from the hole. The flat tracer's rays are straight, so there that time is r.
     let time_offset = if settings.render.tracer == Tracer::Flat {
         r
     } else {

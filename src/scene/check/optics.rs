@@ -1,5 +1,5 @@
-//! Validates the choice of tracer and the image size, and builds the [`Optics`], which is all that ray tracing depends
-//! on.
+//! Validates the choice of tracer (the method that follows rays) and the image size, and builds the [`Optics`], which
+//! is all that ray tracing depends on.
 
 use crate::camera::{Camera, Placement};
 use crate::lens::Lens;
@@ -15,12 +15,13 @@ pub fn optics(settings: &Settings, camera: Camera, matter: &Matter) -> Result<Op
         method: method(settings, &camera)?,
         camera,
         size: size(settings)?,
+        // The inner and outer radii of any disk.
         disk: matter.annulus(),
         // A bound on all participating media.
         volume: matter.volume(camera.hole()),
         // The error that is allowed in one integrator step.
         tolerance: settings.render.tolerance,
-        // Whether rays must track their travel time.
+        // Whether rays must track their travel time, to see moving matter as it was when its light left.
         timed: matter.is_time_dependent(),
     };
     if optics.volume.is_some() && optics.method != Method::Kerr {

@@ -1,9 +1,11 @@
 //! Validates `[plasma]` and builds the [`Plasma`] of its model: a Gaussian cloud, an orbiting hot spot, a radiatively
-//! inefficient accretion flow (RIAF), or a snapshot (a *dump*) of a GRMHD simulation. Lengths are in units of M.
+//! inefficient accretion flow (RIAF), or a snapshot (a *dump*) of a GRMHD simulation. Lengths are in M, the hole's
+//! mass.
 //!
 //! `radius` is the standard deviation of the density, `flattening` squeezes it toward the equator, and `rotation` runs
-//! from 0 (no angular momentum) to 1 (nearly Keplerian). `field` is the magnetic field's geometry, `beta` is the
-//! plasma β, and each `_index` is a power law's exponent.
+//! from 0 (no angular momentum) to 1 (nearly Keplerian). `orbit` is a hot spot's orbital radius, `field` is the
+//! magnetic field's geometry, `beta` is gas pressure over magnetic pressure, and each `_index` is a power law's
+//! exponent.
 
 use std::path::Path;
 
@@ -100,7 +102,8 @@ pub fn plasma(
     })
 }
 
-/// Builds a GRMHD snapshot. A simulation has no scale of density, so exactly one of `mass_unit` and `flux` must set it.
+/// Builds a GRMHD snapshot. A simulation has no scale of density, so exactly one of `mass_unit` and `flux` must set it:
+/// `flux` by a `Fit`, the flux density that one view must have.
 fn snapshot(
     given: &settings::Plasma,
     camera: &settings::Camera,

@@ -1,4 +1,4 @@
-//! The scenes of `scenes/`, compiled in so that an installed program needs no files.
+//! The scenes of the repository's `scenes/` folder, compiled in so that an installed program needs no scene files.
 
 use crate::scene::spelling::{closest_match, fold_name};
 use crate::scene::{Problem, Report};
@@ -55,7 +55,7 @@ pub const BUILT_IN: &[BuiltIn] = built_in![
 ];
 
 impl BuiltIn {
-    /// Finds a built-in scene by name, ignoring letter case and separators.
+    /// Finds a built-in scene by name, ignoring letter case and separators. The error is a diagnostic for the user.
     ///
     /// ```
     /// use kerr_render::scene::BuiltIn;

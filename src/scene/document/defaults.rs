@@ -1,5 +1,6 @@
-//! Reading a [`Draft`]'s keys with their defaults filled in, and returning a key to its default. A draft is a scene's
-//! editable TOML: `table()` has only the keys that it gives, and `settings()` deserializes them.
+//! Reading a [`Draft`]'s keys (settings) with their defaults filled in, and returning a key to its default. A draft is
+//! a scene's editable TOML: `table()` has only the keys that it gives, and `settings()` deserializes them.
+//! `key_path::normalize` gives a path its canonical spelling, or fails for an unknown key.
 
 use toml::{Table, Value};
 

@@ -3,7 +3,9 @@
 //!
 //! To *normalize* is to give names and values their canonical spelling and type, by the tree of declared keys at
 //! [`ROOT`]. `fold_name` drops a name's letter case and separators. A [`Problem`] names the key at fault (`""` for
-//! none), and a [`Report`] also locates it. An *object* is a planet or a star, and a *dump* is a GRMHD output file.
+//! none), and a [`Report`] also locates it. An *object* is a planet or a star, and a *dump* (or *snapshot*) is an
+//! output file of a plasma (GRMHD) simulation. A *camera file* (`[move]`) is a camera's animation from another 3D
+//! program.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -248,8 +250,8 @@ impl Draft {
         self.build_scene(files, Some(earlier)).map_err(|problem| self.error(&problem))
     }
 
-    /// Whether the scene asks for an animation: it has `[animation]`, keyframes, a falling camera, a camera file or
-    /// a numbered sequence of GRMHD dumps.
+    /// Whether the scene asks for an animation: it has `[animation]`, keyframes, a falling camera, a camera file or a
+    /// numbered sequence of GRMHD dumps (`Numbered`, such as `dump_####.h5`).
     pub fn is_animated(&self) -> bool {
         let is_on_geodesic = self.get("camera.path").and_then(Value::as_str) == Some("geodesic");
         let has_release_or_file =
@@ -296,7 +298,7 @@ impl Draft {
         &mut self.table
     }
 
-    /// The keys that the scene gives, overrides included, spelled as the manual spells them.
+    /// The keys that the scene gives, overrides included, in their canonical spelling.
     pub fn table(&self) -> &Table {
         &self.table
     }

@@ -2,7 +2,8 @@
 //! reporting one that cannot be loaded. A path in a scene is relative to the scene file's folder.
 //!
 //! A [`Draft`] is a scene's editable TOML. A [`Key`] declares one of its settings, with the fixed strings (*words*)
-//! that it accepts, and [`ROOT`] is the tree of all keys. `[[object]]` is the array of planets and stars.
+//! that it accepts, and [`ROOT`] is the tree of all keys. `[[object]]` is the array of planets and stars. A `Problem`
+//! names the key at fault, and `Draft::error` locates it in the text, as a `Report`.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,8 @@ impl Draft {
         self.named_files().chain(self.file().map(PathBuf::from)).collect()
     }
 
-    /// The scene as normalized TOML, without comments, and with each file's path replaced by `rename(path)`.
+    /// The scene as TOML in its canonical spelling, without comments, and with each file's path replaced by
+    /// `rename(path)`.
     pub fn to_toml(&self, rename: impl Fn(&Path) -> PathBuf) -> String {
         self.with_files(rename).table().to_string()
     }

@@ -1,10 +1,11 @@
-//! Dotted key paths, such as `camera.r` and `object.2.radius`, into a scene's [normalized](super::normalize) table.
+//! Dotted key paths, such as `camera.r` and `object.2.radius`, into a scene's [normalized](super::normalize) table: its
+//! TOML, with names and types in canonical form.
 //!
 //! A number in a path selects an entry of an array of tables, counted from 1. Users may also select an object by its
 //! name, which [`normalize`] turns into its number. An *object* is a planet or a star.
 //!
 //! [`ROOT`] is the tree of declared [`Key`]s, in which one that `repeats` is an array of tables. Names are compared
-//! after [`fold_name`], which drops letter case and separators.
+//! after [`fold_name`], which drops letter case and separators. A `Problem` is an error about one key.
 
 use toml::{Table, Value};
 

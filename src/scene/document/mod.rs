@@ -1,12 +1,12 @@
 //! The scene as an editable TOML document: the [`Draft`].
 //!
 //! A draft keeps the text that was written and a *normalized* table of its values, in which every name has its
-//! canonical spelling and every value its canonical type. An *override* is a value that is set afterward, as by
-//! `--set`.
+//! canonical spelling and every value its canonical type. A *key* is one setting, such as `camera.r`, and an *override*
+//! is a value that is set afterward, as by `--set`.
 //!
 //! | file | its job |
 //! | --- | --- |
-//! | `draft` | opens a scene, sets keys, and starts the checks |
+//! | `draft` | opens a scene, sets keys, and starts validation |
 //! | `built_in` | the scenes that are compiled in |
 //! | `normalize` | makes the normalized table, and rejects unknown keys and values that are out of range |
 //! | `key_path` | finds a value by a dotted path such as `object.2.radius` |

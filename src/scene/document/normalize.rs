@@ -8,7 +8,8 @@
 //!
 //! A `Key` declares what one setting or table accepts, and [`ROOT`] is the tree of them all. A key that `repeats` is an
 //! array of tables, a `whole` one takes only integers, `takes_flag` means a boolean, `inline` lists the inline tables
-//! that it takes, and `colors` is the most hex colors. `word_like` finds the word that a misspelling stands for.
+//! that it takes, and `colors` is the most hex colors. `word_like` finds the word that a misspelling stands for, and
+//! `takes()` says in English what the key accepts.
 
 use toml::{Table, Value};
 
@@ -55,7 +56,8 @@ fn normalize_value(written: &Value, key: &Key, path: &str) -> Result<Value, Prob
         Value::Float(float) => normalize_number(*float, key, path),
         Value::String(text) => normalize_string(text, key, path),
         Value::Boolean(_) if key.takes_flag => Ok(written.clone()),
-        // Within a keyframe, `object` is not an array but a table, keyed by the objects' names or numbers.
+        // Within a keyframe, `object` (the planets and stars) is not an array but a table, keyed by the objects' names
+        // or numbers.
         Value::Table(objects)
             if key.repeats && path.starts_with(KEYFRAME) && key.name != KEYFRAME =>
         {
@@ -149,8 +151,8 @@ fn normalize_file_name(text: &str, path: &str) -> Result<Value, Problem> {
 
 /// Normalizes one hex color, or a list of up to `max_count`.
 ///
-/// A shell removes the quotes from a `--set` value. So a list may arrive as one string, and a color with no letters in
-/// it as a six-digit integer.
+/// A shell removes the quotes from the value of the command line's `--set`. So a list may arrive as one string, and a
+/// color with no letters in it as a six-digit integer.
 fn normalize_colors(written: &Value, max_count: usize) -> Option<Value> {
     let text = |value: &Value| match value {
         Value::Integer(digits @ 100_000..) => Some(digits.to_string()),

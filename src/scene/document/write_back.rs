@@ -1,8 +1,9 @@
 //! Writing the changes to a [`Draft`], a scene's editable TOML, back into its text, while keeping the comments, order
-//! and spellings of everything else. A name may be spelled in any letter case and with any separators.
+//! and spellings of everything else. A name may be spelled in any letter case and with any separators, both of which
+//! `fold_name` drops.
 //!
 //! The [normalized](super::normalize) table of the original text, which has the canonical spellings, is compared with
-//! the draft's present one, and only the differences are applied to a `toml_edit` document.
+//! the draft's present one (`table()`), and only the differences are applied to a `toml_edit` document.
 
 use toml::{Table, Value};
 use toml_edit::{DocumentMut, Item, TableLike};

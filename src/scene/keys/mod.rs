@@ -20,7 +20,7 @@ pub struct Key {
     pub name: String,
     /// The key's description, in Markdown.
     pub help: String,
-    /// The schema that this key was read from, which the reference takes its default from.
+    /// The schema that this key was read from, which `docs/scene.md` takes its default from.
     #[cfg(test)]
     #[serde(skip)]
     schema: Json,
@@ -74,8 +74,8 @@ impl Key {
 
     /// Records the kinds of value that `schema` and its alternatives allow.
     ///
-    /// The settings mark what a string is for: a color has the format `color`, a ratio has a `pattern`, free text has
-    /// a `maxLength`, and any other string is a path. An object with required properties is an inline table.
+    /// The schema marks what a string is for: a color has the format `color`, a ratio has a `pattern`, free text has a
+    /// `maxLength`, and any other string is a path. A JSON object with required properties is an inline table.
     fn read_allowed_values(&mut self, schema: &Json) {
         let has_type = |kind: &str| {
             schema["type"] == kind

@@ -1,7 +1,9 @@
-//! Generates the key reference in `docs/scene.md` from the settings, and tests that the file is up to date.
+//! Generates the key reference in `docs/scene.md` from the declarations of the scene's settings, and tests that the
+//! file is up to date.
 //!
 //! A [`Key`] declares one setting of a scene file, or a table of them, and [`ROOT`] holds the tables. A key's `words`
-//! are the fixed strings that it accepts, and `inline` the inline tables, each with its description.
+//! are the fixed strings that it accepts, and `inline` the inline TOML tables, each with its description. Its `schema`
+//! is its JSON schema, and `header()` is a table's `[name]`.
 
 use super::{Key, ROOT, format_number};
 

@@ -1,5 +1,6 @@
 //! [`Animatable`]: how an animation writes a key's interpolated value into the [`Settings`](super::Settings), given the
-//! key's dotted path. This is much cheaper than deserializing the scene again for each time.
+//! key's dotted path. A *key* is one setting of a scene file, such as `camera.r`. This is much cheaper than
+//! deserializing the scene again for each time.
 
 use std::path::PathBuf;
 
@@ -67,7 +68,8 @@ impl<T: Animatable + Default> Animatable for OrAuto<T> {
     }
 }
 
-/// Implements [`Animatable`] as a no-op, for the types of the keys that keyframes cannot set.
+/// Implements [`Animatable`] as a no-op, for the types of the keys that keyframes cannot set: flags, text, paths,
+/// colors, enumerations and the like.
 macro_rules! not_animatable {
     ($($type:ty),*) => {$(impl Animatable for $type {})*};
 }

@@ -1,4 +1,5 @@
-//! The keys of a scene file's `[animation]` and `[[keyframe]]` tables. Time in the scene is in M, the hole's mass.
+//! The keys of a scene file's `[animation]` and `[[keyframe]]` tables. Time in the scene is in M, the black hole's
+//! mass. A *hot spot* is an orbiting blob of plasma.
 //!
 //! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 

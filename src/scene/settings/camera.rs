@@ -1,5 +1,6 @@
 //! The keys of a scene file's `[camera]` table, and the geometry that follows from them. Angles are in degrees, and
-//! lengths and times in M, the hole's mass. `[move]` is the table that imports a camera's animation from a file.
+//! lengths and times in M, the hole's mass. `[move]` is the table that imports a camera's animation from a file. A
+//! *dome* is a planetarium's, and the *shifts* are the Doppler and gravitational ones.
 //!
 //! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 
@@ -162,6 +163,7 @@ impl Camera {
 
     /// The Cartesian position, with r, θ and φ taken as spherical coordinates.
     pub fn position(&self) -> Vector3<f64> {
+        // `direction` is the unit vector at a polar angle and an azimuth.
         direction(Degrees(self.theta), Degrees(self.phi - self.azimuth_offset)) * self.r
     }
 }

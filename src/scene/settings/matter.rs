@@ -1,6 +1,6 @@
 //! The keys of a scene file's `[disk]` and `[jet]` tables, the glowing matter around the hole, and of `[line]`, the
 //! disk's emission line. Lengths and times are in M, the hole's mass, and angles in degrees. A *shift* is a Doppler or
-//! gravitational one, and [`Limb`] is a law of limb darkening.
+//! gravitational change of frequency, *knots* are a jet's bright clumps, and [`Limb`] is a law of limb darkening.
 //!
 //! `table!` makes a struct from lines of the form `key: Type = default`, whose doc comments are the users' help.
 

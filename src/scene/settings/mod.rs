@@ -137,7 +137,7 @@ impl Settings {
     }
 
     /// Whether the scene has a visible disk in physical units (with an `accretion_rate`). No sky or stars are drawn
-    /// then: that disk is traced by separate rays, those of polarized transfer, so it could not hide them.
+    /// then: that disk is traced by separate rays, which carry polarization, so it could not hide them.
     pub fn has_thermal_disk(&self) -> bool {
         self.visible_disk().is_some_and(|disk| disk.accretion_rate.is_some())
     }
@@ -179,7 +179,7 @@ impl Settings {
             .unwrap_or(if self.catalog() == Catalog::Bright { 2_000_000 } else { 0 })
     }
 
-    /// The fraction of all light that the lens scatters as glare.
+    /// The fraction of all light that the camera's lens scatters as glare.
     pub fn glare(&self) -> f64 {
         self.film.glare.unwrap_or(if self.is_telescope_image() { 0.0 } else { 0.2 })
     }
@@ -199,6 +199,7 @@ impl Settings {
         filled.jet.get_or_insert_default();
         filled.animation.get_or_insert_default().rate.get_or_insert(DEFAULT_RATE);
         let plasma = filled.plasma.get_or_insert_default();
+        // `shape` gives these three with the defaults of the plasma's model.
         [plasma.radius, plasma.flattening, plasma.rotation] = plasma.shape().map(Some);
         let disk = filled.disk.get_or_insert_default();
         disk.inner =

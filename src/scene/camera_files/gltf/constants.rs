@@ -6,5 +6,5 @@ pub const MAGIC: &[u8; 4] = b"glTF";
 pub const CHUNK_TYPES: [&[u8; 4]; 2] = [b"JSON", b"BIN\0"];
 /// The `componentType` of an accessor whose numbers are `f32`.
 pub const FLOAT_COMPONENT_TYPE: u32 = 5126;
-/// The extension by which a channel animates any property, and not only a node's transform.
+/// The extension by which an animation channel drives any property, and not only a node's transform.
 pub const POINTER_EXTENSION: &str = "KHR_animation_pointer";

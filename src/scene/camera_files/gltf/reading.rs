@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 64;
 
 /// The animation curve of one property, such as a node's rotation.
 struct PropertyCurve {
-    /// The key times in seconds, in order. There are none for a constant property.
+    /// The times of its keys (keyframes) in seconds, in order. There are none for a constant property.
     times: Vec<f64>,
     /// The values at the keys, or the one constant value. For a cubic spline, each key has an in-tangent, a value and
     /// an out-tangent, in that order.

@@ -1,5 +1,5 @@
-//! Writes a glTF 2.0 file that holds one animated camera, with a key for each frame. A [`Pose`]'s field of view is the
-//! horizontal one, and [`FileConventions`] gives the frame rate and the image's width over its height.
+//! Writes a glTF 2.0 file that holds one animated camera, with a keyframe for each frame. A [`Pose`]'s field of view is
+//! the horizontal one, and [`FileConventions`] gives the frame rate and the image's width over its height.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -8,8 +8,8 @@ use super::constants::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC, POINTER_EXTENSI
 use crate::scene::camera_files::conventions::FileConventions;
 use crate::scene::camera_files::pose::Pose;
 
-/// The tangent of half the field of view (so 90° across) that a fisheye or 360° camera is given, since glTF has
-/// neither.
+/// The tangent of half the field of view (so 90° across) that a fisheye or 360° camera is given, since glTF has neither
+/// projection.
 const FALLBACK_TAN_HALF_FOV: f64 = 1.0;
 /// The near and far clipping distances, in the file's units.
 const CLIP_DISTANCES: [f64; 2] = [0.01, 1e6];
