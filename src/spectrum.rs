@@ -3,8 +3,9 @@
 //!
 //! The *shift* g is the observed frequency over the emitted one, Doppler and gravitational together. I_ν/ν³ is the same
 //! for every observer, so a blackbody at T is seen as a blackbody at gT. That one substitution gives both the change of
-//! color and the relativistic beaming. Colors are linear sRGB. The functions that are generic over `V` serve
-//! [kernels](crate::kernel), with one value per SIMD lane.
+//! color and the relativistic beaming. Colors are linear sRGB. The functions that are generic over `V` serve [compute
+//! kernels](crate::kernel), with one value per SIMD lane. `splat` broadcasts a number to all lanes. `map_each` maps
+//! each component, and `inlined!` forces a closure inline.
 
 use std::sync::LazyLock;
 
@@ -98,7 +99,7 @@ impl<V: Real> BlackbodyLanes<V> {
         Self { color: Vector([red, green, blue]), ln_luminance }
     }
 
-    /// Broadcasts a blackbody from the host to every lane. `lanes` is any value of the number type.
+    /// Broadcasts a blackbody from ordinary, scalar code to every lane. `lanes` is any value of the number type.
     #[inline(always)]
     pub fn splat(lanes: V, Blackbody(blackbody): Blackbody) -> Self {
         Self {
@@ -173,7 +174,7 @@ impl ShiftModel {
     }
 
     /// Like [`Self::blackbody`], with the emitted luminance (in units of `unit`) raised to a `power`. A power under 1
-    /// compresses the range of a disk's brightness, and leaves its colors and its beaming as they are.
+    /// compresses the range of an accretion disk's brightness, and leaves its colors and its beaming as they are.
     #[inline(always)]
     pub fn compressed_blackbody<V: Real>(
         self,

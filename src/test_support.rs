@@ -1,4 +1,5 @@
-//! The few views into the pipeline that `tests/suite` needs beyond the public interface. They may change at any time.
+//! The few views into the rendering pipeline that `tests/suite` needs beyond the public interface. They may change at
+//! any time.
 //!
 //! They are here, and their tests are not unit tests, because a unit test that renders would have Cargo compile the
 //! whole pipeline a second time.
@@ -36,14 +37,16 @@ impl Driver for NullDriver {
     }
 }
 
-/// The shaders that `render` has a GPU compile, on a device that runs nothing. That reaches the kernels which the CPU
-/// never launches. Its work queues all stay empty, so the kernels that trace one ray of `scene` are launched directly.
+/// The shaders that `render` has a GPU compile, on a device that runs nothing. That reaches the compute kernels which
+/// the CPU never launches. Its work queues all stay empty, so the kernels that trace one ray of `scene` are launched
+/// directly.
 pub fn shaders_on_null_gpu(scene: &Scene, render: impl FnOnce(&Device)) -> BTreeSet<Shader> {
     let gpu = Gpu::new(NullDriver);
     render(&Device::from_gpu(gpu.clone(), "nothing"));
     // The settings of tracing, and the planets and stars.
     let (optics, spheres) = (scene.optics, scene.spheres());
     let trace_directly = || {
+        // `origin` is the pixel that requests count from. `on_host` builds them on the CPU, and `map` traces them.
         let (pixel, origin) = ([0.0; 2], [0.0; 2]);
         let requests = on_host(|| RayRequests::from_pixels(&[pixel], origin));
         ImpactParameters::compute(&optics, &requests, &mut SoaBuffer::new(1));
@@ -55,7 +58,7 @@ pub fn shaders_on_null_gpu(scene: &Scene, render: impl FnOnce(&Device)) -> BTree
 
 /// Where a pixel's one beam (its bundle of rays) meets the sky, whether its ray was traced or interpolated.
 pub struct SkyBeam {
-    /// The pixel's column and row in the frame.
+    /// The pixel's column and row in the picture.
     pub pixel: [f64; 2],
     /// The unit direction on the celestial sphere.
     pub direction: [f64; 3],
@@ -63,10 +66,11 @@ pub struct SkyBeam {
     pub pixel_angle: f64,
 }
 
-/// The beams that reach the sky in one tile of a scene's picture, leaving out the pixels that are supersampled.
+/// The beams that reach the sky in one tile (a rectangle) of a scene's picture, leaving out the pixels that are
+/// supersampled.
 pub fn sky_beams(scene: &Scene, tile: Region) -> Vec<SkyBeam> {
     let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter);
-    // A pass is a grid of one ray for each pixel.
+    // A `Lattice` lays out one pass: a grid of one ray for each pixel.
     let first_pass = Lattice::new(tile, scene.sampling, 0);
     let beams = BeamTile::trace(&tracer, first_pass).beams;
     // `weight` is a beam's fraction of its pixel, and the frequency `shift` is 0 for a beam from the horizon.

@@ -4,9 +4,10 @@
 //! Every change is made to a draft and goes through the usual checks, so a [`View`] is always valid and can always be
 //! saved. A *step* is the change that one press on the keyboard makes. The step sizes are chosen by eye.
 //!
-//! Of a checked scene's [`Parts`], `optics` is what tracing needs, `look` what shading needs, and `film` the exposure
-//! and tone mapping. A *distant* camera is at infinity, and its field of view is a length. A [`Report`] is an error
-//! for the user.
+//! A checked `Scene` dereferences to its [`Parts`], where `optics` is what tracing needs, `look` what shading needs,
+//! and `film` the exposure and tone mapping. A camera's `placement` is its position and projection, and a *still* is a
+//! scene with no animation. A *distant* camera is at infinity, and its field of view is a length. A [`Report`] is an
+//! error for the user.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -120,7 +121,8 @@ impl View {
         }
         let Parts { optics, look, .. } = &*self.scene;
         let flow = GasFlow::new(optics.camera.hole());
-        // The orbital period at the inner edge of the disk, or without a disk at that of the other matter.
+        // The gas's orbital period at the inner edge of the disk, or without a disk at that of the annulus which holds
+        // all other glowing matter.
         let inner_period = optics
             .emitting_annulus()
             .map_or(0.0, |annulus| flow.period(optics.disk.unwrap_or(annulus).inner));
@@ -180,7 +182,7 @@ impl View {
             Some(_) => {
                 self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
             }
-            // A dump is a GRMHD simulation's file, whose header need not be read again.
+            // This checks the draft without rereading the header of any dump (a GRMHD simulation's file).
             None => Self {
                 scene: draft.check_reusing_dump(&self.scene, &*self.files)?,
                 draft,
@@ -263,6 +265,7 @@ impl View {
     /// Moves a numeric key from its valid value `from` toward `goal`. If `goal` is invalid, this bisects for the last
     /// valid value on the way, sets that, and returns the error that stopped it.
     pub fn slide(&mut self, key: &str, mut from: f64, mut goal: f64) -> Result<(), Report> {
+        // A key is `whole` if it takes only integers.
         let (mut outcome, is_whole) =
             (self.set(key, rounded(goal)), Key::at(key).is_some_and(|key| key.whole));
         // The search ends within a thousandth of the limit, or within 1 for a whole number.

@@ -13,8 +13,8 @@ const CIE_OBSERVER: &str = "Colors: the CIE 1931 observer, https://doi.org/10.25
 pub const CREDITS: [&str; 3] = [MILKY_WAY, BRIGHT_STARS, CIE_OBSERVER];
 
 /// The credits for the data that a picture with these shading settings shows. The procedural faint stars, of which
-/// `stars.faint` is the count, follow the Milky Way's panorama, and so are a use of it. The CIE observer is only used
-/// to compute colors, and is left out.
+/// `stars.faint` is the count, take their density from the Milky Way's panorama, and so are a use of it. The CIE
+/// observer (the color matching functions) is only used to compute colors, and is left out.
 pub fn credits(look: &Look) -> Vec<&'static str> {
     let is_used = [
         look.sky.texture == SkyTexture::MilkyWay || look.stars.faint > 0,

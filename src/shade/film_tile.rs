@@ -1,4 +1,5 @@
-//! The film tile: sums the radiance of shaded beams into the pixels of one tile, for each AOV.
+//! The film tile: sums the radiance of shaded beams into the pixels of one tile (a rectangle of the picture), for each
+//! AOV.
 //!
 //! An AOV (arbitrary output variable) is one image of four channels, such as the total or the sky alone. A *beam* is a
 //! narrow bundle of rays, whose `weight` is the fraction of a pixel that it stands for. A *pixel beam* already holds
@@ -6,7 +7,9 @@
 //! splatted onto the four pixels around it with the tent's weights. The tile's [`Lattice`] stores pixels in *blocks* of
 //! 4 × 4, and a pixel's index in that order is its *slot*. *Objects* are planets and nearby stars, which are spheres.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. Buffers are
+//! structures of arrays, and `Linear` is linear RGBA. `map_each` maps each component, and `inlined!` forces a closure
+//! inline.
 
 use super::foreground::Foreground;
 use crate::beams::{BeamTile, Lattice};
@@ -16,7 +19,7 @@ use crate::kernel::{
 };
 use crate::raster::{Region, Strip};
 
-/// Exposed channels are clamped to ± this, which keeps the glare's sums finite.
+/// Exposed channels are clamped to ± this, which keeps the sums of the later glare filter finite.
 const MAX_CHANNEL_VALUE: f64 = 1e30;
 
 /// The light in one pixel, split by its source: the pixel's AOVs (arbitrary output variables).
@@ -94,7 +97,8 @@ impl FilmTile {
         }
     }
 
-    /// Adds a tile's shaded beams to each AOV. `weight` is their shutter interval's fraction of the exposure.
+    /// Adds a tile's shaded beams to each AOV. `weight` is the fraction of the exposure time that they stand for: their
+    /// *shutter interval*.
     pub(super) fn add(&mut self, tile: &BeamTile, weight: f64, shaded: ShadedBeams) {
         // The list of beams begins with the pixel beams, in whole blocks.
         let pixel_beam_count = BLOCK_SIZE * tile.pixel_blocks.len();
@@ -180,6 +184,7 @@ struct AddPixelBeams<'a> {
 impl Kernel for AddPixelBeams<'_> {
     #[inline(always)]
     fn run<V: Real>(&mut self, item: Item<V>) {
+        // `pixel_blocks` names the block of pixels that each block of beams belongs to.
         let slot = item.in_listed_block(&self.source.tile.pixel_blocks);
         self.sums.set(slot, self.sums.get(slot) + self.source.weighted_value(item));
     }
@@ -205,7 +210,8 @@ impl Kernel for SplatSubpixelBeams<'_> {
         let tent_fractions = beam.position - corner;
         let box_fractions = tent_fractions
             .map_each(inlined!(|fraction: V| ((fraction - 0.5) * 1e9 + 0.5).clamped(0.0, 1.0)));
-        // An object's light is splatted at its centroid within the beam, and not at the beam's middle.
+        // Only a tile with `sphere_hits` has objects. Their light is splatted at their centroid within the beam, and
+        // not at the beam's middle.
         let mut objects = None;
         if !sphere_hits.queue.is_empty() && matches!(self.source.aov, Aov::Total | Aov::Objects) {
             let Vector([red, green, blue]) =

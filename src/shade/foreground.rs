@@ -6,7 +6,9 @@
 //! parts of the shutter interval, and the results are averaged. [`super::spheres`] inserts any *objects* (planets and
 //! stars, which are spheres) last. An index of −1 ends a list of hits.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. A *tile* is a rectangle of the picture, and a
+//! `Radiance` is a color with its opacity.
 
 use super::spheres::{CompositeInFrontOfSpheres, CompositeSpheres};
 use crate::beams::BeamTile;
@@ -21,7 +23,8 @@ pub struct Foreground {
     pub objects: SoaBuffer<Radiance>,
 }
 
-/// Shades and composites all that is in front of the sky in a tile's beams.
+/// Shades and composites all that is in front of the sky in a tile's beams. Each of `surfaces`, such as the accretion
+/// disk, shades only its own hits.
 pub fn shade_foreground(
     tile: &BeamTile,
     surfaces: &[Box<dyn SurfaceShader>],
@@ -54,8 +57,8 @@ pub fn shade_foreground(
     foreground
 }
 
-/// Returns each beam's surfaces and volumes, shaded and composited, without any objects. For each sphere hit, the part
-/// in front of it is added to `in_front`.
+/// Returns each beam's surfaces and volumes, shaded and composited, without any objects. For each sphere hit, where a
+/// beam meets an object, the part in front of it is added to `in_front`.
 fn composite_hits(
     tile: &BeamTile,
     surfaces: &[Box<dyn SurfaceShader>],

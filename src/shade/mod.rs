@@ -1,8 +1,9 @@
-//! Shading: turns a tile's beams into radiance, and sums that into pixels. It integrates no geodesic.
+//! Shading: turns the beams of a tile (a rectangle of the picture) into radiance, and sums that into pixels. It
+//! integrates no geodesic.
 //!
 //! A *beam* is a bundle of rays at most a pixel wide. Its hits on the accretion disk, its volumes and its objects
 //! (planets and nearby stars) are composited from front to back, with premultiplied alpha, over the sky's panorama and
-//! the stars. The [`film`](crate::film) then exposes the sums.
+//! the stars. The [`film`](crate::film) module, as a camera's film, then exposes the sums.
 //!
 //! One scale serves all light. At a brightness of 1, a white texel has luminance 1, and so has the disk at its peak
 //! temperature, with no frequency shift.

@@ -1,4 +1,5 @@
-//! The entry point of shading: composites each beam's foreground over the sky and its stars, and adds it to the film.
+//! The entry point of shading: composites each beam's foreground over the sky and its stars, and adds it to the pixel
+//! sums of a *tile*, a rectangle of the picture.
 //!
 //! A *beam* is a bundle of rays at most a pixel wide, and its *foreground* is the surfaces, volumes and spheres
 //! (planets and stars) that it meets. [`Optics`] are the settings of tracing, a [`Look`] those of shading at one
@@ -17,13 +18,13 @@ use crate::matter::{AnyMedium, ObjectShaders, RayCone, ShadingContext, SurfaceSh
 use crate::stars::StarfieldShader;
 use crate::trace::Optics;
 
-/// All that is needed to shade any tile of a picture during one shutter interval.
+/// All that is needed to shade any tile of a picture during one *shutter interval*, a part of the exposure time.
 pub(crate) struct TileShader {
     surfaces: Vec<Box<dyn SurfaceShader>>,
     spheres: ObjectShaders,
     /// The participating media. They are shaded while rays are traced, so the tracer is given these.
     pub media: Vec<AnyMedium>,
-    /// From the frame in which rays are traced, with the camera at φ = 0, to that of the sky's panorama.
+    /// From the coordinate frame in which rays are traced, with the camera at φ = 0, to that of the sky's panorama.
     sky_rotation: SkyRotation,
     sky: SkyShader,
     stars: Option<StarfieldShader>,
@@ -31,6 +32,7 @@ pub(crate) struct TileShader {
 
 impl TileShader {
     /// `look` is the look in the middle of the interval. With motion blur, `ends` are those as it opens and closes.
+    /// `sampling` says how densely rays cover the pixels.
     pub fn new(
         optics: &Optics,
         sampling: Sampling,
@@ -45,6 +47,8 @@ impl TileShader {
                 close.time - open.time,
             ]
         });
+        // What the shaders of matter are told: the view, how wide beams are, and which effects of a frequency shift
+        // show. `pixel_length` is a pixel's width at the hole, and `width_in_pixels` a volume's finest detail.
         let context = ShadingContext {
             view: look.view_context(optics, resources.snapshot.clone()),
             ray_cone: RayCone {
@@ -60,6 +64,7 @@ impl TileShader {
             surfaces: look.matter.surfaces(&context),
             spheres: look.matter.object_shaders(&context),
             media: look.matter.media(&context),
+            // The *map* is the stored ends of the traced rays.
             sky_rotation: SkyRotation::new(
                 look.panorama_from_map(),
                 ends.map(|ends| ends.map(Look::panorama_from_map)),

@@ -4,7 +4,9 @@
 //! footprint sweeps. An *anisotropy* limit is the most texels that one standard deviation of a footprint may span
 //! before a coarser MIP level is read. A lower limit is faster and blurrier, so it is lowered where blur cannot show.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. A *tile* is a rectangle of the picture, and a
+//! `Look` is the settings of shading.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -16,8 +18,9 @@ use crate::matter::{Radiance, TimeSample};
 use crate::spectrum::RgbShift;
 use crate::texture::{Footprint, Texture};
 
-/// A streak is cut into time samples, since one Gaussian for all of it would have no sharp ends. Each is about this
-/// many standard deviations long, of the footprint's narrower axis combined with half a texel.
+/// A streak is cut into time samples (equal parts of the shutter interval), since one Gaussian for all of it would have
+/// no sharp ends. Each is about this many standard deviations long, of the footprint's narrower axis combined with half
+/// a texel.
 const SIGMAS_PER_TIME_SAMPLE: f64 = 8.0;
 const MAX_TIME_SAMPLES: f64 = 16.0;
 /// Below this transmittance the anisotropy limit falls in proportion, down to [`MAX_ANISOTROPY_IF_DIM`].
@@ -127,6 +130,7 @@ impl ShadeSky<'_> {
         item: Item<V>,
         transmittance: V,
     ) -> Vector<V, 4> {
+        // Where the beam meets the sky, and with motion blur how far that moves, in the panorama's coordinates.
         let (hit, motion) = self.rotation.to_panorama(beam.sky, self.tile.sky_motion.get(item));
         // The differentials are for one pixel right and down, and `sigma` is the beam's standard deviation in pixels.
         let axes = [hit.differentials[0] * beam.sigma[0], hit.differentials[1] * beam.sigma[1]];
@@ -140,8 +144,8 @@ impl ShadeSky<'_> {
             );
         };
 
-        // A pixel averages many subpixel beams, so a beam with a small `weight`, its fraction of a pixel, needs fewer
-        // time samples.
+        // A supersampled pixel averages many beams, so a beam with a small `weight`, its fraction of a pixel, needs
+        // fewer time samples.
         let texel_angle = PI / texture.size().height as f64;
         let variance =
             axes[0].length_squared().min(axes[1].length_squared()) + (0.5 * texel_angle).powi(2);

@@ -2,9 +2,11 @@
 //!
 //! Such a camera keeps its rays, and only moves them to other pixels. So the renderer makes one *still* in the middle
 //! of a shutter interval, with a margin (overscan), and each pixel takes the mean of that still along its own path
-//! through it. This spares a fast pan from marching through a volume dozens of times.
+//! through it. This spares a fast pan from ray marching a volume anew at dozens of instants.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `repeat!` is a
+//! masked loop, and lists what it changes. `inlined!` forces a closure inline. A `FilmTile` holds the pixel sums of one
+//! rectangle of an image.
 
 use super::FilmTile;
 use crate::beams::Lattice;
@@ -62,6 +64,7 @@ impl FilmTile {
     /// must cover the whole of every path.
     pub fn smear(&mut self, still: &Self, warp: &PanWarp) {
         for (aov, sums) in &mut self.aovs {
+            // A gain of 1 and an offset of 0 in each channel.
             let (gain, offset) = (Linear::WHITE, Linear::NONE);
             let source = &still.read(*aov, gain, offset);
             SmearAlongPaths {

@@ -5,7 +5,9 @@
 //! spheres, and the part in front of each sphere hit is kept. The differences between those parts are the layers
 //! between the spheres, which are then attenuated. All radiance has premultiplied alpha.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. `tile` holds the beams of one rectangle of the
+//! picture, each with linked lists of its surface hits and sphere hits. `is_set` tests for a count or a link above 0.
 
 use crate::beams::BeamTile;
 use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
@@ -32,6 +34,7 @@ impl Kernel for CompositeInFrontOfSpheres<'_> {
         // The sphere hit's place in the depth order: its beam, and how many surface hits are in front of it.
         let depth = sphere_hits.depths.get(item);
         when!(item.active & depth.hits_in_front.is_set() => {
+            // `volume_radiance` lies before a beam's first surface hit, and `volume_radiance_behind` after each.
             let (mut hit, mut volume) = (beams.get(Index(depth.beam)).first_hit.at_least(0.0), volume_radiance.get(Index(depth.beam)));
             let count = self.sample_counts.get(Index(hit)).at_least(1.0);
             let mut radiance = Radiance::filled(item.zero);

@@ -1,8 +1,8 @@
 //! Estimates how bright the sky looks, for automatic exposure.
 //!
-//! Most of a picture of space is dark, so its mean luminance would tell only how much of it is filled. The meter uses
-//! the *typical luminance* instead: the mean in which each part is weighted by its own light, ∫L² dΩ / ∫L dΩ. The
-//! measure and its constants are this project's own.
+//! Most of a picture of space is dark, so its mean luminance would tell only how much of it is filled. The exposure
+//! meter uses the *typical luminance* instead: the mean in which each part is weighted by its own light, ∫L² dΩ / ∫L
+//! dΩ. The measure and its constants are this project's own.
 
 use std::f64::consts::PI;
 
@@ -13,7 +13,7 @@ use crate::spectrum::RgbShift;
 
 /// The solid angle over which a star counts as spread, in steradians: that of a circle about a degree across.
 const STAR_SOLID_ANGLE: f64 = 3e-4;
-/// Only this brightest fraction of the sphere is metered. It is about the field of an ordinary lens.
+/// Only this brightest fraction of the celestial sphere is metered. It is about the field of an ordinary lens.
 const METERED_FRACTION: f64 = 0.04;
 /// This brightest fraction of the sphere is allowed to be overexposed, as a sun in the panorama should be.
 const CLIPPED_FRACTION: f64 = 0.005;
@@ -40,9 +40,9 @@ impl TypicalLuminance {
     }
 }
 
-/// The typical luminance of the panorama and the stars where they are brightest, with the shading settings `look`.
-/// `shifts` are samples of the camera's view of the sky: each is a frequency ratio g, seen over emitted, and the solid
-/// angle over which it holds.
+/// The typical luminance of the panorama and the stars where they are brightest, with the shading settings `look` and
+/// the loaded textures and stars in `assets`. `shifts` are samples of the camera's view of the sky: each is a frequency
+/// ratio g, seen over emitted, and the solid angle over which it holds.
 pub fn sky_luminance(
     look: &Look,
     assets: &Assets,

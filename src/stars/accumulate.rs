@@ -4,7 +4,8 @@
 //! by the beam's [`StarFilter`], a truncated Gaussian on the sky. With motion blur the weight is that Gaussian's mean
 //! along the *streak*, the line over which the beam moves. A *shift* is a frequency ratio g, seen over emitted.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. A `UniformIndex` is the same in every lane.
 
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ use crate::kernel::{
 };
 use crate::spectrum::{RgbShift, ShiftModel};
 
-/// Streaks are lengthened to this many standard deviations. That looks like none, and a shorter one would lose
+/// Shorter streaks are lengthened to this many standard deviations. That looks like none, and a shorter one would lose
 /// precision in the difference of two integrals.
 const MIN_STREAK_LENGTH: f64 = 0.3;
 
@@ -43,7 +44,8 @@ pub struct AccumulateStars<'a> {
     pub stars: &'a SoaBuffer<PointStar>,
     /// Whether there is motion blur.
     pub are_streaked: bool,
-    /// If brightness follows the shift: the model of that, and the shift that [`ShiftStars`] has applied to `stars`.
+    /// If brightness follows the shift: how it does so for white light, and the shift that [`ShiftStars`] has applied
+    /// to `stars`.
     pub shared_shift: Option<(&'a RgbShift, f64)>,
     pub radiance: &'a mut SoaBuffer<Vector<f64>>,
 }
@@ -73,7 +75,8 @@ impl Kernel for AccumulateStars<'_> {
 }
 
 impl<V: Real> StarFilter<V> {
-    /// Returns `sum` plus a star's flux, weighted by the filter with a peak of 1, and by how far the beam resolves it.
+    /// Returns `sum` plus a star's flux, weighted by the filter with a peak of 1, and by how far the beam resolves it
+    /// (sees it as a point). `live` masks the lanes in use.
     #[inline(always)]
     pub fn add_star(
         &self,

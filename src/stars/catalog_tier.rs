@@ -2,9 +2,11 @@
 //!
 //! A *tier* is the stars in one range of brightness. Its *grid* is a cube map over the sky, with about one star for
 //! each cell. It also has a low-resolution panorama of its mean radiance, for beams (bundles of rays) that are too wide
-//! to resolve its stars as points. Directions are in the frame of the sky's panorama.
+//! to resolve its stars as points. Directions are in the coordinates of the sky's panorama.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. `gather` reads a 32-bit word of a table in each
+//! lane, and `gather4` four in a row.
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
@@ -23,7 +25,7 @@ use crate::texture::{Footprint, TexelImage, Texture, TextureMapping, equirect_uv
 /// The size of the brightest tier, which is enough for every star that the eye can see. Each next is four times as
 /// large.
 const FIRST_TIER_STARS: usize = 10_000;
-/// The most texels of a tier's radiance map that one standard deviation of a beam's filter may span.
+/// The most texels of a tier's radiance map that one standard deviation of a beam's Gaussian may span.
 const MAX_ANISOTROPY: f64 = 1.5;
 
 /// A star's unit direction (x, y, z), its flux, and its temperature in kelvin.
@@ -130,7 +132,7 @@ impl CatalogTier {
     }
 
     /// The mean radiance of the tier, as far as a beam does not resolve it. `axes` are one standard deviation of the
-    /// beam's Gaussian, and `radius` is where it is cut off, in radians.
+    /// beam's Gaussian, and `radius` is where it is cut off, in radians. `live` masks the lanes in use.
     #[inline(always)]
     pub(super) fn unresolved_radiance<V: Real>(
         &self,

@@ -4,7 +4,8 @@
 //! coordinates `uv` on the face are its next two components in cyclic order, divided by the depth, and run from −1 to
 //! 1. Columns count along u ("across") and rows along v ("down").
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V`, a `Number`, is a float or has one per SIMD lane; see [`crate::kernel`]. `a.if_else(mask, b)` is `a` where the
+//! mask holds and otherwise `b`, and `flag` turns a mask into 1 or 0.
 
 use std::ops::Range;
 
@@ -213,7 +214,7 @@ impl CubeGrid {
         let rise = cells[1][1] - cells[0][1];
         let shear = if rise.abs() > 1.0 { (cells[1][0] - cells[0][0]) / rise } else { 0.0 };
         let [from, to] = min_max(cells.map(|[col, row]| col - shear * (row - rows.start as f64)));
-        // Widen the run by the shear over a row's own height, and by 0.1 cells for a kernel's rounding in `f32`.
+        // Widen the run by the shear over a row's own height, and by 0.1 cells for the SIMD code's rounding in `f32`.
         let (start, end) = (from + shear.min(0.0) - 0.1, to + shear.max(0.0) + 0.1);
         CellSwath { face, rows: rows.clone(), start, shear, width: (end - start) as usize + 2 }
     }

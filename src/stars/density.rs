@@ -1,10 +1,13 @@
 //! The relative density of the procedural faint stars over the sky, from 0 to 1.
 //!
 //! The density is the Milky Way's luminance to the power ¾, so the stars gather in its clouds and thin out in its dust
-//! lanes. It is stored as a fine and a coarse [cube map](super::cube_grid), in the frame of the sky's panorama. A
+//! lanes. It is stored as a fine and a coarse [cube map](super::cube_grid), in the coordinates of the sky's panorama. A
+//! `CubeGrid` wraps the number of cells along an edge, and a `CubePoint` is a face with coordinates from −1 to 1. A
 //! *beam* is a bundle of rays, and its *filter* is the Gaussian on the sky over which it gathers stars.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `map_each` maps
+//! each component, and `inlined!` forces a closure inline. `gather` reads a table in each lane, and `gather_vec4` four
+//! entries in a row.
 
 use super::Frame;
 use super::cube_grid::{CubeGrid, CubePoint, solid_angle_per_area};

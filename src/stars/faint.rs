@@ -3,9 +3,11 @@
 //! The stars are split by brightness into [tiers](super::tier), each with its own *grid*, a cube map over the sky. Each
 //! cell holds at most one star, and a hash of the cell's coordinates decides whether it does, and the star's position,
 //! flux and color. A star's *rank* is how many stars of the sky are brighter. A beam (a bundle of rays) *resolves* a
-//! tier, and sees points, if its Gaussian filter covers few cells. Directions are in the frame of the sky's panorama.
+//! tier, and sees points, if its Gaussian filter covers few cells. Directions are in the coordinates of the sky's
+//! panorama.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` is a
+//! masked `if`, and lists what it changes. `inlined!` forces a closure inline.
 
 use super::Frame;
 use super::cube_grid::{BoxCorners, CellSwath, CubeGrid, CubePoint, solid_angle_per_area};
@@ -111,8 +113,9 @@ impl FaintStars {
         }
     }
 
-    /// Offers `collector` the stars of the tier with this index, in every cell that a box around some directions may
-    /// touch. Those cells come in *swaths*: parallelograms on one face, with a run of `width` cells in each row.
+    /// Offers `collector`, which keeps those in its bounds, the stars of the tier with this index, in every cell that a
+    /// box around some directions may touch. Those cells come in *swaths*: parallelograms on one face, with a run of
+    /// `width` cells in each row.
     pub(super) fn find(&self, tier: usize, corners: &BoxCorners, collector: &mut StarCollector) {
         let tier = self.tier(tier);
         for swath in tier.grid().swaths(corners) {
@@ -166,6 +169,7 @@ impl FaintTier<'_> {
         Vector([col, row]): Vector<V, 2>,
         pair: u32,
     ) -> Vector<V, 2> {
+        // The multipliers combine the coordinates into one key, and `uniform` maps a hash's high bits to [0, 1).
         let row_hash =
             hash(row.to_int() + (face.to_int() * KEY_MULTIPLIERS[1] + self.parameters.seed));
         let bits = hash(

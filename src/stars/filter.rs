@@ -9,7 +9,9 @@
 //! points, if its filter covers few cells, and otherwise sees its mean radiance. A filter ends at the *cutoff*, which
 //! is √[`CUTOFF`] standard deviations from its center.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` is a
+//! masked `if`, and lists what it changes. `map_each` maps each component, and `inlined!` forces a closure inline.
+//! `record!` declares a struct that buffers can hold.
 
 use std::f64::consts::TAU;
 
@@ -46,12 +48,13 @@ pub struct PointSpread {
     /// The most by which a star is stretched to follow the projection, as near a pole.
     max_stretch: f64,
     /// The standard deviation of a star itself, in radians. It is far under a pixel, and just enough to cover the
-    /// curvature of a footprint on the Einstein ring, which would otherwise break a star's ring into beads.
+    /// curvature of a beam's footprint on the Einstein ring, which would otherwise break a star's ring into beads.
     star_radius: f64,
 }
 
 impl PointSpread {
     pub fn new(optics: &Optics) -> Self {
+        // `optics` are the settings of tracing, and `r` is the camera's distance from the hole, in units of its mass.
         let width = optics.camera.pixel_width(optics.size);
         let r = optics.camera.placement().r;
         // A distant camera is at infinity, and its pixel is a length. The pixel's angle is then the change of the
@@ -79,8 +82,8 @@ impl PointSpread {
         [right, down]: [Vector<V>; 2],
         pixel: [V; 2],
     ) -> [Vector<V>; 2] {
-        // A subpixel beam, whose weight is under 1, is splatted with the pixel's tent filter. That adds the tent's
-        // variance, which is taken off here.
+        // A subpixel beam, whose `weight` (its fraction of a pixel) is under 1, is splatted with the pixel's tent
+        // filter. That adds the tent's variance, which is taken off here.
         let tent_variance =
             beam.weight.splat(PIXEL_FILTER_SIGMA.powi(2)).zero_unless(beam.weight.below(1.0));
         let sigma =
@@ -134,13 +137,15 @@ record! {
 
 /// Writes each beam's filter and its leaf of the BVH, and starts its `radiance` with that of the unresolved tiers.
 pub struct BuildStarFilters<'a> {
+    /// The beams of one rectangle of the picture.
     pub tile: &'a BeamTile,
     /// The factor on each beam's starlight. A beam for which it is 0 is skipped.
     pub gains: &'a SoaBuffer<f64>,
     pub sky_rotation: &'a SkyRotation,
-    /// The rotation, by rows, from the panorama's frame to the one in which filters and boxes are given.
+    /// The rotation, by rows, from the coordinates of the sky's panorama to those in which filters and boxes are given.
     pub search_from_panorama: &'a [[f64; 3]; 3],
     pub point_spread: &'a PointSpread,
+    /// All the tiers.
     pub field: &'a Starfield,
     /// The widths of the finest and of the coarsest tier's cells, in radians.
     pub cell_width_range: [f64; 2],

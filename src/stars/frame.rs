@@ -1,4 +1,5 @@
-//! The celestial coordinate system of the sky's panorama. Stars are rotated into it, so that the two line up.
+//! The celestial coordinate system of the sky's panorama, its background image. Stars are rotated into it, so that the
+//! two line up.
 
 use nalgebra::{Matrix3, Vector3};
 use schemars::JsonSchema;

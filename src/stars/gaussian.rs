@@ -3,7 +3,7 @@
 //! Distances are in standard deviations, so the filter is e^(−d²/2) − [`VALUE_AT_CUTOFF`] for d² up to [`CUTOFF`], and
 //! 0 beyond. Lowering it by that value keeps it continuous, so that a star fades in as it moves into a beam.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V`, a `Number`, is a float or has one per SIMD lane; see [`crate::kernel`]. `inlined!` forces a closure inline.
 
 use std::f64::consts::TAU;
 

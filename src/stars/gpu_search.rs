@@ -9,7 +9,9 @@
 //! and the cells near that are visited row by row, as in rasterizing a thick line. A direction's *depth* is its
 //! component along the axis of a face of the cube.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` here is a compute shader, and `V` a float in one of its threads; see [`crate::kernel`]. `when!` and
+//! `repeat!` are a masked `if` and loop, and list what they change. `map_each` maps each component, and `inlined!`
+//! forces a closure inline.
 
 use super::cube_grid::{MIN_FACE_DEPTH, in_face_frame};
 use super::filter::StarFilter;
@@ -22,11 +24,11 @@ use crate::spectrum::{ShiftModel, Shifts};
 /// The depth of a streak's end is raised to at least this, which keeps its projection onto a face finite.
 const MIN_STREAK_DEPTH: f64 = 0.05;
 
-/// The beams of a tile, ready to search for stars.
+/// The beams of a tile (a rectangle of the picture), ready to search for stars.
 pub struct GpuStarSearch<'a> {
     pub tile: &'a BeamTile,
     pub sky_rotation: &'a SkyRotation,
-    /// Each beam's filter, in the panorama's frame.
+    /// Each beam's filter, in the coordinates of the sky's panorama, to which `sky_rotation` turns a beam.
     pub filters: &'a SoaBuffer<StarFilter>,
     /// How a beam's frequency shift changes the color and the brightness of its stars.
     pub shift_model: ShiftModel,
@@ -63,6 +65,7 @@ impl<T: GriddedTier> Kernel for GatherTierStars<'_, T> {
         let live = filter.peak.above(0.0)
             & filter.radius.below(UNRESOLVED_CELLS * self.tier.grid().cell_width());
         when!(live => [sum] {
+            // With motion blur, how far the beam moves on the sky while the shutter is open.
             let (_, motion) = sky_rotation.to_panorama(tile.beams.get(item).sky, tile.sky_motion.get(item));
             // `sum` is still 0 here.
             let no_streak = sum;

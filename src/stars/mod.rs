@@ -1,8 +1,8 @@
 //! The stars of the sky, drawn as point sources and not as a texture.
 //!
-//! Each beam, a bundle of rays at most a pixel wide, weights the stars around it with a Gaussian in its own footprint,
-//! as Double Negative's renderer did (James et al. 2015). So a lensed star stays a point, brightens by its
-//! magnification, and appears in all of its images.
+//! Each beam, a bundle of rays at most a pixel wide, weights the stars around it with a Gaussian in its own footprint
+//! on the sky, as Double Negative's renderer for *Interstellar* did (James et al. 2015). So a lensed star stays a
+//! point, brightens by its magnification, and appears in all of its images.
 //!
 //! Stars are grouped in *tiers* of falling brightness and growing number. Where a footprint would hold too many stars
 //! of a tier, the tier is *unresolved*, and its mean radiance takes their place: a level of detail.

@@ -1,4 +1,4 @@
-//! Finds the stars under each beam of a tile, and sums their light.
+//! Finds the stars under each beam of a tile (a rectangle of the picture), and sums their light.
 //!
 //! A *beam* is a narrow bundle of rays. Its [filter](super::filter) is the Gaussian on the sky that weights its stars,
 //! and with motion blur sweeps a *streak*. A [tier](super::tier) is the stars in one range of brightness, on a grid of
@@ -9,7 +9,9 @@
 //! few of its cells. The list of stars is culled at each lower level, and summed once a node is no larger than a
 //! *block* of [`BLOCK_SIZE`] beams. A GPU has a [search of its own](super::gpu_search).
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `inlined!` forces
+//! a closure inline. `host_get` reads a buffer's record outside a kernel, and a buffer's `column` is one component of
+//! all its records.
 
 use nalgebra::{Matrix3, Vector3};
 
@@ -43,6 +45,7 @@ pub struct StarfieldShader {
 }
 
 impl StarfieldShader {
+    /// `optics` are the settings of tracing, and `shift_model` says which effects of a frequency shift are shown.
     pub fn new(field: Starfield, optics: &Optics, shift_model: ShiftModel) -> Self {
         let cell_widths = field.grids().map(|grid| grid.cell_width()).collect();
         Self {
@@ -54,7 +57,8 @@ impl StarfieldShader {
         }
     }
 
-    /// The radiance from stars in each of a tile's beams, times the beam's gain, which is 0 where the sky is hidden.
+    /// The radiance from stars in each of a tile's beams, times the beam's gain, a factor that is 0 where the sky is
+    /// hidden.
     pub fn shade(
         &self,
         tile: &BeamTile,
@@ -156,9 +160,9 @@ impl StarfieldShader {
     }
 }
 
-/// The rotation from the panorama's frame to one in which the tile's axis-aligned boxes are tight. Its z is the
-/// direction of a beam in the middle of the list, and its x is along the longest of that beam's differentials and its
-/// streak. It is `None` if no beam sees the sky.
+/// The rotation from the frame of the sky's panorama to the *search's frame*, in which the tile's axis-aligned boxes
+/// are tight. Its z is the direction of a beam in the middle of the list, and its x is along the longest of that beam's
+/// ray differentials and its streak. It is `None` if no beam sees the sky.
 fn search_rotation(
     tile: &BeamTile,
     gains: &SoaBuffer<f64>,

@@ -3,7 +3,8 @@
 //! A *tier* is the stars in one range of brightness, on a grid of cells over the sky. A *beam*, a bundle of rays,
 //! *resolves* a star, and sees it as a point, if it covers few of those cells.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a float with one value per SIMD lane; see [`crate::kernel`]. `record!` declares a struct that buffers can
+//! hold, and `when!` is a masked `if`.
 
 use std::f64::consts::LN_10;
 
@@ -12,7 +13,7 @@ use crate::color::luminance;
 use crate::kernel::{Number, Real, SoaBuffer, Vector, math, record, when};
 use crate::spectrum::{BlackbodyLanes, ShiftModel};
 
-/// The flux of a star of magnitude 0, in steradians times the luminance of a white texel.
+/// The flux of a star of magnitude 0, in steradians times the luminance of a white texel of the sky's panorama.
 const ZERO_MAGNITUDE_FLUX: f64 = 2e-5;
 
 /// The flux of a star with this apparent magnitude, by Pogson's ratio.
@@ -52,7 +53,7 @@ impl<V: Real> PointStar<V> {
         }
     }
 
-    /// The star as it is seen at the frequency ratio `g`, seen over emitted.
+    /// The star as it is seen at the frequency ratio `g`, seen over emitted, with the effects that `shift_model` shows.
     #[inline(always)]
     pub fn shifted(self, shift_model: ShiftModel, g: V) -> Self {
         let seen = shift_model.blackbody(self.kelvin, g, BlackbodyLanes::new(self.kelvin));

@@ -2,9 +2,9 @@
 //! ones.
 //!
 //! A *tier* is the stars in one range of brightness, on a cube map of cells. A *beam*, a bundle of rays, sees only the
-//! mean radiance of a tier if it covers many cells. Directions are in the frame of the sky's panorama.
+//! mean radiance of a tier if it covers many cells. Directions are in the coordinates of the sky's panorama.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a float with one value per SIMD lane; see [`crate::kernel`]. `live` masks the lanes in use.
 
 use std::sync::Arc;
 
@@ -38,7 +38,8 @@ impl Starfield {
         all.fold([0.0; 2], |sums, moments| [sums[0] + moments[0], sums[1] + moments[1]])
     }
 
-    /// Offers `collector` every star of the tier with this index that may be in the box with these corners.
+    /// Offers `collector` every star of the tier with this index that may be in the box with these corners, which
+    /// bounds some unit directions. It keeps those that are.
     pub(super) fn find(&self, tier: usize, corners: &BoxCorners, collector: &mut StarCollector) {
         match (self.catalog.get(tier), &self.faint) {
             (Some(catalog_tier), _) => catalog_tier.find(corners, collector),

@@ -5,7 +5,8 @@
 //! *resolves* the tier, and sums its stars as points. A wider beam takes the tier's mean radiance instead, which bounds
 //! the work for each beam.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a float with one value per SIMD lane; see [`crate::kernel`]. `Real` is a `Number` that can also access
+//! memory.
 
 use super::cube_grid::CubeGrid;
 use super::star::PointStar;
@@ -28,7 +29,7 @@ pub trait GriddedTier {
     fn grid(&self) -> CubeGrid;
 
     /// Folds `add` over the stars in the cell with this column and row of a face, starting from `sum`. The stars'
-    /// directions are in the panorama's frame.
+    /// directions are in the coordinates of the sky's panorama, and `sum` is an RGB radiance.
     fn fold_cell<V: Real>(
         &self,
         face: V,

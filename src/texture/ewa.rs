@@ -1,8 +1,9 @@
 //! EWA texture filtering: the mean of a texture over an elliptical footprint.
 //!
 //! This is Greene and Heckbert's elliptical weighted average, on the one MIP level whose texels are just finer than the
-//! ellipse's minor axis. The weight is a polynomial that approximates a Gaussian. The functions are for
-//! [kernels](crate::kernel), with one lookup per SIMD lane.
+//! ellipse's minor axis. The weight is a polynomial that approximates a Gaussian. The functions are for [compute
+//! kernels](crate::kernel), with one lookup per SIMD lane. `when!` and `repeat!` are a masked `if` and loop, and list
+//! what they change. `no_inline` compiles an `inlined!` closure once for all callers.
 
 use super::footprint::Footprint;
 use super::mip_map::{TexelTable, Texture, TextureMapping};
@@ -36,7 +37,8 @@ struct EwaEllipse<V: Real> {
 }
 
 impl Texture {
-    /// The filtered, premultiplied RGBA over a footprint. Only the `active` lanes are computed.
+    /// The filtered, premultiplied RGBA over a footprint, an ellipse in texture coordinates. Only the `active` lanes
+    /// are computed.
     #[inline(always)]
     pub fn sample<V: Real>(&self, footprint: &Footprint<V>, active: V::Mask) -> Vector<V, 4> {
         let zero = footprint.max_anisotropy.zero();

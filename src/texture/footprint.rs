@@ -1,7 +1,7 @@
 //! The footprint of a beam of rays on a texture: an ellipse in texture coordinates, from the ray differentials.
 //!
-//! The coordinates (u, v) run from 0 to 1, rightward and downward. The functions are for [kernels](crate::kernel), with
-//! one footprint per SIMD lane.
+//! The coordinates (u, v) run from 0 to 1, rightward and downward. The functions are for [compute
+//! kernels](crate::kernel): `V`, a `Number`, has one float per SIMD lane. `inlined!` forces a closure inline.
 
 use std::f64::consts::{PI, TAU};
 

@@ -1,7 +1,10 @@
 //! A texture's storage, as a MIP map: the image at full size (level 0), and at half the size again and again down to
 //! one texel.
 //!
-//! Levels are generated in linear light by [`Resampler`], with the weights 1 3 3 1. [`ewa`](super::ewa) filters them.
+//! Levels are generated in linear light by [`Resampler`], with the weights 1 3 3 1. [`ewa`](super::ewa) filters them. A
+//! `Raster` is a 2D array, a `Texel` is RGBA in 16-bit floats, `Linear` is RGBA in `f32`, and a `LookupTable` is an
+//! immutable array that a GPU can read too. `OutOfMemory::probe` tests whether so many bytes for each texel could be
+//! allocated.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::{Arc, OnceLock};
@@ -35,7 +38,7 @@ pub struct Texture {
     pub(super) levels: Vec<[u32; 4]>,
     /// The single texel of the last level.
     pub(super) mean: Linear,
-    /// The cache of [`Self::radial_profile()`].
+    /// The cache of [`Self::radial_profile()`]: the mean color at each radius.
     pub(super) radial_profile: OnceLock<Arc<RadialProfile>>,
 }
 
@@ -46,7 +49,7 @@ pub(super) enum TexelTable {
     Float16(LookupTable<Texel>),
 }
 
-/// Appends enough texels that the filter's read of [`RUN_LENGTH`] at once can begin at the last real one.
+/// Appends enough texels that the EWA filter's read of [`RUN_LENGTH`] at once can begin at the last real one.
 fn padded<T: PixelFormat>(mut values: Vec<T>) -> LookupTable<T> {
     values.reserve_exact(2 * RUN_LENGTH);
     values.extend([T::default(); 2 * RUN_LENGTH]);

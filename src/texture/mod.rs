@@ -1,9 +1,9 @@
-//! Image textures in linear light, for the sky, the disk and planets. They know nothing of files, which `assets`
-//! decodes.
+//! Image textures in linear light, for the sky, the accretion disk and planets. They know nothing of files, which the
+//! module `assets` decodes.
 //!
-//! A [`Texture`] is a MIP map. A SIMD [kernel](crate::kernel) samples it over the elliptical [`Footprint`] of a beam of
-//! rays, by EWA filtering. Its [`RadialProfile`], the mean color at each radius, serves a footprint that is smeared all
-//! the way around the center.
+//! A [`Texture`] is a MIP map. A [compute kernel](crate::kernel) samples it over the elliptical [`Footprint`] of a beam
+//! of rays, by EWA (elliptical weighted average) filtering. Its [`RadialProfile`], the mean color at each radius,
+//! serves a footprint that motion blur smears all the way around the texture's center.
 
 mod ewa;
 mod footprint;
@@ -29,6 +29,6 @@ pub enum TextureSource {
     Grid,
     /// A procedural panorama of clouds and stars.
     Nebula,
-    /// A disk of paint swatches.
+    /// Paint swatches, for the accretion disk.
     Swatches,
 }

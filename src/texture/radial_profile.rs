@@ -1,7 +1,8 @@
 //! The azimuthal average of a flat texture, as a function of the radius from its center.
 //!
-//! It replaces the texture for a footprint that is smeared all the way around the center. It is stored as a prefix sum
-//! over concentric rings, like a summed-area table in one dimension, so a box filter of any width takes two lookups.
+//! It replaces the texture for a lookup whose footprint is smeared all the way around the center. It is stored as a
+//! prefix sum over concentric rings, like a summed-area table in one dimension, so a box filter of any width takes two
+//! lookups.
 
 use crate::color::Linear;
 use crate::kernel::{Bundle, Index, Real, Vector, inlined};
@@ -20,11 +21,12 @@ impl RadialProfile {
         Self(sums)
     }
 
-    /// For a SIMD [kernel](crate::kernel): the mean RGBA about a `radius`, under a box filter with this standard
-    /// `deviation`. A radius of 1 touches the texture's sides.
+    /// For a [compute kernel](crate::kernel), with one lookup per SIMD lane: the mean RGBA about a `radius`, under a
+    /// box filter with this standard `deviation`. A radius of 1 touches the texture's sides.
     #[inline(always)]
     pub fn mean<V: Real>(&self, radius: V, deviation: V) -> Vector<V, 4> {
         let (sums, count) = (Linear::as_vec4s(&self.0), (self.0.len() - 1) as f64);
+        // `gather_vec4` reads each lane's RGBA entry, and `mix` interpolates linearly.
         let prefix_sum = inlined!(|position: V| {
             let ring = position.floor().at_most(count - 1.0);
             Index(ring).gather_vec4(sums).mix(Index(ring).gather_vec4(&sums[1..]), position - ring)

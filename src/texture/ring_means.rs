@@ -1,4 +1,5 @@
-//! Builds a texture's [`RadialProfile`], by filtering the texture along concentric rings.
+//! Builds a texture's [`RadialProfile`], its mean color at each radius, by filtering the texture along concentric
+//! rings.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -29,8 +30,8 @@ impl Texture {
     }
 }
 
-/// The [kernel](crate::kernel) that finds the mean color of each ring, with one ring per SIMD lane. The outermost ring
-/// touches the texture's sides.
+/// The [compute kernel](crate::kernel) that finds the mean color of each ring, with one ring per SIMD lane. The
+/// outermost ring touches the texture's sides. `repeat!` is a loop over lanes, and lists what it changes.
 struct AverageRings<'a> {
     texture: &'a Texture,
     means: &'a mut [Linear],
@@ -41,7 +42,7 @@ impl Kernel for AverageRings<'_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (zero, ring_width, arc_angle) =
             (item.zero, 1.0 / self.means.len() as f64, TAU / ARCS_PER_RING);
-        // The footprint's standard deviations, in (radius, angle).
+        // The standard deviations of a lookup's footprint, in (radius, angle).
         let axes = [
             Vector::splat(zero, [0.5 * ring_width, 0.0]),
             Vector::splat(zero, [0.0, 0.5 * arc_angle]),

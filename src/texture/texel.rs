@@ -1,8 +1,9 @@
 //! The two formats in which textures store texels, and their decoding to linear RGBA with premultiplied alpha.
 //!
 //! They are opaque 8-bit sRGB, as `[u8; 3]`, and four 16-bit floats of our own format, as [`Texel`]. The functions that
-//! are generic over `V` are for [kernels](crate::kernel), with one item per SIMD lane. A *word* is a `u32` in each
-//! lane, and `gather4` reads the four words that begin at an entry of a table.
+//! are generic over `V` are for [compute kernels](crate::kernel), with one item per SIMD lane. A *word* is a `u32` in
+//! each lane, and `gather4` reads the four words that begin at an entry of a table (a `GatherSource`). `Linear` is RGBA
+//! in `f32`, a `Raster` is a 2D array, and a `PixelFormat` is whatever decodes to `Linear`.
 
 use std::borrow::Cow;
 
@@ -99,7 +100,7 @@ impl From<Texel> for Linear {
     }
 }
 
-/// The number of consecutive texels in a *run*, which the filter reads at once.
+/// The number of consecutive texels in a *run*, which the texture filter reads at once.
 pub const RUN_LENGTH: usize = 4;
 
 /// A format of texels that a kernel can decode.

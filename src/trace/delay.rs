@@ -6,7 +6,8 @@
 //! which the light left the hole's vicinity. Times and azimuths on the disk are Boyer–Lindquist's.
 //!
 //! The hole's `ingoing_*_offset` functions give the ingoing coordinate less the Boyer–Lindquist one, at u = 1/r. A
-//! *distant* camera is at infinity. Times and lengths are in M, and azimuths in radians.
+//! *distant* camera is at infinity. Times and lengths are in M, the hole's mass, and azimuths in radians. `Optics` are
+//! the settings of tracing, whose `method` may be flat space, and a camera's `placement` is its position and motion.
 
 use super::{Method, Optics};
 use crate::camera::Camera;
@@ -59,8 +60,9 @@ pub fn boyer_lindquist_offsets(optics: &Optics, convention: DelayConvention) -> 
     }
 }
 
-/// The initial azimuth and delay for the [separated](crate::geodesic::separated) equations: first for a ray that starts
-/// outward, in ingoing coordinates, and then for one that starts inward, in outgoing ones.
+/// The initial azimuth and delay for the [separated](crate::geodesic::separated) equations, on a ray's first *leg* (its
+/// stretch before any radial turning point): first for a ray that starts outward, in ingoing coordinates, and then for
+/// one that starts inward, in outgoing ones.
 pub fn leg_offsets(optics: &Optics, convention: DelayConvention) -> [StartOffsets; 2] {
     let camera = &optics.camera;
     if camera.is_distant() {

@@ -1,6 +1,7 @@
 //! The keys of `[[object]]` in a scene's TOML file: a planet or a star.
 //!
-//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M, the hole's mass, and angles in degrees.
+//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M, the hole's mass, and angles in degrees. A
+//! *shift* is one of frequency, the *disk* is the accretion disk, and `--set` overrides a key from the command line.
 
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! The keys of `[output]` in a scene's TOML file: how videos and EXR files are encoded.
 //!
-//! `table!` makes a struct of lines `key: Type = default`. An EXR's *data layers* are the AOVs that say what each
-//! pixel's ray first meets.
+//! `table!` makes a struct of lines `key: Type = default`. An EXR's *data layers* are extra channels that say what each
+//! pixel's ray first meets, and its *mattes* are the coverage of the sky and of planets and stars.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

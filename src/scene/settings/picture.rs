@@ -1,9 +1,11 @@
 //! The keys of `[lens]`, `[render]` and `[film]` in a scene's TOML file: how the image is traced, and how its light is
-//! turned into display colors. `table!` makes a struct of lines `key: Type = default`. Lengths are in M.
+//! turned into display colors. `table!` makes a struct of lines `key: Type = default`. Lengths are in M, the hole's
+//! mass.
 //!
-//! "Film" here is the camera's film, and not an animation. `[lens]` is the gravitational lens of [`Tracer::Lens`]. A
-//! *distant* camera is at infinity. A RIAF (radiatively inefficient accretion flow), a hot spot and a snapshot (of a
-//! GRMHD simulation) are the models of a *plasma*, which is matter in physical units.
+//! "Film" here is the camera's film, and not an animation. `[lens]` is the gravitational lens of [`Tracer::Lens`], but
+//! the lens that makes glare is the camera's. A *distant* camera is at infinity. A RIAF (radiatively inefficient
+//! accretion flow), a hot spot and a snapshot (of a GRMHD simulation) are the models of a *plasma*, which is matter in
+//! physical units. `Optics` holds the checked settings of tracing.
 
 use std::path::PathBuf;
 

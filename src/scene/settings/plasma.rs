@@ -1,7 +1,8 @@
 //! The keys of `[plasma]` in a scene's TOML file: matter that is rendered in physical units, as a radio telescope sees
 //! it. A RIAF is a radiatively inefficient accretion flow, and a snapshot is one dump of a GRMHD simulation.
 //!
-//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M. A *distant* camera is at infinity.
+//! `table!` makes a struct of lines `key: Type = default`. Lengths are in M, the hole's mass. A *distant* camera is at
+//! infinity. A `Fit` is a target flux, with the dump, frequency and direction of view that must give it.
 
 use std::path::PathBuf;
 

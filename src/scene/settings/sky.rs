@@ -1,6 +1,8 @@
 //! The keys of `[sky]` and `[stars]` in a scene's TOML file: the background, as a panorama and as point stars.
 //!
 //! `table!` makes a struct of lines `key: Type = default`. Angles are in degrees, and `phi` is the camera's azimuth.
+//! The *disk* is the accretion disk, and a *plasma* is matter that is rendered in physical units. The *bright* catalog
+//! is the Bright Star Catalogue.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

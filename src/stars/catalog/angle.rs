@@ -2,7 +2,8 @@
 //! unit.
 //!
 //! A column's unit is *undetermined* if its name gives none (`Unnamed`), or says radians (`NamedRadians`), since some
-//! archives give degrees under such a name.
+//! archives give degrees under such a name. A *cell* is one field of a catalog's table, and its *roles* list the
+//! columns that hold each angle. `normalized` keeps only ASCII letters and digits, in lower case.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 

@@ -2,7 +2,8 @@
 //!
 //! It knows the conventions of the VizieR and SIMBAD services, of Gaia's archive, and of the HYG (Hipparcos, Yale,
 //! Gliese) database. Names are mostly compared in their [`normalized`] form: lower-case letters and digits alone. A
-//! name that could mean two things is never guessed at: the user is asked to name the column in the scene's settings.
+//! name that could mean two things is never guessed at: the user is asked to name the column in the scene's settings,
+//! `Columns`.
 //!
 //! A [`Passband`] is *visual* if it can stand for Johnson's V: from `V` to `Unnamed` in the list below. Hp is
 //! Hipparcos's band, Vt and Bt are Tycho's, and G, Bp and Rp are Gaia's.
@@ -179,7 +180,7 @@ fn find_column(names: &[&str], wanted: &str) -> Option<usize> {
 }
 
 /// The columns of one J2000 angle, best first: the one that the scene has `requested`, or else all whose names begin
-/// with one of `stems`.
+/// with one of `stems`. The angle is the right ascension or the declination.
 fn angle_columns(
     names: &[&str],
     requested: &Option<String>,
@@ -201,7 +202,8 @@ fn angle_columns(
     found
 }
 
-/// The unit that a name gives, if it is one of `stems` followed by no more than a frame (J2000 or ICRS) and a unit.
+/// The unit that a name gives, if it is one of `stems` followed by no more than a reference frame (J2000 or ICRS) and a
+/// unit.
 fn unit_in_name(name: &str, stems: &[&str]) -> Option<ColumnUnit> {
     let normal = normalized(name);
     // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".

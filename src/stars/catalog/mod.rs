@@ -1,8 +1,8 @@
 //! Parses star catalogs, as archives publish them and as spreadsheets save them: delimited or aligned text.
 //!
 //! [`table`] finds each header and splits the rows into cells, [`columns`] works out what the header's names mean, and
-//! [`row`] makes a star of each row, with [`angle`] and [`photometry`]. A column is never guessed: a name or a unit
-//! that could mean two things is an error, and the scene's [`Columns`] settle it.
+//! [`row`] makes a star of each row, with [`angle`] and [`photometry`]. Where a needed column's name or unit could mean
+//! two things, that is an error, which the user settles by naming it in the scene's [`Columns`].
 
 mod angle;
 mod columns;
@@ -107,8 +107,9 @@ pub fn parse(bytes: &[u8], settings: &Columns) -> Result<ParsedCatalog, String> 
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let mut catalog = ParsedCatalog::default();
-    // `find` has two errors: the outer for an ambiguous header, and the inner for no usable one. After the first
-    // table, the inner one only ends the file. A table's `roles` say which of its columns hold what.
+    // `find` seeks the next table from a byte offset, and has two errors: the outer for an ambiguous header, and the
+    // inner for no usable one. After the first table, the inner one only ends the file. A table's `roles` say which of
+    // its columns hold what.
     let mut next = TableLayout::find(&text, 0, settings)?.map(Some)?;
     while let Some(table) = next {
         let end = catalog.read_table(&text, &table, settings)?;

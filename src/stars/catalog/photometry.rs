@@ -56,7 +56,8 @@ impl Passband {
     }
 }
 
-/// A star's V and B−V, from the best of the values that `given` has for it. It is `None` if none of them yields V.
+/// A star's V and B−V, from the best of the values that `given` returns for each band. It is `None` if none of them
+/// yields V.
 pub fn to_johnson(given: impl Fn(Passband) -> Option<f64>) -> Option<[f64; 2]> {
     let difference = |a: Passband, b: Passband| Some(given(a)? - given(b)?);
     let evaluate =

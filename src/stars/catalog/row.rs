@@ -2,6 +2,8 @@
 //!
 //! The *roles* list the columns of each angle, best first, and those of the magnitudes. A column's `kind` is an angle's
 //! unit or a magnitude's passband. A *visual* passband is near enough to Johnson's V to say how bright a star is.
+//! `settings` are the user's own choice of columns and unit, and `normalized` keeps only ASCII letters and digits, in
+//! lower case.
 
 use csv::StringRecord;
 
@@ -89,6 +91,7 @@ pub fn parse_row(
     }
     let declination = angle::declination(dec_text, dec.kind)
         .ok_or_else(|| error(dec, dec_text, "a declination from -90 to 90 degrees"))?;
+    // `has_sun` marks a catalog that is known to list the Sun.
     if roles.has_sun && magnitude < SUN_MAGNITUDE_LIMIT {
         return Ok(ParsedRow::Skipped);
     }

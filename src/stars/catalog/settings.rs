@@ -1,4 +1,4 @@
-//! The scene's settings for reading a star catalog whose header does not speak for itself.
+//! The scene's settings for reading a star catalog whose header leaves its columns or its unit in doubt.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

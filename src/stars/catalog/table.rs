@@ -4,7 +4,7 @@
 //! come before its header, the header may itself be a comment, and a *rule*, a line of dashes, may lie under it.
 //! Offsets are in bytes from the start of the text. A table's *roles* say which columns hold the two angles (right
 //! ascension and declination) and the magnitudes, and `settings` are the user's own choice of those columns. VizieR and
-//! SIMBAD are archives of catalogs.
+//! SIMBAD are archives of catalogs. `normalized` keeps only ASCII letters and digits, in lower case.
 
 use std::ops::Range;
 
@@ -29,8 +29,8 @@ pub const NO_HEADER: &str = "no line names a right ascension, a declination and 
 /// A format with no header: its delimiter, its number of columns, and the index and a name for each column that is
 /// read.
 type HeaderlessFormat = (u8, usize, &'static [(usize, &'static str)]);
-/// The files that CDS (Strasbourg) publishes with no header: hip_main.dat (I/239), tyc2.dat (I/259) and hip2.dat
-/// (I/311).
+/// The Hipparcos and Tycho files that the CDS archive publishes with no header, with its catalog numbers: hip_main.dat
+/// (I/239), tyc2.dat (I/259) and hip2.dat (I/311).
 const HEADERLESS_FORMATS: [HeaderlessFormat; 3] = [
     (
         b'|',

@@ -2,12 +2,14 @@
 //!
 //! The march goes from the camera outward, by the midpoint rule, in *segments* whose length the media choose. Those
 //! lengths change smoothly from one ray to the next and are not jittered, so the picture has neither noise nor banding.
-//! Empty space is skipped by each medium's *clearance*, about the least distance to it. Lengths are in Mino time, and a
-//! *hit* is a crossing of the equatorial plane. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! Empty space is skipped by each medium's *clearance*, about the least distance to it. Lengths are in Mino time, the
+//! geodesic's parameter, and a *hit* is a crossing of the equatorial plane. `V` has one ray per SIMD lane (see
+//! [`crate::kernel`]). `when!` and `repeat!` are a masked `if` and loop, and list what they change. `no_inline`
+//! compiles an `inlined!` closure once for all callers. A `Bundle` is a group of lane values, as `record!` declares.
 //!
 //! The loop is [`RadiativeTransfer::march`]. [`radiance`] carries a color through it, and [`stokes`] carries Stokes
-//! parameters. A [`DenseStep`] is an integrator step with its dense output. The *map* holds the results of all rays,
-//! and a ray's *slot* is its index there.
+//! parameters. A [`DenseStep`] is an integrator step with its dense output, the interpolant of the ray within it. The
+//! *map* holds the results of all rays, and a ray's *slot* is its index there.
 
 mod propagator;
 pub(super) mod radiance;

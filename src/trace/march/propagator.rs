@@ -6,7 +6,8 @@
 //! the sum of a *boost* and a *rotation* that commute, and any function of it is a sum of four terms: the identity, the
 //! unit boost, its square, and the unit rotation (compare Landi Degl'Innocenti 1985, Solar Physics 97, 239).
 //!
-//! Complex numbers are `Vector<V, 2>`. `V` has one slab per SIMD lane (see [`crate::kernel`]).
+//! Complex numbers are `Vector<V, 2>`. `V` has one slab per SIMD lane (see [`crate::kernel`]). `a.if_else(mask, b)` is
+//! `a` where the mask holds and otherwise `b`, and `flag` turns a mask into 1 or 0.
 
 use crate::kernel::{Bundle, Number, Vector, math};
 use crate::matter::{Stokes, TransferCoefficients};
@@ -17,7 +18,7 @@ const DEGENERACY_THRESHOLD: f64 = 1e-3;
 /// The angle of rotation is clamped to this many radians, beyond which `f32` has lost its phase.
 const MAX_ROTATION: f64 = 1e5;
 
-/// The transfer of Stokes parameters through one uniform slab.
+/// The transfer of Stokes parameters (I, Q, U, V) through one uniform slab.
 pub struct Propagator<V> {
     /// The real and the imaginary part of the unit complex vector along α + iρ.
     axis: [Vector<V>; 2],

@@ -5,7 +5,9 @@
 //! The model is emission and absorption. A *hit* is a crossing of the equatorial plane. What a ray gathers between one
 //! hit and the next is stored as *volume radiance*, premultiplied and with its opacity, so that shading can composite
 //! surfaces in between. The *ray map* holds the results of all rays, each at its index, or *slot*. A *delay* is how
-//! long ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! long ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]). `when!` and `repeat!` are a
+//! masked `if` and loop, and list what they change. `flag` turns a mask into 1 or 0, and `is_set` tests for a count
+//! above 0. A *segment* is one step of the march.
 
 use super::{MIN_TRANSMITTANCE, MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::{DenseStep, RaySegment};
@@ -23,12 +25,13 @@ const OPAQUE_DEPTH: f64 = 1e3;
 
 /// Records a ray's hits, its volume radiance and its closest approaches to objects.
 pub struct RadianceMarcher<'a> {
+    /// Stores the hits.
     crossings: CrossingRecorder,
     media: &'a [AnyMedium],
     /// Whether the media are [black and opaque throughout their bounds](Tracer::with_media_bounds_only).
     bounds_only: bool,
     spheres: Option<&'a Spheres>,
-    /// How much greater the tracer's delays are than those from the picture's time.
+    /// How much greater the tracer's delays are than those from the picture's time, which shading uses.
     delay_offset: f64,
     /// The event horizon's radius.
     horizon: f64,
@@ -50,7 +53,8 @@ record! {
 /// A ray's march progress, its volume radiance since its last hit, and its history of approaches.
 type RadianceState<V> = ((MarchProgress<V>, Radiance<V>), ApproachHistory<V>);
 
-/// Converts a state to `f32` lanes, on which all marching is done.
+/// Converts a state to `f32` lanes, on which all marching is done. `map_into` maps each component, and takes its first
+/// argument only as a sample of the new type.
 #[inline(always)]
 fn narrowed<V: Number>(state: RadianceState<V>) -> RadianceState<V::Single> {
     state.map_into(state.1.swept_angle.narrow(), inlined!(|value: V| value.narrow()))
@@ -88,6 +92,7 @@ impl<'a> RadianceMarcher<'a> {
         map: &mut RayMapBuffers,
     ) -> RadianceState<V> {
         hit_at.no_inline(inlined!(move || {
+            // The step as a curve in space, against which the spheres are tested.
             let ray = CurvedRay::new(dense_step, history.swept_angle, self.horizon);
             let (hits_before, zero) = (marched.0.hit_count, hit_at.zero());
             let (mut from, mut remaining, mut pending_hit) = (zero, V::flag(is_near), hit_at);

@@ -3,7 +3,9 @@
 //!
 //! Light flows toward the camera, but a ray is followed away from it. So each ray keeps the Mueller matrix that takes
 //! light from the point that it has reached back to the camera. A *hit* is a crossing of the equatorial plane. `V` has
-//! one ray per SIMD lane (see [`crate::kernel`]).
+//! one ray per SIMD lane (see [`crate::kernel`]), and `when!` is a masked `if`. `narrow` rounds lanes to the `f32`
+//! lanes `V::Single`, and `widen` goes back. `map_into` maps each component, and takes its first argument only as a
+//! sample of the new type.
 
 use super::propagator::Propagator;
 use super::{MarchProgress, Marched, RadiativeTransfer, next_step_size};
@@ -14,7 +16,8 @@ use crate::matter::{Emitter, PlasmaMedium, PolarizedSample, Stokes};
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::tracers::visitor::{NO_CROSSING, StepAttempt, StepVisitor};
 
-/// Stores each ray's Stokes parameters in the ray map, at the ray's index, or *slot*. It stores no hits.
+/// Stores each ray's Stokes parameters in the ray map (the results of all rays), at the ray's index, or *slot*. It
+/// stores no hits.
 #[derive(Clone, Copy)]
 pub struct StokesMarcher<'a> {
     pub emitter: &'a Emitter,
@@ -33,7 +36,7 @@ record! {
 }
 
 impl StokesMarcher<'_> {
-    /// 1 if light of this image `order` counts, and otherwise 0.
+    /// A *flag*: 1 if light of this image `order` counts, and otherwise 0.
     #[inline(always)]
     fn subring_weight<V: Number>(&self, order: V) -> V {
         self.subring
@@ -69,6 +72,7 @@ impl RadiativeTransfer for PlasmaTransfer<'_> {
             // while the ray moves away from the plane, it is still in the image of its last hit.
             let leaves_plane = (segment.cos_theta * segment.d_cos_theta).above(0.0);
             let order = (progress.hit_count - V::flag(leaves_plane)).at_least(0.0);
+            // The exact solution across this segment, one step of the ray march, taken as uniform.
             let propagator = Propagator::new(&coefficients);
             let emerging = propagator.emerging(coefficients.emission) * self.marcher.subring_weight(order);
             unrolled!(row < 4 => {
@@ -101,7 +105,7 @@ impl StepVisitor for StokesMarcher<'_> {
         map: &mut RayMapBuffers,
     ) -> Self::State<V> {
         let (crosses, zero) = (attempt.crosses_plane(), attempt.slot.0.zero());
-        // The fraction of the step at which `N_Z`, which is cosθ, is 0.
+        // The fraction of the step at which `N_Z`, which is cosθ, is 0. `NO_CROSSING` lies past the step's end.
         let mut hit_at = state.0.hit_count.splat(NO_CROSSING);
         when!(crosses => [hit_at] { hit_at = attempt.step.interpolant(N_Z).solve(0.0) });
         let (hit_at, step) = (hit_at.narrow(), DenseStep::new(attempt.equations, attempt.step));

@@ -1,8 +1,9 @@
-//! The kernel that integrates a [`Fan`](super::Fan)'s rays, one ray per SIMD lane (see [`crate::kernel`]).
+//! The compute kernel that integrates a [`Fan`](super::Fan)'s rays, one ray per SIMD lane (see [`crate::kernel`]).
+//! `when!` is a masked `if`, `narrow` rounds to `f32` lanes, and `flag` turns a mask into 1 or 0.
 //!
 //! A *fan* is a set of rays that share one end, its *origin*, which is *distant* if it is at infinity. A *passage* is a
-//! crossing of the equatorial plane, and a *delay* is the light's travel time. In a state, `U` indexes u = 1/r, and
-//! `DU` and `DN_Z` the derivatives of u and of cosθ in backward Mino time.
+//! crossing of the equatorial plane, and a *delay* is the light's travel time. In the integrator's state, `U` indexes u
+//! = 1/r, and `DU` and `DN_Z` the derivatives of u and of cosθ in backward Mino time.
 //!
 //! The integrator only runs backward in time. The Kerr metric is unchanged when t and φ are both reversed, so light
 //! that is *emitted* from the fan's origin is traced as the received light of that mirror image, and the results are
@@ -106,8 +107,9 @@ impl<'a> TraceFan<'a> {
         let gas_velocity = self.origin.gas.four_velocity(y[U]);
         let plane_normal = Vector([zero, zero, zero.one(), zero]);
         let in_gas = event.in_fluid_frame(gas_velocity, plane_normal);
-        // The chart converts the state to Boyer–Lindquist coordinates. `unit_qu` is Q + iU of light that is polarized
-        // in the plane.
+        // The `chart`, the coordinates of the integration, converts the state to Boyer–Lindquist coordinates. `unit_qu`
+        // is Q + iU of light that is polarized in the plane, and `qu_rotation_to_screen` turns it so that north is the
+        // spin axis.
         let turns = chart.azimuth(y) * (mirror / TAU);
         let Vector([stokes_q, stokes_u]) =
             in_gas.unit_qu.complex_mul(qu_rotation_to_screen(photon));
@@ -117,9 +119,9 @@ impl<'a> TraceFan<'a> {
             shift: self.received_over_emitted(in_gas.shift),
             delay: chart.delay(y),
             cos: in_gas.cos.abs(),
-            // Half the phase of Q + iU, in degrees.
+            // The electric vector's position angle: half the phase of Q + iU, in degrees.
             evpa: math::atan2(stokes_u, stokes_q) * (180.0 / TAU),
-            // The constant κ has the magnitude √K, where K is Carter's Q + (L − aE)².
+            // The Walker–Penrose constant κ has the magnitude √K, where K is Carter's Q + (L − aE)².
             walker_penrose: (in_gas.kappa_phase * photon.k().sqrt()).0,
         }
     }
@@ -132,6 +134,7 @@ impl RayKernel for TraceFan<'_> {
         let photon = self.photon::<V>(request.point.to_full_precision());
         let integration =
             RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
+        // Whether the ray, followed backward, reaches the celestial sphere.
         let from_sky = integration.from_sky;
         // A ray from the horizon ends beyond `max_u`. The first closure sees each step, and the second the ray's end.
         // The state that is carried from step to step is `order`, the number of passages so far.
@@ -142,6 +145,7 @@ impl RayKernel for TraceFan<'_> {
             inlined!(|kernel: &mut Self, mut order: V, attempt: &StepAttempt<V, STATE_WITH_DELAY>| {
                 let crosses = attempt.crosses_plane() & order.below(kernel.results.max_passages as f64);
                 when!(crosses => [order] {
+                    // The crossing is not valid if the step has overshot the sky or the horizon.
                     let (_, y, is_valid) = attempt.plane_crossing();
                     let passage = kernel.passage(attempt.equations, &y);
                     let first_index = order.narrow() * kernel.results.ray_count as f64;
