@@ -35,7 +35,8 @@ impl Numbered {
         path.with_file_name(format!("{before}{frame:0digits$}{after}"))
     }
 
-    /// The numbers of the files that match this pattern exactly, in ascending order. `files` lists the folder.
+    /// The numbers of the files that match this pattern exactly, in ascending order. `files` is the file system, real
+    /// or virtual, that lists the folder.
     pub fn numbers(&self, files: &dyn Resolver) -> Vec<u32> {
         let number = |name: PathBuf| {
             let digits = name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;

@@ -1,4 +1,4 @@
-//! The choice of source for polarized rendering, which handles one source at a time.
+//! The choice of light source for polarized rendering, which handles one at a time.
 
 use super::plasma::PlasmaMedium;
 use super::thermal_disk::ThermalEmitter;

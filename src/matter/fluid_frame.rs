@@ -6,8 +6,8 @@
 //!
 //! Four-vectors have ingoing Kerr–Schild components (t, r, θ, φ), and a `Vector<V, 2>` is a complex number. A segment
 //! is one ray-marching step, and gives u = 1/r and cosθ at its midpoint. Their rates, `du` and `d_cos_theta`, are per
-//! unit of Mino time s, counted backward from the camera. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! unit of Mino time s, counted backward from the camera. The hole's spin is a, and ρ² = r² + a² cos²θ. In this
+//! [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use crate::geodesic::{Photon, RaySegment};
 use crate::kernel::{Bundle, Number, Vector};
@@ -141,7 +141,8 @@ impl<V: Number> PhotonEvent<V> {
 #[inline(always)]
 pub fn qu_rotation_to_screen<V: Number>(photon: &Photon<V>) -> Vector<V, 2> {
     let (at_camera, a) = (photon.at_camera, photon.hole.spin());
-    // The photon's position on the screen, from p_θ and `ell` = L/sinθ, gives the angle between the bases.
+    // The photon's position on the screen, from its p_θ and `ell` = L/sinθ at the camera, gives the angle between the
+    // bases.
     let rotation =
         Vector([at_camera.p_theta, at_camera.ell - a * at_camera.sin_theta]).normalized();
     // Q + iU turns by twice the angle between the bases.

@@ -1,16 +1,19 @@
-//! `[jet]`: two cones of emitting gas that flow out along the spin axis, as a medium for the ray marcher.
+//! A scene file's `[jet]`: two cones of emitting gas that flow out along the spin axis, as a medium for the ray
+//! marcher.
 //!
 //! The gas moves radially at one speed relative to the FIDO, which is the zero-angular-momentum observer (ZAMO). It
 //! absorbs nothing, and its spectrum is a power law of index α. So a frequency shift g keeps its color, and brightens a
 //! steady flow by g^(2 + α) (Blandford and Königl 1979).
 //!
 //! The cross section is a Gaussian whose standard deviation, the jet's *width*, grows with r. The *knots* are
-//! log-normal fractal noise that moves with the flow, and a *cell* is one of its lattice. Shape and knots are chosen by
-//! eye. A *beam* is a ray with its pixel's footprint.
+//! log-normal fractal noise that moves with the flow, and a *cell* is one of the noise's lattice. Shape and knots are
+//! chosen by eye. A *beam* is a ray with its pixel's footprint.
 //!
 //! A segment is one step of the march. Its `u` is 1/r, `du` and `sweep_rate` are the rates of that and of its angle
-//! about the hole in Mino time, and `delay` is how long before the frame its light left. The kernel code here handles
-//! one item per SIMD lane: see [`crate::kernel`].
+//! about the hole in Mino time (the ray's parameter), and `delay` is how long before the frame its light left.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, and `when!` and `repeat!` are a masked `if` and loop that assign the listed variables.
 
 use std::f64::consts::TAU;
 
@@ -27,7 +30,7 @@ use crate::kerr::BlackHole;
 use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::spectrum::{ShiftModel, Shifts};
 
-/// The radius at which the jet begins to emit, in M.
+/// The radius at which the jet begins to emit, in units of the hole's mass M.
 const START_RADIUS: f64 = 2.2;
 /// The radius at which it has faded in.
 const FULL_BRIGHTNESS_RADIUS: f64 = 7.0;
@@ -147,7 +150,7 @@ impl JetMedium {
     #[inline(always)]
     fn shift<V: Real>(&self, segment: &RaySegment<V>, r: V, rho_squared: V) -> V {
         let delta = self.hole.scaled_delta(segment.u) * r * r;
-        // −g^tt and −g^tφ, each times ρ²Δ.
+        // −g^tt and −g^tφ, each times ρ²Δ, where ρ² = r² + a² cos²θ and Δ = r² − 2r + a².
         let [tt, t_phi, _] =
             self.hole.scaled_inverse_metric(r, delta, segment.sin_theta().square().at_least(1e-7));
         // The photon's energy and outward momentum as the FIDO measures them, each times ρ√Δ.
@@ -177,7 +180,7 @@ impl JetMedium {
         let slowness = 1.0 / self.jet.speed.max(MIN_KNOT_SPEED);
         // The time of launch, negated and in periods.
         let along = (r * slowness + segment.delay() - self.time) * (1.0 / self.period);
-        // The two jets have different knots.
+        // The two jets have different knots. `KEY_MULTIPLIERS` are large odd numbers for hashing.
         let seed = V::flag(segment.cos_theta.above(0.0)).to_int() * KEY_MULTIPLIERS[2] + self.seed;
         // The footprint's variance across the jet, in widths², and along it, in M² of launch time.
         let variances = [
@@ -221,7 +224,8 @@ impl Medium for JetMedium {
         let beam_sigma = unlensed_width * PIXEL_FILTER_SIGMA;
         let width = Vector([r * self.width_slope + BASE_WIDTH, beam_sigma]).length();
         let (angular_width, radial_rate) = (width * u, segment.du.abs() * r);
-        // Estimates of the Mino time that the ray needs to reach the jet. Each is negative within its bounds.
+        // Estimates of the Mino time that the ray needs to reach the jet. Each is negative within its bounds. The
+        // greater is the sample's `clearance`, for empty-space skipping.
         let time_to_cone = (segment.sin_theta() - angular_width * CUTOFF_SIGMAS)
             / (segment.sweep_rate + radial_rate * angular_width * CUTOFF_SIGMAS);
         let time_to_ends = (-segment.u + 1.0 / length).max(u - 1.0 / START_RADIUS)

@@ -45,7 +45,8 @@ impl Limb {
         }
     }
 
-    /// The [intensity](Self::intensity) and the degree of polarization against μ, as tables that a kernel can read.
+    /// The [intensity](Self::intensity) and the degree of polarization against μ, as piecewise cubics for a compute
+    /// kernel.
     pub(super) fn tables(self) -> [TabulatedFunction; 2] {
         let degree = |mu: f64| {
             interpolate(&CHANDRASEKHAR_POLARIZATION, mu) * f64::from(self == Self::Chandrasekhar)

@@ -1,11 +1,12 @@
 //! What emits and absorbs light around the hole: the disk, the jets, the plasma, and planets and stars.
 //!
-//! Each *kind* of matter has a module here and a line in `kinds!` below. A kind declares its bounds, and provides a
-//! `Surface` that shades rays' hits, a `Medium` that rays march through, or both. The tracer and the shader know it
-//! only through those traits, which are in `interface`. Planets and stars are separate, since a scene may have many.
+//! Each *kind* of matter has a module here and, but for the thermal disk, a line in `kinds!` below. A kind listed there
+//! declares its bounds, and provides a `Surface` that shades rays' hits, a `Medium` that rays march through, or both.
+//! Those traits are in `interface`. Polarized rendering takes a concrete `Emitter` instead: the plasma or the thermal
+//! disk. Planets and stars are separate, since a scene may have many.
 //!
-//! Matter is given hits and ray segments with their footprints. It knows nothing of how pixels are sampled or how
-//! geodesics are integrated.
+//! Matter is given hits and ray segments (ray-marching steps) with their footprints. It knows nothing of how pixels are
+//! sampled or how geodesics are integrated.
 
 mod band;
 mod cgs;
@@ -72,7 +73,7 @@ macro_rules! kinds {
                 [$(self.$table.as_ref().map(|kind| kind as &dyn MatterKind),)* thermal].into_iter().flatten()
             }
 
-            /// The participating media for one frame.
+            /// The participating media for one frame of animation.
             pub(crate) fn media(&self, context: &ShadingContext) -> Vec<AnyMedium> {
                 let media = [$(
                     self.$table
@@ -84,7 +85,8 @@ macro_rules! kinds {
             }
         }
 
-        /// The medium of any kind of matter. This is an enum because a kernel cannot call through a pointer.
+        /// The medium of any kind of matter. This is an enum because a SIMD or GPU compute kernel cannot call through a
+        /// pointer. `V` is one float per lane, and `live` masks the lanes in use.
         pub(crate) enum AnyMedium {
             $($kind(Box<<$kind as HasMedium>::Medium>),)*
         }
@@ -112,7 +114,8 @@ impl Matter {
         self.kinds().filter_map(MatterKind::annulus).reduce(Annulus::union)
     }
 
-    /// The narrowest [faded edge](MatterKind::faded_edge) of any disk, or 0 if there is none.
+    /// The narrowest [transparent margin](MatterKind::faded_edge) at any disk's edge, as a fraction of that edge's
+    /// radius. It is 0 for a sharp edge or no disk.
     pub(crate) fn faded_edge(&self) -> f64 {
         self.kinds()
             .filter(|kind| kind.annulus().is_some())
@@ -157,8 +160,8 @@ impl Matter {
         )
     }
 
-    /// The observing band: a telescope's frequency and the source's scale. `None` unless some matter emits at one
-    /// frequency.
+    /// The observing band: a telescope's frequency and resolution, with the hole's mass and distance. `None` unless
+    /// some matter emits at one frequency.
     pub fn band(&self) -> Option<Band> {
         self.kinds().find_map(MatterKind::band)
     }
@@ -174,8 +177,8 @@ impl Matter {
         self.thermal.iter_mut().for_each(|disk| disk.frequency = frequency);
     }
 
-    /// The source for polarized rendering, and the spacing of rays that resolves it. A thermal disk is chosen over a
-    /// plasma.
+    /// The light source for polarized rendering, and the spacing of rays that resolves it. A thermal disk is chosen
+    /// over a plasma.
     pub(crate) fn emitter(&self, view: &ViewContext) -> Option<(Emitter, RaySpacing)> {
         let disk = self
             .thermal

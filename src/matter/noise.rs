@@ -2,8 +2,10 @@
 //!
 //! The disk, the jets and planets' clouds sum octaves of it. Unlike the usual noise, each of the lattice's planes of
 //! constant x can have its own offset in (y, z). That lets the disk's rings slide past each other. The lattice is
-//! periodic in y, so it can close around a circle. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! periodic in y, so it can close around a circle.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `V::Word` is a `u32` per
+//! lane, `record!` declares a struct of `V`s, and `inlined!` forces a closure inline.
 
 use crate::kernel::random::KEY_MULTIPLIERS;
 use crate::kernel::{Bundle, Real, inlined, math, record};

@@ -1,9 +1,9 @@
-//! A `[disk]` with an `accretion_rate`: an opaque thin disk in physical units, observed at one frequency.
+//! A scene file's `[disk]` with an `accretion_rate`: an opaque thin disk in physical units, observed at one frequency.
 //!
 //! Its effective temperature T is that of Page and Thorne (1974). With f the spectral hardening factor, its intensity
 //! is B_ν(fT)/f⁴ times a [limb-darkening law](Limb), and any polarization is parallel to its surface. It is rendered
-//! only as Stokes parameters, for a distant observer. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! only as Stokes parameters, for a distant observer. In this [compute-kernel](crate::kernel) code, the type `V` is one
+//! float per SIMD lane.
 
 use std::f64::consts::PI;
 
@@ -34,7 +34,7 @@ pub struct ThermalDisk {
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
-    /// The disk's inner and outer radius, in M.
+    /// The disk's inner and outer radius, in units of the hole's mass M.
     pub edges: Annulus,
     /// The accretion rate, in units of the Eddington luminosity over 0.1 c².
     pub accretion_rate: f64,
@@ -49,7 +49,8 @@ impl ThermalDisk {
     /// the hole if that is greater.
     pub(super) const RAY_SPACING: RaySpacing = RaySpacing { absolute: 0.1, relative: 0.02 };
 
-    /// The color temperature as a function of radius, expressed as the frequency kT/h in hertz.
+    /// The color temperature as a function of radius, expressed as the frequency kT/h in hertz. `flux` is Page and
+    /// Thorne's, per unit of accreted power.
     fn temperature(&self, hole: BlackHole) -> impl Fn(f64) -> f64 {
         let (r_g, flux) = (cgs::gravitational_radius(self.mass), hole.page_thorne_profile());
         let eddington_luminosity =
@@ -69,7 +70,7 @@ impl ThermalDisk {
         WIEN * radii.map(self.temperature(hole)).fold(0.0, f64::max)
     }
 
-    /// Tabulates the disk for a kernel.
+    /// Tabulates the disk for a compute kernel.
     pub(super) fn emitter(&self, hole: BlackHole) -> ThermalEmitter {
         let (isco, temperature) = (hole.isco(), self.temperature(hole));
         let max_root = (self.edges.outer / isco).ln().max(1.0).sqrt();
@@ -105,7 +106,7 @@ impl MatterKind for ThermalDisk {
     }
 }
 
-/// A thermal disk in the form that a kernel shades.
+/// A thermal disk in the form that a compute kernel shades.
 pub struct ThermalEmitter {
     hole: BlackHole,
     edges: Annulus,
@@ -118,7 +119,7 @@ pub struct ThermalEmitter {
 }
 
 impl ThermalEmitter {
-    /// For a ray's segment whose midpoint is in the equatorial plane: whether it is on the disk, and the observed
+    /// For a ray-marching step whose midpoint is in the equatorial plane: whether it is on the disk, and the observed
     /// Stokes parameters in a [basis](super::fluid_frame) that is parallel transported along the ray.
     #[inline(always)]
     pub fn stokes<V: Real>(&self, segment: &RaySegment<V>) -> (V::Mask, Stokes<V>) {

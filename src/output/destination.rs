@@ -32,7 +32,7 @@ pub struct Destination {
     generated_name: Option<(String, String)>,
 }
 
-/// The canonical paths of a scene's input files. No output may replace one.
+/// The canonical paths of the files that a scene is made from, such as textures. No output may replace one.
 pub(super) struct InputFiles(HashSet<PathBuf>);
 
 impl InputFiles {
@@ -47,7 +47,7 @@ impl Destination {
         Self::replacing_except(path, &InputFiles::new(inputs))
     }
 
-    /// Like [`Self::replacing`], with `inputs` that were resolved once for all files of a sequence.
+    /// Like [`Self::replacing`], with `inputs` that were resolved once for all frames of an animation.
     pub(super) fn replacing_except(path: &Path, inputs: &InputFiles) -> io::Result<Self> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         if inputs.0.contains(&target) {

@@ -1,8 +1,10 @@
-//! Exports [the deflection lens](crate::lens), a cheap model of a hole without spin, as shaders for game engines.
+//! Exports [the deflection lens](crate::lens), a cheap formula for the bending of light by a black hole without spin,
+//! as shaders for game engines.
 //!
 //! The templates are in `shaders/`. Each includes the one function in `shaders/lens.glsl`, whose coefficients are
 //! filled in from the Rust code, so that the two cannot disagree. The deflection is x (P(x) − L(x) ln(1 − x)), where x
-//! is the critical impact parameter over the ray's, P is `POLYNOMIAL`, and L is `LOGARITHM`.
+//! is the critical impact parameter (under which a ray is captured) over the ray's, P is `POLYNOMIAL`, and L is
+//! `LOGARITHM`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 

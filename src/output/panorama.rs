@@ -1,5 +1,6 @@
 //! Where an equirectangular picture lies on the full sphere, and the XMP metadata that tells viewers so (Google's Photo
-//! Sphere format, whose namespace is `GPano`). The same XMP packet carries the picture's credits in PNG and JPEG files.
+//! Sphere format, whose namespace is `GPano`). The same XMP packet carries the credits for third-party data, such as
+//! sky maps, in PNG and JPEG files.
 
 use crate::camera::Projection;
 use crate::raster::Size;
@@ -19,8 +20,8 @@ pub struct PanoramaCrop {
 }
 
 impl PanoramaCrop {
-    /// Locates a picture, which is a `region` of a whole `frame` that is centered on the map. Returns `None` unless it
-    /// is equirectangular.
+    /// Locates a picture, a crop (`region`) of the camera's whole image (`frame`), which is centered on the map.
+    /// Returns `None` unless it is equirectangular.
     pub fn of(picture: &Picture) -> Option<Self> {
         let Projection::Equirectangular(fov) = picture.projection else { return None };
         let Picture { frame, region, .. } = picture;

@@ -4,7 +4,7 @@ use std::io;
 
 use crate::render::{Picture, Radio};
 
-/// Returns the picture's image in janskys, or an error that tells the user which scenes have one.
+/// Returns the picture as a radio telescope's image in janskys, or an error that tells the user which scenes have one.
 pub fn require_radio(picture: &Picture) -> io::Result<&Radio> {
     picture.radio.as_ref().ok_or_else(|| {
         io::Error::other("only an intensity that a distant camera sees has a flux in janskys")

@@ -1,8 +1,8 @@
 //! A report on a single ray, as text or as JSON: the camera, the ray's direction, its constants of motion and its end.
 //!
 //! The sections follow the ray-tracing recipe of James et al. 2015 (the Double Negative paper), and use its symbols.
-//! The FIDO is its fiducial observer, the ZAMO (zero-angular-momentum observer). b is L/E, and q is the Carter constant
-//! over E².
+//! The FIDO is its fiducial observer, the ZAMO (zero-angular-momentum observer). b is the photon's angular momentum
+//! over its energy, L/E, and q is the Carter constant over E².
 //!
 //! The labels are those of the single-ray dump that W. T. Kearney published with
 //! blackHoleRaytracer, so that the two can be read side by side.
@@ -28,7 +28,7 @@ impl RayDiagnostics {
         diagnostics.add_camera(scene);
         diagnostics.add_directions(&optics.camera, optics.camera.look(optics.size, pixel));
         diagnostics.add_photon(&optics.camera.photon_at(optics.size, pixel));
-        // The planets and stars.
+        // The planets and stars. Below, `scene.look` has the shading settings, and `map` traces a list of pixels.
         let spheres = scene.spheres();
         let tracer = Tracer::new(optics).with_travel_times().with_spheres(spheres.as_ref());
         let camera_azimuth = scene.look.azimuth.radians();
@@ -80,7 +80,8 @@ impl RayDiagnostics {
         self.0.push(("Metric at the camera (nu is the paper's varpi)", values));
     }
 
-    /// Adds the viewing direction in the camera's frame, and the light's direction of travel in the FIDO's.
+    /// Adds the viewing direction in the camera's rest frame, and the light's direction of travel in the FIDO's. `look`
+    /// is a unit vector on the camera's axes, and `local_sky` gives its spherical angles.
     fn add_directions(&mut self, camera: &Camera, look: OnCamera) {
         let (theta, phi) = look.local_sky();
         let n = look.0;

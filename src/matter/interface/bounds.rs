@@ -1,7 +1,8 @@
 //! Bounds on where matter is. They are all that is known of its shape to the tracer, and to the antialiasing, which
 //! looks for edges between neighboring rays.
 
-/// A range of Boyer–Lindquist radii, in M: an annulus of the equatorial plane, or the radial extent of a volume.
+/// A range of Boyer–Lindquist radii, in units of the hole's mass M: an annulus of the equatorial plane, or the radial
+/// extent of a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Annulus {
     /// The inner radius, which is outside the horizon.
@@ -51,7 +52,7 @@ pub struct Volume {
 }
 
 impl Volume {
-    /// The least thickness within which `f32` can place a ray segment. It is far under a pixel.
+    /// The least thickness within which `f32` can place a ray-marching step. It is far under a pixel.
     const MIN_THICKNESS: f64 = 1e-4;
     /// The greatest thickness at which a medium has distinct lensed images, as a disk does.
     const MAX_FLAT_THICKNESS: f64 = 0.2;

@@ -1,4 +1,4 @@
-//! What matter is told about a frame, when it builds its surface shaders and media for that frame.
+//! What matter is told about a frame of animation, when it builds its surface shaders and media for that frame.
 
 use std::sync::Arc;
 
@@ -21,11 +21,12 @@ pub struct ViewContext {
     pub time: f64,
     /// A factor on the number of ray-marching steps in any plasma but the Gaussian cloud. It is 1 by default.
     pub step_refinement: f64,
-    /// The loaded GRMHD snapshot with the mass unit that scales its density, if the scene has one.
+    /// The loaded snapshot of a plasma simulation (GRMHD) with the mass unit that scales its density, if the scene has
+    /// one.
     pub snapshot: Option<ScaledSnapshot>,
 }
 
-/// What matter needs to shade one frame: the view, the beams' widths, the shutter and the loaded textures.
+/// What matter needs to shade one frame: the view, the pixels' footprints, the shutter and the loaded textures.
 pub struct ShadingContext {
     pub view: ViewContext,
     /// An estimate of a pixel's width along a ray, for the level of detail in media.

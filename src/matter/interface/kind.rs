@@ -36,12 +36,14 @@ pub(crate) trait MatterKind {
         false
     }
 
-    /// A texture that must be loaded: the scene file's key that names it, such as `disk.texture`, and its source.
+    /// A texture that must be loaded: the scene file's key that names it, such as `disk.texture`, and the file or
+    /// built-in image.
     fn texture(&self) -> Option<(&'static str, TextureSource)> {
         None
     }
 
-    /// A telescope's frequency and the source's scale, if the matter emits a physical intensity and not an RGB color.
+    /// A telescope's frequency and the hole's mass and distance, if the matter emits a physical intensity and not an
+    /// RGB color.
     fn band(&self) -> Option<Band> {
         None
     }
@@ -56,11 +58,11 @@ pub(crate) trait MatterKind {
     }
 }
 
-/// A kind of matter that can be a participating medium. SIMD and GPU kernels cannot call through a pointer, so the
-/// medium's type is named here.
+/// A kind of matter that can be a participating medium. SIMD and GPU compute kernels cannot call through a pointer, so
+/// the medium's type is named here.
 pub(crate) trait HasMedium {
     type Medium: Medium;
 
-    /// The medium for one frame, or `None` if these settings give none, as for a disk with no thickness.
+    /// The medium for one frame of animation, or `None` if these settings give none, as for a disk with no thickness.
     fn medium(&self, context: &ShadingContext) -> Option<Self::Medium>;
 }

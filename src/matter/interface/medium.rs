@@ -2,7 +2,8 @@
 //!
 //! The tracer's ray marcher cuts each ray into segments and asks every medium about the midpoint of each. The media
 //! also choose the next segment's length. All lengths here are in Mino time, the parameter in which a ray's equations
-//! separate. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! separate. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and `record!`
+//! declares a struct of `V`s.
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle, Number, Real, record};
@@ -19,7 +20,7 @@ record! {
     /// What a medium contributes to one segment, and how the march should go on.
     pub struct MediumSample<V> {
         /// The segment's emission before any absorption, with its optical depth in the field `opacity`. Both are linear
-        /// in the density, so the sources of several media add up.
+        /// in the density, so this source term adds up over several media.
         source: Radiance<V>,
         /// The longest segment that resolves the medium here.
         step_size: V,

@@ -1,4 +1,4 @@
-//! The traits and records through which the tracer and the shader see matter, whatever its kind.
+//! The traits and structs through which the tracer and the shader see matter, whatever its kind.
 //!
 //! | file | holds |
 //! | --- | --- |

@@ -7,7 +7,8 @@
 //! ```
 //!
 //! Q and U are in the [ray's basis](crate::matter::fluid_frame), which is parallel transported along it. A segment is
-//! one step of the march. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! one step of the march. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and
+//! `record!` declares a struct of `V`s.
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
@@ -33,7 +34,7 @@ record! {
     pub struct PolarizedSample<V> {
         /// The coefficients for the whole segment.
         coefficients: TransferCoefficients<V>,
-        /// The longest segment that resolves the medium here, in Mino time.
+        /// The longest segment that resolves the medium here, in Mino time, the parameter along a ray.
         step_size: V,
         /// An estimate of the least Mino time from the segment's midpoint to the medium. It is 0 or less inside.
         clearance: V,
@@ -50,10 +51,11 @@ impl<V: Number> TransferCoefficients<V> {
     }
 }
 
-/// How far apart rays may be on a distant observer's screen, and still resolve a source. The greater limit holds.
+/// How far apart rays may be on a distant observer's screen, and still resolve the emitting matter. The greater limit
+/// holds.
 #[derive(Clone, Copy)]
 pub struct RaySpacing {
-    /// The spacing in M.
+    /// The spacing, in units of the hole's mass M.
     pub absolute: f64,
     /// The spacing as a fraction of the rays' distance from the hole on the screen.
     pub relative: f64,

@@ -1,5 +1,6 @@
 //! Premultiplied radiance with its opacity: what a surface, a planet, a star or a stretch of a medium contributes to a
-//! pixel's sample. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! pixel's sample. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and `record!`
+//! declares a struct of `V`s.
 
 use crate::kernel::{Bundle, Number, Vector, record};
 
@@ -8,7 +9,8 @@ record! {
     pub struct Radiance<V> {
         /// Linear RGB.
         color: Vector<V>,
-        /// The specific intensity at a telescope's frequency, in the unit that the [band](crate::matter::Band) gives.
+        /// The specific intensity at a telescope's frequency, in a [unit](crate::matter::Band) that the emitter
+        /// chooses.
         intensity: V,
         /// The fraction of the light from behind that is blocked: 1 − transmittance.
         opacity: V,

@@ -2,7 +2,7 @@
 //!
 //! Surfaces take their footprints from the differentials of neighboring rays. A medium is shaded while its ray is still
 //! being traced, so it has no neighbors to ask. It uses a ray cone, widened by our own approximation of how lensing
-//! spreads rays. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! spreads rays. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use std::f64::consts::{LOG2_E, PI};
 
@@ -15,7 +15,7 @@ const WINDING_GROWTH: f64 = 1.0 / 18.0;
 /// The cone of one frame's beams.
 #[derive(Clone, Copy)]
 pub struct RayCone {
-    /// The camera's radius in M, which is infinite for a distant observer.
+    /// The camera's radius, in units of the hole's mass M. It is infinite for a distant observer.
     pub camera_r: f64,
     /// The approximate width of a pixel at the hole's distance, in M.
     pub pixel_length: f64,
@@ -24,7 +24,8 @@ pub struct RayCone {
 }
 
 impl RayCone {
-    /// The approximate distance in M from the camera to a segment at radius `r`, by the law of cosines in flat space.
+    /// The approximate distance in M from the camera to a ray-marching step at radius `r`, by the law of cosines in
+    /// flat space.
     #[inline(always)]
     pub fn camera_distance<V: Real>(&self, segment: &RaySegment<V>, r: V) -> V {
         let (angle, camera_r) = (segment.swept_angle.at_most(PI), self.camera_r.min(1e15));
@@ -48,7 +49,7 @@ impl RayCone {
         };
         // A ray's slope is its angle to the circles around the hole. For a straight ray that changes by just the angle
         // that the ray has swept about the hole since the camera, so any more sweep is deflection. `sweep_rate` and
-        // `du` are the rates of that angle and of 1/r, in Mino time.
+        // `du` are the rates of that angle and of 1/r, in Mino time, the parameter along a ray.
         let camera_sine =
             (segment.sweep_rate / segment.energy.abs() * (1.0 / self.camera_r)).at_most(1.0);
         let camera_slope = math::approx_atan2((-camera_sine.square() + 1.0).sqrt(), camera_sine);

@@ -1,9 +1,11 @@
-//! Surfaces: the records of where rays and beams hit them, and the kernels that shade those hits.
+//! Surfaces: the records of where rays and beams hit them, and the compute kernels that shade those hits.
 //!
 //! The tracer stores a [`Hit`] each time a ray crosses a surface, and shades nothing. A *beam* is a ray with a
 //! footprint, which stands for all or part of a pixel, and its hits are [`BeamHit`]s. Those are queued and shaded
-//! later, in wavefront style, at one or more [`TimeSample`]s each. The kernel code here handles one item per SIMD lane:
-//! see [`crate::kernel`].
+//! later, in wavefront style, at one or more [`TimeSample`]s each.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `record!` declares a struct
+//! of `V`s, `SoaBuffer` is a structure of arrays, and `Item` is the lanes' work items.
 
 use crate::kernel::{Address, Bundle, Index, Item, Kernel, Number, Real, SoaBuffer, record};
 use crate::matter::Radiance;
@@ -11,7 +13,7 @@ use crate::matter::Radiance;
 record! {
     /// A point on a surface as one ray sees it. The type also holds differences of such points.
     pub struct SurfacePoint<V> {
-        /// The Boyer–Lindquist radius, in M.
+        /// The Boyer–Lindquist radius, in units of the hole's mass M.
         r: V,
         /// The azimuth less the camera's, in radians.
         phi: V,
@@ -198,7 +200,7 @@ impl<S: Surface> Kernel for ShadeHits<'_, S> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let request = self.requests.get(item);
         let (beam_hit, motion) = self.queue.get(Index(request.beam_hit));
-        // `active` is false in the lanes that only pad the last vector.
+        // `active` is false in the lanes that only pad the last vector. `int_eq` compares integers held as floats.
         let live = item.active & beam_hit.hit.surface.int_eq(item.zero + self.surface_index);
         let radiance = self.surface.radiance(
             &beam_hit,

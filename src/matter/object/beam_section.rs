@@ -5,8 +5,11 @@
 //! the unit circle. The section is a parallelogram, with a tent or a box filter over it.
 //!
 //! The filters of all beams add up to 1 everywhere. So the limb is smooth, and a sphere keeps its flux however small it
-//! is, or however thin an arc lensing draws it into. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! is, or however thin an arc lensing draws it into.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, `record!` declares a struct of `V`s, a `Bundle` is any aggregate of them, `inlined!` forces a closure inline,
+//! and `repeat!` is a masked loop.
 
 use crate::kernel::{Bundle, Number, Real, Vector, inlined, math, record, repeat};
 use crate::matter::TimeSample;
@@ -46,7 +49,7 @@ record! {
     pub struct SphereHit<V> {
         /// The object's index in the scene.
         object: V,
-        /// The ray's unit direction away from the camera, in a Cartesian frame that has the object at φ = 0.
+        /// The ray's unit direction away from the camera, in Cartesian coordinates that have the object at φ = 0.
         direction: Vector<V>,
         /// The frequency shift g, observed over emitted.
         shift: V,
@@ -83,7 +86,7 @@ impl<V: Real> BeamSection<V> {
         self.axes[0].length() + self.axes[1].length()
     }
 
-    /// The section's axes, scaled to one standard deviation of its filter.
+    /// The section's axes, scaled to one standard deviation of its filter. `PIXEL_FILTER_SIGMA` is a tent's.
     #[inline(always)]
     pub fn sigma_axes(&self) -> [Vector<V, 2>; 2] {
         let [tent_sigma, box_sigma] = [PIXEL_FILTER_SIGMA, 3f64.sqrt().recip()];
@@ -97,7 +100,8 @@ impl<V: Real> BeamSection<V> {
     }
 
     /// The section at one time sample of its motion, whose `offset` and `length` are fractions of the shutter interval.
-    /// Inside the limb it is also blurred over that sample's part of the motion, so that few samples are needed.
+    /// Inside the limb its axes are also widened by the blur over that sample's part of the motion, so that few samples
+    /// are needed.
     #[inline(always)]
     pub fn at_time_sample(&self, motion: Vector<V, 2>, time_sample: TimeSample<V>) -> Self {
         let blurred =

@@ -1,7 +1,12 @@
-//! Shades a work queue of hits on planets and stars, with one kernel launch per object, and samples their motion blur.
+//! Shades a work queue of hits on planets and stars, with one compute-kernel launch per object, and samples their
+//! motion blur.
 //!
 //! A hit's `section` is its pixel's footprint on the sphere's silhouette, and `motion` is how far that moves over the
-//! shutter interval. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! shutter interval.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `SoaBuffer` is a structure of
+//! arrays, `Item` is the lanes' work items, and `when!` and `repeat!` are a masked `if` and loop that assign the listed
+//! variables.
 
 use super::planet::{DiskLight, PlanetShader};
 use super::shader::ObjectShader;
@@ -20,7 +25,7 @@ enum AnyObjectShader {
 pub struct ObjectShaders(Vec<AnyObjectShader>);
 
 impl ObjectShaders {
-    /// Planets are lit by `light_source`, and are dark if there is none.
+    /// Planets are lit by `light_source`, the accretion disk, and are dark if there is none.
     pub(in crate::matter) fn new(
         objects: &[Object],
         light_source: Option<DiskLight>,
@@ -58,7 +63,8 @@ impl ObjectShaders {
     }
 }
 
-/// The kernel that shades the hits on one object and skips the rest, with one item per hit.
+/// The kernel that shades the hits on one object and skips the rest, with one item per hit. An item is `active` unless
+/// its lane is padding.
 struct ShadeSphereHits<'a, F> {
     shader: &'a F,
     /// The object's index in the scene.

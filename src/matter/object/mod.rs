@@ -1,4 +1,4 @@
-//! `[[object]]`: planets and stars.
+//! A scene file's `[[object]]`: planets and stars.
 //!
 //! Each is a sphere in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and is at rest or goes rigidly around
 //! the spin axis. The tracer records each ray's closest approach to it, hit or miss. From that, `beam_section` finds
@@ -25,7 +25,7 @@ pub(super) use planet::DiskLight;
 /// A planet or a star.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
-    /// The radial coordinate of the center, in M.
+    /// The radial coordinate of the center, in units of the hole's mass M.
     pub r: f64,
     /// The center's angle from the spin axis.
     pub theta: Degrees,
@@ -46,14 +46,14 @@ pub struct Object {
 pub enum Body {
     /// A limb-darkened blackbody of this temperature, in kelvin.
     Star(f64),
-    /// A diffuse sphere that the disk lights.
+    /// A diffuse sphere that the accretion disk lights.
     Planet(Planet),
 }
 
 /// How a planet looks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Planet {
-    /// The albedo of the ground.
+    /// The albedo of the ground, in linear RGB.
     pub color: Linear,
     /// An equirectangular map that multiplies the albedo: the scene file's key that names it, and its path.
     pub texture: Option<(&'static str, PathBuf)>,

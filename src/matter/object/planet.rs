@@ -1,13 +1,18 @@
 //! The shader of a planet: diffuse ground and procedural clouds, in an atmosphere that scatters forward.
 //!
-//! The inner disk lights it as one distant area light in the hole's direction, with no lensing or shadows. Radiance is
-//! in units of *daylight*: that of white ground that faces the light. Lengths are in the planet's radii, and the *limb*
-//! is its silhouette. None of this is physical, and all the numbers are chosen by eye.
+//! The inner accretion disk lights it as one distant area light in the hole's direction, with no lensing or shadows.
+//! Radiance is in units of *daylight*: that of white ground that faces the light. Lengths are in the planet's radii,
+//! and the *limb* is its silhouette. The *halo* is the atmosphere's glow there, and the *map* is the ground's texture.
+//! None of this is physical, and all the numbers are chosen by eye.
 //!
 //! A *beam* is a ray with its pixel's footprint. Its *section* is that footprint in the plane through the planet's
 //! center that faces the ray. The section's `size` bounds its radius, and its `integral` sums over the part within a
 //! circle, on a grid of strips and cells. A hit's `direction` points away from the camera, and its `shift` is g, the
-//! observed over the emitted frequency. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! observed over the emitted frequency.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, `splat` broadcasts a constant, `record!` declares a struct of `V`s, `inlined!` forces a closure inline, and
+//! `when!` and `repeat!` are a masked `if` and loop that assign the listed variables.
 
 use std::sync::Arc;
 
@@ -88,7 +93,7 @@ pub struct DiskLight {
     pub color: Linear,
     /// The temperature of the blackbody whose frequency shift the light follows.
     pub kelvin: f64,
-    /// The radius at which the disk is hottest, in M.
+    /// The radius at which the disk is hottest, in units of the hole's mass M.
     pub radius: f64,
 }
 
@@ -96,7 +101,7 @@ pub struct DiskLight {
 pub struct PlanetShader {
     planet: Planet,
     texture: Option<Arc<Texture>>,
-    /// The unit vector toward the light, in the frame that has the planet at φ = 0.
+    /// The unit vector toward the light, in coordinates that have the planet at φ = 0.
     to_light: [f64; 3],
     /// The sine of the light's angular radius.
     light_sine: f64,
@@ -104,7 +109,7 @@ pub struct PlanetShader {
     daylight: [f64; 3],
     /// The factor on each channel, as a function of g.
     rgb_shift: RgbShift,
-    /// The matrix from a normal to the map's frame. It mirrors, since a map is a panorama that is seen from outside.
+    /// The matrix from a normal to the map's axes. It mirrors, since a map is a panorama that is seen from outside.
     map_from_normal: [[f64; 3]; 3],
 }
 
@@ -160,7 +165,8 @@ impl PlanetShader {
         smoothstep(sin_elevation * (0.5 / (TWILIGHT * self.light_sine + TWILIGHT_EXTRA)) + 0.5)
     }
 
-    /// The albedo of the ground and the clouds at a `point` of the section's plane, filtered over the beam's footprint.
+    /// The albedo of the ground and the clouds at a `point` of the section's plane, filtered over the beam's footprint,
+    /// whose `sigma_axes` are one standard deviation long.
     #[inline(always)]
     fn albedo<V: Real>(&self, hit: &SphereHit<V>, point: Vector<V, 2>, live: V::Mask) -> Vector<V> {
         let plane @ [first, second] = SphereHit::plane_axes(hit.direction);
@@ -190,7 +196,8 @@ impl PlanetShader {
         albedo
     }
 
-    /// The clouds' opacity and their slope at a unit normal in the map's frame, under a footprint with this variance.
+    /// The clouds' opacity and their slope at a unit normal in the map's axes, under a footprint with this variance.
+    /// `lowpass_gain` fades out the octaves that are too fine for it.
     #[inline(always)]
     fn clouds<V: Real>(&self, normal: Vector<V>, variance: V, live: V::Mask) -> [V; 2] {
         // The noise is periodic along one axis. This many cells are more than any octave spans.

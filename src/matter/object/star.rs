@@ -1,8 +1,10 @@
 //! The shader of a star that is a sphere near the hole, as opposed to a point on the sky.
 //!
 //! It is a blackbody with the limb darkening of Eddington's gray atmosphere: the intensity goes as (2 + 3μ)/4, where μ
-//! is the cosine of the angle from the normal. The mean of that over the disc is 1. The kernel code here handles one
-//! item per SIMD lane: see [`crate::kernel`].
+//! is the cosine of the angle from the normal. The mean of that over the disc is 1.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, `splat` broadcasts a constant, and `inlined!` forces a closure inline.
 
 use super::shader::ObjectShader;
 use super::{Object, SphereHit};
@@ -13,7 +15,7 @@ use crate::spectrum::{Blackbody, BlackbodyLanes, ShiftModel};
 /// One star's shader, for one frame.
 pub struct StarSphereShader {
     kelvin: f64,
-    /// The star's blackbody with no frequency shift, whose luminance is the unit.
+    /// The star's blackbody with no frequency shift, whose luminance is the unit of radiance.
     unshifted: Blackbody,
     brightness: f64,
     /// Which effects of the shift g, the observed over the emitted frequency, are shown.
@@ -42,7 +44,8 @@ impl ObjectShader for StarSphereShader {
         let integrand = inlined!(|point: Vector<V, 2>| {
             [g.one(), (-point.length_squared() + 1.0).at_least(0.0).sqrt() * 0.75 + 0.5]
         });
-        // The `section` is the pixel's footprint on that disc. It is integrated on a grid of strips and cells.
+        // The `section` is the pixel's footprint on that disc. Its part within `radius` is integrated on a grid of
+        // strips and cells.
         let (radius, strips_and_cells) = (g.one(), [section.strip_count().zero_unless(live); 2]);
         let [opacity, intensity_sum] = section.integral(radius, strips_and_cells, integrand);
         let color = self.shift_model.blackbody(

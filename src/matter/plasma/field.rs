@@ -1,5 +1,5 @@
-//! The magnetic field geometries of the analytic plasma models: the hot flow and the hot spot. They give a direction
-//! only. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! The magnetic field geometries of the analytic plasma models: the hot accretion flow and the orbiting hot spot. They
+//! give a direction only. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

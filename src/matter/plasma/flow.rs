@@ -1,10 +1,13 @@
 //! The medium of a hot, magnetized flow that emits thermal synchrotron radiation.
 //!
-//! An analytic model or a GRMHD snapshot gives the plasma's state at a ray segment. This module takes the photon into
-//! the plasma's frame, finds the coefficients of polarized transfer, and chooses the next step. The *gap* is 1 − r₊/r,
-//! the relative distance from the horizon, and a *rate* is in steps per unit of Mino time. A segment's `u` is 1/r, and
-//! `du` is positive if the ray, traced from the camera, goes inward. The kernel code here handles one item per SIMD
-//! lane: see [`crate::kernel`].
+//! An analytic model or a simulation's snapshot gives the plasma's state at a segment, which is one ray-marching step.
+//! This module takes the photon into the plasma's rest frame, finds the coefficients of polarized transfer, and chooses
+//! the next step. The *gap* is 1 − r₊/r, the relative distance from the horizon, and a *rate* is in steps per unit of
+//! Mino time, the ray's parameter. A segment's `u` is 1/r, and `du` is positive if the ray, traced from the camera,
+//! goes inward.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, and `when!` is a masked `if`.
 
 use super::Riaf;
 use super::snapshot::SnapshotSampler;
@@ -34,14 +37,15 @@ pub struct FlowMedium {
     pub hole: BlackHole,
     /// The scales of density, field and intensity for the hole's mass and the observed frequency.
     pub units: SynchrotronUnits,
-    /// The radius beyond which there is no plasma, in M.
+    /// The radius beyond which there is no plasma, in units of the hole's mass M.
     pub max_radius: f64,
     /// A factor on the number of steps.
     pub step_refinement: f64,
 }
 
 impl FlowMedium {
-    /// The transfer coefficients of one segment of each `live` ray, and how the march should go on.
+    /// The transfer coefficients of one segment of each `live` ray, and how the march should go on. Its `event` is the
+    /// midpoint, with the metric and the photon's momentum there.
     #[inline(always)]
     pub fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> PolarizedSample<V> {
         let (event, zero) =

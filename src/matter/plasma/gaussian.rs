@@ -7,9 +7,9 @@
 //! N = exp(−½ [(r/radius)² + (h cosθ)²])        u_μ ∝ (−1, 0, 0, l),   l = l₀ R^1.5/(1 + R)
 //! ```
 //!
-//! A segment is one step of the march, and its `u` is 1/r. A *rate* is per unit of Mino time, and the *gap* is
-//! 1 − r₊/r, the relative distance from the horizon. The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! A segment is one step of the march, and its `u` is 1/r. A *rate* is per unit of Mino time (the ray's parameter), and
+//! the *gap* is 1 − r₊/r, the relative distance from the horizon. In this [compute-kernel](crate::kernel) code, the
+//! type `V` is one float per SIMD lane.
 
 use super::power_law::{PowerLaw, PowerLawCoefficients};
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
@@ -30,7 +30,7 @@ const STEPS_PER_SCALE_HEIGHT: f64 = 3.3;
 pub struct Gaussian {
     /// The emission and absorption where the density is greatest.
     pub light: PowerLaw,
-    /// The standard deviation of the density in radius, in M.
+    /// The standard deviation of the density in radius, in units of the hole's mass M.
     pub radius: f64,
     /// The flattening h: one over the standard deviation of the density in cosθ.
     pub flattening: f64,
@@ -58,7 +58,7 @@ impl GaussianMedium {
         let cylindrical_r = r * sin_squared.sqrt();
         let l = cylindrical_r * cylindrical_r.sqrt() * self.plasma.rotation / (cylindrical_r + 1.0);
         let delta = self.hole.scaled_delta(segment.u) * r * r;
-        // −g^tt, −g^tφ and g^φφ, each times ρ²Δ.
+        // −g^tt, −g^tφ and g^φφ, each times ρ²Δ, where Δ = r² − 2r + a².
         let [tt, t_phi, phi_phi] = self.hole.scaled_inverse_metric(r, delta, sin_squared);
         // The contravariant u^t and u^φ, up to a common factor.
         let time_part = tt - t_phi * l;
@@ -95,7 +95,8 @@ impl Medium for GaussianMedium {
             .scaled(rho_squared)
             .if_else(has_gas, [zero; 2]);
 
-        // The steps that the ray's own geometry needs, and the scale heights that it crosses.
+        // The steps that the ray's own geometry needs, and the scale heights that it crosses. `polar_rate` is about the
+        // rate of cosθ.
         let (geodesic_rate, vertical_rate) = (
             STEP_CONTROL.step_rate(segment, r, gap.abs()),
             segment.polar_rate() * plasma.flattening,

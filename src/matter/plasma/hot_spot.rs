@@ -1,13 +1,16 @@
 //! `model = "hot-spot"`: a Gaussian blob on a circular equatorial orbit, which rotates rigidly at the rate of its
 //! center.
 //!
-//! Each ray segment sees the blob where it was when the light left. Distances from its center treat r, θ and φ as
-//! spherical coordinates. It has a power-law spectrum, is polarized if it has a magnetic field, and has no Faraday
-//! effects.
+//! Each segment (a ray-marching step) sees the blob where it was when the light left. Distances from its center treat
+//! r, θ and φ as spherical coordinates. It has a power-law spectrum, is polarized if it has a magnetic field, and has
+//! no Faraday effects.
 //!
 //! A segment's `u` is 1/r, its `delay` is how long before the frame its light left, and its `sweep_rate` is its angular
-//! speed about the hole. Rates are per unit of Mino time, and the *gap* is 1 − r₊/r, the relative distance from the
-//! horizon. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! speed about the hole. Rates are per unit of Mino time (the ray's parameter), and the *gap* is 1 − r₊/r, the relative
+//! distance from the horizon.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `live` masks the lanes in
+//! use, and `when!` is a masked `if`.
 
 use super::Field;
 use super::power_law::{PowerLaw, PowerLawCoefficients};
@@ -30,7 +33,7 @@ const STEPS_PER_SIGMA: f64 = 2.0;
 pub struct HotSpot {
     /// The emission and absorption at the blob's center.
     pub light: PowerLaw,
-    /// The radius of the orbit, in M.
+    /// The radius of the orbit, in units of the hole's mass M.
     pub orbit: f64,
     /// The standard deviation of the density, in M.
     pub radius: f64,
@@ -103,7 +106,8 @@ impl HotSpotMedium {
             coefficients = self.coefficients(&event, corotating * norm.sqrt().recip(), distance.square() * -0.5);
         });
 
-        // Beyond the radius to which the event is clamped, its momentum is not the photon's.
+        // The event is the segment's midpoint, with a clamped radius. Beyond the clamp, its momentum is not the
+        // photon's.
         let dt_d_lambda =
             event.momentum[0].zero_unless(segment.u.above(0.5 / self.spot.max_radius()));
         // A bound on the ray's speed relative to the blob, in M per unit of Mino time. Both move, at about the speed of

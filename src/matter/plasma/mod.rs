@@ -1,4 +1,4 @@
-//! `[plasma]`: hot gas in physical units, observed at one frequency as by a radio telescope.
+//! A scene file's `[plasma]`: hot gas in physical units, observed at one frequency as by a radio telescope.
 //!
 //! | model | file | emission |
 //! | --- | --- | --- |
@@ -8,7 +8,8 @@
 //! | GRMHD snapshot | `snapshot`, through `flow` | thermal synchrotron |
 //!
 //! Each is a participating medium, which gives the ray marcher either an intensity or the coefficients of polarized
-//! transfer. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! transfer. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and `live` masks
+//! the lanes in use.
 
 mod field;
 mod flow;
@@ -46,8 +47,8 @@ use hot_spot::HotSpotMedium;
 use snapshot::SnapshotSampler;
 use synchrotron::SynchrotronUnits;
 
-/// The spacing of rays on a distant observer's screen that resolves a geometrically thick flow: in M, or as a fraction
-/// of the distance from the hole if that is greater.
+/// The spacing of rays on a distant observer's screen that resolves a geometrically thick flow: in units of the hole's
+/// mass M, or as a fraction of the distance from the hole if that is greater.
 const THICK_FLOW_SPACING: RaySpacing = RaySpacing { absolute: 0.5, relative: 0.08 };
 
 /// An emitting and absorbing plasma around a hole of known mass.
@@ -59,7 +60,7 @@ pub struct Plasma {
     pub distance: f64,
     /// The observed frequency, in hertz.
     pub frequency: f64,
-    /// The full width at half maximum of a telescope's beam, in radians.
+    /// The full width at half maximum of a telescope's beam (its point-spread function), in radians.
     pub beam: f64,
     /// The plasma's distribution and its emission.
     pub model: Model,
@@ -74,7 +75,7 @@ pub enum Model {
     Riaf(Riaf),
     /// A blob on an orbit.
     HotSpot(HotSpot),
-    /// A snapshot of a GRMHD simulation.
+    /// A snapshot of a general-relativistic magnetohydrodynamic (GRMHD) simulation.
     Snapshot(Snapshot),
 }
 
@@ -170,7 +171,7 @@ impl Plasma {
         }
     }
 
-    /// The medium for one view. It is `None` for a snapshot whose cells are not loaded.
+    /// The medium for one view. It is `None` for a snapshot whose grid cells are not loaded.
     pub(super) fn medium_for_view(&self, view: &ViewContext) -> Option<PlasmaMedium> {
         let (&ViewContext { hole, step_refinement, azimuth, .. }, units) =
             (view, SynchrotronUnits::new(self.mass, self.frequency));
@@ -207,7 +208,7 @@ pub(crate) enum PlasmaMedium {
 }
 
 impl PlasmaMedium {
-    /// Samples the plasma for polarized transfer, for one `segment` of each `live` ray.
+    /// Samples the plasma for polarized transfer, for one `segment` (a ray-marching step) of each `live` ray.
     #[inline(always)]
     pub fn sample_polarized<V: Real>(
         &self,
@@ -242,7 +243,7 @@ impl Medium for PlasmaMedium {
         }
         let PolarizedSample { coefficients, step_size, clearance } =
             self.sample_polarized(segment, live);
-        // Component 0 is Stokes I. A source's `opacity` is its optical depth.
+        // Component 0 is Stokes I. In `source`, the step's light, `opacity` is an optical depth.
         let (intensity, opacity) = (coefficients.emission[0], coefficients.absorption[0]);
         MediumSample {
             source: Radiance { color: Vector::filled(step_size.zero()), intensity, opacity },

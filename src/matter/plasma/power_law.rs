@@ -1,18 +1,18 @@
 //! Emission and absorption that are powers of the frequency (Gold et al. 2020, ApJ 897, 148, equations 9 to 11).
 //!
-//! For a density N, which is 1 at its peak, and a frequency ν in the gas's frame:
+//! For a density N, which is 1 at its peak, and a frequency ν in the gas's rest frame:
 //!
 //! ```text
 //! j_ν = C N (ν/ν_p)^−α        α_ν = A C N (ν/ν_p)^−(2.5 + α)
 //! ```
 //!
-//! The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use crate::kernel::{Number, math};
 use crate::matter::cgs::{JANSKYS_PER_CGS, gravitational_radius};
 
-/// The greatest optical depth per M that is marched through. A greater one would have its photosphere in the same
-/// place.
+/// The greatest optical depth per M (the hole's gravitational radius) that is marched through. A greater one would have
+/// its photosphere in the same place.
 const MAX_EXTINCTION: f64 = 1e10;
 
 /// A power-law emissivity and absorptivity, where a plasma is densest.

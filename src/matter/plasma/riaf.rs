@@ -2,8 +2,8 @@
 //! the radius (after Broderick et al. 2011, ApJ 735, 110).
 //!
 //! This module gives the plasma's state at a point, and [`super::flow`] turns that into synchrotron radiation. The
-//! velocity is a prescription that solves no equation of motion. `docs/astronomy.md` has the formulas. The kernel code
-//! here handles one item per SIMD lane: see [`crate::kernel`].
+//! velocity is a prescription that solves no equation of motion. `docs/astronomy.md` has the formulas. In this
+//! [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use std::f64::consts::PI;
 
@@ -39,7 +39,7 @@ pub struct Riaf {
     pub beta: f64,
     /// The geometry of the magnetic field.
     pub field: Field,
-    /// The standard deviation, in M, of the Gaussian in r that tapers the density.
+    /// The standard deviation, in M, of the Gaussian in r that tapers the density. M is the hole's mass.
     pub radius: f64,
     /// One over the standard deviation of the density in cosθ.
     pub flattening: f64,
@@ -48,8 +48,8 @@ pub struct Riaf {
 }
 
 impl Riaf {
-    /// The plasma at a segment's midpoint, where the metric is `metric`. `isco` is the radius of the innermost stable
-    /// circular orbit.
+    /// The plasma at the midpoint of a ray-marching step, where the metric is `metric`. `isco` is the radius of the
+    /// innermost stable circular orbit.
     #[inline(always)]
     pub(super) fn fluid_at<V: Real>(
         &self,
@@ -76,7 +76,7 @@ impl Riaf {
             },
             velocity: self.velocity(metric, isco),
             field: self.field.direction(metric),
-            // Steps per unit of Mino time. `polar_rate` and `du` are the rates of cosθ and of 1/r.
+            // Steps per unit of Mino time, the ray's parameter. `polar_rate` and `du` are the rates of cosθ and of 1/r.
             step_rate: Vector([
                 segment.polar_rate()
                     * (self.flattening.max(MIN_STEP_FLATTENING) * STEPS_PER_SCALE_HEIGHT),

@@ -1,9 +1,10 @@
 //! The step sizes for ray marching through a plasma.
 //!
-//! Each thing that must be resolved gives a *rate*, in steps per unit of Mino time, and the step is one over the
-//! combined rate. This module has the rate for the ray's own geometry. The *gap* is 1 − r₊/r, the relative distance
-//! from the horizon. A segment's `u` is 1/r, `du` is its derivative along the ray from the camera, and `sweep_rate` is
-//! the ray's angular speed about the hole. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! Each thing that must be resolved gives a *rate*, in steps per unit of Mino time (the ray's parameter), and the step
+//! is one over the combined rate. This module has the rate for the ray's own geometry. The *gap* is 1 − r₊/r, the
+//! relative distance from the horizon. A segment is one step. Its `u` is 1/r, `du` is its derivative along the ray from
+//! the camera, and `sweep_rate` is the ray's angular speed about the hole. In this [compute-kernel](crate::kernel)
+//! code, the type `V` is one float per SIMD lane.
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Number, Vector};

@@ -1,11 +1,12 @@
 //! The coefficients of polarized transfer for thermal synchrotron radiation.
 //!
 //! Emission is Dexter's fit (2016, MNRAS 462, 115), and absorption follows by Kirchhoff's law. Faraday conversion and
-//! rotation are Shcherbakov's (2008, ApJ 688, 695), with Dexter's tail for the first. These are the defaults of the
-//! code ipole, against which they are tested.
+//! rotation are Shcherbakov's (2008, ApJ 688, 695), with Dexter's tail for the first. These are the defaults of the ray
+//! tracer ipole, against which they are tested.
 //!
 //! Θ = kT/mc² is the electrons' temperature, ϑ is the angle between the photon and the field, and g is the observed
-//! over the emitted frequency. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! over the emitted frequency. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane,
+//! and `record!` declares a struct of `V`s.
 
 use std::f64::consts::{PI, SQRT_2, TAU};
 use std::sync::LazyLock;
@@ -77,8 +78,8 @@ impl SynchrotronUnits {
         }
     }
 
-    /// The coefficients per M of affine length, which is 1/g M in the gas's frame. The `ray` has g as `shift`, the sine
-    /// and cosine of ϑ, and as `unit_qu` the Q and U of light that is fully polarized perpendicular to the field.
+    /// The coefficients per M of affine length, which is 1/g M in the gas's rest frame. The `ray` has g as `shift`, the
+    /// sine and cosine of ϑ, and as `unit_qu` the Q and U of light that is fully polarized perpendicular to the field.
     #[inline(always)]
     pub fn coefficients<V: Real>(
         &self,

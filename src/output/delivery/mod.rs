@@ -4,7 +4,8 @@
 //! the target's frames and writes each to its file or into a video, and returns a [`Receipt`].
 //!
 //! Each still file embeds a *stamp*: the scene's TOML text, with the options that affect its pixels. To resume a job is
-//! to skip the files that already have the right stamp. A *film* is an animation.
+//! to skip the files that already have the right stamp. A *film* is an animation, a *draft* is a scene file before
+//! validation, and *assets* are the files loaded for it, such as textures.
 
 pub(super) mod frame_list;
 pub(super) mod target;
@@ -45,7 +46,7 @@ const PALETTE_FRAMES: usize = 8;
 pub struct Delivery<'a> {
     target: &'a Target,
     animation: &'a Animation,
-    /// The renderer of the animation's frames.
+    /// The renderer of the animation's frames, which runs on `device`: the CPU or a GPU.
     movie: Movie,
     device: Device,
     /// The scene's text, for the stamps.
@@ -193,7 +194,7 @@ impl<'a> Delivery<'a> {
         Ok(Some((frame, picture)))
     }
 
-    /// Writes an ST-map (the lens's UV map of the sky) for each frame, in place of its picture.
+    /// Writes an ST-map (the sky's UV coordinates that each pixel sees) for each frame, in place of its picture.
     fn write_st_maps(&mut self, watch: Watch) -> Result<(), DeliveryError> {
         while let Some(frame) = self.queue.pop() {
             Options { stop: watch.stop, ..Options::default() }.check_cancelled()?;
@@ -207,7 +208,8 @@ impl<'a> Delivery<'a> {
         Ok(())
     }
 
-    /// Writes all frames into one video, which takes the destination of frame 1. `Mp4` writes QuickTime files too.
+    /// Writes all frames into one video, at the path that the target gives for frame 1. `Mp4` writes QuickTime files
+    /// too.
     fn write_video(&mut self, codec: Codec, watch: Watch) -> Result<(), DeliveryError> {
         let mp4 = Mp4::create(
             &self.target.destination(1)?,
@@ -215,7 +217,8 @@ impl<'a> Delivery<'a> {
             self.animation.fps(),
         )?
         .in_codec(codec);
-        // 360° metadata states one field of view, so a video that zooms is marked `flat`, and gets none.
+        // 360° metadata states one field of view, so a video whose animation `drives` (changes) it is marked `flat`,
+        // and gets none.
         let mut mp4 = if self.animation.drives("camera.fov") { mp4.flat() } else { mp4 };
         self.for_each_frame(watch, |_, picture, _| Ok(mp4.add(picture)?))?;
         Ok(mp4.finish()?)

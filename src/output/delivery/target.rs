@@ -25,9 +25,9 @@ pub struct Order {
     /// The path of a picture or a video, or a pattern for numbered frames such as `shot.####.png`. By default it is a
     /// PNG that is named after the scene, and replaces no file.
     pub output: Option<PathBuf>,
-    /// The layers (AOVs) to add to an EXR file.
+    /// The set of layers (AOVs) to add to an EXR file.
     pub layers: Option<Picks>,
-    /// Whether to write an ST-map (the lens's UV map of the sky) in place of the picture.
+    /// Whether to write an ST-map (the sky's UV coordinates that each pixel sees) in place of the picture.
     pub st_map: bool,
     /// The crop to render, in pixels. By default it is the whole frame.
     pub region: Option<Region>,
@@ -38,7 +38,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// The render options that this order sets: its crop, whether it has layers, and which are picked.
+    /// The render options that this order sets: its crop, whether it has layers, and which (`picks`).
     pub fn options(&self) -> Options<'static> {
         let Self { region, layers, .. } = *self;
         Options {
@@ -206,8 +206,8 @@ impl Target {
         Ok(target)
     }
 
-    /// The number of pictures in the whole job, whichever frames this order selects. Choose the device by this, so that
-    /// all parts of a split job get the same one.
+    /// The number of pictures in the whole job, whichever frames this order selects. Choose between CPU and GPU by
+    /// this, so that all orders that share a job's frames choose alike.
     pub fn pictures(&self, animation: &Animation) -> u32 {
         if matches!(self.kind, OutputKind::Still(_)) { 1 } else { animation.frames() }
     }
@@ -250,7 +250,7 @@ impl Target {
                 "only PNG, JPEG and EXR files can be resumed, since they hold their scene; \
                  render {SEQUENCE_HINT}, and join them with ffmpeg"
             ),
-            // One task of a job array may well have no frames.
+            // One task of a render farm's job array may well have no frames.
             (OutputKind::Sequence(_), _) => return None,
             (_, 0) => "none of the film's frames is asked for".into(),
             (OutputKind::Still(_), count @ 2..) => {
@@ -333,7 +333,7 @@ impl Target {
         self.numbered.as_ref().map_or_else(|| self.path.clone(), |names| names.file(frame))
     }
 
-    /// Returns the destination of a frame's file, after checking that it can be written.
+    /// Returns the handle that writes a frame's file atomically, after checking that it is writable and is no input.
     pub fn destination(&self, frame: u32) -> Result<Destination, DeliveryError> {
         let path = self.frame_path(frame);
         self.generated_destination
@@ -350,8 +350,8 @@ pub fn is_picture(path: &Path) -> bool {
     kind_of(path, is_numbered, Output::default(), fits_h264).is_ok()
 }
 
-/// Chooses the kind of output from a path's extension. With the automatic codec, an MP4 is H.264 if it `fits_h264`, and
-/// otherwise HEVC.
+/// Chooses the kind of output from a path's extension and the scene's `output` settings. With the automatic codec, an
+/// MP4 is H.264 if it `fits_h264`, and otherwise HEVC.
 fn kind_of(
     path: &Path,
     is_numbered: bool,

@@ -35,7 +35,7 @@ pub fn deflection() -> String {
 }
 
 /// Samples a function of b as points whose x is log₁₀(b/b_c − 1), from −4 to 3.3, where b_c is the critical impact
-/// parameter. Points that are not finite are left out.
+/// parameter, under which a ray is captured. Points that are not finite are left out.
 fn sample_over_b(y: impl Fn(f64) -> f64) -> impl Iterator<Item = [f64; 2]> {
     let xs = (0..=730).map(|step| -4.0 + f64::from(step) / 100.0);
     let points = xs.map(move |x| [x, y(CRITICAL_IMPACT * (1.0 + 10f64.powf(x)))]);

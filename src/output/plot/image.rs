@@ -16,8 +16,10 @@ const TICK_SPACING: f64 = 24.0;
 const MIN_TICK_INTENSITY: f64 = 0.08;
 const ARCSECONDS_PER_RADIAN: f64 = 206_264.806;
 
-/// Returns the SVG figure of a picture, which is a `region` of a whole `frame`. It fails unless the picture has a
-/// [radio image](Picture::radio), whose `flux` is in janskys per pixel, and whose `pixel` is a width in radians.
+/// Returns the SVG figure of a picture, which is a crop (`region`) of the camera's whole image (`frame`). It fails
+/// unless the picture has a [radio image](Picture::radio), whose `flux` is in janskys per pixel, and whose `pixel` is a
+/// width in radians. Its `band` has the telescope's frequency, and the `angular_scale`: the radians in one
+/// gravitational radius.
 pub fn image(picture: &Picture) -> io::Result<String> {
     let (radio, Picture { region, frame, .. }) = (require_radio(picture)?, picture);
     let Size { width, height } = region.size;
@@ -129,7 +131,8 @@ fn draw_polarization_ticks(
             left + (col as f64 + side as f64 / 2.0) * units_per_pixel,
             top + (row as f64 + side as f64 / 2.0) * units_per_pixel,
         ];
-        // `linear` gives the degree of linear polarization, and its angle in degrees east of north.
+        // `Totals` holds summed Stokes parameters. `linear` gives the degree of linear polarization, and its angle in
+        // degrees east of north.
         (i > MIN_TICK_INTENSITY * peak * (side * side) as f64)
             .then(|| (middle, Totals { stokes: [i, q, u, 0.0], ..Totals::default() }.linear()))
     };
@@ -178,7 +181,7 @@ fn caption_lines(radio: &Radio, max_degree: Option<f64>) -> Vec<String> {
         format!("spin {}", camera.hole().spin()),
         format!("inclination {}°", three_digits(camera.placement().theta.0)),
     ];
-    // A scene may keep one lensed image alone. The beam is the telescope's: its FWHM, in radians.
+    // A scene may keep one lensed image alone. The beam is the telescope's point-spread function: its FWHM, in radians.
     lines.extend(radio.scene.subring.map(|order| format!("subring n = {order}")));
     lines.extend((radio.band.beam > 0.0).then(|| {
         format!("beam {} μas", three_digits(radio.band.beam * ARCSECONDS_PER_RADIAN * 1e6))

@@ -1,4 +1,5 @@
-//! The figure of a disk's emission line, as Doppler and gravitational shifts broaden it: flux against the shift g.
+//! The figure of an accretion disk's spectral line, as Doppler and gravitational shifts broaden it: flux against the
+//! shift g.
 
 use super::figure::{BLUE, Figure, INK, Panel, Style};
 use crate::line::LineProfile;

@@ -3,7 +3,7 @@
 //! ```
 //! use kerr_render::{output::plot, scene::Draft};
 //!
-//! // The camera and the geometry of a built-in scene.
+//! // The camera and the geometry of a built-in scene. `check` validates the draft that `open` reads.
 //! let optics = Draft::open("gargantua")?.check()?.optics;
 //! let (pixel, fan) = ([1100.0, 400.0], None);
 //! let svg = plot::paths(&optics, pixel, fan);

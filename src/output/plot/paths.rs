@@ -1,7 +1,8 @@
 //! The figure of rays' paths near the hole, projected from above and from the side.
 //!
 //! Positions are Cartesian, in units of the hole's mass M, with z along the spin axis and the camera in the x–z plane.
-//! [`Optics`] holds the camera, the hole, the picture's size and the disk's radii.
+//! [`Optics`] holds the camera, the hole, the picture's size and the disk's radii. A camera's `placement` has its
+//! radius r and its polar angle θ.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -137,12 +138,13 @@ impl PathPanel<'_> {
         }
     }
 
-    /// The indices of the photon shell's distinct edges. It has an inner and an outer one, which coincide without spin.
+    /// The indices of the distinct edges of the photon shell, where light can orbit. It has an inner and an outer one,
+    /// which coincide without spin.
     fn photon_shell_edges(&self) -> std::ops::Range<usize> {
         0..if self.optics.camera.hole().spin() == 0.0 { 1 } else { 2 }
     }
 
-    /// Draws the ray through each pixel, colored by where its light came from.
+    /// Draws the ray through each pixel, colored by its `Fate`: where its light came from. `map` traces the rays.
     fn draw_rays(&mut self, pixels: &[Pixel]) {
         let tracer = Tracer::new(self.optics);
         let camera_azimuth = 0.0;

@@ -1,6 +1,7 @@
-//! The figures of a whole source's flux and polarization: against time (a light curve), and against frequency (a
-//! spectrum). [`Totals`] has the Stokes parameters I, Q, U and V in janskys, and the centroid in M. A panel's rectangle
-//! is `[left, top, width, height]` in a figure of 1600 × 900 units.
+//! The figures of an astronomical source's total flux and polarization: against time (a light curve), and against
+//! frequency (a spectrum). [`Totals`] has the Stokes parameters I, Q, U and V in janskys, and the image's centroid in
+//! M, the hole's mass as a unit of length and time. A panel's rectangle is `[left, top, width, height]` in a figure of
+//! 1600 × 900 units.
 
 use super::figure::{BLUE, Figure, GREEN, ORANGE, Panel, Style, si_prefixed};
 use crate::render::Totals;

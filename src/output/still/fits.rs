@@ -16,7 +16,7 @@ enum Value {
     True,
     Integer(i64),
     Float(f64),
-    /// Printable ASCII that fits in a card, as the scene's checks ensure.
+    /// Printable ASCII that fits in a card, as the scene file's validation ensures.
     Text(String),
 }
 
@@ -53,14 +53,15 @@ fn write_blocks(file: &mut impl Write, mut bytes: Vec<u8>, padding: u8) -> io::R
     file.write_all(&bytes)
 }
 
-/// Writes a picture's intensity, and any polarization, with north up and east to the left. The picture is a `region` of
-/// a whole `frame`, which is centered on the hole.
+/// Writes a picture's intensity, and any polarization, with north up and east to the left. The picture is a crop
+/// (`region`) of the camera's whole image (`frame`), which is centered on the black hole.
 pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     use Value::Float;
 
     let radio = require_radio(picture)?;
     let Picture { frame, region, .. } = picture;
-    // `band.beam` is the FWHM of the telescope's beam, and `radio.pixel` is a pixel's width, both in radians.
+    // `radio` is the picture in janskys, and `source` names and locates the object on the sky. `band.beam` is the FWHM
+    // of the telescope's point-spread function, and `radio.pixel` is a pixel's width, both in radians.
     let (band, source) = (radio.band, &radio.scene.source);
     let camera = &radio.scene.optics.camera;
     let [col, row] = frame.center();
@@ -127,7 +128,7 @@ pub fn write(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     }
 
     write_blocks(&mut file, header(&shape, &keys).into_bytes(), b' ')?;
-    // FITS counts rows from the bottom.
+    // There is one plane per Stokes parameter. FITS counts rows from the bottom.
     let rows = radio.planes().flat_map(|plane| plane.values().rchunks(region.size.width));
     write_blocks(&mut file, rows.flatten().flat_map(|value| value.to_be_bytes()).collect(), 0)
 }

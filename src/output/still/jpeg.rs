@@ -1,4 +1,4 @@
-//! Writes JPEG files that have an sRGB ICC profile and embed their scene, and reads that scene back.
+//! Writes JPEG files that have an sRGB ICC profile and embed the text of their scene file, and reads that back.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -15,7 +15,7 @@ const QUALITY: u8 = 95;
 /// The scene's text is stored in APP15 segments, which no common reader interprets.
 const SCENE_SEGMENT: u8 = 15;
 /// The bytes of the scene's text in each segment. A segment holds just under 64 KiB, including the prefix
-/// [`SCENE_KEY`].
+/// [`SCENE_KEY`], which marks it as ours.
 const SCENE_BYTES_PER_SEGMENT: usize = 65_000;
 
 /// A fixed creation date for the ICC header, 1 January 1998. The real time would make each run's bytes differ.

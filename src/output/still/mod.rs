@@ -1,7 +1,8 @@
 //! Writes one picture in one of the still formats, to a file or to any writer.
 //!
 //! PNG, JPEG and EXR files embed the TOML text of the scene that made them. With that, a picture can be rendered again,
-//! and a resumed job can tell which of its frames are finished.
+//! and a resumed render can tell which of its frames are finished. In the examples, a `Draft` is a scene file before
+//! validation, its `provenance` is the text to embed, and `Assets` are its loaded textures.
 
 pub(super) mod exr;
 mod fits;
@@ -27,9 +28,9 @@ pub enum Format {
     Jpeg,
     /// OpenEXR: linear light before the tone map, and any layers (AOVs).
     Exr,
-    /// FITS: a radio source's image in janskys per pixel, with any polarization.
+    /// FITS: a radio telescope's image in janskys per pixel, with any polarization.
     Fits,
-    /// SVG: a figure of a radio source's image, with polarization ticks, a color bar and a scale bar.
+    /// SVG: a figure of that image, with polarization ticks, a color bar and a scale bar.
     Svg,
 }
 
@@ -143,7 +144,7 @@ fn write_via_buffer(
     writer.write_all(bytes.get_ref())
 }
 
-/// Writes 8 bits per channel, or 16 if the scene's `film` settings are `deep`.
+/// Writes 8 bits per channel, or 16 if the scene's `film` (encoding) settings ask for `deep` color.
 fn write_ppm(picture: &Picture, mut file: impl Write) -> io::Result<()> {
     let size = picture.region.size;
     let deep = picture.film.deep;

@@ -1,4 +1,4 @@
-//! Writes PNG files that are tagged as sRGB and embed their scene, and reads that scene back.
+//! Writes PNG files that are tagged as sRGB and embed the text of their scene file, and reads that back.
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
@@ -8,8 +8,8 @@ use super::metadata::SCENE_KEY;
 use crate::output::panorama;
 use crate::render::Picture;
 
-/// Encodes a picture with 8 bits per channel, or 16 if the scene's `film` settings are `deep`. The TOML text `scene`
-/// goes in an `iTXt` chunk, as does any XMP (panorama metadata and credits).
+/// Encodes a picture with 8 bits per channel, or 16 if the scene's `film` (encoding) settings ask for `deep` color. The
+/// TOML text `scene` goes in an `iTXt` chunk, as does any XMP (panorama metadata and credits).
 pub fn write(picture: &Picture, scene: &str, file: impl Write) -> io::Result<()> {
     let size = picture.region.size;
     let deep = picture.film.deep;

@@ -107,7 +107,7 @@ impl Codec {
 
     /// Converts a picture to the bytes that are piped to ffmpeg, in the first of [`Self::pixel_formats`].
     pub(super) fn raw_frame(self, picture: &Picture) -> io::Result<Vec<u8>> {
-        // A picture that has `codes` has them in place of its linear light.
+        // A picture that has `codes`, which are encoded sRGB values, has them in place of its linear light.
         if self == Self::Hdr10 && picture.codes.is_some() {
             return Err(io::Error::other("a frame of HDR10 must have its light"));
         }
@@ -141,7 +141,8 @@ impl Codec {
         }
     }
 
-    /// ffmpeg's options for the encoder and the container, separated by spaces. The `first` frame gives HDR10's peak.
+    /// ffmpeg's options for the encoder and the container, separated by spaces. The `first` frame gives HDR10's peak
+    /// luminance.
     pub(super) fn encoder_options(self, first: &Picture) -> String {
         // Apple's players accept only the `hvc1` tag. A planetarium dome's frame may exceed every level of HEVC, which
         // must be allowed.

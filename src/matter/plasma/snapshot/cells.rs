@@ -1,8 +1,10 @@
-//! The cells of a GRMHD snapshot, converted at load time to what radiative transfer needs, and packed for fast gathers.
+//! The grid cells of a plasma simulation's (GRMHD) snapshot, converted at load time to what radiative transfer needs,
+//! and packed for fast gathers.
 //!
-//! A *dump* is the simulation's file. The cells stay in the simulation's units, so one table serves any mass unit. They
-//! are indexed by *shell* (x1 = ln r), then by *ring* (x2, from pole to pole), then by azimuth. Θ = kT/mc² is the
-//! electrons' temperature, and σ = b²/ρ is the magnetization.
+//! A *dump* is the simulation's file. The cells stay in the simulation's units, so one table serves any mass unit (the
+//! scale of the density). They are indexed by *shell* (x1 = ln r), then by *ring* (x2, from pole to pole), then by
+//! azimuth. Θ = kT/mc² is the electrons' temperature, and σ = b²/ρ is the magnetization, where b is the field in the
+//! gas's rest frame and ρ is the density.
 
 use std::f64::consts::PI;
 
@@ -14,7 +16,7 @@ use crate::kerr::{BlackHole, KerrSchildMetric};
 use crate::matter::cgs::{ELECTRON_MASS, PROTON_MASS};
 use crate::matter::plasma::synchrotron::MIN_ELECTRON_TEMPERATURE;
 
-/// Gas beyond this radius, in M, is left out, as the code ipole leaves it out.
+/// Gas beyond this radius, in units of the hole's mass M, is left out, as the ray tracer ipole leaves it out.
 pub const SNAPSHOT_MAX_RADIUS: f64 = 100.0;
 /// The primitive variables of a cell in a dump: density, internal energy, and three components each of the velocity and
 /// of the magnetic field, in the grid's coordinates.
@@ -178,7 +180,8 @@ fn pack(velocity: [f64; 3], field: [f64; 3]) -> [u32; 4] {
     [x, y, z, (0..3).map(|axis| (rounded(field[axis]) & 0x3ff) << (10 * axis)).sum()]
 }
 
-/// The inverse of [`pack`] for each SIMD lane: the velocity and the field.
+/// The inverse of [`pack`] for each SIMD lane: the velocity and the field. `V` is one float per lane, and `V::Word` one
+/// `u32`.
 #[inline(always)]
 pub fn unpack<V: Real>(words: [V::Word; 4]) -> [Vector<V>; 2] {
     let mut vectors = [Vector([V::from_bits(words[0]); 3]); 2];

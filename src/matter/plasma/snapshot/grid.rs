@@ -1,9 +1,9 @@
-//! The coordinates in which a GRMHD simulation's grid is uniform: modified Kerr–Schild, or MKS (Gammie et al. 2003),
-//! and its "funky" form, FMKS (Wong et al. 2022, ApJS 259, 64, appendix F).
+//! The coordinates in which a plasma (GRMHD) simulation's grid is uniform: modified Kerr–Schild, or MKS (Gammie et al.
+//! 2003), and its "funky" form, FMKS (Wong et al. 2022, ApJS 259, 64, appendix F).
 //!
 //! x1 is ln r, x2 runs from 0 at the north pole to 1 at the south, and x3 is the ingoing Kerr–Schild azimuth. θ(x1, x2)
-//! has no closed inverse, so that is tabulated for rays to look up. The kernel code here handles one item per SIMD
-//! lane: see [`crate::kernel`].
+//! has no closed inverse, so that is tabulated for rays to look up. In this [compute-kernel](crate::kernel) code, the
+//! type `V` is one float per SIMD lane.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -108,7 +108,7 @@ impl InverseGridMap {
         Self { start, nodes_per_ln_r, nodes: nodes.into() }
     }
 
-    /// (x2, ∂θ/∂x1, ∂θ/∂x2) at a point, interpolated bilinearly.
+    /// (x2, ∂θ/∂x1, ∂θ/∂x2) at a point, interpolated bilinearly. `gather_vec4` reads each lane's node.
     #[inline(always)]
     pub fn at<V: Real>(&self, x1: V, theta: V) -> Vector<V> {
         let (row, row_fraction) = bracket((x1 - self.start) * self.nodes_per_ln_r, NODES[0]);

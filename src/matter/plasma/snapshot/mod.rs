@@ -1,12 +1,14 @@
 //! `model = "snapshot"`: one instant of a general-relativistic magnetohydrodynamic (GRMHD) simulation.
 //!
 //! The snapshot is frozen while light crosses it, which is the "fast light" approximation. This module interpolates its
-//! cells trilinearly at a ray segment and scales them to physical units, and [`super::flow`] turns that into
-//! synchrotron radiation. The choices are those of the code ipole, so the two can be compared.
+//! cells trilinearly at a segment (a ray-marching step) and scales them to physical units, and [`super::flow`] turns
+//! that into synchrotron radiation. The choices are those of the ray tracer ipole, so the two can be compared.
 //!
 //! A *dump* is the simulation's file. Its grid is uniform in x1 = ln r, a polar coordinate x2 and the azimuth x3. A
-//! *shell* is an index along x1, and a *ring* one along x2. σ = b²/ρ is the magnetization. The kernel code here handles
-//! one item per SIMD lane: see [`crate::kernel`].
+//! *shell* is an index along x1, and a *ring* one along x2. σ = b²/ρ is the magnetization.
+//!
+//! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `V::Word` is a `u32` per
+//! lane, `splat` broadcasts a constant, and `inlined!` forces a closure inline.
 
 mod cells;
 mod grid;
@@ -121,7 +123,7 @@ impl SnapshotSampler {
         }
     }
 
-    /// The plasma at a segment's midpoint, which is the `event`.
+    /// The plasma at a segment's midpoint, which is the `event`: it has the metric and the photon's momentum.
     #[inline(always)]
     pub(super) fn fluid_at<V: Real>(
         &self,
@@ -137,14 +139,15 @@ impl SnapshotSampler {
             segment.ingoing_azimuth() * (1.0 / grid.widths[2]) + self.azimuth,
             grid.counts[2] as f64,
         );
-        // The position in cells. The ghost ring past the north pole adds 1 to the second index.
+        // The position in cells. The ghost ring (padding for interpolation) past the north pole adds 1 to the second
+        // index.
         let (scalars, [velocity, field], sigma_gradient) = self.interpolate([
             (x1 - grid.center(0, 0)) * (1.0 / grid.widths[0]),
             (x2 - grid.center(1, 0)) * (1.0 / grid.widths[1]) + 1.0,
             azimuth - (azimuth * (1.0 / azimuths)).floor() * azimuths,
         ]);
 
-        // The cells that the ray crosses along each axis, per unit of Mino time.
+        // The cells that the ray crosses along each axis, per unit of Mino time, the ray's parameter.
         let (k, k_x1) = (event.momentum, event.momentum[1] / metric.r);
         let grid_velocity =
             Vector([k_x1, (k[2] - d_theta[0] * k_x1) / d_theta[1], k[3]]) * metric.rho_squared;
@@ -180,7 +183,7 @@ impl SnapshotSampler {
             bracket(position[1], rings),
             bracket(position[2], azimuths),
         ];
-        // Each cell has two entries in the table: its scalars, and its packed velocity and field.
+        // Each cell has two entries in the table: its scalars, and its packed velocity and field. `gather4` reads one.
         let (ring_stride, shell_stride) = (2 * azimuths as u32, 2 * (azimuths * rings) as u32);
         let first = shell.to_int() * shell_stride + ring.to_int() * ring_stride + cell.to_int() * 2;
         let corner = inlined!(|index: V::Word| {

@@ -41,9 +41,9 @@ pub struct ExrChannel<'a> {
 /// All that goes into one EXR file.
 pub struct ExrFile<'a> {
     pub channels: Vec<ExrChannel<'a>>,
-    /// The data window: the part of the frame that the file holds, so that a compositor puts a crop in its place.
+    /// The data window: the part of the whole image that the file holds, so that a compositor puts a crop in its place.
     pub region: Region,
-    /// The size of the display window, which is the whole frame.
+    /// The size of the display window, which is the whole image.
     pub frame: Size,
     /// The scene's settings for the compression and the color space, and whether colors are `half` floats.
     pub output: Output,
@@ -155,7 +155,7 @@ impl ExrFile<'_> {
                 }
             }
         }
-        // Our ZIP encoder takes little-endian data. The `exr` crate encodes all else.
+        // Our ZIP encoder, `compress_block`, takes little-endian data. The `exr` crate encodes all else.
         if !matches!(self.output.compression, Compression::Zip | Compression::Zips)
             || cfg!(target_endian = "big")
         {
@@ -196,7 +196,8 @@ fn exr_compression(compression: Compression) -> format::Compression {
     }
 }
 
-/// Returns the scene text that an EXR file embeds, or `None` if it has none, or is truncated or unreadable.
+/// Returns the scene text that an EXR file embeds in the attribute `SCENE_KEY`, or `None` if it has none, or is
+/// truncated or unreadable.
 pub fn embedded_scene(path: &Path) -> Option<String> {
     let attributes = read_first_flat_layer_from_file(path).ok()?.layer_data.attributes;
     let text = attributes.other.get(&Text::from(SCENE_KEY))?.to_text().ok()?;

@@ -3,7 +3,7 @@
 //! Channels of light are converted to the scene's output color space, and may be half floats. Channels of data (where
 //! rays ended, motion vectors and ST-maps) are always 32-bit, and are never converted. An *ST-map* gives each pixel the
 //! texture coordinates of the sky that it sees. A *pass* is the light from one source, such as the disk, and `picks` is
-//! the set of layers that the user asked for.
+//! the set of layers that the user asked for. A picture is a crop (`region`) of the camera's whole image (`frame`).
 
 mod file;
 mod zip;
@@ -26,14 +26,15 @@ const DATA_IS_HALF: bool = false;
 /// Writes a picture's linear light as R, G and B, with any layers, and embeds the text `scene`.
 pub fn write(picture: &Picture, scene: &str, writer: impl Write + Seek) -> io::Result<()> {
     let Picture { light, output, region, frame, .. } = picture;
-    // For a radio source, the janskys per steradian that a pixel value of 1 stands for.
+    // For a radio source, the janskys per steradian that a pixel value of 1 stands for. `peak` is that at 0 stops.
     let unit = picture.peak.map(|peak| peak / picture.exposure.exp2());
     let mut notes =
         Vec::from_iter(unit.map(|unit| format!("A plasma's light of 1 is {unit:e} Jy/sr")));
     notes.extend(picture.credits.iter().map(ToString::to_string));
     let mut channels = color_channels("", *output, |index| light.values()[index]);
     if let Some(layers) = &picture.layers {
-        // The light's travel time from a far camera, which the delay channel omits so as to keep its precision.
+        // The travel time from a far camera at radius r, in units of the hole's mass M. The channel of each ray's delay
+        // omits it, so as to keep its precision.
         let delay = layers.shared_delay;
         notes
             .extend((delay > 0.0).then(|| format!("Each delay leaves out r + 2 ln r = {delay} M")));
@@ -72,7 +73,8 @@ pub fn write_st_map(map: &StMap, scene: &str, writer: impl Write + Seek) -> io::
         .write(writer)
 }
 
-/// The picked channels that come from the light split by source: the alpha, the passes of light, and the mattes.
+/// The picked channels that come from the light split by source: the alpha, the passes of light, and the mattes. The
+/// glare's pass is what the picture has beyond the other passes.
 fn pass_channels<'a>(
     picture: &'a Picture,
     Layers { picks, passes, .. }: &'a Layers,
@@ -115,7 +117,7 @@ fn pass_channels<'a>(
     channels
 }
 
-/// The picked channels of data: where each pixel's ray ended, and motion vectors.
+/// The picked channels of data: where each pixel's ray ended (its `Fate`), and motion vectors.
 fn data_channels(
     Layers { picks, fates, motion, .. }: &Layers,
 ) -> impl Iterator<Item = ExrChannel<'_>> {
