@@ -7,7 +7,8 @@
 //! participating media, without knowing what they are.
 //!
 //! A *crossing*, or *hit*, is where a ray passes through the equatorial plane, and its *delay* is how long ago the
-//! light left there. A ray's *slot* is its index in the map's buffers.
+//! light left there. A ray's *slot* is its index in the map's buffers. The *picture's time* is about when the light now
+//! at the camera left the hole's vicinity. The *host* is the CPU, and `gpu::is_active` says if this thread uses a GPU.
 //!
 //! | private module | its job |
 //! | --- | --- |
@@ -67,7 +68,7 @@ pub struct Tracer<'a> {
     spheres: Option<&'a Spheres>,
     /// If set, rays gather Stokes parameters in place of hits and radiance.
     stokes_marcher: Option<StokesMarcher<'a>>,
-    /// The SIMD instruction set that kernels use on the CPU.
+    /// The SIMD instruction set that compute kernels use on the CPU.
     instructions: InstructionSet,
     /// Whether delays count from the picture's time, or are travel times to the camera.
     delay_convention: DelayConvention,
@@ -76,7 +77,7 @@ pub struct Tracer<'a> {
     /// See [`Self::with_media_bounds_only`].
     bounds_only: bool,
     /// The fraction of the radius, at each edge of the disk, over which its gas fades to nothing. Such an edge is no
-    /// discontinuity, and needs no supersampling. The tracer only carries this for the antialiasing in `beams`.
+    /// discontinuity, and needs no supersampling. The tracer only carries this for the antialiasing module, `beams`.
     pub(crate) faded_edge: f64,
 }
 
@@ -237,7 +238,7 @@ impl<'a> Tracer<'a> {
     /// The Boyer–Lindquist time that light took from a crossing to the camera, less r + 2 ln r if the
     /// camera is distant or beyond r = 10⁵. It is `None` for a camera at or inside the horizon.
     pub fn light_time(&self, crossing: &Crossing) -> Option<f64> {
-        // The camera's velocity is relative to the FIDO (the ZAMO), which exists only outside the horizon.
+        // `velocity` is relative to the zero-angular-momentum observer, who exists only outside the horizon.
         self.optics.camera.velocity()?;
         Some(f64::from(crossing.delay) - self.delay_offset_from(DelayConvention::Travel))
     }

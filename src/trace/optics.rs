@@ -1,4 +1,5 @@
-//! The settings of tracing: the camera, the bounds of the matter, and which equations are solved.
+//! The settings of tracing: the camera, the bounds of the matter, and which equations are solved. Lengths are in M, the
+//! hole's mass. A camera's `Placement` is where it is, how it moves and where it looks.
 
 use crate::angle::{Degrees, Turn};
 use crate::camera::{Camera, Placement, Projection};

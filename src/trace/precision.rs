@@ -4,9 +4,10 @@
 //! is the shadow's edge. A ray's *margin* from it is 0 on the curve and at most 1, and errors along the ray grow as its
 //! inverse. `V` has one ray per SIMD lane (see [`crate::kernel`]).
 //!
-//! u is 1/r, and `PHOTON_SHELL_U` is its value at the photon shell's outer bound. n is the unit vector of a point's
-//! angles, the *twist* is a further rotation about the spin axis, and ′ is d/ds in Mino time s. The *sweep rate* is
-//! about how many radians a ray goes around the hole in a unit of s. A *distant* camera is at infinity.
+//! u is 1/r, and `PHOTON_SHELL_U` is its value at the outer bound of the *photon shell*, where light can orbit. n is
+//! the unit vector of a point's angles, the *twist* is a further rotation about the spin axis, and ′ is d/ds in Mino
+//! time s. The *sweep rate* is about how many radians a ray goes around the hole in a unit of s. A *distant* camera is
+//! at infinity. A *crossing* is of the equatorial plane, and its *delay* is how long ago the light left there.
 
 use super::{DelayConvention, Optics};
 use crate::camera::{Camera, Placement};
@@ -49,13 +50,14 @@ const F32_NEAR_HOLE_MIN_PIXEL_ANGLE: f64 = 1e-4;
 /// For a camera inside the photon shell, a ray whose |E| is less than this needs `f64`.
 const F32_MIN_ENERGY: f64 = 0.1;
 
-/// Whether the camera is slow enough for `f32`, relative to the FIDO (the ZAMO). Aberration cancels digits at speed.
+/// Whether the camera is slow enough for `f32`, relative to the FIDO (the zero-angular-momentum observer). Aberration
+/// cancels digits at speed.
 pub fn speed_suits_f32(camera: &Camera) -> bool {
     camera.velocity().is_some_and(|velocity| velocity.0.norm() < F32_MAX_SPEED)
 }
 
 /// Whether `f32` can set up this camera's rays. It loses too many digits at high speed, near the horizon, very far from
-/// it, at extreme spin, and in a travel time that is much less than r.
+/// it, at extreme spin, and in a travel time that is much less than r, if the `convention` makes delays travel times.
 pub fn suits_f32(optics: &Optics, convention: DelayConvention) -> bool {
     let camera = &optics.camera;
     if convention == DelayConvention::Travel && is_near_disk(optics) {
@@ -133,7 +135,7 @@ impl Tolerance {
     #[inline(always)]
     pub fn for_ray<V: Number>(&self, equations: &RayEquations<V>, margin: V) -> V {
         // A pixel's width on the sky is its own angle, plus the change of the deflection 4/b across it. E over the
-        // sweep rate is about 1/b.
+        // sweep rate is about 1/b, where b is the impact parameter.
         let pixel_on_sky = (equations.photon.energy / equations.sweep_rate()).square()
             * (4.0 * self.pixel_length)
             + self.pixel_angle;

@@ -1,4 +1,4 @@
-//! The files that the user has given the page, held in memory for the library to read.
+//! The files that the user has given the web page, held in memory for the `kerr_render` library to read.
 //!
 //! A browser does not reveal a file's folder, so a path in a scene is resolved by its file name alone. Each WebAssembly
 //! instance, the page's and every worker's, has its own copy.
@@ -55,7 +55,7 @@ pub fn guess_key_for_file(name: &str) -> Option<String> {
     Some(key.into())
 }
 
-/// Resolves a scene's paths to the files from [`set_file`].
+/// Resolves a scene's paths to the files from [`set_file`]. `Contents` is a buffered, seekable reader.
 pub struct UserFiles;
 
 impl Resolver for UserFiles {

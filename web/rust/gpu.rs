@@ -1,7 +1,7 @@
 //! Rendering on WebGPU, in one web worker.
 //!
-//! The library blocks while it waits for a GPU, as on a desktop, but WebGPU answers only between tasks of the event
-//! loop. So JavaScript Promise Integration (JSPI) suspends the WebAssembly stack during each wait.
+//! The `kerr_render` library blocks while it waits for a GPU, as on a desktop, but WebGPU answers only between tasks of
+//! the event loop. So JavaScript Promise Integration (JSPI) suspends the WebAssembly stack during each wait.
 //!
 //! No JavaScript frame may be on a stack that is suspended, and that includes wasm-bindgen's wrappers. So a picture
 //! takes three calls: [`set_gpu_request`]; [`run_gpu`], which has no arguments and no result, and is called as a raw
@@ -99,11 +99,11 @@ impl GpuState {
         };
         let device = &*self.device.insert(device);
         // If the GPU fails, the library falls back to the CPU on this one thread. The page's pool of workers is faster,
-        // so the render is stopped, and the device's notice is returned as an error.
+        // so the render is stopped, and the device's `notice`, its message about the failure, is returned as an error.
         let progress =
             |fraction: f64| if device.is_gpu() { report_progress(fraction) } else { stop_gpu() };
         // An EXR needs the linear light. For anything else, only the tone-mapped sRGB code values are read back from
-        // the GPU. They have 16 bits if `deep`, and otherwise 8.
+        // the GPU. They have 16 bits if the scene's output settings (`film`) say `deep`, and otherwise 8.
         let keep = match prepared.request.purpose {
             Purpose::Exr => Keep::Light,
             purpose => {

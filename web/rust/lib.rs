@@ -25,7 +25,7 @@ fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-/// The library's fixed data as JSON: the built-in scenes, the schema of a scene's TOML tables, and the credits.
+/// The renderer's fixed data as JSON: the built-in scenes, the schema of a scene's TOML tables, and the credits.
 #[wasm_bindgen]
 pub fn catalog() -> String {
     let scenes = BUILT_IN

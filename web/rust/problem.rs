@@ -1,4 +1,5 @@
-//! The library's errors and warnings, in the form that the page shows and marks in its editor.
+//! The renderer's errors and warnings, in the form that the web page shows and marks in its editor. A `Report` is one
+//! about a scene's TOML text.
 
 use kerr_render::assets::LoadError;
 use kerr_render::render::RenderError;

@@ -16,7 +16,7 @@ pub fn describe(scene: &Scene, size: Size, [across, down]: [f64; 2]) -> Option<V
     // A pixel's center has whole coordinates, so the picture's edge is at -0.5.
     let pixel = [across * size.width as f64 - 0.5, down * size.height as f64 - 0.5];
     let hole = optics.camera.hole();
-    // `trace::path` follows the true geodesic, as these two methods do. It would not match an approximate tracer.
+    // `trace::path` follows the true geodesic, as the tracers `Kerr` and `DoubleNegative` do, and the others do not.
     let is_exact = matches!(optics.method, Method::Kerr | Method::DoubleNegative);
     optics.camera.placement().projection.covers(size, pixel).then(|| {
         let path = is_exact

@@ -4,7 +4,7 @@
 //!
 //! A *film* is an animated scene, and a *still* is not. `scene.film` is something else: the settings of exposure and
 //! tone mapping. A [`Draft`] is a scene's TOML, an [`Animation`] gives its scene at any time, and a [`Movie`] renders
-//! that frame by frame.
+//! that frame by frame. To *meter* is to find the automatic exposure, and "the program" is the command-line one.
 
 use kerr_render::assets::Assets;
 use kerr_render::output::{self, Format, Order};
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, UserFiles};
 use crate::problem::{Problem, Result};
 
-/// The largest pictures that can be developed and encoded in WebAssembly's 4 GiB of memory.
+/// The largest pictures that can be tone-mapped and encoded in WebAssembly's 4 GiB of memory.
 const MAX_MEGAPIXELS: f64 = 100.0;
 const MAX_EXR_MEGAPIXELS: f64 = 40.0;
 

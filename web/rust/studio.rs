@@ -43,7 +43,7 @@ pub struct Studio {
     /// The view that is shown in place of `written`, if there is one.
     detached: Option<View>,
     /// The scene before the lensing was last toggled, and before the frequency shifts were. Once either is off, the
-    /// text no longer says which tracer or which shifts to restore.
+    /// text no longer says which tracing `Method` or which shifts to restore.
     before_toggle: [Option<Scene>; 2],
 }
 
@@ -105,7 +105,8 @@ impl Studio {
         Ok(())
     }
 
-    /// Moves the camera by some `steps`, each as large as one key press makes it. In a film, this detaches the view.
+    /// Moves the camera by some `steps`, each as large as one keystroke makes it. `Change::Field` zooms the field of
+    /// view. In a film, this detaches the view.
     pub fn steer(&mut self, axis: &str, steps: f64) -> Result<()> {
         let change = match axis {
             "azimuth" => Change::Azimuth(steps),
@@ -223,7 +224,7 @@ impl Studio {
     /// What the controls show, as the JSON of a `SceneState` in `src/types.ts`.
     pub fn state(&self) -> String {
         let (View { draft, scene, .. }, animation) = (self.view(), &self.animation);
-        // A view's draft is a still, with no `[animation]` or `[move]`, so the controls get those from the film.
+        // A view's draft is a still, with no `[animation]` or camera `[move]`, so the controls get those from the film.
         // Setting them cannot fail, since they have been checked.
         let mut shown = draft.clone();
         for name in ["animation", "move"] {

@@ -40,7 +40,7 @@ export function createButton(
   return createElement("button", { type: "button", onclick, ariaLabel }, label);
 }
 
-/** Converts the library's Markdown help to nodes: backticks become `<code>`, links their text. */
+/** Converts a Markdown help text to nodes: backticks become `<code>`, links their text. */
 export function renderProse(text: string): (Node | string)[] {
   const parts = text.replaceAll(/\[([^\]]{1,80})\]\([^)]{1,80}\)/g, "$1").split("`");
   return parts.map((part, index) => (index % 2 ? createElement("code", {}, part) : part));

@@ -135,10 +135,10 @@ export class Editor {
     });
   }
 
-  /** Underlines an error and some warnings in the text. Those with no span are skipped. */
+  /** Underlines an error and some warnings, except those with no `span` (place in the text). */
   showDiagnostics(error: Problem | null, warnings: Problem[]): void {
     const { state } = this.#view;
-    // The library counts columns in code points, and CodeMirror counts UTF-16 units.
+    // The Rust renderer counts columns in code points, and CodeMirror counts UTF-16 units.
     const offsetOf = (lineNumber: number, column: number): number => {
       const line = state.doc.line(Math.min(lineNumber, state.doc.lines));
       return (

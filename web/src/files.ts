@@ -3,7 +3,8 @@
 //
 // An asset is known by its file name alone. It is copied to the page's WebAssembly instance, to
 // each worker's, and to IndexedDB. A "key" is a setting's dotted TOML path, such as `sky.texture`,
-// and a `studio` is the WebAssembly object that holds and edits the scene.
+// and a `studio` is the WebAssembly object that holds and edits the scene. The `engine` runs the
+// workers, `textError` is any error in the scene's text, and "the program" is the command-line one.
 
 import { guessKeyForFile, setFile } from "../pkg/kerr";
 import type { Engine } from "./engine/engine";

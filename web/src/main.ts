@@ -124,7 +124,7 @@ async function followLink(scene: Scene, player: Player): Promise<boolean> {
   }
 }
 
-/** Connects the canvas's pointer and keys to the camera, the Why panel's ray probe and playback. */
+/** Connects the canvas to the camera, playback and the Why panel, which explains a picked ray. */
 function connectPicture(scene: Scene, player: Player, why: WhyPanel): void {
   const takeControl = (): void => {
     byId("hint").hidden = true;
@@ -146,7 +146,7 @@ function connectPicture(scene: Scene, player: Player, why: WhyPanel): void {
   });
 }
 
-/** Builds the Adjust panel, whose sliders and fields are refreshed only while it is open. */
+/** Builds the Adjust panel of settings, whose controls are refreshed only while it is open. */
 function connectControls(
   scene: Scene,
   player: Player,
@@ -189,6 +189,7 @@ function connectEditor(scene: Scene, player: Player, tabs: Tabs, save: SavePanel
   // "trouble" is the banner that shows while the scene has an error, and "mistake" is its message.
   byId("trouble").addEventListener("click", () => {
     tabs.show("text");
+    // "heading" is the side panel's title.
     byId("heading").focus();
   });
   byId("editor").addEventListener("focusin", () => player.pause());

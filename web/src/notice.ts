@@ -1,4 +1,5 @@
-// The notice (a toast) that floats over the picture. A new message replaces the last.
+// The notice (a toast) that floats over the picture. A new message replaces the last. A `Problem`
+// is an error or a warning, and `renderProse` turns Markdown into nodes.
 
 import { byId, createElement, renderProse } from "./dom";
 import type { Problem } from "./types";

@@ -61,7 +61,7 @@ export class Player {
     this.listeners.forEach((listener) => listener());
   }
 
-  /** The viewer calls this for each moving picture that it shows, which lets a turntable go on. */
+  /** The canvas's viewer calls this for each moving picture shown, which lets a turntable go on. */
   onPictureShown(): void {
     this.#turntableBudget = MAX_TURNTABLE_SECONDS;
   }

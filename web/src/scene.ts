@@ -14,7 +14,7 @@ import { Editor } from "./editor";
 import { showNotice } from "./notice";
 import { type Problem, type SceneState, type ViewState, toProblem } from "./types";
 
-/** The `gesture` of a change that starts an undo step, and never joins the one before. */
+/** A `gesture` names what changes are merged for Undo. This one never joins the change before. */
 export const OWN_UNDO_STEP = "";
 
 /** What a reload needs to restore the scene. These field names are the keys of stored work. */

@@ -1,7 +1,7 @@
 // Turns drags, the wheel, pinches and keys on the canvas into steps of the camera.
 //
-// A step is the change that one key press makes. The library decides how large that is, and a count
-// of steps may be fractional or negative. The rates here are chosen by feel.
+// A step is the change that one key press makes. The Rust renderer decides how large that is, and a
+// count of steps may be fractional or negative. The rates here are chosen by feel.
 
 import type { Pair } from "./types";
 

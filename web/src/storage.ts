@@ -11,7 +11,7 @@ export interface SavedWork extends SavedScene {
   playing: boolean;
 }
 
-// The key includes the path, since one origin may host several copies of the studio.
+// The key includes the path, since one origin may host several copies of this page.
 const STORAGE_KEY = `kerr-render ${location.pathname.replace(/index\.html$/, "")}`;
 const CANNOT_SAVE = "This browser will not keep your work over a reload. Save it before you leave.";
 /** A stored file under this size is loaded even if the scene does not name it, for Undo's sake. */
@@ -45,8 +45,8 @@ export function saveWork(work: SavedWork): void {
 }
 
 /**
- * The stored files, by name. Every worker gets a copy of each, so a large one is left out unless
- * its name occurs in the saved work.
+ * The stored files, by name. Every render worker gets a copy of each, so a large one is left out
+ * unless its name occurs in the saved work.
  */
 export async function loadSavedFiles(): Promise<Map<string, Uint8Array>> {
   const [stored, work] = [

@@ -38,7 +38,7 @@ export interface Key {
 }
 
 /**
- * The library's fixed data: the built-in scenes, the schema's top-level tables, and the credits.
+ * The renderer's fixed data: the built-in scenes, the schema's top-level tables, and the credits.
  */
 export interface Catalog {
   scenes: { name: string; summary: string; text: string }[];
@@ -126,7 +126,7 @@ export interface Outline {
 export interface Ray {
   /** What `kerr-render ray --json` prints: the ray's constants of motion, and where it ends. */
   diagnostics: { end: "horizon" | "sky" | "disk" | "object" } & Record<string, unknown>;
-  /** Points from the camera backward, with the spin along z. It is null for an inexact tracer. */
+  /** Points from the camera backward, with the spin along z. Null unless rays are geodesics. */
   path: [number, number, number][] | null;
   /** The radius of the event horizon. */
   horizon: number;

@@ -7,7 +7,8 @@
 //
 // A "rough" picture has few rays. To "meter" is to find the automatic exposure, or "reading". A
 // "film" is an animated scene, and a "turntable" is a still one whose camera circles. The element
-// `stage` is the room for the picture, and `frame` is the picture's box within it.
+// `stage` is the room for the picture, and `frame` is the picture's box within it. The `engine`
+// renders on CPU workers or the GPU, and its "pixel budgets" are how many pixels fit in time.
 
 import { byId, createSvgElement, sleep } from "./dom";
 import type { Engine, RequestForPixels } from "./engine/engine";

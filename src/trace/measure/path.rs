@@ -1,7 +1,8 @@
 //! The whole path of one ray, as a polyline for drawing.
 //!
-//! The kernel of `tracer = "kerr"` integrates the ray in `f64`, and a [`StepVisitor`] samples each step's dense output.
-//! The visitor is kernel code (see [`crate::kernel`]), though it runs here on a single SIMD lane. u is 1/r.
+//! The compute kernel of `tracer = "kerr"` integrates the ray in `f64`, and a [`StepVisitor`] samples each step's dense
+//! output. The visitor is kernel code (see [`crate::kernel`]), though it runs here on a single SIMD lane: `repeat!` is
+//! its `while`, `narrow` goes to `f32` and `widen` back, and `push` takes `zero` only for its type. u is 1/r.
 
 use nalgebra::Vector3;
 
@@ -71,7 +72,7 @@ pub fn path(optics: &Optics, pixel: Pixel) -> Vec<Vector3<f64>> {
     let horizon = optics.camera.hole().outer_horizon();
     let (requests, mut recorder) =
         (RayRequests::from_pixels(&[pixel], optics.size.center()), PathRecorder::default());
-    // The kernel needs somewhere to store the ray's end, which is not read.
+    // The kernel needs a `map` of results in which to store the ray's end, which is not read.
     let mut map = RayMapBuffers { ends: SoaBuffer::new(1), ..RayMapBuffers::default() };
     let mut kernel = TraceGeodesics::<_, STATE_WITH_DELAY>::new(
         &Tracer::new(optics),

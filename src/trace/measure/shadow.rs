@@ -1,7 +1,7 @@
 //! The edge of the shadow (the critical curve) for a distant observer.
 //!
 //! No ray is integrated: each point is found by bisection on the closed-form test of a photon's [`Origin`], which is
-//! the horizon or the sky.
+//! the horizon or the sky. `Optics::distant` supplies a camera at infinity, and M is the hole's mass as a length.
 
 use std::f64::consts::TAU;
 

@@ -2,7 +2,8 @@
 //!
 //! Near misses are recorded as well as hits, so that shading can antialias an object without more rays. Few rays have
 //! any, so each ray's are a linked list, from the farthest to the nearest. A *link* is 1 more than an index in
-//! [`ClosestApproaches::list`], or 0 for none. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! [`ClosestApproaches::list`], or 0 for none. `V` has one ray per SIMD lane (see [`crate::kernel`]). `repeat!` is
+//! `while` for lanes, `is_set` tests for a link that is not 0, and an `Address` is an index for each lane.
 
 use crate::kernel::{Address, Index, Real, SoaBuffer, Vector, record, repeat};
 use crate::matter::Radiance;
@@ -107,7 +108,7 @@ impl ClosestApproaches {
         found
     }
 
-    /// The approaches of one ray, from the farthest to the nearest. This is for use outside kernels.
+    /// The approaches of one ray, from the farthest to the nearest. This is for use outside compute kernels.
     pub fn of_ray(&self, ray: usize) -> impl Iterator<Item = ClosestApproach> {
         let follow = |link: f64| (link > 0.0).then(|| self.list.host_get(link as usize - 1));
         let last = if self.is_empty() { None } else { follow(self.last_link.host_get(ray)) };

@@ -1,7 +1,8 @@
 //! The storage of a ray map: what each traced ray met. It is the one interface between tracing and shading.
 //!
 //! It is a structure of arrays, with a *slot* for each ray. A *hit* is a crossing of the equatorial plane, on the disk
-//! or off it, and its *order* counts from 0 at the camera. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! or off it, and its *order* counts from 0 at the camera. `V` has one ray per SIMD lane (see [`crate::kernel`]), and
+//! `record!` declares a struct of such numbers.
 
 use super::approaches::ClosestApproaches;
 use super::per_ray_list::PerRayList;
@@ -65,7 +66,7 @@ impl RayMapBuffers {
     }
 }
 
-/// A kernel's view of one ray of a map on each lane.
+/// A compute kernel's view of one ray of a map on each lane.
 #[derive(Clone, Copy)]
 pub struct TracedRay<'a, V, A> {
     map: &'a RayMapBuffers,

@@ -1,4 +1,5 @@
-//! The first thing that a ray meets, in the hole's own frame. This is what a picture's data layers (AOVs) hold.
+//! The first thing that a ray meets, in the hole's own frame. This is what a picture's data layers (AOVs) hold. A
+//! *delay* is how long ago the light left a point, and the `Tracer` stores it less a constant.
 
 use nalgebra::{Rotation3, Vector3};
 
@@ -54,8 +55,8 @@ impl Fate {
     pub const CHANNELS: [&str; 9] =
         ["fate", "sky.X", "sky.Y", "sky.Z", "disk.r", "disk.phi", "shift", "order", "delay"];
 
-    /// The fate of a `ray` that `tracer` traced, for a camera at this `azimuth` in radians. The tracer's optics must be
-    /// [timed](crate::trace::Optics::timed), so that the ray has delays.
+    /// The fate of a `ray` that `tracer` traced, for a camera at this `azimuth` in radians. The tracer's settings must
+    /// be [timed](crate::trace::Optics::timed), so that the ray has delays.
     pub fn of(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         Self::with_tracer_delay(ray, tracer, azimuth).with_light_time(tracer)
     }
@@ -63,7 +64,7 @@ impl Fate {
     /// As [`Self::of`], but with the delay as the tracer stores it, which differs from the travel time by a constant.
     pub(crate) fn with_tracer_delay(ray: &Ray, tracer: &Tracer, azimuth: f64) -> Self {
         let on_disk = tracer.optics().disk.and_then(|disk| disk.first_hit(ray));
-        // The object comes first unless the crossing that meets the disk is among those in front of it.
+        // The object comes first unless the crossing that meets the disk is among the `hits_in_front` of it.
         if let Some(object) = ray
             .first_object()
             .filter(|object| on_disk.is_none_or(|(order, _)| object.hits_in_front <= order as f64))

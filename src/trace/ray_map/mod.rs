@@ -1,6 +1,7 @@
 //! The ray map: for each traced ray, where it ended and what it met on the way.
 //!
-//! This file has the public view, which reads one ray at a time on the CPU. SIMD and GPU kernels use the modules below.
+//! This file has the public view, which reads one ray at a time on the CPU (the *host*). Compute kernels, on SIMD lanes
+//! or a GPU, use the modules below.
 //!
 //! | module | holds |
 //! | --- | --- |
@@ -46,8 +47,8 @@ pub struct Crossing {
     /// The frequency ratio g for disk gas there, seen over emitted.
     pub shift: f32,
     /// How long before the picture's time the light left, less a constant of the camera that keeps the number small.
-    /// [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 unless the optics are
-    /// [timed](super::Optics::timed).
+    /// [`Tracer::light_time`](super::Tracer::light_time) gives the travel time. It is 0 unless the tracer's settings
+    /// are [timed](super::Optics::timed).
     pub delay: f32,
 }
 
@@ -62,8 +63,8 @@ pub struct Ray<'a> {
 }
 
 impl Ray<'_> {
-    /// The nearest object (planet or star) that the ray enters. Approaches are listed from the farthest, and their
-    /// `impact` is the offset from the object's center to the ray, in the object's radii.
+    /// The nearest object (planet or star) that the ray enters. Its approaches to objects are listed from the farthest,
+    /// and their `impact` is the offset from the object's center to the ray, in the object's radii.
     pub(crate) fn first_object(&self) -> Option<ClosestApproach> {
         self.buffers
             .approaches

@@ -1,9 +1,9 @@
-//! A list of variable length for each traced ray, such as its hits. An entry's *order* is its index in that list.
+//! A list of variable length for each traced ray, such as its hits on the disk. An entry's *order* is its index there.
 //!
-//! The first two orders are dense buffers with a slot for each ray, so that a kernel reads a neighboring ray's as
-//! cheaply as its own. The few rays that have more keep the rest in a linked list. `V` has one ray per SIMD lane (see
-//! [`crate::kernel`]), and `R::On<V>` is the struct `R` on those lanes. `when!` and `repeat!` are `if` and `while` for
-//! lanes, and list in brackets the variables that they assign.
+//! The first two orders are dense buffers with a slot for each ray, so that a compute kernel reads a neighboring ray's
+//! as cheaply as its own. The few rays that have more keep the rest in a linked list. `V` has one ray per SIMD lane
+//! (see [`crate::kernel`]), `R::On<V>` is the struct `R` on those lanes, and an `Address` is an index for each. `when!`
+//! and `repeat!` are `if` and `while` for lanes, and list in brackets the variables that they assign.
 
 use crate::kernel::{Address, Bundle, Index, Real, Record, SoaBuffer, repeat, when};
 
@@ -98,7 +98,7 @@ impl<R: Record> PerRayList<R> {
         }
         let is_overflow = mask & order.above(DENSE_ORDERS as f64 - 0.5);
         when!(is_overflow => {
-            // `push` returns the new index. Its first argument only gives it the type of the lanes.
+            // `push` returns the new index (its first argument only gives the type), and `push_at` appends in step.
             let index = self.overflow.push(order, is_overflow, entry);
             self.links.push_at(index, is_overflow, [order, self.last.get(ray)]);
             self.last.scatter(ray, is_overflow, index);

@@ -1,7 +1,8 @@
 //! The input of a tracer: a work queue of rays to trace, each with a point in the picture and a *slot*, the index of
-//! its result in the ray map.
+//! its result in the ray map (the buffers of results). A `Pixel` is a continuous `[column, row]`.
 //!
-//! `V` has one request per SIMD lane (see [`crate::kernel`]). Its `Single` is the same lanes in `f32`.
+//! `V` has one request per SIMD lane (see [`crate::kernel`]). Its `Single` is the same lanes in `f32`. `inlined!`
+//! forces a closure inline.
 
 use std::ops::Range;
 

@@ -1,8 +1,8 @@
 //! A bit set of the scene's objects (planets and stars), for one ray on each SIMD lane (see [`crate::kernel`]).
 //!
 //! The first search within an integrator step tests every object. This remembers which of them the ray approaches, so
-//! that later searches in the same step test only those. Variables in kernels are floats, so the bits are kept in whole
-//! numbers and handled by arithmetic.
+//! that later searches in the same step test only those. The lanes `V` are floats, so the bits are kept in whole
+//! numbers and handled by arithmetic. `exp2_int` is 2ⁿ, and `flag` makes a mask 1 or 0.
 
 use crate::kernel::{Bundle, Real, Vector, math, record, unrolled};
 use crate::matter::Object;

@@ -2,7 +2,7 @@
 //!
 //! An *approach* is where the ray enters a sphere, or passes nearest to it. A sphere's `r` is its center's distance
 //! from the hole, and its `height` is r cosθ. u is 1/r, and a *delay* is how long ago the light left a point. `V` has
-//! one ray per SIMD lane (see [`crate::kernel`]).
+//! one ray per SIMD lane (see [`crate::kernel`]), and `V::flag` makes a mask 1 or 0.
 
 use super::{ParametricRay, Sphere};
 use crate::geodesic::{DenseStep, RayPoint};
@@ -82,8 +82,8 @@ impl<V: Real> ParametricRay<V> for CurvedRay<'_, V> {
         self.step.point(parameter, [min_u, max_u])
     }
 
-    /// In flat space a point's homogeneous coordinates are sinusoids of Mino time. This solves for the root of such a
-    /// sinusoid, which converges from farther away than a tangent does.
+    /// A step toward the root of a function with this `value` and `rate`. In flat space a point's homogeneous
+    /// coordinates are sinusoids of Mino time, and solving for one converges from farther away than a tangent does.
     #[inline(always)]
     fn step_to_root(&self, value: V, rate: V) -> V {
         math::approx_atan2(-value * self.step.sweep_rate, rate) / self.step_angle.at_least(1e-20)

@@ -6,8 +6,9 @@
 //! from neighboring rays. The search and its bounds are our own.
 //!
 //! A sphere is round in Boyer–Lindquist r, θ and φ taken as spherical coordinates, and u is 1/r. A *delay* is how long
-//! ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]). [`curved_ray`] and
-//! [`straight_ray`] adapt the two kinds of ray to this search.
+//! ago the light left a point. `V` has one ray per SIMD lane (see [`crate::kernel`]). `when!` and `repeat!` are `if`
+//! and `while` for lanes, and list in brackets what they assign. `flag` makes a mask 1 or 0, and a `UniformIndex`
+//! is the same in all lanes. [`curved_ray`] and [`straight_ray`] adapt the two kinds of ray to this search.
 
 pub(super) mod candidate_mask;
 pub(super) mod curved_ray;
@@ -26,7 +27,7 @@ use crate::matter::{Object, Radiance, lensing_divergence};
 use candidate_mask::CandidateMask;
 
 /// How many pixels beyond a sphere the capture radius extends. A ray's footprint comes from its neighbors' approaches,
-/// and the picture's coarse grid of rays must not miss the sphere.
+/// and the coarse grid of rays with which a picture begins must not miss the sphere.
 const CAPTURE_PIXELS: f64 = 8.0;
 /// Lensing widens the capture radius by at most this fraction of the sphere's r. Lensing is not linear over more.
 const MAX_LENSING_SPREAD: f64 = 0.5;
@@ -84,7 +85,7 @@ pub trait ParametricRay<V: Real> {
     /// The parameter at the start and at the end.
     fn span(&self) -> [V; 2];
 
-    /// The photon's constants E and L.
+    /// The photon's constants of motion: its energy E and its angular momentum L about the spin axis.
     fn energy_and_momentum(&self) -> [V; 2];
 
     /// A conservative test of whether the ray comes within `distance` of the circle about the spin axis on which the
@@ -189,7 +190,7 @@ impl Spheres {
         // A bound on how far the ray has been bent, in radians. Past half a turn, all that it sweeps is deflection.
         let deflection = angle.at_most(PI) * (inverse_b * BENDING_BOUND).at_most(1.0)
             + (angle - PI).clamped(0.0, 20.0);
-        // The width of the capture's pixels at the hole. A camera that sees the photon blueshifted has wider beams.
+        // The width of the capture's pixels at the hole. Aberration widens them if the photon is seen blueshifted.
         let width = energy.abs().at_least(0.05).recip() * (self.capture_pixels * self.pixel_length);
         // `lensing_divergence` is the angle by which two rays so deflected diverge, per M between them.
         let lensing_spread =
@@ -223,7 +224,8 @@ impl Spheres {
     ///
     /// Returns:
     /// 1. that approach's parameter, or [`NO_APPROACH`];
-    /// 2. the approach, whose `hits_in_front`, `volume_radiance` and `previous_link` the caller must fill in;
+    /// 2. the approach, whose `hits_in_front`, `volume_radiance` and `previous_link`, which describe what lies between
+    ///    it and the camera, the caller must fill in;
     /// 3. how many spheres are approached after the given one, including this one;
     /// 4. the set of those spheres, which are the only candidates for the next search along the same `ray`.
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! A ray of flat space, as a [`ParametricRay`] along which to search for objects, which are spheres.
 //!
 //! An *approach* is where the ray enters a sphere, or passes nearest to it. A *delay* is how long ago the light left a
-//! point. `V` has one ray per SIMD lane (see [`crate::kernel`]).
+//! point. `V` has one ray per SIMD lane (see [`crate::kernel`]), `repeat!` is its `while`, and a `flag` is 1 or 0.
 
 use super::candidate_mask::CandidateMask;
 use super::{ApproachKey, NO_APPROACH, ParametricRay, Sphere, Spheres};
@@ -21,13 +21,14 @@ record! {
         span: [V; 2],
         /// How long ago the light passed `nearest`.
         delay_at_nearest: V,
-        /// The photon's constants E and L.
+        /// The photon's energy E and its angular momentum L about the spin axis.
         energy_and_momentum: [V; 2],
     }
 }
 
 impl<V: Real> StraightRay<V> {
-    /// Adds the ray's approaches to its linked list in `map`, nearest first. Returns the link to the farthest, or 0.
+    /// Adds the ray's approaches to its linked list in the results, `map`, nearest first. Returns the link to the
+    /// farthest, or 0.
     ///
     /// `crossing` is the parameter of the ray's hit on the equatorial plane, or [`NO_APPROACH`] if it has none.
     /// `delay_offset` is how much greater its delays are than those from the picture's time.
@@ -42,7 +43,7 @@ impl<V: Real> StraightRay<V> {
     ) -> V {
         let zero = crossing.zero();
         let (mut link, mut remaining) = (zero, V::flag(active));
-        // Each search resumes after the `last` approach, and counts the spheres that are still ahead.
+        // Each search resumes after the `last` approach, and gives the `count` and the set of spheres still ahead.
         let mut last =
             ApproachKey { parameter: zero - NO_APPROACH, object: zero - 1.0, swept_angle: zero };
         let mut candidates = CandidateMask::all(zero);

@@ -1,9 +1,10 @@
 //! The CPU fallback for rays that a GPU cannot trace, mostly because it lacks `f64`.
 //!
 //! The requests are read back, traced on CPU threads, and copied into the GPU's *ray map* (the buffers of results, with
-//! a *slot* for each ray) by two kernels, which have one item per lane (see [`crate::kernel`]). A *hit* is a crossing
-//! of the equatorial plane, and its *order* counts from the camera. A *link* refers to an entry in a map's list of
-//! closest approaches to planets and stars: it is 1 more than the index, or 0 for none.
+//! a *slot* for each ray) by two compute kernels, whose `Item` is the invocation's index (see [`crate::kernel`]). A
+//! *hit* is a crossing of the equatorial plane, and its *order* counts from the camera. A *link* refers to an entry in
+//! a map's list of closest approaches to planets and stars: it is 1 more than the index, or 0 for none.
+//! `gpu::on_host` keeps work on the CPU, and a polarized trace has `stokes` parameters in place of hits.
 
 use std::thread;
 

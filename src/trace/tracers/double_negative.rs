@@ -1,9 +1,10 @@
 //! `tracer = "double-negative"`: the Hamiltonian ray equations of James et al. 2015 (A.15), from the renderer of the
 //! studio Double Negative.
 //!
-//! This is the slow reference that the kernels are checked against, so it is plain `f64` code that takes one ray at a
-//! time. The camera must be at a finite distance, outside the ergosphere and off the axis. A *delay* is how long ago
-//! the light left a point, and a `shift` is the frequency ratio g, seen over emitted.
+//! This is the slow reference that the fast tracer is checked against, so it is plain `f64` code that takes one ray at
+//! a time. The camera must be at a finite distance, outside the ergosphere and off the axis. A *delay* is how long ago
+//! the light left a point, and a `shift` is the frequency ratio g, seen over emitted. `optics` are the settings of
+//! tracing. A photon's `momentum` is its angular momentum L, and Q is its Carter constant.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -25,7 +26,7 @@ const TOLERANCE_FACTOR: f64 = 1e-3;
 /// Only a ray that stays on the photon shell to the last bit takes this many steps.
 const MAX_STEPS: usize = 200_000;
 
-/// Traces `requests`, and stores each result in `map` at the request's `slot`.
+/// Traces `requests`, and stores each result in the buffers of `map` at the request's index, `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let offsets = delay::boyer_lindquist_offsets(optics, tracer.delay_convention);

@@ -2,7 +2,8 @@
 //!
 //! Rays are straight, and the hole is a black sphere the size of its horizon. The camera and the gas keep their speeds
 //! relative to the FIDO (the zero-angular-momentum observer), so aberration and Doppler shifts remain. A *delay* is how
-//! long ago the light left a point. The kernel has one ray per SIMD lane (see [`crate::kernel`]).
+//! long ago the light left a point, and `optics` are the settings of tracing. The compute kernel has one ray, or
+//! `Item`, per SIMD lane (see [`crate::kernel`]). `V::Single` is its lanes `V` in `f32`, to which `narrow` rounds.
 
 use super::visitor::store_hit;
 use crate::camera::Camera;
@@ -14,7 +15,7 @@ use crate::trace::spheres::NO_APPROACH;
 use crate::trace::spheres::straight_ray::StraightRay;
 use crate::trace::{DelayConvention, Optics, RayRequests, Spheres, Tracer, delay};
 
-/// Traces `requests`, and stores each result in `map` at the request's `slot`.
+/// Traces `requests`, and stores each result in the buffers of `map` at the request's index, `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers) {
     let optics = tracer.optics;
     let camera_delay = delay::boyer_lindquist_offsets(optics, tracer.delay_convention).delay;
@@ -80,7 +81,7 @@ impl FlatCameraFrame {
 
 impl<V: Number> SightLine<V> {
     /// Stores the ray's end at the index `slot` of the map: on the horizon where it is `blocked`, and otherwise on the
-    /// sky. `hit_count` is how many crossings of the equatorial plane it has.
+    /// sky. `hit_count` counts its crossings of the equatorial plane. `map_into` takes `slot` only for its type.
     #[inline(always)]
     pub fn store_end(
         &self,

@@ -1,9 +1,10 @@
 //! The adaptive Runge–Kutta loop that integrates a ray back from the camera to the sky or the hole.
 //!
 //! It knows nothing of what is recorded on the way: the caller sees each step. It also decides which rays `f32` cannot
-//! serve, and defers those to a second launch in `f64`. `V` has one ray per SIMD lane (see [`crate::kernel`]). The
-//! variables `y` are those of the [separated](crate::geodesic::separated) equations, in which u = 1/r, and `DU` indexes
-//! its rate. A *leg* is a part of a ray between radial turning points, and its sign is 1 inward and −1 outward.
+//! serve, and defers those to a second run in `f64`. `V` has one ray, or `Item`, per SIMD lane (see [`crate::kernel`]),
+//! and `V::Single` is those lanes in `f32`. `when!` and `repeat!` are `if` and `while` for lanes. The variables `y` are
+//! those of the [separated](crate::geodesic::separated) equations, in which u = 1/r, and `DU` indexes its rate. A *leg*
+//! is a part of a ray between radial turning points, and its sign is 1 inward and −1 outward.
 
 use super::visitor::StepAttempt;
 use crate::geodesic::Photon;
@@ -32,8 +33,8 @@ pub struct RayIntegration<V: Number> {
 }
 
 impl<V: Number> RayIntegration<V> {
-    /// Classifies the photon of a request, and chooses its tolerance, which tightens with its margin from the critical
-    /// curve. On `f32` lanes, a ray that needs `f64` is made inactive, and its request is pushed to `deferred`.
+    /// Classifies the photon of a request, and chooses its tolerance, which tightens toward the shadow's edge (the
+    /// critical curve). On `f32` lanes, a ray that needs `f64` is made inactive, and its request goes to `deferred`.
     #[inline(always)]
     pub fn new(
         photon: Photon<V>,
@@ -75,7 +76,7 @@ impl<V: Number> RayIntegration<V> {
     /// - `visit` sees each attempted step, and returns the new `state`: whatever the caller keeps for the ray.
     /// - `finish` sees the mask of the lanes that have just ended, the variables at u = 0 (which have a meaning only
     ///   for a ray from the sky), and the number of steps.
-    /// - `kernel` is passed to both, since two closures cannot both capture it mutably.
+    /// - `kernel`, the calling compute kernel, is passed to both, since two closures cannot both capture it mutably.
     #[inline(always)]
     pub fn integrate<const N: usize, K, M: Bundle<V = V>>(
         self,

@@ -1,12 +1,13 @@
 //! `tracer = "kerr"`: exact null geodesics, from the [separated] equations. Pictures use this by default.
 //!
 //! Each ray gets the tolerance that it needs, which is tighter near the shadow's edge and in a narrow field of view. A
-//! first launch traces the rays whose tolerance `f32` can meet, and a second traces the rest in `f64`. The kernel has
-//! one ray per SIMD lane (see [`crate::kernel`]).
+//! first launch of the compute kernel traces the rays whose tolerance `f32` can meet, and a second traces the rest in
+//! `f64`. Its `V` has one ray, or `Item`, per SIMD lane (see [`crate::kernel`]), and `V::Single` is the same in `f32`.
 //!
 //! A *visitor* sees each integrator step, and records what the ray meets: crossings of the equatorial plane (*hits*),
 //! the light of participating media, or *objects* (planets and stars). A *delay* is how long ago the light left a
-//! point, and `timed` optics ask for it. A ray's *slot* is its index in the map of results.
+//! point, and the `delay_convention` says from when it counts. The `optics` are the camera and the settings of tracing,
+//! and `timed` ones ask for delays. A ray's *slot* is its index in the map of results.
 
 use super::cpu_fallback;
 use super::integration::RayIntegration;
@@ -49,6 +50,7 @@ fn trace_with_visitor<S: StepVisitor, const N: usize>(
     if tracer.suits_f32() {
         let mut kernel = TraceGeodesics::<S, N>::new(tracer, requests, map, visitor);
         kernel.launch_f32(requests.queue.len(), tracer.instructions);
+        // `origin` is the point in the picture from which the requests' points are measured.
         deferred = Some(RayRequests { origin: requests.origin, queue: kernel.deferred });
     }
     let requests = deferred.as_ref().unwrap_or(requests);
@@ -68,7 +70,7 @@ pub struct TraceGeodesics<'a, S, const N: usize> {
     visitor: &'a mut S,
     /// Output: the requests that `f32` lanes skipped because they need `f64`.
     deferred: SoaBuffer<RayRequest>,
-    /// The initial azimuth and delay, for a ray that starts outward and for one that starts inward.
+    /// The initial azimuth and delay, for a ray whose first leg is outward and for one whose first leg is inward.
     offsets: [StartOffsets; 2],
     tolerance: Tolerance,
     /// 1/r of the innermost matter or object, down to which a ray from the horizon is followed. `None` in an empty
@@ -117,7 +119,8 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
             RayIntegration::new(photon, &self.tolerance, (item, request), &mut self.deferred);
         let (slot, from_sky, zero) =
             (Index(request.slot), integration.from_sky, photon.energy.zero());
-        // A ray from the horizon needs no integration, unless matter or an object may be in its way.
+        // A ray from the horizon needs no integration, unless matter or an object may be in its way. `from_outside`
+        // excludes only the rays that never were outside the horizon.
         let needs_integration =
             if self.max_u.is_some() { integration.from_outside } else { from_sky };
         let state = self.visitor.begin(zero);
@@ -135,6 +138,7 @@ impl<S: StepVisitor, const N: usize> RayKernel for TraceGeodesics<'_, S, N> {
                     hit_count: kernel.visitor.end(state, slot, ended, kernel.map),
                     step_count,
                 };
+                // Round each field to `f32`. `slot.0` serves only as a sample of that type.
                 let end = end.map_into(slot.0, inlined!(|value: V| value.narrow()));
                 kernel.map.ends.scatter(slot, V::narrow_mask(ended), end);
             }),

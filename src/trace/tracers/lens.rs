@@ -1,7 +1,7 @@
 //! `tracer = "lens"`: the straight rays of flat space, each bent once toward the hole by the [deflection
 //! lens](crate::lens). There is no disk.
 //!
-//! The kernel has one ray per SIMD lane (see [`crate::kernel`]).
+//! The compute kernel has one ray, or `Item`, per SIMD lane (see [`crate::kernel`]). `Optics` are the tracing settings.
 
 use super::flat::{FlatCameraFrame, SightLine};
 use crate::kernel::{Item, Number, Precision, RayKernel, math};
@@ -19,7 +19,7 @@ pub fn precision(Optics { camera, size, .. }: &Optics) -> Precision {
     if suits_f32 { Precision::Single } else { Precision::Double }
 }
 
-/// Traces `requests`, and stores each result in `map` at the request's `slot`.
+/// Traces `requests`, and stores each result in the buffers of `map` at the request's index, `slot`.
 pub fn trace(tracer: &Tracer, requests: &RayRequests, map: &mut RayMapBuffers, lens: Lens) {
     let optics = tracer.optics;
     TraceLensRays { optics, frame: FlatCameraFrame::new(&optics.camera), lens, requests, map }

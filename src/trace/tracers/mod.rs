@@ -1,4 +1,4 @@
-//! The tracers. Each has a function `trace` that takes a queue of rays, and stores what each meets in a ray map.
+//! The tracers. Each has a function `trace` that takes a queue of rays, and stores what each meets for later shading.
 //!
 //! | module | its job |
 //! | --- | --- |
@@ -7,7 +7,7 @@
 //! | [`flat`] | straight rays, with no gravity |
 //! | [`lens`] | straight rays with one bend each |
 //! | [`cpu_fallback`] | runs any of the four above on the CPU, for rays that a GPU cannot trace |
-//! | [`integration`] | the adaptive integration loop of `kerr`, which the measuring rays of a `Fan` share |
+//! | [`integration`] | the adaptive integration loop of `kerr`, which rays traced for measurement share |
 //! | [`visitor`] | how that loop shows each step to its caller, and the visitor that records equatorial crossings |
 
 pub(super) mod cpu_fallback;

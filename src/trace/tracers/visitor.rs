@@ -4,7 +4,8 @@
 //! A *hit* is a recorded crossing of the equatorial plane, and its *delay* is how long ago the light left it. The other
 //! visitors march through media, or record a path. `V` has one ray per SIMD lane (see [`crate::kernel`]). The state is
 //! that of the [separated](crate::geodesic::separated) equations, in which u = 1/r and n_z = cosθ. `DU` indexes the
-//! rate of u, which is positive inward. The `map` holds the results of all rays.
+//! rate of u, which is positive inward. The `map` holds the results of all rays. `V::Single` is the lanes in `f32`, to
+//! which `narrow` rounds, a `Bundle` is a struct of lanes, and `when!` is `if` for lanes.
 
 use crate::geodesic::separated::{DU, N_Z, RayEquations, RayStep, U};
 use crate::kernel::{Bundle, Index, Number, inlined, math, record, when};
@@ -142,6 +143,7 @@ pub fn store_hit<V: Number>(
     mask: V::Mask,
     point: SurfacePoint<V>,
 ) {
+    // `map_into` maps each field, and takes `zero` only as a sample of the new type.
     let zero = slot.0.zero();
     let hit =
         Hit { surface: zero, point: point.map_into(zero, inlined!(|value: V| value.narrow())) };

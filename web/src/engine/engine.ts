@@ -7,7 +7,8 @@
 // takes over for good.
 //
 // A "rough" picture is a preview with few rays. To "meter" a scene is to find its automatic
-// exposure, which is called a "reading".
+// exposure, which is called a "reading". A `PixelBudget` says how many pixels fit a frame's time,
+// and the pool's `utilityWorker` takes the small tasks.
 
 import milkyWayHalfUrl from "../../../textures/milky-way-2.jpg";
 import milkyWayFullUrl from "../../../textures/milky-way.jpg";
@@ -32,7 +33,7 @@ export class Engine {
   readonly pool: WorkerPool;
   /** Called when the device changes, with a description of it for the user. */
   onchange: (device: "cpu" | "gpu", description: string) => void = () => {};
-  /** Null until the GPU has passed its trial, and again after it is lost. */
+  /** Null until the GPU has passed its trial in `start`, and again after it is lost. */
   #gpu: GpuRenderer | null = null;
   #isGpuInteractive = false;
   /** The pool's workers, and last the GPU's, even during its trial. All of them get every file. */

@@ -1,4 +1,5 @@
 // The page's side of the one worker that renders on WebGPU. The worker's side is `web/rust/gpu.rs`.
+// `WorkerResources` are what a worker starts with: the WebAssembly module and the files.
 
 import type { RenderRequest } from "../types";
 import { WorkerHandle, type WorkerResources } from "./worker-handle";

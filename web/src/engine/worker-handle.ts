@@ -15,6 +15,7 @@ export interface WorkerResources {
   milkyWay?: [Uint8Array, Uint8Array];
 }
 
+/** "The program" is the command-line renderer. */
 const CRASHED: Problem = {
   message: "the renderer stopped, most likely for want of memory",
   help: "try a smaller picture or smaller files, or the program",

@@ -9,7 +9,7 @@ import type { MeterReading, RenderRequest } from "../types";
 import type { Bytes } from "./worker";
 import { WorkerHandle, type WorkerResources } from "./worker-handle";
 
-/** The pool is no larger than this, since each worker holds a copy of the sky and of every file. */
+/** The pool is no larger than this, since each worker holds its own sky texture and files. */
 const MAX_WORKERS = 8;
 /** A rough preview's tiles go out in batches. Others go singly, so that a render can stop soon. */
 const MAX_TILES_PER_BATCH = 8;
@@ -21,7 +21,7 @@ export type ProgressListener = (done: number) => void;
 export interface RenderResult {
   /** RGBA pixels or a file, according to the request's purpose. */
   bytes: Bytes;
-  /** The exposure that was used. The GPU does not report one. */
+  /** The metered exposure that was used. A picture from the GPU, not this pool, has none. */
   reading?: MeterReading;
 }
 

@@ -4,7 +4,7 @@ import type { SceneState } from "../types";
 
 /** How a control changes the scene. Each `key` is a dotted path, such as "camera.r". */
 export interface Controls {
-  /** `value` is the text as the user typed it, which the library parses. */
+  /** `value` is the text as the user typed it, which the Rust renderer parses. */
   set(key: string, value: string): void;
   /** Removes the key from the scene's text. */
   unset(key: string): void;

@@ -1,7 +1,7 @@
 // Draws a ray's path around the black hole as two SVG figures, from above and from the side.
 //
 // SVG units are the hole's mass M, with the hole at the origin. The path's z is along the spin
-// axis.
+// axis. `horizon` and `photonOrbits` are radii, and `disk` is an inner and an outer one.
 
 import { createElement, createSvgElement } from "../dom";
 import type { Pair, Ray } from "../types";

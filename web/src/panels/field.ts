@@ -3,6 +3,7 @@
 //
 // In the schema, `words` are the keywords that the key accepts, and `inline` the inline tables,
 // each with its meaning. `colors` is the most colors that it accepts. A "flag" is a boolean.
+// `renderProse` turns Markdown into nodes.
 
 import { createButton, createElement, formatNumber, renderProse } from "../dom";
 import { type Key, type Value, valueAt } from "../types";

@@ -1,5 +1,5 @@
 // The gallery of built-in scenes, in the Scenes panel. `scripts/thumbnails.js` renders its
-// thumbnails. A scene's `text` is its TOML.
+// thumbnails. A scene's `text` is its TOML, and `renderProse` turns Markdown into nodes.
 
 import { byId, createElement, renderProse } from "../dom";
 import type { Catalog } from "../types";

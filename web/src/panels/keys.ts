@@ -1,6 +1,7 @@
 // The "Every setting" part of the Adjust panel: a collapsible section for each table of a scene's
-// TOML, with a field for each key. All of it is generated from the library's schema, in which a
+// TOML, with a field for each key. All of it is generated from the renderer's schema, in which a
 // table's `members` are its keys, and `repeats` marks an array of tables, such as `[[object]]`.
+// A `Widget` is an element and the function that refreshes it.
 
 import { byId, createButton, createElement, renderProse } from "../dom";
 import { type Key, type SceneState, valueAt } from "../types";

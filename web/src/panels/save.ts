@@ -2,7 +2,8 @@
 // lines.
 //
 // A "film" is an animated scene. The `view` is what is shown, and it is "detached" when the user
-// has moved it off its film. `state.files` names the files that the scene needs.
+// has moved it off its film. `state.files` names the files that the scene needs. `scene.on` calls
+// back when another scene is opened ("open"), and when the controls need a refresh ("state").
 
 import { byId, createElement, download } from "../dom";
 import { linkTo } from "../link";

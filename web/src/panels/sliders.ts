@@ -2,6 +2,7 @@
 //
 // In the scene's state, `distant` means a camera at infinity, `given` is what the scene's text
 // sets, and `values` includes the defaults. The unit M is the hole's mass, as a length.
+// `film.compensation` is the exposure compensation.
 
 import { byId, createElement, formatNumber } from "../dom";
 import { type Pair, type SceneState, valueAt } from "../types";
@@ -10,7 +11,7 @@ import type { Controls } from "./controls";
 interface Slider {
   label: string;
   key: string;
-  /** The ends of the slider only. The library checks the key's true limits. */
+  /** The ends of the slider only. The Rust renderer checks the key's true limits. */
   range: Pair;
   unit?: string;
   /** Whether the scale is logarithmic. */

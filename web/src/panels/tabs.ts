@@ -1,5 +1,5 @@
 // The side panel, which shows one section at a time, and the toolbar buttons that choose the
-// section.
+// section. The element `heading` is the panel's title.
 
 import { byId } from "../dom";
 

@@ -2,7 +2,7 @@
 //
 // A "film" is an animated scene, whose frames count from 1. A `studio` is the WebAssembly object
 // that holds and edits the scene. `scene.advance` changes only the view, and `commitPlayback` then
-// brings the text and the controls up to date.
+// brings the text and the controls up to date. `scene.view.frame` is null off the film.
 
 import { byId, createElement } from "../dom";
 import { showNotice } from "../notice";

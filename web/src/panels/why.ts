@@ -2,7 +2,8 @@
 // the shadow and of the disk's images, and a probe that shows the path and the facts of one ray.
 //
 // A `studio` is the WebAssembly object that holds and edits the scene. M is the black hole's mass,
-// as a unit of length and of time. An "object" is a planet or a star.
+// as a unit of length and of time. An "object" is a planet or a star. The element `frame` is the
+// picture's box, and `viewer.invalidate` redraws the picture.
 
 import { byId, createElement, formatNumber } from "../dom";
 import type { Player } from "../player";

@@ -1,8 +1,8 @@
 //! Rays for measurement, and not for a picture: from any points of a distant screen, or in any directions from a point
 //! near the hole.
 //!
-//! A fan uses the integrator of `tracer = "kerr"`, but does not fill a ray map (a picture's buffer of results), whose
-//! numbers are `f32`s. A fan's results keep all the digits that the tolerance gives them.
+//! A fan uses the integrator of `tracer = "kerr"`, in the compute kernel `TraceFan`, but does not fill a picture's
+//! buffer of results, whose numbers are `f32`s. A fan's results keep all the digits that the tolerance gives them.
 
 mod kernel;
 mod results;
@@ -90,8 +90,8 @@ impl Fan {
     }
 
     fn new(camera: Camera, azimuth: f64, tolerance: f64, is_emitted: bool) -> Self {
-        // `timed` integrates each ray's travel time too. `offsets` are the initial azimuth and time, for a ray that
-        // starts outward and for one that starts inward.
+        // `Optics` are the settings of tracing, and `timed` integrates each ray's travel time too. `offsets` are the
+        // initial azimuth and time, for a ray whose first leg is outward and for one whose first leg is inward.
         let optics = Optics { tolerance, timed: true, ..Optics::single_pixel(camera) };
         let offsets = delay::leg_offsets(&optics, DelayConvention::Travel)
             .map(|leg| StartOffsets { azimuth: leg.azimuth + azimuth, ..leg });
@@ -106,7 +106,7 @@ impl Fan {
             (RayRequests::from_pixels(rays, screen_center).queue, InstructionSet::chosen());
         let ray_count = rays.len();
         let mut results = FanRays::new(ray_count, passages);
-        // Trace in `f32` if that can serve, and then in `f64` the rays that it deferred.
+        // Trace in `f32` if that can serve, and then in `f64` the rays that it deferred as needing more digits.
         if instructions.has_simd()
             && precision::suits_f32(&self.origin.optics, DelayConvention::Travel)
         {

@@ -2,7 +2,7 @@
 //! celestial sphere.
 //!
 //! The *origin* of a fan is the observer or source that all its rays share. `record!` declares a struct whose numbers
-//! are `f64`s for callers, and SIMD lanes inside a [kernel](crate::kernel).
+//! are `f64`s for callers, and SIMD lanes inside a [compute kernel](crate::kernel). `host_get` reads one for a caller.
 
 use super::two_float::TwoFloatBuffer;
 use crate::kernel::{Vector, record};

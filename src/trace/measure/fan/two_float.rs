@@ -1,7 +1,8 @@
-//! Storage for `f64` results in kernel buffers, which hold only `f32`s: each number is kept as the sum of two.
+//! Storage for `f64` results in compute kernels' buffers, which hold only `f32`s: each is kept as the sum of two.
 //!
 //! A *record* is a struct of numbers, and a [`SoaBuffer`] keeps one *column*, or array, for each of them.
-//! [`TwoFloatBuffer::put`] is kernel code, with one item per SIMD lane (see [`crate::kernel`]).
+//! [`TwoFloatBuffer::put`] is kernel code: its `V` has one number per SIMD lane, and `R::On<V>` is the record `R` on
+//! those lanes (see [`crate::kernel`]).
 
 use crate::kernel::{Bundle, Index, Number, Record, SoaBuffer, inlined};
 
@@ -46,7 +47,7 @@ impl<R: Record> TwoFloatBuffer<R> {
     }
 
     /// Writes `record` at `index`, for the lanes of `mask`. The lanes `V` may be `f64`, and `narrow` rounds them to the
-    /// `f32` lanes `V::Single`. `map_into` takes `index` only as a sample of that type.
+    /// `f32` lanes `V::Single`. `map_into` maps each field, and takes `index` only as a sample of the new type.
     #[inline(always)]
     pub fn put<V: Number>(&mut self, index: V::Single, mask: V::Mask, record: R::On<V>) {
         let mask = V::narrow_mask(mask);
