@@ -8,7 +8,8 @@ from . import _native
 
 def main() -> int:
     """Runs the command on `sys.argv`, and returns its exit status."""
-    # Python's own handler of Ctrl-C would not run until the compiled code had returned.
+    # `_native` is the Rust extension. Python's own handler of Ctrl-C would not run until that had
+    # returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _native.run_cli(["kerr-render", *sys.argv[1:]])
 

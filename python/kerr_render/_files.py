@@ -1,8 +1,8 @@
 """Encodes arrays as in-memory files, for the settings of a scene that name a file.
 
 Those settings, or keys, name a texture, a star catalog or a dump (a GRMHD simulation's output). The
-Rust library reads an in-memory file as it does any other, and a scene that has one can be saved.
-Each file's name has a hash of its bytes, so that a cache can tell files apart by name.
+Rust renderer, `_native`, reads an in-memory file as it does any other, and a scene that has one can
+be saved. Each file's name has a hash of its bytes, so that a cache can tell files apart by name.
 """
 
 import csv

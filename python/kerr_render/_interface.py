@@ -1,6 +1,6 @@
 """The package's public names, which `__init__` imports on first use."""
 
-from . import _native
+from . import _native  # The extension module, which is compiled from Rust.
 from ._black_hole import BlackHole, Orbit
 from ._checks import SceneError, SceneWarning, checked_int
 from ._files import Grid

@@ -35,6 +35,7 @@ class Picture:
         self._native = native
         # The crop's left, top, width and height, and then the whole frame's width and height.
         self._place = native.region()
+        # For a radio picture, what `_require_telescope` returns. Otherwise None.
         self._telescope = native.telescope()
         self.exposure = native.exposure()
         """The exposure that was applied, in stops."""
@@ -174,6 +175,7 @@ class Picture:
         import ehtim
 
         pixel, frequency, _ = self._require_telescope()
+        # The `draft` is the scene's TOML, and `value` looks up a setting or its default.
         value = self._recipe.written.draft.value
         left, top, width, height, frame_width, frame_height = self._place
         i, q, u, v = whole_frame = np.zeros((4, frame_height, frame_width))

@@ -33,7 +33,8 @@ class Rays:
 
     def __init__(self, shape: tuple[int, ...], crossings: int) -> None:
         # `_native.Fan.trace` fills both arrays. `_reals` has `crossings` rows for each name in
-        # CROSSING_ROWS, and then one for each in SKY_ROWS. `_constants` has the Walker–Penrose κ.
+        # CROSSING_ROWS (a crossing's quantities), and then one for each in SKY_ROWS (those of a
+        # ray's end on the sky). `_constants` has the Walker–Penrose κ.
         self._reals = np.empty((len(CROSSING_ROWS) * crossings + len(SKY_ROWS), *shape))
         self._constants = np.empty((crossings, *shape), np.complex128)
 

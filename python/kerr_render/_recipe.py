@@ -71,7 +71,7 @@ class WrittenScene:
         """A key's value. A table is read-only, since changing it would not change the scene."""
         value = self.draft.value(key)
         if isinstance(value, str) and value in self.files:
-            # An in-memory file's name carries its bytes, so that another scene can take it.
+            # `Held` is a file's name that carries its bytes, so that another scene can take it.
             value = Held(value)
             value.data = self.files[value]
         return MappingProxyType(value) if isinstance(value, dict) else value
@@ -130,6 +130,7 @@ class Recipe:
     def render(self, progress: Progress) -> _native.Picture:
         with progress_reporter(progress) as report:
             renderer, next_frame = self.frame_renderer([self.frame or 1]), None
+            # `gpu_warning` is any message that the CPU has taken over from a GPU.
             picture, gpu_warning = renderer.render(self.frame, next_frame, report)
         warn([gpu_warning])
         return picture

@@ -5,7 +5,8 @@ change that fails leaves the scene as it was.
 
 A `WrittenScene` has a `draft`, which is the unchecked TOML. Its `checked()` is the valid scene, and
 `with_assets()` also loads the textures and other files. A `Recipe` adds the options of one picture.
-Times and lengths are in the hole's mass M.
+A key is a setting's dotted name, a film is an animation, and a `gpu_warning` says that the CPU has
+taken over from a GPU. `_native` is the Rust extension. Times and lengths are in the hole's mass M.
 """
 
 import os

@@ -1,9 +1,10 @@
 //! A scene that has been checked, and all that Python's `Scene` can make from it: pictures, files, light curves,
 //! spectra and line profiles. Also the cache that keeps its assets (textures, stars and the like) between calls.
 //!
-//! In the library, a `Draft` is a scene's unchecked TOML, an `Animation` gives the `Scene` at any time, and a `Movie`
-//! renders its frames. An `Order` is a request for output, a `Target` is an order that has been validated, and a
-//! `Delivery` renders and writes a target's files. *Layers* are AOVs. `work::run` runs a closure with the GIL released.
+//! In the library, a `Draft` is a scene's unchecked TOML, an `Animation` (a film) gives the `Scene` at any time, and a
+//! `Movie` renders its frames. A scene's `optics` decide the rays' paths, and its `look` their shading. An `Order` is a
+//! request for output, a `Target` is an order that has been validated, and a `Delivery` renders and writes a target's
+//! files. *Layers* are AOVs, and `Picks` is a set of them. `work::run` runs a closure with the GIL released.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -153,7 +154,7 @@ impl CheckedScene {
                 "there is no frame {frame}; the film has 1 to {count}"
             )));
         }
-        // For several frames the device is chosen as for the whole film, so that all its parts get the same one.
+        // For several frames the device is chosen as for the whole film, so that a film made in parts uses only one.
         let pictures = if frames.len() > 1 { count } else { 1 };
         let device = work::run_without_progress(py, || {
             self.animation.check_frames(&frames).map_err(Error::from).and_then(|()| {

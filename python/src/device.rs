@@ -12,7 +12,7 @@ use kerr_render::scene::Scene;
 use crate::errors::{Result, scene_error};
 
 /// The device for a `choice` of "cpu", "gpu" or "auto". "auto" weighs a GPU's startup time against the work of this
-/// many `pictures`. The default `Device` is the CPU.
+/// many `pictures` of the scene, whose loaded textures and stars are `assets`. The default `Device` is the CPU.
 pub fn choose(scene: &Scene, assets: &Assets, choice: &str, pictures: u32) -> Result<Device> {
     /// The id of the first process that looked for a GPU. A forked child inherits it.
     static GPU_PROCESS: OnceLock<u32> = OnceLock::new();

@@ -77,7 +77,8 @@ impl Draft {
         Self(self.0.with_files(|path| names.get(path).cloned().unwrap_or_else(|| path.into())))
     }
 
-    /// Writes a file atomically. It refuses to replace a file that the scene names.
+    /// Writes a file atomically. `Destination::replacing` checks that the path can be written, and is not a file that
+    /// the scene names. A `DeliveryError` is a failure to write output.
     fn write_file(&self, path: PathBuf, bytes: &[u8]) -> Result<()> {
         let destination = Destination::replacing(&path, &self.named_files());
         destination

@@ -1,7 +1,7 @@
 //! Encodes numpy arrays as the bytes of files, for `kerr_render/_files.py`.
 //!
-//! The library then reads an array as it does any file, and a scene that has one can be saved. Every array must be
-//! C-contiguous.
+//! The renderer then reads an array as it does any file, and a scene that has one can be saved. Every array must be
+//! C-contiguous. `scene_error` makes Python's `SceneError` of any message.
 
 use std::io::{Cursor, Write};
 

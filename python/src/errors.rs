@@ -1,4 +1,4 @@
-//! Converts the library's errors to Python's exceptions.
+//! Converts the Rust renderer's errors to Python's exceptions.
 //!
 //! A `Report` is an error or a warning about a scene's TOML, and a `DeliveryError` is a failure to make output files.
 
@@ -11,7 +11,7 @@ use pyo3::{PyErr, import_exception};
 
 import_exception!(kerr_render, SceneError);
 
-/// A Python exception. It wraps `PyErr` so that this crate can implement `From` for the library's errors, and use `?`.
+/// A Python exception. It wraps `PyErr` so that this crate can implement `From` for the renderer's errors, and use `?`.
 pub struct Error(PyErr);
 
 pub type Result<T> = std::result::Result<T, Error>;

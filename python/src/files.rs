@@ -1,7 +1,7 @@
 //! Resolves a scene's paths: to an in-memory file that stands for a numpy array, or else to the file system.
 //!
-//! `Resolver` is the library's virtual file system. Its `keep` opens a reader that may outlive the resolver, and its
-//! `names` lists a folder.
+//! `Resolver` is the renderer's virtual file system, and `Contents` is a seekable reader of one file. `keep` opens a
+//! reader that may outlive the resolver, and `names` lists a folder.
 
 use std::collections::HashMap;
 use std::ffi::OsString;

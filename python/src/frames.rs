@@ -1,4 +1,4 @@
-//! Renders a scene's still, or the frames of its film one after another, into pictures in memory.
+//! Renders a scene's still, or the frames of its animation one after another, into pictures in memory.
 
 use kerr_render::output::Order;
 use kerr_render::render::{Device, Movie, Options};
@@ -10,12 +10,12 @@ use crate::files::OverlayFiles;
 use crate::picture::Picture;
 use crate::work::{self, Progress};
 
-/// A renderer that keeps what consecutive frames can share, such as their light metering and their traced rays.
+/// A renderer that keeps what consecutive frames can share, such as their auto-exposure metering and their traced rays.
 #[pyclass(module = "kerr_render._native")]
 pub struct FrameRenderer {
     /// The library's renderer of an animation's frames.
     pub movie: Movie,
-    /// The scene and its files, which each [`Picture`] needs in order to be saved.
+    /// The scene and its files (some in memory), which each [`Picture`] needs in order to be saved.
     pub animation: Animation,
     pub files: OverlayFiles,
     /// The layers (AOVs) and the crop that were asked for.
@@ -28,7 +28,7 @@ impl FrameRenderer {
     /// Renders a `frame`, counted from 1. Without one it renders the still, or frame 1 of an animated scene.
     ///
     /// `next` is the frame that will follow, for which the rays are kept if it has the same ones. The string is a
-    /// warning that the CPU has taken over from a GPU.
+    /// warning that the CPU has taken over from a GPU. `work::run` releases the GIL, and watches for Ctrl-C.
     fn render(
         &mut self,
         py: Python,

@@ -22,7 +22,8 @@ const HORIZON_CLEARANCE: f64 = 1.0001;
 
 type FlatArray<'py> = Bound<'py, PyArray1<f64>>;
 
-/// A motion's name, or a velocity along r, θ and φ relative to the FIDO (the ZAMO), in units of c.
+/// A motion's name, or a velocity along r, θ and φ in units of c, relative to the FIDO: the local observer who hovers
+/// with no angular momentum.
 #[derive(FromPyObject)]
 enum MotionArgument {
     Named(String),

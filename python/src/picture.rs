@@ -1,7 +1,8 @@
 //! The compiled half of Python's `Picture`: a rendered picture as numpy arrays and as files.
 //!
 //! A *radio picture* is a distant view of matter that has a physical intensity, and so a flux in janskys. An `Order` is
-//! a request for output, with its crop and its layers (AOVs), and a `Target` is an order that has been validated.
+//! a request for output, with its crop and its layers (AOVs), and a `Target` is an order that has been validated. An
+//! `Animation` gives the scene at any time. `work::run` runs a closure with the GIL released.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -32,7 +33,7 @@ pub struct Picture {
 
 #[pymethods]
 impl Picture {
-    /// The crop's left, top, width and height, and then the whole frame's width and height, in pixels.
+    /// The crop's left, top, width and height, and then the uncropped picture's width and height, in pixels.
     fn region(&self) -> [usize; 6] {
         let render::Picture { region, frame, .. } = self.picture;
         [region.left, region.top, region.size.width, region.size.height, frame.width, frame.height]

@@ -18,7 +18,7 @@ pub const BATCH_SIZE: usize = 512;
 /// The names of a crossing's real quantities: its Boyer–Lindquist r and φ, the frequency ratio g, the light's travel
 /// time, the cosine of the emission angle, and the electric vector's position angle.
 pub const CROSSING_ROWS: [&str; 6] = ["r", "phi", "shift", "delay", "cos", "evpa"];
-/// The library's column for each of [`CROSSING_ROWS`].
+/// For each of [`CROSSING_ROWS`], the index by which `FanRays`, a batch of traced rays, knows that quantity.
 const CROSSING_COLUMNS: [usize; CROSSING_ROWS.len()] = {
     let Passage { r, phi, shift, delay, cos, evpa, walker_penrose: _ } = Passage::COLUMNS;
     [r, phi, shift, delay, cos, evpa]

@@ -3,7 +3,7 @@
 //!
 //! Panoramas are equirectangular. Texture coordinates (u, v) run from 0 to 1, rightward and downward. `Linear` is
 //! premultiplied linear RGBA, `Texel` is that packed into 16-bit floats, and `palette` decodes sRGB written as
-//! 0xRRGGBB.
+//! 0xRRGGBB. A `TexelImage` is one decoded image, and a `Texture` is one with its MIP levels.
 
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
@@ -85,9 +85,9 @@ pub fn grid() -> Result<TexelImage, OutOfMemory> {
 }
 
 /// A panorama of random stars on deep purple and blue clouds. The stars are baked into the texture, so unlike a
-/// catalog's point stars they are lensed into arcs. That makes the lensing visible even in a small terminal.
+/// catalog's point stars they are lensed into arcs. That makes the lensing visible even in a preview in a terminal.
 pub fn nebula() -> Result<TexelImage, OutOfMemory> {
-    // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither there.
+    // The blue is one of the 256 ANSI colors, so that much of the sky needs no dither in a terminal.
     let [night, blue, purple] = palette([0x00001c, 0x00005f, 0x50005f]);
     let small = Size { width: 512, height: 256 };
     let clouds = Raster::from_rows(

@@ -11,7 +11,7 @@ use crate::lut::{Lut, LutTable};
 pub const MAX_BYTES: u64 = 128 << 20;
 /// The specification's limits on `LUT_1D_SIZE` and `LUT_3D_SIZE`.
 const MAX_SIZES: [usize; 2] = [65536, 256];
-/// The default range of inputs, as the least and the greatest color.
+/// The default range of inputs (the *domain*), as the least and the greatest color.
 const UNIT_DOMAIN: [[f64; 3]; 2] = [[0.0; 3], [1.0; 3]];
 
 /// What a file's keywords say of its curves and of its cube.

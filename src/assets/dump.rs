@@ -1,4 +1,5 @@
-//! Reads a GRMHD dump in the Illinois format, as iharm3d writes it and as pyharm converts KHARMA's.
+//! Reads a *dump*, one snapshot of a GRMHD simulation, in the Illinois format. The code iharm3d writes that, and the
+//! tool pyharm converts the code KHARMA's output to it.
 //!
 //! It is an HDF5 file, in which each value of the header is a dataset. `/prims` holds the primitive variables of each
 //! cell of a grid in modified Kerr–Schild coordinates (MKS), or in their "funky" variant (FMKS). The grid's three axes
@@ -40,7 +41,7 @@ impl Dump {
     }
 
     fn read_header(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
-        // `keep` opens a reader that may outlive `files`.
+        // `files` is a virtual file system, and `keep` opens a reader that may outlive it.
         let mut bytes = files.keep(path).map_err(text)?;
         let is_hdf5 = bytes.fill_buf().map_err(text)?.starts_with(HDF5_SIGNATURE);
         let file =
@@ -95,7 +96,7 @@ impl Dump {
     /// `heating` gives the ratio of the ions' temperature to the electrons'.
     pub fn cells(&self, heating: Heating) -> Result<SnapshotCells, String> {
         let ([_, theta_count, phi_count], mut table) = (self.header.grid.counts, Vec::new());
-        // A packed cell takes two entries of `table`.
+        // `SnapshotCells` packs each cell into two entries of `table`.
         table
             .try_reserve_exact(2 * self.header.stored_counts().iter().product::<usize>())
             .map_err(|_| "there is not enough memory for its cells")?;

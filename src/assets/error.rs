@@ -6,10 +6,10 @@ use std::path::Path;
 use super::image;
 use crate::raster::OutOfMemory;
 
-/// Why a scene's assets could not be loaded.
+/// Why a scene's assets, such as its textures, could not be loaded.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
-    /// A file is missing or invalid, or no scale of a GRMHD snapshot's density gives it the wanted flux.
+    /// A file is missing or invalid, or no scaling of a simulated plasma's density gives the flux that the scene wants.
     #[error("{message}")]
     File {
         /// The scene key (a setting's dotted name) that is at fault, such as `sky.texture`.

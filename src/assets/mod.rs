@@ -1,8 +1,9 @@
 //! Loads and caches the data that a scene's [`Look`] names: textures, star catalogs, a GRMHD snapshot and a color LUT.
 //!
 //! A look is the part of a scene that shading depends on, and a *scene key* is a setting's dotted name, such as
-//! `sky.texture`. Each asset is kept with the settings that it came from, so a film or an editor loads it again only
-//! when those change. All bytes come through one [`Resolver`], a virtual file system.
+//! `sky.texture`. The *panorama* is the sky's texture, an *object* is a sphere such as a planet, and the snapshot is a
+//! simulation's plasma. Each asset is kept with the settings that it came from, so an animation or an editor loads it
+//! again only when those change. All bytes come through one [`Resolver`], a virtual file system.
 
 mod built_in;
 mod cache;

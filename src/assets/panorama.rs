@@ -29,7 +29,8 @@ pub enum Panorama {
 }
 
 impl Panorama {
-    /// Loads a panorama. Without the `jpegs` of its larger sizes, the Milky Way stays at a quarter of its width.
+    /// Loads a panorama from a file or a built-in `source`, with any warning. Without the `jpegs` of its larger sizes,
+    /// the Milky Way stays at a quarter of its width.
     pub fn load(
         source: &TextureSource,
         files: &dyn Resolver,

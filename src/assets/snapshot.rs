@@ -1,7 +1,7 @@
-//! The cache for a GRMHD snapshot: its cells, which are read from a dump file, and its mass unit.
+//! The cache for a snapshot of a GRMHD simulation: its cells, which are read from its *dump* file, and its mass unit.
 //!
 //! A simulation's densities have no scale, and the *mass unit* turns them into grams. The scene either gives it, or
-//! gives a flux that it is fitted to.
+//! gives a flux that it is fitted to. A `CacheSlot<K, V>` holds one `V`, which is loaded again when its key changes.
 
 use std::path::{Path, PathBuf};
 
@@ -43,8 +43,8 @@ impl SnapshotCache {
                 return Ok(Self { cells, fitted_mass_unit: None, mass_unit: Some(grams) });
             }
         };
-        // The fit has its own dump and frequency, and no blur by a telescope's `beam`. So every frame of a film has the
-        // same key here, and shares one fit.
+        // The fit has its own dump and frequency, and no blur by a telescope's `beam`. So every frame of an animation
+        // has the same key here, and shares one fit.
         let model = Model::Snapshot(Snapshot { file: fit.file.clone(), ..snapshot.clone() });
         let fit_plasma = Plasma { frequency: fit.frequency, beam: 0.0, model, ..*plasma };
         let fitted_mass_unit = load_cached(&self.fitted_mass_unit, Some(fit_plasma), |plasma| {

@@ -10,8 +10,8 @@ use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
 
 /// Loads a texture, with any warning about it. `key` is the scene's setting that errors name, such as `sky.texture`.
 ///
-/// The Milky Way is loaded at a quarter of its width; [`Panorama`](super::panorama::Panorama) decodes the full size on
-/// demand.
+/// `files` is a virtual file system, and `mapping` says whether the texture is flat or wraps a sphere. The Milky Way is
+/// loaded at a quarter of its width; [`Panorama`](super::panorama::Panorama) decodes the full size on demand.
 pub fn load_texture(
     files: &dyn Resolver,
     source: &TextureSource,

@@ -1,4 +1,4 @@
-//! Turns the pixels of one tile into beams: rays with a footprint and a weight, ready to be shaded.
+//! Turns a tile (a rectangle of pixels) into beams: rays with a footprint and a weight, ready to be shaded.
 //!
 //! The *ray map* takes a point of the image to what its ray finds: the hits on the accretion disk, and the direction in
 //! which it reaches the sky. A pixel's value is the radiance under a tent filter that reaches to its neighbors'
@@ -14,7 +14,8 @@
 //! | [`motion`] | for motion blur, finds how each beam moves, and which pixels need a shorter shutter interval |
 //!
 //! [`pipeline`] runs the first three, and the result is a [`BeamTile`]. Every choice here depends on geometry and
-//! never on color, so a tile can be cached and shaded again.
+//! never on color, so a tile can be cached and shaded again. `Sampling` says how many rays a pixel gets, and a
+//! `SkyRotation` takes a ray's direction to the axes of the sky's texture.
 
 mod footprint;
 mod motion;

@@ -3,9 +3,10 @@
 //! A pixel with no discontinuity of the ray map under its filter gets one beam. Any other pixel is crossed by *scan
 //! lines* of extra rays, and each *interval* between two of those rays becomes a subpixel beam. See [`crate::beams`].
 //!
-//! A beam is a ray with a footprint, and the ray map takes a point of the image to what its ray finds. A *lattice* has
-//! one point for each pixel of a tile, in *blocks* of 4 × 4. A fixed count of n rays to a pixel takes n *passes*, each
-//! with a shifted lattice.
+//! A beam is a ray with a footprint, and the ray map takes a point of the image to what its ray finds. A *tile* is a
+//! rectangle of the picture. Its *lattice* has one point for each pixel, in *blocks* of 4 × 4, and a *grid* holds their
+//! rays. A fixed count of n rays to a pixel takes n *passes*, each with a shifted lattice. `optics` has the camera and
+//! all else that the rays' paths depend on, and a `SoaBuffer` is a structure of arrays.
 
 use super::footprint::builder::BeamBuilder;
 use super::footprint::pixel::add_pixel_beams;
@@ -31,7 +32,7 @@ impl BeamTile {
     }
 
     /// Builds the beams of some of a grid's points. The rays that supersampling needs are traced and added to `grid`.
-    /// With `shutter_rays`, each beam also gets its motion over the shutter interval.
+    /// With `shutter_rays`, the rays at the two ends of the shutter interval, each beam also gets its motion.
     pub fn new(
         tracer: &Tracer,
         grid: &mut RayGrid,
@@ -85,7 +86,8 @@ impl BeamTile {
             add_subpixel_beams(grid, scans, BLOCK_SIZE * blocks.len(), &mut builder);
         }
         match lattice.sample_weight() {
-            // With several passes the rays are off the pixels' centers, so every beam is splatted as a subpixel beam.
+            // With several passes the rays are off the pixels' centers, so every beam is splatted onto the pixels
+            // around it, as a subpixel beam is.
             Some(_) => tile.supersampled = PointSet::pixels(&lattice, grid.optics),
             None => tile.pixel_blocks = blocks,
         }

@@ -1,6 +1,6 @@
 //! Decodes the formats that the `image` crate reads correctly: PNG, WebP, BMP, TGA, GIF, QOI, PPM and Radiance HDR.
 //!
-//! The result, a `Decoded`, is the texels and any layout of a panorama that the metadata give.
+//! The result, a `Decoded`, is the texels and any layout of a panorama (such as a crop) that the metadata give.
 
 use std::io::{BufRead, Cursor, Read, Seek};
 
@@ -131,7 +131,8 @@ fn read(
 fn read_samples<T: bytemuck::Pod>(decoder: impl ImageDecoder, size: Size) -> Result<Vec<T>, Error> {
     let color_type = decoder.color_type();
     let mut samples = OutOfMemory::zeroed(size, color_type.channel_count().into())?;
-    // A decoder may allocate another copy of the image, and would abort if that failed. So check that one would fit.
+    // A decoder may allocate another copy of the image, and would abort if that failed. So `probe` checks that this
+    // many bytes for each pixel would fit.
     OutOfMemory::probe(size, color_type.bytes_per_pixel().max(4).into())?;
     decoder.read_image(bytemuck::cast_slice_mut(&mut samples))?;
     Ok(samples)

@@ -106,7 +106,7 @@ fn pad_to_sphere<T: Copy + Default + Send + Sync>(
     })?)
 }
 
-/// Resamples an OpenEXR cube map bilinearly. In OpenEXR's frame +y is up, +z is the center of the equirectangular map,
+/// Resamples an OpenEXR cube map bilinearly. In OpenEXR's axes +y is up, +z is the center of the equirectangular map,
 /// and +x is to the left of that. The centers of a face's edge texels lie on the edges of the cube.
 fn from_cube<T: Copy + Default + Send + Sync + Into<Linear>>(
     faces: &Raster<T>,

@@ -40,7 +40,7 @@ pub fn unsupported(kind: impl ToString) -> Error {
     Error::Unsupported(kind.to_string())
 }
 
-/// The size, unless it is empty or over the limits for a texture.
+/// The size, unless it is empty, or has a side over `MAX_SIDE`, or has more texels than the largest picture.
 pub fn checked_size(width: usize, height: usize) -> Result<Size, Error> {
     let size = Size { width, height };
     let fits = width.max(height) <= MAX_SIDE && (1..=Size::MAX.area()).contains(&size.area());

@@ -1,5 +1,5 @@
-//! Decodes OpenEXR files. Each pixel is packed straight into its 16-bit texel, so a large panorama is never held as
-//! `f32`s.
+//! Decodes OpenEXR files. Each pixel is packed straight into its `Texel`, four 16-bit floats, so a large panorama is
+//! never held as `f32`s.
 
 use std::io::{Read, Seek};
 
@@ -57,7 +57,7 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
         EnvironmentMap::Cube => PanoramaLayout::Cube,
     });
 
-    // Report a lack of memory now, and not after the whole file has been read.
+    // `probe` checks that the texels would fit in memory now, and not after the whole file has been read.
     OutOfMemory::probe(size, size_of::<Texel>())?;
     let create = move |_, _: &_| Raster::new(size);
     let set = move |texels: &mut Result<Raster<Texel>, OutOfMemory>, at: Vec2<usize>, pixel| {

@@ -28,7 +28,7 @@ impl From<DecodeErrors> for Error {
     }
 }
 
-/// Returns the texels, and any layout of a panorama that the file's XMP gives.
+/// Returns the texels, and any layout of a panorama (which part of the sphere it covers) that the file's XMP gives.
 pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
@@ -79,8 +79,8 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     metadata.decode(RawSamples::U8(codes))
 }
 
-/// Decodes into `codes`, whose rows are `stride` bytes long, a chunk at a time. The decoder has one thread, so another
-/// touches the next chunk's memory, and takes its page faults.
+/// Decodes into `codes`, the 8-bit samples, whose rows are `stride` bytes long, a chunk at a time. The decoder has one
+/// thread, so another touches the next chunk's memory, and takes its page faults.
 fn decode_rows(
     mut decoder: JpegDecoder<ZCursor<&[u8]>>,
     codes: &mut [u8],

@@ -22,8 +22,9 @@ pub use equirect::aspect_warning;
 pub use error::Error;
 use samples::Decoded;
 
-/// Decodes an image, and applies its orientation. Returns the texels, and any layout of a panorama that the metadata
-/// give. The format is found from the contents. `extension` matters only for TGA, which has no signature.
+/// Decodes an image, and applies its orientation. Returns the texels, and any layout of a panorama (whole, cropped or a
+/// cube map) that the metadata give. The format is found from the contents. `extension` matters only for TGA, which has
+/// no signature.
 pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decoded, Error> {
     // The first two signatures are those of BigTIFF, and of a Radiance file from any program.
     let format = match source.fill_buf()? {

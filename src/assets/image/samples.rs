@@ -1,5 +1,5 @@
-//! Turns a decoder's raw samples into texels: applies the file's orientation and color tags, and premultiplies the
-//! alpha.
+//! Turns a decoder's raw samples into texels: applies the file's orientation and color tags (such as an ICC profile),
+//! and premultiplies the alpha.
 
 use image::metadata::Orientation;
 

@@ -32,14 +32,14 @@ impl From<TiffError> for Error {
     }
 }
 
-/// Decodes a TIFF file as upright texels in linear light, with any layout of a panorama that its XMP gives.
+/// Decodes a TIFF file as upright texels, and returns them with any part of a panorama that its XMP says they cover.
 pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
     crate::panics::catch(|| decode_file(&open(bytes)?)).map_err(damaged)?
 }
 
-/// Parses a file's tags, with no cache of blocks and no limit on its size beyond our own.
+/// Parses a file's tags, with no cache of strips or tiles, and without the crate's limit on the decoded size.
 fn open(bytes: Vec<u8>) -> Result<TiffFile, TiffError> {
     let options =
         OpenOptions { block_cache_bytes: 0, decode_output_bytes: usize::MAX, ..Default::default() };

@@ -1,4 +1,4 @@
-//! Writes beams and their lists of hits into a [`BeamTile`], for the kernels that make pixel and subpixel beams.
+//! Writes beams and their lists of hits into a [`BeamTile`], the buffers of one rectangle of the picture.
 //!
 //! A *beam* is a ray with a footprint, which stands for a pixel or a part of one. Its *hits* are where it meets the
 //! thin disk. Between them is *volume radiance*: the premultiplied radiance and opacity of any participating media.
@@ -6,7 +6,8 @@
 //! A beam is built from back to front. Start from [`PartialBeam::empty`], composite each stretch of volume radiance
 //! over it, call [`BeamBuilder::add_hit`] for each hit on the way, and finish with [`BeamBuilder::add_beam`].
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, an `Item` is the lanes' indices in a compute kernel's launch, and `record!`
+//! declares a struct of such numbers; see [`crate::kernel`].
 
 use crate::beams::{Beam, BeamTile, ShutterRays};
 use crate::kernel::{Bundle, Item, Number, Real, Vector, record};

@@ -1,10 +1,10 @@
-//! Clips an interval of a scan line to the thin disk, which gives a subpixel beam its coverage at the disk's edges.
+//! Clips an interval of a scan line to the thin accretion disk, which gives the interval its coverage at the edges.
 //!
 //! A *scan line* is a line of extra rays across an edge in the picture. An *interval* is its part between two adjacent
 //! rays, and is shaded as one *subpixel beam*. Those two rays cross the equatorial plane at two points, their *hits*,
 //! and the rays between them are taken to cross it on the line that is straight in r and φ.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, and `V::flag` turns a mask into 1 or 0; see [`crate::kernel`].
 
 use crate::beams::supersampling::discontinuity::{azimuth_difference, point_difference};
 use crate::kernel::{Bundle, Real};
@@ -45,14 +45,14 @@ pub fn clip_to_disk<V: Real>(
         change.scaled(covered),
     );
 
-    // Where the scan line's bisection stopped before the ends could be joined, each stands for half of the interval,
-    // with a footprint as wide as its radius.
+    // Where the scan line was not subdivided finely enough to join the ends, each stands for half of the interval, with
+    // a change of r as large as r itself.
     let end = a.hit.if_else(first_is_on, b.hit);
     let end_coverage = (V::flag(first_is_on) + V::flag(last_is_on)) * 0.5;
     let at_ends =
         (end, end_coverage, SurfacePoint { r: end.point.r, ..SurfacePoint::filled(zero) });
 
-    // `surface` is the index of the surface that was hit.
+    // `surface` is the index, among the scene's, of the surface that was hit.
     let is_line = a.exists
         & b.exists
         & a.hit.surface.int_eq(b.hit.surface)

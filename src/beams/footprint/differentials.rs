@@ -1,13 +1,14 @@
 //! Ray differentials: how what a ray finds changes for a step of one pixel to the right, and of one pixel down.
 //!
 //! They are finite differences between neighboring rays of a [`RayGrid`], so they cost no further tracing. There are
-//! differentials of the direction on the sky, of each hit on the disk, and of the *impact vector* on an object: the
-//! vector from the object's center to the ray's closest point, in the object's radii.
+//! differentials of the direction on the sky, of each hit on the disk, and of the *impact vector* on an object (a
+//! sphere): the vector from the object's center to the ray's closest point, in the object's radii.
 //!
 //! The grid has a *primary ray* for each pixel, and a ray's *slot* is its index there. A *hit* is a crossing of the
 //! equatorial plane, and its *image order* is its index along the ray. `live` masks the lanes that are in use.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, and an `Item` or an `Index` is a slot in each. `V::flag` turns a mask into 1 or
+//! 0, and `inlined!` forces a closure inline; see [`crate::kernel`].
 
 use crate::beams::RayGrid;
 use crate::beams::primary::lattice::NeighborAddress;
@@ -41,7 +42,7 @@ impl<'a, V: Real> RayStencil<'a, V> {
     }
 
     /// The change of the center ray's sky direction for one pixel to the right, and for one down. Each is a central
-    /// difference, or a one-sided one if a neighbor is in the shadow.
+    /// difference, or a one-sided one if a neighbor is in the hole's shadow.
     #[inline(always)]
     pub fn sky_differentials(&self) -> [Vector<V>; 2] {
         let center = self.center.end.direction;
@@ -95,7 +96,7 @@ pub fn impact_difference<V: Real>(
     reference: &ClosestApproach<V>,
     live: V::Mask,
 ) -> (Vector<V>, V) {
-    // Each becomes a link to the ray's approach to that image, which is not set if it has none.
+    // Each becomes a link to the ray's approach to that image: its index plus 1, or 0 (not set) if it has none.
     let [from, to] =
         [first.find_same_image(from, reference, live), second.find_same_image(to, reference, live)];
     let step = second.get(to).impact.if_else(to.is_set(), reference.impact)

@@ -4,9 +4,9 @@
 //! textures, noise and stars over it. It comes from ray [`differentials`], which are finite differences between
 //! neighboring rays.
 //!
-//! [`pixel`] makes the beam of each smooth pixel. An edge is crossed by *scan lines* of extra rays, and [`subpixel`]
-//! makes a beam of each interval between two of those rays, which [`clip`] clips to the disk. Both write through a
-//! [`builder`]. [`sphere_hits`] finds where either kind meets an object, such as a planet.
+//! [`pixel`] makes the beam of each pixel with no edge. An edge is crossed by *scan lines* of extra rays, and
+//! [`subpixel`] makes a beam of each interval between two of those rays, which [`clip`] clips to the disk. Both write
+//! through a [`builder`]. [`sphere_hits`] finds where either kind meets an object, such as a planet.
 
 pub(super) mod builder;
 mod clip;

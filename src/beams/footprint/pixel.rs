@@ -5,9 +5,11 @@
 //! shifted *lattice* of one point for each pixel. Each beam then has 1/n of a pixel's weight and area.
 //!
 //! A point's *slot* is its index in the lattice, and a *block* is the slots of 4 × 4 points. A *hit* is a crossing of
-//! the equatorial plane, and its *order* is its index along the ray.
+//! the equatorial plane, and its *order* is its index along the ray. *Volume radiance* is the light of any
+//! participating media between hits. A *tile* is a rectangle of the picture.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane. `when!` and `repeat!` are a masked `if` and loop, which may assign the variables
+//! in their brackets; see [`crate::kernel`].
 
 use super::builder::{BeamBuilder, PartialBeam};
 use super::differentials::RayStencil;
@@ -50,7 +52,7 @@ impl Kernel for BuildPixelBeams<'_, '_> {
             first_hit: zero, // `add_beam` sets this.
             sky: SkyHit {
                 direction: ray.end.direction,
-                // The frequency ratio g. A 0 means that no sky is seen.
+                // The frequency ratio g, seen over emitted. A 0 means that no sky is seen.
                 shift: ray.end.shift.zero_unless(live),
                 differentials: stencil.sky_differentials(),
             },

@@ -6,11 +6,13 @@
 //! integrates over the overlap, so an object is antialiased with no extra rays.
 //!
 //! A *beam* is a ray with a footprint. A *pixel beam* surrounds a pixel's primary ray. At an edge, *scan lines* of
-//! extra rays cross a quadtree *cell*, and each *interval* between two of them is a *subpixel beam*. A ray's *slot* is
-//! its index in the grid, and a *block* is the slots of 4 × 4 pixels. With n fixed samples, a tile is traced in n
-//! *passes*.
+//! extra rays cross a quadtree *cell*, and each *interval* between two of those rays is a *subpixel beam*. A ray's
+//! *slot* is its index in the grid, and a *block* is the slots of 4 × 4 pixels. With n fixed samples, a *tile* (a
+//! rectangle of the picture) is traced in n *passes*. *Volume radiance* is the light of participating media, and
+//! `shutter_rays` are the rays at the two ends of the shutter interval.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, and `is_set` tests a flag or a link. `when!` and `repeat!` are a masked `if` and
+//! loop, which may assign the variables in their brackets; see [`crate::kernel`].
 
 use super::clip::clip_to_disk;
 use super::differentials::{SHADOW_EDGE_DIFFERENTIALS, impact_difference, impact_differentials};
@@ -25,8 +27,8 @@ use crate::trace::ClosestApproach;
 /// With several passes, beams are narrowed to less than a pixel only on a sphere whose radius is more than this many
 /// pixels. Narrow beams would miss a smaller sphere, or count it twice.
 const RESOLVED_RADIUS: f64 = 4.0;
-/// An image whose light has swept more than this angle about the hole lies along the shadow's edge. It may be so thin
-/// that the corners of a cell on the two sides of a scan line do not both pass it.
+/// A lensed image whose light has swept more than this angle about the hole lies along the shadow's edge. It may be so
+/// thin that the rays at a cell's corners, on the two sides of a scan line, do not both pass it.
 const SHADOW_EDGE_ANGLE: f64 = 1.5 * std::f64::consts::PI;
 
 record! {

@@ -3,13 +3,14 @@
 //! A *scan line* is a horizontal or vertical line of extra rays across an edge in a quadtree *cell*, and an *interval*
 //! is its part between two adjacent rays. A *root cell* is the square between four pixels' centers. A ray's *slot* is
 //! its index in the grid. Its *hits* are its crossings of the equatorial plane, and a hit's *order* is its index among
-//! them.
+//! them. *Volume radiance* is the light of any participating media between hits. A *beam* is a ray with a footprint.
 //!
 //! The beam is a rectangle of the image: as long as its interval, and as wide as the strip of its cell that the scan
 //! line stands for. Its weight is that area. Its footprint comes from the rays at the interval's two ends along the
 //! line, and from two corners of the cell across it. It takes its motion from the primary ray of its root cell.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane. `when!` and `repeat!` are a masked `if` and loop, which may assign the variables
+//! in their brackets; see [`crate::kernel`].
 
 use super::builder::{BeamBuilder, PartialBeam};
 use super::clip::clip_to_disk;
@@ -22,7 +23,7 @@ use crate::matter::{BeamHit, SurfacePoint};
 use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::trace::TracedRay;
 
-/// Writes a beam for each interval of `scans`, from the tile's beam index `first_beam` on.
+/// Writes a beam for each interval of `scans`, from the index `first_beam` on in the builder's list.
 pub fn add_subpixel_beams(
     grid: &RayGrid,
     scans: &Scans,
@@ -59,7 +60,7 @@ impl Kernel for BuildSubpixelBeams<'_, '_> {
             first_hit: zero, // `add_beam` sets this.
             sky: interval_sky_hit(&cell, [&a, &b], length, runs_down),
         };
-        // `shift` is the frequency ratio g. A 0 means that no sky is seen.
+        // `shift` is the frequency ratio g, seen over emitted. A 0 means that no sky is seen.
         beam.sky.shift = beam.sky.shift.zero_unless(item.active);
 
         // Number the cell's intervals along each scan line and then across the lines, to stratify them in time.

@@ -2,8 +2,8 @@
 //!
 //! Each pixel's ray is found at the start, the middle and the end of a shutter interval. If its beam (the ray with its
 //! footprint) moves *steadily*, along a nearly straight line, it is shaded once with that motion, which
-//! [`shutter_rays`] measures. [`steadiness`] decides that, in lengths from [`pixel_metric`]. For any other pixel, the
-//! renderer halves the interval and tries again.
+//! [`shutter_rays`] measures. [`steadiness`] decides that, from lengths that [`pixel_metric`] converts to pixels. For
+//! any other pixel, the renderer halves the interval and tries again.
 
 mod pixel_metric;
 mod shutter_rays;

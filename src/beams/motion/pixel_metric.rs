@@ -3,7 +3,7 @@
 //! A ray's two differentials are the columns of the Jacobian J from the image to a surface. A step s along the surface
 //! is then √(sᵀ (J Jᵀ + ε I)⁻¹ s) pixels long, where ε is a small regularizer.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a float in each SIMD lane, and a `Vector` is three of them; see [`crate::kernel`].
 
 use crate::kernel::{Number, Vector};
 
@@ -11,8 +11,8 @@ use crate::kernel::{Number, Vector};
 pub struct PixelMetric<V> {
     /// The steps along the surface for one pixel to the right, and for one down.
     differentials: [Vector<V>; 2],
-    /// ε, the square of the footprint's least width. It keeps lengths finite on a caustic, where J is singular, and
-    /// keeps the rays' rounding errors from counting as motion.
+    /// ε, the square of the least width of a pixel's footprint on the surface. It keeps lengths finite on a caustic,
+    /// where J is singular, and keeps the rays' rounding errors from counting as motion.
     regularizer: V,
     /// 1 / det(J Jᵀ + ε I), within the surface's tangent plane.
     inverse_determinant: V,

@@ -1,11 +1,11 @@
 //! The motion of a beam over a shutter interval: the difference between its rays at the interval's two ends.
 //!
 //! A beam is a ray with a footprint, and shading blurs it along that motion. An interval is the whole exposure, or a
-//! part of it that was made by halving. A ray is addressed by its *slot*, its index in the tile's grid, which is the
-//! same at both ends. Where a pixel is supersampled, *scan lines* of extra rays cross the edges in its quadtree
-//! *cells*.
+//! part of it that was made by halving. A *tile* is a rectangle of the picture, with a *primary ray* for each pixel. A
+//! ray's *slot* is its index in the tile's grid, which is the same at both ends. Where a pixel is supersampled, *scan
+//! lines* of extra rays cross the edges in its quadtree *cells*.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, and an `Address` or an `Index` is a slot in each; see [`crate::kernel`].
 
 use crate::beams::RayGrid;
 use crate::beams::footprint::differentials::impact_difference;
@@ -34,7 +34,7 @@ pub struct ShutterRays<'a> {
 
 impl ShutterRays<'_> {
     /// The change of a primary ray's direction on the sky. It is 0 if it is too large, or if either end is in the
-    /// shadow.
+    /// hole's shadow.
     #[inline(always)]
     pub fn sky_motion<V: Real>(&self, slot: impl Address<V>) -> Vector<V> {
         let (open, close) = (self.open.rays.ray(slot), self.close.rays.ray(slot));
@@ -46,8 +46,8 @@ impl ShutterRays<'_> {
     }
 
     /// The change of a primary ray's hit of image order `order`, which is its crossing of the equatorial plane with
-    /// that index. It is 0 unless the hits at both ends are continuous with `middle`, the beam's own hit at
-    /// mid-interval.
+    /// that index. It is 0 unless the hits at both ends are continuous with (near, and on the same surface as)
+    /// `middle`, the beam's own hit at mid-interval.
     #[inline(always)]
     pub fn surface_motion<V: Real>(
         &self,

@@ -3,8 +3,8 @@
 //! Where the ray map changes steadily, a beam only slides over the sky, the disk and any objects, and shading blurs it
 //! along that motion. Shading cannot do so for a curved path, for a discontinuity that sweeps over the pixel, or for a
 //! volume. A pixel with any of those is *unsteady*, unless the motion is only about a pixel long, and the renderer
-//! halves its interval. Each pixel is judged by its own rays and its neighbors' alone, so the borders of tiles cannot
-//! show. The tests and their thresholds are this project's own.
+//! halves its interval. Each pixel is judged by its own rays and its neighbors' alone, so how the picture is cut into
+//! tiles cannot show. The tests and their thresholds are this project's own.
 //!
 //! - The *ray map* takes a point of the image to what its ray finds. A *beam* is a ray with a footprint.
 //! - A grid has a *point* for each pixel. Its *slot* is its index there, and a *block* is the slots of 4 × 4 points.
@@ -13,7 +13,10 @@
 //! - A *volume* is a bound on participating media. `optics` has that, the camera and the picture's size.
 //! - An interval's *depth* is how many times the exposure was halved to make it. Lengths are in the hole's mass M.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `open` and `close` are the grids at the interval's start and end. A camera's `placement` has its r and θ.
+//!
+//! `V` is a number in each SIMD lane. `V::flag` turns a mask into 1 or 0, and `is_set` turns it back. `when!` and
+//! `repeat!` are a masked `if` and loop, which may assign the variables in their brackets; see [`crate::kernel`].
 
 use super::pixel_metric::PixelMetric;
 use super::shutter_rays::{DEEP_SUBDIVISION, SMALL_IMAGE_AREA, ShutterRays};
@@ -225,7 +228,7 @@ impl FindSteadyPoints<'_> {
                 & metric.length(now - (before + after).normalized()).below(MAX_SAGITTA_PIXELS)
                 & !deformation(changes[0]).max(deformation(changes[1])).above(MAX_DEFORMATION);
         // A far, small hole can pass over the point between the three rays, and deflect none of them. Their impact
-        // parameters then straddle the *core*, which is about the size of the shadow.
+        // parameters then straddle the *core*, the region around the hole that is about the size of its shadow.
         if self.shutter_rays.open.optics.camera.placement().r * MAX_STRAIGHT_SKY_MOTION
             > MIN_HOLE_TRANSIT
         {

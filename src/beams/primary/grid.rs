@@ -1,10 +1,11 @@
 //! The rays of one pass over a tile: a primary ray at each point of a lattice, and the rays that supersampling adds.
 //!
-//! A [`Lattice`] has one point for each pixel, in *blocks* of 4 × 4. A fixed count of n rays to a pixel takes n
-//! *passes*, each with a shifted lattice. A ray is known by its *slot*, which is its index in the grid's buffers. The
-//! lattice gives the slots of the primary rays, and added rays take the slots after those.
+//! A *tile* is a rectangle of the picture. Its [`Lattice`] has one point for each pixel, in *blocks* of 4 × 4. A fixed
+//! count of n rays to a pixel takes n *passes*, each with a shifted lattice. A ray is known by its *slot*, which is its
+//! index in the grid's buffers. The lattice gives the slots of the primary rays, and added rays take those after them.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, a `Kernel` is a compute kernel, and a `SoaBuffer` is a structure of arrays; see
+//! [`crate::kernel`].
 
 use super::interpolation::{Interpolation, interpolate_smooth_blocks};
 use crate::beams::supersampling::discontinuity::DiscontinuityTests;
@@ -27,7 +28,8 @@ pub struct RayGrid<'a> {
     pub(crate) continuous: PointSet,
     /// What each ray found, by slot.
     pub(crate) rays: RayMapBuffers,
-    /// The impact parameters of each ray, by slot. It is empty unless the thin-feature tests or motion blur need them.
+    /// Each ray's impact parameters about the hole, by slot. It is empty unless the thin-feature tests or motion blur
+    /// need them.
     pub(crate) impact_parameters: SoaBuffer<ImpactParameters>,
     /// How many rays were traced for the grid, not counting interpolated ones.
     pub rays_traced: usize,
@@ -109,7 +111,7 @@ pub struct RayBatch {
 }
 
 impl RayBatch {
-    /// Queues a ray through `point` for each lane of `mask`, and returns the slot that the ray will have.
+    /// Queues a ray through `point`, in pixels from the lattice's origin, for each lane of `mask`. Returns its slot.
     #[inline(always)]
     pub fn request<V: Real>(&mut self, mask: V::Mask, point: ImagePoint<V>) -> V {
         let first = self.first_slot as f64;

@@ -13,9 +13,12 @@
 //! is its index among them. Hits and the ray's *end* on the sky have a `shift`, the frequency ratio g, which is 0 for
 //! an end on the horizon. A hit's `delay` is the light's travel time. A ray's *impact vector* on an object (a sphere)
 //! leads from the center to its closest approach. A *volume* is participating media, and its *pattern* is any fine
-//! structure.
+//! structure. A `Lattice` has a *point* for each pixel of a *region* of the picture, and a margin around it. `optics`
+//! has the camera and the matter's extent.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, and a `Bundle` or a `record!` is a struct of them. `V::flag` turns a mask into 1
+//! or 0, and `is_set` turns it back. `when!` is a masked `if`, which may assign the variables in its brackets, and
+//! `unrolled!` is an unrolled loop; see [`crate::kernel`].
 
 use super::lattice::BLOCK_SIDE;
 use crate::beams::supersampling::discontinuity::{
@@ -86,8 +89,8 @@ pub fn interpolate_smooth_blocks(
     }
     let mut requests = RayRequests { origin: lattice.origin(), queue: SoaBuffer::new(slots.len()) };
     RequestNodeRays { slots: &slots, stride, queue: &mut requests.queue }.launch(slots.len());
-    // A volume's pattern can also lie between nodes. Such a volume is traced as its opaque bound, and only the blocks
-    // whose nodes all miss that bound are interpolated.
+    // A volume's pattern can also lie between nodes. Such a volume is traced as an opaque shape that bounds it, and
+    // only the blocks whose nodes all miss that *bound* are interpolated.
     let has_pattern = tracer.has_media() && optics.volume.is_some_and(|volume| !volume.is_smooth);
     let tracer = if has_pattern { tracer.with_media_bounds_only() } else { *tracer };
     let mut nodes = RayMapBuffers::default();
@@ -289,8 +292,8 @@ impl CheckSmoothness<'_> {
     }
 
     /// Checks the rays' closest approaches to objects. Either no node has any, or each has exactly one, to the same
-    /// image of one object, with a smooth impact vector. `reference` is the link (the index plus 1, or 0 for none) to
-    /// the reference node's approach.
+    /// lensed image of one object, with a smooth impact vector. `reference` is the link (the index plus 1, or 0 for
+    /// none) to the reference node's approach.
     #[inline(always)]
     fn check_approaches<V: Real>(
         &self,

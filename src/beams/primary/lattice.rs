@@ -1,4 +1,4 @@
-//! Where the primary rays of one pass over a tile are, and the order in which they are stored.
+//! Where the primary rays of one pass over a tile (a rectangle of the picture) are, and the order of their storage.
 //!
 //! A lattice has one *point* for each pixel, all at the same subpixel offset, and a margin of one block on each side so
 //! that every pixel has neighbors. Points are stored in *blocks* of 4 × 4: row by row within a block, and the blocks
@@ -7,7 +7,8 @@
 //!
 //! Adaptive sampling takes one *pass*. A fixed count of n rays to a pixel takes n passes, each with its own offset.
 //!
-//! The code over `V` handles one item per SIMD lane; see [`crate::kernel`].
+//! `V` is a number in each SIMD lane, an `Item` is the lanes' indices in a compute kernel's launch, and a `Bundle` is a
+//! struct of such numbers; see [`crate::kernel`].
 
 use crate::beams::Sampling;
 use crate::kernel::{
@@ -80,8 +81,8 @@ impl Lattice {
         values
     }
 
-    /// The weights of a cubic through four nodes at block corners, at a pixel's center. `index_in_block`, from 0 to 3,
-    /// is the pixel's column or row in the block that lies between the middle two nodes.
+    /// The weights of a cubic through four samples at block corners, at a pixel's center. `index_in_block`, from 0 to
+    /// 3, is the pixel's column or row in the block that lies between the middle two samples.
     #[inline(always)]
     pub fn cubic_weights<V: Number>(index_in_block: V) -> [V; cubic::NODES] {
         cubic::weights((index_in_block + 0.5) * (1.0 / BLOCK_SIDE as f64))

@@ -1,11 +1,11 @@
 //! A set of a [`Lattice`]'s points, as a bit mask with 16 bits for each block of 4 × 4 points.
 //!
-//! A lattice has a point for each pixel of a *region* of the picture, and a margin of one block on each side. A point's
-//! *slot* is 16 times its block's index, plus its bit.
+//! A lattice has a point for each pixel of a *region*, or tile, of the picture, and a margin of one block on each side.
+//! A point's *slot* is 16 times its block's index, plus its bit.
 //!
-//! Kernels are launched only over the blocks that hold any point of a set, and read and write its bits, or *marks*,
-//! one point per SIMD lane (see [`crate::kernel`]). On references to sets, `|`, `&` and `-` are union, intersection and
-//! difference.
+//! Compute kernels are launched only over the blocks that hold any point of a set, and read and write its bits, or
+//! *marks*, one point per SIMD lane of `V` (see [`crate::kernel`]). On references to sets, `|`, `&` and `-` are union,
+//! intersection and difference.
 
 use std::ops::{BitAnd, BitOr, Sub};
 use std::sync::LazyLock;
@@ -42,7 +42,8 @@ impl PointSet {
         }
     }
 
-    /// The region's pixels that the camera's projection covers. A fisheye, for one, leaves the corners out.
+    /// The region's pixels that the camera's projection covers. A fisheye, for one, leaves the corners out. `optics`
+    /// has the picture's size and the camera, whose `placement` is its position, motion and view.
     pub fn pixels(lattice: &Lattice, optics: &Optics) -> Self {
         let mut points = Self::empty(lattice);
         for row in 0..lattice.region.size.height {
@@ -68,8 +69,8 @@ impl PointSet {
     /// The points whose rays contribute to the [covered pixels](Self::pixels).
     pub fn contributing(lattice: &Lattice, optics: &Optics) -> Self {
         let pixels = Self::pixels(lattice, optics);
-        // There is a sample weight only with several rays to a pixel, which are off its center.
-        // A ray that is offset to the right and down is also under the tent filters of the next column and row.
+        // `sample_weight` is `Some(1/n)` only with n > 1 rays to a pixel, which are to the right of its center and
+        // below it. Such a ray is also under the tent filters of the next column and row.
         if lattice.sample_weight().is_some() { pixels.with_left().with_above() } else { pixels }
     }
 
@@ -148,6 +149,9 @@ impl PointSet {
 
     /// The union of the set and a shifted copy of it. `moved` takes the marks of a block and of the block `offset`
     /// further on, and returns the marks that the shift moves into the former.
+    ///
+    /// A sideways shift wraps the margin's outermost column around to the other side. That is harmless, since no point
+    /// so far from the region has a ray.
     fn union_shifted(&self, offset: isize, moved: impl Fn(u32, u32) -> u32) -> Self {
         let marks = self.marks.iter().enumerate().map(|(index, &marks)| {
             marks | moved(marks, self.block_marks(index.wrapping_add_signed(offset))) & FULL_BLOCK
