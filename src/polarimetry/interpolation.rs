@@ -1,9 +1,9 @@
 //! Bicubic interpolation of the Stokes parameters, for pixels that then need no rays of their own.
 //!
-//! In most of a large picture the pixels are far smaller than any feature of the source. There, rays are traced only at
-//! *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are smooth, its pixels come
-//! from the bicubic through them. Other pixels are traced, with one ray for each *cell* (a square) of the observer's
-//! quadtree, which knows how closely rays must be spaced to resolve the source.
+//! In most of a large picture the pixels are far smaller than any feature of the source (the emitting matter). There,
+//! rays are traced only at *nodes*, the corners of square *blocks* of pixels. If the 4 × 4 nodes around a block are
+//! smooth, its pixels come from the bicubic through them. Other pixels are traced, with one ray for each *cell* (a
+//! square) of the observer's quadtree, which knows how closely rays must be spaced to resolve the source.
 //!
 //! A [`Stokes`] vector is [I, Q, U, V], and a [`Pixel`] is a `[column, row]` whose whole numbers are pixels' centers.
 
@@ -60,6 +60,7 @@ impl PolarizedObserver<'_> {
 
         let bicubic = |pixel: &Pixel| {
             let stencil = smooth.get(&block_of(pixel))?;
+            // The weights of the four nodes along each axis, at the pixel's center.
             let [across, down] = pixel.map(|at| Lattice::cubic_weights(at.rem_euclid(BLOCK_SIDE)));
             let along = |line: [Stokes; NODES], weights: [f64; NODES]| {
                 sum(line.into_iter().zip(weights).map(|(light, weight)| light * weight))

@@ -1,8 +1,8 @@
 //! Fits the mass unit of a GRMHD snapshot to an observed flux.
 //!
 //! A simulation's densities are scale-free, and the *mass unit* converts them to grams. It is found by the secant
-//! method on the logarithms of the unit and of the flux, with bisection as a safeguard. Each iteration traces the whole
-//! source.
+//! method on the logarithms of the unit and of the flux, with bisection as a safeguard. Each iteration traces all the
+//! emitting gas.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ const MAX_ITERATIONS: usize = 24;
 pub fn fit_mass_unit(plasma: &Plasma, fit: &Fit, cells: &Arc<SnapshotCells>) -> Result<f64, f64> {
     let (hole, matter) =
         (cells.header.hole, Matter { plasma: Some(plasma.clone()), ..Matter::default() });
-    // The whole source's Stokes I in janskys, with the default number of ray-marching steps.
+    // The total Stokes I in janskys, with no region masked out and the default number of ray-marching steps.
     let flux = |mass_unit: f64| {
         let snapshot = Some(ScaledSnapshot { cells: cells.clone(), mass_unit });
         let view =

@@ -1,12 +1,14 @@
-//! What a distant telescope measures: the Stokes parameters in each pixel, and their totals over a whole source.
+//! What a distant telescope measures: the Stokes parameters in each pixel, and their totals over a whole source (all
+//! the emitting matter). Lengths are in M, the hole's mass.
 //!
-//! Mueller matrices cannot be filtered as colors are, so polarized pictures do not go through [`beams`](crate::beams),
-//! the rays with pixel footprints that other pictures use. Instead one ray is traced for each *cell* of a [`quadtree`]
-//! over the image plane, and cells are summed with a box filter. Pixels that are much smaller than those cells come
-//! from [`interpolation`].
+//! Mueller matrices, which transfer polarized light, cannot be filtered as colors are, so polarized pictures do not go
+//! through [`beams`](crate::beams), the rays with pixel footprints that other pictures use. Instead one ray is traced
+//! for each *cell* of a [`quadtree`] over the image plane, and cells are summed with a box filter. Pixels that are much
+//! smaller than those cells come from [`interpolation`].
 //!
-//! [`Optics`] is all that rays depend on: the camera, the picture's size, and bounds on the disk and on any volume.
-//! [`Sampling`] is either adaptive, or a fixed number of *passes*, each a ray per pixel at its own subpixel offset.
+//! [`Optics`] is all that rays depend on: the camera, the picture's size, and bounds on the disk and on any volume of
+//! gas. [`Sampling`] is either adaptive, or a fixed number of *passes*, each a ray per pixel at its own subpixel
+//! offset.
 
 mod interpolation;
 mod mass_unit;
@@ -74,6 +76,7 @@ impl PolarizedObserver<'_> {
     /// The matter's bounds are taken from `matter`, and not from `optics`. Returns `None` if no matter emits a physical
     /// intensity.
     pub fn new(optics: &Optics, matter: &Matter, view: &ViewContext) -> Option<Self> {
+        // `spacing` is how far apart rays may be and still resolve the source.
         let (emitter, spacing) = matter.emitter(view)?;
         let optics = Optics { disk: matter.annulus(), volume: matter.volume(view.hole), ..*optics };
         let (quadtree, band) = (ScreenQuadtree::new(&optics, spacing), matter.band()?);
@@ -116,7 +119,8 @@ impl PolarizedObserver<'_> {
     ) -> Result<Vec<Stokes>, GpuError> {
         // `cells` holds the cells of all the pixels in turn, and `ends` says where each pixel's cells end.
         let (mut cells, mut ends) = (Vec::new(), Vec::new());
-        // A lattice's offset is from 0 to 1, so it is centered here. A single pass goes through the pixel's center.
+        // A `Lattice` is one pass's grid of rays. Its offset is from 0 to 1, so it is centered here. A single pass goes
+        // through the pixel's center.
         let offsets = Vec::from_iter((0..sampling.pass_count()).map(|pass| {
             let offset = Lattice::new(Region::whole(self.optics.size), sampling, pass).offset;
             Vector(offset.map(|part| if sampling.pass_count() > 1 { part - 0.5 } else { 0.0 }))
@@ -198,6 +202,7 @@ impl PolarizedObserver<'_> {
         }
         let Optics { camera, size, .. } = &self.optics;
         let centers = Vec::from_iter(cells.iter().map(|cell| cell.center));
+        // The marcher integrates the polarized transfer along each ray.
         let marcher = StokesMarcher { emitter: &self.emitter, subring: self.subring };
         // Q + iU is rotated from each ray's own axes to the screen's, and then by twice the camera's roll.
         let (sin, cos) = (2.0 * camera.placement().turn.roll.radians()).sin_cos();

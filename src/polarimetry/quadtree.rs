@@ -1,11 +1,11 @@
 //! Where a telescope's rays go: one to each leaf of a quadtree over the image plane.
 //!
-//! The tree is implicit, and no ray is traced to build it. A cell is split until it is as small as the source's
-//! [`RaySpacing`] asks. It is split further near the *critical curve*, the shadow's edge, where lensing compresses the
-//! source's higher-order images into the photon ring. These rules are our own.
+//! The tree is implicit, and no ray is traced to build it. A cell is split until it is as small as the [`RaySpacing`]
+//! of the source (the emitting matter) asks. It is split further near the *critical curve*, the shadow's edge, where
+//! lensing compresses the source's higher-order images into the photon ring. These rules are our own.
 //!
-//! The camera is distant, so the image plane is measured in M, with the hole at the picture's center. [`Optics`] holds
-//! that camera, the picture's size in pixels, and the bounds of the matter.
+//! The camera is distant, so the image plane is measured in M (the hole's mass), with the hole at the picture's center.
+//! [`Optics`] holds that camera, the picture's size in pixels, and the bounds of the matter.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -14,7 +14,7 @@ use crate::raster::{Pixel, Region};
 use crate::trace::Optics;
 
 /// Converts a ray's `critical_margin` to about its distance from the critical curve, in M. That margin is 0 on the
-/// curve and at most 1; without spin it is |1 − b²/27|.
+/// curve and at most 1; without spin it is |1 − b²/27|, for the impact parameter b.
 const DISTANCE_PER_MARGIN: f64 = 2.6;
 /// How many M from the critical curve cells begin to shrink: first in a picture, whose edges are supersampled anyway,
 /// and then in a sum over the whole source.

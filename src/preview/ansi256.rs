@@ -29,6 +29,7 @@ struct PaletteTables {
 }
 
 static TABLES: LazyLock<PaletteTables> = LazyLock::new(|| {
+    // `Linear::from` decodes 8-bit sRGB to linear light.
     let linear = |code: u8| Linear::from([code; 3]).0[0];
     let cube_levels = CUBE_CODES.map(linear);
     let cube_positions = std::array::from_fn(|code| {

@@ -1,7 +1,8 @@
 //! The preview's key and mouse bindings: maps terminal input to an [`Action`], or to a [`Change`] of the scene.
 //!
 //! Of the changes, `Azimuth` and `Tilt` move the camera around the hole (in φ, and in θ toward the south pole), `Field`
-//! widens its field of view, and `Shifts` switches the Doppler and gravitational frequency shifts on or off.
+//! widens its field of view, and `Shifts` switches the Doppler and gravitational frequency shifts on or off. `Lensing`
+//! switches between bent and straight rays.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 

@@ -2,6 +2,7 @@
 //!
 //! A view is the still that the preview shows, with the user's changes. It holds that still both as a [`Draft`], which
 //! is a scene as written in TOML, and as the checked `scene`. An [`Animation`] is a whole scene file over time.
+//! `Assets` are a scene's loaded files, such as textures, and a `Device` is the CPU or a GPU.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,6 +27,7 @@ fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Des
 /// Saves the view as a new scene file. Returns a message for the user.
 pub fn save_scene(view: &View) -> io::Result<String> {
     let (draft, destination) = draft_and_destination(view, "toml")?;
+    // The paths of the files that the scene names are written unchanged.
     let keep_path = Path::to_path_buf;
     let name = destination.write(|file| file.write_all(draft.to_toml(keep_path).as_bytes()))?;
     Ok(format!("saved {}", name.display()))
@@ -34,6 +36,7 @@ pub fn save_scene(view: &View) -> io::Result<String> {
 /// Adds the view as a keyframe to the animation's file, or to a new file if the animation has none (a built-in scene).
 /// Returns the new animation, and the keyframe's time in seconds.
 pub fn add_keyframe(view: &View, animation: &Animation) -> io::Result<(Animation, f64)> {
+    // `replacing` allows the file to be overwritten, unless it is one of these.
     let protected_files = &[];
     let (destination, old_bytes) = match animation.draft().file() {
         Some(file) => (Destination::replacing(file, protected_files)?, std::fs::read(file)?),

@@ -10,7 +10,7 @@ use crate::output::Palette;
 use crate::raster::Size;
 
 /// The z-index of a kitty image. Below −2³⁰ an image is drawn under cells that have a background color, such as those
-/// of a message.
+/// of text that is laid over it.
 const KITTY_Z_UNDER_TEXT: i32 = -(1 << 30) - 1;
 /// The most bytes of payload that the kitty protocol allows in one escape sequence.
 const KITTY_CHUNK_BYTES: usize = 4096;

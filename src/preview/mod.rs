@@ -33,7 +33,8 @@ use crate::scene::Scene;
 use crate::shade::Assets;
 
 /// Renders one frame at full quality for a grid of `cells` (columns × rows of characters), and returns it as lines to
-/// print. `assets` holds the scene's loaded textures and stars.
+/// print. `assets` holds the scene's loaded textures and stars. `setup` says how to encode the picture, and whether the
+/// CPU or a GPU renders it.
 ///
 /// ```
 /// use kerr_render::preview::{self, Mode};

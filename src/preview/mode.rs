@@ -55,8 +55,8 @@ impl Depth {
 }
 
 impl Mode {
-    /// The best mode that is certain to work. A bitmap mode is chosen only for a `live` (interactive) preview, and
-    /// never inside a terminal multiplexer.
+    /// The best mode that the environment suggests. A bitmap mode is chosen only for a `live` (interactive) preview,
+    /// and never inside a terminal multiplexer.
     pub fn detect(live: bool) -> Self {
         let multiplexed = ["TMUX", "STY", "ZELLIJ"].iter().any(|name| env::var_os(name).is_some());
         match env::var("TERM").unwrap_or_default().as_str() {

@@ -2,8 +2,8 @@
 //! It knows nothing of the scene.
 //!
 //! The caller says whether the view *is animated*: whether it changes with time even when there is no input. From the
-//! fastest to the best, a frame is `Retraced` (coarsely, since its rays keep changing), `Reshaded` (its rays are fixed,
-//! and only their shading changes), or `Final` (nothing changes).
+//! fastest to the best, a frame is `Retraced` (coarsely, since the paths of its light rays keep changing), `Reshaded`
+//! (its rays are fixed, and only their shading changes), or `Final` (nothing changes).
 
 use std::time::{Duration, Instant};
 

@@ -6,7 +6,8 @@
 //!
 //! A frame's *load* is the time that it took to make, divided by [`FRAME_PERIOD`]. A scene's `optics` are all that its
 //! rays depend on, such as the camera and the picture's size. `scene.film` is the camera's film, with its exposure
-//! settings, but "film" elsewhere here means an animation.
+//! settings, but "film" elsewhere here means an animation. `Assets` are a scene's loaded files, such as textures, and
+//! `Sampling` sets how many rays its pixels get.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -53,7 +54,8 @@ const GROW_RATE: f64 = 0.1;
 pub enum Quality {
     /// The rays change with every frame, so few are traced, with the quickest sampling.
     Retraced,
-    /// The rays are fixed, and are only shaded again as the camera circles the spin axis and the disk turns.
+    /// The rays are fixed, and are only shaded again as the camera circles the hole's spin axis and its accretion disk
+    /// turns.
     Reshaded,
     /// Nothing changes, so the picture has full resolution and the sampling that a file would get.
     Final,

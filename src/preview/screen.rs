@@ -5,7 +5,8 @@
 //! cells.
 //!
 //! A picture's `light` is its linear RGB, `shown()` is that with any radio source in false color, and its `grade` is
-//! the display transform (saturation, tone map and LUT).
+//! the display transform (saturation, tone map and LUT). Its `frame` is its uncropped size, and its `region` is the
+//! part of that which it covers.
 
 use std::io;
 
@@ -160,8 +161,8 @@ impl Screen {
                 credits: Vec::new(),
                 frame: size,
                 region: whole,
-                // A fisheye's corners are already darkened, and the bars have changed the frame's width. Any other
-                // projection keeps the fisheye's mask from being applied again.
+                // A fisheye picture is masked to a circle. Its corners are already darkened, and the bars have changed
+                // the frame's width. Any other projection keeps the fisheye's mask from being applied again.
                 projection: Projection::Distant(1.0),
                 grade: picture.grade.clone(),
                 ..*picture

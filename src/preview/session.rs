@@ -58,7 +58,7 @@ struct PreviewSession<'a> {
     /// Whether the picture is letterboxed to the scene's aspect ratio.
     is_framed: bool,
     assets: Assets,
-    /// Whether the camera orbits the spin axis by itself.
+    /// Whether the camera orbits the black hole's spin axis by itself.
     circling: bool,
     /// The column and row at which a mouse button was last seen down.
     drag_position: Option<[f64; 2]>,
@@ -258,6 +258,7 @@ impl PreviewSession<'_> {
             _ if self.message != HELP
                 && matches!(change, Change::Yaw(_) | Change::Pitch(_) | Change::Roll(_)) =>
             {
+                // The placement is the camera's position and orientation. Its angles are in degrees.
                 let Turn { yaw, pitch, roll } = self.view.scene.optics.camera.placement().turn;
                 self.message =
                     format!("yaw {:.1}  pitch {:.1}  roll {:.1}", yaw.0, pitch.0, roll.0);
@@ -279,6 +280,7 @@ impl PreviewSession<'_> {
     /// Shows another view, reusing the `loaded` assets. If a file that it needs cannot be loaded, the old view stays.
     fn set_view(&mut self, view: View, loaded: Assets) -> Result<(), String> {
         self.assets = loaded.reload(&view.scene.look).map_err(|error| {
+            // `locate` makes a report that quotes the scene's line which names the file.
             view.draft.locate(&error).map_or(error.to_string(), |report| report.to_string())
         })?;
         self.pacer.invalidate(view.scene.optics != self.view.scene.optics);

@@ -17,7 +17,7 @@ static IS_ON_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
 static HAS_KITTY_IMAGES: AtomicBool = AtomicBool::new(false);
 
 /// A guard that keeps the terminal in raw mode and on its alternate screen until it is dropped. Its [`Mode`] says how
-/// pictures are drawn. Images sent by the kitty graphics protocol must be deleted at the end.
+/// pictures are drawn. Images sent by the kitty graphics protocol must be deleted at the end, by their `KITTY_IDS`.
 pub struct Terminal(Mode);
 
 impl Terminal {

@@ -1,8 +1,9 @@
 //! The building blocks of separable convolution on the CPU: a weighted sum of rows, and Gaussian weights.
 //!
 //! A vertical blur is a weighted sum of neighboring rows, and a horizontal one is a weighted sum of shifted copies of
-//! one row. The sum is a [kernel](crate::kernel), with one `f32` per SIMD lane: `V` is a vector of such lanes, and an
-//! [`Item`] says which elements they load and store.
+//! one row. The sum is a [compute kernel](crate::kernel), which `launch` runs over all the elements, with one `f32` per
+//! SIMD lane: `V` is a vector of such lanes, and an [`Item`] says which elements they load and store. `splat` puts one
+//! number in every lane.
 
 use bytemuck::Pod;
 

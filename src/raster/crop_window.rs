@@ -70,8 +70,8 @@ impl CropRange {
         self.find(index).unwrap_or_else(|end| end)
     }
 
-    /// [`nearest`](Self::nearest) for a [kernel](crate::kernel), with an index in each SIMD lane of `V`. The border
-    /// must be a mirror, and `index` less than a frame's length past an end.
+    /// [`nearest`](Self::nearest) for a [compute kernel](crate::kernel), with an index in each lane of `V`, a SIMD
+    /// vector of floats. The border must be a mirror, and `index` less than a frame's length past an end.
     #[inline(always)]
     pub fn nearest_mirrored<V: Number>(self, index: V) -> V {
         let index = index.max(-index - 1.0);

@@ -1,5 +1,5 @@
-//! 2D arrays of pixels, for pictures, textures and AOVs, with their geometry, resampling and convolution. This module
-//! knows nothing of cameras or files.
+//! 2D arrays of pixels, for pictures, textures and AOVs (arbitrary output variables), with their geometry, resampling
+//! and convolution. This module knows nothing of cameras or files.
 
 mod convolve;
 mod crop_window;
@@ -119,7 +119,7 @@ impl<T: Copy + Default + Send + Sync> Raster<T> {
         Ok(())
     }
 
-    /// A copy of a region, which must lie [within](Region::holds) the raster.
+    /// A copy of a rectangular region, which must lie [within](Region::holds) the raster.
     pub fn crop(&self, region: Region) -> Result<Self, OutOfMemory> {
         let whole = Region::whole(self.size);
         Self::from_rows(region.size, |row, values| {

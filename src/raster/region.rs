@@ -1,7 +1,8 @@
 //! Sizes, positions and rectangles in pixels. Columns count from the left, and rows from the top.
 //!
-//! The methods that are generic over `V` are for [kernels](crate::kernel): functions that are *launched* over many
-//! numbered *items*, one per SIMD lane of `V`.
+//! The methods that are generic over `V` are for [compute kernels](crate::kernel): functions that are *launched* over
+//! many numbered *items*, one per SIMD lane of `V`. A lane of a `Number` is an `f32` or an `f64`, and a `Real` is an
+//! `f32` one that can also access memory.
 
 use std::fmt;
 use std::ops::Range;

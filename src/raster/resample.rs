@@ -1,9 +1,10 @@
 //! Resizes an image in linear light, with a separable tent filter. MIP maps, the image pyramid of the glare (bloom) and
 //! the terminal's preview all use it.
 //!
-//! Each output row is a weighted sum of source rows, which a [kernel](crate::kernel) then filters horizontally, with
-//! one output pixel per SIMD lane. The source and the output may each be a [`CropWindow`]: a rectangle of a *frame*,
-//! the whole picture. A [`CropRange`] is one axis of such a window.
+//! Each output row is a weighted sum of source rows, which a [compute kernel](crate::kernel) then filters horizontally,
+//! with one output pixel (an *item*) per SIMD lane of `V`. The source and the output may each be a [`CropWindow`]: a
+//! rectangle of a *frame*, the whole picture. A [`CropRange`] is one axis of such a window. A `BorderMode` mirrors or
+//! wraps the frame past its edges, and a `Linear` is a linear RGBA color.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -172,6 +173,7 @@ impl Kernel for ResampleRow<'_> {
         let mut sum = Vector::filled(item.zero);
         for tap in self.taps {
             let [source, weight] = tap.get(item);
+            // Each lane reads the RGBA pixel at its own index, and adds it times its weight.
             sum = sum.add_scaled(Index(source).gather_vec4(Linear::as_vec4s(self.source)), weight);
         }
         item.store_vec4(Linear::as_vec4s_mut(self.output), sum);

@@ -5,8 +5,9 @@
 //! buffer. `Gpu::run` runs a closure with its buffers and kernels on the GPU. A function that is marked "within
 //! `Gpu::run`" must be called there; those that can fail call it themselves.
 //!
-//! The filter is a [kernel](crate::kernel), with one *item* for each output pixel, and one item per lane of `V`.
-//! `V::Word` is an integer in each lane, and `repeat!` is a loop whose count may differ between lanes.
+//! The filter is a [compute kernel](crate::kernel), with one *item* for each output pixel, and one item per lane of
+//! `V`, a SIMD vector of floats. `V::Word` is an integer in each lane, `gather` and `Index` read a table at each lane's
+//! own index, and `repeat!` is a loop whose count may differ between lanes.
 
 use std::ops::Range;
 
@@ -18,7 +19,7 @@ use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, repeat
 /// The most pixels in a strip that is worked on at once, unless a single row has more.
 const STRIP_PIXELS: usize = 1 << 19;
 
-/// Some whole rows of linear RGBA pixels, in row-major order.
+/// Some whole rows of linear RGBA pixels, in row-major order, in a structure-of-arrays buffer.
 pub(crate) type Strip = SoaBuffer<Vector<f64, 4>>;
 
 /// Linear RGBA pixels in row-major order, so that one kernel serves both a slice on the CPU and a [`Strip`] on a GPU.
@@ -187,8 +188,8 @@ enum FilterMode<'a> {
     Vertical { top: usize },
     /// Each output column has taps that index the source's columns.
     Horizontal,
-    /// Each row has one convolution kernel. A tap's index plus the output column indexes this list of source columns,
-    /// which applies the border mode.
+    /// Each row has one list of taps. A tap's index plus the output column indexes this list of source columns, which
+    /// applies the border mode (mirror or wrap).
     PerRowHorizontal(&'a [u32]),
 }
 

@@ -1,12 +1,12 @@
-//! Develops a canvas (the frame buffer that the tiles were rendered to) into a [`Picture`].
+//! Develops a canvas (the frame buffer that a render fills, tile by tile) into a [`Picture`].
 //!
 //! The canvas holds exposed color, and for a radio source an unexposed monochromatic *intensity*. Here the intensity is
 //! normalized by its peak and added to the color, both as gray and as false color. Then glare is added, the margin that
-//! the glare needed is cropped away, and any AOVs and the image in janskys are attached.
+//! the glare needed is cropped away, and any AOVs (arbitrary output variables) and the image in janskys are attached.
 //!
 //! A scene has a radio source if its matter has a `band`: an observing frequency, with an `intensity_unit` in janskys
 //! per steradian. `scene.film` holds the settings of exposure, glare (bloom) and tone mapping, and a canvas's `passes`
-//! are its AOVs of light.
+//! are its AOVs of light. A *crop* is a part of the *frame*, the whole picture.
 
 use super::tiles::canvas::Canvas;
 use super::{Exposure, Picture, RenderError, Renderer};
@@ -62,6 +62,7 @@ impl Renderer<'_> {
                 ))
             };
             let light = add_intensity(light, intensity, gain, colormap);
+            // `finish` adds the glare, crops to `region`, and clears what is outside a fisheye's circle.
             scene.film.finish(light, scene.optics.size, region, self.projection(), &surroundings)
         };
 

@@ -1,4 +1,4 @@
-//! The error of a render, and its conversions from the errors of the earlier stages.
+//! The error of a render, and its conversions from the errors of scenes, files, memory and GPUs.
 
 use crate::assets::LoadError;
 use crate::kernel::gpu::GpuError;
@@ -14,7 +14,7 @@ pub enum RenderError {
     /// A file that the scene needs could not be loaded.
     #[error(transparent)]
     Load(LoadError),
-    /// There is not enough memory for the picture or for the scene's assets.
+    /// There is not enough memory for the picture or for the scene's assets, such as textures.
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
     /// A GPU that was asked for could not be opened, or failed.

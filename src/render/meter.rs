@@ -5,12 +5,13 @@
 //! mean of luminance weighted by luminance, which ignores how much of the view is black. For an animation, readings at
 //! a few times are blended. The method is our own, and its numbers are empirical.
 //!
-//! The monochromatic *intensity* of a radio source is not metered. It is normalized by its peak, which
-//! [`peak_film_intensity`] finds for an animation.
+//! The monochromatic *intensity* of a radio source (matter seen at one radio frequency) is not metered. It is
+//! normalized by its peak, which [`peak_film_intensity`] finds for an animation.
 //!
 //! A scene's [`Optics`] are all that its rays depend on: the camera, the picture's size, the bounds of the disk and of
-//! any volume, the `method` of tracing, and whether rays are `timed` (carry their travel times). Its `look` is what
-//! shading depends on, and its `film` holds the exposure settings. In a function's name, "film" means an animation.
+//! any volume of gas, the `method` of tracing, and whether rays are `timed` (carry their travel times). Its `look` is
+//! what shading depends on, and its `film` holds the exposure settings. In a function's name, "film" means an
+//! animation. Lengths are in M, the hole's mass, and a *distant* camera is at infinity.
 
 use rayon::prelude::*;
 
@@ -70,8 +71,8 @@ pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
 }
 
 /// Returns the scene's optics with the camera aimed at the hole, with no `turn` (yaw, pitch and roll) or `lift` (a
-/// dome's extra pitch), and then with `change` applied to its placement. They use the fastest tracer that gives the
-/// same rays. Returns `None` if that placement is invalid.
+/// dome's extra pitch), and then with `change` applied to its placement (position, orientation and projection). They
+/// use the fastest tracer that gives the same rays. Returns `None` if that placement is invalid.
 fn facing_hole(scene: &Scene, change: impl Fn(Placement) -> Placement) -> Option<Optics> {
     let optics = &scene.optics;
     let unturned = Placement {
@@ -155,8 +156,8 @@ fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
 
 /// Renders a probe, and returns the luminance of each pixel. `resources`, the loaded textures, must have no sky.
 ///
-/// The gas is always rendered at time 0, so that its turbulence cannot make the exposure flicker. Neighboring tiles see
-/// it from different azimuths, so that no single cloud near the camera decides the reading.
+/// The gas is always rendered at time 0, so that its turbulence cannot make the exposure flicker. Neighboring tiles
+/// (rectangles of pixels) see it from different azimuths, so that no single cloud near the camera decides the reading.
 fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel, f32)> {
     let azimuths = if probe.look.matter.is_textured() { 1 } else { PROBE_AZIMUTHS };
     let renderer_at_azimuth = |index: usize| {
@@ -168,6 +169,7 @@ fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel
     let renderers: Vec<_> = (0..azimuths).map(renderer_at_azimuth).collect();
     let tiles = cpu_tiles(CropWindow::whole(probe.optics.size, BorderMode::Mirror));
     let tile_luminances = |(index, tile): (usize, Region)| {
+        // No traced rays are reused, and the tile's total light is read unscaled: times 1, plus 0.
         let (cached_beams, is_cancelled) = (&[], || false);
         let (gain, offset) = (Linear::WHITE, Linear::NONE);
         let light = renderers[index % azimuths]

@@ -11,8 +11,9 @@
 //! | 4 | `develop` | Glare (bloom) is added, and the canvas is cropped to a [`Picture`]. |
 //! | 5 | `aov` | Any AOVs (arbitrary output variables, which users know as "layers") are traced and attached. |
 //!
-//! Matter emits one of two kinds of light. *Color* is linear RGB. An *intensity* is one number, the specific intensity
-//! at a telescope's observing frequency; it is kept apart from the color until step 4.
+//! The *frame* is the whole picture, before any crop. Matter emits one of two kinds of light. *Color* is linear RGB. An
+//! *intensity* is one number, the specific intensity at a telescope's observing frequency; it comes from a *radio
+//! source*, and is kept apart from the color until step 4.
 //!
 //! A scene's `optics` are all that its rays depend on, such as the camera and the frame's size. Its `look` is what
 //! shading depends on, and its `film` holds the settings of exposure, glare and tone mapping.
@@ -151,7 +152,8 @@ pub struct Renderer<'a> {
     scene: Scene,
     /// The scene over the time that the shutter is open, or `None` for a picture with no motion blur.
     shutter: Option<Arc<Shutter>>,
-    /// For motion vectors: the scene at a nearby time, and that time's offset in frames, which may be negative.
+    /// For motion vectors: the scene at a nearby time, and that time's offset in frames of the animation, which may be
+    /// negative.
     motion_reference: Option<(Arc<Scene>, f64)>,
     assets: Assets,
     device: Device,
@@ -241,7 +243,8 @@ impl<'a> Renderer<'a> {
         Ok(Exposure { stops: stops? + self.scene.film.compensation, peak: None })
     }
 
-    /// Traces the picture's beams (rays with their footprints) without shading them, for reuse by several pictures.
+    /// Traces the picture's beams (here, rays with their pixel footprints) without shading them, for reuse by several
+    /// pictures.
     pub(crate) fn trace_beams(&self) -> Arc<BeamCache> {
         BeamCache::trace(&self.scene, self.traced_window()).into()
     }

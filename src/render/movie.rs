@@ -1,11 +1,13 @@
-//! Renders the frames of an animation: gives each frame its shutter and its exposure, and reuses work between frames.
+//! Renders the frames of an animation: gives each frame its shutter (the span of time for motion blur) and its
+//! exposure, and reuses work between frames.
 //!
 //! A frame is the same whether it is rendered alone or after others, so a job can be split or resumed. The caches here
 //! only save time. Frames are numbered from 1, and times are in seconds of the animation. An *intensity* is the
 //! monochromatic light of a radio source, which is normalized by its peak rather than metered.
 //!
 //! A scene has a radio source if its matter has an observing `band`. Its `look` is what shading depends on, which names
-//! the [`Assets`] (textures and other files) to load, and its `film` holds the exposure settings.
+//! the [`Assets`] (textures and other files) to load, and its `film` holds the exposure settings. In
+//! `peak_film_intensity` and `whole_film_readings`, "film" means the animation.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -189,6 +191,7 @@ impl Movie {
     fn exposure_at(&mut self, scene: &Scene, seconds: f64) -> Result<Exposure, RenderError> {
         let mut stops = scene.film.exposure.unwrap_or(0.0);
         if scene.film.exposure.is_none() {
+            // Each is a time at which to meter, with its weight.
             let readings = match self.has_one_exposure {
                 true => whole_film_readings(&self.animation),
                 false => readings_around(&self.animation, seconds),

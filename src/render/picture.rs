@@ -2,7 +2,8 @@
 //!
 //! A [`Picture`] normally holds linear light. The tone map, any LUT and the dither are applied only when a file or a
 //! screen asks for code values. Throughout, `deep` means 16 bits per channel rather than 8. A *radio source* is matter
-//! that emits a physical intensity at one frequency, and not an RGB color.
+//! that emits a physical intensity at one frequency, and not an RGB color. The *frame* is the whole picture, before any
+//! crop.
 
 use std::io::{self, Write};
 
@@ -21,8 +22,8 @@ const PIXELS_PER_CHUNK: usize = 1 << 18;
 /// A rendered picture, or a crop of one, with what is needed to display it or to write it to a file.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    /// Linear RGB, after exposure, white balance and glare, and before the tone map. A radio source is gray here, in
-    /// proportion to its intensity. It may be empty if [only code values](super::Keep::Codes) were asked for.
+    /// Linear RGB, after exposure, white balance and glare (bloom), and before the tone map. A radio source is gray
+    /// here, in proportion to its intensity. It may be empty if [only code values](super::Keep::Codes) were asked for.
     pub light: Raster<Linear>,
     /// The sRGB code values, if a GPU has produced them in place of `light`.
     pub codes: Option<Codes>,
@@ -82,6 +83,7 @@ impl Picture {
     pub fn to_hdr10(&self) -> Result<Vec<u8>, OutOfMemory> {
         let (top, deep) = (0, true);
         let mut bytes = OutOfMemory::zeroed(self.region.size, bytes_per_pixel(deep))?;
+        // The two levels are the display's reference white and its peak, in cd/m².
         let grade = self.grade.for_hdr(self.output.white_nits, self.output.peak_nits);
         self.encode_rows(&grade, top, deep, &mut bytes);
         Ok(bytes)

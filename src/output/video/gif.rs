@@ -60,7 +60,7 @@ impl<W: Write> Gif<W> {
         Ok(Self { encoder, palette, partial_file: None, fps, frames: 0 })
     }
 
-    /// Encodes the next frame.
+    /// Encodes the next frame. A picture's `region` is the rectangle of pixels that it covers.
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
         let (Size { width, height }, is_16_bit, transparent_index) =
             (picture.region.size, false, None);

@@ -1,6 +1,7 @@
 //! Writes an MP4 or QuickTime video, by piping raw frames to the `ffmpeg` on the PATH.
 //!
-//! ffmpeg writes to a scratch file. When it has finished, that file gets any 360° metadata and is renamed into place.
+//! ffmpeg writes to a `PartialFile`: a scratch file, in a folder of its own that is removed on drop. When it has
+//! finished, that file gets any 360° metadata and is renamed into place.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -18,7 +19,7 @@ use crate::scene::ntsc_numerator;
 /// An MP4 or QuickTime video that is being written. If it is dropped unfinished, ffmpeg is stopped and no file is left.
 pub struct Mp4 {
     /// `None` until the first frame, which supplies metadata for ffmpeg's arguments. It is declared before
-    /// `partial_file` so that the process ends before its folder is removed.
+    /// `partial_file` so that the process ends before the scratch folder is removed.
     ffmpeg: Option<FfmpegProcess>,
     codec: Codec,
     partial_file: PartialFile,

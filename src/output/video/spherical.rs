@@ -1,7 +1,8 @@
 //! Adds the metadata by which players recognize a 360° video (Google's Spherical Video V2). ffmpeg copies that metadata
 //! but cannot create it, so it is inserted into the finished file.
 //!
-//! An MP4 or QuickTime file is a tree of *boxes*. Each has a big-endian 32-bit size, a four-letter type and a body.
+//! An MP4 or QuickTime file is a tree of *boxes*. Each has a big-endian 32-bit size, a four-letter type and a body. A
+//! track's *sample entry* is the box that describes its encoding, and a *chunk* is a run of its frames.
 //!
 //! A [`PanoramaCrop`] places the video's frame, of `size` pixels, at column `left` and row `top` of an equirectangular
 //! map of the whole sphere, which has `full_size` pixels.

@@ -5,7 +5,8 @@
 //! through the center of each pixel, with no filtering.
 //!
 //! A scene's [`Optics`] are all that its rays depend on; if they are `timed`, rays carry their delays. Rays are traced
-//! from azimuth 0, and the camera's own, `look.azimuth`, is added afterward. Objects are traced as `spheres`.
+//! from azimuth 0, and the camera's own, `look.azimuth`, is added afterward. Objects (planets and nearby stars) are
+//! traced as `spheres`.
 
 use super::motion_vectors::{FateImage, motion_vectors};
 use crate::kernel::InstructionSet;
@@ -17,8 +18,8 @@ use crate::scene::Scene;
 use crate::shade::Passes;
 use crate::trace::{Fate, Optics, Ray, Tracer, shared_delay};
 
-/// Traces a ray through the center of each pixel in a region, and returns where each ended. It uses the scene's tracer,
-/// on the CPU with the given SIMD instructions.
+/// Traces a ray through the center of each pixel in a region, and returns where each ended. It uses the scene's method
+/// of tracing, on the CPU with the given SIMD instructions.
 pub fn fates(
     scene: &Scene,
     region: Region,
@@ -77,8 +78,8 @@ fn with_light_times(mut fates: Raster<Fate>, scene: &Scene) -> Raster<Fate> {
 }
 
 impl Renderer<'_> {
-    /// Traces the data AOVs that the options pick, and joins them to `passes`: the light split by source, which was
-    /// accumulated with the picture.
+    /// Traces the data AOVs that the options pick, and joins them to `passes`: the light split by what emitted it,
+    /// which was accumulated with the picture.
     pub(in crate::render) fn layers(
         &self,
         passes: Option<Raster<Passes>>,
@@ -136,6 +137,7 @@ pub(super) fn map_rays<T: Copy + Default + Send + Sync>(
     };
     match gpu {
         Some(gpu) => {
+            // Tiles are rectangles that a GPU traces at once. They would be smaller if motion blur moved the rays.
             let rays_move = false;
             for tile in gpu_tiles(CropWindow::new(*size, region, BorderMode::Mirror), rays_move) {
                 raster.paste(region, tile, &gpu.run(|| values_in(tile))?);

@@ -1,5 +1,6 @@
 //! AOVs (arbitrary output variables): the images and the geometry that are rendered beside a picture, for compositing
-//! and for measurement. Users know the AOVs of an EXR file as its "layers".
+//! and for measurement. Users know the AOVs of an EXR file as its "layers". The *shadow* is the black hole's, and its
+//! accretion disk has several lensed *images*.
 //!
 //! | module | its job |
 //! | --- | --- |

@@ -65,14 +65,16 @@ impl FateImage<'_> {
             let angle = at_reference.yaw().radians() - object.yaw().radians();
             Rotation3::from_axis_angle(&Vector3::z_axis(), angle as f32)
         }));
-        // A fate's direction includes the traced scene's azimuth. Replace that with this scene's.
+        // A fate's direction includes the traced scene's azimuth. Replace that with this scene's. `panorama_from_map`
+        // adds this scene's, and rotates the result to the panorama's axes.
         let undo_azimuth =
             Rotation3::from_axis_angle(&Vector3::z_axis(), -traced_scene.look.azimuth.radians());
         let to_panorama = (scene.look.panorama_from_map() * undo_azimuth).cast::<f32>();
         let azimuth_change =
             ((scene.look.azimuth.0 - traced_scene.look.azimuth.0) % 360.0).to_radians();
         let gas_flow = GasFlow::new(optics.camera.hole());
-        // A fate's delay plus this is the time from the light's emission to the reference time, in M.
+        // A fate's delay plus this is the time from the light's emission to the reference time, in M (the hole's mass).
+        // `picture_delay` converts a tracer's delay to how long before the picture's time the light left.
         let time_offset = Tracer::new(optics).with_travel_times().picture_delay(0.0)
             + reference.time
             - scene.look.time;
@@ -82,7 +84,8 @@ impl FateImage<'_> {
         move |fate, pixel| {
             let (surface, position) = match fate {
                 Fate::NoRay => (Surface::NoRay, Vector3::zeros()),
-                // The shadow has no features, so it follows the rays' impact parameters, p_θ/E and L/(E sin θ).
+                // The shadow has no features, so it follows the rays' impact parameters, p_θ/E and L/(E sin θ). `ell`
+                // is L/sin θ.
                 Fate::Horizon => {
                     let photon = optics.camera.photon_at(optics.size, pixel).at_camera;
                     let impact = Vector3::new(photon.p_theta, photon.ell, 0.0) / photon.energy;

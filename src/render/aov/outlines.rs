@@ -5,8 +5,9 @@
 //! into the hole before making it, fill a wide area. So each of an image's two edges is found as the contour of such an
 //! area, by marching squares, and is refined by bisection.
 //!
-//! [`Optics`] are all that rays depend on. A traced [`Ray`] lists its `crossings` of the equatorial plane, and has no
-//! `sky` if it falls into the hole.
+//! [`Optics`] are all that rays depend on, such as the camera and the disk's radii. `Tracer::map` traces a ray through
+//! each of some points. A traced [`Ray`] lists its `crossings` of the equatorial plane, and has no `sky` if it falls
+//! into the hole.
 
 use crate::raster::Pixel;
 use crate::scene::Scene;
@@ -43,7 +44,7 @@ pub struct Outline {
 /// # Ok::<(), kerr_render::scene::Report>(())
 /// ```
 pub fn outlines(scene: &Scene) -> Vec<Outline> {
-    // Outlines need neither the slow reference integrator, nor volumes, nor light travel times (`timed`).
+    // Outlines need neither the slow reference integrator, nor volumes of gas, nor light travel times (`timed`).
     let scene_optics = scene.optics;
     let method = scene_optics.method.fastest();
     let optics = Optics { method, volume: None, timed: false, ..scene_optics };
@@ -104,6 +105,7 @@ impl<'a> ContourGrid<'a> {
         let cells = (0..inside.len() - width).filter(|top_left| (top_left + 1) % width > 0);
         let cells =
             cells.map(|top_left| [top_left, top_left + 1, top_left + width + 1, top_left + width]);
+        // A projection covers the points that have a ray: all but those outside a fisheye's circle.
         let has_rays = |cell: &[usize; 4]| {
             cell.iter()
                 .all(|&corner| camera.placement().projection.covers(*size, self.corners[corner]))

@@ -8,7 +8,7 @@ use std::str::FromStr;
 pub enum Layer {
     /// The foreground's opacity: the fraction of the sky that is hidden.
     Alpha,
-    /// The light of the disk, the jets and any plasma.
+    /// The light of the black hole's accretion disk, the jets and any plasma.
     Disk,
     /// The light of the sky's panorama.
     Sky,

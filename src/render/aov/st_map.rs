@@ -1,5 +1,5 @@
-//! ST-maps (UV maps) of the lens: for each pixel, the texture coordinates on the sky's equirectangular panorama that
-//! its ray reaches. With one, a compositor can lens another sky without tracing again.
+//! ST-maps (UV maps) of the black hole's gravitational lens: for each pixel, the texture coordinates on the sky's
+//! equirectangular panorama that its ray reaches. With one, a compositor can lens another sky without tracing again.
 
 use super::fates::map_rays;
 use crate::kernel::Vector;
@@ -15,7 +15,7 @@ pub struct StMap {
     /// The coordinates S and T, from 0 to 1 with the origin at the bottom left. They are `None` in the hole's shadow
     /// and outside a fisheye's circle.
     pub places: Raster<Option<[f32; 2]>>,
-    /// The region of the whole frame that the map covers, in pixels.
+    /// The region of the whole frame (the uncropped picture) that the map covers, in pixels.
     pub region: Region,
     /// The size of the whole frame.
     pub frame: Size,
@@ -38,6 +38,7 @@ impl StMap {
                 equirect_uv(Vector((to_panorama * ray.sky?.direction.cast()).into()));
             Some([u as f32, 1.0 - v as f32])
         };
+        // `map_rays` traces each pixel's ray and applies `coordinates`. If the GPU fails, the CPU may do it again.
         let places = device.with_cpu_fallback(|| {
             map_rays(device.working_gpu(), &Tracer::new(&optics), region, coordinates)
         })?;

@@ -1,6 +1,6 @@
 //! The device that a picture is rendered on, the CPU or a GPU, and the fallback to the CPU when a GPU fails.
 //!
-//! `selection` decides whether to use a GPU automatically, and [`resident`] keeps a whole frame in GPU memory.
+//! `selection` decides whether to use a GPU automatically, and [`resident`] keeps a whole picture in GPU memory.
 
 mod resident;
 #[cfg(feature = "gpu")]
@@ -51,7 +51,8 @@ struct OpenedGpu {
 
 #[cfg(feature = "gpu")]
 impl Device {
-    /// Opens the first of the machine's [adapters](Adapter::all), even if that is a software implementation.
+    /// Opens the first of the machine's [adapters](Adapter::all) (GPUs that have a driver), even if that is a software
+    /// implementation.
     pub fn gpu() -> Result<Self, RenderError> {
         let none = "no GPU was found. It needs a driver for Vulkan, Metal or Direct3D 12";
         Self::open(Adapter::all().first().ok_or_else(|| RenderError::Device(none.into()))?)
@@ -72,8 +73,9 @@ impl Device {
         selection::repays_gpu_startup(scene, frames)
     }
 
-    /// Chooses the device for `frames` pictures of a scene: the first hardware GPU that [passes its
-    /// test](Self::open_verified), if the work [may repay it](Self::may_repay_gpu), and otherwise the CPU.
+    /// Chooses the device for `frames` pictures of a scene: the first hardware GPU that
+    /// [passes its test](Self::open_verified), if the work [may repay it](Self::may_repay_gpu), and otherwise the CPU.
+    /// `assets` are the scene's loaded files, such as textures.
     pub fn auto(scene: &Scene, assets: &Assets, frames: u32) -> Self {
         if !Self::may_repay_gpu(scene, frames) {
             return Self::default();

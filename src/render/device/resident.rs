@@ -1,9 +1,9 @@
-//! The GPU-resident path: a frame stays in GPU memory through tracing, shading, glare and sRGB encoding, and only the
-//! result is read back.
+//! The GPU-resident path: a frame (a whole, uncropped picture) stays in GPU memory through tracing, shading, glare and
+//! sRGB encoding, and only the result is read back.
 //!
 //! The frame is held as *strips* of whole rows, since one buffer cannot hold a large picture. A picture that cannot
-//! take this path is still traced and shaded on the GPU, but each tile is read back, and the CPU does the rest. The
-//! kernel here is written over [`crate::kernel`], with one item (a pixel) per SIMD lane.
+//! take this path is still traced and shaded on the GPU, but each tile (a rectangle of pixels) is read back, and the
+//! CPU does the rest. The compute kernel here is written over [`crate::kernel`], with one item (a pixel) per SIMD lane.
 //!
 //! A scene's `optics` are all that its rays depend on, and its `film` holds the settings of exposure, glare (bloom) and
 //! tone mapping. A picture's `grade` is its display transform, and a `film_tile` holds a tile's sums of samples.
@@ -85,9 +85,10 @@ impl Renderer<'_> {
             self.device.working_gpu().ok_or(GpuError::OutOfMemory)?,
             Tracer::new(&self.scene.optics),
         );
+        // `rays_move` says whether motion blur must trace the rays at several times.
         let (pass, rays_move) = (0, false);
         let trace = |tile: Region| {
-            // A lattice lays out one pass's primary rays: a ray for each pixel of the tile.
+            // A lattice lays out one sampling pass, a ray for each pixel of the tile. A point set is a subset of it.
             let lattice = Lattice::new(tile, Sampling::Fixed(1), pass);
             gpu.run(|| {
                 RayGrid::trace(
@@ -116,6 +117,7 @@ impl Renderer<'_> {
         let (size, gain) = (scene.optics.size, scene.film.gain(stops).with_alpha(0.0));
         let offset = Linear::rgb(0.0, 0.0, 0.0);
         let (mut strips, mut rays) = (StripImage::new(gpu, size), 0);
+        // `traced_window` is the part of the frame to render, which here is all of it.
         for tiles in gpu_tiles(self.traced_window(), tile_renderer.rays_move())
             .chunk_by(|a, b| a.top == b.top)
         {

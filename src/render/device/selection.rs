@@ -1,11 +1,12 @@
 //! The two tests of automatic device selection: whether a job is long enough to repay a GPU's startup, and whether the
 //! GPU renders it correctly.
 //!
-//! Neither depends on a timing or on the number of threads. So a job gets the same device on every run, and in each
-//! part when it is split.
+//! Neither depends on a timing or on the number of threads. So a job (a picture or an animation) gets the same device
+//! on every run on one machine.
 //!
 //! A scene's `optics` hold the picture's size, and the bounds of any *volume*: gas that must be ray marched. A
-//! *sampling pass* is one ray per pixel, and adaptive sampling counts as one pass.
+//! *sampling pass* is one ray per pixel, and adaptive sampling counts as one pass. `Tracer::for_picture` is the ray
+//! tracer at the accuracy that a picture needs.
 
 use crate::assets::Assets;
 use crate::render::{Device, Exposure, Renderer};
@@ -60,7 +61,7 @@ pub fn matches_cpu(device: &Device, scene: &Scene, assets: &Assets) -> bool {
 fn errors_against_cpu(device: &Device, scene: &Scene, assets: &Assets) -> Option<Vec<f64>> {
     let renderer = Renderer::new(&scene.with_pixel_count(PROBE_PIXELS), assets);
     let on_cpu = renderer.render().ok()?;
-    // With no `peak` given, a radio source is normalized by its own peak intensity.
+    // `peak` is the intensity by which radio-emitting matter is normalized. `None` means the picture's greatest.
     let exposure = Exposure { stops: on_cpu.exposure, peak: None };
     let on_gpu = renderer.on(device).render_with(exposure).ok()?;
     let is_16_bit = false;

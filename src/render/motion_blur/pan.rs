@@ -1,16 +1,17 @@
 //! Motion blur in image space, for a fast pan or zoom over a volume.
 //!
 //! To ray march a volume once for each pixel of such a move would cost dozens of pictures. But a camera that only
-//! rotates or zooms sees the same rays, which a homography moves to other pixels. So each of a few shutter intervals is
-//! rendered once, at its middle, on an *overscanned* frame that has a margin on every side. Each output pixel then
-//! averages that image along its *path*: the parabola through where its ray is at the interval's start, middle and end.
+//! rotates or zooms sees the same rays, which a homography moves to other pixels. So each of a few shutter intervals
+//! (equal parts of the exposure time) is rendered once, at its middle, on an *overscanned* frame that has a margin on
+//! every side. Each output pixel then averages that image along its *path*: the parabola through where its ray is at
+//! the interval's start, middle and end.
 //!
 //! This module decides whether the shortcut applies, and gives its geometry. [`crate::shade::FilmTile::smear`] does the
 //! averaging. The method is our own, and its limits are empirical.
 //!
 //! A scene's [`Optics`] are all that its rays depend on: the camera, the picture's size, and the bounds of any *volume*
 //! of gas. Its `look` holds the matter, the sky and the time. A *lattice block* is a small square of pixels whose rays
-//! are interpolated together.
+//! are interpolated together. A *tile* is a rectangle of pixels that is rendered at once.
 
 use std::sync::Arc;
 
@@ -28,8 +29,8 @@ use crate::trace::Optics;
 const OVERSCAN: usize = 36;
 /// The shortcut is used only if some path is longer than this many pixels.
 const MIN_PATH_LENGTH: f64 = 3.0;
-/// The most pixels by which a path's middle may be off its chord's middle. A path that is further off has a cut or a
-/// jolt in it.
+/// The most pixels by which a path's middle may be off its chord's middle. A path that is further off has a cut between
+/// shots, or a jolt of the camera, in it.
 const MAX_PATH_SAGITTA: f64 = 4.0;
 /// The most pixels by which a parabola with that sagitta leaves the bounding box of its ends and its middle.
 const PATH_OVERSHOOT: f64 = MAX_PATH_SAGITTA / 4.0;
@@ -138,6 +139,7 @@ fn probe_points(Region { left, top, size }: Region) -> impl Iterator<Item = Vect
 
 /// Whether two optics both have perspective cameras, and differ in nothing but orientation and field of view.
 fn only_pans_or_zooms(one: &Optics, other: &Optics) -> bool {
+    // A placement is a camera's position, motion, `turn` (yaw, pitch and roll) and projection.
     let (&Placement { turn, projection, .. }, other_placement) =
         (one.camera.placement(), other.camera.placement());
     let are_perspective = matches!(
@@ -154,7 +156,7 @@ fn intervals_for_other_motion(optics: &Optics, shutter: &Shutter) -> f64 {
     let ([open, _, close], r) =
         (shutter.scenes(ShutterInterval::WHOLE), optics.camera.placement().r);
     let sky_angle = shutter.total_change(|from, to| from.look.sky_rotation_to(&to.look));
-    // The time is in M, and `outer_radius` is that of all the gas.
+    // The time is in M (the hole's mass), and `outer_radius` is that of all the gas.
     let gas_angle = (close.look.time - open.look.time).abs() * GAS_SPEED
         / (r - optics.outer_radius()).max(MIN_GAS_DISTANCE * r);
     // A perspective picture stretches angles by 1 + tan² toward its corners, where there may be stars.

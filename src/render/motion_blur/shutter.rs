@@ -4,8 +4,9 @@
 //! an interval, but no other change. So [`Shutter::min_intervals`] says how many intervals keep those other changes
 //! too small to see. Its limits are empirical.
 //!
-//! A scene's [`Optics`] are all that its rays depend on, such as the camera and the disk's radii. Its `look` is what
-//! shading depends on: the matter, the sky, the time and the camera's azimuth. A [`Report`] says why it is invalid.
+//! A scene's [`Optics`] are all that its rays depend on, such as the camera and the accretion disk's radii. Its `look`
+//! is what shading depends on: the matter, the sky, the time and the camera's azimuth. A [`Report`] says why a scene is
+//! invalid. Lengths are in M, the black hole's mass.
 
 use std::sync::{Arc, OnceLock};
 
@@ -170,7 +171,8 @@ impl Shutter {
 fn planet_spin_pixels(from: &Scene, to: &Scene) -> f64 {
     let (Optics { camera, size, .. }, look) = (&from.optics, &from.look);
     let eye = direction(camera.placement().theta, look.azimuth) * camera.placement().r;
-    // An object's yaw is its rotation about its own axis. `pixel_width` is an angle, or in M for a distant camera.
+    // An object is a planet or a star, and its yaw is its rotation about its own axis. `pixel_width` is an angle, or in
+    // M for a camera at infinity.
     let pixels = |(before, after): (&Object, &Object)| {
         let distance = if camera.is_distant() {
             1.0

@@ -1,11 +1,12 @@
 //! Convolves a radio image with a telescope's beam: its point spread function, here a circular Gaussian.
 //!
-//! The beam carries flux across the frame's edge in both directions. So the convolution reads a *source image* that is
-//! rendered for it. That is wider than the frame, and under a wide beam it has larger pixels. The Gaussian is
-//! separable, so one filter along each axis both convolves the source image and resamples it to the frame's pixels.
+//! The beam carries flux across the edge of the frame (the whole picture) in both directions. So the convolution reads
+//! a *source image* that is rendered for it. That is wider than the frame, and under a wide beam it has larger pixels.
+//! The Gaussian is separable, so one filter along each axis both convolves the source image and resamples it to the
+//! frame's pixels.
 //!
-//! The camera is distant, with a field of view in M. A [`CropWindow`] is the wanted rectangle of the frame, and a
-//! [`CropRange`] is one axis of it. An image's `planes` are Stokes I and any Q, U and V.
+//! The camera is at infinity, with a field of view in M, the black hole's mass. A [`CropWindow`] is the wanted
+//! rectangle of the frame, and a [`CropRange`] is one axis of it. An image's `planes` are Stokes I and any Q, U and V.
 
 use std::ops::Range;
 
@@ -57,6 +58,7 @@ pub fn convolved_image(
     let to_source_view = move |scene: &Scene| {
         let field =
             Projection::Distant(scene.optics.camera.placement().projection.field() * field_ratio);
+        // Enlarged pixels are sampled adaptively, whatever the scene asks for.
         let sampling = if scale > 1.0 { Sampling::Auto } else { scene.sampling };
         scene.with_view(size, field, sampling)
     };

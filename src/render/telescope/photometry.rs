@@ -1,5 +1,6 @@
-//! Photometry: the flux, polarization and centroid of a whole source, for a distant observer. Over the frames of an
-//! animation these give a light curve, and over frequencies a spectrum. No picture is rendered.
+//! Photometry: the flux, polarization and centroid of a whole source (all the emitting matter), for an observer at
+//! infinity. Over the frames of an animation these give a light curve, and over frequencies a spectrum. No picture is
+//! rendered.
 //!
 //! Only matter with an *intensity* has a flux: it emits a physical specific intensity at the observing frequency, and
 //! so has a `band`. Other matter has only an RGB color. A *snapshot*, or *dump*, is one time of a GRMHD simulation.
@@ -32,14 +33,15 @@ impl Unobservable {
 }
 
 impl Renderer<'_> {
-    /// Returns the Stokes fluxes and the centroid of the whole source, for a distant observer at the camera's `theta`
-    /// and `phi` and with its `roll`. Only matter that has an intensity counts: see [`Unobservable`].
+    /// Returns the Stokes fluxes and the centroid of the whole source, for a distant observer at the camera's polar
+    /// angle `theta` and azimuth, and with its `roll`. Only matter that has an intensity counts: see [`Unobservable`].
     pub fn totals(&self) -> Result<Totals, RenderError> {
         // The optics are all that rays depend on. Only the hole, the view and the integrator's tolerance are kept.
         let Optics { camera, tolerance, .. } = self.scene.optics;
         let optics =
             Optics::distant(camera.hole(), camera.placement().theta, camera.placement().turn.roll);
         let totals = self.device.with_cpu_fallback(|| {
+            // The observer traces polarized rays. It could leave a region of the picture out, but none is hidden here.
             let observer = optics.and_then(|optics| {
                 self.polarized_observer(&self.scene, &Optics { tolerance, ..optics })
             });
@@ -63,8 +65,8 @@ impl Renderer<'_> {
 }
 
 impl Movie {
-    /// Returns one point of the light curve: a frame's time in M, and its [totals](Renderer::totals). With a sequence
-    /// of GRMHD dumps, the time is the one in the dump's header.
+    /// Returns one point of the light curve: a frame's time in M (the hole's mass), and its [totals](Renderer::totals).
+    /// With a sequence of GRMHD dumps, the time is the one in the dump's header.
     pub fn totals(&mut self, frame: u32) -> Result<(f64, Totals), RenderError> {
         let scene = self.scene(frame)?;
         self.assets = self.assets.reload(&scene.look)?;

@@ -2,7 +2,8 @@
 //!
 //! A render gives the specific intensity of each pixel. For a distant camera (a telescope at infinity), the hole's mass
 //! and distance fix the solid angle of a pixel on our sky, and the intensity times that angle is a flux density. A
-//! telescope's *beam* is its point spread function.
+//! telescope's *beam* is its point spread function. The *frame* is the whole picture, and the *source* is all the
+//! emitting matter.
 
 use super::beam;
 use crate::camera::Projection;
@@ -84,10 +85,11 @@ impl Renderer<'_> {
             return Ok(None);
         }
         let size = Size { width: FLUX_PROBE_SIDE, height: FLUX_PROBE_SIDE };
-        // The field of view, in M, spans every ray that can meet the source.
+        // The field of view, in M (the hole's mass), spans every ray that can meet the source.
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide =
             self.with_changed_scene(move |scene| scene.with_view(size, field, Sampling::Auto));
+        // These are the Stokes images before the beam is applied. The traced window is here the whole frame.
         let planes = wide.unconvolved_image(wide.traced_window(), &wide.options)?.planes;
         Ok(wide.radio_image(planes).map(|radio| radio.total_flux()))
     }

@@ -1,8 +1,9 @@
-//! Renders images of the Stokes parameters for a distant camera, before any telescope's beam is applied.
+//! Renders images of the Stokes parameters for a camera at infinity, before any telescope's beam (its point spread
+//! function) is applied.
 //!
-//! Polarized rays do not go through the tile renderer. A [`PolarizedObserver`] gives each pixel's mean Stokes vector,
-//! by polarized radiative transfer. This module feeds it the pixels in batches, averages over the shutter, and then
-//! supersamples the pixels that lie on edges.
+//! Polarized rays do not go through the renderer of color pictures. A [`PolarizedObserver`] gives each pixel's mean
+//! Stokes vector, by polarized radiative transfer. This module feeds it the pixels in batches, averages over the time
+//! that the shutter is open, and then supersamples the pixels that lie on edges.
 //!
 //! A scene's [`Optics`] are all that its rays depend on, such as the camera, and its `look` holds the matter and the
 //! time. Its `subring`, if any, is the order of the one lensed image to keep. A `snapshot` is a loaded GRMHD dump.
@@ -32,7 +33,7 @@ const BRIGHTNESS_FLOOR: f32 = 0.02;
 /// Motion blur averages the middles of 2^`SHUTTER_DEPTH` equal shutter intervals.
 const SHUTTER_DEPTH: u32 = 2;
 
-/// The Stokes parameters of each pixel in a crop window.
+/// The Stokes parameters of each pixel in a crop window, the wanted rectangle of the picture.
 pub struct StokesImage {
     /// The images of I, and then of Q, U and V if the light is polarized, in the observing band's unit of intensity.
     pub planes: Vec<Raster<f32>>,
@@ -106,7 +107,7 @@ impl Renderer<'_> {
             }
             options.check_cancelled()
         };
-        // A sampling pass is one ray per pixel.
+        // A sampling pass is one ray per pixel. `Sampling::Auto`, which is adaptive, counts as one.
         let (mut batch, batch_size) = (Vec::new(), RAYS_PER_BATCH / sampling.pass_count() as usize);
         // Pixels are listed in square blocks, so that those that share interpolated rays are in the same batch.
         let side = Lattice::BLOCK_SIDE;

@@ -1,5 +1,6 @@
 //! Complex visibilities: the Fourier transform of a radio image, which is what an interferometer measures (the
-//! van Cittert–Zernike theorem). Each baseline is a direct sum over the pixels, so it need not lie on a grid.
+//! van Cittert–Zernike theorem). The value on each baseline (the separation of two antennas) is a direct sum over the
+//! pixels, so baselines need not lie on a grid.
 
 use std::f64::consts::TAU;
 
@@ -14,7 +15,7 @@ impl Picture {
     ///
     /// `parameter` is 0, 1, 2 or 3 for Stokes I, Q, U or V; one that the image lacks gives 0. The baseline (u, v) is in
     /// wavelengths toward the east and the north. The phase is +2π (ux + vy), where x and y are the angles east and
-    /// north of the frame's center. Each pixel counts as a point source.
+    /// north of the uncropped picture's center. Each pixel counts as a point source.
     pub fn visibility(&self, parameter: usize, [east, north]: [f64; 2]) -> Option<Complex<f64>> {
         let radio = self.radio.as_ref()?;
         let Some(plane) = radio.planes().nth(parameter) else { return Some(Complex::default()) };

@@ -4,8 +4,8 @@
 //! valid while the camera circles the hole's axis, the disk turns, or only textures and colors change.
 //!
 //! A *sampling pass* is a grid of one ray per pixel at its own subpixel offset, and a [`Lattice`] is its layout over a
-//! tile. A scene's `optics` hold the camera, the picture's size and the bounds of any *volume* (ray-marched gas). A
-//! [`CropWindow`] is the part of the picture that is rendered.
+//! tile, a rectangle of pixels. A `BeamTile` holds that pass's beams. A scene's `optics` hold the camera, the picture's
+//! size and the bounds of any *volume* (ray-marched gas). A [`CropWindow`] is the part of the picture that is rendered.
 
 use rayon::prelude::*;
 
@@ -41,6 +41,7 @@ impl BeamCache {
 
     /// Traces all tiles that overlap a crop window, in parallel.
     pub(crate) fn trace(scene: &Scene, window: CropWindow) -> Self {
+        // This tracer is only as accurate as a picture of this matter needs.
         let tracer = Tracer::for_picture_of_matter(&scene.optics, &scene.look.matter);
         let trace = |region: Region| {
             let passes = 0..scene.sampling.pass_count();
