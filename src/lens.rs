@@ -20,7 +20,7 @@ pub const POLYNOMIAL: [f64; 5] = [0.769_800_4, -1.728_780_1, 0.444_852, -0.075_9
 /// The coefficients of L, lowest power first. See [`POLYNOMIAL`].
 pub const LOGARITHM: [f64; 2] = [2.158_700_5, -1.158_700_5];
 
-/// The lens's deflection, in radians, for an impact parameter b above [`CRITICAL_IMPACT`].
+/// The fitted deflection, in radians, for an impact parameter b above [`CRITICAL_IMPACT`].
 ///
 /// ```
 /// use kerr_render::lens::{deflection, exact_deflection};
@@ -77,7 +77,7 @@ impl Lens {
         ((distance.recip() - 1.0 / self.radius) * CRITICAL_IMPACT).at_least(0.0).at_most(1.0)
     }
 
-    /// The angle in radians by which a line of sight is bent, and whether the hole captures it.
+    /// The angle in radians by which a line of sight is bent, and whether the hole captures it (a boolean per lane).
     ///
     /// The line's nearest point is at the distance `miss` from the center. `start` is the camera's position along the
     /// line from that point, which is negative if the hole is ahead. `camera_r` is its distance from the center.

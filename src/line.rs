@@ -1,8 +1,8 @@
 //! The relativistically broadened profile of an emission line from the thin disk, such as iron Kα, for a distant
 //! telescope.
 //!
-//! Rays are traced from a polar grid on Bardeen's screen (the image plane at infinity, in units of M). Each ray that
-//! hits the disk adds its flux to a histogram of the frequency ratio g, seen over emitted.
+//! Rays are traced from a polar grid on Bardeen's screen (the image plane at infinity, in units of the hole's mass M).
+//! Each ray that hits the disk adds its flux to a histogram of the frequency ratio g, seen over emitted.
 
 use std::f64::consts::TAU;
 
@@ -90,7 +90,7 @@ impl LineProfile {
     /// The width of a bin, in g.
     pub const STEP: f64 = 0.001;
 
-    /// The profile of an opaque disk, seen at the angle `theta` from the spin axis.
+    /// The profile of an opaque disk between two radii, seen at the angle `theta` from the spin axis.
     pub fn new(
         hole: BlackHole,
         disk: Annulus,
@@ -111,6 +111,7 @@ impl LineProfile {
         Emission { index, limb, flux }: Emission,
     ) -> Option<Self> {
         // `Optics` is all that decides where rays go. A distant camera's pixels are 1 M wide on the screen.
+        // `Tracer::map` traces a ray through each point, and a hit's `shift` is its g.
         let roll = Degrees(0.0);
         let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, roll)? };
         // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
@@ -123,8 +124,8 @@ impl LineProfile {
                 let (g, r) = (f64::from(hit.shift), f64::from(hit.r));
                 let bin = (g / Self::STEP).clamp(0.0, LAST_BIN) as usize;
                 flux.resize(flux.len().max(bin + 1), 0.0);
-                // μ is the cosine of the angle of emission. In the plane, the photon's momentum across it is √Q/r,
-                // where Q is Carter's constant. `optics.size` is that of the picture, which is one pixel.
+                // μ is the cosine of the angle of emission. In the disk's plane, the photon's momentum across it is
+                // √Q/r, where Q is Carter's constant. `optics.size` is that of the picture, which is one pixel.
                 let mu =
                     || optics.camera.photon_at(optics.size, [x, y]).carter.max(0.0).sqrt() * g / r;
                 let darkening = if limb == Limb::None { 1.0 } else { limb.intensity(mu()) };

@@ -1,7 +1,8 @@
 //! The *look* of a scene: the settings that shading depends on, as opposed to the [`Optics`], which decide where rays
 //! go.
 //!
-//! Rays are traced from φ = 0 at time 0, so the camera's azimuth and the frame's time belong to the look.
+//! Rays are traced from φ = 0 at time 0, so the camera's azimuth and the animation frame's time belong to the look.
+//! Times are in units of the hole's mass M.
 
 use std::path::PathBuf;
 
@@ -104,8 +105,8 @@ pub struct Look {
 }
 
 impl Look {
-    /// What matter is told about the view, given the loaded GRMHD snapshot if there is one. `step_refinement` is a
-    /// factor on the number of ray-marching steps.
+    /// What matter is told about the view, given the loaded snapshot of a plasma simulation if there is one.
+    /// `step_refinement` is a factor on the number of ray-marching steps.
     pub(crate) fn view_context(
         &self,
         optics: &Optics,
@@ -125,7 +126,7 @@ impl Look {
         ShiftModel::new(self.shifts, self.shift_strength)
     }
 
-    /// The rotation to the panorama's frame from a direction in a ray map: the stored ends of rays traced from φ = 0.
+    /// The rotation to the panorama's axes from a direction in a ray map: the stored ends of rays traced from φ = 0.
     pub(crate) fn panorama_from_map(&self) -> Rotation3<f64> {
         self.sky.turn.rotation().inverse()
             * Rotation3::from_axis_angle(&Vector3::z_axis(), self.azimuth.radians())
@@ -138,7 +139,8 @@ impl Look {
             / 2f64.sqrt()
     }
 
-    /// The greatest relative change of any brightness, from this look to another.
+    /// The greatest relative change of any number that a brightness is roughly proportional to, from this look to
+    /// another.
     pub(crate) fn brightness_change_to(&self, other: &Self) -> f64 {
         let factors = |look: &Self| {
             Vec::from_iter(

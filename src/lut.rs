@@ -1,8 +1,9 @@
 //! Color lookup tables (LUTs), as a colorist exports them, from display-encoded RGB to display-encoded RGB.
 //!
-//! `assets` reads them from `.cube` files, and the film (the post-processing stage) applies one last, in a
-//! [kernel](crate::kernel) with one pixel per SIMD lane. `V` is a float per lane, and `Index(i).gather_vec4` reads each
-//! lane's entry i.
+//! They come from `.cube` files, and post-processing applies one last, in a [compute kernel](crate::kernel) with one
+//! pixel per SIMD lane. `V` is a float per lane, and `Index(i).gather_vec4` reads each lane's entry i of a
+//! `LookupTable`, a read-only array. `map_each` maps components, `unrolled!` is an unrolled `for`, and `inlined!`
+//! inlines a closure.
 
 use crate::kernel::{Bundle, Index, LookupTable, Real, Vector, inlined, unrolled};
 

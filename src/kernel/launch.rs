@@ -1,7 +1,9 @@
-//! Launches kernels: on the GPU if one is active, and otherwise on the CPU, one SIMD vector of items at a time.
+//! Launches compute kernels: on the GPU if this thread is using one, and otherwise on the CPU, one SIMD vector of work
+//! items at a time. `Number` is one float per lane, `Real` is a single-precision one, and `WgslF32` and `WgslF64` are
+//! symbolic ones that record a GPU shader. `record_if_capturing` does so only for tests.
 //!
 //! Each kernel is compiled once for each instruction set, and the set is picked at run time (function multiversioning,
-//! through `fearless_simd`). `build.rs` chooses which x86 sets a build has.
+//! through `fearless_simd`). `build.rs` chooses which x86 sets a build has, as `cfg(kernels)`.
 
 use std::any::type_name;
 use std::sync::LazyLock;
@@ -66,7 +68,7 @@ pub trait Kernel: Sized {
         }
     }
 
-    /// Runs the kernel for `count` items on the active GPU. A kernel that is only launched so is not compiled for the CPU.
+    /// Runs the kernel for `count` items on the active GPU. If that is its only launch, it has no CPU code.
     fn launch_on_gpu(&mut self, count: usize) {
         gpu::launch(type_name::<Self>(), count, Workload::Plain, &mut |item| self.run(item));
     }
@@ -188,8 +190,8 @@ impl InstructionSet {
         Self::available()[0]
     }
 
-    /// The set on which every stage runs: the one that `KERR_RENDER_INSTRUCTIONS` [asks](Self::asked) for,
-    /// or else the best.
+    /// The set on which kernels run by default: the one that `KERR_RENDER_INSTRUCTIONS` [asks](Self::asked) for, or
+    /// else the best.
     #[inline]
     pub fn chosen() -> Self {
         static CHOSEN: LazyLock<InstructionSet> =
@@ -229,8 +231,8 @@ impl InstructionSet {
         present.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
     }
 
-    /// The set's `fearless_simd` level, or `None` for the scalar fallback. WebAssembly that is built with SIMD cannot run
-    /// without it, so there the answer is a constant, and the scalar kernels are left out of the download.
+    /// The set's `fearless_simd` level, or `None` for the scalar fallback. WebAssembly that is built with SIMD cannot
+    /// run without it, so there the answer is a constant, and the scalar kernels are left out of the binary.
     #[inline(always)]
     fn level(self) -> Option<Level> {
         if cfg!(all(target_family = "wasm", target_feature = "simd128")) {

@@ -1,6 +1,7 @@
-//! Elementary functions for [kernels](crate::kernel), with one value per SIMD lane, and a few numerical helpers for the
-//! host: the ordinary Rust code that launches kernels. `x.splat(c)` and `x.constant(c)` put c in every lane, whatever x
-//! is, and `x.exp2_int()` is 2ˣ for an integer x.
+//! Elementary functions for [compute kernels](crate::kernel), whose `Number` is one float per SIMD lane, and a few
+//! numerical helpers for the host: the ordinary Rust code that launches kernels. `x.splat(c)` and `x.constant(c)` put c
+//! in every lane, whatever x is, and `x.exp2_int()` is 2ˣ for an integer x. `below` and `above` compare, and
+//! `V::select(condition, yes, no)` chooses in each lane.
 //!
 //! Each transcendental function is a range reduction followed by a Taylor series, with as many terms as the lanes'
 //! precision needs. Errors are about 10⁻⁶ in `f32` and 10⁻¹⁴ in `f64`.
@@ -208,7 +209,8 @@ mod tests {
     use super::*;
     use crate::kernel::{Index, InstructionSet, Item, Precision, RayKernel, SoaBuffer};
 
-    /// A kernel that measures each function's error against a reference value.
+    /// A kernel that measures each function's error against a reference value, in either precision. `widen` converts
+    /// from the `f32` of its buffers, and `narrow` converts back.
     struct Errors<'a> {
         /// The arguments x and y, and then each function's reference value as the sum of two `f32`s.
         given: &'a SoaBuffer<[[f64; 2]; 7]>,

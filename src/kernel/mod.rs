@@ -1,5 +1,5 @@
-//! An embedded SPMD language for compute kernels, in the style of ISPC and Dr.Jit, and the back ends that run it. It
-//! knows nothing of physics.
+//! An embedded SPMD (single program, multiple data) language for compute kernels, in the style of ISPC and Dr.Jit, and
+//! the back ends that run it. It knows nothing of physics.
 //!
 //! All per-ray and per-pixel work is a [`Kernel`]: a struct that holds its buffers and parameters, with a `run` method
 //! that is written for one work [`Item`] and is generic over the number type `V`. The type selects the back end: a SIMD
@@ -16,7 +16,7 @@
 //! | buffers to read, write and append to | [`SoaBuffer`], [`LookupTable`], addressed by [`Item`] or [`Index`] |
 //!
 //! Every function over `V` must be `#[inline(always)]`, and every closure [`inlined!`]. Only code that is inlined into
-//! the launch is compiled for the chosen instruction set; the rest is many times as slow.
+//! the loop over items is compiled for the chosen instruction set; the rest is many times as slow.
 
 mod block;
 mod buffers;

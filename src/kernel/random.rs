@@ -1,4 +1,5 @@
-//! Counter-based random numbers for [kernels](crate::kernel), and one sequential generator for the host.
+//! Counter-based random numbers for [compute kernels](crate::kernel), and a sequential generator for ordinary code. A
+//! `Real` is a float per SIMD lane, and a `Word` a wrapping `u32`.
 //!
 //! In a kernel a random number is a hash of what it is for (a pixel, a noise cell), with no generator state. So any
 //! part of a picture can be rendered alone, and in any order.
@@ -30,7 +31,7 @@ pub fn r2_sequence<V: Real>([col, row]: [V; 2]) -> V::Word {
     col.to_int() * 3_242_174_889 + row.to_int() * 2_447_445_414
 }
 
-/// Steele, Lea and Flood's SplitMix64 generator, for the host. The field is its state, and at first the seed.
+/// Steele, Lea and Flood's SplitMix64 generator. The field is its state, and at first the seed.
 #[derive(Clone, Copy, Debug)]
 pub struct SplitMix64(pub u64);
 

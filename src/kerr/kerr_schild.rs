@@ -1,5 +1,5 @@
-//! Four-vectors in ingoing Kerr–Schild coordinates, which are regular at the horizon and are what GRMHD simulations
-//! use.
+//! Four-vectors in ingoing Kerr–Schild coordinates, which are regular at the horizon and are what GRMHD
+//! (general-relativistic magnetohydrodynamic) simulations use.
 //!
 //! The metric is g_μν = η_μν + 2H l_μ l_ν, where η is flat, H = r/ρ², and l = (1, 1, 0, −a sin²θ) is null. A *slice* is
 //! a surface of constant Kerr–Schild time. `V` is one number, or one per SIMD lane (see [`crate::kernel`]). Units have

@@ -55,8 +55,8 @@ impl BlackHole {
 }
 
 impl Metric {
-    /// The factors that convert a momentum's components along r, θ and φ in the FIDO's tetrad to Δp_r, p_θ and L/sinθ
-    /// (James et al. 2015, A.11).
+    /// The factors that convert a momentum's components along r, θ and φ in the FIDO's orthonormal frame to Δp_r, p_θ
+    /// and L/sinθ, where L = p_φ (James et al. 2015, A.11).
     pub(crate) fn scale_factors(&self) -> [f64; 3] {
         [self.rho * self.delta.sqrt(), self.rho, self.sigma / self.rho]
     }

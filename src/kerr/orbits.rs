@@ -12,7 +12,7 @@ use crate::kernel::math::bisect;
 use crate::kernel::{Number, Vector};
 
 impl BlackHole {
-    /// The radius of the innermost stable circular orbit (Bardeen, Press and Teukolsky 1972, 2.21).
+    /// The radius of the innermost stable circular orbit, or ISCO (Bardeen, Press and Teukolsky 1972, 2.21).
     pub fn isco(self) -> f64 {
         let a = self.a;
         let z1 = 1.0 + (1.0 - a * a).cbrt() * ((1.0 + a).cbrt() + (1.0 - a).cbrt());
@@ -49,7 +49,7 @@ impl BlackHole {
         self.keplerian_angular_velocity(r)
     }
 
-    /// [`Self::angular_velocity`], on any lanes.
+    /// [`Self::angular_velocity`], for any `V`.
     #[inline(always)]
     pub(crate) fn keplerian_angular_velocity<V: Number>(self, r: V) -> V {
         (r * r.sqrt() + self.a).recip()
@@ -65,7 +65,7 @@ impl BlackHole {
         self.keplerian_speed(r)
     }
 
-    /// [`Self::orbital_speed`], on any lanes (Bardeen et al. 1972, 3.10).
+    /// [`Self::orbital_speed`], for any `V` (Bardeen et al. 1972, 3.10).
     #[inline(always)]
     fn keplerian_speed<V: Number>(self, r: V) -> V {
         let numerator = r * r - r.sqrt() * (2.0 * self.a) + self.a * self.a;
@@ -200,7 +200,8 @@ impl GasFlow {
     /// The frequency ratio g, seen over emitted, for gas in the equatorial plane at u = 1/r.
     ///
     /// The photon has an energy of 1 at the camera. `energy` and `momentum` are its constants E and L, and `du` is its
-    /// du/ds at the gas, in backward Mino time.
+    /// du/ds at the gas, where s is Mino time (ds = dλ/ρ² for the affine parameter λ), counted from the camera
+    /// backward.
     #[inline(always)]
     pub fn shift<V: Number>(self, energy: V, momentum: V, u: V, du: V) -> V {
         let a = self.hole.a;

@@ -3,7 +3,7 @@
 
 use super::cgs::{PARSEC, gravitational_radius};
 
-/// The physical scale of a source, and the frequency and resolution at which a telescope observes it.
+/// The physical scale of the black hole, and the frequency and resolution at which a telescope observes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
     /// The hole's mass, in solar masses.
@@ -14,8 +14,8 @@ pub struct Band {
     pub frequency: f64,
     /// The full width at half maximum of the telescope's beam (its point-spread function), in radians.
     pub beam: f64,
-    /// The janskys per steradian in one unit of the intensity that rays accumulate. Each emitter chooses a unit that
-    /// suits `f32`.
+    /// The janskys per steradian in one unit of the intensity that rays accumulate. Each model of the matter chooses a
+    /// unit that suits `f32`.
     pub(crate) intensity_unit: f64,
 }
 

@@ -1,10 +1,13 @@
-//! Loads, stores, gathers and scatters for the CPU's SIMD vectors: the memory half of the trait [`Real`].
+//! Loads, stores, gathers and scatters for the CPU's SIMD vectors: the memory half of [`Real`], the trait of a compute
+//! kernel's floats. `token()` is `fearless_simd`'s proof of the instruction set; `methods!` and `inlined!` force
+//! methods and closures inline.
 //!
-//! A [`SoaStorage`] keeps records as a structure of arrays. Each number of a record (a [`Bundle`]) has a column of `f32`,
-//! and the columns lie `stride` apart in one allocation, so a record's *span* runs from its number in the first column to
-//! its number in the last. A cursor, `at`, is the index of the first lane's record; the other lanes follow on from it.
-//! Columns are padded to whole *blocks* of [`BLOCK_SIZE`] records, which is the widest vector, and a set of records is a
-//! bit mask of one word for each block. Reads out of range give harmless values, since an inactive lane may hold any index.
+//! A [`SoaStorage`] keeps records as a structure of arrays. Each number of a record (a [`Bundle`]) has a column of
+//! `f32`, and the columns lie `stride` apart in one allocation, so a record's *span* runs from its number in the first
+//! column to its number in the last. A cursor, `at`, is the index of the first lane's record; the other lanes follow on
+//! from it. Columns are padded to whole *blocks* of [`BLOCK_SIZE`] records, which is the widest vector, and a set of
+//! records is a bit mask (`marks`) of one word for each block. Reads out of range give harmless values, since an
+//! inactive lane may hold any index.
 
 use fearless_simd::prelude::*;
 
@@ -21,7 +24,7 @@ impl<S: Simd> SimdF32<S> {
     pub const LANES: usize = S::f32s::LEN;
     const ALL_LANES: u32 = (1 << Self::LANES) - 1;
 
-    /// The vector of items that begins at index `first`, with its first `count` lanes active.
+    /// The vector of work items that begins at index `first`, with its first `count` lanes active.
     #[inline(always)]
     pub fn item(simd: S, first: usize, count: usize) -> Item<Self> {
         let zero = Self(S::f32s::splat(simd, 0.0));
@@ -87,8 +90,8 @@ impl<S: Simd> SimdF32<S> {
         }
     }
 
-    /// The first lane's index, if the lanes of `mask` hold consecutive indices from it, so that one store can serve them.
-    /// An inactive lane's −1 is the greatest `usize` of WebAssembly, so no sum with an index may wrap.
+    /// The first lane's index, if the lanes of `mask` hold consecutive indices from it, so one store can serve them. An
+    /// inactive lane's −1 is the greatest `usize` of WebAssembly, so no sum with an index may wrap.
     #[inline(always)]
     fn contiguous_start(self, storage: &SoaStorage, mask: SimdMask32<S>) -> Option<usize> {
         let first = self.uniform_cursor();
@@ -106,13 +109,13 @@ fn deinterleave4<S: Simd, T: SimdBase<S>>([a, b, c, d]: [T; 4]) -> [T; 4] {
     [x, y, z, w]
 }
 
-/// Reads past the last whole vector of a row, and fills up with zeros.
+/// Reads past the last whole vector of a slice, and fills up with zeros.
 #[cold]
 fn load_tail<const N: usize>(row: &[f32], at: usize) -> [f32; N] {
     std::array::from_fn(|index| row.get(at.wrapping_add(index)).copied().unwrap_or(0.0))
 }
 
-/// Writes as many of `values` as fit before the end of a row.
+/// Writes as many of `values` as fit before the end of a slice.
 #[cold]
 fn store_tail<T: Copy>(values: &[T], row: &mut [T], at: usize) {
     row.iter_mut().skip(at).zip(values).for_each(|(place, &value)| *place = value);

@@ -2,8 +2,9 @@
 //! and from it.
 //!
 //! Commands collect in a [`CommandBatch`], which is submitted to a [`Driver`] when the host needs a result or has much
-//! to upload. Sizes are in 32-bit words, and a *heap* is one GPU buffer (see [`memory`](super::memory)). A *launch*
-//! runs one compute kernel, whose code is *recorded* as WGSL, and a *run* is all the launches of one call of
+//! to upload. The *host* is the CPU. Sizes are in 32-bit words, a *heap* is one GPU buffer (see
+//! [`memory`](super::memory)), and an *address* is a heap's index and an offset in it. A *launch* runs one compute
+//! kernel, whose code is *recorded* as WGSL, and a *run* is all the launches of one call of
 //! [`Gpu::run`](super::Gpu::run). An [`SoaStorage`] holds `length` records as `width` columns of `stride` words each.
 
 use std::collections::HashMap;
@@ -61,11 +62,11 @@ pub struct GpuContext {
     pub batch: CommandBatch,
     /// The cache of pages for lookup tables that do not fit whole. It is allocated on first use.
     pub page_pool: Option<PagePool>,
-    /// The uploads and readbacks of the current launch.
+    /// The data that the current launch uploads and reads back.
     pub bindings: Bindings,
     /// The compiled shaders, by their indices.
     pub shaders: Vec<Shader>,
-    /// The index in `shaders` for each [`Recording::fingerprint`] that has been seen.
+    /// The index in `shaders` for each [`Recording::fingerprint`], a hash of its statements, that has been seen.
     shader_by_fingerprint: HashMap<u64, usize>,
     pub usage: Usage,
     /// The error that makes launches do nothing until the end of the run.
@@ -88,8 +89,8 @@ impl GpuContext {
         }
     }
 
-    /// Submits the pending commands, and returns any error. `OutOfMemory` is cleared for the next run, and `Failed`
-    /// stays.
+    /// Submits the pending commands, and returns any error. `OutOfMemory` is cleared for the next run, and `Failed`,
+    /// which means that the GPU is unusable, stays.
     pub fn end_run(&mut self) -> Option<GpuError> {
         self.submit();
         self.error
@@ -162,8 +163,9 @@ impl GpuContext {
         }
     }
 
-    /// A storage's allocation on the GPU. The first call makes it, and fills it with the host's data, or with zeros if
-    /// the host has none. Returns `None` if the storage has no capacity, or if the heap is full.
+    /// A storage's allocation on the GPU. The first call makes it, in the heap that serves its `width`, and fills it
+    /// with the host's data, or with zeros if the host has none. Returns `None` if the storage has no capacity, or if
+    /// the heap is full.
     pub fn make_resident<'a>(
         &mut self,
         storage: &'a SoaStorage,
@@ -183,7 +185,7 @@ impl GpuContext {
         storage.gpu_allocation.get()
     }
 
-    /// Gives a new storage an uninitialized allocation in one of the [`UNBOUND_HEAPS`], which only copies can access.
+    /// Gives a new storage an uninitialized allocation in one of the [`UNBOUND_HEAPS`], which no shader can access.
     pub fn allocate_unbound(&mut self, storage: &SoaStorage, width: usize) {
         let (words, keep_free) = (storage.stride as usize * width, 0);
         let allocation = UNBOUND_HEAPS

@@ -1,8 +1,9 @@
 //! The handle to an open GPU, and the thread-local state that sends this thread's kernel launches to it.
 //!
-//! [`Gpu::run`] moves the GPU's [`GpuContext`] into a thread-local, as OpenGL makes a context current. So buffers and
-//! kernels need no reference to a device. A *launch* runs one compute kernel, and the *host* is the CPU. An
-//! [`SoaStorage`] holds records as a structure of arrays, and `width` is its number of columns.
+//! [`Gpu::run`] moves the GPU's [`GpuContext`] (its allocations, shaders and pending commands) into a thread-local, as
+//! OpenGL makes a context current. So buffers and kernels need no reference to a device. A `Driver` wraps the graphics
+//! API. A *launch* runs one compute kernel, and the *host* is the CPU. An [`SoaStorage`] holds records as a structure
+//! of arrays, and `width` is its number of columns.
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -50,7 +51,7 @@ impl Gpu {
         slot.as_ref().map(|context| context.usage).unwrap_or_default()
     }
 
-    /// Every shader that has been compiled for this GPU.
+    /// The name and WGSL source of every shader that has been compiled for this GPU.
     pub fn shaders(&self) -> Vec<super::recorder::Shader> {
         self.run(|| with_context(|context| context.shaders.clone())).unwrap()
     }
@@ -64,7 +65,7 @@ impl Gpu {
 /// Whether launches on this thread go to a GPU.
 #[inline]
 pub fn is_active() -> bool {
-    // `cfg!` is a constant, so a build without a driver drops the code that turns each kernel into WGSL.
+    // `cfg!` is a constant, so a build without GPU support drops the code that turns each kernel into WGSL.
     cfg!(feature = "gpu") && IS_ACTIVE.get()
 }
 
@@ -90,8 +91,8 @@ fn with_gpu_active<T>(is_active: bool, work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Calls `work` with this thread's context. With none it returns the default, so that a kernel can be recorded just for
-/// its WGSL.
+/// Calls `work` with this thread's context. With none it returns the default, so that a kernel can be turned into WGSL
+/// with no GPU.
 pub(super) fn with_context<T: Default>(work: impl FnOnce(&mut GpuContext) -> T) -> T {
     CONTEXT.with_borrow_mut(|context| context.as_deref_mut().map(work).unwrap_or_default())
 }

@@ -2,9 +2,9 @@
 //! WebGPU's default limits, so it also runs in a browser.
 //!
 //! Each [heap](super::memory) is one wgpu buffer, known by its index. Shaders share one bind group layout, which has
-//! the heaps up to `READBACK`: those for structure-of-arrays data, for lookup tables, for uploads and for results. The
-//! host maps only `READBACK_STAGING`, and the `UNBOUND_HEAPS` serve only copies. In error messages "it" is the GPU,
-//! which the caller names.
+//! the heaps up to `READBACK`: the first `SOA_HEAPS` for structure-of-arrays data, then those for lookup tables, for
+//! uploads and for results. The CPU maps only `READBACK_STAGING`, and the `UNBOUND_HEAPS` serve only copies. No heap
+//! exceeds `HEAP_WORDS`. In error messages "it" is the GPU, which the caller names.
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +25,7 @@ const MIN_BUFFER_WORDS: u32 = 1 << 14;
 const UNIFORM_BINDING: usize = READBACK + 1;
 const LOST: &str = "the device was lost";
 
-/// A GPU that this machine has a driver for.
+/// A GPU that wgpu has found on this machine.
 #[derive(Clone, Debug)]
 pub struct Adapter {
     adapter: wgpu::Adapter,
@@ -70,7 +70,7 @@ impl Adapter {
         all
     }
 
-    /// The name that the adapter's driver reports.
+    /// The name that the vendor's driver reports.
     pub fn name(&self) -> &str {
         &self.info.name
     }
@@ -95,7 +95,7 @@ impl Adapter {
         Self { faults, ..self }
     }
 
-    /// Opens a device on the adapter.
+    /// Opens a device on the adapter, and returns the handle through which compute kernels run on it.
     pub(crate) fn open(&self) -> Result<Gpu, String> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: if self.has_doubles() {
@@ -198,7 +198,8 @@ impl WgpuDriver {
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        // The upload, readback and scratch heaps hold nothing from one submission to the next.
+        // The other heaps (for uploads, readbacks and copies within a heap) hold nothing from one submission to the
+        // next.
         let is_persistent = heap < SOA_HEAPS || heap == TABLES || UNBOUND_HEAPS.contains(&heap);
         if let Some(old) = self.heaps[heap].replace(buffer.clone()).filter(|_| is_persistent) {
             encoder.copy_buffer_to_buffer(&old, 0, &buffer, 0, old.size());

@@ -1,11 +1,12 @@
 //! One launch of a compute kernel on a GPU: record it as WGSL, dispatch it, and read back its results.
 //!
-//! An *item* is the work of one shader invocation. A [`Pass`] is one call of the kernel's Rust code on symbolic
-//! numbers, which visits every buffer that the kernel uses: to record it, to upload pages, or to deliver results.
+//! An *item* is the work of one shader invocation. A [`Pass`] is one call of the kernel's Rust code on symbolic numbers
+//! (`WgslF32`), which visits every buffer that the kernel uses: to record it, to upload missing pages of lookup tables,
+//! or to deliver results to the *host*, the CPU. `Bindings` holds what one attempt uploads and reads back.
 //!
-//! A shader cannot allocate. So if it overflows a work queue, or reads a page of a lookup table that is not resident,
-//! the host grows the queue or uploads the pages, and tries again. Slow work is split into short dispatches, since a
-//! desktop's watchdog resets a GPU that is busy for two seconds.
+//! A shader cannot allocate. So if it overflows a work queue (a buffer that it appends records to), or reads a page
+//! that is not in the GPU's *pool* of pages, the host grows the queue or uploads the pages, and tries again. Slow work
+//! is split into short dispatches, since a desktop's watchdog resets a GPU that is busy for two seconds.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -30,8 +31,8 @@ const PROBE_ITEMS: usize = 1 << 15;
 const TARGET_DISPATCH_TIME: Duration = Duration::from_millis(100);
 /// Uniforms begin at a multiple of this many words (256 bytes), as WebGPU requires.
 const UNIFORM_ALIGNMENT: usize = 64;
-/// A kernel that calls `scatter_add` is run once for each phase of `add_exactly` in `recorder/frame.wgsl`, which makes
-/// a sum independent of the order of its terms.
+/// A kernel that calls `scatter_add`, to add into a buffer, is run once for each phase of `add_exactly` in
+/// `recorder/frame.wgsl`, which makes a sum independent of the order of its terms.
 const EXACT_SUM_PHASES: u32 = 3;
 
 /// What a kernel's items are like, which decides how its queues are sized and its dispatches are split.
@@ -133,7 +134,8 @@ impl GpuContext {
             self.bindings.readback_words(),
             self.bindings.sum_words,
         );
-        // The scratch words for exact sums follow the words that are read back.
+        // The scratch words for order-independent sums follow the words that are read back. `require` grows a buffer to
+        // fit.
         self.batch.require((READBACK, readback_words), sum_words);
         let [first, end] = [items.start, items.end].map(|item| item as u32);
         let mut params = DispatchParams {

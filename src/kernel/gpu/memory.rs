@@ -1,8 +1,8 @@
 //! A GPU's memory, and the commands that act on it.
 //!
-//! Memory is a fixed list of *heaps*, each of which is one GPU buffer that grows on demand. The host suballocates them.
-//! All offsets and sizes are in 32-bit words. Heaps 0 to 7 are bound to every shader as storage buffers, at the
-//! bindings of the same numbers in `recorder/frame.wgsl`; eight is WebGPU's default limit.
+//! Memory is a fixed list of *heaps*, each of which is one GPU buffer that grows on demand. The *host*, the CPU,
+//! suballocates them. All offsets and sizes are in 32-bit words. Heaps 0 to 7 are bound to every shader as storage
+//! buffers, at the bindings of the same numbers in `recorder/frame.wgsl`; eight is WebGPU's default limit.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -14,12 +14,14 @@ pub const HEAP_WORDS: u32 = 1 << 25;
 
 /// The number of heaps, from 0 on, that hold structure-of-arrays buffers ([`SoaBuffer`](crate::kernel::SoaBuffer)).
 pub const SOA_HEAPS: usize = 5;
-/// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the cache of pages of those that do not fit whole.
+/// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the cache of *pages* (pieces) of those that do not
+/// fit whole.
 pub const TABLES: usize = 5;
-/// The upload buffer, which holds all that the host sends with one batch: uniforms, the Rust slices that kernels read,
+/// The upload buffer, which holds all that the host sends with one batch: uniforms, the Rust slices that shaders read,
 /// and data for other heaps.
 pub const UPLOAD: usize = 6;
-/// The readback buffer, in which shaders write what the host must learn. It is all zeros between launches.
+/// The readback buffer, in which shaders write what the host must learn. It is all zeros between one compute kernel and
+/// the next.
 pub const READBACK: usize = 7;
 /// Scratch memory for a copy within one heap, which WebGPU cannot do directly.
 pub const BOUNCE: usize = 8;
@@ -32,9 +34,10 @@ pub const UNBOUND_HEAPS: Range<usize> = 10..22;
 /// page.
 const ZERO_WORDS: u32 = 64;
 
-/// The heap for SoA buffers whose records have `width` components. A shader's text names the heap, so the choice must
-/// follow from the record's type, and not from where there is space. The numbers are the widest record of each heap but
-/// the last, and spread the buffers that render one tile of a picture about evenly.
+/// The heap for structure-of-arrays buffers whose elements (*records*) have `width` components. A shader's text names
+/// the heap, so the choice must follow from the record's type, and not from where there is space. The numbers are the
+/// widest record of each heap but the last, and spread the buffers that render one tile (a rectangle of the picture)
+/// about evenly.
 pub fn heap_for(width: usize) -> usize {
     [4, 5, 13, 16].partition_point(|&widest| widest < width)
 }

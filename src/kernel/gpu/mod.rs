@@ -1,8 +1,8 @@
 //! The GPU back end of the [kernel language](crate::kernel), through WGSL compute shaders.
 //!
-//! Within [`Gpu::run`], each *launch* (one run of a kernel over its work items) on that thread is recorded as a shader
-//! and dispatched, and buffers live on the device. So the host code that sizes buffers and launches kernels is the same
-//! as for the CPU. What a kernel accesses decides what is transferred:
+//! Within [`Gpu::run`], each *launch* (one run of a compute kernel over its work items) on that thread is turned into a
+//! shader and dispatched, and buffers live on the device. So the *host* code, the ordinary Rust that sizes buffers and
+//! launches kernels, is the same as for the CPU. What a kernel accesses decides what is transferred:
 //!
 //! | a kernel accesses | on a GPU |
 //! | --- | --- |
@@ -10,9 +10,9 @@
 //! | a [`LookupTable`](super::LookupTable) | It is uploaded once. One that does not fit is uploaded page by page, on demand. |
 //! | a slice | It is uploaded with the launch. After a write, the host waits to read it back. |
 //!
-//! A shader cannot allocate, so a launch that overflows a work queue or misses a page is run again. A kernel that
-//! appends, or that reads a `LookupTable`, must therefore be idempotent. Queues fill in any order, and no picture may
-//! depend on that order.
+//! A shader cannot allocate, so a launch that overflows a work queue (a structure-of-arrays `SoaBuffer` that it appends
+//! to) or misses a page of a read-only `LookupTable` is run again. A kernel that appends, or that reads a
+//! `LookupTable`, must therefore be idempotent. Queues fill in any order, and no picture may depend on that order.
 //!
 //! One launch goes through these modules: [`mod@launch`] drives it, [`recorder`] turns the kernel into WGSL, [`bind`]
 //! places its buffers in the heaps (large GPU buffers) of [`memory`], [`context`] batches the commands, and `driver`

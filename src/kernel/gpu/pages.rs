@@ -1,8 +1,8 @@
 //! Demand paging of [lookup tables](crate::kernel::LookupTable) on a GPU, as in virtual texturing.
 //!
 //! A table that fits is uploaded whole. A larger one, such as a huge panorama, is cut into pages, some of which are
-//! resident in a pool. A shader that reads a missing page gets zeros and reports the miss; the host then uploads the
-//! page and runs the launch again. This file has the state, and [`table_upload`](super::table_upload) does the uploads.
+//! resident in a pool. A shader that reads a missing page gets zeros and reports the miss; the CPU then uploads the
+//! page and runs the shader again. This file has the state, and [`table_upload`](super::table_upload) does the uploads.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -10,7 +10,7 @@ use super::memory::Allocation;
 
 /// The number of a table's 32-bit words in a page. `recorder/frame.wgsl` has this number too.
 pub const PAGE_WORDS: usize = 1024;
-/// Each resident page is followed by this many words of the next, so that no gather spans two pages.
+/// Each resident page is followed by this many words of the next, so that no read spans two pages.
 pub const OVERLAP_WORDS: usize = 8;
 /// The number of pages in the pool, which take 32 MiB.
 pub const POOL_PAGES: usize = 8000;

@@ -1,9 +1,10 @@
-//! Uploads [lookup tables](crate::kernel::LookupTable) to a GPU: whole if they fit, and otherwise [page by
-//! page](super::pages) into a pool. Offsets are in 32-bit words of the [`TABLES`] heap, one GPU buffer, and an
+//! Uploads [lookup tables](crate::kernel::LookupTable) (read-only arrays) to a GPU: whole if they fit, and otherwise
+//! [page by page](super::pages) into a pool. Offsets are in 32-bit words of the [`TABLES`] heap, one GPU buffer, and an
 //! *address* is a pair of a heap and an offset.
 //!
 //! A table's [`Residency`] records where it is on each GPU. The pool's *generation* changes whenever it is emptied,
-//! which invalidates its page tables. A page's *overlap* repeats the start of the next, so that no read spans two.
+//! which invalidates its page tables. A page's *overlap* repeats the start of the next, so that no read spans two. The
+//! `batch` is the commands that have yet to be submitted.
 
 use std::sync::{Arc, PoisonError};
 

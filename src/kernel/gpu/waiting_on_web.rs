@@ -1,7 +1,7 @@
 //! Blocking calls into wgpu in a browser, in place of `waiting.rs`.
 //!
 //! WebGPU resolves its promises only between tasks of the event loop, but the renderer needs results in the middle of a
-//! picture. So the Web Worker's stack is suspended while it waits, through hooks that the page supplies.
+//! picture. So the Web Worker's stack is suspended while it waits, through hooks that the web page supplies.
 
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};

@@ -1,4 +1,4 @@
-//! The three ways in which a [kernel](crate::kernel) indexes a buffer, from the cheapest to the dearest.
+//! The three ways in which a [compute kernel](crate::kernel) indexes a buffer, from the cheapest to the dearest.
 //!
 //! | address | each SIMD lane reads | by |
 //! | --- | --- | --- |
@@ -6,9 +6,10 @@
 //! | [`UniformIndex`] | the same record | a broadcast |
 //! | [`Index`] | any record | a gather |
 //!
-//! A *record* is an element of a structure-of-arrays buffer, and is read as a [`Bundle`]: a struct, tuple or array of
-//! numbers. `V` is one float per lane. A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive
-//! items, and a *launch* is one run of a kernel over all its items.
+//! A *record* is an element of a structure-of-arrays buffer (`SoaStorage`), and is read as a [`Bundle`]: a struct,
+//! tuple or array of numbers. `V` is one float per lane, `V::Mask` a boolean and `V::Word` a `u32`. A *block* is a run
+//! of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive work items, and a *launch* is one run of a kernel over all
+//! its items.
 
 use crate::kernel::{Bundle, GatherSource, Real, SoaStorage, Vector};
 
@@ -133,7 +134,7 @@ impl<V: Real> Address<V> for UniformIndex<V> {
 pub struct Index<V>(pub V);
 
 impl<V: Real> Index<V> {
-    /// Reads the four consecutive `f32`s that begin at this entry of a table of `f32` or of `[f32; 4]`.
+    /// Reads the four consecutive `f32`s that begin at this entry of a read-only array of `f32` or of `[f32; 4]`.
     #[inline(always)]
     pub fn gather_vec4(self, table: &(impl GatherSource + ?Sized)) -> Vector<V, 4> {
         Vector::from_bits(V::gather4(table, self.0.to_int()))

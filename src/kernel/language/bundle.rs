@@ -1,7 +1,8 @@
-//! Aggregates of numbers (arrays, tuples and structs) that a [kernel](crate::kernel) treats as a whole: it selects or
-//! interpolates them component by component, carries them through a masked block, and stores them in buffers.
+//! Aggregates of numbers (arrays, tuples and structs) that a [compute kernel](crate::kernel) treats as a whole: it
+//! selects or interpolates them component by component, carries them through a *masked block* (an `if` or loop body
+//! that only some SIMD lanes run), and stores them in buffers.
 //!
-//! Each *component* is one [`Number`], and so has a value for every SIMD lane. `inlined!` forces a closure inline, and
+//! Each *component* is one [`Number`], a float with a value for every lane. `inlined!` forces a closure inline, and
 //! `unrolled!` is an unrolled `for`. The *host* is the ordinary Rust code that launches kernels.
 
 use crate::kernel::{Mask, Number, inlined, unrolled};
@@ -10,7 +11,7 @@ use crate::kernel::{Mask, Number, inlined, unrolled};
 pub trait Bundle: Copy {
     /// The type of every component.
     type V: Number;
-    /// The number of components, and so of columns in a buffer.
+    /// The number of components, and so of columns in a structure-of-arrays buffer.
     const COMPONENTS: usize = size_of::<Self>() / size_of::<Self::V>();
 
     /// Combines each component, in order, with the matching one of `other`.
@@ -81,7 +82,7 @@ pub trait Bundle: Copy {
     }
 
     /// Makes each component a variable that outlives a masked block ([`Number::declare_var`]). This and the next three
-    /// methods serve only the control-flow macros.
+    /// methods serve only `when!` and `repeat!`, the macros for a masked `if` and loop.
     #[inline(always)]
     fn declare_vars(self) -> Self {
         self.map_each(inlined!(|value: Self::V| value.declare_var()))
@@ -102,7 +103,7 @@ pub trait Bundle: Copy {
         self.map_each(inlined!(|variable: Self::V| variable.read_var()))
     }
 
-    /// [`Mask::begin_loop`], for a macro that has a value but cannot name its type.
+    /// Opens a loop ([`Mask::begin_loop`]), for a macro that has a value but cannot name its type.
     #[inline(always)]
     fn begin_loop(self) {
         <Self::V as Number>::Mask::begin_loop();

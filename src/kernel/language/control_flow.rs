@@ -1,4 +1,5 @@
-//! Masked control flow: the `if` and the loop of a [kernel](crate::kernel), whose SIMD lanes may diverge.
+//! Masked control flow: the `if` and the loop of a [compute kernel](crate::kernel), whose SIMD lanes may diverge. A
+//! *mask* is one boolean per lane.
 //!
 //! On the CPU a block runs for all lanes if any lane needs it, and a select then keeps its results only in the lanes of
 //! the mask. So a block must list the outer variables that it assigns, each a [`Bundle`](crate::kernel::Bundle) (a
@@ -6,7 +7,7 @@
 //! `if` and `loop`, and the listed variables become `var`s.
 //!
 //! On the CPU, `begin_if` and `begin_iteration` test whether any lane is true. For a GPU they emit the opening and
-//! return true, and `end_iteration` returns false, so that a body is recorded just once.
+//! return true, and `end_iteration` returns false, so that a body is emitted just once.
 
 /// `when!(mask => [x, y] { … })` runs a block for the lanes in `mask`. It may assign `x` and `y`, which keep their
 /// values in the other lanes. Without the list it may assign nothing.

@@ -1,7 +1,8 @@
-//! Macros that force inlining and unrolling in [kernels](crate::kernel). SIMD code is compiled for the chosen
-//! instruction set only if it is inlined into its *launch*: the loop over work items, which has the target features.
+//! Macros that force inlining and unrolling in [compute kernels](crate::kernel). SIMD code is compiled for the chosen
+//! instruction set only if it is inlined into its *launch*: the loop over work items, which has the
+//! `#[target_feature]`s.
 
-/// Marks a closure `#[inline(always)]`, as every closure over a kernel's numbers must be. Stable Rust allows that
+/// Marks a closure `#[inline(always)]`, as every closure over a kernel's SIMD values must be. Stable Rust allows that
 /// attribute only on an argument, hence the call of `identity`.
 macro_rules! inlined {
     ($closure:expr) => {

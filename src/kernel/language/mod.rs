@@ -1,5 +1,5 @@
-//! The kernel language: the traits and macros that a [kernel](crate::kernel) is written in, and that each back end
-//! implements.
+//! The kernel language: the traits and macros that a [compute kernel](crate::kernel) is written in, and that each back
+//! end (scalar, SIMD and GPU) implements.
 //!
 //! This file defines floating-point arithmetic ([`Number`]) and comparison results ([`Mask`]). A value of either has
 //! one element per SIMD lane, and each lane belongs to one work item. [`Real`] adds integers and memory access,
@@ -51,8 +51,8 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
 
 /// One floating-point number per lane: an `f32`, or an `f64` for the rays that need double precision.
 ///
-/// Constructors such as [`splat`](Self::splat) take `self` and ignore its value: an existing vector is the proof that
-/// the machine has the instructions to make another. Counts, indices and flags are usually held in a `Number` too.
+/// Constructors such as [`splat`](Self::splat) take `self` and ignore its value: an existing SIMD vector is the proof
+/// that the machine has the instructions to make another. Counts, indices and flags are usually held in a `Number` too.
 pub trait Number:
     Copy
     + Neg<Output = Self>
@@ -71,7 +71,7 @@ pub trait Number:
     const IS_F32: bool;
 
     /// Broadcasts a number from the host to every lane, as the operators do with an `f64` operand. On a GPU the value
-    /// is a uniform and not a literal, so one shader serves every frame of a film.
+    /// is a uniform and not a literal, so one shader serves every frame of an animation.
     fn splat(self, value: f64) -> Self;
     /// `self * factor + term`, fused where the machine can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
@@ -110,8 +110,8 @@ pub trait Number:
         self.splat(value)
     }
 
-    /// Declares a mutable variable with this value, which outlives a masked block: WGSL's `var`. Only the control-flow
-    /// macros use variables.
+    /// Declares a mutable variable with this value, which outlives a masked block: WGSL's `var`. Only `when!` and
+    /// `repeat!` use variables.
     #[inline(always)]
     fn declare_var(self) -> Self {
         self

@@ -1,5 +1,5 @@
-//! What a [kernel](crate::kernel) has beyond floating-point arithmetic: 32-bit integers, and loads, stores, gathers and
-//! scatters.
+//! What a [compute kernel](crate::kernel) has beyond the floating-point arithmetic of `Number`: 32-bit integers, and
+//! loads, stores, gathers and scatters.
 //!
 //! A *record* is a [`Bundle`] of numbers (a struct, tuple or array) in a structure-of-arrays buffer ([`SoaStorage`]),
 //! which has one column for each component. A *block* is a run of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) work items.
@@ -9,8 +9,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr};
 
 use crate::kernel::{Bundle, GatherSource, Number, SoaStorage};
 
-/// One `u32` per lane, for hashes, packed texels and indices into large tables. Sums and products wrap around. Counts
-/// and flags are held as floats instead.
+/// One `u32` per SIMD lane, for hashes, packed texels and indices into large tables. Sums and products wrap around.
+/// Counts and flags are held as floats instead.
 pub trait Word:
     Copy
     + Add<Output = Self>
@@ -28,7 +28,7 @@ pub trait Word:
 /// The single-precision number type `V` of a kernel, with one work item per lane.
 ///
 /// A read past the end of a buffer is harmless and gives an arbitrary value, so an inactive lane may hold any index.
-/// Most of the memory methods are the back end of [`SoaBuffer`](crate::kernel::SoaBuffer) and
+/// Most of the memory methods implement those of [`SoaBuffer`](crate::kernel::SoaBuffer) and
 /// [`Item`](crate::kernel::Item), which kernels call instead. Unless a method says otherwise, `self` serves only to
 /// construct the result.
 pub trait Real: Number<Single = Self> {
@@ -103,11 +103,11 @@ pub trait Real: Number<Single = Self> {
     /// Sets the bits of the lanes in `mask`, in a bit set that has one word for each block.
     fn set_bits(mask: Self::Mask, marks: &mut [u32], cursor: Self::Cursor);
 
-    /// Appends a record to a work queue for each lane in `mask`, and returns the new records' indices, which `record`
-    /// is also given.
+    /// Appends a record to a work queue (a growing buffer) for each lane in `mask`, and returns the new records'
+    /// indices, which `record` is also given.
     ///
-    /// A GPU appends in any order. So to keep two queues parallel, pass the indices that the first returned as the
-    /// `paired_index` of the second. The CPU appends in lane order, and ignores it.
+    /// A GPU appends in any order. So to give two queues the same order, pass the indices that the first returned as
+    /// the `paired_index` of the second. The CPU appends in lane order, and ignores it.
     fn append_record<B: Bundle<V = Self>>(
         self,
         storage: &mut SoaStorage,

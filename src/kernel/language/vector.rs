@@ -1,14 +1,14 @@
-//! Small vectors for [kernels](crate::kernel), like GLSL's `vec2` to `vec4`: positions, directions and colors.
+//! Small vectors for [compute kernels](crate::kernel), like GLSL's `vec2` to `vec4`: positions, directions and colors.
 //!
 //! A vector is a [`Bundle`], which a kernel can select and interpolate as a whole, and a [`Record`], which a buffer can
-//! hold. The *host* is the ordinary Rust code that launches kernels, and `unrolled!` is an unrolled `for`.
+//! hold. The *host* is the ordinary Rust code that launches kernels, `unrolled!` is an unrolled `for`, and `inlined!`
+//! forces a closure inline.
 
 use std::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
 
 use crate::kernel::{Bundle, Number, Real, Record, inlined, math, unrolled};
 
-/// A vector of `N` components, each a [`Number`] with one value per SIMD lane. Its operators work component by
-/// component.
+/// A vector of `N` components, each a [`Number`]: one float per SIMD lane. Its operators work component by component.
 #[derive(Clone, Copy, Debug)]
 pub struct Vector<V, const N: usize = 3>(pub [V; N]);
 
@@ -56,7 +56,7 @@ impl<V: Number, const N: usize> Vector<V, N> {
 }
 
 impl<V: Real> Vector<V, 4> {
-    /// Reinterprets four 32-bit words as `f32`s.
+    /// Reinterprets four 32-bit words as `f32`s. A `Real` is a single-precision `Number`.
     #[inline(always)]
     pub fn from_bits([x, y, z, w]: [V::Word; 4]) -> Self {
         Self([V::from_bits(x), V::from_bits(y), V::from_bits(z), V::from_bits(w)])

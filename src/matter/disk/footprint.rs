@@ -3,7 +3,8 @@
 //!
 //! A *beam* is the cone of rays that one traced ray stands for, and its footprint is a Gaussian in (r, φ). Splitting
 //! that gives a row of *strata*: narrower footprints of equal weight, each of which is looked up once in the disk's
-//! *pattern*, its gas or texture. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! *pattern*, its gas or texture. This runs in a [compute kernel](crate::kernel), where `V` is one float per SIMD lane.
+//! `repeat!` is a masked loop.
 
 use crate::kernel::math::INVERSE_GOLDEN_RATIO;
 use crate::kernel::{Bundle, Real, Vector, repeat};
@@ -22,9 +23,9 @@ pub const STRATUM_WIDTH: f64 = 1.52;
 /// A point of the disk's pattern at one time, with the Gaussian over which the pattern is filtered there.
 #[derive(Clone, Copy, Debug)]
 pub struct DiskFootprint<V> {
-    /// The Boyer–Lindquist radius, in M.
+    /// The Boyer–Lindquist radius, in units of the hole's mass M.
     pub r: V,
-    /// The azimuth in radians, with the camera's included.
+    /// The azimuth in radians, with the camera's azimuth added.
     pub phi: V,
     /// The time of emission less the frame's time, in M.
     pub time: V,
@@ -94,12 +95,12 @@ impl<V: Real> DiskFootprint<V> {
 }
 
 impl<V: Real> SplitFootprint<V> {
-    /// Thins the strata to one time sample's share of a `budget` of lookups, which all the time samples share. A time
-    /// sample's `offset` from the middle of the shutter interval, and its `length`, are fractions of that interval.
+    /// Thins the strata to one motion-blur time sample's share of a `budget` of lookups. A time sample's `offset` from
+    /// the middle of the shutter interval, and its `length`, are fractions of that interval.
     ///
     /// Successive time samples then look at different places in each stratum, by a golden-ratio sequence that is
     /// symmetric about the middle of the shutter interval. The beam's `time_jitter`, from −½ to ½, shifts that
-    /// sequence, so subpixel beams differ too.
+    /// sequence, so the beams within one pixel differ too.
     #[inline(always)]
     pub fn at_time_sample(
         self,

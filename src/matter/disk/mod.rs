@@ -8,8 +8,8 @@
 //! | thick, and smooth, textured or nearly flat | `thick` | the thin disk, spread into a Gaussian layer |
 //! | thick and turbulent | `clouds` | a ray-marched volume of procedural clouds |
 //!
-//! `gas` has the procedural gas that the thin disk and the clouds share. Light paths, frequency shifts and delays are
-//! exact, and the gas's pattern is chosen by eye: `docs/physics.md` lists what is art.
+//! `gas` has the procedural gas that the thin disk and the clouds share. Light paths, frequency shifts and travel times
+//! follow general relativity, and the gas's pattern is chosen by eye: `docs/physics.md` lists what is art.
 
 mod clouds;
 mod footprint;
@@ -60,7 +60,7 @@ pub enum DiskTexture {
 /// The settings of an accretion disk.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Disk {
-    /// The disk's inner and outer radius, in M.
+    /// The disk's inner and outer radius, in units of the hole's mass.
     pub edges: Annulus,
     /// The texture. Without one, the disk is glowing gas.
     pub texture: Option<DiskTexture>,
@@ -115,7 +115,7 @@ impl MatterKind for Disk {
         }
     }
 
-    /// The bound on the disk's medium, if it has one.
+    /// The region that holds the disk's participating medium, if it has one.
     fn volume(&self, _: BlackHole) -> Option<Volume> {
         (self.thickness > 0.0).then(|| Volume::thick_disk(self.edges, self.thickness))
     }
@@ -136,7 +136,8 @@ impl MatterKind for Disk {
         }
     }
 
-    /// Numbers to which the brightness is roughly proportional, by whose changes motion blur divides the shutter.
+    /// Numbers to which the brightness is roughly proportional, so that motion blur can sample time more finely where
+    /// they change.
     fn brightness_factors(&self) -> Vec<f64> {
         // In the visible, a disk's radiance goes roughly as the fourth power of its temperature.
         vec![self.brightness, self.opacity, self.gas.temperature.powi(4)]
@@ -174,7 +175,7 @@ pub enum DiskMedium {
 }
 
 impl Medium for DiskMedium {
-    /// What one step of a ray gathers, for each SIMD lane that is `live`.
+    /// The emission and optical depth of one step of a ray, for each SIMD lane that is `live`.
     #[inline(always)]
     fn sample<V: Real>(&self, segment: &RaySegment<V>, live: V::Mask) -> MediumSample<V> {
         match self {

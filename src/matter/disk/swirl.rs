@@ -1,9 +1,10 @@
-//! `texture = "swirl"`: a color ramp from the inner edge to the outer, perturbed by the gas's turbulence, in the style
-//! of the classic black hole drawn in a terminal.
+//! `texture = "swirl"`: a color ramp from the inner edge to the outer, perturbed by the gas's turbulence (noise), in
+//! the style of the classic black hole drawn in a terminal.
 //!
 //! It is procedural and not a stored image, so that it fits any disk and can turn forever without winding up. Its
-//! numbers are chosen by eye. A *footprint* is the Gaussian in (r, φ) over which it is filtered. The kernel code here
-//! handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
+//! numbers are chosen by eye. A *footprint* is the Gaussian in (r, φ) over which it is filtered. This runs in a
+//! [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes in use. `inlined!`
+//! inlines a closure.
 
 use super::Disk;
 use super::footprint::DiskFootprint;
@@ -23,7 +24,7 @@ const RIM_FADE: f64 = 0.125;
 
 /// The swirl at one frame's time.
 pub struct Swirl {
-    /// The colors from the inner edge to the outer.
+    /// The linear RGBA colors from the inner edge to the outer.
     ramp: [Linear; 6],
     edges: Annulus,
     turbulence: Turbulence,
@@ -38,12 +39,12 @@ impl Swirl {
         }
     }
 
-    /// The premultiplied RGBA of the swirl over a footprint, before any frequency shift.
+    /// The premultiplied RGBA of the swirl over a footprint, before any Doppler or gravitational shift.
     #[inline(always)]
     pub fn texel<V: Real>(&self, footprint: &DiskFootprint<V>, live: V::Mask) -> Vector<V, 4> {
         let radial_fraction = (footprint.r - self.edges.inner) * (1.0 / self.edges.width());
         let mut blurred = *footprint;
-        // Widen the first axis in r.
+        // Widen in r the first of the footprint's two axes, each (r, φ).
         blurred.axes[0][0] = Vector([blurred.axes[0][0], footprint.r * EXTRA_BLUR]).length();
         let full_octave_weight = inlined!(|_: &TurbulenceSample<V>| footprint.r.one());
         let noise = self.turbulence.sample(

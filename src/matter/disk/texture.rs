@@ -3,8 +3,9 @@
 //!
 //! A lookup maps its *footprint*, a Gaussian filter with two axes in (r, φ), back to the image at time 0. Differential
 //! rotation shears the footprint into an arc, which is filtered as one ellipse, as a row of ellipses (*strata*), or as
-//! a whole circle, by its length. A footprint's `time` is that of emission, less the frame's. The kernel code here
-//! handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
+//! a whole circle, by its length. A footprint's `time` is that of emission, less the frame's. M is the hole's mass, the
+//! unit of length and time. This runs in a [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live`
+//! masks the lanes in use. `when!` is a masked `if`, and `inlined!` inlines a closure.
 
 use std::sync::Arc;
 
@@ -88,8 +89,9 @@ impl AdvectedTexture {
     fn advected<V: Real>(&self, footprint: &DiskFootprint<V>, time_offset: V) -> DiskFootprint<V> {
         let omega = self.flow.angular_velocity(footprint.r);
         let orbiting_angle = omega * (time_offset + self.time);
-        // Gas inside the ISCO rotates rigidly and is never blurred by shear. Its angle must stay precise at any time,
-        // so the large part is reduced to one turn in `f64`. Its rate is the same at any such radius, even 0.
+        // Gas inside the innermost stable circular orbit rotates rigidly and is never blurred by shear. Its angle must
+        // stay precise at any time, so the large part is reduced to one turn in `f64`. Its rate is the same at any such
+        // radius, even 0.
         let plunging_angle = omega * time_offset
             + math::principal_angle(self.flow.angular_velocity(0.0) * self.time);
         let phi = footprint.phi
@@ -115,6 +117,7 @@ impl AdvectedTexture {
     ) -> Vector<V, 4> {
         let to_image = Vector::splat(max_anisotropy, [1.0 / self.outer, 1.0]);
         // Only the first of these axes changes φ. One of n strata is `STRATUM_WIDTH`/n times as wide as the whole.
+        // `on_plane` takes polar coordinates in which a radius of 1 touches the image's sides.
         let phi_coordinate = 1;
         let axes = align_axes(footprint.axes, phi_coordinate);
         let sigma_phi = axes[0][1];

@@ -5,8 +5,9 @@
 //! (r, φ), and takes its share of that vertical column's emission and optical depth. So, seen from above, a column has
 //! just the thin disk's radiance and opacity.
 //!
-//! Lengths along a ray are in Mino time, u is 1/r, and the `shift` g is the frequency observed over that emitted. The
-//! kernel code here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
+//! Lengths along a ray are in Mino time (the ray's parameter), u is 1/r, and the `shift` g is the frequency observed
+//! over that emitted. This runs in a [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks
+//! the lanes in use. `when!` is a masked `if`, and `repeat!` is a masked loop.
 
 use std::f64::consts::TAU;
 
@@ -22,12 +23,12 @@ use crate::texture::{FootprintAxes, with_motion_blur};
 
 /// The integral of the unit Gaussian, once it is lowered to reach 0 at ±[`MAX_HEIGHT`].
 const TRUNCATED_INTEGRAL: f64 = 0.9953;
-/// The disk's pattern is blurred along the ray over this many steps, so that the steps do not show as bands.
+/// The disk's gas or texture is blurred along the ray over this many steps, so that the steps do not show as bands.
 const SEGMENT_BLUR: f64 = 2.0;
 /// The thickness from which a slanting path counts at its full length. Below it the disk tends to the thin one, whose
 /// opacity is the same at any angle.
 const FULL_SLANT_THICKNESS: f64 = 0.1;
-/// The most texels that one standard deviation of a segment's footprint may span.
+/// The most texels that one standard deviation of a segment's *footprint*, its Gaussian filter, may span.
 const MAX_ANISOTROPY: f64 = 4.0;
 /// The density fades at the inner and outer edge over two scale heights, and at most this fraction of the radius. A
 /// sharp wall would alias against the steps, even in a smooth disk.
@@ -46,8 +47,9 @@ impl ThickDisk {
         Self { wedge, surface: ThinDisk::new(disk, context) }
     }
 
-    /// The footprint axes, in (r, φ), over which the disk's pattern is filtered for a segment: the beam's projection on
-    /// the plane, blurred along the ray to cover the `step_size`, which is in Mino time.
+    /// The footprint axes, in (r, φ), over which the disk's pattern is filtered for a segment: the projection on the
+    /// plane of the *beam* (the cone that the ray stands for), blurred along the ray to cover the `step_size`, which is
+    /// in Mino time.
     #[inline(always)]
     fn footprint<V: Real>(&self, segment: &RaySegment<V>, r: V, step_size: V) -> FootprintAxes<V> {
         let [first, second] =
@@ -72,8 +74,8 @@ impl ThickDisk {
         let (zero, one) = (step_size.zero(), step_size.one());
         let zero_point = SurfacePoint::filled(zero);
         let [along, across] = self.footprint(segment, point.r, step_size);
-        // A hit of one whole pixel's beam, all of it on surface 0. Its point does not move over the shutter interval,
-        // so its motion is `zero_point`.
+        // A hit of one whole pixel's beam, all of it on the disk, which is surface number 0. Its point does not move
+        // over the shutter interval, so its motion is `zero_point`.
         let beam_hit = BeamHit {
             hit: Hit { surface: zero, point },
             coverage: one,

@@ -1,15 +1,16 @@
 //! The disk as a surface in the equatorial plane: shades the hits of beams on it.
 //!
 //! The disk's *pattern* is procedural gas, the swirl (a procedural color ramp) or an image. This module turns a beam
-//! hit into a footprint in that pattern, chooses how many time samples its motion blur needs, and splits a wide
-//! footprint into a row of narrower *strata* (see [`super::footprint`]). A *lookup* is one evaluation of the pattern,
-//! for one stratum at one time sample.
+//! hit into a *footprint* (a Gaussian filter) in that pattern, chooses how many time samples its motion blur needs, and
+//! splits a wide footprint into a row of narrower *strata* (see [`super::footprint`]). A *lookup* is one evaluation of
+//! the pattern, for one stratum at one time sample.
 //!
 //! A *beam* is the cone of rays that one traced ray stands for. Its hit has footprint `axes` of one standard deviation,
 //! a `weight` (its fraction of a pixel) and a `coverage` (its fraction that is on the disk). A point's `shift` is g,
 //! the frequency observed over emitted, and its `delay` is how long before the frame's time the light left. A time
-//! sample's `offset` and `length` are fractions of the shutter interval. The kernel code here handles one item per SIMD
-//! lane, and `live` masks those in use: see [`crate::kernel`].
+//! sample's `offset` and `length` are fractions of the shutter interval. This runs in a [compute
+//! kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes in use. `inlined!` inlines a
+//! closure.
 
 use super::footprint::{DiskFootprint, STRATUM_WIDTH, align_axes};
 use super::gas::flat::FlatGas;
@@ -65,7 +66,7 @@ impl Stratification {
 
 /// A footprint whose standard deviation in ln r is over this is not split: its outer strata would have r ≤ 0.
 const MAX_SPLIT_SIGMA: f64 = 0.5;
-/// Pixels are coarse if they are wider than this many M at the hole.
+/// Pixels are coarse if they are wider than this at the hole's distance, in units of its mass M.
 const COARSE_PIXEL: f64 = 0.05;
 /// A beam gets at least this fraction of the lookup budget, since even the smallest may carry most of its pixel's
 /// light.
@@ -94,7 +95,7 @@ pub struct ThinDisk {
     min_budget_weight: f64,
     /// The gas's [stretch](super::Gas::stretch) along the orbit.
     stretch: f64,
-    /// The frequency shift of a texture's colors.
+    /// Turns g into an RGB factor on a texture's colors.
     rgb_shift: RgbShift,
     /// The factors on red, green, blue and alpha.
     gain: [f64; 4],
@@ -102,7 +103,7 @@ pub struct ThinDisk {
     azimuth: f64,
     /// Whether the pattern moves with the gas.
     is_advected: bool,
-    /// The changes of the camera's azimuth and of the time over the shutter interval, with motion blur.
+    /// The changes of the camera's azimuth and of the time over the shutter interval, or `None` without motion blur.
     shutter_motion: Option<[f64; 2]>,
 }
 
@@ -240,8 +241,8 @@ impl ThinDisk {
 }
 
 impl Surface for ThinDisk {
-    /// A beam that is only a fraction of a pixel needs fewer time samples, since its neighbors are jittered to other
-    /// times.
+    /// How many time samples a hit needs, whose point moves by `motion` over the shutter interval. A beam that is only
+    /// a fraction of a pixel needs fewer time samples, since its neighbors are jittered to other times.
     #[inline(always)]
     fn time_sample_count<V: Real>(&self, beam_hit: &BeamHit<V>, motion: SurfacePoint<V>) -> V {
         let r = beam_hit.hit.point.r;

@@ -3,9 +3,9 @@
 //!
 //! A disk's *thickness* is its scale height over its radius, so it is a distance in cosθ. A *beam* is the cone of rays
 //! that one traced ray stands for, and a *segment* is one marching step of that ray. Lengths along a ray are in Mino
-//! time, and so are a segment's rates: `du` (u = 1/r), `d_cos_theta`, `sweep_rate` (of its angle about the hole) and
-//! `polar_rate` (the amplitude of `d_cos_theta`). The kernel code here handles one item per SIMD lane: see
-//! [`crate::kernel`].
+//! time (the ray's parameter), and so are a segment's rates: `du` (u = 1/r), `d_cos_theta`, `sweep_rate` (of its angle
+//! about the hole) and `polar_rate` (the amplitude of `d_cos_theta`). This runs in a [compute kernel](crate::kernel),
+//! where `V` is one float per SIMD lane.
 
 use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle, Real, Vector, math};
@@ -31,14 +31,14 @@ pub struct BoundingWedge {
     pub thickness: f64,
     /// The gas's orbital motion.
     pub flow: GasFlow,
-    /// The model of how wide beams are.
+    /// The model of how wide beams are. Its `width_in_pixels` is that of the finest detail to show.
     ray_cone: RayCone,
     /// The most that one step may span in ln r, for this annulus.
     radial_step: f64,
 }
 
-/// A beam's footprint at a ray segment. Each axis is one standard deviation, in M, with radial, azimuthal and vertical
-/// components.
+/// A beam's Gaussian extent at a ray segment. Each axis is one standard deviation, in units of the hole's mass M, with
+/// radial, azimuthal and vertical components.
 pub struct VolumeFootprint<V> {
     /// The axes perpendicular to the ray. The first is in the ray's orbital plane, where lensing has widened the beam,
     /// and the second is normal to that plane.

@@ -1,12 +1,13 @@
-//! Arithmetic and control flow for the [recorder](super): [`Number`] and [`Mask`] on symbolic values, whose operations
-//! emit WGSL.
+//! Arithmetic and control flow for the [recorder](super): the traits of a compute kernel's floats ([`Number`]) and
+//! booleans ([`Mask`]), on symbolic values whose operations emit WGSL.
 //!
 //! A value is only the number n of the statement that defines it as `vn`. In the [templates](super::recording), each
 //! `#` takes the next argument, and `$` is the new statement's own number. Bit tricks go through `f32`, which has an
 //! exponent bias of 127 and 23 bits of mantissa.
 //!
-//! `emit` appends a statement, `value!` a `let` of an expression, and `uniform` a read of a word from the host. Each
-//! returns the statement's number. `methods! { never: … }` defines methods that are never inlined.
+//! `emit` appends a statement, `value!` a `let` of an expression, and `uniform` a read of a word from the CPU. Each
+//! returns the statement's number. `methods! { never: … }` defines methods that are never inlined, and `operators!`
+//! defines operators that emit their own symbol.
 
 use std::ops::{Neg, Not};
 
@@ -100,7 +101,7 @@ impl<const IS_F64: bool> Number for WgslFloat<IS_F64> {
         fn read_var(self) -> Self = Self(value!("v#", self.0));
     }
 
-    /// Emits a uniform. Uniforms are 32-bit words, so an `f64` is sent as the sum of three `f32`s.
+    /// Emits `number` as a uniform. Uniforms are 32-bit words, so an `f64` is sent as the sum of three `f32`s.
     #[inline(never)]
     fn splat(self, mut number: f64) -> Self {
         let parts = (0..if IS_F64 { 3 } else { 1 }).map(|_| {

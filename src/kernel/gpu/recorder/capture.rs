@@ -1,6 +1,7 @@
-//! Captures the WGSL shader of each kernel that is launched on the CPU, so that tests can validate it with no GPU.
+//! Captures the WGSL shader of each compute kernel that is run on the CPU, so that tests can validate it with no GPU.
 //!
-//! A kernel is *recorded* by calling it on a work [`Item`] of symbolic numbers, whose operations emit WGSL.
+//! A kernel is *recorded* by calling it on a work [`Item`] of symbolic numbers, whose operations emit WGSL. A `Shader`
+//! is its name and that text.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -13,14 +14,14 @@ thread_local! {
     static SHADERS: RefCell<Option<BTreeSet<Shader>>> = const { RefCell::new(None) };
 }
 
-/// Runs `work`, and returns the shader of every kernel that it launches on this thread.
+/// Runs `work`, and returns the shader of every kernel that it runs on this thread.
 pub fn capture_shaders(work: impl FnOnce()) -> BTreeSet<Shader> {
     SHADERS.set(Some(BTreeSet::new()));
     work();
     SHADERS.take().unwrap_or_default()
 }
 
-/// Records a kernel that is about to be launched on the CPU, if this thread is within [`capture_shaders`].
+/// Records a kernel that is about to run on the CPU, if this thread is within [`capture_shaders`].
 #[inline]
 pub fn record_if_capturing(name: &'static str, kernel: &mut dyn FnMut(Item<WgslF32>)) {
     // `cfg!` is a constant, so a build with no GPU driver leaves out the code that records kernels.
@@ -35,8 +36,8 @@ mod tests {
     use super::*;
     use crate::kernel::{Number, SoaBuffer, when};
 
-    /// `when!`, a kernel's masked `if`, must list the variables that its block changes. On SIMD lanes, to forget one is
-    /// a silent error.
+    /// `when!`, a kernel's masked `if`, must list the variables that its block changes. On the CPU, to forget one is a
+    /// silent error.
     #[test]
     fn a_value_that_leaves_a_block_unlisted_is_caught() {
         let mut output = SoaBuffer::<f64>::new(4);

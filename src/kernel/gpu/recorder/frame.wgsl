@@ -1,10 +1,11 @@
-// The compute shader around every recorded kernel: its bindings, three helpers, and the entry point, in which the
-// recorder replaces the last comment by the kernel's statements. It has none of the renderer's formulas.
-// All offsets are in 32-bit words.
+// The compute shader around every *kernel*, a Rust function of one work item: its bindings, three helpers, and the
+// entry point, whose last comment recording.rs replaces by the kernel's statements in WGSL. It has none of the
+// renderer's formulas. All offsets are in 32-bit words. The *host* is the CPU, and a *launch* runs a kernel over all
+// its items.
 
 // The members before `uniforms` are those of `DispatchParams` in recording.rs. The work items to run are `first..end`,
-// `phase` is the run of `add_exactly`, and the offsets are those of the host's input arrays in `upload` and of the
-// sums in `readback`.
+// `phase` says which of the three runs of `add_exactly` this is, and the offsets are those of the host's input arrays
+// in `upload` and of the sums in `readback`.
 struct Launch {
     first: u32,
     end: u32,
@@ -34,8 +35,9 @@ fn funnel_shift(low: u32, high: u32, bits: u32) -> u32 {
     return (low >> bits) | ((high << 1u) << (31u - bits));
 }
 
-// The offset in `tables` of a word of a paged table, whose pages have 1024 words. If the page is not resident, this
-// sets its bit in the bit set at `misses` and returns 0, where `tables` holds zeros.
+// The offset in `tables` of a word of a paged table, whose pages have 1024 words. The pages' offsets are listed at
+// `page_table`. If the page is not resident, this sets its bit in the bit set at `misses` and returns 0, where `tables`
+// holds zeros.
 fn paged_address(page_table: u32, misses: u32, word: u32) -> u32 {
     let page = word / 1024u;
     let page_start = upload[launch.slices_offset + page_table + page];

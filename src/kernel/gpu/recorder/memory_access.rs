@@ -1,15 +1,16 @@
-//! Integers and memory access for the [recorder](super): [`Word`] and [`Real`] on symbolic values, whose operations
-//! emit WGSL.
+//! Integers and memory access for the [recorder](super): the traits of a compute kernel's integers ([`Word`]) and
+//! `f32`s ([`Real`]), on symbolic values whose operations emit WGSL.
 //!
 //! A value is only the number n of the statement that defines it as `vn`. In the [templates](super::recording), each
 //! `#` takes the next argument, and `$` is the new statement's own number. The arrays and functions that they name are
-//! in `frame.wgsl`. Every access also [binds](bind) its buffer, whose offset and stride become uniforms, so one shader
-//! serves buffers of any size.
+//! in `frame.wgsl`. Every access also [binds](bind) its buffer, which places it on the GPU. Its offset and stride
+//! become uniforms, so one shader serves buffers of any size.
 //!
-//! `emit` appends a statement, `value!` a `let`, and `uniform` a read of a word from the host. A *cursor* is the index
-//! at which an invocation accesses a buffer, and a *block* is a run of [`BLOCK_SIZE`] work items. A *record* is an
-//! element of a structure-of-arrays (SoA) buffer, with a column for each component, in one of the GPU buffers called
-//! *heaps*. A *slice* is a plain host array, which is read from `upload` and written to `readback`.
+//! `emit` appends a statement, `value!` a `let`, and `uniform` a read of a word from the host, the CPU. A *cursor* is
+//! the index at which an invocation accesses a buffer, and a *block* is a run of [`BLOCK_SIZE`] work items. A *record*
+//! (a `Bundle` of numbers) is an element of a structure-of-arrays (SoA) buffer, with a column for each component, in
+//! one of the GPU buffers called *heaps*. A *slice* is a plain host array, which is read from `upload` and written to
+//! `readback`.
 
 use std::array::from_fn;
 
@@ -110,7 +111,7 @@ fn gather_words<T: GatherSource + ?Sized, const N: usize>(
     } else {
         value!("v# * #u / 4u", index, entry_bytes)
     };
-    // A lookup table has a residency, and stays on the GPU whole or in pages. A slice has none.
+    // Only a lookup table has a residency, which says where it stays on the GPU, whole or in pages. A slice has none.
     let first = match table.residency().map(|residency| bind::lookup_table(bytes, residency)) {
         None => value!("launch.slices_offset + v# + v#", uniform(bind::slice_input(bytes)), word),
         Some(TableLocation::Resident(start)) => value!("v# + v#", uniform(start), word),
@@ -247,8 +248,8 @@ impl Real for WgslF32 {
         paired_index: Option<Self>,
         record: impl Fn(Self) -> B,
     ) -> Self {
-        // An atomic counter hands out the indices, unless a parallel queue has done so (`paired_index`). It also counts
-        // the records that do not fit, by which the host sees an overflow.
+        // An atomic counter hands out the indices, unless this record must have the same index as one in another buffer
+        // (`paired_index`). It also counts the records that do not fit, by which the host sees an overflow.
         let counter = uniform(bind::queue_counter(storage, B::COMPONENTS));
         let claimed = emit("var v$ = 0u;", &[]);
         emit("if v# { v# = atomicAdd(&readback[v#], 1u); }", &[mask.0, claimed, counter]);

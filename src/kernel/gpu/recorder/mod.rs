@@ -1,8 +1,9 @@
-//! Turns a [kernel](crate::kernel) into a WGSL compute shader by tracing, as Dr.Jit and JAX do.
+//! Turns a [kernel](crate::kernel), Rust code for one work `Item`, into a WGSL compute shader by recording its
+//! operations, as Dr.Jit and JAX do.
 //!
-//! The kernel's `run` is called once with symbolic numbers ([`WgslF32`], [`WgslF64`]), whose operations append
-//! statements to a [`Recording`] instead of computing. The statements become the body of `frame.wgsl`, in which each
-//! invocation handles one item.
+//! The kernel is called once with symbolic numbers ([`WgslF32`], [`WgslF64`]), whose operations append statements to a
+//! [`Recording`] instead of computing. The statements become the body of `frame.wgsl`, in which each invocation handles
+//! one item.
 //!
 //! This holds every kernel to what a GPU can do. One that extracted a SIMD lane would not compile, and one that let a
 //! value out of a masked `if` or loop without listing it as a variable would give an invalid shader.
@@ -26,7 +27,8 @@ use recording::{collect_statements, value};
 pub fn record(kernel: &mut dyn FnMut(Item<WgslF32>)) -> Recording {
     collect_statements(|| {
         // `item` is the invocation's item index in `frame.wgsl`, which has already returned for those past the end.
-        // `value!` emits a `let`, and gives the number by which a symbolic value names it.
+        // `value!` emits a `let`, and gives the number by which a symbolic value names it. An item's `cursor` is its
+        // index in buffers, and `zero` is the constant 0.
         let index = value!("item");
         kernel(Item {
             cursor: WgslU32(index),

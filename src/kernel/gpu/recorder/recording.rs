@@ -1,4 +1,5 @@
-//! A recorded kernel: the list of WGSL statements and uniforms that the [recorder](super)'s symbolic numbers emit.
+//! A recorded compute kernel: the list of WGSL statements and uniforms that the [recorder](super)'s symbolic numbers
+//! emit.
 //!
 //! The form is single assignment. Statement n defines the name `vn`, and a symbolic value is only that number n. The
 //! statements are pasted into `frame.wgsl`, whose interface is described here too. A *launch* runs a kernel over a
@@ -32,11 +33,12 @@ pub struct DispatchParams {
     pub groups_skipped: u32,
     /// Of each [`INTERLEAVE_PERIOD`] workgroups, the number that this dispatch runs.
     pub groups_taken: u32,
-    /// Which run this is, from 0 to 2, of a kernel that calls `scatter_add`. Its order-independent sum takes three.
+    /// Which run this is, from 0 to 2, of a kernel that adds into a buffer by `scatter_add`. Its order-independent sum
+    /// takes three.
     pub phase: u32,
-    /// The offset in words of the host slices that the kernel reads, in the upload buffer.
+    /// The offset in words of the Rust slices that the kernel reads, in the buffer that the *host* (the CPU) uploads.
     pub slices_offset: u32,
-    /// The offset in words of the scratch space of `scatter_add`, in the readback buffer.
+    /// The offset in words of the scratch space of `scatter_add`, in the buffer that the host reads back.
     pub sums_offset: u32,
     pub padding: u32,
 }

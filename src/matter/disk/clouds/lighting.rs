@@ -1,19 +1,21 @@
 //! Single scattering of the inner disk's light by the dust in the clouds, with approximate shadows.
 //!
 //! The light arrives from the center at a fixed slope. In place of a shadow ray there is one *shadow probe*: a blurred
-//! sample of the cloud field a short way toward the light. The probe reuses the coarse octaves of noise from the point
-//! that it shades. This method is our own, and its numbers are chosen by eye. The kernel code here handles one item per
-//! SIMD lane: see [`crate::kernel`].
+//! sample of the clouds' density a short way toward the light. The probe reuses the coarse octaves of noise from the
+//! point that it shades. This method is our own, and its numbers are chosen by eye. This runs in a [compute
+//! kernel](crate::kernel), where `V` is one float per SIMD lane.
 //!
 //! Positions are (ln r, φ, cosθ), and heights are in *thicknesses*: the disk's local scale height over r. The *thin
-//! disk* is the same gas drawn as a flat surface. `live` masks the lanes whose results are needed.
+//! disk* is the same gas drawn as a flat surface. A `CloudShape` makes clouds from *turbulence*, a sum of octaves of
+//! noise, and an `OctaveSum` is such a sum in progress. `live` masks the lanes whose results are needed.
 
 use super::shape::{self, CloudPoint, CloudShape};
 use crate::kernel::{Real, Vector, math};
 use crate::matter::disk::gas::octaves::OCTAVES;
 use crate::matter::disk::gas::turbulence::{OctaveSum, SamplePoint, TurbulenceSample};
 
-/// The slope at which the light comes down. It comes from above because the far side's image arches over the hole.
+/// The slope at which the light comes down. It comes from above because the lensed image of the disk's far side arches
+/// over the hole.
 const LIGHT_SLOPE: f64 = 0.15;
 /// The distance to the shadow probe, in thicknesses.
 const SHADOW_DISTANCE: f64 = 0.45;
@@ -85,7 +87,7 @@ impl CloudLighting {
             distance * LIGHT_SLOPE * shape::smooth_sign(cos_theta / at.thickness),
         ]);
         let blur_variance = (distance * SHADOW_SOFTNESS).square();
-        // The covariance holds var(ln r) + var(cosθ), cov(ln r, φ) and var(φ), of the filter on the noise.
+        // The covariance holds var(ln r) + var(cosθ), cov(ln r, φ) and var(φ), of the Gaussian that filters the noise.
         let point = SamplePoint {
             covariance: covariance + Vector([blur_variance, zero, blur_variance]),
             ..at.point

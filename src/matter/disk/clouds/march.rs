@@ -1,11 +1,11 @@
 //! Ray marching through the clouds: the filter width of the noise, adaptive step sizes and empty-space skipping.
 //!
-//! - The noise is filtered over the beam's footprint, which sets its level of detail.
+//! - The noise is filtered over the beam's *footprint*, its Gaussian extent, which sets its level of detail.
 //! - In a cloud, a *step* is limited by the beam's width, by its optical depth and by the cloud's soft edge.
 //! - Outside, a *skip* grows with how far the implicit field is below 0. One that lands in a cloud is rejected.
 //! - One ray antialiases a cloud's silhouette: as the beam is occluded from below, its samples move up into the part
 //!   that is still unoccluded.
-//! - Clouds fade out near the camera, so that it can see from inside them.
+//! - Clouds fade out near the camera (the *near fade*), so that it can see from inside them.
 //!
 //! A *beam* is the cone of rays that one traced ray stands for, and a *segment* is the part of that ray which one
 //! sample covers. Clouds are where the *implicit field*, a mean plus noise, is above 0, and they lie within a
@@ -13,8 +13,9 @@
 //!
 //! A *thickness* is the disk's local scale height. Other lengths are in units of r, unless they are in Mino time, which
 //! is the parameter along a ray. u is 1/r, and a segment's `du`, `d_cos_theta` and `sweep_rate` (of its angle about the
-//! hole) are rates in Mino time. The rules are our own, and their numbers are chosen by eye. The kernel code here
-//! handles one item per SIMD lane: see [`crate::kernel`].
+//! hole) are rates in Mino time. Its `transmittance` is that back to the camera. The rules are our own, and their
+//! numbers are chosen by eye. This runs in a [compute kernel](crate::kernel), where `V` is one float per SIMD lane.
+//! `inlined!` inlines a closure.
 
 use super::shape::{self, CloudSample};
 use crate::geodesic::RaySegment;
@@ -122,7 +123,8 @@ impl<V: Real> MarchState<V> {
         let fade_distance = (footprint.camera_distance * u / fade_radius).at_most(30.0);
         let min_sigma = fade_radius * MIN_BEAM_WIDTH / (fade_distance.square().square() + 1.0);
         let min_variance = min_sigma.square();
-        // A footprint's axes are one standard deviation each, in M, with radial, azimuthal and vertical components.
+        // A footprint's axes are one standard deviation each, in hole masses, with radial, azimuthal and vertical
+        // components.
         let covariance_of = inlined!(|[a, b]: [Vector<V>; 2]| {
             let moment =
                 inlined!(|i: usize, j: usize| a[i].mul_add(a[j], b[i] * b[j]) * u.square());
@@ -202,6 +204,7 @@ impl<V: Real> MarchState<V> {
     }
 
     /// Returns the size of the next step, and how much of this segment's `length` is rejected, both in Mino time.
+    /// `cloud.edge_width` is the half-width of the soft edge, in units of the field.
     ///
     /// A long segment is sampled at its midpoint, so only its first half is known to be empty, and the rest is marched
     /// again. If the midpoint is in a dense cloud, nothing is known, so the whole segment is rejected and a shorter one

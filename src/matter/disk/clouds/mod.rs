@@ -1,15 +1,16 @@
 //! The setting `disk.thickness` for turbulent gas: a participating medium of procedural clouds, for the ray marcher.
 //!
-//! For each ray segment, `march` finds the beam's footprint and the next step, `shape` turns filtered noise into
-//! extinction, `lighting` finds the shadows, and the [gas's shader](GasShader) gives the radiance. Heights are in
-//! *thicknesses*: the disk's local scale heights.
+//! For each ray segment, `march` finds the *footprint* (Gaussian extent) of the *beam*, the cone that one ray stands
+//! for, and the next step, `shape` turns filtered noise into extinction, `lighting` finds the shadows, and the [gas's
+//! shader](GasShader) gives the radiance. Heights are in *thicknesses*: the disk's local scale heights.
 //!
 //! The *thin disk* is the same gas as a flat surface, and a vertical column has its optical depth. Every effect that
 //! only a volume has, such as shadows, haze and slanting paths, is weighted by the *volume blend*, which goes to 0 with
 //! the thickness. So the thin disk is the limit of the clouds. The numbers are chosen by eye.
 //!
-//! Lengths along a ray are in Mino time, u is 1/r, and g is the frequency shift, observed over emitted. The kernel code
-//! here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
+//! Lengths along a ray are in Mino time (the ray's parameter), u is 1/r, and g is the frequency shift, observed over
+//! emitted. This runs in a [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes
+//! in use. `when!` is a masked `if`, and `inlined!` inlines a closure.
 
 mod lighting;
 mod march;
@@ -69,7 +70,7 @@ pub struct Clouds {
     opacity: f64,
     /// The camera's azimuth, in radians.
     azimuth: f64,
-    /// The changes of the camera's azimuth and of the time over the shutter interval, with motion blur.
+    /// The changes of the camera's azimuth and of the time over the shutter interval, or `None` without motion blur.
     shutter_motion: Option<[f64; 2]>,
 }
 
@@ -92,8 +93,8 @@ impl Clouds {
         }
     }
 
-    /// The extra dustiness of a point for its height. Relief that the footprint filters away leaves a fog that stands
-    /// higher than the clouds did, and the heights within it are known only by their variance.
+    /// The extra dustiness of a point for its height. Relief (peaks and valleys) that the footprint filters away leaves
+    /// a fog that stands higher than the clouds did, and the heights within it are known only by their variance.
     #[inline(always)]
     fn dust_offset<V: Real>(
         &self,
@@ -179,7 +180,8 @@ impl Clouds {
             let volume_terms = VolumeTerms { dust_offset, illumination };
             color = color.add_scaled(self.shader.radiance(ln_r, &noise, volume_terms, g, is_cloudy), cloud_depth);
         });
-        // A source holds optical depth in `opacity`. `intensity` is for matter that emits at one frequency.
+        // The `source` is the segment's emission, with its optical depth in `opacity`. `intensity` is for matter that
+        // emits at one frequency.
         let source = Radiance {
             color: color * g.splat(self.brightness),
             intensity: g.zero(),
@@ -196,6 +198,7 @@ impl Medium for Clouds {
         let (r, ln_r) = (u.recip(), -math::ln(u));
         let thickness = self.shape.thickness(ln_r);
         // The clearance is the least Mino time to the wedge, and negative inside. `flare` is d thickness/d ln r.
+        // `no_inline` makes one real call of its closure, to keep the code small.
         let clearance = self.wedge.clearance(segment, u, thickness, self.shape.flare);
         let mut sample =
             MediumSample::empty(self.wedge.step_size(segment, r, thickness), clearance);

@@ -1,13 +1,15 @@
 //! The shape of the clouds: the gas's [implicit field](crate::matter::disk::gas::implicit_field), extended off the
 //! plane.
 //!
-//! The field is a mean plus noise, and there is gas where it is above 0. Its mean falls with height, so the turbulence
-//! carves the layer into peaks and valleys. The optical depth above any height is what a whole column of the flat disk
-//! would have at the field's value there ([`ImplicitField::optical_depth`]), and extinction is the derivative of that.
+//! The field is a mean plus noise, and there is gas where it is above 0. Its mean falls with height, so the noise, or
+//! *turbulence*, carves the layer into peaks and valleys. The optical depth above any height is what a whole column of
+//! the flat disk would have at the field's value there ([`ImplicitField::optical_depth`]), and extinction is the
+//! derivative of that.
 //!
 //! The *thickness* is the local scale height over r, and heights are |cosθ| in thicknesses, up to [`MAX_HEIGHT`] at the
-//! top of the *bounding wedge*. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane, and
-//! `live` masks those in use: see [`crate::kernel`].
+//! top of the *bounding wedge*, the region that holds the clouds. The numbers are chosen by eye. This runs in a
+//! [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes in use. `inlined!`
+//! inlines a closure.
 
 use std::ops::Range;
 
@@ -102,7 +104,7 @@ impl CloudShape {
     #[inline(always)]
     pub fn locate<V: Real>(&self, point: SamplePoint<V>) -> CloudPoint<V> {
         let thickness = self.thickness(point.ln_r);
-        // The footprint's variance in ln r, with that in cosθ added.
+        // The variance in ln r of the Gaussian that filters the noise, with that in cosθ added.
         let ln_r_variance = point.covariance[0];
         let mean = self.field.mean(point.ln_r, ln_r_variance);
         CloudPoint {
@@ -125,7 +127,8 @@ impl CloudShape {
         }
     }
 
-    /// Adds a range of octaves to the noise at a point. It stops early where no gas can form at `height`.
+    /// Adds a range of octaves to a running `sum` of the noise at a point. It stops early where no gas can form at
+    /// `height`.
     #[inline(always)]
     pub fn add_octaves<V: Real>(
         &self,

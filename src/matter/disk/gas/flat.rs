@@ -1,8 +1,9 @@
 //! The procedural gas as a pattern on the thin disk, a surface in the equatorial plane.
 //!
 //! It has the same parts as the volumetric clouds: fractal noise, an *implicit field* (a mean plus that noise) that has
-//! gas where it is above 0, and a shader for the gas's radiance. The kernel code here handles one item per SIMD lane,
-//! and `live` masks those in use: see [`crate::kernel`].
+//! gas where it is above 0, and `GasShader`, which finds the gas's radiance. This runs in a [compute
+//! kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes in use. `inlined!` inlines a
+//! closure.
 
 use super::implicit_field::ImplicitField;
 use super::shader::{GasShader, VolumeTerms};
@@ -39,7 +40,8 @@ impl FlatGas {
         self.turbulence.is_some()
     }
 
-    /// The radiance over a beam's footprint under the frequency shift g (observed over emitted), as premultiplied RGBA.
+    /// The radiance over a `footprint`, a Gaussian filter in (r, φ), under the frequency shift g (observed over
+    /// emitted), as premultiplied RGBA.
     #[inline(always)]
     pub fn rgba<V: Real>(&self, footprint: &DiskFootprint<V>, g: V, live: V::Mask) -> Vector<V, 4> {
         let (point, zero) = (SamplePoint::from_footprint(footprint), g.zero());

@@ -1,20 +1,21 @@
 //! The implicit field that says where the disk has gas, and the optical depth that follows from it.
 //!
-//! The field is a mean plus the turbulence's density noise, and there is gas where it is above 0. The mean is constant
-//! over the disk's *interior*, and falls across a *rim* at each edge, where the noise tears the gas into wisps.
+//! The field is a mean plus the `density` channel of the *turbulence*, a sum of octaves of noise, and there is gas
+//! where it is above 0. The mean is constant over the disk's *interior*, and falls across a *rim* at each edge, where
+//! the noise tears the gas into wisps.
 //!
 //! The threshold at 0 is the gas's soft *edge*, which is not to be confused with the disk's inner and outer edge. The
-//! variance of the noise that a beam's footprint has filtered out (`unresolved_density_variance`, from 0 to 1) widens it, by
-//! just enough that the mean opacity is the same at any level of detail. The *thin disk* is the gas as a flat surface,
-//! and a *volume* is the gas as ray-marched clouds. The method is our own, and its numbers are chosen by eye. The
-//! kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! variance of the noise that the *footprint* (a ray's Gaussian filter) has removed (`unresolved_density_variance`,
+//! from 0 to 1) widens it, by just enough that the mean opacity is the same at any level of detail. The *thin disk* is
+//! the gas as a flat surface, and a *volume* is the gas as ray-marched clouds. The method is our own, and its numbers
+//! are chosen by eye. This runs in a [compute kernel](crate::kernel), where `V` is one float per SIMD lane.
 
 use super::turbulence::TurbulenceSample;
 use crate::kernel::{Number, math};
 use crate::matter::Annulus;
 use crate::matter::disk::Disk;
 
-/// The standard deviation of the field, at a turbulence of 1.
+/// The standard deviation of the field, when the setting `turbulence` is 1.
 const FIELD_SIGMA: f64 = 0.55;
 /// The width of the outer rim, as a fraction of the disk's span in ln r.
 const OUTER_RIM: f64 = 0.4;
@@ -50,7 +51,7 @@ const INTERIOR_DENSITY_GROWTH: f64 = 2.0;
 const MAX_RIM_VARIANCE: f64 = 0.03;
 /// The optical depth is divided by 1 + this at the outer edge of the disk.
 const RIM_THINNING: f64 = 2.0;
-/// The fraction of the filtered-out variance that a volume ignores. A slanting beam would see a soft edge as thick fog.
+/// The fraction of the filtered-out variance that a volume ignores. A slanting ray would see a soft edge as thick fog.
 const VOLUME_SHARPENING: f64 = 0.3;
 /// Finer octaves are skipped where the field is more than this many edge widths below 0.
 const OCTAVE_CUTOFF: f64 = 1.1;

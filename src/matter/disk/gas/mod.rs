@@ -8,8 +8,8 @@
 //! | 3 | `shader` | the gas's radiance: blackbody emission under dust |
 //! | 4 | `flat` | steps 1 to 3 in the equatorial plane, for the thin disk |
 //!
-//! Nothing is baked into a texture: every lookup sums the octaves that its *footprint*, a beam's filter region, can
-//! resolve. `V` is one number per SIMD lane.
+//! Nothing is baked into a texture: every lookup sums the octaves that its *footprint*, a ray's Gaussian filter, can
+//! resolve. `V` is one number per SIMD lane, and M is the hole's mass, the unit of length and time.
 
 pub(super) mod flat;
 pub(super) mod implicit_field;
@@ -47,7 +47,7 @@ pub struct Gas {
     pub profile: Profile,
     /// Far out, the temperature falls as r to minus this power.
     pub falloff: f64,
-    /// A ramp of colors from the inner edge to the outer. If it is empty, the gas is a blackbody.
+    /// A ramp of linear RGB colors from the inner edge to the outer. If it is empty, the gas is a blackbody.
     pub colors: Vec<Linear>,
     /// How much cool dust lies over the gas, from 0 to 1.
     pub dust: f64,
@@ -81,8 +81,8 @@ impl Gas {
 
 /// The temperature against radius, before turbulence.
 pub struct TemperatureTable {
-    /// (T/T_peak)², which rises linearly from the ISCO and so interpolates well. The last entry is repeated so that a
-    /// gather of four values stays in bounds.
+    /// (T/T_peak)², which rises linearly from the ISCO and so interpolates well. The last entry is repeated so that
+    /// `gather_vec4`, which reads four values from each lane's index, stays in bounds.
     squares: Vec<f32>,
     /// The radius at which the temperature peaks, in M.
     pub peak_radius: f64,

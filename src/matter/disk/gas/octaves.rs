@@ -6,8 +6,9 @@
 //! radial width; and a *shear*, the radians by which it trails per unit of ln r. The *stretch* is the user's factor on
 //! the filaments' length, and a *footprint* is the Gaussian over which the noise is filtered.
 //!
-//! Each octave has one amplitude for the density and one for the *detail* channels: dust, temperature and slope. Both
-//! sets have a total variance of about 1. The kernel code here handles one item per SIMD lane: see [`crate::kernel`].
+//! Each octave has one amplitude for the density and one for the *detail* channels: dust, temperature and the density's
+//! slope. Both sets have a total variance of about 1. This runs in a [compute kernel](crate::kernel), where `V` is one
+//! float per SIMD lane.
 
 use std::f64::consts::{LOG2_E, TAU};
 
@@ -42,7 +43,7 @@ const TRANSITION_FREQUENCY: f64 = 212.5;
 /// The domain warp: how far each octave displaces finer ones, in its own cells per standard deviation.
 const WARP: f64 = 0.04;
 
-/// The smallest footprint, as a standard deviation in ln r, that motion blur's time samples try to resolve.
+/// The smallest footprint, as a standard deviation in ln r, that motion blur tries to resolve by sampling more times.
 pub const MIN_FOOTPRINT: f64 = 4e-4;
 
 /// The frequency that dominates the look under a footprint whose standard deviation in ln r is 1.
@@ -90,7 +91,8 @@ record! {
 }
 
 impl Octave {
-    /// All the octaves in a buffer that kernels can read, and one more of zeros for the loop that looks one ahead.
+    /// All the octaves in a buffer that kernels can read, and one more of zeros, since the loop that sums them reads
+    /// one ahead. `record!` lets a buffer hold the struct, and `host_set` writes one element.
     pub fn table(stretch: f64) -> SoaBuffer<Self> {
         let mut octaves = SoaBuffer::new(OCTAVES + 1);
         octaves.host_set(0, Self::arms());

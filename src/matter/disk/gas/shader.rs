@@ -1,16 +1,17 @@
-//! The radiance of the disk's gas at a point, given the turbulence there.
+//! The radiance of the disk's gas at a point, given the *turbulence* (fractal noise) there.
 //!
 //! Hot gas emits as a blackbody, or by a ramp of colors. Dust lies over it where a noisy *dustiness* is above 0: thin
 //! dust reddens the gas and thick dust hides it. The dust also scatters the inner disk's light, and is shaded by the
 //! slope of the density noise, as a bump map would be.
 //!
 //! The shading is not linear in the noise. So each formula has a term in the noise's variance that keeps its mean the
-//! same however much of that the footprint filtered out, and the gas is about equally bright at any level of detail.
-//! The noise's `dust`, `temperature` and `slope` have unit variance, of which `unresolved_detail_variance` is that lost part.
+//! same however much of that the *footprint* (a ray's Gaussian filter) removed, and the gas is about equally bright at
+//! any level of detail. The noise's `dust`, `temperature` and `slope` have unit variance, of which
+//! `unresolved_detail_variance` is that lost part.
 //!
 //! The *thin disk* is the gas as a flat surface, and a *volume* is the gas as clouds. The frequency shift g is observed
-//! over emitted. The numbers are chosen by eye. The kernel code here handles one item per SIMD lane, and `live` masks
-//! those in use: see [`crate::kernel`].
+//! over emitted. The numbers are chosen by eye. This runs in a [compute kernel](crate::kernel): `V` is one float per
+//! SIMD lane, and `live` masks the lanes in use. `when!` is a masked `if`, and `inlined!` inlines a closure.
 
 use super::TemperatureTable;
 use super::turbulence::TurbulenceSample;
@@ -21,7 +22,7 @@ use crate::matter::ShadingContext;
 use crate::matter::disk::Disk;
 use crate::spectrum::{Blackbody, BlackbodyLanes, RgbShift, ShiftModel};
 
-/// The standard deviation of ln T, at a turbulence of 1.
+/// The standard deviation of ln T, when the setting `turbulence` is 1.
 const TEMPERATURE_SIGMA: f64 = 0.3;
 /// The luminance of very hot gas depends little on its temperature, so that is varied up to this many times more.
 const HOT_GAS_BOOST: f64 = 4.0;
@@ -107,7 +108,7 @@ pub struct GasShader {
     max_dust_coverage: f64,
     /// Which effects of the frequency shift are shown, and how strongly.
     shift_model: ShiftModel,
-    /// The frequency shift of scattered light, and of a ramp's colors.
+    /// Turns g into an RGB factor, for scattered light and a ramp's colors.
     rgb_shift: RgbShift,
 }
 
@@ -237,7 +238,8 @@ impl GasShader {
                 curvature * (noise.unresolved_detail_variance - 1.0) * ln_t_sigma.square() * 0.5;
             kelvin = kelvin * math::exp(noise.temperature.mul_add(ln_t_sigma, correction));
         }
-        // The shifted blackbody, whose emitted luminance, in units of the peak's, is raised to the exponent.
+        // The shifted blackbody, whose emitted luminance, in units of the peak's, is raised to the exponent. `splat`
+        // copies a value to every lane, and takes `g` only for its type.
         self.shift_model.compressed_blackbody(
             kelvin,
             g,
@@ -247,7 +249,7 @@ impl GasShader {
     }
 
     /// The emission of gas that has a ramp of colors. Hot filaments are brighter, and take their colors from further
-    /// in.
+    /// in. `gather_vec4` reads each lane's color at an `Index`.
     #[inline(always)]
     fn ramp<V: Real>(&self, radial_fraction: V, noise: &TurbulenceSample<V>, g: V) -> Vector<V> {
         let (colors, ln_l_sigma) =

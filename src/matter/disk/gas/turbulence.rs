@@ -5,10 +5,11 @@
 //! Neighboring rings slide past each other, so an eddy is torn up in the time that shear would take, and the pattern's
 //! statistics never change. This scheme is our own.
 //!
-//! Octaves are summed from coarse to fine, and each is faded by a low-pass gain for the beam's footprint. The sum stops
-//! where the footprint cannot resolve the next octave, or where the caller says that the rest cannot matter. The
-//! variance that is left out is returned as *unresolved*, so that shading can restore its mean effect. The kernel code
-//! here handles one item per SIMD lane, and `live` masks those in use: see [`crate::kernel`].
+//! Octaves are summed from coarse to fine, and each is faded by a low-pass gain for the *footprint*, a ray's Gaussian
+//! filter. The sum stops where the footprint cannot resolve the next octave, or where the caller says that the rest
+//! cannot matter. The variance that is left out is returned as *unresolved*, so that shading can restore its mean
+//! effect. This runs in a [compute kernel](crate::kernel): `V` is one float per SIMD lane, and `live` masks the lanes
+//! in use. `when!` is a masked `if`, `repeat!` is a masked loop, and `inlined!` inlines a closure.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -47,10 +48,10 @@ record! {
     /// A point in the gas at one time, with the footprint over which the noise is filtered there.
     pub struct SamplePoint<V> {
         ln_r: V,
-        /// The azimuth in radians, with the camera's included.
+        /// The azimuth in radians, with the camera's azimuth added.
         phi: V,
         cos_theta: V,
-        /// The time of emission less the frame's time, in M.
+        /// The time of emission less the animation frame's time, in units of the hole's mass M.
         time: V,
         /// The footprint's second moments: var(ln r) + var(cosθ), cov(ln r, φ) and var(φ).
         covariance: Vector<V>,
@@ -58,7 +59,8 @@ record! {
 }
 
 impl<V: Real> SamplePoint<V> {
-    /// The point in the equatorial plane at the center of a footprint on the thin disk.
+    /// The point in the equatorial plane at the center of a footprint on the flat disk. Its `axes` are the changes of
+    /// (r, φ) over one standard deviation.
     #[inline(always)]
     pub fn from_footprint(footprint: &DiskFootprint<V>) -> Self {
         let [Vector([dr_a, dphi_a]), Vector([dr_b, dphi_b])] = footprint.axes;
@@ -168,7 +170,8 @@ impl Turbulence {
         sum
     }
 
-    /// The loop of [`Self::add_octaves`], given the `weight` of the first octave in the range.
+    /// The loop of [`Self::add_octaves`], given the `weight` of the first octave in the range. A `UniformIndex` is the
+    /// same in all lanes.
     #[inline(always)]
     fn octave_loop<V: Real>(
         &self,
