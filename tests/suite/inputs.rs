@@ -1,7 +1,11 @@
 //! Scene files as editors really save them: other encodings, line endings, spellings of keys, and awkward paths.
 //! Each variant must give the same scene as its plain form.
 
-use kerr_render::scene::Draft;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use kerr_render::assets::{Contents, Resolver};
+use kerr_render::scene::{Animation, Draft};
 
 use crate::support::*;
 
@@ -35,4 +39,39 @@ fn a_path_is_relative_to_the_scene_and_may_have_spaces_and_accents() {
     folder.write("scenes/a.toml", "sky.texture = \"Voie lactée.PNG\"");
     folder.write_gray_png("scenes/Voie lactée.PNG", 2, 1, |_, _| 1);
     assert!(folder.run_ok("check scenes/a.toml").stderr.contains("ready"));
+}
+
+/// The file's reader panics when the HDF5 crate seeks in it, which stands for a panic of that crate's own.
+#[test]
+fn a_panic_while_a_dump_is_parsed_is_an_ordinary_error() {
+    struct Panicking;
+
+    impl Read for Panicking {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Ok(0)
+        }
+    }
+
+    impl Seek for Panicking {
+        fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+            panic!("index {} is out of range", 7)
+        }
+    }
+
+    impl Resolver for Panicking {
+        fn open(&self, path: &Path) -> io::Result<Box<dyn Contents + '_>> {
+            Ok(self.keep(path)?)
+        }
+
+        fn keep(&self, _: &Path) -> io::Result<Box<dyn Contents + Send>> {
+            Ok(Box::new(BufReader::new(Panicking)))
+        }
+    }
+
+    let draft = Draft::parse("plasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
+    let error = Animation::from_files(&draft.unwrap(), &Panicking).err().unwrap().to_string();
+    assert!(
+        error.contains("a.h5") && error.contains("damaged (index 7 is out of range)"),
+        "{error}"
+    );
 }

@@ -1,4 +1,5 @@
-//! Every stage runs on the instruction set that is chosen, and is as accurate on each.
+//! Every stage runs on the instruction set that is chosen, and is as accurate on each. The reference is the scalar
+//! fallback, which computes in `f64`. A development build has that and one other set, and `.ci/release` tests them all.
 
 use std::process::Command;
 
@@ -54,7 +55,7 @@ fn a_picture_from_within_the_photon_shell_is_the_same_in_f32_as_in_f64() {
 
 #[test]
 #[ignore = "runs most of the suite again for each set"]
-fn the_tests_of_accuracy_pass_on_every_other_set() {
+fn slow_the_accuracy_tests_pass_on_every_other_set() {
     for set in &InstructionSet::available()[1..] {
         let mut suite = Command::new(std::env::current_exe().unwrap());
         suite.args(ACCURACY.split_whitespace().map(|module| format!("{module}::")));

@@ -1,4 +1,7 @@
 //! The tests of the library and the program, as one binary so that they link once.
+//!
+//! A test that needs another program is `#[ignore]`d, and `.ci/run` runs it. If its name begins with `slow_`,
+//! `.ci/release` does instead.
 
 mod beams;
 mod blur;

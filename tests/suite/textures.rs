@@ -188,6 +188,11 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
             "half.tif",
         ),
         (
+            "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip \
+             -define tiff:endian=msb -type TrueColor -interlace Plane TIFF64:",
+            "big-half.tif",
+        ),
+        (
             "-type TrueColor -resize 70x35 -interlace Plane -define tiff:tile-geometry=32x32 ",
             "planes.tif",
         ),
