@@ -101,7 +101,7 @@ fn every_ray_table_matches_with_f64_and_without() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn every_built_in_scene_matches_the_cpu() {
+fn slow_every_built_in_scene_matches_the_cpu() {
     for scene in BUILT_IN {
         compare_still(
             &GPU,
@@ -113,7 +113,7 @@ fn every_built_in_scene_matches_the_cpu() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn motion_blurred_frames_match_the_cpu() {
+fn slow_motion_blurred_frames_match_the_cpu() {
     for (name, number) in
         [("fly-by", 150), ("plunge", 350), ("orbit", 100), ("dome", 50), ("skim", 20)]
     {
@@ -127,7 +127,7 @@ fn motion_blurred_frames_match_the_cpu() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn other_projections_tracers_and_image_sizes_match_the_cpu() {
+fn slow_other_projections_tracers_and_image_sizes_match_the_cpu() {
     for settings in [
         "camera.projection=equirectangular camera.fov=360 render.height=120",
         "film.streaks=0.5 film.glare_size=3",
@@ -145,7 +145,7 @@ fn other_projections_tracers_and_image_sizes_match_the_cpu() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_crop_at_a_panoramas_seam_and_its_layers_match_the_cpu() {
+fn slow_a_crop_at_a_panoramas_seam_and_its_layers_match_the_cpu() {
     let scene = built_in_scene(
         "retrograde",
         "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300",
@@ -170,7 +170,7 @@ fn a_crop_at_a_panoramas_seam_and_its_layers_match_the_cpu() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn without_f64_the_cpu_traces_the_rays_that_need_it() {
+fn slow_without_f64_the_cpu_traces_the_rays_that_need_it() {
     let device = gpu_without_f64();
     for (name, settings) in [
         ("inside", ""),
@@ -184,7 +184,7 @@ fn without_f64_the_cpu_traces_the_rays_that_need_it() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn objects_match_the_cpu_with_f64_and_without() {
+fn slow_objects_match_the_cpu_with_f64_and_without() {
     let crowd = format!("{CROWD} render.width=240");
     for (device, more) in [
         (&*GPU, ""),
@@ -208,7 +208,7 @@ fn objects_match_the_cpu_with_f64_and_without() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_sky_that_is_too_large_to_upload_whole_is_paged() {
+fn slow_a_sky_that_is_too_large_to_upload_whole_is_paged() {
     // 120 MB, with detail at every MIP level.
     let (width, height) = (8960, 4480);
     let mut file = format!("P6 {width} {height} 255\n").into_bytes();
@@ -230,7 +230,7 @@ fn a_sky_that_is_too_large_to_upload_whole_is_paged() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn the_accuracy_tests_of_stars_the_photon_ring_and_fluxes_pass_on_the_gpu() {
+fn slow_the_accuracy_tests_of_stars_the_photon_ring_and_fluxes_pass_on_the_gpu() {
     let mut suite = Command::new(std::env::current_exe().unwrap());
     let ProcessOutput { status, stdout, .. } =
         run_command(suite.args(ACCURACY_TESTS.split_whitespace()).env(DEVICE_VARIABLE, "gpu"));
@@ -239,7 +239,7 @@ fn the_accuracy_tests_of_stars_the_photon_ring_and_fluxes_pass_on_the_gpu() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_frame_is_reproducible_and_a_film_compiles_its_shaders_once() {
+fn slow_a_frame_is_reproducible_and_a_film_compiles_its_shaders_once() {
     let (film, device) = (built_in_animation("fly-by", "render.width=200"), Device::gpu().unwrap());
     let alone = frame_on(&device, &film, 151).unwrap();
     let mut movie = Movie::new(&film, Assets::default()).on(&device);
@@ -274,7 +274,7 @@ fn only_quantized_pixels_are_read_back_unless_linear_light_is_asked_for() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message() {
+fn slow_after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_message() {
     let film = built_in_animation("retrograde", "render.width=640");
     let (scene, expected) = (film.scene_at(0.0).unwrap(), render_frame(&film, 1));
     let assets = Assets::load(&scene.look).unwrap();
@@ -320,7 +320,7 @@ fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_ski
 
 #[test]
 #[ignore = "needs a GPU and ffmpeg"]
-fn the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
+fn slow_the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
     let (folder, adapter) = (ScratchFolder::new(), adapter(FaultInjection::default()));
     let listed = folder.run_ok("devices");
     assert!(
