@@ -50,8 +50,8 @@ class Scene:
 
     A texture can be an array: floats are linear light, and integers are encoded sRGB.
     `stars.catalog` can be a table, a dict of columns, or rows of ra, dec, magnitude and B-V.
-    `plasma.file` can be a `Grid`. Each is copied when it is set. Loaded assets are cached for the
-    scene's next picture and for its copies.
+    `plasma.file` can be a `Grid`, which holds a simulation's cells. Each is copied when it is set.
+    Loaded assets are cached for the scene's next picture and for its copies.
 
     Wherever there is a `progress`, None shows a bar for long work on a terminal or in a notebook,
     True and False turn the bar on and off, and a function is called with the fraction that is done.
@@ -166,7 +166,7 @@ class Scene:
     ) -> Iterator[Picture]:
         """Yields the film's frames, or those numbered in `frames`, rendering each when asked.
 
-        An automatic exposure follows the light. With `one_exposure` it is the same for the whole
+        An automatic exposure is metered for each frame. With `one_exposure` it is one for the whole
         film, as in EXR files, so that the frames' light can be compared.
         """
         recipe = Recipe(
@@ -209,6 +209,9 @@ class Scene:
         It can be anything that `kerr-render -o` writes, with the same options: a picture, numbered
         frames such as "shot.####.exr", or an .mp4, .mov or .gif. It can also be the camera's move,
         as a .gltf, .glb or .chan; or the scene, as a .toml with any arrays in files beside it.
+
+        `st_map` writes the lensing as an ST-map (a map of texture coordinates) in place of the
+        picture. `resume` skips the frames that are already finished.
         """
         path, written = Path(os.fspath(path)), self._written.with_size(size)
         if path.suffix.lower() == ".toml":

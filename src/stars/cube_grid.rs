@@ -23,7 +23,7 @@ pub struct BoundingBox {
     pub high: [f64; 3],
 }
 
-/// The corners of a rotated box. The first two are the ends of the edge that is likely to be longest.
+/// The corners of a rotated box. The search turns its boxes so that the edge between the first two is likely the longest.
 pub type BoxCorners = [[f64; 3]; 8];
 
 /// A parallelogram of cells on one face: a run of `width` cells in each of `rows`. A run may reach off the face.

@@ -7,7 +7,8 @@
 //! panorama.
 //!
 //! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` is a
-//! masked `if`, and lists what it changes. `inlined!` forces a closure inline.
+//! masked `if`, and lists what it changes. `inlined!` forces a closure inline, and `item.zero` is 0 in each lane. A
+//! *box* is a 3D bounding box of unit directions, given by its eight corners.
 
 use super::Frame;
 use super::cube_grid::{BoxCorners, CellSwath, CubeGrid, CubePoint, solid_angle_per_area};
@@ -144,8 +145,8 @@ impl FaintStars {
     }
 }
 
-/// The temperature in kelvin at a quantile, from 0 to 1, of the bright stars' colors. Their B−V is nearly uniform from
-/// −0.15 to 1.55, and a little more often blue.
+/// The temperature in kelvin at a quantile, from 0 to 1, of the bright stars' colors. Their B−V runs from −0.15 to
+/// 1.55, and is nearly three times as common at the blue end.
 #[inline(always)]
 fn kelvin_at_quantile<V: Number>(quantile: V) -> V {
     kelvin_from_color_index(math::polynomial(quantile, &[-0.15, 0.9, 0.8]))
@@ -258,6 +259,7 @@ impl Kernel for CollectFaintStars<'_, '_> {
     fn run<V: Real>(&mut self, item: Item<V>) {
         let (tier, face, cell) =
             (self.tier, item.zero.splat(self.face as f64), self.collector.scratch_cells.get(item));
+        // A star carries its grid's resolution, which decides whether a beam resolves it.
         let cells_per_radian = 1.0 / tier.grid().cell_width();
         self.collector.offer(
             item.active,

@@ -32,6 +32,7 @@ struct PhotometrySeries<'a> {
 /// `kerr-render curve`: a row for each frame of the animation. Frames are numbered from 1.
 pub fn curve(arguments: &TableArguments) -> Result<(), Failure> {
     let (animation, scene) = open_observable(arguments)?;
+    // Any frame whose scene is invalid is refused before the long work.
     animation.check_frames(&Vec::from_iter(1..=animation.frames()))?;
     let series =
         PhotometrySeries { variable: "time", count: animation.frames(), draw: plot::light_curve };
@@ -89,12 +90,14 @@ impl PhotometrySeries<'_> {
             .transpose()?;
         let compute_row = make_row_source(open_scene::load_assets(animation.draft(), scene)?);
         let bar = progress_bar(self.count as usize, arguments.quiet);
+        // The bar counts `STEPS_PER_FRAME` ticks for each row.
         let rows: Result<Vec<_>, _> =
             (0..self.count).map(compute_row).inspect(|_| bar.inc(STEPS_PER_FRAME as u64)).collect();
         bar.finish_and_clear();
         let (rows, camera) = (rows?, &scene.optics.camera);
         let table = || self.to_csv(&rows, scene.look.matter.is_polarized());
         let Some((destination, extension)) = file else { return print_output(table()) };
+        // The title has the astronomical source's name, or else the scene's, and the inclination in degrees.
         let name = scene.source.name.clone().unwrap_or_else(|| animation.draft().name());
         let title =
             format!("{name}: spin {}, θ = {}°", camera.hole().spin(), camera.placement().theta.0);

@@ -2,10 +2,11 @@
 //! end (scalar, SIMD and GPU) implements.
 //!
 //! This file defines floating-point arithmetic ([`Number`]) and comparison results ([`Mask`]). A value of either has
-//! one element per SIMD lane, and each lane belongs to one work item. [`Real`] adds integers and memory access,
-//! [`bundle`] and [`vector`] group numbers, [`address`] indexes buffers, and [`control_flow`] has the masked `if` and
-//! loop. The *host* is the ordinary Rust code that launches kernels. For a GPU, a kernel is *recorded*: it is called on
-//! symbolic numbers, whose operations emit WGSL.
+//! one element per SIMD lane, and each lane belongs to one work item. [`Real`] is a `Number` of `f32` that also has
+//! integers and memory access. A [`bundle`] is a struct, tuple or array of numbers, and a [`vector`] is an array with
+//! arithmetic. [`address`] indexes buffers, [`control_flow`] has the masked `if` and loop, and [`inlining`] forces code
+//! inline, so that it is compiled for the kernel's instruction set. The *host* is the ordinary Rust code that launches
+//! kernels. For a GPU, a kernel is *recorded*: it is called on symbolic numbers, whose operations emit WGSL.
 
 pub(super) mod address;
 pub(super) mod bundle;
@@ -129,7 +130,7 @@ pub trait Number:
         self
     }
 
-    /// The rounding error of storing the number as an `f32`. Two `f32`s, the value and this, hold most of an `f64`.
+    /// The rounding error of storing the number as an `f32`. That `f32` plus this one holds most of an `f64`.
     #[inline(always)]
     fn f32_residual(self) -> Self {
         self - Self::widen(self.narrow())

@@ -2,7 +2,9 @@
 //
 // A "film" is an animated scene, whose frames count from 1. A `studio` is the WebAssembly object
 // that holds and edits the scene. `scene.advance` changes only the view, and `commitPlayback` then
-// brings the text and the controls up to date. `scene.view.frame` is null off the film.
+// brings the scene's TOML text and the controls up to date. `player.pause` does that too, and
+// `player.stop` does not. `scene.frame` is the playhead, and `scene.view.frame` is null while the
+// user has steered the view away from the film.
 
 import { byId, createElement } from "../dom";
 import { showNotice } from "../notice";
