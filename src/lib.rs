@@ -73,6 +73,7 @@ pub mod preview;
 #[cfg(feature = "cli")]
 pub mod cli;
 
+#[cfg(feature = "gpu")]
 #[doc(hidden)]
 pub mod test_support;
 

@@ -119,7 +119,10 @@ impl<V: Number, const N: usize, const POSITIONS: usize> RkStep<V, N, POSITIONS> 
     #[inline(always)]
     fn weighted_sum(&self, weights: &[f64; 7], i: usize) -> V {
         let mut sum = self.derivatives[0][i] * self.size.constant(weights[0]);
-        #[expect(clippy::needless_range_loop, reason = "`zip` is inlined late, which slows the build")]
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "`zip` is inlined late, which slows the build"
+        )]
         for stage in 1..7 {
             let (derivative, weight) = (&self.derivatives[stage], weights[stage]);
             // Skip weights that are zero but for rounding. They are constants, so the test costs nothing at run time.

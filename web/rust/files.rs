@@ -28,8 +28,8 @@ pub fn set_file(name: &str, bytes: Option<Vec<u8>>) {
 
 static MILKY_WAY: OnceLock<[Vec<u8>; 2]> = OnceLock::new();
 
-/// Supplies the built-in Milky Way panorama as JPEGs at full and at half size, which the page fetches after its first
-/// picture. Only the first call has an effect.
+/// Supplies the built-in Milky Way panorama as JPEGs at full and at half size, which the page fetches after it has shown
+/// its first render. Only the first call has an effect.
 #[wasm_bindgen(js_name = setMilkyWay)]
 pub fn set_milky_way(full: Vec<u8>, half: Vec<u8>) {
     MILKY_WAY.get_or_init(|| [full, half]);
@@ -49,6 +49,7 @@ pub fn guess_key_for_file(name: &str) -> Option<String> {
         | "tiff" | "webp" => "sky.texture",
         "csv" | "dat" | "ecsv" | "gz" | "tsv" | "txt" => "stars.catalog",
         "cube" => "film.lut",
+        // These hold a camera's motion.
         "chan" | "glb" | "gltf" => "move.file",
         _ => return None,
     };

@@ -41,4 +41,5 @@ pub use error::GpuError;
 pub(super) use launch::{Workload, launch};
 pub(super) use memory::Allocation;
 pub(super) use pages::Residency;
+#[cfg(feature = "gpu")]
 pub use {context::Driver, memory::CommandBatch};

@@ -6,8 +6,9 @@
 //! | [`UniformIndex`] | the same record | a broadcast |
 //! | [`Index`] | any record | a gather |
 //!
-//! A *record* is an element of a structure-of-arrays buffer (`SoaStorage`), and is read as a [`Bundle`]: a struct,
-//! tuple or array of numbers. `V` is one float per lane, `V::Mask` a boolean and `V::Word` a `u32`. A *block* is a run
+//! A *record* is an element of a structure-of-arrays buffer (`SoaBuffer`, whose untyped memory is a `SoaStorage`), and
+//! is read as a [`Bundle`]: a struct, tuple or array of numbers. `V` is one float per lane, whose trait [`Real`] has the
+//! loads and stores of each back end. `V::Mask` is a boolean and `V::Word` a `u32`. A *block* is a run
 //! of [`BLOCK_SIZE`](crate::kernel::BLOCK_SIZE) consecutive work items, and a *launch* is one run of a kernel over all
 //! its items.
 
@@ -24,9 +25,9 @@ pub trait Address<V: Real>: Copy {
 /// The work items that one call of a kernel handles, one per lane. A launch numbers its items from 0.
 #[derive(Clone, Copy)]
 pub struct Item<V: Real> {
-    /// The items' position in a buffer: on the CPU, the index of the first lane's item.
+    /// The items' position in a buffer: on the CPU, the index of the first lane's item; on a GPU, a WGSL variable.
     pub(crate) cursor: V::Cursor,
-    /// 0 in every lane, from which other numbers can be constructed.
+    /// 0 in every lane. Other numbers are made from it, since a SIMD value carries the proof of its instruction set.
     pub zero: V,
     /// False in the lanes that only pad the last vector of a launch.
     pub active: V::Mask,
