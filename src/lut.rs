@@ -5,7 +5,7 @@
 //! `LookupTable`, a read-only array. `map_each` maps components, `unrolled!` is an unrolled `for`, and `inlined!`
 //! inlines a closure.
 
-use crate::kernel::{Bundle, Index, LookupTable, Real, Vector, inlined, unrolled};
+use crate::kernel::{Bundle as _, Index, LookupTable, Real, Vector, inlined, unrolled};
 
 /// A 1D LUT, a 3D LUT, or the first as a shaper for the second.
 #[derive(Debug, Default)]

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::Linear;
-use crate::kernel::{Bundle, Index, LookupTable, Real, Vector, inlined, math};
+use crate::kernel::{Bundle as _, Index, LookupTable, Real, Vector, inlined, math};
 
 /// Which effects of the Doppler and gravitational shifts are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

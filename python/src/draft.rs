@@ -11,7 +11,7 @@ use toml::Value;
 
 use crate::errors::Result;
 
-/// A scene's TOML, with its comments. It is immutable, so threads and pictures can share it.
+/// A scene's TOML, with its comments. It is immutable, so threads and rendered images can share it.
 #[pyclass(frozen, module = "kerr_render._native")]
 pub struct Draft(pub scene::Draft);
 
@@ -77,8 +77,7 @@ impl Draft {
         Self(self.0.with_files(|path| names.get(path).cloned().unwrap_or_else(|| path.into())))
     }
 
-    /// Writes a file atomically. `Destination::replacing` checks that the path can be written, and is not a file that
-    /// the scene names. A `DeliveryError` is a failure to write output.
+    /// Writes `bytes` to a file atomically. It refuses to overwrite any file that the scene names, such as a texture.
     fn write_file(&self, path: PathBuf, bytes: &[u8]) -> Result<()> {
         let destination = Destination::replacing(&path, &self.named_files());
         destination
@@ -88,7 +87,7 @@ impl Draft {
     }
 }
 
-/// Converts `dict`s, `list`s, booleans, numbers and strings. The caller has limited the depth of their nesting.
+/// Converts `dict`s, `list`s, booleans, numbers and strings. The Python layer has already limited their nesting.
 fn toml_from_python(value: &Bound<PyAny>) -> PyResult<Value> {
     if let Ok(table) = value.cast::<PyDict>() {
         let member = |(name, value): (Bound<PyAny>, _)| {

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::color::{Display, Linear, REC2020_FROM_RGB, luminance, pq_from_nits, srgb_from_linear};
-use crate::kernel::{Bundle, Item, Kernel, Number, Real, Vector, inlined, math};
+use crate::kernel::{Bundle as _, Item, Kernel, Number, Real, Vector, inlined, math};
 use crate::lut::Lut;
 
 /// Bright colors gain green until they have as much as gold does: this fraction of the way from the lesser of red and

@@ -15,7 +15,7 @@ use super::rk45::Quartic;
 use super::separated::{
     Chart, DN_X, DN_Y, DN_Z, DU, N_X, N_Y, N_Z, RayEquations, RayStep, STATE_WITH_DELAY, TWIST, U,
 };
-use crate::kernel::{Bundle, Number, Vector, unrolled};
+use crate::kernel::{Bundle as _, Number, Vector, unrolled};
 
 /// One integrator step of a ray with its dense output, narrowed to `f32`, which is enough for shading.
 pub struct DenseStep<V> {

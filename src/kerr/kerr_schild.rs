@@ -6,7 +6,7 @@
 //! G = c = M = 1, a is the spin, and `v.add_scaled(w, s)` is v + s w.
 
 use super::BlackHole;
-use crate::kernel::{Bundle, Number, Vector};
+use crate::kernel::{Bundle as _, Number, Vector};
 
 /// Components along (t, r, θ, φ), contravariant unless said otherwise.
 pub type FourVector<V> = Vector<V, 4>;

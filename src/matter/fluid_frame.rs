@@ -10,7 +10,7 @@
 //! [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane.
 
 use crate::geodesic::{Photon, RaySegment};
-use crate::kernel::{Bundle, Number, Vector};
+use crate::kernel::{Bundle as _, Number, Vector};
 use crate::kerr::{BlackHole, FourVector, KerrSchildMetric};
 
 /// A segment's sinθ is raised to at least this, since the coordinates are singular on the axis.

@@ -25,7 +25,7 @@ use crate::color::Linear;
 use crate::geodesic::RaySegment;
 use crate::kernel::math::{self, smoothstep};
 use crate::kernel::random::{KEY_MULTIPLIERS, hash};
-use crate::kernel::{Bundle, Real, Vector, repeat, when};
+use crate::kernel::{Bundle as _, Real, Vector, repeat, when};
 use crate::kerr::BlackHole;
 use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::spectrum::{ShiftModel, Shifts};

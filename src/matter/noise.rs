@@ -8,7 +8,7 @@
 //! lane, `record!` declares a struct of `V`s, and `inlined!` forces a closure inline.
 
 use crate::kernel::random::KEY_MULTIPLIERS;
-use crate::kernel::{Bundle, Real, inlined, math, record};
+use crate::kernel::{Bundle as _, Real, inlined, math, record};
 
 /// The standard deviation of the raw noise, for gradient components that are uniform in ±2³¹.
 const VALUE_SIGMA: f64 = 0.1853 * (1u32 << 31) as f64;

@@ -53,7 +53,7 @@ struct PreviewSession<'a> {
     file_view: View,
     /// The view that is shown.
     view: View,
-    /// The scene file that adding a keyframe created, for a scene that had none. It takes the place of `reopen`.
+    /// The scene file that adding a keyframe created, if the scene was not from a file. It replaces `reopen`.
     created_draft: Option<Draft>,
     /// Whether the picture is letterboxed to the scene's aspect ratio.
     is_framed: bool,
@@ -148,6 +148,7 @@ impl PreviewSession<'_> {
             self.reload_scene(reload.assets_changed);
         }
         let started = Instant::now();
+        // The quality is a level of progressive refinement: coarse while the view moves, and finer once it rests.
         let quality = self.pacer.quality(self.is_animated());
         if let Some(seconds) = self.pacer.begin_frame(quality) {
             self.seek(self.view.later(seconds, self.circling));
@@ -155,8 +156,8 @@ impl PreviewSession<'_> {
         if self.pacer.drawn_quality != Some(quality) {
             self.screen.letterbox = self.is_framed.then_some(self.view.scene.optics.size);
             let resolution = self.screen.resolution();
-            // Matter with a `band` (an observing frequency) emits a radio intensity and not a color. That needs one
-            // scale for the whole animation.
+            // Matter with a `band` (an observing frequency) emits a radio intensity and not a color. The
+            // intensity that is shown as white must be the same for the whole animation.
             let radio_film =
                 self.view.film.as_ref().filter(|_| self.view.scene.look.matter.band().is_some());
             self.renderer.set_film(radio_film, &self.assets, resolution);
@@ -247,6 +248,7 @@ impl PreviewSession<'_> {
     fn apply_change(&mut self, change: Change) {
         let mut view = self.view.clone();
         let outcome = view.change(change, &self.file_view.scene);
+        // These two change the camera's φ and θ.
         let orbits = matches!(change, Change::Azimuth(_) | Change::Tilt(_));
         if view.film.is_none() && (orbits || self.view.film.is_some()) {
             // The user has moved the camera by hand, or has ended an animation by changing something that it controls.
@@ -268,7 +270,7 @@ impl PreviewSession<'_> {
         }
     }
 
-    /// Shows the view at another time. If there is no valid view at that time, playback pauses and the error is shown.
+    /// Replaces the view that is shown. If the new one is an error, playback pauses and the error is shown.
     fn seek(&mut self, view: Result<View, Report>) {
         let view = view.map_err(|report| report.to_string());
         if let Err(error) = view.and_then(|view| self.set_view(view, self.assets.clone())) {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::{BorderMode, CropRange, CropWindow, OutOfMemory, Raster, Size, accumulate_rows};
 use crate::color::Linear;
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector};
 
 /// The number of output rows that a thread takes at a time. Neighboring ones share decoded source rows.
 const ROWS_PER_TASK: usize = 16;

@@ -14,7 +14,7 @@ use std::ops::Range;
 use super::{CropRange, Size};
 use crate::color::Linear;
 use crate::kernel::gpu::{Gpu, GpuError};
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, repeat};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector, repeat};
 
 /// The most pixels in a strip that is worked on at once, unless a single row has more.
 const STRIP_PIXELS: usize = 1 << 19;

@@ -15,7 +15,7 @@ use super::foreground::Foreground;
 use crate::beams::{BeamTile, Lattice};
 use crate::color::Linear;
 use crate::kernel::{
-    Address, BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined,
+    Address, BLOCK_SIZE, Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined,
 };
 use crate::raster::{Region, Strip};
 

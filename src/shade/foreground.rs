@@ -12,7 +12,7 @@
 
 use super::spheres::{CompositeInFrontOfSpheres, CompositeSpheres};
 use crate::beams::BeamTile;
-use crate::kernel::{BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
+use crate::kernel::{BLOCK_SIZE, Bundle as _, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::{ObjectShaders, Radiance, ShadeRequest, SurfaceShader};
 
 /// The foreground of each beam of a tile. A buffer may be empty if it would hold only zeros.

@@ -12,7 +12,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use crate::beams::{Beam, BeamTile, Sampling, SkyRotation};
-use crate::kernel::{Bundle, Item, Kernel, Real, SoaBuffer, Vector, repeat, when};
+use crate::kernel::{Bundle as _, Item, Kernel, Real, SoaBuffer, Vector, repeat, when};
 use crate::look::Look;
 use crate::matter::{Radiance, TimeSample};
 use crate::spectrum::RgbShift;

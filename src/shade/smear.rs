@@ -12,7 +12,7 @@ use super::FilmTile;
 use crate::beams::Lattice;
 use crate::color::Linear;
 use crate::kernel::{
-    Bundle, Index, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, repeat,
+    Bundle as _, Index, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, repeat,
 };
 use crate::matter::TimeSample;
 use crate::raster::Region;

@@ -10,7 +10,7 @@
 //! picture, each with linked lists of its surface hits and sphere hits. `is_set` tests for a count or a link above 0.
 
 use crate::beams::BeamTile;
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::Radiance;
 
 /// For each sphere hit, composites its beam at one time sample, from the camera to the last surface hit in front of the

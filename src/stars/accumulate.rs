@@ -5,7 +5,8 @@
 //! along the *streak*, the line over which the beam moves. A *shift* is a frequency ratio g, seen over emitted.
 //!
 //! A `Kernel` is a compute kernel, and `V` has one of its items per SIMD lane; see [`crate::kernel`]. `when!` and
-//! `repeat!` are a masked `if` and loop, and list what they change. A `UniformIndex` is the same in every lane.
+//! `repeat!` are a masked `if` and loop, and list what they change. A `UniformIndex` is the same in every lane, and
+//! `item.zero` is 0 in every lane. Stars are sorted by brightness into [tiers](super::tier), each with its own grid.
 
 use std::ops::Range;
 
@@ -14,12 +15,12 @@ use super::gaussian::{CUTOFF, VALUE_AT_CUTOFF, gaussian, gaussian_line_integral}
 use super::star::PointStar;
 use super::tier::resolved_fraction;
 use crate::kernel::{
-    BLOCK_SIZE, Bundle, Item, Kernel, Real, SoaBuffer, UniformIndex, Vector, repeat, when,
+    BLOCK_SIZE, Bundle as _, Item, Kernel, Real, SoaBuffer, UniformIndex, Vector, repeat, when,
 };
 use crate::spectrum::{RgbShift, ShiftModel};
 
-/// Shorter streaks are lengthened to this many standard deviations. That looks like none, and a shorter one would lose
-/// precision in the difference of two integrals.
+/// Shorter streaks are lengthened to this many standard deviations. So short a streak shows no blur, and a shorter one
+/// would lose precision in the difference of two integrals.
 const MIN_STREAK_LENGTH: f64 = 0.3;
 
 /// Replaces each star of a list by the star as it is seen at one shift.
@@ -64,7 +65,7 @@ impl Kernel for AccumulateStars<'_> {
         repeat!(for index in zero + self.stars.len() as f64 => [sum] {
             sum = filter.add_star(sum, self.stars.get(UniformIndex::new(index)), self.are_streaked, live);
         });
-        // A beam's own shift is close to the shared one, so the difference changes every star about as it does white.
+        // A beam's own shift is close to the shared one, so one factor, that of white light, corrects every star.
         let mut gain = filter.peak;
         if let Some((rgb_shift, shift)) = self.shared_shift {
             gain = gain * rgb_shift.luminance_ratio(filter.shift, shift);
@@ -75,8 +76,8 @@ impl Kernel for AccumulateStars<'_> {
 }
 
 impl<V: Real> StarFilter<V> {
-    /// Returns `sum` plus a star's flux, weighted by the filter with a peak of 1, and by how far the beam resolves it
-    /// (sees it as a point). `live` masks the lanes in use.
+    /// Returns `sum` plus a star's flux, weighted by the unnormalized filter, and by how far the beam resolves it (sees
+    /// it as a point). The result is meaningful only in the `live` lanes.
     #[inline(always)]
     pub fn add_star(
         &self,
@@ -89,7 +90,7 @@ impl<V: Real> StarFilter<V> {
         // The whitening axes give the offset in standard deviations, along the streak and across it.
         let (along, across_squared) =
             (offset.dot(self.whitening[0]), offset.dot(self.whitening[1]).square());
-        // A star fades out, in favor of a mean glow, as the filter covers more cells of the grid that holds the star.
+        // A star fades out, in favor of a mean glow, as the filter's angular radius spans more cells of its grid.
         let resolved = resolved_fraction(self.radius * star.cells_per_radian);
         if !is_streaked {
             return sum.add_scaled(

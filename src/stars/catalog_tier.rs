@@ -17,7 +17,7 @@ use super::cube_grid::{BoxCorners, CubeGrid};
 use super::star::{PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index};
 use super::tier::{GriddedTier, resolved_fraction};
 use crate::color::Linear;
-use crate::kernel::{Bundle, Item, Kernel, LookupTable, Real, Vector, inlined, repeat, when};
+use crate::kernel::{Bundle as _, Item, Kernel, LookupTable, Real, Vector, inlined, repeat, when};
 use crate::raster::{BorderMode, OutOfMemory, Raster, Size};
 use crate::spectrum::Blackbody;
 use crate::texture::{Footprint, TexelImage, Texture, TextureMapping, equirect_uv, solid_angle};

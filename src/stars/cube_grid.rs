@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use nalgebra::Matrix3;
 
-use crate::kernel::{Bundle, Number, Vector};
+use crate::kernel::{Bundle as _, Number, Vector};
 
 /// The least depth of a unit direction that is on a face: just under 1/√3, which it has at a corner.
 pub const MIN_FACE_DEPTH: f64 = 0.577;
@@ -23,7 +23,8 @@ pub struct BoundingBox {
     pub high: [f64; 3],
 }
 
-/// The corners of a rotated box. The search turns its boxes so that the edge between the first two is likely the longest.
+/// The corners of a rotated box. The search for stars turns its boxes so that the edge between the first two corners is
+/// likely the longest.
 pub type BoxCorners = [[f64; 3]; 8];
 
 /// A parallelogram of cells on one face: a run of `width` cells in each of `rows`. A run may reach off the face.

@@ -12,7 +12,7 @@
 use super::Frame;
 use super::cube_grid::{CubeGrid, CubePoint, solid_angle_per_area};
 use crate::color::{Linear, luminance};
-use crate::kernel::{Bundle, Index, Item, Kernel, LookupTable, Real, Vector, inlined, math};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, LookupTable, Real, Vector, inlined, math};
 use crate::raster::Raster;
 use crate::texture::{Texture, equirect_uv};
 

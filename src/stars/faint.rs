@@ -16,7 +16,9 @@ use super::density::StarDensity;
 use super::star::{PointStar, StarCollector, flux_from_magnitude, kelvin_from_color_index};
 use super::tier::{GriddedTier, resolved_fraction};
 use crate::kernel::random::{KEY_MULTIPLIERS, SplitMix64, hash, uniform};
-use crate::kernel::{Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, math, when};
+use crate::kernel::{
+    Bundle as _, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, math, when,
+};
 use crate::spectrum::BlackbodyLanes;
 use crate::texture::Texture;
 

@@ -21,7 +21,7 @@ use super::tier::{RESOLVED_CELLS, UNRESOLVED_CELLS};
 use crate::beams::{Beam, BeamTile, SkyRotation};
 use crate::camera::Projection;
 use crate::kernel::{
-    Bundle, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, math, record, when,
+    Bundle as _, Item, Kernel, Number, Real, SoaBuffer, Vector, inlined, math, record, when,
 };
 use crate::raster::{PIXEL_FILTER_SIGMA, Size};
 use crate::spectrum::RgbShift;

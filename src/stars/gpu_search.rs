@@ -18,7 +18,7 @@ use super::filter::StarFilter;
 use super::star::PointStar;
 use super::tier::{GriddedTier, UNRESOLVED_CELLS};
 use crate::beams::{BeamTile, SkyRotation};
-use crate::kernel::{Bundle, Item, Kernel, Real, SoaBuffer, Vector, inlined, repeat, when};
+use crate::kernel::{Bundle as _, Item, Kernel, Real, SoaBuffer, Vector, inlined, repeat, when};
 use crate::spectrum::{ShiftModel, Shifts};
 
 /// The depth of a streak's end is raised to at least this, which keeps its projection onto a face finite.

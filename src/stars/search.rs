@@ -23,7 +23,7 @@ use super::gpu_search::GpuStarSearch;
 use super::star::{PointStar, StarCollector};
 use super::tier::UNRESOLVED_CELLS;
 use crate::beams::{BeamTile, SkyRotation};
-use crate::kernel::{BLOCK_SIZE, Bundle, Item, Kernel, Real, SoaBuffer, Vector, gpu, inlined};
+use crate::kernel::{BLOCK_SIZE, Bundle as _, Item, Kernel, Real, SoaBuffer, Vector, gpu, inlined};
 use crate::spectrum::{RgbShift, ShiftModel, Shifts};
 use crate::trace::Optics;
 

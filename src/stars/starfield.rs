@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::cube_grid::{BoxCorners, CubeGrid};
 use super::star::StarCollector;
 use super::{CatalogTier, FaintStars};
-use crate::kernel::{Bundle, Real, Vector};
+use crate::kernel::{Bundle as _, Real, Vector};
 
 /// The stars of a scene's sky.
 #[derive(Clone, Debug)]

@@ -8,7 +8,9 @@
 use super::footprint::Footprint;
 use super::mip_map::{TexelTable, Texture, TextureMapping};
 use super::texel::{RUN_LENGTH, TexelFormat};
-use crate::kernel::{Bundle, LookupTable, Real, Vector, inlined, math, repeat, unrolled, when};
+use crate::kernel::{
+    Bundle as _, LookupTable, Real, Vector, inlined, math, repeat, unrolled, when,
+};
 
 /// The variance, in texels², of the reconstruction filter that makes a continuous image of one level's texels.
 const RECONSTRUCTION_VARIANCE: f64 = 0.2;

@@ -5,7 +5,7 @@
 //! lookups.
 
 use crate::color::Linear;
-use crate::kernel::{Bundle, Index, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Index, Real, Vector, inlined};
 
 /// Entry n is the sum of the mean colors of the innermost n rings, which are of equal width.
 #[derive(Debug)]

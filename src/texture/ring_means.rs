@@ -8,7 +8,7 @@ use super::footprint::Footprint;
 use super::mip_map::Texture;
 use super::radial_profile::RadialProfile;
 use crate::color::Linear;
-use crate::kernel::{Bundle, Item, Kernel, Real, Vector, repeat};
+use crate::kernel::{Bundle as _, Item, Kernel, Real, Vector, repeat};
 
 /// The number of filtered lookups, evenly spaced around a ring, whose mean is the ring's.
 const ARCS_PER_RING: f64 = 96.0;

@@ -10,7 +10,7 @@
 //! declares a struct of such numbers; see [`crate::kernel`].
 
 use crate::beams::{Beam, BeamTile, ShutterRays};
-use crate::kernel::{Bundle, Item, Number, Real, Vector, record};
+use crate::kernel::{Bundle as _, Item, Number, Real, Vector, record};
 use crate::matter::{Annulus, BeamHit, Radiance, SurfacePoint};
 
 /// Adds beams to a tile whose buffers have been sized for them.

@@ -7,7 +7,7 @@
 //! `V` is a number in each SIMD lane, and `V::flag` turns a mask into 1 or 0; see [`crate::kernel`].
 
 use crate::beams::supersampling::discontinuity::{azimuth_difference, point_difference};
-use crate::kernel::{Bundle, Real};
+use crate::kernel::{Bundle as _, Real};
 use crate::matter::{Annulus, Hit, SurfacePoint};
 use crate::trace::OptionalHit;
 

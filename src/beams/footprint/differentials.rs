@@ -13,7 +13,7 @@
 use crate::beams::RayGrid;
 use crate::beams::primary::lattice::NeighborAddress;
 use crate::beams::supersampling::discontinuity::{are_continuous, point_difference};
-use crate::kernel::{Bundle, Index, Item, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Index, Item, Real, Vector, inlined};
 use crate::matter::SurfacePoint;
 use crate::trace::{ClosestApproach, ClosestApproaches, OptionalHit, TracedRay};
 

@@ -14,7 +14,7 @@
 use super::builder::{BeamBuilder, PartialBeam};
 use super::differentials::RayStencil;
 use crate::beams::{Beam, PointSet, RayGrid, SkyHit};
-use crate::kernel::{BLOCK_SIZE, Bundle, Item, Kernel, Real, Vector, repeat, when};
+use crate::kernel::{BLOCK_SIZE, Bundle as _, Item, Kernel, Real, Vector, repeat, when};
 use crate::matter::{BeamHit, SurfacePoint};
 use crate::raster::PIXEL_FILTER_SIGMA;
 

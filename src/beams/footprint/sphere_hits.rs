@@ -19,7 +19,8 @@ use super::differentials::{SHADOW_EDGE_DIFFERENTIALS, impact_difference, impact_
 use crate::beams::supersampling::scans::Scans;
 use crate::beams::{PointSet, RayGrid, ShutterRays};
 use crate::kernel::{
-    BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, repeat, when,
+    BLOCK_SIZE, Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, repeat,
+    when,
 };
 use crate::matter::{BeamSection, Radiance, SphereHit};
 use crate::trace::ClosestApproach;

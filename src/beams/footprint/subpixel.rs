@@ -18,7 +18,7 @@ use super::differentials::SHADOW_EDGE_DIFFERENTIALS;
 use crate::beams::supersampling::discontinuity::{are_continuous, point_difference};
 use crate::beams::supersampling::scans::{ScannedCell, Scans};
 use crate::beams::{Beam, RayGrid, SkyHit};
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, Vector, repeat, when};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, Vector, repeat, when};
 use crate::matter::{BeamHit, SurfacePoint};
 use crate::raster::PIXEL_FILTER_SIGMA;
 use crate::trace::TracedRay;

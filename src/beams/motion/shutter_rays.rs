@@ -10,7 +10,7 @@
 use crate::beams::RayGrid;
 use crate::beams::footprint::differentials::impact_difference;
 use crate::beams::supersampling::discontinuity::{are_continuous, point_difference};
-use crate::kernel::{Address, Bundle, Index, Real, Vector};
+use crate::kernel::{Address, Bundle as _, Index, Real, Vector};
 use crate::matter::SurfacePoint;
 use crate::trace::{ClosestApproach, OptionalHit};
 

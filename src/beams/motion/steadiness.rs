@@ -27,7 +27,9 @@ use crate::beams::supersampling::discontinuity::{
 };
 use crate::beams::supersampling::impact_parameters::MAX_ROUGH_IMPACT_STEP;
 use crate::beams::{PointSet, RayGrid};
-use crate::kernel::{BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, Vector, inlined, repeat, when};
+use crate::kernel::{
+    BLOCK_SIZE, Bundle as _, Index, Item, Kernel, Real, Vector, inlined, repeat, when,
+};
 use crate::matter::{SurfacePoint, Volume};
 
 /// The longest motion over the sky, in radians, that can count as straight.

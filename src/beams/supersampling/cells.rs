@@ -20,7 +20,7 @@ use super::impact_parameters::ImpactParameters;
 use crate::beams::primary::grid::RayBatch;
 use crate::beams::{Lattice, PointSet, RayGrid, Sampling};
 use crate::kernel::{
-    BLOCK_SIZE, Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, repeat,
+    BLOCK_SIZE, Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, repeat,
 };
 use crate::trace::{ImagePoint, TracedRay};
 

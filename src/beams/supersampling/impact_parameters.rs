@@ -14,8 +14,8 @@
 
 use crate::beams::Sampling;
 use crate::kernel::{
-    Bundle, Index, InstructionSet, Item, Kernel, Number, Precision, RayKernel, Real, SoaBuffer,
-    Vector, gpu, inlined, record,
+    Bundle as _, Index, InstructionSet, Item, Kernel, Number, Precision, RayKernel, Real,
+    SoaBuffer, Vector, gpu, inlined, record,
 };
 use crate::trace::{Optics, RayRequests};
 

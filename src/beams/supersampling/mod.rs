@@ -3,8 +3,8 @@
 //! The *ray map* takes a point of the image to what its ray hits, and the *primary* rays sample it once in each pixel.
 //! [`discontinuity`] compares what two rays have hit, and [`impact_parameters`] finds features so thin that both rays
 //! may have missed them. [`cells`] applies those tests to neighboring pixels, and refines the squares between them as a
-//! quadtree. [`scans`] lays lines of rays across each leaf, and bisects them. The method and its thresholds are this
-//! project's own.
+//! quadtree. [`scans`] lays lines of rays across each leaf, and finds where an edge crosses each line by bisection.
+//! The method and its thresholds are this project's own.
 
 pub(super) mod cells;
 pub(super) mod discontinuity;

@@ -19,7 +19,9 @@ use super::cells::{self, CellAnalysis, QuadtreeCell};
 use super::discontinuity::Discontinuity;
 use crate::beams::primary::grid::RayBatch;
 use crate::beams::{PointSet, RayGrid, Sampling};
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, when};
+use crate::kernel::{
+    Bundle as _, Index, Item, Kernel, Real, SoaBuffer, Vector, inlined, record, when,
+};
 use crate::trace::{ImagePoint, Tracer};
 
 /// The width, in M, of the thinnest image of the disk that carries noticeable light.

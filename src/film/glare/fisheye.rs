@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use crate::camera::Projection;
 use crate::color::Linear;
-use crate::kernel::{Bundle, Item, Kernel, Real, Vector, inlined, math, repeat};
+use crate::kernel::{Bundle as _, Item, Kernel, Real, Vector, inlined, math, repeat};
 use crate::raster::{CropWindow, OutOfMemory, PixelBuffer, Raster, Region, Size};
 
 /// The greatest tangential stretch of a halo. The true one has no limit at the rim of a 360° fisheye.

@@ -12,7 +12,7 @@ use super::buffer::{GlareBuffer, Overlay, PerRow};
 use super::fisheye::{self, BlurTangentially, FisheyeSampler};
 use crate::camera::Projection;
 use crate::kernel::gpu::GpuError;
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, Vector};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, Vector};
 use crate::raster::{
     CropRange, CropWindow, Region, Size, SparseFilter, Strip, StripImage, TentFilter,
 };

@@ -12,7 +12,7 @@ pub trait GatherSource {
 
     fn entries(&self) -> &[Self::Entry];
 
-    /// The record of the array's copies on GPUs. An array that has none is uploaded again with every launch.
+    /// The record of the array's copies on GPUs. An array with no such record is uploaded at every launch.
     fn residency(&self) -> Option<&Residency> {
         None
     }

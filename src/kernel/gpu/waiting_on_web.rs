@@ -51,7 +51,7 @@ pub(super) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     Vec::from_iter(WAITER.get().and_then(|_| block_on(instance.request_adapter(&options)).ok()))
 }
 
-/// Waits for all submitted work, and maps the first `size` bytes of a buffer for reading. Returns whether that
+/// Waits for the submitted work that uses a buffer, and maps its first `size` bytes for reading. Returns whether that
 /// succeeded.
 pub(super) fn map(_: &wgpu::Device, buffer: &wgpu::Buffer, size: u64) -> bool {
     let (sender, receiver) = futures_channel::oneshot::channel();

@@ -7,7 +7,7 @@
 //! `repeat!` is a masked loop.
 
 use crate::kernel::math::INVERSE_GOLDEN_RATIO;
-use crate::kernel::{Bundle, Real, Vector, repeat};
+use crate::kernel::{Bundle as _, Real, Vector, repeat};
 use crate::matter::TimeSample;
 use crate::texture::FootprintAxes;
 

@@ -11,7 +11,7 @@ use super::footprint::DiskFootprint;
 use super::gas::turbulence::{SamplePoint, Turbulence, TurbulenceSample};
 use crate::color::{Linear, palette};
 use crate::kernel::math::smoothstep;
-use crate::kernel::{Bundle, Index, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Index, Real, Vector, inlined};
 use crate::kerr::BlackHole;
 use crate::matter::Annulus;
 

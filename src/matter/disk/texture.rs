@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::Disk;
 use super::footprint::{DiskFootprint, STRATUM_WIDTH, align_axes};
-use crate::kernel::{Bundle, Real, Vector, inlined, math, when};
+use crate::kernel::{Bundle as _, Real, Vector, inlined, math, when};
 use crate::kerr::{BlackHole, GasFlow};
 use crate::texture::{Footprint, RadialProfile, Texture};
 

@@ -15,7 +15,7 @@ use super::Disk;
 use super::thin::ThinDisk;
 use super::wedge::{BoundingWedge, MAX_HEIGHT};
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, math, repeat, when};
+use crate::kernel::{Bundle as _, Real, Vector, math, repeat, when};
 use crate::matter::{
     BeamHit, Hit, Medium, MediumSample, Radiance, ShadingContext, Surface, SurfacePoint, TimeSample,
 };

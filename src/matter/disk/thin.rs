@@ -18,7 +18,7 @@ use super::gas::octaves;
 use super::swirl::Swirl;
 use super::texture::AdvectedTexture;
 use super::{Disk, TEXTURE_KEY};
-use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Real, Vector, inlined};
 use crate::kerr::GasFlow;
 use crate::matter::{BeamHit, Radiance, ShadingContext, Surface, SurfacePoint, TimeSample};
 use crate::raster::PIXEL_FILTER_SIGMA;

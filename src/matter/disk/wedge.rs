@@ -8,7 +8,7 @@
 //! where `V` is one float per SIMD lane.
 
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, math};
+use crate::kernel::{Bundle as _, Real, Vector, math};
 use crate::kerr::GasFlow;
 use crate::matter::{Annulus, RayCone, ShadingContext, Volume};
 use crate::raster::PIXEL_FILTER_SIGMA;

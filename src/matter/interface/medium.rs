@@ -6,7 +6,7 @@
 //! declares a struct of `V`s.
 
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Number, Real, record};
+use crate::kernel::{Bundle as _, Number, Real, record};
 use crate::matter::Radiance;
 
 /// A medium that the ray marcher can sample.

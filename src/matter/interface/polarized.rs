@@ -10,7 +10,7 @@
 //! one step of the march. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and
 //! `record!` declares a struct of `V`s.
 
-use crate::kernel::{Bundle, Number, Vector, record};
+use crate::kernel::{Bundle as _, Number, Vector, record};
 
 /// The Stokes parameters I, Q, U and V.
 pub type Stokes<V = f64> = Vector<V, 4>;

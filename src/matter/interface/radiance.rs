@@ -2,7 +2,7 @@
 //! pixel's sample. In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, and `record!`
 //! declares a struct of `V`s.
 
-use crate::kernel::{Bundle, Number, Vector, record};
+use crate::kernel::{Bundle as _, Number, Vector, record};
 
 record! {
     /// The radiance that something sends to the camera, already multiplied by its opacity.

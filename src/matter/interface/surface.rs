@@ -7,7 +7,7 @@
 //! In this [compute-kernel](crate::kernel) code, the type `V` is one float per SIMD lane, `record!` declares a struct
 //! of `V`s, `SoaBuffer` is a structure of arrays, and `Item` is the lanes' work items.
 
-use crate::kernel::{Address, Bundle, Index, Item, Kernel, Number, Real, SoaBuffer, record};
+use crate::kernel::{Address, Bundle as _, Index, Item, Kernel, Number, Real, SoaBuffer, record};
 use crate::matter::Radiance;
 
 record! {

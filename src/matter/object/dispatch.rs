@@ -12,7 +12,7 @@ use super::planet::{DiskLight, PlanetShader};
 use super::shader::ObjectShader;
 use super::star::StarSphereShader;
 use super::{Body, Object, SphereHit};
-use crate::kernel::{Bundle, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
+use crate::kernel::{Bundle as _, Index, Item, Kernel, Real, SoaBuffer, repeat, when};
 use crate::matter::{Radiance, ShadingContext, TimeSample};
 
 /// The shader of either kind of object.

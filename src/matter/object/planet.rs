@@ -22,7 +22,7 @@ use crate::angle::{Degrees, direction};
 use crate::color::Linear;
 use crate::kernel::math::{self, smoothstep};
 use crate::kernel::random::{KEY_MULTIPLIERS, hash};
-use crate::kernel::{Bundle, Real, Vector, inlined, record, repeat, when};
+use crate::kernel::{Bundle as _, Real, Vector, inlined, record, repeat, when};
 use crate::matter::noise::{gradient_noise, lowpass_gain};
 use crate::matter::{Radiance, ShadingContext};
 use crate::spectrum::RgbShift;

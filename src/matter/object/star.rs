@@ -8,7 +8,7 @@
 
 use super::shader::ObjectShader;
 use super::{Object, SphereHit};
-use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Real, Vector, inlined};
 use crate::matter::{Radiance, ShadingContext};
 use crate::spectrum::{Blackbody, BlackbodyLanes, ShiftModel};
 

@@ -14,7 +14,7 @@ use super::snapshot::SnapshotSampler;
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
 use super::synchrotron::SynchrotronUnits;
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, when};
+use crate::kernel::{Bundle as _, Real, Vector, when};
 use crate::kerr::BlackHole;
 use crate::matter::fluid_frame::PhotonEvent;
 use crate::matter::{PolarizedSample, TransferCoefficients};

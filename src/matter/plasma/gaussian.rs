@@ -14,7 +14,7 @@
 use super::power_law::{PowerLaw, PowerLawCoefficients};
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector};
+use crate::kernel::{Bundle as _, Real, Vector};
 use crate::kerr::BlackHole;
 use crate::matter::{Medium, MediumSample, Radiance};
 

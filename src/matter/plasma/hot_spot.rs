@@ -16,7 +16,7 @@ use super::Field;
 use super::power_law::{PowerLaw, PowerLawCoefficients};
 use super::step_control::{PlasmaStepControl, STEPS_PER_OPTICAL_DEPTH};
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, math, when};
+use crate::kernel::{Bundle as _, Real, Vector, math, when};
 use crate::kerr::{BlackHole, FourVector};
 use crate::matter::fluid_frame::PhotonEvent;
 use crate::matter::{PolarizedSample, TransferCoefficients, ViewContext};

@@ -39,7 +39,7 @@ use super::{
     TransferCoefficients, ViewContext, Volume,
 };
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Real, Vector, inlined};
 use crate::kerr::BlackHole;
 use flow::{FlowMedium, FlowModel};
 use gaussian::GaussianMedium;

@@ -9,13 +9,13 @@
 //! Complex numbers are `Vector<V, 2>`. `V` has one slab per SIMD lane (see [`crate::kernel`]). `a.if_else(mask, b)` is
 //! `a` where the mask holds and otherwise `b`, and `flag` turns a mask into 1 or 0.
 
-use crate::kernel::{Bundle, Number, Vector, math};
+use crate::kernel::{Bundle as _, Number, Vector, math};
 use crate::matter::{Stokes, TransferCoefficients};
 
 /// Where |(α + iρ)²| is less than this fraction of α² + ρ², `f32` cannot separate the boost from the rotation. ρ is
 /// then enlarged by three times this fraction, which lifts the degeneracy.
 const DEGENERACY_THRESHOLD: f64 = 1e-3;
-/// The angle of rotation is clamped to this many radians, beyond which `f32` has lost its phase.
+/// The sine and cosine of the rotation take at most this many radians, beyond which `f32` has lost its phase.
 const MAX_ROTATION: f64 = 1e5;
 
 /// The transfer of Stokes parameters (I, Q, U, V) through one uniform slab.
@@ -94,7 +94,8 @@ impl<V: Number> Propagator<V> {
         self.apply(self.mean_transmission, emission, emission[0].one())
     }
 
-    /// A row vector times the slab's Mueller matrix. Applied to each row, this appends the slab behind a matrix.
+    /// A row vector times the slab's Mueller matrix. For each row of the matrix accumulated from the camera, this
+    /// adds the slab on the far side.
     #[inline(always)]
     pub fn multiply_row(&self, row: Stokes<V>) -> Stokes<V> {
         self.apply(self.transmission, row, -row[0].one())
@@ -122,7 +123,7 @@ fn complex_square<V: Number>(alpha: Vector<V>, rho: Vector<V>) -> Vector<V, 2> {
 }
 
 /// The coefficients of the identity, the unit boost, its square and the unit rotation in a function of the generator,
-/// given that function's values at the two real eigenvalues and at the first complex one.
+/// given that function's values at the two real eigenvalues and at the eigenvalue +i × the angle.
 #[inline(always)]
 fn expansion_coefficients<V: Number>(
     [decay_plus, decay_minus]: [V; 2],
@@ -192,11 +193,14 @@ mod tests {
     #[test]
     fn any_depth_gives_the_source_function_and_any_rotation_leaves_the_light_along_its_axis() {
         for depth in [1e3, 1e12, 1e24] {
-            let degrees = [1.0, 0.7, -0.5, 0.1];
-            let opaque =
-                through(given(degrees.map(|part| 3.0 * part), degrees, [4.0, 0.0, 9.0]), depth, 2);
+            let fractions = [1.0, 0.7, -0.5, 0.1];
+            let opaque = through(
+                given(fractions.map(|part| 3.0 * part), fractions, [4.0, 0.0, 9.0]),
+                depth,
+                2,
+            );
             assert!((Vector(opaque) - Vector([3.0, 0.0, 0.0, 0.0])).length() < 1e-3, "{opaque:?}");
-            let turned = through(given(degrees, [0.0; 4], [0.0, 0.0, depth]), 1.0, 2);
+            let turned = through(given(fractions, [0.0; 4], [0.0, 0.0, depth]), 1.0, 2);
             assert!((Vector(turned) - Vector([1.0, 0.0, 0.0, 0.1])).length() < 2e-3, "{turned:?}");
         }
     }

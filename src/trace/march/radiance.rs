@@ -11,7 +11,7 @@
 
 use super::{MIN_TRANSMITTANCE, MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::{DenseStep, RaySegment};
-use crate::kernel::{Bundle, Index, Number, Real, inlined, math, record, repeat, when};
+use crate::kernel::{Bundle as _, Index, Number, Real, inlined, math, record, repeat, when};
 use crate::matter::{AnyMedium, Medium, Radiance};
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::spheres::candidate_mask::CandidateMask;

@@ -11,7 +11,7 @@ use super::propagator::Propagator;
 use super::{MarchProgress, Marched, RadiativeTransfer, next_step_size};
 use crate::geodesic::separated::N_Z;
 use crate::geodesic::{DenseStep, RaySegment};
-use crate::kernel::{Bundle, Index, Number, Real, Vector, inlined, record, unrolled, when};
+use crate::kernel::{Bundle as _, Index, Number, Real, Vector, inlined, record, unrolled, when};
 use crate::matter::{Emitter, PlasmaMedium, PolarizedSample, Stokes};
 use crate::trace::ray_map::buffers::RayMapBuffers;
 use crate::trace::tracers::visitor::{NO_CROSSING, StepAttempt, StepVisitor};

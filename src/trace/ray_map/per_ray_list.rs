@@ -5,7 +5,7 @@
 //! (see [`crate::kernel`]), `R::On<V>` is the struct `R` on those lanes, and an `Address` is an index for each. `when!`
 //! and `repeat!` are `if` and `while` for lanes, and list in brackets the variables that they assign.
 
-use crate::kernel::{Address, Bundle, Index, Real, Record, SoaBuffer, repeat, when};
+use crate::kernel::{Address, Bundle as _, Index, Real, Record, SoaBuffer, repeat, when};
 
 /// How many entries of each ray are kept in dense buffers.
 pub const DENSE_ORDERS: usize = 2;

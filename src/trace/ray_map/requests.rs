@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::kernel::{Bundle, Number, SoaBuffer, Vector, inlined, record};
+use crate::kernel::{Bundle as _, Number, SoaBuffer, Vector, inlined, record};
 use crate::raster::Pixel;
 use crate::trace::Optics;
 

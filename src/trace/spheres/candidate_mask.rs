@@ -4,7 +4,7 @@
 //! that later searches in the same step test only those. The lanes `V` are floats, so the bits are kept in whole
 //! numbers and handled by arithmetic. `exp2_int` is 2ⁿ, and `flag` makes a mask 1 or 0.
 
-use crate::kernel::{Bundle, Real, Vector, math, record, unrolled};
+use crate::kernel::{Bundle as _, Real, Vector, math, record, unrolled};
 use crate::matter::Object;
 
 /// How many bits each word holds. `f32` represents all such whole numbers exactly.

@@ -21,7 +21,7 @@ use super::{Method, Optics};
 use crate::angle::Degrees;
 use crate::geodesic::RayPoint;
 use crate::kernel::{
-    Bundle, Real, SoaBuffer, UniformIndex, Vector, gpu, inlined, math, record, repeat, when,
+    Bundle as _, Real, SoaBuffer, UniformIndex, Vector, gpu, inlined, math, record, repeat, when,
 };
 use crate::matter::{Object, Radiance, lensing_divergence};
 use candidate_mask::CandidateMask;

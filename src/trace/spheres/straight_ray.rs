@@ -6,7 +6,7 @@
 use super::candidate_mask::CandidateMask;
 use super::{ApproachKey, NO_APPROACH, ParametricRay, Sphere, Spheres};
 use crate::geodesic::RayPoint;
-use crate::kernel::{Bundle, Real, Vector, record, repeat};
+use crate::kernel::{Bundle as _, Real, Vector, record, repeat};
 use crate::trace::ClosestApproach;
 use crate::trace::ray_map::buffers::RayMapBuffers;
 

@@ -13,7 +13,7 @@ use crate::geodesic::hamiltonian::{DELAY, Hamiltonian, P_R, PHI, R, State, THETA
 use crate::geodesic::rk45::{OdeSystem, RkStep};
 use crate::geodesic::separated::StartOffsets;
 use crate::geodesic::{Classification, Origin, Photon};
-use crate::kernel::{Bundle, Index, Vector, math};
+use crate::kernel::{Bundle as _, Index, Vector, math};
 use crate::kerr::GasFlow;
 use crate::matter::SurfacePoint;
 use crate::trace::ray_map::buffers::{MAX_HITS, RayEnd, RayMapBuffers};

@@ -7,7 +7,7 @@
 
 use super::visitor::store_hit;
 use crate::camera::Camera;
-use crate::kernel::{Bundle, Index, Item, Number, RayKernel, Vector, inlined, math};
+use crate::kernel::{Bundle as _, Index, Item, Number, RayKernel, Vector, inlined, math};
 use crate::kerr::GasFlow;
 use crate::matter::SurfacePoint;
 use crate::trace::ray_map::buffers::{RayEnd, RayMapBuffers};

@@ -19,7 +19,7 @@
 
 use super::shape::{self, CloudSample};
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Real, Vector, inlined};
 use crate::matter::disk::wedge::{BoundingWedge, MAX_HEIGHT};
 
 /// The noise is filtered over this many of the beam's standard deviations.

@@ -22,7 +22,7 @@ use super::gas::turbulence::{SamplePoint, TurbulenceSample};
 use super::wedge::{BoundingWedge, MAX_HEIGHT};
 use crate::geodesic::RaySegment;
 use crate::kernel::math::{self, smoothstep};
-use crate::kernel::{Bundle, Real, inlined, when};
+use crate::kernel::{Bundle as _, Real, inlined, when};
 use crate::matter::{Medium, MediumSample, Radiance, ShadingContext};
 use lighting::CloudLighting;
 use march::MarchState;

@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use crate::kernel::{Bundle, Real, inlined, math};
+use crate::kernel::{Bundle as _, Real, inlined, math};
 use crate::matter::ShadingContext;
 use crate::matter::disk::Disk;
 use crate::matter::disk::gas::implicit_field::{ImplicitField, MeanField};

@@ -8,7 +8,7 @@
 use super::implicit_field::ImplicitField;
 use super::shader::{GasShader, VolumeTerms};
 use super::turbulence::{SamplePoint, Turbulence, TurbulenceSample};
-use crate::kernel::{Bundle, Real, Vector, inlined};
+use crate::kernel::{Bundle as _, Real, Vector, inlined};
 use crate::matter::ShadingContext;
 use crate::matter::disk::Disk;
 use crate::matter::disk::footprint::DiskFootprint;

@@ -17,7 +17,7 @@ use super::TemperatureTable;
 use super::turbulence::TurbulenceSample;
 use crate::color::Linear;
 use crate::kernel::math::{self, smoothstep};
-use crate::kernel::{Bundle, Index, Real, Vector, inlined, when};
+use crate::kernel::{Bundle as _, Index, Real, Vector, inlined, when};
 use crate::matter::ShadingContext;
 use crate::matter::disk::Disk;
 use crate::spectrum::{Blackbody, BlackbodyLanes, RgbShift, ShiftModel};

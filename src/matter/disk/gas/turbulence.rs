@@ -17,7 +17,9 @@ use std::ops::Range;
 use super::octaves::{OCTAVES, Octave};
 use crate::kernel::math::{self, smoothstep};
 use crate::kernel::random::hash;
-use crate::kernel::{Bundle, Real, SoaBuffer, UniformIndex, Vector, inlined, record, repeat, when};
+use crate::kernel::{
+    Bundle as _, Real, SoaBuffer, UniformIndex, Vector, inlined, record, repeat, when,
+};
 use crate::kerr::{BlackHole, GasFlow};
 use crate::matter::disk::Disk;
 use crate::matter::disk::footprint::DiskFootprint;

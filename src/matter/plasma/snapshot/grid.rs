@@ -7,7 +7,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use crate::kernel::{Bundle, Index, LookupTable, Real, Vector};
+use crate::kernel::{Bundle as _, Index, LookupTable, Real, Vector};
 
 /// The nodes of the inverse map along ln r and along θ. They place a point within about 10⁻⁴ radians.
 const NODES: [usize; 2] = [64, 512];

@@ -21,7 +21,7 @@ use super::fluid::FluidSample;
 use super::synchrotron::{Electrons, SynchrotronUnits};
 use crate::angle::Degrees;
 use crate::geodesic::RaySegment;
-use crate::kernel::{Bundle, Real, Vector, inlined, math};
+use crate::kernel::{Bundle as _, Real, Vector, inlined, math};
 use crate::matter::cgs::{ELECTRON_MASS, LIGHT_SPEED, PROTON_MASS, gravitational_radius};
 use crate::matter::fluid_frame::PhotonEvent;
 pub use cells::{DumpHeader, Heating, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, SnapshotCells};

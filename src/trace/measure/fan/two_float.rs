@@ -4,7 +4,7 @@
 //! [`TwoFloatBuffer::put`] is kernel code: its `V` has one number per SIMD lane, and `R::On<V>` is the record `R` on
 //! those lanes (see [`crate::kernel`]).
 
-use crate::kernel::{Bundle, Index, Number, Record, SoaBuffer, inlined};
+use crate::kernel::{Bundle as _, Index, Number, Record, SoaBuffer, inlined};
 
 /// Records whose numbers are each the sum of two `f32`s, and so have about 14 digits.
 ///
