@@ -7,7 +7,7 @@ const DISK_KEY: f64 = 1.15;
 const SKY_KEY: f64 = 0.2;
 /// The exponent of the p-norm that combines the two readings, as a smooth maximum.
 const NORM: f64 = 4.0;
-/// The range of stops whose gains `f32` can hold.
+/// The range of stops, which keeps the product of a gain and a pixel within the range of `f32`.
 const STOP_RANGE: [f64; 2] = [-100.0, 40.0];
 
 /// The exposure in stops, for the typical luminances of the disk and of the sky. Whichever is brighter for its target

@@ -3,12 +3,12 @@
 //!
 //! Mueller matrices, which transfer polarized light, cannot be filtered as colors are, so polarized pictures do not go
 //! through [`beams`](crate::beams), the rays with pixel footprints that other pictures use. Instead one ray is traced
-//! for each *cell* of a [`quadtree`] over the image plane, and cells are summed with a box filter. Pixels that are much
-//! smaller than those cells come from [`interpolation`].
+//! for each *cell* of a [`quadtree`] over the image plane, and cells are summed with a box filter. Far from the hole a
+//! cell spans many pixels, which then come from [`interpolation`]. [`mass_unit`] scales a simulation's density to a flux.
 //!
 //! [`Optics`] is all that rays depend on: the camera, the picture's size, and bounds on the disk and on any volume of
-//! gas. [`Sampling`] is either adaptive, or a fixed number of *passes*, each a ray per pixel at its own subpixel
-//! offset.
+//! gas. [`Sampling`] is either adaptive (`Auto`, or `Quick` for a preview), or a fixed number of *passes*, each a ray
+//! per pixel at its own subpixel offset.
 
 mod interpolation;
 mod mass_unit;
@@ -93,7 +93,7 @@ impl PolarizedObserver<'_> {
     }
 
     /// The mean Stokes parameters in each of these pixels, in the band's unit of intensity. Set `supersample` for
-    /// pixels on an edge, which then get more rays under automatic sampling.
+    /// pixels on a sharp edge of the image, which then get more rays under `Sampling::Auto`.
     pub fn pixels(
         &self,
         pixels: &[Pixel],
@@ -104,6 +104,7 @@ impl PolarizedObserver<'_> {
             return self.traced_pixels(pixels, sampling, supersample);
         }
         let interpolated = self.interpolated_pixels(pixels)?;
+        // Where the light is too rough to interpolate, the pixels are traced.
         let rough = pixels.iter().zip(&interpolated).filter(|(_, light)| light.is_none());
         let rough = Vec::from_iter(rough.map(|(&pixel, _)| pixel));
         let mut traced = self.traced_pixels(&rough, sampling, supersample)?.into_iter();
@@ -204,7 +205,7 @@ impl PolarizedObserver<'_> {
         let centers = Vec::from_iter(cells.iter().map(|cell| cell.center));
         // The marcher integrates the polarized transfer along each ray.
         let marcher = StokesMarcher { emitter: &self.emitter, subring: self.subring };
-        // Q + iU is rotated from each ray's own axes to the screen's, and then by twice the camera's roll.
+        // Q + iU is rotated from each ray's own axes to the screen's, and then by twice the camera's roll angle.
         let (sin, cos) = (2.0 * camera.placement().turn.roll.radians()).sin_cos();
         let to_screen = |(cell, Vector([i, q, u, v])): (&ScreenCell, Stokes)| {
             let rotation = qu_rotation_to_screen(&camera.photon_at(*size, cell.center))

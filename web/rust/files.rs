@@ -36,7 +36,7 @@ pub fn set_milky_way(full: Vec<u8>, half: Vec<u8>) {
 }
 
 /// An empty cache of a scene's assets, such as textures and star catalogs. It will load from the user's files, and from
-/// the Milky Way's JPEGs if they have come.
+/// the Milky Way's JPEGs if the page has downloaded them.
 pub fn assets() -> Assets {
     Assets::from_downloads(UserFiles, MILKY_WAY.get().map(|[full, half]| [&full[..], &half[..]]))
 }
@@ -49,7 +49,7 @@ pub fn guess_key_for_file(name: &str) -> Option<String> {
         | "tiff" | "webp" => "sky.texture",
         "csv" | "dat" | "ecsv" | "gz" | "tsv" | "txt" => "stars.catalog",
         "cube" => "film.lut",
-        // These hold a camera's motion.
+        // These hold a camera's motion, which the scene's table `[move]` imports.
         "chan" | "glb" | "gltf" => "move.file",
         _ => return None,
     };
@@ -72,7 +72,7 @@ impl Resolver for UserFiles {
         )))
     }
 
-    /// The files in a folder. Every folder holds them all.
+    /// Lists all the user's files, whatever the folder, since dropped files have no folders.
     fn names(&self, _: &Path) -> Vec<PathBuf> {
         user_files().keys().cloned().collect()
     }

@@ -20,13 +20,14 @@ export interface Key {
   /** The keywords that it accepts, each with its meaning. */
   words: [string, string][];
   /**
-   * The inline tables that it accepts in place of a keyword: each one's only key, and its meaning.
+   * The inline tables that it accepts in place of a keyword: the name of each one's only field, and its meaning.
    */
   inline: [string, string][];
   /** The least and the greatest number that it accepts, if it accepts numbers. */
   range: Pair | null;
   /** Whether it accepts true and false. */
   takes_flag: boolean;
+  /** Whether it accepts the path of a file. */
   takes_path: boolean;
   takes_text: boolean;
   /** The most colors that it accepts, if it accepts any. */
@@ -81,7 +82,7 @@ export interface SceneState {
   files: string[];
   /** Null for a still. `frame` counts from 1, and `keyframes` are times in seconds. */
   film: { frames: number; fps: number; frame: number; keyframes: number[] } | null;
-  /** Whether the user has taken the view off its film, so that the text does not describe it. */
+  /** Whether the user has steered the camera off its animated path, so that the scene's TOML does not describe the view. */
   detached: boolean;
   /** Whether the camera is at infinity, and so has no distance. */
   distant: boolean;
@@ -94,7 +95,7 @@ export interface SceneState {
 /** The result of auto-exposure, before the scene's exposure compensation. */
 export interface MeterReading {
   stops: number;
-  /** For a radio picture, the intensity in Jy/sr that maps to 1. With null, it is the greatest. */
+  /** For an image at a radio frequency, the intensity in Jy/sr that is white. With null, its brightest pixel is. */
   peak: number | null;
 }
 

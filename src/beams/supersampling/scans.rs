@@ -2,7 +2,7 @@
 //!
 //! At the scale of a [quadtree cell](super::cells), the disk's edges, its thin higher-order images (*rings*) and the
 //! shadow's edge are all nearly straight lines. So one or two *scan lines* are laid across them, horizontally or
-//! vertically, and each is bisected until the map is linear on every *interval*, or the interval is short enough. Each
+//! vertically, and each is bisected until every *interval* has no discontinuity, or is short enough. Each
 //! interval then becomes a subpixel beam. A ring a hundredth of a pixel wide costs a few dozen rays in this way, where
 //! a square grid would need thousands. The method and its thresholds are this project's own.
 //!
@@ -32,20 +32,20 @@ const MIN_LENGTH_RANGE: [f64; 2] = [1.0 / 128.0, 1.0 / 32.0];
 const MIN_LENGTH_RANGE_SINGLE_LINE: [f64; 2] = [1.0 / 64.0, 1.0 / 16.0];
 /// The bounds for [`Sampling::Quick`], which is for a moving preview.
 const MIN_LENGTH_RANGE_QUICK: [f64; 2] = [1.0 / 8.0; 2];
-/// Bisection stops at these multiples of [`ScanInterval::min_length`] across the shadow's edge, the wall at the edge of
-/// a volumetric disk, and a jump on the sky. Radiance changes less across those than across a ring.
+/// Bisection stops at these multiples of [`ScanInterval::min_length`] across the shadow's edge, the side wall at a
+/// thick disk's rim, and a jump in the direction of escape. Radiance changes less across those than across a ring.
 const SHADOW_LENGTH_FACTOR: f64 = 4.0;
 const WALL_LENGTH_FACTOR: f64 = 8.0;
 const SKY_LENGTH_FACTOR: f64 = 16.0;
 /// The length, in sides of the cell, at which bisection stops across the sharp edge of a disk wider than a pixel. An
 /// interval's coverage of the disk is computed, but its light is splatted at its own middle, so it must not be long.
 const MIN_EDGE_LENGTH: f64 = 0.25;
-/// The length, in sides of the cell, at which bisection stops across a [`Discontinuity::Sliver`]: a *layer* of flat
+/// The length, in sides of the cell, at which bisection stops across a [`Discontinuity::Sliver`]: a thin sheet of
 /// matter, seen edge-on, that may lie between two rays and touch neither.
 const MIN_SLIVER_LENGTH: f64 = 1e-5;
 /// A level of the quadtree is not subdivided once it has this many cells, or as many as the lattice has slots if that
 /// is more. A hole that is a point in the picture needs far fewer. The limit is reached only where a projection
-/// stretches the hole into a line, as at a pole, and scan lines can resolve that.
+/// stretches the hole into a line, as at a panorama's pole, and scan lines can resolve that.
 const MAX_CELLS: usize = 8192;
 /// The sky's direction does not count as linear across a cell whose sides span more than this many radians of it.
 const MAX_LINEAR_SKY_SPAN: f64 = 0.5;
@@ -183,6 +183,7 @@ impl SubdivideCells<'_> {
         mask: V::Mask,
     ) {
         let (zero, side) = (cell.side.zero(), cell.side);
+        // The lines run along the axis on which the cell's corners differ most.
         let runs_down = analysis.contrasts[0].lt(analysis.contrasts[1]);
         let (along, transverse) = (V::flag(!runs_down), V::flag(runs_down));
         let (along, transverse) = (Vector([along, transverse]), Vector([transverse, along]));

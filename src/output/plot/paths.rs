@@ -1,6 +1,7 @@
 //! The figure of rays' paths near the hole, projected from above and from the side.
 //!
-//! Positions are Cartesian, in units of the hole's mass M, with z along the spin axis and the camera in the x–z plane.
+//! Boyer–Lindquist coordinates are drawn as if they were spherical ones, in units of the hole's mass M. The spin axis
+//! is z, and the camera is in the x–z plane.
 //! [`Optics`] holds the camera, the hole, the picture's size and the disk's radii. A camera's `placement` has its
 //! radius r and its polar angle θ.
 
@@ -144,7 +145,8 @@ impl PathPanel<'_> {
         0..if self.optics.camera.hole().spin() == 0.0 { 1 } else { 2 }
     }
 
-    /// Draws the ray through each pixel, colored by its `Fate`: where its light came from. `map` traces the rays.
+    /// Draws the ray through each pixel, colored by its `Fate`, which is where its light came from: the sky, matter (the
+    /// disk, a planet or a star), or nowhere. `Tracer::map` gives the fates, and `trace::path` the points.
     fn draw_rays(&mut self, pixels: &[Pixel]) {
         let tracer = Tracer::new(self.optics);
         let camera_azimuth = 0.0;

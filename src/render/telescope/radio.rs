@@ -3,7 +3,7 @@
 //! A render gives the specific intensity of each pixel. For a distant camera (a telescope at infinity), the hole's mass
 //! and distance fix the solid angle of a pixel on our sky, and the intensity times that angle is a flux density. A
 //! telescope's *beam* is its point spread function. The *frame* is the whole picture, and the *source* is all the
-//! emitting matter.
+//! emitting matter. A `Band` is the observing frequency, with the unit of intensity and the source's scale on the sky.
 
 use super::beam;
 use crate::camera::Projection;
@@ -85,11 +85,11 @@ impl Renderer<'_> {
             return Ok(None);
         }
         let size = Size { width: FLUX_PROBE_SIDE, height: FLUX_PROBE_SIDE };
-        // The field of view, in M (the hole's mass), spans every ray that can meet the source.
+        // The field of view, in M (the hole's mass), spans the greatest impact parameter that can meet the source.
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide =
             self.with_changed_scene(move |scene| scene.with_view(size, field, Sampling::Auto));
-        // These are the Stokes images before the beam is applied. The traced window is here the whole frame.
+        // These are the Stokes images before the beam is applied. The window of pixels to trace is all of that field.
         let planes = wide.unconvolved_image(wide.traced_window(), &wide.options)?.planes;
         Ok(wide.radio_image(planes).map(|radio| radio.total_flux()))
     }
@@ -101,8 +101,8 @@ impl Renderer<'_> {
         region: Region,
         inside: f64,
     ) -> Result<Option<f64>, RenderError> {
-        // A beam moves flux across the region's edge. Only the polarized observer, which traces the Stokes parameters
-        // on a quadtree of its own, can leave a region out.
+        // A beam moves flux across the region's edge, so with one `inside` is of no use. Only the sampler of
+        // polarized light, in `polarimetry`, can leave a region out.
         if self.scene.uses_polarized_observer()
             && beam::sigma_in_pixels(&self.scene).is_none()
             && let Some(observer) = self.polarized_observer(&self.scene, &self.scene.optics)

@@ -6,7 +6,7 @@
 import { createElement, createSvgElement } from "../dom";
 import type { Pair, Ray } from "../types";
 
-/** Returns the two figures, or none if the ray has no exact path. */
+/** Returns the two figures, or none if the diagnostics have no traced geodesic for the ray. */
 export function rayDiagrams({
   path,
   horizon,
@@ -18,7 +18,7 @@ export function rayDiagrams({
   const closestApproach = Math.min(...path.map((point) => Math.hypot(...point)));
   // `end` is where the light came from, and "disk r" is the radius at which it left the disk.
   const emissionRadius = diagnostics.end === "disk" ? Number(diagnostics["disk r"]) : 0;
-  // The figures show both the closest approach and the ray's source, with a margin.
+  // The figures show the closest approach, and any point of emission on the disk, with a margin.
   const halfWidth = Math.min(Math.max(1.5 * closestApproach, 1.2 * emissionRadius, 9), 1e4);
   const circle = (r: number, className: string): SVGElement =>
     createSvgElement("circle", { r, class: className });
@@ -68,7 +68,7 @@ export function rayDiagrams({
   });
 }
 
-/** An arrowhead along the light's direction, near the figure's edge or else at the camera. */
+/** An arrowhead along the light's direction, where the path from the camera first lies well within the figure. */
 function arrow(points: Pair[], halfWidth: number): SVGElement[] {
   const index = points.findIndex((point) => Math.hypot(...point) < 0.85 * halfWidth);
   const [tip, tail] = [points[index], points[index + 1]];

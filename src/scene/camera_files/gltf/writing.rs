@@ -17,7 +17,7 @@ const CLIP_DISTANCES: [f64; 2] = [0.01, 1e6];
 /// The bytes of a `.glb` file if `is_binary`, and otherwise of a `.gltf` file with its buffer embedded. The poses are
 /// in the file's axes and units, and there is at least one.
 pub fn write(poses: &[Pose], conventions: &FileConventions, is_binary: bool) -> Vec<u8> {
-    // Blender puts frame n at n/fps seconds.
+    // Frames count from 1, and frame n is at n/fps seconds, as Blender has it.
     let times: Vec<_> = (1..=poses.len()).map(|frame| frame as f64 / conventions.fps).collect();
     let translations: Vec<_> =
         poses.iter().flat_map(|pose| <[f64; 3]>::from(pose.position)).collect();
@@ -49,7 +49,7 @@ pub fn write(poses: &[Pose], conventions: &FileConventions, is_binary: bool) -> 
         (json!({ "node": 0, "path": "translation" }), "VEC3", translations),
         (json!({ "node": 0, "path": "rotation" }), "VEC4", rotations),
     ];
-    // Only a zoom needs the extension.
+    // Only a zoom needs the extension KHR_animation_pointer.
     if vertical_fovs.iter().any(|fov| (fov / vertical_fovs[0] - 1.0).abs() > 1e-9) {
         let pointer = json!({ POINTER_EXTENSION: { "pointer": "/cameras/0/perspective/yfov" } });
         curves.push((json!({ "path": "pointer", "extensions": pointer }), "SCALAR", vertical_fovs));
