@@ -68,6 +68,8 @@ def test_threads_share_a_scene_and_their_number_changes_nothing():
     ],
 )
 def test_another_thread_runs_during_a_long_call_and_its_ctrl_c_stops_that(call):
+    # A shell starts a background job with SIGINT ignored, and the call would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     begun, fractions = threading.Event(), []
 
     def interrupt():

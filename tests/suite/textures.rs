@@ -187,9 +187,10 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
             "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip ",
             "half.tif",
         ),
+        // Debian 12's libtiff swaps the byte planes of its floating-point predictor in a big-endian file.
         (
             "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip \
-             -define tiff:endian=msb -type TrueColor -interlace Plane TIFF64:",
+             -define tiff:predictor=1 -define tiff:endian=msb -type TrueColor -interlace Plane TIFF64:",
             "big-half.tif",
         ),
         (
