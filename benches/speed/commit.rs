@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use tempfile::TempDir;
+
 /// A commit's source and its release build, which are kept under `target/tmp` for later runs.
 pub struct Commit {
     /// Its short hash.
@@ -30,7 +32,7 @@ impl Commit {
         let commit = Self { name, program, folder };
         if !Path::new(&commit.program).exists() {
             let built =
-                commit.unpack().and_then(|()| commit.cargo(&["build", "--release", "--locked"]));
+                commit.unpack().and_then(|()| commit.cargo("build", &["--release", "--locked"]));
             built.ok_or(format!("{revision} could not be built"))?;
         }
         Ok(commit)
@@ -44,17 +46,24 @@ impl Commit {
         std::fs::remove_file(archive).ok()
     }
 
-    /// Runs Cargo in the commit's source, with a target folder of its own.
-    fn cargo(&self, arguments: &[&str]) -> Option<String> {
+    /// Runs a Cargo command on the commit's source, with its own settings and target folder. Cargo reads the settings of
+    /// every folder above the current one, so it runs outside this checkout.
+    fn cargo(&self, command: &str, arguments: &[&str]) -> Option<String> {
+        let (outside, settings) = (TempDir::new().ok()?, self.folder.join(".cargo/config.toml"));
         let mut cargo = Command::new(env!("CARGO"));
-        output_of(cargo.args(arguments).current_dir(&self.folder).env("CARGO_TARGET_DIR", "target"))
+        cargo.arg(command).arg("--manifest-path").arg(self.folder.join("Cargo.toml"));
+        if settings.exists() {
+            cargo.arg("--config").arg(settings);
+        }
+        cargo.env("CARGO_TARGET_DIR", self.folder.join("target"));
+        output_of(cargo.args(arguments).current_dir(outside.path()))
     }
 
     /// The figures that the commit's own benchmark gives for a row, if it has rows and this is one.
     pub fn own_row(&self, name: &str) -> Option<String> {
         self.folder.join("benches/speed/rows").is_dir().then_some(())?;
         let printed =
-            self.cargo(&["bench", "--quiet", "--locked", "--bench", "speed", "--", name])?;
+            self.cargo("bench", &["--quiet", "--locked", "--bench", "speed", "--", name])?;
         Some(printed.strip_prefix(name)?.trim().into())
     }
 
