@@ -63,25 +63,22 @@ fn row_filler(
     }
 }
 
-/// Evaluates a function of (u, v) at the center of every texel.
-fn draw(size: Size, color: impl Fn([f32; 2]) -> Linear + Sync) -> Result<TexelImage, OutOfMemory> {
-    TexelImage::draw(size, row_filler(size, color))
-}
-
 /// A panorama of 10° checks between light lines. Each quarter of longitude has its own hue, which is darker in the
 /// south.
 pub fn grid() -> Result<TexelImage, OutOfMemory> {
     let quarters = palette([0x3f8fd2, 0xe0533d, 0xf2b632, 0x45b07c]);
-    draw(Size { width: 2880, height: 1440 }, |[u, v]| {
+    let size = Size { width: 2880, height: 1440 };
+    let check = |[u, v]: [f32; 2]| {
         let (across, down) = (u * 36.0, v * 18.0);
         let on_line = |at: f32| (at - (at + 0.5) as u32 as f32).abs() < 0.025;
         if on_line(across) || on_line(down) {
             return Linear::rgb(0.85, 0.85, 0.85);
         }
-        let check = if (across as u32 + down as u32).is_multiple_of(2) { 1.0 } else { 0.6 };
+        let shade = if (across as u32 + down as u32).is_multiple_of(2) { 1.0 } else { 0.6 };
         let hemisphere = if v < 0.5 { 0.8 } else { 0.25 };
-        (quarters[(u * 4.0) as usize] * (check * hemisphere)).with_alpha(1.0)
-    })
+        (quarters[(u * 4.0) as usize] * (shade * hemisphere)).with_alpha(1.0)
+    };
+    TexelImage::draw(size, row_filler(size, check))
 }
 
 /// A panorama of random stars on deep purple and blue clouds. The stars are baked into the texture, so unlike a
@@ -140,11 +137,8 @@ pub fn swatches() -> Result<TexelImage, OutOfMemory> {
         0x6a4fc4, 0xa844b5, 0xdb3f86,
     ]);
     let side = 2048;
-    draw(Size { width: side, height: side }, |[u, v]| {
-        let x = 2.0 * u - 1.0;
-        let y = 1.0 - 2.0 * v;
-        let radius = (x * x + y * y).sqrt();
-        let turns = math::atan2(f64::from(y), f64::from(x)) as f32 / TAU + 1.0;
+    // `turns` is the azimuth, plus a whole turn to keep it positive.
+    let swatch = |radius: f32, turns: f32| {
         let ring = radius * 8.0;
         let sector = turns * 48.0 + 0.5;
         // `inset` is the distance to the middle of the nearest gap, in texels.
@@ -155,5 +149,15 @@ pub fn swatches() -> Result<TexelImage, OutOfMemory> {
         let color = hues[sector as usize / 4 % 12].mix(Linear::WHITE, 0.9 * paleness.powi(2));
         let shade = if (sector as u32).is_multiple_of(2) { 1.0 } else { 0.62 };
         (color * shade).with_alpha(1.0) * (inset - 4.0).clamp(0.0, 1.0)
+    };
+    let centers = Vec::from_iter((0..side).map(|at| 2.0 * (at as f32 + 0.5) / side as f32 - 1.0));
+    TexelImage::draw(Size { width: side, height: side }, |row, texels| {
+        let y = -centers[row];
+        // The angles have a loop of their own, which the compiler vectorizes.
+        let angles =
+            Vec::from_iter(centers.iter().map(|&x| math::atan2(f64::from(y), f64::from(x)) as f32));
+        for ((texel, x), angle) in texels.iter_mut().zip(&centers).zip(angles) {
+            *texel = swatch((x * x + y * y).sqrt(), angle / TAU + 1.0);
+        }
     })
 }
