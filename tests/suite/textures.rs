@@ -188,8 +188,9 @@ fn every_kind_of_png_jpeg_and_tiff_gives_the_same_light() {
             "half.tif",
         ),
         // Debian 12's libtiff swaps the byte planes of its floating-point predictor in a big-endian file.
+        // `-type` converts to sRGB, so the linear values are first labelled as that.
         (
-            "-colorspace RGB -depth 16 -define quantum:format=floating-point -compress Zip \
+            "-colorspace RGB -set colorspace sRGB -depth 16 -define quantum:format=floating-point -compress Zip \
              -define tiff:predictor=1 -define tiff:endian=msb -type TrueColor -interlace Plane TIFF64:",
             "big-half.tif",
         ),
