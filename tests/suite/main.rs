@@ -8,6 +8,7 @@ mod blur;
 mod catalogs;
 mod clouds;
 mod command_line;
+mod compare;
 mod delivery;
 mod dump;
 mod exposure;
