@@ -39,6 +39,11 @@ impl SkyTexture {
     pub(crate) fn is_soft(&self) -> bool {
         *self == Self::MilkyWay
     }
+
+    /// The [`Sky::brightness`] of a scene that gives none.
+    pub(crate) fn default_brightness(&self) -> f64 {
+        if *self == Self::MilkyWay { 0.125 } else { 1.0 }
+    }
 }
 
 /// A list of stars.
@@ -119,6 +124,19 @@ impl Look {
             step_refinement: optics.step_refinement(),
             snapshot,
         }
+    }
+
+    /// The look that the light meter reads. It has none of the scene's changes of brightness, so that the exposure does
+    /// not undo them. The exception is a sky that is dimmed behind matter, which then leaves the exposure to the matter.
+    pub(crate) fn as_metered(&self) -> Self {
+        let mut metered = Self { matter: self.matter.as_metered(), ..self.clone() };
+        let has_matter = metered.matter.has_color();
+        let neutral =
+            |given: f64, default: f64| if has_matter { given.min(default) } else { default };
+        metered.sky.brightness =
+            neutral(self.sky.brightness, self.sky.texture.default_brightness());
+        metered.stars.brightness = neutral(self.stars.brightness, 1.0);
+        metered
     }
 
     /// Which effects of the frequency shifts are shown, and how strongly.

@@ -1,7 +1,7 @@
 //! Grading: from exposed linear light to display values, by saturation, a tone map, the display's transfer function and
 //! any color lookup table (LUT).
 //!
-//! The filmic tone map is our own, and its numbers are chosen by eye. The compute kernel here handles one item per SIMD
+//! The tone maps are our own, and their numbers are chosen by eye. The compute kernel here handles one item per SIMD
 //! lane: see [`crate::kernel`]. `map_each` maps an array, and `inlined!` forces a closure inline.
 
 use std::sync::Arc;
@@ -26,6 +26,8 @@ const SPILL: f64 = 0.12;
 const INSET: f64 = 0.9;
 /// The factor in the curve that keeps middle gray where it is.
 const SHOULDER: f64 = 6.38;
+/// The value of its greatest channel at which the hue-preserving tone map has taken a color halfway to white.
+const HALF_WHITE: f64 = 3.6;
 
 /// How light is fitted to a display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -33,6 +35,8 @@ const SHOULDER: f64 = 6.38;
 pub enum ToneMap {
     /// A long shoulder, on which warm colors run through gold to white, as on film.
     Filmic,
+    /// The same shoulder, on which every color keeps its hue, and only the brightest light pales to white.
+    HuePreserving,
     /// Each channel is clipped at 1.
     None,
 }
@@ -48,6 +52,16 @@ impl ToneMap {
     /// ```
     pub fn apply(self, light: &[Linear]) -> Vec<Display> {
         Grade { saturation: 1.0, tone_map: self, lut: None, nits: None }.apply(light)
+    }
+
+    /// Compresses linear light toward the range from 0 to 1. The result is still linear, and is not yet clipped.
+    #[inline(always)]
+    fn compress<V: Number>(self, rgb: [V; 3]) -> [V; 3] {
+        match self {
+            Self::Filmic => filmic(rgb),
+            Self::HuePreserving => hue_preserving(rgb),
+            Self::None => rgb,
+        }
     }
 }
 
@@ -80,12 +94,13 @@ impl Grade {
         &self,
         Vector([red, green, blue, _]): Vector<V, 4>,
     ) -> [V; 3] {
-        let is_filmic = self.tone_map == ToneMap::Filmic;
-        // Negative channels are colors outside sRGB's gamut. An HDR display can show them, but the filmic curve cannot
+        let has_curve = self.tone_map != ToneMap::None;
+        // Negative channels are colors outside sRGB's gamut. An HDR display can show them, but the tone curve cannot
         // take them.
-        let min_channel = if self.nits.is_some() && !is_filmic { -1e12 } else { 0.0 };
+        let min_channel = if self.nits.is_some() && !has_curve { -1e12 } else { 0.0 };
         let mut rgb =
             [red, green, blue].map_each(inlined!(|channel: V| channel.clamped(min_channel, 1e12)));
+        let is_filmic = self.tone_map == ToneMap::Filmic;
         let saturation = if is_filmic { self.saturation * INSET } else { self.saturation };
         if saturation != 1.0 {
             let saturated = [luminance(Vector(rgb)); 3].mix(rgb, red.splat(saturation));
@@ -95,17 +110,18 @@ impl Grade {
             // The curve begins as the power 1.5, so this scaling keeps the shadows as they are and lifts only the
             // shoulder.
             let headroom = peak / white;
-            if is_filmic {
-                rgb = filmic(rgb.scaled(red.splat(headroom.powf(-1.0 / 1.5))))
-                    .scaled(red.splat(headroom));
+            if has_curve {
+                let compressed =
+                    self.tone_map.compress(rgb.scaled(red.splat(headroom.powf(-1.0 / 1.5))));
+                rgb = compressed.scaled(red.splat(headroom));
             }
             return math::transform(&REC2020_FROM_RGB, rgb)
                 .map_each(inlined!(|channel: V| pq_from_nits((channel * white).at_most(peak))));
         }
-        if is_filmic {
-            rgb = filmic(rgb);
-        }
-        let encoded = rgb.map_each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
+        let encoded = self
+            .tone_map
+            .compress(rgb)
+            .map_each(inlined!(|channel: V| srgb_from_linear(channel.at_most(1.0))));
         match &self.lut {
             Some(lut) => lut.apply(encoded),
             None => encoded,
@@ -129,9 +145,8 @@ impl Kernel for ApplyGrade<'_> {
     }
 }
 
-/// The filmic tone map, in linear light. Each channel follows an S-curve that never quite reaches 1. Bright light also
-/// spills into the neighboring channel, as between photographic film's layers. So red turns gold before white, and
-/// never pink.
+/// The filmic tone map, in linear light. Each channel follows the S-curve. Bright light also spills into the
+/// neighboring channel, as between photographic film's layers. So red turns gold before white, and never pink.
 #[inline(always)]
 fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
     let (lesser, greater) = (red.min(blue), red.max(blue));
@@ -142,9 +157,27 @@ fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
     let green = (chroma * GOLD + lesser - green).at_least(0.0).mul_add(spill, green);
     let with_spill =
         inlined!(|channel: V| (green - channel).at_least(0.0).mul_add(spill * SPILL, channel));
-    [with_spill(red), green, with_spill(blue)].map_each(inlined!(|light: V| {
-        // 1 − 1/√(1 + x), in a form that has no cancellation at small x.
-        let x = light * light.sqrt() * SHOULDER;
-        x / ((x + 1.0).sqrt() + x + 1.0)
+    [with_spill(red), green, with_spill(blue)].map_each(inlined!(|light: V| s_curve(light)))
+}
+
+/// The hue-preserving tone map, in linear light. The greatest channel follows the S-curve, and the others keep their
+/// ratios to it until the light is bright enough to pale. They are mixed with white as square roots, which are close to
+/// sRGB's codes, so the hue that a color picker shows stays as it is.
+#[inline(always)]
+fn hue_preserving<V: Number>(rgb: [V; 3]) -> [V; 3] {
+    let peak = rgb[0].max(rgb[1]).max(rgb[2]) + 1e-9;
+    let whiteness = peak.square() / (peak.square() + HALF_WHITE * HALF_WHITE);
+    let (inverse_peak, shown_peak) = (peak.recip(), s_curve(peak));
+    rgb.map_each(inlined!(|channel: V| {
+        let root = (channel * inverse_peak).sqrt();
+        (-root + 1.0).mul_add(whiteness, root).square() * shown_peak
     }))
+}
+
+/// The tone curve. It begins as the power 1.5, keeps middle gray, and never quite reaches 1.
+#[inline(always)]
+fn s_curve<V: Number>(light: V) -> V {
+    // 1 − 1/√(1 + x), in a form that has no cancellation at small x.
+    let x = light * light.sqrt() * SHOULDER;
+    x / ((x + 1.0).sqrt() + x + 1.0)
 }

@@ -47,6 +47,7 @@ pub use plasma::{
 };
 pub use thermal_disk::ThermalDisk;
 
+use crate::color::Linear;
 use crate::geodesic::RaySegment;
 use crate::kernel::Real;
 use crate::kerr::BlackHole;
@@ -132,6 +133,29 @@ impl Matter {
     /// Whether any matter emits an RGB color, as opposed to an intensity at a telescope's frequency.
     pub(crate) fn has_color(&self) -> bool {
         self.kinds().any(|kind| kind.band().is_none()) || !self.objects.is_empty()
+    }
+
+    /// Whether the picture's main colors are ones that the scene chose, and not a blackbody's: the disk's ramp or
+    /// texture, or the jets' color if there is no disk.
+    pub(crate) fn has_chosen_colors(&self) -> bool {
+        match &self.disk {
+            Some(disk) => disk.is_textured() || !disk.gas.colors.is_empty(),
+            None => self.jet.is_some(),
+        }
+    }
+
+    /// The matter that the light meter reads. Brightness and opacity are 1, and a ramp and the jets are white, so that
+    /// what a scene dims stays dim. Objects are left out, or one that passed by would change the exposure.
+    pub(crate) fn as_metered(&self) -> Self {
+        let mut metered = Self { objects: Vec::new(), ..self.clone() };
+        if let Some(disk) = &mut metered.disk {
+            (disk.brightness, disk.opacity) = (1.0, 1.0);
+            disk.gas.colors.fill(Linear::WHITE);
+        }
+        if let Some(jet) = &mut metered.jet {
+            jet.light = Linear::WHITE;
+        }
+        metered
     }
 
     /// Whether any kind's appearance depends on the time of emission.

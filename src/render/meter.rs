@@ -2,8 +2,9 @@
 //!
 //! It renders small *probes* of the matter and of the sky from the camera's position. They ignore the camera's
 //! orientation and its lens, so no pan or zoom changes the exposure. Each is reduced to a [`TypicalLuminance`]: the
-//! mean of luminance weighted by luminance, which ignores how much of the view is black. For an animation, readings at
-//! a few times are blended. The method is our own, and its numbers are empirical.
+//! mean of luminance weighted by luminance, which ignores how much of the view is black. The probes show the scene
+//! without its changes of brightness, so that the exposure does not undo them. For an animation, readings at a few
+//! times are blended. The method is our own, and its numbers are empirical.
 //!
 //! The monochromatic *intensity* of a radio source (matter seen at one radio frequency) is not metered. It is
 //! normalized by its peak, which [`peak_film_intensity`] finds for an animation.
@@ -64,6 +65,7 @@ pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
     if let Some(stops) = scene.film.exposure {
         return Ok(stops);
     }
+    let scene = &scene.modified(|metered| metered.look = scene.look.as_metered());
     let resources = assets.without_sky().resources(&scene.optics)?;
     let (matter, sky) =
         rayon::join(|| matter_luminance(scene, &resources), || sky_luminance(scene, assets));
@@ -95,10 +97,8 @@ fn solid_angle(optics: &Optics, pixel: Pixel) -> f64 {
         * f64::from(projection.covers(optics.size, pixel))
 }
 
-/// Returns the typical luminance of all matter that has a color, or 0 if there is none. Objects (planets and nearby
-/// stars) are left out, or one that passed by would change the exposure.
+/// Returns the typical luminance of all matter that has a color, or 0 if there is none.
 fn matter_luminance(scene: &Scene, resources: &Resources) -> f64 {
-    let scene = &scene.modified(|scene| scene.look.matter.objects.clear());
     if !scene.look.matter.has_color() {
         return 0.0;
     }
@@ -168,6 +168,12 @@ fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel
     };
     let renderers: Vec<_> = (0..azimuths).map(renderer_at_azimuth).collect();
     let tiles = cpu_tiles(CropWindow::whole(probe.optics.size, BorderMode::Mirror));
+    // A saturated color has little luminance, and would be exposed until it was white. So chosen colors are metered by
+    // their greatest channel, which is what their tone map compresses.
+    let luminance = |light: Linear| match probe.look.matter.has_chosen_colors() {
+        true => light.color().0.into_iter().fold(0.0, f64::max) as f32,
+        false => light.luminance(),
+    };
     let tile_luminances = |(index, tile): (usize, Region)| {
         // No traced rays are reused, and the tile's total light is read unscaled: times 1, plus 0.
         let (cached_beams, is_cancelled) = (&[], || false);
@@ -175,7 +181,7 @@ fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel
         let light = renderers[index % azimuths]
             .render(tile, cached_beams, is_cancelled)
             .map(|film_tile| film_tile.read(Aov::Total, gain, offset));
-        tile.pixels().zip(light.into_iter().flatten().map(Linear::luminance))
+        tile.pixels().zip(light.into_iter().flatten().map(luminance))
     };
     tiles.into_par_iter().enumerate().with_max_len(1).flat_map_iter(tile_luminances).collect()
 }

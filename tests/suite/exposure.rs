@@ -1,10 +1,11 @@
 //! Automatic exposure, in stills and in animations.
 //!
 //! No outside reference exists. Most tests assert an invariance that a viewer expects: the exposure must not change
-//! with where the camera points, with its distance, or from frame to frame of an EXR sequence.
+//! with where the camera points, with its distance, with a `brightness` or with the file's format.
 
 use exr::prelude::{AttributeValue, Text};
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// The exposure that the meter chooses for a scene, in stops.
@@ -100,28 +101,71 @@ fn a_sun_in_a_panorama_changes_the_exposure_by_under_a_stop() {
 }
 
 #[test]
-fn an_exr_sequence_has_one_exposure_and_records_it_in_its_header() {
+fn a_dimmed_disk_is_dimmer_under_the_same_sky() {
     let folder = ScratchFolder::new();
-    let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0";
+    let passes = |settings: &str| {
+        folder.run_ok(&format!("gargantua --size 32x18 --layers disk,sky -o a.exr {settings}"));
+        let channels = folder.read_exr("a.exr");
+        ["disk_pass.G", "sky_pass.G"].map(|pass| channels[pass].iter().sum::<f64>())
+    };
+    // The code 0x59 is a tenth of white in linear light.
+    let white = "--set disk.colors=['#ffffff']";
+    for (full, dimmed) in
+        [("", "--set disk.brightness=0.1"), (white, "--set disk.colors=['#595959']")]
+    {
+        let ([disk, sky], [dimmed_disk, its_sky]) = (passes(full), passes(dimmed));
+        assert_within("a dimmed disk's light", dimmed_disk / disk / 0.1 - 1.0, 0.02);
+        assert_within("the sky behind a dimmed disk", its_sky / sky - 1.0, 0.02);
+    }
+}
+
+#[test]
+fn the_exposure_undoes_no_brightness_and_no_color() {
+    for (matter, change) in [
+        ("disk.outer=20", "disk.brightness=8"),
+        ("disk.outer=20", "disk.opacity=0.2"),
+        ("disk.outer=20", "sky.brightness=5"),
+        ("disk.outer=20", "stars.brightness=100"),
+        ("disk.texture=swirl", "disk.brightness=0.1"),
+        ("jet.length=40", "jet.brightness=0.1"),
+        ("jet.length=40", "jet.color=#000080"),
+        ("", "sky.brightness=0.01"),
+        ("", "stars.brightness=0.1"),
+    ] {
+        let difference = metered_stops(&format!("{matter} {change}")) - metered_stops(matter);
+        assert_within(&format!("exposure under {change}, in stops"), difference, 0.01);
+    }
+}
+
+#[test]
+fn a_frames_exr_holds_the_light_of_its_png_and_states_its_exposure() {
+    let folder = ScratchFolder::new();
+    let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0 --set film.tone_map=none";
     folder.run_ok(&format!("{film} -o auto.#.exr"));
     folder.run_ok(&format!("{film} -o fixed.#.exr --set film.exposure=0"));
+    folder.run_ok(&format!("{film} -o shown.#.png --set film.bit_depth=16"));
     for frame in 1..=6 {
         let [auto, fixed] = ["auto", "fixed"]
-            .map(|name| folder.read_exr(&format!("{name}.{frame}.exr"))["G"].iter().sum::<f64>());
-        // Every frame must have the exposure in the first frame's header.
-        let header = exr::meta::MetaData::read_from_file(folder.path("auto.1.exr"), false)
-            .unwrap()
-            .headers
-            .remove(0);
+            .map(|name| folder.read_exr(&format!("{name}.{frame}.exr")).remove("G").unwrap());
+        // The light as sRGB codes, by IEC 61966-2-1, with a gain in stops.
+        let encoded = |stops: f64| {
+            Vec::from_iter(auto.iter().map(|light| match (light * stops.exp2()).clamp(0.0, 1.0) {
+                dark @ ..=0.003_130_8 => 12.92 * dark,
+                light => 1.055 * light.powf(1.0 / 2.4) - 0.055,
+            }))
+        };
+        let shown = image::open(folder.path(&format!("shown.{frame}.png"))).unwrap().into_rgb32f();
+        Reference::new(Vec::from_iter(shown.pixels().map(|pixel| pixel[1].into())), 48)
+            .assert_matches("an EXR against its PNG", &encoded(0.0), Limit::OneCode, &encoded(0.1));
+
+        let path = folder.path(&format!("auto.{frame}.exr"));
+        let header = exr::meta::MetaData::read_from_file(path, false).unwrap().headers.remove(0);
         let AttributeValue::F64(stated) = header.own_attributes.other[&Text::from("exposureStops")]
         else {
             panic!("{header:?}")
         };
-        assert_within(
-            "an EXR's exposure against its header's, in stops",
-            (auto / fixed).log2() - stated,
-            1e-4,
-        );
+        let applied = (auto.iter().sum::<f64>() / fixed.iter().sum::<f64>()).log2();
+        assert_within("an EXR's exposure against its header's, in stops", applied - stated, 1e-4);
     }
 }
 

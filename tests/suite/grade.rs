@@ -8,6 +8,7 @@ use kerr_render::color::{Display, Linear};
 use kerr_render::film::ToneMap;
 use kerr_render::shade::Blackbody;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// A color's hue in degrees: 0 is red, 60 yellow and −60 magenta.
@@ -38,6 +39,67 @@ fn warm_light_runs_through_gold_to_white_and_is_never_pink() {
                 .all(|pair| (0..3).all(|channel| pair[0].0[channel] <= pair[1].0[channel]))
         );
         assert!(shown[31].0.iter().all(|&channel| channel > 0.99));
+    }
+}
+
+/// The angle between two colors' hues, in degrees.
+fn hue_distance(a: Display, b: Display) -> f32 {
+    ((hue(a) - hue(b) + 180.0).rem_euclid(360.0) - 180.0).abs()
+}
+
+/// A color's greatest channel, and how far its least falls short of that: HSV's value and saturation.
+fn value_and_saturation(Display([red, green, blue]): Display) -> (f32, f32) {
+    let value = red.max(green).max(blue);
+    (value, 1.0 - red.min(green).min(blue) / value)
+}
+
+/// A hue that is within this many degrees of another has the same name: the color wheel's twelve are 30° apart.
+const SAME_HUE: f32 = 10.0;
+
+/// The fraction of a disk's lit pixels that plainly show the hue of an sRGB color, and the fraction that are white.
+fn hued_and_white_fractions(settings: &str, code: [u8; 3]) -> [f64; 2] {
+    let view =
+        "camera.r=70 camera.theta=50 camera.fov=45 disk.outer=24 sky.texture=none render.width=120";
+    let picture = render_picture(&scene(&format!("{view} {settings}")));
+    let wanted = Display(code.map(|code| f32::from(code) / 255.0));
+    let mut lit = picture.grade.apply(picture.light.values());
+    lit.retain(|&color| value_and_saturation(color).0 > 0.25);
+    let saturation = |color: Display| value_and_saturation(color).1;
+    let hued = lit.iter().filter(|&&color| {
+        hue_distance(color, wanted) < SAME_HUE && saturation(color) > 0.6 * saturation(wanted)
+    });
+    let white = lit.iter().filter(|&&color| saturation(color) < 0.2);
+    [hued.count(), white.count()].map(|count| count as f64 / lit.len() as f64)
+}
+
+#[test]
+fn the_body_of_a_disk_has_its_ramps_hue_at_the_default_exposure() {
+    let codes =
+        [[255, 0, 0], [128, 0, 255], [0, 48, 255], [0, 200, 80], [255, 128, 0], [255, 80, 160]];
+    for (code @ [red, green, blue], gas) in
+        codes.into_iter().zip(["", "disk.thickness=0.01"].iter().cycle())
+    {
+        let ramp =
+            format!("disk.colors=['#{red:02x}{green:02x}{blue:02x}'] render.shifts=none {gas}");
+        let [hued, white] = hued_and_white_fractions(&ramp, code);
+        assert_within(&format!("the part of a disk without the hue of {code:?}"), 1.0 - hued, 0.1);
+        assert_within("its white part", white, 0.02);
+    }
+    // The control is a tone map that runs through gold.
+    let control =
+        "disk.colors=['#ff0000'] render.shifts=none film.tone_map=filmic film.compensation=2";
+    assert!(hued_and_white_fractions(control, [255, 0, 0])[0] < 0.8);
+}
+
+#[test]
+fn the_hue_preserving_tone_map_pales_to_white_with_no_change_of_hue() {
+    for code in [[255, 0, 0], [128, 0, 255], [0, 48, 255], [40, 255, 90], [255, 160, 48]] {
+        let wanted = Display(code.map(|code| f32::from(code) / 255.0));
+        let shown = ToneMap::HuePreserving
+            .apply(&Vec::from_iter((-2..10).map(|stops| Linear::from(code) * 2f32.powi(stops))));
+        let turns = shown[..7].iter().map(|&color| hue_distance(color, wanted).into());
+        assert_within("the turn of a hue over six stops, in degrees", max_of(turns), 5.0);
+        assert!(shown[11].0.iter().all(|&channel| channel > 0.99), "{shown:?}");
     }
 }
 
@@ -110,10 +172,12 @@ fn a_crop_has_the_streaks_of_light_outside_it() {
         .take(20)
         .flat_map(|row| row[10..50].to_vec())
         .collect::<Vec<_>>();
-    assert_within(
+    folder.run_ok(&format!("{view} -o no-streaks.exr --region 10,90,40x20 --set film.streaks=0"));
+    Reference::new(whole, 40).assert_matches(
         "a crop's streaks",
-        rms_difference(&folder.read_exr("crop.exr")["G"], &whole),
-        0.01,
+        &folder.read_exr("crop.exr")["G"],
+        Limit::Unseen,
+        &folder.read_exr("no-streaks.exr")["G"],
     );
 }
 

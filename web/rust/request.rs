@@ -67,8 +67,6 @@ struct FilmKey {
     text: String,
     /// The size that overrides the scene's own. A rough picture has none, since its size changes from frame to frame.
     size: Option<[u32; 2]>,
-    /// Whether all frames share one automatic exposure, as an EXR's do.
-    has_one_exposure: bool,
 }
 
 /// A request with its assets loaded and its exposure found.
@@ -101,7 +99,6 @@ impl SceneCache {
         let key = FilmKey {
             text: request.text.clone(),
             size: (!is_rough).then_some([request.width, request.height]),
-            has_one_exposure: request.purpose == Purpose::Exr,
         };
         let film = match self.film.take() {
             Some(film) if film.0 == key => film,
@@ -135,7 +132,7 @@ impl SceneCache {
     }
 
     fn parse_film(&self, key: FilmKey) -> Result<(FilmKey, Animation, Movie)> {
-        let FilmKey { text, size, has_one_exposure } = &key;
+        let FilmKey { text, size } = &key;
         let mut draft = Draft::parse(text)?;
         if let Some([width, height]) = *size {
             draft.set("render.width", width)?;
@@ -143,7 +140,6 @@ impl SceneCache {
         }
         let animation = Animation::from_files(&draft, &UserFiles)?;
         let movie = Movie::new(&animation, self.assets.clone());
-        let movie = if *has_one_exposure { movie.with_one_exposure() } else { movie };
         Ok((key, animation, movie))
     }
 

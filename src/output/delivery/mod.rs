@@ -94,9 +94,6 @@ impl<'a> Delivery<'a> {
         provenance: String,
     ) -> Self {
         let movie = Movie::new(animation, assets).on(device);
-        // EXR frames hold linear light for compositing, so their scale must not change from frame to frame.
-        let movie =
-            if target.format() == Some(Format::Exr) { movie.with_one_exposure() } else { movie };
         let is_done = |frame: u32| {
             target.order.resume
                 && still::holds_scene(&target.frame_path(frame), &target.stamp(&provenance, frame))

@@ -27,6 +27,7 @@ use crate::beams::Sampling;
 use crate::film::{Film, ToneMap};
 use crate::kerr::BlackHole;
 use crate::line::Emission;
+use crate::matter::Matter;
 
 /// Validates `settings` and builds their scene. Paths in them are relative to `folder`.
 pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
@@ -42,7 +43,7 @@ pub fn scene(settings: &Settings, folder: &Path) -> Result<Scene, Problem> {
         optics: optics::optics(settings, camera, &matter)?,
         // The rays per pixel. `given()` is `None` for "auto".
         sampling: settings.render.samples.given().map_or(Sampling::Auto, Sampling::Fixed),
-        film: film(settings)?,
+        film: film(settings, &matter)?,
         look: look::look(settings, matter, folder),
         // The disk's emission line: its emissivity index, its limb darkening, and whether energy or photons count.
         line: Emission {
@@ -78,7 +79,7 @@ fn source(settings: &Settings) -> Result<Source, Problem> {
 }
 
 /// The settings of exposure, glare and tone mapping.
-fn film(settings: &Settings) -> Result<Film, Problem> {
+fn film(settings: &Settings, matter: &Matter) -> Result<Film, Problem> {
     let film = &settings.film;
     if !matches!(film.bit_depth, 8 | 16) {
         return Err(Problem::new("film.bit_depth", "`film.bit_depth` must be 8 or 16"));
@@ -103,6 +104,8 @@ fn film(settings: &Settings) -> Result<Film, Problem> {
         tint: film.tint,
         tone_map: film.tone_map.unwrap_or(if is_false_color {
             ToneMap::None
+        } else if matter.has_chosen_colors() {
+            ToneMap::HuePreserving
         } else {
             ToneMap::Filmic
         }),

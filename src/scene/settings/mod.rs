@@ -154,11 +154,7 @@ impl Settings {
     }
 
     pub fn sky_brightness(&self) -> f64 {
-        self.sky.brightness.unwrap_or(if self.sky_texture() == SkyTexture::MilkyWay {
-            0.125
-        } else {
-            1.0
-        })
+        self.sky.brightness.unwrap_or(self.sky_texture().default_brightness())
     }
 
     /// The star catalog. By default the Milky Way comes with the built-in bright stars, and any other sky with none.

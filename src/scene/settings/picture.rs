@@ -122,7 +122,8 @@ table! {
         #[schemars(range(min = 0, max = 3))]
         saturation: f64 = 1.0,
         /// How the range of light is mapped to a display's. It does not apply to an EXR file. By default it is
-        /// `"filmic"`, or `"none"` for a plasma or a disk with an `accretion_rate`.
+        /// `"filmic"`; `"hue-preserving"` for a disk with `colors` or a `texture`, and for jets with no disk; and
+        /// `"none"` for a plasma or a disk with an `accretion_rate`.
         tone_map: Option<ToneMap> = None,
         /// A 3D or 1D lookup table in a `.cube` file, which is applied to the sRGB image after the tone map. It must
         /// expect sRGB or Rec. 709 input, and not a camera's log encoding.

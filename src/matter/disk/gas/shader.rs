@@ -2,7 +2,7 @@
 //!
 //! Hot gas emits as a blackbody, or by a ramp of colors. Dust lies over it where a noisy *dustiness* is above 0: thin
 //! dust reddens the gas and thick dust hides it. The dust also scatters the inner disk's light, and is shaded by the
-//! slope of the density noise, as a bump map would be.
+//! slope of the density noise, as a bump map would be. Over a ramp the dust is gray, so that it keeps the ramp's hues.
 //!
 //! The shading is not linear in the noise. So each formula has a term in the noise's variance that keeps its mean the
 //! same however much of that the *footprint* (a ray's Gaussian filter) removed, and the gas is about equally bright at
@@ -15,7 +15,7 @@
 
 use super::TemperatureTable;
 use super::turbulence::TurbulenceSample;
-use crate::color::Linear;
+use crate::color::{Linear, luminance};
 use crate::kernel::math::{self, smoothstep};
 use crate::kernel::{Bundle as _, Index, Real, Vector, inlined, when};
 use crate::matter::ShadingContext;
@@ -96,6 +96,8 @@ pub struct GasShader {
     peak_kelvin: f64,
     /// The blackbody at the peak temperature, whose luminance is the unit.
     peak: Blackbody,
+    /// The RGB transmittance of thin dust.
+    dust_transmittance: [f64; 3],
     /// The radiance of lit dust at the hottest radius.
     dust_color: [f64; 3],
     /// The standard deviation of the logarithm of the slope shading.
@@ -121,6 +123,8 @@ impl GasShader {
             Blackbody::new(gas.temperature as f32),
         );
         let ramp_start = gas.colors.first().copied();
+        let gray_over_ramp =
+            |rgb: [f64; 3]| if ramp_start.is_some() { [luminance(Vector(rgb)); 3] } else { rgb };
         Self {
             ln_peak_radius: ramp_start.map_or(temperatures.peak_radius, |_| edges.inner).ln(),
             temperatures,
@@ -129,7 +133,10 @@ impl GasShader {
             inverse_ln_span: 1.0 / (edges.outer / edges.inner).ln(),
             peak_kelvin: gas.temperature,
             peak,
-            dust_color: (ramp_start.unwrap_or(peak.color()).color() * Vector(ALBEDO)).0,
+            dust_transmittance: gray_over_ramp(THIN_DUST_TRANSMITTANCE),
+            dust_color: (ramp_start.unwrap_or(peak.color()).color()
+                * Vector(gray_over_ramp(ALBEDO)))
+            .0,
             relief: FLAT_RELIEF + (VOLUME_RELIEF - FLAT_RELIEF) * volume_blend,
             turbulence: gas.turbulence,
             // The stylization is 0 for smooth gas, and rises to 1 with the turbulence.
@@ -193,7 +200,7 @@ impl GasShader {
             let [covered, hidden] = self.dust_coverage(ln_r, noise, volume.dust_offset);
             when!(live & covered.above(0.0) => [radiance] {
                 let through_dust =
-                    Vector::splat(g, THIN_DUST_TRANSMITTANCE) * (covered - hidden * (1.0 - THICK_DUST_FACTOR));
+                    Vector::splat(g, self.dust_transmittance) * (covered - hidden * (1.0 - THICK_DUST_FACTOR));
                 // A log-normal factor, whose mean is 1 however much of the slope's variance is resolved.
                 let slope_shading = math::exp(
                     noise.slope * self.relief + (noise.unresolved_detail_variance - 1.0) * (0.5 * self.relief.powi(2)),
