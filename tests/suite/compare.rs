@@ -8,8 +8,12 @@ use crate::support::{assert_within, max_of, rms};
 /// The side of the square over which pixels are compared. Squares overlap by half.
 const WINDOW: usize = 8;
 
-/// Light under this fraction of the picture's mean is as good as black on a screen, so errors there are measured
-/// against that level.
+/// How far the pixel filter and a star's image spread light, in pixels. A window that holds only the faint skirt of
+/// something bright is measured against that thing.
+const MARGIN: usize = 2;
+
+/// Light under this fraction of the mean of the lit pixels is as good as black on a screen, so errors there are measured
+/// against that level. With the mean shown as middle gray, it is about 1% of white.
 const BLACK_LEVEL: f64 = 0.05;
 
 /// How far the worst window of a picture may be from its reference. Each is chosen by what a viewer would see.
@@ -37,33 +41,67 @@ impl Limit {
             Self::SameLook => 0.25,
         }
     }
+
+    /// Asserts that a relative `error` is within the limit, and that the same measure of a control is over twice that.
+    #[track_caller]
+    pub fn assert_separates(self, what: &str, error: f64, control_error: f64) {
+        println!("{what}, its control: {control_error:.2e}");
+        assert_within(what, error, self.value());
+        assert!(
+            control_error.abs() > 2.0 * self.value(),
+            "{what}: the control is off by only {control_error:.3e}, so this test could hardly fail"
+        );
+    }
 }
 
 /// The picture that others should be like: one value for each pixel, in row-major order.
 pub struct Reference {
     values: Vec<f64>,
     width: usize,
+    /// The light that counts as black.
+    black: f64,
 }
 
 impl Reference {
     #[track_caller]
     pub fn new(values: impl Into<Vec<f64>>, width: usize) -> Self {
         let values = values.into();
-        assert_eq!(values.len() % width, 0, "the reference is not {width} pixels wide");
-        assert!(values.iter().all(|value| value.is_finite()), "the reference is not finite");
-        assert!(values.iter().any(|&value| value != 0.0), "the reference is black");
-        Self { values, width }
+        Self::crop_of(&values.clone(), values, width)
     }
 
-    /// The RMS error in the worst window, as a fraction of the reference's RMS there plus the black level.
+    /// A reference that is a crop of a larger picture, and may hold little of its light. `whole` is that picture at any
+    /// size, and sets the black level.
+    #[track_caller]
+    pub fn crop_of(whole: &[f64], values: Vec<f64>, width: usize) -> Self {
+        assert_eq!(values.len() % width, 0, "the reference is not {width} pixels wide");
+        assert!(values.iter().all(|value| value.is_finite()), "the reference is not finite");
+        let lit = whole.iter().filter(|&&value| value != 0.0).count();
+        assert!(lit > 0, "the reference is black");
+        let mean = whole.iter().map(|value| value.abs()).sum::<f64>() / lit as f64;
+        Self { values, width, black: BLACK_LEVEL * mean }
+    }
+
+    /// The RMS error in the worst window, as a fraction of the light there. That light is the black level plus the
+    /// reference's RMS, in the window or with its margin, whichever is more.
     #[track_caller]
     pub fn local_difference(&self, picture: &[f64]) -> f64 {
         assert_eq!(picture.len(), self.values.len(), "the pictures' sizes differ");
         assert!(picture.iter().all(|value| value.is_finite()), "the picture is not finite");
-        let mean = self.values.iter().map(|value| value.abs()).sum::<f64>() / picture.len() as f64;
-        max_of(self.windows().map(|pixels| {
-            let error = rms(pixels.iter().map(|&pixel| picture[pixel] - self.values[pixel]));
-            error / (rms(pixels.iter().map(|&pixel| self.values[pixel])) + BLACK_LEVEL * mean)
+        let errors = Vec::from_iter(picture.iter().zip(&self.values).map(|(a, b)| a - b));
+        let (width, height) = (self.width, self.values.len() / self.width);
+        let starts = |length: usize| {
+            let last = length.saturating_sub(WINDOW);
+            (0..last).step_by(WINDOW / 2).chain([last])
+        };
+        let corners = starts(height).flat_map(|top| starts(width).map(move |left| (left, top)));
+        max_of(corners.map(|(left, top)| {
+            let window_rms = |values: &[f64], margin: usize| {
+                let columns = left.saturating_sub(margin)..width.min(left + WINDOW + margin);
+                let rows = top.saturating_sub(margin)..height.min(top + WINDOW + margin);
+                rms(rows.flat_map(|row| &values[row * width..][columns.clone()]).copied())
+            };
+            let light = window_rms(&self.values, 0).max(window_rms(&self.values, MARGIN));
+            window_rms(&errors, 0) / (light + self.black)
         }))
     }
 
@@ -71,28 +109,11 @@ impl Reference {
     /// The control is a picture in which the feature under test is broken or missing.
     #[track_caller]
     pub fn assert_matches(&self, what: &str, picture: &[f64], limit: Limit, control: &[f64]) {
-        let control_error = self.local_difference(control);
-        println!("{what}, its control: {control_error:.2e}");
-        assert_within(what, self.local_difference(picture), limit.value());
-        assert!(
-            control_error > 2.0 * limit.value(),
-            "{what}: the control is off by only {control_error:.3e}, so this test could hardly fail"
+        limit.assert_separates(
+            what,
+            self.local_difference(picture),
+            self.local_difference(control),
         );
-    }
-
-    /// The indices of the pixels in each window.
-    fn windows(&self) -> impl Iterator<Item = Vec<usize>> {
-        let (width, height) = (self.width, self.values.len() / self.width);
-        let spans = |length: usize| {
-            let last = length.saturating_sub(WINDOW);
-            let starts = (0..last).step_by(WINDOW / 2).chain([last]);
-            starts.map(move |start| start..length.min(start + WINDOW))
-        };
-        spans(height).flat_map(move |rows| {
-            spans(width).map(move |columns| {
-                rows.clone().flat_map(|y| columns.clone().map(move |x| y * width + x)).collect()
-            })
-        })
     }
 }
 
@@ -112,6 +133,32 @@ fn a_fault_in_a_dim_corner_is_measured_against_the_light_there() {
     let expected = 0.125 / (1.0 + BLACK_LEVEL * (1.0 + 99.0 / 2368.0));
     let measured = Reference::new(reference, 64).local_difference(&faulty);
     assert_within("the comparison itself", measured - expected, 1e-12);
+}
+
+#[test]
+fn empty_sky_does_not_lower_the_black_level_and_a_stars_skirt_is_measured_against_the_star() {
+    for width in [16, 160] {
+        let mut star = vec![0.0; width * 8];
+        star[8] = 1.0;
+        let mut wider = star.clone();
+        wider[7] = 0.08;
+        // The first window's error is 0.01. With its margin it has 80 pixels, and one of them is the star.
+        let expected = 0.01 / (80f64.sqrt().recip() + BLACK_LEVEL);
+        let measured = Reference::new(star, width).local_difference(&wider);
+        assert_within("the comparison itself", measured - expected, 1e-12);
+    }
+}
+
+#[test]
+#[should_panic = "is off by"]
+fn a_picture_over_the_limit_fails_the_test() {
+    let picture = |gain: f64| vec![gain; 64];
+    Reference::new(picture(1.0), 8).assert_matches(
+        "gray",
+        &picture(1.03),
+        Limit::Unseen,
+        &picture(2.0),
+    );
 }
 
 #[test]

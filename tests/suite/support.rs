@@ -170,11 +170,12 @@ pub fn rms_difference(a: &[f64], b: &[f64]) -> f64 {
     rms(a.iter().zip(b).map(|(a, b)| a - b)) / b.iter().copied().fold(0.0, f64::max)
 }
 
-/// Downsamples a picture by a whole factor, with a box filter.
+/// Downsamples a picture by a whole factor, with a box filter. Pixels past its edges count as black.
 pub fn box_downsample(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
-    let mut small = vec![0.0; values.len() / factor / factor];
+    let small_width = width.div_ceil(factor);
+    let mut small = vec![0.0; small_width * (values.len() / width).div_ceil(factor)];
     for (index, value) in values.iter().enumerate() {
-        small[index / width / factor * (width / factor) + index % width / factor] +=
+        small[index / width / factor * small_width + index % width / factor] +=
             value / (factor * factor) as f64;
     }
     small
