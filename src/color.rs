@@ -66,6 +66,11 @@ impl Linear {
         luminance(self.color()) as f32
     }
 
+    /// The greatest of red, green and blue.
+    pub(crate) fn greatest_channel(self) -> f32 {
+        self.0[0].max(self.0[1]).max(self.0[2])
+    }
+
     /// The red, green and blue channels.
     pub(crate) fn color(self) -> Vector<f64> {
         Vector([self.0[0].into(), self.0[1].into(), self.0[2].into()])

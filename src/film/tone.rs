@@ -27,7 +27,7 @@ const INSET: f64 = 0.9;
 /// The factor in the curve that keeps middle gray where it is.
 const SHOULDER: f64 = 6.38;
 /// The value of its greatest channel at which the hue-preserving tone map has taken a color halfway to white.
-const HALF_WHITE: f64 = 3.6;
+const HALF_WHITE: f64 = 2.7;
 
 /// How light is fitted to a display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -166,7 +166,9 @@ fn filmic<V: Number>([red, green, blue]: [V; 3]) -> [V; 3] {
 #[inline(always)]
 fn hue_preserving<V: Number>(rgb: [V; 3]) -> [V; 3] {
     let peak = rgb[0].max(rgb[1]).max(rgb[2]) + 1e-9;
-    let whiteness = peak.square() / (peak.square() + HALF_WHITE * HALF_WHITE);
+    // The fourth power keeps the body of a disk saturated, and whitens only its hottest filaments.
+    let overexposure = (peak * HALF_WHITE.recip()).at_most(1e3).square().square();
+    let whiteness = overexposure / (overexposure + 1.0);
     let (inverse_peak, shown_peak) = (peak.recip(), s_curve(peak));
     rgb.map_each(inlined!(|channel: V| {
         let root = (channel * inverse_peak).sqrt();

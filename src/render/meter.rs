@@ -65,8 +65,13 @@ pub fn meter(scene: &Scene, assets: &Assets) -> Result<f64, RenderError> {
     if let Some(stops) = scene.film.exposure {
         return Ok(stops);
     }
-    let scene = &scene.modified(|metered| metered.look = scene.look.as_metered());
     let resources = assets.without_sky().resources(&scene.optics)?;
+    let mut look = scene.look.as_metered();
+    if let Some(disk) = &mut look.matter.disk {
+        // A dark texture stays dark, as a dark ramp does.
+        disk.brightness = disk.gain_to_white(&resources.textures);
+    }
+    let scene = &scene.modified(|metered| metered.look = look);
     let (matter, sky) =
         rayon::join(|| matter_luminance(scene, &resources), || sky_luminance(scene, assets));
     Ok(film::auto_exposure(matter, sky))
@@ -171,7 +176,7 @@ fn matter_luminance_by_pixel(probe: &Scene, resources: &Resources) -> Vec<(Pixel
     // A saturated color has little luminance, and would be exposed until it was white. So chosen colors are metered by
     // their greatest channel, which is what their tone map compresses.
     let luminance = |light: Linear| match probe.look.matter.has_chosen_colors() {
-        true => light.color().0.into_iter().fold(0.0, f64::max) as f32,
+        true => light.greatest_channel(),
         false => light.luminance(),
     };
     let tile_luminances = |(index, tile): (usize, Region)| {

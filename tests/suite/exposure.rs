@@ -138,6 +138,22 @@ fn the_exposure_undoes_no_brightness_and_no_color() {
 }
 
 #[test]
+fn a_dark_texture_stays_dark_and_one_past_white_is_exposed_for() {
+    let folder = ScratchFolder::new();
+    let [dark, white, past_white] = [0.1, 1.0, 8.0].map(|peak| {
+        image::Rgb32FImage::from_fn(64, 64, |x, _| [peak, peak * x as f32 / 64.0, 0.0].into())
+            .save(folder.path("disk.exr"))
+            .unwrap();
+        metered_stops(&format!(
+            "sky.texture=none disk.texture={}",
+            folder.path("disk.exr").display()
+        ))
+    });
+    assert_within("exposure under a dark texture, in stops", dark - white, 0.01);
+    assert_within("exposure under 8 times white, in stops", past_white - (white - 3.0), 0.01);
+}
+
+#[test]
 fn a_frames_exr_holds_the_light_of_its_png_and_states_its_exposure() {
     let folder = ScratchFolder::new();
     let film = "fly-by --size 48x27 --set animation.fps=0.5 --set film.compensation=0 --set film.tone_map=none";

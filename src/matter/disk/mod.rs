@@ -21,6 +21,7 @@ mod thin;
 mod wedge;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ use crate::geodesic::RaySegment;
 use crate::kernel::Real;
 use crate::kerr::BlackHole;
 use crate::spectrum::Blackbody;
-use crate::texture::TextureSource;
+use crate::texture::{Texture, TextureSource};
 use clouds::Clouds;
 pub use gas::{Gas, Profile};
 use thick::ThickDisk;
@@ -81,6 +82,17 @@ impl Disk {
     /// little turbulence or transparency takes it to 1.
     fn edge_fade(&self) -> f64 {
         ((self.gas.turbulence + 1.0 - self.opacity) / FULL_EDGE_FADE).min(1.0)
+    }
+
+    /// The factor that takes the brightest part of a dark texture to white, or 1 for any other disk. `textures` are the
+    /// loaded ones, by their scene keys. Details under a 256th of the texture's width are averaged first.
+    pub(crate) fn gain_to_white(&self, textures: &[(&str, Arc<Texture>)]) -> f64 {
+        let Some((_, texture)) = textures.iter().find(|(key, _)| *key == TEXTURE_KEY) else {
+            return 1.0;
+        };
+        let level = texture.mip_level_within(256);
+        let peak = level.values().iter().map(|texel| texel.greatest_channel()).fold(0.0, f32::max);
+        if peak > 0.0 { f64::from(peak.min(1.0)).recip() } else { 1.0 }
     }
 
     /// The inner disk as a light source for planets: its peak color, temperature and hottest radius. The texture is
