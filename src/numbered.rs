@@ -61,7 +61,7 @@ fn parse_hashes<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, 
 }
 
 /// Parses `%d` or `%04d`, given the text on each side of the `%`. Returns the text before it, its width, and the text
-/// after it.
+/// after it. `%4d` pads with zeros too, as ffmpeg does, so that one pattern names the same frames in both programs.
 fn parse_printf<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, usize, &'a str)> {
     let (width, after) = after.split_once('d')?;
     let digits: u8 = if width.is_empty() { 1 } else { width.parse().ok()? };

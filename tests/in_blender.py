@@ -31,7 +31,7 @@ bpy.context.view_layer.objects.active = scene.camera
 def import_camera(name):
     if name.endswith(".chan"):
         bpy.ops.import_scene.import_chan(
-            filepath=name, rotation_order="ZXY", sensor_width=32, sensor_height=18
+            filepath=name, rotation_order="ZXY", sensor_width=24.576, sensor_height=18.672
         )
     else:
         bpy.data.objects.remove(scene.camera)

@@ -28,8 +28,9 @@ type State = [f64; 10];
 
 /// The relative error that is allowed in one step.
 const TOLERANCE: f64 = 1e-12;
-/// Enough steps for about a thousand orbits.
-const MAX_STEPS: usize = 250_000;
+/// The most steps that are tried. It is several times what [`Worldline::MAX_ORBITS`] need, and ends a path that makes
+/// no progress.
+const MAX_STEPS: usize = 4_000_000;
 
 /// A body's position and velocity at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,9 +71,12 @@ pub struct Worldline {
     duration: f64,
 }
 
-/// One accepted step of the integrator, and the running totals at its start.
+/// One accepted step of the integrator, and the running totals at its start. Its stages would take six times the memory,
+/// so they are computed again when they are needed.
 struct WorldlineStep {
-    step: RkStep<f64, 10>,
+    start: State,
+    /// In proper time.
+    size: f64,
     proper_time: f64,
     /// The azimuth of n in radians, unwrapped so that it counts whole turns.
     azimuth: f64,
@@ -83,7 +87,7 @@ struct WorldlineStep {
 impl WorldlineStep {
     /// The unwrapped azimuth of n and the transported arrow, at a state `y` within this step.
     fn transport_to(&self, y: &State) -> (f64, Vector3<f64>) {
-        let (from, to) = (direction(&self.step.start), direction(y));
+        let (from, to) = (direction(&self.start), direction(y));
         let turn = Rotation3::rotation_between(&from, &to).unwrap_or_default();
         (self.azimuth + principal_angle(to.y.atan2(to.x) - self.azimuth), turn * self.arrow)
     }
@@ -104,10 +108,13 @@ struct TimelikeEquations {
 }
 
 impl Worldline {
+    /// The most turns that a body is followed around the hole, apart from those that frame dragging adds.
+    pub const MAX_ORBITS: f64 = 1000.0;
+
     /// Follows a body for the proper time `duration`, or until it has fallen to the radius `floor`.
     ///
     /// The body starts with this `velocity` relative to the FIDO, along r, θ and φ, or without one as if dropped from
-    /// rest at infinity. Returns `None` if it would orbit more than about a thousand times.
+    /// rest at infinity. Returns `None` if it would orbit more than [`Self::MAX_ORBITS`] times.
     pub fn new(
         hole: BlackHole,
         r: f64,
@@ -123,6 +130,8 @@ impl Worldline {
         let (sin, cos) = theta.sin_cos();
         let mut proper_time = 0.0;
         let mut azimuth = 0.0;
+        // The angle through which n has moved, in radians.
+        let mut swept = 0.0;
         let mut arrow = Vector3::new(-cos, 0.0, sin);
         // The typical size of dn/dλ.
         let dn_scale = 1.0 + (equations.carter + equations.angular_momentum.powi(2)).abs().sqrt();
@@ -137,12 +146,22 @@ impl Worldline {
                 let fallen = step.end[R] <= floor;
                 let fraction = if fallen { step.interpolant(R).solve(floor) } else { 1.0 };
                 (y, derivative) = (step.end, *step.end_derivative());
-                let kept = WorldlineStep { step, proper_time, azimuth, arrow };
+                let kept = WorldlineStep {
+                    start: step.start,
+                    size: step.size,
+                    proper_time,
+                    azimuth,
+                    arrow,
+                };
                 (azimuth, arrow) = kept.transport_to(&y);
-                proper_time += kept.step.size * fraction;
+                proper_time += kept.size * fraction;
+                swept += (direction(&y) - direction(&kept.start)).norm();
                 steps.push(kept);
                 if fallen || proper_time >= duration {
                     return Some(Self { equations, steps, duration: proper_time.min(duration) });
+                }
+                if swept > Self::MAX_ORBITS * std::f64::consts::TAU {
+                    break;
                 }
             }
         }
@@ -163,7 +182,7 @@ impl Worldline {
     /// Both diverge at the horizon.
     pub fn boyer_lindquist(&self, event: &Event) -> [f64; 2] {
         let (hole, [from, to]) =
-            (self.equations.hole, [self.steps[0].step.start[R], event.r].map(f64::recip));
+            (self.equations.hole, [self.steps[0].start[R], event.r].map(f64::recip));
         [
             event.time + hole.ingoing_time_offset(from) - hole.ingoing_time_offset(to),
             event.azimuth + hole.ingoing_azimuth_offset(from) - hole.ingoing_azimuth_offset(to),
@@ -172,7 +191,7 @@ impl Worldline {
 
     /// The least angle between the body and the spin axis, at any time that it was followed.
     pub fn nearest_to_axis(&self) -> Degrees {
-        let cosines = self.steps.iter().map(|kept| direction(&kept.step.start).z.abs());
+        let cosines = self.steps.iter().map(|kept| direction(&kept.start).z.abs());
         Degrees(cosines.fold(0.0, f64::max).min(1.0).acos().to_degrees())
     }
 
@@ -180,7 +199,10 @@ impl Worldline {
     pub fn at(&self, proper_time: f64) -> Event {
         let time = proper_time.clamp(0.0, self.duration);
         let kept = &self.steps[self.steps[1..].partition_point(|kept| kept.proper_time <= time)];
-        let y = kept.step.at((time - kept.proper_time) / kept.step.size);
+        let derivative = self.equations.derivative(&kept.start);
+        let step: RkStep<f64, 10> =
+            RkStep::attempt(&self.equations, &kept.start, &derivative, kept.size);
+        let y = step.at((time - kept.proper_time) / kept.size);
         let (azimuth, arrow) = kept.transport_to(&y);
         let n = direction(&y);
         let theta = n.xy().norm().atan2(n.z);

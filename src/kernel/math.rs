@@ -178,6 +178,11 @@ pub fn round_to_digits(number: f64, digits: usize) -> f64 {
     format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
 
+/// The cubic Hermite polynomial that goes from 0 to `rise` as `t` goes from 0 to 1, with the slopes `start` and `end`.
+pub fn hermite(t: f64, rise: f64, start: f64, end: f64) -> f64 {
+    t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)))
+}
+
 /// Finds by bisection where a predicate changes, given that it `holds` at `inside` and not at `outside`. Returns the
 /// last point at which it held.
 pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {

@@ -3,6 +3,10 @@
 //! A round trip must give the same picture. Poses from small hand-written files are compared with their geometry, and
 //! Blender checks both directions by projecting markers.
 
+mod chan;
+mod gltf;
+mod paths;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -10,7 +14,9 @@ use kerr_render::scene::{Animation, MoveFormat, Scene};
 use nalgebra::Vector3;
 use serde_json::json;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
+use gltf::{QUARTER_TURN, rig};
 
 /// A move that zooms, rolls, and passes close to the pole.
 const SWOOP: &str = "camera = { r = 60, theta = 80, phi = -20, fov = 50 }\nanimation = { fps = 12, duration = 2 }\n\
@@ -49,125 +55,68 @@ fn assert_pose(film: &Animation, seconds: f64, expected: [[f64; 3]; 3]) {
     assert!(errors.iter().all(|error| error.norm() < 1e-5), "{found:?}");
 }
 
+/// The camera's horizontal field of view at the start, in degrees.
+fn field_of_view(film: &Animation) -> f64 {
+    let [_, center, edge] = pose(&film.scene_at(0.0).unwrap());
+    2.0 * center.angle(&edge).to_degrees()
+}
+
+fn warnings(film: &Animation) -> String {
+    film.warnings().iter().map(ToString::to_string).collect()
+}
+
+/// Asserts that a move is refused, with a message that has all of `words`.
+#[track_caller]
+fn assert_refused(settings: &str, name: &str, bytes: impl AsRef<[u8]>, words: &[&str]) {
+    let message = with_file("", settings, name, bytes.as_ref()).err().expect("it was read");
+    words.iter().for_each(|word| assert!(message.contains(word), "no {word:?} in\n{message}"));
+}
+
 #[test]
 fn a_camera_that_is_written_and_read_back_gives_the_same_picture() {
     let built_in = |name: &str| kerr_render::scene::BuiltIn::named(name).unwrap().text;
-    let (mut given, mut derived) = (Vec::new(), Vec::new());
-    for (text, settings, frames) in [
-        (SWOOP, "disk.outer=15 move.scale=0.01", [1, 13, 24]),
+    for (text, settings, scale, frames) in [
+        (SWOOP, "disk.outer=15", 0.01, &[1, 13, 24][..]),
         (
             SWOOP,
             "disk.outer=15 move.up=z move.order=xyz move.lens=focal-length camera.motion=path animation.rate=900",
-            [2, 8, 20],
+            1.0,
+            &[2, 8, 20],
         ),
         (
             SWOOP,
             "disk.outer=15 camera.projection=dome camera.tilt=20 move.order=yzx animation.shutter=0.02",
-            [1, 7, 24],
+            1.0,
+            &[1, 7, 24],
         ),
-        (built_in("fly-by"), "", [1, 150, 288]),
-        (built_in("descent"), "", [1, 200, 500]),
-        (built_in("retrograde"), "camera.theta=0 move.order=xyz move.sensor_height=24", [1; 3]),
+        (built_in("fly-by"), "", 1.0, &[1, 150, 288]),
+        (built_in("descent"), "", 1.0, &[1, 200, 500]),
+        (built_in("retrograde"), "camera.theta=0 move.order=xyz move.sensor_height=24", 1.0, &[1]),
     ] {
-        let settings = format!("{settings} render.width=96 film.exposure=0 stars.catalog=none");
-        let film = animation(text, &settings);
-        for name in ["a.chan", "a.GLTF", "a.glb"] {
-            let bytes = film.camera_move(MoveFormat::of(name.as_ref()).unwrap()).unwrap();
-            let read = with_file(text, &settings, name, &bytes).unwrap();
-            assert!(read.frames() == film.frames() || frames == [1; 3]);
-            let has_path = settings.contains("path") || text.contains("release");
-            if has_path { &mut derived } else { &mut given }.extend(frames.map(|number| {
-                rms_difference(
-                    &absolute_luminance(&render_frame(&read, number)),
-                    &absolute_luminance(&render_frame(&film, number)),
-                )
-            }));
-        }
-    }
-    assert_within("a picture from a camera that was written and read", max_of(given), 1e-4);
-    // A file holds no velocity, and one that is derived from its frames differs a little from that of the keyframes.
-    assert_within("the same where its path gives its velocity", max_of(derived), 1e-2);
-}
-
-#[test]
-fn a_chan_file_is_read_by_nukes_conventions_however_it_was_saved() {
-    // The columns are the frame, the translation, the rotations in degrees, and the vertical field of view. The camera
-    // is turned left by 90° about y, and in the last frame also up by 45° about its own x.
-    let clean = "1 20 0 0 0 90 0 90\n3 10 -5 20 45 90 0 90\n";
-    let settings = "move.scale=2 render.width=100 render.height=100";
-    let film = with_file("", settings, "a.chan", clean.as_bytes()).unwrap();
-    assert_eq!(film.frames(), 3);
-    assert_pose(&film, 0.0, [[40.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [-1.0, 1.0, 0.0]]);
-    assert_pose(
-        &film,
-        2.0 / 24.0,
-        [[20.0, -40.0, -10.0], [-1.0, 0.0, 1.0], [-1.0, 2f64.sqrt(), 1.0]],
-    );
-    let utf16: Vec<u8> =
-        "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    for (more, saved) in [
-        ("", "\u{feff}# from Nuke\r\nframe tx ty tz rx ry rz vfov\r\n\r\n1001\t20,0\t0\t0\t0\t90\t0\t90\t\r\n1003\t1e1\t-5\t20\t45\t90\t0\t90 # last\r\n".as_bytes()),
-        ("", b"Shot 12\r0,20,0,0,0,90,0,90\r2, 10, -5, 20, 45, 90, 0, 90"),
-        ("", &utf16),
-        ("move.lens=focal-length move.sensor_width=24", b"1 20 0 0 0 90 0 12\n3 10 -5 20 45 90 0 12"),
-        ("move.up=z move.order=xyz camera.fov=90", b"1 20 0 0 90 0 90\n3 10 -20 -5 135 0 90"),
-    ] {
-        let other = with_file("", &format!("{settings} {more}"), "a.chan", saved).unwrap();
-        assert_pose(&other, 1.0 / 24.0, pose(&film.scene_at(1.0 / 24.0).unwrap()).map(Into::into));
-    }
-}
-
-/// A glTF document and its buffer. The camera is 10 units in front of a parent with a scale of 2, whose rotation is
-/// animated over one second by these quaternions.
-fn rig(interpolation: &str, rotations: &[[f32; 4]]) -> (serde_json::Value, Vec<u8>) {
-    let numbers = [5.0, 6.0].iter().chain(rotations.as_flattened());
-    let document = json!({
-        "nodes": [
-            { "children": [1], "scale": [2, 2, 2] },
-            { "name": "Main", "camera": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 10, 1] },
-        ],
-        "cameras": [{ "type": "perspective", "perspective": { "yfov": 2.0 * 0.5f64.atan(), "aspectRatio": 2, "znear": 1 } }],
-        "animations": [{
-            "samplers": [{ "input": 0, "output": 1, "interpolation": interpolation }],
-            "channels": [{ "sampler": 0, "target": { "node": 0, "path": "rotation" } }],
-        }],
-        "accessors": [
-            { "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR" },
-            { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": rotations.len(), "type": "VEC4" },
-        ],
-        "bufferViews": [{ "buffer": 0 }],
-        "buffers": [{ "uri": "the%20rig.bin" }],
-    });
-    (document, numbers.flat_map(|number| number.to_le_bytes()).collect())
-}
-
-/// The two quaternions of a quarter turn about y.
-const QUARTER_TURN: [[f32; 4]; 2] = [
-    [0.0, 0.0, 0.0, 1.0],
-    [0.0, std::f32::consts::FRAC_1_SQRT_2, 0.0, std::f32::consts::FRAC_1_SQRT_2],
-];
-
-#[test]
-fn a_gltf_camera_follows_its_parents_with_each_kind_of_interpolation() {
-    // A cubic spline's keys are each an in-tangent, a value and an out-tangent.
-    let eased = [[0.0; 4], QUARTER_TURN[0], [0.0; 4], [0.0; 4], QUARTER_TURN[1], [0.0; 4]];
-    for (interpolation, rotations, seconds, degrees) in [
-        ("LINEAR", &QUARTER_TURN[..], 0.25, 22.5),
-        ("STEP", &QUARTER_TURN, 0.75, 0.0),
-        ("STEP", &QUARTER_TURN, 1.0, 90.0),
-        ("CUBICSPLINE", &eased, 0.5, 45f64),
-    ] {
-        let ((document, buffer), folder) = (rig(interpolation, rotations), ScratchFolder::new());
-        folder.write("the rig.bin", buffer);
-        let film =
-            animation("", &format!("move.file={}", folder.write("a.gltf", document.to_string())));
-        let (sin, cos) = degrees.to_radians().sin_cos();
-        assert_eq!(film.frames(), 25);
-        assert_pose(
-            &film,
-            seconds,
-            [[20.0 * sin, -20.0 * cos, 0.0], [-sin, cos, 0.0], [cos - sin, sin + cos, 0.0]],
+        // A file holds no velocity, and one that is derived from its frames differs a little from that of keyframes.
+        let (what, limit) = match settings.contains("path") || text.contains("release") {
+            true => ("a picture from a path that was written and read", Limit::Unseen),
+            false => ("a picture from a camera that was written and read", Limit::OneCode),
+        };
+        let settings = format!(
+            "{settings} move.scale={scale} render.width=96 film.exposure=0 stars.catalog=none"
         );
+        let film = animation(text, &settings);
+        let read_back = |name: &str, more: &str| {
+            let bytes = film.camera_move(MoveFormat::of(name.as_ref()).unwrap()).unwrap();
+            with_file(text, &format!("{settings} {more}"), name, &bytes).unwrap()
+        };
+        let copies = ["a.chan", "a.GLTF", "a.glb"].map(|name| read_back(name, ""));
+        assert!(frames == [1] || copies.iter().all(|copy| copy.frames() == film.frames()));
+        let in_wrong_units = read_back("a.chan", &format!("move.scale={}", 1.1 * scale));
+        for &frame in frames {
+            let picture = |film: &Animation| absolute_luminance(&render_frame(film, frame));
+            let (reference, control) =
+                (Reference::new(picture(&film), 96), picture(&in_wrong_units));
+            for copy in &copies {
+                reference.assert_matches(what, &picture(copy), limit, &control);
+            }
+        }
     }
 }
 
@@ -292,7 +241,7 @@ fn markers_project_to_the_same_pixels_in_blender_with_our_camera_and_with_its_ow
     for file in [
         "theirs.glb",
         "theirs.gltf",
-        "theirs.chan --set move.order=xyz --set move.sensor_height=24",
+        "theirs.chan --set move.order=xyz --set move.sensor_width=36 --set move.sensor_height=24",
     ] {
         assert_within(
             "markers through Blender's camera, in pixels",
@@ -313,12 +262,14 @@ fn our_environment_map_seen_through_our_camera_in_blender_is_our_picture() {
         "{shot} -o world.exr --size 1024x512 --set camera.projection=environment"
     ));
     folder.run_ok(&format!("{shot} -o ours.exr --size 160x90"));
+    folder.run_ok(&format!("{shot} -o turned.exr --size 160x90 --set camera.yaw=22"));
     blender(&folder, "light ours.glb");
-    let [ours, theirs] =
-        ["ours.exr", "theirs.exr"].map(|name| box_downsample(&folder.read_exr(name)["R"], 160, 2));
-    assert_within(
+    let [ours, theirs, turned] = ["ours.exr", "theirs.exr", "turned.exr"]
+        .map(|name| box_downsample(&folder.read_exr(name)["R"], 160, 2));
+    Reference::new(ours, 80).assert_matches(
         "our environment in Blender, against our picture",
-        rms_difference(&theirs, &ours),
-        0.02,
+        &theirs,
+        Limit::SideBySide,
+        &turned,
     );
 }

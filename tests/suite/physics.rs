@@ -131,6 +131,18 @@ fn a_circular_orbit_has_keplers_period_and_a_radial_fall_the_cycloids_time() {
     );
 }
 
+#[test]
+fn a_body_is_followed_for_a_thousand_orbits_and_no_more() {
+    // Without spin, an orbit at r = 10 takes the proper time 2π √(r³ − 3r²).
+    let velocity = Some([0.0, 0.0, hole(0.0).orbital_speed(10.0)]);
+    let follow = |orbits: f64| {
+        Worldline::new(hole(0.0), 10.0, Degrees(90.0), velocity, orbits * TAU * 700f64.sqrt(), 2.1)
+    };
+    let azimuth = follow(999.0).unwrap().at(f64::INFINITY).azimuth;
+    assert_within("999 orbits", azimuth / TAU - 999.0, 1e-5);
+    assert!(follow(1001.0).is_none());
+}
+
 proptest! {
     #![proptest_config(seeded_config(200))]
 

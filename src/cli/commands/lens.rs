@@ -2,7 +2,7 @@
 //! shaders for game engines.
 
 use std::fs;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use crate::cli::{Failure, print_message};
@@ -18,13 +18,19 @@ pub fn run(folder: &Path) -> Result<(), Failure> {
     let mut files = Vec::new();
     for (name, text) in lens_shaders() {
         let path = folder.join(name);
-        // Never overwrite: the shaders are meant to be edited, and the folder may have a README of its own.
-        if fs::read(&path).is_ok_and(|old| old != text.as_bytes()) {
-            let reason = "another file has that name; move it, or choose a new folder";
-            return Err(DeliveryError::refused(&path, reason).into());
-        }
         let destination = Destination::replacing(&path, &inputs)
             .map_err(|error| DeliveryError::refused(&path, error))?;
+        // Never overwrite: the shaders are meant to be edited, and the folder may have a README of its own.
+        let conflict = match fs::read(&path) {
+            Ok(old) if old == text.as_bytes() => None,
+            Ok(_) => Some("another file has that name".into()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => Some(format!("a file that cannot be read has that name ({error})")),
+        };
+        if let Some(conflict) = conflict {
+            let reason = format!("{conflict}; move it, or choose a new folder");
+            return Err(DeliveryError::refused(&path, reason).into());
+        }
         files.push((destination, text));
     }
     for (destination, text) in files {

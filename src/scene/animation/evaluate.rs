@@ -11,7 +11,9 @@
 use super::RATE_KEY;
 use crate::kernel::math::bisect;
 use crate::kerr::BlackHole;
-use crate::scene::settings::{Camera, Motion, Projection, Settings};
+use crate::scene::camera_files::MAX_COAST_FRAMES;
+use crate::scene::keys::Key;
+use crate::scene::settings::{Animatable, Camera, Motion, Projection, Settings};
 use crate::scene::{Animation, Problem};
 use crate::trace::camera_time_offset;
 
@@ -19,6 +21,8 @@ use crate::trace::camera_time_offset;
 const DIFFERENCE_STEP_SECONDS: f64 = 1e-6;
 /// Stands for the speed of a camera that moves while no scene time passes. The checks refuse it, like any speed over 1.
 const INFINITE_SPEED: f64 = 999.0;
+/// The keys whose rates of change make the velocity of a camera with `motion = "path"`.
+const PATH_KEYS: [&str; 4] = ["camera.r", "camera.theta", "camera.phi", "camera.time"];
 /// The keys that frame a view. `camera.fov` is last, so that a camera file with no lens (field of view) can leave it
 /// out.
 pub const FRAMING_KEYS: [&str; 7] = [
@@ -112,6 +116,9 @@ impl Animation {
         let mut settings = self.base_settings.clone();
         settings.camera.time += self.elapsed_time(seconds);
         self.animated_keys.iter().for_each(|animated| animated.apply(seconds, &mut settings));
+        if settings.camera.motion == Motion::Path {
+            self.coast(&mut settings, seconds);
+        }
         if let Some(dumps) = &self.dumps {
             dumps.apply(seconds / self.duration(), &mut settings);
         }
@@ -119,6 +126,24 @@ impl Animation {
             camera_move.pose_at(seconds, self.release).apply(&mut settings.camera);
         }
         settings
+    }
+
+    /// Keeps a keyframed path moving until the release, or else the film's end, if it ends within about a frame of
+    /// that. A path with a keyframe for each frame does, and the view would jump if the camera stopped there.
+    fn coast(&self, settings: &mut Settings, seconds: f64) {
+        let (end, max_gap) =
+            (self.release.unwrap_or(self.duration()), MAX_COAST_FRAMES / self.fps());
+        for animated in PATH_KEYS.iter().filter_map(|key| self.animated_key(key)) {
+            let is_in_range = |value: &f64| {
+                let range = Key::at(&animated.key).and_then(|key| key.range);
+                range.is_some_and(|[low, high]| (low..=high).contains(value))
+            };
+            if let Some(value) =
+                animated.tracks[0].coasting_at(seconds, end, max_gap).filter(is_in_range)
+            {
+                settings.set(&animated.key, &[value]);
+            }
+        }
     }
 
     /// For `motion = "path"`, gives the camera the velocity of its path.

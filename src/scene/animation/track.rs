@@ -3,6 +3,7 @@
 //! The slopes are those of monotone cubic interpolation (Fritsch and Butland 1984), so the curve is by default smooth,
 //! and never overshoots. Times are in seconds of playback.
 
+use crate::kernel::math::hermite;
 use crate::scene::settings::Ease;
 
 /// The value of a track at one keyframe.
@@ -36,6 +37,20 @@ impl Track {
             })
             .collect();
         track
+    }
+
+    /// The value at a time after the last knot, if the track goes on with its final slope until `end`. `None` unless
+    /// it ends in motion, and up to `max_gap` seconds before `end`.
+    pub fn coasting_at(&self, time: f64, end: f64, max_gap: f64) -> Option<f64> {
+        let [.., before, last] = &self.knots[..] else { return None };
+        let arrives_at_rest = matches!(last.ease, Ease::In | Ease::InOut);
+        let elapsed = time.min(end) - last.time;
+        (elapsed > 0.0 && end - last.time <= max_gap && !arrives_at_rest && !self.loops).then(
+            || {
+                // With any other ease, an end knot has the slope of its chord.
+                last.value + elapsed * (last.value - before.value) / (last.time - before.time)
+            },
+        )
     }
 
     /// The integral of the track from time 0 to `time`.
@@ -89,10 +104,7 @@ impl Track {
         };
         let start = tangent(after - 1, Ease::Out);
         let end = tangent(after, Ease::In);
-        let t = (time - from.time) / span;
-        // The cubic Hermite polynomial, in Horner's form.
-        let value = from.value
-            + t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)));
+        let value = from.value + hermite((time - from.time) / span, rise, start, end);
         value.clamp(from.value.min(to.value), from.value.max(to.value))
     }
 

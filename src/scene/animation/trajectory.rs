@@ -202,7 +202,7 @@ fn integrate_worldline(
         return Err(refuse(&message));
     }
     Worldline::new(hole, placement.r, placement.theta, velocity, duration, min_r).ok_or_else(|| {
-        refuse("the camera would circle the hole more than a thousand times")
+        refuse(&format!("the camera would circle the hole over {} times", Worldline::MAX_ORBITS))
             .help("lower `animation.rate`")
     })
 }

@@ -5,9 +5,11 @@
 
 use nalgebra::{UnitQuaternion, Vector3};
 
+use super::chan::Columns;
 use super::format::MoveFormat;
 use super::pose::Pose;
-use crate::scene::settings::{self, Settings, Up};
+use crate::raster::Size;
+use crate::scene::settings::{self, Projection, Settings, Up};
 use crate::scene::{Problem, check};
 
 /// What is needed to read or write a camera file, besides the file itself.
@@ -16,21 +18,35 @@ pub struct FileConventions<'a> {
     /// points up in a Nuke `.chan` file.
     pub(super) settings: &'a settings::Move,
     pub(super) fps: f64,
-    /// The image's width over its height.
-    pub(super) aspect: f64,
+    /// The image's size.
+    pub(super) size: Size,
+    /// Whether the scene's camera is a perspective one, which takes its field of view from a file.
+    pub(super) is_perspective: bool,
+    /// The columns of a `.chan` file, if the scene names them.
+    pub(super) columns: Option<Columns>,
     /// The rotation from the file's axes to the world's.
     file_to_world: UnitQuaternion<f64>,
 }
 
 impl<'a> FileConventions<'a> {
-    /// The conventions of a scene for one format. It fails if the image size is invalid.
+    /// The conventions of a scene for one format. It fails if the image size or `move.columns` is invalid.
     pub fn new(settings: &'a Settings, fps: f64, format: MoveFormat) -> Result<Self, Problem> {
+        let is_perspective = settings.camera.projection == Projection::Perspective;
         let (size, settings) = (check::size(settings)?, &settings.camera_move);
+        let columns = settings.columns.as_deref().map(|names| Columns::parse(names, settings));
+        let columns = columns
+            .transpose()
+            .map_err(|fault| Problem::new("move.columns", format!("`move.columns` {fault}")))?;
         // glTF always has +y up. A quarter turn about x takes that to the spin axis, +z.
         let is_z_up = format == MoveFormat::Chan && settings.up == Up::Z;
         let tilt = if is_z_up { 0.0 } else { 90f64.to_radians() };
         let file_to_world = UnitQuaternion::from_axis_angle(&Vector3::x_axis(), tilt);
-        Ok(Self { settings, fps, aspect: size.width as f64 / size.height as f64, file_to_world })
+        Ok(Self { settings, fps, size, is_perspective, columns, file_to_world })
+    }
+
+    /// The image's width over its height.
+    pub(super) fn aspect(&self) -> f64 {
+        self.size.width as f64 / self.size.height as f64
     }
 
     /// Converts a pose from the file's axes and units to world space.

@@ -1,4 +1,5 @@
-//! Camera animation in the files of other 3D programs: Nuke's `.chan`, and glTF. The user manual calls it a *move*.
+//! Camera animation in the files of other 3D programs: `.chan`, as Nuke and Houdini write it, and glTF. The user
+//! manual calls it a *move*.
 //!
 //! A file has a [`Pose`] for each frame, which is the camera in the middle of that frame's shutter interval. Its
 //! Cartesian space is the scene's, with the Boyer–Lindquist r, θ and φ taken as spherical coordinates. An orientation
@@ -13,8 +14,9 @@ mod conventions;
 mod format;
 mod gltf;
 mod pose;
+mod spline;
 
-pub use camera_move::CameraMove;
+pub use camera_move::{CameraMove, MAX_COAST_FRAMES};
 pub use conventions::FileConventions;
 pub use format::MoveFormat;
 pub use pose::Pose;

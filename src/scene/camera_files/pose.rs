@@ -4,14 +4,14 @@
 //! facing the hole. `Camera::local_to_world` is the orientation before that turn. A pose has a Cartesian position and
 //! one absolute rotation.
 
-use nalgebra::{Matrix3, Quaternion, Rotation3, SVector, UnitQuaternion, Vector3};
+use nalgebra::{Matrix3, Rotation3, SVector, UnitQuaternion, Vector3};
 
 use crate::angle::Turn;
 use crate::scene::settings::{Camera, Projection};
 
-/// A pose as numbers that can be interpolated linearly: the position (3), the quaternion (4), and the logarithm of
-/// [`Pose::tan_half_fov`] (1).
-pub type PoseVector = SVector<f64, 8>;
+/// A change from one pose to another, as numbers that can be interpolated: the displacement (3), the rotation vector in
+/// world axes (3), and the change in the logarithm of [`Pose::tan_half_fov`] (1).
+pub type PoseChange = SVector<f64, 7>;
 
 /// A camera at one time. It looks along its own −z, with +y up.
 #[derive(Clone, Copy, Debug)]
@@ -62,22 +62,34 @@ impl Pose {
             * Rotation3::from_matrix_unchecked(axes)
     }
 
-    /// The pose as a vector to interpolate. Of the two quaternions of its rotation, this takes the one that is closer
-    /// to that of `reference`, so that interpolation goes the short way.
-    pub(super) fn to_vector(self, reference: &Self) -> PoseVector {
-        let quaternion =
-            self.orientation.coords * 1f64.copysign(self.orientation.dot(&reference.orientation));
-        let log_lens = self.tan_half_fov.unwrap_or(1.0).ln();
-        SVector::from_iterator(self.position.iter().chain(&quaternion).copied().chain([log_lens]))
+    /// [`Self::tan_half_fov`] for a file that must have one. A fisheye or a 360° camera is given 90°.
+    pub(super) fn tan_half_fov_or_default(&self) -> f64 {
+        self.tan_half_fov.unwrap_or(1.0)
     }
 
-    /// The inverse of [`Self::to_vector`]. The field of view is kept only if `has_lens`.
-    pub(super) fn from_vector(vector: PoseVector, has_lens: bool) -> Self {
-        let quaternion = Quaternion::from(vector.fixed_rows::<4>(3).into_owned());
+    /// Whether the orientation is a rotation, and the field of view is over 0 and under 180°.
+    pub(super) fn has_finite_view(&self) -> bool {
+        (self.orientation.coords.norm() + self.tan_half_fov_or_default().ln()).is_finite()
+    }
+
+    /// The change from this pose to another. The rotation is the short way around.
+    pub(super) fn change_to(&self, other: &Self) -> PoseChange {
+        let displacement = other.position - self.position;
+        let rotation = match self.orientation.coords == other.orientation.coords {
+            // A held camera has no change at all, whatever the rounding.
+            true => Vector3::zeros(),
+            false => self.orientation.rotation_to(&other.orientation).scaled_axis(),
+        };
+        let zoom = (other.tan_half_fov_or_default() / self.tan_half_fov_or_default()).ln();
+        SVector::from_iterator(displacement.iter().chain(&rotation).copied().chain([zoom]))
+    }
+
+    /// The inverse of [`Self::change_to`].
+    pub(super) fn changed_by(&self, change: &PoseChange) -> Self {
         Self {
-            position: vector.fixed_rows::<3>(0).into(),
-            orientation: UnitQuaternion::new_normalize(quaternion),
-            tan_half_fov: has_lens.then(|| vector[7].exp()),
+            position: self.position + change.fixed_rows::<3>(0),
+            orientation: UnitQuaternion::new(change.fixed_rows::<3>(3)) * self.orientation,
+            tan_half_fov: self.tan_half_fov.map(|tangent| tangent * change[6].exp()),
         }
     }
 }

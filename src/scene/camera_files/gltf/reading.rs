@@ -1,145 +1,158 @@
 //! Reads a camera from a glTF 2.0 file: samples its world transform and its field of view once for each frame, through
 //! the animation of all its ancestor nodes.
 //!
-//! [`FileConventions`] gives the scene's frame rate, the image's aspect ratio and any name of the camera to read. A
-//! *sidecar* is an external buffer file, and a [`Pose`]'s field of view is the horizontal one. An error is a clause
-//! about the file, to follow "cannot read FILE:".
+//! [`FileConventions`] gives the scene's frame rate, the image's size, and any choice of a camera or of an animation (a
+//! *clip*). A *sidecar* is an external buffer file, and a [`Pose`]'s field of view is the horizontal one. An error is a
+//! clause about the file, to follow "cannot read FILE:".
 
-use nalgebra::{DVector, Matrix3, Matrix4, Quaternion, UnitQuaternion, Vector3};
+use std::f64::consts::PI;
 
-use super::constants::POINTER_EXTENSION;
-use super::document::{
-    self, BROKEN_ANIMATION, Buffers, Document, Interpolation, Node, SidecarReader,
-};
+use nalgebra::{Matrix3, Matrix4, Rotation3, Vector3};
+
+use super::accessors::{Buffers, SidecarReader};
+use super::choice;
+use super::curve::{Curve, quaternion};
+use super::document::{BROKEN_REFERENCE, Document, Node};
+use crate::scene::Problem;
 use crate::scene::camera_files::conventions::FileConventions;
 use crate::scene::camera_files::pose::Pose;
 use crate::scene::settings::MAX_FRAMES;
 
-/// The most nodes from a camera up to the root. The limit also stops a cycle.
-const MAX_DEPTH: usize = 64;
+/// The most nodes above a camera's own.
+const MAX_PARENTS: usize = 64;
+/// The fraction by which the aspect ratios of the camera and the image may differ, as whole pixels make them.
+const ASPECT_TOLERANCE: f64 = 0.02;
 
-/// The animation curve of one property, such as a node's rotation.
-struct PropertyCurve {
-    /// The times of its keys (keyframes) in seconds, in order. There are none for a constant property.
-    times: Vec<f64>,
-    /// The values at the keys, or the one constant value. For a cubic spline, each key has an in-tangent, a value and
-    /// an out-tangent, in that order.
-    values: Vec<f64>,
-    /// The number of floats in one value: 1, 3, or 4 for a quaternion.
-    components: usize,
-    interpolation: Interpolation,
+/// All that places a camera and gives its lens.
+struct Rig {
+    /// The fixed matrix of each node, from the camera's own up to the root.
+    matrices: Vec<Matrix4<f64>>,
+    /// The vertical field of view and the aspect ratio, and then the translation, rotation and scale of each node.
+    curves: Vec<Curve>,
 }
 
-/// Samples the camera at the scene's frame rate, from the first key to the last. Returns at least one pose, in the
-/// file's axes and units, each with its frame counted from 0.
+/// Samples the camera at the scene's frame rate, from its first key to its last. Returns at least one pose, in the
+/// file's axes and units, each with its frame counted from 0. What is probably not meant is added to `warnings`.
 pub fn read(
     bytes: &[u8],
     conventions: &FileConventions,
     read_sidecar: SidecarReader,
+    warnings: &mut Vec<Problem>,
 ) -> Result<Vec<(f64, Pose)>, String> {
-    let (document, mut buffers) = document::parse(bytes, read_sidecar)?;
-    let (node, camera) = choose_camera(&document, conventions.settings.camera.as_deref())?;
-    let perspective =
-        document.cameras[camera].perspective.as_ref().ok_or("its camera is orthographic")?;
-    let mut curve = |pointer: String, constant: &[f64]| {
-        PropertyCurve::find(&document, &mut buffers, &pointer, constant)
-    };
-    let vertical_fov = curve(format!("/cameras/{camera}/perspective/yfov"), &[perspective.yfov])?;
-    // The fixed matrix and the translation, rotation and scale curves of each node, from the camera up to the root.
-    let mut chain = Vec::new();
-    for index in ancestry(&document, node)? {
-        let Node { matrix, translation, rotation, scale, .. } = document.nodes[index];
-        let curves = [
-            curve(format!("/nodes/{index}/translation"), &translation.unwrap_or_default())?,
-            curve(format!("/nodes/{index}/rotation"), &rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]))?,
-            curve(format!("/nodes/{index}/scale"), &scale.unwrap_or([1.0; 3]))?,
-        ];
-        chain.push((
-            matrix.map_or(Matrix4::identity(), |numbers| Matrix4::from_column_slice(&numbers)),
-            curves,
-        ));
-    }
+    let (document, binary_chunk) = Document::parse(bytes)?;
+    let mut buffers = Buffers::new(&document, binary_chunk, read_sidecar);
+    let rig = Rig::read(&document, &mut buffers, conventions)?;
 
-    let times = || {
-        chain
-            .iter()
-            .flat_map(|(_, curves)| curves)
-            .chain([&vertical_fov])
-            .flat_map(|curve| curve.times.iter().copied())
-    };
+    let times = || rig.curves.iter().flat_map(|curve| curve.times.iter().copied());
     let [first, last] =
         [times().reduce(f64::min), times().reduce(f64::max)].map(Option::unwrap_or_default);
-    let frames = ((last - first) * conventions.fps).round() + 1.0;
+    let last_key_frame = (last - first) * conventions.fps;
+    let frames = last_key_frame.round() + 1.0;
     if frames > MAX_FRAMES {
         return Err(format!("it has {frames} frames, and the limit is {MAX_FRAMES}"));
     }
+    warnings.extend(other_aspect(rig.curves[1].at(first)[0], conventions));
     let pose = |frame: f64| {
-        let time = first + frame / conventions.fps;
+        // A last frame that falls after the last key would seem to slow the camera, so that key's own time is used.
+        let frame = if frame > last_key_frame + 0.01 { last_key_frame } else { frame };
+        Ok((frame, rig.pose_at(first + frame / conventions.fps)?))
+    };
+    (0..frames as u32).map(f64::from).map(pose).collect()
+}
+
+impl Rig {
+    fn read(
+        document: &Document,
+        buffers: &mut Buffers,
+        conventions: &FileConventions,
+    ) -> Result<Self, String> {
+        let (node, camera) = choice::camera(document, conventions.settings.camera.as_deref())?;
+        let is_orthographic = document.cameras[camera].kind == "orthographic";
+        let perspective =
+            (document.cameras[camera].perspective.as_ref().filter(|_| !is_orthographic))
+                .ok_or("its camera is orthographic; export a perspective one")?;
+        // The JSON pointer of each property, and its value where no clip animates it.
+        let lens = [
+            ("yfov", perspective.yfov),
+            ("aspectRatio", perspective.aspect_ratio.unwrap_or(conventions.aspect())),
+        ];
+        let mut properties =
+            Vec::from_iter(lens.map(|(name, value)| {
+                (format!("/cameras/{camera}/perspective/{name}"), vec![value])
+            }));
+        let mut matrices = Vec::new();
+        for index in ancestry(document, node)? {
+            let Node { matrix, translation, rotation, scale, .. } = document.nodes[index];
+            let transform = [
+                ("translation", translation.unwrap_or_default().to_vec()),
+                ("rotation", rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]).to_vec()),
+                ("scale", scale.unwrap_or([1.0; 3]).to_vec()),
+            ];
+            properties
+                .extend(transform.map(|(name, value)| (format!("/nodes/{index}/{name}"), value)));
+            matrices.push(
+                matrix.map_or(Matrix4::identity(), |numbers| Matrix4::from_column_slice(&numbers)),
+            );
+        }
+        let (pointers, constants): (Vec<_>, Vec<_>) = properties.into_iter().unzip();
+
+        document.check_extensions(camera, &pointers)?;
+        let clips = choice::clips(document, &pointers, conventions.settings.clip.as_deref())?;
+        let channels = Vec::from_iter(clips.iter().flat_map(|clip| clip.channels_of(&pointers)));
+        let curves = pointers.iter().zip(constants).map(|(pointer, constant)| {
+            match channels.iter().find(|(animated, _)| animated == pointer) {
+                Some((_, sampler)) => {
+                    Curve::read(sampler.ok_or(BROKEN_REFERENCE)?, buffers, constant.len())
+                }
+                None => Ok(Curve::constant(&constant)),
+            }
+        });
+        Ok(Self { matrices, curves: curves.collect::<Result<_, _>>()? })
+    }
+
+    /// The pose at a time in seconds.
+    fn pose_at(&self, time: f64) -> Result<Pose, String> {
+        let [vertical_fov, aspect] = [0, 1].map(|index| self.curves[index].at(time)[0]);
+        if !(vertical_fov > 0.0 && vertical_fov < PI && aspect > 0.0) {
+            return Err(format!(
+                "its camera has the yfov {vertical_fov} and the aspectRatio {aspect}; \
+                 each must be over 0, and yfov is in radians, under π"
+            ));
+        }
+        let nodes = self.matrices.iter().zip(self.curves[2..].as_chunks().0);
         let local_to_world: Matrix4<f64> =
-            chain.iter().rev().map(|(matrix, curves)| matrix * transform(curves, time)).product();
+            nodes.rev().map(|(matrix, curves)| matrix * transform(curves, time)).product();
         // Orthonormalize the axes: an ancestor's scale moves a camera, but does not stretch its view.
         let [up, back] = [1, 2].map(|axis| local_to_world.fixed_view::<3, 1>(0, axis).normalize());
         let right = up.cross(&back).normalize();
-        let axes = nalgebra::Rotation3::from_matrix_unchecked(Matrix3::from_columns(&[
-            right,
-            back.cross(&right),
-            back,
-        ]));
-        let tan_half_fov = (vertical_fov.at(time)[0] / 2.0).tan()
-            * perspective.aspect_ratio.unwrap_or(conventions.aspect);
-        (
-            frame,
-            Pose {
-                position: local_to_world.fixed_view::<3, 1>(0, 3).into(),
-                orientation: axes.into(),
-                tan_half_fov: Some(tan_half_fov),
-            },
-        )
-    };
-    Ok((0..frames as u32).map(f64::from).map(pose).collect())
-}
-
-/// The indices of the node and of its camera, where either is called `name`. Without a name, the file must have only
-/// one camera node.
-fn choose_camera(document: &Document, name: Option<&str>) -> Result<(usize, usize), String> {
-    let candidates = document.nodes.iter().enumerate().filter_map(|(index, node)| {
-        let camera = document.cameras.get(node.camera?)?;
-        Some(((index, node.camera?), [node.name.as_deref(), camera.name.as_deref()]))
-    });
-    let matches_name = |names: &[Option<&str>; 2]| {
-        name.is_none_or(|name| names.iter().flatten().any(|found| found.eq_ignore_ascii_case(name)))
-    };
-    let names_to_list =
-        Vec::from_iter(candidates.clone().take(20).map(|(_, [node_name, camera])| {
-            format!("{:?}", node_name.or(camera).unwrap_or_default())
-        }));
-    match Vec::from_iter(candidates.filter(|(_, names)| matches_name(names)))[..] {
-        [(only, _)] => Ok(only),
-        _ if names_to_list.is_empty() => {
-            Err("it has no camera. Blender exports those only if Cameras is ticked, under Include"
-                .into())
-        }
-        _ => Err(format!(
-            "`move.camera` must name one of its cameras, which are {}",
-            names_to_list.join(", ")
-        )),
+        let axes = Matrix3::from_columns(&[right, back.cross(&right), back]);
+        Ok(Pose {
+            position: local_to_world.fixed_view::<3, 1>(0, 3).into(),
+            orientation: Rotation3::from_matrix_unchecked(axes).into(),
+            tan_half_fov: Some((vertical_fov / 2.0).tan() * aspect),
+        })
     }
 }
 
 /// A node and its ancestors, from the node up to the root.
 fn ancestry(document: &Document, node: usize) -> Result<Vec<usize>, String> {
-    let parent =
-        |child: &usize| document.nodes.iter().position(|node| node.children.contains(child));
-    let chain: Vec<_> = std::iter::successors(Some(node), parent).take(MAX_DEPTH + 1).collect();
-    if chain.len() > MAX_DEPTH {
-        Err(format!("its camera has more than {MAX_DEPTH} parents"))
-    } else {
-        Ok(chain)
+    let mut chain = vec![node];
+    while let Some(parent) =
+        document.nodes.iter().position(|other| other.children.contains(&chain[chain.len() - 1]))
+    {
+        if chain.contains(&parent) {
+            return Err(format!("its node {parent} is among its own parents"));
+        }
+        if chain.len() > MAX_PARENTS {
+            return Err(format!("its camera has more than {MAX_PARENTS} parents"));
+        }
+        chain.push(parent);
     }
+    Ok(chain)
 }
 
 /// A node's local transform at a time: T × R × S.
-fn transform([translation, rotation, scale]: &[PropertyCurve; 3], time: f64) -> Matrix4<f64> {
+fn transform([translation, rotation, scale]: &[Curve; 3], time: f64) -> Matrix4<f64> {
     let [translation, scale] =
         [translation, scale].map(|curve| Vector3::from_column_slice(curve.at(time).as_slice()));
     Matrix4::new_translation(&translation)
@@ -147,73 +160,20 @@ fn transform([translation, rotation, scale]: &[PropertyCurve; 3], time: f64) -> 
         * Matrix4::new_nonuniform_scaling(&scale)
 }
 
-fn quaternion(numbers: &DVector<f64>) -> UnitQuaternion<f64> {
-    UnitQuaternion::new_normalize(Quaternion::from(numbers.fixed_rows::<4>(0).into_owned()))
-}
-
-impl PropertyCurve {
-    /// The curve of the property at a JSON pointer. If no channel animates it, the curve is the value `constant`.
-    fn find(
-        document: &Document,
-        buffers: &mut Buffers,
-        pointer: &str,
-        constant: &[f64],
-    ) -> Result<Self, String> {
-        let mut channels = document.animations.iter().flat_map(|animation| {
-            animation.channels.iter().map(move |channel| (animation, channel))
-        });
-        let found = channels.find(|(_, document::Channel { target, .. })| match target.node {
-            Some(node) => pointer == format!("/nodes/{node}/{}", target.path),
-            None => target.extensions[POINTER_EXTENSION]["pointer"] == pointer,
-        });
-        let components = constant.len();
-        let Some((animation, channel)) = found else {
-            return Ok(Self {
-                times: Vec::new(),
-                values: constant.into(),
-                components,
-                interpolation: Interpolation::Step,
-            });
-        };
-        let &document::Sampler { input, output, interpolation } =
-            animation.samplers.get(channel.sampler).ok_or(BROKEN_ANIMATION)?;
-        let (times, values) = (
-            buffers.read_accessor(document, input, 1)?,
-            buffers.read_accessor(document, output, components)?,
+/// Warns if the image has another shape than the camera's, whose width over its height is `aspect`.
+fn other_aspect(aspect: f64, conventions: &FileConventions) -> Option<Problem> {
+    let (shown_height, width) = (aspect / conventions.aspect(), conventions.size.width);
+    (conventions.is_perspective && (shown_height - 1.0).abs() > ASPECT_TOLERANCE).then(|| {
+        let effect = if shown_height < 1.0 { "cropped" } else { "extended" };
+        let message = format!(
+            "the camera in `move.file` has the aspect ratio {aspect:.3}, and the picture has {:.3}, \
+             so its view is {effect} to {:.0}% of its height",
+            conventions.aspect(),
+            100.0 * shown_height
         );
-        let per_key =
-            if interpolation == Interpolation::CubicSpline { 3 * components } else { components };
-        let is_valid = values.len() == times.len() * per_key
-            && times.is_sorted()
-            && times.iter().all(|time| time.is_finite());
-        (is_valid && !times.is_empty())
-            .then_some(Self { times, values, components, interpolation })
-            .ok_or(BROKEN_ANIMATION.into())
-    }
-
-    /// The value at a time, interpolated as glTF specifies. It is held constant outside the keys.
-    fn at(&self, time: f64) -> DVector<f64> {
-        let entry = |index: usize| {
-            DVector::from_column_slice(&self.values[index * self.components..][..self.components])
-        };
-        let is_spline = self.interpolation == Interpolation::CubicSpline;
-        let value = |key: usize| entry(if is_spline { 3 * key + 1 } else { key });
-        // Key times are rounded to `f32`. The margin keeps a frame that is on a key from falling just short of it.
-        let next = self.times.partition_point(|&at| at <= time + 2e-7 * time.abs());
-        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
-            return value(next.saturating_sub(1));
-        }
-        let span = self.times[next] - self.times[next - 1];
-        let (from, to, t) = (value(next - 1), value(next), (time - self.times[next - 1]) / span);
-        if is_spline {
-            // A cubic Hermite spline, with the out-tangent of the key before and the in-tangent of the key after.
-            let tangents = entry(3 * next - 1) * (1.0 - t) - entry(3 * next) * t;
-            from.lerp(&to, t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (1.0 - t))
-        } else if self.components == 4 {
-            let rotation = quaternion(&from).try_slerp(&quaternion(&to), t, 1e-9);
-            rotation.map_or(from, |rotation| DVector::from_column_slice(rotation.coords.as_slice()))
-        } else {
-            from.lerp(&to, t)
-        }
-    }
+        let height = (width as f64 / aspect).round();
+        Problem::new("move.file", message).help(format!(
+            "`render.width` = {width} and `render.height` = {height} give the camera's own frame"
+        ))
+    })
 }

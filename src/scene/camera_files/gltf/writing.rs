@@ -8,9 +8,6 @@ use super::constants::{CHUNK_TYPES, FLOAT_COMPONENT_TYPE, MAGIC, POINTER_EXTENSI
 use crate::scene::camera_files::conventions::FileConventions;
 use crate::scene::camera_files::pose::Pose;
 
-/// The tangent of half the field of view (so 90° across) that a fisheye or 360° camera is given, since glTF has neither
-/// projection.
-const FALLBACK_TAN_HALF_FOV: f64 = 1.0;
 /// The near and far clipping distances, in the file's units.
 const CLIP_DISTANCES: [f64; 2] = [0.01, 1e6];
 
@@ -30,9 +27,7 @@ pub fn write(poses: &[Pose], conventions: &FileConventions, is_binary: bool) -> 
     let rotations: Vec<_> = rotations.flatten().collect();
     let vertical_fovs: Vec<_> = poses
         .iter()
-        .map(|pose| {
-            2.0 * (pose.tan_half_fov.unwrap_or(FALLBACK_TAN_HALF_FOV) / conventions.aspect).atan()
-        })
+        .map(|pose| 2.0 * (pose.tan_half_fov_or_default() / conventions.aspect()).atan())
         .collect();
 
     let mut document = json!({
@@ -42,7 +37,7 @@ pub fn write(poses: &[Pose], conventions: &FileConventions, is_binary: bool) -> 
         "nodes": [{ "name": "kerr-render", "camera": 0, "translation": translations[..3], "rotation": rotations[..4] }],
         "cameras": [{
             "type": "perspective",
-            "perspective": { "yfov": vertical_fovs[0], "aspectRatio": conventions.aspect, "znear": CLIP_DISTANCES[0], "zfar": CLIP_DISTANCES[1] },
+            "perspective": { "yfov": vertical_fovs[0], "aspectRatio": conventions.aspect(), "znear": CLIP_DISTANCES[0], "zfar": CLIP_DISTANCES[1] },
         }],
     });
     let mut curves = vec![
