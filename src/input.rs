@@ -81,3 +81,14 @@ pub fn read_at_most(files: &dyn Resolver, path: &Path, limit: u64) -> io::Result
     }
     Ok(bytes)
 }
+
+/// The CRC-32 of a whole file.
+pub fn checksum(files: &dyn Resolver, path: &Path) -> io::Result<u32> {
+    let (mut file, mut sum) = (files.open(path)?, crc32fast::Hasher::new());
+    // A buffer that is larger than the reader's own bypasses it.
+    let mut buffer = vec![0; 1 << 18];
+    while let count @ 1.. = file.read(&mut buffer)? {
+        sum.update(&buffer[..count]);
+    }
+    Ok(sum.finalize())
+}

@@ -113,7 +113,8 @@ impl LineProfile {
         // `Optics` is all that decides where rays go. A distant camera's pixels are 1 M wide on the screen.
         // `Tracer::map` traces a ray through each point, and a hit's `shift` is its g.
         let roll = Degrees(0.0);
-        let optics = Optics { disk: Some(disk), ..Optics::distant(hole, theta, roll)? };
+        let optics =
+            Optics { disk: Some(disk), ..Optics::distant(hole, theta, roll)? }.for_smooth_disk();
         // A line's intensity, summed over frequency, goes as g⁴. Each of its photons has g times the energy.
         let power = if flux == Flux::Energy { 4 } else { 3 };
         let ring_flux = |ring: u32| {

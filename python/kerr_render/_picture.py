@@ -103,8 +103,8 @@ class Picture:
         """
         self._native.save(path)
 
-    def _require_telescope(self) -> tuple[float, float, float | None]:
-        """A radio picture's pixel size in radians, frequency and any mass unit. Others raise."""
+    def _require_telescope(self) -> tuple[float, float, float | None, float]:
+        """A radio picture's pixel in radians, frequency, any mass unit and MJD. Others raise."""
         if self._telescope is None:
             needs = 'projection = "distant", and a [plasma] or a `disk.accretion_rate`'
             raise SceneError(f"this picture has no flux in janskys; its scene needs {needs}")
@@ -142,6 +142,11 @@ class Picture:
         """A GRMHD snapshot's mass unit in grams, as given or fitted. Other sources have None."""
         return self._require_telescope()[2]
 
+    @property
+    def mjd(self) -> float:
+        """The picture's time, or its dump's, as a modified Julian date. The time 0 is at 51544."""
+        return self._require_telescope()[3]
+
     def subring(self, n: int, *, progress: Progress = None) -> "Picture":
         """Renders the image of order `n` alone: 0 is the direct image, 1 the first photon ring."""
         self._require_telescope()
@@ -174,7 +179,8 @@ class Picture:
         """The picture as an eht-imaging `Image`, which needs `ehtim`. A crop is padded with 0."""
         import ehtim
 
-        pixel, frequency, _ = self._require_telescope()
+        pixel, frequency, _, mjd = self._require_telescope()
+        day, fraction_of_day = divmod(mjd, 1)
         # The `draft` is the scene's TOML, and `value` looks up a setting or its default.
         value = self._recipe.written.draft.value
         left, top, width, height, frame_width, frame_height = self._place
@@ -187,6 +193,8 @@ class Picture:
             value("black_hole.ra") / 15,
             value("black_hole.dec"),
             rf=frequency,
+            mjd=int(day),
+            time=24 * fraction_of_day,
             source=value("black_hole.name") or "kerr-render",
         )
         image.add_qu(q, u)

@@ -76,13 +76,13 @@ impl Picture {
         planes.map(|plane| PyArray1::from_slice(py, plane.values())).collect()
     }
 
-    /// A radio picture's pixel size in radians, its frequency in hertz, and any mass unit in grams, which scales a
-    /// GRMHD snapshot's density.
-    fn telescope(&self) -> Option<(f64, f64, Option<f64>)> {
+    /// A radio picture's pixel size in radians, its frequency in hertz, any mass unit in grams, which scales a GRMHD
+    /// snapshot's density, and its modified Julian date.
+    fn telescope(&self) -> Option<(f64, f64, Option<f64>, f64)> {
         self.picture
             .radio
             .as_ref()
-            .map(|radio| (radio.pixel, radio.band.frequency, radio.mass_unit))
+            .map(|radio| (radio.pixel, radio.band.frequency, radio.mass_unit, radio.mjd()))
     }
 
     /// The complex visibility, in janskys, on each baseline (u, v) in wavelengths. `parameter` is 0 to 3 for I, Q, U
@@ -128,8 +128,13 @@ impl Picture {
             let target = Target::new(&self.animation, &self.animation.scene_at(0.0)?, &order)?;
             target.prepare()?;
             // The text that is embedded in the file: the scene, its files' checksums and the order's options.
-            let stamp =
-                order.stamp(&self.animation.draft().provenance_from(&self.files), self.frame);
+            let mut provenance = self.animation.draft().provenance_from(&self.files);
+            if let Some(frame) = self.frame {
+                let exposure = (self.picture.exposure, self.picture.peak);
+                provenance =
+                    self.animation.frame_provenance(&provenance, frame, exposure, &self.files);
+            }
+            let stamp = order.stamp(&provenance, self.frame);
             output::save(
                 &self.picture,
                 &stamp,

@@ -214,6 +214,11 @@ impl Assets {
         Some(self.snapshot()?.mass_unit)
     }
 
+    /// The files that assets are loaded from.
+    pub(crate) fn files(&self) -> &dyn Resolver {
+        &*self.files
+    }
+
     pub(crate) fn snapshot(&self) -> Option<ScaledSnapshot> {
         self.snapshot_cache.scaled_snapshot()
     }

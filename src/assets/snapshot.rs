@@ -9,8 +9,13 @@ use super::cache::{CacheSlot, load_cached};
 use super::dump::Dump;
 use super::error::{LoadError, unreadable};
 use crate::input::Resolver;
-use crate::matter::{Heating, Model, Plasma, Scale, ScaledSnapshot, Snapshot, SnapshotCells};
+use crate::matter::{
+    FixedUnits, Heating, Model, Plasma, Scale, ScaledSnapshot, Snapshot, SnapshotCells,
+};
 use crate::polarimetry;
+
+/// The fraction by which a scene's units may differ from a simulation's, since codes differ on the mass of the Sun.
+const UNIT_TOLERANCE: f64 = 2e-3;
 
 /// A loaded snapshot, or nothing if the scene has none.
 #[derive(Clone, Default)]
@@ -37,6 +42,9 @@ impl SnapshotCache {
             })
         };
         let cells = load(&self.cells, &snapshot.file)?;
+        if let Some(units) = cells.as_ref().and_then(|cells| cells.value.header.units) {
+            check_units(units, plasma.mass, snapshot)?;
+        }
         let fit = match &snapshot.scale {
             Scale::Fitted(fit) => fit,
             &Scale::MassUnit(grams) => {
@@ -69,6 +77,25 @@ impl SnapshotCache {
             mass_unit: self.mass_unit?,
         })
     }
+}
+
+/// Refuses to rescale a simulation that has radiation, and so holds only in its own `units`. `hole_mass` is the scene's,
+/// in solar masses.
+fn check_units(units: FixedUnits, hole_mass: f64, snapshot: &Snapshot) -> Result<(), LoadError> {
+    let agrees = |ours: f64, theirs: f64| (ours / theirs - 1.0).abs() < UNIT_TOLERANCE;
+    let has_mass_unit =
+        matches!(snapshot.scale, Scale::MassUnit(grams) if agrees(grams, units.mass_unit));
+    if has_mass_unit && agrees(hole_mass, units.hole_mass()) {
+        return Ok(());
+    }
+    let message = format!(
+        "{} has radiation, and so holds only in its own units: set `black_hole.mass` = {:.4e}, \
+         and `plasma.mass_unit` = {:.4e} in place of any `flux`",
+        snapshot.file.display(),
+        units.hole_mass(),
+        units.mass_unit
+    );
+    Err(LoadError::File { key: "plasma.file", message })
 }
 
 /// The error of a fit that failed. Both fluxes are in janskys.

@@ -1,7 +1,7 @@
 //! The observing band: how matter that emits at one frequency, in physical units, is observed. Such matter has a
 //! specific intensity in place of an RGB color.
 
-use super::cgs::{PARSEC, gravitational_radius};
+use super::cgs::{LIGHT_SPEED, PARSEC, gravitational_radius};
 
 /// The physical scale of the black hole, and the frequency and resolution at which a telescope observes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,5 +23,10 @@ impl Band {
     /// The angle that one M, the gravitational radius GM/c², subtends on the observer's sky, in radians.
     pub fn angular_scale(&self) -> f64 {
         gravitational_radius(self.mass) / (self.distance * PARSEC)
+    }
+
+    /// The seconds in one M of time, GM/c³.
+    pub fn time_scale(&self) -> f64 {
+        gravitational_radius(self.mass) / LIGHT_SPEED
     }
 }

@@ -39,8 +39,8 @@ pub use limb::Limb;
 pub(crate) use object::{BeamSection, ObjectShaders, SphereHit};
 pub use object::{Body, Object, Planet};
 pub(crate) use plasma::{
-    DumpHeader, FmksParameters, MksGrid, PRIMITIVE_COUNT, PlasmaMedium, SNAPSHOT_MAX_RADIUS,
-    ScaledSnapshot, SnapshotCells,
+    DumpHeader, FixedUnits, FmksParameters, MksGrid, MolecularWeights, PRIMITIVE_COUNT,
+    PlasmaMedium, SNAPSHOT_MAX_RADIUS, ScaledSnapshot, SnapshotCells,
 };
 pub use plasma::{
     Field, Fit, Gaussian, Heating, HotSpot, Model, Plasma, PowerLaw, Riaf, Scale, Snapshot,

@@ -22,6 +22,10 @@ use crate::kerr::BlackHole;
 const EFFICIENCY: f64 = 0.1;
 /// hν/kT at the peak of a blackbody's B_ν, by Wien's displacement law.
 const WIEN: f64 = 2.821_439;
+/// The disk is dark where kT/hν is under this, since the occupation number there nears the least that `f32` can hold.
+const MIN_KT_OVER_H_NU: f64 = 1.0 / 80.0;
+/// Beyond this radius, in M, the disk cools outward and no frequency is shifted by more than a few tenths.
+const OUTER_DISK_RADIUS: f64 = 50.0;
 /// The number of cubic intervals in the table of temperature.
 const TABLE_INTERVALS: usize = 256;
 
@@ -68,6 +72,15 @@ impl ThermalDisk {
     pub fn peak_frequency(&self, hole: BlackHole) -> f64 {
         let radii = (1..100).map(|step| hole.isco() * (1.0 + 0.01 * f64::from(step)));
         WIEN * radii.map(self.temperature(hole)).fold(0.0, f64::max)
+    }
+
+    /// The part of the disk that emits at its frequency. The rest is too cold, and only hides what is behind it.
+    pub(crate) fn bright_annulus(&self, hole: BlackHole) -> Annulus {
+        let temperature = self.temperature(hole);
+        let is_bright = |r: f64| temperature(r) > MIN_KT_OVER_H_NU * self.frequency;
+        let Annulus { inner, outer } = self.edges;
+        let least = inner.max(OUTER_DISK_RADIUS).min(outer);
+        Annulus { inner, outer: math::bisect(least, outer, is_bright) }
     }
 
     /// Tabulates the disk for a compute kernel.
@@ -139,8 +152,7 @@ impl ThermalEmitter {
         let occupation = kt_over_h_nu * math::planck_factor(kt_over_h_nu.recip());
         let intensity = occupation * self.limb_tables[0].eval(ray.cos.abs());
         let linear = ray.unit_qu * (intensity * self.limb_tables[1].eval(ray.cos.abs()));
-        // Beyond hν = 80 kT the occupation number nears the least that `f32` can hold.
-        let emits = r.above(self.isco) & kt_over_h_nu.above(1.0 / 80.0);
+        let emits = r.above(self.isco) & kt_over_h_nu.above(MIN_KT_OVER_H_NU);
         let stokes = [
             intensity.zero_unless(emits),
             linear[0].zero_unless(emits),

@@ -79,9 +79,12 @@ impl PolarizedObserver<'_> {
         // `spacing` is how far apart rays may be and still resolve the source.
         let (emitter, spacing) = matter.emitter(view)?;
         let optics = Optics { disk: matter.annulus(), volume: matter.volume(view.hole), ..*optics };
-        let (quadtree, band) = (ScreenQuadtree::new(&optics, spacing), matter.band()?);
+        // No rays are spent on the part of a disk that is dark.
+        let disk = matter.thermal.map(|disk| disk.bright_annulus(view.hole)).or(optics.disk);
+        let (quadtree, band) =
+            (ScreenQuadtree::new(&Optics { disk, ..optics }, spacing), matter.band()?);
         Some(Self {
-            optics,
+            optics: optics.for_smooth_disk(),
             emitter,
             quadtree,
             band,

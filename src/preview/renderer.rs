@@ -144,7 +144,8 @@ impl PreviewRenderer {
             .take()
             .filter(|(cached, _)| film.is_some_and(|film| Rc::ptr_eq(film, cached)));
         let find = |film: &Rc<Animation>| {
-            (film.clone(), peak_film_intensity(film, assets, full_size.area()).ok())
+            let search = || peak_film_intensity(film, assets, full_size.area()).ok();
+            (film.clone(), if film.has_steady_intensity() { None } else { search() })
         };
         self.film_peak = cached.or_else(|| film.map(find));
     }

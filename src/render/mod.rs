@@ -155,6 +155,8 @@ pub struct Renderer<'a> {
     /// For motion vectors: the scene at a nearby time, and that time's offset in frames of the animation, which may be
     /// negative.
     motion_reference: Option<(Arc<Scene>, f64)>,
+    /// Whether the picture is one of a film of numbered GRMHD dumps, which each have their own time.
+    is_in_dump_sequence: bool,
     assets: Assets,
     device: Device,
     options: Options<'a>,
@@ -167,6 +169,7 @@ impl Renderer<'static> {
             scene: scene.clone(),
             shutter: None,
             motion_reference: None,
+            is_in_dump_sequence: false,
             assets: assets.clone(),
             device: Device::default(),
             options: Options::default(),
@@ -181,6 +184,7 @@ impl<'a> Renderer<'a> {
             scene: self.scene,
             shutter: self.shutter,
             motion_reference: self.motion_reference,
+            is_in_dump_sequence: self.is_in_dump_sequence,
             assets: self.assets,
             device: self.device,
             options,
@@ -295,6 +299,7 @@ impl<'a> Renderer<'a> {
             scene: change(&self.scene),
             shutter: self.shutter.clone().map(|shutter| shutter.map_scenes(change).into()),
             motion_reference: None,
+            is_in_dump_sequence: self.is_in_dump_sequence,
             assets: self.assets.clone(),
             device: self.device.clone(),
             options: Options { stop: self.options.stop, ..Options::default() },

@@ -78,6 +78,12 @@ impl Movie {
         Self { has_one_exposure: true, ..self }
     }
 
+    /// Gives the value 1 to this intensity, in janskys per steradian, in place of the animation's greatest. That saves
+    /// the search for it, which costs about twenty small renders.
+    pub fn with_peak(self, peak: f64) -> Self {
+        Self { peak_intensity: Some(peak), ..self }
+    }
+
     /// Selects the device to render on. The default is the CPU.
     pub fn on(self, device: &Device) -> Self {
         Self { device: device.clone(), ..self }
@@ -140,12 +146,17 @@ impl Movie {
         let shutter =
             (close > open).then(|| Shutter::new(scene_at_fraction).map(Arc::new)).transpose()?;
         self.assets = self.assets.reload(&scene.look)?;
-        let renderer = Renderer::new(&scene, &self.assets).on(&self.device).with(options);
-        Ok(Renderer {
-            shutter,
-            motion_reference: self.motion_reference(open.midpoint(close), options),
-            ..renderer
-        })
+        let renderer = Renderer::new(&scene, &self.assets).with(options);
+        Ok(Renderer { shutter, ..self.placed_in_film(renderer, open.midpoint(close)) })
+    }
+
+    /// Gives a renderer this movie's device, and what it needs to know of the animation around the time `seconds`.
+    fn placed_in_film<'a>(&self, renderer: Renderer<'a>, seconds: f64) -> Renderer<'a> {
+        Renderer {
+            motion_reference: self.motion_reference(seconds, renderer.options),
+            is_in_dump_sequence: self.animation.has_dump_sequence(),
+            ..renderer.on(&self.device)
+        }
     }
 
     /// Returns a frame's exposure. An automatic one is smoothed over time, or is the same for all frames.
@@ -158,9 +169,8 @@ impl Movie {
     /// Renders the scene at time 0 as a still: it has no motion blur, and no other time affects its exposure.
     pub fn still(&self, options: Options) -> Result<Picture, RenderError> {
         let scene = self.animation.scene_at(0.0)?;
-        let renderer =
-            Renderer::new(&scene, &self.assets.reload(&scene.look)?).on(&self.device).with(options);
-        Renderer { motion_reference: self.motion_reference(0.0, options), ..renderer }.render()
+        let renderer = Renderer::new(&scene, &self.assets.reload(&scene.look)?).with(options);
+        self.placed_in_film(renderer, 0.0).render()
     }
 
     /// If AOVs (`layers`) are wanted, returns the second scene for motion vectors and its offset from `seconds` in
@@ -200,7 +210,11 @@ impl Movie {
                 stops += self.cached_reading(time)? * weight;
             }
         }
-        if scene.look.matter.band().is_some() && self.peak_intensity.is_none() {
+        // If the intensity is steady, each frame's own peak is the animation's.
+        if scene.look.matter.band().is_some()
+            && self.peak_intensity.is_none()
+            && !self.animation.has_steady_intensity()
+        {
             self.peak_intensity =
                 Some(peak_film_intensity(&self.animation, &self.assets, PEAK_PROBE_PIXELS)?);
         }

@@ -51,7 +51,7 @@ use crate::camera::Projection;
 use crate::film::Film;
 use crate::line::{Emission, LineProfile, Unseen};
 use crate::look::Look;
-use crate::matter::{Band, Model};
+use crate::matter::{Band, Model, Plasma};
 use crate::raster::Size;
 use crate::trace::{Optics, Spheres};
 
@@ -152,6 +152,19 @@ impl Scene {
         self.optics == other.optics
             && self.sampling == other.sampling
             && self.look.matter.faded_edge() == other.look.matter.faded_edge()
+    }
+
+    /// Whether the two scenes surely have the same image of intensity, though their times or azimuths may differ.
+    pub(crate) fn has_intensity_of(&self, other: &Self) -> bool {
+        let (look, matter) = (&self.look, &self.look.matter);
+        // Matter with a color may move, and hide some of the intensity.
+        let is_steady = !matter.has_color() && !matter.is_time_dependent();
+        let is_axisymmetric =
+            is_steady && matter.plasma.as_ref().is_none_or(Plasma::is_axisymmetric);
+        (self.optics, self.sampling, self.subring) == (other.optics, other.sampling, other.subring)
+            && *matter == other.look.matter
+            && (is_steady || look.time == other.look.time)
+            && (is_axisymmetric || look.azimuth == other.look.azimuth)
     }
 
     /// The profile of the disk's emission line, as a distant observer at the camera's inclination sees it. The error

@@ -5,22 +5,21 @@
 //! scene's *fingerprint*. The fingerprint is a CRC-32 of the validated scene, so it does not depend on how the TOML is
 //! spelled or ordered.
 //!
+//! Numbered dumps can fill terabytes, which is too much to read before each job. So the scene's text covers only the
+//! first, and each frame's text [adds its own](Animation::frame_provenance).
+//!
 //! A [`Draft`] is a scene's editable TOML, an [`Animation`] is that scene as a function of time, and a *dump* is one
 //! output file of a GRMHD simulation.
 
-use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::check::dumps::DumpSequence;
 use super::{Animation, Draft};
-use crate::input::{FileSystem, Resolver};
+use crate::input::{FileSystem, Resolver, checksum};
 
 /// The start of the comment line that holds the fingerprint.
 const FINGERPRINT_PREFIX: &str = "# What this scene means has the CRC-32";
-/// How many bytes at the start of each GRMHD dump go into the fingerprint. They hold its header and its innermost
-/// cells. A sequence of dumps can fill terabytes, which is too much to read before each job.
-const DUMP_PREFIX_BYTES: u64 = 256 << 10;
 
 impl Draft {
     /// The text that is stored in a rendered file: the scene as TOML, under comments that give the program's version
@@ -34,8 +33,8 @@ impl Draft {
     pub fn provenance_from(&self, files: &dyn Resolver) -> String {
         let mut text = format!("# Made by kerr-render {}\n", env!("CARGO_PKG_VERSION"));
         for path in self.named_files() {
-            if let Ok(sum) = checksum(files, &path, u64::MAX) {
-                text += &format!("# {:?} has the CRC-32 {sum:08x}\n", file_name(&path));
+            if let Ok(sum) = checksum(files, &path) {
+                text += &checksum_comment(&path, sum);
             }
         }
         let scene = self.to_toml(file_name);
@@ -55,16 +54,18 @@ impl Draft {
                 portable.set(key, path.to_string_lossy().as_ref()).ok()?;
             }
         }
-        let mut animation = Animation::from_files(&portable, files).ok()?;
+        let mut animation = Animation::plan(&portable, files).ok()?;
         let mut sum = crc32fast::Hasher::new();
         if let Some(dumps) = animation.dumps.take() {
-            for path in &dumps.files {
-                sum.update(&checksum(files, path, DUMP_PREFIX_BYTES).ok()?.to_le_bytes());
+            // The first dump gives every frame its spin and any fitted mass unit. One that is not numbered is among
+            // the named files already.
+            if self.path_at("plasma.file").as_ref() != dumps.files.first() {
+                sum.update(&checksum(files, &dumps.files[0]).ok()?.to_le_bytes());
             }
             // Remove the dumps' folder again, or it would be in `canonical_text`, the `Debug` output of whole scenes.
             // `fit` names the dump on which the simulation's unit of mass is fitted to an observed flux.
             let names = dumps.files.iter().map(|path| file_name(path)).collect();
-            animation.dumps = Some(Arc::new(DumpSequence { files: names, spin: dumps.spin }));
+            animation.dumps = Some(Arc::new(DumpSequence::new(names, dumps.spin)));
             if let Some(fit) =
                 animation.base_settings.plasma.as_mut().and_then(|plasma| plasma.fit.as_mut())
             {
@@ -73,6 +74,31 @@ impl Draft {
         }
         sum.update(animation.canonical_text().ok()?.as_bytes());
         Some(sum.finalize())
+    }
+}
+
+impl Animation {
+    /// The [provenance](Draft::provenance) of one frame, given the scene's. It differs only in a film of numbered dumps,
+    /// where it adds the checksum of the frame's dump. It then also adds the frame's exposure in `stops` and its `peak`
+    /// intensity, since other dumps decide those.
+    pub fn frame_provenance(
+        &self,
+        provenance: &str,
+        frame: u32,
+        (stops, peak): (f64, Option<f64>),
+        files: &dyn Resolver,
+    ) -> String {
+        let Some(dumps) = self.dumps.as_ref().filter(|_| self.has_dump_sequence()) else {
+            return provenance.into();
+        };
+        let fraction = self.mid_shutter(frame) / self.duration();
+        let (name, peak) = (file_name(dumps.file_at(fraction)), peak.unwrap_or(0.0));
+        let sum = dumps.checksum_at(fraction, self.draft().folder(), files);
+        // The digits that may differ between instruction sets are left out.
+        format!(
+            "{provenance}\n{}# Exposed by {stops:+.2} stops from a peak of {peak:.2e} Jy/sr\n",
+            sum.map(|sum| checksum_comment(&name, sum)).unwrap_or_default()
+        )
     }
 }
 
@@ -86,18 +112,10 @@ pub fn same_meaning(first: &str, second: &str) -> bool {
     first == second || first.contains(FINGERPRINT_PREFIX) && first_comments.eq(second_comments)
 }
 
-fn file_name(path: &Path) -> PathBuf {
-    path.file_name().unwrap_or_default().into()
+fn checksum_comment(path: &Path, sum: u32) -> String {
+    format!("# {:?} has the CRC-32 {sum:08x}\n", file_name(path))
 }
 
-/// The CRC-32 of the first `limit` bytes of a file.
-fn checksum(files: &dyn Resolver, path: &Path, limit: u64) -> io::Result<u32> {
-    let mut file = files.open(path)?.take(limit);
-    let mut sum = crc32fast::Hasher::new();
-    while let bytes @ [_, ..] = file.fill_buf()? {
-        sum.update(bytes);
-        let count = bytes.len();
-        file.consume(count);
-    }
-    Ok(sum.finalize())
+fn file_name(path: &Path) -> PathBuf {
+    path.file_name().unwrap_or_default().into()
 }

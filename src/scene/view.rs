@@ -179,8 +179,8 @@ impl View {
         let mut draft = kept_animation.map_or(&self.draft, |animation| animation.draft()).clone();
         draft.set(key, value)?;
         *self = match kept_animation {
-            Some(_) => {
-                self.at(Animation::from_files(&draft, &*self.files)?.into(), self.seconds)?
+            Some(animation) => {
+                self.at(animation.edited(&draft, &*self.files)?.into(), self.seconds)?
             }
             // This checks the draft without rereading the header of any dump (a GRMHD simulation's file).
             None => Self {

@@ -52,6 +52,9 @@ impl Optics {
     /// A bound on the radius of the critical curve (the shadow's edge) for any spin, in M.
     pub(crate) const MAX_SHADOW_RADIUS: f64 = 7.0;
 
+    /// A [smooth disk](Self::for_smooth_disk) of any greater radius is traced as precisely as one of this, in M.
+    const SMOOTH_DISK_RADIUS: f64 = 100.0;
+
     /// The default of [`Self::tolerance`].
     pub const USUAL_TOLERANCE: f64 = 1e-5;
 
@@ -83,6 +86,13 @@ impl Optics {
     /// These optics for a single ray that is reported or drawn, which can afford delays and six correct decimals.
     pub(crate) fn for_one_ray(&self) -> Self {
         Self { timed: true, tolerance: self.tolerance.min(1e-10), ..*self }
+    }
+
+    /// These optics for a disk with no pattern, whose light changes only over a fraction of the radius. Rays are
+    /// otherwise made to meet a disk within a fixed length, which for a very wide one would need `f64`.
+    pub(crate) fn for_smooth_disk(&self) -> Self {
+        let excess = self.disk.map_or(1.0, |disk| disk.outer / Self::SMOOTH_DISK_RADIUS).max(1.0);
+        Self { tolerance: self.tolerance * excess, ..*self }
     }
 
     /// The factor on the number of ray-marching steps in a plasma. It is 1 at the default tolerance, and grows as that

@@ -13,6 +13,7 @@ pub enum Dataset {
     Float(f64),
     Integer(i64),
     Text(&'static str),
+    Texts(Vec<&'static str>),
     F32Array(Vec<f32>, [u64; 4]),
     F64Array(Vec<f64>, [u64; 4]),
 }
@@ -126,10 +127,31 @@ impl Dump {
         self
     }
 
+    /// Replaces the variables of each cell, which may change their number.
+    pub fn with_cells(mut self, change: impl FnMut(&[f32]) -> Vec<f32>) -> Self {
+        let Some(Dataset::F32Array(numbers, [n1, n2, n3, count])) = self.0.remove("prims") else {
+            panic!("the dump has no 32-bit cells")
+        };
+        let numbers = Vec::from_iter(numbers.chunks(count as usize).flat_map(change));
+        let count = numbers.len() as u64 / (n1 * n2 * n3);
+        self.with("prims", Dataset::F32Array(numbers, [n1, n2, n3, count]))
+    }
+
     /// The bytes of the HDF5 file.
     pub fn bytes(&self) -> Vec<u8> {
+        self.bytes_stored(|_| {})
+    }
+
+    /// The bytes of the HDF5 file, after `store` has chosen the chunks and the filters of its cells.
+    pub fn bytes_stored(&self, store: impl Fn(&mut DatasetBuilder)) -> Vec<u8> {
         let mut file = FileBuilder::new();
-        self.children("").0.for_each(|(name, dataset)| dataset.write_to(file.create_dataset(name)));
+        for (name, dataset) in self.children("").0 {
+            let builder = file.create_dataset(name);
+            dataset.write_to(builder);
+            if name == "prims" {
+                store(builder);
+            }
+        }
         let header = self.fill_group("header/", file.create_group("header"));
         file.add_group(header.finish());
         file.finish().unwrap()
@@ -164,6 +186,7 @@ impl Dataset {
             Self::Float(number) => dataset.with_f64_data(&[*number]),
             Self::Integer(number) => dataset.with_i64_data(&[*number]),
             Self::Text(text) => dataset.with_ascii_strings(&[text]).unwrap(),
+            Self::Texts(texts) => dataset.with_ascii_strings(texts).unwrap(),
             Self::F32Array(numbers, shape) => dataset.with_f32_data(numbers).with_shape(shape),
             Self::F64Array(numbers, shape) => dataset.with_f64_data(numbers).with_shape(shape),
         };

@@ -11,6 +11,7 @@ mod command_line;
 mod compare;
 mod delivery;
 mod dump;
+mod dump_files;
 mod exposure;
 mod extremes;
 mod fidelity;

@@ -8,7 +8,8 @@ use std::f64::consts::PI;
 use kerr_render::assets::Assets;
 use kerr_render::render::{Movie, Radio, Renderer};
 
-use crate::dump::{self, Dataset, Dump};
+use crate::compare::{Limit, Reference};
+use crate::dump::{self, Dump};
 use crate::support::*;
 
 /// The view of the comparison with ipole. The mass is 6.2e9 of ipole's Sun, whose GM is 0.028% more than ours.
@@ -67,7 +68,7 @@ fn stokes_images(Radio { flux, polarization, .. }: Radio) -> [Vec<f64>; 4] {
     [flux, q, u, v].map(|plane| plane.values().iter().map(|&flux| flux.into()).collect())
 }
 
-/// The RMS difference, as a fraction of the RMS of `expected`.
+/// The RMS difference of two lists of fluxes, as a fraction of the RMS of `expected`.
 fn relative_rms_error(found: &[f64], expected: &[f64]) -> f64 {
     assert_eq!(found.len(), expected.len());
     rms(found.iter().zip(expected).map(|(a, b)| a - b)) / rms(expected.iter().copied())
@@ -84,12 +85,12 @@ fn dump_setting(name: &str) -> String {
 }
 
 /// Settings as `--set` arguments, each with a space before it.
-fn set_flags(settings: &str) -> String {
+pub fn set_flags(settings: &str) -> String {
     settings.split_whitespace().map(|setting| format!(" --set {setting}")).collect()
 }
 
 /// The numbers in the rows of a CSV, without its header.
-fn parse_csv(text: &str) -> Vec<Vec<f64>> {
+pub fn parse_csv(text: &str) -> Vec<Vec<f64>> {
     text.lines()
         .skip(1)
         .map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect())
@@ -128,10 +129,10 @@ fn the_thin_disk_test_matches_an_independent_solver() {
 /// At a low frequency the light comes from far out, where nothing is lensed or shifted. The temperature scale,
 /// 1.86634e7 K, is the T₀ of Prather et al. 2023.
 #[test]
-fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
+fn a_disk_with_no_outer_edge_has_the_spectrum_of_all_its_blackbodies() {
     let folder = ScratchFolder::new();
-    let settings =
-        format!("{X_RAY_DISK} disk.outer=1e6 camera.theta=60 disk.limb=none disk.hardening=1");
+    let settings = format!("{X_RAY_DISK} camera.theta=60 disk.limb=none disk.hardening=1")
+        .replace("disk.outer=100", "");
     folder.write("a.toml", "");
     let text = folder
         .run_ok(&format!(
@@ -160,6 +161,33 @@ fn a_wide_disks_spectrum_is_the_sum_of_its_blackbodies() {
         let expected = sum * 0.5 * (1.476625e6 / (0.05 * 3.085678e18f64)).powi(2) * 1e23;
         assert_within("a wide disk's spectrum", row[1] / expected - 1.0, 0.01);
     }
+}
+
+/// A disk that ends at r = 20 has 8.3 mJy at 1 keV, and one that ends at r = 10⁴ has 26.3.
+#[test]
+fn a_physical_disks_flux_is_the_whole_disks_in_a_spectrum_and_beside_a_picture() {
+    let disk = "black_hole.mass=10 black_hole.distance=2000 camera.projection=distant camera.theta=60 \
+                disk.accretion_rate=0.1 disk.frequency=2.418e17 render.width=16";
+    let renderer = Renderer::new(&scene(disk), &Assets::default()).on(&DEVICE);
+    let picture = renderer.render().unwrap();
+    let inside = picture.radio.unwrap().total_flux();
+    for flux in [
+        renderer.totals().unwrap().stokes[0],
+        renderer.whole_flux().unwrap().unwrap(),
+        renderer.whole_flux_around(picture.region, inside).unwrap().unwrap(),
+    ] {
+        assert_within("a disk's flux at 1 keV", flux / 26.3e-3 - 1.0, 0.005);
+    }
+}
+
+/// Far out, a ring's line has the variance sin²θ/2r. With an emissivity of r⁻³ the rings' fluxes go as r⁻² dr, so the
+/// mean of 1/r is half of that at the inner edge.
+#[test]
+fn a_physical_disks_line_is_the_whole_disks() {
+    let disk =
+        scene("camera.projection=distant camera.theta=60 disk.accretion_rate=0.1 disk.inner=500");
+    let (_, deviation) = disk.line_profile().unwrap().moments();
+    assert_within("a whole disk's line width", deviation / (0.75f64 / 2000.0).sqrt() - 1.0, 0.01);
 }
 
 #[test]
@@ -230,11 +258,15 @@ fn the_riaf_matches_the_same_flow_in_a_dump() {
     let path = folder.write("riaf.h5", Dump::from_riaf([256, 128, 2]).bytes());
     let sampled = stokes(&format!("{view} {} plasma.file={path}", dump::snapshot_settings()));
     let analytic = stokes(&format!("{view} {}", dump::RIAF_SETTINGS));
-    assert_within(
-        "a RIAF against its dump",
-        max_of((0..4).map(|at| relative_rms_error(&sampled[at], &analytic[at]))),
-        0.01,
-    );
+    let other_field = stokes(&format!("{view} {} plasma.field=radial", dump::RIAF_SETTINGS));
+    for (at, parameter) in "IQUV".chars().enumerate() {
+        Reference::new(&*analytic[at], 32).assert_matches(
+            &format!("a RIAF against its dump, {parameter}"),
+            &sampled[at],
+            Limit::OneCode,
+            &other_field[at],
+        );
+    }
 }
 
 #[test]
@@ -248,10 +280,14 @@ fn a_large_pictures_interpolated_pixels_match_traced_ones() {
     // Only pixels over 8 M from the center count. Nearer the photon ring, a pixel's mean differs from its center's
     // value.
     let outer = (0..1280 * 24).filter(|at: &usize| (at % 1280).abs_diff(640) > 8 * 32);
-    let errors = outer.flat_map(|at| [0, 1, 2, 3].map(|parameter| (parameter, at)));
-    let errors = errors
-        .map(|(parameter, at)| (found[parameter][at] - traced[parameter][at]) / traced[0][at]);
-    assert_within("an interpolated pixel", max_of(errors), 3e-3);
+    let worst_error = |columns_off: usize| {
+        let places = outer.clone().flat_map(|at| [0, 1, 2, 3].map(|parameter| (parameter, at)));
+        max_of(places.filter(|(_, at)| at % 1280 >= columns_off).map(|(parameter, at)| {
+            (found[parameter][at - columns_off] - traced[parameter][at]).abs() / traced[0][at]
+        }))
+    };
+    assert_within("an interpolated pixel", worst_error(0), 3e-3);
+    assert!(worst_error(1) > 6e-3, "an interpolation that is a pixel off would pass");
 }
 
 #[test]
@@ -262,13 +298,15 @@ fn subrings_add_up_to_the_image_and_each_is_fainter_and_nearer_the_critical_curv
         let rings = [0, 1, 2, 3, 4, 5]
             .map(|order| stokes(&format!("{view} {matter} render.subring={order}")));
         for parameter in 0..3 {
-            let sum = Vec::from_iter(
-                (0..96 * 96).map(|at| rings.iter().map(|ring| ring[parameter][at]).sum()),
-            );
-            assert_within(
+            let sum_of_first = |count: usize| {
+                let sum = |at: usize| rings[..count].iter().map(|ring| ring[parameter][at]).sum();
+                Vec::from_iter((0..96 * 96).map(sum))
+            };
+            Reference::new(&*whole[parameter], 96).assert_matches(
                 "the sum of the subrings",
-                relative_rms_error(&sum, &whole[parameter]),
-                1e-5,
+                &sum_of_first(6),
+                Limit::Rounding,
+                &sum_of_first(2),
             );
         }
         // Without spin, the images of the plane outside r = 2 have b from 5.02 to 6.17 in the first subring, and from
@@ -319,124 +357,16 @@ fn a_snapshot_has_its_fitted_flux_in_any_picture() {
 
     // A perspective camera carries only an intensity, and takes the unpolarized pipeline.
     let fov = 2.0 * (15.0f64 / 1e4).atan().to_degrees();
-    let [near, distant] =
-        [format!("camera.projection=perspective camera.r=1e4 camera.fov={fov}"), String::new()]
+    let perspective = format!("camera.projection=perspective camera.r=1e4 camera.fov={fov}");
+    let [distant, near, from_another_side] =
+        [String::new(), perspective.clone(), format!("{perspective} camera.phi=90")]
             .map(|view| absolute_luminance(&render_picture(&scene(&format!("{given} {view}")))));
-    assert_within(
+    Reference::new(distant, 48).assert_matches(
         "a snapshot from a camera that is not distant",
-        relative_rms_error(&near, &distant),
-        0.03,
+        &near,
+        Limit::SideBySide,
+        &from_another_side,
     );
-}
-
-#[test]
-fn numbered_dumps_make_a_film_with_their_own_times_and_one_mass_unit() {
-    let folder = ScratchFolder::new();
-    for (number, factor) in [(980, 1.0), (990, 1.0), (1000, 0.01)] {
-        let mut dump =
-            Dump::from_riaf([32, 16, 1]).with("t", Dataset::Float(5.0 * f64::from(number)));
-        let Some(Dataset::F32Array(numbers, _)) = dump.0.get_mut("prims") else { unreachable!() };
-        numbers
-            .chunks_mut(8)
-            .for_each(|cell| cell[5..].iter_mut().for_each(|field| *field *= factor));
-        folder.write(&format!("run/dump_{number:08}.h5"), dump.bytes());
-    }
-    folder.write("run/a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_########.h5', flux = 2 }");
-    let rows = parse_csv(&folder.run_ok("curve run/a.toml").stdout);
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), [4900.0, 4950.0, 5000.0]);
-    assert!(
-        (rows[0][1] - 2.0).abs() < 0.002 && rows[1][1] == rows[0][1] && rows[2][1] < 0.2,
-        "{rows:?}"
-    );
-    folder.run_ok("run/a.toml --size 8x8 -o f/#.fits");
-    assert!(folder.list("f").len() == 3 && folder.read("f/1.fits") == folder.read("f/2.fits"));
-    assert_ne!(folder.read("f/1.fits"), folder.read("f/3.fits"));
-
-    folder.write(
-        "run/dump_00001010.h5",
-        Dump::from_riaf([4, 4, 1]).with("header/geom/mks/a", Dataset::Float(0.5)).bytes(),
-    );
-    folder.assert_refuses("check run/a.toml", &["dump_00001010.h5", "spin"]);
-    folder.assert_refuses(
-        "check run/a.toml --set plasma.file=other_%04d.h5",
-        &["no file is numbered"],
-    );
-}
-
-#[test]
-fn a_film_of_dumps_is_resumed_only_from_the_same_dumps_wherever_they_are() {
-    let folder = ScratchFolder::new();
-    let dump = |time: f64| Dump::from_riaf([32, 16, 1]).with("t", Dataset::Float(time)).bytes();
-    let dumps = [dump(5.0), dump(10.0)];
-    for run in ["run", "copy"] {
-        folder.write(&format!("{run}/a.toml"), "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'dump_##.h5', flux = 2 }");
-        folder.write(&format!("{run}/dump_01.h5"), &dumps[0]);
-        folder.write(&format!("{run}/dump_02.h5"), &dumps[1]);
-    }
-    let keeps_frames = |run: &str| {
-        let job = format!("{run}/a.toml --size 8x8 -o f/#.png --resume");
-        folder.run_ok(&job).stderr.contains("already finished")
-    };
-    assert!(!keeps_frames("run") && keeps_frames("copy"));
-    folder.write("copy/dump_02.h5", dump(15.0));
-    assert!(!keeps_frames("copy"));
-    folder.write("copy/dump_00.h5", dump(0.0));
-    assert!(!keeps_frames("copy"));
-}
-
-#[test]
-fn a_dump_is_read_as_other_programs_write_it_and_a_broken_one_is_refused_with_its_cause() {
-    let (folder, good) = (ScratchFolder::new(), || Dump::from_riaf([16, 8, 4]));
-    folder.write("a.toml", "camera.projection = 'distant'\nplasma = { model = 'snapshot', file = 'a.h5', mass_unit = 1e19 }");
-    let render = |dump: Dump| {
-        folder.write("a.h5", dump.bytes());
-        folder.run_ok("a.toml --size 6x6 -o a.fits");
-        folder.read("a.fits")
-    };
-    let Some(Dataset::F32Array(mut numbers, shape)) = good().0.remove("prims") else {
-        unreachable!()
-    };
-    let wide = numbers
-        .chunks(8)
-        .flat_map(|cell| cell.iter().map(|&number| number.into()).chain([7.0, 7.0]));
-    let converted = good()
-        .with("prims", Dataset::F64Array(wide.collect(), [16, 8, 4, 10]))
-        .with("header/n1", Dataset::Float(16.0))
-        .with("header/geom/startx2", Dataset::Integer(0))
-        .with("header/gam_e", Dataset::Float(4.0 / 3.0));
-    assert!(render(converted) == render(good()));
-    assert!(
-        folder.run_ok("check a.toml --set black_hole.spin=0.2").stderr.contains("whose own is 0.9")
-    );
-    folder.assert_refuses("check a.toml --set plasma.flux=1", &["remove one"]);
-
-    numbers[8 * 37 + 3] = f32::NAN;
-    let (mut without_gamma, whole) =
-        (good(), std::fs::read(repo_path("tests/dumps/mks.h5")).unwrap());
-    without_gamma.0.remove("header/gam");
-    let pyharm_style = ["a", "hslope", "poly_xt", "poly_alpha"]
-        .into_iter()
-        .fold(good().with("header/metric", Dataset::Text("MMKS")), |dump, name| {
-            dump.with(&format!("header/geom/mmks/{name}"), Dataset::Float(0.5))
-        });
-    for (bytes, words) in [
-        (
-            good().with("prims", Dataset::F32Array(numbers, shape)).bytes(),
-            "U2 is NaN in the cell [1, 1, 1]",
-        ),
-        (good().with("header/metric", Dataset::Text("EKS")).bytes(), "\"EKS\""),
-        (good().with("header/n2", Dataset::Integer(9)).bytes(), "shape"),
-        (good().with("header/geom/mks/a", Dataset::Float(1.2)).bytes(), "mks/a is 1.2"),
-        (good().with("header/geom/dx3", Dataset::Float(1.0)).bytes(), "whole turn"),
-        (without_gamma.bytes(), "no /header/gam"),
-        (pyharm_style.bytes(), "mks_smooth"),
-        (whole[..whole.len() / 2].into(), "cut short"),
-        (whole[..300].into(), "cut short"),
-        (b"rho,u".into(), "not an HDF5 file"),
-    ] {
-        folder.write("a.h5", bytes);
-        folder.assert_refuses("a.toml -o a.png", &["a.h5", words]);
-    }
 }
 
 #[test]

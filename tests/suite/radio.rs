@@ -1,15 +1,19 @@
 //! What a radio astronomer measures in a plasma's picture: fluxes, spectra, the telescope's beam and FITS headers. Also
 //! the light travel times (delays) in a ray map.
 //!
-//! Expected values come from closed forms, from convolving or binning a sharper picture in the test, from SIMBAD, and
-//! from the fluxes that the built-in scenes state. The fluxes of 0.526, 1.33 and 1.69 Jy have no recorded source, so
-//! they only guard against change. A "beam" here is a telescope's Gaussian point spread function.
+//! Expected values come from closed forms and quadratures, from convolving or binning a sharper picture in the test,
+//! from SIMBAD, and from the fluxes that the built-in scenes state. A "beam" here is a telescope's Gaussian point
+//! spread function.
 
 use std::collections::HashMap;
+use std::f64::consts::TAU;
 
+use kerr_render::assets::Assets;
+use kerr_render::render::{Movie, Options};
 use kerr_render::scene::Draft;
 use kerr_render::trace::Fate;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// Settings that make the scene `m87` a Gaussian cloud of plasma.
@@ -32,7 +36,7 @@ fn flux(name: &str, settings: &str) -> f64 {
 }
 
 /// The values in a FITS file's header, without any quotes.
-fn header(bytes: &[u8]) -> HashMap<String, String> {
+pub fn fits_header(bytes: &[u8]) -> HashMap<String, String> {
     let cards =
         bytes.chunks(80).map(String::from_utf8_lossy).take_while(|card| !card.starts_with("END "));
     let value =
@@ -44,9 +48,10 @@ fn header(bytes: &[u8]) -> HashMap<String, String> {
 
 #[test]
 fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequency_to_the_2_5() {
-    assert_within("a cloud at 86 GHz", flux("cloud", "plasma.frequency=86e9") / 0.99 - 1.0, 0.01);
+    let (at_230, at_86) = (flux("cloud", ""), flux("cloud", "plasma.frequency=86e9"));
+    assert_within("a cloud at 86 GHz", at_86 / at_230 / (230.0f64 / 86.0).sqrt() - 1.0, 1e-5);
     let moved = flux("cloud", "plasma.frequency=86e9 plasma.reference_frequency=86e9");
-    assert_within("the same, given at 86 GHz", moved / flux("cloud", "") - 1.0, 1e-6);
+    assert_within("the same, given at 86 GHz", moved / at_230 - 1.0, 1e-6);
 
     // The photosphere is at r ≈ 4000, where the source function j/α = (ν/ν_p)^2.5/A is unshifted. A is
     // `plasma.absorption`, and ν_p the reference frequency.
@@ -61,47 +66,85 @@ fn a_thin_plasmas_spectrum_is_its_power_law_and_an_opaque_ones_goes_as_the_frequ
 
 #[test]
 fn a_beam_takes_light_out_of_the_frame_and_brings_light_in() {
-    assert_within(
-        "a cloud through a beam of 50 μas",
-        flux("cloud", "plasma.beam=50") / 0.526 - 1.0,
-        0.005,
-    );
     // The reference is the middle of an unblurred picture three times as wide, convolved here with a Gaussian. A beam
     // is its FWHM in μas, which is 2.35482 standard deviations, and M subtends 3.819 μas.
     for (field, beam) in [(8.0, 6.0), (26.0, 50.0)] {
         let sharp = image("cloud", 96, &format!("camera.field={}", 3.0 * field));
         let deviation = beam / 2.35482 / (3.819 * field / 32.0);
-        let weight = |offset: f64| {
-            (-0.5 * (offset / deviation).powi(2)).exp() / (deviation * std::f64::consts::TAU.sqrt())
+        let weight =
+            |offset: f64| (-0.5 * (offset / deviation).powi(2)).exp() / (deviation * TAU.sqrt());
+        // The convolution of the sharp picture's pixels whose columns and rows are both in `sources`.
+        let convolved = |sources: std::ops::Range<u32>| {
+            let pixel = |at: u32| {
+                let along = |to: u32| {
+                    sources.clone().map(move |from| (from, weight(f64::from(from) - f64::from(to))))
+                };
+                let columns = Vec::from_iter(along(at % 32 + 32));
+                let row_sum = |row: u32| -> f64 {
+                    columns
+                        .iter()
+                        .map(|(col, weight)| sharp[(row * 96 + col) as usize] * weight)
+                        .sum()
+                };
+                along(at / 32 + 32).map(|(row, weight)| row_sum(row) * weight).sum()
+            };
+            Vec::from_iter((0..32 * 32).map(pixel))
         };
-        let wanted = (0..32 * 32).map(|at| {
-            let [col, row] = [at % 32 + 32, at / 32 + 32].map(f64::from);
-            (0..)
-                .zip(&sharp)
-                .map(|(from, flux)| {
-                    flux * weight(f64::from(from % 96) - col) * weight(f64::from(from / 96) - row)
-                })
-                .sum()
-        });
         let ours = image("cloud", 32, &format!("camera.field={field} plasma.beam={beam}"));
-        assert_within(
+        // The control has only the light that is in the frame. The wider frame has all of it, so there the control is
+        // the picture with no beam.
+        let control = if field < 10.0 { convolved(32..64) } else { image("cloud", 32, "") };
+        Reference::new(convolved(0..96), 32).assert_matches(
             "a beam's picture",
-            rms_difference(&ours, &wanted.collect::<Vec<_>>()),
-            0.003,
+            &ours,
+            Limit::OneCode,
+            &control,
         );
     }
+}
+
+/// The default plasma's flux in janskys, within each ring of the screen whose radius b has the weight `share(b)`.
+///
+/// That plasma is at rest around a hole without spin, so with f = 1 − 2/r a ray gathers the emissivity times g³ = f^1.5
+/// along the proper length dr/√(f (1 − f b²/r²)). Each ray with b > √27 passes twice through every radius that it reaches.
+fn static_cloud_flux(share: impl Fn(f64) -> f64) -> f64 {
+    let midpoints = |count: u32| (0..count).map(move |at| (f64::from(at) + 0.5) / f64::from(count));
+    let intensity = |b: f64| {
+        let (nearest, passes) = match 27f64.sqrt() / b {
+            ratio @ ..1.0 => (2.0 * b / 3f64.sqrt() * ((-ratio).acos() / 3.0).cos(), 2.0),
+            _ => (2.0, 1.0),
+        };
+        // With r = nearest + s², the integrand is finite at the turning point.
+        let term = |s: f64| {
+            let (r, dr) = (nearest + s * s, 2.0 * s * 8.0 / 400.0);
+            let f = 1.0 - 2.0 / r;
+            (-r * r / 200.0).exp() * f / (1.0 - f * (b / r).powi(2)).sqrt() * dr
+        };
+        passes * midpoints(400).map(|at| term(8.0 * at)).sum::<f64>()
+    };
+    let rings =
+        midpoints(3000).map(|at| 60.0 * at).map(|b| share(b) * intensity(b) * TAU * b * 0.02);
+    // The defaults: the emissivity, GM/c² and the distance, in cgs units.
+    let (emissivity, length, distance) = (3e-18, 4.063e6 * 1.476625e5f64, 7778.0 * 3.085678e18f64);
+    rings.sum::<f64>() * emissivity * length.powi(3) / distance.powi(2) * 1e23
 }
 
 #[test]
 fn the_summary_says_how_much_flux_is_outside_the_frame() {
     let folder = ScratchFolder::new();
-    folder.write("round.toml", "camera.projection = 'distant'\n[plasma]");
+    folder.write("round.toml", "camera = { projection = 'distant', field = 48 }\n[plasma]");
     let summary = folder.run_ok("round.toml --size 96x54 -o a.fits").stderr;
     let fluxes: Vec<f64> =
         summary.split(" Jy").filter_map(|text| text.rsplit(' ').next()?.parse().ok()).collect();
     assert!(summary.contains("outside") && fluxes.len() == 2, "{summary}");
-    assert_within("the flux in the frame", fluxes[0] / 1.33 - 1.0, 0.005);
-    assert_within("all of the flux", (fluxes[0] + fluxes[1]) / 1.69 - 1.0, 0.005);
+    // The frame is 48 by 27 M. This is the fraction of a circle that is in it.
+    let in_frame = |b: f64| {
+        let angle_cut = |half_side: f64| (half_side / b).min(1.0).acos();
+        (1.0 - (angle_cut(24.0) + angle_cut(13.5)) / (TAU / 4.0)).max(0.0)
+    };
+    assert_within("the flux in the frame", fluxes[0] / static_cloud_flux(in_frame) - 1.0, 0.005);
+    let whole = static_cloud_flux(|_| 1.0);
+    assert_within("all of the flux", (fluxes[0] + fluxes[1]) / whole - 1.0, 0.005);
     assert!(
         folder
             .run_ok("round.toml --size 96x96 --set camera.field=120 -o a.fits")
@@ -131,11 +174,11 @@ fn a_plasmas_exr_is_linear_and_all_frames_of_its_film_share_one_scale() {
     let janskys = image("m87", 32, "");
     let peak = max_of(janskys.iter().copied());
     let scaled: Vec<_> = janskys.iter().map(|flux| flux / peak).collect();
-    assert!(
-        ["R", "G", "B"]
-            .iter()
-            .all(|channel| rms_difference(&folder.read_exr("m87.exr")[*channel], &scaled) < 1e-6)
-    );
+    let gamma_encoded = Vec::from_iter(scaled.iter().map(|light: &f64| light.powf(1.0 / 2.2)));
+    let (reference, channels) = (Reference::new(scaled, 32), folder.read_exr("m87.exr"));
+    for channel in ["R", "G", "B"] {
+        reference.assert_matches("an EXR", &channels[channel], Limit::Rounding, &gamma_encoded);
+    }
 }
 
 #[test]
@@ -144,12 +187,50 @@ fn a_fits_pixel_is_the_mean_over_its_square() {
         .iter()
         .map(|mean| 36.0 * mean)
         .collect();
-    for samples in ["auto", "36"] {
-        assert_within(
-            "a pixel against its square",
-            rms_difference(&image("cloud", 64, &format!("render.samples={samples}")), &binned),
-            0.004,
+    let (reference, centers) = (Reference::new(binned, 64), image("cloud", 64, "render.samples=1"));
+    // A fixed number of samples spends no more on the photon ring, which is thinner than their spacing.
+    for (samples, limit) in [("auto", Limit::Unseen), ("36", Limit::SideBySide)] {
+        let ours = image("cloud", 64, &format!("render.samples={samples}"));
+        reference.assert_matches("a pixel against its square", &ours, limit, &centers);
+    }
+}
+
+/// For the default mass GM/c³ is 20.012 s, and half a second of these films is 4320 M.
+#[test]
+fn fits_frames_have_their_times_and_name_their_model() {
+    let folder = ScratchFolder::new();
+    folder.write(
+        "a.toml",
+        "camera.projection = 'distant'\nrender = { width = 2, samples = 1 }\n\
+         animation = { duration = 1, fps = 2, rate = 8640, shutter = 0 }",
+    );
+    for (setting, model, key, value) in [
+        ("plasma.model=gaussian", "gaussian", "RADIUS", "10.0"),
+        ("plasma.model=hot-spot", "hot-spot", "ORBIT", "9.0"),
+        ("plasma.model=riaf", "riaf", "BFIELD", "spiral"),
+        ("disk.accretion_rate=0.1", "thin-disk", "MDOT", "0.1"),
+    ] {
+        folder.run_ok(&format!("a.toml -o #.fits --set {setting}"));
+        let [first, second] = ["1.fits", "2.fits"].map(|name| fits_header(&folder.read(name)));
+        assert_eq!([&first["MODEL"], &first[key], &first["MJD"]], [model, value, "51544.0"]);
+        let days = second["MJD"].parse::<f64>().unwrap() - 51544.0;
+        assert_within("a frame's time, in days", days - 4320.0 * 20.012 / 86400.0, 1e-4);
+    }
+}
+
+#[test]
+fn a_frame_of_a_steady_plasma_is_its_still_and_takes_no_more_rays() {
+    let settings = "render.width=16 render.height=16 animation.duration=10 animation.shutter=0.5";
+    let still = render_picture(&built_in_scene("m87", settings));
+    for keyframes in ["", "keyframe=[{time=10,camera.phi=90}]"] {
+        let film = built_in_animation("m87", &format!("{settings} {keyframes}"));
+        let mut movie = Movie::new(&film, Assets::default()).on(&DEVICE);
+        assert!(
+            movie.exposure_of(24).unwrap().peak.is_none(),
+            "the film was searched for its peak"
         );
+        let frame = movie.frame(24, None, Options::default()).unwrap();
+        assert!(frame.rays == still.rays && frame.light == still.light);
     }
 }
 
@@ -162,7 +243,7 @@ fn the_fits_headers_of_m87_and_sgr_a_have_their_names_coordinates_and_spin_axes(
         ("sgr-a", "SgrA*", [266.41684, -29.00781, 0.5, 150.0, -40.0]),
     ] {
         folder.run_ok(&format!("{scene} --size 8x8 -o a.fits"));
-        let header = header(&folder.read("a.fits"));
+        let header = fits_header(&folder.read("a.fits"));
         assert_eq!(header["OBJECT"], name);
         for (key, wanted) in
             ["CRVAL1", "CRVAL2", "SPIN", "INCL", "POSANGLE"].into_iter().zip(numbers)

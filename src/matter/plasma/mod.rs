@@ -28,8 +28,8 @@ pub use hot_spot::HotSpot;
 pub use power_law::PowerLaw;
 pub use riaf::Riaf;
 pub(crate) use snapshot::{
-    DumpHeader, FmksParameters, MksGrid, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, ScaledSnapshot,
-    SnapshotCells,
+    DumpHeader, FixedUnits, FmksParameters, MksGrid, MolecularWeights, PRIMITIVE_COUNT,
+    SNAPSHOT_MAX_RADIUS, ScaledSnapshot, SnapshotCells,
 };
 pub use snapshot::{Fit, Heating, Scale, Snapshot};
 
@@ -146,6 +146,11 @@ impl Plasma {
         !matches!(self.model, Model::Gaussian(_) | Model::HotSpot(HotSpot { field: None, .. }))
     }
 
+    /// Whether the plasma looks the same from every azimuth.
+    pub(crate) fn is_axisymmetric(&self) -> bool {
+        matches!(self.model, Model::Gaussian(_) | Model::Riaf(_))
+    }
+
     pub(crate) fn snapshot(&self) -> Option<&Snapshot> {
         if let Model::Snapshot(snapshot) = &self.model { Some(snapshot) } else { None }
     }
@@ -194,7 +199,7 @@ impl Plasma {
             Model::Snapshot(snapshot) => {
                 let scaled = view.snapshot.as_ref()?;
                 let sampler = SnapshotSampler::new(snapshot, scaled, (self.mass, &units), azimuth);
-                flow(FlowModel::Snapshot(sampler), scaled.cells.max_radius)
+                flow(FlowModel::Snapshot(sampler), scaled.cells.header.radii[1])
             }
         })
     }

@@ -10,6 +10,7 @@
 pub(super) mod frame_list;
 pub(super) mod target;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::{io, thread};
@@ -18,7 +19,7 @@ use rayon::prelude::*;
 
 use super::{Codec, DeliveryError, Format, Gif, Mp4, Target, still};
 use crate::assets::Assets;
-use crate::render::{Device, Movie, Options, Picture, RenderError, StMap};
+use crate::render::{Device, Exposure, Movie, Options, Picture, RenderError, StMap};
 use crate::scene::Animation;
 use target::OutputKind;
 
@@ -94,13 +95,48 @@ impl<'a> Delivery<'a> {
         provenance: String,
     ) -> Self {
         let movie = Movie::new(animation, assets).on(device);
-        let is_done = |frame: u32| {
-            target.order.resume
-                && still::holds_scene(&target.frame_path(frame), &target.stamp(&provenance, frame))
+        // A file in janskys is not scaled to the film's peak, so any peak will do.
+        let is_in_janskys = matches!(target.format(), Some(Format::Fits | Format::Svg));
+        let movie = if is_in_janskys { movie.with_peak(1.0) } else { movie };
+        let (device, queue) = (device.clone(), Vec::new());
+        let mut delivery = Self { target, animation, movie, device, provenance, queue, rays: 0 };
+        let finished =
+            if target.order.resume { delivery.finished_frames() } else { HashSet::new() };
+        delivery.queue.extend(target.frames.iter().rev().filter(|frame| !finished.contains(frame)));
+        delivery
+    }
+
+    /// The frames whose files are complete, and have the stamps that this job would give them.
+    fn finished_frames(&mut self) -> HashSet<u32> {
+        let (target, has_exposure) = (self.target, self.stamps_have_exposure());
+        let existing = target.frames.iter().filter(|&&frame| target.frame_path(frame).exists());
+        // A frame whose exposure fails is rendered again, which reports the failure.
+        let candidates = Vec::from_iter(existing.filter_map(|&frame| {
+            Some((frame, has_exposure.then(|| self.movie.exposure_of(frame)).transpose().ok()?))
+        }));
+        let is_finished = |&(frame, exposure): &(u32, Option<Exposure>)| {
+            still::holds_scene(&target.frame_path(frame), &self.stamp(frame, exposure))
         };
-        let queue =
-            target.frames.par_iter().rev().copied().filter(|&frame| !is_done(frame)).collect();
-        Self { target, animation, movie, device: device.clone(), provenance, queue, rays: 0 }
+        candidates.into_par_iter().filter(is_finished).map(|(frame, _)| frame).collect()
+    }
+
+    /// Whether each file's stamp is [its frame's own](Animation::frame_provenance), which needs the frame's exposure.
+    fn stamps_have_exposure(&self) -> bool {
+        self.animation.has_dump_sequence()
+            && self.target.is_film
+            && !self.target.order.st_map
+            && self.target.format().is_some_and(Format::holds_scene)
+    }
+
+    /// The text to embed in a frame's file.
+    fn stamp(&self, frame: u32, exposure: Option<Exposure>) -> String {
+        let Some(Exposure { stops, peak }) = exposure.filter(|_| self.stamps_have_exposure())
+        else {
+            return self.target.stamp(&self.provenance, frame);
+        };
+        let files = self.movie.assets().files();
+        let own = self.animation.frame_provenance(&self.provenance, frame, (stops, peak), files);
+        self.target.stamp(&own, frame)
     }
 
     /// The number of frames that will be rendered.
@@ -156,7 +192,8 @@ impl<'a> Delivery<'a> {
     ) -> Result<(), DeliveryError> {
         let mut next = self.render_next(watch)?;
         while let Some((frame, picture)) = next {
-            let (stamp, write) = (self.target.stamp(&self.provenance, frame), &mut write);
+            let exposure = Exposure { stops: picture.exposure, peak: picture.peak };
+            let (stamp, write) = (self.stamp(frame, Some(exposure)), &mut write);
             let mut write = move || write(frame, &picture, &stamp);
             next = if self.device.is_gpu() && !self.queue.is_empty() {
                 thread::scope(|scope| {

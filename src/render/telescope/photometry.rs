@@ -5,7 +5,8 @@
 //! Only matter with an *intensity* has a flux: it emits a physical specific intensity at the observing frequency, and
 //! so has a `band`. Other matter has only an RGB color. A *snapshot*, or *dump*, is one time of a GRMHD simulation.
 
-use crate::render::{Movie, RenderError, Renderer, Totals};
+use crate::raster::Region;
+use crate::render::{Movie, Options, RenderError, Renderer, Totals};
 use crate::scene::Scene;
 use crate::trace::Optics;
 
@@ -40,16 +41,21 @@ impl Renderer<'_> {
         let Optics { camera, tolerance, .. } = self.scene.optics;
         let optics =
             Optics::distant(camera.hole(), camera.placement().theta, camera.placement().turn.roll);
+        let Some(optics) = optics else { return Ok(Totals::default()) };
+        let hidden = None;
+        self.totals_through(&Optics { tolerance, ..optics }, hidden)
+    }
+
+    /// Returns the totals of the source as the distant camera of `optics` sees it, less any light in a `hidden` region
+    /// of that camera's picture.
+    pub(super) fn totals_through(
+        &self,
+        optics: &Optics,
+        hidden: Option<Region>,
+    ) -> Result<Totals, RenderError> {
         let totals = self.device.with_cpu_fallback(|| {
-            // The observer traces polarized rays. It could leave a region of the picture out, but none is hidden here.
-            let observer = optics.and_then(|optics| {
-                self.polarized_observer(&self.scene, &Optics { tolerance, ..optics })
-            });
-            let hidden_region = None;
-            Ok(observer
-                .map(|observer| observer.totals(hidden_region))
-                .transpose()?
-                .unwrap_or_default())
+            let observer = self.polarized_observer(&self.scene, optics);
+            Ok(observer.map(|observer| observer.totals(hidden)).transpose()?.unwrap_or_default())
         })?;
         self.options.check_cancelled().map(|()| totals)
     }
@@ -65,13 +71,10 @@ impl Renderer<'_> {
 }
 
 impl Movie {
-    /// Returns one point of the light curve: a frame's time in M (the hole's mass), and its [totals](Renderer::totals).
-    /// With a sequence of GRMHD dumps, the time is the one in the dump's header.
+    /// Returns one point of the light curve: a frame's [time](super::radio::Radio::time) in M (the hole's mass), and its
+    /// [totals](Renderer::totals).
     pub fn totals(&mut self, frame: u32) -> Result<(f64, Totals), RenderError> {
-        let scene = self.scene(frame)?;
-        self.assets = self.assets.reload(&scene.look)?;
-        let dump = self.assets.snapshot().filter(|_| self.animation.has_dump_sequence());
-        let totals = Renderer::new(&scene, &self.assets).on(&self.device).totals()?;
-        Ok((dump.map_or(scene.look.time, |dump| dump.cells.header.time), totals))
+        let renderer = self.renderer(frame, Options::default())?;
+        Ok((renderer.time(), renderer.totals()?))
     }
 }

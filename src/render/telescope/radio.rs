@@ -15,6 +15,10 @@ use crate::scene::{Sampling, Scene};
 /// The side, in pixels, of the image of the whole source over which [`Renderer::whole_flux`] sums.
 const FLUX_PROBE_SIDE: usize = 64;
 
+/// The modified Julian date of the time 0. It is 1 January 2000, which eht-imaging gives to an image that has no date.
+const EPOCH_MJD: f64 = 51544.0;
+const SECONDS_PER_DAY: f64 = 86400.0;
+
 /// A radio image: the flux density in each pixel of a source on our sky.
 #[derive(Clone, Debug)]
 pub struct Radio {
@@ -25,6 +29,8 @@ pub struct Radio {
     pub polarization: Option<[Raster<f32>; 3]>,
     /// The mass unit that scales a GRMHD snapshot's density, in grams, if the scene has a snapshot.
     pub mass_unit: Option<f64>,
+    /// The time in M. It is the scene's, counted from a GRMHD dump's own time. In a sequence of dumps it is the dump's.
+    pub time: f64,
     /// The angular width of a pixel on our sky, in radians.
     pub pixel: f64,
     /// The observing frequency, the telescope's beam, and the hole's mass and distance.
@@ -34,6 +40,11 @@ pub struct Radio {
 }
 
 impl Radio {
+    /// The image's [time](Self::time) as a modified Julian date, in days. The time 0 is at 51544.
+    pub fn mjd(&self) -> f64 {
+        EPOCH_MJD + self.time * self.band.time_scale() / SECONDS_PER_DAY
+    }
+
     /// The sum of all pixels' flux, in janskys. [`Renderer::whole_flux`] also includes what is outside the frame.
     pub fn total_flux(&self) -> f64 {
         sum_pixels(&self.flux)
@@ -57,6 +68,14 @@ fn sum_pixels(plane: &Raster<f32>) -> f64 {
 }
 
 impl Renderer<'_> {
+    /// The [time](Radio::time) of this renderer's picture, in M.
+    pub(super) fn time(&self) -> f64 {
+        match self.assets.snapshot().and_then(|dump| dump.cells.header.time) {
+            Some(dump_time) if self.is_in_dump_sequence => dump_time,
+            dump_time => dump_time.unwrap_or(0.0) + self.scene.look.time,
+        }
+    }
+
     /// Converts images of Stokes I, and of any Q, U and V, to janskys per pixel. They come in units of the band's
     /// `intensity_unit`, which is in janskys per steradian. Returns `None` unless the scene has a radio source and a
     /// distant camera.
@@ -72,6 +91,7 @@ impl Renderer<'_> {
             flux,
             polarization,
             mass_unit: self.assets.mass_unit(),
+            time: self.time(),
             pixel,
             band,
             scene: self.scene.clone(),
@@ -84,14 +104,19 @@ impl Renderer<'_> {
         if self.scene.telescope().is_none() {
             return Ok(None);
         }
+        if self.scene.uses_polarized_observer() {
+            return Ok(Some(self.totals()?.stokes[0]));
+        }
         let size = Size { width: FLUX_PROBE_SIDE, height: FLUX_PROBE_SIDE };
         // The field of view, in M (the hole's mass), spans the greatest impact parameter that can meet the source.
         let field = Projection::Distant(2.0 * self.scene.optics.image_radius());
         let wide =
             self.with_changed_scene(move |scene| scene.with_view(size, field, Sampling::Auto));
         // These are the Stokes images before the beam is applied. The window of pixels to trace is all of that field.
-        let planes = wide.unconvolved_image(wide.traced_window(), &wide.options)?.planes;
-        Ok(wide.radio_image(planes).map(|radio| radio.total_flux()))
+        let image = || wide.unconvolved_image(wide.traced_window(), &wide.options);
+        Ok(wide
+            .radio_image(self.device.with_cpu_fallback(image)?.planes)
+            .map(|radio| radio.total_flux()))
     }
 
     /// Like [`whole_flux`](Self::whole_flux), given the flux in janskys that a render found `inside` a region of the
@@ -103,13 +128,10 @@ impl Renderer<'_> {
     ) -> Result<Option<f64>, RenderError> {
         // A beam moves flux across the region's edge, so with one `inside` is of no use. Only the sampler of
         // polarized light, in `polarimetry`, can leave a region out.
-        if self.scene.uses_polarized_observer()
-            && beam::sigma_in_pixels(&self.scene).is_none()
-            && let Some(observer) = self.polarized_observer(&self.scene, &self.scene.optics)
-        {
-            let outside = observer.totals(Some(region))?.stokes[0];
-            return Ok(Some(inside + outside));
+        if !self.scene.uses_polarized_observer() || beam::sigma_in_pixels(&self.scene).is_some() {
+            return self.whole_flux();
         }
-        self.whole_flux()
+        let outside = self.totals_through(&self.scene.optics, Some(region))?;
+        Ok(Some(inside + outside.stokes[0]))
     }
 }

@@ -68,12 +68,15 @@ impl Renderer<'_> {
     ) -> Result<StokesImage, RenderError> {
         // A shutter gives the scenes at an interval's start, middle and end.
         const MIDDLE: usize = 1;
-        let scenes = match &self.shutter {
+        let mut scenes = match &self.shutter {
             Some(shutter) => ShutterInterval::all_at_depth(SHUTTER_DEPTH)
                 .map(|interval| shutter.scenes(interval)[MIDDLE])
                 .collect(),
             None => vec![&self.scene],
         };
+        if scenes.iter().all(|scene| scene.has_intensity_of(scenes[0])) {
+            scenes.truncate(1);
+        }
         let observers = Vec::from_iter(
             scenes.into_iter().filter_map(|scene| self.polarized_observer(scene, &scene.optics)),
         );

@@ -101,7 +101,21 @@ impl Animation {
 
     /// Like [`Self::new`], but reads the scene's files through `files` and not from the file system.
     pub fn from_files(draft: &Draft, files: &dyn Resolver) -> Result<Self, Report> {
-        Self::plan(draft, files).map_err(|problem| draft.error(&problem))
+        let checked = Self::plan(draft, files).and_then(|animation| {
+            let mut dumps = animation.dumps.iter();
+            dumps.try_for_each(|dumps| dumps.check_later_headers(draft.folder(), files))?;
+            Ok(animation)
+        });
+        checked.map_err(|problem| draft.error(&problem))
+    }
+
+    /// Like [`Self::from_files`], for an edit of this animation's draft. If both have the same GRMHD dumps, the headers
+    /// of those after the first are not checked again.
+    pub(crate) fn edited(&self, draft: &Draft, files: &dyn Resolver) -> Result<Self, Report> {
+        let edited = Self::plan(draft, files).map_err(|problem| draft.error(&problem))?;
+        let [before, after] = [self, &edited]
+            .map(|animation| animation.dumps.as_ref().map(|dumps| (&dumps.files, dumps.spin)));
+        if before == after { Ok(edited) } else { Self::from_files(draft, files) }
     }
 
     /// The number of frames. They are numbered from 1.
@@ -131,7 +145,7 @@ impl Animation {
     }
 
     /// The time, in seconds, in the middle of a frame's shutter interval.
-    fn mid_shutter(&self, frame: u32) -> f64 {
+    pub(super) fn mid_shutter(&self, frame: u32) -> f64 {
         let [open, close] = self.shutter(frame);
         open.midpoint(close)
     }
@@ -164,6 +178,20 @@ impl Animation {
     /// Whether the animation plays through more than one GRMHD dump.
     pub(crate) fn has_dump_sequence(&self) -> bool {
         self.dumps.as_ref().is_some_and(|dumps| dumps.files.len() > 1)
+    }
+
+    /// Whether every frame surely has the same image of intensity, as a flow that is steady has for a fixed camera.
+    pub(crate) fn has_steady_intensity(&self) -> bool {
+        let Ok(first) = self.scene_at(0.0) else { return false };
+        // Between the times that are compared below, a camera that travels could have another place or velocity.
+        let travels = self.drives("camera.r")
+            || self.drives("camera.phi") && !first.optics.camera.is_distant();
+        let [_, end] = self.shutter(self.frames);
+        let mut times = self.extreme_times().map(|seconds| seconds.min(end)).chain([end]);
+        !travels
+            && times.all(|seconds| {
+                self.scene_at(seconds).is_ok_and(|scene| scene.has_intensity_of(&first))
+            })
     }
 
     /// The times of the keyframes, in seconds and in order. A key's starting value counts as a keyframe at 0.

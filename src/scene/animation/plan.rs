@@ -33,7 +33,8 @@ const TRAJECTORY_MARGIN: f64 = 1.0 + 1e-9;
 const FALL_TIME_LIMIT: f64 = 30.0;
 
 impl Animation {
-    pub(super) fn plan(draft: &Draft, files: &dyn Resolver) -> Result<Self, Problem> {
+    /// Plans an animation. Of numbered dumps it opens only the first.
+    pub(in crate::scene) fn plan(draft: &Draft, files: &dyn Resolver) -> Result<Self, Problem> {
         let settings = draft.settings()?;
         let mut timing = settings.animation.clone().unwrap_or_default();
         timing.fps = frame_rate::exact_fps(timing.fps);

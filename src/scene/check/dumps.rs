@@ -6,9 +6,12 @@
 //! Each `folder` is that of the scene file.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
 
 use crate::assets::Dump;
-use crate::input::Resolver;
+use crate::input::{Resolver, checksum};
 use crate::matter;
 use crate::numbered::Numbered;
 use crate::scene::settings::{Model, Settings};
@@ -23,11 +26,17 @@ pub struct DumpSequence {
     pub files: Vec<PathBuf>,
     /// The black hole's spin, which all the dumps share.
     pub spin: f64,
+    /// The CRC-32 of each whole dump, once it has been needed. It is `None` for one that could not be read.
+    checksums: Vec<OnceLock<Option<u32>>>,
 }
 
 impl DumpSequence {
-    /// Lists the first `max_count` dumps that the settings name, and reads their headers, which must agree on the spin.
-    /// `None` if the scene has no snapshot.
+    pub fn new(files: Vec<PathBuf>, spin: f64) -> Self {
+        Self { checksums: vec![OnceLock::new(); files.len()], files, spin }
+    }
+
+    /// Lists the first `max_count` dumps that the settings name, and reads the header of the first, which gives the
+    /// spin. `None` if the scene has no snapshot.
     pub fn find(
         settings: &Settings,
         folder: &Path,
@@ -44,14 +53,6 @@ impl DumpSequence {
                 .collect(),
             None => vec![name.clone()],
         };
-        let spin_of = |name: &PathBuf| {
-            let path = folder.join(name);
-            Dump::open(files, &path).map(|dump| dump.header.hole.spin()).map_err(|reason| {
-                let problem =
-                    Problem::new(FILE_KEY, format!("cannot read {}: {reason}", path.display()));
-                if files.open(&path).is_ok() { problem } else { problem.help(RELATIVE_PATHS_HELP) }
-            })
-        };
         let no_match = || {
             Problem::new(
                 FILE_KEY,
@@ -59,21 +60,22 @@ impl DumpSequence {
             )
             .help(format!("each # stands for a digit, and {RELATIVE_PATHS_HELP}"))
         };
-        let spin = spin_of(names.first().ok_or_else(no_match)?)?;
-        for name in &names[1..] {
-            let other = spin_of(name)?;
-            if other != spin {
-                return Err(Problem::new(
-                    FILE_KEY,
-                    format!(
-                        "{} has the spin {other}, and {} has {spin}",
-                        name.display(),
-                        names[0].display()
-                    ),
-                ));
+        let spin = read_spin(files, &folder.join(names.first().ok_or_else(no_match)?))?;
+        Ok(Some(Self::new(names, spin)))
+    }
+
+    /// Checks the header of each dump after the first, which must have the first's spin.
+    pub fn check_later_headers(&self, folder: &Path, files: &dyn Resolver) -> Result<(), Problem> {
+        let problem_of = |name: &PathBuf| match read_spin(files, &folder.join(name)) {
+            Ok(spin) if spin == self.spin => None,
+            Ok(spin) => {
+                let [name, first] = [name, &self.files[0]].map(|name| name.display());
+                let message = format!("{name} has the spin {spin}, and {first} has {}", self.spin);
+                Some(Problem::new(FILE_KEY, message))
             }
-        }
-        Ok(Some(Self { files: names, spin }))
+            Err(problem) => Some(problem),
+        };
+        self.files[1..].par_iter().find_map_first(problem_of).map_or(Ok(()), Err)
     }
 
     /// The one dump of an `earlier` validated scene, if these settings name the same file. This opens no file.
@@ -81,14 +83,23 @@ impl DumpSequence {
         let (name, plasma) = (dump_name(settings)?, earlier.look.matter.plasma.as_ref()?);
         let matter::Model::Snapshot(snapshot) = &plasma.model else { return None };
         (snapshot.file == folder.join(name))
-            .then(|| Self { files: vec![name.clone()], spin: earlier.optics.camera.hole().spin() })
+            .then(|| Self::new(vec![name.clone()], earlier.optics.camera.hole().spin()))
     }
 
     /// The dump that is shown at `fraction` (0 to 1) of an animation's duration.
     pub fn file_at(&self, fraction: f64) -> &Path {
+        &self.files[self.index_at(fraction)]
+    }
+
+    /// The CRC-32 of the whole [dump at](Self::file_at) `fraction`, or `None` if it cannot be read. It is read once.
+    pub fn checksum_at(&self, fraction: f64, folder: &Path, files: &dyn Resolver) -> Option<u32> {
+        *self.checksums[self.index_at(fraction)]
+            .get_or_init(|| checksum(files, &folder.join(self.file_at(fraction))).ok())
+    }
+
+    fn index_at(&self, fraction: f64) -> usize {
         // The 1e-6 keeps a frame that begins exactly with a dump from being rounded down to the dump before.
-        &self.files
-            [((fraction * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)]
+        ((fraction * self.files.len() as f64 + 1e-6) as usize).min(self.files.len() - 1)
     }
 
     /// Sets `plasma.file` to the dump at `fraction` of the animation, and `black_hole.spin` to the dumps' spin.
@@ -99,6 +110,14 @@ impl DumpSequence {
             .iter_mut()
             .for_each(|plasma| plasma.file = Some(self.file_at(fraction).into()));
     }
+}
+
+/// Reads and checks a dump's header, and returns its spin.
+fn read_spin(files: &dyn Resolver, path: &Path) -> Result<f64, Problem> {
+    Dump::open(files, path).map(|dump| dump.header.hole.spin()).map_err(|reason| {
+        let problem = Problem::new(FILE_KEY, format!("cannot read {}: {reason}", path.display()));
+        if files.open(path).is_ok() { problem } else { problem.help(RELATIVE_PATHS_HELP) }
+    })
 }
 
 /// The value of `plasma.file`, which may be a numbered pattern, if the plasma is a snapshot.

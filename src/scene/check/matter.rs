@@ -114,7 +114,7 @@ fn thermal_disk(
 /// The disk's inner and outer radii. The inner one is by default the innermost stable circular orbit (ISCO).
 fn annulus(hole: BlackHole, disk: &settings::Disk) -> Result<Annulus, Problem> {
     let inner = disk.inner.unwrap_or(hole.isco());
-    let outer = disk.outer;
+    let outer = disk.outer();
     let horizon = hole.outer_horizon();
     if inner <= horizon {
         let message = format!("`disk.inner` must be outside the horizon, at r = {horizon:.6}");

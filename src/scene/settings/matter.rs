@@ -19,9 +19,10 @@ table! {
         /// (ISCO). Gas inside that orbit plunges.
         #[schemars(range(min = 1, max = 1e6))]
         inner: Option<f64> = None,
-        /// The outer radius.
+        /// The outer radius. By default it is 20, or a million with an `accretion_rate`, so that a flux is the whole
+        /// disk's.
         #[schemars(range(min = 1, max = 1e6))]
-        outer: f64 = 20.0,
+        outer: Option<f64> = None,
         /// The disk's height over its radius. Above 0 the disk is a volume of clouds, which a camera can fly through.
         /// Values from 0.005 to 0.03 suit the clouds.
         #[schemars(range(min = 0, max = 0.5))]
@@ -84,6 +85,13 @@ table! {
         hardening: f64 = 1.8,
         /// With an `accretion_rate`: how the intensity depends on μ, the cosine of the angle from the disk's normal.
         limb: Limb = Limb::Chandrasekhar,
+    }
+}
+
+impl Disk {
+    /// The outer radius, with its default.
+    pub fn outer(&self) -> f64 {
+        self.outer.unwrap_or(if self.accretion_rate.is_some() { 1e6 } else { 20.0 })
     }
 }
 

@@ -200,6 +200,7 @@ impl Settings {
         let disk = filled.disk.get_or_insert_default();
         disk.inner =
             disk.inner.or(kerr::BlackHole::new(self.black_hole.spin).map(|hole| hole.isco()));
+        disk.outer = Some(disk.outer());
         disk.falloff = disk.falloff.or(Some(disk.profile.falloff()));
         filled
     }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::grid::{InverseGridMap, MksGrid};
 use crate::kernel::{LookupTable, Number, Real, Vector, unrolled};
 use crate::kerr::{BlackHole, KerrSchildMetric};
-use crate::matter::cgs::{ELECTRON_MASS, PROTON_MASS};
+use crate::matter::cgs::{ELECTRON_MASS, PROTON_MASS, gravitational_radius};
 use crate::matter::plasma::synchrotron::MIN_ELECTRON_TEMPERATURE;
 
 /// Gas beyond this radius, in units of the hole's mass M, is left out, as the ray tracer ipole leaves it out.
@@ -30,10 +30,41 @@ pub struct DumpHeader {
     pub hole: BlackHole,
     /// The uniform grid in the modified Kerr–Schild coordinates (x1, x2, x3).
     pub grid: MksGrid,
+    /// The radii between which the cells are used, in M.
+    pub radii: [f64; 2],
     /// The adiabatic indices of the gas as a whole, of its electrons and of its ions.
     pub adiabatic_indices: [f64; 3],
-    /// The simulation's time, in M.
-    pub time: f64,
+    /// The weights of a gas that is not pure hydrogen. Each of its cells has one more variable: kT/mₑc² for the mean
+    /// temperature T of its particles.
+    pub weights: Option<MolecularWeights>,
+    /// The units of a simulation with radiation, which is not free of scale.
+    pub units: Option<FixedUnits>,
+    /// The simulation's time in M, if the dump gives it.
+    pub time: Option<f64>,
+}
+
+/// A gas's mean molecular weights: its mass for each particle of a kind, in hydrogen atoms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MolecularWeights {
+    pub electrons: f64,
+    pub ions: f64,
+    pub all: f64,
+}
+
+/// The physical units in which a simulation was run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FixedUnits {
+    /// In grams.
+    pub mass_unit: f64,
+    /// GM/c², in centimeters.
+    pub length_unit: f64,
+}
+
+impl FixedUnits {
+    /// The hole's mass, in solar masses.
+    pub fn hole_mass(&self) -> f64 {
+        self.length_unit / gravitational_radius(1.0)
+    }
 }
 
 /// The ratio of the ions' temperature to the electrons', by the R–β prescription (Mościbrodzka, Falcke and Shiokawa
@@ -54,10 +85,8 @@ pub struct SnapshotCells {
     /// The number of stored cells along each axis. For interpolation there is a ghost ring past each pole, and the
     /// first azimuth is repeated after the last.
     pub counts: [usize; 3],
-    /// The radius out to which the cells are used, in M.
-    pub max_radius: f64,
-    /// Two entries per cell. The first has the bits of four `f32`s: the density, Θ, the field's strength and σ. The
-    /// second has the velocity and the field, [packed](pack).
+    /// Two entries per cell. The first has the bits of four `f32`s: the electrons' density, Θ, the field's strength
+    /// and σ. The second has the velocity and the field, [packed](pack).
     pub table: LookupTable<[u32; 4]>,
 }
 
@@ -74,15 +103,21 @@ impl DumpHeader {
         ]
     }
 
+    /// How many variables each cell needs: the primitives, and any temperature that the `weights` call for.
+    fn variable_count(&self) -> usize {
+        PRIMITIVE_COUNT + usize::from(self.weights.is_some())
+    }
+
     /// One cell's two table entries. `d_theta` is (∂θ/∂x1, ∂θ/∂x2) there.
     fn encode_cell(
         &self,
         metric: &KerrSchildMetric<f64>,
         d_theta: [f64; 2],
-        primitives: [f32; PRIMITIVE_COUNT],
+        variables: &[f32],
         heating: Heating,
     ) -> [[u32; 4]; 2] {
-        let [density, energy, u1, u2, u3, b1, b2, b3] = primitives.map(f64::from);
+        let [density, energy, u1, u2, u3, b1, b2, b3] =
+            std::array::from_fn(|index| f64::from(variables[index]));
         let velocity =
             metric.four_velocity(kerr_schild_from_grid(Vector([u1, u2, u3]), metric.r, d_theta));
         let b_squared = metric
@@ -97,11 +132,19 @@ impl DumpHeader {
         let high_weight =
             ((b_squared / (2.0 * (gamma - 1.0) * energy)).powi(2).max(0.0) + 1.0).recip();
         let temperature_ratio = heating.low + (heating.high - heating.low) * high_weight;
-        let theta_e = PROTON_MASS / ELECTRON_MASS * energy
-            / density
-            / (1.0 / (gamma_e - 1.0) + temperature_ratio / (gamma_i - 1.0));
+        let (electron_density, theta_e) = match self.weights {
+            None => {
+                let heat_capacity = 1.0 / (gamma_e - 1.0) + temperature_ratio / (gamma_i - 1.0);
+                (density, PROTON_MASS / ELECTRON_MASS * energy / density / heat_capacity)
+            }
+            // The pressures of the electrons and the ions add up to the gas's: T/μ = Tₑ/μₑ + Tᵢ/μᵢ.
+            Some(MolecularWeights { electrons, ions, all }) => {
+                let mean_over_electrons = all / electrons + all / ions * temperature_ratio;
+                (density / electrons, f64::from(variables[PRIMITIVE_COUNT]) / mean_over_electrons)
+            }
+        };
         let scalars = [
-            density,
+            electron_density,
             theta_e.clamped(MIN_ELECTRON_TEMPERATURE, 1e6),
             b_squared.sqrt(),
             (b_squared / density).at_most(1e20),
@@ -111,13 +154,13 @@ impl DumpHeader {
 }
 
 impl SnapshotCells {
-    /// Converts a dump's cells. `read` returns the primitives of one shell, and is called for each in turn. `table`
-    /// must be empty: the caller reserves its memory, so as to report a failure.
+    /// Converts a dump's cells. `read` returns the variables of one shell's cells, and is called for each in turn.
+    /// `table` must be empty: the caller reserves its memory, so as to report a failure.
     pub fn new<E>(
         header: DumpHeader,
         heating: Heating,
         mut table: Vec<[u32; 4]>,
-        mut read: impl FnMut(usize) -> Result<Vec<[f32; PRIMITIVE_COUNT]>, E>,
+        mut read: impl FnMut(usize) -> Result<Vec<f32>, E>,
     ) -> Result<Self, E> {
         let (grid, counts @ [shells, rings, azimuths]) = (&header.grid, header.stored_counts());
         // The cells in π radians of azimuth.
@@ -134,23 +177,22 @@ impl SnapshotCells {
                         grid.theta_and_jacobian(x1, grid.center(1, source_ring));
                     let metric =
                         KerrSchildMetric::new(header.hole, x1.exp(), theta.sin(), theta.cos());
-                    let source = primitives[source_ring * grid.counts[2]..][..grid.counts[2]]
-                        .iter()
+                    let ring_length = grid.counts[2] * header.variable_count();
+                    let source = primitives[source_ring * ring_length..][..ring_length]
+                        .chunks(header.variable_count())
                         .cycle()
                         .skip(azimuth_shift);
                     for (cell, source) in cells.iter_mut().zip(source) {
-                        *cell = header.encode_cell(&metric, d_theta, *source, heating);
+                        *cell = header.encode_cell(&metric, d_theta, source, heating);
                     }
                 },
             );
         }
-        let end =
-            (grid.start[0] + grid.counts[0] as f64 * grid.widths[0]).min(SNAPSHOT_MAX_RADIUS.ln());
+        let end = grid.end(0).min(SNAPSHOT_MAX_RADIUS.ln());
         Ok(Self {
             header,
             inverse_map: InverseGridMap::new(grid, end),
             counts,
-            max_radius: end.exp(),
             table: table.into(),
         })
     }

@@ -30,12 +30,14 @@ pub struct MksGrid {
 /// The parameters by which FMKS widens the cells at the poles near the hole, named as in the simulation's files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FmksParameters {
-    /// The rate, per unit of ln r, at which the widening decays from the inner boundary.
+    /// The rate, per unit of ln r, at which the widening decays from `zero_point`.
     pub mks_smooth: f64,
     /// The value of |2 x2 − 1| from which the cells widen.
     pub poly_xt: f64,
     /// The power by which they widen.
     pub poly_alpha: f64,
+    /// The x1 at which the widening is whole: KHARMA's `fmks_zero_point`, or else the grid's inner boundary.
+    pub zero_point: f64,
 }
 
 impl MksGrid {
@@ -44,12 +46,17 @@ impl MksGrid {
         self.start[axis] + (index as f64 + 0.5) * self.widths[axis]
     }
 
+    /// The coordinate at which the last cell ends along one axis.
+    pub fn end(&self, axis: usize) -> f64 {
+        self.start[axis] + self.counts[axis] as f64 * self.widths[axis]
+    }
+
     /// (θ, ∂θ/∂x1, ∂θ/∂x2) at a point of the grid.
     pub fn theta_and_jacobian(&self, x1: f64, x2: f64) -> Vector<f64> {
         let (sin, cos) = (TAU * x2).sin_cos();
         let squeeze = 1.0 - self.hslope;
         let mks = Vector([PI * x2 + 0.5 * squeeze * sin, 0.0, PI * (1.0 + squeeze * cos)]);
-        let Some(FmksParameters { mks_smooth, poly_xt, poly_alpha }) = self.fmks else {
+        let Some(FmksParameters { mks_smooth, poly_xt, poly_alpha, zero_point }) = self.fmks else {
             return mks;
         };
         let y = 2.0 * x2 - 1.0;
@@ -59,7 +66,7 @@ impl MksGrid {
         );
         let excess = FRAC_PI_2 * (1.0 + y * (1.0 + power / (poly_alpha + 1.0)) / norm) - mks[0];
         let change = Vector([excess, -mks_smooth * excess, PI * (1.0 + power) / norm - mks[2]]);
-        mks.add_scaled(change, (mks_smooth * (self.start[0] - x1)).exp())
+        mks.add_scaled(change, (mks_smooth * (zero_point - x1)).exp())
     }
 
     /// The x2 of a point, by Newton's method from a `guess`, with bisection as a safeguard.

@@ -24,7 +24,10 @@ use crate::geodesic::RaySegment;
 use crate::kernel::{Bundle as _, Real, Vector, inlined, math};
 use crate::matter::cgs::{ELECTRON_MASS, LIGHT_SPEED, PROTON_MASS, gravitational_radius};
 use crate::matter::fluid_frame::PhotonEvent;
-pub use cells::{DumpHeader, Heating, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS, SnapshotCells};
+pub use cells::{
+    DumpHeader, FixedUnits, Heating, MolecularWeights, PRIMITIVE_COUNT, SNAPSHOT_MAX_RADIUS,
+    SnapshotCells,
+};
 use cells::{kerr_schild_from_grid, unpack};
 use grid::bracket;
 pub use grid::{FmksParameters, MksGrid};
@@ -157,7 +160,10 @@ impl SnapshotSampler {
         let Vector([density, temperature, strength, sigma]) = scalars;
         let sigma_change = (sigma_gradient.dot(cell_rates) * segment.length).abs().at_least(1e-20);
         let under_cut = ((-sigma + self.sigma_cut) / sigma_change + 0.5).clamped(0.0, 1.0);
-        let is_counted = metric.sin_theta.above(POLAR_CUT) & x1.above(grid.start[0].max(0.0));
+        let is_counted = metric.sin_theta.above(POLAR_CUT)
+            & metric.r.above(cells.header.radii[0])
+            & x2.above(grid.start[1])
+            & x2.below(grid.end(1));
         FluidSample {
             electrons: Electrons {
                 density: (density * under_cut * self.density_scale).zero_unless(is_counted),
