@@ -48,6 +48,9 @@ class Scene:
     key that is not set reads as its default, and `del` restores that default. A table that is set
     is merged into the one that is there. `dict(scene)` has only the keys that are set.
 
+    As with `--set`, a value holds for the whole film, in place of any keyframes that the file gives
+    that key. `scene["keyframe.0.camera.r"]` sets only the value that they start from.
+
     A texture can be an array: floats are linear light, and integers are encoded sRGB.
     `stars.catalog` can be a table, a dict of columns, or rows of ra, dec, magnitude and B-V.
     `plasma.file` can be a `Grid`, which holds a simulation's cells. Each is copied when it is set.
@@ -64,7 +67,7 @@ class Scene:
         if isinstance(source, Scene):
             self._written = source._written
         elif source is None or isinstance(source, Mapping):
-            self._written = WrittenScene(_native.Draft("", None))
+            self._written = WrittenScene(_native.Draft(b"", None))
             self.update(source or {})
         else:
             self._written = WrittenScene(_native.Draft.open(source))
@@ -73,7 +76,7 @@ class Scene:
     def from_toml(cls, text: str) -> "Scene":
         """Parses a scene's TOML. Paths in it are relative to the current folder."""
         scene = cls()
-        scene._written = WrittenScene(_native.Draft(text.removeprefix("\ufeff"), None))
+        scene._written = WrittenScene(_native.Draft(text.encode(), None))
         return scene
 
     def to_toml(self) -> str:
@@ -208,18 +211,26 @@ class Scene:
 
         It can be anything that `kerr-render -o` writes, with the same options: a picture, numbered
         frames such as "shot.####.exr", or an .mp4, .mov or .gif. It can also be the camera's move,
-        as a .gltf, .glb or .chan; or the scene, as a .toml with any arrays in files beside it.
+        as a .gltf, .glb or .chan; or the scene, as a .toml with any arrays in files beside it. That
+        has the bytes of the file that was opened, except for the keys that were changed.
 
         `st_map` writes the lensing as an ST-map (a map of texture coordinates) in place of the
         picture. `resume` skips the frames that are already finished.
         """
         path, written = Path(os.fspath(path)), self._written.with_size(size)
+        picture_options = {
+            "frames": frames is not None,
+            "layers": layers is not False,
+            "region": region is not None,
+            "st_map": st_map,
+            "resume": resume,
+        }
         if path.suffix.lower() == ".toml":
+            refuse_options("a scene's file", picture_options)
             return written.save(path)
         checked = written.checked()
         if (camera := checked.camera_file(path)) is not None:
-            if frames is not None:
-                raise SceneError("a camera's file has the whole film, and takes no `frames`")
+            refuse_options("a camera's file", picture_options)
             return written.draft.write_file(path, camera)
         numbers = None if frames is None else frame_numbers(frames)
         plan, warnings = checked.plan_output(
@@ -252,6 +263,11 @@ class Scene:
         """The disk's emission line: frequency ratios g (seen over emitted), and flux per unit g."""
         g, flux = np.transpose(self._written.checked().line())
         return g, flux
+
+
+def refuse_options(file: str, is_given: Mapping[str, bool]) -> None:
+    for name in filter(is_given.get, is_given):
+        raise SceneError(f"{file} has the whole film and no picture, and takes no `{name}`")
 
 
 def photometry(time: Floats, frequency: Floats, rows: list[Floats]) -> Photometry:

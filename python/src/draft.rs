@@ -17,13 +17,11 @@ pub struct Draft(pub scene::Draft);
 
 #[pymethods]
 impl Draft {
-    /// Parses `text`. Paths in it are relative to the folder of `file`, or without one to the current folder.
+    /// Parses a scene file's bytes. Paths in it are relative to the folder of `file`, or without one to the current
+    /// folder.
     #[new]
-    fn new(text: &str, file: Option<PathBuf>) -> Result<Self> {
-        Ok(Self(file.map_or_else(
-            || scene::Draft::parse(text),
-            |file| scene::Draft::parse_as(text, &file),
-        )?))
+    fn new(source: &[u8], file: Option<PathBuf>) -> Result<Self> {
+        Ok(Self(scene::Draft::from_bytes(source.into(), file.as_deref())?))
     }
 
     /// Opens a built-in scene or a file. A file's path is made absolute, so that the files that it names are still
@@ -43,6 +41,27 @@ impl Draft {
 
     fn text(&self) -> String {
         self.0.to_text()
+    }
+
+    /// The scene's file with its changes, and with every other byte as it was read.
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
+    }
+
+    /// The bytes that were parsed, without any changes.
+    fn source(&self) -> Vec<u8> {
+        self.0.without_overrides().to_bytes()
+    }
+
+    /// Each key that was set, or with `None` removed, in order.
+    fn changes<'py>(&self, py: Python<'py>) -> PyResult<Vec<(&str, Option<Bound<'py, PyAny>>)>> {
+        let convert = |value| python_from_toml(py, value);
+        self.0.overrides().map(|(key, value)| Ok((key, value.map(convert).transpose()?))).collect()
+    }
+
+    /// The keys of the text that are not used because others were set, such as the keyframes of one.
+    fn displaced_keys(&self) -> Vec<String> {
+        self.0.displaced_keys()
     }
 
     /// The files that the scene's settings name, such as its textures.
@@ -74,7 +93,7 @@ impl Draft {
 
     /// A copy in which each of the [named files](Self::named_files) that is a key of `names` has its new path.
     fn with_files(&self, names: std::collections::HashMap<PathBuf, PathBuf>) -> Self {
-        Self(self.0.with_files(|path| names.get(path).cloned().unwrap_or_else(|| path.into())))
+        Self(self.0.with_files(|path| names.get(path).cloned()))
     }
 
     /// Writes `bytes` to a file atomically. It refuses to overwrite any file that the scene names, such as a texture.

@@ -8,13 +8,15 @@
 //! name the sources of the data that is compiled into the program.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::output::{FrameList, Order, is_picture};
 use crate::raster::{Region, Size};
 use crate::render::Picks;
+use crate::scene::{BuiltIn, printable};
 use crate::shade::CREDITS;
 
 /// The options that only apply to an output file, and so conflict with a preview.
@@ -94,7 +96,7 @@ pub struct SceneArguments {
     /// The image size in pixels, such as 3840x2160
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<[u32; 2]>,
-    /// Override one scene key; the value is TOML, or else a bare string
+    /// Override one scene key and its keyframes; the value is TOML, or else a bare string
     #[arg(long, value_name = "TABLE.KEY=VALUE")]
     pub set: Vec<String>,
 }
@@ -242,9 +244,15 @@ pub struct CameraArguments {
 impl Arguments {
     /// Parses the command line, after settling two ambiguities that `clap` cannot. It exits the process on an error.
     pub fn from_words(mut words: Vec<OsString>) -> Self {
-        // `--layers` may stand before the scene's name, so the next word is its value only if it looks like a list.
-        let is_list =
-            |word: &str| word.parse::<Picks>().is_ok() || word.contains(',') && !word.contains('.');
+        // `--layers` may stand before the scene's name, so the next word is its value unless it could be a scene.
+        let could_be_scene = |word: &str| {
+            word.contains(['.', '/', '\\'])
+                || Path::new(word).is_file()
+                || BuiltIn::named(word).is_ok()
+        };
+        let is_list = |word: &str| {
+            word.parse::<Picks>().is_ok() || !word.starts_with('-') && !could_be_scene(word)
+        };
         if let Some(index) = words
             .windows(2)
             .position(|pair| pair[0] == "--layers" && pair[1].to_str().is_some_and(is_list))
@@ -265,7 +273,22 @@ impl Arguments {
             let scene = words.remove(1);
             words.extend(["--".into(), scene]);
         }
-        Self::parse_from(words)
+        Self::try_parse_from(words).unwrap_or_else(|error| explain_stray_word(error).exit())
+    }
+}
+
+/// Rewords the error for a word that follows the scene, which `clap` takes for a command that is in the wrong place.
+fn explain_stray_word(error: clap::Error) -> clap::Error {
+    match (error.kind(), error.get(ContextKind::InvalidSubcommand)) {
+        (ErrorKind::ArgumentConflict, Some(word)) => {
+            let message = format!(
+                "unexpected argument '{}'\n\n  tip: name one scene. The file to write goes after -o, a list has commas \
+                 and no spaces, and a command such as `check` comes first",
+                printable(&word.to_string())
+            );
+            Arguments::command().error(ErrorKind::UnknownArgument, message)
+        }
+        _ => error,
     }
 }
 

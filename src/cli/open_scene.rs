@@ -5,6 +5,7 @@
 //! A [`Report`] is a message that quotes the scene's file. A scene's `look` is its settings for shading.
 
 use std::io;
+use std::sync::Once;
 
 use super::{Failure, SceneArguments, print_message};
 use crate::scene::{Animation, Draft, Report, Scene};
@@ -22,7 +23,14 @@ impl SceneArguments {
 
     /// Applies `--size` to a draft, if it is given.
     pub fn apply_size(&self, mut draft: Draft) -> Result<Draft, Report> {
+        // The preview reads the scene again while it has the screen.
+        static WARNING: Once = Once::new();
         if let Some([width, height]) = self.size {
+            if draft.is_overridden("render.width") || draft.is_overridden("render.height") {
+                let warning =
+                    "warning: `--size` replaces a `--set` of `render.width` or `render.height`";
+                WARNING.call_once(|| print_message(warning));
+            }
             draft.set("render.width", width)?;
             draft.set("render.height", height)?;
         }

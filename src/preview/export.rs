@@ -27,9 +27,9 @@ fn draft_and_destination(view: &View, extension: &str) -> io::Result<(Draft, Des
 /// Saves the view as a new scene file. Returns a message for the user.
 pub fn save_scene(view: &View) -> io::Result<String> {
     let (draft, destination) = draft_and_destination(view, "toml")?;
-    // The paths of the files that the scene names are written unchanged.
-    let keep_path = Path::to_path_buf;
-    let name = destination.write(|file| file.write_all(draft.to_toml(keep_path).as_bytes()))?;
+    // The new file is in the current folder, so the paths of the files that it names start from there.
+    let bytes = draft.with_files(Path::to_path_buf).without_displaced_keys().to_bytes();
+    let name = destination.write(|file| file.write_all(&bytes))?;
     Ok(format!("saved {}", name.display()))
 }
 
@@ -38,21 +38,15 @@ pub fn save_scene(view: &View) -> io::Result<String> {
 pub fn add_keyframe(view: &View, animation: &Animation) -> io::Result<(Animation, f64)> {
     // `replacing` allows the file to be overwritten, unless it is one of these.
     let protected_files = &[];
-    let (destination, old_bytes) = match animation.draft().file() {
-        Some(file) => (Destination::replacing(file, protected_files)?, std::fs::read(file)?),
-        None => (
-            Destination::unused(&format!("{}-film", animation.draft().name()), "toml")?,
-            Vec::new(),
-        ),
+    let destination = match animation.draft().file() {
+        Some(file) => Destination::replacing(file, protected_files)?,
+        None => Destination::unused(&format!("{}-film", animation.draft().name()), "toml")?,
     };
     let file = animation.draft().file().unwrap_or(destination.path());
-    let (animation, text, seconds) = animation
+    let (animation, _, seconds) = animation
         .with_keyframe(view, Some(file.into()))
         .map_err(|report| io::Error::other(report.message()))?;
-    // The file keeps its byte order mark and its line endings.
-    let mark = if old_bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-    let text = if old_bytes.contains(&b'\r') { text.replace('\n', "\r\n") } else { text };
-    destination.write(|file| write!(file, "{mark}{text}"))?;
+    destination.write(|file| file.write_all(&animation.draft().without_overrides().to_bytes()))?;
     Ok((animation, seconds))
 }
 

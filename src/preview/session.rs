@@ -53,8 +53,9 @@ struct PreviewSession<'a> {
     file_view: View,
     /// The view that is shown.
     view: View,
-    /// The scene file that adding a keyframe created, if the scene was not from a file. It replaces `reopen`.
-    created_draft: Option<Draft>,
+    /// The scene to which a keyframe was last added. It replaces `reopen`, since it may be in a new file, and has no
+    /// `--set` of the keyframe's keys.
+    keyed_draft: Option<Draft>,
     /// Whether the picture is letterboxed to the scene's aspect ratio.
     is_framed: bool,
     assets: Assets,
@@ -103,7 +104,7 @@ pub fn run(
         pacer: FramePacer::new(),
         file_view: view.clone(),
         view,
-        created_draft: None,
+        keyed_draft: None,
         is_framed,
         assets,
         circling: true,
@@ -332,7 +333,7 @@ impl PreviewSession<'_> {
     }
 
     fn reopen_animation(&self) -> Result<Animation, Report> {
-        Animation::new(&self.created_draft.as_ref().map_or_else(self.reopen, Draft::reopened)?)
+        Animation::new(&self.keyed_draft.as_ref().map_or_else(self.reopen, Draft::reopened)?)
     }
 
     /// Adds the view to the scene's file as a keyframe, and pauses there. The file is read again first, so that no
@@ -342,13 +343,15 @@ impl PreviewSession<'_> {
             self.reopen_animation().map_err(|report| io::Error::other(report.message()))?;
         let (film, seconds) = export::add_keyframe(&self.view, &before)?;
         let file = film.draft().file().map(|file| file.display().to_string()).unwrap_or_default();
-        if before.draft().file().is_none() {
-            self.created_draft = Some(film.draft().clone());
-        }
+        let omission = match film.draft().changes_projection() {
+            true => ", without the field of view: the file has another projection",
+            false => "",
+        };
+        self.keyed_draft = Some(film.draft().clone());
         self.seek(View::new(film.into(), seconds));
         (self.file_view, self.pacer.paused, self.circling) = (self.view.clone(), true, false);
         self.watch_inputs();
-        self.note(format!("added a keyframe at {seconds:.2} s to {file}"));
+        self.note(format!("added a keyframe at {seconds:.2} s to {file}{omission}"));
         Ok(())
     }
 

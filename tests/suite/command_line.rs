@@ -73,6 +73,35 @@ fn a_wrong_scene_is_refused_with_its_file_line_and_key() {
 }
 
 #[test]
+fn a_key_that_people_expect_gets_advice_and_not_a_namesake_from_another_table() {
+    let folder = ScratchFolder::new();
+    for (key, advice) in [
+        ("disk.tilt", "`camera.theta` is the inclination"),
+        ("disk.radius", "`inner` and `outer`"),
+        ("disk.color", "did you mean `colors`?"),
+        ("camera.distance", "is `r`"),
+        ("jet.temperature", "the keys here are"),
+        ("spin", "did you mean `black_hole.spin`?"),
+    ] {
+        folder.assert_refuses(&format!("gargantua --set {key}=1"), &[advice]);
+    }
+}
+
+#[test]
+fn a_stray_word_is_not_taken_for_a_subcommand() {
+    let folder = ScratchFolder::new();
+    for (arguments, words) in [
+        ("gargantua --layers depth -o a.exr", ["\"depth\" is unknown", "sky-matte"]),
+        ("--layers depth gargantua -o a.exr", ["\"depth\" is unknown", "sky-matte"]),
+        ("lens --layers depth -o a.exr", ["\"depth\" is unknown", "sky-matte"]),
+        ("gargantua --layers disk sky -o a.exr", ["'sky'", "commas"]),
+        ("gargantua out.png", ["'out.png'", "after -o"]),
+    ] {
+        folder.assert_refuses(arguments, &words);
+    }
+}
+
+#[test]
 fn an_image_given_as_the_scene_is_refused_as_not_text() {
     let folder = ScratchFolder::new();
     folder.write_gray_png("a.png", 4, 4, |_, _| 9);

@@ -3,10 +3,11 @@
 //! Expected values come from the manual's rules for keyframes, from closed forms such as Kepler's period, from
 //! brute-force motion blur, and from decoding the files with other programs.
 
-use kerr_render::render::{Movie, Options};
+use kerr_render::render::{Exposure, Movie, Options, Renderer};
 use kerr_render::scene::{Animation, Draft};
 use kerr_render::shade::Assets;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// The camera's Boyer–Lindquist r at a time in the film.
@@ -62,12 +63,19 @@ fn a_disk_that_only_keyframes_mention_gets_the_period_of_a_loop() {
 #[test]
 fn a_loop_ends_as_it_starts_with_gas_or_with_a_texture() {
     for disk in ["", "disk.texture=swatches", "disk.texture=swirl"] {
-        let film = built_in_animation("orbit", &format!("render.width=96 {disk}"));
-        let [start, middle, end] = [0.0, 10.0, 20.0 - 1e-9]
-            .map(|time| luminance(&render_picture(&film.scene_at(time).unwrap()).light));
-        assert!(
-            rms_difference(&end, &start) < 1e-4 && rms_difference(&middle, &start) > 5e-3,
-            "{disk}"
+        let picture = |loops: bool, seconds: f64| {
+            let settings = format!("render.width=96 animation.loop={loops} {disk}");
+            let scene = built_in_animation("orbit", &settings).scene_at(seconds).unwrap();
+            luminance(&render_picture(&scene).light)
+        };
+        // Without `loop` the camera still comes back, but the disk does not.
+        let [end, unlooped_end] = [true, false].map(|loops| picture(loops, 20.0 - 1e-9));
+        let what = format!("a loop's seam {disk}");
+        Reference::new(picture(true, 0.0), 96).assert_matches(
+            &what,
+            &end,
+            Limit::OneCode,
+            &unlooped_end,
         );
     }
 }
@@ -106,11 +114,13 @@ fn a_fall_crosses_the_horizon_without_a_jump_and_ends_above_the_inner_one() {
     assert!((0.564..1.0).contains(&radius(&film, 1e3)));
     let frames: Vec<_> =
         (crossing - 3..crossing + 3).map(|number| render_frame(&film, number)).collect();
-    let steps: Vec<_> = frames
-        .windows(2)
-        .map(|pair| rms_difference(&luminance(&pair[0].light), &luminance(&pair[1].light)))
-        .collect();
-    assert!(steps[2] < 1.3 * steps[1].max(steps[3]), "{steps:?}");
+    let step = |from: usize, to: usize| {
+        let reference = Reference::new(luminance(&frames[from].light), 48);
+        reference.local_difference(&luminance(&frames[to].light))
+    };
+    // The control is the jump of one dropped frame.
+    let (limit, across, with_jump) = (1.3 * step(1, 2).max(step(3, 4)), step(2, 3), step(2, 4));
+    assert!(across < limit && with_jump > limit, "{across} and {with_jump}, against {limit}");
     assert!(frames.windows(3).all(|three| {
         (three[0].exposure - 2.0 * three[1].exposure + three[2].exposure).abs() < 0.01
     }));
@@ -198,16 +208,35 @@ fn a_motion_blurred_star_is_a_smooth_streak_with_its_whole_flux() {
 
 #[test]
 fn motion_blur_is_the_mean_of_many_sharp_pictures() {
-    let film = built_in_animation(
-        "fly-by",
-        "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1",
+    let settings =
+        "render.width=128 film.exposure=0 film.glare=0 animation.fps=3 animation.shutter=1";
+    let film = built_in_animation("fly-by", settings);
+    // One time sample is the sharp picture in the middle of the shutter interval.
+    let [mean, sharp] = [32, 1].map(|samples| reference_motion_blur(&film, 14, samples, None));
+    let blurred = luminance(&render_frame(&film, 14).light);
+    Reference::new(mean, 128).assert_matches("motion blur", &blurred, Limit::SideBySide, &sharp);
+}
+
+#[test]
+fn a_frames_renderer_that_gets_another_scene_drops_the_frames_motion_blur() {
+    let film = built_in_animation("fly-by", "render.width=32 animation.fps=1 animation.shutter=1");
+    let mut renderer =
+        Movie::new(&film, Assets::default()).renderer(5, Options::default()).unwrap();
+    let still = scene("render.width=32 sky.texture=grid");
+    renderer.set_scene(&still).unwrap();
+    let wanted = Renderer::new(&still, renderer.assets()).render().unwrap();
+    assert!(renderer.render().unwrap().light == wanted.light);
+}
+
+#[test]
+fn a_helper_gives_no_tile_of_a_scene_that_is_invalid_while_its_shutter_is_open() {
+    let film = animation(
+        "camera.r = 9\nkeyframe = [{ time = 0.25, camera.r = 1 }, { time = 0.5, camera.r = 9 }]",
+        "render.width=8 sky.texture=none animation.fps=1 animation.shutter=1",
     );
-    let mean = reference_motion_blur(&film, 14, 32, None);
-    assert_within(
-        "motion blur",
-        rms_difference(&luminance(&render_frame(&film, 14).light), &mean),
-        0.01,
-    );
+    let renderer = Movie::new(&film, Assets::default()).renderer(1, Options::default()).unwrap();
+    let helper = renderer.helper(Exposure { stops: 0.0, peak: None }).unwrap();
+    assert!(helper.tile(0).is_empty() && helper.check().unwrap_err().message().contains("horizon"));
 }
 
 #[test]
@@ -309,13 +338,24 @@ fn a_gif_has_every_frame_and_the_right_duration() {
         .collect();
     // A GIF's delays are in hundredths of a second.
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (12, 50));
-    folder.run_ok(&format!("{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png"));
-    let numbers = |bytes: &[u8]| bytes.iter().map(|&code| f64::from(code)).collect::<Vec<_>>();
-    assert!(
-        rms_difference(
-            &numbers(&frames[0].buffer),
-            &numbers(&image::open(folder.path("a.png")).unwrap().to_rgba8())
-        ) < 0.02
+    let gray = |rgba: &[u8]| {
+        Vec::from_iter(
+            rgba.chunks(4).map(|pixel| pixel[..3].iter().map(|&code| f64::from(code)).sum::<f64>()),
+        )
+    };
+    let png = |flags: &str| {
+        folder.run_ok(&format!(
+            "{FILM} --set animation.fps=24 --set animation.duration=0.5 -o a.png {flags}"
+        ));
+        gray(&image::open(folder.path("a.png")).unwrap().to_rgba8())
+    };
+    // The control is another frame than the one that belongs there.
+    let [first, last] = [0, 11].map(|index| gray(&frames[index].buffer));
+    Reference::new(png("--frames 12"), 32).assert_matches(
+        "a GIF's frame",
+        &last,
+        Limit::SideBySide,
+        &first,
     );
 }
 

@@ -6,6 +6,7 @@
 use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
 
+use kerr_render::scene::{Animation, Draft, View};
 use nix::sys::signal::{Signal, kill};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use vt100::Screen;
@@ -267,6 +268,27 @@ fn a_keyframe_is_added_without_disturbing_the_users_text() {
 }
 
 #[test]
+fn a_keyframe_and_a_saved_view_keep_a_windows_file_and_open_without_the_flags() {
+    let folder = ScratchFolder::new();
+    let original = b"# caf\xe9\r\nsky.texture = \"grid\"\r\ncamera.fov = 50\r\n";
+    folder.write("mine.toml", original);
+    let flags = "--set camera.projection=fisheye --set camera.r=30";
+    let mut terminal = Terminal::start(&folder, &format!("mine.toml --preview terminal {flags}"));
+    terminal.press(" 0s").wait_for_text("saved mine-view.toml");
+    terminal.press("FFF+k").wait_for_text("without the field of view");
+    // The second keyframe finds the scene read again, and the first in force in spite of the `--set`.
+    terminal.press("+k").wait_for_text("keyframe at 8.00 s");
+    terminal.wait_for_text("r 25.72  fov 180.0");
+    assert!(folder.read("mine.toml").starts_with(original));
+    assert!(folder.read("mine-view.toml").starts_with(&original[..30]));
+    let fov = |name: &str| {
+        let film = Animation::new(&Draft::open(folder.path(name)).unwrap()).unwrap();
+        film.scene_at(8.0).unwrap().optics.camera.placement().projection.field()
+    };
+    assert_eq!([fov("mine.toml"), fov("mine-view.toml")], [50.0, 180.0]);
+}
+
+#[test]
 fn a_keyframe_is_replaced_or_inserted_in_whatever_form_the_list_was_written() {
     for list in [
         "keyframe = [{ time = 1, camera.r = 30 }, { time = 5, camera.r = 20 }] # mine",
@@ -408,9 +430,9 @@ fn inside_tmux_the_preview_draws_half_blocks() {
 }
 
 /// The preview's view of a still scene, as if playback had reached `seconds`.
-fn view_at(draft: &kerr_render::scene::Draft, seconds: f64) -> kerr_render::scene::View {
-    let film = kerr_render::scene::Animation::new(draft).unwrap();
-    let mut view = kerr_render::scene::View::new(film.into(), 0.0).unwrap();
+fn view_at(draft: &Draft, seconds: f64) -> View {
+    let film = Animation::new(draft).unwrap();
+    let mut view = View::new(film.into(), 0.0).unwrap();
     (view.draft, view.seconds) = (draft.clone(), seconds);
     view
 }

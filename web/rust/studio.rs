@@ -114,7 +114,8 @@ impl Studio {
             "yaw" => Change::Yaw(steps),
             "pitch" => Change::Pitch(steps),
             "distance" => Change::Distance(steps),
-            _ => Change::Field(steps),
+            "field" => Change::Field(steps),
+            _ => return Err(Problem::new(format!("the camera has no axis `{axis}`"))),
         };
         let written = self.written.scene.clone();
         self.edit(self.is_film(), |view| view.change(change, &written))
@@ -123,8 +124,11 @@ impl Studio {
     /// Turns an `effect` off or on: "lensing", or "shifts" for the frequency shifts.
     #[wasm_bindgen(js_name = toggleEffect)]
     pub fn toggle_effect(&mut self, effect: &str) -> Result<()> {
-        let (change, index) =
-            if effect == "lensing" { (Change::Lensing, 0) } else { (Change::Shifts, 1) };
+        let (change, index) = match effect {
+            "lensing" => (Change::Lensing, 0),
+            "shifts" => (Change::Shifts, 1),
+            _ => return Err(Problem::new(format!("there is no effect `{effect}`"))),
+        };
         let now = self.written.scene.clone();
         let before = self.before_toggle[index].replace(now.clone()).unwrap_or(now);
         let leaves_film = false;
@@ -290,7 +294,11 @@ impl Studio {
         let mut view = self.written.clone();
         let outcome = change(&mut view);
         self.adopt_text_of(&view)?;
-        self.detached.iter_mut().for_each(|view| drop(change(view)));
+        if let Some(mut view) = self.detached.clone() {
+            _ = change(&mut view);
+            // The view is rendered from its text, so the controls must show that and not the draft's overrides.
+            self.restore_detached_view(view.draft.to_text())?;
+        }
         Ok(outcome?)
     }
 

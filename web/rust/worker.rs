@@ -93,13 +93,19 @@ impl RenderWorker {
                 (request.into(), helper.map_err(|error| prepared.problem(error))?)
             }
         };
-        Ok(self.helper.insert(helper).1.tile(index))
+        let (_, helper) = self.helper.insert(helper);
+        let tile = helper.tile(index);
+        helper.check()?;
+        Ok(tile)
     }
 
-    /// Adds a rendered tile to the picture that this worker leads. With no such picture, it does nothing.
+    /// Adds a rendered tile to the picture that this worker leads. It fails if that picture does not await the tile.
     #[wasm_bindgen(js_name = receiveTile)]
-    pub fn receive_tile(&mut self, index: usize, values: &[f32]) {
-        self.job.iter_mut().for_each(|(_, job)| _ = job.receive(index, values));
+    pub fn receive_tile(&mut self, index: usize, values: &[f32]) -> Result<()> {
+        let is_received = self.job.as_mut().is_some_and(|(_, job)| job.receive(index, values));
+        is_received
+            .then_some(())
+            .ok_or_else(|| Problem::new(format!("tile {index} does not fit the picture")))
     }
 
     /// Renders any tiles that were not received, and develops the picture into a file or a canvas's pixels.

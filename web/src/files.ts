@@ -19,6 +19,16 @@ const MAX_ASSET_BYTES = 256 << 20;
 
 const isScene = (file: File): boolean => /\.toml$/i.test(file.name);
 
+/** The text of a file in UTF-8, or as Windows also saves one: in UTF-16, or in Windows-1252. */
+function decodeText(bytes: Uint8Array): string {
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()];
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}
+
 export class FileImporter {
   constructor(
     readonly scene: Scene,
@@ -49,8 +59,8 @@ export class FileImporter {
 
   /** A scene whose text has an error opens too, so that the user can correct it. */
   async #openScene(file: File): Promise<void> {
-    const text = await file.text();
-    if (text.includes("\0")) throw new Error("it is not text in UTF-8");
+    const text = decodeText(new Uint8Array(await file.arrayBuffer()));
+    if (text.includes("\0")) throw new Error("it is not text");
     this.scene.open(file.name, text);
     if (this.scene.textError)
       showNotice(

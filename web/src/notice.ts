@@ -14,7 +14,7 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 export function formatProblem({ message, help }: Problem): string {
   const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
   const parts = help ? [message, help] : [message];
-  return parts.map((part) => capitalize(part) + (/[.?]$/.test(part) ? "" : ".")).join(" ");
+  return parts.map((part) => capitalize(part) + (/[.?!…]$/.test(part) ? "" : ".")).join(" ");
 }
 
 export function showNotice(message: string | Problem): void {

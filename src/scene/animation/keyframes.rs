@@ -111,7 +111,7 @@ pub fn are_baked(scene: &Table, fps: f64) -> bool {
 }
 
 /// The components of a number (one) or of `{ velocity = [..] }` (three). `None` for any value that cannot be animated.
-fn components(value: &Value) -> Option<Vec<f64>> {
+pub fn components(value: &Value) -> Option<Vec<f64>> {
     match value {
         Value::Float(number) => Some(vec![*number]),
         Value::Integer(number) => Some(vec![*number as f64]),

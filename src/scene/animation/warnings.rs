@@ -7,7 +7,10 @@
 
 use toml::Value;
 
+use super::RATE_KEY;
+use super::keyframes::components;
 use crate::scene::check::ineffective::{ALWAYS_REPORTED_KEYS, ineffective_keys, no_effect};
+use crate::scene::document::key_path::START;
 use crate::scene::settings::{ObjectKind, Projection};
 use crate::scene::{Animation, Problem, Report};
 
@@ -42,6 +45,8 @@ impl Animation {
             });
         let problems = ineffective_and_given
             .chain(self.keys_overruled_by_keyframes())
+            .chain(self.keyframes_overruled_by_overrides())
+            .chain(self.overrides_of_hidden_matter())
             .chain(early_stop)
             .chain(self.narrow_dome())
             .chain(self.unlit_planet())
@@ -54,7 +59,10 @@ impl Animation {
     /// mistake, so these get no warning, unless they are in [`ALWAYS_REPORTED_KEYS`].
     fn keys_disabled_by_overrides(&self) -> Vec<String> {
         let draft = self.draft();
-        let Some(written) = draft.settings_before_overrides() else { return Vec::new() };
+        let is_only_resized =
+            draft.overrides().all(|(key, _)| matches!(key, "render.width" | "render.height"));
+        let written = (!is_only_resized).then(|| draft.without_overrides().settings());
+        let Some(Ok(written)) = written else { return Vec::new() };
         let already_ineffective = ineffective_keys(&written);
         let mut keys = Vec::from_iter(
             ineffective_keys(&self.settings_at(0.0)).into_iter().map(|problem| problem.key),
@@ -67,7 +75,7 @@ impl Animation {
             keys.extend(self.camera_move_keys().iter().map(ToString::to_string));
         }
         // A key that an override itself gives, directly or in a keyframe, still gets its warning.
-        keys.retain(|key| !draft.is_overridden(key) && !draft.is_overridden("keyframe"));
+        keys.retain(|key| !draft.is_overridden(key) && !draft.is_animated_by_override(key));
         keys
     }
 
@@ -105,21 +113,28 @@ impl Animation {
         (settings.disk.is_none()).then_some(problem)
     }
 
-    /// Warns if a dome's field of view is implausibly narrow, or leaves out the hole that the camera faces.
+    /// Warns if a dome's field of view is ever implausibly narrow, or leaves out the hole that the camera faces.
     fn narrow_dome(&self) -> Option<Problem> {
-        let camera = self.settings_at(0.0).camera;
-        let fov = camera.fov();
-        // `tilt` is how far above the dome's front edge the camera's view is centered, in degrees.
-        let (faces_hole, from_zenith) =
-            (camera.yaw == 0.0 && camera.pitch == 0.0, (90.0 - camera.tilt).abs());
-        let misses_hole = faces_hole && fov / 2.0 < from_zenith && from_zenith <= 90.0;
-        (camera.projection == Projection::Dome && (fov < MIN_DOME_FOV || misses_hole)).then(|| {
+        if self.base_settings.camera.projection != Projection::Dome {
+            return None;
+        }
+        // A spline does not overshoot, so the field of view is narrowest at one of its values.
+        let keyframes = self.animated_key("camera.fov").into_iter().flat_map(|fov| &fov.sources);
+        let keyframes = keyframes.map(|(seconds, path)| (*seconds, path.as_str()));
+        keyframes.chain([(0.0, "camera.fov")]).find_map(|(seconds, path)| {
+            let camera = self.settings_at(seconds).camera;
+            let fov = camera.fov();
+            // `tilt` is how far above the dome's front edge the camera's view is centered, in degrees.
+            let (faces_hole, from_zenith) =
+                (camera.yaw == 0.0 && camera.pitch == 0.0, (90.0 - camera.tilt).abs());
+            let misses_hole = faces_hole && fov / 2.0 < from_zenith && from_zenith <= 90.0;
             let lost = if misses_hole { ", and the hole is outside that" } else { "" };
             let message = format!(
                 "with this `camera.fov` the dome shows only the {fov}° around its zenith{lost}"
             );
-            Problem::new("camera.fov", message)
-                .help("a whole dome has fov = 180: add --set camera.fov=180")
+            let problem = Problem::new(path, message)
+                .help("a whole dome has fov = 180: add --set camera.fov=180");
+            (fov < MIN_DOME_FOV || misses_hole).then_some(problem)
         })
     }
 
@@ -132,17 +147,49 @@ impl Animation {
         problems.retain(|problem| later.contains(problem));
         let periods = ["disk.period", "jet.period"].into_iter().filter(|_| self.loops());
         problems.extend(periods.map(|key| no_effect(key, "in a film that loops, which sets it")));
-        let moved = self.camera_move_keys().iter().filter(|key| self.animated_key(key).is_some());
+        let moved = self.camera_move_keys().iter();
         problems.extend(moved.map(|key| no_effect(key, "on a camera that `move.file` moves")));
+        // The rate is also that of a falling camera's own clock.
+        let is_rate_unused = self.animated_key("camera.time").is_some() && self.fall.is_none();
+        problems.extend(
+            is_rate_unused.then(|| no_effect(RATE_KEY, "while keyframes set `camera.time`")),
+        );
         problems
     }
 
-    /// Warns of each key that has one value in its own table, and another in a keyframe at time 0.
+    /// Warns of each key that has one value in its own table, and starts the animation with another.
     fn keys_overruled_by_keyframes(&self) -> impl Iterator<Item = Problem> {
         self.animated_keys.iter().filter_map(|animated| {
-            let written = self.draft().get(&animated.key).and_then(Value::as_float)?;
+            let written = self.draft().get(&animated.key)?;
+            // The FIDO is the observer relative to whom a keyframed velocity is given.
+            let at_rest = (written.as_str() == Some("fido")).then(|| vec![0.0; 3]);
+            let start = Vec::from_iter(animated.tracks.iter().map(|track| track.at(0.0)));
             let why = "here, since a keyframe sets it at time 0";
-            (written != animated.tracks[0].at(0.0)).then(|| no_effect(&animated.key, why))
+            (components(written).or(at_rest) != Some(start)).then(|| no_effect(&animated.key, why))
+        })
+    }
+
+    /// Warns of each key whose keyframes an override replaces, since it may have been meant as their starting value.
+    fn keyframes_overruled_by_overrides(&self) -> impl Iterator<Item = Problem> {
+        // Keyframes of the field of view were made for the text's own projection.
+        let is_expected = |key: &str| key == "camera.fov" && self.draft().changes_projection();
+        self.draft().held_keys().filter(move |key| !is_expected(key)).map(|key| {
+            Problem::new(
+                key,
+                format!("`{key}` is set for the whole film, so its keyframes are not used"),
+            )
+            .help(format!("to set only the value that they start from, set `{START}{key}`"))
+        })
+    }
+
+    /// Warns of each override of a disk or a jet that the text hides. The text's own keys only wait to be shown.
+    fn overrides_of_hidden_matter(&self) -> impl Iterator<Item = Problem> {
+        let draft = self.draft();
+        draft.overrides().filter_map(|(key, _)| {
+            let visible = format!("{}.visible", key.split_once('.')?.0);
+            let is_hidden = draft.get(&visible)?.as_bool() == Some(false);
+            (is_hidden && draft.is_overridden(key) && !draft.is_overridden(&visible))
+                .then(|| no_effect(key, &format!("while `{visible}` is false")))
         })
     }
 }

@@ -1,6 +1,6 @@
-//! Reading a [`Draft`]'s keys (settings) with their defaults filled in, and returning a key to its default. A draft is
-//! a scene's editable TOML: `table()` has only the keys that it gives, and `settings()` deserializes them.
-//! `key_path::normalize` gives a path its canonical spelling, or fails for an unknown key.
+//! Reading a [`Draft`]'s keys (settings) with their defaults filled in. A draft is a scene's editable TOML: `table()`
+//! has only the keys that it gives, and `settings()` deserializes them. `key_path::normalize` gives a path its
+//! canonical spelling, or fails for an unknown key.
 
 use toml::{Table, Value};
 
@@ -38,14 +38,5 @@ impl Draft {
             }
         }
         values
-    }
-
-    /// Removes a key, a table or an object (a planet or a star), and returns whether the scene had it.
-    pub fn unset(&mut self, key: &str) -> Result<bool, Report> {
-        let key = key_path::normalize(self.table(), key).map_err(Problem::into_report)?;
-        let was_given = key_path::remove(self.table_mut(), &key).is_some();
-        // Drop the list of objects or of keyframes if that has left it empty.
-        self.table_mut().retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
-        Ok(was_given)
     }
 }

@@ -7,7 +7,6 @@
 //! output file of a plasma (GRMHD) simulation. A *camera file* (`[move]`) is a camera's animation from another 3D
 //! program.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,15 +14,17 @@ use annotate_snippets::Level;
 use toml::{Table, Value};
 
 use super::built_in::{self, BuiltIn};
-use super::key_path::{self, KEYFRAME, OBJECT};
+use super::key_path;
 use super::normalize::normalize_table;
+use super::overrides::{self, Override, Overrides};
+use super::source::Source;
 use crate::input::{FileSystem, Resolver, read_at_most};
 use crate::numbered::Numbered;
 use crate::scene::check::dumps::DumpSequence;
 use crate::scene::keys::ROOT;
 use crate::scene::report::{Problem, ProblemLocation, Report, span_of};
 use crate::scene::settings::{Backend, Settings};
-use crate::scene::spelling::{fold_name, syntax_help};
+use crate::scene::spelling::syntax_help;
 use crate::scene::{Scene, check};
 
 /// The size limit of a scene file: 16 MiB.
@@ -48,13 +49,23 @@ const ANIMATION_TABLES: [&str; 2] = ["animation", "keyframe"];
 pub struct Draft {
     /// What messages call the scene: its path, or its built-in name.
     name: String,
-    /// The TOML as it was written, without the overrides.
-    text: Arc<str>,
     file: Option<PathBuf>,
-    /// The normalized values of `text`, with the overrides applied.
-    table: Table,
-    /// The dotted paths of the overrides. A list that was replaced whole is here by its name, such as `keyframe`.
-    overridden_keys: BTreeSet<String>,
+    pub(super) parsed: Arc<Parsed>,
+    pub(super) overrides: Overrides,
+    /// The parsed table with the overrides applied, which is what a saved file would hold.
+    pub(super) edited: Table,
+    /// `edited` without the [displaced keys](Self::displaced_keys), if there are any.
+    effective: Option<Table>,
+}
+
+/// A scene as it was written, without any overrides.
+#[derive(Debug)]
+pub(super) struct Parsed {
+    pub source: Source,
+    /// The text that was parsed, and that reports quote.
+    text: String,
+    /// The normalized values of `text`.
+    pub table: Table,
 }
 
 impl Draft {
@@ -63,9 +74,11 @@ impl Draft {
         let path = source.as_ref();
         let name = path.display().to_string();
         match read_at_most(&FileSystem, path, MAX_BYTES) {
-            Ok(bytes) => Self::new(name, &encoding_rs::UTF_8.decode(&bytes).0, Some(path.into())),
+            Ok(bytes) => Self::from_bytes(bytes, Some(path)),
             Err(error) => match BuiltIn::named(&name) {
-                Ok(scene) if !path.is_file() => Self::new(scene.name.into(), scene.text, None),
+                Ok(scene) if !path.is_file() => {
+                    Self::new(scene.name.into(), scene.text.into(), None)
+                }
                 _ => Err(Problem::new("", format!("cannot read the scene {name}: {error}"))
                     .help(built_in::unknown_scene_help(&name))
                     .into_report()),
@@ -75,18 +88,25 @@ impl Draft {
 
     /// Parses a scene from TOML text. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self, Report> {
-        Self::new("scene".into(), text, None)
+        Self::from_bytes(text.into(), None)
     }
 
     /// Parses `text` as if it were the content of `file`, which is not read. Paths in it are relative to that file's
     /// folder.
     pub fn parse_as(text: &str, file: &Path) -> Result<Self, Report> {
-        Self::new(file.display().to_string(), text, Some(file.into()))
+        Self::from_bytes(text.into(), Some(file))
     }
 
-    fn new(name: String, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
-        // Old Macs end lines with CR alone, and text from a web page has no-break spaces.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    /// Parses the bytes of a scene file, in UTF-8 or UTF-16. Paths in it are relative to the folder of `file`, which is
+    /// not read, or else to the current folder.
+    pub fn from_bytes(bytes: Vec<u8>, file: Option<&Path>) -> Result<Self, Report> {
+        let name = file.map_or("scene".into(), |file| file.display().to_string());
+        Self::new(name, bytes, file.map(PathBuf::from))
+    }
+
+    fn new(name: String, bytes: Vec<u8>, file: Option<PathBuf>) -> Result<Self, Report> {
+        let source = Source(bytes);
+        let text = source.toml();
         if text.contains('\0') {
             let problem = Problem::new("", format!("{name} is not text, and so is no scene"));
             return Err(problem
@@ -94,16 +114,15 @@ impl Draft {
                 .into_report());
         }
         let written: Table = text.parse().map_err(|error| syntax_error(&name, &text, &error))?;
-        let mut draft = Self {
-            name,
-            text: text.into(),
-            file,
-            table: Table::new(),
-            overridden_keys: BTreeSet::new(),
-        };
-        draft.table =
-            normalize_table(&written, &ROOT, "").map_err(|problem| draft.error(&problem))?;
-        Ok(draft)
+        let table = normalize_table(&written, &ROOT, "").map_err(|problem| {
+            Report::new(Level::ERROR, &problem, locate(&problem.key, &name, &text))
+        })?;
+        Ok(Self::unedited(name, file, Parsed { source, text, table }.into()))
+    }
+
+    fn unedited(name: String, file: Option<PathBuf>, parsed: Arc<Parsed>) -> Self {
+        let (edited, overrides) = (parsed.table.clone(), Overrides::default());
+        Self { name, file, parsed, overrides, edited, effective: None }
     }
 
     /// The file that the scene came from, if any.
@@ -121,112 +140,56 @@ impl Draft {
         self.settings().is_ok_and(|settings| settings.render.backend == Backend::Terminal)
     }
 
-    /// Overrides the value of a key such as `"camera.r"` or `"object.1.radius"`. It fails if the key is unknown or the
-    /// value is out of range.
-    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Report> {
-        let value = value.into();
-        let note = format!("in the setting {key}={value}");
-        let refuse = |problem: Problem| {
-            Report::new(Level::ERROR, &problem, ProblemLocation::Note(note.clone()))
-        };
-        match Vec::from_iter(key.splitn(3, '.').map(str::trim))[..] {
-            [table, id, name] if fold_name(table) == OBJECT => {
-                return self.set_on_object(id, name, value).map_err(refuse);
-            }
-            [table, id, name] if fold_name(table) == KEYFRAME => {
-                let index = key_path::keyframe_number(&self.table, id).map_err(refuse)? - 1;
-                // Edit a copy of the list, and set it whole, so that it is normalized again.
-                let mut keyframes = self.table[KEYFRAME].clone();
-                keyframes[index].as_table_mut().map(|keyframe| keyframe.insert(name.into(), value));
-                return self.set(KEYFRAME, keyframes);
-            }
-            _ => {}
-        }
-        // Turn `a.b = value` into the table `{ a = { b = value } }`, to normalize it as a scene's text is.
-        let nest =
-            |value, name: &str| Value::Table(Table::from_iter([(name.trim().into(), value)]));
-        let nested = key.rsplitn(4, '.').fold(value, nest);
-        let changes = normalize_table(nested.as_table().unwrap_or(&Table::new()), &ROOT, "")
-            .map_err(refuse)?;
-        for (name, change) in changes {
-            let keys = change.as_table().into_iter().flat_map(|members| members.keys());
-            self.overridden_keys.extend(keys.map(|key| format!("{name}.{key}")));
-            self.overridden_keys.extend(change.is_array().then(|| name.clone()));
-            match (self.table.get_mut(&name), change) {
-                (Some(Value::Table(table)), Value::Table(members)) => table.extend(members),
-                (_, change) => drop(self.table.insert(name, change)),
-            }
-        }
-        Ok(())
+    /// The scene as it was parsed, before any key was set or unset.
+    pub fn without_overrides(&self) -> Self {
+        Self::unedited(self.name.clone(), self.file.clone(), self.parsed.clone())
     }
 
-    /// Sets the key `name` of the object whose name or number is `id`. The number after the last adds a new object.
-    fn set_on_object(&mut self, id: &str, name: &str, value: Value) -> Result<(), Problem> {
-        let count = key_path::objects(&self.table).len();
-        let new_number = id.parse().ok().filter(|&number| number == count + 1);
-        let number =
-            new_number.map_or_else(|| key_path::object_number(&self.table, id, OBJECT), Ok)?;
-        let (path, written) =
-            (format!("{OBJECT}.{number}."), Table::from_iter([(name.into(), value)]));
-        let change = normalize_table(&written, ROOT.member(OBJECT).unwrap_or(&ROOT), &path)?;
-        self.overridden_keys.extend(change.keys().map(|key| format!("{path}{key}")));
-        if let Value::Array(objects) = self.table.entry(OBJECT).or_insert(Value::Array(Vec::new()))
-        {
-            objects.resize(count.max(number), Table::new().into());
-            if let Value::Table(object) = &mut objects[number - 1] {
-                object.extend(change);
-            }
+    pub(super) fn record(&mut self, changes: impl IntoIterator<Item = Override>) {
+        for change in changes {
+            change.apply(&mut self.edited);
+            self.overrides.push(change);
         }
-        Ok(())
+        let displaced = self.displaced_keys();
+        self.effective = (!displaced.is_empty()).then(|| {
+            let mut table = self.edited.clone();
+            displaced.iter().for_each(|path| drop(key_path::remove(&mut table, path)));
+            table
+        });
+    }
+
+    /// The dotted paths of the values in the text that are not used because another was [set](Self::set): the keyframes
+    /// of a key that was set, and the field of view if the projection was changed to a dome, a fisheye or 360°.
+    pub fn displaced_keys(&self) -> Vec<String> {
+        self.overrides.displaced(&self.edited, &self.parsed.table)
+    }
+
+    /// The keys that an override holds at one value, though the text has keyframes for them.
+    pub(crate) fn held_keys(&self) -> impl Iterator<Item = &str> {
+        self.overrides.held_keys(&self.edited)
     }
 
     /// Whether the key's value comes from an override, and not from the text.
     pub(crate) fn is_overridden(&self, key: &str) -> bool {
-        self.overridden_keys.contains(key)
+        self.overrides.contains(key)
     }
 
-    /// The settings of the text alone. `None` if nothing but the image size is overridden.
-    pub(crate) fn settings_before_overrides(&self) -> Option<Settings> {
-        self.overridden_keys
-            .iter()
-            .find(|key| !matches!(key.as_str(), "render.width" | "render.height"))?;
-        Self::new(self.name.clone(), &self.text, self.file.clone()).ok()?.settings().ok()
+    /// Whether an override gives the key a keyframe, or the value from which its keyframes start.
+    pub(crate) fn is_animated_by_override(&self, key: &str) -> bool {
+        self.overrides.animates(&self.edited, key)
     }
 
-    /// Parses `text` as the content of `file`, and applies this draft's overrides to it.
-    pub(crate) fn with_text(&self, text: &str, file: Option<PathBuf>) -> Result<Self, Report> {
-        let name = file.as_ref().map_or(self.name.clone(), |file| file.display().to_string());
-        let mut draft = Self::new(name, text, file)?;
-        for key in &self.overridden_keys {
-            self.get(key).map(|value| draft.set(key, value.clone())).transpose()?;
-        }
-        Ok(draft)
+    /// Whether an override gives the camera another projection than the text does.
+    pub(crate) fn changes_projection(&self) -> bool {
+        overrides::changed_projection(&self.edited, &self.parsed.table).is_some()
     }
 
     /// Reads the scene's file again, and applies the same overrides.
     #[cfg(feature = "terminal")]
     pub(crate) fn reopened(&self) -> Result<Self, Report> {
         let Some(file) = &self.file else { return Ok(self.clone()) };
-        self.with_text(&Self::open(file)?.text, self.file.clone())
-    }
-
-    pub(crate) fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// Applies an override written as `key=value`, such as `camera.r=12`. The value is read by [`Self::parse_value`].
-    pub fn apply(&mut self, setting: &str) -> Result<(), Report> {
-        let Some((key, value)) = setting.split_once('=') else {
-            let problem = Problem::new("", format!("the setting `{setting}` has no value"))
-                .help("write it as table.key=value, such as camera.r=12");
-            return Err(problem.into_report());
-        };
-        self.set(key, Self::parse_value(value))
-    }
-
-    /// Parses a value that a user has typed: as TOML, or else as a string without quotes.
-    pub fn parse_value(value: &str) -> Value {
-        value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()))
+        let mut draft = Self::open(file)?;
+        draft.repeat_overrides(self, |_| true).map(|()| draft)
     }
 
     /// Validates the values together and builds the scene. Keyframes are ignored: see
@@ -263,18 +226,7 @@ impl Draft {
         is_on_geodesic
             || has_release_or_file
             || dump_pattern.is_some()
-            || ANIMATION_TABLES.iter().any(|name| self.table.contains_key(*name))
-    }
-
-    /// A copy without `[animation]`, `[move]`, the keyframes, and the keys that make the camera fall.
-    pub(crate) fn without_animation(&self) -> Self {
-        let mut still = self.clone();
-        still.table.retain(|name, _| !ANIMATION_TABLES.contains(&name) && name != "move");
-        if let Some(Value::Table(camera)) = still.table.get_mut("camera") {
-            camera.remove("path");
-            camera.remove("release");
-        }
-        still
+            || ANIMATION_TABLES.iter().any(|name| self.table().contains_key(*name))
     }
 
     /// Checks the settings. A GRMHD snapshot first takes the spin from its (first) dump.
@@ -294,13 +246,9 @@ impl Draft {
         check::scene(&settings, self.folder())
     }
 
-    pub(crate) fn table_mut(&mut self) -> &mut Table {
-        &mut self.table
-    }
-
-    /// The keys that the scene gives, overrides included, in their canonical spelling.
+    /// The keys that are in force, overrides included, in their canonical spelling.
     pub fn table(&self) -> &Table {
-        &self.table
+        self.effective.as_ref().unwrap_or(&self.edited)
     }
 
     pub(crate) fn error(&self, problem: &Problem) -> Report {
@@ -313,7 +261,7 @@ impl Draft {
 
     /// Deserializes the table, which fills in the constant defaults.
     pub(crate) fn settings(&self) -> Result<Settings, Problem> {
-        self.table
+        self.table()
             .clone()
             .try_into()
             .map_err(|error: toml::de::Error| Problem::new("", error.message()))
@@ -321,7 +269,7 @@ impl Draft {
 
     /// The value that the scene gives at a normalized dotted path. Defaults are not filled in.
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        key_path::get(&self.table, key)
+        key_path::get(self.table(), key)
     }
 
     /// The folder to which the scene's paths are relative.
@@ -332,15 +280,27 @@ impl Draft {
     /// Locates a problem: in an override, in the text, or else in a default.
     fn report(&self, level: Level, problem: &Problem) -> Report {
         let Problem { key, .. } = problem;
-        let location = match (self.get(key), span_of(key, &self.text)) {
-            (Some(value), _) if self.overridden_keys.contains(key) => {
+        let location = match self.get(key) {
+            Some(value) if self.overrides.contains(key) || self.overrides.renumbers(key) => {
                 ProblemLocation::Note(format!("in the setting {key}={value}"))
             }
-            (_, Some(span)) => ProblemLocation::File { name: &self.name, text: &self.text, span },
-            _ => ProblemLocation::Note(format!("{} leaves `{key}` at its default", self.name)),
+            None if key_path::get(&self.parsed.table, key).is_some() => {
+                left_at_default(key, &self.name)
+            }
+            _ => locate(key, &self.name, &self.parsed.text),
         };
         Report::new(level, problem, location)
     }
+}
+
+/// Where the `text` of the scene `name` has this key.
+fn locate<'a>(key: &str, name: &'a str, text: &'a str) -> ProblemLocation<'a> {
+    let in_text = span_of(key, text).map(|span| ProblemLocation::File { name, text, span });
+    in_text.unwrap_or_else(|| left_at_default(key, name))
+}
+
+fn left_at_default(key: &str, name: &str) -> ProblemLocation<'static> {
+    ProblemLocation::Note(format!("{name} leaves `{key}` at its default"))
 }
 
 /// The report of a TOML syntax error, with advice if its line has a common mistake.

@@ -8,6 +8,7 @@
 use std::path::{Path, PathBuf};
 
 use super::key_path::{self, OBJECT};
+use super::overrides::Override;
 use crate::assets::LoadError;
 use crate::scene::keys::{Key, ROOT};
 use crate::scene::spelling::{FORWARD_SLASHES_HELP, RELATIVE_PATHS_HELP, with_slashes};
@@ -25,15 +26,14 @@ impl Draft {
         self.with_files(rename).table().to_string()
     }
 
-    /// A copy of the scene with each file's path replaced by `rename(path)`. The path that `rename` is given includes
-    /// the scene's folder.
-    pub fn with_files(&self, rename: impl Fn(&Path) -> PathBuf) -> Self {
+    /// A copy of the scene with each file's path replaced by `rename(path)`, or left as written if that is `None`. The
+    /// path that `rename` is given includes the scene's folder.
+    pub fn with_files<P: Into<Option<PathBuf>>>(&self, rename: impl Fn(&Path) -> P) -> Self {
         let mut renamed = self.clone();
-        for (key, path) in self.file_keys() {
-            if let Some(value) = key_path::get_mut(renamed.table_mut(), &key) {
-                *value = rename(&path).to_string_lossy().as_ref().into();
-            }
-        }
+        renamed.record(self.file_keys().filter_map(|(key, path)| {
+            let value = Some(rename(&path).into()?.to_string_lossy().as_ref().into());
+            Some(Override { path: key, value })
+        }));
         renamed
     }
 

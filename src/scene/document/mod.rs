@@ -6,21 +6,31 @@
 //!
 //! | file | its job |
 //! | --- | --- |
-//! | `draft` | opens a scene, sets keys, and starts validation |
+//! | `draft` | opens a scene, and starts validation |
 //! | `built_in` | the scenes that are compiled in |
-//! | `normalize` | makes the normalized table, and rejects unknown keys and values that are out of range |
+//! | `source` | a file's bytes, and the text that they stand for |
+//! | `normalize`, `unknown_key` | makes the normalized table, and rejects unknown keys and values that are out of range |
 //! | `key_path` | finds a value by a dotted path such as `object.2.radius` |
-//! | `defaults` | reads keys with their defaults filled in, and unsets keys |
+//! | `editing`, `overrides` | sets and unsets keys; records those changes, and what in the text they displace |
+//! | `defaults` | reads keys with their defaults filled in |
 //! | `files` | the files that a scene names |
-//! | `write_back` | writes the overrides into the text, and keeps its comments and layout |
+//! | `write_back` | writes the overrides into the file's bytes, and changes no others |
+//! | `layout`, `splicing`, `format` | where each key stands in the text; how one is changed there; new TOML |
 
 mod built_in;
 mod defaults;
 mod draft;
+mod editing;
 mod files;
+mod format;
 pub mod key_path;
+mod layout;
 mod normalize;
-pub mod write_back;
+mod overrides;
+mod source;
+mod splicing;
+mod unknown_key;
+mod write_back;
 
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use draft::Draft;

@@ -6,16 +6,17 @@
 //! The result has one spelling and one type for each. An unknown key, or a value that its [`Key`] does not allow, is a
 //! [`Problem`]. Each `path` parameter is the dotted path of the value, for messages.
 //!
-//! A `Key` declares what one setting or table accepts, and [`ROOT`] is the tree of them all. A key that `repeats` is an
+//! A `Key` declares what one setting or table accepts, and `ROOT` is the tree of them all. A key that `repeats` is an
 //! array of tables, a `whole` one takes only integers, `takes_flag` means a boolean, `inline` lists the inline tables
 //! that it takes, and `colors` is the most hex colors. `word_like` finds the word that a misspelling stands for, and
 //! `takes()` says in English what the key accepts.
 
 use toml::{Table, Value};
 
-use super::key_path::{KEYFRAME, unknown_key};
+use super::key_path::{self, KEYFRAME};
+use super::unknown_key::unknown_key;
 use crate::scene::Problem;
-use crate::scene::keys::{Key, ROOT};
+use crate::scene::keys::Key;
 use crate::scene::settings::HexColor;
 use crate::scene::spelling::{
     DECIMAL_POINT_HELP, FORWARD_SLASHES_HELP, fold_name, with_slashes, without_comma,
@@ -25,14 +26,8 @@ use crate::scene::spelling::{
 pub fn normalize_table(written: &Table, declared: &Key, path: &str) -> Result<Table, Problem> {
     let mut normalized = Table::new();
     for (name, written) in written {
-        // A keyframe holds any of the scene's tables, besides its own keys.
-        let table_in_keyframe = || {
-            ROOT.member(name).filter(|table| declared.name == KEYFRAME && table.name != KEYFRAME)
-        };
-        let key = declared
-            .member(name)
-            .or_else(table_in_keyframe)
-            .ok_or_else(|| unknown_key(name, declared, path))?;
+        let key =
+            key_path::member(declared, name).ok_or_else(|| unknown_key(name, declared, path))?;
         let path = format!("{path}{}", key.name);
         if normalized.insert(key.name.clone(), normalize_value(written, key, &path)?).is_some() {
             return Err(Problem::new(&path, format!("`{path}` is given twice, in two spellings")));
@@ -56,28 +51,8 @@ fn normalize_value(written: &Value, key: &Key, path: &str) -> Result<Value, Prob
         Value::Float(float) => normalize_number(*float, key, path),
         Value::String(text) => normalize_string(text, key, path),
         Value::Boolean(_) if key.takes_flag => Ok(written.clone()),
-        // Within a keyframe, `object` (the planets and stars) is not an array but a table, keyed by the objects' names
-        // or numbers.
-        Value::Table(objects)
-            if key.repeats && path.starts_with(KEYFRAME) && key.name != KEYFRAME =>
-        {
-            let normalize_object = |(name, members): (&String, &Value)| {
-                let object_path = format!("{path}.{name}");
-                let Some(members) = members.as_table() else {
-                    let advice =
-                        format!("say which object, by its number or its name: object.1.{name} = …");
-                    return Err(Problem::new(
-                        &object_path,
-                        "a keyframe sets the keys of one object",
-                    )
-                    .help(advice));
-                };
-                Ok((
-                    name.clone(),
-                    normalize_table(members, key, &format!("{object_path}."))?.into(),
-                ))
-            };
-            objects.iter().map(normalize_object).collect::<Result<_, _>>().map(Value::Table)
+        _ if key.repeats && path.starts_with(KEYFRAME) && key.name != KEYFRAME => {
+            normalize_keyframed_objects(written, key, path)
         }
         Value::Array(items) if key.repeats => {
             let item = |(index, item): (usize, &Value)| {
@@ -94,6 +69,22 @@ fn normalize_value(written: &Value, key: &Key, path: &str) -> Result<Value, Prob
         }
         _ => Err(invalid_value(key, path)),
     }
+}
+
+/// Within a keyframe, `object` (the planets and stars) is not an array but a table, keyed by the objects' names or
+/// numbers.
+fn normalize_keyframed_objects(written: &Value, key: &Key, path: &str) -> Result<Value, Problem> {
+    let which_object = |path: &str, name: &str| {
+        Problem::new(path, "a keyframe sets the keys of one object")
+            .help(format!("say which object, by its number or its name: object.1.{name} = …"))
+    };
+    let normalize_object = |(id, members): (&String, &Value)| {
+        let path = format!("{path}.{id}");
+        let members = members.as_table().ok_or_else(|| which_object(&path, id))?;
+        Ok((id.clone(), normalize_table(members, key, &format!("{path}."))?.into()))
+    };
+    let objects = written.as_table().ok_or_else(|| which_object(path, "r"))?;
+    objects.iter().map(normalize_object).collect::<Result<_, _>>().map(Value::Table)
 }
 
 fn invalid_value(key: &Key, path: &str) -> Problem {

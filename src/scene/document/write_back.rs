@@ -1,18 +1,36 @@
-//! Writing the changes to a [`Draft`], a scene's editable TOML, back into its text, while keeping the comments, order
-//! and spellings of everything else. A name may be spelled in any letter case and with any separators, both of which
-//! `fold_name` drops.
+//! The one writer of scene files, which the preview, Python and the studio all use. It writes a [`Draft`]'s overrides
+//! into the bytes that were read, and changes no other byte.
 //!
-//! The [normalized](super::normalize) table of the original text, which has the canonical spellings, is compared with
-//! the draft's present one (`table()`), and only the differences are applied to a `toml_edit` document.
+//! Each override is compared with the [normalized](super::normalize) value that it replaces, and only the differences
+//! are [spliced](super::splicing) in. So a key that is set to the value that it has keeps its spelling.
 
-use toml::{Table, Value};
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml::Value;
 
-use crate::scene::Draft;
-use crate::scene::spelling::fold_name;
+use super::source::Source;
+use super::{key_path, splicing};
+use crate::scene::{Draft, Key};
+
+/// A list that was set whole, and needs more edits than this, is written anew. Each edit parses the text again.
+const MAX_EDITS: usize = 200;
+
+/// A change to the text, at a path of names.
+enum Edit<'a> {
+    Set(Vec<String>, &'a Value),
+    /// Adds an entry to a list, before the one that has this number.
+    Insert(Vec<String>, &'a Value),
+    Remove(Vec<String>),
+}
 
 impl Draft {
-    /// The scene's text with every change written into it. Its comments, order and spellings are kept.
+    /// The scene's file with each [`set`](Self::set) and [`unset`](Self::unset) key written into it. All other bytes
+    /// are as they were read: comments, spellings, line endings and the encoding.
+    ///
+    /// The file still has the [displaced keys](Self::displaced_keys), since nobody asked to change those.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.edited_source().0
+    }
+
+    /// The text of [`Self::to_bytes`], with no byte order mark, and with each line ended by LF.
     ///
     /// ```
     /// let mut draft = kerr_render::scene::Draft::parse("[Camera]\nR = 20 # near\n")?;
@@ -22,97 +40,71 @@ impl Draft {
     /// # Ok::<(), kerr_render::scene::Report>(())
     /// ```
     pub fn to_text(&self) -> String {
-        let written = Self::parse(self.text()).ok().zip(self.text().parse::<DocumentMut>().ok());
-        let Some((written, mut document)) = written else { return self.table().to_string() };
-        let is_root = true;
-        apply_difference(document.as_table_mut(), written.table(), self.table(), is_root);
-        document.to_string()
+        self.edited_source().text()
     }
-}
 
-/// Edits `table`, whose normalized form is `old`, so that its normalized form becomes `new`. A table that is added to
-/// the document's root gets a `[header]`, and any other is written inline.
-fn apply_difference(table: &mut dyn TableLike, old: &Table, new: &Table, is_root: bool) {
-    for name in old.keys().filter(|name| !new.contains_key(*name)) {
-        table.remove(&spelling_in(table, name));
-    }
-    for (name, value) in new.iter().filter(|(name, value)| old.get(*name) != Some(value)) {
-        let spelling = spelling_in(table, name);
-        let updated = table
-            .get_mut(&spelling)
-            .zip(old.get(name))
-            .and_then(|(item, old)| update_in_place(item, old, value));
-        if updated.is_none() {
-            table.insert(
-                &spelling,
-                if is_root { with_header(format_value(value)) } else { format_value(value).into() },
-            );
-        }
-    }
-}
-
-/// Turns an inline table into a `[table]`, and an array of inline tables into `[[tables]]`.
-fn with_header(value: toml_edit::Value) -> Item {
-    match value {
-        toml_edit::Value::InlineTable(table) => table.into_table().into(),
-        other => {
-            Item::Value(other).into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables)
-        }
-    }
-}
-
-/// Changes `item` from `old` to `new` where it stands in the text. `None` if its shape does not allow that, as when an
-/// array of tables changes its length. The caller then replaces it whole.
-fn update_in_place(item: &mut Item, old: &Value, new: &Value) -> Option<()> {
-    match (old, new) {
-        (Value::Table(old), Value::Table(new)) => {
-            let is_root = false;
-            apply_difference(item.as_table_like_mut()?, old, new, is_root)
-        }
-        (Value::Array(old), Value::Array(new))
-            if old.len() == new.len() && new.iter().all(Value::is_table) =>
-        {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                update_in_place(item.get_mut(index)?, old, new)?;
+    fn edited_source(&self) -> Source {
+        let (mut source, mut table) = (self.parsed.source.clone(), self.parsed.table.clone());
+        for change in self.overrides.iter() {
+            let before = table.clone();
+            change.apply(&mut table);
+            let mut path = Vec::from_iter(change.key().split('.').map(String::from));
+            let [old, new] = [&before, &table].map(|table| key_path::get(table, change.key()));
+            match new.filter(|_| change.value.is_some()) {
+                Some(new) => write_difference(&mut source, path, old, new),
+                None => {
+                    // A list goes with its last entry.
+                    let remains = table.contains_key(&path[0]);
+                    path.truncate(if remains { path.len() } else { 1 });
+                    splicing::remove(&mut source, &path);
+                    // An empty `[disk]` is still a disk, though its last dotted key was all that said so.
+                    let is_optional = Key::at(&path[0]).is_some_and(|table| table.optional);
+                    if remains && is_optional && !splicing::contains(&source, &path[..1]) {
+                        splicing::insert(&mut source, &path[..1], &table[&path[0]]);
+                    }
+                }
             }
         }
-        _ => replace_keeping_comments(item.as_value_mut()?, format_value(new)),
+        source
     }
-    Some(())
 }
 
-/// Replaces a value, and keeps the spaces and any comment around it.
-pub fn replace_keeping_comments(old: &mut toml_edit::Value, mut new: toml_edit::Value) {
-    *new.decor_mut() = old.decor().clone();
-    *old = new;
-}
-
-/// Formats a value as a person would write it: a whole float has no `.0`, and a very large or small one has an
-/// exponent.
-fn format_value(value: &Value) -> toml_edit::Value {
-    let text = match *value {
-        Value::Array(ref items) => return items.iter().map(format_value).collect(),
-        Value::Table(ref members) => {
-            return members
-                .iter()
-                .map(|(name, value)| (name.as_str(), format_value(value)))
-                .collect();
+fn write_difference(source: &mut Source, path: Vec<String>, old: Option<&Value>, new: &Value) {
+    let mut edits = difference(path.clone(), old, new);
+    if edits.len() > MAX_EDITS {
+        edits = vec![Edit::Set(path, new)];
+    }
+    for edit in edits {
+        match edit {
+            Edit::Set(path, value) => splicing::set(source, &path, value),
+            Edit::Insert(path, value) => splicing::insert(source, &path, value),
+            Edit::Remove(path) => splicing::remove(source, &path),
         }
-        Value::Float(number) if number != 0.0 && !(1e-4..1e7).contains(&number.abs()) => {
-            format!("{number:e}")
-        }
-        Value::Float(number) => number.to_string(),
-        _ => value.to_string(),
-    };
-    text.parse().unwrap_or_else(|_| text.into())
+    }
 }
 
-/// The spelling that the key `name` has in `table`, or `name` itself if the table has no such key.
-pub fn spelling_in(table: &dyn TableLike, name: &str) -> String {
-    table
-        .iter()
-        .map(|(written, _)| written)
-        .find(|written| fold_name(written) == fold_name(name))
-        .unwrap_or(name)
-        .into()
+/// The edits, in order, that turn the `old` value at `path` into `new`.
+fn difference<'a>(path: Vec<String>, old: Option<&Value>, new: &'a Value) -> Vec<Edit<'a>> {
+    let within = |name: &str| [&path[..], &[name.into()]].concat();
+    match (old, new) {
+        _ if old == Some(new) => Vec::new(),
+        (Some(Value::Table(old)), Value::Table(new)) => {
+            let changed =
+                new.iter().flat_map(|(name, value)| difference(within(name), old.get(name), value));
+            let removed = old.keys().filter(|name| !new.contains_key(*name));
+            changed.chain(removed.map(|name| Edit::Remove(within(name)))).collect()
+        }
+        (Some(Value::Array(old)), Value::Array(new)) if new.iter().all(Value::is_table) => {
+            // The entries that both lists end with stay, with their comments. The others are paired in order.
+            let ending = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+            let [old_count, new_count] = [old.len() - ending, new.len() - ending];
+            let entry = |index: usize| within(&(index + 1).to_string());
+            let changed = (0..old_count.min(new_count))
+                .flat_map(|index| difference(entry(index), old.get(index), &new[index]));
+            let added = (old_count..new_count).map(|index| Edit::Insert(entry(index), &new[index]));
+            let removed = (new_count..old_count).rev().map(|index| Edit::Remove(entry(index)));
+            changed.chain(added).chain(removed).collect()
+        }
+        _ => vec![Edit::Set(path, new)],
+    }
 }

@@ -94,7 +94,7 @@ export class WorkerPool {
             count,
           );
           if (finished.aborted) return;
-          void leader.call("receiveTiles", first, renderedTiles);
+          leader.call("receiveTiles", first, renderedTiles).catch(reject);
           progress((done += count) / tileCount);
         }
         if (done === tileCount) resolve();
