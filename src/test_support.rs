@@ -8,40 +8,25 @@ use std::collections::BTreeSet;
 
 use crate::beams::{BeamTile, ImpactParameters, Lattice};
 use crate::kernel::SoaBuffer;
+use crate::kernel::gpu::null_driver::NullDriver;
 pub use crate::kernel::gpu::recorder::Shader;
 pub use crate::kernel::gpu::recorder::capture::capture_shaders;
-use crate::kernel::gpu::{CommandBatch, Driver, Gpu, on_host};
+use crate::kernel::gpu::{Gpu, on_host};
 use crate::raster::Region;
-use crate::render::Device;
+use crate::render::{Device, FaultInjection};
 use crate::scene::Scene;
 use crate::trace::{RayRequests, Tracer};
 
-/// A GPU driver that runs nothing, and whose readbacks are all 0.
-struct NullDriver;
-
-impl Driver for NullDriver {
-    fn has_f64(&self) -> bool {
-        false
-    }
-
-    fn compile(&mut self, _: &Shader) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn submit(&mut self, _: &CommandBatch) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn read_back(&mut self, _: &mut [u32]) -> Result<(), String> {
-        Ok(())
-    }
+/// A GPU that runs no shader, and so renders black, but that counts its workgroups and can have `faults`.
+pub fn null_gpu(faults: FaultInjection) -> Device {
+    Device::from_gpu(Gpu::new(NullDriver::new(faults)), "nothing")
 }
 
 /// The shaders that `render` has a GPU compile, on a device that runs nothing. That reaches the compute kernels which
 /// the CPU never launches. Its work queues all stay empty, so the kernels that trace one ray of `scene` are launched
 /// directly.
 pub fn shaders_on_null_gpu(scene: &Scene, render: impl FnOnce(&Device)) -> BTreeSet<Shader> {
-    let gpu = Gpu::new(NullDriver);
+    let gpu = Gpu::new(NullDriver::new(FaultInjection::default()));
     render(&Device::from_gpu(gpu.clone(), "nothing"));
     // The settings of tracing, and the planets and stars.
     let (optics, spheres) = (scene.optics, scene.spheres());

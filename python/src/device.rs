@@ -3,9 +3,10 @@
 //! A GPU's driver cannot be used in a child that is forked after the parent has loaded it, as `multiprocessing` may do.
 //! In such a child, "auto" is the CPU and "gpu" is an error.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use kerr_render::assets::Assets;
+use kerr_render::cli::CrashReporter;
 use kerr_render::render::Device;
 use kerr_render::scene::Scene;
 
@@ -16,18 +17,24 @@ use crate::errors::{Result, scene_error};
 pub fn choose(scene: &Scene, assets: &Assets, choice: &str, pictures: u32) -> Result<Device> {
     /// The id of the first process that looked for a GPU. A forked child inherits it.
     static GPU_PROCESS: OnceLock<u32> = OnceLock::new();
-    /// The GPU that "gpu" opened, which later calls share.
-    static OPENED: OnceLock<Device> = OnceLock::new();
+    /// The GPU that "gpu" opened, which later calls share until it is lost.
+    static OPENED: Mutex<Option<Device>> = Mutex::new(None);
+    let report_crashes = || CrashReporter::start("device='cpu'");
     let may_use_gpu = || *GPU_PROCESS.get_or_init(std::process::id) == std::process::id();
     match choice {
         "cpu" => Ok(Device::default()),
         "auto" if Device::may_repay_gpu(scene, pictures) && may_use_gpu() => {
+            let _reporter = report_crashes();
             Ok(Device::auto(scene, assets, pictures))
         }
         "auto" => Ok(Device::default()),
         "gpu" if may_use_gpu() => {
-            let device = OPENED.get().cloned().map_or_else(Device::gpu, Ok)?;
-            Ok(OPENED.get_or_init(|| device).clone())
+            let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(device) = opened.clone().filter(Device::is_gpu) {
+                return Ok(device);
+            }
+            let _reporter = report_crashes();
+            Ok(opened.insert(Device::gpu()?).clone())
         }
         "gpu" => Err(scene_error(
             "a GPU cannot be used after a fork from a process that used one; start with \"spawn\"",

@@ -24,6 +24,7 @@ pub fn clean_up_on_signal() {
 /// Removes any partly written files, and exits. By the shells' custom, `status` is 128 plus the signal's number.
 fn clean_up_and_exit(status: i32) {
     crate::output::abandon_writes();
+    super::CrashReporter::stop();
     std::process::exit(status);
 }
 

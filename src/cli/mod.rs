@@ -6,6 +6,7 @@
 
 mod args;
 mod commands;
+mod crash_reporter;
 mod devices;
 mod interrupt;
 mod messages;
@@ -18,6 +19,7 @@ use std::io;
 use clap::CommandFactory;
 
 use args::{Arguments, Command, RenderArguments, SceneArguments};
+pub use crash_reporter::CrashReporter;
 use messages::{Failure, print_message, print_output};
 
 /// Runs the `kerr-render` program, and returns its exit status. `words` are the command line, starting with the

@@ -2,14 +2,15 @@
 //!
 //! It is written in a hidden scratch folder beside its destination, and so on the same file system, and is then renamed
 //! into place. The process keeps a list of its scratch folders, so that it can remove them when it is interrupted.
+//!
+//! A finished file may have taken hours, so it is not given up for a feature that its file system lacks, as network
+//! shares and FAT lack several. If it cannot be given its name, it is kept under another.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use tempfile::{TempDir, TempPath};
 
 /// An output path that has been checked to be writable. A write to it that fails leaves any old file as it was.
 ///
@@ -28,8 +29,8 @@ use tempfile::{TempDir, TempPath};
 pub struct Destination {
     /// The path as given, with any symbolic links resolved.
     target: PathBuf,
-    /// The stem and the extension of a generated name, which must not replace a file. `None` for a path that was given.
-    generated_name: Option<(String, String)>,
+    /// A generated name before any number is added to it. It must not replace a file. `None` for a path that was given.
+    generated_name: Option<PathBuf>,
 }
 
 /// The canonical paths of the files that a scene is made from, such as textures. No output may replace one.
@@ -71,8 +72,8 @@ impl Destination {
     /// Chooses the first of `stem.extension`, `stem-2.extension` and so on that does not exist yet. If that name is
     /// taken by the time the file is complete, the file gets the next free one.
     pub fn unused(stem: &str, extension: &str) -> io::Result<Self> {
-        let generated_name = Some((stem.into(), extension.into()));
-        let destination = Self { target: unused_name(stem, extension), generated_name };
+        let name = PathBuf::from(format!("{stem}.{extension}"));
+        let destination = Self { target: unused_name(&name), generated_name: Some(name) };
         destination.begin().map(|_| destination)
     }
 
@@ -108,8 +109,8 @@ impl Destination {
         }
         let mut folders = scratch_folders();
         let created = tempfile::Builder::new().prefix(".kerr-render-").tempdir_in(folder);
-        let scratch = created.map_err(|error| io::Error::from(error.kind()))?;
-        folders.push(scratch.path().into());
+        let scratch = created.map_err(|error| io::Error::from(error.kind()))?.keep();
+        folders.push(scratch.clone());
         Ok(PartialFile { scratch, destination: self.clone() })
     }
 }
@@ -117,57 +118,116 @@ impl Destination {
 /// A file that is being written in a scratch folder. To drop it removes the folder, so that not even a child process
 /// that is still running can leave anything there.
 pub(super) struct PartialFile {
-    scratch: TempDir,
+    /// The scratch folder, which is removed only while it is among the [`scratch_folders`].
+    scratch: PathBuf,
     destination: Destination,
 }
 
 impl PartialFile {
     /// The path to write to. The file does not exist until the caller creates it.
     pub fn path(&self) -> PathBuf {
-        self.scratch.path().join("part")
+        self.scratch.join("part")
     }
 
     /// Flushes the file to disk, renames it into place, and returns its final path. A file that it replaces passes on
-    /// its permissions.
+    /// its permissions. If it cannot be put in place, it is [kept beside it](Self::keep_despite).
     pub fn finish(self) -> io::Result<PathBuf> {
         let Destination { target, generated_name } = &self.destination;
-        let file = File::options().write(true).open(self.path())?;
-        file.sync_data()?;
-        let mut partial = TempPath::try_from_path(self.path())?;
-        let Some((stem, extension)) = generated_name else {
-            if let Ok(old) = fs::metadata(target) {
-                file.set_permissions(old.permissions())?;
+        flush_to_disk(&File::options().write(true).open(self.path())?)?;
+        let placed = match generated_name {
+            Some(name) => self.rename_to_unused(name),
+            None => {
+                // A file system that has no permissions refuses to set them.
+                let _ = fs::metadata(target)
+                    .and_then(|old| fs::set_permissions(self.path(), old.permissions()));
+                fs::rename(self.path(), target).map(|()| target.clone())
             }
-            partial.persist(target)?;
-            return Ok(target.clone());
         };
-        // Another process may take the free name first. Then try the next.
+        placed.map_err(|error| self.keep_despite(error))
+    }
+
+    /// Keeps a finished file that `error` bars from its destination, under the next free name. Returns that error, with
+    /// where the file is.
+    pub fn keep_despite(self, error: io::Error) -> io::Error {
+        let kept = self.rename_to_unused(&self.destination.target).unwrap_or_else(|_| {
+            // Not even a rename works, so the file stays in its scratch folder, which nothing may then remove.
+            let path = self.path();
+            scratch_folders().retain(|folder| *folder != self.scratch);
+            path
+        });
+        if !kept.is_file() {
+            return error;
+        }
+        io::Error::new(
+            error.kind(),
+            format!("{error}; the finished file is kept as {}", kept.display()),
+        )
+    }
+
+    /// Renames the file to the first [unused name](unused_name) for `wanted`, and returns that.
+    fn rename_to_unused(&self, wanted: &Path) -> io::Result<PathBuf> {
+        // This lock keeps an interruption from falling between the two steps.
+        let _folders = scratch_folders();
+        // An empty file claims the name. A rename that never replaces, or a hard link, is not on every file system.
         loop {
-            let name = unused_name(stem, extension);
-            match partial.persist_noclobber(&name) {
-                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
-                    partial = failure.path
-                }
-                outcome => return Ok(outcome.map(|()| name)?),
+            let name = unused_name(wanted);
+            match File::create_new(&name).map(drop) {
+                // Another process has taken the free name first.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+                claimed => claimed?,
             }
+            fs::rename(self.path(), &name).inspect_err(|_| _ = fs::remove_file(&name))?;
+            return Ok(name);
         }
     }
 }
 
-/// The first of `stem.extension`, `stem-2.extension` and so on that does not exist, not even as a dangling link.
-fn unused_name(stem: &str, extension: &str) -> PathBuf {
-    let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}.{extension}"));
-    let mut names =
-        std::iter::once(format!("{stem}.{extension}")).chain(numbered).map(PathBuf::from);
-    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+/// Waits until a file's data are on its disk, if its file system can do so. An error means that they may be lost.
+#[cfg(unix)]
+fn flush_to_disk(file: &File) -> io::Result<()> {
+    use rustix::io::Errno;
+
+    let is_unsupported = |error: &io::Error| {
+        let codes = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOSYS, Errno::INVAL, Errno::NOTTY];
+        Errno::from_io_error(error).is_some_and(|code| codes.contains(&code))
+    };
+    let flushed = match file.sync_data() {
+        // On macOS that asks for `F_FULLFSYNC`, which an SMB share refuses. Plain `fsync` still tells of failed writes.
+        Err(error) if is_unsupported(&error) => rustix::fs::fsync(file).map_err(io::Error::from),
+        flushed => flushed,
+    };
+    flushed.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Waits until a file's data are on its disk, if its file system can do so. An error means that they may be lost.
+#[cfg(not(unix))]
+fn flush_to_disk(file: &File) -> io::Result<()> {
+    /// Windows's `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`.
+    const UNSUPPORTED: [Option<i32>; 2] = [Some(1), Some(50)];
+    file.sync_data().or_else(|error| {
+        if UNSUPPORTED.contains(&error.raw_os_error()) { Ok(()) } else { Err(error) }
+    })
+}
+
+/// For a path `stem.extension`, the first of that, `stem-2.extension` and so on that does not exist, not even as a
+/// dangling link.
+fn unused_name(wanted: &Path) -> PathBuf {
+    let numbered = (2..u32::MAX).map(|number| {
+        let mut name = wanted.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}"));
+        wanted.with_file_name(name).with_added_extension(wanted.extension().unwrap_or_default())
+    });
+    let mut names = std::iter::once(wanted.into()).chain(numbered);
+    names.find(|name: &PathBuf| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 impl Drop for PartialFile {
     fn drop(&mut self) {
         let mut folders = scratch_folders();
         // Remove the folder while the list is locked, so that `abandon_writes` cannot run between the two steps.
-        let _ = fs::remove_dir_all(self.scratch.path());
-        folders.retain(|folder| folder != self.scratch.path());
+        for folder in folders.extract_if(.., |folder| *folder == self.scratch) {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 }
 

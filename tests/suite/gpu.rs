@@ -10,10 +10,11 @@ use std::sync::LazyLock;
 
 use kerr_render::assets::Assets;
 use kerr_render::render::{
-    Adapter, Device, FaultInjection, Keep, Movie, Options, Picture, RenderError, Renderer,
+    Adapter, Device, FaultInjection, Keep, Layers, Movie, Options, Picture, RenderError, Renderer,
 };
 use kerr_render::scene::{Animation, BUILT_IN, Scene};
 
+use crate::compare::{Limit, Reference};
 use crate::objects::CROWD;
 use crate::rays::{Backend, check_every_table};
 use crate::support::*;
@@ -24,6 +25,9 @@ static GPU: LazyLock<Device> = LazyLock::new(|| Device::gpu().unwrap());
 const ACCURACY_TESTS: &str = "stars:: light::the_photon_ring light::checks_finer light::a_smooth_disks light::glare \
                         volumes::the_five_fluxes volumes::far_from small::a_plasma_that small::a_whole_disk \
                         polarized::snapshots_have polarized::the_thin_disk_test polarized::a_far_hot_spot";
+
+/// The control for a whole scene: its rays leave the camera a little askew.
+const MISAIMED: &str = "camera.roll=3";
 
 /// The machine's first adapter, made to lack features or to fail as `faults` says.
 fn adapter(faults: FaultInjection) -> Adapter {
@@ -39,14 +43,15 @@ fn codes(picture: &Picture) -> Vec<u8> {
     picture.to_srgb(false).unwrap()
 }
 
-/// Asserts that a picture matches the CPU's: in the RMS of its luminance and of its sRGB values, and in the mean sRGB
-/// error of every block of 3 × 3 pixels.
+/// Asserts that a picture matches the CPU's: in its luminance everywhere, in the RMS of its sRGB values, and in the mean
+/// sRGB error of every block of 3 × 3 pixels. A film may change its device between two frames, which must not show.
 #[track_caller]
-fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
-    assert_within(
+fn assert_alike(what: &str, found: &Picture, expected: &Picture, control: &Picture) {
+    Reference::new(absolute_luminance(expected), expected.region.size.width).assert_matches(
         &format!("{what}, light"),
-        rms_difference(&absolute_luminance(found), &absolute_luminance(expected)),
-        5e-3,
+        &absolute_luminance(found),
+        Limit::Unseen,
+        &absolute_luminance(control),
     );
     let pairs = codes(found).into_iter().zip(codes(expected));
     let errors: Vec<_> = pairs.map(|(a, b)| (f64::from(a) - f64::from(b)) / 255.0).collect();
@@ -63,27 +68,53 @@ fn assert_alike(what: &str, found: &Picture, expected: &Picture) {
     );
 }
 
-/// Renders a scene on `device` and on the CPU, asserts that the two match, and returns them in that order.
+/// Renders a scene on `device` and on the CPU, and a `control` scene on the CPU. Asserts that the first two match, and
+/// returns the three in that order.
 #[track_caller]
 fn compare(
     what: &str,
     device: &Device,
-    scene: &Scene,
+    [scene, control]: [&Scene; 2],
     assets: &Assets,
     options: Options,
-) -> [Picture; 2] {
-    let renderer = Renderer::new(scene, &assets.reload(&scene.look).unwrap()).with(options);
-    let [found, expected] =
-        [renderer.clone().on(device), renderer].map(|renderer| renderer.render().unwrap());
+) -> [Picture; 3] {
+    let cpu = &Device::default();
+    let [found, expected, control] =
+        [(scene, device), (scene, cpu), (control, cpu)].map(|(scene, device)| {
+            Renderer::new(scene, &assets.reload(&scene.look).unwrap())
+                .with(options)
+                .on(device)
+                .render()
+                .unwrap()
+        });
     assert!(device.is_gpu(), "{:?}", device.notice());
-    assert_alike(what, &found, &expected);
-    [found, expected]
+    assert_alike(what, &found, &expected, &control);
+    [found, expected, control]
 }
 
+/// Compares a built-in scene with `settings`. The control has the settings of `broken` too.
 #[track_caller]
-fn compare_still(device: &Device, name: &str, settings: &str) {
-    let scene = built_in_scene(name, &format!("render.width=240 render.height=136 {settings}"));
-    compare(&format!("{name} {settings}"), device, &scene, &Assets::default(), Options::default());
+fn compare_still(device: &Device, name: &str, settings: &str, broken: &str) {
+    let [scene, control] = ["", broken].map(|more| {
+        built_in_scene(name, &format!("render.width=240 render.height=136 {settings} {more}"))
+    });
+    compare(
+        &format!("{name} {settings}"),
+        device,
+        [&scene, &control],
+        &Assets::default(),
+        Options::default(),
+    );
+}
+
+/// Compares a frame with motion blur. The control is that of the film with no blur.
+#[track_caller]
+fn compare_blurred(what: &str, film: impl Fn(&str) -> Animation, number: u32) {
+    let cpu = &Device::default();
+    let [found, expected, control] = [(&*GPU, ""), (cpu, ""), (cpu, "animation.shutter=0")]
+        .map(|(device, more)| frame_on(device, &film(more), number).unwrap());
+    assert!(GPU.is_gpu(), "{:?}", GPU.notice());
+    assert_alike(&format!("{what}, frame {number}"), &found, &expected, &control);
 }
 
 fn frame_on(device: &Device, film: &Animation, number: u32) -> Result<Picture, RenderError> {
@@ -107,6 +138,7 @@ fn slow_every_built_in_scene_matches_the_cpu() {
             &GPU,
             scene.name,
             if scene.name == "dome" { "render.height=240" } else { "" },
+            MISAIMED,
         );
     }
 }
@@ -117,47 +149,54 @@ fn slow_motion_blurred_frames_match_the_cpu() {
     for (name, number) in
         [("fly-by", 150), ("plunge", 350), ("orbit", 100), ("dome", 50), ("skim", 20)]
     {
-        let film = built_in_animation(name, "render.width=160 render.height=160");
-        let [found, expected] =
-            [&GPU, &Device::default()].map(|device| frame_on(device, &film, number).unwrap());
-        assert_alike(&format!("{name}, frame {number}"), &found, &expected);
+        let film = |more: &str| {
+            built_in_animation(name, &format!("render.width=160 render.height=160 {more}"))
+        };
+        compare_blurred(name, film, number);
     }
-    assert!(GPU.is_gpu());
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn slow_other_projections_tracers_and_image_sizes_match_the_cpu() {
-    for settings in [
-        "camera.projection=equirectangular camera.fov=360 render.height=120",
-        "film.streaks=0.5 film.glare_size=3",
-        "render.samples=3",
-        "render.tracer=flat",
-        "render.tracer=double-negative render.width=40 render.height=24",
-        "camera.r=1e5",
+    for (settings, broken) in [
+        ("camera.projection=equirectangular camera.fov=360 render.height=120", MISAIMED),
+        ("film.streaks=0.5 film.glare_size=3", "film.streaks=0"),
+        ("render.samples=3", "render.samples=1"),
+        ("render.tracer=flat", MISAIMED),
+        ("render.tracer=double-negative render.width=40 render.height=24", "render.tracer=flat"),
+        ("camera.r=1e5", MISAIMED),
         // Several tiles in a row, and several strips.
-        "render.width=8200 render.height=70",
-        "camera.projection=fisheye camera.fov=180 render.width=800 render.height=800 stars.faint=0",
+        ("render.width=8200 render.height=70", MISAIMED),
+        (
+            "camera.projection=fisheye camera.fov=180 render.width=800 render.height=800 stars.faint=0",
+            MISAIMED,
+        ),
     ] {
-        compare_still(&GPU, "retrograde", settings);
+        compare_still(&GPU, "retrograde", settings, broken);
     }
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn slow_a_crop_at_a_panoramas_seam_and_its_layers_match_the_cpu() {
-    let scene = built_in_scene(
-        "retrograde",
-        "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300",
-    );
+    let view =
+        "camera.projection=equirectangular camera.fov=360 render.width=600 render.height=300";
+    let [scene, unlensed] = ["", "render.tracer=flat"]
+        .map(|more| built_in_scene("retrograde", &format!("{view} {more}")));
     let options =
         Options { region: Some(region(3, 110, 330, 70)), layers: true, ..Options::default() };
-    let pictures = compare("a crop", &GPU, &scene, &Assets::default(), options);
-    let [found, expected] = pictures.map(|picture| picture.layers.unwrap());
-    let [ours, theirs] = [&found, &expected].map(|layers| {
-        Vec::from_iter(layers.passes.values().iter().map(|passes| passes.sky_matte().into()))
-    });
-    assert_within("a crop's matte", rms_difference(&ours, &theirs), 5e-3);
+    let pictures = compare("a crop", &GPU, [&scene, &unlensed], &Assets::default(), options);
+    let [found, expected, control] = pictures.map(|picture| picture.layers.unwrap());
+    let matte = |layers: &Layers| {
+        Vec::from_iter(layers.passes.values().iter().map(|passes| f64::from(passes.sky_matte())))
+    };
+    Reference::new(matte(&expected), 330).assert_matches(
+        "a crop's matte",
+        &matte(&found),
+        Limit::OneCode,
+        &matte(&control),
+    );
     assert!(
         found
             .fates
@@ -178,7 +217,7 @@ fn slow_without_f64_the_cpu_traces_the_rays_that_need_it() {
         ("retrograde", "camera.r=1e5"),
         ("thick-disk", "camera.r=3.9"),
     ] {
-        compare_still(&device, name, settings);
+        compare_still(&device, name, settings, MISAIMED);
     }
 }
 
@@ -192,18 +231,14 @@ fn slow_objects_match_the_cpu_with_f64_and_without() {
         (&GPU, "disk.thickness=0.02"),
         (&gpu_without_f64(), "camera.r=3.5 camera.fov=140"),
     ] {
-        compare(
-            "objects",
-            device,
-            &scene(&format!("{crowd} {more}")),
-            &Assets::default(),
-            Options::default(),
-        );
+        let [scene, empty] =
+            ["", "object=[]"].map(|objects| scene(&format!("{crowd} {more} {objects}")));
+        compare("objects", device, [&scene, &empty], &Assets::default(), Options::default());
     }
-    let film = animation("", &format!("{crowd} animation.shutter=1 animation.rate=200"));
-    let [found, expected] =
-        [&GPU, &Device::default()].map(|device| frame_on(device, &film, 2).unwrap());
-    assert_alike("moving objects", &found, &expected);
+    let film = |more: &str| {
+        animation("", &format!("{crowd} animation.shutter=1 animation.rate=200 {more}"))
+    };
+    compare_blurred("moving objects", film, 2);
 }
 
 #[test]
@@ -222,9 +257,10 @@ fn slow_a_sky_that_is_too_large_to_upload_whole_is_paged() {
         "camera.yaw=30 camera.fov=9 camera.roll=70",
         "camera.fov=60",
     ] {
-        let scene = scene(&format!("sky.texture=sky.ppm render.width=320 {view}"));
+        let [scene, turned] = ["", "sky.yaw=1"]
+            .map(|more| scene(&format!("sky.texture=sky.ppm render.width=320 {view} {more}")));
         assets = assets.reload(&scene.look).unwrap();
-        compare(view, &GPU, &scene, &assets, Options::default());
+        compare(view, &GPU, [&scene, &turned], &assets, Options::default());
     }
 }
 
@@ -304,6 +340,30 @@ fn slow_after_a_lost_device_or_a_failed_allocation_the_cpu_goes_on_with_one_mess
 
 #[test]
 #[ignore = "needs a GPU"]
+fn work_that_is_killed_in_silence_is_a_lost_device_and_the_cpu_makes_the_picture() {
+    let [scene, unlensed] = ["", "render.tracer=flat"].map(|more| {
+        scene(&format!("{RAW_LIGHT} {SMOOTH_DISK} render.width=32 render.height=18 {more}"))
+    });
+    let (sound, assets) = (Device::gpu().unwrap(), Assets::default());
+    let [_, expected, _] =
+        compare("no fault", &sound, [&scene, &unlensed], &assets, Options::default());
+    // Both fall within the second picture.
+    let [killed_dispatch, killed_submission] =
+        [sound.usage().dispatches, sound.usage().waits].map(|count| Some(count * 7 / 4));
+    for faults in [
+        FaultInjection { killed_dispatch, ..FaultInjection::default() },
+        FaultInjection { killed_submission, ..FaultInjection::default() },
+    ] {
+        let device = Device::open(&adapter(faults)).unwrap();
+        let renderer = Renderer::new(&scene, &assets).on(&device);
+        renderer.render().unwrap();
+        assert!(device.is_gpu() && renderer.render().unwrap().light == expected.light);
+        assert!(device.notice().unwrap().contains("work unfinished"));
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_skipped() {
     let film = built_in_animation("retrograde", "render.width=64");
     let (scene, adapter) = (
@@ -322,7 +382,7 @@ fn a_gpu_that_fails_at_once_is_an_error_if_it_was_asked_for_and_is_otherwise_ski
 #[ignore = "needs a GPU and ffmpeg"]
 fn slow_the_program_lists_a_gpu_and_renders_stills_films_and_the_preview_on_it() {
     let (folder, adapter) = (ScratchFolder::new(), adapter(FaultInjection::default()));
-    let listed = folder.run_ok("devices");
+    let listed = run_command(folder.command(PROGRAM, "devices").env_remove("XDG_RUNTIME_DIR"));
     assert!(
         listed.stdout.contains(adapter.name()) && listed.stderr.is_empty(),
         "{}",

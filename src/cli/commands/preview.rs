@@ -44,9 +44,11 @@ pub fn run(
         DeviceChoice::Cpu
     };
     let frames = 1;
+    // The live view ends by a signal's default action, which a crash reporter would take for a crash.
+    let (_, device) = devices::choose(choice, &scene, &assets, frames)?;
     let setup = Setup {
         mode,
-        device: devices::choose(choice, &scene, &assets, frames)?,
+        device,
         // A scene that is made for the terminal fills it. Any other is letterboxed to its own aspect ratio.
         is_framed: !animation.draft().wants_terminal(),
     };

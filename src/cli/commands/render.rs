@@ -37,7 +37,8 @@ pub fn run(
     target.warnings.iter().for_each(|warning| print_message(format!("warning: {warning}")));
     target.prepare()?;
     let assets = load_assets(animation.draft(), scene)?;
-    let device = devices::choose(arguments.device, scene, &assets, target.pictures(animation))?;
+    let (_crash_reporter, device) =
+        devices::choose(arguments.device, scene, &assets, target.pictures(animation))?;
     let delivery =
         Delivery::new(&target, animation, assets, &device, animation.draft().provenance());
 

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::memory::append_bytes;
+use super::memory::{FIRST_RESULT_WORD, append_bytes};
 use super::pages::OVERLAP_WORDS;
 
 /// Why the host is calling a kernel's `run` on symbolic numbers.
@@ -53,7 +53,7 @@ pub struct Bindings {
     /// Each slice's host addresses and its offset in `slice_data`, so that one that is read often is uploaded once.
     slices: Vec<(Range<usize>, u32)>,
     slots: Vec<ReadbackSlot>,
-    /// The contents of all slots, after the dispatch.
+    /// The readback buffer up to the end of the last slot, after the dispatch.
     pub readback: Vec<u32>,
     /// The number of scratch words for a kernel's `scatter_add` sums. They follow the slots, and are not read back.
     pub sum_words: u32,
@@ -64,9 +64,9 @@ impl Bindings {
         Self { queue_headroom, ..Self::default() }
     }
 
-    /// The total size of the slots.
-    pub fn readback_words(&self) -> u32 {
-        self.slots.last().map_or(0, |slot| slot.words.end as u32)
+    /// The offset in the readback buffer at which the slots end.
+    pub fn slots_end(&self) -> u32 {
+        self.slots.last().map_or(FIRST_RESULT_WORD, |slot| slot.words.end as u32)
     }
 
     /// If any queue overflowed: the most records that were appended to one queue, which is the headroom for the next
@@ -111,7 +111,7 @@ impl Bindings {
     /// The offset of an owner's slot, which is reserved on the first call.
     pub fn reserve_slot(&mut self, owner: usize, kind: ReadbackKind, words: usize) -> u32 {
         self.find_slot(owner).map(|slot| slot.words.start as u32).unwrap_or_else(|| {
-            let start = self.readback_words() as usize;
+            let start = self.slots_end() as usize;
             self.slots.push(ReadbackSlot { owner: Some(owner), kind, words: start..start + words });
             start as u32
         })

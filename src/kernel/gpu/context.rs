@@ -6,9 +6,14 @@
 //! [`memory`](super::memory)), and an *address* is a heap's index and an offset in it. A *launch* runs one compute
 //! kernel, whose code is *recorded* as WGSL, and a *run* is all the launches of one call of
 //! [`Gpu::run`](super::Gpu::run). An [`SoaStorage`] holds `length` records as `width` columns of `stride` words each.
+//!
+//! A system may kill a GPU's commands without an error: wgpu does not look at the status of Metal's command buffers. So
+//! every shader counts its finished workgroups, every batch ends in work that is counted, and every wait reads that
+//! count along with its results. If it falls short, the results are discarded and the GPU counts as lost.
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use web_time::Instant;
@@ -16,14 +21,20 @@ use web_time::Instant;
 use super::bindings::Bindings;
 use super::error::GpuError;
 use super::memory::{
-    Allocation, CommandBatch, HeapAddress, HeapAllocator, READBACK_STAGING, UNBOUND_HEAPS, heap_for,
+    Allocation, Command, CommandBatch, FINISHED_WORKGROUPS, FIRST_RESULT_WORD, HeapAddress,
+    HeapAllocator, READBACK_STAGING, UNBOUND_HEAPS, UPLOAD, heap_for,
 };
 use super::pages::PagePool;
-use super::recorder::{Recording, Shader};
+use super::recorder::{DispatchParams, INTERLEAVE_PERIOD, Recording, Shader, UNIFORM_WORDS};
 use crate::kernel::SoaStorage;
 
 /// A batch is submitted once it has this many words to upload (8 MiB).
 const UPLOAD_FLUSH_WORDS: usize = 1 << 21;
+/// Uniforms begin at a multiple of this many words (256 bytes), as WebGPU requires.
+const UNIFORM_ALIGNMENT: usize = 64;
+
+/// The reason for the failure of a GPU that no longer answers.
+pub const LOST: &str = "the device was lost";
 
 /// The graphics API that executes commands: wgpu, or a stub in tests. An error is a short reason for the user.
 pub trait Driver: Send {
@@ -35,7 +46,7 @@ pub trait Driver: Send {
     /// Grows the heaps to the batch's sizes, uploads its data and starts its commands, without waiting.
     fn submit(&mut self, batch: &CommandBatch) -> Result<(), String>;
 
-    /// Waits for all submitted commands, and fills `words` from the start of the [`READBACK_STAGING`] heap.
+    /// Waits for the last command that wrote to the [`READBACK_STAGING`] heap, and fills `words` from its start.
     fn read_back(&mut self, words: &mut [u32]) -> Result<(), String>;
 }
 
@@ -44,7 +55,7 @@ pub trait Driver: Send {
 pub struct Usage {
     /// The number of shaders that were compiled.
     pub shaders: usize,
-    /// The number of compute dispatches.
+    /// The number of dispatches of compute kernels.
     pub dispatches: usize,
     /// How often the host waited for the GPU.
     pub waits: usize,
@@ -68,6 +79,10 @@ pub struct GpuContext {
     pub shaders: Vec<Shader>,
     /// The index in `shaders` for each [`Recording::fingerprint`], a hash of its statements, that has been seen.
     shader_by_fingerprint: HashMap<u64, usize>,
+    /// The number of workgroups that have been dispatched, modulo 2³².
+    dispatched_workgroups: u32,
+    /// The value of `dispatched_workgroups` at the last wait.
+    awaited_workgroups: u32,
     pub usage: Usage,
     /// The error that makes launches do nothing until the end of the run.
     pub error: Option<GpuError>,
@@ -84,6 +99,8 @@ impl GpuContext {
             bindings,
             shaders: Vec::new(),
             shader_by_fingerprint: HashMap::new(),
+            dispatched_workgroups: 0,
+            awaited_workgroups: 0,
             usage,
             error: None,
         }
@@ -105,7 +122,9 @@ impl GpuContext {
     ) {
         if !matches!(self.error, Some(GpuError::Failed(_))) {
             let started = Instant::now();
-            if let Err(reason) = call(&mut *self.driver, &self.batch) {
+            // wgpu panics at some failures, as when the device is lost during a wait.
+            let outcome = catch_unwind(AssertUnwindSafe(|| call(&mut *self.driver, &self.batch)));
+            if let Err(reason) = outcome.unwrap_or_else(|_| Err(LOST.into())) {
                 self.error = Some(GpuError::Failed(reason));
             }
             self.usage.driver += started.elapsed();
@@ -129,8 +148,39 @@ impl GpuContext {
         index
     }
 
+    /// Queues a dispatch of `groups` workgroups of the shader with this index, and uploads its uniforms.
+    pub fn queue_dispatch(
+        &mut self,
+        shader: usize,
+        params: DispatchParams,
+        kernel_uniforms: &[u32],
+        groups: u32,
+    ) {
+        let batch = &mut self.batch;
+        batch.upload.resize(batch.upload.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
+        let (_, uniforms) = batch.push_upload(bytemuck::bytes_of(&params));
+        batch.push_upload(bytemuck::cast_slice(kernel_uniforms));
+        batch.require((UPLOAD, uniforms), UNIFORM_WORDS as u32);
+        batch.commands.push(Command::Dispatch { shader, uniforms, groups });
+        self.dispatched_workgroups = self.dispatched_workgroups.wrapping_add(groups);
+    }
+
+    /// Queues one workgroup that only counts itself. Copies are not counted, so this shows that they were reached.
+    fn queue_marker(&mut self) {
+        let shader = self.shader_index("marker", &Recording::default());
+        let no_items = DispatchParams { groups_taken: INTERLEAVE_PERIOD, ..Default::default() };
+        self.queue_dispatch(shader, no_items, &[], 1);
+    }
+
     /// Submits the pending commands, without waiting for them.
     pub fn submit(&mut self) {
+        if let Some(Command::Clear { .. } | Command::Copy { .. }) = self.batch.commands.last() {
+            self.queue_marker();
+        }
+        self.submit_unmarked();
+    }
+
+    fn submit_unmarked(&mut self) {
         if !self.batch.commands.is_empty() {
             self.call_driver(|driver, batch| driver.submit(batch));
         }
@@ -138,11 +188,27 @@ impl GpuContext {
         self.batch.upload.clear();
     }
 
-    /// Submits and waits for all commands, and returns the first `words` of the [`READBACK_STAGING`] heap.
-    pub fn wait(&mut self, words: u32) -> Vec<u32> {
-        self.submit();
-        let mut read = vec![0; words as usize];
-        self.call_driver(|driver, _| driver.read_back(&mut read));
+    /// Submits and waits for all commands, and checks that they finished. Returns the [`READBACK_STAGING`] heap, up to
+    /// the end of its `result_words`. After a failure those are zeros.
+    pub fn wait(&mut self, result_words: u32) -> Vec<u32> {
+        // The count must differ from the one that the staging heap holds, or a lost copy would pass for a fresh one.
+        if self.dispatched_workgroups == self.awaited_workgroups {
+            self.queue_marker();
+        }
+        // A browser maps a buffer as soon as no command uses it, so this copy is also what makes the host wait.
+        self.batch.copy(FINISHED_WORKGROUPS, (READBACK_STAGING, 0), 1);
+        self.submit_unmarked();
+        let mut read = vec![0; (FIRST_RESULT_WORD + result_words) as usize];
+        let dispatched = self.dispatched_workgroups;
+        self.call_driver(|driver, _| {
+            driver.read_back(&mut read)?;
+            if read[0] != dispatched {
+                read.fill(0);
+                return Err(format!("{LOST}, with some of its work unfinished"));
+            }
+            Ok(())
+        });
+        self.awaited_workgroups = dispatched;
         self.usage.waits += 1;
         self.usage.bytes_read += size_of_val(&*read);
         read
@@ -250,14 +316,13 @@ impl GpuContext {
         for column in 0..width {
             self.batch.copy(
                 allocation.address(column * from.stride as usize),
-                (READBACK_STAGING, (column * length) as u32),
+                (READBACK_STAGING, FIRST_RESULT_WORD + (column * length) as u32),
                 length as u32,
             );
         }
         let read = self.wait((width * length) as u32);
-        for (column, numbers) in
-            to.host_data.chunks_mut(to.stride as usize).zip(read.chunks(length))
-        {
+        let results = read[FIRST_RESULT_WORD as usize..].chunks(length);
+        for (column, numbers) in to.host_data.chunks_mut(to.stride as usize).zip(results) {
             column[..length].copy_from_slice(bytemuck::cast_slice(numbers));
         }
     }

@@ -2,19 +2,21 @@
 //! WebGPU's default limits, so it also runs in a browser.
 //!
 //! Each [heap](super::memory) is one wgpu buffer, known by its index. Shaders share one bind group layout, which has
-//! the heaps up to `READBACK`: the first `SOA_HEAPS` for structure-of-arrays data, then those for lookup tables, for
+//! the heaps up to `READBACK`: the first five for structure-of-arrays data, then those for lookup tables, for
 //! uploads and for results. The CPU maps only `READBACK_STAGING`, and the `UNBOUND_HEAPS` serve only copies. No heap
 //! exceeds `HEAP_WORDS`. In error messages "it" is the GPU, which the caller names.
 
 use std::sync::{Arc, OnceLock};
 
-use wgpu::{BufferUsages, DeviceType, Features};
+use wgpu::{Backend, BufferUsages, DeviceType, Features};
 
-use super::context::Driver;
+use super::context::{Driver, LOST};
 use super::current::Gpu;
+pub use super::faults::FaultInjection;
+use super::faults::FaultInjector;
 use super::memory::{
-    Command, CommandBatch, HEAP_WORDS, READBACK, READBACK_STAGING, SOA_HEAPS, TABLES,
-    UNBOUND_HEAPS, UPLOAD,
+    BOUNCE, Command, CommandBatch, HEAP_WORDS, READBACK, READBACK_STAGING, TABLES, UNBOUND_HEAPS,
+    UPLOAD,
 };
 use super::recorder::{Shader, UNIFORM_WORDS};
 use super::waiting::{self, block_on};
@@ -23,7 +25,6 @@ use super::waiting::{self, block_on};
 const MIN_BUFFER_WORDS: u32 = 1 << 14;
 /// The binding of the uniforms, which follows those of the heaps. It is a window into the [`UPLOAD`] heap.
 const UNIFORM_BINDING: usize = READBACK + 1;
-const LOST: &str = "the device was lost";
 
 /// A GPU that wgpu has found on this machine.
 #[derive(Clone, Debug)]
@@ -31,18 +32,6 @@ pub struct Adapter {
     adapter: wgpu::Adapter,
     info: wgpu::AdapterInfo,
     faults: FaultInjection,
-}
-
-/// Makes an adapter lack a feature or fail, for tests.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FaultInjection {
-    /// Hides the adapter's support for `f64`.
-    pub no_f64: bool,
-    /// The device is destroyed at this submission, counted from 1.
-    pub lost_at: Option<usize>,
-    /// The creation of a buffer of more bytes than this fails.
-    pub largest_buffer: Option<u64>,
 }
 
 impl Adapter {
@@ -53,10 +42,12 @@ impl Adapter {
             flags: wgpu::InstanceFlags::empty(),
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         };
-        let instance = wgpu::Instance::new(settings.with_env());
+        let find = || waiting::adapters(&wgpu::Instance::new(settings.with_env()));
+        #[cfg(target_os = "linux")]
+        let find = || super::headless::without_wayland_errors(find);
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-        let found = waiting::adapters(&instance).into_iter();
-        let mut all: Vec<_> = found
+        let mut all: Vec<_> = find()
+            .into_iter()
             .map(|adapter| Self {
                 info: adapter.get_info(),
                 adapter,
@@ -65,7 +56,11 @@ impl Adapter {
             .filter(|adapter| adapter.name().to_lowercase().contains(&wanted))
             .collect();
         all.sort_by_key(|adapter| {
-            (!adapter.is_hardware(), adapter.info.device_type != DeviceType::DiscreteGpu)
+            (
+                !adapter.is_hardware(),
+                adapter.device_type() != DeviceType::DiscreteGpu,
+                adapter.uses_fxc(),
+            )
         });
         all
     }
@@ -83,6 +78,17 @@ impl Adapter {
     /// False for a software implementation, such as lavapipe.
     pub fn is_hardware(&self) -> bool {
         self.info.device_type != DeviceType::Cpu
+    }
+
+    /// Whether the GPU is discrete, integrated, virtual or in software, as its driver reports.
+    pub(crate) fn device_type(&self) -> DeviceType {
+        self.info.device_type
+    }
+
+    /// Whether its shaders go through FXC, Direct3D's old and slow compiler. wgpu falls back on that unless it finds
+    /// `dxcompiler.dll`, and does not say so. But it offers subgroups only with shader model 6, which FXC lacks.
+    pub(crate) fn uses_fxc(&self) -> bool {
+        self.info.backend == Backend::Dx12 && !self.adapter.features().contains(Features::SUBGROUP)
     }
 
     /// Whether its shaders can use `f64`. If not, the CPU traces the rays that need double precision.
@@ -122,8 +128,7 @@ struct WgpuDriver {
     heaps: [Option<wgpu::Buffer>; UNBOUND_HEAPS.end],
     /// The first error that wgpu reported to a callback.
     first_error: Arc<OnceLock<String>>,
-    faults: FaultInjection,
-    submissions: usize,
+    injector: FaultInjector,
 }
 
 fn bytes(words: u32) -> u64 {
@@ -169,8 +174,7 @@ impl WgpuDriver {
             pipelines: Vec::new(),
             heaps: Default::default(),
             first_error,
-            faults,
-            submissions: 0,
+            injector: FaultInjector::new(faults),
         }
     }
 
@@ -190,7 +194,7 @@ impl WgpuDriver {
             UPLOAD => BufferUsages::COPY_SRC | BufferUsages::STORAGE | BufferUsages::UNIFORM,
             _ => BufferUsages::COPY_SRC | BufferUsages::STORAGE,
         };
-        let is_refused = self.faults.largest_buffer.is_some_and(|largest| size > largest);
+        let is_refused = self.injector.faults.largest_buffer.is_some_and(|largest| size > largest);
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             // A size that no device allows makes wgpu itself refuse it.
@@ -198,9 +202,8 @@ impl WgpuDriver {
             usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        // The other heaps (for uploads, readbacks and copies within a heap) hold nothing from one submission to the
-        // next.
-        let is_persistent = heap < SOA_HEAPS || heap == TABLES || UNBOUND_HEAPS.contains(&heap);
+        // These heaps hold nothing from one submission to the next.
+        let is_persistent = !matches!(heap, UPLOAD | BOUNCE | READBACK_STAGING);
         if let Some(old) = self.heaps[heap].replace(buffer.clone()).filter(|_| is_persistent) {
             encoder.copy_buffer_to_buffer(&old, 0, &buffer, 0, old.size());
         }
@@ -272,8 +275,8 @@ impl Driver for WgpuDriver {
     }
 
     fn submit(&mut self, batch: &CommandBatch) -> Result<(), String> {
-        self.submissions += 1;
-        if self.faults.lost_at == Some(self.submissions) {
+        let commands = self.injector.surviving_commands(batch);
+        if self.injector.is_lost() {
             self.device.destroy();
         }
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -289,7 +292,7 @@ impl Driver for WgpuDriver {
         self.check()?;
         self.queue.write_buffer(self.heap(UPLOAD)?, 0, bytemuck::cast_slice(&batch.upload));
         let bind_group = self.bind_group()?;
-        for &command in &batch.commands {
+        for command in commands {
             match command {
                 Command::Clear { at: (heap, start), words } => {
                     encoder.clear_buffer(self.heap(heap)?, bytes(start), Some(bytes(words)));
@@ -318,7 +321,7 @@ impl Driver for WgpuDriver {
     }
 
     fn read_back(&mut self, words: &mut [u32]) -> Result<(), String> {
-        let (buffer, size) = (self.heap(READBACK_STAGING)?, bytes(words.len().max(1) as u32));
+        let (buffer, size) = (self.heap(READBACK_STAGING)?, bytes(words.len() as u32));
         let is_mapped = waiting::map(&self.device, buffer, size);
         self.check()?;
         is_mapped.then_some(()).ok_or(LOST)?;

@@ -17,7 +17,7 @@ use super::bindings::{Bindings, Pass};
 use super::context::GpuContext;
 use super::current::{on_host, with_context};
 use super::error::GpuError;
-use super::memory::{Command, READBACK, READBACK_STAGING, UPLOAD};
+use super::memory::{FIRST_RESULT_WORD, READBACK, READBACK_STAGING};
 use super::recorder::{
     self, DispatchParams, INTERLEAVE_PERIOD, Recording, UNIFORM_WORDS, WORKGROUP_SIZE, WgslF32,
 };
@@ -29,8 +29,6 @@ const MAX_DISPATCH_ITEMS: usize = 1 << 21;
 const PROBE_ITEMS: usize = 1 << 15;
 /// The later dispatches of a slow launch are sized to take about this long.
 const TARGET_DISPATCH_TIME: Duration = Duration::from_millis(100);
-/// Uniforms begin at a multiple of this many words (256 bytes), as WebGPU requires.
-const UNIFORM_ALIGNMENT: usize = 64;
 /// A kernel that calls `scatter_add`, to add into a buffer, is run once for each phase of `add_exactly` in
 /// `recorder/frame.wgsl`, which makes a sum independent of the order of its terms.
 const EXACT_SUM_PHASES: u32 = 3;
@@ -129,20 +127,20 @@ impl GpuContext {
         if self.error.is_some() {
             return false;
         }
-        let (shader, readback_words, sum_words) = (
+        let (shader, slots_end, sum_words) = (
             self.shader_index(name, recording),
-            self.bindings.readback_words(),
+            self.bindings.slots_end(),
             self.bindings.sum_words,
         );
         // The scratch words for order-independent sums follow the words that are read back. `require` grows a buffer to
         // fit.
-        self.batch.require((READBACK, readback_words), sum_words);
+        self.batch.require((READBACK, slots_end), sum_words);
         let [first, end] = [items.start, items.end].map(|item| item as u32);
         let mut params = DispatchParams {
             first,
             end,
             groups_taken: INTERLEAVE_PERIOD,
-            sums_offset: readback_words,
+            sums_offset: slots_end,
             ..DispatchParams::default()
         };
         if workload == Workload::SlowRays && items.len() > PROBE_ITEMS {
@@ -154,7 +152,7 @@ impl GpuContext {
             self.submit();
             let started = Instant::now();
             self.dispatch_part(shader, recording, params);
-            self.wait(0); // Reads no words back.
+            self.wait(0); // Reads no results back.
             let affordable_groups = f64::from(params.groups_taken)
                 * TARGET_DISPATCH_TIME.div_duration_f64(started.elapsed());
             params.groups_skipped += params.groups_taken;
@@ -164,30 +162,28 @@ impl GpuContext {
         for phase in 0..if sum_words > 0 { EXACT_SUM_PHASES } else { 1 } {
             self.dispatch_part(shader, recording, DispatchParams { phase, ..params });
         }
-        if readback_words > 0 {
-            self.batch.copy((READBACK, 0), (READBACK_STAGING, 0), readback_words);
-            self.batch.clear((READBACK, 0), readback_words);
-            self.bindings.readback = self.wait(readback_words);
+        let (results, result_words) =
+            ((READBACK, FIRST_RESULT_WORD), slots_end - FIRST_RESULT_WORD);
+        if result_words > 0 {
+            self.batch.copy(results, (READBACK_STAGING, FIRST_RESULT_WORD), result_words);
+            self.batch.clear(results, result_words);
+            self.bindings.readback = self.wait(result_words);
         }
-        readback_words > 0 && self.error.is_none()
+        result_words > 0 && self.error.is_none()
     }
 
     /// Queues one dispatch, and uploads its uniforms and the host slices that the kernel reads.
     fn dispatch_part(&mut self, shader: usize, recording: &Recording, params: DispatchParams) {
-        let batch = &mut self.batch;
-        let (_, slices_offset) = batch.push_upload(bytemuck::cast_slice(&self.bindings.slice_data));
-        batch.upload.resize(batch.upload.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
-        let (_, uniforms) =
-            batch.push_upload(bytemuck::bytes_of(&DispatchParams { slices_offset, ..params }));
-        batch.push_upload(bytemuck::cast_slice(&recording.uniforms));
-        batch.require((UPLOAD, uniforms), UNIFORM_WORDS as u32);
+        let (_, slices_offset) =
+            self.batch.push_upload(bytemuck::cast_slice(&self.bindings.slice_data));
         let all_groups = (params.end - params.first).div_ceil(WORKGROUP_SIZE);
         let groups = if params.groups_taken == INTERLEAVE_PERIOD {
             all_groups
         } else {
             all_groups.div_ceil(INTERLEAVE_PERIOD) * params.groups_taken
         };
-        batch.commands.push(Command::Dispatch { shader, uniforms, groups });
+        let params = DispatchParams { slices_offset, ..params };
+        self.queue_dispatch(shader, params, &recording.uniforms, groups);
         self.usage.dispatches += 1;
     }
 }

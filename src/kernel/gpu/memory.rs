@@ -12,17 +12,19 @@ use range_alloc::RangeAllocator;
 /// The greatest size of a heap: 128 MiB, which is WebGPU's default limit on a storage binding.
 pub const HEAP_WORDS: u32 = 1 << 25;
 
-/// The number of heaps, from 0 on, that hold structure-of-arrays buffers ([`SoaBuffer`](crate::kernel::SoaBuffer)).
-pub const SOA_HEAPS: usize = 5;
 /// The heap of [`LookupTable`](crate::kernel::LookupTable)s, and of the cache of *pages* (pieces) of those that do not
-/// fit whole.
+/// fit whole. The heaps before it hold structure-of-arrays buffers ([`SoaBuffer`](crate::kernel::SoaBuffer)).
 pub const TABLES: usize = 5;
 /// The upload buffer, which holds all that the host sends with one batch: uniforms, the Rust slices that shaders read,
 /// and data for other heaps.
 pub const UPLOAD: usize = 6;
-/// The readback buffer, in which shaders write what the host must learn. It is all zeros between one compute kernel and
-/// the next.
+/// The readback buffer, in which shaders write what the host must learn. From [`FIRST_RESULT_WORD`] on, it is all zeros
+/// between one compute kernel and the next.
 pub const READBACK: usize = 7;
+/// The count of all workgroups that have finished since the GPU was opened, modulo 2³².
+pub const FINISHED_WORKGROUPS: HeapAddress = (READBACK, 0);
+/// Where results begin in [`READBACK`] and [`READBACK_STAGING`], after the count of finished workgroups.
+pub const FIRST_RESULT_WORD: u32 = 1;
 /// Scratch memory for a copy within one heap, which WebGPU cannot do directly.
 pub const BOUNCE: usize = 8;
 /// The only heap that the host can map. Data are copied here to be read back.

@@ -25,8 +25,14 @@ mod current;
 #[cfg(feature = "gpu")]
 pub mod driver;
 mod error;
+#[cfg(feature = "gpu")]
+mod faults;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod headless;
 mod launch;
 mod memory;
+#[cfg(feature = "gpu")]
+pub mod null_driver;
 mod pages;
 pub mod recorder;
 mod table_upload;
@@ -41,5 +47,3 @@ pub use error::GpuError;
 pub(super) use launch::{Workload, launch};
 pub(super) use memory::Allocation;
 pub(super) use pages::Residency;
-#[cfg(feature = "gpu")]
-pub use {context::Driver, memory::CommandBatch};

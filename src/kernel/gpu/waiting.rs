@@ -1,6 +1,6 @@
 //! Blocking calls into wgpu on a native target. `waiting_on_web.rs` replaces this file in a browser.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
 
 pub(super) use pollster::block_on;
 
@@ -9,11 +9,10 @@ pub(super) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     block_on(instance.enumerate_adapters(wgpu::Backends::all()))
 }
 
-/// Waits for all submitted work, and maps the first `size` bytes of a buffer for reading. Returns false if the wait
-/// failed.
+/// Waits for all submitted work, and maps the first `size` bytes of a buffer for reading. Returns whether that
+/// succeeded.
 pub(super) fn map(device: &wgpu::Device, buffer: &wgpu::Buffer, size: u64) -> bool {
-    buffer.map_async(wgpu::MapMode::Read, ..size, drop);
-    // wgpu panics if the device is lost while it waits.
-    catch_unwind(AssertUnwindSafe(|| device.poll(wgpu::PollType::wait_indefinitely())))
-        .is_ok_and(|waited| waited.is_ok())
+    let (sender, receiver) = mpsc::channel();
+    buffer.map_async(wgpu::MapMode::Read, ..size, move |mapped| _ = sender.send(mapped.is_ok()));
+    device.poll(wgpu::PollType::wait_indefinitely()).is_ok() && receiver.try_recv() == Ok(true)
 }

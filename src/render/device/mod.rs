@@ -1,27 +1,35 @@
 //! The device that a picture is rendered on, the CPU or a GPU, and the fallback to the CPU when a GPU fails.
 //!
-//! `selection` decides whether to use a GPU automatically, and [`resident`] keeps a whole picture in GPU memory.
+//! A GPU is taken automatically if `selection` estimates that it is faster, and it passes its `trial`. [`resident`] keeps
+//! a whole picture in GPU memory.
 
+mod progress;
 mod resident;
 #[cfg(feature = "gpu")]
 mod selection;
+#[cfg(feature = "gpu")]
+mod trial;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 #[cfg(feature = "gpu")]
 use super::Adapter;
-use super::RenderError;
+use super::{Options, RenderError, Renderer};
 use crate::kernel::InstructionSet;
 use crate::kernel::gpu::{Gpu, Usage};
 #[cfg(feature = "gpu")]
-use crate::{assets::Assets, scene::Scene};
+use crate::{assets::Assets, scene::Scene, trace::Tracer};
+use progress::RestartableProgress;
+#[cfg(feature = "gpu")]
+use selection::{CpuProfile, GpuClass, GpuProfile, Workload};
 
 /// The CPU, which is the default, or a GPU. Clones refer to the same device, and share its compiled shaders.
 ///
 /// If a GPU fails after it has rendered a picture, the current picture restarts on the CPU, and later ones are rendered
 /// there too. A GPU that fails on its first picture gives [an error](RenderError::Device). One that was chosen
-/// automatically has already rendered a test picture, so it always falls back.
+/// automatically has already rendered a test picture, so it always falls back. To leave any of its work unfinished is
+/// a failure, whether or not its driver reports one.
 ///
 /// ```
 /// use kerr_render::render::{Device, Renderer};
@@ -41,7 +49,7 @@ pub struct Device(Option<Arc<OpenedGpu>>);
 struct OpenedGpu {
     gpu: Gpu,
     name: String,
-    /// Whether the CPU takes over if the GPU fails. It is set once any work on this device has succeeded.
+    /// Whether the CPU takes over if the GPU fails. It is set once the GPU itself has finished some work.
     may_fall_back: AtomicBool,
     /// The message of the failure that made the CPU take over. Once it is set, the GPU is not used again.
     failure: OnceLock<String>,
@@ -67,28 +75,41 @@ impl Device {
         Ok(Self::from_gpu(gpu, name))
     }
 
-    /// Whether `frames` pictures of a scene are estimated to be enough work to repay a GPU's startup time. No GPU is
-    /// opened to find out.
+    /// Whether a fast GPU could trace the scene's rays, and would be likely to render `frames` pictures of it sooner than
+    /// this machine's CPU, its startup time included. No driver is loaded to find out.
     pub fn may_repay_gpu(scene: &Scene, frames: u32) -> bool {
-        selection::repays_gpu_startup(scene, frames)
+        let has_f64 = true;
+        Workload::new(scene, frames).may_repay_gpu(CpuProfile::detect())
+            && Tracer::for_picture(&scene.optics).suits_gpu(has_f64)
     }
 
-    /// Chooses the device for `frames` pictures of a scene: the first hardware GPU that
-    /// [passes its test](Self::open_verified), if the work [may repay it](Self::may_repay_gpu), and otherwise the CPU.
+    /// Whether an adapter is of a kind that [`Self::auto`] would take for a long enough job.
+    pub fn may_choose(adapter: &Adapter) -> bool {
+        GpuProfile::of(adapter).class != GpuClass::Weak
+    }
+
+    /// Chooses the device for `frames` pictures of a scene: of the GPUs that are likely to be faster than the CPU, the
+    /// fastest that [passes its test](Self::open_verified), and otherwise the CPU.
     /// `assets` are the scene's loaded files, such as textures.
     pub fn auto(scene: &Scene, assets: &Assets, frames: u32) -> Self {
         if !Self::may_repay_gpu(scene, frames) {
             return Self::default();
         }
-        let adapters = Adapter::all();
-        let mut hardware = adapters.iter().filter(|adapter| adapter.is_hardware());
-        hardware.find_map(|adapter| Self::open_verified(adapter, scene, assets)).unwrap_or_default()
+        let (workload, cpu) = (Workload::new(scene, frames), CpuProfile::detect());
+        let mut faster = Vec::from_iter(Adapter::all().into_iter().filter_map(|adapter| {
+            Some((workload.seconds_if_faster(GpuProfile::of(&adapter), cpu)?, adapter))
+        }));
+        faster.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        faster
+            .iter()
+            .find_map(|(_, adapter)| Self::open_verified(adapter, scene, assets))
+            .unwrap_or_default()
     }
 
     /// Opens a GPU and tests it. Returns `None` unless it can trace the scene's rays, and a small picture of the scene
     /// matches the CPU's.
     pub fn open_verified(adapter: &Adapter, scene: &Scene, assets: &Assets) -> Option<Self> {
-        Self::open(adapter).ok().filter(|device| selection::matches_cpu(device, scene, assets))
+        Self::open(adapter).ok().filter(|device| trial::matches_cpu(device, scene, assets))
     }
 }
 
@@ -146,10 +167,13 @@ impl Device {
         &self,
         work: impl Fn() -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
+        let Some(opened) = &self.0 else { return work() };
+        let waits_before = opened.gpu.usage().waits;
         let outcome = work();
-        let Some(opened) = &self.0 else { return outcome };
         let Err(RenderError::Device(reason)) = outcome else {
-            opened.may_fall_back.fetch_or(outcome.is_ok(), Ordering::Relaxed);
+            // Some work needs no GPU, and so says nothing about this one.
+            let has_finished_work = outcome.is_ok() && opened.gpu.usage().waits > waits_before;
+            opened.may_fall_back.fetch_or(has_finished_work, Ordering::Relaxed);
             return outcome;
         };
         let failure = format!("cannot render on {}: {reason}", opened.name);
@@ -158,5 +182,21 @@ impl Device {
         }
         opened.failure.get_or_init(|| failure);
         work()
+    }
+}
+
+impl Renderer<'_> {
+    /// Calls `render` with this renderer, as [`Device::with_cpu_fallback`] does. If the picture restarts on the CPU, the
+    /// part that the GPU had done is not reported as progress a second time.
+    pub(super) fn with_cpu_fallback<T>(
+        &self,
+        render: impl Fn(Renderer) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let progress = RestartableProgress::new(self.options.progress);
+        let options = Options { progress: &|fraction| progress.advance(fraction), ..self.options };
+        self.device.with_cpu_fallback(|| {
+            progress.restart();
+            render(self.clone().with(options))
+        })
     }
 }

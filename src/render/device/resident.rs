@@ -81,10 +81,9 @@ impl Renderer<'_> {
     /// For the benchmark: traces one ray per pixel on the GPU, with no shading. Returns the number of rays traced.
     #[doc(hidden)]
     pub fn trace_on_gpu(&self) -> Result<usize, RenderError> {
-        let (gpu, tracer) = (
-            self.device.working_gpu().ok_or(GpuError::OutOfMemory)?,
-            Tracer::new(&self.scene.optics),
-        );
+        let no_gpu = || RenderError::Device("the renderer has no GPU".into());
+        let (gpu, tracer) =
+            (self.device.working_gpu().ok_or_else(no_gpu)?, Tracer::new(&self.scene.optics));
         // `rays_move` says whether motion blur must trace the rays at several times.
         let (pass, rays_move) = (0, false);
         let trace = |tile: Region| {

@@ -79,14 +79,20 @@ fn add_exactly(index: u32, term: f32) -> f32 {
     return (high + low / 32768f) * bitcast<f32>((exponent - 14u) << 23u);
 }
 
+// The number of this workgroup's invocations that have reached their end. WGSL starts it at 0.
+var<workgroup> finished_invocations: atomic<u32>;
+
 // One invocation handles one item. 64 is `WORKGROUP_SIZE`, and 256 is `INTERLEAVE_PERIOD`.
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     // Of every 256 of the launch's workgroups, a dispatch runs only the `groups_taken` that follow `groups_skipped`.
     let launch_group = group.x / launch.groups_taken * 256u + launch.groups_skipped + group.x % launch.groups_taken;
     let item = launch.first + launch_group * 64u + thread;
-    if item >= launch.end {
-        return;
+    if item < launch.end {
+        // The kernel.
     }
-    // The kernel.
+    // The last invocation to finish counts its workgroup in `FINISHED_WORKGROUPS` of ../memory.rs.
+    if atomicAdd(&finished_invocations, 1u) == 63u {
+        atomicAdd(&readback[0], 1u);
+    }
 }

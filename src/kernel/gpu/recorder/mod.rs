@@ -26,7 +26,7 @@ use recording::{collect_statements, value};
 /// Records a kernel. It may be called while another kernel is being recorded.
 pub fn record(kernel: &mut dyn FnMut(Item<WgslF32>)) -> Recording {
     collect_statements(|| {
-        // `item` is the invocation's item index in `frame.wgsl`, which has already returned for those past the end.
+        // `item` is the invocation's item index in `frame.wgsl`, which skips the kernel for those past the end.
         // `value!` emits a `let`, and gives the number by which a symbolic value names it. An item's `cursor` is its
         // index in buffers, and `zero` is the constant 0.
         let index = value!("item");
