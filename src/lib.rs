@@ -24,6 +24,7 @@
 
 // A module uses only those that are declared before it, and a test holds them to that.
 
+mod file_kind;
 mod input;
 mod kernel;
 pub mod numbered;

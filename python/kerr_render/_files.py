@@ -5,30 +5,17 @@ Rust renderer, `_native`, reads an in-memory file as it does any other, and a sc
 be saved. Each file's name has a hash of its bytes, so that a cache can tell files apart by name.
 """
 
-import csv
 import hashlib
-import io
 import math
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
+from ._catalogs import catalog_file
 from ._checks import SceneError, checked_float, finite_array
-
-# For each number of channels: their names in an EXR, and the TUPLTYPE of a Netpbm PAM file.
-CHANNELS = {
-    1: ("Y", "GRAYSCALE"),
-    2: ("YA", "GRAYSCALE_ALPHA"),
-    3: ("RGB", "RGB"),
-    4: ("RGBA", "RGB_ALPHA"),
-}
-# The columns of a star catalog that is given as a plain array: right ascension, declination, visual
-# magnitude and the color index B-V.
-DEFAULT_COLUMNS = ("ra_deg", "dec_deg", "vmag", "b_v")
+from ._textures import texture_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,79 +65,6 @@ def encode_as_file(key: str, value: object) -> tuple[str, bytes] | None:
     else:
         return None
     return f"{key_parts[-1]}-{hashlib.sha256(data).hexdigest()[:12]}.{extension}", data
-
-
-def texture_file(key: str, value: Any) -> tuple[str, bytes]:
-    """A texture's extension and bytes: an EXR for floats (linear), or a PAM for integers (sRGB)."""
-    array = finite_array(key, value)
-    texels = array[..., None] if array.ndim == 2 else array
-    if texels.ndim != 3 or texels.shape[2] not in CHANNELS or not texels.size:
-        shapes = "(height, width), or (height, width, channels) with 1 to 4 channels"
-        raise SceneError(f"`{key}` has the shape {array.shape}, and must be {shapes}", key)
-    height, width, depth = texels.shape
-    channel_names, tuple_type = CHANNELS[depth]
-    if texels.dtype.kind in "fb":
-        planes = texels.transpose(2, 0, 1).astype(np.float32, "C")
-        if channel_names.endswith("A"):
-            # The array's alpha is straight, and an EXR's is premultiplied.
-            planes[:-1] *= planes[-1].clip(0, 1)
-        return "exr", _native.encode_texture(channel_names, planes)
-    max_value, dtype = (
-        (65535, ">u2") if texels.dtype.newbyteorder("=") == np.uint16 else (255, "u1")
-    )
-    header = f"P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {depth}\nMAXVAL {max_value}\nTUPLTYPE {tuple_type}\nENDHDR\n"
-    return "pam", header.encode() + finite_array(key, texels, 0, max_value).astype(dtype).tobytes()
-
-
-def catalog_file(key: str, value: Any) -> bytes:
-    """A star catalog as CSV, from a table, a record array, a dict of columns or an array of rows.
-
-    A masked cell is a missing value. So is a NaN, but only in a table or a data frame.
-    """
-    names = getattr(getattr(value, "dtype", None), "names", None)
-    is_table = hasattr(value, "columns")
-    if names or is_table or isinstance(value, Mapping):
-        columns = {str(name): value[name] for name in names or value.keys()}
-    else:
-        array = finite_array(key, value)
-        if array.ndim != 2 or array.shape[1] not in (3, 4):
-            row = "ra and dec in degrees, a magnitude, and perhaps B-V"
-            raise SceneError(f"`{key}` has the shape {array.shape}; each row must be {row}", key)
-        columns = dict(zip(DEFAULT_COLUMNS, array.T))
-
-    cells = {
-        name: catalog_column(f"{key}: {name}", column, is_table) for name, column in columns.items()
-    }
-    shapes = {name: column.shape for name, column in cells.items()}
-    if len(set(shapes.values())) != 1 or any(len(shape) != 1 for shape in shapes.values()):
-        raise SceneError(f"`{key}` needs columns of one length, and has {shapes}", key)
-
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(cells)
-    units = [str(getattr(column, "unit", None) or "") for column in columns.values()]
-    if any(units):
-        writer.writerow(units)
-    if all(column.dtype.kind == "f" for column in cells.values()):
-        return _native.encode_catalog(text.getvalue(), np.stack(list(cells.values()), 1))
-    masked = (
-        np.ma.masked_invalid(column) if column.dtype.kind == "f" else column
-        for column in cells.values()
-    )
-    writer.writerows(zip(*(column.tolist() for column in masked)))
-    return text.getvalue().encode()
-
-
-def catalog_column(name: str, column: Any, may_have_gaps: bool) -> NDArray[Any]:
-    """A column as floats, with NaN where masked; or else as strings, such as sexagesimal angles."""
-    cells, gaps = np.asarray(column), getattr(column, "_mask", False)
-    try:
-        numbers = cells.astype(np.float64)
-    except (TypeError, ValueError):
-        return np.where(gaps, "", cells.astype(str))
-    if not may_have_gaps:
-        finite_array(name, np.where(gaps, 0, numbers))
-    return np.where(gaps, np.nan, numbers)
 
 
 def dump_file(key: str, grid: object) -> bytes:

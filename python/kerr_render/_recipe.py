@@ -14,8 +14,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -38,6 +37,19 @@ BUILT_IN_ASSETS = _native.AssetCache()
 # Unpickled scenes share one too, so that a worker process in a parameter sweep loads its assets
 # only once.
 UNPICKLED_ASSETS = _native.AssetCache()
+
+
+class ReadOnlyTable(dict[str, Any]):
+    """A table of a scene. Unlike a `MappingProxyType` it can be pickled, copied and made JSON."""
+
+    def refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError('a table is read-only; set a key of the scene, as in scene["camera.r"] = 5')
+
+    __setitem__ = __delitem__ = __ior__ = refuse
+    clear = pop = popitem = setdefault = update = refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ReadOnlyTable, (dict(self),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +81,19 @@ class WrittenScene:
 
     def value(self, key: str) -> Any:
         """A key's value. A table is read-only, since changing it would not change the scene."""
-        value = self.draft.value(key)
+        value = self.with_bytes(self.draft.value(key))
+        return ReadOnlyTable(value) if isinstance(value, dict) else value
+
+    def with_bytes(self, value: Any) -> Any:
+        """A value in which each in-memory file's name is `Held`, so another scene can take it."""
+        if isinstance(value, dict):
+            return {name: self.with_bytes(member) for name, member in value.items()}
+        if isinstance(value, list):
+            return [self.with_bytes(item) for item in value]
         if isinstance(value, str) and value in self.files:
-            # `Held` is a file's name that carries its bytes, so that another scene can take it.
             value = Held(value)
             value.data = self.files[value]
-        return MappingProxyType(value) if isinstance(value, dict) else value
+        return value
 
     def with_size(self, size: Size) -> "WrittenScene":
         if size is None:

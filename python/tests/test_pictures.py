@@ -1,5 +1,8 @@
 """Scenes and pictures. "Ours" is the package's result, and "theirs" the command's or a peer's."""
 
+import copy
+import dataclasses
+import json
 import os
 import pickle
 from pathlib import Path
@@ -8,15 +11,41 @@ import h5py
 import numpy as np
 import OpenEXR
 import pytest
+from astropy import units
+from astropy.coordinates import FK4, FK5, SkyCoord
 from astropy.io import fits
-from astropy.table import Table
+from astropy.table import QTable, Table
+from astropy.time import Time
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageCms
 from pytest import approx
 
 import kerr_render as kr
 
 SMALL = (96, 54)
+# A limit on a difference of pictures, as in tests/suite/compare.rs: one 8-bit code near white.
+ONE_CODE = 8e-3
+
+
+def local_difference(picture, reference):
+    """The RMS error in the worst window of 8 × 8 pixels, relative to the light in that window.
+
+    Light under a twentieth of the picture's mean counts as black. Rows and columns are the first
+    two axes, and each channel has windows of its own.
+    """
+
+    def rms(values):
+        windows = sliding_window_view(np.float64(values) ** 2, (8, 8), axis=(0, 1))
+        return np.sqrt(windows.mean(axis=(-2, -1)))
+
+    return (rms(picture - reference) / (rms(reference) + 0.05 * np.abs(reference).mean())).max()
+
+
+def assert_matches(picture, reference, limit, control):
+    """The picture is within the limit, and the control, whose feature is broken, is far from it."""
+    assert local_difference(picture, reference) <= limit
+    assert local_difference(control, reference) > 2 * limit
 
 
 def channels_of(path):
@@ -81,8 +110,8 @@ def test_stokes_images_are_those_of_a_fits_file_and_subrings_add_up(program):
     data, header = fits.getdata("theirs.fits", header=True)
     assert_array_equal(image.stokes, data[:, 0, ::-1])
     assert image.extent == approx(np.array([24, -24, -24, 24]) * header["CDELT2"] * 3600e6)
-    rings = sum(image.subring(n).stokes for n in range(8))
-    assert rings == approx(image.stokes, abs=1e-4 * float(image.stokes.max()))
+    rings = [image.subring(n).stokes.T for n in range(8)]
+    assert_matches(sum(rings), image.stokes.T, ONE_CODE, control=sum(rings) - rings[1])
     image.save("ours.svg")
     assert "<svg" in Path("ours.svg").read_text()
 
@@ -220,7 +249,95 @@ def test_a_texture_that_is_an_array_is_the_same_as_its_file():
         if key == "disk.texture":
             linear[..., 3] = texels[..., 3] / 255
         for same in linear, texels.astype(np.uint16) * 257:
-            assert light_with({key: same}) == approx(expected, abs=0.01)
+            undecoded = light_with({key: texels / 255})
+            assert_matches(light_with({key: same}), expected, ONE_CODE, control=undecoded)
+
+
+def sky_of(values):
+    """An unlensed map of the whole sky, with these keys set."""
+    view = {
+        "camera": {"projection": "equirectangular", "r": 1e9, "theta": 90},
+        "film": {"exposure": 0, "glare": 0},
+        "render": {"tracer": "flat", "shifts": "none"},
+    }
+    return kr.Scene(view).copy(values).render((96, 48)).light
+
+
+@pytest.mark.parametrize("mode", Image.MODES)
+def test_a_pillow_image_gives_its_colors_in_every_mode(mode):
+    """The sRGB codes (200, 120, 60) are the linear (0.578, 0.188, 0.045), and 188 is 0.503."""
+    orange, linear = Image.new("RGB", (16, 8), (200, 120, 60)), [0.578, 0.188, 0.045]
+    if mode.startswith("I"):
+        image, linear = Image.new("I", (16, 8), 188 * 257), 0.503
+        if mode != "I":
+            order = {"I;16B": ">u2", "I;16N": "=u2"}.get(mode, "<u2")
+            image = Image.frombytes(mode, (16, 8), np.asarray(image, order).tobytes())
+    elif mode in ("1", "F"):
+        image, linear = Image.new(mode, (16, 8), 1), 1
+    elif mode in ("L", "LA", "La"):
+        image, linear = Image.new(mode, (16, 8), 188 if mode == "L" else (188, 255)), 0.503
+    else:
+        route = {"P": orange.quantize(4), "PA": orange.quantize(4), "RGBa": orange.convert("RGBA")}
+        image = route.get(mode, orange).convert(mode)
+    # Lab, HSV and YCbCr round the color by a code or two.
+    assert sky_of({"sky.texture": image})[5, 5] == approx(np.ones(3) * linear, rel=0.05)
+
+
+def test_a_pillow_image_is_the_same_as_the_file_that_it_was_opened_from():
+    codes = np.random.default_rng(5).integers(0, 256, (8, 16, 3), np.uint8)
+    image, turned = Image.fromarray(codes), Image.Exif()
+    turned[274] = 3
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    # This swaps the tags of the profile's red and green primaries.
+    profile = profile.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
+    plain = sky_of({"sky.texture": codes})
+    for name, source, options in [
+        ("turned.png", image, {"exif": turned}),
+        ("turned.tif", image, {"exif": turned}),
+        ("profile.png", image, {"icc_profile": profile}),
+        ("keyed.png", image.quantize(4), {"transparency": 1}),
+        ("keyed.gif", image.quantize(4), {"transparency": 1}),
+        ("deep.pgm", Image.fromarray(codes[..., 0].astype(np.int32) * 257), {}),
+    ]:
+        source.save(name, **options)
+        opened = sky_of({"sky.texture": Image.open(name)})
+        assert_matches(opened, sky_of({"sky.texture": name}), ONE_CODE, control=plain)
+
+
+def test_positions_in_any_frame_are_where_astropy_puts_them():
+    ra, dec, vmag = np.random.default_rng(6).uniform([0, -80, 0], [360, 80, 2], (30, 3)).T
+    stars = SkyCoord(ra, dec, unit="deg")
+
+    def sky_with(catalog):
+        return sky_of({"sky.texture": "none", "stars.catalog": catalog})
+
+    expected = sky_with({"ra_deg": ra, "dec_deg": dec, "vmag": vmag})
+    frames = "icrs", "galactic", "supergalactic", "barycentricmeanecliptic"
+    for frame in *frames, "fk4", FK4(equinox="B1875"), FK5(equinox="J1975"):
+        there = stars.transform_to(frame)
+        # The control takes the angles for J2000, and also moves them by 50 years of precession.
+        angles = there.spherical
+        control = sky_with({"ra_deg": angles.lon.deg - 0.7, "dec_deg": angles.lat, "vmag": vmag})
+        table = QTable({"coord": there, "vmag": vmag * units.mag})
+        table.write("stars.ecsv", overwrite=True)
+        table["spectrum"], table["seen"] = np.ones((30, 4)), Time(np.full(30, 2020.0), format="jyear")
+        for catalog in table, {"place": there.frame, "vmag": vmag}, "stars.ecsv":
+            assert_matches(sky_with(catalog), expected, ONE_CODE, control)
+    in_arcminutes = {"ra": stars.ra.to("arcmin"), "dec": stars.dec.to("arcmin"), "vmag": vmag}
+    assert_matches(sky_with(in_arcminutes), expected, ONE_CODE, control)
+    for catalog, message in (stars, "magnitudes"), ({"a": stars, "b": stars}, "only one"):
+        with pytest.raises(kr.SceneError, match=message):
+            sky_with(catalog)
+
+
+def test_all_that_is_read_from_a_scene_can_be_pickled_and_set_in_another():
+    scene = kr.Scene("planet").copy({"sky.texture": np.ones((2, 4)), "jet": {}})
+    for key in "camera", "sky", "object", "jet", "sky.texture", "camera.r":
+        value = scene[key]
+        assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
+        assert json.loads(json.dumps(value)) == value
+    assert kr.Scene(pickle.loads(pickle.dumps(dict(scene)))) == scene
+    assert sky_of({"sky": pickle.loads(pickle.dumps(scene["sky"])), "sky.brightness": 1})[5, 5] == approx(1, rel=1e-3)
 
 
 def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
@@ -229,12 +346,12 @@ def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():
     table["name"] = "star"
     table.write("stars.csv")
     expected = light_with({"stars.catalog": "stars.csv"})
-    assert (expected != light_with({"stars.catalog": "none"})).any()
+    starless = light_with({"stars.catalog": "none"})
     in_radians = Table(table[table.colnames[:4]], units={"ra_deg": "deg", "dec_deg": "deg"})
     in_radians.rename_columns(["ra_deg", "dec_deg"], ["ra", "dec"])
     for name in "ra", "dec":
         in_radians[name] = in_radians[name].to("rad")
-    assert light_with({"stars.catalog": in_radians}) == approx(expected, rel=1e-3, abs=1e-4)
+    assert_matches(light_with({"stars.catalog": in_radians}), expected, ONE_CODE, control=starless)
     in_memory_name = kr.Scene({"stars.catalog": rows})["stars.catalog"]
     for same in (
         in_memory_name,
@@ -275,7 +392,9 @@ def test_a_grid_that_is_an_array_is_the_same_as_its_dump(project, program, metri
     expected = scene.copy({"plasma.file": path}).render((24, 24)).stokes
     scene["plasma.file"] = grid
     assert expected[0].sum() > 0
-    assert scene.render((24, 24)).stokes == approx(expected, abs=1e-4 * float(expected.max()))
+    upside_down = dataclasses.replace(grid, primitives=grid.primitives[:, ::-1])
+    control = scene.copy({"plasma.file": upside_down}).render((24, 24)).stokes
+    assert_matches(scene.render((24, 24)).stokes.T, expected.T, ONE_CODE, control=control.T)
     scene.save("mine.toml", (24, 24))
     program("mine.toml -o mine.fits")
     assert_array_equal(fits.getdata("mine.fits")[:, 0, ::-1], scene.render((24, 24)).stokes)

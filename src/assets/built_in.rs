@@ -8,7 +8,7 @@
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
-use super::error::{LoadError, image_error};
+use super::error::{LoadError, image_error, unreadable};
 use super::image;
 use crate::color::{Linear, palette};
 use crate::kernel::math;
@@ -39,14 +39,20 @@ pub fn milky_way(
     quarter: &Texture,
     key: &'static str,
 ) -> Result<Texture, LoadError> {
-    let codes = |jpeg: &[u8]| match decode(jpeg, key)? {
-        TexelImage::Srgb8(codes) => Ok::<_, LoadError>(codes),
-        TexelImage::Float16(_) => unreachable!("it is plain sRGB"),
+    let another_picture =
+        || unreadable(key, "milky-way".as_ref(), "another picture was given in its place");
+    let codes = |jpeg: &[u8], scale: usize| {
+        let Size { width, height } = quarter.size();
+        let size = Size { width: scale * width, height: scale * height };
+        match decode(jpeg, key)? {
+            TexelImage::Srgb8(codes) if codes.size() == size => Ok(codes),
+            _ => Err(another_picture()),
+        }
     };
     // The full size is allocated last, so that it can grow in place to hold the smaller levels.
-    let (half, full) = rayon::join(|| codes(half), || codes(full));
+    let (half, full) = rayon::join(|| codes(half, 2), || codes(full, 4));
     let (full, half) = (full?, half?);
-    let smaller = [half.values(), quarter.srgb8_texels().expect("it is plain sRGB")];
+    let smaller = [half.values(), quarter.srgb8_texels().ok_or_else(another_picture)?];
     Ok(Texture::with_mip_levels(full, &smaller, TextureMapping::Sphere)?)
 }
 

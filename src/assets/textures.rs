@@ -6,6 +6,7 @@ use super::cache::LoadResult;
 use super::error::image_error;
 use super::{built_in, image};
 use crate::input::Resolver;
+use crate::panics;
 use crate::texture::{TexelImage, Texture, TextureMapping, TextureSource};
 
 /// Loads a texture, with any warning about it. `key` is the scene's setting that errors name, such as `sky.texture`.
@@ -38,7 +39,10 @@ fn load_image(
     mapping: TextureMapping,
 ) -> Result<(TexelImage, Option<String>), image::Error> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    Ok(match (image::decode(files.open(path)?, &extension)?, mapping) {
+    let file = files.open(path)?;
+    let decoded =
+        panics::catch(|| image::decode(file, &extension)).map_err(image::Error::Damaged)?;
+    Ok(match (decoded?, mapping) {
         ((texels, _), TextureMapping::Plane) => (texels, None),
         ((texels, Some(layout)), TextureMapping::Sphere) => (layout.to_equirect(texels)?, None),
         ((texels, None), TextureMapping::Sphere) => {

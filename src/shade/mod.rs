@@ -28,4 +28,4 @@ pub use crate::assets::Assets;
 pub use crate::look::{Catalog, Look, Sky, SkyTexture, Stars};
 pub use crate::spectrum::{Blackbody, Shifts};
 pub use crate::stars::Frame;
-pub use crate::stars::catalog::{AngleUnit, Columns};
+pub use crate::stars::catalog::{AngleUnit, Columns, Coordinates};

@@ -8,7 +8,6 @@
 //! `repeat!` are a masked `if` and loop, and list what they change. `gather` reads a 32-bit word of a table in each
 //! lane, and `gather4` four in a row.
 
-use nalgebra::Vector3;
 use rayon::prelude::*;
 
 use super::Frame;
@@ -53,10 +52,7 @@ pub fn catalog_tiers(
     catalog.par_sort_by(|a, b| a.magnitude.total_cmp(&b.magnitude));
     let rotation = frame.panorama_from_j2000();
     let star = |entry: &CatalogEntry| {
-        let [ra, dec] =
-            [entry.right_ascension, entry.declination].map(|angle| f64::from(angle).to_radians());
-        let [x, y, z] =
-            (rotation * Vector3::new(dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin())).into();
+        let [x, y, z] = (rotation * entry.direction()).into();
         [
             x,
             y,

@@ -6,6 +6,7 @@
 
 use std::io::Write;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 #[test]
@@ -113,15 +114,15 @@ fn sky_map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> V
 #[track_caller]
 fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
     let folder = ScratchFolder::new();
-    let rows: String =
-        stars.iter().map(|[ra, dec, v, color]| format!("{ra},{dec},{v},{color}\n")).collect();
-    let wanted = sky_map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{rows}"), "");
-    let errors = sky_map(&folder, &bytes, settings)
-        .into_iter()
-        .zip(&wanted)
-        .map(|(ours, wanted)| (ours - wanted).abs());
-    let error = max_of(errors) / max_of(wanted.iter().copied());
-    assert!(error < 0.01, "off by {error}:\n{}", String::from_utf8_lossy(bytes.as_ref()));
+    let plain = |shift: f64| {
+        let rows =
+            stars.iter().map(|[ra, dec, v, color]| format!("{},{dec},{v},{color}\n", ra + shift));
+        sky_map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{}", String::from_iter(rows)), "")
+    };
+    // The control's stars are off by the precession from B1950 to J2000, which is a sixth of a pixel.
+    let (what, found) =
+        (String::from_utf8_lossy(bytes.as_ref()), sky_map(&folder, &bytes, settings));
+    Reference::new(plain(0.0), 3 * 90).assert_matches(&what, &found, Limit::Unseen, &plain(-0.7));
 }
 
 const TWO_STARS: [[f64; 4]; 2] = [[90.0, 10.0, 1.0, 0.0], [270.0, -0.5, 2.0, 1.2]];
@@ -353,5 +354,103 @@ fn an_ambiguous_column_is_refused_until_the_scene_names_it() {
         folder.write("a.csv", text);
         folder.assert_refuses("check paper-13 --set stars.catalog=a.csv", &words);
         assert_stars(text, settings, &[[15.0, 10.0, 1.0, 0.65]]);
+    }
+}
+
+/// The J2000 positions of (l, b) = (0°, 0°) and (90°, 30°), by Astropy.
+#[test]
+fn galactic_coordinates_are_converted() {
+    let stars = [[266.405, -28.936, 1.0, 0.0], [269.299, 61.033, 2.0, 1.2]];
+    for (text, settings) in [
+        ("source_id,l,b,vmag,b_v\n1,0.0,0.0,1,0\n2,90.0,30.0,2,1.2\n", ""),
+        ("l,b,vmag,b_v\n0,0,1,0\n90,30,2,1.2\n", "stars.ra_column=l stars.dec_column=b"),
+        ("GLON;GLAT;Vmag;B-V\ndeg;deg;mag;mag\n0;0;1;0\n-270;30;2;1,2\n", ""),
+        ("# L l b B V\n5 0 0 1 1\n7 90 30 3.2 2\n", ""),
+        (
+            "Galactic longitude (deg),Galactic latitude (deg),V,B-V\n0:00:00,0:00:00,1,0\n90:00:00,30:00:00,2,1.2\n",
+            "",
+        ),
+        ("l_rad,b_rad,vmag,b_v\n0,0,1,0\n1.570796,0.523599,2,1.2\n", ""),
+        ("coord1 (Gal,J2000/2000)|Mag B|Mag V\n000.0 +00.0|1|1\n090.0 +30.0|3.2|2\n", ""),
+        ("RAh,RAm,DEd,DEm,GLON,GLAT,Vmag,B-V\n17,46,-28,56,0,0,1,0\n17,57,61,1,90,30,2,1.2\n", ""),
+        ("# Galactic coordinates\nlon,lat,vmag,b_v\n0,0,1,0\n90,30,2,1.2\n", ""),
+        ("lon,lat,vmag,b_v\n0,0,1,0\n90,30,2,1.2\n", "stars.coordinates=galactic"),
+        (
+            "x,y,vmag,b_v\n0,0,1,0\n90,30,2,1.2\n",
+            "stars.ra_column=x stars.dec_column=y stars.coordinates=galactic",
+        ),
+    ] {
+        assert_stars(text, settings, &stars);
+    }
+}
+
+/// Each file has the positions of [`TWO_STARS`], as Astropy converts them.
+#[test]
+fn ecliptic_coordinates_and_other_equinoxes_are_converted() {
+    let [b1950, b1875, ecliptic, supergalactic] = [
+        ["89.3103,9.9983", "269.3568,-0.4984"],
+        ["88.2766,9.9895", "268.3931,-0.4902"],
+        ["90.0000,-13.4393", "270.0000,22.9393"],
+        ["357.6645,-60.9062", "165.2296,68.8513"],
+    ]
+    .map(|[first, second]| format!("{first},1,0\n{second},2,1.2\n"));
+    for (header, rows, settings) in [
+        ("RAB1950,DEB1950", &b1950, ""),
+        ("RA (1950.0),Dec", &b1950, ""),
+        ("RA1950,DE1950", &b1950, "stars.ra_column=RA1950 stars.dec_column=DE1950"),
+        ("# Positions are B1950\nra,dec", &b1950, ""),
+        ("Equinox 1875.0, epoch J2000\nra_deg,dec_deg", &b1875, ""),
+        ("ra,dec", &b1950, "stars.coordinates=B1950"),
+        ("ecl_lon,ecl_lat", &ecliptic, ""),
+        ("ELON,ELAT", &ecliptic, ""),
+        ("lon,lat", &ecliptic, "stars.coordinates=ecliptic"),
+        ("SGL,SGB", &supergalactic, ""),
+    ] {
+        assert_stars(format!("{header},vmag,b_v\n{rows}"), settings, &TWO_STARS);
+    }
+    let first_of_1950 = b1950.lines().next().unwrap();
+    for text in [
+        format!("ra,dec,vmag,b_v,equinox\n{first_of_1950},1950\n270,-0.5,2,1.2,J2000\n"),
+        format!("ra,dec,vmag,b_v,epoch\n{first_of_1950},B1950\n270,-0.5,2,1.2,1991.25\n"),
+        "# The field of PSR B1950+08\nra,dec,vmag,b_v\n90,10,1,0\n270,-0.5,2,1.2\n".into(),
+        "# ra and dec are B1950\nra_deg,dec_deg,RAJ2000,DEJ2000,l,b,vmag,b_v\n1,1,90,10,1,1,1,0\n1,1,270,-0.5,1,1,2,1.2\n".into(),
+    ] {
+        assert_stars(text, "", &TWO_STARS);
+    }
+}
+
+#[test]
+fn a_catalog_that_cannot_be_read_is_refused_for_its_true_cause() {
+    let folder = ScratchFolder::new();
+    for (text, setting, words) in [
+        ("lon,lat,vmag\n90,10,1", "", ["galactic or ecliptic", "stars.coordinates"]),
+        ("l,b,vmag\n3.1,0.2,1", "", ["radians or in degrees", "ra_unit"]),
+        ("l,b,vmag\n90,95,1", "", ["line 2: b", "a latitude"]),
+        ("# From B1950 to J2000\nra,dec,vmag\n90,10,1", "", ["1950 or 2000", "stars.coordinates"]),
+        ("ra,dec,vmag,epoch\n90,10,1,1950", "", ["line 2: epoch", "equinox"]),
+        (
+            "ra,dec,vmag\n90,10,1",
+            "--set stars.coordinates=galactic",
+            ["ra and dec", "another system"],
+        ),
+        (
+            "ra,dec,vmag\n90,10,1",
+            "--set stars.ra_column=alpha",
+            ["no column \"alpha\"", "ra_column"],
+        ),
+        ("ra,dec,vmag\ndeg,arcmin,mag\n90,10,1", "", ["dec is in arcmin", "degrees"]),
+        ("# %ECSV 1.0\n# - {name: V, unit: mJy}\nra dec V\n90 10 1", "", ["mJy", "no magnitude"]),
+        (
+            "|  ra  |  dec | vmag |\n|double|double|double|\n  90.0   10.0   1.0\n",
+            "",
+            ["IPAC", "CSV"],
+        ),
+        ("[{\"x\": 90}]", "", ["JSON", "CSV"]),
+        ("PAR1\x15\x04", "", ["Parquet", "CSV"]),
+        ("<!DOCTYPE html>\n<title>404</title>", "", ["web page", "CSV"]),
+    ] {
+        folder.write("stars", text);
+        folder
+            .assert_refuses(&format!("check paper-13 --set stars.catalog=stars {setting}"), &words);
     }
 }

@@ -5,6 +5,7 @@
 
 use nalgebra::{Matrix3, Vector3};
 
+use crate::compare::{Limit, Reference};
 use crate::objects::CROWD;
 use crate::support::*;
 
@@ -37,11 +38,33 @@ fn read_rgb(folder: &ScratchFolder, name: &str) -> Vec<Vector3<f64>> {
         .collect()
 }
 
-/// The RMS distance between two pictures' colors, as a fraction of the RMS of `expected`.
-fn relative_rms_error(found: &[Vector3<f64>], expected: &[Vector3<f64>]) -> f64 {
-    assert_eq!(found.len(), expected.len());
-    rms(found.iter().zip(expected).map(|(a, b)| (a - b).norm()))
-        / rms(expected.iter().map(Vector3::norm))
+/// Asserts that each channel of the colors `found` is within `limit` of the `expected` picture, which is `width` pixels
+/// wide. The `control` is the same picture with a fault.
+#[track_caller]
+fn assert_colors_match(
+    what: &str,
+    [found, expected, control]: [&[Vector3<f64>]; 3],
+    width: usize,
+    limit: Limit,
+) {
+    // The channels lie side by side, as three pictures.
+    let planes = |colors: &[Vector3<f64>]| {
+        let rows = colors.chunks(width);
+        Vec::from_iter(rows.flat_map(|row| {
+            (0..3).flat_map(move |channel| row.iter().map(move |color| color[channel]))
+        }))
+    };
+    Reference::new(planes(expected), 3 * width).assert_matches(
+        what,
+        &planes(found),
+        limit,
+        &planes(control),
+    );
+}
+
+/// Colors with red and blue exchanged, as by channels in the wrong order.
+fn swapped(colors: &[Vector3<f64>]) -> Vec<Vector3<f64>> {
+    colors.iter().map(|color| color.zyx()).collect()
 }
 
 /// A scratch folder with `crowd.toml`: a disk, a sky and several objects, so that every layer has something in it.
@@ -69,13 +92,12 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
     folder.run_ok("crowd.toml -o plain.exr --layers --set output.compression=none");
     let (plain, data) = (read_rgb(&folder, "plain.exr"), folder.read_exr("plain.exr"));
     folder.run_ok("crowd.toml -o a.exr --set output.color_space=ACEScg");
-    assert_within(
+    let converted = Vec::from_iter(plain.iter().map(|color| rgb_conversion(SRGB, AP1) * color));
+    assert_colors_match(
         "ACEScg",
-        relative_rms_error(
-            &read_rgb(&folder, "a.exr"),
-            &Vec::from_iter(plain.iter().map(|color| rgb_conversion(SRGB, AP1) * color)),
-        ),
-        1e-6,
+        [&read_rgb(&folder, "a.exr"), &converted, &plain],
+        160,
+        Limit::Rounding,
     );
     for (index, compression) in COMPRESSIONS.into_iter().enumerate() {
         let job = format!(
@@ -83,11 +105,14 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
             layers_for(compression)
         );
         folder.run_ok(&format!("{job} -o a.exr"));
-        assert_within(
-            compression,
-            relative_rms_error(&read_rgb(&folder, "a.exr"), &plain),
-            if index < 6 { 4e-4 } else { 0.03 },
-        );
+        let limit = if index < 6 { Limit::OneCode } else { Limit::SideBySide };
+        let found = read_rgb(&folder, "a.exr");
+        assert_colors_match(compression, [&found, &plain, &swapped(&plain)], 160, limit);
+        // Half floats have 11 bits, down to 2⁻¹⁴.
+        let is_rounded = |(found, plain): (&Vector3<f64>, &Vector3<f64>)| {
+            (found - plain).amax() <= plain.amax().max(2f64.powi(-14)) / 2048.0
+        };
+        assert!(index >= 6 || found.iter().zip(&plain).all(is_rounded), "{compression}");
         let file = folder.read_exr("a.exr");
         assert!(
             compression == "pxr24"
@@ -102,6 +127,59 @@ fn acescg_half_floats_and_each_compression_hold_the_same_light() {
     folder.run_ok("crowd.toml -o a.exr --set output.half=true --set film.exposure=30");
     assert_eq!(max_of(read_rgb(&folder, "a.exr").iter().map(Vector3::max)), 65504.0);
     folder.assert_refuses("crowd.toml -o a.exr --layers --set output.compression=dwab", &["sky.Y"]);
+}
+
+/// Writes a star of this `brightness` with every pass of light, with the further `options`.
+fn write_star(folder: &ScratchFolder, brightness: f64, options: &str) {
+    folder.write(
+        "star.toml",
+        format!("object = [{{ kind = 'star', r = 12, phi = 60, radius = 6, brightness = {brightness} }}]\nfilm.exposure = 0\nsky.texture = 'none'"),
+    );
+    folder.run_ok(&format!("star.toml --size 64x36 --layers=objects,glare,alpha {options}"));
+}
+
+#[test]
+fn lossy_compressions_keep_the_brightest_light_finite_in_every_layer() {
+    let folder = ScratchFolder::new();
+    for brightness in [1e3, 1e5, 1e6] {
+        write_star(&folder, brightness, "-o plain.exr");
+        let plain = folder.read_exr("plain.exr");
+        for (compression, is_half) in
+            [("b44", true), ("b44a", true), ("dwaa", true), ("dwab", true), ("dwaa", false)]
+        {
+            write_star(
+                &folder,
+                brightness,
+                &format!(
+                    "-o a.exr --set output.compression={compression} --set output.half={is_half}"
+                ),
+            );
+            let most = if is_half { 65504.0 } else { f64::INFINITY };
+            for (name, values) in folder.read_exr("a.exr") {
+                let what = format!("the peak of {name} in {compression}");
+                assert!(values.iter().all(|value| value.is_finite()), "{what}");
+                let wanted = max_of(plain[&name].iter().copied()).min(most);
+                assert_within(&what, max_of(values) / wanted - 1.0, Limit::SideBySide.value());
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs OpenEXR's tools"]
+fn openexr_finds_the_brightest_light_finite_too() {
+    let folder = ScratchFolder::new();
+    for compression in ["b44", "dwaa"] {
+        write_star(
+            &folder,
+            1e5,
+            &format!("-o a.exr --set output.compression={compression} --set output.half=true"),
+        );
+        folder.run_tool("exrmaketiled", "-z none a.exr b.exr");
+        let file = folder.read_exr("b.exr");
+        assert!(file.values().flatten().all(|value| value.is_finite()), "{compression}");
+        assert_eq!(max_of(file["object_pass.R"].iter().copied()), 65504.0);
+    }
 }
 
 #[test]
@@ -132,10 +210,12 @@ fn openexr_reads_each_kind_of_exr_and_its_tags() {
             assert!(header.contains(tag), "no {tag} in {header}");
         }
         folder.run_tool("exrmaketiled", "-z none a.exr b.exr");
-        assert_within(
+        let [theirs, ours] = ["b.exr", "a.exr"].map(|name| read_rgb(&folder, name));
+        assert_colors_match(
             "OpenEXR's reading against the crate's",
-            relative_rms_error(&read_rgb(&folder, "b.exr"), &read_rgb(&folder, "a.exr")),
-            1e-3,
+            [&theirs, &ours, &swapped(&ours)],
+            151,
+            Limit::OneCode,
         );
     }
 }
@@ -145,17 +225,15 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_layers_can_be_chosen() {
     let folder = folder_with_crowd_scene();
     folder.run_ok("--layers crowd.toml -o all.exr --set film.glare=0");
     let all = folder.read_exr("all.exr");
-    let sum = |index: usize| {
-        ["disk", "sky", "star", "object"]
-            .map(|pass| all[&format!("{pass}_pass.G")][index])
-            .iter()
-            .sum::<f64>()
+    let sum = |passes: &[&str]| {
+        let at = |index: usize| {
+            passes.iter().map(|pass| all[&format!("{pass}_pass.G")][index]).sum::<f64>()
+        };
+        Vec::from_iter((0..all["G"].len()).map(at))
     };
-    assert_within(
-        "the passes' sum",
-        rms_difference(&Vec::from_iter((0..all["G"].len()).map(sum)), &all["G"]),
-        1e-6,
-    );
+    let (sharp, passes) =
+        (Reference::new(all["G"].clone(), 160), ["disk", "sky", "star", "object"]);
+    sharp.assert_matches("the passes' sum", &sum(&passes), Limit::Rounding, &sum(&passes[..3]));
     assert!(
         all["A"]
             .iter()
@@ -183,7 +261,7 @@ fn the_passes_and_the_glare_add_up_to_the_picture_and_layers_can_be_chosen() {
     let without_glare = Vec::from_iter(
         some["G"].iter().zip(&some["glare_pass.G"]).map(|(light, glare)| light - glare),
     );
-    assert_within("a picture less its glare", rms_difference(&without_glare, &all["G"]), 1e-6);
+    sharp.assert_matches("a picture less its glare", &without_glare, Limit::Rounding, &some["G"]);
     folder.assert_refuses("crowd.toml -o a.exr --layers alpha,depth", &["object-matte"]);
 }
 
@@ -291,10 +369,15 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
     let clipped =
         Vec::from_iter(light.iter().map(|color| color.map(|channel| channel.clamp(0.0, 1.0))));
     for (name, setting, codec_tags, limit) in [
-        ("a.mov", "mov=hq", "codec_name=prores profile=HQ pix_fmt=yuv422p10le", 0.01),
-        ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", 0.005),
-        ("a.mov", "mov=proxy", "profile=Proxy", 0.05),
-        ("a.mp4", "mp4=hevc", "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le", 0.02),
+        ("a.mov", "mov=hq", "codec_name=prores profile=HQ pix_fmt=yuv422p10le", Limit::Unseen),
+        ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", Limit::Unseen),
+        ("a.mov", "mov=proxy", "profile=Proxy", Limit::SideBySide),
+        (
+            "a.mp4",
+            "mp4=hevc",
+            "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le",
+            Limit::SideBySide,
+        ),
     ] {
         folder.run_ok(&format!("{scene} -o {name} --set output.{setting}"));
         let (tags, color_tags) = (
@@ -305,12 +388,10 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
             .split(' ')
             .chain(color_tags.split(' '))
             .for_each(|tag| assert!(tags.contains(tag), "no {tag} in {tags}"));
-        let found = Vec::from_iter(
-            decode_first_frame(&folder, name, [0.2126, 0.0722])
-                .iter()
-                .map(|codes| codes.map(from_srgb)),
-        );
-        assert_within(setting, relative_rms_error(&found, &clipped), limit);
+        // The control is the file's codes taken for light.
+        let codes = decode_first_frame(&folder, name, [0.2126, 0.0722]);
+        let found = Vec::from_iter(codes.iter().map(|codes| codes.map(from_srgb)));
+        assert_colors_match(setting, [&found, &clipped, &codes], 256, limit);
     }
 
     folder.run_ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
@@ -332,10 +413,32 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
             * 1e4
             / 203.0
     };
-    let found = decode_first_frame(&folder, "a.mp4", [0.2627, 0.0593])
+    let wide = decode_first_frame(&folder, "a.mp4", [0.2627, 0.0593])
         .into_iter()
-        .map(|codes| rgb_conversion(REC2020, SRGB) * codes.map(from_pq));
-    assert_within("HDR10", relative_rms_error(&Vec::from_iter(found), &light), 0.04);
+        .map(|codes| codes.map(from_pq));
+    let found = Vec::from_iter(wide.map(|color| rgb_conversion(REC2020, SRGB) * color));
+    assert_colors_match("HDR10", [&found, &light, &clipped], 256, Limit::SideBySide);
+}
+
+/// ffprobe lists a stream's side data from the MP4's boxes, and a frame's from the HEVC stream.
+#[test]
+#[ignore = "needs ffmpeg"]
+fn hdr10_has_its_mastering_display_and_light_level_in_the_mp4s_boxes() {
+    let folder = ScratchFolder::new();
+    for projection in ["perspective", "equirectangular"] {
+        folder.run_ok(&format!(
+            "lens --size 64x32 --frames 1-2 -o a.mp4 --set output.mp4=hdr10 --set output.peak_nits=4000 --set camera.projection={projection}"
+        ));
+        let output = folder.run_tool("ffprobe", "-v error -count_frames -show_streams a.mp4");
+        // BT.2020's primaries and white, in units of 0.00002.
+        let tags = "red_x=35400/ red_y=14600/ green_x=8500/ green_y=39850/ blue_x=6550/ blue_y=2300/ white_point_x=15635/ \
+            max_luminance=40000000/10000 min_luminance=1/10000 max_content=4000 nb_read_frames=2";
+        for tag in tags.split(' ') {
+            assert!(output.stdout.contains(tag), "no {tag} in {}", output.stdout);
+        }
+        assert_eq!(output.stdout.contains("Spherical"), projection == "equirectangular");
+        assert_eq!(output.stderr, "");
+    }
 }
 
 #[test]

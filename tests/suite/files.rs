@@ -3,10 +3,16 @@
 //! Files are read back by third-party decoders, and compared with each other, with the sRGB transfer function, or with
 //! a picture that the test computes.
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// Arguments for a picture that is quick to render.
 const SMALL: &str = "gargantua --size 96x54";
+
+/// The sRGB transfer function of IEC 61966-2-1, from linear light to a code from 0 to 1.
+pub fn srgb_encoded(light: f64) -> f64 {
+    if light < 0.0031308 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
+}
 
 #[test]
 fn every_format_holds_the_same_picture_and_declares_its_color_space() {
@@ -24,15 +30,20 @@ fn every_format_holds_the_same_picture_and_declares_its_color_space() {
             && open("deep.png").color() == image::ColorType::Rgb16
     );
     assert_eq!(codes("a.ppm"), codes("a.PNG"));
-    let encoded: Vec<_> = codes("a.exr")
-        .iter()
-        .map(|light| light.clamp(0.0, 1.0))
-        .map(|x| if x < 0.0031308 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 })
-        .collect();
-    assert!(
-        rms_difference(&codes("deep.png"), &encoded) < 2e-5
-            && rms_difference(&codes("a.PNG"), &encoded) < 2e-3
-            && rms_difference(&codes("a.jpg"), &encoded) < 0.02
+    let light = Vec::from_iter(codes("a.exr").iter().map(|light| light.clamp(0.0, 1.0)));
+    let encoded = Vec::from_iter(light.iter().copied().map(srgb_encoded));
+    // A lossless file is off by its rounding and its dither, which are under a code and a half together.
+    for (name, white) in [("deep.png", 65535.0), ("a.PNG", 255.0)] {
+        let errors =
+            codes(name).into_iter().zip(&encoded).map(|(code, wanted)| (code - wanted).abs());
+        assert_within(&format!("{name}, in codes"), max_of(errors) * white, 1.5);
+    }
+    // The control is a file whose light was never encoded.
+    Reference::new(encoded, 3 * 96).assert_matches(
+        "a JPEG",
+        &codes("a.jpg"),
+        Limit::SideBySide,
+        &light,
     );
     assert!(
         contains_text(&folder.read("a.PNG"), "sRGB")
@@ -93,11 +104,18 @@ fn the_passes_add_up_to_the_picture() {
     folder.run_ok(&format!("{SMALL} --set film.glare=0 --layers -o a.exr"));
     let file = folder.read_exr("a.exr");
     let passes = ["disk_pass.G", "sky_pass.G", "star_pass.G"].map(|name| &file[name]);
-    let sum: Vec<f64> = (0..96 * 54).map(|i| passes.iter().map(|pass| pass[i]).sum()).collect();
-    assert!(
-        rms_difference(&sum, &file["G"]) < 1e-6
-            && passes.iter().all(|pass| pass.iter().any(|&light| light > 1e-3))
-    );
+    let sum = |passes: &[&Vec<f64>]| {
+        Vec::from_iter((0..96 * 54).map(|i| passes.iter().map(|pass| pass[i]).sum::<f64>()))
+    };
+    for left_out in 0..3 {
+        let others = [1, 2].map(|step| passes[(left_out + step) % 3]);
+        Reference::new(file["G"].clone(), 96).assert_matches(
+            "the passes' sum",
+            &sum(&passes),
+            Limit::Rounding,
+            &sum(&others),
+        );
+    }
     let matte = &file["sky_matte.A"];
     assert!(
         matte[0] == 1.0
@@ -120,34 +138,36 @@ fn the_st_map_applied_to_the_panorama_is_the_render() {
     folder.run_ok(&format!("{view} -o picture.exr"));
     folder.run_ok(&format!("{view} -o map.exr --st-map"));
     let map = folder.read_exr("map.exr");
-    let applied: Vec<f64> =
-        (0..192 * 108).map(|i| color(map["R"][i], map["G"][i]) * map["A"][i]).collect();
-    assert_within(
+    let applied = |t: fn(f64) -> f64| {
+        Vec::from_iter((0..192 * 108).map(|i| color(map["R"][i], t(map["G"][i])) * map["A"][i]))
+    };
+    // The control counts T from the top.
+    Reference::new(folder.read_exr("picture.exr")["G"].clone(), 192).assert_matches(
         "ST-map against the render",
-        rms_difference(&applied, &folder.read_exr("picture.exr")["G"]),
-        0.02,
+        &applied(|t| t),
+        Limit::Unseen,
+        &applied(|t| 1.0 - t),
     );
 }
 
 #[test]
 fn a_region_equals_the_same_crop_of_the_whole_picture_glare_included() {
     let folder = ScratchFolder::new();
-    for (width, glare, limit) in [(1100, 0.0, 0.0), (1100, 0.2, 2e-4)] {
-        let view = format!("gargantua --size {width}x500 --set film.glare={glare}");
+    let [[sharp_whole, sharp_part], [whole, part]] = [0.0, 0.2].map(|glare| {
+        let view = format!("gargantua --size 1100x500 --set film.glare={glare}");
         folder.run_ok(&format!("{view} -o whole.exr"));
         folder.run_ok(&format!("{view} --region 500,150,70x40 -o part.exr"));
-        let whole: Vec<f64> = folder.read_exr("whole.exr")["R"]
-            .chunks(width)
-            .skip(150)
-            .take(40)
-            .flat_map(|row| row[500..570].to_vec())
-            .collect();
-        assert_within(
-            "a region against the whole",
-            rms_difference(&folder.read_exr("part.exr")["R"], &whole),
-            limit,
-        );
-    }
+        let whole = &folder.read_exr("whole.exr")["R"];
+        let cropped = whole.chunks(1100).skip(150).take(40).flat_map(|row| row[500..570].to_vec());
+        [cropped.collect(), folder.read_exr("part.exr")["R"].clone()]
+    });
+    assert!(sharp_part == sharp_whole);
+    Reference::new(whole, 70).assert_matches(
+        "a region against the whole",
+        &part,
+        Limit::OneCode,
+        &sharp_part,
+    );
     folder.assert_refuses(&format!("{SMALL} --region 90,0,10x10"), &["96 × 54"]);
 }
 

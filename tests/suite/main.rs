@@ -29,6 +29,7 @@ mod lens;
 mod library;
 mod light;
 mod lost_work;
+mod luts;
 mod manual;
 mod moves;
 mod objects;

@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 use kerr_render::render::{Options, Renderer};
 use kerr_render::shade::Assets;
 
+use crate::compare::{Limit, Reference};
 use crate::stars::one_star;
 use crate::support::*;
 
@@ -121,14 +122,20 @@ fn a_crop_of_a_panorama_has_the_whole_pictures_glare_over_the_seam_and_at_the_ri
         ),
         ("camera.projection=dome camera.tilt=10 render.width=700", region(330, 650, 40, 50)),
     ] {
-        let scene = scene(&format!("{SMOOTH_DISK} camera.r=40 sky.texture=none {view}"));
-        let options = Options { region: Some(crop), ..Options::default() };
-        let part = Renderer::new(&scene, &Assets::default()).with(options).render().unwrap().light;
-        let whole = render_picture(&scene).light.crop(crop).unwrap();
-        assert_within(
+        let settings = format!("{SMOOTH_DISK} camera.r=40 sky.texture=none {view}");
+        let [part, without_glare] = ["", "film.glare=0"].map(|glare| {
+            let scene = scene(&format!("{settings} {glare}"));
+            let options = Options { region: Some(crop), ..Options::default() };
+            luminance(
+                &Renderer::new(&scene, &Assets::default()).with(options).render().unwrap().light,
+            )
+        });
+        let whole = luminance(&render_light(&settings).crop(crop).unwrap());
+        Reference::new(whole, crop.size.width).assert_matches(
             "a map's crop against the whole",
-            rms_difference(&luminance(&part), &luminance(&whole)),
-            1e-3,
+            &part,
+            Limit::OneCode,
+            &without_glare,
         );
     }
 }
@@ -157,15 +164,21 @@ fn a_360_picture_of_any_shape_is_tagged_and_is_read_back_as_the_same_sky() {
                 .count(),
             1
         );
-        let again = luminance(&render_light(&format!(
-            "{view} sky.texture={} render.width=32",
-            folder.path(name).display()
-        )));
+        let read_back = |name: &str| {
+            luminance(&render_light(&format!(
+                "{view} sky.texture={} render.width=32",
+                folder.path(name).display()
+            )))
+        };
+        // A copy without the tags is stretched over the whole sphere.
+        image::open(folder.path(name)).unwrap().save(folder.path("untagged.png")).unwrap();
+        let (again, untagged) = (read_back(name), read_back("untagged.png"));
         let shown = 32 * rows.start..32 * rows.end;
-        assert_within(
+        Reference::new(&wanted[shown.clone()], 32).assert_matches(
             "a panorama read back",
-            rms_difference(&again[shown.clone()], &wanted[shown]),
-            0.02,
+            &again[shown.clone()],
+            Limit::Unseen,
+            &untagged[shown],
         );
         assert!(rows.start == 0 || again[..64].iter().all(|&light| light < 1e-3));
     }

@@ -6,6 +6,8 @@
 
 use image::{DynamicImage, ImageEncoder, codecs::png::PngEncoder};
 
+use crate::compare::{Limit, Reference};
+use crate::files::srgb_encoded;
 use crate::support::*;
 
 /// Renders a file as the sky, and returns the linear RGB at 45° above the equator and at 45° below it.
@@ -18,8 +20,14 @@ fn upper_and_lower_colors(folder: &ScratchFolder, name: &str) -> [[f32; 3]; 2] {
 
 #[track_caller]
 fn assert_colors(found: [[f32; 3]; 2], wanted: [[f32; 3]; 2], what: &str) {
+    // Lossy and 8-bit encodings round a color by a code or two, and a code of a dark color is less light.
+    let [codes, wanted_codes] = [found, wanted].map(|colors| {
+        Vec::from_iter(
+            colors.as_flattened().iter().map(|&light| 255.0 * srgb_encoded(light.into())),
+        )
+    });
     assert!(
-        found.as_flattened().iter().zip(wanted.as_flattened()).all(|(a, b)| (a - b).abs() < 0.012),
+        codes.iter().zip(wanted_codes).all(|(code, wanted)| (code - wanted).abs() < 2.5),
         "{what}: {found:?}"
     );
 }
@@ -245,11 +253,17 @@ fn each_exif_orientation_is_undone() {
         )))
     };
     // Each orientation is its own inverse, except for the two quarter turns.
-    let wanted = picture(1, &upright);
+    let wanted = Reference::new(picture(1, &upright), 16);
     for (orientation, inverse) in [(2, 2), (3, 3), (4, 4), (5, 5), (6, 8), (7, 7), (8, 6)] {
         let mut stored = upright.clone();
         stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
-        assert!(rms_difference(&picture(orientation, &stored), &wanted) < 1e-3, "{orientation}");
+        let (tagged, untagged) = (picture(orientation, &stored), picture(1, &stored));
+        wanted.assert_matches(
+            &format!("orientation {orientation}"),
+            &tagged,
+            Limit::OneCode,
+            &untagged,
+        );
     }
 }
 
@@ -305,15 +319,15 @@ fn orange_over_black() -> image::RgbImage {
     image::RgbImage::from_fn(64, 32, |_, y| if y < 16 { [200, 120, 60] } else { [0; 3] }.into())
 }
 
-/// An uncompressed TIFF of 4 × 2 pixels in one strip, with these further tags. Those that the tests use are
-/// BitsPerSample (258), PhotometricInterpretation (262), SamplesPerPixel (277), Predictor (317), ColorMap (320),
-/// ExtraSamples (338) and YCbCrSubSampling (530).
+/// A TIFF of 4 × 2 pixels in one strip, with these further or other tags. One with no values is left out. The tests use
+/// NewSubfileType (254), BitsPerSample (258), Compression (259), PhotometricInterpretation (262), SamplesPerPixel (277),
+/// Predictor (317), ColorMap (320), SubIFDs (330), ExtraSamples (338), SampleFormat (339) and YCbCrSubSampling (530).
 fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
     let length = [strip.len() as u16];
     // The width, the height, and the strip's offset, rows and bytes.
-    let mut tags =
-        [&[(256, &[4][..]), (257, &[2]), (273, &[8]), (278, &[2]), (279, &length)], tags].concat();
-    tags.sort();
+    let usual = [(256, &[4][..]), (257, &[2]), (273, &[8]), (278, &[2]), (279, &length)];
+    let mut tags = std::collections::BTreeMap::from_iter([&usual, tags].concat());
+    tags.retain(|_, values| !values.is_empty());
     let (mut data, mut entries) = (strip.to_vec(), Vec::new());
     for (tag, values) in &tags {
         let mut bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
@@ -381,6 +395,120 @@ fn tiffs_that_the_image_crate_misreads_or_refuses_give_their_colors() {
             !by_image.is_ok_and(|pixel| pixel[0].abs_diff(200) < 3),
             "`image` now reads {what}"
         );
+    }
+}
+
+/// The tags of a TIFF with 8-bit RGB in this compression, and then `others`.
+fn rgb_tags<'a>(compression: &'a [u16], others: &[(u16, &'a [u16])]) -> Vec<(u16, &'a [u16])> {
+    [&[(258, &[8; 3][..]), (259, compression), (262, &[2]), (277, &[3])], others].concat()
+}
+
+/// LZW codes of 9 bits: Clear, one literal for each byte, and perhaps EndOfInformation (TIFF 6.0, section 13). Early
+/// versions of libtiff packed them from the least significant bit.
+fn lzw(bytes: &[u8], is_old_style: bool, has_end: bool) -> Vec<u8> {
+    let codes = [256]
+        .into_iter()
+        .chain(bytes.iter().map(|&byte| byte.into()))
+        .chain(has_end.then_some(257u16));
+    let place = |bit: usize, width: usize| if is_old_style { bit } else { width - 1 - bit };
+    let bits = Vec::from_iter(
+        codes.flat_map(|code| (0..9).map(move |bit| (code >> place(bit, 9)) as u8 & 1)),
+    );
+    bits.chunks(8).map(|bits| (0..bits.len()).map(|bit| bits[bit] << place(bit, 8)).sum()).collect()
+}
+
+#[test]
+fn tiffs_that_libtiff_reads_are_not_taken_for_damaged() {
+    use std::io::Write;
+    let folder = ScratchFolder::new();
+    let (pixels, padded) = ([200, 120, 60].repeat(8), [200, 120, 60].repeat(16));
+    let mut deflated = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+    deflated.write_all(&padded).unwrap();
+    let pack_bits = |padding: &[u8]| [&[23], &pixels[..], padding].concat();
+    let mut dangling = tiff(&rgb_tags(&[1], &[]), &pixels);
+    *dangling.last_mut().unwrap() = 9;
+    // A layer's tag of 2³¹ values, past the end of the file.
+    let mut layered = tiff(&rgb_tags(&[1], &[(37724, &[0; 3])]), &pixels);
+    *layered.iter_mut().nth_back(8).unwrap() = 128;
+    // An 8-bit gray preview comes first, and its link leads to a copy of the main image's directory.
+    let main = tiff(&rgb_tags(&[1], &[]), &pixels);
+    let mut previewed =
+        tiff(&rgb_tags(&[1], &[(254, &[1]), (256, &[1]), (262, &[1]), (277, &[1])]), &pixels);
+    let end = previewed.len();
+    previewed[end - 4..].copy_from_slice(&(end as u32).to_le_bytes());
+    previewed.extend(&main[main[4].into()..]);
+    for (what, bytes) in [
+        ("old-style LZW", tiff(&rgb_tags(&[5], &[]), &lzw(&pixels, true, true))),
+        ("LZW with no end code", tiff(&rgb_tags(&[5], &[]), &lzw(&pixels, false, false))),
+        ("LZW with more rows", tiff(&rgb_tags(&[5], &[(278, &[4])]), &lzw(&padded, false, true))),
+        (
+            "Deflate with more rows",
+            tiff(&rgb_tags(&[8], &[(278, &[4])]), &deflated.finish().unwrap()),
+        ),
+        ("PackBits and a byte of padding", tiff(&rgb_tags(&[32773], &[]), &pack_bits(&[0]))),
+        ("PackBits and another run", tiff(&rgb_tags(&[32773], &[]), &pack_bits(&[250, 0]))),
+        ("no strip lengths", tiff(&rgb_tags(&[1], &[(279, &[])]), &pixels)),
+        ("a length past the end", tiff(&rgb_tags(&[1], &[(279, &[9999])]), &pixels)),
+        ("a link to no second page", dangling),
+        ("a large private tag", layered),
+        ("a preview first", previewed),
+    ] {
+        folder.write("a.tif", bytes);
+        assert_colors(upper_and_lower_colors(&folder, "a.tif"), [ORANGE; 2], what);
+    }
+    for is_old_style in [false, true] {
+        folder.write("a.tif", tiff(&rgb_tags(&[5], &[]), &lzw(&pixels[..20], is_old_style, false)));
+        folder.assert_refuses("check paper-13 --set sky.texture=a.tif", &["cut short"]);
+    }
+}
+
+#[test]
+fn a_sound_file_that_cannot_be_read_is_refused_for_its_true_cause() {
+    let folder = ScratchFolder::new();
+    orange_over_black().save(folder.path("a.jpg")).unwrap();
+    // A JPEG with other bytes in its frame header: its marker's code at 1, its precision at 4 and its height at 5.
+    let jpeg = |changes: &[(usize, u8)]| {
+        let mut bytes = folder.read("a.jpg");
+        let frame = bytes.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+        changes.iter().for_each(|&(at, byte)| bytes[frame + at] = byte);
+        bytes
+    };
+    let with_tags = |compression, others| tiff(&rgb_tags(compression, others), &[0; 48]);
+    for (bytes, cause) in [
+        (jpeg(&[(1, 0xc1), (4, 12)]), "12-bit"),
+        (jpeg(&[(1, 0xc9)]), "arithmetic"),
+        (jpeg(&[(6, 0)]), "DNL"),
+        (with_tags(&[34925], &[]), "LZMA"),
+        (with_tags(&[1], &[(258, &[5, 6, 5])]), "mixed BitsPerSample"),
+        (with_tags(&[1], &[(262, &[32803])]), "photometric"),
+        (with_tags(&[1], &[(339, &[2; 3])]), "signed"),
+        (with_tags(&[1], &[(254, &[1]), (330, &[8])]), "raw"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\x04CgBI\x50\0\x20\x06".into(), "iOS"),
+        (b"\0\0\0\x18ftypheic".into(), "HEIC"),
+        (b"version https://git-lfs.github.com/spec/v1\n".into(), "git lfs pull"),
+        (Vec::new(), "empty"),
+    ] {
+        folder.write("sky", bytes);
+        let ProcessOutput { status, stderr, .. } =
+            folder.run("check paper-13 --set sky.texture=sky");
+        assert!(
+            status == Some(2) && stderr.contains(cause) && !stderr.contains("damaged"),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn another_picture_in_place_of_the_downloaded_milky_way_is_an_error() {
+    use kerr_render::{assets::FileSystem, render::Renderer, shade::Assets};
+    let scene = scene("camera.fov=1 render.width=4 stars.catalog=none");
+    for image in [gray_over_black(64), orange_over_black().into()] {
+        let mut jpeg = std::io::Cursor::new(Vec::new());
+        image.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+        let jpegs = [&*jpeg.into_inner().leak(); 2];
+        let assets = Assets::from_downloads(FileSystem, Some(jpegs)).reload(&scene.look).unwrap();
+        let error = Renderer::new(&scene, &assets).render().err().unwrap();
+        assert!(error.to_string().contains("another picture"), "{error}");
     }
 }
 
@@ -582,19 +710,27 @@ fn a_cube_map_from_exrenvmap_is_the_panorama_that_it_was_made_from() {
     // cube.
     folder.run_tool("ffmpeg", "-v error -i a.exr plain.exr");
     folder.run_tool("exrenvmap", "-li -c -w 64 plain.exr cube.exr");
-    let [flat, cube] = ["a.exr", "cube.exr"].map(|name| {
+    exr::prelude::write_rgb_file(folder.path("mirrored.exr"), 256, 128, |x, y| smooth(255 - x, y))
+        .unwrap();
+    let [flat, cube, mirrored] = ["a.exr", "cube.exr", "mirrored.exr"].map(|name| {
         let view =
             "render.tracer=flat camera.r=1e9 camera.projection=equirectangular render.width=48";
         let light = render_light(&format!(
             "{RAW_LIGHT} {view} sky.texture={}",
             folder.path(name).display()
         ));
-        light.values().iter().flat_map(|pixel| pixel.0).map(f64::from).collect::<Vec<_>>()
+        light
+            .values()
+            .iter()
+            .flat_map(|pixel| &pixel.0[..3])
+            .map(|&light| f64::from(light))
+            .collect::<Vec<_>>()
     });
-    assert_within(
+    Reference::new(flat, 3 * 48).assert_matches(
         "a cube map against its panorama",
-        max_of(flat.iter().zip(&cube).map(|(a, b)| (a - b).abs())),
-        0.03,
+        &cube,
+        Limit::Unseen,
+        &mirrored,
     );
 }
 
@@ -621,4 +757,15 @@ fn a_planets_map_that_is_not_twice_as_wide_as_high_gets_a_warning() {
     assert!(folder.run_ok("check a.toml").stderr.contains("map.ppm: it is 1 × 1 and not 2:1"));
     folder.write("map.ppm", "P3 2 1 255  0 0 255  255 0 0\n");
     assert!(!folder.run_ok("check a.toml").stderr.contains("2:1"));
+}
+
+#[test]
+fn a_map_that_several_planets_share_gets_one_warning() {
+    let folder = ScratchFolder::new();
+    let planet = |(phi, map): (u8, &str)| {
+        folder.write(map, "P3 1 1 255  0 0 255\n");
+        format!("[[object]]\nphi = {phi}\ntexture = '{map}'\n")
+    };
+    folder.write("a.toml", [(0, "a.ppm"), (90, "b.ppm"), (180, "a.ppm")].map(planet).concat());
+    assert_eq!(folder.run_ok("check a.toml").stderr.matches("a.ppm: it is 1 × 1").count(), 1);
 }

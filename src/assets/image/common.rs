@@ -9,7 +9,7 @@ use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::color::{ChannelLayout, ColorTags, XYZ};
-use super::error::{Error, checked_size, damaged, unsupported};
+use super::error::{Error, checked_size, damaged, refusal, unsupported};
 use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::{OutOfMemory, Size};
 
@@ -23,7 +23,7 @@ impl From<ImageError> for Error {
         if matches!(error, ImageError::Unsupported(_)) {
             unsupported(error)
         } else {
-            damaged(error)
+            refusal(error)
         }
     }
 }
@@ -45,7 +45,11 @@ pub fn decode(mut source: impl BufRead + Seek, format: ImageFormat) -> Result<De
 }
 
 /// Reads the color tags of a PNG that `image` does not expose: cICP, gAMA and cHRM.
-fn png_color_tags(source: impl BufRead + Seek) -> Result<ColorTags, Error> {
+fn png_color_tags(mut source: impl BufRead + Seek) -> Result<ColorTags, Error> {
+    // Apple's own variant, which Xcode makes, has this chunk before the header.
+    if source.fill_buf()?.get(12..16) == Some(b"CgBI") {
+        return Err(unsupported("a PNG that was optimized for iOS"));
+    }
     let decoder = png::Decoder::new_with_limits(source, png::Limits { bytes: MAX_METADATA });
     let reader = decoder.read_info().map_err(damaged)?;
     let info = reader.info();

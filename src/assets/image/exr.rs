@@ -31,6 +31,9 @@ pub fn decode(source: impl Read + Seek) -> Result<Decoded, Error> {
     let is_pedantic = false;
     let reader = exr::block::read(source, is_pedantic)?;
     let (header, first_channel) = find_main_layer(reader.headers())?;
+    if header.deep {
+        return Err(unsupported("deep data"));
+    }
     let is_gray = first_channel == "Y";
     if is_gray && header.channels.list.iter().any(|channel| channel.name.eq("RY")) {
         return Err(unsupported("its colors are stored as luminance and chroma"));

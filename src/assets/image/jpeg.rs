@@ -3,14 +3,14 @@
 use std::io::Read;
 
 use image::metadata::Orientation;
-use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::errors::{DecodeErrors, UnsupportedSchemes};
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
 use super::color::{ADOBE_RGB, ChannelLayout, ColorTags};
-use super::error::{Error, MAX_SIDE, checked_size, damaged, unsupported};
+use super::error::{Error, MAX_SIDE, checked_size, damaged, refusal, unsupported};
 use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::OutOfMemory;
 
@@ -20,10 +20,15 @@ const CHUNK_ROWS: usize = 128;
 
 impl From<DecodeErrors> for Error {
     fn from(error: DecodeErrors) -> Self {
-        if matches!(error, DecodeErrors::Unsupported(_)) {
-            unsupported(error)
-        } else {
-            damaged(error)
+        match error {
+            DecodeErrors::Unsupported(UnsupportedSchemes::LosslessHuffman) => {
+                unsupported("lossless JPEG")
+            }
+            DecodeErrors::Unsupported(UnsupportedSchemes::ExtendedSequentialHuffman) => {
+                unsupported("extended JPEG")
+            }
+            DecodeErrors::Unsupported(_) => unsupported("arithmetic coding"),
+            other => refusal(other),
         }
     }
 }
@@ -41,6 +46,9 @@ pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     decoder.set_incremental_mode(true);
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
+    if width > 0 && height == 0 {
+        return Err(unsupported("its height follows its pixels, in a DNL marker"));
+    }
     let size = checked_size(width, height)?;
     let (channel_layout, output_space) = match decoder.input_colorspace() {
         Some(ColorSpace::Luma) => (ChannelLayout::Gray, ColorSpace::Luma),

@@ -18,6 +18,7 @@ use std::io::{BufRead, Seek};
 
 use image::ImageFormat;
 
+use crate::file_kind;
 pub use equirect::aspect_warning;
 pub use error::Error;
 use samples::Decoded;
@@ -39,6 +40,6 @@ pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decode
         Ok(ImageFormat::Hdr) => common::decode_radiance(source),
         Ok(format) if format.reading_enabled() => common::decode(source, format),
         _ if extension.eq_ignore_ascii_case("tga") => common::decode(source, ImageFormat::Tga),
-        _ => Err(Error::Format),
+        _ => Err(Error::Format(file_kind::recognize(source.fill_buf()?))),
     }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::process::{Command, Stdio};
 
+use super::hdr10::Hdr10Metadata;
 use crate::raster::{OutOfMemory, Size};
 use crate::render::{Keep, Picture};
 use crate::scene::ProRes;
@@ -150,11 +151,9 @@ impl Codec {
         let options = match self {
             Self::H264 => "-crf 17 -preset medium -aq-mode 3 -f mp4".into(),
             Self::Hevc => hevc.into(),
-            // The mastering display has Rec. 2020's primaries and the tone map's peak. MaxFALL is given as 0, unknown.
             Self::Hdr10 => format!(
-                "{hevc}:hdr10=1:hdr10-opt=1:repeat-headers=1:max-cll={peak},0:\
-                 master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L({peak}0000,1)",
-                peak = first.output.peak_nits.ceil()
+                "{hevc}:hdr10=1:hdr10-opt=1:repeat-headers=1:{}",
+                Hdr10Metadata::new(first.output.peak_nits).x265_parameters()
             ),
             Self::ProRes(profile) => {
                 let profile = match profile {

@@ -4,12 +4,15 @@
 //! | --- | --- |
 //! | [`mp4`] | pipes frames to `ffmpeg` |
 //! | [`codec`] | gives each codec's limits, pixel format and options |
-//! | [`spherical`] | tags a finished video for 360° players |
+//! | [`spherical`], [`hdr10`] | give the metadata of a 360° video, and of one with high dynamic range |
+//! | [`boxes`] | adds that metadata to a finished video |
 //! | [`gif`] | encodes a GIF, with no other program |
 //! | [`palette`] | reduces colors to the 256 that a GIF can have |
 
+mod boxes;
 pub(super) mod codec;
 pub(super) mod gif;
+mod hdr10;
 pub(super) mod mp4;
 pub(super) mod palette;
 mod spherical;

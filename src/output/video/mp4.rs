@@ -1,14 +1,15 @@
 //! Writes an MP4 or QuickTime video, by piping raw frames to the `ffmpeg` on the PATH.
 //!
 //! ffmpeg writes to a `PartialFile`: a scratch file, in a folder of its own that is removed on drop. When it has
-//! finished, that file gets any 360° metadata and is renamed into place.
+//! finished, that file gets any 360° or HDR10 metadata, and is renamed into place.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 
-use super::spherical;
+use super::hdr10::Hdr10Metadata;
+use super::{boxes, spherical};
 use crate::output::destination::PartialFile;
 use crate::output::panorama::PanoramaCrop;
 use crate::output::{Codec, Destination};
@@ -29,6 +30,8 @@ pub struct Mp4 {
     is_flat: bool,
     /// The frames' rectangle within an equirectangular map of the whole sphere, if the video gets 360° metadata.
     panorama: Option<PanoramaCrop>,
+    /// The MP4 boxes of metadata that are added once ffmpeg has finished.
+    metadata: Vec<u8>,
 }
 
 /// A running ffmpeg, which is killed when this is dropped.
@@ -58,6 +61,7 @@ impl Mp4 {
             fps,
             is_flat: false,
             panorama: None,
+            metadata: Vec::new(),
         })
     }
 
@@ -78,6 +82,10 @@ impl Mp4 {
             self.panorama = PanoramaCrop::of(picture).filter(|&panorama| {
                 !self.is_flat && !spherical::rows_on_sphere(panorama).is_empty()
             });
+            self.metadata = self.panorama.map(spherical::boxes).unwrap_or_default();
+            if self.codec == Codec::Hdr10 {
+                self.metadata.extend(Hdr10Metadata::new(picture.output.peak_nits).boxes());
+            }
             self.ffmpeg = Some(FfmpegProcess(self.command(picture)?.spawn()?));
         }
         let pipe = self.ffmpeg.as_mut().and_then(|ffmpeg| ffmpeg.0.stdin.as_mut());
@@ -90,8 +98,8 @@ impl Mp4 {
     /// Waits for ffmpeg to finish, and moves the file to its destination.
     pub fn finish(mut self) -> io::Result<()> {
         self.wait()?;
-        if let Some(panorama) = self.panorama {
-            spherical::tag(&self.partial_file.path(), panorama)?;
+        if !self.metadata.is_empty() {
+            boxes::add_to_video(&self.partial_file.path(), &self.metadata)?;
         }
         self.partial_file.finish().map(drop)
     }

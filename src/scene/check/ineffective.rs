@@ -21,7 +21,8 @@ use crate::shade::{Catalog, Shifts, SkyTexture};
 /// Nobody would expect a disk to lose its thickness by a change of tracer.
 pub const ALWAYS_REPORTED_KEYS: [&str; 1] = ["disk.thickness"];
 
-const CATALOG_COLUMN_KEYS: &str = "ra_column dec_column magnitude_column color_column ra_unit";
+const CATALOG_COLUMN_KEYS: &str =
+    "ra_column dec_column magnitude_column color_column ra_unit coordinates";
 /// The `[disk]` keys that a physical disk, one with an `accretion_rate`, ignores.
 const ARTISTIC_DISK_KEYS: &str = "thickness texture turning temperature profile falloff colors dust brightness \
     turbulence stretch opacity seed period";

@@ -45,13 +45,14 @@ fn stars(settings: &Settings, folder: &Path) -> Stars {
             Catalog::File(path) => Catalog::File(folder.join(path)),
             built_in => built_in,
         },
-        // The names of the catalog's columns, and the unit of its right ascension.
+        // The names of the catalog's columns, the unit of its right ascension, and its coordinate system.
         columns: Columns {
             right_ascension: given.ra_column.clone(),
             declination: given.dec_column.clone(),
             magnitude: given.magnitude_column.clone(),
             color: given.color_column.clone(),
             unit: given.ra_unit,
+            coordinates: given.coordinates,
         },
         // The number of random faint stars that are added, and their seed.
         faint: settings.faint_stars(),

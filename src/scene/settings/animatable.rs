@@ -13,7 +13,7 @@ use super::{
 use crate::film::ToneMap;
 use crate::line::Flux;
 use crate::matter::{DiskTexture, Field, Fit, Limb, Profile};
-use crate::shade::{AngleUnit, Catalog, Frame, Shifts, SkyTexture};
+use crate::shade::{AngleUnit, Catalog, Coordinates, Frame, Shifts, SkyTexture};
 
 /// A table of settings, or a single setting, that keyframes can address by a dotted path.
 pub trait Animatable {
@@ -78,5 +78,5 @@ not_animatable! {
     bool, String, ColorSpace, Compression, LensColumn, Mp4Codec, ObjectKind, ObjectMotion, RotationOrder, ProRes, Up,
     Option<HexColor>, Aim, Backend, CameraPath, Frame, HexColor, Profile, Projection, Shifts, Tracer, Vec<Keyframe>,
     Option<AngleUnit>, Option<Catalog>, Option<DiskTexture>, Option<SkyTexture>, Option<ToneMap>,
-    Option<PathBuf>, Option<Vec<HexColor>>, Flux, Limb, Model, Option<Field>, Option<Fit>
+    Option<Coordinates>, Option<PathBuf>, Option<Vec<HexColor>>, Flux, Limb, Model, Option<Field>, Option<Fit>
 }

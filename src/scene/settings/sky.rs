@@ -7,7 +7,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::shade::{AngleUnit, Catalog, Frame, SkyTexture};
+use crate::shade::{AngleUnit, Catalog, Coordinates, Frame, SkyTexture};
 
 table! {
     Sky {
@@ -37,10 +37,11 @@ table! {
         /// A [star catalog file](#star-catalogs), or a built-in catalog. By default it is `"bright"` on the Milky Way,
         /// and `"none"` on any other panorama.
         catalog: Option<Catalog> = None,
-        /// The name of the catalog's column of right ascension. By default each column is recognized by its name.
+        /// The name of the catalog's column of right ascension, or of another longitude. By default each column is
+        /// recognized by its name.
         #[schemars(length(max = 1000))]
         ra_column: Option<String> = None,
-        /// The name of the catalog's column of declination.
+        /// The name of the catalog's column of declination, or of another latitude.
         #[schemars(length(max = 1000))]
         dec_column: Option<String> = None,
         /// The name of the catalog's column of apparent magnitude. It is taken as V, unless its name is that of another
@@ -50,8 +51,11 @@ table! {
         /// The name of the catalog's column of color index. It is taken as B−V, unless its name is that of BP−RP.
         #[schemars(length(max = 1000))]
         color_column: Option<String> = None,
-        /// The unit of the catalog's right ascension. It is needed if the file leaves the unit in doubt.
+        /// The unit of the catalog's right ascension or longitude. It is needed if the file leaves the unit in doubt.
         ra_unit: Option<AngleUnit> = None,
+        /// The coordinate system of the catalog's positions. By default it is the one that the columns' names or the
+        /// file's comments give, and otherwise J2000.
+        coordinates: Option<Coordinates> = None,
         /// How many random faint stars to add, whose density follows the Milky Way. By default there are 2,000,000 with
         /// the bright catalog, and none with any other.
         #[schemars(range(min = 0, max = 2e9))]

@@ -1,25 +1,28 @@
-//! Parses a star's right ascension and declination into degrees, from decimal or sexagesimal text, and settles their
-//! unit.
+//! Parses a star's two angles into degrees, from decimal or sexagesimal text, and settles their unit. The *longitude*
+//! may be a right ascension, and the *latitude* a declination.
 //!
 //! A column's unit is *undetermined* if its name gives none (`Unnamed`), or says radians (`NamedRadians`), since some
-//! archives give degrees under such a name. A *cell* is one field of a catalog's table, and its *roles* list the
-//! columns that hold each angle. `normalized` keeps only ASCII letters and digits, in lower case.
+//! archives give degrees under such a name. A *cell* is one field of a catalog's table.
+//! `normalized` keeps only ASCII letters and digits, in lower case.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use super::columns::{ColumnRoles, ColumnUnit};
 use super::entry::CatalogEntry;
+use super::roles::{ColumnUnit, PositionColumns};
+use super::system::Plane;
 use super::text::{normalized, parse_number};
 
-/// A cell's right ascension in degrees, or `None` if it is malformed or out of range.
+/// A cell's longitude in degrees, or `None` if it is malformed or out of range.
 ///
 /// If the column's `unit` is undetermined, a plain number is returned as it is, for [`resolve_units`]. A sexagesimal
-/// angle shows that such a column is in hours, and sets `unit`.
-pub fn right_ascension(cell: &str, unit: &mut ColumnUnit) -> Option<f64> {
+/// angle shows that such a column is in hours if the `plane` is the equator, and otherwise in degrees, and sets `unit`.
+pub fn longitude(cell: &str, unit: &mut ColumnUnit, plane: Plane) -> Option<f64> {
     if let Some(value) = parse_number(cell) {
         return in_degrees(value, *unit, 360.0);
     }
-    if unit.is_undetermined() {
+    if plane != Plane::Equator {
+        *unit = ColumnUnit::Degrees;
+    } else if unit.is_undetermined() {
         *unit = ColumnUnit::Hours;
     }
     let is_degrees =
@@ -31,9 +34,9 @@ pub fn right_ascension(cell: &str, unit: &mut ColumnUnit) -> Option<f64> {
     )
 }
 
-/// A cell's declination in degrees, or `None` if it is malformed or out of range. A plain number of undetermined unit
+/// A cell's latitude in degrees, or `None` if it is malformed or out of range. A plain number of undetermined unit
 /// is returned as it is, for [`resolve_units`].
-pub fn declination(cell: &str, unit: ColumnUnit) -> Option<f64> {
+pub fn latitude(cell: &str, unit: ColumnUnit) -> Option<f64> {
     match parse_number(cell) {
         Some(value) => in_degrees(value, unit, 90.0),
         None => in_degrees(sexagesimal(cell)?, ColumnUnit::Degrees, 90.0),
@@ -54,13 +57,13 @@ pub fn unit_named(cell: &str) -> Option<ColumnUnit> {
     match &*normalized(cell) {
         "deg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
         "h" | "hour" | "hours" | "hourangle" | "hms" => Some(ColumnUnit::Hours),
-        "rad" | "radians" => Some(ColumnUnit::Radians),
+        "rad" | "radian" | "radians" => Some(ColumnUnit::Radians),
         _ => None,
     }
 }
 
 /// The unit that the YAML preamble of an ECSV (Astropy's Enhanced CSV) table declares for the column with this name.
-pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
+pub fn unit_declared(preamble: &str, name: &str) -> Option<String> {
     let value = |entry: &str, key: &str| {
         Some(
             entry
@@ -76,25 +79,39 @@ pub fn unit_declared(preamble: &str, name: &str) -> Option<ColumnUnit> {
     let mut entries = preamble.split("# - ");
     let entry =
         entries.find(|entry| value(entry, "name: ").is_some_and(|declared| declared == name))?;
-    unit_named(&value(entry, "unit: ")?)
+    value(entry, "unit: ")
 }
 
 /// Settles any unit that is still undetermined after a whole table is read, from the range of its values.
 ///
 /// Columns that are named as radians are converted to degrees if all their values fit that. A right ascension of no
-/// known unit is in degrees if any value is over 24, and is otherwise an error.
-pub fn resolve_units(entries: &mut [CatalogEntry], roles: &ColumnRoles) -> Result<(), String> {
+/// known unit is in degrees if any value is over 24, and is otherwise an error. Another longitude is in degrees
+/// unless all positions could be in radians.
+pub fn resolve_units(
+    entries: &mut [CatalogEntry],
+    position: &PositionColumns,
+) -> Result<(), String> {
     // A column of undetermined unit is its angle's only one. A column's `kind` is its unit.
-    let (ra, dec) = (&roles.right_ascension[0], &roles.declination[0]);
+    let (ra, dec) = (&position.longitude[0], &position.latitude[0]);
     let all = |test: &dyn Fn(&CatalogEntry) -> bool| entries.iter().all(test);
-    if ra.kind == ColumnUnit::Unnamed
-        && !entries.is_empty()
-        && all(&|entry| entry.right_ascension <= 24.0)
-    {
-        return Err(format!(
-            "its column {} may be in hours or in degrees; say which with `stars.ra_unit`",
-            ra.name
-        ));
+    if ra.kind == ColumnUnit::Unnamed && !entries.is_empty() {
+        let other_unit = if position.system.plane == Plane::Equator {
+            all(&|entry| entry.right_ascension <= 24.0).then_some("hours")
+        } else {
+            let is_small = |entry: &CatalogEntry| {
+                entry.right_ascension.abs() <= TAU && entry.declination.abs() <= FRAC_PI_2
+            };
+            // Stars at the origin are there in any unit.
+            let is_at_origin =
+                |entry: &CatalogEntry| entry.right_ascension == 0.0 && entry.declination == 0.0;
+            (all(&is_small) && !all(&is_at_origin)).then_some("radians")
+        };
+        if let Some(unit) = other_unit {
+            let name = &ra.name;
+            return Err(format!(
+                "its column {name} may be in {unit} or in degrees; say which with `stars.ra_unit`"
+            ));
+        }
     }
     // Rounding can take a number just past the end of its range.
     let is_within = |angle: f32, unit: ColumnUnit, end: f32| {

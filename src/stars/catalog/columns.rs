@@ -1,4 +1,5 @@
-//! Works out from a star catalog's header which columns hold the positions and the magnitudes, and in which units.
+//! Works out from a star catalog's header which columns hold the magnitudes, and joins those to its
+//! [`positions`].
 //!
 //! It knows the conventions of the VizieR and SIMBAD services, of Gaia's archive, and of the HYG (Hipparcos, Yale,
 //! Gliese) database. Names are mostly compared in their [`normalized`] form: lower-case letters and digits alone. A
@@ -8,9 +9,12 @@
 //! A [`Passband`] is *visual* if it can stand for Johnson's V: from `V` to `Unnamed` in the list below. Hp is
 //! Hipparcos's band, Vt and Bt are Tycho's, and G, Bp and Rp are Gaia's.
 
+use super::notes::Notes;
 use super::photometry::Passband;
-use super::settings::{AngleUnit, Columns};
-use super::text::normalized;
+use super::positions::{self, HYG_COLUMNS};
+use super::roles::{CatalogColumn, ColumnRoles};
+use super::settings::Columns;
+use super::text::{find_column, normalized};
 
 /// The normalized names that archives give each passband, with the passbands in order of preference.
 const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [
@@ -29,64 +33,6 @@ const PASSBAND_NAMES: [(Passband, &[&str]); 11] = [
     ),
     (Passband::BpMinusRp, &["bprp"]),
 ];
-/// What follows an angle's name in the name of a column that holds only its minutes, as in `RAm`.
-const MINUTE_SUFFIXES: [&str; 5] = ["m", "min", "minute", "minutes", "arcmin"];
-/// Columns that show a table to be from an archive, such as Gaia's or SIMBAD, whose plain `ra` is in degrees.
-const GAIA_OR_SIMBAD_COLUMNS: [&str; 5] = ["ramdeg", "photgmeanmag", "sourceid", "mainid", "bprp"];
-/// Columns that only the HYG catalogs have. Their plain `ra` is in hours.
-const HYG_COLUMNS: [&str; 2] = ["proper", "propername"];
-
-/// What is known of an angle's unit from its column's name, from the most certain to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ColumnUnit {
-    Degrees,
-    /// The archives' convention: degrees, but hours in a sexagesimal right ascension.
-    Conventional,
-    Hours,
-    Radians,
-    /// The name says radians, but VizieR gives degrees under such names, so the values must decide.
-    NamedRadians,
-    /// The name gives no unit, as with `ra`.
-    Unnamed,
-}
-
-impl ColumnUnit {
-    /// Whether only the column's values can tell its unit.
-    pub fn is_undetermined(self) -> bool {
-        self >= Self::NamedRadians
-    }
-}
-
-impl From<AngleUnit> for ColumnUnit {
-    fn from(unit: AngleUnit) -> Self {
-        match unit {
-            AngleUnit::Degrees => Self::Degrees,
-            AngleUnit::Hours => Self::Hours,
-            AngleUnit::Radians => Self::Radians,
-        }
-    }
-}
-
-/// A column that is read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CatalogColumn<T> {
-    /// Its position in a row, from 0.
-    pub index: usize,
-    /// As in the header, for messages.
-    pub name: String,
-    /// An angle's unit, or a magnitude's passband.
-    pub kind: T,
-}
-
-/// The columns of a table that are read. An angle may have several, and is taken from the first that is not blank.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ColumnRoles {
-    pub right_ascension: Vec<CatalogColumn<ColumnUnit>>,
-    pub declination: Vec<CatalogColumn<ColumnUnit>>,
-    pub passbands: Vec<CatalogColumn<Passband>>,
-    /// Whether the table lists the Sun, as HYG does. That row is skipped.
-    pub has_sun: bool,
-}
 
 /// The outcome of reading a line as a header.
 pub enum HeaderMatch {
@@ -97,72 +43,21 @@ pub enum HeaderMatch {
     /// The line could be read in two ways. No later line is tried, since this one is surely the header.
     Ambiguous(String),
     /// The line names all that a star needs.
-    Complete(ColumnRoles),
+    Complete(Box<ColumnRoles>),
 }
 
 impl HeaderMatch {
     /// Assigns roles to a header's column names. Any that the scene's `settings` name take precedence.
-    pub fn parse(names: &[&str], settings: &Columns) -> Self {
-        let normal: Vec<_> = names.iter().map(|name| normalized(name)).collect();
-        let has = |wanted: &[&str]| normal.iter().any(|name| wanted.contains(&name.as_str()));
-        let stems: [&[&str]; 2] =
-            [&["rightascension", "ra"], &["declination", "decl", "dec", "de"]];
-        let mut right_ascension = angle_columns(names, &settings.right_ascension, stems[0]);
-        let mut declination = angle_columns(names, &settings.declination, stems[1]);
-        // Some catalogs spread an angle over columns such as RAh, RAm and RAs, or DEd (`ded` below), DEm and DEs.
-        let has_no_minutes_column = |column: &CatalogColumn<ColumnUnit>| {
-            let next = normal.get(column.index + 1).map_or("", String::as_str);
-            let mut rests = stems.into_iter().flatten().filter_map(|stem| next.strip_prefix(stem));
-            !rests.any(|rest| MINUTE_SUFFIXES.contains(&rest))
+    pub fn parse(names: &[&str], settings: &Columns, notes: &Notes) -> Self {
+        let position = match positions::find(names, settings, notes) {
+            None => return Self::None,
+            Some(Err(problem)) => return Self::Unusable(problem),
+            Some(Ok(position)) => position,
         };
-        if right_ascension.is_empty() || declination.is_empty() && !has(&["ded"]) {
-            return Self::None;
-        }
-        right_ascension.retain(has_no_minutes_column);
-        declination.retain(has_no_minutes_column);
-        if right_ascension.is_empty() || declination.is_empty() {
-            let advice = "give each angle one, as 06:45:09 or in degrees";
-            return Self::Unusable(format!("its minutes have columns of their own; {advice}"));
-        }
-        for column in &mut right_ascension {
-            column.kind = match (settings.unit, column.kind) {
-                (Some(unit), _) => unit.into(),
-                (None, ColumnUnit::Unnamed) if has(&HYG_COLUMNS) && has(&["absmag"]) => {
-                    ColumnUnit::Hours
-                }
-                (None, ColumnUnit::Unnamed) if has(&GAIA_OR_SIMBAD_COLUMNS) => {
-                    ColumnUnit::Conventional
-                }
-                (None, named) => named,
-            };
-        }
-        right_ascension.sort_by_key(|column| column.kind.max(ColumnUnit::Conventional));
-        for column in &mut declination {
-            column.kind = match (settings.unit, column.kind) {
-                (
-                    Some(AngleUnit::Radians),
-                    ColumnUnit::Unnamed | ColumnUnit::Conventional | ColumnUnit::NamedRadians,
-                ) => ColumnUnit::Radians,
-                (None | Some(AngleUnit::Hours), ColumnUnit::NamedRadians) => {
-                    ColumnUnit::NamedRadians
-                }
-                _ => ColumnUnit::Degrees,
-            };
-        }
-        // A column of undetermined unit is rescaled after the whole table is read, so it cannot be mixed with others.
-        for columns in [&mut right_ascension, &mut declination] {
-            let determined_count =
-                columns.iter().take_while(|column| !column.kind.is_undetermined()).count();
-            columns.truncate(if settings.unit.is_some() { 1 } else { determined_count.max(1) });
-        }
         match passband_columns(names, settings) {
             Ok(passbands) if passbands.iter().any(|column| column.kind.is_visual()) => {
-                Self::Complete(ColumnRoles {
-                    right_ascension,
-                    declination,
-                    passbands,
-                    has_sun: has(&HYG_COLUMNS),
-                })
+                let has_sun = names.iter().any(|name| HYG_COLUMNS.contains(&&*normalized(name)));
+                Self::Complete(ColumnRoles { position, passbands, has_sun }.into())
             }
             Ok(_) => Self::Unusable(format!(
                 "none of its columns ({:.300}) is known as a magnitude; name one with `stars.magnitude_column`",
@@ -171,58 +66,6 @@ impl HeaderMatch {
             Err(header) => header,
         }
     }
-}
-
-/// The index of the column that a scene names: an exact match, or else one that is equal when normalized.
-fn find_column(names: &[&str], wanted: &str) -> Option<usize> {
-    let matching = || names.iter().position(|name| normalized(name) == normalized(wanted));
-    names.iter().position(|name| *name == wanted.trim()).or_else(matching)
-}
-
-/// The columns of one J2000 angle, best first: the one that the scene has `requested`, or else all whose names begin
-/// with one of `stems`. The angle is the right ascension or the declination.
-fn angle_columns(
-    names: &[&str],
-    requested: &Option<String>,
-    stems: &[&str],
-) -> Vec<CatalogColumn<ColumnUnit>> {
-    let column =
-        |index: usize, kind: ColumnUnit| CatalogColumn { index, name: names[index].into(), kind };
-    if let Some(wanted) = requested {
-        let found = find_column(names, wanted);
-        return Vec::from_iter(found.map(|index| {
-            column(index, unit_in_name(names[index], stems).unwrap_or(ColumnUnit::Unnamed))
-        }));
-    }
-    let mut found: Vec<_> = (0..names.len())
-        .filter_map(|index| Some(column(index, unit_in_name(names[index], stems)?)))
-        .collect();
-    // VizieR's own columns begin with `_`, and are in degrees where the catalog's may not be.
-    found.sort_by_key(|column| (!column.name.starts_with('_'), column.kind));
-    found
-}
-
-/// The unit that a name gives, if it is one of `stems` followed by no more than a reference frame (J2000 or ICRS) and a
-/// unit.
-fn unit_in_name(name: &str, stems: &[&str]) -> Option<ColumnUnit> {
-    let normal = normalized(name);
-    // SIMBAD has both angles in one column, such as "coord1 (ICRS,J2000/2000)".
-    if normal.starts_with("coord") && (normal.contains("icrs") || normal.contains("fk5j2000")) {
-        return Some(ColumnUnit::Conventional);
-    }
-    let bare = normal.replace("j2000", "").replace("2000", "").replace("icrs", "");
-    let has_separator = name.contains(|c: char| !c.is_alphanumeric());
-    stems.iter().find_map(|stem| match bare.strip_prefix(stem)? {
-        // A frame's name implies the archives' convention, unless a space shows that the name is not an archive's.
-        "" if bare == normal || name.contains(' ') => Some(ColumnUnit::Unnamed),
-        "" => Some(ColumnUnit::Conventional),
-        "deg" | "mdeg" | "degree" | "degrees" | "dms" => Some(ColumnUnit::Degrees),
-        // `ra_d` is in degrees, but `rad` is a radius.
-        "d" if has_separator => Some(ColumnUnit::Degrees),
-        "h" | "hr" | "hour" | "hours" | "hms" => Some(ColumnUnit::Hours),
-        "rad" | "radians" => Some(ColumnUnit::NamedRadians),
-        _ => None,
-    })
 }
 
 /// The columns of magnitudes and color indices, at most one for each passband.
@@ -319,7 +162,7 @@ struct HeaderContext {
     is_g_gaias: bool,
     /// Whether the header has a W, so that V may be one of the galactic velocities U, V and W.
     has_w: bool,
-    /// Whether the header has a galactic longitude l, so that B may be the latitude.
+    /// Whether the header has a galactic longitude l and no other latitude, so that B may be that.
     has_l: bool,
 }
 
@@ -339,7 +182,7 @@ impl HeaderContext {
                 && !names.contains(&"Gmag"),
             has_b_and_v: names.contains(&"B") && names.contains(&"V"),
             has_w: has("w"),
-            has_l: has("l") || has("gl"),
+            has_l: (has("l") || has("gl")) && !names.contains(&"b") && !has("gb"),
         }
     }
 

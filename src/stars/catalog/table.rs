@@ -4,27 +4,32 @@
 //! come before its header, the header may itself be a comment, and a *rule*, a line of dashes, may lie under it.
 //! Offsets are in bytes from the start of the text. A table's *roles* say which columns hold the two angles (right
 //! ascension and declination) and the magnitudes, and `settings` are the user's own choice of those columns. VizieR and
-//! SIMBAD are archives of catalogs. `normalized` keeps only ASCII letters and digits, in lower case.
+//! SIMBAD are archives of catalogs.
 
 use std::ops::Range;
 
 use csv::StringRecord;
 
-use super::angle;
-use super::columns::{ColumnRoles, HeaderMatch};
+use super::columns::HeaderMatch;
+use super::notes::Notes;
+use super::roles::ColumnRoles;
 use super::settings::Columns;
-use super::text::{has_digit, line_at, normalized, parse_number};
+use super::text::{has_digit, line_at, parse_number};
+use super::{angle, positions, row};
 
 /// The first header may follow this many lines of titles and comments.
 const MAX_PREAMBLE_LINES: usize = 10_000;
 const MAX_HEADER_BYTES: usize = 1 << 16;
+/// The most text before a header that is searched for its coordinate system.
+const MAX_NOTES_BYTES: usize = 1 << 18;
 /// The first row is sought within this many lines after a header.
 const MAX_GAP_LINES: usize = 100;
 /// The delimiters that are tried on a header, in this order.
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 /// The message for a text in which no line is a header.
-pub const NO_HEADER: &str = "no line names a right ascension, a declination and a magnitude; call them ra_deg, \
-    dec_deg and vmag, or name them with `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`";
+pub const NO_HEADER: &str = "no line names the columns of a position and a magnitude; call them ra_deg, dec_deg and \
+    vmag, with glon and glat for galactic coordinates or elon and elat for ecliptic ones. Or name them with \
+    `stars.ra_column`, `stars.dec_column` and `stars.magnitude_column`, and their system with `stars.coordinates`";
 
 /// A format with no header: its delimiter, its number of columns, and the index and a name for each column that is
 /// read.
@@ -54,7 +59,9 @@ const HEADERLESS_FORMATS: [HeaderlessFormat; 3] = [
 
 /// Where one table begins, how its rows are split, and what its columns hold.
 pub struct TableLayout {
-    pub roles: ColumnRoles,
+    pub roles: Box<ColumnRoles>,
+    /// What the text around the header says of the coordinates, which also holds for later tables that do not say.
+    pub notes: Notes,
     /// A space means that the table is aligned, and stands for any run of white space.
     delimiter: u8,
     column_count: usize,
@@ -74,12 +81,21 @@ impl TableLayout {
         text: &str,
         from: usize,
         settings: &Columns,
+        earlier_notes: &Notes,
     ) -> Result<Result<Self, String>, String> {
         let mut found = Self::headerless(text, from, settings).ok_or(NO_HEADER.into());
         let limit = if from == 0 { MAX_PREAMBLE_LINES } else { usize::MAX };
         for (offset, line) in lines(text, from).take(if found.is_ok() { 0 } else { limit }) {
             let is_comment = line.trim_start().starts_with('#');
-            match Self::from_header(text, offset, line, settings) {
+            let notes = || {
+                let below =
+                    lines(text, offset + line.len()).take(MAX_GAP_LINES).map(|(_, line)| line);
+                let comments = String::from_iter(below.take_while(|line| line.starts_with('#')));
+                let start =
+                    text.ceil_char_boundary(offset.saturating_sub(MAX_NOTES_BYTES).max(from));
+                Notes::parse(&format!("{}{comments}", &text[start..offset])).or(earlier_notes)
+            };
+            match Self::from_header(text, offset, line, settings, &notes) {
                 // A comment may merely describe the columns, so keep looking for a true header after it.
                 Some(Ok(table)) if is_comment => found = Ok(table),
                 Some(Ok(table)) => return Ok(Ok(table)),
@@ -97,22 +113,15 @@ impl TableLayout {
     }
 
     /// Tries the `line` at `offset` as a header, with each delimiter. It is `None` if the line does not name both
-    /// angles, and an error if it does but cannot be used.
+    /// angles, and an error if it does but cannot be used. `notes` reads the text around the line.
     fn from_header(
         text: &str,
         offset: usize,
         line: &str,
         settings: &Columns,
+        notes: &dyn Fn() -> Notes,
     ) -> Option<Result<Self, HeaderMatch>> {
-        // Most lines cannot be a header, and a cheap test passes over them before they are split.
-        let hint = settings.right_ascension.as_deref().map(normalized);
-        let normal = normalized(line.get(..MAX_HEADER_BYTES).unwrap_or(line));
-        if !["ra", "rightascension", "coord"]
-            .into_iter()
-            .chain(hint.as_deref())
-            .any(|stem| normal.contains(stem))
-            || line.len() > MAX_HEADER_BYTES
-        {
+        if line.len() > MAX_HEADER_BYTES || !positions::may_name_longitude(line, settings) {
             return None;
         }
         let start = offset + line.len();
@@ -124,6 +133,7 @@ impl TableLayout {
             if !is_header(names.iter().map(String::as_str), settings) {
                 continue;
             }
+            let notes = notes();
             let mut below = lines(text, start)
                 .take(MAX_GAP_LINES)
                 .map(|(_, line)| line)
@@ -160,22 +170,28 @@ impl TableLayout {
             match HeaderMatch::parse(
                 &Vec::from_iter(names.iter().map(|name| name.trim_start_matches(['#', ' ']))),
                 settings,
+                &notes,
             ) {
                 HeaderMatch::None => {}
                 _ if is_sentence => {}
                 HeaderMatch::Complete(mut roles) => {
-                    // Astropy's Enhanced CSV declares its units in a preamble. An angle's `kind` is its unit.
-                    if text.starts_with("# %ECSV") && settings.unit.is_none() {
-                        for column in roles.right_ascension.iter_mut().chain(&mut roles.declination)
+                    // Astropy's Enhanced CSV declares its units in a preamble.
+                    if text.starts_with("# %ECSV") && !is_comment {
+                        let unit = |name: &String| {
+                            angle::unit_declared(&text[..offset], name).unwrap_or_default()
+                        };
+                        let units = Vec::from_iter(names.iter().map(unit));
+                        if let Err(problem) =
+                            row::read_units(|index| &units[index], &mut roles, settings)
                         {
-                            column.kind = angle::unit_declared(&text[..offset], &column.name)
-                                .unwrap_or(column.kind);
+                            return Some(Err(HeaderMatch::Ambiguous(problem)));
                         }
                     }
                     let (column_count, spans) = (names.len(), if is_ruled { rule } else { spans });
                     let spans = if spans.len() == column_count { spans } else { Vec::new() };
                     return Some(Ok(Self {
                         roles,
+                        notes,
                         delimiter,
                         column_count,
                         spans,
@@ -203,10 +219,19 @@ impl TableLayout {
             .find(|(delimiter, width, _)| is_data && split(line, *delimiter).len() == *width)?;
         let mut names = vec![""; column_count];
         known.iter().for_each(|&(index, name)| names[index] = name);
-        let HeaderMatch::Complete(roles) = HeaderMatch::parse(&names, settings) else {
+        let notes = Notes::default();
+        let HeaderMatch::Complete(roles) = HeaderMatch::parse(&names, settings, &notes) else {
             return None;
         };
-        Some(Self { roles, delimiter, column_count, spans: Vec::new(), is_ruled: false, start: 0 })
+        Some(Self {
+            roles,
+            notes,
+            delimiter,
+            column_count,
+            spans: Vec::new(),
+            is_ruled: false,
+            start: 0,
+        })
     }
 
     /// Calls `read` with the cells and the offset of each row, and returns the offset at which the table ends.
@@ -256,7 +281,7 @@ impl TableLayout {
         let first = cells.get(0).unwrap_or_default().trim();
         // A spreadsheet's error values, and stars' names such as #12, begin as comments do.
         let is_name =
-            || self.roles.right_ascension[0].index > 0 && first[1..].parse::<u64>().is_ok();
+            || self.roles.position.longitude[0].index > 0 && first[1..].parse::<u64>().is_ok();
         let is_error =
             || ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"].contains(&first);
         first.starts_with('#') && !is_name() && !is_error() || cells.iter().all(is_rule)
@@ -287,10 +312,10 @@ impl TableLayout {
     /// Whether a row that is one cell short must be lacking just a color index in the last column. It is if it has a
     /// number for every other column that is read, and no more numbers.
     fn lacks_only_color(&self, cells: &[String]) -> bool {
-        let ColumnRoles { right_ascension, declination, passbands, .. } = &self.roles;
+        let ColumnRoles { position, passbands, .. } = &*self.roles;
         let numbers = cells.iter().filter_map(|cell| parse_number(cell)).count();
         passbands.iter().any(|column| column.index == cells.len() && column.kind.is_color())
-            && numbers + 1 == right_ascension.len() + declination.len() + passbands.len()
+            && numbers + 1 == position.longitude.len() + position.latitude.len() + passbands.len()
     }
 
     /// Splits a line of an aligned table into `cells`, at its spaces. Where a cell is empty or has spaces in it, each
@@ -400,10 +425,8 @@ fn is_rule(text: &str) -> bool {
     text.trim().bytes().all(|byte| matches!(byte, b'-' | b'=' | b' '))
 }
 
-/// Whether some cells name a right ascension and a declination, as a header does.
+/// Whether some cells may name both angles of a position, as a header does.
 fn is_header<'a>(cells: impl Iterator<Item = &'a str>, settings: &Columns) -> bool {
-    !matches!(
-        HeaderMatch::parse(&Vec::from_iter(cells.map(str::trim)), settings),
-        HeaderMatch::None
-    )
+    let notes = Notes { has_sky_coord: true, ..Notes::default() };
+    positions::find(&Vec::from_iter(cells.map(str::trim)), settings, &notes).is_some()
 }

@@ -20,3 +20,9 @@ pub fn parse_number(cell: &str) -> Option<f64> {
 pub fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|byte| byte.is_ascii_digit())
 }
+
+/// The index of the column that a scene names: an exact match, or else one that is equal when normalized.
+pub fn find_column(names: &[&str], wanted: &str) -> Option<usize> {
+    let matching = || names.iter().position(|name| normalized(name) == normalized(wanted));
+    names.iter().position(|name| *name == wanted.trim()).or_else(matching)
+}

@@ -26,6 +26,9 @@ const EXPOSURE_KEY: &str = "exposureStops";
 const COLOR_SPACE_KEY: &str = "colorInteropID";
 /// How many blocks are in memory at a time, for each thread.
 const BLOCKS_PER_THREAD: usize = 2;
+/// The greatest magnitude that B44 and DWA are trusted with. They work in half floats, and their error can be a stop, which
+/// would round a value near 65,504 to infinity.
+const MAX_LOSSY_VALUE: f32 = 16384.0;
 
 /// Fills a slice with one channel's values in a row. Rows count from the top of the file's region.
 type RowSource<'a> = Box<dyn Fn(usize, &mut [f32]) + Sync + 'a>;
@@ -91,10 +94,10 @@ impl ExrFile<'_> {
     fn header(&self) -> Header {
         let Self { region, frame, output, .. } = self;
         let descriptions = self.channels.iter().map(|channel| {
-            ChannelDescription::named(
-                &*channel.name,
-                if channel.is_half { SampleType::F16 } else { SampleType::F32 },
-            )
+            let sample_type = if channel.is_half { SampleType::F16 } else { SampleType::F32 };
+            // B44 clips a "perceptually linear" channel at 89, and rounds its shadows to steps of 0.008.
+            let is_perceptually_linear = false;
+            ChannelDescription::new(&*channel.name, sample_type, is_perceptually_linear)
         });
         let mut header =
             Header::new("".into(), (region.size.width, region.size.height), descriptions.collect())
@@ -142,9 +145,19 @@ impl ExrFile<'_> {
         let (header, Vec2(width, rows)) = (&headers[0], index.pixel_size);
         let (mut data, mut values) =
             (Vec::with_capacity(header.channels.bytes_per_pixel * width * rows), vec![0.0; width]);
+        let safe_values = match self.output.compression {
+            // B44 keeps the greatest value of each 4 × 4 pixels exactly, and rounds none above it.
+            Compression::B44 | Compression::B44a => Some(-MAX_LOSSY_VALUE..=f32::INFINITY),
+            Compression::Dwaa | Compression::Dwab => Some(-MAX_LOSSY_VALUE..=MAX_LOSSY_VALUE),
+            _ => None,
+        };
+        let mut could_overflow = false;
         for row in (index.pixel_position.y()..).take(rows) {
             for channel in &self.channels {
                 (channel.fill_row)(row, &mut values);
+                if let Some(safe) = &safe_values {
+                    could_overflow |= values.iter().any(|value| !safe.contains(value));
+                }
                 if channel.is_half {
                     let max_half = f16::MAX.to_f32();
                     data.extend(values.iter().flat_map(|value| {
@@ -155,17 +168,17 @@ impl ExrFile<'_> {
                 }
             }
         }
-        // Our ZIP encoder, `compress_block`, takes little-endian data. The `exr` crate encodes all else.
-        if !matches!(self.output.compression, Compression::Zip | Compression::Zips)
-            || cfg!(target_endian = "big")
-        {
-            return UncompressedBlock { index, data }.compress_to_chunk(headers);
-        }
-        let y_coordinate = (self.region.top + index.pixel_position.y()) as i32;
-        let block = CompressedScanLineBlock {
-            y_coordinate,
-            compressed_pixels_le: compress_block(data, self.output.half)?,
+        let is_little_endian = cfg!(target_endian = "little");
+        let compressed_pixels_le = match self.output.compression {
+            // In any compression, a block that has its full length is read as uncompressed.
+            _ if could_overflow && is_little_endian => data,
+            Compression::Zip | Compression::Zips if is_little_endian => {
+                compress_block(data, self.output.half)?
+            }
+            _ => return UncompressedBlock { index, data }.compress_to_chunk(headers),
         };
+        let y_coordinate = (self.region.top + index.pixel_position.y()) as i32;
+        let block = CompressedScanLineBlock { y_coordinate, compressed_pixels_le };
         Ok(Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) })
     }
 }

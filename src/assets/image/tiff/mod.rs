@@ -1,33 +1,55 @@
-//! Decodes the first image of a TIFF or BigTIFF file, through the `tiff-reader` crate.
+//! Decodes the main image of a TIFF or BigTIFF file, through the `tiff-reader` crate.
 //!
-//! That crate is used, and not `tiff`, because it reads palettes and subsampled YCbCr.
+//! That crate is used, and not `tiff`, because it reads palettes and subsampled YCbCr. It is stricter than libtiff, by
+//! which most files are written and tested, so [`directory`] and [`lenient`] rewrite in memory what it would refuse.
+
+mod directory;
+mod lenient;
 
 use std::io::Read;
 
 use ::exr::prelude::f16;
 use image::metadata::Orientation;
-use tiff_reader::{ByteOrder, ColorModel, ExtraSample, OpenOptions, TiffError, TiffFile};
+use tiff_reader::constants::{TAG_SAMPLE_FORMAT, TAG_WHITE_POINT};
+use tiff_reader::{ColorModel, ExtraSample, Ifd, TiffError, TiffFile};
 
-use super::color::{ChannelLayout, ColorTags};
-use super::error::{Error, checked_size, damaged, unsupported};
+use super::color::{ChannelLayout, ColorTags, Primaries};
+use super::error::{Error, checked_size, refusal, unsupported};
 use super::samples::{AlphaMode, Decoded, ImageMetadata, RawSamples};
 use crate::raster::{OutOfMemory, Size};
+use directory::EditableTiff;
 
 /// The codes of the TIFF tags that are read here.
 const ORIENTATION: u16 = 274;
-const SAMPLE_FORMAT: u16 = 339;
+const PRIMARY_CHROMATICITIES: u16 = 319;
 const XMP: u16 = 700;
 const ICC_PROFILE: u16 = 34675;
-/// The values of the SampleFormat tag for unsigned integers and for floats.
+/// The values of the SampleFormat tag for unsigned integers, signed ones and floats.
 const UNSIGNED: u16 = 1;
+const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
 
 impl From<TiffError> for Error {
     fn from(error: TiffError) -> Self {
-        if error.to_string().starts_with("unsupported") {
-            unsupported(error)
-        } else {
-            damaged(error)
+        match error {
+            TiffError::UnsupportedCompression(code) => unsupported(match code {
+                2..=4 => "fax compression".into(),
+                6 => "old-style JPEG compression, as in a camera's raw file".into(),
+                34676 | 34677 => "LogLuv compression".into(),
+                34712 => "JPEG 2000 compression".into(),
+                34925 => "LZMA compression".into(),
+                50002 | 52546 => "JPEG XL compression".into(),
+                _ => format!("compression number {code}"),
+            }),
+            TiffError::DecodeOutputAllocationFailed { .. } => {
+                Self::Io(std::io::ErrorKind::OutOfMemory.into())
+            }
+            TiffError::DecompressionFailed { reason, .. }
+                if reason.contains("do not match TIFF block") =>
+            {
+                unsupported("JPEG compression, with strips of another size than its tags give")
+            }
+            other => refusal(other),
         }
     }
 }
@@ -36,14 +58,7 @@ impl From<TiffError> for Error {
 pub fn decode(mut source: impl Read) -> Result<Decoded, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
-    crate::panics::catch(|| decode_file(&open(bytes)?)).map_err(damaged)?
-}
-
-/// Parses a file's tags, with no cache of strips or tiles, and without the crate's limit on the decoded size.
-fn open(bytes: Vec<u8>) -> Result<TiffFile, TiffError> {
-    let options =
-        OpenOptions { block_cache_bytes: 0, decode_output_bytes: usize::MAX, ..Default::default() };
-    TiffFile::from_bytes_with_options(bytes, options)
+    decode_file(&EditableTiff::new(bytes)?.open()?)
 }
 
 fn decode_file(file: &TiffFile) -> Result<Decoded, Error> {
@@ -61,7 +76,7 @@ fn decode_file(file: &TiffFile) -> Result<Decoded, Error> {
     let (samples, channels) = if is_half {
         read_half_floats(file, size)?
     } else {
-        read_samples(file, size, channel_layout)?
+        leniently(file, |file| read_samples(file, size, channel_layout))?
     };
     let alpha = match image.extra_samples()?.first() {
         _ if channels == channel_layout.channels() => AlphaMode::None,
@@ -72,13 +87,36 @@ fn decode_file(file: &TiffFile) -> Result<Decoded, Error> {
     let bytes_of = |tag: u16| Some(image.tag(tag)?.value.as_bytes()?.to_vec());
     let orientation =
         image.tag(ORIENTATION).and_then(|tag| Orientation::from_exif(tag.value.as_u16()? as u8));
-    let color_tags = ColorTags { icc: bytes_of(ICC_PROFILE), ..ColorTags::default() };
+    let color_tags = ColorTags {
+        icc: bytes_of(ICC_PROFILE),
+        primaries: primaries(image),
+        ..ColorTags::default()
+    };
     let orientation = orientation.unwrap_or(Orientation::NoTransforms);
     ImageMetadata { size, channel_layout, alpha, color_tags, orientation, xmp: bytes_of(XMP) }
         .decode(samples)
 }
 
-/// The first image's samples, pixel by pixel, and how many each pixel has.
+/// The chromaticities in an image's tags. Some programs write zeros to mean unknown.
+fn primaries(image: &Ifd) -> Option<Primaries> {
+    let numbers = |tag: u16| image.tag(tag)?.value.as_f64_vec();
+    let all = numbers(PRIMARY_CHROMATICITIES)?.into_iter().chain(numbers(TAG_WHITE_POINT)?);
+    let all = Vec::from_iter(all.map(|number| number as f32));
+    let primaries: Primaries = all.as_chunks().0.try_into().ok()?;
+    (primaries[3][1] > 0.0 && all.iter().all(|number| number.is_finite())).then_some(primaries)
+}
+
+/// Calls `read` on a file, and if that finds damage, again on a copy that is decompressed by libtiff's looser rules.
+fn leniently<T>(file: &TiffFile, read: impl Fn(&TiffFile) -> Result<T, Error>) -> Result<T, Error> {
+    match read(file) {
+        Err(Error::Damaged(_)) if lenient::can_decompress(file) => {
+            read(&lenient::decompress(file)?)
+        }
+        outcome => outcome,
+    }
+}
+
+/// The image's samples, pixel by pixel, and how many each pixel has.
 fn read_samples(
     file: &TiffFile,
     size: Size,
@@ -100,12 +138,13 @@ fn read_samples(
         (FLOAT, 64) => {
             RawSamples::F32(map_samples(bytes, |double| f64::from_ne_bytes(double) as f32))
         }
+        (SIGNED, _) => return Err(unsupported("signed integers")),
         (_, bits) => return Err(unsupported(format!("these {bits}-bit samples"))),
     };
     Ok((samples, layout.samples_per_pixel))
 }
 
-/// The first image's samples as [`read_samples`] gives them, where they are half floats.
+/// The image's samples as [`read_samples`] gives them, where they are half floats.
 ///
 /// `tiff-reader` accepts those only with a feature that needs an older `half` crate than wgpu allows. So a copy of the
 /// file loses its SampleFormat tag, and the same bits are read as unsigned integers.
@@ -121,19 +160,9 @@ fn read_half_floats(file: &TiffFile, size: Size) -> Result<(RawSamples, usize), 
     // Check that 8 bytes for each sample would fit in memory.
     OutOfMemory::probe(size, 8 * channels)?;
 
-    // An image's directory is a count and then entries of one size, each of which begins with its tag's code.
-    let (count_bytes, entry_bytes) = if file.is_bigtiff() { (8, 20) } else { (2, 12) };
-    let code = match file.byte_order() {
-        ByteOrder::LittleEndian => SAMPLE_FORMAT.to_le_bytes(),
-        ByteOrder::BigEndian => SAMPLE_FORMAT.to_be_bytes(),
-    };
-    let mut bytes = file.raw_bytes().unwrap_or_default().to_vec();
-    let entries = bytes[image.offset() as usize + count_bytes..].chunks_exact_mut(entry_bytes);
-    for entry in entries.take(image.tags().len()).filter(|entry| entry.starts_with(&code)) {
-        // No tag has the code 65535, so the reader passes over it.
-        entry[..2].fill(0xff);
-    }
-    let bits = open(bytes)?.read_image_bytes(0)?;
+    let mut copy = EditableTiff::copy_of(file)?;
+    copy.remove(TAG_SAMPLE_FORMAT);
+    let bits = leniently(&copy.open()?, |file| Ok(file.read_image_bytes(0)?))?;
     Ok((RawSamples::F32(map_samples(bits, |half| f16::from_ne_bytes(half).to_f32())), channels))
 }
 
