@@ -29,6 +29,7 @@ def test_the_shadow_and_the_rays_that_escape_follow_bardeens_outline(a, theta):
     x, y_squared = -b / sin, q + (a * cos) ** 2 - (b * cos / sin) ** 2
     on_edge = (y_squared > 0) & (r > 1 + np.sqrt(1 - a * a))
     x, y = x[on_edge], np.sqrt(y_squared[on_edge])
+    assert len(x) > 1000
 
     hole = kr.BlackHole(a)
     ours = np.array(hole.shadow(theta, 20_001))

@@ -3,7 +3,7 @@
 //!
 //! Every comparison also takes a control: the same picture with the tested feature broken, which must fail.
 
-use crate::support::{assert_within, max_of, rms};
+use crate::support::*;
 
 /// The side of the square over which pixels are compared. Squares overlap by half.
 const WINDOW: usize = 8;
@@ -29,6 +29,8 @@ pub enum Limit {
     SideBySide,
     /// 25%, a third of a stop: the same features in the same places, with other edges or grain.
     SameLook,
+    /// Any other fraction, for which the test gives its reason.
+    Fraction(f64),
 }
 
 impl Limit {
@@ -39,6 +41,7 @@ impl Limit {
             Self::Unseen => 0.02,
             Self::SideBySide => 0.1,
             Self::SameLook => 0.25,
+            Self::Fraction(fraction) => fraction,
         }
     }
 
@@ -115,6 +118,49 @@ impl Reference {
             self.local_difference(control),
         );
     }
+
+    /// Asserts that `picture` matches once every picture is scaled down by `factor`. This holds where the light is, and
+    /// not the detail. It also prints the difference at full size, for the known misses in `docs/checks.md`.
+    #[track_caller]
+    pub fn assert_matches_scaled_down(
+        &self,
+        factor: usize,
+        what: &str,
+        picture: &[f64],
+        limit: Limit,
+        control: &[f64],
+    ) {
+        println!("{what}, at full size: {:.2e}", self.local_difference(picture));
+        let [reference, picture, control] = [&self.values, picture, control]
+            .map(|values| box_downsample(values, self.width, factor));
+        let small = Self::new(reference, self.width.div_ceil(factor));
+        small.assert_matches(&format!("{what}, at 1/{factor} size"), &picture, limit, &control);
+    }
+
+    /// Asserts that the mean of `picture` is within `limit` of the reference's. A limit that allows for other edges would
+    /// by itself pass a picture that is too bright all over.
+    #[track_caller]
+    pub fn assert_same_total(&self, what: &str, picture: &[f64], limit: Limit) {
+        let [found, expected] =
+            [picture, &self.values].map(|values| values.iter().sum::<f64>() / values.len() as f64);
+        assert_within(
+            &format!("{what}, its total light"),
+            (found - expected) / expected.max(self.black),
+            limit.value(),
+        );
+    }
+}
+
+/// Asserts that a scene's mean luminance is the same at each of these widths. The limit is a fourteenth of a stop, so
+/// that a draft can be used to set the final picture's exposure.
+#[track_caller]
+pub fn assert_same_light_at_widths(settings: &str, widths: &[usize]) {
+    let means = Vec::from_iter(widths.iter().map(|width| {
+        let light =
+            luminance(&render_light(&format!("{RAW_LIGHT} {settings} render.width={width}")));
+        light.iter().sum::<f64>() / light.len() as f64
+    }));
+    assert_within(&format!("the light at widths of {widths:?}"), relative_spread(&means), 0.05);
 }
 
 /// A dim picture of 64 × 37 pixels, with one that is a hundred times as bright.

@@ -3,11 +3,16 @@
 //! A window of each random scene is compared with a brute-force render of itself, which has many rays per pixel, a
 //! tight integration tolerance, and many time samples. Errors are relative to the light around each pixel.
 
+use std::cell::Cell;
+
+use kerr_render::raster::Region;
 use kerr_render::render::{Movie, Options};
 use kerr_render::shade::Assets;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestRunner;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 // The size of the window that is compared, in pixels.
@@ -40,33 +45,17 @@ fn matter() -> impl Strategy<Value = String> {
     ]
 }
 
-/// Three relative errors: of the worst pixel, of the worst sum of 3 × 3 pixels, and of the sum over the window.
-/// `brightest` is the brightest value in the whole picture.
-fn errors(ours: &[f64], reference: &[f64], brightest: f64) -> [f64; 3] {
-    // Errors in darker places are measured against this floor, so that black pixels do not dominate.
-    let floor = 0.05 * max_of(reference.iter().copied()).max(brightest).max(1e-3);
-    let inner = (1..HEIGHT - 1).flat_map(|row| (1..WIDTH - 1).map(move |col| row * WIDTH + col));
-    let neighborhood = |light: &[f64], at: usize| {
-        std::array::from_fn::<_, 9, _>(|neighbor| {
-            light[at + neighbor / 3 * WIDTH + neighbor % 3 - WIDTH - 1]
-        })
-    };
-    let sum = |values: &[f64]| values.iter().sum::<f64>();
-    let pixels = inner.clone().map(|at| {
-        (ours[at] - reference[at]).abs() / max_of(neighborhood(reference, at)).max(floor)
-    });
-    let blocks = inner.map(|at| {
-        (sum(&neighborhood(ours, at)) - sum(&neighborhood(reference, at))).abs()
-            / sum(&neighborhood(reference, at)).max(9.0 * floor)
-    });
-    [max_of(pixels), max_of(blocks), (sum(ours) - sum(reference)).abs() / sum(reference).max(floor)]
+/// A random scene, and the window of it that is compared.
+#[derive(Debug)]
+struct Case {
+    /// The TOML of its animation, which is empty for a still.
+    text: String,
+    settings: String,
+    window: Region,
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded_config(40) })]
-
-    #[test]
-    fn a_random_scene_matches_its_brute_force_render_everywhere(
+prop_compose! {
+    fn any_case()(
         a in -0.99..0.99f64,
         r in prop_oneof![8.0..30.0f64, 30.0..300.0f64],
         theta in prop_oneof![5.0..175.0f64, 85.0..95.0, Just(90.0)],
@@ -81,7 +70,7 @@ proptest! {
         shifts in select(&["all", "none"][..]),
         animated_key in select(&["", "", "", "camera.yaw", "camera.theta", "camera.r", "camera.phi"][..]),
         pixels in 1.0..8.0f64,
-    ) {
+    ) -> Case {
         // A crop of a plasma is scaled by the whole picture's peak, which is too slow to find with so many rays.
         let zoom = if matter.starts_with("plasma") { 1 } else { zoom };
         let (width, height) = (WIDTH * zoom, HEIGHT * zoom);
@@ -96,26 +85,61 @@ proptest! {
             "camera.r" => r * (1.0 + length / field),
             _ => (length / 20.0).to_degrees(),
         };
-        let (text, time_samples, samples) = match animated_key {
-            "" => (String::new(), 1, 233),
-            key => (format!("animation = {{ fps = 1, duration = 1, shutter = 1, rate = {length} }}\nkeyframe = [{{ time = 1, {key} = {end} }}]"), 16, 21),
+        let text = match animated_key {
+            "" => String::new(),
+            key => format!("animation = {{ fps = 1, duration = 1, shutter = 1, rate = {length} }}\nkeyframe = [{{ time = 1, {key} = {end} }}]"),
         };
         let [left, top] = [(width - WIDTH, place.0), (height - HEIGHT, place.1)].map(|(slack, fraction)| (slack as f64 * fraction) as usize);
-        let window = Some(region(left, top, WIDTH, HEIGHT));
-
-        let reference = animation(&text, &format!("{settings} render.samples={samples} render.tolerance=1e-8"));
-        let fast = animation(&text, &settings);
-        let options = Options { region: window, ..Options::default() };
-        let ours = Movie::new(&fast, Assets::default()).frame(1, None, options).unwrap();
-
-        // The window may hold only a sliver of the picture's light.
-        let all = render_picture(&scene(&format!("{settings} render.width={WIDTH} render.height={HEIGHT}")));
-        let mean = reference_motion_blur(&reference, 1, time_samples, window);
-        let [pixel, block, whole] = errors(&absolute_luminance(&ours), &mean, max_of(absolute_luminance(&all)));
-        // A pattern is prefiltered over a pixel's footprint, which is right only on average where it has sharp detail.
-        let is_patterned = ["texture", "turbulence=0.7"].iter().any(|word| matter.contains(word));
-        let limits = if is_patterned { [0.4, 0.3, 0.04] } else { [0.2, 0.15, 0.01] };
-        println!("a random scene, patterned: {is_patterned}; a pixel: {pixel:.3}; nine: {block:.3}; all: {whole:.4}");
-        prop_assert!( [pixel, block, whole].iter().zip(limits).all(|(error, limit)| *error < limit), "{pixel} {block} {whole} for {text} {settings}");
+        Case { text, settings, window: region(left, top, WIDTH, HEIGHT) }
     }
+}
+
+/// The limits on a scene's worst window and on its total light. A pattern is filtered over a pixel's footprint, which is
+/// right only on average where it has sharp detail.
+fn limits(Case { text, settings, .. }: &Case) -> [Limit; 2] {
+    let has = |words: &str| settings.contains(words);
+    let is_patterned = has("grid") || has("swatches") || has("turbulence=0.7");
+    // A pattern that moves is a known miss, and so is the light of clouds.
+    let local = if is_patterned && !text.is_empty() { Limit::SameLook } else { Limit::SideBySide };
+    match (is_patterned, has("thickness") && has("turbulence=0.7")) {
+        (false, _) => [local, Limit::OneCode],
+        (true, false) => [local, Limit::Unseen],
+        (true, true) => [local, Limit::Fraction(0.04)],
+    }
+}
+
+/// Each scene's control has one ray per pixel and no motion blur. A window may show nothing that needs more, so the
+/// controls must fail in most scenes, and not in all.
+#[test]
+fn a_random_scene_matches_its_brute_force_render_everywhere() {
+    const SCENES: u32 = 40;
+    let failed_controls = Cell::new(0);
+    let mut runner =
+        TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..seeded_config(SCENES) });
+    let outcome = runner.run(&any_case(), |case| {
+        let Case { text, settings, window } = &case;
+        let sharp_mean = |time_samples: u32, more: &str| {
+            let film = animation(text, &format!("{settings} {more}"));
+            reference_motion_blur(&film, 1, time_samples, Some(*window))
+        };
+        let (time_samples, samples) = if text.is_empty() { (1, 233) } else { (16, 21) };
+        let mean =
+            sharp_mean(time_samples, &format!("render.samples={samples} render.tolerance=1e-8"));
+        let whole = scene(&format!("{settings} render.width={WIDTH} render.height={HEIGHT}"));
+        let reference =
+            Reference::crop_of(&absolute_luminance(&render_picture(&whole)), mean, WIDTH);
+
+        let options = Options { region: Some(*window), ..Options::default() };
+        let ours =
+            Movie::new(&animation(text, settings), Assets::default()).frame(1, None, options);
+        let (ours, [local, total]) = (absolute_luminance(&ours.unwrap()), limits(&case));
+        assert_within("a random scene", reference.local_difference(&ours), local.value());
+        reference.assert_same_total("a random scene", &ours, total);
+        let control_error = reference.local_difference(&sharp_mean(1, "render.samples=1"));
+        failed_controls.set(failed_controls.get() + u32::from(control_error > local.value()));
+        Ok(())
+    });
+    outcome.unwrap();
+    println!("controls that fail: {} of {SCENES}", failed_controls.get());
+    assert!(failed_controls.get() > SCENES / 2, "this test could hardly fail");
 }

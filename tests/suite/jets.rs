@@ -3,6 +3,7 @@
 //! Beaming and apparent speed are compared with the cited closed forms, which hold far from the hole, where space is
 //! nearly flat. The other tests compare renders with each other, or with a Gaussian.
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// The summed luminance of the upper jet and of the lower one in a distant view, leaving out the rows near the hole.
@@ -86,13 +87,13 @@ fn a_disk_hides_the_counter_jet_thin_or_thick_and_the_near_jet_shines_over_it() 
     let [near, far] = light("");
     for disk in [SMOOTH_DISK, "disk.thickness=0.01 disk.turbulence=0.3"] {
         let [over, under] = light(&format!("{disk} disk.brightness=0 disk.inner=3 disk.outer=80"));
-        assert_within("a jet in front of a disk", over / near - 1.0, 0.03);
-        assert_within("a jet behind one", under / far, 0.03);
+        assert_within("a jet in front of a disk", over / near - 1.0, Limit::OneCode.value());
+        assert_within("a jet behind one", under / far, Limit::OneCode.value());
     }
 }
 
 #[test]
-fn a_jet_that_is_narrower_than_a_pixel_keeps_its_flux() {
+fn a_far_smooth_jet_that_is_narrower_than_a_pixel_keeps_its_flux() {
     let fluxes = [40, 41, 400].map(|width| {
         let view = format!(
             "camera.projection=distant camera.field=200 render.width={width} render.height={width}"
@@ -104,19 +105,21 @@ fn a_jet_that_is_narrower_than_a_pixel_keeps_its_flux() {
         .sum::<f64>()
             / f64::from(width * width)
     });
-    assert_within("a narrow jet's light", relative_spread(&fluxes), 0.1);
+    assert_within("a narrow jet's light", relative_spread(&fluxes), Limit::SideBySide.value());
 }
 
 #[test]
 fn a_small_change_of_speed_moves_the_knots_only_a_little_even_at_a_late_time() {
-    let picture = |speed: f64| {
+    let picture = |speed: f64, time: f64| {
         luminance(&render_light(&format!(
-            "{RAW_LIGHT} jet.speed={speed} jet.period=77 camera.time=5000 render.width=96"
+            "{RAW_LIGHT} jet.speed={speed} jet.period=77 camera.time={time} render.width=96"
         )))
     };
-    assert_within(
+    // Knots whose place was speed × time would be 5 M further on, as they are 8.3 M later.
+    Reference::new(picture(0.6, 5000.0), 96).assert_matches(
         "knots under a change of speed",
-        rms_difference(&picture(0.601), &picture(0.6)),
-        0.005,
+        &picture(0.601, 5000.0),
+        Limit::Unseen,
+        &picture(0.6, 5008.3),
     );
 }

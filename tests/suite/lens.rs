@@ -7,6 +7,7 @@
 use kerr_render::lens::{CRITICAL_IMPACT, Lens, deflection, exact_deflection};
 use kerr_render::trace::Fate;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 #[test]
@@ -128,19 +129,24 @@ fn the_webgl_page_draws_the_same_picture_as_the_lens_tracer() {
         )
         .unwrap();
 
-        let view = "render.tracer=lens sky.texture=milky-way sky.brightness=1 stars.catalog=none camera.theta=90 camera.fov=70 render.width=320";
-        let traced =
-            render_picture(&scene(&format!("{RAW_LIGHT} {view} camera.r={}", 40.0 * distance)))
-                .to_srgb(false)
-                .unwrap();
-        assert_within(
-            "web page against the tracer",
-            rms(shown
-                .to_rgb8()
-                .iter()
-                .zip(traced)
-                .map(|(&a, b)| (f64::from(a) - f64::from(b)) / 255.0)),
-            0.015,
+        // Both pictures are sRGB codes, and green has most of their luminance.
+        let green = |codes: &[u8]| Vec::from_iter(codes.chunks(3).map(|rgb| f64::from(rgb[1])));
+        let traced = |lens: &str| {
+            let view = "sky.texture=milky-way sky.brightness=1 stars.catalog=none camera.theta=90 camera.fov=70 render.width=320";
+            let scene = scene(&format!("{RAW_LIGHT} {view} {lens} camera.r={}", 40.0 * distance));
+            green(&render_picture(&scene).to_srgb(false).unwrap())
+        };
+        let (what, shown) = ("the web page against the tracer", green(&shown.to_rgb8()));
+        let (expected, control) =
+            (traced("render.tracer=lens"), traced("render.tracer=lens lens.radius=30"));
+        assert_within(what, rms(shown.iter().zip(&expected).map(|(a, b)| (a - b) / 255.0)), 0.015);
+        // The shader has one ray per pixel, so only the tracer's shadow has an antialiased edge.
+        Reference::new(expected, 320).assert_matches_scaled_down(
+            4,
+            what,
+            &shown,
+            Limit::SideBySide,
+            &control,
         );
     }
 }

@@ -28,7 +28,13 @@ fn files_that_are_given_as_bytes_make_the_same_picture() {
     let scene = in_memory.check().unwrap();
     let assets = Assets::from_files(given).reload(&scene.look).unwrap();
     let mut renderer = Renderer::new(&scene, &assets);
-    assert_eq!(renderer.render().unwrap().light, render_picture(&on_disk.check().unwrap()).light);
+    let light = renderer.render().unwrap().light;
+    assert_eq!(light, render_picture(&on_disk.check().unwrap()).light);
+    for one_file in
+        [format!("sky.texture={sky}"), format!("sky.texture=none stars.catalog={stars}")]
+    {
+        assert!(light != render_light(&format!("{view} {one_file}")), "{one_file}");
+    }
 
     // A renderer with in-memory assets cannot reach the file system, and keeps its old scene.
     let refusal = renderer.set_scene(&on_disk.check().unwrap()).unwrap_err();

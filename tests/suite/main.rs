@@ -25,6 +25,7 @@ mod inputs;
 mod instructions;
 mod jets;
 mod jobs;
+mod known_misses;
 mod lens;
 mod library;
 mod light;

@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 use kerr_render::raster::Raster;
 use kerr_render::trace::Fate;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 fn sky_direction(fate: Fate) -> Option<nalgebra::Vector3<f32>> {
@@ -97,9 +98,9 @@ fn the_picture_is_continuous_through_no_spin_and_negative_spin_is_a_mirror_image
             "{RAW_LIGHT} {SMOOTH_DISK} black_hole.spin={spin} render.width=64"
         )))
     };
-    let without_spin = picture(0.0);
+    let (without_spin, slow_spin) = (Reference::new(picture(0.0), 64), picture(0.05));
     for spin in [-1e-6, 1e-6] {
-        assert!(rms_difference(&picture(spin), &without_spin) < 1e-4);
+        without_spin.assert_matches("a tiny spin", &picture(spin), Limit::Rounding, &slow_spin);
     }
     let [plus, minus] = [0.9, -0.9].map(|spin| {
         fates_of(&scene(&format!(
@@ -157,12 +158,15 @@ fn a_falling_cameras_view_has_no_jump_at_the_photon_shell_the_ergosphere_or_the_
                 "{RAW_LIGHT} sky.texture=grid render.shifts=none {view} camera.r={r}"
             )))
         };
-        let at = picture(r);
-        assert!(
-            rms_difference(&picture(r + 1e-6), &at) < 2e-3
-                && rms_difference(&picture(r - 1e-6), &at) < 2e-3,
-            "r = {r}"
-        );
+        let (at, jumped) = (Reference::new(picture(r), 48), picture(r + 0.1));
+        for step in [-1e-6, 1e-6] {
+            at.assert_matches(
+                &format!("a fall past r = {r}"),
+                &picture(r + step),
+                Limit::OneCode,
+                &jumped,
+            );
+        }
     }
 }
 
@@ -197,11 +201,20 @@ fn there_is_no_seam_between_tiles_or_at_the_panoramas_edge() {
         "{RAW_LIGHT} {view} sky.texture={}",
         folder.path("wave.exr").display()
     )));
-    let worst = light
-        .iter()
-        .enumerate()
-        .map(|(i, value)| (value - wave((((i % 300) as f64 - 149.5) * 0.2).to_radians())).abs());
-    assert!(worst.fold(0.0, f64::max) < 2e-3);
+    let expected = Vec::from_iter(
+        (0..light.len()).map(|i| wave((((i % 300) as f64 - 149.5) * 0.2).to_radians())),
+    );
+    // In the control, a tile's first column lacks the eighth of its pixel filter that lies in the tile before.
+    let share = |i: usize| if i % 300 == 64 { 7.0 / 8.0 } else { 1.0 };
+    let seamed = Vec::from_iter(light.iter().enumerate().map(|(i, light)| light * share(i)));
+    let worst_pixel =
+        |picture: &[f64]| max_of(picture.iter().zip(&expected).map(|(a, b)| (a - b).abs()));
+    // A straight line shows on a smooth sky, so each pixel is held to half an 8-bit code at the wave's mean.
+    Limit::Fraction(2e-3).assert_separates(
+        "a sine wave",
+        worst_pixel(&light),
+        worst_pixel(&seamed),
+    );
 }
 
 #[test]

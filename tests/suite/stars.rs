@@ -5,6 +5,7 @@
 
 use std::f64::consts::TAU;
 
+use crate::compare::Limit;
 use crate::support::*;
 
 /// The flux of a star of magnitude 0, as `docs/scene.md` gives it.
@@ -93,7 +94,11 @@ fn a_star_that_is_magnified_ten_times_is_still_a_point() {
         (unlensed[0] / UNIT_FLUX - 1.0).abs() < 0.01 && lensed[0] > 10.0 * UNIT_FLUX,
         "{unlensed:?} {lensed:?}"
     );
-    assert_within("a magnified star's width", lensed[3] / unlensed[3] - 1.0, 0.2);
+    assert_within(
+        "a magnified star's width",
+        lensed[3] / unlensed[3] - 1.0,
+        Limit::SideBySide.value(),
+    );
 }
 
 #[test]
@@ -110,21 +115,22 @@ fn a_star_right_behind_the_hole_is_a_finite_unbroken_einstein_ring() {
             % 36] += value;
     }
     let mean = sectors.iter().sum::<f64>() / 36.0;
-    assert!(
-        mean.is_finite() && sectors.iter().all(|sector| (sector / mean - 1.0).abs() < 0.15),
-        "{sectors:?}"
+    assert_within(
+        "an Einstein ring's worst sector",
+        max_of(sectors.map(|sector| (sector / mean - 1.0).abs())),
+        Limit::SideBySide.value(),
     );
 }
 
 #[test]
 fn a_star_at_the_panoramas_pole_is_as_round_as_any() {
     let folder = ScratchFolder::new();
-    let [flux, .., width] = measure_star(
-        &format!("{} render.tracer=flat camera.pitch=90", one_star(&folder, 0.0, 90.0)),
-        0.0,
-        0.1,
-    );
-    assert!((flux / UNIT_FLUX - 1.0).abs() < 0.01 && width < 0.62);
+    let [[flux, .., width], [.., usual_width]] = [90.0, 30.0].map(|latitude| {
+        let star = one_star(&folder, 0.0, latitude);
+        measure_star(&format!("{star} render.tracer=flat camera.pitch={latitude}"), 0.0, 0.1)
+    });
+    assert_within("a polar star's flux", flux / UNIT_FLUX - 1.0, 0.01);
+    assert_within("its width", width / usual_width - 1.0, Limit::Unseen.value());
 }
 
 #[test]

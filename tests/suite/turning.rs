@@ -5,6 +5,7 @@
 
 use kerr_render::trace::Fate;
 
+use crate::compare::{Limit, Reference};
 use crate::support::*;
 
 /// Writes a disk texture that encodes its own azimuth ψ, with red = (1 + cos ψ)/2 and green = (1 + sin ψ)/2.
@@ -70,9 +71,16 @@ fn inside_the_isco_a_texture_rotates_rigidly_and_stays_sharp() {
     let view = format!(
         "{RAW_LIGHT} disk.texture=swatches disk.inner=2.2 disk.outer=5.9 camera.theta=0 camera.fov=14 render.shifts=none render.width=128"
     );
-    let [early, late] = [0.0, 4.0 * std::f64::consts::TAU * 6f64.powf(1.5)]
-        .map(|time| luminance(&render_light(&format!("{view} camera.time={time}"))));
-    assert_within("false blur inside the ISCO", rms_difference(&late, &early), 1e-3);
+    let [early, late, between] = [0.0, 4.0, 4.01].map(|periods| {
+        let time = periods * std::f64::consts::TAU * 6f64.powf(1.5);
+        luminance(&render_light(&format!("{view} camera.time={time}")))
+    });
+    Reference::new(early, 128).assert_matches(
+        "false blur inside the ISCO",
+        &late,
+        Limit::OneCode,
+        &between,
+    );
 }
 
 #[test]

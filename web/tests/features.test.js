@@ -3,13 +3,13 @@
 
 import assert from "node:assert/strict";
 
+import { assertMatches, localDifference } from "./compare.js";
 import {
   SIMPLE_SCENE,
   decodeExr,
   linkFragment,
   onEachDevice,
   readOutput,
-  relativeRmsError,
   rgbOf,
   runCli,
 } from "./studio.js";
@@ -147,8 +147,8 @@ onEachDevice({
     const command = await studio.page.locator("#commands code").first().textContent();
     runCli(command.replace("kerr-render ", ""), { "mine.toml": toml.bytes });
     runCli("mine.toml --size 200x120 -o mine.exr");
-    assert.ok(relativeRmsError(rgbOf(png.bytes), rgbOf(readOutput("mine.png"))) < 0.005);
-    assert.ok(relativeRmsError(decodeExr(exr.bytes), decodeExr(readOutput("mine.exr"))) < 0.005);
+    assertMatches(rgbOf(png.bytes), rgbOf(readOutput("mine.png")), 200);
+    assertMatches(decodeExr(exr.bytes), decodeExr(readOutput("mine.exr")), 200, 1);
   },
 
   async "a large picture shows its progress, and can be cancelled"(studio) {
@@ -252,7 +252,8 @@ onEachDevice({
     ]) {
       await studio.page.getByLabel(label).uncheck();
       await studio.expectText(key);
-      assert.ok(relativeRmsError((await studio.expectPictureMatchesCli()).rgb, exact.rgb) > 0.1);
+      const { rgb, size } = await studio.expectPictureMatchesCli();
+      assert.ok(localDifference(rgb, exact.rgb, parseInt(size)) > 0.25);
       await studio.page.getByLabel(label).check();
       assert.deepEqual(await studio.finePicture(), exact);
     }

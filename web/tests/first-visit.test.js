@@ -5,13 +5,13 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
+import { assertMatches } from "./compare.js";
 import {
   DEVICES,
   SIMPLE_SCENE,
   linkFragment,
   openStudio,
   readOutput,
-  relativeRmsError,
   rgbOf,
   runCli,
   siteUrl,
@@ -70,9 +70,8 @@ for (const device of DEVICES) {
       await studio.expectText(readFileSync(`../scenes/${name}.toml`, "utf8"));
       const { bytes } = await studio.download("Save a PNG", [192, 108]);
       runCli(`${name} --size 192x108 -o theirs.png`);
-      const error = relativeRmsError(rgbOf(bytes), rgbOf(readOutput("theirs.png")));
+      const error = assertMatches(rgbOf(bytes), rgbOf(readOutput("theirs.png")), 192);
       context.diagnostic(`${name} is ${(100 * error).toFixed(3)}% from the program's`);
-      assert.ok(error < 0.005);
     }
     assert.equal(await studio.page.locator("#device").getAttribute("data-device"), device);
     assert.deepEqual(studio.faults, []);

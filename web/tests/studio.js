@@ -15,6 +15,8 @@ import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 import { preview } from "vite";
 
+import { assertMatches } from "./compare.js";
+
 const PROGRAM = resolve(process.env.KERR_RENDER ?? "../target/debug/kerr-render");
 const NO_BACKGROUND_TRAFFIC = [
   "--disable-background-networking",
@@ -82,17 +84,6 @@ export function decodeExr(exr) {
   return new Float32Array(
     new Uint8Array(execFileSync("ffmpeg", args, { cwd: scratchFolder })).buffer,
   );
-}
-
-/** The RMS of `found - expected`, over the RMS of `expected`. */
-export function relativeRmsError(found, expected) {
-  assert.equal(found.length, expected.length);
-  let [error, norm] = [0, 0];
-  expected.forEach((value, index) => {
-    error += (found[index] - value) ** 2;
-    norm += value ** 2;
-  });
-  return Math.sqrt(error / norm);
 }
 
 /** Opens the studio on "cpu" or "gpu" in a new browser context, which has no stored work. */
@@ -234,15 +225,14 @@ class StudioPage {
     return { rgb: rgbOf(Buffer.from(dataUrl.split(",")[1], "base64")), size };
   }
 
-  /** Asserts that the canvas is within 0.5% of the program's picture of the same text. */
+  /** Asserts that the canvas looks just like the program's picture of the same text. */
   async expectPictureMatchesCli(extraArgs = "", files = {}) {
     const shown = await this.finePicture();
     runCli(`shown.toml --size ${shown.size} -o shown.png${extraArgs}`, {
       ...files,
       "shown.toml": await this.text(),
     });
-    const error = relativeRmsError(shown.rgb, rgbOf(readOutput("shown.png")));
-    assert.ok(error < 0.005, `${error} from the program's`);
+    assertMatches(shown.rgb, rgbOf(readOutput("shown.png")), parseInt(shown.size));
     return shown;
   }
 
