@@ -1,15 +1,18 @@
 //! Recognizes a file by its first bytes, so that a reader of another format can say what it was given.
 
+pub const HDF5: &str = "an HDF5 file";
+
 /// Each format's signature, the signature's offset, and what a message calls such a file.
-const SIGNATURES: [(&[u8], usize, &str); 25] = [
+const SIGNATURES: [(&[u8], usize, &str); 26] = [
     (b"SIMPLE  =", 0, "a FITS file"),
-    (b"\x89HDF", 0, "an HDF5 file"),
+    (b"\x89HDF", 0, HDF5),
+    (b"Athena binary", 0, "AthenaK's binary output"),
     (b"PAR1", 0, "a Parquet file"),
     (b"\x93NUMPY", 0, "a NumPy array"),
     (b"\xd0\xcf\x11\xe0", 0, "an Excel workbook or another Office file"),
-    (b"PK\x03\x04", 0, "a workbook or a ZIP file"),
+    (b"PK\x03\x04", 0, "a ZIP file, such as a workbook or NumPy's .npz"),
     (b"ustar", 257, "a tar archive"),
-    (b"\x1f\x8b", 0, "compressed with gzip"),
+    (b"\x1f\x8b", 0, "compressed with gzip, which `gunzip` unpacks"),
     (b"BZh", 0, "compressed with bzip2"),
     (b"\xfd7zXZ", 0, "compressed with xz"),
     (b"\x28\xb5\x2f\xfd", 0, "compressed with Zstandard"),

@@ -61,7 +61,7 @@ class WrittenScene:
     cache: _native.AssetCache = field(default_factory=_native.AssetCache)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickled, (self.draft.text(), self.draft.file(), self.files)
+        return unpickled, (self.draft.source(), self.draft.file(), self.files, self.draft.changes())
 
     def with_value(self, key: str, value: object) -> "WrittenScene":
         """A copy with a key set, or removed if `value` is None. A table's None members go too."""
@@ -113,21 +113,31 @@ class WrittenScene:
         return scene
 
     def save(self, path: Path) -> None:
-        """Writes the TOML, with paths relative to its new folder, and the in-memory files."""
+        """Writes the TOML and the in-memory files. A path is rewritten if the folder needs that."""
         folder, names = path.resolve().parent, {}
-        for file in self.draft.named_files():
+        for file, written in self.draft.paths_as_written():
             target = folder / file.name if file.name in self.files else file.resolve()
-            names[file] = (
-                os.path.relpath(target, folder) if target.drive == folder.drive else str(target)
-            )
+            if (folder / written).resolve() != target.resolve():
+                is_near = target.drive == folder.drive
+                names[file] = os.path.relpath(target, folder) if is_near else str(target)
         for name, data in self.files.items():
             if not (folder / name).exists():
                 self.draft.write_file(folder / name, data)
-        self.draft.write_file(path, self.draft.with_files(names).text().encode())
+        self.draft.write_file(path, self.draft.with_files(names).to_bytes())
+        if kept := ", ".join(f"`{key}`" for key in self.draft.displaced_keys()):
+            warn([f"{path} keeps {kept}, which this scene sets aside; `del` removes a key"])
 
 
-def unpickled(text: str, file: Path | None, files: dict[str, bytes]) -> WrittenScene:
-    return WrittenScene(_native.Draft(text, file), files, UNPICKLED_ASSETS)
+def unpickled(
+    source: bytes | str,
+    file: Path | None,
+    files: dict[str, bytes],
+    changes: Iterable[tuple[str, object]] = (),
+) -> WrittenScene:
+    draft = _native.Draft(source.encode() if isinstance(source, str) else source, file)
+    for key, value in changes:
+        draft = draft.without(key) if value is None else draft.with_value(key, value)
+    return WrittenScene(draft, files, UNPICKLED_ASSETS)
 
 
 @dataclass(frozen=True, eq=False)

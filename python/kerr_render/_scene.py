@@ -169,8 +169,8 @@ class Scene:
     ) -> Iterator[Picture]:
         """Yields the film's frames, or those numbered in `frames`, rendering each when asked.
 
-        An automatic exposure is metered for each frame. With `one_exposure` it is one for the whole
-        film, as in EXR files, so that the frames' light can be compared.
+        An automatic exposure follows the light, as it does in files. With `one_exposure` it is one
+        for the whole film, so that the frames' light can be compared.
         """
         recipe = Recipe(
             self._written.with_size(size),

@@ -11,6 +11,9 @@ use toml::Value;
 
 use crate::errors::Result;
 
+/// A key that was set to a value, or with `None` removed.
+type Change<'a, 'py> = (&'a str, Option<Bound<'py, PyAny>>);
+
 /// A scene's TOML, with its comments. It is immutable, so threads and rendered images can share it.
 #[pyclass(frozen, module = "kerr_render._native")]
 pub struct Draft(pub scene::Draft);
@@ -54,7 +57,7 @@ impl Draft {
     }
 
     /// Each key that was set, or with `None` removed, in order.
-    fn changes<'py>(&self, py: Python<'py>) -> PyResult<Vec<(&str, Option<Bound<'py, PyAny>>)>> {
+    fn changes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Change<'_, 'py>>> {
         let convert = |value| python_from_toml(py, value);
         self.0.overrides().map(|(key, value)| Ok((key, value.map(convert).transpose()?))).collect()
     }
@@ -67,6 +70,11 @@ impl Draft {
     /// The files that the scene's settings name, such as its textures.
     fn named_files(&self) -> Vec<PathBuf> {
         self.0.named_files().collect()
+    }
+
+    /// Each of the [named files](Self::named_files), with its path as the scene writes it.
+    fn paths_as_written(&self) -> Vec<(PathBuf, PathBuf)> {
+        self.0.named_files().zip(self.0.written_paths()).collect()
     }
 
     /// The value of a dotted key, such as `camera.theta`, or its default.

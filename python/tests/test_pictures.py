@@ -191,6 +191,8 @@ def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
         ("stars.catalog", {"ra": [1], "dec": [1, 2]}, "one length"),
         ("plasma.file", np.zeros((4, 4, 4, 8)), "Grid"),
         ("plasma.file", kr.Grid(np.zeros((4, 4, 8)), 0.5, 1, 50), "`primitives` has the shape"),
+        ("plasma.file", kr.Grid(np.ones((8, 4, 4, 8)), 0.5, 1, 50), "first or last"),
+        ("plasma.file", kr.Grid(-np.ones((4, 4, 4, 8)), 0.5, 1, 50), "negative density"),
     ],
 )
 def test_a_wrong_value_is_named_and_changes_nothing(key, value, message):
@@ -395,6 +397,11 @@ def test_a_grid_that_is_an_array_is_the_same_as_its_dump(project, program, metri
     upside_down = dataclasses.replace(grid, primitives=grid.primitives[:, ::-1])
     control = scene.copy({"plasma.file": upside_down}).render((24, 24)).stokes
     assert_matches(scene.render((24, 24)).stokes.T, expected.T, ONE_CODE, control=control.T)
+    first = dataclasses.replace(grid, primitives=np.moveaxis(grid.primitives, -1, 0))
+    assert scene.copy({"plasma.file": first}) == scene
+    for missing in "hslope", "gamma":
+        with pytest.raises(kr.SceneError, match=f"`{missing}`"):
+            scene["plasma.file"] = dataclasses.replace(grid, **{missing: None})
     scene.save("mine.toml", (24, 24))
     program("mine.toml -o mine.fits")
     assert_array_equal(fits.getdata("mine.fits")[:, 0, ::-1], scene.render((24, 24)).stokes)

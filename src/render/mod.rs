@@ -207,8 +207,10 @@ impl<'a> Renderer<'a> {
     }
 
     /// Replaces the scene, and loads only the assets that are not loaded yet. If loading fails, the old scene stays.
+    /// The new scene is a still, even if the old one was a frame of a film.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), LoadError> {
         (self.assets, self.scene) = (self.assets.reload(&scene.look)?, scene.clone());
+        (self.shutter, self.motion_reference, self.is_in_dump_sequence) = (None, None, false);
         Ok(())
     }
 
@@ -261,9 +263,9 @@ impl<'a> Renderer<'a> {
         exposure: Exposure,
     ) -> Result<Picture, RenderError> {
         let beam_cache = beam_cache.filter(|cache| cache.is_valid_for(&self.scene));
-        self.device.with_cpu_fallback(|| match self.device.working_gpu() {
-            Some(gpu) if self.can_stay_on_gpu() => self.render_resident(gpu, exposure),
-            _ => Job::new(self.clone(), beam_cache.cloned(), exposure)?.finish(),
+        self.with_cpu_fallback(|renderer| match self.device.working_gpu() {
+            Some(gpu) if self.can_stay_on_gpu() => renderer.render_resident(gpu, exposure),
+            _ => Job::new(renderer, beam_cache.cloned(), exposure)?.finish(),
         })
     }
 

@@ -164,12 +164,6 @@ pub fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
     (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
 }
 
-/// The RMS difference of two pictures, as a fraction of the brightest value in `b`.
-pub fn rms_difference(a: &[f64], b: &[f64]) -> f64 {
-    assert_eq!(a.len(), b.len());
-    rms(a.iter().zip(b).map(|(a, b)| a - b)) / b.iter().copied().fold(0.0, f64::max)
-}
-
 /// Downsamples a picture by a whole factor, with a box filter. Pixels past its edges count as black.
 pub fn box_downsample(values: &[f64], width: usize, factor: usize) -> Vec<f64> {
     let small_width = width.div_ceil(factor);

@@ -11,19 +11,13 @@ use hdf5_pure::{
     Source,
 };
 
+use crate::file_kind;
 use crate::input::{Contents, Resolver};
 
 /// The way round any kind of storage that cannot be read.
 const REPACK: &str = "`h5repack -f NONE -l CONTI in.h5 out.h5` makes a copy that can";
 /// The bytes kept of the file's directories, which are otherwise read again for each value of the header.
 const METADATA_CACHE_BYTES: usize = 1 << 20;
-/// The first bytes of files that are often mistaken for HDF5, and what each is.
-const OTHER_SIGNATURES: [(&[u8], &str); 4] = [
-    (b"\x1f\x8b", "it is a gzip archive; unpack it with `gunzip`"),
-    (b"PK\x03\x04", "it is a ZIP archive, such as numpy's .npz, and not an HDF5 file"),
-    (b"version https://git-lfs", "it is only a Git LFS pointer; `git lfs pull` fetches the file"),
-    (b"Athena binary", "it is AthenaK's binary output, and not a dump in the Illinois format"),
-];
 
 /// A file's bytes, which any thread can read at any offset.
 #[derive(Clone)]
@@ -49,17 +43,17 @@ impl Hdf5File {
     pub fn open(files: &dyn Resolver, path: &Path) -> Result<Self, String> {
         let mut contents = files.keep(path).map_err(|error| error.to_string())?;
         let start = contents.fill_buf().map_err(|error| error.to_string())?;
-        if start.is_empty() {
-            return Err("it is empty".into());
-        }
-        if let Some((_, what)) = OTHER_SIGNATURES.iter().find(|(other, _)| start.starts_with(other))
-        {
-            return Err((*what).into());
-        }
+        let kind = file_kind::recognize(start);
         let bytes = SharedBytes(ReadSeekSource::new(contents).map_err(explain)?.into());
         let access = FileAccessProperties::new()
             .with_metadata_cache(MetadataCacheConfig::new(METADATA_CACHE_BYTES));
-        let file = File::from_source_with_options(bytes.clone(), access).map_err(explain)?;
+        let file =
+            File::from_source_with_options(bytes.clone(), access).map_err(|error| {
+                match kind.filter(|&kind| kind != file_kind::HDF5) {
+                    Some(kind) => format!("it is not an HDF5 file: it is {kind}"),
+                    None => explain(error),
+                }
+            })?;
         Ok(Self { file, bytes })
     }
 

@@ -98,8 +98,11 @@ impl Mp4 {
     /// Waits for ffmpeg to finish, and moves the file to its destination.
     pub fn finish(mut self) -> io::Result<()> {
         self.wait()?;
-        if !self.metadata.is_empty() {
-            boxes::add_to_video(&self.partial_file.path(), &self.metadata)?;
+        if !self.metadata.is_empty()
+            && let Err(error) = boxes::add_to_video(&self.partial_file.path(), &self.metadata)
+        {
+            // The video is whole, and lacks only its metadata.
+            return Err(self.partial_file.keep_despite(error));
         }
         self.partial_file.finish().map(drop)
     }

@@ -27,7 +27,8 @@ impl Animation {
             times.par_iter().map(|&seconds| self.path_velocity(seconds)).collect::<Option<_>>()?;
         let changes = Vec::from_iter(velocities.windows(2).map(|pair| (pair[1] - pair[0]).norm()));
         let is_jolt = |&index: &usize| {
-            let around = [index.wrapping_sub(2), index + 2].into_iter().flat_map(|at| changes.get(at));
+            let around =
+                [index.wrapping_sub(2), index + 2].into_iter().flat_map(|at| changes.get(at));
             let usual = around.copied().reduce(f64::max);
             usual.is_some_and(|usual| changes[index] > MIN_JOLT.max(JOLT_CONTRAST * usual))
         };
@@ -40,7 +41,10 @@ impl Animation {
             Some(_) => ("move.file", "ease the move there, in the program that made it"),
             None => ("keyframe", "give the keyframe there ease = \"in-out\""),
         };
-        Some(Problem::new(key, message).help(format!("{advice}; or put `camera.release` where the move ends")))
+        Some(
+            Problem::new(key, message)
+                .help(format!("{advice}; or put `camera.release` where the move ends")),
+        )
     }
 
     /// The camera's velocity relative to the FIDO (the zero-angular-momentum observer), in world axes. `None` if it has

@@ -23,6 +23,7 @@ mod add_keyframe;
 mod evaluate;
 mod export_camera;
 mod frame_rate;
+mod jolts;
 mod keyframes;
 mod plan;
 mod track;

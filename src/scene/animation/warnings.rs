@@ -47,6 +47,8 @@ impl Animation {
             .chain(self.keys_overruled_by_keyframes())
             .chain(self.keyframes_overruled_by_overrides())
             .chain(self.overrides_of_hidden_matter())
+            .chain(self.camera_move.iter().flat_map(|moved| moved.warnings.clone()))
+            .chain(self.first_jolt())
             .chain(early_stop)
             .chain(self.narrow_dome())
             .chain(self.unlit_planet())

@@ -59,6 +59,11 @@ impl Draft {
         self.file_keys().map(|(_, path)| path)
     }
 
+    /// The paths of the [named files](Self::named_files) as the scene writes them, in the same order.
+    pub fn written_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.file_keys().filter_map(|(key, _)| Some(self.get(&key)?.as_str()?.into()))
+    }
+
     /// The dotted path of each key that names a file, with that file's path.
     fn file_keys(&self) -> impl Iterator<Item = (String, PathBuf)> {
         let keys = ROOT.members.iter().flat_map(|table| {

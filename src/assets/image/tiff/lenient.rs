@@ -8,6 +8,8 @@ use tiff_reader::constants::{
     TAG_TILE_BYTE_COUNTS, TAG_TILE_OFFSETS,
 };
 use tiff_reader::{TiffFile, filters};
+use weezl::decode::Decoder;
+use weezl::{BitOrder, LzwStatus};
 
 use super::directory::EditableTiff;
 use crate::assets::image::error::{Error, checked_size, damaged};
@@ -81,7 +83,20 @@ pub fn decompress(file: &TiffFile) -> Result<TiffFile, Error> {
 /// Decodes up to `limit` bytes of LZW. A stream begins with the code 256, which shows the order of its bits: the old
 /// style has the least significant first, and widens its codes one code later.
 fn lzw(codes: &[u8], limit: usize) -> Vec<u8> {
-    filters::decompress(5, codes, 0, None, limit).unwrap_or_default()
+    let mut decoder = match codes {
+        [0, second, ..] if second & 1 == 1 => Decoder::new(BitOrder::Lsb, 8),
+        _ => Decoder::with_tiff_size_switch(BitOrder::Msb, 8),
+    };
+    let (mut bytes, mut read, mut written) = (vec![0; limit], 0, 0);
+    loop {
+        let step = decoder.decode_bytes(&codes[read..], &mut bytes[written..]);
+        (read, written) = (read + step.consumed_in, written + step.consumed_out);
+        // Whatever ends the stream, a block that is then too short is refused later.
+        if !matches!(step.status, Ok(LzwStatus::Ok)) || step.consumed_in + step.consumed_out == 0 {
+            bytes.truncate(written);
+            return bytes;
+        }
+    }
 }
 
 /// Decodes about `limit` bytes of PackBits at most (TIFF 6.0, section 9), and drops a last run that is incomplete.
