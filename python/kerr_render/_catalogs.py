@@ -79,11 +79,11 @@ def with_plain_angles(key: str, columns: dict[str, Any]) -> dict[str, Any]:
         raise SceneError(f"`{key}` has the positions {positions}; keep only one of them", key)
     plain = {name: column for name, column in columns.items() if name not in positions}
     for name in positions:
-        from astropy.coordinates import SkyCoord
+        from astropy.coordinates import ConvertError, SkyCoord
 
         try:
             icrs = SkyCoord(columns[name]).icrs.spherical
-        except Exception as error:
+        except (AttributeError, ConvertError, TypeError, ValueError) as error:
             raise SceneError(f"`{key}: {name}` has no place in the ICRS ({error})", key) from None
         # These are VizieR's names, which the reader prefers to any other positions.
         plain |= {"_RAJ2000": icrs.lon, "_DEJ2000": icrs.lat}
@@ -116,7 +116,11 @@ def catalog_column(name: str, column: Any, may_have_gaps: bool) -> NDArray[Any]:
     try:
         numbers = cells.astype(np.float64)
     except (TypeError, ValueError):
-        return np.where(gaps, "", np.frompyfunc(str, 1, 1)(cells) if cells.dtype == object else cells.astype(str))
+        return np.where(
+            gaps,
+            "",
+            np.frompyfunc(str, 1, 1)(cells) if cells.dtype == object else cells.astype(str),
+        )
     if not may_have_gaps:
         finite_array(name, np.where(gaps, 0, numbers))
     return np.where(gaps, np.nan, numbers)

@@ -322,7 +322,10 @@ def test_positions_in_any_frame_are_where_astropy_puts_them():
         control = sky_with({"ra_deg": angles.lon.deg - 0.7, "dec_deg": angles.lat, "vmag": vmag})
         table = QTable({"coord": there, "vmag": vmag * units.mag})
         table.write("stars.ecsv", overwrite=True)
-        table["spectrum"], table["seen"] = np.ones((30, 4)), Time(np.full(30, 2020.0), format="jyear")
+        table["spectrum"], table["seen"] = (
+            np.ones((30, 4)),
+            Time(np.full(30, 2020.0), format="jyear"),
+        )
         for catalog in table, {"place": there.frame, "vmag": vmag}, "stars.ecsv":
             assert_matches(sky_with(catalog), expected, ONE_CODE, control)
     in_arcminutes = {"ra": stars.ra.to("arcmin"), "dec": stars.dec.to("arcmin"), "vmag": vmag}
@@ -339,7 +342,9 @@ def test_all_that_is_read_from_a_scene_can_be_pickled_and_set_in_another():
         assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
         assert json.loads(json.dumps(value)) == value
     assert kr.Scene(pickle.loads(pickle.dumps(dict(scene)))) == scene
-    assert sky_of({"sky": pickle.loads(pickle.dumps(scene["sky"])), "sky.brightness": 1})[5, 5] == approx(1, rel=1e-3)
+    assert sky_of({"sky": pickle.loads(pickle.dumps(scene["sky"])), "sky.brightness": 1})[
+        5, 5
+    ] == approx(1, rel=1e-3)
 
 
 def test_a_catalog_that_is_an_array_or_a_table_is_the_same_as_its_file():

@@ -4,9 +4,10 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-import kerr_render as kr
 import numpy as np
 import pytest
+
+import kerr_render as kr
 
 TEXT = "# café\r\n[Camera]\r\nr = 30  # near\r\n\r\n[sky]\r\ntexture = './sky.png'"
 

@@ -15,6 +15,7 @@ mod panorama;
 mod snapshot;
 mod textures;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -188,9 +189,10 @@ impl Assets {
         let warnings = (sky.iter().map(|sky| &sky.warning))
             .chain(catalog_stars.iter().map(|stars| &stars.warning))
             .chain(textures.iter().map(|(_, texture)| &texture.warning));
-        let mut warnings = Vec::from_iter(warnings.flatten().cloned());
         // Several objects may share one texture.
-        warnings.dedup();
+        let mut seen = HashSet::new();
+        let warnings =
+            Vec::from_iter(warnings.flatten().filter(|&text| seen.insert(text)).cloned());
         Ok(Self {
             files: self.files.clone(),
             milky_way: self.milky_way,

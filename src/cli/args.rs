@@ -96,7 +96,7 @@ pub struct SceneArguments {
     /// The image size in pixels, such as 3840x2160
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<[u32; 2]>,
-    /// Override one scene key and its keyframes; the value is TOML, or else a bare string
+    /// Override a scene key and its keyframes, with TOML or a bare string
     #[arg(long, value_name = "TABLE.KEY=VALUE")]
     pub set: Vec<String>,
 }

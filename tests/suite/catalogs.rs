@@ -97,7 +97,7 @@ fn a_catalog_of_ten_million_stars_gives_its_summed_light() {
 
 /// Renders a catalog as a small, unlensed map of the whole sky. Returns its R, G and B values.
 fn sky_map(folder: &ScratchFolder, bytes: impl AsRef<[u8]>, settings: &str) -> Vec<f64> {
-    let view = "sky.frame=equatorial render.tracer=flat camera.r=1e9 camera.theta=90 camera.projection=equirectangular render.width=90";
+    let view = "sky.frame=equatorial render.tracer=flat camera.r=1e9 camera.theta=90 camera.projection=equirectangular render.width=180";
     let light = render_light(&format!(
         "{RAW_LIGHT} {view} stars.catalog={} {settings}",
         folder.write("stars", bytes)
@@ -119,10 +119,10 @@ fn assert_stars(bytes: impl AsRef<[u8]>, settings: &str, stars: &[[f64; 4]]) {
             stars.iter().map(|[ra, dec, v, color]| format!("{},{dec},{v},{color}\n", ra + shift));
         sky_map(&folder, format!("ra_deg,dec_deg,vmag,b_v\n{}", String::from_iter(rows)), "")
     };
-    // The control's stars are off by the precession from B1950 to J2000, which is a sixth of a pixel.
+    // The control's stars are off by the precession from B1950 to J2000, which is a third of a pixel.
     let (what, found) =
         (String::from_utf8_lossy(bytes.as_ref()), sky_map(&folder, &bytes, settings));
-    Reference::new(plain(0.0), 3 * 90).assert_matches(&what, &found, Limit::Unseen, &plain(-0.7));
+    Reference::new(plain(0.0), 3 * 180).assert_matches(&what, &found, Limit::Unseen, &plain(-0.7));
 }
 
 const TWO_STARS: [[f64; 4]; 2] = [[90.0, 10.0, 1.0, 0.0], [270.0, -0.5, 2.0, 1.2]];
@@ -347,7 +347,7 @@ fn an_ambiguous_column_is_refused_until_the_scene_names_it() {
         ("ra,dec,vmag\n1,10,1", ["hours or in degrees", "ra_unit"], "stars.ra_unit=hours"),
         (
             "lon,lat,m,tint\n15,10,1,0.65",
-            ["ra_column", "dec_column"],
+            ["galactic or ecliptic", "stars.coordinates"],
             "stars.ra_column=lon stars.dec_column=lat stars.ra_unit=degrees stars.magnitude_column=m stars.color_column=tint",
         ),
     ] {

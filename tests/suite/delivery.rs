@@ -323,6 +323,23 @@ fn tags(folder: &ScratchFolder, name: &str) -> String {
     folder.run_tool("ffprobe", &format!("-v error -show_streams -show_frames {name}")).stdout
 }
 
+/// Asserts that a lossy video's frame has the `expected` luminance in each place, and its colors within a relative RMS
+/// `limit` over the whole frame. Most codecs keep color at half the resolution.
+#[track_caller]
+fn assert_video_matches(
+    what: &str,
+    pictures @ [found, expected, _]: [&[Vector3<f64>]; 3],
+    (local_limit, limit): (Limit, f64),
+) {
+    let errors = found.iter().zip(expected).map(|(a, b)| (a - b).norm());
+    assert_within(what, rms(errors) / rms(expected.iter().map(Vector3::norm)), limit);
+    let weights = Vector3::new(0.2126, 0.7152, 0.0722);
+    let [found, expected, control] =
+        pictures.map(|colors| Vec::from_iter(colors.iter().map(|color| color.dot(&weights))));
+    let what = format!("{what}, its luminance");
+    Reference::new(expected, 256).assert_matches(&what, &found, local_limit, &control);
+}
+
 /// A video's first frame as R′G′B′ from 0 to 1. It is converted here from 10-bit limited-range Y′CbCr, by the matrix
 /// with these luma weights of red and blue.
 fn decode_first_frame(
@@ -369,14 +386,19 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
     let clipped =
         Vec::from_iter(light.iter().map(|color| color.map(|channel| channel.clamp(0.0, 1.0))));
     for (name, setting, codec_tags, limit) in [
-        ("a.mov", "mov=hq", "codec_name=prores profile=HQ pix_fmt=yuv422p10le", Limit::Unseen),
-        ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", Limit::Unseen),
-        ("a.mov", "mov=proxy", "profile=Proxy", Limit::SideBySide),
+        (
+            "a.mov",
+            "mov=hq",
+            "codec_name=prores profile=HQ pix_fmt=yuv422p10le",
+            (Limit::Unseen, 0.01),
+        ),
+        ("a.MOV", "mov=4444", "profile=4444 codec_tag_string=ap4h", (Limit::Unseen, 0.005)),
+        ("a.mov", "mov=proxy", "profile=Proxy", (Limit::SameLook, 0.05)),
         (
             "a.mp4",
             "mp4=hevc",
             "codec_name=hevc codec_tag_string=hvc1 pix_fmt=yuv420p10le",
-            Limit::SideBySide,
+            (Limit::SideBySide, 0.02),
         ),
     ] {
         folder.run_ok(&format!("{scene} -o {name} --set output.{setting}"));
@@ -391,7 +413,7 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
         // The control is the file's codes taken for light.
         let codes = decode_first_frame(&folder, name, [0.2126, 0.0722]);
         let found = Vec::from_iter(codes.iter().map(|codes| codes.map(from_srgb)));
-        assert_colors_match(setting, [&found, &clipped, &codes], 256, limit);
+        assert_video_matches(setting, [&found, &clipped, &codes], limit);
     }
 
     folder.run_ok(&format!("{scene} -o a.mp4 --set output.mp4=HDR10 --set output.peak_nits=4000"));
@@ -417,7 +439,7 @@ fn each_video_codec_is_tagged_correctly_and_decodes_to_the_linear_picture() {
         .into_iter()
         .map(|codes| codes.map(from_pq));
     let found = Vec::from_iter(wide.map(|color| rgb_conversion(REC2020, SRGB) * color));
-    assert_colors_match("HDR10", [&found, &light, &clipped], 256, Limit::SideBySide);
+    assert_video_matches("HDR10", [&found, &light, &clipped], (Limit::SameLook, 0.04));
 }
 
 /// ffprobe lists a stream's side data from the MP4's boxes, and a frame's from the HEVC stream.

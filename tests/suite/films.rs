@@ -349,12 +349,12 @@ fn a_gif_has_every_frame_and_the_right_duration() {
         ));
         gray(&image::open(folder.path("a.png")).unwrap().to_rgba8())
     };
-    // The control is another frame than the one that belongs there.
+    // The limit is one step of a palette with twenty levels of gray. The control is another frame.
     let [first, last] = [0, 11].map(|index| gray(&frames[index].buffer));
     Reference::new(png("--frames 12"), 32).assert_matches(
         "a GIF's frame",
         &last,
-        Limit::SideBySide,
+        Limit::Fraction(0.05),
         &first,
     );
 }

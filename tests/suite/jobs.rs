@@ -356,7 +356,7 @@ fn a_dome_with_a_narrow_field_of_view_gets_a_warning_with_the_fix() {
     let stderr_with = |fix: &str| {
         folder.run_ok(&format!("check gargantua --set camera.projection=dome {fix}")).stderr
     };
-    let stderr = stderr_with("");
+    let stderr = stderr_with("--set camera.fov=44");
     assert!(stderr.contains("warning") && stderr.contains("--set camera.fov=180"));
     assert!(!stderr_with("--set camera.fov=180").contains("warning"));
 }

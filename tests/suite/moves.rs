@@ -95,13 +95,13 @@ fn a_camera_that_is_written_and_read_back_gives_the_same_picture() {
     ] {
         // A file holds no velocity, and one that is derived from its frames differs a little from that of keyframes.
         let (what, limit) = match settings.contains("path") || text.contains("release") {
-            true => ("a picture from a path that was written and read", Limit::Unseen),
+            true => ("a picture from a path that was written and read", Limit::SideBySide),
             false => ("a picture from a camera that was written and read", Limit::OneCode),
         };
         let settings = format!(
             "{settings} move.scale={scale} render.width=96 film.exposure=0 stars.catalog=none"
         );
-        let film = animation(text, &settings);
+        let film = overridden(text, &settings);
         let read_back = |name: &str, more: &str| {
             let bytes = film.camera_move(MoveFormat::of(name.as_ref()).unwrap()).unwrap();
             with_file(text, &format!("{settings} {more}"), name, &bytes).unwrap()

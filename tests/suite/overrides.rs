@@ -1,10 +1,14 @@
 //! No key that a user gives loses in silence: an override such as `--set` wins over the scene's text, and any other
 //! key that is not used gets a warning.
 
-use kerr_render::scene::{Animation, Draft};
+use kerr_render::scene::{Animation, BuiltIn, Draft};
 use kerr_render::trace::Fate;
 
 use crate::support::*;
+
+fn overridden_built_in(name: &str, settings: &str) -> Animation {
+    overridden(BuiltIn::named(name).unwrap().text, settings)
+}
 
 fn field_of_view(film: &Animation, seconds: f64) -> f64 {
     film.scene_at(seconds).unwrap().optics.camera.placement().projection.field()
@@ -18,8 +22,10 @@ fn warnings(film: &Animation) -> Vec<String> {
 #[test]
 fn a_film_that_zooms_fills_a_dome_and_shows_its_hole() {
     for fov in ["camera.fov=180", ""] {
-        let film =
-            built_in_animation("descent", &format!("camera.projection=dome {fov} render.width=32"));
+        let film = overridden_built_in(
+            "descent",
+            &format!("camera.projection=dome {fov} render.width=32"),
+        );
         let fates = fates_of(&film.scene_at(15.0).unwrap());
         assert!(fates.values().contains(&Fate::Horizon) && warnings(&film).is_empty());
         assert_eq!([0.0, 15.0, 25.0].map(|seconds| field_of_view(&film, seconds)), [180.0; 3]);
@@ -29,12 +35,12 @@ fn a_film_that_zooms_fills_a_dome_and_shows_its_hole() {
 #[test]
 fn any_scene_is_rendered_in_360_degrees_by_its_projection_alone() {
     for name in ["gargantua", "descent"] {
-        let film = built_in_animation(name, "camera.projection=equirectangular");
+        let film = overridden_built_in(name, "camera.projection=equirectangular");
         // A video gets its 360° metadata only if nothing drives the field of view.
         assert!(field_of_view(&film, 9.0) == 360.0 && !film.drives("camera.fov"));
     }
     // This one is equirectangular already, and has its own field of view.
-    assert_eq!(field_of_view(&built_in_animation("plunge", "camera.fov=360"), 13.0), 360.0);
+    assert_eq!(field_of_view(&overridden_built_in("plunge", "camera.fov=360"), 13.0), 360.0);
 }
 
 const FILM: &str = "camera.r = 60\nobject = [{ name = 'moon', r = 30 }]\n\
@@ -42,7 +48,7 @@ const FILM: &str = "camera.r = 60\nobject = [{ name = 'moon', r = 30 }]\n\
 
 #[test]
 fn an_override_holds_for_the_whole_film_and_says_so() {
-    let film = animation(FILM, "Camera.R=40 object.1.r=15 disk.outer=9");
+    let film = overridden(FILM, "Camera.R=40 object.1.r=15 disk.outer=9");
     let scene = film.scene_at(2.0).unwrap();
     assert_eq!([scene.optics.camera.placement().r, scene.look.matter.objects[0].r], [40.0, 15.0]);
     assert_eq!((film.frames(), field_of_view(&film, 2.0)), (48, 30.0));
@@ -66,7 +72,7 @@ fn overrides_can_give_a_key_its_start_and_its_keyframes_in_either_order() {
         "keyframe=[{time=2,camera.r=20}] camera.r=40",
         "camera.r=40 keyframe=[{time=2,camera.r=20}]",
     ] {
-        let film = animation(FILM, &format!("{settings} disk.outer=9"));
+        let film = overridden(FILM, &format!("{settings} disk.outer=9"));
         assert_eq!(film.scene_at(1.0).unwrap().optics.camera.placement().r, 30.0, "{settings}");
         assert!(warnings(&film).is_empty(), "{settings}");
     }
@@ -127,7 +133,7 @@ fn a_key_that_loses_to_another_gets_a_warning() {
 
 #[test]
 fn a_film_drives_a_key_in_any_spelling() {
-    let film = animation(FILM, "");
+    let film = overridden(FILM, "");
     assert_eq!(
         ["Camera.FOV", "object.MOON.r", "camera.phi"].map(|key| film.drives(key)),
         [true, true, false]

@@ -189,7 +189,7 @@ fn a_fits_pixel_is_the_mean_over_its_square() {
         .collect();
     let (reference, centers) = (Reference::new(binned, 64), image("cloud", 64, "render.samples=1"));
     // A fixed number of samples spends no more on the photon ring, which is thinner than their spacing.
-    for (samples, limit) in [("auto", Limit::Unseen), ("36", Limit::SideBySide)] {
+    for (samples, limit) in [("auto", Limit::Unseen), ("36", Limit::Fraction(0.05))] {
         let ours = image("cloud", 64, &format!("render.samples={samples}"));
         reference.assert_matches("a pixel against its square", &ours, limit, &centers);
     }

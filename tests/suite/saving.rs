@@ -18,7 +18,7 @@ const TABLES: [(&str, &[&str]); 6] = [
     ("camera", &["r", "theta", "fov"]),
     ("disk", &["opacity", "dust"]),
     ("film", &["glare", "glare_size"]),
-    ("object", &["r", "radius"]),
+    ("object", &["phi", "radius"]),
     ("keyframe", &["time", "camera.r", "camera.phi", "film.glare_size"]),
 ];
 
@@ -244,7 +244,7 @@ impl Author<'_> {
                 .iter()
                 .enumerate()
                 .map(|(index, item)| self.line(&format!("{item}{}", comma(index))));
-            format!("{open}\n{}{close}", String::from_iter(lines))
+            format!("{open}\n{}{close}", String::from_iter(lines).replace("note", "inner"))
         };
         match form {
             0 => format!("{open} {} {close}", items.join(", ")),
@@ -337,14 +337,17 @@ fn assert_added(before: &str, after: &str, newline: &str) {
     assert!(changed.count() <= 1 && after.len() < before.len() + 80, "{before}\n----\n{after}");
 }
 
-/// Asserts that `after` is `before` with less text, and has each line that is a comment or has only other values.
-fn assert_removed(before: &str, after: &str, newline: &str, removed: &[f64], kept: &Model) {
+/// Removes `path` from the model. Asserts that `after` is `before` with less text, and has each line that is a comment
+/// or has only other values. A comment between the brackets of a removed table may go with it.
+fn assert_removed(before: &str, after: &str, newline: &str, path: &str, kept: &mut Model) {
+    let is_one_key = kept.values.contains_key(path);
+    let removed = kept.remove(path);
     let has = |line: &str, value: &f64| line.contains(&value.to_string());
     let must_stay = before.split(newline).filter(|line| {
         // A line with a bracket may hold an empty table that was removed.
         let has_bracket = line.split('#').next().unwrap().contains(['{', '}', '[', ']']);
         line.contains("Café")
-            || line.contains("note") && !has_bracket
+            || (line.contains("note") || line.contains("inner") && is_one_key) && !has_bracket
             || kept.values.values().any(|value| has(line, value))
                 && !removed.iter().any(|value| has(line, value))
                 && !has_bracket
@@ -391,7 +394,7 @@ proptest! {
             match value.map(|value| (model.values.insert(path.clone(), value), value)) {
                 Some((Some(old), new)) => assert_replaced(&before, &after, old, new),
                 Some((None, _)) => assert_added(&before, &after, newline),
-                None => assert_removed(&before, &after, newline, &model.remove(&path), &model),
+                None => assert_removed(&before, &after, newline, &path, &mut model),
             }
             prop_assert!(after.starts_with(mark) && !after.replace(newline, "").contains(['\r', '\n']));
             prop_assert_eq!(&Model::of(&open(&saved)), &model, "{} in\n{}", path, after);
@@ -481,7 +484,7 @@ fn a_keyframes_own_key_is_set_read_and_removed_by_its_path() {
     let settings = ["Keyframe.1.Camera.R=25", "keyframe.1.object.1.r=35"];
     assert_eq!(edited(text, &settings), text.replace("20", "25").replace("30", "35"));
     assert_eq!(edited(text, &["keyframe.1.camera.r"]), text.replace("camera.r = 20\n", ""));
-    let film = animation(text, &settings.join(" "));
+    let film = overridden(text, &settings.join(" "));
     assert_eq!(film.scene_at(2.0).unwrap().optics.camera.placement().r, 25.0);
     assert_eq!(film.draft().value("keyframe.1.camera.r").unwrap(), Some(25.0.into()));
 }

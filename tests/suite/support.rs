@@ -85,8 +85,13 @@ pub fn render_light(settings: &str) -> Raster<Linear> {
     render_picture(&scene(settings)).light
 }
 
-/// The animation that a scene's TOML `text` describes, with `settings`.
+/// The animation of a scene's TOML `text`, with `settings` written into it. So a key keeps its keyframes.
 pub fn animation(text: &str, settings: &str) -> Animation {
+    overridden(&with_settings(Draft::parse(text).unwrap(), settings).to_text(), "")
+}
+
+/// The animation of a scene's TOML `text`, with `settings` as `--set` gives them.
+pub fn overridden(text: &str, settings: &str) -> Animation {
     Animation::new(&with_settings(Draft::parse(text).unwrap(), settings))
         .unwrap_or_else(|report| panic!("{report}"))
 }

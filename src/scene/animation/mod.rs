@@ -39,6 +39,7 @@ use rayon::prelude::*;
 
 use super::camera_files::CameraMove;
 use super::check::dumps::DumpSequence;
+use super::document::key_path;
 use super::settings::{self, Animatable, Settings};
 use super::{Draft, Problem, Report, Scene, check};
 use crate::input::{FileSystem, Resolver};
@@ -158,6 +159,8 @@ impl Animation {
 
     /// Whether the animation controls a key such as `"camera.fov"`, through keyframes, a free fall or a camera file.
     pub fn drives(&self, key: &str) -> bool {
+        let Ok(key) = key_path::normalize(self.draft.table(), key) else { return false };
+        let key = key.as_str();
         self.animated_key(key).is_some()
             || self.fall.is_some() && CameraTrajectory::CONTROLLED_KEYS.contains(&key)
             || self.camera_move_keys().contains(&key)

@@ -1,7 +1,8 @@
 //! Sets, inserts and removes one value in a scene's text, by splices that touch nothing else. The text may write a
 //! table under a header, with dotted keys or inline, and a new key follows that form and the spelling of its neighbors.
 //!
-//! A comment on a line of its own stays whatever is removed. One at the end of a line goes with that line.
+//! A comment on a line of its own stays, unless it is between the brackets of a value that is removed. One at the end
+//! of a line goes with that line.
 //!
 //! A `path` is a list of names from the document's root, in which a number is an array's entry, counted from 1.
 
