@@ -25,7 +25,7 @@ def texture_file(key: str, value: Any) -> tuple[str, bytes]:
 
     A Pillow image of 8-bit codes becomes a TIFF.
     """
-    if isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+    if is_pillow_image(value):
         if not value.mode.startswith(("I", "F")):
             return "tif", tiff_file(key, value)
         # Pillow opens some 16-bit files in its mode of 32-bit integers.
@@ -49,6 +49,11 @@ def texture_file(key: str, value: Any) -> tuple[str, bytes]:
     )
     header = f"P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {depth}\nMAXVAL {max_value}\nTUPLTYPE {tuple_type}\nENDHDR\n"
     return "pam", header.encode() + finite_array(key, texels, 0, max_value).astype(dtype).tobytes()
+
+
+def is_pillow_image(value: object) -> bool:
+    """Whether a value is a Pillow image. That does not import Pillow, which need not be installed."""
+    return isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ()))
 
 
 def tiff_file(key: str, image: Any) -> bytes:

@@ -165,7 +165,9 @@ def test_keys_are_read_set_and_removed_and_the_text_keeps_its_comments():
     scene["keyframe"] = [{"time": 2, "camera.r": 20, "camera.theta": 60}]
     scene.save("b.toml")
     again = kr.Scene("b.toml")
-    assert Path("b.toml").read_text().startswith("# Mine\n[camera]\nr = 12.5  # near\n")
+    assert (
+        Path("b.toml").read_bytes().startswith(Path("a.toml").read_bytes().replace(b"30", b"12.5"))
+    )
     assert (again["disk"], again["object.1.r"], again.frame_count) == ({}, 9, 48)
     assert kr.Scene(dict(again)) == again == scene and "camera.r" in again and "jet" not in again
     with pytest.raises(TypeError):

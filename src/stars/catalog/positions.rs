@@ -197,7 +197,7 @@ fn system_of(
             format!("{columns} are named for another system than `stars.coordinates`; remove that key, or choose the columns with `stars.ra_column` and `stars.dec_column`")
         });
     }
-    let is_lon_lat = parse_name(&first.column.name, 0).is_some();
+    let is_lon_lat = first.column.name.split('.').any(|part| parse_name(part, 0).is_some());
     let plane =
         plane.or(notes.plane.filter(|_| is_lon_lat)).or(is_requested.then_some(Plane::Equator));
     let plane = plane.ok_or_else(|| {
