@@ -94,6 +94,8 @@ def with_variables_last(key: str, grid: Grid) -> NDArray[Any]:
     possible = [layout for layout in layouts if layout[..., :2].min() >= 0]
     if not possible:
         raise SceneError("`primitives` has a negative density or internal energy", key)
+    # A simulation's density has a floor, and its cells mostly have eight variables.
+    possible = [layout for layout in possible if layout[..., 0].min() > 0] or possible
     possible = [layout for layout in possible if layout.shape[-1] == 8] or possible
     if len(possible) > 1:
         ask = "its variables may be first or last; say which with `variable_axis=0` or `-1`"

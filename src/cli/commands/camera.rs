@@ -16,7 +16,7 @@ pub fn run(arguments: &CameraArguments) -> Result<(), Failure> {
     destination.write(|file| file.write_all(&bytes))?;
     if !arguments.quiet {
         // The draft is the scene's settings as they were read, with any keyframes.
-        let timing = match animation.draft().is_animated() {
+        let timing = match animation.draft().is_animated() && animation.frames() > 1 {
             true => format!("{} frames at {:.3} a second", animation.frames(), animation.fps()),
             false => "a camera that stands still".into(),
         };

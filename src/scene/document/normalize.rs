@@ -41,9 +41,11 @@ fn normalize_value(written: &Value, key: &Key, path: &str) -> Result<Value, Prob
         return normalize_colors(written, max_count).ok_or_else(|| invalid_value(key, path));
     }
     match written {
-        // A word such as "4444" needs no quotes.
+        // A word such as "4444", or a camera's number, needs no quotes.
         Value::Integer(integer)
-            if key.range.is_none() && key.words().next().is_some() && !key.takes_path =>
+            if key.range.is_none()
+                && (key.takes_text || key.words().next().is_some())
+                && !key.takes_path =>
         {
             normalize_string(&integer.to_string(), key, path)
         }

@@ -156,7 +156,7 @@ fn one_clip_is_chosen_by_its_name_or_number_and_none_are_blended() {
     file.assert_refused("move.clip=all", "`move.clip`");
     file.assert_ends("move.clip=dolly", 30.0, 0.0);
     file.assert_ends("move.clip=PAN", 60.0, 90.0);
-    file.assert_ends("move.clip='2'", 60.0, 90.0);
+    file.assert_ends("move.clip=2", 60.0, 90.0);
     Gltf::new().assert_refused("move.clip='1'", "no clip moves its camera");
 
     // A clip of another object does not count, and Blender has a clip for each part of a rig.
@@ -178,7 +178,7 @@ fn a_camera_with_no_name_of_its_own_is_chosen_by_its_number() {
     file.push("nodes", json!({ "camera": orthographic }));
     file.assert_refused("", "which are 1, 2, 3");
     file.assert_ends("move.camera='1'", 60.0, 0.0);
-    file.assert_ends("move.camera='2'", 40.0, 0.0);
+    file.assert_ends("move.camera=2", 40.0, 0.0);
     file.assert_refused("move.camera='3'", "orthographic");
     file.document["cameras"][0]["name"] = "Lens".into();
     file.assert_refused("move.camera=lens", "1 (\"Lens\"), 2 (\"Lens\"), 3");
