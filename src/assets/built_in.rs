@@ -28,7 +28,7 @@ pub type MilkyWayJpegs = [&'static [u8]; 2];
 
 /// Decodes one of the Milky Way's JPEGs. `key` is the scene's setting that errors name, such as `sky.texture`.
 pub fn decode(jpeg: &[u8], key: &'static str) -> Result<TexelImage, LoadError> {
-    let (texels, _layout) = image::decode(Cursor::new(jpeg), "jpg")
+    let (texels, _layout) = image::decode(&mut Cursor::new(jpeg), "jpg")
         .map_err(|error| image_error(key, "milky-way".as_ref(), error))?;
     Ok(texels)
 }

@@ -39,9 +39,9 @@ fn load_image(
     mapping: TextureMapping,
 ) -> Result<(TexelImage, Option<String>), image::Error> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let file = files.open(path)?;
+    let mut file = files.open(path)?;
     let decoded =
-        panics::catch(|| image::decode(file, &extension)).map_err(image::Error::Damaged)?;
+        panics::catch(|| image::decode(&mut *file, &extension)).map_err(image::Error::Damaged)?;
     Ok(match (decoded?, mapping) {
         ((texels, _), TextureMapping::Plane) => (texels, None),
         ((texels, Some(layout)), TextureMapping::Sphere) => (layout.to_equirect(texels)?, None),

@@ -14,19 +14,18 @@ mod jpeg;
 mod samples;
 mod tiff;
 
-use std::io::{BufRead, Seek};
-
 use image::ImageFormat;
 
 use crate::file_kind;
+use crate::input::Contents;
 pub use equirect::aspect_warning;
 pub use error::Error;
 use samples::Decoded;
 
 /// Decodes an image, and applies its orientation. Returns the texels, and any layout of a panorama (whole, cropped or a
 /// cube map) that the metadata give. The format is found from the contents. `extension` matters only for TGA, which has
-/// no signature.
-pub fn decode(mut source: impl BufRead + Seek, extension: &str) -> Result<Decoded, Error> {
+/// no signature. The source has one type, since each type would need its own copy of every decoder.
+pub fn decode(source: &mut dyn Contents, extension: &str) -> Result<Decoded, Error> {
     // The first two signatures are those of BigTIFF, and of a Radiance file from any program.
     let format = match source.fill_buf()? {
         [b'I', b'I', b'+', 0, ..] | [b'M', b'M', 0, b'+', ..] => Ok(ImageFormat::Tiff),
