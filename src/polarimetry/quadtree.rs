@@ -21,7 +21,8 @@ const DISTANCE_PER_MARGIN: f64 = 2.6;
 const REFINEMENT_DISTANCES: [f64; 2] = [1.0, 4.0];
 /// The factor by which cells shrink at the critical curve.
 const MIN_REFINEMENT_SCALE: f64 = 0.125;
-/// At the critical curve, cells also shrink to at most this many pixels, however small a pixel is.
+/// At the critical curve, cells also shrink to at most this many pixels in a picture, however small a pixel is. In a
+/// sum over the whole source it is this many M, so that the sum's cost does not grow with the picture's size.
 const PHOTON_RING_SIDE: f64 = 0.5;
 
 /// A square of the picture. Its center and its side are in pixels.
@@ -55,6 +56,8 @@ pub struct ScreenQuadtree {
     image_radius: f64,
     /// One of the [`REFINEMENT_DISTANCES`].
     refinement_distance: f64,
+    /// The [`PHOTON_RING_SIDE`] in M.
+    ring_width: f64,
 }
 
 impl ScreenQuadtree {
@@ -65,6 +68,7 @@ impl ScreenQuadtree {
             pixel_length: optics.pixel_length(),
             image_radius: optics.image_radius(),
             refinement_distance: REFINEMENT_DISTANCES[0],
+            ring_width: PHOTON_RING_SIDE * optics.pixel_length(),
         }
     }
 
@@ -74,7 +78,8 @@ impl ScreenQuadtree {
         let levels = (2.0 * self.image_radius / self.spacing.absolute).log2().ceil();
         let side = 0.999 * self.spacing.absolute * levels.exp2() / self.pixel_length;
         let mut cells = Vec::new();
-        Self { refinement_distance: REFINEMENT_DISTANCES[1], ..*self }.subdivide(
+        let (refinement_distance, ring_width) = (REFINEMENT_DISTANCES[1], PHOTON_RING_SIDE);
+        Self { refinement_distance, ring_width, ..*self }.subdivide(
             ScreenCell { center: self.optics.size.center(), side },
             f64::INFINITY,
             &mut cells,
@@ -109,7 +114,7 @@ impl ScreenQuadtree {
         let refinement = (DISTANCE_PER_MARGIN * margin - 0.5 * width) / self.refinement_distance;
         Some(
             (unrefined * refinement.min(1.0))
-                .max((unrefined * MIN_REFINEMENT_SCALE).min(PHOTON_RING_SIDE * self.pixel_length)),
+                .max((unrefined * MIN_REFINEMENT_SCALE).min(self.ring_width)),
         )
     }
 

@@ -8,11 +8,19 @@ use proptest::sample::select;
 
 use crate::support::*;
 
-proptest! {
-    #![proptest_config(seeded_config(300))]
+#[test]
+fn an_extreme_scene_gives_finite_pixels_or_a_clear_error() {
+    try_extreme_scenes(80);
+}
 
-    #[test]
-    fn an_extreme_scene_gives_finite_pixels_or_a_clear_error(
+#[test]
+#[ignore = "is slow"]
+fn slow_three_hundred_extreme_scenes_give_finite_pixels_or_a_clear_error() {
+    try_extreme_scenes(300);
+}
+
+fn try_extreme_scenes(count: u32) {
+    proptest!(seeded_config(count), |(
         a in select(&[0.0, 1e-300, 0.5, 0.999999, -0.999999f64][..]),
         above_horizon in select(&[-0.001, 0.0, 1e-9, 1e-4, 1.0, 40.0, 1e5, 1e9][..]),
         theta in select(&[0.0, 1e-9, 45.0, 89.999999, 90.0, 180.0][..]),
@@ -28,7 +36,7 @@ proptest! {
         rest in select(&["", "render.tracer=flat", "render.tracer=lens", "render.tracer=double-negative render.samples=1", "render.tolerance=1e-2",
             "render.samples=3 film.glare=1", "film.exposure=100 sky.brightness=1e6"][..]),
         size in select(&[[1, 1], [1, 5], [4, 3]][..]),
-    ) {
+    )| {
         static ASSETS: std::sync::LazyLock<Assets> = std::sync::LazyLock::new(|| Assets::load(&scene("").look).unwrap());
         let r = 1.0 + (1.0 - a * a).sqrt() + above_horizon;
         let [width, height] = size;
@@ -48,5 +56,5 @@ proptest! {
             }
             Err(report) => prop_assert!(report.to_string().contains('`'), "{report}"),
         }
-    }
+    });
 }

@@ -110,12 +110,10 @@ fn limits(Case { text, settings, .. }: &Case) -> [Limit; 2] {
 
 /// Each scene's control has one ray per pixel and no motion blur. A window may show nothing that needs more, so the
 /// controls must fail in most scenes, and not in all.
-#[test]
-fn a_random_scene_matches_its_brute_force_render_everywhere() {
-    const SCENES: u32 = 40;
+fn assert_random_scenes_match(count: u32) {
     let failed_controls = Cell::new(0);
     let mut runner =
-        TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..seeded_config(SCENES) });
+        TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..seeded_config(count) });
     let outcome = runner.run(&any_case(), |case| {
         let Case { text, settings, window } = &case;
         let sharp_mean = |time_samples: u32, more: &str| {
@@ -140,6 +138,17 @@ fn a_random_scene_matches_its_brute_force_render_everywhere() {
         Ok(())
     });
     outcome.unwrap();
-    println!("controls that fail: {} of {SCENES}", failed_controls.get());
-    assert!(failed_controls.get() > SCENES / 2, "this test could hardly fail");
+    println!("controls that fail: {} of {count}", failed_controls.get());
+    assert!(failed_controls.get() > count / 2, "this test could hardly fail");
+}
+
+#[test]
+fn a_random_scene_matches_its_brute_force_render_everywhere() {
+    assert_random_scenes_match(12);
+}
+
+#[test]
+#[ignore = "is slow"]
+fn slow_forty_random_scenes_match_their_brute_force_renders() {
+    assert_random_scenes_match(40);
 }

@@ -348,7 +348,7 @@ fn an_impossible_object_is_refused_with_its_line() {
 /// GYOTO's inclination is counted from the far pole, its camera is at φ = −90°, and its time is that at the camera.
 #[test]
 #[ignore = "needs GYOTO"]
-fn an_orbiting_stars_images_and_redshifts_match_gyoto() {
+fn slow_an_orbiting_stars_images_and_redshifts_match_gyoto() {
     const SIDE: usize = 96;
     let folder = ScratchFolder::new();
     // Kepler's rate at r = 9, 1/(r^1.5 + a).
