@@ -92,3 +92,8 @@ pub fn checksum(files: &dyn Resolver, path: &Path) -> io::Result<u32> {
     }
     Ok(sum.finalize())
 }
+
+/// The number in a table's cell, which may have a decimal comma or a typographic minus sign. It may be infinite or NaN.
+pub fn parse_number(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
+}

@@ -10,7 +10,8 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use super::entry::CatalogEntry;
 use super::roles::{ColumnUnit, PositionColumns};
 use super::system::Plane;
-use super::text::{normalized, parse_number};
+use super::text::normalized;
+use crate::input::parse_number;
 
 /// A cell's longitude in degrees, or `None` if it is malformed or out of range.
 ///

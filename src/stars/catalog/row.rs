@@ -14,7 +14,8 @@ use super::photometry::{self, Passband};
 use super::roles::{CatalogColumn, ColumnRoles, ColumnUnit, EquinoxColumn};
 use super::settings::Columns;
 use super::system::{J2000, Plane};
-use super::text::{has_digit, normalized, parse_number};
+use super::text::{has_digit, normalized};
+use crate::input::parse_number;
 
 /// Only the Sun has an apparent magnitude below this.
 const SUN_MAGNITUDE_LIMIT: f64 = -26.0;

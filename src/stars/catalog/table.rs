@@ -14,8 +14,9 @@ use super::columns::HeaderMatch;
 use super::notes::Notes;
 use super::roles::ColumnRoles;
 use super::settings::Columns;
-use super::text::{has_digit, line_at, parse_number};
+use super::text::{has_digit, line_at};
 use super::{angle, positions, row};
+use crate::input::parse_number;
 
 /// The first header may follow this many lines of titles and comments.
 const MAX_PREAMBLE_LINES: usize = 10_000;

@@ -1,5 +1,7 @@
-//! Splits a line of a `.chan` file into cells and reads their numbers, as a 3D program, a text editor or a spreadsheet
+//! Splits a line of a `.chan` file into cells, as a 3D program, a text editor or a spreadsheet
 //! saves them. It knows nothing of what the columns mean.
+
+use crate::input::parse_number;
 
 /// The cells of a line that has no comment. They are separated by white space, and by semicolons or else by commas,
 /// unless those are decimal commas. A cell between two such separators may be empty.
@@ -24,15 +26,10 @@ pub fn split(line: &str) -> Vec<&str> {
     cells.map(|cell| cell.trim_matches('"')).collect()
 }
 
-/// The number in a cell, which may have a decimal comma or a typographic minus sign. It may be infinite or NaN.
-pub fn number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
-}
-
 /// Whether a line before the first row is meant as that row, even if it has a typing mistake, and not as a title. It
 /// is if it starts with a number and is mostly numbers, or if it has more numbers than a title would.
 pub fn is_row(cells: &[&str]) -> bool {
-    let count = cells.iter().filter_map(|cell| number(cell)).count();
-    let starts_with_number = cells.first().is_some_and(|cell| number(cell).is_some());
+    let count = cells.iter().filter_map(|cell| parse_number(cell)).count();
+    let starts_with_number = cells.first().is_some_and(|cell| parse_number(cell).is_some());
     starts_with_number && 2 * count > cells.len() || count >= 5
 }

@@ -5,6 +5,7 @@
 
 use super::cells;
 use super::columns::{Column, Columns};
+use crate::input::parse_number;
 use crate::scene::Problem;
 use crate::scene::camera_files::conventions::FileConventions;
 use crate::scene::camera_files::pose::Pose;
@@ -154,7 +155,7 @@ impl Table<'_> {
     /// The finite number in a cell. A file may not mix decimal marks, since one of them would separate thousands.
     fn number(&mut self, cell: &str) -> Result<f64, String> {
         let quoted = || format!("{:?}", String::from_iter(cell.chars().take(30)));
-        let Some(number) = cells::number(cell).filter(|number| number.is_finite()) else {
+        let Some(number) = parse_number(cell).filter(|number| number.is_finite()) else {
             let what = if cell.is_empty() { "an empty cell".into() } else { quoted() };
             return Err(format!("has {what}, which is not a number"));
         };
